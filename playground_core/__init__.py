@@ -1,0 +1,1 @@
+"""Classical machine learning in NumPy, written to be read."""

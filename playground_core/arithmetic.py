@@ -1,0 +1,139 @@
+"""Sums that can print themselves, so that the working on screen is the working that was done.
+
+>>> (number(0.5) * 3 + -1).text()
+'0.5 × 3 + (−1)'
+"""
+
+import math
+import operator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+SHOWN_DIGITS = 4
+_EXACT_DIGITS = 17
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+
+
+def show(value: float, digits: int = SHOWN_DIGITS) -> str:
+    """A number as people read it. Digits before the decimal point are never rounded away."""
+    if math.isnan(value):
+        return "undefined"
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if 10**digits <= abs(value) + 0.5 and abs(value) < 1e15:
+        return f"{value:.0f}".replace("-", "−")
+    text = f"{value + 0.0:.{digits}g}"
+    if float(text) == value and abs(value) < 1e15:
+        text = repr(float(value) + 0.0).removesuffix(".0")
+    return text.replace("e-0", "e-").replace("e+", "e").replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Expression:
+    """A number, or an operation on expressions with a template that prints it."""
+
+    template: str
+    operands: tuple["Expression", ...]
+    compute: Callable[..., float]
+    precedence: int
+
+    @cached_property
+    def value(self) -> float:
+        return self._apply(operand.value for operand in self.operands)
+
+    def text(self, digits: int | None = None) -> str:
+        """The sum, by default with just enough digits for a calculator to get the shown result."""
+        if digits is None:
+            digits = self._digits_needed()
+        if not self.operands:
+            return show(self.value, digits)
+        return self.template.format(*(operand.text(digits) for operand in self.operands))
+
+    def _apply(self, values: Iterable[float]) -> float:
+        # ln 0 and the like are legitimate steps: they are shown as −∞ or "undefined".
+        with np.errstate(all="ignore"):
+            return float(self.compute(*map(np.float64, values)))
+
+    def _as_typed(self, digits: int) -> float:
+        if self.operands:
+            return self._apply(operand._as_typed(digits) for operand in self.operands)
+        if not math.isfinite(self.value):
+            return self.value
+        return float(show(self.value, digits).replace("−", "-"))
+
+    def _digits_needed(self) -> int:
+        for digits in range(SHOWN_DIGITS, _EXACT_DIGITS):
+            if show(self._as_typed(digits)) == show(self.value):
+                return digits
+        return _EXACT_DIGITS
+
+    def _bracketed(self, precedence: int, leading: bool = False) -> "Expression":
+        negative = self._starts_with_minus() and not leading
+        if self.precedence >= precedence and not negative:
+            return self
+        return Expression("({})", (self,), float, _ATOM)
+
+    def _starts_with_minus(self) -> bool:
+        if not self.operands:
+            return self.value < 0
+        first = self.operands[0]
+        return self.template[0] == "−" or (self.template[0] == "{" and first._starts_with_minus())
+
+    def _join(
+        self, sign: str, other: "Expression | float", compute: Callable[..., float], precedence: int
+    ) -> "Expression":
+        operands = self._bracketed(precedence, True), number(other)._bracketed(precedence + 1)
+        return Expression(f"{{}} {sign} {{}}", operands, compute, precedence)
+
+    def __add__(self, other: "Expression | float") -> "Expression":
+        return self._join("+", other, operator.add, _SUM)
+
+    def __sub__(self, other: "Expression | float") -> "Expression":
+        return self._join("−", other, operator.sub, _SUM)
+
+    def __mul__(self, other: "Expression | float") -> "Expression":
+        return self._join("×", other, operator.mul, _PRODUCT)
+
+    def __truediv__(self, other: "Expression | float") -> "Expression":
+        return self._join("/", other, operator.truediv, _PRODUCT)
+
+    def __neg__(self) -> "Expression":
+        return Expression("−{}", (self._bracketed(_PRODUCT),), operator.neg, _PRODUCT)
+
+    def __pow__(self, power: int) -> "Expression":
+        return Expression(
+            "{}" + superscript(power), (self._bracketed(_ATOM),), lambda base: base**power, _POWER
+        )
+
+
+def superscript(power: int) -> str:
+    return str(power).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def number(value: Expression | float) -> Expression:
+    if isinstance(value, Expression):
+        return value
+    return Expression("", (), lambda: value, _ATOM)
+
+
+def total(terms: Iterable[Expression | float]) -> Expression:
+    """a + b + c + …, flat so that a thousand terms need no recursion."""
+    parts = [number(term) for term in terms]
+    if len(parts) < 2:
+        return parts[0] if parts else number(0)
+    operands = [part._bracketed(_PRODUCT, index == 0) for index, part in enumerate(parts)]
+    return Expression(" + ".join(["{}"] * len(parts)), tuple(operands), lambda *v: sum(v), _SUM)
+
+
+def _function(template: str, compute: Callable[..., float]) -> Callable[..., Expression]:
+    return lambda argument: Expression(template, (number(argument),), compute, _ATOM)
+
+
+exp = _function("exp({})", np.exp)
+ln = _function("ln({})", np.log)
+log2 = _function("log₂({})", np.log2)
+sqrt = _function("√({})", np.sqrt)
+absolute = _function("|{}|", abs)

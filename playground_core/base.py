@@ -1,0 +1,209 @@
+"""The estimator contract: parameters, checked inputs, scores and scikit-learn's hooks."""
+
+import copy
+import inspect
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from playground_core import checks, metrics
+from playground_core.checks import Array, Floats, Ints
+from playground_core.training import warn_if_unwatched
+
+
+def _defaults(estimator_class: type) -> dict[str, Any]:
+    parameters = inspect.signature(estimator_class).parameters
+    return {name: parameter.default for name, parameter in parameters.items()}
+
+
+class Estimator:
+    """Constructors only store their arguments. `fit` sets the attributes that end in `_`."""
+
+    n_features_in_: int
+    notes_: list[str]
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _defaults(type(self))}
+
+    def set_params(self, **params: Any) -> Self:
+        for name, value in params.items():
+            checks.check_choice(f"A parameter of {type(self).__name__}", name, self.get_params())
+            setattr(self, name, value)
+        return self
+
+    def __repr__(self) -> str:
+        changed = [
+            f"{name}={getattr(self, name)!r}"
+            for name, default in _defaults(type(self)).items()
+            if repr(getattr(self, name)) != repr(default)
+        ]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def _start_fit(self, X: Any, n_features: int) -> None:
+        """Record the shape and column names of the training table, and clear the notes."""
+        self.n_features_in_ = n_features
+        self.notes_ = []
+        self.__dict__.pop("feature_names_in_", None)
+        if (names := _column_names(X)) is not None:
+            self.feature_names_in_ = names
+
+    def _fit_matrix(self, X: Any) -> Floats:
+        matrix = checks.check_matrix(X)
+        self._start_fit(X, matrix.shape[1])
+        return matrix
+
+    def _fit_columns(self, X: Any) -> list[Array]:
+        columns = checks.check_columns(X)
+        self._start_fit(X, len(columns))
+        return columns
+
+    def _query_matrix(self, X: Any) -> Floats:
+        self._require_fitted()
+        matrix = checks.check_matrix(X)
+        self._require_same_columns(X, matrix.shape[1])
+        return matrix
+
+    def _query_columns(self, X: Any) -> list[Array]:
+        self._require_fitted()
+        columns = checks.check_columns(X)
+        self._require_same_columns(X, len(columns))
+        return columns
+
+    def _require_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            error = checks.sklearn_twin("NotFittedError", checks.NotFittedError)
+            raise error(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def _require_same_columns(self, X: Any, n_features: int) -> None:
+        if n_features != self.n_features_in_:
+            raise ValueError(
+                f"X has {n_features} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        names, fitted = _column_names(X), getattr(self, "feature_names_in_", None)
+        if names is not None and fitted is not None and list(names) != list(fitted):
+            raise ValueError(
+                f"X has the columns {list(names)}, but the fit saw {list(fitted)}. "
+                "Pass the same columns in the same order."
+            )
+
+    def _note(self, message: str) -> None:
+        """Attach a caveat to the fit: a plain sentence with the cause and what to do."""
+        self.notes_.append(message)
+        warn_if_unwatched(message)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "n_features_in_")
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=False))
+
+
+def _column_names(X: Any) -> Array | None:
+    names = list(getattr(X, "columns", ()))
+    if names and all(isinstance(name, str) for name in names):
+        return np.array(names, dtype=object)
+    return None
+
+
+class Classifier(Estimator):
+    classes_: Array
+
+    def _fit_classes(self, y: Any, rows: Array) -> Ints:
+        """Set `classes_`, and give each row's index into it. `rows` is X or one of its columns."""
+        classes, codes = checks.check_classes(y)
+        checks.check_same_length(X=rows, y=codes)
+        self.classes_ = classes
+        return codes
+
+    def predict(self, X: Any) -> Array:
+        """The most probable class; a tie goes to the first in sorted order."""
+        best = np.argmax(self.predict_proba(X), axis=1)  # type: ignore[attr-defined]
+        return self.classes_[best]
+
+    def score(self, X: Any, y: Any) -> float:
+        """Accuracy."""
+        return metrics.accuracy_score(y, self.predict(X))
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        tags.target_tags.required = True
+        return tags
+
+
+class Regressor(Estimator):
+    def _fit_values(self, y: Any, rows: Array) -> Floats:
+        """The checked target. `rows` is X or one of its columns."""
+        values = checks.check_values(y)
+        checks.check_same_length(X=rows, y=values)
+        return values
+
+    def predict(self, X: Any) -> Floats:
+        raise NotImplementedError
+
+    def score(self, X: Any, y: Any) -> float:
+        """R²."""
+        return metrics.r2_score(y, self.predict(X))
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import RegressorTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        tags.target_tags.required = True
+        return tags
+
+
+class Clusterer(Estimator):
+    labels_: Ints
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        raise NotImplementedError
+
+    def fit_predict(self, X: Any, y: Any = None) -> Ints:
+        return self.fit(X).labels_
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "clusterer"
+        return tags
+
+
+class Transformer(Estimator):
+    def fit(self, X: Any, y: Any = None) -> Self:
+        raise NotImplementedError
+
+    def transform(self, X: Any) -> Array:
+        raise NotImplementedError
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        return self.fit(X, y).transform(X)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import TransformerTags
+
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags()
+        return tags
+
+
+EstimatorT = TypeVar("EstimatorT", bound=Estimator)
+
+
+def clone(estimator: EstimatorT) -> EstimatorT:
+    """An unfitted estimator with the same parameters."""
+    params = estimator.get_params(deep=False)
+    return type(estimator)(**{name: _clone_value(value) for name, value in params.items()})
+
+
+def _clone_value(value: Any) -> Any:
+    if isinstance(value, Estimator):
+        return clone(value)
+    if type(value) in (list, tuple):
+        return type(value)(map(_clone_value, value))
+    return copy.deepcopy(value)

@@ -1,0 +1,50 @@
+"""A fit retold as snapshots. Each family of models that trains in steps registers its own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+
+from playground_core.checks import Array
+from playground_core.working import Names
+
+MOST_SNAPSHOTS = 60
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A real state of the solver, as a model that predicts."""
+
+    model: Any
+    step: float
+    loss: float
+    caption: str
+
+
+@dataclass(frozen=True)
+class Replay:
+    """The last snapshot predicts exactly as the fitted model does."""
+
+    step_name: str
+    loss_name: str
+    snapshots: Sequence[Snapshot] = field(default_factory=list)
+
+
+@singledispatch
+def replay(model: Any, X: Array, y: Array | None, names: Names) -> Replay:
+    """Retell how `model` was fitted to X and y. The model needs a fixed `random_state`."""
+    raise ValueError(f"{type(model).__name__} has no training steps.")
+
+
+def has_steps(model_class: type) -> bool:
+    return replay.dispatch(model_class) is not replay.dispatch(object)
+
+
+def steps_to_keep(count: int, most: int = MOST_SNAPSHOTS) -> list[int]:
+    """Which of `count` states to show: the first, the last, and most of those early on."""
+    if count <= most:
+        return list(range(count))
+    widening = np.geomspace(1, count - most + 1, most) - 1
+    return (np.arange(most) + np.rint(widening).astype(int)).tolist()

@@ -1,0 +1,48 @@
+"""A model's answer at every point of a grid.
+
+The plain way asks the model about each point. Families register faster ways in their own
+`surface` modules, apart from the textbook code, and tests hold the two equal.
+"""
+
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+
+from playground_core.checks import Array, Floats, check_values
+
+
+def decision_surface(model: Any, xs: Any, ys: Any) -> Array:
+    """`predict_proba` (else `decision_function`, else `predict`) of a two-feature model.
+
+    The result is shaped (len(ys), len(xs), ...).
+    """
+    xs, ys = check_values(xs, "xs"), check_values(ys, "ys")
+    if getattr(model, "n_features_in_", None) != 2:
+        raise ValueError("A surface needs a model that is already fitted, on exactly two features.")
+    if (np.diff(xs) > 0).all() and (np.diff(ys) > 0).all():
+        return fast_surface(model, xs, ys)
+    return plain_surface(model, xs, ys)
+
+
+def response(model: Any, X: Any) -> Array:
+    """The most detailed answer that the model gives."""
+    for method in ("predict_proba", "decision_function"):
+        if hasattr(model, method):
+            return getattr(model, method)(X)
+    return model.predict(X)
+
+
+def grid_points(xs: Floats, ys: Floats) -> Floats:
+    return np.column_stack([np.tile(xs, len(ys)), np.repeat(ys, len(xs))])
+
+
+def plain_surface(model: Any, xs: Floats, ys: Floats) -> Array:
+    answers = response(model, grid_points(xs, ys))
+    return answers.reshape(len(ys), len(xs), *answers.shape[1:])
+
+
+@singledispatch
+def fast_surface(model: Any, xs: Floats, ys: Floats) -> Array:
+    """The surface for ascending xs and ys, which need not be evenly spaced."""
+    return plain_surface(model, xs, ys)

@@ -1,0 +1,77 @@
+"""How a running fit reports progress, and learns that its time is up.
+
+The watcher lives in a context variable, so it reaches a learner through any pipeline or
+cross-validation loop without appearing in a signature.
+"""
+
+import math
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+
+
+class FitWarning(UserWarning):
+    """A fit finished, but its result needs a caveat."""
+
+
+@dataclass(frozen=True)
+class _Watcher:
+    report: Callable[[float], None]
+    deadline: float
+    start: float = 0.0
+    share: float = 1.0
+
+
+_watcher: ContextVar[_Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def _installed(watcher: _Watcher | None) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+@contextmanager
+def watch(
+    report: Callable[[float], None] | None = None, seconds: float = math.inf
+) -> Iterator[None]:
+    """Watch the fits inside the block. `report` gets the share done, and may raise to stop them.
+
+    Without `report`, an enclosing watcher keeps getting the reports.
+    """
+    outer = _watcher.get() or _Watcher(lambda done: None, math.inf)
+    deadline = min(outer.deadline, time.monotonic() + seconds)
+    with _installed(_Watcher(report, deadline) if report else replace(outer, deadline=deadline)):
+        yield
+
+
+@contextmanager
+def part(index: int, count: int) -> Iterator[None]:
+    """Count the block's progress as part `index` of `count` equal parts."""
+    watcher = _watcher.get()
+    if watcher is not None:
+        share = watcher.share / count
+        watcher = replace(watcher, start=watcher.start + index * share, share=share)
+    with _installed(watcher):
+        yield
+
+
+def checkpoint(done: float) -> bool:
+    """Report that the share `done` of the work is done. True means: stop, keep the best so far."""
+    watcher = _watcher.get()
+    if watcher is None:
+        return False
+    watcher.report(watcher.start + watcher.share * min(max(done, 0.0), 1.0))
+    return time.monotonic() > watcher.deadline
+
+
+def warn_if_unwatched(message: str) -> None:
+    """A watcher shows a model's notes itself; anyone else should not be able to miss them."""
+    if _watcher.get() is None:
+        warnings.warn(message, FitWarning, stacklevel=4)

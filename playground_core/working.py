@@ -1,0 +1,77 @@
+"""The working behind one prediction, as data. Each family of models registers its own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import singledispatch
+from typing import Any
+
+from playground_core.arithmetic import Expression, show
+from playground_core.checks import Array
+
+
+@dataclass(frozen=True)
+class Line:
+    """label = sum = result"""
+
+    label: str
+    expression: Expression
+
+    @property
+    def value(self) -> float:
+        return self.expression.value
+
+    def __str__(self) -> str:
+        parts = [self.label, self.expression.text(), show(self.value)]
+        return " = ".join(dict.fromkeys(parts))
+
+
+@dataclass(frozen=True)
+class Step:
+    """One stage of the working. Only `formula` is LaTeX, and it never holds the user's text."""
+
+    title: str
+    formula: str = ""
+    lines: Sequence[Line] = ()
+    table: dict[str, Sequence[Any]] = field(default_factory=dict)
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Names:
+    """What the user calls things."""
+
+    features: Sequence[str]
+    target: str = "y"
+    # For each training row, its number in the user's table.
+    rows: Sequence[int] | None = None
+
+    def row(self, index: int) -> int:
+        return int(index + 1 if self.rows is None else self.rows[index])
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What decided the prediction, for the plot to mark. Points are in the model's own units."""
+
+    rows: Sequence[int] = ()
+    points: Array | None = None
+    # The metric and the distance within which rows counted.
+    ball: tuple[str, float] | None = None
+    nodes: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Working:
+    """`prediction` and `probabilities` are what the steps arrive at, never asked of the model."""
+
+    sentence: str
+    steps: Sequence[Step]
+    prediction: Any
+    probabilities: Sequence[float] | None = None
+    evidence: Evidence = Evidence()
+
+
+@singledispatch
+def explain(model: Any, row: Array, names: Names) -> Working:
+    """How the fitted `model` arrives at its prediction for `row`, a 1-D array of its inputs."""
+    raise ValueError(f"{type(model).__name__} can't show its working.")

@@ -1,0 +1,9 @@
+import os
+
+# Test workers already fill the cores; BLAS threads on top of them only contend.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")

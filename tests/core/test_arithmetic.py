@@ -1,0 +1,40 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from playground_core.arithmetic import absolute, exp, ln, number, show, sqrt, total
+from tests.calculator import calculate
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (2 / 3, "0.6667"),
+        (-0.0, "0"),
+        (-152.2989, "−152.3"),
+        (1700000004.2, "1700000004"),
+        (1.23456e-12, "1.235e−12"),
+        (math.nan, "undefined"),
+    ],
+)
+def test_numbers_are_shown_to_four_digits(value, text):
+    assert show(value) == text
+
+
+def test_brackets_appear_only_where_needed():
+    assert (number(0.5) * 3 + -1).text() == "0.5 × 3 + (−1)"
+    assert (number(1) - (number(2) - 3)).text() == "1 − (2 − 3)"
+    assert exp(-(number(-3) ** 2) / 2).text() == "exp(−(−3)² / 2)"
+
+
+def test_more_digits_are_shown_when_a_difference_cancels():
+    assert (number(1.0000123456) - 1).text() == "1.000012346 − 1"
+
+
+@given(st.lists(st.floats(-1e6, 1e6), min_size=3, max_size=3))
+def test_a_calculator_gets_the_shown_digits(values):
+    a, b, c = map(number, values)
+    sum_ = total([a * b, -c, sqrt(absolute(a - b)), ln(c**2 + 1)]) / (b**2 + 1)
+    assert show(calculate(sum_.text())) == show(sum_.value)
