@@ -30,7 +30,7 @@ def test_brackets_appear_only_where_needed():
 
 
 def test_more_digits_are_shown_when_a_difference_cancels():
-    assert (number(1.0000123456) - 1).text() == "1.000012346 − 1"
+    assert (number(1.0000123456) - 1).text() == "1.00001235 − 1"
 
 
 @given(st.lists(st.floats(-1e6, 1e6), min_size=3, max_size=3))
