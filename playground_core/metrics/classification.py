@@ -1,14 +1,165 @@
 """Scores for predicted classes."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from playground_core.checks import check_same_length, check_vector
+from playground_core.checks import (
+    Array,
+    Floats,
+    Ints,
+    as_array,
+    check_choice,
+    check_matrix,
+    check_same_length,
+    check_values,
+    check_vector,
+    encode_labels,
+)
 
 
 def accuracy_score(y_true: Any, y_pred: Any) -> float:
     """The share of rows predicted right."""
+    truth, predicted = _check_labels(y_true, y_pred)
+    return float(np.mean(truth == predicted))
+
+
+def confusion_matrix(y_true: Any, y_pred: Any, *, labels: Any = None) -> Ints:
+    """Cell (i, j) counts the rows of class i that were predicted as class j."""
+    classes, truth, predicted = _encode(y_true, y_pred, labels)
+    size = len(classes)
+    listed = (truth < size) & (predicted < size)
+    cells = truth[listed] * size + predicted[listed]
+    return np.bincount(cells, minlength=size * size).reshape(size, size)
+
+
+def precision_score(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    labels: Any = None,
+    pos_label: Any = 1,
+    average: str | None = "binary",
+) -> Any:
+    """TP / (TP + FP); undefined for a class that is never predicted."""
+    hits, actual, called = _count(y_true, y_pred, labels, pos_label, average)
+    return _average(share(hits, called), actual, average)
+
+
+def recall_score(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    labels: Any = None,
+    pos_label: Any = 1,
+    average: str | None = "binary",
+) -> Any:
+    """TP / (TP + FN); undefined for a class that never occurs."""
+    hits, actual, _ = _count(y_true, y_pred, labels, pos_label, average)
+    return _average(share(hits, actual), actual, average)
+
+
+def f1_score(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    labels: Any = None,
+    pos_label: Any = 1,
+    average: str | None = "binary",
+) -> Any:
+    """2 TP / (2 TP + FP + FN), the harmonic mean of precision and recall."""
+    hits, actual, called = _count(y_true, y_pred, labels, pos_label, average)
+    return _average(share(2 * hits, actual + called), actual, average)
+
+
+def log_loss(y_true: Any, y_proba: Any, *, labels: Any = None) -> float:
+    """The mean of −ln P(true class), with P kept 2.2e-16 away from 0 and 1.
+
+    `y_proba` has a column for each class in sorted order, or is the second class's column alone.
+    """
+    truth = check_vector(y_true, "y_true")
+    given = as_array(y_proba, "y_proba")
+    if given.ndim == 1 or given.shape[1:] == (1,):
+        second = check_values(given.ravel(), "y_proba")
+        given = np.column_stack([1 - second, second])
+    proba = check_matrix(given, "y_proba")
+    check_same_length(y_true=truth, y_proba=proba)
+    if proba.min() < 0 or not np.allclose(proba.sum(axis=1), 1, rtol=0, atol=1e-4):
+        raise ValueError("y_proba must hold probabilities: from 0 to 1, and 1 in all in each row.")
+    classes, _ = encode_labels(truth if labels is None else check_vector(labels, "labels"))
+    codes = _positions(truth, classes)
+    if len(classes) != proba.shape[1] or codes.max() == len(classes):
+        raise ValueError(
+            f"y_proba is for {proba.shape[1]} classes, which don't match those of y_true. "
+            "Pass every class as labels."
+        )
+    tiny = np.finfo(np.float64).eps
+    return float(-np.log(np.clip(proba[np.arange(len(proba)), codes], tiny, 1 - tiny)).mean())
+
+
+def share(part: Array, whole: Any) -> Floats:
+    """part / whole, undefined where the whole is 0."""
+    return part / np.where(whole > 0, whole, np.nan)
+
+
+def _check_labels(y_true: Any, y_pred: Any) -> tuple[Array, Array]:
     truth, predicted = check_vector(y_true, "y_true"), check_vector(y_pred, "y_pred")
     check_same_length(y_true=truth, y_pred=predicted)
-    return float(np.mean(truth == predicted))
+    for one, other in ((truth, predicted), (predicted, truth)):
+        if one.dtype.kind == "f" and (one != np.round(one)).any():
+            raise ValueError("This score compares classes, but was given continuous numbers.")
+        if one.dtype.kind in "biuf" and all(isinstance(label, str) for label in other):
+            raise ValueError(
+                "One of y_true and y_pred is text and the other numbers. Use one kind."
+            )
+    return truth, predicted
+
+
+def _positions(values: Array, classes: Array) -> Ints:
+    """Each value's position among `classes`, or len(classes) if it is not there."""
+    distinct, codes = encode_labels(values)
+    position = {label: index for index, label in enumerate(classes.tolist())}
+    return np.array([position.get(label, len(classes)) for label in distinct.tolist()])[codes]
+
+
+def _encode(y_true: Any, y_pred: Any, labels: Any) -> tuple[Array, Ints, Ints]:
+    truth, predicted = _check_labels(y_true, y_pred)
+    if labels is None:
+        classes, codes = encode_labels(np.concatenate([truth, predicted]))
+        return classes, codes[: len(truth)], codes[len(truth) :]
+    classes = check_vector(labels, "labels")
+    if len(set(classes.tolist())) < len(classes):
+        raise ValueError("labels names a class twice. List each one once.")
+    true_codes, predicted_codes = _positions(truth, classes), _positions(predicted, classes)
+    return classes, true_codes, predicted_codes
+
+
+def _count(
+    y_true: Any, y_pred: Any, labels: Any, pos_label: Any, average: str | None
+) -> tuple[Ints, Ints, Ints]:
+    """For each class: the rows predicted right, the rows in it, and the rows predicted as it."""
+    check_choice("average", average, ("binary", None, "macro", "weighted"))
+    if average == "binary":
+        present = _encode(y_true, y_pred, None)[0].tolist()
+        if len(present) > 2:
+            raise ValueError(
+                f"There are {len(present)} classes, so average must be None, 'macro' or 'weighted'."
+            )
+        if len(present) == 2 and pos_label not in present:
+            raise ValueError(f"pos_label must be one of the classes {present}, not {pos_label!r}.")
+        labels = [pos_label]
+    classes, truth, predicted = _encode(y_true, y_pred, labels)
+    hits, actual, called = (
+        np.bincount(codes, minlength=len(classes))[: len(classes)]
+        for codes in (truth[truth == predicted], truth, predicted)
+    )
+    return hits, actual, called
+
+
+def _average(scores: Floats, sizes: Ints, average: str | None) -> Floats | float:
+    """Classes whose score is undefined are left out of the average."""
+    if average is None:
+        return scores
+    weights = np.where(np.isnan(scores), 0, sizes if average == "weighted" else 1)
+    return float(np.nansum(scores * weights) / weights.sum()) if weights.any() else math.nan

@@ -1,0 +1,135 @@
+"""Distances between rows. Each public function gives a matrix shaped (rows of X, rows of Y)."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from playground_core.checks import Floats, check_choice, check_matrix
+
+__all__ = ["cosine_distances", "euclidean_distances", "manhattan_distances", "pairwise_distances"]
+
+METRICS = ("euclidean", "manhattan", "cosine")
+# Distances in one block: few enough to stay in the processor's cache.
+BLOCK_SIZE = 2**16
+# With more features than this, a matrix product beats one subtraction for each feature.
+FEW_FEATURES = 4
+
+
+def euclidean_distances(X: Any, Y: Any = None) -> Floats:
+    """√Σ(x − y)²"""
+    return pairwise_distances(X, Y, "euclidean")
+
+
+def manhattan_distances(X: Any, Y: Any = None) -> Floats:
+    """Σ|x − y|"""
+    return pairwise_distances(X, Y, "manhattan")
+
+
+def cosine_distances(X: Any, Y: Any = None) -> Floats:
+    """1 − x·y / (‖x‖ ‖y‖). A row of zeros has no direction, and is at 1 from every row."""
+    return pairwise_distances(X, Y, "cosine")
+
+
+def pairwise_distances(X: Any, Y: Any = None, metric: str = "euclidean") -> Floats:
+    """The distance from each row of X to each row of Y, which is X by default."""
+    check_choice("metric", metric, METRICS)
+    A = check_matrix(X)
+    B = A if Y is None else check_matrix(Y, "Y")
+    if A.shape[1] != B.shape[1]:
+        raise ValueError(f"X has {A.shape[1]} features and Y has {B.shape[1]}. Make them equal.")
+    distances = np.empty((len(A), len(B)))
+    for rows, block in distance_blocks(A, B, metric):
+        distances[rows] = block
+    if Y is None:
+        np.fill_diagonal(distances, 0)
+    return distances
+
+
+def distance_blocks(A: Floats, B: Floats, metric: str) -> Iterator[tuple[slice, Floats]]:
+    """The matrix of distances between two checked tables, a few rows of A at a time."""
+    measure = _measurer(A, B, metric)
+    by_product = metric != "manhattan" and A.shape[1] > FEW_FEATURES
+    height = max(32 if by_product else 1, BLOCK_SIZE // len(B))
+    for start in range(0, len(A), height):
+        rows = slice(start, min(start + height, len(A)))
+        yield rows, measure(A[rows])
+
+
+def magnifier(*tables: Floats) -> float:
+    """A power of two that lifts values whose squares would vanish; 1 for ordinary data."""
+    largest = max(max(table.max(), -table.min()) for table in tables)
+    return 1.0 if largest > 1e-100 else math.ldexp(1, min(-math.frexp(largest)[1], 1000))
+
+
+def unit_rows(A: Floats) -> Floats:
+    """Each row divided by its length. Rows of zeros stay as they are."""
+    largest = np.abs(A).max(axis=1, keepdims=True)
+    shrunk = A / np.where(largest > 0, largest, 1)
+    return shrunk / np.maximum(np.linalg.norm(shrunk, axis=1, keepdims=True), 1)
+
+
+def _measurer(A: Floats, B: Floats, metric: str) -> Callable[[Floats], Floats]:
+    """A function from some rows of A to their distances to B, with B prepared only once."""
+    if metric == "manhattan":
+        columns = np.ascontiguousarray(B.T)
+        return lambda rows: _sum_over_features(np.abs, rows, columns)
+    if metric == "cosine":
+        return _cosine_to(B)
+    zoom = magnifier(A, B)
+    if zoom == 1:
+        squared = _squared_to(B)
+        return lambda rows: np.sqrt(squared(rows))
+    magnified = _squared_to(B * zoom)
+    return lambda rows: np.sqrt(magnified(rows * zoom)) / zoom
+
+
+def _cosine_to(B: Floats) -> Callable[[Floats], Floats]:
+    squared, blank = _squared_to(unit_rows(B)), ~B.any(axis=1)
+
+    def cosine(rows: Floats) -> Floats:
+        # For unit vectors 1 − a·b = ‖a − b‖² / 2, which keeps its digits at small angles.
+        distances = squared(unit_rows(rows)) / 2
+        distances[distances < 1e-30] = 0
+        distances[:, blank] = 1
+        distances[~rows.any(axis=1)] = 1
+        return distances
+
+    return cosine
+
+
+def _sum_over_features(size: np.ufunc, rows: Floats, columns: Floats) -> Floats:
+    total = rows[:, :1] - columns[0]
+    size(total, out=total)
+    for feature in range(1, len(columns)):
+        gap = rows[:, feature, None] - columns[feature]
+        total += size(gap, out=gap)
+    return total
+
+
+def _squared_to(B: Floats) -> Callable[[Floats], Floats]:
+    if B.shape[1] <= FEW_FEATURES:
+        columns = np.ascontiguousarray(B.T)
+        return lambda rows: _sum_over_features(np.square, rows, columns)
+    sample = np.sort(B[:: 1 + len(B) // 16], axis=0)
+    middle = sample[len(sample) // 2]
+    centred = B - middle
+    lengths = np.einsum("ij,ij->i", centred, centred)
+
+    def squared(rows: Floats) -> Floats:
+        # ‖a − b‖² = ‖a‖² + ‖b‖² − 2 a·b loses its digits for close pairs, so those are redone.
+        shifted = rows - middle
+        own = np.einsum("ij,ij->i", shifted, shifted)[:, None]
+        result = (-2 * shifted) @ centred.T
+        result += lengths
+        result += own
+        close = np.flatnonzero(result <= own / 100)
+        step = max(1, BLOCK_SIZE // B.shape[1])
+        for start in range(0, len(close), step):
+            row, other = np.divmod(close[start : start + step], len(B))
+            gaps = rows[row] - B[other]
+            result[row, other] = np.einsum("ij,ij->i", gaps, gaps)
+        return result
+
+    return squared

@@ -1,0 +1,73 @@
+"""How well scores rank one class above the rest, at every threshold."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core.checks import (
+    Floats,
+    Ints,
+    check_same_length,
+    check_values,
+    check_vector,
+    encode_labels,
+)
+from playground_core.metrics.classification import share
+
+
+def roc_curve(
+    y_true: Any, y_score: Any, *, pos_label: Any = None, drop_intermediate: bool = True
+) -> tuple[Floats, Floats, Floats]:
+    """False positive rates, true positive rates and their thresholds, falling from ∞.
+
+    A row counts as positive if its score ≥ the threshold.
+    """
+    false, true, thresholds = _counts_by_threshold(y_true, y_score, pos_label)
+    if drop_intermediate and len(true) > 2:
+        bends = np.r_[True, (np.diff(false, 2) != 0) | (np.diff(true, 2) != 0), True]
+        false, true, thresholds = false[bends], true[bends], thresholds[bends]
+    false, true = np.r_[0, false], np.r_[0, true]
+    return share(false, false[-1]), share(true, true[-1]), np.r_[np.inf, thresholds]
+
+
+def roc_auc_score(y_true: Any, y_score: Any) -> float:
+    """The area under the ROC curve of the later of two classes; undefined with only one."""
+    classes, codes = encode_labels(check_vector(y_true, "y_true"))
+    if len(classes) > 2:
+        raise ValueError("AUC needs two classes. For one against the rest, pass y_true == label.")
+    false_rate, true_rate, _ = roc_curve(codes, y_score)
+    return float(np.sum(np.diff(false_rate) * (true_rate[1:] + true_rate[:-1]) / 2))
+
+
+def precision_recall_curve(
+    y_true: Any, y_score: Any, *, pos_label: Any = None
+) -> tuple[Floats, Floats, Floats]:
+    """Precision and recall at rising thresholds, and then a last point (1, 0) that has none."""
+    false, true, thresholds = _counts_by_threshold(y_true, y_score, pos_label)
+    precision, recall = true / (true + false), share(true, true[-1])
+    return np.r_[precision[::-1], 1], np.r_[recall[::-1], 0], thresholds[::-1]
+
+
+def average_precision_score(y_true: Any, y_score: Any, *, pos_label: Any = 1) -> float:
+    """Σ precision × the step in recall; undefined when no row is positive."""
+    precision, recall, _ = precision_recall_curve(y_true, y_score, pos_label=pos_label)
+    return float(np.sum(-np.diff(recall) * precision[:-1]))
+
+
+def _counts_by_threshold(y_true: Any, y_score: Any, pos_label: Any) -> tuple[Ints, Ints, Floats]:
+    """False and true positives when each distinct score, from the top, is the threshold."""
+    truth, scores = check_vector(y_true, "y_true"), check_values(y_score, "y_score")
+    check_same_length(y_true=truth, y_score=scores)
+    classes, codes = encode_labels(truth)
+    present = classes.tolist()
+    if pos_label is None:
+        if not (set(present) <= {0, 1} or set(present) <= {-1, 1}):
+            raise ValueError(f"Say which of the classes {present} is positive, with pos_label.")
+        pos_label = 1
+    if len(present) > 1 and pos_label not in present:
+        raise ValueError(f"pos_label must be one of the classes {present}, not {pos_label!r}.")
+    positive = np.array([label == pos_label for label in present])[codes]
+    order = np.argsort(-scores)
+    ends = np.r_[np.flatnonzero(np.diff(scores[order])), len(order) - 1]
+    true = np.cumsum(positive[order])[ends]
+    return ends + 1 - true, true, scores[order[ends]]

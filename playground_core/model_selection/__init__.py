@@ -1,0 +1,19 @@
+"""Judging a model on rows that it was not fitted on."""
+
+from playground_core.model_selection.search import GridSearchCV
+from playground_core.model_selection.splits import KFold, StratifiedKFold, train_test_split
+from playground_core.model_selection.validation import (
+    cross_val_score,
+    learning_curve,
+    validation_curve,
+)
+
+__all__ = [
+    "GridSearchCV",
+    "KFold",
+    "StratifiedKFold",
+    "cross_val_score",
+    "learning_curve",
+    "train_test_split",
+    "validation_curve",
+]

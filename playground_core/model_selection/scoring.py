@@ -1,0 +1,65 @@
+"""Scores by name. Higher is always better, so errors are negated."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from playground_core import metrics
+from playground_core.checks import check_choice
+from playground_core.surface import response
+
+Scorer = Callable[[Any, Any, Any], float]
+
+
+def _of_predictions(metric: Callable[..., float], sign: int = 1) -> Scorer:
+    return lambda model, X, y: sign * metric(y, model.predict(X))
+
+
+def _second_class_scores(model: Any, X: Any) -> Any:
+    if len(model.classes_) != 2:
+        raise ValueError(f"This score needs two classes, but there are {len(model.classes_)}.")
+    if hasattr(model, "decision_function"):
+        return model.decision_function(X)
+    return response(model, X)[:, 1]
+
+
+def _neg_log_loss(model: Any, X: Any, y: Any) -> float:
+    if not hasattr(model, "predict_proba"):
+        raise ValueError("Log loss needs a model that gives probabilities.")
+    return -metrics.log_loss(y, model.predict_proba(X), labels=model.classes_)
+
+
+_PER_CLASS = {
+    "precision": metrics.precision_score,
+    "recall": metrics.recall_score,
+    "f1": metrics.f1_score,
+}
+SCORERS: dict[str, Scorer] = {
+    "accuracy": _of_predictions(metrics.accuracy_score),
+    **{name: _of_predictions(metric) for name, metric in _PER_CLASS.items()},
+    **{
+        f"{name}_{average}": _of_predictions(partial(metric, average=average))
+        for name, metric in _PER_CLASS.items()
+        for average in ("macro", "weighted")
+    },
+    "neg_log_loss": _neg_log_loss,
+    "roc_auc": lambda model, X, y: metrics.roc_auc_score(y, _second_class_scores(model, X)),
+    "average_precision": lambda model, X, y: metrics.average_precision_score(
+        y, _second_class_scores(model, X), pos_label=model.classes_[1]
+    ),
+    "r2": _of_predictions(metrics.r2_score),
+    "neg_mean_squared_error": _of_predictions(metrics.mean_squared_error, -1),
+    "neg_root_mean_squared_error": _of_predictions(metrics.root_mean_squared_error, -1),
+    "neg_mean_absolute_error": _of_predictions(metrics.mean_absolute_error, -1),
+    "adjusted_rand_score": _of_predictions(metrics.adjusted_rand_score),
+}
+
+
+def make_scorer(scoring: str | Scorer | None) -> Scorer:
+    """A function of (model, X, y). None stands for the model's own `score`."""
+    if scoring is None:
+        return lambda model, X, y: model.score(X, y)
+    if callable(scoring):
+        return scoring
+    check_choice("scoring", scoring, SCORERS)
+    return SCORERS[scoring]

@@ -1,0 +1,139 @@
+"""Cross-validation: fit on all folds but one, and score on the one left out."""
+
+import numbers
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from playground_core import training
+from playground_core.base import Classifier, clone
+from playground_core.checks import Floats, Ints, as_array, check_values, check_vector, make_rng
+from playground_core.model_selection.scoring import Scorer, make_scorer
+from playground_core.model_selection.splits import KFold, StratifiedKFold, count_rows, take_rows
+from playground_core.preprocessing.pipeline import Pipeline
+
+Fold = tuple[Ints, Ints]
+
+
+def cross_val_score(
+    estimator: Any, X: Any, y: Any = None, *, scoring: str | Scorer | None = None, cv: Any = None
+) -> Floats:
+    """The test score of each fold.
+
+    `cv` is a number of folds (5 by default; stratified for a classifier, and not shuffled), a
+    splitter, or a list of (training rows, test rows).
+    """
+    trials = [(estimator, fold) for fold in make_folds(cv, estimator, X, y)]
+    return run_trials(trials, X, y, scoring)[1]
+
+
+def validation_curve(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    param_name: str,
+    param_range: Any,
+    cv: Any = None,
+    scoring: str | Scorer | None = None,
+) -> tuple[Floats, Floats]:
+    """Training scores and test scores for each value of a parameter, shaped (values, folds)."""
+    folds = make_folds(cv, estimator, X, y)
+    models = [clone(estimator).set_params(**{param_name: value}) for value in param_range]
+    trials = [(model, fold) for model in models for fold in folds]
+    train, test = run_trials(trials, X, y, scoring, score_training=True)
+    return train.reshape(-1, len(folds)), test.reshape(-1, len(folds))
+
+
+def learning_curve(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    train_sizes: Any = (0.1, 0.325, 0.55, 0.775, 1.0),
+    cv: Any = None,
+    scoring: str | Scorer | None = None,
+    shuffle: bool = False,
+    random_state: Any = None,
+) -> tuple[Ints, Floats, Floats]:
+    """Numbers of training rows, then training scores and test scores shaped (sizes, folds).
+
+    `train_sizes` are numbers of rows, or shares of the smallest training fold if they are floats.
+    """
+    folds = make_folds(cv, estimator, X, y)
+    if shuffle:
+        rng = make_rng(random_state)
+        folds = [(rng.permutation(train), test) for train, test in folds]
+    sizes = _row_counts(train_sizes, min(len(train) for train, _ in folds))
+    trials = [(estimator, (train[:size], test)) for size in sizes for train, test in folds]
+    train_scores, test_scores = run_trials(trials, X, y, scoring, score_training=True)
+    return sizes, train_scores.reshape(-1, len(folds)), test_scores.reshape(-1, len(folds))
+
+
+def make_folds(cv: Any, estimator: Any, X: Any, y: Any) -> list[Fold]:
+    rows = np.arange(count_rows(X=X, y=y))
+    if cv is None or isinstance(cv, numbers.Integral):
+        while isinstance(estimator, Pipeline):
+            estimator = estimator[-1]
+        splitter = StratifiedKFold if isinstance(estimator, Classifier) else KFold
+        cv = splitter(5 if cv is None else int(cv))
+    try:
+        pairs = cv.split(X, y) if hasattr(cv, "get_n_splits") else cv
+        return [(rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in pairs]
+    except (TypeError, IndexError) as error:
+        raise ValueError(
+            "cv must be a number of folds, a splitter, or a list of (training rows, test rows)."
+        ) from error
+
+
+def run_trials(
+    trials: Sequence[tuple[Any, Fold]],
+    X: Any,
+    y: Any,
+    scoring: str | Scorer | None,
+    score_training: bool = False,
+) -> tuple[Floats, Floats]:
+    """The training and test score of each (model, fold), fitted afresh.
+
+    A trial that is refused, or that time does not allow, is NaN. If all are refused, that is the
+    error.
+    """
+    if not trials:
+        raise ValueError("There is nothing to try. Give at least one fold and one value.")
+    scorer = make_scorer(scoring)
+    y = None if y is None else check_vector(y)
+    scores = np.full((len(trials), 2), np.nan)
+    refusals = []
+    for index, (estimator, fold) in enumerate(trials):
+        train, test = ((take_rows(X, rows), take_rows(y, rows)) for rows in fold)
+        try:
+            with training.part(2 * index, 2 * len(trials)):
+                model = clone(estimator).fit(*train)
+                if training.checkpoint(1) and not getattr(model, "converged_", True):
+                    break
+            with training.part(4 * index + 2, 4 * len(trials)):
+                scores[index, 0] = scorer(model, *train) if score_training else np.nan
+            with training.part(4 * index + 3, 4 * len(trials)):
+                scores[index, 1] = scorer(model, *test)
+        except ValueError as refusal:
+            refusals.append(refusal)
+        if training.checkpoint((index + 1) / len(trials)):
+            break
+    if len(refusals) == len(trials):
+        raise refusals[0]
+    if refusals:
+        training.warn_if_unwatched(
+            f"{len(refusals)} of {len(trials)} fits have no score. The first: {refusals[0]}"
+        )
+    return scores[:, 0], scores[:, 1]
+
+
+def _row_counts(train_sizes: Any, most: int) -> Ints:
+    sizes = check_values(train_sizes, "train_sizes")
+    are_shares = as_array(train_sizes, "train_sizes").dtype.kind == "f"
+    if sizes.min() <= 0 or sizes.max() > (1 if are_shares else most):
+        raise ValueError(f"train_sizes must be shares up to 1.0, or from 1 to {most} rows.")
+    if are_shares:
+        sizes = np.maximum(np.round(sizes * most, 9), 1)
+    return np.unique(sizes.astype(np.intp))

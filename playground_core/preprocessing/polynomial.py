@@ -1,0 +1,80 @@
+"""Powers and products of the features, with which a linear model can bend."""
+
+import math
+from itertools import combinations, combinations_with_replacement
+from typing import Any, Self
+
+import numpy as np
+
+from playground_core.base import Transformer
+from playground_core.checks import Array, Floats, check_choice, check_number
+from playground_core.preprocessing.names import input_names
+
+# `powers_` has a cell for each pair of output and input column.
+MOST_POWERS = 10_000_000
+
+
+class PolynomialFeatures(Transformer):
+    """At degree 2, (a, b) becomes (1, a, b, a², ab, b²).
+
+    `powers_[i, j]` is the power of input j in output i.
+    """
+
+    def __init__(
+        self, degree: int = 2, *, interaction_only: bool = False, include_bias: bool = True
+    ) -> None:
+        self.degree = degree
+        self.interaction_only = interaction_only
+        self.include_bias = include_bias
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        check_choice("interaction_only", self.interaction_only, (False, True))
+        check_choice("include_bias", self.include_bias, (False, True))
+        lowest = 0 if self.include_bias else 1
+        check_number("degree", self.degree, lowest, 1000, integer=True)
+        width = self._fit_matrix(X).shape[1]
+        degrees = range(lowest, self.degree + 1)
+        self._require_room(width, degrees)
+        choose = combinations if self.interaction_only else combinations_with_replacement
+        self._terms = [term for degree in degrees for term in choose(range(width), degree)]
+        self.powers_ = np.array(
+            [np.bincount(np.array(term, dtype=int), minlength=width) for term in self._terms]
+        )
+        self.n_output_features_ = len(self._terms)
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        X = np.asfortranarray(self._query_matrix(X))
+        expanded = np.ones((len(X), len(self._terms)), order="F")
+        made: dict[tuple[int, ...], Any] = {(): 1.0}
+        with np.errstate(over="ignore", invalid="ignore"):
+            for column, term in zip(expanded.T, self._terms, strict=True):
+                if term:
+                    made[term] = np.multiply(made[term[:-1]], X[:, term[-1]], out=column)
+        if not np.isfinite(expanded).all():
+            raise ValueError(
+                f"Powers of degree {self.degree} overflow. Scale the features or lower the degree."
+            )
+        return expanded
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        names = input_names(self, input_features)
+        terms = [
+            " ".join(
+                names[feature] + (f"^{powers[feature]}" if powers[feature] > 1 else "")
+                for feature in np.flatnonzero(powers)
+            )
+            for powers in self.powers_
+        ]
+        return np.array([term or "1" for term in terms], dtype=object)
+
+    def _require_room(self, width: int, degrees: range) -> None:
+        count = sum(
+            math.comb(width if self.interaction_only else width + degree - 1, degree)
+            for degree in degrees
+        )
+        if count * width > MOST_POWERS:
+            raise ValueError(
+                f"Degree {self.degree} on {width} features makes more than "
+                f"{MOST_POWERS // width:,} columns. Lower the degree or use fewer features."
+            )

@@ -1,0 +1,89 @@
+"""Scalers put columns on a like scale. A column with no spread is only shifted."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from playground_core.base import Transformer
+from playground_core.checks import Array, Floats, check_choice
+from playground_core.preprocessing.names import input_names
+
+
+class Scaler(Transformer):
+    """x′ = (x − offset_) / divisor_, column by column."""
+
+    offset_: Floats
+    divisor_: Floats
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        columns = np.ascontiguousarray(self._fit_matrix(X).T)
+        self.offset_, spread = self._measure(columns)
+        self.divisor_ = np.where(spread > 0, spread, 1.0)
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        with np.errstate(over="ignore"):
+            scaled = (self._query_matrix(X) - self.offset_) / self.divisor_
+        if not np.isfinite(scaled).all():
+            raise ValueError("X has values too far outside their column's spread to be scaled.")
+        return scaled
+
+    def inverse_transform(self, X: Any) -> Floats:
+        return self._query_matrix(X) * self.divisor_ + self.offset_
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        return np.array(input_names(self, input_features), dtype=object)
+
+    def _measure(self, columns: Floats) -> tuple[Floats, Floats]:
+        """The offset and spread of each of `columns`, which is shaped (features, rows)."""
+        raise NotImplementedError
+
+
+class StandardScaler(Scaler):
+    """The z-score, (x − mean) / sd. The variance divides by n − ddof."""
+
+    def __init__(self, *, ddof: int = 0) -> None:
+        self.ddof = ddof
+
+    def _measure(self, columns: Floats) -> tuple[Floats, Floats]:
+        check_choice("ddof", self.ddof, (0, 1))
+        # On a range of 0 to 1, neither a huge offset nor a tiny scale costs any digits.
+        low, width = columns.min(axis=1), np.ptp(columns, axis=1)
+        unit = (columns - low[:, None]) / np.where(width > 0, width, 1)[:, None]
+        sd = width * unit.std(axis=1, ddof=min(self.ddof, columns.shape[1] - 1))
+        self.mean_ = low + (columns - low[:, None]).mean(axis=1)
+        self.var_ = sd**2
+        return self.mean_, sd
+
+    @property
+    def scale_(self) -> Floats:
+        return self.divisor_
+
+
+class MinMaxScaler(Scaler):
+    """(x − min) / (max − min)"""
+
+    def _measure(self, columns: Floats) -> tuple[Floats, Floats]:
+        self.data_min_, self.data_max_ = columns.min(axis=1), columns.max(axis=1)
+        self.data_range_ = self.data_max_ - self.data_min_
+        return self.data_min_, self.data_range_
+
+    @property
+    def scale_(self) -> Floats:
+        return 1 / self.divisor_
+
+    @property
+    def min_(self) -> Floats:
+        return -self.offset_ / self.divisor_
+
+
+class RobustScaler(Scaler):
+    """(x − median) / (upper quartile − lower quartile), which outliers barely move."""
+
+    def _measure(self, columns: Floats) -> tuple[Floats, Floats]:
+        lower, self.center_, upper = np.quantile(columns, [0.25, 0.5, 0.75], axis=1)
+        return self.center_, upper - lower
+
+    @property
+    def scale_(self) -> Floats:
+        return self.divisor_

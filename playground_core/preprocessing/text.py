@@ -1,0 +1,127 @@
+"""Messages as rows of word counts."""
+
+import re
+from collections import Counter
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+
+from playground_core.base import Transformer
+from playground_core.checks import Array, Floats, check_choice, check_number
+
+_WORD = re.compile(r"\w\w+")
+
+
+def split_words(message: str) -> list[str]:
+    """Runs of two or more letters, digits or underscores, in lower case."""
+    return _WORD.findall(message.lower())
+
+
+class CountVectorizer(Transformer):
+    """One column for each word, in alphabetical order. Words not seen in `fit` are ignored.
+
+    A word must be in `min_df` messages (a count, or a share if it is a float). Of those, the
+    `max_features` commonest are kept; a tie goes to the first in the alphabet.
+    """
+
+    def __init__(
+        self, *, min_df: float = 1, max_features: int | None = None, binary: bool = False
+    ) -> None:
+        self.min_df = min_df
+        self.max_features = max_features
+        self.binary = binary
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._learn(_split_messages(X))
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        self._require_fitted()
+        return self._tabulate(_split_messages(X))
+
+    def fit_transform(self, X: Any, y: Any = None) -> Floats:
+        messages = _split_messages(X)
+        self._learn(messages)
+        return self._tabulate(messages)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        self._require_fitted()
+        return np.array(list(self.vocabulary_), dtype=object)
+
+    def _learn(self, messages: list[list[str]]) -> None:
+        check_choice("binary", self.binary, (False, True))
+        if self.max_features is not None:
+            check_number("max_features", self.max_features, 1, integer=True)
+        fewest = self._fewest_messages(len(messages))
+        messages_with = Counter(chain.from_iterable(map(set, messages)))
+        uses = messages_with if self.binary else Counter(chain.from_iterable(messages))
+        words = [word for word, count in messages_with.items() if count >= fewest]
+        if not words:
+            raise ValueError(
+                "The vocabulary is empty: no word of two or more letters is in enough messages. "
+                "Check the text, or lower min_df."
+            )
+        commonest = sorted(words, key=lambda word: (-uses[word], word))[: self.max_features]
+        self.vocabulary_ = {word: column for column, word in enumerate(sorted(commonest))}
+        self._message_counts = np.array([messages_with[word] for word in self.vocabulary_])
+        self.notes_ = []
+
+    def _fewest_messages(self, count: int) -> float:
+        if isinstance(self.min_df, float):
+            check_number("min_df, as a share,", self.min_df, 0, 1)
+            return round(self.min_df * count, 9)
+        check_number("min_df", self.min_df, 1, integer=True)
+        return self.min_df
+
+    def _tabulate(self, messages: list[list[str]]) -> Floats:
+        vocabulary, width = self.vocabulary_, len(self.vocabulary_)
+        uses = [
+            row * width + vocabulary[word]
+            for row, words in enumerate(messages)
+            for word in words
+            if word in vocabulary
+        ]
+        cells, counts = np.unique(np.array(uses, dtype=np.intp), return_counts=True)
+        table = np.zeros((len(messages), width))
+        table.ravel()[cells] = 1 if self.binary else counts
+        return table
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "vocabulary_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+
+class TfidfVectorizer(CountVectorizer):
+    """count × idf, with each row then scaled to length 1.
+
+    idf = ln((1 + messages) / (1 + messages with the word)) + 1, so rare words weigh more.
+    """
+
+    def _learn(self, messages: list[list[str]]) -> None:
+        super()._learn(messages)
+        self.idf_ = np.log((1 + len(messages)) / (1 + self._message_counts)) + 1
+
+    def _tabulate(self, messages: list[list[str]]) -> Floats:
+        table = super()._tabulate(messages)
+        table *= self.idf_
+        lengths = np.sqrt(np.einsum("ij,ij->i", table, table))
+        table /= np.where(lengths > 0, lengths, 1)[:, None]
+        return table
+
+
+def _split_messages(X: Any) -> list[list[str]]:
+    if isinstance(X, str) or not np.iterable(X):
+        raise ValueError('X must be a list of messages. One message is ["like this"].')
+    if getattr(X, "ndim", 1) == 2:
+        if X.shape[1] != 1:
+            raise ValueError(f"X must be one column of messages, but has {X.shape[1]} columns.")
+        X = np.asarray(X)[:, 0]
+    messages = list(X)
+    if not messages or not all(isinstance(message, str) for message in messages):
+        raise ValueError("X must hold one or more messages, all text. Drop any missing ones.")
+    return list(map(split_words, messages))
