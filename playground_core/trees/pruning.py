@@ -1,0 +1,143 @@
+"""Cutting a grown tree back. Each kind of pruning gives its cuts in the order it makes them."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from playground_core.checks import Floats, Ints
+from playground_core.trees.table import Table
+from playground_core.trees.tree import NONE, Tree
+
+# Costs within this share of each other differ only by rounding.
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Cut:
+    """`node` becomes a leaf or, with `raised`, gives its place to that one of its branches.
+
+    `kind` is the parameter that asked for it, or "collapse". `before` and `after` are what that
+    kind compared; for cost-complexity, the link's strength and the impurity that it saved.
+    """
+
+    node: int
+    kind: str
+    before: float
+    after: float
+    raised: int = NONE
+
+
+def apply_cuts(tree: Tree, cuts: Sequence[Cut]) -> Tree:
+    if not cuts:
+        return tree
+    is_leaf, raised = tree.is_leaf.copy(), tree.raised.copy()
+    for cut in cuts:
+        is_leaf[cut.node], raised[cut.node] = cut.raised == NONE, cut.raised
+    return replace(tree, is_leaf=is_leaf, raised=raised)
+
+
+def leaf_impurities(tree: Tree) -> Floats:
+    """R(t): each node's impurity, weighted by its share of the rows."""
+    return tree.impurity * (tree.size / tree.size[0])
+
+
+def leaf_errors(tree: Tree) -> Floats:
+    """What each node would add to the training error rate, or mean squared error, as a leaf."""
+    if tree.value.shape[1] == 1:
+        return leaf_impurities(tree)
+    return np.rint(tree.size * (1 - tree.value.max(axis=1))) / tree.size[0]
+
+
+def row_errors(value: Floats, targets: Floats) -> Floats:
+    """1 for a wrong class, or the squared error, when each row is answered with its `value`."""
+    if len(targets) == 1:
+        return (targets[0] - value[:, 0]) ** 2
+    return 1 - targets[value.argmax(axis=1), np.arange(len(value))]
+
+
+def weakest_links(tree: Tree, as_leaf: Floats, per_node: bool = False) -> Iterator[Cut]:
+    """Cut, down to the root, whichever branch saves the least for its size.
+
+    strength(t) = (R(t) − R(branch below t)) / (its leaves − 1), or with `per_node` its nodes − 1.
+    """
+    questions = tree.questions
+    below = np.bincount(tree.parent[1:], as_leaf[1:], len(tree))
+    own_saving, own_size = np.zeros((2, len(tree)))
+    saves = as_leaf - below > as_leaf * 1e-13
+    own_saving[questions] = np.where(saves, as_leaf - below, 0)[questions]
+    own_size[questions] = tree.n_children[questions] - (not per_node)
+    saving, size = tree.add_up(own_saving).tolist(), tree.add_up(own_size).tolist()
+
+    parent, is_leaf = tree.parent.tolist(), tree.is_leaf.tolist()
+    waiting = sorted((saving[node] / size[node], node) for node in questions.tolist())
+    strongest = 0.0
+    while waiting:
+        strength, node = heapq.heappop(waiting)
+        # Cuts lower down only make a link stronger, so its place in the queue can be mended late.
+        if saving[node] / size[node] > strength:
+            heapq.heappush(waiting, (saving[node] / size[node], node))
+            continue
+        ancestors = [node]
+        while (above := parent[ancestors[-1]]) != NONE and not is_leaf[above]:
+            ancestors.append(above)
+        if above != NONE:
+            continue
+        is_leaf[node], strongest = True, max(strongest, strength)
+        for ancestor in ancestors[1:]:
+            saving[ancestor] -= saving[node]
+            size[ancestor] -= size[node]
+        yield Cut(node, "ccp_alpha", strongest, saving[node])
+
+
+def cost_complexity(tree: Tree, alpha: float) -> list[Cut]:
+    """CART's pruning: the smallest tree with the least impurity + α × leaves."""
+    cuts = []
+    for cut in weakest_links(tree, leaf_impurities(tree)):
+        if cut.before > alpha * (1 + ROUNDING):
+            break
+        cuts.append(cut)
+    return cuts
+
+
+def error_plus_size(tree: Tree, node_cost: float) -> list[Cut]:
+    """Cut wherever training error + λ × nodes falls."""
+    as_question = np.full(len(tree), node_cost)
+    as_leaf = leaf_errors(tree) + node_cost
+    return _bottom_up(tree, "node_cost", as_leaf, as_question, cut_ties=False)
+
+
+def reduced_error(tree: Tree, table: Table, targets: Floats) -> list[Cut]:
+    """Cut wherever a leaf does at least as well on these held-out rows."""
+    as_leaf, as_question = np.zeros((2, len(tree)))
+    node: Ints = tree.ends(table)[0]
+    # A row whose category has no branch at a node is answered by that node.
+    np.add.at(as_question, node, row_errors(tree.value[node], targets))
+    while len(node):
+        np.add.at(as_leaf, node, row_errors(tree.value[node], targets))
+        below_root = node != 0
+        node, targets = tree.parent[node[below_root]], targets[:, below_root]
+    return _bottom_up(tree, "validation_fraction", as_leaf, as_question, cut_ties=True)
+
+
+def collapse(tree: Tree) -> list[Cut]:
+    """C4.5 drops at once any branch that gets no more training rows right than a leaf would."""
+    errors = np.rint(leaf_errors(tree) * tree.size[0])
+    return _bottom_up(tree, "collapse", errors, np.zeros(len(tree)), cut_ties=True)
+
+
+def _bottom_up(
+    tree: Tree, kind: str, as_leaf: Floats, as_question: Floats, cut_ties: bool
+) -> list[Cut]:
+    """From the deepest question up, compare a leaf's cost with that of the branch as it stands."""
+    cost, own_cost, cuts = as_leaf.tolist(), as_question.tolist(), []
+    allowance = 1 + ROUNDING if cut_ties else 1 - ROUNDING
+    for node in tree.questions[::-1].tolist():
+        children = tree.children(node)
+        as_branch = own_cost[node] + sum(cost[children.start : children.stop])
+        if cost[node] <= as_branch * allowance:
+            cuts.append(Cut(node, kind, as_branch, cost[node]))
+        else:
+            cost[node] = as_branch
+    return cuts
