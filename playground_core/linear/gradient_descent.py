@@ -1,0 +1,145 @@
+"""Linear regression by batch and mini-batch gradient descent."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from playground_core import checks, training
+from playground_core.arithmetic import show
+from playground_core.checks import Floats
+from playground_core.linear.least_squares import LinearModel, centre, least_squares
+from playground_core.linear.numerics import standardise
+
+# A run has diverged once its loss is this many times what it started with.
+EXPLOSION = 1e8
+# A state with a larger loss is not kept, since charts and scores could not square it.
+LARGEST_LOSS = 1e280
+BATCHES_PER_CHECKPOINT = 2000
+
+
+@dataclass(frozen=True)
+class Descent:
+    """The state after one pass over the rows."""
+
+    coef: Floats
+    intercept: float
+    loss: float
+    converged: bool
+
+
+def gradient(X: Floats, errors: Floats) -> tuple[Floats, float]:
+    """∂MSE/∂w = (2/n) Σ (ŷ − y) x and ∂MSE/∂b = (2/n) Σ (ŷ − y), given errors = ŷ − y."""
+    return 2 / len(X) * (errors @ X), 2 / len(X) * errors.sum()
+
+
+class GradientDescentRegressor(LinearModel):
+    """Descend MSE = (1/n) Σ (w · x + b − y)² from w = 0, b = 0, on the features as given.
+
+    A step is w ← w − learning_rate × (2/n) Σ (ŷ − y) x, and likewise for b with x = 1. With a
+    `batch_size` the rows are shuffled for each pass and each batch makes one step. `max_iter`
+    counts passes, and `loss_curve_[k]` is the MSE after k of them.
+    """
+
+    def __init__(
+        self,
+        learning_rate: float = 0.01,
+        *,
+        max_iter: int = 1000,
+        batch_size: int | None = None,
+        tol: float = 1e-4,
+        random_state: int | None = None,
+    ) -> None:
+        self.learning_rate = learning_rate
+        self.max_iter = max_iter
+        self.batch_size = batch_size
+        self.tol = tol
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._check_parameters()
+        X = self._fit_matrix(X)
+        y = self._fit_values(y, X)
+        losses = []
+        for state in self._descend(X, y):
+            losses.append(state.loss)
+            if len(losses) > 1 and training.checkpoint(len(losses) / self.max_iter):
+                break
+        self._adopt(state, losses)
+        if not self.converged_:
+            self._note(self._diagnosis(X, y))
+        return self
+
+    def _descend(self, X: Floats, y: Floats) -> Iterator[Descent]:
+        rng = checks.make_rng(self.random_state)
+        coef, intercept = np.zeros(X.shape[1]), 0.0
+        # Flatness is judged in standardised units, so that it means the same on any data.
+        Z, flat = standardise(X).Z, self.tol * (centre(y)[0].std() or abs(y[0]))
+        first_loss = float(np.mean(y**2))
+        for done in range(self.max_iter + 1):
+            with np.errstate(over="ignore", invalid="ignore"):
+                if done:
+                    for rows, targets in self._batches(X, y, rng, done):
+                        slope, bias_slope = gradient(rows, rows @ coef + intercept - targets)
+                        coef = coef - self.learning_rate * slope
+                        intercept = intercept - self.learning_rate * bias_slope
+                errors = X @ coef + intercept - y
+                loss = float(errors @ errors / len(y))
+            if not loss <= max(LARGEST_LOSS, first_loss):
+                return
+            slope, bias_slope = gradient(Z, errors)
+            converged = bool(max(np.abs(slope).max(), abs(bias_slope)) <= flat)
+            yield Descent(coef, float(intercept), loss, converged)
+            if converged or loss > EXPLOSION * first_loss:
+                return
+
+    def _batches(
+        self, X: Floats, y: Floats, rng: np.random.Generator, done: int
+    ) -> Iterator[tuple[Floats, Floats]]:
+        size = self._rows_per_step(len(y))
+        if size < len(y):
+            order = rng.permutation(len(y))
+            X, y = X[order], y[order]
+        for count, start in enumerate(range(0, len(y), size), 1):
+            yield X[start : start + size], y[start : start + size]
+            if count % BATCHES_PER_CHECKPOINT == 0:
+                training.checkpoint(done / self.max_iter)
+
+    def _rows_per_step(self, n_rows: int) -> int:
+        return min(self.batch_size or n_rows, n_rows)
+
+    def _adopt(self, state: Descent, losses: list[float]) -> None:
+        self.coef_, self.intercept_, self.converged_ = state.coef, state.intercept, state.converged
+        self.loss_curve_, self.n_iter_ = np.array(losses), len(losses) - 1
+
+    def _diagnosis(self, X: Floats, y: Floats) -> str:
+        losses, batched = self.loss_curve_, self._rows_per_step(len(y)) < len(y)
+        # Steps overshoot by more than they gain once rate × the MSE's top curvature passes 2.
+        limit = len(y) / np.linalg.norm(np.column_stack([X, np.ones(len(y))]), 2) ** 2
+        if self.learning_rate > limit or self.n_iter_ == 0 or losses[-1] > 2 * losses[0]:
+            lower = "Lower it" if batched else f"Lower it to below {show(0.99 * limit, 3)}"
+            return (
+                f"Gradient descent diverged: a learning rate of {show(self.learning_rate)} makes "
+                f"each step overshoot, so the error grows. {lower}, or scale the features."
+            )
+        data, (target, _) = standardise(X), centre(y)
+        least = float(np.mean((target - data.Z @ least_squares(data, target)[0]) ** 2))
+        advice = "Allow more steps, raise the learning rate or scale the features."
+        if batched and (np.diff(losses[-10:]) > 0).any():
+            advice = (
+                "Each mini-batch pulls its own way, so the fit keeps jittering. "
+                "Use larger batches or a lower learning rate to calm it."
+            )
+        return (
+            f"Gradient descent did not converge in {self.n_iter_:,} passes over the data: its "
+            f"mean squared error is {show(losses[-1])}, and the least possible is "
+            f"{show(least)}. {advice}"
+        )
+
+    def _check_parameters(self) -> None:
+        checks.check_number("learning_rate", self.learning_rate, 0, above=True)
+        checks.check_number("max_iter", self.max_iter, 1, integer=True)
+        checks.check_number("tol", self.tol, 0)
+        if self.batch_size is not None:
+            checks.check_number("batch_size", self.batch_size, 1, integer=True)

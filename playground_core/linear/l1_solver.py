@@ -1,0 +1,121 @@
+"""Minimising a quadratic plus an L1 penalty, with exact zeros.
+
+Coordinate descent finds roughly which weights are zero, but crawls when features are as alike
+as x¹⁴ and x¹⁵. Once the signs are fixed, though, |w| is linear and one Newton step is exact. So
+the active-set method finishes the job: solve for the non-zero weights, wake those that want to
+move, and repeat.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground_core import training
+from playground_core.checks import Bools, Floats
+from playground_core.linear.numerics import EPSILON, NOISE, bounded_newton_step, inverse_root
+
+SWEEPS = 5
+PATIENCE = 4
+
+
+@dataclass(frozen=True)
+class L1Problem:
+    """Minimise ½ ‖A w − target‖² + ½ ‖ridge × w‖² + tilt · w + Σ strength × |w|."""
+
+    A: Floats
+    target: Floats
+    strength: Floats
+    ridge: Floats
+    tilt: Floats
+
+    def value(self, w: Floats) -> float:
+        squares = np.sum((self.A @ w - self.target) ** 2) + np.sum((self.ridge * w) ** 2)
+        return float(squares / 2 + self.tilt @ w + self.strength @ np.abs(w))
+
+    def slope(self, w: Floats, residual: Floats) -> Floats:
+        """The gradient of all but the L1 term, given residual = A w − target."""
+        return residual @ self.A + self.ridge**2 * w + self.tilt
+
+
+@dataclass(frozen=True)
+class L1Solution:
+    weights: Floats
+    n_iter: int
+    converged: bool
+
+
+def soft_threshold(value: Floats, by: Floats | float) -> Floats:
+    """Move towards zero by `by`, and stop there: sign(v) × max(|v| − by, 0)."""
+    return value - np.minimum(np.maximum(value, -by), by)
+
+
+def coordinate_sweep(problem: L1Problem, w: Floats) -> Floats:
+    """Set each weight in turn to its best value, given the others."""
+    w = w.copy()
+    residual = problem.A @ w - problem.target
+    lengths = np.einsum("ij,ij->j", problem.A, problem.A)
+    for j in np.flatnonzero(lengths > 0):
+        column = problem.A[:, j]
+        pull = lengths[j] * w[j] - column @ residual - problem.tilt[j]
+        best = soft_threshold(pull, problem.strength[j]) / (lengths[j] + problem.ridge[j] ** 2)
+        if best != w[j]:
+            residual += (best - w[j]) * column
+            w[j] = best
+    return w
+
+
+def solve_with_signs(problem: L1Problem, w: Floats, signs: Floats) -> tuple[Floats, Floats]:
+    """A Newton step in which no weight may cross zero. Gives the weights and the slope there."""
+    residual = problem.A @ w - problem.target
+    penalised = problem.strength > 0
+    active = np.flatnonzero((signs != 0) | ~penalised)
+    step = np.zeros(len(w))
+    if len(active):
+        gradient = problem.slope(w, residual) + problem.strength * signs
+        low = np.where(penalised & (signs > 0), -w, -np.inf)
+        high = np.where(penalised & (signs < 0), -w, np.inf)
+        M = inverse_root(problem.A[:, active], problem.ridge[active], keep_flat=True)
+        step[active] = bounded_newton_step(M, gradient[active], low[active], high[active])
+    # Updating the residual keeps digits that working it out again from large weights would lose.
+    return w + step, problem.slope(w + step, residual + problem.A @ step)
+
+
+def solve_l1(
+    problem: L1Problem, start: Floats, tol: float, max_iter: int, sweeps: int = SWEEPS
+) -> L1Solution:
+    """At the optimum, slope = −strength × sign(w) where w ≠ 0, and |slope| ≤ strength elsewhere."""
+    w = start
+    for _ in range(sweeps):
+        w = coordinate_sweep(problem, w)
+    lengths = np.maximum(np.linalg.norm(problem.A, axis=0), 1e-150)
+    signs, best, lowest, stalls = np.sign(w), w, problem.value(w), 0
+    for n_iter in range(1, max_iter + 1):
+        w, slope = solve_with_signs(problem, w, signs)
+        value = problem.value(w)
+        stalls = 0 if value < lowest - NOISE * abs(lowest) else stalls + 1
+        if value <= lowest + NOISE * abs(lowest):
+            best, lowest = w, min(value, lowest)
+
+        imbalance = np.where(
+            w == 0, np.abs(slope) - problem.strength, np.abs(slope + problem.strength * np.sign(w))
+        )
+        excess = (imbalance - tol * problem.strength) / lengths
+        rounding = EPSILON * np.linalg.norm(problem.target)
+        waking = _most_eager(excess, (w == 0) & (excess > 4 * rounding), np.count_nonzero(w))
+        if stalls >= (PATIENCE if waking.any() else 1):
+            if excess.max() <= 1e3 * (rounding + EPSILON * lengths @ np.abs(w)):
+                return L1Solution(best, n_iter, True)
+            if stalls >= 2 * PATIENCE:
+                break
+        signs = np.where(waking, -np.sign(slope), np.sign(w))
+        if training.checkpoint(n_iter / (n_iter + 20)):
+            break
+    return L1Solution(best, n_iter, False)
+
+
+def _most_eager(excess: Floats, candidates: Bools, n_active: int) -> Bools:
+    """A few at a time, since most of a crowd of similar features would fall back to zero."""
+    order = np.argsort(np.where(candidates, -excess, np.inf), kind="stable")
+    chosen = candidates.copy()
+    chosen[order[8 + n_active // 2 :]] = False
+    return chosen

@@ -1,0 +1,204 @@
+"""Logistic regression: linear scores, turned into probabilities and fitted by their log loss."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from playground_core import checks, training
+from playground_core.arithmetic import show
+from playground_core.base import Classifier
+from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.linear.activations import sigmoid, softmax, softplus
+from playground_core.linear.class_weights import class_weights
+from playground_core.linear.least_squares import NOT_UNIQUE
+from playground_core.linear.log_loss import LogLoss
+from playground_core.linear.logistic_solvers import State, Status, gradient_descent, newton
+from playground_core.linear.newton import MOST_DENSE_FEATURES
+from playground_core.linear.numerics import Standardised, independent_directions, standardise
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The whole model after a step. One-vs-rest has a status for each class; the rest have one."""
+
+    coef: Floats
+    intercept: Floats
+    loss: float
+    statuses: frozenset[Status]
+
+
+class LogisticRegression(Classifier):
+    """P(second class) = sigmoid(w · x + b); for more classes, a softmax or one-vs-rest.
+
+    The fit minimises the mean log loss + penalty / (C n), where the penalty is ½ Σw² ("l2") or
+    Σ|w| ("l1"). With class weights the mean is weighted and n is the sum of the rows' weights.
+    `coef_` is shaped (1, features) for two classes, else (classes, features).
+    """
+
+    def __init__(
+        self,
+        penalty: str | None = "l2",
+        *,
+        C: float = 1.0,
+        solver: str = "newton",
+        multi_class: str = "softmax",
+        class_weight: Any = None,
+        learning_rate: float = 0.1,
+        max_iter: int = 100,
+        tol: float = 1e-4,
+        threshold: float = 0.5,
+    ) -> None:
+        self.penalty = penalty
+        self.C = C
+        self.solver = solver
+        self.multi_class = multi_class
+        self.class_weight = class_weight
+        self.learning_rate = learning_rate
+        self.max_iter = max_iter
+        self.tol = tol
+        self.threshold = threshold
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._check_parameters()
+        X = self._fit_matrix(X)
+        codes = self._fit_classes(y, X)
+        self._one_vs_rest = self.multi_class == "ovr" and len(self.classes_) > 2
+        data = standardise(X)
+        losses = []
+        for progress in self._descend(X, data, codes):
+            losses.append(progress.loss)
+            if len(losses) > 1 and training.checkpoint(len(losses) / self.max_iter):
+                break
+        self._adopt(progress, losses)
+        if not self.converged_:
+            self._note(self._diagnosis(X, codes, progress.statuses))
+        if self._basis(data) is not None:
+            self._note(NOT_UNIQUE)
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        """w · x + b: for two classes the log-odds of the second, else one score a class."""
+        scores = self._query_matrix(X) @ self.coef_.T + self.intercept_
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict_proba(self, X: Any) -> Floats:
+        scores = self.decision_function(X)
+        if scores.ndim == 1:
+            return np.column_stack([sigmoid(-scores), sigmoid(scores)])
+        return self._share_out(scores, axis=1)
+
+    def predict(self, X: Any) -> Array:
+        """The top score's class. Of two, the second if its probability is above `threshold`."""
+        scores = self.decision_function(X)
+        if scores.ndim == 2:
+            return self.classes_[scores.argmax(axis=1)]
+        return self.classes_[(scores > self._threshold_log_odds()).astype(int)]
+
+    def _threshold_log_odds(self) -> float:
+        """Compared as log-odds, since a probability rounds to exactly 0 or 1 far from the line."""
+        checks.check_number("threshold", self.threshold, 0, 1)
+        with np.errstate(divide="ignore"):
+            return float(np.log(self.threshold) - np.log(1 - self.threshold))
+
+    def _share_out(self, scores: Floats, axis: int) -> Floats:
+        # One-vs-rest divides each sigmoid by their sum, which is the softmax of their logs.
+        return softmax(-softplus(-scores) if self._one_vs_rest else scores, axis)
+
+    def _descend(self, X: Floats, data: Standardised, codes: Ints) -> Iterator[Progress]:
+        """The model at the start and after each step. One-vs-rest's fits step side by side."""
+        shares, l1, l2 = self._shares_and_penalties(codes)
+        # Newton's steps are the same in any units, so it takes the ones that round least.
+        by_newton = self.solver == "newton"
+        features, scale = (data.Z, data.scale) if by_newton else (X, np.ones(X.shape[1]))
+        basis = self._basis(data) if by_newton else None
+        if basis is not None:
+            features, scale = features @ basis.T, np.ones(len(basis))
+        design = np.ones((len(X), len(scale) + 1), order="F")
+        design[:, :-1] = features
+        penalties = np.append(l1 / scale, 0.0), np.append(l2 / scale**2, 0.0)
+        problems = [LogLoss(design, truth, shares, *penalties) for truth in self._truths(codes)]
+        runs = [
+            newton(loss, self.tol)
+            if by_newton
+            else gradient_descent(loss, data, self.learning_rate, self.tol)
+            for loss in problems
+        ]
+        for states in itertools.islice(_side_by_side(runs), self.max_iter + 1):
+            weights = np.vstack([state.weights for state in states])
+            coef, intercept = weights[:, :-1], weights[:, -1]
+            if by_newton:
+                coef = coef if basis is None else coef @ basis
+                coef, intercept = data.original_units(coef, intercept)
+            statuses = frozenset(state.status for state in states)
+            yield Progress(coef, intercept, sum(state.loss for state in states), statuses)
+
+    def _truths(self, codes: Ints) -> list[Bools]:
+        """For each problem to solve, which rows have the class of each of its outputs."""
+        truth = codes == np.arange(len(self.classes_))[:, None]
+        if len(truth) == 2:
+            return [truth[1:]]
+        return list(truth[:, None]) if self._one_vs_rest else [truth]
+
+    def _shares_and_penalties(self, codes: Ints) -> tuple[Floats, float, float]:
+        """Each row's share of the mean, and the factors of Σ|w| and ½ Σw²."""
+        weights = class_weights(self.class_weight, self.classes_, codes)[codes]
+        strength = 1 / (self.C * weights.sum())
+        l1, l2 = strength * (self.penalty == "l1"), strength * (self.penalty == "l2")
+        return weights / weights.sum(), l1, l2
+
+    def _basis(self, data: Standardised) -> Floats | None:
+        """The directions that the data can decide, if there are others and no penalty does."""
+        if self.penalty is not None or self.n_features_in_ > MOST_DENSE_FEATURES:
+            return None
+        basis = independent_directions(data)[2]
+        return basis if len(basis) < self.n_features_in_ else None
+
+    def _adopt(self, progress: Progress, losses: list[float]) -> None:
+        self.coef_, self.intercept_ = progress.coef, progress.intercept
+        self.loss_curve_, self.n_iter_ = np.array(losses), len(losses) - 1
+        self.converged_ = progress.statuses == {Status.CONVERGED}
+
+    def _diagnosis(self, X: Floats, codes: Ints, statuses: frozenset[Status]) -> str:
+        rising = (np.diff(self.loss_curve_[-20:]) > 1e-9 * self.loss_curve_[-1]).any()
+        if Status.DIVERGED in statuses or rising or self.loss_curve_[-1] > self.loss_curve_[0]:
+            return (
+                f"Gradient descent diverged: a learning rate of {show(self.learning_rate)} makes "
+                "its steps overshoot, so the loss jumps instead of settling. Lower the learning "
+                "rate, or scale the features."
+            )
+        scores = X @ self.coef_.T + self.intercept_
+        best = scores.argmax(axis=1) if scores.shape[1] > 1 else scores[:, 0] > 0
+        if Status.SEPARABLE in statuses or (self.penalty is None and (best == codes).all()):
+            return (
+                "The classes are separable, wholly or in part, so with no penalty there is no "
+                "best fit: the coefficients would grow for ever, and the probabilities are too "
+                "sure. Add an L2 or L1 penalty."
+            )
+        advice = "Scale the features, lower C or the degree, or allow more steps."
+        if self.solver == "gradient-descent":
+            advice = "Allow more steps, raise the learning rate or scale the features."
+        return (
+            f"The fit did not converge in {self.n_iter_:,} steps; this is the best so far. {advice}"
+        )
+
+    def _check_parameters(self) -> None:
+        checks.check_choice("penalty", self.penalty, ("l2", "l1", None))
+        checks.check_choice("solver", self.solver, ("newton", "gradient-descent"))
+        checks.check_choice("multi_class", self.multi_class, ("softmax", "ovr"))
+        checks.check_number("C", self.C, 0, above=True)
+        checks.check_number("learning_rate", self.learning_rate, 0, above=True)
+        checks.check_number("max_iter", self.max_iter, 1, integer=True)
+        checks.check_number("tol", self.tol, 0)
+        checks.check_number("threshold", self.threshold, 0, 1)
+
+
+def _side_by_side(runs: list[Iterator[State]]) -> Iterator[list[State]]:
+    """Step all runs together; one that has finished keeps its last state."""
+    states = [next(run) for run in runs]
+    yield states
+    while any(state.status is Status.RUNNING for state in states):
+        states = [next(run, state) for run, state in zip(runs, states, strict=True)]
+        yield states

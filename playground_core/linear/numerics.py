@@ -1,0 +1,105 @@
+"""Linear algebra that stays accurate on raw columns, whatever their offsets and scales."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground_core.checks import Floats
+
+EPSILON = float(np.finfo(float).eps)
+# A column that varies by less counts as constant: its coefficient's square could overflow.
+SMALLEST_SPREAD = 1e-100
+# A combination of unit columns that is shorter than this is rounding error.
+NOISE = 1e-13
+
+
+@dataclass(frozen=True)
+class Standardised:
+    """Z = (X − mean) / scale. A constant column of X is zero in Z."""
+
+    Z: Floats
+    mean: Floats
+    scale: Floats
+
+    def original_units(self, weights: Floats, bias: Floats | float) -> tuple[Floats, Floats]:
+        """The w and b for which X w + b = Z weights + bias."""
+        coef = weights / self.scale
+        return coef, bias - coef @ self.mean
+
+
+def standardise(X: Floats) -> Standardised:
+    Z = np.array(X, order="F")
+    # Measured from the first row, large offsets cancel exactly and constant columns vanish.
+    Z -= X[0]
+    shift = Z.mean(axis=0)
+    Z -= shift
+    scale = np.sqrt(np.einsum("ij,ij->j", Z, Z) / len(Z))
+    constant = scale < SMALLEST_SPREAD
+    Z[:, constant], scale[constant] = 0.0, 1.0
+    Z /= scale
+    return Standardised(Z, X[0] + shift, scale)
+
+
+def independent_directions(data: Standardised) -> tuple[Floats, Floats, Floats]:
+    """The SVD Z = U diag(s) Vᵀ as (U, s, Vᵀ), less the directions that are only rounding error."""
+    U, s, Vt = np.linalg.svd(data.Z, full_matrices=False)
+    # A value is stored to a share of its size, so a column far from zero is a noisy one.
+    offset = np.where(data.Z.any(axis=0), np.abs(data.mean) / data.scale, 0.0)
+    stored = np.sqrt(len(U)) * np.linalg.norm(Vt * offset, axis=1)
+    real = s > EPSILON * (stored + 8 * np.sqrt(len(s)) * s[0])
+    return U[:, real], s[real], Vt[real]
+
+
+def inverse_root(A: Floats, ridge: Floats, *, keep_flat: bool = False) -> Floats:
+    """M such that M Mᵀ is the inverse of H = AᵀA + diag(ridge²). A Newton step is −M Mᵀ g.
+
+    Directions in which H is flat are left out, or with `keep_flat` get a very long step.
+    """
+    H = A.T @ A
+    H.flat[:: len(H) + 1] += ridge**2
+    size = np.sqrt(H.diagonal())
+    size[size < SMALLEST_SPREAD] = 1.0
+    try:
+        M = np.linalg.inv(np.linalg.cholesky(H / size / size[:, None])).T
+        if np.abs(M).max() < 1e5:
+            return M / size[:, None]
+    except np.linalg.LinAlgError:
+        pass
+    # Forming AᵀA squared the condition number and lost too many digits. QR does not.
+    diagonal = np.maximum(ridge / size, NOISE if keep_flat else 0.0)
+    R = np.linalg.qr(np.vstack([A / size, np.diag(diagonal)]), mode="r")
+    if np.abs(R.diagonal()).min() > NOISE / 2:
+        M = np.linalg.inv(R)
+        if keep_flat or np.abs(M).max() < 1 / NOISE:
+            return M / size[:, None]
+    _, s, Vt = np.linalg.svd(R)
+    return Vt[s > NOISE].T / s[s > NOISE] / size[:, None]
+
+
+def restrict(M: Floats, normal: Floats) -> Floats:
+    """The `inverse_root` M for steps d that keep c · d = 0, given normal = Mᵀc."""
+    normal = normal / np.linalg.norm(normal)
+    return M - np.outer(M @ normal, normal)
+
+
+def bounded_newton_step(M: Floats, gradient: Floats, low: Floats, high: Floats) -> Floats:
+    """A step down a quadratic with `inverse_root` M, within low ≤ step ≤ high.
+
+    It heads for the minimum. A variable that meets its bound stays there, and the rest go on.
+    """
+    step = np.zeros(len(gradient))
+    for _ in range(len(step)):
+        direction = -(M @ (gradient @ M))
+        bound = np.where(direction > 0, high, low)
+        blocked = np.flatnonzero(np.abs(direction) > np.abs(bound - step))
+        if not len(blocked):
+            step += direction
+            break
+        shares = (bound - step)[blocked] / direction[blocked]
+        first, share = blocked[shares.argmin()], max(shares.min(), 0.0)
+        step += share * direction
+        step[first] = bound[first]
+        gradient = (1 - share) * gradient
+        M = restrict(M, M[first])
+        M[first] = 0.0
+    return np.clip(step, low, high)

@@ -1,0 +1,170 @@
+"""The support vector classifier: the widest margin between each pair of classes."""
+
+import itertools
+import math
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+
+from playground_core import checks, training
+from playground_core.base import Classifier
+from playground_core.checks import Array, Floats, Ints
+from playground_core.linear.class_weights import class_weights
+from playground_core.linear.numerics import standardise
+from playground_core.svm.machine import KernelModel, Machine, train
+from playground_core.svm.problem import Problem, State
+
+# The soft margin that stands in when no hard margin exists.
+FALLBACK_C = 1000.0
+
+
+class SVC(KernelModel, Classifier):
+    """Minimise ½ ‖w‖² + C Σ ξ such that y (w · φ(x) + b) ≥ 1 − ξ and ξ ≥ 0, with y = ±1.
+
+    `C=inf` is the hard margin. Each pair of classes gets a machine, and the machines vote. Inside,
+    y = +1 is always the later class of a pair; the fitted attributes follow scikit-learn, which
+    flips the signs when there are more than two classes.
+    """
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        *,
+        kernel: str = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+        class_weight: Any = None,
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.tol = tol
+        self.max_iter = max_iter
+        self.class_weight = class_weight
+
+    def fit(self, X: Any, y: Any) -> Self:
+        if self.C != math.inf:
+            checks.check_number("C", self.C, 0, above=True)
+        X = self._fit_matrix(X)
+        codes = self._fit_classes(y, X)
+        self._fit_kernel(X)
+        self.class_weight_ = class_weights(self.class_weight, self.classes_, codes)
+        pairs, machines = self._pairs(), []
+        self._inseparable: list[tuple[int, int]] = []
+        for index, pair in enumerate(pairs):
+            with training.part(index, len(pairs)):
+                machines.append(self._train_pair(X, codes, pair))
+        self._adopt(X, codes, machines)
+        if self._inseparable:
+            self._note_inseparable()
+        if not all(machine.converged for machine in machines):
+            self._note_not_converged()
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        """For two classes the score, above 0 for the second class.
+
+        For more, each class's votes plus a confidence in (−1/3, 1/3).
+        """
+        scores = self._scores(self._query_matrix(X)).T
+        return scores[0] if len(scores) == 1 else self._tally(scores, scores.shape[1:]).T
+
+    def predict(self, X: Any) -> Array:
+        """The class with most votes; a tie goes to the first in sorted order."""
+        scores = self.decision_function(X)
+        best = (scores > 0).astype(int) if scores.ndim == 1 else np.rint(scores).argmax(axis=1)
+        return self.classes_[best]
+
+    @property
+    def coef_(self) -> Floats:
+        """w for each pair of classes, with the linear kernel."""
+        return self._linear_weights() * self._published_sign()
+
+    def _pairs(self) -> list[tuple[int, int]]:
+        return list(itertools.combinations(range(len(self.classes_)), 2))
+
+    def _problem(self, X: Floats, codes: Ints, pair: tuple[int, int]) -> tuple[Problem, Ints]:
+        """The pair's problem, and the training rows in it."""
+        rows = np.flatnonzero((codes == pair[0]) | (codes == pair[1]))
+        y = np.where(codes[rows] == pair[1], 1.0, -1.0)
+        C = (FALLBACK_C if pair in self._inseparable else self.C) * self.class_weight_[codes[rows]]
+        if C[0] == math.inf:
+            C = np.full(len(rows), self._as_good_as_infinite(X[rows]))
+        return Problem(self._kernel, X[rows], y, y, C, self.tol), rows
+
+    def _train_pair(self, X: Floats, codes: Ints, pair: tuple[int, int]) -> Machine:
+        problem, rows = self._problem(X, codes, pair)
+        if self.C < math.inf:
+            return train(problem, rows, self.max_iter)
+        # While no α reaches C, the soft margin is the hard one. The dual objective, a lower
+        # bound on ½ ‖w‖², shows early when one would.
+        hopeless = False
+
+        def give_up(state: State) -> bool:
+            nonlocal hopeless
+            dual_objective = state.a @ (problem.targets + state.residuals) / 2
+            hopeless = state.w is None and dual_objective > problem.C[0]
+            return hopeless
+
+        machine = train(problem, rows, self.max_iter, give_up)
+        if not hopeless and not (np.abs(machine.dual) >= problem.C[0]).any():
+            return machine
+        self._inseparable.append(pair)
+        return train(*self._problem(X, codes, pair), self.max_iter)
+
+    def _as_good_as_infinite(self, X: Floats) -> float:
+        """A C that only a margin too thin to tell from rounding would need. α goes as 1/margin²."""
+        if self._kernel.has_features:
+            data = standardise(self._kernel.features(X))
+            varying = data.scale[data.Z.any(axis=0)]
+            return 1e14 / (varying.min() ** 2 if len(varying) else 1.0)
+        return 1e10 / max(self._kernel.diagonal(X).max(), 1e-200)
+
+    def _tally(self, scores: Iterable[Floats], shape: tuple[int, ...]) -> Floats:
+        """Votes plus confidence, shaped (classes, *shape), from each pair's scores."""
+        votes = np.zeros((len(self.classes_), *shape), dtype=np.int16)
+        sums = np.zeros(votes.shape)
+        for (first, second), score in zip(self._pairs(), scores, strict=True):
+            second_wins = score > 0
+            votes[first] += ~second_wins
+            votes[second] += second_wins
+            sums[first] -= score
+            sums[second] += score
+        sums /= 3 * (np.abs(sums) + 1)
+        sums += votes
+        return sums
+
+    def _published_sign(self) -> int:
+        return 1 if len(self.classes_) == 2 else -1
+
+    def _adopt(self, X: Floats, codes: Ints, machines: list[Machine]) -> None:
+        """Set the fitted attributes, laid out as LIBSVM and scikit-learn have them."""
+        self._machines = machines
+        support = np.unique(np.concatenate([machine.rows for machine in machines]))
+        self.support_ = support[np.argsort(codes[support], kind="stable")]
+        self.support_vectors_ = X[self.support_]
+        self.n_support_ = np.bincount(codes[support], minlength=len(self.classes_))
+        # A support vector has one entry for each class other than its own.
+        self.dual_coef_ = np.zeros((len(self.classes_) - 1, len(support)))
+        for (first, second), machine in zip(self._pairs(), machines, strict=True):
+            rival = np.where(machine.dual > 0, first, second - 1)
+            self.dual_coef_[rival, self._positions(machine)] = self._published_sign() * machine.dual
+        self.intercept_ = self._published_sign() * np.array([machine.bias for machine in machines])
+        self.n_iter_ = np.array([machine.n_iter for machine in machines])
+        self.converged_ = not self._inseparable and all(machine.converged for machine in machines)
+
+    def _note_inseparable(self) -> None:
+        first, second = self.classes_[list(self._inseparable[0])]
+        others = len(self._inseparable) - 1
+        more = f" (nor {'is 1 other pair' if others == 1 else f'are {others} other pairs'})"
+        self._note(
+            f"Classes {first} and {second} are not separable with this kernel"
+            f"{more if others else ''}, so there is no hard margin to find. A soft margin with "
+            f"C = {FALLBACK_C:,.0f} stands in. Choose a finite C, or a more flexible kernel."
+        )

@@ -1,0 +1,141 @@
+"""One trained machine, and what the classifier and the regressor share."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground_core import checks, training
+from playground_core.base import Estimator
+from playground_core.checks import Floats, Ints
+from playground_core.svm.interior_point import interior_point
+from playground_core.svm.kernels import Kernel
+from playground_core.svm.problem import Problem, State
+from playground_core.svm.smo import smo
+
+PAIR_STEPS_PER_CHECKPOINT = 32
+
+
+@dataclass(frozen=True)
+class Machine:
+    """f(x) = Σ dual × K(support row, x) + bias, which is w · φ(x) + bias where φ can be built."""
+
+    rows: Ints  # the support vectors, as training rows
+    dual: Floats  # α × y
+    slack: Floats
+    bias: float
+    w: Floats | None
+    norm: float  # ‖w‖
+    objective: float  # ½ ‖w‖² + Σ C ξ
+    n_iter: int
+    converged: bool
+
+
+def solve(problem: Problem) -> Iterator[State]:
+    return interior_point(problem) if problem.kernel.has_features else smo(problem)
+
+
+def train(
+    problem: Problem, rows: Ints, max_iter: int, give_up: Callable[[State], bool] | None = None
+) -> Machine:
+    """Run the solver until it ends, or runs out of steps or time. `rows` numbers its rows."""
+    limit = max_iter if max_iter > 0 else 100_000 + 50 * len(problem.signs)
+    for n_iter, state in enumerate(solve(problem)):
+        if n_iter >= limit:
+            break
+        if state.move in ("newton", "interior") or (n_iter + 1) % PAIR_STEPS_PER_CHECKPOINT == 0:
+            usual = len(rows) if state.w is None else 10
+            if training.checkpoint(n_iter / (n_iter + usual)) or (give_up and give_up(state)):
+                break
+    return as_machine(problem, rows, state, n_iter)
+
+
+def as_machine(problem: Problem, rows: Ints, state: State, n_iter: int) -> Machine:
+    bias = problem.bias(state.a, state.residuals) if state.bias is None else state.bias
+    shortfall = problem.signs * (state.residuals - bias)
+    # Inside the bounds every α is above 0, so there the rows that reach the margin stand in.
+    a = np.where(shortfall >= 0, state.a, 0.0) if state.move == "interior" else state.a
+    slack = np.maximum(shortfall, 0.0)
+    if state.converged:
+        # Only a row at α = C can have slack; the rest is the solver's tolerance.
+        slack[np.abs(a) < problem.C] = 0.0
+    dual = problem.per_row(a)
+    support = np.flatnonzero(dual)
+    squared = a @ (problem.targets - state.residuals) if state.w is None else state.w @ state.w
+    return Machine(
+        rows=rows[support],
+        dual=dual[support],
+        slack=problem.per_row(slack)[support],
+        bias=bias,
+        w=state.w,
+        norm=float(np.sqrt(max(squared, 0.0))),
+        objective=float(squared / 2 + problem.C @ slack),
+        n_iter=n_iter,
+        converged=state.converged,
+    )
+
+
+class KernelModel(Estimator):
+    """A model made of machines that share a kernel and a table of support vectors."""
+
+    kernel: str
+    degree: int
+    gamma: float | str
+    coef0: float
+    tol: float
+    max_iter: int
+    support_: Ints
+    support_vectors_: Floats
+    _machines: list[Machine]
+
+    def _fit_kernel(self, X: Floats) -> None:
+        checks.check_choice("kernel", self.kernel, ("rbf", "linear", "poly"))
+        checks.check_number("degree", self.degree, 1, 100, integer=True)
+        # Below 0 the polynomial kernel is no dot product, and the problem has no single optimum.
+        checks.check_number("coef0", self.coef0, 0 if self.kernel == "poly" else -np.inf)
+        checks.check_number("tol", self.tol, 0, above=True)
+        if self.max_iter != -1:
+            checks.check_number("max_iter, unless -1,", self.max_iter, 1, integer=True)
+        gamma: Any = self.gamma
+        if isinstance(gamma, str) and gamma == "scale":
+            variance = (X - X[0, 0]).var()
+            gamma = 1 / (X.shape[1] * variance) if variance > 1e-300 else 1.0
+        checks.check_number("gamma, unless 'scale',", gamma, 0, above=True)
+        self._kernel = Kernel(
+            self.kernel, float(gamma), int(self.degree), float(self.coef0), X.shape[1]
+        )
+        self._kernel.check_range(X)
+
+    def _scores(self, X: Floats) -> Floats:
+        """f(x) for each machine, shaped (rows, machines)."""
+        self._kernel.check_range(X)
+        biases = np.array([machine.bias for machine in self._machines])
+        if not self._kernel.has_features:
+            return self._kernel.weighted_sums(X, self.support_vectors_, self._duals()) + biases
+        w = np.array([machine.w for machine in self._machines]).T
+        blocks = [self._kernel.features(X[at : at + 4096]) @ w for at in range(0, len(X), 4096)]
+        return np.concatenate(blocks) + biases
+
+    def _duals(self) -> Floats:
+        """α × y, shaped (support vectors, machines), and 0 where a machine does not use one."""
+        duals = np.zeros((len(self.support_), len(self._machines)))
+        for index, machine in enumerate(self._machines):
+            duals[self._positions(machine), index] = machine.dual
+        return duals
+
+    def _positions(self, machine: Machine) -> Ints:
+        """Where the machine's rows stand in `support_vectors_`."""
+        order = np.argsort(self.support_)
+        return order[np.searchsorted(self.support_, machine.rows, sorter=order)]
+
+    def _linear_weights(self) -> Floats:
+        if not hasattr(self, "_machines") or self._kernel.name != "linear":
+            raise AttributeError("coef_ exists only after a fit with the linear kernel.")
+        return np.array([machine.w for machine in self._machines])
+
+    def _note_not_converged(self) -> None:
+        self._note(
+            "The solver did not converge; this is its best so far. "
+            "Scale the features, or lower C, γ or the degree."
+        )

@@ -1,0 +1,81 @@
+"""The one quadratic programme behind both classification and regression.
+
+With a = α × sign, the score is f(x) = Σ aᵢ K(xᵢ, x) + b, and the dual problem is
+
+    minimise ½ aᵀK a − target · a    such that  Σ a = 0  and  0 ≤ α ≤ C.
+
+Each variable stands for one demand on a row: f ≥ target if its sign is +1, f ≤ target if −1.
+Classification has one a row, with sign = target = y. Regression has two: f ≥ y − ε and f ≤ y + ε.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from playground_core.checks import Floats, Ints
+from playground_core.svm.kernels import Kernel
+
+
+@dataclass(frozen=True)
+class Problem:
+    kernel: Kernel
+    X: Floats
+    signs: Floats  # (variables,): variable i belongs to row i mod len(X)
+    targets: Floats
+    C: Floats
+    tol: float
+
+    @cached_property
+    def low(self) -> Floats:
+        return np.where(self.signs > 0, 0.0, -self.C)
+
+    @cached_property
+    def high(self) -> Floats:
+        return np.where(self.signs > 0, self.C, 0.0)
+
+    def per_variable(self, per_row: Floats) -> Floats:
+        return per_row if len(per_row) == len(self.signs) else np.concatenate([per_row, per_row])
+
+    def per_row(self, a: Floats) -> Floats:
+        return a.reshape(-1, len(self.X)).sum(axis=0)
+
+    def residuals(self, a: Floats) -> Floats:
+        """target − K a: the bias at which each demand would be met exactly."""
+        weights = self.per_row(a)
+        used = np.flatnonzero(weights)
+        sums = self.kernel.weighted_sums(self.X, self.X[used], weights[used])
+        return self.targets - self.per_variable(sums)
+
+    def bias_range(self, a: Floats, residuals: Floats) -> tuple[float, float]:
+        """The least and the greatest bias that the KKT conditions allow. At the optimum one fits."""
+        least = residuals.max(where=a < self.high, initial=-np.inf)
+        greatest = residuals.min(where=a > self.low, initial=np.inf)
+        return float(least), float(greatest)
+
+    def violation(self, a: Floats, residuals: Floats) -> float:
+        least, greatest = self.bias_range(a, residuals)
+        return least - greatest
+
+    def free(self, a: Floats) -> Ints:
+        """The variables with 0 < α < C, whose rows lie exactly on the margin."""
+        return np.flatnonzero((a > self.low) & (a < self.high))
+
+    def bias(self, a: Floats, residuals: Floats) -> float:
+        """What the rows on the margin ask for, or with none, the middle of the allowed range."""
+        free = self.free(a)
+        return float(np.mean(residuals[free] if len(free) else self.bias_range(a, residuals)))
+
+
+@dataclass(frozen=True)
+class State:
+    """Where a solver stands. Its arrays may be reused for the next state."""
+
+    a: Floats
+    residuals: Floats
+    move: str  # "start", "pair", "newton", "interior" or "finish"
+    moved: tuple[int, ...] = ()
+    converged: bool = False
+    # Only the interior-point method, which works in the feature space itself, gives these.
+    w: Floats | None = None
+    bias: float | None = None
