@@ -1,0 +1,74 @@
+"""What a single cell looks like. The patterns suit both Python's `re` and Arrow's RE2."""
+
+import re
+
+SPREADSHEET_ERRORS = frozenset(
+    ["#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"]
+)
+# Gaps in any column. The other codes are gaps only among numbers and dates: NA is also a region.
+NEVER_LABELS = SPREADSHEET_ERRORS | {"", "?"}
+WORDS_FOR_MISSING = frozenset(
+    {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "none", "nil", "\\n"}
+    | {"missing", "unknown", "nd", "n.d.", "n/d", "k.a.", "#na", "#nv", "(null)", "(blank)"}
+)
+INFINITIES = frozenset(sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞"))
+GAP = r"[-–—−.…*?_:/]*"
+
+CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺]|EUR|USD|GBP|CHF)"
+_EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
+
+
+def number_pattern(decimal: str) -> str:
+    """A number with this decimal mark, and any other mark between groups of three digits."""
+    group = "[, ']" if decimal == "." else "[. ']"
+    lakhs = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if decimal == "." else ""
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+{lakhs})"
+    return rf"[-+]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+){_EXPONENT}"
+
+
+MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
+DAY = (
+    r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}"
+    r"|[0-9]{1,2}[-/][0-9]{1,2}[-/](?:[0-9]{4}|[0-9]{2})"
+    r"|[0-9]{1,2}\. ?[0-9]{1,2}\. ?[0-9]{4}|[0-9]{2}\.[0-9]{2}\.[0-9]{2}"
+    r"|(?:1[6-9]|2[01])[0-9]{2}-[0-9]{2}"
+    rf"|[0-9]{{1,2}}\.?[- ]{MONTH}[- ](?:[0-9]{{4}}|[0-9]{{2}})"
+    rf"|{MONTH}[- ](?:[0-9]{{1,2}},? )?[0-9]{{4}}"
+)
+MOMENT = (
+    rf"(?P<day>{DAY})"
+    r"(?:(?:T|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])"
+    r"(?::(?P<second>[0-5][0-9](?:\.[0-9]+)?))? ?(?P<half>[AaPp][Mm])?"
+    r" ?(?:Z|UTC|GMT)?(?:(?P<zone_hour>[-+][0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?)?"
+)
+
+_NUMBER = re.compile(
+    rf"[-(]?{CURRENCY}? ?(?:{number_pattern('.')}|{number_pattern(',')}) ?(?:{CURRENCY}|%)?[-)]?"
+)
+_MOMENT = re.compile(MOMENT)
+_GAP = re.compile(GAP)
+LOOKALIKES = {"−": "-", "–": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "}
+_PLAIN = str.maketrans(LOOKALIKES)
+
+
+def is_gap(cell: str) -> bool:
+    word = cell.lower()
+    if word in NEVER_LABELS or word in WORDS_FOR_MISSING or word in INFINITIES:
+        return True
+    return bool(_GAP.fullmatch(cell))
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.translate(_PLAIN)))
+
+
+def is_date(cell: str) -> bool:
+    return bool(_MOMENT.fullmatch(cell))
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
+
+
+def is_word(cell: str) -> bool:
+    return not is_gap(cell) and not is_value(cell)

@@ -1,0 +1,66 @@
+"""Cells as text, before anything is known about headers or types."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+@dataclass
+class Grid:
+    """Every row of a file or sheet. Cells are stripped, and an empty one is ""."""
+
+    columns: list[pa.Array]
+    lines: np.ndarray  # (rows,) the line or sheet row on which each row starts, from 1
+    widths: np.ndarray  # (rows,) how many cells each row was written with
+    separator: str | None = None
+    # For a sheet, one mask a column: the cells that hold true numbers and need no decimal mark.
+    stored_numbers: list[np.ndarray] | None = None
+    filled: np.ndarray = field(init=False)  # (rows,) how many cells are not empty
+    reach: np.ndarray = field(init=False)  # (rows,) the position of the last of them, from 1
+
+    def __post_init__(self) -> None:
+        self.filled = np.zeros(len(self.lines), np.int16)
+        self.reach = np.zeros(len(self.lines), np.int16)
+        for position, column in enumerate(self.columns, start=1):
+            present = lengths(column) > 0
+            self.filled += present
+            self.reach[present] = position
+
+    @property
+    def line_word(self) -> str:
+        return "line" if self.stored_numbers is None else "row"
+
+    def rows(self, indices: np.ndarray) -> list[list[str]]:
+        picked = [column.take(indices).to_pylist() for column in self.columns]
+        return [list(row) for row in zip(*picked, strict=True)]
+
+    def row(self, index: int) -> list[str]:
+        return [column[index].as_py() for column in self.columns]
+
+    def text(self, index: int) -> str:
+        return " ".join(filter(None, self.row(index)))
+
+
+def lengths(cells: pa.Array) -> np.ndarray:
+    return pc.binary_length(cells).to_numpy()
+
+
+def mask(flags: pa.Array) -> np.ndarray:
+    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    """Which cells match the pattern from end to end."""
+    return mask(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
+
+
+def among(cells: pa.Array, values: object) -> np.ndarray:
+    return mask(pc.is_in(cells, pa.array(values, pa.string())))
+
+
+def spread(cells: pa.Array, count: int) -> list[str]:
+    """Up to `count` of the cells that are not empty, from top to bottom."""
+    rows = np.flatnonzero(lengths(cells))
+    return cells.take(rows[:: -(-len(rows) // count) or 1]).to_pylist()

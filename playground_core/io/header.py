@@ -1,0 +1,203 @@
+"""Which row names the columns, judged against what the rows under it hold."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from statistics import median_high
+
+import numpy as np
+
+from playground_core.io.cells import is_gap, is_value, is_word
+from playground_core.io.grid import Grid
+
+SAMPLE_ROWS = 300
+SAMPLE_CELLS = 40_000
+YEAR = re.compile(r"(?:1[89]|20)\d\d")
+UNIT = re.compile(
+    r"[(\[].*[)\]]|(?i:units?|eur|usd|years?|yrs?|days?|hours?|min|sec|count|deg ?[cf]?)"
+    r"|[%‰$€£]|°[CF]?|[kcmnµμ]?(?:m|g|s|l|L|V|A|W|Hz|Pa|J|N|mol)[²³23]?(?:/\w{1,3})?|ppm|ppb|lbs?"
+)
+
+
+class Profile:
+    """What the first rows say about each column, as a yardstick for any one row."""
+
+    def __init__(self, grid: Grid, rows: np.ndarray) -> None:
+        self.indices = rows[: min(SAMPLE_ROWS, SAMPLE_CELLS // len(grid.columns))]
+        self.rows = grid.rows(self.indices)
+        self.aligned = grid.separator == " "
+        reach = grid.reach[self.indices]
+        # The lower two thirds are clear of most titles; of them, the rows that are not notes.
+        lower = np.arange(len(self.rows))[max(len(self.rows) // 3, len(self.rows) > 1) :]
+        lower = lower[2 * grid.filled[self.indices[lower]] > np.median(grid.filled[self.indices])]
+        lower = lower if len(lower) else np.arange(len(self.rows))
+        self.filled = median_high(grid.filled[self.indices[lower]].tolist())
+        self.reach = median_high(reach[lower].tolist())
+        self.counts = [Counter(cells) for cells in zip(*self.rows, strict=True)]
+        self.numeric = [
+            position
+            for position, cells in enumerate(zip(*(self.rows[i] for i in lower), strict=True))
+            if sum(map(is_value, cells)) > sum(map(is_word, cells))
+        ]
+
+    def values(self, row: list[str]) -> list[str]:
+        return [row[position] for position in self.numeric if is_value(row[position])]
+
+    def words(self, row: list[str]) -> list[str]:
+        return [row[position] for position in self.numeric if is_word(row[position])]
+
+    def is_full(self, row: list[str]) -> bool:
+        """Whether the row spans the table, as a title or a note does not."""
+        filled = sum(map(bool, row))
+        if self.aligned:
+            return abs(len(without_label(row)) - self.reach) <= 1 and filled >= min(self.filled, 2)
+        unnamed_index = not row[0] and self.reach == 2
+        return 2 * (filled + unnamed_index) > self.filled
+
+    def is_names(self, row: list[str]) -> bool:
+        """Whether the row has words, or a series of years, where the others have numbers."""
+        if not self.is_full(row):
+            return False
+        values = [cell for cell in self.values(row) if not YEAR.fullmatch(cell)]
+        words = self.words(row)
+        return bool(words) and len(words) > len(values) and not self.repeats_labels(row)
+
+    def is_data(self, row: list[str]) -> bool:
+        return self.is_full(row) and bool(self.values(row)) and not self.is_names(row)
+
+    def is_units(self, row: list[str]) -> bool:
+        words = self.words(row)
+        units = sum(bool(UNIT.fullmatch(word)) for word in words)
+        return 2 * units > len(words) and not self.values(row) and not self.repeats_labels(row)
+
+    def repeats_labels(self, row: list[str]) -> bool:
+        """Whether most of the row's text comes again further down, in other rows than its copies."""
+        copies = self.rows.count(row)
+        again = [
+            self.counts[position][cell] > max(copies, 1)
+            for position, cell in enumerate(row)
+            if position not in self.numeric and not is_gap(cell)
+        ]
+        return 2 * sum(again) > len(again)
+
+    def is_series(self, row: list[str]) -> bool:
+        """Whether the row's numbers count along like names: 2019, 2020, 2021 or 0, 1, 2."""
+
+        def counts_along(cells: list[str]) -> bool:
+            values = self.values(cells)
+            if not values or not all(re.fullmatch(r"[0-9]{1,6}", cell) for cell in values):
+                return False
+            steps = {int(b) - int(a) for a, b in pairwise(values)}
+            if all(map(YEAR.fullmatch, values)):
+                return all(step > 0 for step in steps) or steps == {-1}
+            return steps == {1} and values[0] == "0" and (len(values) > 2 or not cells[0])
+
+        if not counts_along(row) or self.repeats_labels(row):
+            return False
+        # Rows of years, or of small whole numbers, can do the same by chance.
+        below = [
+            cell for other in self.rows[-5:] if other is not row for cell in self.values(other)
+        ]
+        if YEAR.fullmatch(self.values(row)[0]):
+            return not any(re.fullmatch(r"[12][0-9]{3}", cell) for cell in below) or (
+                len(self.values(row)) > 2
+            )
+        return not row[0] or len(self.values(row)) > 3 or not all(map(str.isdigit, below))
+
+
+def without_label(row: list[str]) -> list[str]:
+    """The cells of an aligned header, less a leading "#" or "Data:"."""
+    cells = list(filter(None, row))
+    return cells[1:] if cells and (cells[0] == "#" or cells[0].endswith(":")) else cells
+
+
+def find_header(profile: Profile) -> tuple[int, bool]:
+    """The table's first row in the grid, and whether it is a header."""
+    rows, indices = profile.rows, profile.indices
+    full = [i for i, row in enumerate(rows) if profile.is_full(row)] or [0]
+    if not profile.numeric:
+        full = [i for i in full if not rows[i][0].startswith("#")] or full
+        first = _after_titles(profile, full)
+        return int(indices[first]), not profile.repeats_labels(rows[first])
+
+    data = [i for i in full if profile.is_data(rows[i]) and not rows[i][0].startswith("# ")]
+    names = [i for i in full if profile.is_names(rows[i])]
+    # Export details such as "Rows, 150" can pass for data, but few do, and a break follows them.
+    for i in reversed(names):
+        above = [j for j in data if j < i]
+        if above and (len(above) > min(8, len(data) - len(above)) or rows.index(rows[i]) < i):
+            continue
+        run = [i]
+        while run[0] - 1 in names and indices[run[0]] - indices[run[0] - 1] == 1:
+            run.insert(0, run[0] - 1)
+        after_break = run[0] > 0 and indices[run[0]] - indices[run[0] - 1] > 1
+        sure = (
+            len(profile.words(rows[i])) > 1 or not any(j < above[0] for j in names)
+            if above
+            else True
+        )
+        if not above or (sure and (after_break or _are_details(profile, above))):
+            following = next((j for j in data if j > i), None)
+            if following is not None and profile.is_series(rows[following]):
+                if YEAR.fullmatch(profile.values(rows[following])[0]):
+                    return int(indices[following]), True
+            return int(indices[_best_of(profile, run)]), True
+
+    first = _after_titles(profile, data) if data else full[0]
+    row = rows[first]
+    named = any(not re.search(r"\d", word) for word in profile.words(row))
+    is_header = (named and not profile.repeats_labels(row)) or profile.is_series(row)
+    if not is_header:
+        # Rows with gaps can come before the first whole one.
+        while (
+            first
+            and indices[first] - indices[first - 1] == 1
+            and _is_sparse(profile, rows[first - 1])
+        ):
+            first -= 1
+    return int(indices[first]), is_header
+
+
+def _is_sparse(profile: Profile, row: list[str]) -> bool:
+    if profile.words(row) or row[0].startswith("#") or row[0].endswith(":"):
+        return False
+    return bool(profile.values(row)) or profile.repeats_labels(row) or profile.is_full(row)
+
+
+def _are_details(profile: Profile, above: list[int]) -> bool:
+    """Whether these rows are "key, value" pairs rather than the table's own."""
+    rows = [profile.rows[i] for i in above]
+    return all(
+        row[0].endswith(":")
+        or (sum(map(bool, row)) <= 2 and 0 in profile.numeric and is_word(row[0]))
+        for row in rows
+    )
+
+
+def _after_titles(profile: Profile, candidates: list[int]) -> int:
+    """The first candidate, unless it is in a short block of narrower lines set off by a break."""
+    for count, (before, after) in enumerate(pairwise(candidates[:9]), start=1):
+        if profile.indices[after] - profile.indices[before] > after - before:
+            widest = max(sum(map(bool, profile.rows[i])) for i in candidates[:count])
+            if widest <= 2 and widest < sum(map(bool, profile.rows[after])):
+                return after
+    return candidates[0]
+
+
+def _best_of(profile: Profile, run: list[int]) -> int:
+    """Of adjacent rows of words, the one with the names: not groups above, nor units below."""
+    # With one column of numbers, a word in it further down is more likely a flaw in the data.
+    later_wins = len(profile.numeric) > 1 or profile.reach == 1
+
+    def merit(i: int) -> tuple[bool, int, int]:
+        row = profile.rows[i]
+        cells = without_label(row) if profile.aligned else list(filter(None, row))
+        fit = -abs(len(cells) - profile.reach) if profile.aligned else len(set(cells))
+        is_aside = (i > run[0] and profile.is_units(row)) or (
+            not profile.aligned and row[0].endswith(":")
+        )
+        is_aside |= i > run[0] and any(re.match(r"\W*\d|\w+ \d", w) for w in profile.words(row))
+        is_comment = row[0].startswith("#") and i < run[-1]
+        return not (is_aside or is_comment), fit, i if later_wins else -i
+
+    return max(run, key=merit)
