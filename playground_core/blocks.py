@@ -38,3 +38,14 @@ def level_ties(shares: Floats, axis: int = -1) -> Floats:
     """Make shares that tie for first place on paper exactly equal, so the first of them wins."""
     best = shares.max(axis=axis, keepdims=True)
     return np.where(shares >= best - TIE_TOLERANCE, best, shares)
+
+
+def posterior(joint: Floats, log_prior: Floats) -> Floats:
+    """Bayes' rule on ln P(class, x), shaped (classes, rows).
+
+    A row that every class rules out gets the priors.
+    """
+    impossible = np.isneginf(joint.max(axis=0))
+    if impossible.any():
+        joint = np.where(impossible, log_prior[:, None], joint)
+    return level_ties(softmax(joint, axis=0), axis=0)

@@ -79,14 +79,14 @@ def _measurer(A: Floats, B: Floats, metric: str) -> Callable[[Floats], Floats]:
         return _cosine_to(B)
     zoom = magnifier(A, B)
     if zoom == 1:
-        squared = _squared_to(B)
+        squared = squared_distances_to(B)
         return lambda rows: np.sqrt(squared(rows))
-    magnified = _squared_to(B * zoom)
+    magnified = squared_distances_to(B * zoom)
     return lambda rows: np.sqrt(magnified(rows * zoom)) / zoom
 
 
 def _cosine_to(B: Floats) -> Callable[[Floats], Floats]:
-    squared, blank = _squared_to(unit_rows(B)), ~B.any(axis=1)
+    squared, blank = squared_distances_to(unit_rows(B)), ~B.any(axis=1)
 
     def cosine(rows: Floats) -> Floats:
         # For unit vectors 1 − a·b = ‖a − b‖² / 2, which keeps its digits at small angles.
@@ -108,7 +108,8 @@ def _sum_over_features(size: np.ufunc, rows: Floats, columns: Floats) -> Floats:
     return total
 
 
-def _squared_to(B: Floats) -> Callable[[Floats], Floats]:
+def squared_distances_to(B: Floats) -> Callable[[Floats], Floats]:
+    """A function from some rows to their squared Euclidean distances to the rows of B."""
     if B.shape[1] <= FEW_FEATURES:
         columns = np.ascontiguousarray(B.T)
         return lambda rows: _sum_over_features(np.square, rows, columns)

@@ -53,7 +53,7 @@ def _of_last_step(attribute: str) -> Any:
 
 
 class Pipeline(Composite):
-    """`steps` is a list of (name, estimator). `fit` fits them in place, each on the last's output."""
+    """`steps` is a list of (name, estimator). `fit` fits them in place, one after another."""
 
     def __init__(self, steps: list[tuple[str, Any]]) -> None:
         self.steps = steps

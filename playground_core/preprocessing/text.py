@@ -115,7 +115,7 @@ class TfidfVectorizer(CountVectorizer):
 
 
 def _split_messages(X: Any) -> list[list[str]]:
-    if isinstance(X, str) or not np.iterable(X):
+    if isinstance(X, str) or not hasattr(X, "__iter__"):
         raise ValueError('X must be a list of messages. One message is ["like this"].')
     if getattr(X, "ndim", 1) == 2:
         if X.shape[1] != 1:

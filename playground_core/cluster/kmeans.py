@@ -1,0 +1,178 @@
+"""k-means: the k centroids that leave the least squared distance from rows to their nearest."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from playground_core import training
+from playground_core.base import Clusterer, Transformer
+from playground_core.checks import Floats, Ints, check_choice, check_matrix, check_number, make_rng
+from playground_core.cluster.lloyd import Lloyd, first_nearest
+from playground_core.distances import (
+    BLOCK_SIZE,
+    euclidean_distances,
+    magnifier,
+    squared_distances_to,
+)
+
+# Starts run side by side while their distances number no more than this.
+BATCH_SIZE = 2**16
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    start: Floats
+    centres: Floats
+    inertia: float
+    n_iter: int
+    converged: bool
+
+
+class KMeans(Clusterer, Transformer):
+    """Minimises the inertia Σ‖x − its centroid‖² by Lloyd's algorithm, from `n_init` starts.
+
+    `init` is "k-means++", "random" or the starting centroids. A run ends when the squared moves of
+    the centroids add up to at most `tol` times the features' mean variance. A tied row goes to the
+    first centroid.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: Any = "k-means++",
+        n_init: int | str = "auto",
+        max_iter: int = 300,
+        tol: float = 1e-4,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        X = self._fit_matrix(X)
+        self._check_parameters(X)
+        self._zoom = magnifier(X, *([] if isinstance(self.init, str) else [self._given_start()]))
+        lloyd = Lloyd(X * self._zoom)
+
+        best = min(self._outcomes(lloyd), key=lambda outcome: outcome.inertia)
+
+        self._start = best.start
+        self._place(best.centres)
+        self.labels_ = self._nearest_centroids(X)
+        self.inertia_ = best.inertia / self._zoom / self._zoom
+        self.n_iter_, self.converged_ = best.n_iter, best.converged
+        if not best.converged:
+            cause = "Allow more iterations" if best.n_iter == self.max_iter else "Time ran out"
+            self._note(f"The centroids were still moving after iteration {best.n_iter}. {cause}.")
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        """The nearest centroid."""
+        return self._nearest_centroids(self._query_matrix(X))
+
+    def transform(self, X: Any) -> Floats:
+        """The distance to each centroid."""
+        return euclidean_distances(self._query_matrix(X), self.cluster_centers_)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the inertia of X."""
+        return -float(np.sum(self.transform(X).min(axis=1) ** 2))
+
+    def _outcomes(self, lloyd: Lloyd) -> Iterator[_Outcome]:
+        """Where each start ends up."""
+        for done, starts in self._batches_of_starts(lloyd):
+            for state in lloyd.rounds(starts, self.tol):
+                out_of_time = training.checkpoint(done)
+                stop = out_of_time or state.iteration == self.max_iter
+                for run in np.flatnonzero(state.converged | stop):
+                    yield _Outcome(
+                        starts[state.starts[run]],
+                        state.centres[run],
+                        float(state.inertia[run]),
+                        state.iteration,
+                        bool(state.converged[run]),
+                    )
+                if out_of_time:
+                    return
+                if stop:
+                    break
+
+    def _batches_of_starts(self, lloyd: Lloyd) -> Iterator[tuple[float, Floats]]:
+        """The share of the starts that is done, and the next few."""
+        k, rng = self.n_clusters, make_rng(self.random_state)
+        if (points := too_few_points(lloyd.X, k)) is not None:
+            self._note(too_few_points_note(len(points), k))
+            yield 0, points[None]
+        elif not isinstance(self.init, str):
+            yield 0, self._given_start()[None] * self._zoom
+        else:
+            draw = lloyd.random_starts if self.init == "random" else lloyd.spread_starts
+            by_default = 10 if self.init == "random" else 1
+            n_starts = by_default if isinstance(self.n_init, str) else self.n_init
+            size = max(1, BATCH_SIZE // (k * len(lloyd.X)))
+            for first in range(0, n_starts, size):
+                yield first / n_starts, draw(min(size, n_starts - first), k, rng)
+
+    def _place(self, centres: Floats) -> None:
+        """Set the centroids. Any for which there is no distinct point repeat the last, and lose."""
+        rows = np.arange(self.n_clusters)
+        self.cluster_centers_ = centres.take(rows, axis=0, mode="clip") / self._zoom
+
+    def _nearest_centroids(self, X: Floats) -> Ints:
+        zoom = magnifier(X, self.cluster_centers_)
+        labels = np.empty(len(X), dtype=np.intp)
+        height = max(64, BLOCK_SIZE // len(self.cluster_centers_))
+        for first in range(0, len(X), height):
+            rows = slice(first, first + height)
+            squared = squared_distances_to(X[rows] * zoom)(self.cluster_centers_ * zoom)
+            labels[rows] = first_nearest(squared)[0]
+        return labels
+
+    def _given_start(self) -> Floats:
+        start = check_matrix(self.init, "init")
+        if start.shape != (self.n_clusters, self.n_features_in_):
+            raise ValueError(
+                f"init must hold {self.n_clusters} centroids of {self.n_features_in_} features, "
+                f"but has shape {start.shape}."
+            )
+        return start
+
+    def _check_parameters(self, X: Floats) -> None:
+        check_cluster_count("n_clusters", self.n_clusters, X)
+        check_number("max_iter", self.max_iter, 1, integer=True)
+        check_number("tol", self.tol, 0)
+        if isinstance(self.init, str):
+            check_choice("init", self.init, ("k-means++", "random"))
+        if not (isinstance(self.n_init, str) and self.n_init == "auto"):
+            check_number('n_init, unless "auto",', self.n_init, 1, integer=True)
+
+
+def check_cluster_count(name: str, k: int, X: Floats) -> None:
+    check_number(name, k, 1, integer=True)
+    if k > len(X):
+        raise ValueError(
+            f"{k} clusters are more than the rows (n_samples={len(X)}). Ask for fewer, or add rows."
+        )
+
+
+def too_few_points(X: Floats, k: int) -> Floats | None:
+    """The distinct rows, if there are fewer than k."""
+    if len(np.unique(X[: 4 * k, 0])) >= k:
+        return None
+    points = np.unique(X, axis=0)
+    return points if len(points) < k else None
+
+
+def too_few_points_note(distinct: int, k: int) -> str:
+    points = "1 distinct point" if distinct == 1 else f"{distinct} distinct points"
+    return (
+        f"The data has only {points}, too few for {k} clusters, so some stay empty. "
+        f"Ask for at most {distinct}."
+    )

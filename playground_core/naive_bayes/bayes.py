@@ -1,0 +1,55 @@
+"""Bayes' rule, with the naive assumption that features are independent within a class."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core.base import Classifier
+from playground_core.blocks import log_sum_exp, posterior
+from playground_core.checks import Floats, Ints, check_values
+
+
+def log(values: Floats) -> Floats:
+    """The natural logarithm, with ln 0 = −∞."""
+    with np.errstate(divide="ignore"):
+        return np.log(values)
+
+
+class NaiveBayes(Classifier):
+    """ln P(class, x) = ln P(class) + Σ ln P(xⱼ | class). Variants differ only in P(xⱼ | class).
+
+    A likelihood of 0 rules its class out. A row that rules out every class gets the priors.
+    """
+
+    def predict_joint_log_proba(self, X: Any) -> Floats:
+        """ln P(class, x), shaped (rows, classes)."""
+        return (self._log_likelihood(X) + log(self._prior)[:, None]).T
+
+    def predict_proba(self, X: Any) -> Floats:
+        """P(class | x) = P(class, x) / Σ P(class, x)"""
+        return posterior(self.predict_joint_log_proba(X).T, log(self._prior)).T
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        joint = self.predict_joint_log_proba(X)
+        joint[np.isneginf(joint).all(axis=1)] = log(self._prior)
+        joint -= joint.max(axis=1, keepdims=True)
+        return joint - log_sum_exp(joint)[:, None]
+
+    def _log_likelihood(self, X: Any) -> Floats:
+        """Σ ln P(xⱼ | class), shaped (classes, rows)."""
+        raise NotImplementedError
+
+    def _fit_prior(self, codes: Ints, name: str, given: Any) -> None:
+        """Each class's share of the rows, unless the parameter `name` gives the priors."""
+        self.class_count_ = np.bincount(codes).astype(np.float64)
+        self._prior_is_learnt = given is None
+        if given is None:
+            self._prior = self.class_count_ / len(codes)
+            return
+        prior = check_values(given, name).copy()
+        if len(prior) != len(self.classes_) or prior.min() < 0 or not np.isclose(prior.sum(), 1):
+            raise ValueError(
+                f"{name} must give a probability for each of the {len(self.classes_)} classes, "
+                "and they must add up to 1."
+            )
+        self._prior = prior

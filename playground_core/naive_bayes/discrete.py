@@ -1,0 +1,169 @@
+"""Naive Bayes by counting: word counts, yes-or-no features and categories."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from playground_core.checks import (
+    LARGEST_VALUE,
+    Bools,
+    Floats,
+    Ints,
+    check_choice,
+    check_number,
+)
+from playground_core.naive_bayes.bayes import NaiveBayes, log
+from playground_core.preprocessing.one_hot import UNSEEN, category_codes
+
+
+class CountingBayes(NaiveBayes):
+    """Laplace smoothing adds `alpha` to every count, so that nothing is quite impossible."""
+
+    def __init__(
+        self, *, alpha: float = 1.0, fit_prior: bool = True, class_prior: Any = None
+    ) -> None:
+        self.alpha = alpha
+        self.fit_prior = fit_prior
+        self.class_prior = class_prior
+
+    def _fit_target(self, y: Any, rows: Any) -> Ints:
+        check_number("alpha", self.alpha, 0, LARGEST_VALUE)
+        check_choice("fit_prior", self.fit_prior, (False, True))
+        codes = self._fit_classes(y, rows)
+        given = self.class_prior
+        if given is None and not self.fit_prior:
+            given = np.full(len(self.classes_), 1 / len(self.classes_))
+        self._fit_prior(codes, "class_prior", given)
+        self.class_log_prior_ = log(self._prior)
+        return codes
+
+    def _log_shares(self, counts: Floats) -> Floats:
+        """ln((count + α) / (total + α × outcomes)), for the outcomes along the last axis."""
+        smoothed = counts + self.alpha
+        # With no counts and no smoothing, take the limit as α falls to 0: equal shares.
+        smoothed[~smoothed.any(axis=-1)] = 1
+        return log(smoothed / smoothed.sum(axis=-1, keepdims=True))
+
+    def _sum_by_class(self, table: Floats | Bools, codes: Ints) -> Floats:
+        sums = [table[codes == code].sum(axis=0) for code in range(len(self.classes_))]
+        return np.array(sums, dtype=np.float64)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags
+
+
+class MultinomialNB(CountingBayes):
+    """P(word | class) = (its count in the class + α) / (all words in the class + α × vocabulary).
+
+    Each use of a word multiplies the likelihood by that once more.
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X = _check_counts(self._fit_matrix(X))
+        codes = self._fit_target(y, X)
+        self.feature_count_ = self._sum_by_class(X, codes)
+        self.feature_log_prob_ = self._log_shares(self.feature_count_)
+        return self
+
+    def _log_likelihood(self, X: Any) -> Floats:
+        return _weighted_logs(self.feature_log_prob_, _check_counts(self._query_matrix(X)))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = True
+        return tags
+
+
+class BernoulliNB(CountingBayes):
+    """P(present | class) = (rows of the class that have it + α) / (rows of the class + 2α).
+
+    A value above `binarize` is present. An absent feature counts too, with 1 − P(present | class).
+    """
+
+    def __init__(
+        self,
+        *,
+        alpha: float = 1.0,
+        binarize: float | None = 0.0,
+        fit_prior: bool = True,
+        class_prior: Any = None,
+    ) -> None:
+        super().__init__(alpha=alpha, fit_prior=fit_prior, class_prior=class_prior)
+        self.binarize = binarize
+
+    def fit(self, X: Any, y: Any) -> Self:
+        present = self._present(self._fit_matrix(X))
+        codes = self._fit_target(y, present)
+        self.feature_count_ = self._sum_by_class(present, codes)
+        absences = self.class_count_[:, None] - self.feature_count_
+        logs = self._log_shares(np.stack([self.feature_count_, absences], axis=-1))
+        self.feature_log_prob_, self._absent_log_prob = logs[..., 0], logs[..., 1]
+        return self
+
+    def _log_likelihood(self, X: Any) -> Floats:
+        present = self._present(self._query_matrix(X))
+        of_present = _weighted_logs(self.feature_log_prob_, present)
+        return of_present + _weighted_logs(self._absent_log_prob, ~present)
+
+    def _present(self, X: Floats) -> Bools:
+        if self.binarize is not None:
+            check_number("binarize", self.binarize)
+            return np.greater(X, self.binarize)
+        if ((X != 0) & (X != 1)).any():
+            raise ValueError("With binarize=None, X must hold only 0 and 1. Give a threshold.")
+        return X == 1
+
+
+class CategoricalNB(CountingBayes):
+    """P(value | class) = (rows of the class with it + α) / (rows of the class + α × categories).
+
+    A column's categories are the values, text or numbers, that it had in training. Any other
+    value says nothing about the class, so that column is left out for that row.
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        columns = self._fit_columns(X)
+        codes = self._fit_target(y, columns[0])
+        self.categories_, self.category_count_ = [], []
+        for column in columns:
+            categories, values = np.unique(column, return_inverse=True)
+            counts = np.zeros((len(self.classes_), len(categories)))
+            np.add.at(counts, (codes, values), 1.0)
+            self.categories_.append(categories)
+            self.category_count_.append(counts)
+        self.n_categories_ = np.array([len(categories) for categories in self.categories_])
+        self.feature_log_prob_ = [self._log_shares(counts) for counts in self.category_count_]
+        return self
+
+    def _log_likelihood(self, X: Any) -> Floats:
+        columns = self._query_columns(X)
+        total = np.zeros((len(self.classes_), len(columns[0])))
+        for feature, column in enumerate(columns):
+            values = category_codes(column, self.categories_[feature])
+            total += np.where(values == UNSEEN, 0, self.feature_log_prob_[feature][:, values])
+        return total
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = True
+        return tags
+
+
+def _check_counts(X: Floats) -> Floats:
+    if X.min() < 0:
+        raise ValueError(
+            "Negative values in data: multinomial naive Bayes needs counts. "
+            "Use Gaussian naive Bayes for measurements."
+        )
+    return X
+
+
+def _weighted_logs(logs: Floats, counts: Floats | Bools) -> Floats:
+    """Σ count × ln p, shaped (classes, rows), where 0 × ln 0 is 0: what is not there can't veto."""
+    impossible = np.isneginf(logs)
+    total = np.where(impossible, 0, logs) @ counts.T
+    if impossible.any():
+        total[impossible.astype(np.float64) @ counts.T > 0] = -np.inf
+    return total

@@ -1,0 +1,38 @@
+"""Naive Bayes multiplies a factor for x by a factor for y, so a grid needs each only once."""
+
+import numpy as np
+
+from playground_core.blocks import posterior
+from playground_core.checks import Floats
+from playground_core.naive_bayes.bayes import log
+from playground_core.naive_bayes.gaussian import GaussianNB
+from playground_core.surface import fast_surface
+
+# Above this total, a product that underflowed was a negligible share of it.
+SAFE_TOTAL = 1e-250
+
+
+@fast_surface.register
+def _gaussian_surface(model: GaussianNB, xs: Floats, ys: Floats) -> Floats:
+    n_classes, log_prior = len(model.classes_), log(model._prior)
+    across, down = (
+        model._log_density(feature, values)
+        if feature in model._varying
+        else np.zeros((n_classes, len(values)))
+        for feature, values in enumerate((xs, ys))
+    )
+    down = down + log_prior[:, None]
+    x_factors, y_factors = _relative_to_largest(across), _relative_to_largest(down)
+    totals = y_factors.T @ x_factors
+    if totals.min() > SAFE_TOTAL:
+        shares = np.einsum("cy,cx->cyx", y_factors, x_factors)
+        shares /= totals
+    else:
+        with np.errstate(over="ignore"):
+            joint = down[:, :, None] + across[:, None, :]
+        shares = posterior(joint.reshape(n_classes, -1), log_prior).reshape(joint.shape)
+    return shares.transpose(1, 2, 0)
+
+
+def _relative_to_largest(logs: Floats) -> Floats:
+    return np.exp(logs - np.maximum(logs.max(axis=0), np.finfo(np.float64).min))

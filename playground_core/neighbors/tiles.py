@@ -1,0 +1,175 @@
+"""Nearest neighbours for a whole grid, by cutting it into ever smaller tiles.
+
+Each tile keeps only the rows that could be neighbours of one of its points, by the argument in
+`search`. A tile whose rows all agree is filled outright; the rest are cut again.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from playground_core import training
+from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.distances import BLOCK_SIZE, magnifier
+from playground_core.neighbors.search import SLACK, first_copies, gaps_to_interval, smallest
+
+# Height and width, in grid points.
+Shape = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Question:
+    """What to work out at each point from its k nearest `rows`, by Euclid or Manhattan.
+
+    `answer` maps distances and indices, shaped (points, neighbours), to one result a point. If
+    `labels` are given, neighbours that share a label must give the answer that any one of them
+    gives alone, so long as they are on the same side of `radius`.
+    """
+
+    rows: Floats
+    k: int
+    metric: str
+    answer: Callable[[Floats, Ints], Array]
+    labels: Ints | None = None
+    radius: float = math.inf
+
+
+@dataclass(frozen=True)
+class _Tiles:
+    """Tiles of one shape: each one's place among such tiles, and a row of candidates for it."""
+
+    down: Ints
+    across: Ints
+    candidates: Array
+
+    def batches(self, pieces: int, filler: int) -> list["_Tiles"]:
+        """Tiles with lists of like length together, so that little work goes on the filler."""
+        counts = np.count_nonzero(self.candidates != filler, axis=1)
+        order, batches = np.argsort(-counts), []
+        while len(order):
+            longest = counts[order[0]]
+            some, order = np.split(order, [max(1, BLOCK_SIZE // (pieces * longest))])
+            batches.append(
+                _Tiles(self.down[some], self.across[some], self.candidates[some, :longest])
+            )
+        return batches
+
+
+def answer_grid(question: Question, xs: Floats, ys: Floats) -> Array:
+    """The answer at each point of an ascending grid, shaped (len(ys), len(xs), ...)."""
+    shapes = _tile_shapes(xs, ys)
+    painter = _Painter(question, xs, ys, shapes[0])
+    candidates = first_copies(question.rows, question.k).astype(np.int32)
+    corner = np.zeros(1, dtype=np.intp)
+    painter.paint(_Tiles(corner, corner, candidates[None]), list(pairwise(shapes)))
+    return painter.canvas[: len(ys), : len(xs)]
+
+
+def _tile_shapes(xs: Floats, ys: Floats) -> list[Shape]:
+    """From the whole grid down to one point, about 16 to 1, and near square in the data's units."""
+    sizes, steps = (len(ys), len(xs)), (np.ptp(ys) / len(ys), np.ptp(xs) / len(xs))
+    shape, shapes = [1, 1], [(1, 1)]
+    while True:
+        counts = [math.ceil(size / side) for size, side in zip(sizes, shape, strict=True)]
+        if counts[0] * counts[1] <= 32:
+            return [(counts[0] * shape[0], counts[1] * shape[1]), *reversed(shapes)]
+        for _ in range(4):
+            shorter = min((0, 1), key=lambda a: (shape[a] >= sizes[a], shape[a] * steps[a]))
+            shape[shorter] *= 2
+        shapes.append((shape[0], shape[1]))
+
+
+class _Painter:
+    def __init__(self, question: Question, xs: Floats, ys: Floats, whole: Shape) -> None:
+        self.question = question
+        self.grid = len(ys), len(xs)
+        self.zoom = magnifier(question.rows, xs, ys)
+        self.xs = xs.take(np.arange(whole[1]), mode="clip") * self.zoom
+        self.ys = ys.take(np.arange(whole[0]), mode="clip") * self.zoom
+        # Lists of candidates are filled up with an extra row that is infinitely far away.
+        self.filler = len(question.rows)
+        self.row_x, self.row_y = (np.append(axis * self.zoom, np.inf) for axis in question.rows.T)
+        self.size = np.square if question.metric == "euclidean" else np.abs
+        sample = question.answer(np.ones((1, 1)), np.zeros((1, 1), dtype=np.intp))
+        self.canvas = np.empty((*whole, *sample.shape[1:]), dtype=sample.dtype)
+        self.done = 0.0
+
+    def paint(self, tiles: _Tiles, cuts: list[tuple[Shape, Shape]]) -> None:
+        shape, piece = cuts[0]
+        if len(cuts) == 1:
+            self._answer_each_point(tiles, shape)
+            return
+        unsettled = self._cut(tiles, shape, piece)
+        for batch in unsettled.batches(math.prod(piece) // math.prod(cuts[1][1]), self.filler):
+            self.paint(batch, cuts[1:])
+
+    def _cut(self, tiles: _Tiles, shape: Shape, piece: Shape) -> _Tiles:
+        """Cut the tiles into pieces, fill those that are settled, and return the others."""
+        near, far = self._bounds(tiles, shape, piece)
+        parents, down, across = np.indices(near.shape[:3]).reshape(3, -1)
+        down += tiles.down[parents] * near.shape[1]
+        across += tiles.across[parents] * near.shape[2]
+        near, far = near.reshape(len(parents), -1), far.reshape(len(parents), -1)
+        far.partition(self.question.k - 1)
+        reach = far[:, self.question.k - 1]
+        kept = np.where(near <= reach[:, None] * SLACK, tiles.candidates[parents], self.filler)
+        kept.sort()
+        settled = self._settled(kept, near, self._distance(reach))
+        if settled.any():
+            answers = self.question.answer(self._distance(reach[settled, None]), kept[settled, :1])
+            self._fill(down[settled], across[settled], piece, answers[:, None, None])
+        wanted = ~settled & (down * piece[0] < self.grid[0]) & (across * piece[1] < self.grid[1])
+        return _Tiles(down[wanted], across[wanted], kept[wanted])
+
+    def _bounds(self, tiles: _Tiles, shape: Shape, piece: Shape) -> tuple[Floats, Floats]:
+        """Each candidate's least and greatest distance to each piece, before any square root.
+
+        Both are shaped (tiles, pieces down, pieces across, candidates).
+        """
+        xs = self.xs.reshape(-1, shape[1] // piece[1], piece[1], 1)[tiles.across]
+        ys = self.ys.reshape(-1, shape[0] // piece[0], piece[0], 1)[tiles.down]
+        rows = tiles.candidates[:, None]
+        near_x, far_x = gaps_to_interval(self.row_x[rows], xs[:, :, 0], xs[:, :, -1])
+        near_y, far_y = gaps_to_interval(self.row_y[rows], ys[:, :, 0], ys[:, :, -1])
+        return self._add_axes(near_x, near_y), self._add_axes(far_x, far_y)
+
+    def _settled(self, kept: Array, near: Floats, reach: Floats) -> Bools:
+        labels, radius = self.question.labels, self.question.radius
+        if labels is None:
+            return np.zeros(len(kept), dtype=bool)
+        theirs = labels.take(kept, mode="clip")
+        agreed = ((theirs == theirs[:, :1]) | (kept == self.filler)).all(axis=1)
+        if radius == math.inf:
+            return agreed
+        return (agreed & (reach * SLACK <= radius)) | (self._distance(near.min(axis=1)) > radius)
+
+    def _answer_each_point(self, tiles: _Tiles, shape: Shape) -> None:
+        k, rows = self.question.k, tiles.candidates[:, None]
+        gap_x = self.xs.reshape(-1, shape[1], 1)[tiles.across] - self.row_x[rows]
+        gap_y = self.ys.reshape(-1, shape[0], 1)[tiles.down] - self.row_y[rows]
+        distances = self._distance(self._add_axes(gap_x, gap_y))
+        places = smallest(distances, k, self.filler)
+        starts = np.arange(0, distances.size, distances.shape[-1]).reshape(*places.shape[:3], 1)
+        tile_starts = np.arange(0, rows.size, rows.shape[-1]).reshape(-1, 1, 1, 1)
+        answers = self.question.answer(
+            distances.take(places + starts).reshape(-1, k),
+            rows.take(places + tile_starts).reshape(-1, k),
+        )
+        self._fill(tiles.down, tiles.across, shape, answers.reshape(-1, *shape, *answers.shape[1:]))
+
+    def _add_axes(self, gap_x: Floats, gap_y: Floats) -> Floats:
+        return self.size(gap_x)[:, None] + self.size(gap_y)[:, :, None]
+
+    def _distance(self, summed: Floats) -> Floats:
+        distance = np.sqrt(summed) if self.question.metric == "euclidean" else summed
+        return distance if self.zoom == 1 else distance / self.zoom
+
+    def _fill(self, down: Ints, across: Ints, shape: Shape, answers: Array) -> None:
+        height, width, *rest = self.canvas.shape
+        tiled = self.canvas.reshape(height // shape[0], shape[0], -1, shape[1], *rest)
+        tiled[down, :, across] = answers
+        self.done += len(down) * math.prod(shape) / (height * width)
+        training.checkpoint(self.done)
