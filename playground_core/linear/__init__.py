@@ -1,9 +1,13 @@
 """Linear models: least squares, its penalised forms, gradient descent and logistic regression."""
 
+from playground_core.linear import replay, surface, working  # noqa: F401  (they register)
+from playground_core.linear.activations import sigmoid, softmax
 from playground_core.linear.gradient_descent import GradientDescentRegressor
+from playground_core.linear.landscape import LossGrid, loss_grid, parameter_values
 from playground_core.linear.lasso import ElasticNet, Lasso
 from playground_core.linear.least_squares import LinearRegression, Ridge
 from playground_core.linear.logistic import LogisticRegression
+from playground_core.linear.paths import RegularisationPath, regularisation_path
 
 __all__ = [
     "ElasticNet",
@@ -11,5 +15,12 @@ __all__ = [
     "Lasso",
     "LinearRegression",
     "LogisticRegression",
+    "LossGrid",
+    "RegularisationPath",
     "Ridge",
+    "loss_grid",
+    "parameter_values",
+    "regularisation_path",
+    "sigmoid",
+    "softmax",
 ]

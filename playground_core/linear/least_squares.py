@@ -95,7 +95,7 @@ class Ridge(LinearModel):
         self.alpha = alpha
 
     def fit(self, X: Any, y: Any) -> Self:
-        checks.check_number("alpha", self.alpha, 0)
+        self._check_parameters()
         X = self._fit_matrix(X)
         target, mean = centre(self._fit_values(y, X))
         data = standardise(X)
@@ -108,6 +108,9 @@ class Ridge(LinearModel):
                 self._note(NOT_UNIQUE)
         self._set_weights(data, weights, mean)
         return self
+
+    def _check_parameters(self) -> None:
+        checks.check_number("alpha", self.alpha, 0)
 
     def _penalties(self, n_rows: int) -> tuple[float, float]:
         return 0.0, self.alpha / n_rows

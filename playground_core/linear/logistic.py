@@ -12,12 +12,15 @@ from playground_core.arithmetic import show
 from playground_core.base import Classifier
 from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.linear.activations import sigmoid, softmax, softplus
-from playground_core.linear.class_weights import class_weights
+from playground_core.linear.labels import class_weights
 from playground_core.linear.least_squares import NOT_UNIQUE
 from playground_core.linear.log_loss import LogLoss
 from playground_core.linear.logistic_solvers import State, Status, gradient_descent, newton
 from playground_core.linear.newton import MOST_DENSE_FEATURES
 from playground_core.linear.numerics import Standardised, independent_directions, standardise
+
+# Scores this close differ only by rounding, so they count as a tie.
+TIE = 1e-13
 
 
 @dataclass(frozen=True)
@@ -94,8 +97,8 @@ class LogisticRegression(Classifier):
         """The top score's class. Of two, the second if its probability is above `threshold`."""
         scores = self.decision_function(X)
         if scores.ndim == 2:
-            return self.classes_[scores.argmax(axis=1)]
-        return self.classes_[(scores > self._threshold_log_odds()).astype(int)]
+            return self.classes_[(scores >= scores.max(axis=1, keepdims=True) - TIE).argmax(axis=1)]
+        return self.classes_[(scores - self._threshold_log_odds() > TIE).astype(int)]
 
     def _threshold_log_odds(self) -> float:
         """Compared as log-odds, since a probability rounds to exactly 0 or 1 far from the line."""

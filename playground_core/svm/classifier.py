@@ -10,13 +10,20 @@ import numpy as np
 from playground_core import checks, training
 from playground_core.base import Classifier
 from playground_core.checks import Array, Floats, Ints
-from playground_core.linear.class_weights import class_weights
+from playground_core.linear.labels import class_weights
+from playground_core.linear.logistic import TIE
 from playground_core.linear.numerics import standardise
 from playground_core.svm.machine import KernelModel, Machine, train
 from playground_core.svm.problem import Problem, State
 
 # The soft margin that stands in when no hard margin exists.
 FALLBACK_C = 1000.0
+
+
+def settle_ties(scores: Floats) -> Floats:
+    """Set scores that differ from 0 only by rounding to 0, in place."""
+    scores[np.abs(scores) <= TIE] = 0.0
+    return scores
 
 
 class SVC(KernelModel, Classifier):
@@ -49,7 +56,7 @@ class SVC(KernelModel, Classifier):
         self.class_weight = class_weight
 
     def fit(self, X: Any, y: Any) -> Self:
-        if self.C != math.inf:
+        if math.inf != self.C:
             checks.check_number("C", self.C, 0, above=True)
         X = self._fit_matrix(X)
         codes = self._fit_classes(y, X)
@@ -72,7 +79,7 @@ class SVC(KernelModel, Classifier):
 
         For more, each class's votes plus a confidence in (−1/3, 1/3).
         """
-        scores = self._scores(self._query_matrix(X)).T
+        scores = settle_ties(self._scores(self._query_matrix(X))).T
         return scores[0] if len(scores) == 1 else self._tally(scores, scores.shape[1:]).T
 
     def predict(self, X: Any) -> Array:
@@ -100,7 +107,7 @@ class SVC(KernelModel, Classifier):
 
     def _train_pair(self, X: Floats, codes: Ints, pair: tuple[int, int]) -> Machine:
         problem, rows = self._problem(X, codes, pair)
-        if self.C < math.inf:
+        if math.inf > self.C:
             return train(problem, rows, self.max_iter)
         # While no α reaches C, the soft margin is the hard one. The dual objective, a lower
         # bound on ½ ‖w‖², shows early when one would.

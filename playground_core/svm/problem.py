@@ -48,7 +48,7 @@ class Problem:
         return self.targets - self.per_variable(sums)
 
     def bias_range(self, a: Floats, residuals: Floats) -> tuple[float, float]:
-        """The least and the greatest bias that the KKT conditions allow. At the optimum one fits."""
+        """The least and greatest bias that the KKT conditions allow; they cross until solved."""
         least = residuals.max(where=a < self.high, initial=-np.inf)
         greatest = residuals.min(where=a > self.low, initial=np.inf)
         return float(least), float(greatest)

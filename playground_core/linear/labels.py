@@ -1,4 +1,4 @@
-"""How much the rows of each class count, for logistic regression and the SVM."""
+"""Class weights and class codes, for logistic regression and the SVM."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -25,3 +25,12 @@ def class_weights(class_weight: Any, classes: Array, codes: Ints) -> Floats:
     for label, weight in zip(labels, weights, strict=True):
         checks.check_number(f"The class_weight of {label!r}", weight, 0, above=True)
     return np.array(weights, dtype=float)
+
+
+def known_codes(classes: Array, X: Floats, y: Any) -> Ints:
+    """Each training row's position in the `classes` of a model that is already fitted."""
+    found, codes = checks.check_classes(y)
+    checks.check_same_length(X=X, y=codes)
+    if found.tolist() != classes.tolist():
+        raise ValueError("y has other classes than the fit saw. Pass the training rows.")
+    return codes

@@ -1,0 +1,186 @@
+"""A fitted model's training loss as two of its parameters vary, for drawing as contours."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from playground_core import checks, training
+from playground_core.checks import Floats
+from playground_core.linear.activations import softplus
+from playground_core.linear.gradient_descent import GradientDescentRegressor
+from playground_core.linear.labels import known_codes
+from playground_core.linear.least_squares import LinearModel
+from playground_core.linear.log_loss import log_sum_exp, row_losses
+from playground_core.linear.logistic import LogisticRegression
+from playground_core.linear.numerics import standardise
+
+# A coefficient's index, or the intercept.
+Parameter = int | Literal["intercept"]
+# The loss after moving the two parameters by each dx and each dy, shaped (len(dy), len(dx)).
+Slice = Callable[[Floats, Floats], Floats]
+
+
+@dataclass(frozen=True)
+class LossGrid:
+    """`loss + penalty` is what the fit minimises, in the units of `loss_curve_`.
+
+    A penalised fit is where the contours at `fitted_loss` and at `fitted_penalty` touch.
+    """
+
+    xs: Floats
+    ys: Floats
+    loss: Floats  # (len(ys), len(xs)): the mean squared error, or the mean log loss
+    penalty: Floats
+    fitted: tuple[float, float]
+    fitted_loss: float
+    fitted_penalty: float
+
+
+def parameter_values(
+    model: LinearModel | LogisticRegression, first: Parameter, second: Parameter, output: int = 0
+) -> tuple[float, float]:
+    """Where a model, such as a snapshot, stands on the grid. `output` is a row of `coef_`."""
+    weights = _weights(model)[output]
+    return float(weights[_index(model, first)]), float(weights[_index(model, second)])
+
+
+def loss_grid(
+    model: LinearModel | LogisticRegression,
+    X: Any,
+    y: Any,
+    first: Parameter,
+    second: Parameter,
+    xs: Any = None,
+    ys: Any = None,
+    *,
+    output: int = 0,
+    cover: Sequence[tuple[float, float]] = (),
+    size: int = 61,
+) -> LossGrid:
+    """The loss with `first` at each of xs and `second` at each of ys, and the rest as fitted.
+
+    When both are coefficients, the intercept moves with them so as to keep the score of the mean
+    row: for a regressor that is its best value, so the bowl's bottom is the unpenalised fit.
+    Gradient descent's intercept is held still, as its path crosses the loss in raw parameters.
+
+    By default the axes show zero, the fit, its diamond or circle, the bowl's bottom and the
+    points in `cover`.
+    """
+    X = model._query_matrix(X)
+    weights = _weights(model)
+    checks.check_number("output", output, 0, len(weights) - 1, integer=True)
+    chosen = [_index(model, first), _index(model, second)]
+    if chosen[0] == chosen[1]:
+        raise ValueError("The loss contours need two different parameters.")
+    # How each row's score changes with each of the two parameters.
+    effects = np.column_stack([X[:, j] if j >= 0 else np.ones(len(X)) for j in chosen])
+    if -1 not in chosen and not _by_gradient_descent(model):
+        data = standardise(effects)
+        effects = data.Z * data.scale
+    if isinstance(model, LinearModel):
+        loss, to_bottom, l1, l2 = _squared_error(model, X, y, effects)
+    else:
+        loss, to_bottom, l1, l2 = _log_loss(model, X, y, effects, output)
+
+    fitted, penalised = weights[output, chosen], np.array(chosen) >= 0
+    if xs is None or ys is None:
+        reach = np.linalg.norm(fitted * penalised, 1 if l1 else 2) * penalised * bool(l1 or l2)
+        marks = np.array([reach, -reach, fitted, fitted + to_bottom, *cover])
+        automatic = [_axis(column, size) for column in marks.T]
+        xs, ys = automatic[0] if xs is None else xs, automatic[1] if ys is None else ys
+    xs, ys = checks.check_values(xs, "xs"), checks.check_values(ys, "ys")
+
+    def cost(w: Floats) -> Floats:
+        return l1 * np.abs(w) + l2 * w * w
+
+    others = weights.copy()
+    others[output, chosen] = 0.0
+    held = cost(others[:, :-1]).sum()
+    return LossGrid(
+        xs,
+        ys,
+        loss=loss(xs - fitted[0], ys - fitted[1]),
+        penalty=held + penalised[0] * cost(xs) + penalised[1] * cost(ys)[:, None],
+        fitted=(float(fitted[0]), float(fitted[1])),
+        fitted_loss=float(loss(np.zeros(1), np.zeros(1))[0, 0]),
+        fitted_penalty=float(held + penalised @ cost(fitted)),
+    )
+
+
+def _squared_error(
+    model: LinearModel, X: Floats, y: Any, effects: Floats
+) -> tuple[Slice, Floats, float, float]:
+    errors = model.predict(X) - model._fit_values(y, X)
+    # QR boils the rows down to three with the same sum of squares.
+    R = np.linalg.qr(np.column_stack([effects, errors]), mode="r") / np.sqrt(len(X))
+
+    def loss(dx: Floats, dy: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.sum([(a * dx + b * dy[:, None] + c) ** 2 for a, b, c in R], axis=0)
+
+    return loss, _least_squares_move(R[:, :2], R[:, 2]), *model._penalties(len(X))
+
+
+def _log_loss(
+    model: LogisticRegression, X: Floats, y: Any, effects: Floats, output: int
+) -> tuple[Slice, Floats, float, float]:
+    codes = known_codes(model.classes_, X, y)
+    shares, l1, l2 = model._shares_and_penalties(codes)
+    scores, truths = model.coef_ @ X.T + model.intercept_[:, None], model._truths(codes)
+    parts = zip(np.split(scores, len(truths)), truths, strict=True)
+    fitted_loss = sum(row_losses(part, truth) @ shares for part, truth in parts)
+
+    # With the other outputs held, a row's loss is softplus(∓ this output's log-odds) + a constant.
+    log_odds = scores[output]
+    if len(truths[0]) > 1:
+        log_odds = log_odds - log_sum_exp(np.delete(scores, output, axis=0))
+    signs = np.where(np.vstack(truths)[output], -1.0, 1.0)
+    start, slopes = signs * log_odds, signs * effects.T
+    constant = fitted_loss - softplus(start) @ shares
+
+    def loss(dx: Floats, dy: Floats) -> Floats:
+        along, lines = start + dx[:, None] * slopes[0], []
+        for done, move in enumerate(dy):
+            lines.append(softplus(along + move * slopes[1]) @ shares)
+            training.checkpoint(done / len(dy))
+        return constant + np.array(lines)
+
+    # The bottom may lie at infinity, so settle for a cautious Newton step: P (1 − P) ≤ 1/4.
+    root = np.sqrt(shares)
+    errors = 4 * np.exp(-softplus(-start))
+    return loss, _least_squares_move((slopes * root).T, errors * root), l1, l2 / 2
+
+
+def _least_squares_move(A: Floats, errors: Floats) -> Floats:
+    lengths = np.maximum(np.linalg.norm(A, axis=0), 1e-100)
+    return -np.linalg.lstsq(A / lengths, errors, rcond=1e-12)[0] / lengths
+
+
+def _axis(marks: Floats, size: int) -> Floats:
+    """Even steps past all the marks, one of them exactly 0 so that a diamond keeps its corners."""
+    checks.check_number("size", size, 3, integer=True)
+    low, high = marks.min(), marks.max()
+    margin = 0.3 * (high - low) or 1.0
+    step = (high - low + 2 * margin) / (size - 1)
+    return step * (np.arange(size) + np.rint((low - margin) / step))
+
+
+def _weights(model: LinearModel | LogisticRegression) -> Floats:
+    """Shaped (outputs, features + 1), with the intercept last."""
+    return np.column_stack([np.atleast_2d(model.coef_), np.atleast_1d(model.intercept_)])
+
+
+def _index(model: LinearModel | LogisticRegression, parameter: Parameter) -> int:
+    if parameter == "intercept":
+        return -1
+    last = model.n_features_in_ - 1
+    checks.check_number("A parameter other than 'intercept'", parameter, 0, last, integer=True)
+    return parameter
+
+
+def _by_gradient_descent(model: LinearModel | LogisticRegression) -> bool:
+    if isinstance(model, LogisticRegression):
+        return model.solver == "gradient-descent"
+    return isinstance(model, GradientDescentRegressor)

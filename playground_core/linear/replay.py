@@ -1,0 +1,71 @@
+"""Gradient descent and Newton's method, step by step."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+from playground_core import training
+from playground_core.arithmetic import SHOWN_DIGITS, show
+from playground_core.checks import Array, Floats
+from playground_core.linear.gradient_descent import GradientDescentRegressor
+from playground_core.linear.labels import known_codes
+from playground_core.linear.logistic import LogisticRegression
+from playground_core.linear.numerics import standardise
+from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.working import Names
+
+
+@replay.register
+def _regression(model: GradientDescentRegressor, X: Array, y: Array, names: Names) -> Replay:
+    X = model._query_matrix(X)
+    states = model._descend(X, model._fit_values(y, X))
+    step_name = "Pass" if model._rows_per_step(len(X)) < len(X) else "Step"
+    snapshots = _snapshots(model, states, step_name, "mean squared error")
+    return Replay(step_name, "Mean squared error", snapshots)
+
+
+@replay.register
+def _logistic(model: LogisticRegression, X: Array, y: Array, names: Names) -> Replay:
+    X = model._query_matrix(X)
+    states = model._descend(X, standardise(X), known_codes(model.classes_, X, y))
+    step_name = "Newton step" if model.solver == "newton" else "Step"
+    loss_name = "Log loss" if model.penalty is None else "Log loss + penalty"
+    if model._one_vs_rest:
+        loss_name += ", summed over classes"
+    return Replay(step_name, loss_name, _snapshots(model, states, step_name, "loss"))
+
+
+def _snapshots(
+    model: GradientDescentRegressor | LogisticRegression,
+    states: Iterator[Any],
+    step_name: str,
+    loss_name: str,
+) -> list[Snapshot]:
+    losses, last = model.loss_curve_, model.n_iter_
+    kept, snapshots = set(steps_to_keep(last + 1)), []
+    for step, state in zip(range(last), states, strict=False):
+        if step in kept:
+            frozen = copy.copy(model)
+            frozen._adopt(state, losses[: step + 1].tolist())
+            frozen.notes_ = []
+            caption = _caption(losses, step, step_name, loss_name)
+            snapshots.append(Snapshot(frozen, step, float(losses[step]), caption))
+        if training.checkpoint(step / last):
+            break
+    ending = "Converged." if model.converged_ else "Stopped without converging."
+    if not model.converged_ and "diverged" in model.notes_[0]:
+        ending = "It has diverged: lower the learning rate."
+    caption = f"{_caption(losses, last, step_name, loss_name)} {ending}"
+    return [*snapshots, Snapshot(model, last, float(losses[last]), caption)]
+
+
+def _caption(losses: Floats, step: int, step_name: str, loss_name: str) -> str:
+    now = show(losses[step])
+    if step == 0:
+        return f"Start: all the coefficients are 0, and the {loss_name} is {now}."
+    before = show(losses[step - 1])
+    if before == now:
+        change = f"stays at {now}, to {SHOWN_DIGITS} digits"
+    else:
+        change = f"{'falls' if losses[step] < losses[step - 1] else 'rises'} from {before} to {now}"
+    return f"{step_name} {step:,}: the {loss_name} {change}."

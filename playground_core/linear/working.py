@@ -1,0 +1,146 @@
+"""The working behind a linear model's prediction: terms, their sum, and what becomes of it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from playground_core.arithmetic import Expression, exp, number, show, total
+from playground_core.checks import Array, Floats, Ints
+from playground_core.linear.least_squares import LinearModel
+from playground_core.linear.logistic import TIE, LogisticRegression
+from playground_core.working import Line, Names, Step, Working, explain
+
+MOST_TERMS = 12
+# With no more features than this, each class's terms fit on one line.
+FEW_FEATURES = 3
+# Past this, exp(score) is too large or too small to read.
+LARGEST_EXPONENT = 30
+
+
+def largest(values: Floats) -> tuple[Ints, Ints]:
+    """Which terms to show one by one (all in order, or else the largest), and which to lump."""
+    if len(values) <= MOST_TERMS + 1:
+        return np.arange(len(values)), np.arange(0)
+    order = np.argsort(-np.abs(values), kind="stable")
+    return order[:MOST_TERMS], order[MOST_TERMS:]
+
+
+def term_lines(w: Floats, x: Floats, features: Sequence[str]) -> list[Line]:
+    shown, rest = largest(w * x)
+    lines = [Line(f"{features[j]} term", number(w[j]) * x[j]) for j in shown]
+    if len(rest):
+        lines.append(Line(f"the other {len(rest):,} terms", number(w[rest] @ x[rest])))
+    return lines
+
+
+def _sum_steps(
+    w: Floats, bias: float, x: Floats, names: Names, label: str, symbol: str
+) -> tuple[list[Step], float]:
+    terms = term_lines(w, x, names.features)
+    result = Line(label, total([*(term.value for term in terms), bias]))
+    steps = [
+        Step("Multiply each coefficient by its feature", r"w_j \, x_j", terms),
+        Step("Add the terms and the intercept", symbol + r" = \sum_j w_j x_j + b", [result]),
+    ]
+    return steps, result.value
+
+
+@explain.register
+def _regression(model: LinearModel, row: Array, names: Names) -> Working:
+    x = model._query_matrix([row])[0]
+    label = f"predicted {names.target}"
+    steps, value = _sum_steps(model.coef_, model.intercept_, x, names, label, r"\hat y")
+    sentence = (
+        f"The predicted {names.target} is {show(value)}: each feature times its coefficient, "
+        f"plus the intercept of {show(model.intercept_)}."
+    )
+    return Working(sentence, steps, value)
+
+
+@explain.register
+def _logistic(model: LogisticRegression, row: Array, names: Names) -> Working:
+    x = model._query_matrix([row])[0]
+    return (_two_classes if len(model.classes_) == 2 else _many_classes)(model, x, names)
+
+
+def _sigmoid(z: float) -> Expression:
+    return number(1) / (number(1) + exp(-z))
+
+
+def _two_classes(model: LogisticRegression, x: Floats, names: Names) -> Working:
+    first, second = model.classes_
+    label = f"log-odds of {second}"
+    steps, z = _sum_steps(model.coef_[0], model.intercept_[0], x, names, label, "z")
+    chance = Line(f"P({second})", _sigmoid(z))
+    other = Line(f"P({first})", number(1) - chance.value if z < 10 else _sigmoid(-z))
+    steps.append(
+        Step("Turn the log-odds into a probability", r"P = \frac{1}{1 + e^{-z}}", [chance, other])
+    )
+    lead = z - model._threshold_log_odds()
+    winner, threshold = second if lead > TIE else first, show(model.threshold)
+    if abs(lead) <= TIE:
+        verdict = f"equals the threshold of {threshold}: a tie, which goes to the first class"
+    else:
+        verdict = f"is {'above' if lead > 0 else 'below'} the threshold of {threshold}"
+    reason = f"P({second}) = {show(chance.value)} {verdict}"
+    steps.append(Step("Compare with the threshold", remark=f"{reason}, so the class is {winner}."))
+    return Working(f"Predicted {winner}, as {reason}.", steps, winner, [other.value, chance.value])
+
+
+def _many_classes(model: LogisticRegression, x: Floats, names: Names) -> Working:
+    labels = model.classes_
+    scores = [
+        Line(f"score of {label}", total([*_products(w, x), bias]))
+        for label, w, bias in zip(labels, model.coef_, model.intercept_, strict=True)
+    ]
+    z = np.array([score.value for score in scores])
+    tied = np.flatnonzero(z >= z.max() - TIE)
+    best = tied[0]
+
+    steps = []
+    if len(x) > FEW_FEATURES:
+        title = f"Multiply each coefficient of {labels[best]} by its feature"
+        steps.append(Step(title, r"w_j \, x_j", term_lines(model.coef_[best], x, names.features)))
+    lumped = f"Each sum shows its {MOST_TERMS} largest terms, then the rest as one, then b."
+    remark = lumped if len(largest(x)[1]) else ""
+    formula = r"z_k = \sum_j w_{kj} x_j + b_k"
+    steps.append(Step("Score each class", formula, scores, remark=remark))
+
+    steps.append(_unnormalised(model, z))
+    parts = [line.value for line in steps[-1].lines]
+    whole = Line("total", total(parts))
+    shares = [
+        Line(f"P({label})", number(part) / whole.value)
+        for label, part in zip(labels, parts, strict=True)
+    ]
+    formula = r"P_k = \frac{s_k}{\sum_i s_i}"
+    steps.append(Step("Divide by the total, so that they sum to 1", formula, [whole, *shares]))
+
+    reason = f"which has the highest score and a probability of {show(shares[best].value)}"
+    if len(tied) > 1:
+        rivals = ", ".join(map(str, labels[tied[1:]]))
+        reason = f"which is in a tie with {rivals}; a tie goes to the first class"
+    probabilities = [share.value for share in shares]
+    return Working(f"Predicted {labels[best]}, {reason}.", steps, labels[best], probabilities)
+
+
+def _products(w: Floats, x: Floats) -> list[Expression]:
+    return [line.expression for line in term_lines(w, x, [""] * len(x))]
+
+
+def _unnormalised(model: LogisticRegression, z: Floats) -> Step:
+    top = z.max()
+    title, formula, remark = "Softmax: raise e to each score", "s_k = e^{z_k}", ""
+    if model._one_vs_rest and top > -LARGEST_EXPONENT:
+        title, formula = "Each class against the rest", r"s_k = \frac{1}{1 + e^{-z_k}}"
+        sums = [_sigmoid(score) for score in z]
+    elif abs(top) < LARGEST_EXPONENT:
+        sums = [exp(score) for score in z]
+    else:
+        formula, sums = r"s_k = e^{z_k - \max z}", [exp(number(score) - top) for score in z]
+        remark = "Taking the top score from each keeps the numbers in range, and cancels below."
+        if model._one_vs_rest:
+            title = "Each class against the rest"
+            remark = f"So far below 0, the sigmoid of a score is exp(score). {remark}"
+    lines = [Line(f"s({label})", part) for label, part in zip(model.classes_, sums, strict=True)]
+    return Step(title, formula, lines, remark=remark)
