@@ -82,7 +82,7 @@ def pessimistic(
 
 
 def _largest_branch(tree: Tree, nodes: Bools, ends: Ints) -> Ints:
-    """For each of the nodes, the branch that holds the most rows; the last of any tie, as in J48."""
+    """For each of the nodes, the branch with the most rows; the last of any tie, as in J48."""
     is_child = nodes[tree.parent] & (tree.parent != NONE)
     size = np.bincount(tree.nearest(is_child)[ends], minlength=len(tree))
     best = np.zeros(len(tree), np.intp)

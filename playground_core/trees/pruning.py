@@ -110,15 +110,20 @@ def error_plus_size(tree: Tree, node_cost: float) -> list[Cut]:
 
 def reduced_error(tree: Tree, table: Table, targets: Floats) -> list[Cut]:
     """Cut wherever a leaf does at least as well on these held-out rows."""
+    as_leaf, as_question = held_out_errors(tree, table, targets)
+    return _bottom_up(tree, "validation_fraction", as_leaf, as_question, cut_ties=True)
+
+
+def held_out_errors(tree: Tree, table: Table, targets: Floats) -> tuple[Floats, Floats]:
+    """Each node's errors as a leaf, and as a question that has no branch for some categories."""
     as_leaf, as_question = np.zeros((2, len(tree)))
     node: Ints = tree.ends(table)[0]
-    # A row whose category has no branch at a node is answered by that node.
     np.add.at(as_question, node, row_errors(tree.value[node], targets))
     while len(node):
         np.add.at(as_leaf, node, row_errors(tree.value[node], targets))
         below_root = node != 0
         node, targets = tree.parent[node[below_root]], targets[:, below_root]
-    return _bottom_up(tree, "validation_fraction", as_leaf, as_question, cut_ties=True)
+    return as_leaf, as_question
 
 
 def collapse(tree: Tree) -> list[Cut]:

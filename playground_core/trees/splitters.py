@@ -99,7 +99,7 @@ class Splitter:
         score, gain, information, count, below, above = np.zeros((6, *features.shape))
         found = Candidates(features, score, gain, information, count, below, above)
         is_text = table.is_text[features]
-        numeric = (~is_text.all(axis=1)).nonzero()[0]
+        numeric = np.flatnonzero(~is_text.all(axis=1))
         step = max(1, _SCAN_SIZE // level.terms.size)
         for first in range(0, len(numeric), step):
             if first:
@@ -129,8 +129,9 @@ class Splitter:
             found.n_thresholds[tried] = np.add.reduceat(allowed, cuts.starts, 1, dtype=np.intp)
 
     def _try_categories(self, found: Candidates, column: int, table: Table, level: Level) -> None:
-        nodes, tried = (found.feature.T == column).nonzero()
-        asking = level.only((found.feature == column).any(axis=0))
+        drawn = found.feature == column
+        nodes, tried = drawn.T.nonzero()
+        asking = level.only(drawn.any(axis=0))
         codes = table.values[column, asking.rows].astype(np.intp)
         grouping = self.group(asking, codes, int(table.n_categories[column]))
         found.score[tried, nodes] = grouping.score

@@ -23,6 +23,8 @@ class Stop(IntEnum):
     SMALL_DECREASE = 6
     MOST_LEAVES = 7
     TIME = 8
+    # Only in a replay.
+    NOT_YET = 9
 
 
 @dataclass(frozen=True)

@@ -43,9 +43,11 @@ class Routes:
         place = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
         return np.where(self._keys[place] == keys, self.branch[place], NONE)
 
-    def categories(self, node: int, branch: int) -> Ints:
+    def groups(self, node: int) -> list[Ints]:
+        """The categories that take each of the node's branches."""
         own = slice(*self.node.searchsorted([node, node + 1]))
-        return self.category[own][self.branch[own] == branch]
+        by_branch = self.category[own][self.branch[own].argsort(kind="stable")]
+        return np.split(by_branch, np.bincount(self.branch[own]).cumsum()[:-1])
 
 
 NO_ROUTES = Routes(*np.empty((3, 0), np.intp))
@@ -189,6 +191,13 @@ class Tree:
         arrays["n_children"][childless], arrays["feature"][childless] = 0, NONE
         arrays["is_leaf"] |= childless
         return Tree(**arrays, routes=self.routes.renumbered(new_id))
+
+    def first(self, n_trees: int) -> "Tree":
+        """Only the first trees. The arrays are shared, so this costs little memory."""
+        is_live = self.is_live & (self.owner < n_trees)
+        view = replace(self)
+        vars(view).update(roots=self.roots[:n_trees], owner=self.owner, is_live=is_live)
+        return view
 
     @staticmethod
     def join(parts: Sequence["Tree"]) -> "Tree":

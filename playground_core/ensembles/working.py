@@ -1,0 +1,132 @@
+"""How a forest's trees, or boosting's stages, add up to one prediction."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from playground_core.arithmetic import exp, number, show, total
+from playground_core.base import Classifier
+from playground_core.checks import Array, Floats
+from playground_core.ensembles.boosting import Boosting
+from playground_core.ensembles.forest import DECIMALS, Forest
+from playground_core.trees.split_steps import MOST_TERMS
+from playground_core.trees.wording import counted
+from playground_core.trees.working import one_row, short_sum, verdict
+from playground_core.working import Line, Names, Step, Working, explain
+
+
+@explain.register
+def _explain_forest(model: Forest, row: Array, names: Names) -> Working:
+    table = one_row(model, row)
+    answers = model._tree.value[model._tree.ends(table)[:, 0]]
+    if isinstance(model, Classifier):
+        return _class_votes(model, answers)
+    values, shown = answers[:, 0], slice(MOST_TERMS)
+    terms, remark = values[shown].tolist(), ""
+    if others := len(values[MOST_TERMS:]):
+        terms.append(float(values[MOST_TERMS:].sum()))
+        remark = f"The first {MOST_TERMS} trees, and then the other {others} added together."
+    added = Line("sum", total(terms))
+    mean = Line(names.target, number(added.value) / len(values))
+    sentence = (
+        f"The answers of {counted(len(values), 'tree')} run from {show(values.min())} to "
+        f"{show(values.max())}, and their mean is {show(mean.value)}."
+    )
+    steps = [
+        Step("Ask every tree", lines=[added], remark=remark),
+        Step("Take the mean", r"\hat y = \frac{1}{T} \sum_t \hat y_t", [mean]),
+    ]
+    return Working(sentence, steps, mean.value)
+
+
+def _class_votes(model: Classifier, shares: Floats) -> Working:
+    n_trees, labels = len(shares), [str(label) for label in model.classes_]
+    votes, sums = np.bincount(shares.argmax(axis=1), minlength=len(labels)), shares.sum(axis=0)
+    lines = [Line(f"P({label})", number(sums[k]) / n_trees) for k, label in enumerate(labels)]
+    probabilities = np.round([line.value for line in lines], DECIMALS)
+    prediction, tie = verdict(model, probabilities)
+    winner = int(probabilities.argmax())
+
+    shown = np.flatnonzero((sums > 0) | (len(labels) <= 4))
+    table: dict[str, Sequence[Any]] = {
+        "class": [labels[k] for k in shown],
+        "trees that pick it": votes[shown].tolist(),
+        "sum of leaf shares": sums[shown].tolist(),
+    }
+    remark = "The forest averages the class shares of the trees' leaves; it does not count votes."
+    if (shares.max(axis=1) == 1).all():
+        remark += " Here every leaf is pure, so the two come to the same."
+    elif votes[winner] < votes.max():
+        remark += f" Here that matters: a count of votes would give {labels[votes.argmax()]}."
+    steps = [
+        Step("Ask every tree", table=table, remark=remark),
+        Step("Take the mean", r"P(k) = \frac{1}{T} \sum_t P_t(k)", [lines[k] for k in shown]),
+    ]
+    sentence = (
+        f"{prediction} is picked by {votes[winner]} of {counted(n_trees, 'tree')}, and has the "
+        f"highest mean probability, {show(probabilities[winner])}.{tie}"
+    )
+    return Working(sentence, steps, prediction, probabilities.tolist())
+
+
+@explain.register
+def _explain_boosting(model: Boosting, row: Array, names: Names) -> Working:
+    table = one_row(model, row)
+    answers = model._steps(model._tree.ends(table))[:, :, 0].T
+    if not isinstance(model, Classifier):
+        labels, start = [names.target], f"the mean of {names.target}"
+    elif len(answers) == 1:
+        labels, start = [f"log-odds of {model.classes_[1]}"], "the log-odds in the training rows"
+    else:
+        labels = [f"score of {label}" for label in model.classes_]
+        start = "the log of each class's share of the training rows, less the mean of those logs"
+
+    sums, remarks = zip(*map(short_sum, answers), strict=True)
+    added = [Line(f"trees for {label}", terms) for label, terms in zip(labels, sums, strict=True)]
+    scores = [
+        Line(label, number(first) + number(model._rate) * line.value)
+        for label, first, line in zip(labels, model._start.tolist(), added, strict=True)
+    ]
+    steps = [
+        Step("Add up each stage's correction", lines=added, remark=remarks[0]),
+        Step(
+            "Shrink it by the learning rate, and add it to the start",
+            r"F = F_0 + \nu \sum_m h_m(x)",
+            scores,
+            remark=f"The start is {start}.",
+        ),
+    ]
+    stages = counted(model.n_iter_, "stage")
+    if isinstance(model, Classifier):
+        return _class_scores(model, [line.value for line in scores], steps, stages)
+    value = scores[0].value
+    sentence = (
+        f"From a start of {show(model._start[0])}, boosting reaches {show(value)} in {stages}."
+    )
+    return Working(sentence, steps, value)
+
+
+def _class_scores(
+    model: Classifier, scores: list[float], steps: list[Step], stages: str
+) -> Working:
+    labels = [f"P({label})" for label in model.classes_]
+    if len(scores) == 1:
+        lines = [
+            Line(labels[0], number(1) / (number(1) + exp(scores[0]))),
+            Line(labels[1], number(1) / (number(1) + exp(-scores[0]))),
+        ]
+        step = Step("Turn it into a probability", r"P = \frac{1}{1 + e^{-F}}", lines)
+    else:
+        weights = [exp(number(score) - max(scores)) for score in scores]
+        whole = Line("total", total(weights))
+        lines = [Line(k, weight / whole.value) for k, weight in zip(labels, weights, strict=True)]
+        formula = r"P(k) = \frac{e^{F_k - F_{\max}}}{\sum_j e^{F_j - F_{\max}}}"
+        step = Step("Turn them into probabilities", formula, [whole, *lines])
+    probabilities = np.array([line.value for line in lines])
+    prediction, tie = verdict(model, probabilities.round(DECIMALS))
+    sentence = (
+        f"After {stages} of corrections, {prediction} has the highest probability, "
+        f"{show(probabilities.max())}.{tie}"
+    )
+    return Working(sentence, [*steps, step], prediction, probabilities.tolist())

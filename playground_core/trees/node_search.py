@@ -1,0 +1,134 @@
+"""The search for one node's split, run again so that its losers can be shown too."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playground_core import checks
+from playground_core.checks import Floats, Ints
+from playground_core.trees import wording
+from playground_core.trees.base import TreeModel
+from playground_core.trees.criteria import TIE
+from playground_core.trees.nodes import check_node, passes_through
+from playground_core.trees.splitters import C45Splitter, Candidates
+from playground_core.trees.thresholds import Level
+from playground_core.working import Names
+
+
+class NodeSearch:
+    def __init__(self, model: TreeModel, X: Any, y: Any, node: int) -> None:
+        check_node(model, node)
+        table = model._query_table(X)
+        self.table, targets = model._growing_rows(table, model._query_targets(y, table))
+        rows = np.flatnonzero(passes_through(model._grown, self.table, node))
+        if len(rows) != model._grown.size[node]:
+            raise ValueError("Pass the same rows that the tree was fitted on.")
+        self.model, self.node, self.splitter = model, node, model._splitter
+        self.criterion, self.targets, self.n_rows = (
+            self.splitter.criterion,
+            targets[:, rows],
+            len(rows),
+        )
+        self.is_c45 = isinstance(self.splitter, C45Splitter)
+        self.score_name = "gain ratio" if self.is_c45 else self.criterion.score_name
+
+        here = np.zeros(len(rows), np.intp)
+        summary = self.criterion.summarise(self.targets, np.ones(len(rows)), here, 1)
+        self.level = Level(rows, here, summary.terms, np.array([len(rows)]))
+        self.unit, self.is_pure = float(summary.unit[0]), bool(summary.is_pure[0])
+        self.least_rows = int(np.max(self.splitter.least_rows(self.level)))
+
+    @cached_property
+    def found(self) -> Candidates:
+        features = np.arange(len(self.table.values))[:, None]
+        return self.splitter.candidates(self.table, self.level, features, in_full=True)
+
+    @cached_property
+    def final_scores(self) -> Floats:
+        return self.splitter.final_scores(self.table, self.level, self.found)[:, 0]
+
+    @cached_property
+    def gains(self) -> Floats:
+        gains = self.found.gain
+        if isinstance(self.splitter, C45Splitter):
+            gains = gains - self.splitter.penalty(self.level, self.found)
+        return np.where(np.abs(gains[:, 0]) > TIE, gains[:, 0] * self.unit, 0.0)
+
+    @cached_property
+    def winner(self) -> int | None:
+        if self.is_pure or self.final_scores.max() == -np.inf:
+            return None
+        return int((self.final_scores >= self.final_scores.max() - TIE).argmax())
+
+    def has_split(self, feature: int) -> bool:
+        return self.n_rows > 1 and bool(self.found.score[feature, 0] > -np.inf)
+
+    def numbers(self, feature: int) -> tuple[float, float, float]:
+        """The score, gain and split information of the feature's best split."""
+        score, gain = float(self.found.score[feature, 0]), float(self.gains[feature])
+        information = float(self.found.split_information[feature, 0])
+        score = score * self.unit if score > TIE else 0.0
+        return gain / information if self.is_c45 else score, gain, information
+
+    def objection(self, feature: int) -> str:
+        """Why the feature may not win, or nothing."""
+        if len(np.unique(self.table.values[feature, self.level.rows])) < 2:
+            return "It does not vary among this node's rows."
+        if not self.has_split(feature):
+            if self.table.is_text[feature]:
+                where = "two branches" if self.is_c45 else "each branch"
+                return f"It can't put at least {self.model.min_samples_leaf} rows in {where}."
+            return f"No threshold leaves at least {self.least_rows} rows on each side."
+        if self.final_scores[feature] > -np.inf or not isinstance(self.splitter, C45Splitter):
+            return ""
+        if self.gains[feature] <= 0:
+            penalised = self.found.gain[feature, 0] > TIE
+            return "The penalty uses up all its gain." if penalised else "It gains nothing."
+        average = float(self.splitter.average_gain(self.table, self.level, self.found)[0])
+        if average == np.inf:
+            return "C4.5 uses a column with so many categories only if another column is usable."
+        gain, needed = wording.distinct_texts(self.gains[feature], average)
+        return f"Its gain of {gain} is below the average of {needed}."
+
+    def placed(self, feature: int) -> tuple[float, float, float]:
+        """A numeric feature's best threshold, and the values below and above it."""
+        around = self.found.below[feature], self.found.above[feature]
+        threshold, below, above = self.splitter.place(self.table, np.array([feature]), *around)
+        return float(threshold[0]), float(below[0]), float(above[0])
+
+    def groups(self, feature: int) -> list[list[str]]:
+        """The categories in each branch of a text feature's best split."""
+        known = np.asarray(self.table.categories[feature])
+        return [known[group].tolist() for group in self.found.routes[feature].groups(0)]
+
+    def divide(
+        self,
+        names: Names,
+        feature: int,
+        threshold: float | None = None,
+        categories: Sequence[str] | None = None,
+    ) -> tuple[wording.Question, Ints]:
+        """The question, by default the feature's best, and the branch that each row takes."""
+        name, known = names.features[feature], self.table.categories[feature]
+        cells = self.table.values[feature, self.level.rows]
+        if (categories if known is None else threshold) is not None:
+            wanted = "a threshold" if known is None else "categories"
+            raise ValueError(f"A split on {name} takes {wanted}.")
+        if known is None:
+            if threshold is None:
+                threshold, below, above = self.placed(feature)
+            else:
+                checks.check_number("threshold", threshold)
+                below = cells.max(where=cells <= threshold, initial=-np.inf)
+                above = cells.min(where=cells > threshold, initial=np.inf)
+            text = wording.threshold_text(threshold, below, above)
+            return wording.threshold_question(name, text), (cells > threshold).astype(np.intp)
+        if categories is None:
+            branch = self.found.routes[feature].look_up(self.level.node, cells)
+            return wording.category_question(name, self.groups(feature)), branch
+        labels = known[cells.astype(np.intp)]
+        branch = (~np.isin(labels, list(categories))).astype(np.intp)
+        groups = [np.unique(labels[branch == side]).tolist() for side in (0, 1)]
+        return wording.category_question(name, groups), branch

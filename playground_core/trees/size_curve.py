@@ -1,0 +1,172 @@
+"""Training and validation error against the size of the tree, for one kind of pruning."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground_core import checks, training
+from playground_core.base import clone
+from playground_core.checks import Floats, Ints
+from playground_core.replay import steps_to_keep
+from playground_core.trees import pruning
+from playground_core.trees.base import PRUNINGS, TreeModel, shuffled_by_class
+from playground_core.trees.table import Table
+from playground_core.trees.tree import Tree
+
+_CONFIDENCES = (None, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.05, 0.02, 0.01, 0.001, 0.0001)
+_USUAL_VALIDATION_FRACTION = 0.3
+_MOST_POINTS = 40
+
+
+@dataclass(frozen=True)
+class PruningCurve:
+    """From no pruning of this kind to the most. Errors are rates, or mean squared errors."""
+
+    kind: str
+    # The parameter's values or, for reduced-error pruning, the number of cuts made.
+    strengths: list[Any]
+    n_leaves: Ints
+    training_error: Floats
+    validation_error: Floats
+    # Where the validation error comes from, in words.
+    validation_name: str
+    # The point with the least validation error, and of those the smallest tree.
+    best: int
+    # `model.set_params(**{kind: best_value})` gives that tree.
+    best_value: Any
+
+
+def pruning_curve(model: TreeModel, X: Any, y: Any, kind: str, folds: int = 5) -> PruningCurve:
+    """`kind` names the parameter; all others stay as they are. X and y are the training rows."""
+    kinds = [name for name in PRUNINGS if name in model.get_params()]
+    checks.check_choice("kind", kind, kinds)
+    checks.check_number("folds", folds, 2, integer=True)
+    table = model._query_table(X)
+    targets = model._query_targets(y, table)
+    if kind == "validation_fraction":
+        return _reduced_error_curve(model, table, targets)
+    if table.n_rows < 2:
+        raise ValueError("Cross-validation needs at least two rows.")
+
+    folds = min(folds, table.n_rows)
+    growing = model._growing_rows(table, targets)
+    strengths = _strengths(model, table, targets, kind)
+    with training.part(0, folds + 1):
+        points = [
+            (len(tree.leaves), _errors(tree, *growing).mean())
+            for tree in _pruned(model, table, targets, kind, strengths)
+        ]
+    n_leaves, training_error = map(np.array, zip(*points, strict=True))
+
+    validation_error = np.zeros(len(strengths))
+    order = shuffled_by_class(targets, model.random_state or 0)
+    for fold in range(folds):
+        tested = np.isin(np.arange(table.n_rows), order[fold::folds])
+        rest, part = (table.take(~tested), targets[:, ~tested]), table.take(tested)
+        with training.part(fold + 1, folds + 1):
+            trees = _pruned(_refit(model, *rest, kind), *rest, kind, strengths)
+            validation_error += [_errors(tree, part, targets[:, tested]).sum() for tree in trees]
+    validation_error /= table.n_rows
+
+    least = np.flatnonzero(validation_error <= validation_error.min() * (1 + pruning.ROUNDING))
+    best = int(least[n_leaves[least].argmin()])
+    name = f"{folds}-fold cross-validation"
+    return PruningCurve(
+        kind, strengths, n_leaves, training_error, validation_error, name, best, strengths[best]
+    )
+
+
+def _errors(tree: Tree, table: Table, targets: Floats) -> Floats:
+    return pruning.row_errors(tree.value[tree.ends(table)[0]], targets)
+
+
+def _refit(model: TreeModel, table: Table, targets: Floats, kind: str) -> TreeModel:
+    off = 0.0 if kind in ("ccp_alpha", "node_cost") else None
+    twin = clone(model).set_params(**{kind: off})
+    twin.notes_ = []
+    return twin._grow_and_prune(table, targets)
+
+
+def _tree_before(model: TreeModel, table: Table, targets: Floats, kind: str) -> Tree:
+    return model._prune(model._grown, table, targets, model._prunings_before(kind))[0]
+
+
+def _links(tree: Tree, kind: str) -> tuple[Ints, Floats]:
+    """The nodes in the order that a rising strength cuts them, and the strength that does."""
+    as_leaf = pruning.leaf_impurities(tree) if kind == "ccp_alpha" else pruning.leaf_errors(tree)
+    cuts = list(pruning.weakest_links(tree, as_leaf, per_node=kind == "node_cost"))
+    return np.array([cut.node for cut in cuts], np.intp), np.array([cut.before for cut in cuts])
+
+
+def _strengths(model: TreeModel, table: Table, targets: Floats, kind: str) -> list[Any]:
+    """A value for each size of tree, from the middle of the range that gives that size."""
+    if kind == "confidence":
+        return list(_CONFIDENCES)
+    tree = _tree_before(model, table, targets, kind)
+    _, links = _links(tree, kind)
+    if not len(links):
+        return [0.0]
+    changes = links[np.append(links[1:] > links[:-1] * (1 + 1e-6), True)]
+    ranges = list(zip(changes, [*changes[1:], 4 * changes[-1] or 1.0], strict=True))[::-1]
+    # Small trees differ the most, so they are the last to be thinned out.
+    kept = steps_to_keep(len(ranges), _MOST_POINTS)[::-1]
+    return [0.0, *(_round_between(*ranges[index]) for index in kept)]
+
+
+def _round_between(low: float, high: float) -> float:
+    middle = np.sqrt(low) * np.sqrt(high) if low else high / 2
+    rounded = (float(f"{middle:.{digits}g}") for digits in range(2, 12))
+    return next((x for x in rounded if low * (1 + 1e-8) < x < high * (1 - 1e-8)), float(middle))
+
+
+def _pruned(
+    model: TreeModel, table: Table, targets: Floats, kind: str, strengths: list[Any]
+) -> Iterator[Tree]:
+    """The tree that a fit would give at each strength."""
+    tree = _tree_before(model, table, targets, kind)
+    later = {name: model._prunings()[name] for name in PRUNINGS[PRUNINGS.index(kind) + 1 :]}
+    if kind != "confidence":
+        nodes, links = _links(tree, kind)
+    for index, strength in enumerate(strengths):
+        if training.checkpoint(index / len(strengths)):
+            raise ValueError("Time ran out for the pruning curve. Limit the depth or the rows.")
+        with training.part(index, len(strengths)):
+            if kind == "confidence":
+                pruned, _ = model._prune(tree, table, targets, {kind: strength})
+            else:
+                # Cost-complexity cuts a link of exactly its strength; node cost does not.
+                limit = strength * (1 + pruning.ROUNDING * (1 if kind == "ccp_alpha" else -1))
+                pruned, _ = model._prune(tree.cut(nodes[links < limit]), table, targets, later)
+        yield pruned
+
+
+def _reduced_error_curve(model: TreeModel, table: Table, targets: Floats) -> PruningCurve:
+    """Cut by cut to where reduced-error pruning stops, then on to the root, least harm first."""
+    kind = "validation_fraction"
+    if model.validation_fraction is None:
+        model = clone(model).set_params(validation_fraction=_USUAL_VALIDATION_FRACTION)
+        model.notes_ = []
+        model._grow_and_prune(table, targets)
+    growing, held_out = model._growing_rows(table, targets), np.asarray(model._held_out)
+    validation = table.take(held_out), targets[:, held_out]
+    tree = _tree_before(model, table, targets, kind)
+    made = [cut.node for cut in pruning.reduced_error(tree, *validation)]
+    as_leaf, _ = pruning.held_out_errors(tree, *validation)
+    further = [cut.node for cut in pruning.weakest_links(tree.cut(made), as_leaf)]
+
+    counts = np.linspace(0, len(made), _MOST_POINTS).round().astype(int).tolist()
+    counts += [len(made + further) - n for n in steps_to_keep(len(further), _MOST_POINTS)]
+    counts = sorted(set(counts))
+    trees = [tree.cut((made + further)[:count]) for count in counts]
+    return PruningCurve(
+        kind,
+        counts,
+        np.array([len(tree.leaves) for tree in trees]),
+        np.array([_errors(tree, *growing).mean() for tree in trees]),
+        np.array([_errors(tree, *validation).mean() for tree in trees]),
+        f"{held_out.sum()} held-out training rows",
+        counts.index(len(made)),
+        model.validation_fraction,
+    )

@@ -1,0 +1,124 @@
+"""The path from the root to one prediction."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from playground_core.arithmetic import Expression, number, total
+from playground_core.base import Classifier
+from playground_core.checks import Array, Floats
+from playground_core.trees import wording
+from playground_core.trees.base import TableModel, TreeModel
+from playground_core.trees.split_steps import MOST_TERMS
+from playground_core.trees.table import Table
+from playground_core.trees.tree import NONE, Tree
+from playground_core.working import Evidence, Line, Names, Step, Working, explain
+
+
+def one_row(model: TableModel, row: Array) -> Table:
+    return model._query_table(np.array([list(row)], dtype=object))
+
+
+@explain.register
+def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
+    tree, table = model._tree, one_row(model, row)
+    end = int(tree.ends(table)[0, 0])
+    path = tree.path_to(end)
+    asked = [node for node in path[:-1] if tree.raised[node] == NONE]
+    taken = dict(pairwise(path))
+    step, remark = _path_step(model, names, table, asked, taken), ""
+    source = end if tree.size[end] else int(tree.parent[end])
+    rows = wording.counted(tree.size[source], "training row")
+    if not tree.is_leaf[end]:
+        feature = tree.feature[end]
+        remark = (
+            f"No training row that got this far had {names.features[feature]} = {row[feature]}, "
+            "so the walk stops here and uses this node's rows."
+        )
+        place = f"it stops at a node with no branch for {row[feature]}, which has {rows}"
+    elif source != end:
+        remark = "No training row took this branch, so it uses the rows of the node above."
+        place = f"it reaches an empty leaf, below a node with {rows}"
+    else:
+        place = f"it reaches a leaf with {rows}"
+    opening = f"After {wording.counted(len(asked), 'question')} {place}"
+
+    if not isinstance(model, Classifier):
+        mean = Line(f"mean of {names.target}", number(tree.value[end, 0]))
+        sentence = f"{opening}, whose mean is {wording.prediction_text(model, mean.value)}."
+        steps = [step, Step("Take the mean", r"\hat y = \bar y", [mean], remark=remark)]
+        return Working(sentence, steps, mean.value, evidence=Evidence(nodes=path))
+
+    counts = np.rint(tree.value[source] * tree.size[source])
+    lines = [
+        Line(f"P({label})", number(count) / tree.size[source])
+        for label, count in zip(model.classes_, counts, strict=True)
+    ]
+    shares = np.array([line.value for line in lines])
+    prediction, tie = verdict(model, shares)
+    shown = [line for line in lines if line.value or len(lines) <= 4]
+    steps = [step, Step("Count the classes", r"P(k) = n_k / n", shown, remark=remark)]
+    verb = "is" if counts.max() == 1 else "are"
+    sentence = f"{opening}, of which {counts.max():,.0f} {verb} {prediction}.{tie}"
+    return Working(sentence, steps, prediction, shares.tolist(), Evidence(nodes=path))
+
+
+def _path_step(
+    model: TreeModel,
+    names: Names,
+    table: Table,
+    asked: list[int],
+    taken: dict[int, int],
+) -> Step:
+    title, tree = "Follow the questions", model._tree
+    if not asked:
+        return Step(title, remark="The row stays at the root.")
+    shown = asked if len(asked) <= 2 * MOST_TERMS else asked[:MOST_TERMS] + asked[-MOST_TERMS:]
+    lines = [
+        (*_answer(model, tree, node, taken[node], names, table), int(tree.size[taken[node]]))
+        for node in shown
+    ]
+    headings = ("question", "this row", "answer", "rows left")
+    columns: dict[str, Sequence[Any]] = dict(zip(headings, zip(*lines, strict=True), strict=True))
+    skipped = len(asked) - len(shown)
+    remark = f"{wording.counted(skipped, 'question')} in the middle not shown." if skipped else ""
+    return Step(title, table=columns, remark=remark)
+
+
+def _answer(
+    model: TreeModel, tree: Tree, node: int, child: int, names: Names, table: Table
+) -> tuple[str, str, str]:
+    feature, branch = tree.feature[node], child - tree.first_child[node]
+    cell, known = float(table.values[feature, 0]), table.categories[feature]
+    if known is not None:
+        question = wording.question_at(model, tree, node, names)
+        return question.text, str(known[int(cell)]), question.answers[branch]
+    threshold = wording.node_threshold_text(tree, node, probe=cell)
+    question = wording.threshold_question(names.features[feature], threshold)
+    # Rounding the row's own value must not carry it over the threshold, or on to it.
+    value = wording.number_text(cell, 6)
+    limit = wording.read_number(threshold)
+    if np.sign(wording.read_number(value) - limit) != np.sign(cell - limit):
+        value = wording.number_text(cell)
+    return question.text, value, question.answers[branch]
+
+
+def verdict(model: Classifier, probabilities: Floats) -> tuple[Any, str]:
+    """The most probable class, and a sentence on any tie."""
+    tied = model.classes_[probabilities == probabilities.max()].tolist()
+    if len(tied) == 1:
+        return tied[0], ""
+    others = wording.listed([str(label) for label in tied[1:]])
+    return tied[0], f" That is a tie with {others}, and the first class in sorted order wins."
+
+
+def short_sum(terms: Floats) -> tuple[Expression, str]:
+    """The largest terms, then one for all the others, and a remark that says so."""
+    if len(terms) <= MOST_TERMS + 1:
+        return total(terms.tolist()), ""
+    largest = np.sort((-np.abs(terms)).argsort(kind="stable")[:MOST_TERMS])
+    others = np.delete(terms, largest)
+    remark = f"The {MOST_TERMS} largest terms, and then the other {len(others)} added together."
+    return total([*terms[largest].tolist(), float(others.sum())]), remark
