@@ -101,7 +101,7 @@ def solve_l1(
         )
         excess = (imbalance - tol * problem.strength) / lengths
         rounding = EPSILON * np.linalg.norm(problem.target)
-        waking = _most_eager(excess, (w == 0) & (excess > 4 * rounding), np.count_nonzero(w))
+        waking = _most_eager(excess, (w == 0) & (excess > 4 * rounding), int(np.count_nonzero(w)))
         if stalls >= (PATIENCE if waking.any() else 1):
             if excess.max() <= 1e3 * (rounding + EPSILON * lengths @ np.abs(w)):
                 return L1Solution(best, n_iter, True)

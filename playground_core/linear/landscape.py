@@ -12,9 +12,9 @@ from playground_core.linear.activations import softplus
 from playground_core.linear.gradient_descent import GradientDescentRegressor
 from playground_core.linear.labels import known_codes
 from playground_core.linear.least_squares import LinearModel
-from playground_core.linear.log_loss import log_sum_exp, row_losses
+from playground_core.linear.log_loss import LogLoss
 from playground_core.linear.logistic import LogisticRegression
-from playground_core.linear.numerics import standardise
+from playground_core.linear.numerics import standardise, triangle
 
 # A coefficient's index, or the intercept.
 Parameter = int | Literal["intercept"]
@@ -114,7 +114,7 @@ def _squared_error(
 ) -> tuple[Slice, Floats, float, float]:
     errors = model.predict(X) - model._fit_values(y, X)
     # QR boils the rows down to three with the same sum of squares.
-    R = np.linalg.qr(np.column_stack([effects, errors]), mode="r") / np.sqrt(len(X))
+    R = triangle(np.column_stack([effects, errors])) / np.sqrt(len(X))
 
     def loss(dx: Floats, dy: Floats) -> Floats:
         with np.errstate(over="ignore"):
@@ -129,13 +129,16 @@ def _log_loss(
     codes = known_codes(model.classes_, X, y)
     shares, l1, l2 = model._shares_and_penalties(codes)
     scores, truths = model.coef_ @ X.T + model.intercept_[:, None], model._truths(codes)
-    parts = zip(np.split(scores, len(truths)), truths, strict=True)
-    fitted_loss = sum(row_losses(part, truth) @ shares for part, truth in parts)
+    nothing = np.zeros(1)
+    fitted_loss = sum(
+        LogLoss(X, truth, shares, nothing, nothing).at(nothing, part).value
+        for part, truth in zip(np.split(scores, len(truths)), truths, strict=True)
+    )
 
     # With the other outputs held, a row's loss is softplus(∓ this output's log-odds) + a constant.
     log_odds = scores[output]
     if len(truths[0]) > 1:
-        log_odds = log_odds - log_sum_exp(np.delete(scores, output, axis=0))
+        log_odds = log_odds - np.logaddexp.reduce(np.delete(scores, output, axis=0))
     signs = np.where(np.vstack(truths)[output], -1.0, 1.0)
     start, slopes = signs * log_odds, signs * effects.T
     constant = fitted_loss - softplus(start) @ shares

@@ -12,6 +12,7 @@ from playground_core.linear.numerics import (
     independent_directions,
     inverse_root,
     standardise,
+    triangle,
 )
 
 NOT_UNIQUE = (
@@ -67,8 +68,8 @@ def ridge(Z: Floats, target: Floats, root_penalty: Floats) -> Floats:
 
 def compress(Z: Floats, target: Floats) -> tuple[Floats, Floats]:
     """At most features + 1 rows with the same ‖target − Z v‖ for every v, by QR."""
-    R = np.linalg.qr(np.column_stack([Z, target]), mode="r")
-    return np.asfortranarray(R[:, :-1]), R[:, -1]
+    R = triangle(np.column_stack([Z, target]))
+    return R[:, :-1], R[:, -1]
 
 
 class LinearRegression(LinearModel):

@@ -4,60 +4,77 @@ Weights are shaped (outputs, features + 1), with the intercept last, and scores 
 Two classes need one output and the sigmoid; more have one each and the softmax.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from playground_core.checks import Bools, Floats
-from playground_core.linear.activations import sigmoid, softmax, softplus
+
+# Exponents stop here, short of overflow. Such a probability is 0 or 1 to every digit anyway.
+LARGEST_EXPONENT = 500.0
 
 
-@dataclass(frozen=True)
+class Point(NamedTuple):
+    """Some weights, and all that the solvers need to know about the loss there."""
+
+    weights: Floats
+    scores: Floats
+    value: float
+    errors: Floats  # P − truth
+    spread: Floats  # P (1 − P)
+
+
 class LogLoss:
-    """Σ share × −ln P(the row's class) + Σ l1 |w| + ½ Σ l2 w²."""
+    """Σ share × −ln P(the row's class) + Σ l1 |w| + ½ Σ l2 w².
 
-    design: Floats  # (rows, features + 1), ending in a column of ones
-    truth: Bools  # (outputs, rows): whether the row has that output's class
-    shares: Floats  # (rows,), summing to 1
-    l1: Floats  # (features + 1,), zero for the intercept
-    l2: Floats
+    `design` is (rows, features + 1), ending in a column of ones. `truth` is (outputs, rows), and
+    says whether a row has an output's class. `shares` sum to 1. l1 and l2 are 0 for the intercept.
+    """
 
-    def zeros(self) -> Floats:
-        return np.zeros((len(self.truth), self.design.shape[1]))
+    def __init__(self, design: Floats, truth: Bools, shares: Floats, l1: Floats, l2: Floats):
+        self.design, self.truth, self.shares, self.l1, self.l2 = design, truth, shares, l1, l2
+        self.has_l1, self.has_l2 = any(l1.tolist()), any(l2.tolist())
+        self._signs = 1.0 - 2.0 * truth
+
+    def start(self) -> Point:
+        weights = np.zeros((len(self.truth), self.design.shape[1]))
+        return self.at(weights, np.zeros(self.truth.shape))
 
     def scores(self, weights: Floats) -> Floats:
         return weights @ self.design.T
 
-    def value(self, weights: Floats, scores: Floats) -> float:
-        penalty = np.abs(weights) @ self.l1 + (weights * self.l2 * weights).sum(axis=1) / 2
-        return float(row_losses(scores, self.truth) @ self.shares + penalty.sum())
+    def at(self, weights: Floats, scores: Floats) -> Point:
+        measure = self._sigmoid if len(scores) == 1 else self._softmax
+        losses, errors, spread = measure(scores)
+        value = losses @ self.shares + np.vdot(weights * self.l2, weights) / 2
+        if self.has_l1:
+            value += np.sum(np.abs(weights) @ self.l1)
+        return Point(weights, scores, float(value), errors, spread)
 
-    def errors(self, scores: Floats) -> Floats:
-        """P − truth, keeping its digits where P is within rounding of 1."""
-        if len(scores) == 1:
-            signs = 1.0 - 2.0 * self.truth
-            return signs * sigmoid(signs * scores)
-        wrong = softmax(scores, axis=0) * ~self.truth
-        return wrong - self.truth * wrong.sum(axis=0)
-
-    def gradient(self, weights: Floats, errors: Floats) -> Floats:
+    def gradient(self, point: Point) -> Floats:
         """Σ share × (P − truth) x + l2 w. The L1 term has a corner, so solvers treat it apart."""
-        return (errors * self.shares) @ self.design + self.l2 * weights
+        return (point.errors * self.shares) @ self.design + self.l2 * point.weights
 
-    def separates(self, scores: Floats) -> bool:
+    def separates(self, point: Point) -> bool:
         """Whether each row's own class gets more than half of the probability."""
-        return bool(row_losses(scores, self.truth).max() < np.log(2) - 1e-9)
+        return bool(np.abs(point.errors).max() < 0.5 - 1e-9)
 
+    # Both work from the odds against the row's class, which keep their digits where P is near 1.
 
-def row_losses(scores: Floats, truth: Bools) -> Floats:
-    """−ln P(the row's class)."""
-    if len(scores) == 1:
-        return softplus(scores[0] * (1.0 - 2.0 * truth[0]))
-    rivals = log_sum_exp(np.where(truth, -np.inf, scores))
-    return softplus(rivals - (scores * truth).sum(axis=0))
+    def _sigmoid(self, scores: Floats) -> tuple[Floats, Floats, Floats]:
+        against = self._signs * scores
+        odds = np.exp(against.clip(-LARGEST_EXPONENT, LARGEST_EXPONENT))
+        right = 1 / (1 + odds)
+        wrong = odds * right
+        return np.maximum(np.log1p(odds), against)[0], self._signs * wrong, wrong * right
 
-
-def log_sum_exp(scores: Floats) -> Floats:
-    """ln Σ exp(score) over the outputs."""
-    top = scores.max(axis=0)
-    return top + np.log(np.exp(scores - top).sum(axis=0))
+    def _softmax(self, scores: Floats) -> tuple[Floats, Floats, Floats]:
+        shifted = scores - scores.max(axis=0)
+        powers = np.exp(np.maximum(shifted, -LARGEST_EXPONENT))
+        own, rivals = powers * self.truth, powers * ~self.truth
+        right, wrong = own.sum(axis=0), rivals.sum(axis=0)
+        losses = np.maximum(np.log1p(wrong / right), -(shifted * self.truth).sum(axis=0))
+        errors = (rivals - self.truth * wrong) / (right + wrong)
+        # |P − truth| is P or 1 − P.
+        size = np.abs(errors)
+        return losses, errors, size * (1 - size)

@@ -1,9 +1,8 @@
 """Logistic regression: linear scores, turned into probabilities and fitted by their log loss."""
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -23,14 +22,20 @@ from playground_core.linear.numerics import Standardised, independent_directions
 TIE = 1e-13
 
 
-@dataclass(frozen=True)
-class Progress:
-    """The whole model after a step. One-vs-rest has a status for each class; the rest have one."""
+class Progress(NamedTuple):
+    """The whole model after a step. One-vs-rest has a state for each class; the rest have one."""
 
-    coef: Floats
-    intercept: Floats
-    loss: float
-    statuses: frozenset[Status]
+    states: list[State]
+    # Turns the solver's weights into `coef_` and `intercept_`.
+    publish: Callable[[Floats], tuple[Floats, Floats]]
+
+    @property
+    def loss(self) -> float:
+        return sum(state.loss for state in self.states)
+
+    @property
+    def statuses(self) -> set[Status]:
+        return {state.status for state in self.states}
 
 
 class LogisticRegression(Classifier):
@@ -121,22 +126,23 @@ class LogisticRegression(Classifier):
             features, scale = features @ basis.T, np.ones(len(basis))
         design = np.ones((len(X), len(scale) + 1), order="F")
         design[:, :-1] = features
-        penalties = np.append(l1 / scale, 0.0), np.append(l2 / scale**2, 0.0)
-        problems = [LogLoss(design, truth, shares, *penalties) for truth in self._truths(codes)]
-        runs = [
-            newton(loss, self.tol)
-            if by_newton
-            else gradient_descent(loss, data, self.learning_rate, self.tol)
-            for loss in problems
-        ]
-        for states in itertools.islice(_side_by_side(runs), self.max_iter + 1):
-            weights = np.vstack([state.weights for state in states])
-            coef, intercept = weights[:, :-1], weights[:, -1]
+        per_weight = np.append(1 / scale, 0.0)
+        runs = []
+        for truth in self._truths(codes):
+            loss = LogLoss(design, truth, shares, l1 * per_weight, l2 * per_weight**2)
             if by_newton:
-                coef = coef if basis is None else coef @ basis
-                coef, intercept = data.original_units(coef, intercept)
-            statuses = frozenset(state.status for state in states)
-            yield Progress(coef, intercept, sum(state.loss for state in states), statuses)
+                runs.append(newton(loss, self.tol))
+            else:
+                runs.append(gradient_descent(loss, data, self.learning_rate, self.tol))
+
+        def publish(weights: Floats) -> tuple[Floats, Floats]:
+            coef, intercept = weights[:, :-1], weights[:, -1]
+            if not by_newton:
+                return coef, intercept
+            return data.original_units(coef if basis is None else coef @ basis, intercept)
+
+        for states in itertools.islice(_side_by_side(runs), self.max_iter + 1):
+            yield Progress(states, publish)
 
     def _truths(self, codes: Ints) -> list[Bools]:
         """For each problem to solve, which rows have the class of each of its outputs."""
@@ -160,11 +166,12 @@ class LogisticRegression(Classifier):
         return basis if len(basis) < self.n_features_in_ else None
 
     def _adopt(self, progress: Progress, losses: list[float]) -> None:
-        self.coef_, self.intercept_ = progress.coef, progress.intercept
+        weights = np.concatenate([state.weights for state in progress.states])
+        self.coef_, self.intercept_ = progress.publish(weights)
         self.loss_curve_, self.n_iter_ = np.array(losses), len(losses) - 1
         self.converged_ = progress.statuses == {Status.CONVERGED}
 
-    def _diagnosis(self, X: Floats, codes: Ints, statuses: frozenset[Status]) -> str:
+    def _diagnosis(self, X: Floats, codes: Ints, statuses: set[Status]) -> str:
         rising = (np.diff(self.loss_curve_[-20:]) > 1e-9 * self.loss_curve_[-1]).any()
         if Status.DIVERGED in statuses or rising or self.loss_curve_[-1] > self.loss_curve_[0]:
             return (

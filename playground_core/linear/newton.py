@@ -12,9 +12,10 @@ import numpy as np
 from playground_core import training
 from playground_core.checks import Floats
 from playground_core.linear.l1_solver import L1Problem, solve_l1
-from playground_core.linear.log_loss import LogLoss
-from playground_core.linear.numerics import inverse_root
+from playground_core.linear.log_loss import LogLoss, Point
+from playground_core.linear.numerics import inverse_root, safe_inverse, triangle
 
+MOST_DIRECT_WEIGHTS = 150
 # Past these sizes, building a matrix of curvatures costs more than conjugate gradients do.
 MOST_DENSE_FEATURES = 300
 MOST_DENSE_WEIGHTS = 700
@@ -23,12 +24,38 @@ MOST_CONJUGATE_STEPS = 250
 DAMPING = 1e-12
 
 
-def newton_step(loss: LogLoss, weights: Floats, errors: Floats, gradient: Floats) -> Floats:
-    # |P − truth| is P or 1 − P, so this is share × P (1 − P).
-    spread = loss.shares * np.abs(errors) * (1 - np.abs(errors))
-    P = errors + loss.truth
-    if loss.l1.any():
-        return _l1_step(loss, weights, P, spread, gradient)
+def newton_step(loss: LogLoss, point: Point, gradient: Floats) -> tuple[Floats, bool]:
+    """The step, and whether it is exact rather than the result of an inner search."""
+    spread = loss.shares * point.spread
+    if gradient.size <= MOST_DIRECT_WEIGHTS and not loss.has_l1:
+        inverse = safe_inverse(curvature(loss, point, spread))
+        if inverse is not None:
+            return -(inverse @ gradient.ravel()).reshape(gradient.shape), True
+    P = point.errors + loss.truth
+    if loss.has_l1:
+        return _l1_step(loss, point.weights, P, spread, gradient), False
+    return _careful_step(loss, P, spread, gradient), False
+
+
+def curvature(loss: LogLoss, point: Point, spread: Floats) -> Floats:
+    """H, with a row and a column for each weight."""
+    X, size = loss.design, loss.design.shape[1]
+    if len(spread) == 1:
+        H = (X.T * spread) @ X
+        H.flat[:: size + 1] += loss.l2
+        return H
+    weighted = (point.errors + loss.truth) * np.sqrt(loss.shares)
+    V = (weighted[:, None] * X.T).reshape(-1, len(X))
+    blocks = -(V @ V.T).reshape(len(spread), size, len(spread), size)
+    for k, row in enumerate(spread):
+        blocks[k, :, k] = (X.T * row) @ X + np.diag(loss.l2)
+    # Curve the directions that the softmax ignores. No step goes that way, so none changes.
+    blocks += np.diag(np.einsum("kiki->i", blocks) / len(spread) ** 2)[:, None]
+    return blocks.reshape(len(V), len(V))
+
+
+def _careful_step(loss: LogLoss, P: Floats, spread: Floats, gradient: Floats) -> Floats:
+    """The step when H is too large to build, or too close to singular to invert."""
     X, ridge = loss.design, np.sqrt(loss.l2)
     if X.shape[1] > MOST_DENSE_FEATURES:
         diagonal = np.array([np.einsum("i,ij,ij->j", row, X, X) for row in spread]) + loss.l2
@@ -41,7 +68,7 @@ def newton_step(loss: LogLoss, weights: Floats, errors: Floats, gradient: Floats
 
     if len(roots) == 1:
         return -solve_blocks(gradient)
-    if weights.size > MOST_DENSE_WEIGHTS:
+    if gradient.size > MOST_DENSE_WEIGHTS:
         return _conjugate_gradients(loss, P, spread, gradient, solve_blocks)
     return _softmax_step(loss, P, gradient, roots)
 
@@ -83,11 +110,11 @@ def _conjugate_gradients(
     enough = first_size * np.clip(np.sqrt(abs(first_size)), 1e-4, 0.03)
     for _ in range(MOST_CONJUGATE_STEPS):
         curved = curve(direction)
-        curvature = np.vdot(direction, curved)
-        if curvature <= 0:
+        bend = np.vdot(direction, curved)
+        if bend <= 0:
             break
-        step += size / curvature * direction
-        residual = residual - size / curvature * curved
+        step += size / bend * direction
+        residual = residual - size / bend * curved
         guessed = precondition(residual)
         previous, size = size, np.vdot(residual, guessed)
         if size <= enough or training.checkpoint(0):
@@ -136,5 +163,5 @@ def _curvature_root(X: Floats, outputs: np.ndarray, weighted: Floats, spread: Fl
     root = np.linalg.cholesky(H).T
     if len(spread) == 1 and root.diagonal().min() < 1e-4:
         # The damping would swamp curvature this slight; QR needs none.
-        return np.asfortranarray(np.linalg.qr(own, mode="r"))
+        return triangle(own)
     return np.asfortranarray(root * size)

@@ -50,6 +50,22 @@ def independent_directions(data: Standardised) -> tuple[Floats, Floats, Floats]:
     return U[:, real], s[real], Vt[real]
 
 
+def triangle(A: Floats) -> Floats:
+    """The R of A = QR: at most as many rows as columns, and ‖R v‖ = ‖A v‖ for every v."""
+    return np.asfortranarray(np.linalg.qr(A, mode="r"))
+
+
+def safe_inverse(H: Floats) -> Floats | None:
+    """The inverse of a curvature matrix, or None if rounding leaves it few correct digits."""
+    try:
+        inverse = np.asarray(np.linalg.inv(H), dtype=np.float64)
+    except np.linalg.LinAlgError:
+        return None
+    # These products are at least 1, and grow as a column comes to depend on the others.
+    pairs = zip(H.diagonal().tolist(), inverse.diagonal().tolist(), strict=True)
+    return inverse if all(0.5 < entry * mirror < 1e7 for entry, mirror in pairs) else None
+
+
 def inverse_root(A: Floats, ridge: Floats, *, keep_flat: bool = False) -> Floats:
     """M such that M Mᵀ is the inverse of H = AᵀA + diag(ridge²). A Newton step is −M Mᵀ g.
 
@@ -67,7 +83,7 @@ def inverse_root(A: Floats, ridge: Floats, *, keep_flat: bool = False) -> Floats
         pass
     # Forming AᵀA squared the condition number and lost too many digits. QR does not.
     diagonal = np.maximum(ridge / size, NOISE if keep_flat else 0.0)
-    R = np.linalg.qr(np.vstack([A / size, np.diag(diagonal)]), mode="r")
+    R = triangle(np.vstack([A / size, np.diag(diagonal)]))
     if np.abs(R.diagonal()).min() > NOISE / 2:
         M = np.linalg.inv(R)
         if keep_flat or np.abs(M).max() < 1 / NOISE:

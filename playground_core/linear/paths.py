@@ -76,4 +76,5 @@ def _telling_alphas(
     low, high = np.median(marks) / below, marks.max() * above
     if model.alpha > 0:
         low, high = min(low, model.alpha / 2), max(high, model.alpha * 2)
-    return np.geomspace(*np.clip([low, high], 1e-140, 1e140), count)
+    low, high = np.clip([low, high], 1e-140, 1e140)
+    return np.geomspace(low, high, count)

@@ -29,7 +29,7 @@ def term_lines(w: Floats, x: Floats, features: Sequence[str]) -> list[Line]:
     shown, rest = largest(w * x)
     lines = [Line(f"{features[j]} term", number(w[j]) * x[j]) for j in shown]
     if len(rest):
-        lines.append(Line(f"the other {len(rest):,} terms", number(w[rest] @ x[rest])))
+        lines.append(Line(f"the other {len(rest):,} terms", number(float(w[rest] @ x[rest]))))
     return lines
 
 

@@ -135,7 +135,7 @@ class SVC(KernelModel, Classifier):
 
     def _tally(self, scores: Iterable[Floats], shape: tuple[int, ...]) -> Floats:
         """Votes plus confidence, shaped (classes, *shape), from each pair's scores."""
-        votes = np.zeros((len(self.classes_), *shape), dtype=np.int16)
+        votes = np.zeros((len(self.classes_), *shape), dtype=np.min_scalar_type(len(self.classes_)))
         sums = np.zeros(votes.shape)
         for (first, second), score in zip(self._pairs(), scores, strict=True):
             second_wins = score > 0
@@ -143,8 +143,9 @@ class SVC(KernelModel, Classifier):
             votes[second] += second_wins
             sums[first] -= score
             sums[second] += score
-        sums /= 3 * (np.abs(sums) + 1)
-        sums += votes
+        for confidence, count in zip(sums, votes, strict=True):
+            confidence /= 3 * np.abs(confidence) + 3
+            confidence += count
         return sums
 
     def _published_sign(self) -> int:

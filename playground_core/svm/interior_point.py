@@ -10,12 +10,12 @@ Each Newton step aims those products at a small μ rather than at 0, and μ shri
 (Mehrotra's predictor-corrector).
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from playground_core.checks import Floats
-from playground_core.linear.numerics import EPSILON, inverse_root, standardise
+from playground_core.linear.numerics import EPSILON, inverse_root, safe_inverse, standardise
 from playground_core.svm.problem import Problem, State
 from playground_core.svm.smo import newton_step, rebalance
 
@@ -75,7 +75,7 @@ def _predict_and_correct(
     duals, primals = point[:2], point[2:]
     ratios = primals / duals
     stiffness = 1 / (ratios[0] + ratios[1])
-    M = inverse_root(A * np.sqrt(stiffness)[:, None], ridge)
+    solve = _solver(A * np.sqrt(stiffness)[:, None], ridge)
     shortfall = goals - A @ weights
     imbalance = duals[0] @ A - ridge**2 * weights
 
@@ -83,7 +83,7 @@ def _predict_and_correct(
         """The step that would bring duals × primals to `products`."""
         aims = products / duals
         pull = stiffness * (shortfall + aims[0] - aims[1])
-        move = M @ ((imbalance + pull @ A) @ M)
+        move = solve(imbalance + pull @ A)
         change = np.empty_like(point)
         change[0] = pull - stiffness * (A @ move)
         change[1] = -change[0]
@@ -96,6 +96,14 @@ def _predict_and_correct(
     mu = (np.vdot(ahead[:2], ahead[2:]) / gap) ** 3 * gap / duals.size
     move, change, room = newton(mu - min(room, 1.0) * trial[:2] * trial[2:])
     return move, change, REACH * room
+
+
+def _solver(A: Floats, ridge: Floats) -> Callable[[Floats], Floats]:
+    """Multiplication by the inverse of AᵀA + diag(ridge²), the quick way if that is accurate."""
+    if len(ridge) <= 20 and (inverse := safe_inverse(A.T @ A + np.diag(ridge**2))) is not None:
+        return inverse.dot
+    M = inverse_root(A, ridge)
+    return lambda vector: M @ (vector @ M)
 
 
 def _finish(problem: Problem, state: State, solved: bool) -> State:

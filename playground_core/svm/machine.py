@@ -62,13 +62,14 @@ def as_machine(problem: Problem, rows: Ints, state: State, n_iter: int) -> Machi
         slack[np.abs(a) < problem.C] = 0.0
     dual = problem.per_row(a)
     support = np.flatnonzero(dual)
-    squared = a @ (problem.targets - state.residuals) if state.w is None else state.w @ state.w
+    w = state.w
+    squared = float(a @ (problem.targets - state.residuals) if w is None else w @ w)
     return Machine(
         rows=rows[support],
         dual=dual[support],
         slack=problem.per_row(slack)[support],
         bias=bias,
-        w=state.w,
+        w=w,
         norm=float(np.sqrt(max(squared, 0.0))),
         objective=float(squared / 2 + problem.C @ slack),
         n_iter=n_iter,

@@ -39,11 +39,10 @@ def score_steps(
         line = Line(label, number(machine.bias))
         if machine.w is None or not machine.w.any():
             remark = "No row is a support vector, so only the bias is left."
-            return Scored(
-                [Step("Take the bias", "f(x) = b", [line], remark=remark)], line.value, []
-            )
-        steps = [_weight_step(kernel, machine.w, machine.bias, x, names, label, "")]
-        return Scored(steps, steps[0].lines[-1].value, [])
+            step = Step("Take the bias", "f(x) = b", [line], remark=remark)
+        else:
+            step = _weight_step(kernel, machine.w, machine.bias, x, names, label, "")
+        return Scored([step], step.lines[-1].value, [])
 
     K = kernel(x[None], vectors)[0]
     terms = machine.dual * K
@@ -126,7 +125,7 @@ def _w_step(machine: Machine, vectors: Floats, names: Names) -> Step:
         shown, rest = largest(machine.dual * column)
         terms = [number(machine.dual[index]) * column[index] for index in shown]
         if len(rest):
-            terms.append(number(machine.dual[rest] @ column[rest]))
+            terms.append(number(float(machine.dual[rest] @ column[rest])))
         lines.append(Line(f"w for {names.features[feature]}", total(terms)))
     lines.append(Line("b", number(machine.bias)))
     title = "With a linear kernel, the support vectors add up to one vector"

@@ -32,7 +32,7 @@ def smo(problem: Problem) -> Iterator[State]:
     pair_steps, patience, polished = 0, 100 + len(a) // 4, False
     while True:
         # i breaks the optimality conditions most; j is the partner with which it gains most.
-        i = (residuals + cannot_rise).argmax()
+        i = int((residuals + cannot_rise).argmax())
         gaps = residuals[i] - (residuals + cannot_fall)
         optimal = gaps.max() <= problem.tol
         if optimal and polished:
@@ -51,7 +51,7 @@ def smo(problem: Problem) -> Iterator[State]:
             continue
 
         curvatures = np.maximum(diagonal[i] + diagonal - 2 * column(i), flat)
-        j = (gaps / np.sqrt(curvatures)).argmax()
+        j = int((gaps / np.sqrt(curvatures)).argmax())
         rise, fall = high[i] - a[i], a[j] - low[j]
         step = min(gaps[j] / curvatures[j], rise, fall)
         a[i] = high[i] if step == rise else a[i] + step
