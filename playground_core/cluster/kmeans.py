@@ -25,7 +25,6 @@ BATCH_SIZE = 2**16
 class _Outcome:
     start: Floats
     centres: Floats
-    inertia: float
     n_iter: int
     converged: bool
 
@@ -61,12 +60,12 @@ class KMeans(Clusterer, Transformer):
         self._zoom = magnifier(X, *([] if isinstance(self.init, str) else [self._given_start()]))
         lloyd = Lloyd(X * self._zoom)
 
-        best = min(self._outcomes(lloyd), key=lambda outcome: outcome.inertia)
+        inertia, best = min(self._finalists(lloyd), key=lambda finalist: finalist[0])
 
         self._start = best.start
         self._place(best.centres)
         self.labels_ = self._nearest_centroids(X)
-        self.inertia_ = best.inertia / self._zoom / self._zoom
+        self.inertia_ = inertia / self._zoom / self._zoom
         self.n_iter_, self.converged_ = best.n_iter, best.converged
         if not best.converged:
             cause = "Allow more iterations" if best.n_iter == self.max_iter else "Time ran out"
@@ -85,24 +84,24 @@ class KMeans(Clusterer, Transformer):
         """Minus the inertia of X."""
         return -float(np.sum(self.transform(X).min(axis=1) ** 2))
 
-    def _outcomes(self, lloyd: Lloyd) -> Iterator[_Outcome]:
-        """Where each start ends up."""
+    def _finalists(self, lloyd: Lloyd) -> Iterator[tuple[float, _Outcome]]:
+        """The best of each batch of starts, after its inertia."""
         for done, starts in self._batches_of_starts(lloyd):
-            for state in lloyd.rounds(starts, self.tol):
-                out_of_time = training.checkpoint(done)
-                stop = out_of_time or state.iteration == self.max_iter
-                for run in np.flatnonzero(state.converged | stop):
-                    yield _Outcome(
-                        starts[state.starts[run]],
-                        state.centres[run],
-                        float(state.inertia[run]),
-                        state.iteration,
-                        bool(state.converged[run]),
-                    )
-                if out_of_time:
-                    return
-                if stop:
-                    break
+            outcomes = list(self._run(lloyd, starts, done))
+            winner, inertia = lloyd.best(np.array([outcome.centres for outcome in outcomes]))
+            yield inertia, outcomes[winner]
+            if training.checkpoint(done):
+                return
+
+    def _run(self, lloyd: Lloyd, starts: Floats, done: float) -> Iterator[_Outcome]:
+        """Where each start ends up."""
+        for state in lloyd.rounds(starts, self.tol):
+            stop = training.checkpoint(done) or state.iteration == self.max_iter
+            for run in (state.converged | stop).nonzero()[0]:
+                start, converged = starts[state.starts[run]], bool(state.converged[run])
+                yield _Outcome(start, state.centres[run], state.iteration, converged)
+            if stop:
+                return
 
     def _batches_of_starts(self, lloyd: Lloyd) -> Iterator[tuple[float, Floats]]:
         """The share of the starts that is done, and the next few."""

@@ -1,6 +1,6 @@
 """Lloyd's algorithm, for several starts side by side.
 
-Centres are shaped (starts, clusters, features), and labels (starts, rows).
+Centres are shaped (starts, clusters, features).
 """
 
 import math
@@ -15,17 +15,17 @@ from playground_core.distances import squared_distances_to
 
 # Squared distances within this ratio differ only by rounding.
 TIE_RATIO = 1 + 1e-11
+# More than the error of a rough squared distance, as a share of the largest square in it.
+ROUGHNESS = 2e-11
 
 
 @dataclass(frozen=True)
 class Round:
-    """The starts that are still running, after `iteration` moves and an assignment."""
+    """The starts that are still running, after `iteration` moves."""
 
     iteration: int
     starts: Ints
     centres: Floats
-    labels: Array
-    inertia: Floats
     converged: Bools
 
 
@@ -42,44 +42,47 @@ class Lloyd:
 
     def __init__(self, X: Floats) -> None:
         self.X = X
-        self.squared_distances = squared_distances_to(X)
-        # Sums are taken from the first row, so that a huge offset costs no digits.
-        self.shifted = np.ascontiguousarray((X - X[0]).T)
-        self.variance = self.shifted.var(axis=1).mean()
+        self._squared_distances = squared_distances_to(X)
+        # Measuring from the first row keeps a huge offset from costing digits.
+        shifted = np.ascontiguousarray(X.T) - X[0, :, None]
+        lengths = np.einsum("ij,ij->j", shifted, shifted)
+        self._variance = shifted.var(axis=1).sum() / X.shape[1]
+        self._longest = lengths.max()
+        # A column (x, 1, ‖x‖²) for each row, so that sums and distances are matrix products.
+        self._table = np.vstack([shifted, np.ones(len(X)), lengths])
 
     def rounds(self, centres: Floats, tol: float) -> Iterator[Round]:
         """Assign each row to its nearest centre, move each centre to its rows' mean, repeat."""
         starts, shift = np.arange(len(centres)), np.full(len(centres), np.inf)
         for iteration in count():
-            labels, squared = self.assign(centres)
-            means, sizes = self.means(labels, centres.shape[1])
-            filled = sizes.all(axis=1)
-            converged = filled & (shift <= tol * self.variance)
-            yield Round(iteration, starts, centres, labels, squared.sum(axis=1), converged)
-            if converged.all():
-                return
-            for start in np.flatnonzero(~filled):
-                reseeded = reseed(labels[start], squared[start], sizes[start])
-                means[start] = self.means(reseeded[None], centres.shape[1])[0][0]
+            sums, sizes = self._totals(self._members(centres))
+            filled = sizes.all(axis=(1, 2))
+            converged = filled & (shift <= tol * self._variance)
+            yield Round(iteration, starts, centres, converged)
+            for start in (~filled).nonzero()[0]:
+                sums[start], sizes[start] = self._totals(self._reseeded_members(centres[start]))
+            means = self.X[0] + sums / sizes
             shift = ((means - centres) ** 2).sum(axis=(1, 2))
-            starts, centres, shift = starts[~converged], means[~converged], shift[~converged]
+            centres = means
+            if converged.any():
+                starts, centres, shift = starts[~converged], centres[~converged], shift[~converged]
+                if not len(starts):
+                    return
 
     def assign(self, centres: Floats) -> tuple[Array, Floats]:
-        """Each row's nearest centre, and its squared distance to it."""
-        return first_nearest(self._squared(centres).transpose(1, 0, 2))
+        """For one start: each row's nearest centre, and its squared distance to it."""
+        return first_nearest(self._squared_distances(centres))
 
-    def means(self, labels: Array, k: int) -> tuple[Floats, Ints]:
-        """The mean and the number of the rows in each cluster."""
-        members = labels[:, None, :] == np.arange(k, dtype=labels.dtype)[:, None]
-        members = members.reshape(-1, len(self.X)).astype(np.float64)
-        sizes, sums = members.sum(axis=1), members @ self.shifted.T
-        means = self.X[0] + sums / np.maximum(sizes, 1)[:, None]
-        return means.reshape(len(labels), k, -1), sizes.reshape(len(labels), k).astype(np.intp)
+    def best(self, centres: Floats) -> tuple[int, float]:
+        """Which start has the least inertia, and that inertia."""
+        rough = self._rough_squared(centres).min(axis=1).sum(axis=1)
+        close = np.flatnonzero(rough <= rough.min() + len(self.X) * self._longest * ROUGHNESS)
+        inertia, start = min((self.assign(centres[start])[1].sum(), start) for start in close)
+        return int(start), float(inertia)
 
     def random_starts(self, n_starts: int, k: int, rng: np.random.Generator) -> Floats:
-        return self.X[
-            np.array([rng.choice(len(self.X), k, replace=False) for _ in range(n_starts)])
-        ]
+        rows = [rng.choice(len(self.X), k, replace=False) for _ in range(n_starts)]
+        return self.X[np.array(rows)]
 
     def spread_starts(self, n_starts: int, k: int, rng: np.random.Generator) -> Floats:
         """k-means++: a row's chance to be the next centre is its squared distance to the nearest.
@@ -88,27 +91,46 @@ class Lloyd:
         """
         each, tries = np.arange(n_starts), 2 + int(math.log(k))
         chosen = [rng.integers(len(self.X), size=n_starts)]
-        nearest = self.squared_distances(self.X[chosen[0]])
+        nearest = self._rough_squared(self.X[chosen[0], None])[:, 0]
         for _ in range(k - 1):
-            running = nearest.cumsum(axis=1)
+            running = np.abs(nearest).cumsum(axis=1)
             draws = rng.random((n_starts, tries)) * running[:, -1:]
-            drawn = np.array(list(map(np.searchsorted, running, draws)))
-            outcomes = np.minimum(self._squared(self.X[drawn]), nearest[:, None])
-            best = outcomes.sum(axis=2).argmin(axis=1)
+            drawn = np.array(list(map(np.ndarray.searchsorted, running, draws)))
+            outcomes = self._rough_squared(self.X[drawn])
+            best = np.minimum(outcomes, nearest[:, None], out=outcomes).sum(axis=2).argmin(axis=1)
             chosen.append(drawn[each, best])
             nearest = outcomes[each, best]
         return self.X[np.transpose(chosen)]
 
-    def _squared(self, centres: Floats) -> Floats:
-        squared = self.squared_distances(centres.reshape(-1, centres.shape[2]))
-        return squared.reshape(*centres.shape[:2], -1)
+    def _rough_squared(self, centres: Floats) -> Floats:
+        """‖x − c‖² = −2 c·x + ‖c‖² + ‖x‖²: quick, but short of digits when x is close to c."""
+        shifted = (centres - self.X[0]).reshape(-1, centres.shape[2])
+        factors = np.ones((len(shifted), len(self._table)))
+        factors[:, :-2], factors[:, -2] = -2 * shifted, np.vecdot(shifted, shifted)
+        return (factors @ self._table).reshape(*centres.shape[:2], -1)
 
+    def _members(self, centres: Floats) -> Bools:
+        """Whether each row is in each cluster, shaped (starts, clusters, rows)."""
+        squared = self._rough_squared(centres)
+        reach = squared.min(axis=1, keepdims=True)
+        members = squared <= reach + ROUGHNESS * (self._longest + reach.max())
+        if np.count_nonzero(members) > reach.size:
+            # Some row is too close to call, so measure properly.
+            labels = np.array([self.assign(start)[0] for start in centres])
+            return labels[:, None, :] == np.arange(centres.shape[1])[:, None]
+        return members
 
-def reseed(labels: Array, squared: Floats, sizes: Ints) -> Array:
-    """Give each empty cluster the row furthest from its centre that another cluster can spare."""
-    labels, sizes = labels.copy(), sizes.copy()
-    for empty in np.flatnonzero(sizes == 0):
-        row = np.argmax(np.where(sizes[labels] > 1, squared, -1))
-        sizes[labels[row]] -= 1
-        labels[row], sizes[empty] = empty, 1
-    return labels
+    def _reseeded_members(self, centres: Floats) -> Bools:
+        """For one start: an empty cluster takes the row furthest from its own cluster's centre."""
+        labels, squared = self.assign(centres)
+        sizes = np.bincount(labels, minlength=len(centres))
+        for empty in np.flatnonzero(sizes == 0):
+            row = np.argmax(np.where(sizes[labels] > 1, squared, -1))
+            sizes[labels[row]] -= 1
+            labels[row], sizes[empty] = empty, 1
+        return labels == np.arange(len(centres))[:, None]
+
+    def _totals(self, members: Bools) -> tuple[Floats, Floats]:
+        """The sum and the number of each cluster's rows."""
+        totals = members.astype(np.float64) @ self._table[:-1].T
+        return totals[..., :-1], totals[..., -1:]

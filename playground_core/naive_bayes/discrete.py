@@ -6,6 +6,7 @@ import numpy as np
 
 from playground_core.checks import (
     LARGEST_VALUE,
+    Array,
     Bools,
     Floats,
     Ints,
@@ -61,14 +62,15 @@ class MultinomialNB(CountingBayes):
     """
 
     def fit(self, X: Any, y: Any) -> Self:
-        X = _check_counts(self._fit_matrix(X))
+        X = check_counts(self._fit_matrix(X))
         codes = self._fit_target(y, X)
         self.feature_count_ = self._sum_by_class(X, codes)
         self.feature_log_prob_ = self._log_shares(self.feature_count_)
         return self
 
     def _log_likelihood(self, X: Any) -> Floats:
-        return _weighted_logs(self.feature_log_prob_, _check_counts(self._query_matrix(X)))
+        counts = check_counts(self._query_matrix(X))
+        return _weighted_logs(self.feature_log_prob_, counts)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -151,7 +153,7 @@ class CategoricalNB(CountingBayes):
         return tags
 
 
-def _check_counts(X: Floats) -> Floats:
+def check_counts(X: Floats) -> Floats:
     if X.min() < 0:
         raise ValueError(
             "Negative values in data: multinomial naive Bayes needs counts. "
@@ -160,7 +162,7 @@ def _check_counts(X: Floats) -> Floats:
     return X
 
 
-def _weighted_logs(logs: Floats, counts: Floats | Bools) -> Floats:
+def _weighted_logs(logs: Floats, counts: Array) -> Floats:
     """Σ count × ln p, shaped (classes, rows), where 0 × ln 0 is 0: what is not there can't veto."""
     impossible = np.isneginf(logs)
     total = np.where(impossible, 0, logs) @ counts.T

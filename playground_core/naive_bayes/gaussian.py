@@ -47,7 +47,7 @@ class GaussianNB(NaiveBayes):
 
         self._sd = np.sqrt(variances) * unit
         self.var_ = self._sd**2
-        self._varying = np.flatnonzero(width > 0)
+        self._varying: list[int] = np.flatnonzero(width > 0).tolist()
         if not self._sd[:, self._varying].all():
             raise ValueError(
                 "A feature has no spread within one class, so its bell curve has no width. "

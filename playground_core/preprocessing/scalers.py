@@ -40,12 +40,17 @@ class Scaler(Transformer):
 
 
 class StandardScaler(Scaler):
-    """The z-score, (x − mean) / sd. The variance divides by n − ddof."""
+    """The z-score, (x − mean) / sd. The variance divides by n − ddof.
 
-    def __init__(self, *, ddof: int = 0) -> None:
+    Without `with_mean`, the mean is not taken away.
+    """
+
+    def __init__(self, *, with_mean: bool = True, ddof: int = 0) -> None:
+        self.with_mean = with_mean
         self.ddof = ddof
 
     def _measure(self, columns: Floats) -> tuple[Floats, Floats]:
+        check_choice("with_mean", self.with_mean, (False, True))
         check_choice("ddof", self.ddof, (0, 1))
         # On a range of 0 to 1, neither a huge offset nor a tiny scale costs any digits.
         low, width = columns.min(axis=1), np.ptp(columns, axis=1)
@@ -53,7 +58,7 @@ class StandardScaler(Scaler):
         sd = width * unit.std(axis=1, ddof=min(self.ddof, columns.shape[1] - 1))
         self.mean_ = low + (columns - low[:, None]).mean(axis=1)
         self.var_ = sd**2
-        return self.mean_, sd
+        return self.mean_ if self.with_mean else np.zeros_like(sd), sd
 
     @property
     def scale_(self) -> Floats:

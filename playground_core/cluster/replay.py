@@ -1,0 +1,131 @@
+"""Clusterings retold: Lloyd's half-steps, DBSCAN's waves and the rounds of EM."""
+
+import copy
+from itertools import islice
+
+import numpy as np
+
+from playground_core import training
+from playground_core.checks import Array, Floats
+from playground_core.cluster.dbscan import DBSCAN, NOISE
+from playground_core.cluster.em import EM
+from playground_core.cluster.kmeans import KMeans
+from playground_core.cluster.lloyd import Lloyd
+from playground_core.cluster.mixture import GaussianMixture
+from playground_core.cluster.working import cluster_name
+from playground_core.neighbors.measuring import plural
+from playground_core.replay import MOST_SNAPSHOTS, Replay, Snapshot, replay, steps_to_keep
+from playground_core.working import Names
+
+
+@replay.register
+def _replay_kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> Replay:
+    """The start that won, run again. Iteration i is an assignment at i − ½ and a move at i."""
+    lloyd = Lloyd(model._query_matrix(X) * model._zoom)
+    path = []
+    for state in islice(lloyd.rounds(model._start[None], model.tol), model.n_iter_ + 1):
+        path.append(state.centres[0])
+        training.checkpoint(state.iteration / (model.n_iter_ + 1))
+    # A move that goes nowhere only repeats the picture.
+    if len(path) > 2 and np.array_equal(path[-1], path[-2]):
+        path.pop()
+
+    def snapshot(centres: Floats, labels: Array, step: float, caption: str) -> Snapshot:
+        frame = copy.copy(model)
+        frame._place(centres)
+        frame.labels_, frame.n_iter_ = labels.astype(np.intp), int(step)
+        frame.inertia_ = float(np.sum((lloyd.X - centres[labels]) ** 2)) / model._zoom / model._zoom
+        frame.converged_ = False
+        return Snapshot(frame, step, frame.inertia_, caption)
+
+    snapshots = []
+    for index in steps_to_keep(len(path), MOST_SNAPSHOTS // 2):
+        centres = path[index]
+        labels, _ = lloyd.assign(centres)
+        caption = "Assign: each row joins the nearest of the starting centroids."
+        if index:
+            before, _ = lloyd.assign(path[index - 1])
+            snapshots.append(snapshot(centres, before, index, _moved(before, len(centres))))
+            caption = _assigned(int(np.count_nonzero(labels != before)))
+        snapshots.append(snapshot(centres, labels, index + 0.5, caption))
+    ending = "k-means has converged." if model.converged_ else "It stops here, not yet converged."
+    last = snapshots.pop()
+    snapshots.append(Snapshot(model, last.step, model.inertia_, f"{last.caption} {ending}"))
+    return Replay("Iteration", "Inertia", snapshots)
+
+
+def _moved(labels: Array, k: int) -> str:
+    if len(np.unique(labels)) < k:
+        return "Move: centroids go to their rows' means; one with no rows jumps to a far row."
+    return "Move: each centroid goes to the mean of its rows."
+
+
+def _assigned(changed: int) -> str:
+    if not changed:
+        return "Assign: no row changes cluster."
+    return f"Assign: {plural(changed, 'row')} went over to a nearer centroid."
+
+
+@replay.register
+def _replay_dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> Replay:
+    X = model._query_matrix(X)
+    core = np.zeros(len(X), dtype=bool)
+    core[model.core_sample_indices_] = True
+    opening = f"Rows with enough neighbours to be core points: {core.sum():,} of {len(X):,}."
+    captions, wave_of, newest = [opening], np.full(len(X), len(X) + 1), NOISE
+    for cluster, reached in copy.copy(model)._waves(X, core) if model.converged_ else ():
+        wave_of[reached], name = len(captions), cluster_name(cluster)
+        if cluster > newest:
+            captions.append(f"{name} starts at row {names.row(reached[0])}, a free core point.")
+        else:
+            captions.append(
+                f"{name} takes in {plural(len(reached), 'row')} near its newest core points."
+            )
+        newest = cluster
+
+    # Every cluster deserves its share of the film, so the waves are thinned evenly.
+    kept = np.linspace(0, len(captions) - 1, min(len(captions), MOST_SNAPSHOTS - 1))
+    snapshots = []
+    for wave in np.rint(kept).astype(int).tolist():
+        frame = copy.copy(model)
+        frame._record(np.where(wave_of <= wave, model.labels_, NOISE), core)
+        snapshots.append(Snapshot(frame, wave, _unclustered(frame), captions[wave]))
+    noise, found = _unclustered(model), plural(int(model.labels_.max()) + 1, "cluster")
+    cause = "No core point is left" if model.converged_ else "Time ran out"
+    ending = f"{cause}: {found}, and {plural(noise, 'row')} of noise."
+    snapshots.append(Snapshot(model, len(captions), noise, ending))
+    return Replay("Wave", "Rows in no cluster", snapshots)
+
+
+def _unclustered(model: DBSCAN) -> int:
+    return int(np.count_nonzero(model.labels_ == NOISE))
+
+
+@replay.register
+def _replay_mixture(model: GaussianMixture, X: Array, y: Array | None, names: Names) -> Replay:
+    X = model._query_matrix(X)
+    em = EM(X, model.covariance_type, model.reg_covar)
+    kept, mixtures = steps_to_keep(model.n_iter_ + 1), {0: model._start}
+    for state in islice(em.rounds(model._start, model.tol), model.n_iter_ - 1):
+        if state.iteration in kept:
+            mixtures[state.iteration] = state.mixture
+        training.checkpoint(state.iteration / model.n_iter_)
+
+    snapshots = []
+    for iteration, mixture in mixtures.items():
+        frame = copy.copy(model)
+        frame._adopt(mixture, X)
+        frame.n_iter_, frame.converged_ = iteration, False
+        caption = (
+            "Rows are shared out by probability (E), and each cluster is refitted to its share (M)."
+            if iteration
+            else "Each cluster starts as a bell curve fitted to one cluster of k-means."
+        )
+        snapshots.append(Snapshot(frame, iteration, -frame.score(X), caption))
+    ending = (
+        "The likelihood has all but stopped rising: EM has converged."
+        if model.converged_
+        else "EM stops here, with the likelihood still changing."
+    )
+    snapshots.append(Snapshot(model, model.n_iter_, -model.score(X), ending))
+    return Replay("Iteration", "Negative log-likelihood", snapshots)

@@ -1,0 +1,166 @@
+"""The working of k-nearest neighbours: measure, weigh, then vote or average."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground_core.arithmetic import Expression, number, show, total
+from playground_core.blocks import level_ties
+from playground_core.checks import Array, Floats, Ints
+from playground_core.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor, Neighbors
+from playground_core.neighbors.measuring import (
+    FORMULAS,
+    MOST_SHOWN,
+    distance_line,
+    listed,
+    plural,
+    sentences,
+    short_total,
+    shortening_remark,
+)
+from playground_core.working import Evidence, Line, Names, Step, Working, explain
+
+
+@dataclass(frozen=True)
+class _Neighborhood:
+    indices: Ints
+    distances: Floats
+    weights: Floats
+    # Whether the weights are 1 / distance, as against all 1 or 0.
+    inverse: bool
+    step: Step
+    evidence: Evidence
+
+    def weight(self, place: int) -> Expression:
+        return number(1) / self.distances[place] if self.inverse else number(self.weights[place])
+
+    def total_weight(self, places: Ints) -> Expression:
+        if not self.inverse:
+            return number(self.weights[places].sum())
+        return short_total(self.weights[places], lambda term: self.weight(places[term]))
+
+
+@explain.register
+def _explain_vote(model: KNeighborsClassifier, row: Array, names: Names) -> Working:
+    near = _find(model, row, names, "Class", model.classes_[model._codes])
+    codes, k = model._codes[near.indices], model.n_neighbors
+    voted = np.unique(codes[near.weights > 0])
+    votes = [
+        Line(f"votes for {model.classes_[code]}", near.total_weight(np.flatnonzero(codes == code)))
+        for code in voted
+    ]
+    counts = np.array([line.value for line in votes])
+    everyone = Line("all votes", total(counts))
+    shares = [
+        Line(f"P({model.classes_[code]})", number(count) / everyone.value)
+        for code, count in zip(voted, counts, strict=True)
+    ]
+    probabilities = np.zeros(len(model.classes_))
+    probabilities[voted] = level_ties(np.array([line.value for line in shares]))
+    leaders = np.flatnonzero(probabilities == probabilities.max())
+    winner = model.classes_[leaders[0]]
+
+    if len(leaders) > 1:
+        sentence = (
+            f"The vote of the {k} nearest rows is a tie between {listed(model.classes_[leaders])}, "
+            f"which goes to {winner}, the first in sorted order."
+        )
+    elif k == 1:
+        sentence = f"The nearest row is {winner}, so the prediction is {winner}."
+    elif model.weights == "uniform":
+        count = np.count_nonzero(codes == leaders[0])
+        sentence = f"{winner} wins, with the votes of {count} of the {k} nearest rows."
+    else:
+        sentence = (
+            f"{winner} wins, with {show(100 * probabilities.max(), 3)}% of the vote of the {k} "
+            "nearest rows, in which nearer rows count for more."
+        )
+    vote = Step(
+        "Count the votes",
+        r"P(c) = \frac{\sum_{i \in c} w_i}{\sum_i w_i}, \quad " + _weight_formula(near),
+        [*votes, everyone, *shares],
+        remark=_weight_remark(model, near, int(np.bincount(codes).max())),
+    )
+    return Working(sentence, [near.step, vote], winner, probabilities.tolist(), near.evidence)
+
+
+@explain.register
+def _explain_mean(model: KNeighborsRegressor, row: Array, names: Names) -> Working:
+    near = _find(model, row, names, "Value", model._values)
+    counted = np.flatnonzero(near.weights)
+    values = model._values[near.indices[counted]]
+
+    def term(place: int) -> Expression:
+        value = number(values[place])
+        return value / near.distances[counted[place]] if near.inverse else value
+
+    added = Line(
+        "weighted sum" if near.inverse else "sum", short_total(near.weights[counted] * values, term)
+    )
+    divisor = Line("all weights" if near.inverse else "rows", near.total_weight(counted))
+    mean = Line(f"predicted {names.target}", number(added.value) / divisor.value)
+    average = Step(
+        "Take their mean",
+        r"\hat y = \frac{\sum_i w_i y_i}{\sum_i w_i}, \quad " + _weight_formula(near),
+        [added, divisor, mean],
+        remark=_weight_remark(model, near, len(counted)),
+    )
+    if model.n_neighbors == 1:
+        source = "that of the nearest row"
+    else:
+        source = f"the mean of the {model.n_neighbors} nearest rows"
+        source += ", in which nearer rows count for more" if model.weights == "distance" else ""
+    sentence = f"The predicted {names.target} is {show(mean.value)}, {source}."
+    return Working(sentence, [near.step, average], mean.value, evidence=near.evidence)
+
+
+def _find(
+    model: Neighbors, row: Array, names: Names, heading: str, targets: Array
+) -> _Neighborhood:
+    k, metric, point = model.n_neighbors, model._metric, model._query_matrix([row])[0]
+    # One more than k shows whether the last place was a tie.
+    found, ranked = (a[0] for a in model.kneighbors([point], min(k + 1, model.n_samples_fit_)))
+    indices, distances = ranked[:k], found[:k]
+    lines = [
+        distance_line(f"to row {names.row(index)}", point, model._rows[index], metric)
+        for index in indices[:MOST_SHOWN]
+    ]
+    inverse = model.weights == "distance" and distances[0] > 0
+    if model.weights == "uniform":
+        weights = np.ones(k)
+    else:
+        weights = 1 / distances if inverse else (distances == 0) * 1.0
+    table: dict[str, Any] = {
+        "Row": [names.row(index) for index in indices[:MOST_SHOWN]],
+        "Distance": [line.value for line in lines],
+        heading: targets[indices[:MOST_SHOWN]].tolist(),
+        "Weight": weights[:MOST_SHOWN].tolist(),
+    }
+    remarks = [shortening_remark(len(point), "feature")]
+    if k > MOST_SHOWN:
+        remarks.append(f"Not listed: {plural(k - MOST_SHOWN, 'row')}, out to {show(found[k - 1])}.")
+    if len(found) > k and math.isclose(found[k - 1], found[k], rel_tol=1e-11):
+        remarks.append(
+            f"Rows {names.row(ranked[k - 1])} and {names.row(ranked[k])} tie for the last place, "
+            "which goes to the one that comes first in the training data."
+        )
+    title = "Find the nearest row" if k == 1 else f"Find the {k} nearest rows"
+    step = Step(title, FORMULAS[metric], lines, table, sentences(*remarks))
+    evidence = Evidence(rows=indices.tolist(), ball=(metric, float(distances[-1])))
+    return _Neighborhood(indices, distances, weights, inverse, step, evidence)
+
+
+def _weight_formula(near: _Neighborhood) -> str:
+    return "w_i = 1 / d_i" if near.inverse else "w_i = 1"
+
+
+def _weight_remark(model: Neighbors, near: _Neighborhood, longest_sum: int) -> str:
+    if model.weights == "distance" and not near.inverse:
+        return "1 / 0 is infinite, so only the rows at distance 0 count."
+    if isinstance(model, KNeighborsClassifier) and not near.inverse:
+        return ""
+    if not shortening_remark(longest_sum, "row"):
+        return ""
+    return f"In a long sum, the last term stands for all but the {MOST_SHOWN} largest."
