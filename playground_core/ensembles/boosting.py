@@ -140,7 +140,7 @@ class Boosting(TableModel):
 
 def _one_tree_each(residuals: Floats, rows: Ints) -> Sample:
     tree = np.arange(len(residuals)).repeat(len(rows))
-    return Sample(tree, np.tile(rows, len(residuals)), residuals.reshape(1, -1), np.ones(len(tree)))
+    return Sample(tree, np.tile(rows, len(residuals)), residuals.ravel(), np.ones(len(tree)))
 
 
 class GradientBoostingRegressor(Boosting, Regressor):

@@ -12,7 +12,7 @@ from playground_core.base import Classifier, Regressor
 from playground_core.checks import Floats, Ints
 from playground_core.ensembles.members import Members
 from playground_core.trees.base import TableModel
-from playground_core.trees.criteria import CLASS_CRITERIA, VALUE_CRITERIA
+from playground_core.trees.criteria import CLASS_CRITERIA, VALUE_CRITERIA, as_labels
 from playground_core.trees.growth import FeatureDraw, Sample, grow, scramble
 from playground_core.trees.splitters import Splitter
 from playground_core.trees.stopping import Stop, Stops
@@ -20,7 +20,7 @@ from playground_core.trees.table import Table
 from playground_core.trees.tree import Tree
 
 # Trees grow together in batches of about this many rows in all, which fit in the processor's cache.
-_BATCH_ROWS = 60_000
+_BATCH_ROWS = 40_000
 # Probabilities are rounded to this, so that the order of adding trees can't break a tie.
 DECIMALS = 12
 
@@ -39,14 +39,14 @@ class Forest(TableModel):
     def fit(self, X: Any, y: Any) -> Self:
         splitter, stops = self._checked_parts()
         table, targets = self._fit_table(X, y)
-        n_tried = self._features_per_split()
+        labels, n_tried = as_labels(targets), self._features_per_split()
         self._seed = int(checks.make_rng(self.random_state).integers(2**63))
         self._splitter, self._n_rows = splitter, table.n_rows
 
         batches: list[Tree] = []
         for first, drawn in self._resamples(self.n_estimators):
-            tree, rows = drawn.nonzero()
-            sample = Sample(tree, rows, targets.take(rows, axis=1), drawn[tree, rows].astype(float))
+            tree, rows = (in_bag := drawn > 0).nonzero()
+            sample = Sample(tree, rows, labels[rows], drawn[in_bag].astype(float), len(targets))
             seeds = scramble(np.array(self._seed, np.uint64), first + np.arange(len(drawn)))
             draw = FeatureDraw(n_tried, seeds) if n_tried < self.n_features_in_ else None
             with training.part(len(batches), math.ceil(self.n_estimators / self._batch_size())):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground_core.checks import Bools, Floats, Ints
+from playground_core.checks import Array, Bools, Floats, Ints
 
 # Scores closer than this differ only by rounding, and count as tied.
 TIE = 1e-12
@@ -19,13 +19,10 @@ class Summary:
     """What the nodes of one level hold."""
 
     size: Floats
-    # (nodes, targets): the share of each class, or the mean.
-    value: Floats
-    impurity: Floats
     is_pure: Bools
-    # (1 + targets, rows): what each row adds to the sums of a group.
-    terms: Floats
-    # Scores worked out from `terms` are in multiples of this.
+    # (facts, nodes): the count of each class or, in regression, the mean, variance and spread.
+    facts: Floats
+    # The scores at each node come in multiples of this.
     unit: Floats
 
 
@@ -37,16 +34,26 @@ class Criterion:
     score_name: str
     scores_the_gain = True
 
-    def summarise(self, targets: Floats, weights: Floats, node: Ints, n_nodes: int) -> Summary:
-        """`targets` is shaped (targets, rows), and `node` says where each row is."""
-        terms = np.empty((1 + len(targets), len(weights)))
+    def summarise(self, y: Array, weights: Floats, node: Ints, shape: tuple[int, int]) -> Summary:
+        """`node` says where each row is, and `shape` is (classes, nodes)."""
+        counts = np.bincount(y * shape[1] + node, weights, shape[0] * shape[1]).reshape(shape)
+        size = counts.sum(axis=0)
+        return Summary(size, counts.max(axis=0) == size, counts, self._unit(shape))
+
+    def _unit(self, shape: tuple[int, int]) -> Floats:
+        return np.ones(shape[1])
+
+    def terms(self, y: Array, weights: Floats, node: Ints, facts: Floats) -> Floats:
+        """What each row adds to the sums of a group, shaped (1 + targets, rows)."""
+        terms = np.empty((1 + len(facts), len(y)))
         terms[0] = weights
-        np.multiply(targets, weights, out=terms[1:])
-        sums = sums_by_group(terms, node, n_nodes)
-        size = np.maximum(sums[0], 1)
-        is_pure = sums[1:].max(axis=0) == sums[0]
-        impurity = self.total_impurity(sums) / size
-        return Summary(sums[0], (sums[1:] / size).T, impurity, is_pure, terms, np.ones(n_nodes))
+        np.multiply(y == np.arange(len(facts))[:, None], weights, out=terms[1:])
+        return terms
+
+    def describe(self, size: Floats, facts: Floats) -> tuple[Floats, Floats]:
+        """Each node's value (its class shares, or its mean) and its impurity."""
+        rows = np.maximum(size, 1)
+        return (facts / rows).T.copy(), self.total_impurity(np.vstack([size, facts])) / rows
 
     def total_impurity(self, sums: Floats) -> Floats:
         """size × impurity"""
@@ -71,6 +78,16 @@ class Gini(Criterion):
 
     def gain(self, left: Floats, right: Floats) -> Floats:
         return _variance_between(left, right)
+
+
+class GiniGain(Gini):
+    """Two classes add equally to the gain, so the search follows one and doubles the result."""
+
+    def terms(self, y: Array, weights: Floats, node: Ints, facts: Floats) -> Floats:
+        return super().terms(y, weights, node, facts[:1] if len(facts) == 2 else facts)
+
+    def _unit(self, shape: tuple[int, int]) -> Floats:
+        return np.full(shape[1], 2.0 if shape[0] == 2 else 1.0)
 
 
 class Entropy(Criterion):
@@ -118,24 +135,29 @@ class SquaredError(Criterion):
     name, impurity_name = "squared_error", "mean squared error"
     score_name = "fall in mean squared error"
 
-    def summarise(self, targets: Floats, weights: Floats, node: Ints, n_nodes: int) -> Summary:
-        size = np.bincount(node, weights, n_nodes).astype(np.float64, copy=False)
+    def summarise(self, y: Array, weights: Floats, node: Ints, shape: tuple[int, int]) -> Summary:
+        size = np.bincount(node, weights, shape[1]).astype(np.float64, copy=False)
 
-        def mean(values: Floats) -> Floats:
-            return np.bincount(node, weights * values, n_nodes) / size
+        def mean(weighted: Floats) -> Floats:
+            return np.bincount(node, weighted) / size
 
         # Each node measures from one of its own values and in its own spread, so that neither a
         # large offset nor a tiny scale costs any digits.
-        origin = np.empty(n_nodes)
-        origin[node] = targets[0]
-        deviation = targets[0] - origin[node]
-        shift = mean(deviation)
-        deviation -= shift[node]
-        spread = mean(np.abs(deviation))
-        is_pure = spread == 0
-        terms = np.array([weights, weights * deviation / (spread + is_pure)[node]])
-        value = (origin + shift)[:, None]
-        return Summary(size, value, mean(deviation**2), is_pure, terms, spread**2)
+        origin = np.empty(shape[1])
+        origin[node] = y
+        deviation = y - origin[node]
+        shift = mean(weights * deviation)
+        distance = np.abs(deviation - shift[node])
+        spread = mean(weighted := weights * distance)
+        facts = np.array([origin + shift, mean(weighted * distance), spread])
+        return Summary(size, spread == 0, facts, spread * spread)
+
+    def terms(self, y: Array, weights: Floats, node: Ints, facts: Floats) -> Floats:
+        mean, _, spread = facts
+        return np.array([weights, weights * (y - mean[node]) / spread[node]])
+
+    def describe(self, size: Floats, facts: Floats) -> tuple[Floats, Floats]:
+        return facts[:1].T.copy(), facts[1]
 
     def gain(self, left: Floats, right: Floats) -> Floats:
         return _variance_between(left, right)
@@ -146,7 +168,12 @@ def _variance_between(left: Floats, right: Floats) -> Floats:
     difference = left[1:] / left[0]
     difference -= right[1:] / right[0]
     difference *= difference
-    return difference.sum(axis=0) * left[0] * right[0] / (left[0] + right[0]) ** 2
+    gain = difference[0] if len(difference) == 1 else difference.sum(axis=0)
+    size = left[0] + right[0]
+    gain *= left[0]
+    gain *= right[0]
+    gain /= size * size
+    return gain
 
 
 def n_log_n(counts: Floats) -> Floats:
@@ -164,12 +191,17 @@ def sums_by_group(terms: Floats, group: Ints, n_groups: int) -> Floats:
 
 
 def one_hot(codes: Ints, n_classes: int) -> Floats:
-    """Class targets as the engine takes them, shaped (classes, rows)."""
+    """Class targets, shaped (classes, rows)."""
     return (codes == np.arange(n_classes)[:, None]).astype(np.float64)
+
+
+def as_labels(targets: Floats) -> Array:
+    """One-hot classes back as their numbers, or the values of a regression."""
+    return targets[0] if len(targets) == 1 else (np.arange(len(targets)) @ targets).astype(np.intp)
 
 
 CLASS_CRITERIA = {
     criterion.name: criterion
-    for criterion in (Gini(), Entropy(), GainRatio(), ClassificationError(), Twoing())
+    for criterion in (GiniGain(), Entropy(), GainRatio(), ClassificationError(), Twoing())
 }
 VALUE_CRITERIA: dict[str, Criterion] = {SquaredError.name: SquaredError()}

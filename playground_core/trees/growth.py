@@ -6,9 +6,10 @@ from itertools import count
 import numpy as np
 
 from playground_core import training
-from playground_core.checks import Array, Floats, Ints
-from playground_core.trees.criteria import TIE, Summary
-from playground_core.trees.splitters import Splits, Splitter
+from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.trees.criteria import TIE, Summary, as_labels
+from playground_core.trees.splits import Splits
+from playground_core.trees.splitters import Splitter
 from playground_core.trees.stopping import Stop, Stops, limit_leaves
 from playground_core.trees.table import Table
 from playground_core.trees.thresholds import Level
@@ -19,18 +20,33 @@ from playground_core.trees.tree import NONE, Routes, Tree, take_branch
 class Sample:
     """What the trees learn from: an entry for each row of each tree."""
 
-    tree: Ints
+    # Where the row is now. At the start, the number of its tree.
+    node: Ints
     rows: Ints
-    # (targets, entries): the classes one-hot, or one row of numbers.
-    targets: Floats
+    # The number of the row's class, or its value.
+    y: Array
     # How many times the row was drawn.
     weights: Floats
+    # 1 in regression.
+    n_classes: int = 1
 
     @staticmethod
     def whole(targets: Floats) -> "Sample":
         """Every row once, for one tree."""
         n_rows = targets.shape[1]
-        return Sample(np.zeros(n_rows, np.intp), np.arange(n_rows), targets, np.ones(n_rows))
+        root, rows = np.zeros(n_rows, np.intp), np.arange(n_rows)
+        return Sample(root, rows, as_labels(targets), np.ones(n_rows), len(targets))
+
+    def only(self, wanted: Bools) -> "Sample":
+        """The entries at the wanted nodes, with those nodes renumbered."""
+        if wanted.all():
+            return self
+        kept = wanted[self.node].nonzero()[0]
+        node = (wanted.cumsum() - 1)[self.node[kept]]
+        return Sample(node, self.rows[kept], self.y[kept], self.weights[kept], self.n_classes)
+
+    def moved_to(self, node: Ints) -> "Sample":
+        return Sample(node, self.rows, self.y, self.weights, self.n_classes)
 
 
 @dataclass(frozen=True)
@@ -62,42 +78,49 @@ def grow(
     table: Table, sample: Sample, splitter: Splitter, stops: Stops, draw: FeatureDraw | None = None
 ) -> Tree:
     """At each level: sum up the nodes, stop some, split the rest, and send their rows down."""
-    node, rows, targets, weights = sample.tree, sample.rows, sample.targets, sample.weights
-    n_nodes, n_features = int(node[-1]) + 1, len(table.values)
-    rows_per_tree = weights.sum() / n_nodes
+    criterion, n_features = splitter.criterion, len(table.values)
+    n_nodes, n_entries = int(sample.node[-1]) + 1, len(sample.rows)
+    rows_per_tree = sample.weights.sum() / n_nodes
     record = _Record()
 
     for depth in count():
-        summary = splitter.criterion.summarise(targets, weights, node, n_nodes)
-        n_rows = np.bincount(node, minlength=n_nodes)
-        stop = stops.before_search(summary, n_rows, depth)
-        done = 1 - len(rows) / len(sample.rows)
+        nodes = criterion.summarise(
+            sample.y, sample.weights, sample.node, (sample.n_classes, n_nodes)
+        )
+        n_rows = np.bincount(sample.node, minlength=n_nodes)
+        stop = stops.before_search(nodes, n_rows, depth)
+        done = 1 - len(sample.rows) / n_entries
         if depth and training.checkpoint(done):
             stop[stop == 0] = Stop.TIME
-        record.add_nodes(summary, stop)
-        searching = (stop == 0).nonzero()[0]
-        if not len(searching):
+        record.add_nodes(nodes, stop)
+        is_open = stop == 0
+        if not len(searching := is_open.nonzero()[0]):
             break
 
-        level = Level(rows, node, summary.terms, n_rows, done).only(stop == 0)
+        sample = sample.only(is_open)
+        terms = criterion.terms(sample.y, sample.weights, sample.node, nodes.facts[:, searching])
+        level = Level(sample.rows, sample.node, terms, n_rows[searching], done)
         if draw is None:
             in_order = np.arange(n_features)[:, None].repeat(len(searching), axis=1)
             splits = splitter.split(table, level, in_order, n_features)
         else:
             splits = splitter.split(table, level, draw.shuffled(searching, n_features), draw.count)
-        unit = summary.unit[searching]
-        stop[searching] = stops.after_search(splits, unit, summary.size[searching] / rows_per_tree)
 
-        going_on = (stop == 0)[node].nonzero()[0]
-        if not len(going_on):
-            break
-        n_children = np.where(stop[searching] == 0, splits.n_branches(), 0)
+        refused = stops.after_search(splits, nodes, searching, rows_per_tree)
+        if refused.any():
+            stop[searching], made = refused, refused == 0
+            sample, splits, searching = sample.only(made), splits.only(made), searching[made]
+            if not len(searching):
+                break
+
+        n_children = splits.n_branches()
         first_child = n_children.cumsum() - n_children
-        record.add_splits(searching, splits, unit, n_children)
-        at = searching.searchsorted(np.arange(n_nodes))[node[going_on]]
-        rows, weights, targets = rows[going_on], weights[going_on], targets.take(going_on, axis=1)
-        branch = take_branch(table, rows, at, splits.feature, splits.below, splits.routes)
-        node, n_nodes = first_child[at] + branch, int(n_children.sum())
+        record.add_splits(searching, splits, n_children)
+        branch = take_branch(
+            table, sample.rows, sample.node, splits.feature, splits.below, splits.routes
+        )
+        sample = sample.moved_to(first_child[sample.node] + branch)
+        n_nodes = int(first_child[-1] + n_children[-1])
         if draw is not None:
             branches = np.arange(n_nodes) - first_child.repeat(n_children)
             draw = draw.for_children(searching.repeat(n_children), branches)
@@ -115,36 +138,33 @@ class _Record:
         self.routes: list[Routes] = []
         self.first_of_level = self.n_nodes = 0
 
-    def add_nodes(self, summary: Summary, stop: Ints) -> None:
-        self.nodes.append((summary.size, summary.value, summary.impurity, stop))
+    def add_nodes(self, nodes: Summary, stop: Ints) -> None:
+        self.nodes.append((nodes.size, nodes.facts, nodes.unit, stop))
         self.first_of_level, self.n_nodes = self.n_nodes, self.n_nodes + len(stop)
 
-    def add_splits(self, nodes: Ints, splits: Splits, unit: Floats, n_children: Ints) -> None:
+    def add_splits(self, nodes: Ints, splits: Splits, n_children: Ints) -> None:
         ids = self.first_of_level + nodes
-        numbers = np.array([splits.score, splits.gain, unit, splits.below, splits.above]).T
-        self.splits.append((ids, n_children, splits.feature, numbers))
+        self.splits.append((ids, n_children, splits.feature, splits.numbers))
         if len(splits.routes.node):
-            self.routes.append(splits.routes.renumbered(np.where(n_children > 0, ids, NONE)))
+            self.routes.append(splits.routes.renumbered(ids))
 
     def as_tree(self, table: Table, splitter: Splitter) -> Tree:
-        size, value, impurity, stop = map(np.concatenate, zip(*self.nodes, strict=True))
+        size, facts, unit, stop = _end_to_end(self.nodes)
+        value, impurity = splitter.criterion.describe(size, facts)
         widths = [len(level[0]) for level in self.nodes]
         n_children, feature = np.zeros(self.n_nodes, np.intp), np.full(self.n_nodes, NONE)
-        numbers = np.zeros((5, self.n_nodes))
+        numbers = np.zeros((4, self.n_nodes))
         if self.splits:
-            ids, counts, features, found = map(np.concatenate, zip(*self.splits, strict=True))
-            made = counts > 0
-            ids = ids[made]
-            n_children[ids], feature[ids] = counts[made], features[made]
-            numbers[:, ids] = found[made].T
-        score, gain, unit, below, above = numbers
-        score, gain = np.where(numbers[:2] > TIE, numbers[:2] * unit, 0.0)
+            ids, *found = _end_to_end(self.splits)
+            n_children[ids], feature[ids], numbers[:, ids] = found
+        _, gain, below, above = numbers
+        gain = np.where(gain > TIE, gain * unit, 0.0)
 
         is_leaf = n_children == 0
-        parent = np.append(np.full(widths[0], NONE), np.arange(self.n_nodes).repeat(n_children))
+        parent = np.arange(NONE, self.n_nodes).repeat(np.concatenate([widths[:1], n_children]))
         # A branch that no row takes answers as its parent does.
-        empty = size == 0
-        value[empty] = value[parent[empty]]
+        if len(empty := (size == 0).nonzero()[0]):
+            value[empty] = value[parent[empty]]
         threshold = np.zeros(self.n_nodes)
         numeric = (~is_leaf & ~table.is_text[feature]).nonzero()[0]
         placed = splitter.place(table, feature[numeric], below[numeric], above[numeric])
@@ -162,9 +182,12 @@ class _Record:
             threshold=threshold,
             below=below,
             above=above,
-            score=score,
             gain=gain,
             is_leaf=is_leaf,
             raised=np.full(self.n_nodes, NONE),
             routes=Routes.join(self.routes),
         )
+
+
+def _end_to_end(levels: list[tuple[Array, ...]]) -> list[Array]:
+    return [np.concatenate(parts, axis=-1) for parts in zip(*levels, strict=True)]

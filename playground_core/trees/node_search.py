@@ -10,9 +10,10 @@ from playground_core import checks
 from playground_core.checks import Floats, Ints
 from playground_core.trees import wording
 from playground_core.trees.base import TreeModel
-from playground_core.trees.criteria import TIE
+from playground_core.trees.criteria import TIE, as_labels
 from playground_core.trees.nodes import check_node, passes_through
-from playground_core.trees.splitters import C45Splitter, Candidates
+from playground_core.trees.splits import Candidates
+from playground_core.trees.splitters import C45Splitter
 from playground_core.trees.thresholds import Level
 from playground_core.working import Names
 
@@ -34,15 +35,22 @@ class NodeSearch:
         self.is_c45 = isinstance(self.splitter, C45Splitter)
         self.score_name = "gain ratio" if self.is_c45 else self.criterion.score_name
 
-        here = np.zeros(len(rows), np.intp)
-        summary = self.criterion.summarise(self.targets, np.ones(len(rows)), here, 1)
-        self.level = Level(rows, here, summary.terms, np.array([len(rows)]))
+        labels, weights, here = as_labels(self.targets), np.ones(len(rows)), np.zeros_like(rows)
+        summary = self.criterion.summarise(labels, weights, here, (len(targets), 1))
+        with np.errstate(invalid="ignore"):
+            # A pure node has no spread to measure in: all its terms are zero.
+            terms = np.nan_to_num(self.criterion.terms(labels, weights, here, summary.facts))
+        self.level = Level(rows, here, terms, np.array([len(rows)]))
         self.unit, self.is_pure = float(summary.unit[0]), bool(summary.is_pure[0])
         self.least_rows = int(np.max(self.splitter.least_rows(self.level)))
 
     @cached_property
     def found(self) -> Candidates:
         features = np.arange(len(self.table.values))[:, None]
+        if self.n_rows < 2:
+            nothing = np.zeros((6, *features.shape))
+            nothing[0] = -np.inf
+            return Candidates(features, nothing, {})
         return self.splitter.candidates(self.table, self.level, features, in_full=True)
 
     @cached_property
@@ -63,7 +71,7 @@ class NodeSearch:
         return int((self.final_scores >= self.final_scores.max() - TIE).argmax())
 
     def has_split(self, feature: int) -> bool:
-        return self.n_rows > 1 and bool(self.found.score[feature, 0] > -np.inf)
+        return bool(self.found.score[feature, 0] > -np.inf)
 
     def numbers(self, feature: int) -> tuple[float, float, float]:
         """The score, gain and split information of the feature's best split."""

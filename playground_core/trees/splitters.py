@@ -1,62 +1,20 @@
 """Choosing each node's question: the part in which CART, ID3 and C4.5 differ."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from playground_core import training
-from playground_core.checks import Bools, Floats, Ints
+from playground_core.checks import Floats, Ints
 from playground_core.trees import groupings
 from playground_core.trees.criteria import TIE, Criterion, split_information
+from playground_core.trees.splits import Candidates, Splits
 from playground_core.trees.table import Table
 from playground_core.trees.thresholds import Level, midpoints, scan
 from playground_core.trees.tree import NONE, Routes
 
 # How many running sums one scan may hold.
-_SCAN_SIZE = 400_000
-
-
-@dataclass(frozen=True)
-class Candidates:
-    """The best split on each feature tried, at each node. Arrays are shaped (tried, nodes)."""
-
-    feature: Ints
-    # −∞ where the feature offers no split.
-    score: Floats
-    gain: Floats
-    split_information: Floats
-    n_thresholds: Floats
-    below: Floats
-    above: Floats
-    routes: dict[int, Routes] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Splits:
-    """The winner at each node. The score is −∞ where there is none."""
-
-    feature: Ints
-    score: Floats
-    gain: Floats
-    below: Floats
-    above: Floats
-    routes: Routes
-
-    def n_branches(self) -> Ints | int:
-        if not len(self.routes.node):
-            return 2
-        counts = np.full(len(self.feature), 2)
-        np.maximum.at(counts, self.routes.node, self.routes.branch + 1)
-        return counts
-
-    def replacing(self, nodes: Bools, others: "Splits") -> "Splits":
-        arrays = {}
-        for name in ("feature", "score", "gain", "below", "above"):
-            arrays[name] = getattr(self, name).copy()
-            arrays[name][nodes] = getattr(others, name)
-        kept = self.routes.renumbered(np.where(nodes, NONE, np.arange(len(nodes))))
-        routes = Routes.join([kept, others.routes.renumbered(nodes.nonzero()[0])])
-        return Splits(**arrays, routes=routes)
+_SCAN_SIZE = 200_000
 
 
 @dataclass(frozen=True)
@@ -88,45 +46,46 @@ class Splitter:
             routes.renumbered(np.where(feature == column, nodes, NONE))
             for column, routes in found.routes.items()
         ]
-        chosen = (array.take(winner) for array in (scores, found.gain, found.below, found.above))
-        score, gain, below, above = chosen
-        return Splits(feature, score, gain, below, above, Routes.join(routes))
+        numbers = found.numbers[:4].reshape(4, -1).take(winner, axis=1)
+        numbers[0] = scores.take(winner)
+        return Splits(feature, numbers, Routes.join(routes))
 
     def candidates(
         self, table: Table, level: Level, features: Ints, in_full: bool = False
     ) -> Candidates:
         """Split information and the count of thresholds are filled in only if they are needed."""
-        score, gain, information, count, below, above = np.zeros((6, *features.shape))
-        found = Candidates(features, score, gain, information, count, below, above)
+        found = Candidates(features, np.zeros((6, *features.shape)), {})
         is_text = table.is_text[features]
-        numeric = np.flatnonzero(~is_text.all(axis=1))
+        any_text = is_text.any()
         step = max(1, _SCAN_SIZE // level.terms.size)
-        for first in range(0, len(numeric), step):
+        for first in range(0, len(features), step):
             if first:
                 training.checkpoint(level.done)
-            self._try_thresholds(found, numeric[first : first + step], table, level, in_full)
-        if is_text.any():
-            for column in np.unique(features[is_text]).tolist():
-                training.checkpoint(level.done)
-                self._try_categories(found, column, table, level)
+            tried = slice(first, first + step)
+            # Text is scanned along with any numbers beside it, and then scored again below.
+            if not (any_text and is_text[tried].all()):
+                self._try_thresholds(found, tried, table, level, in_full)
+        for column in np.unique(features[is_text]).tolist() if any_text else ():
+            training.checkpoint(level.done)
+            self._try_categories(found, column, table, level)
         return found
 
     def _try_thresholds(
-        self, found: Candidates, tried: Ints, table: Table, level: Level, in_full: bool
+        self, found: Candidates, tried: slice, table: Table, level: Level, in_full: bool
     ) -> None:
-        features = found.feature[tried]
-        ranks = table.ranks.take((features * table.n_rows).take(level.node, axis=1) + level.rows)
-        cuts = scan(level, ranks, self.criterion, self.least_rows(level))
+        score, gain, below, above, information, n_thresholds = found.numbers[:, tried]
+        cells = (found.feature[tried] * table.n_rows).take(level.node, axis=1)
+        cells += level.rows
+        cuts = scan(level, table.ranks.take(cells), self.criterion, self.least_rows(level))
         best = cuts.best()
-        found.score[tried] = found.gain[tried] = cuts.scores.take(best)
-        found.below[tried] = table.cells(features, level.rows[cuts.order.take(best)])
-        found.above[tried] = table.cells(features, level.rows[cuts.order.take(best + 1)])
+        score[:] = gain[:] = cuts.scores.take(best)
+        either_side = level.rows.take(cuts.order.take((best, best + 1)))
+        below[:], above[:] = table.cells(found.feature[tried], either_side)
         if in_full or not self.criterion.scores_the_gain:
             left, right = cuts.sides(best)
-            found.gain[tried] = self.criterion.gain(left, right)
-            found.split_information[tried] = split_information(left[0], right[0])
-            allowed = cuts.scores > -np.inf
-            found.n_thresholds[tried] = np.add.reduceat(allowed, cuts.starts, 1, dtype=np.intp)
+            gain[:] = self.criterion.gain(left, right)
+            information[:] = split_information(left[0], right[0])
+            n_thresholds[:] = np.add.reduceat(cuts.scores > -np.inf, cuts.starts, 1, dtype=np.intp)
 
     def _try_categories(self, found: Candidates, column: int, table: Table, level: Level) -> None:
         drawn = found.feature == column

@@ -7,9 +7,9 @@ from enum import IntEnum
 import numpy as np
 
 from playground_core import checks
-from playground_core.checks import Floats, Ints
+from playground_core.checks import Ints
 from playground_core.trees.criteria import TIE, Summary
-from playground_core.trees.splitters import Splits
+from playground_core.trees.splits import Splits
 from playground_core.trees.tree import Tree
 
 
@@ -58,17 +58,18 @@ class Stops:
         stop[nodes.is_pure] = Stop.PURE.value
         return stop
 
-    def after_search(self, splits: Splits, unit: Floats, share_of_rows: Floats) -> Ints:
-        """The scores and gains of `splits` are in multiples of `unit`."""
-        found = splits.score > -np.inf
-        stop = np.where(found, Stop.NOT_STOPPED.value, Stop.NO_SPLIT.value)
+    def after_search(self, splits: Splits, nodes: Summary, searched: Ints, n_rows: float) -> Ints:
+        """For each of the `searched` nodes of the level, what forbids its best split."""
+        stop = (splits.score == -np.inf) * Stop.NO_SPLIT.value
         if self.min_impurity_decrease > 0:
-            decrease = share_of_rows * unit * (np.maximum(splits.gain, 0) + TIE)
-            stop[found & (decrease < self.min_impurity_decrease)] = Stop.SMALL_DECREASE
+            gain = (np.maximum(splits.gain, 0) + TIE) * nodes.unit[searched]
+            too_small = nodes.size[searched] / n_rows * gain < self.min_impurity_decrease
+            stop[too_small & (stop == 0)] = Stop.SMALL_DECREASE
         if self.min_gain is not None:
             margin = np.maximum(splits.score - TIE, 0)
-            too_small = margin * unit <= self.min_gain if self.min_gain else margin == 0
-            stop[found & too_small] = Stop.SMALL_GAIN
+            # At zero the unit is left out: for tiny targets it would round to nothing.
+            too_small = margin * (nodes.unit[searched] if self.min_gain else 1) <= self.min_gain
+            stop[too_small & (stop != Stop.NO_SPLIT)] = Stop.SMALL_GAIN
         return stop
 
 

@@ -66,14 +66,16 @@ def scan(level: Level, ranks: Ints, criterion: Criterion, least_rows: Ints | int
     # One running sum serves every node: a side is the difference of two of its entries.
     left = level.terms.take(order, axis=1)
     left.cumsum(axis=2, out=left)
-    at_end = left.take(ends - 1, axis=2)
-    right = at_end.repeat(level.n_rows, axis=2)
+    last = ends - 1
+    right = left.take(last, axis=2).repeat(level.n_rows, axis=2)
     right -= left
-    left[:, :, ends[0] :] -= at_end[:, :, :-1].repeat(level.n_rows[1:], axis=2)
+    before_node = left.take(starts - 1, axis=2)
+    before_node[:, :, 0] = 0
+    left -= before_node.repeat(level.n_rows, axis=2)
     with np.errstate(divide="ignore", invalid="ignore"):
         scores = criterion.score(left, right)
 
-    scores[:, ends - 1] = -np.inf
+    scores[:, last] = -np.inf
     scores[:, :-1][keys[:, 1:] == keys[:, :-1]] = -np.inf
     if isinstance(least_rows, np.ndarray) or least_rows > 1:
         on_left = np.arange(1, len(level.rows) + 1) - starts.repeat(level.n_rows)
@@ -93,7 +95,9 @@ def _sort_within_nodes(node: Ints, ranks: Ints) -> tuple[Ints, Ints]:
     keys <<= row_bits
     keys |= np.arange(len(node))
     keys.sort(axis=1)
-    return keys & ((1 << row_bits) - 1), keys >> row_bits
+    order = keys & ((1 << row_bits) - 1)
+    keys >>= row_bits
+    return order, keys
 
 
 def midpoints(below: Floats, above: Floats) -> Floats:

@@ -72,7 +72,7 @@ class Tree:
     threshold: Floats
     below: Floats
     above: Floats
-    score: Floats
+    # The fall in impurity from this node to its children.
     gain: Floats
     is_leaf: Bools
     # Where C4.5's pruning has dropped a question, the branch that all rows now take; else NONE.
