@@ -63,6 +63,12 @@ def magnifier(*tables: Floats) -> float:
     return 1.0 if largest > 1e-100 else math.ldexp(1, min(-math.frexp(largest)[1], 1000))
 
 
+def typical_row(A: Floats) -> Floats:
+    """A middling value of each column. Measured from there, a huge offset costs no digits."""
+    sample = np.sort(A[:: 1 + len(A) // 16], axis=0)
+    return sample[len(sample) // 2]
+
+
 def unit_rows(A: Floats) -> Floats:
     """Each row divided by its length. Rows of zeros stay as they are."""
     largest = np.abs(A).max(axis=1, keepdims=True)
@@ -113,8 +119,7 @@ def squared_distances_to(B: Floats) -> Callable[[Floats], Floats]:
     if B.shape[1] <= FEW_FEATURES:
         columns = np.ascontiguousarray(B.T)
         return lambda rows: _sum_over_features(np.square, rows, columns)
-    sample = np.sort(B[:: 1 + len(B) // 16], axis=0)
-    middle = sample[len(sample) // 2]
+    middle = typical_row(B)
     centred = B - middle
     lengths = np.einsum("ij,ij->i", centred, centred)
 

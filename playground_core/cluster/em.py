@@ -13,6 +13,7 @@ import numpy as np
 
 from playground_core.blocks import log_sum_exp
 from playground_core.checks import Floats
+from playground_core.distances import typical_row
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
 
@@ -81,8 +82,8 @@ class EM:
     def __init__(self, X: Floats, covariance_type: str, reg_covar: float) -> None:
         self.covariance_type = covariance_type
         self.columns = np.ascontiguousarray(X.T)
-        # Sums are taken from the first row, so that a huge offset costs no digits.
-        self.shifted = self.columns - self.columns[:, :1]
+        self.origin = typical_row(X)
+        self.shifted = self.columns - self.origin[:, None]
         # A fixed amount would swamp a column of tiny values, so there it shrinks with the column.
         variances = self.shifted.var(axis=1)
         variances[variances == 0] = variances.max() or 1
@@ -113,7 +114,7 @@ class EM:
             covariances[:] = np.tensordot(weights, covariances, axes=1)
         if self.covariance_type == "spherical":
             covariances[:] = covariances.mean(axis=1, keepdims=True)
-        return Mixture(weights, self.columns[:, 0] + means, covariances)
+        return Mixture(weights, self.origin + means, covariances)
 
     def _covariance(self, shares: Floats, mean: Floats) -> Floats:
         gaps = self.shifted - mean[:, None]

@@ -1,15 +1,15 @@
 """k-means: the k centroids that leave the least squared distance from rows to their nearest."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from playground_core import training
 from playground_core.base import Clusterer, Transformer
 from playground_core.checks import Floats, Ints, check_choice, check_matrix, check_number, make_rng
-from playground_core.cluster.lloyd import Lloyd, first_nearest
+from playground_core.cluster.assignment import Table, first_nearest
+from playground_core.cluster.lloyd import lloyd, random_starts, spread_starts
 from playground_core.distances import (
     BLOCK_SIZE,
     euclidean_distances,
@@ -18,11 +18,10 @@ from playground_core.distances import (
 )
 
 # Starts run side by side while their distances number no more than this.
-BATCH_SIZE = 2**16
+BATCH_SIZE = 2**18
 
 
-@dataclass(frozen=True)
-class _Outcome:
+class _Outcome(NamedTuple):
     start: Floats
     centres: Floats
     n_iter: int
@@ -58,14 +57,15 @@ class KMeans(Clusterer, Transformer):
         X = self._fit_matrix(X)
         self._check_parameters(X)
         self._zoom = magnifier(X, *([] if isinstance(self.init, str) else [self._given_start()]))
-        lloyd = Lloyd(X * self._zoom)
+        table = Table(X * self._zoom)
 
-        inertia, best = min(self._finalists(lloyd), key=lambda finalist: finalist[0])
+        best = _least_inertia(table, list(self._best_of_each_batch(table)))
 
+        labels, squared = table.assign(best.centres)
         self._start = best.start
         self._place(best.centres)
-        self.labels_ = self._nearest_centroids(X)
-        self.inertia_ = inertia / self._zoom / self._zoom
+        self.labels_ = labels.astype(np.intp)
+        self.inertia_ = float(squared.sum()) / self._zoom / self._zoom
         self.n_iter_, self.converged_ = best.n_iter, best.converged
         if not best.converged:
             cause = "Allow more iterations" if best.n_iter == self.max_iter else "Time ran out"
@@ -74,7 +74,15 @@ class KMeans(Clusterer, Transformer):
 
     def predict(self, X: Any) -> Ints:
         """The nearest centroid."""
-        return self._nearest_centroids(self._query_matrix(X))
+        X = self._query_matrix(X)
+        zoom = magnifier(X, self.cluster_centers_)
+        labels = np.empty(len(X), dtype=np.intp)
+        height = max(64, BLOCK_SIZE // len(self.cluster_centers_))
+        for first in range(0, len(X), height):
+            rows = slice(first, first + height)
+            squared = squared_distances_to(X[rows] * zoom)(self.cluster_centers_ * zoom)
+            labels[rows] = first_nearest(squared)[0]
+        return labels
 
     def transform(self, X: Any) -> Floats:
         """The distance to each centroid."""
@@ -84,18 +92,15 @@ class KMeans(Clusterer, Transformer):
         """Minus the inertia of X."""
         return -float(np.sum(self.transform(X).min(axis=1) ** 2))
 
-    def _finalists(self, lloyd: Lloyd) -> Iterator[tuple[float, _Outcome]]:
-        """The best of each batch of starts, after its inertia."""
-        for done, starts in self._batches_of_starts(lloyd):
-            outcomes = list(self._run(lloyd, starts, done))
-            winner, inertia = lloyd.best(np.array([outcome.centres for outcome in outcomes]))
-            yield inertia, outcomes[winner]
+    def _best_of_each_batch(self, table: Table) -> Iterator[_Outcome]:
+        for done, starts in self._batches_of_starts(table):
+            yield _least_inertia(table, list(self._run(table, starts, done)))
             if training.checkpoint(done):
                 return
 
-    def _run(self, lloyd: Lloyd, starts: Floats, done: float) -> Iterator[_Outcome]:
+    def _run(self, table: Table, starts: Floats, done: float) -> Iterator[_Outcome]:
         """Where each start ends up."""
-        for state in lloyd.rounds(starts, self.tol):
+        for state in lloyd(table, starts, self.tol):
             stop = training.checkpoint(done) or state.iteration == self.max_iter
             for run in (state.converged | stop).nonzero()[0]:
                 start, converged = starts[state.starts[run]], bool(state.converged[run])
@@ -103,36 +108,26 @@ class KMeans(Clusterer, Transformer):
             if stop:
                 return
 
-    def _batches_of_starts(self, lloyd: Lloyd) -> Iterator[tuple[float, Floats]]:
+    def _batches_of_starts(self, table: Table) -> Iterator[tuple[float, Floats]]:
         """The share of the starts that is done, and the next few."""
         k, rng = self.n_clusters, make_rng(self.random_state)
-        if (points := too_few_points(lloyd.X, k)) is not None:
+        if (points := too_few_points(table.X, k)) is not None:
             self._note(too_few_points_note(len(points), k))
             yield 0, points[None]
         elif not isinstance(self.init, str):
             yield 0, self._given_start()[None] * self._zoom
         else:
-            draw = lloyd.random_starts if self.init == "random" else lloyd.spread_starts
+            draw = random_starts if self.init == "random" else spread_starts
             by_default = 10 if self.init == "random" else 1
             n_starts = by_default if isinstance(self.n_init, str) else self.n_init
-            size = max(1, BATCH_SIZE // (k * len(lloyd.X)))
+            size = max(1, BATCH_SIZE // (k * len(table.X)))
             for first in range(0, n_starts, size):
-                yield first / n_starts, draw(min(size, n_starts - first), k, rng)
+                yield first / n_starts, draw(table, min(size, n_starts - first), k, rng)
 
     def _place(self, centres: Floats) -> None:
         """Set the centroids. Any for which there is no distinct point repeat the last, and lose."""
         rows = np.arange(self.n_clusters)
         self.cluster_centers_ = centres.take(rows, axis=0, mode="clip") / self._zoom
-
-    def _nearest_centroids(self, X: Floats) -> Ints:
-        zoom = magnifier(X, self.cluster_centers_)
-        labels = np.empty(len(X), dtype=np.intp)
-        height = max(64, BLOCK_SIZE // len(self.cluster_centers_))
-        for first in range(0, len(X), height):
-            rows = slice(first, first + height)
-            squared = squared_distances_to(X[rows] * zoom)(self.cluster_centers_ * zoom)
-            labels[rows] = first_nearest(squared)[0]
-        return labels
 
     def _given_start(self) -> Floats:
         start = check_matrix(self.init, "init")
@@ -153,6 +148,12 @@ class KMeans(Clusterer, Transformer):
             check_number('n_init, unless "auto",', self.n_init, 1, integer=True)
 
 
+def _least_inertia(table: Table, outcomes: list[_Outcome]) -> _Outcome:
+    if len(outcomes) == 1:
+        return outcomes[0]
+    return outcomes[table.best_start(np.array([outcome.centres for outcome in outcomes]))]
+
+
 def check_cluster_count(name: str, k: int, X: Floats) -> None:
     check_number(name, k, 1, integer=True)
     if k > len(X):
@@ -163,7 +164,7 @@ def check_cluster_count(name: str, k: int, X: Floats) -> None:
 
 def too_few_points(X: Floats, k: int) -> Floats | None:
     """The distinct rows, if there are fewer than k."""
-    if len(np.unique(X[: 4 * k, 0])) >= k:
+    if len(set(X[: 4 * k, 0].tolist())) >= k:
         return None
     points = np.unique(X, axis=0)
     return points if len(points) < k else None

@@ -7,10 +7,11 @@ import numpy as np
 
 from playground_core import training
 from playground_core.checks import Array, Floats
+from playground_core.cluster.assignment import Table
 from playground_core.cluster.dbscan import DBSCAN, NOISE
 from playground_core.cluster.em import EM
 from playground_core.cluster.kmeans import KMeans
-from playground_core.cluster.lloyd import Lloyd
+from playground_core.cluster.lloyd import lloyd
 from playground_core.cluster.mixture import GaussianMixture
 from playground_core.cluster.working import cluster_name
 from playground_core.neighbors.measuring import plural
@@ -21,9 +22,9 @@ from playground_core.working import Names
 @replay.register
 def _replay_kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> Replay:
     """The start that won, run again. Iteration i is an assignment at i − ½ and a move at i."""
-    lloyd = Lloyd(model._query_matrix(X) * model._zoom)
+    table = Table(model._query_matrix(X) * model._zoom)
     path = []
-    for state in islice(lloyd.rounds(model._start[None], model.tol), model.n_iter_ + 1):
+    for state in islice(lloyd(table, model._start[None], model.tol), model.n_iter_ + 1):
         path.append(state.centres[0])
         training.checkpoint(state.iteration / (model.n_iter_ + 1))
     # A move that goes nowhere only repeats the picture.
@@ -34,17 +35,17 @@ def _replay_kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> Re
         frame = copy.copy(model)
         frame._place(centres)
         frame.labels_, frame.n_iter_ = labels.astype(np.intp), int(step)
-        frame.inertia_ = float(np.sum((lloyd.X - centres[labels]) ** 2)) / model._zoom / model._zoom
+        frame.inertia_ = float(np.sum((table.X - centres[labels]) ** 2)) / model._zoom / model._zoom
         frame.converged_ = False
         return Snapshot(frame, step, frame.inertia_, caption)
 
     snapshots = []
     for index in steps_to_keep(len(path), MOST_SNAPSHOTS // 2):
         centres = path[index]
-        labels, _ = lloyd.assign(centres)
+        labels, _ = table.assign(centres)
         caption = "Assign: each row joins the nearest of the starting centroids."
         if index:
-            before, _ = lloyd.assign(path[index - 1])
+            before, _ = table.assign(path[index - 1])
             snapshots.append(snapshot(centres, before, index, _moved(before, len(centres))))
             caption = _assigned(int(np.count_nonzero(labels != before)))
         snapshots.append(snapshot(centres, labels, index + 0.5, caption))

@@ -1,28 +1,34 @@
 """Quick surfaces for clusterings. A mixture's plain prediction is already a few array passes."""
 
+import math
+
 import numpy as np
 
 from playground_core.checks import Array, Floats
+from playground_core.cluster.assignment import first_nearest
 from playground_core.cluster.dbscan import DBSCAN
 from playground_core.cluster.kmeans import KMeans
-from playground_core.cluster.lloyd import first_nearest
-from playground_core.distances import BLOCK_SIZE, magnifier
+from playground_core.distances import magnifier
 from playground_core.neighbors.tiles import Question, answer_grid
 from playground_core.surface import fast_surface, plain_surface
+
+# Grid points in a row that are settled together if both ends agree.
+RUN = 8
 
 
 @fast_surface.register
 def _kmeans_surface(model: KMeans, xs: Floats, ys: Floats) -> Array:
-    """A squared distance is a term for x plus a term for y."""
-    zoom = magnifier(model.cluster_centers_, xs, ys)
-    across = ((xs - model.cluster_centers_[:, :1]) * zoom) ** 2
-    down = ((ys - model.cluster_centers_[:, 1:]) * zoom) ** 2
-    labels = np.empty((len(ys), len(xs)), dtype=np.intp)
-    height = max(1, BLOCK_SIZE // across.size)
-    for first in range(0, len(ys), height):
-        rows = slice(first, first + height)
-        labels[rows] = first_nearest(across[:, None, :] + down[:, rows, None])[0]
-    return labels
+    """A centroid's cell is convex: between two of its points, every point is in it too."""
+    centres, zoom = model.cluster_centers_, magnifier(model.cluster_centers_, xs, ys)
+    n_runs = math.ceil(len(xs) / RUN)
+    padded = xs.take(np.arange(n_runs * RUN + 1), mode="clip")
+    across, down = ((padded - centres[:, :1]) * zoom) ** 2, ((ys - centres[:, 1:]) * zoom) ** 2
+    ends, _ = first_nearest(across[:, ::RUN, None] + down[:, None, :])
+    labels = ends[:-1].T.astype(np.intp)[:, :, None].repeat(RUN, axis=2)
+    runs, rows = np.nonzero(ends[:-1] != ends[1:])
+    in_runs = across[:, :-1].reshape(-1, n_runs, RUN)
+    labels[rows, runs], _ = first_nearest(in_runs.take(runs, axis=1) + down[:, rows, None])
+    return labels.reshape(len(ys), -1)[:, : len(xs)]
 
 
 @fast_surface.register

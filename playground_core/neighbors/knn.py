@@ -106,7 +106,8 @@ class KNeighborsClassifier(Neighbors, Classifier):
         weights = neighbor_weights(distances, self.weights)
         votes = np.bincount(ballots.ravel(), weights.ravel(), n_classes * count)
         votes = votes.reshape(n_classes, count)
-        return level_ties(votes / votes.sum(axis=0), axis=0).T
+        shares = votes / votes.sum(axis=0)
+        return (shares if self.weights == "uniform" else level_ties(shares, axis=0)).T
 
 
 class KNeighborsRegressor(Neighbors, Regressor):

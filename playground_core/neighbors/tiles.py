@@ -13,9 +13,11 @@ import numpy as np
 
 from playground_core import training
 from playground_core.checks import Array, Bools, Floats, Ints
-from playground_core.distances import BLOCK_SIZE, magnifier
+from playground_core.distances import magnifier
 from playground_core.neighbors.search import SLACK, first_copies, gaps_to_interval, smallest
 
+# Distances worked on at once.
+BATCH_SIZE = 2**15
 # Height and width, in grid points.
 Shape = tuple[int, int]
 
@@ -47,14 +49,14 @@ class _Tiles:
 
     def batches(self, pieces: int, filler: int) -> list["_Tiles"]:
         """Tiles with lists of like length together, so that little work goes on the filler."""
-        counts = np.count_nonzero(self.candidates != filler, axis=1)
+        counts = np.einsum("ij->i", self.candidates != filler, dtype=np.int32)
         order, batches = np.argsort(-counts), []
         while len(order):
             longest = counts[order[0]]
-            some, order = np.split(order, [max(1, BLOCK_SIZE // (pieces * longest))])
-            batches.append(
-                _Tiles(self.down[some], self.across[some], self.candidates[some, :longest])
-            )
+            size = max(1, BATCH_SIZE // (pieces * int(longest)))
+            some, order = order[:size], order[size:]
+            lists = self.candidates[some, :longest].astype(np.intp)
+            batches.append(_Tiles(self.down[some], self.across[some], lists))
         return batches
 
 
@@ -62,7 +64,7 @@ def answer_grid(question: Question, xs: Floats, ys: Floats) -> Array:
     """The answer at each point of an ascending grid, shaped (len(ys), len(xs), ...)."""
     shapes = _tile_shapes(xs, ys)
     painter = _Painter(question, xs, ys, shapes[0])
-    candidates = first_copies(question.rows, question.k).astype(np.int32)
+    candidates = first_copies(question.rows, question.k)
     corner = np.zeros(1, dtype=np.intp)
     painter.paint(_Tiles(corner, corner, candidates[None]), list(pairwise(shapes)))
     return painter.canvas[: len(ys), : len(xs)]
@@ -92,6 +94,9 @@ class _Painter:
         # Lists of candidates are filled up with an extra row that is infinitely far away.
         self.filler = len(question.rows)
         self.row_x, self.row_y = (np.append(axis * self.zoom, np.inf) for axis in question.rows.T)
+        if question.labels is not None:
+            compact = np.min_scalar_type(question.labels.max())
+            self.labels = np.append(question.labels, 0).astype(compact)
         self.size = np.square if question.metric == "euclidean" else np.abs
         sample = question.answer(np.ones((1, 1)), np.zeros((1, 1), dtype=np.intp))
         self.canvas = np.empty((*whole, *sample.shape[1:]), dtype=sample.dtype)
@@ -109,20 +114,29 @@ class _Painter:
     def _cut(self, tiles: _Tiles, shape: Shape, piece: Shape) -> _Tiles:
         """Cut the tiles into pieces, fill those that are settled, and return the others."""
         near, far = self._bounds(tiles, shape, piece)
-        parents, down, across = np.indices(near.shape[:3]).reshape(3, -1)
-        down += tiles.down[parents] * near.shape[1]
-        across += tiles.across[parents] * near.shape[2]
-        near, far = near.reshape(len(parents), -1), far.reshape(len(parents), -1)
         far.partition(self.question.k - 1)
-        reach = far[:, self.question.k - 1]
-        kept = np.where(near <= reach[:, None] * SLACK, tiles.candidates[parents], self.filler)
+        reach = far[..., self.question.k - 1]
+        possible = near <= reach[..., None] * SLACK
+        parents, down, across = np.indices(reach.shape)
+        down += tiles.down[:, None, None] * reach.shape[1]
+        across += tiles.across[:, None, None] * reach.shape[2]
+        wanted = (down * piece[0] < self.grid[0]) & (across * piece[1] < self.grid[1])
+
+        if self.question.labels is not None:
+            first, reach = (
+                tiles.candidates[parents, possible.argmax(axis=-1)],
+                self._distance(reach),
+            )
+            settled = wanted & self._settled(tiles, possible, first, near, reach)
+            answers = self.question.answer(reach[settled, None], first[settled, None])
+            lines = answers[:, None, None].repeat(piece[1], axis=2)
+            self._fill(down[settled], across[settled], piece, lines)
+            wanted &= ~settled
+
+        lists = tiles.candidates.astype(np.int32)[parents[wanted]]
+        kept = np.where(possible[wanted], lists, self.filler)
         kept.sort()
-        settled = self._settled(kept, near, self._distance(reach))
-        if settled.any():
-            answers = self.question.answer(self._distance(reach[settled, None]), kept[settled, :1])
-            self._fill(down[settled], across[settled], piece, answers[:, None, None])
-        wanted = ~settled & (down * piece[0] < self.grid[0]) & (across * piece[1] < self.grid[1])
-        return _Tiles(down[wanted], across[wanted], kept[wanted])
+        return _Tiles(down[wanted], across[wanted], kept)
 
     def _bounds(self, tiles: _Tiles, shape: Shape, piece: Shape) -> tuple[Floats, Floats]:
         """Each candidate's least and greatest distance to each piece, before any square root.
@@ -136,15 +150,16 @@ class _Painter:
         near_y, far_y = gaps_to_interval(self.row_y[rows], ys[:, :, 0], ys[:, :, -1])
         return self._add_axes(near_x, near_y), self._add_axes(far_x, far_y)
 
-    def _settled(self, kept: Array, near: Floats, reach: Floats) -> Bools:
-        labels, radius = self.question.labels, self.question.radius
-        if labels is None:
-            return np.zeros(len(kept), dtype=bool)
-        theirs = labels.take(kept, mode="clip")
-        agreed = ((theirs == theirs[:, :1]) | (kept == self.filler)).all(axis=1)
+    def _settled(
+        self, tiles: _Tiles, possible: Bools, first: Array, near: Floats, reach: Floats
+    ) -> Bools:
+        """The pieces whose possible neighbours all have the label of the first, or are too far."""
+        differ = self.labels[tiles.candidates][:, None, None] != self.labels[first[..., None]]
+        differ &= possible
+        agreed, radius = ~differ.any(axis=-1), self.question.radius
         if radius == math.inf:
             return agreed
-        return (agreed & (reach * SLACK <= radius)) | (self._distance(near.min(axis=1)) > radius)
+        return (agreed & (reach * SLACK <= radius)) | (self._distance(near.min(axis=-1)) > radius)
 
     def _answer_each_point(self, tiles: _Tiles, shape: Shape) -> None:
         k, rows = self.question.k, tiles.candidates[:, None]

@@ -1,0 +1,96 @@
+"""The two costly parts of k-means, assigning rows and averaging them, for many starts at once.
+
+Centres are shaped (starts, clusters, features). Distances come from one matrix product, by
+‖x − c‖² = ‖x‖² − 2 c·x + ‖c‖². That is short of digits, so close calls are measured again.
+"""
+
+import numpy as np
+
+from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.distances import FEW_FEATURES, squared_distances_to, typical_row
+
+# Squared distances within this ratio differ only by rounding.
+TIE_RATIO = 1 + 1e-11
+
+
+def first_nearest(squared: Floats) -> tuple[Array, Floats]:
+    """Which entry along the first axis is least (the first, in a tie), and its value."""
+    k, least = len(squared), squared.min(axis=0)
+    # The same as an argmin, which is slow along a short axis.
+    countdown = np.arange(k, 0, -1, dtype=np.min_scalar_type(k)).reshape(-1, *[1] * least.ndim)
+    return k - ((squared <= least * TIE_RATIO) * countdown).max(axis=0), least
+
+
+class Table:
+    """The rows X, prepared for many rounds."""
+
+    def __init__(self, X: Floats) -> None:
+        self.X = X
+        self._squared_distances = squared_distances_to(X)
+        # A column (x, 1, ‖x‖²) for each row, with x measured from a typical row.
+        self._origin = typical_row(X)
+        self._columns = np.ones((X.shape[1] + 2, len(X)))
+        shifted = np.subtract(X.T, self._origin[:, None], out=self._columns[:-2])
+        lengths = np.einsum("ij,ij->j", shifted, shifted, out=self._columns[-1])
+        self._longest = float(lengths.max())
+        self.mean_variance = float(shifted.var(axis=1).sum()) / X.shape[1]
+        # The same in single precision, in units of the longest row: twice as quick.
+        self._unit = self._longest**0.5 or 1.0
+        self._coarse = np.ones((X.shape[1] + 1, len(X)), dtype=np.float32)
+        self._coarse[:-1] = shifted * (-2 / self._unit)
+        self._coarse_error = 4e-7 * (X.shape[1] + 3)
+
+    def assign(self, centres: Floats) -> tuple[Array, Floats]:
+        """For one start: each row's nearest centre, and its squared distance to it."""
+        return first_nearest(self._squared_distances(centres))
+
+    def members(self, centres: Floats) -> Bools:
+        """`assign` for each start: whether a row is in a cluster, as (clusters, starts, rows)."""
+        n_starts, k, _ = centres.shape
+        scaled = (centres.transpose(1, 0, 2) - self._origin) / self._unit
+        lengths = np.einsum("ijk,ijk->ij", scaled, scaled)
+        if lengths.max() > 1.01:
+            labels = np.array([self.assign(start)[0] for start in centres])
+            return np.equal.outer(np.arange(k), labels)
+        factors = np.concatenate([scaled, lengths[..., None]], axis=2, dtype=np.float32)
+        # ‖x‖² is the same for every centre, so it can be left out.
+        scores = (factors.reshape(k * n_starts, -1) @ self._coarse).reshape(k, n_starts, -1)
+        reach = scores.min(axis=0)
+        reach += self._coarse_error
+        members = scores <= reach
+        if np.count_nonzero(members) > reach.size:
+            self._settle_close_calls(members, centres)
+        return members
+
+    def means(self, members: Bools) -> tuple[Floats, Floats]:
+        """Each cluster's mean, and its number of rows, shaped (starts, clusters)."""
+        flags = members.reshape(-1, len(self.X)).view(np.uint8).astype(np.float64)
+        if self.X.shape[1] <= FEW_FEATURES:
+            totals = (flags @ self._columns[:-1, :, None])[..., 0].T
+        else:
+            totals = flags @ self._columns[:-1].T
+        totals = totals.reshape(*members.shape[:2], -1).transpose(1, 0, 2)
+        return self._origin + totals[..., :-1] / np.maximum(totals[..., -1:], 1), totals[..., -1]
+
+    def rough_squared(self, points: Floats) -> Floats:
+        """The squared distance from each of `points` to each row, give or take rounding."""
+        shifted = points.reshape(-1, points.shape[-1]) - self._origin
+        factors = np.empty((len(shifted), len(self._columns)))
+        factors[:, :-2], factors[:, -2] = -2 * shifted, np.vecdot(shifted, shifted)
+        factors[:, -1] = 1
+        return (factors @ self._columns).reshape(*points.shape[:-1], -1)
+
+    def best_start(self, centres: Floats) -> int:
+        """The start with the least inertia."""
+        inertias = self.rough_squared(centres).min(axis=1).sum(axis=1)
+        if inertias.min() < 1e-6 * len(self.X) * self._longest:
+            inertias = np.array([self.assign(start)[1].sum() for start in centres])
+        return int(inertias.argmin())
+
+    def _settle_close_calls(self, members: Bools, centres: Floats) -> None:
+        k = len(members)
+        claims = members.view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(k))
+        for start in (claims.max(axis=1) > 1).nonzero()[0]:
+            rows: Ints = (claims[start] > 1).nonzero()[0]
+            squared = squared_distances_to(self.X[rows])(centres[start])
+            members[:, start, rows] = np.arange(k)[:, None] == first_nearest(squared)[0]
