@@ -154,7 +154,8 @@ class Archive:
         for _ in self._parse(path, parser):
             text_bytes += sum(sizes[i] * n for i, n in scan.shared.items() if i < len(sizes))
             scan.shared.clear()
-            if max(scan.cells, scan.rows * scan.columns) > limits.MAX_SHEET_CELLS:
+            too_many = max(scan.cells, scan.rows * scan.columns) > limits.MAX_SHEET_CELLS
+            if too_many or scan.rows > limits.MAX_LINES:
                 break
         if scan.cells > max(limits.MAX_SHEET_CELLS, scan.rows * scan.columns):
             raise damaged()

@@ -43,6 +43,7 @@ MOMENT = (
 )
 
 _NUMBER = re.compile(
+    r"-?[0-9]+(?:[.,][0-9]+)?|"  # the common case first, for speed
     rf"[-(]?{CURRENCY}? ?(?:{number_pattern('.')}|{number_pattern(',')}) ?(?:{CURRENCY}|%)?[-)]?"
 )
 _MOMENT = re.compile(MOMENT)
@@ -59,7 +60,7 @@ def is_gap(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell.translate(_PLAIN)))
+    return bool(_NUMBER.fullmatch(cell if cell.isascii() else cell.translate(_PLAIN)))
 
 
 def is_date(cell: str) -> bool:
@@ -71,4 +72,4 @@ def is_value(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    return not is_gap(cell) and not is_value(cell)
+    return not is_value(cell) and not is_gap(cell)

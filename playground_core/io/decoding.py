@@ -1,6 +1,7 @@
 """From bytes to UTF-8 text with one kind of line end."""
 
 import codecs
+import math
 import re
 
 import charset_normalizer
@@ -33,9 +34,9 @@ def decode(raw: bytes, encoding: str | None, notes: Notes) -> tuple[bytes, str]:
         if raw.startswith(signature):
             raise ValueError(f"The file is {kind}, which cannot be read as a table. {SAVE_AS}")
     if encoding is None:
-        match = charset_normalizer.from_bytes(
-            raw, cp_isolation=list(ENCODINGS), threshold=1.0
-        ).best()
+        found = charset_normalizer.from_bytes(raw, cp_isolation=list(ENCODINGS), threshold=math.inf)
+        # The library ranks by how much like prose the text looks, which tables do not.
+        match = min(found, key=lambda match: list(ENCODINGS).index(match.encoding), default=None)
         if match is None:
             raise _not_text()
         encoding = match.encoding

@@ -9,12 +9,13 @@ from pyarrow import csv
 
 from playground_core.io import dialect, limits
 from playground_core.io.cells import is_value
-from playground_core.io.grid import Grid
+from playground_core.io.grid import Grid, joined
 from playground_core.io.notes import Notes, listed
+from playground_core.io.quotes import mend_quotes
 
 # Decoding removes this character, so it can stand between cells without ever being in one.
 UNIT = "\x1f"
-MAX_LINE_BYTES = 2**22
+BLOCK_BYTES = 2 * limits.MAX_LINE_BYTES
 
 
 def read_grid(text: bytes, separator: str | None, notes: Notes) -> Grid:
@@ -23,6 +24,7 @@ def read_grid(text: bytes, separator: str | None, notes: Notes) -> Grid:
         if separator is None and not declared[1].isalnum() and declared[1] != b'"':
             separator = declared[1].decode()
         notes.add("Line 1 only names the separator, and was skipped.")
+    limits.check_line_lengths(text)
     lines = dialect.sample_lines(text)
     if not lines:
         raise ValueError("The file is empty.")
@@ -32,19 +34,21 @@ def read_grid(text: bytes, separator: str | None, notes: Notes) -> Grid:
             notes.add(f"Columns are separated by {dialect.SEPARATORS[str(separator)]}.")
 
     mark = UNIT if separator in (None, " ") else str(separator)
-    if mark == ";" and lines[0].endswith(","):
+    if mark == ";" and any(
+        line.rstrip("; ").endswith(";,") or line.endswith(",,") for line in lines
+    ):
         # A spreadsheet that expects commas pads the lines of a semicolon file when it saves it.
         text = re.sub(rb",(?<!,,),*+\n", b"\n", text)
     text = _without_empty_end(text, mark)
+    line_count = _count_lines(text)
+    limits.check_extent(line_count, 1, limits.MAX_CELLS)
     if separator == " ":
-        limits.check_extent(text.count(b"\n"), 1, limits.MAX_CELLS)
         text, lines = _mark_gaps(text, lines)
-    text, inner_breaks = _mend_quotes(text, mark, notes)
+    text, inner_breaks = mend_quotes(text, mark, notes)
     widths = [line.count(mark) + 1 for line in lines]
-    width, rows = dialect.usual(widths), text.count(b"\n") - inner_breaks
+    width, rows = dialect.usual(widths), line_count - inner_breaks
     limits.check_extent(rows, width, limits.MAX_CELLS)
-    limits.check_extent(1, widths[0] if mark != UNIT else 1, limits.MAX_CELLS)
-    widest = max(width, min(max(widths), limits.MAX_CELLS // rows, limits.MAX_COLUMNS + 2))
+    widest = max(width, min(max(widths), limits.MAX_CELLS // rows, limits.MAX_WIDTH))
 
     columns, written = _parse_ragged(text, mark, width, widest)
     starts = np.arange(1, len(written) + 1)
@@ -56,8 +60,20 @@ def read_grid(text: bytes, separator: str | None, notes: Notes) -> Grid:
             f"(from line {listed(starts[np.flatnonzero(breaks)])})."
         )
     for position, column in enumerate(columns):
-        columns[position] = pc.ascii_trim_whitespace(column).combine_chunks()
+        columns[position] = _stripped(column.combine_chunks())
     return Grid(columns, starts, written, separator)
+
+
+def _stripped(cells: pa.Array) -> pa.Array:
+    text, _ = joined(cells)
+    has_space = any(space in text for space in (b" ", b"\t", b"\n"))
+    return pc.ascii_trim_whitespace(cells) if has_space else cells
+
+
+def _count_lines(text: bytes) -> int:
+    """`text.count(b"\\n")`, several times faster."""
+    blocks = np.array_split(np.frombuffer(text, np.uint8), len(text) // limits.MEGABYTE + 1)
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
 def _without_empty_end(text: bytes, mark: str) -> bytes:
@@ -95,67 +111,6 @@ def _mark_gaps(text: bytes, lines: list[str]) -> tuple[bytes, list[str]]:
 
 def _is_timed(cell: str) -> bool:
     return ":" in cell and is_value(cell)
-
-
-def _mend_quotes(text: bytes, mark: str, notes: Notes) -> tuple[bytes, int]:
-    """Make every quote either well formed or literal, and count the line breaks inside quotes.
-
-    A parser lets a cell that opens a quote and never closes it swallow the rows that follow.
-    """
-    if b'"' not in text:
-        return text, 0
-    sep = re.escape(mark)
-    start, end = rf"(?<![^{sep}\n])", rf"(?= *[{sep}\n])"
-    # One match runs over all that needs no care: a quote within a cell is already literal.
-    harmless = re.compile(
-        rf'(?:[^"]++|{start}"[^"\n]*+(?:""[^"\n]*+)*+"{end}|(?<=[^{sep}\n ])"++)*+'.encode()
-    )
-    well_formed = re.compile(rf'"[^"]*+(?:""[^"]*+)*+"{end}'.encode())
-    inner_quotes = re.compile(rf'"((?:[^"\n]*+"[^"\n]*+")+?[^"\n]*+)"{end}'.encode())
-    rest_of_cell = re.compile(rf"[^{sep}\n]*+".encode())
-
-    def end_of(pattern: re.Pattern[bytes], position: int) -> int:
-        found = pattern.match(text, position)
-        return found.end() if found else position
-
-    mended, at, inner_breaks, strays, first_stray = bytearray(), 0, 0, 0, 0
-    while (quote := end_of(harmless, at)) < len(text):
-        before = text[at:quote].rstrip(b" ")
-        opens = (before[-1:] or mended[-1:] or b"\n") in (b"\n", mark.encode())
-        if not opens:
-            stop = end_of(rest_of_cell, quote)
-            mended += text[at:stop]
-        elif (stop := end_of(well_formed, quote)) > quote and not _swallows_rows(
-            text, quote, stop, mark
-        ):
-            mended += before + text[quote:stop]
-            inner_breaks += text.count(b"\n", quote, stop)
-        else:
-            stop = end_of(rest_of_cell, quote)
-            cell = text[quote:stop]
-            wrapped = inner_quotes.match(text, quote) if mark == "," else None
-            if wrapped and f'{mark}"'.encode() not in wrapped[1]:
-                cell, stop = wrapped[1], wrapped.end()
-            mended += before + b'"' + cell.replace(b'"', b'""') + b'"'
-            first_stray = first_stray if strays else text.count(b"\n", 0, quote) + 1
-            strays += 1
-        at = stop
-    if strays:
-        notes.add(f"Stray quotes were kept as part of the text (the first on line {first_stray}).")
-    return (b"".join([mended, text[at:]]) if at else text), inner_breaks
-
-
-def _swallows_rows(text: bytes, start: int, stop: int, mark: str) -> bool:
-    """Whether two quotes on different lines are unrelated: each line between is a whole row."""
-    if text.find(b"\n", start, stop) < 0:
-        return False
-    first = text.rfind(b"\n", 0, start) + 1
-    previous = text[text.rfind(b"\n", 0, max(first - 1, 0)) + 1 : first]
-    lines = text[first : text.find(b"\n", stop)].split(b"\n")
-    marks = previous.count(mark.encode())
-    if not marks or (mark == "," and len(lines) == 2 and b", " in text[start:stop]):
-        return False
-    return all(line.count(mark.encode()) == marks for line in lines)
 
 
 def _parse_ragged(
@@ -198,7 +153,7 @@ def _parse(
     try:
         return csv.read_csv(
             pa.BufferReader(text),
-            csv.ReadOptions(column_names=names, use_threads=False, block_size=MAX_LINE_BYTES),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
             csv.ParseOptions(
                 delimiter=mark,
                 newlines_in_values=b'"' in text,
@@ -208,7 +163,4 @@ def _parse(
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         ).columns
     except pa.ArrowInvalid as error:
-        raise ValueError(
-            "The file is not a table: it cannot be split into rows of at most "
-            f"{MAX_LINE_BYTES // limits.MEGABYTE} MB."
-        ) from error
+        raise limits.row_too_long() from error

@@ -46,6 +46,12 @@ def find_separator(lines: list[str]) -> str | None:
     spaced = _is_spaced(lines)
     if "," in candidates and _commas_are_in_numbers(lines, [*candidates[1:], *" " * spaced]):
         candidates.remove(",")
+    if (
+        spaced
+        and all(_evenness(lines, mark) <= 0.5 for mark in candidates)
+        and _evenness(lines, " ") > 0.8
+    ):
+        return " "
     if not candidates:
         return " " if spaced else None
     # Commas in free text split lines unevenly.
@@ -59,8 +65,8 @@ def find_separator(lines: list[str]) -> str | None:
 
 
 def _evenness(lines: list[str], separator: str) -> float:
-    widths = [len(split(line, separator)) for line in lines]
-    return widths.count(usual(widths)) / len(widths)
+    widths = [len(split(line, separator)) for line in lines if separator in line]
+    return widths.count(usual(widths)) / len(lines)
 
 
 def _splits_most(lines: list[str], separator: str) -> bool:
@@ -70,22 +76,17 @@ def _splits_most(lines: list[str], separator: str) -> bool:
     if separator == "," and separator not in lines[0]:
         # One column of sentences or of "Surname, Name": a space follows every comma.
         prose = not any(re.search(r",\S", line) for line in holding)
-        if prose and not any(is_value(cell) for cell in split(holding[-1], ",")[:2]):
-            return len(holding) > len(lines) / 2 and len(split(holding[0], ",")) > 2
-    even_block = len(holding) >= 2 and _evenness(holding, separator) == 1
-    data_elsewhere = any(is_value(line.strip()) for line in lines if separator not in line)
-    return len(holding) > len(lines) / 2 or (
-        even_block
-        and separator in lines[-1]
-        and not data_elsewhere
-        and _ends_in_table(lines, separator)
-    )
+        if prose and not any(is_value(cell) for cell in split(holding[-1], ",")):
+            return _evenness(lines, ",") > 0.5 and len(split(holding[-1], ",")) > 2
+    return len(holding) > len(lines) / 2 or _has_short_table(lines, separator)
 
 
-def _ends_in_table(lines: list[str], separator: str) -> bool:
-    """A short table under a long preamble."""
-    return all(separator in line for line in lines[-3:]) and any(
-        is_value(cell) for cell in split(lines[-1], separator)
+def _has_short_table(lines: list[str], separator: str) -> bool:
+    """Three even rows with numbers or dates, which titles and notes may outnumber."""
+    rows = [split(line, separator) for line in lines]
+    return any(
+        len(a) == len(b) == len(c) > 1 and any(map(is_value, b)) and any(map(is_value, c))
+        for a, b, c in zip(rows, rows[1:], rows[2:], strict=False)
     )
 
 

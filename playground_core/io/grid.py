@@ -61,6 +61,16 @@ def among(cells: pa.Array, values: object) -> np.ndarray:
 
 
 def spread(cells: pa.Array, count: int) -> list[str]:
-    """Up to `count` of the cells that are not empty, from top to bottom."""
+    """About `count` of the cells that are not empty, from top to bottom."""
+    few = cells.take(np.arange(0, len(cells), max(len(cells) // count, 1)))
+    if 4 * np.count_nonzero(lengths(few)) > len(few):
+        cells = few
     rows = np.flatnonzero(lengths(cells))
-    return cells.take(rows[:: -(-len(rows) // count) or 1]).to_pylist()
+    return cells.take(rows[:: max(len(rows) // count, 1)]).to_pylist()
+
+
+def joined(cells: pa.Array) -> tuple[bytes, np.ndarray]:
+    """The cells' bytes end to end, and the (cells + 1,) positions at which they are cut."""
+    _, offsets, data = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int32)[cells.offset : cells.offset + len(cells) + 1]
+    return data[bounds[0] : bounds[-1]].to_pybytes(), bounds - bounds[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 from itertools import pairwise
 from statistics import median_high
 
@@ -25,6 +26,8 @@ class Profile:
     def __init__(self, grid: Grid, rows: np.ndarray) -> None:
         self.indices = rows[: min(SAMPLE_ROWS, SAMPLE_CELLS // len(grid.columns))]
         self.rows = grid.rows(self.indices)
+        self._is_value, self._is_word = cache(is_value), cache(is_word)
+        self.separator = grid.separator
         self.aligned = grid.separator == " "
         reach = grid.reach[self.indices]
         # The lower two thirds are clear of most titles; of them, the rows that are not notes.
@@ -36,15 +39,21 @@ class Profile:
         self.counts = [Counter(cells) for cells in zip(*self.rows, strict=True)]
         self.numeric = [
             position
-            for position, cells in enumerate(zip(*(self.rows[i] for i in lower), strict=True))
+            for position, cells in enumerate(
+                zip(*(self.rows[i] for i in lower[:: len(lower) // 40 + 1]), strict=True)
+            )
             if sum(map(is_value, cells)) > sum(map(is_word, cells))
         ]
 
+    def follows(self, i: int) -> bool:
+        """Whether sampled row i comes straight after another, with no empty row between."""
+        return i > 0 and bool(self.indices[i] - self.indices[i - 1] == 1)
+
     def values(self, row: list[str]) -> list[str]:
-        return [row[position] for position in self.numeric if is_value(row[position])]
+        return [row[position] for position in self.numeric if self._is_value(row[position])]
 
     def words(self, row: list[str]) -> list[str]:
-        return [row[position] for position in self.numeric if is_word(row[position])]
+        return [row[position] for position in self.numeric if self._is_word(row[position])]
 
     def is_full(self, row: list[str]) -> bool:
         """Whether the row spans the table, as a title or a note does not."""
@@ -58,20 +67,23 @@ class Profile:
         """Whether the row has words, or a series of years, where the others have numbers."""
         if not self.is_full(row):
             return False
+        if not (words := self.words(row)):
+            return False
         values = [cell for cell in self.values(row) if not YEAR.fullmatch(cell)]
-        words = self.words(row)
-        return bool(words) and len(words) > len(values) and not self.repeats_labels(row)
+        return len(words) > len(values) and not self.repeats_labels(row)
 
     def is_data(self, row: list[str]) -> bool:
         return self.is_full(row) and bool(self.values(row)) and not self.is_names(row)
 
     def is_units(self, row: list[str]) -> bool:
         words = self.words(row)
+        if not words and any(row[position] == "-" for position in self.numeric):
+            return set(row) <= {"", "-"}
         units = sum(bool(UNIT.fullmatch(word)) for word in words)
         return 2 * units > len(words) and not self.values(row) and not self.repeats_labels(row)
 
     def repeats_labels(self, row: list[str]) -> bool:
-        """Whether most of the row's text comes again further down, in other rows than its copies."""
+        """Whether most of the row's text comes again in other rows than its own copies."""
         copies = self.rows.count(row)
         again = [
             self.counts[position][cell] > max(copies, 1)
@@ -80,29 +92,38 @@ class Profile:
         ]
         return 2 * sum(again) > len(again)
 
-    def is_series(self, row: list[str]) -> bool:
-        """Whether the row's numbers count along like names: 2019, 2020, 2021 or 0, 1, 2."""
-
-        def counts_along(cells: list[str]) -> bool:
-            values = self.values(cells)
-            if not values or not all(re.fullmatch(r"[0-9]{1,6}", cell) for cell in values):
-                return False
-            steps = {int(b) - int(a) for a, b in pairwise(values)}
-            if all(map(YEAR.fullmatch, values)):
-                return all(step > 0 for step in steps) or steps == {-1}
-            return steps == {1} and values[0] == "0" and (len(values) > 2 or not cells[0])
-
-        if not counts_along(row) or self.repeats_labels(row):
+    def is_years(self, row: list[str]) -> bool:
+        """Whether the row names its columns 2019, 2020, 2021."""
+        values = self.values(row)
+        if not values or not all(map(YEAR.fullmatch, values)) or self.repeats_labels(row):
             return False
-        # Rows of years, or of small whole numbers, can do the same by chance.
-        below = [
-            cell for other in self.rows[-5:] if other is not row for cell in self.values(other)
+        steps = {int(b) - int(a) for a, b in pairwise(values)}
+        if len(values) > 2 and steps in ({1}, {-1}):
+            return True
+        similar = any(re.fullmatch(r"[12][0-9]{3}", cell) for cell in self._last_values(row))
+        return not similar and len(self.rows) > 1 and (min(steps, default=1) > 0 or steps == {-1})
+
+    def is_series(self, row: list[str]) -> bool:
+        """Whether the row's numbers count along like names: years, wavelengths or 0, 1, 2."""
+        values = self.values(row)
+        if self.is_years(row):
+            return True
+        if len(values) < 2 or not all(re.fullmatch("[0-9]{1,6}", cell) for cell in values):
+            return False
+        steps = {int(b) - int(a) for a, b in pairwise(values)}
+        if len(steps) > 1 or min(steps) <= 0 or self.repeats_labels(row):
+            return False
+        # Rows of whole numbers can do the same by chance.
+        stands_out = not all(cell.lstrip("-").isdigit() for cell in self._last_values(row))
+        if values[0] == "0" and steps == {1}:
+            return not row[0] or (stands_out and len(values) > 2)
+        lone_label = is_word(row[0]) and list(self.counts[0].values()).count(1) == 1
+        return stands_out and (lone_label or len(values) > 4)
+
+    def _last_values(self, row: list[str]) -> list[str]:
+        return [
+            cell for other in self.rows[-20:] if other is not row for cell in self.values(other)
         ]
-        if YEAR.fullmatch(self.values(row)[0]):
-            return not any(re.fullmatch(r"[12][0-9]{3}", cell) for cell in below) or (
-                len(self.values(row)) > 2
-            )
-        return not row[0] or len(self.values(row)) > 3 or not all(map(str.isdigit, below))
 
 
 def without_label(row: list[str]) -> list[str]:
@@ -122,40 +143,47 @@ def find_header(profile: Profile) -> tuple[int, bool]:
 
     data = [i for i in full if profile.is_data(rows[i]) and not rows[i][0].startswith("# ")]
     names = [i for i in full if profile.is_names(rows[i])]
-    # Export details such as "Rows, 150" can pass for data, but few do, and a break follows them.
-    for i in reversed(names):
-        above = [j for j in data if j < i]
-        if above and (len(above) > min(8, len(data) - len(above)) or rows.index(rows[i]) < i):
-            continue
-        run = [i]
-        while run[0] - 1 in names and indices[run[0]] - indices[run[0] - 1] == 1:
-            run.insert(0, run[0] - 1)
-        after_break = run[0] > 0 and indices[run[0]] - indices[run[0] - 1] > 1
-        sure = (
-            len(profile.words(rows[i])) > 1 or not any(j < above[0] for j in names)
-            if above
-            else True
-        )
-        if not above or (sure and (after_break or _are_details(profile, above))):
-            following = next((j for j in data if j > i), None)
-            if following is not None and profile.is_series(rows[following]):
-                if YEAR.fullmatch(profile.values(rows[following])[0]):
-                    return int(indices[following]), True
-            return int(indices[_best_of(profile, run)]), True
+    if run := _names_above_data(profile, names, data):
+        following = next((i for i in data if i > run[-1]), None)
+        under_title = following is not None and profile.is_years(rows[following])
+        best = following if following is not None and under_title else _best_of(profile, run)
+        return int(indices[best]), True
 
     first = _after_titles(profile, data) if data else full[0]
     row = rows[first]
     named = any(not re.search(r"\d", word) for word in profile.words(row))
-    is_header = (named and not profile.repeats_labels(row)) or profile.is_series(row)
-    if not is_header:
-        # Rows with gaps can come before the first whole one.
-        while (
-            first
-            and indices[first] - indices[first - 1] == 1
-            and _is_sparse(profile, rows[first - 1])
-        ):
-            first -= 1
-    return int(indices[first]), is_header
+    if (named and not profile.repeats_labels(row)) or profile.is_series(row):
+        return int(indices[first]), True
+    while profile.follows(first) and _is_sparse(profile, rows[first - 1]):
+        first -= 1
+    # Too few names for the cells, as when decimal commas are not quoted, is an error to report.
+    above = list(filter(None, rows[first - 1])) if profile.follows(first) else []
+    if profile.separator == "," and len(above) > 1 and all(re.match(r"\w*$", c) for c in above):
+        return int(indices[first - 1]), True
+    return int(indices[first]), False
+
+
+def _names_above_data(profile: Profile, names: list[int], data: list[int]) -> list[int]:
+    """The last run of adjacent rows of words with no table above it.
+
+    Export details such as "Rows, 150" can pass for data, but few do, and they are set apart.
+    """
+    rows = profile.rows
+    for last in reversed(names):
+        above = [i for i in data if i < last]
+        if above and (len(above) > min(8, len(data) - len(above)) or rows[last] in rows[:last]):
+            continue
+        run = [last]
+        while run[0] - 1 in names and profile.follows(run[0]):
+            run.insert(0, run[0] - 1)
+        if not above:
+            return run
+        has_header = above[0] - 1 in names and profile.follows(above[0])
+        solid = sum(len(profile.values(rows[i])) > 1 and not profile.words(rows[i]) for i in above)
+        is_table = has_header and (solid > 1 or len(profile.words(rows[last])) < 2)
+        if not is_table and (not profile.follows(run[0]) or _are_details(profile, above)):
+            return run
+    return []
 
 
 def _is_sparse(profile: Profile, row: list[str]) -> bool:

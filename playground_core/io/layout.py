@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from playground_core.io import limits
-from playground_core.io.cells import SPREADSHEET_ERRORS, is_gap, is_word
+from playground_core.io.cells import SPREADSHEET_ERRORS, is_gap, is_value, is_word
 from playground_core.io.dialect import DECORATION
 from playground_core.io.grid import Grid, among, lengths, mask, spread
 from playground_core.io.header import Profile, find_header, without_label
@@ -46,6 +46,11 @@ def find_layout(grid: Grid, header_row: int | None, notes: Notes) -> Layout:
     body = rows[rows >= start + has_header]
     header = grid.row(start) if has_header else []
     if has_header:
+        if not header_row and profile.values(header) and not profile.words(header):
+            notes.add(
+                f"The numbers on {grid.line_word} {grid.lines[start]} were read as column names. "
+                "If they are data, set Header row to 0."
+            )
         body = _without_more_headers(grid, body, header, profile, notes)
     elif header_row is None:
         notes.add(
@@ -114,13 +119,13 @@ def _without_more_headers(
         # A second table may have a title of its own.
         for following in range(at, min(at + 2, len(body) - 1)):
             row = grid.row(body[following])
-            if len(profile.words(row)) > 1 and not profile.values(row):
-                if any(not is_word(cell) for cell in grid.row(body[following + 1]) if cell):
-                    notes.add(
-                        f"Another table starts on {grid.line_word} {grid.lines[body[following]]} "
-                        "and was left out. To read that one, set Header row."
-                    )
-                    return body[:at]
+            is_names = len(profile.words(row)) > 1 and not profile.values(row)
+            if is_names and any(map(is_value, grid.row(body[following + 1]))):
+                notes.add(
+                    f"Another table starts on {grid.line_word} {grid.lines[body[following]]} "
+                    "and was left out. To read that one, set Header row."
+                )
+                return body[:at]
     return body
 
 
@@ -138,11 +143,13 @@ def _without_comments(grid: Grid, body: np.ndarray, profile: Profile, notes: Not
 
 def _without_footer(grid: Grid, body: np.ndarray, profile: Profile, notes: Notes) -> np.ndarray:
     end = len(body)
+    if not end:
+        return body
     breaks = np.flatnonzero(np.diff(body) > 1) + 1
-    # Where every row follows an empty one, a break sets nothing off.
-    breaks = breaks[breaks >= len(body) / 2] if len(breaks) < len(body) / 2 else breaks[:0]
-    set_off = breaks[0] if len(breaks) and breaks[0] > end - EDGE_ROWS else breaks[-1:].sum() or end
-    usual_width = np.median(grid.widths[body]) if end else 0
+    # Where most rows follow an empty one, a break sets nothing off.
+    late = breaks[breaks > end - EDGE_ROWS] if len(breaks) < end / 2 else breaks[:0]
+    set_off = late.min(initial=end)
+    usual_width = np.median(grid.widths[body[:set_off]])
     while end > max(1, len(body) - EDGE_ROWS):
         row = grid.row(body[end - 1])
         odd = grid.widths[body[end - 1]] != usual_width
@@ -174,8 +181,8 @@ def _is_note(row: list[str], profile: Profile, set_off: bool, odd: bool) -> bool
         return bool(profile.numeric) and (set_off or bool(NOTE.match(text)))
     if profile.values(row) and profile.is_full(row) and not (odd and profile.aligned):
         return set_off and first in profile.numeric and sum(map(bool, row)) <= 2
-    if profile.is_full(row) and not (odd or profile.words(row)):
-        return False
+    if profile.is_full(row) and not profile.words(row):
+        return odd and (set_off or bool(NOTE.match(text)))
     alone = not profile.values(row)
     prose = bool(NOTE.match(text)) or text.endswith(".") or text.count(" ") > 3
     return set_off or (alone and (odd or prose or first in profile.numeric)) or (odd and prose)
@@ -191,12 +198,22 @@ def _names(grid: Grid, header: list[str], start: int, body: np.ndarray) -> list[
         names = without_label(names)
     if names and len(names[0]) > 1:
         names[0] = re.sub(r"^# +(?!of\b)", "", names[0])
-    if len(names) == usual_width - 1 and (grid.reach[body] == usual_width).any():
-        # R's write.table and a printed data frame give the row names no header cell.
-        if pc.count_distinct(grid.columns[0].take(body)).as_py() == len(body):
-            if grid.separator != "," or not _ends_in_free_text(grid, body, len(names)):
-                return ["", *names]
+    # R's write.table and a printed data frame give the row names no header cell.
+    one_short = len(names) == usual_width - 1 and (grid.reach[body] == usual_width).any()
+    if one_short and _has_row_names(grid, body) and not _ends_in_free_text(grid, body, len(names)):
+        return ["", *names]
     return names
+
+
+def _has_row_names(grid: Grid, body: np.ndarray) -> bool:
+    cells = grid.columns[0].take(body)
+    if pc.count_distinct(cells).as_py() < len(body):
+        return False
+    first = cells[:EDGE_ROWS].to_pylist()
+    counting = [str(n) for n in range(len(first) + 1)]
+    if first in (counting[1:], counting[:-1]) or all(map(is_word, first)):
+        return True
+    return grid.separator in (" ", "\t") and all(map(str.isdigit, first))
 
 
 def _tidy(name: str) -> str:
@@ -220,7 +237,7 @@ def _without_misfits(grid: Grid, body: np.ndarray, width: int, notes: Notes) -> 
     if too_long.any() and _ends_in_free_text(grid, body, width):
         _rejoin_last_column(grid, width)
         notes.add(
-            f"The text in the last column holds unquoted separators ({_where(grid, body[too_long])})"
+            f"The last column holds unquoted separators ({_where(grid, body[too_long])})"
             ", which were kept as part of it."
         )
         too_long[:] = False

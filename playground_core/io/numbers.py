@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from playground_core.io import cells as looks
-from playground_core.io.grid import among, lengths, mask, matches
+from playground_core.io.grid import among, joined, lengths, mask, matches
 
 OTHER_MARK = {".": ",", ",": "."}
 EITHER_MARK = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -40,14 +40,12 @@ def is_gap(cells: pa.Array) -> np.ndarray:
 
 def _read_plain(cells: pa.Array, sample: list[str], decimal: str | None) -> Numbers | None:
     """The quick way: one cast, for digits with one kind of mark and the gaps seen in the sample."""
-    _, offsets, data = cells.buffers()
-    bounds = np.frombuffer(offsets, np.int32)[cells.offset : cells.offset + len(cells) + 1]
-    text = data[bounds[0] : bounds[-1]].to_pybytes()
+    text, bounds = joined(cells)
     marks = {mark for mark in OTHER_MARK if mark.encode() in text}
     if len(marks) > 1 or (decimal and marks - {decimal}):
         return None
     if marks and not decimal:
-        marked = [cell for cell in sample if looks.is_number(cell) and marks & set(cell)]
+        marked = (cell for cell in sample if marks & set(cell) and looks.is_number(cell))
         if all(map(EITHER_MARK.fullmatch, marked)):
             return None
 
@@ -55,17 +53,25 @@ def _read_plain(cells: pa.Array, sample: list[str], decimal: str | None) -> Numb
     present = ~among(cells, ["", *gaps]) if gaps else np.diff(bounds) > 0
     buffers = [
         pa.py_buffer(np.packbits(present, bitorder="little")),
-        pa.py_buffer(bounds - bounds[0]),
-        pa.py_buffer(text.replace(b",", b".") if "," in marks else text),
+        pa.py_buffer(bounds),
+        pa.py_buffer(_with_points(text) if "," in marks else text),
     ]
     try:
         cast = pa.Array.from_buffers(pa.string(), len(cells), buffers).cast(pa.float64())
     except pa.ArrowInvalid:
         return None
-    values = cast.to_numpy(zero_copy_only=False, writable=True)
-    if np.isfinite(values).sum() < present.sum():
+    # No copy: the numbers take over the memory that earlier columns' text has left in Arrow's pool.
+    values = np.frombuffer(cast.buffers()[1], np.float64, len(cast))
+    values[~present] = np.nan
+    if np.count_nonzero(np.isfinite(values)) < np.count_nonzero(present):
         return None
     return Numbers(values, marks, gaps=gaps)
+
+
+def _with_points(text: bytes) -> np.ndarray:
+    """`text.replace(b",", b".")`, several times faster where commas are dense."""
+    codes = np.frombuffer(text, np.uint8)
+    return codes + (codes == ord(",")) * np.uint8(ord(".") - ord(","))
 
 
 def _read_any(cells: pa.Array, decimal: str | None) -> Numbers:
@@ -135,9 +141,7 @@ def _cast(text: pa.Array, decimal: str) -> np.ndarray:
 
 def likely_missing_code(values: np.ndarray) -> float | None:
     """A repeated extreme such as -200 or 9999 that lies far from all the other values."""
-    if np.isnan(values).all():
-        return None
-    for code in (np.nanmin(values), np.nanmax(values)):
+    for code in (np.fmin.reduce(values), np.fmax.reduce(values)):
         if not re.fullmatch(r"-?99+(\.9+|\.0)|-[1-9]00+\.0", repr(float(code))):
             continue
         others = values[(values != code) & ~np.isnan(values)]

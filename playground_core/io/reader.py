@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from playground_core.io import delimited, limits, workbook
-from playground_core.io.columns import FrameBuilder
 from playground_core.io.decoding import decode
+from playground_core.io.frame import FrameBuilder
 from playground_core.io.layout import find_layout
 from playground_core.io.notes import Notes, quote
 from playground_core.io.overrides import Overrides
