@@ -11,7 +11,8 @@ import numpy as np
 
 from playground_core import checks, training
 from playground_core.base import Classifier, Regressor
-from playground_core.checks import Floats, Ints
+from playground_core.checks import Array, Floats, Ints
+from playground_core.ensembles.forest import DECIMALS
 from playground_core.trees.base import TableModel
 from playground_core.trees.criteria import SquaredError
 from playground_core.trees.growth import Sample, grow
@@ -21,7 +22,7 @@ from playground_core.trees.table import Table
 from playground_core.trees.tree import Tree
 
 # A loss this many times the first one will not come back down.
-_DIVERGED = 1e4
+_HOPELESS = 1e3
 
 
 class Boosting(TableModel):
@@ -63,13 +64,15 @@ class Boosting(TableModel):
 
             stages.append(trees)
             losses.append(self._loss(targets.take(rows, axis=1), scores.take(rows, axis=1)))
-            diverged = losses[-1] > _DIVERGED * first_loss > 0
-            if diverged or (out_of_time := training.checkpoint((stage + 1) / self.n_estimators)):
+            out_of_time = training.checkpoint((stage + 1) / self.n_estimators)
+            if out_of_time or losses[-1] > _HOPELESS * first_loss:
                 break
 
         self._tree, self.train_score_ = Tree.join(stages), np.array(losses)
         self.n_estimators_ = self.n_iter_ = len(stages)
-        diverged |= self._loss(targets, scores) > first_loss * (1 + 1e-9) and self.learning_rate > 1
+        # A stage that saw only some rows may raise the loss on all of them a little.
+        allowed = first_loss * (1 + 1e-9 if self.subsample == 1 else 2)
+        diverged = max(self._loss(targets, scores), losses[-1] / _HOPELESS) > allowed
         self.converged_ = not (diverged or out_of_time)
         if not self.converged_:
             self._note_the_stop(diverged)
@@ -191,6 +194,11 @@ class GradientBoostingClassifier(Boosting, Classifier):
 
     def predict_proba(self, X: Any) -> Floats:
         return probabilities(self._scores(X)).T
+
+    def predict(self, X: Any) -> Array:
+        """The most probable class. One that leads only by rounding is tied, and the first wins."""
+        best = self.predict_proba(X).round(DECIMALS).argmax(axis=1)
+        return self.classes_[best]
 
 
 def _below_the_top(scores: Floats) -> Floats:

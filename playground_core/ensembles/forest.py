@@ -9,7 +9,7 @@ import numpy as np
 
 from playground_core import checks, metrics, training
 from playground_core.base import Classifier, Regressor
-from playground_core.checks import Floats, Ints
+from playground_core.checks import Array, Floats, Ints
 from playground_core.ensembles.members import Members
 from playground_core.trees.base import TableModel
 from playground_core.trees.criteria import CLASS_CRITERIA, VALUE_CRITERIA, as_labels
@@ -20,7 +20,7 @@ from playground_core.trees.table import Table
 from playground_core.trees.tree import Tree
 
 # Trees grow together in batches of about this many rows in all, which fit in the processor's cache.
-_BATCH_ROWS = 40_000
+_BATCH_ROWS = 32_000
 # Probabilities are rounded to this, so that the order of adding trees can't break a tie.
 DECIMALS = 12
 
@@ -45,8 +45,7 @@ class Forest(TableModel):
 
         batches: list[Tree] = []
         for first, drawn in self._resamples(self.n_estimators):
-            tree, rows = (in_bag := drawn > 0).nonzero()
-            sample = Sample(tree, rows, labels[rows], drawn[in_bag].astype(float), len(targets))
+            sample = _sample_of(drawn, labels, len(targets))
             seeds = scramble(np.array(self._seed, np.uint64), first + np.arange(len(drawn)))
             draw = FeatureDraw(n_tried, seeds) if n_tried < self.n_features_in_ else None
             with training.part(len(batches), math.ceil(self.n_estimators / self._batch_size())):
@@ -170,6 +169,14 @@ class Forest(TableModel):
         shares = removed / np.where(in_tree > 0, in_tree, 1)
         importances = np.bincount(tree.feature[nodes], shares, self.n_features_in_)
         return importances / (importances.sum() or 1.0)
+
+
+def _sample_of(drawn: Ints, labels: Array, n_classes: int) -> Sample:
+    """A row that was drawn twice is entered once, with a weight of 2."""
+    in_bag = np.flatnonzero(drawn > 0)
+    tree = in_bag // len(labels)
+    rows = in_bag - tree * len(labels)
+    return Sample(tree, rows, labels[rows], drawn.take(in_bag).astype(np.float64), n_classes)
 
 
 class RandomForestClassifier(Forest, Classifier):

@@ -94,9 +94,9 @@ def disagreement_surface(model: Forest, xs: Any, ys: Any) -> Floats:
         return disagreement(model, grid_points(xs, ys)).reshape(len(ys), len(xs))
     tree, n_trees = model._tree, len(model._tree.roots)
     if isinstance(model, Classifier):
-        return 1 - paint(tree, _votes(model), xs, ys).max(axis=2) / n_trees
+        return paint(tree, _votes(model), xs, ys, lambda votes: 1 - votes.max(axis=2) / n_trees)
     centred = tree.value - tree.value[0]
-    moments = paint(tree, np.hstack([centred, centred**2]), xs, ys) / n_trees
+    moments = paint(tree, np.hstack([centred, centred**2]), xs, ys, lambda sums: sums / n_trees)
     return np.sqrt(np.maximum(moments[:, :, 1] - moments[:, :, 0] ** 2, 0))
 
 

@@ -20,10 +20,9 @@ def _forest_surface(model: Forest, xs: Floats, ys: Floats) -> Array:
     tree, n_trees = model._tree, len(model._tree.roots)
     if not isinstance(model, Classifier):
         origin = tree.value[0, 0]
-        return origin + paint(tree, tree.value - origin, xs, ys)[:, :, 0] / n_trees
-    shares = paint(tree, tree.value, xs, ys)
-    shares /= n_trees
-    return np.abs(shares.round(DECIMALS, out=shares), out=shares)
+        offsets = tree.value - origin
+        return paint(tree, offsets, xs, ys, lambda sums: origin + sums[:, :, 0] / n_trees)
+    return paint(tree, tree.value, xs, ys, lambda sums: np.abs(sums / n_trees).round(DECIMALS))
 
 
 @fast_surface.register
@@ -33,7 +32,9 @@ def _boosting_surface(model: Boosting, xs: Floats, ys: Floats) -> Array:
     if not is_numeric(model) or (classifies and np.abs(tree.value).max() > _LARGEST_PAINTED_STEP):
         return plain_surface(model, xs, ys)
     steps = tree.value * (tree.owner[:, None] % n_scores == np.arange(n_scores))
-    scores = model._start + model._rate * paint(tree, steps, xs, ys)
-    if not classifies:
-        return scores[:, :, 0]
-    return np.moveaxis(probabilities(np.moveaxis(scores, 2, 0).copy()), 0, 2)
+
+    def answers(sums: Floats) -> Floats:
+        scores = np.moveaxis(model._start + model._rate * sums, 2, 0).copy()
+        return np.moveaxis(probabilities(scores), 0, 2) if classifies else scores[0]
+
+    return paint(tree, steps, xs, ys, answers)

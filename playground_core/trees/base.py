@@ -26,6 +26,7 @@ class TableModel(Estimator):
 
     def _fit_table(self, X: Any, y: Any) -> tuple[Table, Floats]:
         """The checked columns, and the targets shaped (classes or 1, rows)."""
+        vars(self).pop("_tree", None)
         columns = self._fit_columns(X)
         if isinstance(self, Classifier):
             targets = one_hot(self._fit_classes(y, columns[0]), len(self.classes_))
@@ -177,10 +178,11 @@ class TreeModel(TableModel):
     def get_depth(self) -> int:
         """The most questions on the way to any leaf."""
         self._require_fitted()
-        dropped = np.zeros(len(self._tree), np.intp)
-        for node in np.flatnonzero(self._tree.raised != NONE):
-            dropped += self._tree.nearest(np.arange(len(self._tree)) == node) == node
-        return int((self._tree.depth - dropped)[self._tree.leaves].max())
+        tree, depth = self._tree, np.zeros(len(self._tree), np.intp)
+        for nodes in tree.levels():
+            parents = tree.parent[nodes]
+            depth[nodes] = depth[parents] + (tree.raised[parents] == NONE)
+        return int(depth[tree.leaves].max())
 
     @property
     def feature_importances_(self) -> Floats:

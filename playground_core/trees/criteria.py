@@ -36,7 +36,8 @@ class Criterion:
 
     def summarise(self, y: Array, weights: Floats, node: Ints, shape: tuple[int, int]) -> Summary:
         """`node` says where each row is, and `shape` is (classes, nodes)."""
-        counts = np.bincount(y * shape[1] + node, weights, shape[0] * shape[1]).reshape(shape)
+        cell = y * shape[1] + node
+        counts: Array = np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape)
         size = counts.sum(axis=0)
         return Summary(size, counts.max(axis=0) == size, counts, self._unit(shape))
 
@@ -53,7 +54,9 @@ class Criterion:
     def describe(self, size: Floats, facts: Floats) -> tuple[Floats, Floats]:
         """Each node's value (its class shares, or its mean) and its impurity."""
         rows = np.maximum(size, 1)
-        return (facts / rows).T.copy(), self.total_impurity(np.vstack([size, facts])) / rows
+        return (facts / rows).T.copy(), self.total_impurity(
+            np.concatenate([size[None], facts])
+        ) / rows
 
     def total_impurity(self, sums: Floats) -> Floats:
         """size × impurity"""
@@ -84,7 +87,9 @@ class GiniGain(Gini):
     """Two classes add equally to the gain, so the search follows one and doubles the result."""
 
     def terms(self, y: Array, weights: Floats, node: Ints, facts: Floats) -> Floats:
-        return super().terms(y, weights, node, facts[:1] if len(facts) == 2 else facts)
+        if len(facts) == 2:
+            return np.array([weights, weights * y])
+        return super().terms(y, weights, node, facts)
 
     def _unit(self, shape: tuple[int, int]) -> Floats:
         return np.full(shape[1], 2.0 if shape[0] == 2 else 1.0)

@@ -39,7 +39,7 @@ class Sample:
 
     def only(self, wanted: Bools) -> "Sample":
         """The entries at the wanted nodes, with those nodes renumbered."""
-        if wanted.all():
+        if np.count_nonzero(wanted) == len(wanted):
             return self
         kept = wanted[self.node].nonzero()[0]
         node = (wanted.cumsum() - 1)[self.node[kept]]
@@ -98,7 +98,8 @@ def grow(
             break
 
         sample = sample.only(is_open)
-        terms = criterion.terms(sample.y, sample.weights, sample.node, nodes.facts[:, searching])
+        facts = nodes.facts.take(searching, axis=1)
+        terms = criterion.terms(sample.y, sample.weights, sample.node, facts)
         level = Level(sample.rows, sample.node, terms, n_rows[searching], done)
         if draw is None:
             in_order = np.arange(n_features)[:, None].repeat(len(searching), axis=1)
@@ -107,7 +108,7 @@ def grow(
             splits = splitter.split(table, level, draw.shuffled(searching, n_features), draw.count)
 
         refused = stops.after_search(splits, nodes, searching, rows_per_tree)
-        if refused.any():
+        if np.count_nonzero(refused):
             stop[searching], made = refused, refused == 0
             sample, splits, searching = sample.only(made), splits.only(made), searching[made]
             if not len(searching):

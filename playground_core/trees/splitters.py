@@ -15,6 +15,7 @@ from playground_core.trees.tree import NONE, Routes
 
 # How many running sums one scan may hold.
 _SCAN_SIZE = 200_000
+_THIS_AND_NEXT = np.arange(2)[:, None, None]
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Splitter:
     def split(self, table: Table, level: Level, features: Ints, n_tried: int) -> Splits:
         """Try the first `n_tried` of each node's `features`, shaped (features, nodes)."""
         found = self._best(table, level, features[:n_tried])
-        if n_tried == len(features) or not (stuck := found.score == -np.inf).any():
+        if n_tried == len(features) or not np.count_nonzero(stuck := found.score == -np.inf):
             return found
         # A node whose drawn features offer no split goes on to the next one that does.
         level, others = level.only(stuck), features[n_tried:, stuck]
@@ -40,7 +41,9 @@ class Splitter:
         found = self.candidates(table, level, features)
         scores = self.final_scores(table, level, found)
         nodes = np.arange(scores.shape[1])
-        winner = (scores >= scores.max(axis=0) - TIE).argmax(axis=0) * len(nodes) + nodes
+        winner = nodes
+        if len(scores) > 1:
+            winner = (scores >= scores.max(axis=0) - TIE).argmax(axis=0) * len(nodes) + nodes
         feature = features.take(winner)
         routes = [
             routes.renumbered(np.where(feature == column, nodes, NONE))
@@ -56,7 +59,7 @@ class Splitter:
         """Split information and the count of thresholds are filled in only if they are needed."""
         found = Candidates(features, np.zeros((6, *features.shape)), {})
         is_text = table.is_text[features]
-        any_text = is_text.any()
+        any_text = np.count_nonzero(is_text)
         step = max(1, _SCAN_SIZE // level.terms.size)
         for first in range(0, len(features), step):
             if first:
@@ -79,7 +82,7 @@ class Splitter:
         cuts = scan(level, table.ranks.take(cells), self.criterion, self.least_rows(level))
         best = cuts.best()
         score[:] = gain[:] = cuts.scores.take(best)
-        either_side = level.rows.take(cuts.order.take((best, best + 1)))
+        either_side = level.rows.take(cuts.order.take(best + _THIS_AND_NEXT))
         below[:], above[:] = table.cells(found.feature[tried], either_side)
         if in_full or not self.criterion.scores_the_gain:
             left, right = cuts.sides(best)

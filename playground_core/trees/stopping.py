@@ -54,7 +54,7 @@ class Stops:
         if self.min_samples_split > 2:
             stop[n_rows < self.min_samples_split] = Stop.SMALL_PARENT
         if self.max_depth is not None and depth >= self.max_depth:
-            stop[:] = Stop.DEPTH
+            stop[:] = Stop.DEPTH.value
         stop[nodes.is_pure] = Stop.PURE.value
         return stop
 

@@ -1,5 +1,7 @@
 """Filling a grid by painting each leaf's rectangle, with no walk down the tree for each point."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from playground_core.base import Classifier
@@ -9,15 +11,15 @@ from playground_core.trees.base import TableModel, TreeModel
 from playground_core.trees.tree import NONE, Tree
 
 
-def bounds(tree: Tree, features: tuple[int, ...] = (0, 1)) -> Floats:
-    """Each node's (low, high] on these numeric features, shaped (nodes, features, 2)."""
+def bounds(tree: Tree) -> Floats:
+    """Each node's (low, high] on each of two numeric features, shaped (nodes, 2, 2)."""
     # A branch's own limits, with the lows negated so that a minimum narrows both ends.
-    limits = np.full((len(tree), len(features), 2), np.inf)
-    branch, threshold = tree.branch, tree.threshold[tree.parent]
+    limits = np.full((len(tree), 2, 2), np.inf)
+    branch = tree.branch
     still_asked = (tree.parent != NONE) & (tree.raised[tree.parent] != branch)
-    for axis, feature in enumerate(features):
-        nodes = np.flatnonzero(still_asked & (tree.feature[tree.parent] == feature))
-        limits[nodes, axis, 1 - branch[nodes]] = threshold[nodes] * (1 - 2 * branch[nodes])
+    nodes = still_asked.nonzero()[0]
+    parent, side = tree.parent[nodes], branch[nodes]
+    limits[nodes, tree.feature[parent], 1 - side] = tree.threshold[parent] * (1 - 2 * side)
     # Each pass takes in twice as many ancestors.
     above = np.where(tree.parent == NONE, np.arange(len(tree)), tree.parent)
     for _ in range(int(tree.depth.max()).bit_length()):
@@ -27,27 +29,29 @@ def bounds(tree: Tree, features: tuple[int, ...] = (0, 1)) -> Floats:
     return limits
 
 
-def paint(tree: Tree, amounts: Array, xs: Floats, ys: Floats) -> Floats:
-    """At each grid point, the sum of `amounts` (nodes, layers) over the leaves that hold it.
+def paint(
+    tree: Tree, amounts: Array, xs: Floats, ys: Floats, finish: Callable[[Floats], Array]
+) -> Array:
+    """At each grid point, `finish` of the sum of `amounts` (nodes, layers) over its leaves.
 
     A rectangle is marked at its four corners with + − − +, and running sums fill it in.
     """
     leaves = tree.leaves
     box = bounds(tree).take(leaves, axis=0)
     columns, rows = xs.searchsorted(box[:, 0], "right"), ys.searchsorted(box[:, 1], "right")
-    seen = (columns[:, 0] < columns[:, 1]) & (rows[:, 0] < rows[:, 1])
+    seen = ((columns[:, 0] < columns[:, 1]) & (rows[:, 0] < rows[:, 1])).nonzero()[0]
     # The sums run only over the grid lines at which something changes.
-    columns, column_of_x = _distinct_lines(columns[seen], len(xs))
-    rows, row_of_y = _distinct_lines(rows[seen], len(ys))
+    columns, column_of_x = _distinct_lines(columns.take(seen, axis=0), len(xs))
+    rows, row_of_y = _distinct_lines(rows.take(seen, axis=0), len(ys))
     shape = (int(row_of_y[-1]) + 2, int(column_of_x[-1]) + 2)
-    corners = (rows[:, :, None] * shape[1] + columns[:, None, :]).ravel()
+    corners = (rows.T[:, None] * shape[1] + columns.T).ravel()
     sums = np.empty((*shape, amounts.shape[1]))
-    for layer, amount in enumerate(amounts[leaves[seen]].T):
-        marks = np.outer(amount, (1, -1, -1, 1)).ravel()
+    for layer, amount in enumerate(amounts.take(leaves[seen], axis=0).T):
+        marks = np.concatenate([amount, -amount, -amount, amount])
         sums[:, :, layer] = np.bincount(corners, marks, shape[0] * shape[1]).reshape(shape)
     sums.cumsum(axis=0, out=sums)
     sums.cumsum(axis=1, out=sums)
-    return sums.take(column_of_x, axis=1).take(row_of_y, axis=0)
+    return finish(sums[:-1, :-1]).take(column_of_x, axis=1).take(row_of_y, axis=0)
 
 
 def _distinct_lines(edges: Ints, n_lines: int) -> tuple[Ints, Ints]:
@@ -67,6 +71,7 @@ def _tree_surface(model: TreeModel, xs: Floats, ys: Floats) -> Array:
     if not is_numeric(model):
         return plain_surface(model, xs, ys)
     tree = model._tree
+    value = tree.value if isinstance(model, Classifier) else tree.value[:, 0]
     # Painting the leaves' numbers, and not their values, leaves nothing to round.
-    leaf = paint(tree, np.arange(len(tree))[:, None], xs, ys)[:, :, 0].astype(np.intp)
-    return (tree.value if isinstance(model, Classifier) else tree.value[:, 0]).take(leaf, axis=0)
+    numbers = np.arange(len(tree))[:, None]
+    return paint(tree, numbers, xs, ys, lambda leaf: value.take(leaf[:, :, 0].astype(np.intp), 0))

@@ -76,7 +76,7 @@ def scan(level: Level, ranks: Ints, criterion: Criterion, least_rows: Ints | int
         scores = criterion.score(left, right)
 
     scores[:, last] = -np.inf
-    scores[:, :-1][keys[:, 1:] == keys[:, :-1]] = -np.inf
+    np.copyto(scores[:, :-1], -np.inf, where=keys[:, 1:] == keys[:, :-1])
     if isinstance(least_rows, np.ndarray) or least_rows > 1:
         on_left = np.arange(1, len(level.rows) + 1) - starts.repeat(level.n_rows)
         smaller_side = np.minimum(on_left, level.n_rows.repeat(level.n_rows) - on_left)
@@ -104,7 +104,7 @@ def midpoints(below: Floats, above: Floats) -> Floats:
     """(below + above) / 2 as a person gets it: 2.45, and not 2.4499999999999997."""
     middle = (below + above) / 2
     magnitude = np.maximum(np.maximum(-below, above), 1e-8)
-    scale = 10.0 ** np.maximum(14 - np.floor(np.log10(magnitude)), 0)
+    scale = 10.0 ** np.maximum(11 - np.floor(np.log10(magnitude)), 0)
     tidy = np.rint(middle * scale) / scale
     harmless = np.abs(tidy - middle) < np.minimum(magnitude * 5e-16, (above - below) * 1e-3)
     middle = np.where(harmless, tidy, middle)

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from sklearn import ensemble as reference
+from sklearn.metrics import log_loss, mean_squared_error
+
+from playground_core import training
+from playground_core.ensembles import (
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+    staged_loss,
+)
+from playground_core.surface import response
+from tests.tree_cases import PLAY, WEATHER, XOR, noisy
+
+TASKS = [
+    (GradientBoostingRegressor, 0),
+    (GradientBoostingClassifier, 2),
+    (GradientBoostingClassifier, 3),
+]
+
+
+@pytest.mark.parametrize(("kind", "n_classes"), TASKS)
+def test_it_equals_scikit_learn(kind, n_classes):
+    X, y = noisy(0, 301, n_classes)
+    queries, truth = noisy(1, 100, n_classes)
+    params = {"n_estimators": 15, "learning_rate": 0.3, "max_depth": 2, "min_samples_leaf": 12}
+    ours, theirs = (k(**params).fit(X, y) for k in (kind, getattr(reference, kind.__name__)))
+    assert response(ours, queries) == pytest.approx(response(theirs, queries))
+    assert ours.feature_importances_ == pytest.approx(theirs.feature_importances_)
+    # For two classes, scikit-learn reports twice the log loss.
+    assert ours.train_score_ * (2 if n_classes == 2 else 1) == pytest.approx(theirs.train_score_)
+    if n_classes:
+        assert ours.decision_function(queries) == pytest.approx(theirs.decision_function(queries))
+        expected = [log_loss(truth, stage) for stage in theirs.staged_predict_proba(queries)]
+    else:
+        expected = [mean_squared_error(truth, stage) for stage in theirs.staged_predict(queries)]
+    assert staged_loss(ours, queries, truth)[1:] == pytest.approx(expected)
+
+
+def test_the_loss_starts_from_the_best_constant():
+    model = GradientBoostingClassifier(n_estimators=30).fit(WEATHER, PLAY)
+    assert staged_loss(model, WEATHER, PLAY)[0] == pytest.approx(0.940286 * np.log(2))
+    assert model.score(WEATHER, PLAY) == 1
+
+
+def test_a_stage_sees_only_its_subsample():
+    X, y = np.arange(100.0)[:, None], np.arange(100.0)
+    params = {"n_estimators": 1, "learning_rate": 1, "max_depth": None, "subsample": 0.29}
+    first, again, other = (
+        GradientBoostingRegressor(random_state=seed, **params).fit(X, y).predict(X)
+        for seed in (0, 0, 1)
+    )
+    assert (first == y).sum() == 29
+    assert first.tolist() == again.tolist() != other.tolist()
+
+
+@pytest.mark.parametrize("rate", [2.5, 1000])
+def test_too_high_a_rate_is_called_divergence(rate):
+    X, y = noisy(0, n_classes=0)
+    model = GradientBoostingRegressor(learning_rate=rate).fit(X, y)
+    assert not model.converged_
+    assert model.n_iter_ == len(model.train_score_) < 100
+    assert "Lower the learning rate" in model.notes_[0]
+    assert np.isfinite(model.predict(X)).all()
+
+
+def test_boosting_that_runs_out_of_time_keeps_its_stages():
+    with training.watch(seconds=-1):
+        model = GradientBoostingClassifier().fit(*noisy(0))
+    assert (model.converged_, model.n_iter_) == (False, 1)
+    assert "1 of 100 stages" in model.notes_[0]
+
+
+def test_an_unseen_class_has_no_loss():
+    with pytest.raises(ValueError, match="never saw"):
+        staged_loss(GradientBoostingClassifier(n_estimators=1).fit(*XOR), XOR[0], [0, 1, 2, 0])
+
+
+@pytest.mark.parametrize(
+    "params", [{"learning_rate": -1}, {"n_estimators": 2.5}, {"subsample": 0}, {"max_depth": 0}]
+)
+def test_bad_parameters_are_named(params):
+    with pytest.raises(ValueError, match=next(iter(params))):
+        GradientBoostingRegressor(**params).fit(*XOR)
