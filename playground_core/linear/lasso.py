@@ -55,7 +55,7 @@ class ElasticNet(LinearModel):
             weights, unique = least_squares(data, target)
             if not unique:
                 self._note(NOT_UNIQUE)
-        self._set_weights(data, weights, mean)
+        self._set_weights(data, weights, target, mean)
         if not self.converged_:
             self._note(
                 f"The fit did not converge in {self.n_iter_:,} steps; this is the best so far. "

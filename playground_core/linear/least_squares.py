@@ -20,6 +20,12 @@ NOT_UNIQUE = (
     "worked out from the others), or there are too few distinct rows. Other coefficients fit "
     "equally well. Drop a feature, lower the degree or add a penalty."
 )
+ROUNDED = (
+    "The fit is only approximate: its terms are so large, and cancel so nearly, that rounding "
+    "shows in the predictions. Scale the features before taking powers, or lower the degree."
+)
+# The share of the target's spread, or the log-odds, that rounding may reach without a note.
+MOST_ROUNDING = 1e-3
 
 
 class LinearModel(Regressor):
@@ -31,9 +37,13 @@ class LinearModel(Regressor):
     def predict(self, X: Any) -> Floats:
         return self._query_matrix(X) @ self.coef_ + self.intercept_
 
-    def _set_weights(self, data: Standardised, weights: Floats, bias: float) -> None:
-        self.coef_, intercept = data.original_units(weights, bias)
+    def _set_weights(
+        self, data: Standardised, weights: Floats, target: Floats, mean: float
+    ) -> None:
+        self.coef_, intercept = data.original_units(weights, mean)
         self.intercept_ = float(intercept)
+        if data.rounding(self.coef_) > MOST_ROUNDING * np.abs(target).max():
+            self._note(ROUNDED)
 
     def _penalties(self, n_rows: int) -> tuple[float, float]:
         """(l1, l2) such that the fit minimises MSE + l1 Σ|w| + l2 Σw²."""
@@ -83,7 +93,7 @@ class LinearRegression(LinearModel):
         target, mean = centre(self._fit_values(y, X))
         data = standardise(X)
         weights, unique = least_squares(data, target)
-        self._set_weights(data, weights, mean)
+        self._set_weights(data, weights, target, mean)
         if not unique:
             self._note(NOT_UNIQUE)
         return self
@@ -107,7 +117,7 @@ class Ridge(LinearModel):
             weights, unique = least_squares(data, target)
             if not unique:
                 self._note(NOT_UNIQUE)
-        self._set_weights(data, weights, mean)
+        self._set_weights(data, weights, target, mean)
         return self
 
     def _check_parameters(self) -> None:

@@ -1,6 +1,5 @@
 """Logistic regression: linear scores, turned into probabilities and fitted by their log loss."""
 
-import itertools
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
 
@@ -12,7 +11,7 @@ from playground_core.base import Classifier
 from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.linear.activations import sigmoid, softmax, softplus
 from playground_core.linear.labels import class_weights
-from playground_core.linear.least_squares import NOT_UNIQUE
+from playground_core.linear.least_squares import MOST_ROUNDING, NOT_UNIQUE, ROUNDED
 from playground_core.linear.log_loss import LogLoss
 from playground_core.linear.logistic_solvers import State, Status, gradient_descent, newton
 from playground_core.linear.newton import MOST_DENSE_FEATURES
@@ -46,6 +45,8 @@ class LogisticRegression(Classifier):
     `coef_` is shaped (1, features) for two classes, else (classes, features).
     """
 
+    converged_: bool
+
     def __init__(
         self,
         penalty: str | None = "l2",
@@ -78,11 +79,14 @@ class LogisticRegression(Classifier):
         losses = []
         for progress in self._descend(X, data, codes):
             losses.append(progress.loss)
-            if len(losses) > 1 and training.checkpoint(len(losses) / self.max_iter):
+            if len(losses) > 1 and training.checkpoint((len(losses) - 1) / self.max_iter):
                 break
         self._adopt(progress, losses)
         if not self.converged_:
             self._note(self._diagnosis(X, codes, progress.statuses))
+        elif data.rounding(self.coef_) > MOST_ROUNDING:
+            self.converged_ = False
+            self._note(ROUNDED)
         if self._basis(data) is not None:
             self._note(NOT_UNIQUE)
         return self
@@ -141,7 +145,7 @@ class LogisticRegression(Classifier):
                 return coef, intercept
             return data.original_units(coef if basis is None else coef @ basis, intercept)
 
-        for states in itertools.islice(_side_by_side(runs), self.max_iter + 1):
+        for states in _side_by_side(runs, self.max_iter):
             yield Progress(states, publish)
 
     def _truths(self, codes: Ints) -> list[Bools]:
@@ -205,10 +209,13 @@ class LogisticRegression(Classifier):
         checks.check_number("threshold", self.threshold, 0, 1)
 
 
-def _side_by_side(runs: list[Iterator[State]]) -> Iterator[list[State]]:
+def _side_by_side(runs: list[Iterator[State]], max_iter: int) -> Iterator[list[State]]:
     """Step all runs together; one that has finished keeps its last state."""
     states = [next(run) for run in runs]
     yield states
-    while any(state.status is Status.RUNNING for state in states):
-        states = [next(run, state) for run, state in zip(runs, states, strict=True)]
+    for step in range(max_iter):
+        if all(state.status is not Status.RUNNING for state in states):
+            return
+        with training.part(step, max_iter):
+            states = [next(run, state) for run, state in zip(runs, states, strict=True)]
         yield states

@@ -5,41 +5,37 @@ For one output the curvature is H = Xᵀ diag(share × P (1 − P)) X + diag(l2)
 between classes j and k.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
-from playground_core import training
-from playground_core.checks import Floats
+from playground_core.checks import Floats, Ints
 from playground_core.linear.l1_solver import L1Problem, solve_l1
 from playground_core.linear.log_loss import LogLoss, Point
 from playground_core.linear.numerics import inverse_root, safe_inverse, triangle
+from playground_core.linear.wide_steps import Curvature, conjugate_gradients, proximal_gradients
 
+# Past each of these sizes, the next way of finding the step is quicker.
 MOST_DIRECT_WEIGHTS = 150
-# Past these sizes, building a matrix of curvatures costs more than conjugate gradients do.
 MOST_DENSE_FEATURES = 300
 MOST_DENSE_WEIGHTS = 700
-MOST_CONJUGATE_STEPS = 250
+MOST_LASSO_WEIGHTS = 300
 # Adding one vector to every class's weights changes no probability, so H is singular without it.
 DAMPING = 1e-12
 
 
 def newton_step(loss: LogLoss, point: Point, gradient: Floats) -> tuple[Floats, bool]:
-    """The step, and whether it is exact rather than the result of an inner search."""
-    spread = loss.shares * point.spread
-    if gradient.size <= MOST_DIRECT_WEIGHTS and not loss.has_l1:
-        inverse = safe_inverse(curvature(loss, point, spread))
+    """The step, and whether it is known to be exact."""
+    if loss.has_l1:
+        return _l1_step(Curvature.at(loss, point), point.weights, gradient), False
+    if gradient.size <= MOST_DIRECT_WEIGHTS:
+        inverse = safe_inverse(_curvature_matrix(loss, point))
         if inverse is not None:
             return -(inverse @ gradient.ravel()).reshape(gradient.shape), True
-    P = point.errors + loss.truth
-    if loss.has_l1:
-        return _l1_step(loss, point.weights, P, spread, gradient), False
-    return _careful_step(loss, P, spread, gradient), False
+    return _careful_step(Curvature.at(loss, point), gradient), False
 
 
-def curvature(loss: LogLoss, point: Point, spread: Floats) -> Floats:
+def _curvature_matrix(loss: LogLoss, point: Point) -> Floats:
     """H, with a row and a column for each weight."""
-    X, size = loss.design, loss.design.shape[1]
+    X, size, spread = loss.design, loss.design.shape[1], loss.shares * point.spread
     if len(spread) == 1:
         H = (X.T * spread) @ X
         H.flat[:: size + 1] += loss.l2
@@ -54,14 +50,13 @@ def curvature(loss: LogLoss, point: Point, spread: Floats) -> Floats:
     return blocks.reshape(len(V), len(V))
 
 
-def _careful_step(loss: LogLoss, P: Floats, spread: Floats, gradient: Floats) -> Floats:
+def _careful_step(H: Curvature, gradient: Floats) -> Floats:
     """The step when H is too large to build, or too close to singular to invert."""
-    X, ridge = loss.design, np.sqrt(loss.l2)
+    X, ridge = H.loss.design, np.sqrt(H.loss.l2)
     if X.shape[1] > MOST_DENSE_FEATURES:
-        diagonal = np.array([np.einsum("i,ij,ij->j", row, X, X) for row in spread]) + loss.l2
-        diagonal[diagonal <= 0] = 1.0
-        return _conjugate_gradients(loss, P, spread, gradient, lambda g: g / diagonal)
-    roots = [inverse_root(X * np.sqrt(row)[:, None], ridge) for row in spread]
+        diagonal = H.diagonal()
+        return conjugate_gradients(H, gradient, lambda g: g / diagonal)
+    roots = [inverse_root(X * np.sqrt(row)[:, None], ridge) for row in H.spread]
 
     def solve_blocks(g: Floats) -> Floats:
         return np.array([M @ (row @ M) for M, row in zip(roots, g, strict=True)])
@@ -69,99 +64,66 @@ def _careful_step(loss: LogLoss, P: Floats, spread: Floats, gradient: Floats) ->
     if len(roots) == 1:
         return -solve_blocks(gradient)
     if gradient.size > MOST_DENSE_WEIGHTS:
-        return _conjugate_gradients(loss, P, spread, gradient, solve_blocks)
-    return _softmax_step(loss, P, gradient, roots)
+        return conjugate_gradients(H, gradient, solve_blocks)
+    return _softmax_step(H, gradient, roots)
 
 
-def _softmax_step(loss: LogLoss, P: Floats, gradient: Floats, roots: list[Floats]) -> Floats:
+def _softmax_step(H: Curvature, gradient: Floats, roots: list[Floats]) -> Floats:
     """Solve for the step in coordinates where each class's own block of H is the identity."""
-    weighted = P * np.sqrt(loss.shares)
-    V = np.hstack([loss.design @ M * p[:, None] for M, p in zip(roots, weighted, strict=True)])
-    owner = np.repeat(np.arange(len(P)), [M.shape[1] for M in roots])
-    H = np.where(owner[:, None] == owner, (1 + DAMPING) * np.eye(len(owner)), -V.T @ V)
+    weighted = H.P * np.sqrt(H.loss.shares)
+    V = np.hstack([H.loss.design @ M * p[:, None] for M, p in zip(roots, weighted, strict=True)])
+    owner = np.repeat(np.arange(len(roots)), [M.shape[1] for M in roots])
+    matrix = np.where(owner[:, None] == owner, (1 + DAMPING) * np.eye(len(owner)), -(V.T @ V))
     slope = np.concatenate([row @ M for M, row in zip(roots, gradient, strict=True)])
-    solution = np.linalg.solve(H, -slope)
+    solution = np.linalg.solve(matrix, -slope)
     if solution @ slope > 0:
         # Rounding has made H curve downwards somewhere; curving it upwards restores descent.
-        values, vectors = np.linalg.eigh(H)
+        values, vectors = np.linalg.eigh(matrix)
         solution = -vectors @ (slope @ vectors / (np.abs(values) + DAMPING))
     return np.array([M @ solution[owner == k] for k, M in enumerate(roots)])
 
 
-def _conjugate_gradients(
-    loss: LogLoss, P: Floats, spread: Floats, gradient: Floats, guess: Callable[[Floats], Floats]
-) -> Floats:
-    """Solve H step = −gradient from products with H alone. `guess` is a rough H⁻¹."""
-
-    def curve(direction: Floats) -> Floats:
-        change = loss.scores(direction)
-        if len(P) == 1:
-            return (spread * change) @ loss.design + loss.l2 * direction
-        change -= (P * change).sum(axis=0)
-        return (loss.shares * P * change) @ loss.design + loss.l2 * direction
-
-    def precondition(g: Floats) -> Floats:
-        return guess(g) if len(P) == 1 else _centred(guess(_centred(g)))
-
-    step, residual = np.zeros_like(gradient), -gradient
-    direction = precondition(residual)
-    size = first_size = np.vdot(residual, direction)
-    # A rough step will do far from the minimum.
-    enough = first_size * np.clip(np.sqrt(abs(first_size)), 1e-4, 0.03)
-    for _ in range(MOST_CONJUGATE_STEPS):
-        curved = curve(direction)
-        bend = np.vdot(direction, curved)
-        if bend <= 0:
-            break
-        step += size / bend * direction
-        residual = residual - size / bend * curved
-        guessed = precondition(residual)
-        previous, size = size, np.vdot(residual, guessed)
-        if size <= enough or training.checkpoint(0):
-            break
-        direction = guessed + size / previous * direction
-    return step
-
-
-def _centred(weights: Floats) -> Floats:
-    return weights - weights.mean(axis=0)
-
-
-def _l1_step(loss: LogLoss, weights: Floats, P: Floats, spread: Floats, gradient: Floats) -> Floats:
+def _l1_step(H: Curvature, weights: Floats, gradient: Floats) -> Floats:
     """Proximal Newton: the quadratic plus the L1 penalty is a lasso problem.
 
     Only the non-zero weights take part, with the zero ones that pull hardest.
     """
-    pull = np.where((weights != 0) | (loss.l1 == 0), np.inf, np.abs(gradient) - loss.l1)
-    count = min(np.count_nonzero(pull > 0), 50 + 3 * np.count_nonzero(weights) // 2)
+    l1 = H.loss.l1
+    pull = np.where((weights != 0) | (l1 == 0), np.inf, np.abs(gradient) - l1)
+    count = int(min(np.count_nonzero(pull > 0), 50 + 3 * np.count_nonzero(weights) // 2))
+    if count > MOST_LASSO_WEIGHTS and len(l1) > MOST_DENSE_FEATURES:
+        return proximal_gradients(H, weights, gradient)
     chosen = np.sort(np.argsort(-pull, axis=None, kind="stable")[:count])
-    outputs, columns = np.unravel_index(chosen, weights.shape)
+    outputs, columns = np.divmod(chosen, len(l1))
 
-    A = _curvature_root(loss.design[:, columns], outputs, P * np.sqrt(loss.shares), spread)
-    start = weights[outputs, columns]
-    tilt = gradient[outputs, columns]
-    problem = L1Problem(A, A @ start, loss.l1[columns], np.zeros(count), tilt)
+    A, start = _curvature_root(H, outputs, columns), weights[outputs, columns]
+    problem = L1Problem(A, A @ start, l1[columns], np.zeros(count), gradient[outputs, columns])
     step = np.zeros_like(weights)
     step[outputs, columns] = solve_l1(problem, start, 1e-9, 30, sweeps=3).weights - start
     return step
 
 
-def _curvature_root(X: Floats, outputs: np.ndarray, weighted: Floats, spread: Floats) -> Floats:
-    """A with AᵀA = H, for the weights whose features are X's columns and classes `outputs`."""
-    own = X * np.sqrt(spread)[outputs].T
-    if len(spread) == 1:
-        H = own.T @ own
+def _curvature_root(H: Curvature, outputs: Ints, columns: Ints) -> Floats:
+    """A such that AᵀA is the part of H for the weights at (outputs, columns)."""
+    X = H.loss.design[:, columns]
+    own = X * np.sqrt(H.spread)[outputs].T
+    if len(H.P) == 1:
+        matrix = own.T @ own
     else:
-        V = X * weighted[outputs].T
-        H = -V.T @ V
-        for output in range(len(spread)):
+        V = X * (H.P * np.sqrt(H.loss.shares))[outputs].T
+        matrix = -(V.T @ V)
+        for output in range(len(H.P)):
             block = np.flatnonzero(outputs == output)
-            H[np.ix_(block, block)] = own[:, block].T @ own[:, block]
-    size = np.sqrt(np.maximum(H.diagonal(), 1e-100))
-    H = H / size / size[:, None]
-    H.flat[:: len(H) + 1] = 1 + DAMPING
-    root = np.linalg.cholesky(H).T
-    if len(spread) == 1 and root.diagonal().min() < 1e-4:
+            matrix[np.ix_(block, block)] = own[:, block].T @ own[:, block]
+    size = np.sqrt(np.maximum(matrix.diagonal(), 1e-100))
+    matrix = matrix / size / size[:, None]
+    np.fill_diagonal(matrix, 1 + DAMPING)
+    try:
+        root = np.linalg.cholesky(matrix).T
+    except np.linalg.LinAlgError:
+        values, vectors = np.linalg.eigh(matrix)
+        root = (vectors * np.sqrt(np.abs(values) + DAMPING)).T
+    if len(H.P) == 1 and root.diagonal().min() < 1e-4:
         # The damping would swamp curvature this slight; QR needs none.
         return triangle(own)
     return np.asfortranarray(root * size)

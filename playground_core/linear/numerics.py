@@ -26,6 +26,10 @@ class Standardised:
         coef = weights / self.scale
         return coef, bias - coef @ self.mean
 
+    def rounding(self, coef: Floats) -> float:
+        """About how much rounding adds to X coef + b, whose terms may be huge and cancel."""
+        return EPSILON * float(np.max(np.abs(coef) @ (np.abs(self.mean) + self.scale)))
+
 
 def standardise(X: Floats) -> Standardised:
     Z = np.array(X, order="F")

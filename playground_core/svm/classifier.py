@@ -120,7 +120,8 @@ class SVC(KernelModel, Classifier):
             return hopeless
 
         machine = train(problem, rows, self.max_iter, give_up)
-        if not hopeless and not (np.abs(machine.dual) >= problem.C[0]).any():
+        capped = machine.converged and (np.abs(machine.dual) >= problem.C[0]).any()
+        if not (hopeless or capped):
             return machine
         self._inseparable.append(pair)
         return train(*self._problem(X, codes, pair), self.max_iter)
@@ -171,8 +172,10 @@ class SVC(KernelModel, Classifier):
         first, second = self.classes_[list(self._inseparable[0])]
         others = len(self._inseparable) - 1
         more = f" (nor {'is 1 other pair' if others == 1 else f'are {others} other pairs'})"
+        # In theory the RBF kernel separates any distinct points.
+        thin = ", or only by a margin too thin to compute" if self.kernel == "rbf" else ""
         self._note(
-            f"Classes {first} and {second} are not separable with this kernel"
+            f"Classes {first} and {second} are not separable with this kernel{thin}"
             f"{more if others else ''}, so there is no hard margin to find. A soft margin with "
             f"C = {FALLBACK_C:,.0f} stands in. Choose a finite C, or a more flexible kernel."
         )

@@ -11,6 +11,7 @@ Each Newton step aims those products at a small μ rather than at 0, and μ shri
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,63 +21,84 @@ from playground_core.svm.problem import Problem, State
 from playground_core.svm.smo import newton_step, rebalance
 
 MOST_STEPS = 200
+# So many steps with no better objective mean that rounding has taken over.
+PATIENCE = 30
 # It stops when primal and dual agree to this share of the objective.
 GAP = 1e-11
 # Steps stop this share of the way to a bound, so as to stay inside.
 REACH = 0.995
+MOST_EXACT_VARIABLES = 200
 
 
 def interior_point(problem: Problem) -> Iterator[State]:
+    features = problem.kernel.features(problem.X)
+    nothing = np.zeros(len(problem.signs))
+    start = State(nothing, problem.targets, "start", w=np.zeros(features.shape[1]))
+    yield start
+    if problem.violation(nothing, problem.targets) <= 0:
+        yield replace(start, move="finish", converged=True)
+        return
+
     # In standardised features, with the bias as a last weight that has no penalty.
-    data = standardise(problem.kernel.features(problem.X))
-    signs, unit = problem.signs, np.abs(problem.targets).max() or 1.0
+    span = _row_span(features)
+    data = standardise(features if span is None else features @ span)
+    signs, unit = problem.signs, np.abs(problem.targets).max()
     A = np.ones((len(signs), len(data.scale) + 1), order="F")
     A[:, :-1] = problem.per_variable(data.Z)
     A *= signs[:, None]
     # Dividing the objective by C × unit puts α and the targets on a scale of 1.
     C, goals = problem.C / problem.C.max(), signs * problem.targets / unit
-    ridge = np.append(np.sqrt(unit / problem.C.max()) / data.scale, 0.0)
-
-    def state(move: str, alpha: Floats) -> State:
-        w, bias = data.original_units(unit * weights[:-1], unit * weights[-1])
-        residuals = problem.targets - unit * signs * (A @ weights) + bias
-        return State(signs * problem.C * (alpha / C), residuals, move, w=w, bias=float(bias))
+    ridge = np.append(np.sqrt(unit) / np.sqrt(problem.C.max()) / data.scale, 0.0)
+    to_dual, to_residual = signs * problem.C.max(), signs * unit
 
     weights = np.zeros(A.shape[1])
     # Rows: α, C − α, surplus, ξ. Each of the first two is paired with the one two below it.
     point = np.array([C / 2, C / 2, np.maximum(-goals, 0) + 1, np.maximum(goals, 0) + 1])
-    yield state("start", np.zeros(len(C)))
-    previous, infeasible, solved = point, 1.0, False
+    shortfall, infeasible, best, lowest, stalls = goals, 1.0, start, np.inf, 0
     for _ in range(MOST_STEPS):
-        move, change, length = _predict_and_correct(A, ridge, goals, weights, point)
+        move, change, length = _predict_and_correct(A, ridge, shortfall, weights, point)
         previous, point, weights = point, point + length * change, weights + length * move
-        infeasible *= 1 - length
-        yield state("interior", point[0])
-        gap = np.vdot(point[:2], point[2:])
-        objective = np.sum((ridge * weights) ** 2) / 2 + C @ point[3]
-        solved = gap <= 1e3 * GAP * objective and infeasible < 1e-9
-        if (solved and gap <= GAP * objective) or gap < 1e-250 or length < 1e-8:
-            break
-        if not weights[:-1].any() or objective < 1e-200:
-            solved = solved or gap < 1e-30
-            if gap < 1e-30:
-                break
+        shortfall, infeasible = goals - A @ weights, infeasible * (1 - length)
+        w, bias = data.original_units(unit * weights[:-1], unit * weights[-1])
+        w = w if span is None else span @ w
+        state = State(
+            to_dual * point[0], to_residual * shortfall + bias, "interior", w=w, bias=float(bias)
+        )
+        yield state
 
-    # Of each pair, the one that is on its way to zero shrank more in the last step.
-    shrink = point / previous
-    alpha = np.where(shrink[0] < shrink[2], 0.0, np.where(shrink[1] < shrink[3], C, point[0]))
-    yield _finish(problem, state("finish", alpha), solved)
+        objective = (ridge * weights) @ (ridge * weights) / 2 + C @ np.maximum(shortfall, 0)
+        best, lowest, stalls = (
+            (state, objective, 0) if objective < lowest else (best, lowest, stalls + 1)
+        )
+        gap = np.vdot(point[:2], point[2:])
+        solved = gap <= 1e3 * GAP * objective and infeasible < 1e-9
+        if (solved and gap <= GAP * objective) or stalls > PATIENCE or min(gap, length) < 1e-200:
+            break
+
+    if solved:
+        # Of each pair, the one that is on its way to zero shrank more in the last step.
+        shrink = point / previous
+        a = np.where(shrink[1] < shrink[3], signs * problem.C, state.a)
+        yield _finish(problem, features, np.where(shrink[0] < shrink[2], 0.0, a), w)
+    else:
+        yield best
+
+
+def _row_span(features: Floats) -> Floats | None:
+    """With far more features than rows, a basis for the rows' span, in which w must lie."""
+    if features.shape[1] <= max(2 * len(features), 300):
+        return None
+    return np.linalg.qr((features - features[0]).T)[0]
 
 
 def _predict_and_correct(
-    A: Floats, ridge: Floats, goals: Floats, weights: Floats, point: Floats
+    A: Floats, ridge: Floats, shortfall: Floats, weights: Floats, point: Floats
 ) -> tuple[Floats, Floats, float]:
     """The change in the weights and in the point, and the share of it that can be taken."""
     duals, primals = point[:2], point[2:]
     ratios = primals / duals
     stiffness = 1 / (ratios[0] + ratios[1])
     solve = _solver(A * np.sqrt(stiffness)[:, None], ridge)
-    shortfall = goals - A @ weights
     imbalance = duals[0] @ A - ridge**2 * weights
 
     def newton(products: Floats) -> tuple[Floats, Floats, float]:
@@ -106,22 +128,23 @@ def _solver(A: Floats, ridge: Floats) -> Callable[[Floats], Floats]:
     return lambda vector: M @ (vector @ M)
 
 
-def _finish(problem: Problem, state: State, solved: bool) -> State:
+def _finish(problem: Problem, features: Floats, a: Floats, w: Floats) -> State:
     """Make the answer exact where the sums over α keep enough digits, and check it."""
-    a, residuals, w = rebalance(state.a, problem.low, problem.high, 0.0), state.residuals, state.w
-    free, features = problem.free(a), problem.kernel.features(problem.X)
-    rounding = EPSILON * np.abs(a).sum() * problem.kernel.diagonal(problem.X).max()
-    if rounding < 1e-7 * problem.tol and len(free) <= 200:
 
-        def from_dual(a: Floats) -> tuple[Floats, Floats]:
-            w = problem.per_row(a) @ features
-            return w, problem.targets - problem.per_variable(features @ w)
+    def residuals(w: Floats) -> Floats:
+        return problem.targets - problem.per_variable(features @ w)
 
+    a = rebalance(a, problem.low, problem.high, 0.0)
+    free, sizes = problem.free(a), np.abs(features).max(axis=0)
+    rounding = EPSILON * np.abs(a).sum() * sizes
+    if (rounding < 1e-7 * problem.tol / (1 + sizes)).all() and len(free) <= MOST_EXACT_VARIABLES:
         exact = a.copy()
-        newton_step(problem, exact, from_dual(exact)[1], free)
-        if problem.violation(exact, from_dual(exact)[1]) <= 1e-3 * problem.tol:
-            a, (w, residuals) = exact, from_dual(exact)
-    assert w is not None
-    residuals = problem.targets - problem.per_variable(features @ w)
-    converged = bool(solved and problem.violation(a, residuals) <= problem.tol)
-    return State(a, residuals, "finish", converged=converged, w=w)
+        newton_step(problem, exact, residuals(problem.per_row(a) @ features), free)
+        summed = problem.per_row(exact) @ features
+        if problem.violation(exact, residuals(summed)) <= 1e-3 * problem.tol:
+            a, w = exact, summed
+    # A weight whose terms cancel, and which moves no score, is zero but for rounding.
+    idle = (np.abs(w) < 1e6 * rounding) & (np.abs(w) * sizes < 1e-7 * problem.tol)
+    w = np.where(idle, 0.0, w)
+    converged = problem.violation(a, left := residuals(w)) <= problem.tol
+    return State(a, left, "finish", converged=converged, w=w)
