@@ -33,7 +33,8 @@ class Table:
         shifted = np.subtract(X.T, self._origin[:, None], out=self._columns[:-2])
         lengths = np.einsum("ij,ij->j", shifted, shifted, out=self._columns[-1])
         self._longest = float(lengths.max())
-        self.mean_variance = float(shifted.var(axis=1).sum()) / X.shape[1]
+        sums = shifted.sum(axis=1)
+        self.mean_variance = float(lengths.sum() - sums @ (sums / len(X))) / X.size
         # The same in single precision, in units of the longest row: twice as quick.
         self._unit = self._longest**0.5 or 1.0
         self._coarse = np.ones((X.shape[1] + 1, len(X)), dtype=np.float32)
@@ -49,7 +50,8 @@ class Table:
         n_starts, k, _ = centres.shape
         scaled = (centres.transpose(1, 0, 2) - self._origin) / self._unit
         lengths = np.einsum("ijk,ijk->ij", scaled, scaled)
-        if lengths.max() > 1.01:
+        # The bound on the error holds only for centres that are no further out than the rows.
+        if np.count_nonzero(lengths > 1.01):
             labels = np.array([self.assign(start)[0] for start in centres])
             return np.equal.outer(np.arange(k), labels)
         factors = np.concatenate([scaled, lengths[..., None]], axis=2, dtype=np.float32)

@@ -25,19 +25,19 @@ class Round(NamedTuple):
 
 def lloyd(table: Table, centres: Floats, tol: float) -> Iterator[Round]:
     """Assign each row to its nearest centre, move each centre to its rows' mean, and repeat."""
-    starts, shift = np.arange(len(centres)), np.full(len(centres), np.inf)
-    for iteration in count():
+    starts = np.arange(len(centres))
+    for iteration in count(1):
         means, sizes = table.means(table.members(centres))
-        converged = shift <= tol * table.mean_variance
-        if not sizes.all():
+        moves = (means - centres).reshape(len(starts), -1)
+        converged = np.vecdot(moves, moves) <= tol * table.mean_variance
+        if np.count_nonzero(sizes) < sizes.size:
             for start in np.flatnonzero(sizes.min(axis=1) == 0):
                 means[start], converged[start] = _reseeded_means(table, centres[start]), False
+        centres = means
         yield Round(iteration, starts, centres, converged)
-        moves = means - centres
-        centres, shift = means, np.einsum("ijk,ijk->i", moves, moves)
         if np.count_nonzero(converged):
             running = ~converged
-            starts, centres, shift = starts[running], centres[running], shift[running]
+            starts, centres = starts[running], centres[running]
             if not len(starts):
                 return
 

@@ -23,10 +23,10 @@ from playground_core.working import Names
 def _replay_kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> Replay:
     """The start that won, run again. Iteration i is an assignment at i − ½ and a move at i."""
     table = Table(model._query_matrix(X) * model._zoom)
-    path = []
-    for state in islice(lloyd(table, model._start[None], model.tol), model.n_iter_ + 1):
+    path = [model._start]
+    for state in islice(lloyd(table, model._start[None], model.tol), model.n_iter_):
         path.append(state.centres[0])
-        training.checkpoint(state.iteration / (model.n_iter_ + 1))
+        training.checkpoint(state.iteration / model.n_iter_)
     # A move that goes nowhere only repeats the picture.
     if len(path) > 2 and np.array_equal(path[-1], path[-2]):
         path.pop()

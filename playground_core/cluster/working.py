@@ -97,7 +97,7 @@ def silhouette_step(X: Any, labels: Any, index: int) -> Step:
 def _explain_dbscan(model: DBSCAN, row: Array, names: Names) -> Working:
     point, eps = model._query_matrix([row])[0], show(model.eps)
     distances = pairwise_distances([point], model._rows, model.metric)[0]
-    ranked = smallest(distances, len(distances), len(distances))
+    _, ranked = smallest(distances, len(distances), np.arange(len(distances)), len(distances))
     inside = ranked[distances[ranked] <= model._radius]
     steps = [_neighborhood_step(model, inside, distances, names)]
     evidence = Evidence(rows=inside.tolist(), ball=(model.metric, float(model.eps)))

@@ -78,10 +78,10 @@ def make_folds(cv: Any, estimator: Any, X: Any, y: Any) -> list[Fold]:
             estimator = estimator[-1]
         splitter = StratifiedKFold if isinstance(estimator, Classifier) else KFold
         cv = splitter(5 if cv is None else int(cv))
+    pairs = list(cv.split(X, y)) if hasattr(cv, "get_n_splits") else cv
     try:
-        pairs = cv.split(X, y) if hasattr(cv, "get_n_splits") else cv
         return [(rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in pairs]
-    except (TypeError, IndexError) as error:
+    except (TypeError, IndexError, ValueError) as error:
         raise ValueError(
             "cv must be a number of folds, a splitter, or a list of (training rows, test rows)."
         ) from error

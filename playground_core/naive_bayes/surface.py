@@ -10,6 +10,8 @@ from playground_core.surface import fast_surface
 
 # Above this total, a product that underflowed was a negligible share of it.
 SAFE_TOTAL = 1e-250
+# Below this a logarithm is short of decimals, and the order of a sum begins to show.
+LOWEST_LOG = -1e5
 
 
 @fast_surface.register
@@ -21,18 +23,19 @@ def _gaussian_surface(model: GaussianNB, xs: Floats, ys: Floats) -> Floats:
         else np.zeros((n_classes, len(values)))
         for feature, values in enumerate((xs, ys))
     )
-    down = down + log_prior[:, None]
-    x_factors, y_factors = _relative_to_largest(across), _relative_to_largest(down)
+    x_factors = _relative_to_largest(across)
+    y_factors = _relative_to_largest(down + log_prior[:, None])
     totals = y_factors.T @ x_factors
     if totals.min() > SAFE_TOTAL:
         shares = np.einsum("cy,cx->cyx", y_factors, x_factors)
         shares /= totals
     else:
         with np.errstate(over="ignore"):
-            joint = down[:, :, None] + across[:, None, :]
+            joint = across[:, None, :] + down[:, :, None] + log_prior[:, None, None]
         shares = posterior(joint.reshape(n_classes, -1), log_prior).reshape(joint.shape)
     return shares.transpose(1, 2, 0)
 
 
 def _relative_to_largest(logs: Floats) -> Floats:
-    return np.exp(logs - np.maximum(logs.max(axis=0), np.finfo(np.float64).min))
+    """Factors that peak at 1, except so far from every class that they are all left at 0."""
+    return np.exp(logs - np.maximum(logs.max(axis=0), LOWEST_LOG))

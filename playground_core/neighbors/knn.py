@@ -102,12 +102,14 @@ class KNeighborsClassifier(Neighbors, Classifier):
 
     def _combine(self, distances: Floats, indices: Ints) -> Floats:
         count, n_classes = len(indices), len(self.classes_)
-        ballots = self._codes[indices] * count + np.arange(count)[:, None]
-        weights = neighbor_weights(distances, self.weights)
-        votes = np.bincount(ballots.ravel(), weights.ravel(), n_classes * count)
-        votes = votes.reshape(n_classes, count)
-        shares = votes / votes.sum(axis=0)
-        return (shares if self.weights == "uniform" else level_ties(shares, axis=0)).T
+        # One box for each pair of class and query.
+        boxes = (self._codes.take(indices.T) * count + np.arange(count)).ravel()
+        if self.weights == "uniform":
+            votes = np.bincount(boxes, minlength=n_classes * count).reshape(n_classes, count)
+            return votes.T / indices.shape[1]
+        weights = neighbor_weights(distances, self.weights).T.ravel()
+        votes = np.bincount(boxes, weights, n_classes * count).reshape(n_classes, count)
+        return level_ties(votes / votes.sum(axis=0), axis=0).T
 
 
 class KNeighborsRegressor(Neighbors, Regressor):

@@ -37,25 +37,26 @@ def nearest_blocks(
     for asked, candidates in _shortlists(queries, rows, k, metric):
         shortlist = rows if len(candidates) == len(rows) else rows[candidates]
         for block, distances in distance_blocks(queries[asked], shortlist, metric):
-            places = smallest(distances, k, len(rows))
+            _, places = smallest(distances, k, np.arange(len(candidates)), len(rows))
             yield asked[block], np.take_along_axis(distances, places, axis=1), candidates[places]
 
 
-def smallest(distances: Floats, k: int, n_rows: int) -> Ints:
-    """The places of the k smallest along the last axis, in order. A tie goes to the earlier.
+def smallest(distances: Floats, k: int, indices: Ints, n_rows: int) -> tuple[Floats, Ints]:
+    """The k smallest along the last axis in order, to 11 digits, and their `indices`.
 
     Positive floats sort like their bits. Rounding off the last bits makes distances that are
-    equal on paper equal here, and leaves room for the place, which then breaks the tie.
+    equal on paper equal here, and leaves room for the index, so a tie goes to the earlier row.
     """
     spare = 1 << max(16, n_rows.bit_length())
     keys = distances.view(np.int64) + spare // 2
     keys &= -spare
-    keys |= np.arange(keys.shape[-1])
+    keys |= indices
     if keys.shape[-1] > max(64, 2 * k):
         keys.partition(k - 1)
         keys = keys[..., :k]
     keys.sort()
-    return keys[..., :k] & (spare - 1)
+    keys = keys[..., :k].copy()
+    return (keys & -spare).view(np.float64), keys & (spare - 1)
 
 
 def first_copies(rows: Floats, k: int) -> Ints:

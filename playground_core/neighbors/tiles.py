@@ -117,7 +117,8 @@ class _Painter:
         far.partition(self.question.k - 1)
         reach = far[..., self.question.k - 1]
         possible = near <= reach[..., None] * SLACK
-        parents, down, across = np.indices(reach.shape)
+        places: Array = np.indices(reach.shape)
+        parents, down, across = places
         down += tiles.down[:, None, None] * reach.shape[1]
         across += tiles.across[:, None, None] * reach.shape[2]
         wanted = (down * piece[0] < self.grid[0]) & (across * piece[1] < self.grid[1])
@@ -154,7 +155,7 @@ class _Painter:
         self, tiles: _Tiles, possible: Bools, first: Array, near: Floats, reach: Floats
     ) -> Bools:
         """The pieces whose possible neighbours all have the label of the first, or are too far."""
-        differ = self.labels[tiles.candidates][:, None, None] != self.labels[first[..., None]]
+        differ = self.labels[tiles.candidates][:, None, None] != self.labels.take(first[..., None])
         differ &= possible
         agreed, radius = ~differ.any(axis=-1), self.question.radius
         if radius == math.inf:
@@ -166,13 +167,8 @@ class _Painter:
         gap_x = self.xs.reshape(-1, shape[1], 1)[tiles.across] - self.row_x[rows]
         gap_y = self.ys.reshape(-1, shape[0], 1)[tiles.down] - self.row_y[rows]
         distances = self._distance(self._add_axes(gap_x, gap_y))
-        places = smallest(distances, k, self.filler)
-        starts = np.arange(0, distances.size, distances.shape[-1]).reshape(*places.shape[:3], 1)
-        tile_starts = np.arange(0, rows.size, rows.shape[-1]).reshape(-1, 1, 1, 1)
-        answers = self.question.answer(
-            distances.take(places + starts).reshape(-1, k),
-            rows.take(places + tile_starts).reshape(-1, k),
-        )
+        distances, indices = smallest(distances, k, rows[:, None], self.filler)
+        answers = self.question.answer(distances.reshape(-1, k), indices.reshape(-1, k))
         self._fill(tiles.down, tiles.across, shape, answers.reshape(-1, *shape, *answers.shape[1:]))
 
     def _add_axes(self, gap_x: Floats, gap_y: Floats) -> Floats:

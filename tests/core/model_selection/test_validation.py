@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import model_selection as reference
+from sklearn import naive_bayes, neighbors, pipeline, preprocessing
+
+from playground_core import training
+from playground_core.model_selection import (
+    GridSearchCV,
+    KFold,
+    cross_val_score,
+    learning_curve,
+    validation_curve,
+)
+from playground_core.model_selection.scoring import SCORERS
+from playground_core.naive_bayes import GaussianNB
+from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from playground_core.preprocessing import StandardScaler, make_pipeline
+from tests.core.neighbors.support import blobs
+
+X, y = blobs(90, groups=2)
+OURS = make_pipeline(StandardScaler(), KNeighborsClassifier())
+THEIRS = pipeline.make_pipeline(preprocessing.StandardScaler(), neighbors.KNeighborsClassifier())
+K = "kneighborsclassifier__n_neighbors"
+
+
+@pytest.mark.parametrize("scoring", [None, *SCORERS, lambda model, X, y: model.predict(X).sum()])
+def test_each_score_agrees_with_scikit_learn(scoring):
+    expected = reference.cross_val_score(
+        naive_bayes.GaussianNB(var_smoothing=0), X, y, scoring=scoring, cv=3
+    )
+    ours = cross_val_score(GaussianNB(var_smoothing=0), X, y, scoring=scoring, cv=3)
+    assert_allclose(ours, expected)
+
+
+def test_a_pipeline_is_stratified_and_scaled_within_each_fold():
+    order = np.argsort(y)
+    expected = reference.cross_val_score(THEIRS, X[order], y[order], scoring="neg_log_loss")
+    assert_allclose(cross_val_score(OURS, X[order], y[order], scoring="neg_log_loss"), expected)
+    assert not hasattr(OURS, "classes_")
+
+
+def test_folds_may_be_a_number_a_splitter_or_a_list():
+    expected = reference.cross_val_score(neighbors.KNeighborsRegressor(), X, X[:, 0], cv=4)
+    for cv in (4, KFold(4), list(KFold(4).split(X))):
+        assert_allclose(
+            cross_val_score(KNeighborsRegressor(), X.tolist(), X[:, 0], cv=cv), expected
+        )
+
+
+def test_curves_agree_with_scikit_learn():
+    options = {"param_name": K, "param_range": [1, 5, 30], "cv": 3}
+    expected = reference.validation_curve(THEIRS, X, y, **options)
+    assert_allclose(validation_curve(OURS, X, y, **options), expected)
+    both = learning_curve(OURS, X, y, cv=3), reference.learning_curve(THEIRS, X, y, cv=3)
+    for ours, theirs in zip(*both, strict=True):
+        assert_allclose(ours, theirs)
+
+
+def test_grid_search_agrees_with_scikit_learn():
+    grid = {K: [1, 5, 15], "kneighborsclassifier__weights": ["uniform", "distance"]}
+    ours = GridSearchCV(OURS, grid, cv=3).fit(X, y)
+    theirs = reference.GridSearchCV(THEIRS, grid, cv=3).fit(X, y)
+    assert ours.best_params_ == theirs.best_params_
+    assert_allclose(ours.cv_results_["mean_test_score"], theirs.cv_results_["mean_test_score"])
+    assert_array_equal(ours.predict(X), theirs.predict(X))
+
+
+def test_a_refused_fit_has_no_score_and_cannot_win():
+    with pytest.warns(training.FitWarning, match="3 of 6 fits"):
+        search = GridSearchCV(OURS, {K: [500, 3]}, cv=3).fit(X, y)
+    assert np.isnan(search.cv_results_["mean_test_score"][0])
+    assert search.best_params_ == {K: 3}
+
+
+def test_if_every_fit_is_refused_that_is_the_error():
+    with pytest.raises(ValueError, match="Lower k"):
+        cross_val_score(KNeighborsClassifier(500), X, y)
+
+
+@pytest.mark.parametrize("options", [{"cv": "five"}, {"cv": [([0], [999])]}, {"scoring": "best"}])
+def test_bad_options_are_named(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        cross_val_score(OURS, X, y, **options)
+
+
+def test_progress_rises_to_the_end():
+    reports = []
+    with training.watch(reports.append):
+        validation_curve(OURS, X, y, param_name=K, param_range=[1, 3])
+    assert np.diff(reports).min() > -1e-12
+    assert reports[0] < 0.1
+    assert reports[-1] == pytest.approx(1)
+
+
+def test_folds_that_time_does_not_allow_have_no_score():
+    with training.watch(seconds=-1):
+        scores = cross_val_score(OURS, X, y, cv=3)
+    assert np.isnan(scores).tolist() == [False, True, True]
