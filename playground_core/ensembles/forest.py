@@ -148,11 +148,11 @@ class Forest(TableModel):
 
     def _mean_answers(self, X: Any) -> Floats:
         table = self._query_table(X)
-        # Measured from one root's answer, so that trees which all agree average to just that.
-        origin = 0.0 if isinstance(self, Classifier) else self._tree.value[0]
-        value = self._tree.value - origin
-        blocks = self._tree.ends_in_blocks(table)
-        return origin + np.vstack([value.take(ends, axis=0).mean(axis=0) for _, ends in blocks])
+        blocks = (
+            self._tree.value.take(ends, axis=0) for _, ends in self._tree.ends_in_blocks(table)
+        )
+        # Measured from the first tree's answer, so that trees which agree average to just that.
+        return np.vstack([answers[0] + (answers - answers[0]).mean(axis=0) for answers in blocks])
 
     @property
     def estimators_(self) -> Sequence[Any]:
@@ -206,7 +206,7 @@ class RandomForestClassifier(Forest, Classifier):
         self.random_state = random_state
 
     def predict_proba(self, X: Any) -> Floats:
-        return self._mean_answers(X).round(DECIMALS)
+        return np.abs(self._mean_answers(X)).round(DECIMALS)
 
 
 class RandomForestRegressor(Forest, Regressor):

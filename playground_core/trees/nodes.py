@@ -13,7 +13,7 @@ from playground_core.trees.reasons import why_pruned, why_stopped
 from playground_core.trees.surface import bounds, is_numeric
 from playground_core.trees.table import Table
 from playground_core.trees.tree import NONE, Tree
-from playground_core.trees.wording import Question, prediction_of, question_at
+from playground_core.trees.wording import Question, counted, prediction_of, question_at
 from playground_core.working import Names
 
 
@@ -63,6 +63,10 @@ def tree_nodes(model: TreeModel, names: Names) -> list[Node]:
         numeric = bool(children) and model._categories[tree.feature[node]] is None
         counts = tuple(round(share * tree.size[node]) for share in tree.value[node].tolist())
         reason = pruned.get(node) or why_stopped(model, node)
+        if reason and not bypassed and (added := tree.size[node] - model._grown.size[node]):
+            reason = f"Raising a branch brought it {counted(added, 'extra row')}. " + (
+                reason if node in pruned else f"Before that: {reason}"
+            )
         nodes.append(
             Node(
                 id=node,

@@ -1,5 +1,6 @@
 """Training and validation error against the size of the tree, for one kind of pruning."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -125,13 +126,13 @@ def _pruned(
     model: TreeModel, table: Table, targets: Floats, kind: str, strengths: list[Any]
 ) -> Iterator[Tree]:
     """The tree that a fit would give at each strength."""
+    # Pruning that runs out of time marks its model as not converged.
+    model = copy.copy(model)
     tree = _tree_before(model, table, targets, kind)
     later = {name: model._prunings()[name] for name in PRUNINGS[PRUNINGS.index(kind) + 1 :]}
     if kind != "confidence":
         nodes, links = _links(tree, kind)
     for index, strength in enumerate(strengths):
-        if training.checkpoint(index / len(strengths)):
-            raise ValueError("Time ran out for the pruning curve. Limit the depth or the rows.")
         with training.part(index, len(strengths)):
             if kind == "confidence":
                 pruned, _ = model._prune(tree, table, targets, {kind: strength})
@@ -139,6 +140,8 @@ def _pruned(
                 # Cost-complexity cuts a link of exactly its strength; node cost does not.
                 limit = strength * (1 + pruning.ROUNDING * (1 if kind == "ccp_alpha" else -1))
                 pruned, _ = model._prune(tree.cut(nodes[links < limit]), table, targets, later)
+        if training.checkpoint((index + 1) / len(strengths)):
+            raise ValueError("Time ran out for the pruning curve. Limit the depth or the rows.")
         yield pruned
 
 

@@ -174,3 +174,8 @@ def test_degenerate_targets_are_predicted_within_their_range(data):
     model = RandomForestRegressor(7, oob_score=True, random_state=0).fit(X, y)
     assert y.min() <= model.predict(X).min() <= model.predict(X).max() <= y.max()
     assert np.isfinite([*disagreement(model, X), *model.feature_importances_]).all()
+
+
+def test_a_huge_outlier_costs_far_away_rows_no_digits():
+    X, y = np.arange(50.0)[:, None], np.append(np.full(49, 0.1), 1e30)
+    assert RandomForestRegressor(10, random_state=0).fit(X, y).predict([[0]]) == 0.1

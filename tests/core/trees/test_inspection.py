@@ -240,3 +240,10 @@ def test_degenerate_nodes_can_be_inspected(data, model):
         report = why_this_split(model, X, y, NAMES, node.id)
         assert all(np.isfinite(c.score) or c.ineligible for c in report.candidates)
         assert_steps_can_be_checked_by_hand(report.steps)
+
+
+def test_a_leaf_that_was_given_rows_no_longer_claims_to_be_pure():
+    model = DecisionTreeClassifier(criterion="gain_ratio", confidence=0.05).fit(*noisy(0, 80, 3))
+    leaves = [node for node in tree_nodes(model, NAMES) if node.is_leaf]
+    assert any("Before that: It is pure" in leaf.reason for leaf in leaves)
+    assert not any(leaf.impurity and leaf.reason.startswith("It is pure") for leaf in leaves)

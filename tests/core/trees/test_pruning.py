@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import tree as reference
 
+from playground_core import training
 from playground_core.base import clone
 from playground_core.trees import (
     C45Classifier,
@@ -212,3 +213,11 @@ def test_a_curve_for_a_tree_with_nothing_to_cut():
 def test_regression_has_no_pessimistic_curve():
     with pytest.raises(ValueError, match="kind must be one of"):
         pruning_curve(DecisionTreeRegressor().fit(*XOR), *XOR, "confidence")
+
+
+def test_a_curve_that_runs_out_of_time_is_refused_and_leaves_the_model_alone():
+    X, y = noisy(0)
+    model = C45Classifier().fit(X, y)
+    with training.watch(seconds=-1), pytest.raises(ValueError, match="Time ran out"):
+        pruning_curve(model, X, y, "ccp_alpha")
+    assert model.converged_
