@@ -10,7 +10,7 @@ from pyarrow import csv
 from playground_core.io import dialect, limits
 from playground_core.io.cells import is_value
 from playground_core.io.grid import Grid, joined
-from playground_core.io.notes import Notes, listed
+from playground_core.io.notes import Notes
 from playground_core.io.quotes import mend_quotes
 
 # Decoding removes this character, so it can stand between cells without ever being in one.
@@ -57,7 +57,7 @@ def read_grid(text: bytes, separator: str | None, notes: Notes) -> Grid:
         starts += np.cumsum(breaks) - breaks
         notes.add(
             "Quoted cells run over several lines and were each read as one cell "
-            f"(from line {listed(starts[np.flatnonzero(breaks)])})."
+            f"(the first on line {starts[np.flatnonzero(breaks)[0]]})."
         )
     for position, column in enumerate(columns):
         columns[position] = _stripped(column.combine_chunks())

@@ -78,7 +78,7 @@ def _splits_most(lines: list[str], separator: str) -> bool:
         prose = not any(re.search(r",\S", line) for line in holding)
         if prose and not any(is_value(cell) for cell in split(holding[-1], ",")):
             return _evenness(lines, ",") > 0.5 and len(split(holding[-1], ",")) > 2
-    return len(holding) > len(lines) / 2 or _has_short_table(lines, separator)
+    return len(holding) >= len(lines) / 2 or _has_short_table(lines, separator)
 
 
 def _has_short_table(lines: list[str], separator: str) -> bool:
@@ -108,8 +108,9 @@ def _commas_are_in_numbers(lines: list[str], rivals: list[str]) -> bool:
 def _is_spaced(lines: list[str]) -> bool:
     """Whether spaces part columns, rather than the words of one column."""
     rows = [line.split() for line in lines]
-    if sum(bool(re.search(r"\S {2,}\S", line)) for line in lines) > len(lines) / 2:
-        return True
+    gapped = [bool(re.search(r"\S {2,}\S", line)) for line in lines]
+    if sum(gapped) > len(lines) / 2:
+        return gapped[0] or any(is_value(word) for row in rows[-5:] for word in row)
     width = usual([len(row) for row in rows])
     body = [row for row in rows if len(row) == width]
     if width < 2 or len(body) <= len(rows) / 2 or is_date(" ".join(body[-1])):

@@ -215,7 +215,8 @@ def _after_titles(profile: Profile, candidates: list[int]) -> int:
 def _best_of(profile: Profile, run: list[int]) -> int:
     """Of adjacent rows of words, the one with the names: not groups above, nor units below."""
     # With one column of numbers, a word in it further down is more likely a flaw in the data.
-    later_wins = len(profile.numeric) > 1 or profile.reach == 1
+    under_title = profile.reach == 1 and " " in profile.rows[run[0]][0]
+    later_wins = len(profile.numeric) > 1 or under_title
 
     def merit(i: int) -> tuple[bool, int, int]:
         row = profile.rows[i]

@@ -184,7 +184,8 @@ def _is_note(row: list[str], profile: Profile, set_off: bool, odd: bool) -> bool
     if profile.is_full(row) and not profile.words(row):
         return odd and (set_off or bool(NOTE.match(text)))
     alone = not profile.values(row)
-    prose = bool(NOTE.match(text)) or text.endswith(".") or text.count(" ") > 3
+    is_long = len(text) > 2 * np.median([len(other[first]) for other in profile.rows])
+    prose = bool(NOTE.match(text)) or (is_long and (text.endswith(".") or text.count(" ") > 3))
     return set_off or (alone and (odd or prose or first in profile.numeric)) or (odd and prose)
 
 

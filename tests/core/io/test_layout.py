@@ -162,6 +162,8 @@ def test_the_separator_can_be_overruled():
         (["Smith, John", "Doe, Jane"], None),
         (["hello, how are you", "fine thanks", "ok, bye"], None),
         (["5 kg", "6 kg"], None),
+        (["See:  the notes", "See:  the end"], None),
+        (["PC 17599", "2691", "A/5 21171"], None),
     ],
 )
 def test_one_column_stays_one(written, read):
