@@ -20,7 +20,7 @@ from playground_core.trees.table import Table
 from playground_core.trees.tree import Tree
 
 # Trees grow together in batches of about this many rows in all, which fit in the processor's cache.
-_BATCH_ROWS = 32_000
+_BATCH_ROWS = 40_000
 # Probabilities are rounded to this, so that the order of adding trees can't break a tie.
 DECIMALS = 12
 
@@ -89,7 +89,7 @@ class Forest(TableModel):
         return max(1, int(round(wanted * n_features, 9)))
 
     def _batch_size(self) -> int:
-        width = max(len(getattr(self, "classes_", ())) // 2, self.n_features_in_ // 8, 1)
+        width = 1 + max(len(getattr(self, "classes_", ())), self.n_features_in_) // 8
         return max(1, _BATCH_ROWS // (self._n_rows * width))
 
     def _resamples(self, n_trees: int) -> Iterator[tuple[int, Ints]]:
