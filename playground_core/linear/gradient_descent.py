@@ -17,6 +17,7 @@ EXPLOSION = 1e8
 # A state with a larger loss is not kept, since charts and scores could not square it.
 LARGEST_LOSS = 1e280
 BATCHES_PER_CHECKPOINT = 2000
+DIVERGED = "Gradient descent diverged"
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ class GradientDescentRegressor(LinearModel):
         if self.learning_rate > limit or self.n_iter_ == 0 or losses[-1] > 2 * losses[0]:
             lower = "Lower it" if batched else f"Lower it to below {show(0.99 * limit, 3)}"
             return (
-                f"Gradient descent diverged: a learning rate of {show(self.learning_rate)} makes "
+                f"{DIVERGED}: a learning rate of {show(self.learning_rate)} makes "
                 f"each step overshoot, so the error grows. {lower}, or scale the features."
             )
         data, (target, _) = standardise(X), centre(y)

@@ -10,6 +10,7 @@ from playground_core.arithmetic import show
 from playground_core.base import Classifier
 from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.linear.activations import sigmoid, softmax, softplus
+from playground_core.linear.gradient_descent import DIVERGED
 from playground_core.linear.labels import class_weights
 from playground_core.linear.least_squares import MOST_ROUNDING, NOT_UNIQUE, ROUNDED
 from playground_core.linear.log_loss import LogLoss
@@ -179,7 +180,7 @@ class LogisticRegression(Classifier):
         rising = (np.diff(self.loss_curve_[-20:]) > 1e-9 * self.loss_curve_[-1]).any()
         if Status.DIVERGED in statuses or rising or self.loss_curve_[-1] > self.loss_curve_[0]:
             return (
-                f"Gradient descent diverged: a learning rate of {show(self.learning_rate)} makes "
+                f"{DIVERGED}: a learning rate of {show(self.learning_rate)} makes "
                 "its steps overshoot, so the loss jumps instead of settling. Lower the learning "
                 "rate, or scale the features."
             )

@@ -7,7 +7,7 @@ from typing import Any
 from playground_core import training
 from playground_core.arithmetic import SHOWN_DIGITS, show
 from playground_core.checks import Array, Floats
-from playground_core.linear.gradient_descent import GradientDescentRegressor
+from playground_core.linear.gradient_descent import DIVERGED, GradientDescentRegressor
 from playground_core.linear.labels import known_codes
 from playground_core.linear.logistic import LogisticRegression
 from playground_core.linear.numerics import standardise
@@ -53,7 +53,7 @@ def _snapshots(
         if training.checkpoint(step / last):
             break
     ending = "Converged." if model.converged_ else "Stopped without converging."
-    if not model.converged_ and "diverged" in model.notes_[0]:
+    if any(note.startswith(DIVERGED) for note in model.notes_):
         ending = "It has diverged: lower the learning rate."
     caption = f"{_caption(losses, last, step_name, loss_name)} {ending}"
     return [*snapshots, Snapshot(model, last, float(losses[last]), caption)]

@@ -13,7 +13,7 @@ from playground_core.checks import Array, Floats, Ints
 from playground_core.linear.labels import class_weights
 from playground_core.linear.logistic import TIE
 from playground_core.linear.numerics import standardise
-from playground_core.svm.machine import KernelModel, Machine, train
+from playground_core.svm.machine import NOT_CONVERGED, KernelModel, Machine, train
 from playground_core.svm.problem import Problem, State
 
 # The soft margin that stands in when no hard margin exists.
@@ -71,7 +71,8 @@ class SVC(KernelModel, Classifier):
         if self._inseparable:
             self._note_inseparable()
         if not all(machine.converged for machine in machines):
-            self._note_not_converged()
+            undecided = math.inf == self.C and not self._inseparable
+            self._note(NOT_CONVERGED + (" There may be no hard margin." if undecided else ""))
         return self
 
     def decision_function(self, X: Any) -> Floats:

@@ -24,7 +24,7 @@ MOST_STEPS = 200
 # So many steps with no better objective mean that rounding has taken over.
 PATIENCE = 30
 # It stops when primal and dual agree to this share of the objective.
-GAP = 1e-11
+GAP = 1e-10
 # Steps stop this share of the way to a bound, so as to stay inside.
 REACH = 0.995
 MOST_EXACT_VARIABLES = 200
@@ -67,21 +67,28 @@ def interior_point(problem: Problem) -> Iterator[State]:
         yield state
 
         objective = (ridge * weights) @ (ridge * weights) / 2 + C @ np.maximum(shortfall, 0)
-        best, lowest, stalls = (
-            (state, objective, 0) if objective < lowest else (best, lowest, stalls + 1)
-        )
+        stalls += 1
+        if objective < lowest:
+            best, lowest, stalls = state, objective, 0
         gap = np.vdot(point[:2], point[2:])
-        solved = gap <= 1e3 * GAP * objective and infeasible < 1e-9
-        if (solved and gap <= GAP * objective) or stalls > PATIENCE or min(gap, length) < 1e-200:
+        stuck = stalls > PATIENCE or min(gap, length) < 1e-200
+        closed = gap <= GAP * objective and infeasible < 1e-9
+        # A feature with a large scale barely shows in the objective, so the scores must rest too.
+        if closed and (stuck or unit * np.abs(A @ move).max() < 0.1 * problem.tol):
+            a = _snap_to_bounds(problem, state.a, point / previous)
+            if a is not None and (final := _finish(problem, features, a, w)).converged:
+                yield final
+                return
+        if stuck:
             break
+    yield best
 
-    if solved:
-        # Of each pair, the one that is on its way to zero shrank more in the last step.
-        shrink = point / previous
-        a = np.where(shrink[1] < shrink[3], signs * problem.C, state.a)
-        yield _finish(problem, features, np.where(shrink[0] < shrink[2], 0.0, a), w)
-    else:
-        yield best
+
+def _snap_to_bounds(problem: Problem, a: Floats, shrinkage: Floats) -> Floats | None:
+    """Of each pair, the one on its way to zero shrank more in the last step. None if too soon."""
+    a = np.where(shrinkage[1] < shrinkage[3], problem.signs * problem.C, a)
+    a = rebalance(np.where(shrinkage[0] < shrinkage[2], 0.0, a), problem.low, problem.high, 0.0)
+    return a if abs(a.sum()) < 1e-9 * np.abs(a).sum() else None
 
 
 def _row_span(features: Floats) -> Floats | None:
@@ -134,7 +141,6 @@ def _finish(problem: Problem, features: Floats, a: Floats, w: Floats) -> State:
     def residuals(w: Floats) -> Floats:
         return problem.targets - problem.per_variable(features @ w)
 
-    a = rebalance(a, problem.low, problem.high, 0.0)
     free, sizes = problem.free(a), np.abs(features).max(axis=0)
     rounding = EPSILON * np.abs(a).sum() * sizes
     if (rounding < 1e-7 * problem.tol / (1 + sizes)).all() and len(free) <= MOST_EXACT_VARIABLES:

@@ -15,6 +15,11 @@ from playground_core.svm.problem import Problem, State
 from playground_core.svm.smo import smo
 
 PAIR_STEPS_PER_CHECKPOINT = 32
+FADED = 1e-3
+NOT_CONVERGED = (
+    "The solver did not converge; this is its best so far. "
+    "Scale the features, or lower C, γ or the degree."
+)
 
 
 @dataclass(frozen=True)
@@ -54,8 +59,11 @@ def train(
 def as_machine(problem: Problem, rows: Ints, state: State, n_iter: int) -> Machine:
     bias = problem.bias(state.a, state.residuals) if state.bias is None else state.bias
     shortfall = problem.signs * (state.residuals - bias)
-    # Inside the bounds every α is above 0, so there the rows that reach the margin stand in.
-    a = np.where(shortfall >= 0, state.a, 0.0) if state.move == "interior" else state.a
+    a = state.a
+    if state.move == "interior":
+        # Until the finish no α is exactly 0. Leave out the rows whose α has all but faded.
+        faded = (shortfall < 0) & (np.abs(a) < FADED * np.abs(a).max())
+        a = np.where(faded, 0.0, a)
     slack = np.maximum(shortfall, 0.0)
     if state.converged:
         # Only a row at α = C can have slack; the rest is the solver's tolerance.
@@ -134,9 +142,3 @@ class KernelModel(Estimator):
         if not hasattr(self, "_machines") or self._kernel.name != "linear":
             raise AttributeError("coef_ exists only after a fit with the linear kernel.")
         return np.array([machine.w for machine in self._machines])
-
-    def _note_not_converged(self) -> None:
-        self._note(
-            "The solver did not converge; this is its best so far. "
-            "Scale the features, or lower C, γ or the degree."
-        )

@@ -92,7 +92,11 @@ def _move(state: State, rows: Ints, names: Names) -> str:
         return f"the α of rows {i} and {j} move together" if i != j else f"the α of row {i} moves"
     if state.move == "newton":
         return f"the α of the {len(state.moved):,} rows on the edge move at once"
-    return "w = 0, so every point scores the same" if state.move == "start" else "w and b move"
+    return (
+        "w = 0, so every point scores the same"
+        if state.move == "start"
+        else "w, b and every α move"
+    )
 
 
 def _snapshot(model: SVC | SVR, step: int, what: str) -> Snapshot:

@@ -1,6 +1,6 @@
 """The working behind one machine's score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ TOO_LARGE = (
     "The sum over the support vectors is left out: its terms are so much larger than their total "
     "that rounding would swamp it. This gives the same score. Scale the features to see both."
 )
+UNFINISHED = "The solver has not finished, so its α do not yet add up to w. The score comes from w."
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def score_steps(
             remark = "No row is a support vector, so only the bias is left."
             step = Step("Take the bias", "f(x) = b", [line], remark=remark)
         else:
-            step = _weight_step(kernel, machine.w, machine.bias, x, names, label, "")
+            step = _weight_step(kernel, machine.w, machine.bias, x, names, label)
         return Scored([step], step.lines[-1].value, [])
 
     K = kernel(x[None], vectors)[0]
@@ -53,10 +54,11 @@ def score_steps(
     ]
     score = steps[-1].lines[-1].value
     if machine.w is not None:
-        direct = _weight_step(kernel, machine.w, machine.bias, x, names, label, "")
+        direct = _weight_step(kernel, machine.w, machine.bias, x, names, label)
         by_vectors, score = score, direct.lines[-1].value
         if abs(by_vectors - score) > 1e-6 * abs(score) + 1e-9:
-            steps = [_weight_step(kernel, machine.w, machine.bias, x, names, label, TOO_LARGE)]
+            why = TOO_LARGE if machine.converged else UNFINISHED
+            steps = [replace(direct, remark=f"{why} {direct.remark}".strip())]
         elif kernel.name == "linear":
             steps += [_w_step(machine, vectors, names), direct]
     return Scored(steps, score, machine.rows[order].tolist())
@@ -133,13 +135,12 @@ def _w_step(machine: Machine, vectors: Floats, names: Names) -> Step:
 
 
 def _weight_step(
-    kernel: Kernel, w: Floats, bias: float, x: Floats, names: Names, label: str, remark: str
+    kernel: Kernel, w: Floats, bias: float, x: Floats, names: Names, label: str
 ) -> Step:
     linear = kernel.name == "linear"
     features = names.features if linear else [f"φ{index + 1}" for index in range(len(w))]
     terms = term_lines(w, kernel.features(x[None])[0], features)
     score = Line(label, total([*(term.value for term in terms), bias]))
     formula = r"f(x) = w \cdot x + b" if linear else r"f(x) = w \cdot \varphi(x) + b"
-    if not linear:
-        remark += " φ lists the products of features that the polynomial kernel stands for."
-    return Step("Score the point with w", formula, [*terms, score], remark=remark.strip())
+    remark = "" if linear else "φ lists the products of features that the kernel stands for."
+    return Step("Score the point with w", formula, [*terms, score], remark=remark)

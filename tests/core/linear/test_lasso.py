@@ -3,7 +3,7 @@ from decimal import Decimal, localcontext
 import numpy as np
 import pytest
 from sklearn import linear_model
-from sklearn.preprocessing import PolynomialFeatures, scale
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from playground_core import training
 from playground_core.base import clone
@@ -49,7 +49,7 @@ def certified_predictions(model, X, y, l1, l2):
         powers(0, 10, 60),
         powers(0, 3, 9),
         powers(-2, 2, 40, features=2),
-        (scale(powers(20, 60, 60)[0]), powers(20, 60, 60)[1]),
+        (StandardScaler().fit_transform(powers(20, 60, 60)[0]), powers(20, 60, 60)[1]),
     ],
     ids=["unit", "raw", "wide", "two features", "scaled ages"],
 )

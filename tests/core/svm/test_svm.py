@@ -122,6 +122,12 @@ def test_unscaled_data_is_solved(C):
         np.testing.assert_allclose([*model.coef_[0], *model.intercept_], expected, rtol=1e-7)
 
 
+def test_a_feature_that_barely_shows_in_the_objective_is_still_settled():
+    model = SVC(0.001, kernel="linear").fit([[1e5, 4], [0, 2], [0, 4]], [0, 0, 1])
+    assert model.converged_
+    assert model.coef_[0] == pytest.approx([-4e-8, 0.002], rel=0.05)
+
+
 @pytest.mark.parametrize("model", [SVC(kernel="linear"), SVC(), SVR(kernel="linear"), SVR()])
 def test_a_large_offset_changes_nothing(model):
     x, y, query = np.array([[0.0], [1], [5], [6]]), [0, 0, 1, 1], np.array([[4.0], [2]])
