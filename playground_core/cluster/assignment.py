@@ -36,9 +36,10 @@ class Table:
         sums = shifted.sum(axis=1)
         self.mean_variance = float(lengths.sum() - sums @ (sums / len(X))) / X.size
         # The same in single precision, in units of the longest row: twice as quick.
-        self._unit = self._longest**0.5 or 1.0
+        unit = self._longest**0.5 or 1.0
+        self._units = np.array([unit] * X.shape[1] + [unit * unit])
         self._coarse = np.ones((X.shape[1] + 1, len(X)), dtype=np.float32)
-        self._coarse[:-1] = shifted * (-2 / self._unit)
+        self._coarse[:-1] = shifted * (-2 / unit)
         self._coarse_error = 4e-7 * (X.shape[1] + 3)
 
     def assign(self, centres: Floats) -> tuple[Array, Floats]:
@@ -48,15 +49,15 @@ class Table:
     def members(self, centres: Floats) -> Bools:
         """`assign` for each start: whether a row is in a cluster, as (clusters, starts, rows)."""
         n_starts, k, _ = centres.shape
-        scaled = (centres.transpose(1, 0, 2) - self._origin) / self._unit
-        lengths = np.einsum("ijk,ijk->ij", scaled, scaled)
+        shifted = centres.transpose(1, 0, 2).reshape(k * n_starts, -1) - self._origin
+        lengths = np.vecdot(shifted, shifted)
         # The bound on the error holds only for centres that are no further out than the rows.
-        if np.count_nonzero(lengths > 1.01):
+        if np.count_nonzero(lengths > 1.01 * self._longest):
             labels = np.array([self.assign(start)[0] for start in centres])
             return np.equal.outer(np.arange(k), labels)
-        factors = np.concatenate([scaled, lengths[..., None]], axis=2, dtype=np.float32)
+        factors = np.concatenate([shifted, lengths[:, None]], axis=1) / self._units
         # ‖x‖² is the same for every centre, so it can be left out.
-        scores = (factors.reshape(k * n_starts, -1) @ self._coarse).reshape(k, n_starts, -1)
+        scores = (factors.astype(np.float32) @ self._coarse).reshape(k, n_starts, -1)
         reach = scores.min(axis=0)
         reach += self._coarse_error
         members = scores <= reach
@@ -68,11 +69,13 @@ class Table:
         """Each cluster's mean, and its number of rows, shaped (starts, clusters)."""
         flags = members.reshape(-1, len(self.X)).view(np.uint8).astype(np.float64)
         if self.X.shape[1] <= FEW_FEATURES:
-            totals = (flags @ self._columns[:-1, :, None])[..., 0].T
+            totals = (flags @ self._columns[:-1, :, None])[..., 0]
         else:
-            totals = flags @ self._columns[:-1].T
-        totals = totals.reshape(*members.shape[:2], -1).transpose(1, 0, 2)
-        return self._origin + totals[..., :-1] / np.maximum(totals[..., -1:], 1), totals[..., -1]
+            totals = self._columns[:-1] @ flags.T
+        means = totals[:-1] / np.maximum(totals[-1], 1)
+        means += self._origin[:, None]
+        shape = members.shape[:2]
+        return means.reshape(-1, *shape).T, totals[-1].reshape(shape).T
 
     def rough_squared(self, points: Floats) -> Floats:
         """The squared distance from each of `points` to each row, give or take rounding."""

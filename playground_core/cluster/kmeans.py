@@ -19,6 +19,8 @@ from playground_core.distances import (
 
 # Starts run side by side while their distances number no more than this.
 BATCH_SIZE = 2**18
+# Smaller values vanish when squared, so they can't tell rows apart.
+NEGLIGIBLE = 1e-160
 
 
 class _Outcome(NamedTuple):
@@ -70,6 +72,8 @@ class KMeans(Clusterer, Transformer):
         if not best.converged:
             cause = "Allow more iterations" if best.n_iter == self.max_iter else "Time ran out"
             self._note(f"The centroids were still moving after iteration {best.n_iter}. {cause}.")
+        elif np.count_nonzero(np.bincount(labels)) < len(best.centres):
+            self._note("A cluster ended with no rows. Scale the features, or ask for fewer.")
         return self
 
     def predict(self, X: Any) -> Ints:
@@ -164,9 +168,9 @@ def check_cluster_count(name: str, k: int, X: Floats) -> None:
 
 def too_few_points(X: Floats, k: int) -> Floats | None:
     """The distinct rows, if there are fewer than k."""
-    if len(set(X[: 4 * k, 0].tolist())) >= k:
+    if len({value for value in X[: 4 * k, 0].tolist() if abs(value) > NEGLIGIBLE}) >= k:
         return None
-    points = np.unique(X, axis=0)
+    points = np.unique(np.where(np.abs(X) > NEGLIGIBLE, X, 0), axis=0)
     return points if len(points) < k else None
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from playground_core.checks import Array, Floats
-from playground_core.cluster.assignment import first_nearest
+from playground_core.cluster.assignment import TIE_RATIO, first_nearest
 from playground_core.cluster.dbscan import DBSCAN
 from playground_core.cluster.kmeans import KMeans
 from playground_core.distances import magnifier
@@ -23,9 +23,16 @@ def _kmeans_surface(model: KMeans, xs: Floats, ys: Floats) -> Array:
     n_runs = math.ceil(len(xs) / RUN)
     padded = xs.take(np.arange(n_runs * RUN + 1), mode="clip")
     across, down = ((padded - centres[:, :1]) * zoom) ** 2, ((ys - centres[:, 1:]) * zoom) ** 2
-    ends, _ = first_nearest(across[:, ::RUN, None] + down[:, None, :])
+    squared = across[:, ::RUN, None] + down[:, None, :]
+    ends, least = first_nearest(squared)
     labels = ends[:-1].T.astype(np.intp)[:, :, None].repeat(RUN, axis=2)
-    runs, rows = np.nonzero(ends[:-1] != ends[1:])
+    unsettled = ends[:-1] != ends[1:]
+    contenders = squared <= least * TIE_RATIO
+    if np.count_nonzero(contenders) > least.size:
+        # An end that is tied vouches for neither cell.
+        tied = contenders.sum(axis=0) > 1
+        unsettled |= tied[:-1] | tied[1:]
+    runs, rows = np.divmod(unsettled.ravel().nonzero()[0], len(ys))
     in_runs = across[:, :-1].reshape(-1, n_runs, RUN)
     labels[rows, runs], _ = first_nearest(in_runs.take(runs, axis=1) + down[:, rows, None])
     return labels.reshape(len(ys), -1)[:, : len(xs)]

@@ -22,6 +22,7 @@ from playground_core.neighbors.measuring import (
     sentences,
     short_total,
     shortening_remark,
+    top_percent,
 )
 from playground_core.neighbors.search import nearest, smallest
 from playground_core.working import Evidence, Line, Names, Step, Working, explain
@@ -193,12 +194,12 @@ def _explain_mixture(model: GaussianMixture, row: Array, names: Names) -> Workin
         last,
     ]
     leaders = np.flatnonzero(probabilities == probabilities.max())
-    name, percent = clusters[leaders[0]], show(100 * probabilities.max(), 3)
+    name, percent = clusters[leaders[0]], top_percent(probabilities)
     if len(leaders) > 1:
         tied = listed(map(cluster_name, leaders))
-        sentence = f"{tied} tie at {percent}%, and a tie goes to the first: {name}."
+        sentence = f"{tied} tie at {percent}, and a tie goes to the first: {name}."
     else:
-        sentence = f"{name} is the most likely to have produced this point, at {percent}%."
+        sentence = f"{name} is the most likely to have produced this point, at {percent}."
     evidence = Evidence(points=model.means_)
     return Working(sentence, steps, int(leaders[0]), probabilities.tolist(), evidence)
 

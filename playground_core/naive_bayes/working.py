@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, exp, ln, number, show, total
+from playground_core.arithmetic import Expression, exp, ln, number, total
 from playground_core.blocks import level_ties
 from playground_core.checks import Array, Floats, Ints
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.factors import factors
-from playground_core.neighbors.measuring import MOST_SHOWN, listed, sentences
+from playground_core.neighbors.measuring import MOST_SHOWN, listed, sentences, top_percent
 from playground_core.working import Line, Names, Step, Working, explain
 
 
@@ -136,8 +136,8 @@ def _verdict(classes: Array, scores: list[Line], probabilities: Floats) -> str:
             "the first in sorted order."
         )
     else:
-        percent = show(100 * probabilities.max(), 3)
-        verdict = f"{leaders[0]} is the most probable class, at {percent}%."
+        percent = top_percent(probabilities)
+        verdict = f"{leaders[0]} is the most probable class, at {percent}."
     if all(line.value == -math.inf for line in scores):
         return f"Every class is ruled out by a zero, so the priors decide: {verdict}"
     return f"By prior times likelihood, {verdict}"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, absolute, number, sqrt, total
+from playground_core.arithmetic import Expression, absolute, number, show, sqrt, total
 from playground_core.checks import Floats
 from playground_core.distances import magnifier
 from playground_core.working import Line
@@ -19,6 +19,13 @@ FORMULAS = {
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def top_percent(probabilities: Floats) -> str:
+    """The largest probability, never rounded up to a certainty."""
+    if probabilities.max() > 0.999 and np.count_nonzero(probabilities) > 1:
+        return "over 99.9%"
+    return f"{show(100 * probabilities.max(), 3)}%"
 
 
 def listed(names: Iterable[object]) -> str:

@@ -51,7 +51,9 @@ def smallest(distances: Floats, k: int, indices: Ints, n_rows: int) -> tuple[Flo
     keys = distances.view(np.int64) + spare // 2
     keys &= -spare
     keys |= indices
-    if keys.shape[-1] > max(64, 2 * k):
+    if k == 1:
+        keys = keys.min(axis=-1, keepdims=True)
+    elif keys.shape[-1] > max(64, 2 * k):
         keys.partition(k - 1)
         keys = keys[..., :k]
     keys.sort()

@@ -124,10 +124,8 @@ class _Painter:
         wanted = (down * piece[0] < self.grid[0]) & (across * piece[1] < self.grid[1])
 
         if self.question.labels is not None:
-            first, reach = (
-                tiles.candidates[parents, possible.argmax(axis=-1)],
-                self._distance(reach),
-            )
+            first = tiles.candidates[parents, possible.argmax(axis=-1)]
+            reach = self._distance(reach)
             settled = wanted & self._settled(tiles, possible, first, near, reach)
             answers = self.question.answer(reach[settled, None], first[settled, None])
             lines = answers[:, None, None].repeat(piece[1], axis=2)

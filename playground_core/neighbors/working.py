@@ -19,6 +19,7 @@ from playground_core.neighbors.measuring import (
     sentences,
     short_total,
     shortening_remark,
+    top_percent,
 )
 from playground_core.working import Evidence, Line, Names, Step, Working, explain
 
@@ -74,7 +75,7 @@ def _explain_vote(model: KNeighborsClassifier, row: Array, names: Names) -> Work
         sentence = f"{winner} wins, with the votes of {count} of the {k} nearest rows."
     else:
         sentence = (
-            f"{winner} wins, with {show(100 * probabilities.max(), 3)}% of the vote of the {k} "
+            f"{winner} wins, with {top_percent(probabilities)} of the vote of the {k} "
             "nearest rows, in which nearer rows count for more."
         )
     vote = Step(

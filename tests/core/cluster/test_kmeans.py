@@ -73,6 +73,12 @@ def test_units_change_nothing(offset, scale):
     assert_allclose(np.sort(model.cluster_centers_[:, 0] - offset) / scale, [0.5, 5.5])
 
 
+def test_rows_that_differ_by_too_little_to_square_count_as_one_point():
+    model = KMeans(3).fit([[0, 0], [1e-170, 0], [0, 1]])
+    assert model.converged_
+    assert "only 2 distinct points" in model.notes_[0]
+
+
 def test_one_wild_row_does_not_blur_the_others():
     X = np.c_[[1e15, 0, 0.001, 0.005, 0.006]]
     model = KMeans(3, n_init=5, tol=0, random_state=0).fit(X)
@@ -134,6 +140,11 @@ def test_a_long_film_is_thinned():
 def test_the_surface_breaks_ties_on_grid_lines_as_predict_does(across):
     X = np.array([[0.7, 0.1], [0.1, 0.1], [0.1, 0.7], [0.7, 0.7], [0.41, 0.4], [0.43, 0.4]])
     assert_same_surface(KMeans(6, init=X).fit(X), np.arange(across) / 100, np.arange(90) / 100)
+
+
+def test_the_surface_follows_near_ties_on_very_unequal_axes():
+    X = np.array([[0, 0], [0, 1]])
+    assert_same_surface(KMeans(2, init=X).fit(X), np.linspace(-1e6, 1e6, 9), np.array([0.7, 0.9]))
 
 
 def test_a_rows_silhouette_step_reaches_the_metric():
