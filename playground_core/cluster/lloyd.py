@@ -26,13 +26,17 @@ class Round(NamedTuple):
 def lloyd(table: Table, centres: Floats, tol: float) -> Iterator[Round]:
     """Assign each row to its nearest centre, move each centre to its rows' mean, and repeat."""
     starts = np.arange(len(centres))
+    # Where one column's rounding swamps the others, clusters would empty again for ever.
+    reseeds_left = [2 * centres.shape[1]] * len(centres)
     for iteration in count(1):
         means, sizes = table.means(table.members(centres))
         moves = (means - centres).reshape(len(starts), -1)
         converged = np.vecdot(moves, moves) <= tol * table.mean_variance
         if np.count_nonzero(sizes) < sizes.size:
             for start in np.flatnonzero(sizes.min(axis=1) == 0):
-                means[start], converged[start] = _reseeded_means(table, centres[start]), False
+                if reseeds_left[starts[start]]:
+                    reseeds_left[starts[start]] -= 1
+                    means[start], converged[start] = _reseeded_means(table, centres[start]), False
         centres = means
         yield Round(iteration, starts, centres, converged)
         if np.count_nonzero(converged):

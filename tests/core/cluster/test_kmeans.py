@@ -79,6 +79,14 @@ def test_rows_that_differ_by_too_little_to_square_count_as_one_point():
     assert "only 2 distinct points" in model.notes_[0]
 
 
+def test_a_column_that_swamps_the_rest_does_not_reseed_for_ever():
+    for seed in range(60):
+        X = np.random.default_rng(seed).integers(100, size=(9, 1)).repeat(2, axis=0) * 1e100
+        model = KMeans(14, random_state=0).fit(np.c_[X, np.arange(18)])
+        assert model.converged_
+        assert len(set(model.labels_)) == 14 or "Scale" in model.notes_[0]
+
+
 def test_one_wild_row_does_not_blur_the_others():
     X = np.c_[[1e15, 0, 0.001, 0.005, 0.006]]
     model = KMeans(3, n_init=5, tol=0, random_state=0).fit(X)
