@@ -1,7 +1,6 @@
 """Linear models: least squares, its penalised forms, gradient descent and logistic regression."""
 
 from playground_core.linear import replay, surface, working  # noqa: F401  (they register)
-from playground_core.linear.activations import sigmoid, softmax
 from playground_core.linear.gradient_descent import GradientDescentRegressor
 from playground_core.linear.landscape import LossGrid, loss_grid, parameter_values
 from playground_core.linear.lasso import ElasticNet, Lasso
@@ -21,6 +20,4 @@ __all__ = [
     "loss_grid",
     "parameter_values",
     "regularisation_path",
-    "sigmoid",
-    "softmax",
 ]

@@ -8,11 +8,10 @@ import numpy as np
 
 from playground_core import checks, training
 from playground_core.checks import Floats
-from playground_core.linear.activations import softplus
 from playground_core.linear.gradient_descent import GradientDescentRegressor
 from playground_core.linear.labels import known_codes
 from playground_core.linear.least_squares import LinearModel
-from playground_core.linear.log_loss import LogLoss
+from playground_core.linear.log_loss import LogLoss, softplus
 from playground_core.linear.logistic import LogisticRegression
 from playground_core.linear.numerics import standardise, triangle
 

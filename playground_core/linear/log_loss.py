@@ -14,6 +14,11 @@ from playground_core.checks import Bools, Floats
 LARGEST_EXPONENT = 500.0
 
 
+def softplus(z: Floats) -> Floats:
+    """ln(1 + exp(z)), which is −ln sigmoid(−z)."""
+    return np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
+
+
 class Point(NamedTuple):
     """Some weights, and all that the solvers need to know about the loss there."""
 
@@ -54,6 +59,21 @@ class LogLoss:
     def gradient(self, point: Point) -> Floats:
         """Σ share × (P − truth) x + l2 w. The L1 term has a corner, so solvers treat it apart."""
         return (point.errors * self.shares) @ self.design + self.l2 * point.weights
+
+    def hedged(self, point: Point, caution: float) -> Point:
+        """The point with less certain probabilities, for working out a safer curvature.
+
+        A row that the model is sure of has no curvature, so Newton's step does not see it and
+        may throw it to the wrong side. Odds of caution / (1 + its lead)² keep it in view.
+        """
+        if not caution:
+            return point
+        scores = point.scores
+        if len(scores) == 1:
+            return point._replace(spread=point.spread + caution / (1 + np.abs(scores)) ** 2)
+        P = point.errors + self.truth + caution / (1 + scores.max(axis=0) - scores) ** 2
+        P /= P.sum(axis=0)
+        return point._replace(errors=P - self.truth, spread=P * (1 - P))
 
     def separates(self, point: Point) -> bool:
         """Whether each row's own class gets more than half of the probability."""

@@ -8,12 +8,12 @@ import numpy as np
 from playground_core import checks, training
 from playground_core.arithmetic import show
 from playground_core.base import Classifier
+from playground_core.blocks import sigmoid, softmax
 from playground_core.checks import Array, Bools, Floats, Ints
-from playground_core.linear.activations import sigmoid, softmax, softplus
 from playground_core.linear.gradient_descent import DIVERGED
 from playground_core.linear.labels import class_weights
 from playground_core.linear.least_squares import MOST_ROUNDING, NOT_UNIQUE, ROUNDED
-from playground_core.linear.log_loss import LogLoss
+from playground_core.linear.log_loss import LogLoss, softplus
 from playground_core.linear.logistic_solvers import State, Status, gradient_descent, newton
 from playground_core.linear.newton import MOST_DENSE_FEATURES
 from playground_core.linear.numerics import Standardised, independent_directions, standardise

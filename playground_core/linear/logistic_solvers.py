@@ -14,8 +14,13 @@ from playground_core.linear.log_loss import LogLoss, Point
 from playground_core.linear.newton import newton_step
 from playground_core.linear.numerics import NOISE, Standardised
 
-# Up to here Newton's steps are the textbook's, unless they overshoot. Later ones may stretch.
+# On a table small enough to check by hand, the first steps are the textbook's unless they
+# overshoot. Otherwise a step may be lengthened.
+PLAIN_ROWS = 100
 PLAIN_STEPS = 8
+BOOST = 1.5
+# After a step overshoots badly, the next ones are hedged by this much, fading as they succeed.
+CAUTION = 1e-5
 
 
 class Status(Enum):
@@ -72,20 +77,36 @@ def newton(loss: LogLoss, tol: float) -> Iterator[State]:
     """w ← w − H⁻¹ gradient, until the scores are within `tol` of the optimum's."""
     point = loss.start()
     yield State(point.weights, point.value)
+    caution, quiet = 0.0, 0
     for count in itertools.count(1):
         gradient = loss.gradient(point)
-        step, exact = newton_step(loss, point, gradient)
+        step, exact = newton_step(loss, loss.hedged(point, caution), gradient)
         if len(step) > 1:
             # The softmax ignores what all classes share; only an L1 penalty has a use for it.
             step -= step.sum(axis=0) * (loss.l1 == 0) / len(step)
         change = loss.scores(step)
         largest = float(np.abs(change).max())
         # Near the optimum each exact step squares the error. Failing that, little is left to gain.
-        settled = exact and 4 * largest * largest <= tol
-        settled |= abs(_promise(loss, point, gradient, step)) <= max(tol**2, NOISE) * point.value
+        promise = _promise(loss, point, gradient, step)
+        small = exact and 4 * largest * largest <= tol
+        small |= abs(promise) <= max(tol**2, NOISE) * point.value
+        quiet = quiet + 1 if small else 0
+        # An L1 step sees only some of the weights, so a second one must agree.
+        settled = quiet > loss.has_l1 and not caution
+        if count == 1 and len(loss.design) > PLAIN_ROWS:
+            # From zero the step is a least-squares fit, whose R² is this share. It falls short,
+            # and by more the better it fits, so lengthening it saves a step or two.
+            boost = 1 + BOOST * promise / max(len(step) - 1, 1)
+            step, change = boost * step, boost * change
 
-        before, point = point, _line_search(loss, point, step, change, count > PLAIN_STEPS)
-        status = Status.STUCK if point is before else Status.RUNNING
+        point, length = _line_search(loss, point, step, change, count > PLAIN_STEPS)
+        status = Status.RUNNING if length or caution or quiet == 1 else Status.STUCK
+        if small or not length:
+            caution = 0.0
+        elif length < 0.5 and count > PLAIN_STEPS:
+            caution = min(max(4 * caution, CAUTION), 1.0)
+        elif length >= 1:
+            caution = caution / 4 if caution > 1e-3 * CAUTION else 0.0
         if settled:
             status = Status.CONVERGED
         if not (loss.has_l1 or loss.has_l2):
@@ -106,8 +127,10 @@ def _promise(loss: LogLoss, point: Point, gradient: Floats, step: Floats) -> flo
     return float(gain)
 
 
-def _line_search(loss: LogLoss, start: Point, step: Floats, change: Floats, stretch: bool) -> Point:
-    """Take the step, halved until it lowers the loss. If nothing does, stay at `start`."""
+def _line_search(
+    loss: LogLoss, start: Point, step: Floats, change: Floats, stretch: bool
+) -> tuple[Point, float]:
+    """Take the step, halved until it lowers the loss. Gives the point and the length taken."""
 
     def go(length: float) -> Point:
         return loss.at(start.weights + length * step, start.scores + length * change)
@@ -117,11 +140,10 @@ def _line_search(loss: LogLoss, start: Point, step: Floats, change: Floats, stre
         while not reached.value <= start.value * (1 + 1e-15):
             length /= 2
             if length < 1e-18:
-                return start
+                return start, 0.0
             reached = go(length)
         while stretch and 1 <= length < 8:
-            length *= 2
-            if not (further := go(length)).value < reached.value * (1 - 1e-9):
+            if not (further := go(2 * length)).value < reached.value * (1 - 1e-9):
                 break
-            reached = further
-    return reached
+            reached, length = further, 2 * length
+    return reached, length

@@ -90,7 +90,7 @@ def _l1_step(H: Curvature, weights: Floats, gradient: Floats) -> Floats:
     """
     l1 = H.loss.l1
     pull = np.where((weights != 0) | (l1 == 0), np.inf, np.abs(gradient) - l1)
-    count = int(min(np.count_nonzero(pull > 0), 50 + 3 * np.count_nonzero(weights) // 2))
+    count = min(weights.size, 50 + 3 * int(np.count_nonzero(weights)) // 2)
     if count > MOST_LASSO_WEIGHTS and len(l1) > MOST_DENSE_FEATURES:
         return proximal_gradients(H, weights, gradient)
     chosen = np.sort(np.argsort(-pull, axis=None, kind="stable")[:count])

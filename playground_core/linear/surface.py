@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from playground_core.blocks import sigmoid
 from playground_core.checks import Floats
-from playground_core.linear.activations import sigmoid
 from playground_core.linear.least_squares import LinearModel
 from playground_core.linear.logistic import LogisticRegression
 from playground_core.surface import fast_surface

@@ -24,10 +24,10 @@ MOST_STEPS = 200
 # So many steps with no better objective mean that rounding has taken over.
 PATIENCE = 30
 # It stops when primal and dual agree to this share of the objective.
-GAP = 1e-10
-# Steps stop this share of the way to a bound, so as to stay inside.
-REACH = 0.995
-MOST_EXACT_VARIABLES = 200
+GAP = 1e-9
+# Steps stop this share of the way to a bound, so as to stay inside. Few weights allow more.
+REACH, LONG_REACH = 0.995, 0.9995
+SMALL = 100
 
 
 def interior_point(problem: Problem) -> Iterator[State]:
@@ -55,6 +55,7 @@ def interior_point(problem: Problem) -> Iterator[State]:
     # Rows: α, C − α, surplus, ξ. Each of the first two is paired with the one two below it.
     point = np.array([C / 2, C / 2, np.maximum(-goals, 0) + 1, np.maximum(goals, 0) + 1])
     shortfall, infeasible, best, lowest, stalls = goals, 1.0, start, np.inf, 0
+    solution = None
     for _ in range(MOST_STEPS):
         move, change, length = _predict_and_correct(A, ridge, shortfall, weights, point)
         previous, point, weights = point, point + length * change, weights + length * move
@@ -72,16 +73,18 @@ def interior_point(problem: Problem) -> Iterator[State]:
             best, lowest, stalls = state, objective, 0
         gap = np.vdot(point[:2], point[2:])
         stuck = stalls > PATIENCE or min(gap, length) < 1e-200
-        closed = gap <= GAP * objective and infeasible < 1e-9
-        # A feature with a large scale barely shows in the objective, so the scores must rest too.
-        if closed and (stuck or unit * np.abs(A @ move).max() < 0.1 * problem.tol):
+        if gap <= GAP * objective and infeasible < 1e-9:
             a = _snap_to_bounds(problem, state.a, point / previous)
             if a is not None and (final := _finish(problem, features, a, w)).converged:
-                yield final
-                return
+                solution = final
+                # A feature with a large scale barely shows in the objective, so go on, if
+                # rounding allows, until the scores near the margin are at rest too.
+                drift = np.abs(A @ move) / (1 + np.abs(shortfall))
+                if unit * drift.max() < 0.1 * problem.tol:
+                    break
         if stuck:
             break
-    yield best
+    yield solution or best
 
 
 def _snap_to_bounds(problem: Problem, a: Floats, shrinkage: Floats) -> Floats | None:
@@ -106,25 +109,26 @@ def _predict_and_correct(
     ratios = primals / duals
     stiffness = 1 / (ratios[0] + ratios[1])
     solve = _solver(A * np.sqrt(stiffness)[:, None], ridge)
-    imbalance = duals[0] @ A - ridge**2 * weights
+    reach = LONG_REACH if len(weights) <= 4 else REACH
+    imbalance = duals[0] @ A - ridge * ridge * weights
 
-    def newton(products: Floats) -> tuple[Floats, Floats, float]:
-        """The step that would bring duals × primals to `products`."""
-        aims = products / duals
-        pull = stiffness * (shortfall + aims[0] - aims[1])
+    def newton(pull: Floats, aims: Floats) -> tuple[Floats, Floats, float]:
+        """The step after which duals × primals would be duals × (primals + aims)."""
         move = solve(imbalance + pull @ A)
         change = np.empty_like(point)
-        change[0] = pull - stiffness * (A @ move)
-        change[1] = -change[0]
-        change[2:] = aims - primals - ratios * change[:2]
-        return move, change, 1 / max(-(change / point).min(), REACH)
+        np.subtract(pull, stiffness * (A @ move), out=change[0])
+        np.negative(change[0], out=change[1])
+        np.subtract(aims, ratios * change[:2], out=change[2:])
+        return move, change, 1 / max(-float((change / point).min()), reach)
 
-    _, trial, room = newton(np.zeros_like(duals))
-    ahead = point + min(room, 1.0) * trial
-    gap = np.vdot(duals, primals)
-    mu = (np.vdot(ahead[:2], ahead[2:]) / gap) ** 3 * gap / duals.size
-    move, change, room = newton(mu - min(room, 1.0) * trial[:2] * trial[2:])
-    return move, change, REACH * room
+    # Predict with products of zero; how far that gets shows how small a μ to aim for.
+    _, trial, room = newton(stiffness * shortfall, -primals)
+    room, gap = min(room, 1.0), float(np.vdot(duals, primals))
+    curved = trial[:2] * trial[2:]
+    left = 1 - room + room * room * float(curved.sum()) / gap
+    aims = (max(left, 0.0) ** 3 * gap / duals.size - room * curved) / duals
+    move, change, room = newton(stiffness * (shortfall + aims[0] - aims[1]), aims - primals)
+    return move, change, reach * room
 
 
 def _solver(A: Floats, ridge: Floats) -> Callable[[Floats], Floats]:
@@ -143,7 +147,9 @@ def _finish(problem: Problem, features: Floats, a: Floats, w: Floats) -> State:
 
     free, sizes = problem.free(a), np.abs(features).max(axis=0)
     rounding = EPSILON * np.abs(a).sum() * sizes
-    if (rounding < 1e-7 * problem.tol / (1 + sizes)).all() and len(free) <= MOST_EXACT_VARIABLES:
+    # Worth it on a small table, or if a faint α may be one that is creeping towards zero.
+    wanted = len(a) <= SMALL or (np.abs(a[free]) < 1e-3 * np.abs(a).max()).any()
+    if wanted and len(free) <= SMALL and (rounding < 1e-7 * problem.tol / (1 + sizes)).all():
         exact = a.copy()
         newton_step(problem, exact, residuals(problem.per_row(a) @ features), free)
         summed = problem.per_row(exact) @ features

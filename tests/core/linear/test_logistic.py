@@ -6,7 +6,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import PolynomialFeatures, scale
 
 from playground_core import training
-from playground_core.linear import LogisticRegression, sigmoid, softmax
+from playground_core.linear import LogisticRegression
 
 
 def overlapping(classes):
@@ -131,6 +131,15 @@ def test_collinear_columns_with_no_penalty_share_the_weight():
     assert "not unique" in both.notes_[0]
 
 
+def test_an_l1_fit_does_not_stop_while_a_zero_weight_could_still_help():
+    X, y = make_moons(200, noise=0.3, random_state=0)
+    X = PolynomialFeatures(15, include_bias=False).fit_transform(X * [10, 3e4] + [40, 7e4])
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    usual, strict = (LogisticRegression("l1", C=1e4, tol=tol).fit(X, y) for tol in (1e-4, 0))
+    assert usual.converged_
+    assert usual.loss_curve_[-1] == pytest.approx(strict.loss_curve_[-1], rel=1e-7)
+
+
 def test_too_high_a_rate_is_reported():
     model = LogisticRegression(solver="gradient-descent").fit([[100], [200], [300]], [0, 1, 1])
     assert "diverged" in model.notes_[0]
@@ -165,11 +174,6 @@ def test_progress_only_rises_and_the_fit_stops_when_time_is_up():
     with training.watch(seconds=-1):
         model = LogisticRegression().fit(X, y)
     assert "did not converge" in model.notes_[0]
-
-
-def test_sigmoid_and_softmax_do_not_overflow():
-    assert sigmoid(np.array([-1000.0, 0, np.log(3), 1000])) == pytest.approx([0, 0.5, 0.75, 1])
-    assert softmax(np.array([1000, 1000 + np.log(3), -1000])) == pytest.approx([0.25, 0.75, 0])
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 from sklearn import svm
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.preprocessing import PolynomialFeatures
 
 from playground_core import training
 from playground_core.svm import SVC, SVR, margins, pair_scores
@@ -120,6 +121,13 @@ def test_unscaled_data_is_solved(C):
     expected = np.linalg.solve(on_margin, [-1, 1, 1])
     if C > 1:
         np.testing.assert_allclose([*model.coef_[0], *model.intercept_], expected, rtol=1e-7)
+
+
+@pytest.mark.parametrize("C", [1, 1e4])
+def test_raw_powers_up_to_degree_15_are_solved(C):
+    X, y = make_moons(300, noise=0.3, random_state=0)
+    X = PolynomialFeatures(15, include_bias=False).fit_transform(X)
+    assert SVC(C, kernel="linear").fit(X, y).converged_
 
 
 def test_a_feature_that_barely_shows_in_the_objective_is_still_settled():
