@@ -1,1 +1,58 @@
 """Classical machine learning in NumPy, written to be read."""
+
+from playground_core.cluster import DBSCAN, GaussianMixture, KMeans
+from playground_core.ensembles import (
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from playground_core.experiment.experiment import Experiment
+from playground_core.linear import (
+    ElasticNet,
+    GradientDescentRegressor,
+    Lasso,
+    LinearRegression,
+    LogisticRegression,
+    Ridge,
+)
+from playground_core.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB, MultinomialNB
+from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from playground_core.surface import decision_surface
+from playground_core.svm import SVC, SVR
+from playground_core.trees import (
+    C45Classifier,
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    ID3Classifier,
+)
+
+__all__ = [
+    "DBSCAN",
+    "SVC",
+    "SVR",
+    "BernoulliNB",
+    "C45Classifier",
+    "CategoricalNB",
+    "DecisionTreeClassifier",
+    "DecisionTreeRegressor",
+    "ElasticNet",
+    "Experiment",
+    "GaussianMixture",
+    "GaussianNB",
+    "GradientBoostingClassifier",
+    "GradientBoostingRegressor",
+    "GradientDescentRegressor",
+    "ID3Classifier",
+    "KMeans",
+    "KNeighborsClassifier",
+    "KNeighborsRegressor",
+    "Lasso",
+    "LinearRegression",
+    "LogisticRegression",
+    "MultinomialNB",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
+    "Ridge",
+    "decision_surface",
+]

@@ -1,6 +1,6 @@
 """The working behind one prediction, as data. Each family of models registers its own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import Any
@@ -32,7 +32,7 @@ class Step:
     title: str
     formula: str = ""
     lines: Sequence[Line] = ()
-    table: dict[str, Sequence[Any]] = field(default_factory=dict)
+    table: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     remark: str = ""
 
 

@@ -1,0 +1,79 @@
+"""What the catalogue says about one model."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from playground_core.catalogue.controls import Control, Settings, seed
+
+Params = dict[str, Any]
+
+MODEL_SEED = seed("model.random_state", "Model seed", "the model other random choices")
+
+
+@dataclass(frozen=True)
+class About:
+    """The "How it works" text, and the model's row in the side-by-side table."""
+
+    idea: str
+    formula: str
+    use: str
+    fails: str
+    shape: str
+    training_cost: str
+    prediction_cost: str
+    readable: str
+    kind: str = "Discriminative"
+
+
+@dataclass(frozen=True)
+class Peer:
+    """The scikit-learn estimator that does the same job."""
+
+    path: str
+    params: Params
+    wrapper: str = ""
+    # Why its scores may differ a little from ours, if they may.
+    caveat: str = ""
+
+
+RANDOM_DRAWS = "scikit-learn makes other random draws"
+
+
+def peer(path: str, caveat: str = "", **overrides: Any) -> Callable[[Params], Peer | None]:
+    return lambda params: Peer(path, params | overrides, caveat=caveat)
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    task: str
+    label: str
+    estimator: type
+    about: About
+    controls: tuple[Control, ...]
+    most_rows: int
+    # Ids of its own panels, and of what it draws on the plot.
+    panels: tuple[str, ...] = ()
+    overlay: str = ""
+    # "mixed" takes text columns as they are; "categories" needs numbers cut into bins.
+    inputs: Literal["numbers", "mixed", "categories", "counts"] = "numbers"
+    needs_scaling: bool = True
+    reads_text: bool = False
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    peer: Callable[[Params], Peer | None] = lambda params: None
+
+    def params(self, settings: Settings) -> Params:
+        """The constructor's arguments. A control that doesn't apply leaves its default."""
+        accepted = inspect.signature(self.estimator).parameters
+        chosen = {
+            control.name: settings[control.key]
+            for control in self.controls
+            if control.name in accepted and control.applies(settings)
+        }
+        return {**self.fixed, **chosen}
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return hasattr(self.estimator, "predict_proba")

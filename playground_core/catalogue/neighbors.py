@@ -1,0 +1,78 @@
+"""Catalogue entries for k-nearest neighbours."""
+
+from dataclasses import replace
+
+from playground_core.catalogue.controls import Choice, Slider
+from playground_core.catalogue.entry import About, Entry, peer
+from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+METRIC = Choice(
+    "model.metric",
+    "Distance",
+    "Changes what counts as near: a circle, a diamond or an angle.",
+    "euclidean",
+    options={"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"},
+)
+CONTROLS = (
+    Slider(
+        "model.n_neighbors",
+        "Neighbours k",
+        "A small k follows every point; a large k smooths.",
+        5,
+        low=1,
+        high=100,
+        integer=True,
+        at_most_rows=True,
+    ),
+    Choice(
+        "model.weights",
+        "Weights",
+        "By distance, nearer neighbours count for more.",
+        "uniform",
+        options={"uniform": "Equal", "distance": "By distance"},
+    ),
+    METRIC,
+)
+TIES = "scikit-learn may choose another of several equally near rows"
+VOTE = About(
+    idea="Keeps every training row. For a new point it finds the k nearest rows, and they vote.",
+    formula=r"P(c \mid x) = \frac{1}{k} \sum_{i \in N_k(x)} [y_i = c]",
+    use="There are few features and many rows, and the pattern may have any shape.",
+    fails="A feature with a large scale drowns the others, noise columns make every row equally "
+    "far, and k = 1 memorises mistakes.",
+    shape="Any shape, ragged",
+    training_cost="None",
+    prediction_cost="High: n·d",
+    readable="Medium: shows similar rows",
+)
+
+ENTRIES = (
+    Entry(
+        "knn",
+        "classify",
+        "k-nearest neighbours",
+        KNeighborsClassifier,
+        VOTE,
+        CONTROLS,
+        most_rows=5000,
+        panels=("choose-k",),
+        peer=peer("neighbors.KNeighborsClassifier", TIES),
+    ),
+    Entry(
+        "knn",
+        "regress",
+        "k-nearest neighbours",
+        KNeighborsRegressor,
+        replace(
+            VOTE,
+            idea="Keeps every training row. For a new point it averages the k nearest.",
+            formula=r"\hat y(x) = \frac{1}{k} \sum_{i \in N_k(x)} y_i",
+            fails="It goes flat beyond the data, and a feature with a large scale drowns "
+            "the others.",
+        ),
+        CONTROLS,
+        most_rows=5000,
+        panels=("choose-k",),
+        peer=peer("neighbors.KNeighborsRegressor", TIES),
+    ),
+)

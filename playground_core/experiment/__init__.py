@@ -1,0 +1,1 @@
+"""From an experiment to its scores: table, dataset, fit, scene. One direction, no way back."""

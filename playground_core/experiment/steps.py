@@ -1,0 +1,116 @@
+"""Preprocessing for tables that have gaps or categories. Each step learns from training rows only."""
+
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from playground_core.arithmetic import show
+from playground_core.base import Transformer, clone
+from playground_core.checks import Array, Floats
+from playground_core.preprocessing.scalers import Scaler
+
+
+class Step(Transformer):
+    """`numeric` says which columns hold numbers."""
+
+    numeric: tuple[bool, ...]
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._start_fit(X, X.shape[1])
+        self._learn(X)
+        return self
+
+    def _learn(self, X: Array) -> None:
+        raise NotImplementedError
+
+
+class Fill(Step):
+    """Fills a gap with its column's median, or commonest category."""
+
+    def __init__(self, numeric: tuple[bool, ...]) -> None:
+        self.numeric = numeric
+
+    def _learn(self, X: Array) -> None:
+        self.fillers_: list[Any] = []
+        for at, column in enumerate(X.T):
+            known = column[~self._gaps(column, at)]
+            if not len(known):
+                raise ValueError("A chosen column is empty in every training row. Leave it out.")
+            if self.numeric[at]:
+                self.fillers_.append(float(np.median(known.astype(float))))
+            else:
+                names, counts = np.unique(known, return_counts=True)
+                self.fillers_.append(names[counts.argmax()])
+
+    def transform(self, X: Any) -> Array:
+        filled = X.copy()
+        for at, filler in enumerate(self.fillers_):
+            filled[self._gaps(X[:, at], at), at] = filler
+        return filled
+
+    def _gaps(self, column: Array, at: int) -> Array:
+        return np.isnan(column.astype(float)) if self.numeric[at] else column == None  # noqa: E711
+
+
+class Encode(Step):
+    """The numbers, scaled, and then a 0-or-1 column for each category."""
+
+    def __init__(self, numeric: tuple[bool, ...], scaler: Scaler | None) -> None:
+        self.numeric = numeric
+        self.scaler = scaler
+
+    def _learn(self, X: Array) -> None:
+        numbers = self._numbers(X)
+        self.scaler_ = clone(self.scaler).fit(numbers) if self.scaler and numbers.size else None
+        self.categories_ = {
+            at: sorted(set(X[:, at])) for at, numeric in enumerate(self.numeric) if not numeric
+        }
+
+    def transform(self, X: Any) -> Floats:
+        numbers = self._numbers(X)
+        blocks = [self.scaler_.transform(numbers) if self.scaler_ else numbers]
+        for at, categories in self.categories_.items():
+            position = {name: index for index, name in enumerate(categories)}
+            codes = np.array([position.get(name, -1) for name in X[:, at]])
+            blocks.append(codes[:, None] == np.arange(len(categories)))
+        return np.hstack(blocks, dtype=float)
+
+    def _numbers(self, X: Array) -> Floats:
+        return X[:, list(self.numeric)].astype(float)
+
+
+class Bin(Step):
+    """Cuts numbers into equal ranges. A column with no more values than bins keeps its values."""
+
+    def __init__(self, numeric: tuple[bool, ...], bins: int) -> None:
+        self.numeric = numeric
+        self.bins = bins
+
+    def _learn(self, X: Array) -> None:
+        self.edges_: dict[int, Floats] = {}
+        self.names_: dict[int, Array] = {}
+        for at in np.flatnonzero(self.numeric).tolist():
+            values = np.unique(X[:, at].astype(float))
+            if len(values) <= self.bins:
+                edges, names = (values[:-1] + values[1:]) / 2, _distinct_texts(values)
+            else:
+                edges = np.unique(np.linspace(values[0], values[-1], self.bins + 1)[1:-1])
+                cuts = _distinct_texts(edges)
+                between = [f"{low} to {high}" for low, high in pairwise(cuts)]
+                names = [f"≤ {cuts[0]}", *between, f"> {cuts[-1]}"]
+            self.edges_[at], self.names_[at] = edges, np.array(names, dtype=object)
+
+    def transform(self, X: Any) -> Array:
+        binned = X.astype(object)
+        for at, edges in self.edges_.items():
+            binned[:, at] = self.names_[at][np.searchsorted(edges, X[:, at].astype(float))]
+        return binned
+
+
+def _distinct_texts(values: Floats) -> list[str]:
+    for digits in range(4, 18):
+        texts = [show(value, digits) for value in values]
+        if len(set(texts)) == len(texts):
+            break
+    return texts

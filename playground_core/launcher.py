@@ -1,0 +1,13 @@
+"""The `ml-playground` command: `streamlit run` on the app, with Streamlit's own flags."""
+
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    from streamlit.web import cli
+
+    package = Path(__file__).parent
+    # A wheel holds the app inside the package; a checkout has it one folder up.
+    folder = package / "_app" if (package / "_app").is_dir() else package.parent
+    cli.main(["run", str(folder / "app.py"), *sys.argv[1:]], prog_name="ml-playground")
