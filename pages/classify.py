@@ -1,0 +1,6 @@
+"""The Classify page."""
+
+from pages.ui import navigation, workbench
+
+navigation.guard()
+workbench.show("classify")

@@ -1,0 +1,6 @@
+"""The Cluster page."""
+
+from pages.ui import navigation, workbench
+
+navigation.guard()
+workbench.show("cluster")

@@ -1,0 +1,6 @@
+"""The Compare page."""
+
+from pages.ui import comparison, navigation
+
+navigation.guard()
+comparison.show()

@@ -1,0 +1,6 @@
+"""The Data page."""
+
+from pages.ui import data, navigation
+
+navigation.guard()
+data.show()

@@ -1,0 +1,6 @@
+"""The Lessons page."""
+
+from pages.ui import gallery, navigation
+
+navigation.guard()
+gallery.show()

@@ -1,0 +1,6 @@
+"""The Regress page."""
+
+from pages.ui import navigation, workbench
+
+navigation.guard()
+workbench.show("regress")

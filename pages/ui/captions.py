@@ -1,0 +1,108 @@
+"""The words around the plot: its scores, its summary for a screen reader, and its small print."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pages.ui import text
+from pages.ui.figures.points import MOST_POINTS
+from pages.ui.stage import Stage
+from playground_core.arithmetic import show
+from playground_core.experiment import link
+from playground_core.experiment.fit import fit_model
+from playground_core.experiment.scores import baseline, headline_scores, score
+
+Score = tuple[str, str, bool]
+# One feature's spread this many times another's is enough to drown it.
+_UNEQUAL_SCALES = 20
+
+
+def headline(stage: Stage) -> list[Score]:
+    dataset, threshold = stage.dataset, stage.recipe.threshold
+    scores = stage.cached("scores", lambda: headline_scores(stage.fit, threshold), threshold)
+    if dataset.task == "cluster":
+        return list(_cluster_scores(stage, scores))
+    measure = "accuracy" if dataset.task == "classify" else "R²"
+    found = [(f"Training {measure}", text.task_score(dataset.task, scores["train"]), True)]
+    if len(dataset.test):
+        found.append((f"Test {measure}", text.task_score(dataset.task, scores["test"]), True))
+    if dataset.hidden:
+        plotted = stage.cached("plotted-only", lambda: _plotted_only(stage), threshold)
+        found.append(("Plotted columns alone", text.task_score(dataset.task, plotted), False))
+    guess = f"always “{baseline(dataset)[0]}”" if dataset.task == "classify" else "always the mean"
+    return [
+        *found,
+        (f"Baseline: {guess}", text.task_score(dataset.task, scores["baseline"]), False),
+    ]
+
+
+def _plotted_only(stage: Stage) -> float:
+    fit = fit_model(stage.recipe, stage.dataset.plotted_only())
+    return score(fit.dataset, fit.decide(fit.responses, stage.recipe.threshold), stage.judged[0])
+
+
+def _cluster_scores(stage: Stage, scores: dict[str, float]) -> Iterator[Score]:
+    model = stage.fit.model
+    yield "Clusters", f"{scores['clusters']:.0f}", True
+    yield "Silhouette", text.decimal(scores["silhouette"]), True
+    if "adjusted_rand" in scores:
+        yield "Adjusted Rand index", text.decimal(scores["adjusted_rand"]), True
+    if "inertia" in scores:
+        yield "Inertia", show(scores["inertia"]), False
+    if hasattr(model, "core_sample_indices_"):
+        yield "Noise rows", f"{np.count_nonzero(model.labels_ < 0):,}", False
+    else:
+        yield "Iterations", str(model.n_iter_), False
+
+
+def summary(stage: Stage, scores: list[Score]) -> str:
+    columns = stage.scene.columns if stage.plane else stage.dataset.features
+    listed = "; ".join(f"{label} {value}" for label, value, _ in scores)
+    about = " against ".join(column.name for column in reversed(columns))
+    return f"{stage.fit.entry.label} on {text.count(len(stage.dataset), 'row')}, {about}. {listed}."
+
+
+def small_print(stage: Stage) -> Iterator[str]:
+    dataset, recipe = stage.dataset, stage.recipe
+    yield from dataset.notes
+    if len(dataset.test):
+        yield (
+            f"{text.count(len(dataset.train), 'training row')}, "
+            f"{text.count(len(dataset.test), 'test row')}."
+        )
+    else:
+        yield f"All {text.count(len(dataset), 'row')} used for fitting."
+    if dataset.hidden:
+        yield (
+            f"The model uses {len(dataset.features)} features, so this is a slice with the others "
+            "held as set above. Points keep their own values, and can lie in another's region."
+        )
+    if recipe.threshold is not None and len(stage.fit.labels) == 2:
+        yield f"The threshold is {show(recipe.threshold)}."
+    if len(dataset) > MOST_POINTS:
+        yield f"A sample of {MOST_POINTS:,} points is drawn."
+    if stage.plane and not all(column.is_number for column in stage.scene.columns):
+        yield "Points of one category are spread out so that each can be seen."
+    if dataset.is_text:
+        yield "Each point is a message, and the higher of its two scores wins."
+    yield from _advice(stage)
+    if recipe.upload and recipe.upload.notes:
+        yield f"Reading the file: {recipe.upload.notes[0]}"
+        if len(recipe.upload.notes) > 1:
+            yield f"The Data page has {text.count(len(recipe.upload.notes) - 1, 'more note')}."
+    if recipe["data.points"] and link.leaves_out_points(link.write_query(recipe)):
+        yield "The drawing is too large for the link: save a file from Share to keep it."
+    if recipe.source.credit:
+        yield f"Data: {recipe.source.credit}."
+
+
+def _advice(stage: Stage) -> Iterator[str]:
+    spreads = [
+        np.nanstd(column.values)
+        for column in stage.dataset.features
+        if column.is_number and column.filled
+    ]
+    spreads = [spread for spread in spreads if spread > 0]
+    unscaled = stage.fit.entry.needs_scaling and stage.fit.scaler is None
+    if unscaled and spreads and max(spreads) > _UNEQUAL_SCALES * min(spreads):
+        yield "The features are on very unequal scales, which matters to this model: try Scaling."

@@ -1,0 +1,1 @@
+"""Figures: values in, plain Plotly dictionaries out. Nothing here knows Streamlit."""

@@ -1,0 +1,117 @@
+"""A model's answers over the plane, as a small PNG with crisp lines on top."""
+
+import base64
+import io
+from collections.abc import Sequence
+
+import numpy as np
+from contourpy import contour_generator
+from PIL import Image
+
+from pages.ui.figures.basics import Spec, joined
+from pages.ui.palette import amount_colours, rgb, style
+from playground_core.checks import Array, Bools, Floats, Ints
+
+UNSURE_OPACITY, SURE_OPACITY = 0.05, 0.32
+_AMOUNT_LEVELS = 128
+
+
+def png(picture: Image.Image) -> str:
+    data = io.BytesIO()
+    picture.save(data, "PNG", compress_level=3)
+    return "data:image/png;base64," + base64.b64encode(data.getvalue()).decode()
+
+
+def indexed(cells: Array, colours: Array) -> Image.Image:
+    """A picture whose cells, the first row at the bottom, index a table of RGBA colours."""
+    picture = Image.fromarray(cells[::-1].astype(np.uint8))
+    picture.putpalette(colours.astype(np.uint8).tobytes(), "RGBA")
+    return picture
+
+
+def placed(picture: Image.Image, xs: Floats, ys: Floats) -> Spec:
+    """A layout image with the centre of each pixel on its grid point."""
+    width, height = xs[1] - xs[0], ys[1] - ys[0]
+    return {
+        "source": png(picture),
+        "xref": "x",
+        "yref": "y",
+        "x": xs[0] - width / 2,
+        "y": ys[-1] + height / 2,
+        "sizex": xs[-1] - xs[0] + width,
+        "sizey": ys[-1] - ys[0] + height,
+        "sizing": "stretch",
+        "layer": "below",
+    }
+
+
+def winners_and_leads(scores: Floats) -> tuple[Ints, Floats]:
+    """For scores shaped (classes, …): the first highest, and how far it is ahead of the next."""
+    best, second = scores[0].copy(), np.full(scores[0].shape, -np.inf)
+    winners = np.zeros(best.shape, np.intp)
+    for index, layer in enumerate(scores[1:], 1):
+        winners[layer > best] = index
+        np.maximum(second, np.minimum(best, layer), out=second)
+        np.maximum(best, layer, out=best)
+    return winners, np.where(np.isfinite(second), best - second, 1.0)
+
+
+def class_picture(winners: Ints, confidence: Floats, colours: Sequence[int]) -> Image.Image:
+    """Each class in its colour, stronger where the model is surer. Noise stays blank."""
+    levels = min(32, 256 // len(colours))
+    opacities = np.linspace(UNSURE_OPACITY, SURE_OPACITY, levels) * 255
+    table = [
+        (*rgb(style(index).colour), alpha * (index >= 0))
+        for index in colours
+        for alpha in opacities
+    ]
+    shades = np.rint(np.clip(confidence, 0, 1) * (levels - 1))
+    return indexed(winners % 256 * levels + shades, np.array(table))
+
+
+def amount_picture(values: Floats, low: float, high: float, opacity: float = 0.6) -> Image.Image:
+    shares = np.clip((values - low) / ((high - low) or 1), 0, 1)
+    colours = amount_colours(np.linspace(0, 1, _AMOUNT_LEVELS))
+    table = np.column_stack([colours, np.full(_AMOUNT_LEVELS, 255 * opacity)])
+    return indexed(np.rint(shares * (_AMOUNT_LEVELS - 1)), table)
+
+
+def shade_picture(shares: Floats, colour: str) -> Image.Image:
+    table = [(*rgb(colour), alpha) for alpha in np.linspace(0, 190, 64)]
+    return indexed(np.rint(np.clip(shares, 0, 1) * 63), np.array(table))
+
+
+def level_lines(xs: Floats, ys: Floats, heights: Floats, *levels: float) -> list[Floats]:
+    tracer = contour_generator(xs, ys, heights, line_type="Separate")
+    return [np.asarray(piece) for level in levels for piece in tracer.lines(level)]
+
+
+def boundary(
+    xs: Floats, ys: Floats, winners: Ints, leads: Floats, soften: bool
+) -> tuple[Floats, Floats]:
+    """The line where the winner changes, placed between grid points by the leads on each side."""
+    present = np.flatnonzero(np.bincount(winners.ravel()))
+    # A tie has a winner too, so no lead may be exactly 0.
+    leads = np.maximum(leads, 1e-12)
+    pieces = [
+        piece
+        for index in present[: 1 if len(present) == 2 else None]
+        for piece in level_lines(xs, ys, np.where(winners == index, leads, -leads), 0)
+    ]
+    return joined(map(_softened, pieces) if soften else pieces)
+
+
+def _softened(piece: Floats) -> Floats:
+    """Evens out the grid's staircase. No point moves by more than half a cell."""
+    if len(piece) < 8:
+        return piece
+    inner = piece[1:-1] + (np.diff(piece[1:], axis=0) - np.diff(piece[:-1], axis=0)) / 4
+    return np.vstack([piece[:1], inner, piece[-1:]])
+
+
+def outline(xs: Floats, ys: Floats, inside: Bools) -> list[Floats]:
+    """Closed lines around a region, also where it runs off the grid."""
+    xs, ys = (
+        np.r_[2 * lines[0] - lines[1], lines, 2 * lines[-1] - lines[-2]] for lines in (xs, ys)
+    )
+    return level_lines(xs, ys, np.pad(inside, 1).astype(float), 0.5)

@@ -1,0 +1,146 @@
+"""A tree as Graphviz source. Nodes have generated ids, and all text is escaped."""
+
+import html
+import textwrap
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import graphviz
+
+from pages.ui.palette import ACCENT, style
+from pages.ui.text import count, shorten
+from playground_core.arithmetic import show
+from playground_core.trees.nodes import Node
+
+LEVELS = 4
+MOST_BRANCHES = 16
+_MOST_BOXES = 22
+_BAR_WIDTH = 64
+_INK, _GREY = "#1b2230", "#8a91a0"
+
+
+@dataclass(frozen=True)
+class Classes:
+    names: Sequence[str] = ()
+    colours: Sequence[int] = ()
+
+
+def visible(
+    nodes: Sequence[Node], top: int, levels: int = LEVELS, most: int = _MOST_BOXES
+) -> list[int]:
+    """The nodes from `top` down, in whole levels while they still fit."""
+    shown, level = [top], [top]
+    for depth in range(1, levels):
+        level = [child for node in level for child in nodes[node].children[:MOST_BRANCHES]]
+        if depth > 1 and len(shown) + len(level) > most:
+            break
+        shown += level
+    return shown
+
+
+def tree_dot(
+    nodes: Sequence[Node], shown: Sequence[int], classes: Classes, lit: Collection[int] = ()
+) -> str:
+    ends = [node for node in shown if not set(nodes[node].children) & set(shown)]
+    dot = graphviz.Digraph(
+        graph_attr={
+            # A narrow panel has room for only a few boxes side by side.
+            "rankdir": "TB" if len(ends) <= 4 else "LR",
+            "bgcolor": "transparent",
+            "nodesep": "0.07",
+            "ranksep": "0.08" if len(ends) > 4 else "0.2",
+        },
+        node_attr={
+            "shape": "box",
+            "style": "rounded,filled",
+            "fontname": "Helvetica",
+            "fontsize": "12",
+            "margin": "0.04,0.03",
+        },
+        edge_attr={"fontname": "Helvetica", "fontsize": "11", "arrowhead": "none"},
+    )
+    for node in (nodes[index] for index in shown):
+        hidden = len(set(node.children) - set(shown))
+        dot.node(
+            f"n{node.id}",
+            _label(node, classes, hidden),
+            id=f"node-{node.id}",
+            tooltip=_tooltip(node, classes),
+            fillcolor="#e4e6eb" if node.is_pruned_away else "#ffffff",
+            color=ACCENT if node.id in lit else _GREY,
+            penwidth="3" if node.id in lit else "1",
+            style="rounded,filled" + ",dashed" * (node.is_pruned_away or node.is_bypassed),
+        )
+        if node.id != shown[0]:
+            dot.edge(
+                f"n{node.parent}",
+                f"n{node.id}",
+                f"< {_wrapped(node.answer, 12)} >",
+                color=ACCENT if node.id in lit and node.parent in lit else _GREY + "99",
+                penwidth=f"{0.7 + 9 * node.n_rows / nodes[shown[0]].n_rows:.1f}",
+                style="dashed" if node.is_pruned_away else "solid",
+                tooltip=count(node.n_rows, "row"),
+            )
+    return dot.source
+
+
+def _escaped(text: str) -> str:
+    # Even in an HTML label, Graphviz reads \N and \G as names.
+    printable = "".join(letter if letter.isprintable() else " " for letter in text)
+    return html.escape(printable, quote=False).replace("\\", "\\\\").replace("]", "&#93;")
+
+
+def _wrapped(text: str, width: int) -> str:
+    lines = textwrap.wrap(shorten(text, 70), width, break_long_words=False, break_on_hyphens=False)
+    return "<BR/>".join(map(_escaped, lines)) or " "
+
+
+def _label(node: Node, classes: Classes, hidden: int) -> str:
+    ink = "#6b7280" if node.is_pruned_away else _INK
+    if node.children and not node.is_leaf:
+        headline = _wrapped(node.question.replace("≤ ", "≤\N{NO-BREAK SPACE}"), 15)
+    elif node.counts is None:
+        headline = show(node.prediction)
+    else:
+        look = style(classes.colours[classes.names.index(str(node.prediction))])
+        mark = f'<FONT COLOR="{ink if node.is_pruned_away else look.colour}">{look.glyph}</FONT> '
+        headline = mark + _wrapped(str(node.prediction), 15)
+    small = (
+        f"{count(node.n_rows, 'row')}<BR/>{_escaped(_short(node.impurity_name))} "
+        f"{show(node.impurity, 3)}"
+    )
+    if hidden:
+        small += "<BR/><B>+ more</B>"
+    rows = [f"<B>{headline}</B>", f'<FONT POINT-SIZE="10">{small}</FONT>']
+    cells = "".join(f'<TR><TD><FONT COLOR="{ink}">{row}</FONT></TD></TR>' for row in rows)
+    return (
+        f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="1">{cells}{_bar(node, classes)}</TABLE>>'
+    )
+
+
+def _short(impurity_name: str) -> str:
+    return {"mean squared error": "MSE", "classification error": "error"}.get(
+        impurity_name, impurity_name
+    )
+
+
+def _bar(node: Node, classes: Classes) -> str:
+    if node.counts is None or not node.n_rows:
+        return ""
+    parts = [
+        f'<TD BGCOLOR="{style(colour).colour}{"55" * node.is_pruned_away}" FIXEDSIZE="TRUE" '
+        f'HEIGHT="6" WIDTH="{max(1, round(_BAR_WIDTH * rows / node.n_rows))}"></TD>'
+        for colour, rows in zip(classes.colours, node.counts, strict=True)
+        if rows
+    ]
+    table = f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0"><TR>{"".join(parts)}</TR></TABLE>'
+    return f"<TR><TD>{table}</TD></TR>"
+
+
+def _tooltip(node: Node, classes: Classes) -> str:
+    counts = [
+        f"{rows} {name}" for name, rows in zip(classes.names, node.counts or (), strict=False)
+    ]
+    return graphviz.nohtml(
+        _escaped(", ".join(counts) or f"mean {show(node.prediction)}").replace("\\\\", "&#92;&#92;")
+    )

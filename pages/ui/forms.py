@@ -1,0 +1,75 @@
+"""Descriptions of controls, for the form component to draw."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pages.ui.components import Spec
+from playground_core.arithmetic import show
+from playground_core.catalogue.controls import Choice, Control, Slider, Text
+
+# The letters that fit on one line of segments; longer choices become a menu.
+_SEGMENT_LETTERS = 26
+
+
+def field(control: Control, value: Any, **options: Any) -> Spec:
+    spec = {
+        "key": control.key,
+        "label": control.label,
+        "help": control.help,
+        "value": "" if value is None and isinstance(control, Text) else control.write(value),
+    }
+    if isinstance(control, Slider):
+        stops = [[control.write(stop), stop_label(control, stop)] for stop in control.stops(value)]
+        return spec | {"kind": "slider", "stops": stops} | options
+    if isinstance(control, Choice):
+        labels = control.options.values()
+        fits = len(labels) <= 4 and sum(map(len, labels)) <= _SEGMENT_LETTERS
+        listed = [[control.write(option), label] for option, label in control.options.items()]
+        return spec | {"kind": "segments" if fits else "select", "options": listed} | options
+    return spec | {"kind": "text", "longest": getattr(control, "longest", None)} | options
+
+
+def stop_label(control: Slider, value: Any) -> str:
+    return control.specials.get(value) or show(value, 6)
+
+
+def value_label(control: Control, value: Any) -> str:
+    if isinstance(control, Slider):
+        return stop_label(control, value)
+    return control.options[value] if isinstance(control, Choice) else control.write(value)
+
+
+def choice(
+    key: str, label: str, options: Mapping[str, str], value: Any, kind: str = "select", **extra: Any
+) -> Spec:
+    listed = [list(option) for option in options.items()]
+    return {"kind": kind, "key": key, "label": label, "options": listed, "value": value, **extra}
+
+
+def button(label: str, event: Spec | None = None, **options: Any) -> Spec:
+    return {"kind": "button", "label": label, "event": event, **options}
+
+
+def setter(label: str, changes: Mapping[str, Any], **options: Any) -> Spec:
+    return button(label, {"set": dict(changes)}, **options)
+
+
+def heading(label: str) -> Spec:
+    return {"kind": "heading", "label": label}
+
+
+def note(label: str) -> Spec:
+    return {"kind": "note", "label": label}
+
+
+def row(*children: Spec | None) -> Spec | None:
+    return _group("row", "", children)
+
+
+def fold(label: str, *children: Spec | None) -> Spec | None:
+    return _group("fold", label, children)
+
+
+def _group(kind: str, label: str, children: Iterable[Spec | None]) -> Spec | None:
+    present = [child for child in children if child]
+    return {"kind": kind, "label": label, "children": present} if present else None

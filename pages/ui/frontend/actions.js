@@ -1,0 +1,85 @@
+// What needs no server: copying the link, saving pictures, and hearing clicks on the tree.
+
+const SLIDE = { width: 1280, height: 720 };
+const SHARPNESS = 1.5;
+const TREE = ".st-key-tree-drawing .stGraphVizChart svg";
+
+function confirmOn(button, text) {
+  button.dataset.label ??= button.textContent;
+  button.textContent = text;
+  setTimeout(() => (button.textContent = button.dataset.label), 2500);
+}
+
+// Community Cloud frames the app at /~/+/, which is no address to hand out.
+const addressOf = (link) => new URL(link.replace(/^\//, ""), location.href.replace("/~/+/", "/")).href;
+
+function saveSvg(name, markup) {
+  download(name, `data:image/svg+xml;charset=utf-8,${encodeURIComponent(markup)}`);
+}
+
+const asPlotText = (text) => text.replace(/[&<>$]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+
+// The chart as it is in view, on white whatever the theme, with a title.
+async function picture(root, format, size, fontSize, title) {
+  const Plotly = await loadPlotly(settings.plotlyUrl);
+  const { data, layout } = themed(composed(root), { ...settings.themes.light, "@font": "Arial, sans-serif" });
+  for (const axis of ["xaxis", "yaxis"]) layout[axis].range = [...root._fullLayout[axis].range];
+  layout.paper_bgcolor = "#ffffff";
+  layout.title = { text: title, x: 0.5, y: 1 - (1.2 * fontSize) / size.height, yanchor: "top", font: { size: 1.2 * fontSize } };
+  layout.margin = { t: (layout.showlegend ? 6.5 : 5) * fontSize, l: 4 * fontSize, r: 2 * fontSize, b: 3.5 * fontSize };
+  Object.assign(layout.legend, { x: 0.5, xanchor: "center" });
+  layout.font.size = layout.legend.font.size = fontSize;
+  return Plotly.toImage({ data, layout }, { format, ...size, scale: format === "png" ? SHARPNESS : 1 });
+}
+
+const LOCAL_ACTIONS = {
+  async copyLink(spec, button) {
+    const address = addressOf(spec.link);
+    try {
+      await navigator.clipboard.writeText(address);
+      confirmOn(button, "Copied");
+    } catch {
+      // Browsers keep the clipboard from pages on plain http.
+      prompt("Copy this link:", address);
+    }
+  },
+
+  async savePlot(spec) {
+    download(`plot.${spec.format}`, await picture(charts.get("main"), spec.format, SLIDE, 19, spec.title));
+  },
+
+  async saveSlide(spec, button) {
+    const plots = [...document.querySelectorAll('.pg-chart[data-name^="rival-"]')];
+    if (!plots.length) return confirmOn(button, "No plots here");
+    const across = plots.length === 4 ? 2 : Math.min(plots.length, 3);
+    const down = Math.ceil(plots.length / across);
+    const width = Math.floor(SLIDE.width / across);
+    const cell = { width, height: Math.min(SLIDE.height / down, width + 40) };
+    const slide = element("canvas", { width: SLIDE.width * SHARPNESS, height: SLIDE.height * SHARPNESS });
+    const pen = slide.getContext("2d");
+    pen.fillStyle = "#ffffff";
+    pen.fillRect(0, 0, slide.width, slide.height);
+    for (const [index, root] of plots.entries()) {
+      const title = asPlotText(root.getAttribute("aria-label")).replace(/: (?!.*: )/, "<br>");
+      const image = element("img", { src: await picture(root, "png", cell, 12, title) });
+      await image.decode();
+      const top = (SLIDE.height - down * cell.height) / 2 + Math.floor(index / across) * cell.height;
+      pen.drawImage(image, (index % across) * cell.width * SHARPNESS, top * SHARPNESS);
+    }
+    download("comparison.png", slide.toDataURL());
+  },
+
+  saveTree() {
+    const svg = document.querySelector(TREE).cloneNode(true);
+    svg.removeAttribute("style");
+    const [, , width, height] = svg.getAttribute("viewBox").split(" ");
+    svg.setAttribute("width", `${width}pt`);
+    svg.setAttribute("height", `${height}pt`);
+    saveSvg("tree.svg", new XMLSerializer().serializeToString(svg));
+  },
+};
+
+document.addEventListener("click", (event) => {
+  const node = event.target.closest?.(`${TREE} g.node`);
+  if (node) send({ set: { "view.node": node.id.replace("node-", "") } });
+});

@@ -1,0 +1,74 @@
+// A Plotly chart that is updated in place, so that it neither flickers nor loses its zoom.
+
+const charts = new Map();
+let plotlyLoaded;
+
+// Streamlit's own chart sets window.Plotly too, so we keep the copy that we loaded.
+function loadPlotly(url) {
+  plotlyLoaded ??= new Promise((resolve) => {
+    const giveUp = () => send({ action: "use-stock-charts" });
+    const onload = () => (window.Plotly ? resolve(window.Plotly) : giveUp());
+    document.head.append(element("script", { src: url, onload, onerror: giveUp }));
+  });
+  return plotlyLoaded;
+}
+
+// Figures name their neutral colours, as only the browser knows the theme for certain.
+function themeOf(node) {
+  const style = getComputedStyle(node);
+  const paper = style.getPropertyValue("--st-background-color").trim() || "#ffffff";
+  const dark = parseInt(paper.slice(1, 3), 16) < 128;
+  return { ...settings.themes[dark ? "dark" : "light"], "@paper": paper, "@font": style.fontFamily };
+}
+
+function themed(value, theme, key = "") {
+  if (typeof value === "string") return /(color|family)$/.test(key) ? (theme[value] ?? value) : value;
+  if (Array.isArray(value)) return typeof value[0] === "object" ? value.map((item) => themed(item, theme)) : value;
+  if (value === null || typeof value !== "object") return value;
+  return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, themed(inner, theme, name)]));
+}
+
+// The figure as it stands, with a film's frame in place of the layers that the frame replaces.
+function composed(root) {
+  const { figure, frame } = root;
+  if (!frame) return figure;
+  const kept = figure.data.filter((trace) => !frame.replaces.includes(trace.meta));
+  const data = [...frame.under, ...kept, ...frame.over];
+  return { data, layout: { ...figure.layout, images: frame.images ?? figure.layout.images } };
+}
+
+async function draw(root) {
+  const Plotly = await loadPlotly(settings.plotlyUrl);
+  if (!root.isConnected || !root.clientWidth) return;
+  const { data, layout } = themed(composed(root), themeOf(root));
+  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
+  Object.assign(layout, { width: root.clientWidth, height: root.clientHeight });
+  const config = { displayModeBar: false, doubleClick: root.tool ? false : "reset", showTips: false, showAxisDragHandles: false };
+  await Plotly.react(root, data, layout, config);
+  if (root.tool && !root.listening) listen(root);
+  root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
+}
+
+function chart(component) {
+  const { name, figure, summary, height, tool } = component.data;
+  const root = rootOf(component, "pg-chart");
+  Object.assign(root, { figure, tool, frame: null });
+  Object.assign(root.dataset, { name, tool: tool ?? "" });
+  root.style.height = height;
+  root.setAttribute("role", "img");
+  root.setAttribute("aria-label", summary);
+  charts.set(name, root);
+  if (!root.sizes) {
+    root.sizes = new ResizeObserver(() => {
+      const drawn = root.layout;
+      if (drawn?.width !== root.clientWidth || drawn?.height !== root.clientHeight) draw(root);
+    });
+    root.sizes.observe(root);
+  }
+  draw(root);
+  return () => {
+    root.sizes.disconnect();
+    if (charts.get(name) === root) charts.delete(name);
+    plotlyLoaded.then((Plotly) => Plotly.purge(root));
+  };
+}

@@ -1,0 +1,177 @@
+// One builder for each kind of control. Each returns a node with a `show(spec)` method.
+
+const setValue = (spec, value, live = false) => send({ set: { [spec.key]: value }, live });
+
+function labelled(spec, tag, id, ...controls) {
+  const name = element(tag === "label" ? "label" : "span", { class: "name", for: tag === "label" && id, id: `${id}-name` }, spec.label);
+  const help = spec.help ? element("span", { class: "help", id: `${id}-help`, role: "tooltip" }, spec.help) : null;
+  const classes = `field ${spec.kind} ${spec.bare ? "bare" : ""}`;
+  return element("div", { class: classes, "data-key": spec.key }, name, ...controls, help);
+}
+
+const described = (spec, id) => ({ "aria-describedby": spec.help && `${id}-help` });
+
+function sliderField(spec) {
+  const id = newId();
+  let stops = [];
+  let held = false;
+  let movedWhileHeld = false;
+  const range = element("input", { type: "range", id, min: 0, step: 1, ...described(spec, id) });
+  const typed = element("input", { type: "text", class: "value", "aria-label": `${spec.label}, exact value`, spellcheck: "false" });
+  const paint = () => {
+    const label = stops[range.value][1];
+    typed.value = label;
+    range.setAttribute("aria-valuetext", label);
+    range.style.setProperty("--filled", `${(100 * range.value) / Math.max(range.max, 1)}%`);
+  };
+  const release = () => {
+    held = false;
+    if (movedWhileHeld) setValue(spec, stops[range.value][0]);
+    movedWhileHeld = false;
+  };
+  range.onpointerdown = () => (held = true);
+  range.onpointerup = range.onpointercancel = range.onblur = release;
+  range.oninput = () => {
+    paint();
+    movedWhileHeld = held;
+    setValue(spec, stops[range.value][0], held);
+  };
+  typed.onfocus = () => typed.select();
+  typed.oninput = () => (typed.dataset.editing = "");
+  typed.onchange = () => setValue(spec, typed.value.trim());
+  typed.addEventListener("change", () => delete typed.dataset.editing);
+  typed.onblur = () => delete typed.dataset.editing;
+  const node = labelled(spec, "label", id, typed, range);
+  node.show = (next) => {
+    if (held || "editing" in typed.dataset) return;
+    stops = next.stops;
+    range.max = stops.length - 1;
+    range.value = stops.findIndex(([value]) => value === next.value);
+    paint();
+  };
+  return node;
+}
+
+function selectField(spec) {
+  const id = newId();
+  const options = spec.options.map(([value, label]) => element("option", { value }, label));
+  const prompt = spec.prompt ? element("option", { value: "", disabled: "", hidden: "" }, spec.prompt) : null;
+  const select = element("select", { id, ...described(spec, id) }, prompt, ...options);
+  select.onchange = () => setValue(spec, select.value);
+  const node = labelled(spec, "label", id, select);
+  node.show = (next) => {
+    const known = spec.options.some(([value]) => value === next.value);
+    select.value = known ? next.value : "";
+    select.classList.toggle("chosen", known && Boolean(spec.prompt));
+  };
+  return node;
+}
+
+// Segments, tabs and thumbnails are all radio buttons; `checks` are the same with several allowed.
+function optionsField(spec) {
+  const id = newId();
+  const many = spec.kind === "checks";
+  const inputs = [];
+  const options = spec.options.map(([value, label, extra = {}]) => {
+    const input = element("input", { type: many ? "checkbox" : "radio", name: id, value });
+    input.onchange = () => setValue(spec, many ? inputs.filter((box) => box.checked).map((box) => box.value) : value);
+    inputs.push(input);
+    const picture = extra.image ? element("img", { src: extra.image, alt: "" }) : null;
+    const mark = extra.mark ? element("i", { style: `color:${extra.colour}`, "aria-hidden": "true" }, extra.mark) : null;
+    const detail = extra.detail ? element("small", {}, extra.detail) : null;
+    return element("label", { title: extra.title }, input, picture, mark, element("span", {}, label), detail);
+  });
+  const role = many ? "group" : "radiogroup";
+  const group = element("div", { class: "options", role, "aria-labelledby": `${id}-name`, ...described(spec, id) }, ...options);
+  const node = labelled(spec, "span", id, group);
+  node.show = (next) => inputs.forEach((input) => (input.checked = [next.value].flat().includes(input.value)));
+  return node;
+}
+
+// Buttons, not radios: an arrow key must not open each card on its way.
+function cardsField(spec) {
+  const cards = spec.options.map(([value, label, { image, detail }]) =>
+    element(
+      "button",
+      { type: "button", onclick: () => setValue(spec, value) },
+      element("img", { src: image, alt: "" }),
+      element("b", {}, label),
+      element("small", {}, detail),
+    ),
+  );
+  return Object.assign(element("div", { class: "cards", role: "group", "aria-label": spec.label }, ...cards), { show() {} });
+}
+
+function textField(spec) {
+  const id = newId();
+  const input = element("input", { type: "text", id, placeholder: spec.prompt, maxlength: spec.longest, ...described(spec, id) });
+  let editing = false;
+  input.oninput = () => (editing = true);
+  input.onblur = () => (editing = false);
+  input.onchange = () => {
+    editing = false;
+    setValue(spec, input.value);
+  };
+  const node = labelled(spec, "label", id, input);
+  node.show = (next) => editing || (input.value = next.value);
+  return node;
+}
+
+function buttonField(spec) {
+  const button = element("button", { type: "button", class: spec.primary && "primary", title: spec.help }, spec.label);
+  button.show = (next) => {
+    button.disabled = Boolean(next.disabled);
+    button.onclick = () => (next.local ? LOCAL_ACTIONS[next.local](next, button) : send(next.event));
+  };
+  return button;
+}
+
+const plain = (tag, className) => (spec) => Object.assign(element(tag, { class: className }, spec.label), { show() {} });
+
+function groupField(spec) {
+  const body = element("div", { class: spec.kind === "fold" ? "stack" : spec.kind });
+  const node = spec.kind === "fold" ? element("details", {}, element("summary", {}, spec.label), body) : body;
+  node.show = (next) => showFields(body, next.children);
+  return node;
+}
+
+const FIELDS = {
+  slider: sliderField,
+  select: selectField,
+  segments: optionsField,
+  tabs: optionsField,
+  tiles: optionsField,
+  checks: optionsField,
+  cards: cardsField,
+  text: textField,
+  button: buttonField,
+  heading: plain("h2", "heading"),
+  note: plain("p", "note"),
+  fold: groupField,
+  row: groupField,
+  stack: groupField,
+};
+
+// Nodes are kept while their shape is the same, so that focus and a drag survive each redraw.
+function showFields(parent, specs) {
+  const unused = [...parent.children];
+  const nodes = specs.map((spec) => {
+    const shape = JSON.stringify([spec.kind, spec.key, spec.label, spec.help, spec.options]);
+    const index = unused.findIndex((node) => node.shape === shape);
+    const node = index < 0 ? Object.assign(FIELDS[spec.kind](spec), { shape }) : unused.splice(index, 1)[0];
+    if (index < 0 || !isPending(spec.key)) node.show(spec);
+    return node;
+  });
+  unused.forEach((node) => node.remove());
+  nodes.forEach((node, index) => parent.children[index] === node || parent.insertBefore(node, parent.children[index] ?? null));
+}
+
+function form(component) {
+  const root = rootOf(component, "pg-form");
+  outbox.onIdle.delete(root.refresh);
+  // Once all is confirmed, a value that the server refused snaps back.
+  root.refresh = () => showFields(root, component.data);
+  outbox.onIdle.add(root.refresh);
+  root.refresh();
+  return () => outbox.onIdle.delete(root.refresh);
+}

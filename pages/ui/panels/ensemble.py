@@ -1,0 +1,177 @@
+"""Forests and boosting: their trees, their curves, and the features that they lean on."""
+
+import numpy as np
+
+from pages.ui import components, forms, text
+from pages.ui.figures import charts, plot
+from pages.ui.figures.basics import axis
+from pages.ui.figures.thumbnails import thumbnail
+from pages.ui.stage import Stage
+from playground_core import ensembles
+from playground_core.arithmetic import show
+from playground_core.catalogue.controls import Choice, Slider
+from playground_core.experiment.fit import Fit, fit_model
+from playground_core.experiment.scores import resampled
+
+SHOW_DOUBT = Choice(
+    "view.doubt",
+    "Plot shows",
+    "Disagreement is darkest where the trees differ most.",
+    False,
+    options={False: "The vote", True: "Disagreement"},
+)
+_RESAMPLE = Slider("view.resample", "", "", 0, low=0, high=1e9, integer=True)
+_MEMBERS = 6
+_MOST_BARS = 12
+_ONE_TREE = {"model.n_estimators": 1, "model.bootstrap": False, "model.max_features": 1.0}
+
+
+def pictures(captioned: dict[str, str]) -> text.Html:
+    cells = [
+        text.tag(
+            "figure",
+            text.tag("img", src=source, alt=caption, style="width:100%;border-radius:6px"),
+            text.note(caption),
+            style="margin:0",
+        )
+        for caption, source in captioned.items()
+    ]
+    return text.tag(
+        "div", *cells, style="display:grid;gap:0.4rem 0.6rem;grid-template-columns:1fr 1fr"
+    )
+
+
+def members_panel(stage: Stage) -> None:
+    fit = stage.fit
+    if not stage.scene.is_curve:
+        components.form("doubt-form", stage.option(SHOW_DOUBT)[1])
+    members = stage.slow(
+        "Drawing the trees",
+        lambda: {
+            f"Tree {number}": thumbnail(stage.dataset, fit.with_model(member), (200, 140), 1.3)
+            for number, member in enumerate(fit.model.estimators_[:_MEMBERS], 1)
+        },
+        min(fit.model.n_estimators, _MEMBERS),
+    )
+    text.write(
+        pictures(members),
+        text.note(
+            "Each tree alone is jagged, and each in its own way. The plot averages them all."
+        ),
+    )
+
+
+def out_of_bag_panel(stage: Stage) -> None:
+    fit, task = stage.fit, stage.dataset.task
+    curve = stage.cached(
+        "out-of-bag", lambda: ensembles.out_of_bag_curve(fit.model, fit.X_train, fit.y_train)
+    )
+    figure = charts.curves(
+        curve.n_trees, {"score": curve.scores}, axis("Trees"), charts.score_axis(task, curve.scores)
+    )
+    last = text.task_score(task, curve.scores[-1])
+    text.write(
+        text.scores((f"Out-of-bag {'accuracy' if task == 'classify' else 'R²'}", last, True))
+    )
+    components.chart(
+        "out-of-bag", figure, f"Out-of-bag score against the number of trees, ending at {last}."
+    )
+    text.write(
+        text.note(
+            "Each tree's resample leaves out about a third of the rows. Predicting each row from "
+            "only the trees that left it out gives a fair score with no test rows."
+        )
+    )
+
+
+def importance_panel(stage: Stage) -> None:
+    fit, (rows, called) = stage.fit, stage.judged
+    X, y = fit.prepare(stage.dataset.X[rows[:1000]]), stage.dataset.y[rows[:1000]]
+    shuffled = stage.slow(
+        "Shuffling columns", lambda: ensembles.permutation_importance(fit.model, X, y)
+    )
+    impurity = fit.model.feature_importances_
+    order = np.argsort(-impurity, kind="stable")[:_MOST_BARS]
+    names, height = [fit.names.features[at] for at in order], charts.bars_height(len(order))
+    text.write(text.title("Impurity importance"))
+    components.chart(
+        "impurity",
+        charts.bars(names, impurity[order], "Share of the fall in impurity"),
+        f"{names[0]} lowers the impurity most.",
+        height,
+    )
+    text.write(text.title("Permutation importance"))
+    figure = charts.bars(
+        names, shuffled.mean[order], "Fall in score when shuffled", spread=shuffled.spread[order]
+    )
+    components.chart(
+        "permutation", figure, "The fall in score when each feature is shuffled.", height
+    )
+    text.write(
+        text.note(
+            "Impurity importance comes from the training rows, and flatters columns with many "
+            f"values, even pure noise. Shuffling a column of the {called} shows what the model "
+            "would really lose."
+        )
+    )
+
+
+def stability_panel(stage: Stage) -> None:
+    turn = stage.visit.chosen(_RESAMPLE)
+    components.form(
+        "resample-form",
+        forms.row(forms.setter("Resample the data", {_RESAMPLE.key: str(turn + 1)}, primary=True)),
+    )
+
+    def compare() -> dict[str, str]:
+        found = {}
+        for name, recipe in (
+            ("One tree", stage.recipe.changed(_ONE_TREE)),
+            ("The forest", stage.recipe),
+        ):
+            before = fit_model(recipe, stage.dataset)
+            after = fit_model(recipe, resampled(stage.dataset, turn))
+            found[f"{name}, on the data"] = thumbnail(stage.dataset, before, dot=1.3)
+            found[f"{name}, resampled: {_change(stage, before, after)}"] = thumbnail(
+                stage.dataset, after, dot=1.3
+            )
+        return found
+
+    text.write(
+        pictures(stage.slow("Refitting", compare, turn)),
+        text.note(
+            "A resample draws as many training rows again, with replacement. Press it a few "
+            "times, and compare how far each picture moves."
+        ),
+    )
+
+
+def _change(stage: Stage, before: Fit, after: Fit) -> str:
+    answers = [plot.surface(fit, stage.scene, 60)[2] for fit in (before, after)]
+    if stage.dataset.task == "regress":
+        return f"it moves by {show(np.abs(answers[0] - answers[1]).mean(), 2)} on average"
+    first, second = (
+        fit.labels[found.argmax(axis=-1)]
+        for fit, found in zip((before, after), answers, strict=True)
+    )
+    return f"{text.percent(np.mean(first != second))} of the plot changes class"
+
+
+def stages_panel(stage: Stage) -> None:
+    fit, dataset = stage.fit, stage.dataset
+    parts = {"test": dataset.test, "training": dataset.train}
+    series = {
+        name: ensembles.staged_loss(fit.model, fit.prepare(dataset.X[rows]), dataset.y[rows])
+        for name, rows in parts.items()
+        if len(rows)
+    }
+    name = "Log loss" if dataset.task == "classify" else "Mean squared error"
+    stages = np.arange(len(series["training"]))
+    figure = charts.curves(stages, series, axis("Stage"), axis(name, rangemode="tozero"))
+    components.chart("stages", figure, f"{name} after each stage.", 300)
+    text.write(
+        text.note(
+            "Each stage aims at the training loss. If the test loss turns upwards, the later "
+            "stages are fitting noise. To choose their number fairly, use Curves under Scores."
+        )
+    )

@@ -1,0 +1,134 @@
+"""Linear models: the equation, the loss curve and the regularisation path."""
+
+import numpy as np
+
+from pages.ui import components, text
+from pages.ui.figures import charts
+from pages.ui.figures.basics import axis, figure, line, upright
+from pages.ui.palette import MUTED, style
+from pages.ui.panels.words import telling_words
+from pages.ui.stage import Stage
+from playground_core import linear
+from playground_core.arithmetic import show
+from playground_core.experiment.equation import equation
+
+_MOST_BARS = 16
+_MOST_NAMED_LINES = 6
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+
+
+def _left_sides(stage: Stage) -> list[str]:
+    fit = stage.fit
+    if stage.dataset.task == "regress":
+        return [fit.names.target]
+    if len(fit.labels) == 2:
+        return [f"log-odds of {fit.labels[1]}"]
+    return [f"score of {label}" for label in fit.labels]
+
+
+def equation_panel(stage: Stage) -> None:
+    if stage.dataset.is_text:
+        telling_words(stage)
+        return
+    fit, found = stage.fit, stage.cached("equation", lambda: equation(stage.fit))
+    sums = [
+        text.tag("p", text.tag("b", side), f" = {found.text(output)}", class_="pg-sum")
+        for output, side in enumerate(_left_sides(stage))
+    ]
+    remarks = []
+    if not found.in_original_units:
+        remarks.append(
+            "′ marks a scaled feature. In the original units these terms would cancel beyond the "
+            "digits that a computer holds."
+        )
+    elif fit.scaler:
+        remarks.append("The scaling has been multiplied out, so this is in the original units.")
+    if stage.dataset.task == "classify":
+        rule = (
+            "The boundary is where this is 0, a probability of ½."
+            if len(sums) == 1
+            else "The highest score wins."
+        )
+        remarks.append(
+            rule
+            if stage.recipe.threshold is None
+            else "The log-odds are 0 at a probability of ½; your threshold moves the boundary from there."
+        )
+    text.write(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
+    if len(sums) == 1:
+        _weight_bars(stage, np.ravel(fit.model.coef_))
+    if getattr(fit.model, "solver", "") == "gradient-descent":
+        loss_panel(stage)
+
+
+def _weight_bars(stage: Stage, weights: np.ndarray) -> None:
+    names = stage.fit.names.features
+    if len(weights) < 2:
+        return
+    shown = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_MOST_BARS])
+    labels = [names[at] + " (0)" * (not weights[at]) for at in shown]
+    which = "Coefficient" + " (′ marks a scaled feature)" * bool(stage.fit.scaler)
+    components.chart(
+        "weights",
+        charts.bars(labels, weights[shown], which),
+        "The size of each coefficient.",
+        charts.bars_height(len(shown)),
+    )
+    notes = [f"The {_MOST_BARS} largest of {len(weights)}."] * (len(weights) > _MOST_BARS)
+    if zeros := np.count_nonzero(weights == 0):
+        notes.append(
+            f"{zeros} of the {len(weights)} coefficients {'is' if zeros == 1 else 'are'} exactly 0."
+        )
+    text.write(text.note(" ".join(notes)))
+
+
+def loss_panel(stage: Stage) -> None:
+    losses = np.asarray(stage.fit.model.loss_curve_)
+    steps = np.unique(np.geomspace(1, len(losses), 300).astype(int)) - 1
+    name = "Mean squared error" if stage.dataset.task == "regress" else "Loss"
+    batches = getattr(stage.fit.model, "batch_size", None) or len(stage.dataset.train)
+    unit = "pass" if batches < len(stage.dataset.train) else "step"
+    curve = charts.exact(line([], [], style(0).colour, **charts.HOVER), steps, losses[steps])
+    taken = text.count(len(losses) - 1, unit, "passes" if unit == "pass" else "")
+    verdict = f"In {taken} the {name.lower()} went from {show(losses[0])} to {show(losses[-1])}."
+    components.chart(
+        "loss", figure([curve], axis(unit.capitalize()), charts.loss_axis(name, losses)), verdict
+    )
+    text.write(text.paragraph(verdict), text.note("Open Play to watch each step."))
+
+
+def path_panel(stage: Stage) -> None:
+    fit = stage.fit
+    path = stage.slow(
+        "Regularisation path",
+        lambda: linear.regularisation_path(fit.model, fit.X_train, fit.y_train),
+    )
+    order = np.argsort(-np.abs(path.coefs).mean(axis=0), kind="stable")[:40]
+    traces = []
+    for rank, at in enumerate(order):
+        named = rank < _MOST_NAMED_LINES
+        look = (
+            (style(rank).colour, 2, _DASHES[rank], fit.names.features[at])
+            if named
+            else (MUTED, 0.8)
+        )
+        traces.append(charts.exact(line([], [], *look), path.alphas, path.coefs[:, at]))
+    across = axis("Penalty α (log scale)", type="log", minexponent=3)
+    up = axis("Coefficient", zeroline=True, zerolinecolor=MUTED)
+    zeros, total = np.count_nonzero(fit.model.coef_ == 0), len(fit.model.coef_)
+    verdict = (
+        f"At α = {show(fit.model.alpha)}, the dotted line, {zeros} of "
+        f"{text.count(total, 'coefficient')} {'is' if zeros == 1 else 'are'} exactly 0."
+    )
+    components.chart(
+        "path", figure(traces, across, up, shapes=[upright(fit.model.alpha)]), verdict, 330
+    )
+    hint = (
+        "Raise the polynomial degree to see more lines."
+        if total == 1
+        else "Each line is one coefficient."
+    )
+    text.write(
+        text.paragraph(verdict),
+        text.note(f"{hint} A stronger penalty, to the right, pulls them all towards 0."),
+    )

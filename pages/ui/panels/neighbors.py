@@ -1,0 +1,51 @@
+"""Score against k, for nearest neighbours."""
+
+import numpy as np
+
+from pages.ui import components, forms, text
+from pages.ui.figures import charts
+from pages.ui.figures.basics import axis
+from pages.ui.stage import Stage
+from playground_core.neighbors import best_k, leave_one_out_scores
+
+_KEY = "model.n_neighbors"
+_MOST_K = 100
+
+
+def panel(stage: Stage) -> None:
+    fit, task = stage.fit, stage.dataset.task
+    scores = stage.slow(
+        "Trying every k",
+        lambda: leave_one_out_scores(fit.model, fit.X_train, fit.y_train, _MOST_K),
+        ignoring=(_KEY,),
+    )
+    if np.isnan(scores).all():
+        raise ValueError("The score is undefined, as every training row has the same value.")
+    best, now = best_k(scores), min(fit.model.n_neighbors, len(scores))
+    marks = [charts.best_mark(best, scores[best - 1], f"best: k = {best}")]
+    if now == fit.model.n_neighbors:
+        marks.append(charts.current_mark(now, scores[now - 1], f"now: k = {now}"))
+    ks = np.arange(1, len(scores) + 1)
+    figure = charts.curves(
+        ks, {"score": scores}, axis("Neighbours k"), charts.score_axis(task, scores), *marks
+    )
+    verdict = (
+        f"k = {best} does best on rows that it has not seen: "
+        f"{text.task_score(task, scores[best - 1])}."
+    )
+    text.write(text.title("Score against k"))
+    components.chart("choose-k", figure, verdict, 290)
+    text.write(
+        text.paragraph(verdict),
+        text.note(
+            "Each training row is predicted from all the others (leave-one-out). At k = 1 the "
+            "model "
+            "memorises noise, which is overfitting: the training score is perfect, and the test "
+            "score is not. A very large k blurs the pattern, which is underfitting."
+        ),
+    )
+    tries = [
+        forms.setter("Try k = 1", {_KEY: "1"}),
+        forms.setter(f"Use k = {best}", {_KEY: str(best)}),
+    ]
+    components.form("best-form", forms.row(*tries))

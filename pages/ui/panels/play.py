@@ -1,0 +1,172 @@
+"""The training, or a sweep over one setting, as a film that plays in the browser."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from pages.ui import components, text
+from pages.ui.components import Spec
+from pages.ui.figures import charts, plot
+from pages.ui.figures.basics import axis, categories, joined, line
+from pages.ui.figures.overlays import View
+from pages.ui.palette import INK
+from pages.ui.panels import contours
+from pages.ui.stage import Stage
+from playground_core import training
+from playground_core.catalogue.controls import Choice
+from playground_core.experiment.film import Film, Frame, sweep_film, sweepable, training_film
+from playground_core.experiment.scores import each
+from playground_core.replay import has_steps
+
+MOST_BYTES = 1_900_000
+_TRAINING = "training"
+_GRID = 150
+
+
+def panel(stage: Stage) -> None:
+    if st.session_state.get(components.STOCK_CHARTS):
+        raise ValueError("Films need the playground's own chart, which could not be loaded.")
+    sliders = sweepable(stage.recipe, stage.dataset)
+    options = {_TRAINING: "The training, step by step"} if has_steps(type(stage.fit.model)) else {}
+    options |= {key: f"A sweep over {slider.label}" for key, slider in sliders.items()}
+    if not options or stage.plane is None:
+        raise ValueError(
+            "There is nothing to play here: it needs a plot of two columns, and a model with "
+            "steps or a numeric setting."
+        )
+    key, field = stage.option(
+        Choice("view.film", "Film", "What to watch.", next(iter(options)), options=options),
+        kind="select",
+    )
+    components.form("film-form", field)
+
+    def build() -> tuple[list[Spec], dict[str, Spec]]:
+        with training.part(0, 2):
+            film = (
+                training_film(stage.fit)
+                if key == _TRAINING
+                else sweep_film(stage.recipe, stage.dataset, sliders[key])
+            )
+        with training.part(1, 2):
+            return pack(stage, film, is_sweep=key != _TRAINING)
+
+    plane = stage.scene.window, tuple(stage.scene.held), stage.recipe.threshold
+    frames, side_charts = stage.slow("Making the film", build, key, plane)
+    place = st.container()
+    for name, chart in side_charts.items():
+        components.chart(
+            name,
+            chart,
+            "Where the frame lies in the whole run.",
+            200 if len(side_charts) > 1 else 280,
+        )
+    with place:
+        components.player(frames)
+    text.write(
+        text.note("Every frame is a real state of the model. The arrow keys step, and Space plays.")
+    )
+
+
+def pack(stage: Stage, film: Film, is_sweep: bool) -> tuple[list[Spec], dict[str, Spec]]:
+    """The frames for the player, thinned until they fit, and the charts that they move on."""
+    if not film.frames:
+        raise ValueError("No value of this setting can be fitted on this data.")
+    steps = list(range(len(film.frames))) if is_sweep else [frame.step for frame in film.frames]
+    heights = np.array([frame.heights for frame in film.frames])
+    side_charts = {"film-curve": _curve(stage, film, steps, heights, is_sweep)}
+    path = None
+    if not is_sweep and hasattr(stage.fit.model, "loss_curve_"):
+        models = [frame.fit.model for frame in film.frames]
+        side_charts["film-bowl"], path = contours.bowl(
+            stage.fit, *contours.first_two(stage.fit), models
+        )
+
+    def packed(index: int) -> Spec:
+        mark = charts.current_mark([], [], "") | {"x": [steps[index]] * heights.shape[1]}
+        changes = {
+            "main": _main(
+                stage, film.frames[: index + 1] if not is_sweep else film.frames[index : index + 1]
+            ),
+            "film-curve": _patch(over=[charts.exact(mark, mark["x"], heights[index])]),
+        }
+        if path is not None:
+            changes["film-bowl"] = _patch(
+                over=[
+                    contours.trail(path[: index + 1]),
+                    charts.current_mark(path[index, 0], path[index, 1], ""),
+                ]
+            )
+        frame = film.frames[index]
+        return {"caption": frame.caption, "fitted": frame.is_the_fit, "charts": changes}
+
+    frames = each(range(len(film.frames)), packed)
+    while len(json.dumps(frames)) > MOST_BYTES and len(frames) > 3:
+        last = len(frames) - 1
+        frames = [
+            frame for at, frame in enumerate(frames) if at % 2 == 0 or at == last or frame["fitted"]
+        ]
+    return frames, side_charts
+
+
+def _curve(stage: Stage, film: Film, steps: list[Any], heights: np.ndarray, is_sweep: bool) -> Spec:
+    across = axis(
+        film.step_name, **(categories([frame.step for frame in film.frames], 6) if is_sweep else {})
+    )
+    if not is_sweep:
+        up = charts.loss_axis(film.height_name, heights)
+    elif stage.dataset.task == "cluster":
+        up = axis(film.height_name)
+    else:
+        up = charts.score_axis(stage.dataset.task, heights)
+    series = dict(reversed(list(zip(film.curve_names, heights.T, strict=True))))
+    chart = charts.curves(steps, series, across, up)
+    chart["data"] = [
+        charts.exact(trace, steps, values)
+        for trace, values in zip(chart["data"], series.values(), strict=True)
+    ]
+    return chart
+
+
+def _patch(**parts: Any) -> Spec:
+    return {"replaces": [], "under": [], "over": []} | parts
+
+
+def _main(stage: Stage, so_far: Sequence[Frame]) -> Spec:
+    fit, scene = so_far[-1].fit, stage.scene
+    layer = plot.model_layer(
+        fit, scene, View(stage.recipe.threshold), plot.surface(fit, scene, _GRID)
+    )
+    if stage.dataset.task != "cluster":
+        return _patch(replaces=["model"], images=layer.images, under=layer.under, over=layer.over)
+    dots = [
+        {key: value for key, value in trace.items() if key not in ("customdata", "hovertemplate")}
+        | {"hoverinfo": "skip"}
+        for trace in plot.points(scene, fit)
+    ]
+    return _patch(
+        replaces=["model", "points"],
+        images=layer.images,
+        under=[*layer.under, *dots],
+        over=_trails(stage, so_far),
+    )
+
+
+def _trails(stage: Stage, so_far: Sequence[Frame]) -> list[Spec]:
+    """Where each centroid has been."""
+    if not hasattr(stage.fit.model, "cluster_centers_"):
+        return []
+    places = [stage.scene.to_plot(frame.fit, frame.fit.model.cluster_centers_) for frame in so_far]
+    if places[0] is None:
+        return []
+    return [
+        line(
+            *joined(np.array(places).swapaxes(0, 1)),
+            INK,
+            1.5,
+            mode="lines+markers",
+            marker={"size": 5, "color": INK},
+        )
+    ]

@@ -1,0 +1,182 @@
+"""A regressor's errors, its surface in 3-D, and how it wobbles when the data is resampled."""
+
+import numpy as np
+
+from pages.ui import components, text
+from pages.ui.components import Spec
+from pages.ui.figures import charts, plot
+from pages.ui.figures.basics import axis, figure, joined, line, markers
+from pages.ui.figures.overlays import curve_xs, within_reach
+from pages.ui.figures.points import amount_range, shown_rows
+from pages.ui.palette import AMOUNT_SCALE, INK, PAPER, faded, style
+from pages.ui.stage import Stage
+from playground_core import metrics
+from playground_core.arithmetic import show
+from playground_core.checks import Floats
+from playground_core.experiment.fit import Fit, fit_model
+from playground_core.experiment.scene import positions
+from playground_core.experiment.scores import baseline, each, resampled
+
+_RESAMPLES = 20
+
+
+def errors_panel(stage: Stage) -> None:
+    dataset, predicted = stage.dataset, stage.predictions
+    terms = stage.fit.model.n_features_in_
+    parts = {
+        "training": (dataset.train, predicted),
+        "test": (dataset.test, predicted),
+        "baseline": (stage.judged[0], baseline(dataset)),
+    }
+    columns: dict[str, list] = {"": ["R²", "adjusted R²", "RMSE", "MAE", "MSE"]}
+    for name, (rows, guesses) in parts.items():
+        if len(rows):
+            pair = dataset.y[rows], guesses[rows]
+            adjusted = (
+                text.decimal(metrics.adjusted_r2_score(*pair, terms)) if name == "training" else ""
+            )
+            errors = (
+                metrics.root_mean_squared_error,
+                metrics.mean_absolute_error,
+                metrics.mean_squared_error,
+            )
+            columns[name] = [
+                text.decimal(metrics.r2_score(*pair)),
+                adjusted,
+                *(error(*pair) for error in errors),
+            ]
+    text.write(
+        text.table(columns),
+        text.note(
+            f"The baseline predicts the training mean for the {stage.judged[1]}. Adjusted R² "
+            f"charges for {text.count(terms, 'term')}, and applies only to the rows fitted."
+        ),
+    )
+    residuals, shown = dataset.y - predicted, shown_rows(dataset)
+    colour = style(0).colour
+    trained, tested = (np.intersect1d(shown, rows) for rows in (dataset.train, dataset.test))
+    dots = [
+        markers(predicted[trained], residuals[trained], colour, size=6.5),
+        markers(predicted[tested], residuals[tested], PAPER, size=6, edge=colour, edge_width=1.5),
+    ]
+    up = axis("Residual", zeroline=True, zerolinecolor=INK)
+    components.chart(
+        "residuals",
+        figure(dots, axis("Prediction"), up),
+        "Each row's residual against its prediction.",
+        200,
+    )
+    spread = {
+        "type": "histogram",
+        "x": residuals[shown].tolist(),
+        "marker": {"color": colour},
+        "showlegend": False,
+    }
+    components.chart(
+        "residual-counts",
+        figure([spread], axis("Residual"), axis("Rows"), bargap=0.05),
+        "How the residuals are spread.",
+        130,
+    )
+    text.write(
+        text.note(
+            "A good fit leaves a shapeless band about 0. A curve means a missed pattern, and a "
+            "fan means growing noise."
+        )
+    )
+
+
+def space_panel(stage: Stage) -> None:
+    scene, dataset = stage.scene, stage.dataset
+    xs, ys, heights = plot.surface(stage.fit, scene, 45)
+    low, high = amount_range(dataset)
+    room = 0.3 * (high - low) or 1
+    scale = [[at / (len(AMOUNT_SCALE) - 1), colour] for at, colour in enumerate(AMOUNT_SCALE)]
+    sheet = charts.sheet(
+        xs,
+        ys,
+        heights.clip(low - 9 * room, high + 9 * room),
+        colorscale=scale,
+        cmin=low,
+        cmax=high,
+        opacity=0.85,
+    )
+    points = np.column_stack([positions(dataset, stage.fit), dataset.y])[shown_rows(dataset)]
+    titles = [*(column.title for column in scene.columns), stage.fit.names.target]
+    chart = charts.space(
+        [sheet, charts.cloud(points, INK)],
+        titles,
+        "surface",
+        zaxis={"range": [low - room, high + room]},
+    )
+    components.chart("space", chart, "The fitted surface among the rows, in three dimensions.", 440)
+    text.write(text.note("Drag to turn it."))
+
+
+def _refits(stage: Stage) -> list[Fit]:
+    return stage.slow(
+        "Refitting",
+        lambda: each(
+            range(_RESAMPLES), lambda seed: fit_model(stage.recipe, resampled(stage.dataset, seed))
+        ),
+    )
+
+
+def _curves(stage: Stage) -> tuple[Floats, list[Floats]]:
+    """Each refit along the first axis, through the middle of the plot."""
+    scene = stage.scene
+    xs = curve_xs(scene)[::2]
+    points = np.column_stack([xs, np.full(len(xs), np.mean(scene.window[2:]))])
+    return xs, [fit.respond(scene.rows_at(points, fit)) for fit in _refits(stage)]
+
+
+def _bundle(xs: Floats, curves: list[Floats]) -> Spec:
+    pieces = [np.column_stack([xs, heights]) for heights in curves]
+    return line(
+        *joined(pieces), faded(style(1).colour, 0.55), 1, name="fit to a resample", legendrank=1500
+    )
+
+
+def resampled_fits(stage: Stage) -> list[Spec]:
+    if not stage.scene.is_curve:
+        return []
+    xs, curves = _curves(stage)
+    return [_bundle(xs, [within_reach(stage.scene, heights) for heights in curves])]
+
+
+def variance_panel(stage: Stage) -> None:
+    (rows, called), dataset = stage.judged, stage.dataset
+    guesses = np.array([fit.respond(dataset.X[rows]) for fit in _refits(stage)])
+    variance = guesses.var(axis=0).mean()
+    bias = metrics.mean_squared_error(dataset.y[rows], guesses.mean(axis=0))
+    text.write(
+        text.scores(
+            ("Bias² + noise", show(bias, 3), True),
+            ("Variance", show(variance, 3), True),
+            ("Mean squared error", show(bias + variance, 3), False),
+        ),
+        text.paragraph(
+            f"The model was refitted to {_RESAMPLES} resamples of the training rows. Variance is "
+            "how far those fits differ from each other. Bias² + noise is how far their average "
+            f"still misses the {called}."
+        ),
+        text.note(
+            "A stiff model misses in the same way every time: high bias. A flexible one chases "
+            "each sample: high variance."
+        ),
+    )
+    if not stage.scene.is_curve:
+        low, high = amount_range(dataset)
+        up = axis(
+            stage.fit.names.target,
+            range=[low - 0.5 * (high - low), high + 0.5 * (high - low) + 1e-9],
+        )
+        xs, curves = _curves(stage)
+        clipped = [
+            heights.clip(low - 50 * (high - low), high + 50 * (high - low)) for heights in curves
+        ]
+        components.chart(
+            "resamples",
+            figure([_bundle(xs, clipped)], axis(stage.scene.columns[0].title), up),
+            "The refits, across the middle of the plot.",
+        )

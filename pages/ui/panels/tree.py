@@ -1,0 +1,170 @@
+"""The tree beside the plot, linked to it by the chosen node, and the same tree as rules."""
+
+from collections.abc import Collection
+
+import streamlit as st
+
+from pages.ui import components, forms, text
+from pages.ui.components import Spec
+from pages.ui.figures import overlays
+from pages.ui.figures.tree import MOST_BRANCHES, Classes, tree_dot, visible
+from pages.ui.stage import Stage
+from playground_core import trees
+from playground_core.arithmetic import show
+from playground_core.catalogue.controls import Slider
+from playground_core.trees.nodes import Node
+
+_MOST_RULES = 100
+
+
+def nodes_of(stage: Stage) -> list[Node]:
+    return stage.cached("nodes", lambda: trees.tree_nodes(stage.fit.model, stage.fit.names))
+
+
+def _node_id(stage: Stage, key: str) -> int:
+    return stage.visit.chosen(
+        Slider(key, "", "", 0, low=0, high=len(nodes_of(stage)) - 1, integer=True)
+    )
+
+
+def chosen_node(stage: Stage) -> Node:
+    return nodes_of(stage)[_node_id(stage, "view.node")]
+
+
+def path_to(nodes: list[Node], node: int) -> list[int]:
+    path = [node]
+    while (parent := nodes[path[-1]].parent) is not None:
+        path.append(parent)
+    return path[::-1]
+
+
+def chosen_marks(stage: Stage) -> list[Spec]:
+    node = chosen_node(stage)
+    return overlays.lit_node(stage.fit, stage.scene, node.id) if node.id else []
+
+
+def classes_of(stage: Stage) -> Classes:
+    if stage.dataset.task != "classify":
+        return Classes()
+    return Classes(
+        list(map(str, stage.fit.labels)), stage.dataset.colours(stage.fit.labels).tolist()
+    )
+
+
+def draw_tree(stage: Stage, shown: list[int], lit: Collection[int]) -> None:
+    nodes = nodes_of(stage)
+    leaves = text.count(stage.fit.model.get_n_leaves(), "leaf", "leaves")
+    summary = f"A tree with {leaves}. The Rules view has it in words."
+    dot = tree_dot(nodes, shown, classes_of(stage), lit)
+    st.container(key="tree-drawing").graphviz_chart(dot, width="stretch", alt=summary)
+
+
+def part_around(nodes: list[Node], node: int) -> list[int]:
+    """A readable part of the tree that holds the node and, if it has any, its children."""
+    wanted = {node, *nodes[node].children[:1]}
+    path = path_to(nodes, node)
+    # Tops are two levels apart, so that the view doesn't jump at every click.
+    for top in [*path[::2], node]:
+        if wanted <= set(shown := visible(nodes, top)):
+            break
+    return shown
+
+
+def node_picker(stage: Stage, shown: list[int]) -> Spec | None:
+    nodes, node = nodes_of(stage), chosen_node(stage)
+    offered = sorted(
+        {*shown, *path_to(nodes, node.id)[-30:], *node.children[:200]},
+        key=lambda at: path_to(nodes, at),
+    )
+    options = {
+        str(at): "· " * min(nodes[at].depth, 8)
+        + text.shorten(nodes[at].condition or "All rows", 50)
+        for at in offered
+    }
+    up = forms.setter("Up", {"view.node": str(node.parent)}, disabled=node.parent is None)
+    root = forms.setter("Root", {"view.node": "0"}, disabled=node.parent is None)
+    return forms.row(forms.choice("view.node", "Node", options, str(node.id), bare=True), up, root)
+
+
+def describe(stage: Stage, node: Node) -> str:
+    if node.counts is None:
+        holds = f"mean {show(node.prediction)}"
+    else:
+        holds = ", ".join(
+            f"{rows} {name}"
+            for rows, name in zip(node.counts, stage.fit.labels, strict=True)
+            if rows
+        )
+    return f"{text.count(node.n_rows, 'row')}: {holds}. {node.reason}"
+
+
+def show_linked_tree(stage: Stage) -> None:
+    nodes, node = nodes_of(stage), chosen_node(stage)
+    shown = part_around(nodes, node.id)
+    draw_tree(stage, shown, path_to(nodes, node.id) if node.id else ())
+    remarks = [describe(stage, node)] if node.id else []
+    if len(shown) < len(nodes):
+        remarks.append(f"Showing {len(shown)} of {len(nodes):,} nodes: click “+ more” to go down.")
+    if any(len(nodes[at].children) > MOST_BRANCHES for at in shown):
+        remarks.append(f"Only a node's first {MOST_BRANCHES} branches are drawn.")
+    components.form(
+        "node-form",
+        node_picker(stage, shown),
+        forms.note(" ".join(remarks) or "Click a node to light up its region and rows."),
+    )
+
+
+def tree_panel(stage: Stage) -> None:
+    show_linked_tree(stage)
+    nodes, model = nodes_of(stage), stage.fit.model
+    text.write(
+        text.note(
+            f"{text.count(model.get_n_leaves(), 'leaf', 'leaves')}, depth {model.get_depth()}."
+        )
+    )
+
+    def whole() -> str:
+        return tree_dot(
+            nodes, [node.id for node in nodes if not node.is_pruned_away], classes_of(stage)
+        )
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            "Whole tree as DOT",
+            whole,
+            "tree.dot",
+            "text/vnd.graphviz",
+            on_click="ignore",
+            size="small",
+        )
+        components.form(
+            "tree-export", forms.row(forms.button("This view as SVG", local="saveTree"))
+        )
+
+
+def rules_panel(stage: Stage) -> None:
+    fit = stage.fit
+    rules = trees.tree_rules(fit.model, fit.names)
+    shown = rules[:_MOST_RULES]
+    columns: dict[str, list] = {"if": [" and ".join(rule.conditions) or "always" for rule in shown]}
+    if stage.dataset.task == "classify":
+        labels = [rule.prediction for rule in shown]
+        columns["then"] = list(map(text.class_label, stage.dataset.colours(labels), labels))  # type: ignore[arg-type]
+        columns["right"] = [f"{rule.n_right} of {rule.n_rows}" for rule in shown]
+    else:
+        columns |= {
+            "then": [rule.prediction for rule in shown],
+            "rows": [rule.n_rows for rule in shown],
+        }
+    more = f" The first {_MOST_RULES} of {len(rules):,} are shown." * (len(rules) > _MOST_RULES)
+    text.write(
+        text.table(columns), text.note(f"One rule for each leaf, with its training rows.{more}")
+    )
+    st.download_button(
+        "Rules as text",
+        lambda: "".join(f"{rule.text}\n" for rule in rules),
+        "rules.txt",
+        "text/plain",
+        on_click="ignore",
+        size="small",
+    )

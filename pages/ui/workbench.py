@@ -1,0 +1,73 @@
+"""The page for one task: controls, the plot with its scores, and a panel."""
+
+import streamlit as st
+
+from pages.ui import (
+    canvas,
+    data_form,
+    lesson_card,
+    model_form,
+    page,
+    panels,
+    pointer,
+    text,
+    uploads,
+)
+from pages.ui.visit import Visit
+from pages.ui.work import Progress
+from playground_core.experiment.dataset import Dataset, NoFileError
+from playground_core.experiment.guess import settle_columns
+from playground_core.experiment.recipe import Recipe
+
+HANDLERS: dict[str, page.Handler] = {
+    "hold": pointer.hold,
+    "place": pointer.place_probe,
+    "open-lesson": lesson_card.open_step,
+}
+
+
+def show(task: str) -> None:
+    with page.opened(task, HANDLERS) as visit:
+        recipe, progress = visit.recipe, Progress()
+        dataset, problem = dataset_or_problem(visit, recipe)
+        with st.container(key="workbench"):
+            left, middle, right = (st.container(key=key) for key in ("controls", "plot", "panel"))
+        with left:
+            _controls(visit, recipe, dataset, problem)
+        with middle:
+            with st.container():
+                data_form.show_messages(visit)
+                if recipe["question"]:
+                    text.write(text.notice(recipe["question"], "info"))
+            if dataset is None:
+                text.write(text.notice(str(problem)))
+                return
+            stage = canvas.show(visit, recipe, dataset, progress)
+        with right:
+            if stage is None:
+                panels.about.describe(recipe.entry)
+            else:
+                panels.show(stage)
+
+
+def dataset_or_problem(
+    visit: Visit, recipe: Recipe, most_rows: int | None = None
+) -> tuple[Dataset | None, ValueError | None]:
+    try:
+        settled, _ = settle_columns(recipe, visit.work.table(recipe))
+        return visit.work.dataset(settled, most_rows), None
+    except ValueError as error:
+        return None, error
+
+
+def _controls(
+    visit: Visit, recipe: Recipe, dataset: Dataset | None, problem: ValueError | None
+) -> None:
+    in_lesson = lesson_card.show(visit, recipe)
+    if recipe["show"] is None:
+        data_form.show(visit, recipe)
+        model_form.show(recipe, dataset)
+        return
+    model_form.show_chosen(visit, recipe, dataset, offer_all=not in_lesson)
+    if isinstance(problem, NoFileError):
+        uploads.file_box(visit)
