@@ -75,7 +75,7 @@ def small_print(stage: Stage) -> Iterator[str]:
     if dataset.hidden:
         yield (
             f"The model uses {len(dataset.features)} features, so this is a slice with the others "
-            "held as set above. Points keep their own values, and can lie in another's region."
+            "held still. Points keep their own values, and can lie in another's region."
         )
     if recipe.threshold is not None and len(stage.fit.labels) == 2:
         yield f"The threshold is {show(recipe.threshold)}."

@@ -134,7 +134,7 @@ def _card(visit: Visit, recipe: Recipe, slot: str, rival: Rival, dataset: Datase
         measure = {"classify": " accuracy", "regress": " R²", "cluster": ""}[dataset.task]
         caption = f"{rival.name}: {key.replace('train', 'training')}{measure} {score}"
         figure = _cached(visit, "rival-plots", own, dataset, lambda: _small_plot(rival.fit))
-        components.chart(f"rival-{slot}", figure, caption, 235)
+        components.chart(f"rival-{slot}", figure, caption, 280)
     if problems := [rival.problem] if rival.problem else list(rival.fit.notes if rival.fit else ()):
         text.write(*map(text.notice, problems))
     controls = [

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from pages.ui import components, forms, text, uploads
-from pages.ui.changes import is_settled
 from pages.ui.components import Spec
 from pages.ui.figures.thumbnails import source_thumbnail
 from pages.ui.visit import Visit
@@ -68,9 +67,11 @@ def column_fields(visit: Visit, recipe: Recipe) -> tuple[list[Spec], list[Spec]]
         shown, folded = [], [menu("data.target", targets, "None", **truth)]
     else:
         shown, folded = [menu("data.target", targets)], []
+    across = table.by_name.get(recipe["data.x"])
+    if across is not None and across.is_text and recipe.task == "classify":
+        words = {"label": "Text", "help": "The column whose words the model reads."}
+        return [*shown, menu("data.x", features, **words)], folded
     shown.append(menu("data.x", features))
-    if is_settled(recipe) and recipe.task == "classify" and table[recipe["data.x"]].is_text:
-        return shown, folded
     shown.append(menu("data.y", features, "The target" * (recipe.task == "regress")))
     spare = [name for name in features if name not in (recipe["data.x"], recipe["data.y"])]
     if spare:
@@ -120,7 +121,7 @@ def show(visit: Visit, recipe: Recipe, *first: Spec, columns: bool = True) -> No
 
 
 def show_messages(visit: Visit) -> None:
-    """What went wrong with the last thing that the user did, and the ways on from a refused file."""
+    """What went wrong with the user's last step, and the ways on from a refused file."""
     blocks = [text.notice(notice) for notice in visit.notices]
     if (offer := visit.offer) is not None:
         blocks.append(text.notice(f"{offer.name} was not used. {offer.problem}"))

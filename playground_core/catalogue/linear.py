@@ -232,7 +232,8 @@ ENTRIES = (
             LEAST_SQUARES,
             idea="Blends the lasso's penalty with ridge's: it drops useless features, and shares "
             "the weight among correlated ones.",
-            formula=r"\begin{aligned} \min_{w,b}\; & \tfrac{1}{2n} \textstyle\sum_i (y_i - \hat y_i)^2 \\ "
+            formula=r"\begin{aligned} \min_{w,b}\; & \tfrac{1}{2n} "
+            r"\textstyle\sum_i (y_i - \hat y_i)^2 \\ "
             r"& + \alpha \rho \|w\|_1 + \tfrac{\alpha (1 - \rho)}{2} \|w\|_2^2 \end{aligned}",
             use="You want a sparse model, and the features come in correlated groups.",
             fails="It has two settings to tune, and is still a straight line. Scale first.",

@@ -196,9 +196,24 @@ SOURCES = {
             defaults={"cluster": {"data.cluster_std": 1.1}},
         ),
         _shape("xor", "XOR", datasets.make_xor, 2.6, _noise(0.44, 1)),
-        _shape("spirals", "Spirals", datasets.make_spirals, 2.4, _noise(0.1, 0.5), _classes(2, 5)),
         _shape(
-            "gaussians", "Overlap", datasets.make_gaussians, 4.6, _noise(1.0, 2.5), _classes(2, 5)
+            "spirals",
+            "Spirals",
+            datasets.make_spirals,
+            2.4,
+            _noise(0.1, 0.5),
+            _classes(2, 5),
+            tasks=BOTH,
+            defaults={"cluster": {"data.noise": 0.03}},
+        ),
+        _shape(
+            "gaussians",
+            "Overlap",
+            datasets.make_gaussians,
+            4.6,
+            _noise(1.0, 2.5),
+            _classes(2, 5),
+            tasks=BOTH,
         ),
         _shape(
             "unequal-gaussians",
@@ -207,6 +222,7 @@ SOURCES = {
             5.8,
             _noise(1.0, 2.5),
             _classes(2, 5),
+            tasks=BOTH,
         ),
         _shape(
             "age-salary",

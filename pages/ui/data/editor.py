@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages.ui import components, forms, page, pointer, text
+from pages.ui import components, forms, page, pointer, text, toolbar
 from pages.ui.visit import Visit
 from playground_core.catalogue.controls import Texts, parse_number
 from playground_core.catalogue.places import MOST_TYPED_COLUMNS, Cell, Edits
@@ -86,22 +86,9 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
         )
         return
     table = visit.work.table(recipe)
-    history = [
-        forms.button(name.capitalize(), {"action": name}, disabled=not steps[visit.task])
-        for name, steps in (("undo", visit.undo), ("redo", visit.redo))
-    ]
-    components.form(
-        "names-form",
-        forms.row(
-            forms.field(
-                _NAMES,
-                ", ".join(table.by_name)
-                if not any("," in name for name in table.by_name)
-                else list(table.by_name),
-            ),
-            *history,
-        ),
-    )
+    plain = not any(mark in name for name in table.by_name for mark in ',"')
+    names = forms.field(_NAMES, ", ".join(table.by_name) if plain else list(table.by_name))
+    components.form("names-form", forms.row(names, *toolbar.history_buttons(visit)))
     grid = _grid(visit, recipe["data.points"], table)
     # Headings are passed as labels, since the editor reads some column names as its own keys.
     labels = {str(at): st.column_config.TextColumn(name) for at, name in enumerate(table.by_name)}

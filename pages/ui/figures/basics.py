@@ -96,7 +96,7 @@ def band(xs: Any, low: Floats, high: Floats, colour: str, name: str = "") -> Spe
 
 def axis(title: str, **more: Any) -> Spec:
     return {
-        "title": {"text": plot_text(title), "standoff": 6},
+        "title": {"text": plot_text(title), "standoff": 6, "font": {"size": 13}},
         "gridcolor": GRID,
         "zeroline": False,
         "automargin": True,

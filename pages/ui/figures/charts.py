@@ -92,7 +92,7 @@ def space(traces: Sequence[Spec], titles: Sequence[str], revision: str, **scene:
         }
         for name, title in zip("xyz", titles, strict=True)
     }
-    view = {"aspectmode": "cube", "camera": {"eye": {"x": 1.25, "y": -1.6, "z": 0.55}}, **axes}
+    view = {"aspectmode": "cube", "camera": {"eye": {"x": 1.45, "y": -1.85, "z": 0.6}}, **axes}
     for name, settings in scene.items():
         view[name] = view.get(name, {}) | settings
     margin = dict.fromkeys("lrtb", 0)

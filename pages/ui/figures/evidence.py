@@ -6,7 +6,7 @@ import numpy as np
 
 from pages.ui.figures import regions
 from pages.ui.figures.basics import Spec, joined, line, markers, segments, xy
-from pages.ui.figures.overlays import node_region
+from pages.ui.figures.node import lit_region
 from pages.ui.figures.points import rings
 from pages.ui.palette import ACCENT, INK, PAPER, faded
 from playground_core.checks import Array, Floats
@@ -24,16 +24,16 @@ def evidence_marks(fit: Fit, scene: Scene, place: Floats, working: Working) -> l
     at = np.array([place[0], working.prediction]) if scene.is_curve else place
     marks = []
     if len(evidence.nodes):
-        marks.append(node_region(fit, scene, evidence.nodes[-1]))
+        marks += lit_region(fit, scene, evidence.nodes[-1])
     if evidence.ball is not None:
         marks.append(_ball(fit, scene, place, *evidence.ball))
     if len(evidence.rows):
         places, rows = positions(dataset, fit), dataset.train[np.asarray(evidence.rows)]
         marks.append(line(*segments(at, places[rows[:_MOST_LINES]]), INK, 1.2))
-        marks.append(rings(dataset, places, rows, width=2))
+        marks.append(rings(dataset, places, rows, width=1.4))
     if evidence.points is not None and (centres := scene.to_plot(fit, evidence.points)) is not None:
         marks.append(line(*segments(at, centres), INK, 1.2, "dash"))
-    return [*marks, markers(*xy(at), PAPER, "star-dot", 19, edge=INK, edge_width=2, zorder=4)]
+    return [*marks, markers(*xy(at), PAPER, "star-dot", 19, edge=INK, edge_width=2)]
 
 
 def _ball(fit: Fit, scene: Scene, place: Floats, metric: str, radius: float) -> Spec:

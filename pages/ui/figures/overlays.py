@@ -112,7 +112,7 @@ def _ellipses(
         variances, directions = np.linalg.eigh(covariance[np.ix_(axes, axes)])
         ring = (circle * np.sqrt(np.maximum(variances, 0))) @ directions.T * stretch
         traces.append(line(*joined([centre + ring, centre + 2 * ring]), style(code).colour, 2))
-    return [*traces, markers(*xy(centres), INK, "cross", 12, "mean", zorder=2, legendrank=1300)]
+    return [*traces, markers(*xy(centres), INK, "cross", 12, "mean", legendrank=1300)]
 
 
 def ellipses(fit: Fit, scene: Scene, view: View) -> list[Spec]:
@@ -130,9 +130,7 @@ def centroids(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     centres = scene.to_plot(fit, fit.model.cluster_centers_)
     if centres is None:
         return []
-    return [
-        markers(*xy(centres), INK, "x", 16, "centroid", edge_width=1.5, zorder=2, legendrank=1300)
-    ]
+    return [markers(*xy(centres), INK, "x", 16, "centroid", edge_width=1.5, legendrank=1300)]
 
 
 def cores(fit: Fit, scene: Scene, view: View) -> list[Spec]:
@@ -177,36 +175,6 @@ OVERLAYS: dict[str, Overlay] = {
 }
 
 
-def lit_node(fit: Fit, scene: Scene, node: int) -> list[Spec]:
-    """The rows that reach a node of the tree, and the part of the plot that it covers."""
-    dataset = fit.dataset
-    through = trees.rows_through(fit.model, fit.X_train, node)
-    if len(held_out := trees.held_out_rows(fit.model)):
-        through &= ~held_out
-    lit = rings(dataset, positions(dataset, fit), dataset.train[through], width=1.5)
-    lit["marker"]["line"]["color"] = ACCENT
-    return [node_region(fit, scene, node), lit]
-
-
-def node_region(fit: Fit, scene: Scene, node: int) -> Spec:
-    def reaches(X: np.ndarray) -> np.ndarray:
-        return trees.rows_through(fit.model, fit.prepare(X), node)
-
-    if scene.is_plain(fit) and not fit.scaler:
-        box = trees.node_boxes(fit.model)[node]
-        (left, right), (bottom, top) = box.clip(*np.reshape(scene.window, (2, 2)).T[:, :, None])
-        pieces = [
-            np.array([[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom]])
-        ]
-    elif scene.is_curve:
-        xs, ys = curve_xs(scene), np.array(scene.window[2:])
-        pieces = regions.outline(xs, ys, np.tile(reaches(scene.rows_at(xs[:, None], fit)), (2, 1)))
-    else:
-        xs, ys = scene.grid(fit)
-        pieces = regions.outline(xs, ys, scene.over_grid(reaches, fit, xs, ys))
-    return line(*joined(pieces), ACCENT, 3.5, fill="toself", fillcolor=faded(ACCENT, 0.08))
-
-
 def handles(places: Floats) -> Spec:
     colours = [style(index).colour for index in range(len(places))]
     return markers(
@@ -217,5 +185,4 @@ def handles(places: Floats) -> Spec:
         "start (drag me)",
         edge=INK,
         edge_width=2.5,
-        zorder=3,
     )

@@ -11,7 +11,8 @@ from pages.ui.figures import regions
 from pages.ui.figures.basics import Spec, axis, categories, figure, joined, line, segments
 from pages.ui.figures.overlays import OVERLAYS, View, curve_xs, within_reach
 from pages.ui.figures.points import amount_range, data_points, mistakes, shown_rows
-from pages.ui.palette import DOUBT, GRID, INK, MUTED
+from pages.ui.palette import DOUBT, GRID, INK, MUTED, PAPER
+from pages.ui.text import plot_text
 from playground_core import ensembles, trees
 from playground_core.catalogue.sources import Window
 from playground_core.checks import Array, Floats, Ints
@@ -51,8 +52,11 @@ def model_layer(fit: Fit, scene: Scene, view: View, found: tuple[Floats, Floats,
         layer = _classes(fit, scene, view, *found)
     if view.disagreement and not scene.is_curve:
         layer = replace(layer, images=[_disagreement(fit, scene, *found[:2])])
-    under = [*OVERLAYS["" if view.plain else fit.entry.overlay](fit, scene, view), *layer.under]
-    return replace(layer, under=[trace | {"meta": "model"} for trace in under])
+    overlay = OVERLAYS["" if view.plain else fit.entry.overlay](fit, scene, view)
+    traces = [trace | {"meta": "model"} for trace in (*overlay, *layer.under, *layer.over)]
+    # Lines run under the points, and markers, such as centroids, stand on them.
+    over = [trace for trace in traces if trace["mode"] == "markers"]
+    return Layer(layer.images, [trace for trace in traces if trace["mode"] != "markers"], over)
 
 
 def _curve(fit: Fit, scene: Scene, xs: Floats, heights: Floats) -> Layer:
@@ -106,6 +110,8 @@ def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers
     if exact := _exact_grid(fit, scene, xs, ys):
         xs, ys = exact
         winners, leads = _contest(fit, scene.answers(fit, xs, ys), view.threshold)
+    if hasattr(fit.model, "cluster_centers_") and not exact:
+        xs, ys, winners, leads = _nearest_centroids(fit, scene)
     is_dense = fit.dataset.task == "cluster" and fit.labels[0] < 0
     edge = line(
         *regions.boundary(xs, ys, winners, leads, soften=not exact), INK, 0.8 if is_dense else 1.8
@@ -114,6 +120,13 @@ def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers
         return Layer([image], [edge])
     predictions = fit.decide(fit.responses, view.threshold)
     return Layer([image], [edge], [mistakes(fit.dataset, positions(fit.dataset, fit), predictions)])
+
+
+def _nearest_centroids(fit: Fit, scene: Scene) -> tuple[Floats, Floats, Ints, Floats]:
+    """Differences of squared distances are linear, so the cells' edges come out straight."""
+    xs, ys = scene.grid(fit, 110)
+    gaps = scene.over_grid(lambda X: fit.model.transform(fit.prepare(X)), fit, xs, ys)
+    return xs, ys, *regions.winners_and_leads(-(np.moveaxis(gaps / (gaps.max() or 1), 2, 0) ** 2))
 
 
 def _exact_grid(fit: Fit, scene: Scene, xs: Floats, ys: Floats) -> tuple[Floats, Floats] | None:
@@ -196,7 +209,20 @@ def main_figure(
     traces = [*layer.under, *dots, *layer.over, *(mark | {"meta": "marks"} for mark in marks)]
     found = figure(traces, across, up, images=layer.images, **layout)
     found["layout"]["font"]["size"] = 14
+    for title in (across["title"], up["title"]):
+        del title["font"]
+    if scene.dataset.hidden and layer.under:
+        found["layout"]["annotations"] = [_slice_label(scene)]
     return found
+
+
+def _slice_label(scene: Scene) -> Spec:
+    """On the plot itself, so that an exported picture says so too."""
+    features, hidden = scene.dataset.features, scene.dataset.hidden
+    held = [f"{features[at].name} = {features[at].show(scene.held[at])}" for at in hidden]
+    corner = {"xref": "x domain", "yref": "y domain", "x": 0, "y": 1, "showarrow": False}
+    label = plot_text("A slice, at " + ", ".join(held), 80)
+    return corner | {"text": label, "bgcolor": PAPER, "opacity": 0.85, "font": {"size": 12}}
 
 
 def _looks_true_to_scale(scene: Scene, window: Window) -> bool:

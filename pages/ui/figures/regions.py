@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from contourpy import contour_generator
+from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
 from pages.ui.figures.basics import Spec, joined
@@ -14,6 +15,7 @@ from playground_core.checks import Array, Bools, Floats, Ints
 
 UNSURE_OPACITY, SURE_OPACITY = 0.05, 0.32
 _AMOUNT_LEVELS = 128
+_BELL = np.array([1, 2, 3, 4, 3, 2, 1]) / 16
 
 
 def png(picture: Image.Image) -> str:
@@ -98,15 +100,18 @@ def boundary(
         for index in present[: 1 if len(present) == 2 else None]
         for piece in level_lines(xs, ys, np.where(winners == index, leads, -leads), 0)
     ]
-    return joined(map(_softened, pieces) if soften else pieces)
+    cell = np.array([xs[1] - xs[0], ys[1] - ys[0]])
+    return joined([_softened(piece, cell) for piece in pieces] if soften else pieces)
 
 
-def _softened(piece: Floats) -> Floats:
-    """Evens out the grid's staircase. No point moves by more than half a cell."""
-    if len(piece) < 8:
+def _softened(piece: Floats, cell: Floats) -> Floats:
+    """Evens out the grid's staircase. No point moves by as much as half a cell."""
+    if len(piece) < 2 * len(_BELL):
         return piece
-    inner = piece[1:-1] + (np.diff(piece[1:], axis=0) - np.diff(piece[:-1], axis=0)) / 4
-    return np.vstack([piece[:1], inner, piece[-1:]])
+    edge = len(_BELL) // 2
+    offsets = np.pad(piece - piece[0], ((edge, edge), (0, 0)), "reflect", reflect_type="odd")
+    smooth = sliding_window_view(offsets, len(_BELL), axis=0) @ _BELL + piece[0]
+    return piece + np.clip(smooth - piece, -0.45 * cell, 0.45 * cell)
 
 
 def outline(xs: Floats, ys: Floats, inside: Bools) -> list[Floats]:

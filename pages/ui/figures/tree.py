@@ -14,8 +14,8 @@ from playground_core.trees.nodes import Node
 
 LEVELS = 4
 MOST_BRANCHES = 16
-_MOST_BOXES = 22
-_BAR_WIDTH = 64
+_MOST_ENDS = 9
+_BAR_WIDTH = 52
 _INK, _GREY = "#1b2230", "#8a91a0"
 
 
@@ -25,14 +25,13 @@ class Classes:
     colours: Sequence[int] = ()
 
 
-def visible(
-    nodes: Sequence[Node], top: int, levels: int = LEVELS, most: int = _MOST_BOXES
-) -> list[int]:
+def visible(nodes: Sequence[Node], top: int) -> list[int]:
     """The nodes from `top` down, in whole levels while they still fit."""
-    shown, level = [top], [top]
-    for depth in range(1, levels):
+    shown, level, ends = [top], [top], 0
+    for depth in range(1, LEVELS):
+        ends += sum(not nodes[node].children for node in level)
         level = [child for node in level for child in nodes[node].children[:MOST_BRANCHES]]
-        if depth > 1 and len(shown) + len(level) > most:
+        if depth > 1 and ends + len(level) > _MOST_ENDS:
             break
         shown += level
     return shown
@@ -42,20 +41,23 @@ def tree_dot(
     nodes: Sequence[Node], shown: Sequence[int], classes: Classes, lit: Collection[int] = ()
 ) -> str:
     ends = [node for node in shown if not set(nodes[node].children) & set(shown)]
+    # A narrow panel has room for only a few boxes side by side. Sideways, edge labels would
+    # take up as much width as the boxes, so each answer goes at the top of its own box.
+    sideways = len(ends) > 5
     dot = graphviz.Digraph(
         graph_attr={
-            # A narrow panel has room for only a few boxes side by side.
-            "rankdir": "TB" if len(ends) <= 4 else "LR",
+            "rankdir": "LR" if sideways else "TB",
+            "splines": "line" if sideways else "true",
             "bgcolor": "transparent",
             "nodesep": "0.07",
-            "ranksep": "0.08" if len(ends) > 4 else "0.2",
+            "ranksep": "0.22",
         },
         node_attr={
             "shape": "box",
             "style": "rounded,filled",
             "fontname": "Helvetica",
             "fontsize": "12",
-            "margin": "0.04,0.03",
+            "margin": "0.06,0.05",
         },
         edge_attr={"fontname": "Helvetica", "fontsize": "11", "arrowhead": "none"},
     )
@@ -63,7 +65,7 @@ def tree_dot(
         hidden = len(set(node.children) - set(shown))
         dot.node(
             f"n{node.id}",
-            _label(node, classes, hidden),
+            _label(node, classes, hidden, with_answer=sideways and node.id != shown[0]),
             id=f"node-{node.id}",
             tooltip=_tooltip(node, classes),
             fillcolor="#e4e6eb" if node.is_pruned_away else "#ffffff",
@@ -75,7 +77,7 @@ def tree_dot(
             dot.edge(
                 f"n{node.parent}",
                 f"n{node.id}",
-                f"< {_wrapped(node.answer, 12)} >",
+                None if sideways else f"< {_wrapped(node.answer, 12)} >",
                 color=ACCENT if node.id in lit and node.parent in lit else _GREY + "99",
                 penwidth=f"{0.7 + 9 * node.n_rows / nodes[shown[0]].n_rows:.1f}",
                 style="dashed" if node.is_pruned_away else "solid",
@@ -95,7 +97,7 @@ def _wrapped(text: str, width: int) -> str:
     return "<BR/>".join(map(_escaped, lines)) or " "
 
 
-def _label(node: Node, classes: Classes, hidden: int) -> str:
+def _label(node: Node, classes: Classes, hidden: int, with_answer: bool) -> str:
     ink = "#6b7280" if node.is_pruned_away else _INK
     if node.children and not node.is_leaf:
         headline = _wrapped(node.question.replace("≤ ", "≤\N{NO-BREAK SPACE}"), 15)
@@ -112,16 +114,17 @@ def _label(node: Node, classes: Classes, hidden: int) -> str:
     if hidden:
         small += "<BR/><B>+ more</B>"
     rows = [f"<B>{headline}</B>", f'<FONT POINT-SIZE="10">{small}</FONT>']
+    if with_answer:
+        rows.insert(0, f'<FONT POINT-SIZE="10"><I>{_wrapped(node.answer + ":", 18)}</I></FONT>')
     cells = "".join(f'<TR><TD><FONT COLOR="{ink}">{row}</FONT></TD></TR>' for row in rows)
     return (
-        f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="1">{cells}{_bar(node, classes)}</TABLE>>'
+        f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0">{cells}{_bar(node, classes)}</TABLE>>'
     )
 
 
 def _short(impurity_name: str) -> str:
-    return {"mean squared error": "MSE", "classification error": "error"}.get(
-        impurity_name, impurity_name
-    )
+    short = {"mean squared error": "MSE", "classification error": "error", "Gini impurity": "Gini"}
+    return short.get(impurity_name, impurity_name)
 
 
 def _bar(node: Node, classes: Classes) -> str:

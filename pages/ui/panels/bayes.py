@@ -11,6 +11,7 @@ from pages.ui.palette import style
 from pages.ui.panels.scores import class_labels
 from pages.ui.panels.words import telling_words
 from pages.ui.stage import Stage
+from playground_core.arithmetic import show
 from playground_core.catalogue.controls import Slider
 
 DRAWN = Slider(
@@ -54,8 +55,9 @@ def bells_panel(stage: Stage) -> None:
             bells, axis(names[at]), axis("density", showticklabels=False, showgrid=False)
         )
         components.chart(f"bells-{number}", chart, f"Each class's bell curve for {names[at]}.", 130)
-        columns[f"mean of {names[at]}"], columns["sd" + " " * number] = means[:, at], sds[:, at]
-    text.write(text.table(columns))
+        pairs = zip(means[:, at], sds[:, at], strict=True)
+        columns[f"{names[at]} "] = [f"{show(mean)} ± {show(sd)}" for mean, sd in pairs]
+    text.write(text.table(columns), text.note("Each cell is the mean ± the standard deviation."))
     if direct:
         components.form(
             "drawn-form",

@@ -12,6 +12,7 @@ from pages.ui.palette import INK, style
 from pages.ui.stage import Stage
 from playground_core import cluster, metrics
 from playground_core.arithmetic import show
+from playground_core.catalogue.controls import Slider
 from playground_core.experiment.fit import Fit, fit_model
 from playground_core.experiment.scores import each, silhouettes
 
@@ -131,10 +132,20 @@ def reach_panel(stage: Stage) -> None:
         "under the dotted line."
     )
     components.chart("reach", chart, verdict, 290)
-    text.write(
-        text.paragraph(verdict),
-        text.note("A good ε is near the bend, where the dense rows end and the stragglers begin."),
+    text.write(text.paragraph(verdict))
+    slider = stage.recipe.controls["model.eps"]
+    assert isinstance(slider, Slider)
+    bend = slider.write(float(f"{np.clip(_bend(distances), slider.low, slider.high):.2g}"))
+    components.form(
+        "best-form",
+        forms.note("A good ε is near the bend, where the dense rows end and the stragglers begin."),
+        forms.row(forms.setter(f"Use the bend: ε = {bend}", {slider.key: bend})),
     )
+
+
+def _bend(rising: np.ndarray) -> float:
+    """The height at which a curve lies farthest below the line between its ends."""
+    return float(rising[np.argmax(np.linspace(rising[0], rising[-1], len(rising)) - rising)])
 
 
 def silhouette_panel(stage: Stage) -> None:

@@ -52,7 +52,7 @@ def equation_panel(stage: Stage) -> None:
         remarks.append(
             rule
             if stage.recipe.threshold is None
-            else "The log-odds are 0 at a probability of ½; your threshold moves the boundary from there."
+            else "The log-odds are 0 at a probability of ½, and your threshold is elsewhere."
         )
     text.write(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
     if len(sums) == 1:

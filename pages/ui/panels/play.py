@@ -24,6 +24,7 @@ from playground_core.replay import has_steps
 MOST_BYTES = 1_900_000
 _TRAINING = "training"
 _GRID = 150
+_HEIGHTS = {"film-curve": 160, "film-bowl": 270}
 
 
 def panel(stage: Stage) -> None:
@@ -61,7 +62,7 @@ def panel(stage: Stage) -> None:
             name,
             chart,
             "Where the frame lies in the whole run.",
-            200 if len(side_charts) > 1 else 280,
+            _HEIGHTS[name] if len(side_charts) > 1 else 280,
         )
     with place:
         components.player(frames)

@@ -32,7 +32,9 @@ def confusion_table(stage: Stage) -> text.Html:
         )
 
     head = text.tag(
-        "tr", text.tag("th", "true ↓  predicted →"), *(text.tag("th", name) for name in names)
+        "tr",
+        text.tag("th", text.Html("predicted&nbsp;→<br>true&nbsp;↓")),
+        *(text.tag("th", name) for name in names),
     )
     body = [
         text.tag("tr", text.tag("th", name), *(cell(true, other) for other in range(len(names))))

@@ -1,12 +1,13 @@
 """The tree beside the plot, linked to it by the chosen node, and the same tree as rules."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import streamlit as st
 
 from pages.ui import components, forms, text
 from pages.ui.components import Spec
-from pages.ui.figures import overlays
+from pages.ui.figures.node import lit_node
 from pages.ui.figures.tree import MOST_BRANCHES, Classes, tree_dot, visible
 from pages.ui.stage import Stage
 from playground_core import trees
@@ -18,17 +19,30 @@ _MOST_RULES = 100
 
 
 def nodes_of(stage: Stage) -> list[Node]:
-    return stage.cached("nodes", lambda: trees.tree_nodes(stage.fit.model, stage.fit.names))
+    """By id. Only the Prune view follows the branches that were cut."""
+    with_cuts = stage.recipe["panel"] == "prune"
 
+    def listed() -> list[Node]:
+        nodes = trees.tree_nodes(stage.fit.model, stage.fit.names)
+        if with_cuts or not any(node.is_pruned_away for node in nodes):
+            return nodes
+        return [
+            replace(
+                node, children=tuple(at for at in node.children if not nodes[at].is_pruned_away)
+            )
+            for node in nodes
+        ]
 
-def _node_id(stage: Stage, key: str) -> int:
-    return stage.visit.chosen(
-        Slider(key, "", "", 0, low=0, high=len(nodes_of(stage)) - 1, integer=True)
-    )
+    return stage.cached("nodes", listed, with_cuts)
 
 
 def chosen_node(stage: Stage) -> Node:
-    return nodes_of(stage)[_node_id(stage, "view.node")]
+    nodes = nodes_of(stage)
+    picker = Slider("view.node", "Node", "", 0, low=0, high=len(nodes) - 1, integer=True)
+    node = nodes[stage.visit.chosen(picker)]
+    while node.parent is not None and node.id not in nodes[node.parent].children:
+        node = nodes[node.parent]
+    return node
 
 
 def path_to(nodes: list[Node], node: int) -> list[int]:
@@ -40,7 +54,7 @@ def path_to(nodes: list[Node], node: int) -> list[int]:
 
 def chosen_marks(stage: Stage) -> list[Spec]:
     node = chosen_node(stage)
-    return overlays.lit_node(stage.fit, stage.scene, node.id) if node.id else []
+    return lit_node(stage.fit, stage.scene, node.id) if node.id else []
 
 
 def classes_of(stage: Stage) -> Classes:
@@ -103,8 +117,10 @@ def show_linked_tree(stage: Stage) -> None:
     shown = part_around(nodes, node.id)
     draw_tree(stage, shown, path_to(nodes, node.id) if node.id else ())
     remarks = [describe(stage, node)] if node.id else []
-    if len(shown) < len(nodes):
-        remarks.append(f"Showing {len(shown)} of {len(nodes):,} nodes: click “+ more” to go down.")
+    if any(set(nodes[at].children) - set(shown) for at in shown):
+        remarks.append("Click a node with “+ more” to go further down.")
+    if shown[0]:
+        remarks.append(f"This view starts at depth {nodes[shown[0]].depth}.")
     if any(len(nodes[at].children) > MOST_BRANCHES for at in shown):
         remarks.append(f"Only a node's first {MOST_BRANCHES} branches are drawn.")
     components.form(

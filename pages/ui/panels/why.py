@@ -5,12 +5,15 @@ import numpy as np
 from pages.ui import components, forms, text
 from pages.ui.components import Spec
 from pages.ui.figures.evidence import evidence_marks
+from pages.ui.figures.tree import LEVELS
 from pages.ui.panels import tree
 from pages.ui.panels.words import word_shares
 from pages.ui.stage import Stage
 from playground_core.checks import Array, Floats
 from playground_core.experiment.why import why
 from playground_core.working import Working
+
+_MOST_BRANCHES = 3
 
 
 def _place(stage: Stage) -> Floats:
@@ -91,8 +94,8 @@ def panel(stage: Stage) -> None:
     text.write(text.notice(working.sentence, "info"))
     if stage.dataset.is_text:
         word_shares(stage, _row(stage))
-    text.write_steps(working.steps)
-    if len(path := [int(node) for node in working.evidence.nodes]):
+    if path := [int(node) for node in working.evidence.nodes][-LEVELS:]:
         nodes = tree.nodes_of(stage)
-        shown = tree.part_around(nodes, path[-1])
-        tree.draw_tree(stage, shown, path)
+        branches = [at for node in path[:-1] for at in nodes[node].children[:_MOST_BRANCHES]]
+        tree.draw_tree(stage, sorted({*path, *branches}), path)
+    text.write_steps(working.steps)

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test check bench
+
+run: .venv/app-ready
+	$(BIN)/streamlit run app.py
+
+test: .venv/dev-ready
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
+
+check: .venv/dev-ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/dev-ready
+	$(BIN)/python -m benchmarks.core
+	$(BIN)/python -m benchmarks.reader
+	$(BIN)/python -m benchmarks.browser
+	$(BIN)/python -m benchmarks.classroom
+
+$(BIN)/python:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/app-ready: requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@
+
+.venv/dev-ready: requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e '.[dev]'
+	touch $@ .venv/app-ready
