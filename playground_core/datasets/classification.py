@@ -57,6 +57,7 @@ def make_blobs(
 ) -> Sample:
     """Round groups about `centers` random centres, which keep apart from each other."""
     rng = make_rng(random_state)
+    check_number("cluster_std", cluster_std, 0)
     y, _ = _classes(n_samples, centers, imbalance)
     return _finish(_spread_centres(centers, rng)[y], y, cluster_std, label_noise, rng)
 
@@ -200,9 +201,10 @@ def _finish(
     X: Floats, y: Ints, noise: float | None, label_noise: float, rng: np.random.Generator
 ) -> Sample:
     """Add noise and shuffle. The draws are the same at any noise, so points glide as it moves."""
-    check_number("noise", noise or 0, 0)
+    noise = 0 if noise is None else noise
+    check_number("noise", noise, 0)
     check_number("label_noise", label_noise, 0, 1)
-    X = X + (noise or 0) * rng.standard_normal(X.shape)
+    X = X + noise * rng.standard_normal(X.shape)
     order, n_classes = rng.permutation(len(y)), y.max() + 1
     X, y = X[order], y[order]
     mislabelled = rng.permutation(len(y)) < round(label_noise * len(y))

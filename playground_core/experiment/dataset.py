@@ -137,17 +137,20 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
 
     share, seed = recipe.get("split.test_size", 0), recipe.get("split.random_state", 0)
     most_rows = most_rows or recipe.entry.most_rows
-    if len(own) > (limit := int((most_rows - min(len(drawn), most_rows // 2)) / (1 - share))):
+    sample = _sample(own, int(most_rows / (1 - share)), seed, labels)
+    tested = np.concatenate(
+        [_split(sample, share, seed, labels)[1], _tested_as_drawn(drawn, share, seed, labels)]
+    )
+
+    # Edits come after the split, so that they move no other row between training and test.
+    rows = np.setdiff1d(np.concatenate([sample, drawn]), table.erased).astype(np.intp)
+    rows = _making_room(rows, np.setdiff1d(sample, tested), tested, most_rows, seed)
+    if len(rows) < (present := len(np.setdiff1d(np.concatenate([own, drawn]), table.erased))):
         notes.append(
-            f"A seeded sample of {limit:,} of the {len(own):,} rows is used, as this model is "
+            f"A seeded sample of {len(rows):,} of the {present:,} rows is used, as this model is "
             f"fitted on at most {most_rows:,}."
         )
-        own = np.sort(_split(own, len(own) - limit, seed, labels)[0])
-    tested = [_split(own, share, seed, labels)[1], _tested_as_drawn(drawn, share, seed, labels)]
-
-    # Erasing comes last, so that it moves no other row between training and test.
-    rows = np.setdiff1d(np.concatenate([own, drawn]), table.erased).astype(np.intp)
-    is_test = np.isin(rows, np.concatenate(tested))
+    is_test = np.isin(rows, tested)
     dataset = Dataset(
         recipe.task,
         recipe.source,
@@ -196,10 +199,7 @@ def as_classes(column: Column) -> Column:
         )
     if not column.is_number:
         return column
-    codes = np.where(
-        np.isnan(column.values), np.nan, np.searchsorted(column.distinct, column.values)
-    )
-    return Column(column.name, codes, tuple(int(label) for label in column.distinct))
+    return Column(column.name, column.ranks(), tuple(int(label) for label in column.distinct))
 
 
 def _all_differ(column: Column) -> bool:
@@ -227,6 +227,19 @@ def _complete_rows(
             subject = "1 row was" if count == 1 else f"{count:,} rows were"
             notes.append(f"{subject} {verb} missing values in {listed}.")
     return np.flatnonzero(~dropped)
+
+
+def _sample(rows: Ints, most: int, seed: int, labels: Floats | None) -> Ints:
+    return rows if len(rows) <= most else np.sort(_split(rows, len(rows) - most, seed, labels)[0])
+
+
+def _making_room(rows: Ints, spare: Ints, tested: Ints, most_rows: int, seed: int) -> Ints:
+    """At the limit, each drawn training row takes the place of one of the `spare` rows."""
+    excess = len(np.setdiff1d(rows, tested)) - most_rows
+    if excess <= 0:
+        return rows
+    order = np.random.default_rng(seed).permutation(spare)
+    return np.setdiff1d(rows, order[np.isin(order, rows)][:excess])
 
 
 def _split(rows: Ints, test_size: float, seed: int, labels: Floats | None) -> list[Ints]:

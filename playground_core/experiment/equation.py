@@ -27,7 +27,9 @@ class Equation:
 
     def text(self, output: int = 0) -> str:
         parts = [
-            f"{'−' if weight < 0 else '+'} {show(abs(weight), self.digits)}{f' · {term}' if term else ''}"
+            ("− " if weight < 0 else "+ ")
+            + show(abs(weight), self.digits)
+            + (term and f" · {term}")
             for term, weight in zip(self.terms, self.weights[output], strict=True)
             if weight
         ]
@@ -42,7 +44,8 @@ def equation(fit: Fit) -> Equation:
     polynomial = fit.step(PolynomialFeatures)
     powers = polynomial.powers_ if polynomial else np.eye(width, dtype=int)
     powers = np.vstack([np.zeros(width, int), powers])
-    inputs = fit.prepare(fit.dataset.X[fit.dataset.train[:_CHECKED_ROWS]])
+    train = fit.dataset.train
+    inputs = fit.prepare(fit.dataset.X[train[:: 1 + len(train) // _CHECKED_ROWS]])
     design = np.column_stack([np.ones(len(inputs)), inputs])
     scores = design @ weights.T
 
@@ -54,11 +57,13 @@ def equation(fit: Fit) -> Equation:
             expanded = _multiplied_out(weights, powers, offsets, divisors)
             originals = inputs[:, :width] * divisors + offsets
             own_design = np.prod(originals[:, None, :] ** powers, axis=2)
+            expanded = _without_dust(expanded, own_design, scores)
             digits = _digits_needed(expanded, own_design, scores)
         if digits:
             names = [name.removesuffix("′") for name in fit.base_names[scaled]]
             names += fit.base_names[len(names) :]
             return Equation([term_name(names, term) for term in powers], expanded, digits, True)
+    weights = _without_dust(weights, design, scores)
     digits = _digits_needed(weights, design, scores) or 17
     return Equation(["", *fit.names.features], weights, digits, scaler is None)
 
@@ -71,6 +76,12 @@ def _multiplied_out(weights: Floats, powers: Ints, offsets: Floats, divisors: Fl
             ways = math.prod(map(math.comb, term, lower))
             sums[lower] += weight * ways * np.prod((-offsets) ** (term - lower) / divisors**term)
     return np.column_stack([sums[tuple(term)] for term in powers])
+
+
+def _without_dust(weights: Floats, design: Floats, scores: Floats) -> Floats:
+    """Zero for a term that is only rounding error, so that y = 2x is not 4e−16 + 2x."""
+    sizes = np.abs(design).max(axis=0)
+    return np.where((sizes > 0) & (np.abs(weights) * sizes < 1e-12 * np.ptp(scores)), 0.0, weights)
 
 
 def _digits_needed(weights: Floats, design: Floats, scores: Floats) -> int | None:

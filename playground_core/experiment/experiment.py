@@ -3,7 +3,6 @@
 import json
 import warnings
 from collections.abc import Mapping
-from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -17,6 +16,7 @@ from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.scores import headline_scores
 from playground_core.experiment.settings import PAGES
 from playground_core.experiment.upload import Upload, parse_overrides
+from playground_core.training import FitWarning
 
 File = str | Path | bytes
 
@@ -56,13 +56,16 @@ class Experiment:
     def page(self) -> str:
         return self._recipe.page
 
-    @cached_property
+    @property
     def settings(self) -> Mapping[str, Any]:
         """Every setting, defaults included. Drawn points are in their link form."""
         points = {"data.points": self._recipe.texts["data.points"]}
         return MappingProxyType({**self._recipe.settings, **points})
 
     def to_link(self) -> str:
+        """The path and query, to follow the app's address."""
+        if link.leaves_out_points(link.write_query(self._recipe)):
+            warnings.warn("The drawing is too large for a link. Save it instead.", stacklevel=2)
         return link.write_link(self._recipe)
 
     def save(self, path: str | Path, *, include_data: bool = False) -> None:
@@ -77,6 +80,8 @@ class Experiment:
         for notice in notices:
             warnings.warn(notice, stacklevel=2)
         fit = fit_model(recipe, build_dataset(recipe, table))
+        for note in fit.notes:
+            warnings.warn(note, FitWarning, stacklevel=2)
         return headline_scores(fit, recipe.threshold)
 
     def models(self) -> list["Experiment"]:

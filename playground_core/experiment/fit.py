@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from playground_core.working import Names
 
 MOST_SECONDS = 10
 MOST_CELLS = 6_500_000
+_ROUNDING = 1e-14
 SCALERS: dict[str, Callable[[Recipe], Scaler | None]] = {
     "none": lambda recipe: None,
     "z-score": lambda recipe: preprocessing.StandardScaler(ddof=recipe["prep.ddof"]),
@@ -90,7 +91,7 @@ class Fit:
         inputs = self.base_names
         if (polynomial := self.step(PolynomialFeatures)) is not None:
             inputs = [term_name(inputs, powers) for powers in polynomial.powers_]
-        target = self.dataset.target.name if self.dataset.target else "cluster"
+        target = self.dataset.target.title if self.dataset.target else "cluster"
         return Names(inputs, target, (self.dataset.rows[self.dataset.train] + 1).tolist())
 
     @cached_property
@@ -125,7 +126,9 @@ class Fit:
             return np.rint(answers)  # One-vs-one votes.
         if threshold is not None and answers.shape[1] == 2:
             return np.column_stack([np.full(len(answers), threshold), answers[:, 1]])
-        return answers
+        # A class that leads only by rounding is tied, as it is in the models' own `predict`.
+        best = reduce(np.maximum, answers.T)[:, None]
+        return np.where(answers >= best - _ROUNDING, best, answers)
 
     def decide(self, answers: Array, threshold: float | None = None) -> Array:
         if self.dataset.task == "regress":
@@ -166,9 +169,9 @@ def check_suits(entry: Entry, dataset: Dataset) -> None:
     if not len(dataset.train):
         raise ValueError("There are no rows to learn from yet. Draw some points on the plot.")
     if dataset.task == "classify" and len(classes := np.unique(dataset.y[dataset.train])) < 2:
-        raise ValueError(
-            f"The training rows have only one class ({classes[0]}). Add points of another class."
-        )
+        held_out = len(np.unique(dataset.y)) > 1
+        advice = "Lower the test share, or add rows" if held_out else "Add points of another class"
+        raise ValueError(f"The training rows have only one class ({classes[0]}). {advice}.")
     if problem := mismatch(entry, dataset):
         raise ValueError(problem)
 
@@ -196,7 +199,7 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
         kind = preprocessing.CountVectorizer if counts else preprocessing.TfidfVectorizer
         return [kind(max_features=recipe["prep.max_features"])]
     numeric = tuple(column.is_number for column in dataset.features)
-    steps: list[Any] = [Fill(numeric)] if np.isnan(dataset.values).any() else []
+    steps: list[Any] = [Fill(numeric)] if recipe.get("data.gaps") == "fill" else []
     degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs
     if inputs == "categories":
         return [*steps, Bin(numeric, recipe["prep.bins"])]
@@ -221,6 +224,11 @@ def _check_size(dataset: Dataset, degree: int) -> None:
         )
     terms = math.comb(width + degree, degree) - 1
     if terms > (most := min(MOST_FEATURES, MOST_CELLS // len(dataset.train))):
+        if degree == 1:
+            raise ValueError(
+                f"These features make {terms:,} inputs, and on {len(dataset.train):,} rows the "
+                f"limit is {most}. Use fewer features."
+            )
         raise ValueError(
             f"Degree {degree} on these features makes {terms:,} terms, and the limit is {most}. "
             "Lower the degree, or use fewer features."

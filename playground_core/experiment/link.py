@@ -1,7 +1,7 @@
 """An experiment as a link."""
 
 from collections.abc import Mapping
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode
 
 from playground_core.catalogue.sources import TASKS
 from playground_core.experiment.recipe import Recipe
@@ -55,9 +55,9 @@ def read_query(page: str, query: Mapping[str, str]) -> tuple[Recipe, list[str]]:
 
 
 def read_link(url: str) -> tuple[Recipe, list[str]]:
-    parts = urlsplit(url)
-    query = dict(parse_qsl(parts.query, keep_blank_values=True))
-    page = parts.path.rstrip("/").rpartition("/")[2]
+    path, _, pairs = url.strip().partition("#")[0].partition("?")
+    query = dict(parse_qsl(pairs, keep_blank_values=True))
+    page = path.rstrip("/").rpartition("/")[2]
     if page not in PAGES:
         page = pop_task(query) or "classify"
     return read_query(page, query)

@@ -32,6 +32,8 @@ def read_saved(raw: bytes) -> Recipe:
         raise ValueError(f"A saved experiment is at most {MOST_BYTES // 10**6} MB. {_UNTOUCHED}")
     try:
         content = json.loads(raw)
+        # JSON can spell half a surrogate pair, which no page or link can hold.
+        json.dumps(content, ensure_ascii=False).encode()
     except (ValueError, RecursionError) as error:
         raise _damaged("it is not complete JSON") from error
     if not isinstance(content, dict) or content.get("format") != FORMAT:
@@ -46,10 +48,17 @@ def read_saved(raw: bytes) -> Recipe:
         )
     if version != VERSION or page not in PAGES or not isinstance(settings, dict):
         raise _damaged("its version, page or settings are missing")
-    recipe, faults = Recipe.read(page, settings)
+    recipe, faults = Recipe.read(page, {key: _text(key, value) for key, value in settings.items()})
     if faults:
         raise _damaged(faults[0].rstrip("."))
     return _with_table(recipe, content["file"]) if "file" in content else recipe
+
+
+def _text(key: str, value: object) -> str:
+    """The app writes texts, but someone who edits the file may well write 10 or true."""
+    if not isinstance(value, str | float | int):
+        raise _damaged(f"{key[:40]} is not a text or a number")
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _with_table(recipe: Recipe, file: dict[str, str]) -> Recipe:

@@ -94,6 +94,8 @@ class Folds:
 def cross_validate(recipe: Recipe, dataset: Dataset, share: float = 1.0) -> Folds:
     """Refit, preprocessing too, on `share` of each fold's training part."""
     seed = recipe["split.random_state"]
+    # A fold may lack a rare third class; the threshold still means nothing then.
+    threshold = recipe.threshold if len(np.unique(dataset.y[dataset.train])) == 2 else None
     folds = [f.with_split(_some_of(f, share, seed), f.test) for f in dataset.folds(seed)]
 
     def run(fold: Dataset) -> tuple[list[float], Array]:
@@ -104,7 +106,7 @@ def cross_validate(recipe: Recipe, dataset: Dataset, share: float = 1.0) -> Fold
         used = np.concatenate([fold.train, fold.test])
         answers = fit.respond(fold.X[used])
         predictions = fold.y.copy()
-        predictions[used] = fit.decide(answers, recipe.threshold)
+        predictions[used] = fit.decide(answers, threshold)
         scores = [score(fold, predictions, rows) for rows in (fold.train, fold.test)]
         return [*scores, score(fold, baseline(fold), fold.test)], answers[len(fold.train) :]
 

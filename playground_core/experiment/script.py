@@ -3,54 +3,47 @@
 The user's names and labels never enter the code: columns are taken by position from a CSV.
 """
 
-import inspect
-import math
 from typing import Any
 
 import numpy as np
 
-from playground_core.catalogue.entry import Params
-from playground_core.experiment.downloads import FORMULA_STARTS
+from playground_core.catalogue.entry import Peer
+from playground_core.experiment.caveats import caveats
+from playground_core.experiment.downloads import FORMULA
 from playground_core.experiment.fit import Fit, model_params
 from playground_core.experiment.recipe import Recipe
+from playground_core.experiment.source_code import Code, without_defaults
 from playground_core.experiment.steps import Bin, Encode, Fill
-from playground_core.preprocessing import PolynomialFeatures
+from playground_core.preprocessing import CountVectorizer, PolynomialFeatures
 
 DATA_FILE = "playground-data.csv"
 OURS, SKLEARN = "playground_core", "sklearn"
 
 
-class _Script:
-    def __init__(self, library: str) -> None:
-        self.library = library
-        self.imports: dict[str, set[str]] = {}
-        self.modules: set[str] = set()
-        self.lines: list[str] = []
+def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
+    """None if the library has no model that does the same."""
+    code, (params, _) = Code(library), model_params(recipe, fit)
+    if library == OURS:
+        peer, estimator = None, fit.entry.estimator
+        model = code.call(estimator.__name__, **without_defaults(estimator, params))
+    elif (peer := fit.entry.peer(params)) and _suits_sklearn(fit):
+        model = _peer_call(code, peer)
+    else:
+        return None
 
-    def add(self, *lines: str) -> None:
-        self.lines += lines
-
-    def call(self, path: str, *arguments: str, **params: Any) -> str:
-        module, _, name = f"{self.library}.{path}".rpartition(".")
-        self.imports.setdefault(module, set()).add(name)
-        listed = [*arguments, *(f"{key}={_literal(value)}" for key, value in params.items())]
-        if len(one_line := f"{name}({', '.join(listed)})") <= 76:
-            return one_line
-        return f"{name}(\n" + "".join(f"    {argument},\n" for argument in listed) + ")"
-
-    def text(self, title: str) -> str:
-        imports = [
-            f"from {m} import {', '.join(sorted(n))}" for m, n in sorted(self.imports.items())
-        ]
-        return "\n".join(
-            [f'"""{title}"""', "", *sorted(self.modules), *imports, "", *self.lines, ""]
-        )
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    return 'float("inf")' if value == math.inf else repr(value).replace("'", '"')
+    if needs_data_file(recipe, fit, library):
+        _read_data(code, fit)
+    else:
+        _make_data(code, recipe)
+    _prepare(code, fit)
+    code.add("", *(f"# The scores can differ: {reason}." for reason in caveats(fit, peer)))
+    code.add(f"model = {model}")
+    if fit.dataset.task == "cluster":
+        _cluster(code, fit)
+    else:
+        _predict(code, fit, recipe.threshold)
+        _score(code, fit)
+    return code.text(f"{fit.entry.label}, as set up in the Classical ML Playground.")
 
 
 def needs_data_file(recipe: Recipe, fit: Fit, library: str) -> bool:
@@ -60,169 +53,161 @@ def needs_data_file(recipe: Recipe, fit: Fit, library: str) -> bool:
     return library != OURS or not plain or fit.step(Bin) is not None
 
 
-def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
-    """None if the library has no model that does the same."""
-    script = _Script(library)
-    model, caveat = _model(script, recipe, fit)
-    if model is None:
-        return None
-    if needs_data_file(recipe, fit, library):
-        _read_data(script, fit)
-    else:
-        _make_data(script, recipe)
-    script.add("")
-    _prepare(script, recipe, fit)
-    if caveat:
-        script.add(f"# The scores can differ a little: {caveat}.")
-    _fit_and_score(script, recipe, fit, model)
-    return script.text(f"{fit.entry.label}, as set up in the Classical ML Playground.")
+def _peer_call(code: Code, peer: Peer) -> str:
+    model = code.call(peer.path, **peer.params)
+    return code.call(peer.wrapper, model) if peer.wrapper else model
 
 
-def _model(script: _Script, recipe: Recipe, fit: Fit) -> tuple[str | None, str]:
-    params, _ = model_params(recipe, fit)
-    if script.library == OURS:
-        return script.call(
-            fit.entry.estimator.__name__, **_changed(fit.entry.estimator, params)
-        ), ""
-    peer = fit.entry.peer(params)
-    takes_text = fit.entry.inputs == "mixed" and not fit.dataset.is_numeric and not fit.step(Encode)
-    if peer is None or takes_text or _has_unseen_category(fit):
-        return None, ""
-    model = script.call(peer.path, **peer.params)
-    return script.call(peer.wrapper, model) if peer.wrapper else model, peer.caveat
+def _suits_sklearn(fit: Fit) -> bool:
+    """Its trees take no text columns, and its naive Bayes no category unseen in training."""
+    if fit.step(Bin):
+        columns = fit.prepare(fit.dataset.X).T
+        return all(set(column) == set(column[fit.dataset.train]) for column in columns)
+    return fit.entry.inputs != "mixed" or fit.dataset.is_numeric or fit.step(Encode) is not None
 
 
-def _has_unseen_category(fit: Fit) -> bool:
-    if not fit.step(Bin):
-        return False
-    rows = fit.prepare(fit.dataset.X)
-    return any(set(column) - set(column[fit.dataset.train]) for column in rows.T)
-
-
-def _changed(function: Any, params: Params) -> Params:
-    defaults = inspect.signature(function).parameters
-    return {k: v for k, v in params.items() if _literal(v) != _literal(defaults[k].default)}
-
-
-def _make_data(script: _Script, recipe: Recipe) -> None:
+def _make_data(code: Code, recipe: Recipe) -> None:
     maker: Any = recipe.source.maker
     params = {c.name: recipe[c.key] for c in recipe.source.controls if c.name != "noise_columns"}
     function = getattr(maker, "func", maker)
-    params = _changed(function, params | getattr(maker, "keywords", {}))
-    script.add(f"X, y = {script.call('datasets.' + function.__name__, **params)}")
-    if not recipe.get("split.test_size"):
-        script.add("train = slice(None)")
+    params = without_defaults(function, params | getattr(maker, "keywords", {}))
+    code.add(f"X, y = {code.call('datasets.' + function.__name__, **params)}")
+    if recipe.task == "cluster":
         return
-    script.modules.add("import numpy as np")
+    if not recipe["split.test_size"]:
+        code.add("train = np.arange(len(y))")
+        return
     stratify = ["stratify=y"] if recipe.task == "classify" else []
-    share, seed = recipe["split.test_size"], recipe["split.random_state"]
-    split = script.call(
-        "model_selection.train_test_split",
-        "range(len(y))",
-        *stratify,
-        test_size=share,
-        random_state=seed,
-    )
-    script.add(f"parts = {split}", "train, test = map(np.sort, parts)")
+    sizes = {name: recipe[f"split.{name}"] for name in ("test_size", "random_state")}
+    split = code.call("model_selection.train_test_split", "range(len(y))", *stratify, **sizes)
+    code.add(f"parts = {split}", "train, test = map(np.sort, parts)  # Row numbers, in order.")
 
 
-def _read_data(script: _Script, fit: Fit) -> None:
+def _read_data(code: Code, fit: Fit) -> None:
     dataset, width = fit.dataset, len(fit.dataset.features)
     columns = [*dataset.features, *filter(None, [dataset.target])]
-    words = [
-        at for at, c in enumerate(columns) if c.categories and isinstance(c.categories[0], str)
+    texts = [name for column in columns for name in column.categories or () if type(name) is str]
+    numbers = [
+        at for at, c in enumerate(columns) if not c.categories or type(c.categories[0]) is int
     ]
-    script.modules.add("import pandas as pd")
-    script.add(
+    code.add(
         f"# Download {DATA_FILE} too. Its columns: the features, any target, and the set.",
         "table = pd.read_csv(",
-        f'    "{DATA_FILE}", header=0, names=range({len(columns) + 1}), float_precision="round_trip",',
-        f'    dtype=dict.fromkeys({words}, str), keep_default_na=False, na_values=[""],',
+        f'    "{DATA_FILE}", header=0, names=range({len(columns) + 1}),',
+        '    dtype=str, keep_default_na=False, na_values=[""],',
         ")",
     )
-    if any(
-        name.startswith(FORMULA_STARTS) for at in words for name in columns[at].categories or ()
-    ):
-        script.add(
-            "# An apostrophe keeps spreadsheets from running a cell as a formula.",
-            r"""table = table.replace(r"^'(?=[=+@\t\r-])", "", regex=True)""",
+    if numbers:
+        code.add(f"table = table.astype(dict.fromkeys({_positions(numbers)}, float))")
+    if any(map(FORMULA.match, texts)):
+        code.add(
+            "# An apostrophe was added to keep spreadsheets from running a text as a formula.",
+            f'table = table.replace(r"^\'(?={FORMULA.pattern})", "", regex=True)',
         )
-    script.add(
-        "X = table[0].to_numpy()" if dataset.is_text else f"X = table.iloc[:, :{width}].copy()"
-    )
+    code.add("X = table[0]" if dataset.is_text else f"X = table.iloc[:, :{width}].copy()")
     if dataset.target is not None:
-        script.add(f"y = table[{width}].to_numpy()")
-    script.add(f'train = (table[{len(columns)}] == "train").to_numpy()')
+        code.add(f"y = table[{width}].to_numpy()")
+    if dataset.task != "cluster":
+        code.add(f'train = (table[{len(columns)}] == "train").to_numpy()')
     if len(dataset.test):
-        script.add("test = ~train")
+        code.add("test = ~train")
 
 
-def _prepare(script: _Script, recipe: Recipe, fit: Fit) -> None:
-    if not fit.steps:
-        return
-    script.add("# Preprocessing learns from the training rows only.")
-    numbers = [at for at, column in enumerate(fit.dataset.features) if column.is_number]
-    for step in fit.steps:
+def _positions(columns: list[int]) -> str:
+    is_a_run = len(columns) > 3 and columns == list(range(len(columns)))
+    return f"range({len(columns)})" if is_a_run else str(columns)
+
+
+def _prepare(code: Code, fit: Fit) -> None:
+    dataset = fit.dataset
+    has_gaps = np.isnan(dataset.values).any()
+    steps = [step for step in fit.steps if has_gaps or not isinstance(step, Fill)]
+    seen = "" if dataset.task == "cluster" else "[train]"
+    if steps:
+        code.add("", *["# Preprocessing learns from the training rows only."] * bool(seen))
+    numbers = [at for at, column in enumerate(dataset.features) if column.is_number]
+    for step in steps:
         if isinstance(step, Fill):
-            script.add(
+            by_kind = f" if column in {numbers} else known.mode()[0]"
+            filler = "known.median()" + ("" if dataset.is_numeric else by_kind)
+            code.add(
                 "for column in X:",
-                "    known = X.loc[train, column]",
-                f"    filler = known.median() if column in {numbers} else known.mode()[0]",
+                f"    known = X[column]{seen}",
+                f"    filler = {filler}",
                 "    X[column] = X[column].fillna(filler)",
             )
         elif isinstance(step, Encode):
             if step.scaler_ is not None:
-                script.add(f"numbers = X[{numbers}].to_numpy(float)")
-                _transform(script, step.scaler_, "numbers")
-                script.add(f"X[{numbers}] = numbers")
-            script.add("X = pd.get_dummies(X)[pd.get_dummies(X[train]).columns].to_numpy(float)")
+                code.add(f"numbers = X[{numbers}].to_numpy(float)")
+                _transform(code, step.scaler_, "numbers", seen)
+                code.add(f"X[{numbers}] = numbers")
+            known = f"[pd.get_dummies(X{seen}).columns]" if seen else ""
+            code.add(f"X = pd.get_dummies(X){known}.to_numpy(float)  # One-hot encoding.")
         elif isinstance(step, Bin):
             for at, edges in step.edges_.items():
-                script.add(
-                    f"X[{at}] = pd.Series({edges.tolist()}, dtype=float).searchsorted(X[{at}])"
-                )
-            script.add("X = X.apply(lambda column: pd.factorize(column, sort=True)[0])")
+                code.add(f"edges = {edges.tolist()}", f"X[{at}] = np.searchsorted(edges, X[{at}])")
+            if code.library == SKLEARN:
+                code.add("X = X.apply(lambda column: pd.factorize(column, sort=True)[0])")
         else:
-            _transform(script, step, "X")
-    script.add("")
+            _transform(code, step, "X", seen)
 
 
-def _transform(script: _Script, step: Any, name: str) -> None:
-    kind, params = type(step), _changed(type(step), step.get_params())
-    is_text = kind.__name__.endswith("Vectorizer")
-    if script.library == SKLEARN and params.get("ddof"):
-        script.add(
-            f"{name} = ({name} - {name}[train].mean(axis=0)) / {name}[train].std(axis=0, ddof=1)"
-        )
-        return
-    module = "feature_extraction.text" if is_text and script.library == SKLEARN else "preprocessing"
+def _transform(code: Code, step: Any, name: str, seen: str) -> None:
+    kind, params = type(step), without_defaults(type(step), step.get_params())
+    module, factor = "preprocessing", ""
     if kind is PolynomialFeatures:
-        params["degree"] = step.degree
-    made = script.call(f"{module}.{kind.__name__}", **params)
-    script.add(f"{name} = {made}.fit({name}[train]).transform({name})")
+        params = {"degree": step.degree} | params
+    if code.library == SKLEARN and isinstance(step, CountVectorizer):
+        module = "feature_extraction.text"
+    if code.library == SKLEARN and params.pop("ddof", 0):
+        factor = f"{name} *= np.sqrt(1 - 1 / len({name}{seen}))  # Divide by n − 1, not by n."
+    made = code.call(f"{module}.{kind.__name__}", **params)
+    fitted = f"fit({name}{seen}).transform({name})" if seen else f"fit_transform({name})"
+    code.add(f"{name} = {made}.{fitted}", *filter(None, [factor]))
 
 
-def _fit_and_score(script: _Script, recipe: Recipe, fit: Fit, model: str) -> None:
-    dataset = fit.dataset
-    script.add(f"model = {model}")
-    if dataset.task == "cluster":
-        script.add("labels = model.fit_predict(X)", "grouped = labels >= 0  # −1 is noise")
-        script.add('print("clusters:", len(set(labels[grouped])))')
-        script.add("if 1 < len(set(labels[grouped])) < grouped.sum():")
-        silhouette = script.call("metrics.silhouette_score", "X[grouped]", "labels[grouped]")
-        script.add(f'    print("silhouette:", {silhouette})')
-        if dataset.target is not None:
-            agreement = script.call("metrics.adjusted_rand_score", "y", "labels")
-            script.add(f'print("adjusted_rand:", {agreement})')
+def _cluster(code: Code, fit: Fit) -> None:
+    silhouette = code.call("metrics.silhouette_score", "X[grouped]", "labels[grouped]")
+    code.add(
+        "labels = model.fit_predict(X)",
+        "",
+        "grouped = labels >= 0  # −1 is noise.",
+        "clusters = len(set(labels[grouped]))",
+        'print("clusters:", clusters)',
+        "if 1 < clusters < grouped.sum():",
+        f'    print("silhouette:", {silhouette})',
+    )
+    if hasattr(fit.model, "inertia_"):
+        code.add('print("inertia:", model.inertia_)')
+    if fit.dataset.target is not None:
+        agreement = code.call("metrics.adjusted_rand_score", "y", "labels")
+        code.add(f'print("adjusted_rand:", {agreement})')
+
+
+def _predict(code: Code, fit: Fit, threshold: float | None) -> None:
+    code.add("model.fit(X[train], y[train])")
+    if threshold is None or len(fit.labels) != 2:
+        code.add("predicted = model.predict(X)")
         return
-    script.add("model.fit(X[train], y[train])", "")
-    if recipe.threshold is not None and len(fit.labels) == 2:
-        score = (
-            "predict_proba(X)[:, 1]" if fit.entry.gives_probabilities else "decision_function(X)"
+    score = "predict_proba(X)[:, 1]" if fit.entry.gives_probabilities else "decision_function(X)"
+    code.add(
+        "first, second = model.classes_",
+        f"predicted = np.where(model.{score} > {threshold}, second, first)",
+    )
+
+
+def _score(code: Code, fit: Fit) -> None:
+    if fit.dataset.task == "classify":
+        metric = "metrics.accuracy_score"
+        code.add(
+            "classes, counts = np.unique(y[train], return_counts=True)",
+            "baseline = np.full(len(y), classes[counts.argmax()])  # Always the commonest class.",
         )
-        script.add(f"predicted = model.classes_[(model.{score} > {recipe.threshold}).astype(int)]")
     else:
-        script.add("predicted = model.predict(X)")
-    metric = "metrics.accuracy_score" if dataset.task == "classify" else "metrics.r2_score"
-    for part in ("train", "test")[: 1 + bool(len(dataset.test))]:
-        script.add(f'print("{part}:", {script.call(metric, f"y[{part}]", f"predicted[{part}]")})')
+        metric = "metrics.r2_score"
+        code.add("baseline = np.full(len(y), y[train].mean())  # Always the mean.")
+    parts = ("train", "test") if len(fit.dataset.test) else ("train",)
+    scores = [(part, "predicted", part) for part in parts] + [("baseline", "baseline", parts[-1])]
+    code.add("")
+    for name, answers, rows in scores:
+        code.add(f'print("{name}:", {code.call(metric, f"y[{rows}]", f"{answers}[{rows}]")})')

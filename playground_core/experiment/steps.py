@@ -1,4 +1,4 @@
-"""Preprocessing for tables that have gaps or categories. Each step learns from training rows only."""
+"""Preprocessing for tables with gaps or categories. Each step learns from training rows only."""
 
 from itertools import pairwise
 from typing import Any, Self
@@ -50,7 +50,9 @@ class Fill(Step):
         return filled
 
     def _gaps(self, column: Array, at: int) -> Array:
-        return np.isnan(column.astype(float)) if self.numeric[at] else column == None  # noqa: E711
+        if self.numeric[at]:
+            return np.isnan(column.astype(float))
+        return np.array([cell is None for cell in column])
 
 
 class Encode(Step):
@@ -93,7 +95,10 @@ class Bin(Step):
         for at in np.flatnonzero(self.numeric).tolist():
             values = np.unique(X[:, at].astype(float))
             if len(values) <= self.bins:
-                edges, names = (values[:-1] + values[1:]) / 2, _distinct_texts(values)
+                middles = (values[:-1] + values[1:]) / 2
+                # Between neighbouring floats the middle can round up to the higher one.
+                edges = np.where(middles < values[1:], middles, values[:-1])
+                names = _distinct_texts(values)
             else:
                 edges = np.unique(np.linspace(values[0], values[-1], self.bins + 1)[1:-1])
                 cuts = _distinct_texts(edges)

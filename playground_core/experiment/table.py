@@ -1,6 +1,7 @@
 """A table of named columns in NumPy. Every cell is a float: a category is its position."""
 
 import math
+import re
 import string
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,8 @@ from playground_core.checks import LARGEST_VALUE, Array, Floats, is_missing
 MOST_CLASSES = 20
 LETTERS = tuple(string.ascii_uppercase[:MOST_CLASSES])
 _SECONDS_A_DAY = 86_400
+_MOST_DAYS = 10**7
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +37,9 @@ class Column:
         cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
         if not any(isinstance(cell, str) for cell in cells):
             return cls(name, np.array(cells, dtype=float))
-        labels = sorted({_as_text(cell) for cell in cells if not is_missing(cell)})
-        if set(labels) <= set(LETTERS):
-            # B keeps its colour while nobody has drawn an A.
+        labels = sorted({as_text(cell) for cell in cells if not is_missing(cell)})
+        # The brush starts with A, B and C, and C keeps its colour while nobody has drawn an A.
+        if name == "class" and set(labels) <= set(LETTERS[: len(labels) + 2]):
             labels = list(LETTERS[: LETTERS.index(labels[-1]) + 1])
         return cls(name, np.empty(0), tuple(labels)).extended(cells)
 
@@ -75,6 +78,10 @@ class Column:
     def is_whole(self) -> bool:
         return bool((self.distinct == np.round(self.distinct)).all())
 
+    def ranks(self) -> Floats:
+        """Each value's position among the distinct values. A gap stays a gap."""
+        return np.where(np.isnan(self.values), np.nan, np.searchsorted(self.distinct, self.values))
+
     def typical(self) -> float:
         """The median, or the commonest category."""
         known = self.values[~np.isnan(self.values)]
@@ -88,7 +95,7 @@ class Column:
         return replace(self, values=self.values[rows])
 
     def cells(self, values: Floats | None = None) -> Array:
-        """The values as a model takes them: floats, or the categories' names with None for a gap."""
+        """The values as a model takes them: floats, or category names with None for a gap."""
         values = self.values if values is None else values
         if self.categories is None:
             return values
@@ -101,7 +108,7 @@ class Column:
     def show(self, value: float, digits: int = 4) -> str:
         if math.isnan(value):
             return ""
-        if self.origin:
+        if self.origin and abs(value) < _MOST_DAYS:
             moment = np.datetime64(self.origin, "s") + round(value * _SECONDS_A_DAY)
             return str(moment).replace("T", " ").removesuffix(":00").removesuffix(" 00:00")
         return show(value, digits) if self.is_number else str(self.cell(value))
@@ -113,9 +120,19 @@ class Column:
             if text not in names:
                 raise ValueError(f"“{text}” is not a value of {self.name}.")
             return float(names.index(text))
+        if self.origin and _ISO_DATE.fullmatch(text):
+            return self._days_to(text)
         if not abs(number := parse_number(text)) <= LARGEST_VALUE:
             raise ValueError(f"{self.title} needs a number, not “{text}”.")
         return number
+
+    def _days_to(self, date: str) -> float:
+        try:
+            return float(
+                (np.datetime64(date) - np.datetime64(self.origin)) / np.timedelta64(1, "D")
+            )
+        except ValueError as error:
+            raise ValueError(f"“{date}” is not a date. Write it as year-month-day.") from error
 
     def extended(self, cells: Sequence[Cell]) -> "Column":
         """With more rows. New categories come last, so that the others keep their colours."""
@@ -124,13 +141,13 @@ class Column:
             return replace(self, values=np.concatenate([self.values, added]))
         positions = {name: index for index, name in enumerate(self.categories)}
         added = [
-            math.nan if is_missing(cell) else positions.setdefault(_as_text(cell), len(positions))
+            math.nan if is_missing(cell) else positions.setdefault(as_text(cell), len(positions))
             for cell in cells
         ]
         return Column(self.name, np.concatenate([self.values, added]), tuple(positions))
 
 
-def _as_text(cell: Any) -> str:
+def as_text(cell: Any) -> str:
     return cell if isinstance(cell, str) else repr(float(cell)).removesuffix(".0")
 
 

@@ -1,6 +1,7 @@
 """The whole working for one point: its preprocessing, the model's own steps, the threshold."""
 
 import math
+from copy import copy
 from dataclasses import replace
 from functools import reduce
 from operator import mul
@@ -11,7 +12,7 @@ from playground_core.arithmetic import number, show
 from playground_core.checks import Array
 from playground_core.cluster import silhouette_step
 from playground_core.experiment.fit import Fit
-from playground_core.experiment.steps import Bin, Encode
+from playground_core.experiment.steps import Bin, Encode, Fill
 from playground_core.preprocessing import (
     MinMaxScaler,
     PolynomialFeatures,
@@ -32,7 +33,11 @@ _SCALING_FORMULAS = {
 def why(fit: Fit, row: Array, threshold: float | None = None) -> Working:
     """`row` is one row of the dataset's X, still shaped as a table."""
     inputs = fit.prepare(row)
-    working = explain(fit.model, inputs[0], fit.names)
+    model = fit.model
+    # A model's own threshold acts on log-odds, which at 0 would pass a probability that shows as 0.
+    if threshold and hasattr(model, "threshold"):
+        model, threshold = copy(model).set_params(threshold=threshold), None
+    working = explain(model, inputs[0], fit.names)
     working = replace(working, steps=[*_preparation(fit, row, inputs[0]), *working.steps])
     if fit.dataset.task == "cluster":
         return replace(working, steps=[*working.steps, *_silhouette(fit, inputs[0])])
@@ -45,6 +50,8 @@ def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
     if fit.dataset.is_text:
         return [_words(fit, row[0], inputs)]
     steps = []
+    if (fill := fit.step(Fill)) is not None:
+        row = fill.transform(row)
     if (scaler := fit.scaler) is not None:
         numbers = [cell for cell in row[0] if not isinstance(cell, str)]
         parts = zip(fit.base_names, numbers, scaler.offset_, scaler.divisor_, strict=False)

@@ -1,0 +1,137 @@
+"""Experiments for tests, run as the pages run them."""
+
+import csv
+import io
+
+import numpy as np
+import pytest
+
+from playground_core.catalogue import ENTRIES
+from playground_core.catalogue.controls import Choice, Slider
+from playground_core.catalogue.places import Edits
+from playground_core.experiment.dataset import build_dataset, load_table
+from playground_core.experiment.fit import fit_model
+from playground_core.experiment.guess import settle_columns
+from playground_core.experiment.recipe import Recipe
+from playground_core.experiment.scene import Scene, frame, held_values
+from playground_core.experiment.upload import Upload
+
+CLASSIFIERS, REGRESSORS, CLUSTERERS = (
+    [entry for entry in ENTRIES if entry.task == task]
+    for task in ("classify", "regress", "cluster")
+)
+SUPERVISED = CLASSIFIERS + REGRESSORS
+TEXT_READERS = [entry for entry in ENTRIES if entry.reads_text]
+HOSTILE = [
+    "**bold** [a](b)",
+    "say \"hi\", 'you'",
+    "a\\",
+    "two\nlines",
+    "=1+1",
+    "'=1+1",
+    "+plus",
+    "-minus",
+    "@at",
+    "<=50K",
+    "$5 to $9",
+    "NA",
+    "{0} %s",
+    '"""); raise SystemExit #',
+]
+
+
+def for_entries(entries=ENTRIES):
+    return pytest.mark.parametrize("entry", entries, ids=lambda entry: f"{entry.task}-{entry.id}")
+
+
+def read(page, settings):
+    recipe, notices = Recipe.read(page, settings)
+    assert not notices
+    return recipe
+
+
+def recipe_for(entry, settings=None, upload=None):
+    """A small experiment with that model, on data that suits it unless `settings` names other."""
+    usual = {"classify": "moons", "regress": "saddle", "cluster": "blobs"}[entry.task]
+    data = "upload" if upload else "counts" if entry.inputs == "counts" else usual
+    settings = {"data": data, "model": entry.id, **(settings or {})}
+    known = read(entry.task, {"data": settings["data"], "model": entry.id}).controls
+    small = {"data.n_samples": 40, "model.n_estimators": 4, "model.n_init": 2}
+    recipe = read(entry.task, {key: small[key] for key in small if key in known} | settings)
+    return recipe.using(upload) if upload else recipe
+
+
+def offered(entry, settings):
+    """Those of the settings that this model has a control for."""
+    known = read(entry.task, {"model": entry.id}).controls
+    return {key: value for key, value in settings.items() if key in known or key[:4] == "data"}
+
+
+def settled(recipe):
+    table = load_table(recipe)
+    recipe, notices = settle_columns(recipe, table)
+    assert not notices
+    return recipe, build_dataset(recipe, table)
+
+
+def run(entry, settings=None, upload=None):
+    recipe, dataset = settled(recipe_for(entry, settings, upload))
+    return recipe, fit_model(recipe, dataset)
+
+
+def typed(columns):
+    """The settings for a table typed by hand. Its last column is the target."""
+    cells = [np.asarray(c).tolist() if isinstance(c, np.ndarray) else c for c in columns.values()]
+    return {"data": "draw", "data.points": Edits(tuple(columns), tuple(zip(*cells, strict=True)))}
+
+
+def csv_bytes(columns):
+    text = io.StringIO()
+    csv.writer(text).writerows([list(columns), *zip(*columns.values(), strict=True)])
+    return text.getvalue().encode()
+
+
+def uploaded(columns, **overrides):
+    return Upload.read("table.csv", csv_bytes(columns), overrides)
+
+
+def shop(count=60, seed=0):
+    """A table with numbers, categories, dates and gaps, none of it negative."""
+    rng = np.random.default_rng(seed)
+    size, age = rng.uniform(1, 9, (2, count)).round(3)
+    town = rng.choice(["Ayr", "Bath", "Cork"], count)
+    amount = 3 * size - age + 4 * (town == "Bath") + rng.normal(0, 2, count)
+    days = np.datetime64("2020-01-01") + rng.permutation(900)[:count]
+    return {
+        "size": [None if row % 11 == 3 else value for row, value in enumerate(size)],
+        "town": [None if row % 13 == 5 else name for row, name in enumerate(town)],
+        "age": age,
+        "opened": days.astype(str),
+        "amount": amount.round(3),
+        "verdict": np.where(amount > np.median(amount), "good", "bad"),
+    }
+
+
+def shop_roles(entry, x="size", y="age", extra=("town", "opened")):
+    target = {"classify": "verdict", "regress": "amount", "cluster": "verdict"}[entry.task]
+    if entry.inputs == "counts":
+        x, extra = "size", [name for name in extra if name != "town"]
+    return {"data.target": target, "data.x": x, "data.y": y, "data.extra": tuple(extra)}
+
+
+def scene_of(dataset, chosen=()):
+    return Scene(dataset, frame(dataset), held_values(dataset, chosen))
+
+
+def extremes(control, siblings):
+    """Changes that put the control at each end, or at each choice, and make it matter."""
+    if isinstance(control, Slider):
+        stops, numbers = control.stops(), control.numbers()
+        values = dict.fromkeys([stops[0], numbers[0], numbers[-1], stops[-1]])
+    else:
+        values = control.options if isinstance(control, Choice) else ()
+    needed = {}
+    if not control.applies(siblings):
+        sibling, allowed = control.when
+        needed = {control.key.removesuffix(control.name) + sibling: allowed[0]}
+    return [needed | {control.key: value} for value in values]
