@@ -10,11 +10,9 @@ from playground_core.checks import (
     Ints,
     check_choice,
     check_matrix,
-    check_number,
     check_same_length,
     check_vector,
     encode_labels,
-    make_rng,
 )
 from playground_core.distances import METRICS, distance_blocks
 
@@ -47,21 +45,9 @@ def silhouette_samples(X: Any, labels: Any, *, metric: str = "euclidean") -> Flo
     )
 
 
-def silhouette_score(
-    X: Any,
-    labels: Any,
-    *,
-    metric: str = "euclidean",
-    sample_size: int | None = None,
-    random_state: Any = None,
-) -> float:
-    """The mean of `silhouette_samples`, within a random sample of the rows if a size is given."""
-    X, clusters = _check_grouping(X, labels)
-    if sample_size is not None:
-        check_number("sample_size", sample_size, 1, integer=True)
-        sample = make_rng(random_state).permutation(len(X))[:sample_size]
-        X, clusters = X[sample], clusters[sample]
-    return float(silhouette_samples(X, clusters, metric=metric).mean())
+def silhouette_score(X: Any, labels: Any, *, metric: str = "euclidean") -> float:
+    """The mean of `silhouette_samples`."""
+    return float(silhouette_samples(X, labels, metric=metric).mean())
 
 
 def adjusted_rand_score(labels_true: Any, labels_pred: Any) -> float:

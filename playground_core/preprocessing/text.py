@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core.base import Transformer
-from playground_core.checks import Array, Floats, check_choice, check_number
+from playground_core.checks import Array, Floats, check_number
 
 _WORD = re.compile(r"\w\w+")
 
@@ -21,16 +21,11 @@ def split_words(message: str) -> list[str]:
 class CountVectorizer(Transformer):
     """One column for each word, in alphabetical order. Words not seen in `fit` are ignored.
 
-    A word must be in `min_df` messages (a count, or a share if it is a float). Of those, the
-    `max_features` commonest are kept; a tie goes to the first in the alphabet.
+    The `max_features` commonest words are kept; a tie goes to the first in the alphabet.
     """
 
-    def __init__(
-        self, *, min_df: float = 1, max_features: int | None = None, binary: bool = False
-    ) -> None:
-        self.min_df = min_df
+    def __init__(self, *, max_features: int | None = None) -> None:
         self.max_features = max_features
-        self.binary = binary
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._learn(_split_messages(X))
@@ -50,29 +45,19 @@ class CountVectorizer(Transformer):
         return np.array(list(self.vocabulary_), dtype=object)
 
     def _learn(self, messages: list[list[str]]) -> None:
-        check_choice("binary", self.binary, (False, True))
         if self.max_features is not None:
             check_number("max_features", self.max_features, 1, integer=True)
-        fewest = self._fewest_messages(len(messages))
-        messages_with = Counter(chain.from_iterable(map(set, messages)))
-        uses = messages_with if self.binary else Counter(chain.from_iterable(messages))
-        words = [word for word, count in messages_with.items() if count >= fewest]
-        if not words:
+        uses = Counter(chain.from_iterable(messages))
+        if not uses:
             raise ValueError(
-                "The vocabulary is empty: no word of two or more letters is in enough messages. "
-                "Check the text, or lower min_df."
+                "The vocabulary is empty: the messages have no word of two or more letters. "
+                "Check the text."
             )
-        commonest = sorted(words, key=lambda word: (-uses[word], word))[: self.max_features]
+        commonest = sorted(uses, key=lambda word: (-uses[word], word))[: self.max_features]
+        messages_with = Counter(chain.from_iterable(map(set, messages)))
         self.vocabulary_ = {word: column for column, word in enumerate(sorted(commonest))}
         self._message_counts = np.array([messages_with[word] for word in self.vocabulary_])
         self.notes_ = []
-
-    def _fewest_messages(self, count: int) -> float:
-        if isinstance(self.min_df, float):
-            check_number("min_df, as a share,", self.min_df, 0, 1)
-            return round(self.min_df * count, 9)
-        check_number("min_df", self.min_df, 1, integer=True)
-        return self.min_df
 
     def _tabulate(self, messages: list[list[str]]) -> Floats:
         vocabulary, width = self.vocabulary_, len(self.vocabulary_)
@@ -84,7 +69,7 @@ class CountVectorizer(Transformer):
         ]
         cells, counts = np.unique(np.array(uses, dtype=np.intp), return_counts=True)
         table = np.zeros((len(messages), width))
-        table.ravel()[cells] = 1 if self.binary else counts
+        table.ravel()[cells] = counts
         return table
 
     def __sklearn_is_fitted__(self) -> bool:

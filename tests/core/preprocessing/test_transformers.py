@@ -113,9 +113,7 @@ def test_polynomials_refuse_to_overflow_or_to_fill_the_memory():
 
 
 @pytest.mark.parametrize("name", ["CountVectorizer", "TfidfVectorizer"])
-@pytest.mark.parametrize(
-    "options", [{}, {"binary": True}, {"min_df": 2}, {"min_df": 0.4}, {"max_features": 2}]
-)
+@pytest.mark.parametrize("options", [{}, {"max_features": 2}])
 def test_word_tables_agree_with_scikit_learn(name, options):
     ours, theirs = getattr(preprocessing, name)(**options), getattr(reference_text, name)(**options)
     assert_allclose(ours.fit_transform(MESSAGES), theirs.fit_transform(MESSAGES).toarray())
