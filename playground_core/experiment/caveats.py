@@ -6,13 +6,12 @@ from collections.abc import Callable
 import numpy as np
 
 from playground_core.catalogue.entry import RANDOM_DRAWS, Peer
-from playground_core.checks import Floats
 from playground_core.experiment.fit import MOST_SECONDS, Fit
-from playground_core.preprocessing import CountVectorizer
+from playground_core.preprocessing import CountVectorizer, PolynomialFeatures
 from playground_core.preprocessing.text import split_words
 
 
-def caveats(fit: Fit, peer: Peer | None) -> list[str]:
+def caveats(fit: Fit, peer: Peer | None, threshold: float | None) -> list[str]:
     """`peer` is the scikit-learn model that the script uses, or None for our own."""
     if fit.seconds >= MOST_SECONDS:
         return ["the playground stopped this fit at its time limit"]
@@ -25,7 +24,11 @@ def caveats(fit: Fit, peer: Peer | None) -> list[str]:
         "this fit came with a note, and solvers differ on such data": bool(fit.model.notes_),
         "scikit-learn keeps other words among equally common ones": _vocabulary_ties(fit),
         "scikit-learn's trees round values to 7 digits": is_tree and _merge_as_float32(fit),
-        "scikit-learn's SVM is very slow on unscaled data, and stops short": _strains_libsvm(fit),
+        "scikit-learn's solver can be very slow, or stop short, on unscaled data": _strains(fit),
+        "a row lies on the boundary, within the solvers' tolerance": _on_boundary(fit, threshold),
+        "scikit-learn balances each class against the rest, not all at once": _rebalances(
+            fit, peer
+        ),
         "the R² of a constant target is undefined, not 0 or 1": _has_constant_target(fit),
     }
     if peer.params.get("subsample", 1) < 1:
@@ -42,17 +45,15 @@ def _neighbours_tie(fit: Fit) -> bool:
     return bool(np.isclose(distances[:, -2], distances[:, -1], rtol=1e-9, atol=0).any())
 
 
-def _spreads(fit: Fit) -> Floats:
-    spreads = fit.X_train.std(axis=0)
-    return spreads[spreads > 0]
-
-
-def _scales_differ(fit: Fit) -> bool:
-    return bool((_spreads(fit) * 30 < _spreads(fit).max(initial=0)).any())
-
-
 def _is_unscaled(fit: Fit) -> bool:
-    return _scales_differ(fit) or bool(np.abs(fit.X_train).max() > 10)
+    X = fit.X_train
+    spreads = X.std(axis=0)
+    return bool(np.abs(X).max() > 10 or ((spreads > 0) & (30 * spreads < spreads.max())).any())
+
+
+def _has_a_narrow_bell(fit: Fit) -> bool:
+    """Whether a billionth of the largest variance, which scikit-learn adds to all, would show."""
+    return bool(fit.model.var_.min() < 1e-5 * fit.X_train.var(axis=0).max())
 
 
 def _has_several_inputs(fit: Fit) -> bool:
@@ -66,16 +67,28 @@ def _starts_at_random(fit: Fit) -> bool:
 
 _CAVEAT_APPLIES: dict[str, Callable[[Fit], bool]] = {
     "knn": _neighbours_tie,
-    "gaussian-nb": _scales_differ,
-    "logistic": _is_unscaled,
+    "gaussian-nb": _has_a_narrow_bell,
+    "logistic": lambda fit: _is_unscaled(fit) or len(fit.labels) > 2,
     "tree": _has_several_inputs,
     "boosting": _has_several_inputs,
     "kmeans": _starts_at_random,
 }
 
 
-def _strains_libsvm(fit: Fit) -> bool:
-    return getattr(fit.model, "kernel", None) in ("linear", "poly") and _is_unscaled(fit)
+def _strains(fit: Fit) -> bool:
+    if hasattr(fit.model, "kernel"):
+        return fit.model.kernel != "rbf" and _is_unscaled(fit)
+    return hasattr(fit.model, "tol") and bool(fit.step(PolynomialFeatures)) and _is_unscaled(fit)
+
+
+def _on_boundary(fit: Fit, threshold: float | None) -> bool:
+    if fit.dataset.task != "classify" or fit.entry.gives_probabilities or len(fit.labels) > 2:
+        return False
+    return bool(np.abs(fit.responses - (threshold or 0)).min() < fit.model.tol)
+
+
+def _rebalances(fit: Fit, peer: Peer) -> bool:
+    return bool(peer.wrapper and peer.params["class_weight"]) and len(fit.labels) > 2
 
 
 def _has_constant_target(fit: Fit) -> bool:

@@ -166,6 +166,10 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
 
 
 def check_suits(entry: Entry, dataset: Dataset) -> None:
+    if not len(dataset) and dataset.notes:
+        raise ValueError(
+            f"{dataset.notes[0]} None is left, so fill the gaps or choose other columns."
+        )
     if not len(dataset.train):
         raise ValueError("There are no rows to learn from yet. Draw some points on the plot.")
     if dataset.task == "classify" and len(classes := np.unique(dataset.y[dataset.train])) < 2:

@@ -36,7 +36,8 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     else:
         _make_data(code, recipe)
     _prepare(code, fit)
-    code.add("", *(f"# The scores can differ: {reason}." for reason in caveats(fit, peer)))
+    reasons = caveats(fit, peer, recipe.threshold)
+    code.add("", *(f"# The scores can differ: {reason}." for reason in reasons))
     code.add(f"model = {model}")
     if fit.dataset.task == "cluster":
         _cluster(code, fit)

@@ -1,7 +1,9 @@
 """Every model, on every source and at the ends of every control."""
 
 import math
+import re
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -157,3 +159,14 @@ def test_threshold_is_ignored_with_three_classes(entry):
 def test_too_many_polynomial_terms_are_refused_by_name():
     with pytest.raises(ValueError, match=r"Degree 15 .* limit is 300"):
         run(models_for("regress")["linear"], {"data.noise_columns": 50, "prep.degree": 15})
+
+
+def test_the_docs_list_the_catalogues_ids_and_row_limits():
+    docs = Path(__file__).parents[3] / "docs"
+    links, algorithms = ((docs / name).read_text("utf-8") for name in ("links.md", "algorithms.md"))
+    for task in TASKS:
+        rows = re.findall(rf"^\| {task.capitalize()} \| (.*) \|$", links, re.MULTILINE)
+        listed = [set(re.findall(r"`(.*?)`", row)) for row in rows]
+        assert listed == [set(sources_for(task)), set(models_for(task))]
+    for entry in ENTRIES:
+        assert re.search(rf"\| {entry.most_rows:,} \|.* {re.escape(entry.label)}", algorithms)

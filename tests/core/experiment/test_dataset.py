@@ -129,6 +129,12 @@ def test_gaps_are_dropped_or_filled_and_counted():
     assert filled.steps[0].fillers_[0] == np.nanmedian(sizes)
 
 
+def test_losing_every_row_to_gaps_is_blamed_on_the_gaps():
+    table = typed({"x": [1, None], "y": [None, 2], "class": ["a", "b"]})
+    with pytest.raises(ValueError, match=r"2 rows were left out.*fill the gaps"):
+        run(KNN, table)
+
+
 def test_an_upload_that_is_missing_is_asked_for():
     with pytest.raises(NoFileError, match="Upload it"):
         load_table(read("classify", {"data": "upload"}))

@@ -33,6 +33,7 @@ from tests.experiments import (
 CLASSIFY, REGRESS, CLUSTER = map(models_for, ("classify", "regress", "cluster"))
 SHOP = uploaded(shop())
 CAVEAT = "# The scores can differ"
+BALANCED_AGAINST_THE_REST = {"model.multi_class": "ovr", "model.class_weight": "balanced"}
 NO_PEER = ("id3", "c45", "gradient-descent")
 
 
@@ -142,6 +143,9 @@ def test_scikit_learn_is_exact_and_gets_no_caveat_where_none_applies(entry, sett
         (REGRESS["boosting"], {"data": "sine", "model.subsample": 0.5}, "random draws"),
         (REGRESS["tree"], typed({"x": 1.7e9 + np.arange(4), "y": [1, 1, 5, 5]}), "7 digits"),
         (CLUSTER["kmeans"], {}, "random draws"),
+        (CLASSIFY["logistic"], {"data": "age-salary", "prep.degree": 3}, "unscaled"),
+        (CLASSIFY["logistic"], {"data": "iris"} | BALANCED_AGAINST_THE_REST, "balances"),
+        (CLASSIFY["svm"], typed({"x": [0, 0], "y": [0, 0], "class": ["a", "b"]}), "boundary"),
         (CLASSIFY["svm"], {"data": "age-salary", "model.kernel": "linear"}, "unscaled"),
         (REGRESS["linear"], typed({"x": [1, 2, 3], "y": [4, 4, 4]}), "constant target"),
     ],
