@@ -152,11 +152,15 @@ def more_rows_cure_overfitting(step):
     )
 
 
-def bias_and_variance(run):
-    X, y = run.dataset.X[run.dataset.test], run.dataset.y[run.dataset.test]
+def refitted_guesses(run, X):
     fits = [fit_model(run.recipe, resampled(run.dataset, seed)) for seed in range(20)]
-    guesses = np.array([fit.respond(X) for fit in fits])
-    return np.mean((guesses.mean(axis=0) - y) ** 2), guesses.var(axis=0).mean()
+    return np.array([fit.respond(X) for fit in fits])
+
+
+def bias_and_variance(run):
+    guesses = refitted_guesses(run, run.dataset.X[run.dataset.test])
+    misses = guesses.mean(axis=0) - run.dataset.y[run.dataset.test]
+    return np.mean(misses**2), guesses.var(axis=0).mean()
 
 
 def flexible_fits_vary_and_stiff_ones_miss(step):
@@ -164,6 +168,10 @@ def flexible_fits_vary_and_stiff_ones_miss(step):
     stiff_bias, stiff_variance = bias_and_variance(step.tries("prep.degree", 1, "degree to {}"))
     assert variance > max(bias, 10 * stiff_variance)
     assert stiff_bias > 3 * stiff_variance
+    places = np.linspace(-3, 3, 61)[:, None]
+    nearby = (np.abs(places - step.dataset.X[step.dataset.train, 0]) < 0.5).sum(axis=1)
+    spread = refitted_guesses(step, places).std(axis=0)
+    assert np.median(spread[nearby <= 2]) > 3 * np.median(spread[nearby >= 4])
     step.says(f"degree {step['prep.degree']}")
 
 

@@ -212,9 +212,8 @@ def like_trees_gain_nothing(step):
 def more_trees_level_off(step):
     more = step.tries(TREES, 300, "Trees to {}")
     scores, longer = (ensembles.out_of_bag_curve(r.model, *r.rows).scores for r in (step, more))
-    roots = [trees.tree_nodes(tree, step.fit.names)[0] for tree in step.model.estimators_]
-    assert len({root.counts for root in roots}) > 1
-    assert (1 - 1 / roots[0].n_rows) ** roots[0].n_rows == approx(1 / 3, abs=0.05)
+    left_out = ensembles.out_of_bag_curve(step.model, *step.rows).n_rows[0]
+    assert left_out / len(step.dataset.train) == approx(1 / 3, abs=0.08)
     assert scores[-1] > scores[:3].mean() + 0.03
     assert scores[-1] == approx(step.test, abs=0.06)
     assert longer[-1] == approx(scores[-1], abs=0.02)
