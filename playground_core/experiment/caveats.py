@@ -29,6 +29,7 @@ def caveats(fit: Fit, peer: Peer | None, threshold: float | None) -> list[str]:
         "scikit-learn balances each class against the rest, not all at once": _rebalances(
             fit, peer
         ),
+        "with every row inside the margin, the bias is not unique": _bias_is_loose(fit),
         "the R² of a constant target is undefined, not 0 or 1": _has_constant_target(fit),
     }
     if peer.params.get("subsample", 1) < 1:
@@ -85,6 +86,14 @@ def _on_boundary(fit: Fit, threshold: float | None) -> bool:
     if fit.dataset.task != "classify" or fit.entry.gives_probabilities or len(fit.labels) > 2:
         return False
     return bool(np.abs(fit.responses - (threshold or 0)).min() < fit.model.tol)
+
+
+def _bias_is_loose(fit: Fit) -> bool:
+    """Balanced weights let every α of two classes reach its limit, and then no row fixes b."""
+    if not hasattr(fit.model, "n_support_") or fit.model.class_weight is None:
+        return False
+    sizes = np.unique(fit.y_train, return_counts=True)[1]
+    return bool(np.count_nonzero(fit.model.n_support_ == sizes) > 1)
 
 
 def _rebalances(fit: Fit, peer: Peer) -> bool:

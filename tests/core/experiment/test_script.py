@@ -143,6 +143,7 @@ def test_scikit_learn_is_exact_and_gets_no_caveat_where_none_applies(entry, sett
         (REGRESS["boosting"], {"data": "sine", "model.subsample": 0.5}, "random draws"),
         (REGRESS["tree"], typed({"x": 1.7e9 + np.arange(4), "y": [1, 1, 5, 5]}), "7 digits"),
         (CLUSTER["kmeans"], {}, "random draws"),
+        (CLASSIFY["svm"], {"model.class_weight": "balanced", "model.C": 0.001}, "not unique"),
         (CLASSIFY["logistic"], {"data": "age-salary", "prep.degree": 3}, "unscaled"),
         (CLASSIFY["logistic"], {"data": "iris"} | BALANCED_AGAINST_THE_REST, "balances"),
         (CLASSIFY["svm"], typed({"x": [0, 0], "y": [0, 0], "class": ["a", "b"]}), "boundary"),
