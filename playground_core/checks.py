@@ -136,7 +136,7 @@ def check_vector(y: Any, name: str = "y") -> Array:
         vector = vector[:, 0]
     if vector.ndim != 1 or not len(vector):
         raise ValueError(f"{name} must hold one value a row, but has shape {vector.shape}.")
-    if vector.dtype.kind == "f" and not np.isfinite(vector).all():
+    if vector.dtype.kind == "f" and np.count_nonzero(np.isfinite(vector)) < len(vector):
         raise _gap_error(name)
     if vector.dtype.kind == "O" and any(is_missing(cell) for cell in vector):
         raise _gap_error(name)
@@ -158,13 +158,21 @@ def check_same_length(**arrays: Sized) -> None:
 def encode_labels(labels: Array) -> tuple[Array, Ints]:
     """The distinct labels in sorted order, and each row's position among them."""
     if labels.dtype.kind != "O":
-        return np.unique(labels, return_inverse=True)
+        return _encode_by_search(labels)
     cells = labels.tolist()
     # Numbers sort before text, so that a mixture still has an order.
     distinct = sorted(set(cells), key=lambda label: (isinstance(label, str), label))
     position = {label: index for index, label in enumerate(distinct)}
     codes = np.fromiter(map(position.__getitem__, cells), np.intp, len(cells))
     return np.array(distinct, dtype=object), codes
+
+
+def _encode_by_search(labels: Array) -> tuple[Array, Ints]:
+    """Several times quicker than `np.unique`, which would sort the rows' positions too."""
+    ordered = labels.copy()
+    ordered.sort()
+    distinct = np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+    return distinct, distinct.searchsorted(labels)
 
 
 def check_classes(y: Any) -> tuple[Array, Ints]:
@@ -197,7 +205,8 @@ def check_number(
     above: bool = False,
 ) -> None:
     """Require a finite low ≤ value ≤ high, or low < value with `above`."""
-    kind = numbers.Integral if integer else numbers.Real
+    # The built-in types come first because the abstract ones are slow to test.
+    kind = (int, numbers.Integral) if integer else (float, int, numbers.Real)
     number: Any = value
     if isinstance(value, kind) and not isinstance(value, bool) and abs(number) < math.inf:
         past_low = number > low if above else number >= low

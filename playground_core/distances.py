@@ -59,6 +59,8 @@ def distance_blocks(A: Floats, B: Floats, metric: str) -> Iterator[tuple[slice, 
 
 def magnifier(*tables: Floats) -> float:
     """A power of two that lifts values whose squares would vanish; 1 for ordinary data."""
+    if abs(tables[0].item(0)) > 1e-100:
+        return 1.0
     largest = max(max(table.max(), -table.min()) for table in tables)
     return 1.0 if largest > 1e-100 else math.ldexp(1, min(-math.frexp(largest)[1], 1000))
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Array, Floats, check_values
+from playground_core.checks import LARGEST_VALUE, Array, Floats, check_values
 
 
 def decision_surface(model: Any, xs: Any, ys: Any) -> Array:
@@ -17,12 +17,24 @@ def decision_surface(model: Any, xs: Any, ys: Any) -> Array:
 
     The result is shaped (len(ys), len(xs), ...).
     """
-    xs, ys = check_values(xs, "xs"), check_values(ys, "ys")
+    (xs, xs_ascend), (ys, ys_ascend) = _checked_lines(xs, "xs"), _checked_lines(ys, "ys")
     if getattr(model, "n_features_in_", None) != 2:
         raise ValueError("A surface needs a model that is already fitted, on exactly two features.")
-    if (np.diff(xs) > 0).all() and (np.diff(ys) > 0).all():
-        return fast_surface(model, xs, ys)
-    return plain_surface(model, xs, ys)
+    return (fast_surface if xs_ascend and ys_ascend else plain_surface)(model, xs, ys)
+
+
+def _checked_lines(values: Any, name: str) -> tuple[Floats, bool]:
+    """The grid lines, and whether they ascend."""
+    is_vector = type(values) is np.ndarray and values.dtype == np.float64 and values.ndim == 1
+    # Lines that ascend hold no NaN and lie between their ends, which spares the full check.
+    if is_vector and _ascend(values) and -LARGEST_VALUE <= values[0] <= values[-1] <= LARGEST_VALUE:
+        return values, True
+    lines = check_values(values, name)
+    return lines, _ascend(lines)
+
+
+def _ascend(lines: Floats) -> bool:
+    return bool(np.count_nonzero(lines[1:] > lines[:-1]) == len(lines) - 1)
 
 
 def response(model: Any, X: Any) -> Array:

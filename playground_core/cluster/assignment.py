@@ -29,18 +29,19 @@ class Table:
         self._squared_distances = squared_distances_to(X)
         # A column (x, 1, ‖x‖²) for each row, with x measured from a typical row.
         self._origin = typical_row(X)
+        self._corner = self._origin[:, None]
         self._columns = np.ones((X.shape[1] + 2, len(X)))
-        shifted = np.subtract(X.T, self._origin[:, None], out=self._columns[:-2])
+        shifted = np.subtract(X.T, self._corner, out=self._columns[:-2])
         lengths = np.einsum("ij,ij->j", shifted, shifted, out=self._columns[-1])
         self._longest = float(lengths.max())
         sums = shifted.sum(axis=1)
         self.mean_variance = float(lengths.sum() - sums @ (sums / len(X))) / X.size
         # The same in single precision, in units of the longest row: twice as quick.
         unit = self._longest**0.5 or 1.0
-        self._units = np.array([unit] * X.shape[1] + [unit * unit])
+        self._units = np.array([[unit]] * X.shape[1] + [[unit * unit]])
         self._coarse = np.ones((X.shape[1] + 1, len(X)), dtype=np.float32)
         self._coarse[:-1] = shifted * (-2 / unit)
-        self._coarse_error = 4e-7 * (X.shape[1] + 3)
+        self._coarse_error = np.float32(4e-7 * (X.shape[1] + 3))
 
     def assign(self, centres: Floats) -> tuple[Array, Floats]:
         """For one start: each row's nearest centre, and its squared distance to it."""
@@ -48,17 +49,18 @@ class Table:
 
     def members(self, centres: Floats) -> Bools:
         """`assign` for each start: whether a row is in a cluster, as (clusters, starts, rows)."""
-        n_starts, k, _ = centres.shape
-        shifted = centres.transpose(1, 0, 2).reshape(k * n_starts, -1) - self._origin
-        lengths = np.vecdot(shifted, shifted)
+        n_starts, k, n_features = centres.shape
+        # A column (c, ‖c‖²) for each centre. ‖x‖² is the same for them all, so it is left out.
+        factors = np.empty((n_features + 1, k * n_starts))
+        shifted = np.subtract(centres.T.reshape(n_features, -1), self._corner, out=factors[:-1])
+        lengths = np.vecdot(shifted.T, shifted.T, out=factors[-1])
         # The bound on the error holds only for centres that are no further out than the rows.
-        if np.count_nonzero(lengths > 1.01 * self._longest):
+        if lengths[lengths.argmax()] > 1.01 * self._longest:
             labels = np.array([self.assign(start)[0] for start in centres])
             return np.equal.outer(np.arange(k), labels)
-        factors = np.concatenate([shifted, lengths[:, None]], axis=1) / self._units
-        # ‖x‖² is the same for every centre, so it can be left out.
-        scores = (factors.astype(np.float32) @ self._coarse).reshape(k, n_starts, -1)
-        reach = scores.min(axis=0)
+        factors /= self._units
+        scores = factors.astype(np.float32).T.dot(self._coarse).reshape(k, n_starts, -1)
+        reach = np.minimum.reduce(scores)
         reach += self._coarse_error
         members = scores <= reach
         if np.count_nonzero(members) > reach.size:
@@ -73,7 +75,7 @@ class Table:
         else:
             totals = self._columns[:-1] @ flags.T
         means = totals[:-1] / np.maximum(totals[-1], 1)
-        means += self._origin[:, None]
+        means += self._corner
         shape = members.shape[:2]
         return means.reshape(-1, *shape).T, totals[-1].reshape(shape).T
 

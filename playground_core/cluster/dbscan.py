@@ -9,7 +9,7 @@ from playground_core import training
 from playground_core.base import Clusterer
 from playground_core.checks import Bools, Floats, Ints, check_choice, check_matrix, check_number
 from playground_core.distances import METRICS
-from playground_core.neighbors.search import nearest, nearest_blocks
+from playground_core.neighbors.search import candidate_distances, nearest
 
 NOISE = -1
 
@@ -47,8 +47,8 @@ class DBSCAN(Clusterer):
             self._note("Time ran out, so rows not yet reached are shown as noise. Use fewer rows.")
         elif not core.any():
             self._note(
-                f"No point has {self.min_samples} rows within eps, so all are noise. "
-                "Raise eps, ask for fewer rows, or scale the features."
+                f"No point has {self.min_samples} rows within ε (eps), so all are noise. "
+                "Raise ε, ask for fewer rows, or scale the features."
             )
         return self
 
@@ -69,7 +69,7 @@ class DBSCAN(Clusterer):
         free = np.ones(len(X), dtype=bool)
         strip = _Strip(X, np.inf if self.metric == "cosine" else self._radius)
         cluster, taken = NOISE, 0
-        for seed in np.flatnonzero(core):
+        for seed in np.flatnonzero(core).tolist():
             if not free[seed]:
                 continue
             cluster, reached = cluster + 1, np.array([seed])
@@ -77,24 +77,26 @@ class DBSCAN(Clusterer):
                 free[reached] = False
                 taken += len(reached)
                 yield cluster, reached
-                front = X[reached[core[reached]]]
+                front = X.take(reached[core[reached]], axis=0)
                 if self._out_of_time(taken / len(X)):
                     return
                 if not len(front):
                     break
                 nearby = strip.around(front)
                 nearby = nearby[free[nearby]]
-                reached = nearby[self._has_within_eps(X[nearby], front, 1, taken / len(X))]
+                points = X.take(nearby, axis=0)
+                reached = nearby[self._has_within_eps(points, front, 1, taken / len(X))]
 
     def _has_within_eps(
         self, queries: Floats, rows: Floats, k: int, done: float | None = None
     ) -> Bools:
-        """Whether each query has k of `rows` within eps: that is, whether its k-th nearest is."""
+        """Whether each query has k of `rows` within eps. If it has, its k nearest are so."""
         within, seen = np.zeros(len(queries), dtype=bool), 0
         if k > len(rows) or not len(queries):
             return within
-        for asked, distances, _ in nearest_blocks(queries, rows, k, self.metric):
-            within[asked] = distances[:, -1] <= self._radius
+        for asked, _, distances in candidate_distances(queries, rows, k, self.metric):
+            near = distances <= self._radius
+            within[asked] = near.any(axis=1) if k == 1 else near.sum(axis=1, dtype=np.int32) >= k
             seen += len(asked)
             if self._out_of_time(seen / len(queries) if done is None else done):
                 break

@@ -16,6 +16,7 @@ from playground_core.distances import (
     magnifier,
     squared_distances_to,
 )
+from playground_core.phrases import counted
 
 # Starts run side by side while their distances number no more than this.
 BATCH_SIZE = 2**18
@@ -175,7 +176,7 @@ def too_few_points(X: Floats, k: int) -> Floats | None:
 
 
 def too_few_points_note(distinct: int, k: int) -> str:
-    points = "1 distinct point" if distinct == 1 else f"{distinct} distinct points"
+    points = counted(distinct, "distinct point")
     return (
         f"The data has only {points}, too few for {k} clusters, so some stay empty. "
         f"Ask for at most {distinct}."

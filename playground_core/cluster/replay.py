@@ -14,7 +14,7 @@ from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.lloyd import lloyd
 from playground_core.cluster.mixture import GaussianMixture
 from playground_core.cluster.working import cluster_name
-from playground_core.neighbors.measuring import plural
+from playground_core.phrases import counted
 from playground_core.replay import MOST_SNAPSHOTS, Replay, Snapshot, replay, steps_to_keep
 from playground_core.working import Names
 
@@ -64,7 +64,7 @@ def _moved(labels: Array, k: int) -> str:
 def _assigned(changed: int) -> str:
     if not changed:
         return "Assign: no row changes cluster."
-    return f"Assign: {plural(changed, 'row')} went over to a nearer centroid."
+    return f"Assign: {counted(changed, 'row')} went over to a nearer centroid."
 
 
 @replay.register
@@ -80,7 +80,7 @@ def _replay_dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> Re
             captions.append(f"{name} starts at row {names.row(reached[0])}, a free core point.")
         else:
             captions.append(
-                f"{name} takes in {plural(len(reached), 'row')} near its newest core points."
+                f"{name} takes in {counted(len(reached), 'row')} near its newest core points."
             )
         newest = cluster
 
@@ -91,9 +91,9 @@ def _replay_dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> Re
         frame = copy.copy(model)
         frame._record(np.where(wave_of <= wave, model.labels_, NOISE), core)
         snapshots.append(Snapshot(frame, wave, _unclustered(frame), captions[wave]))
-    noise, found = _unclustered(model), plural(int(model.labels_.max()) + 1, "cluster")
+    noise, found = _unclustered(model), counted(int(model.labels_.max()) + 1, "cluster")
     cause = "No core point is left" if model.converged_ else "Time ran out"
-    ending = f"{cause}: {found}, and {plural(noise, 'row')} of noise."
+    ending = f"{cause}: {found}, and {counted(noise, 'row')} of noise."
     snapshots.append(Snapshot(model, len(captions), noise, ending))
     return Replay("Wave", "Rows in no cluster", snapshots)
 

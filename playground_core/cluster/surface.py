@@ -25,7 +25,7 @@ def _kmeans_surface(model: KMeans, xs: Floats, ys: Floats) -> Array:
     across, down = ((padded - centres[:, :1]) * zoom) ** 2, ((ys - centres[:, 1:]) * zoom) ** 2
     squared = across[:, ::RUN, None] + down[:, None, :]
     ends, least = first_nearest(squared)
-    labels = ends[:-1].T.astype(np.intp)[:, :, None].repeat(RUN, axis=2)
+    labels = ends[:-1].T.repeat(RUN, axis=1).reshape(len(ys), n_runs, RUN)
     unsettled = ends[:-1] != ends[1:]
     contenders = squared <= least * TIE_RATIO
     if np.count_nonzero(contenders) > least.size:
@@ -33,9 +33,11 @@ def _kmeans_surface(model: KMeans, xs: Floats, ys: Floats) -> Array:
         tied = contenders.sum(axis=0) > 1
         unsettled |= tied[:-1] | tied[1:]
     runs, rows = np.divmod(unsettled.ravel().nonzero()[0], len(ys))
-    in_runs = across[:, :-1].reshape(-1, n_runs, RUN)
-    labels[rows, runs], _ = first_nearest(in_runs.take(runs, axis=1) + down[:, rows, None])
-    return labels.reshape(len(ys), -1)[:, : len(xs)]
+    # The many runs go last, since NumPy is slow along a short last axis.
+    in_runs = across.take(np.arange(RUN)[:, None] + RUN * runs, axis=1)
+    in_runs += down[:, None, rows]
+    labels[rows, runs] = first_nearest(in_runs)[0].T
+    return labels.reshape(len(ys), -1)[:, : len(xs)].astype(np.intp)
 
 
 @fast_surface.register

@@ -13,18 +13,17 @@ from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.mixture import GaussianMixture
 from playground_core.distances import pairwise_distances
 from playground_core.naive_bayes.working import posterior_step
-from playground_core.neighbors.measuring import (
-    FORMULAS,
-    MOST_SHOWN,
-    distance_line,
+from playground_core.neighbors.measuring import FORMULAS, distance_line
+from playground_core.neighbors.search import nearest, smallest
+from playground_core.phrases import (
+    MOST_TERMS,
+    counted,
     listed,
-    plural,
     sentences,
     short_total,
     shortening_remark,
     top_percent,
 )
-from playground_core.neighbors.search import nearest, smallest
 from playground_core.working import Evidence, Line, Names, Step, Working, explain
 
 # With more features than this, a Mahalanobis distance written out in full is too long to read.
@@ -79,7 +78,7 @@ def silhouette_step(X: Any, labels: Any, index: int) -> Step:
 
     def mean_distance(cluster: Any) -> Expression:
         theirs = distances[labels == cluster]
-        return (total(theirs) if len(theirs) <= MOST_SHOWN else number(theirs.sum())) / len(theirs)
+        return (total(theirs) if len(theirs) <= MOST_TERMS else number(theirs.sum())) / len(theirs)
 
     rival = min(clusters[clusters != own], key=lambda cluster: mean_distance(cluster).value)
     a, b = Line("a", mean_distance(own)), Line("b", mean_distance(rival))
@@ -112,7 +111,7 @@ def _explain_dbscan(model: DBSCAN, row: Array, names: Names) -> Working:
     label = int(model.labels_[core]) if line.value <= model._radius else NOISE
     itself = next((index for index in inside if (model._rows[index] == point).all()), None)
     remarks = [
-        f"That is {'beyond' if label == NOISE else 'within'} eps = {eps}.",
+        f"That is {'beyond' if label == NOISE else 'within'} ε = {eps}.",
         shortening_remark(len(point), "feature"),
     ]
     if itself is not None and model.labels_[itself] != label:
@@ -124,20 +123,20 @@ def _explain_dbscan(model: DBSCAN, row: Array, names: Names) -> Working:
         Step("Find the nearest core point", FORMULAS[model.metric], [line], {}, sentences(*remarks))
     )
     if label == NOISE:
-        sentence = f"No core point is within eps = {eps}, so this point is noise."
+        sentence = f"No core point is within ε = {eps}, so this point is noise."
     elif itself is not None and itself in model.core_sample_indices_:
         sentence = (
-            f"This is a core point of {cluster_name(label)}, with {plural(len(inside), 'row')} "
-            f"within eps = {eps}, counting itself."
+            f"This is a core point of {cluster_name(label)}, with {counted(len(inside), 'row')} "
+            f"within ε = {eps}, counting itself."
         )
     else:
         kind = "This point joins" if itself is None else "This is a border point of"
-        sentence = f"{kind} {cluster_name(label)}, which has a core point within eps = {eps}."
+        sentence = f"{kind} {cluster_name(label)}, which has a core point within ε = {eps}."
     return Working(sentence, steps, label, evidence=evidence)
 
 
 def _neighborhood_step(model: DBSCAN, inside: Array, distances: Floats, names: Names) -> Step:
-    shown = inside[:MOST_SHOWN]
+    shown = inside[:MOST_TERMS]
     kinds = np.where(model.labels_[shown] == NOISE, "noise", "border")
     table = {
         "Row": [names.row(index) for index in shown],
@@ -147,10 +146,10 @@ def _neighborhood_step(model: DBSCAN, inside: Array, distances: Floats, names: N
     }
     remark = sentences(
         f"A core point needs {model.min_samples}, counting itself.",
-        f"The nearest {MOST_SHOWN} are listed." if len(inside) > MOST_SHOWN else "",
+        f"The nearest {MOST_TERMS} are listed." if len(inside) > MOST_TERMS else "",
     )
-    count = Line("rows within eps", number(len(inside)))
-    return Step("Count the rows within eps", "", [count], table if len(shown) else {}, remark)
+    count = Line("rows within ε", number(len(inside)))
+    return Step("Count the rows within ε", "", [count], table if len(shown) else {}, remark)
 
 
 @explain.register

@@ -4,6 +4,7 @@ F₀ is the best constant, and Fₘ = Fₘ₋₁ + learning_rate × treeₘ. Sco
 one for a number or for two classes, and one for each class if there are more.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
@@ -11,11 +12,12 @@ import numpy as np
 
 from playground_core import checks, training
 from playground_core.base import Classifier, Regressor
-from playground_core.checks import Array, Floats, Ints
-from playground_core.ensembles.forest import DECIMALS
+from playground_core.blocks import level_ties, log_sum_exp, softmax
+from playground_core.checks import Floats, Ints
 from playground_core.trees.base import TableModel
 from playground_core.trees.criteria import SquaredError
 from playground_core.trees.growth import Sample, grow
+from playground_core.trees.shallow import ShallowTrees, suits_shallow
 from playground_core.trees.splitters import Splitter
 from playground_core.trees.stopping import Stops
 from playground_core.trees.table import Table
@@ -45,21 +47,21 @@ class Boosting(TableModel):
 
     def fit(self, X: Any, y: Any) -> Self:
         self._check_parameters()
-        splitter, stops = Splitter(SquaredError(), self.min_samples_leaf), Stops(self.max_depth)
+        stops = Stops(self.max_depth)
         rng = checks.make_rng(self.random_state)
         table, targets = self._fit_table(X, y)
 
         self._start, self._rate = self._best_constant(targets), float(self.learning_rate)
         scores = self._start[:, None].repeat(table.n_rows, axis=1)
         first_loss = self._loss(targets, scores)
+        grow_trees = _tree_grower(table, len(scores), stops, self.min_samples_leaf)
         stages, losses = [], []
         for stage in range(self.n_estimators):
             rows = self._draw_rows(rng, table.n_rows)
-            residuals = self._residuals(targets, scores).take(rows, axis=1)
+            residuals = self._residuals(targets, scores)
             with training.part(stage, self.n_estimators):
-                trees = grow(table, _one_tree_each(residuals, rows), splitter, stops)
-            ends = trees.ends(table)
-            trees = self._set_steps(trees, ends.take(rows, axis=1), residuals)
+                trees, ends = grow_trees(residuals, rows)
+            trees = self._set_steps(trees, ends.take(rows, axis=1), residuals.take(rows, axis=1))
             scores += self._rate * trees.value.take(ends)
 
             stages.append(trees)
@@ -141,9 +143,20 @@ class Boosting(TableModel):
         return self._tree.importances(self.n_features_in_)
 
 
-def _one_tree_each(residuals: Floats, rows: Ints) -> Sample:
-    tree = np.arange(len(residuals)).repeat(len(rows))
-    return Sample(tree, np.tile(rows, len(residuals)), residuals.ravel(), np.ones(len(tree)))
+def _tree_grower(
+    table: Table, n_trees: int, stops: Stops, least_rows: int
+) -> Callable[[Floats, Ints], tuple[Tree, Ints]]:
+    """From the residuals and the drawn rows to a stage's trees, and where every row ends."""
+    if stops.max_depth and suits_shallow(table, n_trees, stops.max_depth):
+        return ShallowTrees(table, stops.max_depth, least_rows).grow
+
+    def by_levels(residuals: Floats, rows: Ints) -> tuple[Tree, Ints]:
+        tree, y = np.arange(n_trees).repeat(len(rows)), residuals.take(rows, axis=1).ravel()
+        sample = Sample(tree, np.tile(rows, n_trees), y, np.ones(len(tree)))
+        trees = grow(table, sample, Splitter(SquaredError(), least_rows), stops)
+        return trees, trees.ends(table)
+
+    return by_levels
 
 
 class GradientBoostingRegressor(Boosting, Regressor):
@@ -170,7 +183,7 @@ class GradientBoostingClassifier(Boosting, Classifier):
         return logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean()
 
     def _residuals(self, targets: Floats, scores: Floats) -> Floats:
-        return (targets - probabilities(scores))[-len(scores) :]
+        return (targets - softmax(_for_each_class(scores), axis=0))[-len(scores) :]
 
     def _set_steps(self, trees: Tree, leaves: Ints, residuals: Floats) -> Tree:
         """One Newton step in each leaf: Σ r / Σ p(1 − p), times (K − 1)/K for K > 2 classes."""
@@ -183,9 +196,9 @@ class GradientBoostingClassifier(Boosting, Classifier):
         return replace(trees, value=steps[:, None])
 
     def _loss(self, targets: Floats, scores: Floats) -> float:
-        shifted = _below_the_top(scores)
-        own = (shifted * targets).sum(axis=0)
-        return float((np.log(np.exp(shifted).sum(axis=0)) - own).mean())
+        scores = _for_each_class(scores)
+        above_own = scores - (scores * targets).sum(axis=0)
+        return float(log_sum_exp(above_own, axis=0).sum()) / targets.shape[1]
 
     def decision_function(self, X: Any) -> Floats:
         """The log-odds of the second class or, with more than two, a score for each."""
@@ -195,20 +208,12 @@ class GradientBoostingClassifier(Boosting, Classifier):
     def predict_proba(self, X: Any) -> Floats:
         return probabilities(self._scores(X)).T
 
-    def predict(self, X: Any) -> Array:
-        """The most probable class. One that leads only by rounding is tied, and the first wins."""
-        best = self.predict_proba(X).round(DECIMALS).argmax(axis=1)
-        return self.classes_[best]
 
-
-def _below_the_top(scores: Floats) -> Floats:
-    """Each class's score minus the highest. With two classes, the first one's score is 0."""
-    if len(scores) == 1:
-        scores = np.concatenate([np.zeros_like(scores), scores])
-    return scores - scores.max(axis=0)
+def _for_each_class(scores: Floats) -> Floats:
+    """With two classes, the first one's score is 0."""
+    return np.concatenate([np.zeros(scores.shape), scores]) if len(scores) == 1 else scores
 
 
 def probabilities(scores: Floats) -> Floats:
     """The softmax down the first axis, which for a single score is the sigmoid."""
-    weights = np.exp(_below_the_top(scores))
-    return weights / weights.sum(axis=0)
+    return level_ties(softmax(_for_each_class(scores), axis=0), axis=0)

@@ -12,9 +12,9 @@ from playground_core.checks import Array
 from playground_core.ensembles.boosting import Boosting
 from playground_core.ensembles.forest import DECIMALS, Forest
 from playground_core.ensembles.inspection import staged_loss
+from playground_core.phrases import counted
 from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
 from playground_core.trees.pruning import row_errors
-from playground_core.trees.wording import counted
 from playground_core.working import Names
 
 _Ensemble = TypeVar("_Ensemble", Forest, Boosting)

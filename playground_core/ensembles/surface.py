@@ -22,7 +22,12 @@ def _forest_surface(model: Forest, xs: Floats, ys: Floats) -> Array:
         origin = tree.value[0, 0]
         offsets = tree.value - origin
         return paint(tree, offsets, xs, ys, lambda sums: origin + sums[:, :, 0] / n_trees)
-    return paint(tree, tree.value, xs, ys, lambda sums: np.abs(sums / n_trees).round(DECIMALS))
+
+    def shares(sums: Floats) -> Floats:
+        means = sums / n_trees
+        return np.abs(means, out=means).round(DECIMALS, out=means)
+
+    return paint(tree, tree.value, xs, ys, shares)
 
 
 @fast_surface.register

@@ -7,12 +7,12 @@ import numpy as np
 
 from playground_core.arithmetic import exp, number, show, total
 from playground_core.base import Classifier
+from playground_core.blocks import level_ties
 from playground_core.checks import Array, Floats
 from playground_core.ensembles.boosting import Boosting
 from playground_core.ensembles.forest import DECIMALS, Forest
-from playground_core.trees.split_steps import MOST_TERMS
-from playground_core.trees.wording import counted
-from playground_core.trees.working import one_row, short_sum, verdict
+from playground_core.phrases import MOST_TERMS, counted, short_total, shortening_remark
+from playground_core.trees.working import one_row, verdict
 from playground_core.working import Line, Names, Step, Working, explain
 
 
@@ -82,14 +82,15 @@ def _explain_boosting(model: Boosting, row: Array, names: Names) -> Working:
         labels = [f"score of {label}" for label in model.classes_]
         start = "the log of each class's share of the training rows, less the mean of those logs"
 
-    sums, remarks = zip(*map(short_sum, answers), strict=True)
+    sums = [short_total(steps, steps.item) for steps in answers]
+    remark = shortening_remark(model.n_iter_, "stage")
     added = [Line(f"trees for {label}", terms) for label, terms in zip(labels, sums, strict=True)]
     scores = [
         Line(label, number(first) + number(model._rate) * line.value)
         for label, first, line in zip(labels, model._start.tolist(), added, strict=True)
     ]
     steps = [
-        Step("Add up each stage's correction", lines=added, remark=remarks[0]),
+        Step("Add up each stage's correction", lines=added, remark=remark),
         Step(
             "Shrink it by the learning rate, and add it to the start",
             r"F = F_0 + \nu \sum_m h_m(x)",
@@ -123,8 +124,8 @@ def _class_scores(
         lines = [Line(k, weight / whole.value) for k, weight in zip(labels, weights, strict=True)]
         formula = r"P(k) = \frac{e^{F_k - F_{\max}}}{\sum_j e^{F_j - F_{\max}}}"
         step = Step("Turn them into probabilities", formula, [whole, *lines])
-    probabilities = np.array([line.value for line in lines])
-    prediction, tie = verdict(model, probabilities.round(DECIMALS))
+    probabilities = level_ties(np.array([line.value for line in lines]))
+    prediction, tie = verdict(model, probabilities)
     sentence = (
         f"After {stages} of corrections, {prediction} has the highest probability, "
         f"{show(probabilities.max())}.{tie}"

@@ -11,6 +11,7 @@ from playground_core.arithmetic import show
 from playground_core.checks import Floats
 from playground_core.linear.least_squares import LinearModel, centre, least_squares
 from playground_core.linear.numerics import standardise
+from playground_core.phrases import counted
 
 # A run has diverged once its loss is this many times what it started with.
 EXPLOSION = 1e8
@@ -132,10 +133,18 @@ class GradientDescentRegressor(LinearModel):
                 "Each mini-batch pulls its own way, so the fit keeps jittering. "
                 "Use larger batches or a lower learning rate to calm it."
             )
+        elif self.learning_rate > limit / 2:
+            advice = "Its steps overshoot and zig-zag. Allow more of them, or scale the features."
+        if batched:
+            taken = f"{counted(self.n_iter_, 'pass', 'passes')} over the data"
+        else:
+            taken = counted(self.n_iter_, "step")
+        gap = f"and the least possible is {show(least)}"
+        if show(least) == show(losses[-1]):
+            gap = "very near the least possible, but the coefficients are still moving"
         return (
-            f"Gradient descent did not converge in {self.n_iter_:,} passes over the data: its "
-            f"mean squared error is {show(losses[-1])}, and the least possible is "
-            f"{show(least)}. {advice}"
+            f"Gradient descent did not converge in {taken}: its mean squared error is "
+            f"{show(losses[-1])}, {gap}. {advice}"
         )
 
     def _check_parameters(self) -> None:

@@ -83,7 +83,7 @@ class LogLoss:
 
     def _sigmoid(self, scores: Floats) -> tuple[Floats, Floats, Floats]:
         against = self._signs * scores
-        odds = np.exp(against.clip(-LARGEST_EXPONENT, LARGEST_EXPONENT))
+        odds = np.exp(np.minimum(np.maximum(against, -LARGEST_EXPONENT), LARGEST_EXPONENT))
         right = 1 / (1 + odds)
         wrong = odds * right
         return np.maximum(np.log1p(odds), against)[0], self._signs * wrong, wrong * right

@@ -131,7 +131,7 @@ class LogisticRegression(Classifier):
             features, scale = features @ basis.T, np.ones(len(basis))
         design = np.ones((len(X), len(scale) + 1), order="F")
         design[:, :-1] = features
-        per_weight = np.append(1 / scale, 0.0)
+        per_weight = np.concatenate([1 / scale, [0.0]])
         runs = []
         for truth in self._truths(codes):
             loss = LogLoss(design, truth, shares, l1 * per_weight, l2 * per_weight**2)
@@ -159,9 +159,10 @@ class LogisticRegression(Classifier):
     def _shares_and_penalties(self, codes: Ints) -> tuple[Floats, float, float]:
         """Each row's share of the mean, and the factors of Σ|w| and ½ Σw²."""
         weights = class_weights(self.class_weight, self.classes_, codes)[codes]
-        strength = 1 / (self.C * weights.sum())
+        total = weights.sum()
+        strength = 1 / (self.C * total)
         l1, l2 = strength * (self.penalty == "l1"), strength * (self.penalty == "l2")
-        return weights / weights.sum(), l1, l2
+        return weights / total, l1, l2
 
     def _basis(self, data: Standardised) -> Floats | None:
         """The directions that the data can decide, if there are others and no penalty does."""

@@ -38,15 +38,17 @@ def _curvature_matrix(loss: LogLoss, point: Point) -> Floats:
     X, size, spread = loss.design, loss.design.shape[1], loss.shares * point.spread
     if len(spread) == 1:
         H = (X.T * spread) @ X
-        H.flat[:: size + 1] += loss.l2
+        H.ravel()[:: size + 1] += loss.l2
         return H
     weighted = (point.errors + loss.truth) * np.sqrt(loss.shares)
     V = (weighted[:, None] * X.T).reshape(-1, len(X))
     blocks = -(V @ V.T).reshape(len(spread), size, len(spread), size)
-    for k, row in enumerate(spread):
-        blocks[k, :, k] = (X.T * row) @ X + np.diag(loss.l2)
+    own, outputs = (X.T * spread[:, None]) @ X, np.arange(len(spread))
+    diagonals = own.reshape(len(spread), -1)[:, :: size + 1]
+    diagonals += loss.l2
+    blocks[outputs, :, outputs] = own
     # Curve the directions that the softmax ignores. No step goes that way, so none changes.
-    blocks += np.diag(np.einsum("kiki->i", blocks) / len(spread) ** 2)[:, None]
+    blocks += np.diag(diagonals.sum(axis=0) / len(spread) ** 2)[:, None]
     return blocks.reshape(len(V), len(V))
 
 

@@ -28,18 +28,18 @@ class Standardised:
 
     def rounding(self, coef: Floats) -> float:
         """About how much rounding adds to X coef + b, whose terms may be huge and cancel."""
-        return EPSILON * float(np.max(np.abs(coef) @ (np.abs(self.mean) + self.scale)))
+        return EPSILON * float((np.abs(coef) @ (np.abs(self.mean) + self.scale)).max())
 
 
 def standardise(X: Floats) -> Standardised:
     Z = np.array(X, order="F")
     # Measured from the first row, large offsets cancel exactly and constant columns vanish.
     Z -= X[0]
-    shift = Z.mean(axis=0)
+    shift = Z.sum(axis=0) / len(Z)
     Z -= shift
-    scale = np.sqrt(np.einsum("ij,ij->j", Z, Z) / len(Z))
-    constant = scale < SMALLEST_SPREAD
-    Z[:, constant], scale[constant] = 0.0, 1.0
+    scale = np.sqrt(np.vecdot(Z.T, Z.T) / len(Z))
+    if np.count_nonzero(constant := scale < SMALLEST_SPREAD):
+        Z[:, constant], scale[constant] = 0.0, 1.0
     Z /= scale
     return Standardised(Z, X[0] + shift, scale)
 
@@ -62,12 +62,27 @@ def triangle(A: Floats) -> Floats:
 def safe_inverse(H: Floats) -> Floats | None:
     """The inverse of a curvature matrix, or None if rounding leaves it few correct digits."""
     try:
-        inverse = np.asarray(np.linalg.inv(H), dtype=np.float64)
-    except np.linalg.LinAlgError:
+        inverse = _inverse_3_by_3(H) if len(H) == 3 else np.linalg.inv(H).astype(float, copy=False)
+    except (np.linalg.LinAlgError, ZeroDivisionError):
         return None
     # These products are at least 1, and grow as a column comes to depend on the others.
     pairs = zip(H.diagonal().tolist(), inverse.diagonal().tolist(), strict=True)
     return inverse if all(0.5 < entry * mirror < 1e7 for entry, mirror in pairs) else None
+
+
+def _inverse_3_by_3(H: Floats) -> Floats:
+    """Two features and a bias, where LAPACK costs more to call than the sums do.
+
+    H = L D Lᵀ with L unit lower triangular, so H⁻¹ = L⁻ᵀ D⁻¹ L⁻¹.
+    """
+    (a, b, c), (_, d, e), (_, _, f) = H.tolist()
+    l21, l31 = b / a, c / a
+    d2, coupling = d - l21 * b, e - l21 * c
+    l32 = coupling / d2
+    d3, corner = f - l31 * c - l32 * coupling, l21 * l32 - l31
+    xx, yy = 1 / a + l21 * l21 / d2 + corner * corner / d3, 1 / d2 + l32 * l32 / d3
+    xy, xz, yz = -l21 / d2 - corner * l32 / d3, corner / d3, -l32 / d3
+    return np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, 1 / d3]])
 
 
 def inverse_root(A: Floats, ridge: Floats, *, keep_flat: bool = False) -> Floats:

@@ -5,24 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from playground_core.arithmetic import Expression, exp, number, show, total
-from playground_core.checks import Array, Floats, Ints
+from playground_core.checks import Array, Floats
 from playground_core.linear.least_squares import LinearModel
 from playground_core.linear.logistic import TIE, LogisticRegression
+from playground_core.phrases import MOST_TERMS, largest
 from playground_core.working import Line, Names, Step, Working, explain
 
-MOST_TERMS = 12
 # With no more features than this, each class's terms fit on one line.
 FEW_FEATURES = 3
 # Past this, exp(score) is too large or too small to read.
 LARGEST_EXPONENT = 30
-
-
-def largest(values: Floats) -> tuple[Ints, Ints]:
-    """Which terms to show one by one (all in order, or else the largest), and which to lump."""
-    if len(values) <= MOST_TERMS + 1:
-        return np.arange(len(values)), np.arange(0)
-    order = np.argsort(-np.abs(values), kind="stable")
-    return order[:MOST_TERMS], order[MOST_TERMS:]
 
 
 def term_lines(w: Floats, x: Floats, features: Sequence[str]) -> list[Line]:

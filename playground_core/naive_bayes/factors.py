@@ -17,7 +17,7 @@ from playground_core.naive_bayes.discrete import (
     check_counts,
 )
 from playground_core.naive_bayes.gaussian import GaussianNB
-from playground_core.neighbors.measuring import listed, plural, sentences
+from playground_core.phrases import counted, listed, sentences
 from playground_core.preprocessing.one_hot import UNSEEN, category_codes, category_name
 from playground_core.working import Line, Names
 
@@ -72,7 +72,7 @@ def _bell_curves(model: GaussianNB, row: Array, names: Names) -> Factors:
         sentences(
             "μ is the class's mean, and σ the standard deviation"
             + (" that the classes share." if model.shared_variance else " within it."),
-            f"Left out for never varying: {plural(constant, 'feature')}." if constant else "",
+            f"Left out for never varying: {counted(constant, 'feature')}." if constant else "",
         ),
     )
 

@@ -11,7 +11,7 @@ from playground_core.blocks import level_ties
 from playground_core.checks import Array, Floats, Ints
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.factors import factors
-from playground_core.neighbors.measuring import MOST_SHOWN, listed, sentences, top_percent
+from playground_core.phrases import MOST_TERMS, listed, sentences, top_percent
 from playground_core.working import Line, Names, Step, Working, explain
 
 
@@ -19,7 +19,7 @@ from playground_core.working import Line, Names, Step, Working, explain
 def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Working:
     found, classes = factors(model, row, names), model.classes_
     priors = [Line(f"P({name})", _prior(model, code)) for code, name in enumerate(classes)]
-    shown = _most_telling(found.logs, max(2, min(MOST_SHOWN, 36 // len(classes))))
+    shown = _most_telling(found.logs, max(2, min(MOST_TERMS, 36 // len(classes))))
     lumps = dict(found.lumps)
     if len(shown) < len(found.logs):
         others = np.delete(found.logs, shown, axis=0)

@@ -34,11 +34,19 @@ def nearest_blocks(
     queries: Floats, rows: Floats, k: int, metric: str
 ) -> Iterator[tuple[Ints, Floats, Ints]]:
     """`nearest` for a few queries at a time: which queries, their distances, their indices."""
+    for asked, candidates, distances in candidate_distances(queries, rows, k, metric):
+        _, places = smallest(distances, k, np.arange(len(candidates)), len(rows))
+        yield asked, np.take_along_axis(distances, places, axis=1), candidates[places]
+
+
+def candidate_distances(
+    queries: Floats, rows: Floats, k: int, metric: str
+) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """A few queries at a time: which, some rows that include their k nearest, and the distances."""
     for asked, candidates in _shortlists(queries, rows, k, metric):
-        shortlist = rows if len(candidates) == len(rows) else rows[candidates]
-        for block, distances in distance_blocks(queries[asked], shortlist, metric):
-            _, places = smallest(distances, k, np.arange(len(candidates)), len(rows))
-            yield asked[block], np.take_along_axis(distances, places, axis=1), candidates[places]
+        shortlist = rows if len(candidates) == len(rows) else rows.take(candidates, axis=0)
+        for block, distances in distance_blocks(queries.take(asked, axis=0), shortlist, metric):
+            yield asked[block], candidates, distances
 
 
 def smallest(distances: Floats, k: int, indices: Ints, n_rows: int) -> tuple[Floats, Ints]:

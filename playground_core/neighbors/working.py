@@ -10,12 +10,11 @@ from playground_core.arithmetic import Expression, number, show, total
 from playground_core.blocks import level_ties
 from playground_core.checks import Array, Floats, Ints
 from playground_core.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor, Neighbors
-from playground_core.neighbors.measuring import (
-    FORMULAS,
-    MOST_SHOWN,
-    distance_line,
+from playground_core.neighbors.measuring import FORMULAS, distance_line
+from playground_core.phrases import (
+    MOST_TERMS,
+    counted,
     listed,
-    plural,
     sentences,
     short_total,
     shortening_remark,
@@ -126,7 +125,7 @@ def _find(
     indices, distances = ranked[:k], found[:k]
     lines = [
         distance_line(f"to row {names.row(index)}", point, model._rows[index], metric)
-        for index in indices[:MOST_SHOWN]
+        for index in indices[:MOST_TERMS]
     ]
     inverse = model.weights == "distance" and distances[0] > 0
     if model.weights == "uniform":
@@ -134,14 +133,16 @@ def _find(
     else:
         weights = 1 / distances if inverse else (distances == 0) * 1.0
     table: dict[str, Any] = {
-        "Row": [names.row(index) for index in indices[:MOST_SHOWN]],
+        "Row": [names.row(index) for index in indices[:MOST_TERMS]],
         "Distance": [line.value for line in lines],
-        heading: targets[indices[:MOST_SHOWN]].tolist(),
-        "Weight": weights[:MOST_SHOWN].tolist(),
+        heading: targets[indices[:MOST_TERMS]].tolist(),
+        "Weight": weights[:MOST_TERMS].tolist(),
     }
     remarks = [shortening_remark(len(point), "feature")]
-    if k > MOST_SHOWN:
-        remarks.append(f"Not listed: {plural(k - MOST_SHOWN, 'row')}, out to {show(found[k - 1])}.")
+    if k > MOST_TERMS:
+        remarks.append(
+            f"Not listed: {counted(k - MOST_TERMS, 'row')}, out to {show(found[k - 1])}."
+        )
     if len(found) > k and math.isclose(found[k - 1], found[k], rel_tol=1e-11):
         remarks.append(
             f"Rows {names.row(ranked[k - 1])} and {names.row(ranked[k])} tie for the last place, "
@@ -164,4 +165,4 @@ def _weight_remark(model: Neighbors, near: _Neighborhood, longest_sum: int) -> s
         return ""
     if not shortening_remark(longest_sum, "row"):
         return ""
-    return f"In a long sum, the last term stands for all but the {MOST_SHOWN} largest."
+    return f"In a long sum, the last term stands for all but the {MOST_TERMS} largest."

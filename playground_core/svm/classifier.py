@@ -22,7 +22,7 @@ FALLBACK_C = 1000.0
 
 def settle_ties(scores: Floats) -> Floats:
     """Set scores that differ from 0 only by rounding to 0, in place."""
-    scores[np.abs(scores) <= TIE] = 0.0
+    scores[(scores >= -TIE) & (scores <= TIE)] = 0.0
     return scores
 
 
@@ -99,12 +99,12 @@ class SVC(KernelModel, Classifier):
 
     def _problem(self, X: Floats, codes: Ints, pair: tuple[int, int]) -> tuple[Problem, Ints]:
         """The pair's problem, and the training rows in it."""
-        rows = np.flatnonzero((codes == pair[0]) | (codes == pair[1]))
+        rows = ((codes == pair[0]) | (codes == pair[1])).nonzero()[0]
         y = np.where(codes[rows] == pair[1], 1.0, -1.0)
         C = (FALLBACK_C if pair in self._inseparable else self.C) * self.class_weight_[codes[rows]]
         if C[0] == math.inf:
             C = np.full(len(rows), self._as_good_as_infinite(X[rows]))
-        return Problem(self._kernel, X[rows], y, y, C, self.tol), rows
+        return Problem(self._kernel, X.take(rows, axis=0), y, y, C, self.tol), rows
 
     def _train_pair(self, X: Floats, codes: Ints, pair: tuple[int, int]) -> Machine:
         problem, rows = self._problem(X, codes, pair)
@@ -156,8 +156,8 @@ class SVC(KernelModel, Classifier):
     def _adopt(self, X: Floats, codes: Ints, machines: list[Machine]) -> None:
         """Set the fitted attributes, laid out as LIBSVM and scikit-learn have them."""
         self._machines = machines
-        support = np.unique(np.concatenate([machine.rows for machine in machines]))
-        self.support_ = support[np.argsort(codes[support], kind="stable")]
+        support = np.bincount(np.concatenate([machine.rows for machine in machines])).nonzero()[0]
+        self.support_ = support[codes[support].argsort(kind="stable")]
         self.support_vectors_ = X[self.support_]
         self.n_support_ = np.bincount(codes[support], minlength=len(self.classes_))
         # A support vector has one entry for each class other than its own.

@@ -47,9 +47,10 @@ def interior_point(problem: Problem) -> Iterator[State]:
     A[:, :-1] = problem.per_variable(data.Z)
     A *= signs[:, None]
     # Dividing the objective by C × unit puts α and the targets on a scale of 1.
-    C, goals = problem.C / problem.C.max(), signs * problem.targets / unit
-    ridge = np.append(np.sqrt(unit) / np.sqrt(problem.C.max()) / data.scale, 0.0)
-    to_dual, to_residual = signs * problem.C.max(), signs * unit
+    largest_C = problem.C.max()
+    C, goals = problem.C / largest_C, signs * problem.targets / unit
+    ridge = np.concatenate([np.sqrt(unit) / np.sqrt(largest_C) / data.scale, [0.0]])
+    to_dual, to_residual = signs * largest_C, signs * unit
 
     weights = np.zeros(A.shape[1])
     # Rows: α, C − α, surplus, ξ. Each of the first two is paired with the one two below it.
@@ -59,7 +60,7 @@ def interior_point(problem: Problem) -> Iterator[State]:
     for _ in range(MOST_STEPS):
         move, change, length = _predict_and_correct(A, ridge, shortfall, weights, point)
         previous, point, weights = point, point + length * change, weights + length * move
-        shortfall, infeasible = goals - A @ weights, infeasible * (1 - length)
+        shortfall, infeasible = goals - A.dot(weights), infeasible * (1 - length)
         w, bias = data.original_units(unit * weights[:-1], unit * weights[-1])
         w = w if span is None else span @ w
         state = State(
@@ -67,7 +68,8 @@ def interior_point(problem: Problem) -> Iterator[State]:
         )
         yield state
 
-        objective = (ridge * weights) @ (ridge * weights) / 2 + C @ np.maximum(shortfall, 0)
+        penalised = ridge * weights
+        objective = penalised.dot(penalised) / 2 + C.dot(np.maximum(shortfall, 0))
         stalls += 1
         if objective < lowest:
             best, lowest, stalls = state, objective, 0
@@ -110,22 +112,23 @@ def _predict_and_correct(
     stiffness = 1 / (ratios[0] + ratios[1])
     solve = _solver(A * np.sqrt(stiffness)[:, None], ridge)
     reach = LONG_REACH if len(weights) <= 4 else REACH
-    imbalance = duals[0] @ A - ridge * ridge * weights
+    imbalance = duals[0].dot(A) - ridge * ridge * weights
 
     def newton(pull: Floats, aims: Floats) -> tuple[Floats, Floats, float]:
         """The step after which duals × primals would be duals × (primals + aims)."""
-        move = solve(imbalance + pull @ A)
+        move = solve(imbalance + pull.dot(A))
         change = np.empty_like(point)
-        np.subtract(pull, stiffness * (A @ move), out=change[0])
+        np.subtract(pull, stiffness * A.dot(move), out=change[0])
         np.negative(change[0], out=change[1])
         np.subtract(aims, ratios * change[:2], out=change[2:])
-        return move, change, 1 / max(-float((change / point).min()), reach)
+        shrinkage = change / point
+        return move, change, 1 / max(-shrinkage.item(shrinkage.argmin()), reach)
 
     # Predict with products of zero; how far that gets shows how small a μ to aim for.
     _, trial, room = newton(stiffness * shortfall, -primals)
     room, gap = min(room, 1.0), float(np.vdot(duals, primals))
     curved = trial[:2] * trial[2:]
-    left = 1 - room + room * room * float(curved.sum()) / gap
+    left = 1 - room + room * room * float(np.vdot(trial[:2], trial[2:])) / gap
     aims = (max(left, 0.0) ** 3 * gap / duals.size - room * curved) / duals
     move, change, room = newton(stiffness * (shortfall + aims[0] - aims[1]), aims - primals)
     return move, change, reach * room
@@ -133,8 +136,11 @@ def _predict_and_correct(
 
 def _solver(A: Floats, ridge: Floats) -> Callable[[Floats], Floats]:
     """Multiplication by the inverse of AᵀA + diag(ridge²), the quick way if that is accurate."""
-    if len(ridge) <= 20 and (inverse := safe_inverse(A.T @ A + np.diag(ridge**2))) is not None:
-        return inverse.dot
+    if len(ridge) <= 20:
+        H = A.T.dot(A)
+        H.ravel()[:: len(H) + 1] += ridge * ridge
+        if (inverse := safe_inverse(H)) is not None:
+            return inverse.dot
     M = inverse_root(A, ridge)
     return lambda vector: M @ (vector @ M)
 

@@ -58,8 +58,10 @@ class Kernel:
         return np.concatenate(blocks)
 
     def check_range(self, X: Floats) -> None:
+        if self.name != "poly":
+            return
         with np.errstate(over="ignore"):
-            if self.name == "poly" and not self.diagonal(X).max() <= LARGEST_KERNEL_VALUE:
+            if not self.diagonal(X).max() <= LARGEST_KERNEL_VALUE:
                 raise ValueError(
                     "The polynomial kernel's values are too large to work with. "
                     "Scale the features, or lower gamma or the degree."

@@ -69,7 +69,7 @@ def as_machine(problem: Problem, rows: Ints, state: State, n_iter: int) -> Machi
         # Only a row at α = C can have slack; the rest is the solver's tolerance.
         slack[np.abs(a) < problem.C] = 0.0
     dual = problem.per_row(a)
-    support = np.flatnonzero(dual)
+    support = dual.nonzero()[0]
     w = state.w
     squared = float(a @ (problem.targets - state.residuals) if w is None else w @ w)
     return Machine(
@@ -83,6 +83,13 @@ def as_machine(problem: Problem, rows: Ints, state: State, n_iter: int) -> Machi
         n_iter=n_iter,
         converged=state.converged,
     )
+
+
+def _variance(X: Floats) -> float:
+    """Of all the cells together, measured from the first so that equal cells give exactly 0."""
+    deviations = X - X[0, 0]
+    deviations -= deviations.sum() / X.size
+    return float((deviations * deviations).sum()) / X.size
 
 
 class KernelModel(Estimator):
@@ -108,7 +115,7 @@ class KernelModel(Estimator):
             checks.check_number("max_iter, unless -1,", self.max_iter, 1, integer=True)
         gamma: Any = self.gamma
         if isinstance(gamma, str) and gamma == "scale":
-            variance = (X - X[0, 0]).var()
+            variance = _variance(X)
             gamma = 1 / (X.shape[1] * variance) if variance > 1e-300 else 1.0
         checks.check_number("gamma, unless 'scale',", gamma, 0, above=True)
         self._kernel = Kernel(
@@ -135,8 +142,9 @@ class KernelModel(Estimator):
 
     def _positions(self, machine: Machine) -> Ints:
         """Where the machine's rows stand in `support_vectors_`."""
-        order = np.argsort(self.support_)
-        return order[np.searchsorted(self.support_, machine.rows, sorter=order)]
+        position = np.empty(self.support_.max(initial=0) + 1, np.intp)
+        position[self.support_] = np.arange(len(self.support_))
+        return position[machine.rows]
 
     def _linear_weights(self) -> Floats:
         if not hasattr(self, "_machines") or self._kernel.name != "linear":

@@ -49,8 +49,8 @@ class Problem:
 
     def bias_range(self, a: Floats, residuals: Floats) -> tuple[float, float]:
         """The least and greatest bias that the KKT conditions allow; they cross until solved."""
-        least = residuals.max(where=a < self.high, initial=-np.inf)
-        greatest = residuals.min(where=a > self.low, initial=np.inf)
+        least = np.where(a < self.high, residuals, -np.inf).max()
+        greatest = np.where(a > self.low, residuals, np.inf).min()
         return float(least), float(greatest)
 
     def violation(self, a: Floats, residuals: Floats) -> float:
@@ -59,15 +59,16 @@ class Problem:
 
     def free(self, a: Floats) -> Ints:
         """The variables with 0 < α < C, whose rows lie exactly on the margin."""
-        return np.flatnonzero((a > self.low) & (a < self.high))
+        return ((a > self.low) & (a < self.high)).nonzero()[0]
 
     def bias(self, a: Floats, residuals: Floats) -> float:
         """What the rows on the margin ask for, or with none, the middle of the allowed range."""
         free = self.free(a)
-        return float(np.mean(residuals[free] if len(free) else self.bias_range(a, residuals)))
+        asked = residuals[free] if len(free) else np.array(self.bias_range(a, residuals))
+        return float(asked.sum() / len(asked))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class State:
     """Where a solver stands. Its arrays may be reused for the next state."""
 

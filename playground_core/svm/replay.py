@@ -10,6 +10,7 @@ from playground_core import training
 from playground_core.arithmetic import show
 from playground_core.checks import Array, Ints
 from playground_core.linear.labels import known_codes
+from playground_core.phrases import counted
 from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
 from playground_core.svm.classifier import SVC
 from playground_core.svm.machine import Machine, as_machine, solve
@@ -103,7 +104,7 @@ def _snapshot(model: SVC | SVR, step: int, what: str) -> Snapshot:
     caption = f"Start: {what}."
     if step:
         count, (machine, *others) = len(model.support_), model._machines
-        caption = f"Step {step:,}: {what}. {count:,} support vector{'' if count == 1 else 's'}"
+        caption = f"Step {step:,}: {what}. {counted(count, 'support vector')}"
         if isinstance(model, SVC) and not others and machine.norm:
             caption += f"; the margin is {show(2 / machine.norm, 3)} wide"
         caption += "."

@@ -6,7 +6,8 @@ import numpy as np
 
 from playground_core.arithmetic import Expression, absolute, exp, number, show, sqrt, total
 from playground_core.checks import Floats
-from playground_core.linear.working import MOST_TERMS, largest, term_lines
+from playground_core.linear.working import term_lines
+from playground_core.phrases import MOST_TERMS, largest, short_total
 from playground_core.svm.kernels import Kernel
 from playground_core.svm.machine import KernelModel, Machine
 from playground_core.working import Line, Names, Step
@@ -77,9 +78,7 @@ def distance_step(w: Floats, score: float) -> Step:
 
 def _lumped(terms: list[Expression]) -> Expression:
     """The sum of the terms; of many, the largest and then the rest as one number."""
-    values = np.array([term.value for term in terms])
-    shown, rest = largest(values)
-    return total([*(terms[index] for index in shown), *([values[rest].sum()] if len(rest) else [])])
+    return short_total(np.array([term.value for term in terms]), terms.__getitem__)
 
 
 def _kernel_step(kernel: Kernel, vector: Floats, x: Floats, row: int) -> Step:

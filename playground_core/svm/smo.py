@@ -34,7 +34,7 @@ def smo(problem: Problem) -> Iterator[State]:
         # i breaks the optimality conditions most; j is the partner with which it gains most.
         i = int((residuals + cannot_rise).argmax())
         gaps = residuals[i] - (residuals + cannot_fall)
-        optimal = gaps.max() <= problem.tol
+        optimal = gaps[gaps.argmax()] <= problem.tol
         if optimal and polished:
             break
         if optimal or pair_steps >= patience:
@@ -50,13 +50,14 @@ def smo(problem: Problem) -> Iterator[State]:
                 break  # The sums have grown so large that rounding hides what is left to gain.
             continue
 
-        curvatures = np.maximum(diagonal[i] + diagonal - 2 * column(i), flat)
+        column_i = column(i)
+        curvatures = np.maximum(diagonal[i] + diagonal - 2 * column_i, flat)
         j = int((gaps / np.sqrt(curvatures)).argmax())
         rise, fall = high[i] - a[i], a[j] - low[j]
         step = min(gaps[j] / curvatures[j], rise, fall)
         a[i] = high[i] if step == rise else a[i] + step
         a[j] = low[j] if step == fall else a[j] - step
-        residuals -= step * (column(i) - column(j))
+        residuals -= step * (column_i - column(j))
         for k in (i, j):
             cannot_rise[k] = 0 if a[k] < high[k] else -np.inf
             cannot_fall[k] = 0 if a[k] > low[k] else np.inf
@@ -101,9 +102,9 @@ def newton_step(problem: Problem, a: Floats, residuals: Floats, free: Ints) -> F
 def rebalance(a: Floats, low: Floats, high: Floats, total: float) -> Floats:
     """Make Σ a = total again after rounding, by nudging the variables with room to spare."""
     room = np.minimum(a - low, high - a)
-    if not room.any():
+    if not np.count_nonzero(room):
         return a
-    return np.clip(a + (total - a.sum()) * (room / room.sum()), low, high)
+    return np.minimum(np.maximum(a + (total - a.sum()) * (room / room.sum()), low), high)
 
 
 def _margin_variables(problem: Problem, a: Floats, closeness: Floats) -> Ints:

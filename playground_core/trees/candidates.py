@@ -9,6 +9,7 @@ import numpy as np
 from playground_core import checks
 from playground_core.arithmetic import show
 from playground_core.checks import Bools, Floats, Ints
+from playground_core.phrases import listed
 from playground_core.trees import wording
 from playground_core.trees.base import TreeModel
 from playground_core.trees.criteria import TIE
@@ -129,7 +130,8 @@ def _verdict(search: NodeSearch, candidates: Sequence[Candidate], best: Candidat
         if not other.ineligible and other.score >= best.score - TIE * search.unit
     ]
     if tied:
-        sentence += f" It ties with {wording.listed(tied)}, and the first column wins a tie."
+        rivals = listed(tied, wording.MOST_CATEGORIES_LISTED)
+        sentence += f" It ties with {rivals}, and the first column wins a tie."
     if best.curve is not None:
         scores = best.curve.scores[best.curve.allowed]
         if (scores >= scores.max() - TIE * search.unit).sum() > 1:

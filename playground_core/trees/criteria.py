@@ -2,6 +2,7 @@
 
 A group of rows is known only by its `sums`, shaped (1 + targets, ...): first its size, then the
 count of each class or, in regression, the sum of the target. Trailing axes hold many groups.
+Counts may be 32-bit integers, so divide them before multiplying two.
 """
 
 from dataclasses import dataclass
@@ -44,11 +45,11 @@ class Criterion:
     def _unit(self, shape: tuple[int, int]) -> Floats:
         return np.ones(shape[1])
 
-    def terms(self, y: Array, weights: Floats, node: Ints, facts: Floats) -> Floats:
+    def terms(self, y: Array, weights: Floats, node: Ints, facts: Floats) -> Array:
         """What each row adds to the sums of a group, shaped (1 + targets, rows)."""
-        terms = np.empty((1 + len(facts), len(y)))
+        terms = np.empty((1 + len(facts), len(y)), np.int32)
         terms[0] = weights
-        np.multiply(y == np.arange(len(facts))[:, None], weights, out=terms[1:])
+        np.multiply(y == np.arange(len(facts))[:, None], terms[0], out=terms[1:])
         return terms
 
     def describe(self, size: Floats, facts: Floats) -> tuple[Floats, Floats]:
@@ -86,9 +87,9 @@ class Gini(Criterion):
 class GiniGain(Gini):
     """Two classes add equally to the gain, so the search follows one and doubles the result."""
 
-    def terms(self, y: Array, weights: Floats, node: Ints, facts: Floats) -> Floats:
+    def terms(self, y: Array, weights: Floats, node: Ints, facts: Floats) -> Array:
         if len(facts) == 2:
-            return np.array([weights, weights * y])
+            return np.array([weights, weights * y], np.int32)
         return super().terms(y, weights, node, facts)
 
     def _unit(self, shape: tuple[int, int]) -> Floats:
@@ -131,7 +132,8 @@ class Twoing(Gini):
 
     def score(self, left: Floats, right: Floats) -> Floats:
         difference = np.abs(left[1:] / left[0] - right[1:] / right[0]).sum(axis=0)
-        return left[0] * right[0] / (left[0] + right[0]) ** 2 / 4 * difference**2
+        size = left[0] + right[0]
+        return (left[0] / size) * (right[0] / size) / 4 * difference**2
 
 
 class SquaredError(Criterion):
@@ -170,14 +172,21 @@ class SquaredError(Criterion):
 
 def _variance_between(left: Floats, right: Floats) -> Floats:
     """p_L p_R Σ (mean_L − mean_R)²: the gain in squared error, and of class shares, in Gini."""
-    difference = left[1:] / left[0]
-    difference -= right[1:] / right[0]
-    difference *= difference
-    gain = difference[0] if len(difference) == 1 else difference.sum(axis=0)
-    size = left[0] + right[0]
-    gain *= left[0]
-    gain *= right[0]
-    gain /= size * size
+    n_left, n_right = np.asarray(left[0], np.float64), np.asarray(right[0], np.float64)
+
+    def squared_difference(target: int) -> Floats:
+        difference = left[target] / n_left
+        difference -= right[target] / n_right
+        difference *= difference
+        return difference
+
+    # A target at a time, so that a forest's long arrays stay in the processor's cache.
+    gain = squared_difference(1)
+    for target in range(2, len(left)):
+        gain += squared_difference(target)
+    gain *= n_left
+    gain *= n_right
+    gain /= np.square(n_left + n_right)
     return gain
 
 
@@ -191,7 +200,7 @@ def split_information(left_size: Floats, right_size: Floats) -> Floats:
     return (n_log_n(size) - n_log_n(left_size) - n_log_n(right_size)) / size
 
 
-def sums_by_group(terms: Floats, group: Ints, n_groups: int) -> Floats:
+def sums_by_group(terms: Array, group: Ints, n_groups: int) -> Floats:
     return np.array([np.bincount(group, row, n_groups) for row in terms])
 
 

@@ -8,12 +8,13 @@ import numpy as np
 from playground_core import checks
 from playground_core.base import Classifier
 from playground_core.checks import Bools, Floats, Ints
+from playground_core.phrases import counted
 from playground_core.trees.base import TreeModel
 from playground_core.trees.reasons import why_pruned, why_stopped
 from playground_core.trees.surface import bounds, is_numeric
 from playground_core.trees.table import Table
 from playground_core.trees.tree import NONE, Tree
-from playground_core.trees.wording import Question, counted, prediction_of, question_at
+from playground_core.trees.wording import Question, prediction_of, question_at
 from playground_core.working import Names
 
 

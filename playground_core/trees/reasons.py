@@ -2,12 +2,13 @@
 
 from playground_core.arithmetic import show
 from playground_core.base import Classifier
+from playground_core.phrases import counted
 from playground_core.trees.base import TreeModel
 from playground_core.trees.pruning import Cut
 from playground_core.trees.splitters import C45Splitter
 from playground_core.trees.stopping import Stop
 from playground_core.trees.tree import NONE
-from playground_core.trees.wording import counted, distinct_texts
+from playground_core.trees.wording import distinct_texts
 
 
 def why_stopped(model: TreeModel, node: int) -> str:

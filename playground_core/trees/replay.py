@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from playground_core.base import Classifier
 from playground_core.checks import Array
+from playground_core.phrases import counted
 from playground_core.replay import MOST_SNAPSHOTS, Replay, Snapshot, replay, steps_to_keep
 from playground_core.trees import pruning, wording
 from playground_core.trees.base import TreeModel
@@ -29,7 +30,7 @@ def _replay_tree(model: TreeModel, X: Array, y: Array | None, names: Names) -> R
     def record(state: TreeModel, step: int, caption: str) -> None:
         leaves = state._tree.leaves
         loss = float(pruning.leaf_errors(state._tree)[leaves].sum())
-        size = wording.counted(len(leaves), "leaf", "leaves")
+        size = counted(len(leaves), "leaf", "leaves")
         snapshots.append(Snapshot(state, step, loss, f"{caption} Now {size}."))
 
     for count in steps_to_keep(len(splits) + 1, MOST_SNAPSHOTS - len(cut_counts)):

@@ -8,10 +8,10 @@ import numpy as np
 
 from playground_core.arithmetic import Expression, absolute, log2, number, total
 from playground_core.checks import Floats, Ints
+from playground_core.phrases import MOST_TERMS
 from playground_core.trees.criteria import Criterion, sums_by_group
 from playground_core.working import Line, Step
 
-MOST_TERMS = 12
 _MOST_VALUES = 6
 
 _FORMULAS = {

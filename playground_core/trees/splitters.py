@@ -58,17 +58,16 @@ class Splitter:
     ) -> Candidates:
         """Split information and the count of thresholds are filled in only if they are needed."""
         found = Candidates(features, np.zeros((6, *features.shape)), {})
-        is_text = table.is_text[features]
-        any_text = np.count_nonzero(is_text)
         step = max(1, _SCAN_SIZE // level.terms.size)
         for first in range(0, len(features), step):
             if first:
                 training.checkpoint(level.done)
             tried = slice(first, first + step)
             # Text is scanned along with any numbers beside it, and then scored again below.
-            if not (any_text and is_text[tried].all()):
+            if not (table.has_text and table.is_text[features[tried]].all()):
                 self._try_thresholds(found, tried, table, level, in_full)
-        for column in np.unique(features[is_text]).tolist() if any_text else ():
+        texts = np.unique(features[table.is_text[features]]).tolist() if table.has_text else []
+        for column in texts:
             training.checkpoint(level.done)
             self._try_categories(found, column, table, level)
         return found

@@ -10,6 +10,9 @@ from playground_core.surface import fast_surface, plain_surface
 from playground_core.trees.base import TableModel, TreeModel
 from playground_core.trees.tree import NONE, Tree
 
+# About this many of a big forest's nodes are worked on at once.
+NODES_AT_ONCE = 2**15
+
 
 def bounds(tree: Tree) -> Floats:
     """Each node's (low, high] on each of two numeric features, shaped (nodes, 2, 2)."""
@@ -36,22 +39,38 @@ def paint(
 
     A rectangle is marked at its four corners with + − − +, and running sums fill it in.
     """
-    leaves = tree.leaves
-    box = bounds(tree).take(leaves, axis=0)
-    columns, rows = xs.searchsorted(box[:, 0], "right"), ys.searchsorted(box[:, 1], "right")
-    seen = ((columns[:, 0] < columns[:, 1]) & (rows[:, 0] < rows[:, 1])).nonzero()[0]
+    leaves, columns, rows = _rectangles(tree, xs, ys)
     # The sums run only over the grid lines at which something changes.
-    columns, column_of_x = _distinct_lines(columns.take(seen, axis=0), len(xs))
-    rows, row_of_y = _distinct_lines(rows.take(seen, axis=0), len(ys))
+    columns, column_of_x = _distinct_lines(columns, len(xs))
+    rows, row_of_y = _distinct_lines(rows, len(ys))
     shape = (int(row_of_y[-1]) + 2, int(column_of_x[-1]) + 2)
     corners = (rows.T[:, None] * shape[1] + columns.T).ravel()
     sums = np.empty((*shape, amounts.shape[1]))
-    for layer, amount in enumerate(amounts.take(leaves[seen], axis=0).T):
+    for layer, amount in enumerate(amounts.take(leaves, axis=0).T):
         marks = np.concatenate([amount, -amount, -amount, amount])
         sums[:, :, layer] = np.bincount(corners, marks, shape[0] * shape[1]).reshape(shape)
     sums.cumsum(axis=0, out=sums)
     sums.cumsum(axis=1, out=sums)
     return finish(sums[:-1, :-1]).take(column_of_x, axis=1).take(row_of_y, axis=0)
+
+
+def _rectangles(tree: Tree, xs: Floats, ys: Floats) -> list[Ints]:
+    """The leaves that hold a grid point, and the [first, last) column and row of each."""
+
+    def in_piece(piece: Tree, first: int, leaves: Ints) -> list[Ints]:
+        box = bounds(piece).take(leaves - first, axis=0)
+        columns, rows = xs.searchsorted(box[:, 0], "right"), ys.searchsorted(box[:, 1], "right")
+        seen = ((columns[:, 0] < columns[:, 1]) & (rows[:, 0] < rows[:, 1])).nonzero()[0]
+        return [found.take(seen, axis=0) for found in (leaves, columns, rows)]
+
+    leaves = tree.leaves
+    if len(tree) <= NODES_AT_ONCE:
+        return in_piece(tree, 0, leaves)
+    found = [
+        in_piece(piece, first, leaves[slice(*leaves.searchsorted([first, first + len(piece)]))])
+        for first, piece in tree.pieces(NODES_AT_ONCE)
+    ]
+    return [np.concatenate(parts) for parts in zip(*found, strict=True)]
 
 
 def _distinct_lines(edges: Ints, n_lines: int) -> tuple[Ints, Ints]:

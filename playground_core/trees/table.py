@@ -35,13 +35,16 @@ class Table:
         return self.n_categories > 0
 
     @cached_property
+    def has_text(self) -> bool:
+        return any(names is not None for names in self.categories)
+
+    @cached_property
     def ranks(self) -> Ints:
         """Each value's place in its column. Equal values share a place."""
         ranks = np.zeros(self.values.shape, np.intp)
-        for column, rank in zip(self.values, ranks, strict=True):
-            order = column.argsort()
-            ascending = column[order]
-            rank[order[1:]] = (ascending[1:] > ascending[:-1]).cumsum()
+        for feature, order in enumerate(self.values.argsort()):
+            ascending = self.values[feature][order]
+            ranks[feature][order[1:]] = (ascending[1:] > ascending[:-1]).cumsum()
         return ranks
 
     def cells(self, features: Ints, rows: Ints) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground_core.checks import Bools, Floats, Ints
+from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.trees.criteria import TIE, Criterion
 
 
@@ -15,7 +15,7 @@ class Level:
     rows: Ints
     node: Ints
     # (1 + targets, rows): what each row adds to the sums of a group.
-    terms: Floats
+    terms: Array
     # For each node. A row that a bootstrap drew twice counts once.
     n_rows: Ints
     # How much of the fit is done, for progress reports.
@@ -38,8 +38,8 @@ class Scan:
     """
 
     order: Ints
-    left: Floats
-    right: Floats
+    left: Array
+    right: Array
     # −∞ where the next row has the same value, or a side would be too small.
     scores: Floats
     starts: Ints
@@ -53,8 +53,8 @@ class Scan:
         return as_good[as_good.searchsorted(first_of_ordering[:, None] + self.starts)]
 
     def sides(self, cuts: Ints) -> tuple[Floats, Floats]:
-        flat = (len(self.left), -1)
-        return self.left.reshape(flat)[:, cuts], self.right.reshape(flat)[:, cuts]
+        left, right = (sums.reshape(len(sums), -1)[:, cuts] for sums in (self.left, self.right))
+        return left.astype(np.float64), right.astype(np.float64)
 
 
 def scan(level: Level, ranks: Ints, criterion: Criterion, least_rows: Ints | int) -> Scan:
@@ -64,8 +64,7 @@ def scan(level: Level, ranks: Ints, criterion: Criterion, least_rows: Ints | int
     starts = ends - level.n_rows
 
     # One running sum serves every node: a side is the difference of two of its entries.
-    left = level.terms.take(order, axis=1)
-    left.cumsum(axis=2, out=left)
+    left = _running_sums(level.terms.take(order, axis=1))
     last = ends - 1
     right = left.take(last, axis=2).repeat(level.n_rows, axis=2)
     right -= left
@@ -85,9 +84,18 @@ def scan(level: Level, ranks: Ints, criterion: Criterion, least_rows: Ints | int
     return Scan(order, left, right, scores, starts, level.n_rows)
 
 
+def _running_sums(terms: Array) -> Array:
+    """In place. NumPy runs through whole numbers ten times faster, and sizes are always whole."""
+    if terms.dtype.kind == "i":
+        return np.add.accumulate(terms, axis=2, out=terms)
+    terms[0] = np.add.accumulate(terms[0].astype(np.intp), axis=1)
+    np.add.accumulate(terms[1:], axis=2, out=terms[1:])
+    return terms
+
+
 def _sort_within_nodes(node: Ints, ranks: Ints) -> tuple[Ints, Ints]:
     """The sorting order and the sorted (node, rank) keys."""
-    rank_bits, row_bits = int(ranks.max()).bit_length(), len(node).bit_length()
+    rank_bits, row_bits = ranks.item(ranks.argmax()).bit_length(), len(node).bit_length()
     keys = ranks | (node << rank_bits)
     if rank_bits + 2 * row_bits > 63:
         return keys.argsort(axis=1), np.sort(keys, axis=1)

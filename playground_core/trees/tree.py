@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -97,7 +98,7 @@ class Tree:
         raised = self.raised[self.parent]
         passed_over = (raised != NONE) & (raised != self.branch)
         severed = (self.is_leaf[self.parent] | passed_over) & (self.parent != NONE)
-        return self.nearest(severed) == NONE if severed.any() else ~severed
+        return self.nearest(severed) == NONE if np.count_nonzero(severed) else ~severed
 
     @property
     def branch(self) -> Ints:
@@ -106,7 +107,7 @@ class Tree:
 
     @property
     def leaves(self) -> Ints:
-        return np.flatnonzero(self.is_leaf & self.is_live)
+        return (self.is_leaf & self.is_live).nonzero()[0]
 
     @property
     def questions(self) -> Ints:
@@ -199,14 +200,25 @@ class Tree:
         vars(view).update(roots=self.roots[:n_trees], owner=self.owner, is_live=is_live)
         return view
 
+    def pieces(self, n_nodes: int) -> Iterator[tuple[int, "Tree"]]:
+        """Numeric trees cut apart again, about `n_nodes` at a time: (first node, piece)."""
+        # Trees that grew together have their roots first.
+        joints = np.flatnonzero((self.parent[1:] == NONE) & (self.parent[:-1] != NONE)) + 1
+        joints = joints[np.diff(joints // n_nodes, prepend=0) > 0]
+        for first, last in pairwise([0, *joints.tolist(), len(self)]):
+            arrays = {name: getattr(self, name)[first:last] for name in _NODE_ARRAYS}
+            for name in ("parent", "first_child"):
+                arrays[name] = np.maximum(arrays[name] - first, NONE)
+            yield first, Tree(**arrays, routes=NO_ROUTES)
+
     @staticmethod
     def join(parts: Sequence["Tree"]) -> "Tree":
-        """The trees of all the parts, in order."""
+        """The trees of all the parts, in order. The parts are used up, so none is held twice."""
         if len(parts) == 1:
             return parts[0]
         lengths = np.array([len(part) for part in parts])
         offsets = lengths.cumsum() - lengths
-        arrays = {name: np.concatenate([getattr(p, name) for p in parts]) for name in _NODE_ARRAYS}
+        arrays = {name: np.concatenate([vars(p).pop(name) for p in parts]) for name in _NODE_ARRAYS}
         for ids in (arrays["parent"], arrays["first_child"]):
             ids += np.where(ids == NONE, 0, offsets.repeat(lengths))
         routes = [

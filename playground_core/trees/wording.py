@@ -47,7 +47,7 @@ def node_threshold_text(tree: Tree, node: int, probe: float | None = None) -> st
     return threshold_text(tree.threshold[node], tree.below[node], tree.above[node], probe)
 
 
-def listed(categories: Sequence[str], most: float = MOST_CATEGORIES_LISTED) -> str:
+def _category_list(categories: Sequence[str], most: float = MOST_CATEGORIES_LISTED) -> str:
     if len(categories) <= most:
         return ", ".join(categories)
     shown = int(most) - 1
@@ -57,11 +57,7 @@ def listed(categories: Sequence[str], most: float = MOST_CATEGORIES_LISTED) -> s
 def membership(name: str, categories: Sequence[str], most: float = MOST_CATEGORIES_LISTED) -> str:
     if len(categories) == 1:
         return f"{name} = {categories[0]}"
-    return f"{name} in {{{listed(categories, most)}}}"
-
-
-def counted(count: float, noun: str, plural: str | None = None) -> str:
-    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+    return f"{name} in {{{_category_list(categories, most)}}}"
 
 
 @dataclass(frozen=True)
@@ -79,7 +75,7 @@ def threshold_question(name: str, threshold: str) -> Question:
 
 
 def category_question(name: str, groups: Sequence[Sequence[str]]) -> Question:
-    answers = [listed(group) for group in groups]
+    answers = [_category_list(group) for group in groups]
     return Question(f"{name}?", answers, [membership(name, group) for group in groups])
 
 

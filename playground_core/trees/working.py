@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, number, total
+from playground_core.arithmetic import number
 from playground_core.base import Classifier
 from playground_core.checks import Array, Floats
+from playground_core.phrases import MOST_TERMS, counted, listed
 from playground_core.trees import wording
 from playground_core.trees.base import TableModel, TreeModel
-from playground_core.trees.split_steps import MOST_TERMS
 from playground_core.trees.table import Table
 from playground_core.trees.tree import NONE, Tree
 from playground_core.working import Evidence, Line, Names, Step, Working, explain
@@ -30,7 +30,7 @@ def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
     taken = dict(pairwise(path))
     step, remark = _path_step(model, names, table, asked, taken), ""
     source = end if tree.size[end] else int(tree.parent[end])
-    rows = wording.counted(tree.size[source], "training row")
+    rows = counted(tree.size[source], "training row")
     if not tree.is_leaf[end]:
         feature = tree.feature[end]
         remark = (
@@ -43,7 +43,7 @@ def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
         place = f"it reaches an empty leaf, below a node with {rows}"
     else:
         place = f"it reaches a leaf with {rows}"
-    opening = f"After {wording.counted(len(asked), 'question')} {place}"
+    opening = f"After {counted(len(asked), 'question')} {place}"
 
     if not isinstance(model, Classifier):
         mean = Line(f"mean of {names.target}", number(tree.value[end, 0]))
@@ -83,7 +83,7 @@ def _path_step(
     headings = ("question", "this row", "answer", "rows left")
     columns: dict[str, Sequence[Any]] = dict(zip(headings, zip(*lines, strict=True), strict=True))
     skipped = len(asked) - len(shown)
-    remark = f"{wording.counted(skipped, 'question')} in the middle not shown." if skipped else ""
+    remark = f"{counted(skipped, 'question')} in the middle not shown." if skipped else ""
     return Step(title, table=columns, remark=remark)
 
 
@@ -110,15 +110,5 @@ def verdict(model: Classifier, probabilities: Floats) -> tuple[Any, str]:
     tied = model.classes_[probabilities == probabilities.max()].tolist()
     if len(tied) == 1:
         return tied[0], ""
-    others = wording.listed([str(label) for label in tied[1:]])
+    others = listed(tied[1:], wording.MOST_CATEGORIES_LISTED)
     return tied[0], f" That is a tie with {others}, and the first class in sorted order wins."
-
-
-def short_sum(terms: Floats) -> tuple[Expression, str]:
-    """The largest terms, then one for all the others, and a remark that says so."""
-    if len(terms) <= MOST_TERMS + 1:
-        return total(terms.tolist()), ""
-    largest = np.sort((-np.abs(terms)).argsort(kind="stable")[:MOST_TERMS])
-    others = np.delete(terms, largest)
-    remark = f"The {MOST_TERMS} largest terms, and then the other {len(others)} added together."
-    return total([*terms[largest].tolist(), float(others.sum())]), remark

@@ -70,7 +70,7 @@ def test_a_border_point_that_two_clusters_reach_is_pointed_out():
 
 def test_all_noise_is_said():
     X, _ = blobs()
-    with pytest.warns(training.FitWarning, match="Raise eps"):
+    with pytest.warns(training.FitWarning, match="Raise ε"):
         model = DBSCAN(1e-6).fit(X)
     assert checked_working(model, X[0]).prediction == -1
     assert_same_surface(model, *grid_over(X))

@@ -4,12 +4,13 @@ from sklearn import ensemble as reference
 from sklearn.metrics import log_loss, mean_squared_error
 
 from playground_core import training
+from playground_core.datasets import make_blobs
 from playground_core.ensembles import (
     GradientBoostingClassifier,
     GradientBoostingRegressor,
     staged_loss,
 )
-from playground_core.surface import response
+from playground_core.surface import decision_surface, grid_points, response
 from tests.tree_cases import PLAY, WEATHER, XOR, noisy
 
 TASKS = [
@@ -82,3 +83,16 @@ def test_an_unseen_class_has_no_loss():
 def test_bad_parameters_are_named(params):
     with pytest.raises(ValueError, match=next(iter(params))):
         GradientBoostingRegressor(**params).fit(*XOR)
+
+
+def test_classes_that_tie_on_paper_get_equal_probabilities():
+    model = GradientBoostingClassifier(n_estimators=4)
+    model.fit(*make_blobs(40, centers=4, random_state=3))
+    lines = np.linspace(-10, 10, 21)
+    points = grid_points(lines, lines)
+    scores = model.decision_function(points)
+    level = scores > scores.max(axis=1, keepdims=True) - 1e-12
+    assert (level.sum(axis=1) > 1).any()
+    for found in model.predict_proba(points), decision_surface(model, lines, lines).reshape(-1, 4):
+        np.testing.assert_array_equal(found == found.max(axis=1, keepdims=True), level)
+    np.testing.assert_array_equal(model.predict(points), level.argmax(axis=1))

@@ -57,6 +57,17 @@ def test_the_painted_surface_is_the_plain_one(model, n_classes, offset):
 
 
 @pytest.mark.parametrize(("model", "n_classes"), MODELS, ids=repr)
+def test_a_big_ensemble_is_painted_in_pieces(model, n_classes, monkeypatch):
+    monkeypatch.setattr("playground_core.ensembles.forest._BATCH_ROWS", 200)
+    monkeypatch.setattr("playground_core.trees.surface.NODES_AT_ONCE", 20)
+    X, y = noisy(0, 100, n_classes)
+    model = clone(model).fit(X, y)
+    assert len(list(model._tree.pieces(20))) > 1
+    for snapshot in replay(model, X, y, NAMES).snapshots[-3:]:
+        assert_surface_is_plain(snapshot.model, np.linspace(-3, 3, 30), np.linspace(-2, 2, 20))
+
+
+@pytest.mark.parametrize(("model", "n_classes"), MODELS, ids=repr)
 def test_the_working_arrives_at_the_prediction(model, n_classes):
     model = clone(model).fit(*mixed(0, 60, n_classes))
     for row in mixed(1, 5, n_categories=6)[0]:

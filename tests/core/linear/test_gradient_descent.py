@@ -66,3 +66,18 @@ def test_it_stops_when_time_is_up():
     with training.watch(seconds=-1):
         model = GradientDescentRegressor().fit(X, Y)
     assert (model.n_iter_, model.converged_) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("params", "phrases"),
+    [
+        ({"learning_rate": 0.1, "max_iter": 1}, ["in 1 step:", "possible is 1.", "raise the"]),
+        ({"learning_rate": 0.9, "max_iter": 5}, ["in 5 steps:", "zig-zag"]),
+        ({"learning_rate": 0.1, "max_iter": 30}, ["is 1, very near the least", "still moving"]),
+        ({"batch_size": 2, "max_iter": 2, "random_state": 0}, ["in 2 passes over the data"]),
+    ],
+)
+def test_the_note_fits_the_way_that_descent_fell_short(params, phrases):
+    model = GradientDescentRegressor(**params).fit([[-1], [-1], [1], [1]], [-2, 0, 2, 4])
+    for phrase in phrases:
+        assert phrase in model.notes_[0]

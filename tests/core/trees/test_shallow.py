@@ -1,0 +1,57 @@
+from dataclasses import fields
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from playground_core.trees.criteria import SquaredError
+from playground_core.trees.growth import Sample, grow
+from playground_core.trees.shallow import ShallowTrees, suits_shallow
+from playground_core.trees.splitters import Splitter
+from playground_core.trees.stopping import Stops
+from playground_core.trees.table import learn_table
+from playground_core.trees.tree import Tree
+from tests.tree_cases import degenerate, noisy
+
+
+def assert_same_as_the_engine(X, targets, rows, max_depth, least_rows):
+    table, n_trees = learn_table(list(X.T)), len(targets)
+    tree, y = np.arange(n_trees).repeat(len(rows)), targets[:, rows].ravel()
+    sample = Sample(tree, np.tile(rows, n_trees), y, np.ones(len(y)))
+    expected = grow(table, sample, Splitter(SquaredError(), least_rows), Stops(max_depth))
+    found, ends = ShallowTrees(table, max_depth, least_rows).grow(targets, rows)
+
+    np.testing.assert_array_equal(ends, expected.ends(table))
+    size, spread = np.abs(targets).max(), np.ptp(targets)
+    rounding = {"value": 1e-14 * size, "gain": 1e-12 * spread**2, "impurity": 1e-12 * spread**2}
+    for name in (field.name for field in fields(Tree) if field.name != "routes"):
+        ours, theirs = getattr(found, name), getattr(expected, name)
+        np.testing.assert_allclose(ours, theirs, rtol=0, atol=rounding.get(name, 0), err_msg=name)
+
+
+@pytest.mark.parametrize("n_drawn", [120, 70])
+@pytest.mark.parametrize(("max_depth", "least_rows"), [(1, 1), (3, 1), (6, 1), (4, 9), (2, 61)])
+@pytest.mark.parametrize("decimals", [0, 8])
+def test_the_trees_are_the_engines(decimals, max_depth, least_rows, n_drawn):
+    X, y = noisy(0, n_classes=0, n_features=3)
+    # Targets of 0 and 1 give pure nodes, and cuts that tie.
+    targets = np.array([y, y > 0, X[:, 1] > 1])
+    rows = np.random.default_rng(0).permutation(len(X))[:n_drawn]
+    assert_same_as_the_engine(X.round(decimals), targets, rows, max_depth, least_rows)
+
+
+@settings(max_examples=80, derandomize=True, deadline=None)
+@given(degenerate(classes=False), st.integers(1, 4), st.integers(1, 3))
+def test_they_are_the_engines_on_degenerate_data(data, max_depth, least_rows):
+    X, y = data
+    assert_same_as_the_engine(X, y[None].astype(float), np.arange(len(y)), max_depth, least_rows)
+
+
+def test_text_and_big_trees_are_left_to_the_engine():
+    numbers = learn_table([np.arange(300.0)])
+    assert suits_shallow(numbers, 1, 3)
+    assert suits_shallow(numbers, 3, 3)
+    assert not suits_shallow(numbers, 20, 3)
+    assert not suits_shallow(numbers, 1, 10**6)
+    assert not suits_shallow(learn_table([np.array(["a", "b"])]), 1, 3)
