@@ -1,0 +1,88 @@
+"""What `benchmarks.core` times: each model, its scikit-learn peer, and the data."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn import cluster, ensemble, linear_model, mixture, naive_bayes, neighbors, svm, tree
+
+import playground_core
+from playground_core.checks import Array, Floats
+from playground_core.datasets import make_moons, make_saddle
+
+GRID = 200
+NOISE = 0.25
+
+
+@dataclass(frozen=True)
+class Case:
+    """Ours is the class with the same name as `peer`, and both get the same `params`."""
+
+    label: str
+    peer: type
+    params: dict[str, Any] = field(default_factory=dict)
+    # The least speed-up at 300 and at 3,000 rows.
+    targets: tuple[float, float] | None = None
+    # At 30,000 rows one run of the peer takes over ten seconds.
+    slow_peer: bool = False
+
+    def ours(self) -> Any:
+        return getattr(playground_core, self.peer.__name__)(**self.params)
+
+    def theirs(self) -> Any:
+        return self.peer(**self.params)
+
+
+SEED = {"random_state": 0}
+LINEAR = {"kernel": "linear", "C": 100}
+DEPTH_5 = {"max_depth": 5, **SEED}
+TEN_STARTS = {"n_clusters": 5, "n_init": 10, **SEED}
+
+MAIN = (
+    Case("Logistic regression", linear_model.LogisticRegression, {}, (3, 3)),
+    Case("Gaussian naive Bayes", naive_bayes.GaussianNB, {}, (6, 6)),
+    Case("kNN", neighbors.KNeighborsClassifier, {}, (4, 2.5)),
+    Case("SVM, RBF", svm.SVC, {}, (10, 10), slow_peer=True),
+    Case("SVM, linear, C = 100", svm.SVC, LINEAR, (15, 30), slow_peer=True),
+    Case("Tree, depth 5", tree.DecisionTreeClassifier, DEPTH_5, (1, 1)),
+    Case("Forest, 100 trees", ensemble.RandomForestClassifier, SEED, (10, 2)),
+    Case("k-means, k = 5, 10 starts", cluster.KMeans, TEN_STARTS, (4, 2)),
+)
+OTHERS = (
+    Case("Boosting, 100 stages", ensemble.GradientBoostingClassifier, SEED),
+    Case("Tree, any depth", tree.DecisionTreeClassifier, SEED),
+    Case("SVM, cubic", svm.SVC, {"kernel": "poly"}, slow_peer=True),
+    Case("Bernoulli naive Bayes", naive_bayes.BernoulliNB),
+    Case("Gaussian mixture, k = 3", mixture.GaussianMixture, {"n_components": 3, **SEED}),
+    Case("DBSCAN, eps = 0.15", cluster.DBSCAN, {"eps": 0.15}),
+)
+REGRESSORS = (
+    Case("Linear regression", linear_model.LinearRegression),
+    Case("Ridge", linear_model.Ridge),
+    Case("Lasso, α = 0.01", linear_model.Lasso, {"alpha": 0.01}),
+    Case("Elastic net, α = 0.01", linear_model.ElasticNet, {"alpha": 0.01}),
+    Case("kNN regression", neighbors.KNeighborsRegressor),
+    Case("SVR, RBF", svm.SVR, slow_peer=True),
+    Case("Regression tree, depth 5", tree.DecisionTreeRegressor, DEPTH_5),
+    Case("Regression forest, 100 trees", ensemble.RandomForestRegressor, SEED),
+    Case("Boosted regression, 100 stages", ensemble.GradientBoostingRegressor, SEED),
+)
+
+
+def sample(case: Case, n_rows: int, n_classes: int) -> tuple[Floats, Array]:
+    """Moons, or for a regressor a tilted saddle. A third class is one more moon to the right."""
+    if case in REGRESSORS:
+        X, y = make_saddle(n_rows, noise=NOISE, random_state=0)
+        return X, y + X[:, 0]
+    X, labels = make_moons(n_rows * 2 // n_classes, noise=NOISE, random_state=0)
+    if n_classes == 2:
+        return X, labels
+    more, moon = make_moons(len(X), noise=NOISE, random_state=1)
+    third = more[moon == 0] + (2, 0)
+    order = np.random.default_rng(0).permutation(n_rows)
+    return np.vstack([X, third])[order], np.append(labels, np.full(len(third), 2))[order]
+
+
+def grid_lines(X: Floats) -> tuple[Floats, Floats]:
+    xs, ys = np.linspace(X.min(axis=0) - 0.5, X.max(axis=0) + 0.5, GRID).T
+    return xs.copy(), ys.copy()
