@@ -38,7 +38,7 @@ def hostile():
     rng = np.random.default_rng(2)
     rows = [HOSTILE_COLUMNS]
     for row in range(45):
-        x, y = rng.normal([(0, 0), (4, 0), (2, 4)][row % 3], 0.6).round(2)
+        x, y = rng.normal([(0, 0), (4, 0), (4, 4)][row % 3], 0.6).round(2)
         rows.append([str(x), str(y), HOSTILE_CLASSES[row % 3]])
     return "".join(
         ",".join('"' + cell.replace('"', '""') + '"' for cell in row) + "\n" for row in rows

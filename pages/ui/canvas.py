@@ -61,8 +61,8 @@ def _scene(visit: Visit, recipe: Recipe, dataset: Dataset) -> Scene:
         ]
     )
     is_new = subject != visit.window_for
-    # The axes hold still under a moving slider and under the brush.
-    held = visit.dragging or pointer.tool(visit, dataset) != "probe"
+    # The axes hold still under a moving slider, under the brush, and while zoomed in.
+    held = visit.dragging or visit.zoom or pointer.tool(visit, dataset) != "probe"
     if is_new or (not held and frame(dataset) != visit.window):
         visit.window, visit.window_for, visit.zoom = frame(dataset), subject, None
     return Scene(dataset, visit.zoom or _whole(visit), held_values(dataset, recipe["slice"] or ()))

@@ -10,6 +10,7 @@ from pages.ui.stage import Stage
 from playground_core.arithmetic import show
 from playground_core.experiment import link
 from playground_core.experiment.fit import fit_model
+from playground_core.experiment.guess import likely_task
 from playground_core.experiment.scores import baseline, headline_scores, score
 
 Score = tuple[str, str, bool]
@@ -90,6 +91,10 @@ def small_print(stage: Stage) -> Iterator[str]:
         yield f"Reading the file: {recipe.upload.notes[0]}"
         if len(recipe.upload.notes) > 1:
             yield f"The Data page has {text.count(len(recipe.upload.notes) - 1, 'more note')}."
+    if (upload := recipe.upload) is not None:
+        likely = stage.visit.work.cached("likely-task", upload, lambda: likely_task(upload.table))
+        if dataset.task == "classify" != likely:
+            yield f"This table may suit the {likely.capitalize()} page better."
     if recipe["data.points"] and link.leaves_out_points(link.write_query(recipe)):
         yield "The drawing is too large for the link: save a file from Share to keep it."
     if recipe.source.credit:

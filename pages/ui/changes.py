@@ -8,9 +8,10 @@ from pages.ui.visit import Visit
 from playground_core.catalogue import models_for
 from playground_core.catalogue.sources import TASKS
 from playground_core.experiment.fit import mismatch
-from playground_core.experiment.guess import settle_columns
+from playground_core.experiment.guess import HOMEWORK_ROWS, settle_columns
 from playground_core.experiment.recipe import DATA, SHARED, Recipe
 from playground_core.experiment.settings import SLOTS, slot_key
+from playground_core.experiment.upload import Upload
 
 # Places on the plot mean nothing once it shows other columns.
 PLACES = ("probe", "slice", "model.starts")
@@ -40,7 +41,10 @@ def change(visit: Visit, changes: Mapping[str, Any]) -> None:
 
 
 def _with_swaps(recipe: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
-    """Choosing the other axis's column swaps the two."""
+    """Choosing the other axis's column swaps the two. A model on many features keeps them all."""
+    if changes.keys() & set(_ROLES[:3]) and recipe.get("data.extra"):
+        axes = filter(None, (recipe["data.x"], recipe["data.y"]))
+        changes = {"data.extra": (*recipe["data.extra"], *axes)} | changes
     for key, other in ("data.x", "data.y"), ("data.y", "data.x"):
         if key in changes and other not in changes and changes[key] == recipe.get(other):
             return changes | {other: recipe[key] or None}
@@ -87,9 +91,21 @@ def with_file(visit: Visit, recipe: Recipe) -> Recipe:
     if recipe["data"] != "upload" or upload is None:
         return replace(recipe, upload=None)
     if recipe["data.digest"] is None:
-        return recipe.using(upload)
+        return afresh(recipe, upload) if recipe["data.target"] is None else recipe.using(upload)
     same = all((recipe[key] or "") == value for key, value in upload.settings.items())
     return replace(recipe, upload=upload if same else None)
+
+
+def afresh(recipe: Recipe, upload: Upload) -> Recipe:
+    """The recipe on a new file, with its columns still to choose."""
+    was_small = recipe.upload is not None and len(recipe.upload.table) <= HOMEWORK_ROWS
+    recipe = recipe.changed({"data": "upload"}, ("data.", *PLACES, *["split."] * was_small))
+    # Homework is done on every row, and in the table's own units.
+    if len(upload.table) <= HOMEWORK_ROWS:
+        recipe = recipe.changed({"split.test_size": 0, "prep.scaling": "none"})
+    elif was_small:
+        recipe = recipe.changed({}, ("prep.scaling",))
+    return recipe.using(upload)
 
 
 def settle(visit: Visit) -> None:

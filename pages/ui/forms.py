@@ -1,6 +1,7 @@
 """Descriptions of controls, for the form component to draw."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from pages.ui.components import Spec
@@ -19,14 +20,23 @@ def field(control: Control, value: Any, **options: Any) -> Spec:
         "value": "" if value is None and isinstance(control, Text) else control.write(value),
     }
     if isinstance(control, Slider):
-        stops = [[control.write(stop), stop_label(control, stop)] for stop in control.stops(value)]
-        return spec | {"kind": "slider", "stops": stops} | options
+        stops = _stops(control)
+        if not any(stop[0] == spec["value"] for stop in stops):
+            stops = _stops(control, value)
+        return spec | {"kind": "slider", "stops": list(stops)} | options
     if isinstance(control, Choice):
         labels = control.options.values()
         fits = len(labels) <= 4 and sum(map(len, labels)) <= _SEGMENT_LETTERS
         listed = [[control.write(option), label] for option, label in control.options.items()]
         return spec | {"kind": "segments" if fits else "select", "options": listed} | options
     return spec | {"kind": "text", "longest": getattr(control, "longest", None)} | options
+
+
+@lru_cache(maxsize=256)
+def _stops(control: Slider, current: Any = None) -> tuple[tuple[str, ...], ...]:
+    """Each stop's value, and its label if that differs."""
+    pairs = ((control.write(stop), stop_label(control, stop)) for stop in control.stops(current))
+    return tuple(tuple(dict.fromkeys(pair)) for pair in pairs)
 
 
 def stop_label(control: Slider, value: Any) -> str:

@@ -19,7 +19,11 @@ def _cover(lesson_id: str) -> str:
     recipe, _ = settle_columns(recipe, table)
     fit = fit_model(recipe, build_dataset(recipe, table))
     size = (300, 170)
-    return words_thumbnail(fit, size) if fit.dataset.is_text else thumbnail(fit.dataset, fit, size)
+    return (
+        words_thumbnail(fit, size)
+        if fit.dataset.is_text
+        else thumbnail(fit.dataset, fit, size, threshold=recipe.threshold)
+    )
 
 
 def show() -> None:

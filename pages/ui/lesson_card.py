@@ -19,7 +19,16 @@ def show(visit: Visit, recipe: Recipe) -> bool:
         return False
     lesson, number = found
     step = lesson.steps[number - 1]
-    # The id makes a new step's answer start hidden again.
+    # The buttons come first, so that Next stays under the pointer from step to step.
+    back = forms.setter("Back", {"open-lesson": f"{lesson.id}.{number - 1}"}, disabled=number == 1)
+    if number < len(lesson.steps):
+        onward = forms.setter("Next", {"open-lesson": f"{lesson.id}.{number + 1}"}, primary=True)
+    else:
+        onward = forms.button("More lessons", {"action": "go", "page": "lessons"}, primary=True)
+    leave = forms.setter(
+        "Leave", {"lesson": None, "show": None}, help="Keeps this picture, with all the controls."
+    )
+    components.form("lesson-form", forms.row(back, onward, leave))
     answer = text.tag(
         "details",
         text.tag("summary", "Show the answer"),
@@ -34,13 +43,4 @@ def show(visit: Visit, recipe: Recipe) -> bool:
         text.paragraph(text.tag("b", step.question)),
         answer,
     )
-    back = forms.setter("Back", {"open-lesson": f"{lesson.id}.{number - 1}"}, disabled=number == 1)
-    if number < len(lesson.steps):
-        onward = forms.setter("Next", {"open-lesson": f"{lesson.id}.{number + 1}"}, primary=True)
-    else:
-        onward = forms.button("More lessons", {"action": "go", "page": "lessons"}, primary=True)
-    leave = forms.setter(
-        "Leave", {"lesson": None, "show": None}, help="Keeps this picture, with all the controls."
-    )
-    components.form("lesson-form", forms.row(back, onward, leave))
     return True

@@ -5,14 +5,16 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.ui import changes
+from pages.ui import changes, janitor
 from pages.ui.visit import Offer, Visit
 from playground_core.catalogue.sources import TASKS
 from playground_core.experiment import saved
 from playground_core.experiment.dataset import build_dataset, load_table
-from playground_core.experiment.guess import settle_columns
+from playground_core.experiment.guess import likely_task, settle_columns
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.upload import Upload, digest, parse_overrides
+
+_LARGE_BYTES = 1_000_000
 
 
 def file_box(visit: Visit) -> None:
@@ -31,10 +33,18 @@ def _box_key(visit: Visit) -> str:
 def collect(visit: Visit, dropped: Any) -> None:
     visit.files_taken += 1
     visit.notices = []
-    take_file(visit, dropped.name, dropped.getvalue())
+    try:
+        janitor.check_room(visit, dropped.size)
+        with janitor.reading:
+            take_file(visit, dropped.name, dropped.getvalue())
+    except ValueError as error:
+        visit.notices.append(f"{dropped.name} was not used. {error}")
+    janitor.watch(visit)
     # Streamlit would keep every file of the visit in memory until the visitor leaves.
     if (context := get_script_run_ctx()) and hasattr(context.uploaded_file_mgr, "remove_file"):
         context.uploaded_file_mgr.remove_file(context.session_id, dropped.file_id)
+    if dropped.size > _LARGE_BYTES:
+        janitor.give_back_memory()
 
 
 def dropped_file(visit: Visit) -> Any:
@@ -68,7 +78,10 @@ def read_file(visit: Visit, name: str, raw: bytes, overrides: dict[str, Any]) ->
     except ValueError as error:
         visit.offer = Offer(name, raw, overrides, str(error))
         return
-    use_upload(visit, upload, visit.recipe_page)
+    is_new = visit.upload is None or visit.upload.digest != upload.digest
+    # The Data page belongs to no task, so there the table chooses its own.
+    guesses = is_new and visit.page == "data"
+    use_upload(visit, upload, likely_task(upload.table) if guesses else visit.recipe_page)
 
 
 def use_upload(visit: Visit, upload: Upload, page: str) -> None:
@@ -77,7 +90,7 @@ def use_upload(visit: Visit, upload: Upload, page: str) -> None:
         recipe = before.using(upload)  # Read again another way: keep the columns that remain.
     else:
         recipe = changes.with_source(visit, before, "upload")
-        recipe = recipe.changed({}, ("data.", *changes.PLACES)).using(upload)
+        recipe = changes.afresh(recipe, upload)
     try:
         recipe = suited(recipe)
     except ValueError as error:
@@ -86,6 +99,11 @@ def use_upload(visit: Visit, upload: Upload, page: str) -> None:
     _keep(visit, upload)
     visit.recipe, visit.task = recipe, recipe.task
     changes.took_new_data(visit)
+    if not any(column.is_number or column.is_text for column in upload.table):
+        visit.notices.append(
+            "No column of this file holds numbers, so its categories are drawn as a grid of cells. "
+            "If some should be numbers, set their type on the Data page."
+        )
 
 
 def suited(recipe: Recipe) -> Recipe:
@@ -106,7 +124,10 @@ def other_tasks(visit: Visit, upload: Upload) -> list[str]:
         except ValueError:
             return False
 
-    return visit.work.cached("other-tasks", upload, lambda: list(filter(suits, TASKS)))
+    def likeliest_first() -> list[str]:
+        return list(filter(suits, dict.fromkeys([likely_task(upload.table), *TASKS])))
+
+    return visit.work.cached("other-tasks", upload, likeliest_first)
 
 
 def _keep(visit: Visit, upload: Upload) -> None:
@@ -119,8 +140,7 @@ def _keep(visit: Visit, upload: Upload) -> None:
         visit.redo[task].clear()
     for page, recipe in list(visit.recipes.items()):
         if recipe.upload is not None:
-            fresh = recipe.changed({"data": "upload"}, ("data.", *changes.PLACES))
-            visit.recipes[page] = fresh.using(upload)
+            visit.recipes[page] = changes.afresh(recipe, upload)
 
 
 def _open_saved(visit: Visit, raw: bytes) -> None:

@@ -77,6 +77,17 @@ class Visit:
             self.recipes[page] = Recipe.read(page, {})[0]
         return self.recipes[page]
 
+    @property
+    def bytes_held(self) -> int:
+        files = [file for file in (self.upload, self.offer) if file is not None]
+        cells = len(self.upload.table) * len(self.upload.table.columns) if self.upload else 0
+        return sum(len(file.raw) for file in files) + 8 * cells
+
+    def forget_data(self) -> None:
+        self.upload = self.offer = None
+        self.recipes.clear()
+        self.work.forget()
+
     def chosen(self, control: Control) -> Any:
         """The value of a `view.` control: its default until the user makes a choice that fits."""
         try:

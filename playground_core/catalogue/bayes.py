@@ -45,6 +45,10 @@ def _gaussian_peer(params: Params) -> Peer | None:
     )
 
 
+def _bernoulli_peer(params: Params) -> Peer | None:
+    return None if params["binarize"] < 0 else Peer("naive_bayes.BernoulliNB", params)
+
+
 ENTRIES = (
     Entry(
         "gaussian-nb",
@@ -127,7 +131,7 @@ ENTRIES = (
         most_rows=6000,
         panels=("likelihoods",),
         reads_text=True,
-        peer=peer("naive_bayes.BernoulliNB"),
+        peer=_bernoulli_peer,
     ),
     Entry(
         "categorical-nb",

@@ -149,7 +149,7 @@ class Texts(Text):
         if isinstance(value, str):
             return value
         line = io.StringIO()
-        csv.writer(line).writerow(value)
+        csv.writer(line).writerow(list(value))
         return line.getvalue().removesuffix("\r\n")
 
 

@@ -61,7 +61,7 @@ def _logistic_peer(params: Params) -> Peer | None:
         "linear_model.LogisticRegression",
         same,
         wrapper="multiclass.OneVsRestClassifier" if params["multi_class"] == "ovr" else "",
-        caveat="its L1 solver can stop short on unscaled data" if penalty == "l1" else "",
+        caveat="its L1 solver can stop short" if penalty == "l1" else "",
     )
 
 

@@ -9,6 +9,7 @@ from playground_core.experiment.pairs import Pair, rank_features
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.table import MOST_CLASSES, Column, Table
 
+HOMEWORK_ROWS = 30
 _TARGET_WORDS = {
     "class",
     "label",
@@ -49,7 +50,10 @@ def is_identifier(column: Column) -> bool:
 def is_usable(column: Column) -> bool:
     """Whether it is worth offering as a feature."""
     few_enough = column.is_number or len(column.distinct) <= MOST_CLASSES
-    return len(column.distinct) > 1 and few_enough and not is_identifier(column)
+    if len(column.distinct) < 2 or not few_enough or is_identifier(column):
+        return False
+    nearly_constant = np.count_nonzero(column.values == column.typical()) > 0.99 * column.filled
+    return not nearly_constant
 
 
 def targets(table: Table, task: str) -> list[Column]:
@@ -63,7 +67,8 @@ def targets(table: Table, task: str) -> list[Column]:
         suits = len(column.distinct) > 10 if task == "regress" else not column.is_number
         usable = not is_identifier(column) and not column.origin
         at_end = column is table.columns[-1]
-        return usable, _is_named_target(column), at_end and (suits or task != "regress"), suits
+        named = _is_named_target(column) and (task != "regress" or len(column.distinct) > 2)
+        return usable, named, at_end and (suits or task != "regress"), suits
 
     return sorted(able, key=likelihood, reverse=True)
 
@@ -123,13 +128,19 @@ def settle_columns(recipe: Recipe, table: Table) -> tuple[Recipe, list[str]]:
     x, y = _settle_axes(table, recipe.task, target, others, x, y, by_position)
 
     if extra is None:
-        # A typed table, or one of categories alone, is there to be used whole.
-        whole = by_position or not any(table[name].is_number for name in others)
-        extra = [name for name in others if whole and not _is_label_for_rows(table[name])]
+        extra = _guess_extra(table, others, by_position)
     extra = tuple(name for name in others if name in extra and name not in (x, y))
     settled = {"data.target": target, "data.x": x, "data.y": y, "data.extra": extra}
     unchanged = all(recipe[key] == value for key, value in settled.items())
     return recipe if unchanged else recipe.changed(settled), notices
+
+
+def _guess_extra(table: Table, others: list[str], by_position: bool) -> list[str]:
+    """A table that is typed, homework-sized or all categories is meant to be used whole."""
+    if by_position:
+        return [name for name in others if not _is_label_for_rows(table[name])]
+    whole = len(table) <= HOMEWORK_ROWS or not any(table[name].is_number for name in others)
+    return [name for name in others if whole and is_usable(table[name])]
 
 
 def _is_label_for_rows(column: Column) -> bool:
@@ -139,7 +150,8 @@ def _is_label_for_rows(column: Column) -> bool:
 def _guess_target(table: Table, task: str, by_position: bool) -> str:
     last, able = table.columns[-1], targets(table, task)
     if task == "cluster":
-        named = [column for column in able if _is_named_target(column) and not column.is_number]
+        named = [column for column in able if _is_named_target(column) or column is last]
+        named = [column for column in named if not column.is_number]
         return named[0].name if named and len(table.columns) > 2 else ""
     if by_position and (last.is_number or task == "classify"):
         return last.name
@@ -181,7 +193,7 @@ def _settle_axes(
         return texts[0], ""
     best = [name for pair in ranked for name in pair.names]
     # Identifiers and constant columns are a last resort.
-    spare = sorted(others, key=lambda name: _is_label_for_rows(table[name]))
+    spare = sorted(others, key=lambda name: (_says_nothing(table[name]), not is_usable(table[name])))
     free = [name for name in dict.fromkeys(best + spare) if name not in (x, y)]
     needed = (x is None) + (y is None and task != "regress")
     hopeless = x is None and not by_position and all(_says_nothing(table[name]) for name in free)

@@ -16,7 +16,7 @@ from playground_core.preprocessing import StandardScaler
 SAMPLE_ROWS = 400
 SHORTLIST = 7
 # A column with few values stacks its points, so it must predict clearly better to win.
-_FEW_VALUES_HANDICAP = 0.04
+_FEW_VALUES_HANDICAP = {"classify": 0.04, "cluster": 0.04, "regress": 0.3}
 # A curve is easier to read than a coloured surface.
 _SECOND_AXIS_HANDICAP = 0.1
 
@@ -43,7 +43,7 @@ def rank_features(columns: Sequence[Column], task: str, target: Column | None) -
     few = {column.name for column in columns if not column.is_number or len(column.distinct) <= 10}
 
     def merit(pair: Pair) -> float:
-        handicap = _FEW_VALUES_HANDICAP * len(few.intersection(pair.names))
+        handicap = _FEW_VALUES_HANDICAP[task] * len(few.intersection(pair.names))
         return pair.score - handicap - _SECOND_AXIS_HANDICAP * len(pair.names)
 
     return sorted(scored, key=merit, reverse=True)
@@ -109,6 +109,8 @@ def _by_groups(columns: Sequence[Column]) -> list[Pair]:
             points = StandardScaler().fit_transform(points)
             with training.watch():
                 groups = [KMeans(k, n_init=3, random_state=0).fit_predict(points) for k in sizes]
-            best = max(silhouette_score(points, labels) for labels in groups)
+            # Splitting off a few outliers scores well, and shows no groups.
+            fair = [labels for labels in groups if np.bincount(labels).min() >= 0.05 * len(labels)]
+            best = max((silhouette_score(points, labels) for labels in fair), default=0.0)
             pairs.append(Pair((first.name, second.name), best))
     return pairs

@@ -151,8 +151,9 @@ def _override_fields(
             **({"kind": "select"} if isinstance(control, Choice) else {}),
         )
         if name not in overrides and found.get(name) is not None:  # Say what "automatic" came to.
-            automatic = field["options" if "options" in field else "stops"][0]
-            automatic[1] = f"auto: {getattr(control, 'options', {}).get(found[name], found[name])}"
+            listed = field["options" if "options" in field else "stops"]
+            came_to = getattr(control, "options", {}).get(found[name], found[name])
+            listed[0] = [listed[0][0], f"auto: {came_to}"]
         fields.append(field)
     fields.append(forms.field(_MISSING, " ".join(overrides.get("missing", ()))))
     rows = [forms.row(*fields[at : at + 3]) for at in range(0, len(fields), 3)]

@@ -25,7 +25,8 @@ def evidence_marks(fit: Fit, scene: Scene, place: Floats, working: Working) -> l
     marks = []
     if len(evidence.nodes):
         marks += lit_region(fit, scene, evidence.nodes[-1])
-    if evidence.ball is not None:
+    # In a slice the ball would take in rows that are far away along the other features.
+    if evidence.ball is not None and not dataset.hidden:
         marks.append(_ball(fit, scene, place, *evidence.ball))
     if len(evidence.rows):
         places, rows = positions(dataset, fit), dataset.train[np.asarray(evidence.rows)]

@@ -23,6 +23,7 @@ from playground_core.experiment.table import Column
 
 _MOST_EXACT_EDGES = 250
 _MOST_RESIDUAL_LINES = 400
+_SMOOTH = ("one-vs-rest", "ellipses", "mixture")
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,9 @@ def class_picture(
 def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers: Array) -> Layer:
     picture, winners, leads = class_picture(fit, answers, view.threshold)
     image = regions.placed(picture, xs, ys)
+    if fit.entry.gives_probabilities and fit.entry.overlay in _SMOOTH:
+        # Probabilities flatten out near 0 and 1; their log-odds place a sharp edge far better.
+        leads = np.arctanh(np.minimum(leads, 1 - 1e-12))
     if exact := _exact_grid(fit, scene, xs, ys):
         xs, ys = exact
         winners, leads = _contest(fit, scene.answers(fit, xs, ys), view.threshold)
@@ -124,7 +128,7 @@ def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers
 
 def _nearest_centroids(fit: Fit, scene: Scene) -> tuple[Floats, Floats, Ints, Floats]:
     """Differences of squared distances are linear, so the cells' edges come out straight."""
-    xs, ys = scene.grid(fit, 110)
+    xs, ys = scene.grid(fit)
     gaps = scene.over_grid(lambda X: fit.model.transform(fit.prepare(X)), fit, xs, ys)
     return xs, ys, *regions.winners_and_leads(-(np.moveaxis(gaps / (gaps.max() or 1), 2, 0) ** 2))
 

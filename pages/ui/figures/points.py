@@ -151,7 +151,7 @@ def mistakes(dataset: Dataset, places: Floats, predictions: Array) -> Spec:
     # The blank point keeps the legend's entry, and so the plot's size, when nothing is wrong.
     crosses = np.vstack([places[wrong], [np.nan, np.nan]])
     size = point_size(dataset) * 0.95
-    return markers(*xy(crosses), INK, "x-thin", size, "mistake", edge=INK, edge_width=1.3) | {
+    return markers(*xy(crosses), INK, "x-thin", size, "mistake", edge=INK, edge_width=1) | {
         "meta": "model",
         "legendrank": 1200,
     }

@@ -26,7 +26,11 @@ def whole_scene(dataset: Dataset) -> Scene:
 
 
 def thumbnail(
-    dataset: Dataset, fit: Fit | None = None, size: tuple[int, int] = (220, 170), dot: float = 2.4
+    dataset: Dataset,
+    fit: Fit | None = None,
+    size: tuple[int, int] = (220, 170),
+    dot: float = 2.4,
+    threshold: float | None = None,
 ) -> str:
     scene = whole_scene(dataset)
     large = size[0] * _OVERSAMPLING, size[1] * _OVERSAMPLING
@@ -44,7 +48,7 @@ def thumbnail(
         elif dataset.task == "regress":
             picture = regions.amount_picture(answers, *amount_range(dataset)).convert("RGBA")
         else:
-            picture = plot.class_picture(fit, answers, None)[0].convert("RGBA")
+            picture = plot.class_picture(fit, answers, threshold)[0].convert("RGBA")
         picture = picture.resize(large, Image.Resampling.BILINEAR)
 
     rows = np.random.default_rng(0).permutation(len(dataset))[:_MOST_DOTS]

@@ -15,6 +15,7 @@ from playground_core.trees.nodes import Node
 LEVELS = 4
 MOST_BRANCHES = 16
 _MOST_ENDS = 9
+_MOST_WIDTH = 440
 _BAR_WIDTH = 52
 _INK, _GREY = "#1b2230", "#8a91a0"
 
@@ -28,13 +29,24 @@ class Classes:
 def visible(nodes: Sequence[Node], top: int) -> list[int]:
     """The nodes from `top` down, in whole levels while they still fit."""
     shown, level, ends = [top], [top], 0
+    width = _box_width([nodes[top]])
     for depth in range(1, LEVELS):
         ends += sum(not nodes[node].children for node in level)
         level = [child for node in level for child in nodes[node].children[:MOST_BRANCHES]]
-        if depth > 1 and ends + len(level) > _MOST_ENDS:
+        width += _box_width([nodes[node] for node in level])
+        if depth > 1 and (ends + len(level) > _MOST_ENDS or width > _MOST_WIDTH):
             break
         shown += level
     return shown
+
+
+def _box_width(level: Sequence[Node]) -> float:
+    """Roughly, in points: names are not broken, so the longest word decides."""
+    texts = [
+        node.question if node.children else shorten(str(node.prediction), 12) for node in level
+    ]
+    longest = max((len(word) for text in texts for word in text.split()), default=0)
+    return max(_BAR_WIDTH, 6.6 * min(longest, 30)) + 25
 
 
 def tree_dot(
@@ -100,13 +112,13 @@ def _wrapped(text: str, width: int) -> str:
 def _label(node: Node, classes: Classes, hidden: int, with_answer: bool) -> str:
     ink = "#6b7280" if node.is_pruned_away else _INK
     if node.children and not node.is_leaf:
-        headline = _wrapped(node.question.replace("≤ ", "≤\N{NO-BREAK SPACE}"), 15)
+        headline = _wrapped(node.question, 11)
     elif node.counts is None:
         headline = show(node.prediction)
     else:
         look = style(classes.colours[classes.names.index(str(node.prediction))])
         mark = f'<FONT COLOR="{ink if node.is_pruned_away else look.colour}">{look.glyph}</FONT> '
-        headline = mark + _wrapped(str(node.prediction), 15)
+        headline = mark + _wrapped(str(node.prediction), 11)
     small = (
         f"{count(node.n_rows, 'row')}<BR/>{_escaped(_short(node.impurity_name))} "
         f"{show(node.impurity, 3)}"
@@ -115,7 +127,7 @@ def _label(node: Node, classes: Classes, hidden: int, with_answer: bool) -> str:
         small += "<BR/><B>+ more</B>"
     rows = [f"<B>{headline}</B>", f'<FONT POINT-SIZE="10">{small}</FONT>']
     if with_answer:
-        rows.insert(0, f'<FONT POINT-SIZE="10"><I>{_wrapped(node.answer + ":", 18)}</I></FONT>')
+        rows.insert(0, f'<FONT POINT-SIZE="10"><I>{_wrapped(node.answer + ":", 14)}</I></FONT>')
     cells = "".join(f'<TR><TD><FONT COLOR="{ink}">{row}</FONT></TD></TR>' for row in rows)
     return (
         f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0">{cells}{_bar(node, classes)}</TABLE>>'

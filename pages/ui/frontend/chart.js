@@ -37,8 +37,15 @@ function composed(root) {
   return { data, layout: { ...figure.layout, images: frame.images ?? figure.layout.images } };
 }
 
+const afterPaint = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+
+// Requests that come while one is waiting are served by it, and the main plot goes first.
 async function draw(root) {
+  if (root.waiting) return;
+  root.waiting = true;
   const Plotly = await loadPlotly(settings.plotlyUrl);
+  if (root.dataset.name !== "main") await afterPaint();
+  root.waiting = false;
   if (!root.isConnected || !root.clientWidth) return;
   const { data, layout } = themed(composed(root), themeOf(root));
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;

@@ -19,7 +19,7 @@ function sliderField(spec) {
   const range = element("input", { type: "range", id, min: 0, step: 1, ...described(spec, id) });
   const typed = element("input", { type: "text", class: "value", "aria-label": `${spec.label}, exact value`, spellcheck: "false" });
   const paint = () => {
-    const label = stops[range.value][1];
+    const label = stops[range.value].at(-1);
     typed.value = label;
     range.setAttribute("aria-valuetext", label);
     range.style.setProperty("--filled", `${(100 * range.value) / Math.max(range.max, 1)}%`);

@@ -52,7 +52,11 @@ function player(component) {
   const back = element("button", { type: "button", "aria-label": "Step back", onclick: step(-1) }, "‹");
   const forward = element("button", { type: "button", "aria-label": "Step forward", onclick: step(1) }, "›");
   scrubber.oninput = step(0);
-  scrubber.onkeydown = (event) => event.key === " " && (event.preventDefault(), play.click());
+  scrubber.onkeydown = (event) => {
+    if (event.key !== " ") return;
+    event.preventDefault();
+    play.click();
+  };
 
   root.replaceChildren(element("div", { class: "row" }, play, back, forward, scrubber, counter), caption);
   root.stop = () => {

@@ -13,67 +13,78 @@ from pages.ui.palette import ACCENT, INK, MUTED, faded, style
 from pages.ui.stage import Stage
 from playground_core import linear
 from playground_core.catalogue.controls import Choice
+from playground_core.checks import Floats
 from playground_core.experiment.film import training_film
 from playground_core.experiment.fit import Fit
 from playground_core.replay import has_steps
 
 # A diverging path would stretch the axes until the bowl was a dot.
-_FARTHEST = 6
+_FARTHEST = 1.5
+# Up to this ratio of spans, both axes get one scale, so that a round bowl looks round.
+_TRUE_TO_SCALE = 8
 
 
 def parameter_names(fit: Fit) -> dict[Any, str]:
     return {**dict(enumerate(fit.names.features[:40])), "intercept": "intercept"}
 
 
-def bowl(fit: Fit, first: Any, second: Any, models: Sequence[Any] = ()) -> tuple[Spec, np.ndarray]:
-    """The contours, and where each of `models` stands on them."""
-    path = np.array([linear.parameter_values(model, first, second) for model in models]).reshape(
-        -1, 2
-    )
-    anchor = (
-        models[0]
-        if models
-        and not fit.model.converged_
-        and fit.model.loss_curve_[-1] > fit.model.loss_curve_[0]
-        else fit.model
-    )
-    X, y = fit.X_train[:3000], fit.y_train[:3000]
-    if fit.dataset.task == "regress":
-        X, y = fit.X_train, fit.y_train
-    grid = linear.loss_grid(anchor, X, y, first, second, size=81)
-    reach = _FARTHEST * np.array([np.ptp(grid.xs), np.ptp(grid.ys)]) / 4
-    if len(near := path[(np.abs(path) <= reach).all(axis=1)]):
-        grid = linear.loss_grid(anchor, X, y, first, second, cover=near.tolist(), size=81)
-
+def bowl(fit: Fit, first: Any, second: Any, models: Sequence[Any] = ()) -> tuple[Spec, Floats]:
+    """The contours, and where each of `models`, the steps of a descent, stands on them."""
+    path = np.reshape([linear.parameter_values(model, first, second) for model in models], (-1, 2))
+    diverged = bool(models) and fit.model.loss_curve_[-1] > fit.model.loss_curve_[0]
+    grid = _loss_grid(fit, models[0] if diverged else fit.model, first, second, path)
     lowest = grid.loss.min()
     levels = lowest + (np.quantile(grid.loss, 0.9) - lowest) * np.linspace(0, 1, 10)[1:] ** 2.5
     traces = [line(*joined(regions.level_lines(grid.xs, grid.ys, grid.loss, *levels)), MUTED, 0.8)]
     if not models and np.ptp(grid.penalty) > 0:
-        budget = regions.level_lines(grid.xs, grid.ys, grid.penalty, grid.fitted_penalty)
-        closed = (
-            {"fill": "toself", "fillcolor": faded(style(1).colour, 0.18)}
-            if "intercept" not in (first, second)
-            else {}
-        )
-        traces.append(line(*joined(budget), style(1).colour, 2, "dash", "same penalty", **closed))
-        touching = regions.level_lines(grid.xs, grid.ys, grid.loss, grid.fitted_loss)
-        traces.append(line(*joined(touching), ACCENT, 2, name="same error"))
-    if anchor is fit.model:
+        traces += _budget(grid, is_closed="intercept" not in (first, second))
+    if not diverged:
         traces.append(markers(*xy(grid.fitted), INK, "star", 13, "the fit"))
+
     names = parameter_names(fit)
-    across, up = (
-        axis(
-            name if parameter == "intercept" else f"coefficient of {name}",
-            range=lines[[0, -1]].tolist(),
-            zeroline=True,
-            zerolinecolor=MUTED,
-            showgrid=False,
-        )
-        for parameter, lines in ((first, grid.xs), (second, grid.ys))
-        for name in [names[parameter]]
-    )
+    across, up = _axis(names, first, grid.xs), _axis(names, second, grid.ys)
     spans = np.array([np.ptp(grid.xs), np.ptp(grid.ys)])
+    if spans.max() < _TRUE_TO_SCALE * spans.min():
+        up["scaleanchor"] = "x"
     return figure(traces, across, up), path.clip(-50 * spans, 50 * spans)
+
+
+def _loss_grid(fit: Fit, model: Any, first: Any, second: Any, path: Floats) -> linear.LossGrid:
+    """Around the bowl and as much of the path as stays near it, on like spans if they are close."""
+
+    def grid(**options: Any) -> linear.LossGrid:
+        return linear.loss_grid(model, fit.X_train, fit.y_train, first, second, **options)
+
+    around = grid(size=9)
+    reach = _FARTHEST * np.array([np.ptp(around.xs), np.ptp(around.ys)])
+    found = grid(cover=path[(np.abs(path) <= reach).all(axis=1)].tolist(), size=9)
+    spans = np.array([np.ptp(found.xs), np.ptp(found.ys)])
+    if spans.max() < _TRUE_TO_SCALE * spans.min():
+        spans = np.array([1.3, 1]) * max(spans[0] / 1.3, spans[1])
+    # Whole steps from 0, so that a diamond keeps its corners.
+    xs, ys = (
+        span / 80 * (np.arange(-44, 45) + round(80 * lines.mean() / span))
+        for lines, span in zip((found.xs, found.ys), spans, strict=True)
+    )
+    return grid(xs=xs, ys=ys)
+
+
+def _budget(grid: linear.LossGrid, is_closed: bool) -> list[Spec]:
+    """All that has the fit's penalty, and all that has its error. They touch at the fit."""
+    colour = style(1).colour
+    allowed = regions.level_lines(grid.xs, grid.ys, grid.penalty, grid.fitted_penalty)
+    touching = regions.level_lines(grid.xs, grid.ys, grid.loss, grid.fitted_loss)
+    fill = {"fill": "toself" if is_closed else "none", "fillcolor": faded(colour, 0.18)}
+    return [
+        line(*joined(allowed), colour, 2, "dash", "same penalty") | fill,
+        line(*joined(touching), ACCENT, 2, name="same error"),
+    ]
+
+
+def _axis(names: dict[Any, str], parameter: Any, lines: Floats) -> Spec:
+    title = "intercept" if parameter == "intercept" else f"coefficient of {names[parameter]}"
+    looks = {"zeroline": True, "zerolinecolor": MUTED, "showgrid": False, "constrain": "domain"}
+    return axis(title, range=lines[[0, -1]].tolist(), **looks)
 
 
 def trail(path: np.ndarray) -> Spec:

@@ -55,9 +55,7 @@ def members_panel(stage: Stage) -> None:
     )
     text.write(
         pictures(members),
-        text.note(
-            "Each tree alone is jagged, and each in its own way. The plot averages them all."
-        ),
+        text.note("The plot averages them all, which helps only as far as the trees differ."),
     )
 
 

@@ -43,6 +43,8 @@ def equation_panel(stage: Stage) -> None:
         )
     elif fit.scaler:
         remarks.append("The scaling has been multiplied out, so this is in the original units.")
+        if not fit.is_direct and not fit.model.coef_.all():
+            remarks.append("That mixes the terms, so look for the exact zeros in the bars.")
     if stage.dataset.task == "classify":
         rule = (
             "The boundary is where this is 0, a probability of ½."

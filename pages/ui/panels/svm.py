@@ -165,8 +165,8 @@ def lift_panel(stage: Stage) -> None:
     text.write(
         text.paragraph(verdict),
         text.note(
-            "A kernel makes a lift like this one without ever computing the new axis. Distances "
-            "here are in standard deviations. Drag to turn it."
+            "A kernel makes a lift like this one without ever computing the new axis. Both "
+            "fits here use C = 10 on z-scores. Drag to turn it."
         ),
     )
     components.form("lift-form", circles)

@@ -70,7 +70,7 @@ def draw_tree(stage: Stage, shown: list[int], lit: Collection[int]) -> None:
     leaves = text.count(stage.fit.model.get_n_leaves(), "leaf", "leaves")
     summary = f"A tree with {leaves}. The Rules view has it in words."
     dot = tree_dot(nodes, shown, classes_of(stage), lit)
-    st.container(key="tree-drawing").graphviz_chart(dot, width="stretch", alt=summary)
+    st.container(key="tree-drawing").graphviz_chart(dot, alt=summary)
 
 
 def part_around(nodes: list[Node], node: int) -> list[int]:

@@ -1,0 +1,89 @@
+"""A local server and a browser to drive it, for the benchmarks and the browser tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
+
+ROOT = Path(__file__).parents[1]
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+STREAMLIT = (sys.executable, "-m", "streamlit", "run")
+_BROWSER_FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    # Lets the 3-D views draw on a machine with no graphics card.
+    "--enable-unsafe-swiftshader",
+)
+_START_SECONDS = 90
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+    log: Path
+
+
+@contextmanager
+def serve(
+    command: Sequence[str] = (*STREAMLIT, "app.py"),
+    folder: Path = ROOT,
+    prefix: str = "",
+    environment: dict[str, str] | None = None,
+) -> Iterator[Server]:
+    """A server on a free port of this machine, which nobody has visited yet."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    flags.append(f"--server.baseUrlPath={prefix}")
+    with tempfile.TemporaryDirectory() as scratch, open(Path(scratch, "log"), "w") as log:
+        process = subprocess.Popen(
+            [*command, *flags],
+            cwd=folder,
+            stdout=log,
+            stderr=log,
+            env=os.environ | (environment or {}),
+        )
+        server = Server(
+            f"http://127.0.0.1:{port}/{prefix}".rstrip("/"), process.pid, Path(log.name)
+        )
+        try:
+            _wait_for(server, process)
+            yield server
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _wait_for(server: Server, process: subprocess.Popen[bytes]) -> None:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + _START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        try:
+            direct.open(f"{server.url}/_stcore/health").close()
+            return
+        except OSError:
+            time.sleep(0.1)
+    raise RuntimeError(f"The server did not start:\n{server.log.read_text()}")
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_BROWSER_FLAGS)
+        try:
+            yield browser
+        finally:
+            browser.close()

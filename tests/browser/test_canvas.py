@@ -1,0 +1,105 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests import tables
+from tests.browser.user import MAIN, User
+
+
+def test_the_main_job_on_a_cold_server(visit, cold_server):
+    cold = cold_server()
+    user = visit("/", cold)
+    box = user.page.locator(MAIN).bounding_box()
+    assert box["width"] >= 600
+    assert 450 <= box["height"] <= 768 - box["y"]
+    pictures = [user.sees("Test accuracy").picture]
+    pictures.append(user.choose("Model", "Support vector machine").picture)
+    pictures.append(user.type("γ", "50").picture)
+    assert len({picture[0] for picture in pictures if picture[0]}) == 3
+    assert (user.query["model"], user.query["model.gamma"]) == ("svm", "50")
+    user.upload("birds.csv", tables.birds())
+    for species in ("Heron", "Swift", "Wren"):
+        user.sees(species, f"{MAIN} .legend")
+    user.sees("2 rows were left out")
+
+
+def test_a_link_opens_on_a_cold_server_with_the_navigation(visit, cold_server):
+    cold = cold_server()
+    user = visit("/regress?v=1&data=cubic&model=ridge&model.alpha=3", cold)
+    assert (user.query["data"], user.query["model.alpha"]) == ("cubic", "3")
+    user.go_to("Cluster").sees("Silhouette").go_to("Regress")
+    assert user.query["model.alpha"] == "3"
+
+
+def test_the_plot_redraws_during_a_drag_and_the_last_value_wins(visit):
+    user = visit("/classify")
+    before = user.picture
+    box = user.page.get_by_role("slider", name="Neighbours k").bounding_box()
+    middle = box["y"] + box["height"] / 2
+    user.page.mouse.move(box["x"] + 17, middle)
+    user.page.mouse.down()
+    user.page.mouse.move(box["x"] + box["width"] / 2, middle, steps=10)
+    assert user.settle().picture != before
+    user.page.mouse.move(box["x"] + box["width"] + 30, middle, steps=40)
+    user.page.mouse.up()
+    assert user.settle().query["model.n_neighbors"] == "100"
+    assert user.picture == visit("/classify?model.n_neighbors=100").picture
+
+
+def test_a_slider_works_by_keyboard_and_says_its_value(visit):
+    user = visit("/classify?model=tree&model.max_depth=19")
+    slider = user.page.get_by_role("slider", name="Depth")
+    slider.press("ArrowRight")
+    slider.press("ArrowRight")
+    assert user.settle().query["model.max_depth"] == "none"
+    expect(slider).to_be_focused()
+    expect(slider).to_have_attribute("aria-valuetext", "unlimited")
+
+
+def test_a_zoom_outlasts_a_change_and_the_plot_is_never_rebuilt(visit):
+    user = visit("/classify")
+    whole = user.window
+    user.plot("plot.original = true")
+    zoomed = user.drag((0, 1), (1.2, 0)).window
+    assert zoomed[1] - zoomed[0] < 1.5
+    assert user.choose("Model", "Decision tree (CART)").type("Noise", "0.2").window == zoomed
+    assert user.plot("plot.original")
+    assert user.press("Reset zoom").window == pytest.approx(whole)
+
+
+def test_slow_work_shows_progress_keeps_the_picture_and_gives_way(visit):
+    user = visit("/classify?model=boosting&data=spirals&data.n_samples=3000&data.n_classes=5")
+    before = user.pick("Scores").picture
+    user.page.get_by_role("radio", name="Curves").check()
+    expect(user.page.get_by_role("progressbar")).to_be_visible()
+    assert user.picture == before
+    user.pick("How it works").sees("Where it fails")
+    expect(user.page.get_by_role("progressbar")).to_be_hidden()
+
+
+def test_back_returns_to_the_last_experiment(visit):
+    user = visit("/classify").type("Neighbours k", "30").type("Neighbours k", "60")
+    user.page.go_back()
+    expect(user.page.get_by_role("textbox", name="Neighbours k")).to_have_value("30")
+
+
+def test_the_stock_chart_takes_over_if_the_script_does_not_load(browser, server):
+    user = User(browser, server, blocked=r"component/.*plotly\.min\.js")
+    user.page.goto(server.url + "/classify")
+    stock = user.page.get_by_test_id("stPlotlyChart").first
+    expect(stock.locator("image")).to_have_count(1)
+    before = stock.locator("image").get_attribute("href")
+    user.type("Neighbours k", "50")
+    expect(stock.locator("image")).not_to_have_attribute("href", before)
+    assert user.complaints == []
+    user.page.context.close()
+
+
+def test_a_phone_in_the_dark_has_the_plot_first_and_nothing_off_the_side(visit):
+    phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+    user = visit("/classify", color_scheme="dark", **phone)
+    box = user.page.locator(MAIN).bounding_box()
+    assert box["y"] + box["height"] < 800
+    assert user.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
+    assert user.plot("plot.layout.font.color") == "#e8ebf2"
+    user.page.touchscreen.tap(*user.pixel(0, 1.8))
+    user.sees("nearest rows")

@@ -1,0 +1,83 @@
+import pytest
+from playwright.sync_api import expect
+
+PANEL = ".st-key-panel"
+COUNT_MESSAGES = """() => {
+    const send = WebSocket.prototype.send;
+    window.sent = 0;
+    WebSocket.prototype.send = function (...given) { window.sent++; send.apply(this, given); };
+}"""
+
+
+@pytest.mark.parametrize(
+    ("link", "words"),
+    [
+        ("/classify?model=logistic", "log-odds"),
+        ("/classify?model=knn", "nearest rows"),
+        ("/classify?model=gaussian-nb", "prior"),
+        ("/classify?model=svm", "support vector"),
+        ("/classify?model=tree", "leaf"),
+        ("/classify?model=forest", "trees"),
+        ("/classify?model=boosting", "stage"),
+        ("/regress?model=ridge", "term"),
+        ("/cluster?model=kmeans", "centroid"),
+    ],
+)
+def test_a_click_shows_the_working(visit, link, words):
+    user = visit(link).click(-1.5, -1.2).sees(words, PANEL)
+    assert float(user.query["probe"].split(",")[0]) == pytest.approx(-1.5, abs=0.11)
+    assert user.page.locator(f"{PANEL} .pg-sum").count()
+    assert user.plot("plot.data.at(-1).marker.symbol") == "star-dot"
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "/regress?model=gradient-descent",
+        "/cluster?model.init=random",
+        "/classify?model=tree",
+        "/classify?model=knn",
+    ],
+)
+def test_a_film_steps_both_ways_without_the_server(visit, link):
+    user = visit(link)
+    fitted = user.picture
+    user.pick("Play")
+    user.page.evaluate(COUNT_MESSAGES)
+    caption, scrubber = (
+        user.page.locator(".pg-player .caption"),
+        user.page.get_by_role("slider", name="Frame"),
+    )
+    scrubber.press("Home")
+    first = user.settle().picture, caption.inner_text()
+    second = user.press("Step forward").picture, caption.inner_text()
+    assert first[1] != second[1]
+    assert first[0] != user.press("Step forward").picture
+    scrubber.press("ArrowLeft")
+    assert (user.settle().picture, caption.inner_text()) == second
+    assert (user.press("Step back").picture, caption.inner_text()) == first
+    scrubber.press(" ")
+    expect(caption).not_to_have_text(first[1])
+    assert user.page.evaluate("window.sent") == 0
+    assert user.pick("Model").picture == fitted
+
+
+def test_starting_centroids_can_be_dragged_to_a_bad_optimum(visit):
+    user = visit("/cluster?data.cluster_std=0.6").sees("1.000").pick("By hand")
+    for index, end in enumerate([(-7, 6), (-8, 3), (1, -4)]):
+        user.drag(user.plot(f"plot.layout.meta.handles.places[{index}]"), end)
+    assert list(map(float, user.query["model.starts"].split(","))) == pytest.approx(
+        [-7, 6, -8, 3, 1, -4], abs=0.1
+    )
+    expect(user.page.locator(".pg-scores")).not_to_contain_text("1.000")
+
+
+def test_a_node_can_be_clicked_and_the_tree_pruned(visit):
+    user = visit("/classify?model=tree&model.max_depth=none")
+    before = user.picture
+    user.page.locator("#node-1").click()
+    assert len(user.settle().sees("102 rows:", PANEL).picture) > len(before)
+    user.pick("Why this split?").sees("102 rows:", PANEL).sees("has the highest Gini gain", PANEL)
+    user.pick("Prune").press("Root").sees("17 leaves", PANEL)
+    user.type("Prune: α", "0.1").sees("2 leaves", PANEL)
+    expect(user.page.locator("#node-3 path").first).to_have_attribute("stroke-dasharray", "5,2")
