@@ -5,7 +5,7 @@ count of each class or, in regression, the sum of the target. Trailing axes hold
 Counts may be 32-bit integers, so divide them before multiplying two.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from playground_core.checks import Array, Bools, Floats, Ints
 TIE = 1e-12
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(NamedTuple):
     """What the nodes of one level hold."""
 
     size: Floats
@@ -39,8 +38,8 @@ class Criterion:
         """`node` says where each row is, and `shape` is (classes, nodes)."""
         cell = y * shape[1] + node
         counts: Array = np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape)
-        size = counts.sum(axis=0)
-        return Summary(size, counts.max(axis=0) == size, counts, self._unit(shape))
+        size = np.add.reduce(counts)
+        return Summary(size, np.maximum.reduce(counts) == size, counts, self._unit(shape))
 
     def _unit(self, shape: tuple[int, int]) -> Floats:
         return np.ones(shape[1])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,7 @@ from playground_core.trees.thresholds import Level
 from playground_core.trees.tree import NONE, Routes, Tree, take_branch
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(NamedTuple):
     """What the trees learn from: an entry for each row of each tree."""
 
     # Where the row is now. At the start, the number of its tree.
@@ -81,7 +81,7 @@ def grow(
     criterion, n_features = splitter.criterion, len(table.values)
     n_nodes, n_entries = int(sample.node[-1]) + 1, len(sample.rows)
     rows_per_tree = sample.weights.sum() / n_nodes
-    record = _Record()
+    record, in_order = _Record(), np.arange(n_features)[:, None]
 
     for depth in count():
         nodes = criterion.summarise(
@@ -102,8 +102,7 @@ def grow(
         terms = criterion.terms(sample.y, sample.weights, sample.node, facts)
         level = Level(sample.rows, sample.node, terms, n_rows[searching], done)
         if draw is None:
-            in_order = np.arange(n_features)[:, None].repeat(len(searching), axis=1)
-            splits = splitter.split(table, level, in_order, n_features)
+            splits = splitter.split(table, level, in_order.repeat(len(searching), 1), n_features)
         else:
             splits = splitter.split(table, level, draw.shuffled(searching, n_features), draw.count)
 

@@ -43,7 +43,7 @@ class Splitter:
         nodes = np.arange(scores.shape[1])
         winner = nodes
         if len(scores) > 1:
-            winner = (scores >= scores.max(axis=0) - TIE).argmax(axis=0) * len(nodes) + nodes
+            winner = (scores >= np.maximum.reduce(scores) - TIE).argmax(axis=0) * len(nodes) + nodes
         feature = features.take(winner)
         routes = [
             routes.renumbered(np.where(feature == column, nodes, NONE))
@@ -75,15 +75,17 @@ class Splitter:
     def _try_thresholds(
         self, found: Candidates, tried: slice, table: Table, level: Level, in_full: bool
     ) -> None:
-        score, gain, below, above, information, n_thresholds = found.numbers[:, tried]
-        cells = (found.feature[tried] * table.n_rows).take(level.node, axis=1)
+        features, numbers = found.feature[tried], found.numbers[:, tried]
+        cells = (features * table.n_rows).take(level.node, axis=1)
         cells += level.rows
         cuts = scan(level, table.ranks.take(cells), self.criterion, self.least_rows(level))
         best = cuts.best()
-        score[:] = gain[:] = cuts.scores.take(best)
+        # The score and the gain, and then the values below and above the cut.
+        numbers[:2] = cuts.scores.take(best)
         either_side = level.rows.take(cuts.order.take(best + _THIS_AND_NEXT))
-        below[:], above[:] = table.cells(found.feature[tried], either_side)
+        numbers[2:4] = table.cells(features, either_side)
         if in_full or not self.criterion.scores_the_gain:
+            _, gain, _, _, information, n_thresholds = numbers
             left, right = cuts.sides(best)
             gain[:] = self.criterion.gain(left, right)
             information[:] = split_information(left[0], right[0])

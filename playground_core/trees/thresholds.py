@@ -1,6 +1,6 @@
 """Scoring every way to cut sorted rows in two, for all the nodes of a level at once."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,8 +8,7 @@ from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.trees.criteria import TIE, Criterion
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(NamedTuple):
     """The nodes that wait for a split, and their rows. Every node has at least two."""
 
     rows: Ints
@@ -30,8 +29,7 @@ class Level:
         return Level(self.rows[kept], node, terms, self.n_rows[wanted], self.done)
 
 
-@dataclass(frozen=True)
-class Scan:
+class Scan(NamedTuple):
     """Rows sorted by node and then by value, with the cut that follows each.
 
     The last two axes are always (orderings, rows).
@@ -71,8 +69,9 @@ def scan(level: Level, ranks: Ints, criterion: Criterion, least_rows: Ints | int
     before_node = left.take(starts - 1, axis=2)
     before_node[:, :, 0] = 0
     left -= before_node.repeat(level.n_rows, axis=2)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        scores = criterion.score(left, right)
+    # No cut follows a node's last row. A size of 1 only spares its score a division by zero.
+    right[0][:, last] = 1
+    scores = criterion.score(left, right)
 
     scores[:, last] = -np.inf
     np.copyto(scores[:, :-1], -np.inf, where=keys[:, 1:] == keys[:, :-1])
