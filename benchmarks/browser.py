@@ -15,15 +15,21 @@ MOST_TIMES_THE_FLOOR = 2
 # Each is a link, a slider, and values that it takes in turn: more than the fit cache holds.
 CASES = {
     "Logistic regression": ("classify?model=logistic", "model.C", "0.7 1 1.5"),
+    # It has no slider of its own, so the data moves instead.
     "Gaussian naive Bayes": ("classify?model=gaussian-nb", "data.noise", "0.23 0.24 0.25"),
     "kNN": ("classify?model=knn", "model.n_neighbors", "4 6 7"),
     "SVM, RBF": ("classify?model=svm", "model.C", "0.7 1.5 2"),
-    "SVM, linear, C = 100": ("classify?model=svm&model.kernel=linear", "model.C", "70 100 150"),
+    # At most seeds the line has stopped moving long before C reaches 100.
+    "SVM, linear, C = 100": (
+        "classify?model=svm&model.kernel=linear&data.random_state=2",
+        "model.C",
+        "50 100 30 150",
+    ),
     "Tree, depth 5": ("classify?model=tree", "model.max_depth", "4 5 6"),
     "Forest, 100 trees": (
         "classify?model=forest&model.n_estimators=100",
         "model.max_depth",
-        "18 19 20",
+        "8 9 10",
     ),
     "k-means, k = 5, 10 starts": ("cluster?data=moons", "model.n_clusters", "4 5 6"),
 }
@@ -32,7 +38,8 @@ CASES = {
 _TIMED = """async ([change, marks]) => {
   const before = marks(), started = performance.now();
   change();
-  await new Promise((done) => {
+  await new Promise((done, fail) => {
+    setTimeout(() => fail(new Error("The plot did not change within 20 seconds.")), 20000);
     const watcher = new MutationObserver(() => {
       if (marks() && marks() !== before) done(watcher.disconnect());
     });

@@ -107,11 +107,11 @@ def megabytes(server: Server) -> float:
 async def play(server: Server, number: int, moves: int, pause: float) -> tuple[list[float], int]:
     """One visitor on one of the benchmark's models, who starts at a random moment."""
     link, key, values = list(CASES.values())[number % len(CASES)]
-    waits = []
+    stops, waits = values.split(), []
     async with visiting(server, link) as visitor:
         await asyncio.sleep(pause * (1 + random.Random(number).random()))
         for move in range(moves):
-            waits.append(await visitor.move(key, values.split()[move % 3]))
+            waits.append(await visitor.move(key, stops[move % len(stops)]))
             await asyncio.sleep(max(0, pause - waits[-1]))
     return waits, visitor.errors
 
@@ -171,9 +171,8 @@ async def uploads_come_and_go(server: Server) -> None:
         await asyncio.sleep(GRACE_SECONDS + 5)
         sizes.append(megabytes(server))
     what = f"{UPLOADERS} visitors with a {len(raw) / 1e6:.0f} MB file each"
-    print(
-        f"| Memory before, with and after {what}; then again | {', '.join(f'{size:.0f}' for size in sizes)} MB |"
-    )
+    figures = ", ".join(f"{size:.0f}" for size in sizes)
+    print(f"| Memory before, with and after {what}; then again | {figures} MB |")
 
 
 def main() -> None:

@@ -23,6 +23,8 @@ _BROWSER_FLAGS = (
     "--disable-component-update",
     "--disable-sync",
     "--no-first-run",
+    # The address bar's pop-ups cost each new window as much as a third of our own page.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,MediaRouter,OptimizationHints",
     # Lets the 3-D views draw on a machine with no graphics card.
     "--enable-unsafe-swiftshader",
 )

@@ -11,7 +11,7 @@ from pages.ui.figures import messages, overlays, plot
 from pages.ui.stage import Stage
 from pages.ui.visit import Visit
 from pages.ui.work import Progress
-from playground_core.catalogue.sources import Window
+from playground_core.catalogue.source import Window
 from playground_core.experiment.dataset import Dataset
 from playground_core.experiment.fit import starting_places
 from playground_core.experiment.recipe import Recipe

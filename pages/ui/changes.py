@@ -6,7 +6,7 @@ from typing import Any
 
 from pages.ui.visit import Visit
 from playground_core.catalogue import models_for
-from playground_core.catalogue.sources import TASKS
+from playground_core.catalogue.source import TASKS
 from playground_core.experiment.fit import mismatch
 from playground_core.experiment.guess import HOMEWORK_ROWS, settle_columns
 from playground_core.experiment.recipe import DATA, SHARED, Recipe

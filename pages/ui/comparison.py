@@ -43,15 +43,11 @@ def show() -> None:
             components.form(
                 "views", forms.row(forms.choice("panel", "View", labels, opened, "tabs", bare=True))
             )
-            with st.container():
-                data_form.show_messages(visit)
-                if recipe["question"]:
-                    text.write(text.notice(recipe["question"], "info"))
+            data_form.show_messages(visit, recipe["question"], problem)
             try:
-                if dataset is None:
-                    raise ValueError(str(problem))
                 with progress("Fitting"):
-                    VIEWS[opened][1](visit, recipe, dataset)
+                    if dataset is not None:
+                        VIEWS[opened][1](visit, recipe, dataset)
             except ValueError as error:
                 text.write(text.notice(str(error)))
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+import streamlit as st
+
 from pages.ui import components, forms, text, uploads
 from pages.ui.components import Spec
 from pages.ui.figures.thumbnails import source_thumbnail
-from pages.ui.visit import Visit
+from pages.ui.visit import Offer, Visit
 from playground_core.catalogue.controls import Control
 from playground_core.catalogue.sources import sources_for
 from playground_core.experiment import guess
@@ -120,23 +122,33 @@ def show(visit: Visit, recipe: Recipe, *first: Spec, columns: bool = True) -> No
     components.form("data-form", *shown, forms.fold("More data settings", *folded))
 
 
-def show_messages(visit: Visit) -> None:
-    """What went wrong with the user's last step, and the ways on from a refused file."""
-    blocks = [text.notice(notice) for notice in visit.notices]
+def show_messages(
+    visit: Visit, question: str | None = "", problem: ValueError | None = None
+) -> None:
+    """What went wrong, a lecturer's question, and the ways on from a refused file."""
+    warnings = [*visit.notices, *filter(None, [str(problem or "")])]
     if (offer := visit.offer) is not None:
-        blocks.append(text.notice(f"{offer.name} was not used. {offer.problem}"))
-    if blocks:
-        text.write(*blocks)
-    if offer is not None:
-        tasks = uploads.other_tasks(visit, offer.upload) if offer.upload else []
-        ways = [
-            forms.button(
-                f"Open it in {task.capitalize()}", {"action": "go", "page": task}, primary=True
+        warnings.append(f"{offer.name} was not used. {offer.problem}")
+    # Always a container, so that what follows keeps its place on the page and is not rebuilt.
+    with st.container():
+        if warnings or question:
+            text.write(
+                *map(text.notice, warnings), text.notice(question, "info") if question else None
             )
-            for task in tasks
-        ]
-        if visit.page != "data":
-            ways.append(forms.button("Change how it is read", {"action": "go", "page": "data"}))
-        components.form(
-            "offer-form", forms.row(*ways, forms.button("Dismiss", {"action": "dismiss"}))
+        if offer is not None:
+            components.form("offer-form", _ways_on(visit, offer))
+
+
+def _ways_on(visit: Visit, offer: Offer) -> Spec | None:
+    tasks = uploads.other_tasks(visit, offer.upload) if offer.upload else []
+    ways = [
+        forms.button(
+            f"Open it in {task.capitalize()}",
+            {"action": "go", "page": task},
+            primary=task == tasks[0],
         )
+        for task in tasks
+    ]
+    if visit.page != "data":
+        ways.append(forms.button("Change how it is read", {"action": "go", "page": "data"}))
+    return forms.row(*ways, forms.button("Dismiss", {"action": "dismiss"}))

@@ -8,6 +8,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 ROOT = Path(__file__).parents[2]
 PAGES = ("classify", "regress", "cluster", "compare", "data", "lessons")
+_ICON = (ROOT / "pages/ui/frontend/icon.svg").read_text("utf-8")
 _READY = "navigation-ready"
 
 
@@ -16,8 +17,9 @@ def _script(page: str) -> Path:
 
 
 def navigate() -> Any:
-    st.set_page_config("Classical ML Playground", str(ROOT / "pages/ui/frontend/icon.svg"), "wide")
-    st.logo(ROOT / "pages/ui/frontend/icon.svg")
+    if _READY not in st.session_state:  # The browser keeps it, and it costs time on every run.
+        st.set_page_config("Classical ML Playground", _ICON, "wide")
+    st.logo(_ICON)
     st.session_state[_READY] = True
     # Streamlit refuses the default page's own name as a path, so `/` is a hidden page.
     pages = [st.Page(_home, title="Classical ML Playground", default=True, visibility="hidden")]

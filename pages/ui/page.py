@@ -10,7 +10,7 @@ from pages.ui import changes, components, navigation, pointer, uploads
 from pages.ui.components import Spec
 from pages.ui.visit import Visit, current
 from playground_core import training
-from playground_core.catalogue.sources import TASKS
+from playground_core.catalogue.source import TASKS
 from playground_core.experiment import link
 from playground_core.experiment.recipe import Recipe
 
@@ -72,9 +72,9 @@ def opened(page: str, handlers: Mapping[str, Handler] = {}) -> Iterator[Visit]:
         number, destination, visit.destination = visit.last_event, visit.destination, ""
     if destination and destination != page:
         navigation.go(destination)
+    yield visit
     if not visit.dragging and not went_back and page != "lessons":
         _write_address(visit, query)
-    yield visit
     components.receipt(number, page)
 
 
@@ -82,7 +82,7 @@ def _arrive(visit: Visit, page: str, query: dict[str, str]) -> None:
     if visit.page == "compare" and page != "compare":
         compared = visit.recipes["compare"]
         visit.recipe = changes.share_data(compared, visit.recipe_for(compared.task))
-    visit.page, visit.dragging = page, False
+    visit.page, visit.dragging, visit.controls_for = page, False, ()
     query = {key: value for key, value in query.items() if page != "lessons"}
     if page != "compare":
         visit.task = page if page in TASKS else link.pop_task(query) or visit.task

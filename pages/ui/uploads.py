@@ -7,7 +7,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.ui import changes, janitor
 from pages.ui.visit import Offer, Visit
-from playground_core.catalogue.sources import TASKS
+from playground_core.catalogue.source import TASKS
 from playground_core.experiment import saved
 from playground_core.experiment.dataset import build_dataset, load_table
 from playground_core.experiment.guess import likely_task, settle_columns

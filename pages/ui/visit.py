@@ -9,7 +9,7 @@ import streamlit as st
 
 from pages.ui.work import Work
 from playground_core.catalogue.controls import Control
-from playground_core.catalogue.sources import Window
+from playground_core.catalogue.source import Window
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.upload import Upload
 
@@ -49,6 +49,7 @@ class Visit:
     notices: list[str] = field(default_factory=list)
     window: Window | None = None
     window_for: str = ""
+    controls_for: tuple[Any, ...] = ()
     zoom: Window | None = None
     zoom_resets: int = 0
     last_event: float = 0

@@ -10,9 +10,9 @@ from pages.ui import (
     page,
     panels,
     pointer,
-    text,
     uploads,
 )
+from pages.ui.stage import Stage
 from pages.ui.visit import Visit
 from pages.ui.work import Progress
 from playground_core.experiment.dataset import Dataset, NoFileError
@@ -32,22 +32,33 @@ def show(task: str) -> None:
         dataset, problem = dataset_or_problem(visit, recipe)
         with st.container(key="workbench"):
             left, middle, right = (st.container(key=key) for key in ("controls", "plot", "panel"))
-        with left:
-            _controls(visit, recipe, dataset, problem)
+        # The plot goes first unless its controls are new: a slow fit must not keep those back.
+        subject = task, recipe["data"], recipe["model"], recipe["lesson"], dataset is None
+        controls_are_new, visit.controls_for = subject != visit.controls_for, subject
+        if controls_are_new:
+            with left:
+                _controls(visit, recipe, dataset, problem)
         with middle:
-            with st.container():
-                data_form.show_messages(visit)
-                if recipe["question"]:
-                    text.write(text.notice(recipe["question"], "info"))
-            if dataset is None:
-                text.write(text.notice(str(problem)))
-                return
-            stage = canvas.show(visit, recipe, dataset, progress)
+            stage = _plot(visit, recipe, dataset, problem, progress)
+        if not controls_are_new:
+            with left:
+                _controls(visit, recipe, dataset, problem)
         with right:
             if stage is None:
                 panels.about.describe(recipe.entry)
             else:
                 panels.show(stage)
+
+
+def _plot(
+    visit: Visit,
+    recipe: Recipe,
+    dataset: Dataset | None,
+    problem: ValueError | None,
+    progress: Progress,
+) -> Stage | None:
+    data_form.show_messages(visit, recipe["question"], problem)
+    return None if dataset is None else canvas.show(visit, recipe, dataset, progress)
 
 
 def dataset_or_problem(

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from playground_core.catalogue.sources import Source
+from playground_core.catalogue.source import Source
 from playground_core.checks import Array, Floats, Ints
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.table import LETTERS, MOST_CLASSES, Column, Table

@@ -193,7 +193,9 @@ def _settle_axes(
         return texts[0], ""
     best = [name for pair in ranked for name in pair.names]
     # Identifiers and constant columns are a last resort.
-    spare = sorted(others, key=lambda name: (_says_nothing(table[name]), not is_usable(table[name])))
+    spare = sorted(
+        others, key=lambda name: (_says_nothing(table[name]), not is_usable(table[name]))
+    )
     free = [name for name in dict.fromkeys(best + spare) if name not in (x, y)]
     needed = (x is None) + (y is None and task != "regress")
     hopeless = x is None and not by_position and all(_says_nothing(table[name]) for name in free)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from urllib.parse import parse_qsl, urlencode
 
-from playground_core.catalogue.sources import TASKS
+from playground_core.catalogue.source import TASKS
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.settings import PAGES
 

@@ -9,7 +9,8 @@ from typing import Any
 from playground_core.catalogue import models_for
 from playground_core.catalogue.controls import Control, Settings
 from playground_core.catalogue.entry import Entry
-from playground_core.catalogue.sources import SOURCES, Source
+from playground_core.catalogue.source import Source
+from playground_core.catalogue.sources import SOURCES
 from playground_core.experiment.settings import (
     SLOTS,
     controls,

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from playground_core.catalogue.sources import Window
+from playground_core.catalogue.source import Window
 from playground_core.checks import Array, Floats
 from playground_core.experiment.dataset import Dataset
 from playground_core.experiment.fit import Fit

@@ -8,7 +8,8 @@ from playground_core.catalogue import FIRST_MODEL, models_for
 from playground_core.catalogue.controls import Choice, Control, Settings, Slider, Text, Texts, seed
 from playground_core.catalogue.entry import Entry
 from playground_core.catalogue.places import Drawing, Edits
-from playground_core.catalogue.sources import FIRST_SOURCE, SOURCES, TASKS, Source, sources_for
+from playground_core.catalogue.source import TASKS, Source
+from playground_core.catalogue.sources import FIRST_SOURCE, SOURCES, sources_for
 
 PAGES = (*TASKS, "compare")
 SLOTS = tuple(f"m{number}" for number in range(1, 7))

@@ -55,10 +55,7 @@ def show() -> None:
             components.form(
                 "views", forms.row(forms.field(_VIEW, opened, kind="tabs", bare=True), onward)
             )
-            with st.container():
-                data_form.show_messages(visit)
-                if problem is not None:
-                    text.write(text.notice(str(problem)))
+            data_form.show_messages(visit, problem=problem)
             try:
                 with progress("Working"):
                     _VIEWS[opened][1](visit, recipe, dataset)

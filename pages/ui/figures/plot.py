@@ -14,7 +14,7 @@ from pages.ui.figures.points import amount_range, data_points, mistakes, shown_r
 from pages.ui.palette import DOUBT, GRID, INK, MUTED, PAPER
 from pages.ui.text import plot_text
 from playground_core import ensembles, trees
-from playground_core.catalogue.sources import Window
+from playground_core.catalogue.source import Window
 from playground_core.checks import Array, Floats, Ints
 from playground_core.experiment.fit import Fit
 from playground_core.experiment.scene import GRID as GRID_POINTS

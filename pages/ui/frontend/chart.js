@@ -37,6 +37,26 @@ function composed(root) {
   return { data, layout: { ...figure.layout, images: frame.images ?? figure.layout.images } };
 }
 
+// A figure, parted into what a moved slider changes (coordinates and pictures) and all the rest.
+function fingerprint(data, { images = [], ...layout }) {
+  const canMove = (trace) => ["model", "points"].includes(trace.meta);
+  const rest = [layout, images.map(({ source, ...place }) => place), data.map((trace) => (canMove(trace) ? { ...trace, x: 0, y: 0 } : trace))];
+  return {
+    looks: JSON.stringify(rest),
+    pictures: images.map((image) => image.source),
+    places: data.map((trace) => canMove(trace) && JSON.stringify([trace.x, trace.y])),
+  };
+}
+
+// Plotly.react restyles every point, which takes most of a redraw. This touches only what moved.
+async function moveInPlace(Plotly, root, before, now, data) {
+  const traces = [...data.keys()].filter((index) => before.places[index] !== now.places[index]);
+  const atOnce = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+  const pictures = now.pictures.map((source, index) => [`images[${index}].source`, source]);
+  if (`${before.pictures}` !== `${now.pictures}`) await Plotly.relayout(root, Object.fromEntries(pictures));
+  if (traces.length) await Plotly.animate(root, { traces, data: traces.map((index) => ({ x: data[index].x, y: data[index].y })) }, atOnce);
+}
+
 const afterPaint = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
 // Requests that come while one is waiting are served by it, and the main plot goes first.
@@ -51,7 +71,9 @@ async function draw(root) {
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
   Object.assign(layout, { width: root.clientWidth, height: root.clientHeight });
   const config = { displayModeBar: false, doubleClick: root.tool ? false : "reset", showTips: false, showAxisDragHandles: false };
-  await Plotly.react(root, data, layout, config);
+  const [before, now] = [root.shown, (root.shown = fingerprint(data, layout))];
+  if (before?.looks === now.looks) await moveInPlace(Plotly, root, before, now, data);
+  else await Plotly.react(root, data, layout, config);
   if (root.tool && !root.listening) listen(root);
   root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
 }

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from playground_core.catalogue import ENTRIES, models_for
-from playground_core.catalogue.sources import SOURCES, TASKS, sources_for
+from playground_core.catalogue.source import TASKS
+from playground_core.catalogue.sources import SOURCES, sources_for
 from playground_core.experiment.fit import fit_model, mismatch
 from playground_core.experiment.scores import headline_scores
 from playground_core.experiment.settings import own_controls

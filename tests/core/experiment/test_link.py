@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from playground_core.catalogue.controls import Choice, Slider
 from playground_core.catalogue.places import Edits
-from playground_core.catalogue.sources import TASKS, sources_for
+from playground_core.catalogue.source import TASKS
+from playground_core.catalogue.sources import sources_for
 from playground_core.experiment.link import MOST_BYTES, read_link, read_query, write_link
 from playground_core.experiment.saved import read_saved, write_saved
 from playground_core.experiment.settings import PAGES, own_controls
