@@ -24,7 +24,7 @@ from websockets.typing import Subprotocol
 from benchmarks.browser import CASES
 from benchmarks.serving import STREAMLIT, Server, serve
 
-VISITORS, SECONDS, PAUSE = 30, 60, 3
+CLASS_SIZES, SECONDS, PAUSE = (30, 20), 60, 3
 LONG_RUN = 2000
 UPLOADERS, UPLOAD_ROWS = 4, 300_000
 # How long Streamlit keeps a visitor who has gone, in case they come back; shortened to fit a run.
@@ -116,26 +116,32 @@ async def play(server: Server, number: int, moves: int, pause: float) -> tuple[l
     return waits, visitor.errors
 
 
+def _percentiles(waits: list[float]) -> str:
+    return "{:.0f} and {:.0f} ms".format(*1000 * np.percentile(waits, [50, 95]))
+
+
 async def a_class_at_once(server: Server) -> None:
     lone = [wait for number in range(len(CASES)) for wait in (await play(server, number, 12, 0))[0]]
-    playing = asyncio.gather(*(play(server, n, SECONDS // PAUSE, PAUSE) for n in range(VISITORS)))
-    peak = 0.0
-    while not playing.done():
-        peak = max(peak, megabytes(server))
-        await asyncio.sleep(0.2)
-    waits = [wait for found, _ in playing.result() for wait in found]
-    usual, slow = 1000 * statistics.median(lone), 1000 * np.percentile(waits, 95)
-    print(
-        f"| A lone visitor's wait, median and 95th percentile | {usual:.0f} and "
-        f"{1000 * np.percentile(lone, 95):.0f} ms |"
-    )
-    print(
-        f"| With {VISITORS} visitors ({len(waits)} changes) | "
-        f"{1000 * statistics.median(waits):.0f} and {slow:.0f} ms |"
-    )
-    print(f"| Their 95th percentile over the lone median (at most 5) | {slow / usual:.1f} |")
-    print(f"| Errors | {sum(errors for _, errors in playing.result())} |")
-    print(f"| Peak memory (under 690 MB) | {peak:.0f} MB |")
+    print(f"| A lone visitor's wait, median and 95th percentile | {_percentiles(lone)} |")
+    for size in CLASS_SIZES:
+        playing = asyncio.gather(*(play(server, n, SECONDS // PAUSE, PAUSE) for n in range(size)))
+        peak, used = 0.0, -sum(psutil.Process(server.pid).cpu_times())
+        while not playing.done():
+            peak = max(peak, megabytes(server))
+            await asyncio.sleep(0.2)
+        used += sum(psutil.Process(server.pid).cpu_times())
+        waits = [wait for found, _ in playing.result() for wait in found]
+        results = {
+            "wait, median and 95th percentile": _percentiles(waits),
+            "95th percentile over the lone median (at most 5)": (
+                f"{np.percentile(waits, 95) / statistics.median(lone):.1f}"
+            ),
+            "processor time for each change": f"{1000 * used / len(waits):.0f} ms",
+            "errors": sum(errors for _, errors in playing.result()),
+            "peak memory (under 690 MB)": f"{peak:.0f} MB",
+        }
+        for name, result in results.items():
+            print(f"| {size} visitors: {name} | {result} |")
 
 
 async def a_long_visit(server: Server) -> None:

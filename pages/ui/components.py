@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import orjson
 import plotly
 import streamlit as st
 import streamlit.components.v1 as legacy_components
@@ -70,7 +71,9 @@ def chart(name: str, figure: Spec, summary: str, height: int | str = 260, tool: 
         return
     css_height = f"{height}px" if isinstance(height, int) else height
     data = {"name": name, "figure": figure, "summary": summary, "height": css_height}
-    _chart(key=f"chart-{name}", data=data | {"tool": tool or None})
+    # As text, since Streamlit would encode the numbers twice, with a far slower encoder.
+    encoded = orjson.dumps(data | {"tool": tool or None}, option=orjson.OPT_SERIALIZE_NUMPY)
+    _chart(key=f"chart-{name}", data=encoded.decode())
 
 
 def _stock_chart(name: str, figure: Spec, summary: str, height: int) -> None:

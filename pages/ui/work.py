@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import streamlit as st
+from threadpoolctl import threadpool_limits
 
 from playground_core import training
 from playground_core.experiment.dataset import Dataset, build_dataset, load_table
@@ -19,6 +20,9 @@ Result = TypeVar("Result")
 PROGRESS_AFTER_SECONDS = 0.5
 LONGEST_JOB_SECONDS = 60
 _LISTEN_EVERY_SECONDS = 0.05
+
+# On matrices this small, BLAS's spare threads only spin, on cores that other visitors need.
+threadpool_limits(1)
 
 
 class Work:

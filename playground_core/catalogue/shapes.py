@@ -109,7 +109,7 @@ SHAPES = (
         0,
         _noise(0.25, 0.5),
         tasks=BOTH,
-        window=(-1.8, 2.8, -1.6, 2.1),
+        window=(-1.9, 2.8, -1.6, 2.1),
         defaults={"cluster": {"data.noise": 0.06}},
     ),
     _shape(

@@ -39,10 +39,19 @@ def test_the_plot_redraws_during_a_drag_and_the_last_value_wins(visit):
     user.page.mouse.down()
     user.page.mouse.move(box["x"] + box["width"] / 2, middle, steps=10)
     assert user.settle().picture != before
-    user.page.mouse.move(box["x"] + box["width"] + 30, middle, steps=40)
+    user.page.mouse.move(box["x"] + box["width"] + 30, middle, steps=15)
     user.page.mouse.up()
     assert user.settle().query["model.n_neighbors"] == "100"
     assert user.picture == visit("/classify?model.n_neighbors=100").picture
+
+
+def test_a_plot_moved_in_place_is_the_one_that_a_new_visitor_sees(visit):
+    marks = """[...plot.querySelectorAll(".scatterlayer .point")].map((point) =>
+        [point.getAttribute("transform"), point.getAttribute("d"), point.style.fill].join())"""
+    user = visit("/classify?model=svm").type("C", "100").type("Noise", "0.15").type("C", "0.2")
+    other = visit(user.page.url)
+    assert user.picture == other.picture
+    assert sorted(user.plot(marks)) == sorted(other.plot(marks))
 
 
 def test_a_slider_works_by_keyboard_and_says_its_value(visit):

@@ -9,25 +9,28 @@ COUNT_MESSAGES = """() => {
 }"""
 
 
-@pytest.mark.parametrize(
-    ("link", "words"),
-    [
-        ("/classify?model=logistic", "log-odds"),
-        ("/classify?model=knn", "nearest rows"),
-        ("/classify?model=gaussian-nb", "prior"),
-        ("/classify?model=svm", "support vector"),
-        ("/classify?model=tree", "leaf"),
-        ("/classify?model=forest", "trees"),
-        ("/classify?model=boosting", "stage"),
-        ("/regress?model=ridge", "term"),
-        ("/cluster?model=kmeans", "centroid"),
-    ],
-)
-def test_a_click_shows_the_working(visit, link, words):
-    user = visit(link).click(-1.5, -1.2).sees(words, PANEL)
-    assert float(user.query["probe"].split(",")[0]) == pytest.approx(-1.5, abs=0.11)
-    assert user.page.locator(f"{PANEL} .pg-sum").count()
-    assert user.plot("plot.data.at(-1).marker.symbol") == "star-dot"
+def test_a_click_shows_the_working_for_each_family(visit):
+    user = visit("/classify")
+    for turn, (page, model, words) in enumerate(
+        [
+            ("Classify", "Logistic regression", "log-odds"),
+            ("Classify", "k-nearest neighbours", "nearest rows"),
+            ("Classify", "Gaussian naive Bayes", "prior"),
+            ("Classify", "Support vector machine", "support vector"),
+            ("Classify", "Decision tree (CART)", "leaf"),
+            ("Classify", "Random forest", "trees"),
+            ("Classify", "Gradient boosting", "stage"),
+            ("Regress", "Ridge", "term"),
+            ("Cluster", "k-means", "centroid"),
+        ]
+    ):
+        if page != "Classify":
+            user.go_to(page)
+        x = -1.5 + 0.4 * turn
+        user.choose("Model", model).click(x, -1.4).sees(words, PANEL)
+        assert float(user.query["probe"].split(",")[0]) == pytest.approx(x, abs=0.11)
+        assert user.page.locator(f"{PANEL} .pg-sum").count()
+        assert user.plot("plot.data.at(-1).marker.symbol") == "star-dot"
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,8 @@ class App:
 
     @property
     def charts(self):
-        return {chart["name"]: chart["figure"] for chart in self._components("chart")}
+        charts = map(json.loads, self._components("chart"))
+        return {chart["name"]: chart["figure"] for chart in charts}
 
     @property
     def frames(self):

@@ -213,6 +213,9 @@ def main_figure(
     traces = [*layer.under, *dots, *layer.over, *(mark | {"meta": "marks"} for mark in marks)]
     found = figure(traces, across, up, images=layer.images, **layout)
     found["layout"]["font"]["size"] = 14
+    if scene.dataset.task == "cluster":
+        # Room for two rows of legend, or the plot would resize as clusters are added.
+        found["layout"]["margin"]["t"] = 64
     for title in (across["title"], up["title"]):
         del title["font"]
     if scene.dataset.hidden and layer.under:

@@ -67,8 +67,8 @@ def class_picture(winners: Ints, confidence: Floats, colours: Sequence[int]) -> 
         for index in colours
         for alpha in opacities
     ]
-    shades = np.rint(np.clip(confidence, 0, 1) * (levels - 1))
-    return indexed(winners % 256 * levels + shades, np.array(table))
+    shades = (np.clip(confidence, 0, 1) * (levels - 1) + 0.5).astype(np.uint8)
+    return indexed(winners.astype(np.uint8) * levels + shades, np.array(table))
 
 
 def amount_picture(values: Floats, low: float, high: float, opacity: float = 0.6) -> Image.Image:
@@ -95,13 +95,20 @@ def boundary(
     present = np.flatnonzero(np.bincount(winners.ravel()))
     # A tie has a winner too, so no lead may be exactly 0.
     leads = np.maximum(leads, 1e-12)
-    pieces = [
-        piece
-        for index in present[: 1 if len(present) == 2 else None]
-        for piece in level_lines(xs, ys, np.where(winners == index, leads, -leads), 0)
-    ]
+    pieces = []
+    for index in present[: 1 if len(present) == 2 else None]:
+        inside = winners == index
+        # Tracing costs by the cell, so it covers only the box that holds the region.
+        box = _around(inside.any(axis=1)), _around(inside.any(axis=0))
+        heights = np.where(inside[box], leads[box], -leads[box])
+        pieces += level_lines(xs[box[1]], ys[box[0]], heights, 0)
     cell = np.array([xs[1] - xs[0], ys[1] - ys[0]])
     return joined([_softened(piece, cell) for piece in pieces] if soften else pieces)
+
+
+def _around(used: Array) -> slice:
+    first, last = np.flatnonzero(used)[[0, -1]]
+    return slice(max(first - 1, 0), last + 2)
 
 
 def _softened(piece: Floats, cell: Floats) -> Floats:

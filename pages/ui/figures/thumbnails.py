@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from pages.ui.figures import messages, plot, regions
 from pages.ui.figures.points import amount_range
 from pages.ui.palette import NOISE, amount_colours, rgb, style
-from playground_core.checks import Floats
+from playground_core.checks import Array, Floats
 from playground_core.experiment.dataset import Dataset, build_dataset, load_table
 from playground_core.experiment.fit import Fit
 from playground_core.experiment.recipe import Recipe
@@ -17,6 +17,7 @@ from playground_core.experiment.scene import Scene, frame, held_values, position
 from playground_core.experiment.table import Column
 
 _MOST_DOTS = 300
+_GRID = 110
 # Drawn larger and then shrunk, for smooth edges.
 _OVERSAMPLING = 2
 
@@ -41,15 +42,13 @@ def thumbnail(
         return ([0, 1] + [1, -1] * (points - corner) / span).clip(-9, 9) * large
 
     if fit is not None:
-        xs, _, answers = plot.surface(fit, scene, 110)
+        xs, _, answers = plot.surface(fit, scene, _GRID)
         if scene.is_curve:
             curve = pixels(np.column_stack([xs, answers])).ravel().tolist()
             ImageDraw.Draw(picture).line(curve, rgb(style(1).colour), 3 * _OVERSAMPLING, "curve")
-        elif dataset.task == "regress":
-            picture = regions.amount_picture(answers, *amount_range(dataset)).convert("RGBA")
         else:
-            picture = plot.class_picture(fit, answers, threshold)[0].convert("RGBA")
-        picture = picture.resize(large, Image.Resampling.BILINEAR)
+            picture = _regions(fit, answers, threshold).convert("RGBA")
+            picture = picture.resize(large, Image.Resampling.BILINEAR)
 
     rows = np.random.default_rng(0).permutation(len(dataset))[:_MOST_DOTS]
     places, colours, pen = (
@@ -62,6 +61,22 @@ def thumbnail(
         if np.isfinite(x + y):
             pen.ellipse([x - radius, y - radius, x + radius, y + radius], colours[row])
     return regions.png(picture.reduce(_OVERSAMPLING).quantize(64))
+
+
+def _regions(fit: Fit, answers: Array, threshold: float | None = None) -> Image.Image:
+    if fit.dataset.task == "regress":
+        return regions.amount_picture(answers, *amount_range(fit.dataset))
+    return plot.class_picture(fit, answers, threshold)[0]
+
+
+def layered_thumbnails(fits: list[Fit], size: tuple[int, int], dot: float) -> list[list[str]]:
+    """Pictures to stack, for fits to the same rows. Their points are drawn only once."""
+    dataset = fits[0].dataset
+    scene = whole_scene(dataset)
+    if scene.is_curve:
+        return [[thumbnail(dataset, fit, size, dot)] for fit in fits]
+    dots = thumbnail(dataset, None, size, dot)
+    return [[regions.png(_regions(fit, plot.surface(fit, scene, _GRID)[2])), dots] for fit in fits]
 
 
 def words_thumbnail(fit: Fit, size: tuple[int, int]) -> str:

@@ -79,7 +79,7 @@ async function draw(root) {
 }
 
 function chart(component) {
-  const { name, figure, summary, height, tool } = component.data;
+  const { name, figure, summary, height, tool } = JSON.parse(component.data);
   const root = rootOf(component, "pg-chart");
   Object.assign(root, { figure, tool, frame: null });
   Object.assign(root.dataset, { name, tool: tool ?? "" });

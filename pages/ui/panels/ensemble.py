@@ -5,7 +5,7 @@ import numpy as np
 from pages.ui import components, forms, text
 from pages.ui.figures import charts, plot
 from pages.ui.figures.basics import axis
-from pages.ui.figures.thumbnails import thumbnail
+from pages.ui.figures.thumbnails import layered_thumbnails, thumbnail
 from pages.ui.stage import Stage
 from playground_core import ensembles
 from playground_core.arithmetic import show
@@ -22,23 +22,20 @@ SHOW_DOUBT = Choice(
 )
 _RESAMPLE = Slider("view.resample", "", "", 0, low=0, high=1e9, integer=True)
 _MEMBERS = 6
+_PICTURE = (200, 150)
 _MOST_BARS = 12
 _ONE_TREE = {"model.n_estimators": 1, "model.bootstrap": False, "model.max_features": 1.0}
 
 
-def pictures(captioned: dict[str, str]) -> text.Html:
+def pictures(captioned: dict[str, list[str]]) -> text.Html:
+    """Each picture is a stack of layers, the lowest first."""
     cells = [
         text.tag(
-            "figure",
-            text.tag("img", src=source, alt=caption, style="width:100%;border-radius:6px"),
-            text.note(caption),
-            style="margin:0",
+            "figure", *(text.tag("img", src=layer, alt="") for layer in layers), text.note(caption)
         )
-        for caption, source in captioned.items()
+        for caption, layers in captioned.items()
     ]
-    return text.tag(
-        "div", *cells, style="display:grid;gap:0.4rem 0.6rem;grid-template-columns:1fr 1fr"
-    )
+    return text.tag("div", *cells, class_="pg-pictures")
 
 
 def members_panel(stage: Stage) -> None:
@@ -47,14 +44,12 @@ def members_panel(stage: Stage) -> None:
         components.form("doubt-form", stage.option(SHOW_DOUBT)[1])
     members = stage.slow(
         "Drawing the trees",
-        lambda: {
-            f"Tree {number}": thumbnail(stage.dataset, fit.with_model(member), (200, 140), 1.3)
-            for number, member in enumerate(fit.model.estimators_[:_MEMBERS], 1)
-        },
-        min(fit.model.n_estimators, _MEMBERS),
+        lambda: layered_thumbnails(
+            list(map(fit.with_model, fit.model.estimators_[:_MEMBERS])), _PICTURE, 1.3
+        ),
     )
     text.write(
-        pictures(members),
+        pictures({f"Tree {number}": layers for number, layers in enumerate(members, 1)}),
         text.note("The plot averages them all, which helps only as far as the trees differ."),
     )
 
@@ -121,7 +116,7 @@ def stability_panel(stage: Stage) -> None:
         forms.row(forms.setter("Resample the data", {_RESAMPLE.key: str(turn + 1)}, primary=True)),
     )
 
-    def compare() -> dict[str, str]:
+    def compare() -> dict[str, list[str]]:
         found = {}
         for name, recipe in (
             ("One tree", stage.recipe.changed(_ONE_TREE)),
@@ -129,10 +124,9 @@ def stability_panel(stage: Stage) -> None:
         ):
             before = fit_model(recipe, stage.dataset)
             after = fit_model(recipe, resampled(stage.dataset, turn))
-            found[f"{name}, on the data"] = thumbnail(stage.dataset, before, dot=1.3)
-            found[f"{name}, resampled: {_change(stage, before, after)}"] = thumbnail(
-                stage.dataset, after, dot=1.3
-            )
+            captions = "on the data", f"resampled: {_change(stage, before, after)}"
+            for caption, fit in zip(captions, (before, after), strict=True):
+                found[f"{name}, {caption}"] = [thumbnail(stage.dataset, fit, _PICTURE, 1.3)]
         return found
 
     text.write(
