@@ -47,8 +47,16 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset, progress: Progress) -> 
     if scene is not None:
         toolbar.show(visit, recipe, scene)
     if stage is not None:
-        text.write(text.note(" ".join(captions.small_print(stage))))
+        text.write(_answer_for_phones(stage), text.note(" ".join(captions.small_print(stage))))
     return stage
+
+
+def _answer_for_phones(stage: Stage) -> text.Html | None:
+    """There the panel is a long way down, so a tap would seem to do nothing."""
+    if panels.open_id(stage) != "why" or not (verdict := panels.why.verdict(stage)):
+        return None
+    answer = text.notice(f"{verdict} The working is further down.", "info")
+    return text.tag("div", answer, class_="pg-phone-only")
 
 
 def _scene(visit: Visit, recipe: Recipe, dataset: Dataset) -> Scene:

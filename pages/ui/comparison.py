@@ -41,7 +41,8 @@ def show() -> None:
             opened = recipe["panel"] if recipe["panel"] in VIEWS else "models"
             labels = {id: label for id, (label, _) in VIEWS.items()}
             components.form(
-                "views", forms.row(forms.choice("panel", "View", labels, opened, "tabs", bare=True))
+                "compare-views",
+                forms.row(forms.choice("panel", "View", labels, opened, "tabs", bare=True)),
             )
             data_form.show_messages(visit, recipe["question"], problem)
             try:
@@ -54,6 +55,9 @@ def show() -> None:
 
 def _shared_controls(recipe: Recipe, is_text: bool) -> None:
     keys = ("prep.text", "prep.max_features") if is_text else ("prep.scaling",)
+    name = recipe.upload.name if recipe.upload else recipe.source.label
+    scaling = forms.value_label(recipe.controls["prep.scaling"], recipe["prep.scaling"])
+    caption = f"Data: {text.shorten(name, 60)}. Scaling: {scaling.lower()}."
     components.form(
         "model-form",
         forms.heading("For every model"),
@@ -63,7 +67,10 @@ def _shared_controls(recipe: Recipe, is_text: bool) -> None:
         forms.row(
             share.copy_button(recipe),
             forms.button(
-                "Slide as PNG", local="saveSlide", help="The plots on this page, side by side."
+                "Slide as PNG",
+                local="saveSlide",
+                help="The plots on this page, side by side.",
+                caption=caption,
             ),
         ),
         share.link_caveat(recipe),

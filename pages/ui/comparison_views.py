@@ -26,6 +26,7 @@ from playground_core.experiment.scores import Folds, cross_validate, each, headl
 from playground_core.experiment.settings import SLOTS, own_controls
 
 _GALLERY_ROWS = 200
+_MOST_IN_LEGEND = 6
 
 
 @dataclass(frozen=True)
@@ -91,8 +92,9 @@ def _small_plot(fit: Fit) -> Spec:
             "size": 0.62 * trace["marker"]["size"],
             "showscale": False,
         }
-    found = plot.main_figure(scene, scene.window, replace(layer, over=[]), dots, showlegend=False)
-    found["layout"]["font"]["size"] = 11
+    keyed = fit.dataset.task == "classify" and len(fit.labels) <= _MOST_IN_LEGEND
+    found = plot.main_figure(scene, scene.window, replace(layer, over=[]), dots, showlegend=keyed)
+    found["layout"]["font"]["size"] = found["layout"]["legend"]["font"]["size"] = 11
     found["layout"]["margin"] = dict.fromkeys("lrtb", 2)
     return found
 
@@ -134,7 +136,7 @@ def _card(visit: Visit, recipe: Recipe, slot: str, rival: Rival, dataset: Datase
         measure = {"classify": " accuracy", "regress": " R²", "cluster": ""}[dataset.task]
         caption = f"{rival.name}: {key.replace('train', 'training')}{measure} {score}"
         figure = _cached(visit, "rival-plots", own, dataset, lambda: _small_plot(rival.fit))
-        components.chart(f"rival-{slot}", figure, caption, 280)
+        components.chart(f"rival-{slot}", figure, caption, 300)
     if problems := [rival.problem] if rival.problem else list(rival.fit.notes if rival.fit else ()):
         text.write(*map(text.notice, problems))
     controls = [

@@ -38,7 +38,8 @@ def show(visit: Visit, recipe: Recipe, scene: Scene) -> None:
             )
         )
     elif len(tools) <= 1:
-        tools.append(forms.note("Click the plot to see the working there. Drag to zoom."))
+        tools.append(forms.note("Click the plot to see the working there."))
+        tools.append({"kind": "mouse-note", "label": "Drag to zoom."})
     held = [_held(scene.dataset.features[at], scene.held[at]) for at in scene.dataset.hidden]
     more = forms.fold("More held features", *held[_HELD_IN_VIEW:])
     components.form("toolbar", forms.row(*tools), forms.row(*held[:_HELD_IN_VIEW]), more)

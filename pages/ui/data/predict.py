@@ -48,10 +48,13 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
         "predictions", (fit, recipe.threshold, second and second.file_id), predict
     )
     names, *rows = itertools.islice(csv.reader(io.StringIO(found[:200_000])), _PREVIEW_ROWS + 1)
-    # The predictions are the last columns, and the ones that the user came for.
+    # Of the table's own columns, the first often names the row.
+    telling = {column.name for column in (*dataset.features[:4], dataset.target) if column}
+    added = max(at for at, name in enumerate(names) if name.startswith(("predicted ", "cluster")))
     preview = {
         name + " " * at: [text.shorten(row[at], 30) for row in rows if len(row) > at]
-        for at, name in list(enumerate(names))[-9:]
+        for at, name in enumerate(names)
+        if at == 0 or at >= added or name in telling or name == "set"
     }
     text.write(
         text.title(second.name if second else "This table, with predictions"),
@@ -61,4 +64,4 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
             "A row with a gap in a needed column gets no prediction, unless gaps are filled."
         ),
     )
-    download("Download with predictions", "predictions.csv", lambda: found)
+    download("Predictions as CSV", "predictions.csv", lambda: found)

@@ -213,6 +213,13 @@ def main_figure(
     traces = [*layer.under, *dots, *layer.over, *(mark | {"meta": "marks"} for mark in marks)]
     found = figure(traces, across, up, images=layer.images, **layout)
     found["layout"]["font"]["size"] = 14
+    if scene.dataset.task == "classify" and not scene.dataset.source.maker:
+        # Classes such as 0 and 1 mean nothing without their column's name.
+        assert scene.dataset.target is not None
+        found["layout"]["legend"]["title"] = {
+            "text": plot_text(scene.dataset.target.name, 20) + ":",
+            "font": {"size": 13},
+        }
     if scene.dataset.task == "cluster":
         # Room for two rows of legend, or the plot would resize as clusters are added.
         found["layout"]["margin"]["t"] = 64

@@ -1,6 +1,7 @@
 // What needs no server: copying the link, saving pictures, and hearing clicks on the tree.
 
 const SLIDE = { width: 1280, height: 720 };
+const CAPTION_HEIGHT = 44;
 const SHARPNESS = 1.5;
 const TREE = ".st-key-tree-drawing .stGraphVizChart svg";
 
@@ -24,11 +25,13 @@ async function picture(root, format, size, fontSize, title) {
   const Plotly = await loadPlotly(settings.plotlyUrl);
   const { data, layout } = themed(composed(root), { ...settings.themes.light, "@font": "Arial, sans-serif" });
   for (const axis of ["xaxis", "yaxis"]) layout[axis].range = [...root._fullLayout[axis].range];
+  resizeMarkers(data, fontSize / root.figure.layout.font.size);
   layout.paper_bgcolor = "#ffffff";
   layout.title = { text: title, x: 0.5, y: 1 - (1.2 * fontSize) / size.height, yanchor: "top", font: { size: 1.2 * fontSize } };
-  layout.margin = { t: (layout.showlegend ? 6.5 : 5) * fontSize, l: 4 * fontSize, r: 2 * fontSize, b: 3.5 * fontSize };
+  layout.margin = { t: (layout.showlegend ? 6.5 : 5) * fontSize, l: 7 * fontSize, r: 2 * fontSize, b: 3.5 * fontSize };
   Object.assign(layout.legend, { x: 0.5, xanchor: "center" });
   layout.font.size = layout.legend.font.size = fontSize;
+  if (layout.legend.title) layout.legend.title.font.size = fontSize;
   return Plotly.toImage({ data, layout }, { format, ...size, scale: format === "png" ? SHARPNESS : 1 });
 }
 
@@ -54,16 +57,19 @@ const LOCAL_ACTIONS = {
     const across = plots.length === 4 ? 2 : Math.min(plots.length, 3);
     const down = Math.ceil(plots.length / across);
     const width = Math.floor(SLIDE.width / across);
-    const cell = { width, height: Math.min(SLIDE.height / down, width + 40) };
+    const room = SLIDE.height - CAPTION_HEIGHT;
+    const cell = { width, height: Math.min(room / down, width + 100) };
     const slide = element("canvas", { width: SLIDE.width * SHARPNESS, height: SLIDE.height * SHARPNESS });
     const pen = slide.getContext("2d");
     pen.fillStyle = "#ffffff";
     pen.fillRect(0, 0, slide.width, slide.height);
+    Object.assign(pen, { fillStyle: settings.themes.light["@ink"], font: "28px Arial, sans-serif", textAlign: "center" });
+    pen.fillText(spec.caption, slide.width / 2, slide.height - 24, slide.width - 60);
     for (const [index, root] of plots.entries()) {
       const title = asPlotText(root.getAttribute("aria-label")).replace(/: (?!.*: )/, "<br>");
       const image = element("img", { src: await picture(root, "png", cell, 12, title) });
       await image.decode();
-      const top = (SLIDE.height - down * cell.height) / 2 + Math.floor(index / across) * cell.height;
+      const top = (room - down * cell.height) / 2 + Math.floor(index / across) * cell.height;
       pen.drawImage(image, (index % across) * cell.width * SHARPNESS, top * SHARPNESS);
     }
     download("comparison.png", slide.toDataURL());

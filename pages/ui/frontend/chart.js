@@ -1,5 +1,7 @@
 // A Plotly chart that is updated in place, so that it neither flickers nor loses its zoom.
 
+const NARROW_PX = 450;
+
 const charts = new Map();
 let plotlyLoaded;
 
@@ -37,6 +39,10 @@ function composed(root) {
   return { data, layout: { ...figure.layout, images: frame.images ?? figure.layout.images } };
 }
 
+function resizeMarkers(data, factor) {
+  for (const { marker } of data) if (typeof marker?.size === "number") marker.size *= factor;
+}
+
 // A figure, parted into what a moved slider changes (coordinates and pictures) and all the rest.
 function fingerprint(data, { images = [], ...layout }) {
   const canMove = (trace) => ["model", "points"].includes(trace.meta);
@@ -69,6 +75,7 @@ async function draw(root) {
   if (!root.isConnected || !root.clientWidth) return;
   const { data, layout } = themed(composed(root), themeOf(root));
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
+  if (root.tool && root.clientWidth < NARROW_PX) resizeMarkers(data, 0.72);
   Object.assign(layout, { width: root.clientWidth, height: root.clientHeight });
   const config = { displayModeBar: false, doubleClick: root.tool ? false : "reset", showTips: false, showAxisDragHandles: false };
   const [before, now] = [root.shown, (root.shown = fingerprint(data, layout))];

@@ -147,6 +147,7 @@ const FIELDS = {
   button: buttonField,
   heading: plain("h2", "heading"),
   note: plain("p", "note"),
+  "mouse-note": plain("p", "note mouse-only"),
   fold: groupField,
   row: groupField,
   stack: groupField,

@@ -39,9 +39,8 @@ def panel(stage: Stage) -> None:
         text.paragraph(verdict),
         text.note(
             "Each training row is predicted from all the others (leave-one-out). At k = 1 the "
-            "model "
-            "memorises noise, which is overfitting: the training score is perfect, and the test "
-            "score is not. A very large k blurs the pattern, which is underfitting."
+            "model memorises the training rows, noise and all, and tends to do worse on new ones: "
+            "that is overfitting. A very large k blurs the pattern, which is underfitting."
         ),
     )
     tries = [

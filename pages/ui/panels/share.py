@@ -96,7 +96,7 @@ def panel(stage: Stage) -> None:
         save_button(stage.visit, shared)
         download("Data as CSV", script.DATA_FILE, lambda: downloads.data_csv(stage.dataset))
         download(
-            "With predictions",
+            "Predictions as CSV",
             "predictions.csv",
             lambda: downloads.predictions_csv(fit, table, recipe.threshold, is_own=True),
         )
@@ -114,9 +114,9 @@ def _script(stage: Stage) -> None:
             )
         )
         return
-    st.code(code, "python")
     download("Download script", "experiment.py", code, "text/x-python")
     if script.needs_data_file(stage.recipe, stage.fit, library):
         text.write(
             text.note("It reads the file that “Data as CSV” gives. Keep the two in one folder.")
         )
+    st.code(code, "python")

@@ -44,6 +44,13 @@ def marks(stage: Stage) -> list[Spec]:
     return evidence_marks(stage.fit, stage.scene, _place(stage), _working(stage))
 
 
+def verdict(stage: Stage) -> str:
+    try:
+        return _working(stage).sentence if stage.recipe["probe"] else ""
+    except ValueError:  # The panel says why.
+        return ""
+
+
 def _coordinates(stage: Stage) -> Spec | None:
     typed = [*(stage.recipe["probe"] or ()), "", ""]
     if stage.dataset.is_text:
