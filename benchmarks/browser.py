@@ -16,7 +16,7 @@ MOST_TIMES_THE_FLOOR = 2
 CASES = {
     "Logistic regression": ("classify?model=logistic", "model.C", "0.7 1 1.5"),
     # It has no slider of its own, so the data moves instead.
-    "Gaussian naive Bayes": ("classify?model=gaussian-nb", "data.noise", "0.23 0.24 0.25"),
+    "Gaussian naive Bayes": ("classify?model=gaussian-nb", "data.noise", "0.28 0.29 0.3"),
     "kNN": ("classify?model=knn", "model.n_neighbors", "4 6 7"),
     "SVM, RBF": ("classify?model=svm", "model.C", "0.7 1.5 2"),
     # At most seeds the line has stopped moving long before C reaches 100.

@@ -17,7 +17,7 @@ Spec = dict[str, Any]
 
 _FRONTEND = Path(__file__).parent / "frontend"
 # They share one scope, and only start.js runs anything that needs the others.
-_SCRIPTS = ("dom", "outbox", "fields", "chart", "pointer", "player", "actions", "start")
+_SCRIPTS = ("dom", "outbox", "grid", "fields", "chart", "pointer", "player", "actions", "start")
 _STYLES = ("layout", "content", "fields")
 STOCK_CHARTS = "stock-charts"
 

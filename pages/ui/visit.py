@@ -56,7 +56,6 @@ class Visit:
     dragging: bool = False
     destination: str = ""
     files_taken: int = 0
-    grids_opened: int = 0
     work: Work = field(default_factory=Work)
     # An interrupted run can still be finishing in its own thread while the next one starts.
     lock: Any = field(default_factory=threading.RLock)

@@ -107,9 +107,9 @@ SHAPES = (
         "Moons",
         datasets.make_moons,
         0,
-        _noise(0.25, 0.5),
+        _noise(0.3, 0.5),
         tasks=BOTH,
-        window=(-1.9, 2.8, -1.6, 2.1),
+        window=(-2.0, 2.9, -1.6, 2.1),
         defaults={"cluster": {"data.noise": 0.06}},
     ),
     _shape(

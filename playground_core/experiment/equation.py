@@ -37,7 +37,7 @@ class Equation:
         return "−" + text[2:] if text.startswith("− ") else text or "0"
 
 
-def equation(fit: Fit) -> Equation:
+def equation(fit: Fit, multiply_out: bool = True) -> Equation:
     """Multiplied out into original units, unless no number of digits could then be trusted."""
     weights = np.column_stack([np.atleast_1d(fit.model.intercept_), np.atleast_2d(fit.model.coef_)])
     width = len(fit.base_names)
@@ -49,7 +49,7 @@ def equation(fit: Fit) -> Equation:
     design = np.column_stack([np.ones(len(inputs)), inputs])
     scores = design @ weights.T
 
-    if (scaler := fit.scaler) is not None:
+    if (scaler := fit.scaler) is not None and multiply_out:
         offsets, divisors = np.zeros(width), np.ones(width)
         scaled = slice(len(scaler.offset_))
         offsets[scaled], divisors[scaled] = scaler.offset_, scaler.divisor_

@@ -92,7 +92,7 @@ def _kernel_step(kernel: Kernel, vector: Floats, x: Floats, row: int) -> Step:
         if kernel.name == "poly":
             base = number(kernel.gamma) * first.value + kernel.coef0
             lines = [first, Line("K", base**kernel.degree)]
-    title = f"Compare the point with row {row}, the support vector that weighs most"
+    title = f"Compare the point with row {row}, the support vector that moves the score most"
     return Step(title, KERNEL_FORMULAS[kernel.name], lines)
 
 

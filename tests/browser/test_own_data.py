@@ -40,22 +40,19 @@ def test_drawing_undoing_and_erasing(visit):
 
 def test_a_typed_table_gives_the_worked_example(visit):
     user = visit("/data?data=draw")
-    grid = user.page.get_by_test_id("stDataFrame")
-    box = grid.bounding_box()
-    for row, cells in enumerate(
-        [("0", "0", "a"), ("0", "1", "a"), ("5", "5", "b"), ("5", "6", "b")]
-    ):
-        for column, cell in enumerate(cells):
-            x, y = box["x"] + box["width"] * (column + 0.6) / 3, box["y"] + 33 * (row + 1.5)
-            user.page.mouse.click(x, y)
-            user.page.keyboard.press("Enter")
-            editor = user.page.locator("#portal textarea")
-            editor.fill(cell)
-            editor.press("Enter")
-            expect(grid.get_by_test_id(f"glide-cell-{column + 1}-{row}")).to_have_text(cell)
-            user.settle()
+    user.page.get_by_role("textbox", name="x₁, row 1", exact=True).click()
+    far_rows = "".join(f"{x}\t20\tb\t" for x in range(10))
+    user.page.keyboard.type("0\t0\ta\t0\t1\ta\t5\t5\tb\t5\t6\tb\t" + far_rows + "\t\t\t")
+    assert not user.settle().page.locator(".grid input:focus").count()
+    expect(user.page.get_by_role("textbox", name="x₁, row 14")).to_have_value("9")
+    user.press("Undo")
+    expect(user.page.get_by_role("textbox", name="class, row 14")).to_have_value("")
     user.press("Open in Classify").arrive("Classify").type("Neighbours k", "3").pick("Why")
     user.type("x₁", "0.5").type("x₂", "0.5").sees("0.7071").sees("6.364").sees("a wins")
+    assert user.n_points == 13
+    user.go_to("Data").page.evaluate("navigator.clipboard.writeText('u\\tv\\tkind\\n1\\t2\\tp')")
+    user.page.get_by_role("textbox", name="x₁, row 1", exact=True).press("Control+v")
+    expect(user.page.get_by_role("textbox", name="kind, row 1", exact=True)).to_have_value("p")
 
 
 def test_hostile_names_are_shown_as_typed(visit):

@@ -161,7 +161,7 @@ def test_a_point_can_be_drawn_on_any_data_for_any_task(task, data):
 
 def test_a_small_table_can_be_copied_renamed_and_still_gives_its_tree():
     app = App("/data?data=weather").set("view.data", "type").press("Edit a copy of this data")
-    app.set("names", "day, sky, temperature, humidity, windy, play").open("/classify")
+    app.set("cell:0,1", "sky").open("/classify")
     assert "★ sky? 0.2467" in app.set("panel", "split").text
 
 

@@ -61,6 +61,21 @@ def test_a_link_restores_the_experiment():
     assert second.charts["main"]["data"] == first.charts["main"]["data"]
 
 
+def test_the_first_screens_invitation_to_overfit_lowers_the_test_score():
+    app = App()
+    before = Experiment.from_link(app.link).scores()
+    after = Experiment.from_link(app.press("Try k = 1").link).scores()
+    assert after["train"] == 1 > before["train"]
+    assert after["test"] < before["test"] - 0.03
+
+
+def test_a_lassos_equation_keeps_its_zeros_behind_a_scaler():
+    app = App("/regress?model=lasso&model.alpha=0.3&prep.degree=6&prep.scaling=z-score")
+    fit = app.visit.work.fit(app.visit.recipe, app.visit.work.dataset(app.visit.recipe))
+    shown = app.text.split("The fitted equation")[1].split("In the original units")[0]
+    assert 0 < shown.count("·") == sum(fit.model.coef_ != 0) < 6
+
+
 def test_a_junk_link_names_each_bad_key_and_keeps_the_good_ones():
     app = App("/classify?model=svm&model.C=lots&data.n_samples=999999999&data.noise=0.1&colour=red")
     assert all(key in app.alerts for key in ("model.C", "data.n_samples", "colour"))

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.ui import changes, components, data_form, forms, page, text
-from pages.ui.data import columns, editor, predict, reading
+from pages.ui.data import columns, editor, predict, reading, typed_cells
 from pages.ui.visit import Visit
 from pages.ui.work import Progress
 from pages.ui.workbench import dataset_or_problem
@@ -31,7 +31,7 @@ _HANDLERS: dict[str, page.Handler] = {
     "task": _change_task,
     "read": reading.overrule,
     "pair": columns.choose,
-    **editor.HANDLERS,
+    **typed_cells.HANDLERS,
 }
 
 

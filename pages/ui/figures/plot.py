@@ -11,7 +11,7 @@ from pages.ui.figures import regions
 from pages.ui.figures.basics import Spec, axis, categories, figure, joined, line, segments
 from pages.ui.figures.overlays import OVERLAYS, View, curve_xs, within_reach
 from pages.ui.figures.points import amount_range, data_points, mistakes, shown_rows
-from pages.ui.palette import DOUBT, GRID, INK, MUTED, PAPER
+from pages.ui.palette import DOUBT, GRID, INK, MUTED
 from pages.ui.text import plot_text
 from playground_core import ensembles, trees
 from playground_core.catalogue.source import Window
@@ -236,7 +236,7 @@ def _slice_label(scene: Scene) -> Spec:
     held = [f"{features[at].name} = {features[at].show(scene.held[at])}" for at in hidden]
     corner = {"xref": "x domain", "yref": "y domain", "x": 0, "y": 1, "showarrow": False}
     label = plot_text("A slice, at " + ", ".join(held), 80)
-    return corner | {"text": label, "bgcolor": PAPER, "opacity": 0.85, "font": {"size": 12}}
+    return corner | {"text": label, "font": {"size": 12}}
 
 
 def _looks_true_to_scale(scene: Scene, window: Window) -> bool:

@@ -121,7 +121,13 @@ function buttonField(spec) {
   const button = element("button", { type: "button", class: spec.primary && "primary", title: spec.help }, spec.label);
   button.show = (next) => {
     button.disabled = Boolean(next.disabled);
-    button.onclick = () => (next.local ? LOCAL_ACTIONS[next.local](next, button) : send(next.event));
+    button.onclick = () => {
+      if (next.local) return void LOCAL_ACTIONS[next.local](next, button);
+      send(next.event);
+      const refits = Object.keys(next.event.set ?? {}).some((key) => key.startsWith("model."));
+      // On a phone the plot that this changes is off the screen.
+      if (refits && matchMedia("(max-width: 700px)").matches) charts.get("main")?.scrollIntoView({ behavior: "smooth", block: "center" });
+    };
   };
   return button;
 }
@@ -144,6 +150,7 @@ const FIELDS = {
   checks: optionsField,
   cards: cardsField,
   text: textField,
+  grid: gridField,
   button: buttonField,
   heading: plain("h2", "heading"),
   note: plain("p", "note"),

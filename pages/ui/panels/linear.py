@@ -10,7 +10,7 @@ from pages.ui.panels.words import telling_words
 from pages.ui.stage import Stage
 from playground_core import linear
 from playground_core.arithmetic import show
-from playground_core.experiment.equation import equation
+from playground_core.experiment.equation import Equation, equation
 
 _MOST_BARS = 16
 _MOST_NAMED_LINES = 6
@@ -26,29 +26,37 @@ def _left_sides(stage: Stage) -> list[str]:
     return [f"score of {label}" for label in fit.labels]
 
 
+def _sums(stage: Stage, found: Equation) -> list[text.Html]:
+    return [
+        text.tag("p", text.tag("b", side), f" = {found.text(output)}", class_="pg-sum")
+        for output, side in enumerate(_left_sides(stage))
+    ]
+
+
 def equation_panel(stage: Stage) -> None:
     if stage.dataset.is_text:
         telling_words(stage)
         return
     fit, found = stage.fit, stage.cached("equation", lambda: equation(stage.fit))
-    sums = [
-        text.tag("p", text.tag("b", side), f" = {found.text(output)}", class_="pg-sum")
-        for output, side in enumerate(_left_sides(stage))
-    ]
-    remarks = []
+    sums, remarks = _sums(stage, found), []
+    has_one_output = len(sums) == 1
     if not found.in_original_units:
         remarks.append(
             "′ marks a scaled feature. In the original units these terms would cancel beyond the "
             "digits that a computer holds."
         )
+    elif fit.scaler and not fit.is_direct and not fit.model.coef_.all():
+        original = text.tag("details", text.tag("summary", "In the original units"), *sums)
+        sums = [*_sums(stage, equation(fit, multiply_out=False)), original]
+        remarks.append(
+            "′ marks a scaled feature. Multiplying it out mixes the terms, which hides the zeros."
+        )
     elif fit.scaler:
         remarks.append("The scaling has been multiplied out, so this is in the original units.")
-        if not fit.is_direct and not fit.model.coef_.all():
-            remarks.append("That mixes the terms, so look for the exact zeros in the bars.")
     if stage.dataset.task == "classify":
         rule = (
             "The boundary is where this is 0, a probability of ½."
-            if len(sums) == 1
+            if has_one_output
             else "The highest score wins."
         )
         remarks.append(
@@ -57,7 +65,7 @@ def equation_panel(stage: Stage) -> None:
             else "The log-odds are 0 at a probability of ½, and your threshold is elsewhere."
         )
     text.write(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
-    if len(sums) == 1:
+    if has_one_output:
         _weight_bars(stage, np.ravel(fit.model.coef_))
     if getattr(fit.model, "solver", "") == "gradient-descent":
         loss_panel(stage)

@@ -30,15 +30,14 @@ def panel(stage: Stage) -> None:
         ks, {"score": scores}, axis("Neighbours k"), charts.score_axis(task, scores), *marks
     )
     verdict = (
-        f"k = {best} does best on rows that it has not seen: "
-        f"{text.task_score(task, scores[best - 1])}."
+        f"k = {best} has the best leave-one-out score, {text.task_score(task, scores[best - 1])}."
     )
     text.write(text.title("Score against k"))
     components.chart("choose-k", figure, verdict, 290)
     text.write(
         text.paragraph(verdict),
         text.note(
-            "Each training row is predicted from all the others (leave-one-out). At k = 1 the "
+            "Leave-one-out predicts each training row from all the others. At k = 1 the "
             "model memorises the training rows, noise and all, and tends to do worse on new ones: "
             "that is overfitting. A very large k blurs the pattern, which is underfitting."
         ),

@@ -121,7 +121,7 @@ def panel(stage: Stage) -> None:
 def _candidates_table(report: SplitReport) -> text.Html:
     found = report.candidates
     columns: dict[str, list] = {
-        "best question": [
+        "each feature's best question": [
             text.Html(
                 text.escape(
                     ("★ " if one.feature == report.winner else "") + (one.question or one.name)
@@ -137,6 +137,8 @@ def _candidates_table(report: SplitReport) -> text.Html:
             "split info": [one.split_information for one in found],
         }
     columns[report.score_name] = [one.score for one in found]
+    for name in list(columns)[1:]:  # A feature that can't split the node has no score.
+        columns[name] = ["" if np.isnan(value) else value for value in columns[name]]
     return text.table(columns, marked=[] if report.winner is None else [report.winner])
 
 

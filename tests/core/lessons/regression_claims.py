@@ -167,7 +167,7 @@ def flexible_fits_vary_and_stiff_ones_miss(step):
     bias, variance = bias_and_variance(step)
     stiff_bias, stiff_variance = bias_and_variance(step.tries("prep.degree", 1, "degree to {}"))
     assert variance > max(bias, 10 * stiff_variance)
-    assert stiff_bias > 3 * stiff_variance
+    assert stiff_bias > 3 * max(stiff_variance, bias)
     places = np.linspace(-3, 3, 61)[:, None]
     nearby = (np.abs(places - step.dataset.X[step.dataset.train, 0]) < 0.5).sum(axis=1)
     spread = refitted_guesses(step, places).std(axis=0)
