@@ -109,7 +109,7 @@ SHAPES = (
         0,
         _noise(0.3, 0.5),
         tasks=BOTH,
-        window=(-2.0, 2.9, -1.6, 2.1),
+        window=(-2.0, 2.9, -1.75, 2.25),
         defaults={"cluster": {"data.noise": 0.06}},
     ),
     _shape(

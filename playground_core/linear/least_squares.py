@@ -24,8 +24,8 @@ ROUNDED = (
     "The fit is only approximate: its terms are so large, and cancel so nearly, that rounding "
     "shows in the predictions. Scale the features before taking powers, or lower the degree."
 )
-# The share of the target's spread, or the log-odds, that rounding may reach without a note.
-MOST_ROUNDING = 1e-3
+# The share of the target's spread that rounding may reach without a note.
+MOST_ROUNDING = 5e-7
 
 
 class LinearModel(Regressor):

@@ -12,7 +12,7 @@ from playground_core.blocks import sigmoid, softmax
 from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.linear.gradient_descent import DIVERGED
 from playground_core.linear.labels import class_weights
-from playground_core.linear.least_squares import MOST_ROUNDING, NOT_UNIQUE, ROUNDED
+from playground_core.linear.least_squares import NOT_UNIQUE, ROUNDED
 from playground_core.linear.log_loss import LogLoss, softplus
 from playground_core.linear.logistic_solvers import State, Status, gradient_descent, newton
 from playground_core.linear.newton import MOST_DENSE_FEATURES
@@ -20,6 +20,8 @@ from playground_core.linear.numerics import Standardised, independent_directions
 
 # Scores this close differ only by rounding, so they count as a tie.
 TIE = 1e-13
+# The log-odds that rounding may reach without a note.
+MOST_ROUNDING = 1e-3
 
 
 class Progress(NamedTuple):

@@ -41,8 +41,10 @@ def test_drawing_undoing_and_erasing(visit):
 def test_a_typed_table_gives_the_worked_example(visit):
     user = visit("/data?data=draw")
     user.page.get_by_role("textbox", name="x₁, row 1", exact=True).click()
-    far_rows = "".join(f"{x}\t20\tb\t" for x in range(10))
-    user.page.keyboard.type("0\t0\ta\t0\t1\ta\t5\t5\tb\t5\t6\tb\t" + far_rows + "\t\t\t")
+    rows = ["0,0,a", "0,1,a", "5,5,b", "5,6,b", *(f"{x},20,b" for x in range(10)), ",,"]
+    for cell in ",".join(rows).split(","):
+        user.page.keyboard.type(cell)
+        user.page.keyboard.press("Tab")
     assert not user.settle().page.locator(".grid input:focus").count()
     expect(user.page.get_by_role("textbox", name="x₁, row 14")).to_have_value("9")
     user.press("Undo")
@@ -51,8 +53,10 @@ def test_a_typed_table_gives_the_worked_example(visit):
     user.type("x₁", "0.5").type("x₂", "0.5").sees("0.7071").sees("6.364").sees("a wins")
     assert user.n_points == 13
     user.go_to("Data").page.evaluate("navigator.clipboard.writeText('u\\tv\\tkind\\n1\\t2\\tp')")
-    user.page.get_by_role("textbox", name="x₁, row 1", exact=True).press("Control+v")
-    expect(user.page.get_by_role("textbox", name="kind, row 1", exact=True)).to_have_value("p")
+    user.page.get_by_role("textbox", name="x₁, row 1", exact=True).press("7")
+    user.page.keyboard.press("Control+v")
+    user.settle().page.keyboard.press("Tab")
+    expect(user.settle().page.get_by_label("u, row 1", exact=True)).to_have_value("1")
 
 
 def test_hostile_names_are_shown_as_typed(visit):

@@ -79,8 +79,8 @@ def test_a_node_can_be_clicked_and_the_tree_pruned(visit):
     user = visit("/classify?model=tree&model.max_depth=none")
     before = user.picture
     user.page.locator("#node-1").click()
-    assert len(user.settle().sees("102 rows:", PANEL).picture) > len(before)
-    user.pick("Why this split?").sees("102 rows:", PANEL).sees("has the highest Gini gain", PANEL)
-    user.pick("Prune").press("Root").sees("17 leaves", PANEL)
+    assert len(user.settle().sees("108 rows:", PANEL).picture) > len(before)
+    user.pick("Why this split?").sees("108 rows:", PANEL).sees("has the highest Gini gain", PANEL)
+    user.pick("Prune").press("Root").sees("20 leaves", PANEL)
     user.type("Prune: α", "0.1").sees("2 leaves", PANEL)
     expect(user.page.locator("#node-3 path").first).to_have_attribute("stroke-dasharray", "5,2")

@@ -220,9 +220,10 @@ def main_figure(
             "text": plot_text(scene.dataset.target.name, 20) + ":",
             "font": {"size": 13},
         }
-    if scene.dataset.task == "cluster":
-        # Room for two rows of legend, or the plot would resize as clusters are added.
-        found["layout"]["margin"]["t"] = 64
+    # Wide enough for usual labels, as a margin that grows costs a second drawing and moves the
+    # plot. Clusters get two rows of legend.
+    top = 64 if scene.dataset.task == "cluster" else 44
+    found["layout"]["margin"] = {"l": 66, "r": 14, "t": top, "b": 58}
     for title in (across["title"], up["title"]):
         del title["font"]
     if scene.dataset.hidden and layer.under:

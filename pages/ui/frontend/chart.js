@@ -45,7 +45,8 @@ function resizeMarkers(data, factor) {
 
 // A figure, parted into what a moved slider changes (coordinates and pictures) and all the rest.
 function fingerprint(data, { images = [], ...layout }) {
-  const canMove = (trace) => ["model", "points"].includes(trace.meta);
+  // Plotly hides an empty trace, and only a full redraw takes its old marks away.
+  const canMove = (trace) => ["model", "points"].includes(trace.meta) && trace.x.length > 0;
   const rest = [layout, images.map(({ source, ...place }) => place), data.map((trace) => (canMove(trace) ? { ...trace, x: 0, y: 0 } : trace))];
   return {
     looks: JSON.stringify(rest),

@@ -12,6 +12,7 @@ function gridField(spec) {
     input.oninput = () => (input.dataset.editing = "");
     input.onblur = () => void delete input.dataset.editing;
     input.onchange = () => {
+      if (!("editing" in input.dataset)) return;
       delete input.dataset.editing;
       send({ set: { [`cell:${row},${column}`]: input.value } });
     };
@@ -29,6 +30,8 @@ function gridField(spec) {
       const block = event.clipboardData.getData("text/plain");
       if (!/[\t\n]/.test(block.trim())) return;
       event.preventDefault();
+      // What was half typed here must not be sent later, over the pasted cells.
+      delete input.dataset.editing;
       send({ set: { [`paste:${row},${column}`]: block } });
     };
     // Tab leaves the table from an empty row, or new rows would trap the keyboard for ever.
