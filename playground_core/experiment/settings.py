@@ -45,7 +45,7 @@ GAPS = Choice(
 )
 FILE = (
     Text("data.digest", "File", "Identifies the file.", longest=64),
-    Text("data.read", "Reading", "How to read the file.", longest=4000),
+    Text("data.read", "Reading", "How to read the file.", "", longest=4000),
 )
 POINTS = Drawing("data.points", "Drawn points", "Rows added or erased by hand.", Edits())
 SPLIT = (

@@ -55,9 +55,9 @@ def refuse_everything():
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
 
     assert "50 MB" in refusal(lambda: read_table(b"1,2\n" * (13 * MEGABYTE)))
-    assert "500,000 rows" in refusal(lambda: read_table((b"1," * 24 + b"2\n") * 1_000_000))
-    assert "1,001,000 lines" in refusal(lambda: read_table(b"1,2\n" * (12 * MEGABYTE)))
-    assert "1,000 columns" in refusal(lambda: read_table((b"1," * 200_000 + b"1\n") * 100))
+    assert "limit of 500,000" in refusal(lambda: read_table((b"1," * 24 + b"2\n") * 1_000_000))
+    assert "limit of 500,000" in refusal(lambda: read_table(b"1,2\n" * (12 * MEGABYTE)))
+    assert "limit of 1,000." in refusal(lambda: read_table((b"1," * 200_000 + b"1\n") * 100))
     assert "250 MB" in refusal(lambda: read_table(workbook_bomb()))
     assert "72 MB" in refusal(lambda: read_saved(b" " * (73 * MEGABYTE)))
     assert "under 1 MB" in " ".join(read_link(link_bomb())[1])

@@ -138,3 +138,7 @@ def test_a_drawing_too_large_for_a_link_is_left_out_and_said():
     assert len(write_link(recipe)) < MOST_BYTES
     assert "saved file" in read_link(write_link(recipe))[1][0]
     assert read_saved(write_saved(recipe).encode()) == recipe
+
+
+def test_a_file_read_with_no_overrides_is_the_same_experiment_after_a_round_trip():
+    assert_round_trip(read("classify", {"data": "upload", "data.read": ""}))
