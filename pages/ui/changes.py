@@ -194,6 +194,8 @@ def pin(visit: Visit) -> None:
         settings |= rival.as_rival(slot)
     visit.recipe = Recipe.read("compare", settings)[0]
     visit.destination = "compare"
+    if recipe.threshold is not None:
+        visit.notices = ["Models are compared at their usual threshold, not the one that you set."]
 
 
 def copy_rival(visit: Visit) -> None:

@@ -82,3 +82,8 @@ def test_a_lesson_can_be_stepped_through_and_left(lesson):
 def test_the_gallery_has_a_card_for_each_lesson():
     cards = App("/lessons").field("open-lesson")["options"]
     assert [title for _, title, _ in cards] == [lesson.title for lesson in all_lessons().values()]
+
+
+def test_pinning_says_that_a_moved_threshold_stays_behind():
+    app = App("/classify?model=logistic&threshold=0.8&panel=share").press("Pin to compare")
+    assert "usual threshold" in app.text

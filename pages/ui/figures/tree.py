@@ -142,13 +142,21 @@ def _short(impurity_name: str) -> str:
 def _bar(node: Node, classes: Classes) -> str:
     if node.counts is None or not node.n_rows:
         return ""
-    parts = [
-        f'<TD BGCOLOR="{style(colour).colour}{"55" * node.is_pruned_away}" FIXEDSIZE="TRUE" '
-        f'HEIGHT="6" WIDTH="{max(1, round(_BAR_WIDTH * rows / node.n_rows))}"></TD>'
+    widths = {
+        colour: max(1, round(_BAR_WIDTH * rows / node.n_rows))
         for colour, rows in zip(classes.colours, node.counts, strict=True)
         if rows
+    }
+    parts = [
+        f'<TD BGCOLOR="{style(colour).colour}{"55" * node.is_pruned_away}" FIXEDSIZE="TRUE" '
+        f'HEIGHT="6" WIDTH="{width}"></TD>'
+        for colour, width in widths.items()
     ]
-    table = f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0"><TR>{"".join(parts)}</TR></TABLE>'
+    # Without a fixed size, a wide box would spread the parts of the bar apart.
+    table = (
+        f'<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0" FIXEDSIZE="TRUE" HEIGHT="6" '
+        f'WIDTH="{sum(widths.values())}"><TR>{"".join(parts)}</TR></TABLE>'
+    )
     return f"<TR><TD>{table}</TD></TR>"
 
 
