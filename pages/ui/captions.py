@@ -76,8 +76,12 @@ def small_print(stage: Stage) -> Iterator[str]:
     if dataset.hidden:
         yield (
             f"The model uses {len(dataset.features)} features, so this is a slice with the others "
-            "held still. Points keep their own values, and can lie in another's region."
+            "held still."
         )
+        if dataset.task == "classify":
+            yield "A faded point's own values give it another prediction than the region's."
+        else:
+            yield "Each point keeps its own values, so it can differ from what lies behind it."
     if recipe.threshold is not None and len(stage.fit.labels) == 2:
         yield f"The threshold is {show(recipe.threshold)}."
     if len(dataset) > MOST_POINTS:

@@ -188,6 +188,11 @@ def pin(visit: Visit) -> None:
     recipe = visit.recipe
     compared = visit.recipes.get("compare")
     rivals = list(compared.rivals().values()) if compared and compared.task == recipe.task else []
+    if any(rival.key(*SHARED) != recipe.key(*SHARED) for rival in rivals):
+        visit.notices.append(
+            "Compared models share their data, split and scaling, so those that were here "
+            "already now use this one's."
+        )
     rivals = [rival for rival in rivals if rival.as_rival("m1") != recipe.as_rival("m1")]
     settings: dict[str, Any] = {"task": recipe.task}
     for slot, rival in zip(SLOTS, [*rivals, recipe][-len(SLOTS) :], strict=False):
@@ -195,7 +200,7 @@ def pin(visit: Visit) -> None:
     visit.recipe = Recipe.read("compare", settings)[0]
     visit.destination = "compare"
     if recipe.threshold is not None:
-        visit.notices = ["Models are compared at their usual threshold, not the one that you set."]
+        visit.notices.append("Models are compared at their usual threshold, not the one you set.")
 
 
 def copy_rival(visit: Visit) -> None:

@@ -134,9 +134,11 @@ def _card(visit: Visit, recipe: Recipe, slot: str, rival: Rival, dataset: Datase
         )
         score = text.task_score(dataset.task, rival.scores[key])
         measure = {"classify": " accuracy", "regress": " R²", "cluster": ""}[dataset.task]
-        caption = f"{rival.name}: {key.replace('train', 'training')}{measure} {score}"
+        scored = f"{key.replace('train', 'training')}{measure}"
+        caption = f"{rival.name}: {scored} {score}"
         figure = _cached(visit, "rival-plots", own, dataset, lambda: _small_plot(rival.fit))
-        components.chart(f"rival-{slot}", figure, caption, 300)
+        text.write(text.paragraph(text.tag("b", score), f" {scored}"))
+        components.chart(f"rival-{slot}", figure, caption, 285)
     if problems := [rival.problem] if rival.problem else list(rival.fit.notes if rival.fit else ()):
         text.write(*map(text.notice, problems))
     controls = [

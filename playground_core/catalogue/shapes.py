@@ -110,7 +110,7 @@ SHAPES = (
         _noise(0.3, 0.5),
         tasks=BOTH,
         window=(-2.0, 2.9, -1.75, 2.25),
-        defaults={"cluster": {"data.noise": 0.06}},
+        defaults={"cluster": {"data.noise": 0.06, "model.eps": 0.2}},
     ),
     _shape(
         "circles",
@@ -119,7 +119,7 @@ SHAPES = (
         1.55,
         _noise(0.12, 0.5),
         tasks=BOTH,
-        defaults={"cluster": {"data.noise": 0.05}},
+        defaults={"cluster": {"data.noise": 0.05, "model.eps": 0.2}},
     ),
     _shape(
         "blobs",
@@ -129,7 +129,7 @@ SHAPES = (
         _noise(1.6, 5, "data.cluster_std"),
         _classes(3, 10, "data.centers"),
         tasks=BOTH,
-        defaults={"cluster": {"data.cluster_std": 1.1}},
+        defaults={"cluster": {"data.cluster_std": 1.1, "model.eps": 1.0}},
     ),
     _shape("xor", "XOR", datasets.make_xor, 2.6, _noise(0.44, 1)),
     _shape(
@@ -140,7 +140,7 @@ SHAPES = (
         _noise(0.1, 0.5),
         _classes(2, 5),
         tasks=BOTH,
-        defaults={"cluster": {"data.noise": 0.03}},
+        defaults={"cluster": {"data.noise": 0.03, "model.eps": 0.3}},
     ),
     _shape(
         "gaussians",

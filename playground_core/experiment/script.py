@@ -26,7 +26,7 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     if library == OURS:
         peer, estimator = None, fit.entry.estimator
         model = code.call(estimator.__name__, **without_defaults(estimator, params))
-    elif (peer := fit.entry.peer(params)) and _suits_sklearn(fit):
+    elif (peer := fit.entry.peer(params)) and not sklearn_obstacle(recipe, fit):
         model = _peer_call(code, peer)
     else:
         return None
@@ -59,12 +59,17 @@ def _peer_call(code: Code, peer: Peer) -> str:
     return code.call(peer.wrapper, model) if peer.wrapper else model
 
 
-def _suits_sklearn(fit: Fit) -> bool:
-    """Its trees take no text columns, and its naive Bayes no category unseen in training."""
+def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:
+    """Why scikit-learn can't repeat this fit, if it can't."""
+    if not fit.entry.peer(model_params(recipe, fit)[0]):
+        return "scikit-learn has no equivalent of this model with these settings."
     if fit.step(Bin):
         columns = fit.prepare(fit.dataset.X).T
-        return all(set(column) == set(column[fit.dataset.train]) for column in columns)
-    return fit.entry.inputs != "mixed" or fit.dataset.is_numeric or fit.step(Encode) is not None
+        if any(set(column) != set(column[fit.dataset.train]) for column in columns):
+            return "scikit-learn's naive Bayes can't take a category that only test rows have."
+    elif fit.entry.inputs == "mixed" and not fit.dataset.is_numeric and not fit.step(Encode):
+        return "scikit-learn's trees can't split on categories. Use only columns of numbers."
+    return ""
 
 
 def _make_data(code: Code, recipe: Recipe) -> None:

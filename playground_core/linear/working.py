@@ -42,8 +42,9 @@ def _regression(model: LinearModel, row: Array, names: Names) -> Working:
     x = model._query_matrix([row])[0]
     label = f"predicted {names.target}"
     steps, value = _sum_steps(model.coef_, model.intercept_, x, names, label, r"\hat y")
+    which = "scaled feature" if any("′" in name for name in names.features) else "feature"
     sentence = (
-        f"The predicted {names.target} is {show(value)}: each feature times its coefficient, "
+        f"The predicted {names.target} is {show(value)}: each {which} times its coefficient, "
         f"plus the intercept of {show(model.intercept_)}."
     )
     return Working(sentence, steps, value)

@@ -76,6 +76,25 @@ def test_a_lassos_equation_keeps_its_zeros_behind_a_scaler():
     assert 0 < shown.count("·") == sum(fit.model.coef_ != 0) < 6
 
 
+def test_every_frame_of_a_k_means_film_shows_its_centroids():
+    for frame in App("/cluster?panel=play").frames:
+        (centroids,) = [t for t in frame["charts"]["main"]["over"] if t["name"] == "centroid"]
+        assert len(centroids["x"]) == 3
+
+
+@pytest.mark.parametrize("data", ["moons", "circles", "blobs", "spirals"])
+def test_dbscan_opens_with_a_reach_that_suits_the_shape(data):
+    app = App(f"/cluster?data={data}").set("model", "dbscan")
+    assert Experiment.from_link(app.link).scores()["adjusted_rand"] > 0.9
+
+
+def test_a_slice_fades_the_rows_that_it_does_not_speak_for():
+    # Held at "not windy", the slice says "play" for the two rainy, windy days.
+    traces = App("/classify?data=weather").charts["main"]["data"]
+    (veils,) = [trace for trace in traces if trace.get("opacity") == 0.6]
+    assert [round(x) for x in veils["x"]] == [1, 1]
+
+
 def test_a_junk_link_names_each_bad_key_and_keeps_the_good_ones():
     app = App("/classify?model=svm&model.C=lots&data.n_samples=999999999&data.noise=0.1&colour=red")
     assert all(key in app.alerts for key in ("model.C", "data.n_samples", "colour"))

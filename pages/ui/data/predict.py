@@ -15,6 +15,7 @@ from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.upload import Upload
 
 _PREVIEW_ROWS = 8
+_MOST_FEATURES = 20
 # A second file is most likely saved the way the first was.
 _INHERITED = ("decimal", "day_first", "missing")
 
@@ -49,7 +50,9 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
     )
     names, *rows = itertools.islice(csv.reader(io.StringIO(found[:200_000])), _PREVIEW_ROWS + 1)
     # Of the table's own columns, the first often names the row.
-    telling = {column.name for column in (*dataset.features[:4], dataset.target) if column}
+    telling = {
+        column.name for column in (*dataset.features[:_MOST_FEATURES], dataset.target) if column
+    }
     added = max(at for at, name in enumerate(names) if name.startswith(("predicted ", "cluster")))
     preview = {
         name + " " * at: [text.shorten(row[at], 30) for row in rows if len(row) > at]
@@ -61,7 +64,9 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
         text.table(preview, kind="pg-preview"),
         *map(text.note, notes),
         text.note(
-            "A row with a gap in a needed column gets no prediction, unless gaps are filled."
+            "Gaps in the needed columns are filled from the training rows."
+            if recipe.get("data.gaps") == "fill"
+            else "A row with a gap in a needed column gets no prediction, unless gaps are filled."
         ),
     )
     download("Predictions as CSV", "predictions.csv", lambda: found)

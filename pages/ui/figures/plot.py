@@ -10,7 +10,7 @@ from PIL import Image
 from pages.ui.figures import regions
 from pages.ui.figures.basics import Spec, axis, categories, figure, joined, line, segments
 from pages.ui.figures.overlays import OVERLAYS, View, curve_xs, within_reach
-from pages.ui.figures.points import amount_range, data_points, mistakes, shown_rows
+from pages.ui.figures.points import amount_range, data_points, mistakes, shown_rows, veils
 from pages.ui.palette import DOUBT, GRID, INK, MUTED
 from pages.ui.text import plot_text
 from playground_core import ensembles, trees
@@ -123,7 +123,13 @@ def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers
     if fit.dataset.task == "cluster":
         return Layer([image], [edge])
     predictions = fit.decide(fit.responses, view.threshold)
-    return Layer([image], [edge], [mistakes(fit.dataset, positions(fit.dataset, fit), predictions)])
+    places = positions(fit.dataset, fit)
+    marks = [mistakes(fit.dataset, places, predictions)]
+    if fit.dataset.hidden:
+        rows = shown_rows(fit.dataset)
+        here = fit.decide(fit.respond(scene.rows_at(places[rows], fit)), view.threshold)
+        marks.insert(0, veils(fit.dataset, places[rows[here != predictions[rows]]]))
+    return Layer([image], [edge], marks)
 
 
 def _nearest_centroids(fit: Fit, scene: Scene) -> tuple[Floats, Floats, Ints, Floats]:
@@ -237,7 +243,9 @@ def _slice_label(scene: Scene) -> Spec:
     held = [f"{features[at].name} = {features[at].show(scene.held[at])}" for at in hidden]
     corner = {"xref": "x domain", "yref": "y domain", "x": 0, "y": 1, "showarrow": False}
     label = plot_text("A slice, at " + ", ".join(held), 80)
-    return corner | {"text": label, "font": {"size": 12}}
+    if scene.dataset.task == "classify":
+        label += "<br>Faded points get another prediction"
+    return corner | {"text": label, "align": "left", "font": {"size": 12}}
 
 
 def _looks_true_to_scale(scene: Scene, window: Window) -> bool:

@@ -157,6 +157,12 @@ def mistakes(dataset: Dataset, places: Floats, predictions: Array) -> Spec:
     }
 
 
+def veils(dataset: Dataset, places: Floats) -> Spec:
+    """Fades the points at `places`."""
+    size = point_size(dataset) + 4
+    return markers(*xy(places), PAPER, "circle", size, edge_width=0, opacity=0.6)
+
+
 def rings(
     dataset: Dataset, places: Floats, rows: Array, name: str = "", width: float = 1.1
 ) -> Spec:

@@ -86,6 +86,11 @@ async function draw(root) {
   root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
 }
 
+// On a phone, what changes the plot can be a long way below it.
+function revealPlot() {
+  if (matchMedia("(max-width: 700px)").matches) charts.get("main")?.scrollIntoView({ behavior: "smooth" });
+}
+
 function chart(component) {
   const { name, figure, summary, height, tool } = JSON.parse(component.data);
   const root = rootOf(component, "pg-chart");

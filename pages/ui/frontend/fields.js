@@ -124,9 +124,7 @@ function buttonField(spec) {
     button.onclick = () => {
       if (next.local) return void LOCAL_ACTIONS[next.local](next, button);
       send(next.event);
-      const refits = Object.keys(next.event.set ?? {}).some((key) => key.startsWith("model."));
-      // On a phone the plot that this changes is off the screen.
-      if (refits && matchMedia("(max-width: 700px)").matches) charts.get("main")?.scrollIntoView({ behavior: "smooth", block: "center" });
+      if (Object.keys(next.event.set ?? {}).some((key) => key.startsWith("model."))) revealPlot();
     };
   };
   return button;

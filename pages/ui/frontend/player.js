@@ -18,7 +18,8 @@ function player(component) {
   const { frames } = component.data;
   const last = frames.length - 1;
   let timer = 0;
-  root.stop?.();
+  if (root.stop) root.stop();
+  else requestAnimationFrame(revealPlot);
 
   const caption = element("p", { class: "caption", "aria-live": "polite" });
   const counter = element("span", { class: "counter" });

@@ -138,7 +138,10 @@ def reach_panel(stage: Stage) -> None:
     bend = slider.write(float(f"{np.clip(_bend(distances), slider.low, slider.high):.2g}"))
     components.form(
         "best-form",
-        forms.note("A good ε is near the bend, where the dense rows end and the stragglers begin."),
+        forms.note(
+            "The bend, where the dense rows end and the stragglers begin, is a place to start. If "
+            "the groups come out in pieces, go higher."
+        ),
         forms.row(forms.setter(f"Use the bend: ε = {bend}", {slider.key: bend})),
     )
 

@@ -151,7 +151,7 @@ def _main(stage: Stage, so_far: Sequence[Frame]) -> Spec:
         replaces=["model", "points"],
         images=layer.images,
         under=[*layer.under, *dots],
-        over=_trails(stage, so_far),
+        over=[*_trails(stage, so_far), *layer.over],
     )
 
 

@@ -108,15 +108,14 @@ def _script(stage: Stage) -> None:
     components.form("script-form", field)
     code = script.write_script(stage.recipe, stage.fit, library)
     if code is None:
-        text.write(
-            text.note(
-                "scikit-learn has no equivalent of this model with these settings and columns."
-            )
-        )
+        reason = script.sklearn_obstacle(stage.recipe, stage.fit)
+        text.write(text.note(f"{reason} The playground_core script has no such limit."))
         return
     download("Download script", "experiment.py", code, "text/x-python")
+    needs = []
+    if library == script.OURS:
+        needs.append("To run it, install the playground with “pip install .” in its folder.")
     if script.needs_data_file(stage.recipe, stage.fit, library):
-        text.write(
-            text.note("It reads the file that “Data as CSV” gives. Keep the two in one folder.")
-        )
+        needs.append("It reads the file that “Data as CSV” gives: keep the two in one folder.")
+    text.write(*map(text.note, needs))
     st.code(code, "python")

@@ -123,9 +123,9 @@ def _costs(stage: Stage) -> None:
     best, costs = cheapest_threshold(truth, scores, options, (alarm, miss))
     now, least = costs[options.index(stage.recipe["threshold"])], costs.min()
     verdict = (
-        f"The cheapest threshold is {show(best)}: it costs {show(least, 3)} a row, against "
-        f"{show(now, 3)} now. It is chosen by cross-validation on the training rows, never the "
-        "test rows."
+        f"In cross-validation the cheapest threshold is {show(best)}: it costs {show(least, 3)} a "
+        f"row, against {show(now, 3)} for yours. Both costs come from the training rows, so the "
+        "test rows have no say in the choice."
     )
     components.form(
         "cheapest-form",
