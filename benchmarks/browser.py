@@ -21,7 +21,7 @@ CASES = {
     "SVM, RBF": ("classify?model=svm", "model.C", "0.7 1.5 2"),
     # At most seeds the line has stopped moving long before C reaches 100.
     "SVM, linear, C = 100": (
-        "classify?model=svm&model.kernel=linear&data.random_state=2",
+        "classify?model=svm&model.kernel=linear&data.noise=0.25&data.random_state=2",
         "model.C",
         "50 100 30 150",
     ),

@@ -56,12 +56,17 @@ def receipt(number: float, page: str) -> None:
     _receipt(key="receipt", data={"number": number, "page": page})
 
 
+def _encoded(data: Any) -> str:
+    """As text, since Streamlit would encode it twice, with a far slower encoder."""
+    return orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+
 def form(key: str, *fields: Spec | None) -> None:
-    _form(key=key, data=[field for field in fields if field])
+    _form(key=key, data=_encoded([field for field in fields if field]))
 
 
 def player(frames: list[Spec]) -> None:
-    _player(key="player", data={"frames": frames})
+    _player(key="player", data=_encoded(frames))
 
 
 def chart(name: str, figure: Spec, summary: str, height: int | str = 260, tool: str = "") -> None:
@@ -71,9 +76,7 @@ def chart(name: str, figure: Spec, summary: str, height: int | str = 260, tool: 
         return
     css_height = f"{height}px" if isinstance(height, int) else height
     data = {"name": name, "figure": figure, "summary": summary, "height": css_height}
-    # As text, since Streamlit would encode the numbers twice, with a far slower encoder.
-    encoded = orjson.dumps(data | {"tool": tool or None}, option=orjson.OPT_SERIALIZE_NUMPY)
-    _chart(key=f"chart-{name}", data=encoded.decode())
+    _chart(key=f"chart-{name}", data=_encoded(data | {"tool": tool or None}))
 
 
 def _stock_chart(name: str, figure: Spec, summary: str, height: int) -> None:

@@ -174,9 +174,10 @@ function showFields(parent, specs) {
 
 function form(component) {
   const root = rootOf(component, "pg-form");
+  const specs = JSON.parse(component.data);
   outbox.onIdle.delete(root.refresh);
   // Once all is confirmed, a value that the server refused snaps back.
-  root.refresh = () => showFields(root, component.data);
+  root.refresh = () => showFields(root, specs);
   outbox.onIdle.add(root.refresh);
   root.refresh();
   return () => outbox.onIdle.delete(root.refresh);

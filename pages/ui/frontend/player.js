@@ -15,7 +15,7 @@ function showFrame(frame) {
 
 function player(component) {
   const root = rootOf(component, "pg-player");
-  const { frames } = component.data;
+  const frames = JSON.parse(component.data);
   const last = frames.length - 1;
   let timer = 0;
   if (root.stop) root.stop();
