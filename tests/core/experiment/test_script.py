@@ -127,7 +127,7 @@ def test_hostile_names_and_labels_never_enter_the_code(model, check):
         (REGRESS["linear"], {"data": "anscombe"}),
         (REGRESS["linear"], {"data": "outliers", "prep.degree": 9}),
         (CLUSTER["kmeans"], {"model.init": "placed", "model.starts": "0,0,1,4,-3,2"}),
-        (CLUSTER["dbscan"], {"data": "moons", "prep.scaling": "z-score"}),
+        (CLUSTER["dbscan"], {"data": "moons", "prep.scaling": "z-score", "model.eps": 0.5}),
     ],
 )
 def test_scikit_learn_is_exact_and_gets_no_caveat_where_none_applies(entry, settings, check):

@@ -11,7 +11,7 @@ from playground_core.catalogue.controls import Slider
 from playground_core.experiment.dataset import build_dataset, load_table
 from playground_core.experiment.fit import fit_model
 from playground_core.experiment.guess import settle_columns
-from playground_core.experiment.scene import Scene, frame, held_values
+from playground_core.experiment.scene import GRID, Scene, frame, held_values
 from playground_core.experiment.scores import headline_scores
 from playground_core.experiment.why import why
 from playground_core.lessons import find_step
@@ -75,9 +75,9 @@ class Run:
 
     @cached_property
     def grid(self):
-        """Places all over the plot, shaped (up, across, 2)."""
+        """The app's own grid, since a coarser one steps over slivers. Shaped (up, across, 2)."""
         left, right, low, high = frame(self.dataset)
-        return np.dstack(np.meshgrid(np.linspace(left, right, 60), np.linspace(low, high, 60)))
+        return np.dstack(np.meshgrid(np.linspace(left, right, GRID), np.linspace(low, high, GRID)))
 
     @cached_property
     def picture(self):
