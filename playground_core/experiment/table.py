@@ -109,7 +109,9 @@ class Column:
         if math.isnan(value):
             return ""
         if self.origin and abs(value) < _MOST_DAYS:
-            moment = np.datetime64(self.origin, "s") + round(value * _SECONDS_A_DAY)
+            moment = np.datetime64(self.origin, "s") + np.timedelta64(
+                round(value * _SECONDS_A_DAY), "s"
+            )
             return str(moment).replace("T", " ").removesuffix(":00").removesuffix(" 00:00")
         return show(value, digits) if self.is_number else str(self.cell(value))
 
