@@ -17,7 +17,7 @@ from playground_core.experiment.upload import Upload
 PLACES = ("probe", "slice", "model.starts")
 _OWN_TO_MODEL = ("model.", "threshold")
 _OWN_TO_SOURCE = ("data.", "split.", "prep.")
-_ROLES = ("data.target", "data.x", "data.y", "data.extra")
+ROLES = ("data.target", "data.x", "data.y", "data.extra")
 
 
 def change(visit: Visit, changes: Mapping[str, Any]) -> None:
@@ -42,7 +42,7 @@ def change(visit: Visit, changes: Mapping[str, Any]) -> None:
 
 def _with_swaps(recipe: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
     """Choosing the other axis's column swaps the two. A model on many features keeps them all."""
-    if changes.keys() & set(_ROLES[:3]) and recipe.get("data.extra"):
+    if changes.keys() & set(ROLES[:3]) and recipe.get("data.extra"):
         axes = filter(None, (recipe["data.x"], recipe["data.y"]))
         changes = {"data.extra": (*recipe["data.extra"], *axes)} | changes
     for key, other in ("data.x", "data.y"), ("data.y", "data.x"):
@@ -145,7 +145,7 @@ def _suit_model_to_data(visit: Visit) -> None:
 
 
 def is_settled(recipe: Recipe) -> bool:
-    return all(recipe.get(key, "") is not None for key in _ROLES)
+    return all(recipe.get(key, "") is not None for key in ROLES)
 
 
 def _send_to_other_pages(visit: Visit) -> None:
@@ -167,7 +167,7 @@ def take_up_travelling_data(visit: Visit) -> None:
     if "data.points" in settings:
         if recipe["data.points"] and visit.undo[visit.task]:
             return  # This page has a drawing of its own.
-        recipe = recipe.changed(settings, _ROLES)
+        recipe = recipe.changed(settings, ROLES)
     try:
         visit.recipe = settle_columns(recipe, visit.work.table(recipe))[0]
     except ValueError:

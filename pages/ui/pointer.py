@@ -149,7 +149,7 @@ def edit(visit: Visit, edits: Edits, starts_undo_step: bool = True, /, **others:
 
 
 def clear(visit: Visit, event: Spec) -> None:
-    roles = dict.fromkeys(("data.target", "data.x", "data.y", "data.extra"))
+    roles = dict.fromkeys(changes.ROLES)
     edit(visit, Edits(), **(roles if visit.recipe.source is SOURCES["draw"] else {}))
 
 

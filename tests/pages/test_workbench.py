@@ -168,7 +168,9 @@ def test_text_brings_a_model_that_can_read_it():
 def test_a_slice_says_so_and_moves_with_its_controls():
     app = App("/classify?data=weather").set("hold:windy", "true")
     (label,) = app.charts["main"]["layout"]["annotations"]
-    assert label["text"].split("<br>")[0] == "A slice, at temperature = mild, windy = true"
+    assert label["text"] == (
+        "A slice, at temperature = mild, windy = true<br>Faded points get another prediction"
+    )
     assert app.set("place:0", "rainy").set("panel", "why").text.count("P(no) = 2 / 2 = 1") == 1
 
 

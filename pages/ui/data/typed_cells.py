@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from pages.ui import page, pointer
+from pages.ui import changes, page, pointer
 from pages.ui.visit import Visit
 from playground_core.catalogue.controls import parse_number
 from playground_core.catalogue.places import MOST_DRAWN_ROWS, MOST_TYPED_COLUMNS, Cell, Edits
 from playground_core.experiment import guess
 from playground_core.experiment.dataset import blank_paper
-from playground_core.experiment.table import Table, as_text
+from playground_core.experiment.table import Column, Table, as_text
 from playground_core.experiment.upload import Upload
 
 Cells = list[list[str]]
 READING_NOTES = "paste-notes"
-_FRESH_ROLES = dict.fromkeys(("data.target", "data.x", "data.y", "data.extra"))
+_FRESH_ROLES = dict.fromkeys(changes.ROLES)
 
 
 def cells_in_use(visit: Visit) -> Cells:
@@ -30,20 +30,15 @@ def cells_in_use(visit: Visit) -> Cells:
 
 
 def _cells_of(table: Table) -> Cells:
-    rows = np.setdiff1d(np.arange(len(table)), table.erased).astype(int)
-    columns = [
-        [column.name]
-        + [
-            ""
-            if math.isnan(value)
-            else column.show(value)
-            if column.origin
-            else _text(column.cell(value))
-            for value in column.values[rows]
-        ]
-        for column in table
-    ]
-    return [list(row) for row in zip(*columns, strict=True)]
+    rows = np.setdiff1d(np.arange(len(table)), table.erased).astype(int).tolist()
+    cells = [[_as_typed(column, column.values[row]) for column in table] for row in rows]
+    return [[column.name for column in table], *cells]
+
+
+def _as_typed(column: Column, value: float) -> str:
+    if math.isnan(value):
+        return ""
+    return column.show(value) if column.origin else _text(column.cell(value))
 
 
 def _text(cell: Cell) -> str:

@@ -21,6 +21,9 @@ function gridField(spec) {
       growTo(row + 2);
     };
     input.onkeydown = (event) => {
+      // Tab leaves the table from an empty row, or new rows would trap the keyboard for ever.
+      const endsRow = event.key === "Tab" && !event.shiftKey && column === names.length - 1;
+      if (endsRow && names.every((_, at) => !boxAt(row, at).value)) exit.focus();
       const step = { Enter: event.shiftKey ? -1 : 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (!step) return;
       event.preventDefault();
@@ -34,11 +37,6 @@ function gridField(spec) {
       delete input.dataset.editing;
       send({ set: { [`paste:${row},${column}`]: block } });
     };
-    // Tab leaves the table from an empty row, or new rows would trap the keyboard for ever.
-    input.addEventListener("keydown", (event) => {
-      const isEmpty = names.every((_, at) => !boxAt(row, at).value);
-      if (event.key === "Tab" && !event.shiftKey && isEmpty && column === names.length - 1) exit.focus();
-    });
     return input;
   }
 
