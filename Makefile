@@ -13,6 +13,7 @@ check: .venv/dev-ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: .venv/dev-ready
 	$(BIN)/python -m benchmarks.core

@@ -1,1 +1,5 @@
 """What the pages share."""
+
+# Visitors who reach a new server together all wait here while the first one imports. Libraries
+# that import themselves in circles, as pandas does, would deadlock if two threads began at once.
+import playground_core.io.builtin  # noqa: F401

@@ -1,5 +1,6 @@
 """The list of pages, and moving between them."""
 
+import runpy
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -30,9 +31,7 @@ def navigate() -> Any:
 def _home() -> None:
     if went_back():
         # Redirecting now would trap the Back button.
-        from pages.ui import workbench
-
-        workbench.show("classify")
+        runpy.run_path(str(_script("classify")))
     else:
         go("classify", st.query_params.to_dict())
 

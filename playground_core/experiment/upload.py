@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from playground_core.experiment.frames import from_frame
 from playground_core.experiment.table import Table
 
 _OVERRIDES = (
@@ -49,7 +50,6 @@ class Upload:
     @classmethod
     def read(cls, name: str, raw: bytes, overrides: Mapping[str, Any] | None = None) -> "Upload":
         from playground_core.io import read_table
-        from playground_core.io.convert import from_frame
 
         overrides = dict(overrides or {})
         found = read_table(raw, **overrides)
