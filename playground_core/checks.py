@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from playground_core.refusal import Refusal
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
@@ -90,7 +92,7 @@ def finite_floats(array: Array, name: str) -> Floats:
     if floats.size and not -LARGEST_VALUE <= floats.min() <= floats.max() <= LARGEST_VALUE:
         if not np.isfinite(floats).all():
             raise _gap_error(name)
-        raise ValueError(f"{name} has values beyond ±1e150, too large to square. Rescale them.")
+        raise Refusal(f"{name} has values beyond ±1e150, too large to square. Rescale them.")
     return floats
 
 
@@ -184,7 +186,7 @@ def check_classes(y: Any) -> tuple[Array, Ints]:
             "Use a regressor (the Regress page), or write the labels as text."
         )
     if len(classes) < 2:
-        raise ValueError(
+        raise Refusal(
             f"The target has only one class ({classes[0]}). A classifier needs at least two."
         )
     return classes, codes

@@ -56,3 +56,7 @@ def shortening_remark(count: int, noun: str) -> str:
     if count <= MOST_TERMS + 1:
         return ""
     return f"The last term of each sum stands for the other {counted(count - MOST_TERMS, noun)}."
+
+
+def shorten(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"

@@ -16,6 +16,7 @@ from playground_core.experiment.dataset import Dataset
 from playground_core.experiment.fit import starting_places
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.scene import Scene, frame, held_values, plotted_columns
+from playground_core.refusal import Refusal
 
 HEIGHT = "max(33rem, calc(100vh - 13.6rem))"
 SLICE_HEIGHT = "max(30rem, calc(100vh - 17rem))"
@@ -33,7 +34,7 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset, progress: Progress) -> 
             headline = captions.headline(stage)
             figure = _figure(stage, scene) if scene else _messages(stage)
         top, summary = text.scores(*headline), captions.summary(stage, headline)
-    except ValueError as error:
+    except Refusal as error:
         stage, summary = None, "The points, with no model."
         top = text.notice(str(error), "warning" if len(dataset) > 20 else "info")
         figure = _framed(visit, scene, plot.Layer(), plot.points(scene, None), []) if scene else {}

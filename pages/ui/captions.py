@@ -50,7 +50,7 @@ def _cluster_scores(stage: Stage, scores: dict[str, float]) -> Iterator[Score]:
         yield "Adjusted Rand index", text.decimal(scores["adjusted_rand"]), True
     if "inertia" in scores:
         yield "Inertia", show(scores["inertia"]), False
-    if hasattr(model, "core_sample_indices_"):
+    if stage.fit.entry.grouping == "density":
         yield "Noise rows", f"{np.count_nonzero(model.labels_ < 0):,}", False
     else:
         yield "Iterations", str(model.n_iter_), False

@@ -12,6 +12,7 @@ from playground_core.experiment.guess import HOMEWORK_ROWS, settle_columns
 from playground_core.experiment.recipe import DATA, SHARED, Recipe
 from playground_core.experiment.settings import SLOTS, slot_key
 from playground_core.experiment.upload import Upload
+from playground_core.refusal import Refusal
 
 # Places on the plot mean nothing once it shows other columns.
 PLACES = ("probe", "slice", "model.starts")
@@ -21,7 +22,7 @@ ROLES = ("data.target", "data.x", "data.y", "data.extra")
 
 
 def change(visit: Visit, changes: Mapping[str, Any]) -> None:
-    """Apply `changes`, or raise a ValueError and leave everything as it was."""
+    """Apply `changes`, or raise a Refusal and leave everything as it was."""
     changes = dict(changes)
     before = recipe = visit.recipe
     if (source := changes.pop("data", before["data"])) != before["data"]:
@@ -32,7 +33,7 @@ def change(visit: Visit, changes: Mapping[str, Any]) -> None:
     visit.recipe = recipe
     if recipe["data"] != before["data"]:
         took_new_data(visit)
-    elif recipe["data"] == "draw" and recipe["data.points"] != before["data.points"]:
+    elif recipe.source.is_drawn and recipe["data.points"] != before["data.points"]:
         _send_to_other_pages(visit)
     if recipe.get("panel") == "share" != before.get("panel"):
         visit.view["view.last-panel"] = before["panel"]
@@ -88,7 +89,7 @@ def with_source(visit: Visit, recipe: Recipe, source: str) -> Recipe:
 def with_file(visit: Visit, recipe: Recipe) -> Recipe:
     """The recipe with the visitor's file, if that is the one that it asks for."""
     upload = visit.upload
-    if recipe["data"] != "upload" or upload is None:
+    if not recipe.source.is_file or upload is None:
         return replace(recipe, upload=None)
     if recipe["data.digest"] is None:
         return afresh(recipe, upload) if recipe["data.target"] is None else recipe.using(upload)
@@ -113,7 +114,7 @@ def settle(visit: Visit) -> None:
     recipe = visit.recipe
     try:
         visit.recipe, notices = settle_columns(recipe, visit.work.table(recipe))
-    except ValueError:
+    except Refusal:
         return
     visit.notices += notices
 
@@ -131,7 +132,7 @@ def _suit_model_to_data(visit: Visit) -> None:
         return
     try:
         dataset = visit.work.dataset(recipe) if is_settled(recipe) else None
-    except ValueError:
+    except Refusal:
         return
     if dataset is not None and mismatch(recipe.entry, dataset):
         suited = [
@@ -152,7 +153,7 @@ def _send_to_other_pages(visit: Visit) -> None:
     recipe = visit.recipe
     visit.travelling.clear()
     if recipe.source.tasks == TASKS:
-        points = recipe.part("data.points") if recipe["data"] == "draw" else {}
+        points = recipe.part("data.points") if recipe.source.is_drawn else {}
         for task in set(TASKS) - {recipe.task}:
             visit.travelling[task] = {"data": recipe["data"], **points}
 
@@ -170,7 +171,7 @@ def take_up_travelling_data(visit: Visit) -> None:
         recipe = recipe.changed(settings, ROLES)
     try:
         visit.recipe = settle_columns(recipe, visit.work.table(recipe))[0]
-    except ValueError:
+    except Refusal:
         visit.recipe = before
 
 

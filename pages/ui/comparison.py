@@ -8,6 +8,7 @@ from pages.ui.visit import Visit
 from pages.ui.work import Progress
 from pages.ui.workbench import dataset_or_problem
 from playground_core.experiment.recipe import Recipe
+from playground_core.refusal import Refusal
 
 VIEWS = {
     "models": ("Side by side", comparison_views.side_by_side),
@@ -49,7 +50,7 @@ def show() -> None:
                 with progress("Fitting"):
                     if dataset is not None:
                         VIEWS[opened][1](visit, recipe, dataset)
-            except ValueError as error:
+            except Refusal as error:
                 text.write(text.notice(str(error)))
 
 

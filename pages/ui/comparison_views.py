@@ -24,6 +24,7 @@ from playground_core.experiment.fit import Fit, fit_model
 from playground_core.experiment.recipe import FIT, Recipe
 from playground_core.experiment.scores import Folds, cross_validate, each, headline_scores
 from playground_core.experiment.settings import SLOTS, own_controls
+from playground_core.refusal import Refusal
 
 _GALLERY_ROWS = 200
 _MOST_IN_LEGEND = 6
@@ -58,7 +59,7 @@ def _rivals(visit: Visit, recipe: Recipe, dataset: Dataset) -> dict[str, Rival]:
     def fitted(own: Recipe) -> Rival:
         try:
             fit = fit_model(own, dataset)
-        except ValueError as error:
+        except Refusal as error:
             return Rival(_name(own), problem=str(error))
         started = time.perf_counter()
         fit.respond(dataset.X)
@@ -77,7 +78,7 @@ def _folds(visit: Visit, own: Recipe, dataset: Dataset) -> Folds | None:
     def run() -> Folds | None:
         try:
             return cross_validate(own, dataset)
-        except ValueError:  # Too few rows for folds: the table says "undefined".
+        except Refusal:  # Too few rows for folds: the table says "undefined".
             return None
 
     return _cached(visit, "rival-folds", own, dataset, run)
@@ -192,11 +193,11 @@ def _results(dataset: Dataset, rivals: list[Rival], folds: list[Folds | None] | 
 def disagreement(visit: Visit, recipe: Recipe, dataset: Dataset) -> None:
     rivals = {slot: rival for slot, rival in _rivals(visit, recipe, dataset).items() if rival.fit}
     if dataset.task == "cluster" or dataset.is_text:
-        raise ValueError(
+        raise Refusal(
             "This map needs two plotted columns and a target: clusters have no names to compare."
         )
     if len(rivals) < 2:
-        raise ValueError("Add at least two models that fit this data, under “Side by side”.")
+        raise Refusal("Add at least two models that fit this data, under “Side by side”.")
     names = {slot: rival.name for slot, rival in rivals.items()}
     controls = [
         Choice(f"view.rival-{at}", label, "One of the two models.", default, options=names)
@@ -255,7 +256,7 @@ def gallery(visit: Visit, recipe: Recipe, dataset: Dataset) -> None:
     ]
     recipes = list(recipe.rivals().values())
     if not recipes:
-        raise ValueError("Add a model under “Side by side”.")
+        raise Refusal("Add a model under “Side by side”.")
     key = "silhouette" if recipe.task == "cluster" else "test"
 
     def cell(own: Recipe, source: str) -> text.Html:
@@ -269,7 +270,7 @@ def gallery(visit: Visit, recipe: Recipe, dataset: Dataset) -> None:
         )
         try:
             fit = fit_model(own, build_dataset(own, load_table(own)))
-        except ValueError:
+        except Refusal:
             return text.note("Can't take this data")
         scores = headline_scores(fit)
         score = text.task_score(recipe.task, scores.get("adjusted_rand", scores[key]))

@@ -14,6 +14,7 @@ from playground_core.catalogue.sources import sources_for
 from playground_core.experiment import guess
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.table import Table
+from playground_core.refusal import Refusal
 
 
 def fields(recipe: Recipe, controls: Iterable[Control]) -> tuple[list[Spec], list[Spec]]:
@@ -35,7 +36,7 @@ def source_picker(visit: Visit, recipe: Recipe) -> list[Spec]:
     tables = {source.id: source.label for source in sources if source not in shapes}
     if visit.upload is not None:
         tables["upload"] = text.shorten(visit.upload.name, 40)
-    elif recipe["data"] != "upload":
+    elif not recipe.source.is_file:
         del tables["upload"]
     shown = {"key": "data", "value": recipe["data"], "bare": True}
     return [
@@ -52,7 +53,7 @@ def column_fields(visit: Visit, recipe: Recipe) -> tuple[list[Spec], list[Spec]]
         return [], []
     try:
         table = visit.work.table(recipe)
-    except ValueError:
+    except Refusal:
         return [], []
     able = visit.work.cached("targets", (table, recipe.task), lambda: _targets(table, recipe.task))
     targets = dict.fromkeys([*able, *filter(None, [recipe["data.target"]])])
@@ -106,11 +107,11 @@ def data_fields(
 ) -> tuple[list[Spec], list[Spec]]:
     keys = [control.key for control in recipe.source.controls] + list(recipe.part("split."))
     controls = [recipe.controls[key] for key in keys]
-    if recipe["data"] == "draw":  # Its one way to get test rows shouldn't be hidden.
+    if recipe.source.is_drawn:  # Its one way to get test rows shouldn't be hidden.
         controls = [replace(c, folded=c.key != "split.test_size") for c in controls]
     shown, folded = fields(recipe, controls)
     roles, more_roles = column_fields(visit, recipe) if columns else ([], [])
-    if recipe["data"] == "draw" and len(roles) + len(more_roles) <= 4:
+    if recipe.source.is_drawn and len(roles) + len(more_roles) <= 4:
         roles, more_roles = [], roles + more_roles
     return roles + shown, more_roles + folded
 
@@ -122,9 +123,7 @@ def show(visit: Visit, recipe: Recipe, *first: Spec, columns: bool = True) -> No
     components.form("data-form", *shown, forms.fold("More data settings", *folded))
 
 
-def show_messages(
-    visit: Visit, question: str | None = "", problem: ValueError | None = None
-) -> None:
+def show_messages(visit: Visit, question: str | None = "", problem: Refusal | None = None) -> None:
     """What went wrong, a lecturer's question, and the ways on from a refused file."""
     warnings = [*visit.notices, *filter(None, [str(problem or "")])]
     if (offer := visit.offer) is not None:

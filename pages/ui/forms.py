@@ -29,7 +29,11 @@ def field(control: Control, value: Any, **options: Any) -> Spec:
         fits = len(labels) <= 4 and sum(map(len, labels)) <= _SEGMENT_LETTERS
         listed = [[control.write(option), label] for option, label in control.options.items()]
         return spec | {"kind": "segments" if fits else "select", "options": listed} | options
-    return spec | {"kind": "text", "longest": getattr(control, "longest", None)} | options
+    return (
+        spec
+        | {"kind": "text", "longest": control.longest if isinstance(control, Text) else None}
+        | options
+    )
 
 
 @lru_cache(maxsize=256)

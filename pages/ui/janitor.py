@@ -13,6 +13,7 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.ui.visit import Visit
+from playground_core.refusal import Refusal
 
 # Of the 690 MB that a small host grants, the app takes about 200 and reading a file up to 250.
 MOST_HELD_BYTES = 200_000_000
@@ -30,7 +31,7 @@ def check_room(visit: Visit, size: int) -> None:
     """A file is held twice, as bytes and as a table. A visitor who is alone always has room."""
     others = sum(other.bytes_held for other in list(_watched.values()) if other is not visit)
     if others and others + 2 * size > MOST_HELD_BYTES:
-        raise ValueError(
+        raise Refusal(
             "The server's memory is taken up by other visitors' files. Try again in a few "
             "minutes, upload fewer rows, or run the playground on your own computer."
         )

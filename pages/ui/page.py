@@ -13,6 +13,7 @@ from playground_core import training
 from playground_core.catalogue.source import TASKS
 from playground_core.experiment import link
 from playground_core.experiment.recipe import Recipe
+from playground_core.refusal import Refusal
 
 Action = Callable[[Visit, Spec], None]
 # Takes a control's value or, for a key such as "hold:Age", ("Age", value).
@@ -126,13 +127,8 @@ def _apply(visit: Visit, event: Spec, handlers: Mapping[str, Handler]) -> None:
         if settings:
             changes.change(visit, settings)
         changes.settle(visit)
-    except ValueError as error:
-        visit.notices = [_in_words(visit.recipe, str(error))]
-
-
-def _in_words(recipe: Recipe, message: str) -> str:
-    key, _, rest = message.partition(" must be ")
-    return f"{recipe.controls[key].label} must be {rest}" if key in recipe.controls else message
+    except Refusal as error:
+        visit.notices = [str(error)]
 
 
 def _write_address(visit: Visit, query: dict[str, str]) -> None:

@@ -15,6 +15,7 @@ from playground_core.experiment.dataset import Dataset
 from playground_core.experiment.fit import Fit
 from playground_core.experiment.recipe import FIT, Recipe
 from playground_core.experiment.scene import Scene
+from playground_core.refusal import Refusal
 
 Result = TypeVar("Result")
 
@@ -39,7 +40,7 @@ class Stage:
     @property
     def scene(self) -> Scene:
         if self.plane is None:
-            raise ValueError("This needs two plotted columns, and text has none.")
+            raise Refusal("This needs two plotted columns, and text has none.")
         return self.plane
 
     @cached_property

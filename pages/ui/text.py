@@ -10,6 +10,7 @@ import streamlit as st
 
 from pages.ui.palette import style
 from playground_core.arithmetic import show
+from playground_core.phrases import shorten as shorten
 from playground_core.working import Step
 
 
@@ -30,10 +31,6 @@ def plot_text(content: Any, longest: int = 60) -> str:
     """For Plotly, which reads tags, entities, `%{…}` and `$…$`."""
     escaped = html.escape(shorten(str(content), longest), quote=False)
     return escaped.replace("$", "&#36;").replace("%{", "&#37;{")
-
-
-def shorten(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def percent(share: float) -> str:

@@ -13,6 +13,7 @@ from playground_core.experiment.dataset import build_dataset, load_table
 from playground_core.experiment.guess import likely_task, settle_columns
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.upload import Upload, digest, parse_overrides
+from playground_core.refusal import Refusal
 
 _LARGE_BYTES = 1_000_000
 
@@ -37,7 +38,7 @@ def collect(visit: Visit, dropped: Any) -> None:
         janitor.check_room(visit, dropped.size)
         with janitor.reading:
             take_file(visit, dropped.name, dropped.getvalue())
-    except ValueError as error:
+    except Refusal as error:
         visit.notices.append(f"{dropped.name} was not used. {error}")
     janitor.watch(visit)
     # Streamlit would keep every file of the visit in memory until the visitor leaves.
@@ -61,7 +62,7 @@ def take_file(visit: Visit, name: str, raw: bytes) -> None:
         try:
             _keep(visit, Upload.read(name, raw, parse_overrides(recipe["data.read"])))
             visit.recipe = changes.with_file(visit, recipe)
-        except ValueError as error:
+        except Refusal as error:
             visit.offer = Offer(name, raw, {}, str(error))
         return
     read_file(visit, name, raw, {})
@@ -75,7 +76,7 @@ def read_file(visit: Visit, name: str, raw: bytes, overrides: dict[str, Any]) ->
     """Use the file if it can be read and suits the task. If not, the data in use stays."""
     try:
         upload = Upload.read(name, raw, overrides)
-    except ValueError as error:
+    except Refusal as error:
         visit.offer = Offer(name, raw, overrides, str(error))
         return
     is_new = visit.upload is None or visit.upload.digest != upload.digest
@@ -93,7 +94,7 @@ def use_upload(visit: Visit, upload: Upload, page: str) -> None:
         recipe = changes.afresh(recipe, upload)
     try:
         recipe = suited(recipe)
-    except ValueError as error:
+    except Refusal as error:
         visit.offer = Offer(upload.name, upload.raw, dict(upload.overrides), str(error), upload)
         return
     _keep(visit, upload)
@@ -107,11 +108,11 @@ def use_upload(visit: Visit, upload: Upload, page: str) -> None:
 
 
 def suited(recipe: Recipe) -> Recipe:
-    """The recipe with its columns chosen. A ValueError says why the table doesn't suit it."""
+    """The recipe with its columns chosen. A Refusal says why the table doesn't suit it."""
     table = load_table(recipe)
     settled, _ = settle_columns(recipe, table)
     if not len(build_dataset(settled, table, 1000)):
-        raise ValueError("Every row has a gap in the columns that could be plotted.")
+        raise Refusal("Every row has a gap in the columns that could be plotted.")
     return settled
 
 
@@ -121,7 +122,7 @@ def other_tasks(visit: Visit, upload: Upload) -> list[str]:
     def suits(task: str) -> bool:
         try:
             return bool(suited(Recipe.read(task, {"data": "upload"})[0].using(upload)))
-        except ValueError:
+        except Refusal:
             return False
 
     def likeliest_first() -> list[str]:
@@ -146,7 +147,7 @@ def _keep(visit: Visit, upload: Upload) -> None:
 def _open_saved(visit: Visit, raw: bytes) -> None:
     try:
         recipe = saved.read_saved(raw)
-    except ValueError as error:
+    except Refusal as error:
         visit.notices.append(str(error))
         return
     if recipe.upload is not None:

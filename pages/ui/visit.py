@@ -12,6 +12,7 @@ from playground_core.catalogue.controls import Control
 from playground_core.catalogue.source import Window
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.upload import Upload
+from playground_core.refusal import Refusal
 
 UNDO_STEPS = 50
 
@@ -92,7 +93,7 @@ class Visit:
         """The value of a `view.` control: its default until the user makes a choice that fits."""
         try:
             return control.parse(self.view[control.key])
-        except (KeyError, ValueError):
+        except (KeyError, Refusal):
             return control.default
 
 

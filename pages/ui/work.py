@@ -12,8 +12,10 @@ from threadpoolctl import threadpool_limits
 from playground_core import training
 from playground_core.experiment.dataset import Dataset, build_dataset, load_table
 from playground_core.experiment.fit import Fit, fit_model
+from playground_core.experiment.guess import settle_columns
 from playground_core.experiment.recipe import DATA, FIT, Recipe
 from playground_core.experiment.table import Table
+from playground_core.refusal import Refusal
 
 Result = TypeVar("Result")
 
@@ -57,7 +59,9 @@ class Work:
         table = self.table(recipe)
         limit = min(most_rows or recipe.entry.most_rows, 10 * len(table) + 10)
         key = recipe.key(*DATA), limit
-        return self.cached("dataset", key, lambda: build_dataset(recipe, table, limit))
+        return self.cached(
+            "dataset", key, lambda: build_dataset(settle_columns(recipe, table)[0], table, limit)
+        )
 
     def fit(self, recipe: Recipe, dataset: Dataset, keep: int = 2) -> Fit:
         key = recipe.key(*FIT), len(dataset), len(dataset.features)
@@ -86,7 +90,7 @@ class Progress:
             # Touching the session lets Streamlit end this run if a newer one is waiting.
             st.session_state.get("visit")
             if now - started > LONGEST_JOB_SECONDS:
-                raise ValueError(
+                raise Refusal(
                     f"This was stopped after {LONGEST_JOB_SECONDS} seconds. "
                     "Use fewer rows or a simpler model."
                 )

@@ -15,9 +15,10 @@ from pages.ui import (
 from pages.ui.stage import Stage
 from pages.ui.visit import Visit
 from pages.ui.work import Progress
-from playground_core.experiment.dataset import Dataset, NoFileError
+from playground_core.experiment.dataset import Dataset
 from playground_core.experiment.guess import settle_columns
 from playground_core.experiment.recipe import Recipe
+from playground_core.refusal import Refusal
 
 HANDLERS: dict[str, page.Handler] = {
     "hold": pointer.hold,
@@ -54,7 +55,7 @@ def _plot(
     visit: Visit,
     recipe: Recipe,
     dataset: Dataset | None,
-    problem: ValueError | None,
+    problem: Refusal | None,
     progress: Progress,
 ) -> Stage | None:
     data_form.show_messages(visit, recipe["question"], problem)
@@ -63,16 +64,16 @@ def _plot(
 
 def dataset_or_problem(
     visit: Visit, recipe: Recipe, most_rows: int | None = None
-) -> tuple[Dataset | None, ValueError | None]:
+) -> tuple[Dataset | None, Refusal | None]:
     try:
         settled, _ = settle_columns(recipe, visit.work.table(recipe))
         return visit.work.dataset(settled, most_rows), None
-    except ValueError as error:
+    except Refusal as error:
         return None, error
 
 
 def _controls(
-    visit: Visit, recipe: Recipe, dataset: Dataset | None, problem: ValueError | None
+    visit: Visit, recipe: Recipe, dataset: Dataset | None, problem: Refusal | None
 ) -> None:
     in_lesson = lesson_card.show(visit, recipe)
     if recipe["show"] is None:
@@ -80,5 +81,5 @@ def _controls(
         model_form.show(recipe, dataset)
         return
     model_form.show_chosen(visit, recipe, dataset, offer_all=not in_lesson)
-    if isinstance(problem, NoFileError):
+    if problem and problem.key == "data.digest":
         uploads.file_box(visit)

@@ -1,8 +1,10 @@
 """Catalogue entries for naive Bayes."""
 
 from dataclasses import replace
+from functools import partial
 
 from playground_core import naive_bayes
+from playground_core.catalogue.caveats import Caveat
 from playground_core.catalogue.controls import Choice, Slider
 from playground_core.catalogue.entry import About, Entry, Params, Peer, peer
 
@@ -38,11 +40,15 @@ BAYES = About(
 def _gaussian_peer(params: Params) -> Peer | None:
     if params["shared_variance"]:
         return None
-    return Peer(
-        "naive_bayes.GaussianNB",
-        {"priors": params.get("priors")},
-        caveat="scikit-learn's smoothing swamps a column that is tiny beside another",
-    )
+    return Peer("naive_bayes.GaussianNB", {"priors": params.get("priors")})
+
+
+# It adds a billionth of the largest variance to all of them.
+SWAMPED = Caveat(
+    "scikit-learn's smoothing swamps a column that is tiny beside another",
+    lambda case: case.model.var_.min() < 1e-5 * case.X_train.var(axis=0).max(),
+)
+_bayes = partial(Entry, score="probability", can_stop_short=False)
 
 
 def _bernoulli_peer(params: Params) -> Peer | None:
@@ -50,7 +56,7 @@ def _bernoulli_peer(params: Params) -> Peer | None:
 
 
 ENTRIES = (
-    Entry(
+    _bayes(
         "gaussian-nb",
         "classify",
         "Gaussian naive Bayes",
@@ -77,8 +83,9 @@ ENTRIES = (
         overlay="ellipses",
         needs_scaling=False,
         peer=_gaussian_peer,
+        caveats=(SWAMPED,),
     ),
-    Entry(
+    _bayes(
         "multinomial-nb",
         "classify",
         "Multinomial naive Bayes",
@@ -97,11 +104,12 @@ ENTRIES = (
         most_rows=6000,
         panels=("likelihoods",),
         inputs="counts",
+        terms="counts",
         needs_scaling=False,
         reads_text=True,
         peer=peer("naive_bayes.MultinomialNB"),
     ),
-    Entry(
+    _bayes(
         "bernoulli-nb",
         "classify",
         "Bernoulli naive Bayes",
@@ -131,9 +139,10 @@ ENTRIES = (
         most_rows=6000,
         panels=("likelihoods",),
         reads_text=True,
+        terms="presence",
         peer=_bernoulli_peer,
     ),
-    Entry(
+    _bayes(
         "categorical-nb",
         "classify",
         "Categorical naive Bayes",
@@ -152,6 +161,7 @@ ENTRIES = (
         most_rows=30_000,
         panels=("likelihoods",),
         inputs="categories",
+        terms="categories",
         needs_scaling=False,
         peer=peer("naive_bayes.CategoricalNB"),
     ),

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from playground_core.catalogue.caveats import random_draws
 from playground_core.catalogue.controls import Choice, Slider
-from playground_core.catalogue.entry import MODEL_SEED, RANDOM_DRAWS, About, Entry, peer
+from playground_core.catalogue.entry import MODEL_SEED, About, Entry, peer
 from playground_core.catalogue.neighbors import METRIC
 from playground_core.catalogue.places import Points
 from playground_core.cluster import DBSCAN, GaussianMixture, KMeans
@@ -92,7 +93,13 @@ ENTRIES = (
         most_rows=5000,
         panels=("elbow", "silhouette"),
         overlay="centroids",
-        peer=peer("cluster.KMeans", RANDOM_DRAWS),
+        grouping="centroids",
+        peer=peer("cluster.KMeans"),
+        caveats=(
+            random_draws(
+                lambda case: isinstance(case.model.init, str) and case.model.n_clusters > 1
+            ),
+        ),
     ),
     Entry(
         "dbscan",
@@ -136,6 +143,7 @@ ENTRIES = (
         most_rows=5000,
         panels=("reach", "silhouette"),
         overlay="cores",
+        grouping="density",
         peer=peer("cluster.DBSCAN"),
     ),
     Entry(
@@ -178,6 +186,9 @@ ENTRIES = (
         most_rows=5000,
         panels=("silhouette", "bic"),
         overlay="mixture",
-        peer=peer("mixture.GaussianMixture", RANDOM_DRAWS),
+        score="probability",
+        grouping="mixture",
+        peer=peer("mixture.GaussianMixture"),
+        caveats=(random_draws(),),
     ),
 )

@@ -7,16 +7,32 @@ more than another.
 import csv
 import io
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import numpy as np
 
+from playground_core.phrases import shorten
+from playground_core.refusal import Refusal
+
 Settings = Mapping[str, Any]
 
 LOG_LEADS = (1, 1.5, 2, 3, 5, 7)
 FINE_LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)
+
+
+class Unreadable(Exception):
+    """From `Control.decode`, with what was expected."""
+
+
+class BadValue(Refusal):
+    """Names the control by its label. A link or a file knows only keys, and says `by_key`."""
+
+    def __init__(self, control: "Control", expected: object, given: Any) -> None:
+        fault = f"must be {expected}, not “{shorten(str(given), 41)}”."
+        super().__init__(f"{control.label} {fault}", control.key)
+        self.by_key = f"{control.key} {fault}"
 
 
 @dataclass(frozen=True)
@@ -41,8 +57,14 @@ class Control:
         sibling, values = self.when
         return settings[self.key.removesuffix(self.name) + sibling] in values
 
-    def parse(self, text: str) -> Any:
-        """The value that `text` stands for; a ValueError says what was expected."""
+    def parse(self, given: Any) -> Any:
+        """The value that a text, or a Python value, stands for."""
+        try:
+            return self.decode(given if isinstance(given, str) else self.write(given))
+        except Unreadable as expected:
+            raise BadValue(self, expected, given) from None
+
+    def decode(self, text: str) -> Any:
         raise NotImplementedError
 
     def write(self, value: Any) -> str:
@@ -89,7 +111,7 @@ class Slider(Control):
         before, after = ([stop[0]] if stop else [] for stop in (self.before, self.after))
         return before + numbers + after
 
-    def parse(self, text: str) -> Any:
+    def decode(self, text: str) -> Any:
         for value, label in self.specials.items():
             if text.lower() in (self.write(value), label):
                 return value
@@ -98,7 +120,7 @@ class Slider(Control):
             return int(number) if self.integer else number
         kind = "a whole number" if self.integer else "a number"
         others = "".join(f", or {self.write(value)}" for value in self.specials)
-        raise ValueError(f"{kind} from {self.write(self.low)} to {self.write(self.high)}{others}")
+        raise Unreadable(f"{kind} from {self.write(self.low)} to {self.write(self.high)}{others}")
 
 
 def parse_number(text: str) -> float:
@@ -113,12 +135,12 @@ def parse_number(text: str) -> float:
 class Choice(Control):
     options: Mapping[Any, str] = field(default_factory=lambda: {False: "No", True: "Yes"})
 
-    def parse(self, text: str) -> Any:
+    def decode(self, text: str) -> Any:
         for spelling in (str, str.lower):
             for value in self.options:
                 if spelling(self.write(value)) == spelling(text):
                     return value
-        raise ValueError("one of " + ", ".join(map(self.write, self.options)))
+        raise Unreadable("one of " + ", ".join(map(self.write, self.options)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,9 +149,9 @@ class Text(Control):
 
     longest: int = 500
 
-    def parse(self, text: str) -> Any:
+    def decode(self, text: str) -> Any:
         if len(text) > self.longest:
-            raise ValueError(f"at most {self.longest:,} characters")
+            raise Unreadable(f"at most {self.longest:,} characters")
         return text
 
 
@@ -139,15 +161,17 @@ class Texts(Text):
 
     longest: int = 20_000
 
-    def parse(self, text: str) -> tuple[str, ...]:
+    def decode(self, text: str) -> tuple[str, ...]:
         try:
-            return tuple(next(csv.reader(io.StringIO(super().parse(text)), strict=True), ()))
+            return tuple(next(csv.reader(io.StringIO(super().decode(text)), strict=True), ()))
         except csv.Error as error:
-            raise ValueError("a list with commas between its items") from error
+            raise Unreadable("a list with commas between its items") from error
 
     def write(self, value: Any) -> str:
         if isinstance(value, str):
             return value
+        if not isinstance(value, Iterable):
+            raise Unreadable("a list")
         line = io.StringIO()
         csv.writer(line).writerow(list(value))
         return line.getvalue().removesuffix("\r\n")

@@ -3,9 +3,18 @@
 from dataclasses import replace
 
 from playground_core import ensembles
+from playground_core.catalogue.caveats import random_draws
 from playground_core.catalogue.controls import Choice, Control, Slider
-from playground_core.catalogue.entry import MODEL_SEED, RANDOM_DRAWS, About, Entry, peer
-from playground_core.catalogue.trees import CRITERION, DEPTH, LEAF_ROWS, TIES, cart_peer
+from playground_core.catalogue.entry import MODEL_SEED, About, Entry, peer
+from playground_core.catalogue.trees import (
+    CRITERION,
+    DEPTH,
+    LEAF_ROWS,
+    ROUNDING,
+    TIES,
+    cart_peer,
+    score_of,
+)
 
 FOREST = About(
     idea="Grows many trees, each on a resample of the rows and with a random choice of features at "
@@ -72,7 +81,9 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         overlay="spread",
         inputs="mixed",
         needs_scaling=False,
-        peer=lambda params: cart_peer(f"ensemble.{estimator.__name__}", params, RANDOM_DRAWS),
+        peer=lambda params: cart_peer(f"ensemble.{estimator.__name__}", params),
+        score=score_of(task),
+        caveats=(random_draws(), ROUNDING),
     )
 
 
@@ -122,7 +133,9 @@ def _boosting(task: str, estimator: type) -> Entry:
         panels=("stages", "importance"),
         inputs="mixed",
         needs_scaling=False,
-        peer=peer(f"ensemble.{estimator.__name__}", TIES),
+        peer=peer(f"ensemble.{estimator.__name__}"),
+        score=score_of(task),
+        caveats=(TIES, ROUNDING, random_draws(lambda case: case.model.subsample < 1)),
     )
 
 

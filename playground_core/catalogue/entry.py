@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from playground_core.catalogue.caveats import Caveat
 from playground_core.catalogue.controls import Control, Settings, seed
 
 Params = dict[str, Any]
@@ -34,15 +35,10 @@ class Peer:
     path: str
     params: Params
     wrapper: str = ""
-    # Why its scores may differ a little from ours, if they may.
-    caveat: str = ""
 
 
-RANDOM_DRAWS = "scikit-learn makes other random draws"
-
-
-def peer(path: str, caveat: str = "", **overrides: Any) -> Callable[[Params], Peer | None]:
-    return lambda params: Peer(path, params | overrides, caveat=caveat)
+def peer(path: str, **overrides: Any) -> Callable[[Params], Peer | None]:
+    return lambda params: Peer(path, params | overrides)
 
 
 @dataclass(frozen=True)
@@ -61,6 +57,17 @@ class Entry:
     inputs: Literal["numbers", "mixed", "categories", "counts"] = "numbers"
     needs_scaling: bool = True
     reads_text: bool = False
+    # What it says of a row beyond its prediction: probabilities, or a signed score (or votes).
+    score: Literal["", "probability", "margin"] = ""
+    # For a class score that is a sum over the inputs, what each term is made from.
+    terms: Literal["", "weights", "counts", "presence", "categories"] = ""
+    # What makes a cluster.
+    grouping: Literal["", "centroids", "density", "mixture"] = ""
+    # Whether it has `converged_`, has `loss_curve_`, and takes a `threshold` of its own.
+    can_stop_short: bool = True
+    has_loss_curve: bool = False
+    has_threshold: bool = False
+    caveats: tuple[Caveat, ...] = ()
     fixed: Mapping[str, Any] = field(default_factory=dict)
     peer: Callable[[Params], Peer | None] = lambda params: None
 
@@ -76,4 +83,4 @@ class Entry:
 
     @property
     def gives_probabilities(self) -> bool:
-        return hasattr(self.estimator, "predict_proba")
+        return self.score == "probability"

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from playground_core import linear
+from playground_core.catalogue.caveats import Caveat, slow_unscaled
 from playground_core.catalogue.controls import Choice, Slider
 from playground_core.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer, peer
 
@@ -61,8 +62,23 @@ def _logistic_peer(params: Params) -> Peer | None:
         "linear_model.LogisticRegression",
         same,
         wrapper="multiclass.OneVsRestClassifier" if params["multi_class"] == "ovr" else "",
-        caveat="its L1 solver can stop short" if penalty == "l1" else "",
     )
+
+
+SLOW_ON_POWERS = slow_unscaled(lambda case: case.has_powers)
+LOGISTIC_CAVEATS = (
+    Caveat(
+        "its L1 solver can stop short",
+        lambda case: case.model.penalty == "l1" and (case.is_unscaled or case.n_classes > 2),
+    ),
+    SLOW_ON_POWERS,
+    Caveat(
+        "scikit-learn balances each class against the rest, not all at once",
+        lambda case: (
+            case.model.multi_class == "ovr" and case.model.class_weight and case.n_classes > 2
+        ),
+    ),
+)
 
 
 LEAST_SQUARES = About(
@@ -138,7 +154,12 @@ ENTRIES = (
         overlay="one-vs-rest",
         reads_text=True,
         fixed={"max_iter": 500},
+        score="probability",
+        terms="weights",
+        has_loss_curve=True,
+        has_threshold=True,
         peer=_logistic_peer,
+        caveats=LOGISTIC_CAVEATS,
     ),
     Entry(
         "linear",
@@ -150,6 +171,7 @@ ENTRIES = (
         most_rows=30_000,
         panels=("equation", "contours"),
         needs_scaling=False,
+        can_stop_short=False,
         peer=peer("linear_model.LinearRegression", tol=0),
     ),
     Entry(
@@ -185,6 +207,7 @@ ENTRIES = (
         ),
         most_rows=10_000,
         panels=("loss", "equation", "contours"),
+        has_loss_curve=True,
     ),
     Entry(
         "ridge",
@@ -203,6 +226,7 @@ ENTRIES = (
         controls=(ALPHA,),
         most_rows=30_000,
         panels=PENALISED,
+        can_stop_short=False,
         peer=peer("linear_model.Ridge", solver="svd"),
     ),
     Entry(
@@ -222,6 +246,7 @@ ENTRIES = (
         most_rows=30_000,
         panels=PENALISED,
         peer=peer("linear_model.Lasso", tol=1e-10, max_iter=1_000_000),
+        caveats=(SLOW_ON_POWERS,),
     ),
     Entry(
         "elastic-net",
@@ -253,5 +278,6 @@ ENTRIES = (
         most_rows=30_000,
         panels=PENALISED,
         peer=peer("linear_model.ElasticNet", tol=1e-10, max_iter=1_000_000),
+        caveats=(SLOW_ON_POWERS,),
     ),
 )

@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from playground_core.catalogue.caveats import Case, Caveat
 from playground_core.catalogue.controls import Choice, Slider
 from playground_core.catalogue.entry import About, Entry, peer
 from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -33,7 +36,18 @@ CONTROLS = (
     ),
     METRIC,
 )
-TIES = "scikit-learn may choose another of several equally near rows"
+
+
+def _neighbours_tie(case: Case) -> bool:
+    """Whether some row has two training rows equally near, in the last place that counts."""
+    k = case.model.n_neighbors
+    if k == len(case.X_train):
+        return False
+    distances, _ = case.model.kneighbors(case.X, k + 1)
+    return bool(np.isclose(distances[:, -2], distances[:, -1], rtol=1e-9, atol=0).any())
+
+
+TIES = Caveat("scikit-learn may choose another of several equally near rows", _neighbours_tie)
 VOTE = About(
     idea="Keeps every training row. For a new point it finds the k nearest rows, and they vote.",
     formula=r"P(c \mid x) = \frac{1}{k} \sum_{i \in N_k(x)} [y_i = c]",
@@ -56,7 +70,10 @@ ENTRIES = (
         CONTROLS,
         most_rows=5000,
         panels=("choose-k",),
-        peer=peer("neighbors.KNeighborsClassifier", TIES),
+        peer=peer("neighbors.KNeighborsClassifier"),
+        score="probability",
+        can_stop_short=False,
+        caveats=(TIES,),
     ),
     Entry(
         "knn",
@@ -73,6 +90,8 @@ ENTRIES = (
         CONTROLS,
         most_rows=5000,
         panels=("choose-k",),
-        peer=peer("neighbors.KNeighborsRegressor", TIES),
+        peer=peer("neighbors.KNeighborsRegressor"),
+        can_stop_short=False,
+        caveats=(TIES,),
     ),
 )

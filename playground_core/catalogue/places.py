@@ -6,8 +6,9 @@ import zlib
 from dataclasses import dataclass
 from typing import Any
 
-from playground_core.catalogue.controls import Control, Texts, parse_number
+from playground_core.catalogue.controls import Control, Texts, Unreadable, parse_number
 from playground_core.checks import LARGEST_VALUE
+from playground_core.refusal import Refusal
 
 MOST_DRAWN_ROWS = 2000
 MOST_TYPED_COLUMNS = 30
@@ -21,10 +22,10 @@ Cell = float | str | None
 class Points(Texts):
     """Up to 20 points, written as x,y,x,y…"""
 
-    def parse(self, text: str) -> tuple[Any, ...]:
-        numbers = tuple(map(parse_number, super().parse(text)))
+    def decode(self, text: str) -> tuple[Any, ...]:
+        numbers = tuple(map(parse_number, super().decode(text)))
         if len(numbers) % 2 or len(numbers) > 40 or not all(map(_is_number, numbers)):
-            raise ValueError("up to 20 pairs of numbers")
+            raise Unreadable("up to 20 pairs of numbers")
         return numbers
 
 
@@ -38,7 +39,7 @@ class Edits:
 
     def __post_init__(self) -> None:
         if len(self.rows) > MOST_DRAWN_ROWS or len(self.columns) > 1000:
-            raise ValueError(f"At most {MOST_DRAWN_ROWS:,} rows can be drawn or typed.")
+            raise Refusal(f"At most {MOST_DRAWN_ROWS:,} rows can be drawn or typed.")
         valid = (
             all(isinstance(name, str) and name and _is_cell(name) for name in self.columns)
             and len(set(self.columns)) == len(self.columns)
@@ -46,7 +47,7 @@ class Edits:
             and all(type(index) is int and 0 <= index < 10**6 for index in self.erased)
         )
         if not valid:
-            raise ValueError(
+            raise Refusal(
                 "Each column needs its own name, and each cell a number or at most "
                 f"{LONGEST_CELL} characters."
             )
@@ -85,11 +86,13 @@ class Drawing(Control):
             return value
         if not value:
             return ""
+        if not isinstance(value, Edits):
+            raise Unreadable("text")
         by_column = [[row[index] for row in value.rows] for index in range(len(value.columns))]
         text = json.dumps([value.columns, by_column, value.erased], separators=(",", ":"))
         return base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode().rstrip("=")
 
-    def parse(self, text: str) -> Edits:
+    def decode(self, text: str) -> Edits:
         if not text:
             return Edits()
         try:
@@ -97,8 +100,8 @@ class Drawing(Control):
             unpacker = zlib.decompressobj()
             unpacked = unpacker.decompress(packed, _MOST_UNPACKED_BYTES)
             if not unpacker.eof:
-                raise ValueError("cut short, or too large")
+                raise zlib.error("cut short, or too large")
             columns, by_column, erased = json.loads(unpacked)
             return Edits(tuple(columns), tuple(zip(*by_column, strict=True)), tuple(erased))
         except (ValueError, TypeError, RecursionError, zlib.error) as error:
-            raise ValueError("points as the app writes them, complete and under 1 MB") from error
+            raise Unreadable("points as the app writes them, complete and under 1 MB") from error

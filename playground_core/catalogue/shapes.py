@@ -108,6 +108,7 @@ SHAPES = (
         datasets.make_moons,
         0,
         _noise(0.3, 0.5),
+        icon_noise=0.4,
         tasks=BOTH,
         window=(-2.0, 2.9, -1.75, 2.25),
         defaults={"cluster": {"data.noise": 0.06, "model.eps": 0.2}},
@@ -118,6 +119,7 @@ SHAPES = (
         partial(datasets.make_circles, factor=0.5),
         1.55,
         _noise(0.12, 0.5),
+        icon_noise=0.4,
         tasks=BOTH,
         defaults={"cluster": {"data.noise": 0.05, "model.eps": 0.2}},
     ),
@@ -131,7 +133,7 @@ SHAPES = (
         tasks=BOTH,
         defaults={"cluster": {"data.cluster_std": 1.1, "model.eps": 1.0}},
     ),
-    _shape("xor", "XOR", datasets.make_xor, 2.6, _noise(0.44, 1)),
+    _shape("xor", "XOR", datasets.make_xor, 2.6, _noise(0.44, 1), icon_noise=0.4),
     _shape(
         "spirals",
         "Spirals",
@@ -140,6 +142,7 @@ SHAPES = (
         _noise(0.1, 0.5),
         _classes(2, 5),
         tasks=BOTH,
+        icon_noise=0.4,
         defaults={"cluster": {"data.noise": 0.03, "model.eps": 0.3}},
     ),
     _shape(

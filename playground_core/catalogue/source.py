@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -31,6 +31,19 @@ class Source:
     # Defaults that differ for this source, for every task ("") or for one.
     defaults: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     credit: str = ""
+    # Where the user's own rows come from, if they are the user's.
+    own: Literal["", "drawn", "file"] = ""
+    may_hold_text: bool = False
+    # The share of its usual noise at which a small picture of it still shows the shape.
+    icon_noise: float = 1.0
+
+    @property
+    def is_file(self) -> bool:
+        return self.own == "file"
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.own == "drawn"
 
     def columns(self, params: Mapping[str, Any]) -> Columns:
         if self.maker is None:

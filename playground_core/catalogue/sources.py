@@ -135,6 +135,7 @@ SOURCES = {
             "Spam or not (text)",
             ("classify",),
             loader=tables.messages,
+            may_hold_text=True,
             defaults={"": {"model": "multinomial-nb"} | _roles("label", "message", "")},
             credit="Synthetic and model-labelled: a language model wrote these messages",
         ),
@@ -144,9 +145,11 @@ SOURCES = {
             TASKS,
             window=(-0.5, 12.5, -0.5, 10),
             same_units=True,
+            own="drawn",
+            may_hold_text=True,
             defaults={"": UNSPLIT},
         ),
-        Source("upload", "Your file", TASKS, defaults={"": SCALED}),
+        Source("upload", "Your file", TASKS, defaults={"": SCALED}, own="file", may_hold_text=True),
     )
 }
 

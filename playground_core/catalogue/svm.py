@@ -3,6 +3,9 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
+from playground_core.catalogue.caveats import Case, Caveat, slow_unscaled
 from playground_core.catalogue.controls import Choice, Slider
 from playground_core.catalogue.entry import About, Entry, Params, Peer, peer
 from playground_core.catalogue.linear import CLASS_WEIGHT
@@ -75,6 +78,22 @@ def _svc_peer(params: Params) -> Peer | None:
     return None if params["C"] == math.inf else Peer("svm.SVC", params | {"tol": 1e-6})
 
 
+def _on_boundary(case: Case) -> bool:
+    if case.n_classes > 2:
+        return False
+    scores = case.model.decision_function(case.X)
+    return bool(np.abs(scores - (case.threshold or 0)).min() < case.model.tol)
+
+
+def _bias_is_loose(case: Case) -> bool:
+    """Balanced weights let every α of two classes reach its limit, and then no row fixes b."""
+    sizes = np.unique(case.y_train, return_counts=True)[1]
+    at_limit = np.count_nonzero(case.model.n_support_ == sizes)
+    return case.model.class_weight is not None and bool(at_limit > 1)
+
+
+SLOW_KERNEL = slow_unscaled(lambda case: case.model.kernel != "rbf")
+
 ENTRIES = (
     Entry(
         "svm",
@@ -91,7 +110,13 @@ ENTRIES = (
         most_rows=4000,
         panels=("margin", "lift"),
         overlay="margins",
+        score="margin",
         peer=_svc_peer,
+        caveats=(
+            SLOW_KERNEL,
+            Caveat("a row lies on the boundary, within the solvers' tolerance", _on_boundary),
+            Caveat("with every row inside the margin, the bias is not unique", _bias_is_loose),
+        ),
     ),
     Entry(
         "svm",
@@ -124,6 +149,7 @@ ENTRIES = (
         most_rows=3000,
         panels=("tube",),
         overlay="tube",
-        peer=peer("svm.SVR", "both solvers stop within a small tolerance", tol=1e-6),
+        peer=peer("svm.SVR", tol=1e-6),
+        caveats=(Caveat("both solvers stop within a small tolerance"), SLOW_KERNEL),
     ),
 )

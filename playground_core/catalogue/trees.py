@@ -1,9 +1,12 @@
 """Catalogue entries for single trees."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
+
+import numpy as np
 
 from playground_core import trees
+from playground_core.catalogue.caveats import Case, Caveat
 from playground_core.catalogue.controls import Choice, Control, Slider
 from playground_core.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer
 
@@ -126,7 +129,24 @@ PRUNINGS = {
         ),
     ),
 }
-TIES = "scikit-learn breaks ties between equally good splits at random"
+
+
+def _merge_as_float32(case: Case) -> bool:
+    with np.errstate(over="ignore", invalid="ignore"):
+        columns = [np.unique(column) for column in case.X_train.T]
+        return any((np.diff(column.astype(np.float32)) <= 1e-7).any() for column in columns)
+
+
+ROUNDING = Caveat("scikit-learn's trees round values to 7 digits", _merge_as_float32)
+# Within one column, scikit-learn too takes the lowest of tied thresholds.
+TIES = Caveat(
+    "scikit-learn breaks ties between equally good splits at random",
+    lambda case: case.model.n_features_in_ > 1,
+)
+
+
+def score_of(task: str) -> Literal["", "probability"]:
+    return "probability" if task == "classify" else ""
 
 
 def _pruning(default: str | None, regression: bool = False) -> tuple[Control, ...]:
@@ -148,14 +168,14 @@ def _pruning(default: str | None, regression: bool = False) -> tuple[Control, ..
     )
 
 
-def cart_peer(path: str, params: Params, caveat: str) -> Peer | None:
+def cart_peer(path: str, params: Params) -> Peer | None:
     """scikit-learn has only some of the criteria, stops and prunings."""
     ours = ("min_gain", "node_cost", "validation_fraction", "confidence")
     known = params.get("criterion", "gini") in ("gini", "entropy")
     if not known or any(params.get(name) is not None for name in ours):
         return None
     same = {name: value for name, value in params.items() if name not in ours}
-    return Peer(path, {"random_state": 0} | same, caveat=caveat)
+    return Peer(path, {"random_state": 0} | same)
 
 
 def _tree(
@@ -179,6 +199,8 @@ def _tree(
         overlay="splits",
         inputs="mixed",
         needs_scaling=False,
+        score=score_of(task),
+        caveats=(TIES, ROUNDING),
         **options,
     )
 
@@ -209,7 +231,7 @@ ENTRIES = (
         *_pruning("cost-complexity"),
         replace(LEAF_ROWS, folded=True),
         *STOPS,
-        peer=lambda params: cart_peer("tree.DecisionTreeClassifier", params, TIES),
+        peer=lambda params: cart_peer("tree.DecisionTreeClassifier", params),
     ),
     _tree(
         "id3",
@@ -268,6 +290,6 @@ ENTRIES = (
         LEAF_ROWS,
         *_pruning("cost-complexity", regression=True),
         *STOPS,
-        peer=lambda params: cart_peer("tree.DecisionTreeRegressor", params, TIES),
+        peer=lambda params: cart_peer("tree.DecisionTreeRegressor", params),
     ),
 )

@@ -14,6 +14,7 @@ import numpy as np
 from playground_core.blocks import log_sum_exp
 from playground_core.checks import Floats
 from playground_core.distances import typical_row
+from playground_core.refusal import Refusal
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
 
@@ -49,7 +50,7 @@ class Mixture:
         """For each cluster the lower-triangular W with WᵀW = Σ⁻¹."""
         sd = np.sqrt(_diagonals(self.covariances))
         if not sd.all():
-            raise ValueError("A cluster has shrunk to no width. Raise reg_covar, or ask for fewer.")
+            raise Refusal("A cluster has shrunk to no width. Raise reg_covar, or ask for fewer.")
         if self.covariances.ndim == 2:
             return 1 / sd
         # Correlations are free of the columns' units, and the nudge keeps them invertible.

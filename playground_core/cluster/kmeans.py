@@ -17,6 +17,7 @@ from playground_core.distances import (
     squared_distances_to,
 )
 from playground_core.phrases import counted
+from playground_core.refusal import Refusal
 
 # Starts run side by side while their distances number no more than this.
 BATCH_SIZE = 2**18
@@ -137,7 +138,7 @@ class KMeans(Clusterer, Transformer):
     def _given_start(self) -> Floats:
         start = check_matrix(self.init, "init")
         if start.shape != (self.n_clusters, self.n_features_in_):
-            raise ValueError(
+            raise Refusal(
                 f"init must hold {self.n_clusters} centroids of {self.n_features_in_} features, "
                 f"but has shape {start.shape}."
             )
@@ -162,7 +163,7 @@ def _least_inertia(table: Table, outcomes: list[_Outcome]) -> _Outcome:
 def check_cluster_count(name: str, k: int, X: Floats) -> None:
     check_number(name, k, 1, integer=True)
     if k > len(X):
-        raise ValueError(
+        raise Refusal(
             f"{k} clusters are more than the rows (n_samples={len(X)}). Ask for fewer, or add rows."
         )
 

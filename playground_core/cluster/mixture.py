@@ -17,6 +17,7 @@ from playground_core.cluster.kmeans import (
     too_few_points,
     too_few_points_note,
 )
+from playground_core.refusal import Refusal
 
 SMALLEST_RANGE = 1e-140
 
@@ -129,9 +130,7 @@ class GaussianMixture(Clusterer):
         check_number("n_init", self.n_init, 1, integer=True)
         widths = np.ptp(X, axis=0)
         if ((widths > 0) & (widths < SMALLEST_RANGE)).any():
-            raise ValueError(
-                "A column's values differ by too little to square. Scale the features."
-            )
+            raise Refusal("A column's values differ by too little to square. Scale the features.")
 
 
 def full_covariances(model: GaussianMixture) -> Floats:

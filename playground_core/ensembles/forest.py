@@ -11,6 +11,7 @@ from playground_core import checks, metrics, training
 from playground_core.base import Classifier, Regressor
 from playground_core.checks import Array, Floats, Ints
 from playground_core.ensembles.members import Members
+from playground_core.refusal import Refusal
 from playground_core.trees.base import TableModel
 from playground_core.trees.criteria import CLASS_CRITERIA, VALUE_CRITERIA, as_labels
 from playground_core.trees.growth import FeatureDraw, Sample, grow, scramble
@@ -68,7 +69,7 @@ class Forest(TableModel):
         checks.check_choice("bootstrap", self.bootstrap, (True, False))
         checks.check_choice("oob_score", self.oob_score, (True, False))
         if self.oob_score and not self.bootstrap:
-            raise ValueError("oob_score needs bootstrap=True: otherwise no row is out of the bag.")
+            raise Refusal("oob_score needs bootstrap=True: otherwise no row is out of the bag.")
         splitter = Splitter(criteria[self.criterion], self.min_samples_leaf)
         return splitter, Stops(self.max_depth, self.min_samples_split)
 

@@ -10,6 +10,7 @@ from playground_core.base import Classifier
 from playground_core.checks import Floats, Ints
 from playground_core.ensembles.boosting import Boosting
 from playground_core.ensembles.forest import Forest
+from playground_core.refusal import Refusal
 from playground_core.replay import steps_to_keep
 from playground_core.surface import grid_points
 from playground_core.trees.surface import is_numeric, paint
@@ -31,7 +32,7 @@ def out_of_bag_curve(model: Forest, X: Any, y: Any) -> OutOfBagCurve:
     table = model._query_table(X)
     targets = model._query_targets(y, table)
     if not model.bootstrap:
-        raise ValueError("Without the bootstrap no row is out of the bag. Turn it on.")
+        raise Refusal("Without the bootstrap no row is out of the bag. Turn it on.")
     if table.n_rows != model._n_rows:
         raise ValueError("Pass the same rows that the forest was fitted on.")
     kept = set(steps_to_keep(len(model._tree.roots), _MOST_POINTS))
@@ -66,7 +67,7 @@ def permutation_importance(
         column = table[:, feature].copy()
         for repeat in range(n_repeats):
             if training.checkpoint((feature * n_repeats + repeat) / falls.size):
-                raise ValueError("Time ran out while shuffling. Use fewer rows or columns.")
+                raise Refusal("Time ran out while shuffling. Use fewer rows or columns.")
             table[:, feature] = rng.permutation(column)
             falls[feature, repeat] = baseline - model.score(table, y)
         table[:, feature] = column
@@ -111,5 +112,5 @@ def staged_loss(model: Boosting, X: Any, y: Any) -> Floats:
     table = model._query_table(X)
     targets = model._query_targets(y, table)
     if isinstance(model, Classifier) and not targets.any(axis=0).all():
-        raise ValueError("y has a class that the fit never saw, so its log loss is infinite.")
+        raise Refusal("y has a class that the fit never saw, so its log loss is infinite.")
     return model._staged_losses(table, targets)

@@ -11,13 +11,10 @@ from playground_core.checks import Array, Floats, Ints
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.table import LETTERS, MOST_CLASSES, Column, Table
 from playground_core.model_selection import KFold, StratifiedKFold, train_test_split
+from playground_core.refusal import Refusal
 
 MOST_FEATURES = 300
 FOLDS = 5
-
-
-class NoFileError(ValueError):
-    """The experiment is on a file that has not been given yet."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +96,7 @@ class Dataset:
     def folds(self, seed: int) -> list["Dataset"]:
         """The training rows, each part held out in turn. The test rows take no part."""
         if len(self.train) < 4:
-            raise ValueError("Cross-validation needs at least 4 training rows. Add more rows.")
+            raise Refusal("Cross-validation needs at least 4 training rows. Add more rows.")
         kind = StratifiedKFold if self.task == "classify" else KFold
         splitter = kind(min(FOLDS, len(self.train) // 2), shuffle=True, random_state=seed)
         parts = splitter.split(self.train, self.y[self.train])
@@ -109,13 +106,14 @@ class Dataset:
 def load_table(recipe: Recipe) -> Table:
     """The source's table, with the user's drawing on it."""
     source, edits = recipe.source, recipe["data.points"]
-    if source.id == "upload":
+    if source.is_file:
         if recipe.upload is None:
-            raise NoFileError(
-                "This experiment uses a file, which never travels in a link. Upload it to go on."
+            raise Refusal(
+                "This experiment uses a file, which never travels in a link. Upload it to go on.",
+                "data.digest",
             )
         return recipe.upload.table.edited(edits)
-    if source.id == "draw" and not edits.columns:
+    if source.is_drawn and not edits.columns:
         return blank_paper(recipe.task)
     params = {control.name: recipe[control.key] for control in source.controls}
     return Table.of(source.columns(params)).edited(edits)
@@ -179,7 +177,7 @@ def _choose_columns(
     if recipe.task == "classify" and table[plotted[0]].is_text:
         return [table[plotted[0]]], (), target
     if len(plotted) + len(extra) > MOST_FEATURES:
-        raise ValueError(f"A model here takes at most {MOST_FEATURES} features. Choose fewer.")
+        raise Refusal(f"A model here takes at most {MOST_FEATURES} features. Choose fewer.")
     # Tied splits go to the first column, so with several the table's own order counts.
     names = [name for name in table.by_name if name in {*plotted, *extra}] if extra else plotted
     return [table[name] for name in names], tuple(map(names.index, plotted)), target
@@ -188,12 +186,12 @@ def _choose_columns(
 def as_classes(column: Column) -> Column:
     count = len(column.categories or column.distinct)
     if column.is_number and (not column.is_whole or count > MOST_CLASSES or _all_differ(column)):
-        raise ValueError(
+        raise Refusal(
             f"{column.name} holds {count:,} different amounts, not classes. Predict it on the "
             "Regress page, or set its type to text on the Data page."
         )
     if count > MOST_CLASSES:
-        raise ValueError(
+        raise Refusal(
             f"{column.name} has {count:,} classes, and the limit is {MOST_CLASSES}. "
             "Choose another target, or merge some classes."
         )

@@ -15,6 +15,7 @@ from playground_core.experiment.dataset import Dataset
 from playground_core.experiment.fit import Fit
 from playground_core.experiment.steps import Fill
 from playground_core.experiment.table import Column, Table, as_text
+from playground_core.refusal import Refusal
 
 # A spreadsheet would run such a text as a formula, so it gets an apostrophe. So does one that
 # seems to have had it already, so that taking one off always gives the text back.
@@ -66,7 +67,7 @@ def predictions_csv(fit: Fit, table: Table, threshold: float | None, is_own: boo
     complete = np.all([~np.isnan(column.values) for column in features], axis=0)
     usable = np.flatnonzero(complete | bool(fit.step(Fill)))
     if not len(usable):
-        raise ValueError("Every row has a gap in a column that the model needs.")
+        raise Refusal("Every row has a gap in a column that the model needs.")
     cells = [column.take(usable).cells() for column in features]
     answers = fit.respond(cells[0] if dataset.is_text else np.column_stack(cells))
     predicted = fit.decide(answers, threshold)
@@ -97,13 +98,13 @@ def _as_learnt(feature: Column, table: Table) -> Column:
     folded = {column.name.casefold(): column for column in table}
     column = table.by_name.get(feature.name) or folded.get(feature.name.casefold())
     if column is None:
-        raise ValueError(f"The file has no column named {feature.name}, which the model needs.")
+        raise Refusal(f"The file has no column named {feature.name}, which the model needs.")
     if not column.filled:
         return Column(column.name, column.values, feature.categories)
     if feature.categories is not None and not column.origin:
         return _respelt(column, feature.categories)
     if column.kind != feature.kind:
-        raise ValueError(
+        raise Refusal(
             f"In this file {column.name} holds a {column.kind}, but the model learnt it as a "
             f"{feature.kind}. Write it the same way in both."
         )

@@ -16,6 +16,7 @@ from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.scores import headline_scores
 from playground_core.experiment.settings import PAGES
 from playground_core.experiment.upload import Upload, parse_overrides
+from playground_core.refusal import Refusal
 from playground_core.training import FitWarning
 
 File = str | Path | bytes
@@ -37,7 +38,7 @@ class Experiment:
         check_choice("page", page, PAGES)
         recipe, notices = Recipe.read(page, settings or {})
         if notices:
-            raise ValueError(" ".join(notices))
+            raise Refusal(" ".join(notices))
         self._recipe = recipe if file is None else _with_file(recipe, file)
 
     @classmethod
@@ -74,7 +75,7 @@ class Experiment:
     def scores(self) -> dict[str, float]:
         """Fit the model, and give the scores that stand above the plot."""
         if self.page == "compare":
-            raise ValueError("This experiment has several models. Score each of its models().")
+            raise Refusal("This experiment has several models. Score each of its models().")
         table = load_table(self._recipe)
         recipe, notices = settle_columns(self._recipe, table)
         for notice in notices:
@@ -105,12 +106,12 @@ class Experiment:
 
 
 def _with_file(recipe: Recipe, file: File) -> Recipe:
-    if recipe.source.id != "upload":
-        raise ValueError('A file is used only when the setting "data" is "upload".')
+    if not recipe.source.is_file:
+        raise Refusal('A file is used only when the setting "data" is "upload".')
     name, raw = (
         ("data", file) if isinstance(file, bytes) else (Path(file).name, Path(file).read_bytes())
     )
     upload = Upload.read(name, raw, parse_overrides(recipe["data.read"]))
     if recipe["data.digest"] not in (None, upload.digest):
-        raise ValueError("That is not the file that this experiment was made with.")
+        raise Refusal("That is not the file that this experiment was made with.")
     return recipe.using(upload)

@@ -15,6 +15,7 @@ from playground_core.experiment.fit import MOST_SECONDS, Fit, fit_model
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.scores import each, headline_scores
 from playground_core.experiment.settings import own_controls
+from playground_core.refusal import Refusal
 from playground_core.replay import replay
 
 SWEEP_FRAMES = 24
@@ -86,7 +87,7 @@ def sweep_film(recipe: Recipe, dataset: Dataset, control: Slider) -> Film:
     def frame(value: Any) -> Frame | None:
         try:
             fit = fit_model(recipe.changed({control.key: value}), dataset)
-        except ValueError:  # Past a limit, such as the number of polynomial terms.
+        except Refusal:  # Past a limit, such as the number of polynomial terms.
             return None
         scores = headline_scores(fit, recipe.threshold)
         heights = tuple(scores[key] for key in keys)
@@ -94,7 +95,7 @@ def sweep_film(recipe: Recipe, dataset: Dataset, control: Slider) -> Film:
         told = ", ".join(
             f"{name} {_score(task, h)}" for name, h in zip(names, heights, strict=True)
         )
-        caveat = "" if getattr(fit.model, "converged_", True) else " Not converged."
+        caveat = " Not converged." * (fit.entry.can_stop_short and not fit.model.converged_)
         return Frame(
             fit, f"{control.label} = {label}: {told}.{caveat}", label, heights, value == current
         )

@@ -11,6 +11,7 @@ import numpy as np
 
 from playground_core import preprocessing, training
 from playground_core.arithmetic import superscript
+from playground_core.catalogue.controls import Slider
 from playground_core.catalogue.entry import Entry, Params
 from playground_core.checks import Array, Floats
 from playground_core.experiment.dataset import MOST_FEATURES, Dataset
@@ -18,6 +19,7 @@ from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.steps import Bin, Encode, Fill
 from playground_core.preprocessing import Pipeline, PolynomialFeatures
 from playground_core.preprocessing.scalers import Scaler
+from playground_core.refusal import Refusal
 from playground_core.surface import response
 from playground_core.working import Names
 
@@ -109,11 +111,13 @@ class Fit:
     @property
     def labels(self) -> Array:
         """What the positions in `class_scores` stand for."""
-        if self.dataset.task == "cluster":
-            centres = getattr(self.model, "cluster_centers_", getattr(self.model, "means_", None))
-            if centres is not None:
-                return np.arange(len(centres))
-            return np.arange(-1, self.model.labels_.max() + 1)
+        match self.entry.grouping:
+            case "centroids":
+                return np.arange(len(self.model.cluster_centers_))
+            case "mixture":
+                return np.arange(len(self.model.means_))
+            case "density":
+                return np.arange(-1, self.model.labels_.max() + 1)
         return self.model.classes_
 
     def class_scores(self, answers: Array, threshold: float | None = None) -> Floats:
@@ -149,7 +153,7 @@ def term_name(names: Sequence[str], powers: Sequence[int]) -> str:
 
 
 def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
-    """Fit on the dataset's training rows. A ValueError says why that can't be done."""
+    """Fit on the dataset's training rows. A Refusal says why that can't be done."""
     entry = recipe.entry
     check_suits(entry, dataset)
     X, y = dataset.X[dataset.train], dataset.y[dataset.train]
@@ -167,17 +171,15 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
 
 def check_suits(entry: Entry, dataset: Dataset) -> None:
     if not len(dataset) and dataset.notes:
-        raise ValueError(
-            f"{dataset.notes[0]} None is left, so fill the gaps or choose other columns."
-        )
+        raise Refusal(f"{dataset.notes[0]} None is left, so fill the gaps or choose other columns.")
     if not len(dataset.train):
-        raise ValueError("There are no rows to learn from yet. Draw some points on the plot.")
+        raise Refusal("There are no rows to learn from yet. Draw some points on the plot.")
     if dataset.task == "classify" and len(classes := np.unique(dataset.y[dataset.train])) < 2:
         held_out = len(np.unique(dataset.y)) > 1
         advice = "Lower the test share, or add rows" if held_out else "Add points of another class"
-        raise ValueError(f"The training rows have only one class ({classes[0]}). {advice}.")
+        raise Refusal(f"The training rows have only one class ({classes[0]}). {advice}.")
     if problem := mismatch(entry, dataset):
-        raise ValueError(problem)
+        raise Refusal(problem)
 
 
 def mismatch(entry: Entry, dataset: Dataset) -> str:
@@ -222,18 +224,18 @@ def _check_size(dataset: Dataset, degree: int) -> None:
     widths = {c.name: 1 if c.is_number else len(c.distinct) for c in dataset.features}
     if (width := sum(widths.values())) > MOST_FEATURES:
         widest = max(widths, key=widths.__getitem__)
-        raise ValueError(
+        raise Refusal(
             f"One column for each category makes {width:,} inputs, and the limit is "
             f"{MOST_FEATURES}. Leave out {widest}, which has {widths[widest]:,} categories."
         )
     terms = math.comb(width + degree, degree) - 1
     if terms > (most := min(MOST_FEATURES, MOST_CELLS // len(dataset.train))):
         if degree == 1:
-            raise ValueError(
+            raise Refusal(
                 f"These features make {terms:,} inputs, and on {len(dataset.train):,} rows the "
                 f"limit is {most}. Use fewer features."
             )
-        raise ValueError(
+        raise Refusal(
             f"Degree {degree} on these features makes {terms:,} terms, and the limit is {most}. "
             "Lower the degree, or use fewer features."
         )
@@ -244,7 +246,8 @@ def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
     entry, dataset = fit.entry, fit.dataset
     params, notes = entry.params(recipe.settings), []
     for control in entry.controls:
-        if getattr(control, "at_most_rows", False) and params[control.name] > len(dataset.train):
+        is_bounded = isinstance(control, Slider) and control.at_most_rows
+        if is_bounded and params[control.name] > len(dataset.train):
             params[control.name] = len(dataset.train)
             notes.append(
                 f"{control.label} is {len(dataset.train)} here, as there are no more rows."

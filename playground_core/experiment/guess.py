@@ -8,6 +8,7 @@ from playground_core.experiment.dataset import as_classes
 from playground_core.experiment.pairs import Pair, rank_features
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.table import MOST_CLASSES, Column, Table
+from playground_core.refusal import Refusal
 
 HOMEWORK_ROWS = 30
 _TARGET_WORDS = {
@@ -76,7 +77,7 @@ def targets(table: Table, task: str) -> list[Column]:
 def _holds_classes(column: Column) -> bool:
     try:
         return len(as_classes(column).distinct) > 1 and not column.origin
-    except ValueError:
+    except Refusal:
         return False
 
 
@@ -118,12 +119,12 @@ def settle_columns(recipe: Recipe, table: Table) -> tuple[Recipe, list[str]]:
     target, x, y = (
         name if name == "" or name in table.by_name else None for name in roles.values()
     )
-    by_position = recipe.source.id == "draw"
+    by_position = recipe.source.is_drawn
 
     if target is None or (target == "" and recipe.task != "cluster"):
         target = _guess_target(table, recipe.task, by_position)
     if recipe.task == "regress" and not table[target].is_number:
-        raise ValueError(f"{target} holds text, not amounts. Predict it on the Classify page.")
+        raise Refusal(f"{target} holds text, not amounts. Predict it on the Classify page.")
     others = [column.name for column in table if column.name != target]
     x, y = _settle_axes(table, recipe.task, target, others, x, y, by_position)
 
@@ -158,15 +159,15 @@ def _guess_target(table: Table, task: str, by_position: bool) -> str:
     if able:
         return able[0].name
     if task == "regress":
-        raise ValueError("No column holds varying numbers to predict. Try the Classify page.")
+        raise Refusal("No column holds varying numbers to predict. Try the Classify page.")
     for column in reversed(table.columns):
         if len(column.distinct) == 1 and (column is last or not column.is_number):
             only = column.show(column.distinct[0])
-            raise ValueError(
+            raise Refusal(
                 f"{column.name} has only one class ({only}), and a classifier needs at least two. "
                 "Add rows of another class, or use the Cluster page."
             )
-    raise ValueError(
+    raise Refusal(
         f"No column holds between 2 and {MOST_CLASSES} classes to predict. "
         "To predict an amount use the Regress page, and to find groups the Cluster page."
     )
@@ -200,7 +201,7 @@ def _settle_axes(
     needed = (x is None) + (y is None and task != "regress")
     hopeless = x is None and not by_position and all(_says_nothing(table[name]) for name in free)
     if len(free) < needed or hopeless:
-        raise ValueError(
+        raise Refusal(
             f"The plot needs {'a column' if task == 'regress' else 'two columns'} of numbers or "
             "categories beside the target, and this table has too few. If its numbers were read "
             "as text, set their type on the Data page."

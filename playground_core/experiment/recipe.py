@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from playground_core.catalogue import models_for
-from playground_core.catalogue.controls import Control, Settings
+from playground_core.catalogue.controls import Control, Settings, Text
 from playground_core.catalogue.entry import Entry
 from playground_core.catalogue.source import Source
 from playground_core.catalogue.sources import SOURCES
@@ -19,6 +19,7 @@ from playground_core.experiment.settings import (
     slot_key,
 )
 from playground_core.experiment.upload import Upload
+from playground_core.phrases import shorten
 
 # The settings that the data, and that a fit, depend on.
 DATA = ("data", "split.")
@@ -34,8 +35,11 @@ class Recipe:
 
     @classmethod
     def read(cls, page: str, given: Mapping[str, Any]) -> tuple["Recipe", list[str]]:
-        settings, notices = read_settings(page, given)
-        return cls(page, settings), notices
+        """The recipe, and a notice for each setting that is bad or unknown."""
+        settings, faults = read_settings(page, given)
+        unknown = [shorten(str(key), 41) for key in given if key not in settings]
+        notices = [fault.by_key for fault in faults]
+        return cls(page, settings), notices + [f"{key} is not a setting here." for key in unknown]
 
     def __getitem__(self, key: str) -> Any:
         return self.settings[key]
@@ -73,7 +77,7 @@ class Recipe:
         return {
             key: control.write(self[key])
             for key, control in self.controls.items()
-            if self[key] is not None or not hasattr(control, "longest")
+            if self[key] is not None or not isinstance(control, Text)
         }
 
     def part(self, *prefixes: str) -> dict[str, Any]:
@@ -90,10 +94,10 @@ class Recipe:
         A bad change raises; old settings that no longer exist or fit are dropped.
         """
         kept = {key: value for key, value in self.settings.items() if not key.startswith(without)}
-        settings, notices = read_settings(self.page, kept | dict(changes))
-        for notice in notices:
-            if notice.partition(" must be ")[0] in changes:
-                raise ValueError(notice)
+        settings, faults = read_settings(self.page, kept | dict(changes))
+        for fault in faults:
+            if fault.key in changes:
+                raise fault
         return replace(self, settings=settings)
 
     def using(self, upload: Upload) -> "Recipe":

@@ -6,6 +6,7 @@ import json
 from playground_core.experiment.recipe import Recipe
 from playground_core.experiment.settings import PAGES
 from playground_core.experiment.upload import Upload, parse_overrides
+from playground_core.refusal import Refusal
 
 FORMAT = "classical-ml-playground"
 VERSION = 1
@@ -16,7 +17,7 @@ _UNTOUCHED = "Nothing was changed."
 
 def write_saved(recipe: Recipe, include_data: bool = False) -> str:
     content = {"format": FORMAT, "version": VERSION, "page": recipe.page, "settings": recipe.texts}
-    if include_data and recipe.source.id == "upload" and recipe.upload:
+    if include_data and recipe.source.is_file and recipe.upload:
         encoded = base64.b64encode(recipe.upload.raw).decode()
         content["file"] = {"name": recipe.upload.name, "base64": encoded}
     return json.dumps(content, indent=2)
@@ -27,9 +28,9 @@ def is_saved(raw: bytes) -> bool:
 
 
 def read_saved(raw: bytes) -> Recipe:
-    """The whole experiment, or a ValueError: a file is never half opened."""
+    """The whole experiment, or a Refusal: a file is never half opened."""
     if len(raw) > MOST_BYTES:
-        raise ValueError(f"A saved experiment is at most {MOST_BYTES // 10**6} MB. {_UNTOUCHED}")
+        raise Refusal(f"A saved experiment is at most {MOST_BYTES // 10**6} MB. {_UNTOUCHED}")
     try:
         content = json.loads(raw)
         # JSON can spell half a surrogate pair, which no page or link can hold.
@@ -37,12 +38,12 @@ def read_saved(raw: bytes) -> Recipe:
     except (ValueError, RecursionError) as error:
         raise _damaged("it is not complete JSON") from error
     if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise ValueError(
+        raise Refusal(
             f"This JSON file is not a saved experiment. Save a table as CSV instead. {_UNTOUCHED}"
         )
     version, page, settings = (content.get(key) for key in ("version", "page", "settings"))
     if type(version) is int and version > VERSION:
-        raise ValueError(
+        raise Refusal(
             f"This experiment was saved by a newer release (format {version}; this one reads "
             f"{VERSION}). Update the playground to open it. {_UNTOUCHED}"
         )
@@ -72,5 +73,5 @@ def _with_table(recipe: Recipe, file: dict[str, str]) -> Recipe:
     return recipe.using(upload)
 
 
-def _damaged(cause: str) -> ValueError:
-    return ValueError(f"This saved experiment is damaged: {cause}. Save it again. {_UNTOUCHED}")
+def _damaged(cause: str) -> Refusal:
+    return Refusal(f"This saved experiment is damaged: {cause}. Save it again. {_UNTOUCHED}")

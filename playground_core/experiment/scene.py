@@ -12,6 +12,7 @@ from playground_core.experiment.dataset import Dataset
 from playground_core.experiment.fit import Fit
 from playground_core.experiment.steps import Fill
 from playground_core.experiment.table import Column
+from playground_core.refusal import Refusal
 from playground_core.surface import decision_surface, grid_points
 
 GRID = 200
@@ -132,7 +133,7 @@ def held_values(dataset: Dataset, chosen: Sequence[str]) -> Floats:
     for column in dataset.features:
         try:
             held.append(column.parse(wanted[column.name]))
-        except (KeyError, ValueError):  # The slice was chosen for other columns.
+        except (KeyError, Refusal):  # The slice was chosen for other columns.
             held.append(column.take(dataset.train).typical())
     return np.array(held)
 
@@ -150,7 +151,7 @@ def frame(dataset: Dataset) -> Window:
         data = np.array([column.distinct[[0, -1]] for column in columns])
         inside = (data[:, 0] >= usual[:, 0]) & (data[:, 1] <= usual[:, 1])
         share = np.ptp(own, axis=1) / np.ptp(usual, axis=1)
-        if dataset.source.id == "draw" and not (inside.all() and share.max() > 0.35):
+        if dataset.source.is_drawn and not (inside.all() and share.max() > 0.35):
             return tuple(own.ravel().tolist())
         slack = 0.02 * np.ptp(usual, axis=1)
         usual = np.column_stack(

@@ -12,6 +12,7 @@ from playground_core.checks import Array, Floats, Ints
 from playground_core.experiment.dataset import Dataset
 from playground_core.experiment.fit import Fit, fit_model
 from playground_core.experiment.recipe import Recipe
+from playground_core.refusal import Refusal
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -72,7 +73,7 @@ def _cluster_scores(fit: Fit) -> dict[str, float]:
         "clusters": float(len(np.unique(labels[labels >= 0]))),
         "silhouette": math.nan if np.isnan(each_row).all() else float(np.nanmean(each_row)),
     }
-    if hasattr(fit.model, "inertia_"):
+    if fit.entry.grouping == "centroids":
         scores["inertia"] = float(fit.model.inertia_)
     if fit.dataset.target is not None:
         scores["adjusted_rand"] = metrics.adjusted_rand_score(fit.dataset.y, labels)
@@ -101,8 +102,8 @@ def cross_validate(recipe: Recipe, dataset: Dataset, share: float = 1.0) -> Fold
     def run(fold: Dataset) -> tuple[list[float], Array]:
         try:
             fit = fit_model(recipe, fold)
-        except ValueError as error:
-            raise ValueError(f"One of the folds can't be fitted. {error}") from error
+        except Refusal as error:
+            raise Refusal(f"One of the folds can't be fitted. {error}") from error
         used = np.concatenate([fold.train, fold.test])
         answers = fit.respond(fold.X[used])
         predictions = fold.y.copy()

@@ -3,6 +3,7 @@
 The user's names and labels never enter the code: columns are taken by position from a CSV.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     else:
         _make_data(code, recipe)
     _prepare(code, fit)
-    reasons = caveats(fit, peer, recipe.threshold)
+    reasons = caveats(fit, peer is not None, recipe.threshold)
     code.add("", *(f"# The scores can differ: {reason}." for reason in reasons))
     code.add(f"model = {model}")
     if fit.dataset.task == "cluster":
@@ -73,10 +74,11 @@ def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:
 
 
 def _make_data(code: Code, recipe: Recipe) -> None:
-    maker: Any = recipe.source.maker
+    assert recipe.source.maker is not None
+    maker = partial(recipe.source.maker)
     params = {c.name: recipe[c.key] for c in recipe.source.controls if c.name != "noise_columns"}
-    function = getattr(maker, "func", maker)
-    params = without_defaults(function, params | getattr(maker, "keywords", {}))
+    function = maker.func
+    params = without_defaults(function, params | maker.keywords)
     code.add(f"X, y = {code.call('datasets.' + function.__name__, **params)}")
     if recipe.task == "cluster":
         return
@@ -183,7 +185,7 @@ def _cluster(code: Code, fit: Fit) -> None:
         "if 1 < clusters < grouped.sum():",
         f'    print("silhouette:", {silhouette})',
     )
-    if hasattr(fit.model, "inertia_"):
+    if fit.entry.grouping == "centroids":
         code.add('print("inertia:", model.inertia_)')
     if fit.dataset.target is not None:
         agreement = code.call("metrics.adjusted_rand_score", "y", "labels")

@@ -5,7 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from playground_core.catalogue import FIRST_MODEL, models_for
-from playground_core.catalogue.controls import Choice, Control, Settings, Slider, Text, Texts, seed
+from playground_core.catalogue.controls import (
+    BadValue,
+    Choice,
+    Control,
+    Settings,
+    Slider,
+    Text,
+    Texts,
+    seed,
+)
 from playground_core.catalogue.entry import Entry
 from playground_core.catalogue.places import Drawing, Edits
 from playground_core.catalogue.source import TASKS, Source
@@ -143,32 +152,18 @@ TEACHING = (
 )
 
 
-def read_settings(page: str, texts: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """Every setting, from those given as text or as values, and a notice for each bad one."""
-    given = dict(texts)
+def read_settings(page: str, texts: Mapping[str, Any]) -> tuple[dict[str, Any], list[BadValue]]:
+    """Every setting, from those given as text or as values. A bad one gets its default."""
     settings: dict[str, Any] = {}
-    notices = []
-    for control in controls(page, settings, first_visit=not given.keys() & set(SLOTS)):
-        value = given.pop(control.key, _ABSENT)
+    faults = []
+    for control in controls(page, settings, first_visit=not texts.keys() & set(SLOTS)):
         settings[control.key] = control.default
-        if value is _ABSENT or (value is None and control.default is None):
-            continue
-        try:
-            text = value if isinstance(value, str) else control.write(value)
-            settings[control.key] = control.parse(text)
-        except (ValueError, TypeError, AttributeError) as error:
-            expected = error if isinstance(error, ValueError) else "text"
-            notices.append(f"{control.key} must be {expected}, not “{_brief(value)}”.")
-    notices += [f"{_brief(key)} is not a setting here." for key in given]
-    return settings, notices
-
-
-_ABSENT = object()
-
-
-def _brief(value: Any) -> str:
-    text = str(value)
-    return text if len(text) <= 40 else text[:40] + "…"
+        if control.key in texts and not (texts[control.key] is control.default is None):
+            try:
+                settings[control.key] = control.parse(texts[control.key])
+            except BadValue as fault:
+                faults.append(fault)
+    return settings, faults
 
 
 def controls(page: str, settings: Settings, first_visit: bool = False) -> Iterator[Control]:
@@ -192,7 +187,7 @@ def controls(page: str, settings: Settings, first_visit: bool = False) -> Iterat
 
 def _data_controls(task: str, source: Source) -> Iterator[Control]:
     yield from source.controls
-    if source.id == "upload":
+    if source.is_file:
         yield from FILE
     if source.maker is None:
         yield from (TARGET, ACROSS, UP, EXTRA, GAPS)
@@ -200,7 +195,7 @@ def _data_controls(task: str, source: Source) -> Iterator[Control]:
     if task != "cluster":
         yield from SPLIT
     yield from (SCALING, DDOF)
-    if task == "classify" and source.id in ("spam", "draw", "upload"):
+    if task == "classify" and source.may_hold_text:
         yield from WORDS
 
 

@@ -9,6 +9,7 @@ from playground_core.arithmetic import show
 from playground_core.base import Transformer, clone
 from playground_core.checks import Array, Floats
 from playground_core.preprocessing.scalers import Scaler
+from playground_core.refusal import Refusal
 
 
 class Step(Transformer):
@@ -36,7 +37,7 @@ class Fill(Step):
         for at, column in enumerate(X.T):
             known = column[~self._gaps(column, at)]
             if not len(known):
-                raise ValueError("A chosen column is empty in every training row. Leave it out.")
+                raise Refusal("A chosen column is empty in every training row. Leave it out.")
             if self.numeric[at]:
                 self.fillers_.append(float(np.median(known.astype(float))))
             else:

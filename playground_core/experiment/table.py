@@ -14,6 +14,7 @@ from playground_core.arithmetic import show
 from playground_core.catalogue.controls import parse_number
 from playground_core.catalogue.places import Cell, Edits
 from playground_core.checks import LARGEST_VALUE, Array, Floats, is_missing
+from playground_core.refusal import Refusal
 
 MOST_CLASSES = 20
 LETTERS = tuple(string.ascii_uppercase[:MOST_CLASSES])
@@ -120,12 +121,12 @@ class Column:
         if self.categories is not None:
             names = [str(category) for category in self.categories]
             if text not in names:
-                raise ValueError(f"“{text}” is not a value of {self.name}.")
+                raise Refusal(f"“{text}” is not a value of {self.name}.")
             return float(names.index(text))
         if self.origin and _ISO_DATE.fullmatch(text):
             return self._days_to(text)
         if not abs(number := parse_number(text)) <= LARGEST_VALUE:
-            raise ValueError(f"{self.title} needs a number, not “{text}”.")
+            raise Refusal(f"{self.title} needs a number, not “{text}”.")
         return number
 
     def _days_to(self, date: str) -> float:
@@ -134,7 +135,7 @@ class Column:
                 (np.datetime64(date) - np.datetime64(self.origin)) / np.timedelta64(1, "D")
             )
         except ValueError as error:
-            raise ValueError(f"“{date}” is not a date. Write it as year-month-day.") from error
+            raise Refusal(f"“{date}” is not a date. Write it as year-month-day.") from error
 
     def extended(self, cells: Sequence[Cell]) -> "Column":
         """With more rows. New categories come last, so that the others keep their colours."""

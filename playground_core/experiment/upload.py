@@ -8,6 +8,7 @@ from typing import Any
 
 from playground_core.experiment.frames import from_frame
 from playground_core.experiment.table import Table
+from playground_core.refusal import Refusal
 
 _OVERRIDES = (
     "separator",
@@ -32,7 +33,7 @@ def parse_overrides(text: str | None) -> dict[str, Any]:
     except (ValueError, RecursionError):
         overrides = None
     if not isinstance(overrides, dict) or not set(overrides) <= set(_OVERRIDES):
-        raise ValueError("The settings for reading the file (data.read) are damaged.")
+        raise Refusal("The settings for reading the file (data.read) are damaged.")
     return overrides
 
 

@@ -35,7 +35,7 @@ def why(fit: Fit, row: Array, threshold: float | None = None) -> Working:
     inputs = fit.prepare(row)
     model = fit.model
     # A model's own threshold acts on log-odds, which at 0 would pass a probability that shows as 0.
-    if threshold and hasattr(model, "threshold"):
+    if threshold and fit.entry.has_threshold:
         model, threshold = copy(model).set_params(threshold=threshold), None
     working = explain(model, inputs[0], fit.names)
     working = replace(working, steps=[*_preparation(fit, row, inputs[0]), *working.steps])

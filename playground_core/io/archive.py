@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from xml.parsers import expat
 
 from playground_core.io import limits
+from playground_core.refusal import Refusal
 
 CHUNK_BYTES = 2**20
 BROKEN = (zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, OSError, RuntimeError)
@@ -27,12 +28,12 @@ class Extent:
     text_bytes: int  # of shared texts, once for each use
 
 
-def damaged() -> ValueError:
-    return ValueError("The workbook is damaged. Open it and save it again as .xlsx or CSV.")
+def damaged() -> Refusal:
+    return Refusal("The workbook is damaged. Open it and save it again as .xlsx or CSV.")
 
 
-def _too_large() -> ValueError:
-    return ValueError(
+def _too_large() -> Refusal:
+    return Refusal(
         f"The workbook unpacks to more than the limit of "
         f"{limits.MAX_UNPACKED_BYTES // limits.MEGABYTE} MB. Keep only the sheet that you need, "
         "or save it as CSV."
@@ -47,7 +48,7 @@ class Archive:
             raise damaged() from error
         self._members = {member.filename.lower(): member for member in self._zip.infolist()}
         if "xl/workbook.xml" not in self._members:
-            raise ValueError(
+            raise Refusal(
                 "The file is a zip archive or a document, not an .xlsx workbook. Unpack it, or "
                 "save the table as CSV or .xlsx."
             )

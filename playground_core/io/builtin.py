@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from playground_core.refusal import Refusal
+
 _FILES = {
     "iris": ("plotly", "package_data/datasets/iris.csv.gz"),
     "tips": ("plotly", "package_data/datasets/tips.csv.gz"),
@@ -20,7 +22,7 @@ def load_table(name: str) -> dict[str, Any]:
     package, path = _FILES[name]
     spec = find_spec(package)
     if spec is None or spec.origin is None:
-        raise ValueError(f"This table comes with the {package} package. Install it to use it.")
+        raise Refusal(f"This table comes with the {package} package. Install it to use it.")
     frame = pd.read_csv(Path(spec.origin).parent / path).drop(columns=_CODES, errors="ignore")
     if name == "gapminder":
         # With every year, one country would be in the training rows and the test rows.

@@ -11,6 +11,7 @@ from playground_core.io.grid import Grid, lengths, matches
 from playground_core.io.layout import Layout
 from playground_core.io.notes import Notes, counted, quoted
 from playground_core.io.overrides import Overrides
+from playground_core.refusal import Refusal
 
 
 @dataclass
@@ -40,11 +41,11 @@ def take_columns(grid: Grid, layout: Layout, overrides: Overrides, notes: Notes)
     if empty:
         notes.add(f"Left out {counted(len(empty), 'empty column')}: {quoted(empty)}.")
     if not kept:
-        raise ValueError("The table has no columns with data in them.")
+        raise Refusal("The table has no columns with data in them.")
     limits.check_shape(len(rows), len(kept))
     names = _unique_names([name for name, _, _ in kept], bool(layout.header_row), notes)
     if unknown := [name for name in overrides.types if name not in names + empty]:
-        raise ValueError(
+        raise Refusal(
             f"A Type is set for {quoted(unknown)}, but the columns are {quoted(names, 8)}."
         )
     return [Column(name, *rest) for name, (_, *rest) in zip(names, kept, strict=True)]

@@ -7,6 +7,7 @@ import re
 import charset_normalizer
 
 from playground_core.io.notes import Notes, quote
+from playground_core.refusal import Refusal
 
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 SAVE_AS = "Save the table as CSV or .xlsx."
@@ -32,7 +33,7 @@ def decode(raw: bytes, encoding: str | None, notes: Notes) -> tuple[bytes, str]:
     """The text as UTF-8, and the name of the encoding that it was in."""
     for signature, kind in OTHER_FORMATS.items():
         if raw.startswith(signature):
-            raise ValueError(f"The file is {kind}, which cannot be read as a table. {SAVE_AS}")
+            raise Refusal(f"The file is {kind}, which cannot be read as a table. {SAVE_AS}")
     if encoding is None:
         found = charset_normalizer.from_bytes(raw, cp_isolation=list(ENCODINGS), threshold=math.inf)
         # The library ranks by how much like prose the text looks, which tables do not.
@@ -59,17 +60,17 @@ def _decode_as(raw: bytes, encoding: str) -> bytes:
             raise LookupError(encoding)
         return raw.decode(encoding).encode()
     except LookupError:
-        raise ValueError(
+        raise Refusal(
             f"Encoding {quote(encoding)} is not known. Try utf-8, utf-16 or cp1252."
         ) from None
     except ValueError:
-        raise ValueError(
+        raise Refusal(
             f"The file is not written in {quote(encoding)}. Choose another Encoding."
         ) from None
 
 
-def _not_text() -> ValueError:
-    return ValueError(
+def _not_text() -> Refusal:
+    return Refusal(
         "The file is not a table: it is neither an .xlsx workbook nor text in UTF-8, UTF-16 or "
         "Windows-1252. If it is text, set Encoding."
     )
@@ -81,7 +82,7 @@ def _refuse_other_content(start: bytes) -> None:
         raise _not_text()
     for kind, pattern in MARKUP.items():
         if re.match(pattern, start):
-            raise ValueError(f"The file is not a table: it is {kind}. {SAVE_AS}")
+            raise Refusal(f"The file is not a table: it is {kind}. {SAVE_AS}")
 
 
 def _plain_lines(text: bytes) -> bytes:

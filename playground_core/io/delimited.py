@@ -12,6 +12,7 @@ from playground_core.io.cells import is_value
 from playground_core.io.grid import Grid, joined
 from playground_core.io.notes import Notes
 from playground_core.io.quotes import mend_quotes
+from playground_core.refusal import Refusal
 
 # Decoding removes this character, so it can stand between cells without ever being in one.
 UNIT = "\x1f"
@@ -27,7 +28,7 @@ def read_grid(text: bytes, separator: str | None, notes: Notes) -> Grid:
     limits.check_line_lengths(text)
     lines = dialect.sample_lines(text)
     if not lines:
-        raise ValueError("The file is empty.")
+        raise Refusal("The file is empty.")
     if separator is None:
         separator = dialect.find_separator(lines)
         if separator not in (None, ","):

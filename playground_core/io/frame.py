@@ -17,6 +17,7 @@ from playground_core.io.layout import Layout
 from playground_core.io.notes import Notes, counted, quote, quoted
 from playground_core.io.numbers import OTHER_MARK, Numbers, likely_missing_code, read_numbers
 from playground_core.io.overrides import Overrides
+from playground_core.refusal import Refusal
 
 SAMPLE_CELLS = 200
 EXACT_INTEGERS = 2**53
@@ -92,7 +93,7 @@ class FrameBuilder:
         values = numbers.values[~np.isnan(numbers.values)] if numbers.word_count else numbers.values
         if np.isnan(values).all():
             if forced:
-                raise ValueError(
+                raise Refusal(
                     f"Column {quote(column.name)} holds no numbers. Change its Type, or check "
                     "Decimal mark."
                 )
@@ -146,7 +147,7 @@ class FrameBuilder:
         usual_here = self.separator == "," or (mark == "." and self.separator != ";")
         whole, fraction = cell.replace(mark, ""), cell.replace(mark, ".")
         if numbers.marks or not usual_here:
-            raise ValueError(
+            raise Refusal(
                 f"In column {quote(name)}, {quote(cell)} could mean {whole} or {fraction} (with "
                 f"decimals), and the file does not show which. Set Decimal mark to "
                 f"{MARK_NAMES[OTHER_MARK[mark]]} for the first, {MARK_NAMES[mark]} for the second."
@@ -194,7 +195,7 @@ class FrameBuilder:
         if forced and not count:
             numbers = _read_column(column, [], self.overrides.decimal)
             if (values := dates_from_numbers(numbers.values)) is None:
-                raise ValueError(
+                raise Refusal(
                     f"Column {quote(name)} holds no dates such as 2024-01-31. Change its Type."
                 )
             self._note_flaws(name, "date", numbers.word_count, list(numbers.words))

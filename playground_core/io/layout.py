@@ -14,6 +14,7 @@ from playground_core.io.dialect import DECORATION
 from playground_core.io.grid import Grid, among, lengths, mask, spread
 from playground_core.io.header import Profile, find_header, without_label
 from playground_core.io.notes import Notes, counted, listed, quote
+from playground_core.refusal import Refusal
 
 EDGE_ROWS = 100
 TOTAL = re.compile(
@@ -32,7 +33,7 @@ class Layout:
 def find_layout(grid: Grid, header_row: int | None, notes: Notes) -> Layout:
     rows = _without_decoration(grid, np.flatnonzero(grid.filled))
     if not len(rows):
-        raise ValueError("The table is empty.")
+        raise Refusal("The table is empty.")
     if header_row:
         start, has_header = _row_at(grid, rows, header_row), True
     else:
@@ -60,7 +61,7 @@ def find_layout(grid: Grid, header_row: int | None, notes: Notes) -> Layout:
     body = _without_comments(grid, body, profile, notes)
     body = _without_footer(grid, body, profile, notes)
     if not len(body):
-        raise ValueError(
+        raise Refusal(
             f"The table has no rows of data under its header ({quote(grid.text(start))}). "
             "If that is data, set Header row to 0."
         )
@@ -73,7 +74,7 @@ def find_layout(grid: Grid, header_row: int | None, notes: Notes) -> Layout:
 def _row_at(grid: Grid, rows: np.ndarray, line: int) -> int:
     found = rows[grid.lines[rows] == min(line, grid.lines[-1] + 1)]
     if not len(found):
-        raise ValueError(
+        raise Refusal(
             f"Header row is {line}, but that {grid.line_word} holds no names. The table lies "
             f"between {grid.line_word}s {grid.lines[rows[0]]} and {grid.lines[rows[-1]]}."
         )
@@ -246,7 +247,7 @@ def _without_misfits(grid: Grid, body: np.ndarray, width: int, notes: Notes) -> 
     misfit = too_long | too_short if grid.separator == " " else too_long
     if misfit.sum() > max(1, len(body) / 20) or misfit.all():
         first = body[misfit][0]
-        raise ValueError(
+        raise Refusal(
             f"Line {grid.lines[first]} has {counted(grid.widths[first], 'cell')} where the table "
             f"has {counted(width, 'column')}, and {misfit.sum():,} of its {len(body):,} rows do "
             "not fit. Check Separator and Header row, put quotes around cells that hold the "

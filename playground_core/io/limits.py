@@ -1,5 +1,7 @@
 """How large a file may be, and the refusals that name each limit."""
 
+from playground_core.refusal import Refusal
+
 MEGABYTE = 2**20
 MAX_BYTES = 50 * MEGABYTE
 MAX_UNPACKED_BYTES = 250 * MEGABYTE
@@ -16,7 +18,7 @@ MAX_SHEET_CELLS = 5_500_000
 
 def check_bytes(size: int) -> None:
     if size > MAX_BYTES:
-        raise ValueError(
+        raise Refusal(
             f"The file is larger than the limit of {MAX_BYTES // MEGABYTE} MB. "
             "Keep fewer rows or columns."
         )
@@ -24,11 +26,11 @@ def check_bytes(size: int) -> None:
 
 def check_shape(rows: int, columns: int) -> None:
     if rows > MAX_ROWS:
-        raise ValueError(
+        raise Refusal(
             f"The table has more rows than the limit of {MAX_ROWS:,}. Keep a sample of them."
         )
     if columns > MAX_COLUMNS:
-        raise ValueError(
+        raise Refusal(
             f"The table has more columns than the limit of {MAX_COLUMNS:,}. "
             "Keep the ones that you need."
         )
@@ -38,7 +40,7 @@ def check_extent(rows: int, columns: int, max_cells: int) -> None:
     """Refuse before parsing, while titles, empty rows and an index column still count."""
     if rows > MAX_LINES or columns > MAX_WIDTH or rows * columns > max_cells:
         check_shape(rows, columns)
-        raise ValueError(
+        raise Refusal(
             f"The table spans more than the limit of {max_cells:,} cells, empty ones included. "
             "Keep fewer rows or columns."
         )
@@ -50,8 +52,8 @@ def check_line_lengths(text: bytes) -> None:
         raise row_too_long()
 
 
-def row_too_long() -> ValueError:
-    return ValueError(
+def row_too_long() -> Refusal:
+    return Refusal(
         f"The file is not a table within the limits of {MAX_COLUMNS:,} columns and "
         f"{MAX_LINE_BYTES // MEGABYTE} MB a row."
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral
 
 from playground_core.io.notes import quote
+from playground_core.refusal import Refusal
 
 TYPES = ("number", "text", "date")
 
@@ -24,26 +25,26 @@ class Overrides:
 
     def __post_init__(self) -> None:
         if self.separator is not None and not _can_separate(self.separator):
-            raise ValueError(
+            raise Refusal(
                 "Separator must be a tab, a space or one punctuation mark other than a double "
                 f"quote, not {quote(self.separator)}."
             )
         if self.decimal not in (None, ".", ","):
-            raise ValueError(f"Decimal mark must be a point or a comma, not {quote(self.decimal)}.")
+            raise Refusal(f"Decimal mark must be a point or a comma, not {quote(self.decimal)}.")
         if not isinstance(self.encoding, str | None):
-            raise ValueError("Encoding must be a name such as utf-8 or cp1252.")
+            raise Refusal("Encoding must be a name such as utf-8 or cp1252.")
         if self.header_row is not None and not _is_count(self.header_row):
-            raise ValueError(
+            raise Refusal(
                 f"Header row must be a line number, or 0 for none, not {quote(self.header_row)}."
             )
         if not isinstance(self.sheet, str | None):
-            raise ValueError("Sheet must be the name of a sheet.")
+            raise Refusal("Sheet must be the name of a sheet.")
         if not isinstance(self.day_first, bool | None):
-            raise ValueError("Date order (day_first) must be True or False.")
+            raise Refusal("Date order (day_first) must be True or False.")
         if not isinstance(self.types, Mapping) or any(t not in TYPES for t in self.types.values()):
-            raise ValueError("A column's Type must be number, text or date.")
+            raise Refusal("A column's Type must be number, text or date.")
         if not _is_list_of_text(self.missing):
-            raise ValueError('Missing-value codes must be a list of texts, such as ["-200"].')
+            raise Refusal('Missing-value codes must be a list of texts, such as ["-200"].')
 
 
 def _can_separate(mark: object) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from playground_core.io.notes import Notes
+from playground_core.refusal import Refusal
 
 MAX_STRAYS = 500_000
 LONGEST_WRAPPED_CELL = 1_000
@@ -46,7 +47,7 @@ def mend_quotes(text: bytes, mark: str, notes: Notes) -> tuple[bytes, int]:
         mended += before + b'"' + cell.replace(b'"', b'""') + b'"'
         strays.append(quote)
         if len(strays) > MAX_STRAYS:
-            raise ValueError(
+            raise Refusal(
                 f"The file has more stray quotes than the limit of {MAX_STRAYS:,}. Check Separator."
             )
     if strays:

@@ -14,6 +14,7 @@ from playground_core.io.frame import FrameBuilder
 from playground_core.io.layout import find_layout
 from playground_core.io.notes import Notes, quote
 from playground_core.io.overrides import Overrides
+from playground_core.refusal import Refusal
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,13 +74,13 @@ def _load(source: str | Path | bytes) -> bytes:
         limits.check_bytes(len(source))
         return bytes(source)
     if not isinstance(source, str | Path):
-        raise ValueError(f"A table is read from a path or bytes, not {type(source).__name__}.")
+        raise Refusal(f"A table is read from a path or bytes, not {type(source).__name__}.")
     try:
         limits.check_bytes(Path(source).stat().st_size)
         with open(source, "rb") as file:
             raw = file.read(limits.MAX_BYTES + 1)
     except OSError as error:
-        raise ValueError(f"Cannot open {quote(Path(source).name)}: {error.strerror}.") from error
+        raise Refusal(f"Cannot open {quote(Path(source).name)}: {error.strerror}.") from error
     limits.check_bytes(len(raw))
     return raw
 
@@ -91,7 +92,7 @@ def _read(raw: bytes, overrides: Overrides) -> Table:
     if workbook.is_archive(raw):
         grid, sheet, sheets = workbook.read_grid(raw, overrides.sheet, notes)
     elif overrides.sheet is not None:
-        raise ValueError("Sheet is set, but the file is not a workbook.")
+        raise Refusal("Sheet is set, but the file is not a workbook.")
     else:
         raw, encoding = decode(raw, overrides.encoding, notes)
         grid = delimited.read_grid(raw, overrides.separator, notes)

@@ -11,6 +11,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from playground_core.io.archive import Archive, damaged
 from playground_core.io.grid import Grid
 from playground_core.io.notes import Notes, quote, quoted
+from playground_core.refusal import Refusal
 
 BATCH_CELLS = 100_000
 
@@ -32,7 +33,7 @@ def read_grid(raw: bytes, sheet: str | None, notes: Notes) -> tuple[Grid, str, t
                 if len(names) > 1:
                     notes.add(f"Read sheet {quote(sheet)}, of {len(names)}. Sheet picks another.")
             elif sheet not in names:
-                raise ValueError(f"There is no sheet {quote(sheet)}. Choose {quoted(names, 10)}.")
+                raise Refusal(f"There is no sheet {quote(sheet)}. Choose {quoted(names, 10)}.")
             archive.check_sheet(sheet)
             cells = book.get_sheet_by_name(sheet)
         return _to_grid(cells), sheet, names
@@ -45,7 +46,7 @@ def read_grid(raw: bytes, sheet: str | None, notes: Notes) -> tuple[Grid, str, t
 def _first_table(archive: Archive, names: list[str]) -> str:
     """The first sheet that is more than a cover or a few notes."""
     if not names:
-        raise ValueError("The workbook has no sheet of cells.")
+        raise Refusal("The workbook has no sheet of cells.")
     sizes = {}
     for name in names:
         extent = archive.extent(name)
@@ -57,7 +58,7 @@ def _first_table(archive: Archive, names: list[str]) -> str:
 
 def _to_grid(sheet: CalamineSheet) -> Grid:
     if sheet.start is None:
-        raise ValueError(f"Sheet {quote(sheet.name)} is empty.")
+        raise Refusal(f"Sheet {quote(sheet.name)} is empty.")
     texts: list[list[pa.Array]] = [[] for _ in range(sheet.width)]
     stored: list[list[np.ndarray]] = [[] for _ in range(sheet.width)]
     # Calamine yields the empty rows above the first cell too, but not the columns to its left.

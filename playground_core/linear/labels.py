@@ -7,6 +7,7 @@ import numpy as np
 
 from playground_core import checks
 from playground_core.checks import Array, Floats, Ints
+from playground_core.refusal import Refusal
 
 
 def class_weights(class_weight: Any, classes: Array, codes: Ints) -> Floats:
@@ -20,7 +21,7 @@ def class_weights(class_weight: Any, classes: Array, codes: Ints) -> Floats:
     unknown = [label for label in class_weight if label not in labels]
     # A fold may lack a rare class, so a spare key is an error only beside a class with no key.
     if unknown and not all(label in class_weight for label in labels):
-        raise ValueError(f"class_weight names {unknown}, but the classes are {labels}.")
+        raise Refusal(f"class_weight names {unknown}, but the classes are {labels}.")
     weights = [class_weight.get(label, 1.0) for label in labels]
     for label, weight in zip(labels, weights, strict=True):
         checks.check_number(f"The class_weight of {label!r}", weight, 0, above=True)

@@ -14,6 +14,7 @@ from playground_core.linear.least_squares import LinearModel
 from playground_core.linear.log_loss import LogLoss, softplus
 from playground_core.linear.logistic import LogisticRegression
 from playground_core.linear.numerics import standardise, triangle
+from playground_core.refusal import Refusal
 
 # A coefficient's index, or the intercept.
 Parameter = int | Literal["intercept"]
@@ -72,7 +73,7 @@ def loss_grid(
     checks.check_number("output", output, 0, len(weights) - 1, integer=True)
     chosen = [_index(model, first), _index(model, second)]
     if chosen[0] == chosen[1]:
-        raise ValueError("The loss contours need two different parameters.")
+        raise Refusal("The loss contours need two different parameters.")
     # How each row's score changes with each of the two parameters.
     effects = np.column_stack([X[:, j] if j >= 0 else np.ones(len(X)) for j in chosen])
     if -1 not in chosen and not _by_gradient_descent(model):

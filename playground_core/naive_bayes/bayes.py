@@ -7,6 +7,7 @@ import numpy as np
 from playground_core.base import Classifier
 from playground_core.blocks import log_sum_exp, posterior
 from playground_core.checks import Floats, Ints, check_values
+from playground_core.refusal import Refusal
 
 
 def log(values: Floats) -> Floats:
@@ -48,7 +49,7 @@ class NaiveBayes(Classifier):
             return
         prior = check_values(given, name).copy()
         if len(prior) != len(self.classes_) or prior.min() < 0 or not np.isclose(prior.sum(), 1):
-            raise ValueError(
+            raise Refusal(
                 f"{name} must give a probability for each of the {len(self.classes_)} classes, "
                 "and they must add up to 1."
             )

@@ -15,6 +15,7 @@ from playground_core.checks import (
 )
 from playground_core.naive_bayes.bayes import NaiveBayes, log
 from playground_core.preprocessing.one_hot import UNSEEN, category_codes
+from playground_core.refusal import Refusal
 
 
 class CountingBayes(NaiveBayes):
@@ -114,7 +115,7 @@ class BernoulliNB(CountingBayes):
             check_number("binarize", self.binarize)
             return np.greater(X, self.binarize)
         if ((X != 0) & (X != 1)).any():
-            raise ValueError("With binarize=None, X must hold only 0 and 1. Give a threshold.")
+            raise Refusal("With binarize=None, X must hold only 0 and 1. Give a threshold.")
         return X == 1
 
 
@@ -155,7 +156,7 @@ class CategoricalNB(CountingBayes):
 
 def check_counts(X: Floats) -> Floats:
     if X.min() < 0:
-        raise ValueError(
+        raise Refusal(
             "Negative values in data: multinomial naive Bayes needs counts. "
             "Use Gaussian naive Bayes for measurements."
         )

@@ -7,6 +7,7 @@ import numpy as np
 
 from playground_core.checks import Array, Floats, check_choice, check_number, make_rng
 from playground_core.naive_bayes.bayes import NaiveBayes
+from playground_core.refusal import Refusal
 
 
 class GaussianNB(NaiveBayes):
@@ -49,7 +50,7 @@ class GaussianNB(NaiveBayes):
         self.var_ = self._sd**2
         self._varying: list[int] = np.flatnonzero(width > 0).tolist()
         if not self._sd[:, self._varying].all():
-            raise ValueError(
+            raise Refusal(
                 "A feature has no spread within one class, so its bell curve has no width. "
                 "Raise var_smoothing."
             )

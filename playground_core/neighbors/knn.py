@@ -10,6 +10,7 @@ from playground_core.blocks import level_ties
 from playground_core.checks import Floats, Ints, check_choice, check_number
 from playground_core.distances import METRICS
 from playground_core.neighbors.search import nearest, nearest_blocks
+from playground_core.refusal import Refusal
 
 
 def neighbor_weights(distances: Floats, weights: str) -> Floats:
@@ -60,7 +61,7 @@ class Neighbors(Estimator):
         check_choice("weights", self.weights, ("uniform", "distance"))
         check_choice("metric", self.metric, (*METRICS, "minkowski"))
         if self.n_neighbors > len(X):
-            raise ValueError(
+            raise Refusal(
                 f"{self.n_neighbors} neighbours are more than the training rows "
                 f"(n_samples = {len(X)}). Lower k, or add rows."
             )

@@ -14,6 +14,7 @@ from playground_core.neighbors.knn import (
     KNeighborsRegressor,
     neighbor_weights,
 )
+from playground_core.refusal import Refusal
 
 
 def leave_one_out_scores(
@@ -26,7 +27,7 @@ def leave_one_out_scores(
     check_number("most_k", most_k, 1, integer=True)
     model = clone(model).set_params(n_neighbors=1).fit(X, y)
     if model.n_samples_fit_ < 2:
-        raise ValueError("Leaving one row out needs at least two rows.")
+        raise Refusal("Leaving one row out needs at least two rows.")
     distances, indices = model.kneighbors(n_neighbors=min(most_k, model.n_samples_fit_ - 1))
     weights = neighbor_weights(distances, model.weights)
     if isinstance(model, KNeighborsClassifier):

@@ -9,6 +9,7 @@ import numpy as np
 from playground_core.base import Transformer
 from playground_core.checks import Array, Floats, check_choice, check_number
 from playground_core.preprocessing.names import input_names
+from playground_core.refusal import Refusal
 
 # `powers_` has a cell for each pair of output and input column.
 MOST_POWERS = 10_000_000
@@ -52,7 +53,7 @@ class PolynomialFeatures(Transformer):
                 if term:
                     made[term] = np.multiply(made[term[:-1]], X[:, term[-1]], out=column)
         if not np.isfinite(expanded).all():
-            raise ValueError(
+            raise Refusal(
                 f"Powers of degree {self.degree} overflow. Scale the features or lower the degree."
             )
         return expanded
@@ -74,7 +75,7 @@ class PolynomialFeatures(Transformer):
             for degree in degrees
         )
         if count * width > MOST_POWERS:
-            raise ValueError(
+            raise Refusal(
                 f"Degree {self.degree} on {width} features makes more than "
                 f"{MOST_POWERS // width:,} columns. Lower the degree or use fewer features."
             )

@@ -7,6 +7,7 @@ import numpy as np
 from playground_core.base import Transformer
 from playground_core.checks import Array, Floats, check_choice
 from playground_core.preprocessing.names import input_names
+from playground_core.refusal import Refusal
 
 
 class Scaler(Transformer):
@@ -25,7 +26,7 @@ class Scaler(Transformer):
         with np.errstate(over="ignore"):
             scaled = (self._query_matrix(X) - self.offset_) / self.divisor_
         if not np.isfinite(scaled).all():
-            raise ValueError("X has values too far outside their column's spread to be scaled.")
+            raise Refusal("X has values too far outside their column's spread to be scaled.")
         return scaled
 
     def inverse_transform(self, X: Any) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 
 from playground_core.base import Transformer
 from playground_core.checks import Array, Floats, check_number
+from playground_core.refusal import Refusal
 
 _WORD = re.compile(r"\w\w+")
 
@@ -49,7 +50,7 @@ class CountVectorizer(Transformer):
             check_number("max_features", self.max_features, 1, integer=True)
         uses = Counter(chain.from_iterable(messages))
         if not uses:
-            raise ValueError(
+            raise Refusal(
                 "The vocabulary is empty: the messages have no word of two or more letters. "
                 "Check the text."
             )
@@ -101,12 +102,12 @@ class TfidfVectorizer(CountVectorizer):
 
 def _split_messages(X: Any) -> list[list[str]]:
     if isinstance(X, str) or not hasattr(X, "__iter__"):
-        raise ValueError('X must be a list of messages. One message is ["like this"].')
+        raise Refusal('X must be a list of messages. One message is ["like this"].')
     if getattr(X, "ndim", 1) == 2:
         if X.shape[1] != 1:
-            raise ValueError(f"X must be one column of messages, but has {X.shape[1]} columns.")
+            raise Refusal(f"X must be one column of messages, but has {X.shape[1]} columns.")
         X = np.asarray(X)[:, 0]
     messages = list(X)
     if not messages or not all(isinstance(message, str) for message in messages):
-        raise ValueError("X must hold one or more messages, all text. Drop any missing ones.")
+        raise Refusal("X must hold one or more messages, all text. Drop any missing ones.")
     return list(map(split_words, messages))

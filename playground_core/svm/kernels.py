@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from playground_core.checks import Floats
+from playground_core.refusal import Refusal
 
 # A polynomial kernel's feature space is built outright if it has at most this many dimensions.
 MOST_MONOMIALS = 300
@@ -62,7 +63,7 @@ class Kernel:
             return
         with np.errstate(over="ignore"):
             if not self.diagonal(X).max() <= LARGEST_KERNEL_VALUE:
-                raise ValueError(
+                raise Refusal(
                     "The polynomial kernel's values are too large to work with. "
                     "Scale the features, or lower gamma or the degree."
                 )

@@ -8,6 +8,7 @@ import numpy as np
 
 from playground_core import checks
 from playground_core.checks import Floats, Ints
+from playground_core.refusal import Refusal
 from playground_core.trees import wording
 from playground_core.trees.base import TreeModel
 from playground_core.trees.criteria import TIE, as_labels
@@ -123,7 +124,7 @@ class NodeSearch:
         cells = self.table.values[feature, self.level.rows]
         if (categories if known is None else threshold) is not None:
             wanted = "a threshold" if known is None else "categories"
-            raise ValueError(f"A split on {name} takes {wanted}.")
+            raise Refusal(f"A split on {name} takes {wanted}.")
         if known is None:
             if threshold is None:
                 threshold, below, above = self.placed(feature)

@@ -10,6 +10,7 @@ import numpy as np
 from playground_core import checks, training
 from playground_core.base import clone
 from playground_core.checks import Floats, Ints
+from playground_core.refusal import Refusal
 from playground_core.replay import steps_to_keep
 from playground_core.trees import pruning
 from playground_core.trees.base import PRUNINGS, TreeModel, shuffled_by_class
@@ -49,7 +50,7 @@ def pruning_curve(model: TreeModel, X: Any, y: Any, kind: str, folds: int = 5) -
     if kind == "validation_fraction":
         return _reduced_error_curve(model, table, targets)
     if table.n_rows < 2:
-        raise ValueError("Cross-validation needs at least two rows.")
+        raise Refusal("Cross-validation needs at least two rows.")
 
     folds = min(folds, table.n_rows)
     growing = model._growing_rows(table, targets)
@@ -141,7 +142,7 @@ def _pruned(
                 limit = strength * (1 + pruning.ROUNDING * (1 if kind == "ccp_alpha" else -1))
                 pruned, _ = model._prune(tree.cut(nodes[links < limit]), table, targets, later)
         if training.checkpoint((index + 1) / len(strengths)):
-            raise ValueError("Time ran out for the pruning curve. Limit the depth or the rows.")
+            raise Refusal("Time ran out for the pruning curve. Limit the depth or the rows.")
         yield pruned
 
 

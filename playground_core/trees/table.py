@@ -8,6 +8,7 @@ import numpy as np
 
 from playground_core import checks
 from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.refusal import Refusal
 
 UNSEEN = -1
 
@@ -75,7 +76,7 @@ def _as_numbers(column: Array, index: int) -> Floats:
     try:
         numbers = column.astype(np.float64)
     except ValueError as error:
-        raise ValueError(
+        raise Refusal(
             f"Column {index + 1} of X held numbers in the fit, but now holds text ({error})."
         ) from error
     return checks.finite_floats(numbers, "X")

@@ -9,6 +9,7 @@ from pages.ui.work import Progress
 from pages.ui.workbench import dataset_or_problem
 from playground_core.catalogue.controls import Choice
 from playground_core.experiment.settings import TASK
+from playground_core.refusal import Refusal
 
 _VIEWS = {
     "table": ("Table", reading.show),
@@ -45,7 +46,7 @@ def show() -> None:
             data_form.show(visit, recipe, forms.field(TASK, recipe.task, bare=True))
         with right:
             opened = visit.chosen(_VIEW)
-            if _VIEW.key not in visit.view and recipe["data"] == "draw" and not visit.offer:
+            if _VIEW.key not in visit.view and recipe.source.is_drawn and not visit.offer:
                 opened = "type"
             onward = forms.button(
                 f"Open in {recipe.task.capitalize()}",
@@ -59,6 +60,6 @@ def show() -> None:
             try:
                 with progress("Working"):
                     _VIEWS[opened][1](visit, recipe, dataset)
-            except ValueError as error:
+            except Refusal as error:
                 if str(error) != str(problem):
                     text.write(text.notice(str(error)))

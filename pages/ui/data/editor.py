@@ -20,7 +20,7 @@ MOST_COPIED_ROWS = 300
 
 
 def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
-    if recipe["data"] != "draw":
+    if not recipe.source.is_drawn:
         _offer_to_start(can_copy=dataset is not None and _is_small(visit.work.table(recipe)))
         return
     grid = {

@@ -152,7 +152,9 @@ def _override_fields(
         )
         if name not in overrides and found.get(name) is not None:  # Say what "automatic" came to.
             listed = field["options" if "options" in field else "stops"]
-            came_to = getattr(control, "options", {}).get(found[name], found[name])
+            came_to = (control.options if isinstance(control, Choice) else {}).get(
+                found[name], found[name]
+            )
             listed[0] = [listed[0][0], f"auto: {came_to}"]
         fields.append(field)
     fields.append(forms.field(_MISSING, " ".join(overrides.get("missing", ()))))

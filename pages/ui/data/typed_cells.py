@@ -16,6 +16,7 @@ from playground_core.experiment import guess
 from playground_core.experiment.dataset import blank_paper
 from playground_core.experiment.table import Column, Table, as_text
 from playground_core.experiment.upload import Upload
+from playground_core.refusal import Refusal
 
 Cells = list[list[str]]
 READING_NOTES = "paste-notes"
@@ -53,7 +54,7 @@ def _cell(typed: str) -> Cell:
 def _as_edits(cells: Cells) -> Edits:
     names = tuple(name.strip() for name in cells[0])
     if not 2 <= len(names) <= MOST_TYPED_COLUMNS:
-        raise ValueError(f"A typed table has from 2 to {MOST_TYPED_COLUMNS} columns.")
+        raise Refusal(f"A typed table has from 2 to {MOST_TYPED_COLUMNS} columns.")
     rows = [tuple(map(_cell, row)) for row in cells[1:]]
     blank = (None,) * len(names)
     while rows and rows[-1] == blank:
@@ -89,12 +90,12 @@ def _fill(visit: Visit, place: str, block: Cells) -> None:
     cells, (top, left) = cells_in_use(visit), map(int, place.split(","))
     room, width = len(cells[0]) - left, max(map(len, block))
     if width > room:
-        raise ValueError(
+        raise Refusal(
             f"Those cells need {width} columns, and from there the table has {room}. Add columns, "
             "or paste a whole table in the first cell."
         )
     if top + len(block) > MOST_DRAWN_ROWS + 1:
-        raise ValueError(f"At most {MOST_DRAWN_ROWS:,} rows can be typed. Upload a longer table.")
+        raise Refusal(f"At most {MOST_DRAWN_ROWS:,} rows can be typed. Upload a longer table.")
     cells += [[""] * len(cells[0]) for _ in range(top + len(block) - len(cells))]
     for row, typed in zip(cells[top:], block, strict=False):
         row[left : left + len(typed)] = typed
@@ -113,7 +114,7 @@ def _paste(visit: Visit, pasted: tuple[str, str]) -> None:
     try:
         block = list(csv.reader(io.StringIO(text.rstrip("\r\n"), newline=""), delimiter="\t"))
     except csv.Error as error:
-        raise ValueError("That text is too long for a cell. Paste cells of a table.") from error
+        raise Refusal("That text is too long for a cell. Paste cells of a table.") from error
     _fill(visit, place, block)
 
 

@@ -114,9 +114,9 @@ def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers
     if exact := _exact_grid(fit, scene, xs, ys):
         xs, ys = exact
         winners, leads = _contest(fit, scene.answers(fit, xs, ys), view.threshold)
-    if hasattr(fit.model, "cluster_centers_") and not exact:
+    if fit.entry.grouping == "centroids" and not exact:
         xs, ys, winners, leads = _nearest_centroids(fit, scene)
-    is_dense = fit.dataset.task == "cluster" and fit.labels[0] < 0
+    is_dense = fit.entry.grouping == "density"
     edge = line(
         *regions.boundary(xs, ys, winners, leads, soften=not exact), INK, 0.8 if is_dense else 1.8
     )

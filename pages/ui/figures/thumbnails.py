@@ -110,8 +110,8 @@ def _colours(dataset: Dataset, fit: Fit | None) -> list[tuple[int, ...]]:
 def source_thumbnail(task: str, source: str) -> str:
     """A generated shape at low noise. It holds nothing of any visitor's, so all can share it."""
     recipe, _ = Recipe.read(task, {"data": source, "data.n_samples": 140, "split.test_size": 0})
-    if source in ("moons", "circles", "spirals", "xor"):
-        recipe = recipe.changed({"data.noise": recipe["data.noise"] / 2.5})
+    if recipe.source.icon_noise != 1:
+        recipe = recipe.changed({"data.noise": recipe["data.noise"] * recipe.source.icon_noise})
     dataset = build_dataset(recipe, load_table(recipe))
     unframed = replace(dataset, source=replace(recipe.source, window=None))
     return thumbnail(unframed, size=(96, 72), dot=2)

@@ -27,6 +27,7 @@ from pages.ui.panels import (
     why,
 )
 from pages.ui.stage import PostponedError, Stage
+from playground_core.refusal import Refusal
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ def view(stage: Stage) -> View:
 def marks(stage: Stage) -> list[Spec]:
     try:
         return list(PANELS[open_id(stage)].marks(stage))
-    except (ValueError, PostponedError):  # The panel itself will say why.
+    except (Refusal, PostponedError):  # The panel itself will say why.
         return []
 
 
@@ -130,5 +131,5 @@ def show(stage: Stage) -> None:
             PANELS[current].draw(stage)
     except PostponedError:
         text.write(text.note("This updates when you let go."))
-    except ValueError as error:
+    except Refusal as error:
         text.write(text.notice(str(error), "info"))

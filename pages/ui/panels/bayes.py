@@ -88,14 +88,14 @@ def likelihoods_panel(stage: Stage) -> None:
         return
     fit, model = stage.fit, stage.fit.model
     names, logs = list(fit.names.features), model.feature_log_prob_
-    if hasattr(model, "categories_"):
+    if fit.entry.terms == "categories":
         names = [
             f"{name}: {value}"
             for name, values in zip(names, model.categories_, strict=True)
             for value in values
         ]
         logs = np.hstack(logs)
-    elif hasattr(model, "binarize"):
+    elif fit.entry.terms == "presence":
         names = [f"{name} > {model.binarize:g}" for name in names]
     chances = np.exp(np.column_stack([model.class_log_prior_, logs[:, :_MOST_ROWS]]))
     columns = {"": ["prior", *names[:_MOST_ROWS]]} | dict(

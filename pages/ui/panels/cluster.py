@@ -15,6 +15,7 @@ from playground_core.arithmetic import show
 from playground_core.catalogue.controls import Slider
 from playground_core.experiment.fit import Fit, fit_model
 from playground_core.experiment.scores import each, silhouettes
+from playground_core.refusal import Refusal
 
 _MOST_K = 10
 _SILHOUETTE_ROWS = 1500
@@ -157,7 +158,7 @@ def silhouette_panel(stage: Stage) -> None:
         stage.cached("silhouettes", lambda: silhouettes(stage.fit)),
     )
     if np.isnan(values).all():
-        raise ValueError("A silhouette needs at least two clusters, and more rows than clusters.")
+        raise Refusal("A silhouette needs at least two clusters, and more rows than clusters.")
     traces: list[Spec] = []
     start, every = 0, len(values) // 500 + 1
     for label in np.unique(labels[labels >= 0]).tolist():

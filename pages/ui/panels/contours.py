@@ -117,7 +117,7 @@ def panel(stage: Stage) -> None:
         chart["data"].insert(1, trail(path) | {"name": "descent", "showlegend": True})
     components.chart("contours", chart, "Contours of the training error over two parameters.", 350)
     remarks = ["Each ring joins values with the same training error."]
-    if hasattr(fit.model, "alpha"):
+    if "model.alpha" in stage.recipe.controls:
         remarks.append(
             "The fit is where a ring first touches the shape that the penalty allows. L1's "
             "diamond has corners on the axes, where a coefficient is 0; L2's circle has none."

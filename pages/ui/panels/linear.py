@@ -67,7 +67,7 @@ def equation_panel(stage: Stage) -> None:
     text.write(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
     if has_one_output:
         _weight_bars(stage, np.ravel(fit.model.coef_))
-    if getattr(fit.model, "solver", "") == "gradient-descent":
+    if stage.recipe.get("model.solver") == "gradient-descent":
         loss_panel(stage)
 
 
@@ -96,7 +96,7 @@ def loss_panel(stage: Stage) -> None:
     losses = np.asarray(stage.fit.model.loss_curve_)
     steps = np.unique(np.geomspace(1, len(losses), 300).astype(int)) - 1
     name = "Mean squared error" if stage.dataset.task == "regress" else "Loss"
-    batches = getattr(stage.fit.model, "batch_size", None) or len(stage.dataset.train)
+    batches = stage.recipe.get("model.batch_size") or len(stage.dataset.train)
     unit = "pass" if batches < len(stage.dataset.train) else "step"
     curve = charts.exact(line([], [], style(0).colour, **charts.HOVER), steps, losses[steps])
     taken = text.count(len(losses) - 1, unit, "passes" if unit == "pass" else "")

@@ -7,6 +7,7 @@ from pages.ui.figures import charts
 from pages.ui.figures.basics import axis
 from pages.ui.stage import Stage
 from playground_core.neighbors import best_k, leave_one_out_scores
+from playground_core.refusal import Refusal
 
 _KEY = "model.n_neighbors"
 _MOST_K = 100
@@ -20,7 +21,7 @@ def panel(stage: Stage) -> None:
         ignoring=(_KEY,),
     )
     if np.isnan(scores).all():
-        raise ValueError("The score is undefined, as every training row has the same value.")
+        raise Refusal("The score is undefined, as every training row has the same value.")
     best, now = best_k(scores), min(fit.model.n_neighbors, len(scores))
     marks = [charts.best_mark(best, scores[best - 1], f"best: k = {best}")]
     if now == fit.model.n_neighbors:

@@ -19,6 +19,7 @@ from playground_core import training
 from playground_core.catalogue.controls import Choice
 from playground_core.experiment.film import Film, Frame, sweep_film, sweepable, training_film
 from playground_core.experiment.scores import each
+from playground_core.refusal import Refusal
 from playground_core.replay import has_steps
 
 MOST_BYTES = 1_900_000
@@ -29,12 +30,12 @@ _HEIGHTS = {"film-curve": 160, "film-bowl": 270}
 
 def panel(stage: Stage) -> None:
     if st.session_state.get(components.STOCK_CHARTS):
-        raise ValueError("Films need the playground's own chart, which could not be loaded.")
+        raise Refusal("Films need the playground's own chart, which could not be loaded.")
     sliders = sweepable(stage.recipe, stage.dataset)
     options = {_TRAINING: "The training, step by step"} if has_steps(type(stage.fit.model)) else {}
     options |= {key: f"A sweep over {slider.label}" for key, slider in sliders.items()}
     if not options or stage.plane is None:
-        raise ValueError(
+        raise Refusal(
             "There is nothing to play here: it needs a plot of two columns, and a model with "
             "steps or a numeric setting."
         )
@@ -74,12 +75,12 @@ def panel(stage: Stage) -> None:
 def pack(stage: Stage, film: Film, is_sweep: bool) -> tuple[list[Spec], dict[str, Spec]]:
     """The frames for the player, thinned until they fit, and the charts that they move on."""
     if not film.frames:
-        raise ValueError("No value of this setting can be fitted on this data.")
+        raise Refusal("No value of this setting can be fitted on this data.")
     steps = list(range(len(film.frames))) if is_sweep else [frame.step for frame in film.frames]
     heights = np.array([frame.heights for frame in film.frames])
     side_charts = {"film-curve": _curve(stage, film, steps, heights, is_sweep)}
     path = None
-    if not is_sweep and hasattr(stage.fit.model, "loss_curve_"):
+    if not is_sweep and stage.fit.entry.has_loss_curve:
         models = [frame.fit.model for frame in film.frames]
         side_charts["film-bowl"], path = contours.bowl(
             stage.fit, *contours.first_two(stage.fit), models
@@ -157,7 +158,7 @@ def _main(stage: Stage, so_far: Sequence[Frame]) -> Spec:
 
 def _trails(stage: Stage, so_far: Sequence[Frame]) -> list[Spec]:
     """Where each centroid has been."""
-    if not hasattr(stage.fit.model, "cluster_centers_"):
+    if stage.fit.entry.grouping != "centroids":
         return []
     places = [stage.scene.to_plot(frame.fit, frame.fit.model.cluster_centers_) for frame in so_far]
     if places[0] is None:

@@ -32,7 +32,7 @@ def copy_button(recipe: Recipe) -> Spec:
 def link_caveat(recipe: Recipe) -> Spec | None:
     if link.leaves_out_points(link.write_query(recipe)):
         return forms.note("The drawing is too large for a link. Save the experiment to keep it.")
-    if recipe["data"] == "upload":
+    if recipe.source.is_file:
         return forms.note(
             "Your file never travels in a link: whoever opens it is asked for the same file."
         )

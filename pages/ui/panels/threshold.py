@@ -17,6 +17,7 @@ from playground_core.arithmetic import show
 from playground_core.catalogue.controls import Slider
 from playground_core.checks import Array, Floats
 from playground_core.experiment.scores import cheapest_threshold, cross_validate
+from playground_core.refusal import Refusal
 
 FALSE_ALARM = Slider(
     "view.false-alarm",
@@ -58,7 +59,7 @@ def panel(stage: Stage) -> None:
     )
     truth, scores = stage.dataset.y[rows] == positive, _positive_scores(stage.fit.responses[rows])
     if truth.all() or not truth.any():
-        raise ValueError(f"The curves need both classes among the {called}. Raise the test share.")
+        raise Refusal(f"The curves need both classes among the {called}. Raise the test share.")
     _curves(truth, scores, stage.predictions[rows] == positive)
     text.write(confusion_table(stage))
     _costs(stage)

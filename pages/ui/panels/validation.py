@@ -14,6 +14,7 @@ from pages.ui.stage import Stage
 from playground_core.catalogue.controls import Choice, Slider
 from playground_core.experiment.film import sweep_values, sweepable
 from playground_core.experiment.scores import Folds, cross_validate, each
+from playground_core.refusal import Refusal
 
 _CURVE_POINTS = 12
 _SHARES = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
@@ -73,7 +74,7 @@ def curves_panel(stage: Stage) -> None:
 def _attempt(stage: Stage, changes: dict[str, Any], share: float = 1.0) -> Folds | None:
     try:
         return cross_validate(stage.recipe.changed(changes), stage.dataset, share)
-    except ValueError:  # Past a limit at this one value; the curve leaves it out.
+    except Refusal:  # Past a limit at this one value; the curve leaves it out.
         return None
 
 
@@ -111,7 +112,7 @@ def _validation_curve(stage: Stage, slider: Slider) -> None:
     places = sorted(kept)
     means = [kept[place].held_out.mean() for place in places]
     if np.isnan(means).all():
-        raise ValueError("Every score is undefined, as there are too few rows in a fold. Add rows.")
+        raise Refusal("Every score is undefined, as there are too few rows in a fold. Add rows.")
     best, now = places[int(np.nanargmax(means))], stops.index(current)
     labels = [forms.stop_label(slider, stop) for stop in stops]
     marks = [
@@ -153,7 +154,7 @@ def _learning_curve(stage: Stage) -> None:
     )
     results = [folds for folds in found if folds is not None]
     if not results:
-        raise ValueError("There are too few rows to cut into folds. Add rows.")
+        raise Refusal("There are too few rows to cut into folds. Add rows.")
     sizes = [folds.rows_fitted for folds in results]
     figure = _chart(stage, sizes, results, axis("Rows fitted on", rangemode="tozero"))
     components.chart(

@@ -11,6 +11,7 @@ from pages.ui.panels.words import word_shares
 from pages.ui.stage import Stage
 from playground_core.checks import Array, Floats
 from playground_core.experiment.why import why
+from playground_core.refusal import Refusal
 from playground_core.working import Working
 
 _MOST_BRANCHES = 3
@@ -19,7 +20,7 @@ _MOST_BRANCHES = 3
 def _place(stage: Stage) -> Floats:
     columns = stage.scene.columns[: len(stage.dataset.axes)]
     if len(stage.recipe["probe"]) != len(columns):
-        raise ValueError(
+        raise Refusal(
             f"The probe needs {text.count(len(columns), 'value')}. Click the plot to set it."
         )
     return np.array(
@@ -47,7 +48,7 @@ def marks(stage: Stage) -> list[Spec]:
 def verdict(stage: Stage) -> str:
     try:
         return _working(stage).sentence if stage.recipe["probe"] else ""
-    except ValueError:  # The panel says why.
+    except Refusal:  # The panel says why.
         return ""
 
 

@@ -171,3 +171,15 @@ def test_the_docs_list_the_catalogues_ids_and_row_limits():
         assert listed == [set(sources_for(task)), set(models_for(task))]
     for entry in ENTRIES:
         assert re.search(rf"\| {entry.most_rows:,} \|.* {re.escape(entry.label)}", algorithms)
+
+
+@for_entries()
+def test_what_an_entry_declares_is_what_its_model_has(entry):
+    model = run(entry)[1].model
+    assert entry.gives_probabilities == hasattr(model, "predict_proba")
+    assert bool(entry.score) == (entry.gives_probabilities or hasattr(model, "decision_function"))
+    assert entry.can_stop_short == hasattr(model, "converged_")
+    assert entry.has_loss_curve == hasattr(model, "loss_curve_")
+    assert entry.has_threshold == ("threshold" in model.get_params())
+    assert bool(entry.grouping) == (entry.task == "cluster")
+    assert entry.terms or not entry.reads_text

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from playground_core.catalogue import models_for
 from playground_core.catalogue.places import Edits
 from playground_core.experiment import scores
-from playground_core.experiment.dataset import NoFileError, build_dataset, load_table
+from playground_core.experiment.dataset import build_dataset, load_table
 from playground_core.experiment.fit import fit_model
 from playground_core.experiment.table import Column
+from playground_core.refusal import Refusal
 from tests.experiments import (
     SUPERVISED,
     for_entries,
@@ -136,7 +137,7 @@ def test_losing_every_row_to_gaps_is_blamed_on_the_gaps():
 
 
 def test_an_upload_that_is_missing_is_asked_for():
-    with pytest.raises(NoFileError, match="Upload it"):
+    with pytest.raises(Refusal, match="Upload it"):
         load_table(read("classify", {"data": "upload"}))
 
 

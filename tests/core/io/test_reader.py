@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground_core.io import read_table
+from playground_core.refusal import Refusal
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -105,7 +106,7 @@ def test_any_bytes_give_a_sound_table_or_our_own_refusal(raw, overrides):
         frame = read_table(raw, **overrides).frame
     except ValueError as error:
         # A library's ValueError is a subclass, or not a sentence.
-        if type(error) is ValueError and str(error)[0].isupper() and str(error).endswith("."):
+        if type(error) is Refusal and str(error)[0].isupper() and str(error).endswith("."):
             return
         raise
     assert frame.size

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground_core.io import limits, read_table
+from playground_core.refusal import Refusal
 
 SHEET = "xl/worksheets/sheet1.xml"
 SMALL = [["x", "y"], [1, 2], [3, 4]]
@@ -131,4 +132,4 @@ def test_a_corrupt_workbook_is_read_or_refused(member, at, junk):
         kind = type(error)
     else:
         kind = type(frame)
-    assert kind in (ValueError, pd.DataFrame)
+    assert kind in (Refusal, pd.DataFrame)
