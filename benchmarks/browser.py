@@ -6,8 +6,8 @@ import sys
 from playwright.sync_api import Browser, Page
 
 from benchmarks.serving import STREAMLIT, chromium, serve
-from playground_core.catalogue.controls import Slider
-from playground_core.experiment.link import read_link
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.experiment.link import read_link
 
 WARM_UP, CHANGES = 3, 21
 MOST_TIMES_THE_FLOOR = 2

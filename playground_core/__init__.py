@@ -7,7 +7,7 @@ from playground_core.ensembles import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
-from playground_core.experiment.experiment import Experiment
+from playground_core.lab.experiment.experiment import Experiment
 from playground_core.linear import (
     ElasticNet,
     GradientDescentRegressor,

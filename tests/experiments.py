@@ -6,15 +6,15 @@ import io
 import numpy as np
 import pytest
 
-from playground_core.catalogue import ENTRIES
-from playground_core.catalogue.controls import Choice, Slider
-from playground_core.catalogue.places import Edits
-from playground_core.experiment.dataset import build_dataset, load_table
-from playground_core.experiment.fit import fit_model
-from playground_core.experiment.guess import settle_columns
-from playground_core.experiment.recipe import Recipe
-from playground_core.experiment.scene import Scene, frame, held_values
-from playground_core.experiment.upload import Upload
+from playground_core.lab.catalogue import ENTRIES
+from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.catalogue.places import Edits
+from playground_core.lab.experiment.dataset import build_dataset, load_table
+from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.scene import Scene, frame, held_values
+from playground_core.lab.experiment.upload import Upload
 
 CLASSIFIERS, REGRESSORS, CLUSTERERS = (
     [entry for entry in ENTRIES if entry.task == task]

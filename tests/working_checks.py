@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from playground_core.arithmetic import show
-from playground_core.experiment.why import why
+from playground_core.lab.experiment.why import why
 from tests.calculator import calculate
 
 

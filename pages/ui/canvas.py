@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from pages.ui import captions, components, panels, pointer, text, toolbar
+from pages.ui import captions, components, panels, pointer, toolbar, writing
 from pages.ui.components import Spec
-from pages.ui.figures import messages, overlays, plot
 from pages.ui.stage import Stage
 from pages.ui.visit import Visit
 from pages.ui.work import Progress
-from playground_core.catalogue.source import Window
-from playground_core.experiment.dataset import Dataset
-from playground_core.experiment.fit import starting_places
-from playground_core.experiment.recipe import Recipe
-from playground_core.experiment.scene import Scene, frame, held_values, plotted_columns
+from playground_core.lab.catalogue.source import Window
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fit import starting_places
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.scene import Scene, frame, held_values, plotted_columns
+from playground_core.lab.figures import messages, overlays, plot, text
 from playground_core.refusal import Refusal
 
 HEIGHT = "max(33rem, calc(100vh - 13.6rem))"
@@ -44,11 +44,11 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset, progress: Progress) -> 
         components.chart("main", figure, summary, height, tool)
     with st.container():
         if stage is not None and stage.fit.notes:
-            text.write(*map(text.notice, stage.fit.notes))
+            writing.write(*map(text.notice, stage.fit.notes))
     if scene is not None:
         toolbar.show(visit, recipe, scene)
     if stage is not None:
-        text.write(_answer_for_phones(stage), text.note(" ".join(captions.small_print(stage))))
+        writing.write(_answer_for_phones(stage), text.note(" ".join(captions.small_print(stage))))
     return stage
 
 

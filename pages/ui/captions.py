@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pages.ui import text
-from pages.ui.figures.points import MOST_POINTS
 from pages.ui.stage import Stage
 from playground_core.arithmetic import show
-from playground_core.experiment import link
-from playground_core.experiment.fit import fit_model
-from playground_core.experiment.guess import likely_task
-from playground_core.experiment.scores import baseline, headline_scores, score
+from playground_core.lab.experiment import link
+from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.guess import likely_task
+from playground_core.lab.experiment.scores import baseline, headline_scores, score
+from playground_core.lab.figures import text
+from playground_core.lab.figures.points import MOST_POINTS
 
 Score = tuple[str, str, bool]
 # One feature's spread this many times another's is enough to drown it.

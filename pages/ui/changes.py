@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from pages.ui.visit import Visit
-from playground_core.catalogue import models_for
-from playground_core.catalogue.source import TASKS
-from playground_core.experiment.fit import mismatch
-from playground_core.experiment.guess import HOMEWORK_ROWS, settle_columns
-from playground_core.experiment.recipe import DATA, SHARED, Recipe
-from playground_core.experiment.settings import SLOTS, slot_key
-from playground_core.experiment.upload import Upload
+from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue.source import TASKS
+from playground_core.lab.experiment.fit import mismatch
+from playground_core.lab.experiment.guess import HOMEWORK_ROWS, settle_columns
+from playground_core.lab.experiment.recipe import DATA, SHARED, Recipe
+from playground_core.lab.experiment.settings import SLOTS, slot_key
+from playground_core.lab.experiment.upload import Upload
 from playground_core.refusal import Refusal
 
 # Places on the plot mean nothing once it shows other columns.
@@ -188,16 +188,16 @@ def pin(visit: Visit) -> None:
     """Add the current model to the Compare page, in place of the oldest if that is full."""
     recipe = visit.recipe
     compared = visit.recipes.get("compare")
-    rivals = list(compared.rivals().values()) if compared and compared.task == recipe.task else []
+    rivals = list(compared.compared().values()) if compared and compared.task == recipe.task else []
     if any(rival.key(*SHARED) != recipe.key(*SHARED) for rival in rivals):
         visit.notices.append(
             "Compared models share their data, split and scaling, so those that were here "
             "already now use this one's."
         )
-    rivals = [rival for rival in rivals if rival.as_rival("m1") != recipe.as_rival("m1")]
+    rivals = [rival for rival in rivals if rival.in_slot("m1") != recipe.in_slot("m1")]
     settings: dict[str, Any] = {"task": recipe.task}
     for slot, rival in zip(SLOTS, [*rivals, recipe][-len(SLOTS) :], strict=False):
-        settings |= rival.as_rival(slot)
+        settings |= rival.in_slot(slot)
     visit.recipe = Recipe.read("compare", settings)[0]
     visit.destination = "compare"
     if recipe.threshold is not None:
@@ -207,7 +207,7 @@ def pin(visit: Visit) -> None:
 def copy_rival(visit: Visit) -> None:
     """Fill the next free slot with the last model, to try it at another setting."""
     recipe = visit.recipe
-    rivals = recipe.rivals()
+    rivals = recipe.compared()
     for slot in [slot for slot in SLOTS if slot not in rivals][:1]:
         first = {slot_key(slot, "model"): next(iter(models_for(recipe.task)))}
-        visit.recipe = recipe.changed([*rivals.values()][-1].as_rival(slot) if rivals else first)
+        visit.recipe = recipe.changed([*rivals.values()][-1].in_slot(slot) if rivals else first)

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from pages.ui import changes, comparison_views, components, data_form, forms, page, text
+from pages.ui import changes, comparison_views, components, data_form, forms, page, writing
 from pages.ui.panels import share
 from pages.ui.visit import Visit
 from pages.ui.work import Progress
 from pages.ui.workbench import dataset_or_problem
-from playground_core.experiment.recipe import Recipe
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.figures import text
 from playground_core.refusal import Refusal
 
 VIEWS = {
@@ -30,7 +31,9 @@ def show() -> None:
         recipe, progress = visit.recipe, Progress()
         with st.container(key="two-columns"):
             left, right = st.container(key="controls"), st.container(key="panel")
-        most_rows = min((rival.entry.most_rows for rival in recipe.rivals().values()), default=5000)
+        most_rows = min(
+            (rival.entry.most_rows for rival in recipe.compared().values()), default=5000
+        )
         dataset, problem = dataset_or_problem(visit, recipe, most_rows)
         with left:
             data_form.show(
@@ -51,7 +54,7 @@ def show() -> None:
                     if dataset is not None:
                         VIEWS[opened][1](visit, recipe, dataset)
             except Refusal as error:
-                text.write(text.notice(str(error)))
+                writing.write(text.notice(str(error)))
 
 
 def _shared_controls(recipe: Recipe, is_text: bool) -> None:

@@ -7,23 +7,23 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from pages.ui import components, data_form, forms, text
+from pages.ui import components, data_form, forms, writing
 from pages.ui.components import Spec
-from pages.ui.figures import plot, regions
-from pages.ui.figures.overlays import View
-from pages.ui.figures.thumbnails import thumbnail, whole_scene
-from pages.ui.palette import DOUBT
 from pages.ui.panels.validation import mean_and_spread
 from pages.ui.visit import Visit
 from playground_core.arithmetic import show
-from playground_core.catalogue import models_for
-from playground_core.catalogue.controls import Choice
-from playground_core.catalogue.sources import sources_for
-from playground_core.experiment.dataset import Dataset, build_dataset, load_table
-from playground_core.experiment.fit import Fit, fit_model
-from playground_core.experiment.recipe import FIT, Recipe
-from playground_core.experiment.scores import Folds, cross_validate, each, headline_scores
-from playground_core.experiment.settings import SLOTS, own_controls
+from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.catalogue.sources import sources_for
+from playground_core.lab.experiment.dataset import Dataset, build_dataset, load_table
+from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.recipe import FIT, Recipe
+from playground_core.lab.experiment.scores import Folds, cross_validate, each, headline_scores
+from playground_core.lab.experiment.settings import SLOTS, own_controls
+from playground_core.lab.figures import plot, regions, text
+from playground_core.lab.figures.overlays import View
+from playground_core.lab.figures.palette import DOUBT
+from playground_core.lab.figures.thumbnails import thumbnail, whole_scene
 from playground_core.refusal import Refusal
 
 _GALLERY_ROWS = 200
@@ -66,7 +66,7 @@ def _rivals(visit: Visit, recipe: Recipe, dataset: Dataset) -> dict[str, Rival]:
         seconds = time.perf_counter() - started
         return Rival(_name(own), fit, headline_scores(fit), seconds)
 
-    recipes = recipe.rivals()
+    recipes = recipe.compared()
     found = each(
         list(recipes.values()),
         lambda own: _cached(visit, "rivals", own, dataset, lambda: fitted(own)),
@@ -101,7 +101,7 @@ def _small_plot(fit: Fit) -> Spec:
 
 
 def side_by_side(visit: Visit, recipe: Recipe, dataset: Dataset) -> None:
-    recipes, rivals = recipe.rivals(), _rivals(visit, recipe, dataset)
+    recipes, rivals = recipe.compared(), _rivals(visit, recipe, dataset)
     with st.container(key="rivals"):
         for slot, rival in rivals.items():
             with st.container(key=f"rival-{slot}"):
@@ -119,11 +119,11 @@ def side_by_side(visit: Visit, recipe: Recipe, dataset: Dataset) -> None:
     folds = None
     if dataset.task != "cluster" and not visit.dragging:
         folds = each(list(working), lambda slot: _folds(visit, recipes[slot], dataset))
-    text.write(_results(dataset, list(working.values()), folds), *map(text.note, dataset.notes))
+    writing.write(_results(dataset, list(working.values()), folds), *map(text.note, dataset.notes))
 
 
 def _card(visit: Visit, recipe: Recipe, slot: str, rival: Rival, dataset: Dataset) -> None:
-    own = recipe.rivals()[slot]
+    own = recipe.compared()[slot]
     picker = forms.field(
         recipe.controls[slot], recipe[slot], kind="select", bare=True, label=f"Model {slot[1:]}"
     )
@@ -138,10 +138,10 @@ def _card(visit: Visit, recipe: Recipe, slot: str, rival: Rival, dataset: Datase
         scored = f"{key.replace('train', 'training')}{measure}"
         caption = f"{rival.name}: {scored} {score}"
         figure = _cached(visit, "rival-plots", own, dataset, lambda: _small_plot(rival.fit))
-        text.write(text.paragraph(text.tag("b", score), f" {scored}"))
+        writing.write(text.paragraph(text.tag("b", score), f" {scored}"))
         components.chart(f"rival-{slot}", figure, caption, 285)
     if problems := [rival.problem] if rival.problem else list(rival.fit.notes if rival.fit else ()):
-        text.write(*map(text.notice, problems))
+        writing.write(*map(text.notice, problems))
     controls = [
         recipe.controls[key] for key in recipe.part(f"{slot}.") if not key.endswith(".starts")
     ]
@@ -211,7 +211,7 @@ def disagreement(visit: Visit, recipe: Recipe, dataset: Dataset) -> None:
     fits = [fit for control in controls if (fit := rivals[visit.chosen(control)].fit)]
     scene = whole_scene(dataset)
     layer, verdict = _differences(fits, scene)
-    text.write(text.paragraph(verdict))
+    writing.write(text.paragraph(verdict))
     figure = plot.main_figure(scene, scene.window, layer, plot.points(scene, fits[0]))
     components.chart("rival-map", figure, verdict, "max(30rem, calc(100vh - 14rem))")
 
@@ -254,7 +254,7 @@ def gallery(visit: Visit, recipe: Recipe, dataset: Dataset) -> None:
     sources = [
         source for source in sources_for(recipe.task).values() if source.maker and source.window
     ]
-    recipes = list(recipe.rivals().values())
+    recipes = list(recipe.compared().values())
     if not recipes:
         raise Refusal("Add a model under “Side by side”.")
     key = "silhouette" if recipe.task == "cluster" else "test"
@@ -293,7 +293,7 @@ def gallery(visit: Visit, recipe: Recipe, dataset: Dataset) -> None:
     measure = {"classify": "test accuracy", "regress": "test R²", "cluster": "adjusted Rand index"}[
         recipe.task
     ]
-    text.write(
+    writing.write(
         text.table(columns, kind="pg-gallery"),
         text.note(f"Under each picture is its {measure}, on {_GALLERY_ROWS} generated rows."),
     )
@@ -314,7 +314,7 @@ def algorithms(visit: Visit, recipe: Recipe, dataset: Dataset) -> None:
         "easy to read": [about.readable for about in abouts],
         "kind": [about.kind for about in abouts],
     }
-    text.write(
+    writing.write(
         text.table(columns, kind="pg-long"),
         text.note(
             "n is the number of rows, d of features, and k of clusters. A generative model "

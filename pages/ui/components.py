@@ -11,7 +11,7 @@ import streamlit as st
 import streamlit.components.v1 as legacy_components
 from streamlit.runtime import Runtime
 
-from pages.ui.palette import FONT, THEMES
+from playground_core.lab.figures.palette import FONT, THEMES
 
 Spec = dict[str, Any]
 

@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.ui import components, forms, text, uploads
+from pages.ui import components, forms, uploads, writing
 from pages.ui.components import Spec
-from pages.ui.figures.thumbnails import source_thumbnail
 from pages.ui.visit import Offer, Visit
-from playground_core.catalogue.controls import Control
-from playground_core.catalogue.sources import sources_for
-from playground_core.experiment import guess
-from playground_core.experiment.recipe import Recipe
-from playground_core.experiment.table import Table
+from playground_core.lab.catalogue.controls import Control
+from playground_core.lab.catalogue.sources import sources_for
+from playground_core.lab.experiment import guess
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.table import Table
+from playground_core.lab.figures import text
+from playground_core.lab.figures.thumbnails import source_thumbnail
 from playground_core.refusal import Refusal
 
 
@@ -131,7 +132,7 @@ def show_messages(visit: Visit, question: str | None = "", problem: Refusal | No
     # Always a container, so that what follows keeps its place on the page and is not rebuilt.
     with st.container():
         if warnings or question:
-            text.write(
+            writing.write(
                 *map(text.notice, warnings), text.notice(question, "info") if question else None
             )
         if offer is not None:

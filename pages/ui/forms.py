@@ -6,7 +6,7 @@ from typing import Any
 
 from pages.ui.components import Spec
 from playground_core.arithmetic import show
-from playground_core.catalogue.controls import Choice, Control, Slider, Text
+from playground_core.lab.catalogue.controls import Choice, Control, Slider, Text
 
 # The letters that fit on one line of segments; longer choices become a menu.
 _SEGMENT_LETTERS = 26

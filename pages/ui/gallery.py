@@ -2,12 +2,13 @@
 
 from functools import cache
 
-from pages.ui import components, lesson_card, page, text
-from pages.ui.figures.thumbnails import thumbnail, words_thumbnail
-from playground_core.experiment.dataset import build_dataset, load_table
-from playground_core.experiment.fit import fit_model
-from playground_core.experiment.guess import settle_columns
-from playground_core.lessons import all_lessons
+from pages.ui import components, lesson_card, page, writing
+from playground_core.lab.experiment.dataset import build_dataset, load_table
+from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.figures import text
+from playground_core.lab.figures.thumbnails import thumbnail, words_thumbnail
+from playground_core.lab.lessons import all_lessons
 
 
 @cache
@@ -28,7 +29,7 @@ def _cover(lesson_id: str) -> str:
 
 def show() -> None:
     with page.opened("lessons", {"open-lesson": lesson_card.open_step}):
-        text.write(
+        writing.write(
             text.paragraph(
                 "Each lesson is a few live pictures with a question to answer. "
                 "You can leave at any step and keep playing."

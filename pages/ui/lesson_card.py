@@ -1,9 +1,10 @@
 """The open lesson's current step, above the controls."""
 
-from pages.ui import components, forms, page, text
+from pages.ui import components, forms, page, writing
 from pages.ui.visit import Visit
-from playground_core.experiment.recipe import Recipe
-from playground_core.lessons import find_step
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.figures import text
+from playground_core.lab.lessons import find_step
 
 
 def open_step(visit: Visit, address: str) -> None:
@@ -35,7 +36,7 @@ def show(visit: Visit, recipe: Recipe) -> bool:
         text.paragraph(step.answer),
         id=f"answer-{lesson.id}-{number}",
     )
-    text.write(
+    writing.write(
         text.note(f"Lesson, step {number} of {len(lesson.steps)}"),
         text.title(lesson.title),
         text.paragraph(step.text),

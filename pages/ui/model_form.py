@@ -4,9 +4,9 @@ from pages.ui import components, forms
 from pages.ui.components import Spec
 from pages.ui.data_form import data_fields, fields
 from pages.ui.visit import Visit
-from playground_core.experiment.dataset import Dataset
-from playground_core.experiment.fit import uses_scaling
-from playground_core.experiment.recipe import Recipe
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fit import uses_scaling
+from playground_core.lab.experiment.recipe import Recipe
 
 
 def model_fields(recipe: Recipe, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:

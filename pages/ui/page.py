@@ -10,9 +10,9 @@ from pages.ui import changes, components, navigation, pointer, uploads
 from pages.ui.components import Spec
 from pages.ui.visit import Visit, current
 from playground_core import training
-from playground_core.catalogue.source import TASKS
-from playground_core.experiment import link
-from playground_core.experiment.recipe import Recipe
+from playground_core.lab.catalogue.source import TASKS
+from playground_core.lab.experiment import link
+from playground_core.lab.experiment.recipe import Recipe
 from playground_core.refusal import Refusal
 
 Action = Callable[[Visit, Spec], None]

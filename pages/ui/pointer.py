@@ -7,16 +7,16 @@ import numpy as np
 
 from pages.ui import changes
 from pages.ui.components import Spec
-from pages.ui.figures.points import shown_rows
 from pages.ui.visit import Visit
-from playground_core.catalogue.controls import Choice
-from playground_core.catalogue.places import Cell, Edits
-from playground_core.catalogue.sources import SOURCES
 from playground_core.checks import Floats, Ints
-from playground_core.experiment.dataset import Dataset
-from playground_core.experiment.recipe import DATA
-from playground_core.experiment.scene import held_values, plotted_columns, positions, snapped
-from playground_core.experiment.table import LETTERS, Column
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.catalogue.places import Cell, Edits
+from playground_core.lab.catalogue.sources import SOURCES
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.recipe import DATA
+from playground_core.lab.experiment.scene import held_values, plotted_columns, positions, snapped
+from playground_core.lab.experiment.table import LETTERS, Column
+from playground_core.lab.figures.points import shown_rows
 
 SNAP_PIXELS = 6
 ERASER_PIXELS = 16

@@ -9,12 +9,12 @@ from pages.ui import forms
 from pages.ui.components import Spec
 from pages.ui.visit import Visit
 from pages.ui.work import Progress
-from playground_core.catalogue.controls import Control
 from playground_core.checks import Array
-from playground_core.experiment.dataset import Dataset
-from playground_core.experiment.fit import Fit
-from playground_core.experiment.recipe import FIT, Recipe
-from playground_core.experiment.scene import Scene
+from playground_core.lab.catalogue.controls import Control
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.recipe import FIT, Recipe
+from playground_core.lab.experiment.scene import Scene
 from playground_core.refusal import Refusal
 
 Result = TypeVar("Result")

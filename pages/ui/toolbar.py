@@ -3,14 +3,15 @@
 import numpy as np
 import streamlit as st
 
-from pages.ui import components, forms, pointer, text
+from pages.ui import components, forms, pointer
 from pages.ui.components import Spec
-from pages.ui.palette import style
 from pages.ui.visit import Visit
-from playground_core.experiment.dataset import Dataset
-from playground_core.experiment.recipe import Recipe
-from playground_core.experiment.scene import Scene
-from playground_core.experiment.table import Column
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.scene import Scene
+from playground_core.lab.experiment.table import Column
+from playground_core.lab.figures import text
+from playground_core.lab.figures.palette import style
 
 _HELD_IN_VIEW = 4
 _MOST_STOPS = 41

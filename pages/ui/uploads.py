@@ -7,12 +7,12 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.ui import changes, janitor
 from pages.ui.visit import Offer, Visit
-from playground_core.catalogue.source import TASKS
-from playground_core.experiment import saved
-from playground_core.experiment.dataset import build_dataset, load_table
-from playground_core.experiment.guess import likely_task, settle_columns
-from playground_core.experiment.recipe import Recipe
-from playground_core.experiment.upload import Upload, digest, parse_overrides
+from playground_core.lab.catalogue.source import TASKS
+from playground_core.lab.experiment import saved
+from playground_core.lab.experiment.dataset import build_dataset, load_table
+from playground_core.lab.experiment.guess import likely_task, settle_columns
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.upload import Upload, digest, parse_overrides
 from playground_core.refusal import Refusal
 
 _LARGE_BYTES = 1_000_000

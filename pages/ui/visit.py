@@ -8,10 +8,10 @@ from typing import Any
 import streamlit as st
 
 from pages.ui.work import Work
-from playground_core.catalogue.controls import Control
-from playground_core.catalogue.source import Window
-from playground_core.experiment.recipe import Recipe
-from playground_core.experiment.upload import Upload
+from playground_core.lab.catalogue.controls import Control
+from playground_core.lab.catalogue.source import Window
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.upload import Upload
 from playground_core.refusal import Refusal
 
 UNDO_STEPS = 50

@@ -10,11 +10,11 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from playground_core import training
-from playground_core.experiment.dataset import Dataset, build_dataset, load_table
-from playground_core.experiment.fit import Fit, fit_model
-from playground_core.experiment.guess import settle_columns
-from playground_core.experiment.recipe import DATA, FIT, Recipe
-from playground_core.experiment.table import Table
+from playground_core.lab.experiment.dataset import Dataset, build_dataset, load_table
+from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.experiment.recipe import DATA, FIT, Recipe
+from playground_core.lab.experiment.table import Table
 from playground_core.refusal import Refusal
 
 Result = TypeVar("Result")

@@ -15,9 +15,9 @@ from pages.ui import (
 from pages.ui.stage import Stage
 from pages.ui.visit import Visit
 from pages.ui.work import Progress
-from playground_core.experiment.dataset import Dataset
-from playground_core.experiment.guess import settle_columns
-from playground_core.experiment.recipe import Recipe
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.experiment.recipe import Recipe
 from playground_core.refusal import Refusal
 
 HANDLERS: dict[str, page.Handler] = {

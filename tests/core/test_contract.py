@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import playground_core as core
 from playground_core import preprocessing as our_preprocessing
 from playground_core.base import Classifier, Clusterer, Estimator, Regressor
-from playground_core.catalogue import ENTRIES
+from playground_core.lab.catalogue import ENTRIES
 from playground_core.model_selection import GridSearchCV
 from playground_core.preprocessing import StandardScaler, make_pipeline
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from playground_core.catalogue import ENTRIES
-from playground_core.catalogue.controls import Choice, Slider
-from playground_core.catalogue.sources import sources_for
-from playground_core.experiment.settings import own_controls
+from playground_core.lab.catalogue import ENTRIES
+from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.catalogue.sources import sources_for
+from playground_core.lab.experiment.settings import own_controls
 from tests.pages.driver import App
 
 each_entry = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entry.task}-{entry.id}")

@@ -1,8 +1,8 @@
 import pytest
 
 from playground_core import Experiment
-from playground_core.catalogue import ENTRIES
-from playground_core.lessons import all_lessons
+from playground_core.lab.catalogue import ENTRIES
+from playground_core.lab.lessons import all_lessons
 from tests.pages.driver import App
 
 

@@ -2,7 +2,7 @@ import html
 
 import pytest
 
-from playground_core.experiment import saved
+from playground_core.lab.experiment import saved
 from tests import tables
 from tests.pages.driver import App
 

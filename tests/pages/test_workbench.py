@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from pages.ui import work
-from pages.ui.palette import rgb, style
 from pages.ui.panels.play import MOST_BYTES
 from playground_core import Experiment
+from playground_core.lab.figures.palette import rgb, style
 from tests.pages.driver import App
 
 

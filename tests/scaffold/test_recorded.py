@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from playground_core.catalogue import ENTRIES
-from playground_core.experiment.link import write_link
-from playground_core.lessons import all_lessons
+from playground_core.lab.catalogue import ENTRIES
+from playground_core.lab.experiment.link import write_link
+from playground_core.lab.lessons import all_lessons
 from tests.experiments import recipe_for
 from tests.pages.driver import App
 

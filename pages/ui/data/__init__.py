@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from pages.ui import changes, components, data_form, forms, page, text
+from pages.ui import changes, components, data_form, forms, page, writing
 from pages.ui.data import columns, editor, predict, reading, typed_cells
 from pages.ui.visit import Visit
 from pages.ui.work import Progress
 from pages.ui.workbench import dataset_or_problem
-from playground_core.catalogue.controls import Choice
-from playground_core.experiment.settings import TASK
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment.settings import TASK
+from playground_core.lab.figures import text
 from playground_core.refusal import Refusal
 
 _VIEWS = {
@@ -62,4 +63,4 @@ def show() -> None:
                     _VIEWS[opened][1](visit, recipe, dataset)
             except Refusal as error:
                 if str(error) != str(problem):
-                    text.write(text.notice(str(error)))
+                    writing.write(text.notice(str(error)))

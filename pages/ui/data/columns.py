@@ -3,15 +3,16 @@
 import json
 from typing import Any
 
-from pages.ui import changes, components, text
-from pages.ui.figures.thumbnails import thumbnail
+from pages.ui import changes, components, writing
 from pages.ui.visit import Visit
-from playground_core.experiment import guess
-from playground_core.experiment.dataset import Dataset, build_dataset
-from playground_core.experiment.fit import fit_model
-from playground_core.experiment.recipe import FIT, Recipe
-from playground_core.experiment.scores import headline_scores
-from playground_core.experiment.table import Table
+from playground_core.lab.experiment import guess
+from playground_core.lab.experiment.dataset import Dataset, build_dataset
+from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.recipe import FIT, Recipe
+from playground_core.lab.experiment.scores import headline_scores
+from playground_core.lab.experiment.table import Table
+from playground_core.lab.figures import text
+from playground_core.lab.figures.thumbnails import thumbnail
 
 _SHOWN = 12
 _THUMBNAIL_ROWS = 400
@@ -27,7 +28,7 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
     if dataset is None:
         return
     if recipe.source.maker or dataset.is_text or len(table.columns) <= 2:
-        text.write(
+        writing.write(
             text.paragraph(
                 "This data has no other columns to choose from. Pick a real table, or upload one."
             )
@@ -41,7 +42,7 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
         if recipe.task == "cluster"
         else f"how well look-alike rows predict {recipe['data.target']}"
     )
-    text.write(
+    writing.write(
         text.note(
             f"Ranked by {how}, on a sample of the rows. Columns with few values rank a little "
             "lower, as their points pile up. Click one to plot it."
@@ -59,7 +60,7 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
         },
     )
     if recipe.task != "cluster":
-        text.write(
+        writing.write(
             *visit.work.cached(
                 "all-columns", recipe.key(*FIT), lambda: _what_is_lost(recipe, table)
             )

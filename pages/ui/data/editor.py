@@ -2,19 +2,20 @@
 
 import math
 
-from pages.ui import components, forms, text, toolbar
+from pages.ui import components, forms, toolbar, writing
 from pages.ui.data import typed_cells
 from pages.ui.visit import Visit
-from playground_core.catalogue.controls import parse_number
-from playground_core.catalogue.places import (
+from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.places import (
     LONGEST_CELL,
     MOST_DRAWN_ROWS,
     MOST_TYPED_COLUMNS,
     Edits,
 )
-from playground_core.experiment.dataset import Dataset
-from playground_core.experiment.recipe import Recipe
-from playground_core.experiment.table import Table
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.table import Table
+from playground_core.lab.figures import text
 
 MOST_COPIED_ROWS = 300
 
@@ -44,7 +45,7 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
         ),
         grid,
     )
-    text.write(
+    writing.write(
         *map(text.notice, doubts(recipe["data.points"])),
         *map(text.note, visit.view.get(typed_cells.READING_NOTES, ())),
         text.note("The table travels in the link."),

@@ -6,13 +6,14 @@ import itertools
 
 import streamlit as st
 
-from pages.ui import text
+from pages.ui import writing
 from pages.ui.panels.share import download
 from pages.ui.visit import Visit
-from playground_core.experiment.dataset import Dataset
-from playground_core.experiment.downloads import predictions_csv
-from playground_core.experiment.recipe import Recipe
-from playground_core.experiment.upload import Upload
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.downloads import predictions_csv
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.upload import Upload
+from playground_core.lab.figures import text
 
 _PREVIEW_ROWS = 8
 _MOST_FEATURES = 20
@@ -25,7 +26,7 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
         return
     fit = visit.work.fit(recipe, dataset)
     needed = ", ".join(column.name for column in dataset.features)
-    text.write(
+    writing.write(
         text.paragraph(
             f"{fit.entry.label}, as set up on the {recipe.task.capitalize()} page. It needs: "
             f"{needed}."
@@ -59,7 +60,7 @@ def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
         for at, name in enumerate(names)
         if at == 0 or at >= added or name in telling or name == "set"
     }
-    text.write(
+    writing.write(
         text.title(second.name if second else "This table, with predictions"),
         text.table(preview, kind="pg-preview"),
         *map(text.note, notes),

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from pages.ui import components, forms, text, uploads
+from pages.ui import components, forms, uploads, writing
 from pages.ui.components import Spec
 from pages.ui.visit import Visit
-from playground_core.catalogue.controls import Choice, Slider, Text
-from playground_core.experiment.dataset import Dataset
-from playground_core.experiment.recipe import Recipe
-from playground_core.experiment.table import Table
-from playground_core.experiment.upload import Upload
+from playground_core.lab.catalogue.controls import Choice, Slider, Text
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.table import Table
+from playground_core.lab.experiment.upload import Upload
+from playground_core.lab.figures import text
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 60
 _AUTO = {None: "Automatic"}
@@ -98,14 +99,16 @@ def overrule(visit: Visit, choice: tuple[str, str]) -> None:
 def show(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
     upload = visit.offer.upload if visit.offer else recipe.upload
     if upload is not None:
-        text.write(text.title(upload.name), *_preview(upload.table), *map(text.note, upload.notes))
+        writing.write(
+            text.title(upload.name), *_preview(upload.table), *map(text.note, upload.notes)
+        )
     elif visit.offer is None:
         credit = text.note(f"Data: {recipe.source.credit}.") if recipe.source.credit else None
-        text.write(text.title(recipe.source.label), *_preview(visit.work.table(recipe)), credit)
+        writing.write(text.title(recipe.source.label), *_preview(visit.work.table(recipe)), credit)
     if (file := _file_in_hand(visit)) is not None:
         if upload is None:
             start = file[1][:1500].decode("utf-8", "replace").splitlines()[:8]
-            text.write(
+            writing.write(
                 text.title(f"How {file[0]} starts"),
                 text.tag("pre", "\n".join(start), class_="pg-raw"),
             )
@@ -192,7 +195,7 @@ def paste_box(visit: Visit, recipe: Recipe, dataset: Dataset | None) -> None:
             "Paste cells from a spreadsheet, with the names in the first row", height=260
         )
         submitted = st.form_submit_button("Use this table", type="primary")
-    text.write(
+    writing.write(
         text.note("It is treated like a file: it stays with you, and never travels in a link.")
     )
     if submitted:

@@ -10,12 +10,12 @@ import numpy as np
 
 from pages.ui import changes, page, pointer
 from pages.ui.visit import Visit
-from playground_core.catalogue.controls import parse_number
-from playground_core.catalogue.places import MOST_DRAWN_ROWS, MOST_TYPED_COLUMNS, Cell, Edits
-from playground_core.experiment import guess
-from playground_core.experiment.dataset import blank_paper
-from playground_core.experiment.table import Column, Table, as_text
-from playground_core.experiment.upload import Upload
+from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.places import MOST_DRAWN_ROWS, MOST_TYPED_COLUMNS, Cell, Edits
+from playground_core.lab.experiment import guess
+from playground_core.lab.experiment.dataset import blank_paper
+from playground_core.lab.experiment.table import Column, Table, as_text
+from playground_core.lab.experiment.upload import Upload
 from playground_core.refusal import Refusal
 
 Cells = list[list[str]]

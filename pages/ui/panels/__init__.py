@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pages.ui import components, forms, text
+from pages.ui import components, forms, writing
 from pages.ui.components import Spec
-from pages.ui.figures.overlays import View
 from pages.ui.panels import (
     about,
     bayes,
@@ -27,6 +26,8 @@ from pages.ui.panels import (
     why,
 )
 from pages.ui.stage import PostponedError, Stage
+from playground_core.lab.figures import text
+from playground_core.lab.figures.overlays import View
 from playground_core.refusal import Refusal
 
 
@@ -130,6 +131,6 @@ def show(stage: Stage) -> None:
         with stage.progress("Working"):
             PANELS[current].draw(stage)
     except PostponedError:
-        text.write(text.note("This updates when you let go."))
+        writing.write(text.note("This updates when you let go."))
     except Refusal as error:
-        text.write(text.notice(str(error), "info"))
+        writing.write(text.notice(str(error), "info"))

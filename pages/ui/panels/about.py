@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from pages.ui import text
-from playground_core.catalogue.entry import Entry
+from pages.ui import writing
+from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.figures import text
 
 
 def describe(entry: Entry) -> None:
     about = entry.about
-    text.write(text.title(entry.label), text.paragraph(about.idea))
+    writing.write(text.title(entry.label), text.paragraph(about.idea))
     st.latex(about.formula)
-    text.write(
+    writing.write(
         text.title("Use it when"),
         text.paragraph(about.use),
         text.title("Where it fails"),

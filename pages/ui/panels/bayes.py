@@ -4,15 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from pages.ui import components, forms, text
+from pages.ui import components, forms, writing
 from pages.ui.components import Spec
-from pages.ui.figures.basics import axis, figure, line, markers, xy
-from pages.ui.palette import style
 from pages.ui.panels.scores import class_labels
 from pages.ui.panels.words import telling_words
 from pages.ui.stage import Stage
 from playground_core.arithmetic import show
-from playground_core.catalogue.controls import Slider
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import axis, figure, line, markers, xy
+from playground_core.lab.figures.palette import style
 
 DRAWN = Slider(
     "view.drawn",
@@ -57,7 +58,7 @@ def bells_panel(stage: Stage) -> None:
         components.chart(f"bells-{number}", chart, f"Each class's bell curve for {names[at]}.", 130)
         pairs = zip(means[:, at], sds[:, at], strict=True)
         columns[f"{names[at]} "] = [f"{show(mean)} ± {show(sd)}" for mean, sd in pairs]
-    text.write(text.table(columns), text.note("Each cell is the mean ± the standard deviation."))
+    writing.write(text.table(columns), text.note("Each cell is the mean ± the standard deviation."))
     if direct:
         components.form(
             "drawn-form",
@@ -102,7 +103,7 @@ def likelihoods_panel(stage: Stage) -> None:
         zip(class_labels(stage, fit.labels), chances, strict=True)
     )
     more = f" The first {_MOST_ROWS} of {len(names):,} are shown." * (len(names) > _MOST_ROWS)
-    text.write(
+    writing.write(
         text.title("What it has learnt"),
         text.table(columns, marked=[0]),
         text.note(

@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from pages.ui import components, forms, text
+from pages.ui import components, forms, writing
 from pages.ui.components import Spec
-from pages.ui.figures import charts
-from pages.ui.figures.basics import axis, figure, line, numbers, upright
-from pages.ui.palette import INK, style
 from pages.ui.stage import Stage
 from playground_core import cluster, metrics
 from playground_core.arithmetic import show
-from playground_core.catalogue.controls import Slider
-from playground_core.experiment.fit import Fit, fit_model
-from playground_core.experiment.scores import each, silhouettes
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.scores import each, silhouettes
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.basics import axis, figure, line, numbers, upright
+from playground_core.lab.figures.palette import INK, style
 from playground_core.refusal import Refusal
 
 _MOST_K = 10
@@ -133,7 +133,7 @@ def reach_panel(stage: Stage) -> None:
         "under the dotted line."
     )
     components.chart("reach", chart, verdict, 290)
-    text.write(text.paragraph(verdict))
+    writing.write(text.paragraph(verdict))
     slider = stage.recipe.controls["model.eps"]
     assert isinstance(slider, Slider)
     bend = slider.write(float(f"{np.clip(_bend(distances), slider.low, slider.high):.2g}"))
@@ -198,7 +198,7 @@ def silhouette_panel(stage: Stage) -> None:
     components.chart(
         "silhouettes", chart, f"Each row's silhouette; the mean is {text.decimal(mean)}.", 400
     )
-    text.write(
+    writing.write(
         text.note(
             "One bar a row; the dotted line is the mean. Near 1, a row is well inside its "
             "cluster; below 0, it is nearer to another. Click a point to see its sum."
@@ -230,4 +230,4 @@ def groups_panel(stage: Stage) -> None:
                 "clusters match them, and near 0 for a random grouping."
             ),
         ]
-    text.write(*blocks)
+    writing.write(*blocks)

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from pages.ui import components, forms, text
+from pages.ui import components, forms, writing
 from pages.ui.components import Spec
-from pages.ui.figures import regions
-from pages.ui.figures.basics import axis, figure, joined, line, markers, xy
-from pages.ui.palette import ACCENT, INK, MUTED, faded, style
 from pages.ui.stage import Stage
 from playground_core import linear
-from playground_core.catalogue.controls import Choice
 from playground_core.checks import Floats
-from playground_core.experiment.film import training_film
-from playground_core.experiment.fit import Fit
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment.film import training_film
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.figures import regions, text
+from playground_core.lab.figures.basics import axis, figure, joined, line, markers, xy
+from playground_core.lab.figures.palette import ACCENT, INK, MUTED, faded, style
 from playground_core.replay import has_steps
 
 # A diverging path would stretch the axes until the bowl was a dot.
@@ -129,4 +129,4 @@ def panel(stage: Stage) -> None:
             )
     if len(names) > 3:
         remarks.append("The other parameters are held at their fitted values.")
-    text.write(text.note(" ".join(remarks)))
+    writing.write(text.note(" ".join(remarks)))

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from pages.ui import components, forms, text
-from pages.ui.figures import charts, plot
-from pages.ui.figures.basics import axis
-from pages.ui.figures.thumbnails import layered_thumbnails, thumbnail
+from pages.ui import components, forms, writing
 from pages.ui.stage import Stage
 from playground_core import ensembles
 from playground_core.arithmetic import show
-from playground_core.catalogue.controls import Choice, Slider
-from playground_core.experiment.fit import Fit, fit_model
-from playground_core.experiment.scores import resampled
+from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.scores import resampled
+from playground_core.lab.figures import charts, plot, text
+from playground_core.lab.figures.basics import axis
+from playground_core.lab.figures.thumbnails import layered_thumbnails, thumbnail
 
 SHOW_DOUBT = Choice(
     "view.doubt",
@@ -48,7 +48,7 @@ def members_panel(stage: Stage) -> None:
             list(map(fit.with_model, fit.model.estimators_[:_MEMBERS])), _PICTURE, 1.3
         ),
     )
-    text.write(
+    writing.write(
         pictures({f"Tree {number}": layers for number, layers in enumerate(members, 1)}),
         text.note("The plot averages them all, which helps only as far as the trees differ."),
     )
@@ -63,13 +63,13 @@ def out_of_bag_panel(stage: Stage) -> None:
         curve.n_trees, {"score": curve.scores}, axis("Trees"), charts.score_axis(task, curve.scores)
     )
     last = text.task_score(task, curve.scores[-1])
-    text.write(
+    writing.write(
         text.scores((f"Out-of-bag {'accuracy' if task == 'classify' else 'R²'}", last, True))
     )
     components.chart(
         "out-of-bag", figure, f"Out-of-bag score against the number of trees, ending at {last}."
     )
-    text.write(
+    writing.write(
         text.note(
             "Each tree's resample leaves out about a third of the rows. Predicting each row from "
             "only the trees that left it out gives a fair score with no test rows."
@@ -86,21 +86,21 @@ def importance_panel(stage: Stage) -> None:
     impurity = fit.model.feature_importances_
     order = np.argsort(-impurity, kind="stable")[:_MOST_BARS]
     names, height = [fit.names.features[at] for at in order], charts.bars_height(len(order))
-    text.write(text.title("Impurity importance"))
+    writing.write(text.title("Impurity importance"))
     components.chart(
         "impurity",
         charts.bars(names, impurity[order], "Share of the fall in impurity"),
         f"{names[0]} lowers the impurity most.",
         height,
     )
-    text.write(text.title("Permutation importance"))
+    writing.write(text.title("Permutation importance"))
     figure = charts.bars(
         names, shuffled.mean[order], "Fall in score when shuffled", spread=shuffled.spread[order]
     )
     components.chart(
         "permutation", figure, "The fall in score when each feature is shuffled.", height
     )
-    text.write(
+    writing.write(
         text.note(
             "Impurity importance comes from the training rows, and flatters columns with many "
             f"values, even pure noise. Shuffling a column of the {called} shows what the model "
@@ -129,7 +129,7 @@ def stability_panel(stage: Stage) -> None:
                 found[f"{name}, {caption}"] = [thumbnail(stage.dataset, fit, _PICTURE, 1.3)]
         return found
 
-    text.write(
+    writing.write(
         pictures(stage.slow("Refitting", compare, turn)),
         text.note(
             "A resample draws as many training rows again, with replacement. Press it a few "
@@ -161,7 +161,7 @@ def stages_panel(stage: Stage) -> None:
     stages = np.arange(len(series["training"]))
     figure = charts.curves(stages, series, axis("Stage"), axis(name, rangemode="tozero"))
     components.chart("stages", figure, f"{name} after each stage.", 300)
-    text.write(
+    writing.write(
         text.note(
             "Each stage aims at the training loss. If the test loss turns upwards, the later "
             "stages are fitting noise. To choose their number fairly, use Curves under Scores."

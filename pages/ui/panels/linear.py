@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from pages.ui import components, text
-from pages.ui.figures import charts
-from pages.ui.figures.basics import axis, figure, line, upright
-from pages.ui.palette import MUTED, style
+from pages.ui import components, writing
 from pages.ui.panels.words import telling_words
 from pages.ui.stage import Stage
 from playground_core import linear
 from playground_core.arithmetic import show
-from playground_core.experiment.equation import Equation, equation
+from playground_core.lab.experiment.equation import Equation, equation
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.basics import axis, figure, line, upright
+from playground_core.lab.figures.palette import MUTED, style
 
 _MOST_BARS = 16
 _MOST_NAMED_LINES = 6
@@ -64,7 +64,7 @@ def equation_panel(stage: Stage) -> None:
             if stage.recipe.threshold is None
             else "The log-odds are 0 at a probability of ½, and your threshold is elsewhere."
         )
-    text.write(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
+    writing.write(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
     if has_one_output:
         _weight_bars(stage, np.ravel(fit.model.coef_))
     if stage.recipe.get("model.solver") == "gradient-descent":
@@ -89,7 +89,7 @@ def _weight_bars(stage: Stage, weights: np.ndarray) -> None:
         notes.append(
             f"{zeros} of the {len(weights)} coefficients {'is' if zeros == 1 else 'are'} exactly 0."
         )
-    text.write(text.note(" ".join(notes)))
+    writing.write(text.note(" ".join(notes)))
 
 
 def loss_panel(stage: Stage) -> None:
@@ -104,7 +104,7 @@ def loss_panel(stage: Stage) -> None:
     components.chart(
         "loss", figure([curve], axis(unit.capitalize()), charts.loss_axis(name, losses)), verdict
     )
-    text.write(text.paragraph(verdict), text.note("Open Play to watch each step."))
+    writing.write(text.paragraph(verdict), text.note("Open Play to watch each step."))
 
 
 def path_panel(stage: Stage) -> None:
@@ -138,7 +138,7 @@ def path_panel(stage: Stage) -> None:
         if total == 1
         else "Each line is one coefficient."
     )
-    text.write(
+    writing.write(
         text.paragraph(verdict),
         text.note(f"{hint} A stronger penalty, to the right, pulls them all towards 0."),
     )

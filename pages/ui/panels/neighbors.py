@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pages.ui import components, forms, text
-from pages.ui.figures import charts
-from pages.ui.figures.basics import axis
+from pages.ui import components, forms, writing
 from pages.ui.stage import Stage
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.basics import axis
 from playground_core.neighbors import best_k, leave_one_out_scores
 from playground_core.refusal import Refusal
 
@@ -33,9 +33,9 @@ def panel(stage: Stage) -> None:
     verdict = (
         f"k = {best} has the best leave-one-out score, {text.task_score(task, scores[best - 1])}."
     )
-    text.write(text.title("Score against k"))
+    writing.write(text.title("Score against k"))
     components.chart("choose-k", figure, verdict, 290)
-    text.write(
+    writing.write(
         text.paragraph(verdict),
         text.note(
             "Leave-one-out predicts each training row from all the others. At k = 1 the "

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from pages.ui import components, text
+from pages.ui import components, writing
 from pages.ui.components import Spec
-from pages.ui.figures import charts, plot
-from pages.ui.figures.basics import axis, categories, joined, line
-from pages.ui.figures.overlays import View
-from pages.ui.palette import INK
 from pages.ui.panels import contours
 from pages.ui.stage import Stage
 from playground_core import training
-from playground_core.catalogue.controls import Choice
-from playground_core.experiment.film import Film, Frame, sweep_film, sweepable, training_film
-from playground_core.experiment.scores import each
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment.film import Film, Frame, sweep_film, sweepable, training_film
+from playground_core.lab.experiment.scores import each
+from playground_core.lab.figures import charts, plot, text
+from playground_core.lab.figures.basics import axis, categories, joined, line
+from playground_core.lab.figures.overlays import View
+from playground_core.lab.figures.palette import INK
 from playground_core.refusal import Refusal
 from playground_core.replay import has_steps
 
@@ -67,7 +67,7 @@ def panel(stage: Stage) -> None:
         )
     with place:
         components.player(frames)
-    text.write(
+    writing.write(
         text.note("Every frame is a real state of the model. The arrow keys step, and Space plays.")
     )
 

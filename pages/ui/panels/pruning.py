@@ -1,13 +1,13 @@
 """Error against the size of the tree, above the tree with its cut branches greyed."""
 
-from pages.ui import components, forms, text
-from pages.ui.figures import charts
-from pages.ui.figures.basics import axis, upright
+from pages.ui import components, forms
 from pages.ui.panels import tree
 from pages.ui.stage import Stage
 from playground_core import trees
-from playground_core.catalogue.controls import Slider
-from playground_core.catalogue.trees import PRUNINGS
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.catalogue.trees import PRUNINGS
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.basics import axis, upright
 
 
 def panel(stage: Stage) -> None:

@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from pages.ui import components, text
+from pages.ui import components, writing
 from pages.ui.components import Spec
-from pages.ui.figures import charts, plot
-from pages.ui.figures.basics import axis, figure, joined, line, markers
-from pages.ui.figures.overlays import curve_xs, within_reach
-from pages.ui.figures.points import amount_range, shown_rows
-from pages.ui.palette import AMOUNT_SCALE, INK, PAPER, faded, style
 from pages.ui.stage import Stage
 from playground_core import metrics
 from playground_core.arithmetic import show
 from playground_core.checks import Floats
-from playground_core.experiment.fit import Fit, fit_model
-from playground_core.experiment.scene import positions
-from playground_core.experiment.scores import baseline, each, resampled
+from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.scene import positions
+from playground_core.lab.experiment.scores import baseline, each, resampled
+from playground_core.lab.figures import charts, plot, text
+from playground_core.lab.figures.basics import axis, figure, joined, line, markers
+from playground_core.lab.figures.overlays import curve_xs, within_reach
+from playground_core.lab.figures.palette import AMOUNT_SCALE, INK, PAPER, faded, style
+from playground_core.lab.figures.points import amount_range, shown_rows
 
 _RESAMPLES = 20
 
@@ -45,7 +45,7 @@ def errors_panel(stage: Stage) -> None:
                 adjusted,
                 *(error(*pair) for error in errors),
             ]
-    text.write(
+    writing.write(
         text.table(columns),
         text.note(
             f"The baseline predicts the training mean for the {stage.judged[1]}. Adjusted R² "
@@ -78,7 +78,7 @@ def errors_panel(stage: Stage) -> None:
         "How the residuals are spread.",
         130,
     )
-    text.write(
+    writing.write(
         text.note(
             "A good fit leaves a shapeless band about 0. A curve means a missed pattern, and a "
             "fan means growing noise."
@@ -110,7 +110,7 @@ def space_panel(stage: Stage) -> None:
         zaxis={"range": [low - room, high + room]},
     )
     components.chart("space", chart, "The fitted surface among the rows, in three dimensions.", 440)
-    text.write(text.note("Drag to turn it."))
+    writing.write(text.note("Drag to turn it."))
 
 
 def _refits(stage: Stage) -> list[Fit]:
@@ -149,7 +149,7 @@ def variance_panel(stage: Stage) -> None:
     guesses = np.array([fit.respond(dataset.X[rows]) for fit in _refits(stage)])
     variance = guesses.var(axis=0).mean()
     bias = metrics.mean_squared_error(dataset.y[rows], guesses.mean(axis=0))
-    text.write(
+    writing.write(
         text.scores(
             ("Bias² + noise", show(bias, 3), True),
             ("Variance", show(variance, 3), True),

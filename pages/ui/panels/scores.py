@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from pages.ui import text
-from pages.ui.palette import ACCENT, faded
+from pages.ui import writing
 from pages.ui.stage import Stage
 from playground_core import metrics
 from playground_core.checks import Array
+from playground_core.lab.figures import text
+from playground_core.lab.figures.palette import ACCENT, faded
 
 
 def present_classes(stage: Stage) -> Array:
@@ -63,7 +64,7 @@ def confusion_panel(stage: Stage) -> None:
         ]
         columns[name] = [text.decimal(value) for value in np.hstack(values)]
     columns["rows"] = [*(int(np.sum(truth == label)) for label in labels), "", ""]
-    text.write(
+    writing.write(
         text.title(f"Confusion matrix, on the {len(rows):,} {called}"),
         confusion_table(stage),
         text.title("Class by class"),

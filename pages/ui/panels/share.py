@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from pages.ui import components, forms, model_form, text
+from pages.ui import components, forms, model_form, writing
 from pages.ui.components import Spec
 from pages.ui.stage import Stage
 from pages.ui.visit import Visit
-from playground_core.catalogue.controls import Choice
-from playground_core.experiment import downloads, link, saved, script
-from playground_core.experiment.recipe import Recipe
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment import downloads, link, saved, script
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.figures import text
 
 WITH_DATA = Choice(
     "view.with-data",
@@ -109,7 +110,7 @@ def _script(stage: Stage) -> None:
     code = script.write_script(stage.recipe, stage.fit, library)
     if code is None:
         reason = script.sklearn_obstacle(stage.recipe, stage.fit)
-        text.write(text.note(f"{reason} The playground_core script has no such limit."))
+        writing.write(text.note(f"{reason} The playground_core script has no such limit."))
         return
     download("Download script", "experiment.py", code, "text/x-python")
     needs = []
@@ -117,5 +118,5 @@ def _script(stage: Stage) -> None:
         needs.append("To run it, install the playground with “pip install .” in its folder.")
     if script.needs_data_file(stage.recipe, stage.fit, library):
         needs.append("It reads the file that “Data as CSV” gives: keep the two in one folder.")
-    text.write(*map(text.note, needs))
+    writing.write(*map(text.note, needs))
     st.code(code, "python")

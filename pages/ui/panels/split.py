@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from pages.ui import components, forms, text
+from pages.ui import components, forms, writing
 from pages.ui.components import Spec
-from pages.ui.figures import charts
-from pages.ui.figures.basics import axis, figure, line, upright, xy
-from pages.ui.palette import ACCENT, INK
 from pages.ui.panels import tree
 from pages.ui.stage import Stage
 from playground_core import trees
 from playground_core.arithmetic import show
-from playground_core.catalogue.controls import Choice, parse_number
+from playground_core.lab.catalogue.controls import Choice, parse_number
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.basics import axis, figure, line, upright, xy
+from playground_core.lab.figures.palette import ACCENT, INK
 from playground_core.trees.candidates import Candidate, SplitReport
 
 _MOST_CURVES = 4
@@ -86,7 +86,7 @@ def panel(stage: Stage) -> None:
     components.form(
         "node-form", tree.node_picker(stage, shown), forms.note(tree.describe(stage, node))
     )
-    text.write(text.paragraph(report.sentence), _candidates_table(report))
+    writing.write(text.paragraph(report.sentence), _candidates_table(report))
     fields = [stage.option(_feature_control(report), kind="select")[1]]
     if own is not None and own.curve is not None and threshold is not None:
         picks = np.linspace(0, len(own.curve.thresholds) - 1, _MOST_STOPS).round().astype(int)
@@ -108,14 +108,14 @@ def panel(stage: Stage) -> None:
     components.form("trial-form", *fields)
     if own is None:
         _curves(report, sorted(report.candidates, key=lambda found: -np.nan_to_num(found.score)))
-        text.write_steps(report.steps)
+        writing.write_steps(report.steps)
         return
     trial = trees.try_split(
         fit.model, fit.X_train, fit.y_train, fit.names, node.id, own.feature, threshold
     )
-    text.write(text.notice(f"{trial.question} {trial.sentence}", "info"))
+    writing.write(text.notice(f"{trial.question} {trial.sentence}", "info"))
     _curves(report, [own], threshold)
-    text.write_steps(trial.steps)
+    writing.write_steps(trial.steps)
 
 
 def _candidates_table(report: SplitReport) -> text.Html:
@@ -176,6 +176,6 @@ def _curves(report: SplitReport, candidates: list[Candidate], own: float | None 
             150,
         )
     if len(curved) > _MOST_CURVES:
-        text.write(
+        writing.write(
             text.note("Choose any other feature under “Split it yourself” to see its curve.")
         )

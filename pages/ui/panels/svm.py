@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from pages.ui import components, forms, text
-from pages.ui.figures import charts
-from pages.ui.figures.points import shown_rows
-from pages.ui.palette import style
+from pages.ui import components, forms, writing
 from pages.ui.panels.scores import class_labels
 from pages.ui.stage import Stage
 from playground_core import svm
 from playground_core.arithmetic import show
-from playground_core.catalogue.controls import Choice
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.palette import style
+from playground_core.lab.figures.points import shown_rows
 
 _LISTED = 40
 # The solver stops within its tolerance, so slack below this is none.
@@ -79,7 +79,7 @@ def margin_panel(stage: Stage) -> None:
                 class_="pg-sum",
             )
         ]
-    text.write(
+    writing.write(
         text.scores(
             ("Margin width 2 / ‖w‖", show(machine.width), True),
             ("Support vectors", f"{len(machine.rows):,}", True),
@@ -101,7 +101,7 @@ def margin_panel(stage: Stage) -> None:
 def tube_panel(stage: Stage) -> None:
     (machine,) = svm.margins(stage.fit.model)
     total = len(stage.dataset.train)
-    text.write(
+    writing.write(
         text.scores(("Support vectors", f"{len(machine.rows):,} of {total:,}", True)),
         text.paragraph(
             f"The other {total - len(machine.rows):,} training rows lie inside the tube, within "
@@ -125,7 +125,7 @@ def lift_panel(stage: Stage) -> None:
         else None
     )
     if len(stage.fit.labels) != 2 or not dataset.is_numeric or np.isnan(dataset.values).any():
-        text.write(text.paragraph("This picture needs two classes and two numeric columns."))
+        writing.write(text.paragraph("This picture needs two classes and two numeric columns."))
         components.form("lift-form", circles)
         return
     rows = np.intersect1d(shown_rows(dataset), dataset.train)
@@ -162,7 +162,7 @@ def lift_panel(stage: Stage) -> None:
         verdict,
         360,
     )
-    text.write(
+    writing.write(
         text.paragraph(verdict),
         text.note(
             "A kernel makes a lift like this one without ever computing the new axis. Both "

@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from pages.ui import components, forms, text
+from pages.ui import components, forms, writing
 from pages.ui.components import Spec
-from pages.ui.figures import charts
-from pages.ui.figures.basics import axis, figure, line
-from pages.ui.palette import ACCENT, MUTED, style
 from pages.ui.panels.scores import confusion_table
 from pages.ui.stage import Stage
 from playground_core import metrics
 from playground_core.arithmetic import show
-from playground_core.catalogue.controls import Slider
 from playground_core.checks import Array, Floats
-from playground_core.experiment.scores import cheapest_threshold, cross_validate
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.experiment.scores import cheapest_threshold, cross_validate
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.basics import axis, figure, line
+from playground_core.lab.figures.palette import ACCENT, MUTED, style
 from playground_core.refusal import Refusal
 
 FALSE_ALARM = Slider(
@@ -61,7 +61,7 @@ def panel(stage: Stage) -> None:
     if truth.all() or not truth.any():
         raise Refusal(f"The curves need both classes among the {called}. Raise the test share.")
     _curves(truth, scores, stage.predictions[rows] == positive)
-    text.write(confusion_table(stage))
+    writing.write(confusion_table(stage))
     _costs(stage)
 
 
@@ -157,7 +157,7 @@ def _one_against_the_rest(stage: Stage) -> None:
                     "marker": {"symbol": style(code).symbol, "size": 7, "maxdisplayed": 8},
                 }
             )
-    text.write(
+    writing.write(
         text.note(
             "A threshold needs two classes. Here each class is set against the rest, on the "
             f"{called}."
@@ -169,7 +169,7 @@ def _one_against_the_rest(stage: Stage) -> None:
         "Each class's ROC curve.",
         320,
     )
-    text.write(
+    writing.write(
         text.table(
             {
                 "class": list(map(text.class_label, codes, stage.fit.labels)),

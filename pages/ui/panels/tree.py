@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.ui import components, forms, text
+from pages.ui import components, forms, writing
 from pages.ui.components import Spec
-from pages.ui.figures.node import lit_node
-from pages.ui.figures.tree import MOST_BRANCHES, Classes, tree_dot, visible
 from pages.ui.stage import Stage
 from playground_core import trees
 from playground_core.arithmetic import show
-from playground_core.catalogue.controls import Slider
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.figures import text
+from playground_core.lab.figures.node import lit_node
+from playground_core.lab.figures.tree import MOST_BRANCHES, Classes, tree_dot, visible
 from playground_core.trees.nodes import Node
 
 _MOST_RULES = 100
@@ -133,7 +134,7 @@ def show_linked_tree(stage: Stage) -> None:
 def tree_panel(stage: Stage) -> None:
     show_linked_tree(stage)
     nodes, model = nodes_of(stage), stage.fit.model
-    text.write(
+    writing.write(
         text.note(
             f"{text.count(model.get_n_leaves(), 'leaf', 'leaves')}, depth {model.get_depth()}."
         )
@@ -173,7 +174,7 @@ def rules_panel(stage: Stage) -> None:
             "rows": [rule.n_rows for rule in shown],
         }
     more = f" The first {_MOST_RULES} of {len(rules):,} are shown." * (len(rules) > _MOST_RULES)
-    text.write(
+    writing.write(
         text.table(columns), text.note(f"One rule for each leaf, with its training rows.{more}")
     )
     st.download_button(

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from pages.ui import components, forms, text
+from pages.ui import components, forms, writing
 from pages.ui.components import Spec
-from pages.ui.figures import charts
-from pages.ui.figures.basics import axis, band, categories
-from pages.ui.palette import ACCENT, faded
 from pages.ui.stage import Stage
-from playground_core.catalogue.controls import Choice, Slider
-from playground_core.experiment.film import sweep_values, sweepable
-from playground_core.experiment.scores import Folds, cross_validate, each
+from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.experiment.film import sweep_values, sweepable
+from playground_core.lab.experiment.scores import Folds, cross_validate, each
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.basics import axis, band, categories
+from playground_core.lab.figures.palette import ACCENT, faded
 from playground_core.refusal import Refusal
 
 _CURVE_POINTS = 12
@@ -42,7 +42,7 @@ def folds_panel(stage: Stage) -> None:
     ):
         columns[name] = [text.task_score(task, score) for score in [*scores, scores.mean()]]
     measure = "accuracy" if task == "classify" else "R²"
-    text.write(
+    writing.write(
         text.scores((f"Cross-validated {measure}", mean_and_spread(task, folds.held_out), True)),
         text.table(columns, marked=[len(folds.train)]),
         text.note(
@@ -133,7 +133,7 @@ def _validation_curve(stage: Stage, slider: Slider) -> None:
         f"{mean_and_spread(stage.dataset.task, kept[best].held_out)}."
     )
     components.chart("curve", figure, verdict, 300)
-    text.write(
+    writing.write(
         text.paragraph(verdict),
         text.note(
             "A wide gap between the lines is overfitting; two low lines are underfitting. The "
@@ -160,7 +160,7 @@ def _learning_curve(stage: Stage) -> None:
     components.chart(
         "curve", figure, "Training and validation scores against the number of rows.", 300
     )
-    text.write(
+    writing.write(
         text.note(
             "If the validation line is still rising at the right, more rows would help. If the "
             "two lines have met, only a better model will."

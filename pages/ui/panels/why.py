@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from pages.ui import components, forms, text
+from pages.ui import components, forms, writing
 from pages.ui.components import Spec
-from pages.ui.figures.evidence import evidence_marks
-from pages.ui.figures.tree import LEVELS
 from pages.ui.panels import tree
 from pages.ui.panels.words import word_shares
 from pages.ui.stage import Stage
 from playground_core.checks import Array, Floats
-from playground_core.experiment.why import why
+from playground_core.lab.experiment.why import why
+from playground_core.lab.figures import text
+from playground_core.lab.figures.evidence import evidence_marks
+from playground_core.lab.figures.tree import LEVELS
 from playground_core.refusal import Refusal
 from playground_core.working import Working
 
@@ -96,14 +97,14 @@ def panel(stage: Stage) -> None:
             if stage.dataset.is_text
             else "Click anywhere on the plot, or type a place above,"
         )
-        text.write(text.paragraph(f"{how} to see the sums behind the prediction."))
+        writing.write(text.paragraph(f"{how} to see the sums behind the prediction."))
         return
     working = _working(stage)
-    text.write(text.notice(working.sentence, "info"))
+    writing.write(text.notice(working.sentence, "info"))
     if stage.dataset.is_text:
         word_shares(stage, _row(stage))
     if path := [int(node) for node in working.evidence.nodes][-LEVELS:]:
         nodes = tree.nodes_of(stage)
         branches = [at for node in path[:-1] for at in nodes[node].children[:_MOST_BRANCHES]]
         tree.draw_tree(stage, sorted({*path, *branches}), path)
-    text.write_steps(working.steps)
+    writing.write_steps(working.steps)

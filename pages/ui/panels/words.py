@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from pages.ui import components, text
-from pages.ui.figures import charts
-from pages.ui.palette import style
+from pages.ui import components, writing
 from pages.ui.stage import Stage
 from playground_core.arithmetic import show
 from playground_core.checks import Array, Floats
-from playground_core.experiment.fit import Fit
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.palette import style
 
 _WORDS_A_SIDE = 8
 
@@ -52,7 +52,7 @@ def _bars(
     )
     components.chart(name, figure, summary, charts.bars_height(len(labels)))
     if np.isinf(leads).any():
-        text.write(
+        writing.write(
             text.note(
                 "∞: one class never used this word in training. With no smoothing that rules the "
                 "class out, whatever the other words say."
@@ -62,7 +62,7 @@ def _bars(
 
 def telling_words(stage: Stage) -> None:
     fit = stage.fit
-    text.write(text.title("The most telling words"))
+    writing.write(text.title("The most telling words"))
     if len(fit.labels) > 2:
         with np.errstate(invalid="ignore"):
             scores = np.nan_to_num(_word_scores(fit), neginf=-1e9, posinf=1e9)
@@ -71,7 +71,7 @@ def telling_words(stage: Stage) -> None:
             ", ".join(fit.names.features[at] for at in np.argsort(-lead)[:_WORDS_A_SIDE])
             for lead in leads
         ]
-        text.write(
+        writing.write(
             text.table(
                 {
                     "class": list(
@@ -87,7 +87,7 @@ def telling_words(stage: Stage) -> None:
     order = np.lexsort((-uses * np.sign(lead), -lead))
     shown = list(dict.fromkeys([*order[:_WORDS_A_SIDE], *order[-_WORDS_A_SIDE:]]))
     _bars(stage, "words", [fit.names.features[at] for at in shown], lead[shown], 1, 0)
-    text.write(text.note("Open Why to type a message of your own."))
+    writing.write(text.note("Open Why to type a message of your own."))
 
 
 def word_shares(stage: Stage, message: Array) -> None:

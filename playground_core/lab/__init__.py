@@ -1,0 +1,1 @@
+"""The app without Streamlit: catalogue, experiment, state, views, figures and lessons."""

@@ -1,0 +1,168 @@
+"""Catalogue entries for naive Bayes."""
+
+from dataclasses import replace
+from functools import partial
+
+from playground_core import naive_bayes
+from playground_core.lab.catalogue.caveats import Caveat
+from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, peer
+
+SMOOTHING = Slider(
+    "model.alpha",
+    "Smoothing α",
+    "Adds α to every count, so that nothing unseen is impossible.",
+    1.0,
+    low=0.001,
+    high=100,
+    log=True,
+    before=(0.0, "0"),
+)
+PRIOR_HELP = "Learnt priors favour the common class; equal priors let the evidence alone decide."
+FIT_PRIOR = Choice(
+    "model.fit_prior", "Priors", PRIOR_HELP, True, options={True: "Learnt", False: "Equal"}
+)
+BAYES = About(
+    idea="Fits a bell curve to each feature of each class. Bayes' rule then says which class most "
+    "likely produced a point, treating the features as independent.",
+    formula=r"P(c \mid x) \propto P(c) \prod_j \mathcal N(x_j \mid \mu_{cj}, \sigma_{cj}^2)",
+    use="There are few rows, and each class is one roundish cloud.",
+    fails="Its ellipses can't tilt, so correlated features fool it, and so do classes with "
+    "several clumps.",
+    shape="Curves (straight with a shared variance)",
+    training_cost="Lowest: n·d",
+    prediction_cost="Low: d",
+    readable="High: one term a feature",
+    kind="Generative",
+)
+
+
+def _gaussian_peer(params: Params) -> Peer | None:
+    if params["shared_variance"]:
+        return None
+    return Peer("naive_bayes.GaussianNB", {"priors": params.get("priors")})
+
+
+# It adds a billionth of the largest variance to all of them.
+SWAMPED = Caveat(
+    "scikit-learn's smoothing swamps a column that is tiny beside another",
+    lambda case: case.model.var_.min() < 1e-5 * case.X_train.var(axis=0).max(),
+)
+_bayes = partial(Entry, score="probability", can_stop_short=False)
+
+
+def _bernoulli_peer(params: Params) -> Peer | None:
+    return None if params["binarize"] < 0 else Peer("naive_bayes.BernoulliNB", params)
+
+
+ENTRIES = (
+    _bayes(
+        "gaussian-nb",
+        "classify",
+        "Gaussian naive Bayes",
+        naive_bayes.GaussianNB,
+        BAYES,
+        controls=(
+            Choice(
+                "model.shared_variance",
+                "Variance",
+                "Sharing it makes the boundary straight.",
+                False,
+                options={False: "Per class", True: "Shared"},
+            ),
+            Choice(
+                "model.priors",
+                "Priors",
+                PRIOR_HELP,
+                None,
+                options={None: "Learnt", "equal": "Equal"},
+            ),
+        ),
+        most_rows=30_000,
+        panels=("bells",),
+        overlay="ellipses",
+        needs_scaling=False,
+        peer=_gaussian_peer,
+        caveats=(SWAMPED,),
+    ),
+    _bayes(
+        "multinomial-nb",
+        "classify",
+        "Multinomial naive Bayes",
+        naive_bayes.MultinomialNB,
+        replace(
+            BAYES,
+            idea="Learns how often each class uses each word. Every word in a message then "
+            "multiplies the odds, once for each time that it appears.",
+            formula=r"P(c \mid x) \propto P(c) \prod_j \theta_{cj}^{\,x_j}, \quad "
+            r"\theta_{cj} = \frac{N_{cj} + \alpha}{N_c + \alpha d}",
+            use="The features are counts, above all of words.",
+            fails="It ignores word order, is overconfident, and can't take negative values.",
+            shape="Straight lines",
+        ),
+        controls=(SMOOTHING, FIT_PRIOR),
+        most_rows=6000,
+        panels=("likelihoods",),
+        inputs="counts",
+        terms="counts",
+        needs_scaling=False,
+        reads_text=True,
+        peer=peer("naive_bayes.MultinomialNB"),
+    ),
+    _bayes(
+        "bernoulli-nb",
+        "classify",
+        "Bernoulli naive Bayes",
+        naive_bayes.BernoulliNB,
+        replace(
+            BAYES,
+            idea="Reduces each feature to present or absent, and learns how often each class "
+            "has it. An absence is evidence too.",
+            formula=r"P(c \mid x) \propto P(c) \prod_j p_{cj}^{\,x_j} (1 - p_{cj})^{1 - x_j}",
+            use="The features are yes-or-no facts, or the words of short messages.",
+            fails="It throws away how much, so two features give only four regions.",
+            shape="One cut a feature",
+        ),
+        controls=(
+            SMOOTHING,
+            Slider(
+                "model.binarize",
+                "Present above",
+                "A value above this counts as present.",
+                0.0,
+                low=-2,
+                high=10,
+                step=0.1,
+            ),
+            FIT_PRIOR,
+        ),
+        most_rows=6000,
+        panels=("likelihoods",),
+        reads_text=True,
+        terms="presence",
+        peer=_bernoulli_peer,
+    ),
+    _bayes(
+        "categorical-nb",
+        "classify",
+        "Categorical naive Bayes",
+        naive_bayes.CategoricalNB,
+        replace(
+            BAYES,
+            idea="Counts how often each class shows each value of each column, and multiplies "
+            "those shares. Numbers are first cut into bins.",
+            formula=r"P(c \mid x) \propto P(c) \prod_j "
+            r"\frac{N_{c,\,j = x_j} + \alpha}{N_c + \alpha k_j}",
+            use="The columns are categories, as in the weather table.",
+            fails="It can't see features that matter only together, as in XOR.",
+            shape="A grid of cells",
+        ),
+        controls=(SMOOTHING, FIT_PRIOR),
+        most_rows=30_000,
+        panels=("likelihoods",),
+        inputs="categories",
+        terms="categories",
+        needs_scaling=False,
+        peer=peer("naive_bayes.CategoricalNB"),
+    ),
+)

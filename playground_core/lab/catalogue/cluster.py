@@ -1,0 +1,194 @@
+"""Catalogue entries for clustering."""
+
+from dataclasses import replace
+
+from playground_core.cluster import DBSCAN, GaussianMixture, KMeans
+from playground_core.lab.catalogue.caveats import random_draws
+from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, peer
+from playground_core.lab.catalogue.neighbors import METRIC
+from playground_core.lab.catalogue.places import Points
+
+GROUPS = Slider(
+    "model.n_clusters",
+    "Clusters k",
+    "Sets how many groups the model must find.",
+    3,
+    low=1,
+    high=20,
+    integer=True,
+    at_most_rows=True,
+)
+RESTARTS = Slider(
+    "model.n_init",
+    "Restarts",
+    "Keeps the best of this many runs, to escape a bad start.",
+    10,
+    low=1,
+    high=20,
+    integer=True,
+)
+ROUNDS = Slider(
+    "model.max_iter",
+    "Most rounds",
+    "Fewer rounds stop the search before it settles.",
+    300,
+    low=1,
+    high=300,
+    log=True,
+    integer=True,
+    folded=True,
+)
+TOLERANCE = Slider(
+    "model.tol",
+    "Tolerance",
+    "A larger tolerance accepts a rougher answer sooner.",
+    1e-4,
+    low=1e-6,
+    high=1,
+    log=True,
+    folded=True,
+)
+
+ENTRIES = (
+    Entry(
+        "kmeans",
+        "cluster",
+        "k-means",
+        KMeans,
+        About(
+            idea="Gives each point to its nearest centroid, moves each centroid to the mean of its "
+            "points, and repeats until nothing changes.",
+            formula=r"\text{inertia} = \sum_i \min_k \|x_i - \mu_k\|^2",
+            use="The groups are roundish and of similar size, and you can guess how many.",
+            fails="It cuts moons, stretched groups and unequal groups wrongly, and a bad start "
+            "can trap it.",
+            shape="Straight-edged cells",
+            training_cost="Low: n·k·d a round",
+            prediction_cost="Low: k·d",
+            readable="High: one centre a group",
+            kind="Geometric",
+        ),
+        controls=(
+            GROUPS,
+            Choice(
+                "model.init",
+                "Start",
+                "k-means++ spreads the first centroids; “By hand” lets you drag them.",
+                "k-means++",
+                options={"k-means++": "k-means++", "random": "Random", "placed": "By hand"},
+            ),
+            replace(RESTARTS, when=("init", ("k-means++", "random"))),
+            Points(
+                "model.starts",
+                "Starting centroids",
+                "Drag them on the plot.",
+                (),
+                when=("init", ("placed",)),
+            ),
+            ROUNDS,
+            TOLERANCE,
+            MODEL_SEED,
+        ),
+        most_rows=5000,
+        panels=("elbow", "silhouette"),
+        overlay="centroids",
+        grouping="centroids",
+        peer=peer("cluster.KMeans"),
+        caveats=(
+            random_draws(
+                lambda case: isinstance(case.model.init, str) and case.model.n_clusters > 1
+            ),
+        ),
+    ),
+    Entry(
+        "dbscan",
+        "cluster",
+        "DBSCAN",
+        DBSCAN,
+        About(
+            idea="A point with enough neighbours within ε is a core point. Core points in reach of "
+            "each other form a cluster, and points that none reaches are noise.",
+            formula=r"x \text{ is core} \iff |\{x_i : d(x, x_i) \le \varepsilon\}| \ge m",
+            use="The groups have odd shapes, there are outliers, or you don't know how many.",
+            fails="One ε can't suit groups of different density, and touching groups merge.",
+            shape="Any dense shape",
+            training_cost="Medium: up to n²",
+            prediction_cost="High: core points × d",
+            readable="Medium",
+            kind="Density",
+        ),
+        controls=(
+            Slider(
+                "model.eps",
+                "Reach ε",
+                "A larger reach joins clusters and leaves less noise.",
+                0.5,
+                low=0.01,
+                high=10_000,
+                log=True,
+                fine=True,
+            ),
+            Slider(
+                "model.min_samples",
+                "Least neighbours",
+                "A core point needs this many points within ε, itself included.",
+                5,
+                low=1,
+                high=50,
+                integer=True,
+            ),
+            replace(METRIC, folded=True),
+        ),
+        most_rows=5000,
+        panels=("reach", "silhouette"),
+        overlay="cores",
+        grouping="density",
+        peer=peer("cluster.DBSCAN"),
+    ),
+    Entry(
+        "gmm",
+        "cluster",
+        "Gaussian mixture",
+        GaussianMixture,
+        About(
+            idea="Explains the data as a blend of bell-shaped clouds. It shares each point among "
+            "the clouds, refits each cloud to its share, and repeats (the EM algorithm).",
+            formula=r"p(x) = \sum_k \pi_k \, \mathcal N(x \mid \mu_k, \Sigma_k)",
+            use="The groups are stretched, overlapping or unequal, and you want probabilities.",
+            fails="Each group must be one ellipse, so moons defeat it, and a bad start can trap "
+            "it.",
+            shape="Curves between ellipses",
+            training_cost="Medium: n·k·d² a round",
+            prediction_cost="Low: k·d²",
+            readable="Medium: a mean and spread a group",
+            kind="Generative",
+        ),
+        controls=(
+            replace(GROUPS, key="model.n_components"),
+            Choice(
+                "model.covariance_type",
+                "Shape",
+                "Fewer freedoms need fewer rows, and fit fewer shapes.",
+                "full",
+                options={
+                    "full": "Any ellipse",
+                    "tied": "One shared ellipse",
+                    "diag": "Upright ellipses",
+                    "spherical": "Circles",
+                },
+            ),
+            RESTARTS,
+            ROUNDS,
+            replace(TOLERANCE, default=1e-6),
+            MODEL_SEED,
+        ),
+        most_rows=5000,
+        panels=("silhouette", "bic"),
+        overlay="mixture",
+        score="probability",
+        grouping="mixture",
+        peer=peer("mixture.GaussianMixture"),
+        caveats=(random_draws(),),
+    ),
+)

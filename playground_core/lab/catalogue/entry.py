@@ -1,0 +1,86 @@
+"""What the catalogue says about one model."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from playground_core.lab.catalogue.caveats import Caveat
+from playground_core.lab.catalogue.controls import Control, Settings, seed
+
+Params = dict[str, Any]
+
+MODEL_SEED = seed("model.random_state", "Model seed", "the model other random choices")
+
+
+@dataclass(frozen=True)
+class About:
+    """The "How it works" text, and the model's row in the side-by-side table."""
+
+    idea: str
+    formula: str
+    use: str
+    fails: str
+    shape: str
+    training_cost: str
+    prediction_cost: str
+    readable: str
+    kind: str = "Discriminative"
+
+
+@dataclass(frozen=True)
+class Peer:
+    """The scikit-learn estimator that does the same job."""
+
+    path: str
+    params: Params
+    wrapper: str = ""
+
+
+def peer(path: str, **overrides: Any) -> Callable[[Params], Peer | None]:
+    return lambda params: Peer(path, params | overrides)
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    task: str
+    label: str
+    estimator: type
+    about: About
+    controls: tuple[Control, ...]
+    most_rows: int
+    # Ids of its own panels, and of what it draws on the plot.
+    panels: tuple[str, ...] = ()
+    overlay: str = ""
+    # "mixed" takes text columns as they are; "categories" needs numbers cut into bins.
+    inputs: Literal["numbers", "mixed", "categories", "counts"] = "numbers"
+    needs_scaling: bool = True
+    reads_text: bool = False
+    # What it says of a row beyond its prediction: probabilities, or a signed score (or votes).
+    score: Literal["", "probability", "margin"] = ""
+    # For a class score that is a sum over the inputs, what each term is made from.
+    terms: Literal["", "weights", "counts", "presence", "categories"] = ""
+    # What makes a cluster.
+    grouping: Literal["", "centroids", "density", "mixture"] = ""
+    # Whether it has `converged_`, has `loss_curve_`, and takes a `threshold` of its own.
+    can_stop_short: bool = True
+    has_loss_curve: bool = False
+    has_threshold: bool = False
+    caveats: tuple[Caveat, ...] = ()
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    peer: Callable[[Params], Peer | None] = lambda params: None
+
+    def params(self, settings: Settings) -> Params:
+        """The constructor's arguments. A control that doesn't apply leaves its default."""
+        accepted = inspect.signature(self.estimator).parameters
+        chosen = {
+            control.name: settings[control.key]
+            for control in self.controls
+            if control.name in accepted and control.applies(settings)
+        }
+        return {**self.fixed, **chosen}
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.score == "probability"

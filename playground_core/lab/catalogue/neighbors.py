@@ -1,0 +1,97 @@
+"""Catalogue entries for k-nearest neighbours."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from playground_core.lab.catalogue.caveats import Case, Caveat
+from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.catalogue.entry import About, Entry, peer
+from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+METRIC = Choice(
+    "model.metric",
+    "Distance",
+    "Changes what counts as near: a circle, a diamond or an angle.",
+    "euclidean",
+    options={"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"},
+)
+CONTROLS = (
+    Slider(
+        "model.n_neighbors",
+        "Neighbours k",
+        "A small k follows every point; a large k smooths.",
+        5,
+        low=1,
+        high=100,
+        integer=True,
+        at_most_rows=True,
+    ),
+    Choice(
+        "model.weights",
+        "Weights",
+        "By distance, nearer neighbours count for more.",
+        "uniform",
+        options={"uniform": "Equal", "distance": "By distance"},
+    ),
+    METRIC,
+)
+
+
+def _neighbours_tie(case: Case) -> bool:
+    """Whether some row has two training rows equally near, in the last place that counts."""
+    k = case.model.n_neighbors
+    if k == len(case.X_train):
+        return False
+    distances, _ = case.model.kneighbors(case.X, k + 1)
+    return bool(np.isclose(distances[:, -2], distances[:, -1], rtol=1e-9, atol=0).any())
+
+
+TIES = Caveat("scikit-learn may choose another of several equally near rows", _neighbours_tie)
+VOTE = About(
+    idea="Keeps every training row. For a new point it finds the k nearest rows, and they vote.",
+    formula=r"P(c \mid x) = \frac{1}{k} \sum_{i \in N_k(x)} [y_i = c]",
+    use="There are few features and many rows, and the pattern may have any shape.",
+    fails="A feature with a large scale drowns the others, noise columns make every row equally "
+    "far, and k = 1 memorises mistakes.",
+    shape="Any shape, ragged",
+    training_cost="None",
+    prediction_cost="High: n·d",
+    readable="Medium: shows similar rows",
+)
+
+ENTRIES = (
+    Entry(
+        "knn",
+        "classify",
+        "k-nearest neighbours",
+        KNeighborsClassifier,
+        VOTE,
+        CONTROLS,
+        most_rows=5000,
+        panels=("choose-k",),
+        peer=peer("neighbors.KNeighborsClassifier"),
+        score="probability",
+        can_stop_short=False,
+        caveats=(TIES,),
+    ),
+    Entry(
+        "knn",
+        "regress",
+        "k-nearest neighbours",
+        KNeighborsRegressor,
+        replace(
+            VOTE,
+            idea="Keeps every training row. For a new point it averages the k nearest.",
+            formula=r"\hat y(x) = \frac{1}{k} \sum_{i \in N_k(x)} y_i",
+            fails="It goes flat beyond the data, and a feature with a large scale drowns "
+            "the others.",
+        ),
+        CONTROLS,
+        most_rows=5000,
+        panels=("choose-k",),
+        peer=peer("neighbors.KNeighborsRegressor"),
+        can_stop_short=False,
+        caveats=(TIES,),
+    ),
+)

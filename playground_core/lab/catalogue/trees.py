@@ -1,0 +1,295 @@
+"""Catalogue entries for single trees."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from playground_core import trees
+from playground_core.lab.catalogue.caveats import Case, Caveat
+from playground_core.lab.catalogue.controls import Choice, Control, Slider
+from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer
+
+UNLIMITED = (None, "unlimited")
+CRITERION = Choice(
+    "model.criterion",
+    "Criterion",
+    "Sets how candidate splits are scored.",
+    "gini",
+    options={
+        "gini": "Gini",
+        "entropy": "Entropy",
+        "gain_ratio": "Gain ratio",
+        "error": "Classification error",
+        "twoing": "Twoing",
+    },
+)
+DEPTH = Slider(
+    "model.max_depth",
+    "Depth",
+    "A deeper tree asks more questions, and can memorise noise.",
+    3,
+    low=1,
+    high=20,
+    integer=True,
+    after=UNLIMITED,
+)
+LEAF_ROWS = Slider(
+    "model.min_samples_leaf",
+    "Least rows in a leaf",
+    "Larger leaves can't be built around a single odd point.",
+    1,
+    low=1,
+    high=50,
+    integer=True,
+)
+STOPS = (
+    Slider(
+        "model.min_samples_split",
+        "Least rows to split",
+        "A node with fewer rows stays a leaf.",
+        2,
+        low=2,
+        high=100,
+        integer=True,
+        folded=True,
+    ),
+    Slider(
+        "model.max_leaf_nodes",
+        "Most leaves",
+        "Makes the best splits first, up to this many leaves.",
+        None,
+        low=2,
+        high=64,
+        integer=True,
+        after=UNLIMITED,
+        folded=True,
+    ),
+    Slider(
+        "model.min_gain",
+        "Least gain",
+        "A split must score more than this, or the node stays a leaf.",
+        None,
+        low=0,
+        high=0.5,
+        step=0.005,
+        before=(None, "off"),
+        folded=True,
+    ),
+)
+PRUNINGS = {
+    "cost-complexity": (
+        "Cost-complexity",
+        Slider(
+            "model.ccp_alpha",
+            "Prune: α",
+            "Cuts branches that lower impurity by less than α a leaf.",
+            0.0,
+            low=1e-4,
+            high=0.5,
+            log=True,
+            before=(0.0, "0"),
+        ),
+    ),
+    "node-cost": (
+        "Error + λ × nodes",
+        Slider(
+            "model.node_cost",
+            "Prune: λ",
+            "Cuts branches that lower the error by less than λ a node.",
+            0.0,
+            low=1e-4,
+            high=0.5,
+            log=True,
+            before=(0.0, "0"),
+        ),
+    ),
+    "reduced-error": (
+        "Reduced-error",
+        Slider(
+            "model.validation_fraction",
+            "Prune: rows held out",
+            "Holds out this share of the training rows, and cuts branches that don't help on them.",
+            0.3,
+            low=0.1,
+            high=0.5,
+            step=0.05,
+        ),
+    ),
+    "pessimistic": (
+        "Pessimistic (C4.5)",
+        Slider(
+            "model.confidence",
+            "Prune: confidence",
+            "A lower confidence distrusts small leaves more.",
+            0.25,
+            low=0.001,
+            high=0.5,
+            log=True,
+        ),
+    ),
+}
+
+
+def _merge_as_float32(case: Case) -> bool:
+    with np.errstate(over="ignore", invalid="ignore"):
+        columns = [np.unique(column) for column in case.X_train.T]
+        return any((np.diff(column.astype(np.float32)) <= 1e-7).any() for column in columns)
+
+
+ROUNDING = Caveat("scikit-learn's trees round values to 7 digits", _merge_as_float32)
+# Within one column, scikit-learn too takes the lowest of tied thresholds.
+TIES = Caveat(
+    "scikit-learn breaks ties between equally good splits at random",
+    lambda case: case.model.n_features_in_ > 1,
+)
+
+
+def score_of(task: str) -> Literal["", "probability"]:
+    return "probability" if task == "classify" else ""
+
+
+def _pruning(default: str | None, regression: bool = False) -> tuple[Control, ...]:
+    kinds = {id: kind for id, kind in PRUNINGS.items() if not (regression and id == "pessimistic")}
+    options: dict[str | None, str] = {None: "None", **{id: kind[0] for id, kind in kinds.items()}}
+    sliders = [replace(slider, when=("pruning", (id,))) for id, (_, slider) in kinds.items()]
+    if regression:  # These prices are in the target's squared units, which may be large.
+        sliders = [replace(slider, high=1e6) if slider.log else slider for slider in sliders]
+    return (
+        Choice(
+            "model.pruning",
+            "Pruning",
+            "Grows the whole tree, then cuts it back by this rule.",
+            default,
+            options=options,
+        ),
+        *sliders,
+        replace(MODEL_SEED, when=("pruning", ("reduced-error",))),
+    )
+
+
+def cart_peer(path: str, params: Params) -> Peer | None:
+    """scikit-learn has only some of the criteria, stops and prunings."""
+    ours = ("min_gain", "node_cost", "validation_fraction", "confidence")
+    known = params.get("criterion", "gini") in ("gini", "entropy")
+    if not known or any(params.get(name) is not None for name in ours):
+        return None
+    same = {name: value for name, value in params.items() if name not in ours}
+    return Peer(path, {"random_state": 0} | same)
+
+
+def _tree(
+    id: str,
+    task: str,
+    label: str,
+    estimator: type,
+    about: About,
+    *controls: Control,
+    **options: Any,
+) -> Entry:
+    return Entry(
+        id,
+        task,
+        label,
+        estimator,
+        about,
+        controls,
+        most_rows=10_000,
+        panels=("tree", "split", "prune", "rules"),
+        overlay="splits",
+        inputs="mixed",
+        needs_scaling=False,
+        score=score_of(task),
+        caveats=(TIES, ROUNDING),
+        **options,
+    )
+
+
+CART = About(
+    idea="Asks the yes-or-no question that best separates the classes, then does the same in each "
+    "half. A leaf predicts its commonest class.",
+    formula=r"\text{gain} = I(\text{parent}) - \sum_k \frac{n_k}{n} I(\text{child}_k)",
+    use="You need rules that a person can follow, or the columns mix numbers and categories.",
+    fails="It draws slanted boundaries as staircases, memorises noise when deep, and changes a lot "
+    "when the data changes a little.",
+    shape="Rectangles",
+    training_cost="Low: n·d·log n",
+    prediction_cost="Lowest: the depth",
+    readable="High: if-then rules",
+)
+TEXTBOOK_DEPTH = replace(DEPTH, default=None)
+
+ENTRIES = (
+    _tree(
+        "tree",
+        "classify",
+        "Decision tree (CART)",
+        trees.DecisionTreeClassifier,
+        CART,
+        DEPTH,
+        CRITERION,
+        *_pruning("cost-complexity"),
+        replace(LEAF_ROWS, folded=True),
+        *STOPS,
+        peer=lambda params: cart_peer("tree.DecisionTreeClassifier", params),
+    ),
+    _tree(
+        "id3",
+        "classify",
+        "ID3 tree",
+        trees.ID3Classifier,
+        replace(
+            CART,
+            idea="Splits on the column with the highest information gain, one branch for "
+            "each category, until every leaf is pure.",
+            formula=r"\text{gain} = H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)",
+            use="The columns are categories, and you are working a tree by hand.",
+            fails="It prefers columns with many values, so an ID column wins and teaches "
+            "nothing. Unpruned, it memorises noise.",
+        ),
+        TEXTBOOK_DEPTH,
+        *_pruning(None),
+        replace(LEAF_ROWS, folded=True),
+        *STOPS,
+    ),
+    _tree(
+        "c45",
+        "classify",
+        "C4.5 tree",
+        trees.C45Classifier,
+        replace(
+            CART,
+            idea="ID3's successor. It divides the gain by how finely a split chops the rows, "
+            "and prunes branches whose estimated error is no better than a leaf's.",
+            formula=r"\text{gain ratio} = \frac{\text{gain}}"
+            r"{-\sum_v \frac{|S_v|}{|S|} \log_2 \frac{|S_v|}{|S|}}",
+            use="You want a readable tree on mixed data with no tuning, or Weka's J48 tree.",
+            fails="It looks one split ahead, so it gives up on XOR, and slanted boundaries "
+            "become staircases.",
+        ),
+        TEXTBOOK_DEPTH,
+        *_pruning("pessimistic"),
+        replace(LEAF_ROWS, default=2, folded=True),
+        *STOPS,
+        fixed={"confidence": None},
+    ),
+    _tree(
+        "tree",
+        "regress",
+        "Regression tree",
+        trees.DecisionTreeRegressor,
+        replace(
+            CART,
+            idea="Cuts the data where that most lowers the squared error, again and again. A "
+            "leaf predicts the mean of its rows.",
+            fails="It draws slopes as staircases, goes flat beyond the data, and memorises "
+            "noise when deep.",
+            shape="A staircase",
+        ),
+        DEPTH,
+        LEAF_ROWS,
+        *_pruning("cost-complexity", regression=True),
+        *STOPS,
+        peer=lambda params: cart_peer("tree.DecisionTreeRegressor", params),
+    ),
+)

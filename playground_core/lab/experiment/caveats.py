@@ -1,0 +1,43 @@
+"""Why a script's scores may differ from those on screen. A reason is given only if it applies."""
+
+from collections import Counter
+
+import numpy as np
+
+from playground_core.lab.catalogue.caveats import Case
+from playground_core.lab.experiment.fit import MOST_SECONDS, Fit
+from playground_core.preprocessing import CountVectorizer, PolynomialFeatures
+from playground_core.preprocessing.text import split_words
+
+
+def caveats(fit: Fit, for_sklearn: bool, threshold: float | None) -> list[str]:
+    if fit.seconds >= MOST_SECONDS:
+        return ["the playground stopped this fit at its time limit"]
+    if not for_sklearn:
+        return []
+    has_powers = fit.step(PolynomialFeatures) is not None
+    X = fit.prepare(fit.dataset.X)
+    case = Case(fit.model, X[fit.dataset.train], fit.y_train, X, has_powers, threshold)
+    reasons = {
+        **{caveat.reason: caveat.applies(case) for caveat in fit.entry.caveats},
+        "this fit came with a note, and solvers differ on such data": bool(fit.model.notes_),
+        "scikit-learn keeps other words among equally common ones": _vocabulary_ties(fit),
+        "the R² of a constant target is undefined, not 0 or 1": _has_constant_target(fit),
+    }
+    return [reason for reason, holds in reasons.items() if holds]
+
+
+def _has_constant_target(fit: Fit) -> bool:
+    dataset = fit.dataset
+    parts = [dataset.y[rows] for rows in (dataset.train, dataset.test) if len(rows)]
+    return dataset.task == "regress" and not all(map(np.ptp, parts))
+
+
+def _vocabulary_ties(fit: Fit) -> bool:
+    """Whether the commonest word that was left out is as common as one that was kept."""
+    if (vectorizer := fit.step(CountVectorizer)) is None:
+        return False
+    messages = fit.dataset.X[fit.dataset.train]
+    uses = Counter(word for message in messages for word in split_words(message))
+    counts, kept = sorted(uses.values(), reverse=True), len(vectorizer.vocabulary_)
+    return kept < len(counts) and counts[kept - 1] == counts[kept]

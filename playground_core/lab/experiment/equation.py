@@ -1,0 +1,93 @@
+"""A linear model's equation in the user's own units."""
+
+import itertools
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground_core.arithmetic import SHOWN_DIGITS, show
+from playground_core.checks import Floats, Ints
+from playground_core.lab.experiment.fit import Fit, term_name
+from playground_core.preprocessing import PolynomialFeatures
+
+_CHECKED_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Equation:
+    """Σ weight × term, where the term "" is the constant. One row of `weights` for each output."""
+
+    terms: list[str]
+    weights: Floats
+    # Enough digits for the printed equation to give the model's own numbers.
+    digits: int
+    in_original_units: bool
+
+    def text(self, output: int = 0) -> str:
+        parts = [
+            ("− " if weight < 0 else "+ ")
+            + show(abs(weight), self.digits)
+            + (term and f" · {term}")
+            for term, weight in zip(self.terms, self.weights[output], strict=True)
+            if weight
+        ]
+        text = " ".join(parts).removeprefix("+ ")
+        return "−" + text[2:] if text.startswith("− ") else text or "0"
+
+
+def equation(fit: Fit, multiply_out: bool = True) -> Equation:
+    """Multiplied out into original units, unless no number of digits could then be trusted."""
+    weights = np.column_stack([np.atleast_1d(fit.model.intercept_), np.atleast_2d(fit.model.coef_)])
+    width = len(fit.base_names)
+    polynomial = fit.step(PolynomialFeatures)
+    powers = polynomial.powers_ if polynomial else np.eye(width, dtype=int)
+    powers = np.vstack([np.zeros(width, int), powers])
+    train = fit.dataset.train
+    inputs = fit.prepare(fit.dataset.X[train[:: 1 + len(train) // _CHECKED_ROWS]])
+    design = np.column_stack([np.ones(len(inputs)), inputs])
+    scores = design @ weights.T
+
+    if (scaler := fit.scaler) is not None and multiply_out:
+        offsets, divisors = np.zeros(width), np.ones(width)
+        scaled = slice(len(scaler.offset_))
+        offsets[scaled], divisors[scaled] = scaler.offset_, scaler.divisor_
+        with np.errstate(all="ignore"):
+            expanded = _multiplied_out(weights, powers, offsets, divisors)
+            originals = inputs[:, :width] * divisors + offsets
+            own_design = np.prod(originals[:, None, :] ** powers, axis=2)
+            expanded = _without_dust(expanded, own_design, scores)
+            digits = _digits_needed(expanded, own_design, scores)
+        if digits:
+            names = [name.removesuffix("′") for name in fit.base_names[scaled]]
+            names += fit.base_names[len(names) :]
+            return Equation([term_name(names, term) for term in powers], expanded, digits, True)
+    weights = _without_dust(weights, design, scores)
+    digits = _digits_needed(weights, design, scores) or 17
+    return Equation(["", *fit.names.features], weights, digits, scaler is None)
+
+
+def _multiplied_out(weights: Floats, powers: Ints, offsets: Floats, divisors: Floats) -> Floats:
+    """Each ((x − offset) / divisor)ⁿ, by the binomial theorem."""
+    sums: dict[tuple[int, ...], Floats] = defaultdict(lambda: np.zeros(len(weights)))
+    for weight, term in zip(weights.T, powers, strict=True):
+        for lower in itertools.product(*(range(power + 1) for power in term)):
+            ways = math.prod(map(math.comb, term, lower))
+            sums[lower] += weight * ways * np.prod((-offsets) ** (term - lower) / divisors**term)
+    return np.column_stack([sums[tuple(term)] for term in powers])
+
+
+def _without_dust(weights: Floats, design: Floats, scores: Floats) -> Floats:
+    """Zero for a term that is only rounding error, so that y = 2x is not 4e−16 + 2x."""
+    sizes = np.abs(design).max(axis=0)
+    return np.where((sizes > 0) & (np.abs(weights) * sizes < 1e-12 * np.ptp(scores)), 0.0, weights)
+
+
+def _digits_needed(weights: Floats, design: Floats, scores: Floats) -> int | None:
+    tolerance = 1e-3 * (np.ptp(scores) or np.abs(scores).max())
+    for digits in range(SHOWN_DIGITS, 16):
+        printed = np.array([[float(f"{weight:.{digits}g}") for weight in row] for row in weights])
+        if np.abs(design @ printed.T - scores).max() <= tolerance:
+            return digits
+    return None

@@ -1,0 +1,117 @@
+"""The Experiment: one frozen value from which everything on screen follows."""
+
+import json
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from playground_core.checks import check_choice
+from playground_core.lab.experiment import link, saved
+from playground_core.lab.experiment.dataset import build_dataset, load_table
+from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.scores import headline_scores
+from playground_core.lab.experiment.settings import PAGES
+from playground_core.lab.experiment.upload import Upload, parse_overrides
+from playground_core.refusal import Refusal
+from playground_core.training import FitWarning
+
+File = str | Path | bytes
+
+
+class Experiment:
+    """Data, preprocessing, model and seeds. `settings` has the same keys as a link.
+
+    `file` is the table to use when the data is "upload".
+    """
+
+    def __init__(
+        self,
+        page: str = "classify",
+        settings: Mapping[str, Any] | None = None,
+        *,
+        file: File | None = None,
+    ) -> None:
+        check_choice("page", page, PAGES)
+        recipe, notices = Recipe.read(page, settings or {})
+        if notices:
+            raise Refusal(" ".join(notices))
+        self._recipe = recipe if file is None else _with_file(recipe, file)
+
+    @classmethod
+    def from_link(cls, url: str, *, file: File | None = None) -> "Experiment":
+        """As in the app, a bad value falls back to its default, here with a warning."""
+        recipe, notices = link.read_link(url)
+        for notice in notices:
+            warnings.warn(notice, stacklevel=2)
+        return cls._of(recipe, file)
+
+    @classmethod
+    def load(cls, path: str | Path, *, file: File | None = None) -> "Experiment":
+        return cls._of(saved.read_saved(Path(path).read_bytes()), file)
+
+    @property
+    def page(self) -> str:
+        return self._recipe.page
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """Every setting, defaults included. Drawn points are in their link form."""
+        points = {"data.points": self._recipe.texts["data.points"]}
+        return MappingProxyType({**self._recipe.settings, **points})
+
+    def to_link(self) -> str:
+        """The path and query, to follow the app's address."""
+        if link.leaves_out_points(link.write_query(self._recipe)):
+            warnings.warn("The drawing is too large for a link. Save it instead.", stacklevel=2)
+        return link.write_link(self._recipe)
+
+    def save(self, path: str | Path, *, include_data: bool = False) -> None:
+        Path(path).write_text(saved.write_saved(self._recipe, include_data), "utf-8")
+
+    def scores(self) -> dict[str, float]:
+        """Fit the model, and give the scores that stand above the plot."""
+        if self.page == "compare":
+            raise Refusal("This experiment has several models. Score each of its models().")
+        table = load_table(self._recipe)
+        recipe, notices = settle_columns(self._recipe, table)
+        for notice in notices:
+            warnings.warn(notice, stacklevel=2)
+        fit = fit_model(recipe, build_dataset(recipe, table))
+        for note in fit.notes:
+            warnings.warn(note, FitWarning, stacklevel=2)
+        return headline_scores(fit, recipe.threshold)
+
+    def models(self) -> list["Experiment"]:
+        """One experiment for each model that this one holds."""
+        return [self._of(model, None) for model in self._recipe.compared().values()] or [self]
+
+    @classmethod
+    def _of(cls, recipe: Recipe, file: File | None) -> "Experiment":
+        experiment = cls.__new__(cls)
+        experiment._recipe = recipe if file is None else _with_file(recipe, file)
+        return experiment
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Experiment) and self._recipe == other._recipe
+
+    def __hash__(self) -> int:
+        return hash(self._recipe.key(""))
+
+    def __repr__(self) -> str:
+        return f"Experiment({self.page!r}, {json.dumps(self._recipe.texts, ensure_ascii=False)})"
+
+
+def _with_file(recipe: Recipe, file: File) -> Recipe:
+    if not recipe.source.is_file:
+        raise Refusal('A file is used only when the setting "data" is "upload".')
+    name, raw = (
+        ("data", file) if isinstance(file, bytes) else (Path(file).name, Path(file).read_bytes())
+    )
+    upload = Upload.read(name, raw, parse_overrides(recipe["data.read"]))
+    if recipe["data.digest"] not in (None, upload.digest):
+        raise Refusal("That is not the file that this experiment was made with.")
+    return recipe.using(upload)

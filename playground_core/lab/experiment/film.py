@@ -1,0 +1,109 @@
+"""A fit as a sequence of fits: its own training, or a sweep over one setting."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground_core import training
+from playground_core.arithmetic import show
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fit import MOST_SECONDS, Fit, fit_model
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.scores import each, headline_scores
+from playground_core.lab.experiment.settings import own_controls
+from playground_core.refusal import Refusal
+from playground_core.replay import replay
+
+SWEEP_FRAMES = 24
+
+
+@dataclass(frozen=True)
+class Frame:
+    fit: Fit
+    caption: str
+    step: Any
+    # The height of each of the film's curves at this frame.
+    heights: tuple[float, ...]
+    is_the_fit: bool
+
+
+@dataclass(frozen=True)
+class Film:
+    step_name: str
+    height_name: str
+    curve_names: tuple[str, ...]
+    frames: Sequence[Frame]
+
+
+def training_film(fit: Fit) -> Film:
+    with training.watch(seconds=2 * MOST_SECONDS):
+        told = replay(fit.model, fit.X_train, fit.y_train, fit.names)
+    last = told.snapshots[-1]
+    frames = [
+        Frame(fit.with_model(shot.model), shot.caption, shot.step, (shot.loss,), shot is last)
+        for shot in told.snapshots
+    ]
+    return Film(told.step_name, told.loss_name, (told.loss_name,), frames)
+
+
+def sweepable(recipe: Recipe, dataset: Dataset) -> dict[str, Slider]:
+    """The model's numeric settings that matter just now."""
+    return {
+        control.key: control
+        for control in own_controls(recipe.entry)
+        if isinstance(control, Slider)
+        and control.applies(recipe.settings)
+        and control.name != "random_state"
+        and not (dataset.is_text and control.key.startswith("prep."))
+    }
+
+
+def sweep_values(control: Slider, dataset: Dataset, count: int) -> list[Any]:
+    """About `count` of the slider's stops, from end to end. An automatic value has no place."""
+    stops = [stop for stop in control.stops() if not isinstance(stop, str)]
+    if control.at_most_rows:
+        stops = [stop for stop in stops if stop <= len(dataset.train)]
+    # Among whole numbers, the small ones differ the most.
+    spacing = np.geomspace if control.integer and not control.log else np.linspace
+    places = range(len(stops)) if len(stops) <= count else spacing(1, len(stops), count).round() - 1
+    return [stops[int(place)] for place in sorted(set(places))]
+
+
+def sweep_film(recipe: Recipe, dataset: Dataset, control: Slider) -> Film:
+    current = recipe[control.key]
+    wanted = {current, *sweep_values(control, dataset, SWEEP_FRAMES)}
+    values = [stop for stop in control.stops(current) if stop in wanted]
+    task = dataset.task
+    height = {"classify": "Accuracy", "regress": "R²", "cluster": "Silhouette"}[task]
+    keys = (
+        ("silhouette",) if task == "cluster" else ("train", "test")[: 1 + bool(len(dataset.test))]
+    )
+    names = tuple({"train": "training", "test": "test"}.get(key, key) for key in keys)
+
+    def frame(value: Any) -> Frame | None:
+        try:
+            fit = fit_model(recipe.changed({control.key: value}), dataset)
+        except Refusal:  # Past a limit, such as the number of polynomial terms.
+            return None
+        scores = headline_scores(fit, recipe.threshold)
+        heights = tuple(scores[key] for key in keys)
+        label = control.specials.get(value) or show(value)
+        told = ", ".join(
+            f"{name} {_score(task, h)}" for name, h in zip(names, heights, strict=True)
+        )
+        caveat = " Not converged." * (fit.entry.can_stop_short and not fit.model.converged_)
+        return Frame(
+            fit, f"{control.label} = {label}: {told}.{caveat}", label, heights, value == current
+        )
+
+    return Film(control.label, height, names, [found for found in each(values, frame) if found])
+
+
+def _score(task: str, value: float) -> str:
+    if task == "classify" and not math.isnan(value):
+        return f"accuracy {value:.1%}"
+    return f"{'R² ' * (task == 'regress')}{show(value, 3)}"

@@ -1,0 +1,276 @@
+"""Preprocessing and fitting, as the recipe and the catalogue ask."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from playground_core import preprocessing, training
+from playground_core.arithmetic import superscript
+from playground_core.checks import Array, Floats
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.catalogue.entry import Entry, Params
+from playground_core.lab.experiment.dataset import MOST_FEATURES, Dataset
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.steps import Bin, Encode, Fill
+from playground_core.preprocessing import Pipeline, PolynomialFeatures
+from playground_core.preprocessing.scalers import Scaler
+from playground_core.refusal import Refusal
+from playground_core.surface import response
+from playground_core.working import Names
+
+MOST_SECONDS = 10
+MOST_CELLS = 6_500_000
+_ROUNDING = 1e-14
+SCALERS: dict[str, Callable[[Recipe], Scaler | None]] = {
+    "none": lambda recipe: None,
+    "z-score": lambda recipe: preprocessing.StandardScaler(ddof=recipe["prep.ddof"]),
+    "min-max": lambda recipe: preprocessing.MinMaxScaler(),
+    "robust": lambda recipe: preprocessing.RobustScaler(),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    entry: Entry
+    dataset: Dataset
+    steps: tuple[Any, ...]
+    model: Any
+    seconds: float = 0.0
+    notes: tuple[str, ...] = ()
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return preprocessing.make_pipeline(*self.steps, self.model)
+
+    def step(self, kind: type) -> Any:
+        return next((step for step in self.steps if isinstance(step, kind)), None)
+
+    def prepare(self, X: Array) -> Array:
+        """Rows as the model itself sees them."""
+        for step in self.steps:
+            X = step.transform(X)
+        return X
+
+    @property
+    def X_train(self) -> Array:
+        return self.prepare(self.dataset.X[self.dataset.train])
+
+    @property
+    def y_train(self) -> Array:
+        return self.dataset.y[self.dataset.train]
+
+    @property
+    def scaler(self) -> Scaler | None:
+        encode = self.step(Encode)
+        return encode.scaler_ if encode else self.step(Scaler)
+
+    @property
+    def is_direct(self) -> bool:
+        """Whether each of the model's inputs is one feature, at most shifted and stretched."""
+        return all(isinstance(step, Scaler | Fill) for step in self.steps)
+
+    @cached_property
+    def base_names(self) -> list[str]:
+        """The inputs before any powers and products. A prime marks a scaled feature."""
+        features, prime = self.dataset.features, "′" if self.scaler else ""
+        if self.dataset.is_text:
+            return list(self.steps[0].get_feature_names_out())
+        if (encode := self.step(Encode)) is None:
+            return [column.title + prime for column in features]
+        return [column.title + prime for column in features if column.is_number] + [
+            f"[{features[at].name} is {name}]"
+            for at, categories in encode.categories_.items()
+            for name in categories
+        ]
+
+    @cached_property
+    def names(self) -> Names:
+        inputs = self.base_names
+        if (polynomial := self.step(PolynomialFeatures)) is not None:
+            inputs = [term_name(inputs, powers) for powers in polynomial.powers_]
+        target = self.dataset.target.title if self.dataset.target else "cluster"
+        return Names(inputs, target, (self.dataset.rows[self.dataset.train] + 1).tolist())
+
+    @cached_property
+    def responses(self) -> Array:
+        """The model's most detailed answer for every row of the dataset."""
+        if self.dataset.task == "cluster":
+            return self.model.labels_
+        return self.respond(self.dataset.X)
+
+    def respond(self, X: Array) -> Array:
+        # In blocks, as a row of a few features can expand into hundreds of inputs.
+        blocks = np.array_split(X, 1 + len(X) * self.model.n_features_in_ // 1_000_000)
+        return np.concatenate([response(self.model, self.prepare(block)) for block in blocks])
+
+    @property
+    def labels(self) -> Array:
+        """What the positions in `class_scores` stand for."""
+        match self.entry.grouping:
+            case "centroids":
+                return np.arange(len(self.model.cluster_centers_))
+            case "mixture":
+                return np.arange(len(self.model.means_))
+            case "density":
+                return np.arange(-1, self.model.labels_.max() + 1)
+        return self.model.classes_
+
+    def class_scores(self, answers: Array, threshold: float | None = None) -> Floats:
+        """For answers about n points, (n, labels) scores whose first highest is the prediction."""
+        if answers.dtype.kind != "f":
+            return (answers[:, None] == self.labels).astype(float)
+        if answers.ndim == 1:
+            return np.column_stack([np.full(len(answers), threshold or 0.0), answers])
+        if not self.entry.gives_probabilities:
+            return np.rint(answers)  # One-vs-one votes.
+        if threshold is not None and answers.shape[1] == 2:
+            return np.column_stack([np.full(len(answers), threshold), answers[:, 1]])
+        # A class that leads only by rounding is tied, as it is in the models' own `predict`.
+        best = reduce(np.maximum, answers.T)[:, None]
+        return np.where(answers >= best - _ROUNDING, best, answers)
+
+    def decide(self, answers: Array, threshold: float | None = None) -> Array:
+        if self.dataset.task == "regress":
+            return answers
+        return self.labels[self.class_scores(answers, threshold).argmax(axis=1)]
+
+    def with_model(self, model: Any) -> "Fit":
+        return replace(self, model=model)
+
+
+def term_name(names: Sequence[str], powers: Sequence[int]) -> str:
+    factors = [
+        name + (superscript(power) if power > 1 else "")
+        for name, power in zip(names, powers, strict=True)
+        if power
+    ]
+    return " · ".join(factors)
+
+
+def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
+    """Fit on the dataset's training rows. A Refusal says why that can't be done."""
+    entry = recipe.entry
+    check_suits(entry, dataset)
+    X, y = dataset.X[dataset.train], dataset.y[dataset.train]
+    started = time.perf_counter()
+    with training.watch(seconds=MOST_SECONDS):
+        steps = _steps(recipe, dataset)
+        for step in steps:
+            X = step.fit_transform(X)
+        fit = Fit(entry, dataset, tuple(steps), None)
+        params, notes = model_params(recipe, fit)
+        model = entry.estimator(**params).fit(X, y)
+    seconds = time.perf_counter() - started
+    return replace(fit, model=model, seconds=seconds, notes=(*notes, *model.notes_))
+
+
+def check_suits(entry: Entry, dataset: Dataset) -> None:
+    if not len(dataset) and dataset.notes:
+        raise Refusal(f"{dataset.notes[0]} None is left, so fill the gaps or choose other columns.")
+    if not len(dataset.train):
+        raise Refusal("There are no rows to learn from yet. Draw some points on the plot.")
+    if dataset.task == "classify" and len(classes := np.unique(dataset.y[dataset.train])) < 2:
+        held_out = len(np.unique(dataset.y)) > 1
+        advice = "Lower the test share, or add rows" if held_out else "Add points of another class"
+        raise Refusal(f"The training rows have only one class ({classes[0]}). {advice}.")
+    if problem := mismatch(entry, dataset):
+        raise Refusal(problem)
+
+
+def mismatch(entry: Entry, dataset: Dataset) -> str:
+    """Why this model can't take this kind of data, if it can't."""
+    if dataset.is_text and not entry.reads_text:
+        return f"{entry.label} doesn't read text here. Use logistic regression or naive Bayes."
+    if entry.inputs == "counts" and (dataset.values < 0).any():
+        return (
+            f"{entry.label} needs counts, and this data has negative values. Choose another "
+            "model, or the data “Two word counts” or “Spam or not”."
+        )
+    return ""
+
+
+def uses_scaling(recipe: Recipe) -> bool:
+    """Counts must stay counts, and a split on a threshold is the same at any scale."""
+    return recipe.entry.inputs == "numbers" or recipe.get("prep.degree", 1) > 1
+
+
+def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
+    if dataset.is_text:
+        counts = recipe["prep.text"] == "counts"
+        kind = preprocessing.CountVectorizer if counts else preprocessing.TfidfVectorizer
+        return [kind(max_features=recipe["prep.max_features"])]
+    numeric = tuple(column.is_number for column in dataset.features)
+    steps: list[Any] = [Fill(numeric)] if recipe.get("data.gaps") == "fill" else []
+    degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs
+    if inputs == "categories":
+        return [*steps, Bin(numeric, recipe["prep.bins"])]
+    if inputs == "mixed" and degree == 1:
+        return steps
+    _check_size(dataset, degree)
+    scaler = SCALERS[recipe["prep.scaling"]](recipe) if uses_scaling(recipe) else None
+    if not all(numeric):
+        steps.append(Encode(numeric, scaler))
+    elif scaler:
+        steps.append(scaler)
+    return [*steps, PolynomialFeatures(degree, include_bias=False)] if degree > 1 else steps
+
+
+def _check_size(dataset: Dataset, degree: int) -> None:
+    widths = {c.name: 1 if c.is_number else len(c.distinct) for c in dataset.features}
+    if (width := sum(widths.values())) > MOST_FEATURES:
+        widest = max(widths, key=widths.__getitem__)
+        raise Refusal(
+            f"One column for each category makes {width:,} inputs, and the limit is "
+            f"{MOST_FEATURES}. Leave out {widest}, which has {widths[widest]:,} categories."
+        )
+    terms = math.comb(width + degree, degree) - 1
+    if terms > (most := min(MOST_FEATURES, MOST_CELLS // len(dataset.train))):
+        if degree == 1:
+            raise Refusal(
+                f"These features make {terms:,} inputs, and on {len(dataset.train):,} rows the "
+                f"limit is {most}. Use fewer features."
+            )
+        raise Refusal(
+            f"Degree {degree} on these features makes {terms:,} terms, and the limit is {most}. "
+            "Lower the degree, or use fewer features."
+        )
+
+
+def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
+    """The constructor's arguments, with those that depend on the data filled in."""
+    entry, dataset = fit.entry, fit.dataset
+    params, notes = entry.params(recipe.settings), []
+    for control in entry.controls:
+        is_bounded = isinstance(control, Slider) and control.at_most_rows
+        if is_bounded and params[control.name] > len(dataset.train):
+            params[control.name] = len(dataset.train)
+            notes.append(
+                f"{control.label} is {len(dataset.train)} here, as there are no more rows."
+            )
+    if params.get("priors") == "equal":
+        count = len(np.unique(fit.y_train))
+        params["priors"] = [1 / count] * count
+    if params.get("init") == "placed":
+        values = np.tile(
+            [column.typical() for column in dataset.features], (params["n_clusters"], 1)
+        )
+        values[:, dataset.axes] = starting_places(recipe, dataset, params["n_clusters"])
+        params |= {"init": fit.prepare(dataset.inputs(values)), "n_init": 1}
+    return params, notes
+
+
+def starting_places(recipe: Recipe, dataset: Dataset, count: int) -> Floats:
+    """The places that the user chose on the plot, and the first rows for any still to choose."""
+    columns = [dataset.features[at] for at in dataset.axes]
+    places = np.reshape(recipe["model.starts"], (-1, 2))
+    spare = np.column_stack([np.nan_to_num(c.values[:count], nan=c.typical()) for c in columns])
+    places = np.vstack([places, spare[len(places) :]])[:count]
+    for at, column in enumerate(columns):
+        if column.categories:
+            places[:, at] = np.clip(np.rint(places[:, at]), 0, len(column.categories) - 1)
+    return places

@@ -1,0 +1,22 @@
+"""From the reader's data frame to the plain columns that experiments use."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core.lab.experiment.table import Column, Table
+
+
+def from_frame(frame: Any) -> Table:
+    return Table(tuple(_column(str(name), frame[name]) for name in frame))
+
+
+def _column(name: str, cells: Any) -> Column:
+    if cells.dtype.kind == "M" and cells.notna().any():
+        origin = cells.min().normalize()
+        days = (cells - origin) / np.timedelta64(1, "D")
+        return Column(name, days.to_numpy(float, na_value=np.nan), origin=str(origin.date()))
+    if cells.dtype.kind in "biuf":
+        return Column(name, cells.to_numpy(float, na_value=np.nan))
+    codes, categories = cells.factorize(sort=True)
+    return Column(name, np.where(codes < 0, np.nan, codes), tuple(map(str, categories.tolist())))

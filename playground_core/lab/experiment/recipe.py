@@ -1,0 +1,121 @@
+"""The checked settings of an experiment, as the rest of the core and the pages use them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue.controls import Control, Settings, Text
+from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.catalogue.source import Source
+from playground_core.lab.catalogue.sources import SOURCES
+from playground_core.lab.experiment.settings import (
+    SLOTS,
+    controls,
+    own_controls,
+    read_settings,
+    slot_key,
+)
+from playground_core.lab.experiment.upload import Upload
+from playground_core.phrases import shorten
+
+# The settings that the data, and that a fit, depend on.
+DATA = ("data", "split.")
+FIT = (*DATA, "prep.", "model")
+SHARED = (*DATA, "prep.scaling", "prep.ddof", "prep.text", "prep.max_features")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    page: str
+    settings: Settings
+    upload: Upload | None = field(default=None, compare=False)
+
+    @classmethod
+    def read(cls, page: str, given: Mapping[str, Any]) -> tuple["Recipe", list[str]]:
+        """The recipe, and a notice for each setting that is bad or unknown."""
+        settings, faults = read_settings(page, given)
+        unknown = [shorten(str(key), 41) for key in given if key not in settings]
+        notices = [fault.by_key for fault in faults]
+        return cls(page, settings), notices + [f"{key} is not a setting here." for key in unknown]
+
+    def __getitem__(self, key: str) -> Any:
+        return self.settings[key]
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.settings.get(key, default)
+
+    @property
+    def task(self) -> str:
+        return self.get("task", self.page)
+
+    @property
+    def source(self) -> Source:
+        return SOURCES[self["data"]]
+
+    @property
+    def entry(self) -> Entry:
+        return models_for(self.task)[self["model"]]
+
+    @property
+    def threshold(self) -> float | None:
+        """None unless it has been moved from the model's own."""
+        moved = (
+            "threshold" in self.settings and self["threshold"] != self.controls["threshold"].default
+        )
+        return self["threshold"] if moved else None
+
+    @cached_property
+    def controls(self) -> dict[str, Control]:
+        return {control.key: control for control in controls(self.page, self.settings)}
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """Each setting as a link spells it. Free text that was never chosen is left out."""
+        return {
+            key: control.write(self[key])
+            for key, control in self.controls.items()
+            if self[key] is not None or not isinstance(control, Text)
+        }
+
+    def part(self, *prefixes: str) -> dict[str, Any]:
+        return {key: value for key, value in self.settings.items() if key.startswith(prefixes)}
+
+    def key(self, *prefixes: str) -> str:
+        """Canonical JSON of the settings with those prefixes, for a cache."""
+        texts = {key: text for key, text in self.texts.items() if key.startswith(prefixes)}
+        return json.dumps([self.task, texts], sort_keys=True)
+
+    def changed(self, changes: Mapping[str, Any], without: tuple[str, ...] = ()) -> "Recipe":
+        """With `changes`, and with defaults for the keys that start as in `without`.
+
+        A bad change raises; old settings that no longer exist or fit are dropped.
+        """
+        kept = {key: value for key, value in self.settings.items() if not key.startswith(without)}
+        settings, faults = read_settings(self.page, kept | dict(changes))
+        for fault in faults:
+            if fault.key in changes:
+                raise fault
+        return replace(self, settings=settings)
+
+    def using(self, upload: Upload) -> "Recipe":
+        return replace(self.changed(upload.settings), upload=upload)
+
+    def compared(self) -> dict[str, "Recipe"]:
+        """For the Compare page, each filled slot as an experiment of its own."""
+        found = {}
+        for slot in SLOTS:
+            if self.get(slot) is not None:
+                keys = [own.key for own in own_controls(models_for(self.task)[self[slot]])]
+                own = {key: self[slot_key(slot, key)] for key in keys}
+                settings, _ = read_settings(
+                    self.task, self.part(*SHARED) | own | {"model": self[slot]}
+                )
+                found[slot] = Recipe(self.task, settings, self.upload)
+        return found
+
+    def in_slot(self, slot: str) -> dict[str, Any]:
+        keys = ["model", *(control.key for control in own_controls(self.entry))]
+        return {slot_key(slot, key): self[key] for key in keys}

@@ -1,0 +1,173 @@
+"""The plane that the plot shows, and what a model answers on it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from playground_core.checks import Array, Floats
+from playground_core.lab.catalogue.source import Window
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.steps import Fill
+from playground_core.lab.experiment.table import Column
+from playground_core.refusal import Refusal
+from playground_core.surface import decision_surface, grid_points
+
+GRID = 200
+# Without a fast path each grid point is a row to predict, so there are fewer of them.
+SLOW_GRID = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    dataset: Dataset
+    window: Window
+    # A value for every feature; those that are not plotted keep it all over the plane.
+    held: Floats
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return plotted_columns(self.dataset)
+
+    @property
+    def is_curve(self) -> bool:
+        return len(self.dataset.axes) == 1
+
+    def values_at(self, points: Floats) -> Floats:
+        """Whole rows of feature values for points on the plot. Categories snap to the nearest."""
+        values = np.tile(self.held, (len(points), 1))
+        for axis, at in enumerate(self.dataset.axes):
+            values[:, at] = snapped(self.columns[axis], points[:, axis])
+        return values
+
+    def rows_at(self, points: Floats, fit: Fit) -> Array:
+        values = self.values_at(points)
+        # The window has a margin around the data, but a count stops at zero.
+        return self.dataset.inputs(
+            np.maximum(values, 0) if fit.entry.inputs == "counts" else values
+        )
+
+    def axis(self, axis: int, count: int) -> Floats:
+        return np.linspace(self.window[2 * axis], self.window[2 * axis + 1], count)
+
+    def grid(self, fit: Fit, count: int = GRID) -> tuple[Floats, Floats]:
+        count = count if self.is_plain(fit) else min(count, SLOW_GRID)
+        return self.axis(0, count), self.axis(1, count)
+
+    def is_plain(self, fit: Fit) -> bool:
+        """Whether the plot's two axes are exactly the model's inputs, scaling aside."""
+        two_numbers = self.dataset.axes == (0, 1) == tuple(range(len(self.held)))
+        return (
+            two_numbers
+            and self.dataset.is_numeric
+            and fit.is_direct
+            and fit.entry.inputs != "counts"
+        )
+
+    def model_axes(self, fit: Fit, xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
+        """A plain scene's grid lines in the model's units."""
+        if (scaler := fit.scaler) is None:
+            return xs, ys
+        offsets, divisors = scaler.offset_, scaler.divisor_
+        return (xs - offsets[0]) / divisors[0], (ys - offsets[1]) / divisors[1]
+
+    def answers(self, fit: Fit, xs: Floats, ys: Floats) -> Array:
+        """The model's answer at each grid point, shaped (len(ys), len(xs), ...)."""
+        if self.is_plain(fit):
+            return decision_surface(fit.model, *self.model_axes(fit, xs, ys))
+        return self.over_grid(fit.respond, fit, xs, ys)
+
+    def over_grid(
+        self, answer: Callable[[Array], Array], fit: Fit, xs: Floats, ys: Floats
+    ) -> Array:
+        """`answer(rows)` at each grid point. A category's cell is asked about only once."""
+        (across, x_at), (up, y_at) = (
+            np.unique(snapped(column, lines), return_inverse=True)
+            for column, lines in zip(self.columns, (xs, ys), strict=True)
+        )
+        found = answer(self.rows_at(grid_points(across, up), fit))
+        return found.reshape(len(up), len(across), *found.shape[1:])[np.ix_(y_at, x_at)]
+
+    def to_plot(self, fit: Fit, points: Floats, vectors: bool = False) -> Floats | None:
+        """The plot's coordinates of points in the model's units, if the two are comparable."""
+        if not fit.is_direct or not self.dataset.is_numeric:
+            return None
+        if fit.scaler is not None:
+            points = points * fit.scaler.divisor_ + (0 if vectors else fit.scaler.offset_)
+        return points[:, self.dataset.axes]
+
+
+def plotted_columns(dataset: Dataset) -> list[Column]:
+    """What runs across and up. On a curve, the target runs up."""
+    columns = [dataset.features[at] for at in dataset.axes]
+    return [*columns, dataset.target] if len(columns) == 1 and dataset.target else columns
+
+
+def snapped(column: Column, coordinates: Floats) -> Floats:
+    if column.categories is None:
+        return coordinates
+    return np.clip(np.rint(coordinates), 0, len(column.categories) - 1)
+
+
+def positions(dataset: Dataset, fit: Fit | None = None) -> Floats:
+    """Where each row is drawn. Rows of one category are spread within its cell."""
+    columns = plotted_columns(dataset)
+    fill = fit.step(Fill) if fit else None
+    places = np.column_stack([column.values for column in columns])
+    for axis, column in enumerate(columns):
+        if fill and axis < len(dataset.axes):
+            filler = column.parse(str(fill.fillers_[dataset.axes[axis]]))
+            places[np.isnan(column.values), axis] = filler
+        if not column.is_number:
+            # Steps of an irrational length spread evenly, and depend on the row alone.
+            places[:, axis] += 0.64 * ((dataset.rows + 1) * (0.754878, 0.569840)[axis] % 1 - 0.5)
+    return places
+
+
+def held_values(dataset: Dataset, chosen: Sequence[str]) -> Floats:
+    """Typical training values, except for those in `chosen`: name, value, name, value…"""
+    wanted = dict(zip(chosen[::2], chosen[1::2], strict=False))
+    held = []
+    for column in dataset.features:
+        try:
+            held.append(column.parse(wanted[column.name]))
+        except (KeyError, Refusal):  # The slice was chosen for other columns.
+            held.append(column.take(dataset.train).typical())
+    return np.array(held)
+
+
+def frame(dataset: Dataset) -> Window:
+    """The window that shows every row, and the source's own window if that suits them."""
+    columns = plotted_columns(dataset)
+    # A curve runs well past the data, so that extrapolation shows.
+    margins = (0.2, 0.2) if len(dataset.axes) == 1 else (0.06, 0.06)
+    own = np.array([_span(column, margin) for column, margin in zip(columns, margins, strict=True)])
+    if dataset.source.window is None or not all(column.is_number for column in columns):
+        return tuple(own.ravel().tolist())
+    usual = np.reshape(dataset.source.window, (2, 2))
+    if all(len(column.distinct) for column in columns):
+        data = np.array([column.distinct[[0, -1]] for column in columns])
+        inside = (data[:, 0] >= usual[:, 0]) & (data[:, 1] <= usual[:, 1])
+        share = np.ptp(own, axis=1) / np.ptp(usual, axis=1)
+        if dataset.source.is_drawn and not (inside.all() and share.max() > 0.35):
+            return tuple(own.ravel().tolist())
+        slack = 0.02 * np.ptp(usual, axis=1)
+        usual = np.column_stack(
+            [
+                np.minimum(usual[:, 0], data[:, 0] - slack),
+                np.maximum(usual[:, 1], data[:, 1] + slack),
+            ]
+        )
+    return tuple(usual.astype(float).ravel().tolist())
+
+
+def _span(column: Column, margin: float) -> tuple[float, float]:
+    if column.categories is not None:
+        return -0.5, len(column.categories) - 0.5
+    low, high = column.distinct[[0, -1]] if len(column.distinct) else (0.0, 1.0)
+    # A constant column, or one of neighbouring floats, still needs an axis with some length.
+    least = max(abs(low), abs(high)) * 1e-12 if high > low else max(abs(low) * 0.1, 1)
+    room = max(margin * (high - low), least)
+    return low - room, high + room

@@ -1,0 +1,221 @@
+"""An experiment as a short Python script that prints the scores on screen.
+
+The user's names and labels never enter the code: columns are taken by position from a CSV.
+"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from playground_core.lab.catalogue.entry import Peer
+from playground_core.lab.experiment.caveats import caveats
+from playground_core.lab.experiment.downloads import FORMULA
+from playground_core.lab.experiment.fit import Fit, model_params
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.source_code import Code, without_defaults
+from playground_core.lab.experiment.steps import Bin, Encode, Fill
+from playground_core.preprocessing import CountVectorizer, PolynomialFeatures
+
+DATA_FILE = "playground-data.csv"
+OURS, SKLEARN = "playground_core", "sklearn"
+
+
+def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
+    """None if the library has no model that does the same."""
+    code, (params, _) = Code(library), model_params(recipe, fit)
+    if library == OURS:
+        peer, estimator = None, fit.entry.estimator
+        model = code.call(estimator.__name__, **without_defaults(estimator, params))
+    elif (peer := fit.entry.peer(params)) and not sklearn_obstacle(recipe, fit):
+        model = _peer_call(code, peer)
+    else:
+        return None
+
+    if needs_data_file(recipe, fit, library):
+        _read_data(code, fit)
+    else:
+        _make_data(code, recipe)
+    _prepare(code, fit)
+    reasons = caveats(fit, peer is not None, recipe.threshold)
+    code.add("", *(f"# The scores can differ: {reason}." for reason in reasons))
+    code.add(f"model = {model}")
+    if fit.dataset.task == "cluster":
+        _cluster(code, fit)
+    else:
+        _predict(code, fit, recipe.threshold)
+        _score(code, fit)
+    return code.text(f"{fit.entry.label}, as set up in the Classical ML Playground.")
+
+
+def needs_data_file(recipe: Recipe, fit: Fit, library: str) -> bool:
+    """Our own makers can recreate generated data that nobody has edited or sampled."""
+    remade = recipe.source.maker is not None and len(fit.dataset) == recipe["data.n_samples"]
+    plain = remade and not recipe["data.points"] and not recipe["data.noise_columns"]
+    return library != OURS or not plain or fit.step(Bin) is not None
+
+
+def _peer_call(code: Code, peer: Peer) -> str:
+    model = code.call(peer.path, **peer.params)
+    return code.call(peer.wrapper, model) if peer.wrapper else model
+
+
+def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:
+    """Why scikit-learn can't repeat this fit, if it can't."""
+    if not fit.entry.peer(model_params(recipe, fit)[0]):
+        return "scikit-learn has no equivalent of this model with these settings."
+    if fit.step(Bin):
+        columns = fit.prepare(fit.dataset.X).T
+        if any(set(column) != set(column[fit.dataset.train]) for column in columns):
+            return "scikit-learn's naive Bayes can't take a category that only test rows have."
+    elif fit.entry.inputs == "mixed" and not fit.dataset.is_numeric and not fit.step(Encode):
+        return "scikit-learn's trees can't split on categories. Use only columns of numbers."
+    return ""
+
+
+def _make_data(code: Code, recipe: Recipe) -> None:
+    assert recipe.source.maker is not None
+    maker = partial(recipe.source.maker)
+    params = {c.name: recipe[c.key] for c in recipe.source.controls if c.name != "noise_columns"}
+    function = maker.func
+    params = without_defaults(function, params | maker.keywords)
+    code.add(f"X, y = {code.call('datasets.' + function.__name__, **params)}")
+    if recipe.task == "cluster":
+        return
+    if not recipe["split.test_size"]:
+        code.add("train = np.arange(len(y))")
+        return
+    stratify = ["stratify=y"] if recipe.task == "classify" else []
+    sizes = {name: recipe[f"split.{name}"] for name in ("test_size", "random_state")}
+    split = code.call("model_selection.train_test_split", "range(len(y))", *stratify, **sizes)
+    code.add(f"parts = {split}", "train, test = map(np.sort, parts)  # Row numbers, in order.")
+
+
+def _read_data(code: Code, fit: Fit) -> None:
+    dataset, width = fit.dataset, len(fit.dataset.features)
+    columns = [*dataset.features, *filter(None, [dataset.target])]
+    texts = [name for column in columns for name in column.categories or () if type(name) is str]
+    numbers = [
+        at for at, c in enumerate(columns) if not c.categories or type(c.categories[0]) is int
+    ]
+    code.add(
+        f"# Download {DATA_FILE} too. Its columns: the features, any target, and the set.",
+        "table = pd.read_csv(",
+        f'    "{DATA_FILE}", header=0, names=range({len(columns) + 1}),',
+        '    dtype=str, keep_default_na=False, na_values=[""],',
+        ")",
+    )
+    if numbers:
+        code.add(f"table = table.astype(dict.fromkeys({_positions(numbers)}, float))")
+    if any(map(FORMULA.match, texts)):
+        code.add(
+            "# An apostrophe was added to keep spreadsheets from running a text as a formula.",
+            f'table = table.replace(r"^\'(?={FORMULA.pattern})", "", regex=True)',
+        )
+    code.add("X = table[0]" if dataset.is_text else f"X = table.iloc[:, :{width}].copy()")
+    if dataset.target is not None:
+        code.add(f"y = table[{width}].to_numpy()")
+    if dataset.task != "cluster":
+        code.add(f'train = (table[{len(columns)}] == "train").to_numpy()')
+    if len(dataset.test):
+        code.add("test = ~train")
+
+
+def _positions(columns: list[int]) -> str:
+    is_a_run = len(columns) > 3 and columns == list(range(len(columns)))
+    return f"range({len(columns)})" if is_a_run else str(columns)
+
+
+def _prepare(code: Code, fit: Fit) -> None:
+    dataset = fit.dataset
+    has_gaps = np.isnan(dataset.values).any()
+    steps = [step for step in fit.steps if has_gaps or not isinstance(step, Fill)]
+    seen = "" if dataset.task == "cluster" else "[train]"
+    if steps:
+        code.add("", *["# Preprocessing learns from the training rows only."] * bool(seen))
+    numbers = [at for at, column in enumerate(dataset.features) if column.is_number]
+    for step in steps:
+        if isinstance(step, Fill):
+            by_kind = f" if column in {numbers} else known.mode()[0]"
+            filler = "known.median()" + ("" if dataset.is_numeric else by_kind)
+            code.add(
+                "for column in X:",
+                f"    known = X[column]{seen}",
+                f"    filler = {filler}",
+                "    X[column] = X[column].fillna(filler)",
+            )
+        elif isinstance(step, Encode):
+            if step.scaler_ is not None:
+                code.add(f"numbers = X[{numbers}].to_numpy(float)")
+                _transform(code, step.scaler_, "numbers", seen)
+                code.add(f"X[{numbers}] = numbers")
+            known = f"[pd.get_dummies(X{seen}).columns]" if seen else ""
+            code.add(f"X = pd.get_dummies(X){known}.to_numpy(float)  # One-hot encoding.")
+        elif isinstance(step, Bin):
+            for at, edges in step.edges_.items():
+                code.add(f"edges = {edges.tolist()}", f"X[{at}] = np.searchsorted(edges, X[{at}])")
+            if code.library == SKLEARN:
+                code.add("X = X.apply(lambda column: pd.factorize(column, sort=True)[0])")
+        else:
+            _transform(code, step, "X", seen)
+
+
+def _transform(code: Code, step: Any, name: str, seen: str) -> None:
+    kind, params = type(step), without_defaults(type(step), step.get_params())
+    module, factor = "preprocessing", ""
+    if kind is PolynomialFeatures:
+        params = {"degree": step.degree} | params
+    if code.library == SKLEARN and isinstance(step, CountVectorizer):
+        module = "feature_extraction.text"
+    if code.library == SKLEARN and params.pop("ddof", 0):
+        factor = f"{name} *= np.sqrt(1 - 1 / len({name}{seen}))  # Divide by n − 1, not by n."
+    made = code.call(f"{module}.{kind.__name__}", **params)
+    fitted = f"fit({name}{seen}).transform({name})" if seen else f"fit_transform({name})"
+    code.add(f"{name} = {made}.{fitted}", *filter(None, [factor]))
+
+
+def _cluster(code: Code, fit: Fit) -> None:
+    silhouette = code.call("metrics.silhouette_score", "X[grouped]", "labels[grouped]")
+    code.add(
+        "labels = model.fit_predict(X)",
+        "",
+        "grouped = labels >= 0  # −1 is noise.",
+        "clusters = len(set(labels[grouped]))",
+        'print("clusters:", clusters)',
+        "if 1 < clusters < grouped.sum():",
+        f'    print("silhouette:", {silhouette})',
+    )
+    if fit.entry.grouping == "centroids":
+        code.add('print("inertia:", model.inertia_)')
+    if fit.dataset.target is not None:
+        agreement = code.call("metrics.adjusted_rand_score", "y", "labels")
+        code.add(f'print("adjusted_rand:", {agreement})')
+
+
+def _predict(code: Code, fit: Fit, threshold: float | None) -> None:
+    code.add("model.fit(X[train], y[train])")
+    if threshold is None or len(fit.labels) != 2:
+        code.add("predicted = model.predict(X)")
+        return
+    score = "predict_proba(X)[:, 1]" if fit.entry.gives_probabilities else "decision_function(X)"
+    code.add(
+        "first, second = model.classes_",
+        f"predicted = np.where(model.{score} > {threshold}, second, first)",
+    )
+
+
+def _score(code: Code, fit: Fit) -> None:
+    if fit.dataset.task == "classify":
+        metric = "metrics.accuracy_score"
+        code.add(
+            "classes, counts = np.unique(y[train], return_counts=True)",
+            "baseline = np.full(len(y), classes[counts.argmax()])  # Always the commonest class.",
+        )
+    else:
+        metric = "metrics.r2_score"
+        code.add("baseline = np.full(len(y), y[train].mean())  # Always the mean.")
+    parts = ("train", "test") if len(fit.dataset.test) else ("train",)
+    scores = [(part, "predicted", part) for part in parts] + [("baseline", "baseline", parts[-1])]
+    code.add("")
+    for name, answers, rows in scores:
+        code.add(f'print("{name}:", {code.call(metric, f"y[{rows}]", f"{answers}[{rows}]")})')

@@ -1,0 +1,240 @@
+"""The one table of settings behind the controls, the link and the saved file."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from playground_core.lab.catalogue import FIRST_MODEL, models_for
+from playground_core.lab.catalogue.controls import (
+    BadValue,
+    Choice,
+    Control,
+    Settings,
+    Slider,
+    Text,
+    Texts,
+    seed,
+)
+from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.catalogue.places import Drawing, Edits
+from playground_core.lab.catalogue.source import TASKS, Source
+from playground_core.lab.catalogue.sources import FIRST_SOURCE, SOURCES, sources_for
+
+PAGES = (*TASKS, "compare")
+SLOTS = tuple(f"m{number}" for number in range(1, 7))
+FIRST_COMPARED = {
+    "classify": ("logistic", "knn", "tree"),
+    "regress": ("linear", "knn", "tree"),
+    "cluster": ("kmeans", "dbscan", "gmm"),
+}
+
+TASK = Choice(
+    "task",
+    "Task",
+    "Predict a class, predict a number, or find groups.",
+    "classify",
+    options={task: task.capitalize() for task in TASKS},
+)
+TARGET = Text("data.target", "Target", "The column to predict.")
+ACROSS = Text("data.x", "Across", "The feature on the horizontal axis.")
+UP = Text("data.y", "Up", "The feature on the vertical axis.")
+EXTRA = Texts(
+    "data.extra",
+    "More features",
+    "The model uses these too; the plot becomes a slice.",
+    folded=True,
+)
+GAPS = Choice(
+    "data.gaps",
+    "Rows with gaps",
+    "Filling uses the training rows' median or commonest value.",
+    "drop",
+    options={"drop": "Leave out", "fill": "Fill"},
+    folded=True,
+)
+FILE = (
+    Text("data.digest", "File", "Identifies the file.", longest=64),
+    Text("data.read", "Reading", "How to read the file.", "", longest=4000),
+)
+POINTS = Drawing("data.points", "Drawn points", "Rows added or erased by hand.", Edits())
+SPLIT = (
+    Slider(
+        "split.test_size",
+        "Test share",
+        "Hides this share of the rows from the model, to score it on.",
+        0.3,
+        low=0,
+        high=0.9,
+        step=0.05,
+        folded=True,
+    ),
+    seed("split.random_state", "Split seed", "another choice of test rows"),
+)
+SCALING = Choice(
+    "prep.scaling",
+    "Scaling",
+    "Puts the features on a like scale before the model sees them.",
+    "none",
+    options={"none": "None", "z-score": "Z-score", "min-max": "Min-max", "robust": "Robust"},
+)
+DDOF = Choice(
+    "prep.ddof",
+    "Z-score divides by",
+    "Textbooks differ on this, so match yours.",
+    0,
+    options={0: "n", 1: "n − 1"},
+    folded=True,
+    when=("scaling", ("z-score",)),
+)
+DEGREE = Slider(
+    "prep.degree",
+    "Polynomial degree",
+    "Adds powers and products of the features, so that straight models can bend.",
+    1,
+    low=1,
+    high=15,
+    integer=True,
+)
+BINS = Slider(
+    "prep.bins",
+    "Bins",
+    "Cuts each numeric column into this many equal ranges.",
+    5,
+    low=2,
+    high=20,
+    integer=True,
+)
+WORDS = (
+    Choice(
+        "prep.text",
+        "Words as",
+        "TF-IDF counts a word for less the more messages use it.",
+        "counts",
+        options={"counts": "Counts", "tf-idf": "TF-IDF"},
+    ),
+    Slider(
+        "prep.max_features",
+        "Vocabulary",
+        "Keeps only this many of the commonest words.",
+        1000,
+        low=5,
+        high=1000,
+        log=True,
+        integer=True,
+    ),
+)
+CHANCE_THRESHOLD = Slider(
+    "threshold",
+    "Threshold",
+    "The second class is predicted when its probability is above this.",
+    0.5,
+    low=0,
+    high=1,
+    step=0.01,
+)
+SCORE_THRESHOLD = replace(
+    CHANCE_THRESHOLD,
+    help="The second class is predicted when the score is above this.",
+    default=0.0,
+    low=-3,
+    high=3,
+    step=0.05,
+)
+VIEW = (
+    Text("panel", "Panel", "The open panel.", longest=40),
+    Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),
+    Texts("slice", "Slice", "Names and values of the features that are not plotted."),
+)
+TEACHING = (
+    Text("question", "Question", "Shown above the plot to everyone who opens the link."),
+    Texts("show", "Controls to show", "Everyone who opens the link sees only these.", longest=2000),
+    Text("lesson", "Lesson", "The open lesson and step.", longest=60),
+)
+
+
+def read_settings(page: str, texts: Mapping[str, Any]) -> tuple[dict[str, Any], list[BadValue]]:
+    """Every setting, from those given as text or as values. A bad one gets its default."""
+    settings: dict[str, Any] = {}
+    faults = []
+    for control in controls(page, settings, first_visit=not texts.keys() & set(SLOTS)):
+        settings[control.key] = control.default
+        if control.key in texts and not (texts[control.key] is control.default is None):
+            try:
+                settings[control.key] = control.parse(texts[control.key])
+            except BadValue as fault:
+                faults.append(fault)
+    return settings, faults
+
+
+def controls(page: str, settings: Settings, first_visit: bool = False) -> Iterator[Control]:
+    """The page's controls. Later ones depend on earlier settings, which are read only as needed."""
+    if page == "compare":
+        yield TASK
+    task = settings.get("task", page)
+    options = {id: source.label for id, source in sources_for(task).items()}
+    yield Choice("data", "Data", "The rows to learn from.", FIRST_SOURCE[task], options=options)
+    source = SOURCES[settings["data"]]
+    defaults = {**source.defaults.get("", {}), **source.defaults.get(task, {})}
+    models = _slot_controls(task, settings, first_visit) if page == "compare" else None
+    for group in _data_controls(task, source), models or _model_controls(task, settings), TEACHING:
+        for control in group:
+            yield (
+                replace(control, default=defaults[control.key])
+                if control.key in defaults
+                else control
+            )
+
+
+def _data_controls(task: str, source: Source) -> Iterator[Control]:
+    yield from source.controls
+    if source.is_file:
+        yield from FILE
+    if source.maker is None:
+        yield from (TARGET, ACROSS, UP, EXTRA, GAPS)
+    yield POINTS
+    if task != "cluster":
+        yield from SPLIT
+    yield from (SCALING, DDOF)
+    if task == "classify" and source.may_hold_text:
+        yield from WORDS
+
+
+def _model_choice(task: str) -> Choice:
+    options = {id: entry.label for id, entry in models_for(task).items()}
+    return Choice("model", "Model", "The algorithm to fit.", FIRST_MODEL[task], options=options)
+
+
+def _model_controls(task: str, settings: Settings) -> Iterator[Control]:
+    yield _model_choice(task)
+    entry = models_for(task)[settings["model"]]
+    yield from own_controls(entry)
+    if task == "classify":
+        yield CHANCE_THRESHOLD if entry.gives_probabilities else SCORE_THRESHOLD
+    yield from VIEW
+
+
+def own_controls(entry: Entry) -> Iterator[Control]:
+    """A model's hyperparameters, and the preprocessing that is chosen with it."""
+    yield from entry.controls
+    if entry.inputs == "categories":
+        yield BINS
+    elif entry.task != "cluster" and entry.inputs != "counts":
+        # Only linear models live by their degree; on the others it is a curiosity.
+        yield DEGREE if "equation" in entry.panels else replace(DEGREE, high=6, folded=True)
+
+
+def _slot_controls(task: str, settings: Settings, first_visit: bool) -> Iterator[Control]:
+    choice = _model_choice(task)
+    defaults = dict(zip(SLOTS, FIRST_COMPARED[task], strict=False)) if first_visit else {}
+    for slot in SLOTS:
+        options = {None: "No model", **choice.options}
+        yield replace(choice, key=slot, default=defaults.get(slot), options=options)
+        if settings[slot] is not None:
+            for control in own_controls(models_for(task)[settings[slot]]):
+                yield replace(control, key=slot_key(slot, control.key))
+    yield VIEW[0]
+
+
+def slot_key(slot: str, key: str) -> str:
+    """A model's own key as the Compare page has it: model.C is m1.C, prep.degree m1.prep.degree."""
+    return slot + key.removeprefix("model") if key.startswith("model") else f"{slot}.{key}"

@@ -1,0 +1,55 @@
+"""Python source, written line by line, that collects its own imports."""
+
+import inspect
+import math
+from textwrap import indent
+from typing import Any
+
+import numpy as np
+
+from playground_core.lab.catalogue.entry import Params
+
+_LONGEST_CALL = 78
+
+
+class Code:
+    def __init__(self, library: str) -> None:
+        self.library = library
+        self._names: dict[str, set[str]] = {}
+        self._lines: list[str] = []
+
+    def add(self, *lines: str) -> None:
+        self._lines += lines
+
+    def call(self, path: str, /, *arguments: str, **params: Any) -> str:
+        """A call to the library's function at `path`. Arguments are code; params are values."""
+        module, _, name = f"{self.library}.{path}".rpartition(".")
+        self._names.setdefault(module, set()).add(name)
+        listed = [*arguments, *(f"{key}={literal(value)}" for key, value in params.items())]
+        if len(one_line := f"{name}({', '.join(listed)})") <= _LONGEST_CALL:
+            return one_line
+        return f"{name}(\n" + "".join(indent(f"{item},\n", "    ") for item in listed) + ")"
+
+    def text(self, title: str) -> str:
+        body = "\n".join(self._lines)
+        modules = {"np": "numpy", "pd": "pandas"}
+        imports = [f"import {name} as {m}" for m, name in modules.items() if f"{m}." in body]
+        for module, names in sorted(self._names.items()):
+            imports.append(f"from {module} import {', '.join(sorted(names))}")
+        return "\n".join([f'"""{title}"""', "", *imports, "", body, ""])
+
+
+def literal(value: Any) -> str:
+    """Code for a setting's value, which is never the user's own text."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    return 'float("inf")' if value == math.inf else repr(value).replace("'", '"')
+
+
+def without_defaults(function: Any, params: Params) -> Params:
+    defaults = {name: p.default for name, p in inspect.signature(function).parameters.items()}
+    return {
+        name: value
+        for name, value in params.items()
+        if isinstance(value, np.ndarray) or value != defaults[name]
+    }

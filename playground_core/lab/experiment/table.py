@@ -1,0 +1,190 @@
+"""A table of named columns in NumPy. Every cell is a float: a category is its position."""
+
+import math
+import re
+import string
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playground_core.arithmetic import show
+from playground_core.checks import LARGEST_VALUE, Array, Floats, is_missing
+from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.places import Cell, Edits
+from playground_core.refusal import Refusal
+
+MOST_CLASSES = 20
+LETTERS = tuple(string.ascii_uppercase[:MOST_CLASSES])
+_SECONDS_A_DAY = 86_400
+_MOST_DAYS = 10**7
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: Floats
+    categories: tuple[Any, ...] | None = None
+    # For a date, the day that `values` count from.
+    origin: str = ""
+
+    @classmethod
+    def of(cls, name: str, cells: Any) -> "Column":
+        if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
+            return cls(name, cells)
+        cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
+        if not any(isinstance(cell, str) for cell in cells):
+            return cls(name, np.array(cells, dtype=float))
+        labels = sorted({as_text(cell) for cell in cells if not is_missing(cell)})
+        # The brush starts with A, B and C, and C keeps its colour while nobody has drawn an A.
+        if name == "class" and set(labels) <= set(LETTERS[: len(labels) + 2]):
+            labels = list(LETTERS[: LETTERS.index(labels[-1]) + 1])
+        return cls(name, np.empty(0), tuple(labels)).extended(cells)
+
+    @property
+    def is_number(self) -> bool:
+        return self.categories is None
+
+    @cached_property
+    def is_text(self) -> bool:
+        """Sentences, as opposed to labels: several words each, and mostly different."""
+        if not self.categories or 2 * len(self.categories) <= self.filled:
+            return False
+        sample = self.categories[:: len(self.categories) // 200 + 1]
+        return bool(np.mean([len(str(text).split()) for text in sample]) >= 3)
+
+    @property
+    def kind(self) -> str:
+        if self.is_number:
+            return "date" if self.origin else "number"
+        return "text" if self.is_text else "category"
+
+    @property
+    def title(self) -> str:
+        """The name, with the unit that the model sees if that is not the user's own."""
+        return f"{self.name} (days from {self.origin})" if self.origin else self.name
+
+    @cached_property
+    def filled(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.values)))
+
+    @cached_property
+    def distinct(self) -> Floats:
+        return np.unique(self.values[~np.isnan(self.values)])
+
+    @property
+    def is_whole(self) -> bool:
+        return bool((self.distinct == np.round(self.distinct)).all())
+
+    def ranks(self) -> Floats:
+        """Each value's position among the distinct values. A gap stays a gap."""
+        return np.where(np.isnan(self.values), np.nan, np.searchsorted(self.distinct, self.values))
+
+    def typical(self) -> float:
+        """The median, or the commonest category."""
+        known = self.values[~np.isnan(self.values)]
+        if not len(known):
+            return 0.0
+        return float(
+            np.median(known) if self.is_number else np.bincount(known.astype(int)).argmax()
+        )
+
+    def take(self, rows: Array) -> "Column":
+        return replace(self, values=self.values[rows])
+
+    def cells(self, values: Floats | None = None) -> Array:
+        """The values as a model takes them: floats, or category names with None for a gap."""
+        values = self.values if values is None else values
+        if self.categories is None:
+            return values
+        names = np.array([*self.categories, None], dtype=object)
+        return names[np.nan_to_num(values, nan=-1).astype(int)]
+
+    def cell(self, value: float) -> Cell:
+        return None if math.isnan(value) else self.cells(np.array([value])).tolist()[0]
+
+    def show(self, value: float, digits: int = 4) -> str:
+        if math.isnan(value):
+            return ""
+        if self.origin and abs(value) < _MOST_DAYS:
+            moment = np.datetime64(self.origin, "s") + np.timedelta64(
+                round(value * _SECONDS_A_DAY), "s"
+            )
+            return str(moment).replace("T", " ").removesuffix(":00").removesuffix(" 00:00")
+        return show(value, digits) if self.is_number else str(self.cell(value))
+
+    def parse(self, text: str) -> float:
+        """The value that a person or a link means by `text`."""
+        if self.categories is not None:
+            names = [str(category) for category in self.categories]
+            if text not in names:
+                raise Refusal(f"“{text}” is not a value of {self.name}.")
+            return float(names.index(text))
+        if self.origin and _ISO_DATE.fullmatch(text):
+            return self._days_to(text)
+        if not abs(number := parse_number(text)) <= LARGEST_VALUE:
+            raise Refusal(f"{self.title} needs a number, not “{text}”.")
+        return number
+
+    def _days_to(self, date: str) -> float:
+        try:
+            return float(
+                (np.datetime64(date) - np.datetime64(self.origin)) / np.timedelta64(1, "D")
+            )
+        except ValueError as error:
+            raise Refusal(f"“{date}” is not a date. Write it as year-month-day.") from error
+
+    def extended(self, cells: Sequence[Cell]) -> "Column":
+        """With more rows. New categories come last, so that the others keep their colours."""
+        if self.categories is None:
+            added = [math.nan if isinstance(cell, str | None) else cell for cell in cells]
+            return replace(self, values=np.concatenate([self.values, added]))
+        positions = {name: index for index, name in enumerate(self.categories)}
+        added = [
+            math.nan if is_missing(cell) else positions.setdefault(as_text(cell), len(positions))
+            for cell in cells
+        ]
+        return Column(self.name, np.concatenate([self.values, added]), tuple(positions))
+
+
+def as_text(cell: Any) -> str:
+    return cell if isinstance(cell, str) else repr(float(cell)).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    # The last `n_drawn` rows were drawn or typed. Erased rows stay, so positions hold still.
+    n_drawn: int = 0
+    erased: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Any]) -> "Table":
+        return cls(tuple(Column.of(name, cells) for name, cells in columns.items()))
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def __getitem__(self, name: str) -> Column:
+        return self.by_name[name]
+
+    def __iter__(self) -> Iterator[Column]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    def edited(self, edits: Edits) -> "Table":
+        if not edits:
+            return self
+        added = {name: [row[at] for row in edits.rows] for at, name in enumerate(edits.columns)}
+        if self.columns:
+            gaps = [None] * len(edits.rows)
+            columns = tuple(column.extended(added.get(column.name, gaps)) for column in self)
+        else:
+            columns = Table.of(added).columns
+        return Table(columns, len(edits.rows), edits.erased)

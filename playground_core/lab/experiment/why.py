@@ -1,0 +1,127 @@
+"""The whole working for one point: its preprocessing, the model's own steps, the threshold."""
+
+import math
+from copy import copy
+from dataclasses import replace
+from functools import reduce
+from operator import mul
+
+import numpy as np
+
+from playground_core.arithmetic import number, show
+from playground_core.checks import Array
+from playground_core.cluster import silhouette_step
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.steps import Bin, Encode, Fill
+from playground_core.preprocessing import (
+    MinMaxScaler,
+    PolynomialFeatures,
+    RobustScaler,
+    StandardScaler,
+)
+from playground_core.preprocessing.text import split_words
+from playground_core.working import Line, Step, Working, explain
+
+_MOST_LINES = 12
+_SCALING_FORMULAS = {
+    StandardScaler: r"x' = \frac{x - \text{mean}}{\text{sd}}",
+    MinMaxScaler: r"x' = \frac{x - \min}{\max - \min}",
+    RobustScaler: r"x' = \frac{x - \text{median}}{Q_3 - Q_1}",
+}
+
+
+def why(fit: Fit, row: Array, threshold: float | None = None) -> Working:
+    """`row` is one row of the dataset's X, still shaped as a table."""
+    inputs = fit.prepare(row)
+    model = fit.model
+    # A model's own threshold acts on log-odds, which at 0 would pass a probability that shows as 0.
+    if threshold and fit.entry.has_threshold:
+        model, threshold = copy(model).set_params(threshold=threshold), None
+    working = explain(model, inputs[0], fit.names)
+    working = replace(working, steps=[*_preparation(fit, row, inputs[0]), *working.steps])
+    if fit.dataset.task == "cluster":
+        return replace(working, steps=[*working.steps, *_silhouette(fit, inputs[0])])
+    if threshold is not None and len(fit.labels) == 2:
+        return _against_threshold(fit, working, row, threshold)
+    return working
+
+
+def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
+    if fit.dataset.is_text:
+        return [_words(fit, row[0], inputs)]
+    steps = []
+    if (fill := fit.step(Fill)) is not None:
+        row = fill.transform(row)
+    if (scaler := fit.scaler) is not None:
+        numbers = [cell for cell in row[0] if not isinstance(cell, str)]
+        parts = zip(fit.base_names, numbers, scaler.offset_, scaler.divisor_, strict=False)
+        lines = [Line(name, (number(x) - offset) / size) for name, x, offset, size in parts]
+        steps.append(
+            _listed("Scale, as the training rows were", lines, _SCALING_FORMULAS[type(scaler)])
+        )
+    if fit.step(Encode):
+        columns = zip(fit.dataset.features, row[0], strict=True)
+        ones = [f"[{column.name} is {cell}]" for column, cell in columns if not column.is_number]
+        known = ", ".join(name for name in ones if name in fit.base_names) or "None of them"
+        remark = f"Each category is a column of its own. Here these are 1, and the rest 0: {known}."
+        steps.append(Step("Encode the categories", remark=remark))
+    if fit.step(Bin) and any(column.is_number for column in fit.dataset.features):
+        table = {"feature": fit.base_names, "value": list(row[0]), "bin": list(inputs)}
+        steps.append(Step("Find each number's bin", table=table))
+    if (polynomial := fit.step(PolynomialFeatures)) is not None:
+        lines = []
+        for name, powers in zip(fit.names.features, polynomial.powers_, strict=True):
+            factors = [
+                number(x) ** int(power) if power > 1 else number(x)
+                for x, power in zip(inputs, powers, strict=False)  # The first terms are the bases.
+                if power
+            ]
+            if sum(powers) > 1:
+                lines.append(Line(name, reduce(mul, factors)))
+        steps.append(_listed("Make the powers and products", lines))
+    return steps
+
+
+def _listed(title: str, lines: list[Line], formula: str = "") -> Step:
+    rest = len(lines) - _MOST_LINES
+    return Step(title, formula, lines[:_MOST_LINES], remark=f"Likewise {rest} more." * (rest > 0))
+
+
+def _words(fit: Fit, message: str, inputs: Array) -> Step:
+    used = np.flatnonzero(inputs).tolist()
+    known = [fit.names.features[at] for at in used]
+    unknown = [word for word in dict.fromkeys(split_words(message)) if word not in known]
+    listed = ", ".join(f"{word} ({show(inputs[at])})" for word, at in zip(known, used, strict=True))
+    remark = f"In the vocabulary: {listed or 'none'}."
+    if unknown:
+        remark += f" Not in it, and so ignored: {', '.join(unknown)}."
+    return Step("Find the words", remark=remark)
+
+
+def _silhouette(fit: Fit, point: Array) -> list[Step]:
+    """Only for a point that is one of the rows, and not noise."""
+    grouped = fit.model.labels_ >= 0
+    rows, labels = fit.X_train[grouped], fit.model.labels_[grouped]
+    same = np.flatnonzero((rows == point).all(axis=1))
+    return [silhouette_step(rows, labels, int(same[0]))] if len(same) else []
+
+
+def _against_threshold(fit: Fit, working: Working, row: Array, threshold: float) -> Working:
+    second = fit.labels[1]
+    if working.probabilities is not None:
+        what, value = f"the probability of {second}", working.probabilities[1]
+    else:
+        what, value = "the score", float(fit.respond(row)[0])
+    prediction = fit.labels[int(value > threshold)]
+    digits = 4 if not math.isclose(value, threshold, rel_tol=1e-3) else 12
+    verdict = (
+        f"{what}, {show(value, digits)}, is {'' if value > threshold else 'not '}above "
+        f"your threshold of {show(threshold, digits)}"
+    )
+    remark = f"In place of the usual rule: {verdict}, so the prediction is {prediction}."
+    return replace(
+        working,
+        sentence=f"It predicts {prediction}, as {verdict}.",
+        steps=[*working.steps, Step("Apply your threshold", remark=remark)],
+        prediction=prediction,
+    )

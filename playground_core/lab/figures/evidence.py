@@ -1,0 +1,65 @@
+"""Marks on the plot for what decided the prediction at the probe."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from playground_core.checks import Array, Floats
+from playground_core.distances import pairwise_distances
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.scene import Scene, positions
+from playground_core.lab.figures import regions
+from playground_core.lab.figures.basics import Spec, joined, line, markers, segments, xy
+from playground_core.lab.figures.node import lit_region
+from playground_core.lab.figures.palette import ACCENT, INK, PAPER, faded
+from playground_core.lab.figures.points import rings
+from playground_core.working import Working
+
+_BALL_GRID = 81
+_MOST_LINES = 100
+
+
+def evidence_marks(fit: Fit, scene: Scene, place: Floats, working: Working) -> list[Spec]:
+    evidence, dataset = working.evidence, fit.dataset
+    at = np.array([place[0], working.prediction]) if scene.is_curve else place
+    marks = []
+    if len(evidence.nodes):
+        marks += lit_region(fit, scene, evidence.nodes[-1])
+    # In a slice the ball would take in rows that are far away along the other features.
+    if evidence.ball is not None and not dataset.hidden:
+        marks.append(_ball(fit, scene, place, *evidence.ball))
+    if len(evidence.rows):
+        places, rows = positions(dataset, fit), dataset.train[np.asarray(evidence.rows)]
+        marks.append(line(*segments(at, places[rows[:_MOST_LINES]]), INK, 1.2))
+        marks.append(rings(dataset, places, rows, width=1.4))
+    if evidence.points is not None and (centres := scene.to_plot(fit, evidence.points)) is not None:
+        marks.append(line(*segments(at, centres), INK, 1.2, "dash"))
+    return [*marks, markers(*xy(at), PAPER, "star-dot", 19, edge=INK, edge_width=2)]
+
+
+def _ball(fit: Fit, scene: Scene, place: Floats, metric: str, radius: float) -> Spec:
+    """Where the model's own distance equals the radius, whatever scaling has done to its shape."""
+    centre = fit.prepare(scene.rows_at(place[None], fit))
+
+    def distances(X: Array) -> Floats:
+        return pairwise_distances(fit.prepare(X), centre, metric)[:, 0]
+
+    # A first pass finds where the ball is, and a second traces it finely.
+    for _ in range(2):
+        xs, ys = (
+            np.union1d(scene.axis(axis, _BALL_GRID), place[axis : axis + 1]) for axis in (0, 1)
+        )
+        if scene.is_curve:
+            heights = np.tile(distances(scene.rows_at(xs[:, None], fit)), (len(ys), 1))
+        else:
+            heights = scene.over_grid(distances, fit, xs, ys)
+        rows, columns = np.nonzero(heights <= radius)
+        if not len(rows):
+            break
+        across = xs[np.clip([columns.min() - 1, columns.max() + 1], 0, len(xs) - 1)]
+        up = ys[np.clip([rows.min() - 1, rows.max() + 1], 0, len(ys) - 1)]
+        scene = replace(scene, window=(*across, *up))
+    closed = np.pad(heights, 1, constant_values=2 * radius + 1)
+    xs, ys = (np.r_[lines[0], lines, lines[-1]] for lines in (xs, ys))
+    pieces = regions.level_lines(xs, ys, closed, radius)
+    return line(*joined(pieces), ACCENT, 2, fill="toself", fillcolor=faded(ACCENT, 0.1))

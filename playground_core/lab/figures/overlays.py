@@ -1,0 +1,188 @@
+"""What each kind of model draws on the plot, beyond its regions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground_core import cluster, ensembles, svm, trees
+from playground_core.checks import Floats
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.scene import Scene, positions
+from playground_core.lab.figures import regions
+from playground_core.lab.figures.basics import Spec, band, joined, line, markers, segments, xy
+from playground_core.lab.figures.palette import ACCENT, INK, MUTED, faded, style
+from playground_core.lab.figures.points import rings
+
+CURVE_POINTS = 500
+
+
+@dataclass(frozen=True)
+class View:
+    """Choices that change the picture, and not the fit."""
+
+    threshold: float | None = None
+    # Which of an SVM's pairs of classes has its margin drawn.
+    pair: int = 0
+    disagreement: bool = False
+    # Regions and boundary only, for a small plot.
+    plain: bool = False
+
+
+Overlay = Callable[[Fit, Scene, View], list[Spec]]
+
+
+def curve_xs(scene: Scene) -> Floats:
+    return scene.axis(0, CURVE_POINTS)
+
+
+def along_curve(fit: Fit, scene: Scene) -> Floats:
+    """The model's inputs at each point across a one-feature plot."""
+    return fit.prepare(scene.rows_at(curve_xs(scene)[:, None], fit))
+
+
+def within_reach(scene: Scene, heights: Floats) -> Floats:
+    """A curve far off the plot would overflow the browser's coordinates."""
+    bottom, top = scene.window[2:]
+    return np.clip(heights, bottom - 50 * (top - bottom), top + 50 * (top - bottom))
+
+
+def margins(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    machines = svm.margins(fit.model)
+    index = min(view.pair, len(machines) - 1)
+    xs, ys = scene.grid(fit, 120)
+    if scene.is_plain(fit):
+        scores = svm.pair_surface(fit.model, *scene.model_axes(fit, xs, ys), index)
+    else:
+        scores = scene.over_grid(
+            lambda X: svm.pair_scores(fit.model, fit.prepare(X))[:, index], fit, xs, ys
+        )
+    name = "margin"
+    if len(machines) > 1:
+        name += " ({} and {})".format(*fit.labels[list(machines[index].pair or ())])
+    edges = line(*joined(regions.level_lines(xs, ys, scores, -1, 1)), INK, 1.2, "dash", name)
+    return [edges | {"legendrank": 1400}, _support(fit, machines[index].rows)]
+
+
+def _support(fit: Fit, rows: np.ndarray) -> Spec:
+    return rings(
+        fit.dataset, positions(fit.dataset, fit), fit.dataset.train[rows], "support vector"
+    )
+
+
+def tube(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    support = _support(fit, fit.model.support_)
+    if not scene.is_curve:
+        return [support]
+    middle, reach = fit.model.predict(along_curve(fit, scene)), fit.model.epsilon
+    low, high = within_reach(scene, middle - reach), within_reach(scene, middle + reach)
+    return [band(curve_xs(scene), low, high, faded(ACCENT, 0.16), "ε-tube"), support]
+
+
+def one_vs_rest(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    """Each class's own line against all the others."""
+    if fit.model.multi_class != "ovr" or len(fit.labels) < 3:
+        return []
+    xs, ys = scene.grid(fit, 60)
+    scores = scene.over_grid(lambda X: fit.model.decision_function(fit.prepare(X)), fit, xs, ys)
+    return [
+        line(
+            *joined(regions.level_lines(xs, ys, scores[:, :, at], 0)),
+            style(code).colour,
+            1.6,
+            "dash",
+        )
+        for at, code in enumerate(fit.dataset.colours(fit.labels))
+    ]
+
+
+def _ellipses(
+    fit: Fit, scene: Scene, means: Floats, covariances: Floats, colours: np.ndarray
+) -> list[Spec]:
+    """One and two standard deviations of each Gaussian, as seen along the plot's axes."""
+    centres = scene.to_plot(fit, means)
+    if centres is None:
+        return []
+    axes = list(fit.dataset.axes)
+    stretch = fit.scaler.divisor_[axes] if fit.scaler else 1
+    angles = np.linspace(0, 2 * np.pi, 61)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    traces = []
+    for centre, covariance, code in zip(centres, covariances, colours, strict=True):
+        variances, directions = np.linalg.eigh(covariance[np.ix_(axes, axes)])
+        ring = (circle * np.sqrt(np.maximum(variances, 0))) @ directions.T * stretch
+        traces.append(line(*joined([centre + ring, centre + 2 * ring]), style(code).colour, 2))
+    return [*traces, markers(*xy(centres), INK, "cross", 12, "mean", legendrank=1300)]
+
+
+def ellipses(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    if not fit.is_direct:
+        return []
+    covariances = np.array([np.diag(variances) for variances in fit.model.var_])
+    return _ellipses(fit, scene, fit.model.theta_, covariances, fit.dataset.colours(fit.labels))
+
+
+def mixture(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    return _ellipses(fit, scene, fit.model.means_, cluster.full_covariances(fit.model), fit.labels)
+
+
+def centroids(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    centres = scene.to_plot(fit, fit.model.cluster_centers_)
+    if centres is None:
+        return []
+    return [markers(*xy(centres), INK, "x", 16, "centroid", edge_width=1.5, legendrank=1300)]
+
+
+def cores(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    border = np.setdiff1d(np.flatnonzero(fit.model.labels_ >= 0), fit.model.core_sample_indices_)
+    return [rings(fit.dataset, positions(fit.dataset, fit), border, "border point")]
+
+
+def splits(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    if not scene.is_plain(fit) or fit.scaler:
+        return []
+    found = trees.split_segments(fit.model, scene.window[:2], scene.window[2:])
+    kept, cut = found.ends[~found.is_pruned_away], found.ends[found.is_pruned_away]
+    return [
+        line(*segments(cut[:, 0], cut[:, 1]), MUTED, 0.8, "dot"),
+        line(*segments(kept[:, 0], kept[:, 1]), MUTED, 1.1),
+    ]
+
+
+def spread(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    if not scene.is_curve:
+        return []
+    inputs = along_curve(fit, scene)
+    middle, sd = fit.model.predict(inputs), ensembles.disagreement(fit.model, inputs)
+    return [
+        band(
+            curve_xs(scene), middle - sd, middle + sd, faded(ACCENT, 0.18), "trees' spread (±1 sd)"
+        )
+    ]
+
+
+OVERLAYS: dict[str, Overlay] = {
+    "": lambda fit, scene, view: [],
+    "margins": margins,
+    "tube": tube,
+    "one-vs-rest": one_vs_rest,
+    "ellipses": ellipses,
+    "mixture": mixture,
+    "centroids": centroids,
+    "cores": cores,
+    "splits": splits,
+    "spread": spread,
+}
+
+
+def handles(places: Floats) -> Spec:
+    colours = [style(index).colour for index in range(len(places))]
+    return markers(
+        *xy(places),
+        colours,
+        "circle-dot",
+        20,
+        "start (drag me)",
+        edge=INK,
+        edge_width=2.5,
+    )

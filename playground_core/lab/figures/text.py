@@ -1,0 +1,117 @@
+"""Text on the page. Everything is escaped here, so that the user's words stay words."""
+
+import html
+import math
+import numbers
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from playground_core.arithmetic import show
+from playground_core.lab.figures.palette import style
+from playground_core.phrases import shorten as shorten
+
+
+class Html(str):
+    """Markup that we built ourselves."""
+
+
+def escape(content: Any) -> Html:
+    return content if isinstance(content, Html) else Html(html.escape(str(content)))
+
+
+def tag(name: str, *content: Any, **attributes: str) -> Html:
+    listed = "".join(f' {key.rstrip("_")}="{escape(value)}"' for key, value in attributes.items())
+    return Html(f"<{name}{listed}>{''.join(map(escape, content))}</{name}>")
+
+
+def plot_text(content: Any, longest: int = 60) -> str:
+    """For Plotly, which reads tags, entities, `%{…}` and `$…$`."""
+    escaped = html.escape(shorten(str(content), longest), quote=False)
+    return escaped.replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def percent(share: float) -> str:
+    """Never 100% or 0% unless it is exactly so."""
+    if math.isnan(share):
+        return "undefined"
+    rounded = f"{100 * share:.1f}"
+    if 0 < share < 1 and rounded in ("0.0", "100.0"):
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{rounded}%"
+
+
+def decimal(value: float) -> str:
+    return f"{round(value, 3) + 0.0:.3f}".replace("-", "−") if abs(value) < 1000 else show(value)
+
+
+def task_score(task: str, value: float) -> str:
+    return percent(value) if task == "classify" else decimal(value)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def class_label(index: int, name: Any) -> Html:
+    mark = tag("i", style(index).glyph, class_="pg-mark", style=f"color:{style(index).colour}")
+    return Html(mark + escape(name))
+
+
+def paragraph(*content: Any) -> Html:
+    return tag("p", *content, class_="pg-text")
+
+
+def note(*content: Any) -> Html:
+    return tag("p", *content, class_="pg-note")
+
+
+def title(content: str) -> Html:
+    return tag("h3", content, class_="pg-title")
+
+
+def notice(content: str, tone: str = "warning") -> Html:
+    role = "alert" if tone == "warning" else "status"
+    return tag("p", content, class_=f"pg-notice {tone}", role=role)
+
+
+def scores(*items: tuple[str, str, bool]) -> Html:
+    """Large numbers: (label, value, whether it is a main one)."""
+    entries = [
+        tag("div", tag("dt", label, title=label), tag("dd", value), class_="" if main else "minor")
+        for label, value, main in items
+    ]
+    return tag("dl", *entries, class_="pg-scores")
+
+
+def table(
+    columns: Mapping[str, Sequence[Any]], marked: Collection[int] = (), kind: str = ""
+) -> Html:
+    aligned = ["number" if _all_numbers(cells) else "" for cells in columns.values()]
+    head = [tag("th", name, class_=side) for name, side in zip(columns, aligned, strict=True)]
+    rows = [
+        tag(
+            "tr",
+            *(tag("td", _cell(cell), class_=side) for cell, side in zip(row, aligned, strict=True)),
+            class_="marked" if index in marked else "",
+        )
+        for index, row in enumerate(zip(*columns.values(), strict=True))
+    ]
+    body = tag("table", tag("thead", tag("tr", *head)), tag("tbody", *rows))
+    return tag("div", body, class_=f"pg-table {kind}", tabindex="0")
+
+
+def _all_numbers(cells: Sequence[Any]) -> bool:
+    texts = [cell for cell in map(_cell, cells) if cell not in ("", "undefined")]
+    return bool(texts) and all(text.lstrip("−<>+")[:1] in tuple("0123456789∞") for text in texts)
+
+
+def _cell(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral):
+        return show(float(cell))
+    return "" if cell is None else str(cell)
+
+
+def stack(*blocks: Html | None) -> Html:
+    return tag("div", *filter(None, blocks), class_="pg-stack")

@@ -1,0 +1,155 @@
+"""Exported scripts are run, and what they print is held against the scores on screen."""
+
+import math
+import runpy
+
+import numpy as np
+import pytest
+
+from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue.places import Edits
+from playground_core.lab.experiment.downloads import data_csv
+from playground_core.lab.experiment.scores import headline_scores
+from playground_core.lab.experiment.script import (
+    DATA_FILE,
+    OURS,
+    SKLEARN,
+    needs_data_file,
+    write_script,
+)
+from tests.experiments import (
+    CLASSIFIERS,
+    HOSTILE,
+    TEXT_READERS,
+    for_entries,
+    offered,
+    run,
+    shop,
+    shop_roles,
+    typed,
+    uploaded,
+)
+
+CLASSIFY, REGRESS, CLUSTER = map(models_for, ("classify", "regress", "cluster"))
+SHOP = uploaded(shop())
+CAVEAT = "# The scores can differ"
+BALANCED_AGAINST_THE_REST = {"model.multi_class": "ovr", "model.class_weight": "balanced"}
+NO_PEER = ("id3", "c45", "gradient-descent")
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch, capsys):
+    """Runs the script for each library, and gives scikit-learn's."""
+    monkeypatch.chdir(tmp_path)
+
+    def run_script(recipe, fit, library):
+        code = write_script(recipe, fit, library)
+        if code is None:
+            assert library == SKLEARN
+            return None
+        (tmp_path / DATA_FILE).unlink(missing_ok=True)
+        if needs_data_file(recipe, fit, library):
+            (tmp_path / DATA_FILE).write_bytes(data_csv(fit.dataset).encode())
+        (tmp_path / "experiment.py").write_text(code, "utf-8")
+        runpy.run_path("experiment.py")
+        lines = (line.split(": ") for line in capsys.readouterr().out.splitlines())
+        found = {name: float(value) for name, value in lines}
+        scores = headline_scores(fit, recipe.threshold)
+        expected = {name: value for name, value in scores.items() if not math.isnan(value)}
+        if library == OURS:
+            assert found == pytest.approx(expected, rel=1e-9, abs=1e-9)
+            assert CAVEAT not in code
+        elif CAVEAT not in code:
+            assert found == pytest.approx(expected, rel=1e-6, abs=1e-6)
+        else:
+            assert found.keys() == expected.keys()
+            assert found.get("baseline") == pytest.approx(expected.get("baseline"))
+        assert len(code.splitlines()) <= 60
+        return code
+
+    return lambda recipe, fit: [run_script(recipe, fit, name) for name in (OURS, SKLEARN)][1]
+
+
+@for_entries()
+def test_script_gives_the_scores(entry, check):
+    assert (check(*run(entry)) is None) == (entry.id in NO_PEER)
+
+
+@for_entries()
+def test_script_gives_them_with_scaling_degree_and_drawn_points(entry, check):
+    recipe, fit = run(entry)
+    *features, target = recipe.source.names
+    label = 1.5 if entry.task == "regress" else fit.dataset.classes[1]
+    edits = Edits((*features, target), ((0.5, 0.25, label), (1, 2, label), (3, 1, label)), (2, 7))
+    settings = {"prep.scaling": "z-score", "prep.ddof": 1, "prep.degree": 2, "data.points": edits}
+    check(*run(entry, offered(entry, settings)))
+
+
+@for_entries()
+def test_script_gives_them_with_categories_dates_and_filled_gaps(entry, check):
+    check(*run(entry, shop_roles(entry) | {"data.gaps": "fill"}, SHOP))
+
+
+@for_entries(CLASSIFIERS)
+def test_script_gives_them_with_a_threshold_and_no_test_rows(entry, check):
+    check(*run(entry, {"threshold": 0.83, "split.test_size": 0, "data.label_noise": 0.2}))
+
+
+@for_entries(TEXT_READERS)
+@pytest.mark.parametrize("kind", ["counts", "tf-idf"])
+def test_script_gives_them_for_text(entry, kind, check):
+    assert CAVEAT not in check(*run(entry, {"data": "spam", "prep.text": kind}))
+
+
+@pytest.mark.parametrize("model", ["logistic", "id3", "categorical-nb"])
+def test_hostile_names_and_labels_never_enter_the_code(model, check):
+    rng = np.random.default_rng(0)
+    kinds = np.tile(np.arange(len(HOSTILE)), 6)
+    labels = np.where(rng.random(len(kinds)) < 0.7, kinds, kinds[::-1])
+    columns = [np.array(HOSTILE)[kinds], rng.random(len(kinds)), np.array(HOSTILE)[labels]]
+    table = typed(dict(zip(HOSTILE[-1:] + HOSTILE[3:5], columns, strict=True)))
+    recipe, fit = run(CLASSIFY[model], table | {"split.test_size": 0.3})
+    check(recipe, fit)
+    assert not any(text in write_script(recipe, fit) for text in HOSTILE)
+
+
+@pytest.mark.parametrize(
+    ("entry", "settings"),
+    [
+        (CLASSIFY["logistic"], {"data": "iris", "model.multi_class": "ovr"}),
+        (CLASSIFY["logistic"], {"model.penalty": "l1", "prep.scaling": "z-score"}),
+        (CLASSIFY["logistic"], {"model.class_weight": "balanced", "data.imbalance": 4}),
+        (CLASSIFY["gaussian-nb"], {"model.priors": "equal", "data.imbalance": 4}),
+        (CLASSIFY["knn"], {"model.metric": "manhattan", "model.weights": "distance"}),
+        (CLASSIFY["svm"], {"data": "blobs", "model.kernel": "poly", "prep.scaling": "min-max"}),
+        (REGRESS["tree"], {"data": "sine", "model.ccp_alpha": 0.05}),
+        (REGRESS["boosting"], {"data": "sine"}),
+        (REGRESS["linear"], {"data": "anscombe"}),
+        (REGRESS["linear"], {"data": "outliers", "prep.degree": 9}),
+        (CLUSTER["kmeans"], {"model.init": "placed", "model.starts": "0,0,1,4,-3,2"}),
+        (CLUSTER["dbscan"], {"data": "moons", "prep.scaling": "z-score", "model.eps": 0.5}),
+    ],
+)
+def test_scikit_learn_is_exact_and_gets_no_caveat_where_none_applies(entry, settings, check):
+    assert CAVEAT not in check(*run(entry, settings))
+
+
+@pytest.mark.parametrize(
+    ("entry", "settings", "reason"),
+    [
+        (CLASSIFY["knn"], {"data": "counts"}, "equally near"),
+        (CLASSIFY["gaussian-nb"], {"data": "age-salary"}, "smoothing"),
+        (CLASSIFY["multinomial-nb"], {"data": "spam", "prep.max_features": 300}, "equally common"),
+        (REGRESS["boosting"], {"data": "sine", "model.subsample": 0.5}, "random draws"),
+        (REGRESS["tree"], typed({"x": 1.7e9 + np.arange(4), "y": [1, 1, 5, 5]}), "7 digits"),
+        (CLUSTER["kmeans"], {}, "random draws"),
+        (CLASSIFY["svm"], {"model.class_weight": "balanced", "model.C": 0.001}, "not unique"),
+        (CLASSIFY["logistic"], {"data": "age-salary", "prep.degree": 3}, "unscaled"),
+        (CLASSIFY["logistic"], {"data": "iris"} | BALANCED_AGAINST_THE_REST, "balances"),
+        (CLASSIFY["svm"], typed({"x": [0, 0], "y": [0, 0], "class": ["a", "b"]}), "boundary"),
+        (CLASSIFY["svm"], {"data": "age-salary", "model.kernel": "linear"}, "unscaled"),
+        (REGRESS["linear"], typed({"x": [1, 2, 3], "y": [4, 4, 4]}), "constant target"),
+    ],
+)
+def test_a_caveat_that_applies_is_given(entry, settings, reason):
+    assert reason in write_script(*run(entry, settings), SKLEARN)
