@@ -2,6 +2,7 @@
 
 from playground_core.metrics.classification import (
     accuracy_score,
+    balanced_accuracy_score,
     confusion_matrix,
     f1_score,
     log_loss,
@@ -33,6 +34,7 @@ __all__ = [
     "adjusted_r2_score",
     "adjusted_rand_score",
     "average_precision_score",
+    "balanced_accuracy_score",
     "confusion_matrix",
     "entropy",
     "f1_score",

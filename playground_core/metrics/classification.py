@@ -25,6 +25,11 @@ def accuracy_score(y_true: Any, y_pred: Any) -> float:
     return float(np.mean(truth == predicted))
 
 
+def balanced_accuracy_score(y_true: Any, y_pred: Any) -> float:
+    """The mean recall of the classes that occur. Always guessing one of k classes scores 1/k."""
+    return float(recall_score(y_true, y_pred, average="macro"))
+
+
 def confusion_matrix(y_true: Any, y_pred: Any, *, labels: Any = None) -> Ints:
     """Cell (i, j) counts the rows of class i that were predicted as class j."""
     classes, truth, predicted = _encode(y_true, y_pred, labels)

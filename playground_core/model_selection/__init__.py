@@ -1,7 +1,12 @@
 """Judging a model on rows that it was not fitted on."""
 
 from playground_core.model_selection.search import GridSearchCV
-from playground_core.model_selection.splits import KFold, StratifiedKFold, train_test_split
+from playground_core.model_selection.splits import (
+    KFold,
+    LeaveOneOut,
+    StratifiedKFold,
+    train_test_split,
+)
 from playground_core.model_selection.validation import (
     cross_val_score,
     learning_curve,
@@ -11,6 +16,7 @@ from playground_core.model_selection.validation import (
 __all__ = [
     "GridSearchCV",
     "KFold",
+    "LeaveOneOut",
     "StratifiedKFold",
     "cross_val_score",
     "learning_curve",

@@ -36,6 +36,7 @@ _PER_CLASS = {
 }
 SCORERS: dict[str, Scorer] = {
     "accuracy": _of_predictions(metrics.accuracy_score),
+    "balanced_accuracy": _of_predictions(metrics.balanced_accuracy_score),
     **{name: _of_predictions(metric) for name, metric in _PER_CLASS.items()},
     **{
         f"{name}_{average}": _of_predictions(partial(metric, average=average))

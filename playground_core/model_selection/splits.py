@@ -101,6 +101,23 @@ class StratifiedKFold(KFold):
         return first_rows[classes]
 
 
+class LeaveOneOut:
+    """Each row in turn is the whole test set."""
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
+        """The training rows and the test row of each fold."""
+        rows = np.arange(count_rows(X=X, y=y))
+        if len(rows) < 2:
+            raise ValueError(f"Leaving one out needs at least 2 rows, but n_samples={len(rows)}.")
+        return ((np.delete(rows, row), np.array([row])) for row in rows)
+
+    def get_n_splits(self, X: Any, y: Any = None, groups: Any = None) -> int:
+        return count_rows(X=X)
+
+    def __repr__(self) -> str:
+        return "LeaveOneOut()"
+
+
 def count_rows(**arrays: Any) -> int:
     """The number of rows, which all the arrays that are given must share."""
     given = {name: _indexable(array, name) for name, array in arrays.items() if array is not None}

@@ -45,6 +45,18 @@ def test_class_scores_agree_with_scikit_learn(rng, classes):
         )
 
 
+def test_always_guessing_one_of_three_classes_has_a_balanced_accuracy_of_a_third():
+    assert metrics.balanced_accuracy_score(list("aaaaaaaabc"), ["a"] * 10) == pytest.approx(1 / 3)
+
+
+@pytest.mark.filterwarnings("ignore:y_pred contains classes not in y_true")
+@given(seeds)
+def test_balanced_accuracy_agrees_with_scikit_learn(rng):
+    truth, predicted = rng.choice(list("abc"), 30), rng.choice(list("bcd"), 30)
+    expected = reference.balanced_accuracy_score(truth, predicted)
+    assert metrics.balanced_accuracy_score(truth, predicted) == pytest.approx(expected)
+
+
 def test_a_class_that_is_never_predicted_has_no_precision_and_is_left_out_of_averages():
     truth, predicted = list("aabc"), list("aabb")
     assert_allclose(metrics.precision_score(truth, predicted, average=None), [1, 0.5, np.nan])

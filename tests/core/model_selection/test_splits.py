@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from sklearn import model_selection as reference
 
 from playground_core import model_selection
-from playground_core.model_selection import KFold, StratifiedKFold, train_test_split
+from playground_core.model_selection import KFold, LeaveOneOut, StratifiedKFold, train_test_split
 
 
 @pytest.mark.parametrize(
@@ -68,6 +68,14 @@ def test_unshuffled_folds_are_scikit_learns(name, n_splits):
         assert_array_equal(np.concatenate(our_fold), np.concatenate(their_fold))
 
 
+def test_leaving_one_out_gives_scikit_learns_folds():
+    rows = list("abcde")
+    both = LeaveOneOut().split(rows), reference.LeaveOneOut().split(rows)
+    for ours, theirs in zip(*both, strict=True):
+        assert [part.tolist() for part in ours] == [part.tolist() for part in theirs]
+    assert LeaveOneOut().get_n_splits(rows) == 5
+
+
 def test_shuffled_folds_test_each_row_once_and_keep_the_mix():
     y = np.repeat([0, 1, 2], [20, 10, 1])
     tests = [test for _, test in StratifiedKFold(shuffle=True, random_state=0).split(y, y)]
@@ -87,6 +95,7 @@ def test_shuffled_folds_test_each_row_once_and_keep_the_mix():
         (lambda: train_test_split(), "nothing"),
         (lambda: KFold(1), "n_splits"),
         (lambda: KFold(5).split([1, 2]), "fewer folds"),
+        (lambda: LeaveOneOut().split([1]), "at least 2 rows"),
     ],
 )
 def test_an_impossible_split_is_refused(split, cause):

@@ -8,6 +8,7 @@ from playground_core import training
 from playground_core.model_selection import (
     GridSearchCV,
     KFold,
+    LeaveOneOut,
     cross_val_score,
     learning_curve,
     validation_curve,
@@ -46,6 +47,11 @@ def test_folds_may_be_a_number_a_splitter_or_a_list():
         assert_allclose(
             cross_val_score(KNeighborsRegressor(), X.tolist(), X[:, 0], cv=cv), expected
         )
+
+
+def test_leave_one_out_scores_agree_with_scikit_learn():
+    expected = reference.cross_val_score(THEIRS, X[:20], y[:20], cv=reference.LeaveOneOut())
+    assert_array_equal(cross_val_score(OURS, X[:20], y[:20], cv=LeaveOneOut()), expected)
 
 
 def test_curves_agree_with_scikit_learn():
