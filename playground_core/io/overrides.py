@@ -1,7 +1,7 @@
 """The settings with which a caller overrules what the reader would assume."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
 
 from playground_core.io.notes import quote
@@ -14,14 +14,14 @@ TYPES = ("number", "text", "date")
 class Overrides:
     """`None` leaves a setting to the reader."""
 
-    separator: str | None
-    decimal: str | None
-    encoding: str | None
-    header_row: int | None
-    sheet: str | None
-    day_first: bool | None
-    types: Mapping[str, str]
-    missing: Sequence[str]
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header_row: int | None = None
+    sheet: str | None = None
+    day_first: bool | None = None
+    types: Mapping[str, str] = field(default_factory=dict)
+    missing: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.separator is not None and not _can_separate(self.separator):

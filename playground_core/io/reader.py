@@ -9,8 +9,10 @@ import pandas as pd
 import pyarrow as pa
 
 from playground_core.io import delimited, limits, workbook
+from playground_core.io.columns import take_columns
 from playground_core.io.decoding import decode
 from playground_core.io.frame import FrameBuilder
+from playground_core.io.grid import Grid
 from playground_core.io.layout import find_layout
 from playground_core.io.notes import Notes, quote
 from playground_core.io.overrides import Overrides
@@ -85,17 +87,29 @@ def _load(source: str | Path | bytes) -> bytes:
     return raw
 
 
-def _read(raw: bytes, overrides: Overrides) -> Table:
-    notes = Notes()
-    sheets: tuple[str, ...] = ()
-    sheet = encoding = None
+def read_cells(raw: bytes, **overrides: Any) -> dict[str, Any]:
+    """The texts from which `read_table` makes each column, as compact pandas arrays of str."""
+    chosen, notes = Overrides(**overrides), Notes()
+    grid = _read_grid(raw, chosen, notes)[0]
+    columns = take_columns(grid, find_layout(grid, chosen.header_row, notes), chosen, notes)
+    return {column.name: pd.Series(column.cells, dtype="str").array for column in columns}
+
+
+def _read_grid(
+    raw: bytes, overrides: Overrides, notes: Notes
+) -> tuple[Grid, str | None, str | None, tuple[str, ...]]:
     if workbook.is_archive(raw):
         grid, sheet, sheets = workbook.read_grid(raw, overrides.sheet, notes)
-    elif overrides.sheet is not None:
+        return grid, None, sheet, sheets
+    if overrides.sheet is not None:
         raise Refusal("Sheet is set, but the file is not a workbook.")
-    else:
-        raw, encoding = decode(raw, overrides.encoding, notes)
-        grid = delimited.read_grid(raw, overrides.separator, notes)
+    raw, encoding = decode(raw, overrides.encoding, notes)
+    return delimited.read_grid(raw, overrides.separator, notes), encoding, None, ()
+
+
+def _read(raw: bytes, overrides: Overrides) -> Table:
+    notes = Notes()
+    grid, encoding, sheet, sheets = _read_grid(raw, overrides, notes)
     del raw
     layout = find_layout(grid, overrides.header_row, notes)
     builder = FrameBuilder(overrides, grid.separator, notes)

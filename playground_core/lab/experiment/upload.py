@@ -59,6 +59,17 @@ class Upload:
             name, raw, digest(raw), overrides, table, found.notes, found.sheets, found.settings
         )
 
+    def cells_as_written(self) -> Mapping[str, Any]:
+        """Each column's own texts, one for each row of `table`; an empty cell is "".
+
+        The file is read again, so that nothing more is held. The arrays are compact: take a
+        block of rows with `cells[rows].tolist()`, as all at once can be ten times the file.
+        """
+        from playground_core.io.reader import read_cells
+
+        given = {key: value for key, value in self.overrides.items() if value is not None}
+        return read_cells(self.raw, **given)
+
     @property
     def settings(self) -> dict[str, str]:
         """What an experiment holds in place of the file."""
