@@ -8,6 +8,7 @@ import numpy as np
 
 from playground_core import checks, metrics
 from playground_core.checks import Array, Floats, Ints
+from playground_core.columns import check_columns, is_narrow, widen
 from playground_core.training import warn_if_unwatched
 
 
@@ -53,9 +54,10 @@ class Estimator:
         return matrix
 
     def _fit_columns(self, X: Any) -> list[Array]:
-        columns = checks.check_columns(X)
+        columns = check_columns(X)
         self._start_fit(X, len(columns))
-        return columns
+        self._narrow = {at: column.dtype for at, column in enumerate(columns) if is_narrow(column)}
+        return [widen(column) if is_narrow(column) else column for column in columns]
 
     def _query_matrix(self, X: Any) -> Floats:
         self._require_fitted()
@@ -64,10 +66,21 @@ class Estimator:
         return matrix
 
     def _query_columns(self, X: Any) -> list[Array]:
+        """Numbers are compared at the fit's precision or the query's, whichever is lower."""
         self._require_fitted()
-        columns = checks.check_columns(X)
+        columns = check_columns(X)
         self._require_same_columns(X, len(columns))
+        for at, column in enumerate(columns):
+            if at in self._narrow and column.dtype == np.float64:
+                largest = float(np.finfo(self._narrow[at]).max)
+                column = column.clip(-largest, largest).astype(self._narrow[at])
+            if is_narrow(column):
+                columns[at] = widen(column, self._exact_values(at))
         return columns
+
+    def _exact_values(self, feature: int) -> Array | None:
+        """The training values of a feature at which the least rounding changes an answer."""
+        return None
 
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():

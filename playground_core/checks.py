@@ -3,6 +3,7 @@
 A few messages keep phrases that scikit-learn's estimator checks look for.
 """
 
+import datetime
 import math
 import numbers
 import sys
@@ -22,6 +23,7 @@ Array = NDArray[Any]
 
 # Squares of larger values, summed over many rows, would overflow a float.
 LARGEST_VALUE = 1e150
+_TIMES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
 
 
 class CellTypeError(ValueError, TypeError):
@@ -74,11 +76,19 @@ def is_missing(cell: Any) -> bool:
     """True for None, NaN and pandas' own missing values."""
     if isinstance(cell, float | np.floating):
         return math.isnan(cell)
+    if isinstance(cell, np.datetime64 | np.timedelta64):
+        return bool(np.isnat(cell))
     return cell is None or type(cell).__name__ in ("NAType", "NaTType")
 
 
 def finite_floats(array: Array, name: str) -> Floats:
-    """The array as float64, refusing text, NaN and infinity."""
+    """The array as float64, refusing text, dates, NaN and infinity."""
+    if _holds_times(array):
+        # As numbers they would count whichever unit the dtype happens to have.
+        raise CellTypeError(
+            f"{name} holds dates or durations. Give them as numbers in one unit, such as "
+            '(dates - start) / np.timedelta64(1, "D").'
+        )
     try:
         floats = array.astype(np.float64, copy=False)
     except ValueError as error:
@@ -88,12 +98,20 @@ def finite_floats(array: Array, name: str) -> Floats:
     except TypeError as error:
         if any(is_missing(cell) for cell in array.flat):
             raise _gap_error(name) from error
-        raise CellTypeError(f"{name} must hold numbers: {error}.") from error
+        raise CellTypeError(
+            f"{name} must hold numbers ({error}). Encode categories with OneHotEncoder."
+        ) from error
     if floats.size and not -LARGEST_VALUE <= floats.min() <= floats.max() <= LARGEST_VALUE:
         if not np.isfinite(floats).all():
             raise _gap_error(name)
         raise Refusal(f"{name} has values beyond ±1e150, too large to square. Rescale them.")
     return floats
+
+
+def _holds_times(array: Array) -> bool:
+    if array.dtype.kind == "O":
+        return any(issubclass(kind, _TIMES) for kind in set(map(type, array.flat)))
+    return array.dtype.kind in "mM"
 
 
 def _gap_error(name: str) -> ValueError:
@@ -102,26 +120,16 @@ def _gap_error(name: str) -> ValueError:
 
 def check_matrix(X: Any, name: str = "X") -> Floats:
     """X as finite float64, shaped (rows, features). It may be the caller's array: never edit it."""
-    return finite_floats(as_table(X, name), name)
-
-
-def check_columns(X: Any, name: str = "X") -> list[Array]:
-    """The columns of a table that may mix kinds: each is float64 or, if it has any text, str."""
     table = as_table(X, name)
-    if table.dtype.kind in "iuf":
-        return list(finite_floats(table, name).T)
-    return [_check_column(column, name) for column in table.T]
+    if table.dtype.kind in "biuf":
+        return finite_floats(table, name)
+    columns = (finite_floats(cells, column_label(X, at, name)) for at, cells in enumerate(table.T))
+    return np.column_stack(list(columns))
 
 
-def _check_column(column: Array, name: str) -> Array:
-    if column.dtype.kind != "O":
-        return column.astype(str)
-    kinds = set(map(type, column))
-    if not any(issubclass(kind, str | bool | np.bool_) for kind in kinds):
-        return finite_floats(column, name)
-    if kinds != {str} and any(is_missing(cell) for cell in column):
-        raise _gap_error(name)
-    return column.astype(str)
+def column_label(X: Any, at: int, name: str = "X") -> str:
+    """What a message calls a column: by its name in a data frame, and else counted from 1."""
+    return f"Column {repr(str(X.columns[at])) if hasattr(X, 'columns') else at + 1} of {name}"
 
 
 def check_vector(y: Any, name: str = "y") -> Array:
@@ -138,7 +146,7 @@ def check_vector(y: Any, name: str = "y") -> Array:
         vector = vector[:, 0]
     if vector.ndim != 1 or not len(vector):
         raise ValueError(f"{name} must hold one value a row, but has shape {vector.shape}.")
-    if vector.dtype.kind == "f" and np.count_nonzero(np.isfinite(vector)) < len(vector):
+    if vector.dtype.kind in "fmM" and np.count_nonzero(np.isfinite(vector)) < len(vector):
         raise _gap_error(name)
     if vector.dtype.kind == "O" and any(is_missing(cell) for cell in vector):
         raise _gap_error(name)

@@ -29,6 +29,7 @@ class Members(Sequence[TreeModel]):
         kind = DecisionTreeClassifier if isinstance(forest, Classifier) else DecisionTreeRegressor
         member = kind(**{name: getattr(forest, name) for name in _PARAMETERS})
         vars(member).update({name: vars(forest)[name] for name in _FITTED if name in vars(forest)})
+        member._narrow = forest._narrow
         member._categories, member._splitter = forest._categories, forest._splitter
         member._grown = member._tree = forest._tree.keep(forest._tree.owner == index)
         member._held_out, member._cuts, member.notes_ = None, [], []

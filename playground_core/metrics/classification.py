@@ -163,8 +163,10 @@ def _count(
 
 
 def _average(scores: Floats, sizes: Ints, average: str | None) -> Floats | float:
-    """Classes whose score is undefined are left out of the average."""
+    """An undefined score counts as 0 if its class occurs, and is left out if it doesn't."""
     if average is None:
         return scores
-    weights = np.where(np.isnan(scores), 0, sizes if average == "weighted" else 1)
+    if average == "binary":
+        return float(scores[0])
+    weights = sizes if average == "weighted" else (sizes > 0) | ~np.isnan(scores)
     return float(np.nansum(scores * weights) / weights.sum()) if weights.any() else math.nan

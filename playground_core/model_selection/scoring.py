@@ -15,12 +15,20 @@ def _of_predictions(metric: Callable[..., float], sign: int = 1) -> Scorer:
     return lambda model, X, y: sign * metric(y, model.predict(X))
 
 
-def _second_class_scores(model: Any, X: Any) -> Any:
+def _class_scores(model: Any, X: Any, position: int = 1) -> Any:
+    """Scores that are higher where the class at that position is likelier."""
     if len(model.classes_) != 2:
         raise ValueError(f"This score needs two classes, but there are {len(model.classes_)}.")
     if hasattr(model, "decision_function"):
-        return model.decision_function(X)
-    return response(model, X)[:, 1]
+        return model.decision_function(X) * (1 if position else -1)
+    return response(model, X)[:, position]
+
+
+def _average_precision(model: Any, X: Any, y: Any) -> float:
+    """The class 1 is positive, as it is for F1. If there is none, the later class is."""
+    position = 0 if model.classes_[0] == 1 else 1
+    scores = _class_scores(model, X, position)
+    return metrics.average_precision_score(y, scores, pos_label=model.classes_[position])
 
 
 def _neg_log_loss(model: Any, X: Any, y: Any) -> float:
@@ -44,10 +52,8 @@ SCORERS: dict[str, Scorer] = {
         for average in ("macro", "weighted")
     },
     "neg_log_loss": _neg_log_loss,
-    "roc_auc": lambda model, X, y: metrics.roc_auc_score(y, _second_class_scores(model, X)),
-    "average_precision": lambda model, X, y: metrics.average_precision_score(
-        y, _second_class_scores(model, X), pos_label=model.classes_[1]
-    ),
+    "roc_auc": lambda model, X, y: metrics.roc_auc_score(y, _class_scores(model, X)),
+    "average_precision": _average_precision,
     "r2": _of_predictions(metrics.r2_score),
     "neg_mean_squared_error": _of_predictions(metrics.mean_squared_error, -1),
     "neg_root_mean_squared_error": _of_predictions(metrics.root_mean_squared_error, -1),

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from playground_core import training
-from playground_core.base import Classifier, clone
+from playground_core.base import Classifier, Estimator, clone
 from playground_core.checks import Floats, Ints, as_array, check_values, check_vector, make_rng
 from playground_core.model_selection.scoring import Scorer, make_scorer
 from playground_core.model_selection.splits import KFold, StratifiedKFold, count_rows, take_rows
-from playground_core.preprocessing.pipeline import Pipeline
+from playground_core.preprocessing.pipeline import Composite
 
 Fold = tuple[Ints, Ints]
 
@@ -74,9 +74,7 @@ def learning_curve(
 def make_folds(cv: Any, estimator: Any, X: Any, y: Any) -> list[Fold]:
     rows = np.arange(count_rows(X=X, y=y))
     if cv is None or isinstance(cv, numbers.Integral):
-        while isinstance(estimator, Pipeline):
-            estimator = estimator[-1]
-        splitter = StratifiedKFold if isinstance(estimator, Classifier) else KFold
+        splitter = StratifiedKFold if is_classifier(estimator) else KFold
         cv = splitter(5 if cv is None else int(cv))
     pairs = list(cv.split(X, y)) if hasattr(cv, "get_n_splits") else cv
     try:
@@ -85,6 +83,17 @@ def make_folds(cv: Any, estimator: Any, X: Any, y: Any) -> list[Fold]:
         raise ValueError(
             "cv must be a number of folds, a splitter, or a list of (training rows, test rows)."
         ) from error
+
+
+def is_classifier(estimator: Any) -> bool:
+    if isinstance(estimator, Composite):
+        # A pipeline answers by its last step, and a search by its only part.
+        return any(map(is_classifier, list(estimator._parts().values())[-1:]))
+    if isinstance(estimator, Estimator):
+        return isinstance(estimator, Classifier)
+    if hasattr(estimator, "__sklearn_tags__"):
+        return estimator.__sklearn_tags__().estimator_type == "classifier"
+    return getattr(estimator, "_estimator_type", None) == "classifier"
 
 
 def run_trials(

@@ -13,8 +13,8 @@ from playground_core.checks import (
     check_choice,
     check_number,
 )
+from playground_core.columns import UNSEEN, category_codes
 from playground_core.naive_bayes.bayes import NaiveBayes, log
-from playground_core.preprocessing.one_hot import UNSEEN, category_codes
 from playground_core.refusal import Refusal
 
 
@@ -147,6 +147,9 @@ class CategoricalNB(CountingBayes):
             values = category_codes(column, self.categories_[feature])
             total += np.where(values == UNSEEN, 0, self.feature_log_prob_[feature][:, values])
         return total
+
+    def _exact_values(self, feature: int) -> Array:
+        return self.categories_[feature]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -9,6 +9,7 @@ import numpy as np
 
 from playground_core.arithmetic import Expression, exp, ln, number, sqrt
 from playground_core.checks import Array, Floats
+from playground_core.columns import UNSEEN, category_codes, category_name
 from playground_core.naive_bayes.discrete import (
     BernoulliNB,
     CategoricalNB,
@@ -18,7 +19,6 @@ from playground_core.naive_bayes.discrete import (
 )
 from playground_core.naive_bayes.gaussian import GaussianNB
 from playground_core.phrases import counted, listed, sentences
-from playground_core.preprocessing.one_hot import UNSEEN, category_codes, category_name
 from playground_core.working import Line, Names
 
 

@@ -5,26 +5,16 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core.base import Transformer
-from playground_core.checks import Array, Floats, Ints, as_array, check_choice, check_columns
+from playground_core.checks import Array, Floats, Ints, as_array, check_choice
+from playground_core.columns import (
+    UNSEEN,
+    category_codes,
+    category_name,
+    check_columns,
+    is_narrow,
+    widen,
+)
 from playground_core.preprocessing.names import input_names
-
-UNSEEN = -1
-
-
-def category_name(value: Any) -> str:
-    """A category as it was typed: 2, not 2.0."""
-    return str(value) if isinstance(value, str) else repr(float(value) + 0.0).removesuffix(".0")
-
-
-def category_codes(column: Array, categories: Array) -> Ints:
-    """Each cell's position among `categories`, or UNSEEN."""
-    distinct, codes = np.unique(column, return_inverse=True)
-    position = {category_name(value): index for index, value in enumerate(categories)}
-    # A column that mixes kinds is all text, so a number may have been recorded as "2" or "2.0".
-    found = [
-        position.get(category_name(value), position.get(str(value), UNSEEN)) for value in distinct
-    ]
-    return np.array(found, dtype=np.intp)[codes]
 
 
 class OneHotEncoder(Transformer):
@@ -69,7 +59,10 @@ class OneHotEncoder(Transformer):
         categories = [check_columns(values[:, None], "categories")[0] for values in lists]
         if any(len(np.unique(values)) < len(values) for values in categories):
             raise ValueError("categories names a value twice in one column. List each one once.")
-        return categories
+        return [widen(values) if is_narrow(values) else values for values in categories]
+
+    def _exact_values(self, feature: int) -> Array:
+        return self.categories_[feature]
 
     def _encode(self, columns: list[Array]) -> list[Ints]:
         codes = list(map(category_codes, columns, self.categories_))

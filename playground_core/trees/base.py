@@ -8,14 +8,14 @@ import numpy as np
 
 from playground_core import checks
 from playground_core.base import Classifier, Estimator, clone
-from playground_core.checks import Bools, Floats, Ints
+from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.trees import pruning
 from playground_core.trees.criteria import one_hot
 from playground_core.trees.growth import Sample, grow
 from playground_core.trees.pessimistic import pessimistic, recount
 from playground_core.trees.splitters import Splitter
 from playground_core.trees.stopping import Stop, Stops
-from playground_core.trees.table import Categories, Table, encode_table, learn_table
+from playground_core.trees.table import Categories, Table, as_numbers, encode_table, learn_table
 from playground_core.trees.tree import NONE, Tree
 
 
@@ -23,6 +23,7 @@ class TableModel(Estimator):
     """A model made of trees, which takes numeric and text columns as they are."""
 
     _categories: Categories
+    _tree: Tree
 
     def _fit_table(self, X: Any, y: Any) -> tuple[Table, Floats]:
         """The checked columns, and the targets shaped (classes or 1, rows)."""
@@ -38,7 +39,14 @@ class TableModel(Estimator):
 
     def _query_table(self, X: Any) -> Table:
         columns = self._query_columns(X)
+        for at, (column, known) in enumerate(zip(columns, self._categories, strict=True)):
+            if known is None and column.dtype.kind == "U":
+                columns[at] = as_numbers(column, checks.column_label(X, at))
         return encode_table(columns, self._categories)
+
+    def _exact_values(self, feature: int) -> Array:
+        # C4.5's thresholds are training values.
+        return self._tree.below[self._tree.feature == feature]
 
     def _query_targets(self, y: Any, table: Table) -> Floats:
         """Targets as in the fit. A label that the fit never saw belongs to no class."""

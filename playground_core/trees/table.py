@@ -1,6 +1,5 @@
 """Numeric and text columns in the one form that the tree engine reads."""
 
-import contextlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +7,8 @@ import numpy as np
 
 from playground_core import checks
 from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.columns import category_codes, spelt_number
 from playground_core.refusal import Refusal
-
-UNSEEN = -1
 
 # For each column, its sorted categories, or None if it is numeric.
 Categories = list[Array | None]
@@ -63,32 +61,13 @@ def learn_table(columns: list[Array]) -> Table:
 def encode_table(columns: list[Array], categories: Categories) -> Table:
     values = np.empty((len(columns), len(columns[0])))
     for index, (column, known) in enumerate(zip(columns, categories, strict=True)):
-        if known is not None:
-            values[index] = _positions(column, known)
-        elif column.dtype.kind == "U":
-            values[index] = _as_numbers(column, index)
-        else:
-            values[index] = column
+        values[index] = column if known is None else category_codes(column, known)
     return Table(values, categories)
 
 
-def _as_numbers(column: Array, index: int) -> Floats:
-    try:
-        numbers = column.astype(np.float64)
-    except ValueError as error:
-        raise Refusal(
-            f"Column {index + 1} of X held numbers in the fit, but now holds text ({error})."
-        ) from error
-    return checks.finite_floats(numbers, "X")
-
-
-def _positions(column: Array, known: Array) -> Ints:
-    if column.dtype.kind == "U":
-        place = known.searchsorted(column).clip(max=len(known) - 1)
-        return np.where(known[place] == column, place, UNSEEN)
-    # A few rows of a column such as 1, 2, "3+" may hold only numbers.
-    position = {}
-    for place_of_name, name in enumerate(known.tolist()):
-        with contextlib.suppress(ValueError):
-            position[float(name)] = place_of_name
-    return np.array([position.get(cell, UNSEEN) for cell in column.tolist()])
+def as_numbers(texts: Array, name: str) -> Floats:
+    numbers = np.array(list(map(spelt_number, texts.tolist())))
+    if np.isnan(numbers).any():
+        text = str(texts[np.isnan(numbers).argmax()])
+        raise Refusal(f"{name} held numbers in the fit, but now holds text ({text!r}).")
+    return checks.finite_floats(numbers, name)

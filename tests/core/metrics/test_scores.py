@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -29,12 +30,14 @@ def test_class_scores_agree_with_scikit_learn(rng, classes):
     assert metrics.accuracy_score(truth, predicted) == reference.accuracy_score(truth, predicted)
     for labels in (None, classes[::-1], [truth[0]]):
         for name in PER_CLASS:
-            for average in (None, "macro"):
-                options = {"labels": labels, "average": average}
-                expected = getattr(reference, name)(
-                    truth, predicted, zero_division=np.nan, **options
-                )
-                assert_allclose(getattr(metrics, name)(truth, predicted, **options), expected)
+            ours, theirs = (
+                partial(getattr(module, name), truth, predicted, average=None, labels=labels)
+                for module in (metrics, reference)
+            )
+            assert_allclose(ours(), theirs(zero_division=np.nan))
+            for average in ("macro", "weighted"):
+                options = {"labels": np.unique(truth), "average": average}
+                assert_allclose(ours(**options), theirs(zero_division=0, **options))
     assert metrics.f1_score(truth, predicted, average="weighted") == pytest.approx(
         reference.f1_score(truth, predicted, average="weighted")
     )
@@ -57,11 +60,14 @@ def test_balanced_accuracy_agrees_with_scikit_learn(rng):
     assert metrics.balanced_accuracy_score(truth, predicted) == pytest.approx(expected)
 
 
-def test_a_class_that_is_never_predicted_has_no_precision_and_is_left_out_of_averages():
+def test_a_class_that_is_never_predicted_has_no_precision_and_counts_as_0_in_averages():
     truth, predicted = list("aabc"), list("aabb")
     assert_allclose(metrics.precision_score(truth, predicted, average=None), [1, 0.5, np.nan])
-    assert metrics.precision_score(truth, predicted, average="macro") == 0.75
-    assert metrics.precision_score(truth, predicted, average="weighted") == pytest.approx(2.5 / 3)
+    assert metrics.precision_score(truth, predicted, average="macro") == 0.5
+    assert metrics.precision_score(truth, predicted, average="macro", labels=list("abcd")) == 0.5
+    always_a = metrics.precision_score(list("aaaaaaaabc"), ["a"] * 10, average="macro")
+    assert always_a == pytest.approx(0.8 / 3)
+    assert metrics.precision_score(truth, predicted, average="weighted") == pytest.approx(2.5 / 4)
     assert math.isnan(metrics.precision_score([0, 1], [0, 0]))
     assert metrics.f1_score([0, 1], [0, 0]) == 0
 

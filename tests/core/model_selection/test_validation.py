@@ -3,8 +3,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import model_selection as reference
 from sklearn import naive_bayes, neighbors, pipeline, preprocessing
+from sklearn.datasets import load_iris
 
-from playground_core import training
+from playground_core import LogisticRegression, training
 from playground_core.model_selection import (
     GridSearchCV,
     KFold,
@@ -39,6 +40,32 @@ def test_a_pipeline_is_stratified_and_scaled_within_each_fold():
     expected = reference.cross_val_score(THEIRS, X[order], y[order], scoring="neg_log_loss")
     assert_allclose(cross_val_score(OURS, X[order], y[order], scoring="neg_log_loss"), expected)
     assert not hasattr(OURS, "classes_")
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        GridSearchCV(OURS, {K: [3, 5]}, cv=2),
+        make_pipeline(StandardScaler(), GridSearchCV(GaussianNB(), {}, cv=2)),
+        make_pipeline(StandardScaler(), naive_bayes.GaussianNB()),
+        naive_bayes.GaussianNB(),
+        pipeline.make_pipeline(StandardScaler(), GaussianNB()),
+        reference.GridSearchCV(THEIRS, {K: [3]}, cv=2),
+    ],
+)
+def test_any_classifier_gets_stratified_folds_on_sorted_iris(model):
+    iris = load_iris(return_X_y=True)
+    scores = cross_val_score(model, *iris, cv=3)
+    assert scores.min() >= 0.9
+    assert_allclose(scores, reference.cross_val_score(model, *iris, cv=3))
+
+
+@pytest.mark.parametrize("model", [GaussianNB(), LogisticRegression()], ids=repr)
+@pytest.mark.parametrize("scoring", ["average_precision", "f1", "roc_auc"])
+def test_of_the_classes_1_and_2_every_scorer_takes_1_as_positive(model, scoring):
+    noisy = X + np.random.default_rng(0).normal(0, 3 * X.std(), X.shape)
+    expected = cross_val_score(model, noisy, y == 0, scoring=scoring, cv=3)
+    assert_allclose(cross_val_score(model, noisy, y + 1, scoring=scoring, cv=3), expected)
 
 
 def test_folds_may_be_a_number_a_splitter_or_a_list():

@@ -1,0 +1,109 @@
+"""Tables whose columns differ in kind, read so that a value means the same in any dtype."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from playground_core import checks
+from playground_core.checks import Array, Floats, Ints
+
+UNSEEN = -1
+_TRUTHS = {"True": 1.0, "False": 0.0}
+# 10²² is the largest power of ten that a float holds exactly.
+_MOST_DECIMALS = 22
+
+
+def check_columns(X: Any, name: str = "X") -> list[Array]:
+    """Each column as str if it has any text, and else as finite numbers.
+
+    Numbers are float64, but booleans and narrower floats keep their dtype.
+    """
+    table = checks.as_table(X, name)
+    # As one array, a data frame's columns would all take the widest dtype among them.
+    is_mixed = hasattr(X, "iloc") and len(set(map(str, X.dtypes))) > 1
+    if not is_mixed and (table.dtype.kind in "iu" or table.dtype == np.float64):
+        return list(checks.finite_floats(table, name).T)
+    columns = [np.asarray(X.iloc[:, at]) for at in range(X.shape[1])] if is_mixed else table.T
+    return [
+        _check_column(column, checks.column_label(X, at, name)) for at, column in enumerate(columns)
+    ]
+
+
+def _check_column(column: Array, name: str) -> Array:
+    if column.dtype.kind in "US":
+        return column.astype(str)
+    if column.dtype.kind in "OT":
+        column = column.astype(object, copy=False)
+        kinds = set(map(type, column))
+        if kinds == {str}:
+            return column.astype(str)
+        # pd.cut labels its bins with intervals.
+        if any(issubclass(kind, str) or kind.__name__ == "Interval" for kind in kinds):
+            checks.check_vector(column, name)
+            return np.array(list(map(category_name, column)))
+        if kinds <= {bool, np.bool_}:
+            return column.astype(bool)
+        if kinds in ({np.float32}, {np.float16}):
+            column = column.astype(kinds.pop())
+    floats = checks.finite_floats(column, name)
+    return column if column.dtype.kind == "b" or is_narrow(column) else floats
+
+
+def is_narrow(column: Array) -> bool:
+    return column.dtype.kind == "f" and column.dtype.itemsize < 8
+
+
+def widen(column: Array, known: Array | None = None) -> Floats:
+    """Narrow floats as the values that they were rounded from: 0.1, not 0.10000000149.
+
+    That is a `known` value if one rounds to it, and else the short decimal that does.
+    """
+    wide = exact = column.astype(np.float64)
+    magnitude = np.floor(np.log10(np.where(exact == 0, 1, np.abs(exact))))
+    sure_digits = np.finfo(column.dtype).precision
+    with np.errstate(over="ignore"):
+        for digits in (sure_digits + 1, sure_digits):
+            scale = 10 ** np.clip(digits - 1 - magnitude, 0, _MOST_DECIMALS)
+            decimal = np.rint(exact * scale) / scale
+            wide = np.where(decimal.astype(column.dtype) == column, decimal, wide)
+        if known is None or known.dtype.kind != "f" or not len(known):
+            return wide
+        place = _positions(column, known.astype(column.dtype))
+    return np.where((place == UNSEEN) | np.isin(wide, known), wide, known[place])
+
+
+def category_name(value: Any) -> str:
+    """A category as it was typed: 2, not 2.0."""
+    if isinstance(value, float | np.floating):
+        return str(value + 0).removesuffix(".0")
+    return str(value)
+
+
+def spelt_number(text: str) -> float:
+    """The number or truth value that a text spells, or NaN."""
+    try:
+        return _TRUTHS[text] if text in _TRUTHS else float(text)
+    except ValueError:
+        return math.nan
+
+
+def category_codes(column: Array, categories: Array) -> Ints:
+    """Each cell's position among `categories`, or UNSEEN."""
+    if (column.dtype.kind == "U") == (categories.dtype.kind == "U"):
+        return _positions(column, categories)
+    # A few rows of a column such as 1, 2, "3+" may hold only numbers.
+    return _positions(_as_numbers(column), _as_numbers(categories))
+
+
+def _as_numbers(column: Array) -> Floats:
+    if column.dtype.kind != "U":
+        return column.astype(np.float64)
+    texts, codes = np.unique(column, return_inverse=True)
+    return np.array(list(map(spelt_number, texts.tolist())))[codes]
+
+
+def _positions(column: Array, known: Array) -> Ints:
+    order = np.argsort(known, kind="stable")
+    place = order[known[order].searchsorted(column).clip(max=len(known) - 1)]
+    return np.where(known[place] == column, place, UNSEEN)
