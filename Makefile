@@ -1,19 +1,22 @@
 PYTHON ?= python3
+# Only this computer can reach the app. `make run ADDRESS=0.0.0.0` opens it to the network.
+ADDRESS ?= localhost
 BIN := .venv/bin
 
 .PHONY: run test check bench
 
 run: .venv/app-ready
-	$(BIN)/streamlit run app.py
+	$(BIN)/streamlit run app.py --server.address $(ADDRESS)
 
 test: .venv/dev-ready
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
 
-check: .venv/dev-ready
+check: .venv/dev-ready node_modules/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent check
 
 bench: .venv/dev-ready
 	$(BIN)/python -m benchmarks.core
@@ -32,3 +35,7 @@ $(BIN)/python:
 .venv/dev-ready: requirements.txt pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -e '.[dev]'
 	touch $@ .venv/app-ready
+
+node_modules/ready: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
+	touch $@

@@ -68,7 +68,7 @@ class Visitor:
         message = BackMsg()
         events = [{"set": {key: value}, "number": self.events}]
         widgets = message.rerun_script.widget_states.widgets
-        widgets.add(id=self.outbox, json_value=json.dumps({"events": events}))
+        widgets.add(id=self.outbox, json_value=json.dumps({"mail": {"events": events}}))
         return await self.run(message)
 
     async def upload(self, server: Server, raw: bytes) -> None:

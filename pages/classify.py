@@ -1,6 +1,5 @@
 """The Classify page."""
 
-from pages.ui import navigation, workbench
+from pages.ui import navigation
 
-navigation.guard()
-workbench.show("classify")
+navigation.show("classify")

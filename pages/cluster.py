@@ -1,6 +1,5 @@
 """The Cluster page."""
 
-from pages.ui import navigation, workbench
+from pages.ui import navigation
 
-navigation.guard()
-workbench.show("cluster")
+navigation.show("cluster")

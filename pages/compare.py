@@ -1,6 +1,5 @@
 """The Compare page."""
 
-from pages.ui import comparison, navigation
+from pages.ui import navigation
 
-navigation.guard()
-comparison.show()
+navigation.show("compare")

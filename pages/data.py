@@ -1,6 +1,5 @@
 """The Data page."""
 
-from pages.ui import data, navigation
+from pages.ui import navigation
 
-navigation.guard()
-data.show()
+navigation.show("data")

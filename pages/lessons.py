@@ -1,6 +1,5 @@
 """The Lessons page."""
 
-from pages.ui import gallery, navigation
+from pages.ui import navigation
 
-navigation.guard()
-gallery.show()
+navigation.show("lessons")

@@ -1,6 +1,5 @@
 """The Regress page."""
 
-from pages.ui import navigation, workbench
+from pages.ui import navigation
 
-navigation.guard()
-workbench.show("regress")
+navigation.show("regress")

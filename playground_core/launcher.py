@@ -1,5 +1,6 @@
 """The `ml-playground` command: `streamlit run` on the app, with Streamlit's own flags."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -10,4 +11,6 @@ def main() -> None:
     package = Path(__file__).parent
     # A wheel holds the app inside the package; a checkout has it one folder up.
     folder = package / "_app" if (package / "_app").is_dir() else package.parent
+    # Streamlit alone would listen on every interface. A flag outranks the environment.
+    os.environ.setdefault("STREAMLIT_SERVER_ADDRESS", "localhost")
     cli.main(["run", str(folder / "app.py"), *sys.argv[1:]], prog_name="ml-playground")

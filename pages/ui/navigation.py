@@ -1,20 +1,20 @@
-"""The list of pages, and moving between them."""
+"""The list of pages."""
 
-import runpy
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from pages.ui import page
+from playground_core.lab.state.state import PAGES
 
 ROOT = Path(__file__).parents[2]
-PAGES = ("classify", "regress", "cluster", "compare", "data", "lessons")
 _ICON = (ROOT / "pages/ui/frontend/icon.svg").read_text("utf-8")
 _READY = "navigation-ready"
 
 
-def _script(page: str) -> Path:
-    return ROOT / "pages" / f"{page}.py"
+def _script(name: str) -> Path:
+    return ROOT / "pages" / f"{name}.py"
 
 
 def navigate() -> Any:
@@ -24,29 +24,17 @@ def navigate() -> Any:
     st.session_state[_READY] = True
     # Streamlit refuses the default page's own name as a path, so `/` is a hidden page.
     pages = [st.Page(_home, title="Classical ML Playground", default=True, visibility="hidden")]
-    pages += [st.Page(_script(page), title=page.capitalize(), url_path=page) for page in PAGES]
+    pages += [st.Page(_script(name), title=name.capitalize(), url_path=name) for name in PAGES]
     return st.navigation(pages, position="top")
 
 
 def _home() -> None:
-    if went_back():
-        # Redirecting now would trap the Back button.
-        runpy.run_path(str(_script("classify")))
-    else:
-        go("classify", st.query_params.to_dict())
+    page.show("")
 
 
-def guard() -> None:
-    """A new server runs a linked page without app.py. Set up navigation, and start again."""
+def show(name: str) -> None:
     if _READY not in st.session_state:
+        # A new server runs a linked page without app.py. Set up navigation, and start again.
         navigate()
         st.rerun()
-
-
-def go(page: str, query: dict[str, str] | None = None) -> NoReturn:
-    st.switch_page(_script(page), query_params=query)
-
-
-def went_back() -> bool:
-    """Whether the browser's Back or Forward button started this run."""
-    return getattr(get_script_run_ctx(), "is_history_navigation", False)
+    page.show(name)

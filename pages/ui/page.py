@@ -1,139 +1,114 @@
-"""What every page does before and after it draws: link, file, events, receipt."""
+"""One run of a page: events in, then the address, downloads, the screen and a receipt out."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+import secrets
+from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
-from pages.ui import changes, components, navigation, pointer, uploads
-from pages.ui.components import Spec
+from pages.ui import components, drawing, memory, uploads
+from pages.ui.progress import Progress
 from pages.ui.visit import Visit, current
 from playground_core import training
-from playground_core.lab.catalogue.source import TASKS
-from playground_core.lab.experiment import link
-from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.state import events
+from playground_core.lab.state.apply import apply
+from playground_core.lab.state.backup import write_backup
+from playground_core.lab.state.navigation import address
+from playground_core.lab.state.state import State
+from playground_core.lab.views.context import Context
+from playground_core.lab.views.screens import DOWNLOADS, screen
 from playground_core.refusal import Refusal
 
-Action = Callable[[Visit, Spec], None]
-# Takes a control's value or, for a key such as "hold:Age", ("Age", value).
-Handler = Callable[[Visit, Any], None]
 
-
-def _zoom(visit: Visit, event: Spec) -> None:
-    left, right, bottom, top = map(float, event.get("window") or (0, 0, 0, 0))
-    visit.zoom = (left, right, bottom, top) if left < right and bottom < top else None
-    visit.zoom_resets += visit.zoom is None
-
-
-def _go(visit: Visit, event: Spec) -> None:
-    if visit.offer and visit.offer.upload and event["page"] in TASKS:
-        page, visit.page, visit.task = visit.page, event["page"], event["page"]
-        uploads.use_upload(visit, visit.offer.upload, event["page"])
-        visit.page = page
-    visit.destination = event["page"]
-
-
-ACTIONS: dict[str, Action] = {
-    "probe": pointer.probe,
-    "draw": pointer.draw,
-    "erase": pointer.erase,
-    "clear": pointer.clear,
-    "undo": pointer.undo,
-    "redo": pointer.redo,
-    "zoom": _zoom,
-    "go": _go,
-    "pin": lambda visit, event: changes.pin(visit),
-    "add-rival": lambda visit, event: changes.copy_rival(visit),
-    "dismiss": lambda visit, event: setattr(visit, "offer", None),
-}
-# These leave the experiment as it is, so its notices still hold.
-_PASSIVE = ("zoom", "lift", "use-stock-charts")
-
-
-@contextmanager
-def opened(page: str, handlers: Mapping[str, Handler] = {}) -> Iterator[Visit]:
-    """Bring the visit up to date. `handlers` take the values of the page's own control keys."""
-    visit, events = current(), components.outbox()
-    query, dropped = st.query_params.to_dict(), uploads.dropped_file(visit)
-    went_back = navigation.went_back()
-    if any(event.get("action") == "use-stock-charts" for event in events):
-        st.session_state[components.STOCK_CHARTS] = True
+def show(script: str) -> None:
+    """`script` is the page that Streamlit is running, or "" for the bare address."""
+    visit, channel = current(), st.container(key="channel")
+    memory.watch(visit)
+    with channel:
+        mail = components.outbox()
+    query, dropped = st.query_params.to_dict(), uploads.dropped(visit)
     # No Streamlit call is made in here, so a newer run can't cut it off half done.
     with visit.lock, training.watch():
-        if page != visit.page or went_back:
-            _arrive(visit, page, query)
-        if dropped is not None:
-            uploads.collect(visit, dropped)
-        for event in events:
-            if event["number"] > visit.last_event:
-                visit.last_event = event["number"]
-                _apply(visit, event, handlers)
-        changes.settle(visit)
-        number, destination, visit.destination = visit.last_event, visit.destination, ""
-    if destination and destination != page:
-        navigation.go(destination)
-    yield visit
-    if not visit.dragging and not went_back and page != "lessons":
-        _write_address(visit, query)
-    components.receipt(number, page)
+        before = visit.state
+        # Events for a visit that has ended wait until the browser has brought its work back.
+        is_for_us = mail.get("visit", visit.id) == visit.id
+        sent = [events.from_message(message) for message in mail.get("events", ()) if is_for_us]
+        state = before or State()
+        for event in _arrival(visit, script, query):
+            state = apply(state, event, visit.tables)
+        for event in [*sent, *uploads.take(visit, dropped)]:
+            visit.state = state = apply(state, event, visit.tables)
+        visit.state, visit.script = state, script
+        visit.tables.keep_only(state.files)
+        head = _head(visit, state, script)
+    # The address goes first, so that a reload never undoes what is waiting for a slow panel.
+    with channel:
+        components.address(head)
+    if before is not None and state.page == script and not state.is_dragging:
+        _tell_the_host(state, query)
+    if state.page != script:
+        return  # The browser now asks for that page.
+    context = Context(state, visit.tables, Progress())
+    with channel:
+        context = _deliver(context, [event for event in sent if isinstance(event, events.Download)])
+    is_new = before is None or _subject(before) != _subject(state)
+    drawing.draw(screen(context), context, visit, controls_first=is_new)
+    components.receipt(_receipt(visit, state))
 
 
-def _arrive(visit: Visit, page: str, query: dict[str, str]) -> None:
-    if visit.page == "compare" and page != "compare":
-        compared = visit.recipes["compare"]
-        visit.recipe = changes.share_data(compared, visit.recipe_for(compared.task))
-    visit.page, visit.dragging, visit.controls_for = page, False, ()
-    query = {key: value for key, value in query.items() if page != "lessons"}
-    if page != "compare":
-        visit.task = page if page in TASKS else link.pop_task(query) or visit.task
-    if query:
-        recipe, visit.notices = link.read_query(visit.recipe_page, query)
-        open_recipe(visit, recipe, keep_points=link.leaves_out_points(query))
-    elif page == "compare":
-        compared = visit.recipes.get(page) or Recipe.read(page, {"task": visit.task})[0]
-        visit.recipe = changes.share_data(visit.recipe_for(visit.task), compared)
-    else:
-        changes.take_up_travelling_data(visit)
+def _arrival(visit: Visit, script: str, query: dict[str, str]) -> list[events.Event]:
+    """A new visit opens its link. After that, another script means a click on the top bar."""
+    page = script or "classify"
+    if visit.state is None:
+        return [events.Open(f"/{page}?{urlencode(query)}")]
+    return [events.GoTo(page)] if script != visit.script and page != visit.state.page else []
 
 
-def open_recipe(visit: Visit, recipe: Recipe, keep_points: bool = False) -> None:
-    before = visit.recipes.get(recipe.page)
-    if before is not None and before["data.points"]:
-        if keep_points and before["data"] == recipe["data"]:
-            recipe, visit.notices = recipe.changed(before.part("data.points")), []
-        visit.undo[recipe.task].append(before.part("data", "split."))
-    visit.recipe, visit.task = changes.with_file(visit, recipe), recipe.task
-    visit.travelling.pop(recipe.task, None)
-    visit.view = {}
+def _subject(state: State) -> tuple[Any, ...]:
+    return state.page, *(state.recipe.get(key) for key in ("data", "model", "lesson"))
 
 
-def _apply(visit: Visit, event: Spec, handlers: Mapping[str, Handler]) -> None:
-    visit.dragging = bool(event.get("live"))
-    if event.get("action") not in _PASSIVE:
-        visit.notices = []
-    try:
-        if event.get("action") in ACTIONS:
-            ACTIONS[event["action"]](visit, event)
-        settings = {}
-        for key, value in event.get("set", {}).items():
-            name, _, detail = key.partition(":")
-            if name in handlers:
-                handlers[name](visit, (detail, value) if detail else value)
-            elif key.startswith("view."):
-                visit.view[key] = value
-            else:
-                settings[key] = value
-        if settings:
-            changes.change(visit, settings)
-        changes.settle(visit)
-    except Refusal as error:
-        visit.notices = [str(error)]
+def _head(visit: Visit, state: State, script: str) -> dict[str, Any]:
+    head = {"visit": visit.id, "number": state.last_event, "page": state.page, "script": script}
+    head["run"] = secrets.token_hex(4)
+    if state.is_dragging:
+        return head
+    query, omitted = address(state)
+    return head | {
+        "query": urlencode(query, safe=","),
+        "omitted": {query["omitted"]: urlencode(omitted)} if omitted else {},
+        "backup": write_backup(state.work),
+        "lastFile": visit.last_file,
+    }
 
 
-def _write_address(visit: Visit, query: dict[str, str]) -> None:
-    wanted = link.write_query(visit.recipe)
-    if visit.page == "data":
-        wanted["task"] = visit.task
-    if wanted != query:
+def _tell_the_host(state: State, query: dict[str, str]) -> None:
+    """Community Cloud frames the app, and copies only Streamlit's query to the address bar."""
+    if (wanted := address(state)[0]) != query:
         st.query_params.from_dict(wanted)
+
+
+def _deliver(context: Context, requests: list[events.Download]) -> Context:
+    for request in requests:
+        try:
+            with context.progress("Writing the file"):
+                content = DOWNLOADS[request.name](context)
+        except Refusal as refusal:
+            context = replace(context, state=context.state.saying(str(refusal)))
+        else:
+            components.delivery(request.number, content.encode())
+    return context
+
+
+def _receipt(visit: Visit, state: State) -> dict[str, Any]:
+    """The page is complete up to that event, but for what only the browser has."""
+    return {
+        "visit": visit.id,
+        "number": state.last_event,
+        "page": state.page,
+        "missingFiles": [file.digest for file in state.files if not visit.tables.has(file)],
+        "missingSettings": state.incomplete and state.incomplete["omitted"],
+        # A receipt that reads like the last would not be heard.
+        "run": secrets.token_hex(4),
+    }

@@ -45,7 +45,8 @@ class User:
     def settle(self):
         """Wait until the server has answered everything, and every chart is drawn."""
         self.page.wait_for_function(
-            """() => document.body.dataset.page && !("busy" in document.body.dataset)
+            """() => document.body.dataset.page
+                && !["busy", "storing", "restoring"].some((flag) => flag in document.body.dataset)
                 && !document.querySelector('[data-test-script-state="running"]')
                 && [...document.querySelectorAll(".pg-chart")]
                     .every((chart) => chart.dataset.drawn && !chart.waiting)

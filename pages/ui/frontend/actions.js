@@ -1,4 +1,8 @@
-// What needs no server: copying the link, saving pictures, and hearing clicks on the tree.
+// Copying the link, saving pictures and files, and hearing clicks on the tree.
+
+import { charts, composed, loadPlotly, resizeMarkers, themed } from "./chart.js";
+import { download, element, settings } from "./dom.js";
+import { outbox, send } from "./outbox.js";
 
 const SLIDE = { width: 1280, height: 720 };
 const CAPTION_HEIGHT = 44;
@@ -22,7 +26,7 @@ const asPlotText = (text) => text.replace(/[&<>$]/g, (sign) => `&#${sign.charCod
 
 // The chart as it is in view, on white whatever the theme, with a title.
 async function picture(root, format, size, fontSize, title) {
-  const Plotly = await loadPlotly(settings.plotlyUrl);
+  const Plotly = await loadPlotly();
   const { data, layout } = themed(composed(root), { ...settings.themes.light, "@font": "Arial, sans-serif" });
   for (const axis of ["xaxis", "yaxis"]) layout[axis].range = [...root._fullLayout[axis].range];
   resizeMarkers(data, fontSize / root.figure.layout.font.size);
@@ -35,7 +39,7 @@ async function picture(root, format, size, fontSize, title) {
   return Plotly.toImage({ data, layout }, { format, ...size, scale: format === "png" ? SHARPNESS : 1 });
 }
 
-const LOCAL_ACTIONS = {
+export const LOCAL_ACTIONS = {
   async copyLink(spec, button) {
     const address = addressOf(spec.link);
     try {
@@ -52,7 +56,7 @@ const LOCAL_ACTIONS = {
   },
 
   async saveSlide(spec, button) {
-    const plots = [...document.querySelectorAll('.pg-chart[data-name^="rival-"]')];
+    const plots = [...document.querySelectorAll('.pg-chart[data-name^="compared-"]')];
     if (!plots.length) return confirmOn(button, "No plots here");
     const across = plots.length === 4 ? 2 : Math.min(plots.length, 3);
     const down = Math.ceil(plots.length / across);
@@ -76,6 +80,7 @@ const LOCAL_ACTIONS = {
   },
 
   saveTree() {
+    /** @type {any} */
     const svg = document.querySelector(TREE).cloneNode(true);
     svg.removeAttribute("style");
     const [, , width, height] = svg.getAttribute("viewBox").split(" ");
@@ -85,7 +90,29 @@ const LOCAL_ACTIONS = {
   },
 };
 
-document.addEventListener("click", (event) => {
-  const node = event.target.closest?.(`${TREE} g.node`);
-  if (node) send({ set: { "view.node": node.id.replace("node-", "") } });
-});
+// The files that have been asked for, by the number of the request.
+const requested = new Map();
+
+export function request(/** @type {{name: string}} */ event) {
+  // A second click while the first is on its way asks for nothing more.
+  if (outbox.events.some(({ number }) => requested.get(number) === event.name)) return;
+  send(event);
+  requested.set(outbox.nextNumber, event.name);
+}
+
+export function delivery(/** @type {{data: Uint8Array<ArrayBuffer>}} */ { data }) {
+  const end = data.indexOf("\n".charCodeAt(0));
+  const number = Number(new TextDecoder().decode(data.subarray(0, end)));
+  if (!requested.has(number)) return;
+  const url = URL.createObjectURL(new Blob([data.subarray(end + 1)], { type: "application/octet-stream" }));
+  download(requested.get(number), url);
+  requested.delete(number);
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}
+
+export function watchTreeClicks() {
+  document.addEventListener("click", (/** @type {any} */ event) => {
+    const node = event.target.closest?.(`${TREE} g.node`);
+    if (node) send({ set: { "view.node": node.id.replace("node-", "") } });
+  });
+}

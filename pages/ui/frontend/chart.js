@@ -1,16 +1,22 @@
 // A Plotly chart that is updated in place, so that it neither flickers nor loses its zoom.
 
+import { element, settings } from "./dom.js";
+import { post } from "./outbox.js";
+import { listen } from "./pointer.js";
+
 const NARROW_PX = 450;
 
-const charts = new Map();
+export const charts = new Map();
 let plotlyLoaded;
 
 // Streamlit's own chart sets window.Plotly too, so we keep the copy that we loaded.
-function loadPlotly(url) {
+export function loadPlotly() {
+  /** @type {any} */
+  const shared = window;
   plotlyLoaded ??= new Promise((resolve) => {
-    const giveUp = () => send({ action: "use-stock-charts" });
-    const onload = () => (window.Plotly ? resolve(window.Plotly) : giveUp());
-    document.head.append(element("script", { src: url, onload, onerror: giveUp }));
+    const giveUp = () => post({ action: "use-plain-charts" });
+    const onload = () => (shared.Plotly ? resolve(shared.Plotly) : giveUp());
+    document.head.append(element("script", { src: settings.plotlyUrl, onload, onerror: giveUp }));
   });
   return plotlyLoaded;
 }
@@ -19,11 +25,11 @@ function loadPlotly(url) {
 function themeOf(node) {
   const style = getComputedStyle(node);
   const paper = style.getPropertyValue("--st-background-color").trim() || "#ffffff";
-  const dark = parseInt(paper.slice(1, 3), 16) < 128;
+  const dark = Number.parseInt(paper.slice(1, 3), 16) < 128;
   return { ...settings.themes[dark ? "dark" : "light"], "@paper": paper, "@font": style.fontFamily };
 }
 
-function themed(value, theme, key = "") {
+export function themed(value, theme, key = "") {
   if (typeof value === "string") return /(color|family)$/.test(key) ? (theme[value] ?? value) : value;
   if (Array.isArray(value)) return typeof value[0] === "object" ? value.map((item) => themed(item, theme)) : value;
   if (value === null || typeof value !== "object") return value;
@@ -31,7 +37,7 @@ function themed(value, theme, key = "") {
 }
 
 // The figure as it stands, with a film's frame in place of the layers that the frame replaces.
-function composed(root) {
+export function composed(root) {
   const { figure, frame } = root;
   if (!frame) return figure;
   const kept = figure.data.filter((trace) => !frame.replaces.includes(trace.meta));
@@ -39,7 +45,7 @@ function composed(root) {
   return { data, layout: { ...figure.layout, images: frame.images ?? figure.layout.images } };
 }
 
-function resizeMarkers(data, factor) {
+export function resizeMarkers(data, factor) {
   for (const { marker } of data) if (typeof marker?.size === "number") marker.size *= factor;
 }
 
@@ -67,10 +73,10 @@ async function moveInPlace(Plotly, root, before, now, data) {
 const afterPaint = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
 // Requests that come while one is waiting are served by it, and the main plot goes first.
-async function draw(root) {
+export async function draw(root) {
   if (root.waiting) return;
   root.waiting = true;
-  const Plotly = await loadPlotly(settings.plotlyUrl);
+  const Plotly = await loadPlotly();
   if (root.dataset.name !== "main") await afterPaint();
   root.waiting = false;
   if (!root.isConnected || !root.clientWidth) return;
@@ -79,7 +85,8 @@ async function draw(root) {
   if (root.tool && root.clientWidth < NARROW_PX) resizeMarkers(data, 0.72);
   Object.assign(layout, { width: root.clientWidth, height: root.clientHeight });
   const config = { displayModeBar: false, doubleClick: root.tool ? false : "reset", showTips: false, showAxisDragHandles: false };
-  const [before, now] = [root.shown, (root.shown = fingerprint(data, layout))];
+  const [before, now] = [root.shown, fingerprint(data, layout)];
+  root.shown = now;
   if (before?.looks === now.looks) await moveInPlace(Plotly, root, before, now, data);
   else await Plotly.react(root, data, layout, config);
   if (root.tool && !root.listening) listen(root);
@@ -87,16 +94,14 @@ async function draw(root) {
 }
 
 // On a phone, what changes the plot can be a long way below it.
-function revealPlot() {
+export function revealPlot() {
   if (matchMedia("(max-width: 700px)").matches) charts.get("main")?.scrollIntoView({ behavior: "smooth" });
 }
 
-function chart(component) {
-  const { name, figure, summary, height, tool } = JSON.parse(component.data);
-  const root = rootOf(component, "pg-chart");
+export function chart(root, { name, figure, summary, height, tool }) {
   Object.assign(root, { figure, tool, frame: null });
-  Object.assign(root.dataset, { name, tool: tool ?? "" });
-  root.style.height = height;
+  Object.assign(root.dataset, { name, tool });
+  root.style.height = typeof height === "number" ? `${height}px` : height;
   root.setAttribute("role", "img");
   root.setAttribute("aria-label", summary);
   charts.set(name, root);

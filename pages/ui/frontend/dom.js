@@ -1,6 +1,10 @@
 // Small DOM helpers. Text only ever enters the page as text, never as markup.
 
-function element(tag, attributes = {}, ...children) {
+/** @type {{css?: string, themes?: any, plotlyUrl?: string}} */
+export const settings = {};
+
+/** @returns {any} */
+export function element(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node[name] = value;
@@ -11,14 +15,22 @@ function element(tag, attributes = {}, ...children) {
 }
 
 // The one node that a component owns, made on its first render.
-function rootOf(component, className) {
+export function rootOf(component, className) {
   const parent = component.parentElement;
   return parent.querySelector(`:scope > .${className}`) ?? parent.appendChild(element("div", { class: className }));
 }
 
-function download(name, url) {
+// Moving a node would take its focus away, so only those out of place are touched.
+export function arrange(parent, nodes) {
+  for (const child of [...parent.children]) if (!nodes.includes(child)) child.remove();
+  nodes.forEach((node, index) => {
+    if (parent.children[index] !== node) parent.insertBefore(node, parent.children[index] ?? null);
+  });
+}
+
+export function download(name, url) {
   element("a", { href: url, download: name }).click();
 }
 
 let lastId = 0;
-const newId = () => `pg-${++lastId}`;
+export const newId = () => `pg-${++lastId}`;

@@ -1,6 +1,14 @@
 // One builder for each kind of control. Each returns a node with a `show(spec)` method.
 
-const setValue = (spec, value, live = false) => send({ set: { [spec.key]: value }, live });
+import { LOCAL_ACTIONS, request } from "./actions.js";
+import { revealPlot } from "./chart.js";
+import { arrange, element, newId } from "./dom.js";
+import { gridField } from "./grid.js";
+import { dropInBox } from "./kept.js";
+import { isPending, outbox, send, whenIdle } from "./outbox.js";
+
+const setValue = (spec, value, live = false) =>
+  send(spec.event ? { ...spec.event, value, live, key: spec.key } : { set: { [spec.key]: value }, live });
 
 function labelled(spec, tag, id, ...controls) {
   const name = element(tag === "label" ? "label" : "span", { class: "name", for: tag === "label" && id, id: `${id}-name` }, spec.label);
@@ -72,7 +80,8 @@ function optionsField(spec) {
   const id = newId();
   const many = spec.kind === "checks";
   const inputs = [];
-  const options = spec.options.map(([value, label, extra = {}]) => {
+  const options = spec.options.map(([value, label, ...more]) => {
+    const extra = more[0] ?? {};
     const input = element("input", { type: many ? "checkbox" : "radio", name: id, value });
     input.onchange = () => setValue(spec, many ? inputs.filter((box) => box.checked).map((box) => box.value) : value);
     inputs.push(input);
@@ -84,7 +93,9 @@ function optionsField(spec) {
   const role = many ? "group" : "radiogroup";
   const group = element("div", { class: "options", role, "aria-labelledby": `${id}-name`, ...described(spec, id) }, ...options);
   const node = labelled(spec, "span", id, group);
-  node.show = (next) => inputs.forEach((input) => (input.checked = [next.value].flat().includes(input.value)));
+  node.show = (next) => {
+    for (const input of inputs) input.checked = [next.value].flat().includes(input.value);
+  };
   return node;
 }
 
@@ -119,15 +130,31 @@ function textField(spec) {
 
 function buttonField(spec) {
   const button = element("button", { type: "button", class: spec.primary && "primary", title: spec.help }, spec.label);
+  let now = spec;
   button.show = (next) => {
+    now = next;
     button.disabled = Boolean(next.disabled);
-    button.onclick = () => {
-      if (next.local) return void LOCAL_ACTIONS[next.local](next, button);
-      send(next.event);
-      if (Object.keys(next.event.set ?? {}).some((key) => key.startsWith("model."))) revealPlot();
-    };
+  };
+  button.onclick = async () => {
+    if (now.local) {
+      // The link and the pictures must hold what was typed just before the click.
+      await whenIdle();
+      return LOCAL_ACTIONS[now.local](now, button);
+    }
+    if (now.event.action === "download") return request(now.event);
+    send(now.event);
+    if (Object.keys(now.event.set ?? {}).some((key) => key.startsWith("model."))) revealPlot();
   };
   return button;
+}
+
+// Pasted cells take the same way in as a file.
+function pasteField(spec) {
+  const id = newId();
+  const cells = element("textarea", { id, rows: 12, spellcheck: "false" });
+  const use = (event) => event.detail > 1 || dropInBox(new File([cells.value], "Pasted table"));
+  const button = element("button", { type: "button", class: "primary", onclick: use }, "Use this table");
+  return Object.assign(labelled(spec, "label", id, cells, button), { show() {} });
 }
 
 const plain = (tag, className) => (spec) => Object.assign(element(tag, { class: className }, spec.label), { show() {} });
@@ -149,6 +176,7 @@ const FIELDS = {
   cards: cardsField,
   text: textField,
   grid: gridField,
+  paste: pasteField,
   button: buttonField,
   heading: plain("h2", "heading"),
   note: plain("p", "note"),
@@ -162,22 +190,19 @@ const FIELDS = {
 function showFields(parent, specs) {
   const unused = [...parent.children];
   const nodes = specs.map((spec) => {
-    const shape = JSON.stringify([spec.kind, spec.key, spec.label, spec.help, spec.options]);
+    const shape = JSON.stringify([spec.kind, spec.key, spec.label, spec.help, spec.options, spec.key && spec.event]);
     const index = unused.findIndex((node) => node.shape === shape);
     const node = index < 0 ? Object.assign(FIELDS[spec.kind](spec), { shape }) : unused.splice(index, 1)[0];
     if (index < 0 || !isPending(spec.key)) node.show(spec);
     return node;
   });
-  unused.forEach((node) => node.remove());
-  nodes.forEach((node, index) => parent.children[index] === node || parent.insertBefore(node, parent.children[index] ?? null));
+  arrange(parent, nodes);
 }
 
-function form(component) {
-  const root = rootOf(component, "pg-form");
-  const specs = JSON.parse(component.data);
+export function form(root, { fields }) {
   outbox.onIdle.delete(root.refresh);
   // Once all is confirmed, a value that the server refused snaps back.
-  root.refresh = () => showFields(root, specs);
+  root.refresh = () => showFields(root, fields);
   outbox.onIdle.add(root.refresh);
   root.refresh();
   return () => outbox.onIdle.delete(root.refresh);

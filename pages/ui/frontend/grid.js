@@ -1,8 +1,11 @@
 // The table that is typed by hand. Each cell is a text box, and row 0 holds the columns' names.
 
+import { element } from "./dom.js";
+import { isPending, send } from "./outbox.js";
+
 const LEAST_GRID_ROWS = 9;
 
-function gridField(spec) {
+export function gridField(spec) {
   const table = element("table", { "aria-label": spec.label });
   const boxAt = (row, column) => table.rows[row]?.cells[column + 1]?.firstChild;
   let names = [];
@@ -14,7 +17,7 @@ function gridField(spec) {
     input.onchange = () => {
       if (!("editing" in input.dataset)) return;
       delete input.dataset.editing;
-      send({ set: { [`cell:${row},${column}`]: input.value } });
+      send({ action: "type-cell", row, column, value: input.value, key: `cell:${row},${column}` });
     };
     input.onfocus = () => {
       input.select();
@@ -35,7 +38,7 @@ function gridField(spec) {
       event.preventDefault();
       // What was half typed here must not be sent later, over the pasted cells.
       delete input.dataset.editing;
-      send({ set: { [`paste:${row},${column}`]: block } });
+      send({ action: "paste-cells", row, column, value: block });
     };
     return input;
   }
@@ -47,7 +50,7 @@ function gridField(spec) {
     for (let row = table.rows.length; row < Math.min(count, spec.mostRows + 1); row++) {
       const cells = names.map((_, column) => element(row ? "td" : "th", {}, box(row, column)));
       table.append(element("tr", {}, element("th", { scope: "row" }, row ? `${row}` : ""), ...cells));
-      names.forEach((_, column) => describe(row, column));
+      for (const column of names.keys()) describe(row, column);
     }
   }
 

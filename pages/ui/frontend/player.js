@@ -1,5 +1,8 @@
 // Plays a film on the charts, in the browser alone.
 
+import { charts, draw, revealPlot } from "./chart.js";
+import { element } from "./dom.js";
+
 const FRAME_MS = 110;
 const SHORT_FILM_MS = 5000;
 const SLOWEST_FRAME_MS = 700;
@@ -13,9 +16,7 @@ function showFrame(frame) {
   }
 }
 
-function player(component) {
-  const root = rootOf(component, "pg-player");
-  const frames = JSON.parse(component.data);
+export function player(root, { frames }) {
   const last = frames.length - 1;
   let timer = 0;
   if (root.stop) root.stop();
@@ -48,7 +49,10 @@ function player(component) {
     const pace = Math.min(Math.max(FRAME_MS, SHORT_FILM_MS / frames.length), SLOWEST_FRAME_MS);
     timer = setInterval(() => (position() < last ? go(position() + 1) : pause()), pace);
   };
-  const step = (by) => () => (pause(), go(position() + by));
+  const step = (by) => () => {
+    pause();
+    go(position() + by);
+  };
   const play = element("button", { type: "button", class: "primary", onclick: () => (timer ? pause() : start()) }, "Play");
   const back = element("button", { type: "button", "aria-label": "Step back", onclick: step(-1) }, "‹");
   const forward = element("button", { type: "button", "aria-label": "Step forward", onclick: step(1) }, "›");
@@ -66,5 +70,7 @@ function player(component) {
     showFrame(null);
   };
   go(Math.max(frames.findLastIndex((frame) => frame.fitted), 0));
+  // The charts that follow it in the region are not there yet.
+  queueMicrotask(() => go(position()));
   return root.stop;
 }

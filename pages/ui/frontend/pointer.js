@@ -1,5 +1,7 @@
 // Clicks, brush strokes, dragged handles and zooms on the main plot, in the data's own units.
 
+import { send } from "./outbox.js";
+
 const CLICK_SLACK_PX = 4;
 const BRUSH_SPACING_PX = 12;
 const BRUSH_SPREAD_PX = 13;
@@ -15,6 +17,9 @@ function locate(root, clientX, clientY) {
   return { at, pixel, inside };
 }
 
+// With no more digits than `size` can tell apart.
+const rounded = (value, size) => Number(value.toFixed(Math.min(Math.max(Math.ceil(-Math.log10(size)), 0), 100)));
+
 const scatter = () => BRUSH_SPREAD_PX * (Math.random() + Math.random() + Math.random() - 1.5) * 2;
 
 function clicking(root, down) {
@@ -28,32 +33,29 @@ function clicking(root, down) {
 
 function brushing(root, down) {
   let last = down;
-  const dab = (x, y, first) => {
+  const dab = (x, y) => {
     const place = locate(root, x, y);
-    if (place.inside) send({ action: root.tool, ...place, first, live: true });
+    if (place.inside) send({ action: root.tool, ...place, live: true });
   };
-  dab(down.clientX, down.clientY, true);
+  dab(down.clientX, down.clientY);
   return {
     move(event) {
       const [dx, dy] = [event.clientX - last.clientX, event.clientY - last.clientY];
       const dabs = Math.floor(Math.hypot(dx, dy) / BRUSH_SPACING_PX);
       const stray = root.tool === "draw" ? scatter : () => 0;
       for (let step = 1; step <= dabs; step++) {
-        dab(last.clientX + (dx * step) / dabs + stray(), last.clientY + (dy * step) / dabs + stray(), false);
+        dab(last.clientX + (dx * step) / dabs + stray(), last.clientY + (dy * step) / dabs + stray());
       }
       if (dabs) last = event;
     },
-    up: () => send({ action: "lift" }),
+    up: () => send({}),
   };
 }
 
 function dragging(root, handles, index) {
   const moveTo = (event, live) => {
     const place = locate(root, event.clientX, event.clientY);
-    if (place.inside) {
-      const digits = place.pixel.map((size) => Math.min(Math.max(Math.ceil(-Math.log10(size)), 0), 100));
-      handles.places[index] = place.at.map((value, axis) => Number(value.toFixed(digits[axis])));
-    }
+    if (place.inside) handles.places[index] = place.at.map((value, axis) => rounded(value, place.pixel[axis]));
     send({ set: { [handles.key]: handles.places.flat().join(",") }, live });
   };
   return { move: (event) => moveTo(event, true), up: (event) => moveTo(event, false) };
@@ -68,23 +70,26 @@ function gestureFor(root, down, place) {
   return nearest < HANDLE_REACH_PX ? dragging(root, handles, gaps.indexOf(nearest)) : clicking(root, down);
 }
 
-function listen(root) {
+export function listen(root) {
   root.listening = true;
   root.addEventListener("pointerdown", (down) => {
     if (down.button !== 0 || !root.querySelector(".nsewdrag")) return;
     const place = locate(root, down.clientX, down.clientY);
     if (!place.inside) return;
+    /** @type {any} */
     const gesture = gestureFor(root, down, place);
     // Plotly covers the page during a drag, so the rest of the gesture is heard on the window.
     const ended = new AbortController();
     const options = { signal: ended.signal, capture: true };
     addEventListener("pointermove", (event) => gesture.move?.(event), options);
-    addEventListener("pointerup", (event) => (ended.abort(), gesture.up(event)), options);
-    addEventListener("pointercancel", () => (ended.abort(), send({ action: "lift" })), options);
+    addEventListener("pointerup", (event) => gesture.up(event), options);
+    addEventListener("pointercancel", () => send({}), options);
+    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => ended.abort(), options);
   }, true);
   root.on("plotly_relayout", (change) => {
     if (!Object.keys(change).some((key) => key.includes("axis.range"))) return;
     const { xaxis, yaxis } = root._fullLayout;
-    send({ action: "zoom", window: [...xaxis.range, ...yaxis.range] });
+    const edges = [xaxis, yaxis].flatMap(({ range: [low, high] }) => [low, high].map((edge) => rounded(edge, (high - low) / 5000)));
+    send({ set: { "view.zoom": edges.join(",") } });
   });
 }

@@ -1,19 +1,17 @@
 """Controls whose values are places on the plot, or points that the user drew."""
 
-import base64
-import json
-import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from playground_core.checks import LARGEST_VALUE
 from playground_core.lab.catalogue.controls import Control, Texts, Unreadable, parse_number
+from playground_core.lab.catalogue.packing import MOST_UNPACKED_BYTES, as_json, pack, unpack
 from playground_core.refusal import Refusal
 
 MOST_DRAWN_ROWS = 2000
 MOST_TYPED_COLUMNS = 30
 LONGEST_CELL = 500
-_MOST_UNPACKED_BYTES = 1_000_000
 
 Cell = float | str | None
 
@@ -27,6 +25,20 @@ class Points(Texts):
         if len(numbers) % 2 or len(numbers) > 40 or not all(map(_is_number, numbers)):
             raise Unreadable("up to 20 pairs of numbers")
         return numbers
+
+
+@dataclass(frozen=True)
+class Rectangle(Texts):
+    """Part of the plot, written as left,right,bottom,top."""
+
+    def decode(self, text: str) -> tuple[Any, ...]:
+        edges = tuple(map(parse_number, super().decode(text)))
+        sides = zip(edges[::2], edges[1::2], strict=False)
+        # Any narrower, and a grid over it would have lines that are the same float.
+        has_room = all(high - low > 1e-13 * max(abs(low), 1e-80) for low, high in sides)
+        if len(edges) != 4 or not all(map(_is_number, edges)) or not has_room:
+            raise Unreadable("four numbers: left, right, bottom and top")
+        return edges
 
 
 @dataclass(frozen=True)
@@ -55,6 +67,14 @@ class Edits:
     def __bool__(self) -> bool:
         return bool(self.columns or self.erased)
 
+    @cached_property
+    def packed(self) -> str:
+        by_column = [[row[index] for row in self.rows] for index in range(len(self.columns))]
+        content = [self.columns, by_column, self.erased]
+        if len(as_json(content)) >= MOST_UNPACKED_BYTES:
+            raise Refusal("A typed table holds under 1 MB. Upload it as a file.", "data.points")
+        return pack(content) if self else ""
+
     def adding(self, new_rows: list[dict[str, Cell]]) -> "Edits":
         columns = tuple(dict.fromkeys([*self.columns, *(name for row in new_rows for name in row)]))
         padding = (None,) * (len(columns) - len(self.columns))
@@ -79,29 +99,22 @@ def _is_cell(cell: Any) -> bool:
 
 @dataclass(frozen=True)
 class Drawing(Control):
-    """Edits, written as JSON, deflated, in URL-safe base 64."""
+    """Edits, packed."""
+
+    def parse(self, given: Any) -> Edits:
+        # Every change passes all settings through here, and a large drawing is slow to unpack.
+        return given if isinstance(given, Edits) and given.packed else super().parse(given)
 
     def write(self, value: Any) -> str:
-        if isinstance(value, str):
-            return value
-        if not value:
-            return ""
-        if not isinstance(value, Edits):
+        if value and not isinstance(value, Edits | str):
             raise Unreadable("text")
-        by_column = [[row[index] for row in value.rows] for index in range(len(value.columns))]
-        text = json.dumps([value.columns, by_column, value.erased], separators=(",", ":"))
-        return base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode().rstrip("=")
+        return value.packed if isinstance(value, Edits) else value or ""
 
     def decode(self, text: str) -> Edits:
         if not text:
             return Edits()
         try:
-            packed = base64.urlsafe_b64decode(text + "==")
-            unpacker = zlib.decompressobj()
-            unpacked = unpacker.decompress(packed, _MOST_UNPACKED_BYTES)
-            if not unpacker.eof:
-                raise zlib.error("cut short, or too large")
-            columns, by_column, erased = json.loads(unpacked)
+            columns, by_column, erased = unpack(text)
             return Edits(tuple(columns), tuple(zip(*by_column, strict=True)), tuple(erased))
-        except (ValueError, TypeError, RecursionError, zlib.error) as error:
+        except (ValueError, TypeError) as error:
             raise Unreadable("points as the app writes them, complete and under 1 MB") from error

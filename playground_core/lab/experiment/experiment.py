@@ -65,8 +65,9 @@ class Experiment:
 
     def to_link(self) -> str:
         """The path and query, to follow the app's address."""
-        if link.leaves_out_points(link.write_query(self._recipe)):
-            warnings.warn("The drawing is too large for a link. Save it instead.", stacklevel=2)
+        if omitted := link.fit_query(self._recipe)[1]:
+            what = ", ".join(omitted)
+            warnings.warn(f"{what} is too large for a link. Save it instead.", stacklevel=2)
         return link.write_link(self._recipe)
 
     def save(self, path: str | Path, *, include_data: bool = False) -> None:

@@ -25,6 +25,8 @@ from playground_core.phrases import shorten
 DATA = ("data", "split.")
 FIT = (*DATA, "prep.", "model")
 SHARED = (*DATA, "prep.scaling", "prep.ddof", "prep.text", "prep.max_features")
+# The shared view: what is looked at, as opposed to what is fitted.
+VIEW = ("panel", "probe", "slice", "view.")
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from playground_core.lab.catalogue.controls import (
     seed,
 )
 from playground_core.lab.catalogue.entry import Entry
-from playground_core.lab.catalogue.places import Drawing, Edits
+from playground_core.lab.catalogue.places import Drawing, Edits, Rectangle
 from playground_core.lab.catalogue.source import TASKS, Source
 from playground_core.lab.catalogue.sources import FIRST_SOURCE, SOURCES, sources_for
 
@@ -140,8 +140,38 @@ SCORE_THRESHOLD = replace(
     high=3,
     step=0.05,
 )
+FALSE_ALARM_COST = Slider(
+    "cost.false_alarm",
+    "False alarm costs",
+    "The price of wrongly predicting the second class.",
+    1,
+    low=1,
+    high=100,
+    log=True,
+    integer=True,
+)
+COSTS = (
+    FALSE_ALARM_COST,
+    replace(
+        FALSE_ALARM_COST,
+        key="cost.miss",
+        label="Miss costs",
+        help="The price of missing a row of the second class.",
+    ),
+)
+
+
+def _view_choices(names: str) -> list[Control]:
+    """Their options depend on the fit, so the view that offers one checks its value."""
+    return [Text(f"view.{name}", name.capitalize(), "") for name in names.split()]
+
+
+PANEL = Text("panel", "Panel", "The open panel.", longest=40)
+COMPARE_VIEW = (PANEL, *_view_choices("solid dashed"))
 VIEW = (
-    Text("panel", "Panel", "The open panel.", longest=40),
+    PANEL,
+    Rectangle("view.zoom", "Zoom", "The part of the plot that is in view."),
+    *_view_choices("node feature cut pair across up doubt drawn resample film curve data"),
     Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),
     Texts("slice", "Slice", "Names and values of the features that are not plotted."),
 )
@@ -210,6 +240,7 @@ def _model_controls(task: str, settings: Settings) -> Iterator[Control]:
     yield from own_controls(entry)
     if task == "classify":
         yield CHANCE_THRESHOLD if entry.gives_probabilities else SCORE_THRESHOLD
+        yield from COSTS
     yield from VIEW
 
 
@@ -232,7 +263,9 @@ def _slot_controls(task: str, settings: Settings, first_visit: bool) -> Iterator
         if settings[slot] is not None:
             for control in own_controls(models_for(task)[settings[slot]]):
                 yield replace(control, key=slot_key(slot, control.key))
-    yield VIEW[0]
+    if task == "classify":
+        yield from COSTS
+    yield from COMPARE_VIEW
 
 
 def slot_key(slot: str, key: str) -> str:

@@ -195,10 +195,10 @@ def points(scene: Scene, fit: Fit | None) -> list[Spec]:
     return data_points(scene.dataset, positions(scene.dataset, fit), labels)
 
 
-def _plot_axis(column: Column, span: Sequence[float], seen: Sequence[float]) -> Spec:
+def _plot_axis(column: Column, seen: Sequence[float]) -> Spec:
     frame = {"showline": True, "mirror": True, "linecolor": GRID, "constrain": "domain"}
     spec = axis(
-        column.name, range=list(span), showgrid=False, ticks="outside", tickcolor=GRID, **frame
+        column.name, range=list(seen), showgrid=False, ticks="outside", tickcolor=GRID, **frame
     )
     if column.categories is not None:
         cells = {"tickvals": [at + 0.5 for at in range(min(len(column.categories), 40))]}
@@ -226,8 +226,8 @@ def main_figure(
     **layout: Any,
 ) -> Spec:
     """`whole` is the window with no zoom; the scene's own is the part that is in view."""
-    across = _plot_axis(scene.columns[0], whole[:2], scene.window[:2])
-    up = _plot_axis(scene.columns[1], whole[2:], scene.window[2:])
+    across = _plot_axis(scene.columns[0], scene.window[:2])
+    up = _plot_axis(scene.columns[1], scene.window[2:])
     if _looks_true_to_scale(scene, whole):
         up["scaleanchor"] = "x"
     traces = [*layer.under, *dots, *layer.over, *(mark | {"meta": "marks"} for mark in marks)]

@@ -1,0 +1,137 @@
+// The address, the history, and bringing a visit back to a server that has lost it.
+
+import { dropInBox, keep, keepDropped, kept, saveTab, tab } from "./kept.js";
+import { confirmed, heard, isConnected, outbox, post, resend, send } from "./outbox.js";
+
+// Streamlit would add an entry for every write, and a bare one for every change of page.
+const writes = { push: history.pushState.bind(history), replace: history.replaceState.bind(history) };
+const RETRY_WRITE_MS = 2000;
+
+const trail = {
+  // The gesture that made the current entry.
+  gesture: 0,
+  // No address from before this event is wanted: the user has gone Back since.
+  from: 0,
+  isFirst: true,
+  isOurPop: false,
+  retry: 0,
+  lastFile: "",
+};
+
+const here = () => location.pathname + location.search;
+const canonical = (/** @type {URL | Location} */ url) => `${url.pathname}?${new URLSearchParams(url.search)}`;
+
+export function watchHistory() {
+  history.pushState = history.replaceState = () => {};
+  addEventListener("popstate", wentBack, true);
+  addEventListener("click", clickedTopBar, true);
+}
+
+function wentBack(/** @type {Event} */ event) {
+  if (trail.isOurPop) return;
+  event.stopImmediatePropagation();
+  post({ action: "open", link: here() });
+  Object.assign(trail, { gesture: 0, from: outbox.nextNumber });
+}
+
+// Streamlit's own change of page would overtake the events that are still waiting.
+function clickedTopBar(/** @type {any} */ event) {
+  const link = event.target.closest?.('a[data-testid$="NavLink"]');
+  if (!link || (!outbox.events.length && isConnected())) return;
+  event.preventDefault();
+  event.stopPropagation();
+  send({ action: "go-to", destination: link.pathname.split("/").at(-1), page: "" });
+}
+
+/** Mounted first on each page: the state after the events so far, before any of it is drawn. */
+export function address(/** @type {{data: string}} */ component) {
+  const head = JSON.parse(component.data);
+  if (head.visit !== outbox.visit) {
+    outbox.visit = head.visit;
+    if (tab.backup && tab.visit !== head.visit) return resume();
+  }
+  const applied = outbox.events.filter(({ number }) => outbox.lastHeard < number && number <= head.number);
+  if (head.number < trail.from) return;
+  heard(head.number);
+  if (head.page === head.script) outbox.page = head.page;
+  if (head.query === undefined) return;
+  Object.assign(tab, { visit: head.visit, number: head.number, backup: head.backup });
+  saveTab();
+  const keeping = Object.entries(head.omitted).map(([digest, text]) => keep(digest, new File([text], "")));
+  if (trail.lastFile !== `${head.visit} ${head.lastFile.count}`) keeping.push(keepDropped(head.lastFile));
+  trail.lastFile = `${head.visit} ${head.lastFile.count}`;
+  busyWith(Promise.all(keeping));
+  writeAddress(head, applied.at(-1));
+  if (head.page === head.script) return;
+  // Streamlit follows the address to the page.
+  document.body.dataset.busy = "";
+  trail.isOurPop = true;
+  dispatchEvent(new PopStateEvent("popstate"));
+  trail.isOurPop = false;
+}
+
+function resume() {
+  const number = Math.max(tab.number, 1);
+  // After Back, the address is of an event that is still waiting, which will open it.
+  const waiting = outbox.events.filter((event) => event.number > number);
+  outbox.events = [{ action: "resume", backup: tab.backup, link: here(), number }, ...waiting];
+  Object.assign(outbox, { lastHeard: 0, lastDone: 0, nextNumber: Math.max(outbox.nextNumber, number) });
+  trail.from = Math.max(trail.from, number);
+  asked.clear();
+  document.body.dataset.busy = document.body.dataset.restoring = "";
+  resend();
+}
+
+function writeAddress(/** @type {{page: string, query: string}} */ { page, query }, /** @type {any} */ cause) {
+  const url = new URL(page, location.href);
+  const embedding = [...new URLSearchParams(location.search)].filter(([key]) => key.startsWith("embed"));
+  url.search = [query, `${new URLSearchParams(embedding)}`].filter(Boolean).join("&");
+  // With no event behind it, the change came from a file box or the top bar.
+  const isNew = cause ? Boolean(cause.gesture) && cause.gesture !== trail.gesture : !trail.isFirst;
+  trail.isFirst = false;
+  clearTimeout(trail.retry);
+  if (canonical(url) === canonical(location)) return;
+  const write = () => {
+    try {
+      writes[isNew ? "push" : "replace"](null, "", url);
+      trail.gesture = cause?.gesture ?? 0;
+    } catch {
+      // Safari allows 100 writes in 10 seconds.
+      trail.retry = setTimeout(write, RETRY_WRITE_MS);
+    }
+  };
+  write();
+}
+
+let chores = 0;
+
+async function busyWith(/** @type {Promise<any>} */ chore) {
+  chores++;
+  document.body.dataset.storing = "";
+  await chore;
+  if (!--chores) delete document.body.dataset.storing;
+}
+
+// What the server has been sent again and still lacks. It has said why, so once is enough.
+let asked = new Set();
+
+/** Mounted last on each page, so it says that everything above it is up to date. */
+export async function receipt(/** @type {{data: string}} */ component) {
+  const { visit, number, page, missingFiles, missingSettings } = JSON.parse(component.data);
+  if (visit !== outbox.visit || number < trail.from) return;
+  const missing = [missingSettings, ...missingFiles].filter(Boolean);
+  asked = new Set(missing.filter((digest) => asked.has(digest)));
+  const wanted = missing.filter((digest) => !asked.has(digest));
+  if (wanted.length) document.body.dataset.restoring = "";
+  document.body.dataset.page = page;
+  confirmed(number);
+  for (const digest of wanted) {
+    asked.add(digest);
+    const file = await kept(digest);
+    if (!file) continue;
+    if (digest === missingSettings) return post({ action: "complete", omitted: await file.text() });
+    if (await dropInBox(file)) return;
+    asked.delete(digest);
+  }
+  delete document.body.dataset.restoring;
+}

@@ -1,0 +1,61 @@
+// A run of blocks from one region. Nodes are kept from one run to the next, so that focus, a
+// drag and a chart's drawing all survive.
+
+import { chart } from "./chart.js";
+import { arrange, element, rootOf } from "./dom.js";
+import { form } from "./fields.js";
+import { player } from "./player.js";
+
+/** @typedef {{block: string, [name: string]: any}} Block */
+
+/** @returns {string} */
+const firstField = (/** @type {any} */ field) =>
+  field?.children ? firstField(field.children[0]) : (field?.key ?? field?.label);
+
+// How each kind is known again, and how it is shown. `show` may return a function that tidies up.
+const KINDS = {
+  html: {
+    name: (/** @type {Block} */ block) => block.html,
+    // The markup is the server's own, with all of the user's text escaped in one place.
+    show(/** @type {any} */ node, /** @type {Block} */ block) {
+      if (!node.firstChild) node.innerHTML = block.html;
+    },
+  },
+  form: { name: (/** @type {Block} */ block) => firstField(block.fields[0]), show: form, isReusable: true },
+  chart: { name: (/** @type {Block} */ block) => block.name, show: chart },
+  player: { name: () => "", show: player },
+  box: {
+    name: (/** @type {Block} */ block) => block.kind,
+    show(/** @type {any} */ node, /** @type {Block} */ block) {
+      node.className = `pg-${block.kind}`;
+      showBlocks(node, block.blocks);
+      return () => showBlocks(node, []);
+    },
+  },
+};
+
+function showBlocks(/** @type {Element} */ parent, /** @type {Block[]} */ blocks) {
+  /** @type {any[]} */
+  const unused = [...parent.children];
+  const take = (/** @type {(node: any) => boolean} */ fits) => {
+    const index = unused.findIndex(fits);
+    return index < 0 ? undefined : unused.splice(index, 1)[0];
+  };
+  const names = blocks.map((block) => KINDS[block.block].name(block));
+  const same = blocks.map(({ block }, at) => take((node) => node.block === block && node.blockName === names[at]));
+  const nodes = blocks.map(({ block }, at) => {
+    const node = same[at] ?? take((other) => other.block === block && KINDS[block].isReusable);
+    return Object.assign(node ?? element("div", { class: `pg-${block}` }), { block, blockName: names[at] });
+  });
+  for (const node of unused) node.tidy?.();
+  arrange(parent, nodes);
+  nodes.forEach((node, at) => {
+    node.tidy = KINDS[node.block].show(node, blocks[at]);
+  });
+}
+
+export function blocks(/** @type {{parentElement: Element, data: string}} */ component) {
+  const root = rootOf(component, "pg-blocks");
+  showBlocks(root, JSON.parse(component.data));
+  return () => showBlocks(root, []);
+}

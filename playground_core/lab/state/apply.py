@@ -1,0 +1,143 @@
+"""The state's one writer."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from playground_core.lab.catalogue.source import TASKS, Window
+from playground_core.lab.experiment import link
+from playground_core.lab.experiment.scene import frame
+from playground_core.lab.experiment.settings import TASK
+from playground_core.lab.state import events, files, grid, history, navigation, pointer
+from playground_core.lab.state.backup import read_backup
+from playground_core.lab.state.events import Event
+from playground_core.lab.state.state import PAGES, State
+from playground_core.lab.state.switching import change, follow, settle
+from playground_core.lab.state.tables import Tables
+from playground_core.refusal import Refusal
+
+
+def apply(state: State, event: Event, tables: Tables) -> State:
+    """Pure, given the same files in `tables`. What is refused leaves only a notice."""
+    if event.number:
+        if event.number <= state.last_event:
+            return state
+        state = replace(state, last_event=event.number)
+    if event.page not in ("", state.page):
+        return state
+    before = state = replace(state, is_dragging=event.live)
+    if type(event) not in _LEAVE_THE_PAGE_AS_IT_IS:
+        state = replace(state, notices=(), incomplete=None)
+    try:
+        state = _HANDLERS[type(event)](state, event, tables)
+        if state.page != "lessons":
+            state = settle(follow(state, tables), tables)
+    except Refusal as refusal:
+        return replace(before, notices=(str(refusal),))
+    if type(event) not in _NO_UNDO_STEP:
+        state = history.record(before, state, event.gesture)
+    return replace(state, frame=_held_frame(before, state, tables))
+
+
+def _held_frame(before: State, after: State, tables: Tables) -> Window | None:
+    """The axes hold still under a moving slider and under the brush."""
+    if after.page not in TASKS or not (after.is_dragging or after.chosen(pointer.TOOL) != "probe"):
+        return None
+    plotted = ("data", "data.digest", "data.read", "data.target", "data.x", "data.y")
+    if before.page != after.page or any(
+        before.recipe.get(k) != after.recipe.get(k) for k in plotted
+    ):
+        return None
+    if before.frame is not None:
+        return before.frame
+    try:
+        dataset = tables.dataset(before.recipe)
+    except Refusal:
+        return None
+    return None if dataset.is_text else frame(dataset)
+
+
+def _resume(state: State, event: events.Resume, tables: Tables) -> State:
+    """As if the visit had never ended, and the link were then opened in it."""
+    work = read_backup(event.backup)
+    resumed = State(work=work, last_event=state.last_event, has_plain_charts=state.has_plain_charts)
+    return history.record(resumed, navigation.open_link(resumed, event.link), 0)
+
+
+def _complete(state: State, event: events.Complete, tables: Tables) -> State:
+    if state.incomplete is None or not (query := link.completed(state.incomplete, event.omitted)):
+        return state
+    return navigation.open_query(replace(state, notices=()), state.page, query)
+
+
+def _go_to(state: State, event: events.GoTo, tables: Tables) -> State:
+    return (
+        navigation.go_to(state, event.destination, tables) if event.destination in PAGES else state
+    )
+
+
+def _use_refused(state: State, event: events.UseRefused, tables: Tables) -> State:
+    if state.refused is None:
+        return state
+    return files.use_file(state, state.refused.file, event.task, event.task, tables)
+
+
+def _plot_columns(state: State, event: events.PlotColumns, tables: Tables) -> State:
+    x, y = json.loads(event.value)
+    return change(state, {"data.x": x, "data.y": y}, tables)
+
+
+def _nothing(state: State, event: Event, tables: Tables) -> State:
+    return state
+
+
+_HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
+    events.Event: _nothing,
+    events.Download: _nothing,
+    events.Change: lambda state, event, tables: change(state, event.settings, tables),
+    events.PlotColumns: _plot_columns,
+    events.Probe: pointer.probe,
+    events.Draw: pointer.draw,
+    events.Erase: pointer.erase,
+    events.Clear: pointer.clear,
+    events.Hold: pointer.hold,
+    events.PlaceProbe: pointer.place_probe,
+    events.StartTable: grid.start,
+    events.AddColumn: grid.add_column,
+    events.TypeCell: grid.type_cell,
+    events.PasteCells: grid.paste,
+    events.Undo: lambda state, event, tables: history.undo(state),
+    events.Redo: lambda state, event, tables: history.redo(state),
+    events.GoTo: _go_to,
+    events.ChangeTask: lambda state, event, tables: navigation.go_to(
+        state, state.page, tables, TASK.parse(event.value)
+    ),
+    events.Pin: lambda state, event, tables: navigation.pin(state, tables),
+    events.OpenLesson: lambda state, event, tables: navigation.open_lesson(state, event.value),
+    events.Open: lambda state, event, tables: navigation.open_link(state, event.link),
+    events.Resume: _resume,
+    events.Complete: _complete,
+    events.TableArrives: lambda state, event, tables: files.take_table(state, event.file, tables),
+    events.SecondArrives: lambda state, event, tables: state.with_work(second=event.file),
+    events.DropSecond: lambda state, event, tables: state.with_work(second=None),
+    events.ExperimentArrives: lambda state, event, tables: navigation.open_recipe(
+        replace(state, refused=None), event.recipe
+    ),
+    events.Refused: lambda state, event, tables: state.saying(event.problem),
+    events.Reread: files.overrule,
+    events.UseRefused: _use_refused,
+    events.Dismiss: lambda state, event, tables: replace(state, refused=None),
+    events.UsePlainCharts: lambda state, event, tables: replace(state, has_plain_charts=True),
+}
+# Their notices still hold afterwards.
+_LEAVE_THE_PAGE_AS_IT_IS = (events.Event, events.Download, events.UsePlainCharts, events.Complete)
+# These discard nothing, or keep the history themselves.
+_NO_UNDO_STEP = (
+    *_LEAVE_THE_PAGE_AS_IT_IS,
+    events.GoTo,
+    events.ChangeTask,
+    events.Undo,
+    events.Redo,
+    events.Resume,
+)

@@ -1,0 +1,105 @@
+"""Moving between pages, and opening what replaces a whole experiment."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from playground_core.lab.catalogue.source import TASKS
+from playground_core.lab.experiment import link
+from playground_core.lab.experiment.recipe import DATA, SHARED, Recipe
+from playground_core.lab.experiment.settings import SLOTS
+from playground_core.lab.lessons import find_step
+from playground_core.lab.state.state import PAGES, State, default_recipe, recipe_key
+from playground_core.lab.state.switching import UNDO_HINT, follow, on_data_of, put, remember
+from playground_core.lab.state.tables import Tables
+
+
+def address(state: State) -> tuple[link.Query, link.Query]:
+    """The page's query, and the settings that it omits."""
+    if state.page == "lessons":
+        return {}, {}
+    if state.incomplete is not None:
+        return dict(state.incomplete), {}
+    query, omitted = link.fit_query(state.recipe)
+    return query | ({"task": state.task} if state.page == "data" else {}), omitted
+
+
+def go_to(state: State, page: str, tables: Tables, task: str = "") -> State:
+    task = page if page in TASKS else task or state.task
+    state = follow(replace(state, page=page).with_work(task=task), tables)
+    if page != "compare":
+        return state
+    compared = on_data_of(state.work.recipe(task, task), state.recipe)
+    return replace(state, work=state.work.holding(compared))
+
+
+def open_link(state: State, url: str) -> State:
+    page, query = link.split_link(url)
+    return open_query(state, page if page in PAGES else "classify", query)
+
+
+def open_query(state: State, page: str, query: Mapping[str, str]) -> State:
+    given = dict(query)
+    if page == "lessons":
+        return replace(state, page=page)
+    recipe_page = (link.pop_task(given) or state.task) if page == "data" else page
+    recipe, notices = link.read_query(recipe_page, given)
+    if "omitted" in query:
+        # Our own address names the very recipe that we have.
+        arrived = replace(state, page=page).with_work(task=recipe.task)
+        if address(arrived)[0].items() <= query.items():
+            return arrived
+    state = replace(open_recipe(state, recipe), page=page)
+    return replace(state.saying(*notices), incomplete=query if "omitted" in query else None)
+
+
+def open_recipe(state: State, recipe: Recipe) -> State:
+    work, task = state.work, recipe.task
+    before = work.recipe(task, task)
+    state = replace(state, page=recipe.page).with_work(task=task)
+    if recipe == state.recipe:
+        return state.with_work(follows={k: v for k, v in work.follows.items() if k != task})
+    if recipe.key(*DATA) != before.key(*DATA):
+        state = replace(state, choices={}).with_work(borrowers=work.borrowers - {task})
+    state = replace(state, work=remember(state.work, before))
+    follows = {k: v for k, v in work.follows.items() if task not in (k, v)}
+    return put(state, recipe).with_work(follows=follows)
+
+
+def open_lesson(state: State, step: str) -> State:
+    if not (found := find_step(step)):
+        return state
+    recipe = found[0].recipe(found[1])
+    before = state.work.recipe(recipe.task, recipe.task)
+    # One lesson is open at a time, also when its steps are on different pages.
+    for other in state.work.recipes.values():
+        if other["lesson"] and recipe_key(other.page, other.task) != recipe.task:
+            left = other.changed({"lesson": None, "show": None})
+            state = replace(state, work=state.work.holding(left))
+    state = open_recipe(state, recipe)
+    if before["lesson"] or before == default_recipe(recipe.task, recipe.task):
+        return state
+    return state.saying(f"The lesson has taken the place of your experiment. {UNDO_HINT}")
+
+
+def pin(state: State, tables: Tables) -> State:
+    """Add the current model to the Compare page, in place of the oldest if that is full."""
+    recipe = state.recipe
+    comparison = state.work.recipes.get(recipe_key("compare", recipe.task))
+    models = list(comparison.compared().values()) if comparison else []
+    if any(model.key(*SHARED) != recipe.key(*SHARED) for model in models):
+        state = state.saying(
+            "Compared models share their data, split and scaling, so those that were here "
+            "already now use this one's."
+        )
+    models = [model for model in models if model.in_slot("m1") != recipe.in_slot("m1")]
+    if len(models) == len(SLOTS):
+        state = state.saying(f"{models.pop(0).entry.label} made room for this model. {UNDO_HINT}")
+    if recipe.threshold is not None:
+        state = state.saying("Models are compared at their usual threshold, not the one you set.")
+    settings: dict[str, Any] = {"task": recipe.task}
+    settings |= comparison.part("question") if comparison else {}
+    for slot, model in zip(SLOTS, [*models, recipe], strict=False):
+        settings |= model.in_slot(slot)
+    work = state.work.holding(Recipe.read("compare", settings)[0])
+    return go_to(replace(state, work=work), "compare", tables)

@@ -1,0 +1,56 @@
+"""The controls that overrule how a file is read, by the names of `read_table`'s arguments."""
+
+from playground_core.lab.catalogue.controls import Choice, Control, Slider, Text
+
+_AUTO = {None: "Automatic"}
+
+OVERRIDES: dict[str, Control] = {
+    control.name: control
+    for control in (
+        Choice(
+            "read.separator",
+            "Separator",
+            "What stands between the cells of a row.",
+            options=_AUTO
+            | {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"},
+        ),
+        Choice(
+            "read.decimal",
+            "Decimal mark",
+            "Whether one and a half is 1.5 or 1,5.",
+            options=_AUTO | {".": "Point (1.5)", ",": "Comma (1,5)"},
+        ),
+        Choice(
+            "read.encoding",
+            "Encoding",
+            "Change this if accented letters look wrong.",
+            options=_AUTO
+            | {
+                "utf-8": "UTF-8",
+                "utf-16": "UTF-16",
+                "cp1252": "Western (1252)",
+                "cp1250": "Central European (1250)",
+                "cp1251": "Cyrillic (1251)",
+                "mac_roman": "Mac Roman",
+                "shift_jis": "Japanese",
+                "gb18030": "Chinese",
+            },
+        ),
+        Choice(
+            "read.day_first",
+            "Date order",
+            "Whether 01/02 is in February or in January.",
+            options=_AUTO | {True: "Day first", False: "Month first"},
+        ),
+        Slider(
+            "read.header_row",
+            "Header row",
+            "The line that holds the names; 0 for none.",
+            low=0,
+            high=200,
+            integer=True,
+            before=(None, "automatic"),
+        ),
+    )
+}
+MISSING = Text("read.missing", "Missing-value code", "Such as -200. Put a space between several.")

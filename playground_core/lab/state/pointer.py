@@ -1,0 +1,139 @@
+"""What a click or a brush stroke on the plot does."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from playground_core.checks import Floats, Ints
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.catalogue.places import Cell, Edits
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.scene import held_values, plotted_columns, positions, snapped
+from playground_core.lab.experiment.table import LETTERS, Column
+from playground_core.lab.figures.points import shown_rows
+from playground_core.lab.state.events import Event, Hold, PlaceProbe, Point
+from playground_core.lab.state.state import State
+from playground_core.lab.state.switching import ROLES, change
+from playground_core.lab.state.tables import Tables
+
+SNAP_PIXELS = 6
+ERASER_PIXELS = 16
+
+TOOL = Choice(
+    "own.tool",
+    "Pointer",
+    "What a click on the plot does.",
+    "probe",
+    options={"probe": "Ask why", "draw": "Draw", "erase": "Erase"},
+)
+
+
+def tool(state: State, dataset: Dataset) -> str:
+    blank = not len(dataset) and TOOL.key not in state.choices
+    return "draw" if blank else state.chosen(TOOL)
+
+
+def brush(dataset: Dataset) -> Choice:
+    """The classes to draw with. Classes named by letter can gain the next one."""
+    labels = list(dataset.classes)
+    if tuple(labels) == LETTERS[: len(labels)]:
+        labels = list(LETTERS[: max(len(labels) + 1, 3)])
+    options = {label: str(label) for label in labels}
+    return Choice("own.brush", "Class to draw", "", labels[0], options=options)
+
+
+def probe(state: State, event: Point, tables: Tables) -> State:
+    """Explain the clicked place, or the very row if the click was on one."""
+    if (dataset := tables.dataset(state.recipe)).is_text:
+        return state
+    settings: dict[str, Any] = {"panel": "why"}
+    rows = np.intersect1d(_rows_near(dataset, event, SNAP_PIXELS), shown_rows(dataset))
+    if len(rows):
+        row = rows[np.argmin(_pixels_away(dataset, event)[rows])]
+        texts = [_text(column, column.values[row]) for column in dataset.features]
+        settings["probe"] = [texts[at] for at in dataset.axes]
+        named = [(dataset.features[at].name, texts[at]) for at in dataset.hidden]
+        settings["slice"] = [part for pair in named for part in pair]
+    else:
+        columns = plotted_columns(dataset)[: len(dataset.axes)]
+        settings["probe"] = list(map(_text, columns, _place(dataset, event)))
+    return change(state, settings, tables)
+
+
+def hold(state: State, event: Hold, tables: Tables) -> State:
+    """Move the slice along one of the features that are not plotted."""
+    for column in tables.dataset(state.recipe).features:
+        if column.name == event.column:
+            column.parse(event.value)
+    listed = state.recipe["slice"] or ()
+    held = dict(zip(listed[::2], listed[1::2], strict=False)) | {event.column: event.value}
+    return change(state, {"slice": [part for pair in held.items() for part in pair]}, tables)
+
+
+def place_probe(state: State, event: PlaceProbe, tables: Tables) -> State:
+    """Set one coordinate of the probe, as typed."""
+    axis, value, dataset = event.axis, event.value, tables.dataset(state.recipe)
+    if dataset.is_text:
+        return change(state, {"probe": [value] if value.strip() else None}, tables)
+    columns = [dataset.features[at] for at in dataset.axes]
+    if axis >= len(columns):
+        return state
+    columns[axis].parse(value)
+    texts = list(state.recipe["probe"] or ())
+    if len(texts) != len(columns):
+        texts = [_text(column, column.typical()) for column in columns]
+    texts[axis] = value.strip() if columns[axis].is_number else value
+    return change(state, {"probe": texts}, tables)
+
+
+def _text(column: Column, value: float) -> str:
+    cell = column.cell(value)
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _place(dataset: Dataset, event: Point) -> list[float]:
+    """The pointer's place, with no more digits than a pixel can tell apart."""
+    place = []
+    for column, at, pixel in zip(plotted_columns(dataset), event.at, event.pixel, strict=True):
+        rounded = round(at, math.ceil(-math.log10(3 * abs(pixel))))
+        place.append(float(snapped(column, np.array(rounded + 0.0))))
+    return place
+
+
+def _pixels_away(dataset: Dataset, event: Point) -> Floats:
+    return np.hypot(*((positions(dataset) - event.at) / event.pixel).T)
+
+
+def _rows_near(dataset: Dataset, event: Point, pixels: float) -> Ints:
+    return np.flatnonzero(_pixels_away(dataset, event) <= pixels)
+
+
+def draw(state: State, event: Point, tables: Tables) -> State:
+    recipe = state.recipe
+    if (dataset := tables.dataset(recipe)).is_text:
+        return state
+    held = held_values(dataset, recipe["slice"] or ())
+    row: dict[str, Cell] = {
+        column.name: column.cell(value)
+        for column, value in zip(dataset.features, held, strict=True)
+    }
+    for column, value in zip(plotted_columns(dataset), _place(dataset, event), strict=True):
+        row[column.name] = column.cell(value)
+    if dataset.task != "regress" and dataset.target is not None:
+        row[dataset.target.name] = state.chosen(brush(dataset))
+    return change(
+        state, {"data.points": recipe["data.points"].adding([row]), TOOL.key: "draw"}, tables
+    )
+
+
+def erase(state: State, event: Point, tables: Tables) -> State:
+    if (dataset := tables.dataset(state.recipe)).is_text:
+        return state
+    rows = dataset.rows[_rows_near(dataset, event, ERASER_PIXELS)].tolist()
+    return change(state, {"data.points": state.recipe["data.points"].erasing(rows)}, tables)
+
+
+def clear(state: State, event: Event, tables: Tables) -> State:
+    roles = dict.fromkeys(ROLES) if state.recipe.source.is_drawn else {}
+    return change(state, {"data.points": Edits(), **roles}, tables)

@@ -1,0 +1,148 @@
+"""The state, and the plain ways to read it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from playground_core.lab.catalogue.controls import BadValue, Control
+from playground_core.lab.catalogue.source import TASKS, Window
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.upload import parse_overrides
+from playground_core.refusal import Refusal
+
+PAGES = (*TASKS, "compare", "data", "lessons")
+
+
+@dataclass(frozen=True)
+class File:
+    """A user's file and how to read it. Its bytes are with `Tables`."""
+
+    digest: str
+    read: str = ""
+    name: str = field(default="", compare=False)
+
+    @classmethod
+    def of(cls, recipe: Recipe) -> "File | None":
+        digest = recipe.get("data.digest")
+        return cls(digest, recipe["data.read"] or "") if digest else None
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """Damaged ones are none here. Reading the file says what is wrong with them."""
+        try:
+            return parse_overrides(self.read)
+        except Refusal:
+            return {}
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return {"data.digest": self.digest, "data.read": self.read}
+
+
+@dataclass(frozen=True)
+class RefusedFile:
+    """A file that can't be used as it is. The data in use stays until it can."""
+
+    file: File
+    problem: str
+    # The last way in which it could be read, if any. Its controls come from that reading.
+    readable: File | None = None
+
+
+@dataclass(frozen=True)
+class Work:
+    """All that the visitor has made. Undo puts one back whole, and the browser keeps a copy."""
+
+    # The task that Data and Compare work for.
+    task: str = "classify"
+    # By `recipe_key`. Each holds its own shared view.
+    recipes: Mapping[str, Recipe] = field(default_factory=dict)
+    # The settings last used with each source and model, as a link spells them.
+    remembered: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    # Tasks that have yet to take up the table chosen for another, and that other task.
+    follows: Mapping[str, str] = field(default_factory=dict)
+    # Tasks whose drawing is an untouched copy of another's.
+    borrowers: frozenset[str] = frozenset()
+    file: File | None = None
+    # The file to predict.
+    second: File | None = None
+
+    def recipe(self, page: str, task: str) -> Recipe:
+        return self.recipes.get(recipe_key(page, task)) or default_recipe(page, task)
+
+    def holding(self, recipe: Recipe) -> "Work":
+        bare = recipe if recipe.upload is None else replace(recipe, upload=None)
+        return replace(self, recipes={**self.recipes, recipe_key(recipe.page, recipe.task): bare})
+
+
+def recipe_key(page: str, task: str) -> str:
+    """Each task has an experiment and a comparison. Data shows the experiment."""
+    return f"compare {task}" if page == "compare" else task
+
+
+@cache
+def default_recipe(page: str, task: str) -> Recipe:
+    return (Recipe.read(page, {"task": task}) if page == "compare" else Recipe.read(task, {}))[0]
+
+
+@dataclass(frozen=True)
+class Step:
+    """The work on the other side of a change, and the page that shows the change."""
+
+    work: Work
+    page: str
+
+
+@dataclass(frozen=True)
+class State:
+    # The page and its recipe are the link. All below `work` is the visitor's own.
+    page: str = "classify"
+    work: Work = field(default_factory=Work)
+    undo: tuple[Step, ...] = ()
+    redo: tuple[Step, ...] = ()
+    notices: tuple[str, ...] = ()
+    # Choices that no link carries, such as the pointer's tool, by keys that start with "own.".
+    choices: Mapping[str, Any] = field(default_factory=dict)
+    refused: RefusedFile | None = None
+    # A link that was opened without its omitted settings, which the browser may still have.
+    incomplete: Mapping[str, str] | None = None
+    # The axes, while they hold still under a moving slider or the brush.
+    frame: Window | None = None
+    is_dragging: bool = False
+    has_plain_charts: bool = False
+    last_event: int = 0
+    # The gesture that the newest undo step belongs to.
+    gesture: int = 0
+
+    @property
+    def task(self) -> str:
+        return self.work.task
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.work.recipe(self.page, self.task)
+
+    @property
+    def files(self) -> list[File]:
+        """Those that are in use."""
+        refused = (self.refused.file, self.refused.readable) if self.refused else ()
+        files = File.of(self.recipe), self.work.file, self.work.second, *refused
+        return list(dict.fromkeys(filter(None, files)))
+
+    def chosen(self, control: Control) -> Any:
+        """The value of a "view." or "own." control: its default until a choice fits it."""
+        text = self.choices.get(control.key, self.recipe.get(control.key))
+        try:
+            return control.default if text is None else control.parse(text)
+        except BadValue:
+            return control.default
+
+    def with_work(self, **changes: Any) -> "State":
+        return replace(self, work=replace(self.work, **changes))
+
+    def choosing(self, choices: Mapping[str, Any]) -> "State":
+        return replace(self, choices={**self.choices, **choices})
+
+    def saying(self, *notices: str) -> "State":
+        return replace(self, notices=(*self.notices, *notices))

@@ -1,0 +1,106 @@
+"""One visitor's files, and the tables that recipes name. Nothing here is shared with another."""
+
+import threading
+from collections.abc import Collection
+from dataclasses import replace
+
+from playground_core.lab.experiment.dataset import Dataset, build_dataset, load_table
+from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.experiment.recipe import DATA, Recipe
+from playground_core.lab.experiment.table import Table
+from playground_core.lab.experiment.upload import Upload, digest, parse_overrides
+from playground_core.lab.state.cache import Cache
+from playground_core.lab.state.state import File
+from playground_core.refusal import Refusal
+
+# Files that only Undo or Back could want are kept up to this size. The browser has them all.
+_MOST_SPARE_BYTES = 2_000_000
+# Reading a file takes several times its size, so visitors take turns.
+_reading = threading.Lock()
+
+
+class Tables:
+    def __init__(self) -> None:
+        self.cache = Cache()
+        self._files: dict[str, tuple[str, bytes]] = {}
+        # A reading that was refused is kept as its message.
+        self._readings: dict[File, Upload | str] = {}
+
+    def add(self, name: str, raw: bytes) -> File:
+        file = File(digest(raw), name=name)
+        self._files[file.digest] = name, raw
+        return file
+
+    def add_read(self, upload: Upload) -> File:
+        file = replace(self.add(upload.name, upload.raw), read=upload.settings["data.read"])
+        self._readings[file] = upload
+        return file
+
+    def has(self, file: File) -> bool:
+        return file.digest in self._files
+
+    def name(self, file: File) -> str:
+        return self._files[file.digest][0] if self.has(file) else file.name
+
+    def raw(self, file: File) -> bytes:
+        if not self.has(file):
+            raise Refusal(
+                "This experiment uses a file, which never travels in a link. Upload it to go on.",
+                "data.digest",
+            )
+        return self._files[file.digest][1]
+
+    def upload(self, file: File) -> Upload:
+        raw = self.raw(file)
+        if (reading := self._readings.get(file)) is None:
+            try:
+                with _reading:
+                    reading = Upload.read(self.name(file), raw, parse_overrides(file.read))
+            except Refusal as refusal:
+                reading = str(refusal)
+            self._readings[file] = reading
+        if isinstance(reading, str):
+            raise Refusal(reading, "data.read")
+        return reading
+
+    def keep_only(self, used: Collection[File]) -> None:
+        wanted, spare = {file.digest for file in used}, 0
+        for key, (_, raw) in reversed(list(self._files.items())):
+            spare += len(raw) * (key not in wanted)
+            if key not in wanted and spare > _MOST_SPARE_BYTES:
+                del self._files[key]
+        for file in self._readings.keys() - set(used):
+            # The newest reading of a file in use may be a view's own.
+            newest = [one for one in self._readings if one.digest == file.digest][-1]
+            if file.digest not in wanted or file != newest:
+                del self._readings[file]
+                self.cache.clear()
+
+    def forget(self) -> None:
+        self._files, self._readings = {}, {}
+        self.cache.clear()
+
+    @property
+    def bytes_held(self) -> int:
+        tables = [read.table for read in list(self._readings.values()) if isinstance(read, Upload)]
+        cells = sum(len(table) * len(table.columns) for table in tables)
+        return sum(len(raw) for _, raw in list(self._files.values())) + 8 * cells
+
+    def with_file(self, recipe: Recipe) -> Recipe:
+        """The recipe with the file that it names, if it names one."""
+        file = File.of(recipe)
+        return recipe if file is None else replace(recipe, upload=self.upload(file))
+
+    def table(self, recipe: Recipe) -> Table:
+        own = [control.key for control in recipe.source.controls]
+        key = recipe["data"], File.of(recipe), recipe.key("data.points", *own)
+        return self.cache.get("table", key, lambda: load_table(self.with_file(recipe)))
+
+    def dataset(self, recipe: Recipe, most_rows: int | None = None) -> Dataset:
+        table = self.table(recipe)
+        limit = min(most_rows or recipe.entry.most_rows, 10 * len(table) + 10)
+        return self.cache.get(
+            "dataset",
+            (recipe.key(*DATA), limit),
+            lambda: build_dataset(settle_columns(recipe, table)[0], table, limit),
+        )

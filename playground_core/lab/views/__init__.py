@@ -1,0 +1,1 @@
+"""What each region of each page shows, as plain data."""

@@ -1,0 +1,99 @@
+"""The pieces that a region of the screen is made of. A view yields them from top to bottom."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.refusal import Refusal
+from playground_core.working import Step
+
+
+@dataclass(frozen=True)
+class Form:
+    fields: Sequence[Spec]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`summary` says in words what it shows. With a `tool`, the pointer acts on it."""
+
+    name: str
+    figure: Spec
+    summary: str
+    # Pixels, or a CSS length.
+    height: int | str = 260
+    tool: str = ""
+
+
+@dataclass(frozen=True)
+class Player:
+    frames: Sequence[Spec]
+
+
+@dataclass(frozen=True)
+class Box:
+    """Html, forms and charts that the style sheet's `pg-<kind>` lays out together."""
+
+    kind: str
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Formula:
+    latex: str
+
+
+@dataclass(frozen=True)
+class TreeDrawing:
+    dot: str
+    summary: str
+
+
+@dataclass(frozen=True)
+class Code:
+    python: str
+
+
+@dataclass(frozen=True)
+class FileBox:
+    is_for_second: bool = False
+
+
+class Pause:
+    """What came before goes on screen now, without waiting for what follows."""
+
+
+PAUSE = Pause()
+Block = text.Html | Form | Chart | Player | Box | Formula | TreeDrawing | Code | FileBox | Pause
+Blocks = Iterator[Block]
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A page: its layout in the style sheet, and a view for each region, from left to right."""
+
+    layout: str
+    regions: Mapping[str, Callable[[], Blocks]]
+
+
+def form(*fields: Spec | None) -> Form:
+    return Form([field for field in fields if field])
+
+
+def working_steps(steps: Iterable[Step]) -> Blocks:
+    for number, step in enumerate(steps, 1):
+        yield text.stack(text.title(f"{number}. {step.title}"))
+        if step.formula:
+            yield Formula(step.formula)
+        sums = [text.tag("p", str(line), class_="pg-sum") for line in step.lines]
+        remark = text.note(step.remark) if step.remark else None
+        yield text.stack(text.table(step.table) if step.table else None, *sums, remark)
+
+
+def until_refused(blocks: Blocks, tone: str = "warning") -> Blocks:
+    """The blocks so far, and then the reason that there are no more."""
+    try:
+        yield from blocks
+    except Refusal as refusal:
+        yield text.stack(text.notice(str(refusal), tone))

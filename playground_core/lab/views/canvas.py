@@ -1,0 +1,112 @@
+"""The middle of the page: scores, the plot, the tools that act on it, and its small print."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fit import starting_places
+from playground_core.lab.experiment.scene import Scene, frame
+from playground_core.lab.figures import messages, overlays, plot, text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.state import pointer
+from playground_core.lab.views import captions, forms, panels, toolbar
+from playground_core.lab.views.blocks import (
+    Blocks,
+    Chart,
+    form,
+)
+from playground_core.lab.views.context import Context, FitContext
+from playground_core.refusal import Refusal
+
+HEIGHT = "max(33rem, calc(100vh - 13.6rem))"
+SLICE_HEIGHT = "max(30rem, calc(100vh - 17rem))"
+
+
+def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Blocks:
+    """Without a fit, the points are still shown, with the reason in place of the scores."""
+    scene = context.scene_of(dataset)
+    try:
+        if isinstance(fitted, Refusal):
+            raise fitted
+        headline = captions.headline(fitted)
+        figure = _figure(fitted, fitted.scene) if scene else _messages(fitted)
+        top, summary = text.scores(*headline), captions.summary(fitted, headline)
+    except Refusal as refusal:
+        fitted, summary = refusal, "The points, with no model."
+        top = text.notice(str(refusal), "warning" if len(dataset) > 20 else "info")
+        figure = (
+            _framed(context, scene, plot.Layer(), plot.points(scene, None), []) if scene else {}
+        )
+    # Nothing above the plot changes height, or it would jump under the pointer.
+    yield text.tag("div", top, class_="pg-headline")
+    if figure:
+        tool = pointer.tool(context.state, dataset) if scene else ""
+        yield Chart("main", figure, summary, SLICE_HEIGHT if dataset.hidden else HEIGHT, tool)
+    if isinstance(fitted, FitContext) and fitted.fit.notes:
+        yield text.stack(*map(text.notice, fitted.fit.notes))
+    yield (
+        toolbar.tools(context, scene)
+        if scene
+        else form(forms.row(*toolbar.history_buttons(context)))
+    )
+    if isinstance(fitted, FitContext):
+        small_print = text.note(" ".join(captions.small_print(fitted)))
+        yield text.stack(_answer_for_phones(fitted), small_print)
+
+
+def _answer_for_phones(context: FitContext) -> text.Html | None:
+    """There the panel is a long way down, so a tap would seem to do nothing."""
+    if panels.open_id(context) != "why" or not (verdict := panels.why.verdict(context)):
+        return None
+    answer = text.notice(f"{verdict} The working is further down.", "info")
+    return text.tag("div", answer, class_="pg-phone-only")
+
+
+def _figure(context: FitContext, scene: Scene) -> Spec:
+    fit, view = context.fit, panels.view(context)
+    plane = scene.window, tuple(scene.held)
+    found = context.cached("surface", lambda: plot.surface(fit, scene), plane)
+    layer = context.cached("layer", lambda: plot.model_layer(fit, scene, view, found), plane, view)
+    marks, layout = panels.marks(context), {}
+    if (key := "model.starts") in context.recipe.controls and context.recipe.controls[key].applies(
+        context.recipe.settings
+    ):
+        places = starting_places(context.recipe, context.dataset, len(fit.labels))
+        marks.append(overlays.handles(places))
+        layout = {"meta": {"handles": {"key": key, "places": places.tolist()}}, "dragmode": False}
+    dots = context.cache.get(
+        "points",
+        fit
+        if context.dataset.task == "cluster" or np.isnan(context.dataset.values).any()
+        else context.dataset,
+        lambda: plot.points(scene, fit),
+    )
+    return _framed(context, scene, layer, dots, marks, **layout)
+
+
+def _framed(
+    context: Context,
+    scene: Scene,
+    layer: plot.Layer,
+    dots: list[Spec],
+    marks: list[Spec],
+    **layout: Any,
+) -> Spec:
+    zooms = pointer.tool(context.state, scene.dataset) == "probe"
+    layout = {
+        # A zoom that is still on its way to the server outlasts the answer to an earlier change.
+        "uirevision": repr(scene.window),
+        "dragmode": zooms and "zoom",
+        "hovermode": zooms and "closest",
+    } | layout
+    return plot.main_figure(
+        scene, context.state.frame or frame(scene.dataset), layer, dots, marks, **layout
+    )
+
+
+def _messages(context: FitContext) -> Spec:
+    fit, typed = context.fit, context.recipe["probe"]
+    scores = context.cached("surface", lambda: messages.class_scores(fit, context.dataset.X))
+    probe = messages.class_scores(fit, np.array(typed[:1], dtype=object))[0] if typed else None
+    return messages.messages_figure(fit, scores, context.recipe.threshold, probe)

@@ -1,0 +1,119 @@
+"""The words around the plot: its scores, its summary for a screen reader, and its small print."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from playground_core.arithmetic import show
+from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.guess import likely_task
+from playground_core.lab.experiment.scores import baseline, headline_scores, score
+from playground_core.lab.figures import text
+from playground_core.lab.figures.points import MOST_POINTS
+from playground_core.lab.views.context import FitContext
+
+Score = tuple[str, str, bool]
+# One feature's spread this many times another's is enough to drown it.
+_UNEQUAL_SCALES = 20
+
+
+def headline(context: FitContext) -> list[Score]:
+    dataset, threshold = context.dataset, context.recipe.threshold
+    scores = context.cached("scores", lambda: headline_scores(context.fit, threshold), threshold)
+    if dataset.task == "cluster":
+        return list(_cluster_scores(context, scores))
+    measure = "accuracy" if dataset.task == "classify" else "R²"
+    found = [(f"Training {measure}", text.task_score(dataset.task, scores["train"]), True)]
+    if len(dataset.test):
+        found.append((f"Test {measure}", text.task_score(dataset.task, scores["test"]), True))
+    if dataset.hidden:
+        plotted = context.cached("plotted-only", lambda: _plotted_only(context), threshold)
+        found.append(("Plotted columns alone", text.task_score(dataset.task, plotted), False))
+    guess = f"always “{baseline(dataset)[0]}”" if dataset.task == "classify" else "always the mean"
+    return [
+        *found,
+        (f"Baseline: {guess}", text.task_score(dataset.task, scores["baseline"]), False),
+    ]
+
+
+def _plotted_only(context: FitContext) -> float:
+    fit = fit_model(context.recipe, context.dataset.plotted_only())
+    return score(
+        fit.dataset, fit.decide(fit.responses, context.recipe.threshold), context.judged[0]
+    )
+
+
+def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[Score]:
+    model = context.fit.model
+    yield "Clusters", f"{scores['clusters']:.0f}", True
+    yield "Silhouette", text.decimal(scores["silhouette"]), True
+    if "adjusted_rand" in scores:
+        yield "Adjusted Rand index", text.decimal(scores["adjusted_rand"]), True
+    if "inertia" in scores:
+        yield "Inertia", show(scores["inertia"]), False
+    if context.fit.entry.grouping == "density":
+        yield "Noise rows", f"{np.count_nonzero(model.labels_ < 0):,}", False
+    else:
+        yield "Iterations", str(model.n_iter_), False
+
+
+def summary(context: FitContext, scores: list[Score]) -> str:
+    columns = context.scene.columns if context.plane else context.dataset.features
+    listed = "; ".join(f"{label} {value}" for label, value, _ in scores)
+    about = " against ".join(column.name for column in reversed(columns))
+    rows = text.count(len(context.dataset), "row")
+    return f"{context.fit.entry.label} on {rows}, {about}. {listed}."
+
+
+def small_print(context: FitContext) -> Iterator[str]:
+    dataset, recipe = context.dataset, context.recipe
+    yield from dataset.notes
+    if len(dataset.test):
+        yield (
+            f"{text.count(len(dataset.train), 'training row')}, "
+            f"{text.count(len(dataset.test), 'test row')}."
+        )
+    else:
+        yield f"All {text.count(len(dataset), 'row')} used for fitting."
+    if dataset.hidden:
+        yield (
+            f"The model uses {len(dataset.features)} features, so this is a slice with the others "
+            "held still."
+        )
+        if dataset.task == "classify":
+            yield "A faded point's own values give it another prediction than the region's."
+        else:
+            yield "Each point keeps its own values, so it can differ from what lies behind it."
+    if recipe.threshold is not None and len(context.fit.labels) == 2:
+        yield f"The threshold is {show(recipe.threshold)}."
+    if len(dataset) > MOST_POINTS:
+        yield f"A sample of {MOST_POINTS:,} points is drawn."
+    if context.plane and not all(column.is_number for column in context.scene.columns):
+        yield "Points of one category are spread out so that each can be seen."
+    if dataset.is_text:
+        yield "Each point is a message, and the higher of its two scores wins."
+    yield from _advice(context)
+    if recipe.upload and recipe.upload.notes:
+        yield f"Reading the file: {recipe.upload.notes[0]}"
+        if len(recipe.upload.notes) > 1:
+            yield f"The Data page has {text.count(len(recipe.upload.notes) - 1, 'more note')}."
+    if (upload := recipe.upload) is not None:
+        likely = context.cache.get(
+            "likely-task", upload.digest + recipe["data.read"], lambda: likely_task(upload.table)
+        )
+        if dataset.task == "classify" != likely:
+            yield f"This table may suit the {likely.capitalize()} page better."
+    if recipe.source.credit:
+        yield f"Data: {recipe.source.credit}."
+
+
+def _advice(context: FitContext) -> Iterator[str]:
+    spreads = [
+        np.nanstd(column.values)
+        for column in context.dataset.features
+        if column.is_number and column.filled
+    ]
+    spreads = [spread for spread in spreads if spread > 0]
+    unscaled = context.fit.entry.needs_scaling and context.fit.scaler is None
+    if unscaled and spreads and max(spreads) > _UNEQUAL_SCALES * min(spreads):
+        yield "The features are on very unequal scales, which matters to this model: try Scaling."

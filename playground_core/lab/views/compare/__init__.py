@@ -1,0 +1,62 @@
+"""Several models side by side, on the same data and the same folds."""
+
+from playground_core.lab.figures import text
+from playground_core.lab.state import events
+from playground_core.lab.views import data_form, forms, messages, saving, toolbar
+from playground_core.lab.views.blocks import PAUSE, Blocks, Form, Screen, form, until_refused
+from playground_core.lab.views.compare import disagreement, models, overviews
+from playground_core.lab.views.context import Context
+
+VIEWS = {
+    "models": ("Side by side", models.side_by_side),
+    "disagreement": ("Where two disagree", disagreement.compare_two),
+    "gallery": ("Gallery", overviews.gallery),
+    "algorithms": ("The algorithms", overviews.algorithms),
+}
+
+
+def screen(context: Context) -> Screen:
+    recipe = context.recipe
+    most_rows = min((own.entry.most_rows for own in recipe.compared().values()), default=5000)
+    dataset, problem = context.dataset_or_problem(most_rows)
+
+    def controls() -> Blocks:
+        task = context.setting("task", bare=True) | forms.sends(events.ChangeTask())
+        yield from data_form.show(context, task)
+        yield _shared_controls(context, dataset is not None and dataset.is_text)
+
+    def panel() -> Blocks:
+        opened = recipe["panel"] if recipe["panel"] in VIEWS else "models"
+        labels = {id: label for id, (label, _) in VIEWS.items()}
+        tabs = forms.choice("panel", "View", labels, opened, "tabs", bare=True)
+        yield form(forms.row(tabs, *toolbar.history_buttons(context)))
+        yield from messages.show(context, problem)
+        yield PAUSE
+        if dataset is not None:
+            yield from until_refused(VIEWS[opened][1](context, recipe, dataset))
+
+    return Screen("two-columns", {"controls": controls, "panel": panel})
+
+
+def _shared_controls(context: Context, is_text: bool) -> Form:
+    recipe = context.recipe
+    keys = ("prep.text", "prep.max_features") if is_text else ("prep.scaling",)
+    name = recipe.upload.name if recipe.upload else recipe.source.label
+    scaling = forms.value_label(recipe.controls["prep.scaling"], recipe["prep.scaling"])
+    slide = forms.button(
+        "Slide as PNG",
+        local="saveSlide",
+        help="The plots on this page, side by side.",
+        caption=f"Data: {text.shorten(name, 60)}. Scaling: {scaling.lower()}.",
+    )
+    question, save = saving.fields(context)
+    return form(
+        forms.heading("For every model"),
+        *map(context.setting, keys),
+        forms.heading("Share"),
+        context.setting("question"),
+        forms.row(saving.copy_button(context), slide),
+        saving.link_caveat(context),
+        question,
+        forms.row(save),
+    )

@@ -1,0 +1,85 @@
+"""Where two of the compared models give different answers."""
+
+import numpy as np
+
+from playground_core.arithmetic import show
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.figures import plot, regions, text
+from playground_core.lab.figures.overlays import View
+from playground_core.lab.figures.palette import DOUBT
+from playground_core.lab.figures.thumbnails import whole_scene
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    Chart,
+    form,
+)
+from playground_core.lab.views.compare.models import fit_all
+from playground_core.lab.views.context import Context
+from playground_core.refusal import Refusal
+
+
+def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
+    results = {
+        slot: result for slot, result in fit_all(context, recipe, dataset).items() if result.fit
+    }
+    if dataset.task == "cluster" or dataset.is_text:
+        raise Refusal(
+            "This map needs two plotted columns and a target: clusters have no names to compare."
+        )
+    if len(results) < 2:
+        raise Refusal("Add at least two models that fit this data, under “Side by side”.")
+    names = {slot: result.name for slot, result in results.items()}
+    controls = [
+        Choice(
+            f"view.{label.split()[0].lower()}",
+            label,
+            "One of the two models.",
+            default,
+            options=names,
+        )
+        for label, default in zip(("Solid line", "Dashed line"), names, strict=False)
+    ]
+    yield form(forms.row(*(forms.field(c, context.chosen(c), kind="select") for c in controls)))
+    fits = [fit for control in controls if (fit := results[context.chosen(control)].fit)]
+    scene = whole_scene(dataset)
+    layer, verdict = _differences(fits, scene)
+    yield text.stack(text.paragraph(verdict))
+    figure = plot.main_figure(scene, scene.window, layer, plot.points(scene, fits[0]))
+    yield Chart("compared-map", figure, verdict, "max(30rem, calc(100vh - 14rem))")
+
+
+def _differences(fits: list[Fit], scene: plot.Scene) -> tuple[plot.Layer, str]:
+    count = min(len(scene.grid(fit)[0]) for fit in fits) if not scene.is_curve else 0
+    surfaces = [plot.surface(fit, scene, count) for fit in fits]
+    xs, ys, _ = surfaces[0]
+    lines = []
+    for fit, found, dash in zip(fits, surfaces, ("solid", "dash"), strict=True):
+        if scene.is_curve or fit.dataset.task == "classify":
+            main = plot.model_layer(fit, scene, View(plain=True), found).under[-1]
+            lines.append(main | {"line": main["line"] | {"dash": dash}, "showlegend": False})
+    first, second = (fit.decide(fit.responses) for fit in fits)
+    if fits[0].dataset.task == "classify":
+        maps = [
+            fit.decide(found[2].reshape(-1, *found[2].shape[2:]))
+            for fit, found in zip(fits, surfaces, strict=True)
+        ]
+        shade = 0.55 * (maps[0] != maps[1]).reshape(len(ys), len(xs))
+        differing = np.count_nonzero(first != second)
+        verdict = (
+            f"They disagree in the purple area, and on {differing:,} of the {len(first):,} rows."
+        )
+    else:
+        verdict = (
+            f"On the rows, their predictions are {show(np.abs(first - second).mean(), 3)} apart "
+            "on average."
+        )
+        if scene.is_curve:
+            return plot.Layer(under=lines), verdict
+        gap = np.abs(surfaces[0][2] - surfaces[1][2])
+        shade = gap / (gap.max() or 1)
+        verdict += f" The deepest purple is a gap of {show(gap.max(), 3)}."
+    return plot.Layer([regions.placed(regions.shade_picture(shade, DOUBT), xs, ys)], lines), verdict

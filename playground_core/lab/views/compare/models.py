@@ -1,0 +1,201 @@
+"""The compared models side by side, and their scores."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+from playground_core.arithmetic import show
+from playground_core.lab.catalogue import models_for
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.recipe import FIT, Recipe
+from playground_core.lab.experiment.scores import Folds, cross_validate, each, headline_scores
+from playground_core.lab.experiment.settings import SLOTS, own_controls
+from playground_core.lab.figures import plot, text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.figures.overlays import View
+from playground_core.lab.figures.thumbnails import whole_scene
+from playground_core.lab.views import data_form, forms
+from playground_core.lab.views.blocks import (
+    PAUSE,
+    Blocks,
+    Box,
+    Chart,
+    form,
+)
+from playground_core.lab.views.context import Context
+from playground_core.lab.views.panels.validation import mean_and_spread
+from playground_core.refusal import Refusal
+
+_MOST_IN_LEGEND = 6
+
+
+@dataclass(frozen=True)
+class Result:
+    """One model's results, or the reason that it has none."""
+
+    name: str
+    fit: Fit | None = None
+    scores: dict[str, float] | None = None
+    predict_seconds: float = 0.0
+    problem: str = ""
+
+
+def model_name(recipe: Recipe) -> str:
+    """The model, and those of its settings that are not the defaults."""
+    changed = [
+        f"{control.label} {forms.value_label(control, recipe[control.key])}"
+        for control in own_controls(recipe.entry)
+        if recipe[control.key] != control.default and control.applies(recipe.settings)
+    ]
+    return ", ".join([recipe.entry.label, *changed])
+
+
+def _cached(context: Context, name: str, recipe: Recipe, dataset: Dataset, make: Any) -> Any:
+    return context.cache.get(name, (recipe.key(*FIT), len(dataset)), make, keep=len(SLOTS) + 1)
+
+
+def fit_all(context: Context, recipe: Recipe, dataset: Dataset) -> dict[str, Result]:
+    def fitted(own: Recipe) -> Result:
+        try:
+            fit = fit_model(own, dataset)
+        except Refusal as error:
+            return Result(model_name(own), problem=str(error))
+        started = time.perf_counter()
+        fit.respond(dataset.X)
+        seconds = time.perf_counter() - started
+        return Result(model_name(own), fit, headline_scores(fit), seconds)
+
+    recipes = recipe.compared()
+    found = each(
+        list(recipes.values()),
+        lambda own: _cached(context, "results", own, dataset, lambda: fitted(own)),
+    )
+    return dict(zip(recipes, found, strict=True))
+
+
+def _folds(context: Context, own: Recipe, dataset: Dataset) -> Folds | None:
+    def run() -> Folds | None:
+        try:
+            return cross_validate(own, dataset)
+        except Refusal:  # Too few rows for folds: the table says "undefined".
+            return None
+
+    return _cached(context, "compared-folds", own, dataset, run)
+
+
+def _small_plot(fit: Fit) -> Spec:
+    scene = whole_scene(fit.dataset)
+    layer = plot.model_layer(fit, scene, View(plain=True), plot.surface(fit, scene, 130))
+    dots = plot.points(scene, fit)
+    for trace in dots:
+        trace["marker"] = trace["marker"] | {
+            "size": 0.62 * trace["marker"]["size"],
+            "showscale": False,
+        }
+    keyed = fit.dataset.task == "classify" and len(fit.labels) <= _MOST_IN_LEGEND
+    found = plot.main_figure(scene, scene.window, replace(layer, over=[]), dots, showlegend=keyed)
+    found["layout"]["font"]["size"] = found["layout"]["legend"]["font"]["size"] = 11
+    found["layout"]["margin"] = dict.fromkeys("lrtb", 2)
+    return found
+
+
+def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
+    recipes, results = recipe.compared(), fit_all(context, recipe, dataset)
+    cards = [
+        list(_card(context, recipe, slot, result, dataset)) for slot, result in results.items()
+    ]
+    yield Box("cards", [Box("card", card) for card in cards])
+    note = forms.note("A new model starts as a copy of the last, to try another setting.")
+    yield form(forms.row(_add_button(recipe), note))
+    yield PAUSE
+    working = {slot: result for slot, result in results.items() if result.fit}
+    if not working:
+        return
+    folds = None
+    if dataset.task != "cluster" and not context.state.is_dragging:
+        folds = each(list(working), lambda slot: _folds(context, recipes[slot], dataset))
+    yield text.stack(_table(dataset, list(working.values()), folds), *map(text.note, dataset.notes))
+
+
+def _add_button(recipe: Recipe) -> Spec:
+    """It names the slot to fill, so a double click adds one model."""
+    models = recipe.compared()
+    slot = next((slot for slot in SLOTS if slot not in models), "")
+    first = {slot: next(iter(models_for(recipe.task)))}
+    last = [*models.values()][-1].in_slot(slot) if models else first
+    texts = recipe.changed(last).texts if slot else {}
+    settings = {key: texts[key] for key in last if key in texts}
+    return forms.setter("Add a model", settings, disabled=not slot)
+
+
+def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: Dataset) -> Blocks:
+    own = recipe.compared()[slot]
+    picker = forms.field(
+        recipe.controls[slot], recipe[slot], kind="select", bare=True, label=f"Model {slot[1:]}"
+    )
+    picker["options"] = picker["options"][1:]
+    yield form(forms.row(picker, forms.setter("Remove", {slot: "none"})))
+    if result.fit is not None and result.scores is not None and not dataset.is_text:
+        key = (
+            "silhouette" if dataset.task == "cluster" else "test" if len(dataset.test) else "train"
+        )
+        score = text.task_score(dataset.task, result.scores[key])
+        measure = {"classify": " accuracy", "regress": " R²", "cluster": ""}[dataset.task]
+        scored = f"{key.replace('train', 'training')}{measure}"
+        caption = f"{result.name}: {scored} {score}"
+        figure = _cached(context, "compared-plots", own, dataset, lambda: _small_plot(result.fit))
+        yield text.stack(text.paragraph(text.tag("b", score), f" {scored}"))
+        yield Chart(f"compared-{slot}", figure, caption, 285)
+    if (
+        problems := [result.problem]
+        if result.problem
+        else list(result.fit.notes if result.fit else ())
+    ):
+        yield text.stack(*map(text.notice, problems))
+    controls = [
+        recipe.controls[key] for key in recipe.part(f"{slot}.") if not key.endswith(".starts")
+    ]
+    shown, folded = data_form.fields(recipe, controls)
+    main = [field for field in shown if field["kind"] == "slider"][:1]
+    rest = [field for field in shown if field not in main] + folded
+    yield form(*main, forms.fold("More settings", *rest))
+
+
+def _table(dataset: Dataset, results: list[Result], folds: list[Folds | None] | None) -> text.Html:
+    task, scores = dataset.task, [result.scores or {} for result in results]
+    columns: dict[str, list[Any]] = {"model": [result.name for result in results]}
+    if task == "cluster":
+        columns["clusters"] = [int(found["clusters"]) for found in scores]
+        shown = {"silhouette": "silhouette", "adjusted_rand": "adjusted Rand index"}
+    else:
+        measure = "accuracy" if task == "classify" else "R²"
+        waiting = ["…"] * len(results)
+        spreads = [
+            mean_and_spread(task, one.held_out) if one else "undefined" for one in folds or ()
+        ]
+        columns[f"cross-validated {measure}"] = spreads or waiting
+        shown = {"train": "training", **({"test": "test"} if len(dataset.test) else {})}
+    for key, name in shown.items():
+        if key in scores[0]:
+            columns[name] = [text.task_score(task, found[key]) for found in scores]
+    columns["fit (ms)"] = [show(1000 * result.fit.seconds, 2) for result in results if result.fit]
+    columns["predict (ms)"] = [show(1000 * result.predict_seconds, 2) for result in results]
+    remark = f"Times are of one run, and predicting covers all {len(dataset):,} rows."
+    if task != "cluster":
+        plain = next((one.baseline for one in folds or () if one), None)
+        baseline = ["Baseline: the commonest class" if task == "classify" else "Baseline: the mean"]
+        baseline += [
+            "" if plain is None else mean_and_spread(task, plain),
+            *[""] * (len(shown) - 1),
+        ]
+        baseline += [text.task_score(task, scores[0]["baseline"]), "", ""]
+        columns = {
+            name: [*cells, last]
+            for (name, cells), last in zip(columns.items(), baseline, strict=True)
+        }
+        remark = (
+            "Every model gets the same folds of the training rows; ± is one standard deviation "
+            f"over them. {remark}"
+        )
+    return text.stack(text.table(columns), text.note(remark))

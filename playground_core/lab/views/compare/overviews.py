@@ -1,0 +1,95 @@
+"""The compared models on every generated shape, and all the algorithms in one table."""
+
+from typing import Any
+
+from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue.sources import sources_for
+from playground_core.lab.experiment.dataset import Dataset, build_dataset, load_table
+from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.scores import each, headline_scores
+from playground_core.lab.experiment.settings import SLOTS
+from playground_core.lab.figures import text
+from playground_core.lab.figures.thumbnails import thumbnail
+from playground_core.lab.views.blocks import (
+    Blocks,
+)
+from playground_core.lab.views.compare.models import model_name
+from playground_core.lab.views.context import Context
+from playground_core.refusal import Refusal
+
+_GALLERY_ROWS = 200
+
+
+def gallery(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
+    """The chosen models on every generated shape, each at its own defaults."""
+    sources = [
+        source for source in sources_for(recipe.task).values() if source.maker and source.window
+    ]
+    recipes = list(recipe.compared().values())
+    if not recipes:
+        raise Refusal("Add a model under “Side by side”.")
+    key = "silhouette" if recipe.task == "cluster" else "test"
+
+    def cell(own: Recipe, source: str) -> text.Html:
+        own = own.changed(
+            {
+                "data": source,
+                "data.n_samples": _GALLERY_ROWS,
+                "prep.scaling": recipe["prep.scaling"],
+            },
+            ("data.", "split."),
+        )
+        try:
+            fit = fit_model(own, build_dataset(own, load_table(own)))
+        except Refusal:
+            return text.note("Can't take this data")
+        scores = headline_scores(fit)
+        score = text.task_score(recipe.task, scores.get("adjusted_rand", scores[key]))
+        picture = text.tag(
+            "img",
+            src=thumbnail(fit.dataset, fit, (150, 115), 1.4),
+            alt=f"{model_name(own)} on {own.source.label}",
+        )
+        return text.Html(picture + score)
+
+    def row(own: Recipe) -> list[text.Html]:
+        key = own.key("model", "prep.")
+        return context.cache.get(
+            "gallery", key, lambda: each(sources, lambda source: cell(own, source.id)), len(SLOTS)
+        )
+
+    cells = each(recipes, row)
+    columns: dict[str, Any] = {"": list(map(model_name, recipes))}
+    columns |= {source.label: [found[at] for found in cells] for at, source in enumerate(sources)}
+    measure = {"classify": "test accuracy", "regress": "test R²", "cluster": "adjusted Rand index"}[
+        recipe.task
+    ]
+    yield text.stack(
+        text.table(columns, kind="pg-gallery"),
+        text.note(f"Under each picture is its {measure}, on {_GALLERY_ROWS} generated rows."),
+    )
+
+
+def algorithms(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
+    entries = [
+        entry for task in ("classify", "regress", "cluster") for entry in models_for(task).values()
+    ]
+    abouts = [entry.about for entry in entries]
+    columns = {
+        "algorithm": [entry.label for entry in entries],
+        "task": [entry.task for entry in entries],
+        "shape it draws": [about.shape for about in abouts],
+        "cost to train": [about.training_cost for about in abouts],
+        "cost to predict": [about.prediction_cost for about in abouts],
+        "needs scaling": ["Yes" if entry.needs_scaling else "No" for entry in entries],
+        "easy to read": [about.readable for about in abouts],
+        "kind": [about.kind for about in abouts],
+    }
+    yield text.stack(
+        text.table(columns, kind="pg-long"),
+        text.note(
+            "n is the number of rows, d of features, and k of clusters. A generative model "
+            "learns what each class looks like; a discriminative one learns only the answer."
+        ),
+    )

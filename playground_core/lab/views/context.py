@@ -1,0 +1,130 @@
+"""What a view has to work with: the state, the tables and, beside a plot, the fit."""
+
+from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from playground_core import training
+from playground_core.checks import Array
+from playground_core.lab.catalogue.controls import Control
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.recipe import FIT, Recipe
+from playground_core.lab.experiment.scene import Scene, frame, held_values
+from playground_core.lab.experiment.table import Table
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.state.cache import Cache
+from playground_core.lab.state.state import State
+from playground_core.lab.state.tables import Tables
+from playground_core.lab.views import forms
+from playground_core.refusal import Refusal
+
+Result = TypeVar("Result")
+# Watches the work inside it, under that label.
+Progress = Callable[[str], AbstractContextManager[None]]
+
+
+class Postponed(Exception):
+    """Slow work waits until the slider is let go, so that the plot can keep up with it."""
+
+
+def unseen(label: str) -> AbstractContextManager[None]:
+    return training.watch()
+
+
+@dataclass(frozen=True)
+class Context:
+    state: State
+    tables: Tables
+    progress: Progress
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        with suppress(Refusal):  # Asking for the table gives the reason.
+            return self.tables.with_file(self.state.recipe)
+        return self.state.recipe
+
+    @property
+    def table(self) -> Table:
+        return self.tables.table(self.state.recipe)
+
+    @property
+    def cache(self) -> Cache:
+        return self.tables.cache
+
+    def dataset_or_problem(
+        self, most_rows: int | None = None
+    ) -> tuple[Dataset, None] | tuple[None, Refusal]:
+        try:
+            return self.tables.dataset(self.state.recipe, most_rows), None
+        except Refusal as refusal:
+            return None, refusal
+
+    def scene_of(self, dataset: Dataset) -> Scene | None:
+        """The plane in view. Text has none."""
+        if dataset.is_text:
+            return None
+        window = self.recipe["view.zoom"] or self.state.frame or frame(dataset)
+        return Scene(dataset, window, held_values(dataset, self.recipe["slice"] or ()))
+
+    def fitted(self, dataset: Dataset) -> "FitContext":
+        key = self.state.recipe.key(*FIT), len(dataset), len(dataset.features)
+        with self.progress("Fitting"):
+            fit = self.cache.get("fit", key, lambda: fit_model(self.recipe, dataset), keep=2)
+        return FitContext(self.state, self.tables, self.progress, fit, self.scene_of(dataset))
+
+    def chosen(self, control: Control) -> Any:
+        return self.state.chosen(control)
+
+    def option(self, control: Control, **looks: Any) -> tuple[Any, Spec]:
+        """A "view." or "own." control's value, and its field."""
+        value = self.chosen(control)
+        return value, forms.field(control, value, **looks)
+
+    def setting(self, key: str, **looks: Any) -> Spec:
+        return forms.field(self.recipe.controls[key], self.recipe[key], **looks)
+
+
+@dataclass(frozen=True)
+class FitContext(Context):
+    fit: Fit
+    plane: Scene | None
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.fit.dataset
+
+    @property
+    def scene(self) -> Scene:
+        if self.plane is None:
+            raise Refusal("This needs two plotted columns, and text has none.")
+        return self.plane
+
+    @cached_property
+    def predictions(self) -> Array:
+        return self.fit.decide(self.fit.responses, self.recipe.threshold)
+
+    @property
+    def judged(self) -> tuple[Array, str]:
+        """The rows that scores are about, and what to call them."""
+        if len(self.dataset.test):
+            return self.dataset.test, "test rows"
+        return self.dataset.train, "training rows"
+
+    def cached(self, name: str, make: Callable[[], Result], *key: Hashable) -> Result:
+        """`make()`, kept while the fit and `key` stay the same."""
+        return self.cache.get(name, (self.fit, *key), make)
+
+    def slow(
+        self, label: str, make: Callable[[], Result], *key: Hashable, ignoring: tuple[str, ...] = ()
+    ) -> Result:
+        """Long work, with progress. Its result doesn't depend on the settings in `ignoring`."""
+        texts = self.state.recipe.texts.items()
+        settings = [item for item in texts if item[0].startswith(FIT) and item[0] not in ignoring]
+        key = self.recipe.task, *settings, *key
+        if self.state.is_dragging and not self.cache.has(label, key):
+            raise Postponed
+        with self.progress(label):
+            return self.cache.get(label, key, make)

@@ -1,0 +1,52 @@
+"""The Data page: see how a table was read, choose its columns, type one, or predict another."""
+
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment.settings import TASK
+from playground_core.lab.figures import text
+from playground_core.lab.state import events
+from playground_core.lab.views import data_form, forms, messages, toolbar
+from playground_core.lab.views.blocks import PAUSE, Blocks, Screen, form
+from playground_core.lab.views.context import Context
+from playground_core.lab.views.data import columns, editor, predict, reading
+from playground_core.refusal import Refusal
+
+_VIEWS = {
+    "table": ("Table", reading.show),
+    "columns": ("Best columns", columns.show),
+    "type": ("Type by hand", editor.show),
+    "paste": ("Paste", reading.paste_box),
+    "predict": ("Predict", predict.show),
+}
+_VIEW = Choice(
+    "view.data", "View", "", "table", options={id: view[0] for id, view in _VIEWS.items()}
+)
+
+
+def screen(context: Context) -> Screen:
+    recipe = context.recipe
+    dataset, problem = context.dataset_or_problem()
+
+    def controls() -> Blocks:
+        task = forms.field(TASK, recipe.task, bare=True) | forms.sends(events.ChangeTask())
+        return data_form.show(context, task)
+
+    def panel() -> Blocks:
+        opened = context.chosen(_VIEW)
+        if recipe[_VIEW.key] is None and recipe.source.is_drawn:
+            opened = "type"
+        if context.state.refused and opened != "paste":
+            opened = "table"
+        onward = forms.button(
+            f"Open in {recipe.task.capitalize()}", events.GoTo(recipe.task), primary=True
+        )
+        tabs = forms.field(_VIEW, opened, kind="tabs", bare=True)
+        yield form(forms.row(tabs, *toolbar.history_buttons(context), onward))
+        yield from messages.show(context, problem)
+        yield PAUSE
+        try:
+            yield from _VIEWS[opened][1](context, recipe, dataset)
+        except Refusal as refusal:
+            if str(refusal) != str(problem):
+                yield text.stack(text.notice(str(refusal)))
+
+    return Screen("two-columns", {"controls": controls, "panel": panel})

@@ -1,0 +1,117 @@
+"""Pairs of columns ranked by how well they predict, and what a two-column picture loses."""
+
+import json
+from typing import Any
+
+from playground_core.lab.experiment import guess
+from playground_core.lab.experiment.dataset import Dataset, build_dataset
+from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.recipe import FIT, Recipe
+from playground_core.lab.experiment.scores import headline_scores
+from playground_core.lab.experiment.table import Table
+from playground_core.lab.figures import text
+from playground_core.lab.figures.thumbnails import thumbnail
+from playground_core.lab.state import events
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    form,
+)
+from playground_core.lab.views.context import Context
+
+_SHOWN = 12
+_THUMBNAIL_ROWS = 400
+
+
+def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
+    table = context.table
+    if dataset is None:
+        return
+    if recipe.source.maker or dataset.is_text or len(table.columns) <= 2:
+        yield text.stack(
+            text.paragraph(
+                "This data has no other columns to choose from. Pick a real table, or upload one."
+            )
+        )
+        return
+    key = table, recipe.task, recipe["data.target"]
+    tiles = context.cache.get("pairs", key, lambda: _tiles(recipe, table))
+    value = json.dumps([recipe["data.x"], recipe["data.y"]])
+    how = (
+        "how clearly they fall into groups"
+        if recipe.task == "cluster"
+        else f"how well look-alike rows predict {recipe['data.target']}"
+    )
+    yield text.stack(
+        text.note(
+            f"Ranked by {how}, on a sample of the rows. Columns with few values rank a little "
+            "lower, as their points pile up. Click one to plot it."
+        )
+    )
+    yield form(
+        {
+            "kind": "tiles",
+            "key": "pair",
+            "label": "Columns to plot",
+            "options": tiles,
+            "value": value,
+            "bare": True,
+            **forms.sends(events.PlotColumns()),
+        },
+    )
+    if recipe.task != "cluster":
+        yield text.stack(
+            *context.cache.get(
+                "all-columns", recipe.key(*FIT), lambda: _what_is_lost(recipe, table)
+            )
+        )
+
+
+def _tiles(recipe: Recipe, table: Table) -> list[Any]:
+    target = table.by_name.get(recipe["data.target"])
+    measure = {"classify": "accuracy", "regress": "R²", "cluster": "silhouette"}[recipe.task]
+    tiles = []
+    for pair in guess.suggestions(table, recipe.task, target)[:_SHOWN]:
+        x, y = (*pair.names, "")[:2]
+        plotted = recipe.changed({"data.x": x, "data.y": y, "data.extra": (), "data.gaps": "drop"})
+        picture = thumbnail(
+            build_dataset(plotted, table, _THUMBNAIL_ROWS), size=(170, 100), dot=1.7
+        )
+        score = f"{pair.score:.0%}" if recipe.task == "classify" else f"{pair.score:.2f}"
+        label = " × ".join(text.shorten(name, 26) for name in pair.names)
+        tiles.append(
+            [json.dumps([x, y]), label, {"image": picture, "detail": f"{measure} about {score}"}]
+        )
+    return tiles
+
+
+def _what_is_lost(recipe: Recipe, table: Table) -> list[text.Html]:
+    taken = recipe["data.target"], recipe["data.x"], recipe["data.y"]
+    others = [
+        column.name for column in table if column.name not in taken and guess.is_usable(column)
+    ]
+    # Filling the gaps keeps a mostly empty column from costing most of the rows.
+    everything = recipe.changed({"data.extra": others, "data.gaps": "fill"})
+    whole = build_dataset(everything, table)
+    key = "test" if len(whole.test) else "train"
+    two, every = (
+        headline_scores(fit_model(everything, part))[key] for part in (whole.plotted_only(), whole)
+    )
+    measure = (
+        f"{key.replace('train', 'training')} {'accuracy' if recipe.task == 'classify' else 'R²'}"
+    )
+    return [
+        text.title("What the picture loses"),
+        text.scores(
+            ("Plotted columns alone", text.task_score(recipe.task, two), True),
+            (
+                f"All {len(whole.features)} usable columns",
+                text.task_score(recipe.task, every),
+                True,
+            ),
+        ),
+        text.note(
+            f"{recipe.entry.label}, {measure}, on the same rows with gaps filled. To fit on more "
+            "columns, open “More data settings”."
+        ),
+    ]

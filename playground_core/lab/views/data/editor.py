@@ -1,0 +1,98 @@
+"""A small table to type or edit by hand. It becomes the "Drawn or typed" data."""
+
+import math
+
+from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.places import (
+    LONGEST_CELL,
+    MOST_DRAWN_ROWS,
+    MOST_TYPED_COLUMNS,
+    Edits,
+)
+from playground_core.lab.experiment import link
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.table import Table
+from playground_core.lab.figures import text
+from playground_core.lab.state import events, grid
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    form,
+)
+from playground_core.lab.views.context import Context
+
+MOST_COPIED_ROWS = 300
+
+
+def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
+    if not recipe.source.is_drawn:
+        yield from _offer_to_start(can_copy=dataset is not None and _is_small(context.table))
+        return
+    cells = grid.cells_in_use(context.state)
+    field = {
+        "kind": "grid",
+        "label": "The typed table",
+        "cells": cells,
+        "longest": LONGEST_CELL,
+        "mostRows": MOST_DRAWN_ROWS,
+    }
+    target = "" if recipe.task == "cluster" else ", with the target last"
+    yield form(
+        forms.row(
+            forms.button("Add a column", events.AddColumn(len(cells[0]))),
+            forms.button("Start a blank table", events.StartTable()),
+        ),
+        forms.note(
+            f"Name the columns in the top row{target}; clear a name to remove its column. Tab "
+            "moves on and Enter moves down. Cells can be pasted, or a whole table with its names."
+        ),
+        field,
+    )
+    yield text.stack(
+        *map(text.notice, doubts(recipe["data.points"])),
+        *map(text.note, context.state.choices.get(grid.READING_NOTES, ())),
+        None if link.fit_query(recipe)[1] else text.note("The table travels in the link."),
+    )
+
+
+def _offer_to_start(can_copy: bool) -> Blocks:
+    yield form(
+        forms.row(
+            forms.button("Start a blank table", events.StartTable(), primary=True),
+            forms.button(
+                "Edit a copy of this data", events.StartTable(copy=True), disabled=not can_copy
+            ),
+        ),
+        forms.note(
+            "A small typed table travels in the link, so anyone with the link can read it. A copy "
+            f"can have up to {MOST_COPIED_ROWS} rows and {MOST_TYPED_COLUMNS} columns."
+        ),
+    )
+
+
+def _is_small(table: Table) -> bool:
+    rows = len(table) - len(table.erased)
+    return rows <= MOST_COPIED_ROWS and len(table.columns) <= MOST_TYPED_COLUMNS
+
+
+def doubts(typed: Edits) -> list[str]:
+    """What looks like a slip of the finger."""
+    found = []
+    for at, name in enumerate(typed.columns):
+        cells = [row[at] for row in typed.rows if row[at] is not None]
+        words = [cell for cell in cells if isinstance(cell, str)]
+        if name.casefold() in map(str.casefold, words[:1]):
+            found.append(f"“{name}” is both a column's name and its first value. Clear that row.")
+        elif words and (
+            len(words) < len(cells) or math.isfinite(parse_number(words[0].replace(",", ".")))
+        ):
+            found.append(
+                f"“{words[0]}” is not a number, so {name} is taken as categories. Write decimals "
+                "with a point."
+            )
+        elif len({word.casefold() for word in words}) < len(set(words)):
+            found.append(
+                f"{name} has labels that differ only in letter case. They count as different."
+            )
+    return found

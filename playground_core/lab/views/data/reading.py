@@ -1,0 +1,121 @@
+"""How the table was read, with a way to overrule each guess."""
+
+import numpy as np
+
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.table import Table
+from playground_core.lab.experiment.upload import Upload
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.state import events
+from playground_core.lab.state.files import file_in_hand
+from playground_core.lab.state.overrides import MISSING, OVERRIDES
+from playground_core.lab.state.state import File
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    form,
+)
+from playground_core.lab.views.context import Context
+from playground_core.refusal import Refusal
+
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 60
+_TYPES = {"number": "Number", "text": "Text or category", "date": "Date"}
+
+
+def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
+    refused, file = context.state.refused, file_in_hand(context.state)
+    if file is None:
+        credit = text.note(f"Data: {recipe.source.credit}.") if recipe.source.credit else None
+        yield text.stack(text.title(recipe.source.label), *_preview(context.table), credit)
+        return
+    raw = context.tables.raw(file)
+    # After a refused override, the controls are those of the last reading that worked.
+    upload = readable(context, (refused.readable if refused else None) or file)
+    if upload is not None and (refused is None or refused.readable == file):
+        yield text.stack(
+            text.title(upload.name), *_preview(upload.table), *map(text.note, upload.notes)
+        )
+    elif upload is None or not upload.sheets:
+        start = raw[:1500].decode("utf-8", "replace").splitlines()[:8]
+        yield text.stack(
+            text.title(f"How {context.tables.name(file)} starts"),
+            text.tag("pre", "\n".join(start), class_="pg-raw"),
+        )
+    yield form(forms.heading("Read it another way"), *override_fields(context, file, upload))
+
+
+def readable(context: Context, file: File) -> Upload | None:
+    try:
+        return context.tables.upload(file)
+    except Refusal:
+        return None
+
+
+def _preview(table: Table) -> list[text.Html]:
+    rows = np.setdiff1d(
+        np.arange(min(len(table), _PREVIEW_ROWS + len(table.erased))), table.erased
+    )[:_PREVIEW_ROWS].astype(int)
+    columns = {}
+    for column in table.columns[:_PREVIEW_COLUMNS]:
+        gaps = len(table) - column.filled
+        kind = column.kind + (f", {text.count(gaps, 'gap')}" if gaps else "")
+        heading = text.Html(text.escape(column.name) + text.note(kind))
+        columns[heading] = [
+            text.shorten(column.show(value, 7), 40) for value in column.values[rows]
+        ]
+    size = (
+        f"{text.count(len(table) - len(table.erased), 'row')} and "
+        f"{text.count(len(table.columns), 'column')}."
+    )
+    return [text.paragraph(size), text.table(columns, kind="pg-preview")]  # type: ignore[arg-type]
+
+
+def override_fields(
+    context: Context, file: File, upload: Upload | None, second: bool = False
+) -> list[Spec | None]:
+    def sends(setting: str, column: str = "") -> Spec:
+        return forms.sends(events.Reread(setting, column, second))
+
+    overrides, found = file.overrides, upload.read_with if upload else {}
+    fields = []
+    if upload and len(upload.sheets) > 1:
+        sheets, sheet = (
+            {name: name for name in upload.sheets},
+            overrides.get("sheet", found["sheet"]),
+        )
+        fields.append(forms.choice("read.sheet", "Sheet", sheets, sheet) | sends("sheet"))
+    for name, control in OVERRIDES.items():
+        if upload and upload.sheets and name in ("separator", "encoding"):
+            continue
+        field = forms.field(control, overrides.get(name)) | sends(name)
+        options = control.options if isinstance(control, Choice) else {}
+        if name not in overrides and found.get(name) is not None:  # Say what "automatic" came to.
+            listed = field["options" if options else "stops"]
+            listed[0] = [listed[0][0], f"auto: {options.get(found[name], found[name])}"]
+        fields.append(field | ({"kind": "select"} if options else {}))
+    fields.append(forms.field(MISSING, " ".join(overrides.get("missing", ()))) | sends("missing"))
+    rows = [forms.row(*fields[at : at + 3]) for at in range(0, len(fields), 3)]
+    if upload:
+        column, picker = context.option(_column_picker(upload), kind="select")
+        kind = overrides.get("types", {}).get(column, upload.table[column].kind)
+        types = forms.choice("read.type", "Type", _TYPES, kind if kind in _TYPES else "text")
+        rows.append(forms.row(picker, types | {"kind": "segments"} | sends("types", column)))
+    reset = forms.button("Back to automatic", events.Reread("", second=second))
+    return [*rows, forms.row(reset if file.read else None)]
+
+
+def _column_picker(upload: Upload) -> Choice:
+    names = {name: text.shorten(name, 60) for name in upload.table.by_name}
+    first = next(iter(names))
+    return Choice("own.column", "Column", "The column whose type to set.", first, options=names)
+
+
+def paste_box(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
+    label = "Paste cells from a spreadsheet, with the names in the first row"
+    yield form(
+        {"kind": "paste", "label": label},
+        forms.note("It is treated like a file: it stays with you, and never travels in a link."),
+    )

@@ -1,0 +1,125 @@
+"""The controls that choose and shape the data."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from playground_core.lab.catalogue.controls import Control
+from playground_core.lab.catalogue.sources import sources_for
+from playground_core.lab.experiment import guess
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.table import Table
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.figures.thumbnails import source_thumbnail
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    FileBox,
+    form,
+)
+from playground_core.lab.views.context import Context
+from playground_core.refusal import Refusal
+
+
+def fields(recipe: Recipe, controls: Iterable[Control]) -> tuple[list[Spec], list[Spec]]:
+    """The fields of those controls that matter just now: those in view, and those folded away."""
+    groups: tuple[list[Spec], list[Spec]] = [], []
+    for control in controls:
+        if control.applies(recipe.settings):
+            groups[control.folded].append(forms.field(control, recipe[control.key]))
+    return groups
+
+
+def source_picker(context: Context, recipe: Recipe) -> list[Spec]:
+    sources = sources_for(recipe.task).values()
+    shapes = [source for source in sources if source.maker and source.window]
+    tiles = [
+        [source.id, source.label, {"image": source_thumbnail(recipe.task, source.id)}]
+        for source in shapes
+    ]
+    tables = {source.id: source.label for source in sources if source not in shapes}
+    if (file := context.state.work.file) and (recipe.upload or not recipe.source.is_file):
+        tables["upload"] = text.shorten(file.name, 40)
+    elif not recipe.source.is_file:
+        del tables["upload"]
+    shown = {"key": "data", "value": recipe["data"], "bare": True}
+    return [
+        {"kind": "tiles", "label": "Generated data", "options": tiles, **shown},
+        forms.choice(
+            label="Table", options=tables, prompt="Real tables, or draw your own…", **shown
+        ),
+    ]
+
+
+def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Spec]]:
+    """The choice of target and features, for data that has columns to choose from."""
+    if recipe.source.maker:
+        return [], []
+    try:
+        table = context.table
+    except Refusal:
+        return [], []
+    able = context.cache.get("targets", (table, recipe.task), lambda: _targets(table, recipe.task))
+    targets = dict.fromkeys([*able, *filter(None, [recipe["data.target"]])])
+    features = [name for name in table.by_name if name != recipe["data.target"]]
+
+    def menu(key: str, names: Iterable[str], blank: str = "", **looks: str) -> Spec:
+        options = [["", blank]] * bool(blank) + [[name, text.shorten(name, 60)] for name in names]
+        return forms.field(
+            recipe.controls[key], recipe[key], kind="select", options=options, **looks
+        )
+
+    if recipe.task == "cluster":
+        truth = {"label": "True labels", "help": "Known groups to check the clusters against."}
+        shown, folded = [], [menu("data.target", targets, "None", **truth)]
+    else:
+        shown, folded = [menu("data.target", targets)], []
+    across = table.by_name.get(recipe["data.x"])
+    if across is not None and across.is_text and recipe.task == "classify":
+        words = {"label": "Text", "help": "The column whose words the model reads."}
+        return [*shown, menu("data.x", features, **words)], folded
+    shown.append(menu("data.x", features))
+    shown.append(menu("data.y", features, "The target" * (recipe.task == "regress")))
+    spare = [name for name in features if name not in (recipe["data.x"], recipe["data.y"])]
+    if spare:
+        chosen = list(recipe["data.extra"] or ())
+        options = [[name, text.shorten(name, 40)] for name in spare]
+        folded.append(
+            forms.field(recipe.controls["data.extra"], "", kind="checks", options=options)
+            | {"value": chosen}
+        )
+        useful = [name for name in spare if guess.is_usable(table[name])]
+        folded.append(
+            forms.row(
+                forms.setter(
+                    "Use all", {"data.extra": useful}, help="All but identifiers and free text."
+                ),
+                forms.setter("Plotted only", {"data.extra": []}),
+            )
+            or {}
+        )
+    return shown, [*folded, forms.field(recipe.controls["data.gaps"], recipe["data.gaps"])]
+
+
+def _targets(table: Table, task: str) -> list[str]:
+    able = {column.name for column in guess.targets(table, task)}
+    return [name for name in table.by_name if name in able]
+
+
+def data_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Spec]]:
+    keys = [control.key for control in recipe.source.controls] + list(recipe.part("split."))
+    controls = [recipe.controls[key] for key in keys]
+    if recipe.source.is_drawn:  # Its one way to get test rows shouldn't be hidden.
+        controls = [replace(c, folded=c.key != "split.test_size") for c in controls]
+    shown, folded = fields(recipe, controls)
+    roles, more_roles = column_fields(context, recipe)
+    if recipe.source.is_drawn and len(roles) + len(more_roles) <= 4:
+        roles, more_roles = [], roles + more_roles
+    return roles + shown, more_roles + folded
+
+
+def show(context: Context, *first: Spec) -> Blocks:
+    yield form(*first, forms.heading("Data"), *source_picker(context, context.recipe))
+    yield FileBox()
+    shown, folded = data_fields(context, context.recipe)
+    yield form(*shown, forms.fold("More data settings", *folded))

@@ -1,0 +1,105 @@
+"""Descriptions of controls, for the form component to draw."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from playground_core.arithmetic import show
+from playground_core.lab.catalogue.controls import Choice, Control, Slider, Text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.state import events
+
+# The letters that fit on one line of segments; longer choices become a menu.
+_SEGMENT_LETTERS = 26
+
+
+def field(control: Control, value: Any, **options: Any) -> Spec:
+    spec = {
+        "key": control.key,
+        "label": control.label,
+        "help": control.help,
+        "value": "" if value is None and isinstance(control, Text) else control.write(value),
+    }
+    if isinstance(control, Slider):
+        stops = _stops(control)
+        if not any(stop[0] == spec["value"] for stop in stops):
+            stops = _stops(control, value)
+        return spec | {"kind": "slider", "stops": list(stops)} | options
+    if isinstance(control, Choice):
+        labels = control.options.values()
+        fits = len(labels) <= 4 and sum(map(len, labels)) <= _SEGMENT_LETTERS
+        listed = [[control.write(option), label] for option, label in control.options.items()]
+        return spec | {"kind": "segments" if fits else "select", "options": listed} | options
+    return (
+        spec
+        | {"kind": "text", "longest": control.longest if isinstance(control, Text) else None}
+        | options
+    )
+
+
+@lru_cache(maxsize=256)
+def _stops(control: Slider, current: Any = None) -> tuple[tuple[str, ...], ...]:
+    """Each stop's value, and its label if that differs."""
+    pairs = ((control.write(stop), stop_label(control, stop)) for stop in control.stops(current))
+    return tuple(tuple(dict.fromkeys(pair)) for pair in pairs)
+
+
+def stop_label(control: Slider, value: Any) -> str:
+    return control.specials.get(value) or show(value, 6)
+
+
+def value_label(control: Control, value: Any) -> str:
+    if isinstance(control, Slider):
+        return stop_label(control, value)
+    return control.options[value] if isinstance(control, Choice) else control.write(value)
+
+
+def choice(
+    key: str, label: str, options: Mapping[str, str], value: Any, kind: str = "select", **extra: Any
+) -> Spec:
+    listed = [list(option) for option in options.items()]
+    return {"kind": kind, "key": key, "label": label, "options": listed, "value": value, **extra}
+
+
+def sends(event: events.Entered) -> Spec:
+    """For a field that is no setting: it sends this event, with its value."""
+    return {"event": events.to_message(event)}
+
+
+def button(label: str, event: events.Event | None = None, **options: Any) -> Spec:
+    return {
+        "kind": "button",
+        "label": label,
+        "event": event and events.to_message(event),
+        **options,
+    }
+
+
+def download(label: str, name: str) -> Spec:
+    """`name` is the file's, and its key in `screens.DOWNLOADS`."""
+    return button(label, events.Download(name))
+
+
+def setter(label: str, changes: Mapping[str, Any], **options: Any) -> Spec:
+    return button(label, events.Change(changes), **options)
+
+
+def heading(label: str) -> Spec:
+    return {"kind": "heading", "label": label}
+
+
+def note(label: str) -> Spec:
+    return {"kind": "note", "label": label}
+
+
+def row(*children: Spec | None) -> Spec | None:
+    return _group("row", "", children)
+
+
+def fold(label: str, *children: Spec | None) -> Spec | None:
+    return _group("fold", label, children)
+
+
+def _group(kind: str, label: str, children: Iterable[Spec | None]) -> Spec | None:
+    present = [child for child in children if child]
+    return {"kind": kind, "label": label, "children": present} if present else None

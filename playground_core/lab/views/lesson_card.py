@@ -1,0 +1,47 @@
+"""The open lesson's current step, above the controls."""
+
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.lessons import find_step
+from playground_core.lab.state import events
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    form,
+)
+from playground_core.lab.views.context import Context
+
+
+def _step_button(label: str, lesson_id: str, number: int, **looks: bool) -> Spec:
+    return forms.button(label, events.OpenLesson(value=f"{lesson_id}.{number}"), **looks)
+
+
+def show(context: Context) -> Blocks:
+    if not (found := find_step(context.recipe["lesson"] or "")):
+        return
+    lesson, number = found
+    step = lesson.steps[number - 1]
+    # The buttons come first, so that Next stays under the pointer from step to step.
+    back = _step_button("Back", lesson.id, number - 1, disabled=number == 1)
+    if number < len(lesson.steps):
+        onward = _step_button("Next", lesson.id, number + 1, primary=True)
+    else:
+        onward = forms.button("More lessons", events.GoTo("lessons"), primary=True)
+    leave = forms.setter(
+        "Leave", {"lesson": None, "show": None}, help="Keeps this picture, with all the controls."
+    )
+    yield form(forms.row(back, onward, leave))
+    answer = text.tag(
+        "details",
+        text.tag("summary", "Show the answer"),
+        text.paragraph(step.answer),
+        id=f"answer-{lesson.id}-{number}",
+    )
+    yield text.stack(
+        text.note(f"Lesson, step {number} of {len(lesson.steps)}"),
+        text.title(lesson.title),
+        text.paragraph(step.text),
+        text.notice(f"Try: {step.attempt}", "info"),
+        text.paragraph(text.tag("b", step.question)),
+        answer,
+    )

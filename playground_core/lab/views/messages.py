@@ -1,0 +1,49 @@
+"""Above a page's main region: what went wrong, a lecturer's question, and the ways on."""
+
+from playground_core.lab.experiment import link
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.state import events, files
+from playground_core.lab.state.state import RefusedFile
+from playground_core.lab.views import forms, saving
+from playground_core.lab.views.blocks import Blocks, form
+from playground_core.lab.views.context import Context
+from playground_core.phrases import listed
+from playground_core.refusal import Refusal
+
+
+def show(context: Context, problem: Refusal | None) -> Blocks:
+    state, recipe = context.state, context.state.recipe
+    warnings = list(state.notices)
+    if state.refused is not None:
+        warnings.append(f"{state.refused.file.name} was not used. {state.refused.problem}")
+    if problem is not None and not (state.refused and state.refused.problem == str(problem)):
+        warnings.append(str(problem))
+    question = recipe["question"] if state.page != "data" else None
+    if warnings or question:
+        asked = text.notice(question, "info") if question else None
+        yield text.stack(*map(text.notice, warnings), asked)
+    if state.refused is not None:
+        yield form(_ways_on(context, state.refused))
+    if omitted := link.fit_query(recipe)[1]:
+        what = listed(recipe.controls[key].label.lower() for key in omitted)
+        yield text.stack(
+            text.notice(
+                f"Too large for a link: the {what}. This tab keeps everything, but others need a "
+                "saved file.",
+                "info",
+            )
+        )
+        yield form(forms.row(*saving.fields(context)))
+
+
+def _ways_on(context: Context, refused: RefusedFile) -> Spec | None:
+    was_read = refused.readable == refused.file and context.tables.has(refused.file)
+    tasks = files.other_tasks(refused.file, context.tables) if was_read else []
+    ways = [
+        forms.button(f"Open it in {task.capitalize()}", events.UseRefused(task), primary=not at)
+        for at, task in enumerate(tasks)
+    ]
+    if context.state.page != "data":
+        ways.append(forms.button("Change how it is read", events.GoTo("data")))
+    return forms.row(*ways, forms.button("Dismiss", events.Dismiss()))

@@ -1,0 +1,59 @@
+"""The controls that choose and tune the model."""
+
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fit import uses_scaling
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.lessons import find_step
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    form,
+)
+from playground_core.lab.views.context import Context
+from playground_core.lab.views.data_form import data_fields, fields
+
+
+def model_fields(recipe: Recipe, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:
+    if dataset is not None and dataset.is_text:
+        preparation = ["prep.text", "prep.max_features"]
+    else:
+        preparation = [
+            "prep.degree",
+            "prep.bins",
+            *["prep.scaling", "prep.ddof"] * uses_scaling(recipe),
+        ]
+    keys = [*recipe.part("model."), *(key for key in preparation if key in recipe.controls)]
+    return fields(recipe, (recipe.controls[key] for key in keys))
+
+
+def picker(recipe: Recipe) -> Spec:
+    return forms.field(recipe.controls["model"], recipe["model"], kind="select", bare=True)
+
+
+def show(recipe: Recipe, dataset: Dataset | None) -> Blocks:
+    shown, folded = model_fields(recipe, dataset)
+    more = forms.fold("More model settings", *folded)
+    yield form(forms.heading("Model"), picker(recipe), *shown, more)
+
+
+def offerable(context: Context, recipe: Recipe, dataset: Dataset | None) -> dict[str, Spec]:
+    """Every control that a lecturer can choose to show, by key."""
+    found: list[Spec] = [picker(recipe) | {"bare": False}]
+    for group in (*model_fields(recipe, dataset), *data_fields(context, recipe)):
+        found += group
+    for key in ("threshold", "data"):
+        if key in recipe.controls:
+            found.append(forms.field(recipe.controls[key], recipe[key]))
+    return {field["key"]: field for field in found if "key" in field}
+
+
+def show_chosen(context: Context, dataset: Dataset | None) -> Blocks:
+    """Only the controls that the link names."""
+    recipe = context.recipe
+    chosen = [
+        field for key, field in offerable(context, recipe, dataset).items() if key in recipe["show"]
+    ]
+    what = forms.note(f"{recipe.entry.label} on “{recipe.source.label}”")
+    everything = forms.setter("Show all controls", {"show": None})
+    yield form(what, *chosen, forms.row(None if find_step(recipe["lesson"] or "") else everything))

@@ -1,0 +1,139 @@
+"""The panels beside the plot. Only the open one is computed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.figures.overlays import View
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    PAUSE,
+    Blocks,
+    form,
+    until_refused,
+)
+from playground_core.lab.views.context import FitContext, Postponed
+from playground_core.lab.views.panels import (
+    about,
+    bayes,
+    cluster,
+    contours,
+    ensemble,
+    linear,
+    neighbors,
+    play,
+    pruning,
+    regression,
+    scores,
+    share,
+    split,
+    svm,
+    threshold,
+    tree,
+    validation,
+    why,
+)
+from playground_core.refusal import Refusal
+
+
+@dataclass(frozen=True)
+class Panel:
+    label: str
+    draw: Callable[[FitContext], Blocks]
+    # What it adds to the plot while it is open.
+    marks: Callable[[FitContext], list[Spec]] = lambda context: []
+
+
+PANELS = {
+    "equation": Panel("Equation", linear.equation_panel),
+    "loss": Panel("Loss", linear.loss_panel),
+    "path": Panel("Path", linear.path_panel),
+    "contours": Panel("Contours", contours.panel),
+    "choose-k": Panel("Choose k", neighbors.panel),
+    "bells": Panel("Bell curves", bayes.bells_panel, bayes.drawn_points),
+    "likelihoods": Panel("Likelihoods", bayes.likelihoods_panel),
+    "margin": Panel("Margin", svm.margin_panel),
+    "lift": Panel("Kernel trick", svm.lift_panel),
+    "tube": Panel("Tube", svm.tube_panel),
+    "tree": Panel("Tree", tree.tree_panel, tree.chosen_marks),
+    "split": Panel("Why this split?", split.panel, split.marks),
+    "prune": Panel("Prune", pruning.panel, tree.chosen_marks),
+    "rules": Panel("Rules", tree.rules_panel),
+    "members": Panel("Trees", ensemble.members_panel),
+    "out-of-bag": Panel("Out-of-bag", ensemble.out_of_bag_panel),
+    "importance": Panel("Importance", ensemble.importance_panel),
+    "stability": Panel("Resample", ensemble.stability_panel),
+    "stages": Panel("Stages", ensemble.stages_panel),
+    "elbow": Panel("Choose k", cluster.elbow_panel),
+    "bic": Panel("Choose k", cluster.bic_panel),
+    "reach": Panel("Choose ε", cluster.reach_panel),
+    "silhouette": Panel("Silhouettes", cluster.silhouette_panel),
+    "3d": Panel("3-D", regression.space_panel),
+    "confusion": Panel("Mistakes", scores.confusion_panel),
+    "errors": Panel("Errors", regression.errors_panel),
+    "groups": Panel("Clusters", cluster.groups_panel),
+    "threshold": Panel("Threshold", threshold.panel),
+    "variance": Panel("Bias, variance", regression.variance_panel, regression.resampled_fits),
+    "folds": Panel("Folds", validation.folds_panel),
+    "curves": Panel("Curves", validation.curves_panel),
+    "why": Panel("Why", why.panel, why.marks),
+    "play": Panel("Play", play.panel),
+    "about": Panel("How it works", lambda context: about.describe(context.fit.entry)),
+    "share": Panel("Share", share.panel),
+}
+_SCORES = {
+    "classify": ("confusion", "threshold", "folds", "curves"),
+    "regress": ("errors", "variance", "folds", "curves"),
+    "cluster": ("groups",),
+}
+
+
+def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
+    """Each tab's label, and the ids of the panels under it."""
+    has_surface = context.dataset.task == "regress" and len(context.dataset.axes) == 2
+    return {
+        "Model": context.fit.entry.panels + ("3d",) * has_surface,
+        "Scores": _SCORES[context.dataset.task],
+        **{PANELS[id].label: (id,) for id in ("why", "play", "about", "share")},
+    }
+
+
+def open_id(context: FitContext) -> str:
+    """The panel that the link names or, if this model has none such, its own first."""
+    offered = [id for ids in tabs(context).values() for id in ids]
+    wanted = context.recipe["panel"] or ("why" if context.recipe["probe"] else None)
+    return wanted if wanted in offered else offered[0]
+
+
+def view(context: FitContext) -> View:
+    return View(
+        context.recipe.threshold,
+        pair=svm.chosen_pair(context) if context.fit.entry.overlay == "margins" else 0,
+        disagreement=open_id(context) == "members" and context.chosen(ensemble.SHOW_DOUBT),
+    )
+
+
+def marks(context: FitContext) -> list[Spec]:
+    try:
+        return list(PANELS[open_id(context)].marks(context))
+    except (Refusal, Postponed):  # The panel itself will say why.
+        return []
+
+
+def show(context: FitContext) -> Blocks:
+    current, grouped = open_id(context), tabs(context)
+    siblings = next(ids for ids in grouped.values() if current in ids)
+    first_of_each = {ids[0]: label for label, ids in grouped.items()}
+    within = {id: PANELS[id].label for id in siblings}
+    yield form(
+        forms.choice("panel", "Panel", first_of_each, siblings[0], "tabs", bare=True),
+        forms.choice("panel", "View", within, current, "segments", bare=True)
+        if len(within) > 1
+        else None,
+    )
+    yield PAUSE
+    try:
+        yield from until_refused(PANELS[current].draw(context), "info")
+    except Postponed:
+        yield text.stack(text.note("This updates when you let go."))

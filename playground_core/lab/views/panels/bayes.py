@@ -1,0 +1,118 @@
+"""Naive Bayes: what it has learnt about each class, and points drawn from it."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core.arithmetic import show
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec, axis, figure, line, markers, xy
+from playground_core.lab.figures.palette import style
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    Chart,
+    form,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels.scores import class_labels
+from playground_core.lab.views.panels.words import telling_words
+
+DRAWN = Slider(
+    "view.drawn",
+    "Points drawn from the model",
+    "A generative model can make up new rows; these are the small ones on the plot.",
+    0,
+    low=0,
+    high=1000,
+    step=50,
+    integer=True,
+)
+_MOST_ROWS = 60
+
+
+def bells_panel(context: FitContext) -> Blocks:
+    fit, model = context.fit, context.fit.model
+    codes, direct = context.dataset.colours(fit.labels), fit.is_direct
+    means, sds = model.theta_, np.sqrt(model.var_)
+    if direct and fit.scaler:
+        means, sds = means * fit.scaler.divisor_ + fit.scaler.offset_, sds * fit.scaler.divisor_
+    inputs = context.dataset.axes if direct else range(min(2, means.shape[1]))
+    names = [column.title for column in context.dataset.features] if direct else fit.names.features
+    columns: dict[str, Any] = {
+        "class": class_labels(context, fit.labels),
+        "prior": model.class_prior_,
+    }
+    for number, at in enumerate(inputs):
+        bells = []
+        for mean, sd, code in zip(means[:, at], sds[:, at], codes, strict=True):
+            z = np.linspace(-3.5, 3.5, 71)
+            if sd > 0:
+                bell = line(
+                    mean + sd * z,
+                    np.exp(-(z**2) / 2) / (sd * np.sqrt(2 * np.pi)),
+                    style(code).colour,
+                )
+                peak = markers([mean], [1 / (sd * np.sqrt(2 * np.pi))], *style(code)[:2], 9)
+                bells += [bell, peak]
+        chart = figure(
+            bells, axis(names[at]), axis("density", showticklabels=False, showgrid=False)
+        )
+        yield Chart(f"bells-{number}", chart, f"Each class's bell curve for {names[at]}.", 130)
+        pairs = zip(means[:, at], sds[:, at], strict=True)
+        columns[f"{names[at]} "] = [f"{show(mean)} ± {show(sd)}" for mean, sd in pairs]
+    yield text.stack(
+        text.table(columns), text.note("Each cell is the mean ± the standard deviation.")
+    )
+    if direct:
+        yield form(
+            context.option(DRAWN)[1],
+            forms.note(
+                "On the plot, each class's ellipses lie one and two standard deviations from its "
+                "mean."
+            ),
+        )
+
+
+def drawn_points(context: FitContext) -> list[Spec]:
+    if not (wanted := context.chosen(DRAWN)):
+        return []
+    rows, labels = context.fit.model.sample(wanted, random_state=0)
+    places, codes = context.scene.to_plot(context.fit, rows), context.dataset.colours(labels)
+    if places is None:
+        return []
+    return [
+        markers(*xy(places[codes == code]), *style(code)[:2], 4, edge_width=0, opacity=0.8)
+        for code in np.unique(codes).tolist()
+    ]
+
+
+def likelihoods_panel(context: FitContext) -> Blocks:
+    if context.dataset.is_text:
+        yield from telling_words(context)
+        return
+    fit, model = context.fit, context.fit.model
+    names, logs = list(fit.names.features), model.feature_log_prob_
+    if fit.entry.terms == "categories":
+        names = [
+            f"{name}: {value}"
+            for name, values in zip(names, model.categories_, strict=True)
+            for value in values
+        ]
+        logs = np.hstack(logs)
+    elif fit.entry.terms == "presence":
+        names = [f"{name} > {model.binarize:g}" for name in names]
+    chances = np.exp(np.column_stack([model.class_log_prior_, logs[:, :_MOST_ROWS]]))
+    columns = {"": ["prior", *names[:_MOST_ROWS]]} | dict(
+        zip(class_labels(context, fit.labels), chances, strict=True)
+    )
+    more = f" The first {_MOST_ROWS} of {len(names):,} are shown." * (len(names) > _MOST_ROWS)
+    yield text.stack(
+        text.title("What it has learnt"),
+        text.table(columns, marked=[0]),
+        text.note(
+            "Below the prior, each cell is the chance of that row within that class, after "
+            f"smoothing.{more}"
+        ),
+    )

@@ -1,0 +1,236 @@
+"""Clusterings: how many groups, how well each row fits its own, and how they match known labels."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core import cluster, metrics
+from playground_core.arithmetic import show
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.scores import each, silhouettes
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.basics import Spec, axis, figure, line, numbers, upright
+from playground_core.lab.figures.palette import INK, style
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    Chart,
+    form,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.refusal import Refusal
+
+_MOST_K = 10
+_SILHOUETTE_ROWS = 1500
+
+
+def _for_each_k(context: FitContext, key: str, measure: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each k up to 10, or up to the current one, and `measure` of the fit at that k."""
+    distinct = len(np.unique(context.fit.X_train, axis=0))
+    ks = list(range(1, min(max(_MOST_K, context.recipe[key]), distinct) + 1))
+    # Centroids placed by hand belong to one k only.
+    automatic = {"model.init": "k-means++"} if context.recipe.get("model.init") == "placed" else {}
+
+    def at(k: int) -> Any:
+        return measure(fit_model(context.recipe.changed({key: k, **automatic}), context.dataset))
+
+    found = context.slow(
+        "Trying every k", lambda: each(ks, at), len(ks), ignoring=(key, "model.starts")
+    )
+    return np.array(ks), np.array(found)
+
+
+def _over_k(
+    context: FitContext,
+    key: str,
+    ks: np.ndarray,
+    values: np.ndarray,
+    name: str,
+    best: int | None,
+    height: int,
+) -> Blocks:
+    marks = [] if best is None else [charts.best_mark(best, values[best - 1], f"best: k = {best}")]
+    chart = charts.curves(
+        ks,
+        {name: values},
+        axis("Clusters k", dtick=1 if len(ks) < 13 else 2),
+        axis(name),
+        *marks,
+        shapes=[upright(context.recipe[key])],
+    )
+    chart["data"][0]["mode"] = "lines+markers"
+    yield Chart(
+        name.lower(),
+        chart,
+        f"{name} against k." + (f" The best is {best}." if best else ""),
+        height,
+    )
+
+
+def _use(key: str, best: int | None, remark: str) -> Blocks:
+    button = forms.setter(f"Use k = {best}", {key: str(best)}) if best else None
+    yield form(forms.note(remark), forms.row(button))
+
+
+def _mean_silhouette(fit: Fit) -> float:
+    rows = np.random.default_rng(0).permutation(len(fit.dataset))[:_SILHOUETTE_ROWS]
+    labels = fit.model.labels_[rows]
+    return (
+        metrics.silhouette_score(fit.X_train[rows], labels)
+        if 1 < len(set(labels)) < len(rows)
+        else np.nan
+    )
+
+
+def elbow_panel(context: FitContext) -> Blocks:
+    key = "model.n_clusters"
+    ks, found = _for_each_k(context, key, lambda fit: (fit.model.inertia_, _mean_silhouette(fit)))
+    best = None if np.isnan(found[:, 1]).all() else int(ks[np.nanargmax(found[:, 1])])
+    yield from _over_k(context, key, ks, found[:, 0], "Inertia", None, 200)
+    yield from _over_k(context, key, ks, found[:, 1], "Silhouette", best, 220)
+    sampled = f" (here on {_SILHOUETTE_ROWS:,} sampled rows)" * (
+        len(context.dataset) > _SILHOUETTE_ROWS
+    )
+    yield from _use(
+        key,
+        best,
+        "Inertia falls as k rises, so look for the elbow where it stops falling fast. The "
+        f"silhouette{sampled} is highest when clusters are tight and far apart.",
+    )
+
+
+def bic_panel(context: FitContext) -> Blocks:
+    key = "model.n_components"
+    ks, found = _for_each_k(context, key, lambda fit: fit.model.bic(fit.X_train))
+    best = int(ks[np.argmin(found)])
+    yield from _over_k(context, key, ks, found, "BIC", best, 290)
+    yield from _use(
+        key,
+        best,
+        "BIC weighs how well the mixture explains the rows against how many parameters it needs. "
+        "Lower is better. On the plot, the ellipses lie one and two standard deviations from "
+        "each mean.",
+    )
+
+
+def reach_panel(context: FitContext) -> Blocks:
+    fit, model = context.fit, context.fit.model
+    distances = context.slow(
+        "Measuring",
+        lambda: cluster.k_distances(
+            fit.X_train, min(model.min_samples, len(context.dataset)), model.metric
+        ),
+        ignoring=("model.eps",),
+    )
+    rows = np.unique(np.linspace(0, len(distances) - 1, 400).round().astype(int))
+    level = line([1, len(distances)], [model.eps] * 2, INK, 1.5, "dot", f"ε = {show(model.eps)}")
+    chart = charts.curves(
+        rows + 1,
+        {"distance": distances[rows]},
+        axis("Rows, densest first"),
+        axis("ε needed to be a core point", rangemode="tozero"),
+        level,
+    )
+    verdict = (
+        f"{len(model.core_sample_indices_):,} of {len(distances):,} rows are core points: those "
+        "under the dotted line."
+    )
+    yield Chart("reach", chart, verdict, 290)
+    yield text.stack(text.paragraph(verdict))
+    slider = context.recipe.controls["model.eps"]
+    assert isinstance(slider, Slider)
+    bend = slider.write(float(f"{np.clip(_bend(distances), slider.low, slider.high):.2g}"))
+    yield form(
+        forms.note(
+            "The bend, where the dense rows end and the stragglers begin, is a place to start. If "
+            "the groups come out in pieces, go higher."
+        ),
+        forms.row(forms.setter(f"Use the bend: ε = {bend}", {slider.key: bend})),
+    )
+
+
+def _bend(rising: np.ndarray) -> float:
+    """The height at which a curve lies farthest below the line between its ends."""
+    return float(rising[np.argmax(np.linspace(rising[0], rising[-1], len(rising)) - rising)])
+
+
+def silhouette_panel(context: FitContext) -> Blocks:
+    labels, values = (
+        context.fit.model.labels_,
+        context.cached("silhouettes", lambda: silhouettes(context.fit)),
+    )
+    if np.isnan(values).all():
+        raise Refusal("A silhouette needs at least two clusters, and more rows than clusters.")
+    traces: list[Spec] = []
+    start, every = 0, len(values) // 500 + 1
+    for label in np.unique(labels[labels >= 0]).tolist():
+        own = np.sort(values[labels == label])[::-every]
+        bars = {
+            "type": "bar",
+            "orientation": "h",
+            "x": numbers(own, 3),
+            "y0": start,
+            "dy": 1,
+            "hoverinfo": "x",
+        }
+        name = f"{style(label).glyph} {cluster.cluster_name(label)}"
+        traces.append(
+            bars
+            | {
+                "name": name,
+                "marker": {"color": style(label).colour, "line": {"width": 0}},
+                "showlegend": False,
+            }
+        )
+        start += len(own) + max(1, len(values) // every // 40)
+    ticks = {
+        "tickvals": [trace["y0"] + (len(trace["x"]) - 1) / 2 for trace in traces],
+        "ticktext": [trace["name"] for trace in traces],
+    }
+    mean = float(np.nanmean(values))
+    up = axis("", autorange="reversed", showgrid=False, **ticks)
+    chart = figure(
+        traces,
+        axis("Silhouette", range=[min(np.nanmin(values), 0) - 0.05, 1]),
+        up,
+        bargap=0,
+        barmode="overlay",
+        shapes=[upright(mean)],
+    )
+    yield Chart(
+        "silhouettes", chart, f"Each row's silhouette; the mean is {text.decimal(mean)}.", 400
+    )
+    yield text.stack(
+        text.note(
+            "One bar a row; the dotted line is the mean. Near 1, a row is well inside its "
+            "cluster; below 0, it is nearer to another. Click a point to see its sum."
+        )
+    )
+
+
+def groups_panel(context: FitContext) -> Blocks:
+    dataset, labels = context.dataset, context.fit.model.labels_
+    found = np.unique(labels).tolist()[:60]
+    names = [text.class_label(label, cluster.cluster_name(label)) for label in found]
+    columns: dict[str, Any] = {"": names, "rows": [int(np.sum(labels == label)) for label in found]}
+    for column in [dataset.features[at] for at in dataset.axes]:
+        if column.is_number and column.filled == len(dataset):
+            columns[f"mean {column.name}"] = [
+                column.show(column.values[labels == label].mean()) for label in found
+            ]
+    blocks = [text.table(columns)]
+    if dataset.target is not None:
+        against = {"": names} | {
+            f"{true} ": [int(np.sum((labels == label) & (dataset.y == true))) for label in found]
+            for true in np.unique(dataset.y)
+        }
+        blocks += [
+            text.title(f"Against the true {dataset.target.name}"),
+            text.table(against),
+            text.note(
+                "The model never saw these labels. The adjusted Rand index is 1 when the "
+                "clusters match them, and near 0 for a random grouping."
+            ),
+        ]
+    yield text.stack(*blocks)

@@ -1,0 +1,171 @@
+"""Forests and boosting: their trees, their curves, and the features that they lean on."""
+
+import numpy as np
+
+from playground_core import ensembles
+from playground_core.arithmetic import show
+from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.scores import resampled
+from playground_core.lab.figures import charts, plot, text
+from playground_core.lab.figures.basics import axis
+from playground_core.lab.figures.thumbnails import layered_thumbnails, thumbnail
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    Chart,
+    form,
+)
+from playground_core.lab.views.context import FitContext
+
+SHOW_DOUBT = Choice(
+    "view.doubt",
+    "Plot shows",
+    "Disagreement is darkest where the trees differ most.",
+    False,
+    options={False: "The vote", True: "Disagreement"},
+)
+_RESAMPLE = Slider("view.resample", "", "", 0, low=0, high=1e9, integer=True)
+_MEMBERS = 6
+_PICTURE = (200, 150)
+_MOST_BARS = 12
+_ONE_TREE = {"model.n_estimators": 1, "model.bootstrap": False, "model.max_features": 1.0}
+
+
+def pictures(captioned: dict[str, list[str]]) -> text.Html:
+    """Each picture is a stack of layers, the lowest first."""
+    cells = [
+        text.tag(
+            "figure", *(text.tag("img", src=layer, alt="") for layer in layers), text.note(caption)
+        )
+        for caption, layers in captioned.items()
+    ]
+    return text.tag("div", *cells, class_="pg-pictures")
+
+
+def members_panel(context: FitContext) -> Blocks:
+    fit = context.fit
+    if not context.scene.is_curve:
+        yield form(context.option(SHOW_DOUBT)[1])
+    members = context.slow(
+        "Drawing the trees",
+        lambda: layered_thumbnails(
+            list(map(fit.with_model, fit.model.estimators_[:_MEMBERS])), _PICTURE, 1.3
+        ),
+    )
+    yield text.stack(
+        pictures({f"Tree {number}": layers for number, layers in enumerate(members, 1)}),
+        text.note("The plot averages them all, which helps only as far as the trees differ."),
+    )
+
+
+def out_of_bag_panel(context: FitContext) -> Blocks:
+    fit, task = context.fit, context.dataset.task
+    curve = context.cached(
+        "out-of-bag", lambda: ensembles.out_of_bag_curve(fit.model, fit.X_train, fit.y_train)
+    )
+    figure = charts.curves(
+        curve.n_trees, {"score": curve.scores}, axis("Trees"), charts.score_axis(task, curve.scores)
+    )
+    last = text.task_score(task, curve.scores[-1])
+    yield text.stack(
+        text.scores((f"Out-of-bag {'accuracy' if task == 'classify' else 'R²'}", last, True))
+    )
+    yield Chart(
+        "out-of-bag", figure, f"Out-of-bag score against the number of trees, ending at {last}."
+    )
+    yield text.stack(
+        text.note(
+            "Each tree's resample leaves out about a third of the rows. Predicting each row from "
+            "only the trees that left it out gives a fair score with no test rows."
+        )
+    )
+
+
+def importance_panel(context: FitContext) -> Blocks:
+    fit, (rows, called) = context.fit, context.judged
+    X, y = fit.prepare(context.dataset.X[rows[:1000]]), context.dataset.y[rows[:1000]]
+    shuffled = context.slow(
+        "Shuffling columns", lambda: ensembles.permutation_importance(fit.model, X, y)
+    )
+    impurity = fit.model.feature_importances_
+    order = np.argsort(-impurity, kind="stable")[:_MOST_BARS]
+    names, height = [fit.names.features[at] for at in order], charts.bars_height(len(order))
+    yield text.stack(text.title("Impurity importance"))
+    yield Chart(
+        "impurity",
+        charts.bars(names, impurity[order], "Share of the fall in impurity"),
+        f"{names[0]} lowers the impurity most.",
+        height,
+    )
+    yield text.stack(text.title("Permutation importance"))
+    figure = charts.bars(
+        names, shuffled.mean[order], "Fall in score when shuffled", spread=shuffled.spread[order]
+    )
+    yield Chart("permutation", figure, "The fall in score when each feature is shuffled.", height)
+    yield text.stack(
+        text.note(
+            "Impurity importance comes from the training rows, and flatters columns with many "
+            f"values, even pure noise. Shuffling a column of the {called} shows what the model "
+            "would really lose."
+        )
+    )
+
+
+def stability_panel(context: FitContext) -> Blocks:
+    turn = context.chosen(_RESAMPLE)
+    yield form(
+        forms.row(forms.setter("Resample the data", {_RESAMPLE.key: str(turn + 1)}, primary=True)),
+    )
+
+    def compare() -> dict[str, list[str]]:
+        found = {}
+        for name, recipe in (
+            ("One tree", context.recipe.changed(_ONE_TREE)),
+            ("The forest", context.recipe),
+        ):
+            before = fit_model(recipe, context.dataset)
+            after = fit_model(recipe, resampled(context.dataset, turn))
+            captions = "on the data", f"resampled: {_change(context, before, after)}"
+            for caption, fit in zip(captions, (before, after), strict=True):
+                found[f"{name}, {caption}"] = [thumbnail(context.dataset, fit, _PICTURE, 1.3)]
+        return found
+
+    yield text.stack(
+        pictures(context.slow("Refitting", compare, turn)),
+        text.note(
+            "A resample draws as many training rows again, with replacement. Press it a few "
+            "times, and compare how far each picture moves."
+        ),
+    )
+
+
+def _change(context: FitContext, before: Fit, after: Fit) -> str:
+    answers = [plot.surface(fit, context.scene, 60)[2] for fit in (before, after)]
+    if context.dataset.task == "regress":
+        return f"it moves by {show(np.abs(answers[0] - answers[1]).mean(), 2)} on average"
+    first, second = (
+        fit.labels[found.argmax(axis=-1)]
+        for fit, found in zip((before, after), answers, strict=True)
+    )
+    return f"{text.percent(np.mean(first != second))} of the plot changes class"
+
+
+def stages_panel(context: FitContext) -> Blocks:
+    fit, dataset = context.fit, context.dataset
+    parts = {"test": dataset.test, "training": dataset.train}
+    series = {
+        name: ensembles.staged_loss(fit.model, fit.prepare(dataset.X[rows]), dataset.y[rows])
+        for name, rows in parts.items()
+        if len(rows)
+    }
+    name = "Log loss" if dataset.task == "classify" else "Mean squared error"
+    stages = np.arange(len(series["training"]))
+    figure = charts.curves(stages, series, axis("Stage"), axis(name, rangemode="tozero"))
+    yield Chart("stages", figure, f"{name} after each stage.", 300)
+    yield text.stack(
+        text.note(
+            "Each stage aims at the training loss. If the test loss turns upwards, the later "
+            "stages are fitting noise. To choose their number fairly, use Curves under Scores."
+        )
+    )

@@ -1,0 +1,145 @@
+"""Linear models: the equation, the loss curve and the regularisation path."""
+
+import numpy as np
+
+from playground_core import linear
+from playground_core.arithmetic import show
+from playground_core.lab.experiment.equation import Equation, equation
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.basics import axis, figure, line, upright
+from playground_core.lab.figures.palette import MUTED, style
+from playground_core.lab.views.blocks import (
+    Blocks,
+    Chart,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels.words import telling_words
+
+_MOST_BARS = 16
+_MOST_NAMED_LINES = 6
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+
+
+def _left_sides(context: FitContext) -> list[str]:
+    fit = context.fit
+    if context.dataset.task == "regress":
+        return [fit.names.target]
+    if len(fit.labels) == 2:
+        return [f"log-odds of {fit.labels[1]}"]
+    return [f"score of {label}" for label in fit.labels]
+
+
+def _sums(context: FitContext, found: Equation) -> list[text.Html]:
+    return [
+        text.tag("p", text.tag("b", side), f" = {found.text(output)}", class_="pg-sum")
+        for output, side in enumerate(_left_sides(context))
+    ]
+
+
+def equation_panel(context: FitContext) -> Blocks:
+    if context.dataset.is_text:
+        yield from telling_words(context)
+        return
+    fit, found = context.fit, context.cached("equation", lambda: equation(context.fit))
+    sums, remarks = _sums(context, found), []
+    has_one_output = len(sums) == 1
+    if not found.in_original_units:
+        remarks.append(
+            "′ marks a scaled feature. In the original units these terms would cancel beyond the "
+            "digits that a computer holds."
+        )
+    elif fit.scaler and not fit.is_direct and not fit.model.coef_.all():
+        original = text.tag("details", text.tag("summary", "In the original units"), *sums)
+        sums = [*_sums(context, equation(fit, multiply_out=False)), original]
+        remarks.append(
+            "′ marks a scaled feature. Multiplying it out mixes the terms, which hides the zeros."
+        )
+    elif fit.scaler:
+        remarks.append("The scaling has been multiplied out, so this is in the original units.")
+    if context.dataset.task == "classify":
+        rule = (
+            "The boundary is where this is 0, a probability of ½."
+            if has_one_output
+            else "The highest score wins."
+        )
+        remarks.append(
+            rule
+            if context.recipe.threshold is None
+            else "The log-odds are 0 at a probability of ½, and your threshold is elsewhere."
+        )
+    yield text.stack(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
+    if has_one_output:
+        yield from _weight_bars(context, np.ravel(fit.model.coef_))
+    if context.recipe.get("model.solver") == "gradient-descent":
+        yield from loss_panel(context)
+
+
+def _weight_bars(context: FitContext, weights: np.ndarray) -> Blocks:
+    names = context.fit.names.features
+    if len(weights) < 2:
+        return
+    shown = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_MOST_BARS])
+    labels = [names[at] + " (0)" * (not weights[at]) for at in shown]
+    which = "Coefficient" + " (′ marks a scaled feature)" * bool(context.fit.scaler)
+    yield Chart(
+        "weights",
+        charts.bars(labels, weights[shown], which),
+        "The size of each coefficient.",
+        charts.bars_height(len(shown)),
+    )
+    notes = [f"The {_MOST_BARS} largest of {len(weights)}."] * (len(weights) > _MOST_BARS)
+    if zeros := np.count_nonzero(weights == 0):
+        notes.append(
+            f"{zeros} of the {len(weights)} coefficients {'is' if zeros == 1 else 'are'} exactly 0."
+        )
+    yield text.stack(text.note(" ".join(notes)))
+
+
+def loss_panel(context: FitContext) -> Blocks:
+    losses = np.asarray(context.fit.model.loss_curve_)
+    steps = np.unique(np.geomspace(1, len(losses), 300).astype(int)) - 1
+    name = "Mean squared error" if context.dataset.task == "regress" else "Loss"
+    batches = context.recipe.get("model.batch_size") or len(context.dataset.train)
+    unit = "pass" if batches < len(context.dataset.train) else "step"
+    curve = charts.exact(line([], [], style(0).colour, **charts.HOVER), steps, losses[steps])
+    taken = text.count(len(losses) - 1, unit, "passes" if unit == "pass" else "")
+    verdict = f"In {taken} the {name.lower()} went from {show(losses[0])} to {show(losses[-1])}."
+    yield Chart(
+        "loss", figure([curve], axis(unit.capitalize()), charts.loss_axis(name, losses)), verdict
+    )
+    yield text.stack(text.paragraph(verdict), text.note("Open Play to watch each step."))
+
+
+def path_panel(context: FitContext) -> Blocks:
+    fit = context.fit
+    path = context.slow(
+        "Regularisation path",
+        lambda: linear.regularisation_path(fit.model, fit.X_train, fit.y_train),
+    )
+    order = np.argsort(-np.abs(path.coefs).mean(axis=0), kind="stable")[:40]
+    traces = []
+    for rank, at in enumerate(order):
+        named = rank < _MOST_NAMED_LINES
+        look = (
+            (style(rank).colour, 2, _DASHES[rank], fit.names.features[at])
+            if named
+            else (MUTED, 0.8)
+        )
+        traces.append(charts.exact(line([], [], *look), path.alphas, path.coefs[:, at]))
+    across = axis("Penalty α (log scale)", type="log", minexponent=3)
+    up = axis("Coefficient", zeroline=True, zerolinecolor=MUTED)
+    zeros, total = np.count_nonzero(fit.model.coef_ == 0), len(fit.model.coef_)
+    verdict = (
+        f"At α = {show(fit.model.alpha)}, the dotted line, {zeros} of "
+        f"{text.count(total, 'coefficient')} {'is' if zeros == 1 else 'are'} exactly 0."
+    )
+    yield Chart("path", figure(traces, across, up, shapes=[upright(fit.model.alpha)]), verdict, 330)
+    hint = (
+        "Raise the polynomial degree to see more lines."
+        if total == 1
+        else "Each line is one coefficient."
+    )
+    yield text.stack(
+        text.paragraph(verdict),
+        text.note(f"{hint} A stronger penalty, to the right, pulls them all towards 0."),
+    )

@@ -1,0 +1,182 @@
+"""The training, or a sweep over one setting, as a film that plays in the browser."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from playground_core import training
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment.film import Film, Frame, sweep_film, sweepable, training_film
+from playground_core.lab.experiment.scores import each
+from playground_core.lab.figures import charts, plot, text
+from playground_core.lab.figures.basics import Spec, axis, categories, joined, line
+from playground_core.lab.figures.overlays import View
+from playground_core.lab.figures.palette import INK
+from playground_core.lab.views.blocks import (
+    Blocks,
+    Chart,
+    Player,
+    form,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels import contours
+from playground_core.refusal import Refusal
+from playground_core.replay import has_steps
+
+MOST_BYTES = 1_900_000
+_TRAINING = "training"
+_GRID = 150
+_HEIGHTS = {"film-curve": 160, "film-bowl": 270}
+
+
+def panel(context: FitContext) -> Blocks:
+    if context.state.has_plain_charts:
+        raise Refusal("Films need the playground's own chart, which could not be loaded.")
+    sliders = sweepable(context.recipe, context.dataset)
+    options = (
+        {_TRAINING: "The training, step by step"} if has_steps(type(context.fit.model)) else {}
+    )
+    options |= {key: f"A sweep over {slider.label}" for key, slider in sliders.items()}
+    if not options or context.plane is None:
+        raise Refusal(
+            "There is nothing to play here: it needs a plot of two columns, and a model with "
+            "steps or a numeric setting."
+        )
+    key, field = context.option(
+        Choice("view.film", "Film", "What to watch.", next(iter(options)), options=options),
+        kind="select",
+    )
+    yield form(field)
+
+    def build() -> tuple[list[Spec], dict[str, Spec]]:
+        with training.part(0, 2):
+            film = (
+                training_film(context.fit)
+                if key == _TRAINING
+                else sweep_film(context.recipe, context.dataset, sliders[key])
+            )
+        with training.part(1, 2):
+            return pack(context, film, is_sweep=key != _TRAINING)
+
+    plane = context.scene.window, tuple(context.scene.held), context.recipe.threshold
+    frames, side_charts = context.slow("Making the film", build, key, plane)
+    yield Player(frames)
+    for name, chart in side_charts.items():
+        yield Chart(
+            name,
+            chart,
+            "Where the frame lies in the whole run.",
+            _HEIGHTS[name] if len(side_charts) > 1 else 280,
+        )
+    yield text.stack(
+        text.note("Every frame is a real state of the model. The arrow keys step, and Space plays.")
+    )
+
+
+def pack(context: FitContext, film: Film, is_sweep: bool) -> tuple[list[Spec], dict[str, Spec]]:
+    """The frames for the player, thinned until they fit, and the charts that they move on."""
+    if not film.frames:
+        raise Refusal("No value of this setting can be fitted on this data.")
+    steps = list(range(len(film.frames))) if is_sweep else [frame.step for frame in film.frames]
+    heights = np.array([frame.heights for frame in film.frames])
+    side_charts = {"film-curve": _curve(context, film, steps, heights, is_sweep)}
+    path = None
+    if not is_sweep and context.fit.entry.has_loss_curve:
+        models = [frame.fit.model for frame in film.frames]
+        side_charts["film-bowl"], path = contours.bowl(
+            context.fit, *contours.first_two(context.fit), models
+        )
+
+    def packed(index: int) -> Spec:
+        mark = charts.current_mark([], [], "") | {"x": [steps[index]] * heights.shape[1]}
+        changes = {
+            "main": _main(
+                context,
+                film.frames[: index + 1] if not is_sweep else film.frames[index : index + 1],
+            ),
+            "film-curve": _patch(over=[charts.exact(mark, mark["x"], heights[index])]),
+        }
+        if path is not None:
+            changes["film-bowl"] = _patch(
+                over=[
+                    contours.trail(path[: index + 1]),
+                    charts.current_mark(path[index, 0], path[index, 1], ""),
+                ]
+            )
+        frame = film.frames[index]
+        return {"caption": frame.caption, "fitted": frame.is_the_fit, "charts": changes}
+
+    frames = each(range(len(film.frames)), packed)
+    while len(json.dumps(frames)) > MOST_BYTES and len(frames) > 3:
+        last = len(frames) - 1
+        frames = [
+            frame for at, frame in enumerate(frames) if at % 2 == 0 or at == last or frame["fitted"]
+        ]
+    return frames, side_charts
+
+
+def _curve(
+    context: FitContext, film: Film, steps: list[Any], heights: np.ndarray, is_sweep: bool
+) -> Spec:
+    across = axis(
+        film.step_name, **(categories([frame.step for frame in film.frames], 6) if is_sweep else {})
+    )
+    if not is_sweep:
+        up = charts.loss_axis(film.height_name, heights)
+    elif context.dataset.task == "cluster":
+        up = axis(film.height_name)
+    else:
+        up = charts.score_axis(context.dataset.task, heights)
+    series = dict(reversed(list(zip(film.curve_names, heights.T, strict=True))))
+    chart = charts.curves(steps, series, across, up)
+    chart["data"] = [
+        charts.exact(trace, steps, values)
+        for trace, values in zip(chart["data"], series.values(), strict=True)
+    ]
+    return chart
+
+
+def _patch(**parts: Any) -> Spec:
+    return {"replaces": [], "under": [], "over": []} | parts
+
+
+def _main(context: FitContext, so_far: Sequence[Frame]) -> Spec:
+    fit, scene = so_far[-1].fit, context.scene
+    layer = plot.model_layer(
+        fit, scene, View(context.recipe.threshold), plot.surface(fit, scene, _GRID)
+    )
+    if context.dataset.task != "cluster":
+        return _patch(replaces=["model"], images=layer.images, under=layer.under, over=layer.over)
+    dots = [
+        {key: value for key, value in trace.items() if key not in ("customdata", "hovertemplate")}
+        | {"hoverinfo": "skip"}
+        for trace in plot.points(scene, fit)
+    ]
+    return _patch(
+        replaces=["model", "points"],
+        images=layer.images,
+        under=[*layer.under, *dots],
+        over=[*_trails(context, so_far), *layer.over],
+    )
+
+
+def _trails(context: FitContext, so_far: Sequence[Frame]) -> list[Spec]:
+    """Where each centroid has been."""
+    if context.fit.entry.grouping != "centroids":
+        return []
+    places = [
+        context.scene.to_plot(frame.fit, frame.fit.model.cluster_centers_) for frame in so_far
+    ]
+    if places[0] is None:
+        return []
+    return [
+        line(
+            *joined(np.array(places).swapaxes(0, 1)),
+            INK,
+            1.5,
+            mode="lines+markers",
+            marker={"size": 5, "color": INK},
+        )
+    ]

@@ -1,0 +1,75 @@
+"""Sharing and exporting: the link, the saved file, pictures, data and scripts."""
+
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment import script
+from playground_core.lab.figures import text
+from playground_core.lab.state import events
+from playground_core.lab.views import forms, model_form, saving
+from playground_core.lab.views.blocks import Blocks, Code, form
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.data import predict
+from playground_core.refusal import Refusal
+
+SCRIPT_NAME = "experiment.py"
+LIBRARY = Choice(
+    "own.library",
+    "Python script for",
+    "Either prints the scores above the plot.",
+    script.OURS,
+    options={script.OURS: "playground_core", script.SKLEARN: "scikit-learn"},
+)
+
+
+def panel(context: FitContext) -> Blocks:
+    offered = model_form.offerable(context, context.recipe, context.dataset)
+    only = {
+        "kind": "checks",
+        "key": "own.show",
+        "label": "Show only these controls (tick none to show all)",
+        "options": [[key, field["label"]] for key, field in offered.items()],
+        "value": list(saving.shared_recipe(context)["show"] or ()),
+    }
+    title = text.plot_text(context.fit.entry.label)
+    pictures = [
+        forms.button(f"Plot as {kind.upper()}", local="savePlot", format=kind, title=title)
+        for kind in ("png", "svg")
+        if not context.state.has_plain_charts
+    ]
+    question, save = saving.fields(context)
+    yield form(
+        forms.row(saving.copy_button(context), forms.button("Pin to compare", events.Pin())),
+        saving.link_caveat(context),
+        forms.fold(
+            "For a class: a question, and fewer controls", context.setting("question"), only
+        ),
+        forms.heading("Export"),
+        forms.row(*pictures),
+        question,
+        forms.row(
+            save,
+            forms.download("Data as CSV", script.DATA_FILE),
+            forms.download("Predictions as CSV", predict.FILE_NAME),
+        ),
+        context.option(LIBRARY, kind="segments")[1],
+    )
+    yield from _script(context)
+
+
+def python_script(context: FitContext) -> str:
+    code = script.write_script(context.recipe, context.fit, context.chosen(LIBRARY))
+    if code is None:
+        reason = script.sklearn_obstacle(context.recipe, context.fit)
+        raise Refusal(f"{reason} The playground_core script has no such limit.", LIBRARY.key)
+    return code
+
+
+def _script(context: FitContext) -> Blocks:
+    library, code = context.chosen(LIBRARY), python_script(context)
+    yield form(forms.row(forms.download("Download script", SCRIPT_NAME)))
+    needs = []
+    if library == script.OURS:
+        needs.append("To run it, install the playground with “pip install .” in its folder.")
+    if script.needs_data_file(context.recipe, context.fit, library):
+        needs.append("It reads the file that “Data as CSV” gives: keep the two in one folder.")
+    yield text.stack(*map(text.note, needs))
+    yield Code(code)

@@ -1,0 +1,179 @@
+"""Support vector machines: the margin, the tube, and the kernel trick as a picture."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core import svm
+from playground_core.arithmetic import show
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.palette import style
+from playground_core.lab.figures.points import shown_rows
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    Chart,
+    form,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels.scores import class_labels
+
+_LISTED = 40
+# The solver stops within its tolerance, so slack below this is none.
+_ON_THE_EDGE = 2e-3
+
+
+def _pair_control(context: FitContext) -> Choice:
+    labels = context.fit.labels
+    pairs = [
+        f"{first} and {second}" for at, first in enumerate(labels) for second in labels[at + 1 :]
+    ]
+    return Choice(
+        "view.pair",
+        "Pair",
+        "Each pair of classes has its own margin, and the pairs vote.",
+        0,
+        options=dict(enumerate(pairs)),
+    )
+
+
+def chosen_pair(context: FitContext) -> int:
+    return context.chosen(_pair_control(context))
+
+
+def _support_table(context: FitContext, machine: svm.Margin, side: dict) -> list[text.Html]:
+    order = np.lexsort((machine.rows, machine.slack > _ON_THE_EDGE))[:_LISTED]
+    columns: dict[str, Any] = {
+        "row": [context.fit.names.row(row) for row in machine.rows[order]],
+        **{name: [values[at] for at in order] for name, values in side.items()},
+        "α": machine.alpha[order],
+        "slack": np.where(machine.slack > _ON_THE_EDGE, machine.slack, 0.0)[order],
+    }
+    more = [text.note(f"The first {_LISTED} of {len(machine.rows):,}.")] * (
+        len(machine.rows) > _LISTED
+    )
+    return [
+        text.tag(
+            "details",
+            text.tag("summary", "List the support vectors"),
+            text.table(columns),
+            *more,
+            **({"open": ""} if len(order) <= 8 else {}),
+        )
+    ]
+
+
+def margin_panel(context: FitContext) -> Blocks:
+    fit, machines = context.fit, svm.margins(context.fit.model)
+    machine = machines[chosen_pair(context)]
+    if len(machines) > 1:
+        yield form(context.option(_pair_control(context), kind="select")[1])
+    inside = np.count_nonzero(machine.slack > _ON_THE_EDGE)
+    wrong = np.count_nonzero(machine.slack > 1)
+    if machine.w is None:
+        where = "in the kernel's own space, so it can't be measured on the plot"
+    else:
+        where = "in scaled units" if fit.scaler else "in the features' own units"
+    sums = []
+    if machine.w is not None and len(machine.w) <= 12:
+        sums = [
+            text.tag(
+                "p",
+                f"w = ({', '.join(map(show, machine.w))}),  b = {show(machine.bias)}",
+                class_="pg-sum",
+            )
+        ]
+    yield text.stack(
+        text.scores(
+            ("Margin width 2 / ‖w‖", show(machine.width), True),
+            ("Support vectors", f"{len(machine.rows):,}", True),
+        ),
+        *sums,
+        text.paragraph(
+            f"{len(machine.rows) - inside} lie on the margin's dashed edges, {inside - wrong} "
+            "inside "
+            f"the margin, and {wrong} on the wrong side of the boundary. No other row has any say."
+        ),
+        text.note(
+            f"The width is {where}. Slack is how far a row is past its own edge; above 1 it is a "
+            "mistake. The far end of C is the hard margin, which allows no slack."
+        ),
+        *_support_table(
+            context, machine, {"class": class_labels(context, fit.y_train[machine.rows])}
+        ),
+    )
+
+
+def tube_panel(context: FitContext) -> Blocks:
+    (machine,) = svm.margins(context.fit.model)
+    total = len(context.dataset.train)
+    yield text.stack(
+        text.scores(("Support vectors", f"{len(machine.rows):,} of {total:,}", True)),
+        text.paragraph(
+            f"The other {total - len(machine.rows):,} training rows lie inside the tube, within "
+            f"ε = {show(context.fit.model.epsilon)} of the prediction, and have no say in it."
+        ),
+        text.note(
+            "Slack is how far a row lies outside the tube. A wider tube has fewer support "
+            "vectors and a flatter fit."
+        ),
+        *_support_table(
+            context, machine, {"side": np.where(machine.y > 0, "above", "below").tolist()}
+        ),
+    )
+
+
+def lift_panel(context: FitContext) -> Blocks:
+    dataset = context.dataset
+    circles = (
+        forms.row(forms.setter("Show it on circles", {"data": "circles"}))
+        if dataset.source.id != "circles" and context.recipe["show"] is None
+        else None
+    )
+    if len(context.fit.labels) != 2 or not dataset.is_numeric or np.isnan(dataset.values).any():
+        yield text.stack(text.paragraph("This picture needs two classes and two numeric columns."))
+        yield form(circles)
+        return
+    rows = np.intersect1d(shown_rows(dataset), dataset.train)
+    flat, y = dataset.values[rows][:, dataset.axes], dataset.y[rows]
+    centre, sd = flat.mean(axis=0), np.where(np.ptp(flat, axis=0) > 0, flat.std(axis=0), 1)
+    z = (flat - centre) / sd
+    lifted = np.column_stack([z, (z**2).sum(axis=1)])
+    line, plane = context.cache.get(
+        "lift", dataset, lambda: [svm.SVC(10, kernel="linear").fit(X, y) for X in (z, lifted)]
+    )
+
+    points = np.column_stack([flat, lifted[:, 2]])
+    traces = [
+        charts.cloud(points[y == label], *style(code)[:2], str(label))
+        for label, code in zip(context.fit.labels, dataset.colours(context.fit.labels), strict=True)
+    ]
+    (a, b, c), d = plane.coef_[0], plane.intercept_[0]
+    if abs(c) > 1e-9:
+        us, vs = np.linspace(z.min(axis=0), z.max(axis=0), 12).T
+        traces.append(
+            charts.sheet(
+                us * sd[0] + centre[0], vs * sd[1] + centre[1], -(a * us + b * vs[:, None] + d) / c
+            )
+        )
+    titles = [*(column.name for column in context.scene.columns), "distance²"]
+    verdict = (
+        f"On the flat plot a linear SVM gets {text.percent(line.score(z, y))} of the training rows "
+        "right. Lift each row by its squared distance from the centre, and a flat plane gets "
+        f"{text.percent(plane.score(lifted, y))}."
+    )
+    yield Chart(
+        "lift",
+        charts.space(traces, titles, "lift", zaxis={"range": [0, lifted[:, 2].max() or 1]}),
+        verdict,
+        360,
+    )
+    yield text.stack(
+        text.paragraph(verdict),
+        text.note(
+            "A kernel makes a lift like this one without ever computing the new axis. Both "
+            "fits here use C = 10 on z-scores. Drag to turn it."
+        ),
+    )
+    yield form(circles)

@@ -1,0 +1,164 @@
+"""The threshold, tied to the ROC and precision-recall curves and to the cost of each mistake."""
+
+import numpy as np
+
+from playground_core import metrics
+from playground_core.arithmetic import show
+from playground_core.checks import Array, Floats
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.experiment.scores import cheapest_threshold, cross_validate
+from playground_core.lab.experiment.settings import COSTS
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.basics import Spec, axis, figure, line
+from playground_core.lab.figures.palette import ACCENT, MUTED, style
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    PAUSE,
+    Blocks,
+    Box,
+    Chart,
+    form,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels.scores import confusion_table
+from playground_core.refusal import Refusal
+
+_UNIT = {"range": [-0.03, 1.03], "dtick": 0.5}
+
+
+def _positive_scores(answers: Array) -> Floats:
+    return answers if answers.ndim == 1 else answers[:, 1]
+
+
+def panel(context: FitContext) -> Blocks:
+    if len(context.fit.labels) > 2:
+        yield from _one_against_the_rest(context)
+        return
+    rows, called = context.judged
+    positive = context.fit.labels[1]
+    what = "its probability" if context.fit.entry.gives_probabilities else "the score"
+    yield form(
+        context.setting("threshold"),
+        forms.note(
+            f"Predicts “{positive}” when {what} is above this. Curves and counts are for the "
+            f"{called}."
+        ),
+    )
+    truth, scores = (
+        context.dataset.y[rows] == positive,
+        _positive_scores(context.fit.responses[rows]),
+    )
+    if truth.all() or not truth.any():
+        raise Refusal(f"The curves need both classes among the {called}. Raise the test share.")
+    yield from _curves(truth, scores, context.predictions[rows] == positive)
+    yield text.stack(confusion_table(context))
+    yield from _costs(context)
+
+
+def _curves(truth: Array, scores: Floats, called: Array) -> Blocks:
+    false_rates, true_rates, _ = metrics.roc_curve(truth, scores, pos_label=True)
+    precisions, recalls, _ = metrics.precision_recall_curve(truth, scores, pos_label=True)
+    area = text.decimal(metrics.roc_auc_score(truth, scores))
+    average = text.decimal(metrics.average_precision_score(truth, scores, pos_label=True))
+    recall, precision = called[truth].mean(), truth[called].mean() if called.any() else np.nan
+    roc = [
+        line([0, 1], [0, 1], MUTED, 1, "dot"),
+        line(false_rates, true_rates, ACCENT),
+        charts.current_mark(called[~truth].mean(), recall, ""),
+    ]
+    chance = line([0, 1], [truth.mean()] * 2, MUTED, 1, "dot")
+    steps = line(recalls, precisions, ACCENT)
+    steps["line"]["shape"] = "hv"
+    traces = [chance, steps, charts.current_mark(recall, precision, "")]
+    roc_figure = _titled(roc, f"ROC: area {area}", "False positive rate", "Recall")
+    precision_figure = _titled(traces, f"Avg. precision {average}", "Recall", "Precision")
+    summary = f"Precision against recall, average precision {average}."
+    yield Box(
+        "pair",
+        [
+            Chart("roc", roc_figure, f"ROC curve, area {area}.", 195),
+            Chart("precision", precision_figure, summary, 195),
+        ],
+    )
+
+
+def _titled(traces: list[Spec], title: str, across: str, up: str) -> Spec:
+    heading = {"text": title, "font": {"size": 13}, "x": 0.98, "y": 0.97}
+    return figure(
+        traces,
+        axis(across, **_UNIT),
+        axis(up, **_UNIT),
+        title=heading,
+        margin={"l": 4, "r": 6, "t": 26, "b": 4},
+    )
+
+
+def _costs(context: FitContext) -> Blocks:
+    alarm, miss = (context.recipe[control.key] for control in COSTS)
+    yield form(forms.row(*(context.setting(control.key) for control in COSTS)))
+    yield PAUSE
+    folds = context.slow(
+        "Cross-validating",
+        lambda: cross_validate(context.recipe.changed({}, ("threshold",)), context.dataset),
+        None,
+    )
+    truth = context.dataset.y[folds.rows] == context.fit.labels[1]
+    scores = np.concatenate([_positive_scores(answers) for answers in folds.answers])
+    control = context.recipe.controls["threshold"]
+    assert isinstance(control, Slider)
+    options = control.stops(context.recipe["threshold"])
+    best, costs = cheapest_threshold(truth, scores, options, (alarm, miss))
+    now, least = costs[options.index(context.recipe["threshold"])], costs.min()
+    verdict = (
+        f"In cross-validation the cheapest threshold is {show(best)}: it costs {show(least, 3)} a "
+        f"row, against {show(now, 3)} for yours. Both costs come from the training rows, so the "
+        "test rows have no say in the choice."
+    )
+    yield form(
+        forms.row(
+            forms.setter(f"Use the cheapest: {show(best)}", {"threshold": control.write(best)})
+        ),
+        forms.note(verdict),
+    )
+
+
+def _one_against_the_rest(context: FitContext) -> Blocks:
+    rows, called = context.judged
+    traces, areas = [line([0, 1], [0, 1], MUTED, 1, "dot")], []
+    codes = context.dataset.colours(context.fit.labels)
+    for at, (label, code) in enumerate(zip(context.fit.labels, codes, strict=True)):
+        truth, scores = context.dataset.y[rows] == label, context.fit.responses[rows, at]
+        areas.append(text.decimal(metrics.roc_auc_score(truth, scores)))
+        if truth.any() and not truth.all():
+            curve = line(
+                *metrics.roc_curve(truth, scores, pos_label=True)[:2],
+                style(code).colour,
+                name=str(label),
+            )
+            traces.append(
+                curve
+                | {
+                    "mode": "lines+markers",
+                    "marker": {"symbol": style(code).symbol, "size": 7, "maxdisplayed": 8},
+                }
+            )
+    yield text.stack(
+        text.note(
+            "A threshold needs two classes. Here each class is set against the rest, on the "
+            f"{called}."
+        )
+    )
+    yield Chart(
+        "roc",
+        figure(traces, axis("False positive rate", **_UNIT), axis("Recall", **_UNIT)),
+        "Each class's ROC curve.",
+        320,
+    )
+    yield text.stack(
+        text.table(
+            {
+                "class": list(map(text.class_label, codes, context.fit.labels)),
+                "area under the ROC curve": areas,
+            }
+        )
+    )

@@ -1,0 +1,50 @@
+"""The link and the saved file, as they are handed to someone else."""
+
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment import link, saved
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.views import forms
+from playground_core.lab.views.context import Context
+
+FILE_NAME = "experiment.json"
+WITH_DATA = Choice(
+    "own.with-data",
+    "Put your table in the saved file",
+    "Anyone with the file can then read the table.",
+    False,
+)
+
+
+def shared_recipe(context: Context) -> Recipe:
+    """What the class opens is the model's picture with the ticked controls, not the Share panel."""
+    recipe, choices = context.recipe, context.state.choices
+    if recipe["panel"] != "share" or context.state.page == "data":
+        return recipe
+    shown = choices.get("own.show", recipe["show"]) or None
+    return recipe.changed({"panel": choices.get("own.last-panel"), "show": shown, "lesson": None})
+
+
+def copy_button(context: Context) -> Spec:
+    address = link.write_link(shared_recipe(context))
+    return forms.button("Copy link", local="copyLink", link=address, primary=True)
+
+
+def link_caveat(context: Context) -> Spec | None:
+    if link.fit_query(shared_recipe(context))[1]:
+        return forms.note("The link can't hold all of this. Save the experiment to pass it on.")
+    if context.recipe.source.is_file:
+        return forms.note(
+            "Your file never travels in a link: whoever opens it is asked for the same file."
+        )
+    return None
+
+
+def fields(context: Context) -> list[Spec | None]:
+    """Wherever an experiment can be saved, the user is asked about their table."""
+    question = context.option(WITH_DATA)[1] if context.recipe.upload else None
+    return [question, forms.download("Save experiment", FILE_NAME)]
+
+
+def saved_file(context: Context) -> str:
+    return saved.write_saved(shared_recipe(context), context.chosen(WITH_DATA))

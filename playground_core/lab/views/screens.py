@@ -1,0 +1,29 @@
+"""Every page and every download, by name."""
+
+from collections.abc import Callable
+
+from playground_core.lab.experiment import downloads, script
+from playground_core.lab.views import compare, data, gallery, saving, workbench
+from playground_core.lab.views.blocks import Screen
+from playground_core.lab.views.context import Context, FitContext
+from playground_core.lab.views.panels import share, tree
+
+_SCREENS = {"compare": compare.screen, "data": data.screen, "lessons": gallery.screen}
+
+
+def screen(context: Context) -> Screen:
+    return _SCREENS.get(context.state.page, workbench.screen)(context)
+
+
+def _of_the_fit(write: Callable[[FitContext], str]) -> Callable[[Context], str]:
+    return lambda context: write(context.fitted(context.tables.dataset(context.state.recipe)))
+
+
+DOWNLOADS: dict[str, Callable[[Context], str]] = {
+    saving.FILE_NAME: saving.saved_file,
+    script.DATA_FILE: _of_the_fit(lambda context: downloads.data_csv(context.dataset)),
+    data.predict.FILE_NAME: _of_the_fit(data.predict.predictions),
+    share.SCRIPT_NAME: _of_the_fit(share.python_script),
+    tree.DOT_NAME: _of_the_fit(tree.whole_tree),
+    tree.RULES_NAME: _of_the_fit(tree.rules_text),
+}

@@ -1,0 +1,87 @@
+"""Under the plot: what the pointer does, and where the features that are not plotted are held."""
+
+import numpy as np
+
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.scene import Scene
+from playground_core.lab.experiment.table import Column
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.figures.palette import style
+from playground_core.lab.state import events, pointer
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Form,
+    form,
+)
+from playground_core.lab.views.context import Context
+
+_HELD_IN_VIEW = 4
+_MOST_STOPS = 41
+_MOST_CATEGORIES = 200
+
+
+def tools(context: Context, scene: Scene) -> Form:
+    recipe, tool = context.recipe, pointer.tool(context.state, scene.dataset)
+    clickable = not context.state.has_plain_charts
+    tools: list[Spec] = []
+    if clickable and recipe["show"] is None:
+        tools.append(forms.field(pointer.TOOL, tool, bare=True))
+        if tool == "draw" and recipe.task == "classify":
+            tools.append(_brushes(context, scene.dataset))
+    tools += history_buttons(context, always=tool != "probe")
+    if recipe["show"] is None and (tool != "probe" or recipe["data.points"]):
+        hint = "Takes back all drawing and erasing."
+        clear = forms.button("Clear", events.Clear(), help=hint)
+        tools.append(clear | {"disabled": not recipe["data.points"]})
+    if recipe["view.zoom"]:
+        tools.append(forms.setter("Reset zoom", {"view.zoom": None}))
+    elif not clickable:
+        tools.append(
+            forms.note(
+                "This is the plain chart: type a place under Why, or a table on the Data page."
+            )
+        )
+    elif tool == "probe" and not recipe["data.points"] and not context.state.redo:
+        tools.append(forms.note("Click the plot to see the working there."))
+        tools.append({"kind": "mouse-note", "label": "Drag to zoom."})
+    held = [_held(scene.dataset.features[at], scene.held[at]) for at in scene.dataset.hidden]
+    more = forms.fold("More held features", *held[_HELD_IN_VIEW:])
+    return form(forms.row(*tools), forms.row(*held[:_HELD_IN_VIEW]), more)
+
+
+def history_buttons(context: Context, always: bool = False) -> list[Spec]:
+    """Only once there is something to undo, and not among a class's chosen controls."""
+    state, recipe = context.state, context.recipe
+    is_for_class = recipe["show"] is not None and not recipe["lesson"] and state.page == state.task
+    if is_for_class or not (always or state.undo or state.redo):
+        return []
+    undo = forms.button("Undo", events.Undo(), disabled=not state.undo)
+    redo = forms.button("Redo", events.Redo(), disabled=not state.redo)
+    return [undo, redo] if always or state.redo else [undo]
+
+
+def _brushes(context: Context, dataset: Dataset) -> Spec:
+    brush = pointer.brush(dataset)
+    options = []
+    for at, (label, name) in enumerate(brush.options.items()):
+        look = {"mark": style(at).glyph, "colour": style(at).colour}
+        options.append([brush.write(label), text.shorten(name, 14), look])
+    return forms.field(brush, context.chosen(brush), kind="segments", options=options, bare=True)
+
+
+def _held(column: Column, value: float) -> Spec:
+    field: Spec = {
+        "key": f"hold:{column.name}",
+        "label": text.shorten(column.name, 20),
+        "help": "The plot shows the model with this feature held here.",
+        **forms.sends(events.Hold(column.name)),
+    }
+    if column.categories is not None:
+        names = sorted({column.show(value), *map(str, column.categories[:_MOST_CATEGORIES])})
+        options = [[name, text.shorten(name, 40)] for name in names]
+        return field | {"kind": "select", "options": options, "value": column.show(value)}
+    places = np.linspace(0, len(column.distinct) - 1, min(_MOST_STOPS, len(column.distinct)))
+    values = sorted({*column.distinct[places.round().astype(int)].tolist(), float(value)})
+    stops = [[repr(stop), column.show(stop)] for stop in values]
+    return field | {"kind": "slider", "stops": stops, "value": repr(float(value))}

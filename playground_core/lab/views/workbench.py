@@ -1,0 +1,44 @@
+"""The page for one task: controls, the plot with its scores, and a panel."""
+
+from functools import cache
+
+from playground_core.lab.views import canvas, data_form, lesson_card, messages, model_form, panels
+from playground_core.lab.views.blocks import PAUSE, Blocks, FileBox, Screen
+from playground_core.lab.views.context import Context, FitContext
+from playground_core.refusal import Refusal
+
+
+def screen(context: Context) -> Screen:
+    recipe = context.recipe
+    dataset, problem = context.dataset_or_problem()
+
+    @cache
+    def fitted() -> FitContext | Refusal | None:
+        try:
+            return None if dataset is None else context.fitted(dataset)
+        except Refusal as refusal:
+            return refusal
+
+    def controls() -> Blocks:
+        yield from lesson_card.show(context)
+        if recipe["show"] is None:
+            yield from data_form.show(context)
+            yield PAUSE  # A phone puts the model's controls first.
+            yield from model_form.show(recipe, dataset)
+            return
+        yield from model_form.show_chosen(context, dataset)
+        if problem is not None and recipe.source.is_file:
+            yield FileBox()
+
+    def plot() -> Blocks:
+        yield from messages.show(context, problem)
+        if dataset is not None and (result := fitted()) is not None:
+            yield from canvas.show(context, dataset, result)
+
+    def panel() -> Blocks:
+        result = fitted()
+        if isinstance(result, FitContext):
+            return panels.show(result)
+        return panels.about.describe(recipe.entry)
+
+    return Screen("workbench", {"controls": controls, "plot": plot, "panel": panel})

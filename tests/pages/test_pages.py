@@ -1,0 +1,60 @@
+"""The pages under AppTest: what Streamlit adds to `apply` and the views."""
+
+import json
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from playground_core.lab.state.state import PAGES
+from playground_core.lab.views import captions
+
+APP = Path(__file__).parents[2] / "app.py"
+
+
+def opened(page, **query):
+    app = AppTest.from_file(str(APP), default_timeout=120)
+    # Declares the pages, as a link that reaches a new server does.
+    app.session_state["navigation-ready"] = True
+    app.switch_page(f"pages/{page}.py").query_params = query
+    return app.run()
+
+
+def sent(app, name):
+    protos = [element.proto for element in app.get("bidi_component")]
+    return [json.loads(json.loads(p.json)) for p in protos if p.component_name.endswith(name)]
+
+
+def mail(app, *events, **fields):
+    numbered = [event | {"number": number} for number, event in enumerate(events, 1)]
+    app.session_state["outbox"] = {"mail": {"events": numbered, **fields}}
+    return app.run()
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_each_page_sends_its_address_its_blocks_and_a_receipt(page):
+    app = opened(page)
+    assert not app.exception
+    assert sent(app, "blocks")
+    assert [sent(app, name)[0]["page"] for name in ("address", "receipt")] == [page, page]
+
+
+def test_events_for_a_visit_that_has_ended_wait():
+    app, event = opened("classify"), {"set": {"model": "tree"}}
+    assert "model=knn" in sent(mail(app, event, visit="ended"), "address")[0]["query"]
+    visit = sent(app, "address")[0]["visit"]
+    assert "model=tree" in sent(mail(app, event, visit=visit), "address")[0]["query"]
+    assert app.query_params["model"] in ("tree", ["tree"])
+
+
+def test_a_bug_is_never_shown_as_advice(monkeypatch):
+    monkeypatch.setattr(captions, "headline", lambda context: float("not a number"))
+    assert "could not convert" in opened("classify").exception[0].message
+
+
+def test_the_plain_chart_stands_in_for_the_canvas():
+    app = mail(opened("classify"), {"action": "use-plain-charts"})
+    figure = json.loads(app.get("plotly_chart")[0].proto.spec)
+    assert "chart" not in [block["block"] for run in sent(app, "blocks") for block in run]
+    assert figure["layout"]["images"]
+    assert "@ink" not in json.dumps(figure)
