@@ -44,9 +44,10 @@ def serve(
     folder: Path = ROOT,
     prefix: str = "",
     environment: dict[str, str] | None = None,
+    port: int = 0,
 ) -> Iterator[Server]:
     """A server on a free port of this machine, which nobody has visited yet."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
     flags.append(f"--server.baseUrlPath={prefix}")

@@ -85,13 +85,7 @@ def test_slow_work_shows_progress_keeps_the_picture_and_gives_way(visit):
     expect(user.page.get_by_role("progressbar")).to_be_hidden()
 
 
-def test_back_returns_to_the_last_experiment(visit):
-    user = visit("/classify").type("Neighbours k", "30").type("Neighbours k", "60")
-    user.page.go_back()
-    expect(user.page.get_by_role("textbox", name="Neighbours k")).to_have_value("30")
-
-
-def test_the_stock_chart_takes_over_if_the_script_does_not_load(browser, server):
+def test_the_plain_chart_takes_over_if_the_script_does_not_load(browser, server):
     user = User(browser, server, blocked=r"component/.*plotly\.min\.js")
     user.page.goto(server.url + "/classify")
     stock = user.page.get_by_test_id("stPlotlyChart").first

@@ -17,7 +17,7 @@ _NOT_OURS = re.compile(
 
 
 class User:
-    def __init__(self, browser, server, blocked=None, **options):
+    def __init__(self, browser, server, blocked=None, network=None, **options):
         self.server, self.complaints, self.hosts = server, [], set()
         options = {"viewport": {"width": 1366, "height": 768}} | options
         context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
@@ -26,6 +26,8 @@ class User:
         self.page.on("pageerror", lambda error: self.complaints.append(str(error)))
         self.page.on("console", self._hear)
         self.page.on("request", lambda request: self._see(request.url))
+        if network:
+            network.attach(self.page)
         if blocked:
             self.page.route(re.compile(blocked), lambda route: route.fulfill(body=""))
 
@@ -53,6 +55,23 @@ class User:
                 && new Promise((done) => requestAnimationFrame(() => done(true)))"""
         )
         return self
+
+    def reload(self):
+        self.page.reload()
+        return self.settle()
+
+    def back(self):
+        self.page.evaluate(
+            """() => new Promise((done) => {
+                navigation.addEventListener("currententrychange", () => setTimeout(done, 50));
+                history.back();
+            })"""
+        )
+        return self.settle()
+
+    @property
+    def entries(self):
+        return self.page.evaluate("history.length")
 
     def go_to(self, page):
         self.page.get_by_role("link", name=page, exact=True).click()

@@ -13,7 +13,7 @@ from playground_core.lab.state import events, files, grid, history, navigation, 
 from playground_core.lab.state.backup import read_backup
 from playground_core.lab.state.events import Event
 from playground_core.lab.state.state import PAGES, State
-from playground_core.lab.state.switching import change, follow, settle
+from playground_core.lab.state.switching import change, settle
 from playground_core.lab.state.tables import Tables
 from playground_core.refusal import Refusal
 
@@ -32,7 +32,7 @@ def apply(state: State, event: Event, tables: Tables) -> State:
     try:
         state = _HANDLERS[type(event)](state, event, tables)
         if state.page != "lessons":
-            state = settle(follow(state, tables), tables)
+            state = settle(navigation.go_to(state, state.page, tables), tables)
     except Refusal as refusal:
         return replace(before, notices=(str(refusal),))
     if type(event) not in _NO_UNDO_STEP:
