@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core import training
+from playground_core.advice import FEWER_ROWS, Advice, higher, lower
 from playground_core.base import Clusterer
 from playground_core.checks import Bools, Floats, Ints, check_choice, check_matrix, check_number
 from playground_core.distances import METRICS
@@ -44,12 +45,13 @@ class DBSCAN(Clusterer):
         self._record(labels, core)
 
         if not self.converged_:
-            self._note("Time ran out, so rows not yet reached are shown as noise. Use fewer rows.")
-        elif not core.any():
             self._note(
-                f"No point has {self.min_samples} rows within ε (eps), so all are noise. "
-                "Raise ε, ask for fewer rows, or scale the features."
+                Advice("Time ran out, so rows not yet reached are shown as noise.", FEWER_ROWS)
             )
+        elif not core.any():
+            cause = f"No point has {self.min_samples} rows within ε, so all are noise."
+            wider = [higher("eps")] * (self.min_samples <= len(X))
+            self._note(Advice(cause, *wider, lower("min_samples")))
         return self
 
     def predict(self, X: Any) -> Ints:

@@ -11,6 +11,7 @@ from itertools import count
 
 import numpy as np
 
+from playground_core.advice import Advice, higher, lower
 from playground_core.blocks import log_sum_exp
 from playground_core.checks import Floats
 from playground_core.distances import typical_row
@@ -50,7 +51,11 @@ class Mixture:
         """For each cluster the lower-triangular W with WᵀW = Σ⁻¹."""
         sd = np.sqrt(_diagonals(self.covariances))
         if not sd.all():
-            raise Refusal("A cluster has shrunk to no width. Raise reg_covar, or ask for fewer.")
+            raise Refusal(
+                Advice(
+                    "A cluster has shrunk to no width.", higher("reg_covar"), lower("n_components")
+                )
+            )
         if self.covariances.ndim == 2:
             return 1 / sd
         # Correlations are free of the columns' units, and the nudge keeps them invertible.

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from playground_core import training
+from playground_core.advice import SCALE, Advice, Remedy, higher, lower
 from playground_core.base import Clusterer, Transformer
 from playground_core.checks import Floats, Ints, check_choice, check_matrix, check_number, make_rng
 from playground_core.cluster.assignment import Table, first_nearest
@@ -72,10 +73,10 @@ class KMeans(Clusterer, Transformer):
         self.inertia_ = float(squared.sum()) / self._zoom / self._zoom
         self.n_iter_, self.converged_ = best.n_iter, best.converged
         if not best.converged:
-            cause = "Allow more iterations" if best.n_iter == self.max_iter else "Time ran out"
-            self._note(f"The centroids were still moving after iteration {best.n_iter}. {cause}.")
+            cause = f"The centroids were still moving after iteration {best.n_iter}."
+            self._note(stopped_short(cause, best.n_iter == self.max_iter))
         elif np.count_nonzero(np.bincount(labels)) < len(best.centres):
-            self._note("A cluster ended with no rows. Scale the features, or ask for fewer.")
+            self._note(Advice("A cluster ended with no rows.", SCALE, lower("n_clusters")))
         return self
 
     def predict(self, X: Any) -> Ints:
@@ -118,7 +119,7 @@ class KMeans(Clusterer, Transformer):
         """The share of the starts that is done, and the next few."""
         k, rng = self.n_clusters, make_rng(self.random_state)
         if (points := too_few_points(table.X, k)) is not None:
-            self._note(too_few_points_note(len(points), k))
+            self._note(too_few_points_note(len(points), k, "n_clusters"))
             yield 0, points[None]
         elif not isinstance(self.init, str):
             yield 0, self._given_start()[None] * self._zoom
@@ -176,9 +177,11 @@ def too_few_points(X: Floats, k: int) -> Floats | None:
     return points if len(points) < k else None
 
 
-def too_few_points_note(distinct: int, k: int) -> str:
+def too_few_points_note(distinct: int, k: int, parameter: str) -> str:
     points = counted(distinct, "distinct point")
-    return (
-        f"The data has only {points}, too few for {k} clusters, so some stay empty. "
-        f"Ask for at most {distinct}."
-    )
+    cause = f"The data has only {points}, too few for {k} clusters, so some stay empty."
+    return Advice(cause, Remedy("set", parameter, distinct))
+
+
+def stopped_short(cause: str, at_max_iter: bool) -> str:
+    return Advice(cause, higher("max_iter")) if at_max_iter else f"{cause} Time ran out."

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core import training
+from playground_core.advice import SCALE, Advice
 from playground_core.base import Clusterer
 from playground_core.blocks import log_sum_exp, posterior
 from playground_core.checks import Floats, Ints, check_choice, check_number, make_rng
@@ -14,6 +15,7 @@ from playground_core.cluster.em import COVARIANCE_TYPES, EM, Mixture, Round
 from playground_core.cluster.kmeans import (
     KMeans,
     check_cluster_count,
+    stopped_short,
     too_few_points,
     too_few_points_note,
 )
@@ -60,10 +62,10 @@ class GaussianMixture(Clusterer):
         self.lower_bound_ = best.lower_bound
         self.n_iter_, self.converged_ = best.iteration, best.converged
         if (points := too_few_points(X, self.n_components)) is not None:
-            self._note(too_few_points_note(len(points), self.n_components))
+            self._note(too_few_points_note(len(points), self.n_components, "n_components"))
         if not best.converged:
-            cause = "Allow more iterations" if best.iteration == self.max_iter else "Time ran out"
-            self._note(f"The mixture was still changing after iteration {best.iteration}. {cause}.")
+            cause = f"The mixture was still changing after iteration {best.iteration}."
+            self._note(stopped_short(cause, best.iteration == self.max_iter))
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -130,7 +132,7 @@ class GaussianMixture(Clusterer):
         check_number("n_init", self.n_init, 1, integer=True)
         widths = np.ptp(X, axis=0)
         if ((widths > 0) & (widths < SMALLEST_RANGE)).any():
-            raise Refusal("A column's values differ by too little to square. Scale the features.")
+            raise Refusal(Advice("A column's values differ by too little to square.", SCALE))
 
 
 def full_covariances(model: GaussianMixture) -> Floats:

@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core import checks, training
+from playground_core.advice import Advice, lower
 from playground_core.base import Classifier, Regressor
 from playground_core.blocks import level_ties, log_sum_exp, softmax
 from playground_core.checks import Floats, Ints
@@ -93,15 +94,11 @@ class Boosting(TableModel):
 
     def _note_the_stop(self, diverged: bool) -> None:
         if diverged:
-            self._note(
-                f"Boosting diverged: after {self.n_iter_} stage(s) the loss is higher than at the "
-                "start. Lower the learning rate."
-            )
+            cause = f"after {self.n_iter_} stage(s) the loss is higher than at the start."
+            self._note(Advice(f"Boosting diverged: {cause}", lower("learning_rate")))
         else:
-            self._note(
-                f"Time ran out after {self.n_iter_} of {self.n_estimators} stages. "
-                "Use fewer stages or shallower trees."
-            )
+            cause = f"Time ran out after {self.n_iter_} of {self.n_estimators} stages."
+            self._note(Advice(cause, lower("n_estimators"), lower("max_depth")))
 
     def _best_constant(self, targets: Floats) -> Floats:
         raise NotImplementedError

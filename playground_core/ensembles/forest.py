@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core import checks, metrics, training
+from playground_core.advice import Advice, lower
 from playground_core.base import Classifier, Regressor
 from playground_core.checks import Array, Floats, Ints
 from playground_core.ensembles.members import Members
@@ -109,11 +110,11 @@ class Forest(TableModel):
         cut_short = (self._tree.stop == Stop.TIME.value).any()
         self.converged_ = n_trees == self.n_estimators and not cut_short
         if not self.converged_:
-            self._note(
+            cause = (
                 f"Time ran out with {n_trees} of {self.n_estimators} trees"
-                f"{', some of them unfinished' if cut_short else ''}. "
-                "Use fewer trees, or limit their depth."
+                f"{', some of them unfinished' if cut_short else ''}."
             )
+            self._note(Advice(cause, lower("n_estimators"), lower("max_depth")))
 
     def _out_of_bag(self, table: Table) -> Iterator[tuple[Ints, Floats]]:
         """For each tree: the rows that it never drew, and its answers for them."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground_core import checks, training
+from playground_core.advice import Advice, Remedy
 from playground_core.base import Classifier
 from playground_core.checks import Floats, Ints
 from playground_core.ensembles.boosting import Boosting
@@ -32,7 +33,11 @@ def out_of_bag_curve(model: Forest, X: Any, y: Any) -> OutOfBagCurve:
     table = model._query_table(X)
     targets = model._query_targets(y, table)
     if not model.bootstrap:
-        raise Refusal("Without the bootstrap no row is out of the bag. Turn it on.")
+        raise Refusal(
+            Advice(
+                "Without the bootstrap no row is out of the bag.", Remedy("set", "bootstrap", True)
+            )
+        )
     if table.n_rows != model._n_rows:
         raise ValueError("Pass the same rows that the forest was fitted on.")
     kept = set(steps_to_keep(len(model._tree.roots), _MOST_POINTS))

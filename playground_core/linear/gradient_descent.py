@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core import checks, training
+from playground_core.advice import SCALE, Advice, higher, lower
 from playground_core.arithmetic import show
 from playground_core.checks import Floats
 from playground_core.linear.least_squares import LinearModel, centre, least_squares
@@ -34,6 +35,11 @@ class Descent:
 def gradient(X: Floats, errors: Floats) -> tuple[Floats, float]:
     """∂MSE/∂w = (2/n) Σ (ŷ − y) x and ∂MSE/∂b = (2/n) Σ (ŷ − y), given errors = ŷ − y."""
     return 2 / len(X) * (errors @ X), 2 / len(X) * errors.sum()
+
+
+def rate_limit(X: Floats) -> float:
+    """Steps overshoot by more than they gain once rate × the MSE's top curvature passes 2."""
+    return float(len(X) / np.linalg.norm(np.column_stack([X, np.ones(len(X))]), 2) ** 2)
 
 
 class GradientDescentRegressor(LinearModel):
@@ -117,24 +123,22 @@ class GradientDescentRegressor(LinearModel):
 
     def _diagnosis(self, X: Floats, y: Floats) -> str:
         losses, batched = self.loss_curve_, self._rows_per_step(len(y)) < len(y)
-        # Steps overshoot by more than they gain once rate × the MSE's top curvature passes 2.
-        limit = len(y) / np.linalg.norm(np.column_stack([X, np.ones(len(y))]), 2) ** 2
+        data, (target, _), limit = standardise(X), centre(y), rate_limit(X)
+        scale = [SCALE] * (self.learning_rate < rate_limit(data.Z))
         if self.learning_rate > limit or self.n_iter_ == 0 or losses[-1] > 2 * losses[0]:
-            lower = "Lower it" if batched else f"Lower it to below {show(0.99 * limit, 3)}"
-            return (
+            return Advice(
                 f"{DIVERGED}: a learning rate of {show(self.learning_rate)} makes "
-                f"each step overshoot, so the error grows. {lower}, or scale the features."
+                "each step overshoot, so the error grows.",
+                lower("learning_rate", None if batched else 0.99 * limit),
+                *scale,
             )
-        data, (target, _) = standardise(X), centre(y)
         least = float(np.mean((target - data.Z @ least_squares(data, target)[0]) ** 2))
-        advice = "Allow more steps, raise the learning rate or scale the features."
+        reason, remedies = "", [higher("max_iter"), higher("learning_rate"), *scale]
         if batched and (np.diff(losses[-10:]) > 0).any():
-            advice = (
-                "Each mini-batch pulls its own way, so the fit keeps jittering. "
-                "Use larger batches or a lower learning rate to calm it."
-            )
+            reason = " Each mini-batch pulls its own way, so the fit keeps jittering."
+            remedies = [higher("batch_size"), lower("learning_rate")]
         elif self.learning_rate > limit / 2:
-            advice = "Its steps overshoot and zig-zag. Allow more of them, or scale the features."
+            reason, remedies = " Its steps overshoot and zig-zag.", [higher("max_iter"), *scale]
         if batched:
             taken = f"{counted(self.n_iter_, 'pass', 'passes')} over the data"
         else:
@@ -142,9 +146,10 @@ class GradientDescentRegressor(LinearModel):
         gap = f"and the least possible is {show(least)}"
         if show(least) == show(losses[-1]):
             gap = "very near the least possible, but the coefficients are still moving"
-        return (
+        return Advice(
             f"Gradient descent did not converge in {taken}: its mean squared error is "
-            f"{show(losses[-1])}, {gap}. {advice}"
+            f"{show(losses[-1])}, {gap}.{reason}",
+            *remedies,
         )
 
     def _check_parameters(self) -> None:

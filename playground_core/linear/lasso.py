@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core import checks
+from playground_core.advice import FEWER_POWERS, SCALE, Advice, higher
 from playground_core.checks import Floats
 from playground_core.linear.l1_solver import L1Problem, solve_l1
 from playground_core.linear.least_squares import (
@@ -57,10 +58,8 @@ class ElasticNet(LinearModel):
                 self._note(NOT_UNIQUE)
         self._set_weights(data, weights, target, mean)
         if not self.converged_:
-            self._note(
-                f"The fit did not converge in {self.n_iter_:,} steps; this is the best so far. "
-                "Scale the features, raise α or lower the degree."
-            )
+            cause = f"The fit did not converge in {self.n_iter_:,} steps; this is the best so far."
+            self._note(Advice(cause, SCALE, higher("alpha"), FEWER_POWERS))
         return self
 
     def _check_parameters(self) -> None:

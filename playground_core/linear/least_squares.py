@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core import checks
+from playground_core.advice import FEWER_FEATURES, FEWER_POWERS, PENALISE, SCALE, Advice
 from playground_core.base import Regressor
 from playground_core.checks import Floats
 from playground_core.linear.numerics import (
@@ -15,14 +16,19 @@ from playground_core.linear.numerics import (
     triangle,
 )
 
-NOT_UNIQUE = (
+NOT_UNIQUE = Advice(
     "The coefficients are not unique: some features are constant or collinear (they can be "
     "worked out from the others), or there are too few distinct rows. Other coefficients fit "
-    "equally well. Drop a feature, lower the degree or add a penalty."
+    "equally well.",
+    FEWER_FEATURES,
+    FEWER_POWERS,
+    PENALISE,
 )
-ROUNDED = (
+ROUNDED = Advice(
     "The fit is only approximate: its terms are so large, and cancel so nearly, that rounding "
-    "shows in the predictions. Scale the features before taking powers, or lower the degree."
+    "shows in the predictions.",
+    SCALE,
+    FEWER_POWERS,
 )
 # The share of the target's spread that rounding may reach without a note.
 MOST_ROUNDING = 5e-7

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from playground_core import checks, training
+from playground_core.advice import FEWER_POWERS, SCALE, Advice, Remedy, higher, lower
 from playground_core.arithmetic import show
 from playground_core.base import Classifier
 from playground_core.blocks import sigmoid, softmax
 from playground_core.checks import Array, Bools, Floats, Ints
-from playground_core.linear.gradient_descent import DIVERGED
+from playground_core.linear.gradient_descent import DIVERGED, rate_limit
 from playground_core.linear.labels import class_weights
 from playground_core.linear.least_squares import NOT_UNIQUE, ROUNDED
 from playground_core.linear.log_loss import LogLoss, softplus
@@ -182,24 +183,29 @@ class LogisticRegression(Classifier):
     def _diagnosis(self, X: Floats, codes: Ints, statuses: set[Status]) -> str:
         rising = (np.diff(self.loss_curve_[-20:]) > 1e-9 * self.loss_curve_[-1]).any()
         if Status.DIVERGED in statuses or rising or self.loss_curve_[-1] > self.loss_curve_[0]:
-            return (
+            # The log loss curves at most a quarter as much as the squared error.
+            scaling_helps = self.learning_rate < 4 * rate_limit(standardise(X).Z)
+            return Advice(
                 f"{DIVERGED}: a learning rate of {show(self.learning_rate)} makes "
-                "its steps overshoot, so the loss jumps instead of settling. Lower the learning "
-                "rate, or scale the features."
+                "its steps overshoot, so the loss jumps instead of settling.",
+                lower("learning_rate"),
+                *[SCALE] * scaling_helps,
             )
         scores = X @ self.coef_.T + self.intercept_
         best = scores.argmax(axis=1) if scores.shape[1] > 1 else scores[:, 0] > 0
         if Status.SEPARABLE in statuses or (self.penalty is None and (best == codes).all()):
-            return (
+            return Advice(
                 "The classes are separable, wholly or in part, so with no penalty there is no "
                 "best fit: the coefficients would grow for ever, and the probabilities are too "
-                "sure. Add an L2 or L1 penalty."
+                "sure.",
+                Remedy("set", "penalty", "l2"),
             )
-        advice = "Scale the features, lower C or the degree, or allow more steps."
+        remedies = [SCALE, lower("C"), FEWER_POWERS, higher("max_iter")]
         if self.solver == "gradient-descent":
-            advice = "Allow more steps, raise the learning rate or scale the features."
-        return (
-            f"The fit did not converge in {self.n_iter_:,} steps; this is the best so far. {advice}"
+            remedies = [higher("max_iter"), higher("learning_rate"), SCALE]
+        return Advice(
+            f"The fit did not converge in {self.n_iter_:,} steps; this is the best so far.",
+            *remedies,
         )
 
     def _check_parameters(self) -> None:

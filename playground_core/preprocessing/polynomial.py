@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from playground_core.advice import FEWER_POWERS, SCALE, Advice
 from playground_core.base import Transformer
 from playground_core.checks import Array, Floats, check_choice, check_number
 from playground_core.preprocessing.names import input_names
@@ -53,9 +54,7 @@ class PolynomialFeatures(Transformer):
                 if term:
                     made[term] = np.multiply(made[term[:-1]], X[:, term[-1]], out=column)
         if not np.isfinite(expanded).all():
-            raise Refusal(
-                f"Powers of degree {self.degree} overflow. Scale the features or lower the degree."
-            )
+            raise Refusal(Advice(f"Powers of degree {self.degree} overflow.", SCALE, FEWER_POWERS))
         return expanded
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:

@@ -8,12 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core import checks, training
+from playground_core.advice import Advice, Remedy, lower
 from playground_core.base import Classifier
 from playground_core.checks import Array, Floats, Ints
 from playground_core.linear.labels import class_weights
 from playground_core.linear.logistic import TIE
 from playground_core.linear.numerics import standardise
-from playground_core.svm.machine import NOT_CONVERGED, KernelModel, Machine, train
+from playground_core.svm.machine import KernelModel, Machine, not_converged, train
 from playground_core.svm.problem import Problem, State
 
 # The soft margin that stands in when no hard margin exists.
@@ -72,7 +73,7 @@ class SVC(KernelModel, Classifier):
             self._note_inseparable()
         if not all(machine.converged for machine in machines):
             undecided = math.inf == self.C and not self._inseparable
-            self._note(NOT_CONVERGED + (" There may be no hard margin." if undecided else ""))
+            self._note(not_converged(" There may be no hard margin." * undecided))
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -175,8 +176,10 @@ class SVC(KernelModel, Classifier):
         more = f" (nor {'is 1 other pair' if others == 1 else f'are {others} other pairs'})"
         # In theory the RBF kernel separates any distinct points.
         thin = ", or only by a margin too thin to compute" if self.kernel == "rbf" else ""
-        self._note(
+        cause = (
             f"Classes {first} and {second} are not separable with this kernel{thin}"
             f"{more if others else ''}, so there is no hard margin to find. A soft margin with "
-            f"C = {FALLBACK_C:,.0f} stands in. Choose a finite C, or a more flexible kernel."
+            f"C = {FALLBACK_C:,.0f} stands in."
         )
+        bend = [Remedy("set", "kernel", "rbf")] * (self.kernel != "rbf")
+        self._note(Advice(cause, lower("C"), *bend))

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from playground_core.advice import SCALE, Advice, lower
 from playground_core.checks import Floats
 from playground_core.refusal import Refusal
 
@@ -63,10 +64,8 @@ class Kernel:
             return
         with np.errstate(over="ignore"):
             if not self.diagonal(X).max() <= LARGEST_KERNEL_VALUE:
-                raise Refusal(
-                    "The polynomial kernel's values are too large to work with. "
-                    "Scale the features, or lower gamma or the degree."
-                )
+                cause = "The polynomial kernel's values are too large to work with."
+                raise Refusal(Advice(cause, SCALE, lower("gamma"), lower("degree")))
 
     @property
     def has_features(self) -> bool:

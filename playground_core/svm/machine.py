@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground_core import checks, training
+from playground_core.advice import SCALE, Advice, lower
 from playground_core.base import Estimator
 from playground_core.checks import Floats, Ints
 from playground_core.svm.interior_point import interior_point
@@ -16,10 +17,11 @@ from playground_core.svm.smo import smo
 
 PAIR_STEPS_PER_CHECKPOINT = 32
 FADED = 1e-3
-NOT_CONVERGED = (
-    "The solver did not converge; this is its best so far. "
-    "Scale the features, or lower C, γ or the degree."
-)
+
+
+def not_converged(doubt: str = "") -> Advice:
+    cause = f"The solver did not converge; this is its best so far.{doubt}"
+    return Advice(cause, SCALE, lower("C"), lower("gamma"), lower("degree"))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from playground_core import checks
 from playground_core.base import Regressor
 from playground_core.checks import Floats
-from playground_core.svm.machine import NOT_CONVERGED, KernelModel, Machine, train
+from playground_core.svm.machine import KernelModel, Machine, not_converged, train
 from playground_core.svm.problem import Problem
 
 
@@ -44,7 +44,7 @@ class SVR(KernelModel, Regressor):
         self._fit_kernel(X)
         self._adopt(X, y, train(self._problem(X, y), np.arange(len(X)), self.max_iter))
         if not self.converged_:
-            self._note(NOT_CONVERGED)
+            self._note(not_converged())
         return self
 
     def predict(self, X: Any) -> Floats:

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core import checks
+from playground_core.advice import FEWER_ROWS, Advice, lower
 from playground_core.base import Classifier, Estimator, clone
 from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.trees import pruning
@@ -109,7 +110,8 @@ class TreeModel(TableModel):
         self.converged_ = not (self._grown.stop == Stop.TIME.value).any()
         self._tree, self._cuts = self._prune(self._grown, table, targets, self._prunings())
         if not self.converged_:
-            self._note("Time ran out before the tree was finished. Limit its depth or the rows.")
+            cause = "Time ran out before the tree was finished."
+            self._note(Advice(cause, lower("max_depth"), FEWER_ROWS))
         return self
 
     def _make_splitter(self) -> Splitter:
