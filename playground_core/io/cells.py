@@ -7,11 +7,11 @@ SPREADSHEET_ERRORS = frozenset(
 )
 # Gaps in any column. The other codes are gaps only among numbers and dates: NA is also a region.
 NEVER_LABELS = SPREADSHEET_ERRORS | {"", "?"}
-WORDS_FOR_MISSING = frozenset(
+GAP_WORDS = NEVER_LABELS | (
     {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "none", "nil", "\\n"}
     | {"missing", "unknown", "nd", "n.d.", "n/d", "k.a.", "#na", "#nv", "(null)", "(blank)"}
+    | {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 )
-INFINITIES = frozenset(sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞"))
 GAP = r"[-–—−.…*?_:/]*"
 
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺]|EUR|USD|GBP|CHF)"
@@ -53,10 +53,7 @@ _PLAIN = str.maketrans(LOOKALIKES)
 
 
 def is_gap(cell: str) -> bool:
-    word = cell.lower()
-    if word in NEVER_LABELS or word in WORDS_FOR_MISSING or word in INFINITIES:
-        return True
-    return bool(_GAP.fullmatch(cell))
+    return cell.lower() in GAP_WORDS or bool(_GAP.fullmatch(cell))
 
 
 def is_number(cell: str) -> bool:

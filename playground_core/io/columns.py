@@ -1,7 +1,8 @@
 """Which of the grid's columns the table keeps, and what they are called."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 import pyarrow as pa
@@ -19,36 +20,42 @@ class Column:
     name: str
     cells: pa.Array
     stored_numbers: np.ndarray | None
+    type: str | None  # as the user set it, or else as the file declares it
+    notes: Notes
+
+    def note(self, remark: str, *values: object) -> None:
+        self.notes.about(self.name, remark, *values)
 
 
 def take_columns(grid: Grid, layout: Layout, overrides: Overrides, notes: Notes) -> list[Column]:
     """The named columns of the table's rows, less empty ones and an unnamed index."""
     rows = layout.rows
     unbroken = rows[-1] - rows[0] + 1 == len(rows)
-    kept: list[tuple[str, pa.Array, np.ndarray | None]] = []
+    kept: list[Column] = []
     empty = []
     for position, name in enumerate(layout.names):
         cells = grid.columns.pop(0)
         cells = cells[rows[0] : rows[-1] + 1] if unbroken else cells.take(rows)
         name = name if name.strip(",;") else ""
-        if not lengths(cells).any() or (not name and matches(cells, "[,;]*").all()):
+        blank = r"\??" if grid.types else "" if name else "[,;]*"
+        if not lengths(cells).any() or (blank and matches(cells, blank).all()):
             empty += [name] if name else []
         elif layout.header_row and not kept and len(layout.names) > 1 and _is_index(name, cells):
             notes.add("A first column with no name only numbers the rows, and was left out.")
         else:
             stored = None if grid.stored_numbers is None else grid.stored_numbers[position][rows]
-            kept.append((name, cells, stored))
+            kept.append(Column(name, cells, stored, grid.types.get(position), notes))
     if empty:
         notes.add(f"Left out {counted(len(empty), 'empty column')}: {quoted(empty)}.")
     if not kept:
         raise Refusal("The table has no columns with data in them.")
     limits.check_shape(len(rows), len(kept))
-    names = _unique_names([name for name, _, _ in kept], bool(layout.header_row), notes)
-    if unknown := [name for name in overrides.types if name not in names + empty]:
-        raise Refusal(
-            f"A Type is set for {quoted(unknown)}, but the columns are {quoted(names, 8)}."
-        )
-    return [Column(name, *rest) for name, (_, *rest) in zip(names, kept, strict=True)]
+    if (renamed := _name_uniquely(kept)) and layout.header_row:
+        notes.add(f"Columns with a repeated name or none are now called {quoted(renamed)}.")
+    names, types = [column.name for column in kept], overrides.types or {}
+    if unknown := [name for name in types if name not in names + empty]:
+        raise Refusal(f"A Type is set for {quoted(unknown)}, but columns are {quoted(names, 8)}.")
+    return [replace(column, type=types.get(column.name, column.type)) for column in kept]
 
 
 def _is_index(name: str, cells: pa.Array) -> bool:
@@ -61,18 +68,14 @@ def _is_index(name: str, cells: pa.Array) -> bool:
     return len(np.unique(numbers)) == len(numbers) or (np.diff(numbers) == 1).mean() > 0.8
 
 
-def _unique_names(written: list[str], has_header: bool, notes: Notes) -> list[str]:
-    taken, names = set(written), []
-    for position, name in enumerate(written, start=1):
-        if not name or name in names:
-            stem, copy = name or f"Column {position}", 1
-            name = stem
-            while name in taken:
-                copy += 1
-                name = f"{stem} ({copy})"
-            taken.add(name)
-        names.append(name)
-    changed = [new for old, new in zip(written, names, strict=True) if old != new]
-    if changed and has_header:
-        notes.add(f"Columns with a repeated name or none are now called {quoted(changed)}.")
-    return names
+def _name_uniquely(columns: list[Column]) -> list[str]:
+    """Gives the new names."""
+    taken, seen, renamed = {column.name for column in columns}, {""}, []
+    for position, column in enumerate(columns, start=1):
+        if column.name in seen:
+            stem = column.name or f"Column {position}"
+            names = (stem if copy == 1 else f"{stem} ({copy})" for copy in count(1))
+            column.name = next(name for name in names if name not in taken and name not in seen)
+            renamed.append(column.name)
+        seen.add(column.name)
+    return renamed

@@ -1,6 +1,6 @@
 """Columns of dates, with or without a time of day."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from playground_core.io.cells import MOMENT
 from playground_core.io.grid import lengths, mask, matches
-from playground_core.io.numbers import is_gap
+from playground_core.io.numbers import Numbers, gather
 
 # Days are first rewritten with single spaces between their parts and three-letter months.
 CERTAIN_FORMATS = {
@@ -22,70 +22,48 @@ CERTAIN_FORMATS = {
 }
 DAY_FIRST_FORMATS = {"%d %m %Y": r"\d\d? \d+ \d{4}", "%d %m %y": r"\d\d? \d+ \d\d"}
 MONTH_FIRST_FORMATS = {"%m %d %Y": r"\d\d? \d+ \d{4}", "%m %d %y": r"\d\d? \d+ \d\d"}
+LONG_MONTH = (
+    r"(jan|feb)r?uary|(mar)ch|(apr)il|(jun)e|(jul)y|(aug)ust|(sep)t(?:ember)?"
+    r"|(oct)ober|(nov|dec)ember"
+)
 NO_DATE = np.datetime64("NaT", "us")
 SERIAL_ZERO = np.datetime64("1899-12-30", "us")
 
 
-@dataclass
-class Dates:
-    """A column read as dates, NaT wherever a cell is not one."""
+def read_dates(cells: pa.Array, day_first: bool | None) -> tuple[Numbers, bool | None, bool]:
+    """The dates, whether their days came first, and whether several zones were moved to UTC.
 
-    values: np.ndarray
-    day_first: bool | None  # None where every cell starts with its year or names its month
-    doubt: str | None  # a cell whose order of day and month nothing settles
-    gaps: set[str]
-    words: list[str]  # a few of the cells that are neither dates nor gaps
-    word_count: int
-    shifted: bool  # whether times in several zones were moved to UTC
-
-
-def read_dates(cells: pa.Array, day_first: bool | None) -> Dates:
-    """`day_first` settles the order only where the column itself does not."""
+    `day_first` settles the order only where the column itself does not.
+    """
     encoded = cells.dictionary_encode()
-    written, codes = pc.utf8_trim_whitespace(encoded.dictionary), encoded.indices.to_numpy()
-    parts = pc.extract_regex(written, f"^{MOMENT}$")
+    parts = pc.extract_regex(pc.utf8_trim_whitespace(encoded.dictionary), f"^{MOMENT}$")
     days = pc.struct_field(parts, "day").fill_null("").dictionary_encode()
     midnights, order, doubt = _read_days(days.dictionary, day_first)
     clock, shifted = _time_of_day(parts)
     values = midnights[days.indices.to_numpy()] + clock
-    gap = is_gap(written)
-    word = np.isnat(values) & ~gap
-    gaps = set(written.filter(gap & (lengths(written) > 0))[:20].to_pylist())
-    words = written.filter(word)[:3].to_pylist()
-    return Dates(values[codes], order, doubt, gaps, words, int(word[codes].sum()), shifted)
+    dates = gather(encoded.dictionary, encoded.indices.to_numpy(), values, ~np.isnat(values))
+    return replace(dates, doubt=doubt), order, shifted
 
 
-def _read_days(
-    days: pa.Array, day_first: bool | None
-) -> tuple[np.ndarray, bool | None, str | None]:
+def _read_days(days: pa.Array, day_first: bool | None) -> tuple[np.ndarray, bool | None, str]:
     spaced = pc.replace_substring_regex(days, r"[-/., ]+", " ")
-    spaced = pc.replace_substring_regex(
-        pc.utf8_lower(spaced),
-        r"(jan|feb)r?uary|(mar)ch|(apr)il|(jun)e|(jul)y|(aug)ust|(sep)t(?:ember)?"
-        r"|(oct)ober|(nov|dec)ember",
-        r"\1\2\3\4\5\6\7\8\9",
-    )
+    spaced = pc.replace_substring_regex(pc.utf8_lower(spaced), LONG_MONTH, r"\1\2\3\4\5\6\7\8\9")
     certain = _parse(spaced, CERTAIN_FORMATS)
     readings = {True: _parse(spaced, DAY_FIRST_FORMATS), False: _parse(spaced, MONTH_FIRST_FORMATS)}
     valid = {order: ~np.isnat(reading) for order, reading in readings.items()}
     if not (valid[True] | valid[False]).any():
-        return certain, None, None
+        return certain, None, ""
     proven = [order for order in valid if (valid[order] & ~valid[not order]).any()]
     differ = (valid[True] | valid[False]) & (readings[True] != readings[False])
     if len(proven) == 1:
         day_first = proven[0]
-    elif day_first is None and not proven:
-        # Nobody writes the month first with dots.
-        dotted = mask(pc.match_substring(days, "."))[differ].all()
-        day_first = True if dotted else None
-    if day_first is None:
-        either = np.where(valid[True], readings[True], readings[False])
-        return (
-            np.where(np.isnat(certain), either, certain),
-            None,
-            days[int(differ.argmax())].as_py(),
-        )
-    return np.where(np.isnat(certain), readings[day_first], certain), day_first, None
+    elif day_first is None and not proven and mask(pc.match_substring(days, "."))[differ].all():
+        day_first = True  # nobody writes the month first with dots
+    doubt = days[int(differ.argmax())].as_py() if day_first is None else ""
+    chosen = np.where(
+        valid[True] if day_first is None else day_first, readings[True], readings[False]
+    )
+    return np.where(np.isnat(certain), chosen, certain), day_first, doubt
 
 
 def _parse(days: pa.Array, formats: dict[str, str]) -> np.ndarray:
@@ -115,8 +93,7 @@ def _time_of_day(parts: pa.Array) -> tuple[np.ndarray, bool]:
 
 def dates_from_numbers(values: np.ndarray) -> np.ndarray | None:
     """Years, days written as 20240131, or a spreadsheet's count of days; None if none fits."""
-    known = ~np.isnan(values)
-    if not known.any():
+    if not (known := ~np.isnan(values)).any():
         return None
     low, high = values[known].min(), values[known].max()
     dates = np.full(len(values), NO_DATE)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 import clevercsv
 
@@ -17,12 +18,10 @@ DECORATION = re.compile(r" *(?:```\w*|[-=+|: ]*[-=]{3}[-=+|: ]*) *")
 
 def sample_lines(text: bytes) -> list[str]:
     """The first lines that may hold cells, with each quoted cell reduced to a letter or a 0."""
-    start = text[: text.find(b"\n", SAMPLE_BYTES) + 1 or None][: 4 * SAMPLE_BYTES].decode(
-        errors="ignore"
-    )
+    start = text[: text.find(b"\n", SAMPLE_BYTES) + 1 or None].decode(errors="ignore")
     masked = QUOTED.sub(lambda cell: "0" if is_value(cell[0][1:-1]) else "q", start)
     lines = [line for line in masked.split("\n") if line.strip() and not DECORATION.fullmatch(line)]
-    return ([line for line in lines if not line.startswith("#")] or lines)[:SAMPLE_LINES]
+    return ([line for line in lines if not line.startswith(("#", "%"))] or lines)[:SAMPLE_LINES]
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -46,19 +45,14 @@ def find_separator(lines: list[str]) -> str | None:
     spaced = _is_spaced(lines)
     if "," in candidates and _commas_are_in_numbers(lines, [*candidates[1:], *" " * spaced]):
         candidates.remove(",")
-    if (
-        spaced
-        and all(_evenness(lines, mark) <= 0.5 for mark in candidates)
-        and _evenness(lines, " ") > 0.8
-    ):
+    evenness = {mark: _evenness(lines, mark) for mark in candidates}
+    best = max(evenness.values(), default=0)
+    if spaced and (not candidates or (best <= 0.5 and _evenness(lines, " ") > 0.8)):
         return " "
-    if not candidates:
-        return " " if spaced else None
     # Commas in free text split lines unevenly.
-    best = max(_evenness(lines, mark) for mark in candidates)
-    candidates = [mark for mark in candidates if _evenness(lines, mark) >= best - 1e-9]
-    if len(candidates) == 1:
-        return candidates[0]
+    candidates = [mark for mark in candidates if evenness[mark] >= best - 1e-9]
+    if len(candidates) < 2:
+        return candidates[0] if candidates else None
     sample = "\n".join(line[:500] for line in lines[:40])
     dialect = clevercsv.Sniffer().sniff(re.sub(r"['\"~\\]", "", sample), delimiters=candidates)
     return dialect.delimiter if dialect and dialect.delimiter in candidates else candidates[-1]
@@ -73,20 +67,15 @@ def _splits_most(lines: list[str], separator: str) -> bool:
     holding = [line for line in lines if separator in line]
     if not holding:
         return False
-    if separator == "," and separator not in lines[0]:
-        # One column of sentences or of "Surname, Name": a space follows every comma.
-        prose = not any(re.search(r",\S", line) for line in holding)
-        if prose and not any(is_value(cell) for cell in split(holding[-1], ",")):
-            return _evenness(lines, ",") > 0.5 and len(split(holding[-1], ",")) > 2
-    return len(holding) >= len(lines) / 2 or _has_short_table(lines, separator)
-
-
-def _has_short_table(lines: list[str], separator: str) -> bool:
-    """Three even rows with numbers or dates, which titles and notes may outnumber."""
-    rows = [split(line, separator) for line in lines]
-    return any(
+    # One column of sentences or of "Surname, Name": a space follows every comma.
+    prose = separator == "," and "," not in lines[0] and not re.search(r",\S", "\n".join(holding))
+    if prose and not any(map(is_value, split(holding[-1], ","))):
+        return _evenness(lines, ",") > 0.5 and len(split(holding[-1], ",")) > 2
+    # Three even rows with numbers or dates will do, as titles and notes may outnumber them.
+    rows = (split(line, separator) for line in lines)
+    return len(holding) >= len(lines) / 2 or any(
         len(a) == len(b) == len(c) > 1 and any(map(is_value, b)) and any(map(is_value, c))
-        for a, b, c in zip(rows, rows[1:], rows[2:], strict=False)
+        for (a, b), (_, c) in pairwise(pairwise(rows))
     )
 
 

@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from playground_core.io.notes import listed
+
 
 @dataclass
 class Grid:
@@ -15,22 +17,23 @@ class Grid:
     lines: np.ndarray  # (rows,) the line or sheet row on which each row starts, from 1
     widths: np.ndarray  # (rows,) how many cells each row was written with
     separator: str | None = None
+    encoding: str | None = None
+    # What the format itself declares: the line of the names, and each column's type.
+    header_row: int | None = None
+    types: dict[int, str | None] = field(default_factory=dict)
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
     # For a sheet, one mask a column: the cells that hold true numbers and need no decimal mark.
     stored_numbers: list[np.ndarray] | None = None
-    filled: np.ndarray = field(init=False)  # (rows,) how many cells are not empty
-    reach: np.ndarray = field(init=False)  # (rows,) the position of the last of them, from 1
 
     def __post_init__(self) -> None:
-        self.filled = np.zeros(len(self.lines), np.int16)
-        self.reach = np.zeros(len(self.lines), np.int16)
+        self.line_word = "line" if self.sheet is None else "row"
+        self.filled = np.zeros(len(self.lines), np.int16)  # how many cells are not empty
+        self.reach = np.zeros(len(self.lines), np.int16)  # the position of the last of them, from 1
         for position, column in enumerate(self.columns, start=1):
             present = lengths(column) > 0
             self.filled += present
             self.reach[present] = position
-
-    @property
-    def line_word(self) -> str:
-        return "line" if self.stored_numbers is None else "row"
 
     def rows(self, indices: np.ndarray) -> list[list[str]]:
         picked = [column.take(indices).to_pylist() for column in self.columns]
@@ -41,6 +44,9 @@ class Grid:
 
     def text(self, index: int) -> str:
         return " ".join(filter(None, self.row(index)))
+
+    def where(self, rows: np.ndarray) -> str:
+        return f"{self.line_word}{'s' * (len(rows) > 1)} {listed(self.lines[rows])}"
 
 
 def lengths(cells: pa.Array) -> np.ndarray:
@@ -60,7 +66,7 @@ def among(cells: pa.Array, values: object) -> np.ndarray:
     return mask(pc.is_in(cells, pa.array(values, pa.string())))
 
 
-def spread(cells: pa.Array, count: int) -> list[str]:
+def spread(cells: pa.Array, count: int = 200) -> list[str]:
     """About `count` of the cells that are not empty, from top to bottom."""
     few = cells.take(np.arange(0, len(cells), max(len(cells) // count, 1)))
     if 4 * np.count_nonzero(lengths(few)) > len(few):

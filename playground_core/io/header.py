@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from statistics import median_high
@@ -14,6 +15,7 @@ from playground_core.io.grid import Grid
 SAMPLE_ROWS = 300
 SAMPLE_CELLS = 40_000
 YEAR = re.compile(r"(?:1[89]|20)\d\d")
+TEXT_NAME = re.compile(r"(?i)(\w+[ _])?(text|message|sms|e?mail|review|comment|content|name)s?")
 UNIT = re.compile(
     r"[(\[].*[)\]]|(?i:units?|eur|usd|years?|yrs?|days?|hours?|min|sec|count|deg ?[cf]?)"
     r"|[%‰$€£]|°[CF]?|[kcmnµμ]?(?:m|g|s|l|L|V|A|W|Hz|Pa|J|N|mol)[²³23]?(?:/\w{1,3})?|ppm|ppb|lbs?"
@@ -23,27 +25,22 @@ UNIT = re.compile(
 class Profile:
     """What the first rows say about each column, as a yardstick for any one row."""
 
-    def __init__(self, grid: Grid, rows: np.ndarray) -> None:
+    def __init__(self, grid: Grid, rows: np.ndarray, as_version_1: bool) -> None:
+        self.as_version_1 = as_version_1
         self.indices = rows[: min(SAMPLE_ROWS, SAMPLE_CELLS // len(grid.columns))]
         self.rows = grid.rows(self.indices)
         self._is_value, self._is_word = cache(is_value), cache(is_word)
-        self.separator = grid.separator
-        self.aligned = grid.separator == " "
-        reach = grid.reach[self.indices]
+        self.separator, self.aligned = grid.separator, grid.separator == " "
         # The lower two thirds are clear of most titles; of them, the rows that are not notes.
         lower = np.arange(len(self.rows))[max(len(self.rows) // 3, len(self.rows) > 1) :]
         lower = lower[2 * grid.filled[self.indices[lower]] > np.median(grid.filled[self.indices])]
         lower = lower if len(lower) else np.arange(len(self.rows))
         self.filled = median_high(grid.filled[self.indices[lower]].tolist())
-        self.reach = median_high(reach[lower].tolist())
+        self.reach = median_high(grid.reach[self.indices[lower]].tolist())
         self.counts = [Counter(cells) for cells in zip(*self.rows, strict=True)]
-        self.numeric = [
-            position
-            for position, cells in enumerate(
-                zip(*(self.rows[i] for i in lower[:: len(lower) // 40 + 1]), strict=True)
-            )
-            if sum(map(is_value, cells)) > sum(map(is_word, cells))
-        ]
+        columns = zip(*(self.rows[i] for i in lower[:: len(lower) // 40 + 1]), strict=True)
+        leads = [sum(map(is_value, cells)) - sum(map(is_word, cells)) for cells in columns]
+        self.numeric = [position for position, lead in enumerate(leads) if lead > 0]
 
     def follows(self, i: int) -> bool:
         """Whether sampled row i comes straight after another, with no empty row between."""
@@ -65,9 +62,7 @@ class Profile:
 
     def is_names(self, row: list[str]) -> bool:
         """Whether the row has words, or a series of years, where the others have numbers."""
-        if not self.is_full(row):
-            return False
-        if not (words := self.words(row)):
+        if not self.is_full(row) or not (words := self.words(row)):
             return False
         values = [cell for cell in self.values(row) if not YEAR.fullmatch(cell)]
         return len(words) > len(values) and not self.repeats_labels(row)
@@ -82,14 +77,11 @@ class Profile:
         units = sum(bool(UNIT.fullmatch(word)) for word in words)
         return 2 * units > len(words) and not self.values(row) and not self.repeats_labels(row)
 
-    def repeats_labels(self, row: list[str]) -> bool:
+    def repeats_labels(self, row: list[str], ignored: Sequence[int] = ()) -> bool:
         """Whether most of the row's text comes again in other rows than its own copies."""
-        copies = self.rows.count(row)
-        again = [
-            self.counts[position][cell] > max(copies, 1)
-            for position, cell in enumerate(row)
-            if position not in self.numeric and not is_gap(cell)
-        ]
+        copies, skipped = max(self.rows.count(row), 1), {*self.numeric, *ignored}
+        labels = [(at, cell) for at, cell in enumerate(row) if at not in skipped]
+        again = [self.counts[at][cell] > copies for at, cell in labels if not is_gap(cell)]
         return 2 * sum(again) > len(again)
 
     def is_years(self, row: list[str]) -> bool:
@@ -121,9 +113,7 @@ class Profile:
         return stands_out and (lone_label or len(values) > 4)
 
     def _last_values(self, row: list[str]) -> list[str]:
-        return [
-            cell for other in self.rows[-20:] if other is not row for cell in self.values(other)
-        ]
+        return [cell for last in self.rows[-20:] if last is not row for cell in self.values(last)]
 
 
 def without_label(row: list[str]) -> list[str]:
@@ -139,7 +129,10 @@ def find_header(profile: Profile) -> tuple[int, bool]:
     if not profile.numeric:
         full = [i for i in full if not rows[i][0].startswith("#")] or full
         first = _after_titles(profile, full)
-        return int(indices[first]), not profile.repeats_labels(rows[first])
+        # A message is always new, so only the labels beside it can show that the row is data.
+        unnamed = not any(map(TEXT_NAME.fullmatch, rows[first])) and not profile.as_version_1
+        messages = [at for at, counts in enumerate(profile.counts) if unnamed and _is_free(counts)]
+        return int(indices[first]), not profile.repeats_labels(rows[first], messages)
 
     data = [i for i in full if profile.is_data(rows[i]) and not rows[i][0].startswith("# ")]
     names = [i for i in full if profile.is_names(rows[i])]
@@ -161,6 +154,12 @@ def find_header(profile: Profile) -> tuple[int, bool]:
     if profile.separator == "," and len(above) > 1 and all(re.match(r"\w*$", c) for c in above):
         return int(indices[first - 1]), True
     return int(indices[first]), False
+
+
+def _is_free(counts: Counter[str]) -> bool:
+    """Whether the cells are mostly different phrases. Japanese has no spaces."""
+    phrases = sum(" " in cell or not cell.isascii() for cell in counts)
+    return 2 * phrases > len(counts) > max(counts.total() / 3, 2)
 
 
 def _names_above_data(profile: Profile, names: list[int], data: list[int]) -> list[int]:
@@ -194,12 +193,8 @@ def _is_sparse(profile: Profile, row: list[str]) -> bool:
 
 def _are_details(profile: Profile, above: list[int]) -> bool:
     """Whether these rows are "key, value" pairs rather than the table's own."""
-    rows = [profile.rows[i] for i in above]
-    return all(
-        row[0].endswith(":")
-        or (sum(map(bool, row)) <= 2 and 0 in profile.numeric and is_word(row[0]))
-        for row in rows
-    )
+    rows = (profile.rows[i] for i in above if not profile.rows[i][0].endswith(":"))
+    return all(0 in profile.numeric and is_word(row[0]) and sum(map(bool, row)) < 3 for row in rows)
 
 
 def _after_titles(profile: Profile, candidates: list[int]) -> int:
@@ -222,10 +217,9 @@ def _best_of(profile: Profile, run: list[int]) -> int:
         row = profile.rows[i]
         cells = without_label(row) if profile.aligned else list(filter(None, row))
         fit = -abs(len(cells) - profile.reach) if profile.aligned else len(set(cells))
-        is_aside = (i > run[0] and profile.is_units(row)) or (
-            not profile.aligned and row[0].endswith(":")
-        )
-        is_aside |= i > run[0] and any(re.match(r"\W*\d|\w+ \d", w) for w in profile.words(row))
+        is_numbered = any(re.match(r"\W*\d|\w+ \d", word) for word in profile.words(row))
+        is_aside = i > run[0] and (profile.is_units(row) or is_numbered)
+        is_aside |= not profile.aligned and row[0].endswith(":")
         is_comment = row[0].startswith("#") and i < run[-1]
         return not (is_aside or is_comment), fit, i if later_wins else -i
 

@@ -1,5 +1,8 @@
 """How large a file may be, and the refusals that name each limit."""
 
+from pathlib import Path
+
+from playground_core.io.notes import quote
 from playground_core.refusal import Refusal
 
 MEGABYTE = 2**20
@@ -8,6 +11,7 @@ MAX_UNPACKED_BYTES = 250 * MEGABYTE
 MAX_ROWS = 500_000
 MAX_COLUMNS = 1_000
 MAX_LINE_BYTES = MEGABYTE
+MAX_STRAYS = 500_000
 # Before parsing: room for an empty line after each row, an index column and a trailing separator.
 MAX_LINES = 2 * MAX_ROWS + 1_000
 MAX_WIDTH = MAX_COLUMNS + 2
@@ -16,44 +20,35 @@ MAX_CELLS = 30_000_000
 MAX_SHEET_CELLS = 5_500_000
 
 
-def check_bytes(size: int) -> None:
-    if size > MAX_BYTES:
-        raise Refusal(
-            f"The file is larger than the limit of {MAX_BYTES // MEGABYTE} MB. "
-            "Keep fewer rows or columns."
-        )
+def check(amount: int, most: int, fault: str, advice: str, unit: str = "") -> None:
+    if amount > most:
+        limit = f"{most // MEGABYTE if unit == 'MB' else most:,} {unit}".strip()
+        raise Refusal(f"{fault} than the limit of {limit}. {advice}.")
 
 
 def check_shape(rows: int, columns: int) -> None:
-    if rows > MAX_ROWS:
-        raise Refusal(
-            f"The table has more rows than the limit of {MAX_ROWS:,}. Keep a sample of them."
-        )
-    if columns > MAX_COLUMNS:
-        raise Refusal(
-            f"The table has more columns than the limit of {MAX_COLUMNS:,}. "
-            "Keep the ones that you need."
-        )
+    check(rows, MAX_ROWS, "The table has more rows", "Keep a sample of them")
+    check(columns, MAX_COLUMNS, "The table has more columns", "Keep the ones that you need")
 
 
-def check_extent(rows: int, columns: int, max_cells: int) -> None:
-    """Refuse before parsing, while titles, empty rows and an index column still count."""
-    if rows > MAX_LINES or columns > MAX_WIDTH or rows * columns > max_cells:
-        check_shape(rows, columns)
-        raise Refusal(
-            f"The table spans more than the limit of {max_cells:,} cells, empty ones included. "
-            "Keep fewer rows or columns."
-        )
+def check_cells(count: int, most: int) -> None:
+    check(count, most, "Empty cells included, the table spans more", "Keep a part of it", "cells")
 
 
-def check_line_lengths(text: bytes) -> None:
-    starts = range(0, len(text), MAX_LINE_BYTES // 2)
-    if any(text.find(b"\n", start, start + MAX_LINE_BYTES) < 0 for start in starts):
-        raise row_too_long()
+def check_text(size: int) -> None:
+    fault = "The workbook's shared text, counted once for each cell that shows it, comes to more"
+    check(size, MAX_UNPACKED_BYTES // 2, fault, "Leave out the columns of long text", "MB")
 
 
-def row_too_long() -> Refusal:
-    return Refusal(
-        f"The file is not a table within the limits of {MAX_COLUMNS:,} columns and "
-        f"{MAX_LINE_BYTES // MEGABYTE} MB a row."
-    )
+def load(source: str | Path | bytes, most: int = MAX_BYTES) -> bytes:
+    """The file's bytes, of which no more than the limit are ever read."""
+    if isinstance(path := source, str | Path):
+        try:
+            with open(path, "rb") as file:
+                source = file.read(most + 1)
+        except OSError as error:
+            raise Refusal(f"Cannot open {quote(Path(path).name)}: {error.strerror}.") from error
+    if not isinstance(source, bytes | bytearray | memoryview):
+        raise Refusal(f"A table is read from a path or bytes, not {type(source).__name__}.")
+    check(len(source), most, "The file is larger", "Keep fewer rows or columns", "MB")
+    return bytes(source)

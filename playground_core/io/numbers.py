@@ -1,41 +1,67 @@
 """Columns of numbers, however their decimals, thousands and gaps are written."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from statistics import mode
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from playground_core.io import cells as looks
-from playground_core.io.grid import among, joined, lengths, mask, matches
+from playground_core.io.grid import among, joined, lengths, mask, matches, spread
 
 OTHER_MARK = {".": ",", ",": "."}
 EITHER_MARK = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 SYMBOL = rf"{looks.CURRENCY}|%"
+# A word after a space, such as "kg", "km/h" or "sq ft". Without the space, 4WD and 3G are names.
+WITH_UNIT = re.compile(
+    r"[-−+]?[\d.,]*\d(?!\s?(?i:st|nd|rd|th|[ap]m)$|(?<=\d{3}0)s$)"  # not 1st, 9 am or 1990s
+    r"(\s(?!\d)[\w°][\w°/.]{0,12}(?: (?:ft|m|oz|old))?|[a-zµ°][a-zA-Z²³/]{1,7}[23]?"
+    r"|[dghklmstxyLV°\u4e00-\u9fff]|[KMGT]B|[KMGT]?(?:Hz|W)|CC|HP|K[GM])"
+)
 
 
 @dataclass
 class Numbers:
-    """A column read as numbers, NaN wherever a cell is not one."""
+    """A column read as numbers or dates, NaN or NaT wherever a cell is not one."""
 
     values: np.ndarray
     marks: set[str] = field(default_factory=set)  # the decimal marks that its cells prove
-    doubt: str | None = None  # a cell such as 1,234 that was left unread for want of a mark
+    doubt: str = ""  # a cell such as 1,234 or 01/02/2024 that could be read either way
     gaps: set[str] = field(default_factory=set)  # the codes that were taken for missing
-    words: dict[str, int] = field(default_factory=dict)  # a few of the other cells, with counts
-    word_count: int = 0
+    words: list[str] = field(default_factory=list)  # a few of the other cells
+    flaws: int = 0  # how many of those there are
     symbols: set[str] = field(default_factory=set)
 
 
-def read_numbers(cells: pa.Array, sample: list[str], decimal: str | None) -> Numbers:
+def read_numbers(cells: pa.Array, decimal: str | None) -> Numbers:
     """With no decimal mark given, each cell is read by the only mark that makes it a number."""
-    return _read_plain(cells, sample, decimal) or _read_any(cells, decimal)
+    return _read_plain(cells, spread(cells), decimal) or _read_any(cells, decimal)
 
 
-def is_gap(cells: pa.Array) -> np.ndarray:
-    codes = looks.NEVER_LABELS | looks.WORDS_FOR_MISSING | looks.INFINITIES
-    return among(pc.utf8_lower(cells), list(codes)) | matches(cells, looks.GAP)
+def split_unit(cells: pa.Array, sample: list[str]) -> tuple[pa.Array, str]:
+    """The cells less the unit that most of them end in, and that unit. Any other stays a flaw."""
+    found = [match[1].strip() for cell in sample if (match := WITH_UNIT.fullmatch(cell))]
+    unit = mode(found or [""])
+    # "1 year" goes with "2 Years", but mW not with MW.
+    stem = re.escape(re.sub(r"(?<=..)s?\.?$", "", unit)) + "s?" * (len(unit) > 1) + r"\.?"
+    spelt = stem if re.fullmatch("[mM][WVJ].?|[mM]Pa", unit) else f"(?i:{stem})"
+    if 2 * sum(bool(re.fullmatch(spelt, u)) for u in found) <= len(sample) or looks.is_date(
+        f"1 {unit} 2000"
+    ):
+        return cells, ""
+    return pc.replace_substring_regex(cells, rf"([0-9])\pZ?{spelt}$", r"\1"), unit
+
+
+def gather(written: pa.Array, codes: np.ndarray, values: np.ndarray, read: np.ndarray) -> Numbers:
+    """The column from its different cells, their values, and which of them could be read."""
+    trimmed = pc.utf8_lower(pc.utf8_trim_whitespace(written))
+    gap = among(trimmed, list(looks.GAP_WORDS)) | matches(trimmed, looks.GAP) | np.isinf(values)
+    values[gap], word = None, ~read & ~gap
+    gaps = set(written.filter(gap & (lengths(written) > 0))[:20].to_pylist())
+    words = written.filter(word)[:20].to_pylist()
+    return Numbers(values[codes], gaps=gaps, words=words, flaws=int(word[codes].sum()))
 
 
 def _read_plain(cells: pa.Array, sample: list[str], decimal: str | None) -> Numbers | None:
@@ -44,18 +70,14 @@ def _read_plain(cells: pa.Array, sample: list[str], decimal: str | None) -> Numb
     marks = {mark for mark in OTHER_MARK if mark.encode() in text}
     if len(marks) > 1 or (decimal and marks - {decimal}):
         return None
-    if marks and not decimal:
-        marked = (cell for cell in sample if marks & set(cell) and looks.is_number(cell))
-        if all(map(EITHER_MARK.fullmatch, marked)):
-            return None
+    marked = (cell for cell in sample if marks & set(cell) and looks.is_number(cell))
+    if marks and not decimal and all(map(EITHER_MARK.fullmatch, marked)):
+        return None
 
     gaps = {cell for cell in sample if looks.is_gap(cell)} | ({"?"} if b"?" in text else set())
     present = ~among(cells, ["", *gaps]) if gaps else np.diff(bounds) > 0
-    buffers = [
-        pa.py_buffer(np.packbits(present, bitorder="little")),
-        pa.py_buffer(bounds),
-        pa.py_buffer(_with_points(text) if "," in marks else text),
-    ]
+    text = text.translate(bytes.maketrans(b",", b".")) if "," in marks else text
+    buffers = list(map(pa.py_buffer, (np.packbits(present, bitorder="little"), bounds, text)))
     try:
         cast = pa.Array.from_buffers(pa.string(), len(cells), buffers).cast(pa.float64())
     except pa.ArrowInvalid:
@@ -63,57 +85,33 @@ def _read_plain(cells: pa.Array, sample: list[str], decimal: str | None) -> Numb
     # No copy: the numbers take over the memory that earlier columns' text has left in Arrow's pool.
     values = np.frombuffer(cast.buffers()[1], np.float64, len(cast))
     values[~present] = np.nan
-    if np.count_nonzero(np.isfinite(values)) < np.count_nonzero(present):
-        return None
-    return Numbers(values, marks, gaps=gaps)
-
-
-def _with_points(text: bytes) -> np.ndarray:
-    """`text.replace(b",", b".")`, several times faster where commas are dense."""
-    codes = np.frombuffer(text, np.uint8)
-    return codes + (codes == ord(",")) * np.uint8(ord(".") - ord(","))
+    is_finite = np.count_nonzero(np.isfinite(values)) == np.count_nonzero(present)
+    return Numbers(values, marks, gaps=gaps) if is_finite else None
 
 
 def _read_any(cells: pa.Array, decimal: str | None) -> Numbers:
-    encoded = cells.dictionary_encode()
-    written, codes = encoded.dictionary, encoded.indices.to_numpy()
-    bare, symbols = _bare(written)
-    gap = is_gap(pc.utf8_trim_whitespace(written))
-    readings = {mark: _cast(bare, mark) for mark in ([decimal] if decimal else OTHER_MARK)}
-    found = Numbers(np.empty(0))
+    encoded, doubt = cells.dictionary_encode(), ""
+    bare, symbols = _bare(encoded.dictionary)
     if decimal:
-        values = readings[decimal]
-        readable = ~np.isnan(values)
-        if mask(pc.match_substring(bare, decimal))[readable].any():
-            found.marks = {decimal}
+        values = _cast(bare, decimal)
+        marks = (
+            {decimal} if mask(pc.match_substring(bare, decimal))[~np.isnan(values)].any() else set()
+        )
     else:
-        point, comma = readings["."], readings[","]
+        point, comma = _cast(bare, "."), _cast(bare, ",")
         by_point, by_comma = ~np.isnan(point), ~np.isnan(comma)
         proofs = {".": by_point & ~by_comma, ",": by_comma & ~by_point}
-        found.marks = {mark for mark, proof in proofs.items() if proof.any()}
-        readable, values = by_point | by_comma, np.where(by_point, point, comma)
-        doubtful = by_point & by_comma & (point != comma)
-        if len(found.marks) == 1:
-            values[doubtful] = readings[min(found.marks)][doubtful]
-        elif doubtful.any():
-            found.doubt = written[int(doubtful.argmax())].as_py()
-
-    gap |= np.isinf(values)
-    values[gap] = np.nan
-    word = ~readable & ~gap
-    counts = np.bincount(codes, minlength=len(written))
-    some = np.flatnonzero(word)[:20]
-    found.values = values[codes]
-    found.gaps = set(written.filter(gap & (lengths(written) > 0))[:20].to_pylist())
-    found.words = dict(zip(written.take(some).to_pylist(), counts[some].tolist(), strict=True))
-    found.word_count = int(counts[word].sum())
-    found.symbols = set(symbols.filter(readable).drop_null().unique().to_pylist())
-    return found
+        marks = {mark for mark, proof in proofs.items() if proof.any()}
+        values = comma if marks == {","} else np.where(by_point, point, comma)
+        if len(marks) != 1 and (doubtful := by_point & by_comma & (point != comma)).any():
+            doubt = encoded.dictionary[int(doubtful.argmax())].as_py()
+    signs = set(symbols.filter(np.isfinite(values)).drop_null().unique().to_pylist())
+    found = gather(encoded.dictionary, encoded.indices.to_numpy(), values, ~np.isnan(values))
+    return replace(found, marks=marks, doubt=doubt, symbols=signs)
 
 
-def _bare(written: pa.Array) -> tuple[pa.Array, pa.Array]:
+def _bare(text: pa.Array) -> tuple[pa.Array, pa.Array]:
     """The cells with a leading minus and no currency or percent sign, and those signs."""
-    text = written
     if not pc.all(pc.string_is_ascii(text)).as_py():
         # Only full-width forms are folded: NFKC would also turn 10² into 102.
         wide = pc.match_substring_regex(text, "[\uff01-\uff5e]")
@@ -122,13 +120,9 @@ def _bare(written: pa.Array) -> tuple[pa.Array, pa.Array]:
             text = pc.replace_substring(text, lookalike, plain)
         text = pc.utf8_trim_whitespace(text)
     symbols = pc.struct_field(pc.extract_regex(text, f"(?P<symbol>{SYMBOL})"), "symbol")
-    for pattern, replacement in (
-        (r"^\((.*)\)$|^(.*[0-9])-$", r"-\1\2"),
-        (rf"^([-+]?) ?(?:{SYMBOL}) ?| ?(?:{SYMBOL})$", r"\1"),
-        (r"^\((.*)\)$", r"-\1"),
-    ):
-        text = pc.replace_substring_regex(text, pattern, replacement)
-    return text, symbols
+    text = pc.replace_substring_regex(text, r"^\((.*)\)$|^(.*[0-9])-$", r"-\1\2")
+    text = pc.replace_substring_regex(text, rf"^([-+]?) ?(?:{SYMBOL}) ?| ?(?:{SYMBOL})$", r"\1")
+    return pc.replace_substring_regex(text, r"^\((.*)\)$", r"-\1"), symbols
 
 
 def _cast(text: pa.Array, decimal: str) -> np.ndarray:
@@ -150,7 +144,6 @@ def likely_missing_code(values: np.ndarray) -> float | None:
             continue
         low, high = np.quantile(others, [0.25, 0.75], method="nearest").tolist()
         distance = float(np.abs(others - code).min())
-        only_negative = code < 0 and others.min() >= 0
-        if only_negative or distance > max(3 * (high - low), abs(code) / 3):
+        if code < 0 <= others.min() or distance > max(3 * (high - low), abs(code) / 3):
             return float(code)
     return None

@@ -1,13 +1,15 @@
 """The settings with which a caller overrules what the reader would assume."""
 
+import string
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Integral
+from typing import Any
 
 from playground_core.io.notes import quote
 from playground_core.refusal import Refusal
 
-TYPES = ("number", "text", "date")
+SEPARATORS = tuple(string.punctuation.replace('"', "") + " \t")
 
 
 @dataclass(frozen=True)
@@ -20,44 +22,40 @@ class Overrides:
     header_row: int | None = None
     sheet: str | None = None
     day_first: bool | None = None
-    types: Mapping[str, str] = field(default_factory=dict)
-    missing: Sequence[str] = ()
+    types: Mapping[str, str] | None = None
+    missing: Sequence[str] | None = None
+    footer_rows: int | None = None
+    # Links and saved files of version 1 keep their numbers, so the later rules pass them by.
+    as_version_1: bool = False
 
     def __post_init__(self) -> None:
-        if self.separator is not None and not _can_separate(self.separator):
-            raise Refusal(
-                "Separator must be a tab, a space or one punctuation mark other than a double "
-                f"quote, not {quote(self.separator)}."
-            )
-        if self.decimal not in (None, ".", ","):
-            raise Refusal(f"Decimal mark must be a point or a comma, not {quote(self.decimal)}.")
-        if not isinstance(self.encoding, str | None):
-            raise Refusal("Encoding must be a name such as utf-8 or cp1252.")
-        if self.header_row is not None and not _is_count(self.header_row):
-            raise Refusal(
-                f"Header row must be a line number, or 0 for none, not {quote(self.header_row)}."
-            )
-        if not isinstance(self.sheet, str | None):
-            raise Refusal("Sheet must be the name of a sheet.")
-        if not isinstance(self.day_first, bool | None):
-            raise Refusal("Date order (day_first) must be True or False.")
-        if not isinstance(self.types, Mapping) or any(t not in TYPES for t in self.types.values()):
-            raise Refusal("A column's Type must be number, text or date.")
-        if not _is_list_of_text(self.missing):
-            raise Refusal('Missing-value codes must be a list of texts, such as ["-200"].')
+        for name, (is_valid, rule) in _RULES.items():
+            if (value := getattr(self, name)) is not None and not is_valid(value):
+                raise Refusal(f"{rule}, not {quote(value)}.")
 
 
-def _can_separate(mark: object) -> bool:
-    if not isinstance(mark, str) or len(mark) != 1 or not mark.isascii():
-        return False
-    return mark == "\t" or (mark.isprintable() and not mark.isalnum() and mark != '"')
-
-
-def _is_count(value: object) -> bool:
+def _is_count(value: Any) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 0
 
 
-def _is_list_of_text(codes: object) -> bool:
-    if isinstance(codes, str) or not isinstance(codes, Sequence):
-        return False
-    return all(isinstance(code, str) for code in codes)
+def _are_types(types: Any) -> bool:
+    return isinstance(types, Mapping) and all(
+        t in ("number", "text", "date") for t in types.values()
+    )
+
+
+def _are_codes(codes: Any) -> bool:
+    return isinstance(codes, list | tuple) and all(isinstance(code, str) for code in codes)
+
+
+_RULES = {
+    "separator": (SEPARATORS.__contains__, "Separator must be a tab, a space or a mark such as ;"),
+    "decimal": ((".", ",").__contains__, "Decimal mark must be a point or a comma"),
+    "encoding": (lambda name: isinstance(name, str), "Encoding must be a name such as utf-8"),
+    "header_row": (_is_count, "Header row must be a line number, or 0 for none"),
+    "footer_rows": (_is_count, "Footer rows must be a count of rows, or 0 for none"),
+    "sheet": (lambda name: isinstance(name, str), "Sheet must be the name of a sheet"),
+    "day_first": (lambda flag: isinstance(flag, bool), "Date order must be True or False"),
+    "types": (_are_types, "A column's Type must be number, text or date"),
+    "missing": (_are_codes, 'Missing-value codes must be a list of texts, such as ["-200"]'),
+}

@@ -2,10 +2,9 @@
 
 import re
 
+from playground_core.io import limits
 from playground_core.io.notes import Notes
-from playground_core.refusal import Refusal
 
-MAX_STRAYS = 500_000
 LONGEST_WRAPPED_CELL = 1_000
 
 
@@ -25,11 +24,9 @@ def mend_quotes(text: bytes, mark: str, notes: Notes) -> tuple[bytes, int]:
     rest_of_cell = re.compile(rf"[^{sep}\n]*+".encode())
 
     def end_of(pattern: re.Pattern[bytes], position: int) -> int:
-        found = pattern.match(text, position)
-        return found.end() if found else position
+        return found.end() if (found := pattern.match(text, position)) else position
 
-    mended, at, inner_breaks = bytearray(), 0, 0
-    strays: list[int] = []
+    mended, at, inner_breaks, strays = bytearray(), 0, 0, list[int]()
     while (quote := end_of(harmless, at)) < len(text):
         before = text[at:quote].rstrip(b" ")
         if before[-1:] not in (b"", b"\n", mark.encode()):
@@ -46,10 +43,7 @@ def mend_quotes(text: bytes, mark: str, notes: Notes) -> tuple[bytes, int]:
         cell = found[1] if found else text[quote:at]
         mended += before + b'"' + cell.replace(b'"', b'""') + b'"'
         strays.append(quote)
-        if len(strays) > MAX_STRAYS:
-            raise Refusal(
-                f"The file has more stray quotes than the limit of {MAX_STRAYS:,}. Check Separator."
-            )
+        limits.check(len(strays), limits.MAX_STRAYS, "More quotes are stray", "Check Separator")
     if strays:
         line = text.count(b"\n", 0, strays[0]) + 1
         notes.add(f"Stray quotes were kept as part of the text (the first on line {line}).")
@@ -65,6 +59,5 @@ def _swallows_rows(text: bytes, start: int, stop: int, mark: str) -> bool:
     lines = text[first : text.find(b"\n", stop)].split(b"\n")
     marks = previous.count(mark.encode())
     # A spreadsheet quotes a cell for its commas; in prose, a space follows them.
-    if not marks or (mark == "," and b", " in text[start:stop]):
-        return False
-    return all(line.count(mark.encode()) == marks for line in lines)
+    is_prose = mark == "," and b", " in text[start:stop]
+    return marks > 0 and not is_prose and all(line.count(mark.encode()) == marks for line in lines)

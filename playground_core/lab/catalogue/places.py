@@ -50,8 +50,10 @@ class Edits:
     erased: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
-        if len(self.rows) > MOST_DRAWN_ROWS or len(self.columns) > 1000:
+        if len(self.rows) > MOST_DRAWN_ROWS:
             raise Refusal(f"At most {MOST_DRAWN_ROWS:,} rows can be drawn or typed.")
+        if len(self.columns) > 1000:
+            raise Refusal("At most 1,000 columns can be drawn or typed in.")
         valid = (
             all(isinstance(name, str) and name and _is_cell(name) for name in self.columns)
             and len(set(self.columns)) == len(self.columns)
@@ -115,6 +117,8 @@ class Drawing(Control):
             return Edits()
         try:
             columns, by_column, erased = unpack(text)
-            return Edits(tuple(columns), tuple(zip(*by_column, strict=True)), tuple(erased))
+            if len(rows := tuple(zip(*by_column, strict=True))) > MOST_DRAWN_ROWS:
+                raise Unreadable(f"at most {MOST_DRAWN_ROWS:,} drawn or typed rows")
+            return Edits(tuple(columns), rows, tuple(erased))
         except (ValueError, TypeError) as error:
             raise Unreadable("points as the app writes them, complete and under 1 MB") from error

@@ -185,7 +185,7 @@ def _choose_columns(
 
 def as_classes(column: Column) -> Column:
     count = len(column.categories or column.distinct)
-    if column.is_number and (not column.is_whole or count > MOST_CLASSES or _all_differ(column)):
+    if column.is_number and (not column.is_whole or _all_differ(column)):
         raise Refusal(
             f"{column.name} holds {count:,} different amounts, not classes. Predict it on the "
             "Regress page, or set its type to text on the Data page."
@@ -194,9 +194,11 @@ def as_classes(column: Column) -> Column:
         raise Refusal(
             f"{column.name} has {count:,} classes, and the limit is {MOST_CLASSES}. "
             "Choose another target, or merge some classes."
+            + " If they are amounts, predict them on the Regress page."
+            * column.is_number
         )
     if not column.is_number:
-        return column
+        return column.alphabetical()  # As the models list their classes.
     return Column(column.name, column.ranks(), tuple(int(label) for label in column.distinct))
 
 

@@ -108,6 +108,11 @@ def _as_learnt(feature: Column, table: Table) -> Column:
             f"In this file {column.name} holds a {column.kind}, but the model learnt it as a "
             f"{feature.kind}. Write it the same way in both."
         )
+    if len({one.unit.casefold().rstrip("s.") or one.unit for one in (column, feature)} - {""}) > 1:
+        raise Refusal(
+            f"In this file {column.name} is in {column.unit}, but the model learnt it in "
+            f"{feature.unit}. Use one unit in both."
+        )
     shift = feature.parse(column.origin) if column.origin else 0
     return Column(column.name, column.values + shift)
 

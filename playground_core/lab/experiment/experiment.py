@@ -15,7 +15,7 @@ from playground_core.lab.experiment.guess import settle_columns
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import headline_scores
 from playground_core.lab.experiment.settings import PAGES
-from playground_core.lab.experiment.upload import Upload, parse_overrides
+from playground_core.lab.experiment.upload import Upload, parse_overrides, reading_of
 from playground_core.refusal import Refusal
 from playground_core.training import FitWarning
 
@@ -51,7 +51,9 @@ class Experiment:
 
     @classmethod
     def load(cls, path: str | Path, *, file: File | None = None) -> "Experiment":
-        return cls._of(saved.read_saved(Path(path).read_bytes()), file)
+        with open(path, "rb") as stream:
+            recipe = saved.read_saved(stream.read(saved.MOST_BYTES + 1))
+        return cls._of(recipe, file)
 
     @property
     def page(self) -> str:
@@ -109,10 +111,10 @@ class Experiment:
 def _with_file(recipe: Recipe, file: File) -> Recipe:
     if not recipe.source.is_file:
         raise Refusal('A file is used only when the setting "data" is "upload".')
-    name, raw = (
-        ("data", file) if isinstance(file, bytes) else (Path(file).name, Path(file).read_bytes())
-    )
-    upload = Upload.read(name, raw, parse_overrides(recipe["data.read"]))
+    from playground_core.io.limits import load
+
+    name = "data" if isinstance(file, bytes) else Path(file).name
+    upload = Upload.read(name, load(file), parse_overrides(reading_of(recipe.settings)))
     if recipe["data.digest"] not in (None, upload.digest):
         raise Refusal("That is not the file that this experiment was made with.")
     return recipe.using(upload)

@@ -5,7 +5,7 @@ import json
 
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.settings import PAGES
-from playground_core.lab.experiment.upload import Upload, parse_overrides
+from playground_core.lab.experiment.upload import Upload, parse_overrides, reading_of
 from playground_core.refusal import Refusal
 
 FORMAT = "classical-ml-playground"
@@ -65,7 +65,11 @@ def _text(key: str, value: object) -> str:
 def _with_table(recipe: Recipe, file: dict[str, str]) -> Recipe:
     try:
         raw = base64.b64decode(file["base64"], validate=True)
-        upload = Upload.read(str(file["name"]), raw, parse_overrides(recipe["data.read"]))
+        upload = Upload.read(str(file["name"]), raw, parse_overrides(reading_of(recipe.settings)))
+    except Refusal as error:
+        raise Refusal(
+            f"The table in this saved experiment can't be read. {error} {_UNTOUCHED}"
+        ) from error
     except (ValueError, TypeError, KeyError) as error:
         raise _damaged("the table in it can't be read") from error
     if upload.digest != recipe["data.digest"]:

@@ -55,6 +55,7 @@ GAPS = Choice(
 FILE = (
     Text("data.digest", "File", "Identifies the file.", longest=64),
     Text("data.read", "Reading", "How to read the file.", "", longest=4000),
+    Choice("data.rules", "Rules", "Which version's rules read it.", 2, options={1: "1", 2: "2"}),
 )
 POINTS = Drawing("data.points", "Drawn points", "Rows added or erased by hand.", Edits())
 SPLIT = (

@@ -14,6 +14,7 @@ from playground_core.arithmetic import show
 from playground_core.checks import LARGEST_VALUE, Array, Floats, is_missing
 from playground_core.lab.catalogue.controls import parse_number
 from playground_core.lab.catalogue.places import Cell, Edits
+from playground_core.lab.experiment.order import scale_order
 from playground_core.refusal import Refusal
 
 MOST_CLASSES = 20
@@ -30,6 +31,10 @@ class Column:
     categories: tuple[Any, ...] | None = None
     # For a date, the day that `values` count from.
     origin: str = ""
+    # What the file wrote beside each number, such as "kg".
+    unit: str = ""
+    # Whether the categories stand in the order of a scale, and not of the alphabet.
+    is_ordered: bool = False
 
     @classmethod
     def of(cls, name: str, cells: Any) -> "Column":
@@ -42,7 +47,23 @@ class Column:
         # The brush starts with A, B and C, and C keeps its colour while nobody has drawn an A.
         if name == "class" and set(labels) <= set(LETTERS[: len(labels) + 2]):
             labels = list(LETTERS[: LETTERS.index(labels[-1]) + 1])
-        return cls(name, np.empty(0), tuple(labels)).extended(cells)
+        return cls(name, np.empty(0), tuple(labels)).extended(cells).on_its_scale()
+
+    def on_its_scale(self) -> "Column":
+        order = scale_order(self.categories or ())
+        if order is None or order == self.categories:
+            return self
+        return replace(self._reordered(order), is_ordered=True)
+
+    def alphabetical(self) -> "Column":
+        if not self.is_ordered:
+            return self
+        return replace(self._reordered(sorted(self.categories or ())), is_ordered=False)
+
+    def _reordered(self, names: Sequence[str]) -> "Column":
+        positions = np.array([*map(names.index, self.categories or ()), math.nan])
+        values = positions[np.nan_to_num(self.values, nan=-1).astype(int)]
+        return replace(self, values=values, categories=tuple(names))
 
     @property
     def is_number(self) -> bool:
@@ -64,8 +85,10 @@ class Column:
 
     @property
     def title(self) -> str:
-        """The name, with the unit that the model sees if that is not the user's own."""
-        return f"{self.name} (days from {self.origin})" if self.origin else self.name
+        """The name, with the unit of its numbers unless the name has it already."""
+        unit = f"days from {self.origin}" if self.origin else self.unit
+        is_said = re.search(rf"(?<![^\W_]){re.escape(unit)}(?![^\W_])", self.name, re.IGNORECASE)
+        return f"{self.name} ({unit})" if unit and not is_said else self.name
 
     @cached_property
     def filled(self) -> int:
@@ -147,7 +170,9 @@ class Column:
             math.nan if is_missing(cell) else positions.setdefault(as_text(cell), len(positions))
             for cell in cells
         ]
-        return Column(self.name, np.concatenate([self.values, added]), tuple(positions))
+        return replace(
+            self, values=np.concatenate([self.values, added]), categories=tuple(positions)
+        )
 
 
 def as_text(cell: Any) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +20,12 @@ _OVERRIDES = (
     "day_first",
     "types",
     "missing",
+    "footer_rows",
+    "as_version_1",
+)
+_OLD_RULES = (
+    "This experiment comes from an earlier release, so the file was read as it was then, to give "
+    "the same numbers. “Back to automatic” reads it by today's rules."
 )
 
 
@@ -37,6 +44,27 @@ def parse_overrides(text: str | None) -> dict[str, Any]:
     return overrides
 
 
+def reading_of(settings: Mapping[str, Any]) -> str:
+    """One JSON text for the overrides (data.read) and the rules (data.rules) of an experiment."""
+    read = settings["data.read"] or ""
+    if settings["data.rules"] == 1:
+        with suppress(Refusal):  # Reading the file says what is wrong with it.
+            return _as_json(parse_overrides(read) | {"as_version_1": True})
+    return read
+
+
+def reading_settings(read: str) -> dict[str, str]:
+    """The reverse of `reading_of`."""
+    with suppress(Refusal):
+        if (overrides := parse_overrides(read)).pop("as_version_1", False):
+            return {"data.read": _as_json(overrides), "data.rules": "1"}
+    return {"data.read": read, "data.rules": "2"}
+
+
+def _as_json(overrides: Mapping[str, Any]) -> str:
+    return json.dumps(overrides, sort_keys=True) if overrides else ""
+
+
 @dataclass(frozen=True, eq=False)
 class Upload:
     name: str
@@ -50,14 +78,14 @@ class Upload:
 
     @classmethod
     def read(cls, name: str, raw: bytes, overrides: Mapping[str, Any] | None = None) -> "Upload":
-        from playground_core.io import read_table
+        from playground_core.io.reader import Overrides, read
 
         overrides = dict(overrides or {})
-        found = read_table(raw, **overrides)
-        table = from_frame(found.frame)
-        return cls(
-            name, raw, digest(raw), overrides, table, found.notes, found.sheets, found.settings
-        )
+        found = read(raw, Overrides(**overrides))
+        table = from_frame(found.frame, found.units)
+        notes = found.notes + (_OLD_RULES,) * bool(overrides.get("as_version_1"))
+        used = found.settings | {"footer_rows": found.footer_rows}
+        return cls(name, raw, digest(raw), overrides, table, notes, found.sheets, used)
 
     def cells_as_written(self) -> Mapping[str, Any]:
         """Each column's own texts, one for each row of `table`; an empty cell is "".
@@ -65,13 +93,15 @@ class Upload:
         The file is read again, so that nothing more is held. The arrays are compact: take a
         block of rows with `cells[rows].tolist()`, as all at once can be ten times the file.
         """
-        from playground_core.io.reader import read_cells
+        from playground_core.io.reader import Overrides, read_cells
 
-        given = {key: value for key, value in self.overrides.items() if value is not None}
-        return read_cells(self.raw, **given)
+        return read_cells(self.raw, Overrides(**self.overrides))
+
+    @property
+    def reading(self) -> str:
+        return _as_json(self.overrides)
 
     @property
     def settings(self) -> dict[str, str]:
         """What an experiment holds in place of the file."""
-        read = json.dumps(self.overrides, sort_keys=True) if self.overrides else ""
-        return {"data.digest": self.digest, "data.read": read}
+        return {"data.digest": self.digest, **reading_settings(self.reading)}

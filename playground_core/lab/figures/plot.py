@@ -197,9 +197,9 @@ def points(scene: Scene, fit: Fit | None) -> list[Spec]:
 
 def _plot_axis(column: Column, seen: Sequence[float]) -> Spec:
     frame = {"showline": True, "mirror": True, "linecolor": GRID, "constrain": "domain"}
-    spec = axis(
-        column.name, range=list(seen), showgrid=False, ticks="outside", tickcolor=GRID, **frame
-    )
+    # A date's ticks are dates, and not the days that its title speaks of.
+    title = column.name if column.origin else column.title
+    spec = axis(title, range=list(seen), showgrid=False, ticks="outside", tickcolor=GRID, **frame)
     if column.categories is not None:
         cells = {"tickvals": [at + 0.5 for at in range(min(len(column.categories), 40))]}
         return (

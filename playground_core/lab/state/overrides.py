@@ -51,6 +51,15 @@ OVERRIDES: dict[str, Control] = {
             integer=True,
             before=(None, "automatic"),
         ),
+        Slider(
+            "read.footer_rows",
+            "Footer rows",
+            "How many rows at the end are totals or notes, and not data.",
+            low=0,
+            high=100,
+            integer=True,
+            before=(None, "automatic"),
+        ),
     )
 }
 MISSING = Text("read.missing", "Missing-value code", "Such as -200. Put a space between several.")

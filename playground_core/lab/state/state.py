@@ -8,7 +8,7 @@ from typing import Any
 from playground_core.lab.catalogue.controls import BadValue, Control
 from playground_core.lab.catalogue.source import TASKS, Window
 from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.upload import parse_overrides
+from playground_core.lab.experiment.upload import parse_overrides, reading_of, reading_settings
 from playground_core.refusal import Refusal
 
 PAGES = (*TASKS, "compare", "data", "lessons")
@@ -25,7 +25,7 @@ class File:
     @classmethod
     def of(cls, recipe: Recipe) -> "File | None":
         digest = recipe.get("data.digest")
-        return cls(digest, recipe["data.read"] or "") if digest else None
+        return cls(digest, reading_of(recipe.settings)) if digest else None
 
     @property
     def overrides(self) -> dict[str, Any]:
@@ -37,7 +37,7 @@ class File:
 
     @property
     def settings(self) -> dict[str, str]:
-        return {"data.digest": self.digest, "data.read": self.read}
+        return {"data.digest": self.digest, **reading_settings(self.read)}
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ class Tables:
         return file
 
     def add_read(self, upload: Upload) -> File:
-        file = replace(self.add(upload.name, upload.raw), read=upload.settings["data.read"])
+        file = replace(self.add(upload.name, upload.raw), read=upload.reading)
         self._readings[file] = upload
         return file
 

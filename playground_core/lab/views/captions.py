@@ -99,7 +99,7 @@ def small_print(context: FitContext) -> Iterator[str]:
             yield f"The Data page has {text.count(len(recipe.upload.notes) - 1, 'more note')}."
     if (upload := recipe.upload) is not None:
         likely = context.cache.get(
-            "likely-task", upload.digest + recipe["data.read"], lambda: likely_task(upload.table)
+            "likely-task", upload.digest + upload.reading, lambda: likely_task(upload.table)
         )
         if dataset.task == "classify" != likely:
             yield f"This table may suit the {likely.capitalize()} page better."

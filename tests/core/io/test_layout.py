@@ -161,7 +161,7 @@ def test_the_separator_can_be_overruled():
         (["New York", "Los Angeles"], None),
         (["Smith, John", "Doe, Jane"], None),
         (["hello, how are you", "fine thanks", "ok, bye"], None),
-        (["5 kg", "6 kg"], None),
+        (["5 kg", "6 kg"], [5, 6]),
         (["See:  the notes", "See:  the end"], None),
         (["PC 17599", "2691", "A/5 21171"], None),
     ],

@@ -14,6 +14,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 PIECES = [
     *',,,;;\t\t|  \n\n\n\r""#.-?%$(\x00\ufeff\u00a0é',
     *["1", "0", "2020", "1.5", "1,234", "1e999", "1e308", "-1e308", "-999", "NA", "inf", "a", "b"],
+    *["All", "1 kg", "True", "007", "@relation t\n@attribute a real\n", "@data\n", "class", "c"],
     *["Total", "sep=", "---", "2024-01-31", "01/02/2024", "0000-00-00", " 10:30", "Jan 2024"],
 ]
 OVERRIDES = st.fixed_dictionaries(
@@ -23,6 +24,7 @@ OVERRIDES = st.fixed_dictionaries(
         "decimal": st.sampled_from(".,"),
         "encoding": st.sampled_from(["utf-16", "latin-1"]),
         "header_row": st.integers(0, 3),
+        "footer_rows": st.integers(0, 2),
         "day_first": st.booleans(),
         "types": st.dictionaries(
             st.sampled_from(["a", "Column 1"]), st.sampled_from(["number", "text", "date"])
@@ -45,7 +47,7 @@ ROWS = st.lists(st.lists(st.sampled_from(PIECES), min_size=1, max_size=3).map(",
         (b"<!DOCTYPE html>\n<p>Not found</p>\n", "web page"),
         (b'[{"a": 1},\n{"a": 2}]', "JSON"),
         (b"%PDF-1.7\n", "PDF"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", r"old \.xls"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "damaged, or locked"),
         (bytes(range(256)), "not a table"),
         ("x,y\n1,2\n".encode("utf-16-le"), "set Encoding"),
     ],
@@ -68,6 +70,8 @@ def test_a_path_that_cannot_be_opened_is_named(tmp_path):
         ({"encoding": "klingon"}, "Encoding"),
         ({"encoding": "ascii"}, "Encoding"),
         ({"header_row": -1}, "Header row"),
+        ({"footer_rows": -1}, "Footer rows"),
+        ({"footer_rows": 10**30}, "Footer rows"),
         ({"header_row": 10**30}, "Header row"),
         ({"sheet": "data"}, "Sheet"),
         ({"day_first": "yes"}, "Date order"),
@@ -97,6 +101,19 @@ def test_a_small_file_cannot_claim_a_huge_table():
         read_table((b"1," * 999 + b"1\n") * 300 + b"1\n" * 400_000)
     with pytest.raises(ValueError, match="1 MB a row"):
         read_table(b"1," * 2**20)
+
+
+@pytest.mark.parametrize(
+    ("row", "count", "limit"),
+    [
+        (b"1\n", 2_000_000, "more rows than the limit of 500,000"),
+        (b"1\n\n\n", 400_000, "more lines than the limit of 1,001,000"),
+        (b'"a\nb\nc"\n', 400_000, "more lines than the limit of 1,001,000"),
+    ],
+)
+def test_too_many_lines_are_told_from_too_many_rows(row, count, limit):
+    with pytest.raises(ValueError, match=limit):
+        read_table(b"x\n" + row * count)
 
 
 @settings(max_examples=400)

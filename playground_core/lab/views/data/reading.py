@@ -61,7 +61,8 @@ def _preview(table: Table) -> list[text.Html]:
     columns = {}
     for column in table.columns[:_PREVIEW_COLUMNS]:
         gaps = len(table) - column.filled
-        kind = column.kind + (f", {text.count(gaps, 'gap')}" if gaps else "")
+        kind = column.kind + (f" in {column.unit}" if column.unit else "")
+        kind += f", {text.count(gaps, 'gap')}" if gaps else ""
         heading = text.Html(text.escape(column.name) + text.note(kind))
         columns[heading] = [
             text.shorten(column.show(value, 7), 40) for value in column.values[rows]

@@ -1,0 +1,307 @@
+"""The forms that teaching files come in, each beside the look-alike that must stay as it is."""
+
+import pytest
+
+from playground_core.io import read_table
+from playground_core.io.reader import Overrides, read
+
+
+def cells(text, **overrides):
+    frame = read_table(text.encode(), **overrides).frame
+    return frame.astype(object).where(frame.notna(), None).to_dict("list")
+
+
+def columns(text, **overrides):
+    return list(cells(text, **overrides).values())
+
+
+def notes(text, **overrides):
+    return " ".join(read_table(text.encode(), **overrides).notes)
+
+
+CARS = '21.0   4   110.0\t"alpha one"\n15.5   8   ?\t"beta"\n30.0   4   90.0\t"gamma"\n'
+SEEDS = "2.25\t7.5\t1\n3\t\t7.1\t1\n4.75\t8\t\t2\n5.25\t9.5\t2\n"
+MESSAGES = (
+    "ham\tsee you at lunch\nspam\twin a free prize now\nham\tcall me later\nspam\tfree cash today\n"
+)
+TREES = (
+    "@relation t\n@attribute 'tree height' numeric\n@attribute kind {oak,elm}\n"
+    "@data\n% note\n1.5,oak\n?,elm\n"
+)
+SHOPS = "shop,sales,staff\nNorth,10,1\nSouth,25,4\nEast,40,2\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("", ["Column 1", "Column 2", "Column 3", "Column 4"]),
+        ("mpg\tcyl\thorse power\tname\n", ["mpg", "cyl", "horse power", "name"]),
+        ("mpg  cyl  hp\tname\n", ["mpg", "cyl", "hp", "name"]),
+    ],
+)
+@pytest.mark.parametrize("body", [CARS, CARS.replace("   ", " ").replace('"', "")])
+def test_spaces_between_numbers_and_a_tab_before_the_name(header, names, body):
+    values = [[21, 15.5, 30], [4, 8, 4], [110, None, 90], ["alpha one", "beta", "gamma"]]
+    assert cells(header + body) == dict(zip(names, values, strict=True))
+
+
+@pytest.mark.parametrize("cell", ["1 234 567", "555 0100", "020 7946 0018", "2024-01-31 10:30"])
+@pytest.mark.parametrize("header", ["n\tname\n", "home phone\tfirst name\n"])
+def test_a_spaced_cell_under_its_own_name_stays_one(header, cell):
+    assert len(cells(f"{header}{cell}\tAl\n{cell}\tBo\n")) == 2
+
+
+@pytest.mark.parametrize("header", ["", "a\tb\tc\n", "a\t\tb\t\tc\n"])
+def test_doubled_tabs_only_align(header):
+    assert columns(header + SEEDS) == [[2.25, 3, 4.75, 5.25], [7.5, 7.1, 8, 9.5], [1, 1, 2, 2]]
+
+
+def test_tabs_may_align_evenly_far_down_or_beside_words():
+    assert cells("name\t\tage\nAl\t\t3\nChristopher\t5\t\n") == {
+        "name": ["Al", "Christopher"],
+        "age": [3, 5],
+    }
+    assert cells("a\tb\n" + "1\t2\n" * 400 + "4\t\t5\n")["b"][-1] == 5
+    assert columns(CARS.replace(" 4 ", " usa "))[:2] == [[21, 15.5, 30], ["usa", "8", "usa"]]
+
+
+def test_an_empty_cell_between_tabs_stays_a_gap():
+    assert columns(SEEDS + "6\t\t3\n")[1:] == [[7.5, 7.1, 8, 9.5, None], [1, 1, 2, 2, 3]]
+    assert columns("1\t\t3\n4\t5\t\n7\t\t9\n") == [[1, 4, 7], [None, 5, None], [3, None, 9]]
+    assert cells("a\tb\tc\n1\t\t3\n4\t5\n") == {"a": [1, 4], "b": [None, 5], "c": [3, None]}
+
+
+@pytest.mark.parametrize("text", [CARS, SEEDS + "6\t\t3\n", TREES, MESSAGES])
+def test_the_settings_repeat_the_reading(text):
+    assert cells(text, **read_table(text.encode()).settings) == cells(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MESSAGES,
+        MESSAGES.replace("\t", ","),
+        MESSAGES.replace("see you at lunch", "Ok"),
+        MESSAGES.replace("see you at lunch", "what is your name"),
+        "good film\tpos\nvery dull\tneg\nloved it\tpos\ntoo long\tneg\n",
+        "良\tとても面白い\n悪\tつまらない\n良\t最高です\n悪\t長すぎる\n",
+    ],
+)
+def test_the_first_message_is_no_header(text):
+    assert {name: len(column) for name, column in cells(text).items()} == {
+        "Column 1": 4,
+        "Column 2": 4,
+    }
+
+
+@pytest.mark.parametrize(
+    "names", [["label", "text"], ["spam", "message"], ["kind", "What did they say?"], ["v1", "v2"]]
+)
+def test_messages_may_have_a_header(names):
+    assert list(cells("\t".join(names) + "\n" + MESSAGES)) == names
+
+
+def test_a_name_may_come_again_as_a_label():
+    assert list(cells("smoker,ill\nsmoker,yes\nnever,no\nsmoker,no\n")) == ["smoker", "ill"]
+    assert list(cells("who,smoker\nAl,smoker\nBo,never\nCy,smoker\n")) == ["who", "smoker"]
+
+
+def test_arff_is_named_and_typed_as_declared():
+    assert cells(TREES) == {"tree height": [1.5, None], "kind": ["oak", "elm"]}
+    assert cells(TREES.replace(",oak", " oak").replace("?,", "?\t")) == cells(TREES)
+    text = (
+        "% Title, with commas\n\n@RELATION 'a b'\n@ATTRIBUTE\tn\tREAL\n@attribute grade{1,2}\n"
+        "% @attribute old real\n@attribute \"it's\" string\n@attribute day date 'yyyy-MM-dd'\n"
+        "@attribute none integer\n\n@DATA\n007, 1, 'it\\'s 5 %, \"ok\"', 2024-01-31, ? % why\n"
+        "8,2,Total,'2024-02-01',?\n%\n"
+    )
+    found = cells(text)
+    assert [str(day.date()) for day in found.pop("day")] == ["2024-01-31", "2024-02-01"]
+    assert found == {"n": [7, 8], "grade": ["1", "2"], "it's": ['it\'s 5 %, "ok"', "Total"]}
+    assert cells(text, types={"grade": "number"})["grade"] == [1, 2]
+
+
+def test_sparse_arff_is_refused():
+    with pytest.raises(ValueError, match="sparse"):
+        cells(TREES.replace("1.5,oak", "{0 1.5}"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sky,walk\n%\n% 2 rows\nsun,yes\nrain,no\n",
+        "% Weather, by day\n% and more\nsky,walk\nsun,yes\n% a, b, c\nrain,no\n%\n%\n",
+    ],
+)
+def test_percent_comments_are_skipped(text):
+    assert cells(text) == {"sky": ["sun", "rain"], "walk": ["yes", "no"]}
+    assert "comment" in notes(text)
+
+
+def test_a_name_or_label_may_start_with_percent():
+    assert cells("% fat,n\n% low,1\nhigh,2\n") == {"% fat": ["% low", "high"], "n": [1, 2]}
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "c\td\n\tclass\n",
+        "c\td\n",
+        "c\td\nclass\n",
+        "continuous\toak elm\nmeta\tclass\n",
+        "continuous\tdiscrete\n\t\n",
+        "<dbl>\t<chr>\n",
+        'Height\tKind\n{"ImportId":"QID1"}\t{"ImportId":"QID2"}\n',
+        'How tall?\t"Which\nkind?"\n"{""ImportId"":""QID1""}"\t"{""ImportId"":""QID2""}"\n',
+        "Please give its height\tPlease say which kind\n",
+        "How tall is the tree?\tWhich kind is it?\n",
+    ],
+)
+@pytest.mark.parametrize("sizes", [[1.5, 2, 4], ["big", "small", "big"]])
+@pytest.mark.parametrize("header_row", [None, 1])
+def test_rows_that_describe_the_columns_are_not_data(more, sizes, header_row):
+    text = "Q1\tQ2\n{}{}\toak\n{}\telm\n{}\toak\n".format(more, *sizes)
+    assert cells(text, header_row=header_row) == {"Q1": sizes, "Q2": ["oak", "elm", "oak"]}
+    assert "Skipped line" in notes(text, header_row=header_row)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y\nc,d\ne,f\ng,h\n",
+        "x\ty\nc\td\nm\tw\nc\td\n",
+        "x,y\na,b\nm,w\ng,h\n",
+        "x,y\nham,how are you?\nspam,win a prize\nham,see you\n",
+        "Q1,Q2\nyes,why not?\nno,too dear\nyes,fine\n",
+    ],
+)
+def test_labels_that_look_like_types_or_questions_are_data(text):
+    assert len(columns(text)[0]) == 3
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "All,75,7",
+        "Total (all shops),75,7",
+        ",75,7",
+        "All shops,75,2.33",
+        "Overall,25,2.33",
+        "Prices exclude tax",
+        "Prices exclude tax,,",
+        "Figures are provisional, see the website",
+        "1 Provisional,,",
+        "[a] Estimated,,",
+        "All,75,7\nPrices exclude tax,,",
+        "All,75,7\nMean,25,2.3\n* estimated,,",
+    ],
+)
+def test_totals_and_notes_below_are_skipped_with_a_note(footer):
+    table = read_table((SHOPS + footer).encode())
+    assert table.frame["sales"].tolist() == [10, 25, 40]
+    assert table.footer_rows == footer.count("\n") + 1
+    assert "under the table" in " ".join(table.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("year;a\n2020;1.000,5\n2021;2.000\n;3.000,5\n", 2),
+        ("land,a,b\nA,1,5\nB,2,6\nC,3,7\nD,9,2\nWorld,15,20\n", 4),
+        ("kind,year,n\na,2020,5\nb,2021,6\nAll,,11\n", 2),
+        ("n,shop\n10,North\n25,South\n35,\n", 2),
+        ("shop,w\nNorth,10 kg\nSouth,25 kg\nAll,35 kg\n", 2),
+        ("x,y\n1,2\n2,4\n3,6\n", 3),
+        ("name,x,y\na,1,2\nb,2,4\nc,3,6\n", 3),
+        (SHOPS + "Total Recall,12,3\n", 4),
+        (SHOPS + ",12,3\n", 4),
+        (SHOPS + "New York,,\n", 4),
+        ("age,n\nAll,1\nKids,2\nAll,3\n", 3),
+    ],
+)
+def test_only_a_row_that_sums_the_rest_is_a_total(text, rows):
+    assert len(columns(text)[0]) == rows
+
+
+def test_the_count_of_footer_rows_can_be_overruled():
+    assert cells(SHOPS + "All,75,7\n", footer_rows=0)["sales"] == [10, 25, 40, 75]
+    assert cells(SHOPS + "\n\n", footer_rows=2)["sales"] == [10]
+    with pytest.raises(ValueError, match="Footer rows is 3, but the table has only 3 rows"):
+        cells(SHOPS, footer_rows=3)
+
+
+@pytest.mark.parametrize(
+    ("written", "numbers", "unit"),
+    [
+        (["1000 CC", "1200 CC", "1500 CC"], [1000, 1200, 1500], "CC"),
+        (["1.5kg", "2 KG", "?", "3kg", "4"], [1.5, 2, None, 3, 4], "kg"),
+        (["1 year", "2 years", "3 years"], [1, 2, 3], "years"),
+        (["-3.5 °C", "0 °C"], [-3.5, 0], "°C"),
+        (["1,200.5 sq ft", "900 sq ft"], [1200.5, 900], "sq ft"),
+        (["1,5 km/h", "2\u00a0km/h"], [1.5, 2], "km/h"),
+        (["58.2 bhp", "null bhp", "74 bhp", "88 bhp", "90 bhp"], [58.2, None, 74, 88, 90], "bhp"),
+        (["$5", "$6"], [5, 6], "$"),
+    ],
+)
+def test_a_unit_in_each_cell_leaves_numbers_and_the_name(written, numbers, unit):
+    text = "v,n\n" + "".join(f'"{cell}",5\n' for cell in written)
+    assert cells(text)["v"] == numbers
+    assert read_table(text.encode()).units == {"v": unit}
+    assert cells(text, types={"v": "text"})["v"][0] == written[0]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        ["5 kg", "6 lb"],
+        ["5 mW", "6 MW"],
+        ["1st", "1st", "1st"],
+        ["1990s", "2000s"],
+        ["4WD", "2WD"],
+        ["12 Oak", "5 Elm"],
+        ["3 May", "4 May"],
+        ["1a", "2a", "3a"],
+        ["02130", "00501", "94110"],
+        ["94110"] * 999 + ["02130"],
+    ],
+)
+def test_codes_and_mixed_units_stay_text(written):
+    assert cells("v,n\n" + "".join(f"{cell},5\n" for cell in written))["v"] == written
+
+
+def test_padded_amounts_are_numbers():
+    text = "month,size,zip code\n01,007.5,01\n12,010.0,06\n"
+    assert cells(text) == {"month": [1, 12], "size": [7.5, 10], "zip code": ["01", "06"]}
+    assert cells("zip\n02130\n00501\n", types={"zip": "number"}) == {"zip": [2130, 501]}
+
+
+@pytest.mark.parametrize(
+    ("written", "labels"),
+    [
+        (["True", "1", "False", "0"], ["True", "True", "False", "False"]),
+        (["1", "0"] * 30 + ["TRUE", "FALSE"], ["TRUE", "FALSE"] * 31),
+        (["yes", "Y", "no", "N", "?", "1.0"], ["yes", "yes", "no", "no", None, "yes"]),
+        (["True", "1", "False", "0", "NA"], ["True", "True", "False", "False", "NA"]),
+        (["T", "N", "F"], ["T", "N", "F"]),
+        (["1", "0"], [1, 0]),
+    ],
+)
+@pytest.mark.parametrize("other", ["", "r{},", "{}.5,"])
+def test_mixed_truth_values_are_two_labels(written, labels, other):
+    rows = [other.format(n) + cell for n, cell in enumerate(written)]
+    assert cells("\n".join(["n,v" if other else "v", *rows]))["v"] == labels
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        (MESSAGES, ("ham", ["spam", "ham", "spam"])),
+        (SHOPS + "All,75,7\n", ("shop", ["North", "South", "East", "All"])),
+        ("engine,n\n1000 CC,1\n1200 CC,2\n", ("engine", ["1000 CC", "1200 CC"])),
+        ("zip,n\n02130,1\n00501,2\n", ("zip", [2130, 501])),
+        ("ok,n\nTrue,1\n1,2\nFalse,3\n0,4\n", ("ok", ["True", "1", "False", "0"])),
+    ],
+)
+def test_version_1_reads_as_it_did(text, first):
+    frame = read(text.encode(), Overrides(as_version_1=True)).frame
+    assert next(iter(frame.to_dict("list").items())) == first
