@@ -59,15 +59,15 @@ class Estimator:
         self._narrow = {at: column.dtype for at, column in enumerate(columns) if is_narrow(column)}
         return [widen(column) if is_narrow(column) else column for column in columns]
 
-    def _query_matrix(self, X: Any) -> Floats:
-        self._require_fitted()
+    def check_query(self, X: Any) -> Floats:
+        self.require_fitted()
         matrix = checks.check_matrix(X)
         self._require_same_columns(X, matrix.shape[1])
         return matrix
 
-    def _query_columns(self, X: Any) -> list[Array]:
+    def check_query_columns(self, X: Any) -> list[Array]:
         """Numbers are compared at the fit's precision or the query's, whichever is lower."""
-        self._require_fitted()
+        self.require_fitted()
         columns = check_columns(X)
         self._require_same_columns(X, len(columns))
         for at, column in enumerate(columns):
@@ -82,7 +82,7 @@ class Estimator:
         """The training values of a feature at which the least rounding changes an answer."""
         return None
 
-    def _require_fitted(self) -> None:
+    def require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
             error = checks.sklearn_twin("NotFittedError", checks.NotFittedError)
             raise error(f"This {type(self).__name__} is not fitted yet. Call fit first.")
@@ -129,6 +129,14 @@ class Classifier(Estimator):
         classes, codes = checks.check_classes(y)
         checks.check_same_length(X=rows, y=codes)
         self.classes_ = classes
+        return codes
+
+    def class_codes(self, y: Any, rows: Array) -> Ints:
+        """Each training row's index into `classes_`, once the model is fitted."""
+        classes, codes = checks.check_classes(y)
+        checks.check_same_length(X=rows, y=codes)
+        if classes.tolist() != self.classes_.tolist():
+            raise ValueError("y has other classes than the fit saw. Pass the training rows.")
         return codes
 
     def predict(self, X: Any) -> Array:

@@ -21,6 +21,8 @@ class Snapshot:
     step: float
     loss: float
     caption: str
+    # The stages that this step ran, as comments such as `# Assign: …` label them in the source.
+    stages: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ _FRONTEND = Path(__file__).parent / "frontend"
 # Each comes after those whose values it needs as it loads.
 _MODULES = (
     *("dom", "outbox", "kept", "address", "chart", "pointer"),
-    *("player", "actions", "grid", "fields", "blocks", "start"),
+    *("listing", "player", "actions", "grid", "fields", "blocks", "start"),
 )
 _STYLES = ("layout", "content", "fields")
 

@@ -56,7 +56,7 @@ class DBSCAN(Clusterer):
 
     def predict(self, X: Any) -> Ints:
         """The cluster of the nearest core point if that is within `eps`, else −1 for noise."""
-        X = self._query_matrix(X)
+        X = self.check_query(X)
         if not len(self.components_):
             return np.full(len(X), NOISE)
         return self._label_from_core(*nearest(X, self.components_, 1, self.metric))

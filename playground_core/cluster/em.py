@@ -12,9 +12,9 @@ from itertools import count
 import numpy as np
 
 from playground_core.advice import Advice, higher, lower
-from playground_core.blocks import log_sum_exp
 from playground_core.checks import Floats
 from playground_core.distances import typical_row
+from playground_core.probabilities import log_sum_exp
 from playground_core.refusal import Refusal
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")

@@ -81,7 +81,7 @@ class KMeans(Clusterer, Transformer):
 
     def predict(self, X: Any) -> Ints:
         """The nearest centroid."""
-        X = self._query_matrix(X)
+        X = self.check_query(X)
         zoom = magnifier(X, self.cluster_centers_)
         labels = np.empty(len(X), dtype=np.intp)
         height = max(64, BLOCK_SIZE // len(self.cluster_centers_))
@@ -93,7 +93,7 @@ class KMeans(Clusterer, Transformer):
 
     def transform(self, X: Any) -> Floats:
         """The distance to each centroid."""
-        return euclidean_distances(self._query_matrix(X), self.cluster_centers_)
+        return euclidean_distances(self.check_query(X), self.cluster_centers_)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the inertia of X."""

@@ -9,7 +9,6 @@ import numpy as np
 from playground_core import training
 from playground_core.advice import SCALE, Advice
 from playground_core.base import Clusterer
-from playground_core.blocks import log_sum_exp, posterior
 from playground_core.checks import Floats, Ints, check_choice, check_number, make_rng
 from playground_core.cluster.em import COVARIANCE_TYPES, EM, Mixture, Round
 from playground_core.cluster.kmeans import (
@@ -19,6 +18,7 @@ from playground_core.cluster.kmeans import (
     too_few_points,
     too_few_points_note,
 )
+from playground_core.probabilities import log_sum_exp, posterior
 from playground_core.refusal import Refusal
 
 SMALLEST_RANGE = 1e-140
@@ -120,7 +120,7 @@ class GaussianMixture(Clusterer):
         self.labels_ = self.predict(X)
 
     def _joint_log_density(self, X: Any) -> Floats:
-        columns = np.ascontiguousarray(self._query_matrix(X).T)
+        columns = np.ascontiguousarray(self.check_query(X).T)
         return self._mixture.joint_log_density(columns)
 
     def _check_parameters(self, X: Floats) -> None:
@@ -137,7 +137,7 @@ class GaussianMixture(Clusterer):
 
 def full_covariances(model: GaussianMixture) -> Floats:
     """Each cluster's covariance matrix, whatever the type: (clusters, features, features)."""
-    model._require_fitted()
+    model.require_fitted()
     covariances = model._mixture.covariances
     return (
         covariances.copy() if covariances.ndim == 3 else np.array(list(map(np.diag, covariances)))

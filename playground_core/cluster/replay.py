@@ -22,7 +22,7 @@ from playground_core.working import Names
 @replay.register
 def _replay_kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> Replay:
     """The start that won, run again. Iteration i is an assignment at i − ½ and a move at i."""
-    table = Table(model._query_matrix(X) * model._zoom)
+    table = Table(model.check_query(X) * model._zoom)
     path = [model._start]
     for state in islice(lloyd(table, model._start[None], model.tol), model.n_iter_):
         path.append(state.centres[0])
@@ -69,7 +69,7 @@ def _assigned(changed: int) -> str:
 
 @replay.register
 def _replay_dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> Replay:
-    X = model._query_matrix(X)
+    X = model.check_query(X)
     core = np.zeros(len(X), dtype=bool)
     core[model.core_sample_indices_] = True
     opening = f"Rows with enough neighbours to be core points: {core.sum():,} of {len(X):,}."
@@ -104,7 +104,7 @@ def _unclustered(model: DBSCAN) -> int:
 
 @replay.register
 def _replay_mixture(model: GaussianMixture, X: Array, y: Array | None, names: Names) -> Replay:
-    X = model._query_matrix(X)
+    X = model.check_query(X)
     em = EM(X, model.covariance_type, model.reg_covar)
     kept, mixtures = steps_to_keep(model.n_iter_ + 1), {0: model._start}
     for state in islice(em.rounds(model._start, model.tol), model.n_iter_ - 1):

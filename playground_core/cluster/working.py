@@ -36,7 +36,7 @@ def cluster_name(label: Any) -> str:
 
 @explain.register
 def _explain_kmeans(model: KMeans, row: Array, names: Names) -> Working:
-    point, centres = model._query_matrix([row])[0], model.cluster_centers_
+    point, centres = model.check_query([row])[0], model.cluster_centers_
     lines = [
         distance_line(f"to {cluster_name(label)}", point, centre, "euclidean")
         for label, centre in enumerate(centres)
@@ -95,7 +95,7 @@ def silhouette_step(X: Any, labels: Any, index: int) -> Step:
 
 @explain.register
 def _explain_dbscan(model: DBSCAN, row: Array, names: Names) -> Working:
-    point, eps = model._query_matrix([row])[0], show(model.eps)
+    point, eps = model.check_query([row])[0], show(model.eps)
     distances = pairwise_distances([point], model._rows, model.metric)[0]
     _, ranked = smallest(distances, len(distances), np.arange(len(distances)), len(distances))
     inside = ranked[distances[ranked] <= model._radius]
@@ -154,7 +154,7 @@ def _neighborhood_step(model: DBSCAN, inside: Array, distances: Floats, names: N
 
 @explain.register
 def _explain_mixture(model: GaussianMixture, row: Array, names: Names) -> Working:
-    point, mixture = model._query_matrix([row])[0], model._mixture
+    point, mixture = model.check_query([row])[0], model._mixture
     clusters = [cluster_name(label) for label in range(len(model.weights_))]
     squares = [
         Line(f"m² to {name}", _mahalanobis(model, label, point))

@@ -13,8 +13,8 @@ import numpy as np
 from playground_core import checks, training
 from playground_core.advice import Advice, lower
 from playground_core.base import Classifier, Regressor
-from playground_core.blocks import level_ties, log_sum_exp, softmax
 from playground_core.checks import Floats, Ints
+from playground_core.probabilities import level_ties, log_sum_exp, softmax
 from playground_core.trees.base import TableModel
 from playground_core.trees.criteria import SquaredError
 from playground_core.trees.growth import Sample, grow
@@ -136,7 +136,7 @@ class Boosting(TableModel):
 
     @property
     def feature_importances_(self) -> Floats:
-        self._require_fitted()
+        self.require_fitted()
         return self._tree.importances(self.n_features_in_)
 
 

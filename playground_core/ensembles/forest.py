@@ -158,13 +158,13 @@ class Forest(TableModel):
 
     @property
     def estimators_(self) -> Sequence[Any]:
-        self._require_fitted()
+        self.require_fitted()
         return Members(self)
 
     @property
     def feature_importances_(self) -> Floats:
         """Each tree's importances, averaged."""
-        self._require_fitted()
+        self.require_fitted()
         tree, nodes = self._tree, self._tree.questions
         removed, owner = (tree.size * tree.gain)[nodes], tree.owner[nodes]
         in_tree = np.bincount(owner, removed)[owner]

@@ -93,7 +93,7 @@ def disagreement(model: Forest, X: Any) -> Floats:
 
 def disagreement_surface(model: Forest, xs: Any, ys: Any) -> Floats:
     """`disagreement` on the grid of a two-feature forest, shaped (len(ys), len(xs))."""
-    model._require_fitted()
+    model.require_fitted()
     xs, ys = checks.check_values(xs, "xs"), checks.check_values(ys, "ys")
     ascending = (np.diff(xs) > 0).all() and (np.diff(ys) > 0).all()
     if not (ascending and model.n_features_in_ == 2 and is_numeric(model)):

@@ -7,11 +7,11 @@ import numpy as np
 
 from playground_core.arithmetic import exp, number, show, total
 from playground_core.base import Classifier
-from playground_core.blocks import level_ties
 from playground_core.checks import Array, Floats
 from playground_core.ensembles.boosting import Boosting
 from playground_core.ensembles.forest import DECIMALS, Forest
 from playground_core.phrases import MOST_TERMS, counted, short_total, shortening_remark
+from playground_core.probabilities import level_ties
 from playground_core.trees.working import one_row, verdict
 from playground_core.working import Line, Names, Step, Working, explain
 

@@ -68,7 +68,7 @@ def loss_grid(
     By default the axes show zero, the fit, its diamond or circle, the bowl's bottom and the
     points in `cover`.
     """
-    X = model._query_matrix(X)
+    X = model.check_query(X)
     weights = _weights(model)
     checks.check_number("output", output, 0, len(weights) - 1, integer=True)
     chosen = [_index(model, first), _index(model, second)]

@@ -41,7 +41,7 @@ class LinearModel(Regressor):
     intercept_: float
 
     def predict(self, X: Any) -> Floats:
-        return self._query_matrix(X) @ self.coef_ + self.intercept_
+        return self.check_query(X) @ self.coef_ + self.intercept_
 
     def _set_weights(
         self, data: Standardised, weights: Floats, target: Floats, mean: float

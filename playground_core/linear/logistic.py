@@ -9,7 +9,6 @@ from playground_core import checks, training
 from playground_core.advice import FEWER_POWERS, SCALE, Advice, Remedy, higher, lower
 from playground_core.arithmetic import show
 from playground_core.base import Classifier
-from playground_core.blocks import sigmoid, softmax
 from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.linear.gradient_descent import DIVERGED, rate_limit
 from playground_core.linear.labels import class_weights
@@ -18,6 +17,7 @@ from playground_core.linear.log_loss import LogLoss, softplus
 from playground_core.linear.logistic_solvers import State, Status, gradient_descent, newton
 from playground_core.linear.newton import MOST_DENSE_FEATURES
 from playground_core.linear.numerics import Standardised, independent_directions, standardise
+from playground_core.probabilities import sigmoid, softmax
 
 # Scores this close differ only by rounding, so they count as a tie.
 TIE = 1e-13
@@ -97,7 +97,7 @@ class LogisticRegression(Classifier):
 
     def decision_function(self, X: Any) -> Floats:
         """w · x + b: for two classes the log-odds of the second, else one score a class."""
-        scores = self._query_matrix(X) @ self.coef_.T + self.intercept_
+        scores = self.check_query(X) @ self.coef_.T + self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict_proba(self, X: Any) -> Floats:

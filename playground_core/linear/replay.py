@@ -17,7 +17,7 @@ from playground_core.working import Names
 
 @replay.register
 def _regression(model: GradientDescentRegressor, X: Array, y: Array, names: Names) -> Replay:
-    X = model._query_matrix(X)
+    X = model.check_query(X)
     states = model._descend(X, model._fit_values(y, X))
     step_name = "Pass" if model._rows_per_step(len(X)) < len(X) else "Step"
     snapshots = _snapshots(model, states, step_name, "mean squared error")
@@ -26,7 +26,7 @@ def _regression(model: GradientDescentRegressor, X: Array, y: Array, names: Name
 
 @replay.register
 def _logistic(model: LogisticRegression, X: Array, y: Array, names: Names) -> Replay:
-    X = model._query_matrix(X)
+    X = model.check_query(X)
     states = model._descend(X, standardise(X), known_codes(model.classes_, X, y))
     step_name = "Newton step" if model.solver == "newton" else "Step"
     loss_name = "Log loss" if model.penalty is None else "Log loss + penalty"

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from playground_core.blocks import sigmoid
 from playground_core.checks import Floats
 from playground_core.linear.least_squares import LinearModel
 from playground_core.linear.logistic import LogisticRegression
+from playground_core.probabilities import sigmoid
 from playground_core.surface import fast_surface
 
 # The product of two exponentials up to this stays within the range of a float.

@@ -39,7 +39,7 @@ def _sum_steps(
 
 @explain.register
 def _regression(model: LinearModel, row: Array, names: Names) -> Working:
-    x = model._query_matrix([row])[0]
+    x = model.check_query([row])[0]
     label = f"predicted {names.target}"
     steps, value = _sum_steps(model.coef_, model.intercept_, x, names, label, r"\hat y")
     which = "scaled feature" if any("′" in name for name in names.features) else "feature"
@@ -52,7 +52,7 @@ def _regression(model: LinearModel, row: Array, names: Names) -> Working:
 
 @explain.register
 def _logistic(model: LogisticRegression, row: Array, names: Names) -> Working:
-    x = model._query_matrix([row])[0]
+    x = model.check_query([row])[0]
     return (_two_classes if len(model.classes_) == 2 else _many_classes)(model, x, names)
 
 

@@ -74,7 +74,7 @@ class GridSearchCV(Composite):
     notes_ = _attribute_of_best("notes_")
 
     def score(self, X: Any, y: Any = None) -> float:
-        self._require_fitted()
+        self.require_fitted()
         return make_scorer(self.scoring)(self.best_estimator_, X, y)
 
     def _parts(self) -> dict[str, Any]:

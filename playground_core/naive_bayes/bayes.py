@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from playground_core.base import Classifier
-from playground_core.blocks import log_sum_exp, posterior
 from playground_core.checks import Floats, Ints, check_values
+from playground_core.probabilities import log_sum_exp, posterior
 from playground_core.refusal import Refusal
 
 

@@ -70,7 +70,7 @@ class MultinomialNB(CountingBayes):
         return self
 
     def _log_likelihood(self, X: Any) -> Floats:
-        counts = check_counts(self._query_matrix(X))
+        counts = check_counts(self.check_query(X))
         return _weighted_logs(self.feature_log_prob_, counts)
 
     def __sklearn_tags__(self) -> Any:
@@ -106,7 +106,7 @@ class BernoulliNB(CountingBayes):
         return self
 
     def _log_likelihood(self, X: Any) -> Floats:
-        present = self._present(self._query_matrix(X))
+        present = self._present(self.check_query(X))
         of_present = _weighted_logs(self.feature_log_prob_, present)
         return of_present + _weighted_logs(self._absent_log_prob, ~present)
 
@@ -141,7 +141,7 @@ class CategoricalNB(CountingBayes):
         return self
 
     def _log_likelihood(self, X: Any) -> Floats:
-        columns = self._query_columns(X)
+        columns = self.check_query_columns(X)
         total = np.zeros((len(self.classes_), len(columns[0])))
         for feature, column in enumerate(columns):
             values = category_codes(column, self.categories_[feature])

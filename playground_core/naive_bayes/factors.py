@@ -46,7 +46,7 @@ def factors(model: object, row: Array, names: Names) -> Factors:
 
 @factors.register
 def _bell_curves(model: GaussianNB, row: Array, names: Names) -> Factors:
-    x, used = model._query_matrix([row])[0], model._varying
+    x, used = model.check_query([row])[0], model._varying
 
     def write(place: int, code: int) -> tuple[Line, Expression]:
         j = used[place]
@@ -79,7 +79,7 @@ def _bell_curves(model: GaussianNB, row: Array, names: Names) -> Factors:
 
 @factors.register
 def _word_counts(model: MultinomialNB, row: Array, names: Names) -> Factors:
-    x = check_counts(model._query_matrix([row]))[0]
+    x = check_counts(model.check_query([row]))[0]
     used, totals = np.flatnonzero(x).tolist(), model.feature_count_.sum(axis=1)
 
     def write(place: int, code: int) -> tuple[Line, Expression]:
@@ -102,7 +102,7 @@ def _word_counts(model: MultinomialNB, row: Array, names: Names) -> Factors:
 
 @factors.register
 def _presences(model: BernoulliNB, row: Array, names: Names) -> Factors:
-    present = model._present(model._query_matrix([row]))[0]
+    present = model._present(model.check_query([row]))[0]
     absent = np.flatnonzero(~present)
     # A homework table's few absences are worth a line each; a vocabulary's are not.
     used = [j for j in range(len(present)) if present[j] or len(present) <= 6]
@@ -131,7 +131,7 @@ def _presences(model: BernoulliNB, row: Array, names: Names) -> Factors:
 
 @factors.register
 def _categories(model: CategoricalNB, row: Array, names: Names) -> Factors:
-    cells = model._query_columns([list(row)])
+    cells = model.check_query_columns([list(row)])
     values = [code[0] for code in map(category_codes, cells, model.categories_)]
     facts = [
         f"{name}: {category_name(cell[0])}"

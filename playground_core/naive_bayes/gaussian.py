@@ -58,14 +58,14 @@ class GaussianNB(NaiveBayes):
 
     def sample(self, n_samples: int = 1, random_state: Any = None) -> tuple[Floats, Array]:
         """New rows and their classes: draw a class by its prior, then each feature by its curve."""
-        self._require_fitted()
+        self.require_fitted()
         check_number("n_samples", n_samples, 1, integer=True)
         rng = make_rng(random_state)
         codes = rng.choice(len(self.classes_), n_samples, p=self._prior / self._prior.sum())
         return rng.normal(self.theta_[codes], self._sd[codes]), self.classes_[codes]
 
     def _log_likelihood(self, X: Any) -> Floats:
-        X = self._query_matrix(X)
+        X = self.check_query(X)
         total = np.zeros((len(self.classes_), len(X)))
         with np.errstate(over="ignore"):
             for feature in self._varying:

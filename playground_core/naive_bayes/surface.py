@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from playground_core.blocks import posterior
 from playground_core.checks import Floats
 from playground_core.naive_bayes.bayes import log
 from playground_core.naive_bayes.gaussian import GaussianNB
+from playground_core.probabilities import posterior
 from playground_core.surface import fast_surface
 
 # Above this total, a product that underflowed was a negligible share of it.

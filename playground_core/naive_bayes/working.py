@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from playground_core.arithmetic import Expression, exp, ln, number, total
-from playground_core.blocks import level_ties
 from playground_core.checks import Array, Floats, Ints
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.factors import factors
 from playground_core.phrases import MOST_TERMS, listed, sentences, top_percent
+from playground_core.probabilities import level_ties
 from playground_core.working import Line, Names, Step, Working, explain
 
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from playground_core import training
 from playground_core.base import Classifier, Estimator, Regressor
-from playground_core.blocks import level_ties
 from playground_core.checks import Floats, Ints, check_choice, check_number
 from playground_core.distances import METRICS
 from playground_core.neighbors.search import nearest, nearest_blocks
+from playground_core.probabilities import level_ties
 from playground_core.refusal import Refusal
 
 
@@ -38,11 +38,11 @@ class Neighbors(Estimator):
 
         Without X, those of each training row, not counting itself.
         """
-        self._require_fitted()
+        self.require_fitted()
         k = self.n_neighbors if n_neighbors is None else n_neighbors
         check_number("n_neighbors", k, 1, len(self._rows) - (X is None), integer=True)
         if X is not None:
-            distances, indices = nearest(self._query_matrix(X), self._rows, k, self._metric)
+            distances, indices = nearest(self.check_query(X), self._rows, k, self._metric)
         else:
             distances, indices = nearest(self._rows, self._rows, k + 1, self._metric)
             others = indices != np.arange(len(indices))[:, None]
@@ -69,7 +69,7 @@ class Neighbors(Estimator):
         self.n_samples_fit_ = len(X)
 
     def _ask_neighbors(self, X: Any) -> Floats:
-        queries = self._query_matrix(X)
+        queries = self.check_query(X)
         answers, done = np.empty((len(queries), *self._answer_shape())), 0
         blocks = nearest_blocks(queries, self._rows, self.n_neighbors, self._metric)
         for asked, distances, indices in blocks:

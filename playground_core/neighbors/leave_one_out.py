@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from playground_core.base import clone
-from playground_core.blocks import level_ties
 from playground_core.checks import Floats, Ints, check_number
 from playground_core.metrics import r2_score
 from playground_core.neighbors.knn import (
@@ -14,6 +13,7 @@ from playground_core.neighbors.knn import (
     KNeighborsRegressor,
     neighbor_weights,
 )
+from playground_core.probabilities import level_ties
 from playground_core.refusal import Refusal
 
 

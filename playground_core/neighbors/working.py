@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from playground_core.arithmetic import Expression, number, show, total
-from playground_core.blocks import level_ties
 from playground_core.checks import Array, Floats, Ints
 from playground_core.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor, Neighbors
 from playground_core.neighbors.measuring import FORMULAS, distance_line
@@ -20,6 +19,7 @@ from playground_core.phrases import (
     shortening_remark,
     top_percent,
 )
+from playground_core.probabilities import level_ties
 from playground_core.working import Evidence, Line, Names, Step, Working, explain
 
 
@@ -119,7 +119,7 @@ def _explain_mean(model: KNeighborsRegressor, row: Array, names: Names) -> Worki
 def _find(
     model: Neighbors, row: Array, names: Names, heading: str, targets: Array
 ) -> _Neighborhood:
-    k, metric, point = model.n_neighbors, model._metric, model._query_matrix([row])[0]
+    k, metric, point = model.n_neighbors, model._metric, model.check_query([row])[0]
     # One more than k shows whether the last place was a tie.
     found, ranked = (a[0] for a in model.kneighbors([point], min(k + 1, model.n_samples_fit_)))
     indices, distances = ranked[:k], found[:k]

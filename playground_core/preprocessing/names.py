@@ -7,7 +7,7 @@ from playground_core.base import Estimator
 
 def input_names(transformer: Estimator, input_features: Any) -> list[str]:
     """The names given, else those seen in `fit`, else x0, x1, …"""
-    transformer._require_fitted()
+    transformer.require_fitted()
     count = transformer.n_features_in_
     if input_features is None:
         input_features = getattr(transformer, "feature_names_in_", [f"x{i}" for i in range(count)])

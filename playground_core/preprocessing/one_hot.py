@@ -38,7 +38,7 @@ class OneHotEncoder(Transformer):
         return self
 
     def transform(self, X: Any) -> Floats:
-        codes = self._encode(self._query_columns(X))
+        codes = self._encode(self.check_query_columns(X))
         starts = np.cumsum([0, *map(len, self.categories_)])
         encoded = np.zeros((len(codes[0]), starts[-1]))
         for start, column in zip(starts[:-1], codes, strict=True):

@@ -46,7 +46,7 @@ class PolynomialFeatures(Transformer):
         return self
 
     def transform(self, X: Any) -> Floats:
-        X = np.asfortranarray(self._query_matrix(X))
+        X = np.asfortranarray(self.check_query(X))
         expanded = np.ones((len(X), len(self._terms)), order="F")
         made: dict[tuple[int, ...], Any] = {(): 1.0}
         with np.errstate(over="ignore", invalid="ignore"):

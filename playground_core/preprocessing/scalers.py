@@ -24,13 +24,13 @@ class Scaler(Transformer):
 
     def transform(self, X: Any) -> Floats:
         with np.errstate(over="ignore"):
-            scaled = (self._query_matrix(X) - self.offset_) / self.divisor_
+            scaled = (self.check_query(X) - self.offset_) / self.divisor_
         if not np.isfinite(scaled).all():
             raise Refusal("X has values too far outside their column's spread to be scaled.")
         return scaled
 
     def inverse_transform(self, X: Any) -> Floats:
-        return self._query_matrix(X) * self.divisor_ + self.offset_
+        return self.check_query(X) * self.divisor_ + self.offset_
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(input_names(self, input_features), dtype=object)

@@ -33,7 +33,7 @@ class CountVectorizer(Transformer):
         return self
 
     def transform(self, X: Any) -> Floats:
-        self._require_fitted()
+        self.require_fitted()
         return self._tabulate(_split_messages(X))
 
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
@@ -42,7 +42,7 @@ class CountVectorizer(Transformer):
         return self._tabulate(messages)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        self._require_fitted()
+        self.require_fitted()
         return np.array(list(self.vocabulary_), dtype=object)
 
     def _learn(self, messages: list[list[str]]) -> None:

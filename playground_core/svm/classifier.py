@@ -81,7 +81,7 @@ class SVC(KernelModel, Classifier):
 
         For more, each class's votes plus a confidence in (−1/3, 1/3).
         """
-        scores = settle_ties(self._scores(self._query_matrix(X))).T
+        scores = settle_ties(self._scores(self.check_query(X))).T
         return scores[0] if len(scores) == 1 else self._tally(scores, scores.shape[1:]).T
 
     def predict(self, X: Any) -> Array:

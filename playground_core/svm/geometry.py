@@ -34,7 +34,7 @@ class Margin:
 
 def margins(model: SVC | SVR) -> list[Margin]:
     """One for each pair of classes, in the order (0, 1), (0, 2), …, (1, 2), …; SVR has one."""
-    model._require_fitted()
+    model.require_fitted()
     pairs = model._pairs() if isinstance(model, SVC) else [None]
     return [
         Margin(
@@ -54,7 +54,7 @@ def margins(model: SVC | SVR) -> list[Margin]:
 
 def pair_scores(model: SVC | SVR, X: Any) -> Floats:
     """Each machine's raw score, shaped (rows, machines), in the order of `margins`."""
-    return model._scores(model._query_matrix(X))
+    return model._scores(model.check_query(X))
 
 
 def pair_surface(model: SVC | SVR, xs: Any, ys: Any, index: int = 0) -> Floats:

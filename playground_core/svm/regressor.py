@@ -48,7 +48,7 @@ class SVR(KernelModel, Regressor):
         return self
 
     def predict(self, X: Any) -> Floats:
-        return self._scores(self._query_matrix(X))[:, 0]
+        return self._scores(self.check_query(X))[:, 0]
 
     @property
     def coef_(self) -> Floats:

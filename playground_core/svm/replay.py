@@ -24,7 +24,7 @@ Frame = tuple[Machine, str]
 
 @replay.register
 def _classification(model: SVC, X: Array, y: Array, names: Names) -> Replay:
-    X = model._query_matrix(X)
+    X = model.check_query(X)
     codes, pairs = known_codes(model.classes_, X, y), model._pairs()
     return _retell(
         model,
@@ -36,7 +36,7 @@ def _classification(model: SVC, X: Array, y: Array, names: Names) -> Replay:
 
 @replay.register
 def _regression(model: SVR, X: Array, y: Array, names: Names) -> Replay:
-    X = model._query_matrix(X)
+    X = model.check_query(X)
     y = model._fit_values(y, X)
     return _retell(
         model,

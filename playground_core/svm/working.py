@@ -15,7 +15,7 @@ MOST_CONTESTS = 15
 
 @explain.register
 def _regression(model: SVR, row: Array, names: Names) -> Working:
-    x = model._query_matrix([row])[0]
+    x = model.check_query([row])[0]
     signs = "Here y is +1 for a row above the tube and −1 for one below; rows inside have α = 0."
     scored = score_steps(model, model._machines[0], x, names, f"predicted {names.target}", signs)
     count = len(model.support_)
@@ -28,7 +28,7 @@ def _regression(model: SVR, row: Array, names: Names) -> Working:
 
 @explain.register
 def _classification(model: SVC, row: Array, names: Names) -> Working:
-    x = model._query_matrix([row])[0]
+    x = model.check_query([row])[0]
     if len(model.classes_) > 2:
         return _vote(model, x, names)
     scored = _contest(model, 0, x, names)

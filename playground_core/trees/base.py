@@ -39,7 +39,7 @@ class TableModel(Estimator):
         return table, targets
 
     def _query_table(self, X: Any) -> Table:
-        columns = self._query_columns(X)
+        columns = self.check_query_columns(X)
         for at, (column, known) in enumerate(zip(columns, self._categories, strict=True)):
             if known is None and column.dtype.kind == "U":
                 columns[at] = as_numbers(column, checks.column_label(X, at))
@@ -182,12 +182,12 @@ class TreeModel(TableModel):
         return self._tree.value[self._tree.ends(table)[0]]
 
     def get_n_leaves(self) -> int:
-        self._require_fitted()
+        self.require_fitted()
         return len(self._tree.leaves)
 
     def get_depth(self) -> int:
         """The most questions on the way to any leaf."""
-        self._require_fitted()
+        self.require_fitted()
         tree, depth = self._tree, np.zeros(len(self._tree), np.intp)
         for nodes in tree.levels():
             parents = tree.parent[nodes]
@@ -196,7 +196,7 @@ class TreeModel(TableModel):
 
     @property
     def feature_importances_(self) -> Floats:
-        self._require_fitted()
+        self.require_fitted()
         return self._tree.importances(self.n_features_in_)
 
     def cost_complexity_pruning_path(self, X: Any, y: Any) -> PruningPath:

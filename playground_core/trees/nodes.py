@@ -48,7 +48,7 @@ class Node:
 
 def tree_nodes(model: TreeModel, names: Names) -> list[Node]:
     """Every node that was grown, by id. Parents come before their children."""
-    model._require_fitted()
+    model.require_fitted()
     tree = model._tree
     pruned = {cut.node: why_pruned(model, cut) for cut in model._cuts if tree.is_live[cut.node]}
     labels = {0: ("", "")}
@@ -94,7 +94,7 @@ def tree_nodes(model: TreeModel, names: Names) -> list[Node]:
 
 
 def check_node(model: TreeModel, node: int) -> None:
-    model._require_fitted()
+    model.require_fitted()
     checks.check_number("node", node, 0, len(model._tree) - 1, integer=True)
 
 
@@ -111,13 +111,13 @@ def rows_through(model: TreeModel, X: Any, node: int) -> Bools:
 
 def held_out_rows(model: TreeModel) -> Bools:
     """The training rows that were kept for reduced-error pruning, and that no node counts."""
-    model._require_fitted()
+    model.require_fitted()
     return np.array([] if model._held_out is None else model._held_out, bool)
 
 
 def node_boxes(model: TreeModel) -> Floats:
     """Each node's low < x ≤ high, shaped (nodes, 2 features, 2 ends). Open ends are infinite."""
-    model._require_fitted()
+    model.require_fitted()
     if model.n_features_in_ != 2 or not is_numeric(model):
         raise ValueError("Rectangles need a tree that was fitted on exactly two numeric features.")
     return np.where(model._tree.is_live[:, None, None], bounds(model._tree), bounds(model._grown))

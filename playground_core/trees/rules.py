@@ -42,7 +42,7 @@ _Limits = dict[int, Any]
 
 def tree_rules(model: TreeModel, names: Names) -> list[Rule]:
     """The rules from left to right, with the conditions on each feature merged into one."""
-    model._require_fitted()
+    model.require_fitted()
     tree, rules = model._tree, []
     waiting: list[tuple[int, _Limits]] = [(0, {})]
     while waiting:

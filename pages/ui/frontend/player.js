@@ -2,12 +2,14 @@
 
 import { charts, draw, revealPlot } from "./chart.js";
 import { element } from "./dom.js";
+import { markStages } from "./listing.js";
 
 const FRAME_MS = 110;
 const SHORT_FILM_MS = 5000;
 const SLOWEST_FRAME_MS = 700;
 
 function showFrame(frame) {
+  markStages(frame?.stages ?? []);
   for (const [name, root] of charts) {
     const next = frame?.charts[name] ?? null;
     if (next === root.frame) continue;

@@ -1,7 +1,7 @@
 """What the catalogue says about one model."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -41,6 +41,10 @@ def peer(path: str, **overrides: Any) -> Callable[[Params], Peer | None]:
     return lambda params: Peer(path, params | overrides)
 
 
+def shows(*functions: Callable[..., object]) -> Callable[[Any], Sequence[Callable[..., object]]]:
+    return lambda model: functions
+
+
 @dataclass(frozen=True)
 class Entry:
     id: str
@@ -50,6 +54,9 @@ class Entry:
     about: About
     controls: tuple[Control, ...]
     most_rows: int
+    # The fitted model's textbook functions, whose source is shown, and a sentence to go above them.
+    code: Callable[[Any], Sequence[Callable[..., object]]] = lambda model: [type(model).fit]
+    code_note: str = ""
     # Ids of its own panels, and of what it draws on the plot.
     panels: tuple[str, ...] = ()
     overlay: str = ""

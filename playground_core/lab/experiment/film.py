@@ -29,6 +29,7 @@ class Frame:
     # The height of each of the film's curves at this frame.
     heights: tuple[float, ...]
     is_the_fit: bool
+    stages: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,14 @@ def training_film(fit: Fit) -> Film:
         told = replay(fit.model, fit.X_train, fit.y_train, fit.names)
     last = told.snapshots[-1]
     frames = [
-        Frame(fit.with_model(shot.model), shot.caption, shot.step, (shot.loss,), shot is last)
+        Frame(
+            fit.with_model(shot.model),
+            shot.caption,
+            shot.step,
+            (shot.loss,),
+            shot is last,
+            shot.stages,
+        )
         for shot in told.snapshots
     ]
     return Film(told.step_name, told.loss_name, (told.loss_name,), frames)

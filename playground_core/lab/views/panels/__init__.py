@@ -18,6 +18,7 @@ from playground_core.lab.views.panels import (
     about,
     bayes,
     cluster,
+    code,
     contours,
     ensemble,
     linear,
@@ -79,7 +80,8 @@ PANELS = {
     "curves": Panel("Curves", validation.curves_panel),
     "why": Panel("Why", why.panel, why.marks),
     "play": Panel("Play", play.panel),
-    "about": Panel("How it works", lambda context: about.describe(context.fit.entry)),
+    "about": Panel("The idea", lambda context: about.describe(context.fit.entry)),
+    "code": Panel("The code", code.panel),
     "share": Panel("Share", share.panel),
 }
 _SCORES = {
@@ -95,7 +97,10 @@ def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     return {
         "Model": context.fit.entry.panels + ("3d",) * has_surface,
         "Scores": _SCORES[context.dataset.task],
-        **{PANELS[id].label: (id,) for id in ("why", "play", "about", "share")},
+        "Why": ("why",),
+        "Play": ("play",),
+        "How it works": ("about", "code"),
+        "Share": ("share",),
     }
 
 

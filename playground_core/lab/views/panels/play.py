@@ -26,7 +26,7 @@ from playground_core.refusal import Refusal
 from playground_core.replay import has_steps
 
 MOST_BYTES = 1_900_000
-_TRAINING = "training"
+TRAINING = "training"
 _GRID = 150
 _HEIGHTS = {"film-curve": 160, "film-bowl": 270}
 
@@ -35,9 +35,7 @@ def panel(context: FitContext) -> Blocks:
     if context.state.has_plain_charts:
         raise Refusal("Films need the playground's own chart, which could not be loaded.")
     sliders = sweepable(context.recipe, context.dataset)
-    options = (
-        {_TRAINING: "The training, step by step"} if has_steps(type(context.fit.model)) else {}
-    )
+    options = {TRAINING: "The training, step by step"} if has_steps(type(context.fit.model)) else {}
     options |= {key: f"A sweep over {slider.label}" for key, slider in sliders.items()}
     if not options or context.plane is None:
         raise Refusal(
@@ -49,19 +47,7 @@ def panel(context: FitContext) -> Blocks:
         kind="select",
     )
     yield form(field)
-
-    def build() -> tuple[list[Spec], dict[str, Spec]]:
-        with training.part(0, 2):
-            film = (
-                training_film(context.fit)
-                if key == _TRAINING
-                else sweep_film(context.recipe, context.dataset, sliders[key])
-            )
-        with training.part(1, 2):
-            return pack(context, film, is_sweep=key != _TRAINING)
-
-    plane = context.scene.window, tuple(context.scene.held), context.recipe.threshold
-    frames, side_charts = context.slow("Making the film", build, key, plane)
+    frames, side_charts = packed_film(context, key)
     yield Player(frames)
     for name, chart in side_charts.items():
         yield Chart(
@@ -73,6 +59,25 @@ def panel(context: FitContext) -> Blocks:
     yield text.stack(
         text.note("Every frame is a real state of the model. The arrow keys step, and Space plays.")
     )
+
+
+def packed_film(context: FitContext, key: str) -> tuple[list[Spec], dict[str, Spec]]:
+    """`pack` of the training, or of a sweep over the setting `key`."""
+
+    def build() -> tuple[list[Spec], dict[str, Spec]]:
+        with training.part(0, 2):
+            film = (
+                training_film(context.fit)
+                if key == TRAINING
+                else sweep_film(
+                    context.recipe, context.dataset, sweepable(context.recipe, context.dataset)[key]
+                )
+            )
+        with training.part(1, 2):
+            return pack(context, film, is_sweep=key != TRAINING)
+
+    plane = context.scene.window, tuple(context.scene.held), context.recipe.threshold
+    return context.slow("Making the film", build, key, plane)
 
 
 def pack(context: FitContext, film: Film, is_sweep: bool) -> tuple[list[Spec], dict[str, Spec]]:
@@ -106,7 +111,12 @@ def pack(context: FitContext, film: Film, is_sweep: bool) -> tuple[list[Spec], d
                 ]
             )
         frame = film.frames[index]
-        return {"caption": frame.caption, "fitted": frame.is_the_fit, "charts": changes}
+        return {
+            "caption": frame.caption,
+            "fitted": frame.is_the_fit,
+            "stages": frame.stages,
+            "charts": changes,
+        }
 
     frames = each(range(len(film.frames)), packed)
     while len(json.dumps(frames)) > MOST_BYTES and len(frames) > 3:

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
-from playground_core.blocks import level_ties, log_sum_exp, posterior, sigmoid, softmax
+from playground_core.probabilities import level_ties, log_sum_exp, posterior, sigmoid, softmax
 
 
 def test_sigmoid_keeps_its_digits_in_both_tails():

@@ -1,0 +1,20 @@
+"""The model's own source, with the film of its training to step through it."""
+
+from playground_core.lab.figures import text
+from playground_core.lab.figures.listing import listing
+from playground_core.lab.views.blocks import PAUSE, Blocks, Player
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels import play
+from playground_core.replay import has_steps
+
+
+def panel(context: FitContext) -> Blocks:
+    entry, model = context.fit.entry, context.fit.model
+    listings = map(listing, entry.code(model))
+    yield text.stack(
+        text.note(entry.code_note) if entry.code_note else None,
+        text.tag("div", *listings, class_="pg-code", tabindex="0"),
+    )
+    if has_steps(type(model)) and context.plane is not None and not context.state.has_plain_charts:
+        yield PAUSE
+        yield Player(play.packed_film(context, play.TRAINING)[0])
