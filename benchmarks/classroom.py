@@ -1,193 +1,133 @@
-"""A class at once, and the server's memory: python -m benchmarks.classroom
-
-Visitors speak Streamlit's own protocol to a local server, so that no browser shares its cores.
-"""
+"""The server's time for a change, and a class's waits: python -m benchmarks.classroom [part]"""
 
 import asyncio
-import json
 import random
 import statistics
 import sys
-import time
-import urllib.request
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Any
 
 import numpy as np
-import psutil
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import connect
-from websockets.typing import Subprotocol
 
-from benchmarks.browser import CASES
-from benchmarks.serving import STREAMLIT, Server, serve
+from benchmarks.changes import CASES
+from benchmarks.serving import STREAMLIT, Server, released, serve
+from benchmarks.visitor import FLAGS, visiting
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.experiment.link import write_link
+from playground_core.lab.lessons import all_lessons
 
-CLASS_SIZES, SECONDS, PAUSE = (30, 20), 60, 3
-LONG_RUN = 2000
-UPLOADERS, UPLOAD_ROWS = 4, 300_000
-# How long Streamlit keeps a visitor who has gone, in case they come back; shortened to fit a run.
-GRACE_SECONDS = 3
-_FLAGS = ("--server.enableXsrfProtection=false", f"--server.disconnectedSessionTTL={GRACE_SECONDS}")
+APP = (*STREAMLIT, "app.py", *FLAGS)
+ROUNDS = 4
+LESSON = "choosing-k"
+HEAVY = "regress?data=saddle&data.n_samples=5000&model=forest&model.n_estimators=100&panel=about"
 
 
-class Visitor:
-    def __init__(self, socket: Any, link: str) -> None:
-        self.socket = socket
-        self.page, _, self.query = link.partition("?")
-        self.outbox = self.file_box = self.session = ""
-        self.events = self.errors = 0
-
-    async def run(self, message: BackMsg | None = None) -> float:
-        """Ask for a run, and wait until the page is complete."""
-        message = message or BackMsg()
-        message.rerun_script.page_name, message.rerun_script.query_string = self.page, self.query
-        started = time.perf_counter()
-        await self.socket.send(message.SerializeToString())
-        while (
-            await self._hear()
-        ).script_finished != ForwardMsg.FINISHED_SUCCESSFULLY or not self._ended:
-            pass
-        return time.perf_counter() - started
-
-    async def _hear(self) -> ForwardMsg:
-        heard = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(), 60))
-        element = heard.delta.new_element
-        self._ended = heard.WhichOneof("type") == "script_finished"
-        self.errors += element.HasField("exception") or 'role="alert"' in element.html.body
-        self.session = heard.new_session.initialize.session_id or self.session
-        self.query = heard.page_info_changed.query_string or self.query
-        self.file_box = element.file_uploader.id or self.file_box
-        if element.bidi_component.component_name == "playground_outbox":
-            self.outbox = element.bidi_component.id
-        return heard
-
-    async def move(self, key: str, value: str) -> float:
-        self.events += 1
-        message = BackMsg()
-        events = [{"set": {key: value}, "number": self.events}]
-        widgets = message.rerun_script.widget_states.widgets
-        widgets.add(id=self.outbox, json_value=json.dumps({"mail": {"events": events}}))
-        return await self.run(message)
-
-    async def upload(self, server: Server, raw: bytes) -> None:
-        head = b'--cut\r\nContent-Disposition: form-data; name="f"; filename="big.csv"\r\n\r\n'
-        request = urllib.request.Request(
-            f"{server.url}/_stcore/upload_file/{self.session}/big",
-            head + raw + b"\r\n--cut--\r\n",
-            {"Content-Type": "multipart/form-data; boundary=cut"},
-            method="PUT",
-        )
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).close()
-        message = BackMsg()
-        box = message.rerun_script.widget_states.widgets.add(id=self.file_box)
-        box.file_uploader_state_value.uploaded_file_info.add(
-            file_id="big", name="big.csv", size=len(raw)
-        )
-        await self.run(message)
-        assert "data=upload" in self.query, "The upload was not taken."
+async def _time_of_changes(server: Server, case: str, seed: int) -> tuple[float, float]:
+    """The server's processor time, and the bytes sent, for each of a case's changes."""
+    link, key, values = CASES[case]
+    async with visiting(server, f"{link}&data.random_state={seed}") as visitor:
+        used, heard = server.seconds_used, visitor.bytes_heard
+        for value in values.split():
+            await visitor.move(key, value)
+        count = len(values.split())
+        assert not visitor.errors, visitor.errors
+        return (server.seconds_used - used) / count, (visitor.bytes_heard - heard) / count
 
 
-@asynccontextmanager
-async def visiting(server: Server, link: str) -> AsyncIterator[Visitor]:
-    address = server.url.replace("http", "ws") + "/_stcore/stream"
-    async with connect(
-        address, subprotocols=[Subprotocol("streamlit")], max_size=None, proxy=None
-    ) as socket:
-        visitor = Visitor(socket, link)
-        await visitor.run()
-        yield visitor
-
-
-def megabytes(server: Server) -> float:
-    return psutil.Process(server.pid).memory_info().rss / 1e6
-
-
-async def play(server: Server, number: int, moves: int, pause: float) -> tuple[list[float], int]:
-    """One visitor on one of the benchmark's models, who starts at a random moment."""
-    link, key, values = list(CASES.values())[number % len(CASES)]
-    stops, waits = values.split(), []
-    async with visiting(server, link) as visitor:
-        await asyncio.sleep(pause * (1 + random.Random(number).random()))
-        for move in range(moves):
-            waits.append(await visitor.move(key, stops[move % len(stops)]))
-            await asyncio.sleep(max(0, pause - waits[-1]))
-    return waits, visitor.errors
-
-
-def _percentiles(waits: list[float]) -> str:
-    return "{:.0f} and {:.0f} ms".format(*1000 * np.percentile(waits, [50, 95]))
-
-
-async def a_class_at_once(server: Server) -> None:
-    lone = [wait for number in range(len(CASES)) for wait in (await play(server, number, 12, 0))[0]]
-    print(f"| A lone visitor's wait, median and 95th percentile | {_percentiles(lone)} |")
-    for size in CLASS_SIZES:
-        playing = asyncio.gather(*(play(server, n, SECONDS // PAUSE, PAUSE) for n in range(size)))
-        peak, used = 0.0, -sum(psutil.Process(server.pid).cpu_times())
-        while not playing.done():
-            peak = max(peak, megabytes(server))
-            await asyncio.sleep(0.2)
-        used += sum(psutil.Process(server.pid).cpu_times())
-        waits = [wait for found, _ in playing.result() for wait in found]
-        results = {
-            "wait, median and 95th percentile": _percentiles(waits),
-            "95th percentile over the lone median (at most 5)": (
-                f"{np.percentile(waits, 95) / statistics.median(lone):.1f}"
-            ),
-            "processor time for each change": f"{1000 * used / len(waits):.0f} ms",
-            "errors": sum(errors for _, errors in playing.result()),
-            "peak memory (under 690 MB)": f"{peak:.0f} MB",
-        }
-        for name, result in results.items():
-            print(f"| {size} visitors: {name} | {result} |")
-
-
-async def a_long_visit(server: Server) -> None:
-    rng, sizes = random.Random(0), []
-    async with visiting(server, "classify?model=svm") as visitor:
-        for move in range(1, LONG_RUN + 1):
-            await visitor.move(
-                rng.choice(["model.C", "data.noise"]), f"{rng.uniform(0.1, 0.5):.4f}"
+async def cost(server: Server) -> None:
+    """The two releases take turns. A second visitor then repeats the first one's changes."""
+    print("| Model | First release (ms) | New change (ms) | Repeated (ms) | KB, then and now |")
+    with released() as folder, serve(APP, folder) as first:
+        rows = []
+        for case in CASES:
+            turns = [
+                [await _time_of_changes(one, case, seed) for one in (first, server, server)]
+                for seed in range(1 + ROUNDS)
+            ]
+            rows.append(np.mean(turns[1:], axis=0))
+            (then, new, again), sent = 1000 * rows[-1][:, 0], rows[-1][:, 1] / 1000
+            print(
+                f"| {case} | {then:.0f} | {new:.1f} | {again:.1f} | {sent[0]:.0f}, {sent[1]:.0f} |"
             )
-            if move % (LONG_RUN // 4) == 0:
-                sizes.append(f"{megabytes(server):.0f}")
-    print(f"| Memory after each quarter of {LONG_RUN:,} changes | {', '.join(sizes)} MB |")
+    then, new, again = 1000 * np.mean(rows, axis=0)[:, 0]
+    print(f"| Mean | {then:.0f} | {new:.1f}: {new / then:.2f} | {again:.1f}: {again / then:.2f} |")
 
 
-async def uploads_come_and_go(server: Server) -> None:
-    rows = np.random.default_rng(0).normal(size=(UPLOAD_ROWS, 6))
-    lines = [
-        ",".join(f"{x:.6f}" for x in row) + f",{'ab'[row[0] > row[1]]}" for row in rows.tolist()
-    ]
-    raw = "\n".join(["a,b,c,d,e,f,label", *lines]).encode()
+async def _play(server: Server, number: int, pause: float) -> list[float]:
+    """One visitor, on one of the models and data of their own, who starts at a random moment."""
+    link, key, values = list(CASES.values())[number % len(CASES)]
+    waits = []
+    async with visiting(server, f"{link}&data.random_state={number // len(CASES)}") as visitor:
+        await asyncio.sleep(pause * (3 + random.Random(number).random()))
+        for value in values.split():
+            waits.append(await visitor.move(key, value))
+            await asyncio.sleep(max(0, pause - waits[-1]))
+        assert not visitor.errors, visitor.errors
+    return waits
 
-    async def stay(count: int) -> float:
-        async with visiting(server, "classify") as visitor:
-            await visitor.upload(server, raw)
-            return await stay(count - 1) if count > 1 else megabytes(server)
 
-    # A small file first, so that the reader's libraries are in the starting figure.
-    async with visiting(server, "classify") as visitor:
-        await visitor.upload(server, raw[: raw.index(b"\n", 5000)])
-    sizes = [megabytes(server)]
-    for _ in range(2):
-        sizes.append(await stay(UPLOADERS))
-        await asyncio.sleep(GRACE_SECONDS + 5)
-        sizes.append(megabytes(server))
-    what = f"{UPLOADERS} visitors with a {len(raw) / 1e6:.0f} MB file each"
-    figures = ", ".join(f"{size:.0f}" for size in sizes)
-    print(f"| Memory before, with and after {what}; then again | {figures} MB |")
+async def _follow(server: Server, number: int, pause: float, moves: int = 12) -> list[float]:
+    """One visitor who moves each step's first slider at random, and goes on every third change."""
+    lesson, rng, waits, step = all_lessons()[LESSON], random.Random(number), [], 1
+    async with visiting(server, write_link(lesson.recipe(1))[1:]) as visitor:
+        await asyncio.sleep(pause * (2 + rng.random()))
+        for move in range(1, moves + 1):
+            recipe = lesson.recipe(step)
+            sliders = [c for key in recipe["show"] if isinstance(c := recipe.controls[key], Slider)]
+            if move % 3 == 0 or not sliders:
+                step = step % len(lesson.steps) + 1
+                event = {"action": "open-lesson", "value": f"{LESSON}.{step}"}
+                waits.append(await visitor.send(event))
+            else:
+                value = sliders[0].write(rng.choice(sliders[0].stops()))
+                waits.append(await visitor.move(sliders[0].key, value))
+            await asyncio.sleep(max(0, pause - waits[-1]))
+        assert not visitor.errors, visitor.errors
+    return waits
+
+
+def _report(name: str, groups: list[list[float]], lone: float) -> None:
+    median, slow = np.percentile(np.concatenate(groups), [50, 95])
+    print(f"| {name} | {1000 * median:.0f} | {1000 * slow:.0f} | {slow / lone:.1f} |", flush=True)
+
+
+async def _alone(server: Server) -> float:
+    groups = [await _play(server, number, 0) for number in range(400, 400 + 2 * len(CASES))]
+    lone = statistics.median(np.concatenate(groups[len(CASES) :]))
+    print("| Visitors | Median wait (ms) | 95th percentile | Over a lone visitor's median |")
+    _report("One", groups[len(CASES) :], lone)
+    return lone
+
+
+async def thirty(server: Server) -> None:
+    lone = await _alone(server)
+    groups = await asyncio.gather(*(_play(server, number, 3) for number in range(30)))
+    _report("30, each on their own data, a change every 3 s", groups, lone)
+
+
+async def hundred(server: Server) -> None:
+    lone = statistics.median(await _follow(server, 100, 0))
+    groups = await asyncio.gather(*(_follow(server, number, 5) for number in range(100)))
+    _report(f"100 in one lesson, a change every 5 s (alone: {1000 * lone:.0f} ms)", groups, lone)
+
+
+async def beside_heavy(server: Server) -> None:
+    async def heavy(number: int) -> None:
+        async with visiting(server, f"{HEAVY}&data.random_state={number}") as visitor:
+            await visitor.move("panel", "curves")
+
+    lone = await _alone(server)
+    busy = [asyncio.create_task(heavy(number)) for number in range(3)]
+    groups = await asyncio.gather(*(_play(server, number, 1.5) for number in range(len(CASES))))
+    _report("8, beside three who fit large forests", groups, lone)
+    print(f"The longest wait was {1000 * np.max(groups):.0f} ms.")
+    for task in busy:
+        task.cancel()
 
 
 def main() -> None:
-    print("| Measure | Result |\n|---|---|")
-    for scenario in (a_class_at_once, a_long_visit, uploads_come_and_go):
-        if sys.argv[1:] and sys.argv[1] not in scenario.__name__:
-            continue
-        with serve((*STREAMLIT, "app.py", *_FLAGS)) as server:
-            asyncio.run(scenario(server))
+    for part in (cost, thirty, hundred, beside_heavy):
+        if not sys.argv[1:] or part.__name__ in sys.argv[1:]:
+            with serve(APP) as server:
+                asyncio.run(part(server))
 
 
 if __name__ == "__main__":

@@ -13,9 +13,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 ROOT = Path(__file__).parents[1]
+FIRST_RELEASE = "3b2a3fd"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 STREAMLIT = (sys.executable, "-m", "streamlit", "run")
 _BROWSER_FLAGS = (
@@ -37,6 +39,23 @@ class Server:
     pid: int
     log: Path
 
+    @property
+    def seconds_used(self) -> float:
+        return sum(psutil.Process(self.pid).cpu_times()[:2])
+
+    @property
+    def megabytes(self) -> float:
+        return psutil.Process(self.pid).memory_info().rss / 1e6
+
+
+@contextmanager
+def released() -> Iterator[Path]:
+    """A folder with the first release in it."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-xC", folder], input=archive, check=True)
+        yield Path(folder)
+
 
 @contextmanager
 def serve(
@@ -45,11 +64,13 @@ def serve(
     prefix: str = "",
     environment: dict[str, str] | None = None,
     port: int = 0,
+    address: str | None = "127.0.0.1",
 ) -> Iterator[Server]:
     """A server on a free port of this machine, which nobody has visited yet."""
     with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
-    flags = ["--server.address=127.0.0.1", f"--server.port={port}", "--server.headless=true"]
+    flags = [f"--server.port={port}", "--server.headless=true"]
+    flags += [f"--server.address={address}"] if address else []
     flags.append(f"--server.baseUrlPath={prefix}")
     with tempfile.TemporaryDirectory() as scratch, open(Path(scratch, "log"), "w") as log:
         process = subprocess.Popen(

@@ -43,10 +43,11 @@ def watch(
 ) -> Iterator[None]:
     """Watch the fits inside the block. `report` gets the share done, and may raise to stop them.
 
+    `seconds` are of this thread's processor time, so a busy machine cuts no fit shorter.
     Without `report`, an enclosing watcher keeps getting the reports.
     """
     outer = _watcher.get() or _Watcher(lambda done: None, math.inf)
-    deadline = min(outer.deadline, time.monotonic() + seconds)
+    deadline = min(outer.deadline, time.thread_time() + seconds)
     with _installed(_Watcher(report, deadline) if report else replace(outer, deadline=deadline)):
         yield
 
@@ -68,7 +69,7 @@ def checkpoint(done: float) -> bool:
     if watcher is None:
         return False
     watcher.report(watcher.start + watcher.share * min(max(done, 0.0), 1.0))
-    return time.monotonic() > watcher.deadline
+    return time.thread_time() > watcher.deadline
 
 
 def warn_if_unwatched(message: str) -> None:

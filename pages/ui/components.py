@@ -1,4 +1,4 @@
-"""Our components: events come in by the outbox, and all else goes out by the other four."""
+"""Our components: events come in by the outbox, and updates fill the frame's slots."""
 
 import re
 from functools import cache
@@ -19,7 +19,7 @@ _FRONTEND = Path(__file__).parent / "frontend"
 # Each comes after those whose values it needs as it loads.
 _MODULES = (
     *("dom", "outbox", "kept", "address", "chart", "pointer"),
-    *("listing", "player", "actions", "grid", "fields", "blocks", "start"),
+    *("listing", "player", "actions", "grid", "fields", "blocks", "updates", "start"),
 )
 _STYLES = ("layout", "content", "fields")
 
@@ -35,9 +35,9 @@ def _component(name: str, script: str = "") -> Any:
     return st.components.v2.component(f"playground_{name}", js=script, isolate_styles=False)
 
 
-_outbox = _component("outbox", _script())
-_address, _blocks, _delivery, _receipt = map(
-    _component, ("address", "blocks", "delivery", "receipt")
+_library = _component("library", _script())
+_outbox, _update, _slot, _blocks, _delivery = map(
+    _component, ("outbox", "update", "slot", "blocks", "delivery")
 )
 
 
@@ -51,29 +51,33 @@ def _settings(runtime_id: int) -> Spec:
     return {"css": css, "themes": THEMES, "plotlyUrl": url}
 
 
+def library() -> None:
+    """Our script and styles. By changing `wake`, the browser has the whole page run again."""
+    _library(key="library", data=_settings(id(Runtime.instance())), on_wake_change=lambda: None)
+
+
 def outbox() -> Spec:
-    """The browser's last message: the visit that it is for, and its events, oldest first."""
-    settings = _settings(id(Runtime.instance()))
-    return _outbox(key="outbox", data=settings, on_mail_change=lambda: None).get("mail") or {}
+    """The browser's last message: its visit, its events, oldest first, and the parts it holds."""
+    return _outbox(key="outbox", on_mail_change=lambda: None).get("mail") or {}
 
 
-def _encoded(data: Any) -> str:
-    """As text, since Streamlit would encode it twice, with a far slower encoder."""
-    return orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+def encoded(data: Any) -> bytes:
+    """By us, since Streamlit would encode it twice, with a far slower encoder."""
+    return orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-def address(data: Spec) -> None:
-    _address(key="address", data=_encoded(data))
+def update(count: int, data: Spec) -> None:
+    _update(key=f"update-{count}", data=encoded(data).decode())
+
+
+def slot(name: str) -> None:
+    _slot(key=f"slot-{name}", data=name)
 
 
 def blocks(key: str, listed: list[Spec]) -> None:
-    _blocks(key=key, data=_encoded(listed))
+    _blocks(key=key, data=encoded(listed).decode())
 
 
 def delivery(number: int, content: bytes) -> None:
     """A download goes over the page's own connection, so no other request can fail to find it."""
     _delivery(key=f"delivery-{number}", data=f"{number}\n".encode() + content)
-
-
-def receipt(data: Spec) -> None:
-    _receipt(key="receipt", data=_encoded(data))

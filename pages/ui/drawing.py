@@ -1,30 +1,83 @@
-"""Puts views on screen. Each element costs the server time, so a run of blocks goes in one."""
+"""Puts views on screen.
+
+Each Streamlit element costs the server time at every change, so the frame has fixed slots that the
+browser fills from our updates. Only what Streamlit draws for us, and all below it, is an element.
+"""
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import count
+from contextlib import nullcontext
+from itertools import chain, count
+from typing import Any
 
 import streamlit as st
 
 from pages.ui import components, uploads
+from pages.ui.updates import Updates, described
 from pages.ui.visit import Visit
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.palette import FONT, THEMES
 from playground_core.lab.figures.text import Html
 from playground_core.lab.views import blocks
-from playground_core.lab.views.blocks import Block, Box, Chart, Form, Player, Screen
+from playground_core.lab.views.blocks import Block, Box, Chart, FileBox, Form, Pause, Player, Screen
 from playground_core.lab.views.context import Context
 
+REGIONS = ("controls", "plot", "panel")
+_BELOW_THE_FILE_BOX = "more-controls"
 
-def draw(screen: Screen, context: Context, visit: Visit, controls_first: bool) -> None:
-    """The plot goes first unless its controls are new: a slow fit must not keep those back."""
-    with st.container(key=screen.layout):
-        places = {name: st.container(key=name) for name in screen.regions}
-    is_plain = context.state.has_plain_charts
-    for name in sorted(places, key=lambda name: name != "plot" and not controls_first):
-        with places[name], context.progress("Working"):
-            found = screen.regions[name]()
-            _draw_region(name, _unboxed(found) if is_plain else found, visit, is_plain)
+
+def frame() -> dict[str, Any]:
+    """The same on every page. The style sheet lays it out, and hides what a page doesn't use."""
+    with st.container(key="page"):
+        places = {name: st.container(key=name) for name in REGIONS}
+    for name, place in places.items():
+        with place:
+            components.slot(name)
+    with places["controls"]:
+        file_box = st.container(key="file-box")
+        components.slot(_BELOW_THE_FILE_BOX)
+    return places | {"file-box": file_box}
+
+
+def draw(
+    screen: Screen, context: Context, visit: Visit, updates: Updates, places: dict[str, Any]
+) -> None:
+    """`places` are given only for plain charts. Otherwise we are in the panel's."""
+    updates.add(layout=screen.layout)
+    for name in REGIONS:
+        with context.progress("Working"):
+            found = iter(screen.regions[name]() if name in screen.regions else ())
+            found = _unboxed(found) if places else found
+            stop = _fill(name, found, updates, bool(places))
+            if name == "controls":
+                updates.add(hasFileBox=stop is not None)
+                stop = _fill(_BELOW_THE_FILE_BOX, found, updates, bool(places))
+            if stop is not None:
+                with places.get(name, nullcontext()):
+                    _draw_elements(name, chain([stop], found), visit, bool(places))
+        if name == "plot" and name in screen.regions:
+            updates.send()
+
+
+def _is_ours(block: Block, is_plain: bool) -> bool:
+    return isinstance(block, Html | Form | Player | Box) or (
+        isinstance(block, Chart) and not is_plain
+    )
+
+
+def _fill(slot: str, found: Iterator[Block], updates: Updates, is_plain: bool) -> Block | None:
+    """Up to the first block that Streamlit must draw, which is returned."""
+    run: list[Block] = []
+    for block in found:
+        if isinstance(block, Pause):
+            updates.fill(slot, run, is_whole=False)
+        elif _is_ours(block, is_plain):
+            run.append(block)
+        else:
+            updates.fill(slot, run)
+            return block
+    updates.fill(slot, run)
+    return None
 
 
 def _unboxed(found: Iterable[Block]) -> Iterator[Block]:
@@ -32,7 +85,7 @@ def _unboxed(found: Iterable[Block]) -> Iterator[Block]:
         yield from _unboxed(block.blocks) if isinstance(block, Box) else [block]
 
 
-def _draw_region(name: str, found: Iterable[Block], visit: Visit, is_plain: bool) -> None:
+def _draw_elements(name: str, found: Iterable[Block], visit: Visit, is_plain: bool) -> None:
     run: list[Block] = []
     keys = (f"{name}-{index}" for index in count())
 
@@ -40,12 +93,11 @@ def _draw_region(name: str, found: Iterable[Block], visit: Visit, is_plain: bool
         if run and all(isinstance(block, Html) for block in run):
             st.html(f'<div class="pg-blocks">{"".join(map(str, run))}</div>')
         elif run:
-            components.blocks(next(keys), list(map(_described, run)))
+            components.blocks(next(keys), list(map(described, run)))
         run.clear()
 
     for block in found:
-        is_ours = isinstance(block, Html | Form | Player | Box)
-        if is_ours or (isinstance(block, Chart) and not is_plain):
+        if _is_ours(block, is_plain):
             run.append(block)
             continue
         flush()
@@ -58,16 +110,10 @@ def _draw_region(name: str, found: Iterable[Block], visit: Visit, is_plain: bool
                 st.container(key="tree-drawing").graphviz_chart(dot, alt=summary)
             case blocks.Code(python):
                 st.code(python, "python")
-            case blocks.FileBox(is_for_second):
-                uploads.file_box(visit, is_for_second)
+            case FileBox():
+                with st.container(key="second-box"):
+                    uploads.file_box(visit, is_for_second=True)
     flush()
-
-
-def _described(block: Block) -> Spec:
-    if isinstance(block, Html):
-        return {"block": "html", "html": str(block)}
-    inner = {"blocks": list(map(_described, block.blocks))} if isinstance(block, Box) else {}
-    return {"block": type(block).__name__.lower(), **vars(block), **inner}
 
 
 def _plain_chart(chart: Chart) -> None:

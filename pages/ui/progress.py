@@ -1,47 +1,78 @@
-"""A progress bar that appears only for slow work, and stops work that the user has left."""
+"""Watches slow work: shows its progress, lets others go first, and stops what the user has left."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_requests import ScriptRequestType
 
+from pages.ui.updates import Updates
 from playground_core import training
+from playground_core.lab.resources import turns
 from playground_core.refusal import Refusal
 
 PROGRESS_AFTER_SECONDS = 0.5
+# Of processor time, so that waiting for other visitors doesn't count.
 LONGEST_JOB_SECONDS = 60
-_LISTEN_EVERY_SECONDS = 0.05
+_LISTEN_EVERY_SECONDS = 0.1
+
+
+class Superseded(Exception):
+    """The user has made a newer change."""
 
 
 class Progress:
-    def __init__(self) -> None:
-        self._bar = st.container(key="progress").empty()
+    def __init__(self, channel: Any, updates: Updates) -> None:
+        self._channel, self._updates = channel, updates
+        self._bar: Any = None
+        self._label, self._done = "", 0.0
+        self._started = self._heard = math.inf
+
+    def start(self) -> None:
+        """From here on the state is up to date, and the run can be ended at any report."""
+        self._started = self._heard = time.monotonic()
+
+    def listen(self) -> None:
+        if (now := time.monotonic()) - self._heard < _LISTEN_EVERY_SECONDS:
+            return
+        self._heard = now
+        # Touching the session lets Streamlit end this run for a new page. It ends no fragment's.
+        st.session_state.get("visit")
+        context: Any = get_script_run_ctx()
+        if context.script_requests._state is ScriptRequestType.RERUN:
+            raise Superseded
+        # The address, and all else that is ready, must not wait for this.
+        self._updates.send()
+        if now - self._started > PROGRESS_AFTER_SECONDS:
+            job = turns.current.get()
+            self._bar = self._bar or self._channel.container(key="progress").empty()
+            self._bar.progress(
+                self._done, "Waiting its turn" if job and job.is_waiting else self._label
+            )
 
     @contextmanager
     def __call__(self, label: str) -> Iterator[None]:
-        started = heard = time.monotonic()
-        shown = False
+        started = time.thread_time()
 
         def report(done: float) -> None:
-            nonlocal heard, shown
-            if (now := time.monotonic()) - heard < _LISTEN_EVERY_SECONDS:
-                return
-            heard = now
-            # Touching the session lets Streamlit end this run if a newer one is waiting.
-            st.session_state.get("visit")
-            if now - started > LONGEST_JOB_SECONDS:
+            self._done = min(done, 1.0)
+            turns.give_way()
+            self.listen()
+            if time.thread_time() - started > LONGEST_JOB_SECONDS:
                 raise Refusal(
                     f"This was stopped after {LONGEST_JOB_SECONDS} seconds. "
                     "Use fewer rows or a simpler model."
                 )
-            if now - started > PROGRESS_AFTER_SECONDS:
-                shown = True
-                self._bar.progress(min(done, 1.0), label)
 
+        outer, self._label = self._label, label
         try:
             with training.watch(report):
                 yield
         finally:
-            if shown:
+            self._label = outer
+            if self._bar is not None and not outer:
                 self._bar.empty()

@@ -13,11 +13,10 @@ from playground_core.refusal import Refusal
 
 # The browser gives this type to a file that it sends again by itself.
 KEPT_TYPE = "application/x-playground-kept"
-_LARGE_BYTES = 1_000_000
 
 
 def file_box(visit: Visit, is_for_second: bool) -> None:
-    st.container(key="second-box" if is_for_second else "file-box").file_uploader(
+    st.file_uploader(
         "Predict a second file with those columns"
         if is_for_second
         else "Upload a table or a saved experiment",
@@ -28,7 +27,7 @@ def file_box(visit: Visit, is_for_second: bool) -> None:
 
 def _key(visit: Visit, is_for_second: bool) -> str:
     # A new key empties the box, so that the same file can be dropped again.
-    return f"file-{visit.id}-{visit.last_file['count']}-{is_for_second}"
+    return f"file-{visit.id}-{is_for_second}-{visit.files_taken[is_for_second]}"
 
 
 def dropped(visit: Visit) -> dict[str, Any]:
@@ -43,16 +42,15 @@ def take(visit: Visit, found: dict[str, Any]) -> Iterator[events.Event]:
             continue
         event: events.Arrival
         try:
-            memory.make_room(visit, file.size)
+            memory.drop_files_of_the_absent()
             event = files.receive(visit.tables, file.name, file.getvalue(), is_for_second)
         except Refusal as refusal:
             event = events.Refused(None, f"{file.name} was not used. {refusal}")
-        count, digest = visit.last_file["count"] + 1, event.file and event.file.digest
+        visit.files_taken[is_for_second] += 1
+        count, digest = sum(visit.files_taken), event.file and event.file.digest
         visit.last_file = {"count": count, "size": file.size, "digest": digest}
         # Streamlit would keep every file of the visit in memory until the visitor leaves.
         context: Any = get_script_run_ctx()
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
         is_as_it_was = file.type == KEPT_TYPE and not isinstance(event, events.Refused)
         yield events.Event() if is_as_it_was else event
-        if file.size > _LARGE_BYTES:
-            memory.give_back()

@@ -17,8 +17,9 @@ class Visit:
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     state: State | None = None
     tables: Tables = field(default_factory=Tables)
-    # The script that Streamlit last ran, and the last file that came in.
+    # The script that Streamlit last ran, the count of files from each box, and the last of them.
     script: str = ""
+    files_taken: list[int] = field(default_factory=lambda: [0, 0])
     last_file: dict[str, Any] = field(default_factory=lambda: {"count": 0})
     # An interrupted run can still be finishing in its own thread while the next one starts.
     lock: Any = field(default_factory=threading.RLock)

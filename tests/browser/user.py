@@ -60,6 +60,15 @@ class User:
         self.page.reload()
         return self.settle()
 
+    @property
+    def visit(self):
+        return self.page.evaluate("JSON.parse(sessionStorage.playground).visit")
+
+    def resumed(self, ended):
+        """Wait until the server has taken up, as a new visit, the one that ended."""
+        self.page.wait_for_function("(id) => !sessionStorage.playground.includes(id)", arg=ended)
+        return self.settle()
+
     def back(self):
         self.page.evaluate(
             """() => new Promise((done) => {

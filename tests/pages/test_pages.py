@@ -21,8 +21,16 @@ def opened(page, **query):
 
 
 def sent(app, name):
+    """That field of each update that has it."""
     protos = [element.proto for element in app.get("bidi_component")]
-    return [json.loads(json.loads(p.json)) for p in protos if p.component_name.endswith(name)]
+    updates = [
+        json.loads(json.loads(p.json)) for p in protos if p.component_name.endswith("update")
+    ]
+    return [update[name] for update in updates if name in update]
+
+
+def parts(app):
+    return {name: part for parts in sent(app, "parts") for name, part in parts.items()}
 
 
 def mail(app, *events, **fields):
@@ -35,15 +43,15 @@ def mail(app, *events, **fields):
 def test_each_page_sends_its_address_its_blocks_and_a_receipt(page):
     app = opened(page)
     assert not app.exception
-    assert sent(app, "blocks")
-    assert [sent(app, name)[0]["page"] for name in ("address", "receipt")] == [page, page]
+    assert parts(app)
+    assert [sent(app, name)[0]["page"] for name in ("head", "receipt")] == [page, page]
 
 
 def test_events_for_a_visit_that_has_ended_wait():
     app, event = opened("classify"), {"set": {"model": "tree"}}
-    assert "model=knn" in sent(mail(app, event, visit="ended"), "address")[0]["query"]
-    visit = sent(app, "address")[0]["visit"]
-    assert "model=tree" in sent(mail(app, event, visit=visit), "address")[0]["query"]
+    assert "model=knn" in sent(mail(app, event, visit="ended"), "head")[0]["query"]
+    visit = sent(app, "head")[0]["visit"]
+    assert "model=tree" in sent(mail(app, event, visit=visit), "head")[0]["query"]
     assert app.query_params["model"] in ("tree", ["tree"])
 
 
@@ -55,6 +63,16 @@ def test_a_bug_is_never_shown_as_advice(monkeypatch):
 def test_the_plain_chart_stands_in_for_the_canvas():
     app = mail(opened("classify"), {"action": "use-plain-charts"})
     figure = json.loads(app.get("plotly_chart")[0].proto.spec)
-    assert "chart" not in [block["block"] for run in sent(app, "blocks") for block in run]
+    assert "chart" not in [part.get("block") for part in parts(app).values()]
     assert figure["layout"]["images"]
     assert "@ink" not in json.dumps(figure)
+
+
+def test_a_new_k_sends_neither_the_points_nor_the_unchanged_controls():
+    app = opened("classify")
+    first = parts(app)
+    second = parts(mail(app, {"set": {"model.n_neighbors": "9"}}, held=list(first)))
+    for unchanged in "customdata", "Generated data":
+        assert unchanged in json.dumps(first)
+        assert unchanged not in json.dumps(second)
+    assert "main" in [part.get("name") for part in second.values()]

@@ -43,9 +43,8 @@ function clickedTopBar(/** @type {any} */ event) {
   send({ action: "go-to", destination: link.pathname.split("/").at(-1), page: "" });
 }
 
-/** Mounted first on each page: the state after the events so far, before any of it is drawn. */
-export function address(/** @type {{data: string}} */ component) {
-  const head = JSON.parse(component.data);
+/** First in each answer: the state after the events so far, before any of it is drawn. */
+export function address(/** @type {any} */ head) {
   if (head.visit !== outbox.visit) {
     outbox.visit = head.visit;
     if (tab.backup && tab.visit !== head.visit) return resume();
@@ -115,9 +114,8 @@ async function busyWith(/** @type {Promise<any>} */ chore) {
 // What the server has been sent again and still lacks. It has said why, so once is enough.
 let asked = new Set();
 
-/** Mounted last on each page, so it says that everything above it is up to date. */
-export async function receipt(/** @type {{data: string}} */ component) {
-  const { visit, number, page, missingFiles, missingSettings } = JSON.parse(component.data);
+/** Last in each answer, so it says that everything above it is up to date. */
+export async function receipt(/** @type {any} */ { visit, number, page, missingFiles, missingSettings }) {
   if (visit !== outbox.visit || number < trail.from) return;
   const missing = [missingSettings, ...missingFiles].filter(Boolean);
   asked = new Set(missing.filter((digest) => asked.has(digest)));
@@ -130,8 +128,7 @@ export async function receipt(/** @type {{data: string}} */ component) {
     const file = await kept(digest);
     if (!file) continue;
     if (digest === missingSettings) return post({ action: "complete", omitted: await file.text() });
-    if (await dropInBox(file)) return;
-    asked.delete(digest);
+    return dropInBox(file);
   }
   delete document.body.dataset.restoring;
 }

@@ -34,7 +34,8 @@ const KINDS = {
   },
 };
 
-function showBlocks(/** @type {Element} */ parent, /** @type {Block[]} */ blocks) {
+/** Unless the blocks are the whole, what lay below them stays for now. */
+export function showBlocks(/** @type {Element} */ parent, /** @type {Block[]} */ blocks, isWhole = true) {
   /** @type {any[]} */
   const unused = [...parent.children];
   const take = (/** @type {(node: any) => boolean} */ fits) => {
@@ -47,9 +48,12 @@ function showBlocks(/** @type {Element} */ parent, /** @type {Block[]} */ blocks
     const node = same[at] ?? take((other) => other.block === block && KINDS[block].isReusable);
     return Object.assign(node ?? element("div", { class: `pg-${block}` }), { block, blockName: names[at] });
   });
-  for (const node of unused) node.tidy?.();
-  arrange(parent, nodes);
+  for (const node of isWhole ? unused : []) node.tidy?.();
+  arrange(parent, isWhole ? nodes : [...nodes, ...unused]);
   nodes.forEach((node, at) => {
+    const { digest } = blocks[at];
+    if (digest && digest === node.digest && node.block === "chart" && !node.frame) return;
+    node.digest = digest;
     node.tidy = KINDS[node.block].show(node, blocks[at]);
   });
 }

@@ -16,7 +16,12 @@ export function loadPlotly() {
   plotlyLoaded ??= new Promise((resolve) => {
     const giveUp = () => post({ action: "use-plain-charts" });
     const onload = () => (shared.Plotly ? resolve(shared.Plotly) : giveUp());
-    document.head.append(element("script", { src: settings.plotlyUrl, onload, onerror: giveUp }));
+    // The server gives the script no lifetime. Its address has its version, so any copy will do.
+    fetch(settings.plotlyUrl, { cache: "force-cache" })
+      .then((response) => (response.ok ? response : fetch(settings.plotlyUrl, { cache: "reload" })))
+      .then((response) => response.blob())
+      .then((blob) => document.head.append(element("script", { src: URL.createObjectURL(blob), onload, onerror: giveUp })))
+      .catch(giveUp);
   });
   return plotlyLoaded;
 }

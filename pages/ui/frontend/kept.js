@@ -5,6 +5,7 @@ const STORAGE_KEY = "playground";
 const KEEP_MS = 24 * 3600 * 1000;
 const KEPT_TYPE = "application/x-playground-kept";
 const FILE_BOX = ".st-key-file-box input[type=file]";
+const RUNNING = '[data-test-script-state="running"]';
 
 const randomBytes = (/** @type {number} */ count) => crypto.getRandomValues(new Uint8Array(count));
 
@@ -76,22 +77,16 @@ export const sweep = () =>
     for (const key of old) if (!key.startsWith(tab.id)) files.delete(key);
   });
 
-/** Puts a file in Streamlit's file box, as the user would. False if the page has none. */
+/** Puts a file in Streamlit's file box, as the user would. */
 export async function dropInBox(/** @type {File} */ file) {
-  // The box is drawn some time after its container.
-  while (document.querySelector(".st-key-file-box")) {
-    /** @type {HTMLInputElement | null} */
-    const input = document.querySelector(FILE_BOX);
-    if (input && !input.disabled) {
-      const transfer = new DataTransfer();
-      transfer.items.add(file);
-      input.files = transfer.files;
-      input.dispatchEvent(new Event("change", { bubbles: true }));
-      return true;
-    }
-    await new Promise((done) => setTimeout(done, 50));
-  }
-  return false;
+  /** @returns {HTMLInputElement | null} */
+  const box = () => document.querySelector(`${FILE_BOX}:enabled`);
+  // The box is drawn last, and anew after each file.
+  while (!box() || document.querySelector(RUNNING)) await new Promise((done) => setTimeout(done, 50));
+  const transfer = new DataTransfer();
+  transfer.items.add(file);
+  box().files = transfer.files;
+  box().dispatchEvent(new Event("change", { bubbles: true }));
 }
 
 /** @type {File[]} */

@@ -25,6 +25,10 @@ export const outbox = {
   page: "",
   /** @type {(mail: object) => void} */
   transmit: () => {},
+  // Has the whole page run again. A server that has lost the visit hears nothing less.
+  wake: () => {},
+  /** @type {string[]} */
+  held: [],
   /** @type {Set<() => void>} */
   onIdle: new Set(),
 };
@@ -67,12 +71,13 @@ export function resend() {
   if (!isConnected()) return;
   outbox.lastSent = outbox.events.at(-1)?.number ?? outbox.lastSent;
   outbox.sentAt = performance.now();
-  outbox.transmit({ visit: outbox.visit, events: [...outbox.events], at: outbox.sentAt });
+  outbox.transmit({ visit: outbox.visit, events: [...outbox.events], held: outbox.held, at: outbox.sentAt });
   clearTimeout(outbox.watchdog);
   outbox.watchdog = setTimeout(() => {
     if (outbox.lastHeard >= outbox.lastSent) return;
     showConnection("Waiting for the server. Your changes are kept, and are being sent again.");
     resend();
+    if (isConnected()) outbox.wake();
   }, SILENCE_MS);
 }
 
@@ -121,7 +126,8 @@ export function watchConnection() {
   new MutationObserver(() => {
     if (was === isConnected()) return;
     was = !was;
-    if (was) resend();
-    else showConnection("The connection is down. Your changes are kept, and will be sent when it is back.");
+    if (!was) return showConnection("The connection is down. Your changes are kept, and will be sent when it is back.");
+    resend();
+    outbox.wake();
   }).observe(document.body, { subtree: true, attributeFilter: [CONNECTION] });
 }

@@ -1,20 +1,23 @@
 // The entry point. The other components are stubs that wait for `window.playground`.
 
 import { delivery, watchTreeClicks } from "./actions.js";
-import { address, receipt, watchHistory } from "./address.js";
+import { watchHistory } from "./address.js";
 import { blocks } from "./blocks.js";
 import { loadPlotly } from "./chart.js";
 import { element, settings } from "./dom.js";
 import { loadTab, sweep, watchFileBoxes } from "./kept.js";
 import { outbox, resend, watchConnection } from "./outbox.js";
+import { slot, update } from "./updates.js";
+
+function connect(/** @type {any} */ component) {
+  outbox.transmit = (mail) => component.setStateValue("mail", mail);
+  // What was sent while the last page was going may have reached nobody.
+  if (outbox.events.some((event) => event.number > outbox.lastHeard)) resend();
+}
 
 function start(/** @type {any} */ component) {
-  outbox.transmit = (mail) => component.setStateValue("mail", mail);
-  if (settings.css) {
-    // What was sent while the last page was going may have reached nobody.
-    if (outbox.events.some((event) => event.number > outbox.lastHeard)) resend();
-    return;
-  }
+  outbox.wake = () => component.setStateValue("wake", performance.now());
+  if (settings.css) return;
   Object.assign(settings, component.data);
   document.head.append(element("style", {}, settings.css));
   loadTab();
@@ -27,7 +30,7 @@ export default function (/** @type {any} */ component) {
   /** @type {any} */
   const shared = window;
   // Streamlit may load this module again on another page; the first copy keeps the state.
-  shared.playground ??= { start, address, blocks, delivery, receipt };
+  shared.playground ??= { start, outbox: connect, update, slot, blocks, delivery };
   shared.playground.start(component);
   dispatchEvent(new Event("playground-ready"));
 }

@@ -5,7 +5,7 @@ from dataclasses import replace
 from playground_core.cluster import DBSCAN, GaussianMixture, KMeans
 from playground_core.lab.catalogue.caveats import random_draws
 from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, peer
+from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, pairs_memory, peer
 from playground_core.lab.catalogue.neighbors import METRIC
 from playground_core.lab.catalogue.places import Points
 
@@ -91,6 +91,7 @@ ENTRIES = (
             MODEL_SEED,
         ),
         most_rows=5000,
+        memory=pairs_memory,
         panels=("elbow", "silhouette"),
         overlay="centroids",
         grouping="centroids",
@@ -141,6 +142,7 @@ ENTRIES = (
             replace(METRIC, folded=True),
         ),
         most_rows=5000,
+        memory=pairs_memory,
         panels=("reach", "silhouette"),
         overlay="cores",
         grouping="density",
@@ -184,6 +186,7 @@ ENTRIES = (
             MODEL_SEED,
         ),
         most_rows=5000,
+        memory=pairs_memory,
         panels=("silhouette", "bic"),
         overlay="mixture",
         score="probability",

@@ -1,6 +1,7 @@
 """Catalogue entries for forests and boosting."""
 
 from dataclasses import replace
+from typing import Any
 
 from playground_core import ensembles
 from playground_core.lab.catalogue.caveats import random_draws
@@ -36,6 +37,14 @@ BOOSTING = replace(
     fails="With too many stages or too high a rate it chases noise, and its trees can't be grown "
     "side by side.",
 )
+
+
+def _memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    """A view holds up to two ensembles while it grows a third."""
+    nodes = min(2 ** (1 + (model.max_depth or 30)), 1.3 * rows / model.min_samples_leaf)
+    trees = model.n_estimators
+    kept = trees * nodes * (48 + 2 * classes)
+    return int(3 * kept + min(200 * rows * trees, 30_000_000) + 40 * rows * inputs)
 
 
 def _forest(task: str, estimator: type, features: str | float, *extra: Control) -> Entry:
@@ -77,6 +86,7 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         FOREST,
         controls,
         most_rows=5000,
+        memory=_memory,
         panels=("members", "out-of-bag", "importance", "stability"),
         overlay="spread",
         inputs="mixed",
@@ -130,6 +140,7 @@ def _boosting(task: str, estimator: type) -> Entry:
         BOOSTING,
         controls,
         most_rows=5000,
+        memory=_memory,
         panels=("stages", "importance"),
         inputs="mixed",
         needs_scaling=False,

@@ -45,6 +45,16 @@ def shows(*functions: Callable[..., object]) -> Callable[[Any], Sequence[Callabl
     return lambda model: functions
 
 
+def table_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    """Some copies of the table, and of an answer for each row."""
+    return 8 * rows * (12 * inputs + 6 * classes)
+
+
+def pairs_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    """Distances or kernel values between rows too, which are made a block at a time."""
+    return table_memory(model, rows, inputs, classes) + min(8 * rows**2, 40_000_000)
+
+
 @dataclass(frozen=True)
 class Entry:
     id: str
@@ -74,6 +84,8 @@ class Entry:
     can_stop_short: bool = True
     has_loss_curve: bool = False
     has_threshold: bool = False
+    # The most bytes that fitting and viewing the model takes, for the server's budget.
+    memory: Callable[[Any, int, int, int], int] = table_memory
     caveats: tuple[Caveat, ...] = ()
     fixed: Mapping[str, Any] = field(default_factory=dict)
     peer: Callable[[Params], Peer | None] = lambda params: None

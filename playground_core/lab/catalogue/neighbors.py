@@ -6,7 +6,7 @@ import numpy as np
 
 from playground_core.lab.catalogue.caveats import Case, Caveat
 from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.catalogue.entry import About, Entry, peer
+from playground_core.lab.catalogue.entry import About, Entry, pairs_memory, peer
 from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 METRIC = Choice(
@@ -69,6 +69,7 @@ ENTRIES = (
         VOTE,
         CONTROLS,
         most_rows=5000,
+        memory=pairs_memory,
         panels=("choose-k",),
         peer=peer("neighbors.KNeighborsClassifier"),
         score="probability",
@@ -89,6 +90,7 @@ ENTRIES = (
         ),
         CONTROLS,
         most_rows=5000,
+        memory=pairs_memory,
         panels=("choose-k",),
         peer=peer("neighbors.KNeighborsRegressor"),
         can_stop_short=False,

@@ -7,7 +7,7 @@ import numpy as np
 
 from playground_core.lab.catalogue.caveats import Case, Caveat, slow_unscaled
 from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, peer
+from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, pairs_memory, peer
 from playground_core.lab.catalogue.linear import CLASS_WEIGHT
 from playground_core.svm import SVC, SVR
 
@@ -108,6 +108,7 @@ ENTRIES = (
             CLASS_WEIGHT,
         ),
         most_rows=4000,
+        memory=pairs_memory,
         panels=("margin", "lift"),
         overlay="margins",
         score="margin",
@@ -147,6 +148,7 @@ ENTRIES = (
             *KERNEL_SHAPE,
         ),
         most_rows=3000,
+        memory=pairs_memory,
         panels=("tube",),
         overlay="tube",
         peer=peer("svm.SVR", tol=1e-6),

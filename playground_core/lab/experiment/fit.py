@@ -17,6 +17,7 @@ from playground_core.lab.catalogue.entry import Entry, Params
 from playground_core.lab.experiment.dataset import MOST_FEATURES, Dataset
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.steps import Bin, Encode, Fill
+from playground_core.lab.resources import budget
 from playground_core.preprocessing import Pipeline, PolynomialFeatures
 from playground_core.preprocessing.scalers import Scaler
 from playground_core.refusal import Refusal
@@ -157,15 +158,18 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
     entry = recipe.entry
     check_suits(entry, dataset)
     X, y = dataset.X[dataset.train], dataset.y[dataset.train]
-    started = time.perf_counter()
+    started = time.thread_time()
     with training.watch(seconds=MOST_SECONDS):
         steps = _steps(recipe, dataset)
         for step in steps:
             X = step.fit_transform(X)
         fit = Fit(entry, dataset, tuple(steps), None)
         params, notes = model_params(recipe, fit)
-        model = entry.estimator(**params).fit(X, y)
-    seconds = time.perf_counter() - started
+        model = entry.estimator(**params)
+        needed = entry.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
+        budget.reserve(needed, "Use fewer rows, or a smaller model.")
+        model.fit(X, y)
+    seconds = time.thread_time() - started
     return replace(fit, model=model, seconds=seconds, notes=(*notes, *model.notes_))
 
 

@@ -87,8 +87,14 @@ class Recipe:
 
     def key(self, *prefixes: str) -> str:
         """Canonical JSON of the settings with those prefixes, for a cache."""
-        texts = {key: text for key, text in self.texts.items() if key.startswith(prefixes)}
-        return json.dumps([self.task, texts], sort_keys=True)
+        if prefixes not in self._keys:
+            texts = {key: text for key, text in self.texts.items() if key.startswith(prefixes)}
+            self._keys[prefixes] = json.dumps([self.task, texts], sort_keys=True)
+        return self._keys[prefixes]
+
+    @cached_property
+    def _keys(self) -> dict[tuple[str, ...], str]:
+        return {}
 
     def changed(self, changes: Mapping[str, Any], without: tuple[str, ...] = ()) -> "Recipe":
         """With `changes`, and with defaults for the keys that start as in `without`.

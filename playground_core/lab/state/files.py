@@ -60,6 +60,8 @@ def _read(state: State, file: File, tables: Tables, is_awaited: bool = False) ->
     try:
         upload = tables.upload(file)
     except Refusal as refusal:
+        if refusal.key != "data.read":
+            raise  # No other way of reading it would help.
         last = state.refused.readable if state.refused else File.of(state.recipe)
         readable = last if last and last.digest == file.digest and last != file else None
         return replace(state, refused=RefusedFile(file, str(refusal), readable))

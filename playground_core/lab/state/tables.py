@@ -1,33 +1,44 @@
-"""One visitor's files, and the tables that recipes name. Nothing here is shared with another."""
+"""One visitor's files, which no other can reach, and the tables that recipes name."""
 
-import threading
 from collections.abc import Collection
 from dataclasses import replace
 
+from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.catalogue.source import Source
 from playground_core.lab.experiment.dataset import Dataset, build_dataset, load_table
 from playground_core.lab.experiment.guess import settle_columns
 from playground_core.lab.experiment.recipe import DATA, Recipe
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.experiment.upload import Upload, digest, parse_overrides
-from playground_core.lab.state.cache import Cache
+from playground_core.lab.resources import budget
+from playground_core.lab.resources.cache import Cache
 from playground_core.lab.state.state import File
 from playground_core.refusal import Refusal
 
 # Files that only Undo or Back could want are kept up to this size. The browser has them all.
 _MOST_SPARE_BYTES = 2_000_000
-# Reading a file takes several times its size, so visitors take turns.
-_reading = threading.Lock()
+_FEWER_ROWS = "Upload fewer rows."
+_COUNTED_APART = (Table, Dataset, Upload, Entry, Source, Recipe)
+# A class follows the same links. Nothing that a visitor uploaded, typed or drew comes here.
+SHARED = Cache(_COUNTED_APART, is_shared=True)
+
+
+def _bytes_to_read(raw: bytes) -> int:
+    """The peak while a file is read. A workbook may unpack as far as the reader's limits."""
+    is_packed = raw.startswith(b"PK")
+    return min(len(raw) * (1000 if is_packed else 12), 200 * budget.MEGABYTE)
 
 
 class Tables:
     def __init__(self) -> None:
-        self.cache = Cache()
+        self.cache = Cache(_COUNTED_APART)
         self._files: dict[str, tuple[str, bytes]] = {}
         # A reading that was refused is kept as its message.
         self._readings: dict[File, Upload | str] = {}
 
     def add(self, name: str, raw: bytes) -> File:
         file = File(digest(raw), name=name)
+        budget.hold_files(self, self.bytes_held + len(raw) * (not self.has(file)), _FEWER_ROWS)
         self._files[file.digest] = name, raw
         return file
 
@@ -53,12 +64,13 @@ class Tables:
     def upload(self, file: File) -> Upload:
         raw = self.raw(file)
         if (reading := self._readings.get(file)) is None:
+            budget.reserve(_bytes_to_read(raw), _FEWER_ROWS)
             try:
-                with _reading:
-                    reading = Upload.read(self.name(file), raw, parse_overrides(file.read))
+                reading = Upload.read(self.name(file), raw, parse_overrides(file.read))
             except Refusal as refusal:
                 reading = str(refusal)
             self._readings[file] = reading
+            budget.hold_files(self, self.bytes_held)
         if isinstance(reading, str):
             raise Refusal(reading, "data.read")
         return reading
@@ -75,9 +87,12 @@ class Tables:
             if file.digest not in wanted or file != newest:
                 del self._readings[file]
                 self.cache.clear()
+        if self in budget.files:
+            budget.hold_files(self, self.bytes_held)
 
     def forget(self) -> None:
         self._files, self._readings = {}, {}
+        budget.hold_files(self, 0)
         self.cache.clear()
 
     @property
@@ -91,15 +106,23 @@ class Tables:
         file = File.of(recipe)
         return recipe if file is None else replace(recipe, upload=self.upload(file))
 
+    def cache_for(self, recipe: Recipe) -> Cache:
+        is_public = not recipe.source.own and not recipe["data.points"]
+        # On text, the probe is a typed message.
+        is_typed = recipe.source.may_hold_text and recipe.get("probe")
+        return SHARED if is_public and not is_typed else self.cache
+
     def table(self, recipe: Recipe) -> Table:
+        if (file := File.of(recipe)) and not recipe["data.points"]:
+            return self.upload(file).table
         own = [control.key for control in recipe.source.controls]
         key = recipe["data"], File.of(recipe), recipe.key("data.points", *own)
-        return self.cache.get("table", key, lambda: load_table(self.with_file(recipe)))
+        return self.cache_for(recipe).get("table", key, lambda: load_table(self.with_file(recipe)))
 
     def dataset(self, recipe: Recipe, most_rows: int | None = None) -> Dataset:
         table = self.table(recipe)
         limit = min(most_rows or recipe.entry.most_rows, 10 * len(table) + 10)
-        return self.cache.get(
+        return self.cache_for(recipe).get(
             "dataset",
             (recipe.key(*DATA), limit),
             lambda: build_dataset(settle_columns(recipe, table)[0], table, limit),

@@ -6,6 +6,7 @@ import numpy as np
 
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import starting_places
+from playground_core.lab.experiment.recipe import DATA
 from playground_core.lab.experiment.scene import Scene, frame
 from playground_core.lab.figures import messages, overlays, plot, text
 from playground_core.lab.figures.basics import Spec
@@ -75,13 +76,12 @@ def _figure(context: FitContext, scene: Scene) -> Spec:
         places = starting_places(context.recipe, context.dataset, len(fit.labels))
         marks.append(overlays.handles(places))
         layout = {"meta": {"handles": {"key": key, "places": places.tolist()}}, "dragmode": False}
-    dots = context.cache.get(
-        "points",
-        fit
-        if context.dataset.task == "cluster" or np.isnan(context.dataset.values).any()
-        else context.dataset,
-        lambda: plot.points(scene, fit),
-    )
+    dataset = context.dataset
+    if dataset.task == "cluster" or np.isnan(dataset.values).any():
+        dots = context.cached("points", lambda: plot.points(scene, fit))
+    else:
+        rows = context.state.recipe.key(*DATA), len(dataset)
+        dots = context.cache.get("points", rows, lambda: plot.points(scene, fit))
     return _framed(context, scene, layer, dots, marks, **layout)
 
 

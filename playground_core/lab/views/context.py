@@ -15,7 +15,7 @@ from playground_core.lab.experiment.recipe import FIT, Recipe
 from playground_core.lab.experiment.scene import Scene, frame, held_values
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures.basics import Spec
-from playground_core.lab.state.cache import Cache
+from playground_core.lab.resources.cache import Cache
 from playground_core.lab.state.state import State
 from playground_core.lab.state.tables import Tables
 from playground_core.lab.views import forms
@@ -52,7 +52,8 @@ class Context:
 
     @property
     def cache(self) -> Cache:
-        return self.tables.cache
+        has_second = self.state.page == "data" and self.state.work.second is not None
+        return self.tables.cache if has_second else self.tables.cache_for(self.state.recipe)
 
     def dataset_or_problem(
         self, most_rows: int | None = None
@@ -69,8 +70,11 @@ class Context:
         window = self.recipe["view.zoom"] or self.state.frame or frame(dataset)
         return Scene(dataset, window, held_values(dataset, self.recipe["slice"] or ()))
 
+    def _fit_key(self, dataset: Dataset) -> Hashable:
+        return self.state.recipe.key(*FIT), len(dataset), len(dataset.features)
+
     def fitted(self, dataset: Dataset) -> "FitContext":
-        key = self.state.recipe.key(*FIT), len(dataset), len(dataset.features)
+        key = self._fit_key(dataset)
         with self.progress("Fitting"):
             fit = self.cache.get("fit", key, lambda: fit_model(self.recipe, dataset), keep=2)
         return FitContext(self.state, self.tables, self.progress, fit, self.scene_of(dataset))
@@ -115,7 +119,7 @@ class FitContext(Context):
 
     def cached(self, name: str, make: Callable[[], Result], *key: Hashable) -> Result:
         """`make()`, kept while the fit and `key` stay the same."""
-        return self.cache.get(name, (self.fit, *key), make)
+        return self.cache.get(name, (self._fit_key(self.dataset), *key), make)
 
     def slow(
         self, label: str, make: Callable[[], Result], *key: Hashable, ignoring: tuple[str, ...] = ()

@@ -3,7 +3,7 @@
 from functools import cache
 
 from playground_core.lab.views import canvas, data_form, lesson_card, messages, model_form, panels
-from playground_core.lab.views.blocks import PAUSE, Blocks, FileBox, Screen
+from playground_core.lab.views.blocks import Blocks, FileBox, Screen
 from playground_core.lab.views.context import Context, FitContext
 from playground_core.refusal import Refusal
 
@@ -23,7 +23,6 @@ def screen(context: Context) -> Screen:
         yield from lesson_card.show(context)
         if recipe["show"] is None:
             yield from data_form.show(context)
-            yield PAUSE  # A phone puts the model's controls first.
             yield from model_form.show(recipe, dataset)
             return
         yield from model_form.show_chosen(context, dataset)

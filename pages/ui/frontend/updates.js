@@ -1,0 +1,68 @@
+// Messages from the server, and the parts of the screen that they name by their digests.
+
+import { address, receipt } from "./address.js";
+import { showBlocks } from "./blocks.js";
+import { charts, draw } from "./chart.js";
+import { element } from "./dom.js";
+import { outbox } from "./outbox.js";
+
+// An answer may count on a part that was in view when its request left, some messages ago.
+const KEPT_FOR_MESSAGES = 24;
+
+/** @type {Map<string, {value: any, seen: number}>} */
+const parts = new Map();
+/** @type {Map<string, {node: HTMLElement, names: string[]}>} */
+const slots = new Map();
+let messages = 0;
+let lastIds = [];
+
+function slotOf(/** @type {string} */ name) {
+  if (!slots.has(name)) slots.set(name, { node: element("div", { class: "pg-blocks", "data-slot": name }), names: [] });
+  return slots.get(name);
+}
+
+/** Streamlit's place for a slot. It is mounted again for a new page, and for a new theme. */
+export function slot(/** @type {{parentElement: Element, data: string}} */ component) {
+  const { node } = slotOf(component.data);
+  if (node.parentElement !== component.parentElement) component.parentElement.append(node);
+  for (const root of charts.values()) if (node.contains(root)) draw(root);
+}
+
+function fill(/** @type {string} */ name, /** @type {{blocks: string[], isWhole: boolean}} */ { blocks, isWhole }) {
+  const names = [...blocks];
+  const resolved = blocks.map((digest) => {
+    const block = { ...parts.get(digest).value, digest };
+    if (!block.figure) return block;
+    names.push(...block.figure.data.filter((trace) => typeof trace === "string"));
+    const data = block.figure.data.map((trace) => (typeof trace === "string" ? parts.get(trace).value : trace));
+    return { ...block, figure: { ...block.figure, data } };
+  });
+  const found = slotOf(name);
+  found.names = isWhole ? names : [...new Set([...found.names, ...names])];
+  found.node.classList.toggle("stale", !isWhole);
+  showBlocks(found.node, resolved, isWhole);
+}
+
+export function update(/** @type {{data: string}} */ component) {
+  const message = JSON.parse(component.data);
+  // Streamlit hands over the same message again when it draws anew.
+  if (lastIds.includes(message.id)) return;
+  lastIds = [...lastIds.slice(-8), message.id];
+  messages++;
+  for (const [name, value] of Object.entries(message.parts ?? {})) parts.set(name, { value, seen: messages });
+  if (message.head) address(message.head);
+  if (message.layout) {
+    const isNewPage = document.body.dataset.drawing !== outbox.page;
+    for (const [name, { node }] of slots) {
+      node.classList.add("stale");
+      if (isNewPage) fill(name, { blocks: [], isWhole: true });
+    }
+    Object.assign(document.body.dataset, { layout: message.layout, drawing: outbox.page });
+  }
+  if ("hasFileBox" in message) document.body.dataset.fileBox = message.hasFileBox;
+  for (const [name, content] of Object.entries(message.slots ?? {})) fill(name, content);
+  outbox.held = [...slots.values()].flatMap(({ names }) => names);
+  for (const name of outbox.held) parts.get(name).seen = messages;
+  for (const [name, { seen }] of parts) if (seen < messages - KEPT_FOR_MESSAGES) parts.delete(name);
+  if (message.receipt) receipt(message.receipt);
+}

@@ -1,0 +1,62 @@
+"""What goes to the browser: few messages, and in them only the parts that it lacks."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable
+from typing import Any
+
+import orjson
+
+from pages.ui import components
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.figures.text import Html
+from playground_core.lab.views.blocks import Block, Box, Chart
+
+
+def described(block: Block) -> Spec:
+    if isinstance(block, Html):
+        return {"block": "html", "html": str(block)}
+    inner = {"blocks": list(map(described, block.blocks))} if isinstance(block, Box) else {}
+    return {"block": type(block).__name__.lower(), **vars(block), **inner}
+
+
+class Updates:
+    """A part is a block, or a chart's points, and is known by its digest."""
+
+    def __init__(self, channel: Any, held: Iterable[str]) -> None:
+        self.channel = channel
+        self._held = set(held)
+        self._waiting: Spec = {}
+        self._count = 0
+
+    def add(self, **fields: Any) -> None:
+        self._waiting |= fields
+
+    def fill(self, slot: str, blocks: Iterable[Block], is_whole: bool = True) -> None:
+        """Until it is whole, the rest of what the slot showed stays in view."""
+        names = [self._part(self._with_points_apart(block)) for block in blocks]
+        self._waiting.setdefault("slots", {})[slot] = {"blocks": names, "isWhole": is_whole}
+
+    def _with_points_apart(self, block: Block) -> Spec:
+        spec = described(block)
+        if isinstance(block, Chart):
+            traces = block.figure["data"]
+            data = [self._part(one) if one.get("meta") == "points" else one for one in traces]
+            spec["figure"] = block.figure | {"data": data}
+        return spec
+
+    def _part(self, spec: Spec) -> str:
+        encoded = components.encoded(spec)
+        name = hashlib.blake2b(encoded, digest_size=6).hexdigest()
+        if name not in self._held:
+            self._held.add(name)
+            self._waiting.setdefault("parts", {})[name] = orjson.Fragment(encoded)
+        return name
+
+    def send(self) -> None:
+        if self._waiting:
+            # A message that read like the last would not be heard.
+            waiting, self._waiting = self._waiting | {"id": secrets.token_hex(4)}, {}
+            self._count += 1
+            with self.channel:
+                components.update(self._count, waiting)
