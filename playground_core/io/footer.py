@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pyarrow as pa
 
 from playground_core.io.cells import is_number, is_word
 from playground_core.io.grid import Grid, among
@@ -43,26 +44,43 @@ def _is_called_total(grid: Grid, row: list[str]) -> bool:
 def _sums_up(grid: Grid, body: np.ndarray, profile: Profile) -> bool:
     """Whether the last row holds the sums of the others, or their means if its name says so."""
     row = grid.row(body[-1])
-    unique = [cell for cell, seen in zip(row, profile.counts, strict=True) if seen[cell] < 2]
     labels = [at for at in range(len(row)) if at == 0 or at not in profile.numeric]
-    named = any(map(MAYBE_TOTAL.search, unique))
+    new = [row[at] for at in labels if profile.counts[at][row[at]] < 2]
+    named = any(MAYBE_TOTAL.search(label) and label.count(" ") < 6 for label in new)
     # Chance can do the same (1, 2, 3), so any other name needs more rows, and all columns to agree.
-    expected = named or any(not row[at] and profile.counts[at][""] < 2 for at in labels)
+    expected = named or "" in new
     if profile.as_version_1 or not (expected or (0 not in profile.numeric and len(body) < 1000)):
         return False
-
-    def agrees(position: int, decimal: str) -> bool:
-        cells, _ = split_unit(grid.columns[position].take(body), [row[position]])
-        *rest, last = read_numbers(cells, decimal).values.tolist()
-        rest = [value for value in rest if value == value]
-        totals = [sum(rest), *([sum(rest) / len(rest)] if named and rest else [])]
-        close = any(abs(total - last) <= abs(last) / 200 for total in totals)  # each was rounded
-        return close and sum(map(bool, rest)) >= (2 if expected else 4)
-
-    amounts = [at for at, cell in enumerate(row) if is_number(cell) or WITH_UNIT.fullmatch(cell)]
-    agree = [agrees(at, ".") or agrees(at, ",") for at in amounts]
+    columns = [
+        cells.take(body) for cells, last in zip(grid.columns, row, strict=True) if _is_amount(last)
+    ]
+    found = [_summary(cells, named, 2 if expected else 4) for cells in columns]
+    if not expected:
+        return len(found) > 1 and set(found) == {"sum"}
     # Beside its sums, a total may give a rate.
-    return 2 * sum(agree) >= max(len(agree), 1) if expected else len(agree) > 1 and all(agree)
+    return set(found) == {"mean"} or ("sum" in found and 2 * found.count("") <= len(found))
+
+
+def _is_amount(cell: str) -> bool:
+    return is_number(cell) or bool(WITH_UNIT.fullmatch(cell))
+
+
+def _summary(cells: pa.Array, named: bool, fewest: int) -> str:
+    """What the last cell is of the others: "sum", "mean" or ""."""
+    for decimal in ".,":
+        for part in cells[-1000:], cells:
+            values = read_numbers(split_unit(part, [cells[-1].as_py()])[0], decimal).values
+            last, rest = float(values[-1]), values[:-1][np.abs(values[:-1]) < 1e300]
+            # A long column is read whole only if its end leaves a total possible.
+            if len(part) == len(cells) or not (named or abs(last) > np.abs(rest).max(initial=0)):
+                break
+        if np.count_nonzero(rest) >= fewest:
+            rounding = abs(last) / 200
+            if abs(rest.sum() - last) <= rounding and len(part) == len(cells):
+                return "sum"
+            if named and abs(rest.mean() - last) < min(rounding, np.ptp(rest) / 50):
+                return "mean"
+    return ""
 
 
 def _is_note(row: list[str], profile: Profile, set_off: bool, odd: bool) -> bool:

@@ -22,7 +22,7 @@ Rows = np.ndarray  # positions in the grid
 EDGE_ROWS = 100
 # What a row under the names may say of each column: Orange's types and roles, a survey's ids.
 TYPE = re.compile(r"[cdst]?|continuous|discrete|string|time|numeric|(float|int)\d*|object|<\w+>")
-ROLE = re.compile(r'(?:(?:class|meta|ignore|weight|[cmiw]|\w+=\S++) ?)*+|"?\{"ImportId".*')
+ROLE = re.compile(r'(?:(?:class|meta|ignore|weight|[cmiw]|\w+=\S++)(?: |$))*+|"?\{"ImportId".*')
 
 
 @dataclass(frozen=True)
@@ -107,23 +107,27 @@ def _without_percent_comments(grid: Grid, rows: Rows, header_row: int | None, no
 def _without_descriptions(grid: Grid, rows: Rows, header_row: int | None, notes: Notes) -> Rows:
     """Drop the rows under the names that give each column's type, role, question or id."""
     top = rows[grid.lines[rows] >= (header_row or 0)][:30]
-    if len(top) < 3 or any(map(is_value, grid.row(top[0]))):
+    if len(top) < 3 or grid.filled[top[0]] < grid.filled[top[1]]:  # a title, and not the names
         return rows
     names, second, third, *data = grid.rows(top)
+    filled = grid.filled[top[1]]
     columns = list(zip(second, zip(third, *data, strict=True), strict=True))
     # In a table of one-letter labels, c and d are data: there they come again.
-    is_new = 2 * sum(cell in below[1:] for cell, below in columns if cell) < sum(map(bool, second))
-    telling = (
-        grid.separator == "\t" or max(map(len, second)) > 1 or any(map(is_value, grid.row(top[-1])))
-    )
-    typed = is_new and telling and grid.filled[top[1]] > 1 and all(map(TYPE.fullmatch, second))
-    roles = bool(data) and all(map(ROLE.fullmatch, third)) and not any(map(is_value, second))
-    roles = roles and is_new and (typed or max(map(len, third)) > 1)
+    is_data = 2 * sum(cell in below[1:] for cell, below in columns if cell) >= filled
+    if is_data or any(map(is_value, names + second)):
+        return rows
+    telling = grid.separator == "\t" or any(map(is_value, grid.row(top[-1])))
+    has_types = filled > 1 and all(map(TYPE.fullmatch, second))
+    has_types &= telling or max(map(len, second)) > 1
+    has_roles = bool(data) and len(names) > 1 and all(map(ROLE.fullmatch, third))
+    has_roles &= has_types or bool(re.search("class|meta|ImportId", "".join(third)))
+    # Under names such as Q1, a long phrase is a question too.
     asking = re.compile(r".+\?$" + r"|(\S+ ){3}" * any(re.match(r"Q\d", name) for name in names))
-    asks = [rest[0] for cell, rest in columns if asking.match(cell) and not asking.match(rest[0])]
-    asked = 2 * len(asks) > grid.filled[top[1]] or any(map(is_value, asks))
-    asked &= " " not in "".join(names) and grid.filled[top[0]] >= grid.filled[top[1]]
-    return _skip(grid, rows, top[1 : 3 if roles else 1 + (typed or asked)], "more headers", notes)
+    answers = [under[0] for cell, under in columns if asking.match(cell)]
+    answers = [answer for answer in answers if not asking.match(answer)]
+    has_questions = 2 * len(answers) > filled > 1 or any(map(is_value, answers))
+    count = 2 if has_roles else has_types or (has_questions and " " not in "".join(names))
+    return _skip(grid, rows, top[1 : 1 + count], "as more of the header", notes)
 
 
 def _without_more_headers(grid: Grid, body: Rows, profile: Profile, notes: Notes) -> Rows:

@@ -179,6 +179,11 @@ def test_labels_that_look_like_types_or_questions_are_data(text):
     assert len(columns(text)[0]) == 3
 
 
+@pytest.mark.parametrize("above", ["Fall of a ball\nt\ts\n", "Fall of a ball\nt\ts\nms\tcm\n"])
+def test_short_names_under_a_title_are_no_types(above):
+    assert cells(above + "1\t5\n2\t20\n3\t45\n") == {"t": [1, 2, 3], "s": [5, 20, 45]}
+
+
 @pytest.mark.parametrize(
     "footer",
     [
@@ -211,6 +216,9 @@ def test_totals_and_notes_below_are_skipped_with_a_note(footer):
         ("kind,year,n\na,2020,5\nb,2021,6\nAll,,11\n", 2),
         ("n,shop\n10,North\n25,South\n35,\n", 2),
         ("shop,w\nNorth,10 kg\nSouth,25 kg\nAll,35 kg\n", 2),
+        ("band,year,n\nBlur,1994,5\nOasis,1996,9\nAll Saints,1995,3\n", 3),
+        ("name,n\n" + "a,3\n" * 1500 + ",4500\n", 1500),
+        ("name,n\n" + "a,3\n" * 1500 + ",3\n", 1501),
         ("x,y\n1,2\n2,4\n3,6\n", 3),
         ("name,x,y\na,1,2\nb,2,4\nc,3,6\n", 3),
         (SHOPS + "Total Recall,12,3\n", 4),
@@ -218,6 +226,7 @@ def test_totals_and_notes_below_are_skipped_with_a_note(footer):
         (SHOPS + "New York,,\n", 4),
         ("age,n\nAll,1\nKids,2\nAll,3\n", 3),
     ],
+    ids=lambda value: str(value)[-20:],
 )
 def test_only_a_row_that_sums_the_rest_is_a_total(text, rows):
     assert len(columns(text)[0]) == rows
