@@ -112,6 +112,37 @@ def shop(count=60, seed=0):
     }
 
 
+def copied(times=5, count=100):
+    """Rows with random labels, each several times over: there is nothing to learn."""
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(2, count)).round(4)
+    columns = {"a": a, "b": b, "label": rng.choice(["no", "yes"], count)}
+    return {name: np.tile(cells, times) for name, cells in columns.items()}
+
+
+def random_walk(count=300):
+    days = np.datetime64("2020-01-01") + np.arange(count)
+    steps = np.random.default_rng(0).normal(size=count)
+    return {"date": days.astype(str), "price": steps.cumsum().round(3)}
+
+
+def frauds(count=1500, share=0.03):
+    """The rare class comes first in the alphabet."""
+    rng = np.random.default_rng(1)
+    is_fraud = rng.random(count) < share
+    a, b = (rng.normal(size=(2, count)) + 1.6 * is_fraud).round(4)
+    return {"a": a, "b": b, "label": np.where(is_fraud, "fraud", "ok")}
+
+
+def on_table(columns, task, settings=None, most_rows=None):
+    """An upload with its last column as the target, and its first as the axes."""
+    *names, target = columns
+    roles = {"data.target": target, "data.x": names[0], "data.y": "".join(names[1:2])}
+    given = {"data": "upload", **roles, "data.extra": (), **(settings or {})}
+    recipe = read(task, given).using(uploaded(columns))
+    return recipe, build_dataset(recipe, recipe.upload.table, most_rows)
+
+
 def shop_roles(entry, x="size", y="age", extra=("town", "opened")):
     target = {"classify": "verdict", "regress": "amount", "cluster": "verdict"}[entry.task]
     if entry.inputs == "counts":

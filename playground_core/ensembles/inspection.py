@@ -1,5 +1,6 @@
 """What an ensemble can tell about itself: its curves, its doubts and the features it needs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,8 +29,13 @@ class OutOfBagCurve:
     n_rows: Ints
 
 
-def out_of_bag_curve(model: Forest, X: Any, y: Any) -> OutOfBagCurve:
-    """X and y are the rows that the forest was fitted on. It need not have `oob_score` set."""
+def out_of_bag_curve(
+    model: Forest, X: Any, y: Any, scorer: Callable[[Ints, Floats], float] | None = None
+) -> OutOfBagCurve:
+    """X and y are the rows that the forest was fitted on. It need not have `oob_score` set.
+
+    `scorer` takes rows and the trees' mean answers for them, in place of accuracy or R².
+    """
     table = model._query_table(X)
     targets = model._query_targets(y, table)
     if not model.bootstrap:
@@ -46,8 +52,12 @@ def out_of_bag_curve(model: Forest, X: Any, y: Any) -> OutOfBagCurve:
         sums[rows] += answers
         n_votes[rows] += 1
         if index in kept:
-            score = model._score_votes(sums, n_votes, targets)
-            points.append((index + 1, score, np.count_nonzero(n_votes)))
+            voted = np.flatnonzero(n_votes)
+            if scorer:
+                score = scorer(voted, sums[voted] / n_votes[voted, None])
+            else:
+                score = model._score_votes(sums, n_votes, targets)
+            points.append((index + 1, score, len(voted)))
     return OutOfBagCurve(*map(np.array, zip(*points, strict=True)))
 
 

@@ -7,50 +7,65 @@ import numpy as np
 
 from playground_core.base import clone
 from playground_core.checks import Floats, Ints, check_number
-from playground_core.metrics import r2_score
 from playground_core.neighbors.knn import (
     KNeighborsClassifier,
     KNeighborsRegressor,
+    Neighbors,
     neighbor_weights,
 )
 from playground_core.probabilities import level_ties
 from playground_core.refusal import Refusal
 
+_NEIGHBORS_AT_ONCE = 1_000_000
 
-def leave_one_out_scores(
-    model: KNeighborsClassifier | KNeighborsRegressor, X: Any, y: Any, most_k: int
-) -> Floats:
-    """Accuracy or R² for k = 1, 2, … when each row is predicted from all the others.
 
-    k stops at `most_k`, or at one less than the number of rows. `model` only lends its settings.
+def leave_one_out_answers(
+    model: KNeighborsClassifier | KNeighborsRegressor,
+    X: Any,
+    y: Any,
+    most_k: int,
+    groups: Ints | None = None,
+) -> Iterator[Floats]:
+    """For k = 1, 2, …: each row's probabilities or value, from the rows outside its group.
+
+    Without `groups` each row is its own. k stops at `most_k`, or when some row has no more
+    neighbours. `model` only lends its settings.
     """
     check_number("most_k", most_k, 1, integer=True)
     model = clone(model).set_params(n_neighbors=1).fit(X, y)
-    if model.n_samples_fit_ < 2:
-        raise Refusal("Leaving one row out needs at least two rows.")
-    distances, indices = model.kneighbors(n_neighbors=min(most_k, model.n_samples_fit_ - 1))
+    groups = np.arange(model.n_samples_fit_) if groups is None else groups
+    distances, indices = _nearest_outside(model, groups, most_k)
     weights = neighbor_weights(distances, model.weights)
     if isinstance(model, KNeighborsClassifier):
-        return np.array(list(_accuracies(model._codes, indices, weights)))
-    return np.array(list(_r2_scores(model._values, indices, weights)))
+        return _probabilities(model._codes, indices, weights)
+    return _means(model._values, indices, weights)
 
 
-def best_k(scores: Floats) -> int:
-    """The smallest k with the highest of `leave_one_out_scores`; 1 if they are undefined."""
-    return int(np.argmax(scores)) + 1
+def _nearest_outside(model: Neighbors, groups: Ints, most_k: int) -> tuple[Floats, Ints]:
+    largest = int(np.unique(groups, return_counts=True)[1].max())
+    if (k := min(most_k, len(groups) - largest)) < 1:
+        raise Refusal("Leaving one out needs at least two rows that can be parted.")
+    found = []
+    n_blocks = 1 + len(groups) * (k + largest) // _NEIGHBORS_AT_ONCE
+    for rows in np.array_split(np.arange(len(groups)), n_blocks):
+        distances, indices = model.kneighbors(model._rows[rows], k + largest)
+        outside = groups[indices] != groups[rows, None]
+        kept = outside & (outside.cumsum(axis=1) <= k)
+        found.append((distances[kept].reshape(-1, k), indices[kept].reshape(-1, k)))
+    distances, indices = map(np.vstack, zip(*found, strict=True))
+    return distances, indices
 
 
-def _accuracies(codes: Ints, indices: Ints, weights: Floats) -> Iterator[float]:
+def _probabilities(codes: Ints, indices: Ints, weights: Floats) -> Iterator[Floats]:
     rows, votes = np.arange(len(codes)), np.zeros((codes.max() + 1, len(codes)))
     for neighbor, weight in zip(indices.T, weights.T, strict=True):
         votes[codes[neighbor], rows] += weight
-        shares = level_ties(votes / votes.sum(axis=0), axis=0)
-        yield float(np.mean(shares.argmax(axis=0) == codes))
+        yield level_ties(votes / votes.sum(axis=0), axis=0).T
 
 
-def _r2_scores(values: Floats, indices: Ints, weights: Floats) -> Iterator[float]:
+def _means(values: Floats, indices: Ints, weights: Floats) -> Iterator[Floats]:
     weighted_sum, total_weight = np.zeros(len(values)), np.zeros(len(values))
     for neighbor, weight in zip(indices.T, weights.T, strict=True):
         weighted_sum += weight * values[neighbor]
         total_weight += weight
-        yield r2_score(values, weighted_sum / total_weight)
+        yield weighted_sum / total_weight

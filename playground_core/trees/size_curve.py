@@ -1,7 +1,7 @@
 """Training and validation error against the size of the tree, for one kind of pruning."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,13 +38,20 @@ class PruningCurve:
     best: int
     # `model.set_params(**{kind: best_value})` gives that tree.
     best_value: Any
+    # Each fold's rows, and for each point the leaves' values for all of those, fold after fold.
+    held_out: list[Ints]
+    answers: list[Floats]
 
 
-def pruning_curve(model: TreeModel, X: Any, y: Any, kind: str, folds: int = 5) -> PruningCurve:
-    """`kind` names the parameter; all others stay as they are. X and y are the training rows."""
+def pruning_curve(
+    model: TreeModel, X: Any, y: Any, kind: str, folds: int | Sequence[tuple[Ints, Ints]] = 5
+) -> PruningCurve:
+    """`kind` names the parameter; all others stay as they are. X and y are the training rows.
+
+    `folds` is their number, or the rows to fit on and to hold out for each.
+    """
     kinds = [name for name in PRUNINGS if name in model.get_params()]
     checks.check_choice("kind", kind, kinds)
-    checks.check_number("folds", folds, 2, integer=True)
     table = model._query_table(X)
     targets = model._query_targets(y, table)
     if kind == "validation_fraction":
@@ -52,36 +59,52 @@ def pruning_curve(model: TreeModel, X: Any, y: Any, kind: str, folds: int = 5) -
     if table.n_rows < 2:
         raise Refusal("Cross-validation needs at least two rows.")
 
-    folds = min(folds, table.n_rows)
+    if isinstance(folds, int):
+        folds = _dealt(shuffled_by_class(targets, model.random_state or 0), folds)
     growing = model._growing_rows(table, targets)
     strengths = _strengths(model, table, targets, kind)
-    with training.part(0, folds + 1):
+    with training.part(0, len(folds) + 1):
         points = [
             (len(tree.leaves), _errors(tree, *growing).mean())
             for tree in _pruned(model, table, targets, kind, strengths)
         ]
     n_leaves, training_error = map(np.array, zip(*points, strict=True))
 
-    validation_error = np.zeros(len(strengths))
-    order = shuffled_by_class(targets, model.random_state or 0)
-    for fold in range(folds):
-        tested = np.isin(np.arange(table.n_rows), order[fold::folds])
-        rest, part = (table.take(~tested), targets[:, ~tested]), table.take(tested)
-        with training.part(fold + 1, folds + 1):
+    by_fold = []
+    for fold, (fitted, tested) in enumerate(folds):
+        rest, part = (table.take(fitted), targets[:, fitted]), table.take(tested)
+        with training.part(fold + 1, len(folds) + 1):
             trees = _pruned(_refit(model, *rest, kind), *rest, kind, strengths)
-            validation_error += [_errors(tree, part, targets[:, tested]).sum() for tree in trees]
-    validation_error /= table.n_rows
+            by_fold.append([_values(tree, part) for tree in trees])
+    held_out, answers = (
+        [tested for _, tested in folds],
+        list(map(np.vstack, zip(*by_fold, strict=True))),
+    )
+    truth = targets[:, np.concatenate(held_out)]
+    validation_error = np.array([pruning.row_errors(values, truth).mean() for values in answers])
 
     least = np.flatnonzero(validation_error <= validation_error.min() * (1 + pruning.ROUNDING))
     best = int(least[n_leaves[least].argmin()])
-    name = f"{folds}-fold cross-validation"
+    name = f"cross-validation in {len(folds)} folds"
+    errors = training_error, validation_error
     return PruningCurve(
-        kind, strengths, n_leaves, training_error, validation_error, name, best, strengths[best]
+        kind, strengths, n_leaves, *errors, name, best, strengths[best], held_out, answers
     )
 
 
+def _dealt(order: Ints, count: int) -> list[tuple[Ints, Ints]]:
+    checks.check_number("folds", count, 2, integer=True)
+    count = min(count, len(order))
+    parts = [np.sort(order[fold::count]) for fold in range(count)]
+    return [(np.setdiff1d(order, part), part) for part in parts]
+
+
+def _values(tree: Tree, table: Table) -> Floats:
+    return tree.value[tree.ends(table)[0]]
+
+
 def _errors(tree: Tree, table: Table, targets: Floats) -> Floats:
-    return pruning.row_errors(tree.value[tree.ends(table)[0]], targets)
+    return pruning.row_errors(_values(tree, table), targets)
 
 
 def _refit(model: TreeModel, table: Table, targets: Floats, kind: str) -> TreeModel:
@@ -173,4 +196,6 @@ def _reduced_error_curve(model: TreeModel, table: Table, targets: Floats) -> Pru
         f"{held_out.sum()} held-out training rows",
         counts.index(len(made)),
         model.validation_fraction,
+        [np.flatnonzero(held_out)],
+        [_values(tree, validation[0]) for tree in trees],
     )

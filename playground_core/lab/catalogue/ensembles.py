@@ -93,6 +93,8 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         needs_scaling=False,
         peer=lambda params: cart_peer(f"ensemble.{estimator.__name__}", params),
         score=score_of(task),
+        is_slow=True,
+        search={LEAF_ROWS.key: (1, 5)},
         caveats=(random_draws(), ROUNDING),
     )
 
@@ -146,6 +148,8 @@ def _boosting(task: str, estimator: type) -> Entry:
         needs_scaling=False,
         peer=peer(f"ensemble.{estimator.__name__}"),
         score=score_of(task),
+        is_slow=True,
+        search={DEPTH.key: (2, 4)},
         caveats=(TIES, ROUNDING, random_draws(lambda case: case.model.subsample < 1)),
     )
 

@@ -86,6 +86,13 @@ class Entry:
     has_threshold: bool = False
     # The most bytes that fitting and viewing the model takes, for the server's budget.
     memory: Callable[[Any, int, int, int], int] = table_memory
+    # For the leaderboard: values to try, by key; the keys whose values are multiples of the
+    # target's standard deviation; and the settings that give a rare class its say.
+    search: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    in_target_units: tuple[str, ...] = ()
+    balancing: Mapping[str, Any] = field(default_factory=dict)
+    # Whether a fit takes long even on few rows.
+    is_slow: bool = False
     caveats: tuple[Caveat, ...] = ()
     fixed: Mapping[str, Any] = field(default_factory=dict)
     peer: Callable[[Params], Peer | None] = lambda params: None

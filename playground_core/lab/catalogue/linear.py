@@ -93,6 +93,7 @@ LEAST_SQUARES = About(
     prediction_cost="Low: d",
     readable="High: one weight a feature",
 )
+SPARSITIES = {ALPHA.key: (0.001, 0.01, 0.03, 0.1)}
 PENALISED = ("equation", "path", "contours")
 
 ENTRIES = (
@@ -158,6 +159,8 @@ ENTRIES = (
         terms="weights",
         has_loss_curve=True,
         has_threshold=True,
+        search={"model.C": (0.03, 1.0, 30.0)},
+        balancing={CLASS_WEIGHT.key: "balanced"},
         peer=_logistic_peer,
         caveats=LOGISTIC_CAVEATS,
     ),
@@ -227,6 +230,7 @@ ENTRIES = (
         most_rows=30_000,
         panels=PENALISED,
         can_stop_short=False,
+        search={"model.alpha": (0.1, 3.0, 30.0, 300.0)},
         peer=peer("linear_model.Ridge", solver="svd"),
     ),
     Entry(
@@ -245,6 +249,8 @@ ENTRIES = (
         controls=(replace(ALPHA, default=0.05),),
         most_rows=30_000,
         panels=PENALISED,
+        search=SPARSITIES,
+        in_target_units=(ALPHA.key,),
         peer=peer("linear_model.Lasso", tol=1e-10, max_iter=1_000_000),
         caveats=(SLOW_ON_POWERS,),
     ),
@@ -277,6 +283,8 @@ ENTRIES = (
         ),
         most_rows=30_000,
         panels=PENALISED,
+        search=SPARSITIES,
+        in_target_units=(ALPHA.key,),
         peer=peer("linear_model.ElasticNet", tol=1e-10, max_iter=1_000_000),
         caveats=(SLOW_ON_POWERS,),
     ),

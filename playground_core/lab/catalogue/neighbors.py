@@ -48,6 +48,7 @@ def _neighbours_tie(case: Case) -> bool:
 
 
 TIES = Caveat("scikit-learn may choose another of several equally near rows", _neighbours_tie)
+SEARCH = {"model.n_neighbors": (1, 5, 15, 40)}
 VOTE = About(
     idea="Keeps every training row. For a new point it finds the k nearest rows, and they vote.",
     formula=r"P(c \mid x) = \frac{1}{k} \sum_{i \in N_k(x)} [y_i = c]",
@@ -71,6 +72,7 @@ ENTRIES = (
         most_rows=5000,
         memory=pairs_memory,
         panels=("choose-k",),
+        search=SEARCH,
         peer=peer("neighbors.KNeighborsClassifier"),
         score="probability",
         can_stop_short=False,
@@ -92,6 +94,7 @@ ENTRIES = (
         most_rows=5000,
         memory=pairs_memory,
         panels=("choose-k",),
+        search=SEARCH,
         peer=peer("neighbors.KNeighborsRegressor"),
         can_stop_short=False,
         caveats=(TIES,),

@@ -119,6 +119,7 @@ SOURCES = {
             credit="Generated",
             defaults={
                 "": SCALED
+                | {"split.repeats": 1}
                 | _roles(
                     "approved",
                     "income (thousands)",

@@ -200,6 +200,7 @@ def _tree(
         inputs="mixed",
         needs_scaling=False,
         score=score_of(task),
+        search={DEPTH.key: (2, 4, 7, None)},
         caveats=(TIES, ROUNDING),
         **options,
     )

@@ -6,16 +6,21 @@ import numpy as np
 
 from playground_core.lab.catalogue.caveats import Case
 from playground_core.lab.experiment.fit import MOST_SECONDS, Fit
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.scores import Scoring
 from playground_core.preprocessing import CountVectorizer, PolynomialFeatures
 from playground_core.preprocessing.text import split_words
 
 
-def caveats(fit: Fit, for_sklearn: bool, threshold: float | None) -> list[str]:
+def caveats(recipe: Recipe, fit: Fit, for_sklearn: bool) -> list[str]:
     if fit.seconds >= MOST_SECONDS:
         return ["the playground stopped this fit at its time limit"]
     if not for_sklearn:
         return []
     has_powers = fit.step(PolynomialFeatures) is not None
+    threshold = recipe.threshold
+    if threshold is not None and not fit.entry.gives_probabilities and not fit.positive_at:
+        threshold = -threshold
     X = fit.prepare(fit.dataset.X)
     case = Case(fit.model, X[fit.dataset.train], fit.y_train, X, has_powers, threshold)
     reasons = {
@@ -24,6 +29,16 @@ def caveats(fit: Fit, for_sklearn: bool, threshold: float | None) -> list[str]:
         "scikit-learn keeps other words among equally common ones": _vocabulary_ties(fit),
         "the R² of a constant target is undefined, not 0 or 1": _has_constant_target(fit),
     }
+    if fit.dataset.task == "classify":
+        scoring, rows = Scoring.of(recipe, fit.dataset), fit.dataset.test
+        reasons |= {
+            "rows on the margin have the same score, and rounding orders them": (
+                scoring.measure.reads == "evidence" and not fit.entry.gives_probabilities
+            ),
+            "this score is undefined on these test rows, not 0": (
+                len(rows) > 0 and np.isnan(scoring.on(fit, rows))
+            ),
+        }
     return [reason for reason, holds in reasons.items() if holds]
 
 

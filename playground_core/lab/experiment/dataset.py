@@ -3,18 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from playground_core.checks import Array, Floats, Ints
 from playground_core.lab.catalogue.source import Source
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.splits import Split, choose_test_rows, plan_split, sample
 from playground_core.lab.experiment.table import LETTERS, MOST_CLASSES, Column, Table
-from playground_core.model_selection import KFold, StratifiedKFold, train_test_split
+from playground_core.phrases import counted
 from playground_core.refusal import Refusal
 
 MOST_FEATURES = 300
-FOLDS = 5
+MOST_TEST_ROWS = 15_000
+# A message becomes up to a thousand inputs.
+MOST_TEST_MESSAGES = 3000
+# A class is rare if another has more than this many times its rows.
+_RARE = 3
+_ROWS_TO_BE_RARE = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +37,10 @@ class Dataset:
     rows: Ints
     train: Ints
     test: Ints
+    split: Split
+    # The position among the classes of the one that is sought.
+    positive: int = 0
+    has_rare_class: bool = False
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -64,6 +75,12 @@ class Dataset:
             return self.target.values
         return np.array(self.classes)[self.target.values.astype(int)]
 
+    @cached_property
+    def truth(self) -> Array:
+        """The target, with each class as its position among the classes."""
+        assert self.target is not None
+        return self.target.values if self.target.is_number else self.target.values.astype(np.intp)
+
     @property
     def classes(self) -> tuple:
         return (self.target.categories or ()) if self.target else ()
@@ -84,23 +101,19 @@ class Dataset:
         position = {label: at for at, label in enumerate(self.classes)}
         return np.array([position[label] for label in np.asarray(labels).tolist()], dtype=np.intp)
 
-    def with_split(self, train: Ints, test: Ints) -> "Dataset":
-        other = replace(self, train=train, test=test)
-        vars(other).update(values=self.values, X=self.X, y=self.y)
+    def with_split(self, train: Ints, test: Ints, **folding: Any) -> "Dataset":
+        other = replace(self, train=train, test=test, split=replace(self.split, **folding))
+        vars(other).update(values=self.values, X=self.X, y=self.y, truth=self.truth)
         return other
 
     def plotted_only(self) -> "Dataset":
         features = tuple(self.features[at] for at in self.axes)
         return replace(self, features=features, axes=tuple(range(len(features))))
 
-    def folds(self, seed: int) -> list["Dataset"]:
+    def folds(self) -> list["Dataset"]:
         """The training rows, each part held out in turn. The test rows take no part."""
-        if len(self.train) < 4:
-            raise Refusal("Cross-validation needs at least 4 training rows. Add more rows.")
-        kind = StratifiedKFold if self.task == "classify" else KFold
-        splitter = kind(min(FOLDS, len(self.train) // 2), shuffle=True, random_state=seed)
-        parts = splitter.split(self.train, self.y[self.train])
-        return [self.with_split(self.train[fit], self.train[held]) for fit, held in parts]
+        labels = self.truth if self.task == "classify" else None
+        return [self.with_split(*fold) for fold in self.split.folds(self.train, labels)]
 
 
 def load_table(recipe: Recipe) -> Table:
@@ -131,24 +144,42 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
     notes: list[str] = []
     rows = _complete_rows(recipe, features, target, table, notes)
     labels = target.values if target and not target.is_number else None
-    own, drawn = np.split(rows, [np.searchsorted(rows, len(table) - table.n_drawn)])
+    split = plan_split(recipe, table, target, [column.name for column in features])
+    share, seed = recipe.get("split.test_size", 0), split.seed
+    most_rows, first_drawn = most_rows or recipe.entry.most_rows, len(table) - table.n_drawn
+    most_tested = MOST_TEST_ROWS if axes else MOST_TEST_MESSAGES
+    present = np.setdiff1d(rows, table.erased)
+    positive, has_rare_class = _class_roles(recipe, target, rows, present, first_drawn)
+    if recipe.get("positive") and target and target.show(positive) != recipe["positive"]:
+        notes.append(
+            f"No row has the class “{recipe['positive']}”, so it can't be the positive one."
+        )
 
-    share, seed = recipe.get("split.test_size", 0), recipe.get("split.random_state", 0)
-    most_rows = most_rows or recipe.entry.most_rows
-    sample = _sample(own, int(most_rows / (1 - share)), seed, labels)
-    tested = np.concatenate(
-        [_split(sample, share, seed, labels)[1], _tested_as_drawn(drawn, share, seed, labels)]
-    )
+    def at_most(most: int, rows: Ints) -> Ints:
+        own = rows < first_drawn
+        return np.concatenate([sample(rows[own], most, seed, labels), rows[~own]])
+
+    if recipe.get("split.sample_first"):
+        rows = at_most(int(most_rows / (1 - share)), rows)
+    tested = choose_test_rows(split, table, rows, share, labels)
+    # A marked test row's copies would give its answer away.
+    trained = rows[~np.isin(split.originals[rows], split.originals[tested])]
+    if leaked := len(rows) - len(tested) - len(trained):
+        notes.append(f"{counted(leaked, 'row')} left out of training, as copies of test rows.")
+    if not recipe.get("split.sample_first"):
+        trained, tested = at_most(most_rows, trained), at_most(most_tested, tested)
 
     # Edits come after the split, so that they move no other row between training and test.
-    rows = np.setdiff1d(np.concatenate([sample, drawn]), table.erased).astype(np.intp)
-    rows = _making_room(rows, np.setdiff1d(sample, tested), tested, most_rows, seed)
-    if len(rows) < (present := len(np.setdiff1d(np.concatenate([own, drawn]), table.erased))):
-        notes.append(
-            f"A seeded sample of {len(rows):,} of the {present:,} rows is used, as this model is "
-            f"fitted on at most {most_rows:,}."
-        )
+    rows = np.setdiff1d(np.concatenate([trained, tested]), table.erased).astype(np.intp)
+    rows = _making_room(rows, trained[trained < first_drawn], tested, most_rows, seed)
     is_test = np.isin(rows, tested)
+    if len(rows) + leaked < len(present):
+        notes.append(
+            f"A seeded sample of {len(rows):,} of the {len(present):,} rows is used, as this model "
+            f"is fitted on at most {most_rows:,}"
+            + f", and any is tested on at most {most_tested:,}" * (len(tested) == most_tested)
+            + "."
+        )
     dataset = Dataset(
         recipe.task,
         recipe.source,
@@ -158,8 +189,33 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
         rows,
         np.flatnonzero(~is_test),
         np.flatnonzero(is_test),
+        split.take(rows),
+        positive,
+        has_rare_class,
     )
-    return replace(dataset, notes=(*notes, *_rare_classes(dataset)))
+    return replace(dataset, notes=(*notes, *_split_notes(dataset, table), *_rare_classes(dataset)))
+
+
+def _class_roles(
+    recipe: Recipe, target: Column | None, rows: Ints, present: Ints, first_drawn: int
+) -> tuple[int, bool]:
+    """The positive class, and whether any class is rare."""
+    if recipe.task != "classify" or target is None or not len(present):
+        return 0, False
+    codes, counts = np.unique(target.values[present].astype(int), return_counts=True)
+    # A class of one row can't be tested, and may well be a slip of the pen.
+    testable = counts[counts > 1]
+    is_rare = len(present) >= _ROWS_TO_BE_RARE and bool((_RARE * testable < counts.max()).any())
+    names = [target.show(code) for code in codes]
+    if recipe["positive"] in names:
+        return int(codes[names.index(recipe["positive"])]), is_rare
+    # A generator's last class is its rare one, and neither noise nor drawing should change that.
+    if recipe["positive"] == "" or recipe.source.maker:
+        return int(codes[target.cells(codes).argmax()]), is_rare
+    own = target.values[rows[rows < first_drawn]]
+    counts = np.array([np.count_nonzero(own == code) for code in codes]) if len(own) else counts
+    sizes = np.where(counts > 1, counts, np.inf) if len(codes) > 2 else counts
+    return int(codes[np.flatnonzero(sizes == sizes.min())[-1]]), is_rare
 
 
 def _choose_columns(
@@ -229,10 +285,6 @@ def _complete_rows(
     return np.flatnonzero(~dropped)
 
 
-def _sample(rows: Ints, most: int, seed: int, labels: Floats | None) -> Ints:
-    return rows if len(rows) <= most else np.sort(_split(rows, len(rows) - most, seed, labels)[0])
-
-
 def _making_room(rows: Ints, spare: Ints, tested: Ints, most_rows: int, seed: int) -> Ints:
     """At the limit, each drawn training row takes the place of one of the `spare` rows."""
     excess = len(np.setdiff1d(rows, tested)) - most_rows
@@ -242,25 +294,25 @@ def _making_room(rows: Ints, spare: Ints, tested: Ints, most_rows: int, seed: in
     return np.setdiff1d(rows, order[np.isin(order, rows)][:excess])
 
 
-def _split(rows: Ints, test_size: float, seed: int, labels: Floats | None) -> list[Ints]:
-    if not test_size or len(rows) < 2:
-        return [rows, rows[:0]]
-    if test_size < 1 and len(rows) * (1 - test_size) < 1:
-        test_size = len(rows) - 1
-    stratify = None if labels is None else labels[rows]
-    return train_test_split(rows, test_size=test_size, random_state=seed, stratify=stratify)
-
-
-def _tested_as_drawn(drawn: Ints, share: float, seed: int, labels: Floats | None) -> Ints:
-    """Every so many rows of each class, so that one more point never reshuffles the others."""
-    groups = np.zeros(len(drawn)) if labels is None else labels[drawn]
-    head_start = (seed * 0.618034 % 1) * (1 - share) + 1e-9
-    tested = [drawn[:0]]
-    for group in np.unique(groups):
-        members = drawn[groups == group]
-        owed = np.floor(np.arange(len(members) + 1) * share + head_start)
-        tested.append(members[np.diff(owed) > 0])
-    return np.concatenate(tested)
+def _split_notes(dataset: Dataset, table: Table) -> list[str]:
+    split, notes = dataset.split, []
+    if split.by == "last" and len(dataset.test):
+        order = "the table's last"
+        if split.column:
+            first = dataset.rows[dataset.test[split.units[dataset.test].argmin()]]
+            start = table[split.column].show(table[split.column].values[first], 12)
+            order = f"the latest: {split.column} {start} onwards"
+        notes.append(f"The test rows are {order}. Folds move forward too.")
+    elif split.by == "group":
+        notes.append(f"Rows with the same {split.column} stay on one side of every split.")
+    elif split.by == "marked":
+        notes.append(f"The test rows are those where {split.column} is {split.mark}.")
+    if count := split.n_copies:
+        subject = (
+            "1 row is a copy of another" if count == 1 else f"{count:,} rows are copies of others"
+        )
+        notes.append(f"{subject}. Copies stay on one side of every split.")
+    return notes
 
 
 def _rare_classes(dataset: Dataset) -> list[str]:

@@ -86,7 +86,7 @@ class Experiment:
         fit = fit_model(recipe, build_dataset(recipe, table))
         for note in fit.notes:
             warnings.warn(note, FitWarning, stacklevel=2)
-        return headline_scores(fit, recipe.threshold)
+        return headline_scores(recipe, fit)
 
     def models(self) -> list["Experiment"]:
         """One experiment for each model that this one holds."""

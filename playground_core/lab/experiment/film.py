@@ -10,10 +10,11 @@ import numpy as np
 from playground_core import training
 from playground_core.arithmetic import show
 from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.catalogue.measures import Measure
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import MOST_SECONDS, Fit, fit_model
 from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.scores import each, headline_scores
+from playground_core.lab.experiment.scores import Scoring, each, headline_scores
 from playground_core.lab.experiment.settings import own_controls
 from playground_core.refusal import Refusal
 from playground_core.replay import replay
@@ -86,7 +87,8 @@ def sweep_film(recipe: Recipe, dataset: Dataset, control: Slider) -> Film:
     wanted = {current, *sweep_values(control, dataset, SWEEP_FRAMES)}
     values = [stop for stop in control.stops(current) if stop in wanted]
     task = dataset.task
-    height = {"classify": "Accuracy", "regress": "R²", "cluster": "Silhouette"}[task]
+    measure = None if task == "cluster" else Scoring.of(recipe, dataset).measure
+    height = measure.title if measure else "Silhouette"
     keys = (
         ("silhouette",) if task == "cluster" else ("train", "test")[: 1 + bool(len(dataset.test))]
     )
@@ -97,11 +99,11 @@ def sweep_film(recipe: Recipe, dataset: Dataset, control: Slider) -> Film:
             fit = fit_model(recipe.changed({control.key: value}), dataset)
         except Refusal:  # Past a limit, such as the number of polynomial terms.
             return None
-        scores = headline_scores(fit, recipe.threshold)
+        scores = headline_scores(recipe, fit)
         heights = tuple(scores[key] for key in keys)
         label = control.specials.get(value) or show(value)
         told = ", ".join(
-            f"{name} {_score(task, h)}" for name, h in zip(names, heights, strict=True)
+            f"{name} {_score(measure, h)}" for name, h in zip(names, heights, strict=True)
         )
         caveat = " Not converged." * (fit.entry.can_stop_short and not fit.model.converged_)
         return Frame(
@@ -111,7 +113,8 @@ def sweep_film(recipe: Recipe, dataset: Dataset, control: Slider) -> Film:
     return Film(control.label, height, names, [found for found in each(values, frame) if found])
 
 
-def _score(task: str, value: float) -> str:
-    if task == "classify" and not math.isnan(value):
-        return f"accuracy {value:.1%}"
-    return f"{'R² ' * (task == 'regress')}{show(value, 3)}"
+def _score(measure: Measure | None, value: float) -> str:
+    if measure is None:
+        return show(value, 3)
+    is_share = measure.style == "percent" and not math.isnan(value)
+    return f"{measure.name} {f'{value:.1%}' if is_share else show(value, 3)}"

@@ -121,16 +121,32 @@ class Fit:
                 return np.arange(-1, self.model.labels_.max() + 1)
         return self.model.classes_
 
+    @cached_property
+    def positive_at(self) -> int:
+        """Which of two labels the threshold is about."""
+        return int(self.labels[0] != self.dataset.classes[self.dataset.positive])
+
+    def evidence(self, answers: Array) -> Floats:
+        """With two classes, the positive one's probability or score."""
+        if answers.ndim == 1:
+            return answers if self.positive_at else -answers
+        return answers[:, self.positive_at]
+
     def class_scores(self, answers: Array, threshold: float | None = None) -> Floats:
         """For answers about n points, (n, labels) scores whose first highest is the prediction."""
         if answers.dtype.kind != "f":
             return (answers[:, None] == self.labels).astype(float)
+        if threshold is not None and len(self.labels) == 2:
+            evidence = self.evidence(answers)
+            if self.positive_at:
+                return np.column_stack([np.full(len(answers), threshold), evidence])
+            # A tie must not go to the positive class, though it comes first.
+            bar = np.nextafter(threshold, np.inf)
+            return np.column_stack([evidence, np.full(len(answers), bar)])
         if answers.ndim == 1:
-            return np.column_stack([np.full(len(answers), threshold or 0.0), answers])
+            return np.column_stack([np.zeros(len(answers)), answers])
         if not self.entry.gives_probabilities:
             return np.rint(answers)  # One-vs-one votes.
-        if threshold is not None and answers.shape[1] == 2:
-            return np.column_stack([np.full(len(answers), threshold), answers[:, 1]])
         # A class that leads only by rounding is tied, as it is in the models' own `predict`.
         best = reduce(np.maximum, answers.T)[:, None]
         return np.where(answers >= best - _ROUNDING, best, answers)
@@ -176,6 +192,8 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
 def check_suits(entry: Entry, dataset: Dataset) -> None:
     if not len(dataset) and dataset.notes:
         raise Refusal(f"{dataset.notes[0]} None is left, so fill the gaps or choose other columns.")
+    if len(dataset) and not len(dataset.train):
+        raise Refusal("Every row is a test row. Choose the test rows another way.", "split.by")
     if not len(dataset.train):
         raise Refusal("There are no rows to learn from yet. Draw some points on the plot.")
     if dataset.task == "classify" and len(classes := np.unique(dataset.y[dataset.train])) < 2:

@@ -6,12 +6,12 @@ from urllib.parse import parse_qsl, urlencode
 
 from playground_core.lab.catalogue.packing import pack, unpack
 from playground_core.lab.catalogue.source import TASKS
+from playground_core.lab.experiment.migration import VERSION, from_version_1
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.settings import PAGES
 from playground_core.lab.experiment.upload import digest
 from playground_core.phrases import listed
 
-VERSION = "1"
 MOST_BYTES = 8000
 # Room for the host and path in front of the query.
 _ADDRESS_BYTES = 200
@@ -35,7 +35,7 @@ def write_query(recipe: Recipe) -> Query:
 
 def fit_query(recipe: Recipe) -> tuple[Query, Query]:
     """A query within the limit, and the settings that had to be left out of it."""
-    query = {"v": VERSION, **recipe.texts}
+    query = {"v": str(VERSION), **recipe.texts}
     for key in ("data.points", "data.read", "model.starts"):
         if query.get(key) == "":
             del query[key]
@@ -75,7 +75,10 @@ def write_link(recipe: Recipe) -> str:
 def read_query(page: str, query: Mapping[str, str]) -> tuple[Recipe, list[str]]:
     """The experiment, and a notice for each value that fell back to its default."""
     given, notices = _unpacked(query)
-    if given.pop("v", VERSION) != VERSION:
+    version = given.pop("v", str(VERSION))
+    if version == "1":
+        given = from_version_1(page, given)
+    elif version != str(VERSION):
         notices.append(
             f"This link is not version {VERSION} (v), so it may come from a newer release. "
             "Check that the settings are those you expect."

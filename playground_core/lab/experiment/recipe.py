@@ -14,17 +14,19 @@ from playground_core.lab.catalogue.sources import SOURCES
 from playground_core.lab.experiment.settings import (
     SLOTS,
     controls,
-    own_controls,
     read_settings,
+    slot_controls,
     slot_key,
 )
 from playground_core.lab.experiment.upload import Upload
 from playground_core.phrases import shorten
 
 # The settings that the data, and that a fit, depend on.
-DATA = ("data", "split.")
+DATA = ("data", "split.", "positive")
 FIT = (*DATA, "prep.", "model")
-SHARED = (*DATA, "prep.scaling", "prep.ddof", "prep.text", "prep.max_features")
+# With FIT, all that a score depends on.
+SCORE = ("score", "cost.", "threshold")
+SHARED = (*DATA, "score", "cost.", "prep.scaling", "prep.ddof", "prep.text", "prep.max_features")
 # The shared view: what is looked at, as opposed to what is fitted.
 VIEW = ("panel", "probe", "slice", "view.")
 
@@ -116,8 +118,9 @@ class Recipe:
         found = {}
         for slot in SLOTS:
             if self.get(slot) is not None:
-                keys = [own.key for own in own_controls(models_for(self.task)[self[slot]])]
+                keys = [own.key for own in slot_controls(models_for(self.task)[self[slot]])]
                 own = {key: self[slot_key(slot, key)] for key in keys}
+                own = {key: value for key, value in own.items() if value != "shared"}
                 settings, _ = read_settings(
                     self.task, self.part(*SHARED) | own | {"model": self[slot]}
                 )
@@ -125,5 +128,5 @@ class Recipe:
         return found
 
     def in_slot(self, slot: str) -> dict[str, Any]:
-        keys = ["model", *(control.key for control in own_controls(self.entry))]
+        keys = ["model", *(control.key for control in slot_controls(self.entry))]
         return {slot_key(slot, key): self[key] for key in keys}

@@ -3,13 +3,13 @@
 import base64
 import json
 
+from playground_core.lab.experiment.migration import VERSION, from_version_1
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.settings import PAGES
 from playground_core.lab.experiment.upload import Upload, parse_overrides, reading_of
 from playground_core.refusal import Refusal
 
 FORMAT = "classical-ml-playground"
-VERSION = 1
 # A 50 MB table in base 64, and room for the settings.
 MOST_BYTES = 72_000_000
 _UNTOUCHED = "Nothing was changed."
@@ -47,9 +47,10 @@ def read_saved(raw: bytes) -> Recipe:
             f"This experiment was saved by a newer release (format {version}; this one reads "
             f"{VERSION}). Update the playground to open it. {_UNTOUCHED}"
         )
-    if version != VERSION or page not in PAGES or not isinstance(settings, dict):
+    if version not in (1, VERSION) or page not in PAGES or not isinstance(settings, dict):
         raise _damaged("its version, page or settings are missing")
-    recipe, faults = Recipe.read(page, {key: _text(key, value) for key, value in settings.items()})
+    given = {key: _text(key, value) for key, value in settings.items()}
+    recipe, faults = Recipe.read(page, from_version_1(page, given) if version == 1 else given)
     if faults:
         raise _damaged(faults[0].rstrip("."))
     return _with_table(recipe, content["file"]) if "file" in content else recipe

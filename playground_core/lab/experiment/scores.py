@@ -1,21 +1,26 @@
-"""The scores of a fit, and of refits on parts of its training rows."""
+"""The score that judges an experiment, and the headline of a fit."""
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
 from playground_core import metrics, training
 from playground_core.checks import Array, Floats, Ints
+from playground_core.lab.catalogue.measures import MEASURES, Measure, Outcome, Stakes
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.recipe import Recipe
-from playground_core.refusal import Refusal
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_DRAWS = 400
+_MOST_UNITS = 300
+_LEAST_UNITS = 5
+_WEIGHTS_AT_ONCE = 500_000
 
 
 def each(items: Sequence[Item], work: Callable[[Item], Result]) -> list[Result]:
@@ -28,12 +33,64 @@ def each(items: Sequence[Item], work: Callable[[Item], Result]) -> list[Result]:
     return results
 
 
-def score(dataset: Dataset, predictions: Array, rows: Ints) -> float:
-    """Accuracy or R² on those rows; undefined on none."""
-    if not len(rows):
-        return math.nan
-    metric = metrics.accuracy_score if dataset.task == "classify" else metrics.r2_score
-    return metric(dataset.y[rows], predictions[rows])
+@dataclass(frozen=True)
+class Scoring:
+    """The one judge behind the headline, the folds, the curves and every recommendation."""
+
+    measure: Measure
+    stakes: Stakes
+    threshold: float | None
+
+    @classmethod
+    def of(cls, recipe: Recipe, dataset: Dataset) -> "Scoring":
+        """For a supervised task."""
+        name = recipe["score"]
+        if name == "auto":
+            by_class = "balanced_accuracy" if dataset.has_rare_class else "accuracy"
+            name = "r2" if dataset.task == "regress" else by_class
+        costs = recipe.get("cost.false_alarm", 1), recipe.get("cost.miss", 1)
+        # A fold may lack a rare third class; the threshold still means nothing then.
+        has_two = dataset.task == "classify" and len(np.unique(dataset.y[dataset.train])) == 2
+        threshold = recipe.threshold if has_two else None
+        return cls(MEASURES[name], Stakes(dataset.positive, *costs), threshold)
+
+    def by(self, name: str) -> "Scoring":
+        return replace(self, measure=MEASURES[name])
+
+    def outcome(self, fit: Fit, answers: Array, rows: Ints) -> Outcome:
+        """`answers` are the fit's, or those of a model with the same classes, for `rows`."""
+        dataset, unknown = fit.dataset, np.full(len(rows), np.nan)
+        truth = dataset.truth[rows]
+        if dataset.task == "regress":
+            return Outcome(truth, answers, unknown, unknown)
+        codes = dataset.colours(fit.labels)
+        predicted = codes[fit.class_scores(answers, self.threshold).argmax(axis=1)]
+        scores = np.zeros((len(rows), len(dataset.classes)))
+        scores[:, codes] = np.column_stack([-answers, answers]) if answers.ndim == 1 else answers
+        chance = scores[np.arange(len(rows)), truth] if fit.entry.gives_probabilities else unknown
+        return Outcome(truth, predicted, scores[:, self.stakes.positive], chance)
+
+    def baseline(self, dataset: Dataset, rows: Ints) -> Outcome:
+        """Knowing only the training rows' targets: their mean, or their classes' shares."""
+        truth, seen = dataset.truth[rows], dataset.truth[dataset.train]
+        same = np.ones(len(rows))
+        if dataset.task == "regress":
+            return Outcome(truth, seen.mean() * same, np.nan * same, np.nan * same)
+        shares = np.bincount(seen, minlength=len(dataset.classes)) / len(seen)
+        guesses = np.repeat(dataset.colours(baseline(dataset)[:1]), len(rows))
+        return Outcome(truth, guesses, shares[self.stakes.positive] * same, shares[truth])
+
+    def weighted(self, outcome: Outcome, weights: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):  # A fit may have diverged.
+            return self.measure.formula(outcome, weights, self.stakes)
+
+    def __call__(self, outcome: Outcome) -> float:
+        """Undefined on no rows."""
+        ones = np.ones((1, len(outcome)))
+        return float(self.weighted(outcome, ones)[0]) if len(outcome) else math.nan
+
+    def on(self, fit: Fit, rows: Ints) -> float:
+        return self(self.outcome(fit, fit.responses[rows], rows))
 
 
 def baseline(dataset: Dataset) -> Array:
@@ -45,17 +102,52 @@ def baseline(dataset: Dataset) -> Array:
     return np.full(len(dataset), labels[counts.argmax()])
 
 
-def headline_scores(fit: Fit, threshold: float | None = None) -> dict[str, float]:
+def headline_scores(recipe: Recipe, fit: Fit) -> dict[str, float]:
     dataset = fit.dataset
     if dataset.task == "cluster":
         return _cluster_scores(fit)
-    predictions = fit.decide(fit.responses, threshold)
+    scoring = Scoring.of(recipe, dataset)
     judged = dataset.test if len(dataset.test) else dataset.train
     return {
-        "train": score(dataset, predictions, dataset.train),
-        "test": score(dataset, predictions, dataset.test),
-        "baseline": score(dataset, baseline(dataset), judged),
+        "train": scoring.on(fit, dataset.train),
+        "test": scoring.on(fit, dataset.test),
+        "baseline": scoring(scoring.baseline(dataset, judged)),
     }
+
+
+def headline_interval(scoring: Scoring, fit: Fit) -> tuple[float, float] | None:
+    """Where 95% of the test scores would lie with other test rows, by the Bayesian bootstrap.
+
+    Rows that are alike by design (copies, a group, a stretch of time) share one weight.
+    """
+    dataset, rows = fit.dataset, fit.dataset.test
+    distinct, unit = np.unique(dataset.split.units[rows], return_inverse=True)
+    if len(distinct) < _LEAST_UNITS or not math.isfinite(score := scoring.on(fit, rows)):
+        return None
+    outcome = scoring.outcome(fit, fit.responses[rows], rows)
+    count = min(len(distinct), _MOST_UNITS)
+    if dataset.split.by == "last":
+        count = max(math.isqrt(len(distinct)), _LEAST_UNITS)
+        unit = unit * count // len(distinct)
+    rng = np.random.default_rng(0)
+    # Many units are dealt into fewer batches, whose sums vary just as much.
+    weights, unit = rng.standard_exponential((_DRAWS, count)), unit % count
+    if dataset.task == "classify" and scoring.measure.reads == "predicted":
+        # A uniform prior, as part of a row right and wrong in each class: 10 of 10 is no certainty.
+        classes, others = np.unique(outcome.truth), np.unique(dataset.truth)
+        wrong = others[(np.searchsorted(others, classes) + 1) % len(others)]
+        blank = np.zeros(2 * len(classes))
+        prior = Outcome(np.tile(classes, 2), np.concatenate([classes, wrong]), blank, blank)
+        doubt = rng.standard_gamma(1 / len(classes), (_DRAWS, len(prior)))
+        outcome = Outcome.joined([outcome, prior])
+        weights = np.hstack([weights, doubt * len(rows) / len(distinct)])
+        unit = np.concatenate([unit, count + np.arange(len(prior))])
+    blocks = np.array_split(weights, 1 + _DRAWS * len(unit) // _WEIGHTS_AT_ONCE)
+    scores = np.concatenate([scoring.weighted(outcome, block[:, unit]) for block in blocks])
+    if not np.isfinite(scores).all() or np.ptp(scores) <= 1e-9 * abs(score):
+        return None
+    low, high = np.quantile(scores, [0.025, 0.975])
+    return min(float(low), score), max(float(high), score)
 
 
 def silhouettes(fit: Fit) -> Floats:
@@ -80,68 +172,7 @@ def _cluster_scores(fit: Fit) -> dict[str, float]:
     return scores
 
 
-@dataclass(frozen=True)
-class Folds:
-    """One score for each fold, and the answer for each training row while it was held out."""
-
-    train: Floats
-    held_out: Floats
-    baseline: Floats
-    rows: Ints
-    answers: list[Array]
-    rows_fitted: int
-
-
-def cross_validate(recipe: Recipe, dataset: Dataset, share: float = 1.0) -> Folds:
-    """Refit, preprocessing too, on `share` of each fold's training part."""
-    seed = recipe["split.random_state"]
-    # A fold may lack a rare third class; the threshold still means nothing then.
-    threshold = recipe.threshold if len(np.unique(dataset.y[dataset.train])) == 2 else None
-    folds = [f.with_split(_some_of(f, share, seed), f.test) for f in dataset.folds(seed)]
-
-    def run(fold: Dataset) -> tuple[list[float], Array]:
-        try:
-            fit = fit_model(recipe, fold)
-        except Refusal as error:
-            raise Refusal(f"One of the folds can't be fitted. {error}") from error
-        used = np.concatenate([fold.train, fold.test])
-        answers = fit.respond(fold.X[used])
-        predictions = fold.y.copy()
-        predictions[used] = fit.decide(answers, threshold)
-        scores = [score(fold, predictions, rows) for rows in (fold.train, fold.test)]
-        return [*scores, score(fold, baseline(fold), fold.test)], answers[len(fold.train) :]
-
-    scores, answers = zip(*each(folds, run), strict=True)
-    train, held_out, plain = np.transpose(scores)
-    rows = np.concatenate([fold.test for fold in folds])
-    rows_fitted = round(float(np.mean([len(fold.train) for fold in folds])))
-    return Folds(train, held_out, plain, rows, list(answers), rows_fitted)
-
-
-def _some_of(fold: Dataset, share: float, seed: int) -> Ints:
-    """That share of each class, so that a small part still has them all."""
-    if share == 1:
-        return fold.train
-    rows = np.random.default_rng(seed).permutation(fold.train)
-    groups = fold.y[rows] if fold.task == "classify" else np.zeros(len(rows))
-    parts = [rows[groups == group] for group in np.unique(groups)]
-    return np.sort(np.concatenate([part[: math.ceil(share * len(part))] for part in parts]))
-
-
 def resampled(dataset: Dataset, seed: int) -> Dataset:
     """As many training rows again, drawn from them with replacement."""
     rows = np.random.default_rng(seed).choice(dataset.train, len(dataset.train))
     return dataset.with_split(np.sort(rows), dataset.test)
-
-
-def cheapest_threshold(
-    is_positive: Array, scores: Floats, options: Sequence[float], costs: tuple[float, float]
-) -> tuple[float, Floats]:
-    """The option with the least cost a row, and every option's cost.
-
-    `costs` are those of a false positive and a false negative. A tie goes to the middle option.
-    """
-    called = scores > np.array(options)[:, None]
-    mean_costs = (costs[0] * (called & ~is_positive) + costs[1] * (~called & is_positive)).mean(1)
-    cheapest = np.flatnonzero(np.isclose(mean_costs, mean_costs.min(), rtol=1e-12))
-    return options[cheapest[len(cheapest) // 2]], mean_costs

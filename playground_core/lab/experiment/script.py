@@ -13,12 +13,20 @@ from playground_core.lab.experiment.caveats import caveats
 from playground_core.lab.experiment.downloads import FORMULA
 from playground_core.lab.experiment.fit import Fit, model_params
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.scores import Scoring
+from playground_core.lab.experiment.script_scores import write_scores
 from playground_core.lab.experiment.source_code import Code, without_defaults
 from playground_core.lab.experiment.steps import Bin, Encode, Fill
 from playground_core.preprocessing import CountVectorizer, PolynomialFeatures
 
 DATA_FILE = "playground-data.csv"
 OURS, SKLEARN = "playground_core", "sklearn"
+_TEST_ROWS = {
+    "random": "Drawn at random",
+    "last": "The last rows",
+    "group": "Whole groups",
+    "marked": "The marked rows",
+}
 
 
 def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
@@ -37,14 +45,14 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     else:
         _make_data(code, recipe)
     _prepare(code, fit)
-    reasons = caveats(fit, peer is not None, recipe.threshold)
+    reasons = caveats(recipe, fit, peer is not None)
     code.add("", *(f"# The scores can differ: {reason}." for reason in reasons))
     code.add(f"model = {model}")
     if fit.dataset.task == "cluster":
         _cluster(code, fit)
     else:
-        _predict(code, fit, recipe.threshold)
-        _score(code, fit)
+        code.add("model.fit(X[train], y[train])")
+        write_scores(code, Scoring.of(recipe, fit.dataset), fit)
     return code.text(f"{fit.entry.label}, as set up in the Classical ML Playground.")
 
 
@@ -118,7 +126,7 @@ def _read_data(code: Code, fit: Fit) -> None:
     if dataset.task != "cluster":
         code.add(f'train = (table[{len(columns)}] == "train").to_numpy()')
     if len(dataset.test):
-        code.add("test = ~train")
+        code.add(f"test = ~train  # {_TEST_ROWS[dataset.split.by]}.")
 
 
 def _positions(columns: list[int]) -> str:
@@ -190,32 +198,3 @@ def _cluster(code: Code, fit: Fit) -> None:
     if fit.dataset.target is not None:
         agreement = code.call("metrics.adjusted_rand_score", "y", "labels")
         code.add(f'print("adjusted_rand:", {agreement})')
-
-
-def _predict(code: Code, fit: Fit, threshold: float | None) -> None:
-    code.add("model.fit(X[train], y[train])")
-    if threshold is None or len(fit.labels) != 2:
-        code.add("predicted = model.predict(X)")
-        return
-    score = "predict_proba(X)[:, 1]" if fit.entry.gives_probabilities else "decision_function(X)"
-    code.add(
-        "first, second = model.classes_",
-        f"predicted = np.where(model.{score} > {threshold}, second, first)",
-    )
-
-
-def _score(code: Code, fit: Fit) -> None:
-    if fit.dataset.task == "classify":
-        metric = "metrics.accuracy_score"
-        code.add(
-            "classes, counts = np.unique(y[train], return_counts=True)",
-            "baseline = np.full(len(y), classes[counts.argmax()])  # Always the commonest class.",
-        )
-    else:
-        metric = "metrics.r2_score"
-        code.add("baseline = np.full(len(y), y[train].mean())  # Always the mean.")
-    parts = ("train", "test") if len(fit.dataset.test) else ("train",)
-    scores = [(part, "predicted", part) for part in parts] + [("baseline", "baseline", parts[-1])]
-    code.add("")
-    for name, answers, rows in scores:
-        code.add(f'print("{name}:", {code.call(metric, f"y[{rows}]", f"{answers}[{rows}]")})')

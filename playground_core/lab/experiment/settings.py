@@ -16,6 +16,7 @@ from playground_core.lab.catalogue.controls import (
     seed,
 )
 from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.catalogue.measures import MEASURES
 from playground_core.lab.catalogue.places import Drawing, Edits, Rectangle
 from playground_core.lab.catalogue.source import TASKS, Source
 from playground_core.lab.catalogue.sources import FIRST_SOURCE, SOURCES, sources_for
@@ -70,7 +71,63 @@ SPLIT = (
         folded=True,
     ),
     seed("split.random_state", "Split seed", "another choice of test rows"),
+    Slider(
+        "split.folds",
+        "Folds",
+        "Cross-validation holds out each of this many parts of the training rows in turn.",
+        5,
+        low=2,
+        high=20,
+        integer=True,
+        after=(None, "leave one out"),
+    ),
+    Slider(
+        "split.repeats",
+        "Repeats",
+        "Cuts the folds afresh this many times, which steadies the scores of a small table.",
+        None,
+        low=1,
+        high=10,
+        integer=True,
+        before=(None, "auto"),
+    ),
+    Choice(
+        "split.sample_first",
+        "Sample before splitting",
+        "Above a model's row limit, this gives each model test rows of its own.",
+        False,
+        folded=True,
+    ),
 )
+TABLE_SPLIT = (
+    Choice(
+        "split.by",
+        "Test rows",
+        "Automatic takes the latest rows of a series in time, and otherwise draws at random.",
+        "auto",
+        options={
+            "auto": "Automatic",
+            "random": "At random",
+            "last": "The last rows",
+            "group": "Whole groups",
+            "marked": "Marked in a column",
+        },
+        folded=True,
+    ),
+    Text("split.time", "In order of", "Says which rows are the last.", when=("by", ("last",))),
+    Text("split.group", "Group", "Rows that agree in this stay together.", when=("by", ("group",))),
+    Text("split.marker", "Marked in", "Says which rows to test on.", when=("by", ("marked",))),
+    Text("split.mark", "Marked as", "The test rows' value there.", when=("by", ("marked",))),
+    Choice(
+        "split.copies",
+        "Copies of a row",
+        "A test row with a copy among the training rows is not unseen, and flatters the score.",
+        "together",
+        options={"together": "Keep together", "apart": "Split freely"},
+        folded=True,
+    ),
+)
+POSITIVE = Text("positive", "Positive class", "The class that you are looking for.")
 SCALING = Choice(
     "prep.scaling",
     "Scaling",
@@ -127,7 +184,7 @@ WORDS = (
 CHANCE_THRESHOLD = Slider(
     "threshold",
     "Threshold",
-    "The second class is predicted when its probability is above this.",
+    "The positive class is predicted when its probability is above this.",
     0.5,
     low=0,
     high=1,
@@ -135,7 +192,7 @@ CHANCE_THRESHOLD = Slider(
 )
 SCORE_THRESHOLD = replace(
     CHANCE_THRESHOLD,
-    help="The second class is predicted when the score is above this.",
+    help="The positive class is predicted when its score is above this.",
     default=0.0,
     low=-3,
     high=3,
@@ -144,7 +201,7 @@ SCORE_THRESHOLD = replace(
 FALSE_ALARM_COST = Slider(
     "cost.false_alarm",
     "False alarm costs",
-    "The price of wrongly predicting the second class.",
+    "The price of wrongly predicting the positive class.",
     1,
     low=1,
     high=100,
@@ -157,7 +214,7 @@ COSTS = (
         FALSE_ALARM_COST,
         key="cost.miss",
         label="Miss costs",
-        help="The price of missing a row of the second class.",
+        help="The price of missing a row of the positive class.",
     ),
 )
 
@@ -169,10 +226,25 @@ def _view_choices(names: str) -> list[Control]:
 
 PANEL = Text("panel", "Panel", "The open panel.", longest=40)
 COMPARE_VIEW = (PANEL, *_view_choices("solid dashed"))
+_SCORE = {
+    task: Choice(
+        "score",
+        "Score",
+        "Judges the model everywhere: above the plot, in folds and curves, and on Compare.",
+        "auto",
+        options={"auto": "Automatic"}
+        | {id: measure.title for id, measure in MEASURES.items() if measure.task == task},
+    )
+    for task in ("classify", "regress")
+}
+_OWN_SCALING = [
+    replace(control, default="shared", options={"shared": "As for every model", **control.options})
+    for control in (SCALING, DDOF)
+]
 VIEW = (
     PANEL,
     Rectangle("view.zoom", "Zoom", "The part of the plot that is in view."),
-    *_view_choices("node feature cut pair across up doubt drawn resample film curve data"),
+    *_view_choices("node feature cut pair across up doubt drawn resample film curve fold data"),
     Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),
     Texts("slice", "Slice", "Names and values of the features that are not plotted."),
 )
@@ -206,7 +278,7 @@ def controls(page: str, settings: Settings, first_visit: bool = False) -> Iterat
     yield Choice("data", "Data", "The rows to learn from.", FIRST_SOURCE[task], options=options)
     source = SOURCES[settings["data"]]
     defaults = {**source.defaults.get("", {}), **source.defaults.get(task, {})}
-    models = _slot_controls(task, settings, first_visit) if page == "compare" else None
+    models = _compared_controls(task, settings, first_visit) if page == "compare" else None
     for group in _data_controls(task, source), models or _model_controls(task, settings), TEACHING:
         for control in group:
             yield (
@@ -224,7 +296,13 @@ def _data_controls(task: str, source: Source) -> Iterator[Control]:
         yield from (TARGET, ACROSS, UP, EXTRA, GAPS)
     yield POINTS
     if task != "cluster":
-        yield from SPLIT
+        # Generated data is for showing an idea, which one round of folds does more clearly.
+        once = {"split.repeats": 1} if source.maker else {}
+        yield from (replace(c, default=once[c.key]) if c.key in once else c for c in SPLIT)
+        yield from () if source.maker else TABLE_SPLIT
+        yield _SCORE[task]
+    if task == "classify":
+        yield from (POSITIVE, *COSTS)
     yield from (SCALING, DDOF)
     if task == "classify" and source.may_hold_text:
         yield from WORDS
@@ -239,10 +317,13 @@ def _model_controls(task: str, settings: Settings) -> Iterator[Control]:
     yield _model_choice(task)
     entry = models_for(task)[settings["model"]]
     yield from own_controls(entry)
-    if task == "classify":
-        yield CHANCE_THRESHOLD if entry.gives_probabilities else SCORE_THRESHOLD
-        yield from COSTS
+    yield from _threshold(entry)
     yield from VIEW
+
+
+def _threshold(entry: Entry) -> Iterator[Control]:
+    if entry.task == "classify":
+        yield CHANCE_THRESHOLD if entry.gives_probabilities else SCORE_THRESHOLD
 
 
 def own_controls(entry: Entry) -> Iterator[Control]:
@@ -255,17 +336,22 @@ def own_controls(entry: Entry) -> Iterator[Control]:
         yield DEGREE if "equation" in entry.panels else replace(DEGREE, high=6, folded=True)
 
 
-def _slot_controls(task: str, settings: Settings, first_visit: bool) -> Iterator[Control]:
+def slot_controls(entry: Entry) -> Iterator[Control]:
+    """All that a compared model keeps to itself. "shared" stands for the page's own setting."""
+    yield from own_controls(entry)
+    yield from _threshold(entry)
+    yield from _OWN_SCALING
+
+
+def _compared_controls(task: str, settings: Settings, first_visit: bool) -> Iterator[Control]:
     choice = _model_choice(task)
     defaults = dict(zip(SLOTS, FIRST_COMPARED[task], strict=False)) if first_visit else {}
     for slot in SLOTS:
         options = {None: "No model", **choice.options}
         yield replace(choice, key=slot, default=defaults.get(slot), options=options)
         if settings[slot] is not None:
-            for control in own_controls(models_for(task)[settings[slot]]):
+            for control in slot_controls(models_for(task)[settings[slot]]):
                 yield replace(control, key=slot_key(slot, control.key))
-    if task == "classify":
-        yield from COSTS
     yield from COMPARE_VIEW
 
 

@@ -35,7 +35,7 @@ def why(fit: Fit, row: Array, threshold: float | None = None) -> Working:
     inputs = fit.prepare(row)
     model = fit.model
     # A model's own threshold acts on log-odds, which at 0 would pass a probability that shows as 0.
-    if threshold and fit.entry.has_threshold:
+    if threshold and fit.entry.has_threshold and fit.positive_at:
         model, threshold = copy(model).set_params(threshold=threshold), None
     working = explain(model, inputs[0], fit.names)
     working = replace(working, steps=[*_preparation(fit, row, inputs[0]), *working.steps])
@@ -107,12 +107,12 @@ def _silhouette(fit: Fit, point: Array) -> list[Step]:
 
 
 def _against_threshold(fit: Fit, working: Working, row: Array, threshold: float) -> Working:
-    second = fit.labels[1]
+    at = fit.positive_at
     if working.probabilities is not None:
-        what, value = f"the probability of {second}", working.probabilities[1]
+        what, value = f"the probability of {fit.labels[at]}", working.probabilities[at]
     else:
-        what, value = "the score", float(fit.respond(row)[0])
-    prediction = fit.labels[int(value > threshold)]
+        what, value = f"the score for {fit.labels[at]}", float(fit.evidence(fit.respond(row))[0])
+    prediction = fit.labels[at if value > threshold else 1 - at]
     digits = 4 if not math.isclose(value, threshold, rel_tol=1e-3) else 12
     verdict = (
         f"{what}, {show(value, digits)}, is {'' if value > threshold else 'not '}above "

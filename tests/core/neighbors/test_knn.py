@@ -6,12 +6,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import neighbors as reference
 
 from playground_core.distances import METRICS, pairwise_distances
-from playground_core.metrics import accuracy_score, r2_score
 from playground_core.neighbors import (
     KNeighborsClassifier,
     KNeighborsRegressor,
-    best_k,
-    leave_one_out_scores,
+    leave_one_out_answers,
 )
 from playground_core.surface import decision_surface
 from tests.core.neighbors.support import (
@@ -115,24 +113,22 @@ def test_bad_parameters_are_refused(options):
 def test_leave_one_out_equals_brute_force_on_ties_and_copies(kind, weights, metric):
     rng = np.random.default_rng(1)
     X, y = rng.integers(3, size=(24, 2)) * 0.1, rng.integers(3, size=24)
-    score = accuracy_score if kind is KNeighborsClassifier else r2_score
 
-    def left_out(k, row):
-        model = kind(k, weights=weights, metric=metric)
-        return model.fit(np.delete(X, row, axis=0), np.delete(y, row)).predict(X[[row]])[0]
+    def left_out(k, row, groups):
+        others = groups != groups[row]
+        model = kind(k, weights=weights, metric=metric).fit(X[others], y[others])
+        return (model.predict_proba if kind is KNeighborsClassifier else model.predict)(X[[row]])[0]
 
-    for most_k in (1, 6):
-        expected = [score(y, [left_out(k, row) for row in range(24)]) for k in range(1, most_k + 1)]
-        scores = leave_one_out_scores(kind(weights=weights, metric=metric), X, y, most_k)
-        assert_allclose(scores, expected)
+    for most_k, groups in (1, np.arange(24)), (6, np.arange(24)), (3, np.arange(24) % 7):
+        found = leave_one_out_answers(kind(weights=weights, metric=metric), X, y, most_k, groups)
+        ks = range(1, most_k + 1)
+        assert_allclose([*found], [[left_out(k, row, groups) for row in range(24)] for k in ks])
 
 
-def test_leave_one_out_stops_at_the_other_rows_and_prefers_the_smallest_k():
-    scores = leave_one_out_scores(
-        KNeighborsClassifier(), np.c_[[0, 1, 2, 7, 8, 9]], list("aaabbb"), 99
-    )
-    assert scores.tolist() == [1, 1, 1, 0.5, 0]
-    assert best_k(scores) == 1
+def test_leave_one_out_stops_at_the_other_rows():
+    X, y = np.c_[[0, 1, 2, 7, 8, 9]], list("aaabbb")
+    found = leave_one_out_answers(KNeighborsClassifier(), X, y, 99)
+    assert_allclose([answers[0, 0] for answers in found], [1, 1, 2 / 3, 1 / 2, 2 / 5])
 
 
 @every_metric

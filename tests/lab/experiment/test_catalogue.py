@@ -49,7 +49,7 @@ def assert_picture_agrees(fit, chosen=()):
 
 
 def assert_sound(recipe, fit):
-    scores = headline_scores(fit, recipe.threshold)
+    scores = headline_scores(recipe, fit)
     undefined = {"silhouette"} | ({"test"} if len(fit.dataset.test) < 2 else set())
     assert all(math.isfinite(value) for name, value in scores.items() if name not in undefined)
     if not fit.dataset.is_text:
@@ -154,7 +154,7 @@ def test_threshold_moves_the_prediction_without_a_refit(entry):
 @for_entries(CLASSIFIERS)
 def test_threshold_is_ignored_with_three_classes(entry):
     recipe, fit = run(entry, {"data": "iris", "threshold": 0.9})
-    assert headline_scores(fit, recipe.threshold) == headline_scores(fit)
+    assert headline_scores(recipe, fit) == headline_scores(recipe.changed({}, ("threshold",)), fit)
 
 
 def test_too_many_polynomial_terms_are_refused_by_name():

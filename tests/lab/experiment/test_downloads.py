@@ -47,7 +47,7 @@ def test_the_download_gives_the_test_score_at_the_users_threshold():
     recipe, fit = run(LOGISTIC, {"threshold": 0.8})
     found = parsed(predictions_csv(fit, load_table(recipe), 0.8, is_own=True))
     right = np.equal(found["class"], found["predicted class"])[np.equal(found["set"], "test")]
-    assert right.mean() == headline_scores(fit, 0.8)["test"]
+    assert right.mean() == headline_scores(recipe, fit)["test"]
 
 
 def test_text_stays_text_and_numbers_stay_numbers():

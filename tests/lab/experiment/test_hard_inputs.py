@@ -73,7 +73,7 @@ def test_degenerate_table_gets_a_finite_answer_or_a_clear_refusal(
     target = {"classify": {"class": labels}, "regress": {"amount": amount}, "cluster": {}}
     chosen = typed({"x": x, "y": y} | target[entry.task])
     try:
-        _, fit = run(
+        recipe, fit = run(
             entry, offered(entry, chosen | {"prep.scaling": scaling, "prep.degree": degree})
         )
     except ValueError as error:
@@ -86,7 +86,7 @@ def test_degenerate_table_gets_a_finite_answer_or_a_clear_refusal(
     scene = scene_of(fit.dataset)
     assert np.isfinite(fit.responses).all()
     assert np.isfinite(scene.answers(fit, scene.axis(0, 5), scene.axis(1, 5))).all()
-    assert not any(map(math.isinf, headline_scores(fit).values()))
+    assert not any(map(math.isinf, headline_scores(recipe, fit).values()))
     # Where terms in the billions cancel, the order of adding them shows in the probabilities.
     huge_counts = entry.inputs == "counts" and fit.dataset.values.max() > 1e9
     if not huge_counts and "only approximate" not in " ".join(fit.notes):
@@ -145,9 +145,9 @@ def test_an_unseen_category_falls_back(entry):
 
 @for_entries([CLUSTER["kmeans"], CLUSTER["gmm"]])
 def test_fewer_distinct_points_than_clusters_is_said(entry):
-    _, fit = run(entry, typed({"x": [2, 2, 2, 9, 9], "y": [0] * 5}))
+    recipe, fit = run(entry, typed({"x": [2, 2, 2, 9, 9], "y": [0] * 5}))
     assert "distinct" in " ".join(fit.notes)
-    assert headline_scores(fit)["clusters"] == 2
+    assert headline_scores(recipe, fit)["clusters"] == 2
 
 
 def test_an_unscaled_linear_svm_is_solved():
@@ -191,8 +191,8 @@ def test_odd_targets(entry):
 
 @for_entries(REGRESSORS)
 def test_a_constant_target_has_no_r2(entry):
-    _, fit = run(entry, typed({"x": [1, 2, 3], "y": [0.1] * 3}))
-    assert math.isnan(headline_scores(fit)["train"])
+    recipe, fit = run(entry, typed({"x": [1, 2, 3], "y": [0.1] * 3}))
+    assert math.isnan(headline_scores(recipe, fit)["train"])
     assert predictions(fit) == pytest.approx([0.1] * 3, abs=0.01)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue.measures import MEASURES
 from playground_core.lab.catalogue.places import Edits
 from playground_core.lab.experiment.downloads import data_csv
 from playground_core.lab.experiment.scores import headline_scores
@@ -54,7 +55,7 @@ def check(tmp_path, monkeypatch, capsys):
         runpy.run_path("experiment.py")
         lines = (line.split(": ") for line in capsys.readouterr().out.splitlines())
         found = {name: float(value) for name, value in lines}
-        scores = headline_scores(fit, recipe.threshold)
+        scores = headline_scores(recipe, fit)
         expected = {name: value for name, value in scores.items() if not math.isnan(value)}
         if library == OURS:
             assert found == pytest.approx(expected, rel=1e-9, abs=1e-9)
@@ -93,6 +94,39 @@ def test_script_gives_them_with_categories_dates_and_filled_gaps(entry, check):
 @for_entries(CLASSIFIERS)
 def test_script_gives_them_with_a_threshold_and_no_test_rows(entry, check):
     check(*run(entry, {"threshold": 0.83, "split.test_size": 0, "data.label_noise": 0.2}))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
+@pytest.mark.parametrize("measure", MEASURES.values(), ids=MEASURES)
+def test_script_gives_every_score(measure, check):
+    settings = {"score": measure.id}
+    if measure.task == "regress":
+        assert CAVEAT not in check(*run(REGRESS["ridge"], settings))
+        return
+    settings |= {"cost.miss": 7, "data.noise": 2, "data.n_samples": 90}
+    three = {"data": "gaussians", "data.n_classes": 3, "data.imbalance": 3, "positive": "B"}
+    first = {"data": "gaussians", "data.n_classes": 2, "positive": "A", "threshold": 0.3}
+    assert CAVEAT not in check(*run(CLASSIFY["gaussian-nb"], settings | three))
+    assert CAVEAT not in check(*run(CLASSIFY["gaussian-nb"], settings | first))
+    if measure.is_of_positive:
+        code = check(*run(CLASSIFY["svm"], settings | first))
+        assert ("on the margin" in code) == (measure.reads == "evidence")
+
+
+@pytest.mark.parametrize(
+    ("split", "comment"),
+    [
+        ({"split.by": "random"}, "at random"),
+        ({"split.by": "last", "split.time": "opened"}, "The last rows"),
+        ({"split.by": "group", "split.group": "town"}, "Whole groups"),
+        ({"split.by": "marked", "split.marker": "town", "split.mark": "Ayr"}, "The marked rows"),
+    ],
+)
+def test_script_gives_them_for_every_kind_of_split(split, comment, check):
+    entry, twice = REGRESS["ridge"], {name: [*cells, *cells] for name, cells in shop().items()}
+    code = check(*run(entry, shop_roles(entry, extra=()) | split, uploaded(twice)))
+    assert comment in code
+    assert CAVEAT not in code
 
 
 @for_entries(TEXT_READERS)

@@ -12,7 +12,7 @@ from playground_core.lab.experiment.dataset import build_dataset, load_table
 from playground_core.lab.experiment.fit import fit_model
 from playground_core.lab.experiment.guess import settle_columns
 from playground_core.lab.experiment.scene import GRID, Scene, frame, held_values
-from playground_core.lab.experiment.scores import headline_scores
+from playground_core.lab.experiment.scores import Scoring, headline_scores
 from playground_core.lab.experiment.why import why
 from playground_core.lab.lessons import find_step
 
@@ -38,7 +38,11 @@ class Run:
 
     @cached_property
     def scores(self):
-        return headline_scores(self.fit, self.recipe.threshold)
+        return headline_scores(self.recipe, self.fit)
+
+    @property
+    def scoring(self):
+        return Scoring.of(self.recipe, self.dataset)
 
     @property
     def train(self):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from playground_core.base import clone
-from playground_core.neighbors import best_k, leave_one_out_scores
+from playground_core.lab.experiment.choices import by_neighbours, standing
 from playground_core.preprocessing import StandardScaler
 from tests.lab.lessons.claims import checks_for, crossings, is_enclosed, raggedness, rises
 
@@ -53,8 +53,8 @@ def too_many_voters_blur(step):
 
 
 def leave_one_out_finds_the_middle(step):
-    scores = leave_one_out_scores(step.model, *step.rows, 100)
-    best = best_k(scores)
+    found = by_neighbours(step.scoring, step.fit, 100)
+    scores, best = [one.value for one in found], standing(step.scoring.measure, found).best + 1
     assert scores[best - 1] > max(scores[0], *scores[70:]) + 0.05
     assert step.tries(K, best, "Use k = {}").test > step.test
 

@@ -3,7 +3,8 @@
 import numpy as np
 from pytest import approx  # noqa: PT013
 
-from playground_core.lab.experiment.scores import cheapest_threshold, cross_validate
+from playground_core.lab.experiment.choices import by_threshold, standing
+from playground_core.lab.experiment.folds import cross_validate
 from playground_core.preprocessing import PolynomialFeatures
 from playground_core.preprocessing.text import split_words
 from tests.lab.lessons.claims import checks_for, is_enclosed, is_flat
@@ -42,12 +43,10 @@ def a_lower_threshold_finds_more(step):
 def the_cheapest_is_not_the_most_accurate(step):
     miss = 10
     folds = cross_validate(step.recipe, step.dataset)
-    best, _ = cheapest_threshold(
-        step.dataset.y[folds.rows] == "B",
-        np.concatenate(folds.answers)[:, 1],
-        step.recipe.controls["threshold"].stops(),
-        (1, miss),
-    )
+    options = step.recipe.controls["threshold"].stops()
+    costs = step.but({"cost.miss": miss}).scoring.by("cost")
+    found = by_threshold(costs, step.fit, folds, options)
+    best = options[standing(costs.measure, found, middle=True).best]
     cheapest = step.tries("threshold", best, "At {}")
     before, after = (run.confusion[0, 1] + miss * run.confusion[1, 0] for run in (step, cheapest))
     assert after < 0.7 * before

@@ -1,0 +1,144 @@
+"""Every suitable model on all usable columns, each lightly tuned inside the same folds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue.controls import Control, Slider
+from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.catalogue.measures import Outcome
+from playground_core.lab.experiment.choices import standing
+from playground_core.lab.experiment.dataset import Dataset, build_dataset
+from playground_core.lab.experiment.fit import check_suits
+from playground_core.lab.experiment.folds import (
+    Estimate,
+    estimate,
+    fit_fold,
+    outcome_on,
+    overlap_of,
+)
+from playground_core.lab.experiment.guess import is_usable
+from playground_core.lab.experiment.recipe import SHARED, Recipe
+from playground_core.lab.experiment.scores import Scoring, each
+from playground_core.lab.experiment.table import Table
+from playground_core.refusal import Refusal
+
+MOST_ROWS = 2000
+# Each model is tuned afresh in every fold of every repeat, so there are at most this many.
+_MOST_FITS = 15
+_INNER_FOLDS = 3
+# Past this many rows, one held-out third is enough to choose among a few settings.
+_ROWS_FOR_ONE_FOLD = 400
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A model with the settings that all the training rows chose, or why it has no score."""
+
+    recipe: Recipe
+    score: Estimate | None = None
+    tuned: tuple[str, ...] = ()
+    # Those of them whose chosen value is the first or last that was tried.
+    at_edge: tuple[str, ...] = ()
+    problem: str = ""
+
+
+def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
+    """From a settled comparison, what every entrant shares: an experiment and its rows."""
+    shared = replace(Recipe.read(recipe.task, recipe.part(*SHARED))[0], upload=recipe.upload)
+    dataset = build_dataset(shared, table, MOST_ROWS)
+    if not shared.source.maker and not dataset.is_text:
+        roles = [shared[key] for key in ("data.target", "data.x", "data.y")]
+        grouping = dataset.split.column if dataset.split.by != "last" else ""
+        extra = [c.name for c in table if c.name not in (*roles, grouping) and is_usable(c)]
+        # Among many columns, most rows may have a gap somewhere.
+        has_gaps = any(table[name].filled < len(table) for name in extra)
+        shared = shared.changed({"data.extra": extra} | ({"data.gaps": "fill"} if has_gaps else {}))
+        dataset = build_dataset(shared, table, MOST_ROWS)
+    n_folds = min(dataset.split.n_folds or _MOST_FITS, _MOST_FITS)
+    repeats = min(dataset.split.n_repeats(dataset.train), _MOST_FITS // n_folds)
+    return shared, dataset.with_split(dataset.train, dataset.test, n_folds=n_folds, repeats=repeats)
+
+
+def baseline(shared: Recipe, dataset: Dataset) -> Estimate:
+    scoring, folds = Scoring.of(shared, dataset), dataset.folds()
+    guesses = [scoring.baseline(fold, fold.test) for fold in folds]
+    return estimate(scoring, guesses, overlap_of(folds))
+
+
+def entries(shared: Recipe, dataset: Dataset) -> list[Entry]:
+    """The models that are meant for such data, and that give what the score needs."""
+    needs_chances = Scoring.of(shared, dataset).measure.reads == "chance"
+    are_counts = all(c.is_whole and not (c.distinct < 0).any() for c in dataset.features)
+    return [
+        entry
+        for entry in models_for(shared.task).values()
+        if (entry.reads_text or not dataset.is_text)
+        and (entry.inputs != "counts" or are_counts)
+        and (entry.gives_probabilities or not needs_chances)
+    ]
+
+
+def enter(shared: Recipe, dataset: Dataset, entry: Entry) -> Entrant:
+    """Nested cross-validation: the rows that score a fold have no say in its settings."""
+    scaling = shared["prep.scaling"]
+    scaling = "z-score" if entry.needs_scaling and scaling == "none" else scaling
+    recipe = shared.changed({"model": entry.id, "prep.scaling": scaling}, ("model.",))
+    scoring, folds = Scoring.of(recipe, dataset), dataset.folds()
+
+    def score(fold: Dataset) -> Outcome:
+        fit = fit_fold(_tuned(recipe, scoring, fold), fold)
+        return outcome_on(scoring, fit, fold.test)
+
+    try:
+        check_suits(entry, dataset)
+        outcomes, final = each(folds, score), _tuned(recipe, scoring, dataset)
+    except Refusal as refusal:
+        return Entrant(recipe, problem=str(refusal))
+    grid = _grid(recipe, scoring, dataset)
+    at_edge = [key for key in grid if _is_at_edge(final.controls[key], final[key], grid[key])]
+    return Entrant(final, estimate(scoring, outcomes, overlap_of(folds)), (*grid,), (*at_edge,))
+
+
+def _is_at_edge(control: Control, value: Any, tried: Sequence[Any]) -> bool:
+    """Whether the slider goes on past a value that was the last to be tried."""
+    if not isinstance(control, Slider) or len(tried) < 3:
+        return False
+    stops = control.stops(value)
+    return value == tried[0] != stops[0] or value == tried[-1] != stops[-1]
+
+
+def _grid(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> dict[str, tuple[Any, ...]]:
+    entry, grid = recipe.entry, dict(recipe.entry.search)
+    for key in entry.in_target_units:
+        control = recipe.controls[key]
+        assert isinstance(control, Slider)
+        spread = dataset.y[dataset.train].std()
+        values = np.clip(np.array(grid[key]) * spread, control.low, control.high)
+        grid[key] = tuple(sorted({float(f"{value:.1g}") for value in values}))
+    if scoring.measure.id == "balanced_accuracy":
+        grid |= {key: (value,) for key, value in entry.balancing.items()}
+    elif dataset.has_rare_class and scoring.measure.id != "accuracy":
+        grid |= {key: (recipe[key], value) for key, value in entry.balancing.items()}
+    return grid
+
+
+def _tuned(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> Recipe:
+    """With the settings that validate best within the dataset's training rows."""
+    grid = _grid(recipe, scoring, dataset)
+    options = [recipe.changed(dict(zip(grid, one, strict=True))) for one in product(*grid.values())]
+    if len(options) == 1:
+        return options[0]
+    inner = dataset.with_split(dataset.train, dataset.test, n_folds=_INNER_FOLDS, repeats=1).folds()
+    if recipe.entry.is_slow or len(dataset.train) > _ROWS_FOR_ONE_FOLD:
+        inner = inner[-1:]
+
+    def score(option: Recipe) -> Estimate:
+        outcomes = [outcome_on(scoring, fit_fold(option, fold), fold.test) for fold in inner]
+        return estimate(scoring, outcomes, overlap_of(inner))
+
+    return options[standing(scoring.measure, each(options, score)).best]
