@@ -68,6 +68,12 @@ class Measure:
     def title(self) -> str:
         return self.name[0].upper() + self.name[1:]
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        if self.lower_is_better:
+            return 0, np.inf
+        return -np.inf if self.task == "regress" else 0, 1
+
 
 def _mean(values: Array, weights: Floats) -> Floats:
     return share(weights @ values, weights.sum(axis=1))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground_core.checks import Floats, Ints
-from playground_core.lab.catalogue.measures import Outcome
+from playground_core.lab.catalogue.measures import Measure, Outcome
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import Fit, fit_model
 from playground_core.lab.experiment.recipe import Recipe
@@ -40,6 +40,15 @@ class Estimate:
             return math.nan
         t = _T[freedom - 1] if freedom <= len(_T) else 1.96 + 2.6 / freedom
         return t * float(self.parts.std(ddof=1)) * math.sqrt(1 / len(self.parts) + self.overlap)
+
+    @property
+    def spread(self) -> float:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return float(self.parts.std())
+
+    def interval(self, measure: Measure) -> tuple[float, float]:
+        low, high = np.clip([self.value - self.margin, self.value + self.margin], *measure.bounds)
+        return float(low), float(high)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         with np.errstate(invalid="ignore"):

@@ -1,7 +1,7 @@
 """Every suitable model on all usable columns, each lightly tuned inside the same folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -49,7 +49,9 @@ class Entrant:
 
 def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
     """From a settled comparison, what every entrant shares: an experiment and its rows."""
-    shared = replace(Recipe.read(recipe.task, recipe.part(*SHARED))[0], upload=recipe.upload)
+    shared = Recipe.read(recipe.task, recipe.part(*SHARED))[0]
+    if shared["prep.scaling"] == "none":
+        shared = shared.changed({"prep.scaling": "z-score"})
     dataset = build_dataset(shared, table, MOST_ROWS)
     if not shared.source.maker and not dataset.is_text:
         roles = [shared[key] for key in ("data.target", "data.x", "data.y")]
@@ -85,9 +87,7 @@ def entries(shared: Recipe, dataset: Dataset) -> list[Entry]:
 
 def enter(shared: Recipe, dataset: Dataset, entry: Entry) -> Entrant:
     """Nested cross-validation: the rows that score a fold have no say in its settings."""
-    scaling = shared["prep.scaling"]
-    scaling = "z-score" if entry.needs_scaling and scaling == "none" else scaling
-    recipe = shared.changed({"model": entry.id, "prep.scaling": scaling}, ("model.",))
+    recipe = shared.changed({"model": entry.id}, ("model.", "prep.degree"))
     scoring, folds = Scoring.of(recipe, dataset), dataset.folds()
 
     def score(fold: Dataset) -> Outcome:

@@ -10,6 +10,7 @@ VERSION = 2
 # Each key that version 2 added, with the value that version 1 meant: for every task, or for one.
 VERSION_1_MEANT: dict[str, dict[str, str]] = {
     "": {
+        "data.rules": "1",
         "split.by": "random",
         "split.copies": "apart",
         "split.sample_first": "true",

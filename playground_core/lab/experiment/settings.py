@@ -239,7 +239,7 @@ _SCORE = {
 }
 _OWN_SCALING = [
     replace(control, default="shared", options={"shared": "As for every model", **control.options})
-    for control in (SCALING, DDOF)
+    for control in (SCALING, replace(DDOF, when=None))
 ]
 VIEW = (
     PANEL,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.checks import Floats
+from playground_core.lab.catalogue.measures import Measure
 from playground_core.lab.figures.basics import (
     Spec,
     axis,
@@ -43,12 +44,17 @@ def best_mark(x: Any, y: Any, name: str = "best") -> Spec:
     return markers([x], [y], ACCENT, "star", 14, name, cliponaxis=False, **HOVER)
 
 
-def score_axis(task: str, *heights: Any) -> Spec:
-    if task == "classify":
-        return axis("Accuracy", **PERCENT)
-    # R² has no floor, and one wild fit would flatten all the others.
+def score_axis(measure: Measure, *heights: Any) -> Spec:
+    if measure.style == "percent":
+        return axis(measure.title, **PERCENT)
+    # Errors have no bound, and one wild fit would flatten all the others.
     known = np.concatenate([np.ravel(part) for part in heights])
-    return axis("R²", **({"range": [-1.05, 1.05]} if (known < -1).any() else {}))
+    known = known[np.isfinite(known)]
+    if measure.lower_is_better and len(known) and known.max() > 20 * np.quantile(known, 0.25) > 0:
+        return axis(measure.title, range=[0, 10 * float(np.quantile(known, 0.25))])
+    if measure.lower_is_better or not (known < -1).any():
+        return axis(measure.title)
+    return axis(measure.title, range=[min(-1.05, 3 * float(np.nanmax(heights[0]))), 1.05])
 
 
 def loss_axis(name: str, losses: Any) -> Spec:

@@ -112,7 +112,9 @@ def class_picture(
         is_score = answers.ndim == 2 and answers.dtype.kind == "f"
         confidence = np.tanh(leads) if is_score else np.full(leads.shape, 0.55)
     elif threshold is not None and len(fit.labels) == 2:
-        confidence = leads / np.maximum(np.where(winners, 1 - threshold, threshold), 1e-9)
+        confidence = leads / np.maximum(
+            np.where(winners == fit.positive_at, 1 - threshold, threshold), 1e-9
+        )
     else:
         confidence = leads
     colours = fit.labels if fit.dataset.task == "cluster" else fit.dataset.colours(fit.labels)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from playground_core.arithmetic import show
+from playground_core.lab.catalogue.measures import Measure
 from playground_core.lab.figures.palette import style
 from playground_core.phrases import shorten as shorten
 
@@ -44,8 +45,17 @@ def decimal(value: float) -> str:
     return f"{round(value, 3) + 0.0:.3f}".replace("-", "−") if abs(value) < 1000 else show(value)
 
 
-def task_score(task: str, value: float) -> str:
-    return percent(value) if task == "classify" else decimal(value)
+def score(measure: Measure, value: float) -> str:
+    return {"percent": percent, "decimal": decimal, "amount": show}[measure.style](value)
+
+
+def score_range(measure: Measure, low: float, high: float) -> str:
+    """With a digit less than the score itself, as its ends are less sure."""
+    if measure.style == "percent":
+        return f"{math.floor(100 * low)} to {math.ceil(100 * high)}%"
+    is_small = measure.style == "decimal" and abs(low) < 1000
+    ends = (f"{round(end, 2) + 0.0:.2f}" if is_small else show(end, 3) for end in (low, high))
+    return " to ".join(ends).replace("-", "−")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -74,13 +84,16 @@ def notice(content: str, tone: str = "warning") -> Html:
     return tag("p", content, class_=f"pg-notice {tone}", role=role)
 
 
-def scores(*items: tuple[str, str, bool]) -> Html:
-    """Large numbers: (label, value, whether it is a main one)."""
-    entries = [
-        tag("div", tag("dt", label, title=label), tag("dd", value), class_="" if main else "minor")
-        for label, value, main in items
-    ]
-    return tag("dl", *entries, class_="pg-scores")
+def scores(*items: tuple[str, str, bool], ranges: Mapping[str, str] = {}) -> Html:
+    """Large numbers: (label, value, whether it is a main one). `ranges` are by label."""
+
+    def entry(label: str, value: str, main: bool) -> Html:
+        parts = [tag("dt", label, title=label), tag("dd", value)]
+        if label in ranges:
+            parts.append(tag("dd", ranges[label], class_="range", title="The 95% interval"))
+        return tag("div", *parts, class_="" if main else "minor")
+
+    return tag("dl", *(entry(*item) for item in items), class_="pg-scores")
 
 
 def table(

@@ -114,6 +114,7 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
         state, state.page, tables, TASK.parse(event.value)
     ),
     events.Pin: lambda state, event, tables: navigation.pin(state, tables),
+    events.OpenModel: lambda state, event, tables: navigation.open_model(state, event.settings),
     events.OpenLesson: lambda state, event, tables: navigation.open_lesson(state, event.value),
     events.Open: lambda state, event, tables: navigation.open_link(state, event.link),
     events.Resume: _resume,

@@ -32,6 +32,11 @@ class Change(Event):
 
 
 @dataclass(frozen=True)
+class OpenModel(Event):
+    settings: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class Entered(Event):
     """From a field that is no setting. The browser fills in its value."""
 

@@ -13,6 +13,8 @@ from playground_core.lab.state.state import PAGES, State, default_recipe, recipe
 from playground_core.lab.state.switching import UNDO_HINT, follow, on_data_of, put, remember
 from playground_core.lab.state.tables import Tables
 
+_NEVER_OWN = tuple(key for key in SHARED if key not in ("prep.scaling", "prep.ddof"))
+
 
 def address(state: State) -> tuple[link.Query, link.Query]:
     """The page's query, and the settings that it omits."""
@@ -82,21 +84,25 @@ def open_lesson(state: State, step: str) -> State:
     return state.saying(f"The lesson has taken the place of your experiment. {UNDO_HINT}")
 
 
+def open_model(state: State, settings: Mapping[str, str]) -> State:
+    """From the leaderboard: the task's own page, with that model and its columns."""
+    own = ("model.", "prep.", "threshold", "lesson", "show", "view.node", "slice")
+    return open_recipe(state, state.work.recipe(state.task, state.task).changed(settings, own))
+
+
 def pin(state: State, tables: Tables) -> State:
     """Add the current model to the Compare page, in place of the oldest if that is full."""
     recipe = state.recipe
     comparison = state.work.recipes.get(recipe_key("compare", recipe.task))
     models = list(comparison.compared().values()) if comparison else []
-    if any(model.key(*SHARED) != recipe.key(*SHARED) for model in models):
+    if any(model.key(*_NEVER_OWN) != recipe.key(*_NEVER_OWN) for model in models):
         state = state.saying(
-            "Compared models share their data, split and scaling, so those that were here "
+            "Compared models share their data, split and score, so those that were here "
             "already now use this one's."
         )
     models = [model for model in models if model.in_slot("m1") != recipe.in_slot("m1")]
     if len(models) == len(SLOTS):
         state = state.saying(f"{models.pop(0).entry.label} made room for this model. {UNDO_HINT}")
-    if recipe.threshold is not None:
-        state = state.saying("Models are compared at their usual threshold, not the one you set.")
     settings: dict[str, Any] = {"task": recipe.task}
     settings |= comparison.part("question") if comparison else {}
     for slot, model in zip(SLOTS, [*models, recipe], strict=False):

@@ -8,6 +8,7 @@ from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.source import TASKS
 from playground_core.lab.experiment.fit import mismatch
 from playground_core.lab.experiment.guess import HOMEWORK_ROWS, settle_columns
+from playground_core.lab.experiment.migration import VERSION_1_MEANT
 from playground_core.lab.experiment.recipe import DATA, SHARED, Recipe
 from playground_core.lab.experiment.settings import SLOTS, own_controls
 from playground_core.lab.state.state import File, State, Work
@@ -18,7 +19,16 @@ ROLES = ("data.target", "data.x", "data.y", "data.extra")
 # Places on the plot mean nothing once it shows other columns, nor a node in another tree.
 _NODE = ("view.node", "view.feature", "view.cut")
 PLACES = ("probe", "slice", "model.starts", "view.zoom", "view.pair", *_NODE)
-_OWN_TO_SOURCE = ("data.", "split.", "prep.", *PLACES)
+_OWN_TO_SOURCE = ("data.", "split.", "score", "positive", "prep.", *PLACES)
+# The way to split belongs to one table, and an old link's must never reach another.
+_KEPT_FOR_NEW_DATA = (
+    "score",
+    "split.test_size",
+    "split.random_state",
+    "split.folds",
+    "prep.",
+    "data.n_samples",
+)
 # These read the same rows another way. Any other override may change which rows there are.
 _CELL_OVERRIDES = ("decimal", "day_first", "types", "missing")
 UNDO_HINT = "Undo brings back what you had."
@@ -61,7 +71,7 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
     if moved & {"data.target", "data.x", "data.y"}:
         outdated += PLACES
     if "data.target" in moved and recipe.task != "cluster":
-        outdated += ["data.x", "data.y", "threshold"]
+        outdated += ["data.x", "data.y", "threshold", "positive"]
     if moved & {"view.node", "view.feature"}:
         outdated += ["view.cut"]
     return tuple(outdated)
@@ -96,7 +106,7 @@ def remember(work: Work, recipe: Recipe) -> Work:
     """Keep the settings of its source and its model. A lesson's are not the visitor's."""
     if recipe["lesson"] or recipe.page == "compare":
         return work
-    parts = {_data_key(recipe): _texts(recipe, *DATA), **_model_settings(recipe)}
+    parts = {_data_key(recipe): _texts(recipe, *DATA, "score"), **_model_settings(recipe)}
     return replace(work, remembered={**work.remembered, **parts})
 
 
@@ -134,8 +144,9 @@ def with_source(
     usual = _usual(recipe, tables)
     chosen = {
         key: value
-        for key, value in recipe.part("split.", "prep.", "data.n_samples").items()
+        for key, value in recipe.part(*_KEPT_FOR_NEW_DATA).items()
         if value != usual.get(key, recipe.controls[key].default)
+        and (key, value) not in VERSION_1_MEANT.get(recipe.task, {}).items()
     }
     switched = recipe.changed({"data": source}, _OWN_TO_SOURCE)
     file = (file or work.file) if switched.source.is_file else None

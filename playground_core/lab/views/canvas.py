@@ -1,5 +1,6 @@
 """The middle of the page: scores, the plot, the tools that act on it, and its small print."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,12 @@ from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import pointer
 from playground_core.lab.views import captions, forms, panels, toolbar
 from playground_core.lab.views.blocks import (
+    PAUSE,
     Blocks,
     Chart,
     form,
 )
-from playground_core.lab.views.context import Context, FitContext
+from playground_core.lab.views.context import Context, FitContext, Postponed
 from playground_core.refusal import Refusal
 
 HEIGHT = "max(33rem, calc(100vh - 13.6rem))"
@@ -32,7 +34,8 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
             raise fitted
         headline = captions.headline(fitted)
         figure = _figure(fitted, fitted.scene) if scene else _messages(fitted)
-        top, summary = text.scores(*headline), captions.summary(fitted, headline)
+        top = text.scores(*headline, ranges=captions.ranges(fitted))
+        summary = captions.summary(fitted, headline)
     except Refusal as refusal:
         fitted, summary = refusal, "The points, with no model."
         top = text.notice(str(refusal), "warning" if len(dataset) > 20 else "info")
@@ -54,6 +57,19 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
     if isinstance(fitted, FitContext):
         small_print = text.note(" ".join(captions.small_print(fitted)))
         yield text.stack(_answer_for_phones(fitted), small_print)
+        yield from _whether_columns_help(fitted)
+
+
+def _whether_columns_help(context: FitContext) -> Blocks:
+    dataset = context.dataset
+    if (
+        dataset.hidden
+        and captions.has_few_test_rows(dataset)
+        and panels.open_id(context) != "folds"
+    ):
+        yield PAUSE
+        with suppress(Postponed, Refusal):  # The Folds panel says why.
+            yield text.stack(text.paragraph(captions.whether_columns_help(context)))
 
 
 def _answer_for_phones(context: FitContext) -> text.Html | None:

@@ -5,11 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from playground_core.arithmetic import show
+from playground_core.lab.experiment.choices import plotted_only_gap
+from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import fit_model
 from playground_core.lab.experiment.guess import likely_task
-from playground_core.lab.experiment.scores import baseline, headline_scores, score
+from playground_core.lab.experiment.reach import outside_note
+from playground_core.lab.experiment.scores import baseline, headline_interval, headline_scores
 from playground_core.lab.figures import text
 from playground_core.lab.figures.points import MOST_POINTS
+from playground_core.lab.views import verdicts
 from playground_core.lab.views.context import FitContext
 
 Score = tuple[str, str, bool]
@@ -18,29 +22,52 @@ _UNEQUAL_SCALES = 20
 
 
 def headline(context: FitContext) -> list[Score]:
-    dataset, threshold = context.dataset, context.recipe.threshold
-    scores = context.cached("scores", lambda: headline_scores(context.fit, threshold), threshold)
+    dataset, key = context.dataset, context.score_key
+    scores = context.cached("scores", lambda: headline_scores(context.recipe, context.fit), key)
     if dataset.task == "cluster":
         return list(_cluster_scores(context, scores))
-    measure = "accuracy" if dataset.task == "classify" else "R²"
-    found = [(f"Training {measure}", text.task_score(dataset.task, scores["train"]), True)]
+    measure = context.scoring.measure
+    found = [(f"Training {measure.name}", text.score(measure, scores["train"]), True)]
     if len(dataset.test):
-        found.append((f"Test {measure}", text.task_score(dataset.task, scores["test"]), True))
-    if dataset.hidden:
-        plotted = context.cached("plotted-only", lambda: _plotted_only(context), threshold)
-        found.append(("Plotted columns alone", text.task_score(dataset.task, plotted), False))
+        found.append((f"Test {measure.name}", text.score(measure, scores["test"]), True))
+    if dataset.hidden and not has_few_test_rows(dataset):
+        plotted = context.cached("plotted-only", lambda: _plotted_only(context), key)
+        found.append(("Plotted columns alone", text.score(measure, plotted), False))
     guess = f"always “{baseline(dataset)[0]}”" if dataset.task == "classify" else "always the mean"
-    return [
-        *found,
-        (f"Baseline: {guess}", text.task_score(dataset.task, scores["baseline"]), False),
-    ]
+    guess = guess if measure.reads == "predicted" else "the classes' shares"
+    return [*found, (f"Baseline: {guess}", text.score(measure, scores["baseline"]), False)]
+
+
+def ranges(context: FitContext) -> dict[str, str]:
+    """The test score's interval, by that score's label."""
+    if not len(context.dataset.test):
+        return {}
+    scoring = context.scoring
+    ends = context.cached(
+        "interval", lambda: headline_interval(scoring, context.fit), context.score_key
+    )
+    return (
+        {f"Test {scoring.measure.name}": text.score_range(scoring.measure, *ends)} if ends else {}
+    )
+
+
+def has_few_test_rows(dataset: Dataset) -> bool:
+    """Then one split can't say whether the columns that are not plotted help."""
+    return len(dataset.test) > 0 and dataset.split.n_repeats(dataset.train) > 1
+
+
+def whether_columns_help(context: FitContext) -> str:
+    found = context.slow(
+        "Comparing columns",
+        lambda: plotted_only_gap(context.recipe, context.dataset),
+        context.score_key,
+    )
+    return verdicts.more_columns(context.scoring.measure, context.dataset, *found)
 
 
 def _plotted_only(context: FitContext) -> float:
     fit = fit_model(context.recipe, context.dataset.plotted_only())
-    return score(
-        fit.dataset, fit.decide(fit.responses, context.recipe.threshold), context.judged[0]
-    )
+    return context.scoring.on(fit, context.judged[0])
 
 
 def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[Score]:
@@ -75,6 +102,8 @@ def small_print(context: FitContext) -> Iterator[str]:
         )
     else:
         yield f"All {text.count(len(dataset), 'row')} used for fitting."
+    if dataset.task != "cluster":
+        yield from _about_the_score(context)
     if dataset.hidden:
         yield (
             f"The model uses {len(dataset.features)} features, so this is a slice with the others "
@@ -85,7 +114,8 @@ def small_print(context: FitContext) -> Iterator[str]:
         else:
             yield "Each point keeps its own values, so it can differ from what lies behind it."
     if recipe.threshold is not None and len(context.fit.labels) == 2:
-        yield f"The threshold is {show(recipe.threshold)}."
+        positive = dataset.classes[dataset.positive]
+        yield f"The threshold is {show(recipe.threshold)}, for “{positive}”."
     if len(dataset) > MOST_POINTS:
         yield f"A sample of {MOST_POINTS:,} points is drawn."
     if context.plane and not all(column.is_number for column in context.scene.columns):
@@ -105,6 +135,22 @@ def small_print(context: FitContext) -> Iterator[str]:
             yield f"This table may suit the {likely.capitalize()} page better."
     if recipe.source.credit:
         yield f"Data: {recipe.source.credit}."
+
+
+def _about_the_score(context: FitContext) -> Iterator[str]:
+    dataset, measure = context.dataset, context.scoring.measure
+    if ranges(context):
+        yield "The range is a 95% interval."
+    if context.recipe["score"] == "auto" and dataset.has_rare_class:
+        yield "A class is rare, so the score is balanced accuracy: the mean of each class's recall."
+    if measure.is_of_positive:
+        yield f"The positive class is “{dataset.classes[dataset.positive]}”."
+    if measure.reads == "chance" and not context.fit.entry.gives_probabilities:
+        yield f"This model gives no probabilities, so it has no {measure.name}."
+    if dataset.split.by == "last" and (
+        note := outside_note(dataset, dataset.values[dataset.test], "test row")
+    ):
+        yield note
 
 
 def _advice(context: FitContext) -> Iterator[str]:

@@ -11,8 +11,9 @@ from playground_core.checks import Array
 from playground_core.lab.catalogue.controls import Control
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import Fit, fit_model
-from playground_core.lab.experiment.recipe import FIT, Recipe
+from playground_core.lab.experiment.recipe import FIT, SCORE, Recipe
 from playground_core.lab.experiment.scene import Scene, frame, held_values
+from playground_core.lab.experiment.scores import Scoring
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.resources.cache import Cache
@@ -109,6 +110,15 @@ class FitContext(Context):
     @cached_property
     def predictions(self) -> Array:
         return self.fit.decide(self.fit.responses, self.recipe.threshold)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return Scoring.of(self.recipe, self.dataset)
+
+    @cached_property
+    def score_key(self) -> str:
+        """For the key of any result that holds a score."""
+        return self.state.recipe.key(*SCORE)
 
     @property
     def judged(self) -> tuple[Array, str]:

@@ -6,12 +6,13 @@ from dataclasses import replace
 from playground_core.lab.catalogue.controls import Control
 from playground_core.lab.catalogue.sources import sources_for
 from playground_core.lab.experiment import guess
+from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.thumbnails import source_thumbnail
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, score_form
 from playground_core.lab.views.blocks import (
     Blocks,
     FileBox,
@@ -106,8 +107,11 @@ def _targets(table: Table, task: str) -> list[str]:
     return [name for name in table.by_name if name in able]
 
 
-def data_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Spec]]:
-    keys = [control.key for control in recipe.source.controls] + list(recipe.part("split."))
+def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:
+    recipe = context.recipe
+    keys = [control.key for control in recipe.source.controls]
+    if recipe.task != "cluster" and recipe.get("split.by") != "marked":
+        keys += ["split.test_size", "split.random_state"]
     controls = [recipe.controls[key] for key in keys]
     if recipe.source.is_drawn:  # Its one way to get test rows shouldn't be hidden.
         controls = [replace(c, folded=c.key != "split.test_size") for c in controls]
@@ -115,11 +119,11 @@ def data_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Spec
     roles, more_roles = column_fields(context, recipe)
     if recipe.source.is_drawn and len(roles) + len(more_roles) <= 4:
         roles, more_roles = [], roles + more_roles
-    return roles + shown, more_roles + folded
+    return roles + shown, more_roles + folded + score_form.split_fields(context, dataset)
 
 
-def show(context: Context, *first: Spec) -> Blocks:
+def show(context: Context, dataset: Dataset | None, *first: Spec) -> Blocks:
     yield form(*first, forms.heading("Data"), *source_picker(context, context.recipe))
     yield FileBox()
-    shown, folded = data_fields(context, context.recipe)
+    shown, folded = data_fields(context, dataset)
     yield form(*shown, forms.fold("More data settings", *folded))

@@ -40,9 +40,9 @@ def show(recipe: Recipe, dataset: Dataset | None) -> Blocks:
 def offerable(context: Context, recipe: Recipe, dataset: Dataset | None) -> dict[str, Spec]:
     """Every control that a lecturer can choose to show, by key."""
     found: list[Spec] = [picker(recipe) | {"bare": False}]
-    for group in (*model_fields(recipe, dataset), *data_fields(context, recipe)):
+    for group in (*model_fields(recipe, dataset), *data_fields(context, dataset)):
         found += group
-    for key in ("threshold", "data"):
+    for key in ("threshold", "score", "data"):
         if key in recipe.controls:
             found.append(forms.field(recipe.controls[key], recipe[key]))
     return {field["key"]: field for field in found if "key" in field}

@@ -20,6 +20,7 @@ def _of_the_fit(write: Callable[[FitContext], str]) -> Callable[[Context], str]:
 
 
 DOWNLOADS: dict[str, Callable[[Context], str]] = {
+    compare.leaderboard.FILE_NAME: compare.leaderboard.as_csv,
     saving.FILE_NAME: saving.saved_file,
     script.DATA_FILE: _of_the_fit(lambda context: downloads.data_csv(context.dataset)),
     data.predict.FILE_NAME: _of_the_fit(data.predict.predictions),

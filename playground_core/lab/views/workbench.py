@@ -22,7 +22,7 @@ def screen(context: Context) -> Screen:
     def controls() -> Blocks:
         yield from lesson_card.show(context)
         if recipe["show"] is None:
-            yield from data_form.show(context)
+            yield from data_form.show(context, dataset)
             yield from model_form.show(recipe, dataset)
             return
         yield from model_form.show_chosen(context, dataset)

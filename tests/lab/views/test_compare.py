@@ -84,13 +84,7 @@ def test_the_gallery_has_a_card_for_each_lesson():
     assert [title for _, title, _ in cards] == [lesson.title for lesson in all_lessons().values()]
 
 
-def test_pinning_says_when_it_changes_the_scaling_of_earlier_pins():
-    app = App("/classify?data=age-salary&panel=share").press("Pin to compare")
-    assert "now use this one" not in app.text
-    app.open("/classify").set("prep.scaling", "z-score").press("Pin to compare")
+def test_pinning_says_when_it_changes_the_score_of_earlier_pins():
+    app = App("/classify?panel=share").press("Pin to compare")
+    app.open("/classify").set("score", "f1").press("Pin to compare")
     assert "now use this one" in app.text
-
-
-def test_pinning_says_that_a_moved_threshold_stays_behind():
-    app = App("/classify?model=logistic&threshold=0.8&panel=share").press("Pin to compare")
-    assert "usual threshold" in app.text

@@ -113,7 +113,7 @@ def test_a_value_typed_out_of_range_is_refused_and_the_old_one_stays():
 
 
 def test_the_threshold_and_the_panels_refit_nothing(fits):
-    app = App("/classify?model=logistic")
+    app = App("/classify?model=logistic&model.C=3.21")
     before = app.charts["main"]
     app.set("panel", "confusion").set("panel", "threshold").set("threshold", "0.9")
     assert len(fits) == 1

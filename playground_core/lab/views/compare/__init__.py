@@ -1,14 +1,16 @@
 """Several models side by side, on the same data and the same folds."""
 
+from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
-from playground_core.lab.views import data_form, forms, messages, saving, toolbar
+from playground_core.lab.views import data_form, forms, messages, saving, score_form, toolbar
 from playground_core.lab.views.blocks import PAUSE, Blocks, Form, Screen, form, until_refused
-from playground_core.lab.views.compare import disagreement, models, overviews
+from playground_core.lab.views.compare import disagreement, leaderboard, models, overviews
 from playground_core.lab.views.context import Context
 
 VIEWS = {
     "models": ("Side by side", models.side_by_side),
+    "leaderboard": ("Leaderboard", leaderboard.show),
     "disagreement": ("Where two disagree", disagreement.compare_two),
     "gallery": ("Gallery", overviews.gallery),
     "algorithms": ("The algorithms", overviews.algorithms),
@@ -22,8 +24,8 @@ def screen(context: Context) -> Screen:
 
     def controls() -> Blocks:
         task = context.setting("task", bare=True) | forms.sends(events.ChangeTask())
-        yield from data_form.show(context, task)
-        yield _shared_controls(context, dataset is not None and dataset.is_text)
+        yield from data_form.show(context, dataset, task)
+        yield _shared_controls(context, dataset)
 
     def panel() -> Blocks:
         opened = recipe["panel"] if recipe["panel"] in VIEWS else "models"
@@ -38,8 +40,13 @@ def screen(context: Context) -> Screen:
     return Screen("two-columns", {"controls": controls, "panel": panel})
 
 
-def _shared_controls(context: Context, is_text: bool) -> Form:
-    recipe = context.recipe
+def _shared_controls(context: Context, dataset: Dataset | None) -> Form:
+    recipe, is_text, judging = context.recipe, dataset is not None and dataset.is_text, []
+    if dataset is not None and recipe.task != "cluster":
+        moved = any(own.threshold is not None for own in recipe.compared().values())
+        judging = score_form.score_fields(context, dataset, always_positive=moved)
+        judging += score_form.cost_fields(context) if recipe["score"] == "cost" else []
+        judging += score_form.fold_fields(context, dataset)[:1]
     keys = ("prep.text", "prep.max_features") if is_text else ("prep.scaling",)
     name = recipe.upload.name if recipe.upload else recipe.source.label
     scaling = forms.value_label(recipe.controls["prep.scaling"], recipe["prep.scaling"])
@@ -53,6 +60,7 @@ def _shared_controls(context: Context, is_text: bool) -> Form:
     return form(
         forms.heading("For every model"),
         *map(context.setting, keys),
+        *judging,
         forms.heading("Share"),
         context.setting("question"),
         forms.row(saving.copy_button(context), slide),

@@ -45,27 +45,34 @@ def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     ]
     yield form(forms.row(*(forms.field(c, context.chosen(c), kind="select") for c in controls)))
     fits = [fit for control in controls if (fit := results[context.chosen(control)].fit)]
+    thresholds = [results[context.chosen(control)].threshold for control in controls]
     scene = whole_scene(dataset)
-    layer, verdict = _differences(fits, scene)
+    layer, verdict = _differences(fits, thresholds, scene)
     yield text.stack(text.paragraph(verdict))
     figure = plot.main_figure(scene, scene.window, layer, plot.points(scene, fits[0]))
     yield Chart("compared-map", figure, verdict, "max(30rem, calc(100vh - 14rem))")
 
 
-def _differences(fits: list[Fit], scene: plot.Scene) -> tuple[plot.Layer, str]:
+def _differences(
+    fits: list[Fit], thresholds: list[float | None], scene: plot.Scene
+) -> tuple[plot.Layer, str]:
     count = min(len(scene.grid(fit)[0]) for fit in fits) if not scene.is_curve else 0
     surfaces = [plot.surface(fit, scene, count) for fit in fits]
     xs, ys, _ = surfaces[0]
     lines = []
-    for fit, found, dash in zip(fits, surfaces, ("solid", "dash"), strict=True):
+    for fit, threshold, found, dash in zip(
+        fits, thresholds, surfaces, ("solid", "dash"), strict=True
+    ):
         if scene.is_curve or fit.dataset.task == "classify":
-            main = plot.model_layer(fit, scene, View(plain=True), found).under[-1]
+            main = plot.model_layer(fit, scene, View(threshold, plain=True), found).under[-1]
             lines.append(main | {"line": main["line"] | {"dash": dash}, "showlegend": False})
-    first, second = (fit.decide(fit.responses) for fit in fits)
+    first, second = (
+        fit.decide(fit.responses, at) for fit, at in zip(fits, thresholds, strict=True)
+    )
     if fits[0].dataset.task == "classify":
         maps = [
-            fit.decide(found[2].reshape(-1, *found[2].shape[2:]))
-            for fit, found in zip(fits, surfaces, strict=True)
+            fit.decide(found[2].reshape(-1, *found[2].shape[2:]), threshold)
+            for fit, threshold, found in zip(fits, thresholds, surfaces, strict=True)
         ]
         shade = 0.55 * (maps[0] != maps[1]).reshape(len(ys), len(xs))
         differing = np.count_nonzero(first != second)

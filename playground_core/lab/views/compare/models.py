@@ -1,21 +1,25 @@
 """The compared models side by side, and their scores."""
 
+import math
 import time
 from dataclasses import dataclass, replace
 from typing import Any
 
 from playground_core.arithmetic import show
 from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue.measures import Measure
+from playground_core.lab.experiment.choices import standing
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import Fit, fit_model
-from playground_core.lab.experiment.recipe import FIT, Recipe
-from playground_core.lab.experiment.scores import Folds, cross_validate, each, headline_scores
+from playground_core.lab.experiment.fit import Fit, fit_model, uses_scaling
+from playground_core.lab.experiment.folds import Folds, cross_validate
+from playground_core.lab.experiment.recipe import FIT, SCORE, Recipe
+from playground_core.lab.experiment.scores import Scoring, each, headline_scores
 from playground_core.lab.experiment.settings import SLOTS, own_controls
 from playground_core.lab.figures import plot, text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.thumbnails import whole_scene
-from playground_core.lab.views import data_form, forms
+from playground_core.lab.views import data_form, forms, verdicts
 from playground_core.lab.views.blocks import (
     PAUSE,
     Blocks,
@@ -24,7 +28,7 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import Context
-from playground_core.lab.views.panels.validation import mean_and_spread
+from playground_core.phrases import sentences
 from playground_core.refusal import Refusal
 
 _MOST_IN_LEGEND = 6
@@ -39,20 +43,27 @@ class Result:
     scores: dict[str, float] | None = None
     predict_seconds: float = 0.0
     problem: str = ""
+    threshold: float | None = None
 
 
-def model_name(recipe: Recipe) -> str:
-    """The model, and those of its settings that are not the defaults."""
+def model_name(recipe: Recipe, page: Recipe) -> str:
+    """The model, and those of its settings that are not the defaults or the page's."""
     changed = [
         f"{control.label} {forms.value_label(control, recipe[control.key])}"
         for control in own_controls(recipe.entry)
         if recipe[control.key] != control.default and control.applies(recipe.settings)
     ]
+    if recipe["prep.scaling"] != page["prep.scaling"] and uses_scaling(recipe):
+        scaling = forms.value_label(recipe.controls["prep.scaling"], recipe["prep.scaling"])
+        changed.append(f"Scaling {scaling}")
+    if recipe.threshold is not None:
+        changed.append(f"Threshold {show(recipe.threshold)}")
     return ", ".join([recipe.entry.label, *changed])
 
 
 def _cached(context: Context, name: str, recipe: Recipe, dataset: Dataset, make: Any) -> Any:
-    return context.cache.get(name, (recipe.key(*FIT), len(dataset)), make, keep=len(SLOTS) + 1)
+    key = recipe.key(*FIT, *SCORE), len(dataset)
+    return context.cache.get(name, key, make, keep=len(SLOTS) + 1)
 
 
 def fit_all(context: Context, recipe: Recipe, dataset: Dataset) -> dict[str, Result]:
@@ -60,18 +71,21 @@ def fit_all(context: Context, recipe: Recipe, dataset: Dataset) -> dict[str, Res
         try:
             fit = fit_model(own, dataset)
         except Refusal as error:
-            return Result(model_name(own), problem=str(error))
+            return Result("", problem=str(error))
         started = time.perf_counter()
         fit.respond(dataset.X)
         seconds = time.perf_counter() - started
-        return Result(model_name(own), fit, headline_scores(fit), seconds)
+        return Result("", fit, headline_scores(own, fit), seconds, threshold=own.threshold)
 
     recipes = recipe.compared()
     found = each(
         list(recipes.values()),
         lambda own: _cached(context, "results", own, dataset, lambda: fitted(own)),
     )
-    return dict(zip(recipes, found, strict=True))
+    return {
+        slot: replace(result, name=model_name(own, recipe))
+        for (slot, own), result in zip(recipes.items(), found, strict=True)
+    }
 
 
 def _folds(context: Context, own: Recipe, dataset: Dataset) -> Folds | None:
@@ -84,9 +98,9 @@ def _folds(context: Context, own: Recipe, dataset: Dataset) -> Folds | None:
     return _cached(context, "compared-folds", own, dataset, run)
 
 
-def _small_plot(fit: Fit) -> Spec:
+def _small_plot(fit: Fit, threshold: float | None) -> Spec:
     scene = whole_scene(fit.dataset)
-    layer = plot.model_layer(fit, scene, View(plain=True), plot.surface(fit, scene, 130))
+    layer = plot.model_layer(fit, scene, View(threshold, plain=True), plot.surface(fit, scene, 130))
     dots = plot.points(scene, fit)
     for trace in dots:
         trace["marker"] = trace["marker"] | {
@@ -112,10 +126,43 @@ def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     working = {slot: result for slot, result in results.items() if result.fit}
     if not working:
         return
-    folds = None
-    if dataset.task != "cluster" and not context.state.is_dragging:
-        folds = each(list(working), lambda slot: _folds(context, recipes[slot], dataset))
-    yield text.stack(_table(dataset, list(working.values()), folds), *map(text.note, dataset.notes))
+    folds, measure = None, _measure(next(iter(recipes.values())), dataset)
+    if measure and not context.state.is_dragging:
+        with context.progress("Cross-validating"):
+            folds = each(list(working), lambda slot: _folds(context, recipes[slot], dataset))
+    yield text.stack(
+        _verdict(measure, list(working.values()), folds) if measure and folds else None,
+        _table(dataset, measure, list(working.values()), folds),
+        *map(text.note, dataset.notes),
+    )
+
+
+def _measure(recipe: Recipe, dataset: Dataset) -> Measure | None:
+    return None if dataset.task == "cluster" else Scoring.of(recipe, dataset).measure
+
+
+def _written(measure: Measure | None, value: float) -> str:
+    return text.score(measure, value) if measure else text.decimal(value)
+
+
+def _verdict(
+    measure: Measure, results: list[Result], folds: list[Folds | None]
+) -> text.Html | None:
+    scored = [
+        (result.name, one)
+        for result, one in zip(results, folds, strict=True)
+        if one and math.isfinite(one.score.value)
+    ]
+    if len(scored) < 2:
+        return None
+    found = standing(measure, [one.score for _, one in scored])
+    best = scored[found.best][1]
+    return text.paragraph(
+        sentences(
+            verdicts.winner(measure, found, [name for name, _ in scored], best.score),
+            verdicts.against_baseline(measure, best.score, best.baseline_score),
+        )
+    )
 
 
 def _add_button(recipe: Recipe) -> Spec:
@@ -123,7 +170,8 @@ def _add_button(recipe: Recipe) -> Spec:
     models = recipe.compared()
     slot = next((slot for slot in SLOTS if slot not in models), "")
     first = {slot: next(iter(models_for(recipe.task)))}
-    last = [*models.values()][-1].in_slot(slot) if models else first
+    copied = recipe.part([*models][-1]) if models else {}
+    last = {slot + key[len(slot) :]: value for key, value in copied.items()} or first
     texts = recipe.changed(last).texts if slot else {}
     settings = {key: texts[key] for key in last if key in texts}
     return forms.setter("Add a model", settings, disabled=not slot)
@@ -140,11 +188,13 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         key = (
             "silhouette" if dataset.task == "cluster" else "test" if len(dataset.test) else "train"
         )
-        score = text.task_score(dataset.task, result.scores[key])
-        measure = {"classify": " accuracy", "regress": " R²", "cluster": ""}[dataset.task]
-        scored = f"{key.replace('train', 'training')}{measure}"
+        measure = _measure(own, dataset)
+        score = _written(measure, result.scores[key])
+        scored = key.replace("train", "training") + (f" {measure.name}" if measure else "")
         caption = f"{result.name}: {scored} {score}"
-        figure = _cached(context, "compared-plots", own, dataset, lambda: _small_plot(result.fit))
+        figure = _cached(
+            context, "compared-plots", own, dataset, lambda: _small_plot(result.fit, own.threshold)
+        )
         yield text.stack(text.paragraph(text.tag("b", score), f" {scored}"))
         yield Chart(f"compared-{slot}", figure, caption, 285)
     if (
@@ -157,39 +207,45 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         recipe.controls[key] for key in recipe.part(f"{slot}.") if not key.endswith(".starts")
     ]
     shown, folded = data_form.fields(recipe, controls)
-    main = [field for field in shown if field["kind"] == "slider"][:1]
+    sliders = [field for field in shown if field["kind"] == "slider"]
+    main = [f for f in sliders if own.threshold is not None or f["key"] != f"{slot}.threshold"][:1]
     rest = [field for field in shown if field not in main] + folded
     yield form(*main, forms.fold("More settings", *rest))
 
 
-def _table(dataset: Dataset, results: list[Result], folds: list[Folds | None] | None) -> text.Html:
+def _table(
+    dataset: Dataset,
+    measure: Measure | None,
+    results: list[Result],
+    folds: list[Folds | None] | None,
+) -> text.Html:
     task, scores = dataset.task, [result.scores or {} for result in results]
     columns: dict[str, list[Any]] = {"model": [result.name for result in results]}
-    if task == "cluster":
+    if measure is None:
         columns["clusters"] = [int(found["clusters"]) for found in scores]
         shown = {"silhouette": "silhouette", "adjusted_rand": "adjusted Rand index"}
     else:
-        measure = "accuracy" if task == "classify" else "R²"
         waiting = ["…"] * len(results)
         spreads = [
-            mean_and_spread(task, one.held_out) if one else "undefined" for one in folds or ()
+            verdicts.mean_and_spread(measure, one.score) if one else "undefined"
+            for one in folds or ()
         ]
-        columns[f"cross-validated {measure}"] = spreads or waiting
+        columns[f"cross-validated {measure.name}"] = spreads or waiting
         shown = {"train": "training", **({"test": "test"} if len(dataset.test) else {})}
     for key, name in shown.items():
         if key in scores[0]:
-            columns[name] = [text.task_score(task, found[key]) for found in scores]
+            columns[name] = [_written(measure, found[key]) for found in scores]
     columns["fit (ms)"] = [show(1000 * result.fit.seconds, 2) for result in results if result.fit]
     columns["predict (ms)"] = [show(1000 * result.predict_seconds, 2) for result in results]
     remark = f"Times are of one run, and predicting covers all {len(dataset):,} rows."
-    if task != "cluster":
-        plain = next((one.baseline for one in folds or () if one), None)
+    if measure is not None:
+        plain = next((one.baseline_score for one in folds or () if one), None)
         baseline = ["Baseline: the commonest class" if task == "classify" else "Baseline: the mean"]
         baseline += [
-            "" if plain is None else mean_and_spread(task, plain),
+            "" if plain is None else verdicts.mean_and_spread(measure, plain),
             *[""] * (len(shown) - 1),
         ]
-        baseline += [text.task_score(task, scores[0]["baseline"]), "", ""]
+        baseline += [text.score(measure, scores[0]["baseline"]), "", ""]
         columns = {
             name: [*cells, last]
             for (name, cells), last in zip(columns.items(), baseline, strict=True)

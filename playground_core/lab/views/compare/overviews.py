@@ -6,8 +6,8 @@ from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.sources import sources_for
 from playground_core.lab.experiment.dataset import Dataset, build_dataset, load_table
 from playground_core.lab.experiment.fit import fit_model
-from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.scores import each, headline_scores
+from playground_core.lab.experiment.recipe import SCORE, Recipe
+from playground_core.lab.experiment.scores import Scoring, each, headline_scores
 from playground_core.lab.experiment.settings import SLOTS
 from playground_core.lab.figures import text
 from playground_core.lab.figures.thumbnails import thumbnail
@@ -29,45 +29,48 @@ def gallery(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     recipes = list(recipe.compared().values())
     if not recipes:
         raise Refusal("Add a model under “Side by side”.")
-    key = "silhouette" if recipe.task == "cluster" else "test"
+    measure = None if recipe.task == "cluster" else Scoring.of(recipe, dataset).measure
+    recipes = [own.changed({"score": measure.id}) if measure else own for own in recipes]
 
     def cell(own: Recipe, source: str) -> text.Html:
         own = own.changed(
             {
                 "data": source,
                 "data.n_samples": _GALLERY_ROWS,
-                "prep.scaling": recipe["prep.scaling"],
+                "prep.scaling": own["prep.scaling"],
             },
-            ("data.", "split."),
+            ("data.", "split.", "positive"),
         )
         try:
             fit = fit_model(own, build_dataset(own, load_table(own)))
         except Refusal:
             return text.note("Can't take this data")
-        scores = headline_scores(fit)
-        score = text.task_score(recipe.task, scores.get("adjusted_rand", scores[key]))
+        scores = headline_scores(own, fit)
+        score = (
+            text.score(measure, scores["test"])
+            if measure
+            else text.decimal(scores["adjusted_rand"])
+        )
         picture = text.tag(
             "img",
-            src=thumbnail(fit.dataset, fit, (150, 115), 1.4),
-            alt=f"{model_name(own)} on {own.source.label}",
+            src=thumbnail(fit.dataset, fit, (150, 115), 1.4, threshold=own.threshold),
+            alt=f"{own.entry.label} on {own.source.label}",
         )
         return text.Html(picture + score)
 
     def row(own: Recipe) -> list[text.Html]:
-        key = own.key("model", "prep.")
+        key = own.key("model", "prep.", *SCORE)
         return context.cache.get(
             "gallery", key, lambda: each(sources, lambda source: cell(own, source.id)), len(SLOTS)
         )
 
     cells = each(recipes, row)
-    columns: dict[str, Any] = {"": list(map(model_name, recipes))}
+    columns: dict[str, Any] = {"": [model_name(own, recipe) for own in recipes]}
     columns |= {source.label: [found[at] for found in cells] for at, source in enumerate(sources)}
-    measure = {"classify": "test accuracy", "regress": "test R²", "cluster": "adjusted Rand index"}[
-        recipe.task
-    ]
+    name = f"test {measure.name}" if measure else "adjusted Rand index"
     yield text.stack(
         text.table(columns, kind="pg-gallery"),
-        text.note(f"Under each picture is its {measure}, on {_GALLERY_ROWS} generated rows."),
+        text.note(f"Under each picture is its {name}, on {_GALLERY_ROWS} generated rows."),
     )
 
 

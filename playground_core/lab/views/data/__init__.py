@@ -28,7 +28,7 @@ def screen(context: Context) -> Screen:
 
     def controls() -> Blocks:
         task = forms.field(TASK, recipe.task, bare=True) | forms.sends(events.ChangeTask())
-        return data_form.show(context, task)
+        return data_form.show(context, dataset, task)
 
     def panel() -> Blocks:
         opened = context.chosen(_VIEW)

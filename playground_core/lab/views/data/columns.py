@@ -4,16 +4,17 @@ import json
 from typing import Any
 
 from playground_core.lab.experiment import guess
+from playground_core.lab.experiment.choices import plotted_only_gap
 from playground_core.lab.experiment.dataset import Dataset, build_dataset
-from playground_core.lab.experiment.fit import fit_model
-from playground_core.lab.experiment.recipe import FIT, Recipe
-from playground_core.lab.experiment.scores import headline_scores
+from playground_core.lab.experiment.recipe import FIT, SCORE, Recipe
+from playground_core.lab.experiment.scores import Scoring
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures import text
 from playground_core.lab.figures.thumbnails import thumbnail
 from playground_core.lab.state import events
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, verdicts
 from playground_core.lab.views.blocks import (
+    PAUSE,
     Blocks,
     form,
 )
@@ -60,11 +61,12 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         },
     )
     if recipe.task != "cluster":
-        yield text.stack(
-            *context.cache.get(
-                "all-columns", recipe.key(*FIT), lambda: _what_is_lost(recipe, table)
+        yield PAUSE
+        with context.progress("Comparing columns"):
+            lost = context.cache.get(
+                "all-columns", recipe.key(*FIT, *SCORE), lambda: _what_is_lost(recipe, table)
             )
-        )
+        yield text.stack(*lost)
 
 
 def _tiles(recipe: Recipe, table: Table) -> list[Any]:
@@ -93,25 +95,19 @@ def _what_is_lost(recipe: Recipe, table: Table) -> list[text.Html]:
     # Filling the gaps keeps a mostly empty column from costing most of the rows.
     everything = recipe.changed({"data.extra": others, "data.gaps": "fill"})
     whole = build_dataset(everything, table)
-    key = "test" if len(whole.test) else "train"
-    two, every = (
-        headline_scores(fit_model(everything, part))[key] for part in (whole.plotted_only(), whole)
-    )
-    measure = (
-        f"{key.replace('train', 'training')} {'accuracy' if recipe.task == 'classify' else 'R²'}"
-    )
+    if not whole.hidden:
+        return []
+    measure = Scoring.of(everything, whole).measure
+    every, two = plotted_only_gap(everything, whole)
     return [
         text.title("What the picture loses"),
         text.scores(
-            ("Plotted columns alone", text.task_score(recipe.task, two), True),
-            (
-                f"All {len(whole.features)} usable columns",
-                text.task_score(recipe.task, every),
-                True,
-            ),
+            ("Plotted columns alone", text.score(measure, two.value), True),
+            (f"All {len(whole.features)} usable columns", text.score(measure, every.value), True),
         ),
+        text.paragraph(verdicts.more_columns(measure, whole, every, two)),
         text.note(
-            f"{recipe.entry.label}, {measure}, on the same rows with gaps filled. To fit on more "
-            "columns, open “More data settings”."
+            f"{recipe.entry.label}, on the same folds with gaps filled. To fit on more columns, "
+            "open “More data settings”."
         ),
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.overlays import View
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, score_form
 from playground_core.lab.views.blocks import (
     PAUSE,
     Blocks,
@@ -20,7 +20,9 @@ from playground_core.lab.views.panels import (
     cluster,
     code,
     contours,
+    curves,
     ensemble,
+    folds,
     linear,
     neighbors,
     play,
@@ -32,7 +34,6 @@ from playground_core.lab.views.panels import (
     svm,
     threshold,
     tree,
-    validation,
     why,
 )
 from playground_core.refusal import Refusal
@@ -76,8 +77,8 @@ PANELS = {
     "groups": Panel("Clusters", cluster.groups_panel),
     "threshold": Panel("Threshold", threshold.panel),
     "variance": Panel("Bias, variance", regression.variance_panel, regression.resampled_fits),
-    "folds": Panel("Folds", validation.folds_panel),
-    "curves": Panel("Curves", validation.curves_panel),
+    "folds": Panel("Folds", folds.panel, folds.marks),
+    "curves": Panel("Curves", curves.panel),
     "why": Panel("Why", why.panel, why.marks),
     "play": Panel("Play", play.panel),
     "about": Panel("The idea", lambda context: about.describe(context.fit.entry)),
@@ -126,6 +127,16 @@ def marks(context: FitContext) -> list[Spec]:
         return []
 
 
+def _score_chooser(context: FitContext, current: str) -> Spec | None:
+    task = context.dataset.task
+    if task == "cluster" or current not in _SCORES[task] or context.recipe["show"] is not None:
+        return None
+    has_threshold = current == "threshold" and len(context.fit.labels) == 2
+    fields = score_form.score_fields(context, context.dataset, always_positive=has_threshold)
+    has_costs = context.recipe["score"] == "cost" and not has_threshold
+    return forms.row(*fields, *(score_form.cost_fields(context) if has_costs else ()))
+
+
 def show(context: FitContext) -> Blocks:
     current, grouped = open_id(context), tabs(context)
     siblings = next(ids for ids in grouped.values() if current in ids)
@@ -136,6 +147,7 @@ def show(context: FitContext) -> Blocks:
         forms.choice("panel", "View", within, current, "segments", bare=True)
         if len(within) > 1
         else None,
+        _score_chooser(context, current),
     )
     yield PAUSE
     try:

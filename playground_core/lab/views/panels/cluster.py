@@ -19,6 +19,8 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.verdicts import AT_EDGE
+from playground_core.phrases import sentences
 from playground_core.refusal import Refusal
 
 _MOST_K = 10
@@ -68,9 +70,9 @@ def _over_k(
     )
 
 
-def _use(key: str, best: int | None, remark: str) -> Blocks:
+def _use(key: str, best: int | None, most: int, remark: str) -> Blocks:
     button = forms.setter(f"Use k = {best}", {key: str(best)}) if best else None
-    yield form(forms.note(remark), forms.row(button))
+    yield form(forms.note(sentences(remark, AT_EDGE * bool(best == most))), forms.row(button))
 
 
 def _mean_silhouette(fit: Fit) -> float:
@@ -95,6 +97,7 @@ def elbow_panel(context: FitContext) -> Blocks:
     yield from _use(
         key,
         best,
+        ks[-1],
         "Inertia falls as k rises, so look for the elbow where it stops falling fast. The "
         f"silhouette{sampled} is highest when clusters are tight and far apart.",
     )
@@ -108,6 +111,7 @@ def bic_panel(context: FitContext) -> Blocks:
     yield from _use(
         key,
         best,
+        ks[-1],
         "BIC weighs how well the mixture explains the rows against how many parameters it needs. "
         "Lower is better. On the plot, the ellipses lie one and two standard deviations from "
         "each mean.",

@@ -5,6 +5,7 @@ import numpy as np
 from playground_core import ensembles
 from playground_core.arithmetic import show
 from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.experiment.choices import out_of_bag
 from playground_core.lab.experiment.fit import Fit, fit_model
 from playground_core.lab.experiment.scores import resampled
 from playground_core.lab.figures import charts, plot, text
@@ -26,6 +27,9 @@ SHOW_DOUBT = Choice(
     options={False: "The vote", True: "Disagreement"},
 )
 _RESAMPLE = Slider("view.resample", "", "", 0, low=0, high=1e9, integer=True)
+_WITHOUT_COPIES = (
+    " A tree that drew a row's copy has seen the row, so this forest was regrown on one of each."
+)
 _MEMBERS = 6
 _PICTURE = (200, 150)
 _MOST_BARS = 12
@@ -60,17 +64,14 @@ def members_panel(context: FitContext) -> Blocks:
 
 
 def out_of_bag_panel(context: FitContext) -> Blocks:
-    fit, task = context.fit, context.dataset.task
-    curve = context.cached(
-        "out-of-bag", lambda: ensembles.out_of_bag_curve(fit.model, fit.X_train, fit.y_train)
+    measure = context.scoring.measure
+    curve = context.slow(
+        "Out-of-bag", lambda: out_of_bag(context.recipe, context.fit), context.score_key
     )
-    figure = charts.curves(
-        curve.n_trees, {"score": curve.scores}, axis("Trees"), charts.score_axis(task, curve.scores)
-    )
-    last = text.task_score(task, curve.scores[-1])
-    yield text.stack(
-        text.scores((f"Out-of-bag {'accuracy' if task == 'classify' else 'R²'}", last, True))
-    )
+    up = charts.score_axis(measure, curve.scores)
+    figure = charts.curves(curve.n_trees, {"score": curve.scores}, axis("Trees"), up)
+    last = text.score(measure, curve.scores[-1])
+    yield text.stack(text.scores((f"Out-of-bag {measure.name}", last, True)))
     yield Chart(
         "out-of-bag", figure, f"Out-of-bag score against the number of trees, ending at {last}."
     )
@@ -78,6 +79,8 @@ def out_of_bag_panel(context: FitContext) -> Blocks:
         text.note(
             "Each tree's resample leaves out about a third of the rows. Predicting each row from "
             "only the trees that left it out gives a fair score with no test rows."
+            + _WITHOUT_COPIES
+            * bool(context.dataset.split.n_copies)
         )
     )
 

@@ -76,7 +76,7 @@ def packed_film(context: FitContext, key: str) -> tuple[list[Spec], dict[str, Sp
         with training.part(1, 2):
             return pack(context, film, is_sweep=key != TRAINING)
 
-    plane = context.scene.window, tuple(context.scene.held), context.recipe.threshold
+    plane = context.scene.window, tuple(context.scene.held), context.score_key
     return context.slow("Making the film", build, key, plane)
 
 
@@ -138,7 +138,7 @@ def _curve(
     elif context.dataset.task == "cluster":
         up = axis(film.height_name)
     else:
-        up = charts.score_axis(context.dataset.task, heights)
+        up = charts.score_axis(context.scoring.measure, heights)
     series = dict(reversed(list(zip(film.curve_names, heights.T, strict=True))))
     chart = charts.curves(steps, series, across, up)
     chart["data"] = [

@@ -1,14 +1,21 @@
 """Error against the size of the tree, above the tree with its cut branches greyed."""
 
-from playground_core import trees
+from dataclasses import replace
+
+import numpy as np
+
+from playground_core.checks import Floats
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.trees import PRUNINGS
+from playground_core.lab.experiment.choices import Standing, by_pruning, standing
 from playground_core.lab.figures import charts, text
 from playground_core.lab.figures.basics import axis, upright
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, verdicts
 from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels import tree
+from playground_core.phrases import sentences
+from playground_core.trees.size_curve import PruningCurve
 
 
 def panel(context: FitContext) -> Blocks:
@@ -17,30 +24,42 @@ def panel(context: FitContext) -> Blocks:
     slider = recipe.controls[PRUNINGS[kind][1].key]
     assert isinstance(slider, Slider)
     holds_out = kind == "reduced-error"
-    curve = context.slow(
-        "Pruning curve",
-        lambda: trees.pruning_curve(fit.model, fit.X_train, fit.y_train, slider.name),
-        ignoring=() if holds_out else (slider.key,),
+    scoring = context.scoring
+
+    def search() -> tuple[PruningCurve, Floats, Standing]:
+        curve, estimates = by_pruning(scoring, fit, slider.name)
+        # A tie goes to the smaller tree, so those come first.
+        found = standing(scoring.measure, estimates[::-1])
+        return replace(curve, answers=[]), np.array([one.value for one in estimates]), found
+
+    curve, scores, found = context.slow(
+        "Pruning curve", search, context.score_key, ignoring=() if holds_out else (slider.key,)
     )
-    is_rate = context.dataset.task == "classify"
-    up = (
-        axis("Error", rangemode="tozero", **charts.PERCENT)
-        if is_rate
-        else axis("Mean squared error", rangemode="tozero")
-    )
-    size, best_size = fit.model.get_n_leaves(), int(curve.n_leaves[curve.best])
-    series = {"validation": curve.validation_error, "training": curve.training_error}
-    best = charts.best_mark(best_size, curve.validation_error[curve.best])
+    # These two scores are best where the error is least, and the error is the textbook's picture.
+    if scoring.measure.id in ("accuracy", "r2"):
+        series = {"validation": curve.validation_error, "training": curve.training_error}
+        up = (
+            axis("Error", rangemode="tozero", **charts.PERCENT)
+            if context.dataset.task == "classify"
+            else axis("Mean squared error", rangemode="tozero")
+        )
+    else:
+        series, up = {"validation": scores}, charts.score_axis(scoring.measure, scores)
+    at, sizes = len(scores) - 1 - found.best, curve.n_leaves[::-1].tolist()
+    size, best_size = fit.model.get_n_leaves(), sizes[found.best]
+    best = charts.best_mark(best_size, series["validation"][at])
     figure = charts.curves(curve.n_leaves, series, axis("Leaves"), up, best, shapes=[upright(size)])
-    verdict = (
+    now = found.best if size == best_size else sizes.index(size) if size in sizes else None
+    verdict = sentences(
         f"The tree has {text.count(size, 'leaf', 'leaves')} (dotted); {best_size} "
-        f"validate{'s' * (best_size == 1)} best, by {curve.validation_name}."
+        f"validate{'s' * (best_size == 1)} best, by {curve.validation_name}.",
+        verdicts.against_yours(found, now, "tree"),
     )
     yield Chart("pruning", figure, verdict, 190)
 
     use_best = None
-    if not holds_out and curve.best_value is not None and recipe["show"] is None:
-        value = curve.best_value and min(max(curve.best_value, slider.low), slider.high)
+    if not holds_out and (strength := curve.strengths[at]) is not None and recipe["show"] is None:
+        value = strength and min(max(strength, slider.low), slider.high)
         use_best = forms.setter(
             "Prune to the best", {"model.pruning": kind, slider.key: slider.write(value)}
         )

@@ -6,28 +6,27 @@ from playground_core import metrics
 from playground_core.arithmetic import show
 from playground_core.checks import Array, Floats
 from playground_core.lab.catalogue.controls import Slider
-from playground_core.lab.experiment.scores import cheapest_threshold, cross_validate
-from playground_core.lab.experiment.settings import COSTS
+from playground_core.lab.experiment.choices import by_threshold, standing
+from playground_core.lab.experiment.folds import Folds, cross_validate
+from playground_core.lab.experiment.scores import Scoring
 from playground_core.lab.figures import charts, text
 from playground_core.lab.figures.basics import Spec, axis, figure, line
 from playground_core.lab.figures.palette import ACCENT, MUTED, style
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, score_form, verdicts
 from playground_core.lab.views.blocks import (
     PAUSE,
     Blocks,
     Box,
     Chart,
+    Form,
     form,
 )
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.scores import confusion_table
+from playground_core.phrases import sentences
 from playground_core.refusal import Refusal
 
 _UNIT = {"range": [-0.03, 1.03], "dtick": 0.5}
-
-
-def _positive_scores(answers: Array) -> Floats:
-    return answers if answers.ndim == 1 else answers[:, 1]
 
 
 def panel(context: FitContext) -> Blocks:
@@ -35,8 +34,8 @@ def panel(context: FitContext) -> Blocks:
         yield from _one_against_the_rest(context)
         return
     rows, called = context.judged
-    positive = context.fit.labels[1]
-    what = "its probability" if context.fit.entry.gives_probabilities else "the score"
+    positive = context.fit.labels[context.fit.positive_at]
+    what = "its probability" if context.fit.entry.gives_probabilities else "its score"
     yield form(
         context.setting("threshold"),
         forms.note(
@@ -46,7 +45,7 @@ def panel(context: FitContext) -> Blocks:
     )
     truth, scores = (
         context.dataset.y[rows] == positive,
-        _positive_scores(context.fit.responses[rows]),
+        context.fit.evidence(context.fit.responses[rows]),
     )
     if truth.all() or not truth.any():
         raise Refusal(f"The curves need both classes among the {called}. Raise the test share.")
@@ -94,32 +93,47 @@ def _titled(traces: list[Spec], title: str, across: str, up: str) -> Spec:
 
 
 def _costs(context: FitContext) -> Blocks:
-    alarm, miss = (context.recipe[control.key] for control in COSTS)
-    yield form(forms.row(*(context.setting(control.key) for control in COSTS)))
+    yield form(forms.row(*score_form.cost_fields(context)))
     yield PAUSE
-    folds = context.slow(
-        "Cross-validating",
-        lambda: cross_validate(context.recipe.changed({}, ("threshold",)), context.dataset),
-        None,
+    plain = context.recipe.changed({}, ("threshold", "score"))
+    folds = context.slow("Trying thresholds", lambda: cross_validate(plain, context.dataset))
+    # With equal prices the cheapest is the most accurate, which is not what another score asks.
+    scoring, stakes = context.scoring, context.scoring.stakes
+    has_own_best = scoring.measure.reads == "predicted" and scoring.measure.id not in (
+        "accuracy",
+        "cost",
     )
-    truth = context.dataset.y[folds.rows] == context.fit.labels[1]
-    scores = np.concatenate([_positive_scores(answers) for answers in folds.answers])
-    control = context.recipe.controls["threshold"]
+    if has_own_best:
+        yield _recommendation(context, scoring, folds)
+    if not has_own_best or stakes.false_alarm != stakes.miss:
+        yield _recommendation(context, scoring.by("cost"), folds)
+
+
+def _recommendation(context: FitContext, scoring: Scoring, folds: Folds) -> Form:
+    control, measure = context.recipe.controls["threshold"], scoring.measure
     assert isinstance(control, Slider)
     options = control.stops(context.recipe["threshold"])
-    best, costs = cheapest_threshold(truth, scores, options, (alarm, miss))
-    now, least = costs[options.index(context.recipe["threshold"])], costs.min()
-    verdict = (
-        f"In cross-validation the cheapest threshold is {show(best)}: it costs {show(least, 3)} a "
-        f"row, against {show(now, 3)} for yours. Both costs come from the training rows, so the "
-        "test rows have no say in the choice."
+    estimates = by_threshold(scoring, context.fit, folds, options)
+    found, now = (
+        standing(measure, estimates, middle=True),
+        options.index(context.recipe["threshold"]),
     )
-    yield form(
-        forms.row(
-            forms.setter(f"Use the cheapest: {show(best)}", {"threshold": control.write(best)})
-        ),
-        forms.note(verdict),
+    best, theirs, yours = options[found.best], estimates[found.best].value, estimates[now].value
+    if measure.id == "cost":
+        name = "cheapest"
+        scores = f"it costs {show(theirs, 3)} a row, against {show(yours, 3)}"
+    else:
+        name = "best"
+        scores = (
+            f"{measure.name} is {text.score(measure, theirs)}, against {text.score(measure, yours)}"
+        )
+    verdict = sentences(
+        f"In cross-validation the {name} threshold is {show(best)}: {scores} for yours.",
+        verdicts.against_yours(found, now, "threshold"),
+        "The test rows have no say in the choice.",
     )
+    use = forms.setter(f"Use the {name}: {show(best)}", {"threshold": control.write(best)})
+    return form(forms.row(use), forms.note(verdict))
 
 
 def _one_against_the_rest(context: FitContext) -> Blocks:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from playground_core.checks import Array, Floats
+from playground_core.lab.experiment.reach import outside_note
 from playground_core.lab.experiment.why import why
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
@@ -102,6 +103,13 @@ def _coordinates(context: FitContext) -> Spec | None:
     return forms.row(*fields)
 
 
+def _extrapolation(context: FitContext) -> text.Html | None:
+    if context.dataset.is_text or context.dataset.task == "cluster":
+        return None
+    note = outside_note(context.dataset, context.scene.values_at(_place(context)[None]), "point")
+    return text.notice(note) if note else None
+
+
 def panel(context: FitContext) -> Blocks:
     yield form(_coordinates(context))
     if not context.recipe["probe"]:
@@ -113,7 +121,7 @@ def panel(context: FitContext) -> Blocks:
         yield text.stack(text.paragraph(f"{how} to see the sums behind the prediction."))
         return
     working = _working(context)
-    yield text.stack(text.notice(working.sentence, "info"))
+    yield text.stack(text.notice(working.sentence, "info"), _extrapolation(context))
     if context.dataset.is_text:
         yield from word_shares(context, _row(context))
     if path := [int(node) for node in working.evidence.nodes][-LEVELS:]:

@@ -1,0 +1,171 @@
+"""Every suitable model, ranked by nested cross-validation. A click opens one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.catalogue.measures import Measure
+from playground_core.lab.experiment import leaderboard
+from playground_core.lab.experiment.choices import Standing, standing
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.downloads import to_csv
+from playground_core.lab.experiment.folds import Estimate
+from playground_core.lab.experiment.leaderboard import Entrant
+from playground_core.lab.experiment.recipe import SHARED, Recipe
+from playground_core.lab.experiment.scores import Scoring
+from playground_core.lab.figures import text
+from playground_core.lab.state import events
+from playground_core.lab.views import forms, verdicts
+from playground_core.lab.views.blocks import PAUSE, Blocks, Box, form
+from playground_core.lab.views.context import Context
+from playground_core.phrases import listed, sentences
+from playground_core.refusal import Refusal
+
+FILE_NAME = "leaderboard.csv"
+_OPENED_WITH = ("data.extra", "data.gaps", "prep.", "model")
+
+
+@dataclass(frozen=True)
+class Board:
+    """The entrants that have a score, best first, and those that have none."""
+
+    measure: Measure
+    ranked: list[Entrant]
+    scores: list[Estimate]
+    standing: Standing
+    baseline: Estimate
+    unfit: list[Entrant]
+
+    def verdict(self, at: int) -> str:
+        return "too close to call" if at in self.standing.close else "behind" if at else "best"
+
+
+def _contest(context: Context) -> tuple[Recipe, Dataset]:
+    if context.recipe.task == "cluster":
+        raise Refusal("Clusters have no target to score against. Choose Classify or Regress.")
+    key = context.recipe.key(*SHARED)
+    return context.cache.get(
+        "contest", key, lambda: leaderboard.contest(context.recipe, context.table)
+    )
+
+
+def _board(context: Context, shared: Recipe, dataset: Dataset) -> Board:
+    """Each model is kept as it finishes, so a change that interrupts the rest loses little."""
+    entries = leaderboard.entries(shared, dataset)
+
+    def enter(number: int, entry: Entry) -> Entrant:
+        with context.progress(f"Model {number} of {len(entries)}: {entry.label}"):
+            return context.cache.get(
+                "entrant",
+                (shared.key(*SHARED), entry.id),
+                lambda: leaderboard.enter(shared, dataset, entry),
+                keep=2 * len(entries),
+            )
+
+    entrants = [enter(number, entry) for number, entry in enumerate(entries, 1)]
+    measure = Scoring.of(shared, dataset).measure
+    scored = [(one, one.score) for one in entrants if one.score and np.isfinite(one.score.value)]
+    if not scored:
+        cause = entrants[0].problem or f"The {measure.name} is undefined on these rows."
+        raise Refusal(f"No model has a score. {cause}")
+    scored.sort(key=lambda pair: round(pair[1].value, 12), reverse=not measure.lower_is_better)
+    ranked, scores = map(list, zip(*scored, strict=True))
+    unfit = [one for one in entrants if not any(one is other for other in ranked)]
+    baseline = leaderboard.baseline(shared, dataset)
+    return Board(measure, ranked, scores, standing(measure, scores), baseline, unfit)
+
+
+def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:
+    shared, dataset = _contest(context)
+    names = [text.shorten(column.name, 30) for column in dataset.features]
+    n_folds, target = len(dataset.folds()), dataset.target.name if dataset.target else ""
+    yield text.stack(
+        text.paragraph(
+            f"Every suitable model predicts {target} from {listed(names, 12)}, in the same "
+            f"{n_folds} folds of {text.count(len(dataset.train), 'training row')}."
+        )
+    )
+    if context.state.is_dragging:
+        yield text.stack(text.note("This updates when you let go."))
+        return
+    yield PAUSE
+    board = _board(context, shared, dataset)
+    measure, labels = board.measure, [one.recipe.entry.label for one in board.ranked]
+    verdict = sentences(
+        verdicts.winner(measure, board.standing, labels, board.scores[0]),
+        verdicts.against_baseline(measure, board.scores[0], board.baseline),
+    )
+    yield text.stack(text.notice(verdict, "info"))
+    yield Box("ranks", list(_rows(board)))
+    yield form(forms.row(forms.download("Leaderboard as CSV", FILE_NAME)))
+    yield text.stack(
+        text.note(
+            "Click a model to open it. Each fold chooses its own settings from its own training "
+            "rows; those shown were chosen from them all. Bars are 95% intervals, and a model is "
+            "behind only if it loses to the best fold by fold. The test rows take no part."
+        ),
+        *(
+            text.note(f"{one.recipe.entry.label} has no score. {one.problem}")
+            for one in board.unfit
+        ),
+        *map(text.note, dataset.notes),
+    )
+
+
+def _settings(entrant: Entrant) -> str:
+    controls = [entrant.recipe.controls[key] for key in entrant.tuned]
+    return ", ".join(
+        f"{control.label} {forms.value_label(control, entrant.recipe[control.key])}"
+        + " (edge of the search)" * (control.key in entrant.at_edge)
+        for control in controls
+    )
+
+
+def _rows(board: Board) -> Blocks:
+    measure, scores = board.measure, [*board.scores, board.baseline]
+    # One wild model must not squeeze all the others into a corner.
+    ends = [
+        end for one in (scores[0], board.baseline) for end in (one.value, *one.interval(measure))
+    ]
+    low, high = np.nanmin(ends), np.nanmax(ends)
+
+    def cells(score: Estimate, verdict: str, settings: str) -> text.Html:
+        places = np.array([*score.interval(measure), score.value])
+        start, end, dot = np.clip(
+            100 * (np.nan_to_num(places, nan=score.value) - low) / (high - low or 1), 0, 100
+        )
+        bar = text.tag("i", style=f"left:{start:.1f}%;width:{end - start:.1f}%")
+        return text.tag(
+            "div",
+            text.tag("b", text.score(measure, score.value)),
+            text.tag("span", verdicts.interval(measure, score)),
+            text.tag("div", bar, text.tag("u", style=f"left:{dot:.1f}%"), class_="pg-interval"),
+            text.tag("span", verdict),
+            text.tag("span", settings),
+            class_="pg-standing" + " behind" * (verdict in ("behind", "")),
+        )
+
+    for at, entrant in enumerate(board.ranked):
+        texts = entrant.recipe.texts
+        opening = events.OpenModel({k: v for k, v in texts.items() if k.startswith(_OPENED_WITH)})
+        yield form(forms.row(forms.button(entrant.recipe.entry.label, opening)))
+        yield cells(scores[at], board.verdict(at), _settings(entrant))
+    yield text.paragraph("Baseline")
+    yield cells(board.baseline, "", "")
+
+
+def as_csv(context: Context) -> str:
+    board = _board(context, *_contest(context))
+    scores = [*board.scores, board.baseline]
+    lows, highs = np.transpose([one.interval(board.measure) for one in scores])
+    columns = {
+        "model": [*(one.recipe.entry.label for one in board.ranked), "Baseline"],
+        board.measure.id: [one.value for one in scores],
+        "low (95%)": lows.tolist(),
+        "high (95%)": highs.tolist(),
+        "against the best": [*map(board.verdict, range(len(board.ranked))), ""],
+        "settings": [*map(_settings, board.ranked), ""],
+    }
+    named = [(name, np.array(cells, dtype=object)) for name, cells in columns.items()]
+    return to_csv(named, np.arange(len(scores)))
