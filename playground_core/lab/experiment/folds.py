@@ -15,6 +15,7 @@ from playground_core.lab.experiment.scores import Scoring, each
 from playground_core.refusal import Refusal
 
 MOST_PARTS = 20
+_ROWS_FOR_R2 = 5
 # Student's t for 95%, by degrees of freedom. Beyond these, 1.96 + 2.6 / df is within 0.01.
 _T = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)
 
@@ -86,8 +87,11 @@ def _stands_alone(scoring: Scoring, fold: Outcome, whole: Outcome) -> bool:
     return len(np.unique(fold.truth)) == np.count_nonzero(np.bincount(whole.truth))
 
 
-def overlap_of(folds: Sequence[Dataset]) -> float:
-    return sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
+def over_folds(scoring: Scoring, outcomes: Sequence[Outcome], folds: Sequence[Dataset]) -> Estimate:
+    """The R² of a handful of rows is noise, so those are pooled, unless one plain round is asked."""
+    is_noise = scoring.measure.id == "r2" and min(map(len, outcomes)) < _ROWS_FOR_R2
+    overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
+    return estimate(scoring, outcomes, overlap, is_noise and folds[0].split.repeats != 1)
 
 
 @dataclass(frozen=True)
@@ -119,8 +123,8 @@ def cross_validate(recipe: Recipe, dataset: Dataset, share: float = 1.0) -> Fold
         np.array([scoring(outcome) for outcome in outcomes]),
         np.array([scoring(outcome) for outcome in guesses]),
         list(outcomes),
-        estimate(scoring, outcomes, overlap_of(folds)),
-        estimate(scoring, guesses, overlap_of(folds)),
+        over_folds(scoring, outcomes, folds),
+        over_folds(scoring, guesses, folds),
         round(float(np.mean([len(fold.train) for fold in folds]))),
     )
 

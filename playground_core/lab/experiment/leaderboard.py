@@ -16,10 +16,9 @@ from playground_core.lab.experiment.dataset import Dataset, build_dataset
 from playground_core.lab.experiment.fit import check_suits
 from playground_core.lab.experiment.folds import (
     Estimate,
-    estimate,
     fit_fold,
     outcome_on,
-    overlap_of,
+    over_folds,
 )
 from playground_core.lab.experiment.guess import is_usable
 from playground_core.lab.experiment.recipe import SHARED, Recipe
@@ -69,7 +68,7 @@ def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
 def baseline(shared: Recipe, dataset: Dataset) -> Estimate:
     scoring, folds = Scoring.of(shared, dataset), dataset.folds()
     guesses = [scoring.baseline(fold, fold.test) for fold in folds]
-    return estimate(scoring, guesses, overlap_of(folds))
+    return over_folds(scoring, guesses, folds)
 
 
 def entries(shared: Recipe, dataset: Dataset) -> list[Entry]:
@@ -101,7 +100,7 @@ def enter(shared: Recipe, dataset: Dataset, entry: Entry) -> Entrant:
         return Entrant(recipe, problem=str(refusal))
     grid = _grid(recipe, scoring, dataset)
     at_edge = [key for key in grid if _is_at_edge(final.controls[key], final[key], grid[key])]
-    return Entrant(final, estimate(scoring, outcomes, overlap_of(folds)), (*grid,), (*at_edge,))
+    return Entrant(final, over_folds(scoring, outcomes, folds), (*grid,), (*at_edge,))
 
 
 def _is_at_edge(control: Control, value: Any, tried: Sequence[Any]) -> bool:
@@ -139,6 +138,6 @@ def _tuned(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> Recipe:
 
     def score(option: Recipe) -> Estimate:
         outcomes = [outcome_on(scoring, fit_fold(option, fold), fold.test) for fold in inner]
-        return estimate(scoring, outcomes, overlap_of(inner))
+        return over_folds(scoring, outcomes, inner)
 
     return options[standing(scoring.measure, each(options, score)).best]

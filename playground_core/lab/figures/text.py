@@ -54,8 +54,10 @@ def score_range(measure: Measure, low: float, high: float) -> str:
     if measure.style == "percent":
         return f"{math.floor(100 * low)} to {math.ceil(100 * high)}%"
     is_small = measure.style == "decimal" and abs(low) < 1000
-    ends = (f"{round(end, 2) + 0.0:.2f}" if is_small else show(end, 3) for end in (low, high))
-    return " to ".join(ends).replace("-", "−")
+    first, last = (
+        f"{round(end, 2) + 0.0:.2f}" if is_small else show(end, 3) for end in (low, high)
+    )
+    return f"{first} to {last}".replace("-", "−") if first != last else ""
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

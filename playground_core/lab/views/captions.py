@@ -139,7 +139,7 @@ def small_print(context: FitContext) -> Iterator[str]:
 
 def _about_the_score(context: FitContext) -> Iterator[str]:
     dataset, measure = context.dataset, context.scoring.measure
-    if ranges(context):
+    if any(ranges(context).values()):
         yield "The range is a 95% interval."
     if context.recipe["score"] == "auto" and dataset.has_rare_class:
         yield "A class is rare, so the score is balanced accuracy: the mean of each class's recall."

@@ -126,6 +126,10 @@ def test_leaving_one_out_scores_all_the_predictions_together():
     assert 0.05 < found.margin < 0.4
 
 
+def test_r2_is_not_averaged_over_folds_of_two_rows():
+    assert 0.3 < cross_validate(*settled(read("regress", {"data": "anscombe"}))).score.value < 0.6
+
+
 def test_folds_without_the_rare_class_are_scored_together():
     recipe, dataset = on_table(frauds(100), "classify", {"split.folds": 10})
     found = cross_validate(recipe, dataset)

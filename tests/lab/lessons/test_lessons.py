@@ -1,13 +1,12 @@
 """Every lesson opens, fits its column, and says only what the real fit bears out."""
 
 import re
-from types import SimpleNamespace
 
 import pytest
 
-from pages.ui import model_form, panels
-from pages.ui.visit import Visit
 from playground_core.lab.lessons import all_lessons, find_step
+from playground_core.lab.state import events
+from tests.lab.app import App
 from tests.lab.lessons import (
     cluster_claims,
     neighbour_claims,
@@ -57,11 +56,11 @@ def test_a_wrong_partial_or_unchecked_number_is_caught():
 
 @every_step
 def test_the_page_offers_the_panel_and_the_controls(address):
-    step = Step(address)
-    tabs = panels.tabs(SimpleNamespace(fit=step.fit, dataset=step.dataset))
-    assert any(step["panel"] in ids for ids in tabs.values())
+    app = App("/lessons").do(events.OpenLesson(value=address))
+    step = app.state.recipe
+    assert step["panel"] in [field["value"] for field in app.fields if field.get("key") == "panel"]
     assert 1 <= len(step["show"]) <= 3
-    assert set(step["show"]) <= model_form.offerable(Visit(), step.recipe, step.dataset).keys()
+    assert set(step["show"]) <= {field.get("key") for field in app.fields}
 
 
 @every_step

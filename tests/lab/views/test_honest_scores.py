@@ -63,7 +63,7 @@ def test_a_close_call_a_clear_one_and_the_edge_are_named():
     assert "Against your k = 5 it is too close to call" in App("/classify?panel=choose-k").text
     clear = App("/classify?panel=choose-k&model.n_neighbors=100&data=spirals")
     assert "clearly better than your k = 100" in clear.text
-    assert "edge of the search" in App("/regress?data=anscombe&panel=curves").text
+    assert "edge of the search" in with_table(random_walk(), "/regress?panel=curves").text
     assert "is clearly ahead" in App("/compare?data=circles&m1=logistic&m2=knn").text
     assert "too close to call" in App("/compare?m1=knn&m2=knn&m2.n_neighbors=7").text
 
