@@ -88,7 +88,7 @@ def _stands_alone(scoring: Scoring, fold: Outcome, whole: Outcome) -> bool:
 
 
 def over_folds(scoring: Scoring, outcomes: Sequence[Outcome], folds: Sequence[Dataset]) -> Estimate:
-    """The R² of a handful of rows is noise, so those are pooled, unless one plain round is asked."""
+    """The R² of a handful of rows is noise, so those are pooled, except in one plain round."""
     is_noise = scoring.measure.id == "r2" and min(map(len, outcomes)) < _ROWS_FOR_R2
     overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
     return estimate(scoring, outcomes, overlap, is_noise and folds[0].split.repeats != 1)
