@@ -1,15 +1,14 @@
 """Random forests and gradient boosting, both grown by the engine in `trees`."""
 
-from playground_core.ensembles import replay, surface, working  # noqa: F401
 from playground_core.ensembles.boosting import GradientBoostingClassifier, GradientBoostingRegressor
-from playground_core.ensembles.forest import RandomForestClassifier, RandomForestRegressor
-from playground_core.ensembles.inspection import (
-    disagreement,
-    disagreement_surface,
+from playground_core.ensembles.explain import prediction  # noqa: F401
+from playground_core.ensembles.explain.surface import disagreement, disagreement_surface
+from playground_core.ensembles.explain.training import (
     out_of_bag_curve,
     permutation_importance,
     staged_loss,
 )
+from playground_core.ensembles.forest import RandomForestClassifier, RandomForestRegressor
 
 __all__ = [
     "GradientBoostingClassifier",

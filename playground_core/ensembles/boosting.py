@@ -1,12 +1,12 @@
 """Gradient boosting: each stage fits small regression trees to what is still wrong.
 
-F₀ is the best constant, and Fₘ = Fₘ₋₁ + learning_rate × treeₘ. Scores are shaped (scores, rows):
+F₀ is the best constant, and Fₘ = Fₘ₋₁ + learning_rate × treeₘ. Scores F are shaped (scores, rows):
 one for a number or for two classes, and one for each class if there are more.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, Self
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -14,68 +14,146 @@ from playground_core import checks, training
 from playground_core.advice import Advice, lower
 from playground_core.base import Classifier, Regressor
 from playground_core.checks import Floats, Ints
+from playground_core.ensembles.fast import Ensemble, Joiner, TreeFitter, tree_fitter
 from playground_core.probabilities import level_ties, log_sum_exp, softmax
-from playground_core.trees.base import TableModel
-from playground_core.trees.criteria import SquaredError
-from playground_core.trees.growth import Sample, grow
-from playground_core.trees.shallow import ShallowTrees, suits_shallow
-from playground_core.trees.splitters import Splitter
-from playground_core.trees.stopping import Stops
-from playground_core.trees.table import Table
+from playground_core.trees.fast.growth import Stops
+from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
 from playground_core.trees.tree import Tree
 
 # A loss this many times the first one will not come back down.
 _HOPELESS = 1e3
 
 
-class Boosting(TableModel):
-    def __init__(
-        self,
-        *,
-        learning_rate: float = 0.1,
-        n_estimators: int = 100,
-        subsample: float = 1.0,
-        min_samples_leaf: int = 1,
-        max_depth: int | None = 3,
-        random_state: Any = None,
-    ) -> None:
-        self.learning_rate = learning_rate
-        self.n_estimators = n_estimators
-        self.subsample = subsample
-        self.min_samples_leaf = min_samples_leaf
-        self.max_depth = max_depth
-        self.random_state = random_state
+class SquaredLoss:
+    def __call__(self, y: Floats, F: Floats) -> float:
+        return float(((y - F) ** 2 / y.size).sum())
+
+    def start(self, y: Floats) -> Floats:
+        # Start: the mean.
+        return y[:, 0] + (y - y[:, :1]).mean(axis=1)
+
+    def residuals(self, y: Floats, F: Floats) -> Floats:
+        # Residuals: the truth less the prediction.
+        return y - F
+
+    def with_steps(self, trees: Tree, leaf: Ints, r: Floats) -> Tree:
+        """A leaf's mean residual is already the best step."""
+        return trees
+
+
+class LogLoss:
+    """y is one-hot, shaped (classes, rows)."""
+
+    def __call__(self, y: Floats, F: Floats) -> float:
+        F = _for_each_class(F)
+        return float(log_sum_exp(F - (F * y).sum(axis=0), axis=0).sum()) / y.shape[1]
+
+    def start(self, y: Floats) -> Floats:
+        # Start: the log-odds of the classes.
+        logs = np.log(y.mean(axis=1))
+        if len(logs) == 2:
+            return logs[1:] - logs[0]
+        return logs - logs.mean()
+
+    def residuals(self, y: Floats, F: Floats) -> Floats:
+        # Residuals: the truth less its probability.
+        p = softmax(_for_each_class(F), axis=0)
+        return (y - p)[-len(F) :]
+
+    def with_steps(self, trees: Tree, leaf: Ints, r: Floats) -> Tree:
+        # Fit: a Newton step in each leaf, Σ r / Σ p(1 − p).
+        leaf, p, n = leaf.ravel(), np.abs(r).ravel(), len(trees)
+        slope = np.bincount(leaf, r.ravel(), n)
+        curve = np.bincount(leaf, p * (1 - p), n)
+        steps = slope / np.where(curve > 1e-150, curve, np.inf)
+        if (K := len(r)) > 1:
+            steps *= (K - 1) / K
+        return replace(trees, outcome=steps[:, None])
+
+
+Loss = SquaredLoss | LogLoss
+
+
+def boost(
+    y: Floats,
+    loss: Loss,
+    rate: float,
+    samples: Iterable[Ints],
+    fit_trees: TreeFitter,
+) -> Iterator[tuple[Tree, Ints, Floats]]:
+    """A stage for each sample of rows. F is (scores, rows)."""
+    # Start: the best constant.
+    F = loss.start(y)[:, None].repeat(y.shape[1], axis=1)
+
+    for rows in samples:
+        # Residuals: the loss's negative gradient.
+        r = loss.residuals(y, F)
+
+        # Fit: a small regression tree to them.
+        trees, leaf = fit_trees(r, rows)
+        seen = leaf.take(rows, axis=1), r.take(rows, axis=1)
+        trees = loss.with_steps(trees, *seen)
+
+        # Add: only a share of its answer.
+        F = F + rate * trees.outcome.take(leaf)
+        yield trees, rows, F
+
+
+@dataclass(frozen=True)
+class Stages:
+    """F = start + rate × Σ trees. Each stage has a tree for each score."""
+
+    loss: Loss
+    start: Floats
+    rate: float
+    trees: Ensemble
+
+    def steps(self, matrix: FeatureMatrix) -> Iterator[tuple[Ints, Floats]]:
+        """A few rows at a time, with the trees' answers for them: (stages, scores, rows)."""
+        for rows, answers in self.trees.answers(matrix):
+            yield rows, answers.reshape(-1, len(self.start), len(rows))
+
+    def scores(self, matrix: FeatureMatrix) -> Floats:
+        sums = np.hstack([steps.sum(axis=0) for _, steps in self.steps(matrix)])
+        return self.start[:, None] + self.rate * sums
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BoostingModel(TreeBasedModel):
+    learning_rate: float = 0.1
+    n_estimators: int = 100
+    subsample: float = 1.0
+    min_samples_leaf: int = 1
+    max_depth: int | None = 3
+    random_state: Any = None
+
+    _loss: ClassVar[Loss]
 
     def fit(self, X: Any, y: Any) -> Self:
         self._check_parameters()
-        stops = Stops(self.max_depth)
-        rng = checks.make_rng(self.random_state)
-        table, targets = self._fit_table(X, y)
+        stops, rng = Stops(self.max_depth), checks.make_rng(self.random_state)
+        matrix, targets = self._fit_inputs(X, y)
+        loss, start, rate = self._loss, self._loss.start(targets), float(self.learning_rate)
+        first_loss = loss(targets, start[:, None].repeat(matrix.n_rows, axis=1))
 
-        self._start, self._rate = self._best_constant(targets), float(self.learning_rate)
-        scores = self._start[:, None].repeat(table.n_rows, axis=1)
-        first_loss = self._loss(targets, scores)
-        grow_trees = _tree_grower(table, len(scores), stops, self.min_samples_leaf)
-        stages, losses = [], []
+        samples = (self._draw_rows(rng, matrix.n_rows) for _ in range(self.n_estimators))
+        fit_trees = tree_fitter(matrix, len(start), stops, self.min_samples_leaf)
+        stages, joiner, losses = boost(targets, loss, rate, samples, fit_trees), Joiner(), []
         for stage in range(self.n_estimators):
-            rows = self._draw_rows(rng, table.n_rows)
-            residuals = self._residuals(targets, scores)
             with training.part(stage, self.n_estimators):
-                trees, ends = grow_trees(residuals, rows)
-            trees = self._set_steps(trees, ends.take(rows, axis=1), residuals.take(rows, axis=1))
-            scores += self._rate * trees.value.take(ends)
-
-            stages.append(trees)
-            losses.append(self._loss(targets.take(rows, axis=1), scores.take(rows, axis=1)))
+                trees, rows, scores = next(stages)
+            joiner.add(trees)
+            losses.append(loss(targets.take(rows, axis=1), scores.take(rows, axis=1)))
             out_of_time = training.checkpoint((stage + 1) / self.n_estimators)
             if out_of_time or losses[-1] > _HOPELESS * first_loss:
                 break
 
-        self._tree, self.train_score_ = Tree.join(stages), np.array(losses)
-        self.n_estimators_ = self.n_iter_ = len(stages)
+        self.stages_ = Stages(loss, start, rate, joiner.ensemble())
+        self.train_score_ = np.array(losses)
+        self.n_estimators_ = self.n_iter_ = len(losses)
         # A stage that saw only some rows may raise the loss on all of them a little.
         allowed = first_loss * (1 + 1e-9 if self.subsample == 1 else 2)
-        diverged = max(self._loss(targets, scores), losses[-1] / _HOPELESS) > allowed
+        diverged = max(loss(targets, scores), losses[-1] / _HOPELESS) > allowed
         self.converged_ = not (diverged or out_of_time)
         if not self.converged_:
             self._note_the_stop(diverged)
@@ -100,102 +178,30 @@ class Boosting(TableModel):
             cause = f"Time ran out after {self.n_iter_} of {self.n_estimators} stages."
             self._note(Advice(cause, lower("n_estimators"), lower("max_depth")))
 
-    def _best_constant(self, targets: Floats) -> Floats:
-        raise NotImplementedError
-
-    def _residuals(self, targets: Floats, scores: Floats) -> Floats:
-        """The negative gradient of the loss."""
-        raise NotImplementedError
-
-    def _set_steps(self, trees: Tree, leaves: Ints, residuals: Floats) -> Tree:
-        """For squared error, a leaf's mean residual is already the best step."""
-        return trees
-
-    def _loss(self, targets: Floats, scores: Floats) -> float:
-        raise NotImplementedError
-
-    def _steps(self, ends: Ints) -> Floats:
-        """The trees' answers, before the learning rate, shaped (stages, scores, rows)."""
-        return self._tree.value.take(ends).reshape(-1, len(self._start), ends.shape[1])
-
     def _scores(self, X: Any) -> Floats:
-        table = self._query_table(X)
-        sums = [self._steps(ends).sum(axis=0) for _, ends in self._tree.ends_in_blocks(table)]
-        return self._start[:, None] + self._rate * np.hstack(sums)
-
-    def _staged_losses(self, table: Table, targets: Floats) -> Floats:
-        """The loss at the start and after each stage."""
-        losses = np.zeros(self.n_iter_ + 1)
-        for rows, ends in self._tree.ends_in_blocks(table):
-            training.checkpoint(rows[0] / table.n_rows)
-            steps = self._steps(ends)
-            sums = np.concatenate([np.zeros_like(steps[:1]), steps.cumsum(axis=0)])
-            for stage, scores in enumerate(self._start[:, None] + self._rate * sums):
-                losses[stage] += self._loss(targets[:, rows], scores) * (len(rows) / table.n_rows)
-        return losses
+        matrix = self.encode(X)
+        return self.stages_.scores(matrix)
 
     @property
     def feature_importances_(self) -> Floats:
         self.require_fitted()
-        return self._tree.importances(self.n_features_in_)
+        removed = self.stages_.trees.removed_by_feature().sum(axis=0)
+        return removed / (removed.sum() or 1.0)
 
 
-def _tree_grower(
-    table: Table, n_trees: int, stops: Stops, least_rows: int
-) -> Callable[[Floats, Ints], tuple[Tree, Ints]]:
-    """From the residuals and the drawn rows to a stage's trees, and where every row ends."""
-    if stops.max_depth and suits_shallow(table, n_trees, stops.max_depth):
-        return ShallowTrees(table, stops.max_depth, least_rows).grow
-
-    def by_levels(residuals: Floats, rows: Ints) -> tuple[Tree, Ints]:
-        tree, y = np.arange(n_trees).repeat(len(rows)), residuals.take(rows, axis=1).ravel()
-        sample = Sample(tree, np.tile(rows, n_trees), y, np.ones(len(tree)))
-        trees = grow(table, sample, Splitter(SquaredError(), least_rows), stops)
-        return trees, trees.ends(table)
-
-    return by_levels
-
-
-class GradientBoostingRegressor(Boosting, Regressor):
+class GradientBoostingRegressor(BoostingModel, Regressor):
     """Squared error: start at the mean, and fit each tree to the residuals y − F."""
 
-    def _best_constant(self, targets: Floats) -> Floats:
-        return targets[:, 0] + (targets - targets[:, :1]).mean(axis=1)
-
-    def _residuals(self, targets: Floats, scores: Floats) -> Floats:
-        return targets - scores
-
-    def _loss(self, targets: Floats, scores: Floats) -> float:
-        return float(((targets - scores) ** 2 / targets.size).sum())
+    _loss = SquaredLoss()
 
     def predict(self, X: Any) -> Floats:
         return self._scores(X)[0]
 
 
-class GradientBoostingClassifier(Boosting, Classifier):
+class GradientBoostingClassifier(BoostingModel, Classifier):
     """Log loss: start at the log-odds of the classes, and fit each tree to the residuals y − p."""
 
-    def _best_constant(self, targets: Floats) -> Floats:
-        logs = np.log(targets.mean(axis=1))
-        return logs[1:] - logs[0] if len(logs) == 2 else logs - logs.mean()
-
-    def _residuals(self, targets: Floats, scores: Floats) -> Floats:
-        return (targets - softmax(_for_each_class(scores), axis=0))[-len(scores) :]
-
-    def _set_steps(self, trees: Tree, leaves: Ints, residuals: Floats) -> Tree:
-        """One Newton step in each leaf: Σ r / Σ p(1 − p), times (K − 1)/K for K > 2 classes."""
-        size = np.abs(residuals).ravel()
-        gradient = np.bincount(leaves.ravel(), residuals.ravel(), len(trees))
-        curvature = np.bincount(leaves.ravel(), size * (1 - size), len(trees))
-        steps = np.divide(gradient, curvature, out=np.zeros(len(trees)), where=curvature > 1e-150)
-        if (n_classes := len(residuals)) > 1:
-            steps *= (n_classes - 1) / n_classes
-        return replace(trees, value=steps[:, None])
-
-    def _loss(self, targets: Floats, scores: Floats) -> float:
-        scores = _for_each_class(scores)
-        above_own = scores - (scores * targets).sum(axis=0)
-        return float(log_sum_exp(above_own, axis=0).sum()) / targets.shape[1]
+    _loss = LogLoss()
 
     def decision_function(self, X: Any) -> Floats:
         """The log-odds of the second class or, with more than two, a score for each."""

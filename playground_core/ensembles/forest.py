@@ -1,8 +1,13 @@
-"""Random forests: many trees, each on a resample of the rows, with features drawn at each split."""
+"""Random forests: many trees, each on a resample of the rows, with features drawn at each split.
+
+f(x) = 1/T × Σₜ treeₜ(x), where a tree answers with its leaf's class shares, or its mean.
+"""
 
 import math
 import numbers
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,24 +15,98 @@ import numpy as np
 from playground_core import checks, metrics, training
 from playground_core.advice import Advice, lower
 from playground_core.base import Classifier, Regressor
-from playground_core.checks import Array, Floats, Ints
-from playground_core.ensembles.members import Members
+from playground_core.checks import Floats, Ints
+from playground_core.ensembles.fast import Ensemble, Joiner, tree_batches
 from playground_core.refusal import Refusal
-from playground_core.trees.base import TableModel
-from playground_core.trees.criteria import CLASS_CRITERIA, VALUE_CRITERIA, as_labels
-from playground_core.trees.growth import FeatureDraw, Sample, grow, scramble
-from playground_core.trees.splitters import Splitter
-from playground_core.trees.stopping import Stop, Stops
-from playground_core.trees.table import Table
-from playground_core.trees.tree import Tree
+from playground_core.trees import DecisionTreeClassifier, DecisionTreeRegressor
+from playground_core.trees.base import Growth, TreeModel
+from playground_core.trees.criteria import CLASS_CRITERIA, VALUE_CRITERIA
+from playground_core.trees.fast.growth import FeatureDraw, Sample, Stops, grow
+from playground_core.trees.fast.splitters import Splitter
+from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel, as_labels
+from playground_core.trees.tree import Stop, Tree
 
-# Trees grow together in batches of about this many rows in all, which fit in the processor's cache.
-_BATCH_ROWS = 40_000
 # Probabilities are rounded to this, so that the order of adding trees can't break a tie.
 DECIMALS = 12
 
 
-class Forest(TableModel):
+@dataclass(frozen=True)
+class Bagging:
+    """How each tree is made to differ from the others."""
+
+    seed: int
+    bootstrap: bool
+    n_rows: int
+    # The features that a split tries.
+    n_tried: int
+    splitter: Splitter
+    stops: Stops
+
+    def grow(self, X: FeatureMatrix, y: Floats, batches: list[Ints]) -> Iterator[Tree]:
+        """The trees of a batch grow side by side."""
+        rng = np.random.default_rng(self.seed)
+        for trees in batches:
+            # Resample: each tree gets rows of its own.
+            counts = self.resample(rng, len(trees))
+            sample = Sample.drawn(as_labels(y), len(y), counts)
+
+            # Grow: each split tries a few features, at random.
+            draw = FeatureDraw.at_roots(self.n_tried, self.seed, trees)
+            yield grow(X, sample, self.splitter, self.stops, draw)
+
+    def resample(self, rng: np.random.Generator, n_trees: int) -> Ints:
+        """How often each tree draws each row: (trees, rows)."""
+        n = self.n_rows
+        if not self.bootstrap:
+            return np.ones((n_trees, n), np.intp)
+
+        # Resample: n draws from the n rows, with replacement.
+        draws = rng.integers(n, size=(n_trees, n))
+        return np.array([np.bincount(d, minlength=n) for d in draws])
+
+
+def average(answers: Floats) -> Floats:
+    """`answers` is shaped (trees, rows, classes or 1)."""
+    # Average: from the first, so that equal answers stay exact.
+    return answers[0] + (answers - answers[0]).mean(axis=0)
+
+
+@dataclass(frozen=True)
+class Forest:
+    bagging: Bagging
+    trees: Ensemble
+
+    def out_of_bag(self, matrix: FeatureMatrix) -> Iterator[tuple[Ints, Floats]]:
+        """As each tree joins: the rows that any has left out, and those trees' mean answers."""
+        sums = np.zeros((matrix.n_rows, self.trees.blocks[0].outcome.shape[1]))
+        n_votes = np.zeros(matrix.n_rows)
+        for rows, answers in self._answers_out_of_bag(matrix):
+            sums[rows] += answers
+            n_votes[rows] += 1
+            voted = np.flatnonzero(n_votes)
+            yield voted, sums.take(voted, axis=0) / n_votes.take(voted)[:, None]
+
+    def _answers_out_of_bag(self, matrix: FeatureMatrix) -> Iterator[tuple[Ints, Floats]]:
+        rng = np.random.default_rng(self.bagging.seed)
+        for block in self.trees.blocks:
+            for trees in tree_batches(len(block.roots), matrix):
+                training.checkpoint(1.0)
+                member, rows = (self.bagging.resample(rng, len(trees)) == 0).nonzero()
+                answers = block.value(block.descend(matrix, rows, block.roots[trees[member]]))
+                edges = member.searchsorted(np.arange(1, len(trees)))
+                yield from zip(np.split(rows, edges), np.split(answers, edges), strict=True)
+
+
+def score_of(means: Floats, targets: Floats) -> float:
+    """The accuracy or R² of the trees' mean answers, shaped (rows, classes or 1)."""
+    if not len(means):
+        return math.nan
+    if len(targets) > 1:
+        return float((means.round(DECIMALS).argmax(axis=1) == as_labels(targets)).mean())
+    return metrics.r2_score(targets[0], means[:, 0])
+
+
+class ForestModel(TreeBasedModel):
     n_estimators: int
     criterion: str
     max_depth: int | None
@@ -38,28 +117,28 @@ class Forest(TableModel):
     oob_score: bool
     random_state: Any
 
+    forest_: Forest
+
     def fit(self, X: Any, y: Any) -> Self:
         splitter, stops = self._checked_parts()
-        table, targets = self._fit_table(X, y)
-        labels, n_tried = as_labels(targets), self._features_per_split()
-        self._seed = int(checks.make_rng(self.random_state).integers(2**63))
-        self._splitter, self._n_rows = splitter, table.n_rows
+        matrix, targets = self._fit_inputs(X, y)
+        n_tried = self._features_per_split()
+        seed = int(checks.make_rng(self.random_state).integers(2**63))
+        bagging = Bagging(seed, self.bootstrap, matrix.n_rows, n_tried, splitter, stops)
 
-        batches: list[Tree] = []
-        for first, drawn in self._resamples(self.n_estimators):
-            sample = _sample_of(drawn, labels, len(targets))
-            seeds = scramble(np.array(self._seed, np.uint64), first + np.arange(len(drawn)))
-            draw = FeatureDraw(n_tried, seeds) if n_tried < self.n_features_in_ else None
-            with training.part(len(batches), math.ceil(self.n_estimators / self._batch_size())):
-                batches.append(grow(table, sample, splitter, stops, draw))
-            if training.checkpoint((first + len(drawn)) / self.n_estimators):
+        batches, joiner = tree_batches(self.n_estimators, matrix, len(targets)), Joiner()
+        growing = bagging.grow(matrix, targets, batches)
+        for index in range(len(batches)):
+            with training.part(index, len(batches)):
+                joiner.add(next(growing))
+            if training.checkpoint((index + 1) / len(batches)):
                 break
 
-        self._tree = Tree.join(batches)
+        self.forest_ = Forest(bagging, joiner.ensemble())
         self._note_if_unfinished()
         self.__dict__.pop("oob_score_", None)
         if self.oob_score:
-            self._set_oob_score(table, targets)
+            self._set_oob_score(matrix, targets)
         return self
 
     def _checked_parts(self) -> tuple[Splitter, Stops]:
@@ -90,24 +169,9 @@ class Forest(TableModel):
         checks.check_number("max_features, as a share,", wanted, 0, 1, above=True)
         return max(1, int(round(wanted * n_features, 9)))
 
-    def _batch_size(self) -> int:
-        width = 1 + max(len(getattr(self, "classes_", ())), self.n_features_in_) // 8
-        return max(1, _BATCH_ROWS // (self._n_rows * width))
-
-    def _resamples(self, n_trees: int) -> Iterator[tuple[int, Ints]]:
-        """For each batch: its first tree, and how often each tree drew each row, (trees, rows)."""
-        rng, n_rows = np.random.default_rng(self._seed), self._n_rows
-        for first in range(0, n_trees, self._batch_size()):
-            shape = (min(self._batch_size(), n_trees - first), n_rows)
-            if self.bootstrap:
-                draws = rng.integers(n_rows, size=shape) + n_rows * np.arange(shape[0])[:, None]
-                yield first, np.bincount(draws.ravel(), minlength=draws.size).reshape(shape)
-            else:
-                yield first, np.ones(shape, np.intp)
-
     def _note_if_unfinished(self) -> None:
-        n_trees = len(self._tree.roots)
-        cut_short = (self._tree.stop == Stop.TIME.value).any()
+        n_trees = len(self.forest_.trees)
+        cut_short = any(Stop.TIME.value in block.stop for block in self.forest_.trees.blocks)
         self.converged_ = n_trees == self.n_estimators and not cut_short
         if not self.converged_:
             cause = (
@@ -116,126 +180,91 @@ class Forest(TableModel):
             )
             self._note(Advice(cause, lower("n_estimators"), lower("max_depth")))
 
-    def _out_of_bag(self, table: Table) -> Iterator[tuple[Ints, Floats]]:
-        """For each tree: the rows that it never drew, and its answers for them."""
-        tree = self._tree
-        for first, drawn in self._resamples(len(tree.roots)):
-            training.checkpoint(1.0)
-            member, rows = (drawn == 0).nonzero()
-            answers = tree.value[tree.descend(table, rows, tree.roots[first + member])]
-            edges = member.searchsorted(np.arange(1, len(drawn)))
-            yield from zip(np.split(rows, edges), np.split(answers, edges), strict=True)
-
-    def _score_votes(self, sums: Floats, n_votes: Floats, targets: Floats) -> float:
-        """Accuracy or R² of the mean answers, over the rows that have any."""
-        voted = np.flatnonzero(n_votes)
-        if not len(voted):
-            return math.nan
-        means = sums[voted] / n_votes[voted, None]
-        if isinstance(self, Classifier):
-            return float(targets[means.round(DECIMALS).argmax(axis=1), voted].mean())
-        return metrics.r2_score(targets[0, voted], means[:, 0])
-
-    def _set_oob_score(self, table: Table, targets: Floats) -> None:
-        sums, n_votes = np.zeros(targets.T.shape), np.zeros(table.n_rows)
-        for rows, answers in self._out_of_bag(table):
-            sums[rows] += answers
-            n_votes[rows] += 1
-        self.oob_score_ = self._score_votes(sums, n_votes, targets)
-        if unscored := int((n_votes == 0).sum()):
+    def _set_oob_score(self, matrix: FeatureMatrix, targets: Floats) -> None:
+        voted, means = deque(self.forest_.out_of_bag(matrix), maxlen=1)[0]
+        self.oob_score_ = score_of(means, targets[:, voted])
+        if unscored := matrix.n_rows - len(voted):
             self._note(
-                f"The out-of-bag score leaves out {unscored} of the {table.n_rows} rows, "
+                f"The out-of-bag score leaves out {unscored} of the {matrix.n_rows} rows, "
                 "because every tree drew them. Use more trees."
             )
 
     def _mean_answers(self, X: Any) -> Floats:
-        table = self._query_table(X)
-        blocks = (
-            self._tree.value.take(ends, axis=0) for _, ends in self._tree.ends_in_blocks(table)
-        )
-        # Measured from the first tree's answer, so that trees which agree average to just that.
-        return np.vstack([answers[0] + (answers - answers[0]).mean(axis=0) for answers in blocks])
+        matrix = self.encode(X)
+        return np.vstack([average(answers) for _, answers in self.forest_.trees.answers(matrix)])
+
+    def _member(self, index: int) -> TreeModel:
+        kind = DecisionTreeClassifier if isinstance(self, Classifier) else DecisionTreeRegressor
+        shared = "criterion", "max_depth", "min_samples_split", "min_samples_leaf"
+        member, tree = kind(**{n: getattr(self, n) for n in shared}), self.forest_.trees.tree(index)
+        self._share_fit(member)
+        member.growth_ = Growth(self.forest_.bagging.splitter, None, tree, tree)
+        return member
 
     @property
     def estimators_(self) -> Sequence[Any]:
+        """A member's counts include each row as often as its resample drew it."""
         self.require_fitted()
-        return Members(self)
+        return _Members(self._member, len(self.forest_.trees))
 
     @property
     def feature_importances_(self) -> Floats:
         """Each tree's importances, averaged."""
         self.require_fitted()
-        tree, nodes = self._tree, self._tree.questions
-        removed, owner = (tree.size * tree.gain)[nodes], tree.owner[nodes]
-        in_tree = np.bincount(owner, removed)[owner]
-        shares = removed / np.where(in_tree > 0, in_tree, 1)
-        importances = np.bincount(tree.feature[nodes], shares, self.n_features_in_)
+        removed = self.forest_.trees.removed_by_feature()
+        in_tree = removed.sum(axis=1, keepdims=True)
+        importances = (removed / np.where(in_tree > 0, in_tree, 1)).sum(axis=0)
         return importances / (importances.sum() or 1.0)
 
 
-def _sample_of(drawn: Ints, labels: Array, n_classes: int) -> Sample:
-    """A row that was drawn twice is entered once, with a weight of 2."""
-    in_bag = np.flatnonzero(drawn > 0)
-    tree = in_bag // len(labels)
-    rows = in_bag - tree * len(labels)
-    return Sample(tree, rows, labels[rows], drawn.take(in_bag).astype(np.float64), n_classes)
+@dataclass(frozen=True)
+class _Members(Sequence[TreeModel]):
+    """Each is made only when it is asked for."""
+
+    make: Callable[[int], TreeModel]
+    length: int
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = range(self.length)[index]
+        return [*map(self.make, chosen)] if isinstance(index, slice) else self.make(chosen)
 
 
-class RandomForestClassifier(Forest, Classifier):
+@dataclass(eq=False, repr=False)
+class RandomForestClassifier(ForestModel, Classifier):
     """P(k) is the mean over the trees of the share of class k in the row's leaf."""
 
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        criterion: str = "gini",
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        max_features: str | float | None = "sqrt",
-        bootstrap: bool = True,
-        oob_score: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.criterion = criterion
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.max_features = max_features
-        self.bootstrap = bootstrap
-        self.oob_score = oob_score
-        self.random_state = random_state
+    n_estimators: int = 100
+    _: KW_ONLY
+    criterion: str = "gini"
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    max_features: str | float | None = "sqrt"
+    bootstrap: bool = True
+    oob_score: bool = False
+    random_state: Any = None
 
     def predict_proba(self, X: Any) -> Floats:
         return np.abs(self._mean_answers(X)).round(DECIMALS)
 
 
-class RandomForestRegressor(Forest, Regressor):
+@dataclass(eq=False, repr=False)
+class RandomForestRegressor(ForestModel, Regressor):
     """The mean of the trees' predictions."""
 
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        criterion: str = "squared_error",
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        max_features: str | float | None = 1.0,
-        bootstrap: bool = True,
-        oob_score: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.criterion = criterion
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.max_features = max_features
-        self.bootstrap = bootstrap
-        self.oob_score = oob_score
-        self.random_state = random_state
+    n_estimators: int = 100
+    _: KW_ONLY
+    criterion: str = "squared_error"
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    max_features: str | float | None = 1.0
+    bootstrap: bool = True
+    oob_score: bool = False
+    random_state: Any = None
 
     def predict(self, X: Any) -> Floats:
         return self._mean_answers(X)[:, 0]

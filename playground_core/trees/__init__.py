@@ -1,25 +1,26 @@
-"""Decision trees, and the functions that show how one was made.
+"""Decision trees, and the functions that show how one was made. Read `recursive` first."""
 
-To read the algorithm, start at `growth.grow`, then `criteria` and `splitters`.
-"""
-
-from playground_core.trees import replay, surface, working  # noqa: F401
-from playground_core.trees.candidates import try_split, why_this_split
+from playground_core.checks import Array, Floats
+from playground_core.surface import fast_surface, plain_surface
+from playground_core.trees.base import TreeModel
 from playground_core.trees.estimators import (
     C45Classifier,
     DecisionTreeClassifier,
     DecisionTreeRegressor,
     ID3Classifier,
 )
-from playground_core.trees.nodes import (
+from playground_core.trees.explain import prediction, training  # noqa: F401
+from playground_core.trees.explain.candidates import try_split, why_this_split
+from playground_core.trees.explain.nodes import (
     held_out_rows,
     node_boxes,
     rows_through,
     split_segments,
     tree_nodes,
+    tree_rules,
 )
-from playground_core.trees.rules import tree_rules
-from playground_core.trees.size_curve import pruning_curve
+from playground_core.trees.explain.pruning_curve import pruning_curve
+from playground_core.trees.fast.surface import tree_surface
 
 __all__ = [
     "C45Classifier",
@@ -36,3 +37,9 @@ __all__ = [
     "try_split",
     "why_this_split",
 ]
+
+
+@fast_surface.register
+def _surface(model: TreeModel, xs: Floats, ys: Floats) -> Array:
+    tree = model.growth_.tree
+    return tree_surface(tree, xs, ys) if tree.is_numeric else plain_surface(model, xs, ys)

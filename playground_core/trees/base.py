@@ -1,65 +1,81 @@
 """What all single trees share: hold rows out, grow, prune, and answer from the leaves."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from playground_core import checks
 from playground_core.advice import FEWER_ROWS, Advice, lower
-from playground_core.base import Classifier, Estimator, clone
+from playground_core.base import clone
 from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.trees import pruning
-from playground_core.trees.criteria import one_hot
-from playground_core.trees.growth import Sample, grow
+from playground_core.trees.fast.growth import Sample, Stops, grow
+from playground_core.trees.fast.splitters import Splitter
+from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
 from playground_core.trees.pessimistic import pessimistic, recount
-from playground_core.trees.splitters import Splitter
-from playground_core.trees.stopping import Stop, Stops
-from playground_core.trees.table import Categories, Table, as_numbers, encode_table, learn_table
-from playground_core.trees.tree import NONE, Tree
+from playground_core.trees.tree import NONE, Stop, Tree
+
+# Those that are on run in this order. Pessimistic pruning alone moves rows between branches.
+PRUNINGS = ("collapse", "validation_fraction", "ccp_alpha", "node_cost", "confidence")
 
 
-class TableModel(Estimator):
-    """A model made of trees, which takes numeric and text columns as they are."""
+@dataclass(frozen=True)
+class Growth:
+    """How a tree was made. `matrix` and `targets` below are the rows that it was fitted on."""
 
-    _categories: Categories
-    _tree: Tree
+    splitter: Splitter
+    # The rows kept for reduced-error pruning. None in a forest's member.
+    held_out: Bools | None
+    grown: Tree
+    # The tree that predicts: `grown`, after the `cuts`.
+    tree: Tree
+    cuts: tuple[pruning.Cut, ...] = ()
+    finished: bool = True
 
-    def _fit_table(self, X: Any, y: Any) -> tuple[Table, Floats]:
-        """The checked columns, and the targets shaped (classes or 1, rows)."""
-        vars(self).pop("_tree", None)
-        columns = self._fit_columns(X)
-        if isinstance(self, Classifier):
-            targets = one_hot(self._fit_classes(y, columns[0]), len(self.classes_))
-        else:
-            targets = self._fit_values(y, columns[0])[None]  # type: ignore[attr-defined]
-        table = learn_table(columns)
-        self._categories = table.categories
-        return table, targets
+    def growing_rows(self, matrix: FeatureMatrix, targets: Floats) -> tuple[FeatureMatrix, Floats]:
+        if self.held_out is None:
+            raise ValueError("This tree is part of an ensemble, and has no training of its own.")
+        if len(self.held_out) != matrix.n_rows:
+            raise ValueError("Pass the same rows that the tree was fitted on.")
+        return _without(self.held_out, matrix, targets)
 
-    def _query_table(self, X: Any) -> Table:
-        columns = self.check_query_columns(X)
-        for at, (column, known) in enumerate(zip(columns, self._categories, strict=True)):
-            if known is None and column.dtype.kind == "U":
-                columns[at] = as_numbers(column, checks.column_label(X, at))
-        return encode_table(columns, self._categories)
+    def held_out_rows(self, matrix: FeatureMatrix, targets: Floats) -> tuple[FeatureMatrix, Floats]:
+        return _without(~np.asarray(self.held_out), matrix, targets)
 
-    def _exact_values(self, feature: int) -> Array:
-        # C4.5's thresholds are training values.
-        return self._tree.below[self._tree.feature == feature]
+    def pruned(self, matrix: FeatureMatrix, targets: Floats, strengths: Mapping[str, Any]) -> Self:
+        """After those of the `PRUNINGS` that have a strength."""
+        tree, all_cuts, finished = self.tree, self.cuts, self.finished
+        growing = self.growing_rows(matrix, targets)
+        for kind in filter(strengths.get, PRUNINGS):
+            if kind == "collapse":
+                cuts = pruning.collapse(tree)
+            elif kind == "validation_fraction":
+                cuts = pruning.reduced_error(tree, *self.held_out_rows(matrix, targets))
+            elif kind == "ccp_alpha":
+                cuts = pruning.cost_complexity(tree, strengths[kind])
+            elif kind == "node_cost":
+                cuts = pruning.error_plus_size(tree, strengths[kind])
+            else:
+                cuts, in_time = pessimistic(tree, *growing, strengths[kind])
+                finished &= in_time
+            tree, all_cuts = pruning.apply_cuts(tree, cuts), (*all_cuts, *cuts)
+        if tree is not self.tree:
+            tree = recount(tree, *growing, self.splitter.criterion)
+        return replace(self, tree=tree, cuts=all_cuts, finished=finished)
 
-    def _query_targets(self, y: Any, table: Table) -> Floats:
-        """Targets as in the fit. A label that the fit never saw belongs to no class."""
-        checks.check_same_length(X=table.values[0], y=checks.check_vector(y))
-        if not isinstance(self, Classifier):
-            return checks.check_values(y)[None]
-        position = {label: index for index, label in enumerate(self.classes_.tolist())}
-        codes = [position.get(label, NONE) for label in checks.check_vector(y).tolist()]
-        return one_hot(np.array(codes), len(position))
+    def pruned_before(
+        self, kind: str, matrix: FeatureMatrix, targets: Floats, strengths: Mapping[str, Any]
+    ) -> Self:
+        """As it stood when the turn of that kind of pruning came."""
+        earlier = {name: strengths[name] for name in PRUNINGS[: PRUNINGS.index(kind)]}
+        return replace(self, tree=self.grown, cuts=()).pruned(matrix, targets, earlier)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_tree")
+
+def _without(rows: Bools, matrix: FeatureMatrix, targets: Floats) -> tuple[FeatureMatrix, Floats]:
+    return (matrix.take(~rows), targets[:, ~rows]) if np.count_nonzero(rows) else (matrix, targets)
 
 
 @dataclass(frozen=True)
@@ -73,9 +89,7 @@ class PruningPath:
         return getattr(self, name)
 
 
-class TreeModel(TableModel):
-    """The prunings are independent. Those that are on run in the order of `PRUNINGS`."""
-
+class TreeModel(TreeBasedModel):
     max_depth: int | None
     min_samples_split: int
     min_samples_leaf: int
@@ -87,14 +101,23 @@ class TreeModel(TableModel):
     validation_fraction: float | None
     random_state: Any
 
+    confidence: float | None = None
     _collapses = False
 
-    def fit(self, X: Any, y: Any) -> Self:
-        self._check_prunings()
-        table, targets = self._fit_table(X, y)
-        return self._grow_and_prune(table, targets)
+    growth_: Growth
 
-    def _grow_and_prune(self, table: Table, targets: Floats) -> Self:
+    def fit(self, X: Any, y: Any) -> Self:
+        strengths = self.pruning_strengths()
+        matrix, targets = self._fit_inputs(X, y)
+        self.growth_ = self.grow(matrix, targets).pruned(matrix, targets, strengths)
+        self.converged_ = self.growth_.finished
+        if not self.converged_:
+            cause = "Time ran out before the tree was finished."
+            self._note(Advice(cause, lower("max_depth"), FEWER_ROWS))
+        return self
+
+    def grow(self, matrix: FeatureMatrix, targets: Floats) -> Growth:
+        """An unpruned tree with these settings. The model is left as it is."""
         checks.check_number("min_samples_leaf", self.min_samples_leaf, 1, integer=True)
         stops = Stops(
             self.max_depth,
@@ -103,31 +126,22 @@ class TreeModel(TableModel):
             self.min_impurity_decrease,
             self.min_gain,
         )
-        self._splitter = self._make_splitter()
-        self._held_out: Bools | None = self._hold_out(targets)
-        growing_table, growing_targets = self._growing_rows(table, targets)
-        self._grown = grow(growing_table, Sample.whole(growing_targets), self._splitter, stops)
-        self.converged_ = not (self._grown.stop == Stop.TIME.value).any()
-        self._tree, self._cuts = self._prune(self._grown, table, targets, self._prunings())
-        if not self.converged_:
-            cause = "Time ran out before the tree was finished."
-            self._note(Advice(cause, lower("max_depth"), FEWER_ROWS))
-        return self
+        splitter, held_out = self._make_splitter(), self._hold_out(targets)
+        matrix, targets = _without(held_out, matrix, targets)
+        tree = grow(matrix, Sample.whole(targets), splitter, stops)
+        return Growth(splitter, held_out, tree, tree, finished=Stop.TIME.value not in tree.stop)
 
     def _make_splitter(self) -> Splitter:
         raise NotImplementedError
 
-    def _check_prunings(self) -> None:
+    def pruning_strengths(self) -> dict[str, Any]:
         checks.check_number("ccp_alpha", self.ccp_alpha, 0)
         checks.check_number("node_cost", self.node_cost, 0, checks.LARGEST_VALUE**2)
         if self.validation_fraction is not None:
             checks.check_number("validation_fraction", self.validation_fraction, 0, 1, above=True)
-        if (confidence := getattr(self, "confidence", None)) is not None:
-            checks.check_number("confidence", confidence, 0, 0.5, above=True)
-
-    def _prunings(self) -> dict[str, Any]:
-        settings = {kind: getattr(self, kind, None) for kind in PRUNINGS}
-        return settings | {"collapse": self._collapses}
+        if self.confidence is not None:
+            checks.check_number("confidence", self.confidence, 0, 0.5, above=True)
+        return {"collapse": self._collapses} | {kind: getattr(self, kind) for kind in PRUNINGS[1:]}
 
     def _hold_out(self, targets: Floats) -> Bools:
         """The rows kept for reduced-error pruning: a share of each class, rounded up overall."""
@@ -144,51 +158,23 @@ class TreeModel(TableModel):
             held_out[order[(2 * np.arange(count) + 1) * n_rows // (2 * count)]] = True
         return held_out
 
-    def _growing_rows(self, table: Table, targets: Floats) -> tuple[Table, Floats]:
-        if self._held_out is None:
-            raise ValueError("This tree is part of an ensemble, and has no training of its own.")
-        if len(self._held_out) != table.n_rows:
-            raise ValueError("Pass the same rows that the tree was fitted on.")
-        if not self._held_out.any():
-            return table, targets
-        return table.take(~self._held_out), targets[:, ~self._held_out]
-
-    def _prune(
-        self, tree: Tree, table: Table, targets: Floats, settings: dict[str, Any]
-    ) -> tuple[Tree, list[pruning.Cut]]:
-        all_cuts: list[pruning.Cut] = []
-        growing = self._growing_rows(table, targets)
-        for kind in PRUNINGS:
-            if not (strength := settings.get(kind)):
-                continue
-            if kind == "collapse":
-                cuts = pruning.collapse(tree)
-            elif kind == "validation_fraction":
-                held_out = np.asarray(self._held_out)
-                cuts = pruning.reduced_error(tree, table.take(held_out), targets[:, held_out])
-            elif kind == "ccp_alpha":
-                cuts = pruning.cost_complexity(tree, strength)
-            elif kind == "node_cost":
-                cuts = pruning.error_plus_size(tree, strength)
-            else:
-                cuts, finished = pessimistic(tree, *growing, strength)
-                self.converged_ &= finished
-            tree = pruning.apply_cuts(tree, cuts)
-            all_cuts += cuts
-        return recount(tree, *growing, self._splitter.criterion), all_cuts
+    def _exact_values(self, feature: int) -> Array:
+        # C4.5's thresholds are training values.
+        tree = self.growth_.tree
+        return tree.around(np.flatnonzero(tree.feature == feature))[0]
 
     def _leaf_values(self, X: Any) -> Floats:
-        table = self._query_table(X)
-        return self._tree.value[self._tree.ends(table)[0]]
+        matrix = self.encode(X)
+        return self.growth_.tree.answers(matrix)
 
     def get_n_leaves(self) -> int:
         self.require_fitted()
-        return len(self._tree.leaves)
+        return len(self.growth_.tree.leaves)
 
     def get_depth(self) -> int:
         """The most questions on the way to any leaf."""
         self.require_fitted()
-        tree, depth = self._tree, np.zeros(len(self._tree), np.intp)
+        tree, depth = self.growth_.tree, np.zeros(len(self.growth_.tree), np.intp)
         for nodes in tree.levels():
             parents = tree.parent[nodes]
             depth[nodes] = depth[parents] + (tree.raised[parents] == NONE)
@@ -196,29 +182,21 @@ class TreeModel(TableModel):
 
     @property
     def feature_importances_(self) -> Floats:
+        """Each feature's share of the impurity that the splits remove."""
         self.require_fitted()
-        return self._tree.importances(self.n_features_in_)
+        removed = self.growth_.tree.removed_by_feature()[0]
+        return removed / (removed.sum() or 1.0)
 
     def cost_complexity_pruning_path(self, X: Any, y: Any) -> PruningPath:
         """Grow a tree with these settings, and cut its weakest link until only the root is left."""
-        model = clone(self).set_params(ccp_alpha=0.0)
-        table, targets = model._fit_table(X, y)
-        model._check_prunings()
-        model._grow_and_prune(table, targets)
-        tree, _ = model._prune(model._grown, table, targets, model._prunings_before("ccp_alpha"))
+        model = clone(self).set_params(ccp_alpha=0.0).fit(X, y)
+        rows, strengths = model.encode_with_targets(X, y), model.pruning_strengths()
+        tree = model.growth_.pruned_before("ccp_alpha", *rows, strengths).tree
         as_leaf = pruning.leaf_impurities(tree)
         links = list(pruning.weakest_links(tree, as_leaf))
         added = np.cumsum([0.0] + [link.after for link in links])
         alphas = np.array([0.0] + [link.before for link in links])
         return PruningPath(alphas, as_leaf[tree.leaves].sum() + added)
-
-    def _prunings_before(self, kind: str) -> dict[str, Any]:
-        settings = self._prunings()
-        return {earlier: settings[earlier] for earlier in PRUNINGS[: PRUNINGS.index(kind)]}
-
-
-# Pessimistic pruning comes last, as it alone moves rows between branches.
-PRUNINGS = ("collapse", "validation_fraction", "ccp_alpha", "node_cost", "confidence")
 
 
 def shuffled_by_class(targets: Floats, random_state: Any) -> Ints:

@@ -2,7 +2,7 @@
 
 A group of rows is known only by its `sums`, shaped (1 + targets, ...): first its size, then the
 count of each class or, in regression, the sum of the target. Trailing axes hold many groups.
-Counts may be 32-bit integers, so divide them before multiplying two.
+A split in two is known by the sums of its `left` side and of the `whole` node.
 """
 
 from typing import NamedTuple
@@ -20,10 +20,8 @@ class Summary(NamedTuple):
 
     size: Floats
     is_pure: Bools
-    # (facts, nodes): the count of each class or, in regression, the mean, variance and spread.
-    facts: Floats
-    # The scores at each node come in multiples of this.
-    unit: Floats
+    # (moments, nodes): the count of each class or, in regression, the mean, variance and spread.
+    moments: Floats
 
 
 class Criterion:
@@ -36,39 +34,37 @@ class Criterion:
 
     def summarise(self, y: Array, weights: Floats, node: Ints, shape: tuple[int, int]) -> Summary:
         """`node` says where each row is, and `shape` is (classes, nodes)."""
-        cell = y * shape[1] + node
-        counts: Array = np.bincount(cell, weights, shape[0] * shape[1]).reshape(shape)
+        counts: Array = np.bincount(y * shape[1] + node, weights, shape[0] * shape[1])
+        counts = counts.reshape(shape)
         size = np.add.reduce(counts)
-        return Summary(size, np.maximum.reduce(counts) == size, counts, self._unit(shape))
+        return Summary(size, np.maximum.reduce(counts) == size, counts)
 
-    def _unit(self, shape: tuple[int, int]) -> Floats:
-        return np.ones(shape[1])
+    def unit(self, moments: Floats) -> Floats:
+        """The scores at each node come in multiples of this."""
+        return np.ones(moments.shape[1])
 
-    def terms(self, y: Array, weights: Floats, node: Ints, facts: Floats) -> Array:
+    def terms(self, y: Array, weights: Floats, node: Ints, moments: Floats) -> Array:
         """What each row adds to the sums of a group, shaped (1 + targets, rows)."""
-        terms = np.empty((1 + len(facts), len(y)), np.int32)
+        terms = np.empty((1 + len(moments), len(y)), np.int32)
         terms[0] = weights
-        np.multiply(y == np.arange(len(facts))[:, None], terms[0], out=terms[1:])
+        np.multiply(y == np.arange(len(moments))[:, None], terms[0], out=terms[1:])
         return terms
 
-    def describe(self, size: Floats, facts: Floats) -> tuple[Floats, Floats]:
-        """Each node's value (its class shares, or its mean) and its impurity."""
-        rows = np.maximum(size, 1)
-        return (facts / rows).T.copy(), self.total_impurity(
-            np.concatenate([size[None], facts])
-        ) / rows
+    def describe(self, size: Floats, moments: Floats) -> tuple[Floats, Floats]:
+        """Each node's outcome (its class counts, or its mean) and its impurity."""
+        total = self.total_impurity(np.concatenate([size[None], moments]))
+        return moments.T, total / np.maximum(size, 1)
 
     def total_impurity(self, sums: Floats) -> Floats:
         """size × impurity"""
         raise NotImplementedError
 
-    def gain(self, left: Floats, right: Floats) -> Floats:
-        parent = left + right
-        remaining = self.total_impurity(left) + self.total_impurity(right)
-        return (self.total_impurity(parent) - remaining) / parent[0]
+    def gain(self, left: Floats, whole: Floats) -> Floats:
+        remaining = self.total_impurity(left) + self.total_impurity(whole - left)
+        return (self.total_impurity(whole) - remaining) / whole[0]
 
-    def score(self, left: Floats, right: Floats) -> Floats:
-        return self.gain(left, right)
+    def score(self, left: Floats, whole: Floats) -> Floats:
+        return self.gain(left, whole)
 
 
 class Gini(Criterion):
@@ -79,20 +75,20 @@ class Gini(Criterion):
     def total_impurity(self, sums: Floats) -> Floats:
         return sums[0] - (sums[1:] ** 2).sum(axis=0) / np.maximum(sums[0], 1)
 
-    def gain(self, left: Floats, right: Floats) -> Floats:
-        return _variance_between(left, right)
+    def gain(self, left: Floats, whole: Floats) -> Floats:
+        return _variance_between(left, whole)
 
 
 class GiniGain(Gini):
     """Two classes add equally to the gain, so the search follows one and doubles the result."""
 
-    def terms(self, y: Array, weights: Floats, node: Ints, facts: Floats) -> Array:
-        if len(facts) == 2:
+    def terms(self, y: Array, weights: Floats, node: Ints, moments: Floats) -> Array:
+        if len(moments) == 2:
             return np.array([weights, weights * y], np.int32)
-        return super().terms(y, weights, node, facts)
+        return super().terms(y, weights, node, moments)
 
-    def _unit(self, shape: tuple[int, int]) -> Floats:
-        return np.full(shape[1], 2.0 if shape[0] == 2 else 1.0)
+    def unit(self, moments: Floats) -> Floats:
+        return np.full(moments.shape[1], 2.0 if len(moments) == 2 else 1.0)
 
 
 class Entropy(Criterion):
@@ -119,8 +115,8 @@ class GainRatio(Entropy):
     name, score_name = "gain_ratio", "gain ratio"
     scores_the_gain = False
 
-    def score(self, left: Floats, right: Floats) -> Floats:
-        return self.gain(left, right) / split_information(left[0], right[0])
+    def score(self, left: Floats, whole: Floats) -> Floats:
+        return self.gain(left, whole) / split_information(left[0], whole[0])
 
 
 class Twoing(Gini):
@@ -129,10 +125,10 @@ class Twoing(Gini):
     name, score_name = "twoing", "twoing score"
     scores_the_gain = False
 
-    def score(self, left: Floats, right: Floats) -> Floats:
+    def score(self, left: Floats, whole: Floats) -> Floats:
+        right = whole - left
         difference = np.abs(left[1:] / left[0] - right[1:] / right[0]).sum(axis=0)
-        size = left[0] + right[0]
-        return (left[0] / size) * (right[0] / size) / 4 * difference**2
+        return (left[0] / whole[0]) * (right[0] / whole[0]) / 4 * difference**2
 
 
 class SquaredError(Criterion):
@@ -142,50 +138,55 @@ class SquaredError(Criterion):
     score_name = "fall in mean squared error"
 
     def summarise(self, y: Array, weights: Floats, node: Ints, shape: tuple[int, int]) -> Summary:
-        size = np.bincount(node, weights, shape[1]).astype(np.float64, copy=False)
-
-        def mean(weighted: Floats) -> Floats:
-            return np.bincount(node, weighted) / size
-
+        size: Array = np.bincount(node, weights, shape[1])
         # Each node measures from one of its own values and in its own spread, so that neither a
         # large offset nor a tiny scale costs any digits.
         origin = np.empty(shape[1])
         origin[node] = y
-        deviation = y - origin[node]
-        shift = mean(weights * deviation)
-        distance = np.abs(deviation - shift[node])
-        spread = mean(weighted := weights * distance)
-        facts = np.array([origin + shift, mean(weighted * distance), spread])
-        return Summary(size, spread == 0, facts, spread * spread)
+        deviation = y - origin.take(node)
+        shift = np.bincount(node, weights * deviation) / size
+        deviation -= shift.take(node)
+        distance = np.abs(deviation, out=deviation)
+        spread = np.bincount(node, weighted := weights * distance) / size
+        variance = np.bincount(node, weighted * distance) / size
+        return Summary(size, spread == 0, np.array([origin + shift, variance, spread]))
 
-    def terms(self, y: Array, weights: Floats, node: Ints, facts: Floats) -> Floats:
-        mean, _, spread = facts
-        return np.array([weights, weights * (y - mean[node]) / spread[node]])
+    def unit(self, moments: Floats) -> Floats:
+        return moments[2] ** 2
 
-    def describe(self, size: Floats, facts: Floats) -> tuple[Floats, Floats]:
-        return facts[:1].T.copy(), facts[1]
+    def terms(self, y: Array, weights: Floats, node: Ints, moments: Floats) -> Floats:
+        deviation = y - moments[0].take(node)
+        deviation *= weights
+        deviation /= moments[2].take(node)
+        return np.array([weights, deviation])
 
-    def gain(self, left: Floats, right: Floats) -> Floats:
-        return _variance_between(left, right)
+    def describe(self, size: Floats, moments: Floats) -> tuple[Floats, Floats]:
+        return moments[:1].T, moments[1]
+
+    def gain(self, left: Floats, whole: Floats) -> Floats:
+        return _variance_between(left, whole)
 
 
-def _variance_between(left: Floats, right: Floats) -> Floats:
-    """p_L p_R Σ (mean_L − mean_R)²: the gain in squared error, and of class shares, in Gini."""
-    n_left, n_right = np.asarray(left[0], np.float64), np.asarray(right[0], np.float64)
+def _variance_between(left: Floats, whole: Floats) -> Floats:
+    """The gain in squared error and, summed over the classes, in Gini impurity.
 
-    def squared_difference(target: int) -> Floats:
-        difference = left[target] / n_left
-        difference -= right[target] / n_right
-        difference *= difference
-        return difference
+    It is Σ S² / (n_left × n_right), where S is the left side's sum less n_left × the node's mean.
+    """
+    n_left, n_rows = left[0].astype(np.float64, copy=False), whole[0]
+
+    def squared_excess(target: int) -> Floats:
+        excess = n_left * (whole[target] / n_rows)
+        excess -= left[target]
+        excess *= excess
+        return excess
 
     # A target at a time, so that a forest's long arrays stay in the processor's cache.
-    gain = squared_difference(1)
+    gain = squared_excess(1)
     for target in range(2, len(left)):
-        gain += squared_difference(target)
-    gain *= n_left
-    gain *= n_right
-    gain /= np.square(n_left + n_right)
+        gain += squared_excess(target)
+    pairs = n_rows - n_left
+    pairs *= n_left
+    gain /= pairs
     return gain
 
 
@@ -193,24 +194,13 @@ def n_log_n(counts: Floats) -> Floats:
     return counts * np.log2(np.maximum(counts, 1))
 
 
-def split_information(left_size: Floats, right_size: Floats) -> Floats:
+def split_information(left_size: Floats, size: Floats) -> Floats:
     """The entropy of the two branches' sizes."""
-    size = left_size + right_size
-    return (n_log_n(size) - n_log_n(left_size) - n_log_n(right_size)) / size
+    return (n_log_n(size) - n_log_n(left_size) - n_log_n(size - left_size)) / size
 
 
 def sums_by_group(terms: Array, group: Ints, n_groups: int) -> Floats:
     return np.array([np.bincount(group, row, n_groups) for row in terms])
-
-
-def one_hot(codes: Ints, n_classes: int) -> Floats:
-    """Class targets, shaped (classes, rows)."""
-    return (codes == np.arange(n_classes)[:, None]).astype(np.float64)
-
-
-def as_labels(targets: Floats) -> Array:
-    """One-hot classes back as their numbers, or the values of a regression."""
-    return targets[0] if len(targets) == 1 else (np.arange(len(targets)) @ targets).astype(np.intp)
 
 
 CLASS_CRITERIA = {

@@ -3,6 +3,7 @@
 A row whose category has no branch at a node stops there, and is answered from that node's rows.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 from playground_core import checks
@@ -10,7 +11,7 @@ from playground_core.base import Classifier, Regressor
 from playground_core.checks import Floats
 from playground_core.trees.base import TreeModel
 from playground_core.trees.criteria import CLASS_CRITERIA, VALUE_CRITERIA, Entropy
-from playground_core.trees.splitters import C45Splitter, ID3Splitter, Splitter
+from playground_core.trees.fast.splitters import C45Splitter, ID3Splitter, Splitter
 
 
 class TreeClassifier(TreeModel, Classifier):
@@ -19,72 +20,43 @@ class TreeClassifier(TreeModel, Classifier):
         return self._leaf_values(X)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class DecisionTreeClassifier(TreeClassifier):
     """CART: each question has two answers, x ≤ t or membership of a subset of categories."""
 
-    def __init__(
-        self,
-        *,
-        criterion: str = "gini",
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        min_gain: float | None = None,
-        ccp_alpha: float = 0.0,
-        node_cost: float = 0.0,
-        validation_fraction: float | None = None,
-        confidence: float | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.criterion = criterion
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.max_leaf_nodes = max_leaf_nodes
-        self.min_impurity_decrease = min_impurity_decrease
-        self.min_gain = min_gain
-        self.ccp_alpha = ccp_alpha
-        self.node_cost = node_cost
-        self.validation_fraction = validation_fraction
-        self.confidence = confidence
-        self.random_state = random_state
+    criterion: str = "gini"
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    max_leaf_nodes: int | None = None
+    min_impurity_decrease: float = 0.0
+    min_gain: float | None = None
+    ccp_alpha: float = 0.0
+    node_cost: float = 0.0
+    validation_fraction: float | None = None
+    confidence: float | None = None
+    random_state: Any = None
 
     def _make_splitter(self) -> Splitter:
         checks.check_choice("criterion", self.criterion, CLASS_CRITERIA)
         return Splitter(CLASS_CRITERIA[self.criterion], self.min_samples_leaf)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class DecisionTreeRegressor(TreeModel, Regressor):
     """CART for numbers: splits lower the squared error, and a leaf predicts its mean."""
 
-    def __init__(
-        self,
-        *,
-        criterion: str = "squared_error",
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        min_gain: float | None = None,
-        ccp_alpha: float = 0.0,
-        node_cost: float = 0.0,
-        validation_fraction: float | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.criterion = criterion
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.max_leaf_nodes = max_leaf_nodes
-        self.min_impurity_decrease = min_impurity_decrease
-        self.min_gain = min_gain
-        self.ccp_alpha = ccp_alpha
-        self.node_cost = node_cost
-        self.validation_fraction = validation_fraction
-        self.random_state = random_state
+    criterion: str = "squared_error"
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    max_leaf_nodes: int | None = None
+    min_impurity_decrease: float = 0.0
+    min_gain: float | None = None
+    ccp_alpha: float = 0.0
+    node_cost: float = 0.0
+    validation_fraction: float | None = None
+    random_state: Any = None
 
     def _make_splitter(self) -> Splitter:
         checks.check_choice("criterion", self.criterion, VALUE_CRITERIA)
@@ -94,74 +66,46 @@ class DecisionTreeRegressor(TreeModel, Regressor):
         return self._leaf_values(X)[:, 0]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class ID3Classifier(TreeClassifier):
     """Information gain, a branch for each category, and numbers cut at midpoints."""
 
-    def __init__(
-        self,
-        *,
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        min_gain: float | None = None,
-        ccp_alpha: float = 0.0,
-        node_cost: float = 0.0,
-        validation_fraction: float | None = None,
-        confidence: float | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.max_leaf_nodes = max_leaf_nodes
-        self.min_impurity_decrease = min_impurity_decrease
-        self.min_gain = min_gain
-        self.ccp_alpha = ccp_alpha
-        self.node_cost = node_cost
-        self.validation_fraction = validation_fraction
-        self.confidence = confidence
-        self.random_state = random_state
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    max_leaf_nodes: int | None = None
+    min_impurity_decrease: float = 0.0
+    min_gain: float | None = None
+    ccp_alpha: float = 0.0
+    node_cost: float = 0.0
+    validation_fraction: float | None = None
+    confidence: float | None = None
+    random_state: Any = None
 
     def _make_splitter(self) -> Splitter:
         return ID3Splitter(Entropy(), self.min_samples_leaf)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class C45Classifier(TreeClassifier):
     """C4.5 release 8, as Weka's J48 has it: gain ratio, then pessimistic pruning.
 
     On a text column, `min_samples_leaf` rows are needed in only two of the branches.
     """
 
-    _collapses = True
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 2
+    max_leaf_nodes: int | None = None
+    min_impurity_decrease: float = 0.0
+    min_gain: float | None = None
+    ccp_alpha: float = 0.0
+    node_cost: float = 0.0
+    validation_fraction: float | None = None
+    confidence: float | None = 0.25
+    random_state: Any = None
 
-    def __init__(
-        self,
-        *,
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 2,
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        min_gain: float | None = None,
-        ccp_alpha: float = 0.0,
-        node_cost: float = 0.0,
-        validation_fraction: float | None = None,
-        confidence: float | None = 0.25,
-        random_state: Any = None,
-    ) -> None:
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.max_leaf_nodes = max_leaf_nodes
-        self.min_impurity_decrease = min_impurity_decrease
-        self.min_gain = min_gain
-        self.ccp_alpha = ccp_alpha
-        self.node_cost = node_cost
-        self.validation_fraction = validation_fraction
-        self.confidence = confidence
-        self.random_state = random_state
+    _collapses = True
 
     def _make_splitter(self) -> Splitter:
         return C45Splitter(Entropy(), self.min_samples_leaf)

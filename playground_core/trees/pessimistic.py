@@ -8,8 +8,8 @@ import numpy as np
 from playground_core import training
 from playground_core.checks import Bools, Floats, Ints
 from playground_core.trees.criteria import Criterion, sums_by_group
+from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.pruning import Cut, apply_cuts
-from playground_core.trees.table import Table
 from playground_core.trees.tree import NONE, Tree
 
 # C4.5 prefers the smaller tree unless it is worse by more than this many errors.
@@ -29,7 +29,7 @@ def pessimistic_errors(n_rows: Floats, errors: Floats, confidence: float) -> Flo
 
 
 def pessimistic(
-    tree: Tree, table: Table, targets: Floats, confidence: float
+    tree: Tree, matrix: FeatureMatrix, targets: Floats, confidence: float
 ) -> tuple[list[Cut], bool]:
     """From the bottom up, replace a question by a leaf or by its largest branch, if no worse.
 
@@ -37,7 +37,7 @@ def pessimistic(
     new rows, so it is settled again. The flag is False if time ran out first.
     """
     labels, ids = targets.argmax(axis=0), np.arange(len(tree))
-    end = tree.ends(table)[0]
+    end = tree.ends(matrix)[0]
     unsettled = ~tree.is_leaf & tree.is_live
     cuts: list[Cut] = []
 
@@ -57,7 +57,7 @@ def pessimistic(
         top = tree.nearest(ready)
         rows = np.flatnonzero(top[end] != NONE)
         largest = _largest_branch(tree, ready, end[rows])
-        moved = tree.descend(table, rows, (tree.first_child + largest)[top[end[rows]]])
+        moved = tree.descend(matrix, rows, (tree.first_child + largest)[top[end[rows]]])
 
         as_is, as_raised = estimate(rows, end[rows], top), estimate(rows, moved, top)
         as_leaf = estimate(rows, top[end[rows]], ids)
@@ -90,22 +90,17 @@ def _largest_branch(tree: Tree, nodes: Bools, ends: Ints) -> Ints:
     return best % len(tree)
 
 
-def recount(tree: Tree, table: Table, targets: Floats, criterion: Criterion) -> Tree:
+def recount(tree: Tree, matrix: FeatureMatrix, targets: Floats, criterion: Criterion) -> Tree:
     """Bring the counts up to date after raised branches have taken over their siblings' rows."""
-    if (tree.raised == NONE).all():
+    if not tree.has_raised:
         return tree
-    terms = np.vstack([np.ones(table.n_rows), targets])
-    sums = tree.add_up(sums_by_group(terms, tree.ends(table)[0], len(tree)).T).T
-    live, size = tree.is_live, np.maximum(sums[0], 1)
-    value = (sums[1:] / size).T
-    empty = live & (sums[0] == 0)
-    value[empty] = value[tree.parent[empty]]
-    total = criterion.total_impurity(sums)
-    gain = (total - np.bincount(tree.parent[1:], total[1:], len(tree))) / size
+    terms = np.vstack([np.ones(matrix.n_rows), targets])
+    sums = tree.add_up(sums_by_group(terms, tree.ends(matrix)[0], len(tree)).T).T
+    counts, impurity = criterion.describe(sums[0], sums[1:])
+    live = tree.is_live
     return replace(
         tree,
-        size=np.where(live, sums[0], tree.size),
-        value=np.where(live[:, None], value, tree.value),
-        impurity=np.where(live, total / size, tree.impurity),
-        gain=np.where(live, gain.clip(min=0), tree.gain),
+        size=np.where(live, sums[0], tree.size).astype(tree.size.dtype),
+        outcome=np.where(live[:, None], counts, tree.outcome).astype(tree.outcome.dtype),
+        impurity=np.where(live, impurity, tree.impurity),
     )

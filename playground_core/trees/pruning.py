@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from playground_core.checks import Floats, Ints
-from playground_core.trees.table import Table
+from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import NONE, Tree
 
 # Costs within this share of each other differ only by rounding.
@@ -45,9 +45,9 @@ def leaf_impurities(tree: Tree) -> Floats:
 
 def leaf_errors(tree: Tree) -> Floats:
     """What each node would add to the training error rate, or mean squared error, as a leaf."""
-    if tree.value.shape[1] == 1:
+    if tree.outcome.shape[1] == 1:
         return leaf_impurities(tree)
-    return np.rint(tree.size * (1 - tree.value.max(axis=1))) / tree.size[0]
+    return (tree.size - tree.outcome.max(axis=1)) / tree.size[0]
 
 
 def row_errors(value: Floats, targets: Floats) -> Floats:
@@ -55,6 +55,28 @@ def row_errors(value: Floats, targets: Floats) -> Floats:
     if len(targets) == 1:
         return (targets[0] - value[:, 0]) ** 2
     return 1 - targets[value.argmax(axis=1), np.arange(len(value))]
+
+
+def best_first(tree: Tree, most_leaves: float = np.inf) -> list[int]:
+    """The splits in the order of the impurity they remove, for as long as there is room.
+
+    A node's split does not depend on when it is made, so this can pick from a grown tree.
+    """
+    # Rounded to about ten digits, so that gains which tie on paper go in the order of their nodes.
+    digits, exponent = np.frexp(tree.impurity_removed())
+    priority = (-np.ldexp(digits.round(10), exponent)).tolist()
+    order, n_leaves = [], 1
+    waiting = [] if tree.is_leaf[0] else [(priority[0], 0)]
+    while waiting and n_leaves < most_leaves:
+        _, node = heapq.heappop(waiting)
+        children = tree.children(node)
+        if n_leaves + len(children) - 1 <= most_leaves:
+            order.append(node)
+            n_leaves += len(children) - 1
+            for child in children:
+                if not tree.is_leaf[child]:
+                    heapq.heappush(waiting, (priority[child], child))
+    return order
 
 
 def weakest_links(tree: Tree, as_leaf: Floats, per_node: bool = False) -> Iterator[Cut]:
@@ -108,19 +130,19 @@ def error_plus_size(tree: Tree, node_cost: float) -> list[Cut]:
     return _bottom_up(tree, "node_cost", as_leaf, as_question, cut_ties=False)
 
 
-def reduced_error(tree: Tree, table: Table, targets: Floats) -> list[Cut]:
+def reduced_error(tree: Tree, matrix: FeatureMatrix, targets: Floats) -> list[Cut]:
     """Cut wherever a leaf does at least as well on these held-out rows."""
-    as_leaf, as_question = held_out_errors(tree, table, targets)
+    as_leaf, as_question = held_out_errors(tree, matrix, targets)
     return _bottom_up(tree, "validation_fraction", as_leaf, as_question, cut_ties=True)
 
 
-def held_out_errors(tree: Tree, table: Table, targets: Floats) -> tuple[Floats, Floats]:
+def held_out_errors(tree: Tree, matrix: FeatureMatrix, targets: Floats) -> tuple[Floats, Floats]:
     """Each node's errors as a leaf, and as a question that has no branch for some categories."""
     as_leaf, as_question = np.zeros((2, len(tree)))
-    node: Ints = tree.ends(table)[0]
-    np.add.at(as_question, node, row_errors(tree.value[node], targets))
+    node: Ints = tree.ends(matrix)[0]
+    np.add.at(as_question, node, row_errors(tree.value(node), targets))
     while len(node):
-        np.add.at(as_leaf, node, row_errors(tree.value[node], targets))
+        np.add.at(as_leaf, node, row_errors(tree.value(node), targets))
         below_root = node != 0
         node, targets = tree.parent[node[below_root]], targets[:, below_root]
     return as_leaf, as_question

@@ -1,16 +1,33 @@
 """One tree or many, held as flat arrays with an entry for each node."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from enum import IntEnum
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from playground_core.checks import Array, Bools, Floats, Ints
-from playground_core.trees.table import Table
+from playground_core.trees.criteria import TIE
+from playground_core.trees.inputs import Categories, FeatureMatrix
 
 NONE = -1
+
+
+class Stop(IntEnum):
+    """Why growth ended at a node."""
+
+    NOT_STOPPED = 0
+    PURE = 1
+    DEPTH = 2
+    SMALL_PARENT = 3
+    NO_SPLIT = 4
+    SMALL_GAIN = 5
+    SMALL_DECREASE = 6
+    MOST_LEAVES = 7
+    TIME = 8
+    # Only in a replay.
+    NOT_YET = 9
 
 
 @dataclass(frozen=True)
@@ -54,56 +71,65 @@ class Routes:
 NO_ROUTES = Routes(*np.empty((3, 0), np.intp))
 
 
+def narrow_type(largest: int) -> np.dtype:
+    """The smallest signed integer that holds `largest`. Widen it before multiplying."""
+    return np.min_scalar_type(-largest - 1)
+
+
 @dataclass(frozen=True)
 class Tree:
-    """A node's children lie side by side, after it. Pruning removes no node: it only flags them."""
+    """A node's children lie side by side, after it. Pruning removes no node: it only flags them.
 
-    parent: Ints
-    depth: Ints
-    size: Floats
-    # (nodes, targets): the share of each class, or the mean.
-    value: Floats
+    A forest has millions of nodes, so whole numbers are kept in the narrowest type that fits.
+    """
+
+    categories: Categories
+    routes: Routes
+    roots: Ints
+
+    parent: Array
+    depth: Array
+    size: Array
+    # (nodes, targets): the count of each class, or the mean. Read it through `value`.
+    outcome: Array
     impurity: Floats
-    # Why growth ended here: a `Stop`.
-    stop: Ints
-    first_child: Ints
-    n_children: Ints
-    feature: Ints
-    # x ≤ threshold goes left. It lies between the training values `below` and `above`.
+    stop: Array
+    first_child: Array
+    n_children: Array
+    feature: Array
+    # x ≤ threshold goes left.
     threshold: Floats
-    below: Floats
-    above: Floats
-    # The fall in impurity from this node to its children.
-    gain: Floats
+    # The training value next to the parent's threshold, on this node's side.
+    edge: Floats
     is_leaf: Bools
     # Where C4.5's pruning has dropped a question, the branch that all rows now take; else NONE.
-    raised: Ints
-    routes: Routes
+    raised: Array
 
     def __len__(self) -> int:
         return len(self.parent)
 
-    @cached_property
-    def roots(self) -> Ints:
-        return np.flatnonzero(self.parent == NONE)
-
-    @cached_property
-    def owner(self) -> Ints:
-        """The number of the tree that each node belongs to."""
-        return self.roots.searchsorted(self.nearest(self.parent == NONE))
+    @property
+    def is_numeric(self) -> bool:
+        return all(names is None for names in self.categories)
 
     @cached_property
     def is_live(self) -> Bools:
-        """False for the nodes that pruning has removed."""
-        raised = self.raised[self.parent]
-        passed_over = (raised != NONE) & (raised != self.branch)
-        severed = (self.is_leaf[self.parent] | passed_over) & (self.parent != NONE)
+        """False for the nodes that pruning has removed, or whose root is not among `roots`."""
+        severed = self.is_leaf.take(self.parent) | (self.parent == NONE)
+        if self.has_raised:
+            raised = self.raised.take(self.parent)
+            severed |= (raised != NONE) & (raised != self.branch)
+        severed[self.roots] = False
         return self.nearest(severed) == NONE if np.count_nonzero(severed) else ~severed
+
+    @cached_property
+    def has_raised(self) -> bool:
+        return bool(np.count_nonzero(self.raised != NONE))
 
     @property
     def branch(self) -> Ints:
         """Which of its parent's children each node is."""
-        return np.arange(len(self)) - self.first_child[self.parent]
+        return np.arange(len(self)) - self.first_child.take(self.parent)
 
     @property
     def leaves(self) -> Ints:
@@ -113,6 +139,36 @@ class Tree:
     def questions(self) -> Ints:
         """The nodes that still split their rows."""
         return np.flatnonzero(~self.is_leaf & self.is_live & (self.raised == NONE))
+
+    def value(self, nodes: Ints | int) -> Floats:
+        """The share of each class, or the mean, along a new last axis."""
+        if self.outcome.shape[1] == 1:
+            return self.outcome.take(nodes, axis=0)
+        if len(self.routes.node):
+            # A branch that no row takes answers as its parent does.
+            nodes = np.where(self.size[nodes] == 0, self.parent[nodes], nodes)
+        return self.outcome.take(nodes, axis=0) / self.size.take(nodes)[..., None]
+
+    def around(self, node: Ints | int) -> tuple[Floats, Floats]:
+        """The training values just below and just above the node's threshold."""
+        return self.edge[self.first_child[node]], self.edge[self.first_child[node] + 1]
+
+    def impurity_removed(self) -> Floats:
+        """For each node's split, size × gain."""
+        total = self.size * self.impurity
+        removed = total - np.bincount(self.parent + 1, total, len(self) + 1)[1:]
+        return np.where((removed > TIE * total) & (self.n_children > 0), removed, 0.0)
+
+    def removed_by_feature(self) -> Floats:
+        """The impurity that the splits remove, shaped (trees, features)."""
+        nodes, shape = self.questions, (len(self.roots), len(self.categories))
+        cell = self.owner()[nodes] * shape[1] + self.feature[nodes]
+        removed: Array = np.bincount(cell, self.impurity_removed()[nodes], shape[0] * shape[1])
+        return removed.reshape(shape)
+
+    def owner(self) -> Ints:
+        """The number of the tree that each node belongs to."""
+        return self.roots.searchsorted(self.nearest(self.parent == NONE))
 
     def children(self, node: int) -> range:
         first = int(self.first_child[node])
@@ -134,7 +190,7 @@ class Tree:
         # The extra entry lets NONE point at itself. Each pass doubles the distance covered.
         pointer = np.append(np.where(marked, np.arange(len(self)), self.parent), NONE)
         for _ in range(int(self.depth.max()).bit_length()):
-            pointer = pointer[pointer]
+            pointer = pointer.take(pointer)
         return pointer[:-1]
 
     def add_up(self, amounts: Array) -> Array:
@@ -144,36 +200,33 @@ class Tree:
             np.add.at(sums, self.parent[nodes], sums[nodes])
         return sums
 
-    def descend(self, table: Table, rows: Ints, start: Ints) -> Ints:
+    def descend(self, matrix: FeatureMatrix, rows: Ints, start: Ints) -> Ints:
         """Where each row ends: at a leaf, or at a node that has no branch for its category."""
-        node = start.copy()
-        moving = np.flatnonzero(~self.is_leaf[node])
-        any_raised = (self.raised != NONE).any()
+        node = start.astype(np.intp)
+        moving = np.flatnonzero(~self.is_leaf.take(node))
+        at = node.take(moving)
         while len(moving):
-            at = node[moving]
-            branch = take_branch(table, rows[moving], at, self.feature, self.threshold, self.routes)
-            if any_raised:
+            here = rows.take(moving)
+            branch = take_branch(matrix, here, at, self.feature, self.threshold, self.routes)
+            if self.has_raised:
                 branch = np.where(self.raised[at] == NONE, branch, self.raised[at])
             if len(self.routes.node):
                 known = branch != NONE
                 moving, at, branch = moving[known], at[known], branch[known]
-            node[moving] = child = self.first_child[at] + branch
-            moving = moving[~self.is_leaf[child]]
+            node[moving] = at = np.add(self.first_child.take(at), branch, dtype=np.intp)
+            going_on = (~self.is_leaf.take(at)).nonzero()[0]
+            moving, at = moving.take(going_on), at.take(going_on)
         return node
 
-    def ends(self, table: Table, rows: Ints | None = None) -> Ints:
+    def ends(self, matrix: FeatureMatrix, rows: Ints | None = None) -> Ints:
         """Where each row ends in each tree, shaped (trees, rows)."""
-        rows = np.arange(table.n_rows) if rows is None else rows
-        start = self.roots.repeat(len(rows))
-        ends = self.descend(table, np.tile(rows, len(self.roots)), start)
+        rows = np.arange(matrix.n_rows) if rows is None else rows
+        ends = self.descend(matrix, np.tile(rows, len(self.roots)), self.roots.repeat(len(rows)))
         return ends.reshape(len(self.roots), len(rows))
 
-    def ends_in_blocks(self, table: Table) -> Iterator[tuple[Ints, Ints]]:
-        """(rows, their ends), a few rows at a time so that a big forest needs little memory."""
-        step = max(1, 100_000 // len(self.roots))
-        for first in range(0, table.n_rows, step):
-            rows = np.arange(first, min(first + step, table.n_rows))
-            yield rows, self.ends(table, rows)
+    def answers(self, matrix: FeatureMatrix) -> Floats:
+        """A single tree's value for each row."""
+        return self.value(self.ends(matrix)[0])
 
     def cut(self, nodes: Sequence[int] | Ints) -> "Tree":
         """The same tree with these nodes turned into leaves."""
@@ -185,67 +238,77 @@ class Tree:
     def keep(self, kept: Bools) -> "Tree":
         """Only these nodes, renumbered. Siblings must be kept or dropped together."""
         new_id = np.append(np.where(kept, kept.cumsum() - 1, NONE), NONE)
-        arrays = {name: getattr(self, name)[kept] for name in _NODE_ARRAYS}
-        arrays["parent"] = new_id[arrays["parent"]]
-        arrays["first_child"] = new_id[arrays["first_child"]]
+        arrays = {name: getattr(self, name)[kept] for name in NODE_ARRAYS}
+        for ids in (arrays["parent"], arrays["first_child"]):
+            ids[:] = new_id[ids]
         childless = arrays["first_child"] == NONE
         arrays["n_children"][childless], arrays["feature"][childless] = 0, NONE
         arrays["is_leaf"] |= childless
-        return Tree(**arrays, routes=self.routes.renumbered(new_id))
-
-    def first(self, n_trees: int) -> "Tree":
-        """Only the first trees. The arrays are shared, so this costs little memory."""
-        is_live = self.is_live & (self.owner < n_trees)
-        view = replace(self)
-        vars(view).update(roots=self.roots[:n_trees], owner=self.owner, is_live=is_live)
-        return view
-
-    def pieces(self, n_nodes: int) -> Iterator[tuple[int, "Tree"]]:
-        """Numeric trees cut apart again, about `n_nodes` at a time: (first node, piece)."""
-        # Trees that grew together have their roots first.
-        joints = np.flatnonzero((self.parent[1:] == NONE) & (self.parent[:-1] != NONE)) + 1
-        joints = joints[np.diff(joints // n_nodes, prepend=0) > 0]
-        for first, last in pairwise([0, *joints.tolist(), len(self)]):
-            arrays = {name: getattr(self, name)[first:last] for name in _NODE_ARRAYS}
-            for name in ("parent", "first_child"):
-                arrays[name] = np.maximum(arrays[name] - first, NONE)
-            yield first, Tree(**arrays, routes=NO_ROUTES)
-
-    @staticmethod
-    def join(parts: Sequence["Tree"]) -> "Tree":
-        """The trees of all the parts, in order. The parts are used up, so none is held twice."""
-        if len(parts) == 1:
-            return parts[0]
-        lengths = np.array([len(part) for part in parts])
-        offsets = lengths.cumsum() - lengths
-        arrays = {name: np.concatenate([vars(p).pop(name) for p in parts]) for name in _NODE_ARRAYS}
-        for ids in (arrays["parent"], arrays["first_child"]):
-            ids += np.where(ids == NONE, 0, offsets.repeat(lengths))
-        routes = [
-            replace(part.routes, node=part.routes.node + offset)
-            for part, offset in zip(parts, offsets, strict=True)
-            if len(part.routes.node)
-        ]
-        return Tree(**arrays, routes=Routes.join(routes))
-
-    def importances(self, n_features: int) -> Floats:
-        """Each feature's share of the impurity that the splits remove."""
-        nodes = self.questions
-        removed = np.bincount(self.feature[nodes], (self.size * self.gain)[nodes], n_features)
-        return removed / (removed.sum() or 1.0)
+        roots = np.flatnonzero(arrays["parent"] == NONE)
+        return Tree(self.categories, self.routes.renumbered(new_id), roots, **arrays)
 
 
-_NODE_ARRAYS = [field.name for field in fields(Tree) if field.name != "routes"]
+NODE_ARRAYS = [field.name for field in fields(Tree)][3:]
+
+
+def lay_out(
+    matrix: FeatureMatrix,
+    depth: Ints,
+    stop: Ints,
+    summary: tuple[Floats, Array, Floats],
+    splits: tuple[Ints, Floats, Floats, Floats],
+    routes: Routes = NO_ROUTES,
+) -> Tree:
+    """A tree from its nodes in the order of their depth, and each one's (size, outcome, impurity).
+
+    `splits` is (feature, threshold, below, above) for those nodes that did not stop.
+    """
+    size, outcome, impurity = summary
+    n_nodes, is_leaf = len(stop), stop.astype(bool)
+    questions = (~is_leaf).nonzero()[0]
+    n_children = np.zeros(n_nodes, np.intp)
+    n_children[questions] = 2
+    if len(routes.node):
+        np.maximum.at(n_children, routes.node, routes.branch + 1)
+    widths = n_children.take(questions)
+    parents = questions.repeat(widths)
+    n_roots = n_nodes - len(parents)
+    firsts = widths.cumsum() - widths + n_roots
+
+    parent, first_child = np.full((2, n_nodes), NONE, np.int32)
+    parent[n_roots:], first_child[questions] = parents, firsts
+    feature = np.full(n_nodes, NONE, narrow_type(len(matrix.values)))
+    threshold, edge = np.zeros((2, n_nodes))
+    feature[questions], threshold[questions], edge[firsts], edge[firsts + 1] = splits
+    count_type, branch_type = narrow_type(int(size[0])), narrow_type(int(n_children.max()))
+    return Tree(
+        matrix.categories,
+        routes,
+        np.arange(n_roots),
+        parent=parent,
+        depth=depth.astype(narrow_type(int(depth[-1]))),
+        size=size.astype(count_type),
+        outcome=outcome.astype(count_type if outcome.shape[1] > 1 else np.float64, order="C"),
+        impurity=impurity.copy(),
+        stop=stop.astype(np.int8, copy=False),
+        first_child=first_child,
+        n_children=n_children.astype(branch_type),
+        feature=feature,
+        threshold=threshold,
+        edge=edge,
+        is_leaf=is_leaf,
+        raised=np.full(n_nodes, NONE, branch_type),
+    )
 
 
 def take_branch(
-    table: Table, rows: Ints, node: Ints, feature: Ints, threshold: Floats, routes: Routes
-) -> Ints:
+    matrix: FeatureMatrix, rows: Ints, node: Ints, feature: Ints, threshold: Floats, routes: Routes
+) -> Array:
     """Each row's answer to the question at its node."""
-    asked = feature[node]
-    cells = table.cells(asked, rows)
-    branch = (cells > threshold[node]).astype(np.intp)
+    asked = feature.take(node)
+    cells = matrix.cells(asked, rows)
+    branch: Array = cells > threshold.take(node)
     if len(routes.node):
-        text = table.is_text[asked]
+        branch, text = branch.astype(np.intp), matrix.is_text[asked]
         branch[text] = routes.look_up(node[text], cells[text])
     return branch

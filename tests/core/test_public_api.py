@@ -17,6 +17,12 @@ TEXT = (DOCS / "api.md").read_text("utf-8")
 SECTIONS = dict(re.findall(r"^## `([\w.]+)`\n(.*?)(?=^## |\Z)", TEXT, re.MULTILINE | re.DOTALL))
 MODULES = "metrics", "preprocessing", "model_selection", "distances", "datasets", "io"
 SHARED = {"fit", "get_params", "set_params", "n_features_in_", "feature_names_in_", "notes_"}
+# What the models' explanations read. Like all that the docs leave out, it may change.
+INTERNAL = {
+    *("check_query", "check_query_columns", "require_fitted", "class_codes"),
+    *("encode", "encode_with_targets", "grow", "pruning_strengths", "confidence"),
+    *("growth_", "forest_", "stages_"),
+}
 EXAMPLES = [
     example
     for page in ("api.md", "links.md")
@@ -47,7 +53,7 @@ def example_of(kind):
 def members(kind):
     """The public methods and attributes, other than the parameters and those that all have."""
     names = {name for name in dir(example_of(kind)) if not name.startswith("_")}
-    names -= SHARED | inspect.signature(kind).parameters.keys()
+    names -= SHARED | INTERNAL | inspect.signature(kind).parameters.keys()
     attributes = {
         name for name in names if name.endswith("_") or name in ("named_steps", "l1_ratio")
     }

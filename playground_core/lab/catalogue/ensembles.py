@@ -1,12 +1,14 @@
 """Catalogue entries for forests and boosting."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from playground_core import ensembles
+from playground_core.ensembles import boosting, forest
 from playground_core.lab.catalogue.caveats import random_draws
 from playground_core.lab.catalogue.controls import Choice, Control, Slider
-from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, peer
+from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, peer, shows
 from playground_core.lab.catalogue.trees import (
     CRITERION,
     DEPTH,
@@ -87,6 +89,8 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         controls,
         most_rows=5000,
         memory=_memory,
+        code=shows(forest.Bagging.grow, forest.Bagging.resample, forest.average),
+        code_note="Each tree is grown as the decision tree’s code shows.",
         panels=("members", "out-of-bag", "importance", "stability"),
         overlay="spread",
         inputs="mixed",
@@ -97,6 +101,11 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         search={LEAF_ROWS.key: (1, 5)},
         caveats=(random_draws(), ROUNDING),
     )
+
+
+def _boosting_code(model: boosting.BoostingModel) -> tuple[Callable[..., object], ...]:
+    loss = type(model.stages_.loss)
+    return boosting.boost, loss.start, loss.residuals, loss.with_steps
 
 
 def _boosting(task: str, estimator: type) -> Entry:
@@ -143,6 +152,7 @@ def _boosting(task: str, estimator: type) -> Entry:
         controls,
         most_rows=5000,
         memory=_memory,
+        code=_boosting_code,
         panels=("stages", "importance"),
         inputs="mixed",
         needs_scaling=False,

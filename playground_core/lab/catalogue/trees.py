@@ -1,5 +1,6 @@
 """Catalogue entries for single trees."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -8,7 +9,9 @@ import numpy as np
 from playground_core import trees
 from playground_core.lab.catalogue.caveats import Case, Caveat
 from playground_core.lab.catalogue.controls import Choice, Control, Slider
-from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer
+from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer, shows
+from playground_core.trees import recursive
+from playground_core.trees.pessimistic import pessimistic_errors
 
 UNLIMITED = (None, "unlimited")
 CRITERION = Choice(
@@ -178,6 +181,24 @@ def cart_peer(path: str, params: Params) -> Peer | None:
     return Peer(path, {"random_state": 0} | same)
 
 
+_SCORES: dict[str, tuple[Callable[..., object], ...]] = {
+    "gini": (recursive.gain, recursive.gini),
+    "entropy": (recursive.gain, recursive.entropy),
+    "error": (recursive.gain, recursive.error_rate),
+    "squared_error": (recursive.gain, recursive.squared_error),
+    "gain_ratio": (recursive.gain_ratio, recursive.gain),
+    "twoing": (recursive.twoing,),
+}
+_CODE_NOTE = (
+    "This is the tree as a course writes it. The app grows it a level at a time, which is faster, "
+    "and tests hold the two equal."
+)
+
+
+def _cart_code(model: Any) -> tuple[Callable[..., object], ...]:
+    return recursive.grow, recursive.cart_splits, *_SCORES[model.criterion], recursive.prune
+
+
 def _tree(
     id: str,
     task: str,
@@ -185,6 +206,8 @@ def _tree(
     estimator: type,
     about: About,
     *controls: Control,
+    code: Callable[[Any], Sequence[Callable[..., object]]] = _cart_code,
+    code_note: str = _CODE_NOTE,
     **options: Any,
 ) -> Entry:
     return Entry(
@@ -202,6 +225,8 @@ def _tree(
         score=score_of(task),
         search={DEPTH.key: (2, 4, 7, None)},
         caveats=(TIES, ROUNDING),
+        code=code,
+        code_note=code_note,
         **options,
     )
 
@@ -252,6 +277,7 @@ ENTRIES = (
         *_pruning(None),
         replace(LEAF_ROWS, folded=True),
         *STOPS,
+        code=shows(recursive.grow, recursive.id3_splits, *_SCORES["entropy"], recursive.prune),
     ),
     _tree(
         "c45",
@@ -273,6 +299,9 @@ ENTRIES = (
         replace(LEAF_ROWS, default=2, folded=True),
         *STOPS,
         fixed={"confidence": None},
+        code=shows(recursive.grow, *_SCORES["gain_ratio"], recursive.prune, pessimistic_errors),
+        code_note="This is C4.5 in outline. The code that runs also charges a number for its many "
+        "thresholds, passes over splits of less than average gain, and may raise a branch.",
     ),
     _tree(
         "tree",

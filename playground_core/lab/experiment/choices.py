@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.checks import Floats, Ints
-from playground_core.ensembles.inspection import OutOfBagCurve, out_of_bag_curve
+from playground_core.ensembles.explain.training import OutOfBagCurve, out_of_bag_curve
 from playground_core.lab.catalogue.measures import Measure, Outcome
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import Fit, fit_model
@@ -22,7 +22,7 @@ from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import Scoring, each
 from playground_core.neighbors import leave_one_out_answers
 from playground_core.refusal import Refusal
-from playground_core.trees.size_curve import PruningCurve, pruning_curve
+from playground_core.trees.explain.pruning_curve import PruningCurve, pruning_curve
 
 
 @dataclass(frozen=True)

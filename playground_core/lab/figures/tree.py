@@ -10,7 +10,7 @@ import graphviz
 from playground_core.arithmetic import show
 from playground_core.lab.figures.palette import ACCENT, style
 from playground_core.lab.figures.text import count, shorten
-from playground_core.trees.nodes import Node
+from playground_core.trees.explain.nodes import Node
 
 LEVELS = 4
 MOST_BRANCHES = 16

@@ -9,7 +9,7 @@ from playground_core.ensembles import (
     RandomForestRegressor,
     disagreement,
     disagreement_surface,
-    forest,
+    fast,
     out_of_bag_curve,
     permutation_importance,
 )
@@ -21,12 +21,14 @@ TASKS = [(RandomForestClassifier, 2), (RandomForestClassifier, 4), (RandomForest
 
 
 def bags(model):
-    return np.vstack([drawn for _, drawn in model._resamples(model.n_estimators)])
+    bagging = model.forest_.bagging
+    return bagging.resample(np.random.default_rng(bagging.seed), model.n_estimators)
 
 
 @pytest.fixture(autouse=True)
 def _several_batches(monkeypatch):
-    monkeypatch.setattr(forest, "_BATCH_ROWS", 1000)
+    monkeypatch.setattr(fast, "_BATCH_ROWS", 1000)
+    monkeypatch.setattr(fast, "_BLOCK_NODES", 100)
 
 
 @pytest.mark.parametrize("data", [noisy, mixed])

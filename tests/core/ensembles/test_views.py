@@ -14,6 +14,7 @@ from playground_core.ensembles import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
+from playground_core.ensembles.forest import ForestModel
 from playground_core.replay import MOST_SNAPSHOTS, replay
 from playground_core.surface import decision_surface, plain_surface, response
 from playground_core.working import explain
@@ -57,12 +58,13 @@ def test_the_painted_surface_is_the_plain_one(model, n_classes, offset):
 
 
 @pytest.mark.parametrize(("model", "n_classes"), MODELS, ids=repr)
-def test_a_big_ensemble_is_painted_in_pieces(model, n_classes, monkeypatch):
-    monkeypatch.setattr("playground_core.ensembles.forest._BATCH_ROWS", 200)
-    monkeypatch.setattr("playground_core.trees.surface.NODES_AT_ONCE", 20)
+def test_a_big_ensemble_is_painted_in_blocks(model, n_classes, monkeypatch):
+    monkeypatch.setattr("playground_core.ensembles.fast._BATCH_ROWS", 200)
+    monkeypatch.setattr("playground_core.ensembles.fast._BLOCK_NODES", 20)
     X, y = noisy(0, 100, n_classes)
     model = clone(model).fit(X, y)
-    assert len(list(model._tree.pieces(20))) > 1
+    fitted = model.forest_ if isinstance(model, ForestModel) else model.stages_
+    assert len(fitted.trees.blocks) > 1
     for snapshot in replay(model, X, y, NAMES).snapshots[-3:]:
         assert_surface_is_plain(snapshot.model, np.linspace(-3, 3, 30), np.linspace(-2, 2, 20))
 

@@ -17,7 +17,7 @@ from playground_core.trees import (
     tree_nodes,
     tree_rules,
 )
-from playground_core.trees.wording import read_number
+from playground_core.trees.explain.wording import read_number
 from tests.tree_cases import NAMES, XOR, degenerate, mixed, noisy, plain_score, seeds
 
 CRITERIA = ["gini", "entropy", "gain_ratio", "error", "twoing", "squared_error"]

@@ -18,7 +18,7 @@ from playground_core.trees import (
     try_split,
     why_this_split,
 )
-from playground_core.trees.wording import read_number, threshold_text
+from playground_core.trees.explain.wording import read_number, threshold_text
 from playground_core.working import Names
 from tests.tree_cases import (
     NAMES,

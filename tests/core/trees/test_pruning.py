@@ -19,7 +19,7 @@ from playground_core.trees import (
     tree_nodes,
 )
 from playground_core.trees.base import shuffled_by_class
-from playground_core.trees.criteria import one_hot
+from playground_core.trees.inputs import one_hot
 from tests.tree_cases import NAMES, XOR, mixed, noisy, seeds
 
 # Upper points of the normal distribution.

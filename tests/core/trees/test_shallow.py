@@ -1,31 +1,28 @@
-from dataclasses import fields
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground_core.trees.criteria import SquaredError
-from playground_core.trees.growth import Sample, grow
-from playground_core.trees.shallow import ShallowTrees, suits_shallow
-from playground_core.trees.splitters import Splitter
-from playground_core.trees.stopping import Stops
-from playground_core.trees.table import learn_table
-from playground_core.trees.tree import Tree
+from playground_core.trees.fast.growth import Sample, Stops, grow
+from playground_core.trees.fast.shallow import ShallowTrees, suits_shallow
+from playground_core.trees.fast.splitters import Splitter
+from playground_core.trees.inputs import FeatureMatrix
+from playground_core.trees.tree import NODE_ARRAYS
 from tests.tree_cases import degenerate, noisy
 
 
 def assert_same_as_the_engine(X, targets, rows, max_depth, least_rows):
-    table, n_trees = learn_table(list(X.T)), len(targets)
+    matrix, n_trees = FeatureMatrix.of(list(X.T)), len(targets)
     tree, y = np.arange(n_trees).repeat(len(rows)), targets[:, rows].ravel()
     sample = Sample(tree, np.tile(rows, n_trees), y, np.ones(len(y)))
-    expected = grow(table, sample, Splitter(SquaredError(), least_rows), Stops(max_depth))
-    found, ends = ShallowTrees(table, max_depth, least_rows).grow(targets, rows)
+    expected = grow(matrix, sample, Splitter(SquaredError(), least_rows), Stops(max_depth))
+    found, ends = ShallowTrees(matrix, max_depth, least_rows).grow(targets, rows)
 
-    np.testing.assert_array_equal(ends, expected.ends(table))
+    np.testing.assert_array_equal(ends, expected.ends(matrix))
     size, spread = np.abs(targets).max(), np.ptp(targets)
-    rounding = {"value": 1e-14 * size, "gain": 1e-12 * spread**2, "impurity": 1e-12 * spread**2}
-    for name in (field.name for field in fields(Tree) if field.name != "routes"):
+    rounding = {"outcome": 1e-14 * size, "impurity": 1e-12 * spread**2}
+    for name in NODE_ARRAYS:
         ours, theirs = getattr(found, name), getattr(expected, name)
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=rounding.get(name, 0), err_msg=name)
 
@@ -49,9 +46,9 @@ def test_they_are_the_engines_on_degenerate_data(data, max_depth, least_rows):
 
 
 def test_text_and_big_trees_are_left_to_the_engine():
-    numbers = learn_table([np.arange(300.0)])
+    numbers = FeatureMatrix.of([np.arange(300.0)])
     assert suits_shallow(numbers, 1, 3)
     assert suits_shallow(numbers, 3, 3)
     assert not suits_shallow(numbers, 20, 3)
     assert not suits_shallow(numbers, 1, 10**6)
-    assert not suits_shallow(learn_table([np.array(["a", "b"])]), 1, 3)
+    assert not suits_shallow(FeatureMatrix.of([np.array(["a", "b"])]), 1, 3)

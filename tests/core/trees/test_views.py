@@ -16,7 +16,7 @@ from playground_core.trees import (
     node_boxes,
     rows_through,
 )
-from playground_core.trees.wording import read_number
+from playground_core.trees.explain.wording import read_number
 from playground_core.working import explain
 from tests.tree_cases import (
     NAMES,
@@ -94,7 +94,7 @@ def test_the_replay_grows_and_then_prunes_to_the_fit(model, n_classes):
     assert sizes == sorted(set(sizes[:peak])) + sorted(set(sizes[peak:]), reverse=True)
     assert np.array_equal(response(snapshots[-1].model, X), response(model, X))
     for snapshot in snapshots[::5]:
-        state, rows = snapshot.model, ~model._held_out
+        state, rows = snapshot.model, ~model.growth_.held_out
         wrong = (state.predict(X) != y) if n_classes else (state.predict(X) - y) ** 2
         assert snapshot.loss == pytest.approx(wrong[rows].mean())
         assert np.array_equal(decision_surface(state, grid, grid), plain_surface(state, grid, grid))

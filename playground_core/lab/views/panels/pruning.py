@@ -15,7 +15,7 @@ from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels import tree
 from playground_core.phrases import sentences
-from playground_core.trees.size_curve import PruningCurve
+from playground_core.trees.explain.pruning_curve import PruningCurve
 
 
 def panel(context: FitContext) -> Blocks:

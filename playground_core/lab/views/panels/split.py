@@ -17,7 +17,7 @@ from playground_core.lab.views.blocks import (
 )
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels import tree
-from playground_core.trees.candidates import Candidate, SplitReport
+from playground_core.trees.explain.candidates import Candidate, SplitReport
 
 _MOST_CURVES = 4
 _MOST_STOPS = 200

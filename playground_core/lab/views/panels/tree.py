@@ -17,7 +17,7 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import FitContext
-from playground_core.trees.nodes import Node
+from playground_core.trees.explain.nodes import Node
 
 _MOST_RULES = 100
 DOT_NAME, RULES_NAME = "tree.dot", "rules.txt"

@@ -9,30 +9,27 @@ import numpy as np
 from playground_core import checks
 from playground_core.checks import Floats, Ints
 from playground_core.refusal import Refusal
-from playground_core.trees import wording
 from playground_core.trees.base import TreeModel
-from playground_core.trees.criteria import TIE, as_labels
-from playground_core.trees.nodes import check_node, passes_through
-from playground_core.trees.splits import Candidates
-from playground_core.trees.splitters import C45Splitter
-from playground_core.trees.thresholds import Level
+from playground_core.trees.criteria import TIE
+from playground_core.trees.explain import wording
+from playground_core.trees.explain.nodes import check_node, passes_through
+from playground_core.trees.fast.splitters import C45Splitter, Candidates
+from playground_core.trees.fast.thresholds import Level
+from playground_core.trees.inputs import as_labels
 from playground_core.working import Names
 
 
 class NodeSearch:
     def __init__(self, model: TreeModel, X: Any, y: Any, node: int) -> None:
         check_node(model, node)
-        table = model._query_table(X)
-        self.table, targets = model._growing_rows(table, model._query_targets(y, table))
-        rows = np.flatnonzero(passes_through(model._grown, self.table, node))
-        if len(rows) != model._grown.size[node]:
+        growth = model.growth_
+        self.matrix, targets = growth.growing_rows(*model.encode_with_targets(X, y))
+        rows = np.flatnonzero(passes_through(growth.grown, self.matrix, node))
+        if len(rows) != growth.grown.size[node]:
             raise ValueError("Pass the same rows that the tree was fitted on.")
-        self.model, self.node, self.splitter = model, node, model._splitter
-        self.criterion, self.targets, self.n_rows = (
-            self.splitter.criterion,
-            targets[:, rows],
-            len(rows),
-        )
+        self.model, self.node, self.splitter = model, node, growth.splitter
+        self.criterion, self.targets = self.splitter.criterion, targets[:, rows]
+        self.n_rows = len(rows)
         self.is_c45 = isinstance(self.splitter, C45Splitter)
         self.score_name = "gain ratio" if self.is_c45 else self.criterion.score_name
 
@@ -40,23 +37,22 @@ class NodeSearch:
         summary = self.criterion.summarise(labels, weights, here, (len(targets), 1))
         with np.errstate(invalid="ignore"):
             # A pure node has no spread to measure in: all its terms are zero.
-            terms = np.nan_to_num(self.criterion.terms(labels, weights, here, summary.facts))
+            terms = np.nan_to_num(self.criterion.terms(labels, weights, here, summary.moments))
         self.level = Level(rows, here, terms, np.array([len(rows)]))
-        self.unit, self.is_pure = float(summary.unit[0]), bool(summary.is_pure[0])
+        self.unit = self.criterion.unit(summary.moments).item()
+        self.is_pure = summary.is_pure.item()
         self.least_rows = int(np.max(self.splitter.least_rows(self.level)))
 
     @cached_property
     def found(self) -> Candidates:
-        features = np.arange(len(self.table.values))[:, None]
+        features = np.arange(len(self.matrix.values))[:, None]
         if self.n_rows < 2:
-            nothing = np.zeros((6, *features.shape))
-            nothing[0] = -np.inf
-            return Candidates(features, nothing, {})
-        return self.splitter.candidates(self.table, self.level, features, in_full=True)
+            return Candidates.none(features)
+        return self.splitter.candidates(self.matrix, self.level, features, in_full=True)
 
     @cached_property
     def final_scores(self) -> Floats:
-        return self.splitter.final_scores(self.table, self.level, self.found)[:, 0]
+        return self.splitter.final_scores(self.matrix, self.level, self.found)[:, 0]
 
     @cached_property
     def gains(self) -> Floats:
@@ -83,10 +79,10 @@ class NodeSearch:
 
     def objection(self, feature: int) -> str:
         """Why the feature may not win, or nothing."""
-        if len(np.unique(self.table.values[feature, self.level.rows])) < 2:
+        if len(np.unique(self.matrix.values[feature, self.level.rows])) < 2:
             return "It does not vary among this node's rows."
         if not self.has_split(feature):
-            if self.table.is_text[feature]:
+            if self.matrix.is_text[feature]:
                 where = "two branches" if self.is_c45 else "each branch"
                 return f"It can't put at least {self.model.min_samples_leaf} rows in {where}."
             return f"No threshold leaves at least {self.least_rows} rows on each side."
@@ -95,7 +91,7 @@ class NodeSearch:
         if self.gains[feature] <= 0:
             penalised = self.found.gain[feature, 0] > TIE
             return "The penalty uses up all its gain." if penalised else "It gains nothing."
-        average = float(self.splitter.average_gain(self.table, self.level, self.found)[0])
+        average = float(self.splitter.average_gain(self.matrix, self.level, self.found)[0])
         if average == np.inf:
             return "C4.5 uses a column with so many categories only if another column is usable."
         gain, needed = wording.distinct_texts(self.gains[feature], average)
@@ -103,13 +99,13 @@ class NodeSearch:
 
     def placed(self, feature: int) -> tuple[float, float, float]:
         """A numeric feature's best threshold, and the values below and above it."""
-        around = self.found.below[feature], self.found.above[feature]
-        threshold, below, above = self.splitter.place(self.table, np.array([feature]), *around)
+        around = self.found.around[:, feature]
+        threshold, below, above = self.splitter.place(self.matrix, np.array([feature]), *around)
         return float(threshold[0]), float(below[0]), float(above[0])
 
     def groups(self, feature: int) -> list[list[str]]:
         """The categories in each branch of a text feature's best split."""
-        known = np.asarray(self.table.categories[feature])
+        known = np.asarray(self.matrix.categories[feature])
         return [known[group].tolist() for group in self.found.routes[feature].groups(0)]
 
     def divide(
@@ -120,8 +116,8 @@ class NodeSearch:
         categories: Sequence[str] | None = None,
     ) -> tuple[wording.Question, Ints]:
         """The question, by default the feature's best, and the branch that each row takes."""
-        name, known = names.features[feature], self.table.categories[feature]
-        cells = self.table.values[feature, self.level.rows]
+        name, known = names.features[feature], self.matrix.categories[feature]
+        cells = self.matrix.values[feature, self.level.rows]
         if (categories if known is None else threshold) is not None:
             wanted = "a threshold" if known is None else "categories"
             raise Refusal(f"A split on {name} takes {wanted}.")

@@ -10,25 +10,25 @@ from playground_core.arithmetic import number
 from playground_core.base import Classifier
 from playground_core.checks import Array, Floats
 from playground_core.phrases import MOST_TERMS, counted, listed
-from playground_core.trees import wording
-from playground_core.trees.base import TableModel, TreeModel
-from playground_core.trees.table import Table
+from playground_core.trees.base import TreeModel
+from playground_core.trees.explain import wording
+from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
 from playground_core.trees.tree import NONE, Tree
 from playground_core.working import Evidence, Line, Names, Step, Working, explain
 
 
-def one_row(model: TableModel, row: Array) -> Table:
-    return model._query_table(np.array([list(row)], dtype=object))
+def one_row(model: TreeBasedModel, row: Array) -> FeatureMatrix:
+    return model.encode(np.array([list(row)], dtype=object))
 
 
 @explain.register
 def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
-    tree, table = model._tree, one_row(model, row)
-    end = int(tree.ends(table)[0, 0])
+    tree, matrix = model.growth_.tree, one_row(model, row)
+    end = int(tree.ends(matrix)[0, 0])
     path = tree.path_to(end)
     asked = [node for node in path[:-1] if tree.raised[node] == NONE]
     taken = dict(pairwise(path))
-    step, remark = _path_step(model, names, table, asked, taken), ""
+    step, remark = _path_step(tree, names, matrix, asked, taken), ""
     source = end if tree.size[end] else int(tree.parent[end])
     rows = counted(tree.size[source], "training row")
     if not tree.is_leaf[end]:
@@ -46,14 +46,14 @@ def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
     opening = f"After {counted(len(asked), 'question')} {place}"
 
     if not isinstance(model, Classifier):
-        mean = Line(f"mean of {names.target}", number(tree.value[end, 0]))
+        mean = Line(f"mean of {names.target}", number(tree.outcome[end, 0]))
         sentence = f"{opening}, whose mean is {wording.prediction_text(model, mean.value)}."
         steps = [step, Step("Take the mean", r"\hat y = \bar y", [mean], remark=remark)]
         return Working(sentence, steps, mean.value, evidence=Evidence(nodes=path))
 
-    counts = np.rint(tree.value[source] * tree.size[source])
+    counts = tree.outcome[source].astype(np.float64)
     lines = [
-        Line(f"P({label})", number(count) / tree.size[source])
+        Line(f"P({label})", number(count) / counts.sum())
         for label, count in zip(model.classes_, counts, strict=True)
     ]
     shares = np.array([line.value for line in lines])
@@ -66,18 +66,14 @@ def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
 
 
 def _path_step(
-    model: TreeModel,
-    names: Names,
-    table: Table,
-    asked: list[int],
-    taken: dict[int, int],
+    tree: Tree, names: Names, matrix: FeatureMatrix, asked: list[int], taken: dict[int, int]
 ) -> Step:
-    title, tree = "Follow the questions", model._tree
+    title = "Follow the questions"
     if not asked:
         return Step(title, remark="The row stays at the root.")
     shown = asked if len(asked) <= 2 * MOST_TERMS else asked[:MOST_TERMS] + asked[-MOST_TERMS:]
     lines = [
-        (*_answer(model, tree, node, taken[node], names, table), int(tree.size[taken[node]]))
+        (*_answer(tree, node, taken[node], names, matrix), int(tree.size[taken[node]]))
         for node in shown
     ]
     headings = ("question", "this row", "answer", "rows left")
@@ -88,12 +84,12 @@ def _path_step(
 
 
 def _answer(
-    model: TreeModel, tree: Tree, node: int, child: int, names: Names, table: Table
+    tree: Tree, node: int, child: int, names: Names, matrix: FeatureMatrix
 ) -> tuple[str, str, str]:
     feature, branch = tree.feature[node], child - tree.first_child[node]
-    cell, known = float(table.values[feature, 0]), table.categories[feature]
+    cell, known = float(matrix.values[feature, 0]), matrix.categories[feature]
     if known is not None:
-        question = wording.question_at(model, tree, node, names)
+        question = wording.question_at(tree, node, names)
         return question.text, str(known[int(cell)]), question.answers[branch]
     threshold = wording.node_threshold_text(tree, node, probe=cell)
     question = wording.threshold_question(names.features[feature], threshold)

@@ -12,7 +12,7 @@ from playground_core.trees.criteria import (
     split_information,
     sums_by_group,
 )
-from playground_core.trees.thresholds import Level, scan
+from playground_core.trees.fast.thresholds import Level, scan
 from playground_core.trees.tree import Routes
 
 # 8 categories can be divided in 127 ways, and each further one doubles that.
@@ -32,7 +32,7 @@ class Grouping:
 
 
 @dataclass(frozen=True)
-class _Tally:
+class _Contingency:
     """An entry for each category that is present at each node, sorted by node."""
 
     node: Ints
@@ -46,33 +46,33 @@ class _Tally:
         return np.add.reduceat(amounts, self.first_of_node, axis=-1, dtype=np.float64)
 
 
-def _tally(level: Level, codes: Ints, n_categories: int) -> _Tally:
+def _contingency(level: Level, codes: Ints, n_categories: int) -> _Contingency:
     keys, of_row = np.unique(level.node * n_categories + codes, return_inverse=True)
     node, category = np.divmod(keys, n_categories)
     sums = sums_by_group(level.terms, of_row, len(keys))
     first_of_node = node.searchsorted(np.arange(len(level.n_rows)))
-    return _Tally(node, category, sums, np.bincount(of_row), of_row, first_of_node)
+    return _Contingency(node, category, sums, np.bincount(of_row), of_row, first_of_node)
 
 
 def branch_per_category(
     level: Level, codes: Ints, n_categories: int, criterion: Criterion, least_rows: int, c45: bool
 ) -> Grouping:
     """ID3 wants `least_rows` in every branch that has rows; C4.5 only in two of them."""
-    tally = _tally(level, codes, n_categories)
-    parent = tally.per_node(tally.sums)
-    remaining = tally.per_node(criterion.total_impurity(tally.sums))
+    present = _contingency(level, codes, n_categories)
+    parent = present.per_node(present.sums)
+    remaining = present.per_node(criterion.total_impurity(present.sums))
     gain = (criterion.total_impurity(parent) - remaining) / parent[0]
-    information = (n_log_n(parent[0]) - tally.per_node(n_log_n(tally.sums[0]))) / parent[0]
-    allowed = tally.per_node(tally.n_rows >= least_rows) >= 2
+    information = (n_log_n(parent[0]) - present.per_node(n_log_n(present.sums[0]))) / parent[0]
+    allowed = present.per_node(present.n_rows >= least_rows) >= 2
     if not c45:
-        allowed &= tally.per_node(tally.n_rows < least_rows) == 0
+        allowed &= present.per_node(present.n_rows < least_rows) == 0
 
     if n_categories <= MOST_WITH_EMPTY_BRANCHES:
         node, category = np.divmod(np.arange(len(gain) * n_categories), n_categories)
         routes = Routes(node, category, category)
     else:
-        branch = np.arange(len(tally.node)) - tally.first_of_node[tally.node]
-        routes = Routes(tally.node, tally.category, branch)
+        branch = np.arange(len(present.node)) - present.first_of_node[present.node]
+        routes = Routes(present.node, present.category, branch)
     return Grouping(np.where(allowed, gain, -np.inf), gain, information, routes)
 
 
@@ -80,54 +80,54 @@ def two_subsets(
     level: Level, codes: Ints, n_categories: int, criterion: Criterion, least_rows: int
 ) -> Grouping:
     """CART's split. The subset that holds the first category goes left."""
-    tally = _tally(level, codes, n_categories)
+    present = _contingency(level, codes, n_categories)
     if 2 <= n_categories <= MOST_TO_TRY_EVERY_SUBSET:
-        score, side = _try_every_subset(tally, n_categories, criterion, least_rows)
+        score, side = _try_every_subset(present, n_categories, criterion, least_rows)
     else:
-        score, side = _try_in_order(tally, level, criterion, least_rows)
-    branch = (side != side[tally.first_of_node][tally.node]).astype(np.intp)
-    left, right = tally.per_node(tally.sums * (1 - branch)), tally.per_node(tally.sums * branch)
+        score, side = _try_in_order(present, level, criterion, least_rows)
+    branch = (side != side[present.first_of_node][present.node]).astype(np.intp)
+    left, whole = present.per_node(present.sums * (1 - branch)), present.per_node(present.sums)
     with np.errstate(divide="ignore", invalid="ignore"):
-        gain = np.where(right[0] > 0, criterion.gain(left, right), 0.0)
-    information = split_information(left[0], right[0])
-    return Grouping(score, gain, information, Routes(tally.node, tally.category, branch))
+        gain = np.where(left[0] < whole[0], criterion.gain(left, whole), 0.0)
+    information = split_information(left[0], whole[0])
+    return Grouping(score, gain, information, Routes(present.node, present.category, branch))
 
 
 def _try_every_subset(
-    tally: _Tally, n_categories: int, criterion: Criterion, least_rows: int
+    present: _Contingency, n_categories: int, criterion: Criterion, least_rows: int
 ) -> tuple[Floats, Ints]:
     # (categories, subsets), from the binary digits of 1, 2, 3…
     member = np.arange(1, 2 ** (n_categories - 1)) >> np.arange(n_categories)[:, None] & 1
-    n_nodes = len(tally.first_of_node)
-    sums = np.zeros((len(tally.sums) + 1, n_nodes, n_categories))
-    sums[:, tally.node, tally.category] = np.vstack([tally.n_rows, tally.sums])
+    n_nodes = len(present.first_of_node)
+    sums = np.zeros((len(present.sums) + 1, n_nodes, n_categories))
+    sums[:, present.node, present.category] = np.vstack([present.n_rows, present.sums])
     score, best = np.empty(n_nodes), np.empty(n_nodes, np.intp)
     for first in range(0, n_nodes, 256):
         nodes = slice(first, first + 256)
-        left, right = sums[:, nodes] @ member, sums[:, nodes] @ (1 - member)
+        left, whole = sums[:, nodes] @ member, sums[:, nodes].sum(axis=2, keepdims=True)
         with np.errstate(divide="ignore", invalid="ignore"):
-            scores = criterion.score(left[1:], right[1:])
-        scores[np.minimum(left[0], right[0]) < least_rows] = -np.inf
+            scores = criterion.score(left[1:], whole[1:])
+        scores[np.minimum(left[0], whole[0] - left[0]) < least_rows] = -np.inf
         score[nodes] = scores.max(axis=1)
         best[nodes] = (scores >= score[nodes, None] - TIE).argmax(axis=1)
-    return score, member[tally.category, best[tally.node]]
+    return score, member[present.category, best[present.node]]
 
 
 def _try_in_order(
-    tally: _Tally, level: Level, criterion: Criterion, least_rows: int
+    present: _Contingency, level: Level, criterion: Criterion, least_rows: int
 ) -> tuple[Floats, Ints]:
-    """Sort the categories by their mean, or by each class's share, and cut them like numbers.
+    """Sort the categories by their mean, or by each class's share, and split them like numbers.
 
-    In regression and with two classes, the best subset is always one of these cuts.
+    In regression and with two classes, the best subset is always one of these splits.
     """
-    means = tally.sums[1:] / tally.sums[0]
-    score, side = np.full(len(level.n_rows), -np.inf), np.zeros(len(tally.node), np.intp)
+    means = present.sums[1:] / present.sums[0]
+    score, side = np.full(len(level.n_rows), -np.inf), np.zeros(len(present.node), np.intp)
     for mean in means if len(means) > 2 else means[:1]:
         rank = mean.argsort(kind="stable").argsort()
-        cuts = scan(level, rank[None, tally.of_row], criterion, least_rows)
-        best = cuts.best()[0]
-        better = cuts.scores[0, best] > score + TIE
-        last_on_left = rank[tally.of_row[cuts.order[0, best]]]
-        score = np.where(better, cuts.scores[0, best], score)
-        side = np.where(better[tally.node], rank > last_on_left[tally.node], side)
+        scanned = scan(level, rank[None, present.of_row], criterion, least_rows)
+        best = scanned.best_of_all()
+        better = scanned.scores[0, best] > score + TIE
+        last_on_left = rank[present.of_row[scanned.order[0, best]]]
+        score = np.where(better, scanned.scores[0, best], score)
+        side = np.where(better[present.node], rank > last_on_left[present.node], side)
     return score, side

@@ -8,18 +8,17 @@ import numpy as np
 from playground_core.arithmetic import exp, number, show, total
 from playground_core.base import Classifier
 from playground_core.checks import Array, Floats
-from playground_core.ensembles.boosting import Boosting
-from playground_core.ensembles.forest import DECIMALS, Forest
+from playground_core.ensembles.boosting import BoostingModel
+from playground_core.ensembles.forest import DECIMALS, ForestModel
 from playground_core.phrases import MOST_TERMS, counted, short_total, shortening_remark
 from playground_core.probabilities import level_ties
-from playground_core.trees.working import one_row, verdict
+from playground_core.trees.explain.prediction import one_row, verdict
 from playground_core.working import Line, Names, Step, Working, explain
 
 
 @explain.register
-def _explain_forest(model: Forest, row: Array, names: Names) -> Working:
-    table = one_row(model, row)
-    answers = model._tree.value[model._tree.ends(table)[:, 0]]
+def _explain_forest(model: ForestModel, row: Array, names: Names) -> Working:
+    answers = next(model.forest_.trees.answers(one_row(model, row)))[1][:, 0]
     if isinstance(model, Classifier):
         return _class_votes(model, answers)
     values, shown = answers[:, 0], slice(MOST_TERMS)
@@ -71,9 +70,9 @@ def _class_votes(model: Classifier, shares: Floats) -> Working:
 
 
 @explain.register
-def _explain_boosting(model: Boosting, row: Array, names: Names) -> Working:
-    table = one_row(model, row)
-    answers = model._steps(model._tree.ends(table))[:, :, 0].T
+def _explain_boosting(model: BoostingModel, row: Array, names: Names) -> Working:
+    fitted = model.stages_
+    answers = next(fitted.steps(one_row(model, row)))[1][:, :, 0].T
     if not isinstance(model, Classifier):
         labels, start = [names.target], f"the mean of {names.target}"
     elif len(answers) == 1:
@@ -86,8 +85,8 @@ def _explain_boosting(model: Boosting, row: Array, names: Names) -> Working:
     remark = shortening_remark(model.n_iter_, "stage")
     added = [Line(f"trees for {label}", terms) for label, terms in zip(labels, sums, strict=True)]
     scores = [
-        Line(label, number(first) + number(model._rate) * line.value)
-        for label, first, line in zip(labels, model._start.tolist(), added, strict=True)
+        Line(label, number(first) + number(fitted.rate) * line.value)
+        for label, first, line in zip(labels, fitted.start.tolist(), added, strict=True)
     ]
     steps = [
         Step("Add up each stage's correction", lines=added, remark=remark),
@@ -103,7 +102,7 @@ def _explain_boosting(model: Boosting, row: Array, names: Names) -> Working:
         return _class_scores(model, [line.value for line in scores], steps, stages)
     value = scores[0].value
     sentence = (
-        f"From a start of {show(model._start[0])}, boosting reaches {show(value)} in {stages}."
+        f"From a start of {show(fitted.start[0])}, boosting reaches {show(value)} in {stages}."
     )
     return Working(sentence, steps, value)
 

@@ -1,8 +1,7 @@
 """Training and validation error against the size of the tree, for one kind of pruning."""
 
-import copy
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,8 @@ from playground_core.checks import Floats, Ints
 from playground_core.refusal import Refusal
 from playground_core.replay import steps_to_keep
 from playground_core.trees import pruning
-from playground_core.trees.base import PRUNINGS, TreeModel, shuffled_by_class
-from playground_core.trees.table import Table
+from playground_core.trees.base import PRUNINGS, Growth, TreeModel, shuffled_by_class
+from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import Tree
 
 _CONFIDENCES = (None, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.05, 0.02, 0.01, 0.001, 0.0001)
@@ -52,34 +51,33 @@ def pruning_curve(
     """
     kinds = [name for name in PRUNINGS if name in model.get_params()]
     checks.check_choice("kind", kind, kinds)
-    table = model._query_table(X)
-    targets = model._query_targets(y, table)
+    matrix, targets = model.encode_with_targets(X, y)
     if kind == "validation_fraction":
-        return _reduced_error_curve(model, table, targets)
-    if table.n_rows < 2:
+        return _reduced_error_curve(model, matrix, targets)
+    if matrix.n_rows < 2:
         raise Refusal("Cross-validation needs at least two rows.")
 
     if isinstance(folds, int):
         folds = _dealt(shuffled_by_class(targets, model.random_state or 0), folds)
-    growing = model._growing_rows(table, targets)
-    strengths = _strengths(model, table, targets, kind)
+    settings = model.pruning_strengths()
+    growth = model.growth_.pruned_before(kind, matrix, targets, settings)
+    growing, strengths = growth.growing_rows(matrix, targets), _strengths(growth.tree, kind)
     with training.part(0, len(folds) + 1):
         points = [
             (len(tree.leaves), _errors(tree, *growing).mean())
-            for tree in _pruned(model, table, targets, kind, strengths)
+            for tree in _pruned(growth, matrix, targets, settings, kind, strengths)
         ]
     n_leaves, training_error = map(np.array, zip(*points, strict=True))
 
     by_fold = []
     for fold, (fitted, tested) in enumerate(folds):
-        rest, part = (table.take(fitted), targets[:, fitted]), table.take(tested)
+        rest, part = (matrix.take(fitted), targets[:, fitted]), matrix.take(tested)
         with training.part(fold + 1, len(folds) + 1):
-            trees = _pruned(_refit(model, *rest, kind), *rest, kind, strengths)
-            by_fold.append([_values(tree, part) for tree in trees])
-    held_out, answers = (
-        [tested for _, tested in folds],
-        list(map(np.vstack, zip(*by_fold, strict=True))),
-    )
+            growth = model.grow(*rest).pruned_before(kind, *rest, settings)
+            trees = _pruned(growth, *rest, settings, kind, strengths)
+            by_fold.append([tree.answers(part) for tree in trees])
+    held_out = [tested for _, tested in folds]
+    answers = list(map(np.vstack, zip(*by_fold, strict=True)))
     truth = targets[:, np.concatenate(held_out)]
     validation_error = np.array([pruning.row_errors(values, truth).mean() for values in answers])
 
@@ -99,23 +97,8 @@ def _dealt(order: Ints, count: int) -> list[tuple[Ints, Ints]]:
     return [(np.setdiff1d(order, part), part) for part in parts]
 
 
-def _values(tree: Tree, table: Table) -> Floats:
-    return tree.value[tree.ends(table)[0]]
-
-
-def _errors(tree: Tree, table: Table, targets: Floats) -> Floats:
-    return pruning.row_errors(_values(tree, table), targets)
-
-
-def _refit(model: TreeModel, table: Table, targets: Floats, kind: str) -> TreeModel:
-    off = 0.0 if kind in ("ccp_alpha", "node_cost") else None
-    twin = clone(model).set_params(**{kind: off})
-    twin.notes_ = []
-    return twin._grow_and_prune(table, targets)
-
-
-def _tree_before(model: TreeModel, table: Table, targets: Floats, kind: str) -> Tree:
-    return model._prune(model._grown, table, targets, model._prunings_before(kind))[0]
+def _errors(tree: Tree, matrix: FeatureMatrix, targets: Floats) -> Floats:
+    return pruning.row_errors(tree.answers(matrix), targets)
 
 
 def _links(tree: Tree, kind: str) -> tuple[Ints, Floats]:
@@ -125,11 +108,10 @@ def _links(tree: Tree, kind: str) -> tuple[Ints, Floats]:
     return np.array([cut.node for cut in cuts], np.intp), np.array([cut.before for cut in cuts])
 
 
-def _strengths(model: TreeModel, table: Table, targets: Floats, kind: str) -> list[Any]:
+def _strengths(tree: Tree, kind: str) -> list[Any]:
     """A value for each size of tree, from the middle of the range that gives that size."""
     if kind == "confidence":
         return list(_CONFIDENCES)
-    tree = _tree_before(model, table, targets, kind)
     _, links = _links(tree, kind)
     if not len(links):
         return [0.0]
@@ -147,38 +129,46 @@ def _round_between(low: float, high: float) -> float:
 
 
 def _pruned(
-    model: TreeModel, table: Table, targets: Floats, kind: str, strengths: list[Any]
+    growth: Growth,
+    matrix: FeatureMatrix,
+    targets: Floats,
+    settings: dict[str, Any],
+    kind: str,
+    strengths: list[Any],
 ) -> Iterator[Tree]:
     """The tree that a fit would give at each strength."""
-    # Pruning that runs out of time marks its model as not converged.
-    model = copy.copy(model)
-    tree = _tree_before(model, table, targets, kind)
-    later = {name: model._prunings()[name] for name in PRUNINGS[PRUNINGS.index(kind) + 1 :]}
+    tree, later = (
+        growth.tree,
+        {name: settings[name] for name in PRUNINGS[PRUNINGS.index(kind) + 1 :]},
+    )
     if kind != "confidence":
         nodes, links = _links(tree, kind)
     for index, strength in enumerate(strengths):
         with training.part(index, len(strengths)):
             if kind == "confidence":
-                pruned, _ = model._prune(tree, table, targets, {kind: strength})
+                pruned = growth.pruned(matrix, targets, {kind: strength})
             else:
                 # Cost-complexity cuts a link of exactly its strength; node cost does not.
                 limit = strength * (1 + pruning.ROUNDING * (1 if kind == "ccp_alpha" else -1))
-                pruned, _ = model._prune(tree.cut(nodes[links < limit]), table, targets, later)
+                pruned = replace(growth, tree=tree.cut(nodes[links < limit]))
+                pruned = pruned.pruned(matrix, targets, later)
         if training.checkpoint((index + 1) / len(strengths)):
             raise Refusal("Time ran out for the pruning curve. Limit the depth or the rows.")
-        yield pruned
+        yield pruned.tree
 
 
-def _reduced_error_curve(model: TreeModel, table: Table, targets: Floats) -> PruningCurve:
+def _reduced_error_curve(model: TreeModel, matrix: FeatureMatrix, targets: Floats) -> PruningCurve:
     """Cut by cut to where reduced-error pruning stops, then on to the root, least harm first."""
-    kind = "validation_fraction"
+    kind, growth = "validation_fraction", model.growth_
     if model.validation_fraction is None:
         model = clone(model).set_params(validation_fraction=_USUAL_VALIDATION_FRACTION)
-        model.notes_ = []
-        model._grow_and_prune(table, targets)
-    growing, held_out = model._growing_rows(table, targets), np.asarray(model._held_out)
-    validation = table.take(held_out), targets[:, held_out]
-    tree = _tree_before(model, table, targets, kind)
+        growth = model.grow(matrix, targets)
+    growing, validation = (
+        growth.growing_rows(matrix, targets),
+        growth.held_out_rows(matrix, targets),
+    )
+    held_out = np.asarray(growth.held_out)
+    tree = growth.pruned_before(kind, matrix, targets, model.pruning_strengths()).tree
     made = [cut.node for cut in pruning.reduced_error(tree, *validation)]
     as_leaf, _ = pruning.held_out_errors(tree, *validation)
     further = [cut.node for cut in pruning.weakest_links(tree.cut(made), as_leaf)]
@@ -197,5 +187,5 @@ def _reduced_error_curve(model: TreeModel, table: Table, targets: Floats) -> Pru
         counts.index(len(made)),
         model.validation_fraction,
         [np.flatnonzero(held_out)],
-        [_values(tree, validation[0]) for tree in trees],
+        [tree.answers(validation[0]) for tree in trees],
     )

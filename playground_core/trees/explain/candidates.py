@@ -10,13 +10,13 @@ from playground_core import checks
 from playground_core.arithmetic import show
 from playground_core.checks import Bools, Floats, Ints
 from playground_core.phrases import listed
-from playground_core.trees import wording
 from playground_core.trees.base import TreeModel
 from playground_core.trees.criteria import TIE
-from playground_core.trees.node_search import NodeSearch
-from playground_core.trees.reasons import why_stopped
-from playground_core.trees.split_steps import Division, split_steps
-from playground_core.trees.thresholds import midpoints, scan
+from playground_core.trees.explain import wording
+from playground_core.trees.explain.node_search import NodeSearch
+from playground_core.trees.explain.split_steps import Division, split_steps
+from playground_core.trees.explain.wording import why_stopped
+from playground_core.trees.fast.thresholds import midpoints, scan
 from playground_core.working import Names, Step
 
 
@@ -88,14 +88,14 @@ def why_this_split(model: TreeModel, X: Any, y: Any, names: Names, node: int) ->
 
 def _candidate(search: NodeSearch, names: Names, feature: int) -> Candidate:
     candidate = Candidate(feature, names.features[feature], ineligible=search.objection(feature))
-    if not search.table.is_text[feature]:
+    if not search.matrix.is_text[feature]:
         candidate = replace(candidate, curve=_curve(search, feature))
     if not search.has_split(feature):
         return candidate
     score, gain, information = search.numbers(feature)
     candidate = replace(candidate, score=score, gain=gain, split_information=information)
     candidate = replace(candidate, question=search.divide(names, feature)[0].text)
-    if search.table.is_text[feature]:
+    if search.matrix.is_text[feature]:
         return replace(candidate, groups=search.groups(feature))
     return replace(candidate, threshold=search.placed(feature)[0])
 
@@ -104,11 +104,11 @@ def _curve(search: NodeSearch, feature: int) -> Curve:
     if search.n_rows < 2:
         return Curve(np.empty(0), np.empty(0), np.empty(0, bool))
     level = search.level
-    cuts = scan(level, search.table.ranks[feature, level.rows][None], search.criterion, 1)
-    values = search.table.values[feature, level.rows[cuts.order[0]]]
-    last = np.flatnonzero(cuts.scores[0] > -np.inf)
+    scanned = scan(level, search.matrix.ranks[feature, level.rows][None], search.criterion, 1)
+    values = search.matrix.values[feature, level.rows[scanned.order[0]]]
+    last = np.flatnonzero(scanned.scores[0] > -np.inf)
     allowed = np.minimum(last + 1, search.n_rows - last - 1) >= search.least_rows
-    scores = np.where(cuts.scores[0, last] > TIE, cuts.scores[0, last] * search.unit, 0.0)
+    scores = np.where(scanned.scores[0, last] > TIE, scanned.scores[0, last] * search.unit, 0.0)
     return Curve(midpoints(values[last], values[last + 1]), scores, allowed)
 
 
@@ -138,7 +138,7 @@ def _verdict(search: NodeSearch, candidates: Sequence[Candidate], best: Candidat
             sentence += " Its best thresholds tie, and the lowest wins."
     if stopped := why_stopped(search.model, search.node):
         return f"This node was not split. {stopped} Otherwise: {sentence}"
-    if search.model._tree.size[search.node] != search.n_rows:
+    if search.model.growth_.tree.size[search.node] != search.n_rows:
         sentence += f" It was chosen on the {search.n_rows} rows that came here before pruning."
     return sentence
 
@@ -168,7 +168,7 @@ def try_split(
     steps = _steps(search, feature, question, branch)
     score = steps[-1].lines[-1].value
     sentence = f"Its {search.score_name} is {_against(score, best, search.unit)}."
-    least = model.min_samples_leaf if search.table.is_text[feature] else search.least_rows
+    least = model.min_samples_leaf if search.matrix.is_text[feature] else search.least_rows
     if len(sizes) == 2 and sizes.min() < least:
         sentence += f" The tree may not use it: each side needs at least {least} rows."
     elif objection := search.objection(feature):

@@ -1,0 +1,148 @@
+"""A forest gaining trees and boosting gaining stages: their curves, and their snapshots."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground_core import checks, training
+from playground_core.advice import Advice, Remedy
+from playground_core.arithmetic import show
+from playground_core.base import Classifier
+from playground_core.checks import Array, Floats, Ints
+from playground_core.ensembles.boosting import BoostingModel
+from playground_core.ensembles.forest import DECIMALS, ForestModel, score_of
+from playground_core.phrases import counted
+from playground_core.refusal import Refusal
+from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.trees.pruning import row_errors
+from playground_core.working import Names
+
+_MOST_POINTS = 200
+
+
+@dataclass(frozen=True)
+class OutOfBagCurve:
+    """Accuracy or R² of the first `n_trees`, on the `n_rows` that at least one of them left out."""
+
+    n_trees: Ints
+    scores: Floats
+    n_rows: Ints
+
+
+def out_of_bag_curve(
+    model: ForestModel, X: Any, y: Any, scorer: Callable[[Ints, Floats], float] | None = None
+) -> OutOfBagCurve:
+    """X and y are the rows that the forest was fitted on. It need not have `oob_score` set.
+
+    `scorer` takes rows and the trees' mean answers for them, in place of accuracy or R².
+    """
+    matrix, targets = model.encode_with_targets(X, y)
+    forest = model.forest_
+    if not forest.bagging.bootstrap:
+        cause = "Without the bootstrap no row is out of the bag."
+        raise Refusal(Advice(cause, Remedy("set", "bootstrap", True)))
+    if matrix.n_rows != forest.bagging.n_rows:
+        raise ValueError("Pass the same rows that the forest was fitted on.")
+    score = scorer or (lambda rows, means: score_of(means, targets[:, rows]))
+    kept = set(steps_to_keep(len(forest.trees), _MOST_POINTS))
+    points = [
+        (index + 1, score(voted, means), len(voted))
+        for index, (voted, means) in enumerate(forest.out_of_bag(matrix))
+        if index in kept
+    ]
+    return OutOfBagCurve(*map(np.array, zip(*points, strict=True)))
+
+
+@dataclass(frozen=True)
+class Importances:
+    """For each feature, the fall in score: its mean and standard deviation over the shuffles."""
+
+    mean: Floats
+    spread: Floats
+    baseline: float
+
+
+def permutation_importance(
+    model: Any, X: Any, y: Any, n_repeats: int = 5, random_state: Any = 0
+) -> Importances:
+    """How far any fitted model's `score` falls when one column of X at a time is shuffled."""
+    checks.check_number("n_repeats", n_repeats, 1, integer=True)
+    shuffled, rng = checks.as_table(X).copy(), checks.make_rng(random_state)
+    baseline = model.score(X, y)
+    falls = np.empty((shuffled.shape[1], n_repeats))
+    for feature in range(shuffled.shape[1]):
+        column = shuffled[:, feature].copy()
+        for repeat in range(n_repeats):
+            if training.checkpoint((feature * n_repeats + repeat) / falls.size):
+                raise Refusal("Time ran out while shuffling. Use fewer rows or columns.")
+            shuffled[:, feature] = rng.permutation(column)
+            falls[feature, repeat] = baseline - model.score(shuffled, y)
+        shuffled[:, feature] = column
+    return Importances(falls.mean(axis=1), falls.std(axis=1), baseline)
+
+
+def staged_loss(model: BoostingModel, X: Any, y: Any) -> Floats:
+    """Log loss or mean squared error on any rows: at the start, and then after each stage."""
+    matrix, targets = model.encode_with_targets(X, y)
+    if isinstance(model, Classifier) and not targets.any(axis=0).all():
+        raise Refusal("y has a class that the fit never saw, so its log loss is infinite.")
+    stages, losses = model.stages_, np.zeros(model.n_iter_ + 1)
+    for rows, steps in stages.steps(matrix):
+        training.checkpoint(rows[0] / matrix.n_rows)
+        sums = np.concatenate([np.zeros_like(steps[:1]), steps.cumsum(axis=0)])
+        for stage, scores in enumerate(stages.start[:, None] + stages.rate * sums):
+            losses[stage] += stages.loss(targets[:, rows], scores) * (len(rows) / matrix.n_rows)
+    return losses
+
+
+@replay.register
+def _replay_forest(model: ForestModel, X: Array, y: Array | None, names: Names) -> Replay:
+    matrix, targets = model.encode_with_targets(X, y)
+    trees, classifies = model.forest_.trees, isinstance(model, Classifier)
+    kept = steps_to_keep(len(trees))
+    errors = np.zeros(len(kept))
+    for rows, answers in trees.answers(matrix):
+        training.checkpoint(rows[0] / matrix.n_rows)
+        sums = answers.cumsum(axis=0)
+        for point, last in enumerate(kept):
+            means = sums[last] / (last + 1)
+            means = means.round(DECIMALS) if classifies else means
+            errors[point] += row_errors(means, targets[:, rows]).sum()
+
+    n_leaves = np.concatenate([np.bincount(b.owner()[b.leaves]) for b in trees.blocks])
+    stages, snapshots = ("Resample", "Grow", "Average"), []
+    for last, error in zip(kept, errors.tolist(), strict=True):
+        state = copy.copy(model)
+        state.n_estimators = last + 1
+        state.forest_ = replace(model.forest_, trees=trees.first(last + 1))
+        vars(state).pop("oob_score_", None)
+        size = counted(n_leaves[last], "leaf", "leaves")
+        caption = f"Tree {last + 1}, with {size}, joins the average."
+        snapshots.append(Snapshot(state, last + 1, error / matrix.n_rows, caption, stages))
+    return Replay(
+        "trees", "training error" if classifies else "training mean squared error", snapshots
+    )
+
+
+@replay.register
+def _replay_boosting(model: BoostingModel, X: Array, y: Array | None, names: Names) -> Replay:
+    fitted, losses, snapshots = model.stages_, staged_loss(model, X, y).tolist(), []
+    loss_name = "log loss" if isinstance(model, Classifier) else "mean squared error"
+    trees = "a tree" if len(fitted.start) == 1 else "a tree for each class"
+    for stage in steps_to_keep(len(losses)):
+        # The start is the first stage, given no weight.
+        state, n_stages, rate = copy.copy(model), max(stage, 1), fitted.rate if stage else 0.0
+        first_trees = fitted.trees.first(n_stages * len(fitted.start))
+        state.stages_ = replace(fitted, rate=rate, trees=first_trees)
+        state.n_estimators = state.n_iter_ = state.n_estimators_ = n_stages
+        state.train_score_ = model.train_score_[:stage]
+        caption = "The start is one answer for every row."
+        if stage:
+            change = f"from {show(losses[stage - 1])} to {show(losses[stage])}"
+            caption = f"Stage {stage} fits {trees} to the residuals: {loss_name} goes {change}."
+        ran = ("Residuals", "Fit", "Add") if stage else ("Start",)
+        snapshots.append(Snapshot(state, stage, losses[stage], caption, ran))
+    return Replay("stages", f"training {loss_name}", snapshots)

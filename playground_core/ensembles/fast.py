@@ -1,0 +1,118 @@
+"""Many trees held in a few flat arrays, so that they are asked and painted together."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from playground_core.checks import Floats, Ints
+from playground_core.trees.criteria import SquaredError
+from playground_core.trees.fast.growth import Sample, Stops, grow
+from playground_core.trees.fast.shallow import ShallowTrees, suits_shallow
+from playground_core.trees.fast.splitters import Splitter
+from playground_core.trees.inputs import FeatureMatrix
+from playground_core.trees.tree import NODE_ARRAYS, NONE, Routes, Tree
+
+# Trees grow together in batches of about this many rows in all, which fit in the processor's cache.
+_BATCH_ROWS = 20_000
+# All later work takes one block of about this many nodes at a time, and this many answers.
+_BLOCK_NODES, _ANSWERS_AT_ONCE = 100_000, 250_000
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """The trees in order. Each of the `blocks` holds some of them."""
+
+    blocks: tuple[Tree, ...]
+
+    def __len__(self) -> int:
+        return sum(len(block.roots) for block in self.blocks)
+
+    def first(self, n_trees: int) -> "Ensemble":
+        """Only the first trees. The arrays are shared."""
+        blocks = []
+        for block in self.blocks:
+            if n_trees >= len(block.roots):
+                blocks.append(block)
+            elif n_trees > 0:
+                blocks.append(replace(block, roots=block.roots[:n_trees]))
+            n_trees -= len(block.roots)
+        return Ensemble(tuple(blocks))
+
+    def tree(self, index: int) -> Tree:
+        block = self.first(index + 1).blocks[-1]
+        return block.keep(block.is_live & (block.owner() == len(block.roots) - 1))
+
+    def answers(self, matrix: FeatureMatrix) -> Iterator[tuple[Ints, Floats]]:
+        """A few rows at a time, with every tree's value for them: (trees, rows, targets)."""
+        width = len(self) * max(1, self.blocks[0].outcome.shape[1] // 2)
+        for rows in batches(matrix.n_rows, _ANSWERS_AT_ONCE // width):
+            values = [block.value(block.ends(matrix, rows)) for block in self.blocks]
+            yield rows, np.concatenate(values)
+
+    def removed_by_feature(self) -> Floats:
+        """The impurity that the splits remove, shaped (trees, features)."""
+        return np.vstack([block.removed_by_feature() for block in self.blocks])
+
+
+class Joiner:
+    """Joins trees into blocks as they come, so that only one block is ever held twice."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Tree] = []
+        self.waiting: list[Tree] = []
+        self.n_waiting = 0
+
+    def add(self, trees: Tree) -> None:
+        if self.n_waiting >= _BLOCK_NODES:
+            self.blocks.append(_join(self.waiting))
+            self.waiting, self.n_waiting = [], 0
+        self.waiting.append(trees)
+        self.n_waiting += len(trees)
+
+    def ensemble(self) -> Ensemble:
+        return Ensemble((*self.blocks, _join(self.waiting)))
+
+
+def _join(parts: list[Tree]) -> Tree:
+    lengths = np.array([len(part) for part in parts])
+    offsets = lengths.cumsum() - lengths
+    arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in NODE_ARRAYS}
+    shift = offsets.astype(np.int32).repeat(lengths)
+    for ids in (arrays["parent"], arrays["first_child"]):
+        ids += shift * (ids != NONE)
+    routes = [
+        replace(part.routes, node=part.routes.node + offset)
+        for part, offset in zip(parts, offsets, strict=True)
+        if len(part.routes.node)
+    ]
+    roots = np.flatnonzero(arrays["parent"] == NONE)
+    return Tree(parts[0].categories, Routes.join(routes), roots, **arrays)
+
+
+def batches(count: int, size: int) -> list[Ints]:
+    """0 to `count` − 1, in runs of `size`."""
+    size = max(1, size)
+    return [np.arange(first, min(first + size, count)) for first in range(0, count, size)]
+
+
+def tree_batches(n_trees: int, matrix: FeatureMatrix, n_targets: int = 1) -> list[Ints]:
+    width = 1 + max(n_targets, len(matrix.values)) // 8
+    return batches(n_trees, _BATCH_ROWS // (matrix.n_rows * width))
+
+
+# From the residuals and the drawn rows to a stage's trees, and the leaf of every row in each.
+TreeFitter = Callable[[Floats, Ints], tuple[Tree, Ints]]
+
+
+def tree_fitter(matrix: FeatureMatrix, n_trees: int, stops: Stops, least_rows: int) -> TreeFitter:
+    if stops.max_depth and suits_shallow(matrix, n_trees, stops.max_depth):
+        return ShallowTrees(matrix, stops.max_depth, least_rows).grow
+
+    def by_levels(residuals: Floats, rows: Ints) -> tuple[Tree, Ints]:
+        tree, y = np.arange(n_trees).repeat(len(rows)), residuals.take(rows, axis=1).ravel()
+        sample = Sample(tree, np.tile(rows, n_trees), y, np.ones(len(tree)))
+        trees = grow(matrix, sample, Splitter(SquaredError(), least_rows), stops)
+        return trees, trees.ends(matrix)
+
+    return by_levels

@@ -1,0 +1,1 @@
+"""How a fitted tree was made and how it answers, as data."""

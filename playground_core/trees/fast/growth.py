@@ -1,0 +1,224 @@
+"""The engine that runs. It grows any number of trees together, a level at a time."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from playground_core import checks, training
+from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.trees.criteria import TIE, Summary
+from playground_core.trees.fast.splitters import Splits, Splitter
+from playground_core.trees.fast.thresholds import Level, rows_at
+from playground_core.trees.inputs import FeatureMatrix, as_labels
+from playground_core.trees.pruning import best_first
+from playground_core.trees.tree import Routes, Stop, Tree, lay_out, take_branch
+
+
+class Sample(NamedTuple):
+    """What the trees learn from: an entry for each row of each tree."""
+
+    # Where the row is now. At the start, the number of its tree.
+    node: Ints
+    rows: Ints
+    # The number of the row's class, or its value.
+    y: Array
+    # How many times the row was drawn.
+    weights: Floats
+    # 1 in regression.
+    n_classes: int = 1
+
+    @staticmethod
+    def whole(targets: Floats) -> "Sample":
+        """Every row once, for one tree."""
+        n_rows = targets.shape[1]
+        root, rows = np.zeros(n_rows, np.intp), np.arange(n_rows)
+        return Sample(root, rows, as_labels(targets), np.ones(n_rows), len(targets))
+
+    @staticmethod
+    def drawn(labels: Array, n_classes: int, counts: Ints) -> "Sample":
+        """A tree for each of `counts`. A row drawn twice is entered once, with a weight of 2."""
+        in_bag = np.flatnonzero(counts > 0)
+        tree = in_bag // len(labels)
+        rows = in_bag - tree * len(labels)
+        return Sample(tree, rows, labels[rows], counts.take(in_bag).astype(np.float64), n_classes)
+
+    def only(self, wanted: Bools) -> "Sample":
+        kept, node = rows_at(wanted, self.node)
+        rows, y, weights = self.rows.take(kept), self.y.take(kept), self.weights.take(kept)
+        return Sample(node, rows, y, weights, self.n_classes)
+
+
+@dataclass(frozen=True)
+class FeatureDraw:
+    """Each node tries `count` features, drawn by a seed of its own that comes from its parent's.
+
+    So a tree stays the same when the forest gains trees, and only grows when it may go deeper.
+    """
+
+    count: int
+    seeds: Array
+
+    @staticmethod
+    def at_roots(count: int, seed: int, trees: Ints) -> "FeatureDraw":
+        return FeatureDraw(count, _splitmix64(np.array(seed, np.uint64), trees))
+
+    def shuffled(self, nodes: Ints, n_features: int) -> Ints:
+        steps = -np.arange(1, n_features + 1)[:, None]
+        return _splitmix64(self.seeds.take(nodes), steps).argsort(axis=0)
+
+    def for_children(self, nodes: Ints) -> "FeatureDraw":
+        seeds = _splitmix64(self.seeds.take(nodes), np.array([[1], [2]]))
+        return FeatureDraw(self.count, seeds.T.ravel())
+
+
+def _splitmix64(seeds: Array, steps: Ints) -> Array:
+    """The numbers `steps` places on from `seeds` in the SplitMix64 random sequence."""
+    mixed = seeds + steps.astype(np.uint64) * 0x9E3779B97F4A7C15
+    mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9
+    mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EB
+    return mixed ^ (mixed >> 31)
+
+
+@dataclass(frozen=True)
+class Stops:
+    """The least rows in a child are the splitter's concern: they limit which splits it tries."""
+
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    max_leaf_nodes: int | None = None
+    min_impurity_decrease: float = 0.0
+    min_gain: float | None = None
+
+    def __post_init__(self) -> None:
+        checks.check_number("min_samples_split", self.min_samples_split, 2, integer=True)
+        checks.check_number("min_impurity_decrease", self.min_impurity_decrease, 0)
+        if self.max_depth is not None:
+            checks.check_number("max_depth", self.max_depth, 1, integer=True)
+        if self.max_leaf_nodes is not None:
+            checks.check_number("max_leaf_nodes", self.max_leaf_nodes, 2, integer=True)
+        if self.min_gain is not None:
+            checks.check_number("min_gain", self.min_gain, 0)
+
+    def before_search(self, nodes: Summary, n_rows: Ints, depth: int) -> Array:
+        stop = nodes.is_pure.astype(np.int8)
+        if self.max_depth is not None and depth >= self.max_depth:
+            stop[stop == 0] = Stop.DEPTH
+        if self.min_samples_split > 2:
+            stop[(stop == 0) & (n_rows < self.min_samples_split)] = Stop.SMALL_PARENT
+        if self.max_leaf_nodes is not None and depth >= self.max_leaf_nodes - 1:
+            stop[stop == 0] = Stop.MOST_LEAVES
+        return stop
+
+    def after_search(self, splits: Splits, unit: Floats, share_of_rows: Floats) -> Array:
+        """What forbids each node's best split."""
+        stop = np.zeros(len(unit), np.int8)
+        gain = (np.maximum(splits.gain, 0) + TIE) * unit
+        stop[share_of_rows * gain < self.min_impurity_decrease] = Stop.SMALL_DECREASE
+        if self.min_gain is not None:
+            margin = np.maximum(splits.score - TIE, 0)
+            # At zero the unit is left out: for tiny targets it would round to nothing.
+            stop[margin * (unit if self.min_gain else 1) <= self.min_gain] = Stop.SMALL_GAIN
+        stop[splits.score == -np.inf] = Stop.NO_SPLIT
+        return stop
+
+
+def grow(
+    matrix: FeatureMatrix,
+    sample: Sample,
+    splitter: Splitter,
+    stops: Stops,
+    draw: FeatureDraw | None = None,
+) -> Tree:
+    """At each level: sum up the nodes, stop some, split the rest, and send their rows down."""
+    criterion, n_nodes, n_entries = splitter.criterion, sample.node.item(-1) + 1, len(sample.rows)
+    needs_gain = stops.min_gain is not None or stops.min_impurity_decrease > 0
+    draw = draw if draw and draw.count < len(matrix.values) else None
+    levels: list[tuple[Summary, Ints]] = []
+    made: list[Splits] = []
+
+    for depth in count():
+        node, _, y, weights, n_classes = sample
+        nodes = criterion.summarise(y, weights, node, (n_classes, n_nodes))
+        n_rows = np.bincount(node, None, n_nodes)
+        stop = stops.before_search(nodes, n_rows, depth)
+        done = 1 - len(node) / n_entries
+        if depth and training.checkpoint(done):
+            stop[stop == 0] = Stop.TIME
+        levels.append((nodes, stop))
+        is_open, moments = np.logical_not(stop), nodes.moments
+        if not len(searching := is_open.nonzero()[0]):
+            break
+        if len(searching) < n_nodes:
+            sample = sample.only(is_open)
+            moments, n_rows = moments.take(searching, axis=1), n_rows.take(searching)
+
+        terms = criterion.terms(sample.y, sample.weights, sample.node, moments)
+        level = Level(sample.rows, sample.node, terms, n_rows, done)
+        if draw is None:
+            splits = splitter.split(matrix, level)
+        else:
+            features = draw.shuffled(searching, len(matrix.values))
+            splits = splitter.split_among(matrix, level, features, draw.count)
+
+        if needs_gain or splits.score.item(splits.score.argmin()) == -np.inf:
+            share = nodes.size[searching] / levels[0][0].size[0]
+            stop[searching] = refused = stops.after_search(splits, criterion.unit(moments), share)
+            if not (is_open := refused == 0).any():
+                break
+            sample, splits, searching = (
+                sample.only(is_open),
+                splits.only(is_open),
+                searching[is_open],
+            )
+
+        made.append(splits)
+        sample, n_nodes = _send_down(matrix, sample, splits)
+        draw = draw and draw.for_children(searching)
+
+    tree = _as_tree(matrix, splitter, levels, made)
+    return tree if stops.max_leaf_nodes is None else _limit_leaves(tree, stops.max_leaf_nodes)
+
+
+def _send_down(matrix: FeatureMatrix, sample: Sample, splits: Splits) -> tuple[Sample, int]:
+    """The sample at the next level, and the number of nodes there."""
+    node, routes = sample.node, splits.routes
+    branch = take_branch(matrix, sample.rows, node, splits.feature, splits.around[0], routes)
+    if not len(routes.node):
+        return Sample(node + node + branch, *sample[1:]), 2 * len(splits.feature)
+    n_children = np.full(len(splits.feature), 2)
+    np.maximum.at(n_children, routes.node, routes.branch + 1)
+    first_child = n_children.cumsum() - n_children
+    return Sample(first_child.take(node) + branch, *sample[1:]), int(n_children.sum())
+
+
+def _as_tree(
+    matrix: FeatureMatrix,
+    splitter: Splitter,
+    levels: list[tuple[Summary, Ints]],
+    made: list[Splits],
+) -> Tree:
+    size = np.concatenate([nodes.size for nodes, _ in levels])
+    moments = np.concatenate([nodes.moments for nodes, _ in levels], axis=1)
+    stop = np.concatenate([stop for _, stop in levels])
+    depth = np.arange(len(levels)).repeat([len(stop) for _, stop in levels])
+    feature = np.concatenate([np.empty(0, np.intp), *(splits.feature for splits in made)])
+    below, above = np.concatenate([np.empty((2, 0)), *(splits.around for splits in made)], axis=1)
+    routes, first = [], 0
+    if matrix.has_text:
+        questions = np.flatnonzero(stop == 0)
+        for splits in made:
+            routes.append(splits.routes.renumbered(questions[first:]))
+            first += len(splits.feature)
+    summary = size, *splitter.criterion.describe(size, moments)
+    placed = feature, *splitter.place(matrix, feature, below, above)
+    return lay_out(matrix, depth, stop, summary, placed, Routes.join(routes))
+
+
+def _limit_leaves(tree: Tree, most_leaves: int) -> Tree:
+    unmade = np.setdiff1d(tree.questions, best_first(tree, most_leaves))
+    stop = tree.stop.copy()
+    stop[unmade] = Stop.MOST_LEAVES
+    tree = replace(tree, stop=stop).cut(unmade)
+    return tree.keep(tree.is_live)

@@ -1,0 +1,135 @@
+"""Scoring every way to cut sorted rows in two, for all the nodes of a level at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.trees.criteria import TIE, Criterion
+
+
+class Level(NamedTuple):
+    """The nodes that wait for a split, and their rows. Every node has at least two."""
+
+    rows: Ints
+    node: Ints
+    # (1 + targets, rows): what each row adds to the sums of a group.
+    terms: Array
+    # For each node. A row that a bootstrap drew twice counts once.
+    n_rows: Ints
+    # How much of the fit is done, for progress reports.
+    done: float = 0.0
+
+    def only(self, wanted: Bools) -> "Level":
+        if wanted.all():
+            return self
+        kept, node = rows_at(wanted, self.node)
+        terms = self.terms.take(kept, axis=1)
+        return Level(self.rows.take(kept), node, terms, self.n_rows[wanted], self.done)
+
+
+def rows_at(wanted: Bools, node: Ints) -> tuple[Ints, Ints]:
+    """The rows that are at the wanted nodes, and their nodes renumbered without gaps."""
+    kept = wanted.take(node).nonzero()[0]
+    return kept, (wanted.cumsum() - 1).take(node.take(kept))
+
+
+class Scan(NamedTuple):
+    """Rows sorted by node and then by value, with the threshold that follows each.
+
+    The last two axes are always (orderings, rows). A threshold is known by its flat position.
+    """
+
+    level: Level
+    order: Ints
+    left: Array
+    whole: Array
+    # −∞ where the next row has the same value, or a side would be too small.
+    scores: Floats
+    starts: Ints
+
+    def best_of_each(self) -> Ints:
+        """The best threshold in each ordering, the first of any tie: (orderings, nodes)."""
+        as_good = self._as_good_as(np.maximum.reduceat(self.scores, self.starts, axis=1))
+        first_of_ordering = np.arange(0, self.scores.size, self.scores.shape[1])
+        return as_good[as_good.searchsorted(first_of_ordering[:, None] + self.starts)]
+
+    def best_of_all(self) -> Ints:
+        """Each node's best threshold in any ordering, the first of any tie."""
+        top = self.scores[0] if len(self.scores) == 1 else np.maximum.reduce(self.scores)
+        as_good = self._as_good_as(np.maximum.reduceat(top, self.starts))[::-1]
+        best = np.empty(len(self.starts), np.intp)
+        # They are written from last to first, so each node is left with its first.
+        best.put(self.level.node.take(self.order.take(as_good)), as_good)
+        return best
+
+    def _as_good_as(self, top: Floats) -> Ints:
+        return (self.scores >= (top - TIE).repeat(self.level.n_rows, -1)).ravel().nonzero()[0]
+
+    def rows_around(self, thresholds: Ints) -> Ints:
+        """The row before and the row after each, along a new first axis."""
+        return self.level.rows.take(self.order.take([thresholds, thresholds + 1]))
+
+    def sums(self, thresholds: Ints) -> tuple[Floats, Floats]:
+        left = self.left.reshape(len(self.left), -1)[:, thresholds]
+        return left.astype(np.float64), self.whole[:, :, self.starts].astype(np.float64)
+
+
+# A node's last row has nothing to its right. Its score is a division by zero, and is struck out.
+@np.errstate(divide="ignore", invalid="ignore")
+def scan(
+    level: Level, ranks: Ints, criterion: Criterion, least_rows: Ints | int, repeats: bool = True
+) -> Scan:
+    """Score each threshold of each node.
+
+    `ranks`, shaped (orderings, rows), sorts the rows, and is used up. Without `repeats`, no two
+    rows of a node share a rank.
+    """
+    n_rows = level.n_rows
+    order, keys = _sort_within_nodes(level.node, ranks, repeats)
+    ends = np.add.accumulate(n_rows)
+    starts, last = ends - n_rows, ends - 1
+
+    # One running sum serves every node: a side is the difference of two of its entries.
+    left = level.terms.take(order, axis=1)
+    np.add.accumulate(left, axis=2, out=left)
+    if len(n_rows) > 1:
+        before_node = left.take(starts - 1, axis=2)
+        before_node[:, :, 0] = 0
+        left -= before_node.repeat(n_rows, axis=2)
+    whole = left[:, 0].take(last, axis=1).repeat(n_rows, axis=1)[:, None]
+    scores = criterion.score(left, whole)
+
+    scores[:, last] = -np.inf
+    if repeats:
+        np.copyto(scores[:, :-1], -np.inf, where=keys[:, 1:] == keys[:, :-1])
+    if isinstance(least_rows, np.ndarray) or least_rows > 1:
+        on_left = np.arange(1, len(level.rows) + 1) - starts.repeat(n_rows)
+        smaller_side = np.minimum(on_left, n_rows.repeat(n_rows) - on_left)
+        scores[:, smaller_side < np.broadcast_to(least_rows, starts.shape).repeat(n_rows)] = -np.inf
+    return Scan(level, order, left, whole, scores, starts)
+
+
+def _sort_within_nodes(node: Ints, keys: Ints, repeats: bool) -> tuple[Ints, Ints]:
+    """The sorting order and, if there are `repeats`, the sorted (node, rank) pairs as numbers."""
+    rank_bits, row_bits = keys.item(keys.argmax()).bit_length(), len(node).bit_length()
+    keys |= node << rank_bits
+    if rank_bits + 2 * row_bits > 63:
+        return keys.argsort(axis=1), np.sort(keys, axis=1)
+    # Sorting keys that carry the row in their low bits is several times faster than argsort.
+    keys <<= row_bits
+    keys |= np.arange(len(node))
+    keys.sort(axis=1)
+    return keys & ((1 << row_bits) - 1), keys >> row_bits if repeats else keys
+
+
+def midpoints(below: Floats, above: Floats) -> Floats:
+    """(below + above) / 2 as a person gets it: 2.45, and not 2.4499999999999997."""
+    middle = (below + above) / 2
+    magnitude = np.maximum(np.maximum(-below, above), 1e-8)
+    scale = 10.0 ** np.maximum(11 - np.floor(np.log10(magnitude)), 0)
+    tidy = np.rint(middle * scale) / scale
+    harmless = np.abs(tidy - middle) < np.minimum(magnitude * 5e-16, (above - below) * 1e-3)
+    middle = np.where(harmless, tidy, middle)
+    # Neighbouring floats have nothing between them.
+    return np.where(middle < above, middle, below)

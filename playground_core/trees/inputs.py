@@ -1,0 +1,133 @@
+"""Numeric and text columns in the one form that trees read, and the models that take them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playground_core import checks
+from playground_core.base import Classifier, Estimator
+from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.columns import UNSEEN, category_codes, spelt_number
+from playground_core.refusal import Refusal
+
+# For each column, its sorted categories, or None if it is numeric.
+Categories = list[Array | None]
+
+
+@dataclass(frozen=True)
+class FeatureMatrix:
+    """`values` is shaped (features, rows). A text cell holds the position of its category."""
+
+    values: Floats
+    categories: Categories
+
+    @staticmethod
+    def of(columns: list[Array], categories: Categories | None = None) -> "FeatureMatrix":
+        """Without `categories`, those that the columns hold."""
+        if categories is None:
+            categories = [np.unique(c) if c.dtype.kind == "U" else None for c in columns]
+        values = np.empty((len(columns), len(columns[0])))
+        for index, (column, known) in enumerate(zip(columns, categories, strict=True)):
+            values[index] = column if known is None else category_codes(column, known)
+        return FeatureMatrix(values, categories)
+
+    @property
+    def n_rows(self) -> int:
+        return self.values.shape[1]
+
+    @cached_property
+    def n_categories(self) -> Ints:
+        return np.array([0 if names is None else len(names) for names in self.categories])
+
+    @cached_property
+    def is_text(self) -> Bools:
+        return self.n_categories > 0
+
+    @cached_property
+    def has_text(self) -> bool:
+        return any(names is not None for names in self.categories)
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """Each value's place in its column. Equal values share a place."""
+        ranks = np.zeros(self.values.shape, np.intp)
+        for feature, order in enumerate(self.values.argsort()):
+            ascending = self.values[feature].take(order)
+            ranks[feature][order[1:]] = (ascending[1:] > ascending[:-1]).cumsum()
+        return ranks
+
+    @cached_property
+    def has_repeats(self) -> bool:
+        """Whether any column holds a value twice."""
+        return min(np.maximum.reduce(self.ranks, 1).tolist()) < self.n_rows - 1
+
+    def cells(self, features: Ints, rows: Ints) -> Floats:
+        return self.values.take(features.astype(np.intp, copy=False) * self.n_rows + rows)
+
+    def take(self, rows: Array) -> "FeatureMatrix":
+        return FeatureMatrix(np.ascontiguousarray(self.values[:, rows]), self.categories)
+
+
+def one_hot(codes: Ints, n_classes: int) -> Floats:
+    """Class targets, shaped (classes, rows)."""
+    return (codes == np.arange(n_classes)[:, None]).astype(np.float64)
+
+
+def as_labels(targets: Floats) -> Array:
+    """One-hot classes back as their numbers, or the values of a regression."""
+    return targets[0] if len(targets) == 1 else (np.arange(len(targets)) @ targets).astype(np.intp)
+
+
+class TreeBasedModel(Estimator):
+    """A tree, forest or boosting. Its targets are shaped (classes, rows), or (1, rows)."""
+
+    converged_: bool
+
+    def _fit_inputs(self, X: Any, y: Any) -> tuple[FeatureMatrix, Floats]:
+        vars(self).pop("converged_", None)
+        columns = self._fit_columns(X)
+        if isinstance(self, Classifier):
+            targets = one_hot(self._fit_classes(y, columns[0]), len(self.classes_))
+        else:
+            targets = self._fit_values(y, columns[0])[None]  # type: ignore[attr-defined]
+        matrix = FeatureMatrix.of(columns)
+        self._categories = matrix.categories
+        return matrix, targets
+
+    def encode(self, X: Any) -> FeatureMatrix:
+        """The rows as the fit read its own."""
+        columns = self.check_query_columns(X)
+        for at, (column, known) in enumerate(zip(columns, self._categories, strict=True)):
+            if known is None and column.dtype.kind == "U":
+                columns[at] = _as_numbers(column, checks.column_label(X, at))
+        return FeatureMatrix.of(columns, self._categories)
+
+    def encode_with_targets(self, X: Any, y: Any) -> tuple[FeatureMatrix, Floats]:
+        """A label that the fit never saw belongs to no class."""
+        matrix = self.encode(X)
+        checks.check_same_length(X=matrix.values[0], y=checks.check_vector(y))
+        if not isinstance(self, Classifier):
+            return matrix, checks.check_values(y)[None]
+        position = {label: index for index, label in enumerate(self.classes_.tolist())}
+        codes = [position.get(label, UNSEEN) for label in checks.check_vector(y).tolist()]
+        return matrix, one_hot(np.array(codes), len(position))
+
+    def _share_fit(self, other: "TreeBasedModel") -> None:
+        """Make `other` read rows and name classes as this model does."""
+        shared = "n_features_in_", "feature_names_in_", "classes_", "converged_"
+        for name in {*shared, "_narrow", "_categories"} & vars(self).keys():
+            setattr(other, name, getattr(self, name))
+        other.notes_ = []
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "converged_")
+
+
+def _as_numbers(texts: Array, name: str) -> Floats:
+    numbers = np.array(list(map(spelt_number, texts.tolist())))
+    if np.isnan(numbers).any():
+        text = str(texts[np.isnan(numbers).argmax()])
+        raise Refusal(f"{name} held numbers in the fit, but now holds text ({text!r}).")
+    return checks.finite_floats(numbers, name)
