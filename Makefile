@@ -23,6 +23,8 @@ bench: .venv/dev-ready
 	$(BIN)/python -m benchmarks.reader
 	$(BIN)/python -m benchmarks.browser
 	$(BIN)/python -m benchmarks.classroom
+	$(BIN)/python -m benchmarks.memory
+	$(BIN)/python -m benchmarks.replicas
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'

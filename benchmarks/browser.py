@@ -1,38 +1,19 @@
 """From a change to the painted plot, beside a bare Streamlit page: python -m benchmarks.browser"""
 
+import itertools
 import statistics
 import sys
 
 from playwright.sync_api import Browser, Page
 
+from benchmarks.changes import CASES
 from benchmarks.serving import STREAMLIT, chromium, serve
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.link import read_link
 
-WARM_UP, CHANGES = 3, 21
-MOST_TIMES_THE_FLOOR = 2
-
-# Each is a link, a slider, and values that it takes in turn: more than the fit cache holds.
-CASES = {
-    "Logistic regression": ("classify?model=logistic", "model.C", "0.7 1 1.5"),
-    # It has no slider of its own, so the data moves instead.
-    "Gaussian naive Bayes": ("classify?model=gaussian-nb", "data.noise", "0.28 0.29 0.3"),
-    "kNN": ("classify?model=knn", "model.n_neighbors", "4 6 7"),
-    "SVM, RBF": ("classify?model=svm", "model.C", "0.7 1.5 2"),
-    # At most seeds the line has stopped moving long before C reaches 100.
-    "SVM, linear, C = 100": (
-        "classify?model=svm&model.kernel=linear&data.noise=0.25&data.random_state=2",
-        "model.C",
-        "50 100 30 150",
-    ),
-    "Tree, depth 5": ("classify?model=tree", "model.max_depth", "4 5 6"),
-    "Forest, 100 trees": (
-        "classify?model=forest&model.n_estimators=100",
-        "model.max_depth",
-        "8 9 10",
-    ),
-    "k-means, k = 5, 10 starts": ("cluster?data=moons", "model.n_clusters", "4 5 6"),
-}
+# Each round opens the page on another data seed, so that no change is served from a cache.
+ROUNDS, WARM_UP = 3, 1
+MOST_TIMES_THE_FLOOR = 1.5
 
 # Both pages are timed alike: from the input event until the frame after the plot's marks change.
 _TIMED = """async ([change, marks]) => {
@@ -80,11 +61,11 @@ def _stop_indices(link: str, key: str, values: str) -> list[int]:
     return [control.stops().index(control.parse(value)) for value in values.split()]
 
 
-def measure(ours: Page, bare: Page, key: str, indices: list[int], turn: int) -> tuple[float, float]:
+def measure(ours: Page, bare: Page, key: str, index: int, turn: int) -> tuple[float, float]:
     """One change on each page, one straight after the other."""
     floor = bare.evaluate(_BARE, (turn + 1) % 3)
     _rest(bare)
-    taken = ours.evaluate(_OURS, [key, indices[turn % len(indices)]])
+    taken = ours.evaluate(_OURS, [key, index])
     _rest(ours)
     return taken, floor
 
@@ -99,16 +80,18 @@ def main() -> None:
     ):
         for name in wanted:
             link, key, values = CASES[name]
-            ours, bare = _open(browser, f"{app.url}/{link}"), _open(browser, floor.url)
-            indices = _stop_indices(link, key, values)
-            times = [measure(ours, bare, key, indices, turn) for turn in range(WARM_UP + CHANGES)]
-            taken, least = map(statistics.median, zip(*times[WARM_UP:], strict=True))
+            bare, times = _open(browser, floor.url), []
+            indices, turns = _stop_indices(link, key, values), itertools.count()
+            for seed in range(ROUNDS):
+                ours = _open(browser, f"{app.url}/{link}&data.random_state={seed}")
+                times += [measure(ours, bare, key, at, next(turns)) for at in indices][WARM_UP:]
+                ours.close()
+            taken, least = map(statistics.median, zip(*times, strict=True))
             print(
                 f"| {name} | {taken:.0f} | {least:.0f} | {taken / least:.2f} | "
                 f"{MOST_TIMES_THE_FLOOR} |",
                 flush=True,
             )
-            ours.close()
             bare.close()
 
 

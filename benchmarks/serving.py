@@ -31,6 +31,13 @@ _BROWSER_FLAGS = (
     "--enable-unsafe-swiftshader",
 )
 _START_SECONDS = 90
+# In a page: the server has answered everything, and every chart is drawn.
+SETTLED = """() => document.body.dataset.page
+    && !["busy", "storing", "restoring"].some((flag) => flag in document.body.dataset)
+    && !document.querySelector('[data-test-script-state="running"]')
+    && [...document.querySelectorAll(".pg-chart")]
+        .every((chart) => chart.dataset.drawn && !chart.waiting)
+    && new Promise((done) => requestAnimationFrame(() => done(true)))"""
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,11 @@ class Server:
     @property
     def megabytes(self) -> float:
         return psutil.Process(self.pid).memory_info().rss / 1e6
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 @contextmanager
@@ -67,8 +79,7 @@ def serve(
     address: str | None = "127.0.0.1",
 ) -> Iterator[Server]:
     """A server on a free port of this machine, which nobody has visited yet."""
-    with socket.create_server(("127.0.0.1", port)) as probe:
-        port = probe.getsockname()[1]
+    port = port or free_port()
     flags = [f"--server.port={port}", "--server.headless=true"]
     flags += [f"--server.address={address}"] if address else []
     flags.append(f"--server.baseUrlPath={prefix}")

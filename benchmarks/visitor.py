@@ -82,6 +82,10 @@ class Visitor:
         message.rerun_script.widget_states.widgets.add(id=self.outbox, json_value=json.dumps(value))
         return await self.run(message)
 
+    async def go_to(self, page: str) -> None:
+        self.page, self.query = page, ""
+        await self.run()
+
     async def move(self, key: str, value: str) -> float:
         return await self.send({"set": {key: value}})
 

@@ -12,16 +12,10 @@ import pyarrow
 import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-from threadpoolctl import threadpool_limits
 
 from pages.ui.visit import Visit
 
 _LOOK_EVERY_SECONDS = 1
-
-# Arrow's own allocator keeps what a finished thread used, and each run has a new thread.
-pyarrow.set_memory_pool(pyarrow.system_memory_pool())
-# On matrices this small, BLAS's spare threads only spin, on cores that other visitors need.
-threadpool_limits(1)
 
 
 @dataclass

@@ -11,7 +11,7 @@ from pages.ui.progress import Progress, Superseded
 from pages.ui.updates import Updates
 from pages.ui.visit import Visit, current
 from playground_core import training
-from playground_core.lab.resources import turns
+from playground_core.lab.resources import budget, turns
 from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
 from playground_core.lab.state.backup import write_backup
@@ -62,7 +62,7 @@ def _answer(script: str, places: dict[str, Any]) -> None:
             progress.start()
             _draw(Context(state, visit.tables, progress), visit, sent, updates, places)
         updates.send()
-    if job.reserved:
+    if job.reserved > budget.POOL_BYTES:
         memory.give_back()
 
 

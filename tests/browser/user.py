@@ -5,6 +5,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import expect
 
+from benchmarks.serving import SETTLED
+
 MAIN = '.pg-chart[data-name="main"]'
 expect.set_options(timeout=30_000)
 
@@ -45,15 +47,7 @@ class User:
         return self.settle()
 
     def settle(self):
-        """Wait until the server has answered everything, and every chart is drawn."""
-        self.page.wait_for_function(
-            """() => document.body.dataset.page
-                && !["busy", "storing", "restoring"].some((flag) => flag in document.body.dataset)
-                && !document.querySelector('[data-test-script-state="running"]')
-                && [...document.querySelectorAll(".pg-chart")]
-                    .every((chart) => chart.dataset.drawn && !chart.waiting)
-                && new Promise((done) => requestAnimationFrame(() => done(true)))"""
-        )
+        self.page.wait_for_function(SETTLED)
         return self
 
     def reload(self):

@@ -1,13 +1,17 @@
 """The pages under AppTest: what Streamlit adds to `apply` and the views."""
 
 import json
+import weakref
 from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.resources import budget
 from playground_core.lab.state.state import PAGES
 from playground_core.lab.views import captions
+from tests import tables
 
 APP = Path(__file__).parents[2] / "app.py"
 
@@ -76,3 +80,23 @@ def test_a_new_k_sends_neither_the_points_nor_the_unchanged_controls():
         assert unchanged in json.dumps(first)
         assert unchanged not in json.dumps(second)
     assert "main" in [part.get("name") for part in second.values()]
+
+
+def test_a_visitor_who_has_left_holds_nothing(monkeypatch):
+    app = opened("classify")
+    app.file_uploader[0].set_value(("birds.csv", tables.birds().encode(), "text/csv"))
+    visit = mail(app.run(), {"set": {"panel": "folds"}}).session_state["visit"]
+    recipe, own = visit.state.recipe, visit.tables.cache
+    results = [value for place, (value, _) in budget.results.entries.items() if place[0] is own]
+    held = [visit.tables.with_file(recipe).upload, *(one for one in results if type(one) is Fit)]
+    references = list(map(weakref.ref, held))
+    assert len(references) > 1
+    del held, results
+    # Our components are declared once there is a running app.
+    from pages.ui import memory
+
+    monkeypatch.setattr(memory._Watched, "is_connected", False)
+    memory.forget_departed(grace=0)
+    assert [reference() for reference in references] == [None] * len(references)
+    assert (visit.state, budget.files[visit.tables]) == (None, 0)
+    assert not any(place[0] is own for place in budget.results.entries)

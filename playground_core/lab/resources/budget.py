@@ -16,7 +16,7 @@ MOST_BYTES = 350 * MEGABYTE
 MOST_RESULT_BYTES = 100 * MEGABYTE
 # Below this, work is not counted. Up to the next, jobs share a pool. Above it, they go one by one.
 _SMALL_BYTES = 8 * MEGABYTE
-_POOL_BYTES = 50 * MEGABYTE
+POOL_BYTES = 50 * MEGABYTE
 
 lock = threading.RLock()
 # The bytes of each visitor's files, and of the tables read from them.
@@ -37,7 +37,7 @@ class Results:
             self.size += size
             # What a job has just made lies within its own reservation.
             others = [job.reserved for job in list(turns.jobs) if job is not turns.current.get()]
-            self.shrink(_free(sum(size for size in others if size > _POOL_BYTES)), but=1)
+            self.shrink(_free(sum(size for size in others if size > POOL_BYTES)), but=1)
 
     def remove(self, key: Hashable) -> None:
         with lock:
@@ -51,7 +51,7 @@ class Results:
                 if self.size > MOST_RESULT_BYTES
                 else 0
             )
-            most = min(most, max(MOST_RESULT_BYTES, largest + _POOL_BYTES))
+            most = min(most, max(MOST_RESULT_BYTES, largest + POOL_BYTES))
             while self.size > most and len(self.entries) > but:
                 self.remove(next(iter(self.entries)))
 
@@ -94,10 +94,10 @@ def reserve(size: int, advice: str) -> None:
     def take_turn() -> bool:
         with lock:
             held = [job.reserved for job in list(turns.jobs) if job is not mine]
-            if size <= _POOL_BYTES:
-                if sum(other for other in held if other <= _POOL_BYTES) + size > _POOL_BYTES:
+            if size <= POOL_BYTES:
+                if sum(other for other in held if other <= POOL_BYTES) + size > POOL_BYTES:
                     return False
-            elif max(held, default=0) > _POOL_BYTES:
+            elif max(held, default=0) > POOL_BYTES:
                 return False
             else:
                 _check_room(size, advice)
@@ -106,5 +106,5 @@ def reserve(size: int, advice: str) -> None:
             return True
 
     # Two jobs that each held part of the pool could wait for each other for ever.
-    mine.reserved *= mine.reserved > _POOL_BYTES
+    mine.reserved *= mine.reserved > POOL_BYTES
     turns.wait_until(take_turn)
