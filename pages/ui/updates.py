@@ -1,7 +1,7 @@
 """What goes to the browser: few messages, and in them only the parts that it lacks."""
 
 import hashlib
-import secrets
+import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -27,7 +27,7 @@ class Updates:
         self.channel = channel
         self._held = set(held)
         self._waiting: Spec = {}
-        self._count = 0
+        self._run, self._count = time.time(), 0
 
     def add(self, **fields: Any) -> None:
         self._waiting |= fields
@@ -55,8 +55,7 @@ class Updates:
 
     def send(self) -> None:
         if self._waiting:
-            # A message that read like the last would not be heard.
-            waiting, self._waiting = self._waiting | {"id": secrets.token_hex(4)}, {}
             self._count += 1
+            waiting, self._waiting = self._waiting | {"run": self._run, "count": self._count}, {}
             with self.channel:
                 components.update(self._count, waiting)

@@ -14,7 +14,10 @@ const parts = new Map();
 /** @type {Map<string, {node: HTMLElement, names: string[]}>} */
 const slots = new Map();
 let messages = 0;
-let lastIds = [];
+// The run that is being shown, its next message, and those that have come early.
+const order = { run: 0, next: 1, early: new Map() };
+/** @type {number[]} */
+let pastRuns = [];
 
 function slotOf(/** @type {string} */ name) {
   if (!slots.has(name)) slots.set(name, { node: element("div", { class: "pg-blocks", "data-slot": name }), names: [] });
@@ -43,11 +46,20 @@ function fill(/** @type {string} */ name, /** @type {{blocks: string[], isWhole:
   showBlocks(found.node, resolved, isWhole);
 }
 
+/** Streamlit hands messages over in any order, and again when it draws anew. */
 export function update(/** @type {{data: string}} */ component) {
   const message = JSON.parse(component.data);
-  // Streamlit hands over the same message again when it draws anew.
-  if (lastIds.includes(message.id)) return;
-  lastIds = [...lastIds.slice(-8), message.id];
+  if (message.run !== order.run) {
+    // Only a run that began just before is stale: another replica's clock may differ by more.
+    if (pastRuns.includes(message.run) || (message.run < order.run && order.run - message.run < 1)) return;
+    pastRuns = [...pastRuns.slice(-8), order.run];
+    Object.assign(order, { run: message.run, next: 1, early: new Map() });
+  }
+  order.early.set(message.count, message);
+  while (order.early.has(order.next)) show(order.early.get(order.next++));
+}
+
+function show(/** @type {any} */ message) {
   messages++;
   for (const [name, value] of Object.entries(message.parts ?? {})) parts.set(name, { value, seen: messages });
   if (message.head) address(message.head);
