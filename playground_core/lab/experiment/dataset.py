@@ -73,7 +73,9 @@ class Dataset:
             return np.zeros(len(self))
         if self.target.is_number:
             return self.target.values
-        return np.array(self.classes)[self.target.values.astype(int)]
+        # In an array of text, every row would take the room of the longest label.
+        is_long = any(len(str(label)) > 40 for label in self.classes)
+        return np.array(self.classes, object if is_long else None)[self.target.values.astype(int)]
 
     @cached_property
     def truth(self) -> Array:

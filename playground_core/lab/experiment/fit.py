@@ -26,7 +26,7 @@ from playground_core.working import Names
 
 MOST_SECONDS = 10
 MOST_CELLS = 6_500_000
-_ROUNDING = 1e-14
+ROUNDING = 1e-14
 SCALERS: dict[str, Callable[[Recipe], Scaler | None]] = {
     "none": lambda recipe: None,
     "z-score": lambda recipe: preprocessing.StandardScaler(ddof=recipe["prep.ddof"]),
@@ -149,7 +149,7 @@ class Fit:
             return np.rint(answers)  # One-vs-one votes.
         # A class that leads only by rounding is tied, as it is in the models' own `predict`.
         best = reduce(np.maximum, answers.T)[:, None]
-        return np.where(answers >= best - _ROUNDING, best, answers)
+        return np.where(answers >= best - ROUNDING, best, answers)
 
     def decide(self, answers: Array, threshold: float | None = None) -> Array:
         if self.dataset.task == "regress":

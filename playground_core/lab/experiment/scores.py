@@ -99,7 +99,7 @@ def baseline(dataset: Dataset) -> Array:
     if dataset.task == "regress":
         return np.full(len(dataset), seen.mean())
     labels, counts = np.unique(seen, return_counts=True)
-    return np.full(len(dataset), labels[counts.argmax()])
+    return labels[np.full(len(dataset), counts.argmax())]
 
 
 def headline_scores(recipe: Recipe, fit: Fit) -> dict[str, float]:

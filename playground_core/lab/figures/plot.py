@@ -10,7 +10,7 @@ from PIL import Image
 from playground_core import ensembles, trees
 from playground_core.checks import Array, Floats, Ints
 from playground_core.lab.catalogue.source import Window
-from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fit import ROUNDING, Fit
 from playground_core.lab.experiment.scene import GRID as GRID_POINTS
 from playground_core.lab.experiment.scene import Scene, positions
 from playground_core.lab.experiment.table import Column
@@ -95,10 +95,14 @@ def _amounts(fit: Fit, xs: Floats, ys: Floats, heights: Floats) -> Layer:
     return Layer([image], [line(*joined(levels), INK, 0.7, opacity=0.5)])
 
 
-def _contest(fit: Fit, answers: Array, threshold: float | None) -> tuple[Ints, Floats]:
+def _contest(fit: Fit, answers: Array, threshold: float | None) -> tuple[Array, Floats]:
     """The winning class at each grid point, and its lead."""
     if answers.dtype.kind != "f":
         return answers - fit.labels[0], np.ones(answers.shape)
+    if len(fit.labels) == 2 and threshold is None:  # The usual case, in a third of the passes.
+        is_score = answers.ndim == 2
+        lead = answers if is_score else answers[..., 1] - answers[..., 0]
+        return (lead > (0 if is_score else ROUNDING)).view(np.int8), np.abs(lead)
     scores = fit.class_scores(answers.reshape(-1, *answers.shape[2:]), threshold)
     return regions.winners_and_leads(np.ascontiguousarray(scores.T).reshape(-1, *answers.shape[:2]))
 
@@ -150,7 +154,7 @@ def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers
 
 def _nearest_centroids(fit: Fit, scene: Scene) -> tuple[Floats, Floats, Ints, Floats]:
     """Differences of squared distances are linear, so the cells' edges come out straight."""
-    xs, ys = scene.grid(fit)
+    xs, ys = scene.grid(fit, GRID_POINTS // 2)
     gaps = scene.over_grid(lambda X: fit.model.transform(fit.prepare(X)), fit, xs, ys)
     return xs, ys, *regions.winners_and_leads(-(np.moveaxis(gaps / (gaps.max() or 1), 2, 0) ** 2))
 

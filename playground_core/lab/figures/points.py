@@ -48,7 +48,9 @@ def _hover(dataset: Dataset, rows: Ints) -> Spec:
             value = f"%{{{'xy'[index]}:.6~r}}"
         else:
             value = f"%{{customdata[{len(details)}]}}"
-            details.append([plot_text(column.show(cell), 70) for cell in column.values[rows]])
+            cells, at = np.unique(column.values[rows], return_inverse=True)
+            shown = [plot_text(column.show(cell), 70) for cell in cells]
+            details.append([shown[index] for index in at])
         lines.append(f"{plot_text(column.name)}: {value}")
     return {
         "customdata": list(zip(*details, strict=True)),

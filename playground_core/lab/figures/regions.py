@@ -52,7 +52,7 @@ def winners_and_leads(scores: Floats) -> tuple[Ints, Floats]:
     best, second = scores[0].copy(), np.full(scores[0].shape, -np.inf)
     winners = np.zeros(best.shape, np.intp)
     for index, layer in enumerate(scores[1:], 1):
-        winners[layer > best] = index
+        np.copyto(winners, index, where=layer > best)
         np.maximum(second, np.minimum(best, layer), out=second)
         np.maximum(best, layer, out=best)
     return winners, np.where(np.isfinite(second), best - second, 1.0)

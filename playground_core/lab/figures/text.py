@@ -101,22 +101,24 @@ def scores(*items: tuple[str, str, bool], ranges: Mapping[str, str] = {}) -> Htm
 def table(
     columns: Mapping[str, Sequence[Any]], marked: Collection[int] = (), kind: str = ""
 ) -> Html:
-    aligned = ["number" if _all_numbers(cells) else "" for cells in columns.values()]
+    texts = [list(map(_cell, cells)) for cells in columns.values()]
+    aligned = ["number" if _all_numbers(cells) else "" for cells in texts]
     head = [tag("th", name, class_=side) for name, side in zip(columns, aligned, strict=True)]
+    # Written out, since a call to `tag` for each cell is slow on a long table.
+    cells = [
+        [f'<td class="{side}">{escape(cell)}</td>' for cell in column]
+        for column, side in zip(texts, aligned, strict=True)
+    ]
     rows = [
-        tag(
-            "tr",
-            *(tag("td", _cell(cell), class_=side) for cell, side in zip(row, aligned, strict=True)),
-            class_="marked" if index in marked else "",
-        )
-        for index, row in enumerate(zip(*columns.values(), strict=True))
+        tag("tr", Html("".join(row)), class_="marked" if index in marked else "")
+        for index, row in enumerate(zip(*cells, strict=True))
     ]
     body = tag("table", tag("thead", tag("tr", *head)), tag("tbody", *rows))
     return tag("div", body, class_=f"pg-table {kind}", tabindex="0")
 
 
-def _all_numbers(cells: Sequence[Any]) -> bool:
-    texts = [cell for cell in map(_cell, cells) if cell not in ("", "undefined")]
+def _all_numbers(cells: Sequence[str]) -> bool:
+    texts = [cell for cell in cells if cell not in ("", "undefined")]
     return bool(texts) and all(text.lstrip("−<>+")[:1] in tuple("0123456789∞") for text in texts)
 
 

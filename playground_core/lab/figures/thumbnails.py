@@ -69,14 +69,9 @@ def _regions(fit: Fit, answers: Array, threshold: float | None = None) -> Image.
     return plot.class_picture(fit, answers, threshold)[0]
 
 
-def layered_thumbnails(fits: list[Fit], size: tuple[int, int], dot: float) -> list[list[str]]:
-    """Pictures to stack, for fits to the same rows. Their points are drawn only once."""
-    dataset = fits[0].dataset
-    scene = whole_scene(dataset)
-    if scene.is_curve:
-        return [[thumbnail(dataset, fit, size, dot)] for fit in fits]
-    dots = thumbnail(dataset, None, size, dot)
-    return [[regions.png(_regions(fit, plot.surface(fit, scene, _GRID)[2])), dots] for fit in fits]
+def regions_thumbnail(fit: Fit) -> str:
+    """With no points, to lie under a thumbnail of them that several fits share."""
+    return regions.png(_regions(fit, plot.surface(fit, whole_scene(fit.dataset), _GRID)[2]))
 
 
 def words_thumbnail(fit: Fit, size: tuple[int, int]) -> str:

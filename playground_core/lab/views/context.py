@@ -31,6 +31,10 @@ class Postponed(Exception):
     """Slow work waits until the slider is let go, so that the plot can keep up with it."""
 
 
+def _fit_key(recipe: Recipe, dataset: Dataset) -> Hashable:
+    return recipe.key(*FIT), len(dataset), len(dataset.features)
+
+
 def unseen(label: str) -> AbstractContextManager[None]:
     return training.watch()
 
@@ -71,13 +75,13 @@ class Context:
         window = self.recipe["view.zoom"] or self.state.frame or frame(dataset)
         return Scene(dataset, window, held_values(dataset, self.recipe["slice"] or ()))
 
-    def _fit_key(self, dataset: Dataset) -> Hashable:
-        return self.state.recipe.key(*FIT), len(dataset), len(dataset.features)
+    def fit_of(self, recipe: Recipe, dataset: Dataset) -> Fit:
+        key = _fit_key(recipe, dataset)
+        return self.cache.get("fit", key, lambda: fit_model(recipe, dataset), keep=2)
 
     def fitted(self, dataset: Dataset) -> "FitContext":
-        key = self._fit_key(dataset)
         with self.progress("Fitting"):
-            fit = self.cache.get("fit", key, lambda: fit_model(self.recipe, dataset), keep=2)
+            fit = self.fit_of(self.state.recipe, dataset)
         return FitContext(self.state, self.tables, self.progress, fit, self.scene_of(dataset))
 
     def chosen(self, control: Control) -> Any:
@@ -129,7 +133,7 @@ class FitContext(Context):
 
     def cached(self, name: str, make: Callable[[], Result], *key: Hashable) -> Result:
         """`make()`, kept while the fit and `key` stay the same."""
-        return self.cache.get(name, (self._fit_key(self.dataset), *key), make)
+        return self.cache.get(name, (_fit_key(self.state.recipe, self.dataset), *key), make)
 
     def slow(
         self, label: str, make: Callable[[], Result], *key: Hashable, ignoring: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """One budget of memory, shared results, and turns on the processor."""
 
+import gc
 import threading
 import time
 import tracemalloc
@@ -8,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fit import Fit, fit_model
 from playground_core.lab.resources import budget, turns
 from playground_core.lab.resources.budget import MEGABYTE
 from playground_core.lab.resources.cache import Cache
@@ -152,3 +153,34 @@ def test_the_catalogue_bounds_the_memory_of_a_fit_and_its_size_is_counted(entry)
     # Work under 8 MB is not counted.
     assert peak <= max(declared, 8 * MEGABYTE)
     assert kept <= 1.5 * bytes_of(fit) + 100_000
+
+
+def test_two_very_long_labels_take_no_room_from_the_other_rows():
+    labels = ["x" * 5000, "y" * 5000, *"ab" * 1000]
+    rows = "".join(f"{at % 13}.5,{at % 7}.25,{label}\n" for at, label in enumerate(labels))
+    app = App("/classify?model=logistic&panel=confusion").upload("t.csv", "u,v,label\n" + rows)
+    assert len(app.dataset.classes) == 4
+    assert app.scores
+    assert bytes_of(app.dataset) < MEGABYTE
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "/compare?task=regress&m1=forest&m2=forest&m2.random_state=1&m3=forest&m3.random_state=2",
+        "/regress?model=forest&model.n_estimators=5&panel=variance",
+    ],
+)
+def test_a_view_of_many_fits_keeps_at_most_the_plots_own(link):
+    App(link)
+    kept = [value for value, _ in budget.results.entries.values()]
+    assert len([one for one in reachable(kept) if isinstance(one, Fit)]) <= 1
+
+
+def reachable(values):
+    found, waiting = {}, list(values)
+    while waiting:
+        if id(item := waiting.pop()) not in found and not callable(item):
+            found[id(item)] = item
+            waiting += gc.get_referents(item)
+    return found.values()

@@ -24,7 +24,7 @@ from playground_core.refusal import Refusal
 
 def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     results = {
-        slot: result for slot, result in fit_all(context, recipe, dataset).items() if result.fit
+        slot: result for slot, result in fit_all(context, recipe, dataset).items() if result.scores
     }
     if dataset.task == "cluster" or dataset.is_text:
         raise Refusal(
@@ -44,8 +44,11 @@ def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
         for label, default in zip(("Solid line", "Dashed line"), names, strict=False)
     ]
     yield form(forms.row(*(forms.field(c, context.chosen(c), kind="select") for c in controls)))
-    fits = [fit for control in controls if (fit := results[context.chosen(control)].fit)]
-    thresholds = [results[context.chosen(control)].threshold for control in controls]
+    pair = [recipe.compared()[context.chosen(control)] for control in controls]
+    fits, thresholds = (
+        [context.fit_of(own, dataset) for own in pair],
+        [own.threshold for own in pair],
+    )
     scene = whole_scene(dataset)
     layer, verdict = _differences(fits, thresholds, scene)
     yield text.stack(text.paragraph(verdict))

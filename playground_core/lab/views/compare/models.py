@@ -36,14 +36,14 @@ _MOST_IN_LEGEND = 6
 
 @dataclass(frozen=True)
 class Result:
-    """One model's results, or the reason that it has none."""
+    """One model's results, or the reason that it has none. Six fits could fill the server."""
 
-    name: str
-    fit: Fit | None = None
+    name: str = ""
     scores: dict[str, float] | None = None
+    figure: Spec | None = None
+    fit_seconds: float = 0.0
     predict_seconds: float = 0.0
-    problem: str = ""
-    threshold: float | None = None
+    problems: tuple[str, ...] = ()
 
 
 def model_name(recipe: Recipe, page: Recipe) -> str:
@@ -71,11 +71,12 @@ def fit_all(context: Context, recipe: Recipe, dataset: Dataset) -> dict[str, Res
         try:
             fit = fit_model(own, dataset)
         except Refusal as error:
-            return Result("", problem=str(error))
-        started = time.perf_counter()
+            return Result(problems=(str(error),))
+        started = time.thread_time()
         fit.respond(dataset.X)
-        seconds = time.perf_counter() - started
-        return Result("", fit, headline_scores(own, fit), seconds, threshold=own.threshold)
+        seconds = time.thread_time() - started
+        figure = None if dataset.is_text else _small_plot(fit, own.threshold)
+        return Result("", headline_scores(own, fit), figure, fit.seconds, seconds, fit.notes)
 
     recipes = recipe.compared()
     found = each(
@@ -123,7 +124,7 @@ def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     note = forms.note("A new model starts as a copy of the last, to try another setting.")
     yield form(forms.row(_add_button(recipe), note))
     yield PAUSE
-    working = {slot: result for slot, result in results.items() if result.fit}
+    working = {slot: result for slot, result in results.items() if result.scores}
     if not working:
         return
     folds, measure = None, _measure(next(iter(recipes.values())), dataset)
@@ -184,7 +185,7 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
     )
     picker["options"] = picker["options"][1:]
     yield form(forms.row(picker, forms.setter("Remove", {slot: "none"})))
-    if result.fit is not None and result.scores is not None and not dataset.is_text:
+    if result.figure is not None and result.scores is not None:
         key = (
             "silhouette" if dataset.task == "cluster" else "test" if len(dataset.test) else "train"
         )
@@ -192,17 +193,10 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         score = _written(measure, result.scores[key])
         scored = key.replace("train", "training") + (f" {measure.name}" if measure else "")
         caption = f"{result.name}: {scored} {score}"
-        figure = _cached(
-            context, "compared-plots", own, dataset, lambda: _small_plot(result.fit, own.threshold)
-        )
         yield text.stack(text.paragraph(text.tag("b", score), f" {scored}"))
-        yield Chart(f"compared-{slot}", figure, caption, 285)
-    if (
-        problems := [result.problem]
-        if result.problem
-        else list(result.fit.notes if result.fit else ())
-    ):
-        yield text.stack(*map(text.notice, problems))
+        yield Chart(f"compared-{slot}", result.figure, caption, 285)
+    if result.problems:
+        yield text.stack(*map(text.notice, result.problems))
     controls = [
         recipe.controls[key] for key in recipe.part(f"{slot}.") if not key.endswith(".starts")
     ]
@@ -235,7 +229,7 @@ def _table(
     for key, name in shown.items():
         if key in scores[0]:
             columns[name] = [_written(measure, found[key]) for found in scores]
-    columns["fit (ms)"] = [show(1000 * result.fit.seconds, 2) for result in results if result.fit]
+    columns["fit (ms)"] = [show(1000 * result.fit_seconds, 2) for result in results]
     columns["predict (ms)"] = [show(1000 * result.predict_seconds, 2) for result in results]
     remark = f"Times are of one run, and predicting covers all {len(dataset):,} rows."
     if measure is not None:

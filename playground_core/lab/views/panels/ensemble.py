@@ -7,10 +7,11 @@ from playground_core.arithmetic import show
 from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.experiment.choices import out_of_bag
 from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.recipe import DATA
 from playground_core.lab.experiment.scores import resampled
 from playground_core.lab.figures import charts, plot, text
 from playground_core.lab.figures.basics import axis
-from playground_core.lab.figures.thumbnails import layered_thumbnails, thumbnail
+from playground_core.lab.figures.thumbnails import regions_thumbnail, thumbnail
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import (
     Blocks,
@@ -51,14 +52,20 @@ def members_panel(context: FitContext) -> Blocks:
     fit = context.fit
     if not context.scene.is_curve:
         yield form(context.option(SHOW_DOUBT)[1])
+
+    def layers(member: Fit) -> list[str]:
+        if context.scene.is_curve:
+            return [thumbnail(fit.dataset, member, _PICTURE, 1.3)]
+        rows = context.state.recipe.key(*DATA), len(fit.dataset)
+        dots = context.cache.get("dots", rows, lambda: thumbnail(fit.dataset, None, _PICTURE, 1.3))
+        return [regions_thumbnail(member), dots]
+
     members = context.slow(
         "Drawing the trees",
-        lambda: layered_thumbnails(
-            list(map(fit.with_model, fit.model.estimators_[:_MEMBERS])), _PICTURE, 1.3
-        ),
+        lambda: [layers(fit.with_model(tree)) for tree in fit.model.estimators_[:_MEMBERS]],
     )
     yield text.stack(
-        pictures({f"Tree {number}": layers for number, layers in enumerate(members, 1)}),
+        pictures({f"Tree {number}": stacked for number, stacked in enumerate(members, 1)}),
         text.note("The plot averages them all, which helps only as far as the trees differ."),
     )
 

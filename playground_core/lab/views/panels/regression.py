@@ -5,7 +5,7 @@ import numpy as np
 from playground_core import metrics
 from playground_core.arithmetic import show
 from playground_core.checks import Floats
-from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.fit import fit_model
 from playground_core.lab.experiment.scene import positions
 from playground_core.lab.experiment.scores import baseline, each, resampled
 from playground_core.lab.figures import charts, plot, text
@@ -115,22 +115,21 @@ def space_panel(context: FitContext) -> Blocks:
     yield text.stack(text.note("Drag to turn it."))
 
 
-def _refits(context: FitContext) -> list[Fit]:
-    return context.slow(
-        "Refitting",
-        lambda: each(
-            range(_RESAMPLES),
-            lambda seed: fit_model(context.recipe, resampled(context.dataset, seed)),
-        ),
-    )
-
-
-def _curves(context: FitContext) -> tuple[Floats, list[Floats]]:
-    """Each refit along the first axis, through the middle of the plot."""
-    scene = context.scene
+def _refits(context: FitContext) -> tuple[Floats, Floats, Floats]:
+    """Places across the middle of the plot; each refit's curve there, and its judged answers."""
+    scene, dataset = context.scene, context.dataset
     xs = curve_xs(scene)[::2]
     points = np.column_stack([xs, np.full(len(xs), np.mean(scene.window[2:]))])
-    return xs, [fit.respond(scene.rows_at(points, fit)) for fit in _refits(context)]
+
+    def answers(seed: int) -> tuple[Floats, Floats]:
+        # Only these are kept, as twenty forests could fill the server.
+        fit = fit_model(context.recipe, resampled(dataset, seed))
+        return fit.respond(scene.rows_at(points, fit)), fit.respond(dataset.X[context.judged[0]])
+
+    plane = scene.window, tuple(scene.held)
+    found = context.slow("Refitting", lambda: each(range(_RESAMPLES), answers), plane)
+    curves, guesses = map(np.array, zip(*found, strict=True))
+    return xs, curves, guesses
 
 
 def _bundle(xs: Floats, curves: list[Floats]) -> Spec:
@@ -143,13 +142,13 @@ def _bundle(xs: Floats, curves: list[Floats]) -> Spec:
 def resampled_fits(context: FitContext) -> list[Spec]:
     if not context.scene.is_curve:
         return []
-    xs, curves = _curves(context)
+    xs, curves, _ = _refits(context)
     return [_bundle(xs, [within_reach(context.scene, heights) for heights in curves])]
 
 
 def variance_panel(context: FitContext) -> Blocks:
     (rows, called), dataset = context.judged, context.dataset
-    guesses = np.array([fit.respond(dataset.X[rows]) for fit in _refits(context)])
+    xs, curves, guesses = _refits(context)
     variance = guesses.var(axis=0).mean()
     bias = metrics.mean_squared_error(dataset.y[rows], guesses.mean(axis=0))
     yield text.stack(
@@ -174,7 +173,6 @@ def variance_panel(context: FitContext) -> Blocks:
             context.fit.names.target,
             range=[low - 0.5 * (high - low), high + 0.5 * (high - low) + 1e-9],
         )
-        xs, curves = _curves(context)
         clipped = [
             heights.clip(low - 50 * (high - low), high + 50 * (high - low)) for heights in curves
         ]
