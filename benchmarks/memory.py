@@ -104,13 +104,15 @@ async def three_second_files(server: Server) -> list[str]:
 
 
 async def shared_text(server: Server) -> list[str]:
-    """A small workbook that uses one long text in 3,800 cells"""
-    book, raw = openpyxl.Workbook(), io.BytesIO()
-    book.worksheets[0].append(["u", "v", "note"])
-    for row in range(3800):
-        book.worksheets[0].append([row % 17, row % 5, "x" * 32_000])
-    book.save(raw)
-    assert "xl/sharedStrings.xml" in zipfile.ZipFile(raw).namelist()
+    """A 5 KB workbook that uses 124 MB of shared text"""
+    plain, raw, part = io.BytesIO(), io.BytesIO(), "xl/worksheets/sheet1.xml"
+    openpyxl.Workbook().save(plain)
+    row = '<row><c><v>1</v></c><c t="s"><v>0</v></c></row>'
+    with zipfile.ZipFile(plain) as old, zipfile.ZipFile(raw, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in set(old.namelist()) - {part, "xl/sharedStrings.xml"}:
+            new.writestr(name, old.read(name))
+        new.writestr(part, f"<worksheet><sheetData>{row * 3875}</sheetData></worksheet>")
+        new.writestr("xl/sharedStrings.xml", f"<sst><si><t>{'a' * 32_000}</t></si></sst>")
     return await _open(server, "classify", raw.getvalue())
 
 

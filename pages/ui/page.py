@@ -11,7 +11,6 @@ from pages.ui.progress import Progress, Superseded
 from pages.ui.updates import Updates
 from pages.ui.visit import Visit, current
 from playground_core import training
-from playground_core.lab.resources import budget, turns
 from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
 from playground_core.lab.state.backup import write_backup
@@ -20,6 +19,7 @@ from playground_core.lab.state.state import State
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.screens import DOWNLOADS, screen
 from playground_core.refusal import Refusal
+from playground_core.resources import budget, turns
 
 
 def show(script: str) -> None:

@@ -12,8 +12,8 @@ from streamlit.runtime.scriptrunner_utils.script_requests import ScriptRequestTy
 
 from pages.ui.updates import Updates
 from playground_core import training
-from playground_core.lab.resources import turns
 from playground_core.refusal import Refusal
+from playground_core.resources import turns
 
 PROGRESS_AFTER_SECONDS = 0.5
 # Of processor time, so that waiting for other visitors doesn't count.

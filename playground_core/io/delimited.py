@@ -14,6 +14,7 @@ from playground_core.io.notes import Notes
 from playground_core.io.overrides import Overrides
 from playground_core.io.quotes import mend_quotes
 from playground_core.refusal import Refusal
+from playground_core.resources import budget
 
 BLOCK_BYTES = 2 * limits.MAX_LINE_BYTES
 ROW_TOO_LONG = "The file has a row that is longer than the limit of 1 MB a row. Check Separator."
@@ -53,6 +54,8 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
     width, rows = dialect.usual(widths), text.count(b"\n") - inner_breaks
     limits.check_shape(0, width - (limits.MAX_WIDTH - limits.MAX_COLUMNS))
     limits.check_cells(rows * width, limits.MAX_CELLS)
+    # As measured: some copies of the text, and each cell as text, as a number and in a column.
+    budget.reserve(3 * len(text) + 10 * rows * width, "Keep fewer rows or columns.")
     widest = max(width, min(max(widths), limits.MAX_CELLS // rows, limits.MAX_WIDTH))
 
     columns, written = _parse_ragged(text, mark, width, widest)

@@ -3,6 +3,7 @@
 import datetime
 import io
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import islice, zip_longest
 
@@ -17,6 +18,7 @@ from playground_core.io.notes import Notes, counted, quote, quoted
 from playground_core.io.overrides import Overrides
 from playground_core.io.survey import Archive, Survey, survey_ods, survey_xlsx
 from playground_core.refusal import Refusal
+from playground_core.resources import budget
 
 SAVE = "Open it and save the table as .xlsx or CSV."
 BATCH_CELLS = 100_000
@@ -24,8 +26,18 @@ BATCH_CELLS = 100_000
 Book = tuple[dict[str, bool], Callable[[str], Survey], Callable[[str], tuple[Iterator[list], int]]]
 
 
-def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
+@contextmanager
+def _unless_damaged() -> Iterator[None]:
     try:
+        yield
+    except (Refusal, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in Calamine's Rust is not an Exception
+        raise Refusal(f"The workbook is damaged, or locked with a password. {SAVE}") from error
+
+
+def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
+    with _unless_damaged():
         visible, survey_of, rows_of = _open_zip(raw) if raw.startswith(b"PK") else _open_xls(raw)
         sheet, names = overrides.sheet, list(visible)
         if sheet is None:
@@ -36,12 +48,10 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
             raise Refusal(f"There is no sheet {quote(sheet)}. Choose {quoted(names, 10)}.")
         if not (survey := survey_of(sheet)).cells:
             raise Refusal(f"Sheet {quote(sheet)} is empty.")
+    budget.reserve(80 * survey.rows * survey.columns + 5 * survey.text, "Save it as CSV.")
+    with _unless_damaged():
         rows, left = rows_of(sheet)
         columns, stored = _columns(rows, survey.right + 1 - left)
-    except (Refusal, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a panic in Calamine's Rust is not an Exception
-        raise Refusal(f"The workbook is damaged, or locked with a password. {SAVE}") from error
     if survey.errors:
         errors, first = counted(survey.errors, "error cell"), survey.first_error
         notes.last.append(f"The sheet has {errors}, read as missing (the first is {first}).")

@@ -8,9 +8,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from playground_core.lab.experiment.fit import Fit
-from playground_core.lab.resources import budget
 from playground_core.lab.state.state import PAGES
 from playground_core.lab.views import captions
+from playground_core.resources import budget
 from tests import tables
 
 APP = Path(__file__).parents[2] / "app.py"

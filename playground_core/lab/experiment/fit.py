@@ -17,10 +17,10 @@ from playground_core.lab.catalogue.entry import Entry, Params
 from playground_core.lab.experiment.dataset import MOST_FEATURES, Dataset
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.steps import Bin, Encode, Fill
-from playground_core.lab.resources import budget
 from playground_core.preprocessing import Pipeline, PolynomialFeatures
 from playground_core.preprocessing.scalers import Scaler
 from playground_core.refusal import Refusal
+from playground_core.resources import budget
 from playground_core.surface import response
 from playground_core.working import Names
 

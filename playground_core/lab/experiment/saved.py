@@ -8,6 +8,7 @@ from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.settings import PAGES
 from playground_core.lab.experiment.upload import Upload, parse_overrides, reading_of
 from playground_core.refusal import Refusal
+from playground_core.resources import budget
 
 FORMAT = "classical-ml-playground"
 # A 50 MB table in base 64, and room for the settings.
@@ -31,6 +32,7 @@ def read_saved(raw: bytes) -> Recipe:
     """The whole experiment, or a Refusal: a file is never half opened."""
     if len(raw) > MOST_BYTES:
         raise Refusal(f"A saved experiment is at most {MOST_BYTES // 10**6} MB. {_UNTOUCHED}")
+    budget.reserve(4 * len(raw), "Save it without its table.")
     try:
         content = json.loads(raw)
         # JSON can spell half a surrogate pair, which no page or link can hold.

@@ -10,23 +10,16 @@ from playground_core.lab.experiment.guess import settle_columns
 from playground_core.lab.experiment.recipe import DATA, Recipe
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.experiment.upload import Upload, digest, parse_overrides
-from playground_core.lab.resources import budget
-from playground_core.lab.resources.cache import Cache
 from playground_core.lab.state.state import File
 from playground_core.refusal import Refusal
+from playground_core.resources import budget
+from playground_core.resources.cache import Cache
 
 # Files that only Undo or Back could want are kept up to this size. The browser has them all.
 _MOST_SPARE_BYTES = 2_000_000
-_FEWER_ROWS = "Upload fewer rows."
 _COUNTED_APART = (Table, Dataset, Upload, Entry, Source, Recipe)
 # A class follows the same links. Nothing that a visitor uploaded, typed or drew comes here.
 SHARED = Cache(_COUNTED_APART, is_shared=True)
-
-
-def _bytes_to_read(raw: bytes) -> int:
-    """The peak while a file is read. A workbook may unpack as far as the reader's limits."""
-    is_packed = raw.startswith(b"PK")
-    return min(len(raw) * (1000 if is_packed else 12), 200 * budget.MEGABYTE)
 
 
 class Tables:
@@ -38,7 +31,9 @@ class Tables:
 
     def add(self, name: str, raw: bytes) -> File:
         file = File(digest(raw), name=name)
-        budget.hold_files(self, self.bytes_held + len(raw) * (not self.has(file)), _FEWER_ROWS)
+        budget.hold_files(
+            self, self.bytes_held + len(raw) * (not self.has(file)), "Upload fewer rows."
+        )
         self._files[file.digest] = name, raw
         return file
 
@@ -64,9 +59,10 @@ class Tables:
     def upload(self, file: File) -> Upload:
         raw = self.raw(file)
         if (reading := self._readings.get(file)) is None:
-            budget.reserve(_bytes_to_read(raw), _FEWER_ROWS)
             try:
                 reading = Upload.read(self.name(file), raw, parse_overrides(file.read))
+            except budget.NoRoom:
+                raise
             except Refusal as refusal:
                 reading = str(refusal)
             self._readings[file] = reading

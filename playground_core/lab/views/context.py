@@ -16,11 +16,11 @@ from playground_core.lab.experiment.scene import Scene, frame, held_values
 from playground_core.lab.experiment.scores import Scoring
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures.basics import Spec
-from playground_core.lab.resources.cache import Cache
 from playground_core.lab.state.state import State
 from playground_core.lab.state.tables import Tables
 from playground_core.lab.views import forms
 from playground_core.refusal import Refusal
+from playground_core.resources.cache import Cache
 
 Result = TypeVar("Result")
 # Watches the work inside it, under that label.

@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 from playground_core.lab.experiment.fit import Fit, fit_model
-from playground_core.lab.resources import budget, turns
-from playground_core.lab.resources.budget import MEGABYTE
-from playground_core.lab.resources.cache import Cache
-from playground_core.lab.resources.sizes import bytes_of
 from playground_core.lab.state.tables import SHARED
 from playground_core.lab.views import context
 from playground_core.refusal import Refusal
+from playground_core.resources import budget, turns
+from playground_core.resources.budget import MEGABYTE
+from playground_core.resources.cache import Cache
+from playground_core.resources.sizes import bytes_of
 from tests import tables
 from tests.experiments import for_entries, recipe_for, settled
 from tests.lab.app import App
@@ -62,7 +62,7 @@ def test_results_make_room_for_work_and_work_that_cannot_fit_is_refused():
         with pytest.raises(Refusal, match=f"limit .* is {budget.MOST_BYTES // MEGABYTE} MB. Less"):
             budget.reserve(budget.MOST_BYTES + 1, "Less.")
     budget.hold_files(cache, budget.MOST_BYTES - 60 * MEGABYTE)
-    with turns.job(), pytest.raises(Refusal, match="uploaded files take"):
+    with turns.job(), pytest.raises(Refusal, match="290 are taken"):
         budget.reserve(70 * MEGABYTE, "")
 
 

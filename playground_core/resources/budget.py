@@ -6,8 +6,8 @@ from collections.abc import Hashable
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from playground_core.lab.resources import turns
 from playground_core.refusal import Refusal
+from playground_core.resources import turns
 
 MEGABYTE = 10**6
 # Of the 690 MB that a small host grants, the idle app with a hundred visitors takes about 230, and
@@ -23,6 +23,10 @@ lock = threading.RLock()
 files: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
 
 
+class NoRoom(Refusal):
+    """Nothing is wrong with the input, but the server can't hold it."""
+
+
 class Results:
     """Values by key with their sizes, the least recently used first."""
 
@@ -36,7 +40,7 @@ class Results:
             self.entries[key] = value, size
             self.size += size
             # What a job has just made lies within its own reservation.
-            others = [job.reserved for job in list(turns.jobs) if job is not turns.current.get()]
+            others = [job.reserved for job in _other_jobs()]
             self.shrink(_free(sum(size for size in others if size > POOL_BYTES)), but=1)
 
     def remove(self, key: Hashable) -> None:
@@ -63,11 +67,15 @@ def _free(taken: int) -> int:
     return MOST_BYTES - sum(files.values()) - taken
 
 
-def _check_room(size: int, advice: str) -> None:
-    if _free(size) < 0:
-        raise Refusal(
+def _other_jobs() -> list[turns.Job]:
+    return [job for job in list(turns.jobs) if job is not turns.current.get()]
+
+
+def _check_room(size: int, advice: str, running: int = 0) -> None:
+    if _free(size + running) < 0:
+        raise NoRoom(
             f"This needs about {size // MEGABYTE:,} MB of the server's {MOST_BYTES // MEGABYTE}, "
-            f"and uploaded files take {sum(files.values()) // MEGABYTE} just now. {advice} Or try "
+            f"and {(MOST_BYTES - _free(running)) // MEGABYTE} are taken just now. {advice} Or try "
             "again in a few minutes, or run the playground on your own computer."
         )
 
@@ -76,7 +84,8 @@ def hold_files(owner: Any, size: int, advice: str = "") -> None:
     """With `advice`, growth that doesn't fit is refused."""
     with lock:
         if advice:
-            _check_room(size - files.get(owner, 0), advice)
+            running = max((job.reserved for job in _other_jobs()), default=0)
+            _check_room(size - files.get(owner, 0), advice, running)
         files[owner] = size
         results.shrink(_free(0))
 
@@ -86,14 +95,14 @@ def reserve(size: int, advice: str) -> None:
     if (mine := turns.current.get()) is None or size <= max(mine.reserved, _SMALL_BYTES):
         return
     if size > MOST_BYTES:
-        raise Refusal(
+        raise NoRoom(
             f"This needs about {size // MEGABYTE:,} MB, and the limit on the server's memory is "
             f"{MOST_BYTES // MEGABYTE} MB. {advice}"
         )
 
     def take_turn() -> bool:
         with lock:
-            held = [job.reserved for job in list(turns.jobs) if job is not mine]
+            held = [job.reserved for job in _other_jobs()]
             if size <= POOL_BYTES:
                 if sum(other for other in held if other <= POOL_BYTES) + size > POOL_BYTES:
                     return False

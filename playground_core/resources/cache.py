@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
 from typing import TypeVar
 
-from playground_core.lab.resources import budget, turns
-from playground_core.lab.resources.sizes import bytes_of
+from playground_core.resources import budget, turns
+from playground_core.resources.sizes import bytes_of
 
 Result = TypeVar("Result")
 
