@@ -9,7 +9,7 @@ from pyarrow import csv
 
 from playground_core.io import aligned, arff, dialect, limits
 from playground_core.io.decoding import decode
-from playground_core.io.grid import Grid
+from playground_core.io.grid import Grid, joined
 from playground_core.io.notes import Notes
 from playground_core.io.overrides import Overrides
 from playground_core.io.quotes import mend_quotes
@@ -51,7 +51,7 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
         text = re.sub(rb",(?<!,,),*+\n", b"\n", text)
     text, inner_breaks = mend_quotes(text, mark, notes)
     widths = [line.count(mark) + 1 for line in lines]
-    width, rows = dialect.usual(widths), text.count(b"\n") - inner_breaks
+    width, rows = dialect.usual(widths), _count_lines(text) - inner_breaks
     limits.check_shape(0, width - (limits.MAX_WIDTH - limits.MAX_COLUMNS))
     limits.check_cells(rows * width, limits.MAX_CELLS)
     # As measured: some copies of the text, and each cell as text, as a number and in a column.
@@ -66,8 +66,16 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
         first = starts[np.flatnonzero(breaks)[0]]
         notes.add(f"Quoted cells run over several lines, as on line {first}. Each is one cell.")
     for position, column in enumerate(columns):
-        columns[position] = pc.ascii_trim_whitespace(column.combine_chunks())
+        content, _ = joined(cells := column.combine_chunks())
+        has_space = any(space in content for space in (b" ", b"\t", b"\n"))
+        columns[position] = pc.ascii_trim_whitespace(cells) if has_space else cells
     return Grid(columns, starts, written, separator, encoding, header_row, types)
+
+
+def _count_lines(text: bytes) -> int:
+    """`text.count(b"\\n")`, several times faster."""
+    blocks = np.array_split(np.frombuffer(text, np.uint8), len(text) // limits.MEGABYTE + 1)
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
 def _within_limits(text: bytes) -> bytes:
@@ -77,7 +85,7 @@ def _within_limits(text: bytes) -> bytes:
     starts = range(0, len(text), limits.MAX_LINE_BYTES // 2)
     if any(text.find(b"\n", start, start + limits.MAX_LINE_BYTES) < 0 for start in starts):
         raise Refusal(ROW_TOO_LONG)
-    if (count := text.count(b"\n")) > limits.MAX_LINES:
+    if (count := _count_lines(text)) > limits.MAX_LINES:
         if all(line.count(b'"') % 2 == 0 for line in text[:99_999].split(b"\n")[:-1]):
             limits.check_shape(count - 2 * text.count(b"\n\n"), 0)
         fault = "With empty ones and those inside cells, the file has more lines"

@@ -34,7 +34,7 @@ def test_the_count_of_footer_rows_is_shown_and_can_be_overruled():
 
 
 def test_the_rules_of_version_1_last_until_the_user_asks_for_todays():
-    app = opened(TOTALLED, **{"data.rules": "1"})
+    app = opened(TOTALLED, v="1")
     assert app.context.table["engine"].categories[0] == "1000 CC"
     assert (len(app.context.table), app.query["data.rules"]) == (9, "1")
     assert "earlier release" in app.open("/data").text

@@ -24,7 +24,7 @@ FILE_NAME = "predictions.csv"
 _PREVIEW_ROWS = 8
 _MOST_FEATURES = 20
 # A second file is most likely saved the way the first was.
-_INHERITED = ("decimal", "day_first", "missing")
+_INHERITED = ("decimal", "day_first", "missing", "as_version_1")
 
 
 def second_file(context: FitContext) -> File | None:
