@@ -60,7 +60,7 @@ def draw(
 
 
 def _is_ours(block: Block, is_plain: bool) -> bool:
-    return isinstance(block, Html | Form | Player | Box) or (
+    return isinstance(block, Html | Form | Player | Box | blocks.TreeDrawing) or (
         isinstance(block, Chart) and not is_plain
     )
 
@@ -106,8 +106,6 @@ def _draw_elements(name: str, found: Iterable[Block], visit: Visit, is_plain: bo
                 _plain_chart(block)
             case blocks.Formula(latex):
                 st.latex(latex)
-            case blocks.TreeDrawing(dot, summary):
-                st.container(key="tree-drawing").graphviz_chart(dot, alt=summary)
             case blocks.Code(python):
                 st.code(python, "python")
             case FileBox():

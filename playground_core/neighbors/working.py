@@ -8,6 +8,7 @@ import numpy as np
 
 from playground_core.arithmetic import Expression, number, show, total
 from playground_core.checks import Array, Floats, Ints
+from playground_core.distances import pairwise_distances
 from playground_core.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor, Neighbors
 from playground_core.neighbors.measuring import FORMULAS, distance_line
 from playground_core.phrases import (
@@ -147,6 +148,12 @@ def _find(
         remarks.append(
             f"Rows {names.row(ranked[k - 1])} and {names.row(ranked[k])} tie for the last place, "
             "which goes to the one that comes first in the training data."
+        )
+    if k < model.n_samples_fit_ and distances[0] > 0:
+        farthest = pairwise_distances(point[None], model._rows, metric).max()
+        remarks.append(
+            f"The farthest training row is at {show(farthest)}, which is "
+            f"{show(farthest / distances[0], 2)} times as far as the nearest."
         )
     title = "Find the nearest row" if k == 1 else f"Find the {k} nearest rows"
     step = Step(title, FORMULAS[metric], lines, table, sentences(*remarks))

@@ -66,7 +66,7 @@ def test_hostile_names_are_shown_as_typed(visit):
     user.settle()
     titles = [user.page.locator(f"{MAIN} .{axis}title").text_content() for axis in "xy"]
     assert titles == tables.HOSTILE_COLUMNS[:2]
-    tree = user.page.locator(".st-key-tree-drawing .stGraphVizChart svg")
+    tree = user.page.locator(".pg-treedrawing svg")
     expect(tree).to_contain_text("<=50K")
     drawn = "".join(tree.text_content().split())
     assert all(

@@ -65,6 +65,20 @@ def test_a_film_steps_both_ways_without_the_server(visit, link):
     assert user.pick("Model").picture == fitted
 
 
+def test_a_sweep_takes_the_keys_starts_at_the_start_and_returns_to_the_fit(visit):
+    user = visit("/classify?data.n_samples=30&model=tree&view.film=model.max_depth")
+    fitted = user.picture
+    counter = user.pick("Play").page.locator(".pg-player .counter")
+    waiting = counter.inner_text()
+    user.page.keyboard.press("ArrowLeft")
+    assert counter.inner_text() != waiting
+    assert user.pick("Draw").picture == fitted
+    user.sees("This is the fit.", PANEL).page.keyboard.press(" ")
+    assert counter.inner_text().startswith(("1 /", "2 /"))
+    expect(user.page.get_by_role("button", name="Play")).to_be_visible()
+    assert (counter.inner_text(), user.query["panel"]) == (waiting, "play")
+
+
 def test_starting_centroids_can_be_dragged_to_a_bad_optimum(visit):
     user = visit("/cluster?data.cluster_std=0.6").sees("1.000").pick("By hand")
     for index, end in enumerate([(-7, 6), (-8, 3), (1, -4)]):
@@ -83,4 +97,4 @@ def test_a_node_can_be_clicked_and_the_tree_pruned(visit):
     user.pick("Why this split?").sees("108 rows:", PANEL).sees("has the highest Gini gain", PANEL)
     user.pick("Prune").press("Root").sees("20 leaves", PANEL)
     user.type("Prune: α", "0.1").sees("2 leaves", PANEL)
-    expect(user.page.locator("#node-3 path").first).to_have_attribute("stroke-dasharray", "5,2")
+    expect(user.page.locator("#node-3 rect").first).to_have_attribute("stroke-dasharray", "5,2")

@@ -11,10 +11,10 @@ MAIN = '.pg-chart[data-name="main"]'
 expect.set_options(timeout=30_000)
 
 # What Streamlit, Plotly and Chromium say on any page of this kind, whatever the app does:
-# Streamlit looks for its server under a linked page's own path first, its Graphviz chart runs
-# without a worker, and WebGL without a graphics card gives performance hints.
+# Streamlit looks for its server under a linked page's own path first, and WebGL without a
+# graphics card gives performance hints.
 _NOT_OURS = re.compile(
-    r"/\w+/_stcore/(health|host-config)$|useWorker|GPU stall due to ReadPixels|willReadFrequently"
+    r"/\w+/_stcore/(health|host-config)$|GPU stall due to ReadPixels|willReadFrequently"
 )
 
 
@@ -45,6 +45,17 @@ class User:
     def open(self, link):
         self.page.goto(link if link.startswith("http") else self.server.url + link)
         return self.settle()
+
+    def follow(self, link):
+        """As Back and Forward do, which costs far less than loading the page again."""
+        self.page.evaluate(
+            """link => {
+                History.prototype.pushState.call(history, null, "", link);
+                dispatchEvent(new PopStateEvent("popstate"));
+            }""",
+            link,
+        )
+        return self.arrive(urlsplit(link).path[1:])
 
     def settle(self):
         self.page.wait_for_function(SETTLED)

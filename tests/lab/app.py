@@ -105,7 +105,7 @@ class App:
 
     @property
     def trees(self):
-        return [drawing.dot for drawing in self.of_kind(TreeDrawing)]
+        return [as_sent(drawing.nodes) for drawing in self.of_kind(TreeDrawing)]
 
     @property
     def fields(self):

@@ -3,11 +3,12 @@
 import { charts, composed, loadPlotly, resizeMarkers, themed } from "./chart.js";
 import { download, element, settings } from "./dom.js";
 import { outbox, send } from "./outbox.js";
+import { legendHeight, makeRoom } from "./titles.js";
+import { treeMarkup } from "./tree.js";
 
 const SLIDE = { width: 1280, height: 720 };
 const CAPTION_HEIGHT = 44;
 const SHARPNESS = 1.5;
-const TREE = ".st-key-tree-drawing .stGraphVizChart svg";
 
 function confirmOn(button, text) {
   button.dataset.label ??= button.textContent;
@@ -24,18 +25,27 @@ function saveSvg(name, markup) {
 
 const asPlotText = (text) => text.replace(/[&<>$]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
-// The chart as it is in view, on white whatever the theme, with a title.
+// The chart as it is in view, on white whatever the theme, with a title above its caption.
 async function picture(root, format, size, fontSize, title) {
   const Plotly = await loadPlotly();
   const { data, layout } = themed(composed(root), { ...settings.themes.light, "@font": "Arial, sans-serif" });
   for (const axis of ["xaxis", "yaxis"]) layout[axis].range = [...root._fullLayout[axis].range];
   resizeMarkers(data, fontSize / root.figure.layout.font.size);
-  layout.paper_bgcolor = "#ffffff";
-  layout.title = { text: title, x: 0.5, y: 1 - (1.2 * fontSize) / size.height, yanchor: "top", font: { size: 1.2 * fontSize } };
-  layout.margin = { t: (layout.showlegend ? 6.5 : 5) * fontSize, l: 7 * fontSize, r: 2 * fontSize, b: 3.5 * fontSize };
-  Object.assign(layout.legend, { x: 0.5, xanchor: "center" });
+  Object.assign(layout, size, { paper_bgcolor: "#ffffff" });
   layout.font.size = layout.legend.font.size = fontSize;
   if (layout.legend.title) layout.legend.title.font.size = fontSize;
+  Object.assign(layout.legend, { x: 0.5, xanchor: "center" });
+  const caption = layout.title ? [layout.title.text] : [];
+  layout.title = { text: [title, ...caption].join("<br>"), x: 0.5, yref: "container", font: { size: 1.1 * fontSize } };
+  layout.margin = { t: 3 * fontSize, l: 7 * fontSize, r: 2 * fontSize, b: 3.5 * fontSize };
+  // A first drawing, out of sight, gives the legend's height.
+  const trial = document.body.appendChild(element("div", { style: "position: fixed; visibility: hidden" }));
+  const sketch = structuredClone({ data, layout });
+  makeRoom(sketch.data, sketch.layout, 0);
+  await Plotly.newPlot(trial, sketch.data, sketch.layout, { staticPlot: true });
+  makeRoom(data, layout, legendHeight(trial) + fontSize / 2);
+  Plotly.purge(trial);
+  trial.remove();
   return Plotly.toImage({ data, layout }, { format, ...size, scale: format === "png" ? SHARPNESS : 1 });
 }
 
@@ -62,7 +72,7 @@ export const LOCAL_ACTIONS = {
     const down = Math.ceil(plots.length / across);
     const width = Math.floor(SLIDE.width / across);
     const room = SLIDE.height - CAPTION_HEIGHT;
-    const cell = { width, height: Math.min(room / down, width + 100) };
+    const cell = { width, height: Math.floor(Math.min(room / down, width + 100)) };
     const slide = element("canvas", { width: SLIDE.width * SHARPNESS, height: SLIDE.height * SHARPNESS });
     const pen = slide.getContext("2d");
     pen.fillStyle = "#ffffff";
@@ -71,7 +81,7 @@ export const LOCAL_ACTIONS = {
     pen.fillText(spec.caption, slide.width / 2, slide.height - 24, slide.width - 60);
     for (const [index, root] of plots.entries()) {
       const title = asPlotText(root.getAttribute("aria-label")).replace(/: (?!.*: )/, "<br>");
-      const image = element("img", { src: await picture(root, "png", cell, 12, title) });
+      const image = element("img", { src: await picture(root, "png", cell, plots.length > 1 ? 12 : 17, title) });
       await image.decode();
       const top = (room - down * cell.height) / 2 + Math.floor(index / across) * cell.height;
       pen.drawImage(image, (index % across) * cell.width * SHARPNESS, top * SHARPNESS);
@@ -79,15 +89,7 @@ export const LOCAL_ACTIONS = {
     download("comparison.png", slide.toDataURL());
   },
 
-  saveTree() {
-    /** @type {any} */
-    const svg = document.querySelector(TREE).cloneNode(true);
-    svg.removeAttribute("style");
-    const [, , width, height] = svg.getAttribute("viewBox").split(" ");
-    svg.setAttribute("width", `${width}pt`);
-    svg.setAttribute("height", `${height}pt`);
-    saveSvg("tree.svg", new XMLSerializer().serializeToString(svg));
-  },
+  saveTree: () => saveSvg("tree.svg", treeMarkup()),
 };
 
 // The files that have been asked for, by the number of the request.
@@ -108,11 +110,4 @@ export function delivery(/** @type {{data: Uint8Array<ArrayBuffer>}} */ { data }
   download(requested.get(number), url);
   requested.delete(number);
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
-}
-
-export function watchTreeClicks() {
-  document.addEventListener("click", (/** @type {any} */ event) => {
-    const node = event.target.closest?.(`${TREE} g.node`);
-    if (node) send({ set: { "view.node": node.id.replace("node-", "") } });
-  });
 }

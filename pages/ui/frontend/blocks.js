@@ -5,6 +5,7 @@ import { chart } from "./chart.js";
 import { arrange, element, rootOf } from "./dom.js";
 import { form } from "./fields.js";
 import { player } from "./player.js";
+import { tree } from "./tree.js";
 
 /** @typedef {{block: string, [name: string]: any}} Block */
 
@@ -24,6 +25,7 @@ const KINDS = {
   form: { name: (/** @type {Block} */ block) => firstField(block.fields[0]), show: form, isReusable: true },
   chart: { name: (/** @type {Block} */ block) => block.name, show: chart },
   player: { name: () => "", show: player },
+  treedrawing: { name: () => "", show: tree },
   box: {
     name: (/** @type {Block} */ block) => block.kind,
     show(/** @type {any} */ node, /** @type {Block} */ block) {

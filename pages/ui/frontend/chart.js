@@ -3,8 +3,11 @@
 import { element, settings } from "./dom.js";
 import { post } from "./outbox.js";
 import { listen } from "./pointer.js";
+import { legendHeight, makeRoom } from "./titles.js";
 
 const NARROW_PX = 450;
+// The room that a chart's height allows for a caption and a legend.
+const USUAL_TOP_PX = 70;
 
 export const charts = new Map();
 let plotlyLoaded;
@@ -89,11 +92,17 @@ export async function draw(root) {
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
   if (root.tool && root.clientWidth < NARROW_PX) resizeMarkers(data, 0.72);
   Object.assign(layout, { width: root.clientWidth, height: root.clientHeight });
+  const legend = legendHeight(root);
+  makeRoom(data, layout, legend);
   const config = { displayModeBar: false, doubleClick: root.tool ? false : "reset", showTips: false, showAxisDragHandles: false };
   const [before, now] = [root.shown, fingerprint(data, layout)];
   root.shown = now;
   if (before?.looks === now.looks) await moveInPlace(Plotly, root, before, now, data);
   else await Plotly.react(root, data, layout, config);
+  // A long legend makes the chart taller, and takes nothing from the plot.
+  const extra = Math.max(Math.ceil((root._fullLayout?._size.t ?? 0) - USUAL_TOP_PX), 0);
+  root.style.setProperty("--legend", `${extra}px`);
+  if (root.clientHeight !== layout.height || (layout.title && legend !== legendHeight(root))) return draw(root);
   if (root.tool && !root.listening) listen(root);
   root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
 }
@@ -106,7 +115,7 @@ export function revealPlot() {
 export function chart(root, { name, figure, summary, height, tool }) {
   Object.assign(root, { figure, tool, frame: null });
   Object.assign(root.dataset, { name, tool });
-  root.style.height = typeof height === "number" ? `${height}px` : height;
+  root.style.setProperty("--height", typeof height === "number" ? `${height}px` : height);
   root.setAttribute("role", "img");
   root.setAttribute("aria-label", summary);
   charts.set(name, root);
@@ -117,6 +126,7 @@ export function chart(root, { name, figure, summary, height, tool }) {
     });
     root.sizes.observe(root);
   }
+  if (name === "main") dispatchEvent(new Event("pg-new-plot"));
   draw(root);
   return () => {
     root.sizes.disconnect();

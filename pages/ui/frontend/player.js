@@ -18,9 +18,18 @@ function showFrame(frame) {
   }
 }
 
+// The film leaves a key to any control that needs it.
+const OWNERS = {
+  arrows: '[type="text"], textarea, .pg-form [type="range"], .pg-table, [role="menu"]',
+  space: '[type="text"], [type="checkbox"], textarea, select, summary, a, button:not(.pg-player *), [role="menu"]',
+};
+
 export function player(root, { frames }) {
   const last = frames.length - 1;
+  const fit = Math.max(frames.findLastIndex((frame) => frame.fitted), 0);
   let timer = 0;
+  // It waits on the fit, so that the plot agrees with the controls and the scores.
+  let isWaiting = true;
   if (root.stop) root.stop();
   else requestAnimationFrame(revealPlot);
 
@@ -30,13 +39,15 @@ export function player(root, { frames }) {
   const position = () => Number(scrubber.value);
   const go = (index) => {
     scrubber.value = index;
+    const frame = frames[position()];
+    isWaiting = false;
     scrubber.style.setProperty("--filled", `${(100 * position()) / Math.max(last, 1)}%`);
-    scrubber.setAttribute("aria-valuetext", frames[position()].caption);
-    caption.textContent = frames[position()].caption;
+    scrubber.setAttribute("aria-valuetext", frame.caption);
+    caption.replaceChildren(frame.caption, frame.fitted ? element("b", {}, " This is the fit.") : "");
     counter.textContent = `${position() + 1} / ${frames.length}`;
     // The scores above the plot belong to the fitted model, not to this frame.
-    document.body.classList.toggle("pg-in-film", !frames[position()].fitted);
-    showFrame(frames[position()]);
+    document.body.classList.toggle("pg-in-film", !frame.fitted);
+    showFrame(frame);
   };
   const pause = () => {
     clearInterval(timer);
@@ -44,12 +55,17 @@ export function player(root, { frames }) {
     play.textContent = "Play";
     caption.setAttribute("aria-live", "polite");
   };
+  const returnToFit = () => {
+    pause();
+    go(fit);
+    isWaiting = true;
+  };
   const start = () => {
-    if (position() === last) go(0);
+    if (isWaiting || position() === last) go(0);
     play.textContent = "Pause";
     caption.setAttribute("aria-live", "off");
     const pace = Math.min(Math.max(FRAME_MS, SHORT_FILM_MS / frames.length), SLOWEST_FRAME_MS);
-    timer = setInterval(() => (position() < last ? go(position() + 1) : pause()), pace);
+    timer = setInterval(() => (position() < last ? go(position() + 1) : returnToFit()), pace);
   };
   const step = (by) => () => {
     pause();
@@ -58,21 +74,36 @@ export function player(root, { frames }) {
   const play = element("button", { type: "button", class: "primary", onclick: () => (timer ? pause() : start()) }, "Play");
   const back = element("button", { type: "button", "aria-label": "Step back", onclick: step(-1) }, "‹");
   const forward = element("button", { type: "button", "aria-label": "Step forward", onclick: step(1) }, "›");
+  const mark = element("button", { type: "button", class: "fit", "aria-label": "Back to the fit", onclick: returnToFit }, "fit");
+  mark.style.setProperty("--at", fit / Math.max(last, 1));
   scrubber.oninput = step(0);
-  scrubber.onkeydown = (event) => {
-    if (event.key !== " ") return;
-    event.preventDefault();
-    play.click();
-  };
 
-  root.replaceChildren(element("div", { class: "row" }, play, back, forward, scrubber, counter), caption);
+  const ended = new AbortController();
+  const keys = { ArrowLeft: step(-1), ArrowRight: step(1), " ": () => play.click() };
+  const onKey = (event) => {
+    if (!keys[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.target.closest(OWNERS[event.key === " " ? "space" : "arrows"])) return;
+    event.preventDefault();
+    keys[event.key]();
+  };
+  // The server's plot may be of a newer fit than this film's, so no frame may cover it.
+  const onNewPlot = () => {
+    returnToFit();
+    showFrame({ ...frames[fit], charts: { ...frames[fit].charts, main: null } });
+  };
+  addEventListener("keydown", onKey, { signal: ended.signal });
+  addEventListener("pg-new-plot", onNewPlot, { signal: ended.signal });
+
+  const track = element("div", { class: "track" }, scrubber, mark);
+  root.replaceChildren(element("div", { class: "row" }, play, back, forward, track, counter), caption);
   root.stop = () => {
     pause();
+    ended.abort();
     document.body.classList.remove("pg-in-film");
     showFrame(null);
   };
-  go(Math.max(frames.findLastIndex((frame) => frame.fitted), 0));
+  returnToFit();
   // The charts that follow it in the region are not there yet.
-  queueMicrotask(() => go(position()));
+  queueMicrotask(returnToFit);
   return root.stop;
 }

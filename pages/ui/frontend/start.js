@@ -1,7 +1,8 @@
 // The entry point. The other components are stubs that wait for `window.playground`.
 
-import { delivery, watchTreeClicks } from "./actions.js";
+import { delivery } from "./actions.js";
 import { watchHistory } from "./address.js";
+import { watchAlerts } from "./alerts.js";
 import { blocks } from "./blocks.js";
 import { loadPlotly } from "./chart.js";
 import { element, settings } from "./dom.js";
@@ -22,7 +23,7 @@ function start(/** @type {any} */ component) {
   document.head.append(element("style", {}, settings.css));
   loadTab();
   sweep();
-  for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchTreeClicks]) watch();
+  for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchAlerts]) watch();
   loadPlotly();
 }
 

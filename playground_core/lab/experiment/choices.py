@@ -122,7 +122,7 @@ def by_threshold(
     scoring: Scoring, fit: Fit, folds: Folds, options: Sequence[float]
 ) -> list[Estimate]:
     """With two classes, the held-out rows' score at each threshold."""
-    positive, other = fit.dataset.colours(fit.labels[[fit.positive_at, 1 - fit.positive_at]])
+    positive, other = fit.dataset.codes(fit.labels[[fit.positive_at, 1 - fit.positive_at]])
 
     def decided(outcome: Outcome, threshold: float) -> Outcome:
         return replace(outcome, predicted=np.where(outcome.evidence > threshold, positive, other))

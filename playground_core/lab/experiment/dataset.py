@@ -9,6 +9,7 @@ import numpy as np
 
 from playground_core.checks import Array, Floats, Ints
 from playground_core.lab.catalogue.source import Source
+from playground_core.lab.experiment.colours import palette_places
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.splits import Split, choose_test_rows, plan_split, sample
 from playground_core.lab.experiment.table import LETTERS, MOST_CLASSES, Column, Table
@@ -31,7 +32,7 @@ class Dataset:
     features: tuple[Column, ...]
     # Which features are plotted: two, one for a curve, or none for text.
     axes: tuple[int, ...]
-    # For classes, its categories are the labels, in the order of their colours.
+    # For classes, its categories are the labels.
     target: Column | None
     # Each row's position in the table; `train` and `test` are positions among these rows.
     rows: Ints
@@ -98,10 +99,14 @@ class Dataset:
             cells[:, at] = column.cells(values[:, at])
         return cells
 
-    def colours(self, labels: Array) -> Ints:
+    def codes(self, labels: Array) -> Ints:
         """Each label's position among the classes."""
         position = {label: at for at, label in enumerate(self.classes)}
         return np.array([position[label] for label in np.asarray(labels).tolist()], dtype=np.intp)
+
+    def colours(self, labels: Array) -> Ints:
+        """Each label's place in the palette."""
+        return np.array(palette_places(self.classes), dtype=np.intp)[self.codes(labels)]
 
     def with_split(self, train: Ints, test: Ints, **folding: Any) -> "Dataset":
         other = replace(self, train=train, test=test, split=replace(self.split, **folding))

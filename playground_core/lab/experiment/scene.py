@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from playground_core.checks import Array, Floats
 from playground_core.lab.catalogue.source import Window
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import Fit
-from playground_core.lab.experiment.steps import Fill
+from playground_core.lab.experiment.steps import Encode, Fill
 from playground_core.lab.experiment.table import Column
 from playground_core.refusal import Refusal
 from playground_core.surface import decision_surface, grid_points
@@ -18,6 +19,8 @@ from playground_core.surface import decision_surface, grid_points
 GRID = 200
 # Without a fast path each grid point is a row to predict, so there are fewer of them.
 SLOW_GRID = 100
+# The share of a category's cell over which its rows are spread.
+CATEGORY_SPREAD = 0.64
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,13 +93,37 @@ class Scene:
         found = answer(self.rows_at(grid_points(across, up), fit))
         return found.reshape(len(up), len(across), *found.shape[1:])[np.ix_(y_at, x_at)]
 
-    def to_plot(self, fit: Fit, points: Floats, vectors: bool = False) -> Floats | None:
-        """The plot's coordinates of points in the model's units, if the two are comparable."""
-        if not fit.is_direct or not self.dataset.is_numeric:
+    def to_plot(self, fit: Fit, points: Floats) -> Floats | None:
+        """The plot's coordinates of points in the model's units, if the two are comparable.
+
+        A point that is a blend of categories, as a centroid is, goes to the one it has most of.
+        """
+        if (inputs := self.inputs_of_axes(fit)) is None:
             return None
-        if fit.scaler is not None:
-            points = points * fit.scaler.divisor_ + (0 if vectors else fit.scaler.offset_)
-        return points[:, self.dataset.axes]
+        places = []
+        for at, own in zip(self.dataset.axes, inputs, strict=True):
+            if (column := self.dataset.features[at]).is_number:
+                place, scaler = points[:, own], fit.scaler
+                places.append(
+                    place * scaler.divisor_[own] + scaler.offset_[own] if scaler else place
+                )
+            else:
+                codes = np.array(
+                    [column.parse(str(name)) for name in fit.step(Encode).categories_[at]]
+                )
+                places.append(codes[points[:, own : own + len(codes)].argmax(axis=1)])
+        return np.column_stack(places)
+
+    def inputs_of_axes(self, fit: Fit) -> list[int] | None:
+        """For each plotted feature, the model's input that it is, or its first category's."""
+        if fit.is_direct:
+            return list(self.dataset.axes) if self.dataset.is_numeric else None
+        if not isinstance(encode := fit.steps[-1], Encode):
+            return None
+        widths = {at: 1 for at, numeric in enumerate(encode.numeric) if numeric}
+        widths |= {at: len(names) for at, names in encode.categories_.items()}
+        starts = dict(zip(widths, accumulate(widths.values(), initial=0), strict=False))
+        return [starts[at] for at in self.dataset.axes]
 
 
 def plotted_columns(dataset: Dataset) -> list[Column]:
@@ -122,7 +149,9 @@ def positions(dataset: Dataset, fit: Fit | None = None) -> Floats:
             places[np.isnan(column.values), axis] = filler
         if not column.is_number:
             # Steps of an irrational length spread evenly, and depend on the row alone.
-            places[:, axis] += 0.64 * ((dataset.rows + 1) * (0.754878, 0.569840)[axis] % 1 - 0.5)
+            places[:, axis] += CATEGORY_SPREAD * (
+                (dataset.rows + 1) * (0.754878, 0.569840)[axis] % 1 - 0.5
+            )
     return places
 
 

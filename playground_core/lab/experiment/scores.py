@@ -63,7 +63,7 @@ class Scoring:
         truth = dataset.truth[rows]
         if dataset.task == "regress":
             return Outcome(truth, answers, unknown, unknown)
-        codes = dataset.colours(fit.labels)
+        codes = dataset.codes(fit.labels)
         predicted = codes[fit.class_scores(answers, self.threshold).argmax(axis=1)]
         scores = np.zeros((len(rows), len(dataset.classes)))
         scores[:, codes] = np.column_stack([-answers, answers]) if answers.ndim == 1 else answers
@@ -77,7 +77,7 @@ class Scoring:
         if dataset.task == "regress":
             return Outcome(truth, seen.mean() * same, np.nan * same, np.nan * same)
         shares = np.bincount(seen, minlength=len(dataset.classes)) / len(seen)
-        guesses = np.repeat(dataset.colours(baseline(dataset)[:1]), len(rows))
+        guesses = np.repeat(dataset.codes(baseline(dataset)[:1]), len(rows))
         return Outcome(truth, guesses, shares[self.stakes.positive] * same, shares[truth])
 
     def weighted(self, outcome: Outcome, weights: Floats) -> Floats:

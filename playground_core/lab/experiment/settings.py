@@ -244,7 +244,9 @@ _OWN_SCALING = [
 VIEW = (
     PANEL,
     Rectangle("view.zoom", "Zoom", "The part of the plot that is in view."),
-    *_view_choices("node feature cut pair across up doubt drawn resample film curve fold data"),
+    *_view_choices(
+        "node tree feature cut pair across up doubt drawn resample film curve fold data"
+    ),
     Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),
     Texts("slice", "Slice", "Names and values of the features that are not plotted."),
 )

@@ -102,7 +102,7 @@ def space(traces: Sequence[Spec], titles: Sequence[str], revision: str, **scene:
         f"{name}axis": {
             "title": {"text": plot_text(title, 24)},
             "gridcolor": MUTED,
-            "tickfont": {"size": 10},
+            "tickfont": {"size": 11},
         }
         for name, title in zip("xyz", titles, strict=True)
     }

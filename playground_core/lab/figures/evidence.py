@@ -9,10 +9,10 @@ from playground_core.distances import pairwise_distances
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.scene import Scene, positions
 from playground_core.lab.figures import regions
-from playground_core.lab.figures.basics import Spec, joined, line, markers, segments, xy
+from playground_core.lab.figures.basics import Spec, joined, line, segments
 from playground_core.lab.figures.node import lit_region
-from playground_core.lab.figures.palette import ACCENT, INK, PAPER, faded
-from playground_core.lab.figures.points import rings
+from playground_core.lab.figures.palette import ACCENT, INK, faded
+from playground_core.lab.figures.points import rings, star
 from playground_core.working import Working
 
 _BALL_GRID = 81
@@ -34,7 +34,7 @@ def evidence_marks(fit: Fit, scene: Scene, place: Floats, working: Working) -> l
         marks.append(rings(dataset, places, rows, width=1.4))
     if evidence.points is not None and (centres := scene.to_plot(fit, evidence.points)) is not None:
         marks.append(line(*segments(at, centres), INK, 1.2, "dash"))
-    return [*marks, markers(*xy(at), PAPER, "star-dot", 19, edge=INK, edge_width=2)]
+    return [*marks, *star(at)]
 
 
 def _ball(fit: Fit, scene: Scene, place: Floats, metric: str, radius: float) -> Spec:

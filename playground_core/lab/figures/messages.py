@@ -4,9 +4,9 @@ import numpy as np
 
 from playground_core.checks import Array, Floats
 from playground_core.lab.experiment.fit import Fit
-from playground_core.lab.figures.basics import CLEAR, Spec, axis, figure, line, markers, xy
-from playground_core.lab.figures.palette import INK, PAPER, faded, style
-from playground_core.lab.figures.points import class_points, mistakes
+from playground_core.lab.figures.basics import CLEAR, Spec, axis, figure, line
+from playground_core.lab.figures.palette import INK, faded, style
+from playground_core.lab.figures.points import class_points, mistakes, star
 
 
 def class_scores(fit: Fit, messages: Array) -> Floats:
@@ -55,10 +55,7 @@ def messages_figure(
     traces += [line(span, edge, INK, 1.8), *class_points(fit.dataset, places)]
     traces.append(mistakes(fit.dataset, places, fit.decide(fit.responses, threshold)))
     if probe is not None:
-        at = np.maximum(probe, floor)
-        traces.append(
-            markers(*xy(at), PAPER, "star-dot", 19, "your message", edge=INK, edge_width=2)
-        )
+        traces += star(np.maximum(probe, floor), "your message")
     other = fit.labels[0] if two else "the best other class"
     across = axis(f"Score for {other}", range=span, showgrid=False)
     up = axis(f"Score for {fit.labels[-1]}", range=span, showgrid=False)

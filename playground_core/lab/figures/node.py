@@ -3,7 +3,7 @@
 import numpy as np
 
 from playground_core import trees
-from playground_core.checks import Array, Floats
+from playground_core.checks import Array, Bools, Floats
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.scene import Scene, positions
 from playground_core.lab.figures import regions
@@ -13,13 +13,17 @@ from playground_core.lab.figures.palette import ACCENT, PAPER
 from playground_core.lab.figures.points import rings
 
 
+def rows_in(fit: Fit, X_train: Array, node: int) -> Bools:
+    """The training rows that the node counts."""
+    through, held_out = trees.rows_through(fit.model, X_train, node), trees.held_out_rows(fit.model)
+    return through & ~held_out if len(held_out) else through
+
+
 def lit_node(fit: Fit, scene: Scene, node: int) -> list[Spec]:
     """Its region and, where the region alone doesn't tell, the training rows that reach it."""
-    dataset, held_out = fit.dataset, trees.held_out_rows(fit.model)
-    marks = lit_region(fit, scene, node)
-    if dataset.hidden or len(held_out):
-        through = trees.rows_through(fit.model, fit.X_train, node)
-        rows = dataset.train[through & ~held_out if len(held_out) else through]
+    dataset, marks = fit.dataset, lit_region(fit, scene, node)
+    if dataset.hidden or trees.held_out_rows(fit.model).any():
+        rows = dataset.train[rows_in(fit, fit.X_train, node)]
         marks.append(rings(dataset, positions(dataset, fit), rows, "in this node", 1.5))
     return marks
 

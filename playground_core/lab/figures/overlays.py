@@ -8,7 +8,7 @@ import numpy as np
 from playground_core import cluster, ensembles, svm, trees
 from playground_core.checks import Floats
 from playground_core.lab.experiment.fit import Fit
-from playground_core.lab.experiment.scene import Scene, positions
+from playground_core.lab.experiment.scene import CATEGORY_SPREAD, Scene, positions
 from playground_core.lab.figures import regions
 from playground_core.lab.figures.basics import Spec, band, joined, line, markers, segments, xy
 from playground_core.lab.figures.palette import ACCENT, INK, MUTED, faded, style
@@ -100,16 +100,22 @@ def _ellipses(
     fit: Fit, scene: Scene, means: Floats, covariances: Floats, colours: np.ndarray
 ) -> list[Spec]:
     """One and two standard deviations of each Gaussian, as seen along the plot's axes."""
-    centres = scene.to_plot(fit, means)
-    if centres is None:
+    centres, axes = scene.to_plot(fit, means), scene.inputs_of_axes(fit)
+    if centres is None or axes is None:
         return []
-    axes = list(fit.dataset.axes)
-    stretch = fit.scaler.divisor_[axes] if fit.scaler else 1
+    is_number = np.array([column.is_number for column in scene.columns])
+    stretch = [
+        fit.scaler.divisor_[at] if fit.scaler and numeric else 1
+        for at, numeric in zip(axes, is_number, strict=True)
+    ]
+    # Along a category there is no distance, so an ellipse is as wide as the rows are spread.
+    within_cell = np.diag(~is_number * CATEGORY_SPREAD**2 / 12)
     angles = np.linspace(0, 2 * np.pi, 61)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
     traces = []
     for centre, covariance, code in zip(centres, covariances, colours, strict=True):
-        variances, directions = np.linalg.eigh(covariance[np.ix_(axes, axes)])
+        seen = covariance[np.ix_(axes, axes)] * np.outer(is_number, is_number) + within_cell
+        variances, directions = np.linalg.eigh(seen)
         ring = (circle * np.sqrt(np.maximum(variances, 0))) @ directions.T * stretch
         traces.append(line(*joined([centre + ring, centre + 2 * ring]), style(code).colour, 2))
     return [*traces, markers(*xy(centres), INK, "cross", 12, "mean", legendrank=1300)]

@@ -40,6 +40,7 @@ STYLES = (
 )
 NOISE = Style("#8a91a0", "x", "✖")
 ACCENT = "#4f68e6"
+STAR = "#ffd21f"
 DOUBT = "#9455d3"
 
 # Figures use these names, and the browser puts in its own theme's values.

@@ -37,6 +37,7 @@ from playground_core.lab.figures.text import plot_text
 
 _MOST_EXACT_EDGES = 250
 _MOST_RESIDUAL_LINES = 400
+_MOST_HELD_NAMED = 3
 _SMOOTH = ("one-vs-rest", "ellipses", "mixture")
 
 
@@ -253,19 +254,22 @@ def main_figure(
     for title in (across["title"], up["title"]):
         del title["font"]
     if scene.dataset.hidden and layer.under:
-        found["layout"]["annotations"] = [_slice_label(scene)]
+        found["layout"]["title"] = _slice_label(scene, has_faded=bool(layer.over))
     return found
 
 
-def _slice_label(scene: Scene) -> Spec:
-    """On the plot itself, so that an exported picture says so too."""
+def _slice_label(scene: Scene, has_faded: bool) -> Spec:
+    """In the figure, so that an exported picture says so too, but clear of all that is drawn."""
     features, hidden = scene.dataset.features, scene.dataset.hidden
-    held = [f"{features[at].name} = {features[at].show(scene.held[at])}" for at in hidden]
-    corner = {"xref": "x domain", "yref": "y domain", "x": 0, "y": 1, "showarrow": False}
-    label = plot_text("A slice, at " + ", ".join(held), 80)
-    if scene.dataset.task == "classify":
-        label += "<br>Faded points get another prediction"
-    return corner | {"text": label, "align": "left", "font": {"size": 12}}
+    held = [
+        f"{plot_text(features[at].name, 30)} = {plot_text(features[at].show(scene.held[at]), 30)}"
+        for at in hidden[:_MOST_HELD_NAMED]
+    ]
+    rest = len(hidden) - len(held)
+    label = "A slice, at " + ", ".join(held) + f" and {rest} more" * bool(rest) + "."
+    if scene.dataset.task == "classify" and has_faded:
+        label += " Faded points get another prediction."
+    return {"text": label, "x": 0, "yref": "container", "font": {"size": 13, "color": MUTED}}
 
 
 def _looks_true_to_scale(scene: Scene, window: Window) -> bool:

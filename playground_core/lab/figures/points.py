@@ -4,13 +4,15 @@ import numpy as np
 
 from playground_core.checks import Array, Floats, Ints
 from playground_core.cluster import cluster_name
+from playground_core.lab.experiment.colours import palette_places
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.scene import plotted_columns
 from playground_core.lab.figures.basics import CLEAR, Spec, markers, numbers, xy
-from playground_core.lab.figures.palette import AMOUNT_SCALE, INK, MUTED, PAPER, style
+from playground_core.lab.figures.palette import AMOUNT_SCALE, INK, MUTED, PAPER, STAR, STYLES, style
 from playground_core.lab.figures.text import plot_text
 
 MOST_POINTS = 2000
+_MOST_KEYED_CLUSTERS = 8
 _PLAIN = style(0).colour
 
 
@@ -77,15 +79,14 @@ def _test_key(dataset: Dataset) -> list[Spec]:
 
 def class_points(dataset: Dataset, places: Floats) -> list[Spec]:
     assert dataset.target is not None
-    traces, named = [], set()
+    traces, named, colours = [], set(), palette_places(dataset.classes)
     for rows, hollow in _by_set(dataset):
         codes = dataset.target.values[rows].astype(int)
         for code in np.unique(codes).tolist():
             name = "" if code in named else str(dataset.classes[code])
             named.add(code)
-            traces.append(
-                _dots(dataset, places, rows[codes == code], *style(code)[:2], name, hollow)
-            )
+            look = style(colours[code])[:2]
+            traces.append(_dots(dataset, places, rows[codes == code], *look, name, hollow))
     return traces + _test_key(dataset)
 
 
@@ -93,17 +94,18 @@ def cluster_points(dataset: Dataset, places: Floats, labels: Array | None) -> li
     rows = shown_rows(dataset)
     if labels is None:
         return [_dots(dataset, places, rows, MUTED, "circle", "", False)]
-    return [
-        _dots(
-            dataset,
-            places,
-            rows[labels[rows] == label],
-            *style(label)[:2],
-            cluster_name(label),
-            False,
-        )
-        for label in np.unique(labels[rows]).tolist()
+    found = np.unique(labels[rows]).tolist()
+    traces = [
+        _dots(dataset, places, rows[labels[rows] == at], *style(at)[:2], cluster_name(at), False)
+        for at in found
     ]
+    clusters = [trace for trace, label in zip(traces, found, strict=True) if label >= 0]
+    if len(clusters) <= _MOST_KEYED_CLUSTERS:
+        return traces
+    for trace in clusters:
+        trace["showlegend"] = False
+    repeats = " (styles repeat)" * (int(labels.max()) >= len(STYLES))
+    return [*traces, _key(f"{len(set(labels[labels >= 0]))} clusters{repeats}", colour=MUTED)]
 
 
 def amount_range(dataset: Dataset) -> tuple[float, float]:
@@ -163,6 +165,14 @@ def veils(dataset: Dataset, places: Floats) -> Spec:
     """Fades the points at `places`."""
     size = point_size(dataset) + 4
     return markers(*xy(places), PAPER, "circle", size, edge_width=0, opacity=0.6)
+
+
+def star(place: Floats, name: str = "") -> list[Spec]:
+    """The point that is being explained, on a disc that clears the marks around it."""
+    return [
+        markers(*xy(place), PAPER, "circle", 28, edge_width=0, opacity=0.85),
+        markers(*xy(place), STAR, "star-dot", 21, name, edge=INK, edge_width=1.5),
+    ]
 
 
 def rings(

@@ -46,8 +46,12 @@ class Formula:
 
 @dataclass(frozen=True)
 class TreeDrawing:
-    dot: str
+    """A click on a node sets `key` to its id."""
+
+    nodes: Sequence[Spec]
     summary: str
+    key: str
+    is_wide: bool = False
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,9 @@ from playground_core.lab.views.blocks import (
 from playground_core.lab.views.context import Context, FitContext, Postponed
 from playground_core.refusal import Refusal
 
-HEIGHT = "max(33rem, calc(100vh - 13.6rem))"
-SLICE_HEIGHT = "max(30rem, calc(100vh - 17rem))"
+# The window's height, less what goes above and below; in a low window, less only what goes above.
+HEIGHT = "max(22rem, min(33rem, 100vh - 8.5rem), 100vh - 13.6rem)"
+SLICE_HEIGHT = "max(22rem, min(30rem, 100vh - 8.5rem), 100vh - 17rem)"
 
 
 def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Blocks:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from playground_core.lab.experiment.colours import palette_places
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.scene import Scene
 from playground_core.lab.experiment.table import Column
@@ -64,7 +65,8 @@ def history_buttons(context: Context, always: bool = False) -> list[Spec]:
 def _brushes(context: Context, dataset: Dataset) -> Spec:
     brush = pointer.brush(dataset)
     options = []
-    for at, (label, name) in enumerate(brush.options.items()):
+    places = palette_places(list(brush.options))
+    for at, (label, name) in zip(places, brush.options.items(), strict=True):
         look = {"mark": style(at).glyph, "colour": style(at).colour}
         options.append([brush.write(label), text.shorten(name, 14), look])
     return forms.field(brush, context.chosen(brush), kind="segments", options=options, bare=True)

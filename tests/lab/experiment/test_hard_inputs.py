@@ -202,7 +202,7 @@ def test_labels_keep_their_spelling_and_their_colour(entry, labels):
     count = 3 * len(labels)
     _, fit = run(entry, typed({"x": range(count), "y": range(count), "class": sorted(labels * 3)}))
     assert list(fit.dataset.classes) == fit.labels.tolist() == sorted(labels)
-    assert fit.dataset.colours(fit.dataset.y).tolist() == [row // 3 for row in range(count)]
+    assert fit.dataset.codes(fit.dataset.y).tolist() == [row // 3 for row in range(count)]
 
 
 @for_entries(SUPERVISED)

@@ -168,9 +168,8 @@ def test_text_brings_a_model_that_can_read_it():
 
 def test_a_slice_says_so_and_moves_with_its_controls():
     app = App("/classify?data=weather").set("hold:windy", "true")
-    (label,) = app.charts["main"]["layout"]["annotations"]
-    assert label["text"] == (
-        "A slice, at temperature = mild, windy = true<br>Faded points get another prediction"
+    assert app.charts["main"]["layout"]["title"]["text"] == (
+        "A slice, at temperature = mild, windy = true. Faded points get another prediction."
     )
     assert app.set("panel", "why").set("place:0", "rainy").text.count("P(no) = 2 / 2 = 1") == 1
 
@@ -187,8 +186,8 @@ def test_a_split_of_your_own_is_scored_against_the_best():
 
 def test_pruning_greys_the_cut_branches():
     app = App("/classify?model=tree&model.max_depth=none&panel=prune")
-    assert "dashed" not in app.trees[0]
-    assert "dashed" in app.set("model.ccp_alpha", "0.1").trees[0]
+    assert not any(node["isCut"] for node in app.trees[0])
+    assert any(node["isCut"] for node in app.set("model.ccp_alpha", "0.1").trees[0])
 
 
 @pytest.mark.parametrize(

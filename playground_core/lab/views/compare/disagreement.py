@@ -53,7 +53,9 @@ def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     layer, verdict = _differences(fits, thresholds, scene)
     yield text.stack(text.paragraph(verdict))
     figure = plot.main_figure(scene, scene.window, layer, plot.points(scene, fits[0]))
-    yield Chart("compared-map", figure, verdict, "max(30rem, calc(100vh - 14rem))")
+    both = [names[context.chosen(control)] for control in controls]
+    about = ("{} (solid) against {} (dashed)" if layer.under else "{} against {}").format(*both)
+    yield Chart("compared-map", figure, f"{about}: {verdict}", "max(30rem, calc(100vh - 14rem))")
 
 
 def _differences(

@@ -1,6 +1,7 @@
 """The panels beside the plot. Only the open one is computed."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from playground_core.lab.figures import text
@@ -105,10 +106,11 @@ def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     }
 
 
-def open_id(context: FitContext) -> str:
+def open_id(context: FitContext, named: str | None = None) -> str:
     """The panel that the link names or, if this model has none such, its own first."""
     offered = [id for ids in tabs(context).values() for id in ids]
-    wanted = context.recipe["panel"] or ("why" if context.recipe["probe"] else None)
+    named = context.recipe["panel"] if named is None else named
+    wanted = named or ("why" if context.recipe["probe"] else None)
     return wanted if wanted in offered else offered[0]
 
 
@@ -116,15 +118,26 @@ def view(context: FitContext) -> View:
     return View(
         context.recipe.threshold,
         pair=svm.chosen_pair(context) if context.fit.entry.overlay == "margins" else 0,
-        disagreement=open_id(context) == "members" and context.chosen(ensemble.SHOW_DOUBT),
+        disagreement=_pictured_id(context) == "members" and context.chosen(ensemble.SHOW_DOUBT),
     )
 
 
+def _pictured_id(context: FitContext) -> str:
+    """Share keeps the plot as the last panel left it, since that is the picture to export."""
+    if open_id(context) == "share":
+        return open_id(context, context.state.choices.get("own.last-panel") or "")
+    return open_id(context)
+
+
 def marks(context: FitContext) -> list[Spec]:
-    try:
-        return list(PANELS[open_id(context)].marks(context))
-    except (Refusal, Postponed):  # The panel itself will say why.
-        return []
+    ids = [_pictured_id(context)]
+    if open_id(context) == "share":  # Some panels hide the clicked point and the lit node.
+        ids += ["why", tabs(context)["Model"][0]]
+    for id in ids:
+        with suppress(Refusal, Postponed):  # The panel itself will say why.
+            if found := PANELS[id].marks(context):
+                return list(found)
+    return []
 
 
 def _score_chooser(context: FitContext, current: str) -> Spec | None:

@@ -11,7 +11,7 @@ from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.film import Film, Frame, sweep_film, sweepable, training_film
 from playground_core.lab.experiment.scores import each
 from playground_core.lab.figures import charts, plot, text
-from playground_core.lab.figures.basics import Spec, axis, categories, joined, line
+from playground_core.lab.figures.basics import Spec, axis, categories, joined, line, upright
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.palette import INK
 from playground_core.lab.views.blocks import (
@@ -57,7 +57,7 @@ def panel(context: FitContext) -> Blocks:
             _HEIGHTS[name] if len(side_charts) > 1 else 280,
         )
     yield text.stack(
-        text.note("Every frame is a real state of the model. The arrow keys step, and Space plays.")
+        text.note("Every frame is a real state of the model. ← and → step, and Space plays.")
     )
 
 
@@ -140,7 +140,10 @@ def _curve(
     else:
         up = charts.score_axis(context.scoring.measure, heights)
     series = dict(reversed(list(zip(film.curve_names, heights.T, strict=True))))
-    chart = charts.curves(steps, series, across, up)
+    fitted = [step for step, frame in zip(steps, film.frames, strict=True) if frame.is_the_fit]
+    chart = charts.curves(
+        steps, series, across, up, shapes=[upright(at) for at in fitted if is_sweep]
+    )
     chart["data"] = [
         charts.exact(trace, steps, values)
         for trace, values in zip(chart["data"], series.values(), strict=True)

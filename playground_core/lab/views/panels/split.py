@@ -83,7 +83,7 @@ def marks(context: FitContext) -> list[Spec]:
 def panel(context: FitContext) -> Blocks:
     fit, node, report = context.fit, tree.chosen_node(context), _report(context)
     own, threshold = _trial(context)
-    shown = tree.part_around(tree.nodes_of(context), node.id)
+    shown = tree.in_view(context)
     yield form(tree.node_picker(context, shown), forms.note(tree.describe(context, node)))
     yield text.stack(text.paragraph(report.sentence), _candidates_table(report))
     fields = [context.option(_feature_control(report), kind="select")[1]]

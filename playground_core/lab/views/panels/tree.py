@@ -1,65 +1,104 @@
 """The tree beside the plot, linked to it by the chosen node, and the same tree as rules."""
 
-from collections.abc import Collection
 from dataclasses import replace
+from itertools import pairwise
+from typing import Any
 
 from playground_core import trees
-from playground_core.arithmetic import show
-from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
+from playground_core.lab.figures.cut import MOST_CATEGORIES, cut_figure
 from playground_core.lab.figures.node import lit_node
-from playground_core.lab.figures.tree import MOST_BRANCHES, Classes, tree_dot, visible
-from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    TreeDrawing,
-    form,
+from playground_core.lab.figures.tree import (
+    MOST_LEAVES,
+    PANEL_LEAVES,
+    Classes,
+    below,
+    holdings,
+    opened,
+    path_to,
+    tree_boxes,
+    tree_dot,
 )
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import Blocks, Chart, TreeDrawing, form
 from playground_core.lab.views.context import FitContext
 from playground_core.trees.explain.nodes import Node
 
 _MOST_RULES = 100
+_PATH_LEVELS = 8
+_PATH_BRANCHES = 3
+_WIDTH = Choice("view.tree", "", "", "panel", options={"panel": "", "wide": ""})
 DOT_NAME, RULES_NAME = "tree.dot", "rules.txt"
 
 
 def nodes_of(context: FitContext) -> list[Node]:
-    """By id. Only the Prune view follows the branches that were cut."""
+    """By id. Only the Prune view has the branches and questions that pruning removed."""
     with_cuts = context.recipe["panel"] == "prune"
 
     def listed() -> list[Node]:
         nodes = trees.tree_nodes(context.fit.model, context.fit.names)
-        if with_cuts or not any(node.is_pruned_away for node in nodes):
-            return nodes
-        return [
-            replace(
-                node, children=tuple(at for at in node.children if not nodes[at].is_pruned_away)
-            )
-            for node in nodes
-        ]
+        return nodes if with_cuts else _as_pruned(nodes)
 
     return context.cached("nodes", listed, with_cuts)
 
 
-def chosen_node(context: FitContext) -> Node:
-    nodes = nodes_of(context)
-    picker = Slider("view.node", "Node", "", 0, low=0, high=len(nodes) - 1, integer=True)
-    node = nodes[context.chosen(picker)]
-    while node.parent is not None and node.id not in nodes[node.parent].children:
+def _as_pruned(nodes: list[Node]) -> list[Node]:
+    """A raised branch takes the place of the question that it replaced."""
+    if not any(node.is_pruned_away for node in nodes):
+        return nodes
+    nodes = [
+        replace(node, children=tuple(at for at in node.children if not nodes[at].is_pruned_away))
+        for node in nodes
+    ]
+    for id in range(len(nodes)):
+        if (node := nodes[id]).is_bypassed:
+            (heir,) = node.children
+            place: dict[str, Any] = {
+                "parent": node.parent,
+                "answer": node.answer,
+                "condition": node.condition,
+            }
+            nodes[heir] = replace(nodes[heir], depth=node.depth, **place)
+            if node.parent is not None:
+                siblings = tuple(heir if at == id else at for at in nodes[node.parent].children)
+                nodes[node.parent] = replace(nodes[node.parent], children=siblings)
+        else:
+            for at in node.children:
+                nodes[at] = replace(nodes[at], depth=node.depth + 1)
+    return nodes
+
+
+def _drawn_for(nodes: list[Node], id: int) -> Node:
+    """The node itself or, if pruning removed it, the one that now has its rows."""
+    node = nodes[id]
+    while node.is_pruned_away and node.parent is not None:
+        if all(at in nodes[up].children for up, at in pairwise(path_to(nodes, node.id))):
+            break
         node = nodes[node.parent]
+    while node.is_bypassed and nodes[node.children[0]].parent != node.id:
+        node = nodes[node.children[0]]
     return node
 
 
-def path_to(nodes: list[Node], node: int) -> list[int]:
-    path = [node]
-    while (parent := nodes[path[-1]].parent) is not None:
-        path.append(parent)
-    return path[::-1]
+def _clicked(context: FitContext, key: str) -> Node | None:
+    nodes = nodes_of(context)
+    id = context.chosen(Slider(key, "Node", "", None, low=0, high=len(nodes) - 1, integer=True))
+    return None if id is None else _drawn_for(nodes, id)
+
+
+def root_of(context: FitContext) -> Node:
+    return _drawn_for(nodes_of(context), 0)
+
+
+def chosen_node(context: FitContext) -> Node:
+    return _clicked(context, "view.node") or root_of(context)
 
 
 def chosen_marks(context: FitContext) -> list[Spec]:
     node = chosen_node(context)
-    return lit_node(context.fit, context.scene, node.id) if node.id else []
+    return [] if node.parent is None else lit_node(context.fit, context.scene, node.id)
 
 
 def classes_of(context: FitContext) -> Classes:
@@ -70,29 +109,32 @@ def classes_of(context: FitContext) -> Classes:
     )
 
 
-def draw_tree(context: FitContext, shown: list[int], lit: Collection[int]) -> TreeDrawing:
-    nodes = nodes_of(context)
+def _summary(context: FitContext) -> str:
     leaves = text.count(context.fit.model.get_n_leaves(), "leaf", "leaves")
-    summary = f"A tree with {leaves}. The Rules view has it in words."
-    dot = tree_dot(nodes, shown, classes_of(context), lit)
-    return TreeDrawing(dot, summary)
+    return f"A tree with {leaves}. The Rules view has it in words."
 
 
-def part_around(nodes: list[Node], node: int) -> list[int]:
-    """A readable part of the tree that holds the node and, if it has any, its children."""
-    wanted = {node, *nodes[node].children[:1]}
-    path = path_to(nodes, node)
-    # Tops are two levels apart, so that the view doesn't jump at every click.
-    for top in [*path[::2], node]:
-        if wanted <= set(shown := visible(nodes, top)):
-            break
-    return shown
+def in_view(context: FitContext, most_leaves: int = PANEL_LEAVES) -> list[int]:
+    nodes, node = nodes_of(context), _clicked(context, "view.node")
+    shown = below(nodes, root_of(context).id, most_leaves)
+    return opened(nodes, shown, node.id) if node else sorted(shown)
+
+
+def path_drawing(context: FitContext, end: int) -> TreeDrawing:
+    """The way to one node, with the branches that were not taken."""
+    nodes, key = nodes_of(context), "own.opened"
+    path = path_to(nodes, _drawn_for(nodes, end).id)[-_PATH_LEVELS:]
+    shown = {*path, *(at for node in path[:-1] for at in nodes[node].children[:_PATH_BRANCHES])}
+    node = _clicked(context, key)
+    listed = opened(nodes, shown, node.id) if node else sorted(shown)
+    boxes = tree_boxes(nodes, listed, classes_of(context), path, only_opens=True)
+    return TreeDrawing(boxes, _summary(context), key)
 
 
 def node_picker(context: FitContext, shown: list[int]) -> Spec | None:
     nodes, node = nodes_of(context), chosen_node(context)
     offered = sorted(
-        {*shown, *path_to(nodes, node.id)[-30:], *node.children[:200]},
+        {*shown, *path_to(nodes, node.id)[-30:], *node.children[:MOST_LEAVES]},
         key=lambda at: path_to(nodes, at),
     )
     options = {
@@ -106,49 +148,54 @@ def node_picker(context: FitContext, shown: list[int]) -> Spec | None:
 
 
 def describe(context: FitContext, node: Node) -> str:
-    if node.counts is None:
-        holds = f"mean {show(node.prediction)}"
-    else:
-        holds = ", ".join(
-            f"{rows} {name}"
-            for rows, name in zip(node.counts, context.fit.labels, strict=True)
-            if rows
-        )
-    return f"{text.count(node.n_rows, 'row')}: {holds}. {node.reason}"
+    return f"{text.count(node.n_rows, 'row')}: {holdings(node, classes_of(context))}. {node.reason}"
 
 
 def show_linked_tree(context: FitContext) -> Blocks:
-    nodes, node = nodes_of(context), chosen_node(context)
-    shown = part_around(nodes, node.id)
-    yield draw_tree(context, shown, path_to(nodes, node.id) if node.id else ())
-    remarks = [describe(context, node)] if node.id else []
-    if any(set(nodes[at].children) - set(shown) for at in shown):
-        remarks.append("Click a node with “+ more” to go further down.")
-    if shown[0]:
+    nodes, node = nodes_of(context), _clicked(context, "view.node")
+    is_wide = context.chosen(_WIDTH) == "wide"
+    shown = in_view(context, MOST_LEAVES if is_wide else PANEL_LEAVES)
+    boxes = tree_boxes(nodes, shown, classes_of(context), path_to(nodes, node.id) if node else ())
+    yield TreeDrawing(boxes, _summary(context), "view.node", is_wide)
+    remarks = [describe(context, node)] if node else ["Click a node to see its region and rows."]
+    if any(box["more"] for box in boxes):
+        remarks.append("One with “+ more” opens.")
+    if nodes[shown[0]].parent is not None:
         remarks.append(f"This view starts at depth {nodes[shown[0]].depth}.")
-    if any(len(nodes[at].children) > MOST_BRANCHES for at in shown):
-        remarks.append(f"Only a node's first {MOST_BRANCHES} branches are drawn.")
-    yield form(
-        node_picker(context, shown),
-        forms.note(" ".join(remarks) or "Click a node to light up its region and rows."),
-    )
+    if node and len(node.children) > MOST_LEAVES:
+        remarks.append(f"Only its first {MOST_LEAVES} branches are drawn.")
+    if picker := node_picker(context, shown):
+        label, width = ("Back to the plot", None) if is_wide else ("Full width", "wide")
+        picker["children"].append(forms.setter(label, {_WIDTH.key: width}, key=_WIDTH.key))
+    yield form(picker, forms.note(" ".join(remarks)))
+    if node and node.children and not (node.is_leaf or node.is_pruned_away or node.is_bypassed):
+        yield from _spread(context, node)
+
+
+def _spread(context: FitContext, node: Node) -> Blocks:
+    branches = [nodes_of(context)[at] for at in node.children]
+    figure = context.cached("cut", lambda: cut_figure(context.fit, node, branches), node.id)
+    told = "The node's training rows, and where its question parts them (dashed)."
+    told += " Solid lines are the branches' means." * (node.counts is None)
+    if node.threshold is None and len(figure["layout"]["xaxis"]["tickvals"]) > MOST_CATEGORIES / 2:
+        told += " Rare categories and later branches may be left out."
+    yield Chart("cut", figure, told, 170)
+    yield text.stack(text.note(told))
 
 
 def tree_panel(context: FitContext) -> Blocks:
     yield from show_linked_tree(context)
     model = context.fit.model
-    yield text.stack(
-        text.note(
-            f"{text.count(model.get_n_leaves(), 'leaf', 'leaves')}, depth {model.get_depth()}."
-        )
-    )
+    size = f"{text.count(model.get_n_leaves(), 'leaf', 'leaves')}, depth {model.get_depth()}."
     this_view = forms.button("This view as SVG", local="saveTree")
-    yield form(forms.row(forms.download("Whole tree as DOT", DOT_NAME), this_view))
+    yield form(
+        forms.note(size), forms.row(forms.download("Whole tree as DOT", DOT_NAME), this_view)
+    )
 
 
 def whole_tree(context: FitContext) -> str:
-    nodes = nodes_of(context)
-    kept = [node.id for node in nodes if not node.is_pruned_away]
+    nodes = _as_pruned(trees.tree_nodes(context.fit.model, context.fit.names))
+    kept = [node.id for node in nodes if not (node.is_pruned_away or node.is_bypassed)]
     return tree_dot(nodes, kept, classes_of(context))
 
 

@@ -8,7 +8,6 @@ from playground_core.lab.experiment.why import why
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.evidence import evidence_marks
-from playground_core.lab.figures.tree import LEVELS
 from playground_core.lab.state import events
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import (
@@ -21,8 +20,6 @@ from playground_core.lab.views.panels import tree
 from playground_core.lab.views.panels.words import word_shares
 from playground_core.refusal import Refusal
 from playground_core.working import Working
-
-_MOST_BRANCHES = 3
 
 
 def _place(context: FitContext) -> Floats:
@@ -124,8 +121,6 @@ def panel(context: FitContext) -> Blocks:
     yield text.stack(text.notice(working.sentence, "info"), _extrapolation(context))
     if context.dataset.is_text:
         yield from word_shares(context, _row(context))
-    if path := [int(node) for node in working.evidence.nodes][-LEVELS:]:
-        nodes = tree.nodes_of(context)
-        branches = [at for node in path[:-1] for at in nodes[node].children[:_MOST_BRANCHES]]
-        yield tree.draw_tree(context, sorted({*path, *branches}), path)
+    if len(working.evidence.nodes):
+        yield tree.path_drawing(context, int(working.evidence.nodes[-1]))
     yield from working_steps(working.steps)
