@@ -71,6 +71,10 @@ def read_cells(raw: bytes, overrides: Overrides) -> dict[str, Any]:
 
 def _locate(source: str | Path | bytes, overrides: Overrides, notes: Notes) -> tuple[Grid, Layout]:
     raw = limits.load(source)
-    reader = workbook if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) else delimited
+    reader = workbook if is_workbook(raw) else delimited
     grid = reader.read_grid(raw, overrides, notes)
     return grid, find_layout(grid, overrides, notes)
+
+
+def is_workbook(raw: bytes) -> bool:
+    return raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from playground_core.lab.catalogue import ENTRIES, models_for
 from playground_core.lab.experiment.scores import headline_scores
 from playground_core.lab.experiment.settings import SCALING
+from playground_core.refusal import Refusal
 from tests.experiments import (
     CLASSIFIERS,
     HOSTILE,
@@ -76,7 +77,7 @@ def test_degenerate_table_gets_a_finite_answer_or_a_clear_refusal(
         recipe, fit = run(
             entry, offered(entry, chosen | {"prep.scaling": scaling, "prep.degree": degree})
         )
-    except ValueError as error:
+    except Refusal as error:
         refusal = pytest.ExceptionInfo.from_exception(error)
     else:
         refusal = None

@@ -8,6 +8,7 @@ from playground_core.lab.catalogue import models_for
 from playground_core.lab.experiment import saved
 from playground_core.lab.experiment.link import write_link
 from playground_core.lab.experiment.saved import is_saved, read_saved, write_saved
+from playground_core.refusal import Refusal
 from tests.experiments import recipe_for, shop, uploaded
 
 UPLOAD = uploaded(shop(12), missing=["-200"])
@@ -32,7 +33,7 @@ def opened(**changes):
 def assert_opens_or_is_refused(**changes):
     try:
         recipe = opened(**changes)
-    except ValueError as error:
+    except Refusal as error:
         message = str(error)
     else:
         assert write_link(recipe).startswith("/")

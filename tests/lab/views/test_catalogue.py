@@ -36,8 +36,11 @@ def test_it_opens_on_every_source(entry):
     app = opened(entry)
     for source in sources_for(entry.task).keys() - {"draw", "upload"}:
         app.send({"set": {"data": source}}, {"set": {"model": entry.id}})
-        unsuited = (source == "spam" and not entry.reads_text) or entry.inputs == "counts"
-        assert app.scores or (unsuited and entry.label in app.text), (source, app.text)
+        is_refused = (source == "spam" and not entry.reads_text) or (
+            entry.inputs == "counts" and bool((app.dataset.values < 0).any())
+        )
+        assert bool(app.scores) != is_refused, (source, app.text)
+        assert is_refused == any(f"{entry.label} {why}" in app.text for why in ("needs", "doesn't"))
 
 
 @each_entry

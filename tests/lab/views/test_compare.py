@@ -24,7 +24,9 @@ def test_every_view_opens(link):
     table = app.set("panel", "algorithms").text
     assert all(entry.label in table for entry in ENTRIES)
     app.set("panel", "disagreement")
-    assert "compared-map" in app.charts or "needs two plotted columns and a target" in app.alerts
+    has_map = "cluster" not in link and "spam" not in link
+    assert ("compared-map" in app.charts) == has_map
+    assert ("needs two plotted columns and a target" in app.alerts) != has_map
 
 
 def test_one_switch_shows_who_cares_about_scaling():

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from playground_core.lab.catalogue.controls import Choice
+from playground_core.io.reader import is_workbook
+from playground_core.lab.catalogue.controls import Choice, Text
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.table import Table
@@ -22,6 +23,7 @@ from playground_core.lab.views.context import Context
 from playground_core.refusal import Refusal
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 60
+_SHEET = Text("read.sheet", "Sheet", "The name of another sheet to read.")
 _TYPES = {"number": "Number", "text": "Text or category", "date": "Date"}
 
 
@@ -88,6 +90,8 @@ def override_fields(
             overrides.get("sheet", found["sheet"]),
         )
         fields.append(forms.choice("read.sheet", "Sheet", sheets, sheet) | sends("sheet"))
+    elif upload is None and is_workbook(context.tables.raw(file)):
+        fields.append(forms.field(_SHEET, overrides.get("sheet")) | sends("sheet"))
     for name, control in OVERRIDES.items():
         if upload and upload.sheets and name in ("separator", "encoding"):
             continue
