@@ -60,9 +60,8 @@ def _read_days(days: pa.Array, day_first: bool | None) -> tuple[np.ndarray, bool
     elif day_first is None and not proven and mask(pc.match_substring(days, "."))[differ].all():
         day_first = True  # nobody writes the month first with dots
     doubt = days[int(differ.argmax())].as_py() if day_first is None else ""
-    chosen = np.where(
-        valid[True] if day_first is None else day_first, readings[True], readings[False]
-    )
+    by_day = valid[True] if day_first is None else day_first
+    chosen = np.where(by_day, readings[True], readings[False])
     return np.where(np.isnat(certain), chosen, certain), day_first, doubt
 
 

@@ -51,10 +51,8 @@ def _sums_up(grid: Grid, body: np.ndarray, profile: Profile) -> bool:
     expected = named or "" in new
     if profile.as_version_1 or not (expected or (0 not in profile.numeric and len(body) < 1000)):
         return False
-    columns = [
-        cells.take(body) for cells, last in zip(grid.columns, row, strict=True) if _is_amount(last)
-    ]
-    found = [_summary(cells, named, 2 if expected else 4) for cells in columns]
+    columns = [grid.columns[at] for at, cell in enumerate(row) if _is_amount(cell)]
+    found = [_summary(cells.take(body), named, 2 if expected else 4) for cells in columns]
     if not expected:
         return len(found) > 1 and set(found) == {"sum"}
     # Beside its sums, a total may give a rate.

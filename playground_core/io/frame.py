@@ -98,9 +98,8 @@ class FrameBuilder:
         flaws, count = numbers.flaws, len(values)
         if np.isnan(values).all():
             if column.type:
-                raise Refusal(
-                    f"{quote(column.name)} holds no numbers. Check Type and Decimal mark."
-                )
+                name = quote(column.name)
+                raise Refusal(f"Column {name} holds no numbers. Check its Type and Decimal mark.")
             is_mixed = bool(self.overrides.decimal) and any(map(is_number, numbers.words))
         elif column.type:
             return True
@@ -167,9 +166,8 @@ class FrameBuilder:
         if len(numbers.marks) > 1:
             column.note("has both decimal points and decimal commas; both were read as decimals.")
         if self.codes:
-            coded = np.isin(
-                values, read_numbers(pa.array(self.codes), self.overrides.decimal).values
-            )
+            codes = read_numbers(pa.array(self.codes), self.overrides.decimal)
+            coded = np.isin(values, codes.values)
             self.removed += coded.sum()
             values[coded] = np.nan
         self._note_flaws(column, "number", numbers)
@@ -202,9 +200,7 @@ class FrameBuilder:
                 column.note(remark, quote(dates.words[0]))
             return None
         elif dates.doubt:
-            remark = (
-                "was kept as text, since {} may have the day or the month first. Set Date order."
-            )
+            remark = "was kept as text, as {} may have the day or the month first. Set Date order."
             column.note(remark, quote(dates.doubt))
             return None
         if day_first not in (None, self.overrides.day_first):

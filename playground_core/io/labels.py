@@ -66,18 +66,16 @@ def _merge(column: Column, labels: list[str], counts: np.ndarray, truth: bool) -
     if not truth and counts.sum() / len(spellings) < (1.5 if words <= MAX_LABEL_WORDS else 10):
         return labels
     merged = [spellings[key].most_common(1)[0][0] for key in keys]
-    changed = {
-        quote(old): quote(new) for old, new in zip(labels, merged, strict=True) if old != new
-    }
+    changed = {old: new for old, new in zip(labels, merged, strict=True) if old != new}
     doubled = {key: found for key, found in spellings.items() if len(found) > 1}
     # Genotypes (AA, Aa, aa), or a whole alphabet in both cases.
     genotype = any(key == key[:1] * 2 and key.capitalize() in doubled[key] for key in doubled)
     if genotype or sum(len(key) == 1 for key in doubled) > 6:
         remark = "has codes that differ only in case, such as {} and {}. They were kept apart."
-        column.note(remark, *next(iter(changed.items())))
+        column.note(remark, *map(quote, next(iter(changed.items()))))
         return labels
     if changed:
-        changes = listed(f"{old} became {new}" for old, new in changed.items())
+        changes = listed(f"{quote(old)} became {quote(new)}" for old, new in changed.items())
         column.note("spells a label in several ways: {}.", changes)
     return merged
 

@@ -47,9 +47,8 @@ def split_unit(cells: pa.Array, sample: list[str]) -> tuple[pa.Array, str]:
     # "1 year" goes with "2 Years", but mW not with MW.
     stem = re.escape(re.sub(r"(?<=..)s?\.?$", "", unit)) + "s?" * (len(unit) > 1) + r"\.?"
     spelt = stem if re.fullmatch("[mM][WVJ].?|[mM]Pa", unit) else f"(?i:{stem})"
-    if 2 * sum(bool(re.fullmatch(spelt, u)) for u in found) <= len(sample) or looks.is_date(
-        f"1 {unit} 2000"
-    ):
+    count = sum(bool(re.fullmatch(spelt, other)) for other in found)
+    if 2 * count <= len(sample) or looks.is_date(f"1 {unit} 2000"):  # May is no unit
         return cells, ""
     return pc.replace_substring_regex(cells, rf"([0-9])\pZ?{spelt}$", r"\1"), unit
 
@@ -94,9 +93,8 @@ def _read_any(cells: pa.Array, decimal: str | None) -> Numbers:
     bare, symbols = _bare(encoded.dictionary)
     if decimal:
         values = _cast(bare, decimal)
-        marks = (
-            {decimal} if mask(pc.match_substring(bare, decimal))[~np.isnan(values)].any() else set()
-        )
+        is_used = mask(pc.match_substring(bare, decimal))[~np.isnan(values)].any()
+        marks = {decimal} if is_used else set()
     else:
         point, comma = _cast(bare, "."), _cast(bare, ",")
         by_point, by_comma = ~np.isnan(point), ~np.isnan(comma)

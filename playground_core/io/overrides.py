@@ -9,6 +9,7 @@ from typing import Any
 from playground_core.io.notes import quote
 from playground_core.refusal import Refusal
 
+TYPES = ("number", "text", "date")
 SEPARATORS = tuple(string.punctuation.replace('"', "") + " \t")
 
 
@@ -39,9 +40,7 @@ def _is_count(value: Any) -> bool:
 
 
 def _are_types(types: Any) -> bool:
-    return isinstance(types, Mapping) and all(
-        t in ("number", "text", "date") for t in types.values()
-    )
+    return isinstance(types, Mapping) and all(kind in TYPES for kind in types.values())
 
 
 def _are_codes(codes: Any) -> bool:

@@ -129,9 +129,8 @@ def _columns(rows: Iterator[list], width: int) -> tuple[list[pa.Array], list[np.
     while batch := list(islice(rows, BATCH_CELLS // width)):
         for position, *cells in islice(zip_longest(range(width), *batch, fillvalue=""), width):
             texts[position].append(pa.array(map(_as_text, cells), pa.string(), size=len(cells)))
-            stored[position].append(
-                np.array([type(c) in (int, float) and c - c == 0 for c in cells])
-            )
+            is_finite = [type(cell) in (int, float) and cell - cell == 0 for cell in cells]
+            stored[position].append(np.array(is_finite))
     return [pa.concat_arrays(texts.pop(0)) for _ in stored], list(map(np.concatenate, stored))
 
 
