@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+from collections.abc import Mapping
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from playground_core import checks, metrics
 from playground_core.checks import Array, Floats, Ints
 from playground_core.columns import check_columns, is_narrow, widen
+from playground_core.refusal import Refusal
 from playground_core.training import warn_if_unwatched
 
 
@@ -22,6 +24,7 @@ class Estimator:
 
     n_features_in_: int
     notes_: list[str]
+    _squares_differences = True
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _defaults(type(self))}
@@ -50,6 +53,8 @@ class Estimator:
 
     def _fit_matrix(self, X: Any) -> Floats:
         matrix = checks.check_matrix(X)
+        if self._squares_differences:
+            checks.check_spread(matrix, X)
         self._start_fit(X, matrix.shape[1])
         return matrix
 
@@ -157,6 +162,24 @@ class Classifier(Estimator):
         return tags
 
 
+def class_weights(class_weight: Any, classes: Array, codes: Ints) -> Floats:
+    """One weight a class. "balanced" is rows / (classes × rows of that class)."""
+    if not isinstance(class_weight, Mapping):
+        checks.check_choice("class_weight, unless a dict,", class_weight, (None, "balanced"))
+        if class_weight is None:
+            return np.ones(len(classes))
+        return len(codes) / (len(classes) * np.bincount(codes))
+    labels = classes.tolist()
+    unknown = [label for label in class_weight if label not in labels]
+    # A fold may lack a rare class, so a spare key is an error only beside a class with no key.
+    if unknown and not all(label in class_weight for label in labels):
+        raise Refusal(f"class_weight names {unknown}, but the classes are {labels}.")
+    weights = [class_weight.get(label, 1.0) for label in labels]
+    for label, weight in zip(labels, weights, strict=True):
+        checks.check_number(f"The class_weight of {label!r}", weight, 0, above=True)
+    return np.array(weights, dtype=float)
+
+
 class Regressor(Estimator):
     def _fit_values(self, y: Any, rows: Array) -> Floats:
         """The checked target. `rows` is X or one of its columns."""
@@ -182,6 +205,7 @@ class Regressor(Estimator):
 
 class Clusterer(Estimator):
     labels_: Ints
+    _squares_differences = True
 
     def fit(self, X: Any, y: Any = None) -> Self:
         raise NotImplementedError
@@ -196,6 +220,9 @@ class Clusterer(Estimator):
 
 
 class Transformer(Estimator):
+    # A scaler is the remedy for a column that is too small to square.
+    _squares_differences = False
+
     def fit(self, X: Any, y: Any = None) -> Self:
         raise NotImplementedError
 

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from playground_core.advice import SCALE, Advice
 from playground_core.refusal import Refusal
 
 Floats = NDArray[np.float64]
@@ -23,6 +24,8 @@ Array = NDArray[Any]
 
 # Squares of larger values, summed over many rows, would overflow a float.
 LARGEST_VALUE = 1e150
+# Squares of smaller differences, or of their reciprocals, could leave the range of a float.
+SMALLEST_SPREAD = 1e-100
 _TIMES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
 
 
@@ -125,6 +128,17 @@ def check_matrix(X: Any, name: str = "X") -> Floats:
         return finite_floats(table, name)
     columns = (finite_floats(cells, column_label(X, at, name)) for at, cells in enumerate(table.T))
     return np.column_stack(list(columns))
+
+
+def check_spread(matrix: Floats, X: Any = None) -> None:
+    """Refuse a column that varies, but by too little to square. X may have the columns' names."""
+    # Floats lie that close together only near zero.
+    if min(map(abs, matrix[0].tolist())) > 1e20 * SMALLEST_SPREAD:
+        return
+    spreads = np.ptp(matrix, axis=0)
+    if len(tiny := np.flatnonzero((spreads > 0) & (spreads < SMALLEST_SPREAD))):
+        cause = f"{column_label(X, tiny[0])} varies by less than 1e-100, too little to square."
+        raise Refusal(Advice(cause, SCALE))
 
 
 def column_label(X: Any, at: int, name: str = "X") -> str:

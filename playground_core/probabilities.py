@@ -8,6 +8,8 @@ from playground_core.checks import Floats
 
 # Shares closer than this differ only by rounding.
 TIE_TOLERANCE = 1e-10
+# Likewise for the scores of a linear model or an SVM.
+SCORE_TIE = 1e-13
 
 
 def sigmoid(z: Any) -> Floats:
@@ -49,3 +51,8 @@ def posterior(joint: Floats, log_prior: Floats) -> Floats:
     if impossible.any():
         joint = np.where(impossible, log_prior[:, None], joint)
     return level_ties(softmax(joint, axis=0), axis=0)
+
+
+def softplus(z: Floats) -> Floats:
+    """ln(1 + exp(z)), which is −ln sigmoid(−z)."""
+    return np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))

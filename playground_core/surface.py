@@ -49,6 +49,13 @@ def grid_points(xs: Floats, ys: Floats) -> Floats:
     return np.column_stack([np.tile(xs, len(ys)), np.repeat(ys, len(xs))])
 
 
+def plane(w: Floats, bias: float, xs: Floats, ys: Floats) -> Floats:
+    """w · x + bias on a grid: a row of x terms plus a column of y terms."""
+    scores = w[0] * xs + (w[1] * ys)[:, None]
+    scores += bias
+    return scores
+
+
 def plain_surface(model: Any, xs: Floats, ys: Floats) -> Array:
     answers = response(model, grid_points(xs, ys))
     return answers.reshape(len(ys), len(xs), *answers.shape[1:])

@@ -1,12 +1,20 @@
 """Linear models: least squares, its penalised forms, gradient descent and logistic regression."""
 
-from playground_core.linear import replay, surface, working  # noqa: F401  (they register)
+from playground_core.checks import Floats
+from playground_core.linear.explain import prediction, training  # noqa: F401  (they register)
+from playground_core.linear.explain.landscape import (
+    LossGrid,
+    RegularisationPath,
+    loss_grid,
+    parameter_values,
+    regularisation_path,
+)
+from playground_core.linear.fast.surface import logistic_surface
 from playground_core.linear.gradient_descent import GradientDescentRegressor, rate_limit
-from playground_core.linear.landscape import LossGrid, loss_grid, parameter_values
 from playground_core.linear.lasso import ElasticNet, Lasso
-from playground_core.linear.least_squares import LinearRegression, Ridge
+from playground_core.linear.least_squares import LinearModel, LinearRegression, Ridge
 from playground_core.linear.logistic import LogisticRegression
-from playground_core.linear.paths import RegularisationPath, regularisation_path
+from playground_core.surface import fast_surface, plane
 
 __all__ = [
     "ElasticNet",
@@ -22,3 +30,13 @@ __all__ = [
     "rate_limit",
     "regularisation_path",
 ]
+
+
+@fast_surface.register
+def _regression(model: LinearModel, xs: Floats, ys: Floats) -> Floats:
+    return plane(model.coef_, model.intercept_, xs, ys)
+
+
+@fast_surface.register
+def _logistic(model: LogisticRegression, xs: Floats, ys: Floats) -> Floats:
+    return logistic_surface(model.coef_, model.intercept_, model.objective_, xs, ys)

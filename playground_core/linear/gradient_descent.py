@@ -1,6 +1,7 @@
 """Linear regression by batch and mini-batch gradient descent."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,8 +11,8 @@ from playground_core import checks, training
 from playground_core.advice import SCALE, Advice, higher, lower
 from playground_core.arithmetic import show
 from playground_core.checks import Floats
+from playground_core.linalg import standardise
 from playground_core.linear.least_squares import LinearModel, centre, least_squares
-from playground_core.linear.numerics import standardise
 from playground_core.phrases import counted
 
 # A run has diverged once its loss is this many times what it started with.
@@ -22,6 +23,35 @@ BATCHES_PER_CHECKPOINT = 2000
 DIVERGED = "Gradient descent diverged"
 
 
+def gradient_descent(
+    batches: Callable[[], Iterable[tuple[Floats, Floats]]],
+    n_features: int,
+    learning_rate: float,
+) -> Iterator[tuple[Floats, float]]:
+    """w and b at the start, and after each pass over the rows.
+
+    A batch is X, shaped (rows, features), with its y. Plain
+    gradient descent has one batch, of all the rows.
+    """
+    # Start: every coefficient is 0.
+    w, b = np.zeros(n_features), 0.0
+
+    while True:
+        yield w, b
+        for X, y in batches():
+            # Slope: how the mean squared error changes.
+            errors = X @ w + b - y
+            dw, db = gradient(X, errors)
+            # Step: go downhill, in proportion to the slope.
+            w = w - learning_rate * dw
+            b = b - learning_rate * db
+
+
+def gradient(X: Floats, errors: Floats) -> tuple[Floats, float]:
+    """∂MSE/∂w = (2/n) Σ (ŷ − y) x, and ∂MSE/∂b = (2/n) Σ (ŷ − y)"""
+    return 2 / len(X) * (errors @ X), 2 / len(X) * errors.sum()
+
+
 @dataclass(frozen=True)
 class Descent:
     """The state after one pass over the rows."""
@@ -30,11 +60,6 @@ class Descent:
     intercept: float
     loss: float
     converged: bool
-
-
-def gradient(X: Floats, errors: Floats) -> tuple[Floats, float]:
-    """∂MSE/∂w = (2/n) Σ (ŷ − y) x and ∂MSE/∂b = (2/n) Σ (ŷ − y), given errors = ŷ − y."""
-    return 2 / len(X) * (errors @ X), 2 / len(X) * errors.sum()
 
 
 def rate_limit(X: Floats) -> float:
@@ -66,32 +91,31 @@ class GradientDescentRegressor(LinearModel):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._check_parameters()
+        self.check_parameters()
         X = self._fit_matrix(X)
         y = self._fit_values(y, X)
         losses = []
-        for state in self._descend(X, y):
+        for state in self.descend(X, y):
             losses.append(state.loss)
             if len(losses) > 1 and training.checkpoint(len(losses) / self.max_iter):
                 break
-        self._adopt(state, losses)
+        self.adopt(state, losses)
         if not self.converged_:
             self._note(self._diagnosis(X, y))
         return self
 
-    def _descend(self, X: Floats, y: Floats) -> Iterator[Descent]:
-        rng = checks.make_rng(self.random_state)
-        coef, intercept = np.zeros(X.shape[1]), 0.0
+    def descend(self, X: Floats, y: Floats) -> Iterator[Descent]:
+        """The model at the start and after each pass, until it settles or blows up."""
+        rng, passes = checks.make_rng(self.random_state), itertools.count(1)
+        path = gradient_descent(
+            lambda: self._batches(X, y, rng, next(passes)), X.shape[1], self.learning_rate
+        )
         # Flatness is judged in standardised units, so that it means the same on any data.
         Z, flat = standardise(X).Z, self.tol * (centre(y)[0].std() or abs(y[0]))
         first_loss = float(np.mean(y**2))
-        for done in range(self.max_iter + 1):
+        for _ in range(self.max_iter + 1):
             with np.errstate(over="ignore", invalid="ignore"):
-                if done:
-                    for rows, targets in self._batches(X, y, rng, done):
-                        slope, bias_slope = gradient(rows, rows @ coef + intercept - targets)
-                        coef = coef - self.learning_rate * slope
-                        intercept = intercept - self.learning_rate * bias_slope
+                coef, intercept = next(path)
                 errors = X @ coef + intercept - y
                 loss = float(errors @ errors / len(y))
             if not loss <= max(LARGEST_LOSS, first_loss):
@@ -105,7 +129,7 @@ class GradientDescentRegressor(LinearModel):
     def _batches(
         self, X: Floats, y: Floats, rng: np.random.Generator, done: int
     ) -> Iterator[tuple[Floats, Floats]]:
-        size = self._rows_per_step(len(y))
+        size = self.rows_per_step(len(y))
         if size < len(y):
             order = rng.permutation(len(y))
             X, y = X[order], y[order]
@@ -114,15 +138,15 @@ class GradientDescentRegressor(LinearModel):
             if count % BATCHES_PER_CHECKPOINT == 0:
                 training.checkpoint(done / self.max_iter)
 
-    def _rows_per_step(self, n_rows: int) -> int:
+    def rows_per_step(self, n_rows: int) -> int:
         return min(self.batch_size or n_rows, n_rows)
 
-    def _adopt(self, state: Descent, losses: list[float]) -> None:
+    def adopt(self, state: Descent, losses: list[float]) -> None:
         self.coef_, self.intercept_, self.converged_ = state.coef, state.intercept, state.converged
         self.loss_curve_, self.n_iter_ = np.array(losses), len(losses) - 1
 
     def _diagnosis(self, X: Floats, y: Floats) -> str:
-        losses, batched = self.loss_curve_, self._rows_per_step(len(y)) < len(y)
+        losses, batched = self.loss_curve_, self.rows_per_step(len(y)) < len(y)
         data, (target, _), limit = standardise(X), centre(y), rate_limit(X)
         scale = [SCALE] * (self.learning_rate < rate_limit(data.Z))
         if self.learning_rate > limit or self.n_iter_ == 0 or losses[-1] > 2 * losses[0]:
@@ -152,7 +176,7 @@ class GradientDescentRegressor(LinearModel):
             *remedies,
         )
 
-    def _check_parameters(self) -> None:
+    def check_parameters(self) -> None:
         checks.check_number("learning_rate", self.learning_rate, 0, above=True)
         checks.check_number("max_iter", self.max_iter, 1, integer=True)
         checks.check_number("tol", self.tol, 0)

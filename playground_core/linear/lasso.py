@@ -1,30 +1,33 @@
 """The lasso and the elastic net: least squares with a penalty that sets weights to exactly 0."""
 
-from typing import Any, Self
-
 import numpy as np
 
 from playground_core import checks
 from playground_core.advice import FEWER_POWERS, SCALE, Advice, higher
 from playground_core.checks import Floats
-from playground_core.linear.l1_solver import L1Problem, solve_l1
-from playground_core.linear.least_squares import (
-    NOT_UNIQUE,
-    LinearModel,
-    centre,
-    compress,
-    least_squares,
-    ridge,
-)
-from playground_core.linear.numerics import standardise
+from playground_core.linalg import Standardised, soft_threshold
+from playground_core.linear.fast.active_set import active_set, compress, penalised_problem
+from playground_core.linear.least_squares import LinearModel
 
 
-def penalised_problem(
-    A: Floats, target: Floats, scale: Floats, n_rows: int, l1: float, l2: float
-) -> L1Problem:
-    """n/2 × (MSE + l1 Σ|w| + l2 Σw²), in terms of the standardised weights v = w × scale."""
-    strength, root = n_rows * l1 / 2 / scale, np.sqrt(n_rows * l2) / scale
-    return L1Problem(A, target, strength, root, tilt=np.zeros(len(scale)))
+def coordinate_descent(Z: Floats, y: Floats, l1: Floats, l2: Floats, sweeps: int = 5) -> Floats:
+    """Minimise ½ ‖y − Z w‖² + Σ l1 |w| + ½ Σ l2 w².
+
+    Z is (rows, features). Each weight in turn is set to its best
+    value, given the others.
+    """
+    w, residuals = np.zeros(Z.shape[1]), y.copy()
+    squares = np.einsum("ij,ij->j", Z, Z)
+    for _ in range(sweeps):
+        for j in np.flatnonzero(squares):
+            # How much of what the others leave follows feature j.
+            pull = Z[:, j] @ residuals + squares[j] * w[j]
+            # A pull weaker than l1 leaves the weight at exactly 0.
+            best = soft_threshold(pull, l1[j]) / (squares[j] + l2[j])
+            if best != w[j]:
+                residuals -= (best - w[j]) * Z[:, j]
+                w[j] = best
+    return w
 
 
 class ElasticNet(LinearModel):
@@ -38,37 +41,26 @@ class ElasticNet(LinearModel):
         self.max_iter = max_iter
         self.tol = tol
 
-    def fit(self, X: Any, y: Any) -> Self:
-        self._check_parameters()
-        X = self._fit_matrix(X)
-        target, mean = centre(self._fit_values(y, X))
-        data = standardise(X)
-        l1, l2 = self._penalties(len(X))
+    def _solve(self, data: Standardised, target: Floats) -> Floats:
+        l1, l2 = self.penalties(len(target))
         self.n_iter_, self.converged_ = 1, True
-        if l1 > 0:
-            problem = penalised_problem(*compress(data.Z, target), data.scale, len(X), l1, l2)
-            solution = solve_l1(problem, np.zeros(X.shape[1]), self.tol, self.max_iter)
-            weights = solution.weights
-            self.n_iter_, self.converged_ = solution.n_iter, solution.converged
-        elif l2 > 0:
-            weights = ridge(data.Z, target, np.sqrt(len(X) * l2) / data.scale)
-        else:
-            weights, unique = least_squares(data, target)
-            if not unique:
-                self._note(NOT_UNIQUE)
-        self._set_weights(data, weights, target, mean)
+        if not l1:
+            return super()._solve(data, target)
+        problem = penalised_problem(*compress(data.Z, target), data.scale, len(target), l1, l2)
+        start = coordinate_descent(problem.A, problem.target, problem.strength, problem.ridge**2)
+        weights, self.n_iter_, self.converged_ = active_set(problem, start, self.tol, self.max_iter)
         if not self.converged_:
             cause = f"The fit did not converge in {self.n_iter_:,} steps; this is the best so far."
             self._note(Advice(cause, SCALE, higher("alpha"), FEWER_POWERS))
-        return self
+        return weights
 
-    def _check_parameters(self) -> None:
+    def check_parameters(self) -> None:
         checks.check_number("alpha", self.alpha, 0)
         checks.check_number("l1_ratio", self.l1_ratio, 0, 1)
         checks.check_number("max_iter", self.max_iter, 1, integer=True)
         checks.check_number("tol", self.tol, 0)
 
-    def _penalties(self, n_rows: int) -> tuple[float, float]:
+    def penalties(self, n_rows: int) -> tuple[float, float]:
         return 2 * self.alpha * self.l1_ratio, self.alpha * (1 - self.l1_ratio)
 
 

@@ -8,13 +8,7 @@ from playground_core import checks
 from playground_core.advice import FEWER_FEATURES, FEWER_POWERS, PENALISE, SCALE, Advice
 from playground_core.base import Regressor
 from playground_core.checks import Floats
-from playground_core.linear.numerics import (
-    Standardised,
-    independent_directions,
-    inverse_root,
-    standardise,
-    triangle,
-)
+from playground_core.linalg import Standardised, independent_directions, inverse_root, standardise
 
 NOT_UNIQUE = Advice(
     "The coefficients are not unique: some features are constant or collinear (they can be "
@@ -34,26 +28,33 @@ ROUNDED = Advice(
 MOST_ROUNDING = 5e-7
 
 
-class LinearModel(Regressor):
-    """ŷ = w · x + b. The regressors differ only in how they choose w and b."""
+def least_squares(data: Standardised, y: Floats) -> tuple[Floats, bool]:
+    """The w that minimises ‖y − Z w‖², and whether it is unique.
 
-    coef_: Floats
-    intercept_: float
+    Z is (rows, features). It and y are centred, so b drops out.
+    With Z = U S Vᵀ, the normal equations ZᵀZ w = Zᵀy have the
+    solution w = V S⁻¹ Uᵀ y.
+    """
+    U, s, Vt = independent_directions(data)
+    w = (y @ U / s) @ Vt
+    # Fitting the residuals wins back digits lost to rounding.
+    w += ((y - data.Z @ w) @ U / s) @ Vt
+    is_constant = ~data.Z.any(axis=0)
+    return np.where(is_constant, 0.0, w), len(s) == len(w)
 
-    def predict(self, X: Any) -> Floats:
-        return self.check_query(X) @ self.coef_ + self.intercept_
 
-    def _set_weights(
-        self, data: Standardised, weights: Floats, target: Floats, mean: float
-    ) -> None:
-        self.coef_, intercept = data.original_units(weights, mean)
-        self.intercept_ = float(intercept)
-        if data.rounding(self.coef_) > MOST_ROUNDING * np.abs(target).max():
-            self._note(ROUNDED)
+def ridge(Z: Floats, y: Floats, root_l2: Floats) -> Floats:
+    """The w that minimises ‖y − Z w‖² + Σ l2 w².
 
-    def _penalties(self, n_rows: int) -> tuple[float, float]:
-        """(l1, l2) such that the fit minimises MSE + l1 Σ|w| + l2 Σw²."""
-        return 0.0, 0.0
+    Z is (rows, features), and w = (ZᵀZ + diag(l2))⁻¹ Zᵀy.
+    """
+    M = inverse_root(Z, root_l2)  # M Mᵀ = (ZᵀZ + diag(l2))⁻¹
+    w = np.zeros(Z.shape[1])
+    # One round solves it; two more mend its rounding.
+    for _ in range(3):
+        downhill = (y - Z @ w) @ Z - root_l2**2 * w
+        w += M @ (downhill @ M)
+    return w
 
 
 def centre(y: Floats) -> tuple[Floats, float]:
@@ -62,47 +63,47 @@ def centre(y: Floats) -> tuple[Floats, float]:
     return y - y[0] - shift, float(y[0] + shift)
 
 
-def least_squares(data: Standardised, target: Floats) -> tuple[Floats, bool]:
-    """The shortest v that minimises ‖target − Z v‖², and whether no other v does."""
-    U, s, Vt = independent_directions(data)
-    weights = (target @ U / s) @ Vt
-    # Fitting what is left over wins back the digits that rounding took.
-    weights += ((target - data.Z @ weights) @ U / s) @ Vt
-    return np.where(data.Z.any(axis=0), weights, 0.0), len(s) == len(weights)
+class LinearModel(Regressor):
+    """ŷ = w · x + b. The regressors differ only in how they choose w and b."""
 
-
-def ridge(Z: Floats, target: Floats, root_penalty: Floats) -> Floats:
-    """The v that minimises ‖target − Z v‖² + ‖root_penalty × v‖²."""
-    M = inverse_root(Z, root_penalty)
-    weights = np.zeros(Z.shape[1])
-    # One Newton step solves a quadratic; two more win back what rounding took.
-    for _ in range(3):
-        downhill = (target - Z @ weights) @ Z - root_penalty**2 * weights
-        weights += M @ (downhill @ M)
-    return weights
-
-
-def compress(Z: Floats, target: Floats) -> tuple[Floats, Floats]:
-    """At most features + 1 rows with the same ‖target − Z v‖ for every v, by QR."""
-    R = triangle(np.column_stack([Z, target]))
-    return R[:, :-1], R[:, -1]
-
-
-class LinearRegression(LinearModel):
-    """Ordinary least squares: minimise Σ (y − w · x − b)².
-
-    With the standardised features Z = U S Vᵀ, the weights are V S⁻¹ Uᵀ (y − ȳ).
-    """
+    coef_: Floats
+    intercept_: float
 
     def fit(self, X: Any, y: Any) -> Self:
+        self.check_parameters()
         X = self._fit_matrix(X)
         target, mean = centre(self._fit_values(y, X))
         data = standardise(X)
-        weights, unique = least_squares(data, target)
-        self._set_weights(data, weights, target, mean)
-        if not unique:
-            self._note(NOT_UNIQUE)
+        self.coef_, intercept = data.original_units(self._solve(data, target), mean)
+        self.intercept_ = float(intercept)
+        if data.rounding(self.coef_) > MOST_ROUNDING * np.abs(target).max():
+            self._note(ROUNDED)
         return self
+
+    def predict(self, X: Any) -> Floats:
+        """ŷ = w · x + b"""
+        return self.check_query(X) @ self.coef_ + self.intercept_
+
+    def penalties(self, n_rows: int) -> tuple[float, float]:
+        """(l1, l2) such that the fit minimises MSE + l1 Σ|w| + l2 Σw²."""
+        return 0.0, 0.0
+
+    def check_parameters(self) -> None:
+        pass
+
+    def _solve(self, data: Standardised, target: Floats) -> Floats:
+        """The weights of the standardised features."""
+        if l2 := self.penalties(len(target))[1]:
+            # The penalty is on weights / scale, so standardising does not change the answer.
+            return ridge(data.Z, target, np.sqrt(len(target) * l2) / data.scale)
+        weights, is_unique = least_squares(data, target)
+        if not is_unique:
+            self._note(NOT_UNIQUE)
+        return weights
+
+
+class LinearRegression(LinearModel):
+    """Ordinary least squares: minimise Σ (y − w · x − b)²."""
 
 
 class Ridge(LinearModel):
@@ -111,23 +112,8 @@ class Ridge(LinearModel):
     def __init__(self, alpha: float = 1.0) -> None:
         self.alpha = alpha
 
-    def fit(self, X: Any, y: Any) -> Self:
-        self._check_parameters()
-        X = self._fit_matrix(X)
-        target, mean = centre(self._fit_values(y, X))
-        data = standardise(X)
-        if self.alpha > 0:
-            # The penalty is on w = v / scale, so standardising does not change the answer.
-            weights = ridge(data.Z, target, np.sqrt(self.alpha) / data.scale)
-        else:
-            weights, unique = least_squares(data, target)
-            if not unique:
-                self._note(NOT_UNIQUE)
-        self._set_weights(data, weights, target, mean)
-        return self
-
-    def _check_parameters(self) -> None:
-        checks.check_number("alpha", self.alpha, 0)
-
-    def _penalties(self, n_rows: int) -> tuple[float, float]:
+    def penalties(self, n_rows: int) -> tuple[float, float]:
         return 0.0, self.alpha / n_rows
+
+    def check_parameters(self) -> None:
+        checks.check_number("alpha", self.alpha, 0)

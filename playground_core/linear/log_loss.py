@@ -4,19 +4,31 @@ Weights are shaped (outputs, features + 1), with the intercept last, and scores 
 Two classes need one output and the sigmoid; more have one each and the softmax.
 """
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.checks import Bools, Floats
+from playground_core.checks import Bools, Floats, Ints
+from playground_core.linalg import Standardised, soft_threshold
+from playground_core.probabilities import softmax, softplus
 
 # Exponents stop here, short of overflow. Such a probability is 0 or 1 to every digit anyway.
 LARGEST_EXPONENT = 500.0
 
 
-def softplus(z: Floats) -> Floats:
-    """ln(1 + exp(z)), which is −ln sigmoid(−z)."""
-    return np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
+class Status(Enum):
+    RUNNING = auto()
+    CONVERGED = auto()
+    SEPARABLE = auto()
+    STUCK = auto()
+    DIVERGED = auto()
+
+
+class State(NamedTuple):
+    weights: Floats
+    loss: float
+    status: Status = Status.RUNNING
 
 
 class Point(NamedTuple):
@@ -57,27 +69,46 @@ class LogLoss:
         return Point(weights, scores, float(value), errors, spread)
 
     def gradient(self, point: Point) -> Floats:
-        """Σ share × (P − truth) x + l2 w. The L1 term has a corner, so solvers treat it apart."""
-        return (point.errors * self.shares) @ self.design + self.l2 * point.weights
+        """The mean of (P − y) x over the rows, plus l2 w."""
+        slope = (point.errors * self.shares) @ self.design
+        return slope + self.l2 * point.weights
 
-    def hedged(self, point: Point, caution: float) -> Point:
-        """The point with less certain probabilities, for working out a safer curvature.
-
-        A row that the model is sure of has no curvature, so Newton's step does not see it and
-        may throw it to the wrong side. Odds of caution / (1 + its lead)² keep it in view.
-        """
-        if not caution:
-            return point
-        scores = point.scores
-        if len(scores) == 1:
-            return point._replace(spread=point.spread + caution / (1 + np.abs(scores)) ** 2)
-        P = point.errors + self.truth + caution / (1 + scores.max(axis=0) - scores) ** 2
-        P /= P.sum(axis=0)
-        return point._replace(errors=P - self.truth, spread=P * (1 - P))
+    def hessian(self, point: Point) -> Floats:
+        """The mean of P (1 − P) x xᵀ over the rows, plus l2."""
+        X, spread = self.design, self.shares * point.spread
+        if len(spread) > 1:
+            return self._softmax_hessian(point, spread)
+        H = (X.T * spread) @ X
+        H.ravel()[:: len(H) + 1] += self.l2  # the diagonal
+        return H
 
     def separates(self, point: Point) -> bool:
         """Whether each row's own class gets more than half of the probability."""
         return bool(np.abs(point.errors).max() < 0.5 - 1e-9)
+
+    def steepness(self, weights: Floats, gradient: Floats, data: Standardised) -> float:
+        """The largest slope in standardised units, so that flat means the same on any data."""
+        bias_slope = gradient[:, -1:]
+        slope, w, l1 = gradient[:, :-1] - bias_slope * data.mean, weights[:, :-1], self.l1[:-1]
+        if self.has_l1:
+            slope = np.where(w == 0, soft_threshold(slope, l1), slope + l1 * np.sign(w))
+        # A feature with a tiny scale is held by the penalty, which then sets the unit.
+        unit = np.sqrt(data.scale**2 + self.l2[:-1])
+        return max(np.abs(slope / unit).max(), np.abs(bias_slope).max())
+
+    def _softmax_hessian(self, point: Point, spread: Floats) -> Floats:
+        """One such block for each class, and the mean of −Pⱼ Pₖ x xᵀ between classes j and k."""
+        X, size = self.design, self.design.shape[1]
+        weighted = (point.errors + self.truth) * np.sqrt(self.shares)
+        V = (weighted[:, None] * X.T).reshape(-1, len(X))
+        blocks = -(V @ V.T).reshape(len(spread), size, len(spread), size)
+        own, outputs = (X.T * spread[:, None]) @ X, np.arange(len(spread))
+        diagonals = own.reshape(len(spread), -1)[:, :: size + 1]
+        diagonals += self.l2
+        blocks[outputs, :, outputs] = own
+        # Curve the directions that the softmax ignores. No step goes that way, so none changes.
+        blocks += np.diag(diagonals.sum(axis=0) / len(spread) ** 2)[:, None]
+        return blocks.reshape(len(V), len(V))
 
     # Both work from the odds against the row's class, which keep their digits where P is near 1.
 
@@ -98,3 +129,24 @@ class LogLoss:
         # |P − truth| is P or 1 − P.
         size = np.abs(errors)
         return losses, errors, size * (1 - size)
+
+
+class Objective(NamedTuple):
+    """What a fit minimised: Σ share × log loss + l1 Σ|w| + ½ l2 Σw²."""
+
+    # For each class, the share of the mean that one of its rows has.
+    shares: Floats
+    l1: float
+    l2: float
+    one_vs_rest: bool
+
+    def truths(self, codes: Ints) -> list[Bools]:
+        """For each problem to solve, which rows have the class of each of its outputs."""
+        truth = codes == np.arange(len(self.shares))[:, None]
+        if len(truth) == 2:
+            return [truth[1:]]
+        return list(truth[:, None]) if self.one_vs_rest else [truth]
+
+    def probabilities(self, scores: Floats, axis: int) -> Floats:
+        # One-vs-rest divides each sigmoid by their sum, which is the softmax of their logs.
+        return softmax(-softplus(-scores) if self.one_vs_rest else scores, axis)

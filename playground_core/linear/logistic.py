@@ -8,21 +8,73 @@ import numpy as np
 from playground_core import checks, training
 from playground_core.advice import FEWER_POWERS, SCALE, Advice, Remedy, higher, lower
 from playground_core.arithmetic import show
-from playground_core.base import Classifier
-from playground_core.checks import Array, Bools, Floats, Ints
-from playground_core.linear.gradient_descent import DIVERGED, rate_limit
-from playground_core.linear.labels import class_weights
+from playground_core.base import Classifier, class_weights
+from playground_core.checks import Array, Floats, Ints
+from playground_core.linalg import (
+    Standardised,
+    independent_directions,
+    safe_inverse,
+    soft_threshold,
+    standardise,
+)
+from playground_core.linear.fast.line_search import LineSearch
+from playground_core.linear.fast.newton_step import (
+    MOST_DENSE_FEATURES,
+    MOST_DIRECT_WEIGHTS,
+    step_without_inverse,
+)
+from playground_core.linear.gradient_descent import DIVERGED, EXPLOSION, LARGEST_LOSS, rate_limit
 from playground_core.linear.least_squares import NOT_UNIQUE, ROUNDED
-from playground_core.linear.log_loss import LogLoss, softplus
-from playground_core.linear.logistic_solvers import State, Status, gradient_descent, newton
-from playground_core.linear.newton import MOST_DENSE_FEATURES
-from playground_core.linear.numerics import Standardised, independent_directions, standardise
-from playground_core.probabilities import sigmoid, softmax
+from playground_core.linear.log_loss import LogLoss, Objective, Point, State, Status
+from playground_core.probabilities import SCORE_TIE, sigmoid
 
-# Scores this close differ only by rounding, so they count as a tie.
-TIE = 1e-13
 # The log-odds that rounding may reach without a note.
 MOST_ROUNDING = 1e-3
+
+
+def gradient_descent(loss: LogLoss, learning_rate: float) -> Iterator[tuple[Point, Floats]]:
+    """w ← w − rate × gradient, on the log loss.
+
+    w is (outputs, features + 1), with the intercept last.
+    """
+    # Start: every weight is 0, so all classes are equally likely.
+    point = loss.start()
+
+    while True:
+        # Slope: how the loss changes with each weight.
+        gradient = loss.gradient(point)
+
+        yield point, gradient
+        # Step: go downhill. An L1 penalty then shrinks w towards 0.
+        w = point.weights - learning_rate * gradient
+        if loss.has_l1:
+            w = soft_threshold(w, learning_rate * loss.l1)
+        point = loss.at(w, loss.scores(w))
+
+
+def newton(loss: LogLoss, tol: float) -> Iterator[State]:
+    """w ← w − H⁻¹ gradient, on the log loss.
+
+    w is (outputs, features + 1), with the intercept last.
+    """
+    # Start: every weight is 0, so all classes are equally likely.
+    point, search = loss.start(), LineSearch(loss, tol)
+    yield State(point.weights, point.value)
+
+    while search.status is Status.RUNNING:
+        # Slope: the gradient, and the curvature H.
+        gradient, near = loss.gradient(point), search.hedged(point)
+        inverse = None
+        if gradient.size <= MOST_DIRECT_WEIGHTS and not loss.has_l1:
+            inverse = safe_inverse(loss.hessian(near))
+        # Step: to the bottom of the bowl that they describe,
+        # or half as far each time that this overshoots.
+        if inverse is not None:
+            step = -(inverse @ gradient.ravel()).reshape(gradient.shape)
+        else:
+            step = step_without_inverse(loss, near, gradient)
+        point = search.take(point, gradient, step, inverse)
+        yield State(point.weights, point.value, search.status)
 
 
 class Progress(NamedTuple):
@@ -78,14 +130,18 @@ class LogisticRegression(Classifier):
         self._check_parameters()
         X = self._fit_matrix(X)
         codes = self._fit_classes(y, X)
-        self._one_vs_rest = self.multi_class == "ovr" and len(self.classes_) > 2
+        weights = class_weights(self.class_weight, self.classes_, codes)
+        total = weights[codes].sum()
+        l1, l2 = ((self.penalty == name) / (self.C * total) for name in ("l1", "l2"))
+        one_vs_rest = self.multi_class == "ovr" and len(weights) > 2
+        self.objective_ = Objective(weights / total, l1, l2, one_vs_rest)
         data = standardise(X)
         losses = []
-        for progress in self._descend(X, data, codes):
+        for progress in self.descend(X, data, codes):
             losses.append(progress.loss)
             if len(losses) > 1 and training.checkpoint((len(losses) - 1) / self.max_iter):
                 break
-        self._adopt(progress, losses)
+        self.adopt(progress, losses)
         if not self.converged_:
             self._note(self._diagnosis(X, codes, progress.statuses))
         elif data.rounding(self.coef_) > MOST_ROUNDING:
@@ -104,28 +160,26 @@ class LogisticRegression(Classifier):
         scores = self.decision_function(X)
         if scores.ndim == 1:
             return np.column_stack([sigmoid(-scores), sigmoid(scores)])
-        return self._share_out(scores, axis=1)
+        return self.objective_.probabilities(scores, axis=1)
 
     def predict(self, X: Any) -> Array:
         """The top score's class. Of two, the second if its probability is above `threshold`."""
         scores = self.decision_function(X)
         if scores.ndim == 2:
-            return self.classes_[(scores >= scores.max(axis=1, keepdims=True) - TIE).argmax(axis=1)]
-        return self.classes_[(scores - self._threshold_log_odds() > TIE).astype(int)]
+            return self.classes_[
+                (scores >= scores.max(axis=1, keepdims=True) - SCORE_TIE).argmax(axis=1)
+            ]
+        return self.classes_[(scores - self.threshold_log_odds() > SCORE_TIE).astype(int)]
 
-    def _threshold_log_odds(self) -> float:
+    def threshold_log_odds(self) -> float:
         """Compared as log-odds, since a probability rounds to exactly 0 or 1 far from the line."""
         checks.check_number("threshold", self.threshold, 0, 1)
         with np.errstate(divide="ignore"):
             return float(np.log(self.threshold) - np.log(1 - self.threshold))
 
-    def _share_out(self, scores: Floats, axis: int) -> Floats:
-        # One-vs-rest divides each sigmoid by their sum, which is the softmax of their logs.
-        return softmax(-softplus(-scores) if self._one_vs_rest else scores, axis)
-
-    def _descend(self, X: Floats, data: Standardised, codes: Ints) -> Iterator[Progress]:
+    def descend(self, X: Floats, data: Standardised, codes: Ints) -> Iterator[Progress]:
         """The model at the start and after each step. One-vs-rest's fits step side by side."""
-        shares, l1, l2 = self._shares_and_penalties(codes)
+        shares, l1, l2, _ = self.objective_
         # Newton's steps are the same in any units, so it takes the ones that round least.
         by_newton = self.solver == "newton"
         features, scale = (data.Z, data.scale) if by_newton else (X, np.ones(X.shape[1]))
@@ -136,12 +190,13 @@ class LogisticRegression(Classifier):
         design[:, :-1] = features
         per_weight = np.concatenate([1 / scale, [0.0]])
         runs = []
-        for truth in self._truths(codes):
-            loss = LogLoss(design, truth, shares, l1 * per_weight, l2 * per_weight**2)
+        for truth in self.objective_.truths(codes):
+            loss = LogLoss(design, truth, shares[codes], l1 * per_weight, l2 * per_weight**2)
             if by_newton:
                 runs.append(newton(loss, self.tol))
             else:
-                runs.append(gradient_descent(loss, data, self.learning_rate, self.tol))
+                points = gradient_descent(loss, self.learning_rate)
+                runs.append(_until_settled(loss, points, data, self.tol))
 
         def publish(weights: Floats) -> tuple[Floats, Floats]:
             coef, intercept = weights[:, :-1], weights[:, -1]
@@ -152,21 +207,6 @@ class LogisticRegression(Classifier):
         for states in _side_by_side(runs, self.max_iter):
             yield Progress(states, publish)
 
-    def _truths(self, codes: Ints) -> list[Bools]:
-        """For each problem to solve, which rows have the class of each of its outputs."""
-        truth = codes == np.arange(len(self.classes_))[:, None]
-        if len(truth) == 2:
-            return [truth[1:]]
-        return list(truth[:, None]) if self._one_vs_rest else [truth]
-
-    def _shares_and_penalties(self, codes: Ints) -> tuple[Floats, float, float]:
-        """Each row's share of the mean, and the factors of Σ|w| and ½ Σw²."""
-        weights = class_weights(self.class_weight, self.classes_, codes)[codes]
-        total = weights.sum()
-        strength = 1 / (self.C * total)
-        l1, l2 = strength * (self.penalty == "l1"), strength * (self.penalty == "l2")
-        return weights / total, l1, l2
-
     def _basis(self, data: Standardised) -> Floats | None:
         """The directions that the data can decide, if there are others and no penalty does."""
         if self.penalty is not None or self.n_features_in_ > MOST_DENSE_FEATURES:
@@ -174,7 +214,7 @@ class LogisticRegression(Classifier):
         basis = independent_directions(data)[2]
         return basis if len(basis) < self.n_features_in_ else None
 
-    def _adopt(self, progress: Progress, losses: list[float]) -> None:
+    def adopt(self, progress: Progress, losses: list[float]) -> None:
         weights = np.concatenate([state.weights for state in progress.states])
         self.coef_, self.intercept_ = progress.publish(weights)
         self.loss_curve_, self.n_iter_ = np.array(losses), len(losses) - 1
@@ -229,3 +269,21 @@ def _side_by_side(runs: list[Iterator[State]], max_iter: int) -> Iterator[list[S
         with training.part(step, max_iter):
             states = [next(run, state) for run, state in zip(runs, states, strict=True)]
         yield states
+
+
+def _until_settled(
+    loss: LogLoss, points: Iterator[tuple[Point, Floats]], data: Standardised, tol: float
+) -> Iterator[State]:
+    """The states of a gradient descent, until it is flat or blows up."""
+    (point, gradient), status = next(points), Status.RUNNING
+    limit = EXPLOSION * point.value
+    while status is Status.RUNNING:
+        with np.errstate(over="ignore", invalid="ignore"):
+            after, next_gradient = next(points)
+            if loss.steepness(point.weights, gradient, data) <= tol:
+                separable = not (loss.has_l1 or loss.has_l2) and loss.separates(point)
+                status = Status.SEPARABLE if separable else Status.CONVERGED
+            elif point.value > limit or not after.value <= LARGEST_LOSS:
+                status = Status.DIVERGED
+        yield State(point.weights, point.value, status)
+        point, gradient = after, next_gradient

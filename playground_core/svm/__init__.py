@@ -1,8 +1,22 @@
-"""Support vector machines for classification and regression."""
+"""Support vector machines. Start at `smo`, which solves the programme in `problem`."""
 
-from playground_core.svm import replay, surface, working  # noqa: F401  (they register)
-from playground_core.svm.classifier import SVC
-from playground_core.svm.geometry import Margin, margins, pair_scores, pair_surface
-from playground_core.svm.regressor import SVR
+from playground_core.checks import Floats
+from playground_core.surface import fast_surface
+from playground_core.svm.estimators import SVC, SVR, settle_ties
+from playground_core.svm.explain import prediction, training  # noqa: F401  (they register)
+from playground_core.svm.problem import Machine
 
-__all__ = ["SVC", "SVR", "Margin", "margins", "pair_scores", "pair_surface"]
+__all__ = ["SVC", "SVR", "Machine"]
+
+
+@fast_surface.register
+def _classification(model: SVC, xs: Floats, ys: Floats) -> Floats:
+    scores = (settle_ties(model.pair_surface(xs, ys, at)) for at in range(len(model.machines_)))
+    if len(model.classes_) == 2:
+        return next(scores)
+    return model.tally(scores, (len(ys), len(xs))).transpose(1, 2, 0)
+
+
+@fast_surface.register
+def _regression(model: SVR, xs: Floats, ys: Floats) -> Floats:
+    return model.pair_surface(xs, ys)

@@ -16,9 +16,9 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core.checks import Floats
-from playground_core.linear.numerics import EPSILON, inverse_root, safe_inverse, standardise
+from playground_core.linalg import EPSILON, inverse_root, safe_inverse, standardise
+from playground_core.svm.fast import newton_step, rebalance
 from playground_core.svm.problem import Problem, State
-from playground_core.svm.smo import newton_step, rebalance
 
 MOST_STEPS = 200
 # So many steps with no better objective mean that rounding has taken over.
@@ -31,62 +31,113 @@ SMALL = 100
 
 
 def interior_point(problem: Problem) -> Iterator[State]:
+    """Minimise ½ ‖w‖² + C Σ ξ by Newton steps on w, b and all α.
+
+    A row's surplus is how far it is beyond the margin, and its
+    slack ξ how far it falls short. At the optimum, each product
+    α × surplus and (C − α) × ξ is 0. Both are shaped (2, rows).
+    """
+    # Start: w = 0.
     features = problem.kernel.features(problem.X)
-    nothing = np.zeros(len(problem.signs))
-    start = State(nothing, problem.targets, "start", w=np.zeros(features.shape[1]))
+    a, w = np.zeros(len(problem.signs)), np.zeros(features.shape[1])
+    start = State(a, problem.targets, "Start", w=w)
     yield start
-    if problem.violation(nothing, problem.targets) <= 0:
-        yield replace(start, move="finish", converged=True)
+
+    if problem.violation(a, problem.targets) <= 0:
+        yield replace(start, move="Finish", converged=True)
         return
+    path = CentralPath(problem, features, start)
+    while not path.has_ended:
+        # Interior: predict how far a step could shrink the products.
+        duals, primals = path.point[:2], path.point[2:]
+        gap, newton = np.vdot(duals, primals), path.newton_steps()
+        _, trial, room = newton()
+        room, bend = min(room, 1.0), trial[:2] * trial[2:]
+        left = max(1 - room + room * room * bend.sum() / gap, 0.0)
+        # Aim them at a small μ, not 0, so that 0 < α < C holds.
+        mu = left**3 * gap / duals.size
+        yield from path.take(*newton((mu - room * bend) / duals))
 
-    # In standardised features, with the bias as a last weight that has no penalty.
-    span = _row_span(features)
-    data = standardise(features if span is None else features @ span)
-    signs, unit = problem.signs, np.abs(problem.targets).max()
-    A = np.ones((len(signs), len(data.scale) + 1), order="F")
-    A[:, :-1] = problem.per_variable(data.Z)
-    A *= signs[:, None]
-    # Dividing the objective by C × unit puts α and the targets on a scale of 1.
-    largest_C = problem.C.max()
-    C, goals = problem.C / largest_C, signs * problem.targets / unit
-    ridge = np.concatenate([np.sqrt(unit) / np.sqrt(largest_C) / data.scale, [0.0]])
-    to_dual, to_residual = signs * largest_C, signs * unit
+    # Finish: set each α that is heading for 0 or C to that.
+    yield path.solution or path.best
 
-    weights = np.zeros(A.shape[1])
-    # Rows: α, C − α, surplus, ξ. Each of the first two is paired with the one two below it.
-    point = np.array([C / 2, C / 2, np.maximum(-goals, 0) + 1, np.maximum(goals, 0) + 1])
-    shortfall, infeasible, best, lowest, stalls = goals, 1.0, start, np.inf, 0
-    solution = None
-    for _ in range(MOST_STEPS):
-        move, change, length = _predict_and_correct(A, ridge, shortfall, weights, point)
-        previous, point, weights = point, point + length * change, weights + length * move
-        shortfall, infeasible = goals - A.dot(weights), infeasible * (1 - length)
-        w, bias = data.original_units(unit * weights[:-1], unit * weights[-1])
-        w = w if span is None else span @ w
-        state = State(
-            to_dual * point[0], to_residual * shortfall + bias, "interior", w=w, bias=float(bias)
-        )
-        yield state
 
-        penalised = ridge * weights
-        objective = penalised.dot(penalised) / 2 + C.dot(np.maximum(shortfall, 0))
-        stalls += 1
-        if objective < lowest:
-            best, lowest, stalls = state, objective, 0
+class CentralPath:
+    """The method's variables, in standardised features with the bias as a last, free weight."""
+
+    def __init__(self, problem: Problem, features: Floats, start: State) -> None:
+        self.problem, self.features, self.span = problem, features, _row_span(features)
+        self.data = standardise(features if self.span is None else features @ self.span)
+        signs, self.unit = problem.signs, np.abs(problem.targets).max()
+        self.A = np.ones((len(signs), len(self.data.scale) + 1), order="F")
+        self.A[:, :-1] = problem.per_variable(self.data.Z)
+        self.A *= signs[:, None]
+        # Dividing the objective by C × unit puts α and the targets on a scale of 1.
+        largest_C = problem.C.max()
+        self.C, goals = problem.C / largest_C, signs * problem.targets / self.unit
+        self.ridge = np.append(np.sqrt(self.unit) / np.sqrt(largest_C) / self.data.scale, 0.0)
+        self.to_dual, self.to_residual = signs * largest_C, signs * self.unit
+        self.weights, self.goals, self.shortfall = np.zeros(self.A.shape[1]), goals, goals
+        # Rows: α, C − α, surplus, ξ. Each of the first two is paired with the one two below it.
+        half = self.C / 2
+        self.point = np.array([half, half, np.maximum(-goals, 0) + 1, np.maximum(goals, 0) + 1])
+        self.reach = LONG_REACH if len(self.weights) <= 4 else REACH
+        self.best, self.lowest, self.infeasible = start, np.inf, 1.0
+        self.steps, self.stalls, self.has_ended = 0, 0, False
+        self.solution: State | None = None
+
+    def newton_steps(self) -> Callable[..., tuple[Floats, Floats, float]]:
+        """From aims to the step after which duals × primals would be duals × aims, or 0."""
+        A, ridge, point = self.A, self.ridge, self.point
+        duals, primals = point[:2], point[2:]
+        ratios = primals / duals
+        stiffness = 1 / (ratios[0] + ratios[1])
+        solve = _solver(A * np.sqrt(stiffness)[:, None], ridge)
+        imbalance = duals[0].dot(A) - ridge * ridge * self.weights
+
+        def newton(aims: Floats | None = None) -> tuple[Floats, Floats, float]:
+            """The change in the weights and in the point, and the share that meets a bound."""
+            pull = self.shortfall if aims is None else self.shortfall + aims[0] - aims[1]
+            pull, rises = stiffness * pull, -primals if aims is None else aims - primals
+            move = solve(imbalance + pull.dot(A))
+            change = np.empty_like(point)
+            np.subtract(pull, stiffness * A.dot(move), out=change[0])
+            np.negative(change[0], out=change[1])
+            np.subtract(rises, ratios * change[:2], out=change[2:])
+            shrinkage = change / point
+            return move, change, 1 / max(-shrinkage.item(shrinkage.argmin()), self.reach)
+
+        return newton
+
+    def take(self, move: Floats, change: Floats, room: float) -> Iterator[State]:
+        """Yield the state after the step, and then judge whether to go on."""
+        length, previous, unit = self.reach * room, self.point, self.unit
+        point = self.point = previous + length * change
+        weights = self.weights = self.weights + length * move
+        shortfall = self.shortfall = self.goals - self.A.dot(weights)
+        w, bias = self.data.original_units(unit * weights[:-1], unit * weights[-1])
+        w = w if self.span is None else self.span @ w
+        a, residuals = self.to_dual * point[0], self.to_residual * shortfall + bias
+        yield (state := State(a, residuals, "Interior", w=w, bias=float(bias)))
+
+        penalised = self.ridge * weights
+        objective = penalised.dot(penalised) / 2 + self.C.dot(np.maximum(shortfall, 0))
+        self.steps, self.stalls = self.steps + 1, self.stalls + 1
+        if objective < self.lowest:
+            self.best, self.lowest, self.stalls = state, objective, 0
         gap = np.vdot(point[:2], point[2:])
-        stuck = stalls > PATIENCE or min(gap, length) < 1e-200
-        if gap <= GAP * objective and infeasible < 1e-9:
-            a = _snap_to_bounds(problem, state.a, point / previous)
-            if a is not None and (final := _finish(problem, features, a, w)).converged:
-                solution = final
+        self.infeasible *= 1 - length
+        is_stuck = self.stalls > PATIENCE or min(gap, length) < 1e-200
+        self.has_ended = is_stuck or self.steps == MOST_STEPS
+        if gap <= GAP * objective and self.infeasible < 1e-9:
+            snapped = _snap_to_bounds(self.problem, a, point / previous)
+            final = None if snapped is None else _finish(self.problem, self.features, snapped, w)
+            if final and final.converged:
+                self.solution = final
                 # A feature with a large scale barely shows in the objective, so go on, if
                 # rounding allows, until the scores near the margin are at rest too.
-                drift = np.abs(A @ move) / (1 + np.abs(shortfall))
-                if unit * drift.max() < 0.1 * problem.tol:
-                    break
-        if stuck:
-            break
-    yield solution or best
+                drift = np.abs(self.A @ move) / (1 + np.abs(shortfall))
+                self.has_ended |= unit * drift.max() < 0.1 * self.problem.tol
 
 
 def _snap_to_bounds(problem: Problem, a: Floats, shrinkage: Floats) -> Floats | None:
@@ -101,37 +152,6 @@ def _row_span(features: Floats) -> Floats | None:
     if features.shape[1] <= max(2 * len(features), 300):
         return None
     return np.linalg.qr((features - features[0]).T)[0]
-
-
-def _predict_and_correct(
-    A: Floats, ridge: Floats, shortfall: Floats, weights: Floats, point: Floats
-) -> tuple[Floats, Floats, float]:
-    """The change in the weights and in the point, and the share of it that can be taken."""
-    duals, primals = point[:2], point[2:]
-    ratios = primals / duals
-    stiffness = 1 / (ratios[0] + ratios[1])
-    solve = _solver(A * np.sqrt(stiffness)[:, None], ridge)
-    reach = LONG_REACH if len(weights) <= 4 else REACH
-    imbalance = duals[0].dot(A) - ridge * ridge * weights
-
-    def newton(pull: Floats, aims: Floats) -> tuple[Floats, Floats, float]:
-        """The step after which duals × primals would be duals × (primals + aims)."""
-        move = solve(imbalance + pull.dot(A))
-        change = np.empty_like(point)
-        np.subtract(pull, stiffness * A.dot(move), out=change[0])
-        np.negative(change[0], out=change[1])
-        np.subtract(aims, ratios * change[:2], out=change[2:])
-        shrinkage = change / point
-        return move, change, 1 / max(-shrinkage.item(shrinkage.argmin()), reach)
-
-    # Predict with products of zero; how far that gets shows how small a μ to aim for.
-    _, trial, room = newton(stiffness * shortfall, -primals)
-    room, gap = min(room, 1.0), float(np.vdot(duals, primals))
-    curved = trial[:2] * trial[2:]
-    left = 1 - room + room * room * float(np.vdot(trial[:2], trial[2:])) / gap
-    aims = (max(left, 0.0) ** 3 * gap / duals.size - room * curved) / duals
-    move, change, room = newton(stiffness * (shortfall + aims[0] - aims[1]), aims - primals)
-    return move, change, reach * room
 
 
 def _solver(A: Floats, ridge: Floats) -> Callable[[Floats], Floats]:
@@ -165,4 +185,4 @@ def _finish(problem: Problem, features: Floats, a: Floats, w: Floats) -> State:
     idle = (np.abs(w) < 1e6 * rounding) & (np.abs(w) * sizes < 1e-7 * problem.tol)
     w = np.where(idle, 0.0, w)
     converged = problem.violation(a, left := residuals(w)) <= problem.tol
-    return State(a, left, "finish", converged=converged, w=w)
+    return State(a, left, "Finish", converged=converged, w=w)

@@ -1,7 +1,6 @@
-"""One trained machine, and what the classifier and the regressor share."""
+"""Training one machine, and what the classifier and the regressor share."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,10 @@ from playground_core import checks, training
 from playground_core.advice import SCALE, Advice, lower
 from playground_core.base import Estimator
 from playground_core.checks import Floats, Ints
+from playground_core.svm.fast import machine_surface
 from playground_core.svm.interior_point import interior_point
 from playground_core.svm.kernels import Kernel
-from playground_core.svm.problem import Problem, State
+from playground_core.svm.problem import Machine, Problem, State
 from playground_core.svm.smo import smo
 
 PAIR_STEPS_PER_CHECKPOINT = 32
@@ -24,45 +24,30 @@ def not_converged(doubt: str = "") -> Advice:
     return Advice(cause, SCALE, lower("C"), lower("gamma"), lower("degree"))
 
 
-@dataclass(frozen=True)
-class Machine:
-    """f(x) = Σ dual × K(support row, x) + bias, which is w · φ(x) + bias where φ can be built."""
-
-    rows: Ints  # the support vectors, as training rows
-    dual: Floats  # α × y
-    slack: Floats
-    bias: float
-    w: Floats | None
-    norm: float  # ‖w‖
-    objective: float  # ½ ‖w‖² + Σ C ξ
-    n_iter: int
-    converged: bool
-
-
-def solve(problem: Problem) -> Iterator[State]:
-    return interior_point(problem) if problem.kernel.has_features else smo(problem)
+def solver(kernel: Kernel) -> Callable[[Problem], Iterator[State]]:
+    return interior_point if kernel.has_features else smo
 
 
 def train(
-    problem: Problem, rows: Ints, max_iter: int, give_up: Callable[[State], bool] | None = None
+    problem: Problem, max_iter: int, give_up: Callable[[State], bool] | None = None
 ) -> Machine:
-    """Run the solver until it ends, or runs out of steps or time. `rows` numbers its rows."""
+    """Run the solver until it ends, or runs out of steps or time."""
     limit = max_iter if max_iter > 0 else 100_000 + 50 * len(problem.signs)
-    for n_iter, state in enumerate(solve(problem)):
+    for n_iter, state in enumerate(solver(problem.kernel)(problem)):
         if n_iter >= limit:
             break
-        if state.move in ("newton", "interior") or (n_iter + 1) % PAIR_STEPS_PER_CHECKPOINT == 0:
-            usual = len(rows) if state.w is None else 10
+        if state.move in ("Newton", "Interior") or (n_iter + 1) % PAIR_STEPS_PER_CHECKPOINT == 0:
+            usual = len(problem.X) if state.w is None else 10
             if training.checkpoint(n_iter / (n_iter + usual)) or (give_up and give_up(state)):
                 break
-    return as_machine(problem, rows, state, n_iter)
+    return as_machine(problem, state, n_iter)
 
 
-def as_machine(problem: Problem, rows: Ints, state: State, n_iter: int) -> Machine:
+def as_machine(problem: Problem, state: State, n_iter: int) -> Machine:
     bias = problem.bias(state.a, state.residuals) if state.bias is None else state.bias
     shortfall = problem.signs * (state.residuals - bias)
     a = state.a
-    if state.move == "interior":
+    if state.move == "Interior":
         # Until the finish no α is exactly 0. Leave out the rows whose α has all but faded.
         faded = (shortfall < 0) & (np.abs(a) < FADED * np.abs(a).max())
         a = np.where(faded, 0.0, a)
@@ -75,10 +60,12 @@ def as_machine(problem: Problem, rows: Ints, state: State, n_iter: int) -> Machi
     w = state.w
     squared = float(a @ (problem.targets - state.residuals) if w is None else w @ w)
     return Machine(
-        rows=rows[support],
+        kernel=problem.kernel,
+        pair=problem.pair,
+        rows=problem.rows[support],
         dual=dual[support],
         slack=problem.per_row(slack)[support],
-        bias=bias,
+        bias=bias + problem.offset,
         w=w,
         norm=float(np.sqrt(max(squared, 0.0))),
         objective=float(squared / 2 + problem.C @ slack),
@@ -105,7 +92,8 @@ class KernelModel(Estimator):
     max_iter: int
     support_: Ints
     support_vectors_: Floats
-    _machines: list[Machine]
+    # One for each pair of classes, in the order (0, 1), (0, 2), …, (1, 2), …; regression has one.
+    machines_: list[Machine]
 
     def _fit_kernel(self, X: Floats) -> None:
         checks.check_choice("kernel", self.kernel, ("rbf", "linear", "poly"))
@@ -125,20 +113,30 @@ class KernelModel(Estimator):
         )
         self._kernel.check_range(X)
 
-    def _scores(self, X: Floats) -> Floats:
+    def vectors(self, machine: Machine) -> Floats:
+        """That machine's support vectors."""
+        return self.support_vectors_[self._positions(machine)]
+
+    def pair_surface(self, xs: Floats, ys: Floats, index: int = 0) -> Floats:
+        """The score of `machines_[index]` on a grid of two features: (len(ys), len(xs))."""
+        machine = self.machines_[index]
+        return machine_surface(machine, self.vectors(machine), xs, ys)
+
+    def pair_scores(self, X: Any) -> Floats:
         """f(x) for each machine, shaped (rows, machines)."""
+        X = self.check_query(X)
         self._kernel.check_range(X)
-        biases = np.array([machine.bias for machine in self._machines])
+        biases = np.array([machine.bias for machine in self.machines_])
         if not self._kernel.has_features:
             return self._kernel.weighted_sums(X, self.support_vectors_, self._duals()) + biases
-        w = np.array([machine.w for machine in self._machines]).T
+        w = np.array([machine.w for machine in self.machines_]).T
         blocks = [self._kernel.features(X[at : at + 4096]) @ w for at in range(0, len(X), 4096)]
         return np.concatenate(blocks) + biases
 
     def _duals(self) -> Floats:
         """α × y, shaped (support vectors, machines), and 0 where a machine does not use one."""
-        duals = np.zeros((len(self.support_), len(self._machines)))
-        for index, machine in enumerate(self._machines):
+        duals = np.zeros((len(self.support_), len(self.machines_)))
+        for index, machine in enumerate(self.machines_):
             duals[self._positions(machine), index] = machine.dual
         return duals
 
@@ -149,6 +147,6 @@ class KernelModel(Estimator):
         return position[machine.rows]
 
     def _linear_weights(self) -> Floats:
-        if not hasattr(self, "_machines") or self._kernel.name != "linear":
+        if not hasattr(self, "machines_") or self._kernel.name != "linear":
             raise AttributeError("coef_ exists only after a fit with the linear kernel.")
-        return np.array([machine.w for machine in self._machines])
+        return np.array([machine.w for machine in self.machines_])

@@ -8,6 +8,7 @@ Each variable stands for one demand on a row: f ≥ target if its sign is +1, f 
 Classification has one a row, with sign = target = y. Regression has two: f ≥ y − ε and f ≤ y + ε.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,6 +26,9 @@ class Problem:
     targets: Floats
     C: Floats
     tol: float
+    rows: Ints  # X's rows, as training rows
+    pair: tuple[int, int] | None = None  # the two classes, as positions in `classes_`
+    offset: float = 0.0  # what was taken from the targets
 
     @cached_property
     def low(self) -> Floats:
@@ -74,9 +78,43 @@ class State:
 
     a: Floats
     residuals: Floats
-    move: str  # "start", "pair", "newton", "interior" or "finish"
+    move: str  # "Start", "Pair", "Newton", "Interior" or "Finish"
     moved: tuple[int, ...] = ()
     converged: bool = False
     # Only the interior-point method, which works in the feature space itself, gives these.
     w: Floats | None = None
     bias: float | None = None
+
+
+@dataclass(frozen=True)
+class Machine:
+    """f(x) = Σ dual × K(support row, x) + bias, which is w · φ(x) + bias where φ can be built.
+
+    y is +1 for the second class of `pair` and −1 for the first. For regression there is no pair,
+    y is +1 above the tube and −1 below, and slack is the distance from the tube.
+    """
+
+    kernel: Kernel
+    pair: tuple[int, int] | None
+    rows: Ints  # the support vectors, as training rows
+    dual: Floats  # α × y
+    slack: Floats
+    bias: float
+    w: Floats | None
+    norm: float  # ‖w‖
+    objective: float  # ½ ‖w‖² + Σ C ξ
+    n_iter: int
+    converged: bool
+
+    @property
+    def alpha(self) -> Floats:
+        return np.abs(self.dual)
+
+    @property
+    def y(self) -> Floats:
+        return np.sign(self.dual)
+
+    @property
+    def width(self) -> float:
+        """The margin's, 2 / ‖w‖, in the kernel's feature space."""
+        return 2 / self.norm if self.norm else math.inf

@@ -1,13 +1,21 @@
 """Catalogue entries for the linear models."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from playground_core import linear
 from playground_core.lab.catalogue.caveats import Caveat, slow_unscaled
 from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer, peer
+from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer, peer, shows
+from playground_core.linalg import soft_threshold
+from playground_core.linear import logistic
+from playground_core.linear.gradient_descent import gradient, gradient_descent
+from playground_core.linear.lasso import coordinate_descent
+from playground_core.linear.least_squares import LinearModel, least_squares, ridge
+from playground_core.linear.log_loss import LogLoss
 
+ACTIVE_SET = "After these sweeps, exact Newton steps on the non-zero weights finish the fit."
 CLASS_WEIGHT = Choice(
     "model.class_weight",
     "Class weights",
@@ -45,6 +53,12 @@ ALPHA = Slider(
     log=True,
 )
 DESCENDING = ("solver", ("gradient-descent",))
+
+
+def _logistic_code(model: linear.LogisticRegression) -> list[Callable[..., object]]:
+    if model.solver == "newton":
+        return [logistic.newton, LogLoss.gradient, LogLoss.hessian]
+    return [logistic.gradient_descent, LogLoss.gradient]
 
 
 def _logistic_peer(params: Params) -> Peer | None:
@@ -151,6 +165,7 @@ ENTRIES = (
             CLASS_WEIGHT,
         ),
         most_rows=30_000,
+        code=_logistic_code,
         panels=("equation",),
         overlay="one-vs-rest",
         reads_text=True,
@@ -172,6 +187,7 @@ ENTRIES = (
         LEAST_SQUARES,
         controls=(),
         most_rows=30_000,
+        code=shows(least_squares, LinearModel.predict),
         panels=("equation", "contours"),
         needs_scaling=False,
         can_stop_short=False,
@@ -209,6 +225,7 @@ ENTRIES = (
             MODEL_SEED,
         ),
         most_rows=10_000,
+        code=shows(gradient_descent, gradient),
         panels=("loss", "equation", "contours"),
         has_loss_curve=True,
     ),
@@ -228,6 +245,7 @@ ENTRIES = (
         ),
         controls=(ALPHA,),
         most_rows=30_000,
+        code=shows(ridge, LinearModel.predict),
         panels=PENALISED,
         can_stop_short=False,
         search={"model.alpha": (0.1, 3.0, 30.0, 300.0)},
@@ -248,6 +266,8 @@ ENTRIES = (
         ),
         controls=(replace(ALPHA, default=0.05),),
         most_rows=30_000,
+        code=shows(coordinate_descent, soft_threshold),
+        code_note=ACTIVE_SET,
         panels=PENALISED,
         search=SPARSITIES,
         in_target_units=(ALPHA.key,),
@@ -282,6 +302,8 @@ ENTRIES = (
             ),
         ),
         most_rows=30_000,
+        code=shows(coordinate_descent, soft_threshold),
+        code_note=ACTIVE_SET,
         panels=PENALISED,
         search=SPARSITIES,
         in_target_units=(ALPHA.key,),

@@ -10,6 +10,7 @@ from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, pairs_memory, peer
 from playground_core.lab.catalogue.linear import CLASS_WEIGHT
 from playground_core.svm import SVC, SVR
+from playground_core.svm.machine import solver
 
 KERNEL = Choice(
     "model.kernel",
@@ -109,6 +110,7 @@ ENTRIES = (
         ),
         most_rows=4000,
         memory=pairs_memory,
+        code=lambda model: [solver(model.machines_[0].kernel)],
         panels=("margin", "lift"),
         overlay="margins",
         score="margin",
@@ -152,6 +154,7 @@ ENTRIES = (
         ),
         most_rows=3000,
         memory=pairs_memory,
+        code=lambda model: [solver(model.machines_[0].kernel)],
         panels=("tube",),
         overlay="tube",
         is_slow=True,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground_core import cluster, ensembles, svm, trees
+from playground_core import cluster, ensembles, trees
 from playground_core.checks import Floats
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.scene import CATEGORY_SPREAD, Scene, positions
@@ -48,14 +48,14 @@ def within_reach(scene: Scene, heights: Floats) -> Floats:
 
 
 def margins(fit: Fit, scene: Scene, view: View) -> list[Spec]:
-    machines = svm.margins(fit.model)
+    machines = fit.model.machines_
     index = min(view.pair, len(machines) - 1)
     xs, ys = scene.grid(fit, 120)
     if scene.is_plain(fit):
-        scores = svm.pair_surface(fit.model, *scene.model_axes(fit, xs, ys), index)
+        scores = fit.model.pair_surface(*scene.model_axes(fit, xs, ys), index)
     else:
         scores = scene.over_grid(
-            lambda X: svm.pair_scores(fit.model, fit.prepare(X))[:, index], fit, xs, ys
+            lambda X: fit.model.pair_scores(fit.prepare(X))[:, index], fit, xs, ys
         )
     name = "margin"
     if len(machines) > 1:

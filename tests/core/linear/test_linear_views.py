@@ -131,7 +131,7 @@ def test_a_diverging_run_swings_wider_and_wider():
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 @given(
     cells=st.lists(st.tuples(*[st.integers(0, 3)] * 3), min_size=1, max_size=8),
-    unit=st.sampled_from([1e-200, 1e-12, 1, 1e5, 1e100]),
+    unit=st.sampled_from([1e-90, 1e-12, 1, 1e5, 1e100]),
     offset=st.sampled_from([0, 0.1, 1.7e9]),
 )
 def test_degenerate_data_gives_finite_answers(model, cells, unit, offset):

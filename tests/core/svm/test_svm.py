@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import PolynomialFeatures
 
 from playground_core import training
-from playground_core.svm import SVC, SVR, margins, pair_scores
+from playground_core.svm import SVC, SVR
 
 MOONS = make_moons(150, noise=0.3, random_state=0)
 KERNELS = [
@@ -68,7 +68,7 @@ def test_regressor_agrees_with_scikit_learn(kernel, epsilon):
 def test_the_margin_worked_by_hand(C):
     # (2, 0) touches the margin without pushing on it, so it is no support vector.
     model = SVC(C, kernel="linear").fit([[1, 1], [0, 0], [2, 0], [3, 3], [4, 5]], list("aaabb"))
-    (margin,) = margins(model)
+    (margin,) = model.machines_
     assert (margin.rows.tolist(), margin.y.tolist()) == ([0, 3], [-1, 1])
     np.testing.assert_allclose([*margin.alpha, *margin.w], [0.25, 0.25, 0.5, 0.5], rtol=1e-12)
     assert (margin.bias, margin.width) == pytest.approx((-2, 8**0.5), rel=1e-12)
@@ -80,13 +80,13 @@ def test_the_margin_worked_by_hand(C):
 def test_xor_with_the_quadratic_kernel_has_equal_alphas():
     X, y = [[-1, -1], [-1, 1], [1, -1], [1, 1]], [-1, 1, 1, -1]
     model = SVC(math.inf, kernel="poly", degree=2, gamma=1, coef0=1).fit(X, y)
-    np.testing.assert_allclose(margins(model)[0].alpha, [1 / 8] * 4)
+    np.testing.assert_allclose(model.machines_[0].alpha, [1 / 8] * 4)
     assert model.decision_function([[2, 3]]) == pytest.approx([-6])
 
 
 def test_xor_with_the_linear_kernel_has_no_direction():
     model = SVC(kernel="linear").fit([[0.1, 0.1], [0.1, 0.7], [0.7, 0.1], [0.7, 0.7]], [0, 1, 1, 0])
-    assert margins(model)[0].width == math.inf
+    assert model.machines_[0].width == math.inf
 
 
 @pytest.mark.parametrize("C", [1e-3, 1, 1e4])
@@ -96,9 +96,9 @@ def test_xor_with_the_linear_kernel_has_no_direction():
 def test_primal_and_dual_agree_across_the_controls(C, kernel, gamma):
     X, y = MOONS[0], 2 * MOONS[1] - 1
     model = SVC(C, kernel=kernel, gamma=gamma, coef0=1).fit(X, y)
-    (margin,) = margins(model)
+    (margin,) = model.machines_
     dual = margin.alpha * margin.y
-    K = pairwise_kernels(X, margin.points, kernel, filter_params=True, gamma=gamma, coef0=1)
+    K = pairwise_kernels(X, model.vectors(margin), kernel, filter_params=True, gamma=gamma, coef0=1)
     slack = np.maximum(1 - y * (K @ dual + margin.bias), 0)
     squared = dual @ K[margin.rows] @ dual
     assert model.converged_
@@ -139,8 +139,8 @@ def test_a_feature_that_barely_shows_in_the_objective_is_still_settled():
 @pytest.mark.parametrize("model", [SVC(kernel="linear"), SVC(), SVR(kernel="linear"), SVR()])
 def test_a_large_offset_changes_nothing(model):
     x, y, query = np.array([[0.0], [1], [5], [6]]), [0, 0, 1, 1], np.array([[4.0], [2]])
-    expected = pair_scores(model.fit(x, y), query)
-    shifted = pair_scores(model.fit(x + 1.7e9, y), query + 1.7e9)
+    expected = model.fit(x, y).pair_scores(query)
+    shifted = model.fit(x + 1.7e9, y).pair_scores(query + 1.7e9)
     np.testing.assert_allclose(shifted, expected, atol=1e-5)
     assert model.converged_
 
@@ -151,7 +151,7 @@ def test_the_hard_margin_is_found_at_any_scale(unit):
         np.array([[0], [1], [1.001], [6]]) * unit, [0, 0, 1, 1]
     )
     assert model.converged_
-    assert margins(model)[0].width == pytest.approx(0.001 * unit, rel=1e-6)
+    assert model.machines_[0].width == pytest.approx(0.001 * unit, rel=1e-6)
 
 
 def test_the_hard_margin_with_the_rbf_kernel_has_no_slack():
@@ -209,7 +209,7 @@ def test_running_out_of_steps_or_time_is_reported(kind, kernel):
     for model in (hurried, kind(100, kernel=kernel, max_iter=3).fit(*MOONS)):
         assert not model.converged_
         assert "did not converge" in model.notes_[0]
-        assert np.isfinite(pair_scores(model, MOONS[0])).all()
+        assert np.isfinite(model.pair_scores(MOONS[0])).all()
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])

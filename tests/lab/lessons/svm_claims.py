@@ -11,7 +11,7 @@ from tests.lab.lessons.claims import checks_for, is_enclosed, is_flat, raggednes
 
 
 def margin(run):
-    (only,) = svm.margins(run.model)
+    (only,) = run.model.machines_
     return only
 
 

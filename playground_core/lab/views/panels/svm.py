@@ -42,7 +42,7 @@ def chosen_pair(context: FitContext) -> int:
     return context.chosen(_pair_control(context))
 
 
-def _support_table(context: FitContext, machine: svm.Margin, side: dict) -> list[text.Html]:
+def _support_table(context: FitContext, machine: svm.Machine, side: dict) -> list[text.Html]:
     order = np.lexsort((machine.rows, machine.slack > _ON_THE_EDGE))[:_LISTED]
     columns: dict[str, Any] = {
         "row": [context.fit.names.row(row) for row in machine.rows[order]],
@@ -65,22 +65,23 @@ def _support_table(context: FitContext, machine: svm.Margin, side: dict) -> list
 
 
 def margin_panel(context: FitContext) -> Blocks:
-    fit, machines = context.fit, svm.margins(context.fit.model)
+    fit, machines = context.fit, context.fit.model.machines_
     machine = machines[chosen_pair(context)]
     if len(machines) > 1:
         yield form(context.option(_pair_control(context), kind="select")[1])
     inside = np.count_nonzero(machine.slack > _ON_THE_EDGE)
     wrong = np.count_nonzero(machine.slack > 1)
-    if machine.w is None:
+    w = machine.w if machine.kernel.name == "linear" else None
+    if w is None:
         where = "in the kernel's own space, so it can't be measured on the plot"
     else:
         where = "in scaled units" if fit.scaler else "in the features' own units"
     sums = []
-    if machine.w is not None and len(machine.w) <= 12:
+    if w is not None and len(w) <= 12:
         sums = [
             text.tag(
                 "p",
-                f"w = ({', '.join(map(show, machine.w))}),  b = {show(machine.bias)}",
+                f"w = ({', '.join(map(show, w))}),  b = {show(machine.bias)}",
                 class_="pg-sum",
             )
         ]
@@ -106,7 +107,7 @@ def margin_panel(context: FitContext) -> Blocks:
 
 
 def tube_panel(context: FitContext) -> Blocks:
-    (machine,) = svm.margins(context.fit.model)
+    (machine,) = context.fit.model.machines_
     total = len(context.dataset.train)
     yield text.stack(
         text.scores(("Support vectors", f"{len(machine.rows):,} of {total:,}", True)),

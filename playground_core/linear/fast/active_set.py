@@ -12,9 +12,8 @@ import numpy as np
 
 from playground_core import training
 from playground_core.checks import Bools, Floats
-from playground_core.linear.numerics import EPSILON, NOISE, bounded_newton_step, inverse_root
+from playground_core.linalg import EPSILON, NOISE, bounded_newton_step, inverse_root, triangle
 
-SWEEPS = 5
 PATIENCE = 4
 
 
@@ -37,31 +36,18 @@ class L1Problem:
         return residual @ self.A + self.ridge**2 * w + self.tilt
 
 
-@dataclass(frozen=True)
-class L1Solution:
-    weights: Floats
-    n_iter: int
-    converged: bool
+def penalised_problem(
+    A: Floats, target: Floats, scale: Floats, n_rows: int, l1: float, l2: float
+) -> L1Problem:
+    """n/2 × (MSE + l1 Σ|w| + l2 Σw²), in terms of the standardised weights v = w × scale."""
+    strength, root = n_rows * l1 / 2 / scale, np.sqrt(n_rows * l2) / scale
+    return L1Problem(A, target, strength, root, tilt=np.zeros(len(scale)))
 
 
-def soft_threshold(value: Floats, by: Floats | float) -> Floats:
-    """Move towards zero by `by`, and stop there: sign(v) × max(|v| − by, 0)."""
-    return value - np.minimum(np.maximum(value, -by), by)
-
-
-def coordinate_sweep(problem: L1Problem, w: Floats) -> Floats:
-    """Set each weight in turn to its best value, given the others."""
-    w = w.copy()
-    residual = problem.A @ w - problem.target
-    lengths = np.einsum("ij,ij->j", problem.A, problem.A)
-    for j in np.flatnonzero(lengths > 0):
-        column = problem.A[:, j]
-        pull = lengths[j] * w[j] - column @ residual - problem.tilt[j]
-        best = soft_threshold(pull, problem.strength[j]) / (lengths[j] + problem.ridge[j] ** 2)
-        if best != w[j]:
-            residual += (best - w[j]) * column
-            w[j] = best
-    return w
+def compress(Z: Floats, target: Floats) -> tuple[Floats, Floats]:
+    """At most features + 1 rows with the same ‖target − Z v‖ for every v, by QR."""
+    R = triangle(np.column_stack([Z, target]))
+    return R[:, :-1], R[:, -1]
 
 
 def solve_with_signs(problem: L1Problem, w: Floats, signs: Floats) -> tuple[Floats, Floats]:
@@ -80,13 +66,13 @@ def solve_with_signs(problem: L1Problem, w: Floats, signs: Floats) -> tuple[Floa
     return w + step, problem.slope(w + step, residual + problem.A @ step)
 
 
-def solve_l1(
-    problem: L1Problem, start: Floats, tol: float, max_iter: int, sweeps: int = SWEEPS
-) -> L1Solution:
-    """At the optimum, slope = −strength × sign(w) where w ≠ 0, and |slope| ≤ strength elsewhere."""
-    w = start
-    for _ in range(sweeps):
-        w = coordinate_sweep(problem, w)
+def active_set(
+    problem: L1Problem, w: Floats, tol: float, max_iter: int
+) -> tuple[Floats, int, bool]:
+    """The best weights from the start w, the number of steps, and whether they converged.
+
+    At the optimum, slope = −strength × sign(w) where w ≠ 0, and |slope| ≤ strength elsewhere.
+    """
     lengths = np.maximum(np.linalg.norm(problem.A, axis=0), 1e-150)
     signs, best, lowest, stalls = np.sign(w), w, problem.value(w), 0
     for n_iter in range(1, max_iter + 1):
@@ -104,13 +90,13 @@ def solve_l1(
         waking = _most_eager(excess, (w == 0) & (excess > 4 * rounding), int(np.count_nonzero(w)))
         if stalls >= (PATIENCE if waking.any() else 1):
             if excess.max() <= 1e3 * (rounding + EPSILON * lengths @ np.abs(w)):
-                return L1Solution(best, n_iter, True)
+                return best, n_iter, True
             if stalls >= 2 * PATIENCE:
                 break
         signs = np.where(waking, -np.sign(slope), np.sign(w))
         if training.checkpoint(n_iter / (n_iter + 20)):
             break
-    return L1Solution(best, n_iter, False)
+    return best, n_iter, False
 
 
 def _most_eager(excess: Floats, candidates: Bools, n_active: int) -> Bools:

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground_core.checks import Floats
+from playground_core.checks import SMALLEST_SPREAD, Floats
 
 EPSILON = float(np.finfo(float).eps)
-# A column that varies by less counts as constant: its coefficient's square could overflow.
-SMALLEST_SPREAD = 1e-100
 # A combination of unit columns that is shorter than this is rounding error.
 NOISE = 1e-13
 
@@ -138,3 +136,8 @@ def bounded_newton_step(M: Floats, gradient: Floats, low: Floats, high: Floats) 
         M = restrict(M, M[first])
         M[first] = 0.0
     return np.clip(step, low, high)
+
+
+def soft_threshold(value: Floats, by: Floats | float) -> Floats:
+    """Move towards zero by `by`, and stop there."""
+    return value - np.minimum(np.maximum(value, -by), by)

@@ -1,4 +1,4 @@
-"""A fitted model's training loss as two of its parameters vary, for drawing as contours."""
+"""The loss as two parameters vary, to draw as contours, and the coefficients as α does."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,13 +7,16 @@ from typing import Any, Literal
 import numpy as np
 
 from playground_core import checks, training
-from playground_core.checks import Floats
+from playground_core.base import clone
+from playground_core.checks import Bools, Floats
+from playground_core.linalg import Standardised, standardise, triangle
+from playground_core.linear.fast.active_set import active_set, compress, penalised_problem
 from playground_core.linear.gradient_descent import GradientDescentRegressor
-from playground_core.linear.labels import known_codes
-from playground_core.linear.least_squares import LinearModel
-from playground_core.linear.log_loss import LogLoss, softplus
+from playground_core.linear.lasso import ElasticNet
+from playground_core.linear.least_squares import LinearModel, Ridge, centre, ridge
+from playground_core.linear.log_loss import LogLoss
 from playground_core.linear.logistic import LogisticRegression
-from playground_core.linear.numerics import standardise, triangle
+from playground_core.probabilities import softplus
 from playground_core.refusal import Refusal
 
 # A coefficient's index, or the intercept.
@@ -112,7 +115,7 @@ def loss_grid(
 def _squared_error(
     model: LinearModel, X: Floats, y: Any, effects: Floats
 ) -> tuple[Slice, Floats, float, float]:
-    errors = model.predict(X) - model._fit_values(y, X)
+    errors = model.predict(X) - _checked_target(X, y)
     # QR boils the rows down to three with the same sum of squares.
     R = triangle(np.column_stack([effects, errors])) / np.sqrt(len(X))
 
@@ -120,15 +123,15 @@ def _squared_error(
         with np.errstate(over="ignore"):
             return np.sum([(a * dx + b * dy[:, None] + c) ** 2 for a, b, c in R], axis=0)
 
-    return loss, _least_squares_move(R[:, :2], R[:, 2]), *model._penalties(len(X))
+    return loss, _least_squares_move(R[:, :2], R[:, 2]), *model.penalties(len(X))
 
 
 def _log_loss(
     model: LogisticRegression, X: Floats, y: Any, effects: Floats, output: int
 ) -> tuple[Slice, Floats, float, float]:
-    codes = known_codes(model.classes_, X, y)
-    shares, l1, l2 = model._shares_and_penalties(codes)
-    scores, truths = model.coef_ @ X.T + model.intercept_[:, None], model._truths(codes)
+    codes = model.class_codes(y, X)
+    shares, l1, l2 = model.objective_.shares[codes], model.objective_.l1, model.objective_.l2
+    scores, truths = model.coef_ @ X.T + model.intercept_[:, None], model.objective_.truths(codes)
     nothing = np.zeros(1)
     fitted_loss = sum(
         LogLoss(X, truth, shares, nothing, nothing).at(nothing, part).value
@@ -187,3 +190,74 @@ def _by_gradient_descent(model: LinearModel | LogisticRegression) -> bool:
     if isinstance(model, LogisticRegression):
         return model.solver == "gradient-descent"
     return isinstance(model, GradientDescentRegressor)
+
+
+def _checked_target(X: Floats, y: Any) -> Floats:
+    values = checks.check_values(y)
+    checks.check_same_length(X=X, y=values)
+    return values
+
+
+@dataclass(frozen=True)
+class RegularisationPath:
+    """In order of rising α. If time ran out, the smallest α are missing."""
+
+    alphas: Floats
+    coefs: Floats  # (alphas, features)
+    intercepts: Floats
+    converged: Bools
+
+
+def regularisation_path(
+    model: Ridge | ElasticNet, X: Any, y: Any, alphas: Any = None, *, count: int = 60
+) -> RegularisationPath:
+    """What `model` would fit at each α. It need not be fitted, and is left as it is.
+
+    By default there are `count` values on a log scale, from next to no penalty up to one that
+    leaves next to nothing, and they span the model's own α.
+    """
+    model = clone(model)
+    model.check_parameters()
+    X = checks.check_matrix(X)
+    target, mean = centre(_checked_target(X, y))
+    data = standardise(X)
+    if alphas is None:
+        checks.check_number("count", count, 2, integer=True)
+        alphas = _telling_alphas(model, data, target, count)
+    alphas = np.unique(checks.check_values(alphas, "alphas"))
+    checks.check_number("Each α", float(alphas[0]), 0, above=True)
+
+    A, target = compress(data.Z, target)
+    weights, found = np.zeros(X.shape[1]), []
+    # From the strongest penalty down, each fit starts from the last, which is nearly right.
+    for index, alpha in enumerate(alphas[::-1]):
+        l1, l2 = model.set_params(alpha=alpha).penalties(len(X))
+        problem, converged = penalised_problem(A, target, data.scale, len(X), l1, l2), True
+        with training.part(index, len(alphas)):
+            if isinstance(model, ElasticNet) and l1 > 0:
+                weights, _, converged = active_set(problem, weights, model.tol, model.max_iter)
+            else:
+                weights = ridge(A, target, problem.ridge)
+            found.append((alpha, *data.original_units(weights, mean), converged))
+            if training.checkpoint(1.0):
+                break
+    return RegularisationPath(*map(np.array, zip(*found[::-1], strict=True)))
+
+
+def _telling_alphas(
+    model: Ridge | ElasticNet, data: Standardised, target: Floats, count: int
+) -> Floats:
+    share = getattr(model, "l1_ratio", 0.0)
+    if share > 0:
+        # From its own α = |xⱼ · y| / (n ρ) up, a feature could not enter even alone.
+        marks, below, above = np.abs(target @ data.Z) * data.scale / (len(target) * share), 1e3, 1.5
+    else:
+        # An L2 penalty halves a lone coefficient when it equals the feature's sum of squares.
+        rows = len(target) if isinstance(model, Ridge) else 1
+        marks, below, above = rows * data.scale**2, 1e4, 1e3
+    marks = marks[marks > 0] if marks.any() else np.ones(1)
+    low, high = np.median(marks) / below, marks.max() * above
+    if model.alpha > 0:
+        low, high = min(low, model.alpha / 2), max(high, model.alpha * 2)
+    low, high = np.clip([low, high], 1e-140, 1e140)
+    return np.geomspace(low, high, count)

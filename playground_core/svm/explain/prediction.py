@@ -1,17 +1,21 @@
-"""The working behind one machine's score."""
+"""The working behind an SVM's prediction: a score, its sign, and with several classes a vote."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from playground_core.arithmetic import Expression, absolute, exp, number, show, sqrt, total
-from playground_core.checks import Floats
-from playground_core.linear.working import term_lines
+from playground_core.checks import Array, Floats
+from playground_core.formulas import term_lines
 from playground_core.phrases import MOST_TERMS, largest, short_total
+from playground_core.svm.estimators import SVC, SVR, settle_ties
 from playground_core.svm.kernels import Kernel
-from playground_core.svm.machine import KernelModel, Machine
-from playground_core.working import Line, Names, Step
+from playground_core.svm.machine import KernelModel
+from playground_core.svm.problem import Machine
+from playground_core.working import Evidence, Line, Names, Step, Working, explain
 
+# With more pairs than this, only the winner's contests are listed.
+MOST_CONTESTS = 15
 KERNEL_FORMULAS = {
     "linear": r"K(s, x) = s \cdot x",
     "poly": r"K(s, x) = (\gamma \, s \cdot x + c_0)^d",
@@ -31,11 +35,90 @@ class Scored:
     heaviest: list[int]  # training rows, by the size of their term
 
 
+@explain.register
+def _regression(model: SVR, row: Array, names: Names) -> Working:
+    x = model.check_query([row])[0]
+    signs = "Here y is +1 for a row above the tube and −1 for one below; rows inside have α = 0."
+    scored = score_steps(model, model.machines_[0], x, names, f"predicted {names.target}", signs)
+    count = len(model.support_)
+    sentence = (
+        f"The predicted {names.target} is {show(scored.score)}: the bias plus a pull from each of "
+        f"the {count:,} support vectors, the rows on or outside the tube."
+    )
+    return Working(sentence, scored.steps, scored.score, evidence=Evidence(scored.heaviest))
+
+
+@explain.register
+def _classification(model: SVC, row: Array, names: Names) -> Working:
+    x = model.check_query([row])[0]
+    if len(model.classes_) > 2:
+        return _vote(model, x, names)
+    scored = _contest(model, 0, x, names)
+    winner, size = model.classes_[int(scored.score > 0)], abs(scored.score)
+    if size == 0:
+        reason = "the score is 0, so the point is on the boundary: a tie goes to the first class"
+    else:
+        place = "on the edge of" if abs(size - 1) < 1e-9 else "inside" if size < 1 else "outside"
+        side = "above" if scored.score > 0 else "below"
+        reason = f"the score of {show(scored.score)} is {side} 0; the point is {place} the margin"
+    sentence = f"Predicted {winner}, as {reason}."
+    return Working(sentence, scored.steps, winner, evidence=Evidence(scored.heaviest))
+
+
+def _contest(model: SVC, index: int, x: Floats, names: Names) -> Scored:
+    machine = model.machines_[index]
+    first, second = model.classes_[list(machine.pair or ())]
+    signs = f"y is +1 for {second} and −1 for {first}."
+    scored = score_steps(model, machine, x, names, "score", signs)
+    score, steps = float(settle_ties(np.array([scored.score]))[0]), scored.steps
+    if machine.kernel.name == "linear" and machine.w is not None and machine.norm:
+        steps = [*steps, distance_step(machine.w, score)]
+    return Scored(steps, score, scored.heaviest)
+
+
+def _vote(model: SVC, x: Floats, names: Names) -> Working:
+    labels, pairs = model.classes_, [machine.pair for machine in model.machines_ if machine.pair]
+    scores = settle_ties(model.pair_scores([x])[0])
+    victors = [pair[int(score > 0)] for pair, score in zip(pairs, scores, strict=True)]
+    votes = np.bincount(victors, minlength=len(labels))
+    best, runner_up = np.argsort(-votes, kind="stable")[:2].tolist()
+    first, second = sorted((best, runner_up))
+    scored = _contest(model, pairs.index((first, second)), x, names)
+
+    listed = [i for i, pair in enumerate(pairs) if len(pairs) <= MOST_CONTESTS or best in pair]
+    contests = {
+        "−1": [str(labels[pairs[index][0]]) for index in listed],
+        "+1": [str(labels[pairs[index][1]]) for index in listed],
+        "score": scores[listed].tolist(),
+        "vote": [str(labels[victors[index]]) for index in listed],
+    }
+    remark = "A score above 0 votes for the +1 class, and any other for the −1 class."
+    if len(listed) < len(pairs):
+        remark += f" Of the {len(pairs)} pairs, these are the ones with {labels[best]}."
+    opening = (
+        f"Each pair of classes has its own SVM and one vote. Here is the one for {labels[first]} "
+        f"against {labels[second]}, the two leading classes, in full."
+    )
+    steps = [
+        Step("Take the classes in pairs", remark=opening),
+        *scored.steps,
+        Step("Score every pair in the same way", table=contests, remark=remark),
+        Step("Count the votes", table={"class": list(map(str, labels)), "votes": votes.tolist()}),
+    ]
+    sentence = (
+        f"Predicted {labels[best]}, which wins {votes[best]} of its {len(labels) - 1} contests"
+    )
+    if votes[runner_up] == votes[best]:
+        rivals = ", ".join(map(str, labels[votes == votes[best]][1:]))
+        sentence += f": a tie with {rivals}, which goes to the first class"
+    return Working(f"{sentence}.", steps, labels[best], evidence=Evidence(scored.heaviest))
+
+
 def score_steps(
     model: KernelModel, machine: Machine, x: Floats, names: Names, label: str, signs: str
 ) -> Scored:
     """`label` names the score, and `signs` says what y = ±1 means."""
-    kernel, vectors = model._kernel, model.support_vectors_[model._positions(machine)]
+    kernel, vectors = machine.kernel, model.vectors(machine)
     kernel.check_range(x[None])
     if not len(vectors):
         line = Line(label, number(machine.bias))
@@ -101,8 +184,8 @@ def _sum_steps(machine: Machine, K: Floats, names: Names, label: str, signs: str
     shown, rest = largest(terms)
     table = {
         "row": [names.row(row) for row in machine.rows[shown]],
-        "α": np.abs(machine.dual[shown]).tolist(),
-        "y": np.sign(machine.dual[shown]).astype(int).tolist(),
+        "α": machine.alpha[shown].tolist(),
+        "y": machine.y[shown].astype(int).tolist(),
         "K": K[shown].tolist(),
         "α·y·K": terms[shown].tolist(),
     }

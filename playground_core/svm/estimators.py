@@ -1,21 +1,20 @@
-"""The support vector classifier: the widest margin between each pair of classes."""
+"""The widest margin between each pair of classes, and the flattest tube round the rows."""
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
 
 from playground_core import checks, training
 from playground_core.advice import Advice, Remedy, lower
-from playground_core.base import Classifier
+from playground_core.base import Classifier, Regressor, class_weights
 from playground_core.checks import Array, Floats, Ints
-from playground_core.linear.labels import class_weights
-from playground_core.linear.logistic import TIE
-from playground_core.linear.numerics import standardise
-from playground_core.svm.machine import KernelModel, Machine, not_converged, train
-from playground_core.svm.problem import Problem, State
+from playground_core.linalg import standardise
+from playground_core.probabilities import SCORE_TIE
+from playground_core.svm.machine import KernelModel, not_converged, train
+from playground_core.svm.problem import Machine, Problem, State
 
 # The soft margin that stands in when no hard margin exists.
 FALLBACK_C = 1000.0
@@ -23,7 +22,7 @@ FALLBACK_C = 1000.0
 
 def settle_ties(scores: Floats) -> Floats:
     """Set scores that differ from 0 only by rounding to 0, in place."""
-    scores[(scores >= -TIE) & (scores <= TIE)] = 0.0
+    scores[(scores >= -SCORE_TIE) & (scores <= SCORE_TIE)] = 0.0
     return scores
 
 
@@ -68,7 +67,7 @@ class SVC(KernelModel, Classifier):
         for index, pair in enumerate(pairs):
             with training.part(index, len(pairs)):
                 machines.append(self._train_pair(X, codes, pair))
-        self._adopt(X, codes, machines)
+        self.adopt(X, codes, machines)
         if self._inseparable:
             self._note_inseparable()
         if not all(machine.converged for machine in machines):
@@ -81,8 +80,8 @@ class SVC(KernelModel, Classifier):
 
         For more, each class's votes plus a confidence in (−1/3, 1/3).
         """
-        scores = settle_ties(self._scores(self.check_query(X))).T
-        return scores[0] if len(scores) == 1 else self._tally(scores, scores.shape[1:]).T
+        scores = settle_ties(self.pair_scores(X)).T
+        return scores[0] if len(scores) == 1 else self.tally(scores, scores.shape[1:]).T
 
     def predict(self, X: Any) -> Array:
         """The class with most votes; a tie goes to the first in sorted order."""
@@ -95,22 +94,25 @@ class SVC(KernelModel, Classifier):
         """w for each pair of classes, with the linear kernel."""
         return self._linear_weights() * self._published_sign()
 
+    def problems(self, X: Floats, codes: Ints) -> Iterator[Problem]:
+        """The problem that each of `machines_` solved, given the training rows."""
+        return (self._problem(X, codes, pair) for pair in self._pairs())
+
     def _pairs(self) -> list[tuple[int, int]]:
         return list(itertools.combinations(range(len(self.classes_)), 2))
 
-    def _problem(self, X: Floats, codes: Ints, pair: tuple[int, int]) -> tuple[Problem, Ints]:
-        """The pair's problem, and the training rows in it."""
+    def _problem(self, X: Floats, codes: Ints, pair: tuple[int, int]) -> Problem:
         rows = ((codes == pair[0]) | (codes == pair[1])).nonzero()[0]
         y = np.where(codes[rows] == pair[1], 1.0, -1.0)
         C = (FALLBACK_C if pair in self._inseparable else self.C) * self.class_weight_[codes[rows]]
         if C[0] == math.inf:
             C = np.full(len(rows), self._as_good_as_infinite(X[rows]))
-        return Problem(self._kernel, X.take(rows, axis=0), y, y, C, self.tol), rows
+        return Problem(self._kernel, X.take(rows, axis=0), y, y, C, self.tol, rows, pair)
 
     def _train_pair(self, X: Floats, codes: Ints, pair: tuple[int, int]) -> Machine:
-        problem, rows = self._problem(X, codes, pair)
+        problem = self._problem(X, codes, pair)
         if math.inf > self.C:
-            return train(problem, rows, self.max_iter)
+            return train(problem, self.max_iter)
         # While no α reaches C, the soft margin is the hard one. The dual objective, a lower
         # bound on ½ ‖w‖², shows early when one would.
         hopeless = False
@@ -121,12 +123,12 @@ class SVC(KernelModel, Classifier):
             hopeless = state.w is None and dual_objective > problem.C[0]
             return hopeless
 
-        machine = train(problem, rows, self.max_iter, give_up)
+        machine = train(problem, self.max_iter, give_up)
         capped = machine.converged and (np.abs(machine.dual) >= problem.C[0]).any()
         if not (hopeless or capped):
             return machine
         self._inseparable.append(pair)
-        return train(*self._problem(X, codes, pair), self.max_iter)
+        return train(self._problem(X, codes, pair), self.max_iter)
 
     def _as_good_as_infinite(self, X: Floats) -> float:
         """A C that only a margin too thin to tell from rounding would need. α goes as 1/margin²."""
@@ -136,7 +138,7 @@ class SVC(KernelModel, Classifier):
             return 1e14 / (varying.min() ** 2 if len(varying) else 1.0)
         return 1e10 / max(self._kernel.diagonal(X).max(), 1e-200)
 
-    def _tally(self, scores: Iterable[Floats], shape: tuple[int, ...]) -> Floats:
+    def tally(self, scores: Iterable[Floats], shape: tuple[int, ...]) -> Floats:
         """Votes plus confidence, shaped (classes, *shape), from each pair's scores."""
         votes = np.zeros((len(self.classes_), *shape), dtype=np.min_scalar_type(len(self.classes_)))
         sums = np.zeros(votes.shape)
@@ -154,9 +156,9 @@ class SVC(KernelModel, Classifier):
     def _published_sign(self) -> int:
         return 1 if len(self.classes_) == 2 else -1
 
-    def _adopt(self, X: Floats, codes: Ints, machines: list[Machine]) -> None:
+    def adopt(self, X: Floats, codes: Ints, machines: list[Machine]) -> None:
         """Set the fitted attributes, laid out as LIBSVM and scikit-learn have them."""
-        self._machines = machines
+        self.machines_ = machines
         support = np.bincount(np.concatenate([machine.rows for machine in machines])).nonzero()[0]
         self.support_ = support[codes[support].argsort(kind="stable")]
         self.support_vectors_ = X[self.support_]
@@ -183,3 +185,63 @@ class SVC(KernelModel, Classifier):
         )
         bend = [Remedy("set", "kernel", "rbf")] * (self.kernel != "rbf")
         self._note(Advice(cause, lower("C"), *bend))
+
+
+class SVR(KernelModel, Regressor):
+    """Minimise ½ ‖w‖² + C Σ max(0, |y − w · φ(x) − b| − ε)."""
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        *,
+        epsilon: float = 0.1,
+        kernel: str = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        max_iter: int = -1,
+    ) -> None:
+        self.C = C
+        self.epsilon = epsilon
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.tol = tol
+        self.max_iter = max_iter
+
+    def fit(self, X: Any, y: Any) -> Self:
+        checks.check_number("C", self.C, 0, above=True)
+        checks.check_number("epsilon", self.epsilon, 0)
+        X = self._fit_matrix(X)
+        y = self._fit_values(y, X)
+        self._fit_kernel(X)
+        self.adopt(X, y, [train(problem, self.max_iter) for problem in self.problems(X, y)])
+        if not self.converged_:
+            self._note(not_converged())
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        return self.pair_scores(X)[:, 0]
+
+    @property
+    def coef_(self) -> Floats:
+        """w, shaped (1, features), with the linear kernel."""
+        return self._linear_weights()
+
+    def problems(self, X: Floats, y: Floats) -> Iterator[Problem]:
+        """Two demands a row: f ≥ y − ε and f ≤ y + ε, with y measured from its midrange."""
+        signs, midrange = np.repeat([1.0, -1.0], len(y)), float(y.min() + y.max()) / 2
+        targets = np.tile(y - midrange, 2) - signs * self.epsilon
+        # `tol` is in y's units: it must neither dwarf a tiny y nor be lost in a huge one.
+        spread = np.ptp(y) or 1.0
+        tol = max(self.tol * min(spread, 1.0), 1e-9 * spread)
+        C = np.full(len(signs), float(self.C))
+        yield Problem(self._kernel, X, signs, targets, C, tol, np.arange(len(X)), offset=midrange)
+
+    def adopt(self, X: Floats, y: Floats, machines: list[Machine]) -> None:
+        self.machines_, (machine,) = machines, machines
+        self.support_, self.support_vectors_ = machine.rows, X[machine.rows]
+        self.dual_coef_, self.intercept_ = machine.dual[None], np.array([machine.bias])
+        self.n_iter_, self.converged_ = machine.n_iter, machine.converged

@@ -1,28 +1,20 @@
 """The working behind a linear model's prediction: terms, their sum, and what becomes of it."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from playground_core.arithmetic import Expression, exp, number, show, total
 from playground_core.checks import Array, Floats
+from playground_core.formulas import term_lines
 from playground_core.linear.least_squares import LinearModel
-from playground_core.linear.logistic import TIE, LogisticRegression
+from playground_core.linear.logistic import LogisticRegression
 from playground_core.phrases import MOST_TERMS, largest
+from playground_core.probabilities import SCORE_TIE
 from playground_core.working import Line, Names, Step, Working, explain
 
 # With no more features than this, each class's terms fit on one line.
 FEW_FEATURES = 3
 # Past this, exp(score) is too large or too small to read.
 LARGEST_EXPONENT = 30
-
-
-def term_lines(w: Floats, x: Floats, features: Sequence[str]) -> list[Line]:
-    shown, rest = largest(w * x)
-    lines = [Line(f"{features[j]} term", number(w[j]) * x[j]) for j in shown]
-    if len(rest):
-        lines.append(Line(f"the other {len(rest):,} terms", number(float(w[rest] @ x[rest]))))
-    return lines
 
 
 def _sum_steps(
@@ -69,9 +61,9 @@ def _two_classes(model: LogisticRegression, x: Floats, names: Names) -> Working:
     steps.append(
         Step("Turn the log-odds into a probability", r"P = \frac{1}{1 + e^{-z}}", [chance, other])
     )
-    lead = z - model._threshold_log_odds()
-    winner, threshold = second if lead > TIE else first, show(model.threshold)
-    if abs(lead) <= TIE:
+    lead = z - model.threshold_log_odds()
+    winner, threshold = second if lead > SCORE_TIE else first, show(model.threshold)
+    if abs(lead) <= SCORE_TIE:
         verdict = f"equals the threshold of {threshold}: a tie, which goes to the first class"
     else:
         verdict = f"is {'above' if lead > 0 else 'below'} the threshold of {threshold}"
@@ -87,7 +79,7 @@ def _many_classes(model: LogisticRegression, x: Floats, names: Names) -> Working
         for label, w, bias in zip(labels, model.coef_, model.intercept_, strict=True)
     ]
     z = np.array([score.value for score in scores])
-    tied = np.flatnonzero(z >= z.max() - TIE)
+    tied = np.flatnonzero(z >= z.max() - SCORE_TIE)
     best = tied[0]
 
     steps = []
@@ -124,7 +116,7 @@ def _products(w: Floats, x: Floats) -> list[Expression]:
 def _unnormalised(model: LogisticRegression, z: Floats) -> Step:
     top = z.max()
     title, formula, remark = "Softmax: raise e to each score", "s_k = e^{z_k}", ""
-    if model._one_vs_rest and top > -LARGEST_EXPONENT:
+    if model.objective_.one_vs_rest and top > -LARGEST_EXPONENT:
         title, formula = "Each class against the rest", r"s_k = \frac{1}{1 + e^{-z_k}}"
         sums = [_sigmoid(score) for score in z]
     elif abs(top) < LARGEST_EXPONENT:
@@ -132,7 +124,7 @@ def _unnormalised(model: LogisticRegression, z: Floats) -> Step:
     else:
         formula, sums = r"s_k = e^{z_k - \max z}", [exp(number(score) - top) for score in z]
         remark = "Taking the top score from each keeps the numbers in range, and cancels below."
-        if model._one_vs_rest:
+        if model.objective_.one_vs_rest:
             title = "Each class against the rest"
             remark = f"So far below 0, the sigmoid of a score is exp(score). {remark}"
     lines = [Line(f"s({label})", part) for label, part in zip(model.classes_, sums, strict=True)]

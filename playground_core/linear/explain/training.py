@@ -4,13 +4,12 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
-from playground_core import training
+from playground_core import checks, training
 from playground_core.arithmetic import SHOWN_DIGITS, show
 from playground_core.checks import Array, Floats
+from playground_core.linalg import standardise
 from playground_core.linear.gradient_descent import DIVERGED, GradientDescentRegressor
-from playground_core.linear.labels import known_codes
 from playground_core.linear.logistic import LogisticRegression
-from playground_core.linear.numerics import standardise
 from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
 from playground_core.working import Names
 
@@ -18,8 +17,8 @@ from playground_core.working import Names
 @replay.register
 def _regression(model: GradientDescentRegressor, X: Array, y: Array, names: Names) -> Replay:
     X = model.check_query(X)
-    states = model._descend(X, model._fit_values(y, X))
-    step_name = "Pass" if model._rows_per_step(len(X)) < len(X) else "Step"
+    states = model.descend(X, checks.check_values(y))
+    step_name = "Pass" if model.rows_per_step(len(X)) < len(X) else "Step"
     snapshots = _snapshots(model, states, step_name, "mean squared error")
     return Replay(step_name, "Mean squared error", snapshots)
 
@@ -27,10 +26,10 @@ def _regression(model: GradientDescentRegressor, X: Array, y: Array, names: Name
 @replay.register
 def _logistic(model: LogisticRegression, X: Array, y: Array, names: Names) -> Replay:
     X = model.check_query(X)
-    states = model._descend(X, standardise(X), known_codes(model.classes_, X, y))
+    states = model.descend(X, standardise(X), model.class_codes(y, X))
     step_name = "Newton step" if model.solver == "newton" else "Step"
     loss_name = "Log loss" if model.penalty is None else "Log loss + penalty"
-    if model._one_vs_rest:
+    if model.objective_.one_vs_rest:
         loss_name += ", summed over classes"
     return Replay(step_name, loss_name, _snapshots(model, states, step_name, "loss"))
 
@@ -46,17 +45,21 @@ def _snapshots(
     for step, state in zip(range(last), states, strict=False):
         if step in kept:
             frozen = copy.copy(model)
-            frozen._adopt(state, losses[: step + 1].tolist())
+            frozen.adopt(state, losses[: step + 1].tolist())
             frozen.notes_ = []
             caption = _caption(losses, step, step_name, loss_name)
-            snapshots.append(Snapshot(frozen, step, float(losses[step]), caption))
+            snapshots.append(Snapshot(frozen, step, float(losses[step]), caption, _stages(step)))
         if training.checkpoint(step / last):
             break
     ending = "Converged." if model.converged_ else "Stopped without converging."
     if any(note.startswith(DIVERGED) for note in model.notes_):
         ending = "It has diverged: lower the learning rate."
     caption = f"{_caption(losses, last, step_name, loss_name)} {ending}"
-    return [*snapshots, Snapshot(model, last, float(losses[last]), caption)]
+    return [*snapshots, Snapshot(model, last, float(losses[last]), caption, _stages(last))]
+
+
+def _stages(step: int) -> tuple[str, ...]:
+    return ("Slope", "Step") if step else ("Start",)
 
 
 def _caption(losses: Floats, step: int, step_name: str, loss_name: str) -> str:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from playground_core.linear.numerics import safe_inverse
+from playground_core.linalg import safe_inverse
 
 
 @pytest.mark.parametrize("size", [2, 3, 4])

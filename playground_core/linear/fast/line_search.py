@@ -1,0 +1,108 @@
+"""How far to take each of Newton's steps down the log loss, and when to stop."""
+
+import numpy as np
+
+from playground_core.checks import Floats
+from playground_core.linalg import NOISE
+from playground_core.linear.log_loss import LogLoss, Point, Status
+
+# On a table small enough to check by hand, the first steps are the textbook's unless they
+# overshoot. Otherwise a step may be lengthened.
+PLAIN_ROWS = 100
+PLAIN_STEPS = 8
+BOOST = 1.5
+# After a step overshoots badly, the next ones are hedged by this much, fading as they succeed.
+CAUTION = 1e-5
+
+
+class LineSearch:
+    """It runs until the scores are within `tol` of the optimum's."""
+
+    def __init__(self, loss: LogLoss, tol: float) -> None:
+        self.loss, self.tol, self.status = loss, tol, Status.RUNNING
+        self.count, self.quiet, self.caution = 0, 0, 0.0
+
+    def hedged(self, point: Point) -> Point:
+        """The point with less certain probabilities, for working out a safer curvature.
+
+        A row that the model is sure of has no curvature, so Newton's step does not see it and
+        may throw it to the wrong side. Odds of caution / (1 + its lead)² keep it in view.
+        """
+        caution, truth = self.caution, self.loss.truth
+        if not caution:
+            return point
+        scores = point.scores
+        if len(scores) == 1:
+            return point._replace(spread=point.spread + caution / (1 + np.abs(scores)) ** 2)
+        P = point.errors + truth + caution / (1 + scores.max(axis=0) - scores) ** 2
+        P /= P.sum(axis=0)
+        return point._replace(errors=P - truth, spread=P * (1 - P))
+
+    def take(self, point: Point, gradient: Floats, step: Floats, inverse: Floats | None) -> Point:
+        """The point that the step leads to. With the `inverse` of H, the step was exact."""
+        loss, tol = self.loss, self.tol
+        self.count += 1
+        if len(step) > 1:
+            # The softmax ignores what all classes share; only an L1 penalty has a use for it.
+            step -= step.sum(axis=0) * (loss.l1 == 0) / len(step)
+        change = loss.scores(step)
+        largest = float(np.abs(change).max())
+        # Near the optimum each exact step squares the error. Failing that, little is left to gain.
+        promise = _promise(loss, point, gradient, step)
+        small = inverse is not None and 4 * largest * largest <= tol
+        small |= abs(promise) <= max(tol**2, NOISE) * point.value
+        self.quiet = self.quiet + 1 if small else 0
+        # An L1 step sees only some of the weights, so a second one must agree.
+        settled = self.quiet > loss.has_l1 and not self.caution
+        if self.count == 1 and len(loss.design) > PLAIN_ROWS:
+            # From zero the step is a least-squares fit, whose R² is this share. It falls short,
+            # and by more the better it fits, so lengthening it saves a step or two.
+            boost = 1 + BOOST * promise / max(len(step) - 1, 1)
+            step, change = boost * step, boost * change
+
+        point, length = _halved_until_lower(loss, point, step, change, self.count > PLAIN_STEPS)
+        self.status = Status.RUNNING if length or self.caution or self.quiet == 1 else Status.STUCK
+        if small or not length:
+            self.caution = 0.0
+        elif length < 0.5 and self.count > PLAIN_STEPS:
+            self.caution = min(max(4 * self.caution, CAUTION), 1.0)
+        elif length >= 1:
+            self.caution = self.caution / 4 if self.caution > 1e-3 * CAUTION else 0.0
+        if settled:
+            self.status = Status.CONVERGED
+        if not (loss.has_l1 or loss.has_l2):
+            # With no minimum to reach, the loss levels off while the scores keep growing.
+            growing = largest > max(0.5, 1e-3 * np.abs(point.scores).max())
+            if (settled and growing) or (point.value < tol and loss.separates(point)):
+                self.status = Status.SEPARABLE
+        return point
+
+
+def _promise(loss: LogLoss, point: Point, gradient: Floats, step: Floats) -> float:
+    """What the step would gain if the log loss kept its present slope."""
+    gain = -np.vdot(gradient, step)
+    if loss.has_l1:
+        gain += np.sum((np.abs(point.weights) - np.abs(point.weights + step)) @ loss.l1)
+    return float(gain)
+
+
+def _halved_until_lower(
+    loss: LogLoss, start: Point, step: Floats, change: Floats, stretch: bool
+) -> tuple[Point, float]:
+    """Take the step, halved until it lowers the loss. Gives the point and the length taken."""
+
+    def go(length: float) -> Point:
+        return loss.at(start.weights + length * step, start.scores + length * change)
+
+    with np.errstate(over="ignore", invalid="ignore"):
+        length, reached = 1.0, loss.at(start.weights + step, start.scores + change)
+        while not reached.value <= start.value * (1 + 1e-15):
+            length /= 2
+            if length < 1e-18:
+                return start, 0.0
+            reached = go(length)
+        while stretch and 1 <= length < 8:
+            if not (further := go(2 * length)).value < reached.value * (1 - 1e-9):
+                break
+            reached, length = further, 2 * length
+    return reached, length

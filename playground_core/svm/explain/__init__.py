@@ -1,0 +1,1 @@
+"""Support vector machines as data: a prediction's working, and the training."""

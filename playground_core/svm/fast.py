@@ -1,0 +1,146 @@
+"""What makes SMO and the surface quick. Tests hold each part equal to the plain way."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from playground_core.checks import Floats, Ints
+from playground_core.linalg import EPSILON, bounded_newton_step, restrict
+from playground_core.surface import grid_points, plane
+from playground_core.svm.problem import Machine, Problem
+
+CACHE_BYTES = 64_000_000
+MOST_NEWTON_VARIABLES = 400
+# Two equal rows have no curvature between them; this makes their step run to a bound.
+LEAST_CURVATURE = 1e-12
+VECTORS_PER_BLOCK = 2048
+
+
+class KernelCache:
+    """Columns of K, worked out on demand: most rows never become support vectors."""
+
+    def __init__(self, problem: Problem) -> None:
+        X = np.asfortranarray(problem.X)
+
+        @lru_cache(maxsize=max(2, CACHE_BYTES // (8 * len(problem.signs))))
+        def for_row(row: int) -> Floats:
+            return problem.per_variable(problem.kernel(X[row : row + 1], X)[0])
+
+        self.problem, self.column = problem, lambda variable: for_row(int(variable) % len(X))
+        self.diagonal = problem.per_variable(problem.kernel.diagonal(X))
+        self._flat = max(LEAST_CURVATURE * self.diagonal.max(), 1e-200)
+
+    def curvatures(self, i: int) -> Floats:
+        return np.maximum(self.diagonal[i] + self.diagonal - 2 * self.column(i), self._flat)
+
+    def rounding(self, a: Floats) -> float:
+        """About how much rounding there is in K a, as a multiple of the tolerance."""
+        return float(EPSILON * np.abs(a) @ self.diagonal) / self.problem.tol
+
+    def refreshed(self, a: Floats, residuals: Floats) -> Floats:
+        """The residuals, summed afresh if their many updates may have drifted."""
+        return self.problem.residuals(a) if self.rounding(a) > 1e-3 else residuals
+
+
+class Bounds:
+    """∞ for each variable that is at its `high` or `low` bound, else 0: quicker than a mask."""
+
+    def __init__(self, problem: Problem, a: Floats) -> None:
+        self.problem, self.a = problem, a
+        self.high, self.low = np.where([a < problem.high, a > problem.low], 0, np.inf)
+
+    def update(self, moved: Iterable[int]) -> None:
+        for k in moved:
+            self.high[k] = 0 if self.a[k] < self.problem.high[k] else np.inf
+            self.low[k] = 0 if self.a[k] > self.problem.low[k] else np.inf
+
+
+class NewtonSteps:
+    """With a large C, pair steps zig-zag for millions of rounds. These cut across."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.wait = problem, 100 + len(problem.signs) // 4
+        self.has_polished = self.is_lost_in_rounding = False
+
+    def is_due(self, is_optimal: bool) -> bool:
+        """After enough pair steps, and once at the optimum to make it exact."""
+        if is_optimal:
+            is_first, self.has_polished = not self.has_polished, True
+            return is_first
+        self.wait -= 1
+        return self.wait < 0
+
+    def take(self, a: Floats, residuals: Floats, K: KernelCache, i: int) -> tuple[int, ...]:
+        """Move the free variables, or of too many those closest to i, in place. Gives which."""
+        free = self.problem.free(a)
+        free = free[np.argsort(-K.column(i)[free], kind="stable")[:MOST_NEWTON_VARIABLES]]
+        change = newton_step(self.problem, a, residuals, free)
+        for index, amount in zip(free, change, strict=True):
+            residuals -= amount * K.column(index)
+        self.wait, self.is_lost_in_rounding = 20 + len(free) // 2, K.rounding(a) > 100
+        return tuple(free) if change.any() else ()
+
+
+def newton_step(problem: Problem, a: Floats, residuals: Floats, free: Ints) -> Floats:
+    """Move a[free], in place, towards where all of their rows lie on the margin. Gives the move."""
+    if len(free) < 2:
+        return np.zeros(len(free))
+    rows = problem.X[free % len(problem.X)]
+    K = problem.kernel(rows, rows)
+    size = np.sqrt(np.maximum(K.diagonal(), max(1e-12 * K.max(), 1e-200)))
+    damped = K / size / size[:, None]
+    damped.flat[:: len(K) + 1] += 1e-14 * len(K) + 1e-13
+    try:
+        M = np.linalg.inv(np.linalg.cholesky(damped)).T / size[:, None]
+    except np.linalg.LinAlgError:
+        return np.zeros(len(free))
+    M = restrict(M, M.sum(axis=0))  # keeps Σ a = 0
+    before, low, high = a[free], problem.low[free], problem.high[free]
+    gradient = residuals[free].mean() - residuals[free]
+    step = bounded_newton_step(M, gradient, low - before, high - before)
+    after = np.where(
+        step == high - before, high, np.where(step == low - before, low, before + step)
+    )
+    # A row that touches the margin without pushing on it is left with rounding error for an α.
+    after[np.abs(after) < 1e-11 * np.abs(after).max()] = 0.0
+    after = rebalance(after, low, high, before.sum())
+    change = after - before
+    if gradient @ change + change @ K @ change / 2 > 0:
+        return np.zeros(len(free))
+    a[free] = after
+    return change
+
+
+def rebalance(a: Floats, low: Floats, high: Floats, total: float) -> Floats:
+    """Make Σ a = total again after rounding, by nudging the variables with room to spare."""
+    room = np.minimum(a - low, high - a)
+    if not np.count_nonzero(room):
+        return a
+    return np.minimum(np.maximum(a + (total - a.sum()) * (room / room.sum()), low), high)
+
+
+def machine_surface(machine: Machine, vectors: Floats, xs: Floats, ys: Floats) -> Floats:
+    """f(x) on a grid, shaped (len(ys), len(xs)). Each kernel factors by axis."""
+    kernel = machine.kernel
+    kernel.check_range(np.array([[np.abs(xs).max(), np.abs(ys).max()]]))
+    if machine.w is not None and kernel.name == "linear":
+        return plane(machine.w, machine.bias, xs, ys)
+    if machine.w is not None:
+        powers, factors = kernel.monomials
+        along_x, along_y = (
+            np.vander(np.sqrt(kernel.gamma) * axis, kernel.degree + 1, increasing=True)[:, power]
+            for axis, power in zip((xs, ys), powers.T, strict=True)
+        )
+        return (along_y * (machine.w * factors)) @ along_x.T + machine.bias
+    if kernel.name == "poly":
+        sums = kernel.weighted_sums(grid_points(xs, ys), vectors, machine.dual)
+        return sums.reshape(len(ys), len(xs)) + machine.bias
+    # exp(−γ (dx² + dy²)) = exp(−γ dx²) × exp(−γ dy²)
+    scores = np.full((len(ys), len(xs)), machine.bias)
+    for start in range(0, len(vectors), VECTORS_PER_BLOCK):
+        block = slice(start, start + VECTORS_PER_BLOCK)
+        along_x = kernel.decay(np.square(vectors[block, :1] - xs))
+        along_y = kernel.decay(np.square(vectors[block, 1:] - ys))
+        scores += (along_y.T * machine.dual[block]) @ along_x
+    return scores
