@@ -17,7 +17,7 @@ import sklearn
 from sklearn import pipeline, preprocessing
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks.core_cases import MAIN, OTHERS, REGRESSORS, Case, grid_lines, sample
+from benchmarks.core_cases import JOBS, MAIN, OTHERS, REGRESSORS, Case, Job, grid_lines, sample
 from playground_core import decision_surface
 from playground_core.checks import Array, Floats
 from playground_core.preprocessing import StandardScaler, make_pipeline
@@ -28,6 +28,8 @@ LARGE = 30_000
 # Runs alternate until they have taken this long, and number at least this many.
 SECONDS, LEAST_RUNS = 0.6, 3
 MEGABYTE = 2**20
+# Of scikit-learn's time or memory, for the jobs whose cost could outgrow their size.
+MOST_SHARE = 2
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,8 @@ class Timing:
 
     @property
     def speed_up(self) -> float:
-        both = ~np.isnan(self.theirs)
-        return float(self.theirs[both].sum() / self.ours[both].sum())
+        """Where scikit-learn has no surface, its fit alone stands against our fit and surface."""
+        return float(np.nansum(self.theirs) / self.ours.sum())
 
 
 class Race:
@@ -154,6 +156,23 @@ class Report:
         rows = map(_large_row, self._of(MAIN + OTHERS + REGRESSORS))
         print_table("30,000 rows (ms, ours / scikit-learn's)", header, rows)
 
+    def growth(self) -> None:
+        header = ("Job", "Time (ms)", "Our share", "Peak (MB)", "Our share")
+        jobs = [job for job in JOBS if self.wanted in job.label.lower()]
+        print_table(
+            "30,000 rows, fit and predict (ours / scikit-learn's)", header, map(self._costs, jobs)
+        )
+
+    def _costs(self, job: Job) -> list[str]:
+        runs = job.runs(LARGE)
+        np.testing.assert_array_equal(*(run() for run in runs))
+        times = np.median([[timed(run, id)[0] for run in runs] for _ in range(LEAST_RUNS)], axis=0)
+        peaks = np.array([_peak(run) for run in runs]) / MEGABYTE
+        slower, larger = times[0] / times[1], peaks[0] / peaks[1]
+        self.missed |= slower > MOST_SHARE or (job.limits_memory and larger > MOST_SHARE)
+        memory = " / ".join(map(figure, peaks))
+        return [job.label, against(*times), figure(slower), memory, figure(larger)]
+
     def _of(self, cases: Sequence[Case]) -> list[Case]:
         return [case for case in cases if self.wanted in case.label.lower()]
 
@@ -171,6 +190,14 @@ class Report:
             self.missed |= speed_up < target
             cells += [figure(speed_up) + (" (missed)" if speed_up < target else ""), f"{target:g}"]
         return cells
+
+
+def _peak(run: Callable[[], object]) -> int:
+    tracemalloc.start()
+    run()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def _cells(timing: Timing) -> list[str]:
@@ -206,7 +233,7 @@ def versions() -> str:
 
 
 def main() -> int:
-    tables = ("targets", "variants", "parts", "large")
+    tables = ("targets", "variants", "parts", "large", "growth")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--only",
@@ -217,7 +244,9 @@ def main() -> int:
     )
     names = parser.parse_args().only
     wanted = next((name for name in names if name not in tables), "")
-    if not any(wanted.lower() in case.label.lower() for case in MAIN + OTHERS + REGRESSORS):
+    if not any(
+        wanted.lower() in case.label.lower() for case in (*MAIN, *OTHERS, *REGRESSORS, *JOBS)
+    ):
         parser.error(f"{wanted!r} is no table, and no model has it in its name.")
     report = Report(wanted)
     # A full collection walks every loaded module, and would land on either side by chance.

@@ -1,6 +1,8 @@
 """What `benchmarks.core` times: each model, its scikit-learn peer, and the data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -67,6 +69,29 @@ REGRESSORS = (
     Case("Regression forest, 100 trees", ensemble.RandomForestRegressor, SEED),
     Case("Boosted regression, 100 stages", ensemble.GradientBoostingRegressor, SEED),
 )
+
+
+@dataclass(frozen=True)
+class Job:
+    """`runs(rows)` gives our fit and prediction of a quarter as many new rows, and the peer's."""
+
+    label: str
+    runs: Callable[[int], list[Callable[[], Array]]]
+    limits_memory: bool = False
+
+
+def _fit_and_predict(models: list[Any], X: Any, y: Array, n_rows: int) -> list[Callable[[], Array]]:
+    rows, labels, queries = X[:n_rows], y[:n_rows], X[n_rows:]
+    return [partial(lambda m: m.fit(rows, labels).predict(queries), model) for model in models]
+
+
+def _neighbors(n_features: int, n_rows: int) -> list[Callable[[], Array]]:
+    X = np.random.default_rng(0).normal(size=(n_rows * 5 // 4, n_features))
+    models = [playground_core.KNeighborsClassifier(), neighbors.KNeighborsClassifier()]
+    return _fit_and_predict(models, X, (X[:, 0] * X[:, 1] > 0).astype(int), n_rows)
+
+
+JOBS = (*(Job(f"kNN, {count} features", partial(_neighbors, count)) for count in range(3, 9)),)
 
 
 def sample(case: Case, n_rows: int, n_classes: int) -> tuple[Floats, Array]:

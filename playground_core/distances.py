@@ -1,12 +1,11 @@
 """Distances between rows. Each public function gives a matrix shaped (rows of X, rows of Y)."""
 
-import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Floats, check_choice, check_matrix
+from playground_core.checks import Floats, check_choice, check_matrix, check_spread
 
 __all__ = ["cosine_distances", "euclidean_distances", "manhattan_distances", "pairwise_distances"]
 
@@ -39,6 +38,8 @@ def pairwise_distances(X: Any, Y: Any = None, metric: str = "euclidean") -> Floa
     B = A if Y is None else check_matrix(Y, "Y")
     if A.shape[1] != B.shape[1]:
         raise ValueError(f"X has {A.shape[1]} features and Y has {B.shape[1]}. Make them equal.")
+    if metric == "euclidean":
+        check_spread(A if Y is None else np.vstack([A, B]), X)
     distances = np.empty((len(A), len(B)))
     for rows, block in distance_blocks(A, B, metric):
         distances[rows] = block
@@ -49,20 +50,12 @@ def pairwise_distances(X: Any, Y: Any = None, metric: str = "euclidean") -> Floa
 
 def distance_blocks(A: Floats, B: Floats, metric: str) -> Iterator[tuple[slice, Floats]]:
     """The matrix of distances between two checked tables, a few rows of A at a time."""
-    measure = _measurer(A, B, metric)
+    measure = _measurer(B, metric)
     by_product = metric != "manhattan" and A.shape[1] > FEW_FEATURES
     height = max(32 if by_product else 1, BLOCK_SIZE // len(B))
     for start in range(0, len(A), height):
         rows = slice(start, min(start + height, len(A)))
         yield rows, measure(A[rows])
-
-
-def magnifier(*tables: Floats) -> float:
-    """A power of two that lifts values whose squares would vanish; 1 for ordinary data."""
-    if abs(tables[0].item(0)) > 1e-100:
-        return 1.0
-    largest = max(max(table.max(), -table.min()) for table in tables)
-    return 1.0 if largest > 1e-100 else math.ldexp(1, min(-math.frexp(largest)[1], 1000))
 
 
 def typical_row(A: Floats) -> Floats:
@@ -78,19 +71,15 @@ def unit_rows(A: Floats) -> Floats:
     return shrunk / np.maximum(np.linalg.norm(shrunk, axis=1, keepdims=True), 1)
 
 
-def _measurer(A: Floats, B: Floats, metric: str) -> Callable[[Floats], Floats]:
-    """A function from some rows of A to their distances to B, with B prepared only once."""
+def _measurer(B: Floats, metric: str) -> Callable[[Floats], Floats]:
+    """A function from some rows to their distances to B, with B prepared only once."""
     if metric == "manhattan":
         columns = np.ascontiguousarray(B.T)
         return lambda rows: _sum_over_features(np.abs, rows, columns)
     if metric == "cosine":
         return _cosine_to(B)
-    zoom = magnifier(A, B)
-    if zoom == 1:
-        squared = squared_distances_to(B)
-        return lambda rows: np.sqrt(squared(rows))
-    magnified = squared_distances_to(B * zoom)
-    return lambda rows: np.sqrt(magnified(rows * zoom)) / zoom
+    squared = squared_distances_to(B)
+    return lambda rows: np.sqrt(squared(rows))
 
 
 def _cosine_to(B: Floats) -> Callable[[Floats], Floats]:

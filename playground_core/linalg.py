@@ -8,7 +8,7 @@ from playground_core.checks import SMALLEST_SPREAD, Floats
 
 EPSILON = float(np.finfo(float).eps)
 # A combination of unit columns that is shorter than this is rounding error.
-NOISE = 1e-13
+NEGLIGIBLE = 1e-13
 
 
 @dataclass(frozen=True)
@@ -99,14 +99,14 @@ def inverse_root(A: Floats, ridge: Floats, *, keep_flat: bool = False) -> Floats
     except np.linalg.LinAlgError:
         pass
     # Forming AᵀA squared the condition number and lost too many digits. QR does not.
-    diagonal = np.maximum(ridge / size, NOISE if keep_flat else 0.0)
+    diagonal = np.maximum(ridge / size, NEGLIGIBLE if keep_flat else 0.0)
     R = triangle(np.vstack([A / size, np.diag(diagonal)]))
-    if np.abs(R.diagonal()).min() > NOISE / 2:
+    if np.abs(R.diagonal()).min() > NEGLIGIBLE / 2:
         M = np.linalg.inv(R)
-        if keep_flat or np.abs(M).max() < 1 / NOISE:
+        if keep_flat or np.abs(M).max() < 1 / NEGLIGIBLE:
             return M / size[:, None]
     _, s, Vt = np.linalg.svd(R)
-    return Vt[s > NOISE].T / s[s > NOISE] / size[:, None]
+    return Vt[s > NEGLIGIBLE].T / s[s > NEGLIGIBLE] / size[:, None]
 
 
 def restrict(M: Floats, normal: Floats) -> Floats:

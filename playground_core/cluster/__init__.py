@@ -1,11 +1,16 @@
 """Finding groups in rows that have no labels."""
 
-from playground_core.cluster import replay as replay
-from playground_core.cluster import surface as surface
+import numpy as np
+
+from playground_core.checks import Array, Floats
 from playground_core.cluster.dbscan import DBSCAN, k_distances
+from playground_core.cluster.explain import training  # noqa: F401  (it registers)
+from playground_core.cluster.explain.prediction import cluster_name, silhouette_step
+from playground_core.cluster.fast import UNSURE, paint_discs, voronoi_surface
 from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.mixture import GaussianMixture, full_covariances
-from playground_core.cluster.working import cluster_name, silhouette_step
+from playground_core.surface import fast_surface, plain_surface
+from playground_core.tiles import Question, answer_grid
 
 __all__ = [
     "DBSCAN",
@@ -16,3 +21,23 @@ __all__ = [
     "k_distances",
     "silhouette_step",
 ]
+
+
+@fast_surface.register
+def _kmeans_surface(model: KMeans, xs: Floats, ys: Floats) -> Array:
+    return voronoi_surface(model.cluster_centers_, xs, ys)
+
+
+@fast_surface.register
+def _dbscan_surface(model: DBSCAN, xs: Floats, ys: Floats) -> Array:
+    cores, labels = model.components_, model.labels_[model.core_sample_indices_]
+    if model.metric == "cosine" or not len(cores):
+        return plain_surface(model, xs, ys)
+    painted = paint_discs(cores, labels, model.radius, model.metric, xs, ys)
+    if painted is None:
+        question = Question(cores, 1, model.metric, model.label_from_core, labels, model.radius)
+        return answer_grid(question, xs, ys)
+    down, across = np.divmod(np.flatnonzero(painted == UNSURE), len(xs))
+    if len(down):
+        painted[down, across] = model.predict(np.column_stack([xs[across], ys[down]]))
+    return painted

@@ -1,7 +1,7 @@
 """DBSCAN: clusters are crowded regions of any shape, and whatever lies outside them is noise."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -9,10 +9,43 @@ from playground_core import training
 from playground_core.advice import FEWER_ROWS, Advice, higher, lower
 from playground_core.base import Clusterer
 from playground_core.checks import Bools, Floats, Ints, check_choice, check_matrix, check_number
+from playground_core.cluster.fast import Neighborhoods
 from playground_core.distances import METRICS
-from playground_core.neighbors.search import candidate_distances, nearest
+from playground_core.nearest import nearest
 
 NOISE = -1
+
+
+class Wave(NamedTuple):
+    core: Bools
+    labels: Ints
+    reached: Ints
+
+
+def dbscan(near: Neighborhoods, min_samples: int) -> Iterator[Wave]:
+    """Grow each cluster from a core point, wave by wave.
+
+    `near` knows which rows are within ε of which. core and labels
+    are (rows,), and a row that no wave reaches stays noise.
+    """
+    # Count: a core point has enough rows within ε, itself too.
+    core = near.have_at_least(min_samples)
+    labels, cluster = np.full(len(core), NOISE), NOISE
+    yield Wave(core, labels, np.arange(0))
+
+    for seed in np.flatnonzero(core).tolist():
+        # Seed: a core point with no cluster starts a new one.
+        if labels[seed] != NOISE:
+            continue
+        cluster, reached = cluster + 1, np.array([seed])
+
+        while len(reached):
+            # Spread: the rows reached join it. Those that are
+            # core points reach the free rows within ε in turn.
+            labels[reached] = cluster
+            yield Wave(core, labels, reached)
+            front = reached[core[reached]]
+            reached = near.around(front, among=labels == NOISE)
 
 
 class DBSCAN(Clusterer):
@@ -33,22 +66,20 @@ class DBSCAN(Clusterer):
         check_number("eps", self.eps, 0, above=True)
         check_number("min_samples", self.min_samples, 1, integer=True)
         check_choice("metric", self.metric, METRICS)
-        X = self._rows = self._fit_matrix(X).copy()
-        self.converged_ = True
-
-        with training.part(0, 2):
-            core = self._has_within_eps(X, X, self.min_samples)
-        labels = np.full(len(X), NOISE)
-        with training.part(1, 2):
-            for cluster, reached in self._waves(X, core):
-                labels[reached] = cluster
-        self._record(labels, core)
+        X = self.rows_ = self._fit_matrix(X).copy()
+        taken = 0
+        for wave in dbscan(Neighborhoods(X, self.radius, self.metric), self.min_samples):
+            taken += len(wave.reached)
+            if out_of_time := training.checkpoint(taken / len(X)):
+                break
+        self.converged_ = not out_of_time
+        self.adopt(wave.labels, wave.core)
 
         if not self.converged_:
             self._note(
                 Advice("Time ran out, so rows not yet reached are shown as noise.", FEWER_ROWS)
             )
-        elif not core.any():
+        elif not wave.core.any():
             cause = f"No point has {self.min_samples} rows within ε, so all are noise."
             wider = [higher("eps")] * (self.min_samples <= len(X))
             self._note(Advice(cause, *wider, lower("min_samples")))
@@ -59,80 +90,21 @@ class DBSCAN(Clusterer):
         X = self.check_query(X)
         if not len(self.components_):
             return np.full(len(X), NOISE)
-        return self._label_from_core(*nearest(X, self.components_, 1, self.metric))
+        return self.label_from_core(*nearest(X, self.components_, 1, self.metric))
 
     @property
-    def _radius(self) -> float:
+    def radius(self) -> float:
         # As floats 0.4 − 0.1 is a little over 0.3, but on paper it is within eps = 0.3.
         return self.eps * (1 + 1e-10)
 
-    def _waves(self, X: Floats, core: Bools) -> Iterator[tuple[int, Ints]]:
-        """Each cluster's seed, and then each ring of rows that its newest core points reach."""
-        free = np.ones(len(X), dtype=bool)
-        strip = _Strip(X, np.inf if self.metric == "cosine" else self._radius)
-        cluster, taken = NOISE, 0
-        for seed in np.flatnonzero(core).tolist():
-            if not free[seed]:
-                continue
-            cluster, reached = cluster + 1, np.array([seed])
-            while len(reached):
-                free[reached] = False
-                taken += len(reached)
-                yield cluster, reached
-                front = X.take(reached[core[reached]], axis=0)
-                if self._out_of_time(taken / len(X)):
-                    return
-                if not len(front):
-                    break
-                nearby = strip.around(front)
-                nearby = nearby[free[nearby]]
-                points = X.take(nearby, axis=0)
-                reached = nearby[self._has_within_eps(points, front, 1, taken / len(X))]
-
-    def _has_within_eps(
-        self, queries: Floats, rows: Floats, k: int, done: float | None = None
-    ) -> Bools:
-        """Whether each query has k of `rows` within eps. If it has, its k nearest are so."""
-        within, seen = np.zeros(len(queries), dtype=bool), 0
-        if k > len(rows) or not len(queries):
-            return within
-        for asked, _, distances in candidate_distances(queries, rows, k, self.metric):
-            near = distances <= self._radius
-            within[asked] = near.any(axis=1) if k == 1 else near.sum(axis=1, dtype=np.int32) >= k
-            seen += len(asked)
-            if self._out_of_time(seen / len(queries) if done is None else done):
-                break
-        return within
-
-    def _out_of_time(self, done: float) -> bool:
-        if training.checkpoint(done):
-            self.converged_ = False
-        return not self.converged_
-
-    def _record(self, labels: Ints, core: Bools) -> None:
+    def adopt(self, labels: Ints, core: Bools) -> None:
         self.labels_ = labels
         self.core_sample_indices_ = np.flatnonzero(core & (labels != NOISE))
-        self.components_ = self._rows[self.core_sample_indices_]
+        self.components_ = self.rows_[self.core_sample_indices_]
 
-    def _label_from_core(self, distances: Floats, indices: Ints) -> Ints:
+    def label_from_core(self, distances: Floats, indices: Ints) -> Ints:
         labels = self.labels_[self.core_sample_indices_[indices[:, 0]]]
-        return np.where(distances[:, 0] <= self._radius, labels, NOISE)
-
-
-class _Strip:
-    """Rows sorted by their widest feature: those far along it can't be near in any direction."""
-
-    def __init__(self, X: Floats, radius: float) -> None:
-        self.feature = np.argmax(np.ptp(X, axis=0))
-        self.order = np.argsort(X[:, self.feature])
-        self.values = X[self.order, self.feature]
-        self.radius = radius
-
-    def around(self, points: Floats) -> Ints:
-        along = points[:, self.feature]
-        first = self.values.searchsorted(along.min() - self.radius, side="left")
-        last = self.values.searchsorted(along.max() + self.radius, side="right")
-        return self.order[first:last]
+        return np.where(distances[:, 0] <= self.radius, labels, NOISE)
 
 
 def k_distances(X: Any, min_samples: int, metric: str = "euclidean") -> Floats:

@@ -1,6 +1,8 @@
 """k-means: the k centroids that leave the least squared distance from rows to their nearest."""
 
+import math
 from collections.abc import Iterator
+from itertools import count
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -8,25 +10,100 @@ import numpy as np
 from playground_core import training
 from playground_core.advice import SCALE, Advice, Remedy, higher, lower
 from playground_core.base import Clusterer, Transformer
-from playground_core.checks import Floats, Ints, check_choice, check_matrix, check_number, make_rng
-from playground_core.cluster.assignment import Table, first_nearest
-from playground_core.cluster.lloyd import lloyd, random_starts, spread_starts
-from playground_core.distances import (
-    BLOCK_SIZE,
-    euclidean_distances,
-    magnifier,
-    squared_distances_to,
+from playground_core.checks import (
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    check_choice,
+    check_matrix,
+    check_number,
+    make_rng,
 )
+from playground_core.cluster.fast import Points, first_nearest
+from playground_core.distances import BLOCK_SIZE, euclidean_distances, squared_distances_to
 from playground_core.phrases import counted
 from playground_core.refusal import Refusal
 
 # Starts run side by side while their distances number no more than this.
 BATCH_SIZE = 2**18
-# Smaller values vanish when squared, so they can't tell rows apart.
-NEGLIGIBLE = 1e-160
+# Where one column's rounding swamps the others, clusters would empty again for ever.
+LAST_RESEEDING = 50
 
 
-class _Outcome(NamedTuple):
+def lloyd(points: Points, centres: Floats, tol: float) -> Iterator[tuple[Floats, Bools]]:
+    """Lower the inertia Σ ‖x − its centre‖², round by round.
+
+    Several starts run side by side, each until it has converged:
+    centres is (starts, k, features).
+    """
+    for iteration in count(1):
+        # Assign: each row joins its nearest centre, as below.
+        members = points.members(centres)  # (k, starts, rows)
+        # Move: each centre goes to the mean of its rows.
+        means, sizes = points.means(members)
+        moves = (means - centres).reshape(len(centres), -1)
+        # Stop: when the centres have all but stopped moving.
+        converged = np.vecdot(moves, moves) <= tol * points.variance
+
+        # A cluster with no rows takes the worst-fitted row.
+        if np.count_nonzero(sizes) < sizes.size and iteration < LAST_RESEEDING:
+            for start in np.flatnonzero(sizes.min(axis=1) == 0):
+                means[start] = _reseeded(points, centres[start])
+                converged[start] = False
+        yield means, converged
+        centres = means[~converged] if np.count_nonzero(converged) else means
+        if not len(centres):
+            return
+
+
+def assign(X: Floats, centres: Floats) -> tuple[Array, Floats]:
+    """Each row's nearest centre, and its squared distance."""
+    squared = squared_distances_to(X)(centres)  # (k, rows)
+    return first_nearest(squared)
+
+
+def kmeans_plus_plus(points: Points, n_starts: int, k: int, rng: np.random.Generator) -> Floats:
+    """k-means++: a row's chance to be the next centre is its squared distance to the nearest.
+
+    A few rows are drawn each time, and the one that leaves the least inertia is kept.
+    """
+    X, each, tries = points.X, np.arange(n_starts), 2 + int(math.log(k))
+    chosen = [rng.integers(len(X), size=n_starts)]
+    least = points.rough_squared(X[chosen[0]])
+    for _ in range(k - 1):
+        running = np.abs(least).cumsum(axis=1)
+        draws = rng.random((n_starts, tries)) * running[:, -1:]
+        drawn = np.array(list(map(np.ndarray.searchsorted, running, draws)))
+        outcomes = points.rough_squared(X[drawn])
+        np.minimum(outcomes, least[:, None], out=outcomes)
+        best = np.einsum("ijk->ij", outcomes).argmin(axis=1)
+        chosen.append(drawn[each, best])
+        least = outcomes[each, best]
+    return X[np.array(chosen).T]
+
+
+def random_starts(points: Points, n_starts: int, k: int, rng: np.random.Generator) -> Floats:
+    """Any k different rows."""
+    rows = [rng.choice(len(points.X), k, replace=False) for _ in range(n_starts)]
+    return points.X[np.array(rows)]
+
+
+def _reseeded(points: Points, centres: Floats) -> Floats:
+    """For one start: each empty cluster first takes the row that is furthest from its centre."""
+    labels, squared = assign(points.X, centres)
+    sizes = np.bincount(labels, minlength=len(centres))
+    for empty in np.flatnonzero(sizes == 0):
+        row = np.argmax(np.where(sizes[labels] > 1, squared, -1))
+        sizes[labels[row]] -= 1
+        labels[row], sizes[empty] = empty, 1
+    means, _ = points.means(np.equal.outer(np.arange(len(centres)), labels[None]))
+    return means[0]
+
+
+class Run(NamedTuple):
+    """Where one start began, and how it ended."""
+
     start: Floats
     centres: Floats
     n_iter: int
@@ -61,16 +138,14 @@ class KMeans(Clusterer, Transformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         X = self._fit_matrix(X)
         self._check_parameters(X)
-        self._zoom = magnifier(X, *([] if isinstance(self.init, str) else [self._given_start()]))
-        table = Table(X * self._zoom)
+        points = Points(X)
 
-        best = _least_inertia(table, list(self._best_of_each_batch(table)))
+        best = self.run_ = _least_inertia(points, list(self._best_of_each_batch(points)))
 
-        labels, squared = table.assign(best.centres)
-        self._start = best.start
-        self._place(best.centres)
+        labels, squared = assign(X, best.centres)
+        self.place(best.centres)
         self.labels_ = labels.astype(np.intp)
-        self.inertia_ = float(squared.sum()) / self._zoom / self._zoom
+        self.inertia_ = float(squared.sum())
         self.n_iter_, self.converged_ = best.n_iter, best.converged
         if not best.converged:
             cause = f"The centroids were still moving after iteration {best.n_iter}."
@@ -82,13 +157,11 @@ class KMeans(Clusterer, Transformer):
     def predict(self, X: Any) -> Ints:
         """The nearest centroid."""
         X = self.check_query(X)
-        zoom = magnifier(X, self.cluster_centers_)
         labels = np.empty(len(X), dtype=np.intp)
         height = max(64, BLOCK_SIZE // len(self.cluster_centers_))
         for first in range(0, len(X), height):
             rows = slice(first, first + height)
-            squared = squared_distances_to(X[rows] * zoom)(self.cluster_centers_ * zoom)
-            labels[rows] = first_nearest(squared)[0]
+            labels[rows] = assign(X[rows], self.cluster_centers_)[0]
         return labels
 
     def transform(self, X: Any) -> Floats:
@@ -99,42 +172,43 @@ class KMeans(Clusterer, Transformer):
         """Minus the inertia of X."""
         return -float(np.sum(self.transform(X).min(axis=1) ** 2))
 
-    def _best_of_each_batch(self, table: Table) -> Iterator[_Outcome]:
-        for done, starts in self._batches_of_starts(table):
-            yield _least_inertia(table, list(self._run(table, starts, done)))
+    def _best_of_each_batch(self, points: Points) -> Iterator[Run]:
+        for done, starts in self._batches_of_starts(points):
+            yield _least_inertia(points, list(self._run(points, starts, done)))
             if training.checkpoint(done):
                 return
 
-    def _run(self, table: Table, starts: Floats, done: float) -> Iterator[_Outcome]:
+    def _run(self, points: Points, starts: Floats, done: float) -> Iterator[Run]:
         """Where each start ends up."""
-        for state in lloyd(table, starts, self.tol):
-            stop = training.checkpoint(done) or state.iteration == self.max_iter
-            for run in (state.converged | stop).nonzero()[0]:
-                start, converged = starts[state.starts[run]], bool(state.converged[run])
-                yield _Outcome(start, state.centres[run], state.iteration, converged)
+        for n_iter, (centres, converged) in enumerate(lloyd(points, starts, self.tol), 1):
+            stop = training.checkpoint(done) or n_iter == self.max_iter
+            for run in (ended := (converged | stop).nonzero()[0]):
+                yield Run(starts[run], centres[run], n_iter, bool(converged[run]))
             if stop:
                 return
+            if len(ended):
+                starts = starts[~converged]
 
-    def _batches_of_starts(self, table: Table) -> Iterator[tuple[float, Floats]]:
+    def _batches_of_starts(self, points: Points) -> Iterator[tuple[float, Floats]]:
         """The share of the starts that is done, and the next few."""
         k, rng = self.n_clusters, make_rng(self.random_state)
-        if (points := too_few_points(table.X, k)) is not None:
-            self._note(too_few_points_note(len(points), k, "n_clusters"))
-            yield 0, points[None]
+        if (distinct := too_few_points(points.X, k)) is not None:
+            self._note(too_few_points_note(len(distinct), k, "n_clusters"))
+            yield 0, distinct[None]
         elif not isinstance(self.init, str):
-            yield 0, self._given_start()[None] * self._zoom
+            yield 0, self._given_start()[None]
         else:
-            draw = random_starts if self.init == "random" else spread_starts
+            draw = random_starts if self.init == "random" else kmeans_plus_plus
             by_default = 10 if self.init == "random" else 1
             n_starts = by_default if isinstance(self.n_init, str) else self.n_init
-            size = max(1, BATCH_SIZE // (k * len(table.X)))
+            size = max(1, BATCH_SIZE // (k * len(points.X)))
             for first in range(0, n_starts, size):
-                yield first / n_starts, draw(table, min(size, n_starts - first), k, rng)
+                yield first / n_starts, draw(points, min(size, n_starts - first), k, rng)
 
-    def _place(self, centres: Floats) -> None:
+    def place(self, centres: Floats) -> None:
         """Set the centroids. Any for which there is no distinct point repeat the last, and lose."""
         rows = np.arange(self.n_clusters)
-        self.cluster_centers_ = centres.take(rows, axis=0, mode="clip") / self._zoom
+        self.cluster_centers_ = centres.take(rows, axis=0, mode="clip")
 
     def _given_start(self) -> Floats:
         start = check_matrix(self.init, "init")
@@ -155,10 +229,10 @@ class KMeans(Clusterer, Transformer):
             check_number('n_init, unless "auto",', self.n_init, 1, integer=True)
 
 
-def _least_inertia(table: Table, outcomes: list[_Outcome]) -> _Outcome:
-    if len(outcomes) == 1:
-        return outcomes[0]
-    return outcomes[table.best_start(np.array([outcome.centres for outcome in outcomes]))]
+def _least_inertia(points: Points, runs: list[Run]) -> Run:
+    if len(runs) == 1:
+        return runs[0]
+    return runs[points.best_start(np.array([run.centres for run in runs]))]
 
 
 def check_cluster_count(name: str, k: int, X: Floats) -> None:
@@ -171,9 +245,9 @@ def check_cluster_count(name: str, k: int, X: Floats) -> None:
 
 def too_few_points(X: Floats, k: int) -> Floats | None:
     """The distinct rows, if there are fewer than k."""
-    if len({value for value in X[: 4 * k, 0].tolist() if abs(value) > NEGLIGIBLE}) >= k:
+    if len(set(X[: 4 * k, 0].tolist())) >= k:
         return None
-    points = np.unique(np.where(np.abs(X) > NEGLIGIBLE, X, 0), axis=0)
+    points = np.unique(X, axis=0)
     return points if len(points) < k else None
 
 

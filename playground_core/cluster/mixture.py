@@ -1,16 +1,21 @@
-"""A Gaussian mixture: k-means with soft membership, and clusters of any size and slant."""
+"""A Gaussian mixture: k-means with soft membership, and clusters of any size and slant.
+
+The table is held as `columns`, shaped (features, rows), and responsibilities as (clusters, rows).
+"""
 
 import math
 from collections.abc import Iterator
-from typing import Any, Self
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from playground_core import training
-from playground_core.advice import SCALE, Advice
+from playground_core.advice import Advice, higher, lower
 from playground_core.base import Clusterer
 from playground_core.checks import Floats, Ints, check_choice, check_number, make_rng
-from playground_core.cluster.em import COVARIANCE_TYPES, EM, Mixture, Round
 from playground_core.cluster.kmeans import (
     KMeans,
     check_cluster_count,
@@ -18,10 +23,130 @@ from playground_core.cluster.kmeans import (
     too_few_points,
     too_few_points_note,
 )
+from playground_core.distances import typical_row
 from playground_core.probabilities import log_sum_exp, posterior
 from playground_core.refusal import Refusal
 
-SMALLEST_RANGE = 1e-140
+COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """`covariances` holds a matrix for each cluster, or only its diagonal if the rest is 0."""
+
+    weights: Floats
+    means: Floats
+    covariances: Floats
+
+    def joint_log_density(self, columns: Floats) -> Floats:
+        """ln(weight × N(x | μ, Σ)) = ln weight − ½ (m² + ln |Σ| + d ln 2π), for d features.
+
+        m² = (x − μ)ᵀ Σ⁻¹ (x − μ) is the squared Mahalanobis distance.
+        """
+        squared = np.empty((len(self.weights), columns.shape[1]))
+        with np.errstate(over="ignore"):
+            for cluster in range(len(self.weights)):
+                standard = self.standardise(cluster, columns)
+                squared[cluster] = np.einsum("ij,ij->j", standard, standard)
+        constant = self.log_determinants + len(columns) * math.log(2 * math.pi)
+        return (np.log(self.weights) - constant / 2)[:, None] - squared / 2
+
+    def standardise(self, cluster: int, columns: Floats) -> Floats:
+        """W (x − μ): coordinates in which the cluster is a standard bell, so m is a length."""
+        gaps, whitener = columns - self.means[cluster, :, None], self.whiteners[cluster]
+        return whitener @ gaps if whitener.ndim == 2 else whitener[:, None] * gaps
+
+    @cached_property
+    def whiteners(self) -> Floats:
+        """For each cluster the lower-triangular W with WᵀW = Σ⁻¹."""
+        sd = np.sqrt(_diagonals(self.covariances))
+        if not sd.all():
+            raise Refusal(
+                Advice(
+                    "A cluster has shrunk to no width.", higher("reg_covar"), lower("n_components")
+                )
+            )
+        if self.covariances.ndim == 2:
+            return 1 / sd
+        # Correlations are free of the columns' units, and the nudge keeps them invertible.
+        correlations = self.covariances / sd[:, :, None] / sd[:, None, :]
+        roots = np.linalg.cholesky(correlations + 1e-12 * np.eye(sd.shape[1]))
+        return np.tril(np.linalg.inv(roots)) / sd[:, None, :]
+
+    @cached_property
+    def log_determinants(self) -> Floats:
+        return -2 * np.log(_diagonals(self.whiteners)).sum(axis=1)
+
+
+def _diagonals(matrices: Floats) -> Floats:
+    return matrices if matrices.ndim == 2 else matrices.diagonal(axis1=1, axis2=2)
+
+
+@dataclass(frozen=True)
+class Round:
+    """The mixture after an M-step, and the mean log-likelihood that its E-step had found."""
+
+    iteration: int
+    mixture: Mixture
+    lower_bound: float
+    converged: bool
+
+
+class EM:
+    """One table, prepared for many rounds."""
+
+    def __init__(self, X: Floats, covariance_type: str, reg_covar: float) -> None:
+        self.covariance_type = covariance_type
+        self.columns = np.ascontiguousarray(X.T)
+        self.origin = typical_row(X)
+        self.shifted = self.columns - self.origin[:, None]
+        # A fixed amount would swamp a column of tiny values, so there it shrinks with the column.
+        variances = self.shifted.var(axis=1)
+        variances[variances == 0] = variances.max() or 1
+        self.padding = reg_covar * np.minimum(1, 100 * variances)
+
+    def rounds(self, mixture: Mixture, tol: float) -> Iterator[Round]:
+        """Raise the likelihood Π Σ weight × N(x | μ, Σ), round by round."""
+        previous = -math.inf
+        for iteration in count(1):
+            # Expect: share each row among the clusters by Bayes' rule.
+            joint = mixture.joint_log_density(self.columns)  # (k, rows)
+            log_likelihoods = log_sum_exp(joint, axis=0)
+            responsibilities = np.exp(joint - log_likelihoods)
+            # Maximise: refit each cluster to its share of the rows.
+            mixture = self.maximise(responsibilities)
+            # Stop: when the likelihood has all but stopped rising.
+            mean = float(log_likelihoods.mean())
+            converged = abs(mean - previous) < tol
+
+            yield Round(iteration, mixture, mean, converged)
+            previous = mean
+
+    def maximise(self, responsibilities: Floats) -> Mixture:
+        """Each cluster's weight, mean and covariance."""
+        # Start: the first responsibilities are k-means' clusters.
+        sizes = np.maximum(responsibilities.sum(axis=1), 1e-300)
+        weights = sizes / sizes.sum()
+        shares = responsibilities / sizes[:, None]
+        means = shares @ self.shifted.T
+        covariances = np.array(list(map(self._covariance, shares, means)))
+
+        if self.covariance_type == "tied":
+            covariances[:] = np.tensordot(weights, covariances, axes=1)
+        if self.covariance_type == "spherical":
+            covariances[:] = covariances.mean(axis=1, keepdims=True)
+        return Mixture(weights, self.origin + means, covariances)
+
+    def _covariance(self, shares: Floats, mean: Floats) -> Floats:
+        gaps = self.shifted - mean[:, None]
+        if self.covariance_type in ("diag", "spherical"):
+            return gaps**2 @ shares + self.padding
+        return (gaps * shares) @ gaps.T + np.diag(self.padding)
+
+
+class MixtureRun(NamedTuple):
+    start: Mixture
+    mixture: Mixture
 
 
 class GaussianMixture(Clusterer):
@@ -56,9 +181,9 @@ class GaussianMixture(Clusterer):
         self._check_parameters(X)
         em = EM(X, self.covariance_type, self.reg_covar)
 
-        self._start, best = max(self._outcomes(em, X), key=lambda run: run[1].lower_bound)
+        start, best = max(self._outcomes(em, X), key=lambda run: run[1].lower_bound)
 
-        self._adopt(best.mixture, X)
+        self.adopt(MixtureRun(start, best.mixture), X)
         self.lower_bound_ = best.lower_bound
         self.n_iter_, self.converged_ = best.iteration, best.converged
         if (points := too_few_points(X, self.n_components)) is not None:
@@ -109,8 +234,8 @@ class GaussianMixture(Clusterer):
             if out_of_time:
                 return
 
-    def _adopt(self, mixture: Mixture, X: Floats) -> None:
-        self._mixture = mixture
+    def adopt(self, run: MixtureRun, X: Floats) -> None:
+        self.run_, mixture = run, run.mixture
         self.weights_, self.means_ = mixture.weights, mixture.means
         self.covariances_ = mixture.covariances
         if self.covariance_type == "tied":
@@ -121,7 +246,7 @@ class GaussianMixture(Clusterer):
 
     def _joint_log_density(self, X: Any) -> Floats:
         columns = np.ascontiguousarray(self.check_query(X).T)
-        return self._mixture.joint_log_density(columns)
+        return self.run_.mixture.joint_log_density(columns)
 
     def _check_parameters(self, X: Floats) -> None:
         check_cluster_count("n_components", self.n_components, X)
@@ -130,15 +255,12 @@ class GaussianMixture(Clusterer):
         check_number("reg_covar", self.reg_covar, 0)
         check_number("max_iter", self.max_iter, 1, integer=True)
         check_number("n_init", self.n_init, 1, integer=True)
-        widths = np.ptp(X, axis=0)
-        if ((widths > 0) & (widths < SMALLEST_RANGE)).any():
-            raise Refusal(Advice("A column's values differ by too little to square.", SCALE))
 
 
 def full_covariances(model: GaussianMixture) -> Floats:
     """Each cluster's covariance matrix, whatever the type: (clusters, features, features)."""
     model.require_fitted()
-    covariances = model._mixture.covariances
+    covariances = model.run_.mixture.covariances
     return (
         covariances.copy() if covariances.ndim == 3 else np.array(list(map(np.diag, covariances)))
     )

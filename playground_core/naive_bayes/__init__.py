@@ -1,8 +1,23 @@
 """Naive Bayes."""
 
-from playground_core.naive_bayes import surface as surface
-from playground_core.naive_bayes import working as working
+import numpy as np
+
+from playground_core.checks import Floats
+from playground_core.naive_bayes import explain  # noqa: F401  (it registers)
+from playground_core.naive_bayes.bayes import log
 from playground_core.naive_bayes.discrete import BernoulliNB, CategoricalNB, MultinomialNB
+from playground_core.naive_bayes.fast import product_surface
 from playground_core.naive_bayes.gaussian import GaussianNB
+from playground_core.surface import fast_surface
 
 __all__ = ["BernoulliNB", "CategoricalNB", "GaussianNB", "MultinomialNB"]
+
+
+@fast_surface.register
+def _gaussian_surface(model: GaussianNB, xs: Floats, ys: Floats) -> Floats:
+    bells = model.bells_
+    across, down = (
+        bells.log_density(j, x) if j in bells.varying else np.zeros((len(bells.mean), len(x)))
+        for j, x in enumerate((xs, ys))
+    )
+    return product_surface(log(model.class_prior_), across, down)

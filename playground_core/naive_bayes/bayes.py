@@ -23,29 +23,36 @@ class NaiveBayes(Classifier):
     """
 
     def predict_joint_log_proba(self, X: Any) -> Floats:
-        """ln P(class, x), shaped (rows, classes)."""
-        return (self._log_likelihood(X) + log(self._prior)[:, None]).T
+        """ln P(class, x) = ln P(class) + Σ ln P(xⱼ | class)
+
+        It is shaped (rows, classes), and the largest wins.
+        """
+        log_likelihood = self.log_likelihood(X)
+        return log_likelihood.T + log(self.class_prior_)
 
     def predict_proba(self, X: Any) -> Floats:
         """P(class | x) = P(class, x) / Σ P(class, x)"""
-        return posterior(self.predict_joint_log_proba(X).T, log(self._prior)).T
+        return posterior(self.predict_joint_log_proba(X).T, log(self.class_prior_)).T
 
     def predict_log_proba(self, X: Any) -> Floats:
         joint = self.predict_joint_log_proba(X)
-        joint[np.isneginf(joint).all(axis=1)] = log(self._prior)
+        joint[np.isneginf(joint).all(axis=1)] = log(self.class_prior_)
         joint -= joint.max(axis=1, keepdims=True)
         return joint - log_sum_exp(joint)[:, None]
 
-    def _log_likelihood(self, X: Any) -> Floats:
+    def given_prior(self) -> Any:
+        """The priors that the parameters set, or None if they are counted from the rows."""
+        raise NotImplementedError
+
+    def log_likelihood(self, X: Any) -> Floats:
         """Σ ln P(xⱼ | class), shaped (classes, rows)."""
         raise NotImplementedError
 
-    def _fit_prior(self, codes: Ints, name: str, given: Any) -> None:
+    def _fit_prior(self, codes: Ints, name: str) -> None:
         """Each class's share of the rows, unless the parameter `name` gives the priors."""
         self.class_count_ = np.bincount(codes).astype(np.float64)
-        self._prior_is_learnt = given is None
-        if given is None:
-            self._prior = self.class_count_ / len(codes)
+        if (given := self.given_prior()) is None:
+            self.class_prior_ = self.class_count_ / len(codes)
             return
         prior = check_values(given, name).copy()
         if len(prior) != len(self.classes_) or prior.min() < 0 or not np.isclose(prior.sum(), 1):
@@ -53,4 +60,4 @@ class NaiveBayes(Classifier):
                 f"{name} must give a probability for each of the {len(self.classes_)} classes, "
                 "and they must add up to 1."
             )
-        self._prior = prior
+        self.class_prior_ = prior

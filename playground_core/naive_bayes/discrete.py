@@ -18,6 +18,23 @@ from playground_core.naive_bayes.bayes import NaiveBayes, log
 from playground_core.refusal import Refusal
 
 
+def log_shares(alpha: float, counts: Floats) -> Floats:
+    """ln((count + α) / (total + α × outcomes))
+
+    The outcomes lie along the last axis: (classes, outcomes).
+    """
+    smoothed = counts + alpha
+    # With no counts and no α, take the limit: equal shares.
+    smoothed[~smoothed.any(axis=-1)] = 1
+    return log(smoothed / smoothed.sum(axis=-1, keepdims=True))
+
+
+def sum_by_class(X: Array, codes: Ints) -> Floats:
+    """Each column's total in each class, shaped (classes, features)."""
+    sums = [X[codes == code].sum(axis=0) for code in range(codes.max() + 1)]
+    return np.array(sums, dtype=np.float64)
+
+
 class CountingBayes(NaiveBayes):
     """Laplace smoothing adds `alpha` to every count, so that nothing is quite impossible."""
 
@@ -32,23 +49,14 @@ class CountingBayes(NaiveBayes):
         check_number("alpha", self.alpha, 0, LARGEST_VALUE)
         check_choice("fit_prior", self.fit_prior, (False, True))
         codes = self._fit_classes(y, rows)
-        given = self.class_prior
-        if given is None and not self.fit_prior:
-            given = np.full(len(self.classes_), 1 / len(self.classes_))
-        self._fit_prior(codes, "class_prior", given)
-        self.class_log_prior_ = log(self._prior)
+        self._fit_prior(codes, "class_prior")
+        self.class_log_prior_ = log(self.class_prior_)
         return codes
 
-    def _log_shares(self, counts: Floats) -> Floats:
-        """ln((count + α) / (total + α × outcomes)), for the outcomes along the last axis."""
-        smoothed = counts + self.alpha
-        # With no counts and no smoothing, take the limit as α falls to 0: equal shares.
-        smoothed[~smoothed.any(axis=-1)] = 1
-        return log(smoothed / smoothed.sum(axis=-1, keepdims=True))
-
-    def _sum_by_class(self, table: Floats | Bools, codes: Ints) -> Floats:
-        sums = [table[codes == code].sum(axis=0) for code in range(len(self.classes_))]
-        return np.array(sums, dtype=np.float64)
+    def given_prior(self) -> Any:
+        if self.class_prior is None and not self.fit_prior:
+            return np.full(len(self.classes_), 1 / len(self.classes_))
+        return self.class_prior
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -65,11 +73,11 @@ class MultinomialNB(CountingBayes):
     def fit(self, X: Any, y: Any) -> Self:
         X = check_counts(self._fit_matrix(X))
         codes = self._fit_target(y, X)
-        self.feature_count_ = self._sum_by_class(X, codes)
-        self.feature_log_prob_ = self._log_shares(self.feature_count_)
+        self.feature_count_ = sum_by_class(X, codes)
+        self.feature_log_prob_ = log_shares(self.alpha, self.feature_count_)
         return self
 
-    def _log_likelihood(self, X: Any) -> Floats:
+    def log_likelihood(self, X: Any) -> Floats:
         counts = check_counts(self.check_query(X))
         return _weighted_logs(self.feature_log_prob_, counts)
 
@@ -97,20 +105,20 @@ class BernoulliNB(CountingBayes):
         self.binarize = binarize
 
     def fit(self, X: Any, y: Any) -> Self:
-        present = self._present(self._fit_matrix(X))
+        present = self.present(self._fit_matrix(X))
         codes = self._fit_target(y, present)
-        self.feature_count_ = self._sum_by_class(present, codes)
+        self.feature_count_ = sum_by_class(present, codes)
         absences = self.class_count_[:, None] - self.feature_count_
-        logs = self._log_shares(np.stack([self.feature_count_, absences], axis=-1))
-        self.feature_log_prob_, self._absent_log_prob = logs[..., 0], logs[..., 1]
+        logs = log_shares(self.alpha, np.stack([self.feature_count_, absences], axis=-1))
+        self.feature_log_prob_, self.absent_log_prob_ = logs[..., 0], logs[..., 1]
         return self
 
-    def _log_likelihood(self, X: Any) -> Floats:
-        present = self._present(self.check_query(X))
+    def log_likelihood(self, X: Any) -> Floats:
+        present = self.present(self.check_query(X))
         of_present = _weighted_logs(self.feature_log_prob_, present)
-        return of_present + _weighted_logs(self._absent_log_prob, ~present)
+        return of_present + _weighted_logs(self.absent_log_prob_, ~present)
 
-    def _present(self, X: Floats) -> Bools:
+    def present(self, X: Floats) -> Bools:
         if self.binarize is not None:
             check_number("binarize", self.binarize)
             return np.greater(X, self.binarize)
@@ -137,10 +145,10 @@ class CategoricalNB(CountingBayes):
             self.categories_.append(categories)
             self.category_count_.append(counts)
         self.n_categories_ = np.array([len(categories) for categories in self.categories_])
-        self.feature_log_prob_ = [self._log_shares(counts) for counts in self.category_count_]
+        self.feature_log_prob_ = [log_shares(self.alpha, counts) for counts in self.category_count_]
         return self
 
-    def _log_likelihood(self, X: Any) -> Floats:
+    def log_likelihood(self, X: Any) -> Floats:
         columns = self.check_query_columns(X)
         total = np.zeros((len(self.classes_), len(columns[0])))
         for feature, column in enumerate(columns):

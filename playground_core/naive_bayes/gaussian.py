@@ -1,13 +1,45 @@
 """Naive Bayes for measurements: a bell curve for each feature in each class."""
 
 import math
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from playground_core.checks import Array, Floats, check_choice, check_number, make_rng
+from playground_core.checks import Array, Floats, Ints, check_choice, check_number, make_rng
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.refusal import Refusal
+
+
+def fit_bells(X: Floats, classes: Ints, smoothing: float, shared: bool) -> "Bells":
+    """Each feature's mean and variance within each class.
+
+    X is (rows, features), and classes numbers each row's class.
+    """
+    columns, counts = np.ascontiguousarray(X.T), np.bincount(classes)
+    moments = [
+        _mean_and_variance(columns.compress(classes == c, axis=1)) for c in range(len(counts))
+    ]
+    means, variances = map(np.array, zip(*moments, strict=True))
+    if shared:
+        variances[:] = counts @ variances / len(X)
+    overall = _mean_and_variance(columns)[1]
+    sd = np.sqrt(variances + smoothing * overall)
+    return Bells(means, sd, np.flatnonzero(overall).tolist())
+
+
+class Bells(NamedTuple):
+    """μ and σ, shaped (classes, features), and the features that are not constant."""
+
+    mean: Floats
+    sd: Floats
+    varying: list[int]
+
+    def log_density(self, j: int, x: Floats) -> Floats:
+        """ln P(x | class) for feature j, as (classes, values)."""
+        mean, sd = self.mean[:, j, None], self.sd[:, j, None]
+        with np.errstate(over="ignore"):
+            z = (x - mean) / sd
+            return -(z**2) / 2 - np.log(sd * math.sqrt(2 * math.pi))
 
 
 class GaussianNB(NaiveBayes):
@@ -30,26 +62,10 @@ class GaussianNB(NaiveBayes):
         check_choice("shared_variance", self.shared_variance, (False, True))
         X = self._fit_matrix(X)
         codes = self._fit_classes(y, X)
-        self._fit_prior(codes, "priors", self.priors)
-        self.class_prior_ = self._prior
-
-        columns = np.ascontiguousarray(X.T)
-        # Variances are found in units of each column's range, where squares can't vanish.
-        width = np.ptp(columns, axis=1)
-        unit = np.where(width > 0, width, 1)
-        moments = [
-            _mean_and_variance(columns.compress(codes == code, axis=1), unit)
-            for code in range(len(self.classes_))
-        ]
-        self.theta_, variances = map(np.array, zip(*moments, strict=True))
-        if self.shared_variance:
-            variances[:] = self.class_count_ @ variances / len(X)
-        variances += self.var_smoothing * _mean_and_variance(columns, unit)[1]
-
-        self._sd = np.sqrt(variances) * unit
-        self.var_ = self._sd**2
-        self._varying: list[int] = np.flatnonzero(width > 0).tolist()
-        if not self._sd[:, self._varying].all():
+        self._fit_prior(codes, "priors")
+        self.bells_ = fit_bells(X, codes, self.var_smoothing, self.shared_variance)
+        self.theta_, self.var_ = self.bells_.mean, self.bells_.sd**2
+        if not self.bells_.sd[:, self.bells_.varying].all():
             raise Refusal(
                 "A feature has no spread within one class, so its bell curve has no width. "
                 "Raise var_smoothing."
@@ -61,27 +77,26 @@ class GaussianNB(NaiveBayes):
         self.require_fitted()
         check_number("n_samples", n_samples, 1, integer=True)
         rng = make_rng(random_state)
-        codes = rng.choice(len(self.classes_), n_samples, p=self._prior / self._prior.sum())
-        return rng.normal(self.theta_[codes], self._sd[codes]), self.classes_[codes]
+        codes = rng.choice(
+            len(self.classes_), n_samples, p=self.class_prior_ / self.class_prior_.sum()
+        )
+        return rng.normal(self.theta_[codes], self.bells_.sd[codes]), self.classes_[codes]
 
-    def _log_likelihood(self, X: Any) -> Floats:
+    def given_prior(self) -> Any:
+        return self.priors
+
+    def log_likelihood(self, X: Any) -> Floats:
         X = self.check_query(X)
         total = np.zeros((len(self.classes_), len(X)))
         with np.errstate(over="ignore"):
-            for feature in self._varying:
-                total += self._log_density(feature, X[:, feature])
+            for feature in self.bells_.varying:
+                total += self.bells_.log_density(feature, X[:, feature])
         return total
 
-    def _log_density(self, feature: int, values: Floats) -> Floats:
-        """ln P(value | class) for one feature, shaped (classes, values)."""
-        mean, sd = self.theta_[:, feature, None], self._sd[:, feature, None]
-        with np.errstate(over="ignore"):
-            return -(((values - mean) / sd) ** 2) / 2 - np.log(sd * math.sqrt(2 * math.pi))
 
-
-def _mean_and_variance(columns: Floats, unit: Floats) -> tuple[Floats, Floats]:
+def _mean_and_variance(columns: Floats) -> tuple[Floats, Floats]:
     # Measuring from the first row keeps a huge offset from costing digits.
     shifted = columns - columns[:, :1]
     mean = shifted.sum(axis=1) / columns.shape[1]
-    deviations = (shifted - mean[:, None]) / unit[:, None]
+    deviations = shifted - mean[:, None]
     return columns[:, 0] + mean, np.einsum("ij,ij->i", deviations, deviations) / columns.shape[1]

@@ -1,8 +1,21 @@
 """k-nearest neighbours."""
 
-from playground_core.neighbors import surface as surface
-from playground_core.neighbors import working as working
-from playground_core.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor
+from playground_core.checks import Array, Floats
+from playground_core.neighbors import explain  # noqa: F401  (it registers)
+from playground_core.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor, Neighbors
 from playground_core.neighbors.leave_one_out import leave_one_out_answers
+from playground_core.surface import fast_surface, plain_surface
+from playground_core.tiles import Question, answer_grid
 
 __all__ = ["KNeighborsClassifier", "KNeighborsRegressor", "leave_one_out_answers"]
+
+
+@fast_surface.register
+def _neighbors_surface(model: Neighbors, xs: Floats, ys: Floats) -> Array:
+    rows, targets, metric = model.memory_
+    if metric == "cosine":
+        # An angle doesn't part by axis, and the plain search already groups like directions.
+        return plain_surface(model, xs, ys)
+    labels = targets if isinstance(model, KNeighborsClassifier) else None
+    question = Question(rows, model.n_neighbors, metric, model.combine, labels)
+    return answer_grid(question, xs, ys)

@@ -1,16 +1,51 @@
 """k-nearest neighbours: remember the rows, and ask the k that are closest."""
 
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from playground_core import training
 from playground_core.base import Classifier, Estimator, Regressor
-from playground_core.checks import Floats, Ints, check_choice, check_number
-from playground_core.distances import METRICS
-from playground_core.neighbors.search import nearest, nearest_blocks
+from playground_core.checks import Array, Floats, Ints, check_choice, check_number
+from playground_core.distances import METRICS, pairwise_distances
+from playground_core.nearest import nearest, nearest_blocks, sort_keys
 from playground_core.probabilities import level_ties
 from playground_core.refusal import Refusal
+
+
+def k_nearest(query: Floats, rows: Floats, k: int, metric: str) -> tuple[Floats, Ints]:
+    """The distances and indices of the k rows nearest the query.
+
+    query is (features,), and rows is (rows, features).
+    """
+    # Measure: the distance to every row.
+    distances = pairwise_distances([query], rows, metric)[0]
+    # Sort: nearest first. A tie goes to the earlier row.
+    keys = sort_keys(distances, np.arange(len(rows)), len(rows))
+    indices = np.argsort(keys)[:k]
+    return distances[indices], indices
+
+
+def vote(classes: Ints, weights: Floats | None, n_classes: int) -> Floats:
+    """P(class) = its neighbours' weight / the weight of all k.
+
+    classes and weights are (queries, k), and P (queries, classes).
+    """
+    # Vote: each query has a ballot box for each class.
+    n_queries, k = classes.shape
+    boxes = (classes.T * n_queries + np.arange(n_queries)).ravel()
+    ballots = None if weights is None else weights.T.ravel()
+    votes = np.bincount(boxes, ballots, n_classes * n_queries)
+    votes = votes.reshape(n_classes, n_queries)
+    if weights is None:
+        return votes.T / k
+    return level_ties(votes / votes.sum(axis=0), axis=0).T
+
+
+def average(values: Floats, weights: Floats) -> Floats:
+    """ŷ = Σ w y / Σ w. Both arguments are (queries, k)."""
+    weighted_sums = np.einsum("qk,qk->q", weights, values)
+    return weighted_sums / np.einsum("qk->q", weights)
 
 
 def neighbor_weights(distances: Floats, weights: str) -> Floats:
@@ -19,6 +54,14 @@ def neighbor_weights(distances: Floats, weights: str) -> Floats:
         return np.ones_like(distances)
     closest = distances[:, :1]
     return np.divide(closest, distances, out=np.ones_like(distances), where=distances > 0)
+
+
+class Memory(NamedTuple):
+    """All that a fit keeps. The targets are values, or positions in `classes_`."""
+
+    rows: Floats
+    targets: Array
+    metric: str
 
 
 class Neighbors(Estimator):
@@ -39,24 +82,20 @@ class Neighbors(Estimator):
         Without X, those of each training row, not counting itself.
         """
         self.require_fitted()
+        rows, _, metric = self.memory_
         k = self.n_neighbors if n_neighbors is None else n_neighbors
-        check_number("n_neighbors", k, 1, len(self._rows) - (X is None), integer=True)
+        check_number("n_neighbors", k, 1, len(rows) - (X is None), integer=True)
         if X is not None:
-            distances, indices = nearest(self.check_query(X), self._rows, k, self._metric)
+            distances, indices = nearest(self.check_query(X), rows, k, metric)
         else:
-            distances, indices = nearest(self._rows, self._rows, k + 1, self._metric)
+            distances, indices = nearest(rows, rows, k + 1, metric)
             others = indices != np.arange(len(indices))[:, None]
             # Earlier copies of a row can crowd it out of its own list.
             others[others.all(axis=1), -1] = False
             distances, indices = distances[others].reshape(-1, k), indices[others].reshape(-1, k)
         return (distances, indices) if return_distance else indices
 
-    @property
-    def _metric(self) -> str:
-        # scikit-learn's default is Minkowski's distance with power 2, which is Euclid's.
-        return "euclidean" if self.metric == "minkowski" else self.metric
-
-    def _remember(self, X: Floats) -> None:
+    def _remember(self, X: Floats, targets: Array) -> None:
         check_number("n_neighbors", self.n_neighbors, 1, integer=True)
         check_choice("weights", self.weights, ("uniform", "distance"))
         check_choice("metric", self.metric, (*METRICS, "minkowski"))
@@ -65,23 +104,22 @@ class Neighbors(Estimator):
                 f"{self.n_neighbors} neighbours are more than the training rows "
                 f"(n_samples = {len(X)}). Lower k, or add rows."
             )
-        self._rows = X.copy()
+        # scikit-learn's default is Minkowski's distance with power 2, which is Euclid's.
+        metric = "euclidean" if self.metric == "minkowski" else self.metric
+        self.memory_ = Memory(X.copy(), targets.copy(), metric)
         self.n_samples_fit_ = len(X)
 
-    def _ask_neighbors(self, X: Any) -> Floats:
-        queries = self.check_query(X)
-        answers, done = np.empty((len(queries), *self._answer_shape())), 0
-        blocks = nearest_blocks(queries, self._rows, self.n_neighbors, self._metric)
+    def _ask_neighbors(self, X: Any, *shape: int) -> Floats:
+        queries, (rows, _, metric) = self.check_query(X), self.memory_
+        answers, done = np.empty((len(queries), *shape)), 0
+        blocks = nearest_blocks(queries, rows, self.n_neighbors, metric)
         for asked, distances, indices in blocks:
-            answers[asked] = self._combine(distances, indices)
+            answers[asked] = self.combine(distances, indices)
             done += len(asked)
             training.checkpoint(done / len(queries))
         return answers
 
-    def _answer_shape(self) -> tuple[int, ...]:
-        return ()
-
-    def _combine(self, distances: Floats, indices: Ints) -> Floats:
+    def combine(self, distances: Floats, indices: Ints) -> Floats:
         """One answer for each row of neighbours."""
         raise NotImplementedError
 
@@ -91,26 +129,16 @@ class KNeighborsClassifier(Neighbors, Classifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         X = self._fit_matrix(X)
-        self._codes = self._fit_classes(y, X)
-        self._remember(X)
+        self._remember(X, self._fit_classes(y, X))
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        return self._ask_neighbors(X)
+        self.require_fitted()
+        return self._ask_neighbors(X, len(self.classes_))
 
-    def _answer_shape(self) -> tuple[int, ...]:
-        return (len(self.classes_),)
-
-    def _combine(self, distances: Floats, indices: Ints) -> Floats:
-        count, n_classes = len(indices), len(self.classes_)
-        # One box for each pair of class and query.
-        boxes = (self._codes.take(indices.T) * count + np.arange(count)).ravel()
-        if self.weights == "uniform":
-            votes = np.bincount(boxes, minlength=n_classes * count).reshape(n_classes, count)
-            return votes.T / indices.shape[1]
-        weights = neighbor_weights(distances, self.weights).T.ravel()
-        votes = np.bincount(boxes, weights, n_classes * count).reshape(n_classes, count)
-        return level_ties(votes / votes.sum(axis=0), axis=0).T
+    def combine(self, distances: Floats, indices: Ints) -> Floats:
+        weights = None if self.weights == "uniform" else neighbor_weights(distances, self.weights)
+        return vote(self.memory_.targets.take(indices.T).T, weights, len(self.classes_))
 
 
 class KNeighborsRegressor(Neighbors, Regressor):
@@ -118,13 +146,11 @@ class KNeighborsRegressor(Neighbors, Regressor):
 
     def fit(self, X: Any, y: Any) -> Self:
         X = self._fit_matrix(X)
-        self._values = self._fit_values(y, X).copy()
-        self._remember(X)
+        self._remember(X, self._fit_values(y, X))
         return self
 
     def predict(self, X: Any) -> Floats:
         return self._ask_neighbors(X)
 
-    def _combine(self, distances: Floats, indices: Ints) -> Floats:
-        weights = neighbor_weights(distances, self.weights)
-        return np.einsum("ij,ij->i", weights, self._values[indices]) / np.einsum("ij->i", weights)
+    def combine(self, distances: Floats, indices: Ints) -> Floats:
+        return average(self.memory_.targets[indices], neighbor_weights(distances, self.weights))

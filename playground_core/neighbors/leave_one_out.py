@@ -37,8 +37,8 @@ def leave_one_out_answers(
     distances, indices = _nearest_outside(model, groups, most_k)
     weights = neighbor_weights(distances, model.weights)
     if isinstance(model, KNeighborsClassifier):
-        return _probabilities(model._codes, indices, weights)
-    return _means(model._values, indices, weights)
+        return _probabilities(model.memory_.targets, indices, weights)
+    return _means(model.memory_.targets, indices, weights)
 
 
 def _nearest_outside(model: Neighbors, groups: Ints, most_k: int) -> tuple[Floats, Ints]:
@@ -48,7 +48,7 @@ def _nearest_outside(model: Neighbors, groups: Ints, most_k: int) -> tuple[Float
     found = []
     n_blocks = 1 + len(groups) * (k + largest) // _NEIGHBORS_AT_ONCE
     for rows in np.array_split(np.arange(len(groups)), n_blocks):
-        distances, indices = model.kneighbors(model._rows[rows], k + largest)
+        distances, indices = model.kneighbors(model.memory_.rows[rows], k + largest)
         outside = groups[indices] != groups[rows, None]
         kept = outside & (outside.cumsum(axis=1) <= k)
         found.append((distances[kept].reshape(-1, k), indices[kept].reshape(-1, k)))

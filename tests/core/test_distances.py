@@ -30,7 +30,9 @@ def test_close_pairs_far_from_the_rest_keep_their_digits(features):
 
 
 def test_tiny_values_do_not_vanish():
-    assert_allclose(distances.euclidean_distances([[0, 0]], [[3e-200, 4e-200]]), 5e-200)
+    assert_allclose(distances.euclidean_distances([[0, 0]], [[3e-90, 4e-90]]), 5e-90)
+    with pytest.raises(ValueError, match="too little to square"):
+        distances.euclidean_distances([[0, 0]], [[3e-200, 4e-200]])
     assert_allclose(distances.cosine_distances([[1e-200, 0]], [[3e-200, 4e-200]]), 0.4)
 
 

@@ -1,12 +1,17 @@
 """Catalogue entries for naive Bayes."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from playground_core import naive_bayes
 from playground_core.lab.catalogue.caveats import Caveat
 from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, peer
+from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, peer, shows
+from playground_core.naive_bayes.bayes import NaiveBayes
+from playground_core.naive_bayes.discrete import log_shares
+from playground_core.naive_bayes.gaussian import Bells, fit_bells
 
 SMOOTHING = Slider(
     "model.alpha",
@@ -35,6 +40,11 @@ BAYES = About(
     readable="High: one term a feature",
     kind="Generative",
 )
+
+
+def _counting_code(model: Any) -> list[Callable[..., object]]:
+    variant = type(model)
+    return [variant.fit, log_shares, variant.log_likelihood, NaiveBayes.predict_joint_log_proba]
 
 
 def _gaussian_peer(params: Params) -> Peer | None:
@@ -79,6 +89,7 @@ ENTRIES = (
             ),
         ),
         most_rows=30_000,
+        code=shows(fit_bells, Bells.log_density, NaiveBayes.predict_joint_log_proba),
         panels=("bells",),
         overlay="ellipses",
         needs_scaling=False,
@@ -103,6 +114,7 @@ ENTRIES = (
         ),
         controls=(SMOOTHING, FIT_PRIOR),
         most_rows=6000,
+        code=_counting_code,
         panels=("likelihoods",),
         balancing={FIT_PRIOR.key: False},
         inputs="counts",
@@ -139,6 +151,7 @@ ENTRIES = (
             FIT_PRIOR,
         ),
         most_rows=6000,
+        code=_counting_code,
         panels=("likelihoods",),
         balancing={FIT_PRIOR.key: False},
         reads_text=True,
@@ -162,6 +175,7 @@ ENTRIES = (
         ),
         controls=(SMOOTHING, FIT_PRIOR),
         most_rows=30_000,
+        code=_counting_code,
         panels=("likelihoods",),
         balancing={FIT_PRIOR.key: False},
         inputs="categories",

@@ -3,9 +3,12 @@
 from dataclasses import replace
 
 from playground_core.cluster import DBSCAN, GaussianMixture, KMeans
+from playground_core.cluster.dbscan import dbscan
+from playground_core.cluster.kmeans import assign, lloyd
+from playground_core.cluster.mixture import EM
 from playground_core.lab.catalogue.caveats import random_draws
 from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, pairs_memory, peer
+from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, pairs_memory, peer, shows
 from playground_core.lab.catalogue.neighbors import METRIC
 from playground_core.lab.catalogue.places import Points
 
@@ -91,6 +94,7 @@ ENTRIES = (
             MODEL_SEED,
         ),
         most_rows=5000,
+        code=shows(lloyd, assign),
         memory=pairs_memory,
         panels=("elbow", "silhouette"),
         overlay="centroids",
@@ -142,6 +146,7 @@ ENTRIES = (
             replace(METRIC, folded=True),
         ),
         most_rows=5000,
+        code=shows(dbscan),
         memory=pairs_memory,
         panels=("reach", "silhouette"),
         overlay="cores",
@@ -186,6 +191,7 @@ ENTRIES = (
             MODEL_SEED,
         ),
         most_rows=5000,
+        code=shows(EM.rounds, EM.maximise),
         memory=pairs_memory,
         panels=("silhouette", "bic"),
         overlay="mixture",

@@ -6,8 +6,9 @@ import numpy as np
 
 from playground_core.lab.catalogue.caveats import Case, Caveat
 from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.catalogue.entry import About, Entry, pairs_memory, peer
+from playground_core.lab.catalogue.entry import About, Entry, pairs_memory, peer, shows
 from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from playground_core.neighbors.knn import average, k_nearest, vote
 
 METRIC = Choice(
     "model.metric",
@@ -36,6 +37,9 @@ CONTROLS = (
     ),
     METRIC,
 )
+
+
+BRUTE_FORCE = "For many points at once, a quicker search is used. Tests hold it equal to this one."
 
 
 def _neighbours_tie(case: Case) -> bool:
@@ -70,6 +74,8 @@ ENTRIES = (
         VOTE,
         CONTROLS,
         most_rows=5000,
+        code=shows(k_nearest, vote),
+        code_note=BRUTE_FORCE,
         memory=pairs_memory,
         panels=("choose-k",),
         search=SEARCH,
@@ -92,6 +98,8 @@ ENTRIES = (
         ),
         CONTROLS,
         most_rows=5000,
+        code=shows(k_nearest, average),
+        code_note=BRUTE_FORCE,
         memory=pairs_memory,
         panels=("choose-k",),
         search=SEARCH,

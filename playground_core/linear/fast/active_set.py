@@ -12,7 +12,7 @@ import numpy as np
 
 from playground_core import training
 from playground_core.checks import Bools, Floats
-from playground_core.linalg import EPSILON, NOISE, bounded_newton_step, inverse_root, triangle
+from playground_core.linalg import EPSILON, NEGLIGIBLE, bounded_newton_step, inverse_root, triangle
 
 PATIENCE = 4
 
@@ -78,8 +78,8 @@ def active_set(
     for n_iter in range(1, max_iter + 1):
         w, slope = solve_with_signs(problem, w, signs)
         value = problem.value(w)
-        stalls = 0 if value < lowest - NOISE * abs(lowest) else stalls + 1
-        if value <= lowest + NOISE * abs(lowest):
+        stalls = 0 if value < lowest - NEGLIGIBLE * abs(lowest) else stalls + 1
+        if value <= lowest + NEGLIGIBLE * abs(lowest):
             best, lowest = w, min(value, lowest)
 
         imbalance = np.where(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from playground_core.checks import Floats
-from playground_core.linalg import NOISE
+from playground_core.linalg import NEGLIGIBLE
 from playground_core.linear.log_loss import LogLoss, Point, Status
 
 # On a table small enough to check by hand, the first steps are the textbook's unless they
@@ -50,7 +50,7 @@ class LineSearch:
         # Near the optimum each exact step squares the error. Failing that, little is left to gain.
         promise = _promise(loss, point, gradient, step)
         small = inverse is not None and 4 * largest * largest <= tol
-        small |= abs(promise) <= max(tol**2, NOISE) * point.value
+        small |= abs(promise) <= max(tol**2, NEGLIGIBLE) * point.value
         self.quiet = self.quiet + 1 if small else 0
         # An L1 step sees only some of the weights, so a second one must agree.
         settled = self.quiet > loss.has_l1 and not self.caution

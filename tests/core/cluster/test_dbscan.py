@@ -35,7 +35,7 @@ def test_agrees_with_scikit_learn(metric, features, eps, min_samples):
     assert (k_distances(X, min_samples, metric) <= eps).sum() == len(ours.components_) > 0
 
 
-@pytest.mark.parametrize(("offset", "scale"), [(0, 0.1), (1.7e9, 1), (0, 1e-200)])
+@pytest.mark.parametrize(("offset", "scale"), [(0, 0.1), (1.7e9, 1), (0, 1e-90)])
 def test_a_distance_of_exactly_eps_is_within_it(offset, scale):
     X = offset + scale * np.c_[[1, 4, 7, 11]]
     assert DBSCAN(0.3 if scale == 0.1 else 3 * scale, min_samples=3).fit_predict(X).tolist() == [

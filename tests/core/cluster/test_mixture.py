@@ -7,7 +7,7 @@ from sklearn import mixture as reference
 
 from playground_core import training
 from playground_core.cluster import GaussianMixture, full_covariances
-from playground_core.cluster.em import COVARIANCE_TYPES
+from playground_core.cluster.mixture import COVARIANCE_TYPES
 from playground_core.metrics import adjusted_rand_score
 from playground_core.replay import MOST_SNAPSHOTS, replay
 from playground_core.working import Names
@@ -106,12 +106,8 @@ def test_each_frame_is_the_fit_stopped_at_that_iteration():
 
 
 @given(awkward_tables(), st.integers(1, 20), st.sampled_from(COVARIANCE_TYPES))
-def test_awkward_tables_are_fitted_or_refused_for_their_scale(X, k, covariance_type):
+def test_awkward_tables_are_fitted(X, k, covariance_type):
     model = GaussianMixture(min(k, len(X)), covariance_type=covariance_type, random_state=0)
-    if any(0 < width < 1e-140 for width in np.ptp(X, axis=0)):
-        with pytest.raises(ValueError, match="Scale"):
-            model.fit(X)
-        return
     assert np.isfinite(model.fit(X).bic(X))
     checked_working(model, X[0])
     assert np.isfinite([snapshot.loss for snapshot in film(model, X)]).all()

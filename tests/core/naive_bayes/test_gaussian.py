@@ -49,7 +49,7 @@ def test_a_constant_column_leaves_the_priors(query):
     assert_allclose(checked_working(model, np.array([query])).probabilities, [2 / 3, 1 / 3])
 
 
-@pytest.mark.parametrize("scales", [[1e-12, 1e9], [1e-200, 1e140]])
+@pytest.mark.parametrize("scales", [[1e-12, 1e9], [1e-90, 1e140]])
 def test_no_columns_units_swamp_another(scales):
     X, y = blobs()
     expected = GaussianNB().fit(X, y).predict_proba(X)

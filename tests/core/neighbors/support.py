@@ -16,7 +16,7 @@ def awkward_tables(draw, least_rows=1, features=None):
     rng = np.random.default_rng(draw(st.integers(0, 10_000)))
     rows, width = draw(st.integers(least_rows, 40)), features or draw(st.sampled_from([1, 2, 3, 6]))
     cells = rng.integers(draw(st.sampled_from([1, 2, 5, 100])), size=(rows, width))
-    axes = [(0, 1), (0, 0.1), (0, 1e-12), (1.7e9, 1), (-5, 1e6), (0.1, 0), (0, 1e100), (0, 1e-170)]
+    axes = [(0, 1), (0, 0.1), (0, 1e-12), (1.7e9, 1), (-5, 1e6), (0.1, 0), (0, 1e100), (0, 1e-90)]
     offsets, scales = np.transpose([draw(st.sampled_from(axes)) for _ in range(width)])
     return offsets + cells * scales
 

@@ -76,7 +76,7 @@ def test_a_tie_for_the_last_place_is_called_a_tie():
 
 
 @pytest.mark.parametrize("features", [1, 10])
-@pytest.mark.parametrize(("offset", "scale"), [(1_700_000_000, 1), (0, 1e-200)])
+@pytest.mark.parametrize(("offset", "scale"), [(1_700_000_000, 1), (0, 1e-90)])
 def test_a_large_offset_or_tiny_scale_changes_nothing(offset, scale, features):
     X = offset + scale * np.c_[[0, 1, 5, 6, 4]].repeat(features, axis=1)
     assert KNeighborsClassifier(1).fit(X[:4], list("aabb")).predict(X[4:]) == ["b"]

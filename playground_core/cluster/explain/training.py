@@ -7,13 +7,11 @@ import numpy as np
 
 from playground_core import training
 from playground_core.checks import Array, Floats
-from playground_core.cluster.assignment import Table
-from playground_core.cluster.dbscan import DBSCAN, NOISE
-from playground_core.cluster.em import EM
-from playground_core.cluster.kmeans import KMeans
-from playground_core.cluster.lloyd import lloyd
-from playground_core.cluster.mixture import GaussianMixture
-from playground_core.cluster.working import cluster_name
+from playground_core.cluster.dbscan import DBSCAN, NOISE, dbscan
+from playground_core.cluster.explain.prediction import cluster_name
+from playground_core.cluster.fast import Neighborhoods, Points
+from playground_core.cluster.kmeans import KMeans, assign, lloyd
+from playground_core.cluster.mixture import EM, GaussianMixture
 from playground_core.phrases import counted
 from playground_core.replay import MOST_SNAPSHOTS, Replay, Snapshot, replay, steps_to_keep
 from playground_core.working import Names
@@ -22,36 +20,37 @@ from playground_core.working import Names
 @replay.register
 def _replay_kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> Replay:
     """The start that won, run again. Iteration i is an assignment at i − ½ and a move at i."""
-    table = Table(model.check_query(X) * model._zoom)
-    path = [model._start]
-    for state in islice(lloyd(table, model._start[None], model.tol), model.n_iter_):
-        path.append(state.centres[0])
-        training.checkpoint(state.iteration / model.n_iter_)
+    points = Points(X := model.check_query(X))
+    path = [model.run_.start]
+    for centres, _ in islice(lloyd(points, path[0][None], model.tol), model.n_iter_):
+        path.append(centres[0])
+        training.checkpoint(len(path) / model.n_iter_)
     # A move that goes nowhere only repeats the picture.
     if len(path) > 2 and np.array_equal(path[-1], path[-2]):
         path.pop()
 
     def snapshot(centres: Floats, labels: Array, step: float, caption: str) -> Snapshot:
         frame = copy.copy(model)
-        frame._place(centres)
+        frame.place(centres)
         frame.labels_, frame.n_iter_ = labels.astype(np.intp), int(step)
-        frame.inertia_ = float(np.sum((table.X - centres[labels]) ** 2)) / model._zoom / model._zoom
+        frame.inertia_ = float(np.sum((X - centres[labels]) ** 2))
         frame.converged_ = False
-        return Snapshot(frame, step, frame.inertia_, caption)
+        return Snapshot(frame, step, frame.inertia_, caption, ("Assign" if step % 1 else "Move",))
 
     snapshots = []
     for index in steps_to_keep(len(path), MOST_SNAPSHOTS // 2):
         centres = path[index]
-        labels, _ = table.assign(centres)
+        labels, _ = assign(X, centres)
         caption = "Assign: each row joins the nearest of the starting centroids."
         if index:
-            before, _ = table.assign(path[index - 1])
+            before, _ = assign(X, path[index - 1])
             snapshots.append(snapshot(centres, before, index, _moved(before, len(centres))))
             caption = _assigned(int(np.count_nonzero(labels != before)))
         snapshots.append(snapshot(centres, labels, index + 0.5, caption))
     ending = "k-means has converged." if model.converged_ else "It stops here, not yet converged."
     last = snapshots.pop()
-    snapshots.append(Snapshot(model, last.step, model.inertia_, f"{last.caption} {ending}"))
+    caption = f"{last.caption} {ending}"
+    snapshots.append(Snapshot(model, last.step, model.inertia_, caption, ("Assign", "Stop")))
     return Replay("Iteration", "Inertia", snapshots)
 
 
@@ -74,7 +73,13 @@ def _replay_dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> Re
     core[model.core_sample_indices_] = True
     opening = f"Rows with enough neighbours to be core points: {core.sum():,} of {len(X):,}."
     captions, wave_of, newest = [opening], np.full(len(X), len(X) + 1), NOISE
-    for cluster, reached in copy.copy(model)._waves(X, core) if model.converged_ else ():
+    stages, waves = (
+        ["Count"],
+        dbscan(Neighborhoods(X, model.radius, model.metric), model.min_samples),
+    )
+    for _, labels, reached in islice(waves, 1, None) if model.converged_ else ():
+        cluster = labels[reached[0]]
+        stages.append("Seed" if cluster > newest else "Spread")
         wave_of[reached], name = len(captions), cluster_name(cluster)
         if cluster > newest:
             captions.append(f"{name} starts at row {names.row(reached[0])}, a free core point.")
@@ -89,12 +94,14 @@ def _replay_dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> Re
     snapshots = []
     for wave in np.rint(kept).astype(int).tolist():
         frame = copy.copy(model)
-        frame._record(np.where(wave_of <= wave, model.labels_, NOISE), core)
-        snapshots.append(Snapshot(frame, wave, _unclustered(frame), captions[wave]))
+        frame.adopt(np.where(wave_of <= wave, model.labels_, NOISE), core)
+        snapshots.append(
+            Snapshot(frame, wave, _unclustered(frame), captions[wave], (stages[wave],))
+        )
     noise, found = _unclustered(model), counted(int(model.labels_.max()) + 1, "cluster")
     cause = "No core point is left" if model.converged_ else "Time ran out"
     ending = f"{cause}: {found}, and {counted(noise, 'row')} of noise."
-    snapshots.append(Snapshot(model, len(captions), noise, ending))
+    snapshots.append(Snapshot(model, len(captions), noise, ending, ("Seed",)))
     return Replay("Wave", "Rows in no cluster", snapshots)
 
 
@@ -106,8 +113,8 @@ def _unclustered(model: DBSCAN) -> int:
 def _replay_mixture(model: GaussianMixture, X: Array, y: Array | None, names: Names) -> Replay:
     X = model.check_query(X)
     em = EM(X, model.covariance_type, model.reg_covar)
-    kept, mixtures = steps_to_keep(model.n_iter_ + 1), {0: model._start}
-    for state in islice(em.rounds(model._start, model.tol), model.n_iter_ - 1):
+    kept, mixtures = steps_to_keep(model.n_iter_ + 1), {0: model.run_.start}
+    for state in islice(em.rounds(model.run_.start, model.tol), model.n_iter_ - 1):
         if state.iteration in kept:
             mixtures[state.iteration] = state.mixture
         training.checkpoint(state.iteration / model.n_iter_)
@@ -115,18 +122,21 @@ def _replay_mixture(model: GaussianMixture, X: Array, y: Array | None, names: Na
     snapshots = []
     for iteration, mixture in mixtures.items():
         frame = copy.copy(model)
-        frame._adopt(mixture, X)
+        frame.adopt(model.run_._replace(mixture=mixture), X)
         frame.n_iter_, frame.converged_ = iteration, False
         caption = (
             "Rows are shared out by probability (E), and each cluster is refitted to its share (M)."
             if iteration
             else "Each cluster starts as a bell curve fitted to one cluster of k-means."
         )
-        snapshots.append(Snapshot(frame, iteration, -frame.score(X), caption))
+        stages = ("Expect", "Maximise") if iteration else ("Start",)
+        snapshots.append(Snapshot(frame, iteration, -frame.score(X), caption, stages))
     ending = (
         "The likelihood has all but stopped rising: EM has converged."
         if model.converged_
         else "EM stops here, with the likelihood still changing."
     )
-    snapshots.append(Snapshot(model, model.n_iter_, -model.score(X), ending))
+    snapshots.append(
+        Snapshot(model, model.n_iter_, -model.score(X), ending, ("Expect", "Maximise", "Stop"))
+    )
     return Replay("Iteration", "Negative log-likelihood", snapshots)

@@ -1,15 +1,18 @@
-"""Each variant's likelihoods for one row, written out. `working` adds them up."""
+"""The working of naive Bayes: priors, likelihoods, their log sum, the posterior."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import singledispatch
+from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, exp, ln, number, sqrt
-from playground_core.checks import Array, Floats
+from playground_core.arithmetic import Expression, exp, ln, number, sqrt, total
+from playground_core.checks import Array, Floats, Ints
 from playground_core.columns import UNSEEN, category_codes, category_name
+from playground_core.formulas import posterior_step
+from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.discrete import (
     BernoulliNB,
     CategoricalNB,
@@ -18,8 +21,112 @@ from playground_core.naive_bayes.discrete import (
     check_counts,
 )
 from playground_core.naive_bayes.gaussian import GaussianNB
-from playground_core.phrases import counted, listed, sentences
-from playground_core.working import Line, Names
+from playground_core.phrases import MOST_TERMS, counted, listed, sentences, top_percent
+from playground_core.working import Line, Names, Step, Working, explain
+
+
+@explain.register
+def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Working:
+    found, classes = factors(model, row, names), model.classes_
+    priors = [Line(f"P({name})", _prior(model, code)) for code, name in enumerate(classes)]
+    shown = _most_telling(found.logs, max(2, min(MOST_TERMS, 36 // len(classes))))
+    lumps = dict(found.lumps)
+    if len(shown) < len(found.logs):
+        others = np.delete(found.logs, shown, axis=0)
+        lumps = {f"the other {len(others):,}": others.sum(axis=0), **lumps}
+
+    written = [[found.write(place, code) for code in range(len(classes))] for place in shown]
+    rows = [
+        ("prior", [ln(line.value) for line in priors]),
+        *zip((found.labels[place] for place in shown), map(_terms, written), strict=True),
+        *((label, list(map(number, logs))) for label, logs in lumps.items()),
+    ]
+    scores = [
+        Line(f"score of {name}", total(row_terms[code] for _, row_terms in rows))
+        for code, name in enumerate(classes)
+    ]
+    last, probabilities = posterior_step(classes, scores, [line.value for line in priors])
+
+    steps = [
+        Step(
+            "Start from the priors",
+            r"P(c) = n_c / n" if model.given_prior() is None else "",
+            priors,
+            remark=""
+            if model.given_prior() is None
+            else "These were set, not counted from the rows.",
+        ),
+        Step(
+            "Find each likelihood",
+            found.formula,
+            [line for feature in written for line, _ in feature],
+            remark=found.remark,
+        ),
+        _sum_step(classes, rows, scores, list(lumps)),
+        last,
+    ]
+    winner = classes[np.argmax(probabilities)]
+    return Working(_verdict(classes, scores, probabilities), steps, winner, probabilities.tolist())
+
+
+def _prior(model: NaiveBayes, code: int) -> Expression:
+    if model.given_prior() is None:
+        return number(model.class_count_[code]) / model.class_count_.sum()
+    return number(model.class_prior_[code])
+
+
+def _terms(written: list[tuple[Line, Expression]]) -> list[Expression]:
+    return [term for _, term in written]
+
+
+def _most_telling(logs: Floats, most: int) -> Ints:
+    """The features on which the classes differ most, in their own order."""
+    if len(logs) <= most + 1:
+        return np.arange(len(logs))
+    spread = np.ptp(np.maximum(logs, -1e300), axis=1)
+    return np.sort(np.argsort(-spread, kind="stable")[:most])
+
+
+def _sum_step(
+    classes: Array, rows: list[tuple[str, list[Expression]]], scores: list[Line], lumps: list[str]
+) -> Step:
+    """The log sums, with a table of how each term parts the two best classes."""
+    first, second = np.argsort([-line.value for line in scores], kind="stable")[:2]
+    pairs = [(terms[first].value, terms[second].value) for _, terms in rows]
+    leads = [0.0 if math.isclose(a, b, rel_tol=1e-12) else a - b for a, b in pairs]
+    table: dict[str, Any] = {
+        "Term": [label for label, _ in rows],
+        "Favours": [
+            str(classes[first if lead > 0 else second]) if lead else "neither" for lead in leads
+        ],
+        "By": [abs(lead) for lead in leads],
+    }
+    remark = sentences(
+        f"Each sum ends with one term for {' and one for '.join(lumps)}." if lumps else "",
+        f"The table shows how much each term adds to the lead of {classes[first]} or of "
+        f"{classes[second]}.",
+        "A likelihood or prior of 0 makes a score −∞, which rules that class out whatever else "
+        "is known."
+        if any(line.value == -math.inf for line in scores)
+        else "",
+    )
+    formula = r"s_c = \ln P(c) + \sum_j \ln P(x_j \mid c)"
+    return Step("Add up their logarithms", formula, scores, table, remark)
+
+
+def _verdict(classes: Array, scores: list[Line], probabilities: Floats) -> str:
+    leaders = classes[probabilities == probabilities.max()]
+    if len(leaders) > 1:
+        verdict = (
+            f"it is a tie between {listed(leaders)}, which goes to {leaders[0]}, "
+            "the first in sorted order."
+        )
+    else:
+        percent = top_percent(probabilities)
+        verdict = f"{leaders[0]} is the most probable class, at {percent}."
+    if all(line.value == -math.inf for line in scores):
+        return f"Every class is ruled out by a zero, so the priors decide: {verdict}"
+    return f"By prior times likelihood, {verdict}"
 
 
 @dataclass(frozen=True)
@@ -46,11 +153,11 @@ def factors(model: object, row: Array, names: Names) -> Factors:
 
 @factors.register
 def _bell_curves(model: GaussianNB, row: Array, names: Names) -> Factors:
-    x, used = model.check_query([row])[0], model._varying
+    x, used = model.check_query([row])[0], model.bells_.varying
 
     def write(place: int, code: int) -> tuple[Line, Expression]:
         j = used[place]
-        mean, sd = model.theta_[code, j], model._sd[code, j]
+        mean, sd = model.theta_[code, j], model.bells_.sd[code, j]
         exponent = -(((number(x[j]) - mean) / sd) ** 2) / 2
         height = number(sd) * sqrt(number(2) * math.pi)
         label = f"p({names.features[j]} | {model.classes_[code]})"
@@ -61,7 +168,7 @@ def _bell_curves(model: GaussianNB, row: Array, names: Names) -> Factors:
         line = Line(f"ln {label}", exponent - ln(height))
         return line, number(line.value)
 
-    logs = [model._log_density(j, x[j : j + 1])[:, 0] for j in used]
+    logs = [model.bells_.log_density(j, x[j : j + 1])[:, 0] for j in used]
     constant = len(x) - len(used)
     return Factors(
         r"p(x \mid c) = \frac{\exp\left(-\left(\frac{x - \mu}{\sigma}\right)^2 / 2\right)}"
@@ -102,7 +209,7 @@ def _word_counts(model: MultinomialNB, row: Array, names: Names) -> Factors:
 
 @factors.register
 def _presences(model: BernoulliNB, row: Array, names: Names) -> Factors:
-    present = model._present(model.check_query([row]))[0]
+    present = model.present(model.check_query([row]))[0]
     absent = np.flatnonzero(~present)
     # A homework table's few absences are worth a line each; a vocabulary's are not.
     used = [j for j in range(len(present)) if present[j] or len(present) <= 6]
@@ -117,12 +224,12 @@ def _presences(model: BernoulliNB, row: Array, names: Names) -> Factors:
 
     lumps = {}
     if len(used) < len(present):
-        lumps[f"the {len(absent):,} absent"] = model._absent_log_prob[:, absent].sum(axis=1)
+        lumps[f"the {len(absent):,} absent"] = model.absent_log_prob_[:, absent].sum(axis=1)
     return Factors(
         r"P(x \mid c) = \frac{\text{rows of } c \text{ like this} + \alpha}"
         r"{\text{rows of } c + 2\alpha}",
         labels,
-        np.where(present, model.feature_log_prob_, model._absent_log_prob)[:, used].T,
+        np.where(present, model.feature_log_prob_, model.absent_log_prob_)[:, used].T,
         write,
         "What is absent counts too, with 1 − P(present | class).",
         lumps,

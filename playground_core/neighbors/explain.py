@@ -9,8 +9,13 @@ import numpy as np
 from playground_core.arithmetic import Expression, number, show, total
 from playground_core.checks import Array, Floats, Ints
 from playground_core.distances import pairwise_distances
-from playground_core.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor, Neighbors
-from playground_core.neighbors.measuring import FORMULAS, distance_line
+from playground_core.formulas import DISTANCE_FORMULAS, distance_line
+from playground_core.neighbors.knn import (
+    KNeighborsClassifier,
+    KNeighborsRegressor,
+    Neighbors,
+    k_nearest,
+)
 from playground_core.phrases import (
     MOST_TERMS,
     counted,
@@ -45,8 +50,8 @@ class _Neighborhood:
 
 @explain.register
 def _explain_vote(model: KNeighborsClassifier, row: Array, names: Names) -> Working:
-    near = _find(model, row, names, "Class", model.classes_[model._codes])
-    codes, k = model._codes[near.indices], model.n_neighbors
+    near = _find(model, row, names, "Class", model.classes_[model.memory_.targets])
+    codes, k = model.memory_.targets[near.indices], model.n_neighbors
     voted = np.unique(codes[near.weights > 0])
     votes = [
         Line(f"votes for {model.classes_[code]}", near.total_weight(np.flatnonzero(codes == code)))
@@ -89,24 +94,24 @@ def _explain_vote(model: KNeighborsClassifier, row: Array, names: Names) -> Work
 
 @explain.register
 def _explain_mean(model: KNeighborsRegressor, row: Array, names: Names) -> Working:
-    near = _find(model, row, names, "Value", model._values)
-    counted = np.flatnonzero(near.weights)
-    values = model._values[near.indices[counted]]
+    near = _find(model, row, names, "Value", model.memory_.targets)
+    used = np.flatnonzero(near.weights)
+    values = model.memory_.targets[near.indices[used]]
 
     def term(place: int) -> Expression:
         value = number(values[place])
-        return value / near.distances[counted[place]] if near.inverse else value
+        return value / near.distances[used[place]] if near.inverse else value
 
     added = Line(
-        "weighted sum" if near.inverse else "sum", short_total(near.weights[counted] * values, term)
+        "weighted sum" if near.inverse else "sum", short_total(near.weights[used] * values, term)
     )
-    divisor = Line("all weights" if near.inverse else "rows", near.total_weight(counted))
+    divisor = Line("all weights" if near.inverse else "rows", near.total_weight(used))
     mean = Line(f"predicted {names.target}", number(added.value) / divisor.value)
     average = Step(
         "Take their mean",
         r"\hat y = \frac{\sum_i w_i y_i}{\sum_i w_i}, \quad " + _weight_formula(near),
         [added, divisor, mean],
-        remark=_weight_remark(model, near, len(counted)),
+        remark=_weight_remark(model, near, len(used)),
     )
     if model.n_neighbors == 1:
         source = "that of the nearest row"
@@ -120,12 +125,12 @@ def _explain_mean(model: KNeighborsRegressor, row: Array, names: Names) -> Worki
 def _find(
     model: Neighbors, row: Array, names: Names, heading: str, targets: Array
 ) -> _Neighborhood:
-    k, metric, point = model.n_neighbors, model._metric, model.check_query([row])[0]
+    k, metric, point = model.n_neighbors, model.memory_.metric, model.check_query([row])[0]
     # One more than k shows whether the last place was a tie.
-    found, ranked = (a[0] for a in model.kneighbors([point], min(k + 1, model.n_samples_fit_)))
+    found, ranked = k_nearest(point, model.memory_.rows, k + 1, metric)
     indices, distances = ranked[:k], found[:k]
     lines = [
-        distance_line(f"to row {names.row(index)}", point, model._rows[index], metric)
+        distance_line(f"to row {names.row(index)}", point, model.memory_.rows[index], metric)
         for index in indices[:MOST_TERMS]
     ]
     inverse = model.weights == "distance" and distances[0] > 0
@@ -150,13 +155,13 @@ def _find(
             "which goes to the one that comes first in the training data."
         )
     if k < model.n_samples_fit_ and distances[0] > 0:
-        farthest = pairwise_distances(point[None], model._rows, metric).max()
+        farthest = pairwise_distances(point[None], model.memory_.rows, metric).max()
         remarks.append(
             f"The farthest training row is at {show(farthest)}, which is "
             f"{show(farthest / distances[0], 2)} times as far as the nearest."
         )
     title = "Find the nearest row" if k == 1 else f"Find the {k} nearest rows"
-    step = Step(title, FORMULAS[metric], lines, table, sentences(*remarks))
+    step = Step(title, DISTANCE_FORMULAS[metric], lines, table, sentences(*remarks))
     evidence = Evidence(rows=indices.tolist(), ball=(metric, float(distances[-1])))
     return _Neighborhood(indices, distances, weights, inverse, step, evidence)
 

@@ -7,14 +7,13 @@ import numpy as np
 
 from playground_core.arithmetic import Expression, ln, number, show, total
 from playground_core.checks import Array, Floats, check_matrix, check_same_length, check_vector
-from playground_core.cluster.assignment import TIE_RATIO
 from playground_core.cluster.dbscan import DBSCAN, NOISE
+from playground_core.cluster.fast import TIE_RATIO
 from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.mixture import GaussianMixture
 from playground_core.distances import pairwise_distances
-from playground_core.naive_bayes.working import posterior_step
-from playground_core.neighbors.measuring import FORMULAS, distance_line
-from playground_core.neighbors.search import nearest, smallest
+from playground_core.formulas import DISTANCE_FORMULAS, distance_line, posterior_step
+from playground_core.nearest import nearest, smallest
 from playground_core.phrases import (
     MOST_TERMS,
     counted,
@@ -53,7 +52,7 @@ def _explain_kmeans(model: KMeans, row: Array, names: Names) -> Working:
         sentence = f"The nearest centroid, {distance} away, is that of {name}."
     step = Step(
         "Measure the distance to each centroid",
-        FORMULAS["euclidean"],
+        DISTANCE_FORMULAS["euclidean"],
         lines,
         remark=sentences(
             "A centroid z is the mean of its cluster's rows.",
@@ -96,9 +95,9 @@ def silhouette_step(X: Any, labels: Any, index: int) -> Step:
 @explain.register
 def _explain_dbscan(model: DBSCAN, row: Array, names: Names) -> Working:
     point, eps = model.check_query([row])[0], show(model.eps)
-    distances = pairwise_distances([point], model._rows, model.metric)[0]
+    distances = pairwise_distances([point], model.rows_, model.metric)[0]
     _, ranked = smallest(distances, len(distances), np.arange(len(distances)), len(distances))
-    inside = ranked[distances[ranked] <= model._radius]
+    inside = ranked[distances[ranked] <= model.radius]
     steps = [_neighborhood_step(model, inside, distances, names)]
     evidence = Evidence(rows=inside.tolist(), ball=(model.metric, float(model.eps)))
     if not len(model.components_):
@@ -107,9 +106,9 @@ def _explain_dbscan(model: DBSCAN, row: Array, names: Names) -> Working:
 
     _, place = nearest(point[None], model.components_, 1, model.metric)
     core = int(model.core_sample_indices_[place.item()])
-    line = distance_line(f"to row {names.row(core)}", point, model._rows[core], model.metric)
-    label = int(model.labels_[core]) if line.value <= model._radius else NOISE
-    itself = next((index for index in inside if (model._rows[index] == point).all()), None)
+    line = distance_line(f"to row {names.row(core)}", point, model.rows_[core], model.metric)
+    label = int(model.labels_[core]) if line.value <= model.radius else NOISE
+    itself = next((index for index in inside if (model.rows_[index] == point).all()), None)
     remarks = [
         f"That is {'beyond' if label == NOISE else 'within'} ε = {eps}.",
         shortening_remark(len(point), "feature"),
@@ -120,7 +119,13 @@ def _explain_dbscan(model: DBSCAN, row: Array, names: Names) -> Working:
             f"with {cluster_name(model.labels_[itself])}, which reached it first."
         )
     steps.append(
-        Step("Find the nearest core point", FORMULAS[model.metric], [line], {}, sentences(*remarks))
+        Step(
+            "Find the nearest core point",
+            DISTANCE_FORMULAS[model.metric],
+            [line],
+            {},
+            sentences(*remarks),
+        )
     )
     if label == NOISE:
         sentence = f"No core point is within ε = {eps}, so this point is noise."
@@ -154,7 +159,7 @@ def _neighborhood_step(model: DBSCAN, inside: Array, distances: Floats, names: N
 
 @explain.register
 def _explain_mixture(model: GaussianMixture, row: Array, names: Names) -> Working:
-    point, mixture = model.check_query([row])[0], model._mixture
+    point, mixture = model.check_query([row])[0], model.run_.mixture
     clusters = [cluster_name(label) for label in range(len(model.weights_))]
     squares = [
         Line(f"m² to {name}", _mahalanobis(model, label, point))
@@ -204,8 +209,8 @@ def _explain_mixture(model: GaussianMixture, row: Array, names: Names) -> Workin
 
 
 def _mahalanobis(model: GaussianMixture, label: int, point: Floats) -> Expression:
-    mean, whitener = model.means_[label], model._mixture.whiteners[label]
-    standard = model._mixture.standardise(label, point[:, None])[:, 0]
+    mean, whitener = model.means_[label], model.run_.mixture.whiteners[label]
+    standard = model.run_.mixture.standardise(label, point[:, None])[:, 0]
 
     def coordinate(i: int) -> Expression:
         if whitener.ndim == 1:

@@ -3,10 +3,7 @@
 import numpy as np
 
 from playground_core.checks import Floats
-from playground_core.naive_bayes.bayes import log
-from playground_core.naive_bayes.gaussian import GaussianNB
 from playground_core.probabilities import posterior
-from playground_core.surface import fast_surface
 
 # Above this total, a product that underflowed was a negligible share of it.
 SAFE_TOTAL = 1e-250
@@ -14,15 +11,8 @@ SAFE_TOTAL = 1e-250
 LOWEST_LOG = -1e5
 
 
-@fast_surface.register
-def _gaussian_surface(model: GaussianNB, xs: Floats, ys: Floats) -> Floats:
-    n_classes, log_prior = len(model.classes_), log(model._prior)
-    across, down = (
-        model._log_density(feature, values)
-        if feature in model._varying
-        else np.zeros((n_classes, len(values)))
-        for feature, values in enumerate((xs, ys))
-    )
+def product_surface(log_prior: Floats, across: Floats, down: Floats) -> Floats:
+    """The posterior, from each axis's log-likelihoods, which are shaped (classes, lines)."""
     x_factors = _relative_to_largest(across)
     y_factors = _relative_to_largest(down + log_prior[:, None])
     totals = y_factors.T @ x_factors
@@ -32,7 +22,7 @@ def _gaussian_surface(model: GaussianNB, xs: Floats, ys: Floats) -> Floats:
     else:
         with np.errstate(over="ignore"):
             joint = across[:, None, :] + down[:, :, None] + log_prior[:, None, None]
-        shares = posterior(joint.reshape(n_classes, -1), log_prior).reshape(joint.shape)
+        shares = posterior(joint.reshape(len(joint), -1), log_prior).reshape(joint.shape)
     return shares.transpose(1, 2, 0)
 
 

@@ -1,7 +1,7 @@
 """Nearest neighbours for a whole grid, by cutting it into ever smaller tiles.
 
-Each tile keeps only the rows that could be neighbours of one of its points, by the argument in
-`search`. A tile whose rows all agree is filled outright; the rest are cut again.
+If k rows are within r of all of a tile, then a row that is further than r from every part of it
+is nobody's neighbour. A tile whose other rows all agree is filled outright; the rest are cut again.
 """
 
 import math
@@ -13,8 +13,7 @@ import numpy as np
 
 from playground_core import training
 from playground_core.checks import Array, Bools, Floats, Ints
-from playground_core.distances import magnifier
-from playground_core.neighbors.search import SLACK, first_copies, gaps_to_interval, smallest
+from playground_core.nearest import SLACK, first_copies, smallest
 
 # Distances worked on at once.
 BATCH_SIZE = 2**15
@@ -88,12 +87,11 @@ class _Painter:
     def __init__(self, question: Question, xs: Floats, ys: Floats, whole: Shape) -> None:
         self.question = question
         self.grid = len(ys), len(xs)
-        self.zoom = magnifier(question.rows, xs, ys)
-        self.xs = xs.take(np.arange(whole[1]), mode="clip") * self.zoom
-        self.ys = ys.take(np.arange(whole[0]), mode="clip") * self.zoom
+        self.xs = xs.take(np.arange(whole[1]), mode="clip")
+        self.ys = ys.take(np.arange(whole[0]), mode="clip")
         # Lists of candidates are filled up with an extra row that is infinitely far away.
         self.filler = len(question.rows)
-        self.row_x, self.row_y = (np.append(axis * self.zoom, np.inf) for axis in question.rows.T)
+        self.row_x, self.row_y = (np.append(axis, np.inf) for axis in question.rows.T)
         if question.labels is not None:
             compact = np.min_scalar_type(question.labels.max())
             self.labels = np.append(question.labels, 0).astype(compact)
@@ -145,8 +143,8 @@ class _Painter:
         xs = self.xs.reshape(-1, shape[1] // piece[1], piece[1], 1)[tiles.across]
         ys = self.ys.reshape(-1, shape[0] // piece[0], piece[0], 1)[tiles.down]
         rows = tiles.candidates[:, None]
-        near_x, far_x = gaps_to_interval(self.row_x[rows], xs[:, :, 0], xs[:, :, -1])
-        near_y, far_y = gaps_to_interval(self.row_y[rows], ys[:, :, 0], ys[:, :, -1])
+        near_x, far_x = _gaps_to_interval(self.row_x[rows], xs[:, :, 0], xs[:, :, -1])
+        near_y, far_y = _gaps_to_interval(self.row_y[rows], ys[:, :, 0], ys[:, :, -1])
         return self._add_axes(near_x, near_y), self._add_axes(far_x, far_y)
 
     def _settled(
@@ -173,8 +171,7 @@ class _Painter:
         return self.size(gap_x)[:, None] + self.size(gap_y)[:, :, None]
 
     def _distance(self, summed: Floats) -> Floats:
-        distance = np.sqrt(summed) if self.question.metric == "euclidean" else summed
-        return distance if self.zoom == 1 else distance / self.zoom
+        return np.sqrt(summed) if self.question.metric == "euclidean" else summed
 
     def _fill(self, down: Ints, across: Ints, shape: Shape, answers: Array) -> None:
         height, width, *rest = self.canvas.shape
@@ -182,3 +179,9 @@ class _Painter:
         tiled[down, :, across] = answers
         self.done += len(down) * math.prod(shape) / (height * width)
         training.checkpoint(self.done)
+
+
+def _gaps_to_interval(values: Floats, low: Array, high: Array) -> tuple[Floats, Floats]:
+    """How far each value is from the nearest and from the furthest point of [low, high]."""
+    below, above = low - values, values - high
+    return np.maximum(np.maximum(below, above), 0), np.abs(np.minimum(below, above))
