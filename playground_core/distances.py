@@ -75,7 +75,7 @@ def _measurer(B: Floats, metric: str) -> Callable[[Floats], Floats]:
     """A function from some rows to their distances to B, with B prepared only once."""
     if metric == "manhattan":
         columns = np.ascontiguousarray(B.T)
-        return lambda rows: _sum_over_features(np.abs, rows, columns)
+        return lambda rows: sum_over_features(np.abs, rows, columns)
     if metric == "cosine":
         return _cosine_to(B)
     squared = squared_distances_to(B)
@@ -96,7 +96,7 @@ def _cosine_to(B: Floats) -> Callable[[Floats], Floats]:
     return cosine
 
 
-def _sum_over_features(size: np.ufunc, rows: Floats, columns: Floats) -> Floats:
+def sum_over_features(size: np.ufunc, rows: Floats, columns: Floats) -> Floats:
     total = rows[:, :1] - columns[0]
     size(total, out=total)
     for feature in range(1, len(columns)):
@@ -109,7 +109,7 @@ def squared_distances_to(B: Floats) -> Callable[[Floats], Floats]:
     """A function from some rows to their squared Euclidean distances to the rows of B."""
     if B.shape[1] <= FEW_FEATURES:
         columns = np.ascontiguousarray(B.T)
-        return lambda rows: _sum_over_features(np.square, rows, columns)
+        return lambda rows: sum_over_features(np.square, rows, columns)
     middle = typical_row(B)
     centred = B - middle
     lengths = np.einsum("ij,ij->i", centred, centred)

@@ -1,7 +1,7 @@
 """Finding the nearest rows without measuring every pair. Tests hold it equal to brute force.
 
-Rows and queries are each cut into boxes, as in a k-d tree. Once every query in a box has k rows
-within r, a box of rows that is further away than r holds no neighbour.
+The rows are cut into boxes, as in a k-d tree. A query first searches the box that it falls in.
+If it has found k rows within r, a box that is further away than r holds no neighbour.
 """
 
 import math
@@ -10,17 +10,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from playground_core import training
-from playground_core.checks import Bools, Floats, Ints
-from playground_core.distances import BLOCK_SIZE, distance_blocks, unit_rows
+from playground_core.checks import Floats, Ints
+from playground_core.distances import BLOCK_SIZE, distance_blocks, sum_over_features, unit_rows
 
 # Beyond this many features boxes are too roomy to rule much out.
 MOST_FEATURES_FOR_BOXES = 8
-ROWS_IN_A_BOX = 24
 PAIRS_WORTH_BOXING = 2**17
-# Candidates are dealt into piles of this many, and a pile is judged by its nearest.
-PILE = 16
 # Keeps the rows that could tie with the k-th neighbour.
 SLACK = 1 + 1e-7
+# Covers directions that differ only by rounding.
+_TRACE = 1e-29
+_NO_ROW = np.iinfo(np.int64).max
 
 
 def nearest(queries: Floats, rows: Floats, k: int, metric: str) -> tuple[Floats, Ints]:
@@ -37,107 +37,110 @@ def nearest(queries: Floats, rows: Floats, k: int, metric: str) -> tuple[Floats,
 def nearest_blocks(
     queries: Floats, rows: Floats, k: int, metric: str
 ) -> Iterator[tuple[Ints, Floats, Ints]]:
-    """`nearest` for a few queries at a time: which queries, their distances, their indices."""
+    """`nearest` for some queries at a time: which queries, their distances, their indices."""
+    everyone = np.arange(len(queries))
     is_small = len(queries) < 64 or len(queries) * len(rows) < PAIRS_WORTH_BOXING
-    if is_small or rows.shape[1] > MOST_FEATURES_FOR_BOXES or 8 * k > len(rows):
-        yield from _search(queries, np.arange(len(queries)), rows, np.arange(len(rows)), k, metric)
+    if is_small or rows.shape[1] > MOST_FEATURES_FOR_BOXES or 16 * k > len(rows):
+        for block, distances in distance_blocks(queries, rows, metric):
+            _, places = smallest(distances, k, np.arange(len(rows)), len(rows))
+            yield everyone[block], np.take_along_axis(distances, places, axis=1), places
         return
     usable = first_copies(rows, k)
-    query_columns, row_columns = _in_space(queries, rows[usable], metric)
-    boxes = _boxes(row_columns, ROWS_IN_A_BOX)
-    corners = row_columns[:, boxes.T]
-    low, high, boxes = corners.min(axis=1), corners.max(axis=1), usable[boxes]
-    # Enough boxes to hold k different rows, though a row may be in two.
-    enough = min(len(boxes) - 1, 4 + 2 * k // boxes.shape[1])
-
-    def among(asked: Ints, chosen: Bools) -> Iterator[tuple[Ints, Floats, Ints]]:
-        is_candidate = np.zeros(len(rows), dtype=bool)
-        is_candidate[boxes[chosen]] = True
-        return _search(queries, asked, rows, is_candidate.nonzero()[0], k, metric)
-
-    size = np.abs if metric == "manhattan" else np.square
-    for box in _boxes(query_columns, 32 + 160 * (len(queries) / len(usable)) ** 0.5):
-        asked = np.unique(box)
-        points = query_columns.take(asked, axis=1)[:, None]
-        outside = np.maximum(low - points.max(axis=2), points.min(axis=2) - high)
-        gaps = size(np.maximum(outside, 0)).sum(axis=0)
-        close = gaps <= np.partition(gaps, enough)[enough]
-        _, distances, indices = map(np.concatenate, zip(*among(asked, close), strict=True))
-        # The constant covers directions that differ only by rounding.
-        last = distances[:, -1]
-        reach = SLACK * (2 * last + 1e-29 if metric == "cosine" else size(last))
-        # A query is done unless it reaches a box that was left out.
-        beyond = np.flatnonzero(~close & (gaps <= reach.max()))
-        pending = _reaches(points, reach, low[:, beyond], high[:, beyond], size)
-        again = pending.any(axis=0)
-        if not again.all():
-            yield asked[~again], distances[~again], indices[~again]
-        if again.any():
-            close[beyond] = pending.any(axis=1)
-            yield from among(asked[again], close)
+    for asked in np.array_split(everyone, 1 + len(queries) * max(k, 16) // 2**18):
+        yield asked, *_BoxSearch(queries[asked], rows, k, metric).run(usable)
 
 
-def _reaches(points: Floats, reach: Floats, low: Floats, high: Floats, size: np.ufunc) -> Bools:
-    """Whether each box is within reach of each point: (boxes, points). Of many, say yes."""
-    if low.size * len(reach) > 2**16:
-        return np.ones((low.shape[1], len(reach)), dtype=bool)
-    return size(points.clip(low[..., None], high[..., None]) - points).sum(axis=0) <= reach
+class _BoxSearch:
+    """`best` holds the `sort_keys` of each query's k nearest rows so far."""
 
+    def __init__(self, queries: Floats, rows: Floats, k: int, metric: str) -> None:
+        self.k, self.metric, self.spare = k, metric, _spare(len(rows))
+        self.queries, self.rows = _in_space(queries, rows, metric)
+        self.size = np.abs if metric == "manhattan" else np.square
+        self.best = np.full((len(queries), k), _NO_ROW)
+        # How far each query's k-th row is, as a sum over the features of `size`.
+        self.reach = np.empty(len(queries))
 
-def _boxes(columns: Floats, most: float) -> Ints:
-    """Halve the points along their widest feature, down to (boxes, points). A few repeat."""
-    n_points = columns.shape[1]
-    n_boxes = 2 ** max(0, math.ceil(math.log2(n_points / most)))
-    boxes = np.arange(n_boxes * math.ceil(n_points / n_boxes))[None] % n_points
-    while len(boxes) < n_boxes:
-        sample = columns[:, boxes.T[:: 1 + boxes.shape[1] // 32]]
-        values = columns[np.ptp(sample, axis=1).argmax(axis=0)[:, None], boxes]
-        order = values.argpartition(boxes.shape[1] // 2)
-        boxes = np.take_along_axis(boxes, order, axis=1).reshape(2 * len(boxes), -1)
-    return boxes
+    def run(self, usable: Ints) -> tuple[Floats, Ints]:
+        # This balances the cost of a visit to a box against that of measuring its rows.
+        most = max(4 * self.k, math.sqrt(len(usable) * (1 + 25_000 / len(self.best))))
+        boxes = list(self._boxes(usable, np.arange(len(self.best)), most))
+        for box, inside in boxes:
+            self._visit(box, inside, is_first=True)
+        for box, inside in boxes:
+            points = self.rows.take(box, axis=1)
+            gaps = np.maximum(self.queries, points.min(axis=1, keepdims=True))
+            np.minimum(gaps, points.max(axis=1, keepdims=True), out=gaps)
+            gaps -= self.queries
+            reaches = self.size(gaps, out=gaps).sum(axis=0) <= self.reach
+            reaches[inside] = False
+            self._visit(box, reaches.nonzero()[0], is_first=False)
+        indices = self.best & (self.spare - 1)
+        return self._distances(np.arange(len(indices))[:, None], indices), indices
 
+    def _boxes(self, box: Ints, inside: Ints, most: float) -> Iterator[tuple[Ints, Ints]]:
+        """Halve the rows along their widest feature. Gives each box's rows and its queries."""
+        if len(box) <= most:
+            yield box, inside
+            return
+        feature, half = (
+            np.ptp(self.rows[:, box[:: 1 + len(box) // 64]], axis=1).argmax(),
+            len(box) // 2,
+        )
+        box = box[self.rows[feature].take(box).argpartition(half)]
+        is_low = self.queries[feature].take(inside) < self.rows[feature, box[half]]
+        yield from self._boxes(box[:half], inside[is_low], most)
+        yield from self._boxes(box[half:], inside[~is_low], most)
 
-def _search(
-    queries: Floats, asked: Ints, rows: Floats, candidates: Ints, k: int, metric: str
-) -> Iterator[tuple[Ints, Floats, Ints]]:
-    """The k nearest of the ascending `candidates`, for a few of the `asked` queries at a time."""
-    A = queries.take(asked, axis=0)
-    B = rows if len(candidates) == len(rows) else rows.take(candidates, axis=0)
-    if metric == "euclidean" and len(B) > 4 * PILE * k and B.shape[1] <= 16 < len(A):
-        for block, who, places in _contenders(A, B, k):
-            gaps = A[block].take(who, axis=0) - B.take(places, axis=0)
-            distances = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
-            order = np.lexsort((sort_keys(distances, places, len(rows)), who))
-            best = order[who.searchsorted(np.arange(who[-1] + 1))[:, None] + np.arange(k)]
-            yield asked[block], distances[best], candidates[places[best]]
-        return
-    for block, distances in distance_blocks(A, B, metric):
-        _, places = smallest(distances, k, np.arange(len(B)), len(rows))
-        yield asked[block], np.take_along_axis(distances, places, axis=1), candidates[places]
+    def _visit(self, box: Ints, asked: Ints, is_first: bool) -> None:
+        """Find the pairs within reach by rough distances, which are quick, and measure those."""
+        points, height = self.rows.take(box, axis=1), max(16, BLOCK_SIZE // len(box))
+        centred = points - points[:, :1]
+        lengths = np.einsum("ij,ij->j", centred, centred)
+        factors, longest = np.vstack([-2 * centred, lengths]), lengths.max()
+        for start in range(0, len(asked), height):
+            some = asked[start : start + height]
+            queries = self.queries.take(some, axis=1)
+            if self.metric == "manhattan":
+                rough, own, error = sum_over_features(np.abs, queries.T, points), 0, 0
+            else:
+                # ‖a − b‖² − ‖a‖² = ‖b‖² − 2 a · b is one matrix product, but short of digits.
+                shifted = np.ones((len(factors), len(some)))
+                np.subtract(queries, points[:, :1], out=shifted[:-1])
+                own = np.einsum("ij,ij->j", shifted[:-1], shifted[:-1])
+                rough, error = shifted.T @ factors, 1e-13 * (own + longest)
+            if is_first:
+                kth = np.partition(rough, self.k - 1)[:, self.k - 1]
+                self.reach[some] = (kth + own + error) * SLACK + _TRACE * (self.metric == "cosine")
+            within = np.flatnonzero(rough <= (self.reach[some] - own + error)[:, None])
+            if len(within):
+                who, places = np.divmod(within, len(box))
+                self._keep_best(some[who], box[places])
 
+    def _keep_best(self, who: Ints, found: Ints) -> None:
+        """Merge the pairs, which come query by query, into `best`."""
+        ends = np.concatenate([[True], who[1:] != who[:-1], [True]]).nonzero()[0]
+        starts = ends[:-1]
+        asked, counts = who[starts], ends[1:] - starts
+        keys = np.full((len(asked), self.k + counts.max()), _NO_ROW)
+        keys[:, : self.k] = self.best[asked]
+        slots = np.arange(len(who)) + (np.arange(len(asked)) * keys.shape[1] - starts).repeat(
+            counts
+        )
+        keys.ravel()[slots + self.k] = sort_keys(self._distances(who, found), found, self.spare - 1)
+        keys.sort()
+        self.best[asked] = keys[:, : self.k]
+        last = (keys[:, self.k - 1] & -self.spare).view(np.float64)
+        self.reach[asked] = SLACK * (
+            2 * last + _TRACE if self.metric == "cosine" else self.size(last)
+        )
 
-def _contenders(A: Floats, B: Floats, k: int) -> Iterator[tuple[slice, Ints, Ints]]:
-    """For each block of A, the pairs (place in the block, row of B) that could be neighbours.
-
-    ‖a − b‖² − ‖a‖² = ‖b‖² − 2 a · b is one matrix product. It is short of digits, so it only sifts.
-    """
-    origin, n_piles = A[len(A) // 2], math.ceil(len(B) / PILE)
-    factors, shifted = np.zeros((B.shape[1] + 1, PILE * n_piles)), np.ones((len(A), B.shape[1] + 1))
-    centred = np.subtract(B.T, origin[:, None], out=factors[:-1, : len(B)])
-    factors[-1, : len(B)], factors[-1, len(B) :] = np.einsum("ij,ij->j", centred, centred), 1e308
-    shifted[:, :-1] = -2 * (A - origin)
-    lengths = np.einsum("ij,ij->i", shifted[:, :-1], shifted[:, :-1]) / 4
-    height = max(16, 2 * BLOCK_SIZE // len(B))
-    for start in range(0, len(A), height):
-        block = slice(start, start + height)
-        rough = (shifted[block] @ factors).reshape(-1, PILE, n_piles)
-        least = rough.min(axis=1)
-        # k piles each hold a row this near, so the k-th neighbour is no further.
-        bound, own = np.partition(least, k - 1)[:, k - 1], lengths[block]
-        bound += (SLACK - 1) * np.abs(bound + own) + 1e-12 * own + 1e-300
-        who, piles = np.divmod(np.flatnonzero(least <= bound[:, None]), n_piles)
-        pairs, depths = (rough[who, :, piles] <= bound[who, None]).nonzero()
-        yield block, who[pairs], depths * n_piles + piles[pairs]
+    def _distances(self, who: Ints, found: Ints) -> Floats:
+        gaps = self.rows.take(found, axis=1) - self.queries.take(who, axis=1)
+        summed = self.size(gaps, out=gaps).sum(axis=0)
+        if self.metric == "cosine":
+            return np.where(summed < 2e-30, 0, summed / 2)
+        return np.sqrt(summed) if self.metric == "euclidean" else summed
 
 
 def sort_keys(distances: Floats, indices: Ints, n_rows: int) -> Ints:
