@@ -103,7 +103,7 @@ def test_a_tied_row_goes_to_the_first_centroid():
 
 
 @pytest.mark.parametrize(
-    ("max_iter", "seconds", "cause"), [(1, np.inf, "more iterations"), (300, -1, "Time ran out")]
+    ("max_iter", "seconds", "cause"), [(1, np.inf, "Raise max_iter"), (300, -1, "Time ran out")]
 )
 def test_an_early_stop_is_said_and_can_be_replayed(max_iter, seconds, cause):
     X, _ = blobs()

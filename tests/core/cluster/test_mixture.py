@@ -85,7 +85,7 @@ def test_a_cluster_of_no_width_needs_reg_covar():
 
 
 @pytest.mark.parametrize(
-    ("max_iter", "seconds", "cause"), [(1, np.inf, "more iterations"), (100, -1, "Time ran out")]
+    ("max_iter", "seconds", "cause"), [(1, np.inf, "Raise max_iter"), (100, -1, "Time ran out")]
 )
 def test_an_early_stop_is_said(max_iter, seconds, cause):
     with training.watch(seconds=seconds):

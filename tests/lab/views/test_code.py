@@ -24,7 +24,9 @@ def check_code(link):
     assert 0 < len(shown) <= MOST_LINES
     assert '<span class="k">def</span>' in app.markup
     if has_steps(app.fit.entry.estimator):
-        statements = {stage for stage, line in shown if stage and 'class="c1"' not in line}
+        statements = {
+            stage for stage, line in shown if stage and not re.match(' *<span class="c1', line)
+        }
         for frame in app.frames:
             assert set(frame["stages"]) <= statements, frame["caption"]
 
