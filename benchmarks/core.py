@@ -165,7 +165,7 @@ class Report:
 
     def _costs(self, job: Job) -> list[str]:
         runs = job.runs(LARGE)
-        np.testing.assert_array_equal(*(run() for run in runs))
+        np.testing.assert_array_equal(runs[0](), runs[1]())
         times = np.median([[timed(run, id)[0] for run in runs] for _ in range(LEAST_RUNS)], axis=0)
         peaks = np.array([_peak(run) for run in runs]) / MEGABYTE
         slower, larger = times[0] / times[1], peaks[0] / peaks[1]
@@ -244,9 +244,8 @@ def main() -> int:
     )
     names = parser.parse_args().only
     wanted = next((name for name in names if name not in tables), "")
-    if not any(
-        wanted.lower() in case.label.lower() for case in (*MAIN, *OTHERS, *REGRESSORS, *JOBS)
-    ):
+    labels = [case.label for case in MAIN + OTHERS + REGRESSORS] + [job.label for job in JOBS]
+    if not any(wanted.lower() in label.lower() for label in labels):
         parser.error(f"{wanted!r} is no table, and no model has it in its name.")
     report = Report(wanted)
     # A full collection walks every loaded module, and would land on either side by chance.
