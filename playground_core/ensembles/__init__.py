@@ -5,7 +5,6 @@ from playground_core.ensembles.explain import prediction  # noqa: F401
 from playground_core.ensembles.explain.surface import disagreement, disagreement_surface
 from playground_core.ensembles.explain.training import (
     out_of_bag_curve,
-    permutation_importance,
     staged_loss,
 )
 from playground_core.ensembles.forest import RandomForestClassifier, RandomForestRegressor
@@ -18,6 +17,5 @@ __all__ = [
     "disagreement",
     "disagreement_surface",
     "out_of_bag_curve",
-    "permutation_importance",
     "staged_loss",
 ]

@@ -28,6 +28,7 @@ class FrameBuilder:
 
     def __init__(self, overrides: Overrides, separator: str | None, notes: Notes) -> None:
         self.overrides, self.separator, self.notes = overrides, separator, notes
+        self.day_first = overrides.day_first
         self.codes = [code.strip() for code in overrides.missing or () if code.strip()]
         self.marks, self.gaps, self.removed = Counter[str](), set[str](), 0
         self.units: dict[str, str] = {}
@@ -203,6 +204,7 @@ class FrameBuilder:
             remark = "was kept as text, as {} may have the day or the month first. Set Date order."
             column.note(remark, quote(dates.doubt))
             return None
+        self.day_first = self.day_first if day_first is None else day_first
         if day_first not in (None, self.overrides.day_first):
             column.note(f"was read as dates, {'day' if day_first else 'month'} first.")
         if shifted:

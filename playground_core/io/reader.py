@@ -25,6 +25,7 @@ class Table:
     settings: dict[str, Any]  # the overrides that were used; None where one does not apply
     units: dict[str, str]  # by column, the unit or sign that was taken off its numbers
     footer_rows: int  # how many rows of totals and notes were skipped
+    day_first: bool | None  # the order of day and month, if any date showed it
 
 
 def read_table(
@@ -60,7 +61,15 @@ def read(source: str | Path | bytes, overrides: Overrides) -> Table:
         pa.default_memory_pool().release_unused()
     used = {"separator": grid.separator, "decimal": builder.decimal, "encoding": grid.encoding}
     settings = used | {"header_row": layout.header_row, "sheet": grid.sheet}
-    return Table(frame, notes.sentences(), grid.sheets, settings, builder.units, layout.footer_rows)
+    return Table(
+        frame,
+        notes.sentences(),
+        grid.sheets,
+        settings,
+        builder.units,
+        layout.footer_rows,
+        builder.day_first,
+    )
 
 
 def read_cells(raw: bytes, overrides: Overrides) -> dict[str, Any]:

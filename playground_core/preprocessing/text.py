@@ -1,7 +1,7 @@
 """Messages as rows of word counts."""
 
-import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import chain
 from typing import Any, Self
 
@@ -9,41 +9,47 @@ import numpy as np
 
 from playground_core.base import Transformer
 from playground_core.checks import Array, Floats, check_number
+from playground_core.preprocessing.words import split_words
 from playground_core.refusal import Refusal
-
-_WORD = re.compile(r"\w\w+")
-
-
-def split_words(message: str) -> list[str]:
-    """Runs of two or more letters, digits or underscores, in lower case."""
-    return _WORD.findall(message.lower())
 
 
 class CountVectorizer(Transformer):
     """One column for each word, in alphabetical order. Words not seen in `fit` are ignored.
 
     The `max_features` commonest words are kept; a tie goes to the first in the alphabet.
+    `tokenizer` takes a message in lower case and gives its words.
     """
 
-    def __init__(self, *, max_features: int | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        max_features: int | None = None,
+        tokenizer: Callable[[str], list[str]] | None = None,
+    ) -> None:
         self.max_features = max_features
+        self.tokenizer = tokenizer
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._learn(_split_messages(X))
+        self._learn(self._split_messages(X))
         return self
 
     def transform(self, X: Any) -> Floats:
         self.require_fitted()
-        return self._tabulate(_split_messages(X))
+        return self._tabulate(self._split_messages(X))
 
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
-        messages = _split_messages(X)
+        messages = self._split_messages(X)
         self._learn(messages)
         return self._tabulate(messages)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         self.require_fitted()
         return np.array(list(self.vocabulary_), dtype=object)
+
+    def _split_messages(self, X: Any) -> list[list[str]]:
+        if self.tokenizer is not None and not callable(self.tokenizer):
+            raise ValueError(f"tokenizer must be a function or None, not {self.tokenizer!r}.")
+        return [words_for(self, message) for message in _check_messages(X)]
 
     def _learn(self, messages: list[list[str]]) -> None:
         if self.max_features is not None:
@@ -100,7 +106,11 @@ class TfidfVectorizer(CountVectorizer):
         return table
 
 
-def _split_messages(X: Any) -> list[list[str]]:
+def words_for(vectorizer: CountVectorizer, message: str) -> list[str]:
+    return (vectorizer.tokenizer or split_words)(message.lower())
+
+
+def _check_messages(X: Any) -> list[str]:
     if isinstance(X, str) or not hasattr(X, "__iter__"):
         raise Refusal('X must be a list of messages. One message is ["like this"].')
     if getattr(X, "ndim", 1) == 2:
@@ -110,4 +120,4 @@ def _split_messages(X: Any) -> list[list[str]]:
     messages = list(X)
     if not messages or not all(isinstance(message, str) for message in messages):
         raise Refusal("X must hold one or more messages, all text. Drop any missing ones.")
-    return list(map(split_words, messages))
+    return messages

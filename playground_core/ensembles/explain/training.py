@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks, training
+from playground_core import training
 from playground_core.advice import Advice, Remedy
 from playground_core.arithmetic import show
 from playground_core.base import Classifier
@@ -54,34 +54,6 @@ def out_of_bag_curve(
         if index in kept
     ]
     return OutOfBagCurve(*map(np.array, zip(*points, strict=True)))
-
-
-@dataclass(frozen=True)
-class Importances:
-    """For each feature, the fall in score: its mean and standard deviation over the shuffles."""
-
-    mean: Floats
-    spread: Floats
-    baseline: float
-
-
-def permutation_importance(
-    model: Any, X: Any, y: Any, n_repeats: int = 5, random_state: Any = 0
-) -> Importances:
-    """How far any fitted model's `score` falls when one column of X at a time is shuffled."""
-    checks.check_number("n_repeats", n_repeats, 1, integer=True)
-    shuffled, rng = checks.as_table(X).copy(), checks.make_rng(random_state)
-    baseline = model.score(X, y)
-    falls = np.empty((shuffled.shape[1], n_repeats))
-    for feature in range(shuffled.shape[1]):
-        column = shuffled[:, feature].copy()
-        for repeat in range(n_repeats):
-            if training.checkpoint((feature * n_repeats + repeat) / falls.size):
-                raise Refusal("Time ran out while shuffling. Use fewer rows or columns.")
-            shuffled[:, feature] = rng.permutation(column)
-            falls[feature, repeat] = baseline - model.score(shuffled, y)
-        shuffled[:, feature] = column
-    return Importances(falls.mean(axis=1), falls.std(axis=1), baseline)
 
 
 def staged_loss(model: BoostingModel, X: Any, y: Any) -> Floats:

@@ -93,6 +93,10 @@ class Entry:
     balancing: Mapping[str, Any] = field(default_factory=dict)
     # Whether a fit takes long even on few rows.
     is_slow: bool = False
+    # Whether it has `feature_importances_`, from the impurity that its splits remove.
+    has_impurity: bool = False
+    # Whether these parameters leave its weights free, so that categories need a reference level.
+    is_unpenalised: Callable[[Params], bool] = lambda params: False
     caveats: tuple[Caveat, ...] = ()
     fixed: Mapping[str, Any] = field(default_factory=dict)
     peer: Callable[[Params], Peer | None] = lambda params: None

@@ -174,6 +174,7 @@ ENTRIES = (
         terms="weights",
         has_loss_curve=True,
         has_threshold=True,
+        is_unpenalised=lambda params: params["penalty"] is None,
         search={"model.C": (0.03, 1.0, 30.0)},
         balancing={CLASS_WEIGHT.key: "balanced"},
         peer=_logistic_peer,
@@ -191,6 +192,7 @@ ENTRIES = (
         panels=("equation", "contours"),
         needs_scaling=False,
         can_stop_short=False,
+        is_unpenalised=lambda params: True,
         peer=peer("linear_model.LinearRegression", tol=0),
     ),
     Entry(
@@ -228,6 +230,7 @@ ENTRIES = (
         code=shows(gradient_descent, gradient),
         panels=("loss", "equation", "contours"),
         has_loss_curve=True,
+        is_unpenalised=lambda params: True,
     ),
     Entry(
         "ridge",

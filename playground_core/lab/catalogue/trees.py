@@ -223,6 +223,7 @@ def _tree(
         inputs="mixed",
         needs_scaling=False,
         score=score_of(task),
+        has_impurity=True,
         search={DEPTH.key: (2, 4, 7, None)},
         caveats=(TIES, ROUNDING),
         code=code,

@@ -9,7 +9,7 @@ from playground_core.lab.experiment.fit import MOST_SECONDS, Fit
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import Scoring
 from playground_core.preprocessing import CountVectorizer, PolynomialFeatures
-from playground_core.preprocessing.text import split_words
+from playground_core.preprocessing.text import words_for
 
 
 def caveats(recipe: Recipe, fit: Fit, for_sklearn: bool) -> list[str]:
@@ -53,6 +53,6 @@ def _vocabulary_ties(fit: Fit) -> bool:
     if (vectorizer := fit.step(CountVectorizer)) is None:
         return False
     messages = fit.dataset.X[fit.dataset.train]
-    uses = Counter(word for message in messages for word in split_words(message))
+    uses = Counter(word for message in messages for word in words_for(vectorizer, message))
     counts, kept = sorted(uses.values(), reverse=True), len(vectorizer.vocabulary_)
     return kept < len(counts) and counts[kept - 1] == counts[kept]

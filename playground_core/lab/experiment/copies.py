@@ -18,7 +18,7 @@ def originals(table: Table, target: str) -> Ints | None:
     if any(len(column.distinct) == len(table) for column in columns):
         return None
     _, first, kind, counts = np.unique(
-        _fingerprints(columns), return_index=True, return_inverse=True, return_counts=True
+        fingerprints(columns), return_index=True, return_inverse=True, return_counts=True
     )
     if len(first) < _LEAST_DISTINCT:
         return None
@@ -33,7 +33,7 @@ def _numbers_rows(column: Column) -> bool:
     return is_code and len(column.distinct) == column.filled
 
 
-def _fingerprints(columns: list[Column]) -> np.ndarray:
+def fingerprints(columns: list[Column]) -> np.ndarray:
     """A 64-bit hash of each row."""
     hashes = np.zeros(len(columns[0].values), np.uint64)
     for column in columns:

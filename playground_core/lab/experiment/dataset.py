@@ -10,6 +10,8 @@ import numpy as np
 from playground_core.checks import Array, Floats, Ints
 from playground_core.lab.catalogue.source import Source
 from playground_core.lab.experiment.colours import palette_places
+from playground_core.lab.experiment.column_notes import column_notes
+from playground_core.lab.experiment.identifiers import label_column
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.splits import Split, choose_test_rows, plan_split, sample
 from playground_core.lab.experiment.table import LETTERS, MOST_CLASSES, Column, Table
@@ -43,6 +45,8 @@ class Dataset:
     positive: int = 0
     has_rare_class: bool = False
     notes: tuple[str, ...] = ()
+    # The column that names each row, if the table has one.
+    row_names: Column | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -199,8 +203,17 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
         split.take(rows),
         positive,
         has_rare_class,
+        row_names=names.take(rows) if (names := label_column(table)) else None,
     )
+    if recipe.source.is_file:
+        notes += column_notes(table, features, target, recipe.task)
     return replace(dataset, notes=(*notes, *_split_notes(dataset, table), *_rare_classes(dataset)))
+
+
+def any_class_is_rare(counts: Ints) -> bool:
+    # A class of one row can't be tested, and may well be a slip of the pen.
+    testable = counts[counts > 1]
+    return bool(counts.sum() >= _ROWS_TO_BE_RARE and (_RARE * testable < counts.max()).any())
 
 
 def _class_roles(
@@ -210,9 +223,7 @@ def _class_roles(
     if recipe.task != "classify" or target is None or not len(present):
         return 0, False
     codes, counts = np.unique(target.values[present].astype(int), return_counts=True)
-    # A class of one row can't be tested, and may well be a slip of the pen.
-    testable = counts[counts > 1]
-    is_rare = len(present) >= _ROWS_TO_BE_RARE and bool((_RARE * testable < counts.max()).any())
+    is_rare = any_class_is_rare(counts)
     names = [target.show(code) for code in codes]
     if recipe["positive"] in names:
         return int(codes[names.index(recipe["positive"])]), is_rare
@@ -223,6 +234,11 @@ def _class_roles(
     counts = np.array([np.count_nonzero(own == code) for code in codes]) if len(own) else counts
     sizes = np.where(counts > 1, counts, np.inf) if len(codes) > 2 else counts
     return int(codes[np.flatnonzero(sizes == sizes.min())[-1]]), is_rare
+
+
+def _reads_text(recipe: Recipe) -> bool:
+    """Classes are plotted over two columns, so one column alone is a text to read."""
+    return recipe.task == "classify" and recipe.get("data.y") == ""
 
 
 def _choose_columns(
@@ -237,7 +253,7 @@ def _choose_columns(
     target = table[target_name] if target_name else None
     if target and recipe.task != "regress":
         target = as_classes(target)
-    if recipe.task == "classify" and table[plotted[0]].is_text:
+    if _reads_text(recipe):
         return [table[plotted[0]]], (), target
     if len(plotted) + len(extra) > MOST_FEATURES:
         raise Refusal(f"A model here takes at most {MOST_FEATURES} features. Choose fewer.")
@@ -278,7 +294,7 @@ def _complete_rows(
     notes: list[str],
 ) -> Ints:
     present = ~np.isin(np.arange(len(table)), table.erased)
-    fill = recipe.get("data.gaps") == "fill" and not features[0].is_text
+    fill = recipe.get("data.gaps") == "fill" and not _reads_text(recipe)
     gaps = {column.name: np.isnan(column.values) for column in [*features, *filter(None, [target])]}
     needed = [name for name in gaps if not fill or (target and name == target.name)]
     dropped = np.any([np.zeros(len(table), bool), *(gaps[name] for name in needed)], axis=0)

@@ -1,6 +1,7 @@
 """Preprocessing and fitting, as the recipe and the catalogue ask."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.entry import Entry, Params
 from playground_core.lab.experiment.dataset import MOST_FEATURES, Dataset
 from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.steps import Bin, Encode, Fill
+from playground_core.lab.experiment.steps import Bin, CodedPowers, Encode, Fill
 from playground_core.preprocessing import Pipeline, PolynomialFeatures
 from playground_core.preprocessing.scalers import Scaler
 from playground_core.refusal import Refusal
@@ -27,6 +28,7 @@ from playground_core.working import Names
 MOST_SECONDS = 10
 MOST_CELLS = 6_500_000
 ROUNDING = 1e-14
+RUNS_OF_LETTERS = re.compile(r"\w\w+")
 SCALERS: dict[str, Callable[[Recipe], Scaler | None]] = {
     "none": lambda recipe: None,
     "z-score": lambda recipe: preprocessing.StandardScaler(ddof=recipe["prep.ddof"]),
@@ -88,6 +90,12 @@ class Fit:
             for at, categories in encode.categories_.items()
             for name in categories
         ]
+
+    @property
+    def references(self) -> list[str]:
+        """The categories that the others are measured against."""
+        levels = encode.references_ if (encode := self.step(Encode)) else {}
+        return [f"{self.dataset.features[at].name} is {name}" for at, name in levels.items()]
 
     @cached_property
     def names(self) -> Names:
@@ -225,7 +233,8 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     if dataset.is_text:
         counts = recipe["prep.text"] == "counts"
         kind = preprocessing.CountVectorizer if counts else preprocessing.TfidfVectorizer
-        return [kind(max_features=recipe["prep.max_features"])]
+        tokenizer = RUNS_OF_LETTERS.findall if recipe["data.words"] == "letters" else None
+        return [kind(max_features=recipe["prep.max_features"], tokenizer=tokenizer)]
     numeric = tuple(column.is_number for column in dataset.features)
     steps: list[Any] = [Fill(numeric)] if recipe.get("data.gaps") == "fill" else []
     degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs
@@ -236,7 +245,10 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     _check_size(dataset, degree)
     scaler = SCALERS[recipe["prep.scaling"]](recipe) if uses_scaling(recipe) else None
     if not all(numeric):
-        steps.append(Encode(numeric, scaler))
+        is_free = recipe.entry.is_unpenalised(recipe.entry.params(recipe.settings))
+        steps.append(encode := Encode(numeric, scaler, is_free and recipe["data.coding"] != "full"))
+        if encode.drop_first and degree > 1:
+            return [*steps, CodedPowers(degree, encode)]
     elif scaler:
         steps.append(scaler)
     return [*steps, PolynomialFeatures(degree, include_bias=False)] if degree > 1 else steps

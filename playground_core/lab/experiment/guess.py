@@ -1,107 +1,53 @@
 """A good first choice of target and axes for a table that we have never seen."""
 
-import re
-
 import numpy as np
 
-from playground_core.lab.experiment.dataset import as_classes
+from playground_core.lab.experiment.dataset import any_class_is_rare, as_classes
+from playground_core.lab.experiment.identifiers import (
+    is_almost_empty,
+    is_identifier,
+    is_named_amount,
+    is_usable,
+)
 from playground_core.lab.experiment.pairs import Pair, rank_features
 from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.table import MOST_CLASSES, Column, Table
+from playground_core.lab.experiment.table import Column, Table
+from playground_core.lab.experiment.targets import (
+    guess_target,
+    is_named_target,
+    parallel_series,
+    targets,
+)
 from playground_core.refusal import Refusal
 
 HOMEWORK_ROWS = 30
-_TARGET_WORDS = {
-    "class",
-    "label",
-    "target",
-    "y",
-    "outcome",
-    "response",
-    "result",
-    "species",
-    "category",
-    "diagnosis",
-    "survived",
-    "churn",
-    "quality",
-    "price",
-    "sales",
-}
-_ID_WORDS = {"id", "index", "row", "no", "nr", "number", "uuid", "key", "serial", "rownames"}
-
-
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
-
-
-def is_identifier(column: Column) -> bool:
-    """A column that names its rows, and says nothing about them."""
-    count = len(column.distinct)
-    if not column.is_number:
-        return count > 0.9 * column.filled > 5
-    if not column.is_whole or column.origin or count < 3:
-        return False
-    if _ID_WORDS.intersection(_words(column.name)[-1:]) and count > 0.3 * column.filled:
-        return True
-    counts_up = count == column.filled and bool((np.diff(column.distinct) == 1).all())
-    return counts_up and column.distinct[0] in (0, 1)
-
-
-def is_usable(column: Column) -> bool:
-    """Whether it is worth offering as a feature."""
-    few_enough = column.is_number or len(column.distinct) <= MOST_CLASSES
-    if len(column.distinct) < 2 or not few_enough or is_identifier(column):
-        return False
-    nearly_constant = np.count_nonzero(column.values == column.typical()) > 0.99 * column.filled
-    return not nearly_constant
-
-
-def targets(table: Table, task: str) -> list[Column]:
-    """The columns that the task could predict, the likeliest first."""
-    if task == "regress":
-        able = [column for column in table if column.is_number and len(column.distinct) > 1]
-    else:
-        able = [column for column in table if _holds_classes(column)]
-
-    def likelihood(column: Column) -> tuple[bool, ...]:
-        suits = len(column.distinct) > 10 if task == "regress" else not column.is_number
-        usable = not is_identifier(column) and not column.origin
-        at_end = column is table.columns[-1]
-        named = _is_named_target(column) and (task != "regress" or len(column.distinct) > 2)
-        return usable, named, at_end and (suits or task != "regress"), suits
-
-    return sorted(able, key=likelihood, reverse=True)
-
-
-def _holds_classes(column: Column) -> bool:
-    try:
-        return len(as_classes(column).distinct) > 1 and not column.origin
-    except Refusal:
-        return False
-
-
-def _is_named_target(column: Column) -> bool:
-    return bool(_TARGET_WORDS.intersection(_words(column.name)))
 
 
 def likely_task(table: Table) -> str:
+    filled = [column for column in table if not is_almost_empty(column)]
     for column in targets(table, "classify")[:1]:
-        if _is_named_target(column) or column in (table.columns[0], table.columns[-1]):
+        leads = column in filled[:1] and not is_named_amount(column)
+        if is_named_target(column, table, "classify") or leads or column in filled[-1:]:
             return "classify"
     for column in targets(table, "regress")[:1]:
         best = suggestions(table, "regress", column)[:1]
-        if _is_named_target(column) or (best and best[0].score > 0.5):
+        if is_named_target(column, table, "regress") or (best and best[0].score > 0.5):
             return "regress"
     return "cluster"
 
 
-def suggestions(table: Table, task: str, target: Column | None) -> list[Pair]:
+def suggestions(table: Table, task: str, target: Column | None, score: str = "auto") -> list[Pair]:
     """Choices of axes, best first."""
-    usable = [column for column in table if column is not target and is_usable(column)]
-    return rank_features(
-        usable, task, as_classes(target) if task == "classify" and target else target
-    )
+    usable = [column for column in table if column is not target and is_usable(column, task)]
+    if task != "classify" or target is None:
+        return rank_features(usable, task, target)
+    return rank_features(usable, task, as_classes(target), ranks_balanced(target, score))
+
+
+def ranks_balanced(target: Column, score: str) -> bool:
+    """With a rare class, every pair of columns would tie on accuracy."""
+    counts = np.unique(target.values[~np.isnan(target.values)], return_counts=True)[1]
+    return score != "accuracy" and any_class_is_rare(counts)
 
 
 def settle_columns(recipe: Recipe, table: Table) -> tuple[Recipe, list[str]]:
@@ -122,80 +68,59 @@ def settle_columns(recipe: Recipe, table: Table) -> tuple[Recipe, list[str]]:
     by_position = recipe.source.is_drawn
 
     if target is None or (target == "" and recipe.task != "cluster"):
-        target = _guess_target(table, recipe.task, by_position)
+        target = guess_target(table, recipe.task, by_position)
     if recipe.task == "regress" and not table[target].is_number:
         raise Refusal(f"{target} holds text, not amounts. Predict it on the Classify page.")
     others = [column.name for column in table if column.name != target]
-    x, y = _settle_axes(table, recipe.task, target, others, x, y, by_position)
+    x, y = _settle_axes(recipe, table, target, x, y)
 
     if extra is None:
-        extra = _guess_extra(table, others, by_position)
+        extra = _guess_extra(table, recipe.task, others, by_position)
     extra = tuple(name for name in others if name in extra and name not in (x, y))
     settled = {"data.target": target, "data.x": x, "data.y": y, "data.extra": extra}
     unchanged = all(recipe[key] == value for key, value in settled.items())
     return recipe if unchanged else recipe.changed(settled), notices
 
 
-def _guess_extra(table: Table, others: list[str], by_position: bool) -> list[str]:
+def _guess_extra(table: Table, task: str, others: list[str], by_position: bool) -> list[str]:
     """A table that is typed, homework-sized or all categories is meant to be used whole."""
     if by_position:
         return [name for name in others if not _is_label_for_rows(table[name])]
     whole = len(table) <= HOMEWORK_ROWS or not any(table[name].is_number for name in others)
-    return [name for name in others if whole and is_usable(table[name])]
+    return [name for name in others if whole and is_usable(table[name], task)]
 
 
 def _is_label_for_rows(column: Column) -> bool:
     return not column.is_number and is_identifier(column)
 
 
-def _guess_target(table: Table, task: str, by_position: bool) -> str:
-    last, able = table.columns[-1], targets(table, task)
-    if task == "cluster":
-        named = [column for column in able if _is_named_target(column) or column is last]
-        named = [column for column in named if not column.is_number]
-        return named[0].name if named and len(table.columns) > 2 else ""
-    if by_position and (last.is_number or task == "classify"):
-        return last.name
-    if able:
-        return able[0].name
-    if task == "regress":
-        raise Refusal("No column holds varying numbers to predict. Try the Classify page.")
-    for column in reversed(table.columns):
-        if len(column.distinct) == 1 and (column is last or not column.is_number):
-            only = column.show(column.distinct[0])
-            raise Refusal(
-                f"{column.name} has only one class ({only}), and a classifier needs at least two. "
-                "Add rows of another class, or use the Cluster page."
-            )
-    raise Refusal(
-        f"No column holds between 2 and {MOST_CLASSES} classes to predict. "
-        "To predict an amount use the Regress page, and to find groups the Cluster page."
-    )
-
-
 def _settle_axes(
-    table: Table,
-    task: str,
-    target: str,
-    others: list[str],
-    x: str | None,
-    y: str | None,
-    by_position: bool,
+    recipe: Recipe, table: Table, target: str, x: str | None, y: str | None
 ) -> tuple[str, str]:
+    """For classes, a blank y means that x is read as text."""
+    task, by_position = recipe.task, recipe.source.is_drawn
+    others = [name for name in table.by_name if name != target]
     x = x if x in others else None
-    y = y if y != x and (y in others or (y == "" and task == "regress")) else None
-    if x is not None and task == "classify" and table[x].is_text:
-        return x, ""
+    may_be_text = task == "classify" and x is not None and not table[x].is_number
+    y = y if y != x and (y in others or (y == "" and (task == "regress" or may_be_text))) else None
     if x is not None and y is not None:
         return x, y
-    ranked = [] if by_position else suggestions(table, task, table[target] if target else None)
-    texts = [name for name in others if table[name].is_text and task == "classify"]
-    if x is None and texts and len(others if by_position else ranked) <= by_position:
-        return texts[0], ""
+    if x is not None and may_be_text and table[x].is_text:
+        return x, ""
+    if x is None and task == "regress" and not by_position:
+        series = parallel_series(table)
+        if series and series[0].name not in (target, y):
+            return series[0].name, y or ""
+    score = recipe.get("score", "auto")
+    ranked = [] if by_position else suggestions(table, task, table.by_name.get(target), score)
+    if task == "classify" and (len(others) < 2 if by_position else not ranked):
+        for name in _messages(table, others):
+            if x in (None, name):
+                return name, ""
     best = [name for pair in ranked for name in pair.names]
     # Identifiers and constant columns are a last resort.
     spare = sorted(
-        others, key=lambda name: (_says_nothing(table[name]), not is_usable(table[name]))
+        others, key=lambda name: (_says_nothing(table[name]), not is_usable(table[name], task))
     )
     free = [name for name in dict.fromkeys(best + spare) if name not in (x, y)]
     needed = (x is None) + (y is None and task != "regress")
@@ -210,6 +135,14 @@ def _settle_axes(
     if y is None:
         y = free[0] if free and (task != "regress" or by_position) else ""
     return x, y
+
+
+def _messages(table: Table, names: list[str]) -> list[str]:
+    """With no two columns to plot, any that has more than a word in a row is worth reading."""
+    columns = [table[name] for name in names if not is_almost_empty(table[name])]
+    return [column.name for column in columns if column.is_text] or [
+        column.name for column in columns if column.has_phrases
+    ]
 
 
 def _says_nothing(column: Column) -> bool:

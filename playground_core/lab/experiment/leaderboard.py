@@ -20,7 +20,7 @@ from playground_core.lab.experiment.folds import (
     outcome_on,
     over_folds,
 )
-from playground_core.lab.experiment.guess import is_usable
+from playground_core.lab.experiment.identifiers import is_usable
 from playground_core.lab.experiment.recipe import SHARED, Recipe
 from playground_core.lab.experiment.scores import Scoring, each
 from playground_core.lab.experiment.table import Table
@@ -55,7 +55,9 @@ def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
     if not shared.source.maker and not dataset.is_text:
         roles = [shared[key] for key in ("data.target", "data.x", "data.y")]
         grouping = dataset.split.column if dataset.split.by != "last" else ""
-        extra = [c.name for c in table if c.name not in (*roles, grouping) and is_usable(c)]
+        extra = [
+            c.name for c in table if c.name not in (*roles, grouping) and is_usable(c, dataset.task)
+        ]
         # Among many columns, most rows may have a gap somewhere.
         has_gaps = any(table[name].filled < len(table) for name in extra)
         shared = shared.changed({"data.extra": extra} | ({"data.gaps": "fill"} if has_gaps else {}))

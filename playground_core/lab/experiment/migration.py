@@ -15,6 +15,8 @@ VERSION_1_MEANT: dict[str, dict[str, str]] = {
         "split.copies": "apart",
         "split.sample_first": "true",
         "split.repeats": "1",
+        "data.coding": "full",
+        "data.words": "letters",
     },
     "classify": {"score": "accuracy", "positive": ""},
     "regress": {"score": "r2"},

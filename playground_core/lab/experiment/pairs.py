@@ -23,7 +23,7 @@ _SECOND_AXIS_HANDICAP = 0.1
 
 @dataclass(frozen=True)
 class Pair:
-    """One or two column names. The score is accuracy, R² or a silhouette, by task."""
+    """One or two column names. The score is (balanced) accuracy, R² or a silhouette, by task."""
 
     names: tuple[str, ...]
     score: float
@@ -33,13 +33,23 @@ def sample_rows(count: int) -> Ints:
     return np.sort(np.random.default_rng(0).permutation(count)[:SAMPLE_ROWS])
 
 
-def rank_features(columns: Sequence[Column], task: str, target: Column | None) -> list[Pair]:
+def balanced_rows(labels: Floats) -> Ints:
+    """A sample in which no class has more than an even share of the room."""
+    order, classes = np.random.default_rng(0).permutation(len(labels)), np.unique(labels)
+    parts = [order[labels[order] == label][: SAMPLE_ROWS // len(classes)] for label in classes]
+    return np.sort(np.concatenate(parts))
+
+
+def rank_features(
+    columns: Sequence[Column], task: str, target: Column | None, balanced: bool = False
+) -> list[Pair]:
+    """With `balanced`, a rare class counts for as much as a common one."""
     if not columns:
         return []
     if task == "cluster" or target is None:
         scored = _by_groups(columns)
     else:
-        scored = _by_prediction(columns, target, singles=task == "regress")
+        scored = _by_prediction(columns, target, task == "regress", balanced)
     few = {column.name for column in columns if not column.is_number or len(column.distinct) <= 10}
 
     def merit(pair: Pair) -> float:
@@ -49,10 +59,12 @@ def rank_features(columns: Sequence[Column], task: str, target: Column | None) -
     return sorted(scored, key=merit, reverse=True)
 
 
-def _by_prediction(columns: Sequence[Column], target: Column, singles: bool) -> list[Pair]:
+def _by_prediction(
+    columns: Sequence[Column], target: Column, singles: bool, balanced: bool
+) -> list[Pair]:
     """Predict each row from its look-alikes in those columns, leaving the row itself out."""
     known = np.flatnonzero(~np.isnan(target.values))
-    rows = known[sample_rows(len(known))]
+    rows = known[balanced_rows(target.values[known]) if balanced else sample_rows(len(known))]
     truth = target.values[rows]
     if not len(rows) or not np.ptp(truth):
         return []
@@ -67,7 +79,9 @@ def _by_prediction(columns: Sequence[Column], target: Column, singles: bool) -> 
             likeness.sum(axis=1, keepdims=True) + 0.05
         )
         explained = 1 - float(((answers - guesses) ** 2).mean() / answers.var(axis=0).mean())
-        right = float(np.mean(guesses.argmax(axis=1) == answers.argmax(axis=1)))
+        worth = 1 / answers.sum(axis=0) if balanced else np.ones(answers.shape[1])
+        hits = (guesses * worth).argmax(axis=1) == answers.argmax(axis=1)
+        right = float(np.average(hits, weights=worth[answers.argmax(axis=1)]))
         return explained, explained if target.is_number else right
 
     alone = {column.name: judge(_likeness(column, rows)) for column in columns}

@@ -3,21 +3,24 @@
 The user's names and labels never enter the code: columns are taken by position from a CSV.
 """
 
+import inspect
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from playground_core.checks import Array
 from playground_core.lab.catalogue.entry import Peer
 from playground_core.lab.experiment.caveats import caveats
 from playground_core.lab.experiment.downloads import FORMULA
-from playground_core.lab.experiment.fit import Fit, model_params
+from playground_core.lab.experiment.fit import RUNS_OF_LETTERS, Fit, model_params
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import Scoring
 from playground_core.lab.experiment.script_scores import write_scores
 from playground_core.lab.experiment.source_code import Code, without_defaults
-from playground_core.lab.experiment.steps import Bin, Encode, Fill
+from playground_core.lab.experiment.steps import Bin, CodedPowers, Encode, Fill
 from playground_core.preprocessing import CountVectorizer, PolynomialFeatures
+from playground_core.preprocessing.words import split_words
 
 DATA_FILE = "playground-data.csv"
 OURS, SKLEARN = "playground_core", "sklearn"
@@ -157,8 +160,14 @@ def _prepare(code: Code, fit: Fit) -> None:
                 code.add(f"numbers = X[{numbers}].to_numpy(float)")
                 _transform(code, step.scaler_, "numbers", seen)
                 code.add(f"X[{numbers}] = numbers")
-            known = f"[pd.get_dummies(X{seen}).columns]" if seen else ""
+            reference = ", drop_first=True" * bool(step.references_)
+            known = f"[pd.get_dummies(X{seen}{reference}).columns]" if seen else ""
             code.add(f"X = pd.get_dummies(X){known}.to_numpy(float)  # One-hot encoding.")
+        elif isinstance(step, CodedPowers):
+            _transform(code, PolynomialFeatures(step.degree, include_bias=False), "X", seen)
+            code.add(f"X = X[:, {step.kept_.tolist()}]  # No category times itself or its rivals.")
+        elif isinstance(step, CountVectorizer):
+            _count_words(code, step, dataset.X, seen)
         elif isinstance(step, Bin):
             for at, edges in step.edges_.items():
                 code.add(f"edges = {edges.tolist()}", f"X[{at}] = np.searchsorted(edges, X[{at}])")
@@ -168,16 +177,27 @@ def _prepare(code: Code, fit: Fit) -> None:
             _transform(code, step, "X", seen)
 
 
+def _count_words(code: Code, step: CountVectorizer, messages: Array, seen: str) -> None:
+    """The libraries split words by different rules, which is spelt out only where it matters."""
+    module, rule = "feature_extraction.text" if code.library == SKLEARN else "preprocessing", []
+    if any(split_words(text) != RUNS_OF_LETTERS.findall(text.lower()) for text in set(messages)):
+        if code.library == OURS and step.tokenizer:
+            rule = [f'tokenizer=re.compile(r"{RUNS_OF_LETTERS.pattern}").findall']
+        elif code.library == SKLEARN and not step.tokenizer:
+            code.add(inspect.getsource(split_words))
+            rule = ["tokenizer=split_words", "token_pattern=None"]
+    made = code.call(f"{module}.{type(step).__name__}", *rule, max_features=step.max_features)
+    code.add(f"X = {made}.fit(X{seen}).transform(X)")
+
+
 def _transform(code: Code, step: Any, name: str, seen: str) -> None:
     kind, params = type(step), without_defaults(type(step), step.get_params())
-    module, factor = "preprocessing", ""
+    factor = ""
     if kind is PolynomialFeatures:
         params = {"degree": step.degree} | params
-    if code.library == SKLEARN and isinstance(step, CountVectorizer):
-        module = "feature_extraction.text"
     if code.library == SKLEARN and params.pop("ddof", 0):
         factor = f"{name} *= np.sqrt(1 - 1 / len({name}{seen}))  # Divide by n − 1, not by n."
-    made = code.call(f"{module}.{kind.__name__}", **params)
+    made = code.call(f"preprocessing.{kind.__name__}", **params)
     fitted = f"fit({name}{seen}).transform({name})" if seen else f"fit_transform({name})"
     code.add(f"{name} = {made}.{fitted}", *filter(None, [factor]))
 

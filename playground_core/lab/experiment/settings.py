@@ -181,6 +181,20 @@ WORDS = (
         integer=True,
     ),
 )
+WORD_RULE = Choice(
+    "data.words",
+    "A word is",
+    "Marks and writing without spaces need more than a run of letters.",
+    "any-script",
+    options={"any-script": "As each script writes it", "letters": "A run of letters"},
+)
+CODING = Choice(
+    "data.coding",
+    "Categories",
+    "Without a penalty, a column for every category would leave the coefficients not unique.",
+    "reference",
+    options={"reference": "Against a reference", "full": "A column for each"},
+)
 CHANCE_THRESHOLD = Slider(
     "threshold",
     "Threshold",
@@ -245,7 +259,7 @@ VIEW = (
     PANEL,
     Rectangle("view.zoom", "Zoom", "The part of the plot that is in view."),
     *_view_choices(
-        "node tree feature cut pair across up doubt drawn resample film curve fold data"
+        "node tree feature cut pair across up doubt drawn resample film column curve fold data"
     ),
     Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),
     Texts("slice", "Slice", "Names and values of the features that are not plotted."),
@@ -296,6 +310,7 @@ def _data_controls(task: str, source: Source) -> Iterator[Control]:
         yield from FILE
     if source.maker is None:
         yield from (TARGET, ACROSS, UP, EXTRA, GAPS)
+        yield from [CODING] * (task != "cluster")
     yield POINTS
     if task != "cluster":
         # Generated data is for showing an idea, which one round of folds does more clearly.
@@ -307,7 +322,7 @@ def _data_controls(task: str, source: Source) -> Iterator[Control]:
         yield from (POSITIVE, *COSTS)
     yield from (SCALING, DDOF)
     if task == "classify" and source.may_hold_text:
-        yield from WORDS
+        yield from (*WORDS, WORD_RULE)
 
 
 def _model_choice(task: str) -> Choice:

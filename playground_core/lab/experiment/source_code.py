@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import re
 from textwrap import indent
 from typing import Any
 
@@ -33,7 +34,8 @@ class Code:
     def text(self, title: str) -> str:
         body = "\n".join(self._lines)
         modules = {"np": "numpy", "pd": "pandas"}
-        imports = [f"import {name} as {m}" for m, name in modules.items() if f"{m}." in body]
+        imports = [f"import {m}" for m in ("re", "unicodedata") if re.search(rf"\b{m}\.\w", body)]
+        imports += [f"import {name} as {m}" for m, name in modules.items() if f"{m}." in body]
         for module, names in sorted(self._names.items()):
             imports.append(f"from {module} import {', '.join(sorted(names))}")
         return "\n".join([f'"""{title}"""', "", *imports, "", body, ""])

@@ -8,6 +8,7 @@ import numpy as np
 from playground_core.arithmetic import show
 from playground_core.base import Transformer, clone
 from playground_core.checks import Array, Floats
+from playground_core.preprocessing import PolynomialFeatures
 from playground_core.preprocessing.scalers import Scaler
 from playground_core.refusal import Refusal
 
@@ -57,17 +58,26 @@ class Fill(Step):
 
 
 class Encode(Step):
-    """The numbers, scaled, and then a 0-or-1 column for each category."""
+    """The numbers, scaled, and then a 0-or-1 column for each category.
 
-    def __init__(self, numeric: tuple[bool, ...], scaler: Scaler | None) -> None:
+    With `drop_first`, the first category is the reference level, and has no column.
+    """
+
+    def __init__(self, numeric: tuple[bool, ...], scaler: Scaler | None, drop_first: bool) -> None:
         self.numeric = numeric
         self.scaler = scaler
+        self.drop_first = drop_first
 
     def _learn(self, X: Array) -> None:
         numbers = self._numbers(X)
         self.scaler_ = clone(self.scaler).fit(numbers) if self.scaler and numbers.size else None
         self.categories_ = {
             at: sorted(set(X[:, at])) for at, numeric in enumerate(self.numeric) if not numeric
+        }
+        self.references_ = {
+            at: categories.pop(0)
+            for at, categories in self.categories_.items()
+            if self.drop_first and len(categories) > 1
         }
 
     def transform(self, X: Any) -> Floats:
@@ -81,6 +91,26 @@ class Encode(Step):
 
     def _numbers(self, X: Array) -> Floats:
         return X[:, list(self.numeric)].astype(float)
+
+
+class CodedPowers(PolynomialFeatures):
+    """The powers and products of what `encode` gives, less those that would add nothing.
+
+    A 0-or-1 column is its own square, and two categories of one feature never meet.
+    """
+
+    def __init__(self, degree: int, encode: Encode) -> None:
+        super().__init__(degree, include_bias=False)
+        self.encode = encode
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        super().fit(X)
+        edges = np.cumsum([sum(self.encode.numeric), *map(len, self.encode.categories_.values())])
+        uses = [self.powers_[:, start:end].sum(axis=1) for start, end in pairwise(edges)]
+        self.kept_ = np.flatnonzero(np.max(uses, axis=0) <= 1)
+        self._terms = [self._terms[at] for at in self.kept_]
+        self.powers_, self.n_output_features_ = self.powers_[self.kept_], len(self.kept_)
+        return self
 
 
 class Bin(Step):

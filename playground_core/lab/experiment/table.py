@@ -15,6 +15,7 @@ from playground_core.checks import LARGEST_VALUE, Array, Floats, is_missing
 from playground_core.lab.catalogue.controls import parse_number
 from playground_core.lab.catalogue.places import Cell, Edits
 from playground_core.lab.experiment.order import scale_order
+from playground_core.preprocessing.words import split_words
 from playground_core.refusal import Refusal
 
 MOST_CLASSES = 20
@@ -35,6 +36,8 @@ class Column:
     unit: str = ""
     # Whether the categories stand in the order of a scale, and not of the alphabet.
     is_ordered: bool = False
+    # "text" or "category", if the user has said which it is.
+    declared: str = ""
 
     @classmethod
     def of(cls, name: str, cells: Any) -> "Column":
@@ -71,11 +74,26 @@ class Column:
 
     @cached_property
     def is_text(self) -> bool:
-        """Sentences, as opposed to labels: several words each, and mostly different."""
-        if not self.categories or 2 * len(self.categories) <= self.filled:
-            return False
-        sample = self.categories[:: len(self.categories) // 200 + 1]
-        return bool(np.mean([len(str(text).split()) for text in sample]) >= 3)
+        """Sentences, as opposed to labels: several words each, and many or mostly different."""
+        if self.declared or not self.categories:
+            return self.declared == "text"
+        return len(self.categories) > min(self.filled / 2, MOST_CLASSES) and self.mean_words >= 3
+
+    @cached_property
+    def mean_words(self) -> float:
+        """In writing without spaces, two pairs of characters count as a word."""
+        names = self.categories or ("",)
+        sample = [str(name)[:200] for name in names[:: len(names) // 200 + 1]]
+        counts = [
+            max(len(text.split()), 0 if text.isascii() else len(split_words(text)) / 2)
+            for text in sample
+        ]
+        return float(np.mean(counts))
+
+    @property
+    def has_phrases(self) -> bool:
+        """Whether it could be read as text, though it may be labels."""
+        return self.mean_words >= 1.5
 
     @property
     def kind(self) -> str:
@@ -202,6 +220,14 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
+
+    def declaring(self, types: Mapping[str, str]) -> "Table":
+        """With the user's word on which columns are text and which are categories."""
+        columns = (
+            column if column.is_number else replace(column, declared=types.get(column.name, ""))
+            for column in self
+        )
+        return replace(self, columns=tuple(columns))
 
     def edited(self, edits: Edits) -> "Table":
         if not edits:

@@ -65,6 +65,14 @@ def _as_json(overrides: Mapping[str, Any]) -> str:
     return json.dumps(overrides, sort_keys=True) if overrides else ""
 
 
+def _for_reader(overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """The reader keeps categories as text: only a model tells the two apart."""
+    if not isinstance(types := overrides.get("types"), dict):
+        return dict(overrides)
+    types = {name: "text" if kind == "category" else kind for name, kind in types.items()}
+    return {**overrides, "types": types}
+
+
 @dataclass(frozen=True, eq=False)
 class Upload:
     name: str
@@ -81,10 +89,10 @@ class Upload:
         from playground_core.io.reader import Overrides, read
 
         overrides = dict(overrides or {})
-        found = read(raw, Overrides(**overrides))
-        table = from_frame(found.frame, found.units)
+        found = read(raw, Overrides(**_for_reader(overrides)))
+        table = from_frame(found.frame, found.units).declaring(overrides.get("types") or {})
         notes = found.notes + (_OLD_RULES,) * bool(overrides.get("as_version_1"))
-        used = found.settings | {"footer_rows": found.footer_rows}
+        used = found.settings | {"footer_rows": found.footer_rows, "day_first": found.day_first}
         return cls(name, raw, digest(raw), overrides, table, notes, found.sheets, used)
 
     def cells_as_written(self) -> Mapping[str, Any]:
@@ -95,7 +103,7 @@ class Upload:
         """
         from playground_core.io.reader import Overrides, read_cells
 
-        return read_cells(self.raw, Overrides(**self.overrides))
+        return read_cells(self.raw, Overrides(**_for_reader(self.overrides)))
 
     @property
     def reading(self) -> str:

@@ -13,13 +13,14 @@ from playground_core.checks import Array
 from playground_core.cluster import silhouette_step
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.steps import Bin, Encode, Fill
+from playground_core.phrases import listed
 from playground_core.preprocessing import (
     MinMaxScaler,
     PolynomialFeatures,
     RobustScaler,
     StandardScaler,
 )
-from playground_core.preprocessing.text import split_words
+from playground_core.preprocessing.text import words_for
 from playground_core.working import Line, Step, Working, explain
 
 _MOST_LINES = 12
@@ -63,7 +64,10 @@ def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
         columns = zip(fit.dataset.features, row[0], strict=True)
         ones = [f"[{column.name} is {cell}]" for column, cell in columns if not column.is_number]
         known = ", ".join(name for name in ones if name in fit.base_names) or "None of them"
-        remark = f"Each category is a column of its own. Here these are 1, and the rest 0: {known}."
+        but = f", but for the reference ({listed(fit.references)})" if fit.references else ""
+        remark = (
+            f"Each category is a column of its own{but}. Here these are 1, and the rest 0: {known}."
+        )
         steps.append(Step("Encode the categories", remark=remark))
     if fit.step(Bin) and any(column.is_number for column in fit.dataset.features):
         table = {"feature": fit.base_names, "value": list(row[0]), "bin": list(inputs)}
@@ -90,9 +94,11 @@ def _listed(title: str, lines: list[Line], formula: str = "") -> Step:
 def _words(fit: Fit, message: str, inputs: Array) -> Step:
     used = np.flatnonzero(inputs).tolist()
     known = [fit.names.features[at] for at in used]
-    unknown = [word for word in dict.fromkeys(split_words(message)) if word not in known]
-    listed = ", ".join(f"{word} ({show(inputs[at])})" for word, at in zip(known, used, strict=True))
-    remark = f"In the vocabulary: {listed or 'none'}."
+    unknown = [
+        word for word in dict.fromkeys(words_for(fit.steps[0], message)) if word not in known
+    ]
+    found = ", ".join(f"{word} ({show(inputs[at])})" for word, at in zip(known, used, strict=True))
+    remark = f"In the vocabulary: {found or 'none'}."
     if unknown:
         remark += f" Not in it, and so ignored: {', '.join(unknown)}."
     return Step("Find the words", remark=remark)

@@ -43,6 +43,10 @@ def _hover(dataset: Dataset, rows: Ints) -> Spec:
     numbered = (dataset.rows[rows] + 1).tolist()
     columns = [dataset.features[0]] if dataset.is_text else plotted_columns(dataset)
     lines, details = ["Row %{customdata[0]}"], [numbered]
+    if (names := dataset.row_names) is not None:
+        shown = [names.show(cell, 16) for cell in names.values[rows]]
+        details.append([plot_text(name, 50) for name in shown])
+        lines.insert(0, f"{plot_text(names.name)}: <b>%{{customdata[1]}}</b>")
     if dataset.target is not None and dataset.target not in columns and dataset.task != "classify":
         columns = [*columns, dataset.target]
     for index, column in enumerate(columns):

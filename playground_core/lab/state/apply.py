@@ -120,7 +120,7 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.Resume: _resume,
     events.Complete: _complete,
     events.TableArrives: lambda state, event, tables: files.take_table(state, event.file, tables),
-    events.SecondArrives: lambda state, event, tables: state.with_work(second=event.file),
+    events.SecondArrives: lambda state, event, tables: files.take_second(state, event.file, tables),
     events.DropSecond: lambda state, event, tables: state.with_work(second=None),
     events.ExperimentArrives: lambda state, event, tables: navigation.open_recipe(
         replace(state, refused=None), event.recipe

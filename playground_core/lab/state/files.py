@@ -2,18 +2,21 @@
 
 import json
 from dataclasses import replace
+from typing import Any
 
 from playground_core.lab.catalogue.source import TASKS
 from playground_core.lab.experiment import saved
 from playground_core.lab.experiment.dataset import build_dataset
 from playground_core.lab.experiment.guess import likely_task, settle_columns
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.second_file import settings_for_second
 from playground_core.lab.state import events
 from playground_core.lab.state.navigation import go_to
 from playground_core.lab.state.overrides import MISSING, OVERRIDES
 from playground_core.lab.state.state import File, RefusedFile, State
 from playground_core.lab.state.switching import (
     UNDO_HINT,
+    change,
     is_same_table,
     reread,
     take_new_data,
@@ -88,12 +91,30 @@ def use_file(state: State, file: File, page: str, task: str, tables: Tables) -> 
     state = take_new_data(state, recipe.changed({"view.data": None} | shown), tables)
     if is_reread and before["data.points"] and not recipe["data.points"]:
         state = state.saying(f"These are other rows, so your drawing and erasing went. {UNDO_HINT}")
-    if not any(column.is_number or column.is_text for column in tables.upload(file).table):
+    if recipe["data.y"] and not any(column.is_number for column in tables.upload(file).table):
         state = state.saying(
             "No column of this file holds numbers, so its categories are drawn as a grid of cells. "
             "If some should be numbers, set their type on the Data page."
         )
+    if (second := state.work.second) is not None:
+        state = take_second(state, second, tables, second.overrides.get("sheet"))
     return go_to(state.choosing(choices), page, tables)
+
+
+def take_second(state: State, file: File, tables: Tables, sheet: str | None = None) -> State:
+    """The file to predict starts with the settings that the table in use was read with."""
+
+    def with_settings(overrides: dict[str, Any]) -> File:
+        overrides = overrides | ({"sheet": sheet} if sheet else {})
+        read = json.dumps(overrides, sort_keys=True) if overrides else ""
+        return File(file.digest, read, tables.name(file))
+
+    try:
+        first, dataset = tables.with_file(state.recipe).upload, tables.dataset(state.recipe)
+    except Refusal:  # With no model, nothing will be predicted.
+        return state.with_work(second=file)
+    found = settings_for_second(lambda given: tables.upload(with_settings(given)), first, dataset)
+    return state.with_work(second=with_settings(found))
 
 
 def suited(recipe: Recipe, tables: Tables) -> Recipe:
@@ -129,6 +150,8 @@ def overrule(state: State, event: events.Reread, tables: Tables) -> State:
     if (file := state.work.second if event.second else file_in_hand(state)) is None:
         return state
     setting, value = event.setting, event.value
+    if event.second and setting in ("", "sheet"):
+        return take_second(state, file, tables, value if setting else None)
     overrides = file.overrides if setting else {}
     if setting in OVERRIDES:
         overrides[setting] = OVERRIDES[setting].parse(value)
@@ -143,7 +166,12 @@ def overrule(state: State, event: events.Reread, tables: Tables) -> State:
     overrides = {name: value for name, value in overrides.items() if value is not None}
     read = json.dumps(overrides, sort_keys=True) if overrides else ""
     file = File(file.digest, read, tables.name(file))
-    return state.with_work(second=file) if event.second else _read(state, file, tables)
+    if event.second:
+        return state.with_work(second=file)
+    state = _read(state, file, tables)
+    if setting == "types" and event.column == state.recipe.get("data.x") and not state.refused:
+        return change(state, {"data.x": event.column}, tables)  # It may now be text, or no longer.
+    return state
 
 
 def _usual_sheet(file: File, tables: Tables) -> str | None:

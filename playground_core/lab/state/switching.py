@@ -44,14 +44,27 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
         recipe = with_source(state.work, recipe, source, tables)
     if "model" in recipe.settings and changes.get("model", recipe["model"]) != recipe["model"]:
         recipe = with_model(state.work, recipe, changes["model"])
-    recipe = recipe.changed(_with_swaps(recipe, changes), _outdated(recipe, changes))
+    changes = _with_text(recipe, _with_swaps(recipe, changes), tables)
+    recipe = recipe.changed(changes, _outdated(recipe, changes))
     if recipe["panel"] == "share" != before["panel"]:
         state = state.choosing({"own.last-panel": before["panel"]})
     if recipe["data"] != before["data"]:
         return take_new_data(state, recipe, tables)
     if recipe.source.is_drawn and recipe["data.points"] != before["data.points"]:
         state = _lead(state, recipe).with_work(borrowers=state.work.borrowers - {recipe.task})
+    if changes.keys() & {"data.target", "data.x"}:
+        return _suit_model_to_data(put(state, recipe), tables)
     return put(state, recipe)
+
+
+def _with_text(recipe: Recipe, changes: dict[str, Any], tables: Tables) -> dict[str, Any]:
+    """A text column is read alone, and any other needs a second one to be plotted against."""
+    if recipe.task != "classify" or "data.x" not in changes or "data.y" not in recipe.settings:
+        return changes
+    column = tables.table(recipe).by_name.get(changes["data.x"])
+    if column is not None and column.is_text and "data.y" not in changes:
+        return changes | {"data.y": ""}
+    return {"data.y": None} | changes if recipe["data.y"] == "" else changes
 
 
 def _with_swaps(recipe: Recipe, changes: dict[str, Any]) -> dict[str, Any]:

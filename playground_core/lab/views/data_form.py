@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from playground_core.lab.catalogue.controls import Control
 from playground_core.lab.catalogue.sources import sources_for
-from playground_core.lab.experiment import guess
+from playground_core.lab.experiment import targets
 from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.identifiers import is_usable
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures import text
@@ -61,7 +62,7 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
     except Refusal:
         return [], []
     able = context.cache.get("targets", (table, recipe.task), lambda: _targets(table, recipe.task))
-    targets = dict.fromkeys([*able, *filter(None, [recipe["data.target"]])])
+    choices = dict.fromkeys([*able, *filter(None, [recipe["data.target"]])])
     features = [name for name in table.by_name if name != recipe["data.target"]]
 
     def menu(key: str, names: Iterable[str], blank: str = "", **looks: str) -> Spec:
@@ -72,11 +73,10 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
 
     if recipe.task == "cluster":
         truth = {"label": "True labels", "help": "Known groups to check the clusters against."}
-        shown, folded = [], [menu("data.target", targets, "None", **truth)]
+        shown, folded = [], [menu("data.target", choices, "None", **truth)]
     else:
-        shown, folded = [menu("data.target", targets)], []
-    across = table.by_name.get(recipe["data.x"])
-    if across is not None and across.is_text and recipe.task == "classify":
+        shown, folded = [menu("data.target", choices)], []
+    if recipe.task == "classify" and recipe["data.y"] == "":
         words = {"label": "Text", "help": "The column whose words the model reads."}
         return [*shown, menu("data.x", features, **words)], folded
     shown.append(menu("data.x", features))
@@ -89,7 +89,7 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
             forms.field(recipe.controls["data.extra"], "", kind="checks", options=options)
             | {"value": chosen}
         )
-        useful = [name for name in spare if guess.is_usable(table[name])]
+        useful = [name for name in spare if is_usable(table[name], recipe.task)]
         folded.append(
             forms.row(
                 forms.setter(
@@ -103,7 +103,7 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
 
 
 def _targets(table: Table, task: str) -> list[str]:
-    able = {column.name for column in guess.targets(table, task)}
+    able = {column.name for column in targets.targets(table, task)}
     return [name for name in table.by_name if name in able]
 
 

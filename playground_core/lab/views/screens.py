@@ -23,7 +23,7 @@ DOWNLOADS: dict[str, Callable[[Context], str]] = {
     compare.leaderboard.FILE_NAME: compare.leaderboard.as_csv,
     saving.FILE_NAME: saving.saved_file,
     script.DATA_FILE: _of_the_fit(lambda context: downloads.data_csv(context.dataset)),
-    data.predict.FILE_NAME: _of_the_fit(data.predict.predictions),
+    data.predict.FILE_NAME: _of_the_fit(data.predict.predictions_file),
     share.SCRIPT_NAME: _of_the_fit(share.python_script),
     tree.DOT_NAME: _of_the_fit(tree.whole_tree),
     tree.RULES_NAME: _of_the_fit(tree.rules_text),

@@ -11,7 +11,6 @@ from playground_core.ensembles import (
     disagreement_surface,
     fast,
     out_of_bag_curve,
-    permutation_importance,
 )
 from playground_core.surface import decision_surface, grid_points, plain_surface, response
 from playground_core.trees import DecisionTreeClassifier, tree_nodes, why_this_split
@@ -128,15 +127,6 @@ def test_disagreement_between_the_members(kind, n_classes):
     assert disagreement_surface(model, xs, ys).ravel() == pytest.approx(expected)
     member = model.estimators_[-1]
     assert np.array_equal(decision_surface(member, xs, ys), plain_surface(member, xs, ys))
-
-
-def test_permutation_importance_finds_the_column_that_matters():
-    X, _ = mixed(0, 300)
-    y, before = X[:, 2] == "q1", X.copy()
-    found = permutation_importance(DecisionTreeClassifier().fit(X, y), X, y, n_repeats=20)
-    assert found.mean == pytest.approx([0, 0, 2 * y.mean() * (1 - y.mean())], abs=0.02)
-    assert (found.spread > 0).tolist() == [False, False, True]
-    assert (before == X).all()
 
 
 def test_a_member_does_not_pretend_to_have_seen_every_row():

@@ -130,3 +130,19 @@ def test_equally_common_words_are_kept_in_alphabetical_order():
 def test_text_that_is_not_a_list_of_worded_messages_is_refused(messages):
     with pytest.raises(ValueError, match="messages"):
         CountVectorizer().fit(messages)
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        ("किताब बहुत अच्छी है", ["किताब", "बहुत", "अच्छी", "है"]),
+        ("Cafe\u0301 CAFÉ à ok❤\ufe0f", ["café", "café", "ok"]),
+        ("映画が好き。猫 iPhoneを", ["映画", "画が", "が好", "好き", "猫", "iphone", "を"]),
+        ("ดีมาก", ["ดีม", "มา", "าก"]),
+        ("좋은 영화", ["좋은", "영화"]),
+    ],
+)
+def test_words_keep_their_marks_and_unspaced_writing_is_counted_in_pairs(message, words):
+    vectorizer = CountVectorizer().fit([message])
+    counts = dict(zip(vectorizer.vocabulary_, vectorizer.transform([message])[0], strict=True))
+    assert counts == {word: words.count(word) for word in words}

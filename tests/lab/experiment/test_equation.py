@@ -1,12 +1,16 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
 
 from playground_core.lab.catalogue import ENTRIES, models_for
 from playground_core.lab.experiment.equation import equation
+from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.link import read_link
 from tests.calculator import calculate
-from tests.experiments import for_entries, run, shop, shop_roles, typed, uploaded
+from tests.experiments import for_entries, run, settled, shop, shop_roles, typed, uploaded
 
 LINEAR = [entry for entry in ENTRIES if "equation" in entry.panels]
 LEAST_SQUARES = models_for("regress")["linear"]
@@ -63,3 +67,29 @@ def test_powers_of_a_timestamp_stay_in_scaled_units():
     _, fit = run(LEAST_SQUARES, table | {"prep.scaling": "z-score", "prep.degree": 4})
     assert not equation(fit).in_original_units
     assert "x′⁴" in equation(fit).text()
+
+
+TIPS = {"data": "tips", "data.extra": ["smoker", "day"], "split.test_size": 0}
+
+
+def test_categories_are_measured_against_a_reference_level():
+    _, fit = run(LEAST_SQUARES, TIPS)
+    frame = pd.DataFrame(fit.dataset.X, columns=["bill", "smoker", "day"]).astype({"bill": float})
+    expected = LinearRegression().fit(pd.get_dummies(frame, drop_first=True), fit.dataset.y)
+    assert equation(fit).weights[0] == pytest.approx([expected.intercept_, *expected.coef_])
+    assert (fit.notes, fit.references) == ((), ["smoker is No", "day is Fri"])
+
+
+def test_powers_of_coded_categories_are_unique_too():
+    settings = TIPS | {"prep.degree": 2}
+    coded, full = (
+        run(LEAST_SQUARES, settings | {"data.coding": kind})[1] for kind in ("reference", "full")
+    )
+    assert coded.notes == ()
+    assert coded.responses == pytest.approx(full.responses)
+
+
+def test_a_penalty_or_a_link_of_version_1_keeps_a_column_for_each_category():
+    assert not run(models_for("regress")["ridge"], TIPS)[1].references
+    recipe, _ = read_link("/regress?v=1&data=tips&data.extra=smoker&model=gradient-descent")
+    assert fit_model(*settled(recipe)).model.n_features_in_ == 3

@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
 
+from playground_core import Experiment
+from playground_core.lab.experiment.fit import fit_model
 from playground_core.lab.experiment.guess import likely_task, settle_columns, suggestions
+from playground_core.lab.experiment.identifiers import label_column
+from playground_core.lab.experiment.upload import Upload
 from tests.experiments import read, settled, typed, uploaded
 
 COUNT = 120
@@ -114,3 +118,190 @@ def test_a_column_that_the_table_lacks_is_named():
 def test_a_table_that_cannot_serve_is_refused_with_the_cause(columns, task, cause):
     with pytest.raises(ValueError, match=cause):
         guessed(columns, task)
+
+
+def opened(*lines, task=None, settings=None, **overrides):
+    upload = Upload.read("table.csv", "\n".join(lines).encode(), overrides)
+    task = task or likely_task(upload.table)
+    return settled(read(task, {"data": "upload", **(settings or {})}).using(upload))
+
+
+def notes_on(columns, task, **settings):
+    return " ".join(
+        settled(read(task, {"data": "upload", **settings}).using(uploaded(columns)))[1].notes
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [
+        ("customerid", 5000 + IDS),
+        ("userid", 70_000 + 37 * IDS),
+        ("customer", 70_000 + 37 * IDS),
+        ("kunde", 5000 + IDS + IDS // 9),
+        ("#", IDS - 1),
+    ],
+)
+def test_an_id_that_follows_the_classes_is_left_out_and_named(name, ids):
+    columns = {name: ids, "age": SHOPPERS["Age"], "spend": BIRDS["tail"], "churn": 1 * (GROUP > 0)}
+    assert guessed(columns, "classify") == ("churn", {"age", "spend"})
+    assert f"{name} was left out as an id." in notes_on(columns, "classify")
+
+
+def test_an_id_that_is_chosen_all_the_same_is_pointed_out():
+    assert "id looks like an id" in notes_on(BIRDS, "classify", **{"data.x": "id"})
+
+
+@pytest.mark.parametrize("name", ["hours", "practice", "x", "day", "Time (s)", "paid"])
+def test_a_measurement_that_counts_up_is_kept(name):
+    hours, sleep = np.arange(1, 7), np.array([7, 5, 8, 6, 8, 5])
+    upload = uploaded({name: hours, "sleep": sleep, "score": 10 * hours + sleep})
+    experiment = Experiment(
+        "regress", {"data": "upload", "model": "linear", "split.test_size": 0}, file=upload.raw
+    )
+    assert experiment.scores()["train"] == pytest.approx(1)
+    assert (
+        guessed({name: hours, "sleep": sleep, "score": 10 * hours + sleep}, "regress")[0] == "score"
+    )
+
+
+@pytest.mark.parametrize("count", [6, 60])
+def test_hours_of_study_are_no_class(count):
+    hours, sleep = np.arange(count) % 6 + 1, np.resize([7, 5, 8, 6, 8, 5, 9], count)
+    table = uploaded({"hours": hours, "sleep": sleep, "score": 10 * hours + sleep}).table
+    assert likely_task(table) == "regress"
+
+
+@pytest.mark.parametrize("name", ["hours", "age", "day", "Year"])
+def test_a_long_run_of_amounts_is_no_id(name):
+    columns = {
+        name: IDS + 1900 * (name == "Year"),
+        "noise": BIRDS["tail"],
+        "sales": IDS + BIRDS["tail"],
+    }
+    assert guessed(columns, "regress") == ("sales", {name})
+
+
+@pytest.mark.parametrize("name", ["cluster", "kind"])
+@pytest.mark.parametrize("y", [BIRDS["wing"], RNG.integers(0, 9, COUNT)], ids=["amounts", "whole"])
+def test_beside_x_y_is_a_coordinate(name, y):
+    columns = {"x": BIRDS["bill"], "y": y, name: GROUP}
+    assert likely_task(uploaded(columns).table) == "classify"
+    assert guessed(columns, "classify") == (name, {"x", "y"})
+    assert guessed(columns, "regress")[0] == "y"
+
+
+def test_numbered_clusters_are_true_labels_and_no_feature():
+    columns = {"x": BIRDS["bill"], "y": BIRDS["wing"], "cluster": GROUP}
+    assert guessed(columns, "cluster") == ("cluster", {"x", "y"})
+
+
+def test_one_thing_measured_many_ways_over_time_is_plotted_against_time():
+    months = {name: IDS / 50 + RNG.normal(0, 0.2, COUNT) for name in ("Jan", "Feb", "Mar", "Apr")}
+    mean = np.mean(list(months.values()), axis=0)
+    columns = {"Year": 1900 + IDS, **months, "mean": mean, "spring": months["Apr"] * 0.99}
+    assert guessed(columns, "regress") == ("mean", {"Year"})
+
+
+def test_with_a_rare_class_the_columns_that_find_it_are_chosen():
+    rng = np.random.default_rng(0)
+    fraud = np.arange(3000) % 40 == 0
+    columns = {name: rng.normal(size=3000) + 1.3 * fraud * (name in "ef") for name in "abcdefg"}
+    assert guessed(columns | {"class": np.where(fraud, "fraud", "ok")}, "classify")[1] == {"e", "f"}
+
+
+@pytest.mark.parametrize(
+    ("task", "leak"),
+    [
+        ("classify", np.where(GROUP > 0, "yes", "no")),
+        ("classify", (GROUP > 0) * WEIGHT),
+        ("classify", np.where(GROUP > 0, WEIGHT, None)),
+        ("regress", (CARS["mpg"] * 0.425).round(1)),
+        ("regress", 235 / CARS["mpg"] ** 2),
+    ],
+)
+def test_a_column_that_gives_the_target_away_is_pointed_out(task, leak):
+    target = CARS["mpg"] if task == "regress" else 1 * (GROUP > 0)
+    columns = {"weight": WEIGHT, "leak": leak, "tail": BIRDS["tail"], "target": target}
+    chosen = {"data.x": "weight", "data.y": "tail", "data.gaps": "fill"}
+    assert "away" not in notes_on(columns, task, **chosen)
+    assert "leak alone all but gives target away" in notes_on(
+        columns, task, **chosen, **{"data.extra": ["leak"]}
+    )
+
+
+TEXTBOOK = [
+    "Chinese Beijing Chinese,c",
+    "Chinese Chinese Shanghai,c",
+    "Chinese Macao,c",
+    "Tokyo Japan Chinese,j",
+]
+REVIEWS = ["great film,good", "awful film,bad", "great acting,good", "awful plot,bad"]
+TWICE = [
+    f"{'win cash' if row % 2 else 'see you'} at number {row},{row % 2}" for row in range(30)
+] * 2
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["words,kind", *TEXTBOOK],
+        ["doc,words,class", *(f"d{at},{line}" for at, line in enumerate(TEXTBOOK))],
+        ["doc,words,class", *(f"{at},{line}" for at, line in enumerate(TEXTBOOK, 1))],
+        ["words,mood", *REVIEWS * 5],
+        ["mood,words", *(",".join(line.split(",")[::-1]) for line in REVIEWS * 5)],
+        ["words,spam", *TWICE],
+        ["words,mood", "最高の映画,good", "最悪の映画,bad", "最高の演技,good", "最悪の脚本,bad"],
+    ],
+)
+def test_short_or_repeated_messages_are_read_as_text(lines):
+    recipe, dataset = opened(*lines, task="classify")
+    assert (recipe["data.x"], dataset.is_text, len(dataset.classes)) == ("words", True, 2)
+
+
+def test_the_textbooks_exercise_gets_the_textbooks_answer():
+    recipe, dataset = opened(
+        "words,class", *TEXTBOOK, settings={"model": "multinomial-nb", "split.test_size": 0}
+    )
+    chances = fit_model(recipe, dataset).respond(np.array(["Chinese Chinese Chinese Tokyo Japan"]))
+    china, japan = 3 / 4 * (3 / 7) ** 3 / 14**2, 1 / 4 * (2 / 9) ** 5
+    assert chances[0, 0] == pytest.approx(china / (china + japan))
+
+
+@pytest.mark.parametrize(("kind", "is_text"), [("text", True), ("category", False)])
+@pytest.mark.parametrize("words", ["good", "a good long film"])
+def test_type_decides_whether_a_chosen_column_is_text(kind, is_text, words):
+    lines = [f"{words}{row},{row},{row % 3},{row % 2}" for row in range(8)]
+    _, dataset = opened(
+        "words,a,b,class", *lines, settings={"data.x": "words"}, types={"words": kind}
+    )
+    assert dataset.is_text == is_text
+
+
+def test_a_column_that_a_link_plots_stays_plotted():
+    settings = {"data.x": "words", "data.y": "a", "data.target": "spam"}
+    _, dataset = opened(
+        "words,spam,a", *(f"{line},{len(line)}" for line in TWICE), settings=settings
+    )
+    assert not dataset.is_text
+
+
+def test_almost_empty_columns_are_neither_target_nor_feature():
+    strays = {3: "and so,on,x", 7: "more,of,y", 11: "it,,"}
+    lines = [
+        f"{'ham' if row % 3 else 'spam'},this is message {row},{strays.get(row, ',,')}"
+        for row in range(40)
+    ]
+    recipe, dataset = opened("v1,v2,,,", *lines)
+    assert (recipe["data.target"], recipe["data.x"], len(dataset)) == ("v1", "v2", 40)
+
+
+@pytest.mark.parametrize(("columns", "label"), [(PASSENGERS, "Name"), (SHOPPERS, "CustomerID")])
+def test_a_name_labels_the_rows_and_else_an_id(columns, label):
+    names = (
+        {"Name": [f"Doe, {'J' * row}"[:9] + chr(300 + row) for row in IDS]}
+        if "Name" in columns
+        else {}
+    )
+    assert label_column(uploaded(columns | names).table).name == label
+    assert label_column(uploaded({"a": WEIGHT, "b": BIRDS["island"]}).table) is None

@@ -187,3 +187,18 @@ def test_scikit_learn_is_exact_and_gets_no_caveat_where_none_applies(entry, sett
 )
 def test_a_caveat_that_applies_is_given(entry, settings, reason):
     assert reason in write_script(*run(entry, settings), SKLEARN)
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+def test_script_codes_categories_against_the_same_reference(degree, check):
+    entry = REGRESS["linear"]
+    assert "drop_first" in check(*run(entry, shop_roles(entry) | {"prep.degree": degree}, SHOP))
+
+
+@pytest.mark.parametrize("rule", ["any-script", "letters"])
+def test_script_splits_words_by_the_same_rule(rule, check):
+    messages = [f"{words} {row}番" for row in range(9) for words in ("किताब अच्छी है", "कुत्ता अच्छा है")]
+    upload = uploaded({"message": messages, "class": ["a", "b"] * 9})
+    recipe, fit = run(CLASSIFY["multinomial-nb"], {"data.words": rule}, upload)
+    assert ("किताब" in fit.names.features) == (rule == "any-script")
+    assert CAVEAT not in check(recipe, fit)

@@ -79,7 +79,8 @@ def test_natural_repeats_are_split_row_by_row(columns):
     _, dataset = on_table(columns, "classify")
     _, tested = train_test_split(range(400), test_size=0.3, random_state=0, stratify=dataset.y)
     assert dataset.test.tolist() == sorted(tested)
-    assert dataset.notes == ()
+    assert dataset.split.n_copies == 0
+    assert not any("cop" in note for note in dataset.notes)
 
 
 @pytest.mark.parametrize("order", ["oldest first", "newest first", "shuffled"])

@@ -6,7 +6,7 @@ from pytest import approx  # noqa: PT013
 from playground_core.lab.experiment.choices import by_threshold, standing
 from playground_core.lab.experiment.folds import cross_validate
 from playground_core.preprocessing import PolynomialFeatures
-from playground_core.preprocessing.text import split_words
+from playground_core.preprocessing.words import split_words
 from tests.lab.lessons.claims import checks_for, is_enclosed, is_flat
 
 

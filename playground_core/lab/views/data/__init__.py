@@ -7,11 +7,12 @@ from playground_core.lab.state import events
 from playground_core.lab.views import data_form, forms, messages, toolbar
 from playground_core.lab.views.blocks import PAUSE, Blocks, Screen, form
 from playground_core.lab.views.context import Context
-from playground_core.lab.views.data import columns, editor, predict, reading
+from playground_core.lab.views.data import columns, editor, glance, predict, reading
 from playground_core.refusal import Refusal
 
 _VIEWS = {
     "table": ("Table", reading.show),
+    "glance": ("At a glance", glance.show),
     "columns": ("Best columns", columns.show),
     "type": ("Type by hand", editor.show),
     "paste": ("Paste", reading.paste_box),

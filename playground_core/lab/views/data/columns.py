@@ -6,6 +6,7 @@ from typing import Any
 from playground_core.lab.experiment import guess
 from playground_core.lab.experiment.choices import plotted_only_gap
 from playground_core.lab.experiment.dataset import Dataset, build_dataset
+from playground_core.lab.experiment.identifiers import is_usable
 from playground_core.lab.experiment.recipe import FIT, SCORE, Recipe
 from playground_core.lab.experiment.scores import Scoring
 from playground_core.lab.experiment.table import Table
@@ -35,7 +36,7 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
             )
         )
         return
-    key = table, recipe.task, recipe["data.target"]
+    key = table, recipe.task, recipe["data.target"], recipe.get("score")
     tiles = context.cache.get("pairs", key, lambda: _tiles(recipe, table))
     value = json.dumps([recipe["data.x"], recipe["data.y"]])
     how = (
@@ -72,8 +73,11 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
 def _tiles(recipe: Recipe, table: Table) -> list[Any]:
     target = table.by_name.get(recipe["data.target"])
     measure = {"classify": "accuracy", "regress": "R²", "cluster": "silhouette"}[recipe.task]
+    chosen = recipe.get("score", "auto")
+    if recipe.task == "classify" and target and guess.ranks_balanced(target, chosen):
+        measure = "balanced accuracy"
     tiles = []
-    for pair in guess.suggestions(table, recipe.task, target)[:_SHOWN]:
+    for pair in guess.suggestions(table, recipe.task, target, chosen)[:_SHOWN]:
         x, y = (*pair.names, "")[:2]
         plotted = recipe.changed({"data.x": x, "data.y": y, "data.extra": (), "data.gaps": "drop"})
         picture = thumbnail(
@@ -90,7 +94,9 @@ def _tiles(recipe: Recipe, table: Table) -> list[Any]:
 def _what_is_lost(recipe: Recipe, table: Table) -> list[text.Html]:
     taken = recipe["data.target"], recipe["data.x"], recipe["data.y"]
     others = [
-        column.name for column in table if column.name not in taken and guess.is_usable(column)
+        column.name
+        for column in table
+        if column.name not in taken and is_usable(column, recipe.task)
     ]
     # Filling the gaps keeps a mostly empty column from costing most of the rows.
     everything = recipe.changed({"data.extra": others, "data.gaps": "fill"})

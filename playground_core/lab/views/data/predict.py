@@ -1,65 +1,101 @@
 """The model's predictions for the table in use, or for a second file."""
 
-import csv
-import io
 import itertools
-import json
+import math
+from collections.abc import Generator, Hashable, Sequence
 
+from playground_core.arithmetic import show as show_number
+from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.downloads import predictions_csv
+from playground_core.lab.experiment.predictions import Predictions, predict_own, predict_second
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.second_file import (
+    Meanings,
+    Unseen,
+    features_of,
+    unseen_categories,
+)
+from playground_core.lab.experiment.upload import digest
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
 from playground_core.lab.state.state import File
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    FileBox,
-    form,
-)
+from playground_core.lab.views.blocks import Block, Blocks, FileBox, form
 from playground_core.lab.views.context import Context, FitContext
 from playground_core.lab.views.data import reading
+from playground_core.phrases import listed
 
 FILE_NAME = "predictions.csv"
 _PREVIEW_ROWS = 8
 _MOST_FEATURES = 20
-# A second file is most likely saved the way the first was.
-_INHERITED = ("decimal", "day_first", "missing", "as_version_1")
+_MOST_ASKED = 12
 
 
-def second_file(context: FitContext) -> File | None:
-    """On this page only. Under its own overrides lie those that it takes from the first file."""
-    second = context.state.work.second
-    if second is None or context.state.page != "data":
-        return None
-    first = context.recipe.upload.overrides if context.recipe.upload else {}
-    overrides = {name: first[name] for name in _INHERITED if name in first}
-    needed = {column.name for column in context.dataset.features}
-    types = {name: kind for name, kind in first.get("types", {}).items() if name in needed}
-    overrides |= ({"types": types} if types else {}) | second.overrides
-    return File(second.digest, json.dumps(overrides, sort_keys=True) if overrides else "")
+def _second_file(context: Context) -> File | None:
+    """On this page only."""
+    return context.state.work.second if context.state.page == "data" else None
 
 
-def predictions(context: FitContext) -> str:
-    second, threshold = second_file(context), context.recipe.threshold
+def _unseen(context: FitContext, second: File) -> list[Unseen]:
+    def find() -> list[Unseen]:
+        features = features_of(context.tables.upload(second), context.dataset)
+        return unseen_categories(features, context.dataset)
 
-    def predict() -> str:
-        table = context.tables.upload(second).table if second else context.table
-        return predictions_csv(context.fit, table, threshold, is_own=second is None)
+    return context.cached("unseen", find, second)
 
-    return context.cached("predictions", predict, threshold, second)
+
+def _questions(second: File, unseen: Sequence[Unseen]) -> dict[tuple[str, str], Choice]:
+    """What each of the commonest unseen values stands for."""
+    return {
+        (one.feature, value): Choice(
+            "own.means-" + digest(repr((second.digest, one.feature, value)).encode()),
+            f"{text.shorten(one.feature, 24)} “{text.shorten(value, 24)}” means",
+            "The category, of those that the model knows, that this one stands for.",
+            "",
+            options={"": "None of them"} | {name: text.shorten(name, 40) for name in one.known},
+        )
+        for one in unseen
+        for value in itertools.islice(one.counts, _MOST_ASKED)
+    }
+
+
+def _meanings(context: FitContext, second: File) -> Meanings:
+    questions = _questions(second, _unseen(context, second))
+    return {key: meant for key, control in questions.items() if (meant := context.chosen(control))}
+
+
+def _predictions(context: FitContext) -> Predictions:
+    fit, second, recipe = context.fit, _second_file(context), context.recipe
+    meanings = _meanings(context, second) if second else {}
+
+    def predict() -> Predictions:
+        with context.progress("Predicting"):
+            if second is None:
+                return predict_own(fit, recipe.threshold, context.table, recipe.upload)
+            return predict_second(fit, recipe.threshold, context.tables.upload(second), meanings)
+
+    return context.cached("predictions", predict, *_key(context))
+
+
+def _key(context: FitContext) -> tuple[Hashable, ...]:
+    """What predictions depend on, beside the fit."""
+    second = _second_file(context)
+    return context.recipe.threshold, second, *(_meanings(context, second).items() if second else ())
+
+
+def predictions_file(context: FitContext) -> str:
+    return _predictions(context).csv()
 
 
 def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
     if dataset is None:
         return
-    fitted = context.fitted(dataset)
-    fit, second = fitted.fit, second_file(fitted)
+    fitted, second = context.fitted(dataset), _second_file(context)
     needed = ", ".join(column.name for column in dataset.features)
     yield text.stack(
         text.paragraph(
-            f"{fit.entry.label}, as set up on the {recipe.task.capitalize()} page. It needs: "
-            f"{needed}."
+            f"{fitted.fit.entry.label}, as set up on the {recipe.task.capitalize()} page. It "
+            f"needs: {needed}."
         )
     )
     yield FileBox(is_for_second=True)
@@ -70,26 +106,61 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
             forms.row(forms.button("Back to this table", events.DropSecond())),
             forms.fold("Read the second file another way", *overrides),
         )
-    found = predictions(fitted)
-    names, *rows = itertools.islice(csv.reader(io.StringIO(found[:200_000])), _PREVIEW_ROWS + 1)
-    # Of the table's own columns, the first often names the row.
-    telling = {
-        column.name for column in (*dataset.features[:_MOST_FEATURES], dataset.target) if column
-    }
-    added = max(at for at, name in enumerate(names) if name.startswith(("predicted ", "cluster")))
-    preview = {
-        name + " " * at: [text.shorten(row[at], 30) for row in rows if len(row) > at]
-        for at, name in enumerate(names)
-        if at == 0 or at >= added or name in telling or name == "set"
-    }
+        if unseen := _unseen(fitted, second):
+            is_settled = yield from _ask_about(fitted, second, unseen)
+            if not is_settled:
+                return
+    found = _predictions(fitted)
     yield text.stack(
         text.title(upload.name if upload else "This table, with predictions"),
-        text.table(preview, kind="pg-preview"),
-        *map(text.note, upload.notes if upload else ()),
-        text.note(
-            "Gaps in the needed columns are filled from the training rows."
-            if recipe.get("data.gaps") == "fill"
-            else "A row with a gap in a needed column gets no prediction, unless gaps are filled."
-        ),
+        fitted.cached("prediction-preview", lambda: _preview(found, dataset), *_key(fitted)),
+        *map(text.note, (*found.notes, *(upload.notes if upload else ()))),
     )
     yield form(forms.row(forms.download("Predictions as CSV", FILE_NAME)))
+
+
+def _ask_about(
+    context: FitContext, second: File, unseen: Sequence[Unseen]
+) -> Generator[Block, None, bool]:
+    """Gives whether the user has explained each value, or chosen to go on without."""
+    meanings = _meanings(context, second)
+    is_open = any((one.feature, value) not in meanings for one in unseen for value in one.counts)
+    # Going on holds only for the values that were shown.
+    shown = digest(repr((second.digest, [(one.feature, one.counts) for one in unseen])).encode())
+    is_waiting = is_open and context.state.choices.get("own.go-on") != shown
+    for one in unseen:
+        values = [
+            f"“{text.shorten(value, 30)}” ({text.count(rows, 'row')})"
+            for value, rows in one.counts.items()
+        ]
+        words = (
+            f"In {one.feature}, the model never saw {listed(values, _MOST_ASKED)}. "
+            f"It knows {listed([text.shorten(name, 30) for name in one.known], 8)}."
+        )
+        yield text.stack(text.notice(words) if is_waiting else text.note(words))
+    fields = [context.option(one, kind="select")[1] for one in _questions(second, unseen).values()]
+    go_on = forms.setter("Predict only the other rows", {"own.go-on": shown})
+    yield form(
+        *(forms.row(*fields[at : at + 2]) for at in range(0, len(fields), 2)),
+        forms.row(go_on if is_waiting else None),
+    )
+    return not is_waiting
+
+
+def _preview(found: Predictions, dataset: Dataset) -> text.Html:
+    rows, own = found.rows[:_PREVIEW_ROWS], len(found.table.columns)
+    used = (*dataset.features[:_MOST_FEATURES], dataset.target)
+    telling = {column.name.casefold() for column in used if column}
+    # Of the table's own columns, the first often names the row.
+    columns = {
+        name: [_shown(cell) for cell in cells[rows].tolist()]
+        for at, (name, cells) in enumerate(found.columns())
+        if at == 0 or at >= own or name.casefold() in telling
+    }
+    return text.table(columns, kind="pg-preview")
+
+
+def _shown(cell: object) -> str:
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else show_number(cell, 6)
+    return "" if cell is None else text.shorten(str(cell), 30)

@@ -24,7 +24,7 @@ from playground_core.refusal import Refusal
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 60
 _SHEET = Text("read.sheet", "Sheet", "The name of another sheet to read.")
-_TYPES = {"number": "Number", "text": "Text or category", "date": "Date"}
+_TYPES = {"number": "Number", "category": "Category", "text": "Text", "date": "Date"}
 
 
 def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
@@ -106,7 +106,7 @@ def override_fields(
     if upload:
         column, picker = context.option(_column_picker(upload), kind="select")
         kind = overrides.get("types", {}).get(column, upload.table[column].kind)
-        types = forms.choice("read.type", "Type", _TYPES, kind if kind in _TYPES else "text")
+        types = forms.choice("read.type", "Type", _TYPES, kind)
         rows.append(forms.row(picker, types | {"kind": "segments"} | sends("types", column)))
     reset = forms.button("Back to automatic", events.Reread("", second=second))
     return [*rows, forms.row(reset if file.read else None)]

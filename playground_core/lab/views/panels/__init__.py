@@ -24,9 +24,11 @@ from playground_core.lab.views.panels import (
     curves,
     ensemble,
     folds,
+    influence,
     linear,
     neighbors,
     play,
+    profiles,
     pruning,
     regression,
     scores,
@@ -65,7 +67,7 @@ PANELS = {
     "rules": Panel("Rules", tree.rules_panel),
     "members": Panel("Trees", ensemble.members_panel),
     "out-of-bag": Panel("Out-of-bag", ensemble.out_of_bag_panel),
-    "importance": Panel("Importance", ensemble.importance_panel),
+    "importance": Panel("Columns", influence.panel),
     "stability": Panel("Resample", ensemble.stability_panel),
     "stages": Panel("Stages", ensemble.stages_panel),
     "elbow": Panel("Choose k", cluster.elbow_panel),
@@ -75,12 +77,12 @@ PANELS = {
     "3d": Panel("3-D", regression.space_panel),
     "confusion": Panel("Mistakes", scores.confusion_panel),
     "errors": Panel("Errors", regression.errors_panel),
-    "groups": Panel("Clusters", cluster.groups_panel),
+    "groups": Panel("Clusters", profiles.panel),
     "threshold": Panel("Threshold", threshold.panel),
     "variance": Panel("Bias, variance", regression.variance_panel, regression.resampled_fits),
     "folds": Panel("Folds", folds.panel, folds.marks),
     "curves": Panel("Curves", curves.panel),
-    "why": Panel("Why", why.panel, why.marks),
+    "why": Panel("One point", why.panel, why.marks),
     "play": Panel("Play", play.panel),
     "about": Panel("The idea", lambda context: about.describe(context.fit.entry)),
     "code": Panel("The code", code.panel),
@@ -96,10 +98,11 @@ _SCORES = {
 def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     """Each tab's label, and the ids of the panels under it."""
     has_surface = context.dataset.task == "regress" and len(context.dataset.axes) == 2
+    has_columns = context.dataset.task != "cluster" and not context.dataset.is_text
     return {
         "Model": context.fit.entry.panels + ("3d",) * has_surface,
         "Scores": _SCORES[context.dataset.task],
-        "Why": ("why",),
+        "Why": ("why", *["importance"] * has_columns),
         "Play": ("play",),
         "How it works": ("about", "code"),
         "Share": ("share",),

@@ -1,4 +1,4 @@
-"""Clusterings: how many groups, how well each row fits its own, and how they match known labels."""
+"""Clusterings: how many groups, and how well each row fits its own."""
 
 from typing import Any
 
@@ -211,30 +211,3 @@ def silhouette_panel(context: FitContext) -> Blocks:
             "cluster; below 0, it is nearer to another. Click a point to see its sum."
         )
     )
-
-
-def groups_panel(context: FitContext) -> Blocks:
-    dataset, labels = context.dataset, context.fit.model.labels_
-    found = np.unique(labels).tolist()[:60]
-    names = [text.class_label(label, cluster.cluster_name(label)) for label in found]
-    columns: dict[str, Any] = {"": names, "rows": [int(np.sum(labels == label)) for label in found]}
-    for column in [dataset.features[at] for at in dataset.axes]:
-        if column.is_number and column.filled == len(dataset):
-            columns[f"mean {column.name}"] = [
-                column.show(column.values[labels == label].mean()) for label in found
-            ]
-    blocks = [text.table(columns)]
-    if dataset.target is not None:
-        against = {"": names} | {
-            f"{true} ": [int(np.sum((labels == label) & (dataset.y == true))) for label in found]
-            for true in np.unique(dataset.y)
-        }
-        blocks += [
-            text.title(f"Against the true {dataset.target.name}"),
-            text.table(against),
-            text.note(
-                "The model never saw these labels. The adjusted Rand index is 1 when the "
-                "clusters match them, and near 0 for a random grouping."
-            ),
-        ]
-    yield text.stack(*blocks)

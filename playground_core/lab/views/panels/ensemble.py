@@ -1,4 +1,4 @@
-"""Forests and boosting: their trees, their curves, and the features that they lean on."""
+"""Forests and boosting: their trees and their curves."""
 
 import numpy as np
 
@@ -33,7 +33,6 @@ _WITHOUT_COPIES = (
 )
 _MEMBERS = 6
 _PICTURE = (200, 150)
-_MOST_BARS = 12
 _ONE_TREE = {"model.n_estimators": 1, "model.bootstrap": False, "model.max_features": 1.0}
 
 
@@ -88,36 +87,6 @@ def out_of_bag_panel(context: FitContext) -> Blocks:
             "only the trees that left it out gives a fair score with no test rows."
             + _WITHOUT_COPIES
             * bool(context.dataset.split.n_copies)
-        )
-    )
-
-
-def importance_panel(context: FitContext) -> Blocks:
-    fit, (rows, called) = context.fit, context.judged
-    X, y = fit.prepare(context.dataset.X[rows[:1000]]), context.dataset.y[rows[:1000]]
-    shuffled = context.slow(
-        "Shuffling columns", lambda: ensembles.permutation_importance(fit.model, X, y)
-    )
-    impurity = fit.model.feature_importances_
-    order = np.argsort(-impurity, kind="stable")[:_MOST_BARS]
-    names, height = [fit.names.features[at] for at in order], charts.bars_height(len(order))
-    yield text.stack(text.title("Impurity importance"))
-    yield Chart(
-        "impurity",
-        charts.bars(names, impurity[order], "Share of the fall in impurity"),
-        f"{names[0]} lowers the impurity most.",
-        height,
-    )
-    yield text.stack(text.title("Permutation importance"))
-    figure = charts.bars(
-        names, shuffled.mean[order], "Fall in score when shuffled", spread=shuffled.spread[order]
-    )
-    yield Chart("permutation", figure, "The fall in score when each feature is shuffled.", height)
-    yield text.stack(
-        text.note(
-            "Impurity importance comes from the training rows, and flatters columns with many "
-            f"values, even pure noise. Shuffling a column of the {called} shows what the model "
-            "would really lose."
         )
     )
 

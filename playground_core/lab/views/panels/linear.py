@@ -14,6 +14,7 @@ from playground_core.lab.views.blocks import (
 )
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.words import telling_words
+from playground_core.phrases import listed
 
 _MOST_BARS = 16
 _MOST_NAMED_LINES = 6
@@ -56,6 +57,8 @@ def equation_panel(context: FitContext) -> Blocks:
         )
     elif fit.scaler:
         remarks.append("The scaling has been multiplied out, so this is in the original units.")
+    if fit.references:
+        remarks.append(f"Categories are measured against a row where {listed(fit.references)}.")
     if context.dataset.task == "classify":
         rule = (
             "The boundary is where this is 0, a probability of ½."

@@ -1,0 +1,158 @@
+"""Each column at a glance, the balance of the classes, and the repeated rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from playground_core.lab.experiment.colours import palette_places
+from playground_core.lab.experiment.dataset import Dataset, as_classes
+from playground_core.lab.experiment.giveaways import giveaways
+from playground_core.lab.experiment.identifiers import unusable
+from playground_core.lab.experiment.recipe import DATA, Recipe
+from playground_core.lab.experiment.summaries import histogram, repeated_rows, shares
+from playground_core.lab.experiment.table import Column, Table
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.palette import style
+from playground_core.lab.views.blocks import Block, Blocks, Chart
+from playground_core.lab.views.context import Context
+
+_MOST_COLUMNS = 300
+_MOST_SHARES = 8
+_NAMED_SHARES = 3
+
+
+def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
+    table, key = context.table, (recipe.key(*DATA), len(dataset or ()))
+    with context.progress("Summing up the columns"):
+        blocks = context.cache.get("glance", key, lambda: list(_blocks(table, dataset)))
+    yield from blocks
+
+
+def _blocks(whole: Table, dataset: Dataset | None) -> Blocks:
+    rows = np.setdiff1d(np.arange(len(whole)), whole.erased).astype(np.intp)
+    if not len(rows):
+        yield text.stack(text.paragraph("There are no rows yet."))
+        return
+    table = Table(tuple(column.take(rows) for column in whole)) if whole.erased else whole
+    yield text.stack(text.paragraph(f"{text.count(len(table), 'row')}. {_repeats(table)}"))
+    if dataset is not None and dataset.target is not None and dataset.task == "classify":
+        yield from _class_balance(as_classes(whole[dataset.target.name]).take(rows))
+    shown = table.columns[:_MOST_COLUMNS]
+    gaps = [len(table) - column.filled for column in shown]
+    columns: dict[str, Sequence[str]] = {
+        "column": [
+            text.Html(text.escape(text.shorten(c.name, 40)) + text.note(c.kind)) for c in shown
+        ],
+        "spread": list(map(_picture, shown)),
+        "values": list(map(_values, shown)),
+        "gaps": [
+            f"{count:,} ({text.percent(count / len(table))})" if count else "0" for count in gaps
+        ],
+        "use": _uses(whole, dataset),
+    }
+    rest = len(table.columns) - len(shown)
+    yield text.stack(
+        text.table(columns, kind="pg-long pg-glance"),
+        text.note(f"{text.count(rest, 'more column')} not shown.") if rest else None,
+    )
+
+
+def _repeats(table: Table) -> str:
+    whole, but_ids = repeated_rows(table)
+    if not but_ids:
+        return "None is repeated."
+    verb = "repeats" if but_ids == 1 else "repeat"
+    share = text.percent(but_ids / len(table))
+    return f"{but_ids:,} ({share}) {verb} an earlier row{', ids aside' * (but_ids > whole)}."
+
+
+def _class_balance(target: Column) -> list[Block]:
+    codes, counts = shares(target)
+    if not len(codes):
+        return []
+    codes, counts = np.sort(codes), counts[np.argsort(codes)]
+    places = palette_places(target.categories or ())
+    looks = [style(places[int(code)]) for code in codes]
+    labels = [f"{look.glyph} {target.show(code)}" for look, code in zip(looks, codes, strict=True)]
+    sizes = [f"{count:,} ({text.percent(count / counts.sum())})" for count in counts]
+    figure = charts.bars(labels, counts, "Rows", [look.colour for look in looks])
+    figure["data"][0] |= {"text": sizes, "textposition": "outside", "constraintext": "none"}
+    figure["layout"]["xaxis"]["range"] = [0, 1.25 * int(counts.max())]
+    summary = "; ".join(
+        f"{target.show(code)}: {size}" for code, size in zip(codes, sizes, strict=True)
+    )
+    return [
+        text.stack(text.title(f"The classes of {target.name}")),
+        Chart("balance", figure, summary, charts.bars_height(len(codes))),
+    ]
+
+
+def _picture(column: Column) -> text.Html:
+    """A histogram, or a strip of the commonest categories' shares."""
+    if not column.filled:
+        return text.Html("")
+    if column.is_number:
+        counts = histogram(column)
+        # A bin that has any rows stays visible, as it may hold the outlier.
+        heights = np.where(counts > 0, np.maximum(100 * counts / counts.max(), 6), 0)
+        bars = [text.tag("i", style=f"height:{height:.0f}%") for height in heights]
+        return text.tag("div", *bars, class_="pg-histogram")
+    codes, counts = shares(column)
+    if counts[0] < 0.01 * column.filled:
+        return text.Html("")
+    parts = [
+        text.tag(
+            "i",
+            style=f"width:{100 * count / column.filled:.1f}%",
+            title=text.shorten(column.show(code), 60),
+        )
+        for code, count in zip(codes[:_MOST_SHARES], counts, strict=False)
+    ]
+    return text.tag("div", *parts, class_="pg-shares")
+
+
+def _values(column: Column) -> str:
+    if not column.filled:
+        return "none"
+    if column.is_number:
+        low, high = (column.show(value, 7) for value in column.distinct[[0, -1]])
+        return (
+            f"{low} to {high}, median {column.show(column.typical(), 6)}"
+            if low != high
+            else f"always {low}"
+        )
+    codes, counts = shares(column)
+    if len(codes) > max(column.filled / 2, _NAMED_SHARES):
+        return f"{len(codes):,} different"
+    named = [
+        f"{text.shorten(column.show(code), 24)} {text.percent(count / column.filled)}"
+        for code, count in zip(codes[:_NAMED_SHARES], counts, strict=False)
+    ]
+    rest = len(codes) - len(named)
+    return ", ".join(named) + f" and {rest:,} more" * bool(rest)
+
+
+def _uses(table: Table, dataset: Dataset | None) -> list[str]:
+    shown = table.columns[:_MOST_COLUMNS]
+    if dataset is None:
+        return list(map(unusable, shown))
+    roles = {column.name: "feature" for column in dataset.features}
+    telling = []
+    if dataset.target is not None:
+        name, is_learnt = dataset.target.name, dataset.task != "cluster"
+        roles[name] = "target" if is_learnt else "true labels"
+        if is_learnt and dataset.source.is_file and len(table.columns) > 2:
+            others = [column.take(dataset.rows) for column in shown if column.name != name]
+            telling = giveaways(others, dataset.target)
+    return [
+        "; ".join(
+            filter(
+                None,
+                [
+                    roles.get(column.name) or unusable(column, dataset.task),
+                    "gives the target away" * (column.name in telling),
+                ],
+            )
+        )
+        for column in shown
+    ]

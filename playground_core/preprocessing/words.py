@@ -1,0 +1,31 @@
+"""Where one word ends and the next begins. Exported scripts copy the function, so it stands alone.
+
+A word is a run of two or more letters, digits or underscores, with their combining marks. Writing
+that has no spaces between its words gives each pair of neighbouring characters.
+"""
+
+import re
+import unicodedata
+
+
+def split_words(message: str) -> list[str]:
+    """In lower case. Each character is of a word (w), a mark (m), or of unspaced writing (u)."""
+    text = unicodedata.normalize("NFC", message.lower())
+    if text.isascii():
+        return re.findall(r"\w\w+", text)
+    unspaced = r"\b(CJK|IDEOGRAPHIC|HIRAGANA|KATAKANA|THAI|LAO|KHMER|MYANMAR|TIBETAN)\b"
+    kinds = {}
+    for character in set(text):
+        name = unicodedata.name(character, "")
+        if unicodedata.category(character)[0] == "M" and "VARIATION" not in name:
+            kinds[ord(character)] = "m"
+        elif character.isalpha() and re.search(unspaced, name):
+            kinds[ord(character)] = "u"
+        else:
+            kinds[ord(character)] = "w" if character.isalnum() or character == "_" else " "
+    shape, words = text.translate(kinds), []
+    for run in re.finditer("w[wm]+|(?:um*)+", shape):
+        starts = [at for at in range(*run.span()) if shape[at] == "u"] or [run.start()]
+        ends = [*starts[2:], run.end()]
+        words += [text[start:end] for start, end in zip(starts, ends, strict=False)]
+    return words
