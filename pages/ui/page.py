@@ -1,5 +1,6 @@
 """A page: its fixed frame, and the part that runs again for each change."""
 
+import zlib
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
@@ -17,7 +18,7 @@ from playground_core.lab.state.backup import write_backup
 from playground_core.lab.state.navigation import address
 from playground_core.lab.state.state import State
 from playground_core.lab.views.context import Context
-from playground_core.lab.views.screens import DOWNLOADS, screen
+from playground_core.lab.views.screens import DOWNLOADS, Text, screen
 from playground_core.refusal import Refusal
 from playground_core.resources import budget, turns
 
@@ -128,9 +129,16 @@ def _draw(
 def _deliver(context: Context, request: events.Download, updates: Updates) -> Context:
     try:
         with context.progress("Writing the file"):
-            content = DOWNLOADS[request.name](context)
+            content = _gzipped(DOWNLOADS[request.name](context))
     except Refusal as refusal:
         return replace(context, state=context.state.saying(str(refusal)))
     with updates.channel:
-        components.delivery(request.number, content.encode())
+        components.delivery(request.number, content)
     return context
+
+
+def _gzipped(text: Text) -> bytes:
+    """Streamlit makes several copies of a message on its way out."""
+    packer = zlib.compressobj(1, wbits=31)
+    pieces = [text] if isinstance(text, str) else text
+    return b"".join([*(packer.compress(piece.encode()) for piece in pieces), packer.flush()])

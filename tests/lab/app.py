@@ -64,7 +64,7 @@ class App:
         return self.send(*[self.button(label)["event"]] * times)
 
     def download(self, label):
-        return DOWNLOADS[self.button(label)["event"]["name"]](self.context)
+        return "".join(DOWNLOADS[self.button(label)["event"]["name"]](self.context))
 
     def point(self, action, x, y, pixel=0.01):
         return self.send({"action": action, "at": [x, y], "pixel": [pixel, pixel]})

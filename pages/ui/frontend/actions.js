@@ -102,12 +102,14 @@ export function request(/** @type {{name: string}} */ event) {
   requested.set(outbox.nextNumber, event.name);
 }
 
-export function delivery(/** @type {{data: Uint8Array<ArrayBuffer>}} */ { data }) {
+export async function delivery(/** @type {{data: Uint8Array<ArrayBuffer>}} */ { data }) {
   const end = data.indexOf("\n".charCodeAt(0));
   const number = Number(new TextDecoder().decode(data.subarray(0, end)));
   if (!requested.has(number)) return;
-  const url = URL.createObjectURL(new Blob([data.subarray(end + 1)], { type: "application/octet-stream" }));
-  download(requested.get(number), url);
+  const name = requested.get(number);
   requested.delete(number);
+  const content = new Blob([data.subarray(end + 1)]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const url = URL.createObjectURL(await new Response(content, { headers: { "Content-Type": "application/octet-stream" } }).blob());
+  download(name, url);
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }

@@ -4,11 +4,12 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
+from playground_core import training
 from playground_core.checks import Array, Ints
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.table import as_text
@@ -26,7 +27,8 @@ _ROWS_AT_ONCE = 2000
 Named = tuple[str, Array]
 
 
-def to_csv(columns: Iterable[Named], rows: Ints) -> str:
+def to_csv(columns: Iterable[Named], rows: Ints) -> Iterator[str]:
+    """In pieces, since as one text a large table would take several times its size."""
     names, cells = zip(*columns, strict=True)
     text = io.StringIO()
     text.write(BYTE_ORDER_MARK)
@@ -36,7 +38,10 @@ def to_csv(columns: Iterable[Named], rows: Ints) -> str:
         writer.writerows(
             zip(*(map(_safe, column[block].tolist()) for column in cells), strict=True)
         )
-    return text.getvalue()
+        yield text.getvalue()
+        text.seek(0)
+        text.truncate()
+        training.checkpoint(block[-1] / len(cells[0]) if len(block) else 1)
 
 
 def _safe(cell: Any) -> Any:
@@ -47,7 +52,7 @@ def _safe(cell: Any) -> Any:
     return cell
 
 
-def data_csv(dataset: Dataset) -> str:
+def data_csv(dataset: Dataset) -> Iterator[str]:
     """The features as the model gets them, the target, and each row's set."""
     columns = [(column.title, column.cells()) for column in dataset.features]
     if dataset.target is not None:

@@ -1,6 +1,6 @@
 """A table given back with the model's answers beside its own cells."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,7 +49,7 @@ class Predictions:
             own.append((column.name, cells))
         return [*own, *self.added]
 
-    def csv(self) -> str:
+    def csv(self) -> Iterator[str]:
         return to_csv(self.columns(), self.rows)
 
 

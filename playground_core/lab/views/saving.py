@@ -6,6 +6,7 @@ from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.views import forms
 from playground_core.lab.views.context import Context
+from playground_core.resources import budget
 
 FILE_NAME = "experiment.json"
 WITH_DATA = Choice(
@@ -47,4 +48,7 @@ def fields(context: Context) -> list[Spec | None]:
 
 
 def saved_file(context: Context) -> str:
-    return saved.write_saved(shared_recipe(context), context.chosen(WITH_DATA))
+    recipe, with_data = shared_recipe(context), context.chosen(WITH_DATA)
+    if with_data and recipe.upload:
+        budget.reserve(5 * len(recipe.upload.raw), "Save it without the table.")
+    return saved.write_saved(recipe, with_data)

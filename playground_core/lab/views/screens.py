@@ -1,6 +1,6 @@
 """Every page and every download, by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from playground_core.lab.experiment import downloads, script
 from playground_core.lab.views import compare, data, gallery, saving, workbench
@@ -8,6 +8,8 @@ from playground_core.lab.views.blocks import Screen
 from playground_core.lab.views.context import Context, FitContext
 from playground_core.lab.views.panels import share, tree
 
+# A file's text, whole or in pieces.
+Text = str | Iterator[str]
 _SCREENS = {"compare": compare.screen, "data": data.screen, "lessons": gallery.screen}
 
 
@@ -15,11 +17,11 @@ def screen(context: Context) -> Screen:
     return _SCREENS.get(context.state.page, workbench.screen)(context)
 
 
-def _of_the_fit(write: Callable[[FitContext], str]) -> Callable[[Context], str]:
+def _of_the_fit(write: Callable[[FitContext], Text]) -> Callable[[Context], Text]:
     return lambda context: write(context.fitted(context.tables.dataset(context.state.recipe)))
 
 
-DOWNLOADS: dict[str, Callable[[Context], str]] = {
+DOWNLOADS: dict[str, Callable[[Context], Text]] = {
     compare.leaderboard.FILE_NAME: compare.leaderboard.as_csv,
     saving.FILE_NAME: saving.saved_file,
     script.DATA_FILE: _of_the_fit(lambda context: downloads.data_csv(context.dataset)),

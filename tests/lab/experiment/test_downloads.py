@@ -20,7 +20,8 @@ LOGISTIC = CLASSIFY["logistic"]
 SHOP = uploaded(shop())
 
 
-def parsed(text):
+def parsed(pieces):
+    text = "".join(pieces)
     assert text.encode().startswith(codecs.BOM_UTF8)
     names, *rows = csv.reader(io.StringIO(text[1:], newline=""))
     return dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
@@ -122,7 +123,7 @@ def test_the_users_own_cells_come_back_as_they_were_written():
     lines += ["00003,1.00,-0.5,Köln,+", "00004,?,1e3,Łódź,-"]
     first, fit = fitted_to(*lines)
     for found in predict_own(fit, None, first.table, first), predict_second(fit, None, first, {}):
-        text = found.csv()
+        text = "".join(found.csv())
         assert [line.split(",")[:5] for line in text[1:].splitlines()] == [
             line.split(",") for line in lines
         ]

@@ -50,7 +50,7 @@ def check(tmp_path, monkeypatch, capsys):
             return None
         (tmp_path / DATA_FILE).unlink(missing_ok=True)
         if needs_data_file(recipe, fit, library):
-            (tmp_path / DATA_FILE).write_bytes(data_csv(fit.dataset).encode())
+            (tmp_path / DATA_FILE).write_bytes("".join(data_csv(fit.dataset)).encode())
         (tmp_path / "experiment.py").write_text(code, "utf-8")
         runpy.run_path("experiment.py")
         lines = (line.split(": ") for line in capsys.readouterr().out.splitlines())

@@ -1,5 +1,6 @@
 """Every suitable model, ranked by nested cross-validation. A click opens one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -155,7 +156,7 @@ def _rows(board: Board) -> Blocks:
     yield cells(board.baseline, "", "")
 
 
-def as_csv(context: Context) -> str:
+def as_csv(context: Context) -> Iterator[str]:
     board = _board(context, *_contest(context))
     scores = [*board.scores, board.baseline]
     lows, highs = np.transpose([one.interval(board.measure) for one in scores])

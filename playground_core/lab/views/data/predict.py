@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Generator, Hashable, Sequence
+from collections.abc import Generator, Hashable, Iterator, Sequence
 
 from playground_core.arithmetic import show as show_number
 from playground_core.lab.catalogue.controls import Choice
@@ -83,7 +83,7 @@ def _key(context: FitContext) -> tuple[Hashable, ...]:
     return context.recipe.threshold, second, *(_meanings(context, second).items() if second else ())
 
 
-def predictions_file(context: FitContext) -> str:
+def predictions_file(context: FitContext) -> Iterator[str]:
     return _predictions(context).csv()
 
 
