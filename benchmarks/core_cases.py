@@ -6,11 +6,23 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn import cluster, ensemble, linear_model, mixture, naive_bayes, neighbors, svm, tree
+from sklearn import (
+    cluster,
+    ensemble,
+    linear_model,
+    mixture,
+    naive_bayes,
+    neighbors,
+    pipeline,
+    svm,
+    tree,
+)
+from sklearn.feature_extraction import text
 
 import playground_core
 from playground_core.checks import Array, Floats
 from playground_core.datasets import make_moons, make_saddle
+from playground_core.preprocessing import CountVectorizer, make_pipeline
 
 GRID = 200
 NOISE = 0.25
@@ -91,7 +103,25 @@ def _neighbors(n_features: int, n_rows: int) -> list[Callable[[], Array]]:
     return _fit_and_predict(models, X, (X[:, 0] * X[:, 1] > 0).astype(int), n_rows)
 
 
-JOBS = (*(Job(f"kNN, {count} features", partial(_neighbors, count)) for count in range(3, 9)),)
+def _words(name: str, n_rows: int) -> list[Callable[[], Array]]:
+    """Messages of 12 words from 8,000, as common as Zipf's law has them."""
+    rng, chances = np.random.default_rng(0), 1 / np.arange(1, 8001)
+    words = rng.choice(len(chances), (n_rows * 5 // 4, 12), p=chances / chances.sum())
+    messages = [" ".join(f"w{word}" for word in message) for message in words.tolist()]
+    models = [
+        make_pipeline(CountVectorizer(), getattr(playground_core, name)()),
+        pipeline.make_pipeline(text.CountVectorizer(), getattr(naive_bayes, name)()),
+    ]
+    return _fit_and_predict(models, messages, words[:, 0] % 2, n_rows)
+
+
+JOBS = (
+    *(Job(f"kNN, {count} features", partial(_neighbors, count)) for count in range(3, 9)),
+    *(
+        Job(f"Word counts, {name}", partial(_words, name), limits_memory=True)
+        for name in ("MultinomialNB", "BernoulliNB")
+    ),
+)
 
 
 def sample(case: Case, n_rows: int, n_classes: int) -> tuple[Floats, Array]:

@@ -63,7 +63,7 @@ class _BoxSearch:
 
     def run(self, usable: Ints) -> tuple[Floats, Ints]:
         # This balances the cost of a visit to a box against that of measuring its rows.
-        most = max(4 * self.k, math.sqrt(len(usable) * (1 + 25_000 / len(self.best))))
+        most = max(4 * self.k, 2 * math.sqrt(len(usable) * (1 + 25_000 / len(self.best))))
         boxes = list(self._boxes(usable, np.arange(len(self.best)), most))
         for box, inside in boxes:
             self._visit(box, inside, is_first=True)

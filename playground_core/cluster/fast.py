@@ -7,6 +7,7 @@ import numpy as np
 from playground_core import training
 from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.distances import (
+    BLOCK_SIZE,
     FEW_FEATURES,
     distance_blocks,
     squared_distances_to,
@@ -21,7 +22,8 @@ RUN = 8
 # Up to these sizes it pays to table every pair that could be within ε, at one bit each.
 MOST_TABLED_ROWS, MOST_TABLED_PAIRS = 8192, 2**22
 # Past this many crossings of a disc by a grid line, tiles are quicker than painting the discs.
-MOST_CHORDS = 2**17
+MOST_CHORDS = 2**18
+CHORDS_AT_ONCE = 2**13
 UNSURE = -2
 
 
@@ -146,7 +148,7 @@ class Neighborhoods:
     """
 
     def __init__(self, X: Floats, radius: float, metric: str) -> None:
-        self.X, self.radius, self.metric = X, radius, metric
+        self.X, self.radius, self.metric = X, float(radius), metric
         along = X[:, np.ptp(X, axis=0).argmax()] * (metric != "cosine")
         self.order = np.argsort(along)
         self.place, along = np.argsort(self.order), along[self.order]
@@ -165,7 +167,8 @@ class Neighborhoods:
         if not len(rows):
             return rows
         if self.bits is not None:
-            near = np.unpackbits(np.bitwise_or.reduce(self.bits.take(rows, axis=0)))
+            lists = self.bits.take(rows, axis=0)
+            near = np.unpackbits(lists if len(rows) == 1 else np.bitwise_or.reduce(lists))
             return (near.view(bool).take(self.place) & among).nonzero()[0]
         places = self.place[rows]
         strip = self.order[self.first[places.min()] : self.last[places.max()]]
@@ -173,15 +176,28 @@ class Neighborhoods:
         return strip[self._have_within(self.X[strip], self.X[rows], 1)]
 
     def _table(self) -> Array:
-        X = self.X[self.order]
+        X = np.asfortranarray(self.X[self.order])
         bits = np.zeros((len(X), 8 * math.ceil(len(X) / 64)), dtype=np.uint8)
-        for start in range(0, len(X), 96):
-            rows = slice(start, start + 96)
+        height = max(96, BLOCK_SIZE // len(X))
+        for start in range(0, len(X), height):
+            rows = slice(start, start + height)
             byte, last = self.first[start] // 8, self.last[rows][-1]
-            for block, distances in distance_blocks(X[rows], X[8 * byte : last], self.metric):
-                packed = np.packbits(distances <= self.radius, axis=1)
-                bits[self.order[rows][block], byte : byte + packed.shape[1]] = packed
+            packed = np.packbits(self._within(X[rows], X[8 * byte : last]), axis=1)
+            bits[self.order[rows], byte : byte + packed.shape[1]] = packed
         return bits
+
+    def _within(self, A: Floats, B: Floats) -> Bools:
+        if self.metric == "euclidean":
+            # ‖a‖² + ‖b‖² − 2 a · b − ε² is one matrix product, which will do but for close calls.
+            a, b = np.ones((A.shape[1] + 2, len(A))), np.ones((A.shape[1] + 2, len(B)))
+            a[:-2], b[:-2] = -2 * (A.T - A[0, :, None]), B.T - A[0, :, None]
+            own, b[-2] = np.square(a[:-2] / 2).sum(axis=0), np.square(b[:-2]).sum(axis=0)
+            a[-1] = own - min(self.radius * self.radius, 1e305)
+            excess, error = a.T @ b, 1e-13 * (own.max() + b[-2].max()) + 1e-300
+            near = excess <= error
+            if np.count_nonzero(near) == np.count_nonzero(excess <= -error):
+                return near
+        return np.vstack([block <= self.radius for _, block in distance_blocks(A, B, self.metric)])
 
     def _have_within(self, queries: Floats, rows: Floats, k: int) -> Bools:
         within, seen = np.zeros(len(queries), dtype=bool), 0
@@ -198,33 +214,50 @@ def paint_discs(
 ) -> Ints | None:
     """The label of the discs over each grid point: −1 for none, and UNSURE if they differ.
 
-    Each grid line crosses a disc in one run of points. None if those runs are too many.
+    Each grid line crosses a disc in one chord. None if the chords are too many.
     """
-    first = ys.searchsorted(centres[:, 1] - radius, side="left")
-    counts = ys.searchsorted(centres[:, 1] + radius, side="right") - first
-    if counts.sum() > MOST_CHORDS:
+    # Searching is quicker in order.
+    order = np.argsort(centres[:, 0])
+    (x, y), labels = centres[order].T, labels[order]
+    first, last = ys.searchsorted(y - radius, "left"), ys.searchsorted(y + radius, "right")
+    if (n_chords := (last - first).sum()) > MOST_CHORDS:
         return None
-    lines = np.arange(counts.sum()) + (first + counts - counts.cumsum()).repeat(counts)
-    x, label = centres[:, 0].repeat(counts), labels.repeat(counts).astype(np.float64)
-    rise = np.abs(ys[lines] - centres[:, 1].repeat(counts))
-    half = radius - rise
-    if metric == "euclidean":
-        half = np.sqrt(np.abs(half)) * np.sqrt(radius + rise) * np.sign(half)
+    painted = np.empty((len(ys), len(xs)), dtype=np.intp)
+    height = math.ceil(len(ys) / (1 + n_chords // CHORDS_AT_ONCE))
+    for top in range(0, len(ys), height):
+        low = np.maximum(first, top)
+        counts = np.maximum(np.minimum(last, top + height) - low, 0)
+        lines = np.arange(counts.sum()) + (low + counts - counts.cumsum()).repeat(counts)
+        rise = np.abs(ys.take(lines) - y.repeat(counts))
+        half = radius - rise
+        if metric == "euclidean":
+            half = np.copysign(np.sqrt(np.abs(half)) * np.sqrt(radius + rise), half)
+        band = painted[top : top + height]
+        _paint_chords(band, xs, lines - top, x.repeat(counts), half, labels.repeat(counts))
+    return painted
+
+
+def _paint_chords(
+    grid: Ints, xs: Floats, lines: Ints, x: Floats, half: Floats, labels: Ints
+) -> None:
+    """Fill the grid from the chords x ± half, by one sweep in reading order."""
     start, end = xs.searchsorted(x - half, side="left"), xs.searchsorted(x + half, side="right")
-    # Far from zero, x ± half is rounded, and may take in one point too many.
-    start += x - xs.take(start, mode="clip") > half
-    end -= xs.take(end - 1, mode="clip") - x > half
-    start = np.minimum(start, len(xs))
-    start, end = start + lines * len(xs), np.maximum(start, end) + lines * len(xs)
-    size = len(ys) * len(xs)
-
-    def total(weights: Floats | None) -> Array:
-        changes = np.bincount(start, weights, size + 1) - np.bincount(end, weights, size + 1)
-        return changes[:-1].cumsum()
-
+    if max(-xs[0], xs[-1]) > 1e4 * half.max(initial=0):
+        # This far from zero, x ± half is rounded, and may take in one point too many.
+        start = np.minimum(start + (x - xs.take(start, mode="clip") > half), len(xs))
+        end -= xs.take(end - 1, mode="clip") - x > half
+    # An event holds a place, a label, and whether a chord starts.
+    tags = (lines * len(xs) << 32) + 2 * labels
+    events = np.concatenate([tags + (start << 32) + 1, tags + (np.maximum(start, end) << 32)])
+    events.sort()
+    places = np.concatenate([[0], events >> 32, [grid.size]])
+    lengths = places[1:] - places[:-1]
+    # Only the last event at each place decides a run of points.
+    lasts = lengths[1:].astype(bool).nonzero()[0]
+    change, label = 2 * (events & 1) - 1, (events & 0xFFFFFFFF) >> 1
+    count, sums = change.cumsum().take(lasts), (change := change * label).cumsum().take(lasts)
     # The labels over a point all agree when their variance is 0.
-    covered = (count := total(None)).astype(bool).nonzero()[0]
-    count, sums, squares = count[covered], total(label)[covered], total(label * label)[covered]
-    painted = np.full(size, -1)
-    painted[covered] = np.where(count * squares == sums * sums, sums / count, UNSURE)
-    return painted.reshape(len(ys), len(xs))
+    agree = count * (change * label).cumsum().take(lasts) == sums * sums
+    runs = np.where(count > 0, np.where(agree, sums / np.maximum(count, 1), UNSURE), -1)
+    grid.ravel()[: lengths[0]] = -1
+    grid.ravel()[lengths[0] :] = runs.astype(np.intp).repeat(lengths[1:].take(lasts))

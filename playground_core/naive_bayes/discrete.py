@@ -7,7 +7,6 @@ import numpy as np
 from playground_core.checks import (
     LARGEST_VALUE,
     Array,
-    Bools,
     Floats,
     Ints,
     check_choice,
@@ -16,6 +15,14 @@ from playground_core.checks import (
 from playground_core.columns import UNSEEN, category_codes
 from playground_core.naive_bayes.bayes import NaiveBayes, log
 from playground_core.refusal import Refusal
+from playground_core.sparse import (
+    Cells,
+    Sparse,
+    cell_values,
+    each_cell,
+    sum_by_class,
+    weighted_sums,
+)
 
 
 def log_shares(alpha: float, counts: Floats) -> Floats:
@@ -27,12 +34,6 @@ def log_shares(alpha: float, counts: Floats) -> Floats:
     # With no counts and no α, take the limit: equal shares.
     smoothed[~smoothed.any(axis=-1)] = 1
     return log(smoothed / smoothed.sum(axis=-1, keepdims=True))
-
-
-def sum_by_class(X: Array, codes: Ints) -> Floats:
-    """Each column's total in each class, shaped (classes, features)."""
-    sums = [X[codes == code].sum(axis=0) for code in range(codes.max() + 1)]
-    return np.array(sums, dtype=np.float64)
 
 
 class CountingBayes(NaiveBayes):
@@ -64,21 +65,40 @@ class CountingBayes(NaiveBayes):
         return tags
 
 
-class MultinomialNB(CountingBayes):
+class WordBayes(CountingBayes):
+    """In a pipeline, these take word counts without the zeros."""
+
+    takes_sparse = True
+
+    def _fit_counts(self, X: Any) -> Any:
+        if not isinstance(X, Sparse):
+            return self._fit_matrix(X)
+        self._start_fit(None, X.shape[1])
+        return X
+
+    def _query_counts(self, X: Any) -> Any:
+        if not isinstance(X, Sparse):
+            return self.check_query(X)
+        self.require_fitted()
+        self._require_same_columns(None, X.shape[1])
+        return X
+
+
+class MultinomialNB(WordBayes):
     """P(word | class) = (its count in the class + α) / (all words in the class + α × vocabulary).
 
     Each use of a word multiplies the likelihood by that once more.
     """
 
     def fit(self, X: Any, y: Any) -> Self:
-        X = check_counts(self._fit_matrix(X))
+        X = check_counts(self._fit_counts(X))
         codes = self._fit_target(y, X)
         self.feature_count_ = sum_by_class(X, codes)
         self.feature_log_prob_ = log_shares(self.alpha, self.feature_count_)
         return self
 
     def log_likelihood(self, X: Any) -> Floats:
-        counts = check_counts(self.check_query(X))
+        counts = check_counts(self._query_counts(X))
         return _weighted_logs(self.feature_log_prob_, counts)
 
     def __sklearn_tags__(self) -> Any:
@@ -87,7 +107,7 @@ class MultinomialNB(CountingBayes):
         return tags
 
 
-class BernoulliNB(CountingBayes):
+class BernoulliNB(WordBayes):
     """P(present | class) = (rows of the class that have it + α) / (rows of the class + 2α).
 
     A value above `binarize` is present. An absent feature counts too, with 1 − P(present | class).
@@ -105,7 +125,7 @@ class BernoulliNB(CountingBayes):
         self.binarize = binarize
 
     def fit(self, X: Any, y: Any) -> Self:
-        present = self.present(self._fit_matrix(X))
+        present = self.present(self._fit_counts(X))
         codes = self._fit_target(y, present)
         self.feature_count_ = sum_by_class(present, codes)
         absences = self.class_count_[:, None] - self.feature_count_
@@ -114,17 +134,17 @@ class BernoulliNB(CountingBayes):
         return self
 
     def log_likelihood(self, X: Any) -> Floats:
-        present = self.present(self.check_query(X))
+        present = self.present(self._query_counts(X))
         of_present = _weighted_logs(self.feature_log_prob_, present)
-        return of_present + _weighted_logs(self.absent_log_prob_, ~present)
+        absent = each_cell(np.logical_not, present)
+        return of_present + _weighted_logs(self.absent_log_prob_, absent)
 
-    def present(self, X: Floats) -> Bools:
+    def present(self, X: Cells) -> Cells:
         if self.binarize is not None:
             check_number("binarize", self.binarize)
-            return np.greater(X, self.binarize)
-        if ((X != 0) & (X != 1)).any():
+        elif not np.isin(cell_values(X), (0, 1)).all():
             raise Refusal("With binarize=None, X must hold only 0 and 1. Give a threshold.")
-        return X == 1
+        return each_cell(lambda cells: cells > (self.binarize or 0), X)
 
 
 class CategoricalNB(CountingBayes):
@@ -165,8 +185,8 @@ class CategoricalNB(CountingBayes):
         return tags
 
 
-def check_counts(X: Floats) -> Floats:
-    if X.min() < 0:
+def check_counts(X: Cells) -> Cells:
+    if cell_values(X).min() < 0:
         raise Refusal(
             "Negative values in data: multinomial naive Bayes needs counts. "
             "Use Gaussian naive Bayes for measurements."
@@ -174,10 +194,10 @@ def check_counts(X: Floats) -> Floats:
     return X
 
 
-def _weighted_logs(logs: Floats, counts: Array) -> Floats:
+def _weighted_logs(logs: Floats, counts: Array | Sparse) -> Floats:
     """Σ count × ln p, shaped (classes, rows), where 0 × ln 0 is 0: what is not there can't veto."""
     impossible = np.isneginf(logs)
-    total = np.where(impossible, 0, logs) @ counts.T
+    total = weighted_sums(np.where(impossible, 0, logs), counts)
     if impossible.any():
-        total[impossible.astype(np.float64) @ counts.T > 0] = -np.inf
+        total[weighted_sums(impossible * 1.0, counts) > 0] = -np.inf
     return total

@@ -1,6 +1,7 @@
 """Transformers and a final model, fitted and used as one estimator."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, Self
 
 from playground_core.base import Estimator
@@ -48,6 +49,11 @@ def _through_last_step(method: str) -> Any:
     return property(bind)
 
 
+def _skips_zeros(step: Any, following: Any) -> bool:
+    """Whether the step can hand on word counts as a `Sparse` table."""
+    return hasattr(step, "fit_sparse") and getattr(following, "takes_sparse", False)
+
+
 def _of_last_step(attribute: str) -> Any:
     return property(lambda pipeline: getattr(pipeline._last, attribute))
 
@@ -60,8 +66,8 @@ class Pipeline(Composite):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._check_steps()
-        for _, transformer in self.steps[:-1]:
-            X = transformer.fit_transform(X, y)
+        for (_, step), (_, following) in pairwise(self.steps):
+            X = step.fit_sparse(X) if _skips_zeros(step, following) else step.fit_transform(X, y)
         self._last.fit(X, y)
         return self
 
@@ -120,8 +126,8 @@ class Pipeline(Composite):
         return self.steps[-1][1]
 
     def _prepare(self, X: Any) -> Any:
-        for _, transformer in self.steps[:-1]:
-            X = transformer.transform(X)
+        for (_, step), (_, following) in pairwise(self.steps):
+            X = step.sparse(X) if _skips_zeros(step, following) else step.transform(X)
         return X
 
     def _parts(self) -> dict[str, Any]:

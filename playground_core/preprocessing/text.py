@@ -1,8 +1,10 @@
 """Messages as rows of word counts."""
 
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Callable
-from itertools import chain
+from dataclasses import replace
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +13,7 @@ from playground_core.base import Transformer
 from playground_core.checks import Array, Floats, check_number
 from playground_core.preprocessing.words import split_words
 from playground_core.refusal import Refusal
+from playground_core.sparse import Sparse
 
 
 class CountVectorizer(Transformer):
@@ -30,54 +33,65 @@ class CountVectorizer(Transformer):
         self.tokenizer = tokenizer
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._learn(self._split_messages(X))
+        self.fit_sparse(X)
         return self
 
     def transform(self, X: Any) -> Floats:
-        self.require_fitted()
-        return self._tabulate(self._split_messages(X))
+        return self.sparse(X).toarray()
 
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
-        messages = self._split_messages(X)
-        self._learn(messages)
-        return self._tabulate(messages)
+        return self.fit_sparse(X).toarray()
+
+    def sparse(self, X: Any) -> Sparse:
+        """`transform`, without the zeros."""
+        self.require_fitted()
+        return self._table(*self._count(X, lambda word: self.vocabulary_.get(word, -1)))
+
+    def fit_sparse(self, X: Any) -> Sparse:
+        """`fit_transform`, without the zeros."""
+        if self.max_features is not None:
+            check_number("max_features", self.max_features, 1, integer=True)
+        seen: dict[str, int] = defaultdict(count().__next__)
+        n_messages, rows, columns, counts = self._count(X, seen.__getitem__)
+        if not seen:
+            raise Refusal(
+                "The vocabulary is empty: the messages have no word of two or more letters. "
+                "Check the text."
+            )
+        words = sorted(seen)
+        places = np.array([seen[word] for word in words])
+        uses = np.bincount(columns, counts)[places]
+        kept = np.sort(np.argsort(-uses, kind="stable")[: self.max_features])
+        self.vocabulary_ = {words[at]: column for column, at in enumerate(kept.tolist())}
+        self.notes_ = []
+        renumbered = np.full(len(words), -1, dtype=np.intc)
+        renumbered[places[kept]] = np.arange(len(kept))
+        return self._table(n_messages, rows, renumbered[columns], counts)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         self.require_fitted()
         return np.array(list(self.vocabulary_), dtype=object)
 
-    def _split_messages(self, X: Any) -> list[list[str]]:
+    def _count(self, X: Any, column_of: Callable[[str], int]) -> tuple[int, Array, Array, Array]:
+        """The number of messages, and a row, a column and a count for each word in each.
+
+        Only one message's words are held at a time.
+        """
         if self.tokenizer is not None and not callable(self.tokenizer):
             raise ValueError(f"tokenizer must be a function or None, not {self.tokenizer!r}.")
-        return [words_for(self, message) for message in _check_messages(X)]
+        lengths, columns, counts = array("i"), array("i"), array("i")
+        for message in _check_messages(X):
+            uses = Counter(words_for(self, message))
+            lengths.append(len(uses))
+            columns.extend(map(column_of, uses))
+            counts.extend(uses.values())
+        rows = np.arange(len(lengths), dtype=np.intc).repeat(lengths)
+        return len(lengths), rows, np.asarray(columns), np.asarray(counts)
 
-    def _learn(self, messages: list[list[str]]) -> None:
-        if self.max_features is not None:
-            check_number("max_features", self.max_features, 1, integer=True)
-        uses = Counter(chain.from_iterable(messages))
-        if not uses:
-            raise Refusal(
-                "The vocabulary is empty: the messages have no word of two or more letters. "
-                "Check the text."
-            )
-        commonest = sorted(uses, key=lambda word: (-uses[word], word))[: self.max_features]
-        messages_with = Counter(chain.from_iterable(map(set, messages)))
-        self.vocabulary_ = {word: column for column, word in enumerate(sorted(commonest))}
-        self._message_counts = np.array([messages_with[word] for word in self.vocabulary_])
-        self.notes_ = []
-
-    def _tabulate(self, messages: list[list[str]]) -> Floats:
-        vocabulary, width = self.vocabulary_, len(self.vocabulary_)
-        uses = [
-            row * width + vocabulary[word]
-            for row, words in enumerate(messages)
-            for word in words
-            if word in vocabulary
-        ]
-        cells, counts = np.unique(np.array(uses, dtype=np.intp), return_counts=True)
-        table = np.zeros((len(messages), width))
-        table.ravel()[cells] = counts
-        return table
+    def _table(self, n_messages: int, rows: Array, columns: Array, counts: Array) -> Sparse:
+        if not (is_known := columns >= 0).all():
+            rows, columns, counts = rows[is_known], columns[is_known], counts[is_known]
+        return Sparse((n_messages, len(self.vocabulary_)), rows, columns, counts)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "vocabulary_")
@@ -94,16 +108,18 @@ class TfidfVectorizer(CountVectorizer):
     idf = ln((1 + messages) / (1 + messages with the word)) + 1, so rare words weigh more.
     """
 
-    def _learn(self, messages: list[list[str]]) -> None:
-        super()._learn(messages)
-        self.idf_ = np.log((1 + len(messages)) / (1 + self._message_counts)) + 1
+    def sparse(self, X: Any) -> Sparse:
+        return self._weighed(super().sparse(X))
 
-    def _tabulate(self, messages: list[list[str]]) -> Floats:
-        table = super()._tabulate(messages)
-        table *= self.idf_
-        lengths = np.sqrt(np.einsum("ij,ij->i", table, table))
-        table /= np.where(lengths > 0, lengths, 1)[:, None]
-        return table
+    def fit_sparse(self, X: Any) -> Sparse:
+        counts = super().fit_sparse(X)
+        self.idf_ = np.log((1 + len(counts)) / (1 + np.bincount(counts.columns))) + 1
+        return self._weighed(counts)
+
+    def _weighed(self, counts: Sparse) -> Sparse:
+        values = counts.values * self.idf_[counts.columns]
+        values /= np.sqrt(np.bincount(counts.rows, values * values))[counts.rows]
+        return replace(counts, values=values)
 
 
 def words_for(vectorizer: CountVectorizer, message: str) -> list[str]:

@@ -1,5 +1,7 @@
 """Each speed trick gives what the plain algorithm gives. The surfaces have tests of their own."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -15,7 +17,9 @@ from playground_core.linear.fast.active_set import L1Problem, active_set
 from playground_core.linear.lasso import coordinate_descent
 from playground_core.linear.log_loss import LogLoss
 from playground_core.linear.logistic import gradient_descent, newton
+from playground_core.naive_bayes import BernoulliNB, MultinomialNB
 from playground_core.neighbors.knn import k_nearest
+from playground_core.preprocessing import CountVectorizer, TfidfVectorizer, make_pipeline
 from playground_core.svm import SVC, fast
 from playground_core.svm.interior_point import interior_point
 from playground_core.svm.machine import as_machine
@@ -131,3 +135,35 @@ def test_each_svm_solver_ends_where_pair_steps_alone_do(rng, kernel, C):
         patch.setattr(fast.NewtonSteps, "is_due", lambda self, is_optimal: False)
         plain = objective(smo)
     assert_allclose([objective(smo), objective(interior_point)], plain, rtol=1e-4)
+
+
+@given(
+    generators,
+    st.sampled_from([CountVectorizer, TfidfVectorizer]),
+    st.sampled_from(
+        [MultinomialNB(), BernoulliNB(), BernoulliNB(binarize=-1), BernoulliNB(binarize=0.6)]
+    ),
+    st.sampled_from([0, 1]),
+    st.sampled_from([None, 4]),
+)
+def test_word_counts_without_their_zeros_give_what_the_full_table_gives(
+    rng, kind, model, alpha, most
+):
+    messages = [
+        " ".join(f"w{at}" for at in rng.zipf(1.6, size)) for size in rng.integers(6, size=40)
+    ]
+    y, words = np.arange(30) % 3, kind(max_features=most)
+    pipeline = make_pipeline(words, model.set_params(alpha=alpha)).fit(messages[:30], y)
+    found = pipeline.predict_proba(messages)
+    model.fit(words.transform(messages[:30]), y)
+    assert_allclose(found, model.predict_proba(words.transform(messages)), atol=1e-12)
+
+
+def test_a_pipeline_never_builds_the_full_table_of_word_counts():
+    messages = [f"word{row} other{row}" for row in range(1000)]
+    tracemalloc.start()
+    pipeline = make_pipeline(CountVectorizer(), MultinomialNB()).fit(messages, np.arange(1000) % 2)
+    assert pipeline.score(messages, np.arange(1000) % 2) == 1
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1000 * 2000
