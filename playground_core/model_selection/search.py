@@ -77,7 +77,7 @@ class GridSearchCV(Composite):
         self.require_fitted()
         return make_scorer(self.scoring)(self.best_estimator_, X, y)
 
-    def _parts(self) -> dict[str, Any]:
+    def parts(self) -> dict[str, Any]:
         return {"estimator": self.estimator}
 
     def __sklearn_is_fitted__(self) -> bool:

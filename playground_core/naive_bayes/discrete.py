@@ -199,5 +199,5 @@ def _weighted_logs(logs: Floats, counts: Array | Sparse) -> Floats:
     impossible = np.isneginf(logs)
     total = weighted_sums(np.where(impossible, 0, logs), counts)
     if impossible.any():
-        total[weighted_sums(impossible * 1.0, counts) > 0] = -np.inf
+        total[weighted_sums(impossible.astype(np.float64), counts) > 0] = -np.inf
     return total

@@ -11,7 +11,7 @@ from playground_core.checks import Array, check_choice
 class Composite(Estimator):
     """An estimator made of others. Their parameters are reached as `part__parameter`."""
 
-    def _parts(self) -> dict[str, Any]:
+    def parts(self) -> dict[str, Any]:
         raise NotImplementedError
 
     def _replace(self, name: str, value: Any) -> None:
@@ -19,7 +19,7 @@ class Composite(Estimator):
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         params = super().get_params()
-        for name, part in self._parts().items() if deep else ():
+        for name, part in self.parts().items() if deep else ():
             params[name] = part
             inner = part.get_params() if hasattr(part, "get_params") else {}
             params.update({f"{name}__{key}": value for key, value in inner.items()})
@@ -30,10 +30,10 @@ class Composite(Estimator):
         own = self.get_params(deep=False)
         for key in sorted(params, key=lambda key: (key not in own, "__" in key)):
             name, _, inner = key.partition("__")
-            known = self._parts() if inner else own | self._parts()
+            known = self.parts() if inner else own | self.parts()
             check_choice(f"A parameter of {type(self).__name__}", name, known)
             if inner:
-                self._parts()[name].set_params(**{inner: params[key]})
+                self.parts()[name].set_params(**{inner: params[key]})
             else:
                 self._replace(name, params[key])
         return self
@@ -130,7 +130,7 @@ class Pipeline(Composite):
             X = step.sparse(X) if _skips_zeros(step, following) else step.transform(X)
         return X
 
-    def _parts(self) -> dict[str, Any]:
+    def parts(self) -> dict[str, Any]:
         return self.named_steps if self._steps_are_pairs() else {}
 
     def _replace(self, name: str, value: Any) -> None:
