@@ -2,6 +2,8 @@ import subprocess
 import sys
 import zipfile
 
+from playwright.sync_api import expect
+
 from benchmarks.serving import ROOT
 
 
@@ -22,3 +24,6 @@ def test_the_wheels_command_starts_the_themed_app_from_anywhere(visit, cold_serv
     user = visit("/classify?data=spam", server).sees("Test accuracy")
     colour = user.page.get_by_test_id("stApp").evaluate("app => getComputedStyle(app).color")
     assert colour == "rgb(27, 34, 48)"
+    user.open("/cluster?model=kmeans&data.n_samples=30&panel=code").sees("def lloyd")
+    user.page.get_by_label("Frame", exact=True).fill("1")
+    expect(user.page.locator("code.running").first).to_contain_text("# Move:")
