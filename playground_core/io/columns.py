@@ -10,8 +10,9 @@ import pyarrow as pa
 from playground_core.io import limits
 from playground_core.io.grid import Grid, lengths, matches
 from playground_core.io.layout import Layout
-from playground_core.io.notes import Notes, counted, quoted
+from playground_core.io.notes import Notes, quoted
 from playground_core.io.overrides import Overrides
+from playground_core.phrases import counted
 from playground_core.refusal import Refusal
 
 

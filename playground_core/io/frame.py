@@ -13,9 +13,10 @@ from playground_core.io.columns import Column
 from playground_core.io.dates import dates_from_numbers, read_dates
 from playground_core.io.grid import among, lengths, matches, spread
 from playground_core.io.labels import is_truth, read_text
-from playground_core.io.notes import Notes, counted, quote, quoted
+from playground_core.io.notes import Notes, quote, quoted
 from playground_core.io.numbers import Numbers, likely_missing_code, read_numbers, split_unit
 from playground_core.io.overrides import Overrides
+from playground_core.phrases import counted
 from playground_core.refusal import Refusal
 
 EXACT_INTEGERS = 2**53

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from playground_core.io.cells import NEVER_LABELS, is_gap
 from playground_core.io.columns import Column
 from playground_core.io.grid import among, joined, mask
-from playground_core.io.notes import counted, listed, quote
+from playground_core.io.notes import listed, quote
+from playground_core.phrases import counted
 
 MAX_LABELS = 1_000
 MAX_LABEL_WORDS = 4

@@ -14,8 +14,9 @@ from playground_core.io.dialect import DECORATION
 from playground_core.io.footer import count_footer
 from playground_core.io.grid import Grid, among, lengths, mask, spread
 from playground_core.io.header import Profile, find_header, without_label
-from playground_core.io.notes import Notes, counted, quote
+from playground_core.io.notes import Notes, quote
 from playground_core.io.overrides import Overrides
+from playground_core.phrases import counted
 from playground_core.refusal import Refusal
 
 Rows = np.ndarray  # positions in the grid

@@ -41,7 +41,3 @@ def listed(items: Iterable[object], most: int = 3) -> str:
 
 def quoted(items: Iterable[object], most: int = 3) -> str:
     return listed(map(quote, items), most)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -18,7 +18,7 @@ from playground_core.io.overrides import Overrides
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Reading:
     frame: pd.DataFrame
     notes: tuple[str, ...]  # a plain sentence for each thing skipped or assumed
     sheets: tuple[str, ...]  # empty for text
@@ -40,7 +40,7 @@ def read_table(
     types: Mapping[str, str] | None = None,
     missing: Sequence[str] | None = None,
     footer_rows: int | None = None,
-) -> Table:
+) -> Reading:
     """Read delimited or aligned text, ARFF or a workbook, from a path or from its bytes.
 
     Each keyword overrules what would be worked out from the file, as docs/files.md describes.
@@ -50,7 +50,7 @@ def read_table(
     return read(source, Overrides(*given))
 
 
-def read(source: str | Path | bytes, overrides: Overrides) -> Table:
+def read(source: str | Path | bytes, overrides: Overrides) -> Reading:
     notes = Notes()
     try:
         grid, layout = _locate(source, overrides, notes)
@@ -61,7 +61,7 @@ def read(source: str | Path | bytes, overrides: Overrides) -> Table:
         pa.default_memory_pool().release_unused()
     used = {"separator": grid.separator, "decimal": builder.decimal, "encoding": grid.encoding}
     settings = used | {"header_row": layout.header_row, "sheet": grid.sheet}
-    return Table(
+    return Reading(
         frame,
         notes.sentences(),
         grid.sheets,

@@ -14,9 +14,10 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from playground_core.io import limits
 from playground_core.io.grid import Grid, lengths
-from playground_core.io.notes import Notes, counted, quote, quoted
+from playground_core.io.notes import Notes, quote, quoted
 from playground_core.io.overrides import Overrides
 from playground_core.io.survey import Archive, Survey, survey_ods, survey_xlsx
+from playground_core.phrases import counted
 from playground_core.refusal import Refusal
 from playground_core.resources import budget
 
