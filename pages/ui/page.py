@@ -63,8 +63,8 @@ def _answer(script: str, places: dict[str, Any]) -> None:
             progress.start()
             _draw(Context(state, visit.tables, progress), visit, sent, updates, places)
         updates.send()
-    if job.reserved > budget.POOL_BYTES:
-        memory.give_back()
+        if job.reserved > budget.POOL_BYTES:  # Before the next large job begins.
+            memory.give_back()
 
 
 _answer_alone = st.fragment(_answer)

@@ -30,7 +30,7 @@ def tune() -> None:
     if platform.libc_ver()[0] == "glibc":
         # Each run has a new thread. Left alone, each gets a heap of its own, which it never hands
         # back in full, and the system clears fresh pages for every small array.
-        for option, value in (_MOST_HEAPS, 2), (_MAP_ABOVE, 4 * 2**20), (_TRIM_ABOVE, 16 * 2**20):
+        for option, value in (_MOST_HEAPS, 2), (_MAP_ABOVE, 2**20), (_TRIM_ABOVE, 8 * 2**20):
             ctypes.CDLL(None).mallopt(option, value)
     # Arrow's own allocator keeps what a finished thread used, and each run has a new thread.
     pyarrow.set_memory_pool(pyarrow.system_memory_pool())

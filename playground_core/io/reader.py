@@ -75,6 +75,7 @@ def read(source: str | Path | bytes, overrides: Overrides) -> Reading:
 def read_cells(raw: bytes, overrides: Overrides) -> dict[str, Any]:
     """The texts from which `read` makes each column, as compact pandas arrays of str."""
     columns = take_columns(*_locate(raw, overrides, Notes()), overrides, Notes())
+    pa.default_memory_pool().release_unused()
     return {column.name: pd.Series(column.cells, dtype="str").array for column in columns}
 
 

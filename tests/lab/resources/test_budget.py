@@ -62,7 +62,10 @@ def test_results_make_room_for_work_and_work_that_cannot_fit_is_refused():
         with pytest.raises(Refusal, match=f"limit .* is {budget.MOST_BYTES // MEGABYTE} MB. Less"):
             budget.reserve(budget.MOST_BYTES + 1, "Less.")
     budget.hold_files(cache, budget.MOST_BYTES - 60 * MEGABYTE)
-    with turns.job(), pytest.raises(Refusal, match="290 are taken"):
+    with (
+        turns.job(),
+        pytest.raises(Refusal, match=f"{budget.MOST_BYTES // MEGABYTE - 60} are taken"),
+    ):
         budget.reserve(70 * MEGABYTE, "")
 
 
