@@ -55,7 +55,7 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
     limits.check_shape(0, width - (limits.MAX_WIDTH - limits.MAX_COLUMNS))
     limits.check_cells(rows * width, limits.MAX_CELLS)
     # As measured: some copies of the text, and each cell as text, as a number and in a column.
-    budget.reserve(3 * len(text) + 10 * rows * width, "Keep fewer rows or columns.")
+    budget.reserve(7 * len(text) // 2 + 11 * rows * width, "Keep fewer rows or columns.")
     widest = max(width, min(max(widths), limits.MAX_CELLS // rows, limits.MAX_WIDTH))
 
     columns, written = _parse_ragged(text, mark, width, widest)
