@@ -20,6 +20,10 @@ _ROWS_FOR_R2 = 5
 _T = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)
 
 
+def student_t(freedom: int) -> float:
+    return _T[freedom - 1] if freedom <= len(_T) else 1.96 + 2.6 / freedom
+
+
 @dataclass(frozen=True)
 class Estimate:
     """A cross-validated score. Estimates from the same folds can be compared part by part."""
@@ -39,7 +43,7 @@ class Estimate:
         freedom = len(self.parts) - 1
         if freedom < 1 or not np.abs(self.parts).max() < 1e150:
             return math.nan
-        t = _T[freedom - 1] if freedom <= len(_T) else 1.96 + 2.6 / freedom
+        t = student_t(freedom)
         return t * float(self.parts.std(ddof=1)) * math.sqrt(1 / len(self.parts) + self.overlap)
 
     @property

@@ -7,6 +7,7 @@ from playground_core.lab.experiment.identifiers import (
     is_almost_empty,
     is_identifier,
     is_named_amount,
+    is_named_identifier,
     is_usable,
 )
 from playground_core.lab.experiment.pairs import Pair, rank_features
@@ -131,10 +132,23 @@ def _settle_axes(
             "categories beside the target, and this table has too few. If its numbers were read "
             "as text, set their type on the Data page."
         )
+    for name in free[:needed] if task == "classify" and not by_position else ():
+        if is_named_identifier(table[name]) and _follows_classes(table[name], table[target]):
+            raise Refusal(
+                f"The plot needs two columns beside the target, and {name} can't be one: it is an "
+                f"id that runs in the order of {target}, so it would seem to predict it. Add "
+                "another column."
+            )
     x = free.pop(0) if x is None else x
     if y is None:
         y = free[0] if free and (task != "regress" or by_position) else ""
     return x, y
+
+
+def _follows_classes(ids: Column, target: Column) -> bool:
+    classes = target.values[np.argsort(ids.values)]
+    classes = classes[~np.isnan(classes)]
+    return int(np.count_nonzero(np.diff(classes))) < len(target.distinct) < len(classes) / 2
 
 
 def _messages(table: Table, names: list[str]) -> list[str]:

@@ -8,7 +8,8 @@ from playground_core import training
 from playground_core.checks import Floats, Ints
 from playground_core.lab.catalogue.measures import Outcome
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.folds import fit_fold, student_t
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import Scoring, each
 from playground_core.refusal import Refusal
@@ -26,11 +27,10 @@ _GRID = 25
 
 @dataclass(frozen=True)
 class Importance:
-    """For each feature, how much worse the score gets, and a 95% interval over other rows."""
+    """For each feature, how much worse the score gets, and its 95% margin over other rows."""
 
     loss: Floats
-    low: Floats
-    high: Floats
+    margin: Floats
     n_rows: int
     is_cross_validated: bool
 
@@ -70,7 +70,7 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
         else:
             folds = [(fold, np.intersect1d(fold.test, rows)) for fold in _one_round(fit)]
             folds = [(fold, held) for fold, held in folds if len(held)]
-            parts = each(folds, lambda part: outcomes(fit_model(recipe, part[0]), part[1]))
+            parts = each(folds, lambda part: outcomes(fit_fold(recipe, part[0]), part[1]))
     n_rows = sum(len(part[0][0]) for part in parts)
     # The first draw is the rows as they are, and the rest are a Bayesian bootstrap of them.
     weights = np.vstack([np.ones(n_rows), rng.standard_exponential((_DRAWS, n_rows))])
@@ -85,11 +85,9 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
             f"The {scoring.measure.name} is undefined on the held-out rows, so it can't fall."
         )
     losses = (scores[0] - scores[1:]) * (-1 if scoring.measure.lower_is_better else 1)
-    low, high = np.quantile(losses, [0.025, 0.975], axis=1)
-    loss = losses[:, 0]
-    return Importance(
-        loss, np.minimum(low, loss), np.maximum(high, loss), n_rows, not len(dataset.test)
-    )
+    # Quantiles of the draws would call a loss sure that rests on a single row.
+    margin = student_t(max(n_rows - 1, 1)) * losses[:, 1:].std(axis=1)
+    return Importance(losses[:, 0], margin, n_rows, not len(dataset.test))
 
 
 def _one_round(fit: Fit) -> list[Dataset]:

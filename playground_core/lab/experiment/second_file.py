@@ -34,7 +34,7 @@ def settings_for_second(
         if not faults[-1]:
             break
     if min(faults) == np.inf:  # The user must mend its layout, and the decimal mark still holds.
-        return tried[-2:][0]
+        return next((given for given in reversed(tried) if "decimal" in given), {})
     return tried[faults.index(min(faults))]
 
 
@@ -51,7 +51,9 @@ def _inherited(first: Upload | None, dataset: Dataset) -> list[dict[str, Any]]:
     whole = typed | {key: first.overrides.get(key) for key in ("separator", "encoding", "sheet")}
     whole["header_row"] = first.overrides.get("header_row", None if used["header_row"] else 0)
     tried: list[dict[str, Any]] = []
-    for overrides in (whole, typed, cells, codes):
+    # A point is also what is assumed of a file with no decimals, so the second may know better.
+    is_assumed = used["decimal"] == "." and not first.overrides.get("decimal")
+    for overrides in (*[whole | {"decimal": None}] * is_assumed, whole, typed, cells, codes):
         given = {key: value for key, value in overrides.items() if value is not None}
         tried += [given] * (given not in tried)
     return tried

@@ -112,6 +112,7 @@ def test_a_column_that_the_table_lacks_is_named():
         ({"x": [1.5, 2.5], "y": [2.5, 3.5], "label": ["a", "a"]}, "classify", "only one class"),
         ({"x": WEIGHT, "y": CARS["mpg"]}, "classify", "Regress page"),
         ({"x": ["a", "b"], "y": ["c", "d"]}, "regress", "No column holds varying numbers"),
+        ({"userid": IDS, "x": WEIGHT, "class": GROUP}, "classify", "userid can't be one"),
         ({"x": WEIGHT}, "cluster", "two columns"),
     ],
 )

@@ -35,8 +35,26 @@ def test_noise_that_a_tree_has_memorised_does_not_matter_and_a_category_is_one_c
     settings = ALL | {"split.test_size": test_size, "model.max_depth": None}
     found = permutation_importance(*run(TREE, settings, UPLOAD))
     assert np.argsort(-found.loss).tolist() == [0, 3, 1, 2]
-    assert abs(found.loss[2]) < 0.02 < found.low[[0, 1, 3]].min()
+    assert abs(found.loss[2]) < 0.02 < (found.loss - found.margin)[[0, 1, 3]].min()
     assert (found.is_cross_validated, found.n_rows) == (not test_size, 120 if test_size else 400)
+
+
+def test_a_loss_that_rests_on_one_row_is_not_sure():
+    rows = {"x": np.arange(40.0) % 2, "flag": np.arange(40) == 0, "amount": np.arange(40.0) % 2}
+    rows["amount"][0] = 50
+    copies = uploaded(
+        {name: np.tile(cells * 1.0, 2) for name, cells in rows.items()}
+        | {"set": ["train"] * 40 + ["test"] * 40}
+    )
+    marked = {"split.by": "marked", "split.marker": "set", "split.mark": "test"}
+    roles = {
+        "data.target": "amount",
+        "data.x": "x",
+        "data.y": "flag",
+        "score": "mean_absolute_error",
+    }
+    found = permutation_importance(*run(TREE, marked | roles, copies))
+    assert 0 < found.loss[1] < found.margin[1]
 
 
 def test_a_lines_partial_dependence_has_its_slope_and_its_steps():
@@ -60,7 +78,7 @@ def test_every_model_tells_of_every_column(entry):
     recipe, fit = run(entry, shop_roles(entry) | {"data.gaps": "fill"}, uploaded(shop()))
     found = permutation_importance(recipe, fit)
     assert len(found.loss) == len(fit.dataset.features)
-    assert ((found.low <= found.loss) & (found.loss <= found.high)).all()
+    assert np.isfinite([found.loss, found.margin]).all()
     means = partial_dependence(fit, 1).means
     assert np.isfinite(means).all()
     assert entry.task == "regress" or means.sum(axis=1) == pytest.approx(1)

@@ -72,3 +72,8 @@ def test_unseen_categories_are_put_to_the_user_before_any_answer():
     assert [row["predicted class"] for row in downloaded(app)] == ["x", "", "x", "x"]
     assert [row["predicted class"] for row in downloaded(app.set(f, "female"))] == list("xyxx")
     assert "“W”" in app.upload("next.csv", "sex,age\nW,1\nmale,2", second=True).alerts
+
+
+def test_a_second_file_that_shows_its_decimal_comma_is_believed_over_an_assumed_point():
+    app = predicting("km,preis\n10000,9\n20000,8\n40000,6", "/regress")
+    assert price(app.upload("new.csv", "km;kg\n50.000;1,5", second=True)) == pytest.approx(5)

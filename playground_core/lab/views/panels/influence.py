@@ -52,11 +52,11 @@ def _which(context: FitContext, found: Importance, order: list[int]) -> Blocks:
     measure, shown = Scoring.of(context.recipe, context.dataset).measure, order[:_MOST_BARS]
     names = [column.name for column in context.dataset.features]
     title = f"{'Rise' if measure.lower_is_better else 'Fall'} in {measure.name} when shuffled"
-    above, below = found.high - found.loss, found.loss - found.low
-    chart = charts.bars([names[at] for at in shown], found.loss[shown], title, spread=above[shown])
-    chart["data"][0]["error_x"] |= {"symmetric": False, "arrayminus": numbers(below[shown])}
+    chart = charts.bars(
+        [names[at] for at in shown], found.loss[shown], title, spread=found.margin[shown]
+    )
     chart["layout"]["xaxis"] |= charts.PERCENT if measure.style == "percent" else {}
-    clear = [names[at] for at in order if found.low[at] > 0]
+    clear = [names[at] for at in order if found.loss[at] > found.margin[at]]
     verdict = (
         f"The model clearly relies on {listed(clear, 5)}."
         if clear
