@@ -78,6 +78,7 @@ REGRESSORS = (
     Case("kNN regression", neighbors.KNeighborsRegressor),
     Case("SVR, RBF", svm.SVR, slow_peer=True),
     Case("Regression tree, depth 5", tree.DecisionTreeRegressor, DEPTH_5),
+    Case("Regression tree, any depth", tree.DecisionTreeRegressor, SEED),
     Case("Regression forest, 100 trees", ensemble.RandomForestRegressor, SEED),
     Case("Boosted regression, 100 stages", ensemble.GradientBoostingRegressor, SEED),
 )

@@ -1,11 +1,13 @@
 """Data and plain reference code for the tests of trees and ensembles."""
 
 import math
+from functools import partial
 
 import numpy as np
 from hypothesis import strategies as st
 
 from playground_core.arithmetic import show
+from playground_core.trees import recursive
 from playground_core.working import Names
 from tests.calculator import calculate
 
@@ -73,29 +75,19 @@ def degenerate(draw, classes):
     return X, y_offset + y_scale * rng.integers(5, size=n_rows)
 
 
-def entropy(labels):
-    shares = np.unique(labels, return_counts=True)[1] / len(labels)
-    return -sum(share * math.log2(share) for share in shares)
-
-
-_IMPURITIES = {
-    "gini": lambda y: 1 - ((np.bincount(y) / len(y)) ** 2).sum(),
-    "error": lambda y: 1 - np.bincount(y).max() / len(y),
-    "entropy": entropy,
-    "gain_ratio": entropy,
-    "squared_error": np.var,
+IMPURITIES = {
+    "gini": recursive.gini,
+    "entropy": recursive.entropy,
+    "error": recursive.error_rate,
+    "squared_error": recursive.squared_error,
 }
+SCORES = {name: partial(recursive.gain, impurity) for name, impurity in IMPURITIES.items()}
+SCORES |= {"gain_ratio": recursive.gain_ratio, "twoing": recursive.twoing}
 
 
 def plain_score(criterion, y, goes_left):
     """A two-way split's score, straight from its definition."""
-    left, right, share = y[goes_left], y[~goes_left], goes_left.mean()
-    if criterion == "twoing":
-        gap = sum(abs((left == k).mean() - (right == k).mean()) for k in set(y))
-        return share * (1 - share) / 4 * gap**2
-    impurity = _IMPURITIES[criterion]
-    gain = impurity(y) - share * impurity(left) - (1 - share) * impurity(right)
-    return gain / entropy(goes_left) if criterion == "gain_ratio" else gain
+    return SCORES[criterion](y, [y[goes_left], y[~goes_left]])
 
 
 def assert_steps_can_be_checked_by_hand(steps):

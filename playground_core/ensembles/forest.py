@@ -106,18 +106,18 @@ def score_of(means: Floats, targets: Floats) -> float:
     return metrics.r2_score(targets[0], means[:, 0])
 
 
+@dataclass(eq=False, repr=False)
 class ForestModel(TreeBasedModel):
-    n_estimators: int
-    criterion: str
-    max_depth: int | None
-    min_samples_split: int
-    min_samples_leaf: int
-    max_features: str | float | None
-    bootstrap: bool
-    oob_score: bool
-    random_state: Any
-
-    forest_: Forest
+    n_estimators: int = 100
+    _: KW_ONLY
+    criterion: str = "gini"
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    max_features: str | float | None = "sqrt"
+    bootstrap: bool = True
+    oob_score: bool = False
+    random_state: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
         splitter, stops = self._checked_parts()
@@ -232,39 +232,19 @@ class _Members(Sequence[TreeModel]):
         return [*map(self.make, chosen)] if isinstance(index, slice) else self.make(chosen)
 
 
-@dataclass(eq=False, repr=False)
 class RandomForestClassifier(ForestModel, Classifier):
     """P(k) is the mean over the trees of the share of class k in the row's leaf."""
-
-    n_estimators: int = 100
-    _: KW_ONLY
-    criterion: str = "gini"
-    max_depth: int | None = None
-    min_samples_split: int = 2
-    min_samples_leaf: int = 1
-    max_features: str | float | None = "sqrt"
-    bootstrap: bool = True
-    oob_score: bool = False
-    random_state: Any = None
 
     def predict_proba(self, X: Any) -> Floats:
         return np.abs(self._mean_answers(X)).round(DECIMALS)
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(kw_only=True, eq=False, repr=False)
 class RandomForestRegressor(ForestModel, Regressor):
     """The mean of the trees' predictions."""
 
-    n_estimators: int = 100
-    _: KW_ONLY
     criterion: str = "squared_error"
-    max_depth: int | None = None
-    min_samples_split: int = 2
-    min_samples_leaf: int = 1
     max_features: str | float | None = 1.0
-    bootstrap: bool = True
-    oob_score: bool = False
-    random_state: Any = None
 
     def predict(self, X: Any) -> Floats:
         return self._mean_answers(X)[:, 0]

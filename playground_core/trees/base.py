@@ -15,7 +15,6 @@ from playground_core.trees import pruning
 from playground_core.trees.fast.growth import Sample, Stops, grow
 from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
-from playground_core.trees.pessimistic import pessimistic, recount
 from playground_core.trees.tree import NONE, Stop, Tree
 
 # Those that are on run in this order. Pessimistic pruning alone moves rows between branches.
@@ -59,11 +58,11 @@ class Growth:
             elif kind == "node_cost":
                 cuts = pruning.error_plus_size(tree, strengths[kind])
             else:
-                cuts, in_time = pessimistic(tree, *growing, strengths[kind])
+                cuts, in_time = pruning.pessimistic(tree, *growing, strengths[kind])
                 finished &= in_time
             tree, all_cuts = pruning.apply_cuts(tree, cuts), (*all_cuts, *cuts)
         if tree is not self.tree:
-            tree = recount(tree, *growing, self.splitter.criterion)
+            tree = pruning.recount(tree, *growing, self.splitter.criterion)
         return replace(self, tree=tree, cuts=all_cuts, finished=finished)
 
     def pruned_before(

@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.trees.inputs import one_hot
 
 # Scores closer than this differ only by rounding, and count as tied.
 TIE = 1e-12
+_ROOT_2 = 2**0.5
 
 
 class Summary(NamedTuple):
@@ -20,7 +22,8 @@ class Summary(NamedTuple):
 
     size: Floats
     is_pure: Bools
-    # (moments, nodes): the count of each class or, in regression, the mean, variance and spread.
+    # (moments, nodes): the count of each class or, in regression, the mean, variance,
+    # spread, and the two parts of the mean that `summarise` finds.
     moments: Floats
 
 
@@ -31,6 +34,8 @@ class Criterion:
     impurity_name: str
     score_name: str
     scores_the_gain = True
+    # Whether its score is the fall in a variance, which `deviations` is enough to find.
+    is_variance = False
 
     def summarise(self, y: Array, weights: Floats, node: Ints, shape: tuple[int, int]) -> Summary:
         """`node` says where each row is, and `shape` is (classes, nodes)."""
@@ -50,6 +55,10 @@ class Criterion:
         np.multiply(y == np.arange(len(moments))[:, None], terms[0], out=terms[1:])
         return terms
 
+    def deviations(self, y: Array, node: Ints, moments: Floats) -> Floats:
+        """If it `is_variance`: each target less its node's mean, shaped (targets, rows)."""
+        raise NotImplementedError
+
     def describe(self, size: Floats, moments: Floats) -> tuple[Floats, Floats]:
         """Each node's outcome (its class counts, or its mean) and its impurity."""
         total = self.total_impurity(np.concatenate([size[None], moments]))
@@ -68,27 +77,19 @@ class Criterion:
 
 
 class Gini(Criterion):
-    """1 − Σ pₖ²"""
+    """1 − Σ pₖ², which is the summed variance of the one-hot classes."""
 
     name, impurity_name, score_name = "gini", "Gini impurity", "Gini gain"
+    is_variance = True
 
     def total_impurity(self, sums: Floats) -> Floats:
-        return sums[0] - (sums[1:] ** 2).sum(axis=0) / np.maximum(sums[0], 1)
+        return sums[0] - np.square(sums[1:], dtype=np.float64).sum(axis=0) / np.maximum(sums[0], 1)
 
-    def gain(self, left: Floats, whole: Floats) -> Floats:
-        return _variance_between(left, whole)
-
-
-class GiniGain(Gini):
-    """Two classes add equally to the gain, so the search follows one and doubles the result."""
-
-    def terms(self, y: Array, weights: Floats, node: Ints, moments: Floats) -> Array:
-        if len(moments) == 2:
-            return np.array([weights, weights * y], np.int32)
-        return super().terms(y, weights, node, moments)
-
-    def unit(self, moments: Floats) -> Floats:
-        return np.full(moments.shape[1], 2.0 if len(moments) == 2 else 1.0)
+    def deviations(self, y: Array, node: Ints, moments: Floats) -> Floats:
+        if len(moments) > 2:
+            return one_hot(y, len(moments)) - (moments / moments.sum(axis=0)).take(node, axis=1)
+        # Two classes add equally to the gain, so one of them, √2 times as large, does for both.
+        return (y * _ROOT_2 - (moments[1] * _ROOT_2 / (moments[0] + moments[1]))[node])[None]
 
 
 class Entropy(Criterion):
@@ -123,7 +124,7 @@ class Twoing(Gini):
     """p_L p_R / 4 × (Σ |p(k|L) − p(k|R)|)². It has no impurity of its own, so nodes show Gini's."""
 
     name, score_name = "twoing", "twoing score"
-    scores_the_gain = False
+    scores_the_gain = is_variance = False
 
     def score(self, left: Floats, whole: Floats) -> Floats:
         right = whole - left
@@ -136,6 +137,7 @@ class SquaredError(Criterion):
 
     name, impurity_name = "squared_error", "mean squared error"
     score_name = "fall in mean squared error"
+    is_variance = True
 
     def summarise(self, y: Array, weights: Floats, node: Ints, shape: tuple[int, int]) -> Summary:
         size: Array = np.bincount(node, weights, shape[1])
@@ -143,51 +145,39 @@ class SquaredError(Criterion):
         # large offset nor a tiny scale costs any digits.
         origin = np.empty(shape[1])
         origin[node] = y
-        deviation = y - origin.take(node)
+        deviation = y - origin[node]
         shift = np.bincount(node, weights * deviation) / size
-        deviation -= shift.take(node)
+        deviation -= shift[node]
         distance = np.abs(deviation, out=deviation)
         spread = np.bincount(node, weighted := weights * distance) / size
         variance = np.bincount(node, weighted * distance) / size
-        return Summary(size, spread == 0, np.array([origin + shift, variance, spread]))
+        return Summary(
+            size,
+            np.logical_not(spread),
+            np.array([origin + shift, variance, spread, origin, shift]),
+        )
 
     def unit(self, moments: Floats) -> Floats:
         return moments[2] ** 2
 
     def terms(self, y: Array, weights: Floats, node: Ints, moments: Floats) -> Floats:
-        deviation = y - moments[0].take(node)
+        deviation = y - moments[0][node]
         deviation *= weights
-        deviation /= moments[2].take(node)
+        deviation /= moments[2][node]
         return np.array([weights, deviation])
+
+    def deviations(self, y: Array, node: Ints, moments: Floats) -> Floats:
+        deviation = y - moments[3][node]
+        deviation -= moments[4][node]
+        deviation /= moments[2][node]
+        return deviation[None]
 
     def describe(self, size: Floats, moments: Floats) -> tuple[Floats, Floats]:
         return moments[:1].T, moments[1]
 
-    def gain(self, left: Floats, whole: Floats) -> Floats:
-        return _variance_between(left, whole)
-
-
-def _variance_between(left: Floats, whole: Floats) -> Floats:
-    """The gain in squared error and, summed over the classes, in Gini impurity.
-
-    It is Σ S² / (n_left × n_right), where S is the left side's sum less n_left × the node's mean.
-    """
-    n_left, n_rows = left[0].astype(np.float64, copy=False), whole[0]
-
-    def squared_excess(target: int) -> Floats:
-        excess = n_left * (whole[target] / n_rows)
-        excess -= left[target]
-        excess *= excess
-        return excess
-
-    # A target at a time, so that a forest's long arrays stay in the processor's cache.
-    gain = squared_excess(1)
-    for target in range(2, len(left)):
-        gain += squared_excess(target)
-    pairs = n_rows - n_left
-    pairs *= n_left
-    gain /= pairs
-    return gain
+    def total_impurity(self, sums: Floats) -> Floats:
+        """Less Σ y², which no split changes."""
+        return -(sums[1] ** 2) / np.maximum(sums[0], 1)
 
 
 def n_log_n(counts: Floats) -> Floats:
@@ -205,6 +195,6 @@ def sums_by_group(terms: Array, group: Ints, n_groups: int) -> Floats:
 
 CLASS_CRITERIA = {
     criterion.name: criterion
-    for criterion in (GiniGain(), Entropy(), GainRatio(), ClassificationError(), Twoing())
+    for criterion in (Gini(), Entropy(), GainRatio(), ClassificationError(), Twoing())
 }
 VALUE_CRITERIA: dict[str, Criterion] = {SquaredError.name: SquaredError()}

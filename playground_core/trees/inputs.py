@@ -54,7 +54,7 @@ class FeatureMatrix:
         """Each value's place in its column. Equal values share a place."""
         ranks = np.zeros(self.values.shape, np.intp)
         for feature, order in enumerate(self.values.argsort()):
-            ascending = self.values[feature].take(order)
+            ascending = self.values[feature][order]
             ranks[feature][order[1:]] = (ascending[1:] > ascending[:-1]).cumsum()
         return ranks
 
@@ -64,7 +64,7 @@ class FeatureMatrix:
         return min(np.maximum.reduce(self.ranks, 1).tolist()) < self.n_rows - 1
 
     def cells(self, features: Ints, rows: Ints) -> Floats:
-        return self.values.take(features.astype(np.intp, copy=False) * self.n_rows + rows)
+        return self.values.ravel()[features.astype(np.intp, copy=False) * self.n_rows + rows]
 
     def take(self, rows: Array) -> "FeatureMatrix":
         return FeatureMatrix(np.ascontiguousarray(self.values[:, rows]), self.categories)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -61,6 +62,11 @@ class Routes:
         place = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
         return np.where(self._keys[place] == keys, self.branch[place], NONE)
 
+    def n_branches(self, n_nodes: int) -> Ints:
+        counts = np.full(n_nodes, 2)
+        np.maximum.at(counts, self.node, self.branch + 1)
+        return counts
+
     def groups(self, node: int) -> list[Ints]:
         """The categories that take each of the node's branches."""
         own = slice(*self.node.searchsorted([node, node + 1]))
@@ -115,9 +121,9 @@ class Tree:
     @cached_property
     def is_live(self) -> Bools:
         """False for the nodes that pruning has removed, or whose root is not among `roots`."""
-        severed = self.is_leaf.take(self.parent) | (self.parent == NONE)
+        severed = self.is_leaf[self.parent] | (self.parent == NONE)
         if self.has_raised:
-            raised = self.raised.take(self.parent)
+            raised = self.raised[self.parent]
             severed |= (raised != NONE) & (raised != self.branch)
         severed[self.roots] = False
         return self.nearest(severed) == NONE if np.count_nonzero(severed) else ~severed
@@ -129,7 +135,7 @@ class Tree:
     @property
     def branch(self) -> Ints:
         """Which of its parent's children each node is."""
-        return np.arange(len(self)) - self.first_child.take(self.parent)
+        return np.arange(len(self)) - self.first_child[self.parent]
 
     @property
     def leaves(self) -> Ints:
@@ -190,7 +196,7 @@ class Tree:
         # The extra entry lets NONE point at itself. Each pass doubles the distance covered.
         pointer = np.append(np.where(marked, np.arange(len(self)), self.parent), NONE)
         for _ in range(int(self.depth.max()).bit_length()):
-            pointer = pointer.take(pointer)
+            pointer = pointer[pointer]
         return pointer[:-1]
 
     def add_up(self, amounts: Array) -> Array:
@@ -203,19 +209,19 @@ class Tree:
     def descend(self, matrix: FeatureMatrix, rows: Ints, start: Ints) -> Ints:
         """Where each row ends: at a leaf, or at a node that has no branch for its category."""
         node = start.astype(np.intp)
-        moving = np.flatnonzero(~self.is_leaf.take(node))
-        at = node.take(moving)
+        moving = np.flatnonzero(~self.is_leaf[node])
+        at = node[moving]
         while len(moving):
-            here = rows.take(moving)
+            here = rows[moving]
             branch = take_branch(matrix, here, at, self.feature, self.threshold, self.routes)
             if self.has_raised:
                 branch = np.where(self.raised[at] == NONE, branch, self.raised[at])
             if len(self.routes.node):
                 known = branch != NONE
                 moving, at, branch = moving[known], at[known], branch[known]
-            node[moving] = at = np.add(self.first_child.take(at), branch, dtype=np.intp)
-            going_on = (~self.is_leaf.take(at)).nonzero()[0]
-            moving, at = moving.take(going_on), at.take(going_on)
+            node[moving] = at = np.add(self.first_child[at], branch, dtype=np.intp)
+            going_on = (~self.is_leaf[at]).nonzero()[0]
+            moving, at = moving[going_on], at[going_on]
         return node
 
     def ends(self, matrix: FeatureMatrix, rows: Ints | None = None) -> Ints:
@@ -266,21 +272,28 @@ def lay_out(
     size, outcome, impurity = summary
     n_nodes, is_leaf = len(stop), stop.astype(bool)
     questions = (~is_leaf).nonzero()[0]
-    n_children = np.zeros(n_nodes, np.intp)
-    n_children[questions] = 2
+    widths: Any = 2
     if len(routes.node):
-        np.maximum.at(n_children, routes.node, routes.branch + 1)
-    widths = n_children.take(questions)
+        widths = routes.n_branches(n_nodes)[questions]
     parents = questions.repeat(widths)
     n_roots = n_nodes - len(parents)
-    firsts = widths.cumsum() - widths + n_roots
+    firsts = parents.searchsorted(questions) + n_roots
 
-    parent, first_child = np.full((2, n_nodes), NONE, np.int32)
+    def blank(dtype: Any, fill: int = NONE) -> Array:
+        array = np.empty(n_nodes, dtype)
+        array.fill(fill)
+        return array
+
+    parent, first_child = blank(np.int32), blank(np.int32)
     parent[n_roots:], first_child[questions] = parents, firsts
-    feature = np.full(n_nodes, NONE, narrow_type(len(matrix.values)))
-    threshold, edge = np.zeros((2, n_nodes))
+    feature, threshold, edge = (
+        blank(narrow_type(len(matrix.values))),
+        blank(float, 0),
+        blank(float, 0),
+    )
     feature[questions], threshold[questions], edge[firsts], edge[firsts + 1] = splits
-    count_type, branch_type = narrow_type(int(size[0])), narrow_type(int(n_children.max()))
+    n_children = blank(narrow_type(int(matrix.n_categories.max()) if matrix.has_text else 2), 0)
+    n_children[questions], count_type = widths, narrow_type(int(size[0]))
     return Tree(
         matrix.categories,
         routes,
@@ -292,12 +305,12 @@ def lay_out(
         impurity=impurity.copy(),
         stop=stop.astype(np.int8, copy=False),
         first_child=first_child,
-        n_children=n_children.astype(branch_type),
+        n_children=n_children,
         feature=feature,
         threshold=threshold,
         edge=edge,
         is_leaf=is_leaf,
-        raised=np.full(n_nodes, NONE, branch_type),
+        raised=blank(n_children.dtype),
     )
 
 
@@ -305,9 +318,9 @@ def take_branch(
     matrix: FeatureMatrix, rows: Ints, node: Ints, feature: Ints, threshold: Floats, routes: Routes
 ) -> Array:
     """Each row's answer to the question at its node."""
-    asked = feature.take(node)
+    asked = feature[node]
     cells = matrix.cells(asked, rows)
-    branch: Array = cells > threshold.take(node)
+    branch: Array = cells > threshold[node]
     if len(routes.node):
         branch, text = branch.astype(np.intp), matrix.is_text[asked]
         branch[text] = routes.look_up(node[text], cells[text])

@@ -11,7 +11,7 @@ from playground_core.lab.catalogue.caveats import Case, Caveat
 from playground_core.lab.catalogue.controls import Choice, Control, Slider
 from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer, shows
 from playground_core.trees import recursive
-from playground_core.trees.pessimistic import pessimistic_errors
+from playground_core.trees.pruning import pessimistic_errors
 
 UNLIMITED = (None, "unlimited")
 CRITERION = Choice(

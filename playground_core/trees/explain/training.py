@@ -11,7 +11,6 @@ from playground_core.replay import MOST_SNAPSHOTS, Replay, Snapshot, replay, ste
 from playground_core.trees import pruning
 from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
-from playground_core.trees.pessimistic import recount
 from playground_core.trees.tree import NONE, Stop, Tree
 from playground_core.working import Names
 
@@ -48,7 +47,9 @@ def _replay_tree(model: TreeModel, X: Array, y: Array | None, names: Names) -> R
         record(count, caption, stages, grown=tree, tree=tree, cuts=())
 
     for count in cut_counts:
-        tree = recount(pruning.apply_cuts(grown, cuts[:count]), *growing, growth.splitter.criterion)
+        tree = pruning.recount(
+            pruning.apply_cuts(grown, cuts[:count]), *growing, growth.splitter.criterion
+        )
         caption = _cut_caption(grown, cuts[count - 1], count, names)
         record(len(splits) + count, caption, ("Prune",), tree=tree, cuts=cuts[:count])
 

@@ -46,7 +46,7 @@ class Sample(NamedTuple):
 
     def only(self, wanted: Bools) -> "Sample":
         kept, node = rows_at(wanted, self.node)
-        rows, y, weights = self.rows.take(kept), self.y.take(kept), self.weights.take(kept)
+        rows, y, weights = self.rows[kept], self.y[kept], self.weights[kept]
         return Sample(node, rows, y, weights, self.n_classes)
 
 
@@ -66,10 +66,10 @@ class FeatureDraw:
 
     def shuffled(self, nodes: Ints, n_features: int) -> Ints:
         steps = -np.arange(1, n_features + 1)[:, None]
-        return _splitmix64(self.seeds.take(nodes), steps).argsort(axis=0)
+        return _splitmix64(self.seeds[nodes], steps).argsort(axis=0)
 
     def for_children(self, nodes: Ints) -> "FeatureDraw":
-        seeds = _splitmix64(self.seeds.take(nodes), np.array([[1], [2]]))
+        seeds = _splitmix64(self.seeds[nodes], np.array([[1], [2]]))
         return FeatureDraw(self.count, seeds.T.ravel())
 
 
@@ -135,13 +135,15 @@ def grow(
     criterion, n_nodes, n_entries = splitter.criterion, sample.node.item(-1) + 1, len(sample.rows)
     needs_gain = stops.min_gain is not None or stops.min_impurity_decrease > 0
     draw = draw if draw and draw.count < len(matrix.values) else None
+    centred = criterion.is_variance and not matrix.has_text
+    weighted = sample.weights.max() > 1
     levels: list[tuple[Summary, Ints]] = []
     made: list[Splits] = []
 
     for depth in count():
         node, _, y, weights, n_classes = sample
         nodes = criterion.summarise(y, weights, node, (n_classes, n_nodes))
-        n_rows = np.bincount(node, None, n_nodes)
+        n_rows = np.bincount(node, None, n_nodes) if weighted else nodes.size.astype(np.intp)
         stop = stops.before_search(nodes, n_rows, depth)
         done = 1 - len(node) / n_entries
         if depth and training.checkpoint(done):
@@ -152,10 +154,14 @@ def grow(
             break
         if len(searching) < n_nodes:
             sample = sample.only(is_open)
-            moments, n_rows = moments.take(searching, axis=1), n_rows.take(searching)
+            moments, n_rows = moments.take(searching, axis=1), n_rows[searching]
 
-        terms = criterion.terms(sample.y, sample.weights, sample.node, moments)
-        level = Level(sample.rows, sample.node, terms, n_rows, done)
+        if centred:
+            terms = criterion.deviations(sample.y, sample.node, moments)
+        else:
+            terms = criterion.terms(sample.y, sample.weights, sample.node, moments)
+        drawn = sample.weights if weighted else None
+        level = Level(sample.rows, sample.node, terms, n_rows, done, centred, drawn)
         if draw is None:
             splits = splitter.split(matrix, level)
         else:
@@ -186,11 +192,10 @@ def _send_down(matrix: FeatureMatrix, sample: Sample, splits: Splits) -> tuple[S
     node, routes = sample.node, splits.routes
     branch = take_branch(matrix, sample.rows, node, splits.feature, splits.around[0], routes)
     if not len(routes.node):
-        return Sample(node + node + branch, *sample[1:]), 2 * len(splits.feature)
-    n_children = np.full(len(splits.feature), 2)
-    np.maximum.at(n_children, routes.node, routes.branch + 1)
+        return Sample(node + node + branch.astype(np.intp), *sample[1:]), 2 * len(splits.feature)
+    n_children = routes.n_branches(len(splits.feature))
     first_child = n_children.cumsum() - n_children
-    return Sample(first_child.take(node) + branch, *sample[1:]), int(n_children.sum())
+    return Sample(first_child[node] + branch, *sample[1:]), int(n_children.sum())
 
 
 def _as_tree(

@@ -133,11 +133,11 @@ class Splitter:
 
     def _scan(self, matrix: FeatureMatrix, level: Level, features: Ints | None) -> Scan:
         if features is None:
-            ranks = matrix.ranks.take(level.rows, axis=1)
+            ranks = matrix.ranks.take(level.rows, 1, mode="clip")
         else:
-            cells = (features * matrix.n_rows).take(level.node, axis=1)
+            cells = (features * matrix.n_rows).take(level.node, 1, mode="clip")
             cells += level.rows
-            ranks = matrix.ranks.take(cells)
+            ranks = matrix.ranks.ravel()[cells]
         return scan(level, ranks, self.criterion, self.least_rows(level), matrix.has_repeats)
 
     def _try_thresholds(

@@ -16,8 +16,8 @@ def bounds(tree: Tree, thresholds: Array, far: float) -> Array:
     # A branch's own limits, with the lows negated so that a minimum narrows both ends.
     limits = np.full((len(tree), 2, 2), far, thresholds.dtype)
     asking = tree.n_children.nonzero()[0]
-    left, at = tree.first_child.take(asking).astype(np.intp), thresholds.take(asking)
-    high_of_left = 4 * left + 2 * tree.feature.take(asking) + 1
+    left, at = tree.first_child[asking].astype(np.intp), thresholds[asking]
+    high_of_left = 4 * left + 2 * tree.feature[asking] + 1
     limits.put(high_of_left, at)
     limits.put(high_of_left + 3, -at)
     if tree.has_raised:
@@ -26,7 +26,7 @@ def bounds(tree: Tree, thresholds: Array, far: float) -> Array:
     above = np.where(tree.parent == NONE, np.arange(len(tree)), tree.parent)
     for _ in range(int(tree.depth.max()).bit_length()):
         np.minimum(limits, limits.take(above, axis=0), out=limits)
-        above = above.take(above)
+        above = above[above]
     limits[:, :, 0] *= -1
     return limits
 
@@ -63,14 +63,14 @@ def _rectangles(tree: Tree, xs: Floats, ys: Floats) -> tuple[Ints, Ints]:
     lines = np.zeros(len(tree), narrow_type(far))
     for feature, grid in enumerate((xs, ys)):
         asking = (tree.feature == feature).nonzero()[0]
-        lines[asking] = grid.searchsorted(tree.threshold.take(asking), "right")
+        lines[asking] = grid.searchsorted(tree.threshold[asking], "right")
     leaves = tree.leaves
     box = np.ascontiguousarray(bounds(tree, lines, far).take(leaves, axis=0).transpose(1, 2, 0))
     np.maximum(box, 0, out=box)
     np.minimum(box, np.array([[[len(xs)]], [[len(ys)]]], box.dtype), out=box)
     has_lines = box[:, 0] < box[:, 1]
     seen = (has_lines[0] & has_lines[1]).nonzero()[0]
-    return leaves.take(seen), box.take(seen, axis=2)
+    return leaves[seen], box.take(seen, axis=2)
 
 
 def _distinct_lines(edges: list[Ints], n_lines: int) -> Ints:

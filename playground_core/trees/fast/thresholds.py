@@ -19,19 +19,25 @@ class Level(NamedTuple):
     n_rows: Ints
     # How much of the fit is done, for progress reports.
     done: float = 0.0
+    # Then `terms` holds only the criterion's `deviations`, and any weights are apart.
+    is_centred: bool = False
+    weights: Floats | None = None
 
     def only(self, wanted: Bools) -> "Level":
         if wanted.all():
             return self
         kept, node = rows_at(wanted, self.node)
-        terms = self.terms.take(kept, axis=1)
-        return Level(self.rows.take(kept), node, terms, self.n_rows[wanted], self.done)
+        terms, n_rows = self.terms.take(kept, axis=1), self.n_rows[wanted]
+        weights = None if self.weights is None else self.weights[kept]
+        return Level(self.rows[kept], node, terms, n_rows, self.done, self.is_centred, weights)
 
 
 def rows_at(wanted: Bools, node: Ints) -> tuple[Ints, Ints]:
     """The rows that are at the wanted nodes, and their nodes renumbered without gaps."""
-    kept = wanted.take(node).nonzero()[0]
-    return kept, (wanted.cumsum() - 1).take(node.take(kept))
+    kept = wanted[node].nonzero()[0]
+    new_number = np.add.accumulate(wanted.astype(np.intp))
+    new_number -= 1
+    return kept, new_number[node[kept]]
 
 
 class Scan(NamedTuple):
@@ -42,8 +48,6 @@ class Scan(NamedTuple):
 
     level: Level
     order: Ints
-    left: Array
-    whole: Array
     # −∞ where the next row has the same value, or a side would be too small.
     scores: Floats
     starts: Ints
@@ -60,7 +64,7 @@ class Scan(NamedTuple):
         as_good = self._as_good_as(np.maximum.reduceat(top, self.starts))[::-1]
         best = np.empty(len(self.starts), np.intp)
         # They are written from last to first, so each node is left with its first.
-        best.put(self.level.node.take(self.order.take(as_good)), as_good)
+        best.put(self.level.node[self.order.ravel()[as_good]], as_good)
         return best
 
     def _as_good_as(self, top: Floats) -> Ints:
@@ -68,15 +72,15 @@ class Scan(NamedTuple):
 
     def rows_around(self, thresholds: Ints) -> Ints:
         """The row before and the row after each, along a new first axis."""
-        return self.level.rows.take(self.order.take([thresholds, thresholds + 1]))
+        return self.level.rows[self.order.ravel()[np.array([thresholds, thresholds + 1])]]
 
     def sums(self, thresholds: Ints) -> tuple[Floats, Floats]:
-        left = self.left.reshape(len(self.left), -1)[:, thresholds]
-        return left.astype(np.float64), self.whole[:, :, self.starts].astype(np.float64)
+        """The sums on the left of each ordering's thresholds, and over the whole of their nodes."""
+        left = _running_sums(self.level.terms, self.order, self.level.n_rows, self.starts)
+        whole = left[:, :1, self.starts + self.level.n_rows - 1].astype(np.float64)
+        return left.reshape(len(left), -1)[:, thresholds].astype(np.float64), whole
 
 
-# A node's last row has nothing to its right. Its score is a division by zero, and is struck out.
-@np.errstate(divide="ignore", invalid="ignore")
 def scan(
     level: Level, ranks: Ints, criterion: Criterion, least_rows: Ints | int, repeats: bool = True
 ) -> Scan:
@@ -90,16 +94,15 @@ def scan(
     ends = np.add.accumulate(n_rows)
     starts, last = ends - n_rows, ends - 1
 
-    # One running sum serves every node: a side is the difference of two of its entries.
-    left = level.terms.take(order, axis=1)
-    np.add.accumulate(left, axis=2, out=left)
-    if len(n_rows) > 1:
-        before_node = left.take(starts - 1, axis=2)
-        before_node[:, :, 0] = 0
-        left -= before_node.repeat(n_rows, axis=2)
-    whole = left[:, 0].take(last, axis=1).repeat(n_rows, axis=1)[:, None]
-    scores = criterion.score(left, whole)
+    if level.is_centred:
+        scores = _variance_gains(level, order, starts, last)
+    else:
+        left = _running_sums(level.terms, order, n_rows, starts)
+        whole = left[:, :1].take(last, 2).repeat(n_rows, 2)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            scores = criterion.score(left, whole)
 
+    # No threshold follows a node's last row.
     scores[:, last] = -np.inf
     if repeats:
         np.copyto(scores[:, :-1], -np.inf, where=keys[:, 1:] == keys[:, :-1])
@@ -107,19 +110,48 @@ def scan(
         on_left = np.arange(1, len(level.rows) + 1) - starts.repeat(n_rows)
         smaller_side = np.minimum(on_left, n_rows.repeat(n_rows) - on_left)
         scores[:, smaller_side < np.broadcast_to(least_rows, starts.shape).repeat(n_rows)] = -np.inf
-    return Scan(level, order, left, whole, scores, starts)
+    return Scan(level, order, scores, starts)
+
+
+def _running_sums(terms: Array, order: Ints, n_rows: Ints, starts: Ints) -> Array:
+    """One running sum serves every node, once its value before the node is taken away."""
+    left = terms.take(order, -1, mode="clip")
+    np.add.accumulate(left, -1, out=left)
+    if len(n_rows) > 1:
+        before_node = left.take(starts - 1, -1)
+        before_node[..., 0] = 0
+        left -= before_node.repeat(n_rows, -1)
+    return left
+
+
+def _variance_gains(level: Level, order: Ints, starts: Ints, last: Ints) -> Floats:
+    """Σ S² / (n_left × n_right), where S is the sum of a target's deviations on the left."""
+    n_rows, terms = level.n_rows, level.terms
+    if level.weights is None:
+        # Then every ordering has the same sizes.
+        n_left = np.arange(1, len(level.rows) + 1) - starts.repeat(n_rows)
+        pairs = (n_left * (n_rows.repeat(n_rows) - n_left)).astype(np.float64)
+    else:
+        terms, n_left = terms * level.weights, _running_sums(level.weights, order, n_rows, starts)
+        pairs = n_left * (n_left[0][last].repeat(n_rows) - n_left)
+    pairs[..., last] = 1
+    squares = _running_sums(terms, order, n_rows, starts)
+    squares *= squares
+    gains = squares[0] if len(squares) == 1 else np.add.reduce(squares)
+    gains /= pairs
+    return gains
 
 
 def _sort_within_nodes(node: Ints, keys: Ints, repeats: bool) -> tuple[Ints, Ints]:
     """The sorting order and, if there are `repeats`, the sorted (node, rank) pairs as numbers."""
     rank_bits, row_bits = keys.item(keys.argmax()).bit_length(), len(node).bit_length()
-    keys |= node << rank_bits
     if rank_bits + 2 * row_bits > 63:
+        keys |= node << rank_bits
         return keys.argsort(axis=1), np.sort(keys, axis=1)
     # Sorting keys that carry the row in their low bits is several times faster than argsort.
     keys <<= row_bits
-    keys |= np.arange(len(node))
-    keys.sort(axis=1)
+    keys |= (node << rank_bits + row_bits) | np.arange(len(node))
+    keys.sort()
     return keys & ((1 << row_bits) - 1), keys >> row_bits if repeats else keys
 
 

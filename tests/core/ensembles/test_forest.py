@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -14,6 +16,7 @@ from playground_core.ensembles import (
 )
 from playground_core.surface import decision_surface, grid_points, plain_surface, response
 from playground_core.trees import DecisionTreeClassifier, tree_nodes, why_this_split
+from playground_core.working import Names
 from tests.tree_cases import NAMES, XOR, degenerate, mixed, noisy
 
 TASKS = [(RandomForestClassifier, 2), (RandomForestClassifier, 4), (RandomForestRegressor, 0)]
@@ -171,3 +174,21 @@ def test_degenerate_targets_are_predicted_within_their_range(data):
 def test_a_huge_outlier_costs_far_away_rows_no_digits():
     X, y = np.arange(50.0)[:, None], np.append(np.full(49, 0.1), 1e30)
     assert RandomForestRegressor(10, random_state=0).fit(X, y).predict([[0]]) == 0.1
+
+
+@pytest.mark.parametrize(("kind", "n_classes"), TASKS)
+def test_a_node_takes_about_50_bytes(kind, n_classes):
+    model = kind(5, random_state=0).fit(*noisy(0, 2000, n_classes))
+    n_nodes = sum(2 * member.get_n_leaves() - 1 for member in model.estimators_)
+    assert len(pickle.dumps(model)) <= 52 * n_nodes
+
+
+def test_narrow_integers_hold_wide_tables_and_large_counts():
+    X = np.zeros((400, 200))
+    X[:, 199], X[:, 127] = np.arange(400) % 2, np.arange(400) < 300
+    y = (X[:, 199] + 2 * X[:, 127]).astype(int)
+    model = RandomForestClassifier(2, max_features=None, bootstrap=False).fit(X, y)
+    assert (model.predict(X) == y).all()
+    assert np.flatnonzero(model.feature_importances_).tolist() == [127, 199]
+    root = tree_nodes(model.estimators_[1], Names([f"x{at}" for at in range(200)]))[0]
+    assert (root.n_rows, root.counts) == (400, (50, 50, 150, 150))

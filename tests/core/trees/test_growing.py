@@ -1,4 +1,3 @@
-import itertools
 import pickle
 
 import numpy as np
@@ -18,6 +17,7 @@ from playground_core.trees import (
     tree_rules,
 )
 from playground_core.trees.explain.wording import read_number
+from playground_core.trees.recursive import cart_splits
 from tests.tree_cases import NAMES, XOR, degenerate, mixed, noisy, plain_score, seeds
 
 CRITERIA = ["gini", "entropy", "gain_ratio", "error", "twoing", "squared_error"]
@@ -53,14 +53,7 @@ def test_shallow_trees_equal_scikit_learns(criterion, n_classes, stop):
 
 
 def every_split(X):
-    for column in X.T:
-        values = sorted(set(column))
-        if isinstance(values[0], str):
-            for size in range(1, len(values)):
-                for subset in itertools.combinations(values[1:], size):
-                    yield np.isin(column, subset)
-        else:
-            yield from (column <= value for value in values[:-1])
+    return (split.branches(X)[0] for split in cart_splits(X))
 
 
 @given(seeds, st.sampled_from(CRITERIA), st.sampled_from([2, 4]), st.sampled_from([1, 6]))

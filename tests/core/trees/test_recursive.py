@@ -1,0 +1,126 @@
+"""The recursive tree gives the worked answers, and the engine that runs gives its trees."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from playground_core.ensembles import GradientBoostingRegressor
+from playground_core.surface import decision_surface, grid_points, response
+from playground_core.trees import (
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    ID3Classifier,
+    tree_nodes,
+)
+from playground_core.trees.fast import splitters
+from playground_core.trees.recursive import cart_splits, grow, id3_splits, leaf_of, prune
+from tests.tree_cases import IMPURITIES, NAMES, PLAY, SCORES, WEATHER, mixed, noisy, seeds
+
+quick = settings(max_examples=25)
+depths = st.sampled_from([2, None])
+
+
+@st.composite
+def tables(draw, n_classes):
+    """Distinct numbers, repeated numbers, or numbers beside text."""
+    seed, kind = draw(seeds), draw(st.sampled_from(["distinct", "repeated", "text"]))
+    if kind == "text":
+        return mixed(seed, 24, n_classes)
+    X, y = noisy(seed, 24, n_classes)
+    return (X if kind == "distinct" else X.round()), y
+
+
+def outline(tree):
+    if tree.split is None:
+        return len(tree.y)
+    threshold = tree.split.threshold
+    asked = tree.split.feature, threshold and round(threshold, 9)
+    return *asked, [outline(child) for child in tree.children]
+
+
+def outline_of_nodes(nodes, at=0):
+    node = nodes[at]
+    if node.is_leaf:
+        return node.n_rows
+    # The estimators also keep a branch for a category that no row at the node has.
+    below = [outline_of_nodes(nodes, child) for child in node.children if nodes[child].n_rows]
+    return node.feature, node.threshold and round(node.threshold, 9), below
+
+
+def answers(tree, X, classes=None):
+    leaves = [leaf_of(tree, row).y for row in X]
+    return np.array([(y if classes is None else y[:, None] == classes).mean(0) for y in leaves])
+
+
+def assert_same_tree(model, tree, X):
+    assert outline_of_nodes(tree_nodes(model, NAMES)) == outline(tree)
+    assert response(model, X) == pytest.approx(answers(tree, X, getattr(model, "classes_", None)))
+
+
+def cart(criterion, **params):
+    kind = DecisionTreeRegressor if criterion == "squared_error" else DecisionTreeClassifier
+    return kind(criterion=criterion, **params)
+
+
+def test_id3_grows_quinlans_weather_tree():
+    tree = grow(WEATHER, PLAY, id3_splits, SCORES["entropy"], np.inf)
+    # Overcast is a leaf, rain asks about the wind, and sunny about the humidity.
+    assert outline(tree) == (0, None, [4, (3, None, [3, 2]), (2, None, [3, 2])])
+    parts = [PLAY[rows] for rows in tree.split.branches(WEATHER)]
+    assert SCORES["entropy"](PLAY, parts) == pytest.approx(0.2467, abs=1e-4)
+    assert SCORES["gain_ratio"](PLAY, parts) == pytest.approx(0.1564, abs=1e-4)
+
+
+@pytest.mark.parametrize("criterion", SCORES)
+@settings(max_examples=12)
+@given(data=st.data(), depth=depths, n_classes=st.sampled_from([2, 3]))
+def test_cart_is_the_recursive_tree(criterion, data, depth, n_classes):
+    X, y = data.draw(tables(0 if criterion == "squared_error" else n_classes))
+    tree = grow(X, y, cart_splits, SCORES[criterion], depth or np.inf)
+    assert_same_tree(cart(criterion, max_depth=depth).fit(X, y), tree, X)
+
+
+@quick
+@given(tables(3), depths)
+def test_id3_is_the_recursive_tree(table, depth):
+    tree = grow(*table, id3_splits, SCORES["entropy"], depth or np.inf)
+    assert_same_tree(ID3Classifier(max_depth=depth).fit(*table), tree, table[0])
+
+
+@quick
+@given(st.data(), st.sampled_from(["gini", "squared_error"]), st.sampled_from([0.01, 0.04]))
+def test_cost_complexity_is_the_recursive_pruning(data, criterion, alpha):
+    X, y = data.draw(tables(2 if criterion == "gini" else 0))
+    tree = grow(X, y, cart_splits, SCORES[criterion], 4)
+    tree = prune(tree, lambda part: len(part) / len(y) * IMPURITIES[criterion](part) + alpha)
+    assert_same_tree(cart(criterion, max_depth=4, ccp_alpha=alpha).fit(X, y), tree, X)
+
+
+@settings(max_examples=10)
+@given(seeds)
+def test_the_painted_surface_is_the_recursive_trees(seed):
+    X, y = noisy(seed, 24, 3)
+    tree, lines = grow(X, y, cart_splits, SCORES["gini"], np.inf), np.linspace(-2, 2, 7)
+    painted = decision_surface(DecisionTreeClassifier().fit(X, y), lines, lines)
+    expected = answers(tree, grid_points(lines, lines), np.arange(3))
+    assert painted.reshape(-1, 3) == pytest.approx(expected)
+
+
+@settings(max_examples=10)
+@given(tables(0))
+def test_boosting_adds_up_recursive_trees(table):
+    X, y = table
+    scores = np.full(len(y), y.mean())
+    for _ in range(3):
+        scores += 0.5 * answers(grow(X, y - scores, cart_splits, SCORES["squared_error"], 2), X)
+    model = GradientBoostingRegressor(n_estimators=3, learning_rate=0.5, max_depth=2).fit(X, y)
+    assert model.predict(X) == pytest.approx(scores)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
+def test_a_table_too_wide_for_one_scan_gives_the_same_tree(criterion, monkeypatch):
+    monkeypatch.setattr(splitters, "_SCAN_SIZE", 1)
+    X, y = noisy(0, 30, 0 if criterion == "squared_error" else 3, n_features=4)
+    tree = grow(X, y, cart_splits, SCORES[criterion], np.inf)
+    assert_same_tree(cart(criterion).fit(X, y), tree, X)
