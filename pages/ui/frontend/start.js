@@ -17,7 +17,8 @@ function connect(/** @type {any} */ component) {
 }
 
 function start(/** @type {any} */ component) {
-  outbox.wake = () => component.setStateValue("wake", performance.now());
+  // Streamlit would merge it with a message sent at the same moment, and run only the fragment.
+  outbox.wake = () => void setTimeout(() => component.setStateValue("wake", performance.now()), 50);
   if (settings.css) return;
   Object.assign(settings, component.data);
   document.head.append(element("style", {}, settings.css));
