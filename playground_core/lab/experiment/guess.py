@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from playground_core.lab.experiment.dataset import any_class_is_rare, as_classes
+from playground_core.lab.experiment.dataset import Dataset, any_class_is_rare, as_classes
+from playground_core.lab.experiment.giveaways import giveaways
 from playground_core.lab.experiment.identifiers import (
     is_almost_empty,
     is_identifier,
@@ -161,3 +162,18 @@ def _messages(table: Table, names: list[str]) -> list[str]:
 
 def _says_nothing(column: Column) -> bool:
     return _is_label_for_rows(column) or not len(column.distinct)
+
+
+def spare_features(dataset: Dataset, table: Table) -> tuple[list[Column], list[Column]]:
+    """The unused columns that would be fair features, and those that would give the target away.
+
+    Other measurements of the target, such as the months beside their year's mean, are unfair too.
+    """
+    assert dataset.target is not None
+    taken = {column.name for column in (*dataset.features, dataset.target)}
+    taken |= {dataset.split.column} if dataset.split.by != "last" else set()
+    spare = [c for c in table if c.name not in taken and is_usable(c, dataset.task)]
+    if dataset.task == "regress" and parallel_series(table):
+        return [], spare
+    telling = giveaways([column.take(dataset.rows) for column in spare], dataset.target)
+    return [c for c in spare if c.name not in telling], [c for c in spare if c.name in telling]

@@ -1,7 +1,7 @@
 """Every suitable model on all usable columns, each lightly tuned inside the same folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -20,10 +20,11 @@ from playground_core.lab.experiment.folds import (
     outcome_on,
     over_folds,
 )
-from playground_core.lab.experiment.identifiers import is_usable
+from playground_core.lab.experiment.guess import spare_features
 from playground_core.lab.experiment.recipe import SHARED, Recipe
 from playground_core.lab.experiment.scores import Scoring, each
 from playground_core.lab.experiment.table import Table
+from playground_core.phrases import listed
 from playground_core.refusal import Refusal
 
 MOST_ROWS = 2000
@@ -53,15 +54,16 @@ def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
         shared = shared.changed({"prep.scaling": "z-score"})
     dataset = build_dataset(shared, table, MOST_ROWS)
     if not shared.source.maker and not dataset.is_text:
-        roles = [shared[key] for key in ("data.target", "data.x", "data.y")]
-        grouping = dataset.split.column if dataset.split.by != "last" else ""
-        extra = [
-            c.name for c in table if c.name not in (*roles, grouping) and is_usable(c, dataset.task)
-        ]
+        fair, unfair = spare_features(dataset, table)
+        extra = [*shared["data.extra"], *(column.name for column in fair)]
         # Among many columns, most rows may have a gap somewhere.
         has_gaps = any(table[name].filled < len(table) for name in extra)
         shared = shared.changed({"data.extra": extra} | ({"data.gaps": "fill"} if has_gaps else {}))
         dataset = build_dataset(shared, table, MOST_ROWS)
+        if unfair:
+            names = listed((column.name for column in unfair), 6)
+            note = f"Left out, as they would give the answer away: {names}."
+            dataset = replace(dataset, notes=(*dataset.notes, note))
     n_folds = min(dataset.split.n_folds or _MOST_FITS, _MOST_FITS)
     repeats = min(dataset.split.n_repeats(dataset.train), _MOST_FITS // n_folds)
     return shared, dataset.with_split(dataset.train, dataset.test, n_folds=n_folds, repeats=repeats)

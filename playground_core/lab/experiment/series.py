@@ -14,6 +14,7 @@ _TIME_WORDS = {
 }
 _YEARS = (1700, 2100)
 _LEAST_ROWS = 8
+_TEXTBOOK_ROWS = 30
 # A few repeated or missing moments, as when the clocks change, still leave one series.
 _OWN_MOMENT = 0.9
 _EVEN_STEPS = 0.6
@@ -28,6 +29,9 @@ def find_clock(table: Table, target: Column, features: list[str]) -> Column | No
     """
     for column in table:
         if column is target or not (_is_time(column) or _counts_years(column, features)):
+            continue
+        # In a textbook's table, "Day" only names the rows.
+        if len(table) <= _TEXTBOOK_ROWS and column.name not in features and _counts_rows(column):
             continue
         when = moments(table, column)
         known = np.flatnonzero(~np.isnan(when))
@@ -59,6 +63,10 @@ def _is_time(column: Column) -> bool:
     words = {word.lower() for word in re.findall(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])", bare)}
     is_named = bool(words) and (words <= _TIME_WORDS or bool(words & {"date", "timestamp"}))
     return bool(column.origin) or is_named
+
+
+def _counts_rows(column: Column) -> bool:
+    return not column.origin and (not column.is_number or column.distinct[:1].tolist() == [1])
 
 
 def _counts_years(column: Column, features: list[str]) -> bool:

@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 
+from playground_core.lab.experiment.leaderboard import contest
 from tests.experiments import copied, csv_bytes, frauds, random_walk
 from tests.lab.app import App
 
@@ -103,3 +104,19 @@ def test_the_leaderboard_ranks_opens_and_downloads():
     app.press("k-nearest neighbours")
     assert (app.state.page, app.query["model"]) == ("classify", "knn")
     assert f"k {app.query['model.n_neighbors']}" in by_name["k-nearest neighbours"]["settings"]
+
+
+def test_the_leaderboard_leaves_out_a_column_that_gives_the_answer_away():
+    rng = np.random.default_rng(0)
+    u, v, w = rng.normal(size=(3, 120)).round(3)
+    paid = np.where(u + rng.normal(size=120) > 0, "yes", "no")
+    columns = {"u": u, "v": v, "w": w, "receipt": np.where(paid == "yes", "sent", "none")}
+    app = App("/compare?m1=logistic").upload("t.csv", csv_bytes(columns | {"label": paid}))
+    app.send({"set": {"data.x": "u", "data.y": "v", "data.extra": []}})
+    dataset = contest(app.state.recipe, app.context.table)[1]
+    assert [column.name for column in dataset.features] == ["u", "v", "w"]
+    assert "receipt" in dataset.notes[-1]
+
+
+def test_the_days_of_a_textbooks_table_are_no_series():
+    assert App("/classify?data=weather").dataset.split.by == "random"

@@ -3,8 +3,7 @@
 import numpy as np
 
 from playground_core.lab.catalogue.controls import Choice
-from playground_core.lab.experiment.giveaways import giveaways
-from playground_core.lab.experiment.identifiers import is_usable
+from playground_core.lab.experiment.guess import spare_features
 from playground_core.lab.experiment.influence import (
     Importance,
     partial_dependence,
@@ -12,8 +11,6 @@ from playground_core.lab.experiment.influence import (
 )
 from playground_core.lab.experiment.recipe import SCORE
 from playground_core.lab.experiment.scores import Scoring
-from playground_core.lab.experiment.table import Column
-from playground_core.lab.experiment.targets import parallel_series
 from playground_core.lab.figures import charts, text
 from playground_core.lab.figures.basics import Spec, axis, categories, figure, line, numbers
 from playground_core.lab.figures.palette import ACCENT, style
@@ -79,25 +76,14 @@ def _height(count: int) -> int:
     return charts.bars_height(max(count, 2))
 
 
-def _spare_columns(context: FitContext) -> list[Column]:
-    """Those that would be fair features, which other measurements of the target are not."""
-    dataset, table = context.dataset, context.table
-    assert dataset.target is not None
-    if dataset.task == "regress" and parallel_series(table):
-        return []
-    taken = {column.name for column in (*dataset.features, dataset.target)}
-    taken |= {dataset.split.column} if dataset.split.by != "last" else set()
-    spare = [c for c in table if c.name not in taken and is_usable(c, dataset.task)]
-    telling = giveaways([column.take(dataset.rows) for column in spare], dataset.target)
-    return [column for column in spare if column.name not in telling]
-
-
 def _unused(context: FitContext) -> Blocks:
     """A column that the model was never given can't show up here."""
     recipe = context.recipe
     if recipe.source.maker or recipe["show"] is not None:
         return
-    spare = context.cached("spare-columns", lambda: _spare_columns(context))
+    spare = context.cached(
+        "spare-columns", lambda: spare_features(context.dataset, context.table)[0]
+    )
     if not spare:
         return
     names = [column.name for column in spare]
