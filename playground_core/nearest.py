@@ -59,22 +59,16 @@ class _BoxSearch:
         self.size = np.abs if metric == "manhattan" else np.square
         self.best = np.full((len(queries), k), _NO_ROW)
         # How far each query's k-th row is, as a sum over the features of `size`.
-        self.reach = np.empty(len(queries))
+        self.reach, self.home = np.empty(len(queries)), np.empty(len(queries), dtype=np.intp)
 
     def run(self, usable: Ints) -> tuple[Floats, Ints]:
         # This balances the cost of a visit to a box against that of measuring its rows.
         most = max(4 * self.k, 2 * math.sqrt(len(usable) * (1 + 25_000 / len(self.best))))
         boxes = list(self._boxes(usable, np.arange(len(self.best)), most))
-        for box, inside in boxes:
+        for place, (box, inside) in enumerate(boxes):
+            self.home[inside] = place
             self._visit(box, inside, is_first=True)
-        for box, inside in boxes:
-            points = self.rows.take(box, axis=1)
-            gaps = np.maximum(self.queries, points.min(axis=1, keepdims=True))
-            np.minimum(gaps, points.max(axis=1, keepdims=True), out=gaps)
-            gaps -= self.queries
-            reaches = self.size(gaps, out=gaps).sum(axis=0) <= self.reach
-            reaches[inside] = False
-            self._visit(box, reaches.nonzero()[0], is_first=False)
+        self._look_around([box for box, _ in boxes], 0, np.arange(len(self.best)))
         indices = self.best & (self.spare - 1)
         return self._distances(np.arange(len(indices))[:, None], indices), indices
 
@@ -91,6 +85,23 @@ class _BoxSearch:
         is_low = self.queries[feature].take(inside) < self.rows[feature, box[half]]
         yield from self._boxes(box[:half], inside[is_low], most)
         yield from self._boxes(box[half:], inside[~is_low], most)
+
+    def _look_around(self, boxes: list[Ints], first: int, asked: Ints) -> None:
+        """Take each query to the other boxes that it reaches, ruling out many at a time."""
+        points, queries = (
+            self.rows.take(np.concatenate(boxes), axis=1),
+            self.queries.take(asked, axis=1),
+        )
+        gaps = np.maximum(queries, points.min(axis=1, keepdims=True))
+        np.minimum(gaps, points.max(axis=1, keepdims=True), out=gaps)
+        gaps -= queries
+        asked = asked[self.size(gaps, out=gaps).sum(axis=0) <= self.reach.take(asked)]
+        if len(boxes) == 1:
+            self._visit(boxes[0], asked[self.home.take(asked) != first], is_first=False)
+        elif len(asked):
+            step = math.ceil(len(boxes) / 4)
+            for start in range(0, len(boxes), step):
+                self._look_around(boxes[start : start + step], first + start, asked)
 
     def _visit(self, box: Ints, asked: Ints, is_first: bool) -> None:
         """Find the pairs within reach by rough distances, which are quick, and measure those."""
@@ -187,6 +198,8 @@ def _in_space(queries: Floats, rows: Floats, metric: str) -> tuple[Floats, Float
     """Both as (features, points), such that nearness by `metric` is nearness in space."""
     if metric != "cosine":
         return np.ascontiguousarray(queries.T), np.ascontiguousarray(rows.T)
+    if queries.any(axis=1).all() and rows.any(axis=1).all():
+        return _in_space(unit_rows(queries), unit_rows(rows), "euclidean")
     # A row of zeros is at right angles to everything, so it gets an axis of its own.
     return (
         np.vstack([unit_rows(queries).T, ~queries.any(axis=1), np.zeros(len(queries))]),
