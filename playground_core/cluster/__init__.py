@@ -9,6 +9,7 @@ from playground_core.cluster.explain.prediction import cluster_name, silhouette_
 from playground_core.cluster.fast import UNSURE, paint_discs, voronoi_surface
 from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.mixture import GaussianMixture, full_covariances
+from playground_core.nearest import nearest
 from playground_core.surface import fast_surface, plain_surface
 from playground_core.tiles import Question, answer_grid
 
@@ -39,5 +40,6 @@ def _dbscan_surface(model: DBSCAN, xs: Floats, ys: Floats) -> Array:
         return answer_grid(question, xs, ys)
     down, across = np.divmod(np.flatnonzero(painted == UNSURE), len(xs))
     if len(down):
-        painted[down, across] = model.predict(np.column_stack([xs[across], ys[down]]))
+        points = np.column_stack([xs[across], ys[down]])
+        painted[down, across] = model.label_from_core(*nearest(points, cores, 1, model.metric))
     return painted

@@ -22,7 +22,7 @@ RUN = 8
 # Up to these sizes it pays to table every pair that could be within ε, at one bit each.
 MOST_TABLED_ROWS, MOST_TABLED_PAIRS = 8192, 2**22
 # Past this many crossings of a disc by a grid line, tiles are quicker than painting the discs.
-MOST_CHORDS = 2**18
+MOST_CHORDS = 2**17
 CHORDS_AT_ONCE = 2**13
 UNSURE = -2
 
@@ -260,4 +260,5 @@ def _paint_chords(
     agree = count * (change * label).cumsum().take(lasts) == sums * sums
     runs = np.where(count > 0, np.where(agree, sums / np.maximum(count, 1), UNSURE), -1)
     grid.ravel()[: lengths[0]] = -1
-    grid.ravel()[lengths[0] :] = runs.astype(np.intp).repeat(lengths[1:].take(lasts))
+    narrow = np.min_scalar_type(UNSURE - int(runs.max(initial=0)))
+    grid.ravel()[lengths[0] :] = runs.astype(narrow).repeat(lengths[1:].take(lasts))
