@@ -22,7 +22,7 @@ class Snapshot:
     loss: float
     caption: str
     # The stages that this step ran, as comments such as `# Assign: …` label them in the source.
-    stages: tuple[str, ...] = ()
+    stages: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ class Entry:
     controls: tuple[Control, ...]
     most_rows: int
     # The fitted model's textbook functions, whose source is shown, and a sentence to go above them.
-    code: Callable[[Any], Sequence[Callable[..., object]]] = lambda model: [type(model).fit]
+    code: Callable[[Any], Sequence[Callable[..., object]]]
     code_note: str = ""
     # Ids of its own panels, and of what it draws on the plot.
     panels: tuple[str, ...] = ()

@@ -28,7 +28,7 @@ def check_code(link):
             stage for stage, line in shown if stage and not re.match(' *<span class="c1', line)
         }
         for frame in app.frames:
-            assert set(frame["stages"]) <= statements, frame["caption"]
+            assert set() < set(frame["stages"]) <= statements, frame["caption"]
 
 
 @for_entries()
