@@ -42,7 +42,12 @@ class Bagging:
     splitter: Splitter
     stops: Stops
 
-    def grow(self, X: FeatureMatrix, y: Floats, batches: list[Ints]) -> Iterator[Tree]:
+    def grow_forest(
+        self,
+        X: FeatureMatrix,
+        y: Floats,
+        batches: list[Ints],
+    ) -> Iterator[Tree]:
         """The trees of a batch grow side by side."""
         rng = np.random.default_rng(self.seed)
         for trees in batches:
@@ -67,7 +72,8 @@ class Bagging:
 
 def average(answers: Floats) -> Floats:
     """`answers` is shaped (trees, rows, classes or 1)."""
-    # Average: from the first, so that equal answers stay exact.
+    # Average: the mean of the trees' answers. It is measured from
+    # the first, so that trees which agree give just that number.
     return answers[0] + (answers - answers[0]).mean(axis=0)
 
 
@@ -127,7 +133,7 @@ class ForestModel(TreeBasedModel):
         bagging = Bagging(seed, self.bootstrap, matrix.n_rows, n_tried, splitter, stops)
 
         batches, joiner = tree_batches(self.n_estimators, matrix, len(targets)), Joiner()
-        growing = bagging.grow(matrix, targets, batches)
+        growing = bagging.grow_forest(matrix, targets, batches)
         for index in range(len(batches)):
             with training.part(index, len(batches)):
                 joiner.add(next(growing))

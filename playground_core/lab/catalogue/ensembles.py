@@ -41,12 +41,21 @@ BOOSTING = replace(
 )
 
 
-def _memory(model: Any, rows: int, inputs: int, classes: int) -> int:
-    """A view holds up to two ensembles while it grows a third."""
-    nodes = min(2 ** (1 + (model.max_depth or 30)), 1.3 * rows / model.min_samples_leaf)
-    trees = model.n_estimators
-    kept = trees * nodes * (48 + 2 * classes)
-    return int(3 * kept + min(200 * rows * trees, 30_000_000) + 40 * rows * inputs)
+def _memory(model: Any, n_trees: int, node_bytes: int, rows: float, cells: int) -> int:
+    """A view holds up to two ensembles while it grows a third. `rows` are those of one tree."""
+    nodes = min(2 ** (1 + (model.max_depth or 30)), 2 * rows / model.min_samples_leaf)
+    working = min(200 * rows * n_trees, 30_000_000) + 64 * cells
+    return int(3 * n_trees * nodes * node_bytes + working)
+
+
+def _forest_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    distinct = rows * (0.64 if model.bootstrap else 1)
+    return _memory(model, model.n_estimators, max(48, 40 + 2 * classes), distinct, rows * inputs)
+
+
+def _boosting_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    n_trees = model.n_estimators * (classes if classes > 2 else 1)
+    return _memory(model, n_trees, 48, rows, rows * inputs)
 
 
 def _forest(task: str, estimator: type, features: str | float, *extra: Control) -> Entry:
@@ -88,8 +97,8 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         FOREST,
         controls,
         most_rows=5000,
-        memory=_memory,
-        code=shows(forest.Bagging.grow, forest.Bagging.resample, forest.average),
+        memory=_forest_memory,
+        code=shows(forest.Bagging.grow_forest, forest.Bagging.resample, forest.average),
         code_note="Each tree is grown as the decision tree’s code shows.",
         panels=("members", "out-of-bag", "stability"),
         has_impurity=True,
@@ -152,7 +161,7 @@ def _boosting(task: str, estimator: type) -> Entry:
         BOOSTING,
         controls,
         most_rows=5000,
-        memory=_memory,
+        memory=_boosting_memory,
         code=_boosting_code,
         panels=("stages",),
         has_impurity=True,

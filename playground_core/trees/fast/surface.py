@@ -1,6 +1,7 @@
 """Filling a grid by painting each leaf's rectangle, with no walk down the tree for each point."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -47,12 +48,13 @@ def paint(
     new_column = _distinct_lines([box[0] for _, box in rectangles], len(xs))
     new_row = _distinct_lines([box[1] for _, box in rectangles], len(ys))
     height, width = new_row.item(-1) + 1, new_column.item(-1) + 1
-    marks: Array | int = 0
+    marks: Any = 0
     for tree, (leaves, (columns, rows)) in zip(trees, rectangles, strict=True):
         corners = ((new_row.take(rows) * width)[:, None] + new_column.take(columns)).ravel()
         signed = (np.concatenate([a, -a, -a, a]) for a in amounts(tree, leaves).T)
-        marks = marks + np.array([np.bincount(corners, each, height * width) for each in signed])
-    sums = np.reshape(marks, (-1, height, width)).cumsum(axis=1).cumsum(axis=2)
+        marks += np.array([np.bincount(corners, each, height * width) for each in signed])
+    sums = marks.reshape(-1, height, width)
+    np.add.accumulate(np.add.accumulate(sums, 1, out=sums), 2, out=sums)
     answers = finish(np.ascontiguousarray(sums[:, :-1, :-1].transpose(1, 2, 0)))
     return answers.take(new_column[:-1], axis=1).take(new_row[:-1], axis=0)
 
