@@ -3,6 +3,7 @@
 import numpy as np
 
 from playground_core.checks import Array, Floats
+from playground_core.cluster.choose_eps import suggested_eps
 from playground_core.cluster.dbscan import DBSCAN, k_distances
 from playground_core.cluster.explain import training  # noqa: F401  (it registers)
 from playground_core.cluster.explain.prediction import cluster_name, silhouette_step
@@ -21,6 +22,7 @@ __all__ = [
     "full_covariances",
     "k_distances",
     "silhouette_step",
+    "suggested_eps",
 ]
 
 

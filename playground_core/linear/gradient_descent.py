@@ -64,7 +64,8 @@ class Descent:
 
 def rate_limit(X: Floats) -> float:
     """Steps overshoot by more than they gain once rate × the MSE's top curvature passes 2."""
-    return float(len(X) / np.linalg.norm(np.column_stack([X, np.ones(len(X))]), 2) ** 2)
+    design = np.column_stack([X, np.ones(len(X))]) / np.sqrt(len(X))
+    return float(1 / np.linalg.eigvalsh(design.T @ design)[-1])
 
 
 class GradientDescentRegressor(LinearModel):

@@ -8,9 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core import checks
-from playground_core.advice import FEWER_ROWS, Advice, lower
+from playground_core.advice import FEWER_ROWS, Advice, Remedy, lower
 from playground_core.base import clone
 from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.refusal import Refusal
 from playground_core.trees import pruning
 from playground_core.trees.fast.growth import Sample, Stops, grow
 from playground_core.trees.fast.splitters import Splitter
@@ -149,10 +150,10 @@ class TreeModel(TreeBasedModel):
         if self.validation_fraction is not None:
             count = max(1, math.ceil(round(self.validation_fraction * n_rows, 9)))
             if count >= n_rows:
-                raise ValueError(
-                    f"validation_fraction={self.validation_fraction} leaves none of the {n_rows} "
-                    "row(s) to grow the tree on. Lower it, or use another kind of pruning."
-                )
+                cause = f"Holding rows out leaves none of the {n_rows} row(s) to grow the tree on."
+                less = [lower("validation_fraction")] * (n_rows > 1)
+                off = Remedy("set", "pruning", None, "turn validation_fraction off")
+                raise Refusal(Advice(cause, *less, off))
             order = shuffled_by_class(targets, self.random_state)
             held_out[order[(2 * np.arange(count) + 1) * n_rows // (2 * count)]] = True
         return held_out

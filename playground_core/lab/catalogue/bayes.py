@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 
 from playground_core import naive_bayes
+from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import Caveat
-from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
 from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, peer, shows
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.discrete import log_shares
@@ -143,10 +144,12 @@ ENTRIES = (
                 "model.binarize",
                 "Present above",
                 "A value above this counts as present.",
-                0.0,
+                AUTO,
                 low=-2,
                 high=10,
                 step=0.1,
+                span=scales.value_span,
+                automatic=scales.presence,
             ),
             FIT_PRIOR,
         ),

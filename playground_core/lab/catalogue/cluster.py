@@ -6,8 +6,9 @@ from playground_core.cluster import DBSCAN, GaussianMixture, KMeans
 from playground_core.cluster.dbscan import dbscan
 from playground_core.cluster.kmeans import assign, lloyd
 from playground_core.cluster.mixture import EM
+from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import random_draws
-from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
 from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, pairs_memory, peer, shows
 from playground_core.lab.catalogue.neighbors import METRIC
 from playground_core.lab.catalogue.places import Points
@@ -128,11 +129,13 @@ ENTRIES = (
                 "model.eps",
                 "Reach ε",
                 "A larger reach joins clusters and leaves less noise.",
-                0.5,
+                AUTO,
                 low=0.01,
-                high=10_000,
+                high=10,
                 log=True,
                 fine=True,
+                span=scales.reach_span,
+                automatic=scales.reach,
             ),
             Slider(
                 "model.min_samples",

@@ -7,17 +7,25 @@ more than another.
 import csv
 import io
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from playground_core.arithmetic import show
+from playground_core.checks import Array
 from playground_core.phrases import shorten
 from playground_core.refusal import Refusal
 
 Settings = Mapping[str, Any]
+Span = tuple[float, float]
 
+AUTO = "auto"
+# A setting in the data's own units may be any number of this size.
+SMALLEST, LARGEST = 1e-100, 1e100
+_GROUPED = re.compile(r"\s*[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?\s*")
 LOG_LEADS = (1, 1.5, 2, 3, 5, 7)
 FINE_LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)
 
@@ -73,6 +81,15 @@ class Control:
         return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The training rows as a model sees them, and its other parameters."""
+
+    X: Array
+    y: Array
+    params: Settings
+
+
 @dataclass(frozen=True, kw_only=True)
 class Slider(Control):
     low: float
@@ -86,10 +103,42 @@ class Slider(Control):
     after: tuple[Any, str] | None = None
     before: tuple[Any, str] | None = None
     at_most_rows: bool = False
+    # For a setting in the data's own units: the slider's ends on some rows, and what AUTO means.
+    span: Callable[[Rows], Span] | None = None
+    automatic: Callable[[Rows], float] | None = None
+    auto_value: float | None = None
 
     @property
     def specials(self) -> dict[Any, str]:
-        return dict(stop for stop in (self.before, self.after) if stop)
+        found = dict(stop for stop in (self.before, self.after) if stop)
+        if self.automatic:
+            found[AUTO] = AUTO if self.auto_value is None else f"{AUTO}: {compact(self.auto_value)}"
+        return found
+
+    def on(self, rows: Rows) -> "Slider":
+        """With the ends and the automatic value that suit those rows."""
+        assert self.span is not None
+        with np.errstate(all="ignore"):
+            low, high = map(self.clip, self.span(rows))
+        step = self.step
+        if not self.log:
+            step = 10.0 ** math.ceil(math.log10((high - low or 1) / 200))
+            low, high = step * math.floor(low / step), step * math.ceil(high / step)
+        auto = self.choose(rows) if self.automatic else None
+        return replace(self, low=_tidy(low), high=_tidy(high), step=step, auto_value=auto)
+
+    def choose(self, rows: Rows) -> float:
+        """Rounded, so that the value on screen is the value in use."""
+        assert self.automatic is not None
+        with np.errstate(all="ignore"):
+            return self.clip(float(f"{self.automatic(rows):.{2 if self.log else 4}g}"))
+
+    def clip(self, number: float) -> float:
+        """The nearest number that it takes."""
+        low, high = self.low, self.high
+        if self.span:
+            low, high = SMALLEST if self.log else -LARGEST * (low != 0), LARGEST
+        return min(max(number, low), high)
 
     def numbers(self) -> list[Any]:
         """The numeric stops, ascending."""
@@ -99,15 +148,20 @@ class Slider(Control):
             values = [float(f"{lead}e{decade}") for decade in decades for lead in leads]
         else:
             count = round((self.high - self.low) / self.step)
-            values = [round(self.low + index * self.step, 10) for index in range(count + 1)]
+            values = [self._stop(index) for index in range(count + 1)]
         inside = {self.low, self.high, *(v for v in values if self.low <= v <= self.high)}
         return sorted({int(v) for v in inside} if self.integer else map(float, inside))
+
+    def _stop(self, index: int) -> float:
+        return _tidy(round(self.low / self.step + index, 6) * self.step)
 
     def stops(self, current: Any = None) -> list[Any]:
         """Every position of the slider, with one for a `current` value that lies between two."""
         numbers = self.numbers()
         if current is not None and current not in self.specials and current not in numbers:
             numbers = sorted([*numbers, current])
+        if self.automatic:
+            numbers.insert(sum(n < (self.auto_value or 0) for n in numbers), AUTO)
         before, after = ([stop[0]] if stop else [] for stop in (self.before, self.after))
         return before + numbers + after
 
@@ -115,18 +169,33 @@ class Slider(Control):
         for value, label in self.specials.items():
             if text.lower() in (self.write(value), label):
                 return value
-        number = parse_number(text)
-        if self.low <= number <= self.high and (number.is_integer() or not self.integer):
+        number = parse_number(text.removeprefix(f"{AUTO}:"))
+        if number in self.specials:
+            return number
+        if self.clip(number) == number and (number.is_integer() or not self.integer):
             return int(number) if self.integer else number
         kind = "a whole number" if self.integer else "a number"
+        low, high = (compact(self.clip(end)) for end in (-math.inf, math.inf))
         others = "".join(f", or {self.write(value)}" for value in self.specials)
-        raise Unreadable(f"{kind} from {self.write(self.low)} to {self.write(self.high)}{others}")
+        raise Unreadable(f"{kind} from {low} to {high}{others}")
+
+
+def _tidy(number: float) -> float:
+    return float(f"{number:.14g}") + 0.0
+
+
+def compact(number: float) -> str:
+    """As `show` has it, but short enough for the box beside a slider."""
+    if abs(number) < 1e7 or float(short := f"{number:.3g}") != number:
+        return show(number, 6)
+    return short.replace("e+0", "e").replace("e+", "e").replace("-", "−")
 
 
 def parse_number(text: str) -> float:
-    """The number, or NaN, which fails every range check."""
+    """A number written as we print them (−1,250.5, 2e−6, ∞), or NaN, which fails every check."""
+    text = text.replace("−", "-").replace("∞", "inf")
     try:
-        return float(text.replace("−", "-"))
+        return float(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
     except ValueError:
         return math.nan
 

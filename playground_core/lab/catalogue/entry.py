@@ -10,6 +10,7 @@ from playground_core.lab.catalogue.controls import Control, Settings, seed
 
 Params = dict[str, Any]
 
+OLDEST_SKLEARN = (1, 6)
 MODEL_SEED = seed("model.random_state", "Model seed", "the model other random choices")
 
 
@@ -35,6 +36,10 @@ class Peer:
     path: str
     params: Params
     wrapper: str = ""
+    # The oldest release that fits this model from these parameters.
+    since: tuple[int, int] = OLDEST_SKLEARN
+    # Parameters that only later releases have, and need. Any release takes them as attributes.
+    attributes: Params = field(default_factory=dict)
 
 
 def peer(path: str, **overrides: Any) -> Callable[[Params], Peer | None]:
@@ -110,6 +115,11 @@ class Entry:
             if control.name in accepted and control.applies(settings)
         }
         return {**self.fixed, **chosen}
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether it can bend only through powers and products of the features."""
+        return "equation" in self.panels
 
     @property
     def gives_probabilities(self) -> bool:

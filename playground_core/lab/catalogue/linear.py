@@ -5,9 +5,19 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from playground_core import linear
+from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import Caveat, slow_unscaled
-from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer, peer, shows
+from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
+from playground_core.lab.catalogue.entry import (
+    MODEL_SEED,
+    OLDEST_SKLEARN,
+    About,
+    Entry,
+    Params,
+    Peer,
+    peer,
+    shows,
+)
 from playground_core.linalg import soft_threshold
 from playground_core.linear import logistic
 from playground_core.linear.gradient_descent import gradient, gradient_descent
@@ -28,10 +38,12 @@ RATE = Slider(
     "model.learning_rate",
     "Learning rate",
     "Larger steps learn faster, until they overshoot.",
-    0.05,
+    AUTO,
     low=1e-5,
     high=10,
     log=True,
+    span=scales.rate_span,
+    automatic=scales.least_squares_rate,
 )
 STEPS = Slider(
     "model.max_iter",
@@ -51,7 +63,9 @@ ALPHA = Slider(
     low=1e-6,
     high=1000,
     log=True,
+    span=scales.ridge_span,
 )
+SPARSE_ALPHA = replace(ALPHA, default=AUTO, span=scales.lasso_span, automatic=scales.lasso_alpha)
 DESCENDING = ("solver", ("gradient-descent",))
 
 
@@ -76,6 +90,8 @@ def _logistic_peer(params: Params) -> Peer | None:
         "linear_model.LogisticRegression",
         same,
         wrapper="multiclass.OneVsRestClassifier" if params["multi_class"] == "ovr" else "",
+        # Earlier ones ignore `l1_ratio`, and fit L2.
+        since=(1, 8) if penalty == "l1" else OLDEST_SKLEARN,
     )
 
 
@@ -152,7 +168,7 @@ ENTRIES = (
                 "newton",
                 options={"newton": "Newton", "gradient-descent": "Descent"},
             ),
-            replace(RATE, default=0.5, when=DESCENDING),
+            replace(RATE, automatic=scales.logistic_rate, when=DESCENDING),
             replace(STEPS, default=1000, when=DESCENDING, folded=True),
             Choice(
                 "model.multi_class",
@@ -193,7 +209,7 @@ ENTRIES = (
         needs_scaling=False,
         can_stop_short=False,
         is_unpenalised=lambda params: True,
-        peer=peer("linear_model.LinearRegression", tol=0),
+        peer=lambda params: Peer("linear_model.LinearRegression", params, attributes={"tol": 0}),
     ),
     Entry(
         "gradient-descent",
@@ -267,7 +283,7 @@ ENTRIES = (
             use="You expect only a few features to matter, and want to know which.",
             fails="Of two correlated features it keeps one, almost at random. Scale first.",
         ),
-        controls=(replace(ALPHA, default=0.05),),
+        controls=(SPARSE_ALPHA,),
         most_rows=30_000,
         code=shows(coordinate_descent, soft_threshold),
         code_note=ACTIVE_SET,
@@ -293,7 +309,7 @@ ENTRIES = (
             fails="It has two settings to tune, and is still a straight line. Scale first.",
         ),
         controls=(
-            replace(ALPHA, default=0.05),
+            SPARSE_ALPHA,
             Slider(
                 "model.l1_ratio",
                 "L1 share ρ",

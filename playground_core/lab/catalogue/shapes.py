@@ -111,7 +111,7 @@ SHAPES = (
         icon_noise=0.4,
         tasks=BOTH,
         window=(-2.0, 2.9, -1.75, 2.25),
-        defaults={"cluster": {"data.noise": 0.06, "model.eps": 0.2}},
+        defaults={"cluster": {"data.noise": 0.06}},
     ),
     _shape(
         "circles",
@@ -121,7 +121,7 @@ SHAPES = (
         _noise(0.12, 0.5),
         icon_noise=0.4,
         tasks=BOTH,
-        defaults={"cluster": {"data.noise": 0.05, "model.eps": 0.2}},
+        defaults={"cluster": {"data.noise": 0.05}},
     ),
     _shape(
         "blobs",
@@ -131,7 +131,7 @@ SHAPES = (
         _noise(1.6, 5, "data.cluster_std"),
         _classes(3, 10, "data.centers"),
         tasks=BOTH,
-        defaults={"cluster": {"data.cluster_std": 1.1, "model.eps": 1.0}},
+        defaults={"cluster": {"data.cluster_std": 1.1}},
     ),
     _shape("xor", "XOR", datasets.make_xor, 2.6, _noise(0.44, 1), icon_noise=0.4),
     _shape(
@@ -143,7 +143,7 @@ SHAPES = (
         _classes(2, 5),
         tasks=BOTH,
         icon_noise=0.4,
-        defaults={"cluster": {"data.noise": 0.03, "model.eps": 0.3}},
+        defaults={"cluster": {"data.noise": 0.03}},
     ),
     _shape(
         "gaussians",

@@ -154,7 +154,7 @@ SOURCES = {
     )
 }
 
-FIRST_SOURCE = {"classify": "moons", "regress": "sine", "cluster": "blobs"}
+FIRST_SOURCE = {"classify": "moons", "regress": "line", "cluster": "blobs"}
 
 
 def sources_for(task: str) -> dict[str, Source]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import Case, Caveat, slow_unscaled
-from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
 from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, pairs_memory, peer
 from playground_core.lab.catalogue.linear import CLASS_WEIGHT
 from playground_core.svm import SVC, SVR
@@ -38,6 +39,7 @@ KERNEL_SHAPE = (
         high=1000,
         log=True,
         before=("scale", "auto"),
+        span=scales.gamma_span,
         when=("kernel", ("rbf", "poly")),
     ),
     Slider(
@@ -135,20 +137,28 @@ ENTRIES = (
             "points on or outside the tube, the support vectors, shape it.",
             formula=r"\min \tfrac12 \|w\|^2 + C \sum_i \max(0, |y_i - f(x_i)| - \varepsilon)",
             use="You want a smooth curve that outliers pull only gently.",
-            fails="C and ε are in the target's units, so a target in the thousands needs "
-            "both far larger. The RBF kernel goes flat beyond the data.",
+            fails="C and ε are in the target's units, so values that suit one target fail on "
+            "another. The RBF kernel goes flat beyond the data.",
         ),
         controls=(
             KERNEL,
-            replace(PRICE, help="A larger C tolerates fewer points outside the tube."),
+            replace(
+                PRICE,
+                help="A larger C tolerates fewer points outside the tube.",
+                default=AUTO,
+                span=scales.price_span,
+                automatic=scales.price,
+            ),
             Slider(
                 "model.epsilon",
                 "Tube ε",
                 "Errors smaller than ε cost nothing.",
-                0.3,
+                AUTO,
                 low=0.001,
-                high=1000,
+                high=10,
                 log=True,
+                span=scales.tube_span,
+                automatic=scales.tube,
             ),
             *KERNEL_SHAPE,
         ),

@@ -7,9 +7,11 @@ from typing import Any, Literal
 import numpy as np
 
 from playground_core import trees
+from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import Case, Caveat
 from playground_core.lab.catalogue.controls import Choice, Control, Slider
 from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer, shows
+from playground_core.surface import response
 from playground_core.trees import recursive
 from playground_core.trees.pruning import pessimistic_errors
 
@@ -89,9 +91,10 @@ PRUNINGS = {
             "Cuts branches that lower impurity by less than α a leaf.",
             0.0,
             low=1e-4,
-            high=0.5,
+            high=1,
             log=True,
             before=(0.0, "0"),
+            span=scales.impurity_span,
         ),
     ),
     "node-cost": (
@@ -102,9 +105,10 @@ PRUNINGS = {
             "Cuts branches that lower the error by less than λ a node.",
             0.0,
             low=1e-4,
-            high=0.5,
+            high=1,
             log=True,
             before=(0.0, "0"),
+            span=scales.impurity_span,
         ),
     ),
     "reduced-error": (
@@ -126,7 +130,7 @@ PRUNINGS = {
             "Prune: confidence",
             "A lower confidence distrusts small leaves more.",
             0.25,
-            low=0.001,
+            low=0.0001,
             high=0.5,
             log=True,
         ),
@@ -140,7 +144,19 @@ def _merge_as_float32(case: Case) -> bool:
         return any((np.diff(column.astype(np.float32)) <= 1e-7).any() for column in columns)
 
 
-ROUNDING = Caveat("scikit-learn's trees round values to 7 digits", _merge_as_float32)
+def _lies_on_a_cut(case: Case) -> bool:
+    """Whether rounding could move a row to the other side, as for 1.85 between 1.8 and 1.9."""
+    with np.errstate(over="ignore"):
+        is_rounded = (case.X_train.astype(np.float32) != case.X_train).any(axis=0)
+    nudge = np.finfo(np.float32).eps * np.abs(case.X) * is_rounded
+    below, above = (response(case.model, case.X + way * nudge) for way in (-1, 1))
+    return not np.array_equal(below, above)
+
+
+ROUNDING = Caveat(
+    "scikit-learn's trees round values to 7 digits, which can move a row across a cut",
+    lambda case: _merge_as_float32(case) or _lies_on_a_cut(case),
+)
 # Within one column, scikit-learn too takes the lowest of tied thresholds.
 TIES = Caveat(
     "scikit-learn breaks ties between equally good splits at random",
@@ -156,8 +172,8 @@ def _pruning(default: str | None, regression: bool = False) -> tuple[Control, ..
     kinds = {id: kind for id, kind in PRUNINGS.items() if not (regression and id == "pessimistic")}
     options: dict[str | None, str] = {None: "None", **{id: kind[0] for id, kind in kinds.items()}}
     sliders = [replace(slider, when=("pruning", (id,))) for id, (_, slider) in kinds.items()]
-    if regression:  # These prices are in the target's squared units, which may be large.
-        sliders = [replace(slider, high=1e6) if slider.log else slider for slider in sliders]
+    if regression:
+        sliders = [replace(one, span=scales.variance_span) if one.span else one for one in sliders]
     return (
         Choice(
             "model.pruning",
@@ -320,7 +336,8 @@ ENTRIES = (
         DEPTH,
         LEAF_ROWS,
         *_pruning("cost-complexity", regression=True),
-        *STOPS,
+        *STOPS[:-1],
+        replace(STOPS[-1], span=scales.gain_span),
         peer=lambda params: cart_peer("tree.DecisionTreeRegressor", params),
     ),
 )

@@ -39,6 +39,7 @@ class Equation:
 
 def equation(fit: Fit, multiply_out: bool = True) -> Equation:
     """Multiplied out into original units, unless no number of digits could then be trusted."""
+    fit = fit.on_plain_terms
     weights = np.column_stack([np.atleast_1d(fit.model.intercept_), np.atleast_2d(fit.model.coef_)])
     width = len(fit.base_names)
     polynomial = fit.step(PolynomialFeatures)

@@ -13,9 +13,9 @@ from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.measures import Measure
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import MOST_SECONDS, Fit, fit_model
+from playground_core.lab.experiment.ranges import controls_on
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import Scoring, each, headline_scores
-from playground_core.lab.experiment.settings import own_controls
 from playground_core.refusal import Refusal
 from playground_core.replay import replay
 
@@ -63,7 +63,7 @@ def sweepable(recipe: Recipe, dataset: Dataset) -> dict[str, Slider]:
     """The model's numeric settings that matter just now."""
     return {
         control.key: control
-        for control in own_controls(recipe.entry)
+        for control in controls_on(recipe, dataset).values()
         if isinstance(control, Slider)
         and control.applies(recipe.settings)
         and control.name != "random_state"

@@ -4,6 +4,7 @@ import math
 import re
 import time
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
@@ -13,8 +14,10 @@ import numpy as np
 from playground_core import preprocessing, training
 from playground_core.arithmetic import superscript
 from playground_core.checks import Array, Floats
-from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue.controls import AUTO, Rows, Slider
 from playground_core.lab.catalogue.entry import Entry, Params
+from playground_core.lab.experiment.advice import in_our_words, reworded
 from playground_core.lab.experiment.dataset import MOST_FEATURES, Dataset
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.steps import Bin, CodedPowers, Encode, Fill
@@ -69,8 +72,26 @@ class Fit:
 
     @property
     def scaler(self) -> Scaler | None:
-        encode = self.step(Encode)
-        return encode.scaler_ if encode else self.step(Scaler)
+        if encode := self.step(Encode):
+            return encode.scaler_
+        first = self.step(Scaler)
+        return None if first is self.term_scaler else first
+
+    @property
+    def term_scaler(self) -> Scaler | None:
+        """What makes each power and product a z-score."""
+        last = self.steps[-1] if self.step(PolynomialFeatures) else None
+        return last if isinstance(last, Scaler) else None
+
+    @cached_property
+    def on_plain_terms(self) -> "Fit":
+        """The same linear model, with the rescaling of its terms taken into its weights."""
+        if (scaler := self.term_scaler) is None:
+            return self
+        model = copy(self.model)
+        model.coef_ = self.model.coef_ / scaler.divisor_
+        model.intercept_ = self.model.intercept_ - model.coef_ @ scaler.offset_
+        return replace(self, steps=self.steps[:-1], model=model)
 
     @property
     def is_direct(self) -> bool:
@@ -102,6 +123,8 @@ class Fit:
         inputs = self.base_names
         if (polynomial := self.step(PolynomialFeatures)) is not None:
             inputs = [term_name(inputs, powers) for powers in polynomial.powers_]
+        if self.term_scaler:
+            inputs = [f"z({term})" for term in inputs]
         target = self.dataset.target.title if self.dataset.target else "cluster"
         return Names(inputs, target, (self.dataset.rows[self.dataset.train] + 1).tolist())
 
@@ -181,25 +204,31 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
     """Fit on the dataset's training rows. A Refusal says why that can't be done."""
     entry = recipe.entry
     check_suits(entry, dataset)
-    X, y = dataset.X[dataset.train], dataset.y[dataset.train]
     started = time.thread_time()
-    with training.watch(seconds=MOST_SECONDS):
-        steps = _steps(recipe, dataset)
-        for step in steps:
-            X = step.fit_transform(X)
-        fit = Fit(entry, dataset, tuple(steps), None)
+    with training.watch(seconds=MOST_SECONDS), in_our_words(recipe, dataset):
+        fit, X = prepare(recipe, dataset)
         params, notes = model_params(recipe, fit)
         model = entry.estimator(**params)
         needed = entry.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
         budget.reserve(needed, "Use fewer rows, or a smaller model.")
-        model.fit(X, y)
+        model.fit(X, fit.y_train)
     seconds = time.thread_time() - started
-    return replace(fit, model=model, seconds=seconds, notes=(*notes, *model.notes_))
+    notes += [reworded(note, recipe, dataset) for note in model.notes_]
+    return replace(fit, model=model, seconds=seconds, notes=tuple(notes))
+
+
+def prepare(recipe: Recipe, dataset: Dataset) -> tuple[Fit, Array]:
+    """A fit with its preprocessing but no model yet, and the training rows that it gives."""
+    X, steps = dataset.X[dataset.train], _steps(recipe, dataset)
+    for step in steps:
+        X = step.fit_transform(X)
+    return Fit(recipe.entry, dataset, tuple(steps), None), X
 
 
 def check_suits(entry: Entry, dataset: Dataset) -> None:
     if not len(dataset) and dataset.notes:
-        raise Refusal(f"{dataset.notes[0]} None is left, so fill the gaps or choose other columns.")
+        advice = "fill the gaps (under Rows with gaps) or choose other columns"
+        raise Refusal(f"{dataset.notes[0]} None is left, so {advice}.", "data.gaps")
     if len(dataset) and not len(dataset.train):
         raise Refusal("Every row is a test row. Choose the test rows another way.", "split.by")
     if not len(dataset.train):
@@ -215,7 +244,8 @@ def check_suits(entry: Entry, dataset: Dataset) -> None:
 def mismatch(entry: Entry, dataset: Dataset) -> str:
     """Why this model can't take this kind of data, if it can't."""
     if dataset.is_text and not entry.reads_text:
-        return f"{entry.label} doesn't read text here. Use logistic regression or naive Bayes."
+        readers = [other.label for other in models_for(entry.task).values() if other.reads_text]
+        return f"{entry.label} doesn't read text here. Set Model to {' or '.join(readers)}."
     if entry.inputs == "counts" and (dataset.values < 0).any():
         return (
             f"{entry.label} needs counts, and this data has negative values. Choose another "
@@ -244,14 +274,19 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
         return steps
     _check_size(dataset, degree)
     scaler = SCALERS[recipe["prep.scaling"]](recipe) if uses_scaling(recipe) else None
+    powers = PolynomialFeatures(degree, include_bias=False)
     if not all(numeric):
         is_free = recipe.entry.is_unpenalised(recipe.entry.params(recipe.settings))
         steps.append(encode := Encode(numeric, scaler, is_free and recipe["data.coding"] != "full"))
-        if encode.drop_first and degree > 1:
-            return [*steps, CodedPowers(degree, encode)]
+        if encode.drop_first:
+            powers = CodedPowers(degree, encode)
     elif scaler:
         steps.append(scaler)
-    return [*steps, PolynomialFeatures(degree, include_bias=False)] if degree > 1 else steps
+    if degree > 1:
+        steps.append(powers)
+        if recipe.get("prep.terms") == "z-score":
+            steps.append(preprocessing.StandardScaler())
+    return steps
 
 
 def _check_size(dataset: Dataset, degree: int) -> None:
@@ -271,7 +306,7 @@ def _check_size(dataset: Dataset, degree: int) -> None:
             )
         raise Refusal(
             f"Degree {degree} on these features makes {terms:,} terms, and the limit is {most}. "
-            "Lower the degree, or use fewer features."
+            "Lower Polynomial degree, or use fewer features."
         )
 
 
@@ -280,6 +315,8 @@ def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
     entry, dataset = fit.entry, fit.dataset
     params, notes = entry.params(recipe.settings), []
     for control in entry.controls:
+        if isinstance(control, Slider) and params.get(control.name) == AUTO:
+            params[control.name] = control.choose(Rows(fit.X_train, fit.y_train, params))
         is_bounded = isinstance(control, Slider) and control.at_most_rows
         if is_bounded and params[control.name] > len(dataset.train):
             params[control.name] = len(dataset.train)

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
-import numpy as np
-
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.controls import Control, Slider
 from playground_core.lab.catalogue.entry import Entry
@@ -111,6 +109,8 @@ def _is_at_edge(control: Control, value: Any, tried: Sequence[Any]) -> bool:
     """Whether the slider goes on past a value that was the last to be tried."""
     if not isinstance(control, Slider) or len(tried) < 3:
         return False
+    if control.span:
+        return value in (tried[0], tried[-1]) and value not in control.specials
     stops = control.stops(value)
     return value == tried[0] != stops[0] or value == tried[-1] != stops[-1]
 
@@ -121,7 +121,7 @@ def _grid(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> dict[str, tuple
         control = recipe.controls[key]
         assert isinstance(control, Slider)
         spread = dataset.y[dataset.train].std()
-        values = np.clip(np.array(grid[key]) * spread, control.low, control.high)
+        values = [control.clip(multiple * spread) for multiple in grid[key]]
         grid[key] = tuple(sorted({float(f"{value:.1g}") for value in values}))
     if scoring.measure.id == "balanced_accuracy":
         grid |= {key: (value,) for key, value in entry.balancing.items()}

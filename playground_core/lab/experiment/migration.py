@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.settings import SLOTS, slot_key
 
 VERSION = 2
 
@@ -21,9 +22,38 @@ VERSION_1_MEANT: dict[str, dict[str, str]] = {
     "classify": {"score": "accuracy", "positive": ""},
     "regress": {"score": "r2"},
 }
+# The defaults that version 2 changed, for a link that leaves them out.
+_FIRST_DATA = {"regress": "sine"}
+_MODELS = {
+    ("classify", "logistic"): {"model.learning_rate": "0.5"},
+    ("classify", "bernoulli-nb"): {"model.binarize": "0"},
+    ("regress", "gradient-descent"): {"model.learning_rate": "0.05"},
+    ("regress", "lasso"): {"model.alpha": "0.05"},
+    ("regress", "elastic-net"): {"model.alpha": "0.05"},
+    ("regress", "svm"): {"model.C": "1", "model.epsilon": "0.3"},
+    ("cluster", "dbscan"): {"model.eps": "0.5"},
+}
+# On the Cluster page alone, and not on Compare.
+_EPS_BY_DATA = {"moons": "0.2", "circles": "0.2", "blobs": "1", "spirals": "0.3"}
 
 
 def from_version_1(page: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    task = Recipe.read(page, given)[0].task
+    given = ({"data": _FIRST_DATA[task]} if task in _FIRST_DATA else {}) | dict(given)
     recipe, _ = Recipe.read(page, given)
     meant = VERSION_1_MEANT[""] | VERSION_1_MEANT.get(recipe.task, {})
+    for slot in SLOTS if page == "compare" else ("model",):
+        meant |= _for_model(recipe, slot)
+    if "model.eps" in meant:
+        meant["model.eps"] = _EPS_BY_DATA.get(recipe["data"], meant["model.eps"])
     return {key: value for key, value in meant.items() if key in recipe.settings} | dict(given)
+
+
+def _for_model(recipe: Recipe, slot: str) -> dict[str, str]:
+    def here(key: str) -> str:
+        return key if slot == "model" else slot_key(slot, key)
+
+    meant = _MODELS.get((recipe.task, recipe[slot]), {})
+    if recipe.get(here("prep.degree"), 1) > 1:
+        meant = meant | {"prep.terms": "raw"}
+    return {here(key): value for key, value in meant.items()}

@@ -17,7 +17,7 @@ from playground_core.lab.experiment.fit import RUNS_OF_LETTERS, Fit, model_param
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import Scoring
 from playground_core.lab.experiment.script_scores import write_scores
-from playground_core.lab.experiment.source_code import Code, without_defaults
+from playground_core.lab.experiment.source_code import Code, literal, without_defaults
 from playground_core.lab.experiment.steps import Bin, CodedPowers, Encode, Fill
 from playground_core.preprocessing import CountVectorizer, PolynomialFeatures
 from playground_core.preprocessing.words import split_words
@@ -40,6 +40,7 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
         model = code.call(estimator.__name__, **without_defaults(estimator, params))
     elif (peer := fit.entry.peer(params)) and not sklearn_obstacle(recipe, fit):
         model = _peer_call(code, peer)
+        _require(code, peer.since)
     else:
         return None
 
@@ -51,6 +52,8 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     reasons = caveats(recipe, fit, peer is not None)
     code.add("", *(f"# The scores can differ: {reason}." for reason in reasons))
     code.add(f"model = {model}")
+    for name, value in peer.attributes.items() if peer else ():
+        code.add(f"model.{name} = {literal(value)}  # Not every release takes it as a parameter.")
     if fit.dataset.task == "cluster":
         _cluster(code, fit)
     else:
@@ -64,6 +67,15 @@ def needs_data_file(recipe: Recipe, fit: Fit, library: str) -> bool:
     remade = recipe.source.maker is not None and len(fit.dataset) == recipe["data.n_samples"]
     plain = remade and not recipe["data.points"] and not recipe["data.noise_columns"]
     return library != OURS or not plain or fit.step(Bin) is not None
+
+
+def _require(code: Code, release: tuple[int, int]) -> None:
+    needs = "This script needs scikit-learn {}.{} or later".format(*release)
+    code.add(
+        f'if tuple(map(int, sklearn.__version__.split(".")[:2])) < {release}:',
+        f'    raise SystemExit("{needs}: pip install -U scikit-learn")',
+        "",
+    )
 
 
 def _peer_call(code: Code, peer: Peer) -> str:

@@ -153,6 +153,15 @@ DEGREE = Slider(
     high=15,
     integer=True,
 )
+TERMS = Choice(
+    "prep.terms",
+    "Powers and products",
+    "High powers dwarf low ones, and escape a penalty, unless each is made a z-score.",
+    "z-score",
+    options={"z-score": "Rescaled", "raw": "As they are"},
+    folded=True,
+    when=("degree", tuple(DEGREE.numbers()[1:])),
+)
 BINS = Slider(
     "prep.bins",
     "Bins",
@@ -350,7 +359,9 @@ def own_controls(entry: Entry) -> Iterator[Control]:
         yield BINS
     elif entry.task != "cluster" and entry.inputs != "counts":
         # Only linear models live by their degree; on the others it is a curiosity.
-        yield DEGREE if "equation" in entry.panels else replace(DEGREE, high=6, folded=True)
+        yield DEGREE if entry.is_straight else replace(DEGREE, high=6, folded=True)
+        if entry.is_straight and entry.needs_scaling:
+            yield TERMS
 
 
 def slot_controls(entry: Entry) -> Iterator[Control]:

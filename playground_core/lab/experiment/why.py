@@ -33,6 +33,7 @@ _SCALING_FORMULAS = {
 
 def why(fit: Fit, row: Array, threshold: float | None = None) -> Working:
     """`row` is one row of the dataset's X, still shaped as a table."""
+    fit = fit.on_plain_terms
     inputs = fit.prepare(row)
     model = fit.model
     # A model's own threshold acts on log-odds, which at 0 would pass a probability that shows as 0.

@@ -10,7 +10,14 @@ from playground_core.lab.experiment.recipe import DATA, SHARED, Recipe
 from playground_core.lab.experiment.settings import SLOTS
 from playground_core.lab.lessons import find_step
 from playground_core.lab.state.state import PAGES, State, default_recipe, recipe_key
-from playground_core.lab.state.switching import UNDO_HINT, follow, on_data_of, put, remember
+from playground_core.lab.state.switching import (
+    UNDO_HINT,
+    classes_key,
+    follow,
+    on_data_of,
+    put,
+    remember,
+)
 from playground_core.lab.state.tables import Tables
 
 _NEVER_OWN = tuple(key for key in SHARED if key not in ("prep.scaling", "prep.ddof"))
@@ -100,10 +107,12 @@ def pin(state: State, tables: Tables) -> State:
             "Compared models share their data, split and score, so those that were here "
             "already now use this one's."
         )
+    if comparison and classes_key(comparison) != classes_key(recipe):
+        models = [model.changed({}, ("threshold",)) for model in models]
     models = [model for model in models if model.in_slot("m1") != recipe.in_slot("m1")]
     if len(models) == len(SLOTS):
         state = state.saying(f"{models.pop(0).entry.label} made room for this model. {UNDO_HINT}")
-    settings: dict[str, Any] = {"task": recipe.task}
+    settings: dict[str, Any] = {"task": recipe.task, **recipe.part(*SHARED)}
     settings |= comparison.part("question") if comparison else {}
     for slot, model in zip(SLOTS, [*models, recipe], strict=False):
         settings |= model.in_slot(slot)

@@ -19,7 +19,9 @@ ROLES = ("data.target", "data.x", "data.y", "data.extra")
 # Places on the plot mean nothing once it shows other columns, nor a node in another tree.
 _NODE = ("view.node", "view.feature", "view.cut")
 PLACES = ("probe", "slice", "model.starts", "view.zoom", "view.pair", *_NODE)
-_OWN_TO_SOURCE = ("data.", "split.", "score", "positive", "prep.", *PLACES)
+# A threshold weighs two particular classes against each other.
+_THRESHOLDS = ("threshold", *(f"{slot}.threshold" for slot in SLOTS))
+_OWN_TO_SOURCE = ("data.", "split.", "score", "positive", "prep.", *_THRESHOLDS, *PLACES)
 # The way to split belongs to one table, and an old link's must never reach another.
 _KEPT_FOR_NEW_DATA = (
     "score",
@@ -84,7 +86,7 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
     if moved & {"data.target", "data.x", "data.y"}:
         outdated += PLACES
     if "data.target" in moved and recipe.task != "cluster":
-        outdated += ["data.x", "data.y", "threshold", "positive"]
+        outdated += ["data.x", "data.y", "positive", *_THRESHOLDS]
     if moved & {"view.node", "view.feature"}:
         outdated += ["view.cut"]
     return tuple(outdated)
@@ -112,7 +114,8 @@ def on_data_of(source: Recipe, receiver: Recipe) -> Recipe:
     if source.key(*SHARED) == receiver.key(*SHARED):
         return receiver
     moved = source.key("data") != receiver.key("data")
-    return receiver.changed(source.part(*SHARED), (*SHARED, *(PLACES if moved else ())))
+    outdated = PLACES * moved + _THRESHOLDS * (classes_key(source) != classes_key(receiver))
+    return receiver.changed(source.part(*SHARED), (*SHARED, *outdated))
 
 
 def remember(work: Work, recipe: Recipe) -> Work:
@@ -133,10 +136,20 @@ def _data_key(recipe: Recipe) -> str:
     return f"{recipe.task} data {recipe['data']}{which}"
 
 
+def classes_key(recipe: Recipe) -> str:
+    return f"{_data_key(recipe)} {recipe.get('data.target')}"
+
+
+def _threshold_key(recipe: Recipe) -> str:
+    return f"{classes_key(recipe)} threshold {recipe.get('model')}"
+
+
 def _model_settings(recipe: Recipe) -> dict[str, dict[str, str]]:
     """Straight models share their degree, which would silently spoil any other."""
-    own = _texts(recipe, "threshold", *(control.key for control in own_controls(recipe.entry)))
+    own = _texts(recipe, *(control.key for control in own_controls(recipe.entry)))
     parts = {f"{recipe.task} model {recipe['model']}": own}
+    if "threshold" in recipe.settings:
+        parts[_threshold_key(recipe)] = _texts(recipe, "threshold")
     if "prep.degree" in own and not recipe.controls["prep.degree"].folded:
         parts[f"{recipe.task} degree"] = {"prep.degree": own.pop("prep.degree")}
     return parts
@@ -144,7 +157,7 @@ def _model_settings(recipe: Recipe) -> dict[str, dict[str, str]]:
 
 def with_model(work: Work, recipe: Recipe, model: str) -> Recipe:
     known = {**work.remembered, **_model_settings(recipe)}
-    own = ("model.", "threshold", "prep.degree", "prep.bins", *_NODE)
+    own = ("model.", "threshold", "prep.degree", "prep.terms", "prep.bins", *_NODE)
     switched = recipe.changed({"model": model}, own)
     parts = [known.get(name, {}) for name in _model_settings(switched)]
     return switched.changed({key: text for part in parts for key, text in part.items()})
@@ -167,6 +180,7 @@ def with_source(
         switched = switched.changed(file.settings)
     switched = _as_far_as_possible(switched, chosen | _usual(switched, tables))
     switched = _as_far_as_possible(switched, work.remembered.get(_data_key(switched), {}))
+    switched = _as_far_as_possible(switched, work.remembered.get(_threshold_key(switched), {}))
     return switched if file is None else reread(switched, file)
 
 

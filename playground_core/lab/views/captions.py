@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from playground_core.advice import advised
 from playground_core.arithmetic import show
+from playground_core.lab.experiment.advice import scaling
 from playground_core.lab.experiment.choices import plotted_only_gap
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import fit_model
@@ -35,7 +37,10 @@ def headline(context: FitContext) -> list[Score]:
         found.append(("Plotted columns alone", text.score(measure, plotted), False))
     guess = f"always “{baseline(dataset)[0]}”" if dataset.task == "classify" else "always the mean"
     guess = guess if measure.reads == "predicted" else "the classes' shares"
-    return [*found, (f"Baseline: {guess}", text.score(measure, scores["baseline"]), False)]
+    found.append((f"Baseline: {guess}", text.score(measure, scores["baseline"]), False))
+    if context.threshold is not None:
+        found.append(("Threshold", show(context.threshold), True))
+    return found
 
 
 def ranges(context: FitContext) -> dict[str, str]:
@@ -113,15 +118,20 @@ def small_print(context: FitContext) -> Iterator[str]:
             yield "A faded point's own values give it another prediction than the region's."
         else:
             yield "Each point keeps its own values, so it can differ from what lies behind it."
-    if recipe.threshold is not None and len(context.fit.labels) == 2:
+    if context.threshold is not None:
         positive = dataset.classes[dataset.positive]
-        yield f"The threshold is {show(recipe.threshold)}, for “{positive}”."
+        yield f"The threshold is {show(context.threshold)}, for “{positive}”."
     if len(dataset) > MOST_POINTS:
         yield f"A sample of {MOST_POINTS:,} points is drawn."
     if context.plane and not all(column.is_number for column in context.scene.columns):
         yield "Points of one category are spread out so that each can be seen."
     if dataset.is_text:
-        yield "Each point is a message, and the higher of its two scores wins."
+        rule = (
+            "the higher of its two scores wins"
+            if context.threshold is None
+            else "the line is your threshold"
+        )
+        yield f"Each point is a message, and {rule}."
     yield from _advice(context)
     if recipe.upload and recipe.upload.notes:
         yield f"Reading the file: {recipe.upload.notes[0]}"
@@ -160,6 +170,10 @@ def _advice(context: FitContext) -> Iterator[str]:
         if column.is_number and column.filled
     ]
     spreads = [spread for spread in spreads if spread > 0]
-    unscaled = context.fit.entry.needs_scaling and context.fit.scaler is None
+    fit = context.fit
+    unscaled = fit.entry.needs_scaling and fit.scaler is None and fit.term_scaler is None
     if unscaled and spreads and max(spreads) > _UNEQUAL_SCALES * min(spreads):
-        yield "The features are on very unequal scales, which matters to this model: try Scaling."
+        yield advised(
+            "The features are on very unequal scales, which matters to this model.",
+            [scaling(context.recipe, context.dataset)],
+        )

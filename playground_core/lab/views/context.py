@@ -11,9 +11,11 @@ from playground_core.checks import Array
 from playground_core.lab.catalogue.controls import Control
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.ranges import controls_on, following
 from playground_core.lab.experiment.recipe import FIT, SCORE, Recipe
 from playground_core.lab.experiment.scene import Scene, frame, held_values
 from playground_core.lab.experiment.scores import Scoring
+from playground_core.lab.experiment.settings import SLOTS, own_controls
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state.state import State
@@ -84,6 +86,14 @@ class Context:
             fit = self.fit_of(self.state.recipe, dataset)
         return FitContext(self.state, self.tables, self.progress, fit, self.scene_of(dataset))
 
+    def own_controls(self, recipe: Recipe, dataset: Dataset | None) -> dict[str, Control]:
+        """A model's controls, with the ranges that suit the data."""
+        if dataset is None:
+            return {control.key: control for control in own_controls(recipe.entry)}
+        moving = [slider.key for slider in following(recipe)]
+        key = recipe.changed({}, tuple(moving)).key(*FIT), len(dataset), len(dataset.features)
+        return self.cache.get("ranges", key, lambda: controls_on(recipe, dataset), keep=len(SLOTS))
+
     def chosen(self, control: Control) -> Any:
         return self.state.chosen(control)
 
@@ -114,6 +124,11 @@ class FitContext(Context):
     @cached_property
     def predictions(self) -> Array:
         return self.fit.decide(self.fit.responses, self.recipe.threshold)
+
+    @property
+    def threshold(self) -> float | None:
+        """None unless it has been moved and there are two classes for it to part."""
+        return self.scoring.threshold if self.dataset.task == "classify" else None
 
     @cached_property
     def scoring(self) -> Scoring:

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from playground_core.arithmetic import show
-from playground_core.lab.catalogue.controls import Choice, Control, Slider, Text
+from playground_core.lab.catalogue.controls import Choice, Control, Slider, Text, compact
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
 
@@ -45,7 +44,7 @@ def _stops(control: Slider, current: Any = None) -> tuple[tuple[str, ...], ...]:
 
 
 def stop_label(control: Slider, value: Any) -> str:
-    return control.specials.get(value) or show(value, 6)
+    return control.specials.get(value) or compact(value)
 
 
 def value_label(control: Control, value: Any) -> str:

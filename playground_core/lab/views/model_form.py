@@ -14,33 +14,36 @@ from playground_core.lab.views.context import Context
 from playground_core.lab.views.data_form import data_fields, fields
 
 
-def model_fields(recipe: Recipe, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:
+def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:
+    recipe = context.recipe
     if dataset is not None and dataset.is_text:
         preparation = ["prep.text", "prep.max_features"]
     else:
         preparation = [
             "prep.degree",
+            "prep.terms",
             "prep.bins",
             *["prep.scaling", "prep.ddof"] * uses_scaling(recipe),
         ]
     keys = [*recipe.part("model."), *(key for key in preparation if key in recipe.controls)]
-    return fields(recipe, (recipe.controls[key] for key in keys))
+    controls = recipe.controls | context.own_controls(recipe, dataset)
+    return fields(recipe, (controls[key] for key in keys))
 
 
 def picker(recipe: Recipe) -> Spec:
     return forms.field(recipe.controls["model"], recipe["model"], kind="select", bare=True)
 
 
-def show(recipe: Recipe, dataset: Dataset | None) -> Blocks:
-    shown, folded = model_fields(recipe, dataset)
+def show(context: Context, dataset: Dataset | None) -> Blocks:
+    shown, folded = model_fields(context, dataset)
     more = forms.fold("More model settings", *folded)
-    yield form(forms.heading("Model"), picker(recipe), *shown, more)
+    yield form(forms.heading("Model"), picker(context.recipe), *shown, more)
 
 
 def offerable(context: Context, recipe: Recipe, dataset: Dataset | None) -> dict[str, Spec]:
     """Every control that a lecturer can choose to show, by key."""
     found: list[Spec] = [picker(recipe) | {"bare": False}]
-    for group in (*model_fields(recipe, dataset), *data_fields(context, dataset)):
+    for group in (*model_fields(context, dataset), *data_fields(context, dataset)):
         found += group
     for key in ("threshold", "score", "data"):
         if key in recipe.controls:

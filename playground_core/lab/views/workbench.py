@@ -23,7 +23,7 @@ def screen(context: Context) -> Screen:
         yield from lesson_card.show(context)
         if recipe["show"] is None:
             yield from data_form.show(context, dataset)
-            yield from model_form.show(recipe, dataset)
+            yield from model_form.show(context, dataset)
             return
         yield from model_form.show_chosen(context, dataset)
         if problem is not None and recipe.source.is_file:

@@ -35,6 +35,8 @@ CLASSIFY, REGRESS, CLUSTER = map(models_for, ("classify", "regress", "cluster"))
 SHOP = uploaded(shop())
 CAVEAT = "# The scores can differ"
 BALANCED_AGAINST_THE_REST = {"model.multi_class": "ovr", "model.class_weight": "balanced"}
+# With every tenth, some test row lies halfway between two training rows.
+ON_A_CUT = typed({"x": np.arange(1, 41) / 10, "y": np.arange(40) ** 2}) | {"split.test_size": 0.3}
 NO_PEER = ("id3", "c45", "gradient-descent")
 
 
@@ -176,9 +178,14 @@ def test_scikit_learn_is_exact_and_gets_no_caveat_where_none_applies(entry, sett
         (CLASSIFY["multinomial-nb"], {"data": "spam", "prep.max_features": 300}, "equally common"),
         (REGRESS["boosting"], {"data": "sine", "model.subsample": 0.5}, "random draws"),
         (REGRESS["tree"], typed({"x": 1.7e9 + np.arange(4), "y": [1, 1, 5, 5]}), "7 digits"),
+        (REGRESS["boosting"], ON_A_CUT, "across a cut"),
         (CLUSTER["kmeans"], {}, "random draws"),
         (CLASSIFY["svm"], {"model.class_weight": "balanced", "model.C": 0.001}, "not unique"),
-        (CLASSIFY["logistic"], {"data": "age-salary", "prep.degree": 3}, "unscaled"),
+        (
+            CLASSIFY["logistic"],
+            {"data": "age-salary", "prep.degree": 3, "prep.terms": "raw"},
+            "unscaled",
+        ),
         (CLASSIFY["logistic"], {"data": "iris"} | BALANCED_AGAINST_THE_REST, "balances"),
         (CLASSIFY["svm"], typed({"x": [0, 0], "y": [0, 0], "class": ["a", "b"]}), "boundary"),
         (CLASSIFY["svm"], {"data": "age-salary", "model.kernel": "linear"}, "unscaled"),
@@ -202,3 +209,15 @@ def test_script_splits_words_by_the_same_rule(rule, check):
     recipe, fit = run(CLASSIFY["multinomial-nb"], {"data.words": rule}, upload)
     assert ("किताब" in fit.names.features) == (rule == "any-script")
     assert CAVEAT not in check(recipe, fit)
+
+
+@pytest.mark.parametrize(
+    ("settings", "too_old", "needed"),
+    [({}, "1.5.2", "1.6"), ({"model.penalty": "l1"}, "1.7.2", "1.8")],
+)
+def test_a_script_stops_on_a_release_that_would_fit_another_model(
+    settings, too_old, needed, check, monkeypatch
+):
+    monkeypatch.setattr("sklearn.__version__", too_old)
+    with pytest.raises(SystemExit, match=f"needs scikit-learn {needed} or later"):
+        check(*run(CLASSIFY["logistic"], settings))

@@ -11,6 +11,7 @@ from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.dataset import build_dataset, load_table
 from playground_core.lab.experiment.fit import fit_model
 from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.experiment.ranges import controls_on
 from playground_core.lab.experiment.scene import GRID, Scene, frame, held_values
 from playground_core.lab.experiment.scores import Scoring, headline_scores
 from playground_core.lab.experiment.why import why
@@ -123,9 +124,12 @@ class Step(Run):
             assert found, f"The step should say “{phrase}”."
             self._checked.update(at for match in found for at in range(*match.span()))
 
+    def control(self, key):
+        return (self.recipe.controls | controls_on(self.recipe, self.dataset))[key]
+
     def tries(self, key, value, phrase=""):
         """The run after a student moves a shown control. `phrase` has a {} for the value."""
-        control = self.recipe.controls[key]
+        control = self.control(key)
         assert key in self["show"]
         if isinstance(control, Slider):
             assert value in control.stops(self[key]), f"{control.label} has no stop at {value}."

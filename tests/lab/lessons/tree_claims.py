@@ -150,7 +150,7 @@ def wrong_labels_grow_slivers(step):
 
 def pruning_helps_until_nothing_is_left(step):
     full = step.tries(ALPHA, 0, "from {}")
-    bare = step.tries(ALPHA, step.recipe.controls[ALPHA].high)
+    bare = step.tries(ALPHA, step.control(ALPHA).high)
     assert step.train < full.train
     assert step.test > full.test
     assert leaves(bare) == 1
@@ -164,7 +164,7 @@ def validation_chooses_the_size(step):
     assert curve.n_leaves[curve.training_error.argmin()] == leaves(step)
     assert curve.validation_error[curve.best] < curve.validation_error[[0, -1]].min() - 0.05
     best = curve.n_leaves[curve.best]
-    runs = (step.tries(ALPHA, alpha) for alpha in step.recipe.controls[ALPHA].stops())
+    runs = (step.tries(ALPHA, alpha) for alpha in step.control(ALPHA).stops())
     on_the_star = [run for run in runs if leaves(run) == best]
     assert on_the_star
     assert on_the_star[0].test > step.test

@@ -55,7 +55,8 @@ def test_every_control_works_at_both_ends(entry):
             if isinstance(control, Slider)
             else control.options
         )
-        needs = {f"model.{control.when[0]}": control.when[1][0]} if control.when else {}
+        group = control.key.removesuffix(control.name)
+        needs = {group + control.when[0]: control.when[1][0]} if control.when else {}
         for value in ends:
             app.send({"set": needs | {control.key: control.write(value)}})
             assert app.query[control.key] == control.write(value)

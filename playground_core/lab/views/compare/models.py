@@ -14,7 +14,7 @@ from playground_core.lab.experiment.fit import Fit, fit_model, uses_scaling
 from playground_core.lab.experiment.folds import Folds, cross_validate
 from playground_core.lab.experiment.recipe import FIT, SCORE, Recipe
 from playground_core.lab.experiment.scores import Scoring, each, headline_scores
-from playground_core.lab.experiment.settings import SLOTS, own_controls
+from playground_core.lab.experiment.settings import SLOTS, own_controls, slot_key
 from playground_core.lab.figures import plot, text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.overlays import View
@@ -197,9 +197,12 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         yield Chart(f"compared-{slot}", result.figure, caption, 285)
     if result.problems:
         yield text.stack(*map(text.notice, result.problems))
-    controls = [
-        recipe.controls[key] for key in recipe.part(f"{slot}.") if not key.endswith(".starts")
-    ]
+    ranged = {
+        slot_key(slot, key): replace(control, key=slot_key(slot, key))
+        for key, control in context.own_controls(own, dataset).items()
+    }
+    keys = [key for key in recipe.part(f"{slot}.") if not key.endswith(".starts")]
+    controls = [ranged.get(key, recipe.controls[key]) for key in keys]
     shown, folded = data_form.fields(recipe, controls)
     sliders = [field for field in shown if field["kind"] == "slider"]
     main = [f for f in sliders if own.threshold is not None or f["key"] != f"{slot}.threshold"][:1]

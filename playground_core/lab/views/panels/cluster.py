@@ -6,7 +6,7 @@ import numpy as np
 
 from playground_core import cluster, metrics
 from playground_core.arithmetic import show
-from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.catalogue.controls import AUTO, Slider, compact
 from playground_core.lab.experiment.fit import Fit, fit_model
 from playground_core.lab.experiment.scores import each, silhouettes
 from playground_core.lab.figures import charts, text
@@ -142,21 +142,18 @@ def reach_panel(context: FitContext) -> Blocks:
     )
     yield Chart("reach", chart, verdict, 290)
     yield text.stack(text.paragraph(verdict))
-    slider = context.recipe.controls["model.eps"]
+    slider = context.own_controls(context.recipe, context.dataset)["model.eps"]
     assert isinstance(slider, Slider)
-    bend = slider.write(float(f"{np.clip(_bend(distances), slider.low, slider.high):.2g}"))
+    is_moved = context.recipe[slider.key] != AUTO
+    use = forms.setter(f"Use ε = {compact(slider.auto_value or 0)}", {slider.key: AUTO})
     yield form(
         forms.note(
-            "The bend, where the dense rows end and the stragglers begin, is a place to start. If "
-            "the groups come out in pieces, go higher."
+            "The bend, where the dense rows end and the stragglers begin, is often short enough to "
+            "break a group into pieces. The automatic ε lies near it, where the number of clusters "
+            "holds steadiest."
         ),
-        forms.row(forms.setter(f"Use the bend: ε = {bend}", {slider.key: bend})),
+        forms.row(use if is_moved else None),
     )
-
-
-def _bend(rising: np.ndarray) -> float:
-    """The height at which a curve lies farthest below the line between its ends."""
-    return float(rising[np.argmax(np.linspace(rising[0], rising[-1], len(rising)) - rising)])
 
 
 def silhouette_panel(context: FitContext) -> Blocks:

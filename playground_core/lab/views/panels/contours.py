@@ -22,7 +22,7 @@ from playground_core.lab.views.blocks import (
 from playground_core.lab.views.context import FitContext
 from playground_core.replay import has_steps
 
-# A diverging path would stretch the axes until the bowl was a dot.
+# A diverging path is followed this many widths of the bowl: any more, and the bowl would be a dot.
 _FARTHEST = 1.5
 # Up to this ratio of spans, both axes get one scale, so that a round bowl looks round.
 _TRUE_TO_SCALE = 8
@@ -33,10 +33,13 @@ def parameter_names(fit: Fit) -> dict[Any, str]:
 
 
 def bowl(fit: Fit, first: Any, second: Any, models: Sequence[Any] = ()) -> tuple[Spec, Floats]:
-    """The contours, and where each of `models`, the steps of a descent, stands on them."""
+    """The contours, and where each of `models` stands: NaN once a descent has flown far off."""
     path = np.reshape([linear.parameter_values(model, first, second) for model in models], (-1, 2))
     diverged = bool(models) and fit.model.loss_curve_[-1] > fit.model.loss_curve_[0]
-    grid = _loss_grid(fit, models[0] if diverged else fit.model, first, second, path)
+    grid, drawn = _loss_grid(
+        fit, models[0] if diverged else fit.model, first, second, path, diverged
+    )
+    path[drawn:] = np.nan
     lowest = grid.loss.min()
     levels = lowest + (np.quantile(grid.loss, 0.9) - lowest) * np.linspace(0, 1, 10)[1:] ** 2.5
     traces = [line(*joined(regions.level_lines(grid.xs, grid.ys, grid.loss, *levels)), MUTED, 0.8)]
@@ -50,18 +53,23 @@ def bowl(fit: Fit, first: Any, second: Any, models: Sequence[Any] = ()) -> tuple
     spans = np.array([np.ptp(grid.xs), np.ptp(grid.ys)])
     if spans.max() < _TRUE_TO_SCALE * spans.min():
         up["scaleanchor"] = "x"
-    return figure(traces, across, up), path.clip(-50 * spans, 50 * spans)
+    return figure(traces, across, up), path
 
 
-def _loss_grid(fit: Fit, model: Any, first: Any, second: Any, path: Floats) -> linear.LossGrid:
-    """Around the bowl and as much of the path as stays near it, on like spans if they are close."""
+def _loss_grid(
+    fit: Fit, model: Any, first: Any, second: Any, path: Floats, diverged: bool
+) -> tuple[linear.LossGrid, int]:
+    """Around the bowl and the path, on like spans if they are close; and the steps it holds."""
 
     def grid(**options: Any) -> linear.LossGrid:
         return linear.loss_grid(model, fit.X_train, fit.y_train, first, second, **options)
 
-    around = grid(size=9)
-    reach = _FARTHEST * np.array([np.ptp(around.xs), np.ptp(around.ys)])
-    found = grid(cover=path[(np.abs(path) <= reach).all(axis=1)].tolist(), size=9)
+    drawn = len(path)
+    if diverged:
+        around = grid(size=9)
+        is_near = np.abs(path) <= _FARTHEST * np.array([np.ptp(around.xs), np.ptp(around.ys)])
+        drawn = max(int(np.cumprod(is_near.all(axis=1)).sum()), 2)
+    found = grid(cover=path[:drawn].tolist(), size=21)
     spans = np.array([np.ptp(found.xs), np.ptp(found.ys)])
     if spans.max() < _TRUE_TO_SCALE * spans.min():
         spans = np.array([1.3, 1]) * max(spans[0] / 1.3, spans[1])
@@ -70,7 +78,7 @@ def _loss_grid(fit: Fit, model: Any, first: Any, second: Any, path: Floats) -> l
         span / 80 * (np.arange(-44, 45) + round(80 * lines.mean() / span))
         for lines, span in zip((found.xs, found.ys), spans, strict=True)
     )
-    return grid(xs=xs, ys=ys)
+    return grid(xs=xs, ys=ys), drawn
 
 
 def _budget(grid: linear.LossGrid, is_closed: bool) -> list[Spec]:
@@ -92,6 +100,7 @@ def _axis(names: dict[Any, str], parameter: Any, lines: Floats) -> Spec:
 
 
 def trail(path: np.ndarray) -> Spec:
+    path = path[~np.isnan(path[:, 0])]
     return line(*xy(path), ACCENT, 1.5, mode="lines+markers", marker={"size": 5, "color": ACCENT})
 
 
@@ -121,6 +130,8 @@ def panel(context: FitContext) -> Blocks:
         chart["data"].insert(1, trail(path) | {"name": "descent", "showlegend": True})
     yield Chart("contours", chart, "Contours of the training error over two parameters.", 350)
     remarks = ["Each ring joins values with the same training error."]
+    if np.isnan(path).any():
+        remarks.append("Only the first steps are drawn: the later ones land ever further out.")
     if "model.alpha" in context.recipe.controls:
         remarks.append(
             "The fit is where a ring first touches the shape that the penalty allows. L1's "
@@ -129,7 +140,7 @@ def panel(context: FitContext) -> Blocks:
         if len(names) == 2:
             remarks.append(
                 "The intercept is not penalised, so with one feature the shape is a strip: raise "
-                "the degree, or use the Collinear data."
+                "Polynomial degree, or use the Collinear data."
             )
     if len(names) > 3:
         remarks.append("The other parameters are held at their fitted values.")

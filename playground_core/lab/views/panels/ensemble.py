@@ -5,6 +5,7 @@ import numpy as np
 from playground_core import ensembles
 from playground_core.arithmetic import show
 from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.experiment.advice import in_our_words
 from playground_core.lab.experiment.choices import out_of_bag
 from playground_core.lab.experiment.fit import Fit, fit_model
 from playground_core.lab.experiment.recipe import DATA
@@ -65,15 +66,20 @@ def members_panel(context: FitContext) -> Blocks:
     )
     yield text.stack(
         pictures({f"Tree {number}": stacked for number, stacked in enumerate(members, 1)}),
-        text.note("The plot averages them all, which helps only as far as the trees differ."),
+        text.note(
+            "The plot averages them all, which helps only as far as the trees differ."
+            + " Your threshold applies to that average, not to each tree."
+            * (context.threshold is not None)
+        ),
     )
 
 
 def out_of_bag_panel(context: FitContext) -> Blocks:
     measure = context.scoring.measure
-    curve = context.slow(
-        "Out-of-bag", lambda: out_of_bag(context.recipe, context.fit), context.score_key
-    )
+    with in_our_words(context.recipe, context.dataset):
+        curve = context.slow(
+            "Out-of-bag", lambda: out_of_bag(context.recipe, context.fit), context.score_key
+        )
     up = charts.score_axis(measure, curve.scores)
     figure = charts.curves(curve.n_trees, {"score": curve.scores}, axis("Trees"), up)
     last = text.score(measure, curve.scores[-1])
@@ -107,11 +113,13 @@ def stability_panel(context: FitContext) -> Blocks:
             after = fit_model(recipe, resampled(context.dataset, turn))
             captions = "on the data", f"resampled: {_change(context, before, after)}"
             for caption, fit in zip(captions, (before, after), strict=True):
-                found[f"{name}, {caption}"] = [thumbnail(context.dataset, fit, _PICTURE, 1.3)]
+                found[f"{name}, {caption}"] = [
+                    thumbnail(context.dataset, fit, _PICTURE, 1.3, context.threshold)
+                ]
         return found
 
     yield text.stack(
-        pictures(context.slow("Refitting", compare, turn)),
+        pictures(context.slow("Refitting", compare, turn, context.threshold)),
         text.note(
             "A resample draws as many training rows again, with replacement. Press it a few "
             "times, and compare how far each picture moves."
@@ -124,7 +132,7 @@ def _change(context: FitContext, before: Fit, after: Fit) -> str:
     if context.dataset.task == "regress":
         return f"it moves by {show(np.abs(answers[0] - answers[1]).mean(), 2)} on average"
     first, second = (
-        fit.labels[found.argmax(axis=-1)]
+        fit.decide(found.reshape(-1, found.shape[-1]), context.threshold)
         for fit, found in zip((before, after), answers, strict=True)
     )
     return f"{text.percent(np.mean(first != second))} of the plot changes class"

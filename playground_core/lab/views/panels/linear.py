@@ -16,6 +16,7 @@ from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.words import telling_words
 from playground_core.phrases import listed
 
+_Z_TERMS = "z( ) is a term as a z-score, which puts all the powers on one scale."
 _MOST_BARS = 16
 _MOST_NAMED_LINES = 6
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
@@ -55,26 +56,29 @@ def equation_panel(context: FitContext) -> Blocks:
         remarks.append(
             "′ marks a scaled feature. Multiplying it out mixes the terms, which hides the zeros."
         )
-    elif fit.scaler:
+    elif fit.scaler or fit.term_scaler:
         remarks.append("The scaling has been multiplied out, so this is in the original units.")
     if fit.references:
         remarks.append(f"Categories are measured against a row where {listed(fit.references)}.")
     if context.dataset.task == "classify":
-        rule = (
-            "The boundary is where this is 0, a probability of ½."
-            if has_one_output
-            else "The highest score wins."
-        )
-        remarks.append(
-            rule
-            if context.recipe.threshold is None
-            else "The log-odds are 0 at a probability of ½, and your threshold is elsewhere."
-        )
+        remarks.append(_boundary(context) if has_one_output else "The highest score wins.")
     yield text.stack(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
     if has_one_output:
         yield from _weight_bars(context, np.ravel(fit.model.coef_))
+    if context.dataset.task == "regress" and len(found.terms) == 2 and found.in_original_units:
+        yield from _slope(context, found)
     if context.recipe.get("model.solver") == "gradient-descent":
         yield from loss_panel(context)
+
+
+def _boundary(context: FitContext) -> str:
+    if context.threshold is None:
+        return "The boundary is where this is 0, a probability of ½."
+    chance = np.float64(context.threshold if context.fit.positive_at else 1 - context.threshold)
+    with np.errstate(divide="ignore"):
+        level = np.log(chance) - np.log1p(-chance)
+    where = f"where this is {show(level)}, a probability of {show(chance)}"
+    return f"At your threshold the boundary is {where}."
 
 
 def _weight_bars(context: FitContext, weights: np.ndarray) -> Blocks:
@@ -91,11 +95,43 @@ def _weight_bars(context: FitContext, weights: np.ndarray) -> Blocks:
         charts.bars_height(len(shown)),
     )
     notes = [f"The {_MOST_BARS} largest of {len(weights)}."] * (len(weights) > _MOST_BARS)
+    if context.fit.term_scaler:
+        notes.append(_Z_TERMS)
     if zeros := np.count_nonzero(weights == 0):
         notes.append(
             f"{zeros} of the {len(weights)} coefficients {'is' if zeros == 1 else 'are'} exactly 0."
         )
     yield text.stack(text.note(" ".join(notes)))
+
+
+def _slope(context: FitContext, found: Equation) -> Blocks:
+    """What the one weight means, and how the error would grow with any other."""
+    fit, slope = context.fit, found.weights[0, 1]
+    x = fit.X_train[:, 0] * (fit.scaler.divisor_[0] if fit.scaler else 1)
+    x, y = x - x.mean(), fit.y_train - fit.y_train.mean()
+    if not (x @ x and y @ y):
+        return
+    best = x @ y / (x @ x)
+    reach = max(1.2 * y.std() / x.std(), 1.2 * abs(slope - best))
+    slopes = np.append(best + reach * np.linspace(-1, 1, 61), [0, slope])
+    with np.errstate(over="ignore"):
+        errors = np.mean((y - best * x) ** 2) + (x.std() * (slopes - best)) ** 2
+    if not np.isfinite(errors).all():  # A descent that has diverged.
+        return
+    meaning = (
+        f"With each 1 added to {found.terms[1]}, the prediction of {fit.names.target} "
+        f"{'falls' if slope < 0 else 'rises'} by {show(abs(slope), found.digits)}."
+    )
+    curve = charts.exact(line([], [], style(0).colour, **charts.HOVER), slopes[:-2], errors[:-2])
+    now = charts.exact(charts.current_mark([], [], "this slope"), slopes[-1:], errors[-1:])
+    chart = figure([curve, now], axis("Slope"), axis("Mean squared error", rangemode="tozero"))
+    verdict = (
+        "The training error of each line through the middle of the points. It is least, "
+        f"{show(errors[30])}, at a slope of {show(best)}; a flat line gives {show(errors[-2])}."
+    )
+    yield text.stack(text.paragraph(meaning))
+    yield Chart("slope", chart, verdict, 260)
+    yield text.stack(text.note(verdict))
 
 
 def loss_panel(context: FitContext) -> Blocks:
@@ -138,7 +174,7 @@ def path_panel(context: FitContext) -> Blocks:
     )
     yield Chart("path", figure(traces, across, up, shapes=[upright(fit.model.alpha)]), verdict, 330)
     hint = (
-        "Raise the polynomial degree to see more lines."
+        "Raise Polynomial degree to see more lines."
         if total == 1
         else "Each line is one coefficient."
     )

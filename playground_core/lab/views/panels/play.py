@@ -107,7 +107,8 @@ def pack(context: FitContext, film: Film, is_sweep: bool) -> tuple[list[Spec], d
             changes["film-bowl"] = _patch(
                 over=[
                     contours.trail(path[: index + 1]),
-                    charts.current_mark(path[index, 0], path[index, 1], ""),
+                    *[charts.current_mark(path[index, 0], path[index, 1], "")]
+                    * bool(np.isfinite(path[index, 0])),
                 ]
             )
         frame = film.frames[index]

@@ -36,7 +36,7 @@ def panel(context: FitContext) -> Blocks:
         "Pruning curve", search, context.score_key, ignoring=() if holds_out else (slider.key,)
     )
     # These two scores are best where the error is least, and the error is the textbook's picture.
-    if scoring.measure.id in ("accuracy", "r2"):
+    if scoring.measure.id in ("accuracy", "r2") and context.threshold is None:
         series = {"validation": curve.validation_error, "training": curve.training_error}
         up = (
             axis("Error", rangemode="tozero", **charts.PERCENT)
@@ -58,10 +58,11 @@ def panel(context: FitContext) -> Blocks:
     yield Chart("pruning", figure, verdict, 190)
 
     use_best = None
-    if not holds_out and (strength := curve.strengths[at]) is not None and recipe["show"] is None:
-        value = strength and min(max(strength, slider.low), slider.high)
+    if not holds_out and recipe["show"] is None:
+        strength = curve.strengths[at]
+        changes = {"model.pruning": kind, slider.key: slider.write(strength)}
         use_best = forms.setter(
-            "Prune to the best", {"model.pruning": kind, slider.key: slider.write(value)}
+            "Prune to the best", {"model.pruning": "none"} if strength is None else changes
         )
     grow = None
     if recipe["model.max_depth"] is not None and recipe["show"] is None:

@@ -76,6 +76,14 @@ def margin_panel(context: FitContext) -> Blocks:
         where = "in the kernel's own space, so it can't be measured on the plot"
     else:
         where = "in scaled units" if fit.scaler else "in the features' own units"
+    middle, slack, moved = "on the wrong side of the boundary", "it is a mistake", ""
+    if context.threshold is not None:
+        middle, slack = "past its middle", "it is past the middle"
+        mistakes = np.count_nonzero(context.predictions[context.dataset.train] != fit.y_train)
+        moved = (
+            f" Your threshold moves the boundary off that middle, and leaves "
+            f"{text.count(int(mistakes), 'training row')} on the wrong side."
+        )
     sums = []
     if w is not None and len(w) <= 12:
         sums = [
@@ -93,12 +101,11 @@ def margin_panel(context: FitContext) -> Blocks:
         *sums,
         text.paragraph(
             f"{len(machine.rows) - inside} lie on the margin's dashed edges, {inside - wrong} "
-            "inside "
-            f"the margin, and {wrong} on the wrong side of the boundary. No other row has any say."
+            f"inside the margin, and {wrong} {middle}. No other row has any say.{moved}"
         ),
         text.note(
-            f"The width is {where}. Slack is how far a row is past its own edge; above 1 it is a "
-            "mistake. The far end of C is the hard margin, which allows no slack."
+            f"The width is {where}. Slack is how far a row is past its own edge; above 1 "
+            f"{slack}. The far end of C is the hard margin, which allows no slack."
         ),
         *_support_table(
             context, machine, {"class": class_labels(context, fit.y_train[machine.rows])}

@@ -4,8 +4,8 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from playground_core import trees
 from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.experiment.leaves import nodes_at, rules_at
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.cut import MOST_CATEGORIES, cut_figure
@@ -38,10 +38,10 @@ def nodes_of(context: FitContext) -> list[Node]:
     with_cuts = context.recipe["panel"] == "prune"
 
     def listed() -> list[Node]:
-        nodes = trees.tree_nodes(context.fit.model, context.fit.names)
+        nodes = nodes_at(context.fit, context.threshold)
         return nodes if with_cuts else _as_pruned(nodes)
 
-    return context.cached("nodes", listed, with_cuts)
+    return context.cached("nodes", listed, with_cuts, context.threshold)
 
 
 def _as_pruned(nodes: list[Node]) -> list[Node]:
@@ -194,14 +194,13 @@ def tree_panel(context: FitContext) -> Blocks:
 
 
 def whole_tree(context: FitContext) -> str:
-    nodes = _as_pruned(trees.tree_nodes(context.fit.model, context.fit.names))
+    nodes = _as_pruned(nodes_at(context.fit, context.threshold))
     kept = [node.id for node in nodes if not (node.is_pruned_away or node.is_bypassed)]
     return tree_dot(nodes, kept, classes_of(context))
 
 
 def rules_panel(context: FitContext) -> Blocks:
-    fit = context.fit
-    rules = trees.tree_rules(fit.model, fit.names)
+    rules = rules_at(context.fit, context.threshold)
     shown = rules[:_MOST_RULES]
     columns: dict[str, list] = {"if": [" and ".join(rule.conditions) or "always" for rule in shown]}
     if context.dataset.task == "classify":
@@ -221,5 +220,5 @@ def rules_panel(context: FitContext) -> Blocks:
 
 
 def rules_text(context: FitContext) -> str:
-    rules = trees.tree_rules(context.fit.model, context.fit.names)
+    rules = rules_at(context.fit, context.threshold)
     return "".join(f"{rule.text}\n" for rule in rules)

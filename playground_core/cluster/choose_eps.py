@@ -1,0 +1,61 @@
+"""An ε for DBSCAN: the middle of the widest range that keeps the same number of clusters."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core.checks import Floats, check_matrix, make_rng
+from playground_core.distances import pairwise_distances
+
+_MOST_ROWS = 1000
+# The values to try, as multiples of the bend, and how many in a row must agree.
+_MULTIPLES = np.geomspace(0.8, 4, 48)
+_SHORTEST_RUN = 5
+_NEARLY = 0.7
+# With no groups to keep apart, this much more than the bend leaves only stragglers as noise.
+_ONE_GROUP = 1.3
+
+
+def suggested_eps(X: Any, min_samples: int = 5, metric: str = "euclidean") -> float:
+    """The bend of the k-distance curve gives the scale, but is often short enough to shatter."""
+    X = check_matrix(X)
+    if len(X) > _MOST_ROWS:
+        sample = X[make_rng(0).permutation(len(X))[:_MOST_ROWS]]
+        # More rows lie closer, by the d-th root, but the gaps between groups narrow less.
+        closer = (_MOST_ROWS / len(X)) ** (0.5 / X.shape[1])
+        return closer * suggested_eps(sample, min_samples, metric)
+    distances = pairwise_distances(X, None, metric)
+    k = min(max(min_samples, 2), len(X))
+    to_be_core = np.partition(distances, k - 1, axis=1)[:, k - 1]
+    if not (bend := _bend(np.sort(to_be_core))):
+        # Most rows are copies of others, so keep each pile to itself.
+        return float(distances[distances > 0].min() / 2) if distances.any() else 1.0
+
+    # Each core point starts as a cluster, and each link in reach joins two.
+    tried = bend * _MULTIPLES
+    links = _spanning_links(np.maximum(distances, np.maximum.outer(to_be_core, to_be_core)))
+    counts = (to_be_core <= tried[:, None]).sum(axis=1) - (links <= tried[:, None]).sum(axis=1)
+    runs = np.split(np.arange(len(tried)), np.flatnonzero(np.diff(counts)) + 1)
+    steady = [run for run in runs if counts[run[0]] > 1 and len(run) >= _SHORTEST_RUN]
+    if not steady:
+        return _ONE_GROUP * bend
+    # Of two that hold about as long, the later has only merged groups that the first tells apart.
+    run = next(run for run in steady if len(run) >= _NEARLY * max(map(len, steady)))
+    return float(tried[run[len(run) // 2]])
+
+
+def _bend(rising: Floats) -> float:
+    """The height at which a curve lies farthest below the line between its ends."""
+    return float(rising[np.argmax(np.linspace(rising[0], rising[-1], len(rising)) - rising)])
+
+
+def _spanning_links(lengths: Floats) -> Floats:
+    """The lengths in a minimum spanning tree, by Prim's algorithm."""
+    links, newest = np.empty(len(lengths) - 1), 0
+    to_tree, in_tree = np.full(len(lengths), np.inf), np.zeros(len(lengths), bool)
+    for at in range(len(links)):
+        in_tree[newest] = True
+        to_tree = np.where(in_tree, np.inf, np.minimum(to_tree, lengths[newest]))
+        newest = int(to_tree.argmin())
+        links[at] = to_tree[newest]
+    return links

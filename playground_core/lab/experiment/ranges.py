@@ -1,0 +1,30 @@
+"""A model's controls as they are on one dataset."""
+
+from playground_core.lab.catalogue.controls import Control, Rows, Slider
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fit import check_suits, prepare
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.settings import own_controls
+from playground_core.refusal import Refusal
+
+
+def following(recipe: Recipe) -> list[Slider]:
+    """The sliders that matter just now and are in the data's own units."""
+    return [
+        control
+        for control in recipe.entry.controls
+        if isinstance(control, Slider) and control.span and control.applies(recipe.settings)
+    ]
+
+
+def controls_on(recipe: Recipe, dataset: Dataset) -> dict[str, Control]:
+    controls = {control.key: control for control in own_controls(recipe.entry)}
+    if not (sliders := following(recipe)):
+        return controls
+    try:
+        check_suits(recipe.entry, dataset)
+        fit, X = prepare(recipe, dataset)
+    except Refusal:  # The fit will say why.
+        return controls
+    rows = Rows(X, fit.y_train, recipe.entry.params(recipe.settings))
+    return controls | {slider.key: slider.on(rows) for slider in sliders}

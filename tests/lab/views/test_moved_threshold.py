@@ -1,0 +1,89 @@
+"""All that is on screen describes the model at the threshold in use."""
+
+import re
+
+import numpy as np
+import pytest
+
+from playground_core.lab.state import events
+from playground_core.lab.views.panels.tree import nodes_of
+from playground_core.lab.views.screens import screen
+from tests.experiments import CLASSIFIERS, csv_bytes, for_entries
+from tests.lab.app import App
+
+# What these show is settled before any threshold, or is a fit of their own.
+NO_DECISIONS = {"bells", "likelihoods", "lift", "split", "stages"}
+
+
+def opened(entry, more=""):
+    data = "counts" if entry.inputs == "counts" else "gaussians&data.noise=1.3"
+    quick = "&model.n_estimators=8" * any(c.name == "n_estimators" for c in entry.controls)
+    deep = "&model.max_depth=2&model.min_samples_leaf=20&model.pruning=none" * (
+        "tree" in entry.panels
+    )
+    return App(f"/classify?model={entry.id}&data={data}&data.n_samples=80{quick}{deep}{more}")
+
+
+def beside_the_plot(app):
+    return [repr(block) for block in screen(app.context).regions["panel"]()]
+
+
+def mistakes(app):
+    fitted, rows = app.context.fitted(app.dataset), app.dataset.train
+    return np.count_nonzero(fitted.predictions[rows] != app.dataset.y[rows])
+
+
+@for_entries(CLASSIFIERS)
+def test_it_stands_beside_the_scores_and_every_panel_heeds_it(entry):
+    usual, moved = opened(entry), opened(entry, "&threshold=0.97")
+    assert "Threshold" not in usual.scores
+    assert moved.scores["Threshold"] == "0.97"
+    for panel in sorted({*entry.panels, "confusion", "folds"} - NO_DECISIONS):
+        before = beside_the_plot(usual.set("panel", panel))
+        after = beside_the_plot(usual.set("threshold", "0.97"))
+        assert before != after == beside_the_plot(moved.set("panel", panel)), panel
+        usual.do(events.Undo())
+
+
+@for_entries([entry for entry in CLASSIFIERS if "rules" in entry.panels])
+@pytest.mark.parametrize("positive", ["A", "B"])
+def test_leaves_and_rules_make_the_plots_mistakes(entry, positive):
+    app = opened(entry, f"&threshold=0.99&positive={positive}&panel=rules")
+    counts = np.array(re.findall(r"(\d+) of (\d+)", app.markup), int)
+    assert np.diff(counts).sum() == mistakes(app) > mistakes(opened(entry))
+    leaves = [node for node in nodes_of(app.context.fitted(app.dataset)) if node.is_leaf]
+    wrong = [node.n_rows - node.counts["AB".index(node.prediction)] for node in leaves]
+    assert sum(wrong) == mistakes(app)
+    outcomes = [line[-1] for line in app.download("Rules as text").splitlines()]
+    assert sorted(outcomes) == sorted(node.prediction for node in leaves)
+
+
+def test_the_margin_counts_the_plots_mistakes():
+    app = App("/classify?model=svm&threshold=1.5")
+    assert f"leaves {mistakes(app)} training rows on the wrong side" in app.text
+    assert app.text.count("wrong side") == 1
+
+
+@for_entries(CLASSIFIERS[:2])
+def test_it_stays_with_its_data_and_comes_back_with_it(entry):
+    app = opened(entry, "&threshold=0.97")
+    assert "Threshold" not in app.set("model", "tree").set("data", "moons").scores
+    assert "Threshold" not in app.set("model", entry.id).scores
+    assert app.set("data", "gaussians").scores["Threshold"] == "0.97"
+    assert app.set("data.noise", "0.9").scores["Threshold"] == "0.97"
+    table = csv_bytes({"a": range(40), "b": [*range(20)] * 2, "kind": ["x", "y"] * 20})
+    assert "Threshold" not in app.upload("table.csv", table).scores
+
+
+def test_a_pinned_model_keeps_it_only_on_the_same_data():
+    app = App("/classify?data=xor&threshold=0.97&panel=share").press("Pin to compare")
+    assert app.query["m1.threshold"] == "0.97"
+    app.open("/classify").set("data", "circles").set("threshold", "0.2").press("Pin to compare")
+    assert (app.query["m1.threshold"], app.query["m2.threshold"]) == ("0.5", "0.2")
+
+
+def test_it_follows_no_change_of_data_that_is_made_on_another_page():
+    app = App("/classify?model=logistic&threshold=0.97&panel=share").press("Pin to compare")
+    assert app.query["m1.threshold"] == "0.97"
+    assert app.set("data", "circles").query["m1.threshold"] == "0.5"
+    assert "Threshold" not in app.open("/classify").scores
