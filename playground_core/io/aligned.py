@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from playground_core.io.cells import is_value, is_word
 from playground_core.io.dialect import usual
+from playground_core.io.notes import Notes
 
 # Decoding removes this character, so it can stand between cells without ever being in one.
 UNIT = "\x1f"
@@ -13,7 +14,7 @@ UNIT = "\x1f"
 SEVERAL = re.compile(r"\S+  |\S*\.\S* |\S+ \S*\.|(?!0\d)\S+ (?!0\d)\S+ (?!0\d)")
 
 
-def realign_tabs(text: bytes, lines: list[str]) -> bytes | None:
+def realign_tabs(text: bytes, lines: list[str], notes: Notes) -> bytes | None:
     """The text with one tab between cells, if it has doubled tabs, or spaces between numbers."""
     at = max(text.rfind(b"\t\t"), 0)  # the only doubled tab may lie below the sample
     late = text[text.rfind(b"\n", 0, at) + 1 : text.find(b"\n", at)].decode() * (at > 0)
@@ -26,7 +27,14 @@ def realign_tabs(text: bytes, lines: list[str]) -> bytes | None:
     is_header = not any(map(is_value, rows[0])) and any(map(is_value, rows[-1]))
     # Where all rows have as many tabs, an empty cell is a gap, unless the header has one too.
     is_uneven = len(set(map(len, rows))) > 1 or (is_header and "" in rows[0][1:width])
-    if not is_spaced and not (doubled and is_uneven):
+    # Nor do gaps wander about inside the rows and leave each with the same number of cells.
+    shapes = {"".join("x" if cell else " " for cell in row) for row in rows}
+    wander = len({(len(shape.strip()), shape.count("x")) for shape in shapes}) == 1 < len(shapes)
+    aligns = is_spaced or (doubled and (is_uneven or wander))
+    if doubled and not is_uneven:
+        read, other = ("alignment", "tabs") if aligns else ("empty cells", "spaces")
+        notes.add(f"Doubled tabs were read as {read}. If that is wrong, set Separator to {other}.")
+    if not aligns:
         return None
 
     def realigned(line: str) -> str:

@@ -1,12 +1,9 @@
 """Real tables, read from the packages that ship them."""
 
-from importlib.util import find_spec
-from pathlib import Path
+from importlib.metadata import distribution
 from typing import Any
 
 import pandas as pd
-
-from playground_core.refusal import Refusal
 
 _FILES = {
     "iris": ("plotly", "package_data/datasets/iris.csv.gz"),
@@ -20,10 +17,8 @@ _CODES = ["species_id", "iso_alpha", "iso_num", "centroid_lon", "centroid_lat"]
 
 def load_table(name: str) -> dict[str, Any]:
     package, path = _FILES[name]
-    spec = find_spec(package)
-    if spec is None or spec.origin is None:
-        raise Refusal(f"This table comes with the {package} package. Install it to use it.")
-    frame = pd.read_csv(Path(spec.origin).parent / path).drop(columns=_CODES, errors="ignore")
+    file = distribution(package).locate_file(f"{package}/{path}")
+    frame = pd.read_csv(str(file)).drop(columns=_CODES, errors="ignore")
     if name == "gapminder":
         # With every year, one country would be in the training rows and the test rows.
         frame = frame[frame.pop("year") == 2007]

@@ -47,13 +47,12 @@ _NUMBER = re.compile(
     rf"[-(]?{CURRENCY}? ?(?:{number_pattern('.')}|{number_pattern(',')}) ?(?:{CURRENCY}|%)?[-)]?"
 )
 _MOMENT = re.compile(MOMENT)
-_GAP = re.compile(GAP)
 LOOKALIKES = {"−": "-", "–": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "}
 _PLAIN = str.maketrans(LOOKALIKES)
 
 
 def is_gap(cell: str) -> bool:
-    return cell.lower() in GAP_WORDS or bool(_GAP.fullmatch(cell))
+    return cell.lower() in GAP_WORDS or bool(re.fullmatch(GAP, cell))
 
 
 def is_number(cell: str) -> bool:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from playground_core.io import limits
 from playground_core.io.grid import Grid, lengths, matches
 from playground_core.io.layout import Layout
-from playground_core.io.notes import Notes, quoted
+from playground_core.io.notes import Notes, quote, quoted
 from playground_core.io.overrides import Overrides
 from playground_core.phrases import counted
 from playground_core.refusal import Refusal
@@ -25,7 +25,8 @@ class Column:
     notes: Notes
 
     def note(self, remark: str, *values: object) -> None:
-        self.notes.about(self.name, remark, *values)
+        said = f"Column {quote(self.name)} {remark.format(*values)}"
+        self.notes.remarks.setdefault(remark, {})[self.name] = said
 
 
 def take_columns(grid: Grid, layout: Layout, overrides: Overrides, notes: Notes) -> list[Column]:

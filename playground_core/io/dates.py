@@ -1,7 +1,5 @@
 """Columns of dates, with or without a time of day."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -41,8 +39,7 @@ def read_dates(cells: pa.Array, day_first: bool | None) -> tuple[Numbers, bool |
     midnights, order, doubt = _read_days(days.dictionary, day_first)
     clock, shifted = _time_of_day(parts)
     values = midnights[days.indices.to_numpy()] + clock
-    dates = gather(encoded.dictionary, encoded.indices.to_numpy(), values, ~np.isnat(values))
-    return replace(dates, doubt=doubt), order, shifted
+    return gather(encoded, values, doubt), order, shifted
 
 
 def _read_days(days: pa.Array, day_first: bool | None) -> tuple[np.ndarray, bool | None, str]:

@@ -39,7 +39,7 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
     is_guessed, mark = separator is None, None
     separator = separator or dialect.find_separator(lines)
     may_align = separator in (" ", "\t" if is_guessed else " ") and not overrides.as_version_1
-    if may_align and (tabbed := aligned.realign_tabs(text, lines)):
+    if may_align and (tabbed := aligned.realign_tabs(text, lines, notes)):
         text, lines, separator, mark = tabbed, dialect.sample_lines(tabbed), " ", "\t"
     elif separator == " ":
         text, lines = aligned.mark_gaps(text, lines)
@@ -51,7 +51,7 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
         text = re.sub(rb",(?<!,,),*+\n", b"\n", text)
     text, inner_breaks = mend_quotes(text, mark, notes)
     widths = [line.count(mark) + 1 for line in lines]
-    width, rows = dialect.usual(widths), _count_lines(text) - inner_breaks
+    width, rows = dialect.usual(widths), text.count(b"\n") - inner_breaks
     limits.check_shape(0, width - (limits.MAX_WIDTH - limits.MAX_COLUMNS))
     limits.check_cells(rows * width, limits.MAX_CELLS)
     # As measured: some copies of the text, and each cell as text, as a number and in a column.
@@ -65,17 +65,13 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
         starts += np.cumsum(breaks) - breaks
         first = starts[np.flatnonzero(breaks)[0]]
         notes.add(f"Quoted cells run over several lines, as on line {first}. Each is one cell.")
+    prose = pc.starts_with(columns[min(1, width - 1)], " ").to_numpy()
+    prose &= prose.mean() < 0.5
     for position, column in enumerate(columns):
         content, _ = joined(cells := column.combine_chunks())
         has_space = any(space in content for space in (b" ", b"\t", b"\n"))
         columns[position] = pc.ascii_trim_whitespace(cells) if has_space else cells
-    return Grid(columns, starts, written, separator, encoding, header_row, types)
-
-
-def _count_lines(text: bytes) -> int:
-    """`text.count(b"\\n")`, several times faster."""
-    blocks = np.array_split(np.frombuffer(text, np.uint8), len(text) // limits.MEGABYTE + 1)
-    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
+    return Grid(columns, starts, written, prose, separator, encoding, header_row, types)
 
 
 def _within_limits(text: bytes) -> bytes:
@@ -85,7 +81,7 @@ def _within_limits(text: bytes) -> bytes:
     starts = range(0, len(text), limits.MAX_LINE_BYTES // 2)
     if any(text.find(b"\n", start, start + limits.MAX_LINE_BYTES) < 0 for start in starts):
         raise Refusal(ROW_TOO_LONG)
-    if (count := _count_lines(text)) > limits.MAX_LINES:
+    if (count := text.count(b"\n")) > limits.MAX_LINES:
         if all(line.count(b'"') % 2 == 0 for line in text[:99_999].split(b"\n")[:-1]):
             limits.check_shape(count - 2 * text.count(b"\n\n"), 0)
         fault = "With empty ones and those inside cells, the file has more lines"

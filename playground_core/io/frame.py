@@ -34,10 +34,6 @@ class FrameBuilder:
         self.marks, self.gaps, self.removed = Counter[str](), set[str](), 0
         self.units: dict[str, str] = {}
 
-    @property
-    def decimal(self) -> str:
-        return self.overrides.decimal or ("," if self.marks[","] > self.marks["."] else ".")
-
     def build(self, columns: list[Column]) -> pd.DataFrame:
         """Empties the list as it goes, so that text and numbers are never both held whole."""
         done: dict[str, pd.Series | None] = {}
@@ -45,6 +41,7 @@ class FrameBuilder:
             column = columns.pop(0)
             done[column.name] = self._convert(column, last_chance=column.name in done)
             columns += [column] if done[column.name] is None else []
+        self.decimal = self.overrides.decimal or max(".,", key=self.marks.__getitem__)
         if self.marks[","] and not self.overrides.decimal:
             some = " in some columns and as a point in others" if self.marks["."] else ""
             self.notes.add(f"The decimal mark was read as a comma{some}.")

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from playground_core.io.notes import listed
+from playground_core.phrases import listed
 
 
 @dataclass
@@ -16,6 +16,7 @@ class Grid:
     columns: list[pa.Array]
     lines: np.ndarray  # (rows,) the line or sheet row on which each row starts, from 1
     widths: np.ndarray  # (rows,) how many cells each row was written with
+    prose: np.ndarray  # (rows,) whether, unlike most rows, it has a space after its first separator
     separator: str | None = None
     encoding: str | None = None
     # What the format itself declares: the line of the names, and each column's type.
@@ -46,7 +47,7 @@ class Grid:
         return " ".join(filter(None, self.row(index)))
 
     def where(self, rows: np.ndarray) -> str:
-        return f"{self.line_word}{'s' * (len(rows) > 1)} {listed(self.lines[rows])}"
+        return f"{self.line_word}{'s' * (len(rows) > 1)} {listed(self.lines[rows], 4)}"
 
 
 def lengths(cells: pa.Array) -> np.ndarray:

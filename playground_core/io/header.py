@@ -16,6 +16,10 @@ SAMPLE_ROWS = 300
 SAMPLE_CELLS = 40_000
 YEAR = re.compile(r"(?:1[89]|20)\d\d")
 TEXT_NAME = re.compile(r"(?i)(\w+[ _])?(text|message|sms|e?mail|review|comment|content|name)s?")
+LABEL_NAME = re.compile(r"(?i)(\w+[ _])?(label|class|category|type|kind|target|sentiment)|[vq]\d")
+# Japanese, Chinese and Thai have no spaces.
+PHRASE = re.compile(r" |[\u0e00-\u0e7f\u3040-\u9fff]{3}")
+SENTENCE = re.compile(r"(?:\S+ \S+ |[\u0e00-\u0e7f\u3040-\u9fff]{6})[^?]*")
 UNIT = re.compile(
     r"[(\[].*[)\]]|(?i:units?|eur|usd|years?|yrs?|days?|hours?|min|sec|count|deg ?[cf]?)"
     r"|[%‰$€£]|°[CF]?|[kcmnµμ]?(?:m|g|s|l|L|V|A|W|Hz|Pa|J|N|mol)[²³23]?(?:/\w{1,3})?|ppm|ppb|lbs?"
@@ -67,9 +71,6 @@ class Profile:
         values = [cell for cell in self.values(row) if not YEAR.fullmatch(cell)]
         return len(words) > len(values) and not self.repeats_labels(row)
 
-    def is_data(self, row: list[str]) -> bool:
-        return self.is_full(row) and bool(self.values(row)) and not self.is_names(row)
-
     def is_units(self, row: list[str]) -> bool:
         words = self.words(row)
         if not words and any(row[position] == "-" for position in self.numeric):
@@ -84,6 +85,18 @@ class Profile:
         again = [self.counts[at][cell] > copies for at, cell in labels if not is_gap(cell)]
         return 2 * sum(again) > len(again)
 
+    def messages(self, row: list[str]) -> list[int]:
+        """In a table of text, the columns of mostly different phrases, unless the row names one."""
+        if self.as_version_1 or self.numeric or any(map(TEXT_NAME.fullmatch, row)):
+            return []
+        phrases = [sum(bool(PHRASE.search(cell)) for cell in cells) for cells in self.counts]
+        different = enumerate(map(len, self.counts))
+        return [at for at, n in different if 2 * phrases[at] > n > max(len(self.rows) / 3, 1)]
+
+    def may_be_data(self, header: list[str]) -> bool:
+        unnamed = self.messages(header) and not any(map(LABEL_NAME.fullmatch, header))
+        return bool(unnamed or (self.values(header) and not self.words(header)))
+
     def is_years(self, row: list[str]) -> bool:
         """Whether the row names its columns 2019, 2020, 2021."""
         values = self.values(row)
@@ -96,10 +109,8 @@ class Profile:
         return not similar and len(self.rows) > 1 and (min(steps, default=1) > 0 or steps == {-1})
 
     def is_series(self, row: list[str]) -> bool:
-        """Whether the row's numbers count along like names: years, wavelengths or 0, 1, 2."""
+        """Whether the row's numbers count along like names: wavelengths or 0, 1, 2."""
         values = self.values(row)
-        if self.is_years(row):
-            return True
         if len(values) < 2 or not all(re.fullmatch("[0-9]{1,6}", cell) for cell in values):
             return False
         steps = {int(b) - int(a) for a, b in pairwise(values)}
@@ -129,23 +140,25 @@ def find_header(profile: Profile) -> tuple[int, bool]:
     if not profile.numeric:
         full = [i for i in full if not rows[i][0].startswith("#")] or full
         first = _after_titles(profile, full)
-        # A message is always new, so only the labels beside it can show that the row is data.
-        unnamed = not any(map(TEXT_NAME.fullmatch, rows[first])) and not profile.as_version_1
-        messages = [at for at, counts in enumerate(profile.counts) if unnamed and _is_free(counts)]
-        return int(indices[first]), not profile.repeats_labels(rows[first], messages)
+        # A message is always new: it shows that it is no name by its length, or by its label.
+        messages = profile.messages(row := rows[first])
+        is_long = profile.may_be_data(row) and all(SENTENCE.fullmatch(row[at]) for at in messages)
+        return int(indices[first]), not (is_long or profile.repeats_labels(row, messages))
 
-    data = [i for i in full if profile.is_data(rows[i]) and not rows[i][0].startswith("# ")]
     names = [i for i in full if profile.is_names(rows[i])]
+    valued = [i for i in full if profile.is_full(rows[i]) and profile.values(rows[i])]
+    data = [i for i in valued if i not in names and not rows[i][0].startswith("# ")]
     if run := _names_above_data(profile, names, data):
-        following = next((i for i in data if i > run[-1]), None)
-        under_title = following is not None and profile.is_years(rows[following])
-        best = following if following is not None and under_title else _best_of(profile, run)
-        return int(indices[best]), True
+        following = next((i for i in data if i > run[-1]), 0)
+        under_title = following and profile.is_years(rows[following])
+        return int(indices[following if under_title else _best_of(profile, run)]), True
 
     first = _after_titles(profile, data) if data else full[0]
     row = rows[first]
-    named = any(not re.search(r"\d", word) for word in profile.words(row))
-    if (named and not profile.repeats_labels(row)) or profile.is_series(row):
+    no_name = r"\d" if profile.as_version_1 else r"(?i)\d|^(true|false)$"
+    named = any(not re.search(no_name, word) for word in profile.words(row))
+    named = named and not profile.repeats_labels(row)
+    if named or profile.is_years(row) or profile.is_series(row):
         return int(indices[first]), True
     while profile.follows(first) and _is_sparse(profile, rows[first - 1]):
         first -= 1
@@ -154,12 +167,6 @@ def find_header(profile: Profile) -> tuple[int, bool]:
     if profile.separator == "," and len(above) > 1 and all(re.match(r"\w*$", c) for c in above):
         return int(indices[first - 1]), True
     return int(indices[first]), False
-
-
-def _is_free(counts: Counter[str]) -> bool:
-    """Whether the cells are mostly different phrases. Japanese has no spaces."""
-    phrases = sum(" " in cell or not cell.isascii() for cell in counts)
-    return 2 * phrases > len(counts) > max(counts.total() / 3, 2)
 
 
 def _names_above_data(profile: Profile, names: list[int], data: list[int]) -> list[int]:

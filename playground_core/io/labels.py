@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from playground_core.io.cells import NEVER_LABELS, is_gap
 from playground_core.io.columns import Column
 from playground_core.io.grid import among, joined, mask
-from playground_core.io.notes import listed, quote
-from playground_core.phrases import counted
+from playground_core.io.notes import quote
+from playground_core.phrases import counted, listed
 
 MAX_LABELS = 1_000
 MAX_LABEL_WORDS = 4
@@ -20,8 +20,8 @@ MAX_LABEL_WORDS = 4
 UNTIDY = (
     r"[\x{300}-\x{36f}\x{1100}-\x{11ff}\x{3099}\x{309a}\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}]"
 )
-TRUTH = dict.fromkeys(["true", "yes", "t", "y", "1", "1.0"], "true")
-TRUTH |= dict.fromkeys(["false", "no", "f", "n", "0", "0.0"], "false")
+TRUTH = dict.fromkeys(["true", "wahr", "vrai", "yes", "ja", "oui", "t", "y", "1", "1.0"], "1")
+TRUTH |= dict.fromkeys(["false", "falsch", "faux", "no", "nein", "non", "f", "n", "0", "0.0"], "0")
 SUSPECT_LABELS = ["NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null"]
 
 
@@ -76,7 +76,7 @@ def _merge(column: Column, labels: list[str], counts: np.ndarray, truth: bool) -
         column.note(remark, *map(quote, next(iter(changed.items()))))
         return labels
     if changed:
-        changes = listed(f"{quote(old)} became {quote(new)}" for old, new in changed.items())
+        changes = listed((f"{quote(old)} became {quote(new)}" for old, new in changed.items()), 4)
         column.note("spells a label in several ways: {}.", changes)
     return merged
 

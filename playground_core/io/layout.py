@@ -5,7 +5,6 @@ import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from playground_core.io import limits
@@ -22,8 +21,9 @@ from playground_core.refusal import Refusal
 Rows = np.ndarray  # positions in the grid
 EDGE_ROWS = 100
 # What a row under the names may say of each column: Orange's types and roles, a survey's ids.
-TYPE = re.compile(r"[cdst]?|continuous|discrete|string|time|numeric|(float|int)\d*|object|<\w+>")
-ROLE = re.compile(r'(?:(?:class|meta|ignore|weight|[cmiw]|\w+=\S++)(?: |$))*+|"?\{"ImportId".*')
+TYPE_NAME = r"continuous|discrete|string|time|numeric|integer|factor|(float|int)\d*|object"
+TYPE = re.compile(rf"[cdst]?|<\w+>|(?i:{TYPE_NAME})")
+ROLE = re.compile(r'(?i)(?:(?:class|meta|ignore|weight|[cmiw]|\w+=\S++)(?: |$))*+|"?\{"ImportId".*')
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,14 @@ def find_layout(grid: Grid, overrides: Overrides, notes: Notes) -> Layout:
     header = grid.row(start) if has_header else []
     first = grid.where(np.array([start]))
     if has_header:
-        if not header_row and profile.values(header) and not profile.words(header):
-            notes.add(f"The numbers on {first} were read as names. For data, set Header row to 0.")
+        if not header_row and profile.may_be_data(header):
+            notes.add(f"The cells on {first} were read as names. For data, set Header row to 0.")
         body = _without_more_headers(grid, body, profile, notes)
     elif header_row is None:
         notes.add(f"No header was found, so {first} is data. If it holds names, set Header row.")
     body = _without_comments(grid, body, profile, notes)
     if (footer := overrides.footer_rows) is None:
-        footer = 0 if grid.types else count_footer(grid, body, profile)
+        footer = 0 if grid.types else count_footer(grid, body, profile, notes)
     elif footer >= (count := len(body)) > 0:
         raise Refusal(f"Footer rows is {footer}, but the table has only {counted(count, 'row')}.")
     body = _skip(grid, body, body[len(body) - footer :], "notes or totals under the table", notes)
@@ -91,17 +91,15 @@ def _skip(grid: Grid, rows: Rows, skipped: Rows, what: str, notes: Notes) -> Row
 def _without_decoration(grid: Grid, rows: Rows) -> Rows:
     """Drop code fences and ruled lines near either end."""
     edge = np.union1d(rows[:5], rows[-2:])
-    texts = [" ".join(row) for row in grid.rows(edge)]
     # In the body, "---" is a way to write a gap.
-    return np.setdiff1d(rows, edge[[bool(DECORATION.fullmatch(text)) for text in texts]], True)
+    return np.setdiff1d(rows, edge[[bool(DECORATION.fullmatch(grid.text(i))) for i in edge]], True)
 
 
 def _without_percent_comments(grid: Grid, rows: Rows, header_row: int | None, notes: Notes) -> Rows:
     marked = mask(pc.starts_with(grid.columns[0], "%"))[rows] & (grid.lines[rows] != header_row)
-    if marked.any():
-        # "% change" may be a name, so a row that fits the table needs a comment beside it.
-        fits = np.isin(grid.widths[rows], grid.widths[rows[~marked]]) & (grid.filled[rows] > 1)
-        marked &= np.convolve(marked & ~fits, [1, 1, 1], "same") > 0
+    # "% change" may be a name, so a row that fits the table must be prose, or beside a comment.
+    fits = np.isin(grid.widths[rows], grid.widths[rows[~marked]]) & (grid.filled[rows] > 1)
+    marked &= np.convolve(marked & (~fits | grid.prose[rows]), [1, 1, 1], "same") > 0
     return _skip(grid, rows, rows[marked], "marked as a comment", notes)
 
 
@@ -121,7 +119,7 @@ def _without_descriptions(grid: Grid, rows: Rows, header_row: int | None, notes:
     has_types = filled > 1 and all(map(TYPE.fullmatch, second))
     has_types &= telling or max(map(len, second)) > 1
     has_roles = bool(data) and len(names) > 1 and all(map(ROLE.fullmatch, third))
-    has_roles &= has_types or bool(re.search("class|meta|ImportId", "".join(third)))
+    has_roles &= has_types or bool(re.search("(?i)class|meta|ImportId", "".join(third)))
     # Under names such as Q1, a long phrase is a question too.
     asking = re.compile(r".+\?$" + r"|(\S+ ){3}" * any(re.match(r"Q\d", name) for name in names))
     answers = [under[0] for cell, under in columns if asking.match(cell)]
@@ -178,13 +176,11 @@ def _names(grid: Grid, header: list[str], start: int, body: Rows) -> list[str]:
     names = [" ".join(name.replace("\ufeff", "").split()) for name in names]
     if grid.separator == " " and len(names) > usual_width:
         names = without_label(names)
-    if names and len(names[0]) > 1:
-        names[0] = re.sub(r"^# +(?!of\b)", "", names[0])
+    names[:1] = [re.sub(r"^# +(?!of\b)", "", name) for name in names[:1]]
     # R's write.table and a printed data frame give the row names no header cell.
     one_short = len(names) == usual_width - 1 and (grid.reach[body] == usual_width).any()
-    if one_short and _has_row_names(grid, body) and not _ends_in_free_text(grid, body, len(names)):
-        return ["", *names]
-    return names
+    has_index = one_short and _has_row_names(grid, body)
+    return ["", *names] if has_index and not _ends_in_free_text(grid, body, len(names)) else names
 
 
 def _has_row_names(grid: Grid, body: Rows) -> bool:
@@ -193,19 +189,16 @@ def _has_row_names(grid: Grid, body: Rows) -> bool:
         return False
     first = cells[:EDGE_ROWS].to_pylist()
     counting = [str(n) for n in range(len(first) + 1)]
-    if first in (counting[1:], counting[:-1]) or all(map(is_word, first)):
-        return True
-    return grid.separator in (" ", "\t") and all(map(str.isdigit, first))
+    is_numbered = grid.separator in (" ", "\t") and all(map(str.isdigit, first))
+    return is_numbered or first in (counting[1:], counting[:-1]) or all(map(is_word, first))
 
 
 def _ends_in_free_text(grid: Grid, body: Rows, width: int) -> bool:
     """Whether the last column, and no other, holds phrases."""
-
-    def is_phrases(column: pa.Array) -> bool:
+    phrases = []
+    for column in grid.columns[:width]:
         cells = [cell for cell in spread(column.take(body[:500]), 100) if not is_gap(cell)]
-        return 3 * sum(" " in cell and is_word(cell) for cell in cells) > len(cells)
-
-    phrases = [is_phrases(column) for column in grid.columns[:width]]
+        phrases.append(3 * sum(" " in cell and is_word(cell) for cell in cells) > len(cells))
     return grid.separator in (",", ";") and phrases[-1] and sum(phrases) == 1
 
 

@@ -13,6 +13,7 @@ from playground_core.io.grid import among, joined, lengths, mask, matches, sprea
 
 OTHER_MARK = {".": ",", ",": "."}
 EITHER_MARK = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+MULTIPLE = re.compile("k|[mb]n|(?i:[mb]illions?|lakhs?)")  # beside 5k, a bare 900 is not 900k
 SYMBOL = rf"{looks.CURRENCY}|%"
 # A word after a space, such as "kg", "km/h" or "sq ft". Without the space, 4WD and 3G are names.
 WITH_UNIT = re.compile(
@@ -48,19 +49,21 @@ def split_unit(cells: pa.Array, sample: list[str]) -> tuple[pa.Array, str]:
     stem = re.escape(re.sub(r"(?<=..)s?\.?$", "", unit)) + "s?" * (len(unit) > 1) + r"\.?"
     spelt = stem if re.fullmatch("[mM][WVJ].?|[mM]Pa", unit) else f"(?i:{stem})"
     count = sum(bool(re.fullmatch(spelt, other)) for other in found)
-    if 2 * count <= len(sample) or looks.is_date(f"1 {unit} 2000"):  # May is no unit
+    is_scale = MULTIPLE.fullmatch(unit) and any(map(looks.is_number, sample))
+    if 2 * count <= len(sample) or is_scale or looks.is_date(f"1 {unit} 2000"):  # May is no unit
         return cells, ""
     return pc.replace_substring_regex(cells, rf"([0-9])\pZ?{spelt}$", r"\1"), unit
 
 
-def gather(written: pa.Array, codes: np.ndarray, values: np.ndarray, read: np.ndarray) -> Numbers:
-    """The column from its different cells, their values, and which of them could be read."""
+def gather(encoded: pa.DictionaryArray, values: np.ndarray, doubt: str) -> Numbers:
+    """The column from the values of its different cells: NaN or NaT where one could not be read."""
+    written, codes = encoded.dictionary, encoded.indices.to_numpy()
     trimmed = pc.utf8_lower(pc.utf8_trim_whitespace(written))
     gap = among(trimmed, list(looks.GAP_WORDS)) | matches(trimmed, looks.GAP) | np.isinf(values)
-    values[gap], word = None, ~read & ~gap
+    values[gap], word = None, np.isnan(values) & ~gap
     gaps = set(written.filter(gap & (lengths(written) > 0))[:20].to_pylist())
     words = written.filter(word)[:20].to_pylist()
-    return Numbers(values[codes], gaps=gaps, words=words, flaws=int(word[codes].sum()))
+    return Numbers(values[codes], doubt=doubt, gaps=gaps, words=words, flaws=int(word[codes].sum()))
 
 
 def _read_plain(cells: pa.Array, sample: list[str], decimal: str | None) -> Numbers | None:
@@ -104,8 +107,7 @@ def _read_any(cells: pa.Array, decimal: str | None) -> Numbers:
         if len(marks) != 1 and (doubtful := by_point & by_comma & (point != comma)).any():
             doubt = encoded.dictionary[int(doubtful.argmax())].as_py()
     signs = set(symbols.filter(np.isfinite(values)).drop_null().unique().to_pylist())
-    found = gather(encoded.dictionary, encoded.indices.to_numpy(), values, ~np.isnan(values))
-    return replace(found, marks=marks, doubt=doubt, symbols=signs)
+    return replace(gather(encoded, values, doubt), marks=marks, symbols=signs)
 
 
 def _bare(text: pa.Array) -> tuple[pa.Array, pa.Array]:

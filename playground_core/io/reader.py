@@ -60,15 +60,9 @@ def read(source: str | Path | bytes, overrides: Overrides) -> Reading:
         # Arrow would keep its freed memory for reuse, where the rest of the server cannot have it.
         pa.default_memory_pool().release_unused()
     used = {"separator": grid.separator, "decimal": builder.decimal, "encoding": grid.encoding}
-    settings = used | {"header_row": layout.header_row, "sheet": grid.sheet}
+    used |= {"header_row": layout.header_row, "sheet": grid.sheet}
     return Reading(
-        frame,
-        notes.sentences(),
-        grid.sheets,
-        settings,
-        builder.units,
-        layout.footer_rows,
-        builder.day_first,
+        frame, tuple(notes), grid.sheets, used, builder.units, layout.footer_rows, builder.day_first
     )
 
 
@@ -81,10 +75,6 @@ def read_cells(raw: bytes, overrides: Overrides) -> dict[str, Any]:
 
 def _locate(source: str | Path | bytes, overrides: Overrides, notes: Notes) -> tuple[Grid, Layout]:
     raw = limits.load(source)
-    reader = workbook if is_workbook(raw) else delimited
+    reader = workbook if raw.startswith(workbook.SIGNATURES) else delimited
     grid = reader.read_grid(raw, overrides, notes)
     return grid, find_layout(grid, overrides, notes)
-
-
-def is_workbook(raw: bytes) -> bool:
-    return raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))

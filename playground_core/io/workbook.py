@@ -21,6 +21,7 @@ from playground_core.phrases import counted
 from playground_core.refusal import Refusal
 from playground_core.resources import budget
 
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 SAVE = "Open it and save the table as .xlsx or CSV."
 BATCH_CELLS = 100_000
 # Whether each sheet is visible; its survey; and its rows, with the position of their first column.
@@ -60,8 +61,8 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
         _fill_merged(columns, stored, np.reshape(survey.merged, (-1, 3)) - [0, 0, left])
         notes.add("A cell that is merged down several rows was read into each of them.")
     lines = np.arange(len(columns[0])) + 1
-    widths = np.full(len(lines), len(columns))
-    return Grid(columns, lines, widths, stored_numbers=stored, sheet=sheet, sheets=tuple(names))
+    widths, prose = np.full(len(lines), len(columns)), np.zeros(len(lines), bool)
+    return Grid(columns, lines, widths, prose, stored_numbers=stored, sheet=sheet, sheets=(*names,))
 
 
 def _open_zip(raw: bytes) -> Book:

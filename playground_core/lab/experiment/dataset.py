@@ -136,11 +136,18 @@ def load_table(recipe: Recipe) -> Table:
                 "This experiment uses a file, which never travels in a link. Upload it to go on.",
                 "data.digest",
             )
-        return recipe.upload.table.edited(edits)
-    if source.is_drawn and not edits.columns:
+        table = recipe.upload.table
+    elif source.is_drawn and not edits.columns:
         return blank_paper(recipe.task)
-    params = {control.name: recipe[control.key] for control in source.controls}
-    return Table.of(source.columns(params)).edited(edits)
+    else:
+        params = {control.name: recipe[control.key] for control in source.controls}
+        table = Table.of(source.columns(params))
+    if recipe.get("data.order") != "alphabetical":
+        return table.edited(edits)
+    # Drawn categories come last, unless the drawing is the whole table.
+    return (
+        table.alphabetical().edited(edits) if table.columns else table.edited(edits).alphabetical()
+    )
 
 
 def blank_paper(task: str) -> Table:

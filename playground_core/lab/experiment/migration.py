@@ -17,6 +17,7 @@ VERSION_1_MEANT: dict[str, dict[str, str]] = {
         "split.sample_first": "true",
         "split.repeats": "1",
         "data.coding": "full",
+        "data.order": "alphabetical",
         "data.words": "letters",
     },
     "classify": {"score": "accuracy", "positive": ""},

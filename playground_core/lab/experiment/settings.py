@@ -197,6 +197,13 @@ WORD_RULE = Choice(
     "any-script",
     options={"any-script": "As each script writes it", "letters": "A run of letters"},
 )
+ORDER = Choice(
+    "data.order",
+    "Order of categories",
+    "Placed starts and a zoom are positions along an axis, so they depend on its order.",
+    "natural",
+    options={"natural": "On their scale", "alphabetical": "Alphabetical"},
+)
 CODING = Choice(
     "data.coding",
     "Categories",
@@ -318,7 +325,7 @@ def _data_controls(task: str, source: Source) -> Iterator[Control]:
     if source.is_file:
         yield from FILE
     if source.maker is None:
-        yield from (TARGET, ACROSS, UP, EXTRA, GAPS)
+        yield from (TARGET, ACROSS, UP, EXTRA, GAPS, ORDER)
         yield from [CODING] * (task != "cluster")
     yield POINTS
     if task != "cluster":

@@ -229,6 +229,9 @@ class Table:
         )
         return replace(self, columns=tuple(columns))
 
+    def alphabetical(self) -> "Table":
+        return replace(self, columns=tuple(column.alphabetical() for column in self))
+
     def edited(self, edits: Edits) -> "Table":
         if not edits:
             return self

@@ -109,10 +109,11 @@ class Tables:
         return SHARED if is_public and not is_typed else self.cache
 
     def table(self, recipe: Recipe) -> Table:
-        if (file := File.of(recipe)) and not recipe["data.points"]:
+        is_as_read = not recipe["data.points"] and recipe.get("data.order") == "natural"
+        if (file := File.of(recipe)) and is_as_read:
             return self.upload(file).table
         own = [control.key for control in recipe.source.controls]
-        key = recipe["data"], File.of(recipe), recipe.key("data.points", *own)
+        key = recipe["data"], File.of(recipe), recipe.key("data.points", "data.order", *own)
         return self.cache_for(recipe).get("table", key, lambda: load_table(self.with_file(recipe)))
 
     def dataset(self, recipe: Recipe, most_rows: int | None = None) -> Dataset:

@@ -314,3 +314,95 @@ def test_mixed_truth_values_are_two_labels(written, labels, other):
 def test_version_1_reads_as_it_did(text, first):
     frame = read(text.encode(), Overrides(as_version_1=True)).frame
     assert next(iter(frame.to_dict("list").items())) == first
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Spam\twin a free prize now\nham\tsee you at lunch\nham\tcall me later\n",
+        "ham\tsee you at lunch\nspam\twin a free prize now\n",
+        "Das Essen war kalt;schlecht\r\nSehr nette Leute;gut\r\nWir kommen wieder;gut\r\n",
+        "悪\tとてもつまらない\n良\t最高です\n良\t面白かった\n",
+        "True,1.5\n1,2.5\nFalse,3\n0,4\n",
+    ],
+)
+def test_a_first_label_need_not_come_again(text):
+    assert len(cells(text)["Column 1"]) == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("names", "is_doubtful"),
+    [("junk\tWIN", True), ("label\tWords of the sender", False), ("v1\tv2", False)],
+)
+def test_a_row_that_may_be_names_or_a_message_is_pointed_out(names, is_doubtful):
+    assert list(cells(f"{names}\n{MESSAGES}")) == names.split("\t")
+    assert ("set Header row to 0" in notes(f"{names}\n{MESSAGES}")) == is_doubtful
+
+
+@pytest.mark.parametrize(
+    "table", ["region,n\nNorth,10\nSouth,25\n", "year,n\n2018,10\n2019,25\n", "a,b\nx,y\nz,y\n"]
+)
+@pytest.mark.parametrize(
+    "footnote",
+    [
+        "Source: ONS, 2021",
+        "QUELLE: Destatis,2021",
+        "出典：総務省,2021",
+        "Note: provisional, see annex",
+        "Data from the census, 2021",
+        "* provisional, 2021",
+        "Källa: SCB, 2021",
+    ],
+)
+def test_a_footnote_whose_commas_fit_the_columns_is_skipped(table, footnote):
+    assert cells(table + footnote) == cells(table)
+    assert "Skipped line 4" in notes(table + footnote)
+
+
+@pytest.mark.parametrize(
+    "last",
+    ["Mission: Impossible,1996", "Source Code,2011", "*batteries not included,1987", "Big, 1988"],
+)
+def test_a_row_that_only_starts_like_a_footnote_is_data(last):
+    assert len(cells(f"film,year\nAlien,1979\nUp,2009\n{last}\n")["year"]) == 3
+
+
+def test_a_message_that_starts_like_a_footnote_is_data():
+    assert len(cells("text,label\nhi,ham\nwin,spam\nyo,ham\nNote: call me,ham\n")["text"]) == 4
+
+
+def test_as_many_doubled_tabs_on_every_line_align_or_are_pointed_out():
+    text = "2.25\t\t7.5\t1\n3\t7.1\t\t1\n4.75\t\t8\t2\n"
+    assert columns(text) == [[2.25, 3, 4.75], [7.5, 7.1, 8], [1, 1, 2]]
+    assert "read as alignment" in notes(text)
+    assert columns(text, separator="\t")[1] == [None, 7.1, None]
+    assert columns("id\tin\tout\tn\n" + text)[1] == [None, 7.1, None]
+    text = "1\t\t3\n4\t5\t\n7\t\t9\n"
+    assert "read as empty cells" in notes(text)
+    assert columns(text, separator=" ") == [[1, 4, 7], [3, 5, 9]]
+
+
+@pytest.mark.parametrize(
+    "more", ["% from Quinlan, 1986\n", "C,D\n,CLASS\n", "Integer,Factor\n", "Continuous,Discrete\n"]
+)
+def test_comments_that_fit_and_types_in_capitals_are_not_data(more):
+    assert cells(f"n,walk\n{more}1,yes\n2,no\n") == {"n": [1, 2], "walk": ["yes", "no"]}
+
+
+@pytest.mark.parametrize("name", ["Ensemble", "Todos", "Totaal", "Итого"])
+def test_totals_in_other_languages_are_skipped(name):
+    assert cells(f"{SHOPS}{name},75,7\n") == cells(SHOPS)
+
+
+def test_a_sum_that_may_be_chance_is_kept_and_pointed_out():
+    assert cells(SHOPS + "UK,75,7\n")["sales"][-1] == 75
+    assert "line 5, which may be a total" in notes(SHOPS + "UK,75,7\n")
+    assert "total" not in notes(SHOPS + "UK,60,7\n")
+
+
+def test_a_bare_number_is_not_in_thousands():
+    assert cells("v,n\n5k,1\n6k,2\n7k,3\n900,4\n")["v"] == ["5k", "6k", "7k", "900"]
+
+
+def test_truth_values_of_a_german_spreadsheet_are_two_labels():
+    assert cells("v;n\nWAHR;1\n1;2\nFALSCH;3\n0;4\n")["v"] == ["WAHR", "WAHR", "FALSCH", "FALSCH"]

@@ -2,6 +2,7 @@
 
 from urllib.parse import urlencode
 
+from playground_core.lab.experiment.fit import starting_places
 from playground_core.lab.experiment.upload import digest
 from tests.lab.app import App
 
@@ -46,3 +47,26 @@ def test_the_rules_of_version_1_last_until_the_user_asks_for_todays():
 def test_a_second_file_in_another_unit_is_refused():
     app = opened(CARS).open("/data").set("view.data", "predict")
     assert "learnt it in CC" in app.upload("new.csv", CARS.replace("CC", "ci"), second=True).text
+
+
+def test_a_link_of_version_1_keeps_the_order_that_its_places_count_along():
+    query = {"data": "upload", "data.digest": digest(CARS.encode()), "data.target": ""}
+    query |= {"data.x": "price", "data.y": "size", "model.n_clusters": "2", "model.init": "placed"}
+    link = f"/cluster?{urlencode(query)}&model.starts=5,0,12,2&view.zoom=4,13,-0.5,1.5"
+
+    def starts_and_ticks(link):
+        app = App(link).upload("cars.csv", CARS)
+        places = starting_places(app.context.recipe, app.context.dataset, 2)
+        ticks = app.charts["main"]["layout"]["yaxis"]["ticktext"]
+        return app.context.dataset.features[1].cells(places[:, 1]).tolist(), ticks, app.link
+
+    starts, ticks, upgraded = starts_and_ticks(link + "&v=1")
+    assert (starts, ticks[:2]) == (["high", "medium"], ["high", "low"])
+    assert starts_and_ticks(upgraded)[:2] == (starts, ticks)
+    assert starts_and_ticks(link)[0] == ["low", "high"]
+
+
+def test_a_built_in_table_of_version_1_keeps_its_order_too():
+    link = "/cluster?data=tips&data.x=tip&data.y=day"
+    assert App(link).context.table["day"].categories == ("Thur", "Fri", "Sat", "Sun")
+    assert App(link + "&v=1").context.table["day"].categories == ("Fri", "Sat", "Sun", "Thur")

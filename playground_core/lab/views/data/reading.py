@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playground_core.io.reader import is_workbook
+from playground_core.io import workbook
 from playground_core.lab.catalogue.controls import Choice, Text
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.recipe import Recipe
@@ -90,7 +90,7 @@ def override_fields(
             overrides.get("sheet", found["sheet"]),
         )
         fields.append(forms.choice("read.sheet", "Sheet", sheets, sheet) | sends("sheet"))
-    elif upload is None and is_workbook(context.tables.raw(file)):
+    elif upload is None and context.tables.raw(file).startswith(workbook.SIGNATURES):
         fields.append(forms.field(_SHEET, overrides.get("sheet")) | sends("sheet"))
     for name, control in OVERRIDES.items():
         if upload and upload.sheets and name in ("separator", "encoding"):
