@@ -332,7 +332,13 @@ def test_a_first_label_need_not_come_again(text):
 
 @pytest.mark.parametrize(
     ("names", "is_doubtful"),
-    [("junk\tWIN", True), ("label\tWords of the sender", False), ("v1\tv2", False)],
+    [
+        ("junk\tWIN", True),
+        ("outcome\tReason for the visit", True),
+        ("Mood\tWhat People Said", True),
+        ("label\tWords of the sender", False),
+        ("v1\tv2", False),
+    ],
 )
 def test_a_row_that_may_be_names_or_a_message_is_pointed_out(names, is_doubtful):
     assert list(cells(f"{names}\n{MESSAGES}")) == names.split("\t")

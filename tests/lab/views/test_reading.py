@@ -56,9 +56,10 @@ def test_a_link_of_version_1_keeps_the_order_that_its_places_count_along():
 
     def starts_and_ticks(link):
         app = App(link).upload("cars.csv", CARS)
-        places = starting_places(app.context.recipe, app.context.dataset, 2)
+        dataset = app.context.tables.dataset(app.context.recipe)
+        places = starting_places(app.context.recipe, dataset, 2)
         ticks = app.charts["main"]["layout"]["yaxis"]["ticktext"]
-        return app.context.dataset.features[1].cells(places[:, 1]).tolist(), ticks, app.link
+        return dataset.features[1].cells(places[:, 1]).tolist(), ticks, app.link
 
     starts, ticks, upgraded = starts_and_ticks(link + "&v=1")
     assert (starts, ticks[:2]) == (["high", "medium"], ["high", "low"])
