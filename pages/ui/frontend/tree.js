@@ -134,11 +134,13 @@ function buildTreePane(root) {
 }
 
 export function tree(root, drawing) {
+  const hasMoved = root.drawing && root.drawing.is_wide !== drawing.is_wide;
   root.drawing = drawing;
   if (!root.pane) buildTreePane(root);
   root.classList.toggle("wide", drawing.is_wide);
   root.pane.setAttribute("aria-label", drawing.summary);
   root.sizes.observe(root);
   drawTree(root);
+  if (hasMoved) root.scrollIntoView();
   return () => root.sizes.disconnect();
 }
