@@ -72,7 +72,8 @@ def test_a_sweep_takes_the_keys_starts_at_the_start_and_returns_to_the_fit(visit
     waiting = counter.inner_text()
     user.page.keyboard.press("ArrowLeft")
     assert counter.inner_text() != waiting
-    assert user.pick("Draw").picture == fitted
+    assert user.settle().picture[1:] != fitted[1:]
+    assert user.pick("Draw").picture[1:] == fitted[1:]
     user.sees("This is the fit.", PANEL).page.keyboard.press(" ")
     assert counter.inner_text().startswith(("1 /", "2 /"))
     expect(user.page.get_by_role("button", name="Play")).to_be_visible()

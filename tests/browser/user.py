@@ -47,7 +47,9 @@ class User:
         return self.settle()
 
     def follow(self, link):
-        """As Back and Forward do, which costs far less than loading the page again."""
+        """Within a page, as Back and Forward do, which costs far less than loading it again."""
+        if urlsplit(link).path != urlsplit(self.page.url).path:
+            return self.open(link)
         self.page.evaluate(
             """link => {
                 History.prototype.pushState.call(history, null, "", link);
@@ -55,7 +57,7 @@ class User:
             }""",
             link,
         )
-        return self.arrive(urlsplit(link).path[1:])
+        return self.settle()
 
     def settle(self):
         self.page.wait_for_function(SETTLED)

@@ -107,12 +107,15 @@ function drawTree(root) {
 function buildTreePane(root) {
   const pane = element("div", { class: "pane", role: "img" });
   let dragged = 0;
-  pane.onpointerdown = () => (dragged = 0);
+  let last = { clientX: 0, clientY: 0 };
+  pane.onpointerdown = (event) => ([dragged, last] = [0, event]);
   // A finger scrolls the pane by itself.
   pane.onpointermove = (event) => {
+    const [across, down] = [last.clientX - event.clientX, last.clientY - event.clientY];
+    last = event;
     if (event.pointerType !== "mouse" || event.buttons !== 1) return;
-    dragged += Math.hypot(event.movementX, event.movementY);
-    pane.scrollBy(-event.movementX, -event.movementY);
+    dragged += Math.hypot(across, down);
+    pane.scrollBy(across, down);
   };
   pane.onclick = (event) => {
     const node = event.target.closest(".clickable");

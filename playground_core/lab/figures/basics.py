@@ -100,6 +100,8 @@ def axis(title: str, **more: Any) -> Spec:
         "gridcolor": GRID,
         "zeroline": False,
         "automargin": True,
+        # The two axes' first labels would meet in the corner.
+        "ticklabelstandoff": 4,
         "tickfont": {"color": MUTED},
         "exponentformat": "power",
         "minexponent": 6,

@@ -203,7 +203,13 @@ def points(scene: Scene, fit: Fit | None) -> list[Spec]:
 
 
 def _plot_axis(column: Column, seen: Sequence[float]) -> Spec:
-    frame = {"showline": True, "mirror": True, "linecolor": GRID, "constrain": "domain"}
+    frame = {
+        "showline": True,
+        "mirror": True,
+        "linecolor": GRID,
+        "constrain": "domain",
+        "ticklabelstandoff": 0,
+    }
     # A date's ticks are dates, and not the days that its title speaks of.
     title = column.name if column.origin else column.title
     spec = axis(title, range=list(seen), showgrid=False, ticks="outside", tickcolor=GRID, **frame)
