@@ -8,6 +8,7 @@ import { loadPlotly } from "./chart.js";
 import { element, settings } from "./dom.js";
 import { loadTab, sweep, watchFileBoxes } from "./kept.js";
 import { outbox, resend, watchConnection } from "./outbox.js";
+import { watchTabOrder } from "./tab-order.js";
 import { slot, update } from "./updates.js";
 
 function connect(/** @type {any} */ component) {
@@ -24,7 +25,7 @@ function start(/** @type {any} */ component) {
   document.head.append(element("style", {}, settings.css));
   loadTab();
   sweep();
-  for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchAlerts]) watch();
+  for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchAlerts, watchTabOrder]) watch();
   loadPlotly();
 }
 
