@@ -59,8 +59,8 @@ def read(source: str | Path | bytes, overrides: Overrides) -> Reading:
     finally:
         # Arrow would keep its freed memory for reuse, where the rest of the server cannot have it.
         pa.default_memory_pool().release_unused()
-    used = {"separator": grid.separator, "decimal": builder.decimal, "encoding": grid.encoding}
-    used |= {"header_row": layout.header_row, "sheet": grid.sheet}
+    used: dict[str, Any] = {"separator": grid.separator, "decimal": builder.decimal}
+    used |= {"encoding": grid.encoding, "header_row": layout.header_row, "sheet": grid.sheet}
     return Reading(
         frame, tuple(notes), grid.sheets, used, builder.units, layout.footer_rows, builder.day_first
     )
