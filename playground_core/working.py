@@ -1,4 +1,4 @@
-"""The working behind one prediction, as data. Each family of models registers its own."""
+"""The working behind a prediction or a step of training, as data. Each family registers its own."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -27,7 +27,10 @@ class Line:
 
 @dataclass(frozen=True)
 class Step:
-    """One stage of the working. Only `formula` is LaTeX, and it never holds the user's text."""
+    """One stage of the working. Only `formula` is LaTeX, and it never holds the user's text.
+
+    A cell of the table that is worked out is an `Expression`, which shows as its value.
+    """
 
     title: str
     formula: str = ""
@@ -62,13 +65,19 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Working:
-    """`prediction` and `probabilities` are what the steps arrive at, never asked of the model."""
+    """`prediction`, `probabilities` and `reached` are what the steps arrive at.
+
+    They are never asked of the model, so that a test can hold the two equal.
+    """
 
     sentence: str
     steps: Sequence[Step]
-    prediction: Any
+    prediction: Any = None
     probabilities: Sequence[float] | None = None
     evidence: Evidence = Evidence()
+    # For a step of training: the model's attributes after it, by name or dotted path. A key may
+    # also be a function of the model.
+    reached: Mapping[Any, Any] = field(default_factory=dict)
 
 
 @singledispatch

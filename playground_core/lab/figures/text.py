@@ -6,7 +6,7 @@ import numbers
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from playground_core.arithmetic import show
+from playground_core.arithmetic import Expression, show
 from playground_core.lab.catalogue.measures import Measure
 from playground_core.lab.figures.palette import style
 from playground_core.phrases import shorten as shorten
@@ -125,6 +125,8 @@ def _all_numbers(cells: Sequence[str]) -> bool:
 def _cell(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, Expression):
+        return show(cell.value)
     if isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral):
         return show(float(cell))
     return "" if cell is None else str(cell)
