@@ -81,6 +81,8 @@ class Entry:
     reads_text: bool = False
     # What it says of a row beyond its prediction: probabilities, or a signed score (or votes).
     score: Literal["", "probability", "margin"] = ""
+    # With one feature, the title of the axis that its probabilities are drawn on.
+    probability_title: str = "Probability of {}"
     # For a class score that is a sum over the inputs, what each term is made from.
     terms: Literal["", "weights", "counts", "presence", "categories"] = ""
     # What makes a cluster.

@@ -81,6 +81,7 @@ ENTRIES = (
         search=SEARCH,
         peer=peer("neighbors.KNeighborsClassifier"),
         score="probability",
+        probability_title="Share of the votes for {}",
         can_stop_short=False,
         caveats=(TIES,),
     ),

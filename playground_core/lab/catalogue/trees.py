@@ -239,6 +239,7 @@ def _tree(
         inputs="mixed",
         needs_scaling=False,
         score=score_of(task),
+        probability_title="Share of {} in the leaf",
         has_impurity=True,
         search={DEPTH.key: (2, 4, 7, None)},
         caveats=(TIES, ROUNDING),

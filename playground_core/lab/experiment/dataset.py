@@ -11,7 +11,7 @@ from playground_core.checks import Array, Floats, Ints
 from playground_core.lab.catalogue.source import Source
 from playground_core.lab.experiment.colours import palette_places
 from playground_core.lab.experiment.column_notes import column_notes
-from playground_core.lab.experiment.identifiers import label_column
+from playground_core.lab.experiment.identifiers import is_usable, label_column
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.splits import Split, choose_test_rows, plan_split, sample
 from playground_core.lab.experiment.table import LETTERS, MOST_CLASSES, Column, Table
@@ -32,7 +32,7 @@ class Dataset:
     task: str
     source: Source
     features: tuple[Column, ...]
-    # Which features are plotted: two, one for a curve, or none for text.
+    # Which features are plotted: two, one for a curve or a line, or none for text.
     axes: tuple[int, ...]
     # For classes, its categories are the labels.
     target: Column | None
@@ -54,6 +54,11 @@ class Dataset:
     @property
     def is_text(self) -> bool:
         return not self.axes
+
+    @property
+    def is_on_a_line(self) -> bool:
+        """Whether one feature is plotted, with no amount to run up the other axis."""
+        return len(self.axes) == 1 and self.task != "regress"
 
     @property
     def is_numeric(self) -> bool:
@@ -243,9 +248,15 @@ def _class_roles(
     return int(codes[np.flatnonzero(sizes == sizes.min())[-1]]), is_rare
 
 
-def _reads_text(recipe: Recipe) -> bool:
-    """Classes are plotted over two columns, so one column alone is a text to read."""
-    return recipe.task == "classify" and recipe.get("data.y") == ""
+def reads_text(recipe: Recipe, table: Table) -> bool:
+    """A column with no second beside it is read for its words, unless it holds plain labels."""
+    if recipe.task != "classify" or recipe.get("data.y") != "" or not recipe.source.may_hold_text:
+        return False
+    if (column := table.by_name.get(recipe["data.x"])) is None:
+        return False
+    others = (c for c in table if c.name not in (column.name, recipe["data.target"]))
+    may_be_messages = column.has_phrases and not column.declared
+    return column.is_text or (may_be_messages and not any(map(is_usable, others)))
 
 
 def _choose_columns(
@@ -257,10 +268,13 @@ def _choose_columns(
     else:
         plotted = [name for name in (recipe["data.x"], recipe["data.y"]) if name]
         target_name, extra = recipe["data.target"], recipe["data.extra"]
+        # A blank table starts with two features, and an exercise may fill in only the first.
+        if recipe.source.is_drawn and table[plotted[0]].filled and not table[plotted[-1]].filled:
+            plotted = plotted[:1]
     target = table[target_name] if target_name else None
     if target and recipe.task != "regress":
         target = as_classes(target)
-    if _reads_text(recipe):
+    if reads_text(recipe, table):
         return [table[plotted[0]]], (), target
     if len(plotted) + len(extra) > MOST_FEATURES:
         raise Refusal(f"A model here takes at most {MOST_FEATURES} features. Choose fewer.")
@@ -301,7 +315,7 @@ def _complete_rows(
     notes: list[str],
 ) -> Ints:
     present = ~np.isin(np.arange(len(table)), table.erased)
-    fill = recipe.get("data.gaps") == "fill" and not _reads_text(recipe)
+    fill = recipe.get("data.gaps") == "fill" and not reads_text(recipe, table)
     gaps = {column.name: np.isnan(column.values) for column in [*features, *filter(None, [target])]}
     needed = [name for name in gaps if not fill or (target and name == target.name)]
     dropped = np.any([np.zeros(len(table), bool), *(gaps[name] for name in needed)], axis=0)

@@ -338,7 +338,7 @@ def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
 def starting_places(recipe: Recipe, dataset: Dataset, count: int) -> Floats:
     """The places that the user chose on the plot, and the first rows for any still to choose."""
     columns = [dataset.features[at] for at in dataset.axes]
-    places = np.reshape(recipe["model.starts"], (-1, 2))
+    places = np.reshape(recipe["model.starts"], (-1, 2))[:, : len(columns)]
     spare = np.column_stack([np.nan_to_num(c.values[:count], nan=c.typical()) for c in columns])
     places = np.vstack([places, spare[len(places) :]])[:count]
     for at, column in enumerate(columns):

@@ -99,12 +99,12 @@ def _is_label_for_rows(column: Column) -> bool:
 def _settle_axes(
     recipe: Recipe, table: Table, target: str, x: str | None, y: str | None
 ) -> tuple[str, str]:
-    """For classes, a blank y means that x is read as text."""
+    """A blank y means one plotted feature or, for classes, a text to read."""
     task, by_position = recipe.task, recipe.source.is_drawn
     others = [name for name in table.by_name if name != target]
     x = x if x in others else None
     may_be_text = task == "classify" and x is not None and not table[x].is_number
-    y = y if y != x and (y in others or (y == "" and (task == "regress" or may_be_text))) else None
+    y = y if y != x and (y in others or y == "") else None
     if x is not None and y is not None:
         return x, y
     if x is not None and may_be_text and table[x].is_text:
@@ -121,29 +121,32 @@ def _settle_axes(
                 return name, ""
     best = [name for pair in ranked for name in pair.names]
     # Identifiers and constant columns are a last resort.
-    spare = sorted(
-        others, key=lambda name: (_says_nothing(table[name]), not is_usable(table[name], task))
-    )
+    spare = sorted(others, key=lambda name: _drawbacks(table[name], task))
     free = [name for name in dict.fromkeys(best + spare) if name not in (x, y)]
-    needed = (x is None) + (y is None and task != "regress")
-    hopeless = x is None and not by_position and all(_says_nothing(table[name]) for name in free)
-    if len(free) < needed or hopeless:
-        raise Refusal(
-            f"The plot needs {'a column' if task == 'regress' else 'two columns'} of numbers or "
-            "categories beside the target, and this table has too few. If its numbers were read "
-            "as text, set their type on the Data page."
-        )
-    for name in free[:needed] if task == "classify" and not by_position else ():
-        if is_named_identifier(table[name]) and _follows_classes(table[name], table[target]):
+    if x is None:
+        if not free or (not by_position and all(_says_nothing(table[name]) for name in free)):
+            beside = " beside the target" * bool(target)
             raise Refusal(
-                f"The plot needs two columns beside the target, and {name} can't be one: it is an "
-                f"id that runs in the order of {target}, so it would seem to predict it. Add "
-                "another column."
+                f"The plot needs a column of numbers or categories{beside}, and this table has "
+                "none. If its numbers were read as text, set their type on the Data page."
             )
-    x = free.pop(0) if x is None else x
+        x = free.pop(0)
+        is_id = task == "classify" and not by_position and is_named_identifier(table[x])
+        if is_id and _follows_classes(table[x], table[target]):
+            raise Refusal(
+                f"The plot needs a column beside the target, and {x} can't be it: it is an id "
+                f"that runs in the order of {target}, so it would seem to predict it. Add another "
+                "column."
+            )
     if y is None:
-        y = free[0] if free and (task != "regress" or by_position) else ""
+        # One feature is better than a second that only names the rows.
+        seconds = [n for n in free if task != "regress" and not any(_drawbacks(table[n], task)[:2])]
+        y = next(iter(free if by_position else seconds), "")
     return x, y
+
+
+def _drawbacks(column: Column, task: str) -> tuple[bool, bool, bool]:
+    return _says_nothing(column), is_named_identifier(column), not is_usable(column, task)
 
 
 def _follows_classes(ids: Column, target: Column) -> bool:

@@ -21,6 +21,12 @@ GRID = 200
 SLOW_GRID = 100
 # The share of a category's cell over which its rows are spread.
 CATEGORY_SPREAD = 0.64
+# With one feature, the model's curve has the heights from 0 to 1, and the rows lie below it.
+LINE_HEIGHT = -0.14
+LINE_SPAN = (-0.28, 1.11)
+# Rows that would cover each other on the line move apart: by this step, and at most this far.
+_STACK_STEP, _STACK_REACH = 0.04, 0.1
+_STACKS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +118,7 @@ class Scene:
                     [column.parse(str(name)) for name in fit.step(Encode).categories_[at]]
                 )
                 places.append(codes[points[:, own : own + len(codes)].argmax(axis=1)])
-        return np.column_stack(places)
+        return on_plot(np.column_stack(places))
 
     def inputs_of_axes(self, fit: Fit) -> list[int] | None:
         """For each plotted feature, the model's input that it is, or its first category's."""
@@ -126,10 +132,16 @@ class Scene:
         return [starts[at] for at in self.dataset.axes]
 
 
+def on_plot(places: Floats) -> Floats:
+    """Places along one feature stand on the floor of the model's curve."""
+    return np.pad(places, ((0, 0), (0, 2 - places.shape[1])))
+
+
 def plotted_columns(dataset: Dataset) -> list[Column]:
-    """What runs across and up. On a curve, the target runs up."""
+    """What runs across and up. On a curve, the target runs up; on a line, no column does."""
     columns = [dataset.features[at] for at in dataset.axes]
-    return [*columns, dataset.target] if len(columns) == 1 and dataset.target else columns
+    has_amounts = len(columns) == 1 and not dataset.is_on_a_line
+    return [*columns, dataset.target] if has_amounts and dataset.target else columns
 
 
 def snapped(column: Column, coordinates: Floats) -> Floats:
@@ -152,7 +164,21 @@ def positions(dataset: Dataset, fit: Fit | None = None) -> Floats:
             places[:, axis] += CATEGORY_SPREAD * (
                 (dataset.rows + 1) * (0.754878, 0.569840)[axis] % 1 - 0.5
             )
+    if dataset.is_on_a_line:
+        return np.column_stack([places, LINE_HEIGHT + _stacked(dataset, places[:, 0])])
     return places
+
+
+def _stacked(dataset: Dataset, xs: Floats) -> Floats:
+    """How far each row is moved off the line, so that rows at much the same place all show."""
+    if not len(known := dataset.features[dataset.axes[0]].distinct):
+        return np.zeros(len(xs))
+    stacks = np.rint(np.nan_to_num(xs - known[0]) / (np.ptp(known) or 1) * _STACKS)
+    order = np.lexsort((dataset.truth if dataset.target else xs, stacks))
+    _, starts, sizes = np.unique(stacks[order], return_index=True, return_counts=True)
+    offsets = np.empty(len(xs))
+    offsets[order] = np.arange(len(xs)) - np.repeat(starts + (sizes - 1) / 2, sizes)
+    return offsets * min(_STACK_STEP, _STACK_REACH / (offsets.max() or 1))
 
 
 def held_values(dataset: Dataset, chosen: Sequence[str]) -> Floats:
@@ -170,6 +196,8 @@ def held_values(dataset: Dataset, chosen: Sequence[str]) -> Floats:
 def frame(dataset: Dataset) -> Window:
     """The window that shows every row, and the source's own window if that suits them."""
     columns = plotted_columns(dataset)
+    if dataset.is_on_a_line:
+        return *_span(columns[0], 0.12), *LINE_SPAN
     # A curve runs well past the data, so that extrapolation shows.
     margins = (0.2, 0.2) if len(dataset.axes) == 1 else (0.06, 0.06)
     own = np.array([_span(column, margin) for column, margin in zip(columns, margins, strict=True)])

@@ -102,7 +102,8 @@ def guess_target(table: Table, task: str, by_position: bool) -> str:
     ]
     if task == "cluster":
         labels = [column.name for column in able if _are_true_labels(column, table)]
-        return labels[0] if labels and len(table.columns) > 2 else ""
+        has_feature = any(c.is_number and c.name not in labels[:1] for c in table)
+        return labels[0] if labels and (len(table.columns) > 2 or has_feature) else ""
     if by_position and (last.is_number or task == "classify"):
         return last.name
     if able:

@@ -7,9 +7,10 @@ import numpy as np
 from playground_core.checks import Array, Floats
 from playground_core.distances import pairwise_distances
 from playground_core.lab.experiment.fit import Fit
-from playground_core.lab.experiment.scene import Scene, positions
+from playground_core.lab.experiment.scene import Scene, on_plot, positions
 from playground_core.lab.figures import regions
 from playground_core.lab.figures.basics import Spec, joined, line, segments
+from playground_core.lab.figures.edges import uprights
 from playground_core.lab.figures.node import lit_region
 from playground_core.lab.figures.palette import ACCENT, INK, faded
 from playground_core.lab.figures.points import rings, star
@@ -21,7 +22,9 @@ _MOST_LINES = 100
 
 def evidence_marks(fit: Fit, scene: Scene, place: Floats, working: Working) -> list[Spec]:
     evidence, dataset = working.evidence, fit.dataset
-    at = np.array([place[0], working.prediction]) if scene.is_curve else place
+    at = on_plot(place[None])[0]
+    if scene.is_curve and not dataset.is_on_a_line:
+        at[1] = working.prediction
     marks = []
     if len(evidence.nodes):
         marks += lit_region(fit, scene, evidence.nodes[-1])
@@ -32,7 +35,10 @@ def evidence_marks(fit: Fit, scene: Scene, place: Floats, working: Working) -> l
         places, rows = positions(dataset, fit), dataset.train[np.asarray(evidence.rows)]
         marks.append(line(*segments(at, places[rows[:_MOST_LINES]]), INK, 1.2))
         marks.append(rings(dataset, places, rows, width=1.4))
-    if evidence.points is not None and (centres := scene.to_plot(fit, evidence.points)) is not None:
+    centres = None if evidence.points is None else scene.to_plot(fit, evidence.points)
+    if dataset.is_on_a_line:
+        marks.append(line(*uprights(place), INK, 1.2, "dot"))
+    elif centres is not None:
         marks.append(line(*segments(at, centres), INK, 1.2, "dash"))
     return [*marks, *star(at)]
 

@@ -57,21 +57,25 @@ def margins(fit: Fit, scene: Scene, view: View) -> list[Spec]:
         scores = scene.over_grid(
             lambda X: fit.model.pair_scores(fit.prepare(X))[:, index], fit, xs, ys
         )
-    name = "margin"
-    if len(machines) > 1:
-        name += " ({} and {})".format(*fit.labels[list(machines[index].pair or ())])
+    name = margin_name(fit, index)
     edges = line(*joined(regions.level_lines(xs, ys, scores, -1, 1)), INK, 1.2, "dash", name)
-    return [edges | {"legendrank": 1400}, _support(fit, machines[index].rows)]
+    return [edges | {"legendrank": 1400}, support_rings(fit, machines[index].rows)]
 
 
-def _support(fit: Fit, rows: np.ndarray) -> Spec:
+def margin_name(fit: Fit, index: int) -> str:
+    if len(machines := fit.model.machines_) == 1:
+        return "margin"
+    return "margin ({} and {})".format(*fit.labels[list(machines[index].pair or ())])
+
+
+def support_rings(fit: Fit, rows: np.ndarray) -> Spec:
     return rings(
         fit.dataset, positions(fit.dataset, fit), fit.dataset.train[rows], "support vector"
     )
 
 
 def tube(fit: Fit, scene: Scene, view: View) -> list[Spec]:
-    support = _support(fit, fit.model.support_)
+    support = support_rings(fit, fit.model.support_)
     if not scene.is_curve:
         return [support]
     middle, reach = fit.model.predict(along_curve(fit, scene)), fit.model.epsilon

@@ -12,9 +12,9 @@ from playground_core.checks import Array, Floats, Ints
 from playground_core.lab.catalogue.source import Window
 from playground_core.lab.experiment.fit import ROUNDING, Fit
 from playground_core.lab.experiment.scene import GRID as GRID_POINTS
-from playground_core.lab.experiment.scene import Scene, positions
+from playground_core.lab.experiment.scene import LINE_HEIGHT, Scene, positions
 from playground_core.lab.experiment.table import Column
-from playground_core.lab.figures import regions
+from playground_core.lab.figures import curves, edges, regions
 from playground_core.lab.figures.basics import (
     Spec,
     axis,
@@ -48,6 +48,8 @@ class Layer:
     images: list[Spec] = field(default_factory=list)
     under: list[Spec] = field(default_factory=list)
     over: list[Spec] = field(default_factory=list)
+    # On a line, the curve that the vertical axis is about.
+    curve: curves.Curve | None = None
 
 
 def surface(fit: Fit, scene: Scene, count: int = GRID_POINTS) -> tuple[Floats, Floats, Array]:
@@ -60,7 +62,9 @@ def surface(fit: Fit, scene: Scene, count: int = GRID_POINTS) -> tuple[Floats, F
 
 
 def model_layer(fit: Fit, scene: Scene, view: View, found: tuple[Floats, Floats, Array]) -> Layer:
-    if scene.is_curve:
+    if scene.dataset.is_on_a_line:
+        layer = _line(fit, scene, view, found[0], found[2])
+    elif scene.is_curve:
         layer = _curve(fit, scene, found[0], found[2])
     elif fit.dataset.task == "regress":
         layer = _amounts(fit, *found)
@@ -68,11 +72,33 @@ def model_layer(fit: Fit, scene: Scene, view: View, found: tuple[Floats, Floats,
         layer = _classes(fit, scene, view, *found)
     if view.disagreement and not scene.is_curve:
         layer = replace(layer, images=[_disagreement(fit, scene, *found[:2])])
-    overlay = OVERLAYS["" if view.plain else fit.entry.overlay](fit, scene, view)
+    if layer.curve:
+        overlay = [t for t in layer.curve.traces if not view.plain or t["mode"] != "markers"]
+    else:
+        overlay = OVERLAYS["" if view.plain else fit.entry.overlay](fit, scene, view)
     traces = [trace | {"meta": "model"} for trace in (*overlay, *layer.under, *layer.over)]
     # Lines run under the points, and markers, such as centroids, stand on them.
     over = [trace for trace in traces if trace["mode"] == "markers"]
-    return Layer(layer.images, [trace for trace in traces if trace["mode"] != "markers"], over)
+    under = [trace for trace in traces if trace["mode"] != "markers"]
+    return replace(layer, under=under, over=over)
+
+
+def line_picture(fit: Fit, answers: Array, threshold: float | None) -> Image.Image:
+    """The regions along one feature, two pixels high."""
+    return class_picture(fit, np.stack([answers, answers]), threshold)[0]
+
+
+def _line(fit: Fit, scene: Scene, view: View, xs: Floats, answers: Array) -> Layer:
+    def decide(tried: Floats) -> Array:
+        return fit.decide(fit.respond(scene.rows_at(tried[:, None], fit)), view.threshold)
+
+    picture = line_picture(fit, answers, view.threshold)
+    image = regions.placed(picture, xs, np.array(scene.window[2:])) | {"opacity": 0.6}
+    places = edges.changes(xs, fit.decide(answers, view.threshold), decide)
+    boundary = line(*edges.uprights(places), INK, 0.8 if fit.entry.grouping == "density" else 1.8)
+    under = [*edges.labels(scene, places), boundary]
+    curve = curves.own_curve(fit, scene, view, answers)
+    return Layer([image], under, _wrong_marks(fit, scene, view), curve)
 
 
 def _curve(fit: Fit, scene: Scene, xs: Floats, heights: Floats) -> Layer:
@@ -122,8 +148,8 @@ def class_picture(
         )
     else:
         confidence = leads
-    colours = fit.labels if fit.dataset.task == "cluster" else fit.dataset.colours(fit.labels)
-    return regions.class_picture(winners, confidence, colours.tolist()), winners, leads
+    colours = curves.colours_of(fit).tolist()
+    return regions.class_picture(winners, confidence, colours), winners, leads
 
 
 def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers: Array) -> Layer:
@@ -141,8 +167,12 @@ def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers
     edge = line(
         *regions.boundary(xs, ys, winners, leads, soften=not exact), INK, 0.8 if is_dense else 1.8
     )
+    return Layer([image], [edge], _wrong_marks(fit, scene, view))
+
+
+def _wrong_marks(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     if fit.dataset.task == "cluster":
-        return Layer([image], [edge])
+        return []
     predictions = fit.decide(fit.responses, view.threshold)
     places = positions(fit.dataset, fit)
     marks = [mistakes(fit.dataset, places, predictions)]
@@ -150,7 +180,7 @@ def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers
         rows = shown_rows(fit.dataset)
         here = fit.decide(fit.respond(scene.rows_at(places[rows], fit)), view.threshold)
         marks.insert(0, veils(fit.dataset, places[rows[here != predictions[rows]]]))
-    return Layer([image], [edge], marks)
+    return marks
 
 
 def _nearest_centroids(fit: Fit, scene: Scene) -> tuple[Floats, Floats, Ints, Floats]:
@@ -175,13 +205,13 @@ def _exact_grid(fit: Fit, scene: Scene, xs: Floats, ys: Floats) -> tuple[Floats,
             for at in fit.dataset.axes
         ]
     grid = []
-    for column, lines, edges in zip(scene.columns, (xs, ys), thresholds, strict=True):
+    for column, lines, cuts in zip(scene.columns, (xs, ys), thresholds, strict=True):
         if column.categories is not None:
-            edges = np.arange(len(column.categories)) + 0.5
-        if edges is None or len(edges) > _MOST_EXACT_EDGES:
+            cuts = np.arange(len(column.categories)) + 0.5
+        if cuts is None or len(cuts) > _MOST_EXACT_EDGES:
             grid.append(lines)
             continue
-        sides = np.add.outer(edges, np.array([-1e-4, 1e-4]) * (lines[1] - lines[0])).ravel()
+        sides = np.add.outer(cuts, np.array([-1e-4, 1e-4]) * (lines[1] - lines[0])).ravel()
         grid.append(np.unique(np.r_[lines[[0, -1]], sides].clip(lines[0], lines[-1])))
     return None if grid[0] is xs and grid[1] is ys else (grid[0], grid[1])
 
@@ -230,6 +260,16 @@ def _plot_axis(column: Column, seen: Sequence[float]) -> Spec:
     return spec
 
 
+def _curve_axis(curve: curves.Curve, seen: Sequence[float]) -> Spec:
+    ticks = {"tickvals": list(curve.ticks), "ticktext": list(curve.ticks.values())}
+    return _plot_axis(Column(curve.title, np.empty(0)), seen) | ticks | {"fixedrange": True}
+
+
+def _rule(height: float, colour: str) -> Spec:
+    across = {"xref": "paper", "x0": 0, "x1": 1, "y0": height, "y1": height}
+    return {"type": "line", "layer": "below", "line": {"color": colour, "width": 1}, **across}
+
+
 def main_figure(
     scene: Scene,
     whole: Window,
@@ -240,7 +280,11 @@ def main_figure(
 ) -> Spec:
     """`whole` is the window with no zoom; the scene's own is the part that is in view."""
     across = _plot_axis(scene.columns[0], scene.window[:2])
-    up = _plot_axis(scene.columns[1], scene.window[2:])
+    if scene.dataset.is_on_a_line:
+        up = _curve_axis(layer.curve or curves.Curve(""), scene.window[2:])
+        layout = {"shapes": [_rule(LINE_HEIGHT, MUTED), _rule(0, GRID)]} | layout
+    else:
+        up = _plot_axis(scene.columns[1], scene.window[2:])
     if _looks_true_to_scale(scene, whole):
         up["scaleanchor"] = "x"
     traces = [*layer.under, *dots, *layer.over, *(mark | {"meta": "marks"} for mark in marks)]

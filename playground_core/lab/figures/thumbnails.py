@@ -43,7 +43,15 @@ def thumbnail(
 
     if fit is not None:
         xs, _, answers = plot.surface(fit, scene, _GRID)
-        if scene.is_curve:
+        if dataset.is_on_a_line:
+            picture = plot.line_picture(fit, answers, threshold).convert("RGBA").resize(large)
+            if fit.entry.gives_probabilities and dataset.task == "classify":
+                shown = [fit.positive_at] if len(fit.labels) == 2 else range(len(fit.labels))
+                for at in shown:
+                    colour = rgb(style(dataset.colours(fit.labels)[at]).colour)
+                    curve = pixels(np.column_stack([xs, answers[:, at]])).ravel().tolist()
+                    ImageDraw.Draw(picture).line(curve, colour, 2 * _OVERSAMPLING, "curve")
+        elif scene.is_curve:
             curve = pixels(np.column_stack([xs, answers])).ravel().tolist()
             ImageDraw.Draw(picture).line(curve, rgb(style(1).colour), 3 * _OVERSAMPLING, "curve")
         else:

@@ -55,8 +55,8 @@ def _cell(typed: str) -> Cell:
 
 def _as_edits(cells: Cells) -> Edits:
     names = tuple(name.strip() for name in cells[0])
-    if not 2 <= len(names) <= MOST_TYPED_COLUMNS:
-        raise Refusal(f"A typed table has from 2 to {MOST_TYPED_COLUMNS} columns.")
+    if not 1 <= len(names) <= MOST_TYPED_COLUMNS:
+        raise Refusal(f"A typed table has from 1 to {MOST_TYPED_COLUMNS} columns.")
     rows = [tuple(map(_cell, row)) for row in cells[1:]]
     blank = (None,) * len(names)
     while rows and rows[-1] == blank:
@@ -65,6 +65,10 @@ def _as_edits(cells: Cells) -> Edits:
 
 
 def _use(state: State, cells: Cells, tables: Tables, **settings: Any) -> State:
+    if len(cells[0]) == 1 and state.task != "cluster":
+        raise Refusal(
+            "To predict, a typed table needs 2 columns or more: a feature and the target."
+        )
     roles = _FRESH_ROLES if cells[0] != cells_in_use(state)[0] else {}
     edits = {"data.points": _as_edits(cells), READING_NOTES: ()}
     return change(state, edits | roles | settings, tables)
@@ -147,7 +151,9 @@ def _paste_at_the_start(
     """There the cells are read as a file is. None leaves them to be written as they are."""
     (names, *rows), cells = cells_in_use(state), _cells_of(read.table)
     has_header, width = bool(read.read_with["header_row"]), len(cells[0])
-    if width < 2:
+    # One column is a table only for clusters, and then only with a name above its numbers.
+    is_whole = state.task == "cluster" and has_header and read.table.columns[0].is_number
+    if width < 2 and not (is_whole and (len(names) == 1 or not rows)):
         return None
     if has_header and list(map(str.casefold, cells[0])) == list(map(str.casefold, names)):
         return _fill(state, 1, 0, cells[1:], tables)

@@ -95,7 +95,7 @@ def _text(column: Column, value: float) -> str:
 def _place(dataset: Dataset, event: Point) -> list[float]:
     """The pointer's place, with no more digits than a pixel can tell apart."""
     place = []
-    for column, at, pixel in zip(plotted_columns(dataset), event.at, event.pixel, strict=True):
+    for column, at, pixel in zip(plotted_columns(dataset), event.at, event.pixel, strict=False):
         rounded = round(at, math.ceil(-math.log10(3 * abs(pixel))))
         place.append(float(snapped(column, np.array(rounded + 0.0))))
     return place

@@ -6,6 +6,7 @@ from typing import Any
 
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.source import TASKS
+from playground_core.lab.experiment.dataset import reads_text
 from playground_core.lab.experiment.fit import mismatch
 from playground_core.lab.experiment.guess import HOMEWORK_ROWS, settle_columns
 from playground_core.lab.experiment.migration import VERSION_1_MEANT
@@ -60,18 +61,21 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
 
 
 def _with_text(recipe: Recipe, changes: dict[str, Any], tables: Tables) -> dict[str, Any]:
-    """A text column is read alone, and any other needs a second one to be plotted against."""
+    """A text column is read alone, and any other in its place gets a second one again."""
     if recipe.task != "classify" or "data.x" not in changes or "data.y" not in recipe.settings:
         return changes
-    column = tables.table(recipe).by_name.get(changes["data.x"])
+    table = tables.table(recipe)
+    column = table.by_name.get(changes["data.x"])
     if column is not None and column.is_text and "data.y" not in changes:
         return changes | {"data.y": ""}
-    return {"data.y": None} | changes if recipe["data.y"] == "" else changes
+    return {"data.y": None} | changes if reads_text(recipe, table) else changes
 
 
 def _with_swaps(recipe: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
     """Choosing the other axis's column swaps the two. A model on many features keeps them all."""
-    if changes.keys() & set(ROLES[:3]) and recipe.get("data.extra"):
+    if changes.get("data.y") == "" != recipe.get("data.y") and recipe.task != "regress":
+        changes = {"data.extra": ()} | changes
+    elif changes.keys() & set(ROLES[:3]) and recipe.get("data.extra"):
         axes = filter(None, (recipe["data.x"], recipe["data.y"]))
         changes = {"data.extra": (*recipe["data.extra"], *axes)} | changes
     for key, other in ("data.x", "data.y"), ("data.y", "data.x"):

@@ -8,7 +8,7 @@ import numpy as np
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import starting_places
 from playground_core.lab.experiment.recipe import DATA
-from playground_core.lab.experiment.scene import Scene, frame
+from playground_core.lab.experiment.scene import Scene, frame, on_plot
 from playground_core.lab.figures import messages, overlays, plot, text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import pointer
@@ -90,7 +90,7 @@ def _figure(context: FitContext, scene: Scene) -> Spec:
     if (key := "model.starts") in context.recipe.controls and context.recipe.controls[key].applies(
         context.recipe.settings
     ):
-        places = starting_places(context.recipe, context.dataset, len(fit.labels))
+        places = on_plot(starting_places(context.recipe, context.dataset, len(fit.labels)))
         marks.append(overlays.handles(places))
         layout = {"meta": {"handles": {"key": key, "places": places.tolist()}}, "dragmode": False}
     dataset = context.dataset

@@ -6,7 +6,7 @@ from dataclasses import replace
 from playground_core.lab.catalogue.controls import Control
 from playground_core.lab.catalogue.sources import sources_for
 from playground_core.lab.experiment import targets
-from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.dataset import Dataset, reads_text
 from playground_core.lab.experiment.identifiers import is_usable
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.table import Table
@@ -76,11 +76,13 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
         shown, folded = [], [menu("data.target", choices, "None", **truth)]
     else:
         shown, folded = [menu("data.target", choices)], []
-    if recipe.task == "classify" and recipe["data.y"] == "":
+    if reads_text(recipe, table):
         words = {"label": "Text", "help": "The column whose words the model reads."}
         return [*shown, menu("data.x", features, **words)], folded
     shown.append(menu("data.x", features))
-    shown.append(menu("data.y", features, "The target" * (recipe.task == "regress")))
+    shown.append(
+        menu("data.y", features, "The target" if recipe.task == "regress" else "None: one feature")
+    )
     spare = [name for name in features if name not in (recipe["data.x"], recipe["data.y"])]
     if spare:
         chosen = list(recipe["data.extra"] or ())

@@ -112,13 +112,20 @@ def test_a_column_that_the_table_lacks_is_named():
         ({"x": [1.5, 2.5], "y": [2.5, 3.5], "label": ["a", "a"]}, "classify", "only one class"),
         ({"x": WEIGHT, "y": CARS["mpg"]}, "classify", "Regress page"),
         ({"x": ["a", "b"], "y": ["c", "d"]}, "regress", "No column holds varying numbers"),
-        ({"userid": IDS, "x": WEIGHT, "class": GROUP}, "classify", "userid can't be one"),
-        ({"x": WEIGHT}, "cluster", "two columns"),
+        ({"userid": IDS, "class": GROUP}, "classify", "userid can't be it"),
+        ({"name": PASSENGERS["Ticket"]}, "cluster", "a column of numbers"),
     ],
 )
 def test_a_table_that_cannot_serve_is_refused_with_the_cause(columns, task, cause):
     with pytest.raises(ValueError, match=cause):
         guessed(columns, task)
+
+
+@pytest.mark.parametrize("task", ["classify", "cluster"])
+def test_one_feature_is_plotted_alone_rather_than_against_an_id(task):
+    upload = uploaded({"userid": IDS, "x": WEIGHT, "class": GROUP})
+    recipe, _ = settle_columns(read(task, {"data": "upload"}).using(upload), upload.table)
+    assert (recipe["data.x"], recipe["data.y"], recipe["data.target"]) == ("x", "", "class")
 
 
 def opened(*lines, task=None, settings=None, **overrides):

@@ -51,7 +51,7 @@ def test_two_visitors_never_see_each_others_file():
         ("a,b,kind\n1.5,2.1,x\n2.5,3.2,x\n3.5,1.3,x\n4.1,0.2,x\n", "only one class"),
         (
             "name,kind\n" + "".join(f"n{row},{'xy'[row % 2]}\n" for row in range(30)),
-            "two columns of numbers",
+            "a column of numbers",
         ),
         ("<html><body>Not found</body></html>", "web page"),
         ('{"format": "classical-ml-playground", "version": 99}', "newer release"),

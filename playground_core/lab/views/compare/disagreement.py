@@ -28,7 +28,7 @@ def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     }
     if dataset.task == "cluster" or dataset.is_text:
         raise Refusal(
-            "This map needs two plotted columns and a target: clusters have no names to compare."
+            "This map needs plotted columns and a target: clusters have no names to compare."
         )
     if len(results) < 2:
         raise Refusal("Add at least two models that fit this data, under “Side by side”.")
@@ -76,10 +76,12 @@ def _differences(
     )
     if fits[0].dataset.task == "classify":
         maps = [
-            fit.decide(found[2].reshape(-1, *found[2].shape[2:]), threshold)
+            fit.decide(found[2].reshape(-1, *found[2].shape[len(scene.dataset.axes) :]), threshold)
             for fit, threshold, found in zip(fits, thresholds, surfaces, strict=True)
         ]
-        shade = 0.55 * (maps[0] != maps[1]).reshape(len(ys), len(xs))
+        shade = 0.55 * (maps[0] != maps[1]).reshape(-1, len(xs))
+        if scene.is_curve:
+            ys, shade = np.array(scene.window[2:]), np.tile(shade, (2, 1))
         differing = np.count_nonzero(first != second)
         verdict = (
             f"They disagree in the purple area, and on {differing:,} of the {len(first):,} rows."

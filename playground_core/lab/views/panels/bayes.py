@@ -69,8 +69,10 @@ def bells_panel(context: FitContext) -> Blocks:
         yield form(
             context.option(DRAWN)[1],
             forms.note(
-                "On the plot, each class's ellipses lie one and two standard deviations from its "
-                "mean."
+                "On the plot, each bell is multiplied by its prior."
+                if context.dataset.is_on_a_line
+                else "On the plot, each class's ellipses lie one and two standard deviations from "
+                "its mean."
             ),
         )
 

@@ -39,7 +39,7 @@ def panel(context: FitContext) -> Blocks:
     options |= {key: f"A sweep over {slider.label}" for key, slider in sliders.items()}
     if not options or context.plane is None:
         raise Refusal(
-            "There is nothing to play here: it needs a plot of two columns, and a model with "
+            "There is nothing to play here: it needs plotted columns, and a model with "
             "steps or a numeric setting."
         )
     key, field = context.option(

@@ -139,7 +139,12 @@ def lift_panel(context: FitContext) -> Blocks:
         if dataset.source.id != "circles" and context.recipe["show"] is None
         else None
     )
-    if len(context.fit.labels) != 2 or not dataset.is_numeric or np.isnan(dataset.values).any():
+    if (
+        len(context.fit.labels) != 2
+        or not dataset.is_numeric
+        or dataset.is_on_a_line
+        or np.isnan(dataset.values).any()
+    ):
         yield text.stack(text.paragraph("This picture needs two classes and two numeric columns."))
         yield form(circles)
         return
