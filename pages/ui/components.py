@@ -19,7 +19,7 @@ _FRONTEND = Path(__file__).parent / "frontend"
 # Each comes after those whose values it needs as it loads.
 _MODULES = (
     *("dom", "outbox", "kept", "address", "chart", "pointer"),
-    *("measure", "titles", "tree-layout", "tree", "alerts", "tab-order"),
+    *("measure", "maths", "titles", "tree-layout", "tree", "alerts", "tab-order"),
     *("listing", "player", "actions", "grid", "fields", "blocks", "updates", "start"),
 )
 _STYLES = ("layout", "content", "fields")
@@ -49,7 +49,10 @@ def _settings(runtime_id: int) -> Spec:
     served = legacy_components.declare_component("plotly", path=folder)
     url = f"component/{served.name}/plotly.min.js?v={plotly.__version__}"
     css = "\n".join((_FRONTEND / f"{name}.css").read_text("utf-8") for name in _STYLES)
-    return {"css": css, "themes": THEMES, "plotlyUrl": url}
+    # Streamlit serves its own KaTeX, under a name that changes with each release.
+    static = Path(st.__file__).parent / "static"
+    katex = next(static.glob("static/js/katex.*.js")).relative_to(static).as_posix()
+    return {"css": css, "themes": THEMES, "plotlyUrl": url, "katexUrl": katex}
 
 
 def library() -> None:

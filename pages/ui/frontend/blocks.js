@@ -4,6 +4,7 @@
 import { chart } from "./chart.js";
 import { arrange, element, rootOf } from "./dom.js";
 import { form } from "./fields.js";
+import { typeset } from "./maths.js";
 import { player } from "./player.js";
 import { tree } from "./tree.js";
 
@@ -19,7 +20,9 @@ const KINDS = {
     name: (/** @type {Block} */ block) => block.html,
     // The markup is the server's own, with all of the user's text escaped in one place.
     show(/** @type {any} */ node, /** @type {Block} */ block) {
-      if (!node.firstChild) node.innerHTML = block.html;
+      if (node.firstChild) return;
+      node.innerHTML = block.html;
+      typeset(node);
     },
   },
   form: { name: (/** @type {Block} */ block) => firstField(block.fields[0]), show: form, isReusable: true },

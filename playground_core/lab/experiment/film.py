@@ -66,6 +66,7 @@ def sweepable(recipe: Recipe, dataset: Dataset) -> dict[str, Slider]:
         for control in controls_on(recipe, dataset).values()
         if isinstance(control, Slider)
         and control.applies(recipe.settings)
+        and recipe.offers(control.key)
         and control.name != "random_state"
         and not (dataset.is_text and control.key.startswith("prep."))
     }

@@ -29,6 +29,8 @@ SCORE = ("score", "cost.", "threshold")
 SHARED = (*DATA, "score", "cost.", "prep.scaling", "prep.ddof", "prep.text", "prep.max_features")
 # The shared view: what is looked at, as opposed to what is fitted.
 VIEW = ("panel", "probe", "slice", "view.")
+# All that a lesson's step holds back, which leaving it lets go.
+NO_LESSON = dict.fromkeys(("lesson", "show", "hide"))
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,10 @@ class Recipe:
             for key, control in self.controls.items()
             if self[key] is not None or not isinstance(control, Text)
         }
+
+    def offers(self, key: str) -> bool:
+        """Whether the control of that setting is on offer: a class link chooses only some."""
+        return self["show"] is None or key in self["show"]
 
     def part(self, *prefixes: str) -> dict[str, Any]:
         return {key: value for key, value in self.settings.items() if key.startswith(prefixes)}

@@ -281,8 +281,9 @@ VIEW = (
     Texts("slice", "Slice", "Names and values of the features that are not plotted."),
 )
 TEACHING = (
-    Text("question", "Question", "Shown above the plot to everyone who opens the link."),
+    Text("question", "Question", "Shown above the plot. Maths goes between dollar signs."),
     Texts("show", "Controls to show", "Everyone who opens the link sees only these.", longest=2000),
+    Texts("hide", "Hide until Reveal", "Panels, the scores or the boundary.", longest=1000),
     Text("lesson", "Lesson", "The open lesson and step.", longest=60),
 )
 

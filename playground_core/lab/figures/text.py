@@ -3,6 +3,7 @@
 import html
 import math
 import numbers
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,17 @@ from playground_core.arithmetic import Expression, show
 from playground_core.lab.catalogue.measures import Measure
 from playground_core.lab.figures.palette import style
 from playground_core.phrases import shorten as shorten
+
+# Maths hugs its dollar signs and no digit follows it, so "$5 to $9" and "$5-$9" are prices.
+_DOLLARS = re.compile(
+    r"""\\\$
+    | \$\$ (?P<display> [^$]+ ) \$\$
+    | (?<![A-Za-z0-9]) \$ (?!\s) (?P<inline> (?:[^$\\]|\\.)+ ) (?<!\s) \$ (?!\d)
+    | \$\ (?=[^$]*[\\^_]) (?P<padded> [^$]+ ) \ \$ (?!\d)""",
+    re.VERBOSE,
+)
+# Links, images, HTML and macros. The browser's typesetter is told to refuse the first three too.
+_NOT_MATHS = re.compile(r"\\(href|url|includegraphics|html|[gex]?def|let|futurelet|\w*command)")
 
 
 class Html(str):
@@ -23,6 +35,20 @@ def escape(content: Any) -> Html:
 def tag(name: str, *content: Any, **attributes: str) -> Html:
     listed = "".join(f' {key.rstrip("_")}="{escape(value)}"' for key, value in attributes.items())
     return Html(f"<{name}{listed}>{''.join(map(escape, content))}</{name}>")
+
+
+def with_maths(words: str) -> Html:
+    """Text in which LaTeX between dollar signs is marked for the browser to typeset."""
+    parts, end = [], 0
+    for found in _DOLLARS.finditer(words):
+        latex = found["display"] or found["inline"] or found["padded"]
+        parts.append(words[end : found.start()])
+        if latex and not _NOT_MATHS.search(latex):
+            parts.append(tag("span", found[0], class_="pg-maths", **{"data-latex": latex}))
+        else:
+            parts.append(found[0] if latex else "$")
+        end = found.end()
+    return Html("".join(map(escape, [*parts, words[end:]])))
 
 
 def plot_text(content: Any, longest: int = 60) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from playground_core.lab.catalogue.source import TASKS, Window
 from playground_core.lab.experiment import link
+from playground_core.lab.experiment.recipe import NO_LESSON
 from playground_core.lab.experiment.scene import frame
 from playground_core.lab.experiment.settings import TASK
 from playground_core.lab.state import events, files, grid, history, navigation, pointer
@@ -88,6 +89,13 @@ def _plot_columns(state: State, event: events.PlotColumns, tables: Tables) -> St
     return change(state, {"data.x": x, "data.y": y}, tables)
 
 
+def _reveal(state: State, event: Event, tables: Tables) -> State:
+    work = state.work
+    for recipe in state.recipe, work.recipe(state.task, state.task):
+        work = work.holding(recipe.changed({"hide": None}))
+    return replace(state, work=work)
+
+
 def _nothing(state: State, event: Event, tables: Tables) -> State:
     return state
 
@@ -116,6 +124,9 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.Pin: lambda state, event, tables: navigation.pin(state, tables),
     events.OpenModel: lambda state, event, tables: navigation.open_model(state, event.settings),
     events.OpenLesson: lambda state, event, tables: navigation.open_lesson(state, event.value),
+    events.LeaveLesson: lambda state, event, tables: change(state, NO_LESSON, tables),
+    events.ShowAll: lambda state, event, tables: change(state, {"show": None}, tables),
+    events.Reveal: _reveal,
     events.Open: lambda state, event, tables: navigation.open_link(state, event.link),
     events.Resume: _resume,
     events.Complete: _complete,

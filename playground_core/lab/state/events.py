@@ -121,6 +121,15 @@ class Redo(Event): ...
 class Pin(Event): ...
 
 
+class Reveal(Event): ...
+
+
+class LeaveLesson(Event): ...
+
+
+class ShowAll(Event): ...
+
+
 class Dismiss(Event): ...
 
 
@@ -208,9 +217,13 @@ def to_message(event: Event) -> Message:
     return {"action": _action(type(event))} | {k: values[k] for k in values if k not in stamps}
 
 
+def kind_of(message: Message) -> type[Event]:
+    return _KINDS.get(message.get("action", ""), Event)
+
+
 def from_message(message: Message) -> Event:
     """A page left open from another release may send what we don't know. That does nothing."""
     if "set" in message:
         message = message | {"action": "change", "settings": message["set"]}
-    kind = _KINDS.get(message.get("action", ""), Event)
+    kind = kind_of(message)
     return kind(**{one.name: message[one.name] for one in fields(kind) if one.name in message})

@@ -6,7 +6,7 @@ from typing import Any
 
 from playground_core.lab.catalogue.source import TASKS
 from playground_core.lab.experiment import link
-from playground_core.lab.experiment.recipe import DATA, SHARED, Recipe
+from playground_core.lab.experiment.recipe import DATA, NO_LESSON, SHARED, Recipe
 from playground_core.lab.experiment.settings import SLOTS
 from playground_core.lab.lessons import find_step
 from playground_core.lab.state.state import PAGES, State, default_recipe, recipe_key
@@ -83,7 +83,7 @@ def open_lesson(state: State, step: str) -> State:
     # One lesson is open at a time, also when its steps are on different pages.
     for other in state.work.recipes.values():
         if other["lesson"] and recipe_key(other.page, other.task) != recipe.task:
-            left = other.changed({"lesson": None, "show": None})
+            left = other.changed(NO_LESSON)
             state = replace(state, work=state.work.holding(left))
     state = open_recipe(state, recipe)
     if before["lesson"] or before == default_recipe(recipe.task, recipe.task):
@@ -93,7 +93,7 @@ def open_lesson(state: State, step: str) -> State:
 
 def open_model(state: State, settings: Mapping[str, str]) -> State:
     """From the leaderboard: the task's own page, with that model and its columns."""
-    own = ("model.", "prep.", "threshold", "lesson", "show", "view.node", "slice")
+    own = ("model.", "prep.", "threshold", *NO_LESSON, "view.node", "slice")
     return open_recipe(state, state.work.recipe(state.task, state.task).changed(settings, own))
 
 

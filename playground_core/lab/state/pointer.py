@@ -30,6 +30,8 @@ TOOL = Choice(
 
 
 def tool(state: State, dataset: Dataset) -> str:
+    if not state.recipe.offers("data.points"):
+        return "probe"
     blank = not len(dataset) and TOOL.key not in state.choices
     return "draw" if blank else state.chosen(TOOL)
 

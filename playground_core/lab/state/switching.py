@@ -10,7 +10,7 @@ from playground_core.lab.experiment.dataset import reads_text
 from playground_core.lab.experiment.fit import mismatch
 from playground_core.lab.experiment.guess import HOMEWORK_ROWS, settle_columns
 from playground_core.lab.experiment.migration import VERSION_1_MEANT
-from playground_core.lab.experiment.recipe import DATA, SHARED, Recipe
+from playground_core.lab.experiment.recipe import DATA, NO_LESSON, SHARED, Recipe
 from playground_core.lab.experiment.settings import SLOTS, own_controls
 from playground_core.lab.state.state import File, State, Work
 from playground_core.lab.state.tables import Tables
@@ -103,7 +103,7 @@ def put(state: State, recipe: Recipe) -> State:
     if _data_key(before) != _data_key(recipe):
         is_asked_for = "data" in (recipe["show"] or ())
         if recipe["lesson"] and recipe["lesson"] == before["lesson"] and not is_asked_for:
-            recipe = recipe.changed({"lesson": None, "show": None})
+            recipe = recipe.changed(NO_LESSON)
         work = remember(work, before)
     elif before.get("model") != recipe.get("model"):
         work = remember(work, before)

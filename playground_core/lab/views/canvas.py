@@ -12,7 +12,7 @@ from playground_core.lab.experiment.scene import Scene, frame, on_plot
 from playground_core.lab.figures import messages, overlays, plot, text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import pointer
-from playground_core.lab.views import captions, forms, panels, toolbar
+from playground_core.lab.views import captions, forms, panels, toolbar, withheld
 from playground_core.lab.views.blocks import (
     PAUSE,
     Blocks,
@@ -48,7 +48,8 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
     if figure:
         tool = pointer.tool(context.state, dataset) if scene else ""
         yield Chart("main", figure, summary, SLICE_HEIGHT if dataset.hidden else HEIGHT, tool)
-    if isinstance(fitted, FitContext) and fitted.fit.notes:
+    can_tell = not withheld.hides(context, withheld.SCORES)  # A fit's note may quote its error.
+    if isinstance(fitted, FitContext) and fitted.fit.notes and can_tell:
         yield text.stack(*map(text.notice, fitted.fit.notes))
     yield (
         toolbar.tools(context, scene)
@@ -67,6 +68,7 @@ def _whether_columns_help(context: FitContext) -> Blocks:
         dataset.hidden
         and captions.has_few_test_rows(dataset)
         and panels.open_id(context) != "folds"
+        and not withheld.hides(context, "folds")
     ):
         yield PAUSE
         with suppress(Postponed, Refusal):  # The Folds panel says why.
@@ -75,21 +77,24 @@ def _whether_columns_help(context: FitContext) -> Blocks:
 
 def _answer_for_phones(context: FitContext) -> text.Html | None:
     """There the panel is a long way down, so a tap would seem to do nothing."""
-    if panels.open_id(context) != "why" or not (verdict := panels.why.verdict(context)):
+    is_open = panels.open_id(context) == "why" and not withheld.hides(context, "why")
+    if not is_open or not (verdict := panels.why.verdict(context)):
         return None
     answer = text.notice(f"{verdict} The working is further down.", "info")
     return text.tag("div", answer, class_="pg-phone-only")
 
 
 def _figure(context: FitContext, scene: Scene) -> Spec:
+    if withheld.hides(context, withheld.BOUNDARY):
+        dots = plot.points(scene, None)
+        return _framed(context, scene, plot.Layer(), dots, panels.marks(context))
     fit, view = context.fit, panels.view(context)
     plane = scene.window, tuple(scene.held)
     found = context.cached("surface", lambda: plot.surface(fit, scene), plane)
     layer = context.cached("layer", lambda: plot.model_layer(fit, scene, view, found), plane, view)
     marks, layout = panels.marks(context), {}
-    if (key := "model.starts") in context.recipe.controls and context.recipe.controls[key].applies(
-        context.recipe.settings
-    ):
+    starts = context.recipe.controls.get(key := "model.starts")
+    if starts and starts.applies(context.recipe.settings) and context.recipe.offers(key):
         places = on_plot(starting_places(context.recipe, context.dataset, len(fit.labels)))
         marks.append(overlays.handles(places))
         layout = {"meta": {"handles": {"key": key, "places": places.tolist()}}, "dragmode": False}
@@ -123,7 +128,9 @@ def _framed(
 
 
 def _messages(context: FitContext) -> Spec:
-    fit, typed = context.fit, context.recipe["probe"]
+    if withheld.hides(context, withheld.BOUNDARY):  # A message's place is its prediction.
+        return {}
+    fit, typed = context.fit, not withheld.hides(context, "why") and context.recipe["probe"]
     scores = context.cached("surface", lambda: messages.class_scores(fit, context.dataset.X))
     probe = messages.class_scores(fit, np.array(typed[:1], dtype=object))[0] if typed else None
     return messages.messages_figure(fit, scores, context.recipe.threshold, probe)

@@ -15,7 +15,7 @@ from playground_core.lab.experiment.reach import outside_note
 from playground_core.lab.experiment.scores import baseline, headline_interval, headline_scores
 from playground_core.lab.figures import text
 from playground_core.lab.figures.points import MOST_POINTS
-from playground_core.lab.views import verdicts
+from playground_core.lab.views import verdicts, withheld
 from playground_core.lab.views.context import FitContext
 
 Score = tuple[str, str, bool]
@@ -24,6 +24,15 @@ _UNEQUAL_SCALES = 20
 
 
 def headline(context: FitContext) -> list[Score]:
+    found = _scores(context)
+    if withheld.hides(context, withheld.SCORES):
+        found = [(label, "?", is_main) for label, _, is_main in found]
+    if context.threshold is not None:
+        found.append(("Threshold", show(context.threshold), True))
+    return found
+
+
+def _scores(context: FitContext) -> list[Score]:
     dataset, key = context.dataset, context.score_key
     scores = context.cached("scores", lambda: headline_scores(context.recipe, context.fit), key)
     if dataset.task == "cluster":
@@ -38,14 +47,12 @@ def headline(context: FitContext) -> list[Score]:
     guess = f"always “{baseline(dataset)[0]}”" if dataset.task == "classify" else "always the mean"
     guess = guess if measure.reads == "predicted" else "the classes' shares"
     found.append((f"Baseline: {guess}", text.score(measure, scores["baseline"]), False))
-    if context.threshold is not None:
-        found.append(("Threshold", show(context.threshold), True))
     return found
 
 
 def ranges(context: FitContext) -> dict[str, str]:
     """The test score's interval, by that score's label."""
-    if not len(context.dataset.test):
+    if not len(context.dataset.test) or withheld.hides(context, withheld.SCORES):
         return {}
     scoring = context.scoring
     ends = context.cached(
@@ -109,7 +116,8 @@ def small_print(context: FitContext) -> Iterator[str]:
         yield f"All {text.count(len(dataset), 'row')} used for fitting."
     if dataset.task != "cluster":
         yield from _about_the_score(context)
-    if dataset.hidden:
+    has_boundary = not withheld.hides(context, withheld.BOUNDARY)
+    if dataset.hidden and has_boundary:
         yield (
             f"The model uses {len(dataset.features)} features, so this is a slice with the others "
             "held still."
@@ -125,7 +133,7 @@ def small_print(context: FitContext) -> Iterator[str]:
         yield f"A sample of {MOST_POINTS:,} points is drawn."
     if context.plane and not all(column.is_number for column in context.scene.columns):
         yield "Points of one category are spread out so that each can be seen."
-    if dataset.is_text:
+    if dataset.is_text and has_boundary:
         rule = (
             "the higher of its two scores wins"
             if context.threshold is None

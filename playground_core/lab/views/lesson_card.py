@@ -27,8 +27,8 @@ def show(context: Context) -> Blocks:
         onward = _step_button("Next", lesson.id, number + 1, primary=True)
     else:
         onward = forms.button("More lessons", events.GoTo("lessons"), primary=True)
-    leave = forms.setter(
-        "Leave", {"lesson": None, "show": None}, help="Keeps this picture, with all the controls."
+    leave = forms.button(
+        "Leave", events.LeaveLesson(), help="Keeps this picture, with all the controls."
     )
     yield form(forms.row(back, onward, leave))
     answer = text.tag(

@@ -21,7 +21,7 @@ def show(context: Context, problem: Refusal | None) -> Blocks:
         warnings.append(str(problem))
     question = recipe["question"] if state.page != "data" else None
     if warnings or question:
-        asked = text.notice(question, "info") if question else None
+        asked = text.notice(text.with_maths(question), "info") if question else None
         yield text.stack(*map(text.notice, warnings), asked)
     if state.refused is not None:
         yield form(_ways_on(context, state.refused))

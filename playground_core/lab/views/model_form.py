@@ -3,8 +3,10 @@
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import uses_scaling
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.settings import POINTS
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.lessons import find_step
+from playground_core.lab.state import events
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import (
     Blocks,
@@ -12,6 +14,8 @@ from playground_core.lab.views.blocks import (
 )
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.data_form import data_fields, fields
+
+_IN_PANELS = ("positive", "cost.false_alarm", "cost.miss", "split.folds", "split.repeats")
 
 
 def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:
@@ -51,6 +55,15 @@ def offerable(context: Context, recipe: Recipe, dataset: Dataset | None) -> dict
     return {field["key"]: field for field in found if "key" in field}
 
 
+def choosable(context: Context, dataset: Dataset | None) -> dict[str, str]:
+    """Their labels, with those of the controls that stay in a panel or under the plot."""
+    recipe = context.recipe
+    labels = {key: field["label"] for key, field in offerable(context, recipe, dataset).items()}
+    in_panels = (key for key in _IN_PANELS if key in recipe.controls)
+    labels |= {key: recipe.controls[key].label for key in in_panels}
+    return labels | {POINTS.key: "Draw and erase"}
+
+
 def show_chosen(context: Context, dataset: Dataset | None) -> Blocks:
     """Only the controls that the link names."""
     recipe = context.recipe
@@ -58,5 +71,5 @@ def show_chosen(context: Context, dataset: Dataset | None) -> Blocks:
         field for key, field in offerable(context, recipe, dataset).items() if key in recipe["show"]
     ]
     what = forms.note(f"{recipe.entry.label} on “{recipe.source.label}”")
-    everything = forms.setter("Show all controls", {"show": None})
+    everything = forms.button("Show all controls", events.ShowAll())
     yield form(what, *chosen, forms.row(None if find_step(recipe["lesson"] or "") else everything))

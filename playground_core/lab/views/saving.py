@@ -1,10 +1,12 @@
 """The link and the saved file, as they are handed to someone else."""
 
+from collections.abc import Mapping
+
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment import link, saved
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.figures.basics import Spec
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, withheld
 from playground_core.lab.views.context import Context
 from playground_core.resources import budget
 
@@ -20,10 +22,18 @@ WITH_DATA = Choice(
 def shared_recipe(context: Context) -> Recipe:
     """What the class opens is the model's picture with the ticked controls, not the Share panel."""
     recipe, choices = context.recipe, context.state.choices
+    if context.state.page == "compare":
+        return recipe.changed({"hide": choices.get("own.hide", withheld.named(context)) or None})
     if recipe["panel"] != "share" or context.state.page == "data":
         return recipe
-    shown = choices.get("own.show", recipe["show"]) or None
-    return recipe.changed({"panel": choices.get("own.last-panel"), "show": shown, "lesson": None})
+    ticked = {key: choices.get(f"own.{key}", recipe[key]) or None for key in ("show", "hide")}
+    return recipe.changed({"panel": choices.get("own.last-panel"), "lesson": None, **ticked})
+
+
+def hide_field(context: Context, panels: Mapping[str, str]) -> Spec:
+    ticked = list(shared_recipe(context)["hide"] or ())
+    options = withheld.PARTS | dict(panels)
+    return forms.choice("own.hide", "Hide until Reveal", options, ticked, "checks")
 
 
 def copy_button(context: Context) -> Spec:

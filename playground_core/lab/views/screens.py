@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from playground_core.lab.experiment import downloads, script
-from playground_core.lab.views import compare, data, gallery, saving, workbench
+from playground_core.lab.experiment.settings import PAGES
+from playground_core.lab.views import class_link, compare, data, gallery, saving, workbench
 from playground_core.lab.views.blocks import Screen
 from playground_core.lab.views.context import Context, FitContext
 from playground_core.lab.views.panels import share, tree
@@ -14,7 +15,8 @@ _SCREENS = {"compare": compare.screen, "data": data.screen, "lessons": gallery.s
 
 
 def screen(context: Context) -> Screen:
-    return _SCREENS.get(context.state.page, workbench.screen)(context)
+    found = _SCREENS.get(context.state.page, workbench.screen)(context)
+    return class_link.limited(found, context) if context.state.page in PAGES else found
 
 
 def _of_the_fit(write: Callable[[FitContext], Text]) -> Callable[[Context], Text]:

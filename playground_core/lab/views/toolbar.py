@@ -10,7 +10,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.palette import style
 from playground_core.lab.state import events, pointer
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, withheld
 from playground_core.lab.views.blocks import (
     Form,
     form,
@@ -26,12 +26,12 @@ def tools(context: Context, scene: Scene) -> Form:
     recipe, tool = context.recipe, pointer.tool(context.state, scene.dataset)
     clickable = not context.state.has_plain_charts
     tools: list[Spec] = []
-    if clickable and recipe["show"] is None:
+    if clickable:
         tools.append(forms.field(pointer.TOOL, tool, bare=True))
         if tool == "draw" and recipe.task == "classify":
             tools.append(_brushes(context, scene.dataset))
     tools += history_buttons(context, always=tool != "probe")
-    if recipe["show"] is None and (tool != "probe" or recipe["data.points"]):
+    if tool != "probe" or recipe["data.points"]:
         hint = "Takes back all drawing and erasing."
         clear = forms.button("Clear", events.Clear(), help=hint)
         tools.append(clear | {"disabled": not recipe["data.points"]})
@@ -44,7 +44,8 @@ def tools(context: Context, scene: Scene) -> Form:
             )
         )
     elif tool == "probe" and not recipe["data.points"] and not context.state.redo:
-        tools.append(forms.note("Click the plot to see the working there."))
+        if not withheld.hides(context, "why"):
+            tools.append(forms.note("Click the plot to see the working there."))
         tools.append({"kind": "mouse-note", "label": "Drag to zoom."})
     held = [_held(scene.dataset.features[at], scene.held[at]) for at in scene.dataset.hidden]
     more = forms.fold("More held features", *held[_HELD_IN_VIEW:])

@@ -2,7 +2,16 @@
 
 from functools import cache
 
-from playground_core.lab.views import canvas, data_form, lesson_card, messages, model_form, panels
+from playground_core.lab.views import (
+    canvas,
+    compare,
+    data_form,
+    lesson_card,
+    messages,
+    model_form,
+    panels,
+    withheld,
+)
 from playground_core.lab.views.blocks import Blocks, FileBox, Screen
 from playground_core.lab.views.context import Context, FitContext
 from playground_core.refusal import Refusal
@@ -31,6 +40,8 @@ def screen(context: Context) -> Screen:
 
     def plot() -> Blocks:
         yield from messages.show(context, problem)
+        yield from withheld.misspelt(context, [*panels.PANELS, *compare.VIEWS])
+        yield from withheld.reveal(context)
         if dataset is not None and (result := fitted()) is not None:
             yield from canvas.show(context, dataset, result)
 
@@ -38,6 +49,8 @@ def screen(context: Context) -> Screen:
         result = fitted()
         if isinstance(result, FitContext):
             return panels.show(result)
+        if withheld.hides(context, "about"):
+            return withheld.stand_in()
         return panels.about.describe(recipe.entry)
 
     return Screen("workbench", {"controls": controls, "plot": plot, "panel": panel})

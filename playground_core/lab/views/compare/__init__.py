@@ -3,7 +3,15 @@
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
-from playground_core.lab.views import data_form, forms, messages, saving, score_form, toolbar
+from playground_core.lab.views import (
+    data_form,
+    forms,
+    messages,
+    saving,
+    score_form,
+    toolbar,
+    withheld,
+)
 from playground_core.lab.views.blocks import PAUSE, Blocks, Form, Screen, form, until_refused
 from playground_core.lab.views.compare import disagreement, leaderboard, models, overviews
 from playground_core.lab.views.context import Context
@@ -24,6 +32,8 @@ def screen(context: Context) -> Screen:
 
     def controls() -> Blocks:
         task = context.setting("task", bare=True) | forms.sends(events.ChangeTask())
+        if recipe["show"] is not None:
+            yield form(forms.row(forms.button("Show all controls", events.ShowAll())))
         yield from data_form.show(context, dataset, task)
         yield _shared_controls(context, dataset)
 
@@ -33,8 +43,11 @@ def screen(context: Context) -> Screen:
         tabs = forms.choice("panel", "View", labels, opened, "tabs", bare=True)
         yield form(forms.row(tabs, *toolbar.history_buttons(context)))
         yield from messages.show(context, problem)
+        yield from withheld.reveal(context)
         yield PAUSE
-        if dataset is not None:
+        if withheld.hides(context, opened):
+            yield from withheld.stand_in()
+        elif dataset is not None:
             yield from until_refused(VIEWS[opened][1](context, recipe, dataset))
 
     return Screen("two-columns", {"controls": controls, "panel": panel})
@@ -62,7 +75,11 @@ def _shared_controls(context: Context, dataset: Dataset | None) -> Form:
         *map(context.setting, keys),
         *judging,
         forms.heading("Share"),
-        context.setting("question"),
+        forms.fold(
+            "For a class",
+            context.setting("question"),
+            saving.hide_field(context, {id: label for id, (label, _) in VIEWS.items()}),
+        ),
         forms.row(saving.copy_button(context), slide),
         saving.link_caveat(context),
         question,

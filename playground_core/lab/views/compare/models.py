@@ -19,7 +19,7 @@ from playground_core.lab.figures import plot, text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.thumbnails import whole_scene
-from playground_core.lab.views import data_form, forms, verdicts
+from playground_core.lab.views import data_form, forms, verdicts, withheld
 from playground_core.lab.views.blocks import (
     PAUSE,
     Blocks,
@@ -75,7 +75,7 @@ def fit_all(context: Context, recipe: Recipe, dataset: Dataset) -> dict[str, Res
         started = time.thread_time()
         fit.respond(dataset.X)
         seconds = time.thread_time() - started
-        figure = None if dataset.is_text else _small_plot(fit, own.threshold)
+        figure = None if dataset.is_text else _small_plot(dataset, fit, own.threshold)
         return Result("", headline_scores(own, fit), figure, fit.seconds, seconds, fit.notes)
 
     recipes = recipe.compared()
@@ -99,16 +99,18 @@ def _folds(context: Context, own: Recipe, dataset: Dataset) -> Folds | None:
     return _cached(context, "compared-folds", own, dataset, run)
 
 
-def _small_plot(fit: Fit, threshold: float | None) -> Spec:
-    scene = whole_scene(fit.dataset)
-    layer = plot.model_layer(fit, scene, View(threshold, plain=True), plot.surface(fit, scene, 130))
+def _small_plot(dataset: Dataset, fit: Fit | None = None, threshold: float | None = None) -> Spec:
+    scene, layer = whole_scene(dataset), plot.Layer()
+    if fit is not None:
+        surface = plot.surface(fit, scene, 130)
+        layer = plot.model_layer(fit, scene, View(threshold, plain=True), surface)
     dots = plot.points(scene, fit)
     for trace in dots:
         trace["marker"] = trace["marker"] | {
             "size": 0.62 * trace["marker"]["size"],
             "showscale": False,
         }
-    keyed = fit.dataset.task == "classify" and len(fit.labels) <= _MOST_IN_LEGEND
+    keyed = dataset.task == "classify" and len(set(dataset.y)) <= _MOST_IN_LEGEND
     found = plot.main_figure(scene, scene.window, replace(layer, over=[]), dots, showlegend=keyed)
     found["layout"]["font"]["size"] = found["layout"]["legend"]["font"]["size"] = 11
     found["layout"]["margin"] = dict.fromkeys("lrtb", 2)
@@ -125,7 +127,7 @@ def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     yield form(forms.row(_add_button(recipe), note))
     yield PAUSE
     working = {slot: result for slot, result in results.items() if result.scores}
-    if not working:
+    if not working or withheld.hides(context, withheld.SCORES):
         return
     folds, measure = None, _measure(next(iter(recipes.values())), dataset)
     if measure and not context.state.is_dragging:
@@ -185,17 +187,20 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
     )
     picker["options"] = picker["options"][1:]
     yield form(forms.row(picker, forms.setter("Remove", {slot: "none"})))
+    is_hidden = withheld.hides(context, withheld.SCORES)
     if result.figure is not None and result.scores is not None:
         key = (
             "silhouette" if dataset.task == "cluster" else "test" if len(dataset.test) else "train"
         )
         measure = _measure(own, dataset)
-        score = _written(measure, result.scores[key])
+        score = "?" if is_hidden else _written(measure, result.scores[key])
         scored = key.replace("train", "training") + (f" {measure.name}" if measure else "")
         caption = f"{result.name}: {scored} {score}"
         yield text.stack(text.paragraph(text.tag("b", score), f" {scored}"))
-        yield Chart(f"compared-{slot}", result.figure, caption, 285)
-    if result.problems:
+        is_bare = withheld.hides(context, withheld.BOUNDARY)
+        figure = _small_plot(dataset) if is_bare else result.figure
+        yield Chart(f"compared-{slot}", figure, caption, 285)
+    if result.problems and not (is_hidden and result.scores):
         yield text.stack(*map(text.notice, result.problems))
     ranged = {
         slot_key(slot, key): replace(control, key=slot_key(slot, key))

@@ -4,7 +4,7 @@ from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.settings import TASK
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
-from playground_core.lab.views import data_form, forms, messages, toolbar
+from playground_core.lab.views import data_form, forms, messages, toolbar, withheld
 from playground_core.lab.views.blocks import PAUSE, Blocks, Screen, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.data import columns, editor, glance, predict, reading
@@ -18,6 +18,7 @@ _VIEWS = {
     "paste": ("Paste", reading.paste_box),
     "predict": ("Predict", predict.show),
 }
+_ANSWERS = {"columns": withheld.BEST_COLUMNS, "predict": withheld.PREDICTIONS}
 _VIEW = Choice(
     "view.data", "View", "", "table", options={id: view[0] for id, view in _VIEWS.items()}
 )
@@ -43,6 +44,10 @@ def screen(context: Context) -> Screen:
         tabs = forms.field(_VIEW, opened, kind="tabs", bare=True)
         yield form(forms.row(tabs, *toolbar.history_buttons(context), onward))
         yield from messages.show(context, problem)
+        if opened in _ANSWERS and withheld.hides(context, _ANSWERS[opened]):
+            yield from withheld.reveal(context)
+            yield from withheld.stand_in()
+            return
         yield PAUSE
         try:
             yield from _VIEWS[opened][1](context, recipe, dataset)

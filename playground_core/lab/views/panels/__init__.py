@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.overlays import View
-from playground_core.lab.views import forms, score_form
+from playground_core.lab.views import forms, score_form, withheld
 from playground_core.lab.views.blocks import (
     PAUSE,
     Blocks,
@@ -86,7 +86,7 @@ PANELS = {
     "play": Panel("Play", play.panel),
     "about": Panel("The idea", lambda context: about.describe(context.fit.entry)),
     "code": Panel("The code", code.panel),
-    "share": Panel("Share", share.panel),
+    "share": Panel("Share", lambda context: share.panel(context, on_offer(context))),
 }
 _SCORES = {
     "classify": ("confusion", "threshold", "folds", "curves"),
@@ -109,6 +109,16 @@ def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     }
 
 
+def on_offer(context: FitContext) -> dict[str, str]:
+    """The label of each panel that this model has, with its tab's."""
+    return {
+        id: tab if PANELS[id].label == tab else f"{tab}: {PANELS[id].label}"
+        for tab, ids in tabs(context).items()
+        for id in ids
+        if id != "share"
+    }
+
+
 def open_id(context: FitContext, named: str | None = None) -> str:
     """The panel that the link names or, if this model has none such, its own first."""
     offered = [id for ids in tabs(context).values() for id in ids]
@@ -121,7 +131,9 @@ def view(context: FitContext) -> View:
     return View(
         context.recipe.threshold,
         pair=svm.chosen_pair(context) if context.fit.entry.overlay == "margins" else 0,
-        disagreement=_pictured_id(context) == "members" and context.chosen(ensemble.SHOW_DOUBT),
+        disagreement=_pictured_id(context) == "members"
+        and not withheld.hides(context, "members")
+        and context.chosen(ensemble.SHOW_DOUBT),
     )
 
 
@@ -138,6 +150,8 @@ def marks(context: FitContext) -> list[Spec]:
         ids += ["why", tabs(context)["Model"][0]]
     for id in ids:
         with suppress(Refusal, Postponed):  # The panel itself will say why.
+            if withheld.hides(context, id):
+                return why.bare_marks(context)
             if found := PANELS[id].marks(context):
                 return list(found)
     return []
@@ -145,7 +159,7 @@ def marks(context: FitContext) -> list[Spec]:
 
 def _score_chooser(context: FitContext, current: str) -> Spec | None:
     task = context.dataset.task
-    if task == "cluster" or current not in _SCORES[task] or context.recipe["show"] is not None:
+    if task == "cluster" or current not in _SCORES[task]:
         return None
     has_threshold = current == "threshold" and len(context.fit.labels) == 2
     fields = score_form.score_fields(context, context.dataset, always_positive=has_threshold)
@@ -165,6 +179,9 @@ def show(context: FitContext) -> Blocks:
         else None,
         _score_chooser(context, current),
     )
+    if withheld.hides(context, current):
+        yield from withheld.stand_in()
+        return
     yield PAUSE
     try:
         yield from until_refused(PANELS[current].draw(context), "info")

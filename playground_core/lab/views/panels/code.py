@@ -2,6 +2,7 @@
 
 from playground_core.lab.figures import text
 from playground_core.lab.figures.listing import listing
+from playground_core.lab.views import withheld
 from playground_core.lab.views.blocks import PAUSE, Blocks, Player
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels import play
@@ -15,6 +16,7 @@ def panel(context: FitContext) -> Blocks:
         text.note(entry.code_note) if entry.code_note else None,
         text.tag("div", *listings, class_="pg-code", tabindex="0"),
     )
-    if has_steps(type(model)) and context.plane is not None and not context.state.has_plain_charts:
+    can_play = not context.state.has_plain_charts and not withheld.hides(context, "play")
+    if has_steps(type(model)) and context.plane is not None and can_play:
         yield PAUSE
         yield Player(play.packed_film(context, play.TRAINING)[0])

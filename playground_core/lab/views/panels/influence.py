@@ -79,7 +79,7 @@ def _height(count: int) -> int:
 def _unused(context: FitContext) -> Blocks:
     """A column that the model was never given can't show up here."""
     recipe = context.recipe
-    if recipe.source.maker or recipe["show"] is not None:
+    if recipe.source.maker:
         return
     spare = context.cached(
         "spare-columns", lambda: spare_features(context.dataset, context.table)[0]

@@ -8,6 +8,7 @@ from playground_core.lab.experiment.equation import Equation, equation
 from playground_core.lab.figures import charts, text
 from playground_core.lab.figures.basics import axis, figure, line, upright
 from playground_core.lab.figures.palette import MUTED, style
+from playground_core.lab.views import withheld
 from playground_core.lab.views.blocks import (
     Blocks,
     Chart,
@@ -65,6 +66,8 @@ def equation_panel(context: FitContext) -> Blocks:
     yield text.stack(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
     if has_one_output:
         yield from _weight_bars(context, np.ravel(fit.model.coef_))
+    if withheld.hides(context, withheld.SCORES):  # The rest charts the error.
+        return
     if context.dataset.task == "regress" and len(found.terms) == 2 and found.in_original_units:
         yield from _slope(context, found)
     if context.recipe.get("model.solver") == "gradient-descent":

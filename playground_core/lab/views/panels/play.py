@@ -14,6 +14,7 @@ from playground_core.lab.figures import charts, plot, text
 from playground_core.lab.figures.basics import Spec, axis, categories, joined, line, upright
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.palette import INK
+from playground_core.lab.views import withheld
 from playground_core.lab.views.blocks import (
     Blocks,
     Chart,
@@ -35,12 +36,17 @@ def panel(context: FitContext) -> Blocks:
     if context.state.has_plain_charts:
         raise Refusal("Films need the playground's own chart, which could not be loaded.")
     sliders = sweepable(context.recipe, context.dataset)
+    if sliders and withheld.hides(context, withheld.SWEEPS):
+        if not has_steps(type(context.fit.model)):
+            yield from withheld.stand_in()
+            return
+        sliders = {}
     options = {TRAINING: "The training, step by step"} if has_steps(type(context.fit.model)) else {}
     options |= {key: f"A sweep over {slider.label}" for key, slider in sliders.items()}
     if not options or context.plane is None:
         raise Refusal(
             "There is nothing to play here: it needs plotted columns, and a model with "
-            "steps or a numeric setting."
+            "steps or a numeric setting on offer."
         )
     key, field = context.option(
         Choice("view.film", "Film", "What to watch.", next(iter(options)), options=options),

@@ -58,14 +58,14 @@ def panel(context: FitContext) -> Blocks:
     yield Chart("pruning", figure, verdict, 190)
 
     use_best = None
-    if not holds_out and recipe["show"] is None:
+    if not holds_out:
         strength = curve.strengths[at]
         changes = {"model.pruning": kind, slider.key: slider.write(strength)}
         use_best = forms.setter(
             "Prune to the best", {"model.pruning": "none"} if strength is None else changes
         )
     grow = None
-    if recipe["model.max_depth"] is not None and recipe["show"] is None:
+    if recipe["model.max_depth"] is not None:
         grow = forms.setter("Grow it fully first", {"model.max_depth": "none"})
     yield form(forms.note(verdict), forms.row(use_best, grow))
     yield from tree.show_linked_tree(context)

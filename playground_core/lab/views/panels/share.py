@@ -1,10 +1,12 @@
 """Sharing and exporting: the link, the saved file, pictures, data and scripts."""
 
+from collections.abc import Mapping
+
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment import script
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
-from playground_core.lab.views import forms, model_form, saving
+from playground_core.lab.views import forms, model_form, saving, withheld
 from playground_core.lab.views.blocks import Blocks, Code, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.data import predict
@@ -20,15 +22,14 @@ LIBRARY = Choice(
 )
 
 
-def panel(context: FitContext) -> Blocks:
-    offered = model_form.offerable(context, context.recipe, context.dataset)
-    only = {
-        "kind": "checks",
-        "key": "own.show",
-        "label": "Show only these controls (tick none to show all)",
-        "options": [[key, field["label"]] for key, field in offered.items()],
-        "value": list(saving.shared_recipe(context)["show"] or ()),
-    }
+def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
+    only = forms.choice(
+        "own.show",
+        "Show only these controls (tick none to show all)",
+        model_form.choosable(context, context.dataset),
+        list(saving.shared_recipe(context)["show"] or ()),
+        "checks",
+    )
     title = text.plot_text(context.fit.entry.label)
     pictures = [
         forms.button(f"Plot as {kind.upper()}", local="savePlot", format=kind, title=title)
@@ -40,7 +41,10 @@ def panel(context: FitContext) -> Blocks:
         forms.row(saving.copy_button(context), forms.button("Pin to compare", events.Pin())),
         saving.link_caveat(context),
         forms.fold(
-            "For a class: a question, and fewer controls", context.setting("question"), only
+            "For a class: a question, and what to show",
+            context.setting("question"),
+            only,
+            saving.hide_field(context, panels),
         ),
         forms.heading("Export"),
         forms.row(*pictures),
@@ -48,11 +52,14 @@ def panel(context: FitContext) -> Blocks:
         forms.row(
             save,
             forms.download("Data as CSV", script.DATA_FILE),
-            forms.download("Predictions as CSV", predict.FILE_NAME),
+            None
+            if withheld.hides(context, withheld.PREDICTIONS)
+            else forms.download("Predictions as CSV", predict.FILE_NAME),
         ),
-        context.option(LIBRARY, kind="segments")[1],
     )
-    yield from _script(context)
+    if not withheld.hides(context, withheld.SCRIPT):
+        yield form(context.option(LIBRARY, kind="segments")[1])
+        yield from _script(context)
 
 
 def python_script(context: FitContext) -> str:

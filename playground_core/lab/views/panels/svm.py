@@ -136,7 +136,7 @@ def lift_panel(context: FitContext) -> Blocks:
     dataset = context.dataset
     circles = (
         forms.row(forms.setter("Show it on circles", {"data": "circles"}))
-        if dataset.source.id != "circles" and context.recipe["show"] is None
+        if dataset.source.id != "circles"
         else None
     )
     if (

@@ -6,8 +6,10 @@ from playground_core.checks import Array, Floats
 from playground_core.lab.experiment.reach import outside_note
 from playground_core.lab.experiment.why import why
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import Spec
+from playground_core.lab.figures.basics import Spec, line
 from playground_core.lab.figures.evidence import evidence_marks
+from playground_core.lab.figures.palette import STAR
+from playground_core.lab.figures.points import star
 from playground_core.lab.state import events
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import (
@@ -53,6 +55,16 @@ def marks(context: FitContext) -> list[Spec]:
     if not context.recipe["probe"]:
         return []
     return evidence_marks(context.fit, context.scene, _place(context), _working(context))
+
+
+def bare_marks(context: FitContext) -> list[Spec]:
+    """Where the probe is, with nothing of its prediction."""
+    if not context.recipe["probe"]:
+        return []
+    place = _place(context)
+    if len(place) > 1:
+        return star(place)
+    return [line([place[0]] * 2, context.scene.window[2:], STAR, 2.5, "dash")]
 
 
 def verdict(context: FitContext) -> str:

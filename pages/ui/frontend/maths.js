@@ -1,0 +1,21 @@
+// Typesets the maths in users' words with Streamlit's own KaTeX. What it can't read stays as typed.
+
+import { settings } from "./dom.js";
+
+// Untrusted, so no links, images or HTML, and nothing huge or endless.
+const KATEX_OPTIONS = { trust: false, strict: "ignore", maxSize: 4, maxExpand: 200, throwOnError: true };
+
+export async function typeset(/** @type {Element} */ parent) {
+  /** @type {NodeListOf<HTMLElement>} */
+  const formulas = parent.querySelectorAll(".pg-maths");
+  if (!formulas.length) return;
+  const katex = await import(new URL(settings.katexUrl, location.href).href).catch(() => null);
+  for (const node of formulas) {
+    const typed = node.textContent;
+    try {
+      katex.default.render(node.dataset.latex, node, KATEX_OPTIONS);
+    } catch {
+      node.textContent = typed;
+    }
+  }
+}

@@ -1,0 +1,85 @@
+"""What a link's `hide` keeps from view until Reveal, by every route that would show it."""
+
+from collections.abc import Collection
+
+from playground_core.lab.figures import text
+from playground_core.lab.state import events
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import Blocks, form
+from playground_core.lab.views.context import Context
+from playground_core.phrases import listed
+
+SCORES, BOUNDARY = "scores", "boundary"
+PARTS = {SCORES: "Scores", BOUNDARY: "Boundary"}
+# Beside the panels and Compare's views, these can give an answer away.
+SWEEPS, PREDICTIONS, SCRIPT, BEST_COLUMNS = "sweeps", "predictions", "script", "best columns"
+
+_TELL_NOTHING = {"about", "code", "share", "models", "algorithms"}
+# Only these stay open, so a new panel is withheld until it is known to be safe.
+_SAFE = {
+    SCORES: {
+        *_TELL_NOTHING,
+        *(BOUNDARY, PREDICTIONS, "why", "equation", "path", "bells", "likelihoods", "margin"),
+        *("tube", "tree", "split", "rules", "members", "3d", "reach", "disagreement"),
+    },
+    BOUNDARY: {
+        *_TELL_NOTHING,
+        *(SCORES, BEST_COLUMNS, "confusion", "threshold", "folds", "curves", "choose-k"),
+        *("out-of-bag", "elbow", "bic", "reach", "leaderboard"),
+    },
+}
+_BEST_SETTING = {"choose-k", "curves", "elbow", "bic", "prune", "leaderboard", SWEEPS}
+# What else would show a hidden panel's answer.
+_ALSO_SHOWN_BY = {
+    **dict.fromkeys(("choose-k", "curves", "elbow", "bic", "prune"), _BEST_SETTING),
+    "tree": {"split", "prune", "rules", "why", "play"},
+    "split": {"play"},
+    "equation": {"why", "contours", "path", "play"},
+    "bells": {"why"},
+    "likelihoods": {"why"},
+    "confusion": {"threshold"},
+    "folds": {"curves", "leaderboard"},
+    "why": {PREDICTIONS},
+    "play": {SWEEPS},
+}
+
+
+def named(context: Context) -> tuple[str, ...]:
+    """What is hidden of an experiment stays hidden on Compare, which has the same data."""
+    experiment = context.state.work.recipe(context.state.task, context.state.task)
+    return tuple(dict.fromkeys((context.recipe["hide"] or ()) + (experiment["hide"] or ())))
+
+
+def hides(context: Context, part: str) -> bool:
+    return part != "share" and any(
+        part == name
+        or part in _ALSO_SHOWN_BY.get(name, ())
+        or (name in _SAFE and part not in _SAFE[name])
+        for name in named(context)
+    )
+
+
+def stand_in() -> Blocks:
+    yield text.stack(
+        text.notice("This would give the answer away, so it waits for Reveal.", "info")
+    )
+
+
+def reveal(context: Context) -> Blocks:
+    if names := named(context):
+        what = [f"the {name}" for name in PARTS if name in names]
+        what += ["what would give the answer away"] * bool(set(names) - set(PARTS))
+        button = forms.button("Reveal", events.Reveal(), primary=True)
+        yield form(forms.row(button, forms.note(f"Hidden for now: {listed(what)}.")))
+
+
+def misspelt(context: Context, ids: Collection[str]) -> Blocks:
+    """A slip in `hide` would show the answer, so the sender must hear of it."""
+    known = {*PARTS, *ids}
+    if unknown := [text.shorten(name, 40) for name in named(context) if name not in known]:
+        yield text.stack(
+            text.notice(
+                f"The link can't hide {listed(unknown, 5)}: hide takes scores, boundary and the "
+                "ids of panels."
+            )
+        )
