@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn import (
     cluster,
+    discriminant_analysis,
     ensemble,
     linear_model,
     mixture,
@@ -67,6 +68,8 @@ OTHERS = (
     Case("Tree, any depth", tree.DecisionTreeClassifier, SEED),
     Case("SVM, cubic", svm.SVC, {"kernel": "poly"}, slow_peer=True),
     Case("Bernoulli naive Bayes", naive_bayes.BernoulliNB),
+    Case("LDA", discriminant_analysis.LinearDiscriminantAnalysis),
+    Case("QDA", discriminant_analysis.QuadraticDiscriminantAnalysis),
     Case("Gaussian mixture, k = 3", mixture.GaussianMixture, {"n_components": 3, **SEED}),
     Case("DBSCAN, eps = 0.15", cluster.DBSCAN, {"eps": 0.15}),
 )

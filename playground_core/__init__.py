@@ -1,6 +1,7 @@
 """Classical machine learning in NumPy, written to be read."""
 
 from playground_core.cluster import DBSCAN, GaussianMixture, KMeans
+from playground_core.discriminant import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from playground_core.ensembles import (
     GradientBoostingClassifier,
     GradientBoostingRegressor,
@@ -48,9 +49,11 @@ __all__ = [
     "KNeighborsClassifier",
     "KNeighborsRegressor",
     "Lasso",
+    "LinearDiscriminantAnalysis",
     "LinearRegression",
     "LogisticRegression",
     "MultinomialNB",
+    "QuadraticDiscriminantAnalysis",
     "RandomForestClassifier",
     "RandomForestRegressor",
     "Ridge",

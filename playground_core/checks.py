@@ -244,6 +244,19 @@ def check_number(
     raise ValueError(f"{name} must be {wanted}, not {value!r}.")
 
 
+def check_priors(name: str, given: Any, counts: Array) -> Floats:
+    """Each class's share of the `counts`, unless the parameter `name` gives the priors."""
+    if given is None:
+        return counts / counts.sum()
+    priors = check_values(given, name).copy()
+    if len(priors) != len(counts) or priors.min() < 0 or not np.isclose(priors.sum(), 1):
+        raise Refusal(
+            f"{name} must give a probability for each of the {len(counts)} classes, "
+            "and they must add up to 1."
+        )
+    return priors
+
+
 def make_rng(random_state: Any) -> np.random.Generator:
     try:
         return np.random.default_rng(random_state)

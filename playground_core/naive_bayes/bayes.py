@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from playground_core.base import Classifier
-from playground_core.checks import Floats, Ints, check_values
+from playground_core.checks import Floats, Ints, check_priors
 from playground_core.probabilities import log_sum_exp, posterior
-from playground_core.refusal import Refusal
 
 
 def log(values: Floats) -> Floats:
@@ -49,15 +48,5 @@ class NaiveBayes(Classifier):
         raise NotImplementedError
 
     def _fit_prior(self, codes: Ints, name: str) -> None:
-        """Each class's share of the rows, unless the parameter `name` gives the priors."""
         self.class_count_ = np.bincount(codes).astype(np.float64)
-        if (given := self.given_prior()) is None:
-            self.class_prior_ = self.class_count_ / len(codes)
-            return
-        prior = check_values(given, name).copy()
-        if len(prior) != len(self.classes_) or prior.min() < 0 or not np.isclose(prior.sum(), 1):
-            raise Refusal(
-                f"{name} must give a probability for each of the {len(self.classes_)} classes, "
-                "and they must add up to 1."
-            )
-        self.class_prior_ = prior
+        self.class_prior_ = check_priors(name, self.given_prior(), self.class_count_)

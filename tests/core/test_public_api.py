@@ -21,6 +21,7 @@ SHARED = {"fit", "get_params", "set_params", "n_features_in_", "feature_names_in
 INTERNAL = {
     *("check_query", "check_query_columns", "require_fitted", "class_codes"),
     *("encode", "encode_with_targets", "grow", "pruning_strengths", "confidence"),
+    *("gaussians_", "is_pooled", "pull"),
     *("growth_", "forest_", "stages_"),
 }
 EXAMPLES = [

@@ -1,11 +1,20 @@
 """The catalogue: every model and data source, declared once. Pages never name a model."""
 
-from playground_core.lab.catalogue import bayes, cluster, ensembles, linear, neighbors, svm, trees
+from playground_core.lab.catalogue import (
+    bayes,
+    cluster,
+    discriminant,
+    ensembles,
+    linear,
+    neighbors,
+    svm,
+    trees,
+)
 from playground_core.lab.catalogue.entry import Entry
 
 ENTRIES: tuple[Entry, ...] = tuple(
     entry
-    for family in (linear, neighbors, bayes, svm, trees, ensembles, cluster)
+    for family in (linear, neighbors, bayes, discriminant, svm, trees, ensembles, cluster)
     for entry in family.ENTRIES
 )
 

@@ -28,6 +28,16 @@ PRIOR_HELP = "Learnt priors favour the common class; equal priors let the eviden
 FIT_PRIOR = Choice(
     "model.fit_prior", "Priors", PRIOR_HELP, True, options={True: "Learnt", False: "Equal"}
 )
+PRIORS = Choice(
+    "model.priors", "Priors", PRIOR_HELP, None, options={None: "Learnt", "equal": "Equal"}
+)
+DDOF = Choice(
+    "model.ddof",
+    "Variance divides by",
+    "Textbooks differ on this, so match yours.",
+    0,
+    options={0: "n", 1: "n − 1"},
+)
 BAYES = About(
     idea="Fits a bell curve to each feature of each class. Bayes' rule then says which class most "
     "likely produced a point, treating the features as independent.",
@@ -81,13 +91,7 @@ ENTRIES = (
                 False,
                 options={False: "Per class", True: "Shared"},
             ),
-            Choice(
-                "model.priors",
-                "Priors",
-                PRIOR_HELP,
-                None,
-                options={None: "Learnt", "equal": "Equal"},
-            ),
+            PRIORS,
         ),
         most_rows=30_000,
         code=shows(fit_bells, Bells.log_density, NaiveBayes.predict_joint_log_proba),

@@ -104,9 +104,13 @@ class Entry:
     has_impurity: bool = False
     # Whether these parameters leave its weights free, so that categories need a reference level.
     is_unpenalised: Callable[[Params], bool] = lambda params: False
+    # Which category that is. One that training never saw counts as the reference.
+    reference: Literal["first", "commonest"] = "first"
     caveats: tuple[Caveat, ...] = ()
     fixed: Mapping[str, Any] = field(default_factory=dict)
     peer: Callable[[Params], Peer | None] = lambda params: None
+    # Why the peer can't repeat this fitted model, if it can't.
+    peer_obstacle: Callable[[Any], str] = lambda model: ""
 
     def params(self, settings: Settings) -> Params:
         """The constructor's arguments. A control that doesn't apply leaves its default."""

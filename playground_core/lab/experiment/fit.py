@@ -277,8 +277,9 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     powers = PolynomialFeatures(degree, include_bias=False)
     if not all(numeric):
         is_free = recipe.entry.is_unpenalised(recipe.entry.params(recipe.settings))
-        steps.append(encode := Encode(numeric, scaler, is_free and recipe["data.coding"] != "full"))
-        if encode.drop_first:
+        reference = recipe.entry.reference if is_free and recipe["data.coding"] != "full" else ""
+        steps.append(encode := Encode(numeric, scaler, reference))
+        if reference:
             powers = CodedPowers(degree, encode)
     elif scaler:
         steps.append(scaler)

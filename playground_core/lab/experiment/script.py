@@ -93,7 +93,7 @@ def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:
             return "scikit-learn's naive Bayes can't take a category that only test rows have."
     elif fit.entry.inputs == "mixed" and not fit.dataset.is_numeric and not fit.step(Encode):
         return "scikit-learn's trees can't split on categories. Use only columns of numbers."
-    return ""
+    return fit.entry.peer_obstacle(fit.model)
 
 
 def _make_data(code: Code, recipe: Recipe) -> None:
@@ -172,8 +172,14 @@ def _prepare(code: Code, fit: Fit) -> None:
                 code.add(f"numbers = X[{numbers}].to_numpy(float)")
                 _transform(code, step.scaler_, "numbers", seen)
                 code.add(f"X[{numbers}] = numbers")
-            reference = ", drop_first=True" * bool(step.references_)
-            known = f"[pd.get_dummies(X{seen}{reference}).columns]" if seen else ""
+            is_first = step.references_ and step.reference == "first"
+            columns = f"pd.get_dummies(X{seen}{', drop_first=True' * bool(is_first)}).columns"
+            if step.references_ and not is_first:
+                code.add(
+                    f"kept = {columns}.delete({step.dropped})  # Less each commonest category."
+                )
+                columns = "kept"
+            known = f"[{columns}]" if seen else ""
             code.add(f"X = pd.get_dummies(X){known}.to_numpy(float)  # One-hot encoding.")
         elif isinstance(step, CodedPowers):
             _transform(code, PolynomialFeatures(step.degree, include_bias=False), "X", seen)

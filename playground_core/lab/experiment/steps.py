@@ -1,5 +1,7 @@
 """Preprocessing for tables with gaps or categories. Each step learns from training rows only."""
 
+from bisect import bisect
+from collections import Counter
 from itertools import pairwise
 from typing import Any, Self
 
@@ -60,13 +62,13 @@ class Fill(Step):
 class Encode(Step):
     """The numbers, scaled, and then a 0-or-1 column for each category.
 
-    With `drop_first`, the first category is the reference level, and has no column.
+    The `reference` level, which is the "first" or the "commonest" category, has no column.
     """
 
-    def __init__(self, numeric: tuple[bool, ...], scaler: Scaler | None, drop_first: bool) -> None:
+    def __init__(self, numeric: tuple[bool, ...], scaler: Scaler | None, reference: str) -> None:
         self.numeric = numeric
         self.scaler = scaler
-        self.drop_first = drop_first
+        self.reference = reference
 
     def _learn(self, X: Array) -> None:
         numbers = self._numbers(X)
@@ -75,10 +77,25 @@ class Encode(Step):
             at: sorted(set(X[:, at])) for at, numeric in enumerate(self.numeric) if not numeric
         }
         self.references_ = {
-            at: categories.pop(0)
+            at: categories.pop(self._reference_among(X[:, at], categories))
             for at, categories in self.categories_.items()
-            if self.drop_first and len(categories) > 1
+            if self.reference and len(categories) > 1
         }
+
+    def _reference_among(self, column: Array, categories: list[str]) -> int:
+        if self.reference == "first":
+            return 0
+        return categories.index(max(categories, key=Counter(column).__getitem__))
+
+    @property
+    def dropped(self) -> list[int]:
+        """Where the references would stand among columns for every category."""
+        found, start = [], sum(self.numeric)
+        for at, categories in self.categories_.items():
+            if at in self.references_:
+                found.append(start + bisect(categories, self.references_[at]))
+            start += len(categories) + (at in self.references_)
+        return found
 
     def transform(self, X: Any) -> Floats:
         numbers = self._numbers(X)

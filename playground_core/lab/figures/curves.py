@@ -161,6 +161,14 @@ def class_bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     )
 
 
+def cloud_bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
+    if not _has_one_input(fit, scene):
+        return general(fit, scene, view, answers)
+    clouds = fit.model.gaussians_
+    bells = _bells(fit, scene, clouds.means, clouds.covariances, clouds.priors)
+    return Curve("Prior × density", bells)
+
+
 def mixture_bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     if not _has_one_input(fit, scene):
         return general(fit, scene, view, answers)
@@ -197,6 +205,7 @@ def density(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
 CURVES: dict[str, Callable[[Fit, Scene, View, Array], Curve]] = {
     "margins": margins,
     "ellipses": class_bells,
+    "gaussians": cloud_bells,
     "mixture": mixture_bells,
     "centroids": distances,
     "cores": density,

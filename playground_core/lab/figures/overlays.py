@@ -132,6 +132,13 @@ def ellipses(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     return _ellipses(fit, scene, fit.model.theta_, covariances, fit.dataset.colours(fit.labels))
 
 
+def gaussians(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    if not fit.is_direct:
+        return []
+    clouds = fit.model.gaussians_
+    return _ellipses(fit, scene, clouds.means, clouds.covariances, fit.dataset.colours(fit.labels))
+
+
 def mixture(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     return _ellipses(fit, scene, fit.model.means_, cluster.full_covariances(fit.model), fit.labels)
 
@@ -177,6 +184,7 @@ OVERLAYS: dict[str, Overlay] = {
     "tube": tube,
     "one-vs-rest": one_vs_rest,
     "ellipses": ellipses,
+    "gaussians": gaussians,
     "mixture": mixture,
     "centroids": centroids,
     "cores": cores,

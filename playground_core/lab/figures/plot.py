@@ -38,7 +38,7 @@ from playground_core.lab.figures.text import plot_text
 _MOST_EXACT_EDGES = 250
 _MOST_RESIDUAL_LINES = 400
 _MOST_HELD_NAMED = 3
-_SMOOTH = ("one-vs-rest", "ellipses", "mixture")
+_SMOOTH = ("one-vs-rest", "ellipses", "gaussians", "mixture")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from playground_core.lab.state import events
 from tests.lab.app import App
 from tests.lab.lessons import (
     cluster_claims,
+    discriminant_claims,
     neighbour_claims,
     probability_claims,
     regression_claims,
@@ -20,6 +21,7 @@ from tests.lab.lessons.claims import Step
 CHECKS = {
     **regression_claims.CHECKS,
     **probability_claims.CHECKS,
+    **discriminant_claims.CHECKS,
     **neighbour_claims.CHECKS,
     **svm_claims.CHECKS,
     **tree_claims.CHECKS,

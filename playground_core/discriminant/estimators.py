@@ -1,0 +1,166 @@
+"""Linear and quadratic discriminant analysis as estimators. Read `gaussians` first."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from playground_core import checks
+from playground_core.advice import FEWER_FEATURES, Advice, higher
+from playground_core.base import Classifier
+from playground_core.checks import Array, Floats
+from playground_core.discriminant.gaussians import Gaussians, fit_gaussians, inverted, mean
+from playground_core.phrases import listed
+from playground_core.probabilities import posterior
+
+
+class DiscriminantAnalysis(Classifier):
+    """`ddof=0` divides the scatter by the rows. `ddof=1` takes one row away for each mean."""
+
+    priors: Any
+    ddof: int
+    is_pooled: ClassVar[bool]
+    gaussians_: Gaussians
+
+    @property
+    def pull(self) -> float:
+        """The share of the way that each Σ is moved towards the identity."""
+        return 0.0
+
+    def fit(self, X: Any, y: Any) -> Self:
+        checks.check_number("reg_param", pull := self.pull, 0, 1)
+        checks.check_choice("ddof", self.ddof, (0, 1))
+        X = self._fit_matrix(X)
+        codes = self._fit_classes(y, X)
+        priors = checks.check_priors("priors", self.priors, np.bincount(codes))
+        means, covariances = fit_gaussians(X, codes, self.is_pooled, self.ddof)
+        deviations = X - mean(X)
+        overall = deviations.T @ deviations / len(X)
+        if pull:
+            identity = pull * np.eye(X.shape[1])
+            covariances, overall = ((1 - pull) * one + identity for one in (covariances, overall))
+        self.gaussians_ = inverted(priors, means, covariances, overall)
+        if self.gaussians_.roots.shape[2] < np.count_nonzero(overall.diagonal()):
+            cause = (
+                "Some features are combinations of the others, so the covariance has no inverse. "
+                "Only the directions in which the rows vary are used."
+            )
+            self._note(Advice(cause, FEWER_FEATURES))
+        if len(flat := self.classes_[self.gaussians_.is_flat]):
+            self._note(self._about_flatness(flat))
+        return self
+
+    def _about_flatness(self, classes: Array) -> Advice:
+        raise NotImplementedError
+
+    @property
+    def priors_(self) -> Floats:
+        return self.gaussians_.priors
+
+    @property
+    def means_(self) -> Floats:
+        return self.gaussians_.means
+
+    @property
+    def covariance_(self) -> Floats:
+        return self.gaussians_.covariances[0 if self.is_pooled else slice(None)]
+
+    def _scores(self, X: Floats) -> Floats:
+        """ln P(class, x), but for a term that all classes share: (classes, rows)."""
+        with np.errstate(over="ignore"):
+            return self.gaussians_.quadratic_scores(X)
+
+    def decision_function(self, X: Any) -> Floats:
+        """The log-odds of the second class or, with more than two, a score for each."""
+        scores = self._scores(self.check_query(X))
+        return scores[1] - scores[0] if len(scores) == 2 else scores.T
+
+    def predict_proba(self, X: Any) -> Floats:
+        scores = self._scores(self.check_query(X))
+        return posterior(scores, self.gaussians_.log_priors).T
+
+
+class LinearDiscriminantAnalysis(DiscriminantAnalysis):
+    """The classes share one covariance, so each score is linear in x."""
+
+    is_pooled = True
+
+    def __init__(self, *, priors: Any = None, ddof: int = 0) -> None:
+        self.priors = priors
+        self.ddof = ddof
+
+    def _about_flatness(self, classes: Array) -> Advice:
+        cause = (
+            "In some direction the classes differ, but no class varies, so the covariance has no "
+            "inverse. It was given a tiny width there, which makes the probabilities extreme."
+        )
+        return Advice(cause, FEWER_FEATURES)
+
+    @property
+    def xbar_(self) -> Floats:
+        return self.gaussians_.centre
+
+    @property
+    def coef_(self) -> Floats:
+        return _second_less_first(self.gaussians_.linear_terms(self.xbar_)[0])
+
+    @property
+    def intercept_(self) -> Floats:
+        w, b = self.gaussians_.linear_terms(self.xbar_)
+        return _second_less_first(b - w @ self.xbar_)
+
+    @property
+    def scalings_(self) -> Floats:
+        return self.gaussians_.fisher_directions()[0]
+
+    @property
+    def explained_variance_ratio_(self) -> Floats:
+        ratios = self.gaussians_.fisher_directions()[1]
+        return ratios / (ratios.sum() or 1.0)
+
+    def _scores(self, X: Floats) -> Floats:
+        if self.gaussians_.is_flat.any():  # Its huge weights would cancel.
+            return super()._scores(X)
+        centre = self.gaussians_.centre
+        w, b = self.gaussians_.linear_terms(centre)
+        return w @ (X.T - centre[:, None]) + b[:, None]
+
+    def transform(self, X: Any) -> Floats:
+        """The rows along Fisher's directions, in within-class standard deviations."""
+        return (self.check_query(X) - self.xbar_) @ self.scalings_
+
+    def fit_transform(self, X: Any, y: Any) -> Floats:
+        return self.fit(X, y).transform(X)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import TransformerTags
+
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags()
+        return tags
+
+
+class QuadraticDiscriminantAnalysis(DiscriminantAnalysis):
+    """Each class has its own covariance: (1 − `reg_param`) Σ + `reg_param` I."""
+
+    is_pooled = False
+
+    def __init__(self, *, priors: Any = None, reg_param: float = 0.0, ddof: int = 0) -> None:
+        self.priors = priors
+        self.reg_param = reg_param
+        self.ddof = ddof
+
+    @property
+    def pull(self) -> float:
+        return self.reg_param
+
+    def _about_flatness(self, classes: Array) -> Advice:
+        cause = (
+            f"The rows of {listed(classes, 4)} don't vary in every direction, so their covariance "
+            "has no inverse. It was given a tiny width, which makes the probabilities extreme."
+        )
+        return Advice(cause, higher("reg_param"), FEWER_FEATURES)
+
+
+def _second_less_first(per_class: Floats) -> Floats:
+    """Two classes need only one score."""
+    return per_class[1:] - per_class[0] if len(per_class) == 2 else per_class

@@ -1,0 +1,150 @@
+"""From each class's Gaussian to its score, and on to one prediction."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from playground_core.arithmetic import Expression, ln, number, total
+from playground_core.checks import Array, Floats
+from playground_core.discriminant.estimators import (
+    DiscriminantAnalysis,
+    LinearDiscriminantAnalysis,
+)
+from playground_core.discriminant.gaussians import Gaussians
+from playground_core.formulas import posterior_step
+from playground_core.phrases import listed, sentences, short_total, shortening_remark, top_percent
+from playground_core.working import Evidence, Line, Names, Step, Working, explain
+
+# Matrices are shown up to this many features.
+MOST_FEATURES = 4
+# Further than this many standard deviations from zero, w · x and b would cancel.
+_FAR = 300
+
+
+def dot(a: Floats, b: Floats) -> Expression:
+    return short_total(a * b, lambda j: number(a[j]) * b[j])
+
+
+def matrix_table(features: Sequence[str], rows: Any, corner: str) -> dict[str, Sequence[Any]]:
+    """A symmetric matrix, as far as its first few features."""
+    shown = list(features[:MOST_FEATURES])
+    return {corner: shown} | {
+        f"{name} ": list(rows[j][:MOST_FEATURES]) for j, name in enumerate(shown)
+    }
+
+
+def first_few_remark(n_features: int) -> str:
+    shortened = n_features > MOST_FEATURES
+    return f"The first {MOST_FEATURES} of {n_features:,} features are shown." * shortened
+
+
+def origin_of(gaussians: Gaussians) -> Floats:
+    """Zero, as in a textbook, unless the rows lie too far from it."""
+    centre = gaussians.centre
+    return centre if np.abs(centre @ gaussians.roots[0]).max(initial=0) > _FAR else 0 * centre
+
+
+def linear_terms_step(
+    model: DiscriminantAnalysis, priors: Sequence[float], names: Names
+) -> tuple[Step, Floats, Floats]:
+    """LDA's w and b for each class, worked out."""
+    gaussians = model.gaussians_
+    root, origin = gaussians.roots[0], origin_of(gaussians)
+    means, w = gaussians.means - origin, gaussians.linear_terms(origin)[0]
+    # The entries of a nearly singular inverse are huge, and would cancel.
+    is_plain = len(origin) <= MOST_FEATURES and not gaussians.is_flat.any()
+    table: dict[str, Sequence[Any]] = {"class": list(map(str, model.classes_))}
+    for j, name in enumerate(names.features[:MOST_FEATURES]):
+        worked = [dot(root @ root[j], mean) for mean in means] if is_plain else w[:, j].tolist()
+        table[f"w({name})"] = worked
+    lines = [
+        Line(f"b for {name}", ln(prior) - dot(own, mean) / 2)
+        for name, prior, own, mean in zip(model.classes_, priors, w, means, strict=True)
+    ]
+    remark = sentences(
+        "x and μ are measured from the mean of all rows, which changes every score alike."
+        * bool(origin.any()),
+        first_few_remark(len(origin)),
+    )
+    formula = r"w_c = \Sigma^{-1} \mu_c, \quad b_c = \ln \pi_c - \tfrac12 \, w_c \cdot \mu_c"
+    step = Step("Find each class's weights", formula, lines, table, remark)
+    return step, w, np.array([line.value for line in lines])
+
+
+@explain.register
+def _explain_linear(model: LinearDiscriminantAnalysis, row: Array, names: Names) -> Working:
+    gaussians = model.gaussians_
+    if gaussians.is_flat.any():
+        return _explain_quadratic(model, row, names)
+    x, root = model.check_query([row])[0] - origin_of(gaussians), gaussians.roots[0]
+    inverse = Step(
+        "Start from the inverse of the shared covariance",
+        table=matrix_table(names.features, root[:MOST_FEATURES] @ root[:MOST_FEATURES].T, "Σ⁻¹"),
+    )
+    terms, w, b = linear_terms_step(model, gaussians.priors.tolist(), names)
+    scores = [
+        Line(f"score of {name}", dot(own, x) + constant)
+        for name, own, constant in zip(model.classes_, w, b, strict=True)
+    ]
+    formula, remark = r"s_c = w_c \cdot x + b_c", shortening_remark(len(x), "feature")
+    steps = [inverse, terms, Step("Score each class", formula, scores, remark=remark)]
+    return _concluded(model, steps, "By its linear score")
+
+
+@explain.register
+def _explain_quadratic(model: DiscriminantAnalysis, row: Array, names: Names) -> Working:
+    gaussians, x = model.gaussians_, model.check_query([row])[0]
+    table: dict[str, Sequence[Any]] = {"class": list(map(str, model.classes_))}
+    for j, name in enumerate(names.features[:MOST_FEATURES]):
+        table[f"{name} − μ"] = [number(x[j]) - mean for mean in gaussians.means[:, j]]
+    distances = [
+        Line(f"D² from {name}", _distance(gaussians, k, x)) for k, name in enumerate(model.classes_)
+    ]
+    parts = model.classes_, gaussians.priors, gaussians.log_determinants, distances
+    scores = [
+        Line(f"score of {name}", ln(prior) - number(size) / 2 - number(distance.value) / 2)
+        for name, prior, size, distance in zip(*parts, strict=True)
+    ]
+    steps = [
+        Step(
+            "Measure from each mean, in that class's own spread",
+            r"D_c^2 = (x - \mu_c)^\top \Sigma_c^{-1} (x - \mu_c)",
+            distances,
+            table,
+            sentences("D is the Mahalanobis distance.", first_few_remark(len(x))),
+        ),
+        Step(
+            "Score each class",
+            r"s_c = \ln \pi_c - \tfrac12 \ln |\Sigma_c| - \tfrac12 D_c^2",
+            scores,
+            remark="The middle term charges a wide class for spreading itself thinly.",
+        ),
+    ]
+    return _concluded(model, steps, "By prior times density")
+
+
+def _distance(gaussians: Gaussians, k: int, x: Floats) -> Expression:
+    d, root = x - gaussians.means[k], gaussians.roots[k]
+    if gaussians.is_flat[k] or len(d) > 2:
+        z = d @ root
+        return dot(d, root @ z) if not gaussians.is_flat[k] else dot(z, z)
+    inverse = root @ root.T
+    terms = [number(d[j]) ** 2 * inverse[j, j] for j in range(len(d))]
+    if len(d) == 2:
+        terms.insert(1, number(2) * d[0] * d[1] * inverse[0, 1])
+    return total(terms)
+
+
+def _concluded(model: DiscriminantAnalysis, steps: list[Step], opening: str) -> Working:
+    """The last of the `steps` has the scores."""
+    gaussians = model.gaussians_
+    last, probabilities = posterior_step(model.classes_, steps[-1].lines, gaussians.priors.tolist())
+    leaders = model.classes_[probabilities == probabilities.max()]
+    verdict = f"{leaders[0]} is the most probable class, at {top_percent(probabilities)}"
+    if len(leaders) > 1:
+        verdict = f"it is a tie between {listed(leaders)}, which goes to the first in sorted order"
+    evidence = Evidence(points=gaussians.means)
+    return Working(
+        f"{opening}, {verdict}.", [*steps, last], leaders[0], probabilities.tolist(), evidence
+    )

@@ -1,0 +1,182 @@
+"""The fit in three steps: the means, the covariance and the priors, as a film and as sums."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from playground_core.arithmetic import Expression, number, total
+from playground_core.checks import Array, Floats
+from playground_core.discriminant.estimators import DiscriminantAnalysis
+from playground_core.discriminant.explain.prediction import (
+    MOST_FEATURES,
+    dot,
+    first_few_remark,
+    linear_terms_step,
+    matrix_table,
+)
+from playground_core.discriminant.gaussians import inverted
+from playground_core.phrases import counted, sentences, short_total, shortening_remark
+from playground_core.replay import Replay, Snapshot, replay
+from playground_core.sums import Sums, training_sums
+from playground_core.working import Line, Names, Step, Working
+
+_MOST_CLASSES = 4
+
+
+@replay.register
+def _replay(model: DiscriminantAnalysis, X: Array, y: Array | None, names: Names) -> Replay:
+    fitted = model.gaussians_
+    equal = np.full(len(fitted.priors), 1 / len(fitted.priors))
+    spread = np.einsum("kjj->kj", fitted.covariances).mean() or 1.0
+    round_clouds = np.broadcast_to(spread * np.eye(X.shape[1]), fitted.covariances.shape)
+    shape = (
+        "One covariance stretches and tilts all the clouds alike, so the boundaries stay straight."
+        if model.is_pooled
+        else "Each class's own covariance shapes its cloud, so the boundaries can bend."
+    )
+    priors = "The priors move each boundary towards the rarer class."
+    if np.ptp(fitted.priors) == 0:
+        priors = "The priors are equal, so they move nothing."
+    states = (
+        (
+            inverted(equal, fitted.means, round_clouds, round_clouds[0]),
+            "With only the means, every cloud is round, and the nearest mean wins.",
+            ("Means",),
+        ),
+        (fitted._replace(priors=equal), shape, ("Scatter", "Covariance")),
+        (fitted, priors, ("Priors",)),
+    )
+    snapshots = []
+    for step, (gaussians, caption, stages) in enumerate(states, 1):
+        state = copy.copy(model)
+        state.gaussians_ = gaussians
+        snapshots.append(Snapshot(state, step, 1 - state.score(X, y), caption, stages))
+    return Replay("steps", "training error", snapshots)
+
+
+@training_sums.register
+def _sums(model: DiscriminantAnalysis, X: Array, y: Array, names: Names) -> Sums:
+    X = model.check_query(X)
+    codes = model.class_codes(y, X)
+    groups = [X[codes == k] for k in range(len(model.classes_))]
+    makers = _means, _covariance, _priors
+    return Sums(range(1, 4), lambda step: makers[step - 1](model, groups, names))
+
+
+def _shortened(groups: Sequence[Floats]) -> str:
+    is_long = bool(shortening_remark(max(map(len, groups)), "row"))
+    return sentences(
+        "The last term of a long sum stands for the other rows." * is_long,
+        f"The first {_MOST_CLASSES} classes are written out." * (len(groups) > _MOST_CLASSES),
+        first_few_remark(groups[0].shape[1]),
+    )
+
+
+def _means(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) -> Working:
+    means, lines = model.gaussians_.means.copy(), []
+    for k, rows in enumerate(groups[:_MOST_CLASSES]):
+        for j, column in enumerate(rows.T[:MOST_FEATURES]):
+            label = f"mean of {names.features[j]} in {model.classes_[k]}"
+            lines.append(Line(label, short_total(column, column.item) / len(rows)))
+            means[k, j] = lines[-1].value
+    formula = r"\mu_c = \frac{1}{n_c} \sum_{i \in c} x_i"
+    step = Step("Average each class's rows", formula, lines, remark=_shortened(groups))
+    return Working("Each class's cloud is centred on its mean.", [step], reached={"means_": means})
+
+
+def _covariance(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) -> Working:
+    gaussians, features = model.gaussians_, names.features[:MOST_FEATURES]
+    pairs = [(i, j) for i in range(len(features)) for j in range(i, len(features))]
+    deviations = [rows - mean for rows, mean in zip(groups, gaussians.means, strict=True)]
+    scatter = np.array([d[:, :MOST_FEATURES].T @ d[:, :MOST_FEATURES] for d in deviations])
+    lines = []
+    for k, d in enumerate(deviations[:_MOST_CLASSES]):
+        for i, j in pairs:
+            label = f"S({features[i]}, {features[j]}) in {model.classes_[k]}"
+            lines.append(Line(label, _products(d[:, i], d[:, j], i == j)))
+            scatter[k, i, j] = scatter[k, j, i] = lines[-1].value
+    formula = r"S_c = \sum_{i \in c} (x_i - \mu_c)(x_i - \mu_c)^\top"
+    steps = [Step("Add up the scatter about each mean", formula, lines, remark=_shortened(groups))]
+
+    sizes, found = [len(rows) for rows in groups], []
+    for k in range(1 if model.is_pooled else min(len(groups), _MOST_CLASSES)):
+        own = slice(None) if model.is_pooled else slice(k, k + 1)
+        cells = _divided(model, scatter[own], sizes[own])
+        found.append([[cell.value for cell in row] for row in cells])
+        title = "Pool it" if model.is_pooled else f"Divide, for {model.classes_[k]}"
+        table = matrix_table(features, cells, "Σ")
+        steps.append(Step(title, _covariance_formula(model) * (k == 0), table=table))
+        steps.append(_inverse_step(model, k, np.array(found[-1]), names))
+
+    def shown(state: DiscriminantAnalysis) -> Floats:
+        return state.gaussians_.covariances[: len(found), :MOST_FEATURES, :MOST_FEATURES]
+
+    whose = "All the classes share one" if model.is_pooled else "Each class has its own"
+    sentence = f"{whose} covariance, from {counted(sum(sizes), 'row')} in all."
+    return Working(sentence, steps, reached={shown: found})
+
+
+def _products(a: Floats, b: Floats, is_square: bool) -> Expression:
+    return short_total(a * a, lambda i: number(a[i]) ** 2) if is_square else dot(a, b)
+
+
+def _divided(
+    model: DiscriminantAnalysis, scatter: Floats, sizes: list[int]
+) -> list[list[Expression]]:
+    freedom = number(sum(sizes))
+    if model.ddof and sum(sizes) > len(sizes):
+        freedom -= len(sizes)
+    elif model.ddof:  # With one row a class there is no scatter to divide.
+        freedom = number(1)
+
+    def cell(i: int, j: int) -> Expression:
+        plain = total(scatter[:, i, j].tolist()) / freedom
+        if not model.pull:
+            return plain
+        kept = (number(1) - model.pull) * plain.value
+        return kept + model.pull if i == j else kept
+
+    return [[cell(i, j) for j in range(len(scatter[0]))] for i in range(len(scatter[0]))]
+
+
+def _covariance_formula(model: DiscriminantAnalysis) -> str:
+    if model.is_pooled:
+        return rf"\Sigma = \frac{{\sum_c S_c}}{{n{' - K' * model.ddof}}}"
+    plain = rf"\frac{{S_c}}{{n_c{' - 1' * model.ddof}}}"
+    return r"\Sigma_c = " + (rf"(1 - r) {plain} + r I" if model.pull else plain)
+
+
+def _inverse_step(model: DiscriminantAnalysis, k: int, covariance: Floats, names: Names) -> Step:
+    root = model.gaussians_.roots[k]
+    cells: Any = root[:MOST_FEATURES] @ root[:MOST_FEATURES].T
+    lines, remark = [], ""
+    if model.gaussians_.is_flat[k] or root.shape[0] > root.shape[1]:
+        remark = (
+            "It has no true inverse. A direction in which no row varies is left out, and one in "
+            "which only a class doesn't is given a tiny width."
+        )
+    elif len(root) == 1:
+        cells = [[number(1) / covariance.item()]]
+    elif len(root) == 2:
+        (a, b), (_, d) = covariance.tolist()
+        lines = [Line("|Σ|", number(a) * d - number(b) ** 2)]
+        cells = [[number(cell) / lines[0].value for cell in row] for row in ((d, -b), (-b, a))]
+    return Step("Invert it", "", lines, matrix_table(names.features, cells, "Σ⁻¹"), remark)
+
+
+def _priors(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) -> Working:
+    is_counted, n_rows = model.priors is None, sum(map(len, groups))
+    lines = [
+        Line(f"P({name})", number(len(rows)) / n_rows if is_counted else number(given))
+        for name, rows, given in zip(model.classes_, groups, model.priors_, strict=True)
+    ]
+    priors = [line.value for line in lines]
+    remark = "" if is_counted else "These were set, not counted from the rows."
+    steps = [Step("Find the priors", r"\pi_c = n_c / n" * is_counted, lines, remark=remark)]
+    if model.is_pooled:
+        steps.append(linear_terms_step(model, priors, names)[0])
+    return Working(
+        "Each prior's logarithm joins its class's score.", steps, reached={"priors_": priors}
+    )

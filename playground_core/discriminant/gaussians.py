@@ -1,0 +1,122 @@
+"""Discriminant analysis: each class is a Gaussian cloud, and Bayes' rule chooses among them.
+
+With one covariance for all the classes (LDA) the boundaries are straight. With one for each
+(QDA) they are quadratic. X is shaped (rows, features), and `classes` numbers each row's class.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playground_core.checks import Bools, Floats, Ints
+
+# A variance below this share of the whole table's counts as none.
+LEAST_VARIANCE = 1e-10
+
+
+def fit_gaussians(X: Floats, classes: Ints, pooled: bool, ddof: int) -> tuple[Floats, Floats]:
+    """μ as (classes, features), Σ as (classes, features, features)."""
+    groups = [X[classes == k] for k in range(classes.max() + 1)]
+
+    # Means: the centre of each class.
+    means = np.array([mean(rows) for rows in groups])
+
+    # Scatter: Σ (x − μ)(x − μ)ᵀ within each class.
+    deviations = [rows - mu for rows, mu in zip(groups, means, strict=True)]
+    scatter = np.array([d.T @ d for d in deviations])
+    freedom = np.bincount(classes) - ddof
+
+    # Covariance: LDA pools the scatter, and QDA keeps it apart.
+    if pooled:
+        shared = scatter.sum(axis=0) / max(freedom.sum(), 1)
+        return means, np.broadcast_to(shared, scatter.shape)
+    return means, scatter / np.maximum(freedom, 1)[:, None, None]
+
+
+def mean(rows: Floats) -> Floats:
+    # Measured from the first row, a large offset costs no digits, and a constant stays exact.
+    return rows[0] + np.ones(len(rows)) @ (rows - rows[0]) / len(rows)
+
+
+class Gaussians(NamedTuple):
+    """Each class's prior, μ and Σ, with what it takes to measure a distance from it."""
+
+    priors: Floats
+    means: Floats
+    covariances: Floats
+    # Σ⁻¹ = A Aᵀ, shaped (classes, features, directions in which the rows vary).
+    roots: Floats
+    log_determinants: Floats
+    # The classes whose Σ has no inverse, and was given a little width.
+    is_flat: Bools
+
+    @property
+    def is_singular(self) -> bool:
+        return bool(self.is_flat.any()) or self.roots.shape[2] < self.roots.shape[1]
+
+    @property
+    def log_priors(self) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self.priors)
+
+    def quadratic_scores(self, X: Floats) -> Floats:
+        """δ = ln π − ½ ln |Σ| − ½ (x − μ)ᵀ Σ⁻¹ (x − μ)"""
+        distances = np.empty((len(self.means), len(X)))
+        for k, root in enumerate(self.roots):
+            z = root.T @ (X.T - self.means[k, :, None])
+            distances[k] = np.einsum("ij,ij->j", z, z)
+
+        # Priors: a common class needs less evidence.
+        constants = self.log_priors - self.log_determinants / 2
+        return constants[:, None] - distances / 2
+
+    def linear_terms(self, origin: Floats) -> tuple[Floats, Floats]:
+        """With one Σ, what differs between classes is δ = w · x + b.
+
+        w = Σ⁻¹ μ and b = ln π − ½ μᵀ Σ⁻¹ μ, measured from `origin`.
+        """
+        root = self.roots[0]
+        z = (self.means - origin) @ root
+
+        # Priors: a common class needs less evidence.
+        return z @ root.T, self.log_priors - (z**2).sum(axis=1) / 2
+
+    def fisher_directions(self) -> tuple[Floats, Floats]:
+        """The w that maximise between-class over within-class variance.
+
+        They are shaped (features, directions), and come with those ratios.
+        """
+        root = self.roots[0]
+        z = (self.means - self.centre) @ root
+        ratios, turns = np.linalg.eigh(z.T * self.priors @ z)
+        ratios, turns = ratios[::-1][: len(z) - 1], turns[:, ::-1][:, : len(z) - 1]
+        # Either sign would do. This one puts the last class above the first.
+        signs = np.where((z[-1] - z[0]) @ turns < 0, -1, 1)
+        return root @ turns * signs, np.maximum(ratios, 0)
+
+    @property
+    def centre(self) -> Floats:
+        return self.means[0] + self.priors @ (self.means - self.means[0])
+
+
+def inverted(priors: Floats, means: Floats, covariances: Floats, overall: Floats) -> Gaussians:
+    """Σ⁻¹ and |Σ|, found in units in which `overall`, the whole table's covariance, is I.
+
+    A direction in which no row varies says nothing, and is left out. One in which only a class
+    doesn't vary says a great deal, so it is kept, with the least variance.
+    """
+    sd = np.sqrt(overall.diagonal())
+    sd = np.where(sd > 0, sd, 1)
+    spreads, axes = np.linalg.eigh(overall / sd / sd[:, None])
+    varies = spreads > LEAST_VARIANCE
+    basis = axes[:, varies] / np.sqrt(spreads[varies]) / sd[:, None]
+    log_overall = np.log(spreads[varies]).sum() + 2 * np.log(sd).sum()
+
+    is_shared = (covariances == covariances[0]).all()
+    variances, turns = np.linalg.eigh(basis.T @ covariances[: 1 if is_shared else None] @ basis)
+    is_flat = (variances < LEAST_VARIANCE).any(axis=1)
+    variances = np.maximum(variances, LEAST_VARIANCE)
+    roots = basis @ turns / np.sqrt(variances)[:, None]
+    found = roots, np.log(variances).sum(axis=1) + log_overall, is_flat
+    for_each = (np.broadcast_to(part, (len(means), *part.shape[1:])) for part in found)
+    return Gaussians(priors, means, covariances, *for_each)
