@@ -113,9 +113,9 @@ class Run(NamedTuple):
 class KMeans(Clusterer, Transformer):
     """Minimises the inertia Σ‖x − its centroid‖² by Lloyd's algorithm, from `n_init` starts.
 
-    `init` is "k-means++", "random" or the starting centroids. A run ends when the squared moves of
-    the centroids add up to at most `tol` times the features' mean variance. A tied row goes to the
-    first centroid.
+    `init` is "k-means++", "random", the starting centroids, or a label from 0 for each row, whose
+    means are then the start. A run ends when the squared moves of the centroids add up to at most
+    `tol` times the features' mean variance. A tied row goes to the first centroid.
     """
 
     def __init__(
@@ -196,7 +196,7 @@ class KMeans(Clusterer, Transformer):
             self._note(too_few_points_note(len(distinct), k, "n_clusters"))
             yield 0, distinct[None]
         elif not isinstance(self.init, str):
-            yield 0, self._given_start()[None]
+            yield 0, self._given_start(points.X)[None]
         else:
             draw = random_starts if self.init == "random" else kmeans_plus_plus
             by_default = 10 if self.init == "random" else 1
@@ -210,7 +210,9 @@ class KMeans(Clusterer, Transformer):
         rows = np.arange(self.n_clusters)
         self.cluster_centers_ = centres.take(rows, axis=0, mode="clip")
 
-    def _given_start(self) -> Floats:
+    def _given_start(self, X: Floats) -> Floats:
+        if (labels := starting_labels(self, len(X))) is not None:
+            return np.array([X[labels == label].mean(axis=0) for label in range(self.n_clusters)])
         start = check_matrix(self.init, "init")
         if start.shape != (self.n_clusters, self.n_features_in_):
             raise Refusal(
@@ -227,6 +229,19 @@ class KMeans(Clusterer, Transformer):
             check_choice("init", self.init, ("k-means++", "random"))
         if not (isinstance(self.n_init, str) and self.n_init == "auto"):
             check_number('n_init, unless "auto",', self.n_init, 1, integer=True)
+
+
+def starting_labels(model: KMeans, n_rows: int) -> Ints | None:
+    """None unless `init` is labels."""
+    if np.ndim(model.init) != 1:
+        return None
+    labels = np.asarray(model.init)
+    if len(labels) != n_rows or set(labels.tolist()) != set(range(model.n_clusters)):
+        raise Refusal(
+            f"As labels, init must hold one for each of the {n_rows} rows, and use every number "
+            f"from 0 to {model.n_clusters - 1}."
+        )
+    return labels.astype(np.intp)
 
 
 def _least_inertia(points: Points, runs: list[Run]) -> Run:

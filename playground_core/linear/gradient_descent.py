@@ -14,6 +14,7 @@ from playground_core.checks import Floats
 from playground_core.linalg import standardise
 from playground_core.linear.least_squares import LinearModel, centre, least_squares
 from playground_core.phrases import counted
+from playground_core.refusal import Refusal
 
 # A run has diverged once its loss is this many times what it started with.
 EXPLOSION = 1e8
@@ -25,7 +26,7 @@ DIVERGED = "Gradient descent diverged"
 
 def gradient_descent(
     batches: Callable[[], Iterable[tuple[Floats, Floats]]],
-    n_features: int,
+    start: tuple[Floats, float],
     learning_rate: float,
 ) -> Iterator[tuple[Floats, float]]:
     """w and b at the start, and after each pass over the rows.
@@ -33,8 +34,8 @@ def gradient_descent(
     A batch is X, shaped (rows, features), with its y. Plain
     gradient descent has one batch, of all the rows.
     """
-    # Start: every coefficient is 0.
-    w, b = np.zeros(n_features), 0.0
+    # Start: every coefficient is 0, unless others are given.
+    w, b = start
 
     while True:
         yield w, b
@@ -62,6 +63,24 @@ class Descent:
     converged: bool
 
 
+def starting_weights(coef: Any, intercept: Any, outputs: int, features: int) -> Floats:
+    """Shaped (outputs, features + 1), with the intercept last. What is None starts at 0."""
+    parts = []
+    for name, given, width in ("coef_init", coef, features), ("intercept_init", intercept, 1):
+        values = np.zeros(outputs * width) if given is None else np.ravel(given)
+        is_transposed = np.ndim(given) == 2 and np.shape(given) != (outputs, width)
+        if len(values) != outputs * width or is_transposed:
+            shape = (outputs, width) if outputs > 1 < width else (outputs * width,)
+            raise Refusal(f"{name} must have the shape {shape}, but has {np.shape(given)}.")
+        parts.append(checks.check_values(values, name).reshape(outputs, width))
+    return np.hstack(parts)
+
+
+def check_first_loss(loss: float, from_zero: float = 0.0) -> None:
+    if not loss <= max(LARGEST_LOSS, from_zero):
+        raise Refusal("The starting weights give a loss too large to work with. Start nearer 0.")
+
+
 def rate_limit(X: Floats) -> float:
     """Steps overshoot by more than they gain once rate × the MSE's top curvature passes 2."""
     design = np.column_stack([X, np.ones(len(X))]) / np.sqrt(len(X))
@@ -69,8 +88,9 @@ def rate_limit(X: Floats) -> float:
 
 
 class GradientDescentRegressor(LinearModel):
-    """Descend MSE = (1/n) Σ (w · x + b − y)² from w = 0, b = 0, on the features as given.
+    """Descend MSE = (1/n) Σ (w · x + b − y)², on the features as given.
 
+    It starts from w = `coef_init` and b = `intercept_init`, which are 0 unless given.
     A step is w ← w − learning_rate × (2/n) Σ (ŷ − y) x, and likewise for b with x = 1. With a
     `batch_size` the rows are shuffled for each pass and each batch makes one step. `max_iter`
     counts passes, and `loss_curve_[k]` is the MSE after k of them.
@@ -84,12 +104,16 @@ class GradientDescentRegressor(LinearModel):
         batch_size: int | None = None,
         tol: float = 1e-4,
         random_state: int | None = None,
+        coef_init: Any = None,
+        intercept_init: Any = None,
     ) -> None:
         self.learning_rate = learning_rate
         self.max_iter = max_iter
         self.batch_size = batch_size
         self.tol = tol
         self.random_state = random_state
+        self.coef_init = coef_init
+        self.intercept_init = intercept_init
 
     def fit(self, X: Any, y: Any) -> Self:
         self.check_parameters()
@@ -108,12 +132,18 @@ class GradientDescentRegressor(LinearModel):
     def descend(self, X: Floats, y: Floats) -> Iterator[Descent]:
         """The model at the start and after each pass, until it settles or blows up."""
         rng, passes = checks.make_rng(self.random_state), itertools.count(1)
+        (start,) = starting_weights(self.coef_init, self.intercept_init, 1, X.shape[1])
+        w, b = start[:-1], float(start[-1])
         path = gradient_descent(
-            lambda: self._batches(X, y, rng, next(passes)), X.shape[1], self.learning_rate
+            lambda: self._batches(X, y, rng, next(passes)), (w, b), self.learning_rate
         )
         # Flatness is judged in standardised units, so that it means the same on any data.
         Z, flat = standardise(X).Z, self.tol * (centre(y)[0].std() or abs(y[0]))
-        first_loss = float(np.mean(y**2))
+        with np.errstate(over="ignore", invalid="ignore"):
+            first_loss, from_zero = float(np.mean((X @ w + b - y) ** 2)), float(np.mean(y**2))
+        check_first_loss(first_loss, from_zero)
+        # From a start near the bottom, any jitter would look like an explosion.
+        first_loss = max(first_loss, from_zero)
         for _ in range(self.max_iter + 1):
             with np.errstate(over="ignore", invalid="ignore"):
                 coef, intercept = next(path)
@@ -150,7 +180,8 @@ class GradientDescentRegressor(LinearModel):
         losses, batched = self.loss_curve_, self.rows_per_step(len(y)) < len(y)
         data, (target, _), limit = standardise(X), centre(y), rate_limit(X)
         scale = [SCALE] * (self.learning_rate < rate_limit(data.Z))
-        if self.learning_rate > limit or self.n_iter_ == 0 or losses[-1] > 2 * losses[0]:
+        has_grown = losses[-1] > 2 * max(losses[0], np.mean(y**2))
+        if self.learning_rate > limit or self.n_iter_ == 0 or has_grown:
             return Advice(
                 f"{DIVERGED}: a learning rate of {show(self.learning_rate)} makes "
                 "each step overshoot, so the error grows.",

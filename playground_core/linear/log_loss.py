@@ -53,7 +53,9 @@ class LogLoss:
         self.has_l1, self.has_l2 = any(l1.tolist()), any(l2.tolist())
         self._signs = 1.0 - 2.0 * truth
 
-    def start(self) -> Point:
+    def start(self, weights: Floats | None = None) -> Point:
+        if weights is not None:
+            return self.at(weights, self.scores(weights))
         weights = np.zeros((len(self.truth), self.design.shape[1]))
         return self.at(weights, np.zeros(self.truth.shape))
 

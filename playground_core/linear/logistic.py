@@ -23,7 +23,14 @@ from playground_core.linear.fast.newton_step import (
     MOST_DIRECT_WEIGHTS,
     step_without_inverse,
 )
-from playground_core.linear.gradient_descent import DIVERGED, EXPLOSION, LARGEST_LOSS, rate_limit
+from playground_core.linear.gradient_descent import (
+    DIVERGED,
+    EXPLOSION,
+    LARGEST_LOSS,
+    check_first_loss,
+    rate_limit,
+    starting_weights,
+)
 from playground_core.linear.least_squares import NOT_UNIQUE, ROUNDED
 from playground_core.linear.log_loss import LogLoss, Objective, Point, State, Status
 from playground_core.probabilities import SCORE_TIE, sigmoid
@@ -32,13 +39,15 @@ from playground_core.probabilities import SCORE_TIE, sigmoid
 MOST_ROUNDING = 1e-3
 
 
-def gradient_descent(loss: LogLoss, learning_rate: float) -> Iterator[tuple[Point, Floats]]:
+def gradient_descent(
+    loss: LogLoss, learning_rate: float, start: Floats | None = None
+) -> Iterator[tuple[Point, Floats]]:
     """w ← w − rate × gradient, on the log loss.
 
     w is (outputs, features + 1), with the intercept last.
     """
-    # Start: every weight is 0, so all classes are equally likely.
-    point = loss.start()
+    # Start: every weight is 0, unless others are given.
+    point = loss.start(start)
 
     while True:
         # Slope: how the loss changes with each weight.
@@ -98,7 +107,8 @@ class LogisticRegression(Classifier):
 
     The fit minimises the mean log loss + penalty / (C n), where the penalty is ½ Σw² ("l2") or
     Σ|w| ("l1"). With class weights the mean is weighted and n is the sum of the rows' weights.
-    `coef_` is shaped (1, features) for two classes, else (classes, features).
+    `coef_` is shaped (1, features) for two classes, else (classes, features). Gradient descent
+    starts from `coef_init` and `intercept_init` if they are given; Newton always starts from 0.
     """
 
     converged_: bool
@@ -115,6 +125,8 @@ class LogisticRegression(Classifier):
         max_iter: int = 100,
         tol: float = 1e-4,
         threshold: float = 0.5,
+        coef_init: Any = None,
+        intercept_init: Any = None,
     ) -> None:
         self.penalty = penalty
         self.C = C
@@ -125,6 +137,8 @@ class LogisticRegression(Classifier):
         self.max_iter = max_iter
         self.tol = tol
         self.threshold = threshold
+        self.coef_init = coef_init
+        self.intercept_init = intercept_init
 
     def fit(self, X: Any, y: Any) -> Self:
         self._check_parameters()
@@ -189,13 +203,15 @@ class LogisticRegression(Classifier):
         design = np.ones((len(X), len(scale) + 1), order="F")
         design[:, :-1] = features
         per_weight = np.concatenate([1 / scale, [0.0]])
-        runs = []
-        for truth in self.objective_.truths(codes):
+        runs, truths = [], self.objective_.truths(codes)
+        outputs = sum(map(len, truths))
+        starts = starting_weights(self.coef_init, self.intercept_init, outputs, X.shape[1])
+        for truth, start in zip(truths, np.split(starts, len(truths)), strict=True):
             loss = LogLoss(design, truth, shares[codes], l1 * per_weight, l2 * per_weight**2)
             if by_newton:
                 runs.append(newton(loss, self.tol))
             else:
-                points = gradient_descent(loss, self.learning_rate)
+                points = gradient_descent(loss, self.learning_rate, start)
                 runs.append(_until_settled(loss, points, data, self.tol))
 
         def publish(weights: Floats) -> tuple[Floats, Floats]:
@@ -275,8 +291,10 @@ def _until_settled(
     loss: LogLoss, points: Iterator[tuple[Point, Floats]], data: Standardised, tol: float
 ) -> Iterator[State]:
     """The states of a gradient descent, until it is flat or blows up."""
-    (point, gradient), status = next(points), Status.RUNNING
-    limit = EXPLOSION * point.value
+    with np.errstate(over="ignore", invalid="ignore"):
+        (point, gradient), status = next(points), Status.RUNNING
+    check_first_loss(point.value)
+    limit = EXPLOSION * max(point.value, loss.start().value)
     while status is Status.RUNNING:
         with np.errstate(over="ignore", invalid="ignore"):
             after, next_gradient = next(points)

@@ -103,7 +103,8 @@ export async function draw(root) {
   const extra = Math.max(Math.ceil((root._fullLayout?._size.t ?? 0) - USUAL_TOP_PX), 0);
   root.style.setProperty("--legend", `${extra}px`);
   if (root.clientHeight !== layout.height || (layout.title && legend !== legendHeight(root))) return draw(root);
-  if (root.tool && !root.listening) listen(root);
+  root.toggleAttribute("data-clickable", Boolean(layout.meta?.click));
+  if ((root.tool || layout.meta?.click) && !root.listening) listen(root);
   root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
 }
 

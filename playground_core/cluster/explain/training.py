@@ -10,7 +10,7 @@ from playground_core.checks import Array, Floats
 from playground_core.cluster.dbscan import DBSCAN, NOISE, dbscan
 from playground_core.cluster.explain.prediction import cluster_name
 from playground_core.cluster.fast import Neighborhoods, Points
-from playground_core.cluster.kmeans import KMeans, assign, lloyd
+from playground_core.cluster.kmeans import KMeans, assign, lloyd, starting_labels
 from playground_core.cluster.mixture import EM, GaussianMixture
 from playground_core.phrases import counted
 from playground_core.replay import MOST_SNAPSHOTS, Replay, Snapshot, replay, steps_to_keep
@@ -38,6 +38,9 @@ def _replay_kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> Re
         return Snapshot(frame, step, frame.inertia_, caption, ("Assign" if step % 1 else "Move",))
 
     snapshots = []
+    if len(path[0]) == model.n_clusters and (given := starting_labels(model, len(X))) is not None:
+        caption = "Move: each centroid starts at the mean of the rows that were given its label."
+        snapshots.append(snapshot(path[0], given, 0, caption))
     for index in steps_to_keep(len(path), MOST_SNAPSHOTS // 2):
         centres = path[index]
         labels, _ = assign(X, centres)

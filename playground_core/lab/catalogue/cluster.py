@@ -2,14 +2,25 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from playground_core.cluster import DBSCAN, GaussianMixture, KMeans
 from playground_core.cluster.dbscan import dbscan
 from playground_core.cluster.kmeans import assign, lloyd
 from playground_core.cluster.mixture import EM
 from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import random_draws
-from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
-from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, pairs_memory, peer, shows
+from playground_core.lab.catalogue.controls import AUTO, Choice, Slider, Text
+from playground_core.lab.catalogue.entry import (
+    MODEL_SEED,
+    About,
+    Entry,
+    Params,
+    Peer,
+    pairs_memory,
+    peer,
+    shows,
+)
 from playground_core.lab.catalogue.neighbors import METRIC
 from playground_core.lab.catalogue.places import Points
 
@@ -54,6 +65,12 @@ TOLERANCE = Slider(
     folded=True,
 )
 
+
+def _kmeans_peer(params: Params) -> Peer | None:
+    """scikit-learn can't start from labels."""
+    return None if np.ndim(params["init"]) == 1 else Peer("cluster.KMeans", params)
+
+
 ENTRIES = (
     Entry(
         "kmeans",
@@ -78,17 +95,37 @@ ENTRIES = (
             Choice(
                 "model.init",
                 "Start",
-                "k-means++ spreads the first centroids; “By hand” lets you drag them.",
+                "k-means++ spreads the first centroids; “By hand” and “Labels” let you choose.",
                 "k-means++",
-                options={"k-means++": "k-means++", "random": "Random", "placed": "By hand"},
+                options={
+                    "k-means++": "k-means++",
+                    "random": "Random",
+                    "placed": "By hand",
+                    "labels": "Labels",
+                },
             ),
             replace(RESTARTS, when=("init", ("k-means++", "random"))),
             Points(
                 "model.starts",
                 "Starting centroids",
-                "Drag them on the plot.",
+                "Their values of the plotted features.",
                 (),
                 when=("init", ("placed",)),
+            ),
+            Points(
+                "model.starts_unplotted",
+                "Their other features",
+                "The starting centroids' values of the features that are not plotted.",
+                (),
+                most=20 * 300,
+                when=("init", ("placed",)),
+            ),
+            Text(
+                "model.labels",
+                "Starting labels",
+                "Each row's first cluster, in the table's order, such as 1,2,1,2.",
+                longest=20_000,
+                when=("init", ("labels",)),
             ),
             ROUNDS,
             TOLERANCE,
@@ -100,7 +137,7 @@ ENTRIES = (
         panels=("elbow", "silhouette"),
         overlay="centroids",
         grouping="centroids",
-        peer=peer("cluster.KMeans"),
+        peer=_kmeans_peer,
         caveats=(
             random_draws(
                 lambda case: isinstance(case.model.init, str) and case.model.n_clusters > 1

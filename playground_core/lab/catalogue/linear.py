@@ -18,6 +18,7 @@ from playground_core.lab.catalogue.entry import (
     peer,
     shows,
 )
+from playground_core.lab.catalogue.places import Weights
 from playground_core.linalg import soft_threshold
 from playground_core.linear import logistic
 from playground_core.linear.gradient_descent import gradient, gradient_descent
@@ -55,6 +56,7 @@ STEPS = Slider(
     log=True,
     integer=True,
 )
+START_WEIGHTS = Weights("model.start_weights", "Starting weights", "Training starts from these.")
 ALPHA = Slider(
     "model.alpha",
     "Penalty α",
@@ -170,6 +172,7 @@ ENTRIES = (
             ),
             replace(RATE, automatic=scales.logistic_rate, when=DESCENDING),
             replace(STEPS, default=1000, when=DESCENDING, folded=True),
+            replace(START_WEIGHTS, when=DESCENDING),
             Choice(
                 "model.multi_class",
                 "Three or more classes",
@@ -182,7 +185,7 @@ ENTRIES = (
         ),
         most_rows=30_000,
         code=_logistic_code,
-        panels=("equation",),
+        panels=("equation", "contours"),
         overlay="one-vs-rest",
         reads_text=True,
         fixed={"max_iter": 500},
@@ -240,6 +243,7 @@ ENTRIES = (
                 integer=True,
                 after=(None, "all rows"),
             ),
+            START_WEIGHTS,
             MODEL_SEED,
         ),
         most_rows=10_000,

@@ -1,5 +1,6 @@
 """Controls whose values are places on the plot, or points that the user drew."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,19 +13,42 @@ from playground_core.refusal import Refusal
 MOST_DRAWN_ROWS = 2000
 MOST_TYPED_COLUMNS = 30
 LONGEST_CELL = 500
+LARGEST_WEIGHT = 1e50
 
 Cell = float | str | None
 
 
 @dataclass(frozen=True)
 class Points(Texts):
-    """Up to 20 points, written as x,y,x,y…"""
+    """Points, written one after another: x,y,x,y…"""
+
+    most: int = 40
 
     def decode(self, text: str) -> tuple[Any, ...]:
         numbers = tuple(map(parse_number, super().decode(text)))
-        if len(numbers) % 2 or len(numbers) > 40 or not all(map(_is_number, numbers)):
-            raise Unreadable("up to 20 pairs of numbers")
+        if len(numbers) > self.most or not all(map(_is_number, numbers)):
+            raise Unreadable(f"up to {self.most} numbers")
         return numbers
+
+
+@dataclass(frozen=True)
+class Weights(Texts):
+    """A linear model's weights, written as name,number,name,number…"""
+
+    def decode(self, text: str) -> tuple[str, ...]:
+        parts = super().decode(text)
+        if len(parts) % 2 or not all(abs(parse_number(w)) <= LARGEST_WEIGHT for w in parts[1::2]):
+            raise Unreadable("names and numbers in turn, with no number beyond ±1e50")
+        return parts
+
+
+def parse_weight(name: str, text: str) -> float:
+    """Books give weights as fractions too. A blank is 0."""
+    above, is_fraction, below = (text.strip() or "0").partition("/")
+    weight = parse_number(above) / ((parse_number(below) or math.nan) if is_fraction else 1)
+    if not abs(weight) <= LARGEST_WEIGHT:
+        raise Refusal(f"The weight for {name} must be a number within ±1e50, not “{text}”.")
+    return weight
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,18 @@ from playground_core.checks import Array, Floats
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.controls import AUTO, Rows, Slider
 from playground_core.lab.catalogue.entry import Entry, Params
+from playground_core.lab.catalogue.linear import START_WEIGHTS
 from playground_core.lab.experiment.advice import in_our_words, reworded
 from playground_core.lab.experiment.dataset import MOST_FEATURES, Dataset
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.starts import starting_centres, starting_labels
 from playground_core.lab.experiment.steps import Bin, CodedPowers, Encode, Fill
+from playground_core.lab.experiment.weights import (
+    WeightNames,
+    read_weights,
+    unused_note,
+    weight_names,
+)
 from playground_core.preprocessing import Pipeline, PolynomialFeatures
 from playground_core.preprocessing.scalers import Scaler
 from playground_core.refusal import Refusal
@@ -127,6 +135,12 @@ class Fit:
             inputs = [f"z({term})" for term in inputs]
         target = self.dataset.target.title if self.dataset.target else "cluster"
         return Names(inputs, target, (self.dataset.rows[self.dataset.train] + 1).tolist())
+
+    @cached_property
+    def weight_names(self) -> WeightNames:
+        """What a linear model's weights on these inputs are called."""
+        classes = np.unique(self.y_train).tolist() if self.dataset.task == "classify" else ()
+        return weight_names(self.names.features, classes)
 
     @cached_property
     def responses(self) -> Array:
@@ -328,21 +342,13 @@ def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
         count = len(np.unique(fit.y_train))
         params["priors"] = [1 / count] * count
     if params.get("init") == "placed":
-        values = np.tile(
-            [column.typical() for column in dataset.features], (params["n_clusters"], 1)
-        )
-        values[:, dataset.axes] = starting_places(recipe, dataset, params["n_clusters"])
-        params |= {"init": fit.prepare(dataset.inputs(values)), "n_init": 1}
+        centres = starting_centres(recipe, dataset, params["n_clusters"])
+        params |= {"init": fit.prepare(dataset.inputs(centres)), "n_init": 1}
+    elif params.get("init") == "labels":
+        params |= {"init": starting_labels(recipe, len(dataset), params["n_clusters"]), "n_init": 1}
+    if recipe.uses(START_WEIGHTS.key) and (given := recipe[START_WEIGHTS.key]):
+        weights = read_weights(given, fit.weight_names)
+        weights = weights[0] if dataset.task == "regress" else weights
+        params |= {"coef_init": weights[..., 1:], "intercept_init": weights[..., 0]}
+        notes += unused_note(given, fit.weight_names, "Your starting weight")
     return params, notes
-
-
-def starting_places(recipe: Recipe, dataset: Dataset, count: int) -> Floats:
-    """The places that the user chose on the plot, and the first rows for any still to choose."""
-    columns = [dataset.features[at] for at in dataset.axes]
-    places = np.reshape(recipe["model.starts"], (-1, 2))[:, : len(columns)]
-    spare = np.column_stack([np.nan_to_num(c.values[:count], nan=c.typical()) for c in columns])
-    places = np.vstack([places, spare[len(places) :]])[:count]
-    for at, column in enumerate(columns):
-        if column.categories:
-            places[:, at] = np.clip(np.rint(places[:, at]), 0, len(column.categories) - 1)
-    return places

@@ -36,7 +36,7 @@ def write_query(recipe: Recipe) -> Query:
 def fit_query(recipe: Recipe) -> tuple[Query, Query]:
     """A query within the limit, and the settings that had to be left out of it."""
     query = {"v": str(VERSION), **recipe.texts}
-    for key in ("data.points", "data.read", "model.starts"):
+    for key in ("data.points", "data.read", "model.starts", "model.starts_unplotted"):
         if query.get(key) == "":
             del query[key]
     if _fits(query):

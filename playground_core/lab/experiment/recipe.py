@@ -90,6 +90,10 @@ class Recipe:
         """Whether the control of that setting is on offer: a class link chooses only some."""
         return self["show"] is None or key in self["show"]
 
+    def uses(self, key: str) -> bool:
+        """Whether it has that setting, and the setting matters just now."""
+        return key in self.controls and self.controls[key].applies(self.settings)
+
     def part(self, *prefixes: str) -> dict[str, Any]:
         return {key: value for key, value in self.settings.items() if key.startswith(prefixes)}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -193,14 +194,8 @@ OVERLAYS: dict[str, Overlay] = {
 }
 
 
-def handles(places: Floats) -> Spec:
-    colours = [style(index).colour for index in range(len(places))]
-    return markers(
-        *xy(places),
-        colours,
-        "circle-dot",
-        20,
-        "start (drag me)",
-        edge=INK,
-        edge_width=2.5,
-    )
+def handles(places: Floats, colour: Any, name: str, event: Spec, is_line: bool = False) -> Spec:
+    """Dragging one sends `event`. The line through two can be dragged as a whole too."""
+    look = {"edge": INK, "edge_width": 2.5, "legendrank": 1600}
+    trace = markers(*xy(places), colour, "circle-dot", 20, name and f"{name} (drag me)", **look)
+    return trace | {"handles": {"places": places.tolist(), "event": event, "isLine": is_line}}

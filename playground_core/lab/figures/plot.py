@@ -289,6 +289,9 @@ def main_figure(
         up["scaleanchor"] = "x"
     traces = [*layer.under, *dots, *layer.over, *(mark | {"meta": "marks"} for mark in marks)]
     found = figure(traces, across, up, images=layer.images, **layout)
+    for trace in traces:
+        if "handles" in trace:
+            found["layout"].setdefault("meta", {})["handles"] = trace.pop("handles")
     found["layout"]["font"]["size"] = 14
     if scene.dataset.task == "classify" and not scene.dataset.source.maker:
         # Classes such as 0 and 1 mean nothing without their column's name.

@@ -10,7 +10,7 @@ from playground_core.lab.experiment import link
 from playground_core.lab.experiment.recipe import NO_LESSON
 from playground_core.lab.experiment.scene import frame
 from playground_core.lab.experiment.settings import TASK
-from playground_core.lab.state import events, files, grid, history, navigation, pointer
+from playground_core.lab.state import events, files, grid, history, navigation, pointer, starts
 from playground_core.lab.state.backup import read_backup
 from playground_core.lab.state.events import Event
 from playground_core.lab.state.state import PAGES, State
@@ -111,6 +111,11 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.Clear: pointer.clear,
     events.Hold: pointer.hold,
     events.PlaceProbe: pointer.place_probe,
+    events.TypeStart: starts.type_start,
+    events.ClickStart: starts.click_start,
+    events.TypeCentre: starts.type_centre,
+    events.DragCentres: starts.drag_centres,
+    events.TypeLabels: starts.type_labels,
     events.StartTable: grid.start,
     events.AddColumn: grid.add_column,
     events.TypeCell: grid.type_cell,

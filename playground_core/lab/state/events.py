@@ -1,7 +1,7 @@
 """Everything that can happen to the state, and its form on the way from the browser."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
@@ -64,6 +64,21 @@ class PlaceProbe(Entered):
 
 
 @dataclass(frozen=True)
+class TypeStart(Entered):
+    """One of descent's starting weights."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class TypeCentre(Entered):
+    index: int
+
+
+class TypeLabels(Entered): ...
+
+
+@dataclass(frozen=True)
 class Reread(Entered):
     """`setting` is one of `read_table`'s, or "" for all. `column` goes with "types"."""
 
@@ -107,6 +122,27 @@ class Draw(Point): ...
 
 
 class Erase(Point): ...
+
+
+@dataclass(frozen=True)
+class ClickStart(Event):
+    """A click on the contours over the two weights of those names. The browser says where."""
+
+    names: tuple[str, str]
+    at: tuple[float, float] = (0, 0)
+    pixel: tuple[float, float] = (1, 1)
+
+
+@dataclass(frozen=True)
+class Drag(Event):
+    """The browser fills in where the plot's handles are now, and which of them is held."""
+
+    places: Sequence[tuple[float, float]] = ()
+    index: int = 0
+    pixel: tuple[float, float] = (1, 1)
+
+
+class DragCentres(Drag): ...
 
 
 class Clear(Event): ...

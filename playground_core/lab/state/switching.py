@@ -19,7 +19,8 @@ from playground_core.refusal import Refusal
 ROLES = ("data.target", "data.x", "data.y", "data.extra")
 # Places on the plot mean nothing once it shows other columns, nor a node in another tree.
 _NODE = ("view.node", "view.feature", "view.cut")
-PLACES = ("probe", "slice", "model.starts", "view.zoom", "view.pair", *_NODE)
+_STARTS = ("model.starts", "model.starts_unplotted", "model.start_weights", "model.labels")
+PLACES = ("probe", "slice", *_STARTS, "view.zoom", "view.pair", *_NODE)
 # A threshold weighs two particular classes against each other.
 _THRESHOLDS = ("threshold", *(f"{slot}.threshold" for slot in SLOTS))
 _OWN_TO_SOURCE = ("data.", "split.", "score", "positive", "prep.", *_THRESHOLDS, *PLACES)
@@ -91,6 +92,10 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
         outdated += PLACES
     if "data.target" in moved and recipe.task != "cluster":
         outdated += ["data.x", "data.y", "positive", *_THRESHOLDS]
+    if "data.extra" in moved:
+        outdated += ["model.starts_unplotted"]
+    if "model.n_clusters" in moved:
+        outdated += ["model.labels"]
     if moved & {"view.node", "view.feature"}:
         outdated += ["view.cut"]
     return tuple(outdated)
@@ -152,6 +157,10 @@ def _model_settings(recipe: Recipe) -> dict[str, dict[str, str]]:
     """Straight models share their degree, which would silently spoil any other."""
     own = _texts(recipe, *(control.key for control in own_controls(recipe.entry)))
     parts = {f"{recipe.task} model {recipe['model']}": own}
+    if recipe.part(*_STARTS):  # A start belongs to the columns that it was given for.
+        columns = recipe.key("data.x", "data.y", "data.extra")
+        starts = {key: own.pop(key) for key in _STARTS if key in own}
+        parts[f"{classes_key(recipe)} start {recipe['model']} {columns}"] = starts
     if "threshold" in recipe.settings:
         parts[_threshold_key(recipe)] = _texts(recipe, "threshold")
     if "prep.degree" in own and not recipe.controls["prep.degree"].folded:

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import starting_places
 from playground_core.lab.experiment.recipe import DATA
-from playground_core.lab.experiment.scene import Scene, frame, on_plot
-from playground_core.lab.figures import messages, overlays, plot, text
+from playground_core.lab.experiment.scene import Scene, frame
+from playground_core.lab.figures import messages, plot, text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import pointer
-from playground_core.lab.views import captions, forms, panels, toolbar, withheld
+from playground_core.lab.views import captions, forms, panels, start_form, toolbar, withheld
 from playground_core.lab.views.blocks import (
     PAUSE,
     Blocks,
@@ -92,19 +91,14 @@ def _figure(context: FitContext, scene: Scene) -> Spec:
     plane = scene.window, tuple(scene.held)
     found = context.cached("surface", lambda: plot.surface(fit, scene), plane)
     layer = context.cached("layer", lambda: plot.model_layer(fit, scene, view, found), plane, view)
-    marks, layout = panels.marks(context), {}
-    starts = context.recipe.controls.get(key := "model.starts")
-    if starts and starts.applies(context.recipe.settings) and context.recipe.offers(key):
-        places = on_plot(starting_places(context.recipe, context.dataset, len(fit.labels)))
-        marks.append(overlays.handles(places))
-        layout = {"meta": {"handles": {"key": key, "places": places.tolist()}}, "dragmode": False}
+    marks = [*panels.marks(context), *start_form.marks(context)]
     dataset = context.dataset
     if dataset.task == "cluster" or np.isnan(dataset.values).any():
         dots = context.cached("points", lambda: plot.points(scene, fit))
     else:
         rows = context.state.recipe.key(*DATA), len(dataset)
         dots = context.cache.get("points", rows, lambda: plot.points(scene, fit))
-    return _framed(context, scene, layer, dots, marks, **layout)
+    return _framed(context, scene, layer, dots, marks)
 
 
 def _framed(

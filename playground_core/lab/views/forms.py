@@ -65,6 +65,11 @@ def sends(event: events.Entered) -> Spec:
     return {"event": events.to_message(event)}
 
 
+def drags(event: events.Drag) -> Spec:
+    """For handles on the plot. A place that has not been sent yet gives way to the next."""
+    return events.to_message(event) | {"key": "handles"}
+
+
 def button(label: str, event: events.Event | None = None, **options: Any) -> Spec:
     return {
         "kind": "button",
@@ -97,6 +102,10 @@ def row(*children: Spec | None) -> Spec | None:
 
 def fold(label: str, *children: Spec | None) -> Spec | None:
     return _group("fold", label, children)
+
+
+def stack(label: str, *children: Spec | None) -> Spec | None:
+    return _group("stack", label, children)
 
 
 def _group(kind: str, label: str, children: Iterable[Spec | None]) -> Spec | None:

@@ -7,7 +7,7 @@ from playground_core.lab.experiment.settings import POINTS
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.lessons import find_step
 from playground_core.lab.state import events
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, start_form
 from playground_core.lab.views.blocks import (
     Blocks,
     form,
@@ -31,7 +31,8 @@ def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec],
         ]
     keys = [*recipe.part("model."), *(key for key in preparation if key in recipe.controls)]
     controls = recipe.controls | context.own_controls(recipe, dataset)
-    return fields(recipe, (controls[key] for key in keys))
+    shown, folded = fields(recipe, (controls[key] for key in keys))
+    return start_form.made_to_measure(context, dataset, shown), folded
 
 
 def picker(recipe: Recipe) -> Spec:

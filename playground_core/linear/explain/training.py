@@ -4,6 +4,8 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from playground_core import checks, training
 from playground_core.arithmetic import SHOWN_DIGITS, show
 from playground_core.checks import Array, Floats
@@ -47,14 +49,14 @@ def _snapshots(
             frozen = copy.copy(model)
             frozen.adopt(state, losses[: step + 1].tolist())
             frozen.notes_ = []
-            caption = _caption(losses, step, step_name, loss_name)
+            caption = _caption(frozen, losses, step, step_name, loss_name)
             snapshots.append(Snapshot(frozen, step, float(losses[step]), caption, _stages(step)))
         if training.checkpoint(step / last):
             break
     ending = "Converged." if model.converged_ else "Stopped without converging."
     if any(note.startswith(DIVERGED) for note in model.notes_):
         ending = "It has diverged: lower the learning rate."
-    caption = f"{_caption(losses, last, step_name, loss_name)} {ending}"
+    caption = f"{_caption(model, losses, last, step_name, loss_name)} {ending}"
     return [*snapshots, Snapshot(model, last, float(losses[last]), caption, _stages(last))]
 
 
@@ -62,9 +64,11 @@ def _stages(step: int) -> tuple[str, ...]:
     return ("Slope", "Step") if step else ("Start",)
 
 
-def _caption(losses: Floats, step: int, step_name: str, loss_name: str) -> str:
+def _caption(model: Any, losses: Floats, step: int, step_name: str, loss_name: str) -> str:
     now = show(losses[step])
     if step == 0:
+        if model.coef_.any() or np.any(model.intercept_):
+            return f"Start: with the given coefficients, the {loss_name} is {now}."
         return f"Start: all the coefficients are 0, and the {loss_name} is {now}."
     before = show(losses[step - 1])
     if before == now:

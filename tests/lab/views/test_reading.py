@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from playground_core.lab.experiment.fit import starting_places
+from playground_core.lab.experiment.starts import starting_centres
 from playground_core.lab.experiment.upload import digest
 from tests.lab.app import App
 
@@ -57,7 +57,7 @@ def test_a_link_of_version_1_keeps_the_order_that_its_places_count_along():
     def starts_and_ticks(link):
         app = App(link).upload("cars.csv", CARS)
         dataset = app.context.tables.dataset(app.context.recipe)
-        places = starting_places(app.context.recipe, dataset, 2)
+        places = starting_centres(app.context.recipe, dataset, 2)
         ticks = app.charts["main"]["layout"]["yaxis"]["ticktext"]
         return dataset.features[1].cells(places[:, 1]).tolist(), ticks, app.link
 

@@ -206,13 +206,18 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         slot_key(slot, key): replace(control, key=slot_key(slot, key))
         for key, control in context.own_controls(own, dataset).items()
     }
-    keys = [key for key in recipe.part(f"{slot}.") if not key.endswith(".starts")]
+    keys = [key for key in recipe.part(f"{slot}.") if recipe[key] or not _is_a_start(key)]
     controls = [ranged.get(key, recipe.controls[key]) for key in keys]
     shown, folded = data_form.fields(recipe, controls)
     sliders = [field for field in shown if field["kind"] == "slider"]
     main = [f for f in sliders if own.threshold is not None or f["key"] != f"{slot}.threshold"][:1]
     rest = [field for field in shown if field not in main] + folded
     yield form(*main, forms.fold("More settings", *rest))
+
+
+def _is_a_start(key: str) -> bool:
+    """A start is given on the model's own page. Here it shows only once there is one."""
+    return key.partition(".")[2].startswith("start")
 
 
 def _table(

@@ -9,6 +9,7 @@ from playground_core.arithmetic import show
 from playground_core.lab.catalogue.controls import AUTO, Slider, compact
 from playground_core.lab.experiment.fit import Fit, fit_model
 from playground_core.lab.experiment.scores import each, silhouettes
+from playground_core.lab.experiment.starts import CENTRES, LABELS, UNPLOTTED
 from playground_core.lab.figures import charts, text
 from playground_core.lab.figures.basics import Spec, axis, figure, line, numbers, upright
 from playground_core.lab.figures.palette import INK, style
@@ -31,14 +32,15 @@ def _for_each_k(context: FitContext, key: str, measure: Any) -> tuple[np.ndarray
     """Each k up to 10, or up to the current one, and `measure` of the fit at that k."""
     distinct = len(np.unique(context.fit.X_train, axis=0))
     ks = list(range(1, min(max(_MOST_K, context.recipe[key]), distinct) + 1))
-    # Centroids placed by hand belong to one k only.
-    automatic = {"model.init": "k-means++"} if context.recipe.get("model.init") == "placed" else {}
+    # A start that was given by hand belongs to one k only.
+    is_given = context.recipe.uses(CENTRES) or context.recipe.uses(LABELS)
+    automatic = {"model.init": "k-means++"} if is_given else {}
 
     def at(k: int) -> Any:
         return measure(fit_model(context.recipe.changed({key: k, **automatic}), context.dataset))
 
     found = context.slow(
-        "Trying every k", lambda: each(ks, at), len(ks), ignoring=(key, "model.starts")
+        "Trying every k", lambda: each(ks, at), len(ks), ignoring=(key, CENTRES, UNPLOTTED, LABELS)
     )
     return np.array(ks), np.array(found)
 

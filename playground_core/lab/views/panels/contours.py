@@ -8,11 +8,13 @@ import numpy as np
 from playground_core import linear
 from playground_core.checks import Floats
 from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.catalogue.linear import START_WEIGHTS
 from playground_core.lab.experiment.film import training_film
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.figures import regions, text
 from playground_core.lab.figures.basics import Spec, axis, figure, joined, line, markers, xy
 from playground_core.lab.figures.palette import ACCENT, INK, MUTED, faded, style
+from playground_core.lab.state import events
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import (
     Blocks,
@@ -20,6 +22,7 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import FitContext
+from playground_core.refusal import Refusal
 from playground_core.replay import has_steps
 
 # A diverging path is followed this many widths of the bowl: any more, and the bowl would be a dot.
@@ -109,7 +112,20 @@ def first_two(fit: Fit) -> tuple[Any, Any]:
     return first, second
 
 
+def startable(context: FitContext, chart: Spec, first: Any, second: Any) -> Spec:
+    """The contours, where a click starts the descent if the model takes a start."""
+    if not context.recipe.uses(START_WEIGHTS.key):
+        return dict(chart)
+    across, up = (
+        context.fit.weight_names[0][0 if at == "intercept" else at + 1] for at in (first, second)
+    )
+    click = events.to_message(events.ClickStart((across, up)))
+    return chart | {"layout": chart["layout"] | {"meta": {"click": click}}}
+
+
 def panel(context: FitContext) -> Blocks:
+    if context.dataset.is_text:
+        raise Refusal("Contours show two weights, and text has one for each word.")
     fit, names = context.fit, parameter_names(context.fit)
     (first, first_field), (second, second_field) = (
         context.option(
@@ -125,11 +141,23 @@ def panel(context: FitContext) -> Blocks:
         if has_steps(type(fit.model))
         else []
     )
-    chart, path = bowl(fit, first, second, models)
+    with context.progress("Contours"):
+        chart, path = context.cached(
+            "bowl", lambda: bowl(fit, first, second, models), first, second
+        )
+    chart = startable(context, chart, first, second)
     if models:
-        chart["data"].insert(1, trail(path) | {"name": "descent", "showlegend": True})
-    yield Chart("contours", chart, "Contours of the training error over two parameters.", 350)
-    remarks = ["Each ring joins values with the same training error."]
+        rings, *marks = chart["data"]
+        start = markers(*xy(path[0]), ACCENT, "circle", 12, "start")
+        descent = trail(path) | {"name": "descent", "showlegend": True}
+        chart |= {"data": [rings, descent, start, *marks]}
+    loss = "error" if context.dataset.task == "regress" else "log loss"
+    yield Chart("contours", chart, f"Contours of the training {loss} over two parameters.", 350)
+    remarks = [f"Each ring joins values with the same training {loss}."]
+    if context.recipe.uses(START_WEIGHTS.key):
+        remarks.append("Click anywhere to start the descent there.")
+    if len(fit.weight_names) > 1:
+        remarks.append(f"These are the weights of “{fit.labels[0]}”.")
     if np.isnan(path).any():
         remarks.append("Only the first steps are drawn: the later ones land ever further out.")
     if "model.alpha" in context.recipe.controls:

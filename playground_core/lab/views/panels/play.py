@@ -96,9 +96,9 @@ def pack(context: FitContext, film: Film, is_sweep: bool) -> tuple[list[Spec], d
     path = None
     if not is_sweep and context.fit.entry.has_loss_curve:
         models = [frame.fit.model for frame in film.frames]
-        side_charts["film-bowl"], path = contours.bowl(
-            context.fit, *contours.first_two(context.fit), models
-        )
+        shown = contours.first_two(context.fit)
+        bowl, path = contours.bowl(context.fit, *shown, models)
+        side_charts["film-bowl"] = contours.startable(context, bowl, *shown)
 
     def packed(index: int) -> Spec:
         mark = charts.current_mark([], [], "") | {"x": [steps[index]] * heights.shape[1]}

@@ -1,0 +1,119 @@
+"""Saying where training starts: descent's weights, and the centroids or labels of k-means."""
+
+import csv
+import math
+
+import numpy as np
+
+from playground_core.checks import Floats
+from playground_core.lab.catalogue.linear import START_WEIGHTS
+from playground_core.lab.catalogue.places import parse_weight
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fit import check_suits, prepare
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.starts import (
+    CENTRES,
+    LABELS,
+    UNPLOTTED,
+    check_one_each,
+    split_labels,
+    starting_centres,
+)
+from playground_core.lab.experiment.weights import WeightNames, read_weights, write_weights
+from playground_core.lab.state import events
+from playground_core.lab.state.state import State
+from playground_core.lab.state.switching import change
+from playground_core.lab.state.tables import Tables
+from playground_core.phrases import counted, listed
+from playground_core.refusal import Refusal
+
+_COUNT = "model.n_clusters"
+
+
+def to_pixel(value: float, pixel: float) -> float:
+    """With no more digits than a pixel can tell apart."""
+    return round(value, math.ceil(-math.log10(abs(pixel)))) + 0.0
+
+
+def start_names(recipe: Recipe, dataset: Dataset) -> WeightNames:
+    check_suits(recipe.entry, dataset)
+    return prepare(recipe, dataset)[0].weight_names
+
+
+def _with_start(state: State, given: dict[str, float], tables: Tables) -> State:
+    recipe, key = state.recipe, START_WEIGHTS.key
+    if not recipe.uses(key):
+        return state
+    names = start_names(recipe, tables.dataset(recipe))
+    weights = read_weights(recipe[key], names)
+    for name, weight in given.items():
+        weights[np.array(names) == name] = weight
+    return change(state, {key: write_weights(weights, names) if weights.any() else None}, tables)
+
+
+def type_start(state: State, event: events.TypeStart, tables: Tables) -> State:
+    return _with_start(state, {event.name: parse_weight(event.name, event.value)}, tables)
+
+
+def click_start(state: State, event: events.ClickStart, tables: Tables) -> State:
+    place = map(to_pixel, event.at, event.pixel)
+    return _with_start(state, dict(zip(event.names, place, strict=True)), tables)
+
+
+def _centres(state: State, dataset: Dataset) -> Floats:
+    return starting_centres(state.recipe, dataset, min(state.recipe[_COUNT], len(dataset)))
+
+
+def _with_centres(state: State, dataset: Dataset, centres: Floats, tables: Tables) -> State:
+    parts = (CENTRES, list(dataset.axes)), (UNPLOTTED, dataset.hidden)
+    typical = [column.typical() for column in dataset.features]
+    settings = {key: centres[:, features].ravel().tolist() for key, features in parts}
+    # A drag leaves the other features out of the link: their typical values come from the table.
+    if (centres == typical)[:, dataset.hidden].all():
+        settings[UNPLOTTED] = []
+    return change(state, settings, tables)
+
+
+def type_centre(state: State, event: events.TypeCentre, tables: Tables) -> State:
+    if not state.recipe.uses(CENTRES):
+        return state
+    dataset = tables.dataset(state.recipe)
+    if event.index >= len(centres := _centres(state, dataset)):
+        return state
+    cells, columns = _cells(event.value, dataset), dataset.features
+    if len(cells) != len(columns):
+        raise Refusal(
+            f"A centroid needs {counted(len(columns), 'value')}, with commas between: "
+            f"{listed([column.name for column in columns], 6)}."
+        )
+    centres[event.index] = [column.parse(cell) for column, cell in zip(columns, cells, strict=True)]
+    return _with_centres(state, dataset, centres, tables)
+
+
+def _cells(text: str, dataset: Dataset) -> list[str]:
+    """As books write a point: (2, 10), or 2 10."""
+    if dataset.is_numeric:
+        return split_labels(text)
+    cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def drag_centres(state: State, event: events.DragCentres, tables: Tables) -> State:
+    if not state.recipe.uses(CENTRES):
+        return state
+    dataset = tables.dataset(state.recipe)
+    if len(event.places) != len(centres := _centres(state, dataset)):
+        return state
+    for axis, at in enumerate(dataset.axes):
+        centres[event.index, at] = to_pixel(event.places[event.index][axis], event.pixel[axis])
+    return _with_centres(state, dataset, centres, tables)
+
+
+def type_labels(state: State, event: events.TypeLabels, tables: Tables) -> State:
+    """The labels say how many clusters there are."""
+    if not state.recipe.uses(LABELS):
+        return state
+    if not (labels := split_labels(event.value)):
+        return change(state, {LABELS: None}, tables)
+    check_one_each(labels, len(tables.dataset(state.recipe)))
+    return change(state, {LABELS: ",".join(labels), _COUNT: len(set(labels))}, tables)
