@@ -18,17 +18,25 @@ Spec = dict[str, Any]
 _FRONTEND = Path(__file__).parent / "frontend"
 # Each comes after those whose values it needs as it loads.
 _MODULES = (
-    *("dom", "outbox", "kept", "address", "chart", "pointer"),
+    *("dom", "outbox", "kept", "address", "type-size", "clicker", "chart", "pointer"),
     *("measure", "maths", "titles", "tree-layout", "tree", "alerts", "tab-order"),
     *("listing", "player", "actions", "grid", "fields", "blocks", "updates", "start"),
 )
-_STYLES = ("layout", "content", "fields")
+_STYLES = ("layout", "content", "fields", "present")
 
 
 def _script() -> str:
     """The modules as one, sent with the page: a host's own routes can't break our controls."""
     joined = "\n".join((_FRONTEND / f"{name}.js").read_text("utf-8") for name in _MODULES)
     return re.sub(r"^import [^;]*;$|^export (?!default)", "", joined, flags=re.MULTILINE)
+
+
+def _styles() -> str:
+    """The style sheets as one, in which no type is smaller than presenting allows."""
+    joined = "\n".join((_FRONTEND / f"{name}.css").read_text("utf-8") for name in _STYLES)
+    return re.sub(
+        r"(?<=font-size: )[\d.]+(rem|px)", r"max(\g<0>, var(--pg-least-type, 0px))", joined
+    )
 
 
 def _component(name: str, script: str = "") -> Any:
@@ -48,11 +56,10 @@ def _settings(runtime_id: int) -> Spec:
     folder = Path(plotly.__file__).parent / "package_data"
     served = legacy_components.declare_component("plotly", path=folder)
     url = f"component/{served.name}/plotly.min.js?v={plotly.__version__}"
-    css = "\n".join((_FRONTEND / f"{name}.css").read_text("utf-8") for name in _STYLES)
     # Streamlit serves its own KaTeX, under a name that changes with each release.
     static = Path(st.__file__).parent / "static"
     katex = next(static.glob("static/js/katex.*.js")).relative_to(static).as_posix()
-    return {"css": css, "themes": THEMES, "plotlyUrl": url, "katexUrl": katex}
+    return {"css": _styles(), "themes": THEMES, "plotlyUrl": url, "katexUrl": katex}
 
 
 def library() -> None:

@@ -43,7 +43,7 @@ def draw(
     screen: Screen, context: Context, visit: Visit, updates: Updates, places: dict[str, Any]
 ) -> None:
     """`places` are given only for plain charts. Otherwise we are in the panel's."""
-    updates.add(layout=screen.layout)
+    updates.add(layout=screen.layout, isPresenting=context.state.is_presenting)
     for name in REGIONS:
         with context.progress("Working"):
             found = iter(screen.regions[name]() if name in screen.regions else ())

@@ -7,6 +7,7 @@ import { legendHeight, makeRoom } from "./titles.js";
 import { treeMarkup } from "./tree.js";
 
 const SLIDE = { width: 1280, height: 720 };
+const EMBEDDED = { width: 900, height: 560 };
 const CAPTION_HEIGHT = 44;
 const SHARPNESS = 1.5;
 
@@ -18,6 +19,21 @@ function confirmOn(button, text) {
 
 // Community Cloud frames the app at /~/+/, which is no address to hand out.
 const addressOf = (link) => new URL(link.replace(/^\//, ""), location.href.replace("/~/+/", "/")).href;
+
+export function iframeOf(/** @type {string} */ link) {
+  const frame = { src: addressOf(`${link}&embed=true`), ...EMBEDDED, title: "Classical ML Playground", style: "border: 0; max-width: 100%" };
+  return element("iframe", frame).outerHTML;
+}
+
+async function copy(/** @type {string} */ words, /** @type {HTMLElement} */ button) {
+  try {
+    await navigator.clipboard.writeText(words);
+    confirmOn(button, "Copied");
+  } catch {
+    // Browsers keep the clipboard from pages on plain http.
+    prompt("Copy this:", words);
+  }
+}
 
 function saveSvg(name, markup) {
   download(name, `data:image/svg+xml;charset=utf-8,${encodeURIComponent(markup)}`);
@@ -50,16 +66,9 @@ async function picture(root, format, size, fontSize, title) {
 }
 
 export const LOCAL_ACTIONS = {
-  async copyLink(spec, button) {
-    const address = addressOf(spec.link);
-    try {
-      await navigator.clipboard.writeText(address);
-      confirmOn(button, "Copied");
-    } catch {
-      // Browsers keep the clipboard from pages on plain http.
-      prompt("Copy this link:", address);
-    }
-  },
+  copyLink: (spec, button) => copy(addressOf(spec.link), button),
+
+  copyIframe: (spec, button) => copy(iframeOf(spec.link), button),
 
   async savePlot(spec) {
     download(`plot.${spec.format}`, await picture(charts.get("main"), spec.format, SLIDE, 19, spec.title));

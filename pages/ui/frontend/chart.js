@@ -4,6 +4,7 @@ import { element, settings } from "./dom.js";
 import { post } from "./outbox.js";
 import { listen } from "./pointer.js";
 import { legendHeight, makeRoom } from "./titles.js";
+import { enlarge, inRem, typeSize } from "./type-size.js";
 
 const NARROW_PX = 450;
 // The room that a chart's height allows for a caption and a legend.
@@ -91,6 +92,7 @@ export async function draw(root) {
   const { data, layout } = themed(composed(root), themeOf(root));
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
   if (root.tool && root.clientWidth < NARROW_PX) resizeMarkers(data, 0.72);
+  enlarge(data, layout);
   Object.assign(layout, { width: root.clientWidth, height: root.clientHeight });
   const legend = legendHeight(root);
   makeRoom(data, layout, legend);
@@ -100,7 +102,7 @@ export async function draw(root) {
   if (before?.looks === now.looks) await moveInPlace(Plotly, root, before, now, data);
   else await Plotly.react(root, data, layout, config);
   // A long legend makes the chart taller, and takes nothing from the plot.
-  const extra = Math.max(Math.ceil((root._fullLayout?._size.t ?? 0) - USUAL_TOP_PX), 0);
+  const extra = Math.max(Math.ceil((root._fullLayout?._size.t ?? 0) - USUAL_TOP_PX * typeSize().scale), 0);
   root.style.setProperty("--legend", `${extra}px`);
   if (root.clientHeight !== layout.height || (layout.title && legend !== legendHeight(root))) return draw(root);
   root.toggleAttribute("data-clickable", Boolean(layout.meta?.click));
@@ -116,7 +118,7 @@ export function revealPlot() {
 export function chart(root, { name, figure, summary, height, tool }) {
   Object.assign(root, { figure, tool, frame: null });
   Object.assign(root.dataset, { name, tool });
-  root.style.setProperty("--height", typeof height === "number" ? `${height}px` : height);
+  root.style.setProperty("--height", typeof height === "number" ? inRem(height) : height);
   root.setAttribute("role", "img");
   root.setAttribute("aria-label", summary);
   charts.set(name, root);

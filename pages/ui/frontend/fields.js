@@ -1,6 +1,6 @@
 // One builder for each kind of control. Each returns a node with a `show(spec)` method.
 
-import { LOCAL_ACTIONS, request } from "./actions.js";
+import { iframeOf, LOCAL_ACTIONS, request } from "./actions.js";
 import { revealPlot } from "./chart.js";
 import { arrange, element, newId } from "./dom.js";
 import { gridField } from "./grid.js";
@@ -134,6 +134,7 @@ function buttonField(spec) {
   button.show = (next) => {
     now = next;
     button.disabled = Boolean(next.disabled);
+    button.ariaKeyShortcuts = next.shortcut ?? null;
   };
   button.onclick = async () => {
     if (now.local) {
@@ -146,6 +147,12 @@ function buttonField(spec) {
     if (Object.keys(now.event.set ?? {}).some((key) => key.startsWith("model."))) revealPlot();
   };
   return button;
+}
+
+function embedField(spec) {
+  const id = newId();
+  const code = element("textarea", { id, rows: 3, readonly: "", onfocus: () => code.select() });
+  return Object.assign(labelled(spec, "label", id, code), { show: (next) => (code.value = iframeOf(next.link)) });
 }
 
 // Pasted cells take the same way in as a file.
@@ -177,6 +184,7 @@ const FIELDS = {
   text: textField,
   grid: gridField,
   paste: pasteField,
+  embed: embedField,
   button: buttonField,
   heading: plain("h2", "heading"),
   note: plain("p", "note"),

@@ -96,6 +96,14 @@ export function player(root, { frames }) {
 
   const track = element("div", { class: "track" }, scrubber, mark);
   root.replaceChildren(element("div", { class: "row" }, play, back, forward, track, counter), caption);
+  // For the clicker, which takes the film from its first frame. False leaves the key to the lesson.
+  root.advance = (by, canGoOn) => {
+    const next = isWaiting && by > 0 ? 0 : position() + by;
+    if (next < 0 || next > last || (isWaiting && by < 0 && canGoOn)) return false;
+    pause();
+    go(next);
+    return true;
+  };
   root.stop = () => {
     pause();
     ended.abort();

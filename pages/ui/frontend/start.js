@@ -5,6 +5,7 @@ import { watchHistory } from "./address.js";
 import { watchAlerts } from "./alerts.js";
 import { blocks } from "./blocks.js";
 import { loadPlotly } from "./chart.js";
+import { watchClicker } from "./clicker.js";
 import { element, settings } from "./dom.js";
 import { loadTab, sweep, watchFileBoxes } from "./kept.js";
 import { outbox, resend, watchConnection } from "./outbox.js";
@@ -23,9 +24,10 @@ function start(/** @type {any} */ component) {
   if (settings.css) return;
   Object.assign(settings, component.data);
   document.head.append(element("style", {}, settings.css));
+  if (new URLSearchParams(location.search).get("embed")?.toLowerCase() === "true") document.body.dataset.embedded = "";
   loadTab();
   sweep();
-  for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchAlerts, watchTabOrder]) watch();
+  for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchAlerts, watchTabOrder, watchClicker]) watch();
   loadPlotly();
 }
 

@@ -4,7 +4,7 @@ import { wrapText } from "./measure.js";
 
 const LINE_SPACING = 1.3;
 // What the other axis's labels take from the length of this one.
-const AXIS_INSET_PX = 90;
+const AXIS_INSET_LETTERS = 6.7;
 
 /** The number of lines that it now has. */
 function wrapTitle(title, room, { size, family }) {
@@ -30,6 +30,6 @@ export function makeRoom(data, layout, legend) {
     Object.assign(title, { y: 1 - (LINE_SPACING * size) / layout.height, yanchor: "bottom" });
     margin.t = Math.max(margin.t, (lines * LINE_SPACING + 0.6) * size + legend);
   }
-  wrapTitle(layout.xaxis?.title, layout.width - AXIS_INSET_PX, font);
+  wrapTitle(layout.xaxis?.title, layout.width - AXIS_INSET_LETTERS * font.size, font);
   wrapTitle(layout.yaxis?.title, layout.height - Math.max(margin.t + margin.b, 50), font);
 }

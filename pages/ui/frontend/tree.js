@@ -3,10 +3,13 @@
 import { element } from "./dom.js";
 import { send } from "./outbox.js";
 import { fittedTree, TREE_TEXT, topDown } from "./tree-layout.js";
+import { typeSize } from "./type-size.js";
 
 const TREE_MARGIN = 2;
 const ZOOM_STEP = 1.3;
 const MOST_ZOOM = 3;
+// Of the window's height, for a panel that has the whole screen.
+const WHOLE_SHARE = 0.68;
 const PAN_SLACK_PX = 4;
 const PAGE_COLOURS = { ink: "currentColor", paper: "var(--st-background-color)", muted: "var(--pg-muted)" };
 const PRINT_COLOURS = { ink: "#1b2230", paper: "#ffffff", muted: "#566075" };
@@ -74,16 +77,21 @@ export function treeMarkup() {
   return new XMLSerializer().serializeToString(svg);
 }
 
+function sizeTree(svg, scale) {
+  const { width, height } = svg.viewBox.baseVal;
+  Object.assign(svg.style, { width: `${width * scale}px`, height: `${height * scale}px` });
+}
+
 // The place at `x`, `y` in the window stays where it is.
 function zoomTree(root, wanted, x = root.pane.clientWidth / 2, y = root.pane.clientHeight / 2) {
   const { pane } = root;
   const svg = pane.firstChild;
   const { width, height } = svg.viewBox.baseVal;
   const whole = Math.min(1, pane.clientWidth / width, pane.clientHeight / height);
-  const scale = Math.min(Math.max(wanted, whole), MOST_ZOOM);
+  const scale = Math.min(Math.max(wanted, whole), MOST_ZOOM * root.growth);
   const [left, top] = [pane.scrollLeft + x, pane.scrollTop + y].map((offset) => (offset * scale) / root.scale);
   root.scale = scale;
-  Object.assign(svg.style, { width: `${width * scale}px`, height: `${height * scale}px` });
+  sizeTree(svg, scale);
   pane.scrollTo(left - x, top - y);
 }
 
@@ -92,10 +100,14 @@ function drawTree(root) {
   if (!root.isConnected || !root.clientWidth) return;
   root.drawnWidth = root.clientWidth;
   const family = getComputedStyle(root).fontFamily;
-  const layout = drawing.is_wide ? topDown(drawing.nodes, family) : fittedTree(drawing.nodes, family, root.clientWidth - 2 * TREE_MARGIN);
+  // The whole drawing grows, from a layout for a narrower panel.
+  const growth = Math.max(typeSize().least / TREE_TEXT.size, 1);
+  const layout = drawing.is_wide ? topDown(drawing.nodes, family) : fittedTree(drawing.nodes, family, root.clientWidth / growth - 2 * TREE_MARGIN);
   const [left, top] = [pane.scrollLeft, pane.scrollTop];
   pane.replaceChildren(treeShape(layout, family, PAGE_COLOURS));
-  if (!drawing.is_wide) return void (root.scale = 1);
+  if (!drawing.is_wide || growth !== root.growth) Object.assign(root, { scale: growth, growth });
+  const room = Math.min(root.clientWidth / (layout.width + 2 * TREE_MARGIN), (WHOLE_SHARE * innerHeight) / layout.height, 2 * growth);
+  if (!drawing.is_wide) return sizeTree(pane.firstChild, document.querySelector(".pg-whole") ? Math.max(room, growth) : growth);
   zoomTree(root, root.scale);
   pane.scrollTo(left, top);
   const chosen = layout.boxes.findLast((box) => box.node.isLit) ?? layout.boxes[0];

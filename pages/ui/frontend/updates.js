@@ -69,7 +69,8 @@ function show(/** @type {any} */ message) {
       node.classList.add("stale");
       if (isNewPage) fill(name, { blocks: [], isWhole: true });
     }
-    Object.assign(document.body.dataset, { layout: message.layout, drawing: outbox.page });
+    const { layout, isPresenting: presenting } = message;
+    Object.assign(document.body.dataset, { layout, presenting, drawing: outbox.page });
   }
   if ("hasFileBox" in message) document.body.dataset.fileBox = message.hasFileBox;
   for (const [name, content] of Object.entries(message.slots ?? {})) fill(name, content);

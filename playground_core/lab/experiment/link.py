@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import parse_qsl, urlencode
 
+from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.packing import pack, unpack
 from playground_core.lab.catalogue.source import TASKS
 from playground_core.lab.experiment.migration import VERSION, from_version_1
@@ -27,6 +28,8 @@ _NOT_OURS = re.compile(
 )
 
 Query = dict[str, str]
+# How the page is shown, which is no part of the experiment.
+PRESENT = Choice("present", "Present", "Large type and few controls, for a projector.", False)
 
 
 def write_query(recipe: Recipe) -> Query:
@@ -75,6 +78,7 @@ def write_link(recipe: Recipe) -> str:
 def read_query(page: str, query: Mapping[str, str]) -> tuple[Recipe, list[str]]:
     """The experiment, and a notice for each value that fell back to its default."""
     given, notices = _unpacked(query)
+    given.pop(PRESENT.key, None)
     version = given.pop("v", str(VERSION))
     if version == "1":
         given = from_version_1(page, given)

@@ -277,6 +277,7 @@ VIEW = (
     *_view_choices(
         "node tree feature cut pair across up doubt drawn resample film column curve fold data"
     ),
+    *_view_choices("size"),
     Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),
     Texts("slice", "Slice", "Names and values of the features that are not plotted."),
 )

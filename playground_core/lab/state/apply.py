@@ -10,7 +10,16 @@ from playground_core.lab.experiment import link
 from playground_core.lab.experiment.recipe import NO_LESSON
 from playground_core.lab.experiment.scene import frame
 from playground_core.lab.experiment.settings import TASK
-from playground_core.lab.state import events, files, grid, history, navigation, pointer, starts
+from playground_core.lab.state import (
+    events,
+    files,
+    grid,
+    history,
+    navigation,
+    pointer,
+    sharing,
+    starts,
+)
 from playground_core.lab.state.backup import read_backup
 from playground_core.lab.state.events import Event
 from playground_core.lab.state.state import PAGES, State
@@ -132,6 +141,7 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.LeaveLesson: lambda state, event, tables: change(state, NO_LESSON, tables),
     events.ShowAll: lambda state, event, tables: change(state, {"show": None}, tables),
     events.Reveal: _reveal,
+    events.Present: sharing.present,
     events.Open: lambda state, event, tables: navigation.open_link(state, event.link),
     events.Resume: _resume,
     events.Complete: _complete,

@@ -160,6 +160,11 @@ class Pin(Event): ...
 class Reveal(Event): ...
 
 
+@dataclass(frozen=True)
+class Present(Event):
+    on: bool
+
+
 class LeaveLesson(Event): ...
 
 

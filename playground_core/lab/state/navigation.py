@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from playground_core.lab.catalogue.controls import BadValue
 from playground_core.lab.catalogue.source import TASKS
 from playground_core.lab.experiment import link
 from playground_core.lab.experiment.recipe import DATA, NO_LESSON, SHARED, Recipe
@@ -25,6 +26,11 @@ _NEVER_OWN = tuple(key for key in SHARED if key not in ("prep.scaling", "prep.dd
 
 def address(state: State) -> tuple[link.Query, link.Query]:
     """The page's query, and the settings that it omits."""
+    query, omitted = _experiment_address(state)
+    return query | ({link.PRESENT.key: "true"} if state.is_presenting else {}), omitted
+
+
+def _experiment_address(state: State) -> tuple[link.Query, link.Query]:
     if state.page == "lessons":
         return {}, {}
     if state.incomplete is not None:
@@ -44,6 +50,10 @@ def go_to(state: State, page: str, tables: Tables, task: str = "") -> State:
 
 def open_link(state: State, url: str) -> State:
     page, query = link.split_link(url)
+    try:
+        state = replace(state, is_presenting=link.PRESENT.parse(query.pop("present", False)))
+    except BadValue as fault:
+        state = state.saying(f"In the link, {fault.by_key} It was ignored.")
     return open_query(state, page if page in PAGES else "classify", query)
 
 
@@ -56,7 +66,7 @@ def open_query(state: State, page: str, query: Mapping[str, str]) -> State:
     if "omitted" in query:
         # Our own address names the very recipe that we have.
         arrived = replace(state, page=page).with_work(task=recipe.task)
-        if address(arrived)[0].items() <= query.items():
+        if _experiment_address(arrived)[0].items() <= query.items():
             return arrived
     state = replace(open_recipe(state, recipe), page=page)
     return replace(state.saying(*notices), incomplete=query if "omitted" in query else None)
@@ -86,7 +96,11 @@ def open_lesson(state: State, step: str) -> State:
             left = other.changed(NO_LESSON)
             state = replace(state, work=state.work.holding(left))
     state = open_recipe(state, recipe)
-    if before["lesson"] or before == default_recipe(recipe.task, recipe.task):
+    if (
+        before["lesson"]
+        or state.is_presenting
+        or before == default_recipe(recipe.task, recipe.task)
+    ):
         return state
     return state.saying(f"The lesson has taken the place of your experiment. {UNDO_HINT}")
 

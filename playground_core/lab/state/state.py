@@ -110,6 +110,8 @@ class State:
     # The axes, while they hold still under a moving slider or the brush.
     frame: Window | None = None
     is_dragging: bool = False
+    # In the address, but of the visit: it lasts from page to page, and Undo leaves it alone.
+    is_presenting: bool = False
     has_plain_charts: bool = False
     last_event: int = 0
     # The gesture that the newest undo step belongs to.
@@ -122,6 +124,12 @@ class State:
     @property
     def recipe(self) -> Recipe:
         return self.work.recipe(self.page, self.task)
+
+    @property
+    def withheld(self) -> tuple[str, ...]:
+        """What is hidden of an experiment stays hidden on Compare, which has the same data."""
+        experiment = self.work.recipe(self.task, self.task)
+        return tuple(dict.fromkeys((self.recipe["hide"] or ()) + (experiment["hide"] or ())))
 
     @property
     def files(self) -> list[File]:

@@ -1,4 +1,7 @@
-"""A link with `show` offers only what its sender chose, whichever view would offer more."""
+"""A link with `show` offers only what its sender chose, whichever view would offer more.
+
+A page that is presented loses its export buttons too.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -22,7 +25,7 @@ _EDITS: dict[type[events.Event], str] = {
 
 
 def limited(screen: Screen, context: Context) -> Screen:
-    if context.recipe["show"] is None:
+    if context.recipe["show"] is None and not context.state.is_presenting:
         return screen
 
     def region(name: str) -> Blocks:
@@ -56,6 +59,9 @@ def _is_offered(field: Spec, context: Context) -> bool:
     def is_free(key: str) -> bool:
         return key not in _STANDS_FOR and key.startswith((*VIEW, "own."))
 
+    is_export = "local" in field or events.kind_of(field.get("event") or {}) is events.Download
+    if is_export or context.recipe["show"] is None:
+        return not (is_export and context.state.is_presenting)
     if not (message := field.get("event")):
         key: str = field.get("key", "")
         return not key or is_free(key) or context.recipe.offers(_STANDS_FOR.get(key, key))

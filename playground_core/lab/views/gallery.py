@@ -9,7 +9,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.thumbnails import thumbnail, words_thumbnail
 from playground_core.lab.lessons import all_lessons
 from playground_core.lab.state import events
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, presenting
 from playground_core.lab.views.blocks import (
     Blocks,
     Screen,
@@ -34,7 +34,8 @@ def _cover(lesson_id: str) -> str:
     )
 
 
-def _cards() -> Blocks:
+def _cards(context: Context) -> Blocks:
+    yield form(forms.row(presenting.way_out(context)))
     yield text.stack(
         text.paragraph(
             "Each lesson is a few live pictures with a question to answer. "
@@ -50,4 +51,4 @@ def _cards() -> Blocks:
 
 
 def screen(context: Context) -> Screen:
-    return Screen("one-column", {"panel": _cards})
+    return Screen("one-column", {"panel": lambda: _cards(context)})

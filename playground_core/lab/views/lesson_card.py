@@ -1,10 +1,12 @@
 """The open lesson's current step, above the controls."""
 
+from typing import Any
+
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.lessons import find_step
 from playground_core.lab.state import events
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, presenting
 from playground_core.lab.views.blocks import (
     Blocks,
     form,
@@ -12,7 +14,7 @@ from playground_core.lab.views.blocks import (
 from playground_core.lab.views.context import Context
 
 
-def _step_button(label: str, lesson_id: str, number: int, **looks: bool) -> Spec:
+def _step_button(label: str, lesson_id: str, number: int, **looks: Any) -> Spec:
     return forms.button(label, events.OpenLesson(value=f"{lesson_id}.{number}"), **looks)
 
 
@@ -22,22 +24,25 @@ def show(context: Context) -> Blocks:
     lesson, number = found
     step = lesson.steps[number - 1]
     # The buttons come first, so that Next stays under the pointer from step to step.
-    back = _step_button("Back", lesson.id, number - 1, disabled=number == 1)
+    back = _step_button("Back", lesson.id, number - 1, disabled=number == 1, shortcut="PageUp")
     if number < len(lesson.steps):
-        onward = _step_button("Next", lesson.id, number + 1, primary=True)
+        onward = _step_button("Next", lesson.id, number + 1, primary=True, shortcut="PageDown")
     else:
         onward = forms.button("More lessons", events.GoTo("lessons"), primary=True)
     leave = forms.button(
         "Leave", events.LeaveLesson(), help="Keeps this picture, with all the controls."
     )
-    yield form(forms.row(back, onward, leave))
+    is_presenting = context.state.is_presenting
+    yield form(
+        forms.row(back, onward, *[] if is_presenting else [leave, presenting.switch(context)])
+    )
     answer = text.tag(
         "details",
-        text.tag("summary", "Show the answer"),
+        text.tag("summary", "Show the answer", **{"aria-keyshortcuts": "."}),
         text.paragraph(step.answer),
         id=f"answer-{lesson.id}-{number}",
     )
-    yield text.stack(
+    card = text.stack(
         text.note(f"Lesson, step {number} of {len(lesson.steps)}"),
         text.title(lesson.title),
         text.paragraph(step.text),
@@ -45,3 +50,4 @@ def show(context: Context) -> Blocks:
         text.paragraph(text.tag("b", step.question)),
         answer,
     )
+    yield text.tag("div", card, class_="pg-lesson")

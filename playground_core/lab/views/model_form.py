@@ -7,7 +7,7 @@ from playground_core.lab.experiment.settings import POINTS
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.lessons import find_step
 from playground_core.lab.state import events
-from playground_core.lab.views import forms, start_form
+from playground_core.lab.views import forms, presenting, start_form
 from playground_core.lab.views.blocks import (
     Blocks,
     form,
@@ -66,11 +66,15 @@ def choosable(context: Context, dataset: Dataset | None) -> dict[str, str]:
 
 
 def show_chosen(context: Context, dataset: Dataset | None) -> Blocks:
-    """Only the controls that the link names."""
-    recipe = context.recipe
-    chosen = [
-        field for key, field in offerable(context, recipe, dataset).items() if key in recipe["show"]
-    ]
+    """Only the controls that the link names. A presenter who named none gets the first two."""
+    recipe, keys = context.recipe, context.recipe["show"]
+    if keys is None:
+        keys = ["model", *(field.get("key") for field in model_fields(context, dataset)[0][:2])]
+    chosen = [field for key, field in offerable(context, recipe, dataset).items() if key in keys]
+    if context.state.is_presenting:
+        name = None if "model" in keys else forms.note(recipe.entry.label)
+        yield form(forms.row(name, *chosen, presenting.switch(context)))
+        return
     what = forms.note(f"{recipe.entry.label} on “{recipe.source.label}”")
     everything = forms.button("Show all controls", events.ShowAll())
     yield form(what, *chosen, forms.row(None if find_step(recipe["lesson"] or "") else everything))

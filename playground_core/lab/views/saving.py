@@ -1,11 +1,13 @@
 """The link and the saved file, as they are handed to someone else."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment import link, saved
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.figures.basics import Spec
+from playground_core.lab.state import sharing
 from playground_core.lab.views import forms, withheld
 from playground_core.lab.views.context import Context
 from playground_core.resources import budget
@@ -20,14 +22,7 @@ WITH_DATA = Choice(
 
 
 def shared_recipe(context: Context) -> Recipe:
-    """What the class opens is the model's picture with the ticked controls, not the Share panel."""
-    recipe, choices = context.recipe, context.state.choices
-    if context.state.page == "compare":
-        return recipe.changed({"hide": choices.get("own.hide", withheld.named(context)) or None})
-    if recipe["panel"] != "share" or context.state.page == "data":
-        return recipe
-    ticked = {key: choices.get(f"own.{key}", recipe[key]) or None for key in ("show", "hide")}
-    return recipe.changed({"panel": choices.get("own.last-panel"), "lesson": None, **ticked})
+    return replace(sharing.shared_recipe(context.state), upload=context.recipe.upload)
 
 
 def hide_field(context: Context, panels: Mapping[str, str]) -> Spec:
@@ -39,6 +34,15 @@ def hide_field(context: Context, panels: Mapping[str, str]) -> Spec:
 def copy_button(context: Context) -> Spec:
     address = link.write_link(shared_recipe(context))
     return forms.button("Copy link", local="copyLink", link=address, primary=True)
+
+
+def embed_fold(context: Context) -> Spec | None:
+    address = link.write_link(shared_recipe(context))
+    return forms.fold(
+        "Embed in a page",
+        {"kind": "embed", "label": "HTML for a course page or a slide", "link": address},
+        forms.row(forms.button("Copy iframe", local="copyIframe", link=address)),
+    )
 
 
 def link_caveat(context: Context) -> Spec | None:

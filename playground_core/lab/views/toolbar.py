@@ -26,7 +26,8 @@ def tools(context: Context, scene: Scene) -> Form:
     recipe, tool = context.recipe, pointer.tool(context.state, scene.dataset)
     clickable = not context.state.has_plain_charts
     tools: list[Spec] = []
-    if clickable:
+    is_presenting = context.state.is_presenting
+    if clickable and not (is_presenting and recipe["show"] is None and tool == "probe"):
         tools.append(forms.field(pointer.TOOL, tool, bare=True))
         if tool == "draw" and recipe.task == "classify":
             tools.append(_brushes(context, scene.dataset))
@@ -43,7 +44,7 @@ def tools(context: Context, scene: Scene) -> Form:
                 "This is the plain chart: type a place under Why, or a table on the Data page."
             )
         )
-    elif tool == "probe" and not recipe["data.points"] and not context.state.redo:
+    elif tool == "probe" and not (recipe["data.points"] or context.state.redo or is_presenting):
         if not withheld.hides(context, "why"):
             tools.append(forms.note("Click the plot to see the working there."))
         tools.append({"kind": "mouse-note", "label": "Drag to zoom."})
@@ -56,7 +57,7 @@ def history_buttons(context: Context, always: bool = False) -> list[Spec]:
     """Only once there is something to undo, and not among a class's chosen controls."""
     state, recipe = context.state, context.recipe
     is_for_class = recipe["show"] is not None and not recipe["lesson"] and state.page == state.task
-    if is_for_class or not (always or state.undo or state.redo):
+    if is_for_class or state.is_presenting or not (always or state.undo or state.redo):
         return []
     undo = forms.button("Undo", events.Undo(), disabled=not state.undo)
     redo = forms.button("Redo", events.Redo(), disabled=not state.redo)

@@ -44,18 +44,12 @@ _ALSO_SHOWN_BY = {
 }
 
 
-def named(context: Context) -> tuple[str, ...]:
-    """What is hidden of an experiment stays hidden on Compare, which has the same data."""
-    experiment = context.state.work.recipe(context.state.task, context.state.task)
-    return tuple(dict.fromkeys((context.recipe["hide"] or ()) + (experiment["hide"] or ())))
-
-
 def hides(context: Context, part: str) -> bool:
     return part != "share" and any(
         part == name
         or part in _ALSO_SHOWN_BY.get(name, ())
         or (name in _SAFE and part not in _SAFE[name])
-        for name in named(context)
+        for name in context.state.withheld
     )
 
 
@@ -66,17 +60,19 @@ def stand_in() -> Blocks:
 
 
 def reveal(context: Context) -> Blocks:
-    if names := named(context):
+    if names := context.state.withheld:
         what = [f"the {name}" for name in PARTS if name in names]
         what += ["what would give the answer away"] * bool(set(names) - set(PARTS))
-        button = forms.button("Reveal", events.Reveal(), primary=True)
+        # At a desk, PageDown is for scrolling, and must not spoil the exercise.
+        key = "PageDown" if context.state.is_presenting else None
+        button = forms.button("Reveal", events.Reveal(), primary=True, shortcut=key)
         yield form(forms.row(button, forms.note(f"Hidden for now: {listed(what)}.")))
 
 
 def misspelt(context: Context, ids: Collection[str]) -> Blocks:
     """A slip in `hide` would show the answer, so the sender must hear of it."""
     known = {*PARTS, *ids}
-    if unknown := [text.shorten(name, 40) for name in named(context) if name not in known]:
+    if unknown := [text.shorten(name, 40) for name in context.state.withheld if name not in known]:
         yield text.stack(
             text.notice(
                 f"The link can't hide {listed(unknown, 5)}: hide takes scores, boundary and the "

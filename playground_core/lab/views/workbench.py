@@ -10,11 +10,21 @@ from playground_core.lab.views import (
     messages,
     model_form,
     panels,
+    presenting,
     withheld,
 )
 from playground_core.lab.views.blocks import Blocks, FileBox, Screen
 from playground_core.lab.views.context import Context, FitContext
 from playground_core.refusal import Refusal
+
+
+def _has_plot(result: FitContext | Refusal) -> bool:
+    """A panel can take the plot's place, but a film plays on it."""
+    return (
+        isinstance(result, Refusal)
+        or not presenting.is_whole(result)
+        or panels.open_id(result) == "play"
+    )
 
 
 def screen(context: Context) -> Screen:
@@ -30,7 +40,7 @@ def screen(context: Context) -> Screen:
 
     def controls() -> Blocks:
         yield from lesson_card.show(context)
-        if recipe["show"] is None:
+        if recipe["show"] is None and not context.state.is_presenting:
             yield from data_form.show(context, dataset)
             yield from model_form.show(context, dataset)
             return
@@ -42,7 +52,7 @@ def screen(context: Context) -> Screen:
         yield from messages.show(context, problem)
         yield from withheld.misspelt(context, [*panels.PANELS, *compare.VIEWS])
         yield from withheld.reveal(context)
-        if dataset is not None and (result := fitted()) is not None:
+        if dataset is not None and (result := fitted()) is not None and _has_plot(result):
             yield from canvas.show(context, dataset, result)
 
     def panel() -> Blocks:

@@ -6,7 +6,9 @@ from playground_core.lab.state import events
 from playground_core.lab.views import (
     data_form,
     forms,
+    lesson_card,
     messages,
+    presenting,
     saving,
     score_form,
     toolbar,
@@ -31,6 +33,9 @@ def screen(context: Context) -> Screen:
     dataset, problem = context.dataset_or_problem(most_rows)
 
     def controls() -> Blocks:
+        yield from lesson_card.show(context)
+        if context.state.is_presenting:
+            return
         task = context.setting("task", bare=True) | forms.sends(events.ChangeTask())
         if recipe["show"] is not None:
             yield form(forms.row(forms.button("Show all controls", events.ShowAll())))
@@ -41,7 +46,7 @@ def screen(context: Context) -> Screen:
         opened = recipe["panel"] if recipe["panel"] in VIEWS else "models"
         labels = {id: label for id, (label, _) in VIEWS.items()}
         tabs = forms.choice("panel", "View", labels, opened, "tabs", bare=True)
-        yield form(forms.row(tabs, *toolbar.history_buttons(context)))
+        yield form(forms.row(tabs, *toolbar.history_buttons(context), presenting.way_out(context)))
         yield from messages.show(context, problem)
         yield from withheld.reveal(context)
         yield PAUSE
@@ -80,8 +85,9 @@ def _shared_controls(context: Context, dataset: Dataset | None) -> Form:
             context.setting("question"),
             saving.hide_field(context, {id: label for id, (label, _) in VIEWS.items()}),
         ),
-        forms.row(saving.copy_button(context), slide),
+        forms.row(saving.copy_button(context), presenting.switch(context), slide),
         saving.link_caveat(context),
+        saving.embed_fold(context),
         question,
         forms.row(save),
     )

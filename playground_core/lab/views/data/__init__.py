@@ -4,7 +4,7 @@ from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.settings import TASK
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
-from playground_core.lab.views import data_form, forms, messages, toolbar, withheld
+from playground_core.lab.views import data_form, forms, messages, presenting, toolbar, withheld
 from playground_core.lab.views.blocks import PAUSE, Blocks, Screen, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.data import columns, editor, glance, predict, reading
@@ -42,7 +42,9 @@ def screen(context: Context) -> Screen:
             f"Open in {recipe.task.capitalize()}", events.GoTo(recipe.task), primary=True
         )
         tabs = forms.field(_VIEW, opened, kind="tabs", bare=True)
-        yield form(forms.row(tabs, *toolbar.history_buttons(context), onward))
+        yield form(
+            forms.row(tabs, *toolbar.history_buttons(context), onward, presenting.way_out(context))
+        )
         yield from messages.show(context, problem)
         if opened in _ANSWERS and withheld.hides(context, _ANSWERS[opened]):
             yield from withheld.reveal(context)

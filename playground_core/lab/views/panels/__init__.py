@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.overlays import View
-from playground_core.lab.views import forms, score_form, withheld
+from playground_core.lab.views import forms, presenting, score_form, withheld
 from playground_core.lab.views.blocks import (
     PAUSE,
+    Block,
     Blocks,
+    Box,
     form,
     until_refused,
 )
@@ -124,7 +126,7 @@ def on_offer(context: FitContext) -> dict[str, str]:
 
 def open_id(context: FitContext, named: str | None = None) -> str:
     """The panel that the link names or, if this model has none such, its own first."""
-    offered = [id for ids in tabs(context).values() for id in ids]
+    offered = [*on_offer(context), *["share"] * (not context.state.is_presenting)]
     named = context.recipe["panel"] if named is None else named
     wanted = named or ("why" if context.recipe["probe"] else None)
     return wanted if wanted in offered else offered[0]
@@ -170,18 +172,27 @@ def _score_chooser(context: FitContext, current: str) -> Spec | None:
     return forms.row(*fields, *(score_form.cost_fields(context) if has_costs else ()))
 
 
-def show(context: FitContext) -> Blocks:
-    current, grouped = open_id(context), tabs(context)
+def _chooser(context: FitContext, current: str) -> Block:
+    if context.state.is_presenting:
+        menu = forms.choice("panel", "Panel", on_offer(context), current, bare=True)
+        chooser = form(forms.row(menu, presenting.size_button(context)))
+        return Box("whole" if presenting.is_whole(context) else "card", [chooser])
+    grouped = tabs(context)
     siblings = next(ids for ids in grouped.values() if current in ids)
     first_of_each = {ids[0]: label for label, ids in grouped.items()}
     within = {id: PANELS[id].label for id in siblings}
-    yield form(
+    return form(
         forms.choice("panel", "Panel", first_of_each, siblings[0], "tabs", bare=True),
         forms.choice("panel", "View", within, current, "segments", bare=True)
         if len(within) > 1
         else None,
         _score_chooser(context, current),
     )
+
+
+def show(context: FitContext) -> Blocks:
+    current = open_id(context)
+    yield _chooser(context, current)
     if withheld.hides(context, current):
         yield from withheld.stand_in()
         return

@@ -6,7 +6,7 @@ from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment import script
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
-from playground_core.lab.views import forms, model_form, saving, withheld
+from playground_core.lab.views import forms, model_form, presenting, saving, withheld
 from playground_core.lab.views.blocks import Blocks, Code, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.data import predict
@@ -38,7 +38,11 @@ def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
     ]
     question, save = saving.fields(context)
     yield form(
-        forms.row(saving.copy_button(context), forms.button("Pin to compare", events.Pin())),
+        forms.row(
+            saving.copy_button(context),
+            presenting.switch(context),
+            forms.button("Pin to compare", events.Pin()),
+        ),
         saving.link_caveat(context),
         forms.fold(
             "For a class: a question, and what to show",
@@ -46,6 +50,7 @@ def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
             only,
             saving.hide_field(context, panels),
         ),
+        saving.embed_fold(context),
         forms.heading("Export"),
         forms.row(*pictures),
         question,

@@ -1,0 +1,53 @@
+// Charts and trees are made for a laptop. On a projector they grow here, as the page's text does.
+
+const USUAL_REM_PX = 15;
+// Ticks may be this much smaller than other text.
+const TICK_SHARE = 0.85;
+
+/** How much larger than usual the page is, and its smallest type, which present.css sets. */
+export function typeSize() {
+  const style = getComputedStyle(document.documentElement);
+  const rem = Number.parseFloat(style.fontSize);
+  const least = rem * (Number.parseFloat(style.getPropertyValue("--pg-least-type")) || 0);
+  return { scale: least ? rem / USUAL_REM_PX : 1, least };
+}
+
+/** A length for the style sheet that grows with the page. */
+export const inRem = (/** @type {number} */ pixels) => `${pixels / USUAL_REM_PX}rem`;
+
+// The lengths in pixels, by the name of the object that holds them.
+/** @type {[RegExp, string[]][]} */
+const LENGTHS = [
+  [/^(line|error_[xy])$/, ["width", "thickness"]],
+  [/^marker$/, ["size"]],
+  [/^margin$/, ["l", "r", "t", "b"]],
+  [/^colorbar$/, ["thickness"]],
+  [/^title$/, ["standoff"]],
+  [/^[xy]axis\d*$/, ["ticklabelstandoff"]],
+  [/^annotations$/, ["arrowwidth", "ax", "ay", "xshift", "yshift"]],
+];
+
+function grow(part, name, size) {
+  if (Array.isArray(part)) {
+    if (typeof part[0] === "object") for (const item of part) grow(item, name, size);
+    return;
+  }
+  if (part === null || typeof part !== "object") return;
+  if (/^[xyz]axis\d*$/.test(name)) part.tickfont = { size: 1, ...part.tickfont };
+  if (name.endsWith("font") && typeof part.size === "number") {
+    part.size = Math.max(part.size * size.scale, size.least * (name === "tickfont" ? TICK_SHARE : 1));
+  }
+  for (const key of LENGTHS.find(([holder]) => holder.test(name))?.[1] ?? []) {
+    if (typeof part[key] === "number") part[key] *= size.scale;
+    else if (Array.isArray(part[key])) part[key] = part[key].map((length) => length * size.scale);
+  }
+  for (const [key, inner] of Object.entries(part)) grow(inner, key, size);
+}
+
+/** Every font, line and mark of any figure, in place. */
+export function enlarge(data, layout) {
+  const size = typeSize();
+  if (!size.least) return;
+  layout.hoverlabel = { font: { size: layout.font.size }, ...layout.hoverlabel };
+  grow([...data, layout], "", size);
+}
