@@ -153,7 +153,8 @@ class Report:
 
     def large(self) -> None:
         header = ("Model", "Fit", "Surface", "Times faster", "Our peak (MB)", "Our model (MB)")
-        rows = map(_large_row, self._of(MAIN + OTHERS + REGRESSORS))
+        cases = self._of(MAIN + OTHERS + REGRESSORS)
+        rows = (_large_row(case) for case in cases if not case.too_large)
         print_table("30,000 rows (ms, ours / scikit-learn's)", header, rows)
 
     def growth(self) -> None:

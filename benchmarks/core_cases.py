@@ -40,6 +40,8 @@ class Case:
     targets: tuple[float, float] | None = None
     # At 30,000 rows one run of the peer takes over ten seconds.
     slow_peer: bool = False
+    # It holds a rows × rows table, which at 30,000 rows no computer need have room for.
+    too_large: bool = False
 
     def ours(self) -> Any:
         return getattr(playground_core, self.peer.__name__)(**self.params)
@@ -72,6 +74,7 @@ OTHERS = (
     Case("QDA", discriminant_analysis.QuadraticDiscriminantAnalysis),
     Case("Gaussian mixture, k = 3", mixture.GaussianMixture, {"n_components": 3, **SEED}),
     Case("DBSCAN, eps = 0.15", cluster.DBSCAN, {"eps": 0.15}),
+    Case("Hierarchical, Ward", cluster.AgglomerativeClustering, too_large=True),
 )
 REGRESSORS = (
     Case("Linear regression", linear_model.LinearRegression),

@@ -1,6 +1,6 @@
 """Classical machine learning in NumPy, written to be read."""
 
-from playground_core.cluster import DBSCAN, GaussianMixture, KMeans
+from playground_core.cluster import DBSCAN, AgglomerativeClustering, GaussianMixture, KMeans
 from playground_core.discriminant import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from playground_core.ensembles import (
     GradientBoostingClassifier,
@@ -32,6 +32,7 @@ __all__ = [
     "DBSCAN",
     "SVC",
     "SVR",
+    "AgglomerativeClustering",
     "BernoulliNB",
     "C45Classifier",
     "CategoricalNB",

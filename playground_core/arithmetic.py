@@ -137,3 +137,16 @@ ln = _function("ln({})", np.log)
 log2 = _function("log₂({})", np.log2)
 sqrt = _function("√({})", np.sqrt)
 absolute = _function("|{}|", abs)
+
+
+def _extreme(name: str, pick: Callable[..., float]) -> Callable[[Iterable[float]], Expression]:
+    def of(values: Iterable[float]) -> Expression:
+        parts = tuple(map(number, values))
+        template = f"{name}({', '.join(['{}'] * len(parts))})"
+        return Expression(template, parts, pick, _ATOM) if len(parts) > 1 else parts[0]
+
+    return of
+
+
+least = _extreme("min", min)
+greatest = _extreme("max", max)

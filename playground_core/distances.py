@@ -48,6 +48,22 @@ def pairwise_distances(X: Any, Y: Any = None, metric: str = "euclidean") -> Floa
     return distances
 
 
+def check_distances(D: Floats) -> Floats:
+    """Require a table of the distances between its own rows."""
+    if D.shape[0] != D.shape[1]:
+        raise ValueError(f"A table of distances must be square, but X has shape {D.shape}.")
+    slack = 1e-9 * D.max()
+    if D.min() < 0 or D.diagonal().max() > slack:
+        raise ValueError("A table of distances needs 0 on its diagonal, and no negative values.")
+    for at, row in enumerate(D):
+        if (gaps := np.abs(row - D[:, at])).max() > slack:
+            raise ValueError(
+                f"A table of distances must be symmetric, but rows {at + 1} and "
+                f"{gaps.argmax() + 1} of X give different distances to each other."
+            )
+    return D
+
+
 def distance_blocks(A: Floats, B: Floats, metric: str) -> Iterator[tuple[slice, Floats]]:
     """The matrix of distances between two checked tables, a few rows of A at a time."""
     measure = _measurer(B, metric)

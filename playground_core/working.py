@@ -47,9 +47,14 @@ class Names:
     target: str = "y"
     # For each training row, its number in the user's table.
     rows: Sequence[int] | None = None
+    # And its name, if the table gives it one.
+    labels: Sequence[str] | None = None
 
     def row(self, index: int) -> int:
         return int(index + 1 if self.rows is None else self.rows[index])
+
+    def label(self, index: int) -> str:
+        return str(self.row(index) if self.labels is None else self.labels[index])
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ import numpy as np
 from playground_core.checks import Array, Floats
 from playground_core.cluster.choose_eps import suggested_eps
 from playground_core.cluster.dbscan import DBSCAN, k_distances
-from playground_core.cluster.explain import training  # noqa: F401  (it registers)
+from playground_core.cluster.explain import hierarchy, training  # noqa: F401  (they register)
 from playground_core.cluster.explain.prediction import cluster_name, silhouette_step
 from playground_core.cluster.fast import UNSURE, paint_discs, voronoi_surface
+from playground_core.cluster.hierarchical import AgglomerativeClustering
 from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.mixture import GaussianMixture, full_covariances
 from playground_core.nearest import nearest
@@ -16,6 +17,7 @@ from playground_core.tiles import Question, answer_grid
 
 __all__ = [
     "DBSCAN",
+    "AgglomerativeClustering",
     "GaussianMixture",
     "KMeans",
     "cluster_name",
@@ -45,3 +47,11 @@ def _dbscan_surface(model: DBSCAN, xs: Floats, ys: Floats) -> Array:
         points = np.column_stack([xs[across], ys[down]])
         painted[down, across] = model.label_from_core(*nearest(points, cores, 1, model.metric))
     return painted
+
+
+@fast_surface.register
+def _hierarchical_surface(model: AgglomerativeClustering, xs: Floats, ys: Floats) -> Array:
+    if model.rows_ is None or model.metric == "cosine":
+        return plain_surface(model, xs, ys)
+    question = Question(model.rows_, 1, model.metric, model.label_of_nearest, model.labels_)
+    return answer_grid(question, xs, ys)

@@ -14,7 +14,7 @@ from playground_core.checks import (
     check_vector,
     encode_labels,
 )
-from playground_core.distances import METRICS, distance_blocks
+from playground_core.distances import METRICS, check_distances, distance_blocks
 
 
 def silhouette_samples(X: Any, labels: Any, *, metric: str = "euclidean") -> Floats:
@@ -23,7 +23,7 @@ def silhouette_samples(X: Any, labels: Any, *, metric: str = "euclidean") -> Flo
     a is the mean distance to the other rows of its cluster, and b the mean distance to the rows
     of the nearest other cluster. Undefined with one cluster, or with a cluster for each row.
     """
-    check_choice("metric", metric, METRICS)
+    check_choice("metric", metric, (*METRICS, "precomputed"))
     X, clusters = _check_grouping(X, labels)
     sizes = np.bincount(clusters)
     if len(sizes) in (1, len(X)):
@@ -31,7 +31,12 @@ def silhouette_samples(X: Any, labels: Any, *, metric: str = "euclidean") -> Flo
     by_cluster, starts = np.argsort(clusters, kind="stable"), np.cumsum(sizes) - sizes
     place = np.argsort(by_cluster)
     a, b = np.empty(len(X)), np.empty(len(X))
-    for rows, distances in distance_blocks(X, X[by_cluster], metric):
+    blocks = (
+        [(slice(0, len(X)), check_distances(X)[:, by_cluster])]
+        if metric == "precomputed"
+        else distance_blocks(X, X[by_cluster], metric)
+    )
+    for rows, distances in blocks:
         each, own = np.arange(len(distances)), clusters[rows]
         distances[each, place[rows]] = 0
         totals = np.add.reduceat(distances, starts, axis=1)

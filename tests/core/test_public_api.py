@@ -22,6 +22,7 @@ INTERNAL = {
     *("check_query", "check_query_columns", "require_fitted", "class_codes"),
     *("encode", "encode_with_targets", "grow", "pruning_strengths", "confidence"),
     *("gaussians_", "is_pooled", "pull"),
+    *("cut", "distance_table", "label_of_nearest", "dendrogram_", "rows_"),
     *("growth_", "forest_", "stages_"),
 }
 EXAMPLES = [

@@ -91,7 +91,7 @@ export async function draw(root) {
   if (!root.isConnected || !root.clientWidth) return;
   const { data, layout } = themed(composed(root), themeOf(root));
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
-  if (root.tool && root.clientWidth < NARROW_PX) resizeMarkers(data, 0.72);
+  if (root.tool && root.dataset.name === "main" && root.clientWidth < NARROW_PX) resizeMarkers(data, 0.72);
   enlarge(data, layout);
   Object.assign(layout, { width: root.clientWidth, height: root.clientHeight });
   const legend = legendHeight(root);

@@ -124,7 +124,32 @@ function dragging(root, down, grip) {
   };
 }
 
+// On a dendrogram, a click near a merge picks it. Any other gesture moves the cut.
+function cutting(root, down) {
+  const place = locate(root, down.clientX, down.clientY);
+  const { cut, picks } = root.figure.layout.meta;
+  const gaps = picks.places.map((at) => pixelsBetween(at, place.at, place.pixel));
+  const nearest = Math.min(...gaps);
+  let isDrag = false;
+  const moveTo = (event, live) => {
+    const { at, pixel } = locate(root, event.clientX, event.clientY);
+    const height = Math.min(Math.max(at[1], 0), root._fullLayout.yaxis.range[1]);
+    send({ set: { ...cut.with, [cut.key]: `${rounded(height, pixel[1])}` }, live });
+  };
+  return {
+    move(event) {
+      isDrag ||= hasMoved(down, event);
+      if (isDrag) moveTo(event, true);
+    },
+    up(event) {
+      if (isDrag || nearest > HANDLE_REACH_PX) moveTo(event, false);
+      else send({ set: { [picks.key]: `${picks.values[gaps.indexOf(nearest)]}` } });
+    },
+  };
+}
+
 function gestureFor(root, down) {
+  if (root.tool === "cut") return cutting(root, down);
   if (["draw", "erase"].includes(root.tool)) return brushing(root, down);
   const grip = gripAt(root, down);
   if (!grip) return clicking(root, down);

@@ -62,14 +62,15 @@ def _explain_kmeans(model: KMeans, row: Array, names: Names) -> Working:
     return Working(sentence, [step], int(leaders[0]), evidence=Evidence(points=centres))
 
 
-def silhouette_step(X: Any, labels: Any, index: int) -> Step:
+def silhouette_step(X: Any, labels: Any, index: int, metric: str = "euclidean") -> Step:
     """The silhouette of row `index` of X. Its last line, if it has any, is the result."""
     X, labels = check_matrix(X), check_vector(labels, "labels")
     check_same_length(X=X, labels=labels)
     title, clusters = "This row's silhouette", np.unique(labels)
     if len(clusters) in (1, len(X)):
         return Step(title, remark="It is undefined with one cluster, or a cluster for each row.")
-    distances = np.delete(pairwise_distances(X[[index]], X)[0], index)
+    to_all = X[index] if metric == "precomputed" else pairwise_distances(X[[index]], X, metric)[0]
+    distances = np.delete(to_all, index)
     own, labels = labels[index], np.delete(labels, index)
     if own not in labels:
         lone = "A row that is alone in its cluster scores 0."

@@ -5,6 +5,7 @@ from playground_core.lab.catalogue import (
     cluster,
     discriminant,
     ensembles,
+    hierarchy,
     linear,
     neighbors,
     svm,
@@ -14,7 +15,17 @@ from playground_core.lab.catalogue.entry import Entry
 
 ENTRIES: tuple[Entry, ...] = tuple(
     entry
-    for family in (linear, neighbors, bayes, discriminant, svm, trees, ensembles, cluster)
+    for family in (
+        linear,
+        neighbors,
+        bayes,
+        discriminant,
+        svm,
+        trees,
+        ensembles,
+        cluster,
+        hierarchy,
+    )
     for entry in family.ENTRIES
 )
 

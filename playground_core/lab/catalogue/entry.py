@@ -86,7 +86,9 @@ class Entry:
     # For a class score that is a sum over the inputs, what each term is made from.
     terms: Literal["", "weights", "counts", "presence", "categories"] = ""
     # What makes a cluster.
-    grouping: Literal["", "centroids", "density", "mixture"] = ""
+    grouping: Literal["", "centroids", "density", "mixture", "hierarchy"] = ""
+    # Whether it takes a table of the distances between rows, as `metric="precomputed"`.
+    reads_distances: bool = False
     # Whether it has `converged_`, has `loss_curve_`, and takes a `threshold` of its own.
     can_stop_short: bool = True
     has_loss_curve: bool = False

@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 
 from playground_core.checks import Array, Floats, Ints
+from playground_core.distances import pairwise_distances
 from playground_core.lab.catalogue.source import Source
 from playground_core.lab.experiment.colours import palette_places
 from playground_core.lab.experiment.column_notes import column_notes
+from playground_core.lab.experiment.distance_table import DistanceTable, distance_table, flat_map
 from playground_core.lab.experiment.identifiers import is_usable, label_column
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.splits import Split, choose_test_rows, plan_split, sample
 from playground_core.lab.experiment.table import LETTERS, MOST_CLASSES, Column, Table
-from playground_core.phrases import counted
+from playground_core.phrases import counted, shorten
 from playground_core.refusal import Refusal
 
 MOST_FEATURES = 300
@@ -47,6 +49,10 @@ class Dataset:
     notes: tuple[str, ...] = ()
     # The column that names each row, if the table has one.
     row_names: Column | None = None
+    # The user's own columns, if the features are only worked out from them.
+    given: tuple[Column, ...] = ()
+    # For a table of distances: those, which the model takes. The features are a map of them.
+    distances: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -68,6 +74,30 @@ class Dataset:
     def hidden(self) -> list[int]:
         """The features that the model uses and the plot does not show."""
         return [at for at in range(len(self.features)) if self.axes and at not in self.axes]
+
+    @property
+    def metric(self) -> str:
+        """What a silhouette measures the rows of X by."""
+        return "euclidean" if self.distances is None else "precomputed"
+
+    @property
+    def row_labels(self) -> list[str] | None:
+        """What a clustering's sums call the rows. Numbers on a line are their own names."""
+        column = self.row_names
+        if column is None and len(self.features) == 1 and not self.given:
+            column = self.features[0] if self.features[0].filled == len(self) else None
+        if column is None or self.task != "cluster":
+            return None
+        digits = 16 if column is self.row_names else 6
+        return [shorten(column.show(cell, digits), 20) for cell in column.values]
+
+    @cached_property
+    def as_given(self) -> "Dataset":
+        """The same rows in the user's own columns, for whatever reads or writes their table."""
+        if not self.given:
+            return self
+        axes = tuple(range(min(len(self.given), 2)))
+        return replace(self, features=self.given, axes=axes, given=(), distances=None)
 
     @cached_property
     def values(self) -> Floats:
@@ -101,6 +131,8 @@ class Dataset:
         """Rows of values as a model takes them, with categories by name."""
         if self.is_text:
             return self.features[0].cells(values[:, 0])
+        if self.distances is not None:
+            return self.distances[pairwise_distances(values, self.values).argmin(axis=1)]
         if self.is_numeric:
             return values
         cells = np.empty(values.shape, dtype=object)
@@ -163,6 +195,8 @@ def blank_paper(task: str) -> Table:
 
 def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) -> Dataset:
     """The recipe's columns must be settled. Above `most_rows` training rows, a sample is used."""
+    if recipe.get("data.distances") and (typed := distance_table(table)):
+        return _of_distances(recipe, typed)
     features, axes, target = _choose_columns(recipe, table)
     notes: list[str] = []
     rows = _complete_rows(recipe, features, target, table, notes)
@@ -215,11 +249,31 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
         split.take(rows),
         positive,
         has_rare_class,
-        row_names=names.take(rows) if (names := label_column(table)) else None,
+        row_names=names.take(rows) if (names := label_column(table, recipe.task)) else None,
     )
     if recipe.source.is_file:
         notes += column_notes(table, features, target, recipe.task)
     return replace(dataset, notes=(*notes, *_split_notes(dataset, table), *_rare_classes(dataset)))
+
+
+def _of_distances(recipe: Recipe, typed: DistanceTable) -> Dataset:
+    distances, rows = typed.distances(), np.arange(len(typed.names))
+    axes, note = flat_map(distances)
+    return Dataset(
+        recipe.task,
+        replace(recipe.source, window=None, same_units=True),
+        axes,
+        (0, 1),
+        None,
+        rows,
+        rows,
+        rows[:0],
+        plan_split(recipe, Table(axes), None, []),
+        notes=(note,),
+        row_names=Column("name", rows.astype(float), typed.names),
+        given=tuple(map(Column, typed.names, distances)),
+        distances=distances,
+    )
 
 
 def any_class_is_rare(counts: Ints) -> bool:

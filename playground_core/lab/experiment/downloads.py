@@ -54,7 +54,7 @@ def _safe(cell: Any) -> Any:
 
 def data_csv(dataset: Dataset) -> Iterator[str]:
     """The features as the model gets them, the target, and each row's set."""
-    columns = [(column.title, column.cells()) for column in dataset.features]
+    columns = [(column.title, column.cells()) for column in dataset.as_given.features]
     if dataset.target is not None:
         columns.append((dataset.target.title, dataset.y))
     return to_csv([*columns, ("set", set_names(dataset))], np.arange(len(dataset)))

@@ -23,6 +23,7 @@ from playground_core.lab.experiment.dataset import MOST_FEATURES, Dataset
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.starts import starting_centres, starting_labels
 from playground_core.lab.experiment.steps import Bin, CodedPowers, Encode, Fill
+from playground_core.lab.experiment.table import MOST_CLASSES
 from playground_core.lab.experiment.weights import (
     WeightNames,
     read_weights,
@@ -134,7 +135,19 @@ class Fit:
         if self.term_scaler:
             inputs = [f"z({term})" for term in inputs]
         target = self.dataset.target.title if self.dataset.target else "cluster"
-        return Names(inputs, target, (self.dataset.rows[self.dataset.train] + 1).tolist())
+        rows = (self.dataset.rows[self.dataset.train] + 1).tolist()
+        return Names(inputs, target, rows, self.dataset.row_labels)
+
+    @property
+    def as_given(self) -> "Fit":
+        """The same model, from the user's own columns."""
+        return replace(self, dataset=self.dataset.as_given) if self.dataset.given else self
+
+    @property
+    def has_regions(self) -> bool:
+        """A map of distances has nothing between its rows, and a crowd of clusters no colours."""
+        is_crowd = self.entry.grouping == "hierarchy" and len(self.labels) > MOST_CLASSES
+        return self.dataset.distances is None and not is_crowd
 
     @cached_property
     def weight_names(self) -> WeightNames:
@@ -162,6 +175,8 @@ class Fit:
                 return np.arange(len(self.model.cluster_centers_))
             case "mixture":
                 return np.arange(len(self.model.means_))
+            case "hierarchy":
+                return np.arange(self.model.n_clusters_)
             case "density":
                 return np.arange(-1, self.model.labels_.max() + 1)
         return self.model.classes_
@@ -260,6 +275,12 @@ def mismatch(entry: Entry, dataset: Dataset) -> str:
     if dataset.is_text and not entry.reads_text:
         readers = [other.label for other in models_for(entry.task).values() if other.reads_text]
         return f"{entry.label} doesn't read text here. Set Model to {' or '.join(readers)}."
+    if dataset.distances is not None and not entry.reads_distances:
+        readers = [one.label for one in models_for(entry.task).values() if one.reads_distances]
+        return (
+            f"{entry.label} needs points, and this is a table of distances. Set Model to "
+            f"{' or '.join(readers)}, or set Rows are to Points."
+        )
     if entry.inputs == "counts" and (dataset.values < 0).any():
         return (
             f"{entry.label} needs counts, and this data has negative values. Choose another "
@@ -279,6 +300,8 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
         kind = preprocessing.CountVectorizer if counts else preprocessing.TfidfVectorizer
         tokenizer = RUNS_OF_LETTERS.findall if recipe["data.words"] == "letters" else None
         return [kind(max_features=recipe["prep.max_features"], tokenizer=tokenizer)]
+    if dataset.distances is not None:
+        return []
     numeric = tuple(column.is_number for column in dataset.features)
     steps: list[Any] = [Fill(numeric)] if recipe.get("data.gaps") == "fill" else []
     degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs
@@ -325,15 +348,20 @@ def _check_size(dataset: Dataset, degree: int) -> None:
         )
 
 
+def chosen_params(recipe: Recipe, dataset: Dataset) -> Params:
+    params = recipe.entry.params(recipe.settings)
+    return params if dataset.distances is None else params | {"metric": dataset.metric}
+
+
 def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
     """The constructor's arguments, with those that depend on the data filled in."""
     entry, dataset = fit.entry, fit.dataset
-    params, notes = entry.params(recipe.settings), []
+    params, notes = chosen_params(recipe, dataset), []
     for control in entry.controls:
         if isinstance(control, Slider) and params.get(control.name) == AUTO:
             params[control.name] = control.choose(Rows(fit.X_train, fit.y_train, params))
         is_bounded = isinstance(control, Slider) and control.at_most_rows
-        if is_bounded and params[control.name] > len(dataset.train):
+        if is_bounded and (params[control.name] or 0) > len(dataset.train):
             params[control.name] = len(dataset.train)
             notes.append(
                 f"{control.label} is {len(dataset.train)} here, as there are no more rows."

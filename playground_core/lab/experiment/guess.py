@@ -3,6 +3,7 @@
 import numpy as np
 
 from playground_core.lab.experiment.dataset import Dataset, any_class_is_rare, as_classes
+from playground_core.lab.experiment.distance_table import distance_table
 from playground_core.lab.experiment.giveaways import giveaways
 from playground_core.lab.experiment.identifiers import (
     is_almost_empty,
@@ -26,6 +27,8 @@ HOMEWORK_ROWS = 30
 
 
 def likely_task(table: Table) -> str:
+    if distance_table(table):
+        return "cluster"
     filled = [column for column in table if not is_almost_empty(column)]
     for column in targets(table, "classify")[:1]:
         leads = column in filled[:1] and not is_named_amount(column)
@@ -87,13 +90,13 @@ def settle_columns(recipe: Recipe, table: Table) -> tuple[Recipe, list[str]]:
 def _guess_extra(table: Table, task: str, others: list[str], by_position: bool) -> list[str]:
     """A table that is typed, homework-sized or all categories is meant to be used whole."""
     if by_position:
-        return [name for name in others if not _is_label_for_rows(table[name])]
+        return [name for name in others if not _is_label_for_rows(table[name], task)]
     whole = len(table) <= HOMEWORK_ROWS or not any(table[name].is_number for name in others)
     return [name for name in others if whole and is_usable(table[name], task)]
 
 
-def _is_label_for_rows(column: Column) -> bool:
-    return not column.is_number and is_identifier(column)
+def _is_label_for_rows(column: Column, task: str = "") -> bool:
+    return not column.is_number and is_identifier(column, task)
 
 
 def _settle_axes(
@@ -141,12 +144,13 @@ def _settle_axes(
     if y is None:
         # One feature is better than a second that only names the rows.
         seconds = [n for n in free if task != "regress" and not any(_drawbacks(table[n], task)[:2])]
-        y = next(iter(free if by_position else seconds), "")
+        typed = [n for n in free if task != "cluster" or not _is_label_for_rows(table[n], task)]
+        y = next(iter(typed if by_position else seconds), "")
     return x, y
 
 
 def _drawbacks(column: Column, task: str) -> tuple[bool, bool, bool]:
-    return _says_nothing(column), is_named_identifier(column), not is_usable(column, task)
+    return _says_nothing(column, task), is_named_identifier(column), not is_usable(column, task)
 
 
 def _follows_classes(ids: Column, target: Column) -> bool:
@@ -163,8 +167,8 @@ def _messages(table: Table, names: list[str]) -> list[str]:
     ]
 
 
-def _says_nothing(column: Column) -> bool:
-    return _is_label_for_rows(column) or not len(column.distinct)
+def _says_nothing(column: Column, task: str = "") -> bool:
+    return _is_label_for_rows(column, task) or not len(column.distinct)
 
 
 def spare_features(dataset: Dataset, table: Table) -> tuple[list[Column], list[Column]]:

@@ -41,7 +41,9 @@ def is_identifier(column: Column, task: str = "") -> bool:
     if not column.is_number:
         words = name_words(column.name)
         is_named = bool(words) and (_ID_WORDS | _ROW_WORDS).issuperset(words)
-        return count > 0.9 * column.filled > (2 if is_named and not column.has_phrases else 5)
+        # Homework names its few points A, B, C, and a category of one row groups nothing.
+        is_sure = task == "cluster" or (is_named and not column.has_phrases)
+        return count > 0.9 * column.filled > (2 if is_sure else 5)
     if not column.is_whole or column.origin or count < 3:
         return False
     if is_named_identifier(column):
@@ -102,7 +104,7 @@ def is_usable(column: Column, task: str = "") -> bool:
     return not unusable(column, task)
 
 
-def label_column(table: Table) -> Column | None:
+def label_column(table: Table, task: str = "") -> Column | None:
     """The column that best tells a person which row is which: a name, or else an id."""
 
     def is_label(column: Column) -> bool:
@@ -114,7 +116,8 @@ def label_column(table: Table) -> Column | None:
         return (
             bool(is_short)
             and (not column.is_text or column.mean_words < 6)
-            and len(column.distinct) > max(len(table) / 2, 5)
+            and len(column.distinct)
+            > max(len(table) / 2, 5 if task != "cluster" else min(len(table) - 1, 5))
         )
 
     def is_code(column: Column) -> bool:

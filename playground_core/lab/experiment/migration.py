@@ -22,6 +22,7 @@ VERSION_1_MEANT: dict[str, dict[str, str]] = {
     },
     "classify": {"score": "accuracy", "positive": ""},
     "regress": {"score": "r2"},
+    "cluster": {"data.distances": "false"},
 }
 # The defaults that version 2 changed, for a link that leaves them out.
 _FIRST_DATA = {"regress": "sine"}

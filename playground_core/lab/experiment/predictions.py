@@ -63,6 +63,10 @@ def predict_own(
     fit: Fit, threshold: float | None, table: Table, upload: Upload | None
 ) -> Predictions:
     """Every row of the table that the model was fitted to, with the set that it is in."""
+    if fit.dataset.distances is not None:  # The user may have typed only a triangle of it.
+        assert fit.dataset.row_names is not None
+        table, upload = Table((fit.dataset.row_names, *fit.dataset.given)), None
+    fit = fit.as_given
     dataset = fit.dataset
     features = [table[feature.name] for feature in dataset.features]
     answers, notes = _answers(fit, threshold, features, np.ones(len(table), bool))
@@ -77,6 +81,7 @@ def predict_second(
     fit: Fit, threshold: float | None, upload: Upload, meanings: Meanings
 ) -> Predictions:
     """A row gets no answer while it has a category that the model never saw."""
+    fit = fit.as_given
     features = with_meanings(features_of(upload, fit.dataset), meanings)
     known = np.ones(len(upload.table), bool)
     for unseen in unseen_categories(features, fit.dataset):

@@ -2,7 +2,7 @@
 
 from playground_core.lab.catalogue.controls import Control, Rows, Slider
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import check_suits, prepare
+from playground_core.lab.experiment.fit import check_suits, chosen_params, prepare
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.settings import own_controls
 from playground_core.refusal import Refusal
@@ -26,5 +26,5 @@ def controls_on(recipe: Recipe, dataset: Dataset) -> dict[str, Control]:
         fit, X = prepare(recipe, dataset)
     except Refusal:  # The fit will say why.
         return controls
-    rows = Rows(X, fit.y_train, recipe.entry.params(recipe.settings))
+    rows = Rows(X, fit.y_train, chosen_params(recipe, dataset))
     return controls | {slider.key: slider.on(rows) for slider in sliders}

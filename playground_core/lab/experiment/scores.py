@@ -155,7 +155,9 @@ def silhouettes(fit: Fit) -> Floats:
     labels = fit.model.labels_
     found, grouped = np.full(len(labels), np.nan), labels >= 0
     if 1 < len(np.unique(labels[grouped])) < grouped.sum():
-        found[grouped] = metrics.silhouette_samples(fit.X_train[grouped], labels[grouped])
+        found[grouped] = metrics.silhouette_samples(
+            fit.X_train[grouped], labels[grouped], metric=fit.dataset.metric
+        )
     return found
 
 

@@ -45,10 +45,10 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
         return None
 
     if needs_data_file(recipe, fit, library):
-        _read_data(code, fit)
+        _read_data(code, fit.as_given)
     else:
         _make_data(code, recipe)
-    _prepare(code, fit)
+    _prepare(code, fit.as_given)
     reasons = caveats(recipe, fit, peer is not None)
     code.add("", *(f"# The scores can differ: {reason}." for reason in reasons))
     code.add(f"model = {model}")
@@ -221,7 +221,8 @@ def _transform(code: Code, step: Any, name: str, seen: str) -> None:
 
 
 def _cluster(code: Code, fit: Fit) -> None:
-    silhouette = code.call("metrics.silhouette_score", "X[grouped]", "labels[grouped]")
+    metric = {} if fit.dataset.distances is None else {"metric": fit.dataset.metric}
+    silhouette = code.call("metrics.silhouette_score", "X[grouped]", "labels[grouped]", **metric)
     code.add(
         "labels = model.fit_predict(X)",
         "",

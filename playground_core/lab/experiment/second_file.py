@@ -24,6 +24,7 @@ def settings_for_second(
 ) -> dict[str, Any]:
     """As many of the first file's settings as the model's columns can be read with."""
     faults: list[float] = []
+    dataset = dataset.as_given
     for overrides in (tried := _inherited(first, dataset)):
         try:
             faults.append(_faults(dataset, read(overrides).table))

@@ -53,6 +53,13 @@ GAPS = Choice(
     options={"drop": "Leave out", "fill": "Fill"},
     folded=True,
 )
+DISTANCES = Choice(
+    "data.distances",
+    "Rows are",
+    "A square table with 0 on its diagonal can be read as the distances between its rows.",
+    True,
+    options={True: "Distances", False: "Points"},
+)
 FILE = (
     Text("data.digest", "File", "Identifies the file.", longest=64),
     Text("data.read", "Reading", "How to read the file.", "", longest=4000),
@@ -329,6 +336,7 @@ def _data_controls(task: str, source: Source) -> Iterator[Control]:
     if source.maker is None:
         yield from (TARGET, ACROSS, UP, EXTRA, GAPS, ORDER)
         yield from [CODING] * (task != "cluster")
+        yield from [DISTANCES] * (task == "cluster" and bool(source.own))
     yield POINTS
     if task != "cluster":
         # Generated data is for showing an idea, which one round of folds does more clearly.

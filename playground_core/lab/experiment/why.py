@@ -110,7 +110,7 @@ def _silhouette(fit: Fit, point: Array) -> list[Step]:
     grouped = fit.model.labels_ >= 0
     rows, labels = fit.X_train[grouped], fit.model.labels_[grouped]
     same = np.flatnonzero((rows == point).all(axis=1))
-    return [silhouette_step(rows, labels, int(same[0]))] if len(same) else []
+    return [silhouette_step(rows, labels, int(same[0]), fit.dataset.metric)] if len(same) else []
 
 
 def _against_threshold(fit: Fit, working: Working, row: Array, threshold: float) -> Working:

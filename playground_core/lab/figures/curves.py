@@ -13,6 +13,7 @@ from playground_core.checks import Array, Floats, Ints
 from playground_core.distances import pairwise_distances
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.scene import Scene
+from playground_core.lab.figures import dendrogram
 from playground_core.lab.figures.basics import Spec, band, line, markers
 from playground_core.lab.figures.overlays import (
     View,
@@ -201,6 +202,12 @@ def density(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     return Curve("Rows within ε", traces)
 
 
+def tree(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
+    if not _has_one_input(fit, scene):
+        return general(fit, scene, view, answers)
+    return Curve("Height of the merge", *dendrogram.over_the_line(fit, scene))
+
+
 # By the id of the model's overlay. Any other model gets the general curve.
 CURVES: dict[str, Callable[[Fit, Scene, View, Array], Curve]] = {
     "margins": margins,
@@ -209,6 +216,7 @@ CURVES: dict[str, Callable[[Fit, Scene, View, Array], Curve]] = {
     "mixture": mixture_bells,
     "centroids": distances,
     "cores": density,
+    "links": tree,
 }
 
 

@@ -10,7 +10,7 @@ from playground_core import cluster, ensembles, trees
 from playground_core.checks import Floats
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.scene import CATEGORY_SPREAD, Scene, positions
-from playground_core.lab.figures import regions
+from playground_core.lab.figures import dendrogram, regions
 from playground_core.lab.figures.basics import Spec, band, joined, line, markers, segments, xy
 from playground_core.lab.figures.palette import ACCENT, INK, MUTED, faded, style
 from playground_core.lab.figures.points import rings
@@ -189,6 +189,7 @@ OVERLAYS: dict[str, Overlay] = {
     "mixture": mixture,
     "centroids": centroids,
     "cores": cores,
+    "links": lambda fit, scene, view: dendrogram.links(fit, scene),
     "splits": splits,
     "spread": spread,
 }

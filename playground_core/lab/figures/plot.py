@@ -38,6 +38,8 @@ from playground_core.lab.figures.text import plot_text
 _MOST_EXACT_EDGES = 250
 _MOST_RESIDUAL_LINES = 400
 _MOST_HELD_NAMED = 3
+# These cluster the rows, and not the plane, so the edge of a region says little.
+_BY_ROWS = ("density", "hierarchy")
 _SMOOTH = ("one-vs-rest", "ellipses", "gaussians", "mixture")
 
 
@@ -54,6 +56,8 @@ class Layer:
 
 def surface(fit: Fit, scene: Scene, count: int = GRID_POINTS) -> tuple[Floats, Floats, Array]:
     """The grid's lines and the model's answers on it; on a curve, the answers along it."""
+    if not fit.has_regions:
+        return np.empty(0), np.empty(0), np.empty(0)
     if scene.is_curve:
         xs = curve_xs(scene)
         return xs, xs[:0], fit.respond(scene.rows_at(xs[:, None], fit))
@@ -62,7 +66,10 @@ def surface(fit: Fit, scene: Scene, count: int = GRID_POINTS) -> tuple[Floats, F
 
 
 def model_layer(fit: Fit, scene: Scene, view: View, found: tuple[Floats, Floats, Array]) -> Layer:
-    if scene.dataset.is_on_a_line:
+    if not fit.has_regions:
+        is_on_a_line = scene.dataset.is_on_a_line
+        layer = Layer(curve=curves.own_curve(fit, scene, view, found[2]) if is_on_a_line else None)
+    elif scene.dataset.is_on_a_line:
         layer = _line(fit, scene, view, found[0], found[2])
     elif scene.is_curve:
         layer = _curve(fit, scene, found[0], found[2])
@@ -95,7 +102,7 @@ def _line(fit: Fit, scene: Scene, view: View, xs: Floats, answers: Array) -> Lay
     picture = line_picture(fit, answers, view.threshold)
     image = regions.placed(picture, xs, np.array(scene.window[2:])) | {"opacity": 0.6}
     places = edges.changes(xs, fit.decide(answers, view.threshold), decide)
-    boundary = line(*edges.uprights(places), INK, 0.8 if fit.entry.grouping == "density" else 1.8)
+    boundary = line(*edges.uprights(places), INK, 0.8 if fit.entry.grouping in _BY_ROWS else 1.8)
     under = [*edges.labels(scene, places), boundary]
     curve = curves.own_curve(fit, scene, view, answers)
     return Layer([image], under, _wrong_marks(fit, scene, view), curve)
@@ -163,7 +170,7 @@ def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers
         winners, leads = _contest(fit, scene.answers(fit, xs, ys), view.threshold)
     if fit.entry.grouping == "centroids" and not exact:
         xs, ys, winners, leads = _nearest_centroids(fit, scene)
-    is_dense = fit.entry.grouping == "density"
+    is_dense = fit.entry.grouping in _BY_ROWS
     edge = line(
         *regions.boundary(xs, ys, winners, leads, soften=not exact), INK, 0.8 if is_dense else 1.8
     )

@@ -98,9 +98,11 @@ def cluster_points(dataset: Dataset, places: Floats, labels: Array | None) -> li
     rows = shown_rows(dataset)
     if labels is None:
         return [_dots(dataset, places, rows, MUTED, "circle", "", False)]
-    found = np.unique(labels[rows]).tolist()
+    # Clusters that look alike share a trace, as there may be one for every row.
+    looks = np.where(labels < 0, labels, labels % len(STYLES))[rows]
+    found = np.unique(looks).tolist()
     traces = [
-        _dots(dataset, places, rows[labels[rows] == at], *style(at)[:2], cluster_name(at), False)
+        _dots(dataset, places, rows[looks == at], *style(at)[:2], cluster_name(at), False)
         for at in found
     ]
     clusters = [trace for trace, label in zip(traces, found, strict=True) if label >= 0]

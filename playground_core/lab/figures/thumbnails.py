@@ -41,7 +41,7 @@ def thumbnail(
     def pixels(points: Floats) -> Floats:
         return ([0, 1] + [1, -1] * (points - corner) / span).clip(-9, 9) * large
 
-    if fit is not None:
+    if fit is not None and fit.has_regions:
         xs, _, answers = plot.surface(fit, scene, _GRID)
         if dataset.is_on_a_line:
             picture = plot.line_picture(fit, answers, threshold).convert("RGBA").resize(large)

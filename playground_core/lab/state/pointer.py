@@ -30,7 +30,8 @@ TOOL = Choice(
 
 
 def tool(state: State, dataset: Dataset) -> str:
-    if not state.recipe.offers("data.points"):
+    # Where the axes are only worked out from the table, a place on the plot is no row of it.
+    if dataset.given or not state.recipe.offers("data.points"):
         return "probe"
     blank = not len(dataset) and TOOL.key not in state.choices
     return "draw" if blank else state.chosen(TOOL)
@@ -113,7 +114,7 @@ def _rows_near(dataset: Dataset, event: Point, pixels: float) -> Ints:
 
 def draw(state: State, event: Point, tables: Tables) -> State:
     recipe = state.recipe
-    if (dataset := tables.dataset(recipe)).is_text:
+    if (dataset := tables.dataset(recipe)).is_text or dataset.given:
         return state
     held = held_values(dataset, recipe["slice"] or ())
     row: dict[str, Cell] = {
@@ -130,7 +131,7 @@ def draw(state: State, event: Point, tables: Tables) -> State:
 
 
 def erase(state: State, event: Point, tables: Tables) -> State:
-    if (dataset := tables.dataset(state.recipe)).is_text:
+    if (dataset := tables.dataset(state.recipe)).is_text or dataset.given:
         return state
     rows = dataset.rows[_rows_near(dataset, event, ERASER_PIXELS)].tolist()
     return change(state, {"data.points": state.recipe["data.points"].erasing(rows)}, tables)

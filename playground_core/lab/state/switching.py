@@ -88,7 +88,7 @@ def _with_swaps(recipe: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
 def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
     moved = {key for key, value in changes.items() if value != recipe.get(key)}
     outdated = [f"{slot}." for slot in SLOTS if slot in moved]
-    if moved & {"data.target", "data.x", "data.y"}:
+    if moved & {"data.target", "data.x", "data.y", "data.distances"}:
         outdated += PLACES
     if "data.target" in moved and recipe.task != "cluster":
         outdated += ["data.x", "data.y", "positive", *_THRESHOLDS]

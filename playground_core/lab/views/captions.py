@@ -92,6 +92,9 @@ def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[S
         yield "Inertia", show(scores["inertia"]), False
     if context.fit.entry.grouping == "density":
         yield "Noise rows", f"{np.count_nonzero(model.labels_ < 0):,}", False
+    elif context.fit.entry.grouping == "hierarchy":
+        undone = model.distances_[model.n_leaves_ - model.n_clusters_ :]
+        yield "Next merge at", show(undone[0]) if len(undone) else "none", False
     else:
         yield "Iterations", str(model.n_iter_), False
 
@@ -129,6 +132,8 @@ def small_print(context: FitContext) -> Iterator[str]:
     if context.threshold is not None:
         positive = dataset.classes[dataset.positive]
         yield f"The threshold is {show(context.threshold)}, for “{positive}”."
+    if context.fit.entry.grouping == "hierarchy" and context.fit.has_regions:
+        yield "The shading is the cluster of the nearest row."
     if len(dataset) > MOST_POINTS:
         yield f"A sample of {MOST_POINTS:,} points is drawn."
     if context.plane and not all(column.is_number for column in context.scene.columns):
@@ -172,6 +177,8 @@ def _about_the_score(context: FitContext) -> Iterator[str]:
 
 
 def _advice(context: FitContext) -> Iterator[str]:
+    if context.dataset.distances is not None:
+        return
     spreads = [
         np.nanstd(column.values)
         for column in context.dataset.features

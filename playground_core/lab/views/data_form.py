@@ -7,6 +7,7 @@ from playground_core.lab.catalogue.controls import Control
 from playground_core.lab.catalogue.sources import sources_for
 from playground_core.lab.experiment import targets
 from playground_core.lab.experiment.dataset import Dataset, reads_text
+from playground_core.lab.experiment.distance_table import distance_table
 from playground_core.lab.experiment.identifiers import is_usable
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.table import Table
@@ -109,6 +110,13 @@ def _targets(table: Table, task: str) -> list[str]:
     return [name for name in table.by_name if name in able]
 
 
+def _may_be_distances(context: Context) -> bool:
+    try:
+        return "data.distances" in context.recipe.controls and bool(distance_table(context.table))
+    except Refusal:
+        return False
+
+
 def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:
     recipe = context.recipe
     keys = [control.key for control in recipe.source.controls]
@@ -121,6 +129,10 @@ def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], 
     roles, more_roles = column_fields(context, recipe)
     if recipe.source.is_drawn and len(roles) + len(more_roles) <= 4:
         roles, more_roles = [], roles + more_roles
+    if _may_be_distances(context):
+        shown.insert(0, context.setting("data.distances"))
+        if recipe["data.distances"]:
+            roles, more_roles = [], []
     return roles + shown, more_roles + folded + score_form.split_fields(context, dataset)
 
 

@@ -30,6 +30,8 @@ def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec],
             *["prep.scaling", "prep.ddof"] * uses_scaling(recipe),
         ]
     keys = [*recipe.part("model."), *(key for key in preparation if key in recipe.controls)]
+    if dataset is not None and dataset.distances is not None:  # They are measured already.
+        keys = [key for key in recipe.part("model.") if key != "model.metric"]
     controls = recipe.controls | context.own_controls(recipe, dataset)
     shown, folded = fields(recipe, (controls[key] for key in keys))
     return start_form.made_to_measure(context, dataset, shown), folded

@@ -27,12 +27,13 @@ def tools(context: Context, scene: Scene) -> Form:
     clickable = not context.state.has_plain_charts
     tools: list[Spec] = []
     is_presenting = context.state.is_presenting
-    if clickable and not (is_presenting and recipe["show"] is None and tool == "probe"):
+    can_draw = clickable and not scene.dataset.given
+    if can_draw and not (is_presenting and recipe["show"] is None and tool == "probe"):
         tools.append(forms.field(pointer.TOOL, tool, bare=True))
         if tool == "draw" and recipe.task == "classify":
             tools.append(_brushes(context, scene.dataset))
     tools += history_buttons(context, always=tool != "probe")
-    if tool != "probe" or recipe["data.points"]:
+    if tool != "probe" or (recipe["data.points"] and not scene.dataset.given):
         hint = "Takes back all drawing and erasing."
         clear = forms.button("Clear", events.Clear(), help=hint)
         tools.append(clear | {"disabled": not recipe["data.points"]})

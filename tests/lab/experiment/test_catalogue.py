@@ -62,7 +62,7 @@ def test_model_ids_are_those_that_links_rely_on():
         "classify": "logistic knn gaussian-nb multinomial-nb bernoulli-nb categorical-nb lda qda "
         "svm tree id3 c45 forest boosting",
         "regress": "linear gradient-descent ridge lasso elastic-net knn svm tree forest boosting",
-        "cluster": "kmeans dbscan gmm",
+        "cluster": "kmeans dbscan gmm hierarchical",
     }
     fixed = "moons circles blobs xor spirals sine iris penguins weather draw upload"
     assert set(fixed.split()) <= set(SOURCES)

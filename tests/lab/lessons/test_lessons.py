@@ -10,6 +10,7 @@ from tests.lab.app import App
 from tests.lab.lessons import (
     cluster_claims,
     discriminant_claims,
+    hierarchy_claims,
     neighbour_claims,
     probability_claims,
     regression_claims,
@@ -26,6 +27,7 @@ CHECKS = {
     **svm_claims.CHECKS,
     **tree_claims.CHECKS,
     **cluster_claims.CHECKS,
+    **hierarchy_claims.CHECKS,
 }
 STEPS = {
     f"{id}.{number}": step

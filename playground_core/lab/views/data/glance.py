@@ -136,7 +136,7 @@ def _uses(table: Table, dataset: Dataset | None) -> list[str]:
     shown = table.columns[:_MOST_COLUMNS]
     if dataset is None:
         return list(map(unusable, shown))
-    roles = {column.name: "feature" for column in dataset.features}
+    roles = {column.name: "feature" for column in dataset.as_given.features}
     telling = []
     if dataset.target is not None:
         name, is_learnt = dataset.target.name, dataset.task != "cluster"

@@ -38,8 +38,8 @@ def _second_file(context: Context) -> File | None:
 
 def _unseen(context: FitContext, second: File) -> list[Unseen]:
     def find() -> list[Unseen]:
-        features = features_of(context.tables.upload(second), context.dataset)
-        return unseen_categories(features, context.dataset)
+        features = features_of(context.tables.upload(second), context.dataset.as_given)
+        return unseen_categories(features, context.dataset.as_given)
 
     return context.cached("unseen", find, second)
 
@@ -91,6 +91,7 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
     if dataset is None:
         return
     fitted, second = context.fitted(dataset), _second_file(context)
+    dataset = dataset.as_given
     needed = ", ".join(column.name for column in dataset.features)
     yield text.stack(
         text.paragraph(

@@ -1,5 +1,6 @@
 """Clusterings: how many groups, and how well each row fits its own."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from playground_core import cluster, metrics
 from playground_core.arithmetic import show
 from playground_core.lab.catalogue.controls import AUTO, Slider, compact
+from playground_core.lab.catalogue.hierarchy import CUT
 from playground_core.lab.experiment.fit import Fit, fit_model
 from playground_core.lab.experiment.scores import each, silhouettes
 from playground_core.lab.experiment.starts import CENTRES, LABELS, UNPLOTTED
@@ -47,7 +49,6 @@ def _for_each_k(context: FitContext, key: str, measure: Any) -> tuple[np.ndarray
 
 def _over_k(
     context: FitContext,
-    key: str,
     ks: np.ndarray,
     values: np.ndarray,
     name: str,
@@ -61,7 +62,7 @@ def _over_k(
         axis("Clusters k", dtick=1 if len(ks) < 13 else 2),
         axis(name),
         *marks,
-        shapes=[upright(context.recipe[key])],
+        shapes=[upright(now)] if (now := len(context.fit.labels)) <= ks[-1] else [],
     )
     chart["data"][0]["mode"] = "lines+markers"
     yield Chart(
@@ -72,16 +73,16 @@ def _over_k(
     )
 
 
-def _use(key: str, best: int | None, most: int, remark: str) -> Blocks:
-    button = forms.setter(f"Use k = {best}", {key: str(best)}) if best else None
+def _use(key: str, best: int | None, most: int, remark: str, *also: tuple[str, str]) -> Blocks:
+    button = forms.setter(f"Use k = {best}", {key: str(best), **dict(also)}) if best else None
     yield form(forms.note(sentences(remark, AT_EDGE * bool(best == most))), forms.row(button))
 
 
 def _mean_silhouette(fit: Fit) -> float:
-    rows = np.random.default_rng(0).permutation(len(fit.dataset))[:_SILHOUETTE_ROWS]
+    rows = np.sort(np.random.default_rng(0).permutation(len(fit.dataset))[:_SILHOUETTE_ROWS])
     labels = fit.model.labels_[rows]
     return (
-        metrics.silhouette_score(fit.X_train[rows], labels)
+        metrics.silhouette_score(fit.X_train[rows], labels, metric=fit.dataset.metric)
         if 1 < len(set(labels)) < len(rows)
         else np.nan
     )
@@ -91,25 +92,54 @@ def elbow_panel(context: FitContext) -> Blocks:
     key = "model.n_clusters"
     ks, found = _for_each_k(context, key, lambda fit: (fit.model.inertia_, _mean_silhouette(fit)))
     best = None if np.isnan(found[:, 1]).all() else int(ks[np.nanargmax(found[:, 1])])
-    yield from _over_k(context, key, ks, found[:, 0], "Inertia", None, 200)
-    yield from _over_k(context, key, ks, found[:, 1], "Silhouette", best, 220)
-    sampled = f" (here on {_SILHOUETTE_ROWS:,} sampled rows)" * (
-        len(context.dataset) > _SILHOUETTE_ROWS
-    )
+    yield from _over_k(context, ks, found[:, 0], "Inertia", None, 200)
+    yield from _over_k(context, ks, found[:, 1], "Silhouette", best, 220)
     yield from _use(
         key,
         best,
         ks[-1],
         "Inertia falls as k rises, so look for the elbow where it stops falling fast. The "
-        f"silhouette{sampled} is highest when clusters are tight and far apart.",
+        f"silhouette{_sampled(context)} is highest when clusters are tight and far apart.",
     )
+
+
+def cuts_panel(context: FitContext) -> Blocks:
+    """Every k is a cut through the same tree, so nothing is fitted again."""
+    fit, key = context.fit, "model.n_clusters"
+    ks = np.arange(1, min(_MOST_K, len(context.dataset) - 1) + 1)
+    if not len(ks):
+        raise Refusal("One row can make only one cluster. Add more.")
+
+    def at(k: int) -> float:
+        (model := copy(fit.model)).cut(k)
+        return _mean_silhouette(fit.with_model(model))
+
+    cut = key, CUT.key, "model.distance_threshold"
+    found = np.array(context.slow("Trying every k", lambda: each(ks.tolist(), at), ignoring=cut))
+    best = None if np.isnan(found).all() else int(ks[np.nanargmax(found)])
+    yield from _over_k(context, ks, fit.model.distances_[-ks], "Last merge made", None, 200)
+    yield from _over_k(context, ks, found, "Silhouette", best, 220)
+    yield from _use(
+        key,
+        best,
+        ks[-1],
+        "The height of the merge that leaves k clusters falls as k rises, so look for where it "
+        f"stops falling fast. The silhouette{_sampled(context)} is highest when clusters are "
+        "tight and far apart.",
+        *[(CUT.key, "count")] * (fit.model.n_clusters is None),
+    )
+
+
+def _sampled(context: FitContext) -> str:
+    is_sampled = len(context.dataset) > _SILHOUETTE_ROWS
+    return f" (here on {_SILHOUETTE_ROWS:,} sampled rows)" * is_sampled
 
 
 def bic_panel(context: FitContext) -> Blocks:
     key = "model.n_components"
     ks, found = _for_each_k(context, key, lambda fit: fit.model.bic(fit.X_train))
     best = int(ks[np.argmin(found)])
-    yield from _over_k(context, key, ks, found, "BIC", best, 290)
+    yield from _over_k(context, ks, found, "BIC", best, 290)
     yield from _use(
         key,
         best,

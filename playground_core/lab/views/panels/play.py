@@ -10,7 +10,7 @@ from playground_core import training
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.film import Film, Frame, sweep_film, sweepable, training_film
 from playground_core.lab.experiment.scores import each
-from playground_core.lab.figures import charts, plot, text
+from playground_core.lab.figures import charts, dendrogram, plot, text
 from playground_core.lab.figures.basics import Spec, axis, categories, joined, line, upright
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.palette import INK
@@ -29,7 +29,7 @@ from playground_core.replay import has_steps
 MOST_BYTES = 1_900_000
 TRAINING = "training"
 _GRID = 150
-_HEIGHTS = {"film-curve": 160, "film-bowl": 270}
+_HEIGHTS = {"film-curve": 160, "film-bowl": 270, "film-tree": 240}
 
 
 def panel(context: FitContext) -> Blocks:
@@ -94,6 +94,9 @@ def pack(context: FitContext, film: Film, is_sweep: bool) -> tuple[list[Spec], d
     heights = np.array([frame.heights for frame in film.frames])
     side_charts = {"film-curve": _curve(context, film, steps, heights, is_sweep)}
     path = None
+    # A sweep moves the cut, and the training grows the tree: either way it is the one tree.
+    if has_tree := context.fit.entry.grouping == "hierarchy":
+        side_charts = {"film-tree": dendrogram.dendrogram_figure(context.fit), **side_charts}
     if not is_sweep and context.fit.entry.has_loss_curve:
         models = [frame.fit.model for frame in film.frames]
         shown = contours.first_two(context.fit)
@@ -118,6 +121,14 @@ def pack(context: FitContext, film: Film, is_sweep: bool) -> tuple[list[Spec], d
                 ]
             )
         frame = film.frames[index]
+        if has_tree:
+            model = frame.fit.model
+            over = dendrogram.cut_marks(model) if is_sweep else dendrogram.latest_merge(model)
+            changes["film-tree"] = _patch(
+                replaces=["model"], under=dendrogram.model_traces(model), over=over
+            )
+            if not is_sweep and frame.step:
+                changes["main"]["over"] += dendrogram.merge_marks(frame.fit, frame.step - 1)
         return {
             "caption": frame.caption,
             "fitted": frame.is_the_fit,

@@ -26,7 +26,7 @@ def panel(context: FitContext) -> Blocks:
 
 
 def _tables(context: FitContext) -> list[text.Html]:
-    dataset, labels = context.dataset, context.fit.model.labels_
+    dataset, labels = context.dataset.as_given, context.fit.model.labels_
     clusters = np.unique(labels)[:_MOST_CLUSTERS]
     blocks = [
         text.title("What each cluster is like"),
@@ -36,8 +36,12 @@ def _tables(context: FitContext) -> list[text.Html]:
         ),
     ]
     taken = {column.name for column in (*dataset.features, dataset.target) if column}
-    others = [column for column in context.table if column.name not in taken and is_usable(column)]
-    if others:
+    others = [
+        column
+        for column in context.table
+        if column.name not in taken and is_usable(column, "cluster")
+    ]
+    if others and context.dataset.distances is None:
         shown = [column.take(dataset.rows) for column in others[:_MOST_UNFITTED]]
         first = f"The first {len(shown)} columns" if len(others) > len(shown) else "Columns"
         blocks += [

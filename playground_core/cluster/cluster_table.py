@@ -1,0 +1,60 @@
+"""The distances between clusters as they merge, kept so that no step reads the whole table."""
+
+import numpy as np
+
+from playground_core.checks import Floats
+
+# Distances within this ratio differ only by rounding, as 0.2 − 0.1 and 0.3 − 0.2 do.
+TIE = 1 + 1e-11
+# A table of more rows than this closes up once only this share of them is in use.
+_SMALL, _SPARSE = 400, 0.6
+_ROWS_AT_ONCE = 32
+
+
+class ClusterTable:
+    """A cluster has a row and a column of D, an entry of `sizes`, and its first row in `firsts`.
+
+    A merged cluster is never nearer than the nearer of its parts. So the least distance in a row
+    can only rise, and needs reading again only when it seems to be the least of all.
+    """
+
+    def __init__(self, D: Floats) -> None:
+        np.fill_diagonal(D, np.inf)
+        self.D, self.count = D, len(D)
+        self.sizes, self.firsts = np.ones(len(D)), list(range(len(D)))
+        self._least = D.min(axis=1)
+        # Added to a row, it hides the clusters that are gone. Writing a column is far slower.
+        self._gone = np.zeros(len(D))
+
+    def closest(self) -> tuple[int, int]:
+        """Of pairs that tie, the first in reading order."""
+        least = self._least
+        while True:
+            near_enough = least[least.argmin()] * TIE
+            a = int((least <= near_enough).argmax())
+            row = self.D[a] + self._gone
+            least[a] = row[row.argmin()]
+            if least[a] <= near_enough:
+                b = int((row <= near_enough).argmax())
+                return min(a, b), max(a, b)
+
+    def merge(self, a: int, b: int, distances: Floats) -> None:
+        """The two become one, in a's place and with those distances to the others."""
+        self._least[b] = self._gone[b] = distances[a] = np.inf
+        distances += self._gone
+        self.D[a] = self.D[:, a] = distances
+        self._least[a] = distances[distances.argmin()]
+        self.sizes[a] += self.sizes[b]
+        self.count -= 1
+        if len(self.D) > _SMALL and self.count < _SPARSE * len(self.D):
+            self._close_up()
+
+    def _close_up(self) -> None:
+        """Within the same memory: each row moves towards the start."""
+        kept = np.flatnonzero(self._gone == 0)
+        smaller = self.D.reshape(-1)[: self.count**2].reshape(self.count, self.count)
+        for start in range(0, self.count, _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            smaller[rows] = self.D[kept[rows]].take(kept, axis=1)
+        self.D, self.firsts = smaller, [self.firsts[at] for at in kept]
+        self.sizes, self._least, self._gone = self.sizes[kept], self._least[kept], self._gone[kept]

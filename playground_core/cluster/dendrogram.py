@@ -1,0 +1,82 @@
+"""The tree of a hierarchical clustering, and the clusters that a cut through it leaves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from playground_core.checks import Floats, Ints
+from playground_core.cluster.cluster_table import TIE
+
+
+@dataclass(frozen=True, eq=False)
+class Dendrogram:
+    """Nodes 0 to n − 1 are the rows, and node n + i is what merge i makes."""
+
+    # (n − 1, 2): the nodes that each merge joins, the one with the earlier row first.
+    children: Ints
+    heights: Floats
+    # The rows under each node.
+    sizes: Ints
+
+    @classmethod
+    def of(cls, merges: Sequence[tuple[int, int, float]]) -> "Dendrogram":
+        """From merges that call each cluster by its first row."""
+        n = len(merges) + 1
+        nodes, sizes, children = list(range(n)), [1] * n, []
+        for a, b, _ in merges:
+            children.append((nodes[a], nodes[b]))
+            sizes.append(sizes[nodes[a]] + sizes[nodes[b]])
+            nodes[a] = len(sizes) - 1
+        # Of merges that tie, rounding may leave a later one a hair lower.
+        heights = np.maximum.accumulate([height for *_, height in merges])
+        return cls(np.array(children, np.intp).reshape(-1, 2), heights, np.array(sizes, np.intp))
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.heights) + 1
+
+    def merges_below(self, height: float) -> int:
+        """A merge at the height itself is not below it."""
+        return int(np.count_nonzero(self.heights * TIE < height))
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Where each node's rows begin among the leaves, from the left."""
+        starts, sizes = [0] * len(self.sizes), self.sizes.tolist()
+        for node, (left, right) in self._from_the_top():
+            starts[left], starts[right] = starts[node], starts[node] + sizes[left]
+        return np.array(starts, np.intp)
+
+    @cached_property
+    def leaves(self) -> Ints:
+        """The rows from left to right, so that no branches cross."""
+        return np.argsort(self.starts[: self.n_rows])
+
+    def rows_of(self, node: int) -> Ints:
+        return np.sort(self.leaves[self.starts[node] :][: self.sizes[node]])
+
+    def merges_of(self, row: int) -> Ints:
+        """The merges that a row goes through, from the lowest."""
+        past = self.starts[row] - self.starts[self.n_rows :]
+        return np.flatnonzero((past >= 0) & (past < self.sizes[self.n_rows :]))
+
+    def node_labels(self, n_clusters: int) -> Ints:
+        """Each node's cluster. When a cluster parts, its larger half keeps the label.
+
+        So one more cluster changes the fewest rows' labels, and their colours.
+        """
+        labels, sizes, taken = [0] * len(self.sizes), self.sizes.tolist(), 1
+        for node, (left, right) in self._from_the_top():
+            labels[left] = labels[right] = labels[node]
+            if taken < n_clusters:
+                labels[left if sizes[left] < sizes[right] else right] = taken
+                taken += 1
+        return np.array(labels, np.intp)
+
+    def labels(self, n_clusters: int) -> Ints:
+        return self.node_labels(n_clusters)[: self.n_rows]
+
+    def _from_the_top(self) -> list[tuple[int, list[int]]]:
+        return list(enumerate(self.children.tolist(), self.n_rows))[::-1]

@@ -1,0 +1,237 @@
+"""Hierarchical clustering retold: a row's way up the tree, the merges, and each merge's sums."""
+
+import copy
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from playground_core.arithmetic import Expression, greatest, least, number, show, sqrt, total
+from playground_core.checks import Array, Floats, Ints
+from playground_core.cluster.cluster_table import TIE, ClusterTable
+from playground_core.cluster.dendrogram import Dendrogram
+from playground_core.cluster.explain.prediction import cluster_name
+from playground_core.cluster.hierarchical import AgglomerativeClustering, link
+from playground_core.distances import distance_blocks
+from playground_core.formulas import DISTANCE_FORMULAS, distance_line
+from playground_core.nearest import nearest
+from playground_core.phrases import MOST_TERMS, counted, sentences, shorten, shortening_remark
+from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.sums import Sums, training_sums
+from playground_core.working import Evidence, Line, Names, Step, Working, explain
+
+# Up to this many rows, each merge shows the whole table of distances, as homework does.
+MOST_TABLED_ROWS = 12
+_MOST_NAMED = 4
+_DEFINITIONS = {
+    "single": r"d(A, B) = \min_{a \in A,\, b \in B} d(a, b)",
+    "complete": r"d(A, B) = \max_{a \in A,\, b \in B} d(a, b)",
+    "average": r"d(A, B) = \frac{1}{n_A n_B} \sum_{a \in A,\, b \in B} d(a, b)",
+    "ward": r"d(A, B) = \sqrt{\frac{2 n_A n_B}{n_A + n_B}} \, \lVert \mu_A - \mu_B \rVert",
+}
+_UPDATES = {
+    "single": r"d(A \cup B, C) = \min(d_{AC}, d_{BC})",
+    "complete": r"d(A \cup B, C) = \max(d_{AC}, d_{BC})",
+    "average": r"d(A \cup B, C) = \frac{n_A d_{AC} + n_B d_{BC}}{n_A + n_B}",
+    "ward": r"\sqrt{\frac{n_{AC} \, d_{AC}^2 + n_{BC} \, d_{BC}^2 - n_C \, d_{AB}^2}{n_{ABC}}}",
+}
+
+
+def group_name(rows: Ints, names: Names) -> str:
+    """{A, B}, or for many rows {3, 7, … 40 rows}"""
+    if len(rows) > _MOST_NAMED:
+        return f"{{{', '.join(map(names.label, rows[:2]))}, … {len(rows):,} rows}}"
+    return "{" + ", ".join(map(names.label, rows)) + "}"
+
+
+def _called(row: int, names: Names) -> str:
+    return f"row {names.row(row)}" if names.labels is None else names.label(row)
+
+
+def merge_caption(tree: Dendrogram, merge: int, names: Names) -> str:
+    first, second = (group_name(tree.rows_of(node), names) for node in tree.children[merge])
+    return f"{first} and {second} merge, at a height of {show(tree.heights[merge])}."
+
+
+@explain.register
+def _explain(model: AgglomerativeClustering, row: Array, names: Names) -> Working:
+    point, steps = model.check_query([row])[0], []
+    if model.rows_ is None:
+        index = int((point <= point.min() * TIE).argmax())
+        gap = Line(f"to {names.label(index)}", number(point[index]))
+    else:
+        index = int(nearest(point[None], model.rows_, 1, model.metric)[1].item())
+        gap = distance_line(f"to {_called(index, names)}", point, model.rows_[index], model.metric)
+    label, whose = int(model.labels_[index]), f"This is {_called(index, names)}"
+    if gap.value:
+        remark = "The tree holds only the rows that it was grown from, so the nearest answers."
+        formula = DISTANCE_FORMULAS.get(model.metric, "")
+        remark = sentences(remark, shortening_remark(len(point), "feature") if formula else "")
+        steps.append(Step("Find the nearest row", formula, [gap], remark=remark))
+        whose = f"The nearest is {_called(index, names)}"
+    steps.append(_way_up(model, index, names))
+    size = counted(int(np.sum(model.labels_ == label)), "row")
+    sentence = f"{whose}, in {cluster_name(label)}: a branch of {size} below the cut."
+    return Working(sentence, steps, label, evidence=Evidence(rows=[index]))
+
+
+def _way_up(model: AgglomerativeClustering, row: int, names: Names) -> Step:
+    tree = model.dendrogram_
+    merges, made = tree.merges_of(row), tree.n_rows - model.n_clusters_
+    nodes = [row, *(merges + tree.n_rows)]
+    count = int(np.count_nonzero(merges < made))
+    shown = range(max(count - MOST_TERMS, 0), min(count + 1, len(merges)))
+    partners = [tree.children[merges[at]].sum() - nodes[at] for at in shown]
+    table: dict[str, list[Any]] = {
+        "Merge": [int(merges[at]) + 1 for at in shown],
+        "With": [group_name(tree.rows_of(node), names) for node in partners],
+        "Height": [float(tree.heights[merges[at]]) for at in shown],
+        "Cut": ["below" if at < count else "above" for at in shown],
+    }
+    remark = sentences(
+        f"Not listed: its first {counted(shown.start, 'merge')}." * bool(shown.start),
+        "A merge above the cut is undone." if count < len(merges) else "No merge is above the cut.",
+    )
+    return Step(f"Follow {_called(row, names)} up the tree", table=table, remark=remark)
+
+
+@replay.register
+def _replay(model: AgglomerativeClustering, X: Array, y: Array | None, names: Names) -> Replay:
+    """Step i is the state after i merges. The last ones are the telling ones, so most are kept."""
+    tree = model.dendrogram_
+    made, snapshots = tree.n_rows - model.n_clusters_, []
+    for step in sorted(made - back for back in steps_to_keep(made + 1)):
+        frame, clusters = model, counted(tree.n_rows - step, "cluster")
+        if step < made:
+            frame = copy.copy(model)
+            frame.cut(tree.n_rows - step)
+        caption = f"Each row starts as a cluster of its own: {clusters}."
+        if step:
+            caption = f"{merge_caption(tree, step - 1, names)} That leaves {clusters}."
+        if step == made < len(tree.heights):
+            caption += f" The next merge, at {show(tree.heights[step])}, is above the cut."
+        height = float(tree.heights[step - 1]) if step else 0.0
+        stages = ("Find", "Merge") if step else ("Start",)
+        snapshots.append(Snapshot(frame, step, height, caption, stages))
+    return Replay("Merge", "Height", snapshots)
+
+
+@training_sums.register
+def _sums(model: AgglomerativeClustering, X: Array, y: Array | None, names: Names) -> Sums:
+    X = model.check_query(X)
+    return Sums(range(1, len(X)), lambda step: _merge(model, X, step - 1, names))
+
+
+def _merge(model: AgglomerativeClustering, X: Floats, merge: int, names: Names) -> Working:
+    tree = model.dendrogram_
+    A, B = map(tree.rows_of, tree.children[merge])
+    measured = _measure(model, X, A, B, names)
+    steps = _with_tables(model, X, merge, measured, names) if len(X) <= MOST_TABLED_ROWS else None
+    reached = {lambda fitted: fitted.distances_[merge]: measured.lines[-1].value}
+    evidence = Evidence(rows=[*A.tolist(), *B.tolist()])
+    caption = merge_caption(tree, merge, names)
+    return Working(caption, steps or [measured], evidence=evidence, reached=reached)
+
+
+def _measure(model: AgglomerativeClustering, X: Floats, A: Ints, B: Ints, names: Names) -> Step:
+    """The linkage from its definition. Its last line is the merge's height."""
+    title, linkage = "Measure the closest two clusters", model.linkage
+    label = f"d({group_name(A, names)}, {group_name(B, names)})"
+    if len(A) == len(B) == 1:
+        if model.rows_ is None:
+            return Step(title, lines=[Line(label, number(X[A[0], B[0]]))])
+        line = distance_line(label, X[A[0]], X[B[0]], model.metric)
+        remark = shortening_remark(X.shape[1], "feature")
+        return Step(title, DISTANCE_FORMULAS[model.metric], [line], remark=remark)
+    if linkage == "ward":
+        return _ward(model, X, A, B, title, label)
+    blocks = (
+        (block for _, block in distance_blocks(X[A], X[B], model.metric))
+        if model.rows_ is not None
+        else (X[a, B][None] for a in A)
+    )
+    pairs, remark = (
+        len(A) * len(B),
+        "These are the distances from a row of one to a row of the other.",
+    )
+    if pairs <= MOST_TERMS:
+        gaps = np.vstack(list(blocks)).ravel().tolist()
+    else:
+        reduce = {"single": np.minimum, "complete": np.maximum, "average": np.add}[linkage].reduce
+        gaps = [float(reduce([reduce(block.ravel()) for block in blocks]))]
+        which = {"single": "least", "complete": "greatest", "average": "mean"}[linkage]
+        remark = f"It is the {which} of {pairs:,} distances, from a row of one to one of the other."
+    if linkage == "average":
+        height = total(gaps) / pairs
+    else:
+        height = (least if linkage == "single" else greatest)(gaps)
+    return Step(title, _DEFINITIONS[linkage], [Line(label, height)], remark=remark)
+
+
+def _ward(
+    model: AgglomerativeClustering, X: Floats, A: Ints, B: Ints, title: str, label: str
+) -> Step:
+    remark = "The square of this height is twice what the merge adds to the clusters' inertia."
+    if model.rows_ is None:
+        across, first, second = (
+            number(float(np.mean([np.mean(X[row, other] ** 2) for row in one])))
+            for one, other in ((A, B), (A, A), (B, B))
+        )
+        gap = Line("between the means", sqrt(across - first / 2 - second / 2))
+        remark += (
+            " With no points to average, the means' distance comes from the mean squared "
+            "distances between the two clusters and within each."
+        )
+    else:
+        gap = distance_line("between the means", X[A].mean(0), X[B].mean(0), "euclidean")
+        remark = sentences(remark, shortening_remark(X.shape[1], "feature"))
+    weight = sqrt(number(2) * len(A) * len(B) / (number(len(A)) + len(B)))
+    return Step(title, _DEFINITIONS["ward"], [gap, Line(label, weight * gap.value)], remark=remark)
+
+
+def _with_tables(
+    model: AgglomerativeClustering, X: Floats, merge: int, measured: Step, names: Names
+) -> list[Step]:
+    """The merges are made again, up to this one, for the table as it stood."""
+    table = ClusterTable(model.distance_table(X))
+    members = {row: [row] for row in range(len(X))}
+    for a, b in islice(iter(table.closest, None), merge):
+        table.merge(a, b, link(table.D, table.sizes, a, b, model.linkage))
+        members[a] = sorted(members[a] + members.pop(b))
+    (a, b), D, n = table.closest(), table.D, table.sizes.astype(int).tolist()
+    called = {at: group_name(np.array(rows), names) for at, rows in members.items()}
+    order = list(members)
+    grid: dict[str, list[float | str | None]] = {"": [called[at] for at in order[1:]]}
+    for place, column in enumerate(order[:-1]):
+        # The spaces keep apart two rows that have the same name.
+        head = shorten(called[column], 24) + " " * place
+        grid[head] = [float(D[row, column]) if row > column else None for row in order[1:]]
+    ties = int(np.count_nonzero(D[np.ix_(order, order)] <= D[a, b] * TIE)) // 2
+    remark = sentences(
+        f"The least is {show(D[a, b])}, between {called[a]} and {called[b]}.",
+        f"Of the {ties} pairs that tie, the one with the earliest rows goes first." * (ties > 1),
+    )
+    steps = [Step("Find the least distance", table=grid, remark=remark), measured]
+    union = group_name(np.array(sorted(members[a] + members[b])), names)
+    lines = [
+        Line(f"d({union}, {called[c]})", _updated(model.linkage, D, n, a, b, c))
+        for c in order
+        if c not in (a, b)
+    ]
+    if lines:
+        counts = "Each n counts the rows of the clusters named under it." * (
+            model.linkage == "ward"
+        )
+        steps.append(Step("Update the distances", _UPDATES[model.linkage], lines, remark=counts))
+    return steps
+
+
+def _updated(linkage: str, D: Floats, n: list[int], a: int, b: int, c: int) -> Expression:
+    if linkage == "single":
+        return least([D[a, c], D[b, c]])
+    if linkage == "complete":
+        return greatest([D[a, c], D[b, c]])
+    if linkage == "average":
+        return (number(n[a]) * D[a, c] + number(n[b]) * D[b, c]) / (n[a] + n[b])
+    first, second = (number(n[at] + n[c]) * number(D[at, c]) ** 2 for at in (a, b))
+    return sqrt((first + second - number(n[c]) * number(D[a, b]) ** 2) / (n[a] + n[b] + n[c]))

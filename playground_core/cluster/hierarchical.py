@@ -1,0 +1,141 @@
+"""Hierarchical clustering: merge the two closest clusters, again and again, into one tree."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from playground_core import training
+from playground_core.advice import Advice, lower
+from playground_core.base import Clusterer
+from playground_core.checks import Floats, Ints, check_choice, check_number
+from playground_core.cluster.cluster_table import TIE, ClusterTable
+from playground_core.cluster.dendrogram import Dendrogram
+from playground_core.distances import METRICS, check_distances, pairwise_distances
+from playground_core.nearest import nearest
+from playground_core.phrases import counted
+
+LINKAGES = ("ward", "complete", "average", "single")
+
+
+class Merge(NamedTuple):
+    """A cluster goes by its first row, so a < b, and the merged cluster is a."""
+
+    a: int
+    b: int
+    height: float
+
+
+def agglomerate(D: Floats, linkage: str) -> Iterator[Merge]:
+    """Merge the closest two clusters until one is left.
+
+    D is (rows, rows), the distances between the rows. It is
+    overwritten with those between the clusters.
+    """
+    # Start: every row is a cluster of its own.
+    table = ClusterTable(D)
+
+    while table.count > 1:
+        # Find: the two closest clusters.
+        a, b = table.closest()
+        yield Merge(table.firsts[a], table.firsts[b], table.D[a, b])
+
+        # Merge: they become one, at a new distance from the rest.
+        new = link(table.D, table.sizes, a, b, linkage)
+        table.merge(a, b, new)
+
+
+def link(D: Floats, n: Floats, a: int, b: int, linkage: str) -> Floats:
+    """From a ∪ b to every other cluster. n holds their sizes."""
+    # Merge: Lance and Williams' formulas need only the old distances.
+    if linkage == "single":
+        return np.minimum(D[a], D[b])
+    if linkage == "complete":
+        return np.maximum(D[a], D[b])
+    if linkage == "average":
+        return (n[a] * D[a] + n[b] * D[b]) / (n[a] + n[b])
+    squares = (n + n[a]) * D[a] ** 2 + (n + n[b]) * D[b] ** 2
+    squares -= n * D[a, b] ** 2
+    return np.sqrt(abs(squares) / (n + (n[a] + n[b])))
+
+
+class AgglomerativeClustering(Clusterer):
+    """Grows the whole tree, and cuts it into `n_clusters` or at `distance_threshold`.
+
+    With metric="precomputed", X is a square table of the distances between its rows.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = 2,
+        *,
+        metric: str = "euclidean",
+        linkage: str = "ward",
+        distance_threshold: float | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.linkage = linkage
+        self.distance_threshold = distance_threshold
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._check_parameters()
+        X = self._fit_matrix(X)
+        if self.n_clusters is not None and self.n_clusters > len(X):
+            raise ValueError(
+                f"n_clusters is {self.n_clusters}, but there are only n_samples={len(X)} rows."
+            )
+        # A table of distances is not kept: it may be large, and a query brings its own.
+        self.rows_ = None if self.metric == "precomputed" else X.copy()
+        merges: list[Merge] = []
+        for merge in agglomerate(self.distance_table(X), self.linkage):
+            merges.append(merge)
+            if len(merges) % 64 == 0:
+                training.checkpoint(len(merges) / len(X))
+        self.dendrogram_ = tree = Dendrogram.of(merges)
+        self.children_, self.distances_, self.n_leaves_ = tree.children, tree.heights, len(X)
+        if self.n_clusters is None:
+            self.cut(len(X) - tree.merges_below(self.distance_threshold or 0))
+            return self
+        self.cut(self.n_clusters)
+        if (distinct := 1 + int(np.count_nonzero(tree.heights))) < self.n_clusters:
+            cause = (
+                f"The data has only {counted(distinct, 'distinct point')}, so "
+                f"{self.n_clusters} clusters must part rows that are the same."
+            )
+            self._note(Advice(cause, lower("n_clusters")))
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        """The cluster of the nearest training row. The tree itself has no place for a new one."""
+        X = self.check_query(X)
+        if self.rows_ is None:
+            is_nearest = X.min(axis=1, keepdims=True) * TIE >= X
+            return self.labels_[is_nearest.argmax(axis=1)]
+        return self.label_of_nearest(*nearest(X, self.rows_, 1, self.metric))
+
+    def distance_table(self, X: Floats) -> Floats:
+        """A new (rows, rows) table, the only one that a fit makes."""
+        if self.metric == "precomputed":
+            return check_distances(X).copy()
+        return pairwise_distances(X, metric=self.metric)
+
+    def cut(self, n_clusters: int) -> None:
+        self.n_clusters_, self.labels_ = n_clusters, self.dendrogram_.labels(n_clusters)
+
+    def label_of_nearest(self, distances: Floats, indices: Ints) -> Ints:
+        return self.labels_[indices[:, 0]]
+
+    def _check_parameters(self) -> None:
+        check_choice("metric", self.metric, (*METRICS, "precomputed"))
+        check_choice("linkage", self.linkage, LINKAGES)
+        if self.linkage == "ward" and self.metric not in ("euclidean", "precomputed"):
+            raise ValueError(f'linkage="ward" needs Euclidean distances, not {self.metric!r}.')
+        if (self.n_clusters is None) == (self.distance_threshold is None):
+            raise ValueError(
+                "Give one of n_clusters and distance_threshold, and the other as None."
+            )
+        if self.n_clusters is None:
+            check_number("distance_threshold", self.distance_threshold, 0)
+        else:
+            check_number("n_clusters", self.n_clusters, 1, integer=True)
