@@ -14,6 +14,7 @@ _SHORTEST_RUN = 5
 _NEARLY = 0.7
 # With no groups to keep apart, this much more than the bend leaves only stragglers as noise.
 _ONE_GROUP = 1.3
+_MOST_PILES = 10
 
 
 def suggested_eps(X: Any, min_samples: int = 5, metric: str = "euclidean") -> float:
@@ -28,6 +29,9 @@ def suggested_eps(X: Any, min_samples: int = 5, metric: str = "euclidean") -> fl
     k = min(max(min_samples, 2), len(X))
     to_be_core = np.partition(distances, k - 1, axis=1)[:, k - 1]
     if not (bend := _bend(np.sort(to_be_core))):
+        if X.shape[1] == 1 and len(values := np.unique(X)) > _MOST_PILES and metric != "cosine":
+            # One rounded feature piles up at every step of its scale, which parts no groups.
+            return 1.5 * float(np.median(np.diff(values)))
         # Most rows are copies of others, so keep each pile to itself.
         return float(distances[distances > 0].min() / 2) if distances.any() else 1.0
 

@@ -8,8 +8,9 @@ from playground_core.cluster import DBSCAN, GaussianMixture, KMeans
 from playground_core.cluster.dbscan import dbscan
 from playground_core.cluster.kmeans import assign, lloyd
 from playground_core.cluster.mixture import EM
+from playground_core.distances import distance_blocks
 from playground_core.lab.catalogue import scales
-from playground_core.lab.catalogue.caveats import random_draws
+from playground_core.lab.catalogue.caveats import Case, Caveat, random_draws
 from playground_core.lab.catalogue.controls import AUTO, Choice, Slider, Text
 from playground_core.lab.catalogue.entry import (
     MODEL_SEED,
@@ -69,6 +70,11 @@ TOLERANCE = Slider(
 def _kmeans_peer(params: Params) -> Peer | None:
     """scikit-learn can't start from labels."""
     return None if np.ndim(params["init"]) == 1 else Peer("cluster.KMeans", params)
+
+
+def _is_on_the_edge(case: Case) -> bool:
+    blocks = distance_blocks(case.X_train, case.X_train, case.model.metric)
+    return any((np.abs(gaps / case.model.eps - 1) < 1e-9).any() for _, gaps in blocks)
 
 
 ENTRIES = (
@@ -192,6 +198,7 @@ ENTRIES = (
         overlay="cores",
         grouping="density",
         peer=peer("cluster.DBSCAN"),
+        caveats=(Caveat("some rows are exactly ε apart, and rounding decides", _is_on_the_edge),),
     ),
     Entry(
         "gmm",

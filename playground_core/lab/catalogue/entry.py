@@ -75,6 +75,8 @@ class Entry:
     # Ids of its own panels, and of what it draws on the plot.
     panels: tuple[str, ...] = ()
     overlay: str = ""
+    # Further panels, for when the rows lie on a line.
+    line_panels: tuple[str, ...] = ()
     # "mixed" takes text columns as they are; "categories" needs numbers cut into bins.
     inputs: Literal["numbers", "mixed", "categories", "counts"] = "numbers"
     needs_scaling: bool = True

@@ -187,6 +187,7 @@ ENTRIES = (
         code=_logistic_code,
         panels=("equation", "contours"),
         overlay="one-vs-rest",
+        line_panels=("straight-line",),
         reads_text=True,
         fixed={"max_iter": 500},
         score="probability",

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from playground_core.datasets import tables
+from playground_core.datasets import one_feature, tables
 from playground_core.datasets.tables import Columns
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.shapes import COUNTS, LABEL_NOISE, SEED, SHAPES, SIZE
@@ -27,6 +27,23 @@ def _roles(target: str, x: str, y: str, *extra: str) -> dict[str, Any]:
     return {"data.target": target, "data.x": x, "data.y": y, "data.extra": extra}
 
 
+def _one_feature(id: str, label: str, tasks: tuple[str, ...], *names: str, **more: Any) -> Source:
+    """`names` are its feature and its target."""
+    return Source(
+        id,
+        f"{label} (one feature)",
+        tasks,
+        controls=(replace(SIZE, default=40), SEED),
+        names=names,
+        credit="Generated",
+        defaults={
+            "": {"split.repeats": 1} | _roles(names[1], names[0], ""),
+            "classify": {"model": "logistic"},
+        },
+        **more,
+    )
+
+
 SCALED = {"prep.scaling": "z-score"}
 # Homework is done on every row of a small table.
 UNSPLIT = {"split.test_size": 0.0}
@@ -36,6 +53,17 @@ SOURCES = {
     source.id: source
     for source in (
         *SHAPES,
+        _one_feature(
+            "exams", "Exams", ("classify",), "hours of study", "result", loader=one_feature.exams
+        ),
+        _one_feature(
+            "doses",
+            "Doses",
+            ("classify", "cluster"),
+            "dose (mg)",
+            "cured",
+            loader=one_feature.doses,
+        ),
         Source(
             "anscombe",
             "Anscombe's quartet",

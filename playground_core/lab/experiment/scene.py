@@ -23,10 +23,10 @@ SLOW_GRID = 100
 CATEGORY_SPREAD = 0.64
 # With one feature, the model's curve has the heights from 0 to 1, and the rows lie below it.
 LINE_HEIGHT = -0.14
-LINE_SPAN = (-0.28, 1.11)
+LINE_SPAN = (-0.28, 1.15)
 # Rows that would cover each other on the line move apart: by this step, and at most this far.
 _STACK_STEP, _STACK_REACH = 0.04, 0.1
-_STACKS = 50
+_STACKS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +159,10 @@ def positions(dataset: Dataset, fit: Fit | None = None) -> Floats:
         if fill and axis < len(dataset.axes):
             filler = column.parse(str(fill.fillers_[dataset.axes[axis]]))
             places[np.isnan(column.values), axis] = filler
-        if not column.is_number:
+        if not column.is_number and dataset.is_on_a_line:
+            ranks, sizes = _ranked(dataset, places[:, axis])
+            places[:, axis] += CATEGORY_SPREAD * ranks / sizes
+        elif not column.is_number:
             # Steps of an irrational length spread evenly, and depend on the row alone.
             places[:, axis] += CATEGORY_SPREAD * (
                 (dataset.rows + 1) * (0.754878, 0.569840)[axis] % 1 - 0.5
@@ -171,14 +174,21 @@ def positions(dataset: Dataset, fit: Fit | None = None) -> Floats:
 
 def _stacked(dataset: Dataset, xs: Floats) -> Floats:
     """How far each row is moved off the line, so that rows at much the same place all show."""
-    if not len(known := dataset.features[dataset.axes[0]].distinct):
+    if not len(known := xs[~np.isnan(xs)]):
         return np.zeros(len(xs))
-    stacks = np.rint(np.nan_to_num(xs - known[0]) / (np.ptp(known) or 1) * _STACKS)
-    order = np.lexsort((dataset.truth if dataset.target else xs, stacks))
-    _, starts, sizes = np.unique(stacks[order], return_index=True, return_counts=True)
-    offsets = np.empty(len(xs))
-    offsets[order] = np.arange(len(xs)) - np.repeat(starts + (sizes - 1) / 2, sizes)
-    return offsets * min(_STACK_STEP, _STACK_REACH / (offsets.max() or 1))
+    stacks = np.rint(np.nan_to_num(xs - known.min()) / (np.ptp(known) or 1) * _STACKS)
+    ranks, _ = _ranked(dataset, stacks)
+    return ranks * min(_STACK_STEP, _STACK_REACH / (ranks.max() or 1))
+
+
+def _ranked(dataset: Dataset, groups: Floats) -> tuple[Floats, Floats]:
+    """Each row's place in its group, class by class and from the middle, and that group's size."""
+    order = np.lexsort((dataset.truth if dataset.target else dataset.rows, groups))
+    _, starts, counts = np.unique(groups[order], return_index=True, return_counts=True)
+    ranks, sizes = np.empty((2, len(groups)))
+    ranks[order] = np.arange(len(groups)) - np.repeat(starts + (counts - 1) / 2, counts)
+    sizes[order] = np.repeat(counts, counts)
+    return ranks, sizes
 
 
 def held_values(dataset: Dataset, chosen: Sequence[str]) -> Floats:

@@ -47,7 +47,7 @@ def colours_of(fit: Fit) -> Ints:
     return fit.labels if fit.dataset.task == "cluster" else fit.dataset.colours(fit.labels)
 
 
-def _level(scene: Scene, height: float, name: str, dash: str = "dash") -> Spec:
+def _level(scene: Scene, height: float, name: str, dash: str = "dot") -> Spec:
     return line(scene.window[:2], [height, height], MUTED, 1.3, dash, name, legendrank=1400)
 
 
@@ -65,15 +65,19 @@ def _positive(fit: Fit) -> tuple[str, str]:
     return shorten(str(fit.labels[at]), 24), style(colours_of(fit)[at]).colour
 
 
+def probability_title(fit: Fit, template: str) -> str:
+    if fit.dataset.task == "cluster":
+        return template.format("each cluster")
+    return template.format(f"“{_positive(fit)[0]}”" if len(fit.labels) == 2 else "each class")
+
+
 def probabilities(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
-    title = fit.entry.probability_title
+    title = probability_title(fit, fit.entry.probability_title)
     if fit.dataset.task == "cluster" or len(fit.labels) != 2:
-        each = "each cluster" if fit.dataset.task == "cluster" else "each class"
-        return Curve(title.format(each), _each(fit, scene, answers), _SHARES)
-    name, colour = _positive(fit)
+        return Curve(title, _each(fit, scene, answers), _SHARES)
     bar = _level(scene, 0.5 if view.threshold is None else view.threshold, "threshold")
-    curve = line(curve_xs(scene), fit.evidence(answers), colour, 3)
-    return Curve(title.format(f"“{name}”"), [bar, curve], _SHARES)
+    curve = line(curve_xs(scene), fit.evidence(answers), _positive(fit)[1], 3)
+    return Curve(title, [bar, curve], _SHARES)
 
 
 def _score_height(score: Floats | float) -> Floats:
@@ -122,7 +126,7 @@ def margins(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
             style(colours_of(fit)[machine.pair[1]]).colour,
         )
     edges = [
-        _level(scene, float(_score_height(side)), margin_name(fit, index) * (side > 0), "dot")
+        _level(scene, float(_score_height(side)), margin_name(fit, index) * (side > 0), "dash")
         for side in (-1, 1)
     ]
     return Curve(
@@ -191,8 +195,9 @@ def distances(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
 
 def density(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     model = fit.model
-    gaps = pairwise_distances(along_curve(fit, scene), model.rows_, model.metric)
-    counts = np.count_nonzero(gaps <= model.radius, axis=1)
+    blocks = np.array_split(along_curve(fit, scene), 1 + len(model.rows_) // 1000)
+    gaps = (pairwise_distances(block, model.rows_, model.metric) for block in blocks)
+    counts = np.concatenate([np.count_nonzero(part <= model.radius, axis=1) for part in gaps])
     most = max(counts.max(), model.min_samples)
     traces = [
         _level(scene, model.min_samples / most, f"{model.min_samples} rows make a core"),

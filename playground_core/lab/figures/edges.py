@@ -13,9 +13,10 @@ from playground_core.lab.figures.palette import INK
 
 _PARTS, _ROUNDS = 32, 3
 _MOST_REFINED = 40
-# Labels closer than this share of the plot would overlap on a phone.
-_LABEL_ROOM = 0.04
-_LABEL_HEIGHT = 1.06
+# The share of the plot's width that a character takes on a phone.
+_LETTER = 0.027
+_LABEL_HEIGHTS = (1.05, 1.105)
+_MOST_STRONG = 6
 
 
 def changes(xs: Floats, labels: Array, decide: Callable[[Floats], Array]) -> Floats:
@@ -36,6 +37,11 @@ def uprights(places: Floats, top: float = 1.02) -> tuple[Floats, Floats]:
     return segments(*ends)
 
 
+def boundary(places: Floats) -> Spec:
+    """Many lines are drawn thin, or they would hide the curve."""
+    return line(*uprights(places), INK, 1.8 if len(places) <= _MOST_STRONG else 0.6)
+
+
 def labels(scene: Scene, places: Floats) -> list[Spec]:
     """Each place's value above it, if there is room for them all."""
     column, (left, right) = scene.columns[0], scene.window[:2]
@@ -47,11 +53,13 @@ def labels(scene: Scene, places: Floats) -> list[Spec]:
         show(round(place, decimals + 2), max(4, decimals + _magnitude(place) - 1))
         for place in places.tolist()
     ]
-    room = _LABEL_ROOM * (right - left) * max(map(len, texts))
-    if np.diff([left - room / 2, *places, right + room / 2]).min() < room:
-        return []
-    trace = line(places, np.full(len(places), _LABEL_HEIGHT))
-    return [trace | {"mode": "text", "text": texts, "textfont": {"color": INK, "size": 13}}]
+    room = _LETTER * (right - left) * (max(map(len, texts)) + 1)
+    spots = places.clip(left + room / 2, right - room / 2)
+    for rows in 1, 2:  # Close neighbours take turns on two rows.
+        if (spots[rows:] - spots[:-rows] >= room).all():
+            trace = line(spots, np.resize(_LABEL_HEIGHTS[:rows], len(spots)))
+            return [trace | {"mode": "text", "text": texts, "textfont": {"color": INK, "size": 13}}]
+    return []
 
 
 def _magnitude(value: float) -> int:

@@ -102,8 +102,7 @@ def _line(fit: Fit, scene: Scene, view: View, xs: Floats, answers: Array) -> Lay
     picture = line_picture(fit, answers, view.threshold)
     image = regions.placed(picture, xs, np.array(scene.window[2:])) | {"opacity": 0.6}
     places = edges.changes(xs, fit.decide(answers, view.threshold), decide)
-    boundary = line(*edges.uprights(places), INK, 0.8 if fit.entry.grouping in _BY_ROWS else 1.8)
-    under = [*edges.labels(scene, places), boundary]
+    under = [*([] if view.plain else edges.labels(scene, places)), edges.boundary(places)]
     curve = curves.own_curve(fit, scene, view, answers)
     return Layer([image], under, _wrong_marks(fit, scene, view), curve)
 

@@ -6,7 +6,7 @@ import runpy
 import numpy as np
 import pytest
 
-from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue import ENTRIES, models_for
 from playground_core.lab.catalogue.measures import MEASURES
 from playground_core.lab.catalogue.places import Edits
 from playground_core.lab.experiment.downloads import data_csv
@@ -76,6 +76,11 @@ def check(tmp_path, monkeypatch, capsys):
 @for_entries()
 def test_script_gives_the_scores(entry, check):
     assert (check(*run(entry)) is None) == (entry.id in NO_PEER)
+
+
+@for_entries([entry for entry in ENTRIES if entry.task != "regress" and not entry.is_slow])
+def test_script_gives_them_on_one_feature(entry, check):
+    check(*run(entry, {"data": "doses"}))
 
 
 @for_entries()

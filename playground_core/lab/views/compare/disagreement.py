@@ -1,13 +1,17 @@
 """Where two of the compared models give different answers."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from playground_core.arithmetic import show
+from playground_core.checks import Array
 from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.figures import plot, regions, text
+from playground_core.lab.figures import curves, plot, regions, text
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.palette import DOUBT
 from playground_core.lab.figures.thumbnails import whole_scene
@@ -96,4 +100,20 @@ def _differences(
         gap = np.abs(surfaces[0][2] - surfaces[1][2])
         shade = gap / (gap.max() or 1)
         verdict += f" The deepest purple is a gap of {show(gap.max(), 3)}."
-    return plot.Layer([regions.placed(regions.shade_picture(shade, DOUBT), xs, ys)], lines), verdict
+    layer = plot.Layer([regions.placed(regions.shade_picture(shade, DOUBT), xs, ys)], lines)
+    if scene.dataset.is_on_a_line and all(fit.entry.gives_probabilities for fit in fits):
+        layer = _with_probabilities(layer, fits, [found[2] for found in surfaces], scene)
+    return layer, verdict
+
+
+def _with_probabilities(
+    layer: plot.Layer, fits: list[Fit], answers: list[Array], scene: plot.Scene
+) -> plot.Layer:
+    """On a line there is room for both models' curves, on one scale."""
+    drawn = []
+    for fit, found, dash in zip(fits, answers, ("solid", "dash"), strict=True):
+        curve = curves.probabilities(fit, scene, View(), found)
+        own = [trace for trace in curve.traces if not trace["name"]]
+        drawn += [trace | {"line": trace["line"] | {"dash": dash, "width": 2}} for trace in own]
+    axis = replace(curve, title=curves.probability_title(fits[0], Entry.probability_title))
+    return replace(layer, under=[*drawn, *layer.under], curve=axis)

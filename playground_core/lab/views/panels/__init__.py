@@ -29,6 +29,7 @@ from playground_core.lab.views.panels import (
     ensemble,
     folds,
     influence,
+    lift,
     linear,
     neighbors,
     play,
@@ -38,6 +39,7 @@ from playground_core.lab.views.panels import (
     scores,
     share,
     split,
+    straight_line,
     svm,
     threshold,
     tree,
@@ -56,6 +58,7 @@ class Panel:
 
 PANELS = {
     "equation": Panel("Equation", linear.equation_panel),
+    "straight-line": Panel("Why not a line?", straight_line.panel),
     "loss": Panel("Loss", linear.loss_panel),
     "path": Panel("Path", linear.path_panel),
     "contours": Panel("Contours", contours.panel),
@@ -65,7 +68,7 @@ PANELS = {
     "fisher": Panel("Fisher's direction", discriminant.fisher_panel, discriminant.fisher_marks),
     "clouds": Panel("Means, covariance", discriminant.clouds_panel),
     "margin": Panel("Margin", svm.margin_panel),
-    "lift": Panel("Kernel trick", svm.lift_panel),
+    "lift": Panel("Kernel trick", lift.panel),
     "tube": Panel("Tube", svm.tube_panel),
     "tree": Panel("Tree", tree.tree_panel, tree.chosen_marks),
     "split": Panel("Why this split?", split.panel, split.marks),
@@ -106,9 +109,10 @@ _SCORES = {
 def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     """Each tab's label, and the ids of the panels under it."""
     has_surface = context.dataset.task == "regress" and len(context.dataset.axes) == 2
+    on_a_line = context.fit.entry.line_panels * context.dataset.is_on_a_line
     has_columns = context.dataset.task != "cluster" and not context.dataset.is_text
     return {
-        "Model": context.fit.entry.panels + ("3d",) * has_surface,
+        "Model": context.fit.entry.panels + on_a_line + ("3d",) * has_surface,
         "Scores": _SCORES[context.dataset.task],
         "Why": ("why", *["importance"] * has_columns),
         "Play": ("play",),

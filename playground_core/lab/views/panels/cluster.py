@@ -236,7 +236,7 @@ def silhouette_panel(context: FitContext) -> Blocks:
     )
     yield text.stack(
         text.note(
-            "One bar a row; the dotted line is the mean. Near 1, a row is well inside its "
-            "cluster; below 0, it is nearer to another. Click a point to see its sum."
+            f"One bar a row; the dotted line is the mean, {show(mean)}. Near 1, a row is well "
+            "inside its cluster; below 0, it is nearer to another. Click a point to see its sum."
         )
     )

@@ -1,4 +1,4 @@
-"""Support vector machines: the margin, the tube, and the kernel trick as a picture."""
+"""Support vector machines: the margin and the tube."""
 
 from typing import Any
 
@@ -7,13 +7,9 @@ import numpy as np
 from playground_core import svm
 from playground_core.arithmetic import show
 from playground_core.lab.catalogue.controls import Choice
-from playground_core.lab.figures import charts, text
-from playground_core.lab.figures.palette import style
-from playground_core.lab.figures.points import shown_rows
-from playground_core.lab.views import forms
+from playground_core.lab.figures import text
 from playground_core.lab.views.blocks import (
     Blocks,
-    Chart,
     form,
 )
 from playground_core.lab.views.context import FitContext
@@ -130,63 +126,3 @@ def tube_panel(context: FitContext) -> Blocks:
             context, machine, {"side": np.where(machine.y > 0, "above", "below").tolist()}
         ),
     )
-
-
-def lift_panel(context: FitContext) -> Blocks:
-    dataset = context.dataset
-    circles = (
-        forms.row(forms.setter("Show it on circles", {"data": "circles"}))
-        if dataset.source.id != "circles"
-        else None
-    )
-    if (
-        len(context.fit.labels) != 2
-        or not dataset.is_numeric
-        or dataset.is_on_a_line
-        or np.isnan(dataset.values).any()
-    ):
-        yield text.stack(text.paragraph("This picture needs two classes and two numeric columns."))
-        yield form(circles)
-        return
-    rows = np.intersect1d(shown_rows(dataset), dataset.train)
-    flat, y = dataset.values[rows][:, dataset.axes], dataset.y[rows]
-    centre, sd = flat.mean(axis=0), np.where(np.ptp(flat, axis=0) > 0, flat.std(axis=0), 1)
-    z = (flat - centre) / sd
-    lifted = np.column_stack([z, (z**2).sum(axis=1)])
-    line, plane = context.cache.get(
-        "lift", dataset, lambda: [svm.SVC(10, kernel="linear").fit(X, y) for X in (z, lifted)]
-    )
-
-    points = np.column_stack([flat, lifted[:, 2]])
-    traces = [
-        charts.cloud(points[y == label], *style(code)[:2], str(label))
-        for label, code in zip(context.fit.labels, dataset.colours(context.fit.labels), strict=True)
-    ]
-    (a, b, c), d = plane.coef_[0], plane.intercept_[0]
-    if abs(c) > 1e-9:
-        us, vs = np.linspace(z.min(axis=0), z.max(axis=0), 12).T
-        traces.append(
-            charts.sheet(
-                us * sd[0] + centre[0], vs * sd[1] + centre[1], -(a * us + b * vs[:, None] + d) / c
-            )
-        )
-    titles = [*(column.name for column in context.scene.columns), "distance²"]
-    verdict = (
-        f"On the flat plot a linear SVM gets {text.percent(line.score(z, y))} of the training rows "
-        "right. Lift each row by its squared distance from the centre, and a flat plane gets "
-        f"{text.percent(plane.score(lifted, y))}."
-    )
-    yield Chart(
-        "lift",
-        charts.space(traces, titles, "lift", zaxis={"range": [0, lifted[:, 2].max() or 1]}),
-        verdict,
-        360,
-    )
-    yield text.stack(
-        text.paragraph(verdict),
-        text.note(
-            "A kernel makes a lift like this one without ever computing the new axis. Both "
-            "fits here use C = 10 on z-scores. Drag to turn it."
-        ),
-    )
-    yield form(circles)
