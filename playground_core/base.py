@@ -9,7 +9,7 @@ import numpy as np
 
 from playground_core import checks, metrics
 from playground_core.checks import Array, Floats, Ints
-from playground_core.columns import check_columns, is_narrow, widen
+from playground_core.columns import check_columns, is_narrow, is_widened, widen
 from playground_core.refusal import Refusal
 from playground_core.training import warn_if_unwatched
 
@@ -62,6 +62,7 @@ class Estimator:
         columns = check_columns(X)
         self._start_fit(X, len(columns))
         self._narrow = {at: column.dtype for at, column in enumerate(columns) if is_narrow(column)}
+        self._widened = {at for at, column in enumerate(columns) if is_widened(column)}
         return [widen(column) if is_narrow(column) else column for column in columns]
 
     def check_query(self, X: Any) -> Floats:
@@ -79,7 +80,9 @@ class Estimator:
             if at in self._narrow and column.dtype == np.float64:
                 largest = float(np.finfo(self._narrow[at]).max)
                 column = column.clip(-largest, largest).astype(self._narrow[at])
-            if is_narrow(column):
+            if at in self._widened and column.dtype == np.float32:
+                columns[at] = column.astype(np.float64)
+            elif is_narrow(column):
                 columns[at] = widen(column, self._exact_values(at))
         return columns
 

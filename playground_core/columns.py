@@ -54,6 +54,12 @@ def is_narrow(column: Array) -> bool:
     return column.dtype.kind == "f" and column.dtype.itemsize < 8
 
 
+def is_widened(column: Array) -> bool:
+    """Whether these float64s were once float32s, so that a float32 is best taken as it is."""
+    with np.errstate(over="ignore"):
+        return column.dtype == np.float64 and bool((column.astype(np.float32) == column).all())
+
+
 def widen(column: Array, known: Array | None = None) -> Floats:
     """Narrow floats as the values that they were rounded from: 0.1, not 0.10000000149.
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from playground_core.checks import Floats, check_matrix, make_rng
 from playground_core.distances import pairwise_distances
+from playground_core.nearest import nearest
 
 _MOST_ROWS = 1000
 # The values to try, as multiples of the bend, and how many in a row must agree.
@@ -27,7 +28,7 @@ def suggested_eps(X: Any, min_samples: int = 5, metric: str = "euclidean") -> fl
         return closer * suggested_eps(sample, min_samples, metric)
     distances = pairwise_distances(X, None, metric)
     k = min(max(min_samples, 2), len(X))
-    to_be_core = np.partition(distances, k - 1, axis=1)[:, k - 1]
+    to_be_core = nearest(X, X, k, metric)[0][:, -1]
     if not (bend := _bend(np.sort(to_be_core))):
         if X.shape[1] == 1 and len(values := np.unique(X)) > _MOST_PILES and metric != "cosine":
             # One rounded feature piles up at every step of its scale, which parts no groups.
@@ -37,7 +38,7 @@ def suggested_eps(X: Any, min_samples: int = 5, metric: str = "euclidean") -> fl
 
     # Each core point starts as a cluster, and each link in reach joins two.
     tried = bend * _MULTIPLES
-    links = _spanning_links(np.maximum(distances, np.maximum.outer(to_be_core, to_be_core)))
+    links = _spanning_links(distances, to_be_core)
     counts = (to_be_core <= tried[:, None]).sum(axis=1) - (links <= tried[:, None]).sum(axis=1)
     runs = np.split(np.arange(len(tried)), np.flatnonzero(np.diff(counts)) + 1)
     steady = [run for run in runs if counts[run[0]] > 1 and len(run) >= _SHORTEST_RUN]
@@ -53,13 +54,14 @@ def _bend(rising: Floats) -> float:
     return float(rising[np.argmax(np.linspace(rising[0], rising[-1], len(rising)) - rising)])
 
 
-def _spanning_links(lengths: Floats) -> Floats:
-    """The lengths in a minimum spanning tree, by Prim's algorithm."""
-    links, newest = np.empty(len(lengths) - 1), 0
-    to_tree, in_tree = np.full(len(lengths), np.inf), np.zeros(len(lengths), bool)
+def _spanning_links(distances: Floats, to_be_core: Floats) -> Floats:
+    """A minimum spanning tree's lengths, by Prim. A link needs both of its ends to be core."""
+    links, newest = np.empty(len(distances) - 1), 0
+    to_tree, in_tree = np.full(len(distances), np.inf), np.zeros(len(distances), bool)
     for at in range(len(links)):
         in_tree[newest] = True
-        to_tree = np.where(in_tree, np.inf, np.minimum(to_tree, lengths[newest]))
+        lengths = np.maximum(distances[newest], to_be_core).clip(min=to_be_core[newest])
+        to_tree = np.where(in_tree, np.inf, np.minimum(to_tree, lengths))
         newest = int(to_tree.argmin())
         links[at] = to_tree[newest]
     return links

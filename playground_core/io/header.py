@@ -19,7 +19,7 @@ TEXT_NAME = re.compile(r"(?i)(\w+[ _])?(text|message|sms|e?mail|review|comment|c
 LABEL_NAME = re.compile(r"(?i)(\w+[ _])?(label|class|category|type|kind|target|sentiment)|[vq]\d")
 PHRASE = re.compile(r" |[\u0e00-\u0e7f\u3040-\u9fff]{3}")  # Thai and Japanese have no spaces
 # Not a long name, such as "Reason for the visit", "Customer Feedback Text" or a question.
-SENTENCE = re.compile(r"(?!\w+ (of|for) |[A-Z]\w+ [A-Z])(\S+ \S+ |[\u0e00-\u9fff]{6})[^?]*")
+SENTENCE = re.compile(r"(?!\w+ (of|for) |([A-Z]\w* ){2}[A-Z])(\S+ \S+ |[\u0e00-\u9fff]{6})[^?]*")
 UNIT = re.compile(
     r"[(\[].*[)\]]|(?i:units?|eur|usd|years?|yrs?|days?|hours?|min|sec|count|deg ?[cf]?)"
     r"|[%‰$€£]|°[CF]?|[kcmnµμ]?(?:m|g|s|l|L|V|A|W|Hz|Pa|J|N|mol)[²³23]?(?:/\w{1,3})?|ppm|ppb|lbs?"

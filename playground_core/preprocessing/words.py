@@ -14,18 +14,14 @@ def split_words(message: str) -> list[str]:
     if text.isascii():
         return re.findall(r"\w\w+", text)
     unspaced = r"\b(CJK|IDEOGRAPHIC|HIRAGANA|KATAKANA|THAI|LAO|KHMER|MYANMAR|TIBETAN)\b"
-    kinds = {}
-    for character in set(text):
-        name = unicodedata.name(character, "")
+    kinds = {ord(c): "w" if c.isalnum() or c == "_" else " " for c in set(text)}
+    for character, name in ((c, unicodedata.name(c, "")) for c in set(text)):
         if unicodedata.category(character)[0] == "M" and "VARIATION" not in name:
             kinds[ord(character)] = "m"
         elif character.isalpha() and re.search(unspaced, name):
             kinds[ord(character)] = "u"
-        else:
-            kinds[ord(character)] = "w" if character.isalnum() or character == "_" else " "
     shape, words = text.translate(kinds), []
     for run in re.finditer("w[wm]+|(?:um*)+", shape):
         starts = [at for at in range(*run.span()) if shape[at] == "u"] or [run.start()]
-        ends = [*starts[2:], run.end()]
-        words += [text[start:end] for start, end in zip(starts, ends, strict=False)]
+        words += [text[a:b] for a, b in zip(starts, [*starts[2:], run.end()], strict=False)]
     return words

@@ -117,7 +117,7 @@ class TreeBasedModel(Estimator):
     def _share_fit(self, other: "TreeBasedModel") -> None:
         """Make `other` read rows and name classes as this model does."""
         shared = "n_features_in_", "feature_names_in_", "classes_", "converged_"
-        for name in {*shared, "_narrow", "_categories"} & vars(self).keys():
+        for name in {*shared, "_narrow", "_widened", "_categories"} & vars(self).keys():
             setattr(other, name, getattr(self, name))
         other.notes_ = []
 

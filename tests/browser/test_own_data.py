@@ -30,7 +30,7 @@ def test_drawing_undoing_and_erasing(visit):
     for x in range(1, 9):
         user.page.mouse.click(*user.pixel(x, 2))
     assert user.settle().n_points == 8
-    drawn = user.pick("B").drag((2, 7), (10, 7)).sees("Training accuracy").n_points
+    drawn = user.pick("B").drag((2, 7), (10, 7)).sees("Training balanced accuracy").n_points
     assert drawn > 20
     assert user.window == window
     assert user.press("Undo").n_points == 8

@@ -6,6 +6,7 @@ import multiprocessing
 import sys
 import zipfile
 import zlib
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
@@ -69,7 +70,5 @@ def refuse_everything():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The caps are Linux's.")
 def test_each_limit_refuses_within_the_caps():
-    process = multiprocessing.get_context("spawn").Process(target=refuse_everything)
-    process.start()
-    process.join()
-    assert process.exitcode == 0
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as capped:
+        capped.submit(refuse_everything).result()

@@ -57,7 +57,7 @@ def table_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
 
 def pairs_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
     """Distances or kernel values between rows too, which are made a block at a time."""
-    return table_memory(model, rows, inputs, classes) + min(8 * rows**2, 40_000_000)
+    return table_memory(model, rows, inputs, classes) + min(12 * rows**2, 40_000_000)
 
 
 @dataclass(frozen=True)

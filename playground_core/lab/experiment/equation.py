@@ -50,7 +50,7 @@ def equation(fit: Fit, multiply_out: bool = True) -> Equation:
     design = np.column_stack([np.ones(len(inputs)), inputs])
     scores = design @ weights.T
 
-    if (scaler := fit.scaler) is not None and multiply_out:
+    if (scaler := fit.scaler) is not None and multiply_out and not fit.term_scaler:
         offsets, divisors = np.zeros(width), np.ones(width)
         scaled = slice(len(scaler.offset_))
         offsets[scaled], divisors[scaled] = scaler.offset_, scaler.divisor_
@@ -66,7 +66,7 @@ def equation(fit: Fit, multiply_out: bool = True) -> Equation:
             return Equation([term_name(names, term) for term in powers], expanded, digits, True)
     weights = _without_dust(weights, design, scores)
     digits = _digits_needed(weights, design, scores) or 17
-    return Equation(["", *fit.names.features], weights, digits, scaler is None)
+    return Equation(["", *fit.names.features], weights, digits, not (scaler or fit.term_scaler))
 
 
 def _multiplied_out(weights: Floats, powers: Ints, offsets: Floats, divisors: Floats) -> Floats:

@@ -40,6 +40,7 @@ from playground_core.working import Names
 MOST_SECONDS = 10
 MOST_CELLS = 6_500_000
 ROUNDING = 1e-14
+_MOST_CANCELLED = 1e8
 RUNS_OF_LETTERS = re.compile(r"\w\w+")
 SCALERS: dict[str, Callable[[Recipe], Scaler | None]] = {
     "none": lambda recipe: None,
@@ -95,7 +96,9 @@ class Fit:
     @cached_property
     def on_plain_terms(self) -> "Fit":
         """The same linear model, with the rescaling of its terms taken into its weights."""
-        if (scaler := self.term_scaler) is None:
+        scaler = self.term_scaler
+        # A term that hardly varies would need a weight and an intercept that cancel every digit.
+        if scaler is None or (np.abs(scaler.offset_) > _MOST_CANCELLED * scaler.divisor_).any():
             return self
         model = copy(self.model)
         model.coef_ = self.model.coef_ / scaler.divisor_

@@ -1,6 +1,7 @@
 """The whole working for one point: its preprocessing, the model's own steps, the threshold."""
 
 import math
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import reduce
@@ -20,6 +21,7 @@ from playground_core.preprocessing import (
     RobustScaler,
     StandardScaler,
 )
+from playground_core.preprocessing.scalers import Scaler
 from playground_core.preprocessing.text import words_for
 from playground_core.working import Line, Step, Working, explain
 
@@ -56,11 +58,7 @@ def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
         row = fill.transform(row)
     if (scaler := fit.scaler) is not None:
         numbers = [cell for cell in row[0] if not isinstance(cell, str)]
-        parts = zip(fit.base_names, numbers, scaler.offset_, scaler.divisor_, strict=False)
-        lines = [Line(name, (number(x) - offset) / size) for name, x, offset, size in parts]
-        steps.append(
-            _listed("Scale, as the training rows were", lines, _SCALING_FORMULAS[type(scaler)])
-        )
+        steps.append(_scaling("Scale, as the training rows were", scaler, fit.base_names, numbers))
     if fit.step(Encode):
         columns = zip(fit.dataset.features, row[0], strict=True)
         ones = [f"[{column.name} is {cell}]" for column, cell in columns if not column.is_number]
@@ -74,8 +72,9 @@ def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
         table = {"feature": fit.base_names, "value": list(row[0]), "bin": list(inputs)}
         steps.append(Step("Find each number's bin", table=table))
     if (polynomial := fit.step(PolynomialFeatures)) is not None:
-        lines = []
-        for name, powers in zip(fit.names.features, polynomial.powers_, strict=True):
+        plain = replace(fit, steps=fit.steps[:-1]) if fit.term_scaler else fit
+        lines, inputs = [], plain.prepare(row)[0]
+        for name, powers in zip(plain.names.features, polynomial.powers_, strict=True):
             factors = [
                 number(x) ** int(power) if power > 1 else number(x)
                 for x, power in zip(inputs, powers, strict=False)  # The first terms are the bases.
@@ -84,7 +83,15 @@ def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
             if sum(powers) > 1:
                 lines.append(Line(name, reduce(mul, factors)))
         steps.append(_listed("Make the powers and products", lines))
+        if scaler := fit.term_scaler:
+            steps.append(_scaling("Rescale each term", scaler, fit.names.features, inputs))
     return steps
+
+
+def _scaling(title: str, scaler: Scaler, names: Sequence[str], values: Iterable[float]) -> Step:
+    parts = zip(names, values, scaler.offset_, scaler.divisor_, strict=False)
+    lines = [Line(name, (number(x) - offset) / size) for name, x, offset, size in parts]
+    return _listed(title, lines, _SCALING_FORMULAS[type(scaler)])
 
 
 def _listed(title: str, lines: list[Line], formula: str = "") -> Step:

@@ -48,8 +48,8 @@ def equation_panel(context: FitContext) -> Blocks:
     has_one_output = len(sums) == 1
     if not found.in_original_units:
         remarks.append(
-            "′ marks a scaled feature. In the original units these terms would cancel beyond the "
-            "digits that a computer holds."
+            "′ marks a scaled feature, and z( ) a z-score. In the original units these terms would "
+            "cancel beyond the digits that a computer holds."
         )
     elif fit.scaler and not fit.is_direct and not fit.model.coef_.all():
         original = text.tag("details", text.tag("summary", "In the original units"), *sums)
