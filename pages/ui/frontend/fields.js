@@ -115,7 +115,10 @@ function cardsField(spec) {
 
 function textField(spec) {
   const id = newId();
-  const input = element("input", { type: "text", id, placeholder: spec.prompt, maxlength: spec.longest, ...described(spec, id) });
+  const shared = { id, placeholder: spec.prompt, maxlength: spec.longest, ...described(spec, id) };
+  const input = spec.lines
+    ? element("textarea", { ...shared, rows: spec.lines, style: `--lines:${spec.lines}` })
+    : element("input", { ...shared, type: "text" });
   let editing = false;
   input.oninput = () => (editing = true);
   input.onblur = () => (editing = false);
@@ -168,7 +171,7 @@ const plain = (tag, className) => (spec) => Object.assign(element(tag, { class: 
 
 function groupField(spec) {
   const body = element("div", { class: spec.kind === "fold" ? "stack" : spec.kind });
-  const node = spec.kind === "fold" ? element("details", {}, element("summary", {}, spec.label), body) : body;
+  const node = spec.kind === "fold" ? element("details", { open: spec.open }, element("summary", {}, spec.label), body) : body;
   node.show = (next) => showFields(body, next.children);
   return node;
 }
@@ -182,6 +185,8 @@ const FIELDS = {
   checks: optionsField,
   cards: cardsField,
   text: textField,
+  prose: textField,
+  list: optionsField,
   grid: gridField,
   paste: pasteField,
   embed: embedField,

@@ -14,6 +14,10 @@ export async function typeset(/** @type {Element} */ parent) {
     const typed = node.textContent;
     try {
       katex.default.render(node.dataset.latex, node, KATEX_OPTIONS);
+      // Streamlit's style sheet is for an older KaTeX, whose classes had no prefix.
+      for (const part of node.querySelectorAll('[class*="katex-"]')) {
+        part.classList.add(...[...part.classList].map((name) => name.replace("katex-", "")));
+      }
     } catch {
       node.textContent = typed;
     }

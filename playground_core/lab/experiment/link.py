@@ -42,7 +42,7 @@ def fit_query(recipe: Recipe) -> tuple[Query, Query]:
     for key in ("data.points", "data.read", "model.starts", "model.starts_unplotted"):
         if query.get(key) == "":
             del query[key]
-    if _fits(query):
+    if fits(query):
         return query, {}
     long = [key for key in query if len(urlencode({"": query[key]})) > _LONG_VALUE_BYTES]
     long.sort(key=lambda key: len(pack(query[key])), reverse=True)
@@ -54,12 +54,12 @@ def fit_query(recipe: Recipe) -> tuple[Query, Query]:
         short |= dict.fromkeys(omitted, _LEFT_OUT)
         short |= {"packed": pack(packed)} if packed else {}
         short |= {"omitted": digest(urlencode(omitted).encode())} if omitted else {}
-        if _fits(short):
+        if fits(short):
             break
     return short, omitted
 
 
-def _fits(query: Query) -> bool:
+def fits(query: Query) -> bool:
     return len(urlencode(query, safe=",")) <= MOST_BYTES - _ADDRESS_BYTES
 
 

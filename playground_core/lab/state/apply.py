@@ -19,6 +19,7 @@ from playground_core.lab.state import (
     pointer,
     sharing,
     starts,
+    writing,
 )
 from playground_core.lab.state.backup import read_backup
 from playground_core.lab.state.events import Event
@@ -138,6 +139,13 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.Pin: lambda state, event, tables: navigation.pin(state, tables),
     events.OpenModel: lambda state, event, tables: navigation.open_model(state, event.settings),
     events.OpenLesson: lambda state, event, tables: navigation.open_lesson(state, event.value),
+    events.LessonArrives: lambda state, event, tables: navigation.take_lesson(
+        replace(state, refused=None), event.lesson
+    ),
+    events.PreviewLesson: writing.preview,
+    events.AdoptLesson: writing.adopt,
+    events.EditSteps: writing.edit,
+    events.WriteLesson: writing.write,
     events.LeaveLesson: lambda state, event, tables: change(state, NO_LESSON, tables),
     events.ShowAll: lambda state, event, tables: change(state, {"show": None}, tables),
     events.Reveal: _reveal,

@@ -1,11 +1,13 @@
 """The work as JSON, which the browser keeps for a reload, a long sleep or a new server."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from playground_core.lab.experiment import link
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.lessons import Lesson, formats
 from playground_core.lab.state.state import File, Work
+from playground_core.refusal import Refusal
 
 
 def write_backup(work: Work) -> dict[str, Any]:
@@ -17,6 +19,7 @@ def write_backup(work: Work) -> dict[str, Any]:
         "follows": work.follows,
         "borrowers": sorted(work.borrowers),
         "files": [file and asdict(file) for file in (work.file, work.second)],
+        "lessons": [lesson and formats.packed(lesson) for lesson in (work.draft, work.received)],
     }
 
 
@@ -29,6 +32,15 @@ def read_backup(backup: dict[str, Any]) -> Work:
     work = Work(
         backup["task"], {}, backup["remembered"], backup["follows"], borrowers, file, second
     )
+    draft, received = map(_lesson, backup.get("lessons", (None, None)))
+    work = replace(work, draft=draft, received=received)
     for page, texts in backup["recipes"]:
         work = work.holding(Recipe.read(page, texts)[0])
     return work
+
+
+def _lesson(packed: str | None) -> Lesson | None:
+    try:
+        return formats.read_packed(packed) if packed else None
+    except Refusal:  # The rest of the work is still good.
+        return None

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.lessons import Lesson
 from playground_core.lab.state.state import File
 
 Message = dict[str, Any]
@@ -48,6 +49,27 @@ class ChangeTask(Entered): ...
 
 
 class OpenLesson(Entered): ...
+
+
+class PreviewLesson(Event): ...
+
+
+class AdoptLesson(Event): ...
+
+
+@dataclass(frozen=True)
+class EditSteps(Event):
+    """`order` names the steps that the user saw, so that a double click acts once."""
+
+    how: str
+    step: int
+    order: str
+
+
+@dataclass(frozen=True)
+class WriteLesson(Entered):
+    part: str
+    step: int
 
 
 class PlotColumns(Entered): ...
@@ -232,6 +254,11 @@ class SecondArrives(Arrival): ...
 @dataclass(frozen=True)
 class ExperimentArrives(Arrival):
     recipe: Recipe
+
+
+@dataclass(frozen=True)
+class LessonArrives(Arrival):
+    lesson: Lesson
 
 
 @dataclass(frozen=True)

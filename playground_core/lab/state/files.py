@@ -1,4 +1,4 @@
-"""Taking in a file: a table, a second table to predict, or a saved experiment."""
+"""Taking in a file: a table, a second table to predict, a saved experiment or a lesson."""
 
 import json
 from dataclasses import replace
@@ -10,6 +10,7 @@ from playground_core.lab.experiment.dataset import build_dataset
 from playground_core.lab.experiment.guess import likely_task, settle_columns
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.second_file import settings_for_second
+from playground_core.lab.lessons import formats
 from playground_core.lab.state import events
 from playground_core.lab.state.navigation import go_to
 from playground_core.lab.state.overrides import MISSING, OVERRIDES
@@ -30,9 +31,11 @@ def receive(tables: Tables, name: str, raw: bytes, second: bool = False) -> even
     """Hand the bytes to `tables`, and say what has arrived."""
     if second:
         return events.SecondArrives(tables.add(name, raw))
-    if not saved.is_saved(raw):
+    if not saved.is_saved(raw) and not formats.is_lesson(name, raw):
         return events.TableArrives(tables.add(name, raw))
     try:
+        if not saved.is_saved(raw):
+            return events.LessonArrives(None, formats.read_file(raw))
         recipe = saved.read_saved(raw)
     except Refusal as refusal:
         return events.Refused(None, str(refusal))
@@ -41,6 +44,8 @@ def receive(tables: Tables, name: str, raw: bytes, second: bool = False) -> even
 
 
 def take_table(state: State, file: File, tables: Tables) -> State:
+    if state.page == "lessons":
+        state = replace(state, page="data")
     state, named = replace(state, refused=None), File.of(state.recipe)
     if named is not None and named.digest == file.digest:
         return _read(state, replace(named, name=file.name), tables, is_awaited=True)

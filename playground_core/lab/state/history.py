@@ -25,7 +25,8 @@ def _differs(before: Work, after: Work) -> bool:
         return {key: value for key, value in recipe.settings.items() if not key.startswith(VIEW)}
 
     pairs = [(before.recipe(new.page, new.task), new) for new in after.recipes.values()]
-    return before.second != after.second or any(
+    apart = [(work.second, work.draft, work.received) for work in (before, after)]
+    return apart[0] != apart[1] or any(
         old is not new and made(old) != made(new) for old, new in pairs
     )
 

@@ -9,7 +9,7 @@ from playground_core.lab.catalogue.source import TASKS
 from playground_core.lab.experiment import link
 from playground_core.lab.experiment.recipe import DATA, NO_LESSON, SHARED, Recipe
 from playground_core.lab.experiment.settings import SLOTS
-from playground_core.lab.lessons import find_step
+from playground_core.lab.lessons import Lesson, formats
 from playground_core.lab.state.state import PAGES, State, default_recipe, recipe_key
 from playground_core.lab.state.switching import (
     UNDO_HINT,
@@ -20,6 +20,7 @@ from playground_core.lab.state.switching import (
     remember,
 )
 from playground_core.lab.state.tables import Tables
+from playground_core.refusal import Refusal
 
 _NEVER_OWN = tuple(key for key in SHARED if key not in ("prep.scaling", "prep.ddof"))
 
@@ -60,7 +61,7 @@ def open_link(state: State, url: str) -> State:
 def open_query(state: State, page: str, query: Mapping[str, str]) -> State:
     given = dict(query)
     if page == "lessons":
-        return replace(state, page=page)
+        return _open_lessons(replace(state, page=page), query)
     recipe_page = (link.pop_task(given) or state.task) if page == "data" else page
     recipe, notices = link.read_query(recipe_page, given)
     if "omitted" in query:
@@ -69,7 +70,27 @@ def open_query(state: State, page: str, query: Mapping[str, str]) -> State:
         if _experiment_address(arrived)[0].items() <= query.items():
             return arrived
     state = replace(open_recipe(state, recipe), page=page)
+    if recipe["lesson"] and state.step is None:
+        notices.append(
+            "This link has one step's picture, but not its lesson. Ask the sender for the "
+            "lesson's own link or file."
+        )
     return replace(state.saying(*notices), incomplete=query if "omitted" in query else None)
+
+
+def _open_lessons(state: State, query: Mapping[str, str]) -> State:
+    try:
+        text = query.get(formats.LINK_KEY)
+        return state if text is None else take_lesson(state, formats.read_packed(text))
+    except Refusal as refusal:
+        return state.saying(str(refusal))
+
+
+def take_lesson(state: State, lesson: Lesson) -> State:
+    """From a file or a link. It opens like a built-in one, and leaves the visitor's draft alone."""
+    if lesson != state.work.draft:
+        state = state.with_work(received=lesson)
+    return open_lesson(state, f"{lesson.id}.1")
 
 
 def open_recipe(state: State, recipe: Recipe) -> State:
@@ -86,20 +107,20 @@ def open_recipe(state: State, recipe: Recipe) -> State:
 
 
 def open_lesson(state: State, step: str) -> State:
-    if not (found := find_step(step)):
+    if not (found := state.work.find_step(step)):
         return state
     recipe = found[0].recipe(found[1])
-    before = state.work.recipe(recipe.task, recipe.task)
+    before = state.work.recipe(recipe.page, recipe.task)
     # One lesson is open at a time, also when its steps are on different pages.
     for other in state.work.recipes.values():
-        if other["lesson"] and recipe_key(other.page, other.task) != recipe.task:
+        if other["lesson"] and other is not before:
             left = other.changed(NO_LESSON)
             state = replace(state, work=state.work.holding(left))
     state = open_recipe(state, recipe)
     if (
         before["lesson"]
         or state.is_presenting
-        or before == default_recipe(recipe.task, recipe.task)
+        or before == default_recipe(recipe.page, recipe.task)
     ):
         return state
     return state.saying(f"The lesson has taken the place of your experiment. {UNDO_HINT}")

@@ -9,6 +9,7 @@ from playground_core.lab.catalogue.controls import BadValue, Control
 from playground_core.lab.catalogue.source import TASKS, Window
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.upload import parse_overrides, reading_of, reading_settings
+from playground_core.lab.lessons import Lesson, find_step
 from playground_core.refusal import Refusal
 
 PAGES = (*TASKS, "compare", "data", "lessons")
@@ -67,6 +68,12 @@ class Work:
     file: File | None = None
     # The file to predict.
     second: File | None = None
+    # The lesson that is being written, and the last one that came in a file or a link.
+    draft: Lesson | None = None
+    received: Lesson | None = None
+
+    def find_step(self, address: str | None) -> tuple[Lesson, int] | None:
+        return find_step(address or "", filter(None, (self.draft, self.received)))
 
     def recipe(self, page: str, task: str) -> Recipe:
         return self.recipes.get(recipe_key(page, task)) or default_recipe(page, task)
@@ -124,6 +131,11 @@ class State:
     @property
     def recipe(self) -> Recipe:
         return self.work.recipe(self.page, self.task)
+
+    @property
+    def step(self) -> tuple[Lesson, int] | None:
+        """The open lesson, and the number of its step."""
+        return self.work.find_step(self.recipe["lesson"])
 
     @property
     def withheld(self) -> tuple[str, ...]:

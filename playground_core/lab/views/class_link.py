@@ -9,7 +9,6 @@ from functools import partial
 
 from playground_core.lab.experiment.recipe import VIEW
 from playground_core.lab.figures.basics import Spec
-from playground_core.lab.lessons import find_step
 from playground_core.lab.state import events
 from playground_core.lab.views.blocks import Block, Blocks, Box, Form, Screen
 from playground_core.lab.views.context import Context
@@ -49,7 +48,7 @@ def _fields(fields: Sequence[Spec], context: Context) -> list[Spec]:
     for field in fields:
         if "children" not in field:
             kept += [field] * _is_offered(field, context)
-        elif children := _fields(field["children"], context):
+        elif _is_offered(field, context) and (children := _fields(field["children"], context)):
             kept.append(field | {"children": children})
     kinds = [*(field["kind"] for field in kept), "heading"]
     return [field for at, field in enumerate(kept) if kinds[at : at + 2] != ["heading"] * 2]
@@ -73,5 +72,5 @@ def _is_offered(field: Spec, context: Context) -> bool:
 
 
 def _is_asked_for(label: str, context: Context) -> bool:
-    found = find_step(context.recipe["lesson"] or "")
+    found = context.state.step
     return found is not None and found[0].steps[found[1] - 1].asks_for(label.partition(":")[0])

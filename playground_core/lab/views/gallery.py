@@ -9,9 +9,11 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.thumbnails import thumbnail, words_thumbnail
 from playground_core.lab.lessons import all_lessons
 from playground_core.lab.state import events
-from playground_core.lab.views import forms, presenting
+from playground_core.lab.views import forms, lesson_editor, presenting, toolbar
 from playground_core.lab.views.blocks import (
     Blocks,
+    Box,
+    FileBox,
     Screen,
     form,
 )
@@ -34,14 +36,40 @@ def _cover(lesson_id: str) -> str:
     )
 
 
-def _cards(context: Context) -> Blocks:
-    yield form(forms.row(presenting.way_out(context)))
+def _introduction(context: Context) -> Blocks:
+    if context.state.is_presenting:
+        yield form(forms.row(presenting.switch(context)))
+        return
     yield text.stack(
         text.paragraph(
-            "Each lesson is a few live pictures with a question to answer. "
-            "You can leave at any step and keep playing."
+            "Each lesson is a few live pictures with a question to answer. You can leave at any "
+            "step and keep playing. To write your own, go to Share beside any plot."
         )
     )
+    yield FileBox()
+
+
+def _own_lessons(context: Context) -> Blocks:
+    state, received = context.state, context.state.work.received
+    if state.notices:
+        yield text.stack(*map(text.notice, state.notices))
+    if received is not None:
+        opening = forms.button("Open", events.OpenLesson(value=f"{received.id}.1"))
+        editing = None if state.is_presenting else forms.button("Edit", events.AdoptLesson())
+        name = forms.note(f"From a file or a link: “{received.title}”. {received.summary}")
+        yield form(forms.row(name, opening, editing))
+    if state.is_presenting:
+        if state.work.draft is not None:
+            yield form(forms.row(forms.button("Your lesson", events.PreviewLesson())))
+        return
+    editor = forms.fold("Your lesson", *lesson_editor.fields(context))
+    has_lesson = any(step.work.draft for step in (*state.undo, *state.redo)) or editor or received
+    undo = forms.row(*toolbar.history_buttons(context)) if has_lesson else None
+    yield Box("editor", [form(editor and editor | {"open": True}, undo)])
+
+
+def _cards(context: Context) -> Blocks:
+    yield from _own_lessons(context)
     tiles = [
         [f"{id}.1", lesson.title, {"image": _cover(id), "detail": lesson.summary}]
         for id, lesson in all_lessons().items()
@@ -51,4 +79,6 @@ def _cards(context: Context) -> Blocks:
 
 
 def screen(context: Context) -> Screen:
-    return Screen("one-column", {"panel": lambda: _cards(context)})
+    return Screen(
+        "one-column", {"controls": lambda: _introduction(context), "panel": lambda: _cards(context)}
+    )

@@ -4,7 +4,6 @@ from typing import Any
 
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
-from playground_core.lab.lessons import find_step
 from playground_core.lab.state import events
 from playground_core.lab.views import forms, presenting
 from playground_core.lab.views.blocks import (
@@ -19,7 +18,7 @@ def _step_button(label: str, lesson_id: str, number: int, **looks: Any) -> Spec:
 
 
 def show(context: Context) -> Blocks:
-    if not (found := find_step(context.recipe["lesson"] or "")):
+    if not (found := context.state.step):
         return
     lesson, number = found
     step = lesson.steps[number - 1]
@@ -39,15 +38,16 @@ def show(context: Context) -> Blocks:
     answer = text.tag(
         "details",
         text.tag("summary", "Show the answer", **{"aria-keyshortcuts": "."}),
-        text.paragraph(step.answer),
+        text.paragraph(text.with_maths(step.answer)),
         id=f"answer-{lesson.id}-{number}",
     )
-    card = text.stack(
-        text.note(f"Lesson, step {number} of {len(lesson.steps)}"),
-        text.title(lesson.title),
-        text.paragraph(step.text),
-        text.notice(f"Try: {step.attempt}", "info"),
-        text.paragraph(text.tag("b", step.question)),
-        answer,
-    )
+    parts = [
+        (lesson.title, text.title(lesson.title)),
+        (step.text, text.paragraph(text.with_maths(step.text))),
+        (step.attempt, text.notice(text.with_maths(f"Try: {step.attempt}"), "info")),
+        (step.question, text.paragraph(text.tag("b", text.with_maths(step.question)))),
+        (step.answer, answer),
+    ]
+    place = text.note(f"Lesson, step {number} of {len(lesson.steps)}")
+    card = text.stack(place, *(markup for words, markup in parts if words.strip()))
     yield text.tag("div", card, class_="pg-lesson")

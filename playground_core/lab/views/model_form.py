@@ -5,7 +5,6 @@ from playground_core.lab.experiment.fit import uses_scaling
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.settings import POINTS
 from playground_core.lab.figures.basics import Spec
-from playground_core.lab.lessons import find_step
 from playground_core.lab.state import events
 from playground_core.lab.views import forms, presenting, start_form
 from playground_core.lab.views.blocks import (
@@ -79,4 +78,4 @@ def show_chosen(context: Context, dataset: Dataset | None) -> Blocks:
         return
     what = forms.note(f"{recipe.entry.label} on “{recipe.source.label}”")
     everything = forms.button("Show all controls", events.ShowAll())
-    yield form(what, *chosen, forms.row(None if find_step(recipe["lesson"] or "") else everything))
+    yield form(what, *chosen, forms.row(None if context.state.step else everything))

@@ -4,7 +4,15 @@ from collections.abc import Callable, Iterator
 
 from playground_core.lab.experiment import downloads, script
 from playground_core.lab.experiment.settings import PAGES
-from playground_core.lab.views import class_link, compare, data, gallery, saving, workbench
+from playground_core.lab.views import (
+    class_link,
+    compare,
+    data,
+    gallery,
+    lesson_editor,
+    saving,
+    workbench,
+)
 from playground_core.lab.views.blocks import Screen
 from playground_core.lab.views.context import Context, FitContext
 from playground_core.lab.views.panels import share, tree
@@ -25,6 +33,7 @@ def _of_the_fit(write: Callable[[FitContext], Text]) -> Callable[[Context], Text
 
 DOWNLOADS: dict[str, Callable[[Context], Text]] = {
     compare.leaderboard.FILE_NAME: compare.leaderboard.as_csv,
+    lesson_editor.FILE_NAME: lesson_editor.saved_file,
     saving.FILE_NAME: saving.saved_file,
     script.DATA_FILE: _of_the_fit(lambda context: downloads.data_csv(context.dataset)),
     data.predict.FILE_NAME: _of_the_fit(data.predict.predictions_file),

@@ -7,6 +7,7 @@ from playground_core.lab.views import (
     data_form,
     forms,
     lesson_card,
+    lesson_editor,
     messages,
     presenting,
     saving,
@@ -37,7 +38,7 @@ def screen(context: Context) -> Screen:
         if context.state.is_presenting:
             return
         task = context.setting("task", bare=True) | forms.sends(events.ChangeTask())
-        if recipe["show"] is not None:
+        if recipe["show"] is not None and context.state.step is None:
             yield form(forms.row(forms.button("Show all controls", events.ShowAll())))
         yield from data_form.show(context, dataset, task)
         yield _shared_controls(context, dataset)
@@ -87,6 +88,7 @@ def _shared_controls(context: Context, dataset: Dataset | None) -> Form:
         ),
         forms.row(saving.copy_button(context), presenting.switch(context), slide),
         saving.link_caveat(context),
+        lesson_editor.fold(context),
         saving.embed_fold(context),
         question,
         forms.row(save),

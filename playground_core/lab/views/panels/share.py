@@ -6,7 +6,7 @@ from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment import script
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
-from playground_core.lab.views import forms, model_form, presenting, saving, withheld
+from playground_core.lab.views import forms, lesson_editor, model_form, presenting, saving, withheld
 from playground_core.lab.views.blocks import Blocks, Code, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.data import predict
@@ -50,6 +50,7 @@ def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
             only,
             saving.hide_field(context, panels),
         ),
+        lesson_editor.fold(context),
         saving.embed_fold(context),
         forms.heading("Export"),
         forms.row(*pictures),

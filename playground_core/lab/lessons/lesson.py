@@ -1,0 +1,67 @@
+"""A lesson: a few steps, each an experiment with words beside it."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from playground_core.lab.experiment.recipe import NO_LESSON, VIEW, Recipe
+from playground_core.lab.experiment.settings import POINTS
+
+_DRAWING = re.compile(r"\b(draw|erase)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class LessonStep:
+    page: str
+    # The same keys as a link.
+    settings: Mapping[str, Any]
+    text: str = ""
+    attempt: str = ""
+    question: str = ""
+    answer: str = ""
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe.read(self.page, self.settings)[0]
+
+    def named(self, labels: Collection[str]) -> set[str]:
+        """Those that the step tells its reader to use. "Noise columns" doesn't name "Noise"."""
+        longest_first = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+        return set(re.findall(rf"(?<!\w)(?:{longest_first})(?!\w)", self.attempt))
+
+    def asks_for(self, label: str) -> bool:
+        return bool(self.named([label]))
+
+
+@dataclass(frozen=True)
+class Lesson:
+    # A built-in lesson's name, or else a digest of the content.
+    id: str
+    title: str
+    summary: str
+    # The step whose picture stands for the lesson, counting from 1.
+    cover: int
+    steps: tuple[LessonStep, ...]
+
+    def recipe(self, number: int) -> Recipe:
+        step = self.steps[number - 1]
+        return _with_tools(step.recipe.changed({"lesson": f"{self.id}.{number}"}), step)
+
+
+def _with_tools(recipe: Recipe, step: LessonStep) -> Recipe:
+    """A step never asks for a control that it hides."""
+    if recipe["show"] is None:
+        return recipe
+    controls = [
+        control
+        for control in recipe.controls.values()
+        if not control.key.startswith((*VIEW, *NO_LESSON, "question"))
+        and control.applies(recipe.settings)
+    ]
+    named = step.named([control.label for control in controls])
+    asked = [control.key for control in controls if control.label in named]
+    asked += [POINTS.key] * bool(_DRAWING.search(step.attempt))
+    # Only real keys are kept, so that the list can't outgrow its limit.
+    shown = (key for key in (*recipe["show"], *asked) if key in recipe.controls)
+    return recipe.changed({"show": tuple(dict.fromkeys(shown))})
