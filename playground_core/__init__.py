@@ -8,6 +8,7 @@ from playground_core.ensembles import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
+from playground_core.explanations import explain, explain_training
 from playground_core.lab.experiment.experiment import Experiment
 from playground_core.linear import (
     ElasticNet,
@@ -59,4 +60,6 @@ __all__ = [
     "RandomForestRegressor",
     "Ridge",
     "decision_surface",
+    "explain",
+    "explain_training",
 ]

@@ -7,10 +7,12 @@
 import math
 import operator
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+
+from playground_core.slips import Slip
 
 SHOWN_DIGITS = 4
 _EXACT_DIGITS = 17
@@ -39,6 +41,11 @@ class Expression:
     operands: tuple["Expression", ...]
     compute: Callable[..., float]
     precedence: int
+    # What a student might work out in its place.
+    slips: tuple[tuple[Slip, "Expression"], ...] = ()
+
+    def slipping(self, slip: Slip, wrong: "Expression | float") -> "Expression":
+        return replace(self, slips=(*self.slips, (slip, number(wrong))))
 
     @cached_property
     def value(self) -> float:
@@ -126,6 +133,21 @@ def total(terms: Iterable[Expression | float]) -> Expression:
         return parts[0] if parts else number(0)
     operands = [part._bracketed(_PRODUCT, index == 0) for index, part in enumerate(parts)]
     return Expression(" + ".join(["{}"] * len(parts)), tuple(operands), lambda *v: sum(v), _SUM)
+
+
+def product(factors: Iterable[Expression]) -> Expression:
+    """a × b × c × …, where a fraction needs no brackets."""
+    operands = tuple(factor._bracketed(_PRODUCT) for factor in factors)
+    template = " × ".join(["{}"] * len(operands))
+    return Expression(template, operands, lambda *values: math.prod(values), _PRODUCT)
+
+
+def fraction(above: float, below: float) -> Expression:
+    return Expression("{}/{}", (number(above), number(below)), operator.truediv, _PRODUCT)
+
+
+def maximum(first: Expression | float, second: Expression | float) -> Expression:
+    return Expression("max({}, {})", (number(first), number(second)), np.maximum, _ATOM)
 
 
 def _function(template: str, compute: Callable[..., float]) -> Callable[..., Expression]:

@@ -27,6 +27,9 @@ class Sums(Sequence[Working]):
         """For a model with no film: one working, or a few."""
         return cls(range(len(makers)), lambda step: makers[step]())
 
+    def __repr__(self) -> str:
+        return f"<{len(self):,} workings of training: print one, such as [0] or [-1]>"
+
     def __len__(self) -> int:
         return len(self.steps)
 

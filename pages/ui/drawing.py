@@ -60,7 +60,7 @@ def draw(
 
 
 def _is_ours(block: Block, is_plain: bool) -> bool:
-    return isinstance(block, Html | Form | Player | Box | blocks.TreeDrawing) or (
+    return isinstance(block, Html | Form | Player | Box | blocks.TreeDrawing | blocks.Formula) or (
         isinstance(block, Chart) and not is_plain
     )
 
@@ -104,8 +104,6 @@ def _draw_elements(name: str, found: Iterable[Block], visit: Visit, is_plain: bo
         match block:
             case Chart():
                 _plain_chart(block)
-            case blocks.Formula(latex):
-                st.latex(latex)
             case blocks.Code(python):
                 st.code(python, "python")
             case FileBox():

@@ -10,7 +10,7 @@ import orjson
 from pages.ui import components
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.text import Html
-from playground_core.lab.views.blocks import Block, Box, Chart
+from playground_core.lab.views.blocks import Block, Box, Chart, Player
 
 
 def described(block: Block) -> Spec:
@@ -21,7 +21,7 @@ def described(block: Block) -> Spec:
 
 
 class Updates:
-    """A part is a block, or a chart's points, and is known by its digest."""
+    """A part is a block, a chart's points or a film, and is known by its digest."""
 
     def __init__(self, channel: Any, held: Iterable[str]) -> None:
         self.channel = channel
@@ -43,6 +43,8 @@ class Updates:
             traces = block.figure["data"]
             data = [self._part(one) if one.get("meta") == "points" else one for one in traces]
             spec["figure"] = block.figure | {"data": data}
+        if isinstance(block, Player):
+            spec["frames"] = self._part({"frames": block.frames})
         return spec
 
     def _part(self, spec: Spec) -> str:

@@ -5,7 +5,13 @@ import numpy as np
 from playground_core.checks import Array, Floats
 from playground_core.cluster.choose_eps import suggested_eps
 from playground_core.cluster.dbscan import DBSCAN, k_distances
-from playground_core.cluster.explain import hierarchy, training  # noqa: F401  (they register)
+from playground_core.cluster.explain import (  # noqa: F401  (they register)
+    dbscan_sums,
+    hierarchy,
+    kmeans_sums,
+    mixture_sums,
+    training,
+)
 from playground_core.cluster.explain.prediction import cluster_name, silhouette_step
 from playground_core.cluster.fast import UNSURE, paint_discs, voronoi_surface
 from playground_core.cluster.hierarchical import AgglomerativeClustering

@@ -136,7 +136,7 @@ class BoostingModel(TreeBasedModel):
         loss, start, rate = self._loss, self._loss.start(targets), float(self.learning_rate)
         first_loss = loss(targets, start[:, None].repeat(matrix.n_rows, axis=1))
 
-        samples = (self._draw_rows(rng, matrix.n_rows) for _ in range(self.n_estimators))
+        samples = (self.draw_rows(rng, matrix.n_rows) for _ in range(self.n_estimators))
         fit_trees = tree_fitter(matrix, len(start), stops, self.min_samples_leaf)
         stages, joiner, losses = boost(targets, loss, rate, samples, fit_trees), Joiner(), []
         for stage in range(self.n_estimators):
@@ -165,7 +165,7 @@ class BoostingModel(TreeBasedModel):
         checks.check_number("subsample", self.subsample, 0, 1, above=True)
         checks.check_number("min_samples_leaf", self.min_samples_leaf, 1, integer=True)
 
-    def _draw_rows(self, rng: np.random.Generator, n_rows: int) -> Ints:
+    def draw_rows(self, rng: np.random.Generator, n_rows: int) -> Ints:
         if self.subsample == 1:
             return np.arange(n_rows)
         return rng.permutation(n_rows)[: max(1, int(round(self.subsample * n_rows, 9)))]

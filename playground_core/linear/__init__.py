@@ -1,7 +1,13 @@
 """Linear models: least squares, its penalised forms, gradient descent and logistic regression."""
 
 from playground_core.checks import Floats
-from playground_core.linear.explain import descent_sums, prediction, training  # noqa: F401
+from playground_core.linear.explain import (  # noqa: F401  (they register)
+    descent_sums,
+    least_squares_sums,
+    logistic_sums,
+    prediction,
+    training,
+)
 from playground_core.linear.explain.landscape import (
     LossGrid,
     RegularisationPath,

@@ -1,14 +1,15 @@
-"""The working of naive Bayes: priors, likelihoods, their log sum, the posterior."""
+"""Naive Bayes's working: priors, likelihoods, their product, its logarithm, the posterior."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import singledispatch
 from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, exp, ln, number, sqrt, total
+from playground_core.arithmetic import Expression, exp, fraction, ln, number, product, sqrt, total
 from playground_core.checks import Array, Floats, Ints
 from playground_core.columns import UNSEEN, category_codes, category_name
 from playground_core.formulas import posterior_step
@@ -16,19 +17,23 @@ from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.discrete import (
     BernoulliNB,
     CategoricalNB,
-    CountingBayes,
     MultinomialNB,
     check_counts,
 )
 from playground_core.naive_bayes.gaussian import GaussianNB
 from playground_core.phrases import MOST_TERMS, counted, listed, sentences, top_percent
+from playground_core.slips import Slip
 from playground_core.working import Line, Names, Step, Working, explain
+
+# A number whose logarithm is further than this from 0 is beyond a calculator.
+LARGEST_LOG = 200
 
 
 @explain.register
 def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Working:
     found, classes = factors(model, row, names), model.classes_
-    priors = [Line(f"P({name})", _prior(model, code)) for code, name in enumerate(classes)]
+    first = prior_step(model)
+    priors = first.lines
     shown = _most_telling(found.logs, max(2, min(MOST_TERMS, 36 // len(classes))))
     lumps = dict(found.lumps)
     if len(shown) < len(found.logs):
@@ -37,7 +42,7 @@ def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Working:
 
     written = [[found.write(place, code) for code in range(len(classes))] for place in shown]
     rows = [
-        ("prior", [ln(line.value) for line in priors]),
+        ("prior", [ln(line.value).slipping(Slip.NO_PRIOR, 0) for line in priors]),
         *zip((found.labels[place] for place in shown), map(_terms, written), strict=True),
         *((label, list(map(number, logs))) for label, logs in lumps.items()),
     ]
@@ -47,21 +52,16 @@ def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Working:
     ]
     last, probabilities = posterior_step(classes, scores, [line.value for line in priors])
 
+    uses = [found.uses.get(place, 1) for place in shown]
     steps = [
-        Step(
-            "Start from the priors",
-            r"P(c) = n_c / n" if model.given_prior() is None else "",
-            priors,
-            remark=""
-            if model.given_prior() is None
-            else "These were set, not counted from the rows.",
-        ),
+        first,
         Step(
             "Find each likelihood",
             found.formula,
             [line for feature in written for line, _ in feature],
             remark=found.remark,
         ),
+        *([] if lumps else _product_steps(classes, priors, written, scores, uses)),
         _sum_step(classes, rows, scores, list(lumps)),
         last,
     ]
@@ -69,10 +69,55 @@ def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Working:
     return Working(_verdict(classes, scores, probabilities), steps, winner, probabilities.tolist())
 
 
-def _prior(model: NaiveBayes, code: int) -> Expression:
+def prior_step(model: NaiveBayes) -> Step:
+    title, counts = "Start from the priors", model.class_count_.astype(int).tolist()
     if model.given_prior() is None:
-        return number(model.class_count_[code]) / model.class_count_.sum()
-    return number(model.class_prior_[code])
+        priors, formula, remark = [fraction(n, sum(counts)) for n in counts], r"P(c) = n_c / n", ""
+    else:
+        priors, formula = list(map(number, model.class_prior_)), ""
+        remark = "These were set, not counted from the rows."
+    lines = [Line(f"P({name})", p) for name, p in zip(model.classes_, priors, strict=True)]
+    return Step(title, formula, lines, remark=remark)
+
+
+def _product_steps(
+    classes: Array,
+    priors: Sequence[Line],
+    written: list[list[tuple[Line, Expression]]],
+    scores: list[Line],
+    uses: list[float],
+) -> list[Step]:
+    """Bayes' rule as it is done by hand, unless that would leave a calculator's range."""
+    logs = [term.value for feature in written for _, term in feature] + [s.value for s in scores]
+    if any(abs(log) > LARGEST_LOG for log in logs if math.isfinite(log)) or any(
+        n % 1 for n in uses
+    ):
+        return []
+    products = []
+    for code, (name, prior) in enumerate(zip(classes, priors, strict=True)):
+        parts = [_as_factor(feature[code][0]) for feature in written]
+        powers = [part ** int(n) if n > 1 else part for part, n in zip(parts, uses, strict=True)]
+        first = _as_factor(prior).slipping(Slip.NO_PRIOR, 1)
+        products.append(Line(f"product for {name}", product([first, *powers])))
+    lines, values = list(products), [line.value for line in products]
+    if any(values):
+        pairs = zip(classes, values, strict=True)
+        lines += [Line(f"share of {name}", number(value) / total(values)) for name, value in pairs]
+    formula = r"P(c \mid x) \propto P(c) \prod_j P(x_j \mid c)"
+    remark = sentences(
+        "A factor of 0 rules that class out." * (not all(values)),
+        "Each share is that class's probability. Many factors make a product too small to hold, "
+        "so the model itself gets there by logarithms, as follows.",
+    )
+    return [Step("Multiply them", formula, lines, remark=remark)]
+
+
+def _as_factor(line: Line) -> Expression:
+    """A fraction if the line is one whole number over another, and else its value."""
+    ends = [part.value for part in line.expression.operands]
+    if line.expression.compute is operator.truediv and all(end % 1 == 0 for end in ends):
+        return replace(fraction(*map(int, ends)), slips=line.expression.slips)
+    return number(line.value)
 
 
 def _terms(written: list[tuple[Line, Expression]]) -> list[Expression]:
@@ -144,6 +189,8 @@ class Factors:
     remark: str = ""
     # Terms that are only given as a total for each class.
     lumps: dict[str, Floats] = field(default_factory=dict)
+    # How often feature i's likelihood is used, if not once.
+    uses: dict[int, float] = field(default_factory=dict)
 
 
 @singledispatch
@@ -162,7 +209,7 @@ def _bell_curves(model: GaussianNB, row: Array, names: Names) -> Factors:
         height = number(sd) * sqrt(number(2) * math.pi)
         label = f"p({names.features[j]} | {model.classes_[code]})"
         line = Line(label, exp(exponent) / height)
-        if exponent.value > -200:
+        if exponent.value > -LARGEST_LOG:
             return line, ln(line.value)
         # The density is too small for a calculator, but its logarithm is not.
         line = Line(f"ln {label}", exponent - ln(height))
@@ -191,7 +238,7 @@ def _word_counts(model: MultinomialNB, row: Array, names: Names) -> Factors:
 
     def write(place: int, code: int) -> tuple[Line, Expression]:
         j = used[place]
-        share = _smoothed(model, model.feature_count_[code, j], totals[code], len(x))
+        share = smoothed(model.alpha, model.feature_count_[code, j], totals[code], len(x))
         line = Line(f"P({names.features[j]} | {model.classes_[code]})", share)
         return line, ln(line.value) if x[j] == 1 else number(x[j]) * ln(line.value)
 
@@ -204,6 +251,7 @@ def _word_counts(model: MultinomialNB, row: Array, names: Names) -> Factors:
         "Each likelihood is used as many times as its count in this row."
         if len(used)
         else "Every count in this row is 0, so only the priors are left.",
+        uses=dict(enumerate(x[used].tolist())),
     )
 
 
@@ -218,7 +266,7 @@ def _presences(model: BernoulliNB, row: Array, names: Names) -> Factors:
     def write(place: int, code: int) -> tuple[Line, Expression]:
         j, rows = used[place], model.class_count_[code]
         having = model.feature_count_[code, j]
-        share = _smoothed(model, having if present[j] else rows - having, rows, 2)
+        share = smoothed(model.alpha, having if present[j] else rows - having, rows, 2)
         line = Line(f"P({labels[place]} | {model.classes_[code]})", share)
         return line, ln(line.value)
 
@@ -250,7 +298,7 @@ def _categories(model: CategoricalNB, row: Array, names: Names) -> Factors:
     def write(place: int, code: int) -> tuple[Line, Expression]:
         j = used[place]
         counts = model.category_count_[j][code]
-        share = _smoothed(model, counts[values[j]], counts.sum(), len(counts))
+        share = smoothed(model.alpha, counts[values[j]], counts.sum(), len(counts))
         line = Line(f"P({facts[j]} | {model.classes_[code]})", share)
         return line, ln(line.value)
 
@@ -265,7 +313,11 @@ def _categories(model: CategoricalNB, row: Array, names: Names) -> Factors:
     )
 
 
-def _smoothed(model: CountingBayes, count: float, out_of: float, outcomes: int) -> Expression:
-    if model.alpha == 0:
-        return number(count) / out_of if out_of else number(1) / outcomes
-    return (number(count) + model.alpha) / (number(out_of) + number(model.alpha) * outcomes)
+def smoothed(alpha: float, count: float, out_of: float, outcomes: int) -> Expression:
+    # Whole numbers are counts, which Practice leaves the student to find.
+    count, out_of = (int(value) if value % 1 == 0 else value for value in (count, out_of))
+    plain = fraction(count, out_of) if out_of else fraction(1, outcomes)
+    if alpha == 0:
+        return plain
+    share = (number(count) + alpha) / (number(out_of) + number(alpha) * outcomes)
+    return share.slipping(Slip.NO_SMOOTHING, plain)

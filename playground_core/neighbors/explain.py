@@ -26,6 +26,8 @@ from playground_core.phrases import (
     top_percent,
 )
 from playground_core.probabilities import level_ties
+from playground_core.sums import Sums, training_sums
+from playground_core.tabulate import SMALL_TABLE
 from playground_core.working import Evidence, Line, Names, Step, Working, explain
 
 
@@ -44,7 +46,7 @@ class _Neighborhood:
 
     def total_weight(self, places: Ints) -> Expression:
         if not self.inverse:
-            return number(self.weights[places].sum())
+            return number(int(self.weights[places].sum()))
         return short_total(self.weights[places], lambda term: self.weight(places[term]))
 
 
@@ -89,7 +91,8 @@ def _explain_vote(model: KNeighborsClassifier, row: Array, names: Names) -> Work
         [*votes, everyone, *shares],
         remark=_weight_remark(model, near, int(np.bincount(codes).max())),
     )
-    return Working(sentence, [near.step, vote], winner, probabilities.tolist(), near.evidence)
+    steps, given = [near.step, vote], [Line("k", number(k))]
+    return Working(sentence, steps, winner, probabilities.tolist(), near.evidence, given=given)
 
 
 @explain.register
@@ -119,7 +122,17 @@ def _explain_mean(model: KNeighborsRegressor, row: Array, names: Names) -> Worki
         source = f"the mean of the {model.n_neighbors} nearest rows"
         source += ", in which nearer rows count for more" if model.weights == "distance" else ""
     sentence = f"The predicted {names.target} is {show(mean.value)}, {source}."
-    return Working(sentence, [near.step, average], mean.value, evidence=near.evidence)
+    given = [Line("k", number(model.n_neighbors))]
+    return Working(sentence, [near.step, average], mean.value, evidence=near.evidence, given=given)
+
+
+@training_sums.register
+def _remembering(model: Neighbors, X: Array, y: Array, names: Names) -> Sums:
+    sentence = (
+        f"Training takes no sums: the model only keeps its {counted(len(X), 'row')}. All the work "
+        "is in each prediction."
+    )
+    return Sums.of(lambda: Working(sentence, (), reached={"memory_.rows": X}))
 
 
 def _find(
@@ -129,23 +142,25 @@ def _find(
     # One more than k shows whether the last place was a tie.
     found, ranked = k_nearest(point, model.memory_.rows, k + 1, metric)
     indices, distances = ranked[:k], found[:k]
-    lines = [
-        distance_line(f"to row {names.row(index)}", point, model.memory_.rows[index], metric)
-        for index in indices[:MOST_TERMS]
-    ]
+    is_small = model.n_samples_fit_ <= SMALL_TABLE
+    shown = indices if is_small else indices[:MOST_TERMS]
+    lines = {
+        index: distance_line(f"to row {names.row(index)}", point, model.memory_.rows[index], metric)
+        for index in (range(model.n_samples_fit_) if is_small else shown)
+    }
     inverse = model.weights == "distance" and distances[0] > 0
     if model.weights == "uniform":
         weights = np.ones(k)
     else:
         weights = 1 / distances if inverse else (distances == 0) * 1.0
     table: dict[str, Any] = {
-        "Row": [names.row(index) for index in indices[:MOST_TERMS]],
-        "Distance": [line.value for line in lines],
-        heading: targets[indices[:MOST_TERMS]].tolist(),
-        "Weight": weights[:MOST_TERMS].tolist(),
+        "Row": [names.row(index) for index in shown],
+        "Distance": [lines[index].value for index in shown],
+        heading: targets[shown].tolist(),
+        "Weight": weights[: len(shown)].tolist(),
     }
     remarks = [shortening_remark(len(point), "feature")]
-    if k > MOST_TERMS:
+    if k > len(shown):
         remarks.append(
             f"Not listed: {counted(k - MOST_TERMS, 'row')}, out to {show(found[k - 1])}."
         )
@@ -161,7 +176,7 @@ def _find(
             f"{show(farthest / distances[0], 2)} times as far as the nearest."
         )
     title = "Find the nearest row" if k == 1 else f"Find the {k} nearest rows"
-    step = Step(title, DISTANCE_FORMULAS[metric], lines, table, sentences(*remarks))
+    step = Step(title, DISTANCE_FORMULAS[metric], list(lines.values()), table, sentences(*remarks))
     evidence = Evidence(rows=indices.tolist(), ball=(metric, float(distances[-1])))
     return _Neighborhood(indices, distances, weights, inverse, step, evidence)
 

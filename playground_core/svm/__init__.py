@@ -3,7 +3,7 @@
 from playground_core.checks import Floats
 from playground_core.surface import fast_surface
 from playground_core.svm.estimators import SVC, SVR, settle_ties
-from playground_core.svm.explain import prediction, training  # noqa: F401  (they register)
+from playground_core.svm.explain import prediction, sums, training  # noqa: F401  (they register)
 from playground_core.svm.problem import Machine
 
 __all__ = ["SVC", "SVR", "Machine"]

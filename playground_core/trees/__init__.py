@@ -9,7 +9,7 @@ from playground_core.trees.estimators import (
     DecisionTreeRegressor,
     ID3Classifier,
 )
-from playground_core.trees.explain import prediction, training  # noqa: F401
+from playground_core.trees.explain import prediction, sums, training  # noqa: F401
 from playground_core.trees.explain.candidates import try_split, why_this_split
 from playground_core.trees.explain.nodes import (
     held_out_rows,

@@ -42,11 +42,10 @@ def test_a_click_shows_the_working_for_each_family(visit):
         "/classify?model=knn",
     ],
 )
-def test_a_film_steps_both_ways_without_the_server(visit, link):
+def test_a_film_steps_both_ways_and_plays_without_the_server(visit, link):
     user = visit(link)
     fitted = user.picture
     user.pick("Play")
-    user.page.evaluate(COUNT_MESSAGES)
     caption, scrubber = (
         user.page.locator(".pg-player .caption"),
         user.page.get_by_role("slider", name="Frame"),
@@ -59,6 +58,8 @@ def test_a_film_steps_both_ways_without_the_server(visit, link):
     scrubber.press("ArrowLeft")
     assert (user.settle().picture, caption.inner_text()) == second
     assert (user.press("Step back").picture, caption.inner_text()) == first
+    assert "view.step" in user.query
+    user.page.evaluate(COUNT_MESSAGES)
     scrubber.press(" ")
     expect(caption).not_to_have_text(first[1])
     assert user.page.evaluate("window.sent") == 0

@@ -25,7 +25,7 @@ INTERNAL = {
     *("cut", "distance_table", "label_of_nearest", "dendrogram_", "rows_"),
     *("growth_", "forest_", "stages_", "machines_", "memory_", "objective_", "rows_", "run_"),
     *("adopt", "check_parameters", "descend", "penalties", "rows_per_step", "threshold_log_odds"),
-    *("combine", "label_from_core", "place", "radius"),
+    *("combine", "label_from_core", "draw_rows", "place", "radius"),
     *("pair_scores", "pair_surface", "problems", "tally", "vectors"),
     *("absent_log_prob_", "bells_", "given_prior", "log_likelihood", "present"),
     *("fit_sparse", "parts", "sparse", "takes_sparse"),

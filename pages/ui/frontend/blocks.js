@@ -4,7 +4,7 @@
 import { chart } from "./chart.js";
 import { arrange, element, rootOf } from "./dom.js";
 import { form } from "./fields.js";
-import { typeset } from "./maths.js";
+import { formula, typeset } from "./maths.js";
 import { player } from "./player.js";
 import { tree } from "./tree.js";
 
@@ -27,6 +27,7 @@ const KINDS = {
   },
   form: { name: (/** @type {Block} */ block) => firstField(block.fields[0]), show: form, isReusable: true },
   chart: { name: (/** @type {Block} */ block) => block.name, show: chart },
+  formula: { name: (/** @type {Block} */ block) => block.latex, show: formula },
   player: { name: () => "", show: player },
   treedrawing: { name: () => "", show: tree },
   box: {
@@ -57,7 +58,7 @@ export function showBlocks(/** @type {Element} */ parent, /** @type {Block[]} */
   arrange(parent, isWhole ? nodes : [...nodes, ...unused]);
   nodes.forEach((node, at) => {
     const { digest } = blocks[at];
-    if (digest && digest === node.digest && node.block === "chart" && !node.frame) return;
+    if (digest && digest === node.digest && node.block === "chart") return;
     node.digest = digest;
     node.tidy = KINDS[node.block].show(node, blocks[at]);
   });

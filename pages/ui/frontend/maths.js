@@ -5,11 +5,13 @@ import { settings } from "./dom.js";
 // Untrusted, so no links, images or HTML, and nothing huge or endless.
 const KATEX_OPTIONS = { trust: false, strict: "ignore", maxSize: 4, maxExpand: 200, throwOnError: true };
 
+const loadKatex = () => import(new URL(settings.katexUrl, location.href).href).catch(() => null);
+
 export async function typeset(/** @type {Element} */ parent) {
   /** @type {NodeListOf<HTMLElement>} */
   const formulas = parent.querySelectorAll(".pg-maths");
   if (!formulas.length) return;
-  const katex = await import(new URL(settings.katexUrl, location.href).href).catch(() => null);
+  const katex = await loadKatex();
   for (const node of formulas) {
     const typed = node.textContent;
     try {
@@ -22,4 +24,13 @@ export async function typeset(/** @type {Element} */ parent) {
       node.textContent = typed;
     }
   }
+}
+
+/** One of our own formulas, on a line to itself. */
+export function formula(/** @type {HTMLElement} */ node, /** @type {any} */ { latex }) {
+  if (node.firstChild) return;
+  loadKatex().then((katex) => {
+    if (katex) katex.default.render(latex, node, { displayMode: true, strict: "ignore", throwOnError: false });
+    else node.textContent = latex;
+  });
 }

@@ -1,9 +1,11 @@
-// Plays a film on the charts, in the browser alone.
+// Plays a film on the charts, in the browser alone. Only the frame that it rests on goes to the server.
 
 import { charts, draw, revealPlot } from "./chart.js";
 import { element } from "./dom.js";
 import { markStages } from "./listing.js";
+import { isPending, outbox, post } from "./outbox.js";
 
+const STEP_KEY = "view.step";
 const FRAME_MS = 110;
 const SHORT_FILM_MS = 5000;
 const SLOWEST_FRAME_MS = 700;
@@ -24,10 +26,13 @@ const OWNERS = {
   space: '[type="text"], [type="checkbox"], textarea, select, summary, a, button:not(.pg-player *), [role="menu"]',
 };
 
-export function player(root, { frames }) {
+export function player(root, { frames, at }) {
+  root.at = at;
+  if (root.frames === frames && root.stop) return root.follow();
   const last = frames.length - 1;
   const fit = Math.max(frames.findLastIndex((frame) => frame.fitted), 0);
   let timer = 0;
+  let isScrubbing = false;
   // It waits on the fit, so that the plot agrees with the controls and the scores.
   let isWaiting = true;
   if (root.stop) root.stop();
@@ -37,7 +42,9 @@ export function player(root, { frames }) {
   const counter = element("span", { class: "counter" });
   const scrubber = element("input", { type: "range", min: 0, max: last, "aria-label": "Frame" });
   const position = () => Number(scrubber.value);
-  const go = (index) => {
+  // The sums below are those of the server's frame.
+  const markSums = () => document.body.classList.toggle("pg-other-frame", Boolean(timer) || position() !== root.at);
+  const turnTo = (index) => {
     scrubber.value = index;
     const frame = frames[position()];
     isWaiting = false;
@@ -48,6 +55,17 @@ export function player(root, { frames }) {
     // The scores above the plot belong to the fitted model, not to this frame.
     document.body.classList.toggle("pg-in-film", !frame.fitted);
     showFrame(frame);
+    markSums();
+  };
+  const rest = () => {
+    isScrubbing = false;
+    markSums();
+    if (position() === root.at && !isPending(STEP_KEY)) return;
+    post({ page: outbox.page, set: { [STEP_KEY]: position() === fit ? null : frames[position()].step } });
+  };
+  const go = (index) => {
+    turnTo(index);
+    rest();
   };
   const pause = () => {
     clearInterval(timer);
@@ -61,22 +79,29 @@ export function player(root, { frames }) {
     isWaiting = true;
   };
   const start = () => {
-    if (isWaiting || position() === last) go(0);
+    if (isWaiting || position() === last) turnTo(0);
     play.textContent = "Pause";
     caption.setAttribute("aria-live", "off");
     const pace = Math.min(Math.max(FRAME_MS, SHORT_FILM_MS / frames.length), SLOWEST_FRAME_MS);
-    timer = setInterval(() => (position() < last ? go(position() + 1) : returnToFit()), pace);
+    timer = setInterval(() => (position() < last ? turnTo(position() + 1) : returnToFit()), pace);
+    markSums();
   };
   const step = (by) => () => {
     pause();
     go(position() + by);
   };
-  const play = element("button", { type: "button", class: "primary", onclick: () => (timer ? pause() : start()) }, "Play");
+  const play = element("button", { type: "button", class: "primary", onclick: () => (timer ? step(0)() : start()) }, "Play");
   const back = element("button", { type: "button", "aria-label": "Step back", onclick: step(-1) }, "‹");
   const forward = element("button", { type: "button", "aria-label": "Step forward", onclick: step(1) }, "›");
   const mark = element("button", { type: "button", class: "fit", "aria-label": "Back to the fit", onclick: returnToFit }, "fit");
   mark.style.setProperty("--at", fit / Math.max(last, 1));
-  scrubber.oninput = step(0);
+  scrubber.oninput = () => {
+    pause();
+    isScrubbing = true;
+    turnTo(position());
+  };
+  // A drag that ends where it began makes no change.
+  scrubber.onchange = scrubber.onpointerup = () => isScrubbing && rest();
 
   const ended = new AbortController();
   const keys = { ArrowLeft: step(-1), ArrowRight: step(1), " ": () => play.click() };
@@ -88,7 +113,9 @@ export function player(root, { frames }) {
   };
   // The server's plot may be of a newer fit than this film's, so no frame may cover it.
   const onNewPlot = () => {
-    returnToFit();
+    pause();
+    turnTo(fit);
+    isWaiting = true;
     showFrame({ ...frames[fit], charts: { ...frames[fit].charts, main: null } });
   };
   addEventListener("keydown", onKey, { signal: ended.signal });
@@ -107,11 +134,25 @@ export function player(root, { frames }) {
   root.stop = () => {
     pause();
     ended.abort();
-    document.body.classList.remove("pg-in-film");
+    root.frames = null;
+    document.body.classList.remove("pg-in-film", "pg-other-frame");
     showFrame(null);
   };
-  returnToFit();
-  // The charts that follow it in the region are not there yet.
-  queueMicrotask(returnToFit);
-  return root.stop;
+  // A link, or Back, may name another frame. The user's own newer moves come first.
+  const catchUp = () => {
+    const isAhead = timer || isScrubbing || outbox.events.some((event) => event.number > outbox.lastHeard && event.set && STEP_KEY in event.set);
+    const index = isAhead ? position() : root.at;
+    const waits = index === fit && (isWaiting || index !== position());
+    turnTo(index);
+    isWaiting = waits;
+  };
+  root.frames = frames;
+  root.follow = () => {
+    catchUp();
+    // The charts that follow it in the region are not there yet.
+    queueMicrotask(() => root.frames === frames && catchUp());
+    return root.stop;
+  };
+  scrubber.value = at;
+  return root.follow();
 }

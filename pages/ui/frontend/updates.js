@@ -35,6 +35,10 @@ function fill(/** @type {string} */ name, /** @type {{blocks: string[], isWhole:
   const names = [...blocks];
   const resolved = blocks.map((digest) => {
     const block = { ...parts.get(digest).value, digest };
+    if (block.frames) {
+      names.push(block.frames);
+      return { ...block, ...parts.get(block.frames).value };
+    }
     if (!block.figure) return block;
     names.push(...block.figure.data.filter((trace) => typeof trace === "string"));
     const data = block.figure.data.map((trace) => (typeof trace === "string" ? parts.get(trace).value : trace));

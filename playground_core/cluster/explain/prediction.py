@@ -33,6 +33,15 @@ def cluster_name(label: Any) -> str:
     return "Noise" if label == NOISE else f"Cluster {label + 1}"
 
 
+def centroid_lines(centres: Floats, names: Names) -> list[Line]:
+    """None if there are too many to list."""
+    return [
+        Line(f"{feature} of centroid {label + 1}", number(value))
+        for label, centre in enumerate(centres if centres.size <= 2 * MOST_TERMS else ())
+        for feature, value in zip(names.features, centre, strict=True)
+    ]
+
+
 @explain.register
 def _explain_kmeans(model: KMeans, row: Array, names: Names) -> Working:
     point, centres = model.check_query([row])[0], model.cluster_centers_
@@ -59,7 +68,8 @@ def _explain_kmeans(model: KMeans, row: Array, names: Names) -> Working:
             shortening_remark(len(point), "feature"),
         ),
     )
-    return Working(sentence, [step], int(leaders[0]), evidence=Evidence(points=centres))
+    evidence, given = Evidence(points=centres), centroid_lines(centres, names)
+    return Working(sentence, [step], int(leaders[0]), evidence=evidence, given=given)
 
 
 def silhouette_step(X: Any, labels: Any, index: int, metric: str = "euclidean") -> Step:

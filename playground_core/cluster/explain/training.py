@@ -17,17 +17,22 @@ from playground_core.replay import MOST_SNAPSHOTS, Replay, Snapshot, replay, ste
 from playground_core.working import Names
 
 
-@replay.register
-def _replay_kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> Replay:
-    """The start that won, run again. Iteration i is an assignment at i − ½ and a move at i."""
-    points = Points(X := model.check_query(X))
-    path = [model.run_.start]
+def centre_path(model: KMeans, X: Floats) -> list[Floats]:
+    """The start that won, run again: its centroids at first, and after each move."""
+    points, path = Points(X), [model.run_.start]
     for centres, _ in islice(lloyd(points, path[0][None], model.tol), model.n_iter_):
         path.append(centres[0])
         training.checkpoint(len(path) / model.n_iter_)
     # A move that goes nowhere only repeats the picture.
     if len(path) > 2 and np.array_equal(path[-1], path[-2]):
         path.pop()
+    return path
+
+
+@replay.register
+def _replay_kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> Replay:
+    """Iteration i is an assignment at i − ½ and a move at i."""
+    path = centre_path(model, X := model.check_query(X))
 
     def snapshot(centres: Floats, labels: Array, step: float, caption: str) -> Snapshot:
         frame = copy.copy(model)

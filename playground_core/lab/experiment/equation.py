@@ -9,8 +9,9 @@ import numpy as np
 
 from playground_core.arithmetic import SHOWN_DIGITS, show
 from playground_core.checks import Floats, Ints
-from playground_core.lab.experiment.fit import Fit, term_name
+from playground_core.lab.experiment.fit import Fit
 from playground_core.preprocessing import PolynomialFeatures
+from playground_core.preprocessing.explain import term_name
 
 _CHECKED_ROWS = 200
 

@@ -31,6 +31,8 @@ class Frame:
     heights: tuple[float, ...]
     is_the_fit: bool
     stages: tuple[str, ...] = ()
+    # In a sweep, the setting's value as a link spells it.
+    setting: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class Film:
     height_name: str
     curve_names: tuple[str, ...]
     frames: Sequence[Frame]
+
+
+def step_text(step: float) -> str:
+    """A step of training, as a link spells it."""
+    return repr(float(step)).removesuffix(".0")
 
 
 def training_film(fit: Fit) -> Film:
@@ -107,9 +114,8 @@ def sweep_film(recipe: Recipe, dataset: Dataset, control: Slider) -> Film:
             f"{name} {_score(measure, h)}" for name, h in zip(names, heights, strict=True)
         )
         caveat = " Not converged." * (fit.entry.can_stop_short and not fit.model.converged_)
-        return Frame(
-            fit, f"{control.label} = {label}: {told}.{caveat}", label, heights, value == current
-        )
+        caption = f"{control.label} = {label}: {told}.{caveat}"
+        return Frame(fit, caption, label, heights, value == current, setting=control.write(value))
 
     return Film(control.label, height, names, [found for found in each(values, frame) if found])
 

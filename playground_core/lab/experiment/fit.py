@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from playground_core import preprocessing, training
-from playground_core.arithmetic import superscript
 from playground_core.checks import Array, Floats
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.controls import AUTO, Rows, Slider
@@ -31,6 +30,7 @@ from playground_core.lab.experiment.weights import (
     weight_names,
 )
 from playground_core.preprocessing import Pipeline, PolynomialFeatures
+from playground_core.preprocessing.explain import term_name
 from playground_core.preprocessing.scalers import Scaler
 from playground_core.refusal import Refusal
 from playground_core.resources import budget
@@ -221,15 +221,6 @@ class Fit:
 
     def with_model(self, model: Any) -> "Fit":
         return replace(self, model=model)
-
-
-def term_name(names: Sequence[str], powers: Sequence[int]) -> str:
-    factors = [
-        name + (superscript(power) if power > 1 else "")
-        for name, power in zip(names, powers, strict=True)
-        if power
-    ]
-    return " · ".join(factors)
 
 
 def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:

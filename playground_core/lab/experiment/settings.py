@@ -285,6 +285,7 @@ VIEW = (
         "node tree feature cut pair across up doubt drawn resample film column curve fold data"
     ),
     *_view_choices("size"),
+    *_view_choices("step sums exercise seed"),
     Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),
     Texts("slice", "Slice", "Names and values of the features that are not plotted."),
 )

@@ -11,6 +11,7 @@ from playground_core.arithmetic import show
 from playground_core.base import Transformer, clone
 from playground_core.checks import Array, Floats
 from playground_core.preprocessing import PolynomialFeatures
+from playground_core.preprocessing.names import input_names
 from playground_core.preprocessing.scalers import Scaler
 from playground_core.refusal import Refusal
 
@@ -27,6 +28,9 @@ class Step(Transformer):
 
     def _learn(self, X: Array) -> None:
         raise NotImplementedError
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        return np.array(input_names(self, input_features), dtype=object)
 
 
 class Fill(Step):
@@ -105,6 +109,13 @@ class Encode(Step):
             codes = np.array([position.get(name, -1) for name in X[:, at]])
             blocks.append(codes[:, None] == np.arange(len(categories)))
         return np.hstack(blocks, dtype=float)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        names, prime = input_names(self, input_features), "′" if self.scaler_ else ""
+        numbers = [name + prime for name, kept in zip(names, self.numeric, strict=True) if kept]
+        levels = self.categories_.items()
+        coded = [f"[{names[at]} is {level}]" for at, found in levels for level in found]
+        return np.array(numbers + coded, dtype=object)
 
     def _numbers(self, X: Array) -> Floats:
         return X[:, list(self.numeric)].astype(float)

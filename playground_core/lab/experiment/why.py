@@ -1,36 +1,20 @@
 """The whole working for one point: its preprocessing, the model's own steps, the threshold."""
 
 import math
-from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import reduce
-from operator import mul
 
 import numpy as np
 
-from playground_core.arithmetic import number, show
+from playground_core.arithmetic import show
 from playground_core.checks import Array
 from playground_core.cluster import silhouette_step
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.steps import Bin, Encode, Fill
 from playground_core.phrases import listed
-from playground_core.preprocessing import (
-    MinMaxScaler,
-    PolynomialFeatures,
-    RobustScaler,
-    StandardScaler,
-)
-from playground_core.preprocessing.scalers import Scaler
-from playground_core.preprocessing.text import words_for
-from playground_core.working import Line, Step, Working, explain
-
-_MOST_LINES = 12
-_SCALING_FORMULAS = {
-    StandardScaler: r"x' = \frac{x - \text{mean}}{\text{sd}}",
-    MinMaxScaler: r"x' = \frac{x - \min}{\max - \min}",
-    RobustScaler: r"x' = \frac{x - \text{median}}{Q_3 - Q_1}",
-}
+from playground_core.preprocessing import PolynomialFeatures
+from playground_core.preprocessing.explain import powers_step, scaling_step, words_step
+from playground_core.working import Step, Working, explain
 
 
 def why(fit: Fit, row: Array, threshold: float | None = None) -> Working:
@@ -52,13 +36,13 @@ def why(fit: Fit, row: Array, threshold: float | None = None) -> Working:
 
 def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
     if fit.dataset.is_text:
-        return [_words(fit, row[0], inputs)]
+        return [words_step(fit.steps[0], row[0])]
     steps = []
     if (fill := fit.step(Fill)) is not None:
         row = fill.transform(row)
     if (scaler := fit.scaler) is not None:
         numbers = [cell for cell in row[0] if not isinstance(cell, str)]
-        steps.append(_scaling("Scale, as the training rows were", scaler, fit.base_names, numbers))
+        steps.append(scaling_step(scaler, numbers, fit.base_names))
     if fit.step(Encode):
         columns = zip(fit.dataset.features, row[0], strict=True)
         ones = [f"[{column.name} is {cell}]" for column, cell in columns if not column.is_number]
@@ -73,43 +57,12 @@ def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
         steps.append(Step("Find each number's bin", table=table))
     if (polynomial := fit.step(PolynomialFeatures)) is not None:
         plain = replace(fit, steps=fit.steps[:-1]) if fit.term_scaler else fit
-        lines, inputs = [], plain.prepare(row)[0]
-        for name, powers in zip(plain.names.features, polynomial.powers_, strict=True):
-            factors = [
-                number(x) ** int(power) if power > 1 else number(x)
-                for x, power in zip(inputs, powers, strict=False)  # The first terms are the bases.
-                if power
-            ]
-            if sum(powers) > 1:
-                lines.append(Line(name, reduce(mul, factors)))
-        steps.append(_listed("Make the powers and products", lines))
+        inputs = plain.prepare(row)[0]  # The first terms are the bases.
+        steps.append(powers_step(polynomial, inputs, plain.names.features))
         if scaler := fit.term_scaler:
-            steps.append(_scaling("Rescale each term", scaler, fit.names.features, inputs))
+            rescaling = scaling_step(scaler, inputs.tolist(), fit.names.features)
+            steps.append(replace(rescaling, title="Rescale each term"))
     return steps
-
-
-def _scaling(title: str, scaler: Scaler, names: Sequence[str], values: Iterable[float]) -> Step:
-    parts = zip(names, values, scaler.offset_, scaler.divisor_, strict=False)
-    lines = [Line(name, (number(x) - offset) / size) for name, x, offset, size in parts]
-    return _listed(title, lines, _SCALING_FORMULAS[type(scaler)])
-
-
-def _listed(title: str, lines: list[Line], formula: str = "") -> Step:
-    rest = len(lines) - _MOST_LINES
-    return Step(title, formula, lines[:_MOST_LINES], remark=f"Likewise {rest} more." * (rest > 0))
-
-
-def _words(fit: Fit, message: str, inputs: Array) -> Step:
-    used = np.flatnonzero(inputs).tolist()
-    known = [fit.names.features[at] for at in used]
-    unknown = [
-        word for word in dict.fromkeys(words_for(fit.steps[0], message)) if word not in known
-    ]
-    found = ", ".join(f"{word} ({show(inputs[at])})" for word, at in zip(known, used, strict=True))
-    remark = f"In the vocabulary: {found or 'none'}."
-    if unknown:
-        remark += f" Not in it, and so ignored: {', '.join(unknown)}."
-    return Step("Find the words", remark=remark)
 
 
 def _silhouette(fit: Fit, point: Array) -> list[Step]:

@@ -2,15 +2,15 @@
 
 import html
 import math
-import numbers
 import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from playground_core.arithmetic import Expression, show
+from playground_core.arithmetic import show
 from playground_core.lab.catalogue.measures import Measure
 from playground_core.lab.figures.palette import style
 from playground_core.phrases import shorten as shorten
+from playground_core.working import cell_text
 
 # Maths hugs its dollar signs and no digit follows it, so "$5 to $9" and "$5-$9" are prices.
 _DOLLARS = re.compile(
@@ -127,7 +127,10 @@ def scores(*items: tuple[str, str, bool], ranges: Mapping[str, str] = {}) -> Htm
 def table(
     columns: Mapping[str, Sequence[Any]], marked: Collection[int] = (), kind: str = ""
 ) -> Html:
-    texts = [list(map(_cell, cells)) for cells in columns.values()]
+    texts = [
+        [cell if isinstance(cell, str) else cell_text(cell) for cell in cells]
+        for cells in columns.values()
+    ]
     aligned = ["number" if _all_numbers(cells) else "" for cells in texts]
     head = [tag("th", name, class_=side) for name, side in zip(columns, aligned, strict=True)]
     # Written out, since a call to `tag` for each cell is slow on a long table.
@@ -146,16 +149,6 @@ def table(
 def _all_numbers(cells: Sequence[str]) -> bool:
     texts = [cell for cell in cells if cell not in ("", "undefined")]
     return bool(texts) and all(text.lstrip("−<>+")[:1] in tuple("0123456789∞") for text in texts)
-
-
-def _cell(cell: Any) -> str:
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, Expression):
-        return show(cell.value)
-    if isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral):
-        return show(float(cell))
-    return "" if cell is None else str(cell)
 
 
 def stack(*blocks: Html | None) -> Html:

@@ -10,7 +10,7 @@ from playground_core.lab.experiment.dataset import reads_text
 from playground_core.lab.experiment.fit import mismatch
 from playground_core.lab.experiment.guess import HOMEWORK_ROWS, settle_columns
 from playground_core.lab.experiment.migration import VERSION_1_MEANT
-from playground_core.lab.experiment.recipe import DATA, NO_LESSON, SHARED, Recipe
+from playground_core.lab.experiment.recipe import DATA, FIT, NO_LESSON, SHARED, Recipe
 from playground_core.lab.experiment.settings import SLOTS, own_controls
 from playground_core.lab.state.state import File, State, Work
 from playground_core.lab.state.tables import Tables
@@ -18,7 +18,7 @@ from playground_core.refusal import Refusal
 
 ROLES = ("data.target", "data.x", "data.y", "data.extra")
 # Places on the plot mean nothing once it shows other columns, nor a node in another tree.
-_NODE = ("view.node", "view.feature", "view.cut")
+_NODE = ("view.node", "view.feature", "view.cut", "view.step")
 _STARTS = ("model.starts", "model.starts_unplotted", "model.start_weights", "model.labels")
 PLACES = ("probe", "slice", *_STARTS, "view.zoom", "view.pair", *_NODE)
 # A threshold weighs two particular classes against each other.
@@ -40,6 +40,8 @@ UNDO_HINT = "Undo brings back what you had."
 
 def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
     changes = dict(changes)
+    if "own.tool" in changes and state.recipe["panel"] == "play":
+        changes["view.step"] = None  # The pointer acts on the fit, and not on a frame of its film.
     state = state.choosing({k: changes.pop(k) for k in list(changes) if k.startswith("own.")})
     before = recipe = state.recipe
     if not changes:
@@ -96,6 +98,8 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
         outdated += ["model.starts_unplotted"]
     if "model.n_clusters" in moved:
         outdated += ["model.labels"]
+    if any(key.startswith((*FIT, "view.film")) for key in moved):
+        outdated += ["view.step"]
     if moved & {"view.node", "view.feature"}:
         outdated += ["view.cut"]
     return tuple(outdated)

@@ -28,7 +28,10 @@ class Chart:
 
 @dataclass(frozen=True)
 class Player:
+    """`at` is the frame that the rest of the panel is about."""
+
     frames: Sequence[Spec]
+    at: int
 
 
 @dataclass(frozen=True)

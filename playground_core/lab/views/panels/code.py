@@ -3,7 +3,7 @@
 from playground_core.lab.figures import text
 from playground_core.lab.figures.listing import listing
 from playground_core.lab.views import withheld
-from playground_core.lab.views.blocks import PAUSE, Blocks, Player
+from playground_core.lab.views.blocks import PAUSE, Blocks
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels import play
 from playground_core.replay import has_steps
@@ -19,4 +19,4 @@ def panel(context: FitContext) -> Blocks:
     can_play = not context.state.has_plain_charts and not withheld.hides(context, "play")
     if has_steps(type(model)) and context.plane is not None and can_play:
         yield PAUSE
-        yield Player(play.packed_film(context, play.TRAINING)[0])
+        yield play.player(context, play.packed_film(context, play.TRAINING)[0])

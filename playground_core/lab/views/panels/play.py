@@ -8,9 +8,16 @@ import numpy as np
 
 from playground_core import training
 from playground_core.lab.catalogue.controls import Choice
-from playground_core.lab.experiment.film import Film, Frame, sweep_film, sweepable, training_film
+from playground_core.lab.experiment.film import (
+    Film,
+    Frame,
+    step_text,
+    sweep_film,
+    sweepable,
+    training_film,
+)
 from playground_core.lab.experiment.scores import each
-from playground_core.lab.figures import charts, dendrogram, plot, text
+from playground_core.lab.figures import charts, dendrogram, losses, plot, text
 from playground_core.lab.figures.basics import Spec, axis, categories, joined, line, upright
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.palette import INK
@@ -22,7 +29,7 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import FitContext
-from playground_core.lab.views.panels import contours
+from playground_core.lab.views.panels import contours, sums
 from playground_core.refusal import Refusal
 from playground_core.replay import has_steps
 
@@ -33,28 +40,24 @@ _HEIGHTS = {"film-curve": 160, "film-bowl": 270, "film-tree": 240}
 
 
 def panel(context: FitContext) -> Blocks:
+    is_filmed = has_steps(type(context.fit.model))
+    options = {TRAINING: "The training, step by step"} if is_filmed else {}
+    if not withheld.hides(context, withheld.SWEEPS):
+        sliders = sweepable(context.recipe, context.dataset)
+        options |= {key: f"A sweep over {slider.label}" for key, slider in sliders.items()}
     if context.state.has_plain_charts:
-        raise Refusal("Films need the playground's own chart, which could not be loaded.")
-    sliders = sweepable(context.recipe, context.dataset)
-    if sliders and withheld.hides(context, withheld.SWEEPS):
-        if not has_steps(type(context.fit.model)):
-            yield from withheld.stand_in()
-            return
-        sliders = {}
-    options = {TRAINING: "The training, step by step"} if has_steps(type(context.fit.model)) else {}
-    options |= {key: f"A sweep over {slider.label}" for key, slider in sliders.items()}
-    if not options or context.plane is None:
-        raise Refusal(
-            "There is nothing to play here: it needs plotted columns, and a model with "
-            "steps or a numeric setting on offer."
-        )
+        problem = "Films need the playground's own chart, which could not be loaded."
+        yield text.stack(text.notice(problem, "info"))
+    if not options or context.plane is None or context.state.has_plain_charts:
+        yield sums.of_step(context, *sums.step_menu(context)) if is_filmed else sums.of_fit(context)
+        return
     key, field = context.option(
         Choice("view.film", "Film", "What to watch.", next(iter(options)), options=options),
         kind="select",
     )
     yield form(field)
     frames, side_charts = packed_film(context, key)
-    yield Player(frames)
+    yield (resting := player(context, frames))
     for name, chart in side_charts.items():
         yield Chart(
             name,
@@ -64,6 +67,38 @@ def panel(context: FitContext) -> Blocks:
         )
     yield text.stack(
         text.note("Every frame is a real state of the model. ← and → step, and Space plays.")
+    )
+    frame = frames[resting.at]
+    if not is_filmed:
+        yield sums.of_fit(context, None if frame["fitted"] else {key: frame["step"]})
+    elif key == TRAINING:
+        yield sums.of_step(context, frame["step"])
+        yield from _two_losses(context)
+
+
+def player(context: FitContext, frames: list[Spec]) -> Player:
+    """It rests on the link's step, or else on the fit."""
+    named = [at for at, frame in enumerate(frames) if frame["step"] == context.recipe[sums.STEP]]
+    fitted = [at for at, frame in enumerate(frames) if frame["fitted"]]
+    return Player(frames, (named or fitted or [0])[-1])
+
+
+def _minimises_cross_entropy(context: FitContext) -> bool:
+    return context.fit.entry.has_loss_curve and context.fit.entry.gives_probabilities
+
+
+def _two_losses(context: FitContext) -> Blocks:
+    if not _minimises_cross_entropy(context):
+        return
+    yield text.stack(text.title("Why cross-entropy, and not squared error?"))
+    summary = "Cross-entropy and squared error, against the probability of a row's own class."
+    yield Chart("two-losses", losses.two_losses(), summary)
+    yield text.stack(
+        text.note(
+            "The marks are training rows in this frame. For a row that the model gets confidently "
+            "wrong, squared error levels off at 1, and its pull on the weights fades. "
+            "Cross-entropy keeps rising, so that row pulls hardest."
+        )
     )
 
 
@@ -129,7 +164,10 @@ def pack(context: FitContext, film: Film, is_sweep: bool) -> tuple[list[Spec], d
             )
             if not is_sweep and frame.step:
                 changes["main"]["over"] += dendrogram.merge_marks(frame.fit, frame.step - 1)
+        if not is_sweep and _minimises_cross_entropy(context):
+            changes["two-losses"] = _patch(over=losses.row_marks(frame.fit))
         return {
+            "step": frame.setting if is_sweep else step_text(frame.step),
             "caption": frame.caption,
             "fitted": frame.is_the_fit,
             "stages": frame.stages,

@@ -4,6 +4,7 @@ import numpy as np
 
 from playground_core.checks import Array, Floats
 from playground_core.lab.experiment.reach import outside_note
+from playground_core.lab.experiment.table import Column
 from playground_core.lab.experiment.why import why
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, line
@@ -22,6 +23,8 @@ from playground_core.lab.views.panels import tree
 from playground_core.lab.views.panels.words import word_shares
 from playground_core.refusal import Refusal
 from playground_core.working import Working
+
+_FEATURES_IN_VIEW = 8
 
 
 def _place(context: FitContext) -> Floats:
@@ -74,7 +77,7 @@ def verdict(context: FitContext) -> str:
         return ""
 
 
-def _coordinates(context: FitContext) -> Spec | None:
+def coordinates(context: FitContext) -> Spec | None:
     typed = [*(context.recipe["probe"] or ()), "", ""]
     if context.dataset.is_text:
         return {
@@ -86,30 +89,34 @@ def _coordinates(context: FitContext) -> Spec | None:
             "longest": 500,
             **forms.sends(events.PlaceProbe(0)),
         }
-    fields = []
-    for axis, at in enumerate(context.dataset.axes):
-        column = context.dataset.features[at]
-        field = {
-            "key": f"place:{axis}",
-            "label": text.shorten(column.title, 30),
-            "value": typed[axis],
-            **forms.sends(events.PlaceProbe(axis)),
-        }
-        if column.categories is None:
-            fields.append(field | {"kind": "text"})
-        else:
-            names = dict.fromkeys(
-                [*map(str, column.categories[:500]), *filter(None, [typed[axis]])]
-            )
-            fields.append(
-                field
-                | {
-                    "kind": "select",
-                    "options": [[name, name] for name in names],
-                    "prompt": "Choose…",
-                }
-            )
-    return forms.row(*fields)
+    dataset, scene = context.dataset, context.scene
+    fields = [
+        _value_field(dataset.features[at], f"place:{axis}", typed[axis], events.PlaceProbe(axis))
+        for axis, at in enumerate(dataset.axes)
+    ]
+    for at in dataset.hidden:
+        column = dataset.features[at]
+        value = column.show(scene.held[at], 12)
+        fields.append(_value_field(column, f"held:{column.name}", value, events.Hold(column.name)))
+    more = forms.fold("More features", forms.row(*fields[_FEATURES_IN_VIEW:]))
+    return forms.stack("Features", forms.row(*fields[:_FEATURES_IN_VIEW]), more)
+
+
+def _value_field(column: Column, key: str, value: str, event: events.Entered) -> Spec:
+    field = {
+        "key": key,
+        "label": text.shorten(column.title, 30),
+        "value": value,
+        **forms.sends(event),
+    }
+    if column.categories is None:
+        return field | {"kind": "text"}
+    names = dict.fromkeys([*map(str, column.categories[:500]), *filter(None, [value])])
+    return field | {
+        "kind": "select",
+        "options": [[name, name] for name in names],
+        "prompt": "Choose…",
+    }
 
 
 def _extrapolation(context: FitContext) -> text.Html | None:
@@ -120,7 +127,7 @@ def _extrapolation(context: FitContext) -> text.Html | None:
 
 
 def panel(context: FitContext) -> Blocks:
-    yield form(_coordinates(context))
+    yield form(coordinates(context))
     if not context.recipe["probe"]:
         how = (
             "Type a message"

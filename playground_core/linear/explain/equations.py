@@ -1,0 +1,55 @@
+"""Solving A x = b as it is done by hand: the normal equations, and Newton's step."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from playground_core.arithmetic import Expression, number, show, total
+from playground_core.checks import Floats
+from playground_core.working import Line, Step
+
+# Past this, nobody takes determinants by hand.
+MOST_UNKNOWNS = 3
+
+
+def vector_text(values: Sequence[float]) -> str:
+    return f"({', '.join(map(show, values))})"
+
+
+def matrix_text(A: Floats) -> str:
+    return "[" + ", ".join(f"[{', '.join(map(show, row))}]" for row in A.tolist()) + "]"
+
+
+def determinant(A: Sequence[Sequence[float]]) -> Expression:
+    """Expanded along the first row."""
+    if len(A) == 1:
+        return number(A[0][0])
+    terms = [
+        number(entry) * determinant([[*row[:at], *row[at + 1 :]] for row in A[1:]])
+        for at, entry in enumerate(A[0])
+    ]
+    return total([terms[0] - terms[1], *terms[2:]]) if len(terms) > 2 else terms[0] - terms[1]
+
+
+def by_cramer(A: Floats, b: Floats, labels: Sequence[str], title: str) -> Step | None:
+    """The determinant, and then each unknown. None if there are too many, or no one answer."""
+    if len(b) > MOST_UNKNOWNS:
+        return None
+    whole = Line("determinant", determinant(A.tolist()))
+    if not (np.isfinite(whole.value) and whole.value):
+        return None
+    lines = [whole]
+    for at, label in enumerate(labels):
+        swapped = A.copy()
+        swapped[:, at] = b
+        lines.append(Line(label, determinant(swapped.tolist()) / whole.value))
+    remark = (
+        "By Cramer's rule: each unknown is the determinant with the right-hand side in place of "
+        "its column, over the matrix's own."
+    )
+    return Step(title, r"A\,u = v \;\Rightarrow\; u_j = \det A_j \,/ \det A", lines, remark=remark)
+
+
+def agrees(found: Floats, real: Floats, slack: float = 0.0) -> bool:
+    """Whether sums in the raw units have kept their digits, as the solver's own have."""
+    return bool(np.allclose(found, real, 1e-7, 1e-10 * np.abs(real).max() + slack))

@@ -1,0 +1,253 @@
+"""The sums of preparing a table: the figures that are learnt from it, and what a row becomes."""
+
+from collections.abc import Callable, Sequence
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+
+from playground_core.arithmetic import Expression, ln, number, product, show, sqrt, superscript
+from playground_core.checks import Array, Floats, as_array
+from playground_core.columns import category_name
+from playground_core.phrases import MOST_TERMS, counted, sentences
+from playground_core.preprocessing.one_hot import OneHotEncoder
+from playground_core.preprocessing.polynomial import PolynomialFeatures
+from playground_core.preprocessing.scalers import MinMaxScaler, RobustScaler, Scaler, StandardScaler
+from playground_core.preprocessing.text import CountVectorizer, TfidfVectorizer, words_for
+from playground_core.slips import Slip
+from playground_core.sums import Sums, training_sums
+from playground_core.tabulate import (
+    MOST_COLUMNS,
+    likewise,
+    row_mean,
+    row_numbers,
+    rows_remark,
+    shown_rows,
+    squared_gaps,
+    table_of,
+    values_of,
+)
+from playground_core.working import Line, Names, Step, Working, explain
+
+# The columns of a transformed table that are shown.
+MOST_OUTPUTS = 8
+_SCALING_FORMULAS = {
+    StandardScaler: r"x' = \frac{x - \text{mean}}{\text{sd}}",
+    MinMaxScaler: r"x' = \frac{x - \min}{\max - \min}",
+    RobustScaler: r"x' = \frac{x - \text{median}}{Q_3 - Q_1}",
+}
+
+
+def term_name(names: Sequence[str], powers: Sequence[int]) -> str:
+    factors = [
+        name + (superscript(power) if power > 1 else "")
+        for name, power in zip(names, powers, strict=True)
+        if power
+    ]
+    return " · ".join(factors) or "1"
+
+
+@singledispatch
+def output_names(transformer: Any, features: Sequence[str]) -> list[str]:
+    """What a working calls the transformer's results."""
+    return list(map(str, transformer.get_feature_names_out(list(features))))
+
+
+@output_names.register
+def _primed(transformer: Scaler, features: Sequence[str]) -> list[str]:
+    return [f"{name}′" for name in features]
+
+
+@output_names.register
+def _terms(transformer: PolynomialFeatures, features: Sequence[str]) -> list[str]:
+    return [term_name(features, powers) for powers in transformer.powers_]
+
+
+@output_names.register
+def _indicators(transformer: OneHotEncoder, features: Sequence[str]) -> list[str]:
+    columns = zip(features, transformer.categories_, strict=True)
+    return [f"[{name} is {category_name(value)}]" for name, values in columns for value in values]
+
+
+def _outputs(transformer: Any, names: Names) -> Sequence[str]:
+    return names.outputs or output_names(transformer, names.features)
+
+
+def _scaled(scaler: Scaler, x: float, at: int) -> Expression:
+    return ((number(x) - scaler.offset_[at]) / scaler.divisor_[at]).slipping(Slip.UNSCALED, x)
+
+
+def _term(x: Floats, powers: Sequence[int]) -> Expression:
+    pairs = [(number(value), int(power)) for value, power in zip(x, powers, strict=False) if power]
+    return product(v**power if power > 1 else v for v, power in pairs) if pairs else number(1.0)
+
+
+def _listed(title: str, lines: list[Line], formula: str = "") -> Step:
+    rest = len(lines) - MOST_TERMS
+    return Step(title, formula, lines[:MOST_TERMS], remark=f"Likewise {rest} more." * (rest > 0))
+
+
+def scaling_step(scaler: Scaler, x: Sequence[float], outputs: Sequence[str]) -> Step:
+    pairs = enumerate(zip(outputs, x, strict=False))
+    lines = [Line(name, _scaled(scaler, value, at)) for at, (name, value) in pairs]
+    formula = _SCALING_FORMULAS.get(type(scaler), "")
+    return _listed("Scale, as the training rows were", lines, formula)
+
+
+def powers_step(polynomial: PolynomialFeatures, x: Floats, outputs: Sequence[str]) -> Step:
+    pairs = zip(outputs, polynomial.powers_, strict=True)
+    lines = [Line(name, _term(x, powers)) for name, powers in pairs if sum(powers) > 1]
+    return _listed("Make the powers and products", lines)
+
+
+def words_step(vectorizer: CountVectorizer, message: str) -> Step:
+    values = vectorizer.transform([message])[0]
+    used = np.flatnonzero(values)
+    known = vectorizer.get_feature_names_out()[used].tolist()
+    unknown = [word for word in dict.fromkeys(words_for(vectorizer, message)) if word not in known]
+    found = ", ".join(f"{word} ({show(values[at])})" for word, at in zip(known, used, strict=True))
+    remark = f"In the vocabulary: {found or 'none'}."
+    if unknown:
+        remark += f" Not in it, and so ignored: {', '.join(unknown)}."
+    return Step("Find the words", remark=remark)
+
+
+@explain.register
+def _explain_scaling(model: Scaler, row: Array, names: Names) -> Working:
+    step = scaling_step(model, model.check_query([row])[0].tolist(), _outputs(model, names))
+    return Working("Each feature is shifted and stretched.", [step], model.transform([row])[0])
+
+
+@explain.register
+def _explain_powers(model: PolynomialFeatures, row: Array, names: Names) -> Working:
+    step = powers_step(model, model.check_query([row])[0], _outputs(model, names))
+    return Working("The features are multiplied together.", [step], model.transform([row])[0])
+
+
+@explain.register
+def _explain_words(model: CountVectorizer, row: Array, names: Names) -> Working:
+    step = words_step(model, row[0])
+    return Working("The message becomes a number for each word.", [step], model.transform(row)[0])
+
+
+def transformed(
+    transformer: Any,
+    X: Any,
+    names: Names,
+    sentence: str,
+    figures: Sequence[Step] = (),
+    formula: str = "",
+    cell: Callable[[int, int], Expression] | None = None,
+) -> Working:
+    """The steps that find the `figures`, and then the new table, worked out by `cell`."""
+    rows, outputs = shown_rows(len(X)), _outputs(transformer, names)
+    first, width = X[: len(rows)], min(len(outputs), MOST_OUTPUTS)
+    real = as_array(transformer.transform(first), "X")
+    # Of a vocabulary, the words that these rows use say the most.
+    order = np.argsort(-np.count_nonzero(real, axis=0), kind="stable")
+    chosen = (
+        np.sort(order[:width]) if isinstance(transformer, CountVectorizer) else np.arange(width)
+    )
+    cells = [[cell(i, j) if cell else real[i, j] for i in rows] for j in chosen]
+    table = table_of(
+        row_numbers(names, rows), *zip([outputs[j] for j in chosen], cells, strict=True)
+    )
+    remark = sentences(likewise(len(rows), len(X), "row"), likewise(width, len(outputs), "column"))
+    values = np.array(list(map(values_of, cells))) if cell else real[:, chosen].T
+    return Working(
+        sentence,
+        [*figures, Step("Write the new table", formula, (), table, remark)],
+        reached={lambda model: np.asarray(model.transform(first))[:, chosen].T: values},
+        given=[Line("n", number(len(X)))],
+    )
+
+
+def scaler_figures(scaler: Scaler, X: Floats, features: Sequence[str]) -> Step:
+    lines = []
+    for name, x in zip(features[:MOST_COLUMNS], X.T, strict=False):
+        if isinstance(scaler, StandardScaler):
+            mean = Line(f"mean of {name}", row_mean(x))
+            sd = sqrt(squared_gaps(x, mean.value) / max(len(x) - scaler.ddof, 1))
+            lines += [mean, Line(f"sd of {name}", sd if np.ptp(x) else number(0.0))]
+        elif isinstance(scaler, MinMaxScaler):
+            lines.append(Line(f"range of {name}", number(x.max()) - x.min()))
+        else:
+            low, median, high = (_quantile(np.sort(x), share) for share in (0.25, 0.5, 0.75))
+            lines += [Line(f"median of {name}", median), Line(f"Q₁ of {name}", low)]
+            lines += [Line(f"Q₃ of {name}", high)]
+            lines += [Line(f"Q₃ − Q₁ of {name}", number(high.value) - low.value)]
+    shown = slice(MOST_OUTPUTS)
+    table = table_of(
+        ("Feature", features[shown]),
+        ("Take away", scaler.offset_[shown].tolist()),
+        ("Divide by", scaler.divisor_[shown].tolist()),
+    )
+    formula, remark = "", ""
+    if isinstance(scaler, StandardScaler):
+        divisor = "n - 1" if scaler.ddof else "n"
+        formula = rf"\text{{sd}} = \sqrt{{\frac{{\sum (x - \text{{mean}})^2}}{{{divisor}}}}}"
+        remark = rows_remark(len(X))
+    if (np.ptp(X, axis=0) == 0).any():
+        remark = sentences(remark, "A column with no spread is divided by 1.")
+    return Step("Measure each column", formula, lines, table, remark)
+
+
+def _quantile(ordered: Floats, share: float) -> Expression:
+    at, part = divmod((len(ordered) - 1) * share, 1)
+    below = number(ordered[int(at)])
+    return below + number(part) * (number(ordered[int(at) + 1]) - below) if part else below
+
+
+@training_sums.register
+def _scaler_sums(model: Scaler, X: Array, y: Array | None, names: Names) -> Sums:
+    X = model.check_query(X)
+    return Sums.of(
+        lambda: transformed(
+            model,
+            X,
+            names,
+            "Each column is scaled by figures from the training rows alone.",
+            [scaler_figures(model, X, names.features)],
+            _SCALING_FORMULAS.get(type(model), ""),
+            lambda i, j: _scaled(model, X[i, j], j),
+        )
+    )
+
+
+@training_sums.register
+def _powers_sums(model: PolynomialFeatures, X: Array, y: Array | None, names: Names) -> Sums:
+    X = model.check_query(X)
+    made = counted(len(model.powers_), "column")
+    sentence = f"Powers and products up to degree {model.degree} make {made}."
+    return Sums.of(
+        lambda: transformed(
+            model, X, names, sentence, cell=lambda i, j: _term(X[i], model.powers_[j])
+        )
+    )
+
+
+@training_sums.register
+def _one_hot_sums(model: OneHotEncoder, X: Array, y: Array | None, names: Names) -> Sums:
+    sentence = "Each category becomes a column of its own, which is 1 in its rows and else 0."
+    return Sums.of(lambda: transformed(model, X, names, sentence))
+
+
+@training_sums.register
+def _words_sums(model: CountVectorizer, X: Array, y: Array | None, names: Names) -> Sums:
+    def working() -> Working:
+        sentence = f"Each of {counted(len(model.vocabulary_), 'word')} becomes a column."
+        figures = [_idf_step(model, X)] if isinstance(model, TfidfVectorizer) else []
+        return transformed(model, X, names, sentence, figures)
+
+    return Sums.of(working)
+
+
+def _idf_step(model: TfidfVectorizer, X: Array) -> Step:
+    words, having = model.get_feature_names_out(), np.bincount(model.sparse(X).columns)
+    lines = [
+        Line(f"idf of {words[at]}", ln((number(1) + len(X)) / (number(1) + int(having[at]))) + 1)
+        for at in np.argsort(-having, kind="stable")[:MOST_OUTPUTS]
+    ]
+    formula = r"\text{idf} = \ln \frac{1 + n}{1 + \text{messages with the word}} + 1"
+    remark = "A count is multiplied by its word's idf, and each row is then scaled to length 1."
+    return Step("Weigh the commonest words", formula, lines, remark=remark)
