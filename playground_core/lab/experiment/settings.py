@@ -286,6 +286,7 @@ VIEW = (
     ),
     *_view_choices("size"),
     *_view_choices("step sums exercise seed"),
+    *_view_choices("truth actual given kind positive cutoff"),
     Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),
     Texts("slice", "Slice", "Names and values of the features that are not plotted."),
 )

@@ -23,7 +23,9 @@ _STARTS = ("model.starts", "model.starts_unplotted", "model.start_weights", "mod
 PLACES = ("probe", "slice", *_STARTS, "view.zoom", "view.pair", *_NODE)
 # A threshold weighs two particular classes against each other.
 _THRESHOLDS = ("threshold", *(f"{slot}.threshold" for slot in SLOTS))
-_OWN_TO_SOURCE = ("data.", "split.", "score", "positive", "prep.", *_THRESHOLDS, *PLACES)
+# How a table's own answers are read and scored.
+_ANSWERS = ("view.kind", "view.positive", "view.cutoff")
+_OWN_TO_SOURCE = ("data.", "split.", "score", "positive", "prep.", *_THRESHOLDS, *PLACES, *_ANSWERS)
 # The way to split belongs to one table, and an old link's must never reach another.
 _KEPT_FOR_NEW_DATA = (
     "score",
@@ -100,6 +102,8 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
         outdated += ["model.labels"]
     if any(key.startswith((*FIT, "view.film")) for key in moved):
         outdated += ["view.step"]
+    if moved & {"view.actual", "view.given"}:
+        outdated += _ANSWERS
     if moved & {"view.node", "view.feature"}:
         outdated += ["view.cut"]
     return tuple(outdated)

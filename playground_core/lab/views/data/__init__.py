@@ -7,7 +7,7 @@ from playground_core.lab.state import events
 from playground_core.lab.views import data_form, forms, messages, presenting, toolbar, withheld
 from playground_core.lab.views.blocks import PAUSE, Blocks, Screen, form
 from playground_core.lab.views.context import Context
-from playground_core.lab.views.data import columns, editor, glance, predict, reading
+from playground_core.lab.views.data import answers, columns, editor, glance, predict, reading
 from playground_core.refusal import Refusal
 
 _VIEWS = {
@@ -17,8 +17,13 @@ _VIEWS = {
     "type": ("Type by hand", editor.show),
     "paste": ("Paste", reading.paste_box),
     "predict": ("Predict", predict.show),
+    "answers": ("Score answers", answers.show),
 }
-_ANSWERS = {"columns": withheld.BEST_COLUMNS, "predict": withheld.PREDICTIONS}
+_ANSWERS = {
+    "columns": withheld.BEST_COLUMNS,
+    "predict": withheld.PREDICTIONS,
+    "answers": withheld.SCORES,
+}
 _VIEW = Choice(
     "view.data", "View", "", "table", options={id: view[0] for id, view in _VIEWS.items()}
 )
@@ -45,7 +50,9 @@ def screen(context: Context) -> Screen:
         yield form(
             forms.row(tabs, *toolbar.history_buttons(context), onward, presenting.way_out(context))
         )
-        yield from messages.show(context, problem)
+        # Given answers need no model, so what stands in the way of one is no news there.
+        told = None if opened == "answers" else problem
+        yield from messages.show(context, told)
         if opened in _ANSWERS and withheld.hides(context, _ANSWERS[opened]):
             yield from withheld.reveal(context)
             yield from withheld.stand_in()
@@ -54,7 +61,7 @@ def screen(context: Context) -> Screen:
         try:
             yield from _VIEWS[opened][1](context, recipe, dataset)
         except Refusal as refusal:
-            if str(refusal) != str(problem):
+            if str(refusal) != str(told):
                 yield text.stack(text.notice(str(refusal)))
 
     return Screen("two-columns", {"controls": controls, "panel": panel})

@@ -1,0 +1,152 @@
+"""Scores from given answers, with no model: the table's own predictions against its truth."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from playground_core import metrics
+from playground_core.arithmetic import show as written
+from playground_core.checks import Bools, Floats
+from playground_core.lab.catalogue.controls import Choice, Text, parse_number
+from playground_core.lab.experiment.answers import (
+    Answers,
+    guess_columns,
+    likely_positive,
+    usual_threshold,
+)
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.table import as_text
+from playground_core.lab.figures import charts, text
+from playground_core.lab.figures.basics import Spec, axis, band, figure, line
+from playground_core.lab.figures.palette import ACCENT, MUTED, faded
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import Blocks, Box, Chart, form, working_steps
+from playground_core.lab.views.context import Context
+from playground_core.metrics.explain import (
+    MOST_ROWS,
+    Scored,
+    explain_amounts,
+    explain_classes,
+    explain_ranking,
+)
+from playground_core.phrases import listed
+from playground_core.refusal import Refusal
+
+_KINDS = {"classes": "Classes", "scores": "Scores", "amounts": "Amounts"}
+_THRESHOLD = Text("view.cutoff", "Threshold", "A score at or above this counts as positive.")
+_MOST_CURVE_POINTS = 1000
+_HOW = (
+    "Score predictions that you already have, with no model. The table needs a column of true "
+    "values, and one of predicted classes, scores or amounts."
+)
+
+
+def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
+    table = context.table
+    names = {column.name: text.shorten(column.name, 60) for column in table if column.filled}
+    if len(names) < 2 or recipe.source.maker:
+        yield text.stack(text.paragraph(f"{_HOW} Type, paste or upload one, and come back here."))
+        yield form(forms.row(forms.setter("Type a table", {"view.data": "type"}, primary=True)))
+        return
+    guessed = guess_columns(table) if recipe.source.own else ("", "")
+    roles = (
+        ("view.actual", "Truth", "The column of true classes or amounts."),
+        ("view.given", "Answers", "The column of predictions or scores."),
+    )
+    (truth, first), (given, second) = (
+        context.option(Choice(*role, name, options=names), kind="select", prompt="Choose…")
+        for role, name in zip(roles, guessed, strict=True)
+    )
+    yield form(forms.row(first, second))
+    if not (truth and given):
+        yield text.stack(text.paragraph(f"{_HOW} Choose them above."))
+        return
+    answers = Answers.of(table, truth, given)
+    help_text = (
+        "Predicted classes, scores that rank one class above the other, or predicted amounts."
+    )
+    kind, field = context.option(
+        Choice("view.kind", "The answers are", help_text, answers.likely_kind, options=_KINDS)
+    )
+    yield form(forms.row(field))
+    yield from {"classes": _classes, "scores": _scores, "amounts": _amounts}[kind](context, answers)
+
+
+def _positive(context: Context, names: list[str]) -> tuple[int, Spec]:
+    options = {name: text.shorten(name, 40) for name in names}
+    help_text = "The class that precision and recall are about, and that a high score stands for."
+    control = Choice(
+        "view.positive", "Positive class", help_text, likely_positive(names), options=options
+    )
+    name, field = context.option(control)
+    return names.index(name), field
+
+
+def _results(answers: Answers, found: Scored, *pictures: Box) -> Blocks:
+    used = f"On {text.count(len(answers.rows), 'row')}."
+    if answers.n_gaps:
+        used += f" {text.count(answers.n_gaps, 'other row')} left out, for a gap in either column."
+    scores = ((name, written(value), True) for name, value in found.scores.items())
+    yield text.stack(text.scores(*scores), text.note(used))
+    yield from pictures
+    yield from working_steps(found.steps)
+
+
+def _classes(context: Context, answers: Answers) -> Blocks:
+    truth, given, names = answers.classes()
+    positive = 0
+    if len(names) == 2:
+        positive, field = _positive(context, names)
+        yield form(forms.row(field))
+    if len(names) > 2 and len(strays := np.setdiff1d(given, truth)):
+        unknown = listed((f"“{text.shorten(names[at], 30)}”" for at in strays), 4)
+        yield text.stack(
+            text.notice(
+                f"{answers.given.name} has {unknown}, which {answers.truth.name} never has. If "
+                "that is a slip, spell the labels alike in both."
+            )
+        )
+    yield from _results(answers, explain_classes(truth, given, names, positive))
+
+
+def _scores(context: Context, answers: Answers) -> Blocks:
+    truth, scores, names = answers.scores()
+    positive, field = _positive(context, names)
+    typed = context.chosen(_THRESHOLD) or as_text(usual_threshold(scores))
+    yield form(forms.row(field, forms.field(_THRESHOLD, typed)))
+    if math.isnan(threshold := parse_number(typed)):
+        raise Refusal(
+            f"Threshold must be a number, not “{text.shorten(typed, 41)}”.", _THRESHOLD.key
+        )
+    is_positive, called = truth == positive, scores >= threshold
+    ranking = explain_ranking(is_positive, scores)
+    counting = explain_classes(truth, np.where(called, positive, 1 - positive), names, positive)
+    matrix, *rest = counting.steps
+    matrix = replace(
+        matrix, title=f"The confusion matrix, for scores of {written(threshold, 12)} or more"
+    )
+    found = Scored({**ranking.scores, **counting.scores}, [*ranking.steps, matrix, *rest])
+    summary = f"The ROC curve, with an area of {written(ranking.scores['AUC'])}."
+    chart = Chart("given-roc", _roc(is_positive, scores, called), summary, 300)
+    yield from _results(answers, found, Box("square", [chart]))
+
+
+def _roc(is_positive: Bools, scores: Floats, called: Bools) -> Spec:
+    false, true, _ = metrics.roc_curve(is_positive, scores, pos_label=True, drop_intermediate=False)
+    kept = np.unique(np.linspace(0, len(false) - 1, _MOST_CURVE_POINTS).round().astype(int))
+    false, true = false[kept], true[kept]
+    mode = "lines+markers" if len(kept) <= MOST_ROWS else "lines"
+    traces = [
+        band(false, 0 * true, true, faded(ACCENT, 0.14)),
+        line([0, 1], [0, 1], MUTED, 1, "dot"),
+        line(false, true, ACCENT, name="ROC curve", mode=mode, **charts.HOVER),
+        charts.current_mark(called[~is_positive].mean(), called[is_positive].mean(), "threshold"),
+    ]
+    unit = {"range": [-0.03, 1.03], "dtick": 0.25}
+    return figure(traces, axis("False positive rate", **unit), axis("True positive rate", **unit))
+
+
+def _amounts(context: Context, answers: Answers) -> Blocks:
+    yield from _results(answers, explain_amounts(*answers.amounts(), answers.rows + 1))
