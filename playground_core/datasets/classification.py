@@ -12,6 +12,17 @@ from playground_core.checks import Floats, Ints, check_number, make_rng
 
 Sample = tuple[Floats, Ints]
 
+# Age and salary: where each starts, how far it runs, and its weight in the inclination to buy.
+LOWEST, RANGES, INCLINATION = (18, 15_000), (47, 135_000), (3, 1.5)
+WHIM = 0.3
+# A message's words past its first are Poisson, with a mean in this range.
+MORE_WORDS = (1, 14)
+# For each class, the chance that a word is the first of the two.
+FIRST_WORD = (0.75, 0.3)
+# The directions along the stretched groups and across them.
+SLANT, STRETCH = ((0.8, 0.6), (-0.6, 0.8)), 2.2
+UNEQUAL_SPREADS = (1.7, 0.4, 0.4)
+
 
 def make_moons(
     n_samples: int = 100,
@@ -111,9 +122,13 @@ def make_gaussians(
     rng = make_rng(random_state)
     y, _ = _classes(n_samples, n_classes, imbalance)
     centres = 0.6 * (n_classes + 0.2) * _on_circle(2 * np.pi * (y / n_classes + 0.6))
-    spread = noise * spread_ratio ** (0.4 - y / max(n_classes - 1, 1))
+    spread = noise * relative_spreads(n_classes, spread_ratio)[y]
     X = centres + spread[:, None] * rng.standard_normal((n_samples, 2))
     return _finish(X, y, None, label_noise, rng)
+
+
+def relative_spreads(n_classes: int, spread_ratio: float) -> Floats:
+    return spread_ratio ** (0.4 - np.arange(n_classes) / max(n_classes - 1, 1))
 
 
 def make_age_salary(
@@ -128,9 +143,10 @@ def make_age_salary(
     check_number("noise", noise, 0)
     rng = make_rng(random_state)
     y, _ = _classes(n_samples, 2, imbalance)
-    age, salary = rng.random((2, n_samples))
-    inclination = 3 * age + 1.5 * salary + 0.3 * noise * rng.standard_normal(n_samples)
-    X = np.column_stack([np.round(18 + 47 * age), np.round(15_000 + 135_000 * salary, -2)])
+    shares = rng.random((2, n_samples)).T
+    inclination = shares @ INCLINATION + WHIM * noise * rng.standard_normal(n_samples)
+    age, salary = (LOWEST + shares * RANGES).T
+    X = np.column_stack([np.round(age), np.round(salary, -2)])
     return _finish(X[np.argsort(inclination)], y, None, label_noise, rng)
 
 
@@ -140,8 +156,8 @@ def make_counts(
     """How often two words occur in a message; each class favours one of them."""
     rng = make_rng(random_state)
     y, _ = _classes(n_samples, 2, imbalance)
-    lengths = 1 + rng.poisson(rng.uniform(1, 14, n_samples))
-    first = rng.binomial(lengths, np.where(y == 0, 0.75, 0.3))
+    lengths = 1 + rng.poisson(rng.uniform(*MORE_WORDS, n_samples))
+    first = rng.binomial(lengths, np.take(FIRST_WORD, y))
     X = np.column_stack([first, lengths - first]).astype(float)
     return _finish(X, y, None, label_noise, rng)
 
@@ -150,8 +166,8 @@ def make_stretched(n_samples: int = 100, *, noise: float = 0.4, random_state: An
     """Three long, thin, slanted groups side by side."""
     rng = make_rng(random_state)
     y, _ = _classes(n_samples, 3, 1)
-    along, across = 2.2 * rng.standard_normal(n_samples), 2.2 * (y - 1)
-    X = np.column_stack([0.8 * along - 0.6 * across, 0.6 * along + 0.8 * across])
+    along, across = STRETCH * rng.standard_normal(n_samples), STRETCH * (y - 1)
+    X = np.outer(along, SLANT[0]) + np.outer(across, SLANT[1])
     return _finish(X, y, noise, 0, rng)
 
 
@@ -162,7 +178,7 @@ def make_unequal_blobs(
     check_number("noise", noise, 0)
     rng = make_rng(random_state)
     y, _ = _classes(n_samples, 3, 16)
-    centres, spreads = np.array([[-2, 0], [4, 1.2], [4, -1.2]]), noise * np.array([1.7, 0.4, 0.4])
+    centres, spreads = np.array([[-2, 0], [4, 1.2], [4, -1.2]]), noise * np.array(UNEQUAL_SPREADS)
     X = centres[y] + spreads[y, None] * rng.standard_normal((n_samples, 2))
     return _finish(X, y, None, 0, rng)
 

@@ -13,6 +13,15 @@ SHAPES: dict[str, Callable[[Floats], Floats]] = {
     "step": lambda x: np.select([x < -1, x < 1], [-1.5, 2.0], 0.0),
     "cubic": lambda x: 0.3 * x**3 - 1.5 * x,
 }
+OUTLIER_DROP = (5, 8)
+
+
+def plane(X: Floats) -> Floats:
+    return 2 * X[:, 0] + 0.5 * X[:, 1]
+
+
+def saddle(X: Floats) -> Floats:
+    return X[:, 0] ** 2 - X[:, 1] ** 2
 
 
 def make_curve(
@@ -32,7 +41,7 @@ def make_curve(
     spread = noise * (x + 3) / 3 if growing_noise else noise
     y = SHAPES[shape](x) + spread * rng.standard_normal(n_samples)
     stray = np.argsort(-x - 3 * rng.random(n_samples))[: round(outliers * n_samples)]
-    y[stray] -= rng.uniform(5, 8, n_samples)[stray]
+    y[stray] -= rng.uniform(*OUTLIER_DROP, n_samples)[stray]
     return x[:, None], y
 
 
@@ -44,7 +53,8 @@ def make_collinear(
     rng = _checked_rng(n_samples, noise, random_state)
     first, other, error = rng.standard_normal((3, n_samples))
     second = correlation * first + np.sqrt(1 - correlation**2) * other
-    return np.column_stack([first, second]), 2 * first + 0.5 * second + noise * error
+    X = np.column_stack([first, second])
+    return X, plane(X) + noise * error
 
 
 def make_saddle(
@@ -53,7 +63,7 @@ def make_saddle(
     """y = x₁² − x₂², for features from −2 to 2."""
     rng = _checked_rng(n_samples, noise, random_state)
     X = rng.uniform(-2, 2, (n_samples, 2))
-    return X, X[:, 0] ** 2 - X[:, 1] ** 2 + noise * rng.standard_normal(n_samples)
+    return X, saddle(X) + noise * rng.standard_normal(n_samples)
 
 
 def _checked_rng(n_samples: int, noise: float, random_state: Any) -> np.random.Generator:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import make_rng
+from playground_core.checks import Array, Bools, Floats, make_rng
 
 Columns = dict[str, Any]
 
@@ -55,6 +55,14 @@ def anscombe(quartet: int = 1) -> Columns:
     return {"x": x, "y": y[quartet - 1]}
 
 
+def loan_rule(income: Floats, debt: Floats, history: Array, home: Array) -> Bools:
+    return np.select(
+        [history == "good", history == "fair"],
+        [debt <= 45, (income > 55) & (debt <= 35)],
+        (income > 85) & (home == "owns"),
+    )
+
+
 def loans(n_samples: int = 300, label_noise: float = 0.05, random_state: Any = None) -> Columns:
     """Invented loan applications, decided by a rule that a small tree can recover."""
     rng = make_rng(random_state)
@@ -62,11 +70,7 @@ def loans(n_samples: int = 300, label_noise: float = 0.05, random_state: Any = N
     debt = np.round(rng.uniform(0, 60, n_samples))
     history = rng.choice(["good", "fair", "poor"], n_samples, p=[0.45, 0.35, 0.2])
     home = rng.choice(["owns", "rents"], n_samples)
-    approved = np.select(
-        [history == "good", history == "fair"],
-        [debt <= 45, (income > 55) & (debt <= 35)],
-        (income > 85) & (home == "owns"),
-    )
+    approved = loan_rule(income, debt, history, home)
     approved ^= rng.permutation(n_samples) < round(label_noise * n_samples)
     return {
         "applicant": [f"A{number:04}" for number in range(1, n_samples + 1)],

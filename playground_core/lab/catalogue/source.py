@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
 from playground_core.datasets.tables import Columns
+from playground_core.datasets.truth import TRUTHS, Truth
 from playground_core.lab.catalogue.controls import Control
 
 Window = tuple[float, float, float, float]
@@ -22,7 +24,7 @@ class Source:
     maker: Callable[..., Any] | None = None
     loader: Callable[..., Columns] | None = None
     controls: tuple[Control, ...] = ()
-    # The names of a maker's features and target, and of its classes.
+    # The names of a generator's features and target, and of its classes.
     names: tuple[str, ...] = ("x₁", "x₂", "class")
     classes: tuple[str, ...] = tuple("ABCDEFGHIJKLMNOPQRST")
     # Axes that hold still while the data's own sliders move.
@@ -44,6 +46,22 @@ class Source:
     @property
     def is_drawn(self) -> bool:
         return self.own == "drawn"
+
+    @property
+    def _generator(self) -> partial | None:
+        made_by = self.maker or self.loader
+        return partial(made_by) if made_by else None
+
+    @property
+    def has_truth(self) -> bool:
+        return self._generator is not None and self._generator.func in TRUTHS
+
+    def truth(self, params: Mapping[str, Any]) -> Truth:
+        """What its rows are drawn from, as a function of the features in `names`."""
+        generator = self._generator
+        assert generator is not None
+        own = {name: value for name, value in params.items() if name != "noise_columns"}
+        return TRUTHS[generator.func](**generator.keywords, **own)
 
     def columns(self, params: Mapping[str, Any]) -> Columns:
         if self.maker is None:

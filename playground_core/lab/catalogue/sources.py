@@ -33,11 +33,11 @@ def _one_feature(id: str, label: str, tasks: tuple[str, ...], *names: str, **mor
         id,
         f"{label} (one feature)",
         tasks,
-        controls=(replace(SIZE, default=40), SEED),
+        controls=(replace(SIZE, default=40), replace(SEED, default=1)),
         names=names,
         credit="Generated",
         defaults={
-            "": {"split.repeats": 1} | _roles(names[1], names[0], ""),
+            "": UNSPLIT | {"split.repeats": 1} | _roles(names[1], names[0], ""),
             "classify": {"model": "logistic"},
         },
         **more,
@@ -54,7 +54,13 @@ SOURCES = {
     for source in (
         *SHAPES,
         _one_feature(
-            "exams", "Exams", ("classify",), "hours of study", "result", loader=one_feature.exams
+            "exams",
+            "Exams",
+            ("classify",),
+            "hours of study",
+            "result",
+            loader=one_feature.exams,
+            classes=("fail", "pass"),
         ),
         _one_feature(
             "doses",
@@ -63,6 +69,7 @@ SOURCES = {
             "dose (mg)",
             "cured",
             loader=one_feature.doses,
+            classes=("no", "yes"),
         ),
         Source(
             "anscombe",
@@ -143,6 +150,14 @@ SOURCES = {
             "Loan approvals",
             ("classify",),
             loader=tables.loans,
+            names=(
+                "income (thousands)",
+                "debt (% of income)",
+                "credit history",
+                "home",
+                "approved",
+            ),
+            classes=("no", "yes"),
             controls=(SIZE, replace(LABEL_NOISE, default=0.05), SEED),
             credit="Generated",
             defaults={

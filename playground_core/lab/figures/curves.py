@@ -225,5 +225,11 @@ CURVES: dict[str, Callable[[Fit, Scene, View, Array], Curve]] = {
 }
 
 
+def draws_probability(fit: Fit) -> bool:
+    """Whether its curve is the positive class's probability."""
+    is_general = fit.dataset.task == "classify" and fit.entry.overlay not in CURVES
+    return is_general and fit.entry.gives_probabilities and len(fit.labels) == 2
+
+
 def own_curve(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     return CURVES.get(fit.entry.overlay, general)(fit, scene, view, answers)

@@ -43,6 +43,7 @@ from playground_core.lab.views.panels import (
     svm,
     threshold,
     tree,
+    truth,
     why,
 )
 from playground_core.refusal import Refusal
@@ -91,6 +92,7 @@ PANELS = {
     "groups": Panel("Clusters", profiles.panel),
     "threshold": Panel("Threshold", threshold.panel),
     "variance": Panel("Bias, variance", regression.variance_panel, regression.resampled_fits),
+    truth.ID: Panel("Truth", truth.panel, truth.marks),
     "folds": Panel("Folds", folds.panel, folds.marks),
     "curves": Panel("Curves", curves.panel),
     "why": Panel("One point", why.panel, why.marks),
@@ -113,7 +115,7 @@ def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     has_columns = context.dataset.task != "cluster" and not context.dataset.is_text
     return {
         "Model": context.fit.entry.panels + on_a_line + ("3d",) * has_surface,
-        "Scores": _SCORES[context.dataset.task],
+        "Scores": _SCORES[context.dataset.task] + (truth.ID,) * context.recipe.source.has_truth,
         "Why": ("why", *["importance"] * has_columns),
         "Play": ("play",),
         "How it works": ("about", "code"),
@@ -157,6 +159,10 @@ def _pictured_id(context: FitContext) -> str:
 
 
 def marks(context: FitContext) -> list[Spec]:
+    return [*_own_marks(context), *truth.on_plot(context, _pictured_id(context) == truth.ID)]
+
+
+def _own_marks(context: FitContext) -> list[Spec]:
     ids = [_pictured_id(context)]
     if open_id(context) == "share":  # Some panels hide the clicked point and the lit node.
         ids += ["why", tabs(context)["Model"][0]]

@@ -1,0 +1,43 @@
+"""What each generator draws its rows from, by generator."""
+
+from collections.abc import Callable
+from typing import Any
+
+from playground_core.datasets import (
+    classification,
+    one_feature,
+    regression,
+    tables,
+    true_amounts,
+    true_classes,
+)
+from playground_core.datasets.true_amounts import TrueAmounts
+from playground_core.datasets.true_classes import TrueClasses, gaussian_spreads, scattered
+
+Truth = TrueClasses | TrueAmounts
+
+_ROUND_NOISE = (
+    classification.make_moons,
+    classification.make_circles,
+    classification.make_xor,
+    classification.make_spirals,
+)
+TRUTHS: dict[Callable[..., Any], Callable[..., Truth]] = {
+    **{maker: scattered(maker) for maker in _ROUND_NOISE},
+    classification.make_blobs: scattered(classification.make_blobs, "cluster_std"),
+    classification.make_gaussians: scattered(
+        classification.make_gaussians, spreads=gaussian_spreads
+    ),
+    classification.make_unequal_blobs: scattered(
+        classification.make_unequal_blobs, spreads=lambda *_: classification.UNEQUAL_SPREADS
+    ),
+    classification.make_stretched: true_classes.stretched,
+    classification.make_age_salary: true_classes.age_salary,
+    classification.make_counts: true_classes.counts,
+    tables.loans: true_classes.loans,
+    one_feature.exams: true_classes.exams,
+    one_feature.doses: true_classes.doses,
+    regression.make_curve: true_amounts.curve,
+    regression.make_collinear: true_amounts.collinear,
+    regression.make_saddle: true_amounts.saddle,
+}
