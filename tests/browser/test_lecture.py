@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from playground_core.lab.experiment.link import write_link
+from playground_core.lab.lessons import all_lessons
 from tests.browser.user import MAIN
 
 # The smallest ticks and the smallest other text in view, in pixels on the screen.
@@ -28,9 +30,9 @@ def key(user, name, times=1):
 
 
 def test_a_lesson_and_a_film_are_presented_by_keyboard(visit):
-    user = visit("/lessons", viewport={"width": 1920, "height": 1080})
-    user.page.get_by_role("button", name="XOR and greed").press("Enter")
-    user.arrive("Classify").page.get_by_role("button", name="Present").press("Enter")
+    first_step = write_link(all_lessons()["xor"].recipe(1))
+    user = visit(first_step, viewport={"width": 1920, "height": 1080})
+    user.page.get_by_role("button", name="Present").press("Enter")
     expect(user.settle().page.get_by_role("link", name="Compare")).to_be_hidden()
     user.page.get_by_role("combobox", name="Panel").focus()
     key(user, "PageDown", 2).sees("step 3 of")
@@ -79,8 +81,9 @@ def test_a_lesson_is_written_saved_and_reopened(visit):
     writer.press("Move up").reload().sees("2. Five vote.")
     saved = writer.download("Save lesson").decode()
 
-    reader = visit("/lessons").upload("lesson.toml", saved[:-3]).sees("cut off or damaged")
-    reader.settle().upload("lesson.toml", saved).arrive("Classify").sees("step 1 of 2")
+    reader = visit("/classify?data.n_samples=20").upload("lesson.toml", saved[:-3])
+    reader.sees("cut off or damaged")
+    reader.settle().upload("lesson.toml", saved).sees("step 1 of 2").settle()
     expect(reader.page.locator(".pg-lesson .katex")).to_have_count(1)
     assert reader.picture == picture
     assert reader.press("Next").sees("Five vote.").picture != picture

@@ -1,6 +1,6 @@
 // A presenter's clicker sends PageDown and PageUp. They step the film, and past its ends the lesson.
 
-import { whenIdle } from "./outbox.js";
+import { outbox, whenIdle } from "./outbox.js";
 
 /** The last on the page, so that Reveal comes before Next. */
 const shortcutFor = (/** @type {string} */ key) =>
@@ -11,8 +11,8 @@ const STEPS = { PageDown: 1, PageUp: -1 };
 let presses = Promise.resolve();
 
 async function press(/** @type {string} */ key) {
-  // Each press acts on the page that the one before it led to.
-  await whenIdle();
+  // Each press acts on the page that the one before it led to. A film needn't wait for its sums.
+  if (!outbox.events.every((event) => event.set && "view.step" in event.set)) await whenIdle();
   if (STEPS[key] && film()?.advance(STEPS[key], Boolean(shortcutFor(key)))) return;
   shortcutFor(key)?.click();
   if (STEPS[key]) for (const column of document.querySelectorAll(".st-key-page > *")) column.scrollTop = 0;

@@ -132,6 +132,7 @@ function cutting(root, down) {
   const nearest = Math.min(...gaps);
   let isDrag = false;
   const moveTo = (event, live) => {
+    if (!cut) return;
     const { at, pixel } = locate(root, event.clientX, event.clientY);
     const height = Math.min(Math.max(at[1], 0), root._fullLayout.yaxis.range[1]);
     send({ set: { ...cut.with, [cut.key]: `${rounded(height, pixel[1])}` }, live });

@@ -34,6 +34,8 @@ function grow(part, name, size) {
   }
   if (part === null || typeof part !== "object") return;
   if (/^[xyz]axis\d*$/.test(name)) part.tickfont = { size: 1, ...part.tickfont };
+  // A 3-D view doesn't thin its ticks to suit their size.
+  if (name === "scene") for (const axis of "xyz") part[`${axis}axis`] = { nticks: 4, ...part[`${axis}axis`] };
   if (name.endsWith("font") && typeof part.size === "number") {
     part.size = Math.max(part.size * size.scale, size.least * (name === "tickfont" ? TICK_SHARE : 1));
   }
@@ -49,5 +51,7 @@ export function enlarge(data, layout) {
   const size = typeSize();
   if (!size.least) return;
   layout.hoverlabel = { font: { size: layout.font.size }, ...layout.hoverlabel };
+  // Plotly's own gap under a legend is fixed, and the top tick would reach it.
+  if (layout.legend?.y === 1) layout.legend.y = 1.015;
   grow([...data, layout], "", size);
 }

@@ -21,6 +21,7 @@ _SAFE = {
         *_TELL_NOTHING,
         *(BOUNDARY, PREDICTIONS, "why", "equation", "path", "bells", "likelihoods", "margin"),
         *("tube", "tree", "split", "rules", "members", "3d", "reach", "disagreement"),
+        *("fisher", "clouds", "dendrogram"),
     },
     BOUNDARY: {
         *_TELL_NOTHING,
@@ -28,15 +29,15 @@ _SAFE = {
         *("out-of-bag", "elbow", "bic", "reach", "leaderboard"),
     },
 }
-_BEST_SETTING = {"choose-k", "curves", "elbow", "bic", "prune", "leaderboard", SWEEPS}
+_BEST_SETTING = {"choose-k", "curves", "elbow", "bic", "cuts", "prune", "leaderboard", SWEEPS}
 # What else would show a hidden panel's answer.
 _ALSO_SHOWN_BY = {
-    **dict.fromkeys(("choose-k", "curves", "elbow", "bic", "prune"), _BEST_SETTING),
+    **dict.fromkeys(("choose-k", "curves", "elbow", "bic", "cuts", "prune"), _BEST_SETTING),
     "tree": {"split", "prune", "rules", "why", "play"},
     "split": {"play"},
     "equation": {"why", "contours", "path", "play"},
-    "bells": {"why"},
-    "likelihoods": {"why"},
+    **{id: {"why", "play"} for id in ("bells", "likelihoods", "fisher", "clouds", "margin")},
+    "dendrogram": {"cuts", "play"},
     "confusion": {"threshold"},
     "folds": {"curves", "leaderboard"},
     "why": {PREDICTIONS},

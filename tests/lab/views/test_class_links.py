@@ -53,6 +53,9 @@ def test_nothing_in_a_class_link_changes_a_setting_that_was_not_chosen(entry):
     fixed = app.state.recipe.part(*FIT, *SCORE, "question").keys() - {"prep.scaling"}
     tried = []
     for panel in every_panel(app):
+        for name, figure in app.charts.items():
+            gestures = {kind for kind, on in figure["layout"].get("meta", {}).items() if on}
+            assert gestures <= {"picks"}, (panel, name)
         for field in [field for field in app.fields if field not in tried]:
             tried.append(field)
             assert "A sweep" not in json.dumps(field)

@@ -32,6 +32,10 @@ def _chooser(context: FitContext) -> Slider:
     return replace(_MERGE, high=max(len(context.fit.model.distances_), 1))
 
 
+def _can_cut(context: FitContext) -> bool:
+    return context.recipe.offers(HEIGHT.key)
+
+
 def marks(context: FitContext) -> list[Spec]:
     number = context.chosen(_chooser(context))
     has_merges = len(context.fit.model.distances_) > 0
@@ -46,13 +50,14 @@ def panel(context: FitContext) -> Blocks:
     clusters = text.count(model.n_clusters_, "cluster")
     verdict = f"A cut at a height of {show(dendrogram.cut_height(model))} leaves {clusters}."
     yield Chart("dendrogram", _chart(context, number), verdict, 300, "cut")
+    is_live = not context.state.has_plain_charts
     lowest = f"Only the top {dendrogram.MOST_MERGES} merges are drawn."
     yield text.stack(
         text.paragraph(verdict),
         text.note(
             sentences(
-                "Drag the dashed line to move the cut, or click a merge to see its sums."
-                * (not context.state.has_plain_charts),
+                "Drag the dashed line to move the cut." * (is_live and _can_cut(context)),
+                "Click a merge to see its sums." * is_live,
                 lowest * (len(model.distances_) > dendrogram.MOST_MERGES),
             )
         ),
@@ -72,7 +77,7 @@ def _chart(context: FitContext, number: int | None) -> Spec:
     merges = dendrogram.drawn_merges(tree)
     places = dendrogram.node_places(tree)[merges + tree.n_rows]
     chart["layout"]["meta"] = {
-        "cut": {"key": HEIGHT.key, "with": {CUT.key: "height"}},
+        "cut": _can_cut(context) and {"key": HEIGHT.key, "with": {CUT.key: "height"}},
         "picks": {"key": _MERGE.key, "places": numbers(places), "values": numbers(merges + 1)},
     }
     return chart
