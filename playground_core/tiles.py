@@ -13,10 +13,12 @@ import numpy as np
 
 from playground_core import training
 from playground_core.checks import Array, Bools, Floats, Ints
-from playground_core.nearest import SLACK, first_copies, smallest
+from playground_core.nearest import SLACK, first_copies, smallest, sort_keys
 
 # Distances worked on at once.
 BATCH_SIZE = 2**15
+# From this k, it is quicker to mark the neighbours than to list them.
+MANY_NEIGHBOURS = 10
 # Height and width, in grid points.
 Shape = tuple[int, int]
 
@@ -27,7 +29,8 @@ class Question:
 
     `answer` maps distances and indices, shaped (points, neighbours), to one result a point. If
     `labels` are given, neighbours that share a label must give the answer that any one of them
-    gives alone, so long as they are on the same side of `radius`.
+    gives alone, so long as they are on the same side of `radius`. If `votes` are given, one for
+    each row, the answer must be the mean of the neighbours' votes.
     """
 
     rows: Floats
@@ -36,6 +39,7 @@ class Question:
     answer: Callable[[Floats, Ints], Array]
     labels: Ints | None = None
     radius: float = math.inf
+    votes: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -163,8 +167,15 @@ class _Painter:
         gap_x = self.xs.reshape(-1, shape[1], 1)[tiles.across] - self.row_x[rows]
         gap_y = self.ys.reshape(-1, shape[0], 1)[tiles.down] - self.row_y[rows]
         distances = self._distance(self._add_axes(gap_x, gap_y))
-        distances, indices = smallest(distances, k, rows[:, None], self.filler)
-        answers = self.question.answer(distances.reshape(-1, k), indices.reshape(-1, k))
+        if (votes := self.question.votes) is not None and k >= MANY_NEIGHBOURS:
+            keys = sort_keys(distances, rows[:, None], self.filler)
+            keys = keys.reshape(len(rows), -1, rows.shape[-1])
+            is_near = keys <= np.partition(keys, k - 1)[..., k - 1, None]
+            ballots = votes.reshape(len(votes), -1).take(tiles.candidates, axis=0, mode="clip")
+            answers = (is_near.astype(np.float64) @ ballots).reshape(-1, *votes.shape[1:]) / k
+        else:
+            distances, indices = smallest(distances, k, rows[:, None], self.filler)
+            answers = self.question.answer(distances.reshape(-1, k), indices.reshape(-1, k))
         self._fill(tiles.down, tiles.across, shape, answers.reshape(-1, *shape, *answers.shape[1:]))
 
     def _add_axes(self, gap_x: Floats, gap_y: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """k-nearest neighbours."""
 
+import numpy as np
+
 from playground_core.checks import Array, Floats
 from playground_core.neighbors import explain  # noqa: F401  (it registers)
 from playground_core.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor, Neighbors
@@ -17,5 +19,7 @@ def _neighbors_surface(model: Neighbors, xs: Floats, ys: Floats) -> Array:
         # An angle doesn't part by axis, and the plain search already groups like directions.
         return plain_surface(model, xs, ys)
     labels = targets if isinstance(model, KNeighborsClassifier) else None
-    question = Question(rows, model.n_neighbors, metric, model.combine, labels)
+    each_alone = np.ones((len(rows), 1)), np.arange(len(rows))[:, None]
+    votes = model.combine(*each_alone) if model.weights == "uniform" else None
+    question = Question(rows, model.n_neighbors, metric, model.combine, labels, votes=votes)
     return answer_grid(question, xs, ys)
