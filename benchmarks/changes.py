@@ -17,7 +17,8 @@ CASES = {
         "model.C",
         "10 15 20 30 50 70 100 150",
     ),
-    "Tree": ("classify?model=tree", "model.max_depth", "2 4 5 6 7 8 9 10"),
+    # Wrong labels keep the tree growing, so that each depth changes the picture.
+    "Tree": ("classify?model=tree&data.label_noise=0.1", "model.max_depth", "2 4 5 6 7 8 9 10"),
     "Forest, 100 trees": (
         "classify?model=forest&model.n_estimators=100",
         "model.max_depth",

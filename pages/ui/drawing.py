@@ -55,8 +55,6 @@ def draw(
             if stop is not None:
                 with places.get(name, nullcontext()):
                     _draw_elements(name, chain([stop], found), visit, bool(places))
-        if name == "plot" and name in screen.regions:
-            updates.send()
 
 
 def _is_ours(block: Block, is_plain: bool) -> bool:

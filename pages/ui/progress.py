@@ -18,7 +18,7 @@ from playground_core.resources import turns
 PROGRESS_AFTER_SECONDS = 0.5
 # Of processor time, so that waiting for other visitors doesn't count.
 LONGEST_JOB_SECONDS = 60
-_LISTEN_EVERY_SECONDS = 0.1
+_LISTEN_EVERY_SECONDS = 0.05
 
 
 class Superseded(Exception):
@@ -45,7 +45,7 @@ class Progress:
         context: Any = get_script_run_ctx()
         if context.script_requests._state is ScriptRequestType.RERUN:
             raise Superseded
-        # The address, and all else that is ready, must not wait for this.
+        # A quick change is one message. The address and the plot must not wait for a slow one.
         self._updates.send()
         if now - self._started > PROGRESS_AFTER_SECONDS:
             job = turns.current.get()

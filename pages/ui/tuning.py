@@ -1,6 +1,7 @@
 """Settings for the whole process, which cut what a change costs it."""
 
 import ctypes
+import gc
 import platform
 from functools import cache
 
@@ -38,3 +39,5 @@ def tune() -> None:
     threadpool_limits(1)
     # Streamlit works out the theme again for every run, a sixth of the cost of a repeated change.
     app_session._populate_theme_msg = _copy_theme
+    # A full collection would walk every loaded module, while all visitors wait.
+    gc.freeze()

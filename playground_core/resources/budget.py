@@ -33,12 +33,15 @@ class Results:
     def __init__(self) -> None:
         self.entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self.size = 0
+        self._large: dict[Hashable, int] = {}
 
     def add(self, key: Hashable, value: Any, size: int) -> None:
         with lock:
             self.remove(key)
             self.entries[key] = value, size
             self.size += size
+            if size > POOL_BYTES:
+                self._large[key] = size
             # What a job has just made lies within its own reservation.
             others = [job.reserved for job in _other_jobs()]
             self.shrink(_free(sum(size for size in others if size > POOL_BYTES)), but=1)
@@ -46,15 +49,12 @@ class Results:
     def remove(self, key: Hashable) -> None:
         with lock:
             self.size -= self.entries.pop(key, (None, 0))[1]
+            self._large.pop(key, None)
 
     def shrink(self, most: int, but: int = 0) -> None:
         with lock:
             # One result may be as large as all the rest may be, or it would be made again at once.
-            largest = (
-                max((size for _, size in self.entries.values()), default=0)
-                if self.size > MOST_RESULT_BYTES
-                else 0
-            )
+            largest = max(self._large.values(), default=0)
             most = min(most, max(MOST_RESULT_BYTES, largest + POOL_BYTES))
             while self.size > most and len(self.entries) > but:
                 self.remove(next(iter(self.entries)))

@@ -104,6 +104,11 @@ class Dataset:
         return np.column_stack([column.values for column in self.features])
 
     @cached_property
+    def typical(self) -> Floats:
+        """Each feature's median, or commonest category, among the training rows."""
+        return np.array([column.take(self.train).typical() for column in self.features])
+
+    @cached_property
     def X(self) -> Array:
         return self.inputs(self.values)
 

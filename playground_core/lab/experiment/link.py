@@ -60,7 +60,10 @@ def fit_query(recipe: Recipe) -> tuple[Query, Query]:
 
 
 def fits(query: Query) -> bool:
-    return len(urlencode(query, safe=",")) <= MOST_BYTES - _ADDRESS_BYTES
+    most = MOST_BYTES - _ADDRESS_BYTES
+    # Quoting is slow, and at most trebles a byte.
+    at_worst = 3 * len("".join([*query, *query.values()]).encode()) + 2 * len(query)
+    return at_worst <= most or len(urlencode(query, safe=",")) <= most
 
 
 def completed(query: Mapping[str, str], omitted: str) -> Query | None:

@@ -1,6 +1,7 @@
 """The plane that the plot shows, and what a model answers on it."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -194,13 +195,11 @@ def _ranked(dataset: Dataset, groups: Floats) -> tuple[Floats, Floats]:
 def held_values(dataset: Dataset, chosen: Sequence[str]) -> Floats:
     """Typical training values, except for those in `chosen`: name, value, name, value…"""
     wanted = dict(zip(chosen[::2], chosen[1::2], strict=False))
-    held = []
-    for column in dataset.features:
-        try:
-            held.append(column.parse(wanted[column.name]))
-        except (KeyError, Refusal):  # The slice was chosen for other columns.
-            held.append(column.take(dataset.train).typical())
-    return np.array(held)
+    held = dataset.typical.copy()
+    for at, column in enumerate(dataset.features):
+        with suppress(KeyError, Refusal):  # The slice was chosen for other columns.
+            held[at] = column.parse(wanted[column.name])
+    return held
 
 
 def frame(dataset: Dataset) -> Window:

@@ -304,7 +304,7 @@ def read_settings(page: str, texts: Mapping[str, Any]) -> tuple[dict[str, Any], 
     faults = []
     for control in controls(page, settings, first_visit=not texts.keys() & set(SLOTS)):
         settings[control.key] = control.default
-        if control.key in texts and not (texts[control.key] is control.default is None):
+        if texts.get(control.key, control.default) is not control.default:
             try:
                 settings[control.key] = control.parse(texts[control.key])
             except BadValue as fault:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from playground_core import ensembles, trees
+from playground_core import ensembles
 from playground_core.checks import Array, Floats, Ints
 from playground_core.lab.catalogue.source import Window
 from playground_core.lab.experiment.fit import ROUNDING, Fit
@@ -205,11 +205,8 @@ def _exact_grid(fit: Fit, scene: Scene, xs: Floats, ys: Floats) -> tuple[Floats,
         and not fit.scaler
         and fit.is_direct
     ):
-        nodes = trees.tree_nodes(fit.model, fit.names)
-        thresholds = [
-            [node.threshold for node in nodes if node.feature == at and node.threshold is not None]
-            for at in fit.dataset.axes
-        ]
+        tree = fit.model.growth_.tree
+        thresholds = [tree.threshold[tree.feature == at] for at in fit.dataset.axes]
     grid = []
     for column, lines, cuts in zip(scene.columns, (xs, ys), thresholds, strict=True):
         if column.categories is not None:

@@ -88,9 +88,9 @@ class Context:
 
     def own_controls(self, recipe: Recipe, dataset: Dataset | None) -> dict[str, Control]:
         """A model's controls, with the ranges that suit the data."""
-        if dataset is None:
-            return {control.key: control for control in own_controls(recipe.entry)}
         moving = [slider.key for slider in following(recipe)]
+        if dataset is None or not moving:
+            return {control.key: control for control in own_controls(recipe.entry)}
         key = recipe.changed({}, tuple(moving)).key(*FIT), len(dataset), len(dataset.features)
         return self.cache.get("ranges", key, lambda: controls_on(recipe, dataset), keep=len(SLOTS))
 

@@ -117,7 +117,7 @@ def distinct_texts(first: float, second: float) -> tuple[str, str]:
 
 def why_stopped(model: TreeModel, node: int) -> str:
     tree = model.growth_.grown
-    match tree.stop[node]:
+    match int(tree.stop[node]):
         case Stop.PURE if tree.size[node] == 0:
             return "No training row took this branch, so it answers as the node above it does."
         case Stop.PURE if tree.size[node] == 1:
