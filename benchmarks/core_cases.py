@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn import (
     cluster,
+    decomposition,
     discriminant_analysis,
     ensemble,
     linear_model,
@@ -122,7 +123,19 @@ def _words(name: str, n_rows: int) -> list[Callable[[], Array]]:
     return _fit_and_predict(models, messages, words[:, 0] % 2, n_rows)
 
 
+def _components(n_rows: int) -> list[Callable[[], Array]]:
+    """Eleven correlated columns, reduced to two for a model that costs little."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n_rows * 5 // 4, 11)) @ rng.normal(size=(11, 11))
+    models = [
+        make_pipeline(playground_core.PCA(2), playground_core.GaussianNB()),
+        pipeline.make_pipeline(decomposition.PCA(2), naive_bayes.GaussianNB()),
+    ]
+    return _fit_and_predict(models, X, (X[:, 0] > 0).astype(int), n_rows)
+
+
 JOBS = (
+    Job("PCA, 11 features", _components),
     *(Job(f"kNN, {count} features", partial(_neighbors, count)) for count in range(3, 9)),
     *(
         Job(f"Word counts, {name}", partial(_words, name), limits_memory=True)

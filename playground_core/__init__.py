@@ -1,6 +1,7 @@
 """Classical machine learning in NumPy, written to be read."""
 
 from playground_core.cluster import DBSCAN, AgglomerativeClustering, GaussianMixture, KMeans
+from playground_core.decomposition import PCA
 from playground_core.discriminant import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from playground_core.ensembles import (
     GradientBoostingClassifier,
@@ -31,6 +32,7 @@ from playground_core.trees import (
 
 __all__ = [
     "DBSCAN",
+    "PCA",
     "SVC",
     "SVR",
     "AgglomerativeClustering",

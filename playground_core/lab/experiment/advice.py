@@ -37,6 +37,8 @@ def _way(remedy: Remedy, recipe: Recipe, dataset: Dataset) -> str:
     if remedy == SCALE:
         return scaling(recipe, dataset)
     if remedy == FEWER_FEATURES:
+        if dataset.projection is not None:
+            return "lower Principal components" * (len(dataset.features) > 1)
         can_drop = dataset.hidden and "data.extra" in recipe.controls
         return f"untick some of {recipe.controls['data.extra'].label}" if can_drop else ""
     if remedy == PENALISE:
@@ -71,7 +73,9 @@ def scaling(recipe: Recipe, dataset: Dataset) -> str:
         return ""
     if recipe.get("prep.terms") == "raw" and recipe["prep.degree"] > 1:
         return _setting(recipe, "prep.terms", "z-score")
-    numbers = [column.values for column in dataset.features if column.is_number and column.filled]
+    numbers = [
+        column.values for column in dataset.as_given.features if column.is_number and column.filled
+    ]
     if recipe["prep.scaling"] != "none" or all(map(_is_near_standard, numbers)):
         return ""
     return _setting(recipe, "prep.scaling", "z-score")

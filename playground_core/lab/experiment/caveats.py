@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from playground_core.decomposition.pca import TIE
 from playground_core.lab.catalogue.caveats import Case
 from playground_core.lab.experiment.fit import MOST_SECONDS, Fit
 from playground_core.lab.experiment.recipe import Recipe
@@ -27,6 +28,7 @@ def caveats(recipe: Recipe, fit: Fit, for_sklearn: bool) -> list[str]:
         **{caveat.reason: caveat.applies(case) for caveat in fit.entry.caveats},
         "this fit came with a note, and solvers differ on such data": bool(fit.model.notes_),
         "scikit-learn keeps other words among equally common ones": _vocabulary_ties(fit),
+        "scikit-learn may give a component the other sign, or turn equal ones": _has_tie(fit),
         "the R² of a constant target is undefined, not 0 or 1": _has_constant_target(fit),
     }
     if fit.dataset.task == "classify":
@@ -40,6 +42,16 @@ def caveats(recipe: Recipe, fit: Fit, for_sklearn: bool) -> list[str]:
             ),
         }
     return [reason for reason, holds in reasons.items() if holds]
+
+
+def _has_tie(fit: Fit) -> bool:
+    """Whether rounding decides a kept component's largest loading, or its order."""
+    if (projection := fit.dataset.projection) is None:
+        return False
+    pca, kept = projection.pca, len(fit.dataset.features)
+    V, s = pca.components_[:kept], pca.singular_values_[: kept + 1]
+    signs_tie = np.abs(V.max(axis=1) + V.min(axis=1)) < TIE
+    return bool(signs_tie.any() or (-np.diff(s) < TIE * s[0]).any())
 
 
 def _has_constant_target(fit: Fit) -> bool:

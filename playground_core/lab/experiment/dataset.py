@@ -1,5 +1,6 @@
 """From a table to the rows and columns that one model is fitted and tested on."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,13 +15,16 @@ from playground_core.lab.experiment.colours import palette_places
 from playground_core.lab.experiment.column_notes import column_notes
 from playground_core.lab.experiment.distance_table import DistanceTable, distance_table, flat_map
 from playground_core.lab.experiment.identifiers import is_usable, label_column
+from playground_core.lab.experiment.projection import Projection
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.splits import Split, choose_test_rows, plan_split, sample
+from playground_core.lab.experiment.steps import SCALERS
 from playground_core.lab.experiment.table import LETTERS, MOST_CLASSES, Column, Table
 from playground_core.phrases import counted, shorten
 from playground_core.refusal import Refusal
 
 MOST_FEATURES = 300
+MOST_CELLS = 6_500_000
 MOST_TEST_ROWS = 15_000
 # A message becomes up to a thousand inputs.
 MOST_TEST_MESSAGES = 3000
@@ -53,6 +57,9 @@ class Dataset:
     given: tuple[Column, ...] = ()
     # For a table of distances: those, which the model takes. The features are a map of them.
     distances: Floats | None = None
+    # With PCA: how the features come from `given`, and whether that was for other training rows.
+    projection: Projection | None = None
+    is_stale: bool = False
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -97,7 +104,9 @@ class Dataset:
         if not self.given:
             return self
         axes = tuple(range(min(len(self.given), 2)))
-        return replace(self, features=self.given, axes=axes, given=(), distances=None)
+        return replace(
+            self, features=self.given, axes=axes, given=(), distances=None, projection=None
+        )
 
     @cached_property
     def values(self) -> Floats:
@@ -155,9 +164,19 @@ class Dataset:
         return np.array(palette_places(self.classes), dtype=np.intp)[self.codes(labels)]
 
     def with_split(self, train: Ints, test: Ints, **folding: Any) -> "Dataset":
-        other = replace(self, train=train, test=test, split=replace(self.split, **folding))
+        split = replace(self.split, **folding)
+        other = replace(self, train=train, test=test, split=split, is_stale=True)
         vars(other).update(values=self.values, X=self.X, y=self.y, truth=self.truth)
         return other
+
+    def refitted(self) -> "Dataset":
+        """With components from its own training rows. A fold waits for this until it is fitted."""
+        if self.projection is None or not self.is_stale:
+            return self
+        X = replace(self).as_given.X  # A copy, so that a list of folds keeps none of these.
+        projection = Projection.fitted(self.projection.before, X, self.train)
+        features = projection.columns(X, len(self.features))
+        return replace(self, features=features, projection=projection, is_stale=False)
 
     def plotted_only(self) -> "Dataset":
         features = tuple(self.features[at] for at in self.axes)
@@ -258,7 +277,8 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
     )
     if recipe.source.is_file:
         notes += column_notes(table, features, target, recipe.task)
-    return replace(dataset, notes=(*notes, *_split_notes(dataset, table), *_rare_classes(dataset)))
+    notes += [*_split_notes(dataset, table), *_rare_classes(dataset)]
+    return _projected(recipe, replace(dataset, notes=tuple(notes)))
 
 
 def _of_distances(recipe: Recipe, typed: DistanceTable) -> Dataset:
@@ -279,6 +299,51 @@ def _of_distances(recipe: Recipe, typed: DistanceTable) -> Dataset:
         given=tuple(map(Column, typed.names, distances)),
         distances=distances,
     )
+
+
+def _projected(recipe: Recipe, dataset: Dataset) -> Dataset:
+    """With its principal components in place of its features, if the recipe asks for them."""
+    wanted = recipe["data.components"]
+    if not wanted or dataset.is_text or not len(dataset.train):
+        return dataset
+    check_size(dataset, 1)
+    scaler = SCALERS[recipe["prep.scaling"]](recipe)
+    fills = recipe.get("data.gaps") == "fill" or bool(np.isnan(dataset.values).any())
+    steps = Projection.steps_for(dataset.features, scaler, fills)
+    projection = Projection.fitted(steps, dataset.X, dataset.train)
+    count, notes = min(wanted, projection.pca.n_components_), dataset.notes
+    if count < wanted:
+        notes += (f"These rows vary in only {counted(count, 'direction')}, so no more are kept.",)
+    return replace(
+        dataset,
+        source=replace(dataset.source, window=None, same_units=True),
+        features=projection.columns(dataset.X, count),
+        axes=(0, 1)[:count],
+        notes=notes,
+        given=dataset.features,
+        projection=projection,
+    )
+
+
+def check_size(dataset: Dataset, degree: int) -> None:
+    widths = {c.name: 1 if c.is_number else len(c.distinct) for c in dataset.features}
+    if (width := sum(widths.values())) > MOST_FEATURES:
+        widest = max(widths, key=widths.__getitem__)
+        raise Refusal(
+            f"One column for each category makes {width:,} inputs, and the limit is "
+            f"{MOST_FEATURES}. Leave out {widest}, which has {widths[widest]:,} categories."
+        )
+    terms = math.comb(width + degree, degree) - 1
+    if terms > (most := min(MOST_FEATURES, MOST_CELLS // len(dataset.train))):
+        if degree == 1:
+            raise Refusal(
+                f"These features make {terms:,} inputs, and on {len(dataset.train):,} rows the "
+                f"limit is {most}. Use fewer features."
+            )
+        raise Refusal(
+            f"Degree {degree} on these features makes {terms:,} terms, and the limit is {most}. "
+            "Lower Polynomial degree, or use fewer features."
+        )
 
 
 def any_class_is_rare(counts: Ints) -> bool:

@@ -1,9 +1,7 @@
 """Preprocessing and fitting, as the recipe and the catalogue ask."""
 
-import math
 import re
 import time
-from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -18,10 +16,10 @@ from playground_core.lab.catalogue.controls import AUTO, Rows, Slider
 from playground_core.lab.catalogue.entry import Entry, Params
 from playground_core.lab.catalogue.linear import START_WEIGHTS
 from playground_core.lab.experiment.advice import in_our_words, reworded
-from playground_core.lab.experiment.dataset import MOST_FEATURES, Dataset
+from playground_core.lab.experiment.dataset import Dataset, check_size
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.starts import starting_centres, starting_labels
-from playground_core.lab.experiment.steps import Bin, CodedPowers, Encode, Fill
+from playground_core.lab.experiment.steps import SCALERS, Bin, CodedPowers, Encode, Fill
 from playground_core.lab.experiment.table import MOST_CLASSES
 from playground_core.lab.experiment.weights import (
     WeightNames,
@@ -38,16 +36,9 @@ from playground_core.surface import response
 from playground_core.working import Names
 
 MOST_SECONDS = 10
-MOST_CELLS = 6_500_000
 ROUNDING = 1e-14
 _MOST_CANCELLED = 1e8
 RUNS_OF_LETTERS = re.compile(r"\w\w+")
-SCALERS: dict[str, Callable[[Recipe], Scaler | None]] = {
-    "none": lambda recipe: None,
-    "z-score": lambda recipe: preprocessing.StandardScaler(ddof=recipe["prep.ddof"]),
-    "min-max": lambda recipe: preprocessing.MinMaxScaler(),
-    "robust": lambda recipe: preprocessing.RobustScaler(),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +135,15 @@ class Fit:
     @property
     def as_given(self) -> "Fit":
         """The same model, from the user's own columns."""
-        return replace(self, dataset=self.dataset.as_given) if self.dataset.given else self
+        dataset, projection = self.dataset, self.dataset.projection
+        first = projection.steps(len(dataset.features)) if projection else ()
+        return replace(self, dataset=dataset.as_given, steps=(*first, *self.steps))
+
+    @cached_property
+    def before_pca(self) -> "Fit":
+        """With no model: the steps from the user's columns to the inputs of PCA."""
+        assert self.dataset.projection is not None
+        return Fit(self.entry, self.dataset.as_given, self.dataset.projection.before, None)
 
     @property
     def has_regions(self) -> bool:
@@ -242,6 +241,7 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
 
 def prepare(recipe: Recipe, dataset: Dataset) -> tuple[Fit, Array]:
     """A fit with its preprocessing but no model yet, and the training rows that it gives."""
+    dataset = dataset.refitted()
     X, steps = dataset.X[dataset.train], _steps(recipe, dataset)
     for step in steps:
         X = step.fit_transform(X)
@@ -285,7 +285,8 @@ def mismatch(entry: Entry, dataset: Dataset) -> str:
 
 def uses_scaling(recipe: Recipe) -> bool:
     """Counts must stay counts, and a split on a threshold is the same at any scale."""
-    return recipe.entry.inputs == "numbers" or recipe.get("prep.degree", 1) > 1
+    is_mixed_up = recipe.get("prep.degree", 1) > 1 or recipe["data.components"] is not None
+    return recipe.entry.inputs == "numbers" or is_mixed_up
 
 
 def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
@@ -297,14 +298,15 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     if dataset.distances is not None:
         return []
     numeric = tuple(column.is_number for column in dataset.features)
-    steps: list[Any] = [Fill(numeric)] if recipe.get("data.gaps") == "fill" else []
+    is_raw = dataset.projection is None  # PCA comes after any filling and scaling.
+    steps: list[Any] = [Fill(numeric)] if is_raw and recipe.get("data.gaps") == "fill" else []
     degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs
     if inputs == "categories":
         return [*steps, Bin(numeric, recipe["prep.bins"])]
     if inputs == "mixed" and degree == 1:
         return steps
-    _check_size(dataset, degree)
-    scaler = SCALERS[recipe["prep.scaling"]](recipe) if uses_scaling(recipe) else None
+    check_size(dataset, degree)
+    scaler = SCALERS[recipe["prep.scaling"]](recipe) if is_raw and uses_scaling(recipe) else None
     powers = PolynomialFeatures(degree, include_bias=False)
     if not all(numeric):
         is_free = recipe.entry.is_unpenalised(recipe.entry.params(recipe.settings))
@@ -319,27 +321,6 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
         if recipe.get("prep.terms") == "z-score":
             steps.append(preprocessing.StandardScaler())
     return steps
-
-
-def _check_size(dataset: Dataset, degree: int) -> None:
-    widths = {c.name: 1 if c.is_number else len(c.distinct) for c in dataset.features}
-    if (width := sum(widths.values())) > MOST_FEATURES:
-        widest = max(widths, key=widths.__getitem__)
-        raise Refusal(
-            f"One column for each category makes {width:,} inputs, and the limit is "
-            f"{MOST_FEATURES}. Leave out {widest}, which has {widths[widest]:,} categories."
-        )
-    terms = math.comb(width + degree, degree) - 1
-    if terms > (most := min(MOST_FEATURES, MOST_CELLS // len(dataset.train))):
-        if degree == 1:
-            raise Refusal(
-                f"These features make {terms:,} inputs, and on {len(dataset.train):,} rows the "
-                f"limit is {most}. Use fewer features."
-            )
-        raise Refusal(
-            f"Degree {degree} on these features makes {terms:,} terms, and the limit is {most}. "
-            "Lower Polynomial degree, or use fewer features."
-        )
 
 
 def chosen_params(recipe: Recipe, dataset: Dataset) -> Params:

@@ -79,12 +79,23 @@ def settle_columns(recipe: Recipe, table: Table) -> tuple[Recipe, list[str]]:
     others = [column.name for column in table if column.name != target]
     x, y = _settle_axes(recipe, table, target, x, y)
 
-    if extra is None:
+    if extra is None and recipe["data.components"]:
+        extra = measurements(table)
+    elif extra is None:
         extra = _guess_extra(table, recipe.task, others, by_position)
     extra = tuple(name for name in others if name in extra and name not in (x, y))
     settled = {"data.target": target, "data.x": x, "data.y": y, "data.extra": extra}
     unchanged = all(recipe[key] == value for key, value in settled.items())
     return recipe if unchanged else recipe.changed(settled), notices
+
+
+def measurements(table: Table) -> list[str]:
+    """The columns of numbers that describe the rows, less any that is named as an outcome."""
+    return [
+        column.name
+        for column in table
+        if column.is_number and is_usable(column) and not is_named_target(column, table, "classify")
+    ]
 
 
 def _guess_extra(table: Table, task: str, others: list[str], by_position: bool) -> list[str]:
@@ -177,7 +188,7 @@ def spare_features(dataset: Dataset, table: Table) -> tuple[list[Column], list[C
     Other measurements of the target, such as the months beside their year's mean, are unfair too.
     """
     assert dataset.target is not None
-    taken = {column.name for column in (*dataset.features, dataset.target)}
+    taken = {column.name for column in (*dataset.as_given.features, dataset.target)}
     taken |= {dataset.split.column} if dataset.split.by != "last" else set()
     spare = [c for c in table if c.name not in taken and is_usable(c, dataset.task)]
     if dataset.task == "regress" and parallel_series(table):

@@ -51,17 +51,18 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
 
     def outcomes(fitted: Fit, held: Ints) -> list[list[Outcome]]:
         """As they are, and then for each feature in each shuffle."""
+        own = fitted.dataset.X  # A fold has principal components of its own.
 
         def shuffled(at: int) -> list[Outcome]:
             if training.checkpoint(0):
                 raise Refusal("Shuffling the columns takes too long here. Use fewer of them.")
-            X = np.tile(dataset.X[held], (count, 1))
-            X[:, at] = dataset.X[donors[:, held].ravel(), at]
+            X = np.tile(own[held], (count, 1))
+            X[:, at] = own[donors[:, held].ravel(), at]
             return [
                 scoring.outcome(fitted, part, held) for part in np.split(fitted.respond(X), count)
             ]
 
-        plain = scoring.outcome(fitted, fitted.respond(dataset.X[held]), held)
+        plain = scoring.outcome(fitted, fitted.respond(own[held]), held)
         return [[plain] * count, *each(range(width), shuffled)]
 
     with training.watch(seconds=MOST_SECONDS):

@@ -99,6 +99,8 @@ class Recipe:
 
     def key(self, *prefixes: str) -> str:
         """Canonical JSON of the settings with those prefixes, for a cache."""
+        if "data" in prefixes and self.get("data.components"):  # They are found after scaling.
+            prefixes = *prefixes, "prep.scaling", "prep.ddof"
         if prefixes not in self._keys:
             texts = {key: text for key, text in self.texts.items() if key.startswith(prefixes)}
             self._keys[prefixes] = json.dumps([self.task, texts], sort_keys=True)
@@ -129,7 +131,7 @@ class Recipe:
         for slot in SLOTS:
             if self.get(slot) is not None:
                 keys = [own.key for own in slot_controls(models_for(self.task)[self[slot]])]
-                own = {key: self[slot_key(slot, key)] for key in keys}
+                own = {key: self.get(slot_key(slot, key), "shared") for key in keys}
                 own = {key: value for key, value in own.items() if value != "shared"}
                 settings, _ = read_settings(
                     self.task, self.part(*SHARED) | own | {"model": self[slot]}

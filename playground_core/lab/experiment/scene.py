@@ -210,6 +210,8 @@ def frame(dataset: Dataset) -> Window:
     # A curve runs well past the data, so that extrapolation shows.
     margins = (0.2, 0.2) if len(dataset.axes) == 1 else (0.06, 0.06)
     own = np.array([_span(column, margin) for column, margin in zip(columns, margins, strict=True)])
+    if dataset.given and len(dataset.axes) == 2:
+        own = _to_one_scale(own)
     if dataset.source.window is None or not all(column.is_number for column in columns):
         return tuple(own.ravel().tolist())
     usual = np.reshape(dataset.source.window, (2, 2))
@@ -227,6 +229,14 @@ def frame(dataset: Dataset) -> Window:
             ]
         )
     return tuple(usual.astype(float).ravel().tolist())
+
+
+def _to_one_scale(window: Floats) -> Floats:
+    """A narrow spread should look narrow, unless it would then be too thin to see into."""
+    spans = np.ptp(window, axis=1)
+    if spans.max() > 6 * spans.min():
+        return window
+    return window + np.outer(np.maximum(spans.max() / 1.4 - spans, 0), [-0.5, 0.5])
 
 
 def _span(column: Column, margin: float) -> tuple[float, float]:

@@ -175,6 +175,9 @@ def _cluster_scores(fit: Fit) -> dict[str, float]:
 
 
 def resampled(dataset: Dataset, seed: int) -> Dataset:
-    """As many training rows again, drawn from them with replacement."""
+    """As many training rows again, drawn from them with replacement.
+
+    Any principal components stay as they are, so that the refits can share one plot.
+    """
     rows = np.random.default_rng(seed).choice(dataset.train, len(dataset.train))
-    return dataset.with_split(np.sort(rows), dataset.test)
+    return replace(dataset.with_split(np.sort(rows), dataset.test), is_stale=False)

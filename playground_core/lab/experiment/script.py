@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.checks import Array
+from playground_core.decomposition import PCA
 from playground_core.lab.catalogue.entry import Peer
 from playground_core.lab.experiment.caveats import caveats
 from playground_core.lab.experiment.downloads import FORMULA
@@ -181,6 +182,8 @@ def _prepare(code: Code, fit: Fit) -> None:
                 columns = "kept"
             known = f"[{columns}]" if seen else ""
             code.add(f"X = pd.get_dummies(X){known}.to_numpy(float)  # One-hot encoding.")
+        elif isinstance(step, PCA):
+            _project(code, step, seen, as_frame=fit.step(Bin) is not None)
         elif isinstance(step, CodedPowers):
             _transform(code, PolynomialFeatures(step.degree, include_bias=False), "X", seen)
             code.add(f"X = X[:, {step.kept_.tolist()}]  # No category times itself or its rivals.")
@@ -193,6 +196,14 @@ def _prepare(code: Code, fit: Fit) -> None:
                 code.add("X = X.apply(lambda column: pd.factorize(column, sort=True)[0])")
         else:
             _transform(code, step, "X", seen)
+
+
+def _project(code: Code, step: PCA, seen: str, as_frame: bool) -> None:
+    if code.library == OURS:
+        made = code.call("PCA", n_components=step.n_components)
+    else:
+        made = code.call("decomposition.PCA", n_components=step.n_components, svd_solver="full")
+    code.add(f"X = {made}.fit(X{seen}).transform(X)", *["X = pd.DataFrame(X)"] * as_frame)
 
 
 def _count_words(code: Code, step: CountVectorizer, messages: Array, seen: str) -> None:

@@ -53,6 +53,18 @@ GAPS = Choice(
     options={"drop": "Leave out", "fill": "Fill"},
     folded=True,
 )
+COMPONENTS = Slider(
+    "data.components",
+    "Principal components",
+    "The model gets this many directions of greatest spread in place of the features, and the "
+    "plot shows the first two.",
+    None,
+    low=1,
+    high=50,
+    integer=True,
+    before=(None, "off"),
+    folded=True,
+)
 DISTANCES = Choice(
     "data.distances",
     "Rows are",
@@ -339,7 +351,7 @@ def _data_controls(task: str, source: Source) -> Iterator[Control]:
         yield from (TARGET, ACROSS, UP, EXTRA, GAPS, ORDER)
         yield from [CODING] * (task != "cluster")
         yield from [DISTANCES] * (task == "cluster" and bool(source.own))
-    yield POINTS
+    yield from (COMPONENTS, POINTS)
     if task != "cluster":
         # Generated data is for showing an idea, which one round of folds does more clearly.
         once = {"split.repeats": 1} if source.maker else {}
@@ -398,7 +410,9 @@ def _compared_controls(task: str, settings: Settings, first_visit: bool) -> Iter
         yield replace(choice, key=slot, default=defaults.get(slot), options=options)
         if settings[slot] is not None:
             for control in slot_controls(models_for(task)[settings[slot]]):
-                yield replace(control, key=slot_key(slot, control.key))
+                # The components are shared, and so is the scaling that comes before them.
+                if control not in _OWN_SCALING or not settings[COMPONENTS.key]:
+                    yield replace(control, key=slot_key(slot, control.key))
     yield from COMPARE_VIEW
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections import Counter
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, Self
 
@@ -10,10 +11,23 @@ import numpy as np
 from playground_core.arithmetic import show
 from playground_core.base import Transformer, clone
 from playground_core.checks import Array, Floats
-from playground_core.preprocessing import PolynomialFeatures
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.preprocessing import (
+    MinMaxScaler,
+    PolynomialFeatures,
+    RobustScaler,
+    StandardScaler,
+)
 from playground_core.preprocessing.names import input_names
 from playground_core.preprocessing.scalers import Scaler
 from playground_core.refusal import Refusal
+
+SCALERS: dict[str, Callable[[Recipe], Scaler | None]] = {
+    "none": lambda recipe: None,
+    "z-score": lambda recipe: StandardScaler(ddof=recipe["prep.ddof"]),
+    "min-max": lambda recipe: MinMaxScaler(),
+    "robust": lambda recipe: RobustScaler(),
+}
 
 
 class Step(Transformer):

@@ -26,12 +26,24 @@ def why(fit: Fit, row: Array, threshold: float | None = None) -> Working:
     if threshold and fit.entry.has_threshold and fit.positive_at:
         model, threshold = copy(model).set_params(threshold=threshold), None
     working = explain(model, inputs[0], fit.names)
-    working = replace(working, steps=[*_preparation(fit, row, inputs[0]), *working.steps])
+    working = replace(
+        working, steps=[*_projection(fit, row), *_preparation(fit, row, inputs[0]), *working.steps]
+    )
     if fit.dataset.task == "cluster":
         return replace(working, steps=[*working.steps, *_silhouette(fit, inputs[0])])
     if threshold is not None and len(fit.labels) == 2:
         return _against_threshold(fit, working, row, threshold)
     return working
+
+
+def _projection(fit: Fit, row: Array) -> list[Step]:
+    """With PCA, how a row of the table came by its place. Any other place is given as it is."""
+    dataset, projection = fit.dataset, fit.dataset.projection
+    if projection is None or not len(same := np.flatnonzero((row == dataset.X).all(axis=1))):
+        return []
+    before, given = fit.before_pca, dataset.as_given.X[same[:1]]
+    inputs, pca = before.prepare(given)[0], projection.steps(len(dataset.features))[-1]
+    return [*_preparation(before, given, inputs), *explain(pca, inputs, before.names).steps]
 
 
 def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:

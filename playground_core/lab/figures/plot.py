@@ -33,7 +33,7 @@ from playground_core.lab.figures.points import (
     shown_rows,
     veils,
 )
-from playground_core.lab.figures.text import plot_text
+from playground_core.lab.figures.text import percent, plot_text
 
 _MOST_EXACT_EDGES = 250
 _MOST_RESIDUAL_LINES = 400
@@ -288,6 +288,10 @@ def main_figure(
         layout = {"shapes": [_rule(LINE_HEIGHT, MUTED), _rule(0, GRID)]} | layout
     else:
         up = _plot_axis(scene.columns[1], scene.window[2:])
+    if (projection := scene.dataset.projection) is not None:
+        shares = projection.pca.explained_variance_ratio_[: len(scene.dataset.axes)]
+        for spec, share in zip((across, up), shares, strict=False):
+            spec["title"]["text"] += plot_text(f" ({percent(share)} of the variance)")
     if _looks_true_to_scale(scene, whole):
         up["scaleanchor"] = "x"
     traces = [*layer.under, *dots, *layer.over, *(mark | {"meta": "marks"} for mark in marks)]

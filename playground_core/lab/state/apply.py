@@ -55,7 +55,15 @@ def _held_frame(before: State, after: State, tables: Tables) -> Window | None:
     """The axes hold still under a moving slider and under the brush."""
     if after.page not in TASKS or not (after.is_dragging or after.chosen(pointer.TOOL) != "probe"):
         return None
-    plotted = ("data", "data.digest", "data.read", "data.target", "data.x", "data.y")
+    plotted: tuple[str, ...] = (
+        "data",
+        "data.digest",
+        "data.read",
+        "data.target",
+        "data.x",
+        "data.y",
+    )
+    plotted += ("data.components",)
     if before.page != after.page or any(
         before.recipe.get(k) != after.recipe.get(k) for k in plotted
     ):

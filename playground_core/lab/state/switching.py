@@ -12,6 +12,7 @@ from playground_core.lab.experiment.guess import HOMEWORK_ROWS, settle_columns
 from playground_core.lab.experiment.migration import VERSION_1_MEANT
 from playground_core.lab.experiment.recipe import DATA, FIT, NO_LESSON, SHARED, Recipe
 from playground_core.lab.experiment.settings import SLOTS, own_controls
+from playground_core.lab.state.components import moves_the_axes, with_components
 from playground_core.lab.state.state import File, State, Work
 from playground_core.lab.state.tables import Tables
 from playground_core.refusal import Refusal
@@ -52,6 +53,7 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
         recipe = with_source(state.work, recipe, source, tables)
     if "model" in recipe.settings and changes.get("model", recipe["model"]) != recipe["model"]:
         recipe = with_model(state.work, recipe, changes["model"])
+    changes = with_components(recipe, changes, tables)
     changes = _with_text(recipe, _with_swaps(recipe, changes), tables)
     recipe = recipe.changed(changes, _outdated(recipe, changes))
     if recipe["panel"] == "share" != before["panel"]:
@@ -92,7 +94,9 @@ def _with_swaps(recipe: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
 def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
     moved = {key for key, value in changes.items() if value != recipe.get(key)}
     outdated = [f"{slot}." for slot in SLOTS if slot in moved]
-    if moved & {"data.target", "data.x", "data.y", "data.distances"}:
+    if moved & {"data.target", "data.x", "data.y", "data.distances"} or moves_the_axes(
+        recipe, moved
+    ):
         outdated += PLACES
     if "data.target" in moved and recipe.task != "cluster":
         outdated += ["data.x", "data.y", "positive", *_THRESHOLDS]

@@ -120,9 +120,11 @@ def small_print(context: FitContext) -> Iterator[str]:
     if dataset.task != "cluster":
         yield from _about_the_score(context)
     has_boundary = not withheld.hides(context, withheld.BOUNDARY)
+    yield from _about_the_components(dataset)
     if dataset.hidden and has_boundary:
+        noun = "features" if dataset.projection is None else "components"
         yield (
-            f"The model uses {len(dataset.features)} features, so this is a slice with the others "
+            f"The model uses {len(dataset.features)} {noun}, so this is a slice with the others "
             "held still."
         )
         if dataset.task == "classify":
@@ -160,6 +162,16 @@ def small_print(context: FitContext) -> Iterator[str]:
         yield f"Data: {recipe.source.credit}."
 
 
+def _about_the_components(dataset: Dataset) -> Iterator[str]:
+    if (projection := dataset.projection) is None:
+        return
+    share, features = projection.share(len(dataset.axes)), text.count(len(dataset.given), "feature")
+    found = ", in the training rows" * bool(len(dataset.test))
+    yield f"The plot shows {text.percent(share)} of the variance of {features}{found}."
+    if not dataset.hidden:
+        yield "The model is given just what is plotted."
+
+
 def _about_the_score(context: FitContext) -> Iterator[str]:
     dataset, measure = context.dataset, context.scoring.measure
     if any(ranges(context).values()):
@@ -181,14 +193,17 @@ def _advice(context: FitContext) -> Iterator[str]:
         return
     spreads = [
         np.nanstd(column.values)
-        for column in context.dataset.features
+        for column in context.dataset.as_given.features
         if column.is_number and column.filled
     ]
     spreads = [spread for spread in spreads if spread > 0]
     fit = context.fit
     unscaled = fit.entry.needs_scaling and fit.scaler is None and fit.term_scaler is None
+    if has_pca := fit.dataset.projection is not None:
+        unscaled = fit.before_pca.scaler is None
     if unscaled and spreads and max(spreads) > _UNEQUAL_SCALES * min(spreads):
         yield advised(
-            "The features are on very unequal scales, which matters to this model.",
+            "The features are on very unequal scales, which matters to "
+            + ("PCA." if has_pca else "this model."),
             [scaling(context.recipe, context.dataset)],
         )

@@ -10,10 +10,12 @@ from playground_core.lab.experiment.dataset import Dataset, reads_text
 from playground_core.lab.experiment.distance_table import distance_table
 from playground_core.lab.experiment.identifiers import is_usable
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.settings import COMPONENTS
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.thumbnails import source_thumbnail
+from playground_core.lab.state.components import AS_AXES
 from playground_core.lab.views import forms, score_form
 from playground_core.lab.views.blocks import (
     Blocks,
@@ -80,11 +82,28 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
     if reads_text(recipe, table):
         words = {"label": "Text", "help": "The column whose words the model reads."}
         return [*shown, menu("data.x", features, **words)], folded
-    shown.append(menu("data.x", features))
+    shown.append(across := menu("data.x", features))
+    plotted = [name for name in (recipe["data.x"], recipe["data.y"]) if name]
+    if recipe["data.components"] or sum(table[name].is_number for name in features) > 1:
+        across["options"].append([AS_AXES, "Principal components"])
+    gaps = forms.field(recipe.controls["data.gaps"], recipe["data.gaps"])
+    if recipe["data.components"]:
+        across |= {"value": AS_AXES, "label": "Axes", "help": "Choose a column to turn PCA off."}
+        inputs = {
+            "label": "Features",
+            "help": "The components are made from these.",
+            "options": [[name, text.shorten(name, 40)] for name in features],
+            "value": [*plotted, *(recipe["data.extra"] or ())],
+        }
+        return shown, [
+            *folded,
+            forms.field(recipe.controls["data.extra"], "", kind="checks") | inputs,
+            gaps,
+        ]
     shown.append(
         menu("data.y", features, "The target" if recipe.task == "regress" else "None: one feature")
     )
-    spare = [name for name in features if name not in (recipe["data.x"], recipe["data.y"])]
+    spare = [name for name in features if name not in plotted]
     if spare:
         chosen = list(recipe["data.extra"] or ())
         options = [[name, text.shorten(name, 40)] for name in spare]
@@ -102,7 +121,7 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
             )
             or {}
         )
-    return shown, [*folded, forms.field(recipe.controls["data.gaps"], recipe["data.gaps"])]
+    return shown, [*folded, gaps]
 
 
 def _targets(table: Table, task: str) -> list[str]:
@@ -115,6 +134,24 @@ def _may_be_distances(context: Context) -> bool:
         return "data.distances" in context.recipe.controls and bool(distance_table(context.table))
     except Refusal:
         return False
+
+
+def _components(context: Context, dataset: Dataset | None) -> list[Spec]:
+    """The slider runs as far as the table is wide."""
+    recipe, kept = context.recipe, context.recipe[COMPONENTS.key] or 0
+    if dataset is None:
+        return [forms.field(COMPONENTS, kept)] if kept else []
+    if dataset.is_text or dataset.distances is not None:
+        return []
+    given = dataset.as_given.features
+    width = sum(1 if column.is_number else len(column.distinct) - 1 for column in given)
+    if not kept and not recipe.source.maker and not recipe["data.extra"]:
+        names = {column.name for column in (*given, dataset.target) if column}
+        width += sum(column.is_number for column in context.table if column.name not in names)
+    if width < 2 and not kept:
+        return []
+    slider = replace(COMPONENTS, high=min(max(width, kept), COMPONENTS.high))
+    return [forms.field(slider, recipe[COMPONENTS.key])]
 
 
 def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:
@@ -133,6 +170,7 @@ def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], 
         shown.insert(0, context.setting("data.distances"))
         if recipe["data.distances"]:
             roles, more_roles = [], []
+    more_roles = _components(context, dataset) + more_roles
     return roles + shown, more_roles + folded + score_form.split_fields(context, dataset)
 
 

@@ -226,3 +226,19 @@ def test_a_script_stops_on_a_release_that_would_fit_another_model(
     monkeypatch.setattr("sklearn.__version__", too_old)
     with pytest.raises(SystemExit, match=f"needs scikit-learn {needed} or later"):
         check(*run(CLASSIFY["logistic"], settings))
+
+
+@pytest.mark.parametrize(
+    ("entry", "settings"),
+    [
+        (CLASSIFY["logistic"], {"data.components": 2, "prep.degree": 2}),
+        (CLASSIFY["tree"], {"data.components": 3, "model.max_depth": 1}),
+        (CLASSIFY["categorical-nb"], {"data.components": 1, "prep.bins": 2}),
+        (REGRESS["linear"], {"data.components": 3, "prep.scaling": "none"}),
+        (CLUSTER["dbscan"], {"data.components": 2}),
+    ],
+)
+def test_principal_components_are_found_from_the_training_rows(check, entry, settings):
+    code = check(*run(entry, shop_roles(entry) | {"data.gaps": "fill"} | settings, SHOP))
+    assert f"PCA(n_components={settings['data.components']}" in code
+    check(*run(entry, settings | {"data.components": 1}))

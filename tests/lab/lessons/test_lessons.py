@@ -12,6 +12,7 @@ from tests.lab.lessons import (
     discriminant_claims,
     hierarchy_claims,
     neighbour_claims,
+    pca_claims,
     probability_claims,
     regression_claims,
     svm_claims,
@@ -28,6 +29,7 @@ CHECKS = {
     **tree_claims.CHECKS,
     **cluster_claims.CHECKS,
     **hierarchy_claims.CHECKS,
+    **pca_claims.CHECKS,
 }
 STEPS = {
     f"{id}.{number}": step

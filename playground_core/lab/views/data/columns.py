@@ -7,12 +7,13 @@ from playground_core.lab.experiment import guess
 from playground_core.lab.experiment.choices import plotted_only_gap
 from playground_core.lab.experiment.dataset import Dataset, build_dataset
 from playground_core.lab.experiment.identifiers import is_usable
-from playground_core.lab.experiment.recipe import FIT, SCORE, Recipe
+from playground_core.lab.experiment.recipe import DATA, FIT, SCORE, Recipe
 from playground_core.lab.experiment.scores import Scoring
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures import text
 from playground_core.lab.figures.thumbnails import thumbnail
 from playground_core.lab.state import events
+from playground_core.lab.state.components import AS_AXES, with_components
 from playground_core.lab.views import forms, verdicts
 from playground_core.lab.views.blocks import (
     PAUSE,
@@ -20,9 +21,12 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import Context
+from playground_core.refusal import Refusal
 
 _SHOWN = 12
 _THUMBNAIL_ROWS = 400
+_PCA_ROWS = 2000
+_PCA = [AS_AXES, AS_AXES]
 
 
 def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
@@ -37,8 +41,13 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         )
         return
     key = table, recipe.task, recipe["data.target"], recipe.get("score")
-    tiles = context.cache.get("pairs", key, lambda: _tiles(recipe, table))
-    value = json.dumps([recipe["data.x"], recipe["data.y"]])
+    plain = recipe.changed({"data.components": None})
+    tiles = context.cache.get("pairs", key, lambda: _tiles(plain, table))
+    key_of_pca = recipe.key(*DATA, "prep.scaling", "prep.ddof")
+    tiles = tiles + context.cache.get("pca-tile", key_of_pca, lambda: _pca_tile(context, recipe))
+    value = json.dumps(
+        [recipe["data.x"], recipe["data.y"]] if not recipe["data.components"] else _PCA
+    )
     how = (
         "how clearly they fall into groups"
         if recipe.task == "cluster"
@@ -65,7 +74,7 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         yield PAUSE
         with context.progress("Comparing columns"):
             lost = context.cache.get(
-                "all-columns", recipe.key(*FIT, *SCORE), lambda: _what_is_lost(recipe, table)
+                "all-columns", recipe.key(*FIT, *SCORE), lambda: _what_is_lost(plain, table)
             )
         yield text.stack(*lost)
 
@@ -89,6 +98,20 @@ def _tiles(recipe: Recipe, table: Table) -> list[Any]:
             [json.dumps([x, y]), label, {"image": picture, "detail": f"{measure} about {score}"}]
         )
     return tiles
+
+
+def _pca_tile(context: Context, recipe: Recipe) -> list[Any]:
+    """What choosing the components as axes would give, if there are more than two features."""
+    try:
+        changes = with_components(recipe, {"data.x": AS_AXES}, context.tables)
+        dataset = build_dataset(recipe.changed(changes), context.table, _PCA_ROWS)
+    except Refusal:
+        return []
+    if dataset.projection is None or len(dataset.given) < 3:
+        return []
+    detail = f"about {dataset.projection.share(len(dataset.axes)):.0%} of the variance"
+    look = {"image": thumbnail(dataset, size=(170, 100), dot=1.7), "detail": detail}
+    return [[json.dumps(_PCA), f"PCA of {len(dataset.given)} features", look]]
 
 
 def _what_is_lost(recipe: Recipe, table: Table) -> list[text.Html]:

@@ -22,6 +22,7 @@ from playground_core.lab.views.panels import (
     bayes,
     cluster,
     code,
+    components,
     contours,
     curves,
     dendrogram,
@@ -86,6 +87,9 @@ PANELS = {
     "dendrogram": Panel("Dendrogram", dendrogram.panel, dendrogram.marks),
     "cuts": Panel("Choose k", cluster.cuts_panel),
     "silhouette": Panel("Silhouettes", cluster.silhouette_panel),
+    "pca": Panel("PCA", components.panel, components.marks),
+    "pca-sums": Panel("Components", components.sums_panel),
+    "pca-about": Panel("PCA", components.about_panel),
     "3d": Panel("3-D", regression.space_panel),
     "confusion": Panel("Mistakes", scores.confusion_panel),
     "errors": Panel("Errors", regression.errors_panel),
@@ -113,12 +117,13 @@ def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     has_surface = context.dataset.task == "regress" and len(context.dataset.axes) == 2
     on_a_line = context.fit.entry.line_panels * context.dataset.is_on_a_line
     has_columns = context.dataset.task != "cluster" and not context.dataset.is_text
+    has_pca = context.dataset.projection is not None
     return {
-        "Model": context.fit.entry.panels + on_a_line + ("3d",) * has_surface,
+        "Model": context.fit.entry.panels + on_a_line + ("3d",) * has_surface + ("pca",) * has_pca,
         "Scores": _SCORES[context.dataset.task] + (truth.ID,) * context.recipe.source.has_truth,
-        "Why": ("why", *["importance"] * has_columns),
+        "Why": ("why", *["importance"] * has_columns, *["pca-sums"] * has_pca),
         "Play": ("play",),
-        "How it works": ("about", "code"),
+        "How it works": ("about", "code", *["pca-about"] * has_pca),
         "Share": ("share",),
     }
 

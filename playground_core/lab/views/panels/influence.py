@@ -87,6 +87,7 @@ def _unused(context: FitContext) -> Blocks:
     if not spare:
         return
     names = [column.name for column in spare]
+    in_use = [column.name for column in context.dataset.given] or recipe["data.extra"]
     # A column with many gaps would otherwise cost its rows.
     fill = {"data.gaps": "fill"} if any(c.filled < len(c.values) for c in spare) else {}
     label = f"Fit on {'it' if len(names) == 1 else 'these'} too" + ", filling gaps" * bool(fill)
@@ -94,7 +95,7 @@ def _unused(context: FitContext) -> Blocks:
         forms.note(
             f"The model isn't given {listed([text.shorten(name, 30) for name in names], 6)}."
         ),
-        forms.row(forms.setter(label, {"data.extra": [*recipe["data.extra"], *names], **fill})),
+        forms.row(forms.setter(label, {"data.extra": [*in_use, *names], **fill})),
     )
 
 
