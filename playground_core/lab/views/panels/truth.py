@@ -148,6 +148,7 @@ def _amounts(context: FitContext, truth: TrueAmounts) -> Blocks:
             ("Sum: expected MSE", show(sum(values.values()), 3), False),
         )
     )
+    is_drowned = values["Bias²"] < 2 * values["Variance"] / len(parts.curves)
     colours = [DOUBT, style(1).colour, NOISE.colour]
     bars = charts.bars(list(values), list(values.values()), "Squared error", colours)
     yield Chart("error-parts", bars, "The three parts of the error.", charts.bars_height(3))
@@ -157,6 +158,7 @@ def _amounts(context: FitContext, truth: TrueAmounts) -> Blocks:
             f"{text.count(len(context.dataset.train), 'row')}. Bias² is how far the mean of those "
             "fits lies from the truth, and variance is how far they lie from their mean. Noise is "
             "how far the rows lie from the truth, which no model can remove."
+            + " Here the bias is too small beside the variance to be told from 0." * is_drowned
         ),
         text.note(
             "Noise is exact. The other two are estimates, which leaves the sum unsure by about "
