@@ -1,9 +1,21 @@
 """Linear and quadratic discriminant analysis. Read `gaussians` first."""
 
+from playground_core.checks import Floats
 from playground_core.discriminant.estimators import (
     LinearDiscriminantAnalysis,
     QuadraticDiscriminantAnalysis,
 )
 from playground_core.discriminant.explain import prediction, training  # noqa: F401  (they register)
+from playground_core.factored import product_surface
+from playground_core.surface import fast_surface, plain_surface
 
 __all__ = ["LinearDiscriminantAnalysis", "QuadraticDiscriminantAnalysis"]
+
+
+@fast_surface.register
+def _linear_surface(model: LinearDiscriminantAnalysis, xs: Floats, ys: Floats) -> Floats:
+    gaussians = model.gaussians_
+    if gaussians.is_flat.any():
+        return plain_surface(model, xs, ys)
+    w, b = gaussians.linear_terms(centre := gaussians.centre)
+    return product_surface(b, w[:, :1] * (xs - centre[0]), w[:, 1:] * (ys - centre[1]))

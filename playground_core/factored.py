@@ -1,4 +1,4 @@
-"""Naive Bayes multiplies a factor for x by a factor for y, so a grid needs each only once."""
+"""Where a likelihood is a factor for x times a factor for y, a grid needs each only once."""
 
 import numpy as np
 
