@@ -68,6 +68,7 @@ MAIN = (
 )
 OTHERS = (
     Case("Boosting, 100 stages", ensemble.GradientBoostingClassifier, SEED),
+    Case("AdaBoost, 50 stumps", ensemble.AdaBoostClassifier, SEED),
     Case("Tree, any depth", tree.DecisionTreeClassifier, SEED),
     Case("SVM, cubic", svm.SVC, {"kernel": "poly"}, slow_peer=True),
     Case("Bernoulli naive Bayes", naive_bayes.BernoulliNB),

@@ -4,6 +4,7 @@ from playground_core.cluster import DBSCAN, AgglomerativeClustering, GaussianMix
 from playground_core.decomposition import PCA
 from playground_core.discriminant import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from playground_core.ensembles import (
+    AdaBoostClassifier,
     GradientBoostingClassifier,
     GradientBoostingRegressor,
     RandomForestClassifier,
@@ -35,6 +36,7 @@ __all__ = [
     "PCA",
     "SVC",
     "SVR",
+    "AdaBoostClassifier",
     "AgglomerativeClustering",
     "BernoulliNB",
     "C45Classifier",

@@ -1,7 +1,9 @@
-"""Random forests and gradient boosting, both grown by the engine in `trees`."""
+"""Random forests, AdaBoost and gradient boosting, all grown by the engine in `trees`."""
 
+from playground_core.ensembles.adaboost import AdaBoostClassifier
 from playground_core.ensembles.boosting import GradientBoostingClassifier, GradientBoostingRegressor
-from playground_core.ensembles.explain import prediction, sums  # noqa: F401
+from playground_core.ensembles.explain import adaboost_sums, prediction, sums  # noqa: F401
+from playground_core.ensembles.explain.rounds import round_table, staged_errors, vote_margins
 from playground_core.ensembles.explain.surface import disagreement, disagreement_surface
 from playground_core.ensembles.explain.training import (
     out_of_bag_curve,
@@ -10,6 +12,7 @@ from playground_core.ensembles.explain.training import (
 from playground_core.ensembles.forest import RandomForestClassifier, RandomForestRegressor
 
 __all__ = [
+    "AdaBoostClassifier",
     "GradientBoostingClassifier",
     "GradientBoostingRegressor",
     "RandomForestClassifier",
@@ -17,5 +20,8 @@ __all__ = [
     "disagreement",
     "disagreement_surface",
     "out_of_bag_curve",
+    "round_table",
+    "staged_errors",
     "staged_loss",
+    "vote_margins",
 ]

@@ -15,6 +15,8 @@ from playground_core.trees.inputs import one_hot
 # Scores closer than this differ only by rounding, and count as tied.
 TIE = 1e-12
 _ROOT_2 = 2**0.5
+# What an empty group counts as, where 0 would be divided by or have its logarithm taken.
+_NO_ROWS = 1e-12
 
 
 class Summary(NamedTuple):
@@ -62,7 +64,7 @@ class Criterion:
     def describe(self, size: Floats, moments: Floats) -> tuple[Floats, Floats]:
         """Each node's outcome (its class counts, or its mean) and its impurity."""
         total = self.total_impurity(np.concatenate([size[None], moments]))
-        return moments.T, total / np.maximum(size, 1)
+        return moments.T, total / np.maximum(size, _NO_ROWS)
 
     def total_impurity(self, sums: Floats) -> Floats:
         """size × impurity"""
@@ -83,7 +85,8 @@ class Gini(Criterion):
     is_variance = True
 
     def total_impurity(self, sums: Floats) -> Floats:
-        return sums[0] - np.square(sums[1:], dtype=np.float64).sum(axis=0) / np.maximum(sums[0], 1)
+        squares = np.square(sums[1:], dtype=np.float64).sum(axis=0)
+        return sums[0] - squares / np.maximum(sums[0], _NO_ROWS)
 
     def deviations(self, y: Array, node: Ints, moments: Floats) -> Floats:
         if len(moments) > 2:
@@ -181,7 +184,7 @@ class SquaredError(Criterion):
 
 
 def n_log_n(counts: Floats) -> Floats:
-    return counts * np.log2(np.maximum(counts, 1))
+    return counts * np.log2(np.maximum(counts, _NO_ROWS))
 
 
 def split_information(left_size: Floats, size: Floats) -> Floats:

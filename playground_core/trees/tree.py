@@ -264,6 +264,7 @@ def lay_out(
     summary: tuple[Floats, Array, Floats],
     splits: tuple[Ints, Floats, Floats, Floats],
     routes: Routes = NO_ROUTES,
+    is_fractional: bool = False,
 ) -> Tree:
     """A tree from its nodes in the order of their depth, and each one's (size, outcome, impurity).
 
@@ -293,7 +294,8 @@ def lay_out(
     )
     feature[questions], threshold[questions], edge[firsts], edge[firsts + 1] = splits
     n_children = blank(narrow_type(int(matrix.n_categories.max()) if matrix.has_text else 2), 0)
-    n_children[questions], count_type = widths, narrow_type(int(size[0]))
+    n_children[questions] = widths
+    count_type = np.dtype(float) if is_fractional else narrow_type(int(size[0]))
     return Tree(
         matrix.categories,
         routes,

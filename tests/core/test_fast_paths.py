@@ -24,6 +24,7 @@ def test_only_these_models_are_asked_point_by_point():
         "CategoricalNB",
         "GaussianMixture",
         "MultinomialNB",
+        "QuadraticDiscriminantAnalysis",
     }
 
 

@@ -21,7 +21,7 @@ SHARED = {"fit", "get_params", "set_params", "n_features_in_", "feature_names_in
 INTERNAL = {
     *("check_query", "check_query_columns", "require_fitted", "class_codes"),
     *("encode", "encode_with_targets", "grow", "pruning_strengths", "confidence"),
-    *("gaussians_", "is_pooled", "pull"),
+    *("gaussians_", "is_pooled", "pull", "committee_", "boost"),
     *("cut", "distance_table", "label_of_nearest", "dendrogram_", "rows_"),
     *("growth_", "forest_", "stages_", "machines_", "memory_", "objective_", "rows_", "run_"),
     *("adopt", "check_parameters", "descend", "penalties", "rows_per_step", "threshold_log_odds"),

@@ -55,7 +55,10 @@ export function composed(root) {
 }
 
 export function resizeMarkers(data, factor) {
-  for (const { marker } of data) if (typeof marker?.size === "number") marker.size *= factor;
+  for (const { marker } of data) {
+    if (typeof marker?.size === "number") marker.size *= factor;
+    else if (Array.isArray(marker?.size)) marker.size = marker.size.map((size) => size * factor);
+  }
 }
 
 // A figure, parted into what a moved slider changes (coordinates and pictures) and all the rest.

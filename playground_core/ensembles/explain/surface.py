@@ -7,6 +7,7 @@ import numpy as np
 from playground_core import checks
 from playground_core.base import Classifier
 from playground_core.checks import Array, Floats, Ints
+from playground_core.ensembles.adaboost import AdaBoostClassifier
 from playground_core.ensembles.boosting import BoostingModel, probabilities
 from playground_core.ensembles.forest import DECIMALS, ForestModel
 from playground_core.surface import fast_surface, grid_points, plain_surface
@@ -48,6 +49,20 @@ def _boosting_surface(model: BoostingModel, xs: Floats, ys: Floats) -> Array:
         return np.moveaxis(probabilities(scores), 0, 2) if classifies else scores[0]
 
     return paint(blocks, steps, xs, ys, answers)
+
+
+@fast_surface.register
+def _adaboost_surface(model: AdaBoostClassifier, xs: Floats, ys: Floats) -> Array:
+    committee, blocks = model.committee_, model.committee_.trees.blocks
+    if not blocks[0].is_numeric:
+        return plain_surface(model, xs, ys)
+    counts = np.cumsum([len(block.roots) for block in blocks])
+    alphas = dict(zip(map(id, blocks), np.split(committee.alphas, counts), strict=False))
+
+    def votes(block: Tree, leaves: Ints) -> Floats:
+        return block.value(leaves) * alphas[id(block)][block.owner()[leaves], None]
+
+    return paint(blocks, votes, xs, ys, committee.probabilities)
 
 
 def disagreement(model: ForestModel, X: Any) -> Floats:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from playground_core import ensembles
-from playground_core.ensembles import boosting, forest
-from playground_core.lab.catalogue.caveats import random_draws
+from playground_core.ensembles import adaboost, boosting, forest
+from playground_core.lab.catalogue.caveats import Caveat, random_draws
 from playground_core.lab.catalogue.controls import Choice, Control, Slider
-from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, peer, shows
+from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer, peer, shows
 from playground_core.lab.catalogue.trees import (
     CRITERION,
     DEPTH,
@@ -175,9 +175,95 @@ def _boosting(task: str, estimator: type) -> Entry:
     )
 
 
+def _adaboost_peer(params: Params) -> Peer | None:
+    own = {name: params[name] for name in ("n_estimators", "learning_rate")}
+    tree = cart_peer("tree.DecisionTreeClassifier", {k: params[k] for k in params if k not in own})
+    return tree and Peer("ensemble.AdaBoostClassifier", own | {"random_state": 0}, inner=tree)
+
+
+def _adaboost_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    nodes = 3 * model.n_estimators * min(2 ** (1 + model.max_depth), 2 * rows)
+    return nodes * (56 + 8 * classes) + rows * (64 * inputs + 200 * classes) + 10_000_000
+
+
+ADABOOST = Entry(
+    "adaboost",
+    "classify",
+    "AdaBoost",
+    ensembles.AdaBoostClassifier,
+    replace(
+        FOREST,
+        idea="Grows one tiny tree after another. After each, the rows that it got wrong grow "
+        "heavier, so the next attends to them. The trees then vote, the better ones more loudly.",
+        formula=r"H(x) = \operatorname{sign} \sum_t \alpha_t h_t(x), \quad "
+        r"\alpha_t = \tfrac12 \ln \frac{1 - \varepsilon_t}{\varepsilon_t}",
+        use="The labels are clean, and simple rules each get a little right.",
+        fails="It piles weight on mislabelled rows, and stumps can't see features that matter "
+        "only together. Its probabilities are squeezed towards the middle.",
+        shape="Rectangles",
+        readable="Medium: a weighted list of rules",
+    ),
+    (
+        Slider(
+            "model.n_estimators",
+            "Rounds",
+            "Each round adds a tree, grown on the reweighted rows.",
+            50,
+            low=1,
+            high=300,
+            log=True,
+            integer=True,
+        ),
+        replace(
+            DEPTH, default=1, high=6, after=None, help="Depth 1 gives stumps: one question each."
+        ),
+        Slider(
+            "model.learning_rate",
+            "Learning rate",
+            "Multiplies each α. Textbooks use 1; from 2 the weights swing wildly.",
+            1.0,
+            low=0.01,
+            high=3,
+            log=True,
+        ),
+        replace(
+            CRITERION,
+            help="Scores each tree's splits. By hand, one usually takes the least weighted error.",
+            options={id: CRITERION.options[id] for id in ("gini", "entropy", "error")},
+            folded=True,
+        ),
+    ),
+    most_rows=5000,
+    memory=_adaboost_memory,
+    code=shows(adaboost.adaboost, adaboost.Committee.votes),
+    code_note="Each tree is grown as the decision tree’s code shows, with weights for counts.",
+    panels=("rounds", "vote-margins"),
+    row_weights=lambda model: model.committee_.weights,
+    has_impurity=True,
+    inputs="mixed",
+    needs_scaling=False,
+    peer=_adaboost_peer,
+    score="probability",
+    is_slow=True,
+    search={DEPTH.key: (1, 3)},
+    caveats=(
+        TIES,
+        ROUNDING,
+        Caveat(
+            "scikit-learn gives a tree with no errors a weight of 1, and here it decides alone",
+            lambda case: case.model.n_iter_ > 1 and not case.model.estimator_errors_[-1],
+        ),
+    ),
+    peer_obstacle=lambda model: (
+        "scikit-learn refuses a first tree that is no better than a guess. Raise Depth."
+        * (not model.estimator_weights_[0])
+    ),
+)
+
 ENTRIES = (
     _forest("classify", ensembles.RandomForestClassifier, "sqrt", replace(CRITERION, folded=True)),
     _forest("regress", ensembles.RandomForestRegressor, 1.0),
+    ADABOOST,
     _boosting("classify", ensembles.GradientBoostingClassifier),
     _boosting("regress", ensembles.GradientBoostingRegressor),
 )

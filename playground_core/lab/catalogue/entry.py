@@ -40,6 +40,8 @@ class Peer:
     since: tuple[int, int] = OLDEST_SKLEARN
     # Parameters that only later releases have, and need. Any release takes them as attributes.
     attributes: Params = field(default_factory=dict)
+    # The model that it takes as its first argument.
+    inner: "Peer | None" = None
 
 
 def peer(path: str, **overrides: Any) -> Callable[[Params], Peer | None]:
@@ -77,6 +79,8 @@ class Entry:
     overlay: str = ""
     # Further panels, for when the rows lie on a line.
     line_panels: tuple[str, ...] = ()
+    # What each training row weighs to the fitted model, if the points are to be sized by that.
+    row_weights: Callable[[Any], Any] | None = None
     # "mixed" takes text columns as they are; "categories" needs numbers cut into bins.
     inputs: Literal["numbers", "mixed", "categories", "counts"] = "numbers"
     needs_scaling: bool = True
@@ -130,6 +134,11 @@ class Entry:
     def is_straight(self) -> bool:
         """Whether it can bend only through powers and products of the features."""
         return "equation" in self.panels
+
+    @property
+    def changes_points(self) -> bool:
+        """Whether the rows look different from one fit to the next."""
+        return self.task == "cluster" or self.row_weights is not None
 
     @property
     def gives_probabilities(self) -> bool:

@@ -80,7 +80,8 @@ def _require(code: Code, release: tuple[int, int]) -> None:
 
 
 def _peer_call(code: Code, peer: Peer) -> str:
-    model = code.call(peer.path, **peer.params)
+    inner = [_peer_call(code, peer.inner)] if peer.inner else []
+    model = code.call(peer.path, *inner, **peer.params)
     return code.call(peer.wrapper, model) if peer.wrapper else model
 
 

@@ -28,6 +28,7 @@ from playground_core.lab.figures.overlays import OVERLAYS, View, curve_xs, withi
 from playground_core.lab.figures.palette import DOUBT, GRID, INK, MUTED
 from playground_core.lab.figures.points import (
     amount_range,
+    class_points,
     data_points,
     mistakes,
     shown_rows,
@@ -233,6 +234,14 @@ def _disagreement(fit: Fit, scene: Scene, xs: Floats, ys: Floats) -> Spec:
 def points(scene: Scene, fit: Fit | None) -> list[Spec]:
     labels = fit.model.labels_ if fit and scene.dataset.task == "cluster" else None
     return data_points(scene.dataset, positions(scene.dataset, fit), labels)
+
+
+def own_points(scene: Scene, fit: Fit) -> list[Spec]:
+    """On the model's own plot, where they may also be sized by its weights."""
+    if fit.entry.row_weights is None:
+        return points(scene, fit)
+    places = positions(scene.dataset, fit)
+    return class_points(scene.dataset, places, fit.entry.row_weights(fit.model))
 
 
 def _plot_axis(column: Column, seen: Sequence[float]) -> Spec:

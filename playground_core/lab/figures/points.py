@@ -13,6 +13,8 @@ from playground_core.lab.figures.text import plot_text
 
 MOST_POINTS = 2000
 _MOST_KEYED_CLUSTERS = 8
+# In pixels: the lightest row still shows, and the heaviest hides few others.
+_WEIGHED_SIZES = 4, 48
 _PLAIN = style(0).colour
 
 
@@ -81,7 +83,14 @@ def _test_key(dataset: Dataset) -> list[Spec]:
     return [_key("test row", colour=PAPER, edge=MUTED, edge_width=1.7)] * bool(len(dataset.test))
 
 
-def class_points(dataset: Dataset, places: Floats) -> list[Spec]:
+def _weighed(trace: Spec, weights: Floats) -> Spec:
+    """Each point's area in proportion to its weight, of which the mean is 1."""
+    sizes = (trace["marker"]["size"] * np.sqrt(weights)).clip(*_WEIGHED_SIZES)
+    return trace | {"marker": trace["marker"] | {"size": sizes.round(1).tolist(), "opacity": 0.85}}
+
+
+def class_points(dataset: Dataset, places: Floats, weights: Floats | None = None) -> list[Spec]:
+    """`weights` are those of the training rows, and add up to 1."""
     assert dataset.target is not None
     traces, named, colours = [], set(), palette_places(dataset.classes)
     for rows, hollow in _by_set(dataset):
@@ -90,8 +99,12 @@ def class_points(dataset: Dataset, places: Floats) -> list[Spec]:
             name = "" if code in named else str(dataset.classes[code])
             named.add(code)
             look = style(colours[code])[:2]
-            traces.append(_dots(dataset, places, rows[codes == code], *look, name, hollow))
-    return traces + _test_key(dataset)
+            trace = _dots(dataset, places, own := rows[codes == code], *look, name, hollow)
+            if weights is not None and not hollow:
+                trace = _weighed(trace, len(weights) * weights[dataset.train.searchsorted(own)])
+            traces.append(trace)
+    weight_key = [_key("size: weight", colour=MUTED, size=14)] * (weights is not None)
+    return traces + _test_key(dataset) + weight_key
 
 
 def cluster_points(dataset: Dataset, places: Floats, labels: Array | None) -> list[Spec]:

@@ -93,8 +93,8 @@ def _figure(context: FitContext, scene: Scene) -> Spec:
     layer = context.cached("layer", lambda: plot.model_layer(fit, scene, view, found), plane, view)
     marks = [*panels.marks(context), *start_form.marks(context)]
     dataset = context.dataset
-    if dataset.task == "cluster" or np.isnan(dataset.values).any():
-        dots = context.cached("points", lambda: plot.points(scene, fit))
+    if fit.entry.changes_points or np.isnan(dataset.values).any():
+        dots = context.cached("points", lambda: plot.own_points(scene, fit))
     else:
         rows = context.state.recipe.key(*DATA), len(dataset)
         dots = context.cache.get("points", rows, lambda: plot.points(scene, fit))

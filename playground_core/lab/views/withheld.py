@@ -36,7 +36,10 @@ _ALSO_SHOWN_BY = {
     "tree": {"split", "prune", "rules", "why", "play"},
     "split": {"play"},
     "equation": {"why", "contours", "path", "play"},
-    **{id: {"why", "play"} for id in ("bells", "likelihoods", "fisher", "clouds", "margin")},
+    **{
+        id: {"why", "play"}
+        for id in ("bells", "likelihoods", "fisher", "clouds", "rounds", "margin")
+    },
     "dendrogram": {"cuts", "play"},
     "confusion": {"threshold"},
     "folds": {"curves", "leaderboard"},

@@ -8,7 +8,7 @@ import numpy as np
 
 from playground_core import checks, training
 from playground_core.checks import Array, Bools, Floats, Ints
-from playground_core.trees.criteria import TIE, Summary
+from playground_core.trees.criteria import TIE, Criterion, Summary
 from playground_core.trees.fast.splitters import Splits, Splitter
 from playground_core.trees.fast.thresholds import Level, rows_at
 from playground_core.trees.inputs import FeatureMatrix, as_labels
@@ -24,10 +24,12 @@ class Sample(NamedTuple):
     rows: Ints
     # The number of the row's class, or its value.
     y: Array
-    # How many times the row was drawn.
+    # How many times the row was drawn, or what it weighs.
     weights: Floats
     # 1 in regression.
     n_classes: int = 1
+    # Whether a weight may be other than a whole number.
+    is_fractional: bool = False
 
     @staticmethod
     def whole(targets: Floats) -> "Sample":
@@ -47,7 +49,12 @@ class Sample(NamedTuple):
     def only(self, wanted: Bools) -> "Sample":
         kept, node = rows_at(wanted, self.node)
         rows, y, weights = self.rows[kept], self.y[kept], self.weights[kept]
-        return Sample(node, rows, y, weights, self.n_classes)
+        return Sample(node, rows, y, weights, self.n_classes, self.is_fractional)
+
+    def terms(self, criterion: Criterion, moments: Floats) -> Array:
+        if not self.is_fractional:
+            return criterion.terms(self.y, self.weights, self.node, moments)
+        return criterion.terms(self.y, np.ones(len(self.y)), self.node, moments) * self.weights
 
 
 @dataclass(frozen=True)
@@ -136,12 +143,12 @@ def grow(
     needs_gain = stops.min_gain is not None or stops.min_impurity_decrease > 0
     draw = draw if draw and draw.count < len(matrix.values) else None
     centred = criterion.is_variance and not matrix.has_text
-    weighted = sample.weights.max() > 1
+    weighted = sample.is_fractional or sample.weights.max() > 1
     levels: list[tuple[Summary, Ints]] = []
     made: list[Splits] = []
 
     for depth in count():
-        node, _, y, weights, n_classes = sample
+        node, _, y, weights, n_classes, _ = sample
         nodes = criterion.summarise(y, weights, node, (n_classes, n_nodes))
         n_rows = np.bincount(node, None, n_nodes) if weighted else nodes.size.astype(np.intp)
         stop = stops.before_search(nodes, n_rows, depth)
@@ -159,7 +166,7 @@ def grow(
         if centred:
             terms = criterion.deviations(sample.y, sample.node, moments)
         else:
-            terms = criterion.terms(sample.y, sample.weights, sample.node, moments)
+            terms = sample.terms(criterion, moments)
         drawn = sample.weights if weighted else None
         level = Level(sample.rows, sample.node, terms, n_rows, done, centred, drawn)
         if draw is None:
@@ -183,7 +190,7 @@ def grow(
         sample, n_nodes = _send_down(matrix, sample, splits)
         draw = draw and draw.for_children(searching)
 
-    tree = _as_tree(matrix, splitter, levels, made)
+    tree = _as_tree(matrix, splitter, levels, made, sample.is_fractional)
     return tree if stops.max_leaf_nodes is None else _limit_leaves(tree, stops.max_leaf_nodes)
 
 
@@ -203,6 +210,7 @@ def _as_tree(
     splitter: Splitter,
     levels: list[tuple[Summary, Ints]],
     made: list[Splits],
+    is_fractional: bool,
 ) -> Tree:
     size = np.concatenate([nodes.size for nodes, _ in levels])
     moments = np.concatenate([nodes.moments for nodes, _ in levels], axis=1)
@@ -218,7 +226,7 @@ def _as_tree(
             first += len(splits.feature)
     summary = size, *splitter.criterion.describe(size, moments)
     placed = feature, *splitter.place(matrix, feature, below, above)
-    return lay_out(matrix, depth, stop, summary, placed, Routes.join(routes))
+    return lay_out(matrix, depth, stop, summary, placed, Routes.join(routes), is_fractional)
 
 
 def _limit_leaves(tree: Tree, most_leaves: int) -> Tree:

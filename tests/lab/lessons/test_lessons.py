@@ -8,6 +8,7 @@ from playground_core.lab.lessons import all_lessons, find_step
 from playground_core.lab.state import events
 from tests.lab.app import App
 from tests.lab.lessons import (
+    adaboost_claims,
     cluster_claims,
     discriminant_claims,
     hierarchy_claims,
@@ -27,6 +28,7 @@ CHECKS = {
     **neighbour_claims.CHECKS,
     **svm_claims.CHECKS,
     **tree_claims.CHECKS,
+    **adaboost_claims.CHECKS,
     **cluster_claims.CHECKS,
     **hierarchy_claims.CHECKS,
     **pca_claims.CHECKS,

@@ -19,6 +19,7 @@ from playground_core.lab.views.blocks import (
 from playground_core.lab.views.context import FitContext, Postponed
 from playground_core.lab.views.panels import (
     about,
+    adaboost,
     bayes,
     cluster,
     code,
@@ -81,6 +82,8 @@ PANELS = {
     "importance": Panel("Columns", influence.panel),
     "stability": Panel("Resample", ensemble.stability_panel),
     "stages": Panel("Stages", ensemble.stages_panel),
+    "rounds": Panel("Rounds", adaboost.rounds_panel),
+    "vote-margins": Panel("Margins", adaboost.margins_panel),
     "elbow": Panel("Choose k", cluster.elbow_panel),
     "bic": Panel("Choose k", cluster.bic_panel),
     "reach": Panel("Choose ε", cluster.reach_panel),

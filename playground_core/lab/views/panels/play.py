@@ -216,12 +216,12 @@ def _main(context: FitContext, so_far: Sequence[Frame]) -> Spec:
     layer = plot.model_layer(
         fit, scene, View(context.recipe.threshold), plot.surface(fit, scene, _GRID)
     )
-    if context.dataset.task != "cluster":
+    if not fit.entry.changes_points:
         return _patch(replaces=["model"], images=layer.images, under=layer.under, over=layer.over)
     dots = [
         {key: value for key, value in trace.items() if key not in ("customdata", "hovertemplate")}
         | {"hoverinfo": "skip"}
-        for trace in plot.points(scene, fit)
+        for trace in plot.own_points(scene, fit)
     ]
     return _patch(
         replaces=["model", "points"],

@@ -1,0 +1,157 @@
+"""AdaBoost round by round: its trees' rules, errors and margins, its film, and one prediction."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground_core import training
+from playground_core.arithmetic import exp, number, show, total
+from playground_core.checks import Array, Floats
+from playground_core.ensembles.adaboost import AdaBoostClassifier, Committee
+from playground_core.phrases import MOST_TERMS, counted, sentences, short_total
+from playground_core.probabilities import level_ties
+from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.trees.explain.prediction import one_row, verdict
+from playground_core.trees.explain.wording import question_at
+from playground_core.trees.tree import Tree
+from playground_core.working import Line, Names, Step, Working, explain
+
+_MOST_LISTED = 8
+
+
+def rule_of(model: AdaBoostClassifier, tree: Tree, names: Names) -> str:
+    """A stump in full, and a deeper tree by its first question."""
+    picks = model.classes_[tree.outcome.argmax(axis=1)]
+    if tree.is_leaf[0]:
+        return f"always {picks[0]}"
+    question = question_at(tree, 0, names)
+    if len(tree.leaves) > 2:
+        return f"{question.text} … ({len(tree.leaves)} leaves)"
+    return f"{picks[1]} if {question.conditions[0]}, else {picks[2]}"
+
+
+@dataclass(frozen=True)
+class RoundRow:
+    number: int
+    rule: str
+    error: float
+    alpha: float
+
+
+def round_table(model: AdaBoostClassifier, names: Names, most: int) -> list[RoundRow]:
+    committee = model.committee_
+    return [
+        RoundRow(at + 1, rule_of(model, committee.trees.tree(at), names), error, alpha)
+        for at, error, alpha in zip(range(most), committee.errors, committee.alphas, strict=False)
+    ]
+
+
+def staged_errors(model: AdaBoostClassifier, X: Any, y: Any) -> Floats:
+    """The share of any rows that the vote gets wrong, after each round."""
+    matrix, targets = model.encode_with_targets(X, y)
+    alphas = model.committee_.alphas[:, None, None]
+    right, said = np.zeros(len(alphas)), alphas.cumsum(axis=0)
+    for rows, picks in model.committee_.trees.answers(matrix):
+        training.checkpoint(rows[0] / matrix.n_rows)
+        shares = (alphas * picks).cumsum(axis=0) / np.where(said > 0, said, 1)
+        right += targets[level_ties(shares).argmax(axis=2), rows].sum(axis=1)
+    return 1 - right / matrix.n_rows
+
+
+def vote_margins(model: AdaBoostClassifier, X: Any, y: Any) -> Floats:
+    """The true class's share of the vote, less the strongest other's: from −1 to 1."""
+    matrix, targets = model.encode_with_targets(X, y)
+    shares = model.committee_.shares(model.committee_.votes(matrix))
+    return (shares * targets.T).sum(axis=1) - (shares * (1 - targets.T)).max(axis=1)
+
+
+def after_round(model: AdaBoostClassifier, count: int, weights: Floats) -> AdaBoostClassifier:
+    """The start is the first round, given no say."""
+    whole, state, kept = model.committee_, copy.copy(model), max(count, 1)
+    alphas = whole.alphas[:kept] * bool(count)
+    state.committee_ = Committee(whole.trees.first(kept), whole.errors[:kept], alphas, weights)
+    state.n_estimators = state.n_iter_ = kept
+    return state
+
+
+@replay.register
+def _replay(model: AdaBoostClassifier, X: Array, y: Array | None, names: Names) -> Replay:
+    matrix, targets = model.encode_with_targets(X, y)
+    errors, kept = staged_errors(model, X, y), set(steps_to_keep(model.n_iter_ + 1))
+    start = after_round(model, 0, np.full(matrix.n_rows, 1 / matrix.n_rows))
+    caption = "Every row weighs the same, and no tree has voted yet."
+    snapshots = [Snapshot(start, 0, 1 - start.score(X, y), caption, ("Start",))]
+    for count, found in zip(
+        range(1, model.n_iter_ + 1), model.boost(matrix, targets), strict=False
+    ):
+        if count not in kept:
+            continue
+        stages: tuple[str, ...] = ("Fit", "Error")
+        outcome = "It is no better than a guess, so boosting stops."
+        if not found.error:
+            outcome = "It makes no mistake, so it decides alone."
+        elif found.alpha:
+            stages = ("Fit", "Error", "Say", "Reweigh")
+            outcome = f"So α = {show(found.alpha)}, and its mistakes grow."
+        rule = rule_of(model, found.tree, names)
+        caption = f"Round {count}: “{rule}” has ε = {show(found.error)}. {outcome}"
+        state = after_round(model, count, found.weights)
+        snapshots.append(Snapshot(state, count, float(errors[count - 1]), caption, stages))
+    return Replay("rounds", "training error", snapshots)
+
+
+@explain.register
+def _explain(model: AdaBoostClassifier, row: Array, names: Names) -> Working:
+    committee, labels = model.committee_, list(map(str, model.classes_))
+    picks = next(committee.trees.answers(one_row(model, row)))[1][:, 0].argmax(axis=1)
+    rounds = round_table(model, names, _MOST_LISTED)
+    table: dict[str, Any] = {
+        "round": [one.number for one in rounds],
+        "its tree": [one.rule for one in rounds],
+        "picks": [labels[pick] for pick in picks[:_MOST_LISTED]],
+        "α": [one.alpha for one in rounds],
+    }
+    backing = [committee.alphas[picks == code] for code in range(len(labels))]
+    votes = [
+        Line(f"votes for {label}", short_total(alphas, alphas.item))
+        for label, alphas in zip(labels, backing, strict=True)
+    ]
+    values = np.array([line.value for line in votes])
+    first = f"The first {len(rounds)} of {len(picks)} are shown." * (len(picks) > len(rounds))
+    lines, formula = list(votes), r"V_c = \sum_{t:\, h_t(x) = c} \alpha_t"
+    is_long = max(map(len, backing)) > MOST_TERMS + 1
+    remark = "The last term of a long sum stands for the other rounds." * is_long
+    if len(labels) == 2:
+        lines.append(Line("Σ α h", number(values[1]) - values[0]))
+        remark = sentences(remark, f"h is +1 for {labels[1]} and −1 for {labels[0]}.")
+    last, probabilities = _probability_step(labels, values)
+    prediction, tie = verdict(model, probabilities)
+    sentence = (
+        f"{prediction} is picked by {len(backing[probabilities.argmax()])} of "
+        f"{counted(len(picks), 'tree')}, with {show(values.max())} of the "
+        f"{show(values.sum())} votes.{tie}"
+    )
+    steps = [
+        Step("Ask each round's tree", table=table, remark=first),
+        Step("Add up the α behind each class", formula, lines, remark=remark),
+        last,
+    ]
+    return Working(sentence, steps, prediction, probabilities.tolist())
+
+
+def _probability_step(labels: list[str], votes: Floats) -> tuple[Step, Floats]:
+    factor, said = len(labels) / (len(labels) - 1) ** 2, votes.sum() or 1.0
+    # Votes that tie on paper must tie here too.
+    votes = np.where(level_ties(votes / said) == votes.max() / said, votes.max(), votes)
+    powers = [exp(number(factor) * vote / said) for vote in votes]
+    added = Line("total", total(powers))
+    lines = [Line(f"P({c})", power / added.value) for c, power in zip(labels, powers, strict=True)]
+    formula = r"P(c) \propto \exp\left(\frac{K}{(K - 1)^2} \cdot \frac{V_c}{\sum_t \alpha_t}\right)"
+    remark = (
+        "This is scikit-learn's rule. It ranks rows as the vote does, but never comes near 0 or 1, "
+        "so don't read it as a true chance."
+    )
+    step = Step("Turn the votes into probabilities", formula, [added, *lines], remark=remark)
+    return step, np.array([line.value for line in lines])
