@@ -25,6 +25,7 @@ class Estimator:
     n_features_in_: int
     notes_: list[str]
     _squares_differences = True
+    _takes_gaps = False
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _defaults(type(self))}
@@ -59,7 +60,7 @@ class Estimator:
         return matrix
 
     def _fit_columns(self, X: Any) -> list[Array]:
-        columns = check_columns(X)
+        columns = check_columns(X, with_gaps=self._takes_gaps)
         self._start_fit(X, len(columns))
         self._narrow = {at: column.dtype for at, column in enumerate(columns) if is_narrow(column)}
         self._widened = {at for at, column in enumerate(columns) if is_widened(column)}
@@ -74,7 +75,7 @@ class Estimator:
     def check_query_columns(self, X: Any) -> list[Array]:
         """Numbers are compared at the fit's precision or the query's, whichever is lower."""
         self.require_fitted()
-        columns = check_columns(X)
+        columns = check_columns(X, with_gaps=self._takes_gaps)
         self._require_same_columns(X, len(columns))
         for at, column in enumerate(columns):
             if at in self._narrow and column.dtype == np.float64:
@@ -119,7 +120,9 @@ class Estimator:
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import Tags, TargetTags
 
-        return Tags(estimator_type=None, target_tags=TargetTags(required=False))
+        tags = Tags(estimator_type=None, target_tags=TargetTags(required=False))
+        tags.input_tags.allow_nan = self._takes_gaps
+        return tags
 
 
 def _column_names(X: Any) -> Array | None:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from playground_core import checks
-from playground_core.checks import Array, Floats, Ints
+from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.refusal import Refusal
 
 UNSEEN = -1
 _TRUTHS = {"True": 1.0, "False": 0.0}
@@ -14,20 +15,37 @@ _TRUTHS = {"True": 1.0, "False": 0.0}
 _MOST_DECIMALS = 22
 
 
-def check_columns(X: Any, name: str = "X") -> list[Array]:
+def check_columns(X: Any, name: str = "X", with_gaps: bool = False) -> list[Array]:
     """Each column as str if it has any text, and else as finite numbers.
 
-    Numbers are float64, but booleans and narrower floats keep their dtype.
+    Numbers are float64, but booleans and narrower floats keep their dtype. `with_gaps`, each gap
+    holds a stand-in from its column, and `find_gaps` says where they are.
     """
     table = checks.as_table(X, name)
+    gaps = find_gaps(table) if with_gaps else np.array(False)
     # As one array, a data frame's columns would all take the widest dtype among them.
     is_mixed = hasattr(X, "iloc") and len(set(map(str, X.dtypes))) > 1
-    if not is_mixed and (table.dtype.kind in "iu" or table.dtype == np.float64):
+    if not (is_mixed or gaps.any()) and (table.dtype.kind in "iu" or table.dtype == np.float64):
         return list(checks.finite_floats(table, name).T)
     columns = [np.asarray(X.iloc[:, at]) for at in range(X.shape[1])] if is_mixed else table.T
+    if gaps.any():
+        columns = list(map(_stood_in, columns, gaps.T))
     return [
         _check_column(column, checks.column_label(X, at, name)) for at, column in enumerate(columns)
     ]
+
+
+def find_gaps(table: Array) -> Bools:
+    """Where a cell is None, NaN or one of pandas' missing values."""
+    if table.dtype.kind == "O":
+        return np.frompyfunc(checks.is_missing, 1, 1)(table).astype(bool)
+    return np.isnan(table) if table.dtype.kind == "f" else np.zeros(table.shape, bool)
+
+
+def _stood_in(column: Array, gaps: Bools) -> Array:
+    if gaps.all():
+        return np.zeros(len(column))
+    return column[np.where(gaps, gaps.argmin(), np.arange(len(column)))]
 
 
 def _check_column(column: Array, name: str) -> Array:
@@ -94,15 +112,26 @@ def spelt_number(text: str) -> float:
         return math.nan
 
 
+def as_numbers(column: Array, X: Any, at: int) -> Array:
+    """A query's column, where the fit had numbers."""
+    if column.dtype.kind != "U":
+        return column
+    name, numbers = checks.column_label(X, at), _spelt_numbers(column)
+    if np.isnan(numbers).any():
+        text = str(column[np.isnan(numbers).argmax()])
+        raise Refusal(f"{name} held numbers in the fit, but now holds text ({text!r}).")
+    return checks.finite_floats(numbers, name)
+
+
 def category_codes(column: Array, categories: Array) -> Ints:
     """Each cell's position among `categories`, or UNSEEN."""
     if (column.dtype.kind == "U") == (categories.dtype.kind == "U"):
         return _positions(column, categories)
     # A few rows of a column such as 1, 2, "3+" may hold only numbers.
-    return _positions(_as_numbers(column), _as_numbers(categories))
+    return _positions(_spelt_numbers(column), _spelt_numbers(categories))
 
 
-def _as_numbers(column: Array) -> Floats:
+def _spelt_numbers(column: Array) -> Floats:
     if column.dtype.kind != "U":
         return column.astype(np.float64)
     texts, codes = np.unique(column, return_inverse=True)

@@ -11,9 +11,14 @@ from playground_core.checks import Floats, Ints
 MOST_TERMS = 12
 
 
+def tally(count: float) -> str:
+    """A number of rows. Gaps can make it a fraction: 1,200, 3.75 or 0.004."""
+    return show(count, 1) if 0 < count < 0.01 else f"{count:,.2f}".rstrip("0").rstrip(".")
+
+
 def counted(count: float, noun: str, plural: str | None = None) -> str:
     """1 row, 2 rows"""
-    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+    return f"{tally(count)} {noun if tally(count) == '1' else plural or noun + 's'}"
 
 
 def listed(names: Iterable[object], most: int | None = None) -> str:

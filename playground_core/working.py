@@ -70,7 +70,9 @@ class Evidence:
     points: Array | None = None
     # The metric and the distance within which rows counted.
     ball: tuple[str, float] | None = None
+    # The way through a tree and, if gaps share the row out, the leaves with most of it.
     nodes: Sequence[int] = ()
+    ends: Sequence[int] = ()
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from playground_core.checks import Floats
-from playground_core.naive_bayes import explain, sums  # noqa: F401  (they register)
 from playground_core.factored import product_surface
+from playground_core.naive_bayes import explain, sums  # noqa: F401  (they register)
 from playground_core.naive_bayes.bayes import log
 from playground_core.naive_bayes.discrete import BernoulliNB, CategoricalNB, MultinomialNB
 from playground_core.naive_bayes.gaussian import GaussianNB

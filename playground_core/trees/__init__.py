@@ -14,6 +14,7 @@ from playground_core.trees.explain.candidates import try_split, why_this_split
 from playground_core.trees.explain.nodes import (
     held_out_rows,
     node_boxes,
+    parts_through,
     rows_through,
     split_segments,
     tree_nodes,
@@ -29,6 +30,7 @@ __all__ = [
     "ID3Classifier",
     "held_out_rows",
     "node_boxes",
+    "parts_through",
     "pruning_curve",
     "rows_through",
     "split_segments",

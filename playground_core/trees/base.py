@@ -12,10 +12,11 @@ from playground_core.advice import FEWER_ROWS, Advice, Remedy, lower
 from playground_core.base import clone
 from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.refusal import Refusal
-from playground_core.trees import pruning
+from playground_core.trees import gaps, pruning
 from playground_core.trees.fast.growth import Sample, Stops, grow
 from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
+from playground_core.trees.pessimistic import pessimistic
 from playground_core.trees.tree import NONE, Stop, Tree
 
 # Those that are on run in this order. Pessimistic pruning alone moves rows between branches.
@@ -59,7 +60,7 @@ class Growth:
             elif kind == "node_cost":
                 cuts = pruning.error_plus_size(tree, strengths[kind])
             else:
-                cuts, in_time = pruning.pessimistic(tree, *growing, strengths[kind])
+                cuts, in_time = pessimistic(tree, *growing, strengths[kind])
                 finished &= in_time
             tree, all_cuts = pruning.apply_cuts(tree, cuts), (*all_cuts, *cuts)
         if tree is not self.tree:
@@ -113,6 +114,8 @@ class TreeModel(TreeBasedModel):
         self.converged_ = self.growth_.finished
         if not self.converged_:
             cause = "Time ran out before the tree was finished."
+            if Stop.MOST_PARTS.value in self.growth_.grown.stop:
+                cause = "The gaps cut the rows into too many parts, so the tree stopped growing."
             self._note(Advice(cause, lower("max_depth"), FEWER_ROWS))
         return self
 
@@ -128,8 +131,11 @@ class TreeModel(TreeBasedModel):
         )
         splitter, held_out = self._make_splitter(), self._hold_out(targets)
         matrix, targets = _without(held_out, matrix, targets)
-        tree = grow(matrix, Sample.whole(targets), splitter, stops)
-        return Growth(splitter, held_out, tree, tree, finished=Stop.TIME.value not in tree.stop)
+        tree = grow(
+            matrix, Sample.whole(targets)._replace(is_fractional=matrix.has_gaps), splitter, stops
+        )
+        finished = not np.isin(tree.stop, [Stop.TIME, Stop.MOST_PARTS]).any()
+        return Growth(splitter, held_out, tree, tree, finished=finished)
 
     def _make_splitter(self) -> Splitter:
         raise NotImplementedError
@@ -165,7 +171,7 @@ class TreeModel(TreeBasedModel):
 
     def _leaf_values(self, X: Any) -> Floats:
         matrix = self.encode(X)
-        return self.growth_.tree.answers(matrix)
+        return gaps.answers(self.growth_.tree, matrix)
 
     def get_n_leaves(self) -> int:
         self.require_fitted()

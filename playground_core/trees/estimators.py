@@ -11,7 +11,8 @@ from playground_core.base import Classifier, Regressor
 from playground_core.checks import Floats
 from playground_core.trees.base import TreeModel
 from playground_core.trees.criteria import CLASS_CRITERIA, VALUE_CRITERIA, Entropy
-from playground_core.trees.fast.splitters import C45Splitter, ID3Splitter, Splitter
+from playground_core.trees.fast.c45 import C45Splitter
+from playground_core.trees.fast.splitters import ID3Splitter, Splitter
 
 
 class TreeClassifier(TreeModel, Classifier):
@@ -90,7 +91,8 @@ class ID3Classifier(TreeClassifier):
 class C45Classifier(TreeClassifier):
     """C4.5 release 8, as Weka's J48 has it: gain ratio, then pessimistic pruning.
 
-    On a text column, `min_samples_leaf` rows are needed in only two of the branches.
+    On a text column, `min_samples_leaf` rows are needed in only two of the branches. A row with
+    a gap (None or NaN) goes down every branch in proportion, in fitting and in predicting.
     """
 
     max_depth: int | None = None
@@ -105,7 +107,7 @@ class C45Classifier(TreeClassifier):
     confidence: float | None = 0.25
     random_state: Any = None
 
-    _collapses = True
+    _collapses = _takes_gaps = True
 
     def _make_splitter(self) -> Splitter:
         return C45Splitter(Entropy(), self.min_samples_leaf)

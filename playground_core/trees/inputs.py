@@ -9,8 +9,7 @@ import numpy as np
 from playground_core import checks
 from playground_core.base import Classifier, Estimator
 from playground_core.checks import Array, Bools, Floats, Ints
-from playground_core.columns import UNSEEN, category_codes, spelt_number
-from playground_core.refusal import Refusal
+from playground_core.columns import UNSEEN, as_numbers, category_codes, find_gaps
 
 # For each column, its sorted categories, or None if it is numeric.
 Categories = list[Array | None]
@@ -18,19 +17,26 @@ Categories = list[Array | None]
 
 @dataclass(frozen=True)
 class FeatureMatrix:
-    """`values` is shaped (features, rows). A text cell holds the position of its category."""
+    """`values` is shaped (features, rows). A text cell holds the position of its category.
+
+    A gap is NaN in either kind of column.
+    """
 
     values: Floats
     categories: Categories
 
     @staticmethod
-    def of(columns: list[Array], categories: Categories | None = None) -> "FeatureMatrix":
-        """Without `categories`, those that the columns hold."""
+    def of(
+        columns: list[Array], categories: Categories | None = None, gaps: Bools | None = None
+    ) -> "FeatureMatrix":
+        """Without `categories`, those that the columns hold. `gaps` is (rows, features)."""
         if categories is None:
             categories = [np.unique(c) if c.dtype.kind == "U" else None for c in columns]
         values = np.empty((len(columns), len(columns[0])))
         for index, (column, known) in enumerate(zip(columns, categories, strict=True)):
             values[index] = column if known is None else category_codes(column, known)
+        if gaps is not None:
+            values[gaps.T] = np.nan
         return FeatureMatrix(values, categories)
 
     @property
@@ -48,6 +54,10 @@ class FeatureMatrix:
     @cached_property
     def has_text(self) -> bool:
         return any(names is not None for names in self.categories)
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.values.min(initial=0)))
 
     @cached_property
     def ranks(self) -> Ints:
@@ -92,7 +102,7 @@ class TreeBasedModel(Estimator):
             targets = one_hot(self._fit_classes(y, columns[0]), len(self.classes_))
         else:
             targets = self._fit_values(y, columns[0])[None]  # type: ignore[attr-defined]
-        matrix = FeatureMatrix.of(columns)
+        matrix = FeatureMatrix.of(columns, None, self._gaps(X))
         self._categories = matrix.categories
         return matrix, targets
 
@@ -100,9 +110,12 @@ class TreeBasedModel(Estimator):
         """The rows as the fit read its own."""
         columns = self.check_query_columns(X)
         for at, (column, known) in enumerate(zip(columns, self._categories, strict=True)):
-            if known is None and column.dtype.kind == "U":
-                columns[at] = _as_numbers(column, checks.column_label(X, at))
-        return FeatureMatrix.of(columns, self._categories)
+            if known is None:
+                columns[at] = as_numbers(column, X, at)
+        return FeatureMatrix.of(columns, self._categories, self._gaps(X))
+
+    def _gaps(self, X: Any) -> Bools | None:
+        return find_gaps(checks.as_table(X)) if self._takes_gaps else None
 
     def encode_with_targets(self, X: Any, y: Any) -> tuple[FeatureMatrix, Floats]:
         """A label that the fit never saw belongs to no class."""
@@ -123,11 +136,3 @@ class TreeBasedModel(Estimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "converged_")
-
-
-def _as_numbers(texts: Array, name: str) -> Floats:
-    numbers = np.array(list(map(spelt_number, texts.tolist())))
-    if np.isnan(numbers).any():
-        text = str(texts[np.isnan(numbers).argmax()])
-        raise Refusal(f"{name} held numbers in the fit, but now holds text ({text!r}).")
-    return checks.finite_floats(numbers, name)

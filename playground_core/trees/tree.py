@@ -29,6 +29,7 @@ class Stop(IntEnum):
     TIME = 8
     # Only in a replay.
     NOT_YET = 9
+    MOST_PARTS = 10
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Routes:
 
     def look_up(self, node: Ints, category: Floats) -> Ints:
         """The branch, or NONE where the node has none for that category."""
-        keys = (node << 32) + category.astype(np.intp)
+        keys = (node << 32) + np.nan_to_num(category).astype(np.intp)
         place = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
         return np.where(self._keys[place] == keys, self.branch[place], NONE)
 
@@ -207,7 +208,10 @@ class Tree:
         return sums
 
     def descend(self, matrix: FeatureMatrix, rows: Ints, start: Ints) -> Ints:
-        """Where each row ends: at a leaf, or at a node that has no branch for its category."""
+        """Where each row ends: at a leaf, or at a node that has no branch for its category.
+
+        This is for whole rows. `gaps.descend` also takes rows with gaps.
+        """
         node = start.astype(np.intp)
         moving = np.flatnonzero(~self.is_leaf[node])
         at = node[moving]
@@ -229,10 +233,6 @@ class Tree:
         rows = np.arange(matrix.n_rows) if rows is None else rows
         ends = self.descend(matrix, np.tile(rows, len(self.roots)), self.roots.repeat(len(rows)))
         return ends.reshape(len(self.roots), len(rows))
-
-    def answers(self, matrix: FeatureMatrix) -> Floats:
-        """A single tree's value for each row."""
-        return self.value(self.ends(matrix)[0])
 
     def cut(self, nodes: Sequence[int] | Ints) -> "Tree":
         """The same tree with these nodes turned into leaves."""

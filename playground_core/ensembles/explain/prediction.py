@@ -12,7 +12,8 @@ from playground_core.ensembles.boosting import BoostingModel
 from playground_core.ensembles.forest import DECIMALS, ForestModel
 from playground_core.phrases import MOST_TERMS, counted, short_total, shortening_remark
 from playground_core.probabilities import level_ties
-from playground_core.trees.explain.prediction import one_row, verdict
+from playground_core.trees.explain.prediction import one_row
+from playground_core.trees.explain.wording import verdict
 from playground_core.working import Line, Names, Step, Working, explain
 
 

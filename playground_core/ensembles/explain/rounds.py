@@ -13,8 +13,8 @@ from playground_core.ensembles.adaboost import AdaBoostClassifier, Committee
 from playground_core.phrases import MOST_TERMS, counted, sentences, short_total
 from playground_core.probabilities import level_ties
 from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
-from playground_core.trees.explain.prediction import one_row, verdict
-from playground_core.trees.explain.wording import question_at
+from playground_core.trees.explain.prediction import one_row
+from playground_core.trees.explain.wording import question_at, verdict
 from playground_core.trees.tree import Tree
 from playground_core.working import Line, Names, Step, Working, explain
 

@@ -85,6 +85,7 @@ class Entry:
     inputs: Literal["numbers", "mixed", "categories", "counts"] = "numbers"
     needs_scaling: bool = True
     reads_text: bool = False
+    takes_gaps: bool = False
     # What it says of a row beyond its prediction: probabilities, or a signed score (or votes).
     score: Literal["", "probability", "margin"] = ""
     # With one feature, the title of the axis that its probabilities are drawn on.

@@ -10,9 +10,18 @@ from playground_core import trees
 from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import Case, Caveat
 from playground_core.lab.catalogue.controls import Choice, Control, Slider
-from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer, shows
+from playground_core.lab.catalogue.entry import (
+    MODEL_SEED,
+    About,
+    Entry,
+    Params,
+    Peer,
+    shows,
+    table_memory,
+)
 from playground_core.surface import response
 from playground_core.trees import recursive
+from playground_core.trees.fast.growth import MOST_TERMS
 from playground_core.trees.pruning import pessimistic_errors
 
 UNLIMITED = (None, "unlimited")
@@ -215,6 +224,12 @@ def _cart_code(model: Any) -> tuple[Callable[..., object], ...]:
     return recursive.grow, recursive.cart_splits, *_SCORES[model.criterion], recursive.prune
 
 
+def _c45_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    """Gaps may cut each row into many parts, up to the engine's limit."""
+    terms = min(rows**2 // 4 * (1 + classes), MOST_TERMS)
+    return table_memory(model, rows, inputs, classes) + 64 * terms
+
+
 def _tree(
     id: str,
     task: str,
@@ -305,10 +320,11 @@ ENTRIES = (
         replace(
             CART,
             idea="ID3's successor. It divides the gain by how finely a split chops the rows, "
-            "and prunes branches whose estimated error is no better than a leaf's.",
+            "and prunes branches whose estimated error is no better than a leaf's. A row with "
+            "a gap goes down every branch in proportion.",
             formula=r"\text{gain ratio} = \frac{\text{gain}}"
             r"{-\sum_v \frac{|S_v|}{|S|} \log_2 \frac{|S_v|}{|S|}}",
-            use="You want a readable tree on mixed data with no tuning, or Weka's J48 tree.",
+            use="You want a readable tree on mixed data with gaps, or Weka's J48 tree.",
             fails="It looks one split ahead, so it gives up on XOR, and slanted boundaries "
             "become staircases.",
         ),
@@ -317,9 +333,12 @@ ENTRIES = (
         replace(LEAF_ROWS, default=2, folded=True),
         *STOPS,
         fixed={"confidence": None},
+        takes_gaps=True,
+        memory=_c45_memory,
         code=shows(recursive.grow, *_SCORES["gain_ratio"], recursive.prune, pessimistic_errors),
         code_note="This is C4.5 in outline. The code that runs also charges a number for its many "
-        "thresholds, passes over splits of less than average gain, and may raise a branch.",
+        "thresholds, passes over splits of less than average gain, may raise a branch, and shares "
+        "a row with a gap among all the branches.",
     ),
     _tree(
         "tree",

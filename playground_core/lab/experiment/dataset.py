@@ -25,6 +25,8 @@ from playground_core.refusal import Refusal
 
 MOST_FEATURES = 300
 MOST_CELLS = 6_500_000
+# How a probe or a slice spells a gap.
+GAP = "?"
 MOST_TEST_ROWS = 15_000
 # A message becomes up to a thousand inputs.
 MOST_TEST_MESSAGES = 3000
@@ -53,6 +55,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     # The column that names each row, if the table has one.
     row_names: Column | None = None
+    # Whether a row may reach the model with its gaps.
+    keeps_gaps: bool = False
     # The user's own columns, if the features are only worked out from them.
     given: tuple[Column, ...] = ()
     # For a table of distances: those, which the model takes. The features are a map of them.
@@ -111,6 +115,15 @@ class Dataset:
     @cached_property
     def values(self) -> Floats:
         return np.column_stack([column.values for column in self.features])
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.values).any())
+
+    def parse(self, column: Column, text: str) -> float:
+        """A feature's value in a point to ask about, which may be a gap."""
+        is_gap = self.keeps_gaps and text.strip() == GAP and GAP not in (column.categories or ())
+        return np.nan if is_gap else column.parse(text)
 
     @cached_property
     def typical(self) -> Floats:
@@ -274,6 +287,7 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
         positive,
         has_rare_class,
         row_names=names.take(rows) if (names := label_column(table, recipe.task)) else None,
+        keeps_gaps=recipe.keeps_gaps and bool(axes),
     )
     if recipe.source.is_file:
         notes += column_notes(table, features, target, recipe.task)
@@ -439,12 +453,15 @@ def _complete_rows(
     notes: list[str],
 ) -> Ints:
     present = ~np.isin(np.arange(len(table)), table.erased)
-    fill = recipe.get("data.gaps") == "fill" and not reads_text(recipe, table)
+    stay = (recipe.get("data.gaps") == "fill" or recipe.keeps_gaps) and not reads_text(
+        recipe, table
+    )
     gaps = {column.name: np.isnan(column.values) for column in [*features, *filter(None, [target])]}
-    needed = [name for name in gaps if not fill or (target and name == target.name)]
+    needed = [name for name in gaps if not stay or (target and name == target.name)]
     dropped = np.any([np.zeros(len(table), bool), *(gaps[name] for name in needed)], axis=0)
-    filled = np.any(list(gaps.values()), axis=0) & ~dropped
-    for marked, names, verb in (dropped, needed, "left out for"), (filled, gaps, "filled in for"):
+    staying = np.any(list(gaps.values()), axis=0) & ~dropped
+    treated = "kept with" if recipe.keeps_gaps else "filled in for"
+    for marked, names, verb in (dropped, needed, "left out for"), (staying, gaps, treated):
         if count := np.count_nonzero(marked & present):
             where = [name for name in names if (gaps[name] & marked).any()]
             listed = ", ".join(where[:3]) + (" and others" if len(where) > 3 else "")

@@ -236,6 +236,8 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
         model.fit(X, fit.y_train)
     seconds = time.thread_time() - started
     notes += [reworded(note, recipe, dataset) for note in model.notes_]
+    if dataset.keeps_gaps and dataset.has_gaps and fit.step(Fill):
+        notes.append("The gaps were filled, as a gap has no powers. At degree 1 they stay gaps.")
     return replace(fit, model=model, seconds=seconds, notes=tuple(notes))
 
 
@@ -299,8 +301,11 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
         return []
     numeric = tuple(column.is_number for column in dataset.features)
     is_raw = dataset.projection is None  # PCA comes after any filling and scaling.
-    steps: list[Any] = [Fill(numeric)] if is_raw and recipe.get("data.gaps") == "fill" else []
     degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs
+    # A gap has no powers.
+    fills = dataset.keeps_gaps and (degree > 1 or not recipe.entry.takes_gaps)
+    fills |= recipe.get("data.gaps") == "fill"
+    steps: list[Any] = [Fill(numeric)] if is_raw and fills else []
     if inputs == "categories":
         return [*steps, Bin(numeric, recipe["prep.bins"])]
     if inputs == "mixed" and degree == 1:

@@ -48,6 +48,8 @@ class Entrant:
 def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
     """From a settled comparison, what every entrant shares: an experiment and its rows."""
     shared = Recipe.read(recipe.task, recipe.part(*SHARED))[0]
+    if shared.get("data.gaps") == "auto":  # Most entrants take no gaps, and all share their rows.
+        shared = shared.changed({"data.gaps": "drop"})
     if shared["prep.scaling"] == "none":
         shared = shared.changed({"prep.scaling": "z-score"})
     dataset = build_dataset(shared, table, MOST_ROWS)

@@ -16,6 +16,7 @@ VERSION_1_MEANT: dict[str, dict[str, str]] = {
         "split.copies": "apart",
         "split.sample_first": "true",
         "split.repeats": "1",
+        "data.gaps": "drop",
         "data.coding": "full",
         "data.order": "alphabetical",
         "data.words": "letters",

@@ -57,7 +57,9 @@ def _fill(model: Fill, X: Array, y: Array | None, names: Names) -> Sums:
 def _encode(model: Encode, X: Array, y: Array | None, names: Names) -> Sums:
     def working() -> Working:
         sentence = "Each category becomes a column of 0s and 1s"
-        sentence += ", but for the first of each feature." if model.references_ else "."
+        sentence += (
+            f", but for the {model.reference} of each feature." if model.references_ else "."
+        )
         if (scaler := model.scaler_) is None:
             return transformed(model, X, names, sentence)
         numbers = X[:, list(model.numeric)].astype(float)

@@ -66,6 +66,14 @@ class Recipe:
         return models_for(self.task)[self["model"]]
 
     @property
+    def keeps_gaps(self) -> bool:
+        """Compared models share their rows, so all of them must take gaps. PCA takes none."""
+        if self.get("data.gaps", "auto") != "auto" or self.get("data.components"):
+            return False
+        models = [id for slot in ("model", *SLOTS) if (id := self.get(slot))]
+        return bool(models) and all(models_for(self.task)[id].takes_gaps for id in models)
+
+    @property
     def threshold(self) -> float | None:
         """None unless it has been moved from the model's own."""
         moved = (

@@ -198,7 +198,7 @@ def held_values(dataset: Dataset, chosen: Sequence[str]) -> Floats:
     held = dataset.typical.copy()
     for at, column in enumerate(dataset.features):
         with suppress(KeyError, Refusal):  # The slice was chosen for other columns.
-            held[at] = column.parse(wanted[column.name])
+            held[at] = dataset.parse(column, wanted[column.name])
     return held
 
 

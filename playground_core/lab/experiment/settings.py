@@ -48,9 +48,10 @@ EXTRA = Texts(
 GAPS = Choice(
     "data.gaps",
     "Rows with gaps",
-    "Filling uses the training rows' median or commonest value.",
-    "drop",
-    options={"drop": "Leave out", "fill": "Fill"},
+    "Automatic keeps them for a model that takes gaps, and else leaves them out; filling uses the "
+    "training rows' median or commonest value.",
+    "auto",
+    options={"auto": "Automatic", "drop": "Leave out", "fill": "Fill"},
     folded=True,
 )
 COMPONENTS = Slider(

@@ -8,6 +8,7 @@ import numpy as np
 
 from playground_core.arithmetic import show
 from playground_core.checks import Array, Bools, Floats
+from playground_core.columns import find_gaps
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.figures.basics import (
     Spec,
@@ -19,7 +20,7 @@ from playground_core.lab.figures.basics import (
     numbers,
     upright,
 )
-from playground_core.lab.figures.node import rows_in
+from playground_core.lab.figures.node import parts_in, rows_in
 from playground_core.lab.figures.palette import INK, style
 from playground_core.lab.figures.text import plot_text
 from playground_core.trees.explain.nodes import Node
@@ -33,7 +34,8 @@ def cut_figure(fit: Fit, node: Node, branches: Sequence[Node]) -> Spec:
     """Classes as stacked bars, or a number as dots with each branch's mean."""
     assert node.feature is not None
     X = fit.X_train
-    inside = rows_in(fit, X, node.id)
+    parts = parts_in(fit, X, node.id)
+    inside = (parts > 0) & ~find_gaps(X[:, node.feature])
     cells, y, name = X[inside, node.feature], fit.y_train[inside], fit.names.features[node.feature]
     if (cut := node.threshold) is not None:
         places = cells.astype(float)
@@ -52,7 +54,8 @@ def cut_figure(fit: Fit, node: Node, branches: Sequence[Node]) -> Spec:
     if node.counts is None:
         traces, up = _dots(places[known], y[known], edges, branches), axis(fit.names.target)
     else:
-        traces, up = _bars(fit, bins[known], y[known], width), axis("Rows", tickformat=",~r")
+        traces = _bars(fit, bins[known], y[known], parts[inside][known], width)
+        up = axis("Rows", tickformat=",~r")
     cuts = [upright(float(edge), dash="dash") for edge in edges[1:-1]]
     return figure(traces, across, up, shapes=cuts, barmode="stack")
 
@@ -68,10 +71,11 @@ def _by_branch(cells: Array, sides: Sequence[Bools]) -> tuple[list, list[float]]
     return listed, edges
 
 
-def _bars(fit: Fit, bins: Floats, y: Array, width: float) -> list[Spec]:
+def _bars(fit: Fit, bins: Floats, y: Array, parts: Floats, width: float) -> list[Spec]:
     traces = []
     for label, code in zip(fit.labels, fit.dataset.colours(fit.labels), strict=True):
-        middles, counts = np.unique(bins[y == label], return_counts=True)
+        middles, place = np.unique(bins[y == label], return_inverse=True)
+        counts = np.bincount(place, parts[y == label]).round(2)
         bars = {"type": "bar", "x": numbers(middles), "y": numbers(counts), "width": width}
         look = {"marker": {"color": style(code).colour}, "showlegend": False}
         traces.append(bars | look | {"hovertext": plot_text(label), "hoverinfo": "y+text"})

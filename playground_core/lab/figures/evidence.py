@@ -26,7 +26,7 @@ def evidence_marks(fit: Fit, scene: Scene, place: Floats, working: Working) -> l
     if scene.is_curve and not dataset.is_on_a_line:
         at[1] = working.prediction
     marks = []
-    if len(evidence.nodes):
+    if len(evidence.nodes) and not evidence.ends:
         marks += lit_region(fit, scene, evidence.nodes[-1])
     # In a slice the ball would take in rows that are far away along the other features.
     if evidence.ball is not None and not dataset.hidden:

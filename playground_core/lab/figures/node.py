@@ -13,10 +13,14 @@ from playground_core.lab.figures.palette import ACCENT, PAPER
 from playground_core.lab.figures.points import rings
 
 
+def parts_in(fit: Fit, X_train: Array, node: int) -> Floats:
+    """How much of each training row the node counts."""
+    parts, held_out = trees.parts_through(fit.model, X_train, node), trees.held_out_rows(fit.model)
+    return parts * ~held_out if len(held_out) else parts
+
+
 def rows_in(fit: Fit, X_train: Array, node: int) -> Bools:
-    """The training rows that the node counts."""
-    through, held_out = trees.rows_through(fit.model, X_train, node), trees.held_out_rows(fit.model)
-    return through & ~held_out if len(held_out) else through
+    return parts_in(fit, X_train, node) > 0
 
 
 def lit_node(fit: Fit, scene: Scene, node: int) -> list[Spec]:

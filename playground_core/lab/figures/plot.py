@@ -10,6 +10,7 @@ from PIL import Image
 from playground_core import ensembles
 from playground_core.checks import Array, Floats, Ints
 from playground_core.lab.catalogue.source import Window
+from playground_core.lab.experiment.dataset import GAP
 from playground_core.lab.experiment.fit import ROUNDING, Fit
 from playground_core.lab.experiment.scene import GRID as GRID_POINTS
 from playground_core.lab.experiment.scene import LINE_HEIGHT, Scene, positions
@@ -331,7 +332,8 @@ def _slice_label(scene: Scene, has_faded: bool) -> Spec:
     """In the figure, so that an exported picture says so too, but clear of all that is drawn."""
     features, hidden = scene.dataset.features, scene.dataset.hidden
     held = [
-        f"{plot_text(features[at].name, 30)} = {plot_text(features[at].show(scene.held[at]), 30)}"
+        f"{plot_text(features[at].name, 30)} = "
+        + plot_text(features[at].show(scene.held[at]) or GAP, 30)
         for at in hidden[:_MOST_HELD_NAMED]
     ]
     rest = len(hidden) - len(held)

@@ -9,6 +9,7 @@ from typing import Any
 from playground_core.arithmetic import show
 from playground_core.lab.catalogue.measures import Measure
 from playground_core.lab.figures.palette import style
+from playground_core.phrases import counted
 from playground_core.phrases import shorten as shorten
 from playground_core.working import cell_text
 
@@ -86,8 +87,8 @@ def score_range(measure: Measure, low: float, high: float) -> str:
     return f"{first} to {last}".replace("-", "−") if first != last else ""
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def count(number: float, noun: str, plural: str = "") -> str:
+    return counted(number, noun, plural)
 
 
 def class_label(index: int, name: Any) -> Html:

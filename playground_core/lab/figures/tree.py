@@ -11,6 +11,7 @@ from playground_core.arithmetic import show
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.palette import Style, style
 from playground_core.lab.figures.text import count, shorten
+from playground_core.phrases import tally
 from playground_core.trees.explain.nodes import Node
 
 PANEL_LEAVES = 16
@@ -43,7 +44,7 @@ def path_to(nodes: Sequence[Node], node: int) -> list[int]:
 
 def below(nodes: Sequence[Node], top: int, most_ends: int) -> set[int]:
     """`top` and what lies under it: all of it if that fits, else what is nearest and still live."""
-    shown, ends, waiting = {top}, 1, [(False, 0, 0, top)]
+    shown, ends, waiting = {top}, 1, [(False, 0, 0.0, top)]
     while waiting:
         node = nodes[heapq.heappop(waiting)[-1]]
         children = node.children[:most_ends] if node.id == top else node.children
@@ -118,7 +119,7 @@ def holdings(node: Node, classes: Classes) -> str:
     if node.counts is None:
         return f"mean {show(node.prediction)}"
     counted = zip(node.counts, classes.names, strict=True)
-    return ", ".join(f"{rows} {name}" for rows, name in counted if rows)
+    return ", ".join(f"{tally(rows)} {name}" for rows, name in counted if rows)
 
 
 def tree_dot(nodes: Sequence[Node], shown: Sequence[int], classes: Classes) -> str:

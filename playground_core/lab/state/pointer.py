@@ -8,7 +8,7 @@ import numpy as np
 from playground_core.checks import Floats, Ints
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.places import Cell, Edits
-from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.dataset import GAP, Dataset
 from playground_core.lab.experiment.scene import held_values, plotted_columns, positions, snapped
 from playground_core.lab.experiment.table import LETTERS, Column
 from playground_core.lab.figures.points import shown_rows
@@ -66,9 +66,10 @@ def probe(state: State, event: Point, tables: Tables) -> State:
 
 def hold(state: State, event: Hold, tables: Tables) -> State:
     """Move the slice along one of the features that are not plotted."""
-    for column in tables.dataset(state.recipe).features:
+    dataset = tables.dataset(state.recipe)
+    for column in dataset.features:
         if column.name == event.column:
-            column.parse(event.value)
+            dataset.parse(column, event.value)
     listed = state.recipe["slice"] or ()
     held = dict(zip(listed[::2], listed[1::2], strict=False)) | {event.column: event.value}
     return change(state, {"slice": [part for pair in held.items() for part in pair]}, tables)
@@ -82,7 +83,7 @@ def place_probe(state: State, event: PlaceProbe, tables: Tables) -> State:
     columns = [dataset.features[at] for at in dataset.axes]
     if axis >= len(columns):
         return state
-    columns[axis].parse(value)
+    dataset.parse(columns[axis], value)
     texts = list(state.recipe["probe"] or ())
     if len(texts) != len(columns):
         texts = [_text(column, column.typical()) for column in columns]
@@ -91,7 +92,8 @@ def place_probe(state: State, event: PlaceProbe, tables: Tables) -> State:
 
 
 def _text(column: Column, value: float) -> str:
-    cell = column.cell(value)
+    if (cell := column.cell(value)) is None:
+        return GAP
     return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 

@@ -121,6 +121,6 @@ class Tables:
         limit = min(most_rows or recipe.entry.most_rows, 10 * len(table) + 10)
         return self.cache_for(recipe).get(
             "dataset",
-            (recipe.key(*DATA), limit),
+            (recipe.key(*DATA), limit, recipe.keeps_gaps),
             lambda: build_dataset(settle_columns(recipe, table)[0], table, limit),
         )

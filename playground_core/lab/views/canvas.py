@@ -88,7 +88,7 @@ def _figure(context: FitContext, scene: Scene) -> Spec:
         dots = plot.points(scene, None)
         return _framed(context, scene, plot.Layer(), dots, panels.marks(context))
     fit, view = context.fit, panels.view(context)
-    plane = scene.window, tuple(scene.held)
+    plane = scene.window, scene.held.tobytes()
     found = context.cached("surface", lambda: plot.surface(fit, scene), plane)
     layer = context.cached("layer", lambda: plot.model_layer(fit, scene, view, found), plane, view)
     marks = [*panels.marks(context), *start_form.marks(context)]

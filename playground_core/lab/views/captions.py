@@ -12,6 +12,7 @@ from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import fit_model
 from playground_core.lab.experiment.guess import likely_task
 from playground_core.lab.experiment.reach import outside_note
+from playground_core.lab.experiment.scene import positions
 from playground_core.lab.experiment.scores import baseline, headline_interval, headline_scores
 from playground_core.lab.figures import text
 from playground_core.lab.figures.points import MOST_POINTS
@@ -136,6 +137,8 @@ def small_print(context: FitContext) -> Iterator[str]:
         yield f"The threshold is {show(context.threshold)}, for “{positive}”."
     if context.fit.entry.grouping == "hierarchy" and context.fit.has_regions:
         yield "The shading is the cluster of the nearest row."
+    if undrawn := context.plane and np.isnan(positions(dataset, context.fit)).any(axis=1).sum():
+        yield f"Not drawn, for a gap in a plotted column: {text.count(undrawn, 'row')}."
     if len(dataset) > MOST_POINTS:
         yield f"A sample of {MOST_POINTS:,} points is drawn."
     if context.plane and not all(column.is_number for column in context.scene.columns):

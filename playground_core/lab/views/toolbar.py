@@ -3,9 +3,8 @@
 import numpy as np
 
 from playground_core.lab.experiment.colours import palette_places
-from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.dataset import GAP, Dataset
 from playground_core.lab.experiment.scene import Scene
-from playground_core.lab.experiment.table import Column
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.palette import style
@@ -49,7 +48,7 @@ def tools(context: Context, scene: Scene) -> Form:
         if not withheld.hides(context, "why"):
             tools.append(forms.note("Click the plot to see the working there."))
         tools.append({"kind": "mouse-note", "label": "Drag to zoom."})
-    held = [_held(scene.dataset.features[at], scene.held[at]) for at in scene.dataset.hidden]
+    held = [_held(scene.dataset, at, scene.held[at]) for at in scene.dataset.hidden]
     more = forms.fold("More held features", *held[_HELD_IN_VIEW:])
     return form(forms.row(*tools), forms.row(*held[:_HELD_IN_VIEW]), more)
 
@@ -75,7 +74,8 @@ def _brushes(context: Context, dataset: Dataset) -> Spec:
     return forms.field(brush, context.chosen(brush), kind="segments", options=options, bare=True)
 
 
-def _held(column: Column, value: float) -> Spec:
+def _held(dataset: Dataset, at: int, value: float) -> Spec:
+    column, gap = dataset.features[at], [GAP] * dataset.keeps_gaps
     field: Spec = {
         "key": f"hold:{column.name}",
         "label": text.shorten(column.name, 20),
@@ -83,10 +83,13 @@ def _held(column: Column, value: float) -> Spec:
         **forms.sends(events.Hold(column.name)),
     }
     if column.categories is not None:
-        names = sorted({column.show(value), *map(str, column.categories[:_MOST_CATEGORIES])})
+        shown = GAP if np.isnan(value) else column.show(value)
+        names = sorted({shown, *map(str, column.categories[:_MOST_CATEGORIES]), *gap})
         options = [[name, text.shorten(name, 40)] for name in names]
-        return field | {"kind": "select", "options": options, "value": column.show(value)}
+        return field | {"kind": "select", "options": options, "value": shown}
     places = np.linspace(0, len(column.distinct) - 1, min(_MOST_STOPS, len(column.distinct)))
-    values = sorted({*column.distinct[places.round().astype(int)].tolist(), float(value)})
-    stops = [[repr(stop), column.show(stop)] for stop in values]
-    return field | {"kind": "slider", "stops": stops, "value": repr(float(value))}
+    values = np.union1d(column.distinct[places.round().astype(int)], value).tolist()
+    stops = [[repr(stop), column.show(stop)] for stop in values if not np.isnan(stop)]
+    stops += [[name, name] for name in gap]
+    now = GAP if np.isnan(value) else repr(float(value))
+    return field | {"kind": "slider", "stops": stops, "value": now}

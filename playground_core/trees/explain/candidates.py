@@ -9,7 +9,7 @@ import numpy as np
 from playground_core import checks
 from playground_core.arithmetic import show
 from playground_core.checks import Bools, Floats, Ints
-from playground_core.phrases import listed
+from playground_core.phrases import listed, tally
 from playground_core.trees.base import TreeModel
 from playground_core.trees.criteria import TIE
 from playground_core.trees.explain import wording
@@ -17,6 +17,8 @@ from playground_core.trees.explain.node_search import NodeSearch
 from playground_core.trees.explain.split_steps import Division, split_steps
 from playground_core.trees.explain.wording import why_stopped
 from playground_core.trees.fast.thresholds import midpoints, scan
+from playground_core.trees.gaps import SLIVER
+from playground_core.trees.tree import NONE
 from playground_core.working import Names, Step
 
 
@@ -101,14 +103,16 @@ def _candidate(search: NodeSearch, names: Names, feature: int) -> Candidate:
 
 
 def _curve(search: NodeSearch, feature: int) -> Curve:
-    if search.n_rows < 2:
+    level = search.known(feature)
+    if len(level.rows) < 2:
         return Curve(np.empty(0), np.empty(0), np.empty(0, bool))
-    level = search.level
-    scanned = scan(level, search.matrix.ranks[feature, level.rows][None], search.criterion, 1)
+    scanned = scan(level, search.matrix.ranks[feature, level.rows][None], search.criterion, 0)
     values = search.matrix.values[feature, level.rows[scanned.order[0]]]
     last = np.flatnonzero(scanned.scores[0] > -np.inf)
-    allowed = np.minimum(last + 1, search.n_rows - last - 1) >= search.least_rows
-    scores = np.where(scanned.scores[0, last] > TIE, scanned.scores[0, last] * search.unit, 0.0)
+    on_left, known = level.terms[0, scanned.order[0]].cumsum()[last], level.size[0]
+    allowed = np.minimum(on_left, known - on_left) >= search.least_rows(feature) - SLIVER
+    scale = search.unit * known / search.size
+    scores = np.where(scanned.scores[0, last] > TIE, scanned.scores[0, last] * scale, 0.0)
     return Curve(midpoints(values[last], values[last + 1]), scores, allowed)
 
 
@@ -116,7 +120,11 @@ def _steps(
     search: NodeSearch, feature: int, question: wording.Question, branch: Ints
 ) -> list[Step]:
     classes = [str(label) for label in getattr(search.model, "classes_", ())]
-    division = Division(search.targets, branch, question.conditions, classes)
+    targets, known = search.targets, branch != NONE
+    if search.level.has_parts:
+        targets = targets * search.level.terms[0]
+    missing = None if known.all() else targets[:, ~known].sum(axis=1)
+    division = Division(targets[:, known], branch[known], question.conditions, classes, missing)
     n_thresholds = int(search.found.n_thresholds[feature, 0]) if search.is_c45 else None
     return split_steps(division, search.criterion, n_thresholds)
 
@@ -138,8 +146,10 @@ def _verdict(search: NodeSearch, candidates: Sequence[Candidate], best: Candidat
             sentence += " Its best thresholds tie, and the lowest wins."
     if stopped := why_stopped(search.model, search.node):
         return f"This node was not split. {stopped} Otherwise: {sentence}"
-    if search.model.growth_.tree.size[search.node] != search.n_rows:
-        sentence += f" It was chosen on the {search.n_rows} rows that came here before pruning."
+    if abs(search.model.growth_.tree.size[search.node] - search.size) > SLIVER:
+        sentence += (
+            f" It was chosen on the {tally(search.size)} rows that came here before pruning."
+        )
     return sentence
 
 
@@ -160,7 +170,7 @@ def try_split(
     if threshold is None and categories is None and not search.has_split(feature):
         return Trial(f"{names.features[feature]}?", np.nan, best, search.objection(feature), ())
     question, branch = search.divide(names, feature, threshold, categories)
-    sizes = np.bincount(branch)
+    sizes = np.bincount(branch[branch != NONE], search.known(feature).terms[0])
     if np.count_nonzero(sizes) < 2:
         sentence = "That sends all of this node's rows the same way, so it is not a split."
         return Trial(question.text, np.nan, best, sentence, ())
@@ -168,9 +178,9 @@ def try_split(
     steps = _steps(search, feature, question, branch)
     score = steps[-1].lines[-1].value
     sentence = f"Its {search.score_name} is {_against(score, best, search.unit)}."
-    least = model.min_samples_leaf if search.matrix.is_text[feature] else search.least_rows
-    if len(sizes) == 2 and sizes.min() < least:
-        sentence += f" The tree may not use it: each side needs at least {least} rows."
+    least = model.min_samples_leaf if search.matrix.is_text[feature] else search.least_rows(feature)
+    if len(sizes) == 2 and sizes.min() < least - SLIVER:
+        sentence += f" The tree may not use it: each side needs at least {tally(least)} rows."
     elif objection := search.objection(feature):
         sentence += f" The tree may not use this feature here. {objection}"
     elif search.is_c45 and score > best + 1e-9 and threshold is not None:

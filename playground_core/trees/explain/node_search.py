@@ -8,14 +8,19 @@ import numpy as np
 
 from playground_core import checks
 from playground_core.checks import Floats, Ints
+from playground_core.phrases import tally
 from playground_core.refusal import Refusal
+from playground_core.trees import gaps
 from playground_core.trees.base import TreeModel
 from playground_core.trees.criteria import TIE
 from playground_core.trees.explain import wording
-from playground_core.trees.explain.nodes import check_node, passes_through
-from playground_core.trees.fast.splitters import C45Splitter, Candidates
+from playground_core.trees.explain.nodes import check_node
+from playground_core.trees.fast.c45 import C45Splitter
+from playground_core.trees.fast.growth import Sample
+from playground_core.trees.fast.splitters import Candidates
 from playground_core.trees.fast.thresholds import Level
 from playground_core.trees.inputs import as_labels
+from playground_core.trees.tree import NONE
 from playground_core.working import Names
 
 
@@ -24,8 +29,9 @@ class NodeSearch:
         check_node(model, node)
         growth = model.growth_
         self.matrix, targets = growth.growing_rows(*model.encode_with_targets(X, y))
-        rows = np.flatnonzero(passes_through(growth.grown, self.matrix, node))
-        if len(rows) != growth.grown.size[node]:
+        parts = gaps.arrivals(growth.grown, self.matrix, node)
+        rows, self.size = np.flatnonzero(parts), growth.grown.size[node].item()
+        if abs(parts.sum() - self.size) > gaps.SLIVER:
             raise ValueError("Pass the same rows that the tree was fitted on.")
         self.model, self.node, self.splitter = model, node, growth.splitter
         self.criterion, self.targets = self.splitter.criterion, targets[:, rows]
@@ -33,15 +39,24 @@ class NodeSearch:
         self.is_c45 = isinstance(self.splitter, C45Splitter)
         self.score_name = "gain ratio" if self.is_c45 else self.criterion.score_name
 
-        labels, weights, here = as_labels(self.targets), np.ones(len(rows)), np.zeros_like(rows)
+        labels, weights, here = as_labels(self.targets), parts[rows], np.zeros_like(rows)
+        has_parts = self.matrix.has_gaps
+        sample = Sample(here, rows, labels, weights, len(targets), has_parts)
         summary = self.criterion.summarise(labels, weights, here, (len(targets), 1))
         with np.errstate(invalid="ignore"):
             # A pure node has no spread to measure in: all its terms are zero.
-            terms = np.nan_to_num(self.criterion.terms(labels, weights, here, summary.moments))
-        self.level = Level(rows, here, terms, np.array([len(rows)]))
+            terms = np.nan_to_num(sample.terms(self.criterion, summary.moments))
+        self.level = Level(rows, here, terms, np.array([len(rows)]), has_parts=has_parts)
         self.unit = self.criterion.unit(summary.moments).item()
         self.is_pure = summary.is_pure.item()
-        self.least_rows = int(np.max(self.splitter.least_rows(self.level)))
+
+    def known(self, feature: int) -> Level:
+        """The node's rows that have a value for the feature."""
+        return self.level.keeping(~np.isnan(self.matrix.values[feature, self.level.rows]))
+
+    def least_rows(self, feature: int) -> float:
+        """On each side of a threshold."""
+        return float(np.max(self.splitter.least_rows(self.known(feature))))
 
     @cached_property
     def found(self) -> Candidates:
@@ -65,7 +80,7 @@ class NodeSearch:
     def winner(self) -> int | None:
         if self.is_pure or self.final_scores.max() == -np.inf:
             return None
-        return int((self.final_scores >= self.final_scores.max() - TIE).argmax())
+        return int((self.final_scores >= self.final_scores.max() - self.level.tie).argmax())
 
     def has_split(self, feature: int) -> bool:
         return bool(self.found.score[feature, 0] > -np.inf)
@@ -79,13 +94,15 @@ class NodeSearch:
 
     def objection(self, feature: int) -> str:
         """Why the feature may not win, or nothing."""
-        if len(np.unique(self.matrix.values[feature, self.level.rows])) < 2:
+        if len(np.unique(self.matrix.values[feature, self.known(feature).rows])) < 2:
             return "It does not vary among this node's rows."
         if not self.has_split(feature):
             if self.matrix.is_text[feature]:
                 where = "two branches" if self.is_c45 else "each branch"
                 return f"It can't put at least {self.model.min_samples_leaf} rows in {where}."
-            return f"No threshold leaves at least {self.least_rows} rows on each side."
+            return (
+                f"No threshold leaves at least {tally(self.least_rows(feature))} rows on each side."
+            )
         if self.final_scores[feature] > -np.inf or not isinstance(self.splitter, C45Splitter):
             return ""
         if self.gains[feature] <= 0:
@@ -115,7 +132,10 @@ class NodeSearch:
         threshold: float | None = None,
         categories: Sequence[str] | None = None,
     ) -> tuple[wording.Question, Ints]:
-        """The question, by default the feature's best, and the branch that each row takes."""
+        """The question, by default the feature's best, and the branch that each row takes.
+
+        A row with a gap takes NONE.
+        """
         name, known = names.features[feature], self.matrix.categories[feature]
         cells = self.matrix.values[feature, self.level.rows]
         if (categories if known is None else threshold) is not None:
@@ -129,11 +149,13 @@ class NodeSearch:
                 below = cells.max(where=cells <= threshold, initial=-np.inf)
                 above = cells.min(where=cells > threshold, initial=np.inf)
             text = wording.threshold_text(threshold, below, above)
-            return wording.threshold_question(name, text), (cells > threshold).astype(np.intp)
+            branch = np.where(np.isnan(cells), NONE, cells > threshold)
+            return wording.threshold_question(name, text), branch
         if categories is None:
             branch = self.found.routes[feature].look_up(self.level.node, cells)
+            branch[np.isnan(cells)] = NONE
             return wording.category_question(name, self.groups(feature)), branch
-        labels = known[cells.astype(np.intp)]
-        branch = (~np.isin(labels, list(categories))).astype(np.intp)
+        labels = known[np.nan_to_num(cells).astype(np.intp)]
+        branch = np.where(np.isnan(cells), NONE, ~np.isin(labels, list(categories)))
         groups = [np.unique(labels[branch == side]).tolist() for side in (0, 1)]
         return wording.category_question(name, groups), branch

@@ -10,11 +10,11 @@ from playground_core import checks
 from playground_core.base import Classifier
 from playground_core.checks import Bools, Floats, Ints
 from playground_core.phrases import counted
+from playground_core.trees import gaps
 from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
 from playground_core.trees.explain.wording import Question, why_pruned, why_stopped
 from playground_core.trees.fast.surface import bounds
-from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import NONE, Tree
 from playground_core.working import Names
 
@@ -26,9 +26,10 @@ class Node:
     # A leaf that pruning made still has its question and its children.
     children: tuple[int, ...]
     depth: int
-    n_rows: int
+    # Rows with gaps count in part.
+    n_rows: float
     # One for each of `classes_`; None in regression, where `prediction` is the mean.
-    counts: tuple[int, ...] | None
+    counts: tuple[float, ...] | None
     prediction: Any
     impurity: float
     impurity_name: str
@@ -66,8 +67,12 @@ def tree_nodes(model: TreeModel, names: Names) -> list[Node]:
         numeric = bool(children) and tree.categories[tree.feature[node]] is None
         counts = tuple(tree.outcome[node].tolist())
         reason = pruned.get(node) or why_stopped(model, node)
-        if reason and not bypassed and (added := tree.size[node] - growth.grown.size[node]):
-            reason = f"Raising a branch brought it {counted(added, 'extra row')}. " + (
+        added = tree.size[node] - growth.grown.size[node]
+        if reason and not bypassed and abs(added) > gaps.SLIVER:
+            change = f"brought it {counted(added, 'extra row')}"
+            if added < 0:  # The rows with gaps were shared out afresh.
+                change = f"took {counted(-added, 'row')} from it"
+            reason = f"Raising a branch {change}. " + (
                 reason if node in pruned else f"Before that: {reason}"
             )
         nodes.append(
@@ -76,7 +81,7 @@ def tree_nodes(model: TreeModel, names: Names) -> list[Node]:
                 parent=int(tree.parent[node]) if node else None,
                 children=tuple(children),
                 depth=int(tree.depth[node]),
-                n_rows=int(tree.size[node]),
+                n_rows=tree.size[node].item(),
                 counts=counts if isinstance(model, Classifier) else None,
                 prediction=wording.prediction_of(model, values[node]),
                 impurity=float(tree.impurity[node]),
@@ -100,16 +105,16 @@ def check_node(model: TreeModel, node: int) -> None:
     checks.check_number("node", node, 0, len(model.growth_.tree) - 1, integer=True)
 
 
-def passes_through(tree: Tree, matrix: FeatureMatrix, node: int) -> Bools:
-    return tree.cut([node]).ends(matrix)[0] == node
-
-
 def rows_through(model: TreeModel, X: Any, node: int) -> Bools:
-    """Which rows of X reach the node or, if it was pruned away, did so before pruning."""
+    return parts_through(model, X, node) > 0
+
+
+def parts_through(model: TreeModel, X: Any, node: int) -> Floats:
+    """How much of each row reaches the node or, if it was pruned away, did so before pruning."""
     check_node(model, node)
     growth = model.growth_
     tree = growth.tree if growth.tree.is_live[node] else growth.grown
-    return passes_through(tree, model.encode(X), node)
+    return gaps.arrivals(tree, model.encode(X), node)
 
 
 def held_out_rows(model: TreeModel) -> Bools:
@@ -161,9 +166,9 @@ class Rule:
     # One for each feature, in the order first asked.
     conditions: tuple[str, ...]
     prediction: Any
-    n_rows: int
+    n_rows: float
     # How many of those rows it gets right; None in regression.
-    n_right: int | None
+    n_right: float | None
     text: str
 
 
@@ -221,9 +226,9 @@ def _rule(model: TreeModel, names: Names, leaf: int, limits: _Limits) -> Rule:
         for feature, limit in limits.items()
     )
     tree = model.growth_.tree
-    value, n_rows = tree.value(leaf), int(tree.size[leaf])
+    value, n_rows = tree.value(leaf), tree.size[leaf].item()
     prediction = wording.prediction_of(model, value)
     outcome = f"{names.target} = {wording.prediction_text(model, prediction)}"
     text = f"If {' and '.join(conditions)}, then {outcome}" if conditions else f"Always {outcome}"
-    n_right = round(value.max() * n_rows) if isinstance(model, Classifier) else None
+    n_right = tree.outcome[leaf].max().item() if isinstance(model, Classifier) else None
     return Rule(leaf, conditions, prediction, n_rows, n_right, text)

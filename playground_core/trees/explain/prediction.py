@@ -8,10 +8,12 @@ import numpy as np
 
 from playground_core.arithmetic import number
 from playground_core.base import Classifier
-from playground_core.checks import Array, Floats
-from playground_core.phrases import MOST_TERMS, counted, listed
+from playground_core.checks import Array
+from playground_core.phrases import MOST_TERMS, counted, tally
+from playground_core.trees import gaps
 from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
+from playground_core.trees.explain.every_branch import every_branch
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
 from playground_core.trees.tree import NONE, Tree
 from playground_core.working import Evidence, Line, Names, Step, Working, explain
@@ -24,7 +26,10 @@ def one_row(model: TreeBasedModel, row: Array) -> FeatureMatrix:
 @explain.register
 def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
     tree, matrix = model.growth_.tree, one_row(model, row)
-    end = int(tree.ends(matrix)[0, 0])
+    ends = gaps.ends(tree, matrix)
+    if len(ends.node) > 1 and isinstance(model, Classifier):
+        return every_branch(model, tree, matrix, ends, names)
+    end = int(ends.node[0])
     path = tree.path_to(end)
     asked = [node for node in path[:-1] if tree.raised[node] == NONE]
     taken = dict(pairwise(path))
@@ -57,11 +62,11 @@ def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
         for label, count in zip(model.classes_, counts, strict=True)
     ]
     shares = np.array([line.value for line in lines])
-    prediction, tie = verdict(model, shares)
+    prediction, tie = wording.verdict(model, shares)
     shown = [line for line in lines if line.value or len(lines) <= 4]
     steps = [step, Step("Count the classes", r"P(k) = n_k / n", shown, remark=remark)]
     verb = "is" if counts.max() == 1 else "are"
-    sentence = f"{opening}, of which {counts.max():,.0f} {verb} {prediction}.{tie}"
+    sentence = f"{opening}, of which {tally(counts.max())} {verb} {prediction}.{tie}"
     return Working(sentence, steps, prediction, shares.tolist(), Evidence(nodes=path))
 
 
@@ -73,7 +78,7 @@ def _path_step(
         return Step(title, remark="The row stays at the root.")
     shown = asked if len(asked) <= 2 * MOST_TERMS else asked[:MOST_TERMS] + asked[-MOST_TERMS:]
     lines = [
-        (*_answer(tree, node, taken[node], names, matrix), int(tree.size[taken[node]]))
+        (*_answer(tree, node, taken[node], names, matrix), tree.size[taken[node]].item())
         for node in shown
     ]
     headings = ("question", "this row", "answer", "rows left")
@@ -99,12 +104,3 @@ def _answer(
     if np.sign(wording.read_number(value) - limit) != np.sign(cell - limit):
         value = wording.number_text(cell)
     return question.text, value, question.answers[branch]
-
-
-def verdict(model: Classifier, probabilities: Floats) -> tuple[Any, str]:
-    """The most probable class, and a sentence on any tie."""
-    tied = model.classes_[probabilities == probabilities.max()].tolist()
-    if len(tied) == 1:
-        return tied[0], ""
-    others = listed(tied[1:], wording.MOST_CATEGORIES_LISTED)
-    return tied[0], f" That is a tie with {others}, and the first class in sorted order wins."

@@ -11,7 +11,7 @@ from playground_core.base import clone
 from playground_core.checks import Floats, Ints
 from playground_core.refusal import Refusal
 from playground_core.replay import steps_to_keep
-from playground_core.trees import pruning
+from playground_core.trees import gaps, pruning
 from playground_core.trees.base import PRUNINGS, Growth, TreeModel, shuffled_by_class
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import Tree
@@ -75,7 +75,7 @@ def pruning_curve(
         with training.part(fold + 1, len(folds) + 1):
             growth = model.grow(*rest).pruned_before(kind, *rest, settings)
             trees = _pruned(growth, *rest, settings, kind, strengths)
-            by_fold.append([tree.answers(part) for tree in trees])
+            by_fold.append([gaps.answers(tree, part) for tree in trees])
     held_out = [tested for _, tested in folds]
     answers = list(map(np.vstack, zip(*by_fold, strict=True)))
     truth = targets[:, np.concatenate(held_out)]
@@ -98,7 +98,7 @@ def _dealt(order: Ints, count: int) -> list[tuple[Ints, Ints]]:
 
 
 def _errors(tree: Tree, matrix: FeatureMatrix, targets: Floats) -> Floats:
-    return pruning.row_errors(tree.answers(matrix), targets)
+    return pruning.row_errors(gaps.answers(tree, matrix), targets)
 
 
 def _links(tree: Tree, kind: str) -> tuple[Ints, Floats]:
@@ -187,5 +187,5 @@ def _reduced_error_curve(model: TreeModel, matrix: FeatureMatrix, targets: Float
         counts.index(len(made)),
         model.validation_fraction,
         [np.flatnonzero(held_out)],
-        [tree.answers(validation[0]) for tree in trees],
+        [gaps.answers(tree, validation[0]) for tree in trees],
     )

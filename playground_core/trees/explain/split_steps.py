@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from playground_core.arithmetic import Expression, absolute, log2, number, total
-from playground_core.checks import Floats, Ints
-from playground_core.phrases import MOST_TERMS
+from playground_core.checks import Array, Floats, Ints
+from playground_core.phrases import MOST_TERMS, sentences, tally
 from playground_core.trees.criteria import Criterion, sums_by_group
 from playground_core.working import Line, Step
 
@@ -25,15 +25,31 @@ _FORMULAS = {
 class Division:
     """A node's rows, shared out among branches."""
 
-    # (classes or 1, rows)
+    # (classes or 1, rows). A part of a row has that part in place of a 1.
     targets: Floats
     branch: Ints
     conditions: Sequence[str]
     classes: Sequence[str]
+    # Each class's further rows that have a gap here, if any do.
+    missing: Floats | None = None
 
     @cached_property
-    def sizes(self) -> Ints:
-        return np.bincount(self.branch, minlength=len(self.conditions))
+    def sizes(self) -> Array:
+        if not self.classes:
+            return np.bincount(self.branch, minlength=len(self.conditions))
+        return _whole_if_so(self.counts.sum(axis=1))
+
+    @property
+    def n_known(self) -> float:
+        return self.sizes.sum().item()
+
+    @property
+    def n_missing(self) -> float:
+        return 0 if self.missing is None else _whole_if_so(self.missing).sum().item()
+
+    @property
+    def whole_name(self) -> str:
+        return "this node" if self.missing is None else "known rows"
 
     @cached_property
     def counts(self) -> Floats:
@@ -46,6 +62,10 @@ class Division:
         return np.sort(by_size[:MOST_TERMS]), by_size[MOST_TERMS:]
 
 
+def _whole_if_so(counts: Floats) -> Array:
+    return counts if (counts % 1).any() else counts.astype(np.intp)
+
+
 def split_steps(division: Division, criterion: Criterion, n_thresholds: int | None) -> list[Step]:
     """The last line of the last step is the score.
 
@@ -56,9 +76,15 @@ def split_steps(division: Division, criterion: Criterion, n_thresholds: int | No
     if criterion.name == "twoing":
         return [_count_step(division), *_twoing_steps(division)]
     steps = [_count_step(division), *_gain_steps(division, criterion)]
+    n_rows = division.n_known + division.n_missing
+    if division.missing is not None:
+        scaled = Line("scaled gain", number(division.n_known) / n_rows * steps[-1].lines[-1].value)
+        remark = "The question tells nothing about a row with a gap."
+        formula = r"\text{gain} \times n_{\text{known}} / n"
+        steps.append(Step("Scale by the known share", formula, [scaled], remark=remark))
     if n_thresholds:
         gain = number(steps[-1].lines[-1].value)
-        penalised = Line("gain left", gain - log2(n_thresholds) / len(division.branch))
+        penalised = Line("gain left", gain - log2(n_thresholds) / n_rows)
         remark = "C4.5 charges a numeric feature for the number of thresholds it could choose from."
         formula = r"\text{gain} - \log_2(\text{thresholds}) / n"
         steps.append(Step("Penalty", formula, [penalised], remark=remark))
@@ -69,19 +95,22 @@ def split_steps(division: Division, criterion: Criterion, n_thresholds: int | No
 
 def _count_step(division: Division) -> Step:
     shown, rest = division.shown_and_rest()
-    names = ["this node", *(division.conditions[branch] for branch in shown)]
+    names = [division.whole_name, *(division.conditions[branch] for branch in shown)]
     counts = [division.counts.sum(axis=0), *division.counts[shown]]
     if len(rest):
         names.append(f"the other {len(rest)}")
         counts.append(division.counts[rest].sum(axis=0))
-    table = np.array(counts, np.intp)
-    present = np.flatnonzero(table[0])
+    if division.missing is not None:
+        names.append("with a gap")
+        counts.append(division.missing)
+    table = _whole_if_so(np.array(counts))
+    present = np.flatnonzero(table.any(axis=0))
     columns: dict[str, Sequence[object]] = {"group": names, "rows": table.sum(axis=1).tolist()}
     labels = [division.classes[index] for index in present.tolist()]
     if len(present) <= 3 and len({*labels, *columns}) == len(labels) + len(columns):
         columns |= dict(zip(labels, table[:, present].T.tolist(), strict=True))
         return Step("Count the rows", table=columns)
-    columns["by class"] = [", ".join(map(str, row)) for row in table[:, present].tolist()]
+    columns["by class"] = [", ".join(map(tally, row)) for row in table[:, present].tolist()]
     return Step("Count the rows", table=columns, remark=f"Classes in order: {', '.join(labels)}.")
 
 
@@ -98,9 +127,9 @@ def _impurity(counts: Floats, name: str) -> Expression:
 
 
 def _gain_steps(division: Division, criterion: Criterion) -> list[Step]:
-    name, n_rows = criterion.impurity_name, len(division.branch)
+    name, n_rows = criterion.impurity_name, division.n_known
     shown, rest = division.shown_and_rest()
-    before = Line("this node", _impurity(division.counts.sum(axis=0), name))
+    before = Line(division.whole_name, _impurity(division.counts.sum(axis=0), name))
     lines = [Line(division.conditions[b], _impurity(division.counts[b], name)) for b in shown]
     sizes = division.sizes[shown].tolist()
     if len(rest):
@@ -128,8 +157,9 @@ def _fall(before: float, after: float) -> Expression:
 
 def _ratio_step(division: Division, gain: float) -> Step:
     shown, rest = division.shown_and_rest()
-    n_rows = len(division.branch)
-    shares = [number(size) / n_rows for size in division.sizes[shown].tolist()]
+    n_rows = division.n_known + division.n_missing
+    sizes = [*division.sizes[shown].tolist(), *filter(None, [division.n_missing])]
+    shares = [number(size) / n_rows for size in sizes]
     terms = [share * log2(share) for share in shares]
     if len(rest):
         others = division.sizes[rest] / n_rows
@@ -139,7 +169,10 @@ def _ratio_step(division: Division, gain: float) -> Step:
         "Divide by the split information",
         r"\text{gain ratio} = \text{gain} \Big/ \Big(-\sum_i \frac{n_i}{n}\log_2\frac{n_i}{n}\Big)",
         [information, Line("gain ratio", number(gain) / information.value)],
-        remark=f"The last term stands for the other {len(rest)} branches." if len(rest) else "",
+        remark=sentences(
+            "The rows with a gap count as one more branch." * bool(division.n_missing),
+            f"The last term stands for the other {len(rest)} branches." * bool(len(rest)),
+        ),
     )
 
 

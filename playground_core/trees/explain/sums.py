@@ -119,9 +119,10 @@ def _cut(model: TreeModel, cut: pruning.Cut, before: Tree, after: Tree, names: N
         if is_class
         else r"\sum_{\text{leaves}} \sum (y - \bar y)^2 \,/\, n"
     )
+    remark = "Each part of a row is judged by its own leaf." * (before.size.dtype.kind == "f")
     steps = [
         Step(f"Count the tree with and without “{question}”", table=sizes),
-        Step("Find its training error", r"\text{error} = " + formula, errors),
+        Step("Find its training error", r"\text{error} = " + formula, errors, remark=remark),
     ]
     given: list[Line] = []
     if cut.kind == "node_cost":

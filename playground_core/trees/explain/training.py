@@ -8,7 +8,7 @@ from playground_core.base import Classifier
 from playground_core.checks import Array
 from playground_core.phrases import counted
 from playground_core.replay import MOST_SNAPSHOTS, Replay, Snapshot, replay, steps_to_keep
-from playground_core.trees import pruning
+from playground_core.trees import gaps, pruning
 from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
 from playground_core.trees.tree import NONE, Stop, Tree
@@ -32,6 +32,8 @@ def _replay_tree(model: TreeModel, X: Array, y: Array | None, names: Names) -> R
         state.growth_ = replace(growth, **changes)
         tree = state.growth_.tree
         loss = float(pruning.leaf_errors(tree)[tree.leaves].sum())
+        if growing[0].has_gaps:  # A row in several leaves is right or wrong as a whole.
+            loss = float(pruning.row_errors(gaps.answers(tree, growing[0]), growing[1]).mean())
         size = counted(len(tree.leaves), "leaf", "leaves")
         snapshots.append(Snapshot(state, step, loss, f"{caption} Now {size}.", stages))
 
@@ -59,7 +61,7 @@ def _replay_tree(model: TreeModel, X: Array, y: Array | None, names: Names) -> R
 
 def _split_caption(grown: Tree, node: int, count: int, names: Names) -> str:
     question = wording.question_at(grown, node, names).text
-    return f"Split {count} asks “{question}” of {grown.size[node]:,.0f} rows."
+    return f"Split {count} asks “{question}” of {counted(grown.size[node], 'row')}."
 
 
 def _cut_caption(grown: Tree, cut: pruning.Cut, count: int, names: Names) -> str:

@@ -7,9 +7,9 @@ from typing import Any
 from playground_core.arithmetic import SHOWN_DIGITS, show
 from playground_core.base import Classifier
 from playground_core.checks import Floats
-from playground_core.phrases import counted
+from playground_core.phrases import counted, listed
 from playground_core.trees.base import TreeModel
-from playground_core.trees.fast.splitters import C45Splitter
+from playground_core.trees.fast.c45 import C45Splitter
 from playground_core.trees.pruning import Cut
 from playground_core.trees.tree import NONE, Stop, Tree
 from playground_core.working import Names
@@ -120,7 +120,7 @@ def why_stopped(model: TreeModel, node: int) -> str:
     match int(tree.stop[node]):
         case Stop.PURE if tree.size[node] == 0:
             return "No training row took this branch, so it answers as the node above it does."
-        case Stop.PURE if tree.size[node] == 1:
+        case Stop.PURE if tree.size[node] == 1 and tree.size.dtype.kind == "i":
             return "It holds a single row, so there is nothing to split."
         case Stop.PURE:
             shared = "class" if isinstance(model, Classifier) else "value"
@@ -142,6 +142,8 @@ def why_stopped(model: TreeModel, node: int) -> str:
             return f"Splitting it would pass the limit of {model.max_leaf_nodes} leaves."
         case Stop.TIME:
             return "Time ran out before it could be split."
+        case Stop.MOST_PARTS:
+            return "Splitting it would cut the rows with gaps into too many parts."
         case Stop.NOT_YET:
             return "It has not been split yet."
     return ""
@@ -189,3 +191,12 @@ def why_pruned(model: TreeModel, cut: Cut) -> str:
         f"Pruned: the pessimistic count of errors is {after} as a leaf, "
         f"against {before} with its branches{close}."
     )
+
+
+def verdict(model: Classifier, probabilities: Floats) -> tuple[Any, str]:
+    """The most probable class, and a sentence on any tie."""
+    tied = model.classes_[probabilities == probabilities.max()].tolist()
+    if len(tied) == 1:
+        return tied[0], ""
+    others = listed(tied[1:], MOST_CATEGORIES_LISTED)
+    return tied[0], f" That is a tie with {others}, and the first class in sorted order wins."

@@ -13,6 +13,7 @@ from playground_core.trees.criteria import (
     sums_by_group,
 )
 from playground_core.trees.fast.thresholds import Level, scan
+from playground_core.trees.gaps import SLIVER
 from playground_core.trees.tree import Routes
 
 # 8 categories can be divided in 127 ways, and each further one doubles that.
@@ -63,7 +64,7 @@ def branch_per_category(
     remaining = present.per_node(criterion.total_impurity(present.sums))
     gain = (criterion.total_impurity(parent) - remaining) / parent[0]
     information = (n_log_n(parent[0]) - present.per_node(n_log_n(present.sums[0]))) / parent[0]
-    allowed = present.per_node(present.n_rows >= least_rows) >= 2
+    allowed = present.per_node(present.sums[0] >= least_rows - SLIVER) >= 2
     if not c45:
         allowed &= present.per_node(present.n_rows < least_rows) == 0
 

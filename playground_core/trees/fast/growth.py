@@ -11,9 +11,13 @@ from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.trees.criteria import TIE, Criterion, Summary
 from playground_core.trees.fast.splitters import Splits, Splitter
 from playground_core.trees.fast.thresholds import Level, rows_at
+from playground_core.trees.gaps import SLIVER, known_shares, share_out
 from playground_core.trees.inputs import FeatureMatrix, as_labels
 from playground_core.trees.pruning import best_first
 from playground_core.trees.tree import Routes, Stop, Tree, lay_out, take_branch
+
+# Gaps multiply the rows at every level. This many parts × classes keep a scan within 200 MB.
+MOST_TERMS = 3_000_000
 
 
 class Sample(NamedTuple):
@@ -108,7 +112,7 @@ class Stops:
         if self.min_gain is not None:
             checks.check_number("min_gain", self.min_gain, 0)
 
-    def before_search(self, nodes: Summary, n_rows: Ints, depth: int) -> Array:
+    def before_search(self, nodes: Summary, n_rows: Array, depth: int) -> Array:
         stop = nodes.is_pure.astype(np.int8)
         if self.max_depth is not None and depth >= self.max_depth:
             stop[stop == 0] = Stop.DEPTH
@@ -144,6 +148,7 @@ def grow(
     draw = draw if draw and draw.count < len(matrix.values) else None
     centred = criterion.is_variance and not matrix.has_text
     weighted = sample.is_fractional or sample.weights.max() > 1
+    most_parts = max(MOST_TERMS // (1 + sample.n_classes), 8 * n_entries)
     levels: list[tuple[Summary, Ints]] = []
     made: list[Splits] = []
 
@@ -151,7 +156,7 @@ def grow(
         node, _, y, weights, n_classes, _ = sample
         nodes = criterion.summarise(y, weights, node, (n_classes, n_nodes))
         n_rows = np.bincount(node, None, n_nodes) if weighted else nodes.size.astype(np.intp)
-        stop = stops.before_search(nodes, n_rows, depth)
+        stop = stops.before_search(nodes, nodes.size + SLIVER if matrix.has_gaps else n_rows, depth)
         done = 1 - len(node) / n_entries
         if depth and training.checkpoint(done):
             stop[stop == 0] = Stop.TIME
@@ -168,7 +173,9 @@ def grow(
         else:
             terms = sample.terms(criterion, moments)
         drawn = sample.weights if weighted else None
-        level = Level(sample.rows, sample.node, terms, n_rows, done, centred, drawn)
+        level = Level(
+            sample.rows, sample.node, terms, n_rows, done, centred, drawn, matrix.has_gaps
+        )
         if draw is None:
             splits = splitter.split(matrix, level)
         else:
@@ -186,6 +193,9 @@ def grow(
                 searching[is_open],
             )
 
+        if matrix.has_gaps and _parts_after(matrix, sample, splits) > most_parts:
+            stop[searching] = Stop.MOST_PARTS
+            break
         made.append(splits)
         sample, n_nodes = _send_down(matrix, sample, splits)
         draw = draw and draw.for_children(searching)
@@ -198,11 +208,25 @@ def _send_down(matrix: FeatureMatrix, sample: Sample, splits: Splits) -> tuple[S
     """The sample at the next level, and the number of nodes there."""
     node, routes = sample.node, splits.routes
     branch = take_branch(matrix, sample.rows, node, splits.feature, splits.around[0], routes)
-    if not len(routes.node):
+    if not (len(routes.node) or matrix.has_gaps):
         return Sample(node + node + branch.astype(np.intp), *sample[1:]), 2 * len(splits.feature)
     n_children = routes.n_branches(len(splits.feature))
     first_child = n_children.cumsum() - n_children
-    return Sample(first_child[node] + branch, *sample[1:]), int(n_children.sum())
+    child, parent = first_child[node] + branch, np.arange(len(n_children)).repeat(n_children)
+    if not matrix.has_gaps:
+        return Sample(child, *sample[1:]), len(parent)
+    has_gap = np.isnan(matrix.cells(splits.feature[node], sample.rows))
+    shares = known_shares(child[~has_gap], sample.weights[~has_gap], parent)
+    source, child, share = share_out(first_child[node], branch, n_children[node], has_gap, shares)
+    rows, y, weights = sample.rows[source], sample.y[source], sample.weights[source] * share
+    return sample._replace(node=child, rows=rows, y=y, weights=weights), len(parent)
+
+
+def _parts_after(matrix: FeatureMatrix, sample: Sample, splits: Splits) -> int:
+    """At most this many parts of rows would reach the next level."""
+    has_gap = np.isnan(matrix.cells(splits.feature[sample.node], sample.rows))
+    n_children = splits.routes.n_branches(len(splits.feature))
+    return int(np.where(has_gap, n_children[sample.node], 1).sum())
 
 
 def _as_tree(

@@ -1,4 +1,4 @@
-"""Choosing each node's split: the part in which CART, ID3 and C4.5 differ.
+"""Choosing each node's split: the part in which CART, ID3 and C4.5 (in `c45`) differ.
 
 Scores and gains are in multiples of each node's unit, and a score of −∞ stands for no split.
 """
@@ -10,7 +10,7 @@ import numpy as np
 
 from playground_core import training
 from playground_core.checks import Bools, Floats, Ints
-from playground_core.trees.criteria import TIE, Criterion, split_information
+from playground_core.trees.criteria import Criterion, split_information
 from playground_core.trees.fast import categories
 from playground_core.trees.fast.thresholds import Level, Scan, midpoints, scan
 from playground_core.trees.inputs import FeatureMatrix
@@ -104,7 +104,7 @@ class Splitter:
         found = self.candidates(matrix, level, features)
         scores = self.final_scores(matrix, level, found)
         nodes = np.arange(scores.shape[1])
-        winner = (scores >= np.maximum.reduce(scores) - TIE).argmax(axis=0), nodes
+        winner = (scores >= np.maximum.reduce(scores) - level.tie).argmax(axis=0), nodes
         feature, around = found.feature[winner], found.around[:, *winner]
         routes = [
             routes.renumbered(np.where(feature == column, nodes, NONE))
@@ -172,7 +172,7 @@ class Splitter:
     def scores_the_gain(self) -> bool:
         return self.criterion.scores_the_gain
 
-    def least_rows(self, level: Level) -> Ints | int:
+    def least_rows(self, level: Level) -> Floats | int:
         """The rows needed on each side of a threshold."""
         return self.min_samples_leaf
 
@@ -199,59 +199,3 @@ class ID3Splitter(Splitter):
         return categories.branch_per_category(
             level, codes, n_categories, self.criterion, self.min_samples_leaf, c45=False
         )
-
-
-class C45Splitter(Splitter):
-    """Release 8: the best gain ratio among the splits of at least average gain.
-
-    A numeric feature's threshold is chosen by gain alone, and then pays for having been chosen.
-    """
-
-    AVERAGE_SLACK = 1e-3
-    scores_the_gain = False
-
-    def least_rows(self, level: Level) -> Ints:
-        """A tenth of the rows per class, up to 25, if that is more than `min_samples_leaf`."""
-        n_classes = len(level.terms) - 1
-        tenth = -(-level.n_rows // (10 * n_classes))
-        return np.maximum(np.minimum(tenth, 25), self.min_samples_leaf)
-
-    def group(self, level: Level, codes: Ints, n_categories: int) -> categories.Grouping:
-        return categories.branch_per_category(
-            level, codes, n_categories, self.criterion, self.min_samples_leaf, c45=True
-        )
-
-    def penalty(self, level: Level, found: Candidates) -> Floats:
-        """log₂(thresholds tried) / rows"""
-        return np.log2(np.maximum(found.n_thresholds, 1)) / level.n_rows
-
-    def average_gain(self, matrix: FeatureMatrix, level: Level, found: Candidates) -> Floats:
-        """The mean gain of the usable splits; ∞ if there are none, so that nothing reaches it.
-
-        A column with categories for 30% of the rows, such as an ID, is left out unless all are so.
-        """
-        gain = found.score - self.penalty(level, found)
-        usable = np.where(matrix.is_text[found.feature], gain > -np.inf, gain > TIE)
-        many_valued = 10 * matrix.n_categories >= 3 * matrix.n_rows
-        if not many_valued.all():
-            usable &= ~many_valued[found.feature]
-        count = usable.sum(axis=0)
-        return np.where(count > 0, gain.sum(axis=0, where=usable) / np.maximum(count, 1), np.inf)
-
-    def final_scores(self, matrix: FeatureMatrix, level: Level, found: Candidates) -> Floats:
-        gain = found.score - self.penalty(level, found)
-        average = self.average_gain(matrix, level, found)
-        eligible = (gain > TIE) & (gain >= average - self.AVERAGE_SLACK)
-        ratio = np.full(gain.shape, -np.inf)
-        return np.divide(gain, found.split_information, out=ratio, where=eligible)
-
-    def place(
-        self, matrix: FeatureMatrix, feature: Ints, below: Floats, above: Floats
-    ) -> tuple[Floats, Floats, Floats]:
-        """The largest value in the whole training column that is not above the midpoint."""
-        threshold, above = midpoints(below, above), above.copy()
-        for column in np.unique(feature[~matrix.is_text[feature]]):
-            values, nodes = np.sort(matrix.values[column]), feature == column
-            place = values.searchsorted(threshold[nodes], side="right")
-            threshold[nodes], above[nodes] = values[place - 1], values[place]
-        return threshold, threshold, above

@@ -6,6 +6,7 @@ import numpy as np
 
 from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.trees.criteria import TIE, Criterion
+from playground_core.trees.gaps import SLIVER
 
 
 class Level(NamedTuple):
@@ -22,6 +23,27 @@ class Level(NamedTuple):
     # Then `terms` holds only the criterion's `deviations`, and any weights are apart.
     is_centred: bool = False
     weights: Floats | None = None
+    # Whether gaps may have cut rows into parts, so that a number of rows is a sum of weights.
+    has_parts: bool = False
+
+    @property
+    def size(self) -> Array:
+        if not self.has_parts:
+            return self.n_rows
+        return np.bincount(self.node, self.terms[0], len(self.n_rows))
+
+    @property
+    def tie(self) -> float:
+        """Scores closer than this are tied. Sums of fractions round more than sums of counts."""
+        return SLIVER if self.has_parts else TIE
+
+    def keeping(self, rows: Bools) -> "Level":
+        """Only these rows, which may leave a node with fewer than two."""
+        node = self.node[rows]
+        n_rows = np.bincount(node, None, len(self.n_rows))
+        return self._replace(
+            rows=self.rows[rows], node=node, terms=self.terms[:, rows], n_rows=n_rows
+        )
 
     def only(self, wanted: Bools) -> "Level":
         if wanted.all():
@@ -29,7 +51,9 @@ class Level(NamedTuple):
         kept, node = rows_at(wanted, self.node)
         terms, n_rows = self.terms.take(kept, axis=1), self.n_rows[wanted]
         weights = None if self.weights is None else self.weights[kept]
-        return Level(self.rows[kept], node, terms, n_rows, self.done, self.is_centred, weights)
+        return self._replace(
+            rows=self.rows[kept], node=node, terms=terms, n_rows=n_rows, weights=weights
+        )
 
 
 def rows_at(wanted: Bools, node: Ints) -> tuple[Ints, Ints]:
@@ -68,7 +92,8 @@ class Scan(NamedTuple):
         return best
 
     def _as_good_as(self, top: Floats) -> Ints:
-        return (self.scores >= (top - TIE).repeat(self.level.n_rows, -1)).ravel().nonzero()[0]
+        least = (top - self.level.tie).repeat(self.level.n_rows, -1)
+        return (self.scores >= least).ravel().nonzero()[0]
 
     def rows_around(self, thresholds: Ints) -> Ints:
         """The row before and the row after each, along a new first axis."""
@@ -82,7 +107,7 @@ class Scan(NamedTuple):
 
 
 def scan(
-    level: Level, ranks: Ints, criterion: Criterion, least_rows: Ints | int, repeats: bool = True
+    level: Level, ranks: Ints, criterion: Criterion, least_rows: Floats | int, repeats: bool = True
 ) -> Scan:
     """Score each threshold of each node.
 
@@ -106,7 +131,10 @@ def scan(
     scores[:, last] = -np.inf
     if repeats:
         np.copyto(scores[:, :-1], -np.inf, where=keys[:, 1:] == keys[:, :-1])
-    if isinstance(least_rows, np.ndarray) or least_rows > 1:
+    if level.has_parts:
+        least = np.broadcast_to(least_rows, starts.shape).repeat(n_rows) - SLIVER
+        scores[np.minimum(left[0], whole[0] - left[0]) < least] = -np.inf
+    elif isinstance(least_rows, np.ndarray) or least_rows > 1:
         on_left = np.arange(1, len(level.rows) + 1) - starts.repeat(n_rows)
         smaller_side = np.minimum(on_left, n_rows.repeat(n_rows) - on_left)
         scores[:, smaller_side < np.broadcast_to(least_rows, starts.shape).repeat(n_rows)] = -np.inf

@@ -182,4 +182,5 @@ def test_what_an_entry_declares_is_what_its_model_has(entry):
     assert entry.has_loss_curve == hasattr(model, "loss_curve_")
     assert entry.has_threshold == ("threshold" in model.get_params())
     assert bool(entry.grouping) == (entry.task == "cluster")
+    assert entry.takes_gaps == model.__sklearn_tags__().input_tags.allow_nan
     assert entry.terms or not entry.reads_text

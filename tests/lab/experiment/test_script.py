@@ -242,3 +242,15 @@ def test_principal_components_are_found_from_the_training_rows(check, entry, set
     code = check(*run(entry, shop_roles(entry) | {"data.gaps": "fill"} | settings, SHOP))
     assert f"PCA(n_components={settings['data.components']}" in code
     check(*run(entry, settings | {"data.components": 1}))
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+def test_gaps_that_are_kept(check, degree):
+    recipe, fit = run(CLASSIFY["c45"], shop_roles(CLASSIFY["c45"]) | {"prep.degree": degree}, SHOP)
+    assert fit.dataset.has_gaps
+    check(recipe, fit)
+
+
+@pytest.mark.parametrize("id", ["lda", "qda"])
+def test_the_commonest_category_is_the_reference(check, id):
+    assert "commonest" in check(*run(CLASSIFY[id], shop_roles(CLASSIFY[id]), SHOP))

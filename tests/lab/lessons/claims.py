@@ -93,7 +93,8 @@ class Run:
     def probe(self):
         if self.dataset.is_text:
             return np.array(self["probe"], dtype=object)
-        return self.rows_at([self["probe"]])
+        columns = (self.dataset.features[at] for at in self.dataset.axes)
+        return self.rows_at([list(map(self.dataset.parse, columns, self["probe"]))])
 
     @property
     def working(self):

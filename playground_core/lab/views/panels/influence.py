@@ -89,7 +89,8 @@ def _unused(context: FitContext) -> Blocks:
     names = [column.name for column in spare]
     in_use = [column.name for column in context.dataset.given] or recipe["data.extra"]
     # A column with many gaps would otherwise cost its rows.
-    fill = {"data.gaps": "fill"} if any(c.filled < len(c.values) for c in spare) else {}
+    would_drop = any(c.filled < len(c.values) for c in spare) and not recipe.keeps_gaps
+    fill = {"data.gaps": "fill"} if would_drop else {}
     label = f"Fit on {'it' if len(names) == 1 else 'these'} too" + ", filling gaps" * bool(fill)
     yield form(
         forms.note(

@@ -117,7 +117,7 @@ def packed_film(context: FitContext, key: str) -> tuple[list[Spec], dict[str, Sp
         with training.part(1, 2):
             return pack(context, film, is_sweep=key != TRAINING)
 
-    plane = context.scene.window, tuple(context.scene.held), context.score_key
+    plane = context.scene.window, context.scene.held.tobytes(), context.score_key
     return context.slow("Making the film", build, key, plane)
 
 

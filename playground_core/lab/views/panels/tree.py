@@ -1,5 +1,6 @@
 """The tree beside the plot, linked to it by the chosen node, and the same tree as rules."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -24,6 +25,7 @@ from playground_core.lab.figures.tree import (
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, Chart, TreeDrawing, form
 from playground_core.lab.views.context import FitContext
+from playground_core.phrases import tally
 from playground_core.trees.explain.nodes import Node
 
 _MOST_RULES = 100
@@ -120,11 +122,14 @@ def in_view(context: FitContext, most_leaves: int = PANEL_LEAVES) -> list[int]:
     return opened(nodes, shown, node.id) if node else sorted(shown)
 
 
-def path_drawing(context: FitContext, end: int) -> TreeDrawing:
-    """The way to one node, with the branches that were not taken."""
+def path_drawing(context: FitContext, ends: Sequence[int]) -> TreeDrawing:
+    """The way to some nodes, with the branches that were not taken."""
     nodes, key = nodes_of(context), "own.opened"
-    path = path_to(nodes, _drawn_for(nodes, end).id)[-_PATH_LEVELS:]
-    shown = {*path, *(at for node in path[:-1] for at in nodes[node].children[:_PATH_BRANCHES])}
+    ways = [path_to(nodes, _drawn_for(nodes, end).id) for end in ends]
+    # Several ways are joined only near the root.
+    ways = [way[:_PATH_LEVELS] if len(ways) > 1 else way[-_PATH_LEVELS:] for way in ways]
+    path, asked = {at for way in ways for at in way}, {at for way in ways for at in way[:-1]}
+    shown = {*path, *(at for node in asked for at in nodes[node].children[:_PATH_BRANCHES])}
     node = _clicked(context, key)
     listed = opened(nodes, shown, node.id) if node else sorted(shown)
     boxes = tree_boxes(nodes, listed, classes_of(context), path, only_opens=True)
@@ -176,6 +181,8 @@ def _spread(context: FitContext, node: Node) -> Blocks:
     branches = [nodes_of(context)[at] for at in node.children]
     figure = context.cached("cut", lambda: cut_figure(context.fit, node, branches), node.id)
     told = "The node's training rows, and where its question parts them (dashed)."
+    if context.dataset.has_gaps:
+        told += " Rows with a gap in this column are not drawn."
     told += " Solid lines are the branches' means." * (node.counts is None)
     if node.threshold is None and len(figure["layout"]["xaxis"]["tickvals"]) > MOST_CATEGORIES / 2:
         told += " Rare categories and later branches may be left out."
@@ -187,6 +194,8 @@ def tree_panel(context: FitContext) -> Blocks:
     yield from show_linked_tree(context)
     model = context.fit.model
     size = f"{text.count(model.get_n_leaves(), 'leaf', 'leaves')}, depth {model.get_depth()}."
+    if context.dataset.has_gaps:
+        size += " A row with a gap goes down every branch, so counts can be fractions."
     this_view = forms.button("This view as SVG", local="saveTree")
     yield form(
         forms.note(size), forms.row(forms.download("Whole tree as DOT", DOT_NAME), this_view)
@@ -206,7 +215,7 @@ def rules_panel(context: FitContext) -> Blocks:
     if context.dataset.task == "classify":
         labels = [rule.prediction for rule in shown]
         columns["then"] = list(map(text.class_label, context.dataset.colours(labels), labels))  # type: ignore[arg-type]
-        columns["right"] = [f"{rule.n_right} of {rule.n_rows}" for rule in shown]
+        columns["right"] = [f"{tally(rule.n_right or 0)} of {tally(rule.n_rows)}" for rule in shown]
     else:
         columns |= {
             "then": [rule.prediction for rule in shown],

@@ -3,8 +3,8 @@
 import numpy as np
 
 from playground_core.checks import Array, Floats
+from playground_core.lab.experiment.dataset import GAP, Dataset
 from playground_core.lab.experiment.reach import outside_note
-from playground_core.lab.experiment.table import Column
 from playground_core.lab.experiment.why import why
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, line
@@ -35,7 +35,7 @@ def _place(context: FitContext) -> Floats:
         )
     return np.array(
         [
-            column.parse(value)
+            context.dataset.parse(column, value)
             for column, value in zip(columns, context.recipe["probe"], strict=True)
         ]
     )
@@ -55,9 +55,9 @@ def _working(context: FitContext) -> Working:
 
 
 def marks(context: FitContext) -> list[Spec]:
-    if not context.recipe["probe"]:
-        return []
-    return evidence_marks(context.fit, context.scene, _place(context), _working(context))
+    if not context.recipe["probe"] or np.isnan(place := _place(context)).any():
+        return bare_marks(context)
+    return evidence_marks(context.fit, context.scene, place, _working(context))
 
 
 def bare_marks(context: FitContext) -> list[Spec]:
@@ -65,9 +65,13 @@ def bare_marks(context: FitContext) -> list[Spec]:
     if not context.recipe["probe"]:
         return []
     place = _place(context)
-    if len(place) > 1:
-        return star(place)
-    return [line([place[0]] * 2, context.scene.window[2:], STAR, 2.5, "dash")]
+    known = np.flatnonzero(~np.isnan(place))
+    if len(known) != 1:
+        return star(place) if len(known) else []
+    # With one value, it could be anywhere along a line.
+    ends = np.reshape(context.scene.window, (2, 2)).copy()
+    ends[known[0]] = place[known[0]]
+    return [line(ends[0], ends[1], STAR, 2.5, "dash")]
 
 
 def verdict(context: FitContext) -> str:
@@ -91,18 +95,21 @@ def coordinates(context: FitContext) -> Spec | None:
         }
     dataset, scene = context.dataset, context.scene
     fields = [
-        _value_field(dataset.features[at], f"place:{axis}", typed[axis], events.PlaceProbe(axis))
+        _value_field(dataset, at, f"place:{axis}", typed[axis], events.PlaceProbe(axis))
         for axis, at in enumerate(dataset.axes)
     ]
     for at in dataset.hidden:
         column = dataset.features[at]
-        value = column.show(scene.held[at], 12)
-        fields.append(_value_field(column, f"held:{column.name}", value, events.Hold(column.name)))
+        value = column.show(scene.held[at], 12) or GAP
+        fields.append(
+            _value_field(dataset, at, f"held:{column.name}", value, events.Hold(column.name))
+        )
     more = forms.fold("More features", forms.row(*fields[_FEATURES_IN_VIEW:]))
     return forms.stack("Features", forms.row(*fields[:_FEATURES_IN_VIEW]), more)
 
 
-def _value_field(column: Column, key: str, value: str, event: events.Entered) -> Spec:
+def _value_field(dataset: Dataset, at: int, key: str, value: str, event: events.Entered) -> Spec:
+    column, gap = dataset.features[at], [GAP] * dataset.keeps_gaps
     field = {
         "key": key,
         "label": text.shorten(column.title, 30),
@@ -111,7 +118,7 @@ def _value_field(column: Column, key: str, value: str, event: events.Entered) ->
     }
     if column.categories is None:
         return field | {"kind": "text"}
-    names = dict.fromkeys([*map(str, column.categories[:500]), *filter(None, [value])])
+    names = dict.fromkeys([*map(str, column.categories[:500]), *gap, *filter(None, [value])])
     return field | {
         "kind": "select",
         "options": [[name, name] for name in names],
@@ -134,12 +141,13 @@ def panel(context: FitContext) -> Blocks:
             if context.dataset.is_text
             else "Click anywhere on the plot, or type a place above,"
         )
-        yield text.stack(text.paragraph(f"{how} to see the sums behind the prediction."))
+        gap = f" Give “{GAP}” for a value that is missing." * context.dataset.keeps_gaps
+        yield text.stack(text.paragraph(f"{how} to see the sums behind the prediction.{gap}"))
         return
     working = _working(context)
     yield text.stack(text.notice(working.sentence, "info"), _extrapolation(context))
     if context.dataset.is_text:
         yield from word_shares(context, _row(context))
     if len(working.evidence.nodes):
-        yield tree.path_drawing(context, int(working.evidence.nodes[-1]))
+        yield tree.path_drawing(context, working.evidence.ends or working.evidence.nodes[-1:])
     yield from working_steps(working.steps)

@@ -1,0 +1,111 @@
+"""The working for a row with a gap, which C4.5 sends down every branch."""
+
+from functools import reduce
+from itertools import pairwise
+from operator import mul
+from typing import Any
+
+import numpy as np
+
+from playground_core.arithmetic import Expression, number
+from playground_core.base import Classifier
+from playground_core.checks import Floats
+from playground_core.phrases import MOST_TERMS, listed, sentences, short_total, tally, top_percent
+from playground_core.probabilities import level_ties
+from playground_core.trees.explain import wording
+from playground_core.trees.gaps import Parts
+from playground_core.trees.inputs import FeatureMatrix
+from playground_core.trees.tree import NONE, Tree
+from playground_core.working import Evidence, Line, Names, Step, Working
+
+
+def every_branch(
+    model: Classifier, tree: Tree, row: FeatureMatrix, ends: Parts, names: Names
+) -> Working:
+    """`ends` are the leaves that the row reaches, of which there are several."""
+    ends = ends.only(np.lexsort((ends.node, -ends.weights)))
+    paths = [tree.path_to(end) for end in ends.node[:MOST_TERMS]]
+    has_gap = np.isnan(row.values[:, 0])
+    forks = {node for path in paths for node in path[:-1] if _is_fork(tree, has_gap, node)}
+    weights = [_weight(tree, path, forks) for path in paths]
+    parts = np.concatenate([[weight.value for weight in weights], ends.weights[MOST_TERMS:]])
+    # A leaf that no training row reached answers as its parent does.
+    sources = np.where(tree.size[ends.node] == 0, tree.parent[ends.node], ends.node)
+    counts, sizes = tree.outcome[sources].astype(float), tree.size[sources].astype(float)
+
+    def chance(code: int) -> Expression:
+        terms = parts * counts[:, code] / sizes
+        return short_total(terms, lambda at: number(parts[at]) * counts[at, code] / sizes[at])
+
+    lines = [Line(f"P({label})", chance(code)) for code, label in enumerate(model.classes_)]
+    table: dict[str, Any] = {
+        "leaf": [_conditions(tree, path, names) for path in paths],
+        "its rows": [_holdings(model, own) for own in counts[:MOST_TERMS]],
+        "part": weights,
+    }
+    more = f"The {MOST_TERMS} largest of {len(parts):,} parts are shown." * (
+        len(parts) > MOST_TERMS
+    )
+    steps = [
+        _fork_step(tree, sorted(forks), names),
+        Step(
+            "See how much of the row reaches each leaf",
+            table=table,
+            remark=sentences("A part is the product of the shares on its way.", more),
+        ),
+        Step(
+            "Add up the leaves' answers, each by its part",
+            r"P(k) = \sum_{\text{leaves}} w \cdot n_k / n",
+            [line for line in lines if line.value or len(lines) <= 4],
+        ),
+    ]
+    shares = level_ties(np.array([line.value for line in lines]))
+    prediction, tie = wording.verdict(model, shares)
+    missing = listed(dict.fromkeys(names.features[tree.feature[at]] for at in sorted(forks)), 4)
+    sentence = (
+        f"With no {missing}, it goes down every branch there, and reaches {len(parts):,} leaves. "
+        f"Together they give {prediction}, at {top_percent(shares)}.{tie}"
+    )
+    evidence = Evidence(nodes=paths[0], ends=ends.node[:MOST_TERMS].tolist())
+    return Working(sentence, steps, prediction, shares.tolist(), evidence)
+
+
+def _is_fork(tree: Tree, has_gap: Any, node: int) -> bool:
+    return bool(tree.raised[node] == NONE and has_gap[tree.feature[node]])
+
+
+def _share(tree: Tree, child: int) -> Expression:
+    return number(tree.size[child].item()) / tree.size[tree.parent[child]].item()
+
+
+def _weight(tree: Tree, path: list[int], forks: set[int]) -> Expression:
+    return reduce(mul, [_share(tree, child) for node, child in pairwise(path) if node in forks])
+
+
+def _conditions(tree: Tree, path: list[int], names: Names) -> str:
+    return " and ".join(
+        wording.question_at(tree, node, names).conditions[child - tree.first_child[node]]
+        for node, child in pairwise(path)
+        if tree.raised[node] == NONE
+    )
+
+
+def _holdings(model: Classifier, counts: Floats) -> str:
+    pairs = zip(counts.tolist(), model.classes_, strict=True)
+    return ", ".join(f"{tally(count)} {label}" for count, label in pairs if count)
+
+
+def _fork_step(tree: Tree, forks: list[int], names: Names) -> Step:
+    lines = [
+        Line(f"share of “{condition}”", _share(tree, child))
+        for node in forks
+        for child, condition in zip(
+            tree.children(node), wording.question_at(tree, node, names).conditions, strict=True
+        )
+        if tree.size[child]
+    ]
+    remark = sentences(
+        "Where the row has no answer, each branch gets the share that it had of the training rows.",
+        f"Likewise {len(lines) - MOST_TERMS:,} more." * (len(lines) > MOST_TERMS),
+    )
+    return Step("Share the row out at each gap", lines=lines[:MOST_TERMS], remark=remark)
