@@ -11,7 +11,8 @@ from playground_core.ensembles import (
     RandomForestRegressor,
 )
 from playground_core.explanations import explain, explain_training
-from playground_core.lab.experiment.experiment import Experiment
+from playground_core.lab.notebook.experiment import Experiment
+from playground_core.lab.notebook.plot import plot
 from playground_core.linear import (
     ElasticNet,
     GradientDescentRegressor,
@@ -66,4 +67,5 @@ __all__ = [
     "decision_surface",
     "explain",
     "explain_training",
+    "plot",
 ]

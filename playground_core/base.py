@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import zlib
 from collections.abc import Mapping
 from typing import Any, Self, TypeVar
 
@@ -57,14 +58,21 @@ class Estimator:
         if self._squares_differences:
             checks.check_spread(matrix, X)
         self._start_fit(X, matrix.shape[1])
+        self._checksum = _checksum(matrix[:, 0], matrix[:, -1])
         return matrix
 
     def _fit_columns(self, X: Any) -> list[Array]:
         columns = check_columns(X, with_gaps=self._takes_gaps)
         self._start_fit(X, len(columns))
+        self._checksum = _checksum(columns[0], columns[-1])
         self._narrow = {at: column.dtype for at, column in enumerate(columns) if is_narrow(column)}
         self._widened = {at for at, column in enumerate(columns) if is_widened(column)}
         return [widen(column) if is_narrow(column) else column for column in columns]
+
+    def was_fitted_on(self, X: Any) -> bool:
+        """Judged by the first and last columns."""
+        columns = check_columns(X)
+        return vars(self).get("_checksum") == _checksum(columns[0], columns[-1])
 
     def check_query(self, X: Any) -> Floats:
         self.require_fitted()
@@ -123,6 +131,10 @@ class Estimator:
         tags = Tags(estimator_type=None, target_tags=TargetTags(required=False))
         tags.input_tags.allow_nan = self._takes_gaps
         return tags
+
+
+def _checksum(first: Array, last: Array) -> int:
+    return zlib.crc32(last.tobytes(), zlib.crc32(first.tobytes()))
 
 
 def _column_names(X: Any) -> Array | None:

@@ -4,7 +4,6 @@ Each Streamlit element costs the server time at every change, so the frame has f
 browser fills from our updates. Only what Streamlit draws for us, and all below it, is an element.
 """
 
-import json
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain, count
@@ -15,8 +14,7 @@ import streamlit as st
 from pages.ui import components, uploads
 from pages.ui.updates import Updates, described
 from pages.ui.visit import Visit
-from playground_core.lab.figures.basics import Spec
-from playground_core.lab.figures.palette import FONT, THEMES
+from playground_core.lab.figures.standalone import themed
 from playground_core.lab.figures.text import Html
 from playground_core.lab.views import blocks
 from playground_core.lab.views.blocks import Block, Box, Chart, FileBox, Form, Pause, Player, Screen
@@ -111,17 +109,6 @@ def _draw_elements(name: str, found: Iterable[Block], visit: Visit, is_plain: bo
 
 
 def _plain_chart(chart: Chart) -> None:
-    theme = THEMES[st.context.theme.type or "light"] | {FONT: "sans-serif"}
-
-    def recolour(part: Spec) -> Spec:
-        return {
-            key: theme.get(value, value)
-            if isinstance(value, str) and key.endswith(("color", "family"))
-            else value
-            for key, value in part.items()
-        }
-
-    figure = json.loads(json.dumps(chart.figure), object_hook=recolour)
-    figure["layout"]["template"] = "none"
+    figure = themed(chart.figure, st.context.theme.type or "light")
     height = chart.height if isinstance(chart.height, int) else 520
     st.plotly_chart(figure, key=f"plain-{chart.name}", height=height, theme=None, alt=chart.summary)

@@ -19,7 +19,7 @@ MODULES = "metrics", "preprocessing", "model_selection", "distances", "datasets"
 SHARED = {"fit", "get_params", "set_params", "n_features_in_", "feature_names_in_", "notes_"}
 # What the models' explanations read. Like all that the docs leave out, it may change.
 INTERNAL = {
-    *("check_query", "check_query_columns", "require_fitted", "class_codes"),
+    *("check_query", "check_query_columns", "require_fitted", "was_fitted_on", "class_codes"),
     *("encode", "encode_with_targets", "grow", "pruning_strengths", "confidence"),
     *("gaussians_", "is_pooled", "pull", "committee_", "boost"),
     *("cut", "distance_table", "label_of_nearest", "dendrogram_", "rows_"),

@@ -323,7 +323,7 @@ def main_figure(
     found["layout"]["margin"] = {"l": 66, "r": 14, "t": top, "b": 58}
     for title in (across["title"], up["title"]):
         del title["font"]
-    if scene.dataset.hidden and layer.under:
+    if scene.dataset.hidden and (layer.under or layer.images):
         found["layout"]["title"] = _slice_label(scene, has_faded=bool(layer.over))
     return found
 

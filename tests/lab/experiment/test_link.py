@@ -85,7 +85,7 @@ def test_junk_falls_back_with_a_notice_and_never_passes_a_control(page, data):
     for control in recipe.controls.values():
         value = recipe[control.key]
         if isinstance(control, Slider):
-            assert value in control.specials or control.low <= value <= control.high
+            assert value in control.specials or control.clip(value) == value
         elif isinstance(control, Choice):
             assert value in control.options
     assert_round_trip(recipe)

@@ -88,6 +88,14 @@ class Experiment:
             warnings.warn(note, FitWarning, stacklevel=2)
         return headline_scores(recipe, fit)
 
+    def figure(self) -> Any:
+        """The plot that the app shows for this experiment, as a Plotly figure."""
+        from playground_core.lab.notebook.pictures import of_recipe
+
+        if self.page == "compare":
+            raise Refusal("This experiment has several models. Draw each of its models().")
+        return of_recipe(self._recipe)
+
     def models(self) -> list["Experiment"]:
         """One experiment for each model that this one holds."""
         return [self._of(model, None) for model in self._recipe.compared().values()] or [self]

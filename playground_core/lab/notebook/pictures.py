@@ -1,0 +1,47 @@
+"""The main plot, as a Plotly figure."""
+
+from typing import Any
+
+from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.scene import Scene, frame, positions
+from playground_core.lab.figures import plot
+from playground_core.lab.figures.overlays import View
+from playground_core.lab.figures.points import data_points
+from playground_core.lab.figures.standalone import plotly_figure
+from playground_core.lab.notebook.given import given_fit
+from playground_core.lab.state.navigation import open_recipe
+from playground_core.lab.state.state import State
+from playground_core.lab.state.switching import settle
+from playground_core.lab.state.tables import Tables
+from playground_core.lab.views import canvas
+from playground_core.lab.views.blocks import Chart
+from playground_core.lab.views.context import Context, unseen
+from playground_core.refusal import Refusal
+
+
+def of_recipe(recipe: Recipe) -> Any:
+    """By the app's own view, so with the link's zoom, clicked point and lit node."""
+    tables = Tables()
+    if recipe.upload is not None:
+        tables.add_read(recipe.upload)
+    try:
+        context = Context(settle(open_recipe(State(), recipe), tables), tables, unseen)
+        dataset = tables.dataset(context.state.recipe)
+        for block in canvas.show(context, dataset, context.fitted(dataset)):
+            if isinstance(block, Chart):
+                return plotly_figure(block.figure)
+    finally:
+        tables.forget()
+    raise Refusal('This experiment withholds its picture. Take "boundary" out of its "hide".')
+
+
+def of_model(model: Any, X: Any, y: Any) -> Any:
+    fit = given_fit(model, X, y)
+    dataset, layer = fit.dataset, plot.Layer()
+    scene = Scene(dataset, frame(dataset), dataset.typical)
+    # Some clusterings label their own rows, and say nothing of the plane between them.
+    if hasattr(fit.model, "predict") or fit.entry.grouping:
+        layer = plot.model_layer(fit, scene, View(), plot.surface(fit, scene))
+    labels = fit.model.labels_ if dataset.task == "cluster" else None
+    dots = data_points(dataset, positions(dataset), labels)
+    return plotly_figure(plot.main_figure(scene, scene.window, layer, dots))
