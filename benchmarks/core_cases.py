@@ -15,6 +15,7 @@ from sklearn import (
     mixture,
     naive_bayes,
     neighbors,
+    neural_network,
     pipeline,
     svm,
     tree,
@@ -55,6 +56,7 @@ SEED = {"random_state": 0}
 LINEAR = {"kernel": "linear", "C": 100}
 DEPTH_5 = {"max_depth": 5, **SEED}
 TEN_STARTS = {"n_clusters": 5, "n_init": 10, **SEED}
+NETWORK = {"hidden_layer_sizes": (8, 8), "n_iter_no_change": 200, **SEED}
 
 MAIN = (
     Case("Logistic regression", linear_model.LogisticRegression, {}, (3, 3)),
@@ -74,6 +76,8 @@ OTHERS = (
     Case("Bernoulli naive Bayes", naive_bayes.BernoulliNB),
     Case("LDA", discriminant_analysis.LinearDiscriminantAnalysis),
     Case("QDA", discriminant_analysis.QuadraticDiscriminantAnalysis),
+    Case("Perceptron", linear_model.Perceptron),
+    Case("Network, 2 × 8, 200 epochs", neural_network.MLPClassifier, NETWORK, slow_peer=True),
     Case("Gaussian mixture, k = 3", mixture.GaussianMixture, {"n_components": 3, **SEED}),
     Case("DBSCAN, eps = 0.15", cluster.DBSCAN, {"eps": 0.15}),
     Case("Hierarchical, Ward", cluster.AgglomerativeClustering, too_large=True),
@@ -89,6 +93,7 @@ REGRESSORS = (
     Case("Regression tree, any depth", tree.DecisionTreeRegressor, SEED),
     Case("Regression forest, 100 trees", ensemble.RandomForestRegressor, SEED),
     Case("Boosted regression, 100 stages", ensemble.GradientBoostingRegressor, SEED),
+    Case("Regression network, 2 × 8", neural_network.MLPRegressor, NETWORK, slow_peer=True),
 )
 
 

@@ -23,6 +23,7 @@ from playground_core.linear import (
 )
 from playground_core.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB, MultinomialNB
 from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from playground_core.neural import MLPClassifier, MLPRegressor, Perceptron
 from playground_core.surface import decision_surface
 from playground_core.svm import SVC, SVR
 from playground_core.trees import (
@@ -59,7 +60,10 @@ __all__ = [
     "LinearDiscriminantAnalysis",
     "LinearRegression",
     "LogisticRegression",
+    "MLPClassifier",
+    "MLPRegressor",
     "MultinomialNB",
+    "Perceptron",
     "QuadraticDiscriminantAnalysis",
     "RandomForestClassifier",
     "RandomForestRegressor",

@@ -6,7 +6,12 @@ from typing import Any, Literal, Self
 
 from playground_core.arithmetic import show
 
-_IN_WORDS = {"learning_rate": "the learning rate", "eps": "ε (eps)", "alpha": "α (alpha)"}
+_IN_WORDS = {
+    "learning_rate": "the learning rate",
+    "learning_rate_init": "the learning rate",
+    "eps": "ε (eps)",
+    "alpha": "α (alpha)",
+}
 
 
 @dataclass(frozen=True)

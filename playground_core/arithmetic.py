@@ -158,6 +158,7 @@ exp = _function("exp({})", np.exp)
 ln = _function("ln({})", np.log)
 log2 = _function("log₂({})", np.log2)
 sqrt = _function("√({})", np.sqrt)
+tanh = _function("tanh({})", np.tanh)
 absolute = _function("|{}|", abs)
 
 

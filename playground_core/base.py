@@ -198,6 +198,19 @@ def class_weights(class_weight: Any, classes: Array, codes: Ints) -> Floats:
     return np.array(weights, dtype=float)
 
 
+def starting_weights(coef: Any, intercept: Any, outputs: int, features: int) -> Floats:
+    """Shaped (outputs, features + 1), with the intercept last. What is None starts at 0."""
+    parts = []
+    for name, given, width in ("coef_init", coef, features), ("intercept_init", intercept, 1):
+        values = np.zeros(outputs * width) if given is None else np.ravel(given)
+        is_transposed = np.ndim(given) == 2 and np.shape(given) != (outputs, width)
+        if len(values) != outputs * width or is_transposed:
+            shape = (outputs, width) if outputs > 1 < width else (outputs * width,)
+            raise Refusal(f"{name} must have the shape {shape}, but has {np.shape(given)}.")
+        parts.append(checks.check_values(values, name).reshape(outputs, width))
+    return np.hstack(parts)
+
+
 class Regressor(Estimator):
     def _fit_values(self, y: Any, rows: Array) -> Floats:
         """The checked target. `rows` is X or one of its columns."""

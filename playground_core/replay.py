@@ -1,6 +1,6 @@
 """A fit retold as snapshots. Each family of models that trains in steps registers its own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import Any
@@ -23,6 +23,9 @@ class Snapshot:
     caption: str
     # The stages that this step ran, as comments such as `# Assign: …` label them in the source.
     stages: tuple[str, ...]
+    # For a step that some training rows brought about: those, and the model that they corrected.
+    rows: Sequence[int] = ()
+    before: Any = None
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Replay:
     step_name: str
     loss_name: str
     snapshots: Sequence[Snapshot] = field(default_factory=list)
+    # The same loss of any snapshot's model on other rows, where that is worth watching.
+    loss_on: Callable[[Any, Array, Array], float] | None = None
 
 
 @singledispatch

@@ -5,7 +5,9 @@ import re
 import numpy as np
 
 SIGNS = {"×": "*", "−": "-", "√": "sqrt", "log₂": "log2", "∞": "inf", "undefined": "nan"}
-NAMES = {name: getattr(np, name) for name in ("exp", "sqrt", "log2", "inf", "nan", "float64")}
+NAMES = {
+    name: getattr(np, name) for name in ("exp", "tanh", "sqrt", "log2", "inf", "nan", "float64")
+}
 DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
 

@@ -20,6 +20,7 @@ _FRONTEND = Path(__file__).parent / "frontend"
 _MODULES = (
     *("dom", "outbox", "kept", "address", "type-size", "clicker", "chart", "pointer"),
     *("measure", "maths", "titles", "tree-layout", "tree", "alerts", "tab-order"),
+    "network",
     *("listing", "player", "actions", "grid", "fields", "blocks", "updates", "start"),
 )
 _STYLES = ("layout", "content", "fields", "present")

@@ -56,7 +56,8 @@ def draw(
 
 
 def _is_ours(block: Block, is_plain: bool) -> bool:
-    return isinstance(block, Html | Form | Player | Box | blocks.TreeDrawing | blocks.Formula) or (
+    drawings = blocks.TreeDrawing | blocks.NetworkDrawing | blocks.Formula
+    return isinstance(block, Html | Form | Player | Box | drawings) or (
         isinstance(block, Chart) and not is_plain
     )
 

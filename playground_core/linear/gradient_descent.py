@@ -10,6 +10,7 @@ import numpy as np
 from playground_core import checks, training
 from playground_core.advice import SCALE, Advice, higher, lower
 from playground_core.arithmetic import show
+from playground_core.base import starting_weights
 from playground_core.checks import Floats
 from playground_core.linalg import standardise
 from playground_core.linear.least_squares import LinearModel, centre, least_squares
@@ -61,19 +62,6 @@ class Descent:
     intercept: float
     loss: float
     converged: bool
-
-
-def starting_weights(coef: Any, intercept: Any, outputs: int, features: int) -> Floats:
-    """Shaped (outputs, features + 1), with the intercept last. What is None starts at 0."""
-    parts = []
-    for name, given, width in ("coef_init", coef, features), ("intercept_init", intercept, 1):
-        values = np.zeros(outputs * width) if given is None else np.ravel(given)
-        is_transposed = np.ndim(given) == 2 and np.shape(given) != (outputs, width)
-        if len(values) != outputs * width or is_transposed:
-            shape = (outputs, width) if outputs > 1 < width else (outputs * width,)
-            raise Refusal(f"{name} must have the shape {shape}, but has {np.shape(given)}.")
-        parts.append(checks.check_values(values, name).reshape(outputs, width))
-    return np.hstack(parts)
 
 
 def check_first_loss(loss: float, from_zero: float = 0.0) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from playground_core import checks, training
 from playground_core.advice import FEWER_POWERS, SCALE, Advice, Remedy, higher, lower
 from playground_core.arithmetic import show
-from playground_core.base import Classifier, class_weights
+from playground_core.base import Classifier, class_weights, starting_weights
 from playground_core.checks import Array, Floats, Ints
 from playground_core.linalg import (
     Standardised,
@@ -29,7 +29,6 @@ from playground_core.linear.gradient_descent import (
     LARGEST_LOSS,
     check_first_loss,
     rate_limit,
-    starting_weights,
 )
 from playground_core.linear.least_squares import NOT_UNIQUE, ROUNDED
 from playground_core.linear.log_loss import LogLoss, Objective, Point, State, Status

@@ -44,6 +44,7 @@ def target_for(kind):
 
 def made(kind):
     quick = {"random_state": 0, "n_estimators": 10}
+    quick |= {"hidden_layer_sizes": (10,), "learning_rate_init": 0.1}
     return kind(**{name: value for name, value in quick.items() if name in kind().get_params()})
 
 

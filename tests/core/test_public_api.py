@@ -22,6 +22,8 @@ INTERNAL = {
     *("check_query", "check_query_columns", "require_fitted", "was_fitted_on", "class_codes"),
     *("encode", "encode_with_targets", "grow", "pruning_strengths", "confidence"),
     *("gaussians_", "is_pooled", "pull", "committee_", "boost"),
+    *("level", "passes", "signs", "tie_"),
+    *("has_given_start", "layers", "mean_loss", "network", "optimiser", "targets", "updates"),
     *("cut", "distance_table", "label_of_nearest", "dendrogram_", "rows_"),
     *("growth_", "forest_", "stages_", "machines_", "memory_", "objective_", "rows_", "run_"),
     *("adopt", "check_parameters", "descend", "penalties", "rows_per_step", "threshold_log_odds"),

@@ -5,6 +5,7 @@ import { chart } from "./chart.js";
 import { arrange, element, rootOf } from "./dom.js";
 import { form } from "./fields.js";
 import { formula, typeset } from "./maths.js";
+import { network } from "./network.js";
 import { player } from "./player.js";
 import { tree } from "./tree.js";
 
@@ -30,6 +31,7 @@ const KINDS = {
   formula: { name: (/** @type {Block} */ block) => block.latex, show: formula },
   player: { name: () => "", show: player },
   treedrawing: { name: () => "", show: tree },
+  networkdrawing: { name: () => "", show: network },
   box: {
     name: (/** @type {Block} */ block) => block.kind,
     show(/** @type {any} */ node, /** @type {Block} */ block) {

@@ -75,6 +75,29 @@ function selectField(spec) {
   return node;
 }
 
+// A menu for each size in a list. Those after the first "none" wait for it.
+function sizesField(spec) {
+  const id = newId();
+  const menus = Array.from({ length: spec.most }, (_, at) => {
+    const sizes = Array.from({ length: spec.largest }, (__, index) => element("option", {}, `${index + 1}`));
+    const none = at ? element("option", { value: "" }, "–") : null;
+    return element("select", { "aria-label": `${spec.label}: ${at + 1}`, ...described(spec, id) }, none, ...sizes);
+  });
+  const node = labelled(spec, "span", id, ...menus);
+  node.show = ({ value }) => {
+    const sizes = value.split(",");
+    menus.forEach((menu, at) => {
+      Object.assign(menu, { value: sizes[at] ?? "", disabled: at > sizes.length });
+    });
+  };
+  node.onchange = () => {
+    const value = menus.map((menu) => menu.value).filter(Boolean).join(",");
+    node.show({ value });
+    setValue(spec, value);
+  };
+  return node;
+}
+
 // Segments, tabs and thumbnails are all radio buttons; `checks` are the same with several allowed.
 function optionsField(spec) {
   const id = newId();
@@ -179,6 +202,7 @@ function groupField(spec) {
 const FIELDS = {
   slider: sliderField,
   select: selectField,
+  sizes: sizesField,
   segments: optionsField,
   tabs: optionsField,
   tiles: optionsField,

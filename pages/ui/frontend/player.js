@@ -4,6 +4,7 @@ import { charts, draw, revealPlot } from "./chart.js";
 import { element } from "./dom.js";
 import { markStages } from "./listing.js";
 import { isPending, outbox, post } from "./outbox.js";
+import { showNetworkFrame } from "./network.js";
 
 const STEP_KEY = "view.step";
 const FRAME_MS = 110;
@@ -12,6 +13,7 @@ const SLOWEST_FRAME_MS = 700;
 
 function showFrame(frame) {
   markStages(frame?.stages ?? []);
+  showNetworkFrame(frame?.network);
   for (const [name, root] of charts) {
     const next = frame?.charts[name] ?? null;
     if (next === root.frame) continue;

@@ -16,7 +16,7 @@ const PRINT_COLOURS = { ink: "#1b2230", paper: "#ffffff", muted: "#566075" };
 const [EDGE_COLOUR, LIT_COLOUR] = ["#9aa1b0", "#4f68e6"];
 
 /** @returns {any} */
-function shape(tag, attributes, ...children) {
+export function shape(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) if (value) node.setAttribute(name, value);
   node.append(...children);

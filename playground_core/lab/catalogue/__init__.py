@@ -8,6 +8,7 @@ from playground_core.lab.catalogue import (
     hierarchy,
     linear,
     neighbors,
+    neural,
     svm,
     trees,
 )
@@ -23,6 +24,7 @@ ENTRIES: tuple[Entry, ...] = tuple(
         svm,
         trees,
         ensembles,
+        neural,
         cluster,
         hierarchy,
     )

@@ -246,6 +246,23 @@ class Texts(Text):
         return line.getvalue().removesuffix("\r\n")
 
 
+@dataclass(frozen=True, kw_only=True)
+class Sizes(Texts):
+    """From one to `most` whole numbers, each from 1 to `largest`."""
+
+    most: int
+    largest: int
+
+    def decode(self, text: str) -> tuple[Any, ...]:
+        sizes = [parse_number(part) for part in super().decode(text.strip("()[], "))]
+        if not 0 < len(sizes) <= self.most or set(sizes) - set(range(1, self.largest + 1)):
+            raise Unreadable(f"up to {self.most} whole numbers, each from 1 to {self.largest}")
+        return tuple(map(int, sizes))
+
+    def write(self, value: Any) -> str:
+        return super().write([value] if isinstance(value, int) else value)
+
+
 def seed(key: str, label: str, what: str, **options: Any) -> Slider:
     help_text = f"Another seed gives {what}."
     return Slider(key, label, help_text, 0, low=0, high=99, integer=True, folded=True, **options)

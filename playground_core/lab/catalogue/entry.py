@@ -42,6 +42,14 @@ class Peer:
     attributes: Params = field(default_factory=dict)
     # The model that it takes as its first argument.
     inner: "Peer | None" = None
+    # The wrapper's parameters that are estimators themselves, by their paths.
+    wrapper_parts: Mapping[str, str] = field(default_factory=dict)
+
+
+class Written(str):
+    """A peer's parameter that a script works out: this is its code."""
+
+    __repr__ = str.__str__
 
 
 def peer(path: str, **overrides: Any) -> Callable[[Params], Peer | None]:
@@ -86,8 +94,9 @@ class Entry:
     needs_scaling: bool = True
     reads_text: bool = False
     takes_gaps: bool = False
-    # What it says of a row beyond its prediction: probabilities, or a signed score (or votes).
-    score: Literal["", "probability", "margin"] = ""
+    # What it says of a row beyond its prediction: probabilities; a margin, which with more than
+    # two classes is their votes; or a weighted sum, which is then one for each class.
+    score: Literal["", "probability", "margin", "sum"] = ""
     # With one feature, the title of the axis that its probabilities are drawn on.
     probability_title: str = "Probability of {}"
     # For a class score that is a sum over the inputs, what each term is made from.
@@ -111,6 +120,8 @@ class Entry:
     is_slow: bool = False
     # Whether it has `feature_importances_`, from the impurity that its splits remove.
     has_impurity: bool = False
+    # Whether it has layers of units, with `activations`, which its film draws as they learn.
+    has_units: bool = False
     # Whether these parameters leave its weights free, so that categories need a reference level.
     is_unpenalised: Callable[[Params], bool] = lambda params: False
     # Which category that is. One that training never saw counts as the reference.

@@ -52,7 +52,8 @@ def _way(remedy: Remedy, recipe: Recipe, dataset: Dataset) -> str:
         return ""
     if remedy.verb == "set":
         return _setting(recipe, key, remedy.value)
-    assert isinstance(control, Slider)
+    if not isinstance(control, Slider):
+        return remedy.words
     end = control.stops()[-1 if remedy.verb == "raise" else 0]
     is_stuck = recipe[key] == end and control.span is None
     is_hidden = dataset.is_text and key.startswith("prep.")

@@ -33,6 +33,9 @@ class Frame:
     stages: tuple[str, ...] = ()
     # In a sweep, the setting's value as a link spells it.
     setting: str = ""
+    # The training rows that brought this step about, and the fit that they corrected.
+    rows: Sequence[int] = ()
+    before: Fit | None = None
 
 
 @dataclass(frozen=True)
@@ -51,19 +54,24 @@ def step_text(step: float) -> str:
 def training_film(fit: Fit) -> Film:
     with training.watch(seconds=2 * MOST_SECONDS):
         told = replay(fit.model, fit.X_train, fit.y_train, fit.names)
-    last = told.snapshots[-1]
+    last, test = told.snapshots[-1], fit.dataset.test
+    loss_on = told.loss_on if len(test) else None
+    held_out = (fit.prepare(fit.dataset.X[test]), fit.dataset.y[test]) if loss_on else ()
     frames = [
         Frame(
             fit.with_model(shot.model),
             shot.caption,
             shot.step,
-            (shot.loss,),
+            (shot.loss, loss_on(shot.model, *held_out)) if loss_on else (shot.loss,),
             shot is last,
             shot.stages,
+            rows=shot.rows,
+            before=shot.before and fit.with_model(shot.before),
         )
         for shot in told.snapshots
     ]
-    return Film(told.step_name, told.loss_name, (told.loss_name,), frames)
+    curves = ("training", "test") if loss_on else (told.loss_name,)
+    return Film(told.step_name, told.loss_name, curves, frames)
 
 
 def sweepable(recipe: Recipe, dataset: Dataset) -> dict[str, Slider]:

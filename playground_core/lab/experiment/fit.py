@@ -207,7 +207,7 @@ class Fit:
             return np.column_stack([evidence, np.full(len(answers), bar)])
         if answers.ndim == 1:
             return np.column_stack([np.zeros(len(answers)), answers])
-        if not self.entry.gives_probabilities:
+        if self.entry.score == "margin":
             return np.rint(answers)  # One-vs-one votes.
         # A class that leads only by rounding is tied, as it is in the models' own `predict`.
         best = reduce(np.maximum, answers.T)[:, None]

@@ -82,7 +82,8 @@ def _require(code: Code, release: tuple[int, int]) -> None:
 def _peer_call(code: Code, peer: Peer) -> str:
     inner = [_peer_call(code, peer.inner)] if peer.inner else []
     model = code.call(peer.path, *inner, **peer.params)
-    return code.call(peer.wrapper, model) if peer.wrapper else model
+    parts = [f"{name}={code.call(path)}" for name, path in peer.wrapper_parts.items()]
+    return code.call(peer.wrapper, model, *parts) if peer.wrapper else model
 
 
 def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:

@@ -297,7 +297,7 @@ VIEW = (
     *_view_choices(
         "node tree feature cut pair across up doubt drawn resample film column curve fold data"
     ),
-    *_view_choices("size"),
+    *_view_choices("size unit"),
     *_view_choices("step sums exercise seed"),
     *_view_choices("truth actual given kind positive cutoff"),
     Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),

@@ -60,7 +60,17 @@ def score_axis(measure: Measure, *heights: Any) -> Spec:
 def loss_axis(name: str, losses: Any) -> Spec:
     losses = np.asarray(losses, dtype=float)
     steep = losses.min() > 0 and losses.max() > 200 * losses.min()
-    return axis(name, **({"type": "log", "minexponent": 3} if steep else {}))
+    if not steep:
+        return axis(name)
+    # Whole powers of ten, as the ticks between them come in type too small to read.
+    decades = np.ptp(np.log10(losses[np.isfinite(losses)]))
+    return axis(name, type="log", minexponent=3, dtick=int(np.ceil(decades / 4)) or 1)
+
+
+def whole_ticks(values: Any) -> Spec:
+    """Keeps a short axis of counts from getting ticks at the halves."""
+    values = np.asarray(values)
+    return {"dtick": 1} if values.dtype.kind == "i" and np.ptp(values) < 6 else {}
 
 
 def exact(trace: Spec, xs: Any, ys: Any) -> Spec:

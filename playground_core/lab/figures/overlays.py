@@ -12,6 +12,7 @@ from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.scene import CATEGORY_SPREAD, Scene, positions
 from playground_core.lab.figures import dendrogram, regions
 from playground_core.lab.figures.basics import Spec, band, joined, line, markers, segments, xy
+from playground_core.lab.figures.normals import arrows, class_lines
 from playground_core.lab.figures.palette import ACCENT, INK, MUTED, faded, style
 from playground_core.lab.figures.points import rings
 
@@ -26,6 +27,8 @@ class View:
     # Which of an SVM's pairs of classes has its margin drawn.
     pair: int = 0
     disagreement: bool = False
+    # The hidden unit, counted from 1, whose surface is shown in place of the regions.
+    unit: int = 0
     # Regions and boundary only, for a small plot.
     plain: bool = False
 
@@ -88,17 +91,11 @@ def one_vs_rest(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     """Each class's own line against all the others."""
     if fit.model.multi_class != "ovr" or len(fit.labels) < 3:
         return []
-    xs, ys = scene.grid(fit, 60)
-    scores = scene.over_grid(lambda X: fit.model.decision_function(fit.prepare(X)), fit, xs, ys)
-    return [
-        line(
-            *joined(regions.level_lines(xs, ys, scores[:, :, at], 0)),
-            style(code).colour,
-            1.6,
-            "dash",
-        )
-        for at, code in enumerate(fit.dataset.colours(fit.labels))
-    ]
+    return class_lines(fit, scene)
+
+
+def normals(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    return [*(class_lines(fit, scene) if len(fit.labels) > 2 else ()), *arrows(fit, scene)]
 
 
 def _ellipses(
@@ -184,6 +181,7 @@ OVERLAYS: dict[str, Overlay] = {
     "margins": margins,
     "tube": tube,
     "one-vs-rest": one_vs_rest,
+    "normals": normals,
     "ellipses": ellipses,
     "gaussians": gaussians,
     "mixture": mixture,

@@ -42,6 +42,8 @@ NOISE = Style("#8a91a0", "x", "✖")
 ACCENT = "#4f68e6"
 STAR = "#ffd21f"
 DOUBT = "#9455d3"
+# The sign of a weight or of a hidden unit, which is no class.
+POSITIVE, NEGATIVE = "#2a9d4b", "#9455d3"
 
 # Figures use these names, and the browser puts in its own theme's values.
 INK, MUTED, GRID, PAPER, FONT = "@ink", "@muted", "@grid", "@paper", "@font"

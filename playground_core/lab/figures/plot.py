@@ -15,7 +15,7 @@ from playground_core.lab.experiment.fit import ROUNDING, Fit
 from playground_core.lab.experiment.scene import GRID as GRID_POINTS
 from playground_core.lab.experiment.scene import LINE_HEIGHT, Scene, positions
 from playground_core.lab.experiment.table import Column
-from playground_core.lab.figures import curves, edges, regions
+from playground_core.lab.figures import curves, edges, regions, units
 from playground_core.lab.figures.basics import (
     Spec,
     axis,
@@ -81,6 +81,9 @@ def model_layer(fit: Fit, scene: Scene, view: View, found: tuple[Floats, Floats,
         layer = _classes(fit, scene, view, *found)
     if view.disagreement and not scene.is_curve:
         layer = replace(layer, images=[_disagreement(fit, scene, *found[:2])])
+    if view.unit:
+        image, fold = units.unit_surface(fit, scene, view.unit)
+        layer = replace(layer, images=[image], under=[fold, *layer.under])
     if layer.curve:
         overlay = [t for t in layer.curve.traces if not view.plain or t["mode"] != "markers"]
     else:

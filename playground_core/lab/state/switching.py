@@ -108,6 +108,8 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
         outdated += ["view.step"]
     if moved & {"view.actual", "view.given"}:
         outdated += _ANSWERS
+    if "model.hidden_layer_sizes" in moved:
+        outdated += ["view.unit"]
     if moved & {"view.node", "view.feature"}:
         outdated += ["view.cut"]
     return tuple(outdated)

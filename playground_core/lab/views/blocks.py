@@ -58,6 +58,16 @@ class TreeDrawing:
 
 
 @dataclass(frozen=True)
+class NetworkDrawing:
+    """With a `key`, a click on a hidden unit sets that to its number, counted from 1."""
+
+    network: Spec
+    summary: str
+    key: str = ""
+    chosen: int = 0
+
+
+@dataclass(frozen=True)
 class Code:
     python: str
 
@@ -72,7 +82,19 @@ class Pause:
 
 
 PAUSE = Pause()
-Block = text.Html | Form | Chart | Player | Box | Formula | TreeDrawing | Code | FileBox | Pause
+Block = (
+    text.Html
+    | Form
+    | Chart
+    | Player
+    | Box
+    | Formula
+    | TreeDrawing
+    | NetworkDrawing
+    | Code
+    | FileBox
+    | Pause
+)
 Blocks = Iterator[Block]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from playground_core.lab.catalogue.controls import Choice, Control, Slider, Text, compact
+from playground_core.lab.catalogue.controls import Choice, Control, Sizes, Slider, Text, compact
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
 
@@ -24,6 +24,8 @@ def field(control: Control, value: Any, **options: Any) -> Spec:
         if not any(stop[0] == spec["value"] for stop in stops):
             stops = _stops(control, value)
         return spec | {"kind": "slider", "stops": list(stops)} | options
+    if isinstance(control, Sizes):
+        return spec | {"kind": "sizes", "most": control.most, "largest": control.largest} | options
     if isinstance(control, Choice):
         labels = control.options.values()
         fits = len(labels) <= 4 and sum(map(len, labels)) <= _SEGMENT_LETTERS

@@ -21,7 +21,7 @@ _SAFE = {
         *_TELL_NOTHING,
         *(BOUNDARY, PREDICTIONS, "why", "equation", "path", "bells", "likelihoods", "margin"),
         *("tube", "tree", "split", "rules", "members", "3d", "reach", "disagreement"),
-        *("fisher", "clouds", "dendrogram"),
+        *("fisher", "clouds", "dendrogram", "network"),
     },
     BOUNDARY: {
         *_TELL_NOTHING,
@@ -35,7 +35,10 @@ _ALSO_SHOWN_BY = {
     **dict.fromkeys(("choose-k", "curves", "elbow", "bic", "cuts", "prune"), _BEST_SETTING),
     "tree": {"split", "prune", "rules", "why", "play"},
     "split": {"play"},
-    "equation": {"why", "contours", "path", "play"},
+    "equation": {"why", "contours", "path", "play", "updates"},
+    "updates": {"play"},
+    "network": {"play", "why"},
+    "epochs": {"play"},
     **{
         id: {"why", "play"}
         for id in ("bells", "likelihoods", "fisher", "clouds", "rounds", "margin")

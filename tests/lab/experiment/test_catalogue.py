@@ -60,8 +60,9 @@ def test_model_ids_are_those_that_links_rely_on():
     ids = {task: " ".join(models_for(task)) for task in TASKS}
     assert ids == {
         "classify": "logistic knn gaussian-nb multinomial-nb bernoulli-nb categorical-nb lda qda "
-        "svm tree id3 c45 forest adaboost boosting",
-        "regress": "linear gradient-descent ridge lasso elastic-net knn svm tree forest boosting",
+        "svm tree id3 c45 forest adaboost boosting perceptron mlp",
+        "regress": "linear gradient-descent ridge lasso elastic-net knn svm tree forest boosting "
+        "mlp",
         "cluster": "kmeans dbscan gmm hierarchical",
     }
     fixed = "moons circles blobs xor spirals sine iris penguins weather draw upload"

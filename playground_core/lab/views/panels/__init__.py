@@ -34,6 +34,8 @@ from playground_core.lab.views.panels import (
     lift,
     linear,
     neighbors,
+    network,
+    perceptron,
     play,
     profiles,
     pruning,
@@ -84,6 +86,9 @@ PANELS = {
     "stages": Panel("Stages", ensemble.stages_panel),
     "rounds": Panel("Rounds", adaboost.rounds_panel),
     "vote-margins": Panel("Margins", adaboost.margins_panel),
+    "updates": Panel("Updates", perceptron.panel),
+    "network": Panel("Network", network.panel),
+    "epochs": Panel("Loss", network.loss_panel),
     "elbow": Panel("Choose k", cluster.elbow_panel),
     "bic": Panel("Choose k", cluster.bic_panel),
     "reach": Panel("Choose ε", cluster.reach_panel),
@@ -156,6 +161,9 @@ def view(context: FitContext) -> View:
         disagreement=_pictured_id(context) == "members"
         and not withheld.hides(context, "members")
         and context.chosen(ensemble.SHOW_DOUBT),
+        unit=network.chosen_unit(context)
+        if _pictured_id(context) == "network" and not withheld.hides(context, "network")
+        else 0,
     )
 
 

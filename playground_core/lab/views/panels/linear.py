@@ -28,7 +28,7 @@ def _left_sides(context: FitContext) -> list[str]:
     if context.dataset.task == "regress":
         return [fit.names.target]
     if len(fit.labels) == 2:
-        return [f"log-odds of {fit.labels[1]}"]
+        return [f"{'log-odds' if fit.entry.gives_probabilities else 'score'} of {fit.labels[1]}"]
     return [f"score of {label}" for label in fit.labels]
 
 
@@ -75,6 +75,9 @@ def equation_panel(context: FitContext) -> Blocks:
 
 
 def _boundary(context: FitContext) -> str:
+    if not context.fit.entry.gives_probabilities:
+        level = (context.threshold or 0) * (1 if context.fit.positive_at else -1)
+        return f"The boundary is where this is {show(level)}."
     if context.threshold is None:
         return "The boundary is where this is 0, a probability of ½."
     chance = np.float64(context.threshold if context.fit.positive_at else 1 - context.threshold)

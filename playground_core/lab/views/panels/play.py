@@ -16,11 +16,13 @@ from playground_core.lab.experiment.film import (
     sweepable,
     training_film,
 )
+from playground_core.lab.experiment.scene import positions
 from playground_core.lab.experiment.scores import each
 from playground_core.lab.figures import charts, dendrogram, losses, plot, text
 from playground_core.lab.figures.basics import Spec, axis, categories, joined, line, upright
 from playground_core.lab.figures.overlays import View
-from playground_core.lab.figures.palette import INK
+from playground_core.lab.figures.palette import INK, MUTED
+from playground_core.lab.figures.points import rings
 from playground_core.lab.views import withheld
 from playground_core.lab.views.blocks import (
     Blocks,
@@ -29,7 +31,7 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import FitContext
-from playground_core.lab.views.panels import contours, sums
+from playground_core.lab.views.panels import contours, network, sums
 from playground_core.refusal import Refusal
 from playground_core.replay import has_steps
 
@@ -58,13 +60,18 @@ def panel(context: FitContext) -> Blocks:
     yield form(field)
     frames, side_charts = packed_film(context, key)
     yield (resting := player(context, frames))
+    has_units = context.fit.entry.has_units
     for name, chart in side_charts.items():
         yield Chart(
             name,
             chart,
             "Where the frame lies in the whole run.",
-            _HEIGHTS[name] if len(side_charts) > 1 else 280,
+            _HEIGHTS[name] if len(side_charts) > 1 else 185 if has_units else 280,
         )
+    if has_units:
+        yield network.drawing(context)
+        remark = network.penalty_remark(context) * (key == TRAINING)
+        yield text.stack(network.legend(context, remark))
     yield text.stack(
         text.note("Every frame is a real state of the model. ← and → step, and Space plays.")
     )
@@ -132,11 +139,13 @@ def pack(context: FitContext, film: Film, is_sweep: bool) -> tuple[list[Spec], d
     # A sweep moves the cut, and the training grows the tree: either way it is the one tree.
     if has_tree := context.fit.entry.grouping == "hierarchy":
         side_charts = {"film-tree": dendrogram.dendrogram_figure(context.fit), **side_charts}
-    if not is_sweep and context.fit.entry.has_loss_curve:
+    if not is_sweep and context.fit.entry.has_loss_curve and context.fit.entry.is_straight:
         models = [frame.fit.model for frame in film.frames]
         shown = contours.first_two(context.fit)
         bowl, path = contours.bowl(context.fit, *shown, models)
         side_charts["film-bowl"] = contours.startable(context, bowl, *shown)
+
+    draw_network = network.drawer(context) if context.fit.entry.has_units else None
 
     def packed(index: int) -> Spec:
         mark = charts.current_mark([], [], "") | {"x": [steps[index]] * heights.shape[1]}
@@ -172,7 +181,7 @@ def pack(context: FitContext, film: Film, is_sweep: bool) -> tuple[list[Spec], d
             "fitted": frame.is_the_fit,
             "stages": frame.stages,
             "charts": changes,
-        }
+        } | ({"network": draw_network(frame.fit)} if draw_network else {})
 
     frames = each(range(len(film.frames)), packed)
     while len(json.dumps(frames)) > MOST_BYTES and len(frames) > 3:
@@ -190,7 +199,8 @@ def _curve(
         film.step_name, **(categories([frame.step for frame in film.frames], 6) if is_sweep else {})
     )
     if not is_sweep:
-        up = charts.loss_axis(film.height_name, heights)
+        up = charts.loss_axis(film.height_name, heights) | charts.whole_ticks(heights)
+        across |= charts.whole_ticks(steps)
     elif context.dataset.task == "cluster":
         up = axis(film.height_name)
     else:
@@ -217,7 +227,9 @@ def _main(context: FitContext, so_far: Sequence[Frame]) -> Spec:
         fit, scene, View(context.recipe.threshold), plot.surface(fit, scene, _GRID)
     )
     if not fit.entry.changes_points:
-        return _patch(replaces=["model"], images=layer.images, under=layer.under, over=layer.over)
+        under, over = _correction(context, so_far[-1])
+        under, over = [*under, *layer.under], [*layer.over, *over]
+        return _patch(replaces=["model"], images=layer.images, under=under, over=over)
     dots = [
         {key: value for key, value in trace.items() if key not in ("customdata", "hovertemplate")}
         | {"hoverinfo": "skip"}
@@ -229,6 +241,18 @@ def _main(context: FitContext, so_far: Sequence[Frame]) -> Spec:
         under=[*layer.under, *dots],
         over=[*_trails(context, so_far), *layer.over],
     )
+
+
+def _correction(context: FitContext, frame: Frame) -> tuple[list[Spec], list[Spec]]:
+    """The boundary before a step that some rows brought about, and a ring round those."""
+    if frame.before is None:
+        return [], []
+    fit, scene, dataset = frame.before, context.scene, context.dataset
+    view = View(context.recipe.threshold, plain=True)
+    edge = plot.model_layer(fit, scene, view, plot.surface(fit, scene, _GRID // 2)).under[-1]
+    was = edge | {"line": {"color": MUTED, "width": 1.8, "dash": "dot"}}
+    ring = rings(dataset, positions(dataset, fit), dataset.train[list(frame.rows)], width=3)
+    return [was], [ring]
 
 
 def _trails(context: FitContext, so_far: Sequence[Frame]) -> list[Spec]:

@@ -1,0 +1,1 @@
+"""The working and the training steps of the perceptron and the network."""

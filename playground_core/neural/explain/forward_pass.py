@@ -1,0 +1,145 @@
+"""The working behind a network's prediction: one row, layer by layer."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from playground_core.arithmetic import Expression, exp, maximum, number, show, tanh, total
+from playground_core.checks import Array, Floats
+from playground_core.formulas import posterior_step
+from playground_core.neural.estimators import MLPClassifier, MLPRegressor
+from playground_core.neural.mlp import MLP
+from playground_core.neural.network import ACTIVATIONS, Layer
+from playground_core.phrases import MOST_TERMS, listed, sentences, shortening_remark, top_percent
+from playground_core.probabilities import TIE_TOLERANCE
+from playground_core.working import Line, Names, Step, Working, explain
+
+# A wider layer has its first units written out, and all of them in a table.
+MOST_UNITS_IN_FULL = 4
+MOST_UNITS_LISTED = 16
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def sigmoid_sum(z: float) -> Expression:
+    return number(1) / (number(1) + exp(-z))
+
+
+_BENDS = {
+    "relu": (r"\max(0, z)", lambda z: maximum(0, z)),
+    "tanh": (r"\tanh z", tanh),
+    "logistic": (r"\frac{1}{1 + e^{-z}}", sigmoid_sum),
+    "identity": ("z", number),
+}
+
+
+def unit_names(model: MLP) -> list[list[str]]:
+    """Each hidden layer's units, numbered on from layer to layer."""
+    sizes = list(map(len, model.intercepts_[:-1]))
+    return [
+        [f"h{first + at}".translate(_SUBSCRIPTS) for at in range(size)]
+        for first, size in zip(accumulate(sizes, initial=1), sizes, strict=False)
+    ]
+
+
+def output_names(model: MLP) -> list[str]:
+    if isinstance(model, MLPClassifier) and len(model.classes_) > 2:
+        return list(map(str, model.classes_))
+    return ["output"]
+
+
+def in_full(units: int) -> range:
+    return range(units if units <= MOST_UNITS_IN_FULL else 2)
+
+
+def weighted_sum(w: Floats, x: Floats, *bias: float) -> Expression:
+    """As `short_total`, but flat, and with the bias last."""
+    order = np.argsort(-np.abs(w * x), kind="stable")
+    shown, rest = np.split(order, [MOST_TERMS if len(w) > MOST_TERMS + 1 else len(w)])
+    lumped = [float(w[rest] @ x[rest])] * bool(len(rest))
+    return total([*(number(w[j]) * x[j] for j in np.sort(shown)), *lumped, *bias])
+
+
+def lumping_remark(count: int) -> str:
+    remark = shortening_remark(count, "input")
+    return remark.replace("The last term of each sum", "In each sum, the term before the bias")
+
+
+class Forward(NamedTuple):
+    steps: list[Step]
+    # The row, and each hidden layer's activations.
+    values: list[Floats]
+    sums: list[Line]
+
+
+def forward_pass(model: MLP, layers: list[Layer], x: Floats) -> Forward:
+    """As far as the output layer's sums, which the caller turns into an answer."""
+    (formula, bend), steps, values = _BENDS[model.activation], [], [x]
+    for depth, (units, (W, b)) in enumerate(zip(unit_names(model), layers, strict=False), 1):
+        z = values[-1] @ W + b
+        lines = []
+        for j in in_full(len(units)):
+            lines.append(Line(f"z of {units[j]}", weighted_sum(W[:, j], values[-1], b[j])))
+            z[j] = lines[-1].value
+            lines.append(Line(units[j], bend(z[j])))
+        a = ACTIVATIONS[model.activation].f(z)
+        table = layer_table(units, {"z": z, "activation": a})
+        title = f"Hidden layer {depth}: weigh, add, bend"
+        formulas = rf"z = \sum_j w_j a_j + b, \qquad h = {formula}"
+        steps.append(Step(title, formulas, lines, table, layer_remark(units, len(W))))
+        values.append(a)
+    W, b = layers[-1]
+    sums = [
+        Line(f"z of {name}", weighted_sum(W[:, k], values[-1], b[k]))
+        for k, name in enumerate(output_names(model))
+    ]
+    remark = lumping_remark(len(W))
+    steps.append(Step("Output layer: weigh and add", r"z = \sum_j w_j a_j + b", sums, {}, remark))
+    return Forward(steps, values, sums)
+
+
+def layer_table(units: Sequence[str], columns: dict[str, Floats]) -> dict[str, Sequence[object]]:
+    if len(units) <= MOST_UNITS_IN_FULL:
+        return {}
+    cells = {name: values[:MOST_UNITS_LISTED].tolist() for name, values in columns.items()}
+    return {"Unit": units[:MOST_UNITS_LISTED], **cells}
+
+
+def layer_remark(units: Sequence[str], n_inputs: int = 0) -> str:
+    rest = len(units) - len(in_full(len(units)))
+    return sentences(f"Likewise the other {rest:,} units." * bool(rest), lumping_remark(n_inputs))
+
+
+def probability_step(model: MLPClassifier, sums: list[Line]) -> tuple[Step, Floats]:
+    if len(sums) > 1:
+        return posterior_step(model.classes_, sums, ())
+    (first, second), z = model.classes_, sums[0].value
+    z *= abs(z) >= TIE_TOLERANCE
+    chance = Line(f"P({second})", sigmoid_sum(z))
+    other = Line(f"P({first})", number(1) - chance.value if z < 10 else sigmoid_sum(-z))
+    step = Step("Turn the sum into a probability", r"P = \frac{1}{1 + e^{-z}}", [chance, other])
+    return step, np.array([other.value, chance.value])
+
+
+@explain.register
+def _classifier(model: MLPClassifier, row: Array, names: Names) -> Working:
+    steps, _, sums = forward_pass(model, model.layers(), model.check_query([row])[0])
+    last, chances = probability_step(model, sums)
+    tied = model.classes_[chances == chances.max()]
+    sentence = f"Predicted {tied[0]}, with a probability of {top_percent(chances)}."
+    if len(tied) > 1:
+        sentence = f"Predicted {tied[0]}: its tie with {listed(tied[1:])} goes to the first class."
+    return Working(sentence, [*steps, last], tied[0], chances.tolist())
+
+
+@explain.register
+def _regressor(model: MLPRegressor, row: Array, names: Names) -> Working:
+    steps, _, (answer,) = forward_pass(model, model.layers(), model.check_query([row])[0])
+    if model.scale_target:
+        unscaled = number(answer.value) * model.target_scale_ + model.target_mean_
+        answer = Line(f"predicted {names.target}", unscaled)
+        formula = r"\hat y = z \times \text{sd} + \text{mean}"
+        steps.append(Step("Undo the scaling of the target", formula, [answer]))
+    sentence = f"The predicted {names.target} is {show(answer.value)}, from one forward pass."
+    return Working(sentence, steps, answer.value)

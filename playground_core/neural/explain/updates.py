@@ -1,0 +1,217 @@
+"""The perceptron's working: its prediction, and each of its updates as a snapshot and as sums."""
+
+import copy
+import heapq
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from playground_core import training
+from playground_core.arithmetic import Expression, number, show, total
+from playground_core.checks import Array, Floats
+from playground_core.formulas import term_lines
+from playground_core.neural.explain.forward_pass import lumping_remark, weighted_sum
+from playground_core.neural.perceptron import Pass, Perceptron, one_pass
+from playground_core.phrases import MOST_TERMS, counted, listed, sentences
+from playground_core.refusal import Refusal
+from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.sums import Sums, training_sums
+from playground_core.working import Line, Names, Step, Working, explain
+
+
+class Correction(NamedTuple):
+    """One update, counted from 1. The weights are shaped (boundaries, features + 1)."""
+
+    number: int
+    pass_number: int
+    row: int
+    boundary: int
+    sign: float
+    score: float
+    before: Floats
+    after: Floats
+
+
+class Corrections:
+    """A fit's updates, found again. With several boundaries they go row by row."""
+
+    def __init__(self, model: Perceptron, X: Array, y: Array) -> None:
+        self.model, self.X = model, model.check_query(X)
+        self.signs = model.signs(model.class_codes(y, self.X))
+        self.count = int(model.mistakes_.sum())
+
+    def numbered(self, numbers: Iterable[int]) -> Iterator[Correction]:
+        """Only the passes that hold one of them are gone through row by row."""
+        wanted, made, last = set(numbers), 0, self.model.n_iter_
+        for at, done in enumerate(islice(self.model.passes(self.X, self.signs), last), 1):
+            after = made + sum(done.mistakes.values())
+            if here := {step for step in wanted if step <= after}:
+                found = islice(self._within(done, at, made), max(here) - made)
+                yield from (one for one in found if one.number in here)
+            wanted, made = wanted - here, after
+            if not wanted or training.checkpoint(at / last):
+                return
+
+    def _within(self, done: Pass, pass_number: int, made: int) -> Iterator[Correction]:
+        rows, model, weights = self.X[done.order], self.model, done.before
+
+        def mistakes(boundary: int) -> Iterator[tuple[int, int, float, Floats]]:
+            y = self.signs[boundary, done.order]
+            for at, score, new in one_pass(rows, y, done.before[boundary], model.eta0, model.tie_):
+                yield at, boundary, 0.0 if abs(score) <= model.tie_ else float(score), new
+
+        merged = heapq.merge(*map(mistakes, done.mistakes))
+        for count, (at, boundary, score, new) in enumerate(merged, made + 1):
+            row, before, weights = int(done.order[at]), weights, weights.copy()
+            weights[boundary] = new
+            sign = self.signs[boundary, row]
+            yield Correction(count, pass_number, row, boundary, sign, score, before, weights)
+
+    def with_weights(self, weights: Floats) -> Perceptron:
+        frozen = copy.copy(self.model)
+        frozen.adopt(weights)
+        frozen.notes_ = []
+        return frozen
+
+    @property
+    def start(self) -> Floats:
+        return next(self.model.passes(self.X, self.signs)).before
+
+    def tidy(self, weights: Floats) -> Floats:
+        """Without what rounding leaves of 0.1 + 0.2 − 0.3."""
+        steps = self.model.eta0 * np.append(np.abs(self.X).max(axis=0), 1)
+        return np.where(np.abs(weights) < 1e-13 * steps, 0.0, weights)
+
+
+def _described(run: Corrections, weights: Floats) -> str:
+    *w, b = map(show, run.tidy(weights))
+    return f"w = ({', '.join(w)}) and b = {b}" if len(w) <= 4 else ""
+
+
+def _caption(run: Corrections, found: Correction, names: Names) -> str:
+    classes, label = run.model.classes_, "+1" if found.sign > 0 else "−1"
+    whose = f" for {classes[found.boundary]}" * (len(classes) > 2)
+    now = _described(run, found.after[found.boundary])
+    return sentences(
+        f"Update {found.number:,}, in pass {found.pass_number:,}: row {names.row(found.row)} has "
+        f"y = {label}{whose} but scores {show(found.score)}, so it is "
+        f"{'added to' if found.sign > 0 else 'taken from'} w.",
+        f"Now {now}." * bool(now),
+    )
+
+
+@replay.register
+def _replay(model: Perceptron, X: Array, y: Array, names: Names) -> Replay:
+    run, y = Corrections(model, X, y), np.asarray(y)
+
+    def snapshot(state: Perceptron, step: int, caption: str, **more: Any) -> Snapshot:
+        wrong = int(np.count_nonzero(state.predict(run.X) != y))
+        stages = ("Score", "Update") if step else ("Start",)
+        return Snapshot(state, step, wrong, caption, stages, **more)
+
+    start = run.start
+    opening = "Start: every weight is 0, so there is no boundary yet and every score is 0."
+    if start.any():
+        opening = "Start: the given weights."
+    shots = [snapshot(run.with_weights(start), 0, opening)]
+    for found in run.numbered(steps_to_keep(run.count + 1)[1:]):
+        state, before = map(run.with_weights, (found.after, found.before))
+        caption = _caption(run, found, names)
+        shots.append(snapshot(state, found.number, caption, rows=[found.row], before=before))
+    if shots[-1].step < run.count:  # The time ran out.
+        shots.append(snapshot(model, run.count, f"Update {run.count:,}."))
+    last = shots.pop()
+    ending = "No row is a mistake now." if model.converged_ else "It stops with mistakes left."
+    caption = f"{last.caption} {ending}"
+    shots.append(snapshot(model, run.count, caption, rows=last.rows, before=last.before))
+    return Replay("Update", "Training rows wrong", shots)
+
+
+@training_sums.register
+def _sums(model: Perceptron, X: Array, y: Array, names: Names) -> Sums:
+    run = Corrections(model, X, y)
+
+    def at(step: int) -> Working:
+        for found in run.numbered([step]):
+            return _update(run, found, names)
+        raise Refusal("The training could not be run again as far as this step.")
+
+    return Sums(range(1, run.count + 1), at)
+
+
+def _exact(worked: Expression, dust: float) -> Expression:
+    """Decimals that cancel on paper need not do so as floats."""
+    if not 0 < abs(worked.value) <= dust:
+        return worked
+    return number(0)
+
+
+def _update(run: Corrections, found: Correction, names: Names) -> Working:
+    model, x, row = run.model, run.X[found.row], names.row(found.row)
+    before, after = run.tidy(found.before[found.boundary]), run.tidy(found.after[found.boundary])
+    positive = model.classes_[found.boundary if len(model.classes_) > 2 else 1]
+    score = Line("score", _exact(weighted_sum(before[:-1], x, before[-1]), model.tie_))
+    check = Line("y × score", number(found.sign) * score.value)
+    labels = [*(f"w({name})" for name in names.features), "b"]
+    moved = []
+    for j in [*range(min(len(x), MOST_TERMS)), len(x)]:
+        change = number(model.eta0) * found.sign
+        new = number(before[j]) + (change * x[j] if j < len(x) else change)
+        moved.append((j, Line(f"new {labels[j]}", new if after[j] else _exact(new, np.inf))))
+    rest = len(x) + 1 - len(moved)
+    steps = [
+        Step(f"Score row {row}", r"w \cdot x + b", [score], remark=lumping_remark(len(x))),
+        Step(
+            "Check its side",
+            r"y \, (w \cdot x + b) \le 0",
+            [check],
+            remark=f"y is +1 for {positive} and otherwise −1. The product is not above 0, so this "
+            "is a mistake. Rows that are right change nothing.",
+        ),
+        Step(
+            "Update the weights",
+            r"w \leftarrow w + \eta \, y \, x, \qquad b \leftarrow b + \eta \, y",
+            [line for _, line in moved],
+            remark=f"Likewise {counted(rest, 'more weight')}." * bool(rest),
+        ),
+    ]
+    places = [j for j, _ in moved]
+
+    def weights_of(fitted: Perceptron) -> Floats:
+        return np.column_stack([fitted.coef_, fitted.intercept_])[found.boundary, places]
+
+    reached = {weights_of: [line.value for _, line in moved]}
+    sentence = f"Update {found.number:,}, in pass {found.pass_number:,}: row {row} is a mistake."
+    return Working(sentence, steps, reached=reached)
+
+
+@explain.register
+def _prediction(model: Perceptron, row: Array, names: Names) -> Working:
+    x, classes = model.check_query([row])[0], model.classes_
+    if len(classes) > 2:
+        lines = [
+            Line(f"score of {label}", weighted_sum(w, x, b))
+            for label, w, b in zip(classes, model.coef_, model.intercept_, strict=True)
+        ]
+        scores = model.level(np.array([line.value for line in lines]))
+        best, *rivals = classes[scores == scores.max()]
+        reason = "which has the highest score"
+        if rivals:
+            reason = f"which is in a tie with {listed(rivals)}; a tie goes to the first class"
+        title, remark = "Score each class against the rest", lumping_remark(len(x))
+        step = Step(title, r"w_k \cdot x + b_k", lines, remark=remark)
+        return Working(f"Predicted {best}, {reason}.", [step], best)
+    terms = term_lines(model.coef_[0], x, names.features)
+    added = total([*(term.value for term in terms), model.intercept_[0]])
+    score = Line(f"score of {classes[1]}", _exact(added, model.tie_))
+    winner = classes[int(score.value > 0)]
+    reason = f"the score, {show(score.value)}, is {'above' if score.value > 0 else 'below'} 0"
+    if not score.value:
+        reason = "the score is 0: a tie, which goes to the first class"
+    steps = [
+        Step("Multiply each weight by its feature", r"w_j \, x_j", terms),
+        Step("Add the terms and the bias", r"\sum_j w_j x_j + b", [score]),
+    ]
+    return Working(f"Predicted {winner}, as {reason}.", steps, winner)

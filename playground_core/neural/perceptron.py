@@ -1,0 +1,201 @@
+"""Rosenblatt's perceptron: a straight boundary that turns at each mistake."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from playground_core import checks, training
+from playground_core.advice import SCALE, Advice, Remedy, higher
+from playground_core.base import Classifier, starting_weights
+from playground_core.checks import Array, Floats, Ints
+from playground_core.linalg import standardise
+from playground_core.neural import fast
+from playground_core.neural.separability import is_separable
+from playground_core.phrases import counted, listed
+
+# As a share of what one update adds to a score. Rounding leaves less of a score that is 0 on paper.
+TIE = 1e-10
+
+
+class Mistake(NamedTuple):
+    """The row's place in the pass, its score, and the weights after the update, with b last."""
+
+    at: int
+    score: float
+    weights: Floats
+
+
+def one_pass(X: Floats, y: Floats, weights: Floats, rate: float, zero: float) -> Iterator[Mistake]:
+    """Visit each row of X, shaped (rows, features). y is ±1.
+
+    `zero` is 0, with room for rounding.
+    """
+    # Start: from 0, given weights, or where the last pass ended.
+    w, b = weights[:-1], weights[-1]
+
+    for at, x in enumerate(X):
+        # Score: the wrong side is a mistake, and so is the line.
+        score = x.dot(w) + b
+        if y[at] * score <= zero:
+            # Update: add the row to w, or take it away.
+            w = w + rate * y[at] * x
+            b = b + rate * y[at]
+            yield Mistake(at, score, np.concatenate([w, [b]]))
+
+
+def whole_pass(
+    X: Floats, y: Floats, weights: Floats, rate: float, zero: float
+) -> tuple[Floats, int, float]:
+    """The weights after `one_pass`, its mistakes, and the sum of their |scores|."""
+    count, loss = 0, 0.0
+    for mistake in one_pass(X, y, weights, rate, zero):
+        weights, count, loss = mistake.weights, count + 1, loss + abs(mistake.score)
+    return weights, count, loss
+
+
+class Pass(NamedTuple):
+    """One visit to the rows. There is a boundary for each class, or one for two classes."""
+
+    order: Ints
+    # Shaped (boundaries, features + 1).
+    before: Floats
+    after: Floats
+    # The mistakes of each boundary that was still learning.
+    mistakes: dict[int, int]
+
+
+class Perceptron(Classifier):
+    """The second class where w · x + b > 0; for more classes, each against the rest.
+
+    With y = ±1, a row with y (w · x + b) ≤ 0 is a mistake, and makes w ← w + eta0 y x and
+    b ← b + eta0 y. It stops after a pass with no mistake, or after `max_iter` passes. Unless the
+    classes are separable, it also stops once `n_iter_no_change` passes have not lowered the
+    mistakes' Σ |score| / rows by `tol`.
+    """
+
+    def __init__(
+        self,
+        *,
+        max_iter: int = 1000,
+        tol: float | None = 1e-3,
+        shuffle: bool = True,
+        eta0: float = 1.0,
+        random_state: int | None = 0,
+        n_iter_no_change: int = 5,
+        coef_init: Any = None,
+        intercept_init: Any = None,
+    ) -> None:
+        self.max_iter = max_iter
+        self.tol = tol
+        self.shuffle = shuffle
+        self.eta0 = eta0
+        self.random_state = random_state
+        self.n_iter_no_change = n_iter_no_change
+        self.coef_init = coef_init
+        self.intercept_init = intercept_init
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._check_parameters()
+        X = self._fit_matrix(X)
+        signs = self.signs(self._fit_classes(y, X))
+        self.tie_ = TIE * self.eta0 * (1 + float(np.einsum("ij,ij->i", X, X).min()))
+        Z = standardise(X).Z
+        self.separable_ = [is_separable(Z, y) for y in signs]
+        mistakes, last = [], dict[int, int]()
+        for done in self.passes(X, signs):
+            mistakes.append(sum(done.mistakes.values()))
+            last |= done.mistakes
+            if training.checkpoint(len(mistakes) / self.max_iter):
+                break
+        self.adopt(done.after)
+        self.mistakes_, self.n_iter_ = np.array(mistakes), len(mistakes)
+        # The last pass allowed may have made the last update needed.
+        unfinished = [
+            at
+            for at, count in last.items()
+            if count and (signs[at] * (X @ self.coef_[at] + self.intercept_[at]) <= self.tie_).any()
+        ]
+        self.separable_ = [
+            found if at in unfinished else True for at, found in enumerate(self.separable_)
+        ]
+        self.converged_ = not unfinished
+        if unfinished:
+            self._note(self._diagnosis(unfinished))
+        return self
+
+    def signs(self, codes: Ints) -> Floats:
+        """y as ±1 for each boundary, shaped (boundaries, rows)."""
+        positives = np.arange(len(self.classes_) == 2, len(self.classes_))
+        return np.where(codes == positives[:, None], 1.0, -1.0)
+
+    def passes(self, X: Floats, signs: Floats) -> Iterator[Pass]:
+        rng = checks.make_rng(self.random_state)
+        weights = starting_weights(self.coef_init, self.intercept_init, len(signs), X.shape[1])
+        run = fast.narrow_pass if X.shape[1] <= fast.MOST_FEATURES else whole_pass
+        best, stalled = dict.fromkeys(range(len(signs)), math.inf), [0] * len(signs)
+        for _ in range(self.max_iter):
+            order = rng.permutation(len(X)) if self.shuffle else np.arange(len(X))
+            rows, done = X.take(order, axis=0), Pass(order, weights, weights.copy(), {})
+            for at in list(best):
+                y = signs[at].take(order)
+                done.after[at], count, loss = run(rows, y, weights[at], self.eta0, self.tie_)
+                done.mistakes[at] = count
+                if self.tol is not None and not self.separable_[at]:
+                    stalled[at] = stalled[at] + 1 if loss / len(X) > best[at] - self.tol else 0
+                    best[at] = min(best[at], loss / len(X))
+                if not count or stalled[at] >= self.n_iter_no_change:
+                    del best[at]
+            yield done
+            weights = done.after
+            if not best:
+                return
+
+    def adopt(self, weights: Floats) -> None:
+        self.coef_, self.intercept_ = weights[:, :-1].copy(), weights[:, -1].copy()
+
+    def decision_function(self, X: Any) -> Floats:
+        """w · x + b: for two classes the score of the second, else one score a class."""
+        return self.level(self.check_query(X) @ self.coef_.T + self.intercept_)
+
+    def level(self, scores: Floats) -> Floats:
+        """Make what ties on paper tie exactly. The last axis runs over the boundaries."""
+        if scores.shape[-1] == 1:
+            scores = scores[..., 0]
+            scores[np.abs(scores) <= self.tie_] = 0
+            return scores
+        best = scores.max(axis=-1, keepdims=True)
+        return np.where(scores >= best - self.tie_, best, scores)
+
+    def predict(self, X: Any) -> Array:
+        """The top score's class. A tie, or a lone score of 0, goes to the first."""
+        scores = self.decision_function(X)
+        return self.classes_[scores.argmax(axis=1) if scores.ndim == 2 else (scores > 0) * 1]
+
+    def _diagnosis(self, unfinished: list[int]) -> str:
+        passes = counted(self.n_iter_, "pass", "passes")
+        if mixed := [at for at in unfinished if self.separable_[at] is False]:
+            which = "the classes"
+            if len(self.classes_) > 2:
+                which = (
+                    f"{'any of ' * (len(mixed) > 1)}{listed(self.classes_[mixed], 4)} from the rest"
+                )
+            return Advice(
+                f"The training rows are not separable: no straight boundary parts {which}. "
+                f"The perceptron can never settle, and this is where {passes} left it.",
+                Remedy("raise", "powers", words="add powers of the features"),
+            )
+        if all(self.separable_):
+            cause = f"The training rows are separable, but the perceptron needs over {passes}."
+        else:
+            cause = f"There are mistakes after {passes}, so the rows may not be separable."
+        return Advice(cause, higher("max_iter"), SCALE)
+
+    def _check_parameters(self) -> None:
+        checks.check_number("max_iter", self.max_iter, 1, integer=True)
+        if self.tol is not None:
+            checks.check_number("tol", self.tol, 0)
+        checks.check_choice("shuffle", self.shuffle, (False, True))
+        checks.check_number("eta0", self.eta0, 0, above=True)
+        checks.check_number("n_iter_no_change", self.n_iter_no_change, 1, integer=True)
