@@ -82,7 +82,7 @@ def test_a_sweep_takes_the_keys_starts_at_the_start_and_returns_to_the_fit(visit
 
 
 def test_starting_centroids_can_be_dragged_to_a_bad_optimum(visit):
-    user = visit("/cluster?data.cluster_std=0.6").sees("1.000").pick("By hand")
+    user = visit("/cluster?data.cluster_std=0.6").sees("1.000").choose("Start", "By hand")
     for index, end in enumerate([(-7, 6), (-8, 3), (1, -4)]):
         user.drag(user.plot(f"plot.layout.meta.handles.places[{index}]"), end)
     assert list(map(float, user.query["model.starts"].split(","))) == pytest.approx(

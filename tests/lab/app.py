@@ -149,6 +149,11 @@ class App:
         pairs = re.findall(r"<dt[^>]*>([^<]*)</dt><dd>([^<]*)</dd>", self.markup)
         return {html.unescape(label): html.unescape(value) for label, value in pairs}
 
+    def drag(self, *places, index=0, pixel=(0.01, 0.01), **stamps):
+        """Leave the plot's handles at those places."""
+        event = self.charts["main"]["layout"]["meta"]["handles"]["event"]
+        return self.send(event | {"places": places, "index": index, "pixel": pixel} | stamps)
+
     def panels(self):
         """Open each panel in turn."""
         for tab, _ in self.field("panel")["options"]:
@@ -158,3 +163,9 @@ class App:
             for view, _ in views[0]["options"][1:] if views else ():
                 self.set("panel", view)
                 yield view
+
+
+def with_table(page, table, **settings):
+    """On that page, after pasting a table into a blank one."""
+    app = App(f"/data?task={page}&data=draw&view.data=type").paste(0, 0, table).open(f"/{page}")
+    return app.send({"set": settings}) if settings else app

@@ -221,6 +221,7 @@ const FIELDS = {
   fold: groupField,
   row: groupField,
   stack: groupField,
+  columns: groupField,
 };
 
 // Nodes are kept while their shape is the same, so that focus and a drag survive each redraw.

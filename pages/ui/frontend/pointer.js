@@ -71,7 +71,7 @@ function handleAt(root, place) {
   const gaps = handles.places.map((at) => pixelsBetween(at, place.at, place.pixel));
   const index = gaps.indexOf(Math.min(...gaps));
   const isWhole = gaps[index] >= HANDLE_REACH_PX;
-  if (isWhole && !(handles.isLine && pixelsFromLine(handles.places, place) < LINE_REACH_PX)) return;
+  if (isWhole && !(handles.line && pixelsFromLine(handles.line, place) < LINE_REACH_PX)) return;
   const places = (by) => handles.places.map(([x, y], at) => (isWhole || at === index ? [x + by[0], y + by[1]] : [x, y]));
   return { isHandle: !isWhole, message: (by) => ({ ...handles.event, index, places: places(by) }) };
 }
@@ -95,7 +95,7 @@ function pointAt(root, place) {
 
 // Handles lie over the points, and the points over a line.
 function gripAt(root, event) {
-  const place = { ...locate(root, event.clientX, event.clientY), slack: event.pointerType === "touch" ? FINGER_PX : 1 };
+  const place = { ...locate(root, event.clientX, event.clientY), slack: event.pointerType === "touch" ? FINGER_PX : 0 };
   if (root.tool !== "probe" || !place.inside) return;
   const handle = handleAt(root, place);
   return handle?.isHandle ? handle : (pointAt(root, place) ?? handle);
@@ -173,7 +173,8 @@ export function listen(root) {
     const finish = () => {
       ended.abort();
       gesture = undefined;
-      delete root.dataset.grip;
+      // Plotly has heard nothing of the drag, so its label is stale until the pointer moves again.
+      if (root.dataset.grip === "held") root.dataset.grip = "let-go";
     };
     addEventListener("pointermove", (event) => event.isPrimary && gesture.move?.(event), options);
     addEventListener("pointerup", (event) => gesture.up(event), options);

@@ -6,6 +6,7 @@ from typing import Any
 
 from playground_core import discriminant
 from playground_core.discriminant.gaussians import Gaussians, fit_gaussians
+from playground_core.lab.catalogue import straight
 from playground_core.lab.catalogue.bayes import DDOF, PRIORS
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, shows, table_memory
@@ -87,6 +88,7 @@ ENTRIES = (
         ),
         code=shows(fit_gaussians, Gaussians.linear_terms, Gaussians.fisher_directions),
         panels=("fisher", "clouds"),
+        straight=straight.LOG_ODDS,
         peer=partial(_peer, "LinearDiscriminantAnalysis"),
     ),
     _entry(

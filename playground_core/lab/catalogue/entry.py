@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from playground_core.lab.catalogue.caveats import Caveat
 from playground_core.lab.catalogue.controls import Control, Settings, seed
+from playground_core.lab.catalogue.straight import Straight
 
 Params = dict[str, Any]
 
@@ -101,6 +102,8 @@ class Entry:
     probability_title: str = "Probability of {}"
     # For a class score that is a sum over the inputs, what each term is made from.
     terms: Literal["", "weights", "counts", "presence", "categories"] = ""
+    # For a model that decides by w · x + b, how it judges a line of the user's own.
+    straight: Straight | None = None
     # What makes a cluster.
     grouping: Literal["", "centroids", "density", "mixture", "hierarchy"] = ""
     # Whether it takes a table of the distances between rows, as `metric="precomputed"`.

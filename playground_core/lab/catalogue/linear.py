@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from playground_core import linear
-from playground_core.lab.catalogue import scales
+from playground_core.lab.catalogue import scales, straight
 from playground_core.lab.catalogue.caveats import Caveat, slow_unscaled
 from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
 from playground_core.lab.catalogue.entry import (
@@ -192,6 +192,7 @@ ENTRIES = (
         fixed={"max_iter": 500},
         score="probability",
         terms="weights",
+        straight=straight.LOG_LOSS,
         has_loss_curve=True,
         has_threshold=True,
         is_unpenalised=lambda params: params["penalty"] is None,
@@ -210,6 +211,7 @@ ENTRIES = (
         most_rows=30_000,
         code=shows(least_squares, LinearModel.predict),
         panels=("equation", "contours"),
+        straight=straight.SQUARED_ERROR,
         needs_scaling=False,
         can_stop_short=False,
         is_unpenalised=lambda params: True,
@@ -250,6 +252,7 @@ ENTRIES = (
         most_rows=10_000,
         code=shows(gradient_descent, gradient),
         panels=("loss", "equation", "contours"),
+        straight=straight.SQUARED_ERROR,
         has_loss_curve=True,
         is_unpenalised=lambda params: True,
     ),
@@ -271,6 +274,7 @@ ENTRIES = (
         most_rows=30_000,
         code=shows(ridge, LinearModel.predict),
         panels=PENALISED,
+        straight=straight.RIDGE,
         can_stop_short=False,
         search={"model.alpha": (0.1, 3.0, 30.0, 300.0)},
         peer=peer("linear_model.Ridge", solver="svd"),
@@ -293,6 +297,7 @@ ENTRIES = (
         code=shows(coordinate_descent, soft_threshold),
         code_note=ACTIVE_SET,
         panels=PENALISED,
+        straight=straight.ELASTIC_NET,
         search=SPARSITIES,
         in_target_units=(ALPHA.key,),
         peer=peer("linear_model.Lasso", tol=1e-10, max_iter=1_000_000),
@@ -329,6 +334,7 @@ ENTRIES = (
         code=shows(coordinate_descent, soft_threshold),
         code_note=ACTIVE_SET,
         panels=PENALISED,
+        straight=straight.ELASTIC_NET,
         search=SPARSITIES,
         in_target_units=(ALPHA.key,),
         peer=peer("linear_model.ElasticNet", tol=1e-10, max_iter=1_000_000),

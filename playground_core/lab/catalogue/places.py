@@ -1,7 +1,7 @@
 """Controls whose values are places on the plot, or points that the user drew."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,13 +20,13 @@ Cell = float | str | None
 
 @dataclass(frozen=True)
 class Points(Texts):
-    """Points, written one after another: x,y,x,y…"""
+    """Points, written one after another: x,y,x,y… A blank is a value still to choose."""
 
     most: int = 40
 
     def decode(self, text: str) -> tuple[Any, ...]:
-        numbers = tuple(map(parse_number, super().decode(text)))
-        if len(numbers) > self.most or not all(map(_is_number, numbers)):
+        numbers = tuple(parse_number(part) if part else None for part in super().decode(text))
+        if len(numbers) > self.most or not all(map(_is_cell, numbers)):
             raise Unreadable(f"up to {self.most} numbers")
         return numbers
 
@@ -67,22 +67,33 @@ class Rectangle(Texts):
 
 @dataclass(frozen=True)
 class Edits:
-    """Rows added to a table, and the positions of the rows erased, counting the added ones last."""
+    """Rows added to a table, and the positions of the rows erased, counting the added ones last.
+
+    `moved` has a position, a column and its new cell for each value that was dragged. It holds
+    nothing else of that row, as a file's rows must stay out of links.
+    """
 
     columns: tuple[str, ...] = ()
     rows: tuple[tuple[Cell, ...], ...] = ()
     erased: tuple[int, ...] = ()
+    moved: tuple[tuple[int, str, Cell], ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.rows) > MOST_DRAWN_ROWS:
             raise Refusal(f"At most {MOST_DRAWN_ROWS:,} rows can be drawn or typed.")
         if len(self.columns) > 1000:
             raise Refusal("At most 1,000 columns can be drawn or typed in.")
+        if len(self.moved) > 2 * MOST_DRAWN_ROWS:
+            raise Refusal(f"At most {MOST_DRAWN_ROWS:,} rows can be moved.")
         valid = (
             all(isinstance(name, str) and name and _is_cell(name) for name in self.columns)
             and len(set(self.columns)) == len(self.columns)
             and all(len(row) == len(self.columns) and all(map(_is_cell, row)) for row in self.rows)
-            and all(type(index) is int and 0 <= index < 10**6 for index in self.erased)
+            and all(map(_is_position, self.erased))
+            and all(
+                _is_position(at) and isinstance(name, str) and cell is not None and _is_cell(cell)
+                for at, name, cell in self.moved
+            )
         )
         if not valid:
             raise Refusal(
@@ -91,12 +102,12 @@ class Edits:
             )
 
     def __bool__(self) -> bool:
-        return bool(self.columns or self.erased)
+        return bool(self.columns or self.erased or self.moved)
 
     @cached_property
     def packed(self) -> str:
         by_column = [[row[index] for row in self.rows] for index in range(len(self.columns))]
-        content = [self.columns, by_column, self.erased]
+        content = [self.columns, by_column, self.erased, *[self.moved] * bool(self.moved)]
         if len(as_json(content)) >= MOST_UNPACKED_BYTES:
             raise Refusal("A typed table holds under 1 MB. Upload it as a file.", "data.points")
         return pack(content) if self else ""
@@ -106,10 +117,24 @@ class Edits:
         padding = (None,) * (len(columns) - len(self.columns))
         rows = [row + padding for row in self.rows]
         rows += [tuple(row.get(name) for name in columns) for row in new_rows]
-        return Edits(columns, tuple(rows), self.erased)
+        return replace(self, columns=columns, rows=tuple(rows))
 
     def erasing(self, positions: list[int]) -> "Edits":
-        return Edits(self.columns, self.rows, tuple(sorted({*self.erased, *positions})))
+        return replace(self, erased=tuple(sorted({*self.erased, *positions})))
+
+    def moving(self, position: int, first_added: int, cells: dict[str, Cell]) -> "Edits":
+        """A row that was added here is simply rewritten."""
+        if (at := position - first_added) < 0:
+            kept = [move for move in self.moved if move[0] != position or move[1] not in cells]
+            return replace(self, moved=(*kept, *((position, *pair) for pair in cells.items())))
+        columns = tuple(dict.fromkeys([*self.columns, *cells]))
+        rows = [row + (None,) * (len(columns) - len(row)) for row in self.rows]
+        rows[at] = tuple(map(cells.get, columns, rows[at]))
+        return replace(self, columns=columns, rows=tuple(rows))
+
+
+def _is_position(index: Any) -> bool:
+    return type(index) is int and 0 <= index < 10**6
 
 
 def _is_number(cell: Any) -> bool:
@@ -140,9 +165,9 @@ class Drawing(Control):
         if not text:
             return Edits()
         try:
-            columns, by_column, erased = unpack(text)
+            columns, by_column, erased, moved = [*unpack(text), ()][:4]
             if len(rows := tuple(zip(*by_column, strict=True))) > MOST_DRAWN_ROWS:
                 raise Unreadable(f"at most {MOST_DRAWN_ROWS:,} drawn or typed rows")
-            return Edits(tuple(columns), rows, tuple(erased))
+            return Edits(tuple(columns), rows, tuple(erased), tuple(map(tuple, moved)))
         except (ValueError, TypeError) as error:
             raise Unreadable("points as the app writes them, complete and under 1 MB") from error

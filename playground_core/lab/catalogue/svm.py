@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from playground_core.lab.catalogue import scales
+from playground_core.lab.catalogue import scales, straight
 from playground_core.lab.catalogue.caveats import Case, Caveat, slow_unscaled
 from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
 from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, pairs_memory, peer
@@ -116,6 +116,7 @@ ENTRIES = (
         panels=("margin", "lift"),
         overlay="margins",
         score="margin",
+        straight=straight.HINGE,
         is_slow=True,
         search={"model.C": (1.0, 10.0)},
         balancing={CLASS_WEIGHT.key: "balanced"},
@@ -167,6 +168,7 @@ ENTRIES = (
         code=lambda model: [solver(model.machines_[0].kernel)],
         panels=("tube",),
         overlay="tube",
+        straight=straight.TUBE,
         is_slow=True,
         search={"model.C": (1.0, 10.0), "model.epsilon": (0.1,)},
         in_target_units=("model.C", "model.epsilon"),

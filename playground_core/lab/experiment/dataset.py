@@ -238,7 +238,7 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
     notes: list[str] = []
     rows = _complete_rows(recipe, features, target, table, notes)
     labels = target.values if target and not target.is_number else None
-    split = plan_split(recipe, table, target, [column.name for column in features])
+    split = plan_split(recipe, table.unmoved or table, target, [column.name for column in features])
     share, seed = recipe.get("split.test_size", 0), split.seed
     most_rows, first_drawn = most_rows or recipe.entry.most_rows, len(table) - table.n_drawn
     most_tested = MOST_TEST_ROWS if axes else MOST_TEST_MESSAGES
@@ -255,7 +255,7 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
 
     if recipe.get("split.sample_first"):
         rows = at_most(int(most_rows / (1 - share)), rows)
-    tested = choose_test_rows(split, table, rows, share, labels)
+    tested = choose_test_rows(split, table.unmoved or table, rows, share, labels)
     # A marked test row's copies would give its answer away.
     trained = rows[~np.isin(split.originals[rows], split.originals[tested])]
     if leaked := len(rows) - len(tested) - len(trained):

@@ -38,23 +38,23 @@ class Equation:
         return "−" + text[2:] if text.startswith("− ") else text or "0"
 
 
+def weights_of(fit: Fit) -> Floats:
+    """On the model's own inputs, shaped (outputs, 1 + inputs) with the intercept first."""
+    return np.column_stack([np.atleast_1d(fit.model.intercept_), np.atleast_2d(fit.model.coef_)])
+
+
 def equation(fit: Fit, multiply_out: bool = True) -> Equation:
     """Multiplied out into original units, unless no number of digits could then be trusted."""
     fit = fit.on_plain_terms
-    weights = np.column_stack([np.atleast_1d(fit.model.intercept_), np.atleast_2d(fit.model.coef_)])
-    width = len(fit.base_names)
-    polynomial = fit.step(PolynomialFeatures)
-    powers = polynomial.powers_ if polynomial else np.eye(width, dtype=int)
-    powers = np.vstack([np.zeros(width, int), powers])
+    weights = weights_of(fit)
+    width, powers = len(fit.base_names), _powers(fit)
     train = fit.dataset.train
     inputs = fit.prepare(fit.dataset.X[train[:: 1 + len(train) // _CHECKED_ROWS]])
     design = np.column_stack([np.ones(len(inputs)), inputs])
     scores = design @ weights.T
 
     if (scaler := fit.scaler) is not None and multiply_out and not fit.term_scaler:
-        offsets, divisors = np.zeros(width), np.ones(width)
-        scaled = slice(len(scaler.offset_))
-        offsets[scaled], divisors[scaled] = scaler.offset_, scaler.divisor_
+        (offsets, divisors), scaled = _scaling(fit), slice(len(scaler.offset_))
         with np.errstate(all="ignore"):
             expanded = _multiplied_out(weights, powers, offsets, divisors)
             originals = inputs[:, :width] * divisors + offsets
@@ -68,6 +68,31 @@ def equation(fit: Fit, multiply_out: bool = True) -> Equation:
     weights = _without_dust(weights, design, scores)
     digits = _digits_needed(weights, design, scores) or 17
     return Equation(["", *fit.names.features], weights, digits, not (scaler or fit.term_scaler))
+
+
+def on_scaled_inputs(fit: Fit, weights: Floats) -> Floats:
+    """The way back: weights in the original units, as weights on the inputs that `fit` has."""
+    if fit.scaler is not None:
+        offsets, divisors = _scaling(fit)
+        weights = _multiplied_out(weights, _powers(fit), -offsets / divisors, 1 / divisors)
+    if (scaler := fit.term_scaler) is None:
+        return weights
+    b, w = weights[:, 0], weights[:, 1:]
+    return np.column_stack([b + w @ scaler.offset_, w * scaler.divisor_])
+
+
+def _powers(fit: Fit) -> Ints:
+    """Each term's power of each feature, with the constant first."""
+    width, polynomial = len(fit.base_names), fit.step(PolynomialFeatures)
+    powers = polynomial.powers_ if polynomial else np.eye(width, dtype=int)
+    return np.vstack([np.zeros(width, int), powers])
+
+
+def _scaling(fit: Fit) -> tuple[Floats, Floats]:
+    """Each feature's offset and divisor. Categories come last, and are not scaled."""
+    assert fit.scaler is not None
+    spare = 0, len(fit.base_names) - len(fit.scaler.offset_)
+    return np.pad(fit.scaler.offset_, spare), np.pad(fit.scaler.divisor_, spare, constant_values=1)
 
 
 def _multiplied_out(weights: Floats, powers: Ints, offsets: Floats, divisors: Floats) -> Floats:

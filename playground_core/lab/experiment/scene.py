@@ -1,5 +1,6 @@
 """The plane that the plot shows, and what a model answers on it."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -143,6 +144,11 @@ def plotted_columns(dataset: Dataset) -> list[Column]:
     columns = [dataset.features[at] for at in dataset.axes]
     has_amounts = len(columns) == 1 and not dataset.is_on_a_line
     return [*columns, dataset.target] if has_amounts and dataset.target else columns
+
+
+def to_pixel(value: float, pixel: float) -> float:
+    """With no more digits than a pixel can tell apart."""
+    return round(float(value), math.ceil(-math.log10(abs(pixel)))) + 0.0
 
 
 def snapped(column: Column, coordinates: Floats) -> Floats:

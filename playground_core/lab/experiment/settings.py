@@ -17,7 +17,7 @@ from playground_core.lab.catalogue.controls import (
 )
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.measures import MEASURES
-from playground_core.lab.catalogue.places import Drawing, Edits, Rectangle
+from playground_core.lab.catalogue.places import Drawing, Edits, Rectangle, Weights
 from playground_core.lab.catalogue.source import TASKS, Source
 from playground_core.lab.catalogue.sources import FIRST_SOURCE, SOURCES, sources_for
 
@@ -274,6 +274,7 @@ def _view_choices(names: str) -> list[Control]:
     return [Text(f"view.{name}", name.capitalize(), "") for name in names.split()]
 
 
+WEIGHTS = Weights("weights", "Your line", "A straight model's weights, in the original units.")
 PANEL = Text("panel", "Panel", "The open panel.", longest=40)
 COMPARE_VIEW = (PANEL, *_view_choices("solid dashed"))
 _SCORE = {
@@ -300,6 +301,7 @@ VIEW = (
     *_view_choices("size unit"),
     *_view_choices("step sums exercise seed"),
     *_view_choices("truth actual given kind positive cutoff"),
+    Texts("view.left", "Go left", "Rows of these categories go left, and all others right."),
     Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),
     Texts("slice", "Slice", "Names and values of the features that are not plotted."),
 )
@@ -376,6 +378,7 @@ def _model_controls(task: str, settings: Settings) -> Iterator[Control]:
     entry = models_for(task)[settings["model"]]
     yield from own_controls(entry)
     yield from _threshold(entry)
+    yield from [WEIGHTS] * (task != "cluster")
     yield from VIEW
 
 

@@ -1,5 +1,6 @@
 """Where k-means starts, when the user has said: from centroids, or from a label for each row."""
 
+import math
 import re
 
 import numpy as np
@@ -14,12 +15,14 @@ from playground_core.refusal import Refusal
 CENTRES, UNPLOTTED, LABELS = "model.starts", "model.starts_unplotted", "model.labels"
 
 
-def starting_centres(recipe: Recipe, dataset: Dataset, count: int) -> Floats:
-    """Every feature's value. Those still to choose are the first rows', or typical if unplotted."""
-    centres = np.tile([column.typical() for column in dataset.features], (count, 1))
-    first_rows = dataset.values[:count, dataset.axes]
-    centres[:, dataset.axes] = np.where(np.isnan(first_rows), centres[:, dataset.axes], first_rows)
-    for key, features in (CENTRES, list(dataset.axes)), (UNPLOTTED, dataset.hidden):
+def _parts(dataset: Dataset) -> list[tuple[str, list[int]]]:
+    return [(CENTRES, list(dataset.axes)), (UNPLOTTED, dataset.hidden)]
+
+
+def given_centres(recipe: Recipe, dataset: Dataset, count: int) -> Floats:
+    """Every feature's value, and NaN for each that the user has not chosen."""
+    centres = np.full((count, len(dataset.features)), np.nan)
+    for key, features in _parts(dataset):
         if features and (given := recipe[key]):
             if len(given) % len(features):
                 raise Refusal(
@@ -27,8 +30,27 @@ def starting_centres(recipe: Recipe, dataset: Dataset, count: int) -> Floats:
                     f"are {len(given)} in all. Press “Start from the first rows”.",
                     key,
                 )
-            chosen = np.reshape(given, (-1, len(features)))[:count]
+            chosen = np.array(given, dtype=float).reshape(-1, len(features))[:count]
             centres[: len(chosen), features] = chosen
+    return centres
+
+
+def centre_settings(given: Floats, dataset: Dataset) -> dict[str, list[float | None]]:
+    """Values still to choose stay blank, as they come from rows, which stay out of links."""
+    settings = {}
+    for key, features in _parts(dataset):
+        count = np.flatnonzero(~np.isnan(given[:, features]).all(axis=1)).max(initial=-1) + 1
+        values = given[:count, features].ravel().tolist()
+        settings[key] = [None if math.isnan(value) else value for value in values]
+    return settings
+
+
+def starting_centres(recipe: Recipe, dataset: Dataset, count: int) -> Floats:
+    """Values still to choose are the first rows' if they are plotted, and else typical ones."""
+    centres, first_rows = given_centres(recipe, dataset, count), dataset.values[:count].copy()
+    first_rows[:, dataset.hidden] = np.nan
+    for spare in first_rows, [column.typical() for column in dataset.features]:
+        centres = np.where(np.isnan(centres), spare, centres)
     for at, column in enumerate(dataset.features):
         if column.categories:
             centres[:, at] = np.clip(np.rint(centres[:, at]), 0, len(column.categories) - 1)

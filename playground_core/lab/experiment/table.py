@@ -178,6 +178,17 @@ class Column:
         except ValueError as error:
             raise Refusal(f"“{date}” is not a date. Write it as year-month-day.") from error
 
+    def moved(self, edits: Edits) -> "Column":
+        """A move that doesn't fit, as the table has changed since, is passed over."""
+        moves = [(at, cell) for at, name, cell in edits.moved if name == self.name]
+        values = self.values.copy() if moves else self.values
+        positions = {name: at for at, name in enumerate(self.categories or ())} if moves else {}
+        for at, cell in moves:
+            value = cell if self.is_number else positions.get(cell)
+            if at < len(values) and isinstance(value, int | float):
+                values[at] = value
+        return replace(self, values=values) if moves else self
+
     def extended(self, cells: Sequence[Cell]) -> "Column":
         """With more rows. New categories come last, so that the others keep their colours."""
         if self.categories is None:
@@ -203,6 +214,8 @@ class Table:
     # The last `n_drawn` rows were drawn or typed. Erased rows stay, so positions hold still.
     n_drawn: int = 0
     erased: tuple[int, ...] = ()
+    # As it was before any of its own rows were dragged, if any were.
+    unmoved: "Table | None" = None
 
     @classmethod
     def of(cls, columns: Mapping[str, Any]) -> "Table":
@@ -241,4 +254,7 @@ class Table:
             columns = tuple(column.extended(added.get(column.name, gaps)) for column in self)
         else:
             columns = Table.of(added).columns
-        return Table(columns, len(edits.rows), edits.erased)
+        table = Table(columns, len(edits.rows), edits.erased)
+        if not edits.moved:
+            return table
+        return replace(table, columns=tuple(c.moved(edits) for c in columns), unmoved=table)

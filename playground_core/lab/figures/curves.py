@@ -80,18 +80,18 @@ def probabilities(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     return Curve(title, [bar, curve], _SHARES)
 
 
-def _score_height(score: Floats | float) -> Floats:
+def score_height(score: Floats | float) -> Floats:
     return 0.5 + np.asarray(score) / (2 * _SCORE_REACH)
 
 
 def _score_curve(scene: Scene, scores: Floats, towards: str, colour: str) -> Curve:
-    heights = _score_height(scores)
+    heights = score_height(scores)
     # It stops at the floor, below which the rows lie.
     above = heights >= 0
     kept = above | np.r_[above[1:], False] | np.r_[False, above[:-1]]
     curve = line(curve_xs(scene), np.where(kept, heights.clip(0, 50), np.nan), colour, 3)
     steps = range(-_SCORE_REACH, _SCORE_REACH + 1)
-    ticks = {float(_score_height(step)): str(step).replace("-", "−") for step in steps}
+    ticks = {float(score_height(step)): str(step).replace("-", "−") for step in steps}
     return Curve(f"Score for {towards}", [curve], ticks)
 
 
@@ -101,7 +101,7 @@ def scores(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
         return Curve("Score for each class", _each(fit, scene, (answers - low) / span))
     name, colour = _positive(fit)
     found = _score_curve(scene, fit.evidence(answers), f"“{name}”", colour)
-    bar = _level(scene, float(_score_height(view.threshold or 0)), "threshold")
+    bar = _level(scene, float(score_height(view.threshold or 0)), "threshold")
     return Curve(found.title, [bar, *found.traces], found.ticks)
 
 
@@ -126,7 +126,7 @@ def margins(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
             style(colours_of(fit)[machine.pair[1]]).colour,
         )
     edges = [
-        _level(scene, float(_score_height(side)), margin_name(fit, index) * (side > 0), "dash")
+        _level(scene, float(score_height(side)), margin_name(fit, index) * (side > 0), "dash")
         for side in (-1, 1)
     ]
     return Curve(

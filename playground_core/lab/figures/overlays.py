@@ -193,8 +193,11 @@ OVERLAYS: dict[str, Overlay] = {
 }
 
 
-def handles(places: Floats, colour: Any, name: str, event: Spec, is_line: bool = False) -> Spec:
-    """Dragging one sends `event`. The line through two can be dragged as a whole too."""
+def handles(
+    places: Floats, colour: Any, name: str, event: Spec, along: Floats | None = None
+) -> Spec:
+    """Dragging one sends `event`. So does dragging the line through the two places `along`."""
     look = {"edge": INK, "edge_width": 2.5, "legendrank": 1600}
     trace = markers(*xy(places), colour, "circle-dot", 20, name and f"{name} (drag me)", **look)
-    return trace | {"handles": {"places": places.tolist(), "event": event, "isLine": is_line}}
+    grips = {"places": places.tolist(), "line": None if along is None else along.tolist()}
+    return trace | {"handles": grips | {"event": event}}

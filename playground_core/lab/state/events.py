@@ -101,6 +101,14 @@ class TypeLabels(Entered): ...
 
 
 @dataclass(frozen=True)
+class TypeWeight(Entered):
+    """One weight of the user's own line. `first` is as for `DragLine`."""
+
+    name: str
+    first: Sequence[float] = ()
+
+
+@dataclass(frozen=True)
 class Reread(Entered):
     """`setting` is one of `read_table`'s, or "" for all. `column` goes with "types"."""
 
@@ -147,6 +155,12 @@ class Erase(Point): ...
 
 
 @dataclass(frozen=True)
+class MovePoint(Point):
+    # Its position in the table.
+    row: int
+
+
+@dataclass(frozen=True)
 class ClickStart(Event):
     """A click on the contours over the two weights of those names. The browser says where."""
 
@@ -165,6 +179,20 @@ class Drag(Event):
 
 
 class DragCentres(Drag): ...
+
+
+@dataclass(frozen=True)
+class DragLine(Drag):
+    # The weights on screen while the user has none of their own: the fit's.
+    first: Sequence[float] = ()
+
+
+@dataclass(frozen=True)
+class DragCut(Drag):
+    axis: int = 0
+
+
+class DiscardLine(Event): ...
 
 
 class Clear(Event): ...

@@ -1,6 +1,5 @@
 """What a click or a brush stroke on the plot does."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -9,10 +8,16 @@ from playground_core.checks import Floats, Ints
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.places import Cell, Edits
 from playground_core.lab.experiment.dataset import GAP, Dataset
-from playground_core.lab.experiment.scene import held_values, plotted_columns, positions, snapped
+from playground_core.lab.experiment.scene import (
+    held_values,
+    plotted_columns,
+    positions,
+    snapped,
+    to_pixel,
+)
 from playground_core.lab.experiment.table import LETTERS, Column
 from playground_core.lab.figures.points import shown_rows
-from playground_core.lab.state.events import Event, Hold, PlaceProbe, Point
+from playground_core.lab.state.events import DragCut, Event, Hold, MovePoint, PlaceProbe, Point
 from playground_core.lab.state.state import State
 from playground_core.lab.state.switching import ROLES, change
 from playground_core.lab.state.tables import Tables
@@ -101,8 +106,7 @@ def _place(dataset: Dataset, event: Point) -> list[float]:
     """The pointer's place, with no more digits than a pixel can tell apart."""
     place = []
     for column, at, pixel in zip(plotted_columns(dataset), event.at, event.pixel, strict=False):
-        rounded = round(at, math.ceil(-math.log10(3 * abs(pixel))))
-        place.append(float(snapped(column, np.array(rounded + 0.0))))
+        place.append(float(snapped(column, np.array(to_pixel(at, 3 * pixel)))))
     return place
 
 
@@ -137,6 +141,42 @@ def erase(state: State, event: Point, tables: Tables) -> State:
         return state
     rows = dataset.rows[_rows_near(dataset, event, ERASER_PIXELS)].tolist()
     return change(state, {"data.points": state.recipe["data.points"].erasing(rows)}, tables)
+
+
+def can_move(state: State, dataset: Dataset) -> bool:
+    return state.recipe.offers("data.points") and not (state.has_plain_charts or dataset.given)
+
+
+def move(state: State, event: MovePoint, tables: Tables) -> State:
+    """Only the plotted values that change are kept. A probe that was on the row goes with it."""
+    recipe, dataset = state.recipe, tables.dataset(state.recipe)
+    if dataset.is_text or dataset.given or event.row not in dataset.rows:
+        return state
+    columns, place = plotted_columns(dataset), _place(dataset, event)
+    now = [column.values[np.searchsorted(dataset.rows, event.row)] for column in columns]
+    cells = {
+        column.name: column.cell(value)
+        for column, value, old, pixel in zip(columns, place, now, event.pixel, strict=False)
+        if not abs(value - old) < abs(pixel) / 2
+    }
+    if not cells:
+        return state
+    table = tables.table(recipe)
+    edits = recipe["data.points"].moving(event.row, len(table) - table.n_drawn, cells)
+    settings: dict[str, Any] = {"data.points": edits}
+    features = columns[: len(dataset.axes)]
+    if recipe["probe"] == tuple(map(_text, features, now)):
+        moved = [
+            new if c.name in cells else old for c, new, old in zip(columns, place, now, strict=True)
+        ]
+        settings["probe"] = list(map(_text, features, moved))
+    return change(state, settings, tables)
+
+
+def drag_cut(state: State, event: DragCut, tables: Tables) -> State:
+    """Move the threshold of the user's own split."""
+    cut = to_pixel(event.places[0][event.axis], event.pixel[event.axis])
+    return change(state, {"view.cut": cut}, tables)
 
 
 def clear(state: State, event: Event, tables: Tables) -> State:

@@ -1,7 +1,6 @@
 """Saying where training starts: descent's weights, and the centroids or labels of k-means."""
 
 import csv
-import math
 
 import numpy as np
 
@@ -11,13 +10,14 @@ from playground_core.lab.catalogue.places import parse_weight
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import check_suits, prepare
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.scene import to_pixel
 from playground_core.lab.experiment.starts import (
     CENTRES,
     LABELS,
-    UNPLOTTED,
+    centre_settings,
     check_one_each,
+    given_centres,
     split_labels,
-    starting_centres,
 )
 from playground_core.lab.experiment.weights import WeightNames, read_weights, write_weights
 from playground_core.lab.state import events
@@ -28,11 +28,6 @@ from playground_core.phrases import counted, listed
 from playground_core.refusal import Refusal
 
 _COUNT = "model.n_clusters"
-
-
-def to_pixel(value: float, pixel: float) -> float:
-    """With no more digits than a pixel can tell apart."""
-    return round(value, math.ceil(-math.log10(abs(pixel)))) + 0.0
 
 
 def start_names(recipe: Recipe, dataset: Dataset) -> WeightNames:
@@ -61,17 +56,7 @@ def click_start(state: State, event: events.ClickStart, tables: Tables) -> State
 
 
 def _centres(state: State, dataset: Dataset) -> Floats:
-    return starting_centres(state.recipe, dataset, min(state.recipe[_COUNT], len(dataset)))
-
-
-def _with_centres(state: State, dataset: Dataset, centres: Floats, tables: Tables) -> State:
-    parts = (CENTRES, list(dataset.axes)), (UNPLOTTED, dataset.hidden)
-    typical = [column.typical() for column in dataset.features]
-    settings = {key: centres[:, features].ravel().tolist() for key, features in parts}
-    # A drag leaves the other features out of the link: their typical values come from the table.
-    if (centres == typical)[:, dataset.hidden].all():
-        settings[UNPLOTTED] = []
-    return change(state, settings, tables)
+    return given_centres(state.recipe, dataset, min(state.recipe[_COUNT], len(dataset)))
 
 
 def type_centre(state: State, event: events.TypeCentre, tables: Tables) -> State:
@@ -87,7 +72,7 @@ def type_centre(state: State, event: events.TypeCentre, tables: Tables) -> State
             f"{listed([column.name for column in columns], 6)}."
         )
     centres[event.index] = [column.parse(cell) for column, cell in zip(columns, cells, strict=True)]
-    return _with_centres(state, dataset, centres, tables)
+    return change(state, centre_settings(centres, dataset), tables)
 
 
 def _cells(text: str, dataset: Dataset) -> list[str]:
@@ -106,7 +91,7 @@ def drag_centres(state: State, event: events.DragCentres, tables: Tables) -> Sta
         return state
     for axis, at in enumerate(dataset.axes):
         centres[event.index, at] = to_pixel(event.places[event.index][axis], event.pixel[axis])
-    return _with_centres(state, dataset, centres, tables)
+    return change(state, centre_settings(centres, dataset), tables)
 
 
 def type_labels(state: State, event: events.TypeLabels, tables: Tables) -> State:

@@ -19,9 +19,9 @@ from playground_core.refusal import Refusal
 
 ROLES = ("data.target", "data.x", "data.y", "data.extra")
 # Places on the plot mean nothing once it shows other columns, nor a node in another tree.
-_NODE = ("view.node", "view.feature", "view.cut", "view.step")
+_NODE = ("view.node", "view.feature", "view.cut", "view.left", "view.step")
 _STARTS = ("model.starts", "model.starts_unplotted", "model.start_weights", "model.labels")
-PLACES = ("probe", "slice", *_STARTS, "view.zoom", "view.pair", *_NODE)
+PLACES = ("probe", "slice", "weights", *_STARTS, "view.zoom", "view.pair", *_NODE)
 # A threshold weighs two particular classes against each other.
 _THRESHOLDS = ("threshold", *(f"{slot}.threshold" for slot in SLOTS))
 # How a table's own answers are read and scored.
@@ -56,6 +56,9 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
     changes = with_components(recipe, changes, tables)
     changes = _with_text(recipe, _with_swaps(recipe, changes), tables)
     recipe = recipe.changed(changes, _outdated(recipe, changes))
+    if recipe["data.points"].moved and _has_other_rows(before, recipe):
+        recipe = recipe.changed({"data.points": replace(recipe["data.points"], moved=())})
+        state = state.saying(f"These are new rows, so none is moved any more. {UNDO_HINT}")
     if recipe["panel"] == "share" != before["panel"]:
         state = state.choosing({"own.last-panel": before["panel"]})
     if recipe["data"] != before["data"]:
@@ -65,6 +68,11 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
     if changes.keys() & {"data.target", "data.x"}:
         return _suit_model_to_data(put(state, recipe), tables)
     return put(state, recipe)
+
+
+def _has_other_rows(before: Recipe, after: Recipe) -> bool:
+    keys = [control.key for control in after.source.controls]
+    return before["data"] == after["data"] and any(before[key] != after[key] for key in keys)
 
 
 def _with_text(recipe: Recipe, changes: dict[str, Any], tables: Tables) -> dict[str, Any]:
@@ -111,7 +119,7 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
     if "model.hidden_layer_sizes" in moved:
         outdated += ["view.unit"]
     if moved & {"view.node", "view.feature"}:
-        outdated += ["view.cut"]
+        outdated += ["view.cut", "view.left"]
     return tuple(outdated)
 
 

@@ -1,6 +1,7 @@
 """The middle of the page: scores, the plot, the tools that act on it, and its small print."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.recipe import DATA
 from playground_core.lab.experiment.scene import Scene, frame
-from playground_core.lab.figures import messages, plot, text
+from playground_core.lab.figures import messages, own_line, plot, text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import pointer
 from playground_core.lab.views import captions, forms, panels, start_form, toolbar, withheld
@@ -65,6 +66,7 @@ def _whether_columns_help(context: FitContext) -> Blocks:
     dataset = context.dataset
     if (
         dataset.hidden
+        and not context.set_aside
         and captions.has_few_test_rows(dataset)
         and panels.open_id(context) != "folds"
         and not withheld.hides(context, "folds")
@@ -92,6 +94,9 @@ def _figure(context: FitContext, scene: Scene) -> Spec:
     found = context.cached("surface", lambda: plot.surface(fit, scene), plane)
     layer = context.cached("layer", lambda: plot.model_layer(fit, scene, view, found), plane, view)
     marks = [*panels.marks(context), *start_form.marks(context)]
+    if context.set_aside:
+        layer = replace(layer, under=own_line.named(layer.under))
+        marks = [*panels.own_line.marks(context), *marks]
     dataset = context.dataset
     if fit.entry.changes_points or np.isnan(dataset.values).any():
         dots = context.cached("points", lambda: plot.own_points(scene, fit))
@@ -115,6 +120,7 @@ def _framed(
         "uirevision": repr(scene.window),
         "dragmode": zooms and "zoom",
         "hovermode": zooms and "closest",
+        "meta": {"movable": pointer.can_move(context.state, scene.dataset)},
     } | layout
     return plot.main_figure(
         scene, context.state.frame or frame(scene.dataset), layer, dots, marks, **layout

@@ -11,9 +11,11 @@ from playground_core.lab.experiment.choices import plotted_only_gap
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import fit_model
 from playground_core.lab.experiment.guess import likely_task
+from playground_core.lab.experiment.own_line import straight_of
 from playground_core.lab.experiment.reach import outside_note
 from playground_core.lab.experiment.scene import positions
 from playground_core.lab.experiment.scores import baseline, headline_interval, headline_scores
+from playground_core.lab.experiment.settings import WEIGHTS
 from playground_core.lab.figures import text
 from playground_core.lab.figures.points import MOST_POINTS
 from playground_core.lab.views import verdicts, withheld
@@ -39,16 +41,21 @@ def _scores(context: FitContext) -> list[Score]:
     if dataset.task == "cluster":
         return list(_cluster_scores(context, scores))
     measure = context.scoring.measure
-    found = [(f"Training {measure.name}", text.score(measure, scores["train"]), True)]
+    found = [(_label(context, "Training"), text.score(measure, scores["train"]), True)]
     if len(dataset.test):
-        found.append((f"Test {measure.name}", text.score(measure, scores["test"]), True))
-    if dataset.hidden and not has_few_test_rows(dataset):
+        found.append((_label(context, "Test"), text.score(measure, scores["test"]), True))
+    if dataset.hidden and not has_few_test_rows(dataset) and not context.set_aside:
         plotted = context.cached("plotted-only", lambda: _plotted_only(context), key)
         found.append(("Plotted columns alone", text.score(measure, plotted), False))
     guess = f"always “{baseline(dataset)[0]}”" if dataset.task == "classify" else "always the mean"
     guess = guess if measure.reads == "predicted" else "the classes' shares"
     found.append((f"Baseline: {guess}", text.score(measure, scores["baseline"]), False))
     return found
+
+
+def _label(context: FitContext, rows: str) -> str:
+    whose = f"Your {rows.lower()}" if context.set_aside else rows
+    return f"{whose} {context.scoring.measure.name}"
 
 
 def ranges(context: FitContext) -> dict[str, str]:
@@ -59,9 +66,7 @@ def ranges(context: FitContext) -> dict[str, str]:
     ends = context.cached(
         "interval", lambda: headline_interval(scoring, context.fit), context.score_key
     )
-    return (
-        {f"Test {scoring.measure.name}": text.score_range(scoring.measure, *ends)} if ends else {}
-    )
+    return {_label(context, "Test"): text.score_range(scoring.measure, *ends)} if ends else {}
 
 
 def has_few_test_rows(dataset: Dataset) -> bool:
@@ -105,12 +110,19 @@ def summary(context: FitContext, scores: list[Score]) -> str:
     listed = "; ".join(f"{label} {value}" for label, value, _ in scores)
     about = " against ".join(column.name for column in reversed(columns))
     rows = text.count(len(context.dataset), "row")
-    return f"{context.fit.entry.label} on {rows}, {about}. {listed}."
+    model = "Your line" if context.set_aside else context.fit.entry.label
+    return f"{model} on {rows}, {about}. {listed}."
 
 
 def small_print(context: FitContext) -> Iterator[str]:
     dataset, recipe = context.dataset, context.recipe
+    if context.set_aside:
+        yield "The plot and its scores are those of your line."
+    elif recipe.get(WEIGHTS.key) and straight_of(recipe, dataset):
+        yield "This is the fitted model. Yours is under Model, in Your line."
     yield from dataset.notes
+    if moved := {at for at, _, _ in recipe["data.points"].moved}:
+        yield f"{text.count(len(moved), 'row')} moved by hand."
     if len(dataset.test):
         yield (
             f"{text.count(len(dataset.train), 'training row')}, "
@@ -200,7 +212,7 @@ def _advice(context: FitContext) -> Iterator[str]:
         if column.is_number and column.filled
     ]
     spreads = [spread for spread in spreads if spread > 0]
-    fit = context.fit
+    fit = context.of_the_fit.fit
     unscaled = fit.entry.needs_scaling and fit.scaler is None and fit.term_scaler is None
     if has_pca := fit.dataset.projection is not None:
         unscaled = fit.before_pca.scaler is None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -15,7 +15,7 @@ from playground_core.lab.experiment.ranges import controls_on, following
 from playground_core.lab.experiment.recipe import FIT, SCORE, Recipe
 from playground_core.lab.experiment.scene import Scene, frame, held_values
 from playground_core.lab.experiment.scores import Scoring
-from playground_core.lab.experiment.settings import SLOTS, own_controls
+from playground_core.lab.experiment.settings import SLOTS, WEIGHTS, own_controls
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state.state import State
@@ -110,6 +110,12 @@ class Context:
 class FitContext(Context):
     fit: Fit
     plane: Scene | None
+    # The fitted model, while `fit` is a line of the user's own.
+    set_aside: Fit | None = None
+
+    @cached_property
+    def of_the_fit(self) -> "FitContext":
+        return replace(self, fit=self.set_aside, set_aside=None) if self.set_aside else self
 
     @property
     def dataset(self) -> Dataset:
@@ -148,7 +154,8 @@ class FitContext(Context):
 
     def cached(self, name: str, make: Callable[[], Result], *key: Hashable) -> Result:
         """`make()`, kept while the fit and `key` stay the same."""
-        return self.cache.get(name, (_fit_key(self.state.recipe, self.dataset), *key), make)
+        line = self.set_aside and self.recipe[WEIGHTS.key]
+        return self.cache.get(name, (_fit_key(self.state.recipe, self.dataset), line, *key), make)
 
     def slow(
         self, label: str, make: Callable[[], Result], *key: Hashable, ignoring: tuple[str, ...] = ()

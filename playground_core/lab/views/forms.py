@@ -110,6 +110,10 @@ def stack(label: str, *children: Spec | None) -> Spec | None:
     return _group("stack", label, children)
 
 
+def columns(*children: Spec | None) -> Spec | None:
+    return _group("columns", "", children)
+
+
 def _group(kind: str, label: str, children: Iterable[Spec | None]) -> Spec | None:
     present = [child for child in children if child]
     return {"kind": kind, "label": label, "children": present} if present else None

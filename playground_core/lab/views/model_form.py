@@ -63,7 +63,7 @@ def choosable(context: Context, dataset: Dataset | None) -> dict[str, str]:
     labels = {key: field["label"] for key, field in offerable(context, recipe, dataset).items()}
     in_panels = (key for key in _IN_PANELS if key in recipe.controls)
     labels |= {key: recipe.controls[key].label for key in in_panels}
-    return labels | {POINTS.key: "Draw and erase"}
+    return labels | {POINTS.key: "Draw, erase and move"}
 
 
 def show_chosen(context: Context, dataset: Dataset | None) -> Blocks:

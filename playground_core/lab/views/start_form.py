@@ -59,7 +59,7 @@ def _weights(context: Context, dataset: Dataset) -> Spec | None:
 
 def _cell(column: Column, value: float) -> str:
     if column.is_number:
-        return column.show(value, 8)
+        return column.show(value, 6)
     name = column.show(value)
     return '"{}"'.format(name.replace('"', '""')) if {",", '"'} & set(name) else name
 

@@ -33,7 +33,7 @@ def tools(context: Context, scene: Scene) -> Form:
             tools.append(_brushes(context, scene.dataset))
     tools += history_buttons(context, always=tool != "probe")
     if tool != "probe" or (recipe["data.points"] and not scene.dataset.given):
-        hint = "Takes back all drawing and erasing."
+        hint = "Takes back all drawing, erasing and moving."
         clear = forms.button("Clear", events.Clear(), help=hint)
         tools.append(clear | {"disabled": not recipe["data.points"]})
     if recipe["view.zoom"]:
@@ -47,7 +47,9 @@ def tools(context: Context, scene: Scene) -> Form:
     elif tool == "probe" and not (recipe["data.points"] or context.state.redo or is_presenting):
         if not withheld.hides(context, "why"):
             tools.append(forms.note("Click the plot to see the working there."))
-        tools.append({"kind": "mouse-note", "label": "Drag to zoom."})
+        can_move = pointer.can_move(context.state, scene.dataset)
+        drags = "Drag to zoom" + ", or drag a point" * can_move + "."
+        tools.append({"kind": "mouse-note", "label": drags})
     held = [_held(scene.dataset, at, scene.held[at]) for at in scene.dataset.hidden]
     more = forms.fold("More held features", *held[_HELD_IN_VIEW:])
     return form(forms.row(*tools), forms.row(*held[:_HELD_IN_VIEW]), more)

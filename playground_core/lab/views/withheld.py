@@ -35,12 +35,12 @@ _ALSO_SHOWN_BY = {
     **dict.fromkeys(("choose-k", "curves", "elbow", "bic", "cuts", "prune"), _BEST_SETTING),
     "tree": {"split", "prune", "rules", "why", "play"},
     "split": {"play"},
-    "equation": {"why", "contours", "path", "play", "updates"},
-    "updates": {"play"},
+    "equation": {"why", "contours", "path", "play", "updates", "your-line"},
+    "updates": {"play", "your-line"},
     "network": {"play", "why"},
     "epochs": {"play"},
     **{
-        id: {"why", "play"}
+        id: {"why", "play", "your-line"}
         for id in ("bells", "likelihoods", "fisher", "clouds", "rounds", "margin")
     },
     "dendrogram": {"cuts", "play"},

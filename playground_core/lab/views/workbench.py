@@ -34,7 +34,7 @@ def screen(context: Context) -> Screen:
     @cache
     def fitted() -> FitContext | Refusal | None:
         try:
-            return None if dataset is None else context.fitted(dataset)
+            return None if dataset is None else panels.pictured(context.fitted(dataset))
         except Refusal as refusal:
             return refusal
 

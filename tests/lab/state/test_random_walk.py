@@ -49,7 +49,10 @@ def use_the_plot(app, rng):
         edges = [edge for span in spans for edge in sorted(rng.uniform(*span) for _ in "ab")]
         return {"set": {"view.zoom": edges}}
     at, pixel = [rng.uniform(*span) for span in spans], [(b - a) / 500 for a, b in spans]
-    return {"action": rng.choice(["probe", "draw", "erase"]), "at": at, "pixel": pixel}
+    if handles := app.charts["main"]["layout"].get("meta", {}).get("handles"):
+        return handles["event"] | {"places": [at, *handles["places"][1:]], "pixel": pixel}
+    action = rng.choice(["probe", "draw", "erase", "move-point"])
+    return {"action": action, "at": at, "pixel": pixel, "row": rng.randrange(20)}
 
 
 def random_event(app, rng, visited):

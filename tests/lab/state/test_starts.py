@@ -5,17 +5,12 @@ import pytest
 
 from playground_core import GradientDescentRegressor, KMeans, LogisticRegression
 from playground_core.refusal import Refusal
-from tests.lab.app import App
-
-
-def typed(page, table, **settings):
-    app = App(f"/data?task={page}&data=draw&view.data=type").paste(0, 0, table).open(f"/{page}")
-    return app.send({"set": settings}) if settings else app
+from tests.lab.app import App, with_table
 
 
 def descent():
     settings = {"model": "gradient-descent", "model.learning_rate": 0.1, "model.max_iter": 1}
-    return typed("regress", "x\ty\n1\t1\n2\t2\n3\t3\n", **settings)
+    return with_table("regress", "x\ty\n1\t1\n2\t2\n3\t3\n", **settings)
 
 
 def test_descent_takes_its_first_step_from_typed_weights():
@@ -85,7 +80,7 @@ def test_starts_of_the_wrong_shape_or_size_are_refused():
 
 
 def test_k_means_from_labels_gives_the_worked_numbers():
-    app = typed("cluster", "x\n0\n1\n10\n11\n").set("model.init", "labels")
+    app = with_table("cluster", "x\n0\n1\n10\n11\n").set("model.init", "labels")
     app = App(app.set("model.labels", "1, 2, 1, 2").set("panel", "play").link)
     first = app.frames[0]["charts"]["main"]["over"]
     assert next(trace["x"] for trace in first if trace["name"] == "centroid") == [5, 6]
@@ -99,10 +94,15 @@ def test_k_means_from_labels_gives_the_worked_numbers():
 def test_centroids_are_typed_in_every_feature_and_dragged_in_the_plotted_ones():
     table = "a\tb\tc\n0\t0\t0\n1\t0\t5\n9\t9\t1\n8\t9\t7\n"
     roles = {"data.target": "", "data.x": "c", "data.y": "a", "data.extra": ["b"]}
-    app = typed("cluster", table, **roles).set("model.init", "placed").set("model.n_clusters", "2")
-    app.set("centre:0", "(1, 2, 3)").set("centre:1", "7 8 −1")
-    handles = app.charts["main"]["layout"]["meta"]["handles"]
-    assert handles["places"] == [[3, 1], [-1, 7]]
-    app.send(handles["event"] | {"places": [[3, 1], [4.004, 5]], "index": 1, "pixel": [0.1, 0.1]})
+    app = (
+        with_table("cluster", table, **roles)
+        .set("model.init", "placed")
+        .set("model.n_clusters", "2")
+    )
+    # The first centroid is still the first row, which is no business of the link's.
+    assert app.set("centre:1", "7 8 −1").query["model.starts"] == ",,-1.0,7.0"
+    app.set("centre:0", "(1, 2, 3)")
+    assert app.charts["main"]["layout"]["meta"]["handles"]["places"] == [[3, 1], [-1, 7]]
+    app.drag([3, 1], [4.004, 5], index=1)
     assert App(app.link).fit.model.run_.start.tolist() == [[1, 2, 3], [5, 8, 4]]
     assert "needs 3 values" in app.set("centre:0", "1, 2").alerts

@@ -35,6 +35,7 @@ from playground_core.lab.views.panels import (
     linear,
     neighbors,
     network,
+    own_line,
     perceptron,
     play,
     profiles,
@@ -59,6 +60,8 @@ class Panel:
     draw: Callable[[FitContext], Blocks]
     # What it adds to the plot while it is open.
     marks: Callable[[FitContext], list[Spec]] = lambda context: []
+    # Whether it is about the user's own line, once there is one. The plot then is too.
+    takes_line: bool = False
 
 
 PANELS = {
@@ -67,6 +70,7 @@ PANELS = {
     "loss": Panel("Loss", linear.loss_panel),
     "path": Panel("Path", linear.path_panel),
     "contours": Panel("Contours", contours.panel),
+    own_line.ID: Panel("Your line", own_line.panel, own_line.first_handles, takes_line=True),
     "choose-k": Panel("Choose k", neighbors.panel),
     "bells": Panel("Bell curves", bayes.bells_panel, bayes.drawn_points),
     "likelihoods": Panel("Likelihoods", bayes.likelihoods_panel),
@@ -99,19 +103,19 @@ PANELS = {
     "pca-sums": Panel("Components", components.sums_panel),
     "pca-about": Panel("PCA", components.about_panel),
     "3d": Panel("3-D", regression.space_panel),
-    "confusion": Panel("Mistakes", scores.confusion_panel),
-    "errors": Panel("Errors", regression.errors_panel),
+    "confusion": Panel("Mistakes", scores.confusion_panel, takes_line=True),
+    "errors": Panel("Errors", regression.errors_panel, takes_line=True),
     "groups": Panel("Clusters", profiles.panel),
     "threshold": Panel("Threshold", threshold.panel),
     "variance": Panel("Bias, variance", regression.variance_panel, regression.resampled_fits),
     truth.ID: Panel("Truth", truth.panel, truth.marks),
     "folds": Panel("Folds", folds.panel, folds.marks),
     "curves": Panel("Curves", curves.panel),
-    "why": Panel("One point", why.panel, why.marks),
+    "why": Panel("One point", why.panel, why.marks, takes_line=True),
     "play": Panel("Play", play.panel),
     "about": Panel("The idea", lambda context: about.describe(context.fit.entry)),
     "code": Panel("The code", code.panel),
-    "share": Panel("Share", lambda context: share.panel(context, on_offer(context))),
+    "share": Panel("Share", lambda context: share.panel(context.of_the_fit, on_offer(context))),
 }
 _SCORES = {
     "classify": ("confusion", "threshold", "folds", "curves"),
@@ -124,10 +128,11 @@ def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     """Each tab's label, and the ids of the panels under it."""
     has_surface = context.dataset.task == "regress" and len(context.dataset.axes) == 2
     on_a_line = context.fit.entry.line_panels * context.dataset.is_on_a_line
+    own = context.fit.entry.panels + on_a_line + (own_line.ID,) * own_line.is_offered(context)
     has_columns = context.dataset.task != "cluster" and not context.dataset.is_text
     has_pca = context.dataset.projection is not None
     return {
-        "Model": context.fit.entry.panels + on_a_line + ("3d",) * has_surface + ("pca",) * has_pca,
+        "Model": (*own, *["3d"] * has_surface, *["pca"] * has_pca),
         "Scores": _SCORES[context.dataset.task] + (truth.ID,) * context.recipe.source.has_truth,
         "Why": ("why", *["importance"] * has_columns, *["pca-sums"] * has_pca),
         "Play": ("play",),
@@ -174,6 +179,12 @@ def _pictured_id(context: FitContext) -> str:
     return open_id(context)
 
 
+def pictured(context: FitContext) -> FitContext:
+    """The one model that the plot, the scores and the open panel are about."""
+    takes_line = PANELS[_pictured_id(context)].takes_line
+    return own_line.in_place_of_the_fit(context) if takes_line else context
+
+
 def marks(context: FitContext) -> list[Spec]:
     return [*_own_marks(context), *truth.on_plot(context, _pictured_id(context) == truth.ID)]
 
@@ -181,7 +192,7 @@ def marks(context: FitContext) -> list[Spec]:
 def _own_marks(context: FitContext) -> list[Spec]:
     ids = [_pictured_id(context)]
     if open_id(context) == "share":  # Some panels hide the clicked point and the lit node.
-        ids += ["why", tabs(context)["Model"][0]]
+        ids += ["why"] if context.set_aside else ["why", tabs(context)["Model"][0]]
     for id in ids:
         with suppress(Refusal, Postponed):  # The panel itself will say why.
             if withheld.hides(context, id):
@@ -225,6 +236,8 @@ def show(context: FitContext) -> Blocks:
     if withheld.hides(context, current):
         yield from withheld.stand_in()
         return
+    if context.set_aside and current != own_line.ID:
+        yield from own_line.reminder(context, PANELS[current].takes_line)
     yield PAUSE
     try:
         yield from until_refused(PANELS[current].draw(context), "info")

@@ -4,10 +4,12 @@ import numpy as np
 
 from playground_core import trees
 from playground_core.arithmetic import show
+from playground_core.checks import LARGEST_VALUE
 from playground_core.lab.catalogue.controls import Choice, parse_number
-from playground_core.lab.figures import charts, text
+from playground_core.lab.figures import charts, overlays, text
 from playground_core.lab.figures.basics import Spec, axis, figure, line, upright, xy
-from playground_core.lab.figures.palette import ACCENT, INK
+from playground_core.lab.figures.palette import ACCENT, INK, STAR
+from playground_core.lab.state import events
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import (
     Blocks,
@@ -17,10 +19,12 @@ from playground_core.lab.views.blocks import (
 )
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels import tree
+from playground_core.refusal import Refusal
 from playground_core.trees.explain.candidates import Candidate, SplitReport
 
 _MOST_CURVES = 4
 _MOST_STOPS = 200
+_MOST_CATEGORIES = 40
 _NO_TRIAL = -1
 
 
@@ -55,9 +59,42 @@ def _trial(context: FitContext) -> tuple[Candidate | None, float | None]:
     candidate = report.candidates[feature]
     if candidate.curve is None or not len(candidate.curve.thresholds):
         return candidate, None
-    typed = parse_number(context.recipe["view.cut"] or "")
     middle = candidate.curve.thresholds[len(candidate.curve.thresholds) // 2]
-    return candidate, typed if abs(typed) < 1e150 else float(middle)
+    return candidate, float(middle) if (typed := _typed(context)) is None else typed
+
+
+def _typed(context: FitContext) -> float | None:
+    number = parse_number(context.recipe["view.cut"] or "")
+    return number if abs(number) < LARGEST_VALUE else None
+
+
+def _cut_field(own: Candidate, threshold: float) -> Spec:
+    assert own.curve is not None
+    picks = np.linspace(0, len(own.curve.thresholds) - 1, _MOST_STOPS).round().astype(int)
+    values = sorted({*own.curve.thresholds[picks].tolist(), threshold})
+    digits = next((d for d in range(4, 17) if len({show(v, d) for v in values}) == len(values)), 17)
+    return {
+        "kind": "slider",
+        "key": "view.cut",
+        "label": "Threshold",
+        "help": "Rows at or below this go left.",
+        "stops": [[repr(value), show(value, digits)] for value in values],
+        "value": repr(threshold),
+    }
+
+
+def _can_choose_sides(own: Candidate) -> bool:
+    """A tree that gives each category a branch of its own leaves nothing to choose."""
+    return len(own.groups) == 2 and 2 < sum(map(len, own.groups)) <= _MOST_CATEGORIES
+
+
+def _left_field(context: FitContext, own: Candidate) -> Spec | None:
+    if not _can_choose_sides(own):
+        return None
+    options = [[name, text.shorten(name, 40)] for name in sorted([*own.groups[0], *own.groups[1]])]
+    left = context.recipe["view.left"]
+    field = forms.field(context.recipe.controls["view.left"], "", kind="checks", options=options)
+    return field | {"value": list(own.groups[0] if left is None else left)}
 
 
 def marks(context: FitContext) -> list[Spec]:
@@ -76,8 +113,13 @@ def marks(context: FitContext) -> list[Spec]:
         ends = trees.node_boxes(fit.model)[tree.chosen_node(context).id].clip(
             ends[:, :1], ends[:, 1:]
         )
-    ends[axes.index(candidate.feature)] = threshold
-    return [*found, line(*xy(ends.T), INK, 3, "dash", "your split", legendrank=1500)]
+    ends[across := axes.index(candidate.feature)] = threshold
+    drag = forms.drags(events.DragCut(axis=across))
+    return [
+        *found,
+        line(*xy(ends.T), INK, 3, "dash", "your split", legendrank=1500),
+        overlays.handles(ends.mean(axis=1)[None], STAR, "", drag, ends.T),
+    ]
 
 
 def panel(context: FitContext) -> Blocks:
@@ -86,35 +128,29 @@ def panel(context: FitContext) -> Blocks:
     shown = tree.in_view(context)
     yield form(tree.node_picker(context, shown), forms.note(tree.describe(context, node)))
     yield text.stack(text.paragraph(report.sentence), _candidates_table(report))
-    fields = [context.option(_feature_control(report), kind="select")[1]]
-    if own is not None and own.curve is not None and threshold is not None:
-        picks = np.linspace(0, len(own.curve.thresholds) - 1, _MOST_STOPS).round().astype(int)
-        values = sorted({*own.curve.thresholds[picks].tolist(), threshold})
-        digits = next(
-            (d for d in range(4, 17) if len({show(v, d) for v in values}) == len(values)), 17
-        )
-        stops = [[repr(value), show(value, digits)] for value in values]
-        fields.append(
-            {
-                "kind": "slider",
-                "key": "view.cut",
-                "label": "Threshold",
-                "help": "Rows at or below this go left.",
-                "stops": stops,
-                "value": repr(threshold),
-            }
-        )
-    yield form(*fields)
+    feature_field = context.option(_feature_control(report), kind="select")[1]
     if own is None:
+        yield form(feature_field)
         yield from _curves(
             report, sorted(report.candidates, key=lambda found: -np.nan_to_num(found.score))
         )
         yield from working_steps(report.steps)
         return
+    sides = _left_field(context, own) if threshold is None else _cut_field(own, threshold)
+    yield form(feature_field, sides)
+    if threshold is not None and (typed := context.recipe["view.cut"]) and _typed(context) is None:
+        raise Refusal(f"The threshold must be a number, not “{text.shorten(typed, 40)}”.")
+    left = context.recipe["view.left"] if _can_choose_sides(own) else None
     trial = trees.try_split(
-        fit.model, fit.X_train, fit.y_train, fit.names, node.id, own.feature, threshold
+        fit.model, fit.X_train, fit.y_train, fit.names, node.id, own.feature, threshold, left
     )
-    yield text.stack(text.notice(f"{trial.question} {trial.sentence}", "info"))
+    yield text.stack(
+        text.scores(
+            (f"Your {report.score_name}", show(trial.score), True),
+            ("The tree's choice", show(trial.best_score), False),
+        ),
+        text.notice(f"{trial.question} {trial.sentence}", "info"),
+    )
     yield from _curves(report, [own], threshold)
     yield from working_steps(trial.steps)
 

@@ -59,7 +59,7 @@ def _parts(context: FitContext, truth: TrueAmounts) -> tuple[Floats, Parts]:
     if context.recipe["data.points"]:
         raise Refusal(
             "Bias and variance are measured on fresh samples, which would lack the rows that you "
-            "drew or erased. Press Clear to part them, or see “Bias, variance”."
+            "drew, erased or moved. Press Clear to part them, or see “Bias, variance”."
         )
     scene = context.scene
     xs = curve_xs(scene)[::2]
@@ -158,7 +158,8 @@ def _amounts(context: FitContext, truth: TrueAmounts) -> Blocks:
             f"{text.count(len(context.dataset.train), 'row')}. Bias² is how far the mean of those "
             "fits lies from the truth, and variance is how far they lie from their mean. Noise is "
             "how far the rows lie from the truth, which no model can remove."
-            + " Here the bias is too small beside the variance to be told from 0." * is_drowned
+            + " Here the bias is too small beside the variance to be told from 0."
+            * is_drowned
         ),
         text.note(
             "Noise is exact. The other two are estimates, which leaves the sum unsure by about "

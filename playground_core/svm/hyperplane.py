@@ -1,0 +1,51 @@
+"""A hyperplane whose weights are given and not fitted, with the working of its predictions."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core.arithmetic import absolute, number, show, sqrt, total
+from playground_core.base import Classifier
+from playground_core.checks import Array, Floats
+from playground_core.formulas import term_lines
+from playground_core.phrases import short_total
+from playground_core.working import Line, Names, Step, Working, explain
+
+# As a share of a score's terms. Rounding leaves less of a score that is 0 on paper.
+_TIE = 1e-14
+
+
+class Hyperplane(Classifier):
+    """The second of two classes where w · x + b > 0. `weights` is ((b, w₁, w₂…),)."""
+
+    def __init__(self, weights: Floats, classes: Array) -> None:
+        self.intercept_, self.coef_, self.classes_ = weights[:, 0], weights[:, 1:], classes
+        self.n_features_in_, self.notes_ = weights.shape[1] - 1, []
+
+    def decision_function(self, X: Any) -> Floats:
+        X, (w,), (b,) = self.check_query(X), self.coef_, self.intercept_
+        scores = X @ w + b
+        return np.where(np.abs(scores) <= _TIE * (np.abs(X) @ np.abs(w) + abs(b)), 0.0, scores)
+
+    def predict(self, X: Any) -> Array:
+        return self.classes_[(self.decision_function(X) > 0).astype(int)]
+
+
+@explain.register
+def _explain(model: Hyperplane, row: Array, names: Names) -> Working:
+    x, (w,), (first, second) = model.check_query([row])[0], model.coef_, model.classes_
+    terms = term_lines(w, x, names.features)
+    line = Line("score", total([*(term.value for term in terms), model.intercept_[0]]))
+    score = line.value if model.decision_function([x])[0] else 0.0
+    remark = f"Above 0 is {second}, and below is {first}."
+    steps = [Step("Score the point", r"f(x) = w \cdot x + b", [*terms, line], remark=remark)]
+    if w.any():
+        length = Line("‖w‖", sqrt(short_total(w**2, lambda j: number(w[j]) ** 2)))
+        distance = Line("distance to the boundary", absolute(score) / length.value)
+        formula = r"\text{distance} = \frac{|f(x)|}{\lVert w \rVert}"
+        steps.append(Step("Turn the score into a distance", formula, [length, distance]))
+    reason = f"the score of {show(score)} is {'above' if score > 0 else 'below'} 0"
+    if not score:
+        reason = "the score is 0, so the point is on the boundary: a tie goes to the first class"
+    winner = second if score > 0 else first
+    return Working(f"Predicted {winner}, as {reason}.", steps, winner)
