@@ -15,7 +15,7 @@ from playground_core.preprocessing import CountVectorizer, Pipeline
 DOCS = Path(__file__).parents[2] / "docs"
 TEXT = (DOCS / "api.md").read_text("utf-8")
 SECTIONS = dict(re.findall(r"^## `([\w.]+)`\n(.*?)(?=^## |\Z)", TEXT, re.MULTILINE | re.DOTALL))
-MODULES = "metrics", "preprocessing", "model_selection", "distances", "datasets", "io"
+MODULES = "metrics", "preprocessing", "model_selection", "distances", "datasets", "io", "inference"
 SHARED = {"fit", "get_params", "set_params", "n_features_in_", "feature_names_in_", "notes_"}
 # What the models' explanations read. Like all that the docs leave out, it may change.
 INTERNAL = {

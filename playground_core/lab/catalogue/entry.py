@@ -129,6 +129,8 @@ class Entry:
     is_unpenalised: Callable[[Params], bool] = lambda params: False
     # Which category that is. One that training never saw counts as the reference.
     reference: Literal["first", "commonest"] = "first"
+    # Whether, with these parameters, its coefficients have the usual standard errors.
+    has_inference: Callable[[Params], bool] = lambda params: False
     caveats: tuple[Caveat, ...] = ()
     fixed: Mapping[str, Any] = field(default_factory=dict)
     peer: Callable[[Params], Peer | None] = lambda params: None

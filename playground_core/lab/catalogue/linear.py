@@ -196,6 +196,7 @@ ENTRIES = (
         has_loss_curve=True,
         has_threshold=True,
         is_unpenalised=lambda params: params["penalty"] is None,
+        has_inference=lambda params: params["penalty"] is params["class_weight"] is None,
         search={"model.C": (0.03, 1.0, 30.0)},
         balancing={CLASS_WEIGHT.key: "balanced"},
         peer=_logistic_peer,
@@ -215,6 +216,7 @@ ENTRIES = (
         needs_scaling=False,
         can_stop_short=False,
         is_unpenalised=lambda params: True,
+        has_inference=lambda params: True,
         peer=lambda params: Peer("linear_model.LinearRegression", params, attributes={"tol": 0}),
     ),
     Entry(

@@ -298,7 +298,7 @@ VIEW = (
     *_view_choices(
         "node tree feature cut pair across up doubt drawn resample film column curve fold data"
     ),
-    *_view_choices("size unit"),
+    *_view_choices("level term size unit"),
     *_view_choices("step sums exercise seed"),
     *_view_choices("truth actual given kind positive cutoff"),
     Texts("view.left", "Go left", "Rows of these categories go left, and all others right."),

@@ -177,6 +177,9 @@ def row_labels(fit: Fit, scene: Scene, places: Floats) -> list[Spec]:
         across, up = xy(np.abs(middles[kept] - middles[row]))
         if not ((across < halves[kept] + halves[row] + 0.01) & (up < 0.07)).any():
             kept.append(row)
+    # In a crowd, a few names could belong to any of the points around them.
+    if fit.dataset.row_names is None and 4 * len(kept) < 3 * len(places):
+        return []
     labels = {
         "mode": "markers+text",
         "text": [plot_text(names[row], 14) for row in kept],

@@ -15,6 +15,7 @@ PARTS = {SCORES: "Scores", BOUNDARY: "Boundary"}
 SWEEPS, PREDICTIONS, SCRIPT, BEST_COLUMNS = "sweeps", "predictions", "script", "best columns"
 
 _TELL_NOTHING = {"about", "code", "share", "models", "algorithms"}
+_TELL_NOTHING |= {"pca", "pca-sums", "pca-about"}
 # Only these stay open, so a new panel is withheld until it is known to be safe.
 _SAFE = {
     SCORES: {
@@ -35,10 +36,11 @@ _ALSO_SHOWN_BY = {
     **dict.fromkeys(("choose-k", "curves", "elbow", "bic", "cuts", "prune"), _BEST_SETTING),
     "tree": {"split", "prune", "rules", "why", "play"},
     "split": {"play"},
-    "equation": {"why", "contours", "path", "play", "updates", "your-line"},
+    "equation": {"why", "contours", "path", "play", "updates", "your-line", "inference"},
     "updates": {"play", "your-line"},
     "network": {"play", "why"},
     "epochs": {"play"},
+    "pca": {"pca-sums", "why"},
     **{
         id: {"why", "play", "your-line"}
         for id in ("bells", "likelihoods", "fisher", "clouds", "rounds", "margin")

@@ -13,6 +13,7 @@ from tests.lab.lessons import (
     discriminant_claims,
     gap_claims,
     hierarchy_claims,
+    inference_claims,
     neighbour_claims,
     pca_claims,
     probability_claims,
@@ -33,6 +34,7 @@ CHECKS = {
     **gap_claims.CHECKS,
     **cluster_claims.CHECKS,
     **hierarchy_claims.CHECKS,
+    **inference_claims.CHECKS,
     **pca_claims.CHECKS,
 }
 STEPS = {

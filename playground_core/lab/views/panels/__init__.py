@@ -30,6 +30,7 @@ from playground_core.lab.views.panels import (
     discriminant,
     ensemble,
     folds,
+    inference,
     influence,
     lift,
     linear,
@@ -67,6 +68,7 @@ class Panel:
 PANELS = {
     "equation": Panel("Equation", linear.equation_panel),
     "straight-line": Panel("Why not a line?", straight_line.panel),
+    "inference": Panel("Inference", inference.panel, inference.marks),
     "loss": Panel("Loss", linear.loss_panel),
     "path": Panel("Path", linear.path_panel),
     "contours": Panel("Contours", contours.panel),
@@ -129,6 +131,7 @@ def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     has_surface = context.dataset.task == "regress" and len(context.dataset.axes) == 2
     on_a_line = context.fit.entry.line_panels * context.dataset.is_on_a_line
     own = context.fit.entry.panels + on_a_line + (own_line.ID,) * own_line.is_offered(context)
+    own += ("inference",) * inference.is_offered(context)
     has_columns = context.dataset.task != "cluster" and not context.dataset.is_text
     has_pca = context.dataset.projection is not None
     return {

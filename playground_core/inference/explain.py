@@ -1,0 +1,110 @@
+"""The working behind one row of the table of coefficients."""
+
+import math
+
+import numpy as np
+
+from playground_core.arithmetic import Expression, exp, number, show, sqrt
+from playground_core.checks import Floats
+from playground_core.inference.coefficients import CoefficientTable
+from playground_core.phrases import counted, sentences, short_total, shorten, shortening_remark
+from playground_core.probabilities import sigmoid
+from playground_core.working import Line, Step
+
+_MOST_TABLED = 4
+
+
+def coefficient_steps(
+    table: CoefficientTable, X: Floats, y: Floats, at: int, level: float
+) -> list[Step]:
+    """For coefficient `at`, of a table that was made from X and y."""
+    is_z, estimate = math.isinf(table.degrees_of_freedom), float(table.estimates[at])
+    scores = table.estimates[0] + X @ table.estimates[1:]
+    weights = sigmoid(scores) * sigmoid(-scores) if is_z else np.ones(len(X))
+    entry = Line(f"its entry on the diagonal, for {table.names[at]}", number(_entry(table, at)))
+    steps = [] if is_z else [_noise(table, y - scores)]
+    steps.append(_inverse(table, X, weights, entry))
+
+    variance = number(entry.value) if is_z else number(steps[0].lines[-1].value) * entry.value
+    error = Line("SE", sqrt(variance))
+    letter = "z" if is_z else "t"
+    statistic = Line(letter, number(estimate) / error.value)
+    spread = r"[(X^\top W X)^{-1}]_{jj}" if is_z else r"s^2 \, [(X^\top X)^{-1}]_{jj}"
+    curve = (
+        "the normal curve"
+        if is_z
+        else f"Student's t with {counted(table.degrees_of_freedom, 'degree')} of freedom"
+    )
+    steps.append(
+        Step(
+            "Measure the estimate in standard errors",
+            rf"\text{{SE}} = \sqrt{{{spread}}}, \quad {letter} = " r"\frac{\hat\beta_j}{\text{SE}}",
+            [error, statistic],
+            remark=f"p = {p_text(table.p_values[at])} is the area of {curve} beyond "
+            f"±{show(abs(statistic.value))}: the chance of an estimate this far from 0, were the "
+            "true coefficient 0.",
+        )
+    )
+    reach = table.reach(level)
+    margin = number(reach) * error.value
+    ends = [Line("from", number(estimate) - margin), Line("to", number(estimate) + margin)]
+    remark = f"{level:.0%} of {curve} lies within ±{show(reach)}."
+    if is_z and at:
+        odds = Line("odds ratio", exp(estimate))
+        low, high = (show(exp(end.value).value) for end in ends)
+        remark += (
+            f" Each 1 added multiplies the odds by this ratio, which runs from {low} to {high}."
+        )
+        ends.append(odds)
+    return [*steps, Step(f"Give its {level:.0%} interval", lines=ends, remark=remark)]
+
+
+def p_text(p: float) -> str:
+    """Four digits, as courses print it. It is never rounded to an impossible 0."""
+    if math.isnan(p):
+        return "undefined"
+    return "<1e−16" if p < 1e-16 else f"{p:.4f}" if p >= 0.001 else show(p, 3)
+
+
+def _entry(table: CoefficientTable, at: int) -> float:
+    return float(table.root[at] @ table.root[at])
+
+
+def _noise(table: CoefficientTable, residuals: Floats) -> Step:
+    n, count = len(residuals), len(table.names)
+    squares: Expression = number(0)
+    if table.noise:
+        residuals = np.where(abs(residuals) > 1e-12 * table.noise, residuals, 0)
+        squares = short_total(residuals**2, lambda row: number(residuals[row]) ** 2)
+    added = Line("RSS", squares)
+    return Step(
+        "Estimate the noise from the residuals",
+        r"s^2 = \frac{\sum_i (y_i - \hat y_i)^2}{n - k}",
+        [added, Line("s²", number(added.value) / (number(n) - count))],
+        remark=sentences(
+            "k counts the coefficients, the intercept too.",
+            shortening_remark(n, "row") * bool(table.noise),
+        ),
+    )
+
+
+def _inverse(table: CoefficientTable, X: Floats, weights: Floats, entry: Line) -> Step:
+    is_z = math.isinf(table.degrees_of_freedom)
+    matrix = "XᵀWX" if is_z else "XᵀX"
+    remark = sentences(
+        "X has a column of ones for the intercept.",
+        "W weighs each row by p (1 − p), at its fitted probability p." * is_z,
+    )
+    if len(table.names) > _MOST_TABLED:
+        return Step(f"Invert {matrix}", lines=[entry], remark=remark)
+    A, k = np.column_stack([np.ones(len(X)), X]), len(table.names)
+    stacked = np.vstack([A.T @ (A * weights[:, None]), table.root @ table.root.T])
+    sizes = np.sqrt(np.r_[stacked[:k].diagonal(), stacked[k:].diagonal()]).reshape(2, k)
+    scale = np.vstack([np.outer(size, size) for size in sizes])
+    stacked[abs(stacked) < 1e-13 * scale] = 0
+    blanks = [""] * (k - 1)
+    # The spaces keep apart two names that are cut to the same.
+    grid = {"": [matrix, *blanks, "its inverse", *blanks]} | {
+        shorten(name, 14) + " " * at: stacked[:, at].tolist() for at, name in enumerate(table.names)
+    }
+    return Step(f"Invert {matrix}", lines=[entry], table=grid, remark=remark)

@@ -1,0 +1,58 @@
+"""A fit's table of coefficients, on the same terms as its equation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground_core.checks import Floats
+from playground_core.inference.coefficients import (
+    CoefficientTable,
+    least_squares_table,
+    logistic_table,
+)
+from playground_core.lab.experiment.equation import equation
+from playground_core.lab.experiment.fit import Fit
+from playground_core.preprocessing import PolynomialFeatures
+from playground_core.refusal import Refusal
+from playground_core.resources import budget
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    # On the model's own inputs, which lose least to rounding, for the bands.
+    own: CoefficientTable
+    # In the user's units if it can be, with the terms and the target that it was made from.
+    shown: CoefficientTable
+    X: Floats
+    y: Floats
+
+
+def infer(fit: Fit) -> Inference:
+    """For a fit with no penalty. A Refusal says why there are no standard errors."""
+    X, y = fit.X_train, fit.y_train
+    budget.reserve(8 * X.nbytes, "Use fewer rows or features.")
+    if fit.dataset.task == "classify":
+        if len(fit.labels) > 2:
+            raise Refusal(f"Inference needs two classes, and these rows have {len(fit.labels)}.")
+        y = (y == fit.labels[1]).astype(np.intp)
+    make = logistic_table if fit.dataset.task == "classify" else least_squares_table
+    own = make(X, y, fit.names.features)
+    if fit.entry.can_stop_short and not fit.model.converged_:
+        raise Refusal("Standard errors are for the best fit, and this one stopped short of it.")
+    if (fit.scaler or fit.term_scaler) and (found := equation(fit)).in_original_units:
+        terms = _in_original_units(fit)
+        try:
+            return Inference(own, make(terms, y, found.terms[1:]), terms, y)
+        except Refusal:  # High powers of unscaled columns are collinear, to a computer.
+            pass
+    return Inference(own, own, X, y)
+
+
+def _in_original_units(fit: Fit) -> Floats:
+    """The training rows' terms, as they would be with no scaling."""
+    bases = fit.on_plain_terms.X_train[:, : len(fit.base_names)].copy()
+    if (scaler := fit.scaler) is not None:
+        scaled = slice(len(scaler.offset_))
+        bases[:, scaled] = scaler.inverse_transform(bases[:, scaled])
+    powers = fit.step(PolynomialFeatures)
+    return bases if powers is None else powers.transform(bases)
