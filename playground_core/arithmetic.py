@@ -51,10 +51,15 @@ class Expression:
     def value(self) -> float:
         return self._apply(operand.value for operand in self.operands)
 
+    @property
+    def is_count(self) -> bool:
+        """Whether it is a bare number that was given as an integer."""
+        return not self.operands and isinstance(self.compute(), int | np.integer)
+
     def text(self, digits: int | None = None) -> str:
         """The sum, by default with just enough digits for a calculator to get the shown result."""
         if digits is None:
-            digits = self._digits_needed()
+            digits = self.digits_needed()
         if not self.operands:
             return show(self.value, digits)
         return self.template.format(*(operand.text(digits) for operand in self.operands))
@@ -71,7 +76,7 @@ class Expression:
             return self.value
         return float(show(self.value, digits).replace("−", "-"))
 
-    def _digits_needed(self) -> int:
+    def digits_needed(self) -> int:
         for digits in range(SHOWN_DIGITS, _EXACT_DIGITS):
             if show(self._as_typed(digits)) == show(self.value):
                 return digits

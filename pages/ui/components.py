@@ -21,7 +21,7 @@ _MODULES = (
     *("dom", "outbox", "kept", "address", "type-size", "clicker", "chart", "pointer"),
     *("measure", "maths", "titles", "tree-layout", "tree", "alerts", "tab-order"),
     "network",
-    *("listing", "player", "actions", "grid", "fields", "blocks", "updates", "start"),
+    *("listing", "player", "actions", "grid", "blanks", "fields", "blocks", "updates", "start"),
 )
 _STYLES = ("layout", "content", "fields", "present")
 

@@ -1,6 +1,7 @@
 // One builder for each kind of control. Each returns a node with a `show(spec)` method.
 
 import { iframeOf, LOCAL_ACTIONS, request } from "./actions.js";
+import { blanksField } from "./blanks.js";
 import { revealPlot } from "./chart.js";
 import { arrange, element, newId } from "./dom.js";
 import { gridField } from "./grid.js";
@@ -212,6 +213,7 @@ const FIELDS = {
   prose: textField,
   list: optionsField,
   grid: gridField,
+  blanks: blanksField,
   paste: pasteField,
   embed: embedField,
   button: buttonField,

@@ -7,6 +7,14 @@ const KATEX_OPTIONS = { trust: false, strict: "ignore", maxSize: 4, maxExpand: 2
 
 const loadKatex = () => import(new URL(settings.katexUrl, location.href).href).catch(() => null);
 
+// Streamlit's style sheet is of an older KaTeX than this script, whose classes had no prefix.
+function render(/** @type {any} */ katex, /** @type {string} */ latex, /** @type {Element} */ node, /** @type {object} */ options) {
+  katex.default.render(latex, node, options);
+  for (const part of node.querySelectorAll('[class*="katex-"]')) {
+    part.classList.add(...[...part.classList].map((name) => name.replace(/^katex-/, "")));
+  }
+}
+
 export async function typeset(/** @type {Element} */ parent) {
   /** @type {NodeListOf<HTMLElement>} */
   const formulas = parent.querySelectorAll(".pg-maths");
@@ -15,7 +23,7 @@ export async function typeset(/** @type {Element} */ parent) {
   for (const node of formulas) {
     const typed = node.textContent;
     try {
-      katex.default.render(node.dataset.latex, node, KATEX_OPTIONS);
+      render(katex, node.dataset.latex, node, KATEX_OPTIONS);
       // Streamlit's style sheet is for an older KaTeX, whose classes had no prefix.
       for (const part of node.querySelectorAll('[class*="katex-"]')) {
         part.classList.add(...[...part.classList].map((name) => name.replace("katex-", "")));
@@ -30,7 +38,7 @@ export async function typeset(/** @type {Element} */ parent) {
 export function formula(/** @type {HTMLElement} */ node, /** @type {any} */ { latex }) {
   if (node.firstChild) return;
   loadKatex().then((katex) => {
-    if (katex) katex.default.render(latex, node, { displayMode: true, strict: "ignore", throwOnError: false });
+    if (katex) render(katex, latex, node, { displayMode: true, strict: "ignore", throwOnError: false });
     else node.textContent = latex;
   });
 }

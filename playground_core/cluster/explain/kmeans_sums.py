@@ -127,5 +127,9 @@ def move_working(X: Floats, labels: Ints, real: Floats, names: Names) -> Working
         places = [", ".join(map(show, centre)) for centre in centres.tolist()]
         wrapped = places if X.shape[1] == 1 else [f"({place})" for place in places]
         sentence = f"The centroids move to {listed(wrapped)}."
-    reached = {"cluster_centers_": centres, "inertia_": inertia.value}
+    # With too few distinct rows, the model repeats its last centroid.
+    reached = {
+        lambda model: model.cluster_centers_[: len(real)]: centres,
+        "inertia_": inertia.value,
+    }
     return Working(sentence, steps, reached=reached, given=[Line("k", number(len(real)))])

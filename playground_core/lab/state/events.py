@@ -127,6 +127,30 @@ class PasteCells(TypeCell): ...
 
 
 @dataclass(frozen=True)
+class Answer(Entered):
+    exercise: str
+    blank: int
+
+
+@dataclass(frozen=True)
+class Check(Event):
+    exercise: str
+
+
+@dataclass(frozen=True)
+class Help(Event):
+    """Level 1 asks for the hint, and 2 for the answer."""
+
+    exercise: str
+    blank: int
+    level: int
+
+
+class AnotherOne(Entered):
+    """The value is the seed of the table to practise on, if the student chose one."""
+
+
+@dataclass(frozen=True)
 class StartTable(Event):
     copy: bool = False
 

@@ -17,6 +17,7 @@ from playground_core.lab.experiment.scene import (
 )
 from playground_core.lab.experiment.table import LETTERS, Column
 from playground_core.lab.figures.points import shown_rows
+from playground_core.lab.state import practice
 from playground_core.lab.state.events import DragCut, Event, Hold, MovePoint, PlaceProbe, Point
 from playground_core.lab.state.state import State
 from playground_core.lab.state.switching import ROLES, change
@@ -56,6 +57,8 @@ def probe(state: State, event: Point, tables: Tables) -> State:
     if (dataset := tables.dataset(state.recipe)).is_text:
         return state
     settings: dict[str, Any] = {"panel": "why"}
+    if state.recipe["panel"] == practice.PANEL:
+        settings = {practice.EXERCISE: "point"}
     rows = np.intersect1d(_rows_near(dataset, event, SNAP_PIXELS), shown_rows(dataset))
     if len(rows):
         row = rows[np.argmin(_pixels_away(dataset, event)[rows])]

@@ -15,7 +15,7 @@ from playground_core.lab.views import (
 )
 from playground_core.lab.views.blocks import Screen
 from playground_core.lab.views.context import Context, FitContext
-from playground_core.lab.views.panels import share, tree
+from playground_core.lab.views.panels import practice, share, tree
 
 # A file's text, whole or in pieces.
 Text = str | Iterator[str]
@@ -37,6 +37,7 @@ DOWNLOADS: dict[str, Callable[[Context], Text]] = {
     saving.FILE_NAME: saving.saved_file,
     script.DATA_FILE: _of_the_fit(lambda context: downloads.data_csv(context.dataset)),
     data.predict.FILE_NAME: _of_the_fit(data.predict.predictions_file),
+    practice.SHEET_NAME: _of_the_fit(practice.sheet),
     share.SCRIPT_NAME: _of_the_fit(share.python_script),
     tree.DOT_NAME: _of_the_fit(tree.whole_tree),
     tree.RULES_NAME: _of_the_fit(tree.rules_text),

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from playground_core.lab.figures import text
-from playground_core.lab.state import events
+from playground_core.lab.state import events, practice
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, form
 from playground_core.lab.views.context import Context
@@ -14,7 +14,7 @@ PARTS = {SCORES: "Scores", BOUNDARY: "Boundary"}
 # Beside the panels and Compare's views, these can give an answer away.
 SWEEPS, PREDICTIONS, SCRIPT, BEST_COLUMNS = "sweeps", "predictions", "script", "best columns"
 
-_TELL_NOTHING = {"about", "code", "share", "models", "algorithms"}
+_TELL_NOTHING = {"about", "code", "share", "models", "algorithms", "practice"}
 _TELL_NOTHING |= {"pca", "pca-sums", "pca-about"}
 # Only these stay open, so a new panel is withheld until it is known to be safe.
 _SAFE = {
@@ -51,9 +51,17 @@ _ALSO_SHOWN_BY = {
     "why": {PREDICTIONS},
     "play": {SWEEPS},
 }
+# An exercise gives the fitted model's own numbers to start from, as the sums under Play do.
+_ALSO_SHOWN_BY |= {id: {*by, practice.PANEL} for id, by in _ALSO_SHOWN_BY.items() if "play" in by}
+
+
+def _is_practising(context: Context) -> bool:
+    return context.state.page == context.state.task and context.recipe["panel"] == practice.PANEL
 
 
 def hides(context: Context, part: str) -> bool:
+    if part in PARTS and _is_practising(context):
+        return True
     return part != "share" and any(
         part == name
         or part in _ALSO_SHOWN_BY.get(name, ())

@@ -25,6 +25,7 @@ from playground_core.phrases import sentences, short_total
 from playground_core.probabilities import log_sum_exp, sigmoid, softmax, softplus
 from playground_core.sums import Rerun, Sums, training_sums
 from playground_core.tabulate import (
+    SMALL_TABLE,
     likewise,
     row_numbers,
     row_total,
@@ -281,7 +282,8 @@ def _curvature(here: _Place) -> tuple[Step, Floats]:
 
     def entry(j: int, k: int) -> Expression:
         def term(i: int) -> Expression:
-            found = number(spread[i])
+            P, is_plain = here.P[0, i], abs(here.z[0, i]) < SURE / 2 and not here.is_weighted
+            found = number(P) * (number(1) - P) if is_plain else number(spread[i])
             for at in (j, k):
                 found = found * design[i, at] if at < size - 1 else found
             return found
@@ -295,7 +297,11 @@ def _curvature(here: _Place) -> tuple[Step, Floats]:
         H[j, k] = H[k, j] = lines[-1].value
     formula = r"H_{jk} = \frac{1}{n} \sum P (1 - P) \, x_j x_k"
     remark = "H is symmetric." + " λ is added to it for each w." * bool(here.model.objective_.l2)
-    return Step("Find the curvature", formula, lines, remark=remark), H
+    if len(here.X) <= SMALL_TABLE:
+        return Step("Find the curvature", formula, lines, remark=remark), H
+    # Written out, the sums of a long table would fill the screen.
+    table = table_of(("H", labels), *zip(labels, H.tolist(), strict=True))
+    return Step("Find the curvature", formula, (), table, remark), H
 
 
 def _length(plain: Floats, move: Floats, weights: Floats) -> float:

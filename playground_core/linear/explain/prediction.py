@@ -29,6 +29,14 @@ def _sum_steps(
     return steps, result.value
 
 
+def _weights(w: Floats, bias: float, names: Names) -> list[Line]:
+    pairs = zip(names.features if len(w) <= MOST_TERMS else (), w, strict=False)
+    return [
+        *(Line(f"w({name})", number(weight)) for name, weight in pairs),
+        Line("b", number(bias)),
+    ]
+
+
 @explain.register
 def _regression(model: LinearModel, row: Array, names: Names) -> Working:
     x = model.check_query([row])[0]
@@ -39,7 +47,7 @@ def _regression(model: LinearModel, row: Array, names: Names) -> Working:
         f"The predicted {names.target} is {show(value)}: each {which} times its coefficient, "
         f"plus the intercept of {show(model.intercept_)}."
     )
-    return Working(sentence, steps, value)
+    return Working(sentence, steps, value, given=_weights(model.coef_, model.intercept_, names))
 
 
 @explain.register
@@ -69,7 +77,9 @@ def _two_classes(model: LogisticRegression, x: Floats, names: Names) -> Working:
         verdict = f"is {'above' if lead > 0 else 'below'} the threshold of {threshold}"
     reason = f"P({second}) = {show(chance.value)} {verdict}"
     steps.append(Step("Compare with the threshold", remark=f"{reason}, so the class is {winner}."))
-    return Working(f"Predicted {winner}, as {reason}.", steps, winner, [other.value, chance.value])
+    sentence, chances = f"Predicted {winner}, as {reason}.", [other.value, chance.value]
+    given = _weights(model.coef_[0], model.intercept_[0], names)
+    return Working(sentence, steps, winner, chances, given=given)
 
 
 def _many_classes(model: LogisticRegression, x: Floats, names: Names) -> Working:

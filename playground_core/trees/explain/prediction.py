@@ -57,9 +57,10 @@ def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
         return Working(sentence, steps, mean.value, evidence=Evidence(nodes=path))
 
     counts = tree.outcome[source].astype(np.float64)
+    whole = counts.astype(int) if (counts % 1 == 0).all() else counts
     lines = [
-        Line(f"P({label})", number(count) / counts.sum())
-        for label, count in zip(model.classes_, counts, strict=True)
+        Line(f"P({label})", number(count) / whole.sum())
+        for label, count in zip(model.classes_, whole, strict=True)
     ]
     shares = np.array([line.value for line in lines])
     prediction, tie = wording.verdict(model, shares)

@@ -1,6 +1,7 @@
 """Under Play: the sums of the frame on screen, or of a fit that has no film."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from playground_core import training
@@ -30,7 +31,9 @@ OF = Choice(
 def sums_of(fit: Fit) -> Sums:
     if not has_sums(type(fit.model)):
         return Sums.of()
-    return training_sums(fit.model, fit.X_train, fit.y_train, fit.names)
+    sums = training_sums(fit.model, fit.X_train, fit.y_train, fit.names)
+    # What a step reaches may hold on to whole tables, which a cache must not keep unmeasured.
+    return Sums(sums.steps, lambda step: replace(sums.at(step), reached={}))
 
 
 def _steps(context: FitContext) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def _place(context: FitContext) -> Floats:
     )
 
 
-def _row(context: FitContext) -> Array:
+def probed_row(context: FitContext) -> Array:
     if context.dataset.is_text:
         return np.array(context.recipe["probe"][:1], dtype=object)
     return context.dataset.inputs(context.scene.values_at(_place(context)[None]))
@@ -50,7 +50,7 @@ def _row(context: FitContext) -> Array:
 def _working(context: FitContext) -> Working:
     key = context.recipe["probe"], context.recipe["slice"], context.recipe.threshold
     return context.cached(
-        "working", lambda: why(context.fit, _row(context), context.recipe.threshold), key
+        "working", lambda: why(context.fit, probed_row(context), context.recipe.threshold), key
     )
 
 
@@ -147,7 +147,7 @@ def panel(context: FitContext) -> Blocks:
     working = _working(context)
     yield text.stack(text.notice(working.sentence, "info"), _extrapolation(context))
     if context.dataset.is_text:
-        yield from word_shares(context, _row(context))
+        yield from word_shares(context, probed_row(context))
     if len(working.evidence.nodes):
         yield tree.path_drawing(context, working.evidence.ends or working.evidence.nodes[-1:])
     yield from working_steps(working.steps)

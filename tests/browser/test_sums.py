@@ -1,0 +1,70 @@
+"""The textbooks' worked numbers, on screen from typed tables; and practice at them."""
+
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+from tests.experiments import typed
+
+PANEL = ".st-key-panel"
+SUMS = ".pg-sums"
+
+
+def link(task, model, columns, **settings):
+    query = {"data": "draw", "data.points": typed(columns)["data.points"].packed, "model": model}
+    query |= {key.replace("_", ".", 1): value for key, value in settings.items()}
+    return f"/{task}?{urlencode(query)}"
+
+
+DESCENT = "regress", "gradient-descent", {"x": [1, 2, 3], "y": [1, 2, 3]}
+
+
+def test_the_worked_numbers_are_on_screen(visit):
+    user = visit(link(*DESCENT, model_learning_rate=0.1, model_max_iter=4, panel="play"))
+    user.page.get_by_role("slider", name="Frame").press("Home")
+    user.settle().press("Step forward")
+    user.sees("the gradient is (−9.333, −4), so w = 0.9333 and b = 0.4", SUMS)
+    expect(user.page.locator(f"{SUMS} .katex").first).to_be_visible()
+    assert user.query["view.step"] == "1"
+    first = user.page.url.removeprefix(user.server.url)
+    user.press("Play").page.wait_for_selector(SUMS, state="hidden")
+    user.press("Pause").follow(first).sees("Step 1:", ".pg-player").sees("Step 1:", SUMS)
+
+    line = {"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]}
+    user.follow(link("regress", "linear", line, panel="play"))
+    for numbers in "XᵀX = [[5, 15], [15, 55]]", "Xᵀy = (20, 66)", "b = 2.2 and w = 0.6":
+        user.sees(numbers, SUMS)
+
+    bells = {"x": [1, 2, 10, 11], "class": [0, 0, 1, 1]}
+    user.follow(link("classify", "gaussian-nb", bells, panel="why")).type("x", "1.8")
+    user.sees("= −1.099", PANEL).sees("= −152.3", PANEL)
+
+    user.follow("/classify?data=weather&model=categorical-nb&model.alpha=0&panel=why")
+    day = {"outlook": "sunny", "temperature": "cool", "humidity": "high", "windy": "true"}
+    for feature, value in day.items():
+        user.page.locator(PANEL).get_by_role("combobox", name=feature).select_option(value)
+        user.settle()
+    for numbers in "9/14 × 2/9 ×", "= 0.005291", "= 0.02057", "ln(0.6429)", "79.5%":
+        user.sees(numbers, PANEL)
+
+    start = {"model_n_clusters": 2, "model_init": "labels", "model_labels": "1,2,1,2"}
+    user.follow(
+        link("cluster", "kmeans", {"x": [0, 1, 10, 11]}, **start, panel="play", view_step=0)
+    )
+    user.sees("The centroids move to 5 and 6.", SUMS).press("Step forward").press("Step forward")
+    user.sees("The centroids move to 0.5 and 10.5.", SUMS).sees("0.900", ".pg-scores")
+
+
+def test_practice_catches_a_wrong_step_and_names_its_slip(visit):
+    user = visit(link(*DESCENT, model_learning_rate=0.1, panel="practice"))
+    user.type("MSE", "4.67")
+    slope = user.page.get_by_role("textbox", name="∂MSE/∂w")
+    expect(slope).to_be_focused()
+    slope.fill("-4.667")
+    user.press("Check").sees("That is what you get from ½ MSE", PANEL)
+    expect(slope).to_have_attribute("aria-invalid", "true")
+    user.press("Hint").sees("Hint: ∂MSE/∂w = 2 / 3 ×", PANEL)
+    expect(user.page.locator("body")).not_to_contain_text("9.333")
+    slope.fill("-9.33")
+    user.press("Check").sees("2 right", PANEL)
+    assert "∂MSE/∂w = -9.33   [right, with a hint]" in user.download("Download the sheet").decode()
