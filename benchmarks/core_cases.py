@@ -42,11 +42,13 @@ class Case:
     targets: tuple[float, float] | None = None
     # At 30,000 rows one run of the peer takes over ten seconds.
     slow_peer: bool = False
+    # Our class, where scikit-learn has only a special case of it.
+    own_name: str = ""
     # It holds a rows × rows table, which at 30,000 rows no computer need have room for.
     too_large: bool = False
 
     def ours(self) -> Any:
-        return getattr(playground_core, self.peer.__name__)(**self.params)
+        return getattr(playground_core, self.own_name or self.peer.__name__)(**self.params)
 
     def theirs(self) -> Any:
         return self.peer(**self.params)
@@ -74,6 +76,7 @@ OTHERS = (
     Case("Tree, any depth", tree.DecisionTreeClassifier, SEED),
     Case("SVM, cubic", svm.SVC, {"kernel": "poly"}, slow_peer=True),
     Case("Bernoulli naive Bayes", naive_bayes.BernoulliNB),
+    Case("Mixed naive Bayes", naive_bayes.GaussianNB, own_name="MixedNB"),
     Case("LDA", discriminant_analysis.LinearDiscriminantAnalysis),
     Case("QDA", discriminant_analysis.QuadraticDiscriminantAnalysis),
     Case("Perceptron", linear_model.Perceptron),

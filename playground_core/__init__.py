@@ -21,7 +21,13 @@ from playground_core.linear import (
     LogisticRegression,
     Ridge,
 )
-from playground_core.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB, MultinomialNB
+from playground_core.naive_bayes import (
+    BernoulliNB,
+    CategoricalNB,
+    GaussianNB,
+    MixedNB,
+    MultinomialNB,
+)
 from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from playground_core.neural import MLPClassifier, MLPRegressor, Perceptron
 from playground_core.surface import decision_surface
@@ -62,6 +68,7 @@ __all__ = [
     "LogisticRegression",
     "MLPClassifier",
     "MLPRegressor",
+    "MixedNB",
     "MultinomialNB",
     "Perceptron",
     "QuadraticDiscriminantAnalysis",

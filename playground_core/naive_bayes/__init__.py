@@ -4,13 +4,14 @@ import numpy as np
 
 from playground_core.checks import Floats
 from playground_core.factored import product_surface
-from playground_core.naive_bayes import explain, sums  # noqa: F401  (they register)
+from playground_core.naive_bayes import explain, mixed_working, sums  # noqa: F401  (they register)
 from playground_core.naive_bayes.bayes import log
 from playground_core.naive_bayes.discrete import BernoulliNB, CategoricalNB, MultinomialNB
 from playground_core.naive_bayes.gaussian import GaussianNB
-from playground_core.surface import fast_surface
+from playground_core.naive_bayes.mixed import MixedNB
+from playground_core.surface import fast_surface, plain_surface
 
-__all__ = ["BernoulliNB", "CategoricalNB", "GaussianNB", "MultinomialNB"]
+__all__ = ["BernoulliNB", "CategoricalNB", "GaussianNB", "MixedNB", "MultinomialNB"]
 
 
 @fast_surface.register
@@ -21,3 +22,10 @@ def _gaussian_surface(model: GaussianNB, xs: Floats, ys: Floats) -> Floats:
         for j, x in enumerate((xs, ys))
     )
     return product_surface(log(model.class_prior_), across, down)
+
+
+@fast_surface.register
+def _mixed_surface(model: MixedNB, xs: Floats, ys: Floats) -> Floats:
+    if model.categorical_:
+        return plain_surface(model, xs, ys)
+    return fast_surface(model.gaussian_, xs, ys)

@@ -10,7 +10,7 @@ from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.refusal import Refusal
 
 
-def fit_bells(X: Floats, classes: Ints, smoothing: float, shared: bool) -> "Bells":
+def fit_bells(X: Floats, classes: Ints, smoothing: float, shared: bool, ddof: int) -> "Bells":
     """Each feature's mean and variance within each class.
 
     X is (rows, features), and classes numbers each row's class.
@@ -20,8 +20,11 @@ def fit_bells(X: Floats, classes: Ints, smoothing: float, shared: bool) -> "Bell
         _mean_and_variance(columns.compress(classes == c, axis=1)) for c in range(len(counts))
     ]
     means, variances = map(np.array, zip(*moments, strict=True))
+    freedom = counts - ddof
     if shared:
-        variances[:] = counts @ variances / len(X)
+        variances[:] = counts @ variances / max(freedom.sum(), 1)
+    else:
+        variances *= (counts / np.maximum(freedom, 1))[:, None]
     overall = _mean_and_variance(columns)[1]
     sd = np.sqrt(variances + smoothing * overall)
     return Bells(means, sd, np.flatnonzero(overall).tolist())
@@ -47,23 +50,30 @@ class GaussianNB(NaiveBayes):
 
     Both are shaped (classes, features). `var_smoothing` times each column's own variance is added
     to σ². With `shared_variance` the classes pool their σ², which makes the boundaries straight.
-    A constant column says nothing about the class, and is left out.
+    A constant column says nothing about the class, and is left out. With `ddof=1`, σ² divides by
+    one row less for each mean.
     """
 
     def __init__(
-        self, *, priors: Any = None, var_smoothing: float = 1e-9, shared_variance: bool = False
+        self,
+        *,
+        priors: Any = None,
+        var_smoothing: float = 1e-9,
+        shared_variance: bool = False,
+        ddof: int = 0,
     ) -> None:
         self.priors = priors
         self.var_smoothing = var_smoothing
         self.shared_variance = shared_variance
+        self.ddof = ddof
 
     def fit(self, X: Any, y: Any) -> Self:
-        check_number("var_smoothing", self.var_smoothing, 0, 1e6)
+        check_bell_settings(self.var_smoothing, self.ddof)
         check_choice("shared_variance", self.shared_variance, (False, True))
         X = self._fit_matrix(X)
         codes = self._fit_classes(y, X)
         self._fit_prior(codes, "priors")
-        self.bells_ = fit_bells(X, codes, self.var_smoothing, self.shared_variance)
+        self.bells_ = fit_bells(X, codes, self.var_smoothing, self.shared_variance, self.ddof)
         self.theta_, self.var_ = self.bells_.mean, self.bells_.sd**2
         if not self.bells_.sd[:, self.bells_.varying].all():
             raise Refusal(
@@ -92,6 +102,11 @@ class GaussianNB(NaiveBayes):
             for feature in self.bells_.varying:
                 total += self.bells_.log_density(feature, X[:, feature])
         return total
+
+
+def check_bell_settings(var_smoothing: float, ddof: int) -> None:
+    check_number("var_smoothing", var_smoothing, 0, 1e6)
+    check_choice("ddof", ddof, (0, 1))
 
 
 def _mean_and_variance(columns: Floats) -> tuple[Floats, Floats]:

@@ -57,6 +57,7 @@ def _gaussian(model: GaussianNB, X: Array, y: Array, names: Names) -> Sums:
                 model.classes_,
                 names.features[j],
                 model.var_smoothing,
+                model.ddof,
                 is_shared=model.shared_variance,
             )
             steps.append(step)

@@ -13,6 +13,7 @@ from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, peer
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.discrete import log_shares
 from playground_core.naive_bayes.gaussian import Bells, fit_bells
+from playground_core.naive_bayes.mixed import is_counted
 
 SMOOTHING = Slider(
     "model.alpha",
@@ -59,7 +60,7 @@ def _counting_code(model: Any) -> list[Callable[..., object]]:
 
 
 def _gaussian_peer(params: Params) -> Peer | None:
-    if params["shared_variance"]:
+    if params["shared_variance"] or params["ddof"]:
         return None
     return Peer("naive_bayes.GaussianNB", {"priors": params.get("priors")})
 
@@ -92,6 +93,7 @@ ENTRIES = (
                 options={False: "Per class", True: "Shared"},
             ),
             PRIORS,
+            replace(DDOF, folded=True),
         ),
         most_rows=30_000,
         code=shows(fit_bells, Bells.log_density, NaiveBayes.predict_joint_log_proba),
@@ -101,6 +103,34 @@ ENTRIES = (
         balancing={"model.priors": "equal"},
         peer=_gaussian_peer,
         caveats=(SWAMPED,),
+        with_categories="mixed-nb",
+    ),
+    _bayes(
+        "mixed-nb",
+        "classify",
+        "Mixed naive Bayes",
+        naive_bayes.MixedNB,
+        replace(
+            BAYES,
+            idea="Gives each column one factor in each class: the height of a bell curve for a "
+            "measurement, and a share of the rows for a category. Bayes' rule multiplies them.",
+            formula=r"P(c \mid x) \propto P(c) \prod_j P(x_j \mid c)",
+            use="A table has both numbers and categories, and few rows.",
+            fails="It counts related columns twice, can't see features that matter only together, "
+            "and takes every measurement for bell-shaped.",
+            shape="Curves, which shift from one category to the next",
+        ),
+        controls=(SMOOTHING, PRIORS, DDOF),
+        most_rows=30_000,
+        code=shows(
+            is_counted, fit_bells, Bells.log_density, log_shares, naive_bayes.MixedNB.log_likelihood
+        ),
+        panels=("factors",),
+        overlay="factors",
+        inputs="mixed",
+        takes_powers=False,
+        needs_scaling=False,
+        balancing={PRIORS.key: "equal"},
     ),
     _bayes(
         "multinomial-nb",

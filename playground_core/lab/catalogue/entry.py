@@ -95,6 +95,9 @@ class Entry:
     needs_scaling: bool = True
     reads_text: bool = False
     takes_gaps: bool = False
+    takes_powers: bool = True
+    # The model that takes its place on a table with categories or yes-or-no columns.
+    with_categories: str = ""
     # What it says of a row beyond its prediction: probabilities; a margin, which with more than
     # two classes is their votes; or a weighted sum, which is then one for each class.
     score: Literal["", "probability", "margin", "sum"] = ""

@@ -20,6 +20,7 @@ from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.splits import Split, choose_test_rows, plan_split, sample
 from playground_core.lab.experiment.steps import SCALERS
 from playground_core.lab.experiment.table import LETTERS, MOST_CLASSES, Column, Table
+from playground_core.naive_bayes.mixed import is_counted
 from playground_core.phrases import counted, shorten
 from playground_core.refusal import Refusal
 
@@ -115,6 +116,11 @@ class Dataset:
     @cached_property
     def values(self) -> Floats:
         return np.column_stack([column.values for column in self.features])
+
+    @property
+    def categorical(self) -> list[str]:
+        """The names of the features that are categories, or yes-or-no facts written as 0 and 1."""
+        return [c.name for c in self.features if not c.is_number or is_counted(c.distinct)]
 
     @property
     def has_gaps(self) -> bool:

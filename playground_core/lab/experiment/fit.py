@@ -27,6 +27,7 @@ from playground_core.lab.experiment.weights import (
     unused_note,
     weight_names,
 )
+from playground_core.phrases import listed
 from playground_core.preprocessing import Pipeline, PolynomialFeatures
 from playground_core.preprocessing.explain import term_name
 from playground_core.preprocessing.scalers import Scaler
@@ -236,6 +237,11 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
         model.fit(X, fit.y_train)
     seconds = time.thread_time() - started
     notes += [reworded(note, recipe, dataset) for note in model.notes_]
+    if better := better_suited(entry, dataset):
+        notes.append(
+            f"This model fits bell curves to the 0s and 1s of {listed(dataset.categorical, 3)}, "
+            f"which can give absurd likelihoods. Set Model to {better.label}, which counts them."
+        )
     if dataset.keeps_gaps and dataset.has_gaps and fit.step(Fill):
         notes.append("The gaps were filled, as a gap has no powers. At degree 1 they stay gaps.")
     return replace(fit, model=model, seconds=seconds, notes=tuple(notes))
@@ -283,6 +289,13 @@ def mismatch(entry: Entry, dataset: Dataset) -> str:
             "model, or the data “Two word counts” or “Spam or not”."
         )
     return ""
+
+
+def better_suited(entry: Entry, dataset: Dataset) -> Entry | None:
+    """The model that does the same job and counts the categories, if the data has any."""
+    if entry.with_categories and not dataset.is_text and dataset.categorical:
+        return models_for(entry.task)[entry.with_categories]
+    return None
 
 
 def uses_scaling(recipe: Recipe) -> bool:

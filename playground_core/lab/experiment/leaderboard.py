@@ -11,7 +11,7 @@ from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.measures import Outcome
 from playground_core.lab.experiment.choices import standing
 from playground_core.lab.experiment.dataset import Dataset, build_dataset
-from playground_core.lab.experiment.fit import check_suits
+from playground_core.lab.experiment.fit import better_suited, check_suits
 from playground_core.lab.experiment.folds import (
     Estimate,
     fit_fold,
@@ -79,10 +79,16 @@ def entries(shared: Recipe, dataset: Dataset) -> list[Entry]:
     """The models that are meant for such data, and that give what the score needs."""
     needs_chances = Scoring.of(shared, dataset).measure.reads == "chance"
     are_counts = all(c.is_whole and not (c.distinct < 0).any() for c in dataset.features)
+    models = models_for(shared.task).values()
+    # Of a model and its form for categories, only the one that suits the table enters.
+    spare = {
+        entry.id if better_suited(entry, dataset) else entry.with_categories for entry in models
+    }
     return [
         entry
-        for entry in models_for(shared.task).values()
-        if (entry.reads_text or not dataset.is_text)
+        for entry in models
+        if entry.id not in spare
+        and (entry.reads_text or not dataset.is_text)
         and (entry.inputs != "counts" or are_counts)
         and (entry.gives_probabilities or not needs_chances)
     ]

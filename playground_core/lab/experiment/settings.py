@@ -392,7 +392,7 @@ def own_controls(entry: Entry) -> Iterator[Control]:
     yield from entry.controls
     if entry.inputs == "categories":
         yield BINS
-    elif entry.task != "cluster" and entry.inputs != "counts":
+    elif entry.task != "cluster" and entry.inputs != "counts" and entry.takes_powers:
         # Only linear models live by their degree; on the others it is a curiosity.
         yield DEGREE if entry.is_straight else replace(DEGREE, high=6, folded=True)
         if entry.is_straight and entry.needs_scaling:

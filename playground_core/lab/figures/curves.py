@@ -166,6 +166,12 @@ def class_bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     )
 
 
+def factor_bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
+    if fit.model.categorical_:
+        return general(fit, scene, view, answers)
+    return class_bells(fit.with_model(fit.model.gaussian_), scene, view, answers)
+
+
 def cloud_bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     if not _has_one_input(fit, scene):
         return general(fit, scene, view, answers)
@@ -217,6 +223,7 @@ def tree(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
 CURVES: dict[str, Callable[[Fit, Scene, View, Array], Curve]] = {
     "margins": margins,
     "ellipses": class_bells,
+    "factors": factor_bells,
     "gaussians": cloud_bells,
     "mixture": mixture_bells,
     "centroids": distances,

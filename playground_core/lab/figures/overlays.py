@@ -112,12 +112,18 @@ def _ellipses(
     ]
     # Along a category there is no distance, so an ellipse is as wide as the rows are spread.
     within_cell = np.diag(~is_number * CATEGORY_SPREAD**2 / 12)
+    seen = [one[np.ix_(axes, axes)] * np.outer(is_number, is_number) for one in covariances]
+    return _rings(centres, seen + within_cell, colours, stretch)
+
+
+def _rings(
+    centres: Floats, covariances: Floats, colours: np.ndarray, stretch: Any = 1
+) -> list[Spec]:
     angles = np.linspace(0, 2 * np.pi, 61)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
     traces = []
     for centre, covariance, code in zip(centres, covariances, colours, strict=True):
-        seen = covariance[np.ix_(axes, axes)] * np.outer(is_number, is_number) + within_cell
-        variances, directions = np.linalg.eigh(seen)
+        variances, directions = np.linalg.eigh(covariance)
         ring = (circle * np.sqrt(np.maximum(variances, 0))) @ directions.T * stretch
         traces.append(line(*joined([centre + ring, centre + 2 * ring]), style(code).colour, 2))
     return [*traces, markers(*xy(centres), INK, "cross", 12, "mean", legendrank=1300)]
@@ -128,6 +134,16 @@ def ellipses(fit: Fit, scene: Scene, view: View) -> list[Spec]:
         return []
     covariances = np.array([np.diag(variances) for variances in fit.model.var_])
     return _ellipses(fit, scene, fit.model.theta_, covariances, fit.dataset.colours(fit.labels))
+
+
+def factors(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    """Only between two measurements."""
+    measured, bells = fit.model.measured_, fit.model.gaussian_
+    if not np.isin(scene.dataset.axes, measured).all():
+        return []
+    own = measured.searchsorted(scene.dataset.axes)
+    covariances = bells.var_[:, own, None] * np.eye(2)
+    return _rings(bells.theta_[:, own], covariances, fit.dataset.colours(fit.labels))
 
 
 def gaussians(fit: Fit, scene: Scene, view: View) -> list[Spec]:
@@ -183,6 +199,7 @@ OVERLAYS: dict[str, Overlay] = {
     "one-vs-rest": one_vs_rest,
     "normals": normals,
     "ellipses": ellipses,
+    "factors": factors,
     "gaussians": gaussians,
     "mixture": mixture,
     "centroids": centroids,

@@ -42,7 +42,7 @@ _MOST_RESIDUAL_LINES = 400
 _MOST_HELD_NAMED = 3
 # These cluster the rows, and not the plane, so the edge of a region says little.
 _BY_ROWS = ("density", "hierarchy")
-_SMOOTH = ("one-vs-rest", "ellipses", "gaussians", "mixture")
+_SMOOTH = ("one-vs-rest", "ellipses", "factors", "gaussians", "mixture")
 
 
 @dataclass(frozen=True)

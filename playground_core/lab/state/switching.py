@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.source import TASKS
 from playground_core.lab.experiment.dataset import reads_text
-from playground_core.lab.experiment.fit import mismatch
+from playground_core.lab.experiment.fit import better_suited, mismatch
 from playground_core.lab.experiment.guess import HOMEWORK_ROWS, settle_columns
 from playground_core.lab.experiment.migration import VERSION_1_MEANT
 from playground_core.lab.experiment.recipe import DATA, FIT, NO_LESSON, SHARED, Recipe
@@ -47,6 +48,7 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
         changes["view.step"] = None  # The pointer acts on the fit, and not on a frame of its film.
     state = state.choosing({k: changes.pop(k) for k in list(changes) if k.startswith("own.")})
     before = recipe = state.recipe
+    is_model_chosen = "model" in changes
     if not changes:
         return state
     if (source := changes.pop("data", before["data"])) != before["data"]:
@@ -62,12 +64,16 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
     if recipe["panel"] == "share" != before["panel"]:
         state = state.choosing({"own.last-panel": before["panel"]})
     if recipe["data"] != before["data"]:
-        return take_new_data(state, recipe, tables)
+        return take_new_data(state, recipe, tables, is_model_chosen)
     if recipe.source.is_drawn and recipe["data.points"] != before["data.points"]:
         state = _lead(state, recipe).with_work(borrowers=state.work.borrowers - {recipe.task})
+    state = put(state, recipe)
     if changes.keys() & {"data.target", "data.x"}:
-        return _suit_model_to_data(put(state, recipe), tables)
-    return put(state, recipe)
+        state = _suit_model_to_data(state, tables)
+    # A model that was kept in spite of the categories stays.
+    if changes.keys() & set(ROLES) and not (is_model_chosen or _better_model(before, tables)):
+        state = _count_categories(state, tables)
+    return state
 
 
 def _has_other_rows(before: Recipe, after: Recipe) -> bool:
@@ -260,9 +266,28 @@ def settle(state: State, tables: Tables) -> State:
     return state if recipe is state.recipe else put(state, recipe).saying(*notices)
 
 
-def take_new_data(state: State, recipe: Recipe, tables: Tables) -> State:
-    state = settle(put(replace(state, choices={}), recipe), tables)
-    return _lead(_suit_model_to_data(state, tables), recipe)
+def take_new_data(state: State, recipe: Recipe, tables: Tables, keeps_model: bool = False) -> State:
+    state = _suit_model_to_data(settle(put(replace(state, choices={}), recipe), tables), tables)
+    return _lead(state if keeps_model else _count_categories(state, tables), recipe)
+
+
+def _better_model(recipe: Recipe, tables: Tables) -> Entry | None:
+    if recipe.page == "compare" or not recipe.entry.with_categories:
+        return None
+    try:
+        return better_suited(recipe.entry, tables.dataset(recipe))
+    except Refusal:
+        return None
+
+
+def _count_categories(state: State, tables: Tables) -> State:
+    """Change to the model's form for categories, with the settings that the two share."""
+    recipe = state.recipe
+    if recipe.get("show") is not None or (entry := _better_model(recipe, tables)) is None:
+        return state
+    switched = _as_far_as_possible(with_model(state.work, recipe, entry.id), recipe.part("model."))
+    notice = f"These features include categories, so the model is now {entry.label}."
+    return put(state, switched).saying(notice)
 
 
 def _suit_model_to_data(state: State, tables: Tables) -> State:

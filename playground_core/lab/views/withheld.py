@@ -22,7 +22,7 @@ _SAFE = {
         *_TELL_NOTHING,
         *(BOUNDARY, PREDICTIONS, "why", "equation", "path", "bells", "likelihoods", "margin"),
         *("tube", "tree", "split", "rules", "members", "3d", "reach", "disagreement"),
-        *("fisher", "clouds", "dendrogram", "network"),
+        *("factors", "fisher", "clouds", "dendrogram", "network"),
     },
     BOUNDARY: {
         *_TELL_NOTHING,
@@ -43,7 +43,7 @@ _ALSO_SHOWN_BY = {
     "pca": {"pca-sums", "why"},
     **{
         id: {"why", "play", "your-line"}
-        for id in ("bells", "likelihoods", "fisher", "clouds", "rounds", "margin")
+        for id in ("bells", "likelihoods", "factors", "fisher", "clouds", "rounds", "margin")
     },
     "dendrogram": {"cuts", "play"},
     "confusion": {"threshold"},

@@ -59,8 +59,8 @@ def assert_sound(recipe, fit):
 def test_model_ids_are_those_that_links_rely_on():
     ids = {task: " ".join(models_for(task)) for task in TASKS}
     assert ids == {
-        "classify": "logistic knn gaussian-nb multinomial-nb bernoulli-nb categorical-nb lda qda "
-        "svm tree id3 c45 forest adaboost boosting perceptron mlp",
+        "classify": "logistic knn gaussian-nb mixed-nb multinomial-nb bernoulli-nb categorical-nb "
+        "lda qda svm tree id3 c45 forest adaboost boosting perceptron mlp",
         "regress": "linear gradient-descent ridge lasso elastic-net knn svm tree forest boosting "
         "mlp",
         "cluster": "kmeans dbscan gmm hierarchical",

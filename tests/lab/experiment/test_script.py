@@ -37,7 +37,7 @@ CAVEAT = "# The scores can differ"
 BALANCED_AGAINST_THE_REST = {"model.multi_class": "ovr", "model.class_weight": "balanced"}
 # With every tenth, some test row lies halfway between two training rows.
 ON_A_CUT = typed({"x": np.arange(1, 41) / 10, "y": np.arange(40) ** 2}) | {"split.test_size": 0.3}
-NO_PEER = ("id3", "c45", "gradient-descent")
+NO_PEER = ("mixed-nb", "id3", "c45", "gradient-descent")
 
 
 @pytest.fixture

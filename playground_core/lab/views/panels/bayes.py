@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.arithmetic import show
+from playground_core.checks import Floats, Ints
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, figure, line, markers, xy
@@ -32,6 +33,17 @@ DRAWN = Slider(
 _MOST_ROWS = 60
 
 
+def bell_chart(number: int, name: str, means: Floats, sds: Floats, codes: Ints) -> Chart:
+    bells, z = [], np.linspace(-3.5, 3.5, 71)
+    for mean, sd, code in zip(means, sds, codes, strict=True):
+        if sd > 0:
+            height = 1 / (sd * np.sqrt(2 * np.pi))
+            bells.append(line(mean + sd * z, height * np.exp(-(z**2) / 2), style(code).colour))
+            bells.append(markers([mean], [height], *style(code)[:2], 9))
+    chart = figure(bells, axis(name), axis("density", showticklabels=False, showgrid=False))
+    return Chart(f"bells-{number}", chart, f"Each class's bell curve for {name}.", 130)
+
+
 def bells_panel(context: FitContext) -> Blocks:
     fit, model = context.fit, context.fit.model
     codes, direct = context.dataset.colours(fit.labels), fit.is_direct
@@ -45,21 +57,7 @@ def bells_panel(context: FitContext) -> Blocks:
         "prior": model.class_prior_,
     }
     for number, at in enumerate(inputs):
-        bells = []
-        for mean, sd, code in zip(means[:, at], sds[:, at], codes, strict=True):
-            z = np.linspace(-3.5, 3.5, 71)
-            if sd > 0:
-                bell = line(
-                    mean + sd * z,
-                    np.exp(-(z**2) / 2) / (sd * np.sqrt(2 * np.pi)),
-                    style(code).colour,
-                )
-                peak = markers([mean], [1 / (sd * np.sqrt(2 * np.pi))], *style(code)[:2], 9)
-                bells += [bell, peak]
-        chart = figure(
-            bells, axis(names[at]), axis("density", showticklabels=False, showgrid=False)
-        )
-        yield Chart(f"bells-{number}", chart, f"Each class's bell curve for {names[at]}.", 130)
+        yield bell_chart(number, names[at], means[:, at], sds[:, at], codes)
         pairs = zip(means[:, at], sds[:, at], strict=True)
         columns[f"{names[at]} "] = [f"{show(mean)} ± {show(sd)}" for mean, sd in pairs]
     yield text.stack(

@@ -1,0 +1,89 @@
+"""Naive Bayes for a table of numbers and categories: one factor for each column."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from playground_core.checks import LARGEST_VALUE, Array, Floats, check_number
+from playground_core.columns import as_numbers
+from playground_core.naive_bayes.bayes import NaiveBayes
+from playground_core.naive_bayes.discrete import CategoricalNB
+from playground_core.naive_bayes.gaussian import GaussianNB, check_bell_settings
+
+
+def is_counted(column: Array) -> bool:
+    """Text, or a yes-or-no fact that is written as 0 and 1."""
+    if column.dtype.kind == "U":
+        return True
+    zeros, ones = np.count_nonzero(column == 0), np.count_nonzero(column == 1)
+    return bool(zeros and ones and zeros + ones == len(column))
+
+
+class MixedNB(NaiveBayes):
+    """A bell curve for each measurement, and counts for each category.
+
+    The features are independent within a class, so the likelihood is that of `gaussian_` on the
+    columns in `measured_`, times that of `categorical_` on those in `counted_`.
+    """
+
+    def __init__(
+        self, *, alpha: float = 1.0, priors: Any = None, var_smoothing: float = 1e-9, ddof: int = 0
+    ) -> None:
+        self.alpha = alpha
+        self.priors = priors
+        self.var_smoothing = var_smoothing
+        self.ddof = ddof
+
+    def fit(self, X: Any, y: Any) -> Self:
+        check_number("alpha", self.alpha, 0, LARGEST_VALUE)
+        check_bell_settings(self.var_smoothing, self.ddof)
+        columns = self._fit_columns(X)
+        codes = self._fit_classes(y, columns[0])
+        self._fit_prior(codes, "priors")
+        counted = np.array([is_counted(column) for column in columns])
+        self.measured_, self.counted_ = np.flatnonzero(~counted), np.flatnonzero(counted)
+        self._is_text = [column.dtype.kind == "U" for column in columns]
+        self.gaussian_, self.categorical_ = self._fit_parts(*self._parts(columns), codes)
+        return self
+
+    def _fit_parts(
+        self, numbers: Floats, categories: Array, codes: Array
+    ) -> tuple[GaussianNB | None, CategoricalNB | None]:
+        y, gaussian, categorical = self.classes_[codes], None, None
+        if numbers.size:
+            gaussian = GaussianNB(
+                priors=self.priors, var_smoothing=self.var_smoothing, ddof=self.ddof
+            ).fit(numbers, y)
+        if categories.size:
+            categorical = CategoricalNB(alpha=self.alpha, class_prior=self.priors)
+            categorical.fit(categories, y)
+        return gaussian, categorical
+
+    def given_prior(self) -> Any:
+        return self.priors
+
+    def log_likelihood(self, X: Any) -> Floats:
+        numbers, categories = self.parts(X)
+        total = np.zeros((len(self.classes_), len(numbers)))
+        if self.gaussian_:
+            total += self.gaussian_.log_likelihood(numbers)
+        if self.categorical_:
+            total += self.categorical_.log_likelihood(categories)
+        return total
+
+    def parts(self, X: Any) -> tuple[Floats, Array]:
+        """The measurements and the categories of X, as two tables."""
+        columns = self.check_query_columns(X)
+        for at, is_text in enumerate(self._is_text):
+            columns[at] = columns[at] if is_text else as_numbers(columns[at], X, at)
+        return self._parts(columns)
+
+    def _parts(self, columns: list[Array]) -> tuple[Floats, Array]:
+        numbers = np.empty((len(self.measured_), len(columns[0])))
+        categories = np.empty((len(self.counted_), len(columns[0])), object)
+        for place, at in enumerate(self.measured_):
+            numbers[place] = columns[at]
+        for place, at in enumerate(self.counted_):
+            # In a column of 0 and 1, any other number counts as the nearer of the two.
+            categories[place] = columns[at] if self._is_text[at] else (columns[at] > 0.5) * 1.0
+        return numbers.T, categories.T
