@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground_core import neural
+from playground_core.lab.catalogue import straight
 from playground_core.lab.catalogue.caveats import Case, Caveat, random_draws
 from playground_core.lab.catalogue.controls import Choice, Sizes, Slider
 from playground_core.lab.catalogue.entry import (
@@ -95,6 +96,7 @@ PERCEPTRON = Entry(
     panels=("updates", "equation"),
     overlay="normals",
     score="sum",
+    straight=straight.PERCEPTRON,
     fixed={"tol": None},
     search={SHUFFLE.key: (True,)},
     peer=_perceptron_peer,

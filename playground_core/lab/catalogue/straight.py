@@ -6,6 +6,7 @@ these. In all of them `fitted` is the fitted model, which holds the settings.
 
 import math
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +20,10 @@ from playground_core.svm.hyperplane import Hyperplane
 
 # A solver leaves this much slack where there is none on paper.
 _NO_SLACK = 1e-6
+# As a share of the largest weight. Rounding leaves less of a score that is 0 on paper.
+_TIE = 1e-12
+_LOG_LOSS = r"-\ln P(\text{the row's class})"
+_EACH_AGAINST_THE_REST = r"-\sum_k \ln \sigma(y_k z_k), \quad y_k = \pm 1"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +63,8 @@ class Straight:
     objective: Objective = lambda fitted, losses: None
     # Whether the model is straight with these parameters.
     when: Callable[[dict[str, Any]], bool] = lambda params: True
-    # Whether three classes or more have a score each.
-    takes_many_classes: bool = False
+    # If three classes or more have a score each, the formula then, from `fitted`.
+    formula_for_many: Callable[[Any], str] | None = None
     # What the given model draws, and the name and half-width of a band about its line.
     overlay: str = ""
     band: Callable[[Any], tuple[str, float]] | None = None
@@ -83,17 +88,15 @@ def _is_one_vs_rest(fitted: Any) -> bool:
 
 
 def _signed(scores: Floats, truth: Array) -> Floats:
-    """y f(x), with y = ±1."""
-    return np.where(truth == 1, scores[:, 0], -scores[:, 0])
+    """y f(x) for each score, with y = +1 for the score's own class and −1 for any other."""
+    owners = np.arange(scores.shape[1]) + (scores.shape[1] == 1)
+    return np.where(truth[:, None] == owners, scores, -scores)
 
 
 def _log_losses(scores: Floats, truth: Array, one_vs_rest: bool = False) -> Floats:
-    if scores.shape[1] == 1:
-        return softplus(-_signed(scores, truth))
-    is_own = truth[:, None] == np.arange(scores.shape[1])
-    if one_vs_rest:
-        return softplus(np.where(is_own, -scores, scores)).sum(axis=1)
-    return np.logaddexp.reduce(scores - scores[is_own][:, None], axis=1)
+    if one_vs_rest or scores.shape[1] == 1:
+        return softplus(-_signed(scores, truth)).sum(axis=1)
+    return np.logaddexp.reduce(scores - np.take_along_axis(scores, truth[:, None], 1), axis=1)
 
 
 def _logistic(fitted: Any, losses: Losses) -> tuple[str, Expression] | None:
@@ -115,8 +118,15 @@ def _soft_margin(fitted: Any, losses: Losses, slack: float) -> tuple[str, Expres
 
 
 def _hinge(fitted: Any, scores: Floats, truth: Array) -> Floats:
-    slack = 1 - _signed(scores, truth)
+    slack = 1 - _signed(scores, truth)[:, 0]
     return np.where(slack > _NO_SLACK, slack, 0.0)
+
+
+def _perceptron(fitted: Any, weights: Floats) -> Any:
+    model = copy(fitted)
+    model.adopt(np.roll(weights, -1, axis=1))
+    model.tie_ = _TIE * np.abs(weights).max()
+    return model
 
 
 def _is_linear(params: dict[str, Any]) -> bool:
@@ -144,9 +154,9 @@ TUBE = Straight(
 LOG_ODDS = Straight(
     lambda fitted, weights: given_logistic(weights, fitted.classes_, False),
     "log loss",
-    r"-\ln P(\text{the row's class})",
+    _LOG_LOSS,
     lambda fitted, scores, truth: _log_losses(scores, truth),
-    takes_many_classes=True,
+    formula_for_many=lambda fitted: _LOG_LOSS,
     overlay="one-vs-rest",
     remark="This model is not fitted by lowering this loss, so your line may well beat it.",
 )
@@ -155,6 +165,9 @@ LOG_LOSS = replace(
     given=lambda fitted, weights: given_logistic(weights, fitted.classes_, _is_one_vs_rest(fitted)),
     losses=lambda fitted, scores, truth: _log_losses(scores, truth, _is_one_vs_rest(fitted)),
     objective=_logistic,
+    formula_for_many=lambda fitted: (
+        _EACH_AGAINST_THE_REST if _is_one_vs_rest(fitted) else _LOG_LOSS
+    ),
     remark="",
 )
 HINGE = Straight(
@@ -170,10 +183,13 @@ HINGE = Straight(
     band=lambda fitted: ("margin", 1.0),
 )
 PERCEPTRON = Straight(
-    HINGE.given,
+    _perceptron,
     "perceptron loss",
     r"\max(0, -y f(x)), \quad y = \pm 1",
-    lambda fitted, scores, truth: np.maximum(-_signed(scores, truth), 0),
+    lambda fitted, scores, truth: np.maximum(-_signed(scores, truth), 0).sum(axis=1),
     is_mean=False,
-    remark="In training, a row on the boundary counts as a mistake too.",
+    formula_for_many=lambda fitted: r"\sum_k \max(0, -y_k f_k(x)), \quad y_k = \pm 1",
+    overlay="normals",
+    remark="The perceptron counts a row on the boundary as a mistake too. It stops at any line "
+    "with none, so yours may well be better.",
 )

@@ -111,8 +111,8 @@ class Judged:
             table["P(its class)"] = chances[range(len(chances)), self.losses.truth[shown]].tolist()
         table[name] = each[shown].tolist()
         formula, remarks = self.straight.formula, []
-        if self.scores.shape[1] > 1 and fit.model.objective_.one_vs_rest:
-            formula = r"-\ln \sigma(z_{\text{own}}) - \sum_{\text{others}} \ln (1 - \sigma(z_k))"
+        if self.scores.shape[1] > 1 and self.straight.formula_for_many:
+            formula = self.straight.formula_for_many(self.fitted.model)
         if len(each) > len(table[name]):
             remarks.append(f"The first {len(table[name])} of {len(each):,} training rows.")
         if self.has_margin and not fit.entry.gives_probabilities:

@@ -37,7 +37,7 @@ def own_inputs(recipe: Recipe, dataset: Dataset) -> Fit:
     check_suits(recipe.entry, dataset)
     unscaled = {key: value for key, value in _UNSCALED.items() if key in recipe.settings}
     fit, _ = prepare(recipe.changed(unscaled), dataset)
-    if len(fit.weight_names) > 1 and not straight.takes_many_classes:
+    if len(fit.weight_names) > 1 and not straight.formula_for_many:
         raise Refusal(
             f"One line parts two classes, and there are {len(fit.weight_names)}. Use data with "
             "two, or logistic regression, which takes a line for each class."

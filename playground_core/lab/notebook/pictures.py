@@ -13,7 +13,7 @@ from playground_core.lab.state.navigation import open_recipe
 from playground_core.lab.state.state import State
 from playground_core.lab.state.switching import settle
 from playground_core.lab.state.tables import Tables
-from playground_core.lab.views import canvas
+from playground_core.lab.views import canvas, panels
 from playground_core.lab.views.blocks import Chart
 from playground_core.lab.views.context import Context, unseen
 from playground_core.refusal import Refusal
@@ -27,7 +27,7 @@ def of_recipe(recipe: Recipe) -> Any:
     try:
         context = Context(settle(open_recipe(State(), recipe), tables), tables, unseen)
         dataset = tables.dataset(context.state.recipe)
-        for block in canvas.show(context, dataset, context.fitted(dataset)):
+        for block in canvas.show(context, dataset, panels.pictured(context.fitted(dataset))):
             if isinstance(block, Chart):
                 return plotly_figure(block.figure)
     finally:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from playground_core import Experiment
 from playground_core.lab.catalogue import ENTRIES
 from playground_core.lab.experiment.equation import equation
 from playground_core.lab.experiment.line_scores import Judged
@@ -59,6 +60,14 @@ def test_a_hyperplane_has_its_margin_slack_and_mistakes_beside_the_best():
     assert figures(app)["½‖w‖² + C Σξ"][0] == "4.5"  # ½ + 2 × (1.5 + 0.5)
     app.point("probe", 1, 2)
     assert "distance to the boundary = |−2.5| / 1 = 2.5" in app.text
+
+
+def test_the_perceptron_says_when_a_row_lies_on_the_line():
+    app = with_table("classify", CORNERS, model="perceptron")
+    given(app, intercept="-0.3", a="0.1", b="0").point("probe", 3, 3)
+    assert "Predicted no" in app.text
+    assert figures(app.set("panel", "your-line"))["Rows on the boundary"] == ["1", "0"]
+    assert figures(app.set("weight:intercept", "-0.5"))["Total perceptron loss"] == ["0.3", "0"]
 
 
 def test_a_regression_line_has_its_errors_beside_the_least():
@@ -145,6 +154,8 @@ def test_each_panel_is_about_one_model_and_says_which():
     app.set("panel", "your-line").set("panel", "share")
     assert app.scores["Your training accuracy"] == "50.0%"
     assert "Scripts and predictions are the fit's" in app.text
+    drawn = Experiment.from_link(app.set("panel", "your-line").link).figure()
+    assert {"your line", "the fit"} <= {trace.name for trace in drawn.data}
 
 
 def test_the_line_outlasts_a_change_of_model_but_not_of_data():
