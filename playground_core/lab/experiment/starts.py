@@ -70,7 +70,7 @@ def starting_labels(recipe: Recipe, n_rows: int, count: int) -> Ints:
     if len(names) != count:
         raise Refusal(
             f"The starting labels name {counted(len(names), 'cluster')}, and k is {count}. "
-            "Type the labels again, which sets k.",
+            f"Set Clusters k to {len(names)}, or type other labels.",
             LABELS,
         )
     return np.array([names.index(label) for label in labels])

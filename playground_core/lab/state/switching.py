@@ -13,6 +13,7 @@ from playground_core.lab.experiment.guess import HOMEWORK_ROWS, settle_columns
 from playground_core.lab.experiment.migration import VERSION_1_MEANT
 from playground_core.lab.experiment.recipe import DATA, FIT, NO_LESSON, SHARED, Recipe
 from playground_core.lab.experiment.settings import SLOTS, own_controls
+from playground_core.lab.experiment.starts import LABELS, split_labels
 from playground_core.lab.state.components import moves_the_axes, with_components
 from playground_core.lab.state.state import File, State, Work
 from playground_core.lab.state.tables import Tables
@@ -116,8 +117,9 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
         outdated += ["data.x", "data.y", "positive", *_THRESHOLDS]
     if "data.extra" in moved:
         outdated += ["model.starts_unplotted"]
-    if "model.n_clusters" in moved:
-        outdated += ["model.labels"]
+    n_labels = len(set(split_labels(recipe.get(LABELS))))
+    if "model.n_clusters" in moved and str(changes["model.n_clusters"]) != str(n_labels):
+        outdated += [LABELS]
     if any(key.startswith((*FIT, "view.film")) for key in moved):
         outdated += ["view.step"]
     if moved & {"view.actual", "view.given"}:

@@ -121,7 +121,7 @@ def small_print(context: FitContext) -> Iterator[str]:
     elif recipe.get(WEIGHTS.key) and straight_of(recipe, dataset):
         yield "This is the fitted model. Yours is under Model, in Your line."
     yield from dataset.notes
-    if moved := {at for at, _, _ in recipe["data.points"].moved}:
+    if moved := {at for at, _, _ in recipe["data.points"].moved if at in dataset.rows}:
         yield f"{text.count(len(moved), 'row')} moved by hand."
     if len(dataset.test):
         yield (

@@ -88,6 +88,9 @@ def test_k_means_from_labels_gives_the_worked_numbers():
     assert (app.query["model.n_clusters"], app.scores["Silhouette"]) == ("2", "0.900")
     assert "3 starting labels for 4 rows" in app.set("model.labels", "a b a").alerts
     assert app.query["model.labels"] == "1,2,1,2"
+    app.open(app.link.replace("n_clusters=2", "n_clusters=4"))
+    assert "Set Clusters k to 2" in app.text
+    assert app.set("model.n_clusters", "2").query["model.labels"] == "1,2,1,2"
     assert "model.labels" not in app.set("model.n_clusters", "3").query
 
 
