@@ -44,8 +44,9 @@ def test_every_model_draws_one_feature_with_its_own_panels_and_its_working(entry
     for panel in (*entry.panels, *entry.line_panels, "why"):
         app.set("panel", panel)
         rows = [trace for trace in app.charts["main"]["data"] if trace["meta"] == "points"]
-        assert sum(len(trace["x"]) for trace in rows) == 8
-        assert max(max(trace["y"]) for trace in rows) < 0
+        heights = [y for trace in rows for y in trace["y"] if y is not None]  # A key has none.
+        assert len(heights) == 8
+        assert max(heights) < 0
 
 
 def test_a_one_column_table_can_be_pasted_typed_or_uploaded():

@@ -47,6 +47,12 @@ def test_a_slice_of_the_loans_follows_the_held_categories_and_needs_their_column
     assert "Bayes boundary" not in app.traces()
 
 
+def test_it_is_not_drawn_over_principal_components():
+    app = App("/classify?data=moons&data.n_samples=40&data.components=2&panel=truth")
+    assert "turn off Principal components" in app.text
+    assert "Bayes boundary" not in app.traces()
+
+
 def test_a_line_on_a_line_has_no_bias_and_the_textbooks_variance():
     app = App("/regress?data=line&model=linear&panel=truth")
     bias, variance, noise, _ = parts(app)
