@@ -17,6 +17,8 @@ from playground_core.lab.views.context import Context
 _STANDS_FOR = {"own.show": "show", "own.hide": "hide", "own.tool": "data.points"}
 _EDITS: dict[type[events.Event], str] = {
     events.Clear: "data.points",
+    events.TypeWeight: "weights",
+    events.DiscardLine: "weights",
     events.ChangeTask: "task",
     events.OpenModel: "model",
     events.Pin: "pin",

@@ -2,8 +2,9 @@
 
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import uses_scaling
+from playground_core.lab.experiment.own_line import straight_of
 from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.settings import POINTS
+from playground_core.lab.experiment.settings import POINTS, WEIGHTS
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
 from playground_core.lab.views import forms, presenting, start_form
@@ -63,6 +64,8 @@ def choosable(context: Context, dataset: Dataset | None) -> dict[str, str]:
     labels = {key: field["label"] for key, field in offerable(context, recipe, dataset).items()}
     in_panels = (key for key in _IN_PANELS if key in recipe.controls)
     labels |= {key: recipe.controls[key].label for key in in_panels}
+    if dataset is not None and straight_of(recipe, dataset):
+        labels[WEIGHTS.key] = WEIGHTS.label
     return labels | {POINTS.key: "Draw, erase and move"}
 
 

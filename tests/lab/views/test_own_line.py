@@ -158,6 +158,15 @@ def test_each_panel_is_about_one_model_and_says_which():
     assert {"your line", "the fit"} <= {trace.name for trace in drawn.data}
 
 
+def test_a_class_link_lets_its_line_be_changed_only_if_that_was_chosen():
+    link = "/regress?data.n_samples=20&weights=intercept,1,x,2&panel=your-line&show="
+    for shown in "prep.degree", "weights":
+        app, can_change = App(link + shown), shown == "weights"
+        assert "y = 1 + 2 · x" in app.text
+        assert ("handles" in app.charts["main"]["layout"]["meta"]) == can_change
+        assert bool({"x", "Discard your line"} & {f["label"] for f in app.fields}) == can_change
+
+
 def test_the_line_outlasts_a_change_of_model_but_not_of_data():
     app = given(App("/regress?data.n_samples=20&prep.degree=2"), intercept="1", **{"x²": "2"})
     line = app.query["weights"]

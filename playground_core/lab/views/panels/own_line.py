@@ -37,7 +37,9 @@ _DISCARD = forms.button("Discard your line", events.DiscardLine())
 
 
 def is_offered(context: FitContext) -> bool:
-    return straight_of(context.recipe, context.dataset) is not None
+    """A class link may hold a line, and yet not let it be changed."""
+    recipe, key = context.recipe, WEIGHTS.key
+    return bool(straight_of(recipe, context.dataset) and (recipe.offers(key) or recipe[key]))
 
 
 def _inputs(context: FitContext) -> Fit:
@@ -72,7 +74,7 @@ def _plane(context: FitContext) -> Plane | None:
 
 
 def _handles(context: FitContext) -> list[Spec]:
-    if (plane := _plane(context)) is None:
+    if not context.recipe.offers(WEIGHTS.key) or (plane := _plane(context)) is None:
         return []
     places, is_on_a_line = (
         plane.handles(context.state.choices.get(HANDLES, ())),
@@ -183,14 +185,9 @@ def panel(context: FitContext) -> Blocks:
     fields = weight_fields(
         weights, inputs.weight_names, lambda name: events.TypeWeight(name, listed_first), "weight"
     )
-    yield form(
-        forms.note(
-            "Type your own weights"
-            + ", or drag the gold handles on the plot" * bool(can_drag)
-            + "."
-        ),
-        forms.columns(*fields),
-    )
+    if context.recipe.offers(WEIGHTS.key):
+        drag = ", or drag the gold handles on the plot" * bool(can_drag)
+        yield form(forms.note(f"Type your own weights{drag}."), forms.columns(*fields))
     judged = {_FIT: Judged(fitted, fitted, straight, context.threshold)}
     if not context.set_aside:
         yield text.stack(_table(context, judged), text.note(_remarks(context, judged[_FIT])))
