@@ -88,6 +88,11 @@ class Dataset:
         return [at for at in range(len(self.features)) if self.axes and at not in self.axes]
 
     @property
+    def has_truth(self) -> bool:
+        """A generator's truth is about its own features, and not their components."""
+        return self.source.has_truth and not self.given
+
+    @property
     def metric(self) -> str:
         """What a silhouette measures the rows of X by."""
         return "euclidean" if self.distances is None else "precomputed"

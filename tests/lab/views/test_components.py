@@ -130,3 +130,10 @@ def test_best_columns_offers_the_components_and_compare_shares_them():
     app.set("pair", value).open("/compare")
     assert app.charts["compared-m3"]["layout"]["xaxis"]["title"]["text"].startswith("PC1 (")
     assert "m1.prep.scaling" not in app.query
+
+
+def test_a_generators_truth_is_not_drawn_on_its_components():
+    link = "/classify?data=gaussians&data.n_samples=40&panel=truth&view.truth=true"
+    assert "Bayes error" in App(link).text
+    app = App(f"{link}&data.components=2")
+    assert "Bayes" not in app.text + str(app.traces())

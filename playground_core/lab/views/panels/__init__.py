@@ -140,7 +140,7 @@ def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     has_pca = context.dataset.projection is not None
     return {
         "Model": (*own, *["3d"] * has_surface, *["pca"] * has_pca),
-        "Scores": _SCORES[context.dataset.task] + (truth.ID,) * context.recipe.source.has_truth,
+        "Scores": _SCORES[context.dataset.task] + (truth.ID,) * context.dataset.has_truth,
         "Why": ("why", "practice", *["importance"] * has_columns, *["pca-sums"] * has_pca),
         "Play": ("play",),
         "How it works": ("about", "code", *["pca-about"] * has_pca),

@@ -166,7 +166,7 @@ def variance_panel(context: FitContext) -> Blocks:
             "A stiff model misses in the same way every time: high bias. A flexible one chases "
             "each sample: high variance."
             + " Truth, beside this, parts the bias from the noise."
-            * dataset.source.has_truth
+            * dataset.has_truth
         ),
     )
     if not context.scene.is_curve:
