@@ -18,4 +18,4 @@ def calculate(text):
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: "**" + power[0].translate(DIGITS), text)
     text = re.sub(r"\|([^|]+)\|", r"abs(\1)", text)
     with np.errstate(all="ignore"):
-        return float(eval(text, {**NAMES, "ln": np.log, "max": np.maximum}))
+        return float(eval(text, {**NAMES, "ln": np.log}))

@@ -23,6 +23,8 @@ from playground_core.working import Evidence, Line, Names, Step, Working, explai
 # Up to this many rows, each merge shows the whole table of distances, as homework does.
 MOST_TABLED_ROWS = 12
 _MOST_NAMED = 4
+# Each frame has a tree as well as a plot. With more, the film would be thinned, last merges too.
+_MOST_FRAMES = 48
 _DEFINITIONS = {
     "single": r"d(A, B) = \min_{a \in A,\, b \in B} d(a, b)",
     "complete": r"d(A, B) = \max_{a \in A,\, b \in B} d(a, b)",
@@ -100,7 +102,7 @@ def _replay(model: AgglomerativeClustering, X: Array, y: Array | None, names: Na
     """Step i is the state after i merges. The last ones are the telling ones, so most are kept."""
     tree = model.dendrogram_
     made, snapshots = tree.n_rows - model.n_clusters_, []
-    for step in sorted(made - back for back in steps_to_keep(made + 1)):
+    for step in sorted(made - back for back in steps_to_keep(made + 1, _MOST_FRAMES)):
         frame, clusters = model, counted(tree.n_rows - step, "cluster")
         if step < made:
             frame = copy.copy(model)
