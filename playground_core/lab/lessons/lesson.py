@@ -8,7 +8,9 @@ from typing import Any
 from playground_core.lab.experiment.recipe import NO_LESSON, VIEW, Recipe
 from playground_core.lab.experiment.settings import POINTS
 
-_DRAWING = re.compile(r"\b(draw|erase)\b", re.IGNORECASE)
+_DRAWING = re.compile(
+    r"\b(draw|erase|(drag|move) (a|an|any|one|the)( \w+)? (point|row|outlier))\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,18 @@
 
 import json
 import re
+from itertools import chain
 
 import pytest
 
-from playground_core.lab.catalogue import ENTRIES
+from playground_core.lab.catalogue import ENTRIES, FIRST_MODEL
 from playground_core.lab.experiment.recipe import FIT, SCORE
 from playground_core.lab.figures.text import with_maths
 from playground_core.lab.lessons import Lesson, LessonStep, all_lessons
 from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
 from playground_core.lab.views.blocks import Chart, Code, Player, TreeDrawing
-from playground_core.lab.views.panels import on_offer
+from playground_core.lab.views.panels import tabs
 from tests.lab.app import App
 
 each_entry = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entry.task}-{entry.id}")
@@ -28,9 +29,13 @@ def opened(entry, **settings):
 
 
 def every_panel(app):
-    for id in [*on_offer(app.context.fitted(app.dataset)), "share"]:
-        app.set("panel", id)
-        yield id
+    """The panels that all of a task's models share are opened for its first model alone."""
+    grouped, recipe = tabs(app.context.fitted(app.dataset)), app.state.recipe
+    shared = (*grouped["Scores"], "importance", "about")
+    for id in chain(*grouped.values()):
+        if id not in shared or recipe["model"] == FIRST_MODEL[recipe.task]:
+            app.set("panel", id)
+            yield id
 
 
 def buttons(app):
@@ -47,16 +52,24 @@ def messages(field):
             yield {"set": {field["key"]: value}}
 
 
+def drags(app):
+    """Each chart's handles, as a field. Any other gesture may only pick something to look at."""
+    for chart in app.of_kind(Chart):
+        gestures = chart.figure["layout"].get("meta", {})
+        assert {kind for kind, on in gestures.items() if on} <= {"picks", "handles"}, chart.name
+        if handles := gestures.get("handles"):
+            places = [[x + 0.5, y + 0.5] for x, y in handles["places"]]
+            moved = {"index": 0, "places": places, "pixel": [0.01, 0.01]}
+            yield {"label": chart.name, "event": handles["event"] | moved}
+
+
 @each_entry
 def test_nothing_in_a_class_link_changes_a_setting_that_was_not_chosen(entry):
     app = opened(entry, show="prep.scaling")
     fixed = app.state.recipe.part(*FIT, *SCORE, "question").keys() - {"prep.scaling"}
     tried = []
     for panel in every_panel(app):
-        for name, figure in app.charts.items():
-            gestures = {kind for kind, on in figure["layout"].get("meta", {}).items() if on}
-            assert gestures <= {"picks"}, (panel, name)
-        for field in [field for field in app.fields if field not in tried]:
+        for field in [field for field in (*app.fields, *drags(app)) if field not in tried]:
             tried.append(field)
             assert "A sweep" not in json.dumps(field)
             assert field.get("key") != "own.tool"
@@ -102,6 +115,7 @@ def test_a_step_gains_the_controls_and_the_brush_that_it_names():
         return Lesson("one", "One", "", 1, (step,)).recipe(1)["show"]
 
     assert shown("Raise Noise columns.") == ("model.weights", "data.noise_columns")
+    assert shown("Drag the far point up.") == ("model.weights", "data.points")
     assert shown("Erase a point, and set Noise.") == ("model.weights", "data.noise", "data.points")
 
 
