@@ -4,7 +4,7 @@ import json
 
 import plotly.graph_objects as go
 
-from playground_core.lab.figures.basics import Spec
+from playground_core.lab.figures.basics import CLEAR, Spec
 from playground_core.lab.figures.palette import FONT, PAPER, THEMES
 
 
@@ -28,6 +28,7 @@ def plotly_figure(figure: Spec) -> go.Figure:
     """On its own white paper, since a notebook's theme is not known."""
     paper = {"paper_bgcolor": PAPER, "plot_bgcolor": PAPER, "height": 540}
     layout = figure["layout"] | paper | {"dragmode": "zoom", "hovermode": "closest"}
+    layout["legend"] = layout["legend"] | {"bgcolor": CLEAR}
     if "title" in layout:
         layout["title"] = layout["title"] | {"y": 0.98, "yanchor": "top"}
         layout["margin"] = layout["margin"] | {"t": layout["margin"]["t"] + 24}
