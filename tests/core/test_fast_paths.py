@@ -23,7 +23,10 @@ def test_only_these_models_are_asked_point_by_point():
         "BernoulliNB",
         "CategoricalNB",
         "GaussianMixture",
+        "MLPClassifier",
+        "MLPRegressor",
         "MultinomialNB",
+        "Perceptron",
         "QuadraticDiscriminantAnalysis",
     }
 

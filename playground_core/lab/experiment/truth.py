@@ -25,11 +25,6 @@ _FIRST_SEED = 1000
 
 def truth_of(recipe: Recipe, dataset: Dataset) -> Truth:
     *features, target = recipe.source.names
-    if dataset.given:
-        raise Refusal(
-            f"The truth is known along {listed(features)}, and the plot shows their principal "
-            "components. To see it, turn off Principal components."
-        )
     used = {column.name for column in dataset.features}
     if not used >= set(features) or (dataset.target and dataset.target.name != target):
         raise Refusal(

@@ -125,4 +125,4 @@ def until_refused(blocks: Blocks, tone: str = "warning") -> Blocks:
     try:
         yield from blocks
     except Refusal as refusal:
-        yield text.stack(text.notice(str(refusal), tone))
+        yield text.tag("div", text.notice(str(refusal), tone), class_="pg-stack pg-refusal")

@@ -36,7 +36,10 @@ def test_only_models_that_suit_the_data_and_the_score_take_part():
         return {entry.id for entry in leaderboard.entries(*contest(settings))}
 
     assert ids({"data": "spam"}) == {"logistic", "multinomial-nb", "bernoulli-nb"}
-    assert ids({"data": "moons"}) - ids({"data": "moons", "score": "log_loss"}) == {"svm"}
+    assert ids({"data": "moons"}) - ids({"data": "moons", "score": "log_loss"}) == {
+        "svm",
+        "perceptron",
+    }
 
 
 def test_the_score_is_that_of_a_search_nested_in_each_fold():

@@ -27,8 +27,8 @@ def test_every_panel_has_something_to_show(entry):
     for panel in app.panels():
         assert "main" in app.charts
         assert app.scores, panel
-        # A panel that refuses does so in a status notice; only Why opens with one of its own.
-        assert ('role="status"' in app.markup) == (panel == "why"), (panel, app.text)
+        assert "pg-refusal" not in app.markup, (panel, app.text)
+        assert 'role="status"' in app.markup or panel != "why"
 
 
 @each_entry

@@ -26,7 +26,7 @@ def test_every_view_opens(link):
     app.set("panel", "disagreement")
     has_map = "cluster" not in link and "spam" not in link
     assert ("compared-map" in app.charts) == has_map
-    assert ("needs two plotted columns and a target" in app.alerts) != has_map
+    assert ("needs plotted columns and a target" in app.alerts) != has_map
 
 
 def test_one_switch_shows_who_cares_about_scaling():

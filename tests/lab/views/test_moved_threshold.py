@@ -12,7 +12,8 @@ from tests.experiments import CLASSIFIERS, csv_bytes, for_entries
 from tests.lab.app import App
 
 # What these show is settled before any threshold, or is a fit of their own.
-NO_DECISIONS = {"bells", "likelihoods", "lift", "split", "stages"}
+NO_DECISIONS = {"bells", "likelihoods", "lift", "split", "stages", "clouds", "factors"}
+NO_DECISIONS |= {"contours", "epochs", "network", "updates"}
 
 
 def opened(entry, more=""):

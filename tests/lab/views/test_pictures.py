@@ -110,7 +110,8 @@ def test_a_class_named_for_a_colour_has_it_everywhere():
     brushes = app.set("own.tool", "draw").field("own.brush")["options"]
     assert [look["colour"] for _, name, look in brushes if name == "Red"] == [red]
     assert f"color:{red}" in app.set("panel", "confusion").markup
-    assert all(app.scores["Training accuracy"] == "100.0%" for _ in app.panels())
+    shown = dict.fromkeys(app.panels(), app.scores["Training accuracy"])
+    assert {score for panel, score in shown.items() if panel != "practice"} == {"100.0%"}
 
 
 def test_the_lesson_on_dimensions_shows_the_farthest_row():

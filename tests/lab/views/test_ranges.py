@@ -129,7 +129,8 @@ def test_every_model_opens_on_a_fit_worth_seeing(entry):
     shown = [parse_number(score.removesuffix("%")) for score in app.scores.values()]
     good = {"classify": 75, "regress": 0.7, "cluster": 0.7}[entry.task]
     assert shown[1] > good
-    assert not app.alerts
+    # That the moons are not separable is the first thing to learn about a perceptron.
+    assert "not separable" in app.alerts if entry.id == "perceptron" else not app.alerts
 
 
 def test_regress_opens_with_its_slope_explained():

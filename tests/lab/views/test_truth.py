@@ -49,7 +49,7 @@ def test_a_slice_of_the_loans_follows_the_held_categories_and_needs_their_column
 
 def test_it_is_not_drawn_over_principal_components():
     app = App("/classify?data=moons&data.n_samples=40&data.components=2&panel=truth")
-    assert "turn off Principal components" in app.text
+    assert "truth" not in list(app.panels())
     assert "Bayes boundary" not in app.traces()
 
 

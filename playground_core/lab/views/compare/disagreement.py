@@ -31,9 +31,8 @@ def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
         slot: result for slot, result in fit_all(context, recipe, dataset).items() if result.scores
     }
     if dataset.task == "cluster" or dataset.is_text:
-        raise Refusal(
-            "This map needs plotted columns and a target: clusters have no names to compare."
-        )
+        why = "text has no plane" if dataset.is_text else "clusters have no names to compare"
+        raise Refusal(f"This map needs plotted columns and a target: {why}.")
     if len(results) < 2:
         raise Refusal("Add at least two models that fit this data, under “Side by side”.")
     names = {slot: result.name for slot, result in results.items()}

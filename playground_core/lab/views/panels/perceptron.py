@@ -45,7 +45,7 @@ def panel(context: FitContext) -> Blocks:
     count = int(mistakes.sum())
     verdict = sentences(
         f"It made {counted(count, 'update')} in {counted(len(mistakes), 'pass', 'passes')}.",
-        "No training row is a mistake now." * fit.model.converged_,
+        "No training row is a mistake now." * (fit.model.converged_ and context.threshold is None),
     )
     yield text.stack(text.paragraph(verdict))
     if len(mistakes) > 2:
