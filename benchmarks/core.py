@@ -8,6 +8,7 @@ import gc
 import sys
 import time
 import tracemalloc
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -249,6 +250,8 @@ def main() -> int:
     if not any(wanted.lower() in label.lower() for label in labels):
         parser.error(f"{wanted!r} is no table, and no model has it in its name.")
     report = Report(wanted)
+    # Some cases stop at a set number of steps on purpose.
+    warnings.simplefilter("ignore", UserWarning)
     # A full collection walks every loaded module, and would land on either side by chance.
     gc.freeze()
     with threadpool_limits(1):

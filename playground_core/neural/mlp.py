@@ -183,14 +183,19 @@ class MLP(Estimator):
         if not self.converged_ and not is_jumpy:
             cause = f"The training stopped after {epochs}, before the loss had settled."
             return Advice(cause, higher("max_iter"), higher(_RATE), *rescaling)
-        if self.mean_loss(X, Y) > 0.98 * self._constant_loss(Y) > 0:
+        constant = self._constant_loss(Y)
+        if self.mean_loss(X, Y) > 0.98 * constant > 0:
             cause = "The network has learnt next to nothing: a constant guess does about as well."
             sample = self.activations(X[:: 1 + len(X) // 500])[1:-1]
             is_stuck = any(np.ptp(values, axis=0).max() < 1e-3 for values in sample)
             rate_change = (lower if is_jumpy or is_stuck else higher)(_RATE)
             weaker = [lower("alpha")] * (self.alpha > 0.01 * self.rows_per_step(len(X)))
+            if self.activation == "identity" and not is_jumpy:
+                return Advice(cause, Remedy("set", "activation", "tanh"))
             return Advice(cause, *rescaling, *weaker, rate_change, MORE_UNITS)
-        if not self.converged_:
+        # The rule for stopping sees no progress in a loss that has gone back up, either.
+        has_risen = recent[-3:].max() - self.loss_curve_.min() > 0.1 * constant > 0
+        if has_risen or not self.converged_:
             cause = f"The loss was still jumping up and down after {epochs}."
             return Advice(cause, lower(_RATE), higher("batch_size"), *rescaling)
         return ""

@@ -10,6 +10,8 @@ from playground_core import checks
 from playground_core.neural.network import Layer
 from playground_core.refusal import Refusal
 
+LARGEST_GIVEN = 1e6
+
 
 def legacy_rng(random_state: Any) -> np.random.RandomState:
     """scikit-learn's generator, so that a seed gives its starting weights and its batches."""
@@ -31,7 +33,12 @@ def glorot_start(sizes: tuple[int, ...], gain: float, rng: np.random.RandomState
 
 def given_start(sizes: tuple[int, ...], given: Any) -> list[Layer]:
     """From one list, as exercises give it: unit by unit, its weights and then its bias."""
-    values = checks.check_values(given, "weights_init")
+    try:
+        values = checks.check_values(given, "weights_init")
+    except ValueError as error:
+        raise Refusal("The starting weights (weights_init) must be a list of numbers.") from error
+    if np.abs(values).max() > LARGEST_GIVEN:
+        raise Refusal("A starting weight is beyond ±1e6. Start nearer 0.")
     counts = [(below + 1) * units for below, units in pairwise(sizes)]
     if len(values) != sum(counts):
         raise Refusal(

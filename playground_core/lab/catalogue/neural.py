@@ -139,7 +139,7 @@ NETWORK_CONTROLS = (
         "Larger steps learn faster, until they overshoot.",
         0.03,
         low=1e-4,
-        high=10,
+        high=100,
         log=True,
     ),
     replace(
@@ -216,7 +216,8 @@ def _network_peer(path: str) -> Callable[[Params], Peer | None]:
 def _network_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
     """Each unit's activation and δ for each row, and every unit's surface."""
     units = sum(model.hidden_layer_sizes) + classes
-    return table_memory(model, rows, inputs, classes) + 8 * (4 * rows + 20_000) * (units + inputs)
+    # The inputs' own surfaces take about as much as a table of 2,000 rows.
+    return table_memory(model, max(rows, 2000), inputs, classes) + 8 * (4 * rows + 20_000) * units
 
 
 def _magnifies_rounding(case: Case) -> bool:

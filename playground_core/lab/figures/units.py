@@ -70,7 +70,9 @@ def unit_surface(fit: Fit, scene: Scene, number: int) -> tuple[Spec, Spec]:
     xs, ys, layers = over_plane(fit, scene, _GRID)
     sums = layers[layer] @ fit.model.coefs_[layer][:, at] + fit.model.intercepts_[layer][at]
     picture = signed_picture(as_shares(fit, scene, layers)[layer + 1][:, :, at], 0.4)
+    # On a line it stops short of the boundaries' labels.
+    reach = ys.clip(max=1) if scene.dataset.is_on_a_line else ys
     fold = line(
-        *joined(regions.level_lines(xs, ys, sums, 0)), INK, 1.4, "dash", f"{name}'s sum is 0"
+        *joined(regions.level_lines(xs, reach, sums, 0)), INK, 1.4, "dash", f"{name}'s sum is 0"
     )
     return regions.placed(picture, xs, ys), fold | {"legendrank": 1400}

@@ -23,6 +23,7 @@ from playground_core.neural.mlp import MLP
 from playground_core.neural.network import Layer, Network, Update, flat, forward
 from playground_core.neural.optimisers import BETA_1, BETA_2, EPSILON, SGD, Adam, Momenta
 from playground_core.phrases import counted, sentences, short_total, shortening_remark
+from playground_core.slips import Slip
 from playground_core.sums import Rerun, Sums, training_sums
 from playground_core.working import Line, Names, Step, Working
 
@@ -95,7 +96,13 @@ def _step(model: MLP, before: Update, X: Floats, Y: Floats, names: Names, row: i
         f"{counted(len(X), 'row')} forward, each error back, and then one step for every weight."
     )
     reached = {lambda fitted: flat(fitted.layers())[places]: moved}
-    return Working(sentence, [*steps, last], reached=reached)
+    in_order = sorted(weights, key=lambda weight: weight.layer)
+    given = [
+        Line("η", number(optimiser.rate)),
+        *[Line("α", number(model.alpha))] * bool(model.alpha),
+    ]
+    given += [Line(weight.label, number(before.weights[weight.at])) for weight in in_order]
+    return Working(sentence, [*steps, last], reached=reached, given=given)
 
 
 def _output_error(model: MLP, sums: list[Line], y: Floats) -> tuple[list[Step], Floats]:
@@ -107,7 +114,7 @@ def _output_error(model: MLP, sums: list[Line], y: Floats) -> tuple[list[Step], 
         loss, formula = -ln(chances[truth]), r"L = -\ln P(\text{its class})"
         if not chances[truth]:  # Too small for a float.
             loss = ln(number(1) + exp(-abs(z[0]))) + abs(z[0]) if len(y) == 1 else loss
-        ones = model.classes_[1] if len(y) == 1 else "the row's own class"
+        ones = f"class {model.classes_[1]}" if len(y) == 1 else "the row's own class"
         remark = f"The row's class is {model.classes_[truth]}. y is 1 for {ones}, and otherwise 0."
     else:
         assert isinstance(model, MLPRegressor)
@@ -117,7 +124,7 @@ def _output_error(model: MLP, sums: list[Line], y: Floats) -> tuple[list[Step], 
             mean, sd = show(model.target_mean_), show(model.target_scale_)
             remark = f"y is the target as a z-score: less its mean, {mean}, over its sd, {sd}."
     errors = [
-        Line(f"δ of {name}", number(answer) - wanted)
+        Line(f"δ of {name}", (number(answer) - wanted).slipping(Slip.SIGN, wanted - answer))
         for name, answer, wanted in zip(output_names(model), answers, y, strict=True)
     ]
     formula += r", \qquad \delta = \frac{\partial L}{\partial z} = \hat y - y"
@@ -199,7 +206,7 @@ def _descent(
     lines, moved = [], []
     for weight, slope in zip(weights, slopes, strict=True):
         now, downhill = number(before.weights[weight.at]), number(sgd.rate) * slope.value
-        new: Expression = now - downhill
+        new = (now - downhill).slipping(Slip.UPHILL, now + downhill)
         if sgd.momentum:
             past = _past(before.momenta, weight.at)[1]
             lines.append(Line(f"v of {weight.label}", number(sgd.momentum) * past - downhill))

@@ -17,6 +17,7 @@ from playground_core.neural.perceptron import Pass, Perceptron, one_pass
 from playground_core.phrases import MOST_TERMS, counted, listed, sentences
 from playground_core.refusal import Refusal
 from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.slips import Slip
 from playground_core.sums import Sums, training_sums
 from playground_core.working import Line, Names, Step, Working, explain
 
@@ -158,7 +159,8 @@ def _update(run: Corrections, found: Correction, names: Names) -> Working:
     moved = []
     for j in [*range(min(len(x), MOST_TERMS)), len(x)]:
         change = number(model.eta0) * found.sign
-        new = number(before[j]) + (change * x[j] if j < len(x) else change)
+        change = change * x[j] if j < len(x) else change
+        new = (number(before[j]) + change).slipping(Slip.SIGN, number(before[j]) - change)
         moved.append((j, Line(f"new {labels[j]}", new if after[j] else _exact(new, np.inf))))
     rest = len(x) + 1 - len(moved)
     steps = [
@@ -184,7 +186,8 @@ def _update(run: Corrections, found: Correction, names: Names) -> Working:
 
     reached = {weights_of: [line.value for _, line in moved]}
     sentence = f"Update {found.number:,}, in pass {found.pass_number:,}: row {row} is a mistake."
-    return Working(sentence, steps, reached=reached)
+    given = [Line("η", number(model.eta0)), *(Line(labels[j], number(before[j])) for j in places)]
+    return Working(sentence, steps, reached=reached, given=given)
 
 
 @explain.register

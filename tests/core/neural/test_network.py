@@ -115,3 +115,11 @@ def test_it_keeps_what_it_has_when_the_time_is_up():
     with training.watch(seconds=0):
         model = MLPClassifier(**USUAL).fit(X, CLASSES)
     assert (model.n_iter_, model.converged_) == (1, False)
+
+
+def test_a_loss_that_has_gone_back_up_is_not_called_converged():
+    model = MLPClassifier((5, 3), "tanh", learning_rate_init=1, batch_size=10, random_state=0)
+    model.fit(X, CLASSES)
+    assert model.n_iter_ < model.max_iter
+    assert not model.converged_
+    assert "jumping up and down" in model.notes_[0]

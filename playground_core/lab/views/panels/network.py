@@ -89,7 +89,7 @@ def panel(context: FitContext) -> Blocks:
     yield drawing(context, control.key)
     if number:
         yield text.stack(_equation(fit, number))
-    remarks = [_summary(fit), "Click a hidden unit to see it on the plot, or open Play."]
+    remarks = [_summary(fit), "Click a hidden unit."]
     if fit.model.n_features_in_ > network.MOST_INPUTS:
         remarks.append("The inputs drawn are those that are plotted or have the largest weights.")
     if context.dataset.hidden:
