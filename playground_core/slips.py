@@ -16,5 +16,6 @@ class Slip(Enum):
     NO_PRIOR = "with no prior: the likelihoods are multiplied by P(class) too"
     UNSCALED = "with unscaled features: this model sees them after scaling"
     HALF_MSE = "from ½ MSE, which some books use. Here the loss has no ½, so its slope has a 2"
+    DOUBLE_ALPHA = "with no ½, as scikit-learn and some books have it. Here α is half of that"
     UPHILL = "by adding the gradient. Descent takes it away"
     SIGN = "with the sign the wrong way round"

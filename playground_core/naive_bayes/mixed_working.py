@@ -37,7 +37,7 @@ def _one_for_each_column(model: MixedNB, row: Array, names: Names) -> Factors:
         part, place = places[at]
         return part.write(place, code)
 
-    stacked = r" \\[1ex] ".join(part.formula for part in parts)
+    stacked = r" \\ \\ ".join(part.formula for part in parts)
     return Factors(
         rf"\begin{{gathered}} {stacked} \end{{gathered}}",
         [label for part in parts for label in part.labels],

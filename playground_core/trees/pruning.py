@@ -193,8 +193,8 @@ def pessimistic_errors(n: Floats, errors: Floats, confidence: float) -> Floats:
     wilson = (f + z**2 / (2 * n) + z * spread) / (1 + z**2 / n)
 
     # With no errors the limit is exact. Gaps can leave a fraction of one.
-    exact = 1 - confidence ** (1 / n)
-    return n * np.where(errors < 1, exact + errors * (wilson - exact), wilson)
+    none, some = n * (1 - confidence ** (1 / n)), np.maximum(n * wilson, 1)
+    return np.where(errors < 1, none + errors * (some - none), some)
 
 
 def recount(tree: Tree, matrix: FeatureMatrix, targets: Floats, criterion: Criterion) -> Tree:

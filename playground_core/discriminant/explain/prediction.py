@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, ln, number, total
+from playground_core.arithmetic import Expression, ln, number, show, total
 from playground_core.checks import Array, Floats
 from playground_core.discriminant.estimators import (
     DiscriminantAnalysis,
@@ -14,6 +14,8 @@ from playground_core.discriminant.estimators import (
 from playground_core.discriminant.gaussians import Gaussians
 from playground_core.formulas import posterior_step
 from playground_core.phrases import listed, sentences, short_total, shortening_remark, top_percent
+from playground_core.slips import Slip
+from playground_core.tabulate import table_of
 from playground_core.working import Evidence, Line, Names, Step, Working, explain
 
 # Matrices are shown up to this many features.
@@ -24,6 +26,10 @@ _FAR = 300
 
 def dot(a: Floats, b: Floats) -> Expression:
     return short_total(a * b, lambda j: number(a[j]) * b[j])
+
+
+def _log_prior(prior: float) -> Expression:
+    return ln(prior).slipping(Slip.NO_PRIOR, 0)
 
 
 def matrix_table(features: Sequence[str], rows: Any, corner: str) -> dict[str, Sequence[Any]]:
@@ -37,6 +43,33 @@ def matrix_table(features: Sequence[str], rows: Any, corner: str) -> dict[str, S
 def first_few_remark(n_features: int) -> str:
     shortened = n_features > MOST_FEATURES
     return f"The first {MOST_FEATURES} of {n_features:,} features are shown." * shortened
+
+
+def _fitted_step(model: DiscriminantAnalysis, names: Names) -> Step:
+    gaussians = model.gaussians_
+    table = table_of(
+        ("class", map(str, model.classes_)),
+        ("prior π", gaussians.priors.tolist()),
+        *(
+            (f"μ({name})", gaussians.means[:, j].tolist())
+            for j, name in enumerate(names.features[:MOST_FEATURES])
+        ),
+    )
+    return Step("Start from each class's prior and mean", table=table)
+
+
+def _inverses_step(model: DiscriminantAnalysis) -> Step:
+    gaussians, labels = model.gaussians_, list(map(str, model.classes_))
+    table: dict[str, Sequence[Any]] = {
+        "class": labels,
+        "ln |Σ|": gaussians.log_determinants.tolist(),
+    }
+    if gaussians.means.shape[1] <= 2:
+        table["Σ⁻¹, row by row"] = [
+            "; ".join(", ".join(map(show, row)) for row in root @ root.T)
+            for root in gaussians.roots
+        ]
+    return Step("Take each class's covariance", table=table)
 
 
 def origin_of(gaussians: Gaussians) -> Floats:
@@ -59,7 +92,7 @@ def linear_terms_step(
         worked = [dot(root @ root[j], mean) for mean in means] if is_plain else w[:, j].tolist()
         table[f"w({name})"] = worked
     lines = [
-        Line(f"b for {name}", ln(prior) - dot(own, mean) / 2)
+        Line(f"b for {name}", _log_prior(prior) - dot(own, mean) / 2)
         for name, prior, own, mean in zip(model.classes_, priors, w, means, strict=True)
     ]
     remark = sentences(
@@ -79,7 +112,7 @@ def _explain_linear(model: LinearDiscriminantAnalysis, row: Array, names: Names)
         return _explain_quadratic(model, row, names)
     x, root = model.check_query([row])[0] - origin_of(gaussians), gaussians.roots[0]
     inverse = Step(
-        "Start from the inverse of the shared covariance",
+        "Take the inverse of the shared covariance",
         table=matrix_table(names.features, root[:MOST_FEATURES] @ root[:MOST_FEATURES].T, "Σ⁻¹"),
     )
     terms, w, b = linear_terms_step(model, gaussians.priors.tolist(), names)
@@ -88,7 +121,8 @@ def _explain_linear(model: LinearDiscriminantAnalysis, row: Array, names: Names)
         for name, own, constant in zip(model.classes_, w, b, strict=True)
     ]
     formula, remark = r"s_c = w_c \cdot x + b_c", shortening_remark(len(x), "feature")
-    steps = [inverse, terms, Step("Score each class", formula, scores, remark=remark)]
+    scored = Step("Score each class", formula, scores, remark=remark)
+    steps = [_fitted_step(model, names), inverse, terms, scored]
     return _concluded(model, steps, "By its linear score")
 
 
@@ -103,10 +137,12 @@ def _explain_quadratic(model: DiscriminantAnalysis, row: Array, names: Names) ->
     ]
     parts = model.classes_, gaussians.priors, gaussians.log_determinants, distances
     scores = [
-        Line(f"score of {name}", ln(prior) - number(size) / 2 - number(distance.value) / 2)
+        Line(f"score of {name}", _log_prior(prior) - number(size) / 2 - number(distance.value) / 2)
         for name, prior, size, distance in zip(*parts, strict=True)
     ]
     steps = [
+        _fitted_step(model, names),
+        _inverses_step(model),
         Step(
             "Measure from each mean, in that class's own spread",
             r"D_c^2 = (x - \mu_c)^\top \Sigma_c^{-1} (x - \mu_c)",

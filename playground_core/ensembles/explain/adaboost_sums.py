@@ -7,6 +7,7 @@ from playground_core.checks import Array, Bools, Floats
 from playground_core.ensembles.adaboost import AdaBoostClassifier
 from playground_core.ensembles.explain.rounds import rule_of
 from playground_core.phrases import counted, sentences, short_total, shortening_remark
+from playground_core.slips import Slip
 from playground_core.sums import Rerun, Sums, training_sums
 from playground_core.tabulate import row_numbers, rows_remark, shown_rows, table_of
 from playground_core.trees.inputs import as_labels
@@ -65,7 +66,8 @@ def _round(
     reweighed, weights = _reweigh_step(w, wrong, error.value, alpha, names)
     reached |= {lambda state: state.committee_.alphas[-1]: alpha, "committee_.weights": weights}
     sentence = f"{opening}, so ε = {show(error.value)} and α = {show(alpha)}."
-    return Working(sentence, [*steps, say, reweighed], reached=reached)
+    given = [Line("η", number(model.learning_rate))] * (model.learning_rate != 1)
+    return Working(sentence, [*steps, say, reweighed], reached=reached, given=given)
 
 
 def _say_step(model: AdaBoostClassifier, error: float) -> Step:
@@ -75,6 +77,7 @@ def _say_step(model: AdaBoostClassifier, error: float) -> Step:
     if n_classes > 2:
         odds, formula = odds + ln(number(n_classes) - 1), rf"\left({formula} + \ln(K - 1)\right)"
     alpha = odds / 2 if rate == 1 else number(rate) * odds / 2
+    alpha = alpha.slipping(Slip.DOUBLE_ALPHA, number(rate) * odds)
     formula = r"\alpha = " + r"\eta \cdot " * (rate != 1) + r"\tfrac12 " + formula
     remark = "scikit-learn and some books leave out the ½. That changes no prediction."
     return Step("Give it its say", formula, [Line("α", alpha)], remark=remark)

@@ -117,6 +117,8 @@ class Entry:
     has_threshold: bool = False
     # The most bytes that fitting and viewing the model takes, for the server's budget.
     memory: Callable[[Any, int, int, int], int] = table_memory
+    # And the more that it takes, by rows and classes, when it is given gaps.
+    gap_memory: Callable[[int, int], int] = lambda rows, classes: 0
     # For the leaderboard: values to try, by key; the keys whose values are multiples of the
     # target's standard deviation; and the settings that give a rare class its say.
     search: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)

@@ -17,7 +17,6 @@ from playground_core.lab.catalogue.entry import (
     Params,
     Peer,
     shows,
-    table_memory,
 )
 from playground_core.surface import response
 from playground_core.trees import recursive
@@ -224,10 +223,9 @@ def _cart_code(model: Any) -> tuple[Callable[..., object], ...]:
     return recursive.grow, recursive.cart_splits, *_SCORES[model.criterion], recursive.prune
 
 
-def _c45_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+def _memory_of_parts(rows: int, classes: int) -> int:
     """Gaps may cut each row into many parts, up to the engine's limit."""
-    terms = min(rows**2 // 4 * (1 + classes), MOST_TERMS)
-    return table_memory(model, rows, inputs, classes) + 64 * terms
+    return 56 * min(rows**2 // 4 * (1 + classes), MOST_TERMS)
 
 
 def _tree(
@@ -334,7 +332,7 @@ ENTRIES = (
         *STOPS,
         fixed={"confidence": None},
         takes_gaps=True,
-        memory=_c45_memory,
+        gap_memory=_memory_of_parts,
         code=shows(recursive.grow, *_SCORES["gain_ratio"], recursive.prune, pessimistic_errors),
         code_note="This is C4.5 in outline. The code that runs also charges a number for its many "
         "thresholds, passes over splits of less than average gain, may raise a branch, and shares "

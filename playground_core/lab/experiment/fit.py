@@ -233,6 +233,8 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
         params, notes = model_params(recipe, fit)
         model = entry.estimator(**params)
         needed = entry.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
+        if dataset.keeps_gaps and dataset.has_gaps:
+            needed += entry.gap_memory(len(X), len(dataset.classes))
         budget.reserve(needed, "Use fewer rows, or a smaller model.")
         model.fit(X, fit.y_train)
     seconds = time.thread_time() - started

@@ -103,7 +103,9 @@ def class_points(dataset: Dataset, places: Floats, weights: Floats | None = None
             if weights is not None and not hollow:
                 trace = _weighed(trace, len(weights) * weights[dataset.train.searchsorted(own)])
             traces.append(trace)
-    weight_key = [_key("size: weight", colour=MUTED, size=14)] * (weights is not None)
+    weight_key = [_key("size: weight", colour=MUTED, size=14) | {"meta": "model"}] * (
+        weights is not None
+    )
     return traces + _test_key(dataset) + weight_key
 
 

@@ -31,11 +31,13 @@ def every_branch(
     parts = np.concatenate([[weight.value for weight in weights], ends.weights[MOST_TERMS:]])
     # A leaf that no training row reached answers as its parent does.
     sources = np.where(tree.size[ends.node] == 0, tree.parent[ends.node], ends.node)
-    counts, sizes = tree.outcome[sources].astype(float), tree.size[sources].astype(float)
+    counts, sizes = tree.outcome[sources], tree.size[sources]
 
     def chance(code: int) -> Expression:
         terms = parts * counts[:, code] / sizes
-        return short_total(terms, lambda at: number(parts[at]) * counts[at, code] / sizes[at])
+        return short_total(
+            terms, lambda at: number(parts[at]) * counts.item(at, code) / sizes.item(at)
+        )
 
     lines = [Line(f"P({label})", chance(code)) for code, label in enumerate(model.classes_)]
     table: dict[str, Any] = {

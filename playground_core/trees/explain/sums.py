@@ -200,6 +200,8 @@ def _pessimistic_step(cut: pruning.Cut, before: Tree, after: Tree, confidence: f
         f"Here f = (wrong + ½) / n, and z = {show(z)} for a confidence of {show(confidence)}. With "
         "none wrong, the limit is 1 − confidence^(1/n)."
     ) + " After the cut, all the rows take the largest branch." * (cut.raised != NONE)
+    if before.size.dtype.kind == "f":
+        remark += " Less than one wrong gets an estimate between those for none and for one."
     formula = (
         r"n \cdot \frac{f + \frac{z^2}{2n} + z \sqrt{\frac{f(1 - f)}{n} + \frac{z^2}{4n^2}}}"
         r"{1 + \frac{z^2}{n}}"

@@ -23,15 +23,16 @@ def quinlans_table():
     return table[NAMES.features], table.play
 
 
-@pytest.mark.parametrize("seed", range(record.N_TABLES))
+@pytest.mark.parametrize("seed", record.SEEDS)
 def test_agrees_with_j48_pruned_and_not(seed):
-    assert record.differences(seed, J48[seed]) == []
+    assert record.differences(seed, J48[record.SEEDS.index(seed)]) == []
 
 
 def test_the_recorded_tables_raise_branches_and_grow_large_trees():
     assert max(leaves for answers in J48 for leaves, _ in answers) > 50
     assert any(
-        C45Classifier().fit(*record.table(seed)[:2]).growth_.tree.has_raised for seed in range(40)
+        C45Classifier().fit(*record.table(seed)[:2]).growth_.tree.has_raised
+        for seed in record.SEEDS
     )
 
 

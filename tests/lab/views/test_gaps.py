@@ -39,7 +39,7 @@ def test_compared_models_share_their_rows():
 def test_every_panel_copes_with_gaps_in_the_rows_the_probe_and_the_slice():
     app = on_shop().send({"set": {"model.pruning": "none", "probe": "?,5", "slice": "town,?"}})
     assert any(node["rows"] % 1 for node in app.set("panel", "tree").trees[0])
-    app.set("view.node", "1")
+    app.send({"set": {"view.node": "1", "model.max_depth": "3", "split.repeats": "1"}})
     for panel in app.panels():
         assert app.scores, (panel, app.text)
         assert not app.alerts, panel
