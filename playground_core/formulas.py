@@ -7,7 +7,7 @@ import numpy as np
 
 from playground_core.arithmetic import Expression, absolute, exp, number, sqrt, total
 from playground_core.checks import SMALLEST_SPREAD, Array, Floats
-from playground_core.phrases import largest, short_total
+from playground_core.phrases import MOST_TERMS, largest, short_total
 from playground_core.probabilities import level_ties
 from playground_core.working import Line, Step
 
@@ -24,6 +24,12 @@ def term_lines(w: Floats, x: Floats, features: Sequence[str]) -> list[Line]:
     if len(rest):
         lines.append(Line(f"the other {len(rest):,} terms", number(float(w[rest] @ x[rest]))))
     return lines
+
+
+def weight_lines(w: Floats, bias: float, features: Sequence[str]) -> list[Line]:
+    """The coefficients, unless there are too many to list, and the intercept."""
+    pairs = zip(features if len(w) <= MOST_TERMS else (), w, strict=False)
+    return [*(Line(f"w({name})", number(value)) for name, value in pairs), Line("b", number(bias))]
 
 
 def distance_line(label: str, x: Floats, z: Floats, metric: str) -> Line:

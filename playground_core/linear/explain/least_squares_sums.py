@@ -1,4 +1,4 @@
-"""The sums of least squares and ridge, by the normal equations, and of the lasso's sweeps."""
+"""The sums of least squares and ridge, by the normal equations, and of the lasso's rounds."""
 
 from itertools import combinations_with_replacement
 
@@ -32,8 +32,8 @@ def _linear(model: LinearModel, X: Array, y: Array, names: Names) -> Sums:
     X, y = model.check_query(X), checks.check_values(y)
     if not model.penalties(len(y))[0]:
         return Sums.of(lambda: _normal_equations(model, X, y, names))
-    sweeps = [lambda: _sweep(model, X, y, names, is_last=False)] * (X.shape[1] > 1)
-    return Sums.of(*sweeps, lambda: _sweep(model, X, y, names, is_last=True))
+    rounds = [lambda: _round(model, X, y, names, is_last=False)] * (X.shape[1] > 1)
+    return Sums.of(*rounds, lambda: _round(model, X, y, names, is_last=True))
 
 
 def _normal_equations(model: LinearModel, X: Floats, y: Floats, names: Names) -> Working:
@@ -108,7 +108,7 @@ def _normal_equations(model: LinearModel, X: Floats, y: Floats, names: Names) ->
     )
 
 
-def _sweep(model: LinearModel, X: Floats, y: Floats, names: Names, is_last: bool) -> Working:
+def _round(model: LinearModel, X: Floats, y: Floats, names: Names, is_last: bool) -> Working:
     """Coordinate descent: each weight in turn goes to its best value, given the others."""
     (n, width), labels = X.shape, weight_names(names)
     l1, l2 = model.penalties(n)[0] / 2, model.penalties(n)[1]
@@ -132,7 +132,7 @@ def _sweep(model: LinearModel, X: Floats, y: Floats, names: Names, is_last: bool
             w[j] = soft_threshold(x @ left / n, l1) / (x @ x / n + l2)
         residuals = left - w[j] * x
     if not is_last:
-        sentence = "The first sweep starts from 0, and sets each coefficient in turn."
+        sentence = "The first round starts from 0, and sets each coefficient in turn."
         return Working(sentence, steps, given=given)
 
     is_still = agrees(w, model.coef_)
@@ -142,11 +142,11 @@ def _sweep(model: LinearModel, X: Floats, y: Floats, names: Names, is_last: bool
     remark = likewise(len(shown), width, "coefficient")
     steps.append(Step("Find b", r"b = \bar y - \sum_j w_j \bar x_j", [intercept], remark=remark))
     if width == 1:
-        sentence = f"One sweep is enough: w = {show(w[0])} and b = {show(intercept.value)}."
+        sentence = f"One round is enough: w = {show(w[0])} and b = {show(intercept.value)}."
     elif is_still:
-        sentence = "A sweep from the fit changes no coefficient, so the fit is the minimum."
+        sentence = "A round from the fit changes no coefficient, so the fit is the minimum."
     else:
-        sentence = "The solver stopped short of the minimum, so a sweep from the fit still moves."
+        sentence = "The solver stopped short of the minimum, so a round from the fit still moves."
     reached = {"coef_": w, "intercept_": intercept.value}
     return Working(sentence, steps, reached=reached, given=given)
 

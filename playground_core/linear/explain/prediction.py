@@ -4,7 +4,7 @@ import numpy as np
 
 from playground_core.arithmetic import Expression, exp, number, show, total
 from playground_core.checks import Array, Floats
-from playground_core.formulas import term_lines
+from playground_core.formulas import term_lines, weight_lines
 from playground_core.linear.least_squares import LinearModel
 from playground_core.linear.logistic import LogisticRegression
 from playground_core.phrases import MOST_TERMS, largest
@@ -29,14 +29,6 @@ def _sum_steps(
     return steps, result.value
 
 
-def _weights(w: Floats, bias: float, names: Names) -> list[Line]:
-    pairs = zip(names.features if len(w) <= MOST_TERMS else (), w, strict=False)
-    return [
-        *(Line(f"w({name})", number(weight)) for name, weight in pairs),
-        Line("b", number(bias)),
-    ]
-
-
 @explain.register
 def _regression(model: LinearModel, row: Array, names: Names) -> Working:
     x = model.check_query([row])[0]
@@ -47,7 +39,9 @@ def _regression(model: LinearModel, row: Array, names: Names) -> Working:
         f"The predicted {names.target} is {show(value)}: each {which} times its coefficient, "
         f"plus the intercept of {show(model.intercept_)}."
     )
-    return Working(sentence, steps, value, given=_weights(model.coef_, model.intercept_, names))
+    return Working(
+        sentence, steps, value, given=weight_lines(model.coef_, model.intercept_, names.features)
+    )
 
 
 @explain.register
@@ -78,7 +72,7 @@ def _two_classes(model: LogisticRegression, x: Floats, names: Names) -> Working:
     reason = f"P({second}) = {show(chance.value)} {verdict}"
     steps.append(Step("Compare with the threshold", remark=f"{reason}, so the class is {winner}."))
     sentence, chances = f"Predicted {winner}, as {reason}.", [other.value, chance.value]
-    given = _weights(model.coef_[0], model.intercept_[0], names)
+    given = weight_lines(model.coef_[0], model.intercept_[0], names.features)
     return Working(sentence, steps, winner, chances, given=given)
 
 

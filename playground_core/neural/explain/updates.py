@@ -11,7 +11,7 @@ import numpy as np
 from playground_core import training
 from playground_core.arithmetic import Expression, number, show, total
 from playground_core.checks import Array, Floats
-from playground_core.formulas import term_lines
+from playground_core.formulas import term_lines, weight_lines
 from playground_core.neural.explain.forward_pass import lumping_remark, weighted_sum
 from playground_core.neural.perceptron import Pass, Perceptron, one_pass
 from playground_core.phrases import MOST_TERMS, counted, listed, sentences
@@ -217,4 +217,5 @@ def _prediction(model: Perceptron, row: Array, names: Names) -> Working:
         Step("Multiply each weight by its feature", r"w_j \, x_j", terms),
         Step("Add the terms and the bias", r"\sum_j w_j x_j + b", [score]),
     ]
-    return Working(f"Predicted {winner}, as {reason}.", steps, winner)
+    given = weight_lines(model.coef_[0], model.intercept_[0], names.features)
+    return Working(f"Predicted {winner}, as {reason}.", steps, winner, given=given)

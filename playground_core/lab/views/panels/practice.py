@@ -15,7 +15,6 @@ from playground_core.lab.views.blocks import Blocks, Formula, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels import sums, why
 from playground_core.lab.views.panels.practising import FIT, POINT, Practice, kinds
-from playground_core.refusal import Refusal
 from playground_core.working import Line, Step, aligned, cell_text
 
 SHEET_NAME = "practice-sheet.txt"
@@ -43,7 +42,9 @@ def panel(context: FitContext) -> Blocks:
     practice = Practice(context, kind)
     exercise = practice.exercise
     if not exercise.blanks:
-        raise Refusal("There are no sums to do by hand here. Choose something else to practise.")
+        advice = "Choose something else to practise, or a smaller table."
+        yield text.stack(text.paragraph(f"There are no sums to do by hand here. {advice}"))
+        return
     yield text.stack(
         text.table(practice.table) if practice.table else None,
         _long_table_note(practice),

@@ -113,7 +113,8 @@ class Practice:
             for name, cells in zip(fit.names.features, fit.prepare(raw).T, strict=True)
             if name not in titles or not np.array_equal(cells, raw[:, titles.index(name)])
         ]
-        return dict(made[:MOST_COLUMNS])
+        # A category's column of 0s and 1s can be read off the table.
+        return dict([(name, cells) for name, cells in made if set(cells) - {0, 1}][:MOST_COLUMNS])
 
     @property
     def table(self) -> dict[str, list[Any]]:

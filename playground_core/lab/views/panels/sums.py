@@ -110,7 +110,7 @@ def _box(
             yield text.stack(text.paragraph("This is the start. Step forward for the first sums."))
         for working in found:
             given = text.paragraph(working.given_text) if working.given else None
-            yield text.stack(text.notice(working.sentence, "info"), given)
+            yield text.stack(text.paragraph(text.tag("b", working.sentence)), given)
             yield from working_steps(working.steps)
 
     return Box("sums", list(until_refused(blocks(), "info")))
