@@ -19,6 +19,7 @@ NO_DECISIONS |= {"contours", "epochs", "network", "updates"}
 def opened(entry, more=""):
     data = "counts" if entry.inputs == "counts" else "gaussians&data.noise=1.3"
     quick = "&model.n_estimators=8" * any(c.name == "n_estimators" for c in entry.controls)
+    quick += "&model.eta0=0.1" * (entry.id == "perceptron")  # Its scores grow with the rate.
     deep = "&model.max_depth=2&model.min_samples_leaf=20&model.pruning=none" * (
         "tree" in entry.panels
     )
