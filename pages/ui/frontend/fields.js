@@ -63,7 +63,13 @@ function sliderField(spec) {
 
 function selectField(spec) {
   const id = newId();
-  const options = spec.options.map(([value, label]) => element("option", { value }, label));
+  const options = [];
+  for (const [value, label] of spec.options) {
+    const [option, group] = [element("option", { value }, label), spec.groups?.[value]];
+    if (!group) options.push(option);
+    else if (options.at(-1)?.label === group) options.at(-1).append(option);
+    else options.push(element("optgroup", { label: group }, option));
+  }
   const prompt = spec.prompt ? element("option", { value: "", disabled: "", hidden: "" }, spec.prompt) : null;
   const select = element("select", { id, ...described(spec, id) }, prompt, ...options);
   select.onchange = () => setValue(spec, select.value);

@@ -14,22 +14,19 @@ from playground_core.lab.catalogue import (
 )
 from playground_core.lab.catalogue.entry import Entry
 
-ENTRIES: tuple[Entry, ...] = tuple(
-    entry
-    for family in (
-        linear,
-        neighbors,
-        bayes,
-        discriminant,
-        svm,
-        trees,
-        ensembles,
-        neural,
-        cluster,
-        hierarchy,
-    )
-    for entry in family.ENTRIES
-)
+# As the list of models groups them.
+FAMILIES = {
+    "Linear models": linear.ENTRIES,
+    "Neighbours": neighbors.ENTRIES,
+    "Naive Bayes": bayes.ENTRIES,
+    "Discriminants": discriminant.ENTRIES,
+    "Margins and kernels": svm.ENTRIES,
+    "Trees": trees.ENTRIES,
+    "Ensembles": ensembles.ENTRIES,
+    "Networks": neural.ENTRIES,
+    "Clustering": (*cluster.ENTRIES, *hierarchy.ENTRIES),
+}
+ENTRIES: tuple[Entry, ...] = tuple(entry for family in FAMILIES.values() for entry in family)
 
 FIRST_MODEL = {"classify": "knn", "regress": "linear", "cluster": "kmeans"}
 

@@ -203,6 +203,8 @@ def parse_number(text: str) -> float:
 @dataclass(frozen=True, kw_only=True)
 class Choice(Control):
     options: Mapping[Any, str] = field(default_factory=lambda: {False: "No", True: "Yes"})
+    # In a long menu, the heading that each option stands under.
+    groups: Mapping[Any, str] = field(default_factory=dict)
 
     def decode(self, text: str) -> Any:
         for spelling in (str, str.lower):

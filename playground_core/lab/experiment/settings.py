@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
-from playground_core.lab.catalogue import FIRST_MODEL, models_for
+from playground_core.lab.catalogue import FAMILIES, FIRST_MODEL, models_for
 from playground_core.lab.catalogue.controls import (
     BadValue,
     Choice,
@@ -368,9 +369,13 @@ def _data_controls(task: str, source: Source) -> Iterator[Control]:
         yield from (*WORDS, WORD_RULE)
 
 
+@cache
 def _model_choice(task: str) -> Choice:
     options = {id: entry.label for id, entry in models_for(task).items()}
-    return Choice("model", "Model", "The algorithm to fit.", FIRST_MODEL[task], options=options)
+    groups = {entry.id: name for name, family in FAMILIES.items() for entry in family}
+    groups = {} if task == "cluster" else {id: groups[id] for id in options}
+    help_text = "The algorithm to fit."
+    return Choice("model", "Model", help_text, FIRST_MODEL[task], options=options, groups=groups)
 
 
 def _model_controls(task: str, settings: Settings) -> Iterator[Control]:

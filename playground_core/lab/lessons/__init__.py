@@ -9,16 +9,25 @@ from playground_core.lab.lessons.formats import from_content
 from playground_core.lab.lessons.lesson import Lesson as Lesson
 from playground_core.lab.lessons.lesson import LessonStep as LessonStep
 
+# The gallery's parts, in a course's order. Each id is a file's name, and goes into links.
+COURSE = {
+    "Regression": ("best-fit", "learning-rate", "overfitting", "inference"),
+    "Neighbours and scores": ("choosing-k", "why-scale", "dimensions", "threshold"),
+    "Models of each class": ("naive-bayes", "spam", "mixed-bayes", "discriminants"),
+    "From a line to a network": ("perceptron", "margin", "kernel-trick", "neural-network"),
+    "Trees and ensembles": ("id3", "xor", "pruning", "gaps", "forest", "adaboost"),
+    "Without a target": ("k-means", "dendrograms", "pca"),
+}
+
 
 @cache
 def all_lessons() -> dict[str, Lesson]:
-    """By id, in the order of the files' names: NN-id.toml."""
-    lessons = {}
-    for file in sorted(files(__package__).iterdir(), key=lambda file: file.name):
-        if file.name.endswith(".toml"):
-            id = file.name.removesuffix(".toml").partition("-")[2]
-            lessons[id] = from_content(tomllib.loads(file.read_text("utf-8")), id)
-    return lessons
+    folder = files(__package__)
+    return {
+        id: from_content(tomllib.loads((folder / f"{id}.toml").read_text("utf-8")), id)
+        for ids in COURSE.values()
+        for id in ids
+    }
 
 
 def find_step(address: str, own: Iterable[Lesson] = ()) -> tuple[Lesson, int] | None:

@@ -62,6 +62,8 @@ def open_query(state: State, page: str, query: Mapping[str, str]) -> State:
     given = dict(query)
     if page == "lessons":
         return _open_lessons(replace(state, page=page), query)
+    if given.keys() - {"v"} == {"lesson"} and state.work.find_step(given["lesson"]):
+        return open_lesson(state, given["lesson"])
     recipe_page = (link.pop_task(given) or state.task) if page == "data" else page
     recipe, notices = link.read_query(recipe_page, given)
     if "omitted" in query:

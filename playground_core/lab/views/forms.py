@@ -30,6 +30,7 @@ def field(control: Control, value: Any, **options: Any) -> Spec:
         labels = control.options.values()
         fits = len(labels) <= 4 and sum(map(len, labels)) <= _SEGMENT_LETTERS
         listed = [[control.write(option), label] for option, label in control.options.items()]
+        spec |= {"groups": dict(control.groups)} if control.groups else {}
         return spec | {"kind": "segments" if fits else "select", "options": listed} | options
     return (
         spec

@@ -7,7 +7,7 @@ from playground_core.lab.experiment.fit import fit_model
 from playground_core.lab.experiment.guess import settle_columns
 from playground_core.lab.figures import text
 from playground_core.lab.figures.thumbnails import thumbnail, words_thumbnail
-from playground_core.lab.lessons import all_lessons
+from playground_core.lab.lessons import COURSE, all_lessons
 from playground_core.lab.state import events
 from playground_core.lab.views import forms, lesson_editor, presenting, toolbar
 from playground_core.lab.views.blocks import (
@@ -70,12 +70,13 @@ def _own_lessons(context: Context) -> Blocks:
 
 def _cards(context: Context) -> Blocks:
     yield from _own_lessons(context)
-    tiles = [
-        [f"{id}.1", lesson.title, {"image": _cover(id), "detail": lesson.summary}]
-        for id, lesson in all_lessons().items()
-    ]
-    cards = {"kind": "cards", "key": "open-lesson", "label": "Lessons", "options": tiles}
-    yield form(cards | forms.sends(events.OpenLesson()))
+    for part, ids in COURSE.items():
+        tiles = [
+            [f"{one.id}.1", one.title, {"image": _cover(one.id), "detail": one.summary}]
+            for one in map(all_lessons().__getitem__, ids)
+        ]
+        cards = {"kind": "cards", "key": "open-lesson", "label": part, "options": tiles}
+        yield form(forms.heading(part), cards | forms.sends(events.OpenLesson()))
 
 
 def screen(context: Context) -> Screen:

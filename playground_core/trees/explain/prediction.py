@@ -51,10 +51,11 @@ def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
     opening = f"After {counted(len(asked), 'question')} {place}"
 
     if not isinstance(model, Classifier):
-        mean = Line(f"mean of {names.target}", number(tree.outcome[end, 0]))
+        count = int(tree.size[source])
+        mean = Line(f"mean of {names.target}", number(tree.outcome[end, 0] * count) / count)
         sentence = f"{opening}, whose mean is {wording.prediction_text(model, mean.value)}."
-        steps = [step, Step("Take the mean", r"\hat y = \bar y", [mean], remark=remark)]
-        return Working(sentence, steps, mean.value, evidence=Evidence(nodes=path))
+        steps = [step, Step("Take the mean", r"\hat y = \sum y \, / \, n", [mean], remark=remark)]
+        return Working(sentence, steps, float(tree.outcome[end, 0]), evidence=Evidence(nodes=path))
 
     counts = tree.outcome[source].astype(np.float64)
     whole = counts.astype(int) if (counts % 1 == 0).all() else counts

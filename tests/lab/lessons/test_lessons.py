@@ -1,9 +1,11 @@
 """Every lesson opens, fits its column, and says only what the real fit bears out."""
 
 import re
+from importlib.resources import files
 
 import pytest
 
+from playground_core.lab import lessons
 from playground_core.lab.lessons import all_lessons, find_step
 from playground_core.lab.state import events
 from tests.lab.app import App
@@ -115,3 +117,12 @@ def test_a_lesson_fits_its_card(lesson):
 @pytest.mark.parametrize("address", ["", "margin", "margin.0", "margin.99", "margin.x", "none.1"])
 def test_an_address_that_names_no_step_finds_nothing(address):
     assert find_step(address) is None
+
+
+def test_every_lesson_file_has_one_place_in_the_course():
+    names = [file.name for file in files(lessons).iterdir() if file.name.endswith(".toml")]
+    assert sorted(names) == sorted(f"{id}.toml" for ids in lessons.COURSE.values() for id in ids)
+
+
+def test_a_link_that_names_only_a_step_opens_its_picture():
+    assert App("/classify?lesson=k-means.2").state.recipe == all_lessons()["k-means"].recipe(2)

@@ -60,7 +60,7 @@ def test_it_opens_like_a_built_in_lesson(way):
 def test_the_file_is_versioned_and_in_the_built_in_format():
     content = tomllib.loads(written().download("Save lesson"))
     built_in = files("playground_core.lab.lessons")
-    raw = next(one for one in built_in.iterdir() if one.name.endswith("-xor.toml")).read_bytes()
+    raw = (built_in / "xor.toml").read_bytes()
     usual = tomllib.loads(raw.decode())
     assert content.keys() == usual.keys() | {"format", "version"}
     assert content["steps"][0].keys() == usual["steps"][0].keys()

@@ -228,7 +228,7 @@ def test_keys_that_mail_and_chat_add_get_no_warning():
 
 
 def test_a_workbook_whose_first_table_is_refused_still_offers_its_sheets():
-    ambiguous = [["day"], *([f"0{at % 9 + 1}/0{at // 9 + 1}/2024"] for at in range(60))]
-    app = App("/data").upload("two.xlsx", workbook(first=ambiguous, second=sheet(0)))
+    ambiguous = [["day", "n"], *([f"0{at}/0{at % 3 + 1}/2024", at] for at in range(1, 9))]
+    app = App("/regress").upload("two.xlsx", workbook(first=ambiguous, second=sheet(0)))
     assert "was not used" in app.alerts
-    assert len(app.set("read.sheet", "second").dataset) == 40
+    assert len(app.open("/data").set("read.sheet", "second").dataset) == 40
