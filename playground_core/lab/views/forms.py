@@ -13,7 +13,7 @@ _SEGMENT_LETTERS = 26
 
 
 def field(control: Control, value: Any, **options: Any) -> Spec:
-    spec = {
+    spec: Spec = {
         "key": control.key,
         "label": control.label,
         "help": control.help,
