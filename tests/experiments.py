@@ -9,11 +9,12 @@ import pytest
 from playground_core.lab.catalogue import ENTRIES
 from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.catalogue.places import Edits
-from playground_core.lab.experiment.dataset import build_dataset, load_table
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.experiment.loading import load_table
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scene import Scene, frame, held_values
+from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.experiment.upload import Upload
 
 CLASSIFIERS, REGRESSORS, CLUSTERERS = (

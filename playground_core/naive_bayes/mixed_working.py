@@ -7,7 +7,8 @@ import numpy as np
 from playground_core.arithmetic import Expression, number
 from playground_core.checks import Array, Ints
 from playground_core.naive_bayes.bayes import log
-from playground_core.naive_bayes.explain import Factors, factors, prior_step
+from playground_core.naive_bayes.explain import prior_step
+from playground_core.naive_bayes.likelihoods import Factors, factors
 from playground_core.naive_bayes.mixed import MixedNB
 from playground_core.naive_bayes.sums import MOST_FEATURES, bell_step, category_step
 from playground_core.phrases import sentences

@@ -14,8 +14,9 @@ from playground_core.naive_bayes.discrete import (
     CountingBayes,
     MultinomialNB,
 )
-from playground_core.naive_bayes.explain import prior_step, smoothed
+from playground_core.naive_bayes.explain import prior_step
 from playground_core.naive_bayes.gaussian import GaussianNB
+from playground_core.naive_bayes.likelihoods import smoothed
 from playground_core.phrases import MOST_TERMS, sentences
 from playground_core.sums import Sums, training_sums
 from playground_core.tabulate import (

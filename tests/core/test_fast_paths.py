@@ -5,7 +5,7 @@ import pytest
 
 from playground_core import surface
 from playground_core.lab.catalogue import ENTRIES
-from playground_core.lab.experiment.fit import uses_scaling
+from playground_core.lab.experiment.fitting import uses_scaling
 from playground_core.lab.experiment.scene import GRID, Scene
 from playground_core.linear import LinearRegression
 from tests.experiments import for_entries, offered, run, scene_of

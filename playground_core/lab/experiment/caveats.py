@@ -6,7 +6,8 @@ import numpy as np
 
 from playground_core.decomposition.pca import TIE
 from playground_core.lab.catalogue.caveats import Case
-from playground_core.lab.experiment.fit import MOST_SECONDS, Fit
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import MOST_SECONDS
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import Scoring
 from playground_core.preprocessing import CountVectorizer, PolynomialFeatures

@@ -10,7 +10,8 @@ from playground_core.checks import Floats, Ints
 from playground_core.ensembles.explain.training import OutOfBagCurve, out_of_bag_curve
 from playground_core.lab.catalogue.measures import Measure, Outcome
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.folds import (
     Estimate,
     Folds,

@@ -12,7 +12,8 @@ from playground_core.arithmetic import show
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.measures import Measure
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import MOST_SECONDS, Fit, fit_model
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import MOST_SECONDS, fit_model
 from playground_core.lab.experiment.ranges import controls_on
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import Scoring, each, headline_scores

@@ -1,7 +1,5 @@
-"""Preprocessing and fitting, as the recipe and the catalogue ask."""
+"""A fitted model with its preprocessing, and its answers in the user's own terms."""
 
-import re
-import time
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -9,37 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import preprocessing, training
+from playground_core import preprocessing
 from playground_core.checks import Array, Floats
-from playground_core.lab.catalogue import models_for
-from playground_core.lab.catalogue.controls import AUTO, Rows, Slider
-from playground_core.lab.catalogue.entry import Entry, Params
-from playground_core.lab.catalogue.linear import START_WEIGHTS
-from playground_core.lab.experiment.advice import in_our_words, reworded
-from playground_core.lab.experiment.dataset import Dataset, check_size
-from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.starts import starting_centres, starting_labels
-from playground_core.lab.experiment.steps import SCALERS, Bin, CodedPowers, Encode, Fill
+from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.steps import Encode, Fill
 from playground_core.lab.experiment.table import MOST_CLASSES
 from playground_core.lab.experiment.weights import (
     WeightNames,
-    read_weights,
-    unused_note,
     weight_names,
 )
-from playground_core.phrases import listed
 from playground_core.preprocessing import Pipeline, PolynomialFeatures
 from playground_core.preprocessing.explain import term_name
 from playground_core.preprocessing.scalers import Scaler
-from playground_core.refusal import Refusal
-from playground_core.resources import budget
 from playground_core.surface import response
 from playground_core.working import Names
 
-MOST_SECONDS = 10
 ROUNDING = 1e-14
 _MOST_CANCELLED = 1e8
-RUNS_OF_LETTERS = re.compile(r"\w\w+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,157 +206,3 @@ class Fit:
 
     def with_model(self, model: Any) -> "Fit":
         return replace(self, model=model)
-
-
-def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
-    """Fit on the dataset's training rows. A Refusal says why that can't be done."""
-    entry = recipe.entry
-    check_suits(entry, dataset)
-    started = time.thread_time()
-    with training.watch(seconds=MOST_SECONDS), in_our_words(recipe, dataset):
-        fit, X = prepare(recipe, dataset)
-        params, notes = model_params(recipe, fit)
-        model = entry.estimator(**params)
-        needed = entry.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
-        if dataset.keeps_gaps and dataset.has_gaps:
-            needed += entry.gap_memory(len(X), len(dataset.classes))
-        budget.reserve(needed, "Use fewer rows, or a smaller model.")
-        model.fit(X, fit.y_train)
-    seconds = time.thread_time() - started
-    notes += [reworded(note, recipe, dataset) for note in model.notes_]
-    if better := better_suited(entry, dataset):
-        notes.append(
-            f"This model fits bell curves to the 0s and 1s of {listed(dataset.categorical, 3)}, "
-            f"which can give absurd likelihoods. Set Model to {better.label}, which counts them."
-        )
-    if dataset.keeps_gaps and dataset.has_gaps and fit.step(Fill):
-        notes.append("The gaps were filled, as a gap has no powers. At degree 1 they stay gaps.")
-    return replace(fit, model=model, seconds=seconds, notes=tuple(notes))
-
-
-def prepare(recipe: Recipe, dataset: Dataset) -> tuple[Fit, Array]:
-    """A fit with its preprocessing but no model yet, and the training rows that it gives."""
-    dataset = dataset.refitted()
-    X, steps = dataset.X[dataset.train], _steps(recipe, dataset)
-    for step in steps:
-        X = step.fit_transform(X)
-    return Fit(recipe.entry, dataset, tuple(steps), None), X
-
-
-def check_suits(entry: Entry, dataset: Dataset) -> None:
-    if not len(dataset) and dataset.notes:
-        advice = "fill the gaps (under Rows with gaps) or choose other columns"
-        raise Refusal(f"{dataset.notes[0]} None is left, so {advice}.", "data.gaps")
-    if len(dataset) and not len(dataset.train):
-        raise Refusal("Every row is a test row. Choose the test rows another way.", "split.by")
-    if not len(dataset.train):
-        raise Refusal("There are no rows to learn from yet. Draw some points on the plot.")
-    if dataset.task == "classify" and len(classes := np.unique(dataset.y[dataset.train])) < 2:
-        held_out = len(np.unique(dataset.y)) > 1
-        advice = "Lower the test share, or add rows" if held_out else "Add points of another class"
-        raise Refusal(f"The training rows have only one class ({classes[0]}). {advice}.")
-    if problem := mismatch(entry, dataset):
-        raise Refusal(problem)
-
-
-def mismatch(entry: Entry, dataset: Dataset) -> str:
-    """Why this model can't take this kind of data, if it can't."""
-    if dataset.is_text and not entry.reads_text:
-        readers = [other.label for other in models_for(entry.task).values() if other.reads_text]
-        return f"{entry.label} doesn't read text here. Set Model to {' or '.join(readers)}."
-    if dataset.distances is not None and not entry.reads_distances:
-        readers = [one.label for one in models_for(entry.task).values() if one.reads_distances]
-        return (
-            f"{entry.label} needs points, and this is a table of distances. Set Model to "
-            f"{' or '.join(readers)}, or set Rows are to Points."
-        )
-    if entry.inputs == "counts" and (dataset.values < 0).any():
-        return (
-            f"{entry.label} needs counts, and this data has negative values. Choose another "
-            "model, or the data “Two word counts” or “Spam or not”."
-        )
-    return ""
-
-
-def better_suited(entry: Entry, dataset: Dataset) -> Entry | None:
-    """The model that does the same job and counts the categories, if the data has any."""
-    if entry.with_categories and not dataset.is_text and dataset.categorical:
-        return models_for(entry.task)[entry.with_categories]
-    return None
-
-
-def uses_scaling(recipe: Recipe) -> bool:
-    """Counts must stay counts, and a split on a threshold is the same at any scale."""
-    is_mixed_up = recipe.get("prep.degree", 1) > 1 or recipe["data.components"] is not None
-    return recipe.entry.inputs == "numbers" or is_mixed_up
-
-
-def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
-    if dataset.is_text:
-        counts = recipe["prep.text"] == "counts"
-        kind = preprocessing.CountVectorizer if counts else preprocessing.TfidfVectorizer
-        tokenizer = RUNS_OF_LETTERS.findall if recipe["data.words"] == "letters" else None
-        return [kind(max_features=recipe["prep.max_features"], tokenizer=tokenizer)]
-    if dataset.distances is not None:
-        return []
-    numeric = tuple(column.is_number for column in dataset.features)
-    is_raw = dataset.projection is None  # PCA comes after any filling and scaling.
-    degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs
-    # A gap has no powers.
-    fills = dataset.keeps_gaps and (degree > 1 or not recipe.entry.takes_gaps)
-    fills |= recipe.get("data.gaps") == "fill"
-    steps: list[Any] = [Fill(numeric)] if is_raw and fills else []
-    if inputs == "categories":
-        return [*steps, Bin(numeric, recipe["prep.bins"])]
-    if inputs == "mixed" and degree == 1:
-        return steps
-    check_size(dataset, degree)
-    scaler = SCALERS[recipe["prep.scaling"]](recipe) if is_raw and uses_scaling(recipe) else None
-    powers = PolynomialFeatures(degree, include_bias=False)
-    if not all(numeric):
-        is_free = recipe.entry.is_unpenalised(recipe.entry.params(recipe.settings))
-        reference = recipe.entry.reference if is_free and recipe["data.coding"] != "full" else ""
-        steps.append(encode := Encode(numeric, scaler, reference))
-        if reference:
-            powers = CodedPowers(degree, encode)
-    elif scaler:
-        steps.append(scaler)
-    if degree > 1:
-        steps.append(powers)
-        if recipe.get("prep.terms") == "z-score":
-            steps.append(preprocessing.StandardScaler())
-    return steps
-
-
-def chosen_params(recipe: Recipe, dataset: Dataset) -> Params:
-    params = recipe.entry.params(recipe.settings)
-    return params if dataset.distances is None else params | {"metric": dataset.metric}
-
-
-def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
-    """The constructor's arguments, with those that depend on the data filled in."""
-    entry, dataset = fit.entry, fit.dataset
-    params, notes = chosen_params(recipe, dataset), []
-    for control in entry.controls:
-        if isinstance(control, Slider) and params.get(control.name) == AUTO:
-            params[control.name] = control.choose(Rows(fit.X_train, fit.y_train, params))
-        is_bounded = isinstance(control, Slider) and control.at_most_rows
-        if is_bounded and (params[control.name] or 0) > len(dataset.train):
-            params[control.name] = len(dataset.train)
-            notes.append(
-                f"{control.label} is {len(dataset.train)} here, as there are no more rows."
-            )
-    if params.get("priors") == "equal":
-        count = len(np.unique(fit.y_train))
-        params["priors"] = [1 / count] * count
-    if params.get("init") == "placed":
-        centres = starting_centres(recipe, dataset, params["n_clusters"])
-        params |= {"init": fit.prepare(dataset.inputs(centres)), "n_init": 1}
-    elif params.get("init") == "labels":
-        params |= {"init": starting_labels(recipe, len(dataset), params["n_clusters"]), "n_init": 1}
-    if recipe.uses(START_WEIGHTS.key) and (given := recipe[START_WEIGHTS.key]):
-        weights = read_weights(given, fit.weight_names)
-        weights = weights[0] if dataset.task == "regress" else weights
-        params |= {"coef_init": weights[..., 1:], "intercept_init": weights[..., 0]}
-        notes += unused_note(given, fit.weight_names, "Your starting weight")
-    return params, notes

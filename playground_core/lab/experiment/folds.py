@@ -9,7 +9,8 @@ import numpy as np
 from playground_core.checks import Floats, Ints
 from playground_core.lab.catalogue.measures import Measure, Outcome
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import Scoring, each
 from playground_core.refusal import Refusal

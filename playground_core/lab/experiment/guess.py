@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playground_core.lab.experiment.dataset import Dataset, any_class_is_rare, as_classes
+from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.distance_table import distance_table
 from playground_core.lab.experiment.giveaways import giveaways
 from playground_core.lab.experiment.identifiers import (
@@ -14,6 +14,7 @@ from playground_core.lab.experiment.identifiers import (
 )
 from playground_core.lab.experiment.pairs import Pair, rank_features
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.roles import any_class_is_rare, as_classes
 from playground_core.lab.experiment.table import Column, Table
 from playground_core.lab.experiment.targets import (
     guess_target,

@@ -10,8 +10,7 @@ from playground_core.lab.catalogue.controls import Control, Slider
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.measures import Outcome
 from playground_core.lab.experiment.choices import standing
-from playground_core.lab.experiment.dataset import Dataset, build_dataset
-from playground_core.lab.experiment.fit import better_suited, check_suits
+from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.folds import (
     Estimate,
     fit_fold,
@@ -21,6 +20,8 @@ from playground_core.lab.experiment.folds import (
 from playground_core.lab.experiment.guess import spare_features
 from playground_core.lab.experiment.recipe import SHARED, Recipe
 from playground_core.lab.experiment.scores import Scoring, each
+from playground_core.lab.experiment.selection import build_dataset
+from playground_core.lab.experiment.suitability import better_suited, check_suits
 from playground_core.lab.experiment.table import Table
 from playground_core.phrases import listed
 from playground_core.refusal import Refusal

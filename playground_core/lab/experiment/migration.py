@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from playground_core.lab.experiment.page_controls import slot_key
 from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.settings import SLOTS, slot_key
+from playground_core.lab.experiment.settings import SLOTS
 
 VERSION = 2
 

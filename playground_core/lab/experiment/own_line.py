@@ -9,9 +9,11 @@ from playground_core.lab.catalogue.places import LARGEST_WEIGHT
 from playground_core.lab.catalogue.straight import Straight
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.equation import equation
-from playground_core.lab.experiment.fit import Fit, check_suits, prepare
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import prepare
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.settings import WEIGHTS
+from playground_core.lab.experiment.suitability import check_suits
 from playground_core.lab.experiment.weights import (
     MOST_WEIGHTS,
     by_name,

@@ -2,9 +2,10 @@
 
 from playground_core.lab.catalogue.controls import Control, Rows, Slider
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import check_suits, chosen_params, prepare
+from playground_core.lab.experiment.fitting import chosen_params, prepare
+from playground_core.lab.experiment.page_controls import own_controls
 from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.settings import own_controls
+from playground_core.lab.experiment.suitability import check_suits
 from playground_core.refusal import Refusal
 
 

@@ -11,13 +11,13 @@ from playground_core.lab.catalogue.controls import Control, Settings, Text
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.source import Source
 from playground_core.lab.catalogue.sources import SOURCES
-from playground_core.lab.experiment.settings import (
-    SLOTS,
+from playground_core.lab.experiment.page_controls import (
     controls,
     read_settings,
     slot_controls,
     slot_key,
 )
+from playground_core.lab.experiment.settings import SLOTS
 from playground_core.lab.experiment.upload import Upload
 from playground_core.phrases import shorten
 

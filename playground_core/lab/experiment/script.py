@@ -14,7 +14,8 @@ from playground_core.decomposition import PCA
 from playground_core.lab.catalogue.entry import Peer
 from playground_core.lab.experiment.caveats import caveats
 from playground_core.lab.experiment.downloads import FORMULA
-from playground_core.lab.experiment.fit import RUNS_OF_LETTERS, Fit, model_params
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import RUNS_OF_LETTERS, model_params
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import Scoring
 from playground_core.lab.experiment.script_scores import write_scores

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from playground_core.lab.experiment.dataset import as_classes
 from playground_core.lab.experiment.identifiers import (
     is_almost_empty,
     is_identifier,
@@ -10,6 +9,7 @@ from playground_core.lab.experiment.identifiers import (
     name_words,
 )
 from playground_core.lab.experiment.pairs import sample_rows
+from playground_core.lab.experiment.roles import as_classes
 from playground_core.lab.experiment.series import find_clock
 from playground_core.lab.experiment.table import MOST_CLASSES, Column, Table
 from playground_core.refusal import Refusal

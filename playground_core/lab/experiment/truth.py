@@ -9,7 +9,7 @@ from playground_core.checks import Array, Floats
 from playground_core.datasets.true_amounts import TrueAmounts
 from playground_core.datasets.truth import Truth
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scene import Scene
 from playground_core.lab.experiment.scores import each

@@ -5,7 +5,7 @@ import numpy as np
 from playground_core.checks import Array, Floats
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.scene import Scene
-from playground_core.lab.figures import curves, plot, regions
+from playground_core.lab.figures import curves, layers, regions
 from playground_core.lab.figures.basics import Spec, band, joined, line
 from playground_core.lab.figures.overlays import View, along_curve, curve_xs, within_reach
 from playground_core.lab.figures.palette import ACCENT, INK, faded
@@ -23,7 +23,7 @@ def named(layer: list[Spec]) -> list[Spec]:
 
 def fitted_line(fit: Fit, scene: Scene, threshold: float | None) -> list[Spec]:
     """None for a surface, whose level lines would only be taken for those of the user's."""
-    xs, ys, answers = plot.surface(fit, scene, _GRID)
+    xs, ys, answers = layers.surface(fit, scene, _GRID)
     if scene.dataset.is_on_a_line:
         traces = curves.general(fit, scene, View(threshold), answers).traces
         pieces = [np.array([t["x"], t["y"]], dtype=float).T for t in traces if not t["name"]]
@@ -31,7 +31,7 @@ def fitted_line(fit: Fit, scene: Scene, threshold: float | None) -> list[Spec]:
     elif scene.is_curve:
         points = xs, within_reach(scene, answers)
     elif fit.dataset.task == "classify":
-        _, winners, leads = plot.class_picture(fit, answers, threshold)
+        _, winners, leads = layers.class_picture(fit, answers, threshold)
         if fit.entry.gives_probabilities:
             leads = np.arctanh(np.minimum(leads, 1 - 1e-12))
         points = regions.boundary(xs, ys, winners, leads, soften=False)
@@ -46,7 +46,7 @@ def edges(own: Fit, scene: Scene, name: str, reach: float) -> list[Spec]:
         heights = curves.score_height(np.array([-reach, reach]))
         pieces = [np.column_stack([scene.window[:2], [y, y]]) for y in heights]
     elif own.dataset.task == "classify":
-        xs, ys, scores = plot.surface(own, scene, _GRID)
+        xs, ys, scores = layers.surface(own, scene, _GRID)
         pieces = regions.level_lines(xs, ys, scores, -reach, reach)
     elif scene.is_curve:
         middle = own.model.predict(along_curve(own, scene))

@@ -7,12 +7,14 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from playground_core.checks import Array, Floats
-from playground_core.lab.experiment.dataset import Dataset, build_dataset, load_table
+from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.loading import load_table
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scene import Scene, frame, held_values, positions
+from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.experiment.table import Column
-from playground_core.lab.figures import messages, plot, regions
+from playground_core.lab.figures import layers, messages, regions
 from playground_core.lab.figures.palette import NOISE, amount_colours, rgb, style
 from playground_core.lab.figures.points import amount_range
 
@@ -42,9 +44,9 @@ def thumbnail(
         return ([0, 1] + [1, -1] * (points - corner) / span).clip(-9, 9) * large
 
     if fit is not None and fit.has_regions:
-        xs, _, answers = plot.surface(fit, scene, _GRID)
+        xs, _, answers = layers.surface(fit, scene, _GRID)
         if dataset.is_on_a_line:
-            picture = plot.line_picture(fit, answers, threshold).convert("RGBA").resize(large)
+            picture = layers.line_picture(fit, answers, threshold).convert("RGBA").resize(large)
             if fit.entry.gives_probabilities and dataset.task == "classify":
                 shown = [fit.positive_at] if len(fit.labels) == 2 else range(len(fit.labels))
                 for at in shown:
@@ -74,12 +76,12 @@ def thumbnail(
 def _regions(fit: Fit, answers: Array, threshold: float | None = None) -> Image.Image:
     if fit.dataset.task == "regress":
         return regions.amount_picture(answers, *amount_range(fit.dataset))
-    return plot.class_picture(fit, answers, threshold)[0]
+    return layers.class_picture(fit, answers, threshold)[0]
 
 
 def regions_thumbnail(fit: Fit) -> str:
     """With no points, to lie under a thumbnail of them that several fits share."""
-    return regions.png(_regions(fit, plot.surface(fit, whole_scene(fit.dataset), _GRID)[2]))
+    return regions.png(_regions(fit, layers.surface(fit, whole_scene(fit.dataset), _GRID)[2]))
 
 
 def words_thumbnail(fit: Fit, size: tuple[int, int]) -> str:

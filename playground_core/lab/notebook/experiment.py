@@ -9,11 +9,12 @@ from typing import Any
 
 from playground_core.checks import check_choice
 from playground_core.lab.experiment import link, saved
-from playground_core.lab.experiment.dataset import build_dataset, load_table
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.experiment.loading import load_table
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import headline_scores
+from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.experiment.settings import PAGES
 from playground_core.lab.experiment.upload import Upload, parse_overrides, reading_of
 from playground_core.refusal import Refusal

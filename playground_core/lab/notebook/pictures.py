@@ -4,14 +4,14 @@ from typing import Any
 
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scene import Scene, frame, positions
-from playground_core.lab.figures import plot
+from playground_core.lab.figures import layers, plot
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.points import data_points
 from playground_core.lab.figures.standalone import plotly_figure
 from playground_core.lab.notebook.given import given_fit
 from playground_core.lab.state.navigation import open_recipe
+from playground_core.lab.state.new_data import settle
 from playground_core.lab.state.state import State
-from playground_core.lab.state.switching import settle
 from playground_core.lab.state.tables import Tables
 from playground_core.lab.views import canvas, panels
 from playground_core.lab.views.blocks import Chart
@@ -37,11 +37,11 @@ def of_recipe(recipe: Recipe) -> Any:
 
 def of_model(model: Any, X: Any, y: Any) -> Any:
     fit = given_fit(model, X, y)
-    dataset, layer = fit.dataset, plot.Layer()
+    dataset, layer = fit.dataset, layers.Layer()
     scene = Scene(dataset, frame(dataset), dataset.typical)
     # Some clusterings label their own rows, and say nothing of the plane between them.
     if hasattr(fit.model, "predict") or fit.entry.grouping:
-        layer = plot.model_layer(fit, scene, View(), plot.surface(fit, scene))
+        layer = layers.model_layer(fit, scene, View(), layers.surface(fit, scene))
     labels = fit.model.labels_ if dataset.task == "cluster" else None
     dots = data_points(dataset, positions(dataset), labels)
     return plotly_figure(plot.main_figure(scene, scene.window, layer, dots))

@@ -24,9 +24,10 @@ from playground_core.lab.state import (
     writing,
 )
 from playground_core.lab.state.backup import read_backup
+from playground_core.lab.state.changes import change
 from playground_core.lab.state.events import Event
+from playground_core.lab.state.new_data import settle
 from playground_core.lab.state.state import PAGES, State
-from playground_core.lab.state.switching import change, settle
 from playground_core.lab.state.tables import Tables
 from playground_core.refusal import Refusal
 

@@ -6,23 +6,18 @@ from typing import Any
 
 from playground_core.lab.catalogue.source import TASKS
 from playground_core.lab.experiment import saved
-from playground_core.lab.experiment.dataset import build_dataset
 from playground_core.lab.experiment.guess import likely_task, settle_columns
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.second_file import settings_for_second
+from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.lessons import formats
 from playground_core.lab.state import events
+from playground_core.lab.state.changes import change
 from playground_core.lab.state.navigation import go_to
+from playground_core.lab.state.new_data import take_new_data
 from playground_core.lab.state.overrides import MISSING, OVERRIDES
 from playground_core.lab.state.state import File, RefusedFile, State
-from playground_core.lab.state.switching import (
-    UNDO_HINT,
-    change,
-    is_same_table,
-    reread,
-    take_new_data,
-    with_source,
-)
+from playground_core.lab.state.switching import UNDO_HINT, is_same_table, reread, with_source
 from playground_core.lab.state.tables import Tables
 from playground_core.refusal import Refusal
 

@@ -11,12 +11,13 @@ import numpy as np
 from playground_core.lab.catalogue.controls import parse_number
 from playground_core.lab.catalogue.places import MOST_DRAWN_ROWS, MOST_TYPED_COLUMNS, Cell, Edits
 from playground_core.lab.experiment import guess
-from playground_core.lab.experiment.dataset import blank_paper
+from playground_core.lab.experiment.loading import blank_paper
 from playground_core.lab.experiment.table import Column, Table, as_text
 from playground_core.lab.experiment.upload import Upload
+from playground_core.lab.state.changes import change
 from playground_core.lab.state.events import AddColumn, PasteCells, StartTable, TypeCell
 from playground_core.lab.state.state import State
-from playground_core.lab.state.switching import ROLES, UNDO_HINT, change
+from playground_core.lab.state.switching import ROLES, UNDO_HINT
 from playground_core.lab.state.tables import Tables
 from playground_core.refusal import Refusal
 

@@ -10,15 +10,9 @@ from playground_core.lab.experiment import link
 from playground_core.lab.experiment.recipe import DATA, NO_LESSON, SHARED, Recipe
 from playground_core.lab.experiment.settings import SLOTS
 from playground_core.lab.lessons import Lesson, formats
+from playground_core.lab.state.new_data import follow
 from playground_core.lab.state.state import PAGES, State, default_recipe, recipe_key
-from playground_core.lab.state.switching import (
-    UNDO_HINT,
-    classes_key,
-    follow,
-    on_data_of,
-    put,
-    remember,
-)
+from playground_core.lab.state.switching import UNDO_HINT, classes_key, on_data_of, put, remember
 from playground_core.lab.state.tables import Tables
 from playground_core.refusal import Refusal
 

@@ -13,8 +13,8 @@ from playground_core.lab.experiment.scene import Scene, frame, held_values
 from playground_core.lab.experiment.settings import WEIGHTS
 from playground_core.lab.experiment.weights import read_weights, write_weights
 from playground_core.lab.state import events
+from playground_core.lab.state.changes import change
 from playground_core.lab.state.state import State
-from playground_core.lab.state.switching import change
 from playground_core.lab.state.tables import Tables
 
 # Where the handles were let go. Any two places on the line would do, so no link needs them.

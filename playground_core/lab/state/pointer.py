@@ -18,9 +18,10 @@ from playground_core.lab.experiment.scene import (
 from playground_core.lab.experiment.table import LETTERS, Column
 from playground_core.lab.figures.points import shown_rows
 from playground_core.lab.state import practice
+from playground_core.lab.state.changes import change
 from playground_core.lab.state.events import DragCut, Event, Hold, MovePoint, PlaceProbe, Point
 from playground_core.lab.state.state import State
-from playground_core.lab.state.switching import ROLES, change
+from playground_core.lab.state.switching import ROLES
 from playground_core.lab.state.tables import Tables
 
 SNAP_PIXELS = 6

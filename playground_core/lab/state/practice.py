@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.small_table import MOST_SEED, small_table
 from playground_core.lab.state import events
+from playground_core.lab.state.changes import change
 from playground_core.lab.state.state import State
-from playground_core.lab.state.switching import PLACES, ROLES, UNDO_HINT, change
+from playground_core.lab.state.switching import PLACES, ROLES, UNDO_HINT
 from playground_core.lab.state.tables import Tables
 from playground_core.refusal import Refusal
 

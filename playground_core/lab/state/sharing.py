@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.state import events
+from playground_core.lab.state.changes import change
 from playground_core.lab.state.state import State
-from playground_core.lab.state.switching import change
 from playground_core.lab.state.tables import Tables
 
 

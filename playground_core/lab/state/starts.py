@@ -8,7 +8,7 @@ from playground_core.checks import Floats
 from playground_core.lab.catalogue.linear import START_WEIGHTS
 from playground_core.lab.catalogue.places import parse_weight
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import check_suits, prepare
+from playground_core.lab.experiment.fitting import prepare
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scene import to_pixel
 from playground_core.lab.experiment.starts import (
@@ -19,10 +19,11 @@ from playground_core.lab.experiment.starts import (
     given_centres,
     split_labels,
 )
+from playground_core.lab.experiment.suitability import check_suits
 from playground_core.lab.experiment.weights import WeightNames, read_weights, write_weights
 from playground_core.lab.state import events
+from playground_core.lab.state.changes import change
 from playground_core.lab.state.state import State
-from playground_core.lab.state.switching import change
 from playground_core.lab.state.tables import Tables
 from playground_core.phrases import counted, listed
 from playground_core.refusal import Refusal

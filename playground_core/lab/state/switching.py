@@ -1,20 +1,14 @@
-"""Changing settings, sources and models, so that whatever is left behind can be come back to."""
+"""Switching sources and models, so that whatever is left behind can be come back to."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from playground_core.lab.catalogue import models_for
-from playground_core.lab.catalogue.entry import Entry
-from playground_core.lab.catalogue.source import TASKS
-from playground_core.lab.experiment.dataset import reads_text
-from playground_core.lab.experiment.fit import better_suited, mismatch
-from playground_core.lab.experiment.guess import HOMEWORK_ROWS, settle_columns
+from playground_core.lab.experiment.guess import HOMEWORK_ROWS
 from playground_core.lab.experiment.migration import VERSION_1_MEANT
-from playground_core.lab.experiment.recipe import DATA, FIT, NO_LESSON, SHARED, Recipe
-from playground_core.lab.experiment.settings import SLOTS, own_controls
-from playground_core.lab.experiment.starts import LABELS, split_labels
-from playground_core.lab.state.components import moves_the_axes, with_components
+from playground_core.lab.experiment.page_controls import own_controls
+from playground_core.lab.experiment.recipe import DATA, NO_LESSON, SHARED, Recipe
+from playground_core.lab.experiment.settings import SLOTS
 from playground_core.lab.state.state import File, State, Work
 from playground_core.lab.state.tables import Tables
 from playground_core.refusal import Refusal
@@ -25,10 +19,10 @@ _NODE = ("view.node", "view.feature", "view.cut", "view.left", "view.step")
 _STARTS = ("model.starts", "model.starts_unplotted", "model.start_weights", "model.labels")
 PLACES = ("probe", "slice", "weights", *_STARTS, "view.zoom", "view.pair", *_NODE)
 # A threshold weighs two particular classes against each other.
-_THRESHOLDS = ("threshold", *(f"{slot}.threshold" for slot in SLOTS))
+THRESHOLDS = ("threshold", *(f"{slot}.threshold" for slot in SLOTS))
 # How a table's own answers are read and scored.
-_ANSWERS = ("view.kind", "view.positive", "view.cutoff")
-_OWN_TO_SOURCE = ("data.", "split.", "score", "positive", "prep.", *_THRESHOLDS, *PLACES, *_ANSWERS)
+ANSWERS = ("view.kind", "view.positive", "view.cutoff")
+_OWN_TO_SOURCE = ("data.", "split.", "score", "positive", "prep.", *THRESHOLDS, *PLACES, *ANSWERS)
 # The way to split belongs to one table, and an old link's must never reach another.
 _KEPT_FOR_NEW_DATA = (
     "score",
@@ -41,94 +35,6 @@ _KEPT_FOR_NEW_DATA = (
 # These read the same rows another way. Any other override may change which rows there are.
 _CELL_OVERRIDES = ("decimal", "day_first", "types", "missing")
 UNDO_HINT = "Undo brings back what you had."
-
-
-def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
-    changes = dict(changes)
-    if "own.tool" in changes and state.recipe["panel"] == "play":
-        changes["view.step"] = None  # The pointer acts on the fit, and not on a frame of its film.
-    state = state.choosing({k: changes.pop(k) for k in list(changes) if k.startswith("own.")})
-    before = recipe = state.recipe
-    is_model_chosen = "model" in changes
-    if not changes:
-        return state
-    if (source := changes.pop("data", before["data"])) != before["data"]:
-        recipe = with_source(state.work, recipe, source, tables)
-    if "model" in recipe.settings and changes.get("model", recipe["model"]) != recipe["model"]:
-        recipe = with_model(state.work, recipe, changes["model"])
-    changes = with_components(recipe, changes, tables)
-    changes = _with_text(recipe, _with_swaps(recipe, changes), tables)
-    recipe = recipe.changed(changes, _outdated(recipe, changes))
-    if recipe["data.points"].moved and _has_other_rows(before, recipe):
-        recipe = recipe.changed({"data.points": replace(recipe["data.points"], moved=())})
-        state = state.saying(f"These are new rows, so none is moved any more. {UNDO_HINT}")
-    if recipe["panel"] == "share" != before["panel"]:
-        state = state.choosing({"own.last-panel": before["panel"]})
-    if recipe["data"] != before["data"]:
-        return take_new_data(state, recipe, tables, is_model_chosen)
-    if recipe.source.is_drawn and recipe["data.points"] != before["data.points"]:
-        state = _lead(state, recipe).with_work(borrowers=state.work.borrowers - {recipe.task})
-    state = put(state, recipe)
-    if changes.keys() & {"data.target", "data.x"}:
-        state = _suit_model_to_data(state, tables)
-    # A model that was kept in spite of the categories stays.
-    if changes.keys() & set(ROLES) and not (is_model_chosen or _better_model(before, tables)):
-        state = _count_categories(state, tables)
-    return state
-
-
-def _has_other_rows(before: Recipe, after: Recipe) -> bool:
-    keys = [control.key for control in after.source.controls]
-    return before["data"] == after["data"] and any(before[key] != after[key] for key in keys)
-
-
-def _with_text(recipe: Recipe, changes: dict[str, Any], tables: Tables) -> dict[str, Any]:
-    """A text column is read alone, and any other in its place gets a second one again."""
-    if recipe.task != "classify" or "data.x" not in changes or "data.y" not in recipe.settings:
-        return changes
-    table = tables.table(recipe)
-    column = table.by_name.get(changes["data.x"])
-    if column is not None and column.is_text and "data.y" not in changes:
-        return changes | {"data.y": ""}
-    return {"data.y": None} | changes if reads_text(recipe, table) else changes
-
-
-def _with_swaps(recipe: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
-    """Choosing the other axis's column swaps the two. A model on many features keeps them all."""
-    if changes.get("data.y") == "" != recipe.get("data.y") and recipe.task != "regress":
-        changes = {"data.extra": ()} | changes
-    elif changes.keys() & set(ROLES[:3]) and recipe.get("data.extra"):
-        axes = filter(None, (recipe["data.x"], recipe["data.y"]))
-        changes = {"data.extra": (*recipe["data.extra"], *axes)} | changes
-    for key, other in ("data.x", "data.y"), ("data.y", "data.x"):
-        if key in changes and other not in changes and changes[key] == recipe.get(other):
-            return changes | {other: recipe.get(key) or None}
-    return changes
-
-
-def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
-    moved = {key for key, value in changes.items() if value != recipe.get(key)}
-    outdated = [f"{slot}." for slot in SLOTS if slot in moved]
-    if moved & {"data.target", "data.x", "data.y", "data.distances"} or moves_the_axes(
-        recipe, moved
-    ):
-        outdated += PLACES
-    if "data.target" in moved and recipe.task != "cluster":
-        outdated += ["data.x", "data.y", "positive", *_THRESHOLDS]
-    if "data.extra" in moved:
-        outdated += ["model.starts_unplotted"]
-    n_labels = len(set(split_labels(recipe.get(LABELS))))
-    if "model.n_clusters" in moved and str(changes["model.n_clusters"]) != str(n_labels):
-        outdated += [LABELS]
-    if any(key.startswith((*FIT, "view.film")) for key in moved):
-        outdated += ["view.step"]
-    if moved & {"view.actual", "view.given"}:
-        outdated += _ANSWERS
-    if "model.hidden_layer_sizes" in moved:
-        outdated += ["view.unit"]
-    if moved & {"view.node", "view.feature"}:
-        outdated += ["view.cut", "view.left"]
-    return tuple(outdated)
 
 
 def put(state: State, recipe: Recipe) -> State:
@@ -153,7 +59,7 @@ def on_data_of(source: Recipe, receiver: Recipe) -> Recipe:
     if source.key(*SHARED) == receiver.key(*SHARED):
         return receiver
     moved = source.key("data") != receiver.key("data")
-    outdated = PLACES * moved + _THRESHOLDS * (classes_key(source) != classes_key(receiver))
+    outdated = PLACES * moved + THRESHOLDS * (classes_key(source) != classes_key(receiver))
     return receiver.changed(source.part(*SHARED), (*SHARED, *outdated))
 
 
@@ -221,13 +127,13 @@ def with_source(
     file = (file or work.file) if switched.source.is_file else None
     if file is not None:
         switched = switched.changed(file.settings)
-    switched = _as_far_as_possible(switched, chosen | _usual(switched, tables))
-    switched = _as_far_as_possible(switched, work.remembered.get(_data_key(switched), {}))
-    switched = _as_far_as_possible(switched, work.remembered.get(_threshold_key(switched), {}))
+    switched = as_far_as_possible(switched, chosen | _usual(switched, tables))
+    switched = as_far_as_possible(switched, work.remembered.get(_data_key(switched), {}))
+    switched = as_far_as_possible(switched, work.remembered.get(_threshold_key(switched), {}))
     return switched if file is None else reread(switched, file)
 
 
-def _as_far_as_possible(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
+def as_far_as_possible(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
     return Recipe.read(recipe.page, {**recipe.settings, **settings})[0]
 
 
@@ -252,93 +158,3 @@ def reread(recipe: Recipe, file: File) -> Recipe:
 
 def is_same_table(first: Recipe, second: Recipe) -> bool:
     return _data_key(first) == _data_key(second)
-
-
-def settle(state: State, tables: Tables) -> State:
-    """Fill in the columns that are still to be guessed. If that fails, the page will say why."""
-    recipe = state.recipe
-    if recipe.source.is_file and File.of(recipe) is None and state.work.file:
-        recipe = recipe.changed(state.work.file.settings)
-    if (file := File.of(recipe)) and tables.has(file):
-        state = state.with_work(file=replace(file, name=tables.name(file)))
-    try:
-        recipe, notices = settle_columns(recipe, tables.table(recipe))
-    except Refusal:
-        notices = []
-    return state if recipe is state.recipe else put(state, recipe).saying(*notices)
-
-
-def take_new_data(state: State, recipe: Recipe, tables: Tables, keeps_model: bool = False) -> State:
-    state = _suit_model_to_data(settle(put(replace(state, choices={}), recipe), tables), tables)
-    return _lead(state if keeps_model else _count_categories(state, tables), recipe)
-
-
-def _better_model(recipe: Recipe, tables: Tables) -> Entry | None:
-    if recipe.page == "compare" or not recipe.entry.with_categories:
-        return None
-    try:
-        return better_suited(recipe.entry, tables.dataset(recipe))
-    except Refusal:
-        return None
-
-
-def _count_categories(state: State, tables: Tables) -> State:
-    """Change to the model's form for categories, with the settings that the two share."""
-    recipe = state.recipe
-    if recipe.get("show") is not None or (entry := _better_model(recipe, tables)) is None:
-        return state
-    switched = _as_far_as_possible(with_model(state.work, recipe, entry.id), recipe.part("model."))
-    notice = f"These features include categories, so the model is now {entry.label}."
-    return put(state, switched).saying(notice)
-
-
-def _suit_model_to_data(state: State, tables: Tables) -> State:
-    recipe = state.recipe
-    try:
-        dataset = None if recipe.page == "compare" else tables.dataset(recipe)
-    except Refusal:
-        return state
-    if dataset is None or not mismatch(recipe.entry, dataset):
-        return state
-    suited = [entry for entry in models_for(recipe.task).values() if not mismatch(entry, dataset)]
-    entry = max(suited, key=lambda entry: entry.inputs == "counts")
-    notice = f"{recipe.entry.label} can't take this data, so the model was changed."
-    return put(state, with_model(state.work, recipe, entry.id)).saying(notice)
-
-
-def _lead(state: State, recipe: Recipe) -> State:
-    """Have the other tasks take up this table when they are next opened."""
-    others = [task for task in TASKS if task != recipe.task and recipe.source.tasks == TASKS]
-    return state.with_work(follows=dict.fromkeys(others, recipe.task))
-
-
-def _drawing(work: Work, task: str) -> Any:
-    recipe = work.recipe(task, task)
-    if not recipe.source.is_drawn:
-        texts = work.remembered.get(f"{task} data draw", {})
-        recipe = Recipe.read(task, {**texts, "data": "draw"})[0]
-    return recipe["data.points"]
-
-
-def follow(state: State, tables: Tables) -> State:
-    """Show the table that was chosen for another task, if it suits this one."""
-    work, task = state.work, state.task
-    if task not in work.follows:
-        return state
-    leader, before = (work.recipe(name, name) for name in (work.follows[task], task))
-    if (file := File.of(leader)) and not tables.has(file):
-        return state  # Until the browser has sent it again.
-    state = state.with_work(follows={k: v for k, v in work.follows.items() if k != task})
-    has_own_drawing = _drawing(work, task) and task not in work.borrowers
-    if task not in leader.source.tasks or (leader.source.is_drawn and has_own_drawing):
-        return state
-    recipe = with_source(remember(work, before), before, leader["data"], tables, file)
-    if leader.source.is_drawn and leader["data.points"] != recipe["data.points"]:
-        recipe = recipe.changed(leader.part("data.points"), ROLES)
-    try:
-        recipe = settle_columns(recipe, tables.table(recipe))[0]
-    except Refusal:
-        return state
-    if leader.source.is_drawn:
-        state = state.with_work(borrowers=work.borrowers | {task})
-    return state if recipe.key(*DATA) == before.key(*DATA) else put(state, recipe)

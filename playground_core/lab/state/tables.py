@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.source import Source
-from playground_core.lab.experiment.dataset import Dataset, build_dataset, load_table
+from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.experiment.loading import load_table
 from playground_core.lab.experiment.recipe import DATA, Recipe
+from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.experiment.upload import Upload, digest, parse_overrides
 from playground_core.lab.state.state import File

@@ -9,7 +9,7 @@ import numpy as np
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.recipe import DATA
 from playground_core.lab.experiment.scene import Scene, frame
-from playground_core.lab.figures import messages, own_line, plot, text
+from playground_core.lab.figures import layers, messages, own_line, plot, text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import pointer
 from playground_core.lab.views import captions, forms, panels, start_form, toolbar, withheld
@@ -41,7 +41,7 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
         fitted, summary = refusal, "The points, with no model."
         top = text.notice(str(refusal), "warning" if len(dataset) > 20 else "info")
         figure = (
-            _framed(context, scene, plot.Layer(), plot.points(scene, None), []) if scene else {}
+            _framed(context, scene, layers.Layer(), plot.points(scene, None), []) if scene else {}
         )
     # Nothing above the plot changes height, or it would jump under the pointer.
     yield text.tag("div", top, class_="pg-headline")
@@ -88,11 +88,13 @@ def _answer_for_phones(context: FitContext) -> text.Html | None:
 def _figure(context: FitContext, scene: Scene) -> Spec:
     if withheld.hides(context, withheld.BOUNDARY):
         dots = plot.points(scene, None)
-        return _framed(context, scene, plot.Layer(), dots, panels.marks(context))
+        return _framed(context, scene, layers.Layer(), dots, panels.marks(context))
     fit, view = context.fit, panels.view(context)
     plane = scene.window, scene.held.tobytes()
-    found = context.cached("surface", lambda: plot.surface(fit, scene), plane)
-    layer = context.cached("layer", lambda: plot.model_layer(fit, scene, view, found), plane, view)
+    found = context.cached("surface", lambda: layers.surface(fit, scene), plane)
+    layer = context.cached(
+        "layer", lambda: layers.model_layer(fit, scene, view, found), plane, view
+    )
     marks = [*panels.marks(context), *start_form.marks(context)]
     if context.set_aside:
         layer = replace(layer, under=own_line.named(layer.under))
@@ -109,7 +111,7 @@ def _figure(context: FitContext, scene: Scene) -> Spec:
 def _framed(
     context: Context,
     scene: Scene,
-    layer: plot.Layer,
+    layer: layers.Layer,
     dots: list[Spec],
     marks: list[Spec],
     **layout: Any,

@@ -9,7 +9,7 @@ from playground_core.arithmetic import show
 from playground_core.lab.experiment.advice import scaling
 from playground_core.lab.experiment.choices import plotted_only_gap
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.guess import likely_task
 from playground_core.lab.experiment.own_line import straight_of
 from playground_core.lab.experiment.reach import outside_note

@@ -10,12 +10,14 @@ from playground_core import training
 from playground_core.checks import Array
 from playground_core.lab.catalogue.controls import Control
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import fit_model
+from playground_core.lab.experiment.page_controls import own_controls
 from playground_core.lab.experiment.ranges import controls_on, following
 from playground_core.lab.experiment.recipe import FIT, SCORE, Recipe
 from playground_core.lab.experiment.scene import Scene, frame, held_values
 from playground_core.lab.experiment.scores import Scoring
-from playground_core.lab.experiment.settings import SLOTS, WEIGHTS, own_controls
+from playground_core.lab.experiment.settings import SLOTS, WEIGHTS
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state.state import State

@@ -6,10 +6,11 @@ from dataclasses import replace
 from playground_core.lab.catalogue.controls import Control
 from playground_core.lab.catalogue.sources import sources_for
 from playground_core.lab.experiment import targets
-from playground_core.lab.experiment.dataset import Dataset, reads_text
+from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.distance_table import distance_table
 from playground_core.lab.experiment.identifiers import is_usable
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.roles import reads_text
 from playground_core.lab.experiment.settings import COMPONENTS
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures import text

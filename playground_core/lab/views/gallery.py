@@ -2,9 +2,10 @@
 
 from functools import cache
 
-from playground_core.lab.experiment.dataset import build_dataset, load_table
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.experiment.loading import load_table
+from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.figures import text
 from playground_core.lab.figures.thumbnails import thumbnail, words_thumbnail
 from playground_core.lab.lessons import COURSE, all_lessons

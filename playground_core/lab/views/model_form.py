@@ -1,7 +1,7 @@
 """The controls that choose and tune the model."""
 
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import uses_scaling
+from playground_core.lab.experiment.fitting import uses_scaling
 from playground_core.lab.experiment.own_line import straight_of
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.settings import POINTS, WEIGHTS

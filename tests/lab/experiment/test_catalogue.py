@@ -11,9 +11,10 @@ import pytest
 from playground_core.lab.catalogue import ENTRIES, models_for
 from playground_core.lab.catalogue.source import TASKS
 from playground_core.lab.catalogue.sources import SOURCES, sources_for
-from playground_core.lab.experiment.fit import fit_model, mismatch
+from playground_core.lab.experiment.fitting import fit_model
+from playground_core.lab.experiment.page_controls import own_controls
 from playground_core.lab.experiment.scores import headline_scores
-from playground_core.lab.experiment.settings import own_controls
+from playground_core.lab.experiment.suitability import mismatch
 from playground_core.surface import grid_points
 from tests.experiments import (
     CLASSIFIERS,

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.places import Edits
-from playground_core.lab.experiment.dataset import build_dataset, load_table
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.folds import cross_validate
+from playground_core.lab.experiment.loading import load_table
+from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.experiment.table import Column
 from playground_core.refusal import Refusal
 from tests.experiments import (

@@ -7,8 +7,8 @@ import pytest
 
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.places import Edits
-from playground_core.lab.experiment.dataset import load_table
 from playground_core.lab.experiment.downloads import data_csv, to_csv
+from playground_core.lab.experiment.loading import load_table
 from playground_core.lab.experiment.predictions import predict_own, predict_second
 from playground_core.lab.experiment.scores import headline_scores
 from playground_core.lab.experiment.second_file import features_of, unseen_categories

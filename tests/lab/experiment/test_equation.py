@@ -7,7 +7,7 @@ from sklearn.linear_model import LinearRegression
 
 from playground_core.lab.catalogue import ENTRIES, models_for
 from playground_core.lab.experiment.equation import equation
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.link import read_link
 from tests.calculator import calculate
 from tests.experiments import for_entries, run, settled, shop, shop_roles, typed, uploaded

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from playground_core import Experiment
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.guess import likely_task, settle_columns, suggestions
 from playground_core.lab.experiment.identifiers import label_column
 from playground_core.lab.experiment.upload import Upload

@@ -7,8 +7,8 @@ from sklearn.preprocessing import StandardScaler
 
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.experiment import leaderboard
-from playground_core.lab.experiment.dataset import load_table
 from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.experiment.loading import load_table
 from tests.experiments import SUPERVISED, for_entries, frauds, read, shop, uploaded
 
 CLASSIFY = models_for("classify")

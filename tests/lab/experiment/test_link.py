@@ -12,8 +12,9 @@ from playground_core.lab.catalogue.places import Edits
 from playground_core.lab.catalogue.source import TASKS
 from playground_core.lab.catalogue.sources import sources_for
 from playground_core.lab.experiment.link import MOST_BYTES, read_link, read_query, write_link
+from playground_core.lab.experiment.page_controls import own_controls
 from playground_core.lab.experiment.saved import read_saved, write_saved
-from playground_core.lab.experiment.settings import PAGES, own_controls
+from playground_core.lab.experiment.settings import PAGES
 from tests.experiments import HOSTILE, extremes, for_entries, read, recipe_for, typed
 
 JUNK = st.text(max_size=8) | st.sampled_from(

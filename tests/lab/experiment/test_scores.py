@@ -10,10 +10,10 @@ from sklearn.naive_bayes import GaussianNB
 
 from playground_core.lab.catalogue.measures import MEASURES, Outcome
 from playground_core.lab.experiment import choices
-from playground_core.lab.experiment.dataset import build_dataset
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.folds import Estimate, cross_validate
 from playground_core.lab.experiment.scores import Scoring, headline_interval, headline_scores
+from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.experiment.why import why
 from playground_core.model_selection.scoring import SCORERS
 from tests.experiments import frauds, on_table, read, settled

@@ -5,11 +5,11 @@ import pytest
 from sklearn.model_selection import TimeSeriesSplit
 
 from playground_core.lab.experiment import choices
-from playground_core.lab.experiment.dataset import MOST_TEST_ROWS, build_dataset
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.folds import cross_validate
 from playground_core.lab.experiment.reach import outside_note
 from playground_core.lab.experiment.scores import Scoring, headline_scores
+from playground_core.lab.experiment.selection import MOST_TEST_ROWS, build_dataset
 from playground_core.model_selection import train_test_split
 from playground_core.refusal import Refusal
 from tests.experiments import copied, on_table, random_walk, read, settled, typed

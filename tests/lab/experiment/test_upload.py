@@ -7,7 +7,7 @@ import pytest
 
 from playground_core import Experiment
 from playground_core.lab.catalogue.packing import pack
-from playground_core.lab.experiment.dataset import as_classes
+from playground_core.lab.experiment.roles import as_classes
 from playground_core.lab.experiment.table import Column
 from playground_core.lab.experiment.upload import Upload
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from playground_core import metrics, trees
 from playground_core.lab.catalogue.controls import Slider
-from playground_core.lab.experiment.dataset import build_dataset, load_table
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.guess import settle_columns
+from playground_core.lab.experiment.loading import load_table
 from playground_core.lab.experiment.ranges import controls_on
 from playground_core.lab.experiment.scene import GRID, Scene, frame, held_values
 from playground_core.lab.experiment.scores import Scoring, headline_scores
+from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.experiment.why import why
 from playground_core.lab.lessons import find_step
 

@@ -5,7 +5,7 @@ from pytest import approx  # noqa: PT013
 
 from playground_core import linear
 from playground_core.lab.experiment.film import training_film
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.scores import resampled
 from tests.lab.lessons.claims import checks_for, is_flat, never_falls, rises
 

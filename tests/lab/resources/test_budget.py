@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.state.tables import SHARED
 from playground_core.lab.views import context
 from playground_core.refusal import Refusal

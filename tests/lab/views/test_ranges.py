@@ -5,7 +5,7 @@ import pytest
 
 from playground_core.lab.catalogue import ENTRIES
 from playground_core.lab.catalogue.controls import AUTO, LARGEST, SMALLEST, Slider, parse_number
-from playground_core.lab.experiment.settings import own_controls
+from playground_core.lab.experiment.page_controls import own_controls
 from playground_core.lab.views import forms
 from tests.experiments import REGRESSORS, csv_bytes, for_entries, run
 from tests.lab.app import App

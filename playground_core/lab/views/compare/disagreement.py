@@ -11,7 +11,8 @@ from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.figures import curves, plot, regions, text
+from playground_core.lab.experiment.scene import Scene
+from playground_core.lab.figures import curves, layers, plot, regions, text
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.palette import DOUBT
 from playground_core.lab.figures.thumbnails import whole_scene
@@ -62,17 +63,17 @@ def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
 
 
 def _differences(
-    fits: list[Fit], thresholds: list[float | None], scene: plot.Scene
-) -> tuple[plot.Layer, str]:
+    fits: list[Fit], thresholds: list[float | None], scene: Scene
+) -> tuple[layers.Layer, str]:
     count = min(len(scene.grid(fit)[0]) for fit in fits) if not scene.is_curve else 0
-    surfaces = [plot.surface(fit, scene, count) for fit in fits]
+    surfaces = [layers.surface(fit, scene, count) for fit in fits]
     xs, ys, _ = surfaces[0]
     lines = []
     for fit, threshold, found, dash in zip(
         fits, thresholds, surfaces, ("solid", "dash"), strict=True
     ):
         if scene.is_curve or fit.dataset.task == "classify":
-            main = plot.model_layer(fit, scene, View(threshold, plain=True), found).under[-1]
+            main = layers.model_layer(fit, scene, View(threshold, plain=True), found).under[-1]
             lines.append(main | {"line": main["line"] | {"dash": dash}, "showlegend": False})
     first, second = (
         fit.decide(fit.responses, at) for fit, at in zip(fits, thresholds, strict=True)
@@ -95,19 +96,19 @@ def _differences(
             "on average."
         )
         if scene.is_curve:
-            return plot.Layer(under=lines), verdict
+            return layers.Layer(under=lines), verdict
         gap = np.abs(surfaces[0][2] - surfaces[1][2])
         shade = gap / (gap.max() or 1)
         verdict += f" The deepest purple is a gap of {show(gap.max(), 3)}."
-    layer = plot.Layer([regions.placed(regions.shade_picture(shade, DOUBT), xs, ys)], lines)
+    layer = layers.Layer([regions.placed(regions.shade_picture(shade, DOUBT), xs, ys)], lines)
     if scene.dataset.is_on_a_line and all(fit.entry.gives_probabilities for fit in fits):
         layer = _with_probabilities(layer, fits, [found[2] for found in surfaces], scene)
     return layer, verdict
 
 
 def _with_probabilities(
-    layer: plot.Layer, fits: list[Fit], answers: list[Array], scene: plot.Scene
-) -> plot.Layer:
+    layer: layers.Layer, fits: list[Fit], answers: list[Array], scene: Scene
+) -> layers.Layer:
     """On a line there is room for both models' curves, on one scale."""
     drawn = []
     for fit, found, dash in zip(fits, answers, ("solid", "dash"), strict=True):

@@ -10,12 +10,14 @@ from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.measures import Measure
 from playground_core.lab.experiment.choices import standing
 from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import Fit, fit_model, uses_scaling
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import fit_model, uses_scaling
 from playground_core.lab.experiment.folds import Folds, cross_validate
+from playground_core.lab.experiment.page_controls import own_controls, slot_key
 from playground_core.lab.experiment.recipe import FIT, SCORE, Recipe
 from playground_core.lab.experiment.scores import Scoring, each, headline_scores
-from playground_core.lab.experiment.settings import SLOTS, own_controls, slot_key
-from playground_core.lab.figures import plot, text
+from playground_core.lab.experiment.settings import SLOTS
+from playground_core.lab.figures import layers, plot, text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.thumbnails import whole_scene
@@ -100,10 +102,10 @@ def _folds(context: Context, own: Recipe, dataset: Dataset) -> Folds | None:
 
 
 def _small_plot(dataset: Dataset, fit: Fit | None = None, threshold: float | None = None) -> Spec:
-    scene, layer = whole_scene(dataset), plot.Layer()
+    scene, layer = whole_scene(dataset), layers.Layer()
     if fit is not None:
-        surface = plot.surface(fit, scene, 130)
-        layer = plot.model_layer(fit, scene, View(threshold, plain=True), surface)
+        surface = layers.surface(fit, scene, 130)
+        layer = layers.model_layer(fit, scene, View(threshold, plain=True), surface)
     dots = plot.points(scene, fit)
     for trace in dots:
         trace["marker"] = trace["marker"] | {

@@ -4,10 +4,12 @@ from typing import Any
 
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.sources import sources_for
-from playground_core.lab.experiment.dataset import Dataset, build_dataset, load_table
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.fitting import fit_model
+from playground_core.lab.experiment.loading import load_table
 from playground_core.lab.experiment.recipe import SCORE, Recipe
 from playground_core.lab.experiment.scores import Scoring, each, headline_scores
+from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.experiment.settings import SLOTS
 from playground_core.lab.figures import text
 from playground_core.lab.figures.thumbnails import thumbnail

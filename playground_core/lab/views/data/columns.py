@@ -5,10 +5,11 @@ from typing import Any
 
 from playground_core.lab.experiment import guess
 from playground_core.lab.experiment.choices import plotted_only_gap
-from playground_core.lab.experiment.dataset import Dataset, build_dataset
+from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.identifiers import is_usable
 from playground_core.lab.experiment.recipe import DATA, FIT, SCORE, Recipe
 from playground_core.lab.experiment.scores import Scoring
+from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.experiment.table import Table
 from playground_core.lab.figures import text
 from playground_core.lab.figures.thumbnails import thumbnail

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from playground_core.lab.experiment.colours import palette_places
-from playground_core.lab.experiment.dataset import Dataset, as_classes
+from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.giveaways import giveaways
 from playground_core.lab.experiment.identifiers import unusable
 from playground_core.lab.experiment.recipe import DATA, Recipe
+from playground_core.lab.experiment.roles import as_classes
 from playground_core.lab.experiment.summaries import histogram, repeated_rows, shares
 from playground_core.lab.experiment.table import Column, Table
 from playground_core.lab.figures import charts, text

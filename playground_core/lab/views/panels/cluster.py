@@ -9,7 +9,8 @@ from playground_core import cluster, metrics
 from playground_core.arithmetic import show
 from playground_core.lab.catalogue.controls import AUTO, Slider, compact
 from playground_core.lab.catalogue.hierarchy import CUT
-from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.scores import each, silhouettes
 from playground_core.lab.experiment.starts import CENTRES, LABELS, UNPLOTTED
 from playground_core.lab.figures import charts, text

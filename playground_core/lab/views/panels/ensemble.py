@@ -7,10 +7,11 @@ from playground_core.arithmetic import show
 from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.experiment.advice import in_our_words
 from playground_core.lab.experiment.choices import out_of_bag
-from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.recipe import DATA
 from playground_core.lab.experiment.scores import resampled
-from playground_core.lab.figures import charts, plot, text
+from playground_core.lab.figures import charts, layers, text
 from playground_core.lab.figures.basics import axis
 from playground_core.lab.figures.thumbnails import regions_thumbnail, thumbnail
 from playground_core.lab.views import forms
@@ -128,7 +129,7 @@ def stability_panel(context: FitContext) -> Blocks:
 
 
 def _change(context: FitContext, before: Fit, after: Fit) -> str:
-    answers = [plot.surface(fit, context.scene, 60)[2] for fit in (before, after)]
+    answers = [layers.surface(fit, context.scene, 60)[2] for fit in (before, after)]
     if context.dataset.task == "regress":
         return f"it moves by {show(np.abs(answers[0] - answers[1]).mean(), 2)} on average"
     first, second = (

@@ -18,7 +18,7 @@ from playground_core.lab.experiment.film import (
 )
 from playground_core.lab.experiment.scene import positions
 from playground_core.lab.experiment.scores import each
-from playground_core.lab.figures import charts, dendrogram, losses, plot, text
+from playground_core.lab.figures import charts, dendrogram, layers, losses, plot, text
 from playground_core.lab.figures.basics import Spec, axis, categories, joined, line, upright
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.palette import INK, MUTED
@@ -223,8 +223,8 @@ def _patch(**parts: Any) -> Spec:
 
 def _main(context: FitContext, so_far: Sequence[Frame]) -> Spec:
     fit, scene = so_far[-1].fit, context.scene
-    layer = plot.model_layer(
-        fit, scene, View(context.recipe.threshold), plot.surface(fit, scene, _GRID)
+    layer = layers.model_layer(
+        fit, scene, View(context.recipe.threshold), layers.surface(fit, scene, _GRID)
     )
     if not fit.entry.changes_points:
         under, over = _correction(context, so_far[-1])
@@ -249,7 +249,7 @@ def _correction(context: FitContext, frame: Frame) -> tuple[list[Spec], list[Spe
         return [], []
     fit, scene, dataset = frame.before, context.scene, context.dataset
     view = View(context.recipe.threshold, plain=True)
-    edge = plot.model_layer(fit, scene, view, plot.surface(fit, scene, _GRID // 2)).under[-1]
+    edge = layers.model_layer(fit, scene, view, layers.surface(fit, scene, _GRID // 2)).under[-1]
     was = edge | {"line": {"color": MUTED, "width": 1.8, "dash": "dot"}}
     ring = rings(dataset, positions(dataset, fit), dataset.train[list(frame.rows)], width=3)
     return [was], [ring]

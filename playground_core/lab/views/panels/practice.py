@@ -5,7 +5,7 @@ from typing import Any
 from playground_core.arithmetic import show
 from playground_core.lab.experiment import link
 from playground_core.lab.experiment.exercise import Blank, hint
-from playground_core.lab.experiment.settings import own_controls
+from playground_core.lab.experiment.page_controls import own_controls
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events

@@ -10,7 +10,8 @@ import numpy as np
 
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.exercise import Exercise
-from playground_core.lab.experiment.fit import Fit, fit_model
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.marking import Marks, mark
 from playground_core.lab.experiment.preparation import preparing
 from playground_core.lab.experiment.why import why

@@ -5,10 +5,10 @@ import numpy as np
 from playground_core import metrics
 from playground_core.arithmetic import show
 from playground_core.checks import Floats
-from playground_core.lab.experiment.fit import fit_model
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.scene import positions
 from playground_core.lab.experiment.scores import baseline, each, resampled
-from playground_core.lab.figures import charts, plot, text
+from playground_core.lab.figures import charts, layers, text
 from playground_core.lab.figures.basics import Spec, axis, figure, joined, line, markers
 from playground_core.lab.figures.overlays import curve_xs, within_reach
 from playground_core.lab.figures.palette import AMOUNT_SCALE, INK, PAPER, faded, style
@@ -90,7 +90,7 @@ def errors_panel(context: FitContext) -> Blocks:
 
 def space_panel(context: FitContext) -> Blocks:
     scene, dataset = context.scene, context.dataset
-    xs, ys, heights = plot.surface(context.fit, scene, 45)
+    xs, ys, heights = layers.surface(context.fit, scene, 45)
     low, high = amount_range(dataset)
     room = 0.3 * (high - low) or 1
     scale = [[at / (len(AMOUNT_SCALE) - 1), colour] for at, colour in enumerate(AMOUNT_SCALE)]

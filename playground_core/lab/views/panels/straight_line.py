@@ -9,7 +9,8 @@ from playground_core.arithmetic import show
 from playground_core.base import clone
 from playground_core.checks import Bools, Floats
 from playground_core.lab.experiment.advice import in_our_words
-from playground_core.lab.experiment.fit import MOST_SECONDS, Fit
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import MOST_SECONDS
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, figure, line, markers
 from playground_core.lab.figures.palette import INK, MUTED, style

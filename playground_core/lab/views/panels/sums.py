@@ -7,7 +7,8 @@ from typing import Any
 from playground_core import training
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.film import step_text
-from playground_core.lab.experiment.fit import MOST_SECONDS, Fit, fit_model
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fitting import MOST_SECONDS, fit_model
 from playground_core.lab.experiment.preparation import preparing
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
