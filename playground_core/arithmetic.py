@@ -151,10 +151,6 @@ def fraction(above: float, below: float) -> Expression:
     return Expression("{}/{}", (number(above), number(below)), operator.truediv, _PRODUCT)
 
 
-def maximum(first: Expression | float, second: Expression | float) -> Expression:
-    return Expression("max({}, {})", (number(first), number(second)), np.maximum, _ATOM)
-
-
 def _function(template: str, compute: Callable[..., float]) -> Callable[..., Expression]:
     return lambda argument: Expression(template, (number(argument),), compute, _ATOM)
 
@@ -167,14 +163,14 @@ tanh = _function("tanh({})", np.tanh)
 absolute = _function("|{}|", abs)
 
 
-def _extreme(name: str, pick: Callable[..., float]) -> Callable[[Iterable[float]], Expression]:
-    def of(values: Iterable[float]) -> Expression:
+def _extreme(name: str, pick: Callable[..., float]) -> Callable[..., Expression]:
+    def of(*values: Expression | float) -> Expression:
         parts = tuple(map(number, values))
         template = f"{name}({', '.join(['{}'] * len(parts))})"
-        return Expression(template, parts, pick, _ATOM) if len(parts) > 1 else parts[0]
+        return Expression(template, parts, lambda *v: pick(v), _ATOM) if parts[1:] else parts[0]
 
     return of
 
 
-least = _extreme("min", min)
-greatest = _extreme("max", max)
+minimum = _extreme("min", np.min)
+maximum = _extreme("max", np.max)

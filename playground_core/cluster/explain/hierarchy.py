@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, greatest, least, number, show, sqrt, total
+from playground_core.arithmetic import Expression, maximum, minimum, number, show, sqrt, total
 from playground_core.checks import Array, Floats, Ints
 from playground_core.cluster.cluster_table import TIE, ClusterTable
 from playground_core.cluster.dendrogram import Dendrogram
@@ -166,7 +166,7 @@ def _measure(model: AgglomerativeClustering, X: Floats, A: Ints, B: Ints, names:
     if linkage == "average":
         height = total(gaps) / pairs
     else:
-        height = (least if linkage == "single" else greatest)(gaps)
+        height = (minimum if linkage == "single" else maximum)(*gaps)
     return Step(title, _DEFINITIONS[linkage], [Line(label, height)], remark=remark)
 
 
@@ -230,9 +230,9 @@ def _with_tables(
 
 def _updated(linkage: str, D: Floats, n: list[int], a: int, b: int, c: int) -> Expression:
     if linkage == "single":
-        return least([D[a, c], D[b, c]])
+        return minimum(D[a, c], D[b, c])
     if linkage == "complete":
-        return greatest([D[a, c], D[b, c]])
+        return maximum(D[a, c], D[b, c])
     if linkage == "average":
         return (number(n[a]) * D[a, c] + number(n[b]) * D[b, c]) / (n[a] + n[b])
     first, second = (number(n[at] + n[c]) * number(D[at, c]) ** 2 for at in (a, b))

@@ -22,6 +22,7 @@ from playground_core.lab.catalogue.entry import (
     peer,
     shows,
 )
+from playground_core.lab.catalogue.grouping import Grouping
 from playground_core.lab.catalogue.neighbors import METRIC
 from playground_core.lab.catalogue.places import Points
 
@@ -142,7 +143,8 @@ ENTRIES = (
         memory=pairs_memory,
         panels=("elbow", "silhouette"),
         overlay="centroids",
-        grouping="centroids",
+        insets=("trails",),
+        grouping=Grouping(lambda model: range(len(model.cluster_centers_)), has_centroids=True),
         peer=_kmeans_peer,
         caveats=(
             random_draws(
@@ -196,7 +198,11 @@ ENTRIES = (
         memory=pairs_memory,
         panels=("reach", "silhouette"),
         overlay="cores",
-        grouping="density",
+        grouping=Grouping(
+            lambda model: range(-1, model.labels_.max() + 1),
+            lambda model: ("Noise rows", f"{(model.labels_ < 0).sum():,}"),
+            is_of_rows=True,
+        ),
         peer=peer("cluster.DBSCAN"),
         caveats=(Caveat("some rows are exactly ε apart, and rounding decides", _is_on_the_edge),),
     ),
@@ -243,7 +249,8 @@ ENTRIES = (
         panels=("silhouette", "bic"),
         overlay="mixture",
         score="probability",
-        grouping="mixture",
+        grouping=Grouping(lambda model: range(len(model.means_))),
+        has_smooth_odds=True,
         peer=peer("mixture.GaussianMixture"),
         caveats=(random_draws(),),
     ),

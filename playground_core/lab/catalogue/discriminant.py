@@ -65,6 +65,7 @@ _entry = partial(
     Entry,
     most_rows=30_000,
     overlay="gaussians",
+    has_smooth_odds=True,
     score="probability",
     can_stop_short=False,
     needs_scaling=False,

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from playground_core.lab.catalogue.caveats import Caveat
 from playground_core.lab.catalogue.controls import Control, Settings, seed
+from playground_core.lab.catalogue.grouping import Grouping
 from playground_core.lab.catalogue.straight import Straight
 
 Params = dict[str, Any]
@@ -86,6 +87,12 @@ class Entry:
     # Ids of its own panels, and of what it draws on the plot.
     panels: tuple[str, ...] = ()
     overlay: str = ""
+    # Ids of the pictures that move with its films.
+    insets: tuple[str, ...] = ()
+    # Whether its log-odds change smoothly across a boundary, and so can place it finely.
+    has_smooth_odds: bool = False
+    # The only values of an input, given by its position, at which its answer can change.
+    steps_at: Callable[[Any, int], Any] | None = None
     # Further panels, for when the rows lie on a line.
     line_panels: tuple[str, ...] = ()
     # What each training row weighs to the fitted model, if the points are to be sized by that.
@@ -107,13 +114,11 @@ class Entry:
     terms: Literal["", "weights", "counts", "presence", "categories"] = ""
     # For a model that decides by w · x + b, how it judges a line of the user's own.
     straight: Straight | None = None
-    # What makes a cluster.
-    grouping: Literal["", "centroids", "density", "mixture", "hierarchy"] = ""
+    grouping: Grouping | None = None
     # Whether it takes a table of the distances between rows, as `metric="precomputed"`.
     reads_distances: bool = False
-    # Whether it has `converged_`, has `loss_curve_`, and takes a `threshold` of its own.
+    # Whether it has `converged_`, and takes a `threshold` of its own.
     can_stop_short: bool = True
-    has_loss_curve: bool = False
     has_threshold: bool = False
     # The most bytes that fitting and viewing the model takes, for the server's budget.
     memory: Callable[[Any, int, int, int], int] = table_memory
@@ -128,8 +133,6 @@ class Entry:
     is_slow: bool = False
     # Whether it has `feature_importances_`, from the impurity that its splits remove.
     has_impurity: bool = False
-    # Whether it has layers of units, with `activations`, which its film draws as they learn.
-    has_units: bool = False
     # Whether these parameters leave its weights free, so that categories need a reference level.
     is_unpenalised: Callable[[Params], bool] = lambda params: False
     # Which category that is. One that training never saw counts as the reference.
@@ -161,6 +164,10 @@ class Entry:
     def changes_points(self) -> bool:
         """Whether the rows look different from one fit to the next."""
         return self.task == "cluster" or self.row_weights is not None
+
+    @property
+    def has_centroids(self) -> bool:
+        return self.grouping is not None and self.grouping.has_centroids
 
     @property
     def gives_probabilities(self) -> bool:

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from playground_core.arithmetic import show
 from playground_core.checks import Floats
 from playground_core.cluster import AgglomerativeClustering
 from playground_core.cluster.hierarchical import agglomerate, link
@@ -13,6 +14,7 @@ from playground_core.lab.catalogue.caveats import Case, Caveat
 from playground_core.lab.catalogue.cluster import GROUPS
 from playground_core.lab.catalogue.controls import AUTO, Choice, Rows, Slider, Span
 from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, shows, table_memory
+from playground_core.lab.catalogue.grouping import Grouping
 from playground_core.lab.catalogue.neighbors import METRIC
 from playground_core.resources import budget
 
@@ -53,6 +55,11 @@ def _has_ties(case: Case) -> bool:
     table = X if model.metric == "precomputed" else model.distance_table(rows)
     gaps = np.sort(table[np.triu_indices(len(table), 1)])
     return bool((np.diff(gaps) <= 1e-12 * gaps[1:]).any())
+
+
+def _next_merge(model: AgglomerativeClustering) -> tuple[str, str]:
+    undone = model.distances_[model.n_leaves_ - model.n_clusters_ :]
+    return "Next merge at", show(undone[0]) if len(undone) else "none"
 
 
 def _peer(params: Params) -> Peer | None:
@@ -123,7 +130,13 @@ ENTRIES = (
         memory=_memory,
         panels=("dendrogram", "cuts", "silhouette"),
         overlay="links",
-        grouping="hierarchy",
+        insets=("dendrogram",),
+        grouping=Grouping(
+            lambda model: range(model.n_clusters_),
+            _next_merge,
+            is_of_rows=True,
+            shading="the cluster of the nearest row",
+        ),
         reads_distances=True,
         can_stop_short=False,
         fixed={"n_clusters": None},

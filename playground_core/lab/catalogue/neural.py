@@ -249,8 +249,7 @@ NETWORK = Entry(
     code=_network_code,
     panels=("network", "epochs"),
     score="probability",
-    has_loss_curve=True,
-    has_units=True,
+    insets=("network", "two-losses"),
     memory=_network_memory,
     # Ten epochs without progress are often only the flat ground before a pattern is found.
     fixed={"n_iter_no_change": 30, "nesterovs_momentum": False},

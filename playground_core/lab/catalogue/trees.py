@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from playground_core import trees
+from playground_core.checks import Floats
 from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import Case, Caveat
 from playground_core.lab.catalogue.controls import Choice, Control, Slider
@@ -228,6 +229,11 @@ def _memory_of_parts(rows: int, classes: int) -> int:
     return 56 * min(rows**2 // 4 * (1 + classes), MOST_TERMS)
 
 
+def _thresholds(model: Any, feature: int) -> Floats:
+    tree = model.growth_.tree
+    return tree.threshold[tree.feature == feature]
+
+
 def _tree(
     id: str,
     task: str,
@@ -249,6 +255,7 @@ def _tree(
         most_rows=10_000,
         panels=("tree", "split", "prune", "rules"),
         overlay="splits",
+        steps_at=_thresholds,
         inputs="mixed",
         needs_scaling=False,
         score=score_of(task),

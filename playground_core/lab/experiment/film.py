@@ -9,6 +9,7 @@ import numpy as np
 
 from playground_core import training
 from playground_core.arithmetic import show
+from playground_core.checks import Floats
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.measures import Measure
 from playground_core.lab.experiment.dataset import Dataset
@@ -45,6 +46,13 @@ class Film:
     height_name: str
     curve_names: tuple[str, ...]
     frames: Sequence[Frame]
+    is_sweep: bool = False
+
+    @property
+    def series(self) -> dict[str, Floats]:
+        """Each curve's heights by its name, the last curve first."""
+        heights = np.array([frame.heights for frame in self.frames])
+        return dict(zip(self.curve_names[::-1], heights.T[::-1], strict=True))
 
 
 def step_text(step: float) -> str:
@@ -126,7 +134,8 @@ def sweep_film(recipe: Recipe, dataset: Dataset, control: Slider) -> Film:
         caption = f"{control.label} = {label}: {told}.{caveat}"
         return Frame(fit, caption, label, heights, value == current, setting=control.write(value))
 
-    return Film(control.label, height, names, [found for found in each(values, frame) if found])
+    frames = [found for found in each(values, frame) if found]
+    return Film(control.label, height, names, frames, is_sweep=True)
 
 
 def _score(measure: Measure | None, value: float) -> str:

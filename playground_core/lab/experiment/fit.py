@@ -134,7 +134,8 @@ class Fit:
     @property
     def has_regions(self) -> bool:
         """A map of distances has nothing between its rows, and a crowd of clusters no colours."""
-        is_crowd = self.entry.grouping == "hierarchy" and len(self.labels) > MOST_CLASSES
+        grouping = self.entry.grouping
+        is_crowd = grouping and grouping.shading and len(self.labels) > MOST_CLASSES
         return self.dataset.distances is None and not is_crowd
 
     @cached_property
@@ -158,15 +159,8 @@ class Fit:
     @property
     def labels(self) -> Array:
         """What the positions in `class_scores` stand for."""
-        match self.entry.grouping:
-            case "centroids":
-                return np.arange(len(self.model.cluster_centers_))
-            case "mixture":
-                return np.arange(len(self.model.means_))
-            case "hierarchy":
-                return np.arange(self.model.n_clusters_)
-            case "density":
-                return np.arange(-1, self.model.labels_.max() + 1)
+        if self.entry.grouping:
+            return np.array(self.entry.grouping.labels(self.model))
         return self.model.classes_
 
     @cached_property

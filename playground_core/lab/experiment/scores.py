@@ -167,7 +167,7 @@ def _cluster_scores(fit: Fit) -> dict[str, float]:
         "clusters": float(len(np.unique(labels[labels >= 0]))),
         "silhouette": math.nan if np.isnan(each_row).all() else float(np.nanmean(each_row)),
     }
-    if fit.entry.grouping == "centroids":
+    if fit.entry.has_centroids:
         scores["inertia"] = float(fit.model.inertia_)
     if fit.dataset.target is not None:
         scores["adjusted_rand"] = metrics.adjusted_rand_score(fit.dataset.y, labels)

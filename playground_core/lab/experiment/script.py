@@ -246,7 +246,7 @@ def _cluster(code: Code, fit: Fit) -> None:
         "if 1 < clusters < grouped.sum():",
         f'    print("silhouette:", {silhouette})',
     )
-    if fit.entry.grouping == "centroids":
+    if fit.entry.has_centroids:
         code.add('print("inertia:", model.inertia_)')
     if fit.dataset.target is not None:
         agreement = code.call("metrics.adjusted_rand_score", "y", "labels")

@@ -145,3 +145,12 @@ def sheet(xs: Floats, ys: Floats, heights: Floats, **more: Any) -> Spec:
     grid = {"x": numbers(xs), "y": numbers(ys), "z": numbers(heights, 4)}
     plain = {"colorscale": [[0, "#8a91a0"], [1, "#8a91a0"]], "opacity": 0.55}
     return {"type": "surface", **grid, **plain, "showscale": False, "hoverinfo": "skip"} | more
+
+
+def exact_curves(
+    xs: Sequence[Any], series: dict[str, Any], across: Spec, up: Spec, **layout: Any
+) -> Spec:
+    """`curves`, with every digit of their points."""
+    chart = curves(xs, series, across, up, **layout)
+    pairs = zip(chart["data"], series.values(), strict=True)
+    return chart | {"data": [exact(trace, xs, ys) for trace, ys in pairs]}

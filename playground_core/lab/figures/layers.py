@@ -29,9 +29,6 @@ from playground_core.lab.figures.points import (
 
 _MOST_EXACT_EDGES = 250
 _MOST_RESIDUAL_LINES = 400
-# These cluster the rows, and not the plane, so the edge of a region says little.
-_BY_ROWS = ("density", "hierarchy")
-_SMOOTH = ("one-vs-rest", "ellipses", "factors", "gaussians", "mixture")
 
 
 @dataclass(frozen=True)
@@ -155,17 +152,17 @@ def class_picture(
 def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers: Array) -> Layer:
     picture, winners, leads = class_picture(fit, answers, view.threshold)
     image = regions.placed(picture, xs, ys)
-    if fit.entry.gives_probabilities and fit.entry.overlay in _SMOOTH:
+    if fit.entry.has_smooth_odds:
         # Probabilities flatten out near 0 and 1; their log-odds place a sharp edge far better.
         leads = np.arctanh(np.minimum(leads, 1 - 1e-12))
     if exact := _exact_grid(fit, scene, xs, ys):
         xs, ys = exact
         winners, leads = _contest(fit, scene.answers(fit, xs, ys), view.threshold)
-    if fit.entry.grouping == "centroids" and not exact:
+    if fit.entry.has_centroids and not exact:
         xs, ys, winners, leads = _nearest_centroids(fit, scene)
-    is_dense = fit.entry.grouping in _BY_ROWS
+    is_faint = fit.entry.grouping and fit.entry.grouping.is_of_rows
     edge = line(
-        *regions.boundary(xs, ys, winners, leads, soften=not exact), INK, 0.8 if is_dense else 1.8
+        *regions.boundary(xs, ys, winners, leads, soften=not exact), INK, 0.8 if is_faint else 1.8
     )
     return Layer([image], [edge], _wrong_marks(fit, scene, view))
 
@@ -193,14 +190,8 @@ def _nearest_centroids(fit: Fit, scene: Scene) -> tuple[Floats, Floats, Ints, Fl
 def _exact_grid(fit: Fit, scene: Scene, xs: Floats, ys: Floats) -> tuple[Floats, Floats] | None:
     """Where the answer changes only at known places, a grid with a line on each side of each."""
     thresholds: list[Any] = [None, None]
-    if (
-        fit.entry.overlay == "splits"
-        and fit.entry.inputs == "mixed"
-        and not fit.scaler
-        and fit.is_direct
-    ):
-        tree = fit.model.growth_.tree
-        thresholds = [tree.threshold[tree.feature == at] for at in fit.dataset.axes]
+    if fit.entry.steps_at and not fit.scaler and fit.is_direct:
+        thresholds = [fit.entry.steps_at(fit.model, at) for at in fit.dataset.axes]
     grid = []
     for column, lines, cuts in zip(scene.columns, (xs, ys), thresholds, strict=True):
         if column.categories is not None:

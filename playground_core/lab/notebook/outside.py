@@ -22,7 +22,8 @@ def outside_fit(model: Any, last: Any, X: Any, dataset: Dataset) -> Fit:
         return lambda rows: np.asarray(getattr(model, method)(_like(X, rows)))
 
     entry = models_for(dataset.task)[FIRST_MODEL[dataset.task]]
-    entry = replace(entry, overlay="", grouping="", score="", inputs="numbers")
+    entry = replace(entry, overlay="", grouping=None, score="", inputs="numbers")
+    entry = replace(entry, has_smooth_odds=False, steps_at=None)
     answers = SimpleNamespace(n_features_in_=len(dataset.features))
     fit = Fit(entry, dataset, (), answers)
     if hasattr(model, "predict"):

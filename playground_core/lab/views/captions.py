@@ -89,20 +89,14 @@ def _plotted_only(context: FitContext) -> float:
 
 
 def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[Score]:
-    model = context.fit.model
     yield "Clusters", f"{scores['clusters']:.0f}", True
     yield "Silhouette", text.decimal(scores["silhouette"]), True
     if "adjusted_rand" in scores:
         yield "Adjusted Rand index", text.decimal(scores["adjusted_rand"]), True
     if "inertia" in scores:
         yield "Inertia", show(scores["inertia"]), False
-    if context.fit.entry.grouping == "density":
-        yield "Noise rows", f"{np.count_nonzero(model.labels_ < 0):,}", False
-    elif context.fit.entry.grouping == "hierarchy":
-        undone = model.distances_[model.n_leaves_ - model.n_clusters_ :]
-        yield "Next merge at", show(undone[0]) if len(undone) else "none", False
-    else:
-        yield "Iterations", str(model.n_iter_), False
+    if grouping := context.fit.entry.grouping:
+        yield *grouping.fact(context.fit.model), False
 
 
 def summary(context: FitContext, scores: list[Score]) -> str:
@@ -147,8 +141,8 @@ def small_print(context: FitContext) -> Iterator[str]:
     if context.threshold is not None:
         positive = dataset.classes[dataset.positive]
         yield f"The threshold is {show(context.threshold)}, for “{positive}”."
-    if context.fit.entry.grouping == "hierarchy" and context.fit.has_regions:
-        yield "The shading is the cluster of the nearest row."
+    if (grouping := context.fit.entry.grouping) and grouping.shading and context.fit.has_regions:
+        yield f"The shading is {grouping.shading}."
     if undrawn := context.plane and np.isnan(positions(dataset, context.fit)).any(axis=1).sum():
         yield f"Not drawn, for a gap in a plotted column: {text.count(undrawn, 'row')}."
     if len(dataset) > MOST_POINTS:

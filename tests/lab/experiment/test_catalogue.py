@@ -15,6 +15,7 @@ from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.page_controls import own_controls
 from playground_core.lab.experiment.scores import headline_scores
 from playground_core.lab.experiment.suitability import mismatch
+from playground_core.lab.views.panels.insets import INSETS
 from playground_core.surface import grid_points
 from tests.experiments import (
     CLASSIFIERS,
@@ -181,7 +182,8 @@ def test_what_an_entry_declares_is_what_its_model_has(entry):
     assert entry.gives_probabilities == hasattr(model, "predict_proba")
     assert bool(entry.score) == (entry.gives_probabilities or hasattr(model, "decision_function"))
     assert entry.can_stop_short == hasattr(model, "converged_")
-    assert entry.has_loss_curve == hasattr(model, "loss_curve_")
+    assert bool({"bowl", "network"} & set(entry.insets)) == hasattr(model, "loss_curve_")
+    assert set(entry.insets) <= INSETS.keys()
     assert entry.has_threshold == ("threshold" in model.get_params())
     assert bool(entry.grouping) == (entry.task == "cluster")
     assert entry.takes_gaps == model.__sklearn_tags__().input_tags.allow_nan

@@ -56,7 +56,7 @@ def check_press(app, button):
 )
 def test_a_button_gives_what_it_names(entry, table):
     app = opened(f"/{entry.task}?model={entry.id}&data={table}")
-    if entry.grouping == "density":
+    if entry.id == "dbscan":
         app.set("model.eps", "0.001")
     if "model.n_estimators" in app.query:  # A curve up to 300 trees is slow.
         app.set("view.curve", "model.max_depth")

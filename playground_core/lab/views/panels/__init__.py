@@ -65,6 +65,8 @@ class Panel:
     marks: Callable[[FitContext], list[Spec]] = lambda context: []
     # Whether it is about the user's own line, once there is one. The plot then is too.
     takes_line: bool = False
+    # How it changes the model's own picture while it is open.
+    view: Callable[[FitContext, View], View] = lambda context, view: view
 
 
 PANELS = {
@@ -88,7 +90,7 @@ PANELS = {
     "split": Panel("Why this split?", split.panel, split.marks),
     "prune": Panel("Prune", pruning.panel, tree.chosen_marks),
     "rules": Panel("Rules", tree.rules_panel),
-    "members": Panel("Trees", ensemble.members_panel),
+    "members": Panel("Trees", ensemble.members_panel, view=ensemble.members_view),
     "out-of-bag": Panel("Out-of-bag", ensemble.out_of_bag_panel),
     "importance": Panel("Columns", influence.panel),
     "stability": Panel("Resample", ensemble.stability_panel),
@@ -96,7 +98,7 @@ PANELS = {
     "rounds": Panel("Rounds", adaboost.rounds_panel),
     "vote-margins": Panel("Margins", adaboost.margins_panel),
     "updates": Panel("Updates", perceptron.panel),
-    "network": Panel("Network", network.panel),
+    "network": Panel("Network", network.panel, view=network.view),
     "epochs": Panel("Loss", network.loss_panel),
     "elbow": Panel("Choose k", cluster.elbow_panel),
     "bic": Panel("Choose k", cluster.bic_panel),
@@ -167,16 +169,9 @@ def open_id(context: FitContext, named: str | None = None) -> str:
 
 
 def view(context: FitContext) -> View:
-    return View(
-        context.recipe.threshold,
-        pair=svm.chosen_pair(context) if context.fit.entry.overlay == "margins" else 0,
-        disagreement=_pictured_id(context) == "members"
-        and not withheld.hides(context, "members")
-        and context.chosen(ensemble.SHOW_DOUBT),
-        unit=network.chosen_unit(context)
-        if _pictured_id(context) == "network" and not withheld.hides(context, "network")
-        else 0,
-    )
+    pair = svm.chosen_pair(context) if context.fit.entry.score == "margin" else 0
+    usual, id = View(context.recipe.threshold, pair), _pictured_id(context)
+    return usual if withheld.hides(context, id) else PANELS[id].view(context, usual)
 
 
 def _pictured_id(context: FitContext) -> str:

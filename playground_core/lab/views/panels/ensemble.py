@@ -1,5 +1,7 @@
 """Forests and boosting: their trees and their curves."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from playground_core import ensembles
@@ -13,6 +15,7 @@ from playground_core.lab.experiment.recipe import DATA
 from playground_core.lab.experiment.scores import resampled
 from playground_core.lab.figures import charts, layers, text
 from playground_core.lab.figures.basics import axis
+from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.thumbnails import regions_thumbnail, thumbnail
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import (
@@ -47,6 +50,10 @@ def pictures(captioned: dict[str, list[str]]) -> text.Html:
         for caption, layers in captioned.items()
     ]
     return text.tag("div", *cells, class_="pg-pictures")
+
+
+def members_view(context: FitContext, usual: View) -> View:
+    return replace(usual, disagreement=context.chosen(SHOW_DOUBT))
 
 
 def members_panel(context: FitContext) -> Blocks:

@@ -1,6 +1,7 @@
 """The neural network: its units and weights, and its loss as it trained."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from playground_core.lab.experiment.film import training_film
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.figures import charts, network, text, units
 from playground_core.lab.figures.basics import Spec, axis
+from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.palette import NEGATIVE, POSITIVE
 from playground_core.lab.views.blocks import Blocks, Chart, NetworkDrawing, form
 from playground_core.lab.views.context import FitContext
@@ -34,6 +36,10 @@ def _unit_control(fit: Fit) -> Choice:
 def chosen_unit(context: FitContext) -> int:
     """Counted from 1, or 0 for none."""
     return context.chosen(_unit_control(context.fit))
+
+
+def view(context: FitContext, usual: View) -> View:
+    return replace(usual, unit=chosen_unit(context))
 
 
 def _summary(fit: Fit) -> str:
@@ -122,14 +128,8 @@ def loss_panel(context: FitContext) -> Blocks:
     film = context.slow("Replaying", lambda: training_film(context.fit))
     steps = [frame.step for frame in film.frames]
     heights = np.array([frame.heights for frame in film.frames])
-    series = dict(reversed(list(zip(film.curve_names, heights.T, strict=True))))
-    chart = charts.curves(
-        steps, series, axis(film.step_name), charts.loss_axis(film.height_name, heights)
-    )
-    chart["data"] = [
-        charts.exact(trace, steps, values)
-        for trace, values in zip(chart["data"], series.values(), strict=True)
-    ]
+    up = charts.loss_axis(film.height_name, heights)
+    chart = charts.exact_curves(steps, film.series, axis(film.step_name), up)
     name, epochs = film.height_name.lower(), text.count(context.fit.model.n_iter_, "epoch")
     verdict = f"In {epochs} the training {name} went from {show(heights[0, 0])} to "
     verdict += f"{show(heights[-1, 0])}."
