@@ -1,6 +1,7 @@
 """Our components: events come in by the outbox, and updates fill the frame's slots."""
 
 import re
+import threading
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -50,12 +51,16 @@ _outbox, _update, _slot, _blocks, _delivery = map(
     _component, ("outbox", "update", "slot", "blocks", "delivery")
 )
 
+# Declaring looks its caller up with `inspect.getmodule`, which fails if two threads begin at once.
+_declaring = threading.Lock()
+
 
 @cache
 def _settings(runtime_id: int) -> Spec:
     # Declaring a folder as a component makes the server offer its files: no CDN, and no copy.
     folder = Path(plotly.__file__).parent / "package_data"
-    served = legacy_components.declare_component("plotly", path=folder)
+    with _declaring:
+        served = legacy_components.declare_component("plotly", path=folder)
     url = f"component/{served.name}/plotly.min.js?v={plotly.__version__}"
     # Streamlit serves its own KaTeX, under a name that changes with each release.
     static = Path(st.__file__).parent / "static"

@@ -82,7 +82,8 @@ def test_a_lesson_can_be_stepped_through_and_left(lesson):
 
 
 def test_the_gallery_has_a_card_for_each_lesson():
-    cards = App("/lessons").field("open-lesson")["options"]
+    parts = [field for field in App("/lessons").fields if field["kind"] == "cards"]
+    cards = [card for part in parts for card in part["options"]]
     assert [title for _, title, _ in cards] == [lesson.title for lesson in all_lessons().values()]
 
 
