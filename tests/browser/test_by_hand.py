@@ -6,7 +6,7 @@ import pytest
 def test_a_point_a_line_and_a_start_are_each_one_gesture(visit):
     user = visit("/regress?data=anscombe&model=gradient-descent&panel=your-line")
     entries, window, picture = user.entries, user.window, user.picture
-    user.drag((12, 10.84), (12, 5)).sees("1 row moved by hand")
+    user.drag((12, 10.84), (12, 5)).sees("1 row moved by hand").sees("You moved row")
     assert (user.entries, "view.zoom" in user.query) == (entries + 1, False)
     assert user.picture != picture
     assert (user.press("Undo").window, "data.points" in user.query) == (window, False)
@@ -22,3 +22,6 @@ def test_a_point_a_line_and_a_start_are_each_one_gesture(visit):
         force=True
     )
     assert "model.start_weights" in user.settle().query
+
+    user.drag((12, 10.84), (12.1, 10.84))  # An unsteady click.
+    assert (user.query["probe"], "data.points" in user.query) == ("12", False)

@@ -226,6 +226,7 @@ const FIELDS = {
   heading: plain("h2", "heading"),
   note: plain("p", "note"),
   "mouse-note": plain("p", "note mouse-only"),
+  status: plain("p", "status"),
   fold: groupField,
   row: groupField,
   stack: groupField,

@@ -2,7 +2,8 @@
 
 import { send } from "./outbox.js";
 
-const CLICK_SLACK_PX = 4;
+// As Plotly has it for a zoom. With less, an unsteady click on a point would move its row.
+const CLICK_SLACK_PX = 8;
 const BRUSH_SPACING_PX = 12;
 const BRUSH_SPREAD_PX = 13;
 const HANDLE_REACH_PX = 16;

@@ -27,10 +27,10 @@ from playground_core.neural.perceptron import one_pass
 
 SHUFFLE = Choice(
     "model.shuffle",
-    "Rows",
+    "Row order",
     "Exercises visit the rows in order; shuffling helps if they are sorted by class.",
     False,
-    options={False: "In order", True: "Shuffled"},
+    options={False: "As given", True: "Shuffled"},
 )
 PASSES = Slider(
     "model.max_iter",

@@ -70,7 +70,9 @@ def model_layer(fit: Fit, scene: Scene, view: View, found: tuple[Floats, Floats,
     if view.unit:
         image, fold = units.unit_surface(fit, scene, view.unit)
         layer = replace(layer, images=[image], under=[fold, *layer.under])
-    if layer.curve:
+    if not view.has_overlay:
+        layer, overlay = replace(layer, curve=None), []
+    elif layer.curve:
         overlay = [t for t in layer.curve.traces if not view.plain or t["mode"] != "markers"]
     else:
         overlay = OVERLAYS["" if view.plain else fit.entry.overlay](fit, scene, view)

@@ -31,6 +31,8 @@ class View:
     unit: int = 0
     # Regions and boundary only, for a small plot.
     plain: bool = False
+    # False leaves only the prediction: no ellipses, margins, bells or merges.
+    has_overlay: bool = True
 
 
 Overlay = Callable[[Fit, Scene, View], list[Spec]]

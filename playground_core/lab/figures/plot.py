@@ -85,6 +85,7 @@ def main_figure(
     layer: Layer,
     dots: list[Spec],
     marks: Sequence[Spec] = (),
+    has_shares: bool = True,
     **layout: Any,
 ) -> Spec:
     """`whole` is the window with no zoom; the scene's own is the part that is in view."""
@@ -94,12 +95,12 @@ def main_figure(
         layout = {"shapes": [_rule(LINE_HEIGHT, MUTED), _rule(0, GRID)]} | layout
     else:
         up = _plot_axis(scene.columns[1], scene.window[2:])
-    if (projection := scene.dataset.projection) is not None:
+    if has_shares and (projection := scene.dataset.projection) is not None:
         shares = projection.pca.explained_variance_ratio_[: len(scene.dataset.axes)]
         for spec, share in zip((across, up), shares, strict=False):
             spec["title"]["text"] += plot_text(f" ({percent(share)} of the variance)")
     if _looks_true_to_scale(scene, whole):
-        up["scaleanchor"] = "x"
+        up |= {"scaleanchor": "x", "constraintoward": "top"}  # It stays by its legend.
     traces = [*layer.under, *dots, *layer.over, *(mark | {"meta": "marks"} for mark in marks)]
     found = figure(traces, across, up, images=layer.images, **layout)
     for trace in traces:

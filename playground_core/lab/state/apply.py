@@ -49,6 +49,8 @@ def apply(state: State, event: Event, tables: Tables) -> State:
             state = settle(navigation.go_to(state, state.page, tables), tables)
     except Refusal as refusal:
         return replace(before, notices=(str(refusal),))
+    if type(event) not in (events.MovePoint, *_LEAVE_THE_PAGE_AS_IT_IS):
+        state = replace(state, move=None)
     if type(event) not in _NO_UNDO_STEP:
         state = history.record(before, state, event.gesture)
     return replace(state, frame=_held_frame(before, state, tables))
@@ -130,6 +132,7 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.Draw: pointer.draw,
     events.Erase: pointer.erase,
     events.MovePoint: pointer.move,
+    events.PutBack: lambda state, event, tables: history.undo(state) if state.move else state,
     events.DragCut: pointer.drag_cut,
     events.Clear: pointer.clear,
     events.Hold: pointer.hold,
@@ -194,5 +197,6 @@ _NO_UNDO_STEP = (
     events.ChangeTask,
     events.Undo,
     events.Redo,
+    events.PutBack,
     events.Resume,
 )

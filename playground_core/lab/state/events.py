@@ -184,6 +184,9 @@ class MovePoint(Point):
     row: int
 
 
+class PutBack(Event): ...
+
+
 @dataclass(frozen=True)
 class ClickStart(Event):
     """A click on the contours over the two weights of those names. The browser says where."""

@@ -1,5 +1,6 @@
 """What a click or a brush stroke on the plot does."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from playground_core.lab.figures.points import shown_rows
 from playground_core.lab.state import practice
 from playground_core.lab.state.changes import change
 from playground_core.lab.state.events import DragCut, Event, Hold, MovePoint, PlaceProbe, Point
-from playground_core.lab.state.state import State
+from playground_core.lab.state.state import Move, State
 from playground_core.lab.state.switching import ROLES
 from playground_core.lab.state.tables import Tables
 
@@ -151,6 +152,10 @@ def can_move(state: State, dataset: Dataset) -> bool:
     return state.recipe.offers("data.points") and not (state.has_plain_charts or dataset.given)
 
 
+def place_of(dataset: Dataset, row: int) -> Floats:
+    return positions(dataset)[np.searchsorted(dataset.rows, row)]
+
+
 def move(state: State, event: MovePoint, tables: Tables) -> State:
     """Only the plotted values that change are kept. A probe that was on the row goes with it."""
     recipe, dataset = state.recipe, tables.dataset(state.recipe)
@@ -174,6 +179,9 @@ def move(state: State, event: MovePoint, tables: Tables) -> State:
             new if c.name in cells else old for c, new, old in zip(columns, place, now, strict=True)
         ]
         settings["probe"] = list(map(_text, features, moved))
+    if not (event.gesture and state.move and state.move.gesture == event.gesture):
+        x, y = place_of(dataset, event.row)
+        state = replace(state, move=Move(event.row, (x, y), event.gesture))
     return change(state, settings, tables)
 
 

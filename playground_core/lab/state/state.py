@@ -102,6 +102,15 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Move:
+    """A row's position in the table, and where it was on the plot before that gesture."""
+
+    row: int
+    origin: tuple[float, float]
+    gesture: int
+
+
+@dataclass(frozen=True)
 class State:
     # The page and its recipe are the link. All below `work` is the visitor's own.
     page: str = "classify"
@@ -117,6 +126,8 @@ class State:
     # The axes, while they hold still under a moving slider or the brush.
     frame: Window | None = None
     is_dragging: bool = False
+    # The last thing done, if it moved a row. That drag may have been meant as a zoom.
+    move: Move | None = None
     # In the address, but of the visit: it lasts from page to page, and Undo leaves it alone.
     is_presenting: bool = False
     has_plain_charts: bool = False

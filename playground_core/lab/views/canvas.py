@@ -56,8 +56,12 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
         if scene
         else form(forms.row(*toolbar.history_buttons(context)))
     )
-    if isinstance(fitted, FitContext):
-        small_print = text.note(" ".join(captions.small_print(fitted)))
+    if not isinstance(fitted, FitContext):
+        return
+    small_print = text.note(" ".join(captions.small_print(fitted)))
+    if context.state.is_presenting:  # At that size, it would take the plot's room.
+        yield text.stack(text.tag("details", text.tag("summary", "Notes"), small_print))
+    else:
         yield text.stack(_answer_for_phones(fitted), small_print)
         yield from _whether_columns_help(fitted)
 
@@ -100,7 +104,9 @@ def _figure(context: FitContext, scene: Scene) -> Spec:
         layer = replace(layer, under=own_line.named(layer.under))
         marks = [*panels.own_line.marks(context), *marks]
     dataset = context.dataset
-    if fit.entry.changes_points or np.isnan(dataset.values).any():
+    if fit.entry.row_weights and not view.has_overlay:
+        dots = plot.points(scene, fit)
+    elif fit.entry.changes_points or np.isnan(dataset.values).any():
         dots = context.cached("points", lambda: plot.own_points(scene, fit))
     else:
         rows = context.state.recipe.key(*DATA), len(dataset)
@@ -124,9 +130,10 @@ def _framed(
         "hovermode": zooms and "closest",
         "meta": {"movable": pointer.can_move(context.state, scene.dataset)},
     } | layout
-    return plot.main_figure(
-        scene, context.state.frame or frame(scene.dataset), layer, dots, marks, **layout
-    )
+    marks = [*marks, *toolbar.marks(context, scene.dataset)]
+    whole = context.state.frame or frame(scene.dataset)
+    has_shares = not withheld.hides(context, "pca")
+    return plot.main_figure(scene, whole, layer, dots, marks, has_shares, **layout)
 
 
 def _messages(context: FitContext) -> Spec:

@@ -96,7 +96,8 @@ def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[S
     if "inertia" in scores:
         yield "Inertia", show(scores["inertia"]), False
     if grouping := context.fit.entry.grouping:
-        yield *grouping.fact(context.fit.model), False
+        label, fact = grouping.fact(context.fit.model)
+        yield label, "?" if withheld.hides(context, withheld.OVERLAY) else fact, False
 
 
 def summary(context: FitContext, scores: list[Score]) -> str:
@@ -127,7 +128,8 @@ def small_print(context: FitContext) -> Iterator[str]:
     if dataset.task != "cluster":
         yield from _about_the_score(context)
     has_boundary = not withheld.hides(context, withheld.BOUNDARY)
-    yield from _about_the_components(dataset)
+    if not withheld.hides(context, "pca"):
+        yield from _about_the_components(dataset)
     if dataset.hidden and has_boundary:
         noun = "features" if dataset.projection is None else "components"
         yield (
@@ -141,7 +143,8 @@ def small_print(context: FitContext) -> Iterator[str]:
     if context.threshold is not None:
         positive = dataset.classes[dataset.positive]
         yield f"The threshold is {show(context.threshold)}, for “{positive}”."
-    if (grouping := context.fit.entry.grouping) and grouping.shading and context.fit.has_regions:
+    grouping = context.fit.entry.grouping
+    if grouping and grouping.shading and context.fit.has_regions and has_boundary:
         yield f"The shading is {grouping.shading}."
     if undrawn := context.plane and np.isnan(positions(dataset, context.fit)).any(axis=1).sum():
         yield f"Not drawn, for a gap in a plotted column: {text.count(undrawn, 'row')}."

@@ -1,5 +1,7 @@
 """The controls that choose and tune the model."""
 
+from dataclasses import replace
+
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fitting import uses_scaling
 from playground_core.lab.experiment.own_line import straight_of
@@ -15,6 +17,7 @@ from playground_core.lab.views.blocks import (
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.data_form import data_fields, fields
 
+_SCALING = ("prep.scaling", "prep.ddof")
 _IN_PANELS = ("positive", "cost.false_alarm", "cost.miss", "split.folds", "split.repeats")
 
 
@@ -27,12 +30,14 @@ def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec],
             "prep.degree",
             "prep.terms",
             "prep.bins",
-            *["prep.scaling", "prep.ddof"] * uses_scaling(recipe),
+            *_SCALING * uses_scaling(recipe),
         ]
     keys = [*recipe.part("model."), *(key for key in preparation if key in recipe.controls)]
     if dataset is not None and dataset.distances is not None:  # They are measured already.
         keys = [key for key in recipe.part("model.") if key != "model.metric"]
     controls = recipe.controls | context.own_controls(recipe, dataset)
+    if not (recipe.entry.needs_scaling or recipe["data.components"]):  # It changes no prediction.
+        controls |= {key: replace(controls[key], folded=True) for key in _SCALING}
     shown, folded = fields(recipe, (controls[key] for key in keys))
     return start_form.made_to_measure(context, dataset, shown), folded
 

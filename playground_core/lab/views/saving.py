@@ -25,10 +25,13 @@ def shared_recipe(context: Context) -> Recipe:
     return replace(sharing.shared_recipe(context.state), upload=context.recipe.upload)
 
 
-def hide_field(context: Context, panels: Mapping[str, str]) -> Spec:
+def class_fold(
+    context: Context, panels: Mapping[str, str], shown: Spec | None = None
+) -> Spec | None:
     ticked = list(shared_recipe(context)["hide"] or ())
     options = withheld.PARTS | dict(panels)
-    return forms.choice("own.hide", "Hide until Reveal", options, ticked, "checks")
+    hidden = forms.choice("own.hide", "Hide until Reveal", options, ticked, "checks")
+    return forms.fold("For a class", context.setting("question"), shown, hidden)
 
 
 def copy_button(context: Context) -> Spec:

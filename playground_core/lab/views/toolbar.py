@@ -1,14 +1,17 @@
 """Under the plot: what the pointer does, and where the features that are not plotted are held."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from playground_core.lab.experiment.colours import palette_places
 from playground_core.lab.experiment.dataset import GAP, Dataset
 from playground_core.lab.experiment.scene import Scene
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import Spec
-from playground_core.lab.figures.palette import style
+from playground_core.lab.figures.basics import Spec, line, markers, xy
+from playground_core.lab.figures.palette import INK, style
 from playground_core.lab.state import events, pointer
+from playground_core.lab.state.state import Move
 from playground_core.lab.views import forms, withheld
 from playground_core.lab.views.blocks import (
     Form,
@@ -38,21 +41,45 @@ def tools(context: Context, scene: Scene) -> Form:
         tools.append(clear | {"disabled": not recipe["data.points"]})
     if recipe["view.zoom"]:
         tools.append(forms.setter("Reset zoom", {"view.zoom": None}))
+    if move := _finished_move(context):
+        tools.append({"kind": "status", "label": f"You moved row {move.row + 1:,}."})
+        tools.append(forms.button("Put it back", events.PutBack()))
     elif not clickable:
         tools.append(
             forms.note(
                 "This is the plain chart: type a place under Why, or a table on the Data page."
             )
         )
-    elif tool == "probe" and not (recipe["data.points"] or context.state.redo or is_presenting):
-        if not withheld.hides(context, "why"):
-            tools.append(forms.note("Click the plot to see the working there."))
-        can_move = pointer.can_move(context.state, scene.dataset)
-        drags = "Drag to zoom" + ", or drag a point" * can_move + "."
-        tools.append({"kind": "mouse-note", "label": drags})
+    elif tool == "probe" and not (
+        recipe["view.zoom"] or recipe["data.points"] or context.state.redo or is_presenting
+    ):
+        tools += _hints(context, scene.dataset)
     held = [_held(scene.dataset, at, scene.held[at]) for at in scene.dataset.hidden]
-    more = forms.fold("More held features", *held[_HELD_IN_VIEW:])
-    return form(forms.row(*tools), forms.row(*held[:_HELD_IN_VIEW]), more)
+    in_view = 0 if is_presenting else _HELD_IN_VIEW
+    more = forms.fold("More held features" if in_view else "Held features", *held[in_view:])
+    return form(forms.row(*tools), forms.row(*held[:in_view]), more)
+
+
+def _hints(context: Context, dataset: Dataset) -> Iterator[Spec]:
+    if not withheld.hides(context, "why"):
+        yield forms.note("Click the plot for the working.")
+    can_move = pointer.can_move(context.state, dataset)
+    drags = "Drag a point to move it, elsewhere to zoom." if can_move else "Drag to zoom."
+    yield {"kind": "mouse-note", "label": drags}
+
+
+def _finished_move(context: Context) -> Move | None:
+    return None if context.state.is_dragging else context.state.move
+
+
+def marks(context: Context, dataset: Dataset) -> list[Spec]:
+    """The trail of a row that has just been moved, so that a slip of the hand is seen."""
+    if not (move := _finished_move(context)) or move.row not in dataset.rows:
+        return []
+    return [
+        line(*xy([move.origin, pointer.place_of(dataset, move.row)]), dash="dot"),
+        markers(*xy(move.origin), INK, "circle-open-dot", 11, edge_width=1.5),
+    ]
 
 
 def history_buttons(context: Context, always: bool = False) -> list[Spec]:

@@ -13,6 +13,8 @@ SCORES, BOUNDARY = "scores", "boundary"
 PARTS = {SCORES: "Scores", BOUNDARY: "Boundary"}
 # Beside the panels and Compare's views, these can give an answer away.
 SWEEPS, PREDICTIONS, SCRIPT, BEST_COLUMNS = "sweeps", "predictions", "script", "best columns"
+# What a model draws of itself on the plot, beyond its prediction.
+OVERLAY = "overlay"
 
 _TELL_NOTHING = {"about", "code", "share", "models", "algorithms", "practice"}
 _TELL_NOTHING |= {"pca", "pca-sums", "pca-about"}
@@ -20,8 +22,8 @@ _TELL_NOTHING |= {"pca", "pca-sums", "pca-about"}
 _SAFE = {
     SCORES: {
         *_TELL_NOTHING,
-        *(BOUNDARY, PREDICTIONS, "why", "equation", "path", "bells", "likelihoods", "margin"),
-        *("tube", "tree", "split", "rules", "members", "3d", "reach", "disagreement"),
+        *(OVERLAY, BOUNDARY, PREDICTIONS, "why", "equation", "path", "bells", "likelihoods"),
+        *("margin", "tube", "tree", "split", "rules", "members", "3d", "reach", "disagreement"),
         *("factors", "fisher", "clouds", "dendrogram", "network"),
     },
     BOUNDARY: {
@@ -37,15 +39,17 @@ _ALSO_SHOWN_BY = {
     "tree": {"split", "prune", "rules", "why", "play"},
     "split": {"play"},
     "equation": {"why", "contours", "path", "play", "updates", "your-line", "inference"},
-    "updates": {"play", "your-line"},
+    "updates": {"play", "your-line", "equation", "why"},
     "network": {"play", "why"},
-    "epochs": {"play"},
+    **{id: {"loss", "epochs", "play"} for id in ("loss", "epochs")},
+    "stages": {"play"},
     "pca": {"pca-sums", "why"},
+    **{id: {"why", "play", "your-line"} for id in ("likelihoods", "fisher")},
     **{
-        id: {"why", "play", "your-line"}
-        for id in ("bells", "likelihoods", "factors", "fisher", "clouds", "rounds", "margin")
+        id: {"why", "play", "your-line", OVERLAY}
+        for id in ("bells", "factors", "clouds", "rounds", "margin", "tube")
     },
-    "dendrogram": {"cuts", "play"},
+    "dendrogram": {"cuts", "play", OVERLAY},
     "confusion": {"threshold"},
     "folds": {"curves", "leaderboard"},
     "why": {PREDICTIONS},

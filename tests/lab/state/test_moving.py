@@ -22,6 +22,18 @@ def test_the_model_follows_a_typed_row_and_one_undo_puts_it_back():
     assert app.press("Undo", 2).fit.model.coef_ == pytest.approx([1])
 
 
+def test_a_move_is_pointed_out_and_put_back_once_even_in_a_class_link():
+    app = with_table("regress", "x\ty\n1\t1\n2\t2\n3\t3\n").set("show", ["data.points"])
+    move(app, 0, 1, 0)
+    move(app, 2, 3, 4, gesture=99, live=True)
+    assert not any(field["kind"] == "status" for field in app.fields)
+    move(app, 2, 3, 7, gesture=99)
+    assert "You moved row 3." in [field["label"] for field in app.fields]
+    assert app.charts["main"]["data"][-2]["y"] == [3, 7]
+    assert app.press("Put it back", 2).dataset.y.tolist() == [0, 2, 3]
+    assert move(app, 2, 3, 7).set("panel", "errors").state.move is None
+
+
 def test_only_the_new_place_of_a_files_row_enters_the_link():
     app = App().upload("birds.csv", tables.birds())
     tested, (across, up) = app.dataset.test.tolist(), app.dataset.features

@@ -162,6 +162,23 @@ def test_a_hidden_boundary_leaves_only_the_rows_and_the_probe(entry):
     assert verdict in app.press("Reveal").markup
 
 
+@pytest.mark.parametrize(
+    ("link", "answer"),
+    [
+        ("/cluster?data=doses&model=hierarchical&hide=dendrogram", "Height of the merge"),
+        ("/classify?model=svm&hide=margin", '"support vector"'),
+        ("/classify?model=adaboost&model.n_estimators=2&hide=rounds", "size: weight"),
+        ("/classify?model=lda&data.components=2&hide=pca", "of the variance"),
+        ("/classify?model=perceptron&model.max_iter=1&panel=equation&hide=updates", "equation"),
+        ("/regress?model=mlp&model.max_iter=5&panel=epochs&hide=loss", "In 5 epochs"),
+    ],
+)
+def test_a_hidden_panel_s_answer_is_not_on_the_plot_or_under_another_name(link, answer):
+    app = App(link)
+    assert answer not in app.text + json.dumps(app.charts)
+    assert answer in app.press("Reveal").text + json.dumps(app.charts)
+
+
 def test_other_pages_keep_the_secret():
     app = App("/classify?data=iris&hide=scores,boundary").open("/compare")
     assert not re.search(r"\d%", app.text + " ".join(c.summary for c in app.of_kind(Chart)))

@@ -61,3 +61,9 @@ def test_a_bad_value_is_named(value):
 def test_python_opens_a_presented_link():
     shown, plain = (Experiment.from_link(SMALL + more) for more in ("&present=true", ""))
     assert shown.scores() == plain.scores()
+
+
+def test_a_slice_s_sliders_and_the_small_print_leave_the_plot_its_room():
+    app = App(f"{SMALL}&data.noise_columns=2&present=true")
+    assert len(next(f for f in app.fields if f["label"] == "Held features")["children"]) == 2
+    assert "<summary>Notes</summary>" in app.markup

@@ -76,20 +76,21 @@ def _shared_controls(context: Context, dataset: Dataset | None) -> Form:
         caption=f"Data: {text.shorten(name, 60)}. Scaling: {scaling.lower()}.",
     )
     question, save = saving.fields(context)
+    editor = lesson_editor.fold(context)
+    more = forms.fold(
+        "More ways to share",
+        question,
+        forms.row(save),
+        saving.class_fold(context, {id: label for id, (label, _) in VIEWS.items()}),
+        editor,
+        saving.embed_fold(context),
+    )
     return form(
         forms.heading("For every model"),
         *map(context.setting, keys),
         *judging,
         forms.heading("Share"),
-        forms.fold(
-            "For a class",
-            context.setting("question"),
-            saving.hide_field(context, {id: label for id, (label, _) in VIEWS.items()}),
-        ),
         forms.row(saving.copy_button(context), presenting.switch(context), slide),
         saving.link_caveat(context),
-        lesson_editor.fold(context),
-        saving.embed_fold(context),
-        question,
-        forms.row(save),
+        more and more | {"open": bool(editor and editor["open"])},
     )

@@ -92,11 +92,11 @@ PANELS = {
     "rules": Panel("Rules", tree.rules_panel),
     "members": Panel("Trees", ensemble.members_panel, view=ensemble.members_view),
     "out-of-bag": Panel("Out-of-bag", ensemble.out_of_bag_panel),
-    "importance": Panel("Columns", influence.panel),
+    "importance": Panel("Importance", influence.panel),
     "stability": Panel("Resample", ensemble.stability_panel),
     "stages": Panel("Stages", ensemble.stages_panel),
     "rounds": Panel("Rounds", adaboost.rounds_panel),
-    "vote-margins": Panel("Margins", adaboost.margins_panel),
+    "vote-margins": Panel("Vote margins", adaboost.margins_panel),
     "updates": Panel("Updates", perceptron.panel),
     "network": Panel("Network", network.panel, view=network.view),
     "epochs": Panel("Loss", network.loss_panel),
@@ -107,8 +107,8 @@ PANELS = {
     "cuts": Panel("Choose k", cluster.cuts_panel),
     "silhouette": Panel("Silhouettes", cluster.silhouette_panel),
     "pca": Panel("PCA", components.panel, components.marks),
-    "pca-sums": Panel("Components", components.sums_panel),
-    "pca-about": Panel("PCA", components.about_panel),
+    "pca-sums": Panel("PCA's working", components.sums_panel),
+    "pca-about": Panel("The idea of PCA", components.about_panel),
     "3d": Panel("3-D", regression.space_panel),
     "confusion": Panel("Mistakes", scores.confusion_panel, takes_line=True),
     "errors": Panel("Errors", regression.errors_panel, takes_line=True),
@@ -125,6 +125,8 @@ PANELS = {
     "code": Panel("The code", code.panel),
     "share": Panel("Share", lambda context: share.panel(context.of_the_fit, on_offer(context))),
 }
+# More than this would crowd a row of segments, or wrap it, so they become a menu.
+_LETTERS_IN_A_ROW = 44
 _SCORES = {
     "classify": ("confusion", "threshold", "folds", "curves"),
     "regress": ("errors", "variance", "folds", "curves"),
@@ -170,7 +172,8 @@ def open_id(context: FitContext, named: str | None = None) -> str:
 
 def view(context: FitContext) -> View:
     pair = svm.chosen_pair(context) if context.fit.entry.score == "margin" else 0
-    usual, id = View(context.recipe.threshold, pair), _pictured_id(context)
+    has_overlay, id = not withheld.hides(context, withheld.OVERLAY), _pictured_id(context)
+    usual = View(context.recipe.threshold, pair, has_overlay=has_overlay)
     return usual if withheld.hides(context, id) else PANELS[id].view(context, usual)
 
 
@@ -223,9 +226,10 @@ def _chooser(context: FitContext, current: str) -> Block:
     siblings = next(ids for ids in grouped.values() if current in ids)
     first_of_each = {ids[0]: label for label, ids in grouped.items()}
     within = {id: PANELS[id].label for id in siblings}
+    kind = "segments" if sum(map(len, within.values())) <= _LETTERS_IN_A_ROW else "select"
     return form(
         forms.choice("panel", "Panel", first_of_each, siblings[0], "tabs", bare=True),
-        forms.choice("panel", "View", within, current, "segments", bare=True)
+        forms.choice("panel", "View", within, current, kind, bare=kind == "segments")
         if len(within) > 1
         else None,
         _score_chooser(context, current),

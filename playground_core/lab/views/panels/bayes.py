@@ -7,6 +7,8 @@ import numpy as np
 from playground_core.arithmetic import show
 from playground_core.checks import Floats, Ints
 from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.steps import Bin
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, figure, line, markers, xy
 from playground_core.lab.figures.palette import style
@@ -88,6 +90,13 @@ def drawn_points(context: FitContext) -> list[Spec]:
     ]
 
 
+def _in_order(fit: Fit, feature: int, values: list[Any]) -> list[int]:
+    """Bins go from low to high, though the model has sorted their names as text."""
+    bins = fit.step(Bin)
+    rising = bins.names_.get(feature, values) if bins else values
+    return [values.index(name) for name in rising if name in values]
+
+
 def likelihoods_panel(context: FitContext) -> Blocks:
     if context.dataset.is_text:
         yield from telling_words(context)
@@ -95,12 +104,13 @@ def likelihoods_panel(context: FitContext) -> Blocks:
     fit, model = context.fit, context.fit.model
     names, logs = list(fit.names.features), model.feature_log_prob_
     if fit.entry.terms == "categories":
+        orders = [_in_order(fit, at, list(values)) for at, values in enumerate(model.categories_)]
         names = [
-            f"{name}: {value}"
-            for name, values in zip(names, model.categories_, strict=True)
-            for value in values
+            f"{name}: {values[at]}"
+            for name, values, order in zip(names, model.categories_, orders, strict=True)
+            for at in order
         ]
-        logs = np.hstack(logs)
+        logs = np.hstack([part[:, order] for part, order in zip(logs, orders, strict=True)])
     elif fit.entry.terms == "presence":
         names = [f"{name} > {model.binarize:g}" for name in names]
     chances = np.exp(np.column_stack([model.class_log_prior_, logs[:, :_MOST_ROWS]]))

@@ -48,15 +48,16 @@ def panel(context: FitContext) -> Blocks:
         f"{text.percent(projection.share(kept))} of the variance.",
         f"It takes {enough} to keep {_ENOUGH:.0%}." * (enough != kept),
     )
-    if len(names) == 2:
-        rows = projection.inputs(dataset.as_given.X[dataset.train])
-        drops = (
-            "Each row drops at a right angle onto PC1, the line that keeps them most spread out."
-        )
-        yield Chart("projection", components.projection(pca, rows, names), drops, 290)
-        yield text.stack(text.note(f"{drops} An arrow is two standard deviations long."))
-    yield Chart("scree", components.scree(pca, kept), verdict, 220)
-    yield text.stack(text.paragraph(verdict), text.title("Loadings"), *_loadings(context))
+    scree = Chart("scree", components.scree(pca, kept), verdict, 220)
+    table = text.stack(text.paragraph(verdict), text.title("Loadings"), *_loadings(context))
+    if len(names) != 2:
+        yield from (scree, table)
+        return
+    rows = projection.inputs(dataset.as_given.X[dataset.train])
+    drops = "Each row drops at a right angle onto PC1, the line that keeps them most spread out."
+    yield Chart("projection", components.projection(pca, rows, names), drops, 260)
+    yield text.stack(text.note(f"{drops} An arrow is two standard deviations long."))
+    yield from (table, scree)  # Two bars say less than the table does.
 
 
 def _loadings(context: FitContext) -> list[text.Html]:

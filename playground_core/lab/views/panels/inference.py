@@ -56,9 +56,9 @@ def panel(context: FitContext) -> Blocks:
     term = Choice("view.term", "Working for", "The coefficient to work out.", 1, options=options)
     at, term_field = context.option(term, kind="select")
     yield text.stack(
-        _table(table, at),
         None if table.noise else text.notice(_EXACT, "info"),
         text.paragraph(_verdict(table, level)),
+        _table(table, at),
         text.note(_small_print(context, table)),
     )
     yield form(level_field, forms.note(_about_the_bands(context)), term_field)

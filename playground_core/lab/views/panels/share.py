@@ -44,12 +44,7 @@ def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
             forms.button("Pin to compare", events.Pin()),
         ),
         saving.link_caveat(context),
-        forms.fold(
-            "For a class: a question, and what to show",
-            context.setting("question"),
-            only,
-            saving.hide_field(context, panels),
-        ),
+        saving.class_fold(context, panels, only),
         lesson_editor.fold(context),
         saving.embed_fold(context),
         forms.heading("Export"),
