@@ -117,7 +117,8 @@ class Slider(Control):
 
     def on(self, rows: Rows) -> "Slider":
         """With the ends and the automatic value that suit those rows."""
-        assert self.span is not None
+        if self.span is None:
+            return replace(self, auto_value=self.choose(rows))
         with np.errstate(all="ignore"):
             low, high = map(self.clip, self.span(rows))
         step = self.step
@@ -205,6 +206,12 @@ class Choice(Control):
     options: Mapping[Any, str] = field(default_factory=lambda: {False: "No", True: "Yes"})
     # In a long menu, the heading that each option stands under.
     groups: Mapping[Any, str] = field(default_factory=dict)
+    # What the option AUTO means on some rows.
+    automatic: Callable[[Rows], Any] | None = None
+
+    def choose(self, rows: Rows) -> Any:
+        assert self.automatic is not None
+        return self.automatic(rows)
 
     def decode(self, text: str) -> Any:
         for spelling in (str, str.lower):

@@ -6,9 +6,9 @@ from typing import Any
 
 from playground_core import discriminant
 from playground_core.discriminant.gaussians import Gaussians, fit_gaussians
-from playground_core.lab.catalogue import straight
+from playground_core.lab.catalogue import scales, straight
 from playground_core.lab.catalogue.bayes import DDOF, PRIORS
-from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.catalogue.controls import AUTO, Slider
 from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, shows, table_memory
 
 LINEAR = About(
@@ -42,10 +42,11 @@ REGULARISATION = Slider(
     "model.reg_param",
     "Regularisation",
     "Pulls each covariance towards a circle of radius 1, which steadies it on few rows.",
-    0.0,
+    AUTO,
     low=0,
     high=1,
     step=0.01,
+    automatic=scales.regularisation,
 )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from playground_core import ensembles
 from playground_core.ensembles import adaboost, boosting, forest
+from playground_core.ensembles.explain.rounds import after_round
 from playground_core.lab.catalogue.caveats import Caveat, random_draws
 from playground_core.lab.catalogue.controls import Choice, Control, Slider
 from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer, peer, shows
@@ -246,6 +247,11 @@ ADABOOST = Entry(
     score="probability",
     is_slow=True,
     search={DEPTH.key: (1, 3)},
+    shortened={
+        "model.n_estimators": lambda model, count: after_round(
+            model, min(count, model.n_iter_), model.committee_.weights
+        )
+    },
     caveats=(
         TIES,
         ROUNDING,

@@ -1,6 +1,7 @@
 """What the catalogue says about one model."""
 
 import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -100,6 +101,8 @@ class Entry:
     # "mixed" takes text columns as they are; "categories" needs numbers cut into bins.
     inputs: Literal["numbers", "mixed", "categories", "counts"] = "numbers"
     needs_scaling: bool = True
+    # It can't learn from unscaled numbers beyond this size, which no exercise would give it.
+    largest_input: float = math.inf
     reads_text: bool = False
     takes_gaps: bool = False
     takes_powers: bool = True
@@ -131,6 +134,8 @@ class Entry:
     balancing: Mapping[str, Any] = field(default_factory=dict)
     # Whether a fit takes long even on few rows.
     is_slow: bool = False
+    # By the key of a count of rounds: the fitted model as it would be with fewer of them.
+    shortened: Mapping[str, Callable[[Any, int], Any]] = field(default_factory=dict)
     # Whether it has `feature_importances_`, from the impurity that its splits remove.
     has_impurity: bool = False
     # Whether these parameters leave its weights free, so that categories need a reference level.

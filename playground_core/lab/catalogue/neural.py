@@ -9,7 +9,7 @@ import numpy as np
 from playground_core import neural
 from playground_core.lab.catalogue import straight
 from playground_core.lab.catalogue.caveats import Case, Caveat, random_draws
-from playground_core.lab.catalogue.controls import Choice, Sizes, Slider
+from playground_core.lab.catalogue.controls import AUTO, Choice, Sizes, Slider
 from playground_core.lab.catalogue.entry import (
     MODEL_SEED,
     About,
@@ -22,6 +22,7 @@ from playground_core.lab.catalogue.entry import (
 )
 from playground_core.lab.catalogue.linear import START_WEIGHTS
 from playground_core.lab.catalogue.places import Points
+from playground_core.lab.catalogue.source import HOMEWORK_ROWS
 from playground_core.neural import network
 from playground_core.neural.perceptron import one_pass
 
@@ -29,8 +30,16 @@ SHUFFLE = Choice(
     "model.shuffle",
     "Row order",
     "Exercises visit the rows in order; shuffling helps if they are sorted by class.",
-    False,
+    True,
     options={False: "As given", True: "Shuffled"},
+)
+# Real tables are often sorted by class, and then the line serves whichever class came last.
+ORDER = replace(
+    SHUFFLE,
+    help=f"Automatic takes up to {HOMEWORK_ROWS} rows in order, as by hand, and shuffles more.",
+    default=AUTO,
+    options={AUTO: "Automatic", **SHUFFLE.options},
+    automatic=lambda rows: len(rows.y) > HOMEWORK_ROWS,
 )
 PASSES = Slider(
     "model.max_iter",
@@ -76,7 +85,7 @@ PERCEPTRON = Entry(
     ),
     controls=(
         PASSES,
-        SHUFFLE,
+        ORDER,
         Slider(
             "model.eta0",
             "Learning rate",
@@ -87,7 +96,7 @@ PERCEPTRON = Entry(
             log=True,
         ),
         START_WEIGHTS,
-        replace(MODEL_SEED, when=("shuffle", (True,))),
+        replace(MODEL_SEED, when=("shuffle", (AUTO, True))),
     ),
     most_rows=10_000,
     code=shows(one_pass),
@@ -95,10 +104,10 @@ PERCEPTRON = Entry(
     "floats, which is quicker.",
     panels=("updates", "equation"),
     overlay="normals",
+    largest_input=100,
     score="sum",
     straight=straight.PERCEPTRON,
     fixed={"tol": None},
-    search={SHUFFLE.key: (True,)},
     peer=_perceptron_peer,
     caveats=(
         random_draws(lambda case: case.model.shuffle),
@@ -180,7 +189,7 @@ NETWORK_CONTROLS = (
         after=(None, "all rows"),
         folded=True,
     ),
-    replace(SHUFFLE, default=True, folded=True, when=("batch_size", tuple(range(1, 257)))),
+    replace(SHUFFLE, folded=True, when=("batch_size", tuple(range(1, 257)))),
     ALPHA,
     Points(
         "model.weights_init",
@@ -250,6 +259,7 @@ NETWORK = Entry(
     panels=("network", "epochs"),
     score="probability",
     insets=("network", "two-losses"),
+    largest_input=20,
     memory=_network_memory,
     # Ten epochs without progress are often only the flat ground before a pattern is found.
     fixed={"n_iter_no_change": 30, "nesterovs_momentum": False},

@@ -8,7 +8,9 @@ import math
 import numpy as np
 
 from playground_core import cluster, linear
+from playground_core.checks import Floats
 from playground_core.lab.catalogue.controls import LARGEST, SMALLEST, Rows, Span
+from playground_core.lab.catalogue.source import HOMEWORK_ROWS
 
 
 def _decade(size: float) -> float:
@@ -130,3 +132,16 @@ def presence(rows: Rows) -> float:
     """0 for counts and centred values. Other measurements would all be present above 0."""
     absent = np.mean(rows.X <= 0)
     return 0.0 if 0.1 <= absent < 1 else float(np.median(rows.X))
+
+
+def regularisation(rows: Rows) -> float:
+    """0, unless a class of a real table has no spread in some direction, as with a category."""
+    if len(rows.y) <= HOMEWORK_ROWS:
+        return 0.0
+    Z = (rows.X - rows.X[0]) / np.where((spans := np.ptp(rows.X, axis=0)) > 0, spans, 1)
+
+    def rank(part: Floats) -> int:
+        centred = part - part.mean(axis=0)
+        return int(np.linalg.matrix_rank(centred.T @ centred, hermitian=True))
+
+    return 0.1 * (min(rank(Z[rows.y == label]) for label in np.unique(rows.y)) < rank(Z))

@@ -13,6 +13,8 @@ from playground_core.lab.catalogue.controls import Control
 
 Window = tuple[float, float, float, float]
 TASKS = ("classify", "regress", "cluster")
+# A table of up to this many rows is taken for an exercise.
+HOMEWORK_ROWS = 30
 
 
 @dataclass(frozen=True)

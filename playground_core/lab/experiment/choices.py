@@ -1,6 +1,7 @@
 """Which setting is best, by cross-validation, and whether that can be told at all."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +19,7 @@ from playground_core.lab.experiment.folds import (
     cross_validate,
     estimate,
     jackknife,
+    over_rounds,
 )
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import Scoring, each
@@ -67,6 +69,9 @@ def validation_curve(
     recipe: Recipe, dataset: Dataset, key: str, values: Sequence[Any]
 ) -> dict[Any, Folds]:
     """A value that is past a limit is left out. If all are, that is the refusal."""
+    if key in recipe.entry.shortened:
+        with suppress(Refusal):
+            return dict(zip(values, over_rounds(recipe, dataset, key, values), strict=True))
     refusals = []
 
     def attempt(value: Any) -> Folds | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from playground_core import preprocessing, training
 from playground_core.checks import Array
-from playground_core.lab.catalogue.controls import AUTO, Rows, Slider
+from playground_core.lab.catalogue.controls import AUTO, Choice, Rows, Slider
 from playground_core.lab.catalogue.entry import Params
 from playground_core.lab.catalogue.linear import START_WEIGHTS
 from playground_core.lab.experiment.advice import in_our_words, reworded
@@ -119,7 +119,7 @@ def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
     entry, dataset = fit.entry, fit.dataset
     params, notes = chosen_params(recipe, dataset), []
     for control in entry.controls:
-        if isinstance(control, Slider) and params.get(control.name) == AUTO:
+        if isinstance(control, Slider | Choice) and params.get(control.name) == AUTO:
             params[control.name] = control.choose(Rows(fit.X_train, fit.y_train, params))
         is_bounded = isinstance(control, Slider) and control.at_most_rows
         if is_bounded and (params[control.name] or 0) > len(dataset.train):

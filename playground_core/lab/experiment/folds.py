@@ -116,12 +116,31 @@ def cross_validate(recipe: Recipe, dataset: Dataset, share: float = 1.0) -> Fold
     """Refit, preprocessing too, on `share` of each fold's training part."""
     scoring = Scoring.of(recipe, dataset)
     folds = [fold.with_split(_some_of(fold, share), fold.test) for fold in dataset.folds()]
+    runs = each(folds, lambda fold: _run(scoring, fit_fold(recipe, fold)))
+    return _gathered(scoring, folds, runs)
 
-    def run(fold: Dataset) -> tuple[float, Outcome]:
-        fit = fit_fold(recipe, fold)
-        return scoring(outcome_on(scoring, fit, fold.train)), outcome_on(scoring, fit, fold.test)
 
-    train, outcomes = zip(*each(folds, run), strict=True)
+def over_rounds(recipe: Recipe, dataset: Dataset, key: str, counts: Sequence[int]) -> list[Folds]:
+    """For each count of rounds, from one fit to each fold, whose first rounds are a shorter fit."""
+    scoring, folds = Scoring.of(recipe, dataset), dataset.folds()
+    longest, shortened = recipe.changed({key: max(counts)}), recipe.entry.shortened[key]
+
+    def runs(fold: Dataset) -> list[tuple[float, Outcome]]:
+        fit = fit_fold(longest, fold)
+        return [_run(scoring, fit.with_model(shortened(fit.model, count))) for count in counts]
+
+    return [_gathered(scoring, folds, one) for one in zip(*each(folds, runs), strict=True)]
+
+
+def _run(scoring: Scoring, fit: Fit) -> tuple[float, Outcome]:
+    fold = fit.dataset
+    return scoring(outcome_on(scoring, fit, fold.train)), outcome_on(scoring, fit, fold.test)
+
+
+def _gathered(
+    scoring: Scoring, folds: Sequence[Dataset], runs: Sequence[tuple[float, Outcome]]
+) -> Folds:
+    train, outcomes = zip(*runs, strict=True)
     guesses = [scoring.baseline(fold, fold.test) for fold in folds]
     return Folds(
         np.array(train),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from playground_core.lab.catalogue.source import HOMEWORK_ROWS
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.distance_table import distance_table
 from playground_core.lab.experiment.giveaways import giveaways
@@ -19,23 +20,21 @@ from playground_core.lab.experiment.table import Column, Table
 from playground_core.lab.experiment.targets import (
     guess_target,
     is_named_target,
+    likely_targets,
     parallel_series,
-    targets,
 )
 from playground_core.refusal import Refusal
-
-HOMEWORK_ROWS = 30
 
 
 def likely_task(table: Table) -> str:
     if distance_table(table):
         return "cluster"
     filled = [column for column in table if not is_almost_empty(column)]
-    for column in targets(table, "classify")[:1]:
+    for column in likely_targets(table, "classify")[:1]:
         leads = column in filled[:1] and not is_named_amount(column)
         if is_named_target(column, table, "classify") or leads or column in filled[-1:]:
             return "classify"
-    for column in targets(table, "regress")[:1]:
+    for column in likely_targets(table, "regress")[:1]:
         best = suggestions(table, "regress", column)[:1]
         if is_named_target(column, table, "regress") or (best and best[0].score > 0.5):
             return "regress"
@@ -72,6 +71,11 @@ def settle_columns(recipe: Recipe, table: Table) -> tuple[Recipe, list[str]]:
         name if name == "" or name in table.by_name else None for name in roles.values()
     )
     by_position = recipe.source.is_drawn
+    if recipe.get("data.rules") == 1 and None in (roles["data.target"], roles["data.x"]):
+        notices.append(
+            "This version-1 experiment leaves its columns to be guessed, and today's guess can "
+            "differ from that version's. Check the target and the features."
+        )
 
     if target is None or (target == "" and recipe.task != "cluster"):
         target = guess_target(table, recipe.task, by_position)

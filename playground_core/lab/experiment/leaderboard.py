@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from playground_core.lab.catalogue import models_for
-from playground_core.lab.catalogue.controls import Control, Slider
+from playground_core.lab.catalogue.controls import AUTO, Control, Slider
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.measures import Outcome
 from playground_core.lab.experiment.choices import standing
@@ -120,7 +120,7 @@ def _is_at_edge(control: Control, value: Any, tried: Sequence[Any]) -> bool:
         return False
     if control.span:
         return value in (tried[0], tried[-1]) and value not in control.specials
-    stops = control.stops(value)
+    stops = [stop for stop in control.stops(value) if stop != AUTO]
     return value == tried[0] != stops[0] or value == tried[-1] != stops[-1]
 
 

@@ -10,11 +10,13 @@ from playground_core.refusal import Refusal
 
 
 def following(recipe: Recipe) -> list[Slider]:
-    """The sliders that matter just now and are in the data's own units."""
+    """The sliders that matter just now and follow the data."""
     return [
         control
         for control in recipe.entry.controls
-        if isinstance(control, Slider) and control.span and control.applies(recipe.settings)
+        if isinstance(control, Slider)
+        and (control.span or control.automatic)
+        and control.applies(recipe.settings)
     ]
 
 

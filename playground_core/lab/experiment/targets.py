@@ -5,6 +5,7 @@ import numpy as np
 from playground_core.lab.experiment.identifiers import (
     is_almost_empty,
     is_identifier,
+    is_named_identifier,
     is_usable,
     name_words,
 )
@@ -43,7 +44,8 @@ def targets(table: Table, task: str) -> list[Column]:
         is_message = len(telling) == 2 and column.has_phrases
         is_message &= any(len(other.distinct) < len(column.distinct) for other in telling)
         is_message |= column.is_text and not column.declared
-        usable = not is_identifier(column) and not column.origin and not is_message
+        is_when = bool(column.origin) or (task == "regress" and name_words(column.name) == ["year"])
+        usable = not is_identifier(column) and not is_when and not is_message
         named = is_named_target(column, table, task)
         sums_up = series is not None and column is series[1]
         at_end = column in filled[-1:] and (suits or task != "regress")
@@ -57,6 +59,23 @@ def _holds_classes(column: Column) -> bool:
         return len(as_classes(column).distinct) > 1 and not column.origin
     except Refusal:
         return False
+
+
+def likely_targets(table: Table, task: str) -> list[Column]:
+    """Those that may be taken for the target unasked."""
+
+    def is_likely(column: Column) -> bool:
+        count = len(column.distinct)
+        if is_almost_empty(column) and not is_named_target(column, table, task):
+            return False
+        if task == "regress":
+            return not (is_named_identifier(column) and np.ptp(column.distinct) < 2 * count)
+        if count <= 2 or _CLASS_WORDS.intersection(name_words(column.name)):
+            return True
+        # Classes recur. Names and dates don't, and amounts do only now and then.
+        return count <= column.filled / 2 if column.is_number else count < max(0.9 * len(table), 4)
+
+    return list(filter(is_likely, targets(table, task)))
 
 
 def is_named_target(column: Column, table: Table, task: str) -> bool:
@@ -95,11 +114,7 @@ def parallel_series(table: Table) -> tuple[Column, Column] | None:
 
 def guess_target(table: Table, task: str, by_position: bool) -> str:
     last = table.columns[-1]
-    able = [
-        column
-        for column in targets(table, task)
-        if not is_almost_empty(column) or is_named_target(column, table, task)
-    ]
+    able = likely_targets(table, task)
     if task == "cluster":
         labels = [column.name for column in able if _are_true_labels(column, table)]
         has_feature = any(c.is_number and c.name not in labels[:1] for c in table)
@@ -109,7 +124,8 @@ def guess_target(table: Table, task: str, by_position: bool) -> str:
     if able:
         return able[0].name
     if task == "regress":
-        raise Refusal("No column holds varying numbers to predict. Try the Classify page.")
+        but = ", other than an id" * any(map(is_named_identifier, table))
+        raise Refusal(f"No column holds varying numbers to predict{but}. Try the Classify page.")
     for column in reversed(table.columns):
         if len(column.distinct) == 1 and (column is last or not column.is_number):
             only = column.show(column.distinct[0])
@@ -118,7 +134,7 @@ def guess_target(table: Table, task: str, by_position: bool) -> str:
                 "Add rows of another class, or use the Cluster page."
             )
     raise Refusal(
-        f"No column holds between 2 and {MOST_CLASSES} classes to predict. "
+        f"No column holds between 2 and {MOST_CLASSES} classes that recur. "
         "To predict an amount use the Regress page, and to find groups the Cluster page."
     )
 

@@ -13,6 +13,7 @@ from playground_core.lab.state.new_data import (
     better_model,
     count_categories,
     lead,
+    scale_for_model,
     suit_model_to_data,
     take_new_data,
 )
@@ -61,6 +62,8 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
     # A model that was kept in spite of the categories stays.
     if changes.keys() & set(ROLES) and not (is_model_chosen or better_model(before, tables)):
         state = count_categories(state, tables)
+    if recipe.get("model") != before.get("model") and "prep.scaling" not in changes:
+        state = scale_for_model(state, tables)
     return state
 
 

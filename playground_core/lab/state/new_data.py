@@ -38,7 +38,8 @@ def settle(state: State, tables: Tables) -> State:
 
 def take_new_data(state: State, recipe: Recipe, tables: Tables, keeps_model: bool = False) -> State:
     state = suit_model_to_data(settle(put(replace(state, choices={}), recipe), tables), tables)
-    return lead(state if keeps_model else count_categories(state, tables), recipe)
+    state = state if keeps_model else count_categories(state, tables)
+    return lead(scale_for_model(state, tables), recipe)
 
 
 def better_model(recipe: Recipe, tables: Tables) -> Entry | None:
@@ -72,6 +73,22 @@ def suit_model_to_data(state: State, tables: Tables) -> State:
     entry = max(suited, key=lambda entry: entry.inputs == "counts")
     notice = f"{recipe.entry.label} can't take this data, so the model was changed."
     return put(state, with_model(state.work, recipe, entry.id)).saying(notice)
+
+
+def scale_for_model(state: State, tables: Tables) -> State:
+    """A small file starts unscaled, for homework, but its incomes would swamp a network."""
+    recipe = state.recipe
+    is_free = recipe.source.is_file and recipe.page != "compare" and recipe["show"] is None
+    if not is_free or recipe["prep.scaling"] != "none":
+        return state
+    try:
+        numbers = [c.values for c in tables.dataset(recipe).features if c.is_number]
+    except Refusal:
+        return state
+    if not any((abs(values) > recipe.entry.largest_input).any() for values in numbers):
+        return state
+    notice = "This model learns badly from such large numbers, so Scaling is now Z-score."
+    return put(state, recipe.changed({"prep.scaling": "z-score"})).saying(notice)
 
 
 def lead(state: State, recipe: Recipe) -> State:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from playground_core.lab.experiment.guess import HOMEWORK_ROWS
+from playground_core.lab.catalogue.source import HOMEWORK_ROWS
 from playground_core.lab.experiment.migration import VERSION_1_MEANT
 from playground_core.lab.experiment.page_controls import own_controls
 from playground_core.lab.experiment.recipe import DATA, NO_LESSON, SHARED, Recipe

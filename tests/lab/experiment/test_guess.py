@@ -313,3 +313,32 @@ def test_a_name_labels_the_rows_and_else_an_id(columns, label):
     )
     assert label_column(uploaded(columns | names).table).name == label
     assert label_column(uploaded({"a": WEIGHT, "b": BIRDS["island"]}).table) is None
+
+
+@pytest.mark.parametrize(
+    ("columns", "task"),
+    [
+        ({"when": [f"0{n}/0{n + 1}/2024" for n in range(1, 9)], "n": range(1, 9)}, "cluster"),
+        ({"name": list("ABCDEFGH"), "score": [55, 67, 71, 43, 88, 91, 62, 70]}, "cluster"),
+        ({"ads": np.arange(8) / 2, "sales": [31, 35, 35, 42, 47, 50, 58, 61]}, "regress"),
+        ({"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]}, "regress"),
+    ],
+)
+def test_values_that_hardly_recur_are_not_guessed_to_be_classes(columns, task):
+    assert likely_task(uploaded(columns).table) == task
+    with pytest.raises(ValueError, match="classes that recur"):
+        guessed(columns, "classify")
+
+
+def test_neither_an_id_nor_a_year_is_the_amount_to_predict():
+    assert guessed({"births": WEIGHT, "year": 1800 + IDS}, "regress") == ("births", {"year"})
+    with pytest.raises(ValueError, match="other than an id"):
+        guessed({"id": IDS, "label": np.where(GROUP, "a", "b")}, "regress")
+
+
+def test_a_version_1_link_that_names_no_columns_says_that_they_are_guessed():
+    upload = Upload.read("t.csv", b"x,class\n1.5,a\n2.5,b", {"as_version_1": True})
+    recipe = read("classify", {"data": "upload"}).using(upload)
+    recipe, (notice,) = settle_columns(recipe, upload.table)
+    assert "today's guess can differ" in notice
+    assert not settle_columns(recipe, upload.table)[1]
