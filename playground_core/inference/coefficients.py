@@ -45,6 +45,9 @@ class CoefficientTable:
     noise: float
     # Rows less coefficients, or ∞ where the statistics are z and not t.
     degrees_of_freedom: float
+    is_logistic: bool = False
+    # If `root` allows for rows that are alike, how many clusters of them there are.
+    n_clusters: int = 0
 
     @cached_property
     def standard_errors(self) -> Floats:
@@ -54,6 +57,10 @@ class CoefficientTable:
     def statistics(self) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.estimates / self.standard_errors
+
+    @property
+    def letter(self) -> str:
+        return "z" if math.isinf(self.degrees_of_freedom) else "t"
 
     @cached_property
     def p_values(self) -> Floats:
@@ -68,9 +75,8 @@ class CoefficientTable:
         return critical_value(level, self.degrees_of_freedom)
 
     def __repr__(self) -> str:
-        letter = "z" if math.isinf(self.degrees_of_freedom) else "t"
         width = max(map(len, self.names))
-        heads = "".join(f"{head:>13}" for head in ("estimate", "std. error", letter, "p"))
+        heads = "".join(f"{head:>13}" for head in ("estimate", "std. error", self.letter, "p"))
         rows = np.column_stack(
             [self.estimates, self.standard_errors, self.statistics, self.p_values]
         )
@@ -157,7 +163,7 @@ def logistic_table(X: Floats, codes: Ints, names: Sequence[str]) -> CoefficientT
             coef, intercept = data.original_units(beta[1:], beta[0])
             root = _root(data, np.sqrt(sigmoid(A @ beta) * sigmoid(-A @ beta)))
             return CoefficientTable(
-                ("intercept", *names), np.r_[intercept, coef], root, 1, math.inf
+                ("intercept", *names), np.r_[intercept, coef], root, 1, math.inf, is_logistic=True
             )
     raise Refusal(_separation(X, codes, names))
 

@@ -18,21 +18,13 @@ def coefficient_steps(
     table: CoefficientTable, X: Floats, y: Floats, at: int, level: float
 ) -> list[Step]:
     """For coefficient `at`, of a table that was made from X and y."""
-    is_z, estimate = math.isinf(table.degrees_of_freedom), float(table.estimates[at])
-    scores = table.estimates[0] + X @ table.estimates[1:]
-    weights = sigmoid(scores) * sigmoid(-scores) if is_z else np.ones(len(X))
-    entry = Line(f"its entry on the diagonal, for {table.names[at]}", number(_entry(table, at)))
-    steps = [] if is_z else [_noise(table, y - scores)]
-    steps.append(_inverse(table, X, weights, entry))
-
-    variance = number(entry.value) if is_z else number(steps[0].lines[-1].value) * entry.value
+    estimate, letter = float(table.estimates[at]), table.letter
+    steps, variance, spread = _variance(table, X, y, at)
     error = Line("SE", sqrt(variance))
-    letter = "z" if is_z else "t"
     statistic = Line(letter, number(estimate) / error.value)
-    spread = r"[(X^\top W X)^{-1}]_{jj}" if is_z else r"s^2 \, [(X^\top X)^{-1}]_{jj}"
     curve = (
         "the normal curve"
-        if is_z
+        if letter == "z"
         else f"Student's t with {counted(table.degrees_of_freedom, 'degree')} of freedom"
     )
     steps.append(
@@ -49,7 +41,7 @@ def coefficient_steps(
     margin = number(reach) * error.value
     ends = [Line("from", number(estimate) - margin), Line("to", number(estimate) + margin)]
     remark = f"{level:.0%} of {curve} lies within ±{show(reach)}."
-    if is_z and at:
+    if table.is_logistic and at:
         odds = Line("odds ratio", exp(estimate))
         low, high = (show(exp(end.value).value) for end in ends)
         remark += (
@@ -66,8 +58,33 @@ def p_text(p: float) -> str:
     return "<1e−16" if p < 1e-16 else f"{p:.4f}" if p >= 0.001 else show(p, 3)
 
 
-def _entry(table: CoefficientTable, at: int) -> float:
-    return float(table.root[at] @ table.root[at])
+def _variance(
+    table: CoefficientTable, X: Floats, y: Floats, at: int
+) -> tuple[list[Step], Expression, str]:
+    """The steps towards the estimate's variance, its sum, and its formula."""
+    label = f"its entry on the diagonal, for {table.names[at]}"
+    if table.n_clusters:
+        entry = Line(label, number(float(table.standard_errors[at]) ** 2))
+        return [_sandwich(table, entry)], number(entry.value), "V_{jj}"
+    entry = Line(label, number(float(table.root[at] @ table.root[at])))
+    scores = table.estimates[0] + X @ table.estimates[1:]
+    if table.is_logistic:
+        inverse = _inverse(table, X, sigmoid(scores) * sigmoid(-scores), entry)
+        return [inverse], number(entry.value), r"[(X^\top W X)^{-1}]_{jj}"
+    steps = [_noise(table, y - scores), _inverse(table, X, np.ones(len(X)), entry)]
+    return steps, number(steps[0].lines[-1].value) * entry.value, r"s^2 \, [(X^\top X)^{-1}]_{jj}"
+
+
+def _sandwich(table: CoefficientTable, entry: Line) -> Step:
+    return Step(
+        "Allow for rows that are alike",
+        r"V = c \, B \Big(\sum_g u_g u_g^\top\Big) B",
+        [entry],
+        remark=f"B is the inverse of {'XᵀWX' if table.is_logistic else 'XᵀX'}, and u adds up "
+        f"residual × x over one of the G = {table.n_clusters:,} clusters of rows. c is "
+        "G (n − 1) / ((G − 1) (n − k)). Where V would be below the usual covariance, it is raised "
+        "to that.",
+    )
 
 
 def _noise(table: CoefficientTable, residuals: Floats) -> Step:
@@ -89,11 +106,10 @@ def _noise(table: CoefficientTable, residuals: Floats) -> Step:
 
 
 def _inverse(table: CoefficientTable, X: Floats, weights: Floats, entry: Line) -> Step:
-    is_z = math.isinf(table.degrees_of_freedom)
-    matrix = "XᵀWX" if is_z else "XᵀX"
+    matrix = "XᵀWX" if table.is_logistic else "XᵀX"
     remark = sentences(
         "X has a column of ones for the intercept.",
-        "W weighs each row by p (1 − p), at its fitted probability p." * is_z,
+        "W weighs each row by p (1 − p), at its fitted probability p." * table.is_logistic,
     )
     if len(table.names) > _MOST_TABLED:
         return Step(f"Invert {matrix}", lines=[entry], remark=remark)

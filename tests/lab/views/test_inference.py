@@ -1,8 +1,9 @@
 """The table of coefficients on the page, and its bands on the plot."""
 
 import numpy as np
+import pandas as pd
 import pytest
-from scipy import special, stats
+from scipy import signal, special, stats
 
 from playground_core import LinearRegression, LogisticRegression
 from playground_core.inference import coefficient_table
@@ -121,3 +122,48 @@ def test_what_has_no_table_is_named_and_has_no_band():
     )
     assert "stopped short" in unfinished.text
     assert "The fit is exact" in typed("regress", "x,y\n1,2\n2,4\n3,6").text
+
+
+def uploaded(task, columns, **settings):
+    app = App(f"/{task}?data=upload").upload("t.csv", pd.DataFrame(columns).to_csv(index=False))
+    return app.send({"set": settings | {"split.test_size": 0, "panel": "inference"}})
+
+
+@pytest.mark.parametrize("task", ["regress", "classify"])
+def test_copies_of_a_row_add_no_certainty(task):
+    x, noise = np.random.default_rng(0).normal(size=(2, 60))
+    y = noise if task == "regress" else (noise > 0).astype(int)
+    free = {"model": "logistic", "model.penalty": "none"} if task == "classify" else {}
+    once = infer(uploaded(task, {"x": x, "y": y}, **free).fit).shown
+    app = uploaded(task, {"x": np.tile(x, 9), "y": np.tile(y, 9)}, **free)
+    assert infer(app.fit).shown.standard_errors == pytest.approx(once.standard_errors, rel=0.2)
+    assert "cluster-robust, over 60 different rows" in app.text
+    assert "t with 59 degrees" in app.text
+    apart = infer(app.set("split.copies", "apart").fit).shown
+    assert apart.standard_errors == pytest.approx(once.standard_errors / 3, rel=0.03)
+
+
+def test_groups_get_the_sandwichs_standard_errors():
+    rng, group = np.random.default_rng(0), np.repeat(np.arange(12), 8)
+    x, y = rng.normal(size=(2, 12))[:, group] + 0.2 * rng.normal(size=(2, 96))
+    settings = {"split.by": "group", "split.group": "shop", "data.x": "x", "data.y": ""}
+    table = infer(uploaded("regress", {"shop": group, "x": x, "y": y}, **settings).fit).shown
+    A = np.column_stack([np.ones(96), x])
+    bread, u = np.linalg.inv(A.T @ A), (A * (y - A @ table.estimates)[:, None]).reshape(12, 8, 2)
+    V = 12 / 11 * 95 / 94 * bread @ u.sum(axis=1).T @ u.sum(axis=1) @ bread
+    assert table.standard_errors == pytest.approx(np.sqrt(V.diagonal()))
+    assert table.p_values == pytest.approx(2 * stats.t.sf(abs(table.statistics), 11))
+
+
+def test_a_series_is_worth_as_many_rows_as_its_residuals_allow():
+    def series(memory):
+        noise = np.random.default_rng(0).normal(size=200)
+        values = signal.lfilter([1], [1, -memory], noise)
+        return uploaded("regress", {"year": 1800 + np.arange(200), "y": values})
+
+    assert "on 198 degrees of freedom" in series(0).text
+    assert "stretches of time" in series(0.6).text
+    walk = series(1)
+    assert "drift through time" in walk.text
+    assert "95% confidence" not in walk.traces()
+    assert "leaves out 0 for year" in walk.set("split.by", "random").text

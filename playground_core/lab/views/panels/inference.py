@@ -74,7 +74,7 @@ def _table(table: CoefficientTable, chosen: int) -> text.Html:
         "term": [text.shorten(name, 40) for name in table.names],
         "estimate": list(map(show, table.estimates.tolist())),
         "SE": list(map(show, table.standard_errors.tolist())),
-        "z" if math.isinf(table.degrees_of_freedom) else "t": list(map(show, table.statistics)),
+        table.letter: list(map(show, table.statistics)),
         "p": list(map(p_text, table.p_values.tolist())),
     }
     return text.table(columns, marked=[chosen])
@@ -98,13 +98,12 @@ def _small_print(context: FitContext, table: CoefficientTable) -> str:
         rows = f"From the {len(dataset.train):,} training rows; a Test share of 0 would use all."
     if dataset.task == "regress":
         freedom = text.count(int(table.degrees_of_freedom), "degree")
-        about = f"The residuals' standard error is {show(table.noise)}, on {freedom} of freedom."
+        about = f"The residuals' standard error is {show(table.noise)}"
+        about += "." if table.n_clusters else f", on {freedom} of freedom."
         assumed = "independent rows, with normal errors of one spread round the right curve"
     else:
         about = f"The estimates are in log-odds of {fit.labels[1]}."
         assumed = "many independent rows, and the right terms"
-    alike = {"last": "Rows in time", "group": "Rows of one group"}.get(dataset.split.by, "")
-    alike = alike or "Copies of a row" * bool(dataset.split.n_copies)
     is_scaled = table.names[1:] == tuple(fit.names.features) and bool(fit.scaler or fit.term_scaler)
     return sentences(
         rows,
@@ -113,8 +112,22 @@ def _small_print(context: FitContext, table: CoefficientTable) -> str:
         if fit.references
         else "",
         "These terms are scaled, as ′ and z( ) mark, to keep their digits." * is_scaled,
-        f"The tests assume {assumed}.",
-        f"{alike} are seldom independent, so they may be too sure." * bool(alike),
+        _allowance(context, table) if table.n_clusters else f"The tests assume {assumed}.",
+        "Rows in time are seldom independent, so they may be too sure."
+        * (dataset.split.by == "last" and not table.n_clusters),
+    )
+
+
+def _allowance(context: FitContext, table: CoefficientTable) -> str:
+    alike, clusters = {
+        "last": ("Rows close in time", "stretches of time"),
+        "group": ("Rows of one group", "groups"),
+    }.get(context.dataset.split.by, ("Copies of a row", "different rows"))
+    ways = ["Test rows to At random"] * (context.dataset.split.by in ("last", "group"))
+    ways += ["Copies of a row to Split freely"] * bool(context.dataset.split.n_copies)
+    return (
+        f"{alike} are not independent, so the standard errors are cluster-robust, over "
+        f"{table.n_clusters:,} {clusters}. For the textbook's, set {listed(ways)}."
     )
 
 
