@@ -15,6 +15,8 @@ import numpy as np
 from playground_core.slips import Slip
 
 SHOWN_DIGITS = 4
+# For a log-probability, whose whole part says nothing of the probability's own digits.
+LOG_DIGITS = 5
 _EXACT_DIGITS = 17
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
@@ -31,6 +33,14 @@ def show(value: float, digits: int = SHOWN_DIGITS) -> str:
     if float(text) == value and abs(value) < 1e15:
         text = repr(float(value) + 0.0).removesuffix(".0")
     return text.replace("e-0", "e-").replace("e+", "e").replace("-", "−")
+
+
+def show_result(value: float, digits: int = SHOWN_DIGITS) -> str:
+    """As `show`, but a rounded result keeps its last zeros, as in a book: 6.940, not 6.94."""
+    short, padded = show(value, digits), f"{value:#.{digits}g}".removesuffix(".")
+    # Variance smoothing and solvers leave traces of up to this size on a round number.
+    is_exact = math.isclose(value, float(padded), rel_tol=1e-7)
+    return short if is_exact or "e" in padded or math.isnan(value) else padded.replace("-", "−")
 
 
 @dataclass(frozen=True)
@@ -76,9 +86,9 @@ class Expression:
             return self.value
         return float(show(self.value, digits).replace("−", "-"))
 
-    def digits_needed(self) -> int:
+    def digits_needed(self, shown: int = SHOWN_DIGITS) -> int:
         for digits in range(SHOWN_DIGITS, _EXACT_DIGITS):
-            if show(self._as_typed(digits)) == show(self.value):
+            if show(self._as_typed(digits), shown) == show(self.value, shown):
                 return digits
         return _EXACT_DIGITS
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import Any
 
-from playground_core.arithmetic import Expression, show
+from playground_core.arithmetic import SHOWN_DIGITS, Expression, show_result
 from playground_core.checks import Array
 
 
@@ -18,13 +18,16 @@ class Line:
 
     label: str
     expression: Expression
+    digits: int = SHOWN_DIGITS
 
     @property
     def value(self) -> float:
         return self.expression.value
 
     def __str__(self) -> str:
-        parts = [self.label, self.expression.text(), show(self.value)]
+        worked = self.expression.text(self.expression.digits_needed(self.digits))
+        result = show_result(self.value, self.digits)
+        parts = [self.label, worked if self.expression.operands else result, result]
         return " = ".join(dict.fromkeys(parts))
 
 
@@ -122,9 +125,9 @@ class Working:
 
 def cell_text(cell: Any) -> str:
     if isinstance(cell, Expression):
-        return show(cell.value)
+        return show_result(cell.value)
     if isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral):
-        return show(float(cell))
+        return show_result(float(cell))
     return "" if cell is None else str(cell)
 
 

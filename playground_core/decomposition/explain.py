@@ -8,6 +8,7 @@ from playground_core.arithmetic import Expression, number, show, sqrt, total
 from playground_core.checks import Array, Floats
 from playground_core.decomposition.pca import PCA, component_name
 from playground_core.phrases import MOST_TERMS, sentences, short_total, shorten, shortening_remark
+from playground_core.slips import Slip
 from playground_core.sums import Sums, training_sums
 from playground_core.working import Line, Names, Step, Working, explain
 
@@ -98,7 +99,8 @@ def _covariances(centred: Floats, S: Floats, names: Names) -> Step:
     def covariance(i: int, j: int) -> Line:
         a, b = centred[:, i], centred[:, j]
         label = f"var({features[i]})" if i == j else f"cov({features[i]}, {features[j]})"
-        return Line(label, short_total(a * b, lambda row: number(a[row]) * b[row]) / (n - 1))
+        added = short_total(a * b, lambda row: number(a[row]) * b[row])
+        return Line(label, (added / (n - 1)).slipping(Slip.N, added / n))
 
     pairs = combinations_with_replacement(range(len(features)), 2)
     lines = [covariance(*pair) for pair in pairs] if len(features) <= _MOST_WORKED else []

@@ -1,18 +1,16 @@
 """Naive Bayes's working: priors, likelihoods, their product, its logarithm, the posterior."""
 
 import math
-import operator
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, fraction, ln, number, product, total
+from playground_core.arithmetic import LOG_DIGITS, Expression, fraction, ln, number, product, total
 from playground_core.checks import Array, Floats, Ints
 from playground_core.formulas import posterior_step
 from playground_core.naive_bayes.bayes import NaiveBayes
-from playground_core.naive_bayes.likelihoods import LARGEST_LOG, factors
+from playground_core.naive_bayes.likelihoods import LARGEST_LOG, as_factor, factors
 from playground_core.phrases import MOST_TERMS, listed, sentences, top_percent
 from playground_core.slips import Slip
 from playground_core.working import Line, Names, Step, Working, explain
@@ -31,12 +29,12 @@ def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Working:
 
     written = [[found.write(place, code) for code in range(len(classes))] for place in shown]
     rows = [
-        ("prior", [ln(line.value).slipping(Slip.NO_PRIOR, 0) for line in priors]),
+        ("prior", [ln(as_factor(line)).slipping(Slip.NO_PRIOR, 0) for line in priors]),
         *zip((found.labels[place] for place in shown), map(_terms, written), strict=True),
         *((label, list(map(number, logs))) for label, logs in lumps.items()),
     ]
     scores = [
-        Line(f"score of {name}", total(row_terms[code] for _, row_terms in rows))
+        Line(f"score of {name}", total(row_terms[code] for _, row_terms in rows), LOG_DIGITS)
         for code, name in enumerate(classes)
     ]
     last, probabilities = posterior_step(classes, scores, [line.value for line in priors])
@@ -55,7 +53,8 @@ def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Working:
         last,
     ]
     winner = classes[np.argmax(probabilities)]
-    return Working(_verdict(classes, scores, probabilities), steps, winner, probabilities.tolist())
+    verdict = _verdict(classes, scores, probabilities)
+    return Working(verdict, steps, winner, probabilities.tolist(), given=found.given)
 
 
 def prior_step(model: NaiveBayes) -> Step:
@@ -84,9 +83,9 @@ def _product_steps(
         return []
     products = []
     for code, (name, prior) in enumerate(zip(classes, priors, strict=True)):
-        parts = [_as_factor(feature[code][0]) for feature in written]
+        parts = [as_factor(feature[code][0]) for feature in written]
         powers = [part ** int(n) if n > 1 else part for part, n in zip(parts, uses, strict=True)]
-        first = _as_factor(prior).slipping(Slip.NO_PRIOR, 1)
+        first = as_factor(prior).slipping(Slip.NO_PRIOR, 1)
         products.append(Line(f"product for {name}", product([first, *powers])))
     lines, values = list(products), [line.value for line in products]
     if any(values):
@@ -99,14 +98,6 @@ def _product_steps(
         "so the model itself gets there by logarithms, as follows.",
     )
     return [Step("Multiply them", formula, lines, remark=remark)]
-
-
-def _as_factor(line: Line) -> Expression:
-    """A fraction if the line is one whole number over another, and else its value."""
-    ends = [part.value for part in line.expression.operands]
-    if line.expression.compute is operator.truediv and all(end % 1 == 0 for end in ends):
-        return replace(fraction(*map(int, ends)), slips=line.expression.slips)
-    return number(line.value)
 
 
 def _terms(written: list[tuple[Line, Expression]]) -> list[Expression]:

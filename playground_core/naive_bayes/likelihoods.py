@@ -1,8 +1,9 @@
 """Each kind of naive Bayes's likelihoods for one row, written out as sums."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import singledispatch
 
 import numpy as np
@@ -42,6 +43,7 @@ class Factors:
     lumps: dict[str, Floats] = field(default_factory=dict)
     # How often feature i's likelihood is used, if not once.
     uses: dict[int, float] = field(default_factory=dict)
+    given: Sequence[Line] = ()
 
 
 @singledispatch
@@ -77,9 +79,25 @@ def _bell_curves(model: GaussianNB, row: Array, names: Names) -> Factors:
         sentences(
             "μ is the class's mean, and σ the standard deviation"
             + (" that the classes share." if model.shared_variance else " within it."),
+            divisor_remark(model.ddof, model.shared_variance),
             f"Left out for never varying: {counted(constant, 'feature')}." if constant else "",
         ),
     )
+
+
+def as_factor(line: Line) -> Expression:
+    """A fraction if the line is one whole number over another, and else its value."""
+    ends = [part.value for part in line.expression.operands]
+    if line.expression.compute is operator.truediv and all(end % 1 == 0 for end in ends):
+        return replace(fraction(*map(int, ends)), slips=line.expression.slips)
+    return number(line.value)
+
+
+def divisor_remark(ddof: int, is_shared: bool = False) -> str:
+    """Courses differ on this, so it is said wherever a bell's width is shown."""
+    unbiased = "n − K" if is_shared else "n − 1"
+    used, other = (unbiased, "n") if ddof else ("n", unbiased)
+    return f"The variance divides by {used}, not {other}."
 
 
 @factors.register
@@ -91,7 +109,8 @@ def _word_counts(model: MultinomialNB, row: Array, names: Names) -> Factors:
         j = used[place]
         share = smoothed(model.alpha, model.feature_count_[code, j], totals[code], len(x))
         line = Line(f"P({names.features[j]} | {model.classes_[code]})", share)
-        return line, ln(line.value) if x[j] == 1 else number(x[j]) * ln(line.value)
+        log = ln(as_factor(line))
+        return line, log if x[j] == 1 else number(x[j]) * log
 
     return Factors(
         r"P(w \mid c) = \frac{\text{count of } w \text{ in } c + \alpha}"
@@ -103,6 +122,7 @@ def _word_counts(model: MultinomialNB, row: Array, names: Names) -> Factors:
         if len(used)
         else "Every count in this row is 0, so only the priors are left.",
         uses=dict(enumerate(x[used].tolist())),
+        given=[Line("α", number(model.alpha))],
     )
 
 
@@ -119,7 +139,7 @@ def _presences(model: BernoulliNB, row: Array, names: Names) -> Factors:
         having = model.feature_count_[code, j]
         share = smoothed(model.alpha, having if present[j] else rows - having, rows, 2)
         line = Line(f"P({labels[place]} | {model.classes_[code]})", share)
-        return line, ln(line.value)
+        return line, ln(as_factor(line))
 
     lumps = {}
     if len(used) < len(present):
@@ -132,6 +152,7 @@ def _presences(model: BernoulliNB, row: Array, names: Names) -> Factors:
         write,
         "What is absent counts too, with 1 − P(present | class).",
         lumps,
+        given=[Line("α", number(model.alpha))],
     )
 
 
@@ -151,7 +172,7 @@ def _categories(model: CategoricalNB, row: Array, names: Names) -> Factors:
         counts = model.category_count_[j][code]
         share = smoothed(model.alpha, counts[values[j]], counts.sum(), len(counts))
         line = Line(f"P({facts[j]} | {model.classes_[code]})", share)
-        return line, ln(line.value)
+        return line, ln(as_factor(line))
 
     logs = [model.feature_log_prob_[j][:, values[j]] for j in used]
     return Factors(
@@ -161,6 +182,7 @@ def _categories(model: CategoricalNB, row: Array, names: Names) -> Factors:
         np.reshape(logs, (len(used), len(model.classes_))),
         write,
         f"Never seen in training, and so left out: {listed(unseen)}." if unseen else "",
+        given=[Line("α", number(model.alpha))],
     )
 
 

@@ -45,6 +45,7 @@ def _one_for_each_column(model: MixedNB, row: Array, names: Names) -> Factors:
         np.vstack([part.logs for part in parts]),
         write,
         sentences(*(part.remark for part in parts)),
+        given=[line for part in parts for line in part.given],
     )
 
 

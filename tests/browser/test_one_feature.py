@@ -14,7 +14,7 @@ def test_one_typed_feature_is_classified_and_then_scored_as_given_answers(visit)
     type_column(user, "class", "0 0 1 1")
     user.press("Open in Classify").arrive("Classify").click(8, 0.5).sees("prior", PANEL)
     assert abs(float(user.query["probe"]) - 8) < 0.1
-    user.type("x₁", "1.8").sees("−1.099", PANEL).sees("−152.3", PANEL)
+    user.type("x₁", "1.8").sees("−1.0989", PANEL).sees("−152.30", PANEL)
 
     user.go_to("Data")
     type_column(user, "x₁", "0.9 0.7 0.7 0.4 0.3 0.1")

@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
+from tests.browser.user import MAIN
 from tests.experiments import typed
 
 PANEL = ".st-key-panel"
@@ -34,17 +35,23 @@ def test_the_worked_numbers_are_on_screen(visit):
     user.follow(link("regress", "linear", line, panel="play"))
     for numbers in "XᵀX = [[5, 15], [15, 55]]", "Xᵀy = (20, 66)", "b = 2.2 and w = 0.6":
         user.sees(numbers, SUMS)
+    user.follow(link("regress", "linear", line, panel="inference"))
+    for numbers in "0.9381", "= 0.2828", "= 2.121", "p = 0.1240":
+        user.sees(numbers, PANEL)
 
-    bells = {"x": [1, 2, 10, 11], "class": [0, 0, 1, 1]}
-    user.follow(link("classify", "gaussian-nb", bells, panel="why")).type("x", "1.8")
-    user.sees("= −1.099", PANEL).sees("= −152.3", PANEL)
+    hours = {"x": [1, 2, 10, 11], "class": [0, 0, 1, 1]}
+    user.follow(
+        link("classify", "logistic", hours, weights="intercept,-4,x,0.5", probe=10, panel="why")
+    )
+    user.sees("P(1) = 0.7311", PANEL)
+    expect(user.page.locator(MAIN).locator(".textpoint, .annotation").first).to_have_text("8")
 
-    user.follow("/classify?data=weather&model=categorical-nb&model.alpha=0&panel=why")
-    day = {"outlook": "sunny", "temperature": "cool", "humidity": "high", "windy": "true"}
-    for feature, value in day.items():
-        user.page.locator(PANEL).get_by_role("combobox", name=feature).select_option(value)
-        user.settle()
-    for numbers in "9/14 × 2/9 ×", "= 0.005291", "= 0.02057", "ln(0.6429)", "79.5%":
+    day = "data.x=outlook&data.y=temperature&data.extra=humidity,windy&slice=humidity,high"
+    user.follow(
+        f"/classify?data=weather&model=categorical-nb&model.alpha=0&panel=why&probe=sunny,cool&{day}"
+    )
+    user.page.locator(PANEL).get_by_role("combobox", name="windy").select_option("true")
+    for numbers in "9/14 × 2/9 ×", "= 0.005291", "= 0.02057", "ln(9/14)", "79.5%":
         user.sees(numbers, PANEL)
 
     start = {"model_n_clusters": 2, "model_init": "labels", "model_labels": "1,2,1,2"}
@@ -52,7 +59,7 @@ def test_the_worked_numbers_are_on_screen(visit):
         link("cluster", "kmeans", {"x": [0, 1, 10, 11]}, **start, panel="play", view_step=0)
     )
     user.sees("The centroids move to 5 and 6.", SUMS).press("Step forward").press("Step forward")
-    user.sees("The centroids move to 0.5 and 10.5.", SUMS).sees("0.900", ".pg-scores")
+    user.sees("The centroids move to 0.5 and 10.5.", SUMS).sees("0.8997", ".pg-scores")
 
 
 def test_practice_catches_a_wrong_step_and_names_its_slip(visit):

@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, maximum, minimum, number, show, sqrt, total
+from playground_core.arithmetic import (
+    Expression,
+    maximum,
+    minimum,
+    number,
+    show_result,
+    sqrt,
+    total,
+)
 from playground_core.checks import Array, Floats, Ints
 from playground_core.cluster.cluster_table import TIE, ClusterTable
 from playground_core.cluster.dendrogram import Dendrogram
@@ -52,7 +60,7 @@ def _called(row: int, names: Names) -> str:
 
 def merge_caption(tree: Dendrogram, merge: int, names: Names) -> str:
     first, second = (group_name(tree.rows_of(node), names) for node in tree.children[merge])
-    return f"{first} and {second} merge, at a height of {show(tree.heights[merge])}."
+    return f"{first} and {second} merge, at a height of {show_result(tree.heights[merge])}."
 
 
 @explain.register
@@ -111,7 +119,7 @@ def _replay(model: AgglomerativeClustering, X: Array, y: Array | None, names: Na
         if step:
             caption = f"{merge_caption(tree, step - 1, names)} That leaves {clusters}."
         if step == made < len(tree.heights):
-            caption += f" The next merge, at {show(tree.heights[step])}, is above the cut."
+            caption += f" The next merge, at {show_result(tree.heights[step])}, is above the cut."
         height = float(tree.heights[step - 1]) if step else 0.0
         stages = ("Find", "Merge") if step else ("Start",)
         snapshots.append(Snapshot(frame, step, height, caption, stages))
@@ -203,14 +211,19 @@ def _with_tables(
     (a, b), D, n = table.closest(), table.D, table.sizes.astype(int).tolist()
     called = {at: group_name(np.array(rows), names) for at, rows in members.items()}
     order = list(members)
+
+    def distance(row: int, column: int) -> float:
+        """The least is the next step's own result, by which Practice knows to hide it."""
+        return measured.lines[-1].value if {row, column} == {a, b} else float(D[row, column])
+
     grid: dict[str, list[float | str | None]] = {"": [called[at] for at in order[1:]]}
     for place, column in enumerate(order[:-1]):
         # The spaces keep apart two rows that have the same name.
         head = shorten(called[column], 24) + " " * place
-        grid[head] = [float(D[row, column]) if row > column else None for row in order[1:]]
+        grid[head] = [distance(row, column) if row > column else None for row in order[1:]]
     ties = int(np.count_nonzero(D[np.ix_(order, order)] <= D[a, b] * TIE)) // 2
     remark = sentences(
-        f"The least is {show(D[a, b])}, between {called[a]} and {called[b]}.",
+        f"The least is between {called[a]} and {called[b]}.",
         f"Of the {ties} pairs that tie, the one with the earliest rows goes first." * (ties > 1),
     )
     steps = [Step("Find the least distance", table=grid, remark=remark), measured]

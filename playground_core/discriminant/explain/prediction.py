@@ -92,7 +92,7 @@ def linear_terms_step(
         worked = [dot(root @ root[j], mean) for mean in means] if is_plain else w[:, j].tolist()
         table[f"w({name})"] = worked
     lines = [
-        Line(f"b for {name}", _log_prior(prior) - dot(own, mean) / 2)
+        Line(f"intercept of {name}", _log_prior(prior) - dot(own, mean) / 2)
         for name, prior, own, mean in zip(model.classes_, priors, w, means, strict=True)
     ]
     remark = sentences(

@@ -163,7 +163,8 @@ def _inverse_step(model: DiscriminantAnalysis, k: int, covariance: Floats, names
         (a, b), (_, d) = covariance.tolist()
         lines = [Line("|Σ|", number(a) * d - number(b) ** 2)]
         cells = [[number(cell) / lines[0].value for cell in row] for row in ((d, -b), (-b, a))]
-    return Step("Invert it", "", lines, matrix_table(names.features, cells, "Σ⁻¹"), remark)
+    title = "Invert it" if model.is_pooled else f"Invert it, for {model.classes_[k]}"
+    return Step(title, "", lines, matrix_table(names.features, cells, "Σ⁻¹"), remark)
 
 
 def _priors(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) -> Working:

@@ -34,6 +34,8 @@ def _adaboost(model: AdaBoostClassifier, X: Array, y: Array, names: Names) -> Su
         criterion = {"gini": "Gini impurity", "error": "error"}.get(model.criterion, "entropy")
         remark = sentences(
             f"Its splits leave the least weighted {criterion}: “{rule}”.",
+            "An exercise may ask for the least weighted error, which can be another tree."
+            * (model.criterion != "error"),
             f"The first {len(shown)} of {len(w):,} rows are shown." * bool(rows_remark(len(w))),
         )
         fitted = Step("Grow a tree on the weighted rows", table=table, remark=remark)
@@ -63,11 +65,11 @@ def _round(
 
     say = _say_step(model, error.value)
     alpha = say.lines[0].value
-    reweighed, weights = _reweigh_step(w, wrong, error.value, alpha, names)
+    reweighed, weights = _reweigh_steps(w, wrong, error.value, alpha, names)
     reached |= {lambda state: state.committee_.alphas[-1]: alpha, "committee_.weights": weights}
     sentence = f"{opening}, so ε = {show(error.value)} and α = {show(alpha)}."
     given = [Line("η", number(model.learning_rate))] * (model.learning_rate != 1)
-    return Working(sentence, [*steps, say, reweighed], reached=reached, given=given)
+    return Working(sentence, [*steps, say, *reweighed], reached=reached, given=given)
 
 
 def _say_step(model: AdaBoostClassifier, error: float) -> Step:
@@ -83,19 +85,23 @@ def _say_step(model: AdaBoostClassifier, error: float) -> Step:
     return Step("Give it its say", formula, [Line("α", alpha)], remark=remark)
 
 
-def _reweigh_step(
+def _reweigh_steps(
     w: Floats, wrong: Bools, error: float, alpha: float, names: Names
-) -> tuple[Step, Floats]:
+) -> tuple[list[Step], Floats]:
     up, down = Line("if wrong", exp(alpha)), Line("if right", exp(-alpha))
     whole = Line("Z", number(error) * up.value + (number(1) - error) * down.value)
-    factors, shown = np.where(wrong, up.value, down.value), shown_rows(len(w))
+    factors, shown = [up.value if miss else down.value for miss in wrong], shown_rows(len(w))
     table = table_of(
         row_numbers(names, shown),
         ("Weight", w[shown].tolist()),
-        ("Factor", factors[shown].tolist()),
+        ("Factor", factors[: len(shown)]),
         ("New weight", [number(w[i]) * factors[i] / whole.value for i in shown]),
     )
-    formula = r"w_i \leftarrow w_i \, e^{\pm\alpha} / Z"
+    formula = r"Z = \varepsilon \, e^{\alpha} + (1 - \varepsilon) \, e^{-\alpha}"
+    update = r"w_i \leftarrow w_i \, e^{\pm\alpha} / Z"
     remark = "Dividing by Z makes the weights add up to 1 again."
-    step = Step("Reweigh the rows", formula, [up, down, whole], table, remark)
-    return step, w * factors / whole.value
+    steps = [
+        Step("Find the factors, and the weights' new total", formula, [up, down, whole]),
+        Step("Reweigh the rows", update, table=table, remark=remark),
+    ]
+    return steps, w * factors / whole.value

@@ -24,8 +24,9 @@ _MOST_LISTED = 8
 def rule_of(model: AdaBoostClassifier, tree: Tree, names: Names) -> str:
     """A stump in full, and a deeper tree by its first question."""
     picks = model.classes_[tree.outcome.argmax(axis=1)]
-    if tree.is_leaf[0]:
-        return f"always {picks[0]}"
+    # A split can lower the Gini impurity, and yet leave one class ahead on both sides.
+    if len(set(picks[tree.leaves])) == 1:
+        return f"always {picks[tree.leaves[0]]}"
     question = question_at(tree, 0, names)
     if len(tree.leaves) > 2:
         return f"{question.text} … ({len(tree.leaves)} leaves)"

@@ -244,6 +244,7 @@ ENTRIES = (
             MODEL_SEED,
         ),
         most_rows=5000,
+        by_hand={"model.n_components": 2},
         code=shows(EM.rounds, EM.maximise),
         memory=pairs_memory,
         panels=("silhouette", "bic"),

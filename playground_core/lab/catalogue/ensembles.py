@@ -20,6 +20,7 @@ from playground_core.lab.catalogue.trees import (
     score_of,
 )
 
+FEW_TREES = {"model.n_estimators": 3}
 FOREST = About(
     idea="Grows many trees, each on a resample of the rows and with a random choice of features at "
     "each split, and averages them. Their mistakes differ, and so cancel.",
@@ -110,6 +111,7 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         score=score_of(task),
         is_slow=True,
         search={LEAF_ROWS.key: (1, 5)},
+        by_hand=FEW_TREES,
         caveats=(random_draws(), ROUNDING),
     )
 
@@ -165,6 +167,7 @@ def _boosting(task: str, estimator: type) -> Entry:
         memory=_boosting_memory,
         code=_boosting_code,
         panels=("stages",),
+        by_hand=FEW_TREES,
         has_impurity=True,
         inputs="mixed",
         needs_scaling=False,
@@ -231,7 +234,7 @@ ADABOOST = Entry(
             CRITERION,
             help="Scores each tree's splits. By hand, one usually takes the least weighted error.",
             options={id: CRITERION.options[id] for id in ("gini", "entropy", "error")},
-            folded=True,
+            folded=False,
         ),
     ),
     most_rows=5000,
@@ -252,6 +255,7 @@ ADABOOST = Entry(
             model, min(count, model.n_iter_), model.committee_.weights
         )
     },
+    by_hand=FEW_TREES,
     caveats=(
         TIES,
         ROUNDING,

@@ -132,6 +132,8 @@ class Entry:
     search: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     in_target_units: tuple[str, ...] = ()
     balancing: Mapping[str, Any] = field(default_factory=dict)
+    # For Practice's own tables: a model small enough to work by hand, if the default is not.
+    by_hand: Mapping[str, Any] = field(default_factory=dict)
     # Whether a fit takes long even on few rows.
     is_slow: bool = False
     # By the key of a count of rounds: the fitted model as it would be with fewer of them.

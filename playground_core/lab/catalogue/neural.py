@@ -264,6 +264,7 @@ NETWORK = Entry(
     # Ten epochs without progress are often only the flat ground before a pattern is found.
     fixed={"n_iter_no_change": 30, "nesterovs_momentum": False},
     search={ALPHA.key: (0.1, 3.0)},
+    by_hand={"model.hidden_layer_sizes": (2,), "model.solver": "sgd", ALPHA.key: 0},
     is_slow=True,
     peer=_network_peer("neural_network.MLPClassifier"),
     caveats=(Caveat("steps that overshoot magnify differences of rounding", _magnifies_rounding),),

@@ -65,6 +65,9 @@ class Rectangle(Texts):
         return edges
 
 
+_SIGNS: dict[Cell, Cell] = {"+": 1.0, "-": -1.0, "−": -1.0, "–": -1.0}
+
+
 @dataclass(frozen=True)
 class Edits:
     """Rows added to a table, and the positions of the rows erased, counting the added ones last.
@@ -111,6 +114,13 @@ class Edits:
         if len(as_json(content)) >= MOST_UNPACKED_BYTES:
             raise Refusal("A typed table holds under 1 MB. Upload it as a file.", "data.points")
         return pack(content) if self else ""
+
+    def with_signs_as_numbers(self) -> "Edits":
+        """A target of + and − means +1 and −1. Sorted as text, it would be the other way round."""
+        cells = {row[-1] for row in self.rows if row} - {None, 1, -1}
+        if not cells or not cells <= _SIGNS.keys():
+            return self
+        return replace(self, rows=tuple((*r[:-1], _SIGNS.get(r[-1], r[-1])) for r in self.rows))
 
     def adding(self, new_rows: list[dict[str, Cell]]) -> "Edits":
         columns = tuple(dict.fromkeys([*self.columns, *(name for row in new_rows for name in row)]))

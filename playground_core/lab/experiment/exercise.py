@@ -153,9 +153,11 @@ class Exercise:
 
     def masked(self, cell: Any, solved: Collection[int]) -> Any:
         """A plain cell, unless it quotes an answer that is still to be found."""
-        if not _is_number(cell) or is_round(cell):
+        if not _is_number(cell):
             return cell
-        quoted = self._by_value.get(_key(cell), ())
+        quoted = self._by_value.get(_key(cell), [])
+        if is_round(cell):  # It may be equal by chance.
+            quoted = [at for at in quoted if self.blanks[at].value is cell]
         return UNKNOWN if quoted and not any(at in solved for at in quoted) else cell
 
     def visible(self, number: int, solved: Collection[int]) -> Step | None:

@@ -57,7 +57,7 @@ def read_answer(text: str) -> Typed | None:
             read_answer(part) if "/" not in part else None for part in text.split("/", 1)
         )
         is_sound = above and below and below.value and not math.isnan(above.value / below.value)
-        return Typed(above.value / below.value) if above and below and is_sound else None
+        return _quotient(above, below) if above and below and is_sound else None
     scale, text = (0.01, text[:-1]) if text.endswith("%") else (1.0, text)
     if math.isnan(value := parse_number(text)):
         value = parse_number(text := text.replace(",", "."))
@@ -67,6 +67,13 @@ def read_answer(text: str) -> Typed | None:
         return Typed(0.0)
     _, digits, exponent = Decimal(text.replace(",", "")).as_tuple()
     return Typed(value * scale, 10.0 ** int(exponent) * scale, len(digits))
+
+
+def _quotient(above: Typed, below: Typed) -> Typed:
+    """Exact, unless a part has so many decimals that it must itself have been rounded."""
+    value = above.value / below.value
+    rounded = [part for part in (above, below) if part.digits > 2 and 0 < part.unit < 1]
+    return Typed(value, sum(abs(value * part.unit / part.value) for part in rounded))
 
 
 @dataclass(frozen=True)

@@ -68,12 +68,20 @@ def percent(share: float) -> str:
     return f"{rounded}%"
 
 
-def decimal(value: float) -> str:
-    return f"{round(value, 3) + 0.0:.3f}".replace("-", "−") if abs(value) < 1000 else show(value)
+def decimal(value: float, places: int = 3) -> str:
+    written = f"{round(value, places) + 0.0:.{places}f}".replace("-", "−")
+    return written if abs(value) < 1000 else show(value)
+
+
+def silhouette(value: float) -> str:
+    """To four places, as exercises give it."""
+    return decimal(value, 4)
 
 
 def score(measure: Measure, value: float) -> str:
-    return {"percent": percent, "decimal": decimal, "amount": show}[measure.style](value)
+    if measure.style == "amount":
+        return show(value)
+    return percent(value) if measure.style == "percent" else decimal(value)
 
 
 def score_range(measure: Measure, low: float, high: float) -> str:

@@ -13,6 +13,7 @@ from playground_core.lab.state.tables import Tables
 from playground_core.refusal import Refusal
 
 PANEL, EXERCISE, SEED = "practice", "view.exercise", "view.seed"
+POINT, FIT, TABLE, PCA = "point", "fit", "table", "pca"
 HINTED, SHOWN = 1, 2
 LONGEST_ANSWER = 40
 _MOST_ATTEMPTS, _MOST_BLANKS = 12, 2000
@@ -111,12 +112,18 @@ def another(state: State, event: events.AnotherOne, tables: Tables) -> State:
     was_own = was_own or (state.recipe["data.points"] and seed_in_use(state.recipe) is None)
     outdated, controls = {*PLACES, *ROLES, "positive", "split.test_size"}, state.recipe.controls
     fresh = {key: controls[key].default for key in controls if key in outdated}
+    small = recipe.entry.by_hand
+    if all(recipe[key] == controls[key].default and recipe.offers(key) for key in small):
+        fresh |= small
     fresh |= {
         "data.points": rows,
         "probe": probe,
         SEED: str(seed),
         "view.step": recipe["view.step"],
     }
+    if recipe[EXERCISE] == PCA and recipe["data.components"]:
+        # The point is in the table's own columns, so it has no place among the components.
+        fresh |= {"data.components": 2, "probe": controls["probe"].default, "panel": PANEL}
     state = change(state, fresh, tables)
     notice = f"This table takes the place of yours. {UNDO_HINT}"
     return replace(state, notices=(notice,) * bool(was_own))

@@ -90,7 +90,7 @@ def _plotted_only(context: FitContext) -> float:
 
 def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[Score]:
     yield "Clusters", f"{scores['clusters']:.0f}", True
-    yield "Silhouette", text.decimal(scores["silhouette"]), True
+    yield "Silhouette", text.silhouette(scores["silhouette"]), True
     if "adjusted_rand" in scores:
         yield "Adjusted Rand index", text.decimal(scores["adjusted_rand"]), True
     if "inertia" in scores:

@@ -64,7 +64,7 @@ def _is_practising(context: Context) -> bool:
 
 
 def hides(context: Context, part: str) -> bool:
-    if part in PARTS and _is_practising(context):
+    if part in (*PARTS, "pca") and _is_practising(context):
         return True
     return part != "share" and any(
         part == name

@@ -46,7 +46,7 @@ def test_the_worked_boundary_and_its_sums():
     means, covariance, priors = training_sums(model, X, AB, Names(["x"]))
     assert "mean of x in b = (6 + 7 + 8) / 3 = 7" in printed(means)
     assert covariance.steps[1].table["x "][0].text() == "(2 + 2) / (6 − 2)"
-    assert "b for b = ln(0.5) − 7 × 7 / 2 = −25.19" in printed(priors)
+    assert "intercept of b = ln(0.5) − 7 × 7 / 2 = −25.19" in printed(priors)
 
 
 @pytest.mark.parametrize("shape", [(2, 1), (2, 5), (3, 2), (5, 3), (3, 6)])

@@ -33,7 +33,7 @@ def test_worked_numbers(criterion):
 def test_the_worked_numbers_are_written_out():
     model = AdaBoostClassifier(n_estimators=3).fit(X8, Y8)
     first = checked_sums(training_sums(model, X8, Y8, NAMES)[0])
-    assert "α = ln((1 − 0.125) / 0.125) / 2 = 0.973" in printed(first)
+    assert "α = ln((1 − 0.125) / 0.125) / 2 = 0.9730" in printed(first)
     weights = [cell.value for cell in first.steps[-1].table["New weight"]]
     assert weights == pytest.approx([1 / 14] * 5 + [0.5] + [1 / 14] * 2)
     assert replay(model, X8, Y8, NAMES).snapshots[1].model.committee_.weights == pytest.approx(

@@ -101,7 +101,7 @@ def test_worked_gaussian_naive_bayes():
     table = typed({"x": [1, 2, 10, 11], "y": [0, 0, 0, 0], "class": [0, 0, 1, 1]})
     _, fit = run(CLASSIFY["gaussian-nb"], table)
     text = printed(checked_why(fit, np.array([[1.8, 0]])))
-    for number in "0.5", "1.5", "10.5", "−1.099", "−152.3":
+    for number in "0.5", "1.5", "10.5", "−1.0989", "−152.30":
         assert number in text
 
 

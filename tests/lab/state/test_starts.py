@@ -85,7 +85,7 @@ def test_k_means_from_labels_gives_the_worked_numbers():
     first = app.frames[0]["charts"]["main"]["over"]
     assert next(trace["x"] for trace in first if trace["name"] == "centroid") == [5, 6]
     assert app.fit.model.cluster_centers_.ravel().tolist() == [0.5, 10.5]
-    assert (app.query["model.n_clusters"], app.scores["Silhouette"]) == ("2", "0.900")
+    assert (app.query["model.n_clusters"], app.scores["Silhouette"]) == ("2", "0.8997")
     assert "3 starting labels for 4 rows" in app.set("model.labels", "a b a").alerts
     assert app.query["model.labels"] == "1,2,1,2"
     app.open(app.link.replace("n_clusters=2", "n_clusters=4"))

@@ -33,7 +33,7 @@ def typed(table):
 def test_the_worked_heights_are_on_screen_however_the_table_is_typed(table):
     app = typed(table)
     assert " 2.887 " in app.text
-    assert " 6.94 " in app.text
+    assert " 6.940 " in app.text
     assert "(2 × 6.5 + 1 × 4) / 3 = 5.667" in (
         app.set("model.linkage", "average").set("view.node", "2").text
     )

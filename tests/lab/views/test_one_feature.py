@@ -93,8 +93,8 @@ def test_bells_are_in_the_users_units_and_weighted_by_the_priors(scaling):
 
 def test_gaussian_naive_bayes_gives_the_worked_numbers():
     app = opened(APART, "model=gaussian-nb&probe=1.8")
-    assert "−1.099" in app.text
-    assert "−152.3" in app.text
+    assert "−1.0989" in app.text
+    assert "−152.30" in app.text
     assert boundaries(app) == ["6"]
 
 

@@ -203,3 +203,30 @@ def test_the_components_of_pca_can_be_practised():
 def test_a_prediction_is_practised_with_the_users_own_line():
     app = practising(BELLS, "logistic", probe="10", weights="intercept,-4,x,0.5")
     assert marks(checked(app, {"P(b)": "0.7311"})) == {"P(b)": "right"}
+
+
+def test_the_share_of_the_variance_is_not_told_while_it_is_asked():
+    cloud = "cluster", {"a": [1, 2, 4, 5], "b": [2, 1, 5, 4]}
+    app = practising(cloud, "kmeans", data_components=1)
+    app.set("panel", "practice").set("view.exercise", "pca")
+    assert "90" not in app.text + str(app.charts["main"]["layout"]["xaxis"]["title"])
+    assert "by n, where" in checked(app, {"λ₁": "4.5"}).alerts
+    assert "λ₁" in [box["label"] for box in boxes(app.press("Another one"))]
+
+
+def test_a_round_least_distance_is_not_told_while_it_is_asked():
+    app = practising(("cluster", {"x": [0, 4, 13, 30]}), "hierarchical")
+    table = next(field for field in app.fields if field["kind"] == "blanks")
+    assert [row[1] for row in table["rows"]] == ["?", "13", "30"]
+    assert "least is 4" not in app.text
+
+
+def test_a_fraction_of_rounded_numbers_is_rounded_too():
+    assert marks(checked(descent(), {"new w": "2.80/3.001"})) == {"new w": "right"}
+    assert marks(checked(descent(), {"new w": "280/301"})) == {"new w": "wrong"}
+
+
+def test_a_new_table_comes_with_a_model_small_enough_to_work_by_hand():
+    app = App("/classify?model=adaboost&panel=practice&data.n_samples=20").set("view.seed", "7")
+    assert app.query["model.n_estimators"] == "3"
+    assert app.set("model.n_estimators", "5").set("view.seed", "8").fit.model.n_estimators == 5

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -146,7 +147,10 @@ def _measure(recipe: Recipe, dataset: Dataset) -> Measure | None:
     return None if dataset.task == "cluster" else Scoring.of(recipe, dataset).measure
 
 
-def _written(measure: Measure | None, value: float) -> str:
+def _written(measure: Measure | None, scores: Mapping[str, float], key: str) -> str:
+    value = scores[key]
+    if key == "silhouette":
+        return text.silhouette(value)
     return text.score(measure, value) if measure else text.decimal(value)
 
 
@@ -195,7 +199,7 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
             "silhouette" if dataset.task == "cluster" else "test" if len(dataset.test) else "train"
         )
         measure = _measure(own, dataset)
-        score = "?" if is_hidden else _written(measure, result.scores[key])
+        score = "?" if is_hidden else _written(measure, result.scores, key)
         scored = key.replace("train", "training") + (f" {measure.name}" if measure else "")
         caption = f"{result.name}: {scored} {score}"
         yield text.stack(text.paragraph(text.tag("b", score), f" {scored}"))
@@ -243,7 +247,7 @@ def _table(
         shown = {"train": "training", **({"test": "test"} if len(dataset.test) else {})}
     for key, name in shown.items():
         if key in scores[0]:
-            columns[name] = [_written(measure, found[key]) for found in scores]
+            columns[name] = [_written(measure, found, key) for found in scores]
     columns["fit (ms)"] = [show(1000 * result.fit_seconds, 2) for result in results]
     columns["predict (ms)"] = [show(1000 * result.predict_seconds, 2) for result in results]
     remark = f"Times are of one run, and predicting covers all {len(dataset):,} rows."

@@ -78,7 +78,7 @@ def _is_small(table: Table) -> bool:
 
 def doubts(typed: Edits) -> list[str]:
     """What looks like a slip of the finger."""
-    found = []
+    found, typed = [], typed.with_signs_as_numbers()
     for at, name in enumerate(typed.columns):
         cells = [row[at] for row in typed.rows if row[at] is not None]
         words = [cell for cell in cells if isinstance(cell, str)]

@@ -21,6 +21,7 @@ from playground_core.lab.views.blocks import (
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.scores import class_labels
 from playground_core.lab.views.panels.words import telling_words
+from playground_core.naive_bayes.likelihoods import divisor_remark
 
 DRAWN = Slider(
     "view.drawn",
@@ -62,9 +63,9 @@ def bells_panel(context: FitContext) -> Blocks:
         yield bell_chart(number, names[at], means[:, at], sds[:, at], codes)
         pairs = zip(means[:, at], sds[:, at], strict=True)
         columns[f"{names[at]} "] = [f"{show(mean)} ± {show(sd)}" for mean, sd in pairs]
-    yield text.stack(
-        text.table(columns), text.note("Each cell is the mean ± the standard deviation.")
-    )
+    divisor = divisor_remark(context.fit.model.ddof, context.fit.model.shared_variance)
+    note = f"Each cell is the mean ± the standard deviation. {divisor}"
+    yield text.stack(text.table(columns), text.note(note))
     if direct:
         yield form(
             context.option(DRAWN)[1],

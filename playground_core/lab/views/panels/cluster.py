@@ -233,11 +233,12 @@ def silhouette_panel(context: FitContext) -> Blocks:
         shapes=[upright(mean)],
     )
     yield Chart(
-        "silhouettes", chart, f"Each row's silhouette; the mean is {text.decimal(mean)}.", 400
+        "silhouettes", chart, f"Each row's silhouette; the mean is {text.silhouette(mean)}.", 400
     )
     yield text.stack(
         text.note(
-            f"One bar a row; the dotted line is the mean, {show(mean)}. Near 1, a row is well "
-            "inside its cluster; below 0, it is nearer to another. Click a point to see its sum."
+            f"One bar a row; the dotted line is the mean, {text.silhouette(mean)}. Near 1, a "
+            "row is well inside its cluster; below 0, it is nearer to another. Click a point to "
+            "see its sum."
         )
     )

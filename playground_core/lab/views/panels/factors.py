@@ -11,6 +11,7 @@ from playground_core.lab.views.blocks import Blocks
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.bayes import bell_chart
 from playground_core.lab.views.panels.scores import class_labels
+from playground_core.naive_bayes.likelihoods import divisor_remark
 from playground_core.phrases import sentences
 
 _MOST_COLUMNS, _MOST_CHARTS, _MOST_CATEGORIES = 20, 3, 12
@@ -41,7 +42,7 @@ def panel(context: FitContext) -> Blocks:
     cells = zip(class_labels(context, fit.labels), zip(*rows.values(), strict=True), strict=True)
     note = sentences(
         "A measurement's factor is the height of its bell curve, given as the mean ± the "
-        "standard deviation." * bool(len(model.measured_)),
+        f"standard deviation. {divisor_remark(model.ddof)}" * bool(len(model.measured_)),
         "A category's factor is its chance within the class, after smoothing. A column of 0s and "
         "1s counts as two categories." * bool(len(model.counted_)),
         "Later columns and rare categories are left out here." * is_cut,

@@ -2,19 +2,26 @@
 
 from typing import Any
 
-from playground_core.arithmetic import show
 from playground_core.lab.experiment import link
 from playground_core.lab.experiment.exercise import Blank, hint
 from playground_core.lab.experiment.page_controls import own_controls
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
-from playground_core.lab.state.practice import HINTED, LONGEST_ANSWER, SEED, SHOWN, seed_in_use
+from playground_core.lab.state.practice import (
+    FIT,
+    HINTED,
+    LONGEST_ANSWER,
+    POINT,
+    SEED,
+    SHOWN,
+    seed_in_use,
+)
 from playground_core.lab.views import forms, withheld
 from playground_core.lab.views.blocks import Blocks, Formula, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels import sums, why
-from playground_core.lab.views.panels.practising import FIT, POINT, Practice, kinds
+from playground_core.lab.views.panels.practising import Practice, kinds
 from playground_core.working import Line, Step, aligned, cell_text
 
 SHEET_NAME = "practice-sheet.txt"
@@ -93,7 +100,7 @@ def _long_table_note(practice: Practice) -> text.Html | None:
 def _cell(practice: Practice, at: int) -> Spec | str:
     blank, attempt = practice.exercise.blanks[at], practice.attempt
     if at in practice.shown:
-        return show(blank.value)
+        return cell_text(blank.expression)
     typed, mistake, mark = attempt.typed.get(at, ""), practice.marks.mistake, ""
     if typed == attempt.checked.get(at):
         mark = "right" * (at in practice.marks.right) or "wrong" * bool(

@@ -15,7 +15,7 @@ from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.marking import Marks, mark
 from playground_core.lab.experiment.preparation import preparing
 from playground_core.lab.experiment.why import why
-from playground_core.lab.state.practice import EXERCISE, SHOWN, Attempt
+from playground_core.lab.state.practice import EXERCISE, FIT, PCA, POINT, SHOWN, TABLE, Attempt
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels import own_line, sums
 from playground_core.lab.views.panels.why import probed_row
@@ -24,7 +24,6 @@ from playground_core.slips import Slip
 from playground_core.tabulate import MOST_COLUMNS, SMALL_TABLE, row_numbers, shown_rows, table_of
 from playground_core.working import Working
 
-POINT, FIT, TABLE, PCA = "point", "fit", "table", "pca"
 _MOST_FEATURES = 8
 
 
