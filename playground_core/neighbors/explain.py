@@ -129,7 +129,7 @@ def _explain_mean(model: KNeighborsRegressor, row: Array, names: Names) -> Worki
 @training_sums.register
 def _remembering(model: Neighbors, X: Array, y: Array, names: Names) -> Sums:
     sentence = (
-        f"Training takes no sums: the model only keeps its {counted(len(X), 'row')}. All the work "
+        f"Training has no working: the model only keeps its {counted(len(X), 'row')}. The work "
         "is in each prediction."
     )
     return Sums.of(lambda: Working(sentence, (), reached={"memory_.rows": X}))

@@ -14,7 +14,7 @@ def test_a_lecturer_sends_a_drawn_overfitted_tree_with_one_slider_and_a_question
     lecturer.type("Test share", "0.3").type("Depth", "unlimited").pick("Ask why").pick("Prune")
     picture = lecturer.picture
     lecturer.pick("Share").unfold("For a class").type("Question", "How far *should* we prune?")
-    lecturer.page.get_by_role("checkbox", name="Prune: α").check()
+    lecturer.unfold("Show only").page.get_by_role("checkbox", name="Prune: α").check()
     lecturer.settle().page.get_by_role("button", name="Copy link").click()
     link = lecturer.sees("Copied").page.evaluate("navigator.clipboard.readText()")
     assert link.startswith(f"{first.url}/classify?v=2&")

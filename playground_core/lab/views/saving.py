@@ -26,12 +26,23 @@ def shared_recipe(context: Context) -> Recipe:
 
 
 def class_fold(
-    context: Context, panels: Mapping[str, str], shown: Spec | None = None
+    context: Context, panels: Mapping[str, str], controls: Mapping[str, str] | None = None
 ) -> Spec | None:
-    ticked = list(shared_recipe(context)["hide"] or ())
-    options = withheld.PARTS | dict(panels)
-    hidden = forms.choice("own.hide", "Hide until Reveal", options, ticked, "checks")
-    return forms.fold("For a class", context.setting("question"), shown, hidden)
+    return forms.fold(
+        "For a class",
+        context.setting("question"),
+        _ticks(context, "show", "Show only these controls", controls) if controls else None,
+        _ticks(context, "hide", "Hide until Reveal", withheld.PARTS | dict(panels)),
+    )
+
+
+def _ticks(context: Context, key: str, label: str, options: Mapping[str, str]) -> Spec | None:
+    """A long list, so it is folded unless it starts with a tick."""
+    ticked = list(shared_recipe(context)[key] or ())
+    fold = forms.fold(
+        label, forms.choice(f"own.{key}", label, options, ticked, "checks", bare=True)
+    )
+    return fold and fold | {"open": bool(ticked)}
 
 
 def copy_button(context: Context) -> Spec:

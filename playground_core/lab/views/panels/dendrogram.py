@@ -19,7 +19,7 @@ _MOST_LISTED = 12
 _MERGE = Slider(
     "view.node",
     "Merge",
-    "Marks this merge on the plot, and shows its sums.",
+    "Marks this merge on the plot, and shows its working.",
     None,
     low=1,
     high=1,
@@ -57,7 +57,7 @@ def panel(context: FitContext) -> Blocks:
         text.note(
             sentences(
                 "Drag the dashed line to move the cut." * (is_live and _can_cut(context)),
-                "Click a merge to see its sums." * is_live,
+                "Click a merge for its working." * is_live,
                 lowest * (len(model.distances_) > dendrogram.MOST_MERGES),
             )
         ),

@@ -50,7 +50,7 @@ def panel(context: FitContext) -> Blocks:
     exercise = practice.exercise
     if not exercise.blanks:
         advice = "Choose something else to practise, or a smaller table."
-        yield text.stack(text.paragraph(f"There are no sums to do by hand here. {advice}"))
+        yield text.stack(text.paragraph(f"There is no working to do by hand here. {advice}"))
         return
     yield text.stack(
         text.table(practice.table) if practice.table else None,

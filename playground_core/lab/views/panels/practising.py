@@ -37,7 +37,7 @@ def kinds(context: FitContext) -> Choice:
     if not context.recipe["probe"]:
         first = sums.working_at(context, sums.step_menu(context)[0])
         default = FIT if first and first.steps else POINT
-    return Choice(EXERCISE, "Practise", "The sums to do by hand.", default, options=options)
+    return Choice(EXERCISE, "Practise", "The working to do by hand.", default, options=options)
 
 
 @dataclass(frozen=True)

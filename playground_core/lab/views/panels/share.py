@@ -23,13 +23,6 @@ LIBRARY = Choice(
 
 
 def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
-    only = forms.choice(
-        "own.show",
-        "Show only these controls (tick none to show all)",
-        model_form.choosable(context, context.dataset),
-        list(saving.shared_recipe(context)["show"] or ()),
-        "checks",
-    )
     title = text.plot_text(context.fit.entry.label)
     pictures = [
         forms.button(f"Plot as {kind.upper()}", local="savePlot", format=kind, title=title)
@@ -44,7 +37,7 @@ def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
             forms.button("Pin to compare", events.Pin()),
         ),
         saving.link_caveat(context),
-        saving.class_fold(context, panels, only),
+        saving.class_fold(context, panels, model_form.choosable(context, context.dataset)),
         lesson_editor.fold(context),
         saving.embed_fold(context),
         forms.heading("Export"),

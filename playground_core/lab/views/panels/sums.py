@@ -22,7 +22,7 @@ from playground_core.working import Working
 STEP = "view.step"
 OF = Choice(
     "view.sums",
-    "The sums of",
+    "The working of",
     "The table is prepared first, and the model is fitted to what that makes.",
     "fit",
     options={"fit": "Fitting", "table": "Preparing"},
@@ -67,7 +67,7 @@ def step_of(context: FitContext, step: str) -> Any:
 def working_at(context: FitContext, step: str) -> Working | None:
     """None for a step that takes no sums."""
     found = step_of(context, step)
-    return context.slow("Working out the sums", lambda: working_of(context.fit, found), step)
+    return context.slow("Working it out", lambda: working_of(context.fit, found), step)
 
 
 def preparation_of(context: FitContext) -> Working | None:
@@ -104,11 +104,11 @@ def _box(
         practise = None
         if is_the_fit and any(working.steps for working in found):
             changes = {"panel": "practice", "view.exercise": part, STEP: step}
-            practise = forms.setter("Practise these", changes)
-        yield text.stack(text.title("The sums"))
+            practise = forms.setter("Practise it", changes)
+        yield text.stack(text.title("The working"))
         yield form(forms.row(field, menu if part == "fit" else None, practise))
         if not found:
-            yield text.stack(text.paragraph("This is the start. Step forward for the first sums."))
+            yield text.stack(text.paragraph("This is the start. Step forward for the working."))
         for working in found:
             given = text.paragraph(working.given_text) if working.given else None
             yield text.stack(text.paragraph(text.tag("b", working.sentence)), given)

@@ -142,7 +142,7 @@ def panel(context: FitContext) -> Blocks:
             else "Click anywhere on the plot, or type a place above,"
         )
         gap = f" Give “{GAP}” for a value that is missing." * context.dataset.keeps_gaps
-        yield text.stack(text.paragraph(f"{how} to see the sums behind the prediction.{gap}"))
+        yield text.stack(text.paragraph(f"{how} to see the working behind the prediction.{gap}"))
         return
     working = _working(context)
     yield text.stack(text.notice(working.sentence, "info"), _extrapolation(context))
