@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from playground_core.arithmetic import show
 from playground_core.lab.experiment.giveaways import giveaways
 from playground_core.lab.experiment.identifiers import is_identifier, is_named_identifier
 from playground_core.lab.experiment.table import Column, Table
@@ -13,7 +14,7 @@ def column_notes(
 ) -> list[str]:
     used = {column.name for column in (*features, target) if column}
     spare = [column for column in table if column.name not in used and not column.is_text]
-    notes = []
+    notes = _codes([*features, *filter(None, [target])])
     # In a table of x and y alone, a perfect fit is the finding.
     if target and task != "cluster" and len(table.columns) > 2:
         notes += _about(
@@ -30,6 +31,19 @@ def column_notes(
     )
     ids = [column.name for column in spare if is_identifier(column, task)]
     return notes + _about(ids, "was left out as an id.", "were left out as ids.")
+
+
+def _codes(columns: Sequence[Column]) -> list[str]:
+    """Two sensors that both write −200 when they fail seem to predict each other."""
+    from playground_core.io.numbers import likely_missing_code
+
+    codes = {c.name: likely_missing_code(c.values) for c in columns if c.is_number and not c.origin}
+    return [
+        f"{show(code, 10)} lies far from the other values of "
+        f"{listed([shorten(name, 40) for name in codes if codes[name] == code], 3)}. If it means "
+        "missing, the scores mislead until it is entered as a Missing-value code on the Data page."
+        for code in list(dict.fromkeys(filter(None, codes.values())))[:2]
+    ]
 
 
 def _about(names: Sequence[str], of_one: str, of_several: str) -> list[str]:

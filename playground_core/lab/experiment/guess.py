@@ -23,6 +23,7 @@ from playground_core.lab.experiment.targets import (
     likely_targets,
     parallel_series,
 )
+from playground_core.phrases import listed, sentences, shorten
 from playground_core.refusal import Refusal
 
 
@@ -145,9 +146,14 @@ def _settle_axes(
     if x is None:
         if not free or (not by_position and all(_says_nothing(table[name]) for name in free)):
             beside = " beside the target" * bool(target)
+            labels = [shorten(name, 40) for name in free if table[name].filled]
             raise Refusal(
-                f"The plot needs a column of numbers or categories{beside}, and this table has "
-                "none. If its numbers were read as text, set their type on the Data page."
+                sentences(
+                    f"The plot needs a column of numbers or categories{beside}, and this table "
+                    "has none.",
+                    f"Nearly every row has its own {listed(labels, 3)}." if labels else "",
+                    "If numbers or dates were read as text, set their type on the Data page.",
+                )
             )
         x = free.pop(0)
         is_id = task == "classify" and not by_position and is_named_identifier(table[x])

@@ -114,6 +114,7 @@ def test_a_column_that_the_table_lacks_is_named():
         ({"x": ["a", "b"], "y": ["c", "d"]}, "regress", "No column holds varying numbers"),
         ({"userid": IDS, "class": GROUP}, "classify", "userid can't be it"),
         ({"name": PASSENGERS["Ticket"]}, "cluster", "a column of numbers"),
+        ({"town": list("ABCDEFGH"), "rain": WEIGHT[:8]}, "regress", "has its own town"),
     ],
 )
 def test_a_table_that_cannot_serve_is_refused_with_the_cause(columns, task, cause):
@@ -342,3 +343,9 @@ def test_a_version_1_link_that_names_no_columns_says_that_they_are_guessed():
     recipe, (notice,) = settle_columns(recipe, upload.table)
     assert "today's guess can differ" in notice
     assert not settle_columns(recipe, upload.table)[1]
+
+
+def test_a_code_for_missing_in_the_columns_in_use_is_pointed_out():
+    columns = {"t": np.where(IDS % 9, WEIGHT, -99999), "y": np.where(IDS % 9, IDS / 7, -99999)}
+    assert "lies far from the other values of t and y" in notes_on(columns, "regress")
+    assert "lies far" not in notes_on(CARS, "regress")
