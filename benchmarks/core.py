@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 import sklearn
-from sklearn import pipeline, preprocessing
+from sklearn import neighbors, pipeline, preprocessing
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.core_cases import JOBS, MAIN, OTHERS, REGRESSORS, Case, Job, grid_lines, sample
@@ -68,7 +68,12 @@ class Race:
         return model.fit(self.X, self.y)
 
     def surface(self, model: Any) -> Array:
+        if self.case.is_transformer:
+            return model.transform(self.X)
         return decision_surface(model, *self.lines)
+
+    def nearest_rows(self, model: Any) -> Array:
+        return neighbors.KNeighborsClassifier(1).fit(self.X, model.labels_).predict(self.points)
 
     def run_ours(self) -> tuple[float, float]:
         return timed(self.fit_ours, self.surface)
@@ -76,11 +81,19 @@ class Race:
     def run_theirs(self) -> tuple[float, float]:
         if self.case.slow_peer and len(self.X) >= LARGE:
             return np.nan, np.nan
+        if self.case.is_transformer:
+            return timed(self.fit_theirs, self.surface)
+        if self.case.by_nearest_row:
+            return timed(self.fit_theirs, self.nearest_rows)
         if not hasattr(self.case.peer, "predict"):
             return timed(self.fit_theirs, lambda model: None)[0], np.nan
         return timed(self.fit_theirs, lambda model: response(model, self.points))
 
     def check_surface(self, model: Any, every: int = 1) -> None:
+        if self.case.is_transformer:
+            found, theirs = self.surface(model), self.surface(self.fit_theirs())
+            np.testing.assert_allclose(found, theirs, atol=1e-8, err_msg=self.case.label)
+            return
         xs, ys = (lines[::every] for lines in self.lines)
         found, plain = self.surface(model)[::every, ::every], plain_surface(model, xs, ys)
         np.testing.assert_allclose(found, plain, rtol=0, atol=1e-9, err_msg=self.case.label)

@@ -46,6 +46,10 @@ class Case:
     own_name: str = ""
     # It holds a rows × rows table, which at 30,000 rows no computer need have room for.
     too_large: bool = False
+    # Its regions are those of the nearest row, which scikit-learn leaves to a 1-NN classifier.
+    by_nearest_row: bool = False
+    # It has no surface: a redraw shows the rows transformed.
+    is_transformer: bool = False
 
     def ours(self) -> Any:
         return getattr(playground_core, self.own_name or self.peer.__name__)(**self.params)
@@ -83,7 +87,17 @@ OTHERS = (
     Case("Network, 2 × 8, 200 epochs", neural_network.MLPClassifier, NETWORK, slow_peer=True),
     Case("Gaussian mixture, k = 3", mixture.GaussianMixture, {"n_components": 3, **SEED}),
     Case("DBSCAN, eps = 0.15", cluster.DBSCAN, {"eps": 0.15}),
-    Case("Hierarchical, Ward", cluster.AgglomerativeClustering, too_large=True),
+    *(
+        Case(
+            f"Hierarchical, {name}",
+            cluster.AgglomerativeClustering,
+            {"linkage": name.lower()},
+            too_large=True,
+            by_nearest_row=True,
+        )
+        for name in ("Ward", "average", "complete", "single")
+    ),
+    Case("PCA, 2 of 11", decomposition.PCA, {"n_components": 2}, is_transformer=True),
 )
 REGRESSORS = (
     Case("Linear regression", linear_model.LinearRegression),
@@ -132,10 +146,14 @@ def _words(name: str, n_rows: int) -> list[Callable[[], Array]]:
     return _fit_and_predict(models, messages, words[:, 0] % 2, n_rows)
 
 
+def _correlated(n_rows: int) -> Floats:
+    rng = np.random.default_rng(0)
+    return rng.normal(size=(n_rows, 11)) @ rng.normal(size=(11, 11))
+
+
 def _components(n_rows: int) -> list[Callable[[], Array]]:
     """Eleven correlated columns, reduced to two for a model that costs little."""
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(n_rows * 5 // 4, 11)) @ rng.normal(size=(11, 11))
+    X = _correlated(n_rows * 5 // 4)
     models = [
         make_pipeline(playground_core.PCA(2), playground_core.GaussianNB()),
         pipeline.make_pipeline(decomposition.PCA(2), naive_bayes.GaussianNB()),
@@ -155,6 +173,8 @@ JOBS = (
 
 def sample(case: Case, n_rows: int, n_classes: int) -> tuple[Floats, Array]:
     """Moons, or for a regressor a tilted saddle. A third class is one more moon to the right."""
+    if case.is_transformer:
+        return _correlated(n_rows), np.zeros(n_rows)
     if case in REGRESSORS:
         X, y = make_saddle(n_rows, noise=NOISE, random_state=0)
         return X, y + X[:, 0]
@@ -168,5 +188,5 @@ def sample(case: Case, n_rows: int, n_classes: int) -> tuple[Floats, Array]:
 
 
 def grid_lines(X: Floats) -> tuple[Floats, Floats]:
-    xs, ys = np.linspace(X.min(axis=0) - 0.5, X.max(axis=0) + 0.5, GRID).T
+    xs, ys = np.linspace(X.min(axis=0) - 0.5, X.max(axis=0) + 0.5, GRID).T[:2]
     return xs.copy(), ys.copy()

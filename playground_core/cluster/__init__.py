@@ -13,7 +13,8 @@ from playground_core.cluster.explain import (  # noqa: F401  (they register)
     training,
 )
 from playground_core.cluster.explain.prediction import cluster_name, silhouette_step
-from playground_core.cluster.fast import UNSURE, paint_discs, voronoi_surface
+from playground_core.cluster.fast.centroids import voronoi_surface
+from playground_core.cluster.fast.density import UNSURE, paint_discs
 from playground_core.cluster.hierarchical import AgglomerativeClustering
 from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.mixture import GaussianMixture, full_covariances

@@ -1,14 +1,24 @@
 """The distances between clusters as they merge, kept so that no step reads the whole table."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from playground_core.checks import Floats
+from playground_core.checks import Floats, Ints
 
 # Distances within this ratio differ only by rounding, as 0.2 − 0.1 and 0.3 − 0.2 do.
 TIE = 1 + 1e-11
 # A table of more rows than this closes up once only this share of them is in use.
 _SMALL, _SPARSE = 400, 0.6
 _ROWS_AT_ONCE = 32
+
+
+class Merge(NamedTuple):
+    """A cluster goes by its first row, so a < b, and the merged cluster is a."""
+
+    a: int
+    b: int
+    height: float
 
 
 class ClusterTable:
@@ -18,10 +28,12 @@ class ClusterTable:
     can only rise, and needs reading again only when it seems to be the least of all.
     """
 
-    def __init__(self, D: Floats) -> None:
+    def __init__(self, D: Floats, sizes: Floats | None = None, firsts: Ints | None = None) -> None:
+        """Unless `sizes` and `firsts` are given, every row is a cluster. D is overwritten."""
         np.fill_diagonal(D, np.inf)
         self.D, self.count = D, len(D)
-        self.sizes, self.firsts = np.ones(len(D)), list(range(len(D)))
+        self.sizes = np.ones(len(D)) if sizes is None else sizes
+        self.firsts = list(range(len(D))) if firsts is None else firsts.tolist()
         self._least = D.min(axis=1)
         # Added to a row, it hides the clusters that are gone. Writing a column is far slower.
         self._gone = np.zeros(len(D))

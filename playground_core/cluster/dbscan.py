@@ -9,7 +9,7 @@ from playground_core import training
 from playground_core.advice import FEWER_ROWS, Advice, higher, lower
 from playground_core.base import Clusterer
 from playground_core.checks import Bools, Floats, Ints, check_choice, check_matrix, check_number
-from playground_core.cluster.fast import Neighborhoods
+from playground_core.cluster.fast.density import Neighborhoods
 from playground_core.distances import METRICS
 from playground_core.nearest import nearest
 

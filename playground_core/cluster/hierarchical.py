@@ -1,7 +1,9 @@
 """Hierarchical clustering: merge the two closest clusters, again and again, into one tree."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Self
+from copy import copy
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
@@ -9,8 +11,9 @@ from playground_core import training
 from playground_core.advice import Advice, lower
 from playground_core.base import Clusterer
 from playground_core.checks import Floats, Ints, check_choice, check_number
-from playground_core.cluster.cluster_table import TIE, ClusterTable
+from playground_core.cluster.cluster_table import TIE, ClusterTable, Merge
 from playground_core.cluster.dendrogram import Dendrogram
+from playground_core.cluster.fast.merges import in_order, merge_mutual_pairs, spanning_merges
 from playground_core.distances import METRICS, check_distances, pairwise_distances
 from playground_core.nearest import nearest
 from playground_core.phrases import counted
@@ -18,45 +21,41 @@ from playground_core.phrases import counted
 LINKAGES = ("ward", "complete", "average", "single")
 
 
-class Merge(NamedTuple):
-    """A cluster goes by its first row, so a < b, and the merged cluster is a."""
-
-    a: int
-    b: int
-    height: float
-
-
-def agglomerate(D: Floats, linkage: str) -> Iterator[Merge]:
+def agglomerate(table: ClusterTable, linkage: str) -> Iterator[Merge]:
     """Merge the closest two clusters until one is left.
 
-    D is (rows, rows), the distances between the rows. It is
-    overwritten with those between the clusters.
+    table.D is (clusters, clusters), the distances between them.
     """
     # Start: every row is a cluster of its own.
-    table = ClusterTable(D)
-
     while table.count > 1:
+        D, n = table.D, table.sizes
+
         # Find: the two closest clusters.
         a, b = table.closest()
-        yield Merge(table.firsts[a], table.firsts[b], table.D[a, b])
+        yield Merge(table.firsts[a], table.firsts[b], D[a, b])
 
         # Merge: they become one, at a new distance from the rest.
-        new = link(table.D, table.sizes, a, b, linkage)
+        new = link(linkage, D[a], D[b], D[a, b], n[a], n[b], n)
         table.merge(a, b, new)
 
 
-def link(D: Floats, n: Floats, a: int, b: int, linkage: str) -> Floats:
-    """From a ∪ b to every other cluster. n holds their sizes."""
+def link(
+    linkage: str, d_a: Floats, d_b: Floats, d_ab: Any, n_a: Any, n_b: Any, n: Floats
+) -> Floats:
+    """From a ∪ b to the clusters at d_a from a and d_b from b.
+
+    Those have n rows each, and a and b are d_ab apart.
+    """
     # Merge: Lance and Williams' formulas need only the old distances.
     if linkage == "single":
-        return np.minimum(D[a], D[b])
+        return np.minimum(d_a, d_b)
     if linkage == "complete":
-        return np.maximum(D[a], D[b])
+        return np.maximum(d_a, d_b)
     if linkage == "average":
-        return (n[a] * D[a] + n[b] * D[b]) / (n[a] + n[b])
-    squares = (n + n[a]) * D[a] ** 2 + (n + n[b]) * D[b] ** 2
-    squares -= n * D[a, b] ** 2
-    return np.sqrt(abs(squares) / (n + (n[a] + n[b])))
+        return (n_a * d_a + n_b * d_b) / (n_a + n_b)
+    squares = (n + n_a) * d_a**2 + (n + n_b) * d_b**2
+    squares -= n * d_ab**2
+    return np.sqrt(abs(squares) / (n + (n_a + n_b)))
 
 
 class AgglomerativeClustering(Clusterer):
@@ -81,21 +80,34 @@ class AgglomerativeClustering(Clusterer):
     def fit(self, X: Any, y: Any = None) -> Self:
         self._check_parameters()
         X = self._fit_matrix(X)
-        if self.n_clusters is not None and self.n_clusters > len(X):
-            raise ValueError(
-                f"n_clusters is {self.n_clusters}, but there are only n_samples={len(X)} rows."
-            )
+        self._check_cut(len(X))
         # A table of distances is not kept: it may be large, and a query brings its own.
         self.rows_ = None if self.metric == "precomputed" else X.copy()
-        merges: list[Merge] = []
-        for merge in agglomerate(self.distance_table(X), self.linkage):
+        self.dendrogram_ = tree = Dendrogram.of(self._merges(self.distance_table(X)))
+        self.children_, self.distances_, self.n_leaves_ = tree.children, tree.heights, len(X)
+        return self._cut_as_asked()
+
+    def recut(self, n_clusters: int | None, distance_threshold: float | None = None) -> Self:
+        """What a fit with that cut would give, without growing the tree again."""
+        other = copy(self).set_params(n_clusters=n_clusters, distance_threshold=distance_threshold)
+        other.notes_ = []
+        other._check_cut(self.n_leaves_)
+        return other._cut_as_asked()
+
+    def _merges(self, D: Floats) -> list[Merge]:
+        if self.linkage == "single" and (spanning := spanning_merges(D)):
+            return spanning
+        merges, table = merge_mutual_pairs(D, partial(link, self.linkage))
+        for merge in agglomerate(table, self.linkage):
             merges.append(merge)
             if len(merges) % 64 == 0:
-                training.checkpoint(len(merges) / len(X))
-        self.dendrogram_ = tree = Dendrogram.of(merges)
-        self.children_, self.distances_, self.n_leaves_ = tree.children, tree.heights, len(X)
+                training.checkpoint(len(merges) / len(D))
+        return in_order(merges)
+
+    def _cut_as_asked(self) -> Self:
+        tree = self.dendrogram_
         if self.n_clusters is None:
-            self.cut(len(X) - tree.merges_below(self.distance_threshold or 0))
+            self.cut(tree.n_rows - tree.merges_below(self.distance_threshold or 0))
             return self
         self.cut(self.n_clusters)
         if (distinct := 1 + int(np.count_nonzero(tree.heights))) < self.n_clusters:
@@ -131,6 +143,8 @@ class AgglomerativeClustering(Clusterer):
         check_choice("linkage", self.linkage, LINKAGES)
         if self.linkage == "ward" and self.metric not in ("euclidean", "precomputed"):
             raise ValueError(f'linkage="ward" needs Euclidean distances, not {self.metric!r}.')
+
+    def _check_cut(self, n_rows: int) -> None:
         if (self.n_clusters is None) == (self.distance_threshold is None):
             raise ValueError(
                 "Give one of n_clusters and distance_threshold, and the other as None."
@@ -139,3 +153,7 @@ class AgglomerativeClustering(Clusterer):
             check_number("distance_threshold", self.distance_threshold, 0)
         else:
             check_number("n_clusters", self.n_clusters, 1, integer=True)
+            if self.n_clusters > n_rows:
+                raise ValueError(
+                    f"n_clusters is {self.n_clusters}, but there are only n_samples={n_rows} rows."
+                )

@@ -20,7 +20,7 @@ from playground_core.checks import (
     check_number,
     make_rng,
 )
-from playground_core.cluster.fast import Points, first_nearest
+from playground_core.cluster.fast.centroids import Points, first_nearest
 from playground_core.distances import BLOCK_SIZE, euclidean_distances, squared_distances_to
 from playground_core.phrases import counted
 from playground_core.refusal import Refusal

@@ -1,16 +1,46 @@
-"""The perceptron's pass on one or two features, where NumPy's calls cost more than the sums."""
+"""Quick forms of the perceptron's pass, which a test holds equal to the textbook's.
+
+Each gives the weights after the pass, with b last; its mistakes; and the sum of their |scores|.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from playground_core.checks import Floats
 
-MOST_FEATURES = 2
+# NumPy's calls for one mistake take as long as plain Python does for this many narrow rows.
+_ROWS_A_MISTAKE = 60
+_BLOCK = 64
+
+
+def quickest_pass(X: Floats, mistakes: int) -> Callable[..., tuple[Floats, int, float]]:
+    """For a pass that will make about that many mistakes."""
+    return narrow_pass if X.shape[1] <= 2 and len(X) < _ROWS_A_MISTAKE * mistakes else block_pass
+
+
+def block_pass(
+    X: Floats, y: Floats, weights: Floats, rate: float, zero: float
+) -> tuple[Floats, int, float]:
+    """The weights change only at a mistake, so score a block of rows and jump to its first."""
+    signed, weights = np.column_stack([X, np.ones(len(X))]), weights.copy()
+    signed *= y[:, None]
+    start, mistakes, loss = 0, 0, 0.0
+    while start < len(X):
+        margins = signed[start : start + _BLOCK].dot(weights)
+        first = int((margins <= zero).argmax())
+        if (margin := margins.item(first)) <= zero:
+            weights += rate * signed[start + first]
+            start, mistakes, loss = start + first + 1, mistakes + 1, loss - margin
+        else:
+            start += _BLOCK
+    return weights, mistakes, loss
 
 
 def narrow_pass(
     X: Floats, y: Floats, weights: Floats, rate: float, zero: float
 ) -> tuple[Floats, int, float]:
-    """The weights after a pass, with b last; its mistakes; and the sum of their |scores|."""
+    """On one or two features, where NumPy's calls cost more than the sums."""
     width = X.shape[1]
     firsts, seconds = X[:, 0] * y, X[:, 1] * y if width > 1 else np.zeros(len(y))
     u, v, b = float(weights[0]), float(weights[1]) * (width > 1), float(weights[-1])

@@ -45,16 +45,6 @@ def one_pass(X: Floats, y: Floats, weights: Floats, rate: float, zero: float) ->
             yield Mistake(at, score, np.concatenate([w, [b]]))
 
 
-def whole_pass(
-    X: Floats, y: Floats, weights: Floats, rate: float, zero: float
-) -> tuple[Floats, int, float]:
-    """The weights after `one_pass`, its mistakes, and the sum of their |scores|."""
-    count, loss = 0, 0.0
-    for mistake in one_pass(X, y, weights, rate, zero):
-        weights, count, loss = mistake.weights, count + 1, loss + abs(mistake.score)
-    return weights, count, loss
-
-
 class Pass(NamedTuple):
     """One visit to the rows. There is a boundary for each class, or one for two classes."""
 
@@ -133,15 +123,15 @@ class Perceptron(Classifier):
     def passes(self, X: Floats, signs: Floats) -> Iterator[Pass]:
         rng = checks.make_rng(self.random_state)
         weights = starting_weights(self.coef_init, self.intercept_init, len(signs), X.shape[1])
-        run = fast.narrow_pass if X.shape[1] <= fast.MOST_FEATURES else whole_pass
+        counts = [len(X)] * len(signs)
         best, stalled = dict.fromkeys(range(len(signs)), math.inf), [0] * len(signs)
         for _ in range(self.max_iter):
             order = rng.permutation(len(X)) if self.shuffle else np.arange(len(X))
             rows, done = X.take(order, axis=0), Pass(order, weights, weights.copy(), {})
             for at in list(best):
-                y = signs[at].take(order)
+                y, run = signs[at].take(order), fast.quickest_pass(X, counts[at])
                 done.after[at], count, loss = run(rows, y, weights[at], self.eta0, self.tie_)
-                done.mistakes[at] = count
+                done.mistakes[at] = counts[at] = count
                 if self.tol is not None and not self.separable_[at]:
                     stalled[at] = stalled[at] + 1 if loss / len(X) > best[at] - self.tol else 0
                     best[at] = min(best[at], loss / len(X))

@@ -9,7 +9,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from playground_core import nearest as search
-from playground_core.cluster import fast as cluster_fast
+from playground_core.cluster.cluster_table import ClusterTable
+from playground_core.cluster.dendrogram import Dendrogram
+from playground_core.cluster.fast import centroids, density, merges
+from playground_core.cluster.hierarchical import LINKAGES, AgglomerativeClustering, agglomerate
 from playground_core.cluster.kmeans import assign
 from playground_core.distances import METRICS, pairwise_distances
 from playground_core.linear.fast import newton_step
@@ -19,6 +22,8 @@ from playground_core.linear.log_loss import LogLoss
 from playground_core.linear.logistic import gradient_descent, newton
 from playground_core.naive_bayes import BernoulliNB, MultinomialNB
 from playground_core.neighbors.knn import k_nearest
+from playground_core.neural.fast import block_pass, narrow_pass
+from playground_core.neural.perceptron import one_pass
 from playground_core.preprocessing import CountVectorizer, TfidfVectorizer, make_pipeline
 from playground_core.svm import SVC, fast
 from playground_core.svm.interior_point import interior_point
@@ -50,8 +55,8 @@ def test_neighborhoods_are_those_of_the_full_distance_matrix(X, eps, metric, is_
     radius = eps * (1 + 1e-10)
     within = pairwise_distances(X, X.copy(), metric) <= radius
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cluster_fast, "MOST_TABLED_ROWS", 100 * is_tabled)
-        near = cluster_fast.Neighborhoods(X, radius, metric)
+        patch.setattr(density, "MOST_TABLED_ROWS", 100 * is_tabled)
+        near = density.Neighborhoods(X, radius, metric)
     assert (near.bits is not None) == is_tabled
     assert_array_equal(near.have_at_least(3), within.sum(axis=1) >= 3)
     rows, among = np.arange(0, len(X), 7), np.arange(len(X)) % 3 > 0
@@ -61,7 +66,7 @@ def test_neighborhoods_are_those_of_the_full_distance_matrix(X, eps, metric, is_
 
 @given(awkward_tables(4), generators)
 def test_starts_side_by_side_assign_and_average_as_each_does_alone(X, rng):
-    points, centres = cluster_fast.Points(X), X[rng.integers(len(X), size=(3, 4))]
+    points, centres = centroids.Points(X), X[rng.integers(len(X), size=(3, 4))]
     members = points.members(centres)
     means, sizes = points.means(members)
     for start in range(3):
@@ -167,3 +172,32 @@ def test_a_pipeline_never_builds_the_full_table_of_word_counts():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1000 * 2000
+
+
+@given(generators, st.sampled_from([1, 2, 7]), st.sampled_from([0, 0.05, 3]), st.booleans())
+def test_the_perceptrons_quick_passes_are_the_textbooks(rng, width, noise, has_ties):
+    X = rng.normal(size=(rng.integers(1, 200), width))
+    X = X.round() / 10 if has_ties else X
+    y = np.where(X[:, 0] + noise * rng.normal(size=len(X)) > 0, 1.0, -1.0)
+    start = np.eye(width + 1)[0] * rng.choice([0, 20])
+    plain = list(one_pass(X, y, start, 0.7, 1e-10))
+    for quick in [block_pass, *[narrow_pass] * (width <= 2)]:
+        weights, count, loss = quick(X, y, start, 0.7, 1e-10)
+        assert_allclose(weights, plain[-1].weights if plain else start, atol=1e-12)
+        assert (count, loss) == (len(plain), pytest.approx(sum(abs(m.score) for m in plain)))
+
+
+@pytest.mark.parametrize("linkage", LINKAGES)
+@settings(max_examples=25)
+@given(generators, st.sampled_from([0, 1, 2, 9]), metrics, st.booleans())
+def test_merges_made_early_give_the_textbooks_tree(linkage, rng, decimals, metric, to_the_end):
+    X = rng.normal(size=(rng.integers(2, 90), rng.choice([1, 2, 6]))).round(decimals)
+    metric = "euclidean" if linkage == "ward" else metric
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(merges, "ROUND_COST", 0 if to_the_end else 5)
+        patch.setattr(merges, "BLOCK_SIZE", 500)
+        tree = AgglomerativeClustering(1, metric=metric, linkage=linkage).fit(X).dendrogram_
+    table = ClusterTable(pairwise_distances(X, metric=metric))
+    plain = Dendrogram.of(list(agglomerate(table, linkage)))
+    assert_array_equal(tree.children, plain.children)
+    assert_allclose(tree.heights, plain.heights, rtol=1e-10)

@@ -24,7 +24,7 @@ INTERNAL = {
     *("gaussians_", "is_pooled", "pull", "committee_", "boost"),
     *("level", "passes", "signs", "tie_"),
     *("has_given_start", "layers", "mean_loss", "network", "optimiser", "targets", "updates"),
-    *("cut", "distance_table", "label_of_nearest", "dendrogram_", "rows_"),
+    *("cut", "recut", "distance_table", "label_of_nearest", "dendrogram_", "rows_"),
     *("growth_", "forest_", "stages_", "machines_", "memory_", "objective_", "rows_", "run_"),
     *("adopt", "check_parameters", "descend", "penalties", "rows_per_step", "threshold_log_odds"),
     *("combine", "label_from_core", "draw_rows", "place", "radius"),

@@ -8,7 +8,7 @@ from playground_core.arithmetic import number
 from playground_core.checks import Array, Floats, Ints
 from playground_core.cluster.dbscan import DBSCAN, NOISE, dbscan
 from playground_core.cluster.explain.prediction import cluster_name
-from playground_core.cluster.fast import Neighborhoods
+from playground_core.cluster.fast.density import Neighborhoods
 from playground_core.distances import pairwise_distances
 from playground_core.formulas import DISTANCE_FORMULAS, distance_line
 from playground_core.nearest import nearest

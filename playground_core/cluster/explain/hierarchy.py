@@ -206,7 +206,8 @@ def _with_tables(
     table = ClusterTable(model.distance_table(X))
     members = {row: [row] for row in range(len(X))}
     for a, b in islice(iter(table.closest, None), merge):
-        table.merge(a, b, link(table.D, table.sizes, a, b, model.linkage))
+        D, sizes = table.D, table.sizes
+        table.merge(a, b, link(model.linkage, D[a], D[b], D[a, b], sizes[a], sizes[b], sizes))
         members[a] = sorted(members[a] + members.pop(b))
     (a, b), D, n = table.closest(), table.D, table.sizes.astype(int).tolist()
     called = {at: group_name(np.array(rows), names) for at, rows in members.items()}

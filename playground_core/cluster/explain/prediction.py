@@ -8,7 +8,7 @@ import numpy as np
 from playground_core.arithmetic import Expression, ln, number, show, total
 from playground_core.checks import Array, Floats, check_matrix, check_same_length, check_vector
 from playground_core.cluster.dbscan import DBSCAN, NOISE
-from playground_core.cluster.fast import TIE_RATIO
+from playground_core.cluster.fast.centroids import TIE_RATIO
 from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.mixture import GaussianMixture
 from playground_core.distances import pairwise_distances

@@ -9,7 +9,8 @@ from playground_core import training
 from playground_core.checks import Array, Floats
 from playground_core.cluster.dbscan import DBSCAN, NOISE, dbscan
 from playground_core.cluster.explain.prediction import cluster_name
-from playground_core.cluster.fast import Neighborhoods, Points
+from playground_core.cluster.fast.centroids import Points
+from playground_core.cluster.fast.density import Neighborhoods
 from playground_core.cluster.kmeans import KMeans, assign, lloyd, starting_labels
 from playground_core.cluster.mixture import EM, GaussianMixture
 from playground_core.phrases import counted

@@ -118,6 +118,8 @@ class Entry:
     # For a model that decides by w · x + b, how it judges a line of the user's own.
     straight: Straight | None = None
     grouping: Grouping | None = None
+    # The settings that only cut what was fitted. The model's `recut` takes their parameters.
+    cut_by: tuple[Control, ...] = ()
     # Whether it takes a table of the distances between rows, as `metric="precomputed"`.
     reads_distances: bool = False
     # Whether it has `converged_`, and takes a `threshold` of its own.

@@ -127,6 +127,8 @@ ENTRIES = (
         ),
         most_rows=3000,
         code=shows(agglomerate, link),
+        code_note="To save time, merges that are certain to come are made early, many at once. "
+        "The tree is the same.",
         memory=_memory,
         panels=("dendrogram", "cuts", "silhouette"),
         overlay="links",
@@ -137,6 +139,7 @@ ENTRIES = (
             is_of_rows=True,
             shading="the cluster of the nearest row",
         ),
+        cut_by=(CUT, GROUPS, HEIGHT),
         reads_distances=True,
         can_stop_short=False,
         fixed={"n_clusters": None},

@@ -4,6 +4,7 @@ import re
 import time
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from playground_core.lab.catalogue.linear import START_WEIGHTS
 from playground_core.lab.experiment.advice import in_our_words, reworded
 from playground_core.lab.experiment.dataset import Dataset, check_size
 from playground_core.lab.experiment.fit import Fit
-from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.recipe import FIT, Recipe
 from playground_core.lab.experiment.starts import starting_centres, starting_labels
 from playground_core.lab.experiment.steps import SCALERS, Bin, CodedPowers, Encode, Fill
 from playground_core.lab.experiment.suitability import better_suited, check_suits
@@ -29,6 +30,8 @@ from playground_core.resources import budget
 
 MOST_SECONDS = 10
 RUNS_OF_LETTERS = re.compile(r"\w\w+")
+# It goes when its dataset does, and so is shared only among those who share that.
+_last_tree: WeakKeyDictionary[Dataset, tuple[str, Any]] = WeakKeyDictionary()
 
 
 def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
@@ -39,12 +42,7 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
     with training.watch(seconds=MOST_SECONDS), in_our_words(recipe, dataset):
         fit, X = prepare(recipe, dataset)
         params, notes = model_params(recipe, fit)
-        model = entry.estimator(**params)
-        needed = entry.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
-        if dataset.keeps_gaps and dataset.has_gaps:
-            needed += entry.gap_memory(len(X), len(dataset.classes))
-        budget.reserve(needed, "Use fewer rows, or a smaller model.")
-        model.fit(X, fit.y_train)
+        model = (_recut if entry.cut_by else _fit)(recipe, fit, X, params)
     seconds = time.thread_time() - started
     notes += [reworded(note, recipe, dataset) for note in model.notes_]
     if better := better_suited(entry, dataset):
@@ -55,6 +53,28 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
     if dataset.keeps_gaps and dataset.has_gaps and fit.step(Fill):
         notes.append("The gaps were filled, as a gap has no powers. At degree 1 they stay gaps.")
     return replace(fit, model=model, seconds=seconds, notes=tuple(notes))
+
+
+def _fit(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
+    entry, dataset = recipe.entry, fit.dataset
+    model = entry.estimator(**params)
+    needed = entry.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
+    if dataset.keeps_gaps and dataset.has_gaps:
+        needed += entry.gap_memory(len(X), len(dataset.classes))
+    budget.reserve(needed, "Use fewer rows, or a smaller model.")
+    return model.fit(X, fit.y_train)
+
+
+def _recut(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
+    """The dataset's last tree with another cut, if only the cut has changed."""
+    cut_by = recipe.entry.cut_by
+    key = recipe.changed({}, tuple(control.key for control in cut_by)).key(*FIT)
+    grown_for, model = _last_tree.get(fit.dataset, ("", None))
+    if grown_for == key:
+        return model.recut(**{c.name: params[c.name] for c in cut_by if c.name in params})
+    model = _fit(recipe, fit, X, params)
+    _last_tree[fit.dataset] = key, model
+    return model
 
 
 def prepare(recipe: Recipe, dataset: Dataset) -> tuple[Fit, Array]:

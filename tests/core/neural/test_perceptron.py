@@ -6,10 +6,9 @@ from scipy.optimize import linprog
 from sklearn import linear_model
 
 from playground_core import Perceptron
-from playground_core.datasets import make_blobs, make_moons
+from playground_core.datasets import make_blobs
 from playground_core.linalg import standardise
-from playground_core.neural import Corrections, fast
-from playground_core.neural.perceptron import whole_pass
+from playground_core.neural import Corrections
 from playground_core.neural.separability import is_separable
 from playground_core.replay import replay
 from playground_core.sums import training_sums
@@ -75,15 +74,6 @@ def test_agrees_with_scikit_learn(params, classes, width):
     ours.fit(X, y), theirs.fit(X, y)
     assert ours.n_iter_ == theirs.n_iter_
     np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-9)
-
-
-@pytest.mark.parametrize("width", [1, 2])
-def test_the_pass_on_floats_is_the_textbooks(width):
-    X, y = make_moons(200, noise=0.3, random_state=0)
-    given = X[:, :width], 2.0 * y - 1, np.arange(width + 1.0), 0.7, 1e-10
-    (weights, count, loss), plain = fast.narrow_pass(*given), whole_pass(*given)
-    assert (weights.tolist(), count) == (pytest.approx(plain[0]), plain[1])
-    assert loss == pytest.approx(plain[2])
 
 
 def test_says_whether_more_passes_would_help():

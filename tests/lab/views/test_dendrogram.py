@@ -6,6 +6,7 @@ import io
 import pytest
 
 from playground_core.lab.experiment import script
+from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.scores import headline_scores
 from tests.lab.app import App
 
@@ -109,3 +110,19 @@ def test_other_models_need_points_and_old_links_still_have_them():
 def test_an_uploaded_table_of_distances_opens_on_its_dendrogram():
     app = App("/data").upload("cities.csv", CITIES).open("/cluster")
     assert "dendrogram" in app.charts
+
+
+def test_moving_the_cut_keeps_the_tree_and_another_linkage_grows_it_again():
+    app = typed("x\n2\n2\n2\n9\n30")
+    recipe = app.state.recipe
+    dataset = app.tables.dataset(recipe)
+
+    def fitted(**changes):
+        return fit_model(recipe.changed({f"model.{k}": v for k, v in changes.items()}), dataset)
+
+    first, too_many = fitted(n_clusters=2), fitted(n_clusters=4)
+    by_height = fitted(cut="height", distance_threshold=1)
+    assert first.model.dendrogram_ is too_many.model.dendrogram_ is by_height.model.dendrogram_
+    assert [fit.model.n_clusters_ for fit in (first, too_many, by_height)] == [2, 4, 3]
+    assert [len(fit.notes) for fit in (first, too_many, by_height)] == [0, 1, 0]
+    assert fitted(linkage="single").model.distances_.tolist() == pytest.approx([0, 0, 7, 21])

@@ -1,6 +1,5 @@
 """Clusterings: how many groups, and how well each row fits its own."""
 
-from copy import copy
 from typing import Any
 
 import numpy as np
@@ -112,10 +111,9 @@ def cuts_panel(context: FitContext) -> Blocks:
         raise Refusal("One row can make only one cluster. Add more.")
 
     def at(k: int) -> float:
-        (model := copy(fit.model)).cut(k)
-        return _mean_silhouette(fit.with_model(model))
+        return _mean_silhouette(fit.with_model(fit.model.recut(k)))
 
-    cut = key, CUT.key, "model.distance_threshold"
+    cut = tuple(control.key for control in fit.entry.cut_by)
     found = np.array(context.slow("Trying every k", lambda: each(ks.tolist(), at), ignoring=cut))
     best = None if np.isnan(found).all() else int(ks[np.nanargmax(found)])
     yield from _over_k(context, ks, fit.model.distances_[-ks], "Last merge made", None, 200)

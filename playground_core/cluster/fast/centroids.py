@@ -1,0 +1,131 @@
+"""The nearest centroid of many rows, for many starts of k-means at once, and of a whole grid."""
+
+import math
+
+import numpy as np
+
+from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.distances import (
+    FEW_FEATURES,
+    squared_distances_to,
+    typical_row,
+)
+
+# Squared distances within this ratio differ only by rounding.
+TIE_RATIO = 1 + 1e-11
+# Grid points in a row that are settled together if both ends agree.
+RUN = 8
+
+
+def first_nearest(squared: Floats) -> tuple[Array, Floats]:
+    """Which entry along the first axis is least (the first, in a tie), and its value."""
+    k, least = len(squared), squared.min(axis=0)
+    # The same as an argmin, which is slow along a short axis.
+    countdown = np.arange(k, 0, -1, dtype=np.min_scalar_type(k)).reshape(-1, *[1] * least.ndim)
+    return k - ((squared <= least * TIE_RATIO) * countdown).max(axis=0), least
+
+
+class Points:
+    """The rows X, prepared for many rounds of k-means from many starts at once.
+
+    Centres are shaped (starts, clusters, features). Distances come from one matrix product, by
+    ‖x − c‖² = ‖x‖² − 2 c·x + ‖c‖². That is short of digits, so close calls are measured again.
+    """
+
+    def __init__(self, X: Floats) -> None:
+        self.X = X
+        # A column (x, 1, ‖x‖²) for each row, with x measured from a typical row.
+        self._origin = typical_row(X)
+        self._corner = self._origin[:, None]
+        self._columns = np.ones((X.shape[1] + 2, len(X)))
+        shifted = np.subtract(X.T, self._corner, out=self._columns[:-2])
+        lengths = np.einsum("ij,ij->j", shifted, shifted, out=self._columns[-1])
+        self._longest = float(lengths.max())
+        sums = shifted.sum(axis=1)
+        self.variance = float(lengths.sum() - sums @ (sums / len(X))) / X.size
+        # The same in single precision, in units of the longest row: twice as quick.
+        unit = self._longest**0.5 or 1.0
+        self._units = np.array([[unit]] * X.shape[1] + [[unit * unit]])
+        self._coarse = np.ones((X.shape[1] + 1, len(X)), dtype=np.float32)
+        self._coarse[:-1] = shifted * (-2 / unit)
+        self._coarse_error = np.float32(4e-7 * (X.shape[1] + 3))
+
+    def _assign(self, centres: Floats) -> tuple[Array, Floats]:
+        return first_nearest(squared_distances_to(self.X)(centres))
+
+    def members(self, centres: Floats) -> Bools:
+        """Whether each row is nearest to each centre, as (clusters, starts, rows)."""
+        n_starts, k, n_features = centres.shape
+        # A column (c, ‖c‖²) for each centre. ‖x‖² is the same for them all, so it is left out.
+        factors = np.empty((n_features + 1, k * n_starts))
+        shifted = np.subtract(centres.T.reshape(n_features, -1), self._corner, out=factors[:-1])
+        lengths = np.vecdot(shifted.T, shifted.T, out=factors[-1])
+        # The bound on the error holds only for centres that are no further out than the rows.
+        if lengths[lengths.argmax()] > 1.01 * self._longest:
+            labels = np.array([self._assign(start)[0] for start in centres])
+            return np.equal.outer(np.arange(k), labels)
+        factors /= self._units
+        scores = factors.astype(np.float32).T.dot(self._coarse).reshape(k, n_starts, -1)
+        reach = np.minimum.reduce(scores)
+        reach += self._coarse_error
+        members = scores <= reach
+        if np.count_nonzero(members) > reach.size:
+            self._settle_close_calls(members, centres)
+        return members
+
+    def means(self, members: Bools) -> tuple[Floats, Floats]:
+        """Each cluster's mean, and its number of rows, shaped (starts, clusters)."""
+        flags = members.reshape(-1, len(self.X)).view(np.uint8).astype(np.float64)
+        if self.X.shape[1] <= FEW_FEATURES:
+            totals = (flags @ self._columns[:-1, :, None])[..., 0]
+        else:
+            totals = self._columns[:-1] @ flags.T
+        means = totals[:-1] / np.maximum(totals[-1], 1)
+        means += self._corner
+        shape = members.shape[:2]
+        return means.reshape(-1, *shape).T, totals[-1].reshape(shape).T
+
+    def rough_squared(self, points: Floats) -> Floats:
+        """The squared distance from each of `points` to each row, give or take rounding."""
+        shifted = points.reshape(-1, points.shape[-1]) - self._origin
+        factors = np.empty((len(shifted), len(self._columns)))
+        factors[:, :-2], factors[:, -2] = -2 * shifted, np.vecdot(shifted, shifted)
+        factors[:, -1] = 1
+        return (factors @ self._columns).reshape(*points.shape[:-1], -1)
+
+    def best_start(self, centres: Floats) -> int:
+        """The start with the least inertia."""
+        inertias = self.rough_squared(centres).min(axis=1).sum(axis=1)
+        if inertias.min() < 1e-6 * len(self.X) * self._longest:
+            inertias = np.array([self._assign(start)[1].sum() for start in centres])
+        return int(inertias.argmin())
+
+    def _settle_close_calls(self, members: Bools, centres: Floats) -> None:
+        k = len(members)
+        claims = members.view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(k))
+        for start in (claims.max(axis=1) > 1).nonzero()[0]:
+            rows: Ints = (claims[start] > 1).nonzero()[0]
+            squared = squared_distances_to(self.X[rows])(centres[start])
+            members[:, start, rows] = np.arange(k)[:, None] == first_nearest(squared)[0]
+
+
+def voronoi_surface(centres: Floats, xs: Floats, ys: Floats) -> Array:
+    """A centroid's cell is convex: between two of its points, every point is in it too."""
+    n_runs = math.ceil(len(xs) / RUN)
+    padded = xs.take(np.arange(n_runs * RUN + 1), mode="clip")
+    across, down = (padded - centres[:, :1]) ** 2, (ys - centres[:, 1:]) ** 2
+    squared = across[:, ::RUN, None] + down[:, None, :]
+    ends, least = first_nearest(squared)
+    labels = ends[:-1].T.repeat(RUN, axis=1).reshape(len(ys), n_runs, RUN)
+    unsettled = ends[:-1] != ends[1:]
+    contenders = squared <= least * TIE_RATIO
+    if np.count_nonzero(contenders) > least.size:
+        # An end that is tied vouches for neither cell.
+        tied = contenders.sum(axis=0) > 1
+        unsettled |= tied[:-1] | tied[1:]
+    runs, rows = np.divmod(unsettled.ravel().nonzero()[0], len(ys))
+    # The many runs go last, since NumPy is slow along a short last axis.
+    in_runs = across.take(np.arange(RUN)[:, None] + RUN * runs, axis=1)
+    in_runs += down[:, None, rows]
+    labels[rows, runs] = first_nearest(in_runs)[0].T
+    return labels.reshape(len(ys), -1)[:, : len(xs)].astype(np.intp)
