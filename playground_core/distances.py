@@ -12,6 +12,8 @@ __all__ = ["cosine_distances", "euclidean_distances", "manhattan_distances", "pa
 METRICS = ("euclidean", "manhattan", "cosine")
 # Distances in one block: few enough to stay in the processor's cache.
 BLOCK_SIZE = 2**16
+# Arrays this small reuse freed memory. Larger ones cost page faults, which a short job notices.
+SMALL_BLOCK = 2**14
 # With more features than this, a matrix product beats one subtraction for each feature.
 FEW_FEATURES = 4
 
@@ -41,7 +43,7 @@ def pairwise_distances(X: Any, Y: Any = None, metric: str = "euclidean") -> Floa
     if metric == "euclidean":
         check_spread(A if Y is None else np.vstack([A, B]), X)
     distances = np.empty((len(A), len(B)))
-    for rows, block in distance_blocks(A, B, metric):
+    for rows, block in distance_blocks(A, B, metric, SMALL_BLOCK):
         distances[rows] = block
     if Y is None:
         np.fill_diagonal(distances, 0)
@@ -64,11 +66,13 @@ def check_distances(D: Floats) -> Floats:
     return D
 
 
-def distance_blocks(A: Floats, B: Floats, metric: str) -> Iterator[tuple[slice, Floats]]:
+def distance_blocks(
+    A: Floats, B: Floats, metric: str, size: int = BLOCK_SIZE
+) -> Iterator[tuple[slice, Floats]]:
     """The matrix of distances between two checked tables, a few rows of A at a time."""
     measure = _measurer(B, metric)
     by_product = metric != "manhattan" and A.shape[1] > FEW_FEATURES
-    height = max(32 if by_product else 1, BLOCK_SIZE // len(B))
+    height = max(32 if by_product else 1, size // len(B))
     for start in range(0, len(A), height):
         rows = slice(start, min(start + height, len(A)))
         yield rows, measure(A[rows])

@@ -195,7 +195,7 @@ def test_merges_made_early_give_the_textbooks_tree(linkage, rng, decimals, metri
     metric = "euclidean" if linkage == "ward" else metric
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(merges, "ROUND_COST", 0 if to_the_end else 5)
-        patch.setattr(merges, "BLOCK_SIZE", 500)
+        patch.setattr(merges, "SMALL_BLOCK", 500)
         tree = AgglomerativeClustering(1, metric=metric, linkage=linkage).fit(X).dendrogram_
     table = ClusterTable(pairwise_distances(X, metric=metric))
     plain = Dendrogram.of(list(agglomerate(table, linkage)))
