@@ -60,16 +60,18 @@ def _fitted_step(model: DiscriminantAnalysis, names: Names) -> Step:
 
 def _inverses_step(model: DiscriminantAnalysis) -> Step:
     gaussians, labels = model.gaussians_, list(map(str, model.classes_))
-    table: dict[str, Sequence[Any]] = {
-        "class": labels,
-        "ln |Σ|": gaussians.log_determinants.tolist(),
-    }
-    if gaussians.means.shape[1] <= 2:
-        table["Σ⁻¹, row by row"] = [
-            "; ".join(", ".join(map(show, row)) for row in root @ root.T)
-            for root in gaussians.roots
-        ]
-    return Step("Take each class's covariance", table=table)
+    table: dict[str, Sequence[Any]] = {"class": labels}
+    width = gaussians.means.shape[1]
+    if width <= 2:
+        table["Σ"] = list(map(_in_a_line, gaussians.covariances))
+        table["Σ⁻¹"] = [_in_a_line(root @ root.T) for root in gaussians.roots]
+    table["ln |Σ|"] = gaussians.log_determinants.tolist()
+    remark = "A matrix is written row by row." * (width == 2)
+    return Step("Take each class's covariance", table=table, remark=remark)
+
+
+def _in_a_line(matrix: Floats) -> str:
+    return "; ".join(", ".join(map(show, row)) for row in matrix)
 
 
 def origin_of(gaussians: Gaussians) -> Floats:
@@ -114,6 +116,7 @@ def _explain_linear(model: LinearDiscriminantAnalysis, row: Array, names: Names)
     inverse = Step(
         "Take the inverse of the shared covariance",
         table=matrix_table(names.features, root[:MOST_FEATURES] @ root[:MOST_FEATURES].T, "Σ⁻¹"),
+        remark=f"Σ is {_in_a_line(gaussians.covariances[0])}." if len(x) <= 2 else "",
     )
     terms, w, b = linear_terms_step(model, gaussians.priors.tolist(), names)
     scores = [

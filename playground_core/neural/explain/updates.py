@@ -169,8 +169,8 @@ def _update(run: Corrections, found: Correction, names: Names) -> Working:
             "Check its side",
             r"y \, (w \cdot x + b) \le 0",
             [check],
-            remark=f"y is +1 for {positive} and otherwise −1. The product is not above 0, so this "
-            "is a mistake. Rows that are right change nothing.",
+            remark=f"y is +1 for class {positive}, and else −1. The product is not above 0, so "
+            "this is a mistake. Rows that are right change nothing.",
         ),
         Step(
             "Update the weights",

@@ -87,7 +87,7 @@ def _verdict(table: CoefficientTable, level: float) -> str:
     clear = [text.shorten(name, 30) for name, p in terms if p < 1 - level]
     interval = f"{level:.0%} interval"
     if not clear:
-        return f"Each term's {interval} takes in 0, so none on its own is shown to matter."
+        return f"Each slope's {interval} takes in 0, so no term on its own is shown to matter."
     return f"The {interval} leaves out 0 for {listed(clear, 5)}."
 
 

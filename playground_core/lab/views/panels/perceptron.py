@@ -57,7 +57,7 @@ def panel(context: FitContext) -> Blocks:
         yield Chart("mistakes", figure([curve], across, up), "The mistakes in each pass.", 170)
     if not count:
         return
-    whose = fit.labels[1] if len(fit.labels) == 2 else "the class that the line is for"
+    whose = f"class {fit.labels[1]}" if len(fit.labels) == 2 else "the class that the line is for"
     remark = sentences(
         f"The first {_MOST_LISTED} updates." * (count > _MOST_LISTED),
         f"y is +1 for {whose}. A row is a mistake if y × score is not above 0.",
