@@ -69,7 +69,12 @@ class Profile:
         if not self.is_full(row) or not (words := self.words(row)):
             return False
         values = [cell for cell in self.values(row) if not YEAR.fullmatch(cell)]
-        return len(words) > len(values) and not self.repeats_labels(row)
+        if len(words) <= len(values):
+            return False
+        # A first row of "x, y" names its columns, though y and n be the labels under it.
+        leads = row is self.rows[0] and not self.as_version_1 and len(words) == len(self.numeric)
+        is_lone = leads and all(self.counts[at][row[at]] == 1 for at in self.numeric)
+        return is_lone or not self.repeats_labels(row)
 
     def is_units(self, row: list[str]) -> bool:
         words = self.words(row)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground_core.arithmetic import absolute, exp, ln, number, show, sqrt, total
+from playground_core.arithmetic import absolute, exp, ln, number, show, show_result, sqrt, total
 from tests.calculator import calculate
 
 
@@ -21,6 +21,11 @@ from tests.calculator import calculate
 )
 def test_numbers_are_shown_to_four_digits(value, text):
     assert show(value) == text
+
+
+def test_a_result_keeps_its_rounded_zeros_and_its_half_way_five():
+    values = 6.94022, -0.97296, 6.94, 0.25 + 1e-10, 3.0625, 1 / 64, 1234.5678, math.inf
+    assert " ".join(map(show_result, values)) == "6.940 −0.9730 6.94 0.25 3.0625 0.015625 1235 ∞"
 
 
 def test_brackets_appear_only_where_needed():

@@ -37,3 +37,8 @@ def test_the_divisor_of_a_variance_is_plain_to_see(panel):
     app = with_table("classify", on_a_line([1, 2, 10, 11], "0011"), model="gaussian-nb")
     assert "divides by n, not n − 1" in app.set("probe", ["1.8"]).set("panel", panel).text
     assert "divides by n − 1, not n" in app.set("model.ddof", "1").text
+
+
+def test_a_column_may_share_its_name_with_one_of_its_classes():
+    app = with_table("classify", "x\ty\n1\ty\n2\tn\n3\ty\n4\tn")
+    assert (app.dataset.target.name, len(app.dataset)) == ("y", 4)
