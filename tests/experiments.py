@@ -11,7 +11,7 @@ from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.catalogue.places import Edits
 from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.guess import settle_columns
-from playground_core.lab.experiment.loading import load_table
+from playground_core.lab.experiment.loading import source_table
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scene import Scene, frame, held_values
 from playground_core.lab.experiment.selection import build_dataset
@@ -69,7 +69,7 @@ def offered(entry, settings):
 
 
 def settled(recipe):
-    table = load_table(recipe)
+    table = source_table(recipe)
     recipe, notices = settle_columns(recipe, table)
     assert not notices
     return recipe, build_dataset(recipe, table)

@@ -21,7 +21,6 @@ class Job:
     listen: Callable[[], None]
     started: float = field(default_factory=time.thread_time)
     used: float = 0.0
-    is_queued: bool = True
     is_waiting: bool = False
     reserved: int = 0
 
@@ -45,7 +44,6 @@ def job(listen: Callable[[], None] = lambda: None) -> Iterator[Job]:
         # A job that never reports stays light, so nobody queues behind one for long.
         with _changed:
             _changed.wait_for(lambda: _is_next(mine), timeout=20 * HEAVY_SECONDS)
-        mine.is_queued = False
         yield mine
     finally:
         current.reset(token)

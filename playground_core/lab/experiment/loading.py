@@ -7,7 +7,7 @@ from playground_core.lab.experiment.table import LETTERS, Column, Table
 from playground_core.refusal import Refusal
 
 
-def load_table(recipe: Recipe) -> Table:
+def source_table(recipe: Recipe) -> Table:
     """The source's table, with the user's drawing on it."""
     source, edits = recipe.source, recipe["data.points"]
     if source.is_file:

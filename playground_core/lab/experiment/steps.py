@@ -30,7 +30,7 @@ SCALERS: dict[str, Callable[[Recipe], Scaler | None]] = {
 }
 
 
-class Step(Transformer):
+class ColumnStep(Transformer):
     """`numeric` says which columns hold numbers."""
 
     numeric: tuple[bool, ...]
@@ -47,7 +47,7 @@ class Step(Transformer):
         return np.array(input_names(self, input_features), dtype=object)
 
 
-class Fill(Step):
+class Fill(ColumnStep):
     """Fills a gap with its column's median, or commonest category."""
 
     def __init__(self, numeric: tuple[bool, ...]) -> None:
@@ -77,7 +77,7 @@ class Fill(Step):
         return np.array([cell is None for cell in column])
 
 
-class Encode(Step):
+class Encode(ColumnStep):
     """The numbers, scaled, and then a 0-or-1 column for each category.
 
     The `reference` level, which is the "first" or the "commonest" category, has no column.
@@ -155,7 +155,7 @@ class CodedPowers(PolynomialFeatures):
         return self
 
 
-class Bin(Step):
+class Bin(ColumnStep):
     """Cuts numbers into equal ranges. A column with no more values than bins keeps its values."""
 
     def __init__(self, numeric: tuple[bool, ...], bins: int) -> None:

@@ -45,7 +45,7 @@ def deciding(dataset: Dataset, values: Floats) -> Array:
 
 
 @dataclass(frozen=True)
-class Parts:
+class ErrorParts:
     """bias² + variance + noise is the squared error to expect from a new sample, on a new row."""
 
     bias_squared: float
@@ -59,7 +59,7 @@ class Parts:
     curves: Floats
 
 
-def error_parts(recipe: Recipe, scene: Scene, truth: TrueAmounts, points: Floats) -> Parts:
+def error_parts(recipe: Recipe, scene: Scene, truth: TrueAmounts, points: Floats) -> ErrorParts:
     """From fits to fresh samples, each with as many training rows as the one on the plot."""
     dataset, params = scene.dataset, _params(recipe)
     assert dataset.target is not None
@@ -85,7 +85,9 @@ def error_parts(recipe: Recipe, scene: Scene, truth: TrueAmounts, points: Floats
     variance = min(float(guesses.var(axis=0, ddof=1).mean()), avoidable)
     errors = (guesses - fresh[target.name]) ** 2
     measured = float(errors.mean()), _margin(errors)
-    return Parts(avoidable - variance, variance, truth.noise, _margin(misses), *measured, curves)
+    return ErrorParts(
+        avoidable - variance, variance, truth.noise, _margin(misses), *measured, curves
+    )
 
 
 def _margin(errors: Floats) -> float:

@@ -23,7 +23,7 @@ from playground_core.lab.figures.palette import DOUBT, INK, MUTED
 from playground_core.lab.figures.points import (
     amount_range,
     mistakes,
-    shown_rows,
+    plotted_rows,
     veils,
 )
 
@@ -103,7 +103,7 @@ def _line(fit: Fit, scene: Scene, view: View, xs: Floats, answers: Array) -> Lay
 def _curve(fit: Fit, scene: Scene, xs: Floats, heights: Floats) -> Layer:
     dataset = fit.dataset
     traces = [line(xs, within_reach(scene, heights), INK, 2.6, name="prediction", legendrank=1200)]
-    if len(rows := shown_rows(dataset)) <= _MOST_RESIDUAL_LINES:
+    if len(rows := plotted_rows(dataset)) <= _MOST_RESIDUAL_LINES:
         places = positions(dataset, fit)[rows]
         fitted = np.column_stack([places[:, 0], within_reach(scene, fit.responses[rows])])
         traces.insert(
@@ -176,7 +176,7 @@ def _wrong_marks(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     places = positions(fit.dataset, fit)
     marks = [mistakes(fit.dataset, places, predictions)]
     if fit.dataset.hidden:
-        rows = shown_rows(fit.dataset)
+        rows = plotted_rows(fit.dataset)
         here = fit.decide(fit.respond(scene.rows_at(places[rows], fit)), view.threshold)
         marks.insert(0, veils(fit.dataset, places[rows[here != predictions[rows]]]))
     return marks

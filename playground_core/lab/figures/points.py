@@ -18,7 +18,7 @@ _WEIGHED_SIZES = 4, 48
 _PLAIN = style(0).colour
 
 
-def shown_rows(dataset: Dataset) -> Ints:
+def plotted_rows(dataset: Dataset) -> Ints:
     if len(dataset) <= MOST_POINTS:
         return np.arange(len(dataset))
     return np.sort(np.random.default_rng(0).permutation(len(dataset))[:MOST_POINTS])
@@ -74,7 +74,7 @@ def _key(name: str, **look: object) -> Spec:
 
 
 def _by_set(dataset: Dataset) -> list[tuple[Ints, bool]]:
-    shown = shown_rows(dataset)
+    shown = plotted_rows(dataset)
     tested = np.isin(shown, dataset.test)
     return [(shown[~tested], False), (shown[tested], True)]
 
@@ -110,7 +110,7 @@ def class_points(dataset: Dataset, places: Floats, weights: Floats | None = None
 
 
 def cluster_points(dataset: Dataset, places: Floats, labels: Array | None) -> list[Spec]:
-    rows = shown_rows(dataset)
+    rows = plotted_rows(dataset)
     if labels is None:
         return [_dots(dataset, places, rows, MUTED, "circle", "", False)]
     # Clusters that look alike share a trace, as there may be one for every row.
@@ -171,7 +171,7 @@ def data_points(dataset: Dataset, places: Floats, labels: Array | None = None) -
 
 
 def mistakes(dataset: Dataset, places: Floats, predictions: Array) -> Spec:
-    rows = shown_rows(dataset)
+    rows = plotted_rows(dataset)
     wrong = rows[predictions[rows] != dataset.y[rows]]
     # The blank point keeps the legend's entry, and so the plot's size, when nothing is wrong.
     crosses = np.vstack([places[wrong], [np.nan, np.nan]])
@@ -199,7 +199,7 @@ def star(place: Floats, name: str = "") -> list[Spec]:
 def rings(
     dataset: Dataset, places: Floats, rows: Array, name: str = "", width: float = 1.1
 ) -> Spec:
-    around = places[np.intersect1d(rows, shown_rows(dataset)).astype(int)]
+    around = places[np.intersect1d(rows, plotted_rows(dataset)).astype(int)]
     trace = markers(
         *xy(around), CLEAR, "circle", point_size(dataset) + 7, name, edge=INK, edge_width=width
     )

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from playground_core.checks import Array, Floats
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import Fit
-from playground_core.lab.experiment.loading import load_table
+from playground_core.lab.experiment.loading import source_table
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scene import Scene, frame, held_values, positions
 from playground_core.lab.experiment.selection import build_dataset
@@ -117,6 +117,6 @@ def source_thumbnail(task: str, source: str) -> str:
     recipe, _ = Recipe.read(task, {"data": source, "data.n_samples": 140, "split.test_size": 0})
     if recipe.source.icon_noise != 1:
         recipe = recipe.changed({"data.noise": recipe["data.noise"] * recipe.source.icon_noise})
-    dataset = build_dataset(recipe, load_table(recipe))
+    dataset = build_dataset(recipe, source_table(recipe))
     unframed = replace(dataset, source=replace(recipe.source, window=None))
     return thumbnail(unframed, size=(96, 72), dot=2)

@@ -11,7 +11,7 @@ from playground_core.checks import check_choice
 from playground_core.lab.experiment import link, saved
 from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.guess import settle_columns
-from playground_core.lab.experiment.loading import load_table
+from playground_core.lab.experiment.loading import source_table
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scores import headline_scores
 from playground_core.lab.experiment.selection import build_dataset
@@ -80,7 +80,7 @@ class Experiment:
         """Fit the model, and give the scores that stand above the plot."""
         if self.page == "compare":
             raise Refusal("This experiment has several models. Score each of its models().")
-        table = load_table(self._recipe)
+        table = source_table(self._recipe)
         recipe, notices = settle_columns(self._recipe, table)
         for notice in notices:
             warnings.warn(notice, stacklevel=2)

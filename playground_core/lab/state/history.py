@@ -5,7 +5,7 @@ from typing import Any
 
 from playground_core.lab.catalogue.source import TASKS
 from playground_core.lab.experiment.recipe import VIEW, Recipe
-from playground_core.lab.state.state import State, Step, Work, recipe_key
+from playground_core.lab.state.state import State, UndoStep, Work, recipe_key
 
 UNDO_STEPS = 100
 
@@ -16,7 +16,7 @@ def record(before: State, after: State, gesture: int) -> State:
         return after
     steps = before.undo
     if not gesture or gesture != before.gesture:
-        steps = (*steps, Step(before.work, after.page))[-UNDO_STEPS:]
+        steps = (*steps, UndoStep(before.work, after.page))[-UNDO_STEPS:]
     return replace(after, undo=steps, redo=(), gesture=gesture)
 
 
@@ -35,7 +35,7 @@ def undo(state: State) -> State:
     if not state.undo:
         return state
     *rest, step = state.undo
-    redo = (*state.redo, Step(state.work, step.page))
+    redo = (*state.redo, UndoStep(state.work, step.page))
     return replace(_taking(state, step), undo=tuple(rest), redo=redo)
 
 
@@ -43,11 +43,11 @@ def redo(state: State) -> State:
     if not state.redo:
         return state
     *rest, step = state.redo
-    undo = (*state.undo, Step(state.work, step.page))
+    undo = (*state.undo, UndoStep(state.work, step.page))
     return replace(_taking(state, step), undo=undo, redo=tuple(rest))
 
 
-def _taking(state: State, step: Step) -> State:
+def _taking(state: State, step: UndoStep) -> State:
     """Go to where the change can be seen, unless it can be seen here."""
     task = step.page if step.page in TASKS else step.work.task
     is_seen_here = recipe_key(step.page, task) == recipe_key(state.page, state.task)

@@ -17,7 +17,7 @@ from playground_core.lab.experiment.scene import (
     to_pixel,
 )
 from playground_core.lab.experiment.table import LETTERS, Column
-from playground_core.lab.figures.points import shown_rows
+from playground_core.lab.figures.points import plotted_rows
 from playground_core.lab.state import practice
 from playground_core.lab.state.changes import change
 from playground_core.lab.state.events import DragCut, Event, Hold, MovePoint, PlaceProbe, Point
@@ -61,7 +61,7 @@ def probe(state: State, event: Point, tables: Tables) -> State:
     settings: dict[str, Any] = {"panel": "why"}
     if state.recipe["panel"] == practice.PANEL:
         settings = {practice.EXERCISE: "point"}
-    rows = np.intersect1d(_rows_near(dataset, event, SNAP_PIXELS), shown_rows(dataset))
+    rows = np.intersect1d(_rows_near(dataset, event, SNAP_PIXELS), plotted_rows(dataset))
     if len(rows):
         row = rows[np.argmin(_pixels_away(dataset, event)[rows])]
         texts = [_text(column, column.values[row]) for column in dataset.features]

@@ -94,7 +94,7 @@ def default_recipe(page: str, task: str) -> Recipe:
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     """The work on the other side of a change, and the page that shows the change."""
 
     work: Work
@@ -115,8 +115,8 @@ class State:
     # The page and its recipe are the link. All below `work` is the visitor's own.
     page: str = "classify"
     work: Work = field(default_factory=Work)
-    undo: tuple[Step, ...] = ()
-    redo: tuple[Step, ...] = ()
+    undo: tuple[UndoStep, ...] = ()
+    redo: tuple[UndoStep, ...] = ()
     notices: tuple[str, ...] = ()
     # Choices that no link carries, such as the pointer's tool, by keys that start with "own.".
     choices: Mapping[str, Any] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.source import Source
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.guess import settle_columns
-from playground_core.lab.experiment.loading import load_table
+from playground_core.lab.experiment.loading import source_table
 from playground_core.lab.experiment.recipe import DATA, Recipe
 from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.experiment.table import Table
@@ -116,7 +116,9 @@ class Tables:
             return self.upload(file).table
         own = [control.key for control in recipe.source.controls]
         key = recipe["data"], File.of(recipe), recipe.key("data.points", "data.order", *own)
-        return self.cache_for(recipe).get("table", key, lambda: load_table(self.with_file(recipe)))
+        return self.cache_for(recipe).get(
+            "table", key, lambda: source_table(self.with_file(recipe))
+        )
 
     def dataset(self, recipe: Recipe, most_rows: int | None = None) -> Dataset:
         table = self.table(recipe)

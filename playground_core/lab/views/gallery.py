@@ -4,7 +4,7 @@ from functools import cache
 
 from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.guess import settle_columns
-from playground_core.lab.experiment.loading import load_table
+from playground_core.lab.experiment.loading import source_table
 from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.figures import text
 from playground_core.lab.figures.thumbnails import thumbnail, words_thumbnail
@@ -26,7 +26,7 @@ def _cover(lesson_id: str) -> str:
     """A real fit of one of the lesson's steps. It is the same for every visitor."""
     lesson = all_lessons()[lesson_id]
     recipe = lesson.recipe(lesson.cover)
-    table = load_table(recipe)
+    table = source_table(recipe)
     recipe, _ = settle_columns(recipe, table)
     fit = fit_model(recipe, build_dataset(recipe, table))
     size = (300, 170)

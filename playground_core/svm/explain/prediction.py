@@ -29,7 +29,7 @@ UNFINISHED = "The solver has not finished, so its α do not yet add up to w. The
 
 
 @dataclass(frozen=True)
-class Scored:
+class KernelSum:
     steps: list[Step]
     score: float
     heaviest: list[int]  # training rows, by the size of their term
@@ -65,7 +65,7 @@ def _classification(model: SVC, row: Array, names: Names) -> Working:
     return Working(sentence, scored.steps, winner, evidence=Evidence(scored.heaviest))
 
 
-def _contest(model: SVC, index: int, x: Floats, names: Names) -> Scored:
+def _contest(model: SVC, index: int, x: Floats, names: Names) -> KernelSum:
     machine = model.machines_[index]
     first, second = model.classes_[list(machine.pair or ())]
     signs = f"y is +1 for {second} and −1 for {first}."
@@ -73,7 +73,7 @@ def _contest(model: SVC, index: int, x: Floats, names: Names) -> Scored:
     score, steps = float(settle_ties(np.array([scored.score]))[0]), scored.steps
     if machine.kernel.name == "linear" and machine.w is not None and machine.norm:
         steps = [*steps, distance_step(machine.w, score)]
-    return Scored(steps, score, scored.heaviest)
+    return KernelSum(steps, score, scored.heaviest)
 
 
 def _vote(model: SVC, x: Floats, names: Names) -> Working:
@@ -116,7 +116,7 @@ def _vote(model: SVC, x: Floats, names: Names) -> Working:
 
 def score_steps(
     model: KernelModel, machine: Machine, x: Floats, names: Names, label: str, signs: str
-) -> Scored:
+) -> KernelSum:
     """`label` names the score, and `signs` says what y = ±1 means."""
     kernel, vectors = machine.kernel, model.vectors(machine)
     kernel.check_range(x[None])
@@ -127,7 +127,7 @@ def score_steps(
             step = Step("Take the bias", "f(x) = b", [line], remark=remark)
         else:
             step = _weight_step(kernel, machine.w, machine.bias, x, names, label)
-        return Scored([step], step.lines[-1].value, [])
+        return KernelSum([step], step.lines[-1].value, [])
 
     K = kernel(x[None], vectors)[0]
     terms = machine.dual * K
@@ -145,7 +145,7 @@ def score_steps(
             steps = [replace(direct, remark=f"{why} {direct.remark}".strip())]
         elif kernel.name == "linear":
             steps += [_w_step(machine, vectors, names), direct]
-    return Scored(steps, score, machine.rows[order].tolist())
+    return KernelSum(steps, score, machine.rows[order].tolist())
 
 
 def distance_step(w: Floats, score: float) -> Step:

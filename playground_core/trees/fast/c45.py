@@ -54,7 +54,7 @@ class C45Splitter(Splitter):
         least = np.maximum(np.minimum(tenth, 25), self.min_samples_leaf)
         return least if level.has_parts else np.ceil(least)
 
-    def group(self, level: Level, codes: Ints, n_categories: int) -> categories.Grouping:
+    def group(self, level: Level, codes: Ints, n_categories: int) -> categories.TextSplits:
         return categories.branch_per_category(
             level, codes, n_categories, self.criterion, self.min_samples_leaf, c45=True
         )

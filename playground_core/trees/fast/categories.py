@@ -23,7 +23,7 @@ MOST_WITH_EMPTY_BRANCHES = 32
 
 
 @dataclass(frozen=True)
-class Grouping:
+class TextSplits:
     """One text column's split at each node. The score is −∞ where it has none."""
 
     score: Floats
@@ -57,7 +57,7 @@ def _contingency(level: Level, codes: Ints, n_categories: int) -> _Contingency:
 
 def branch_per_category(
     level: Level, codes: Ints, n_categories: int, criterion: Criterion, least_rows: int, c45: bool
-) -> Grouping:
+) -> TextSplits:
     """ID3 wants `least_rows` in every branch that has rows; C4.5 only in two of them."""
     present = _contingency(level, codes, n_categories)
     parent = present.per_node(present.sums)
@@ -74,12 +74,12 @@ def branch_per_category(
     else:
         branch = np.arange(len(present.node)) - present.first_of_node[present.node]
         routes = Routes(present.node, present.category, branch)
-    return Grouping(np.where(allowed, gain, -np.inf), gain, information, routes)
+    return TextSplits(np.where(allowed, gain, -np.inf), gain, information, routes)
 
 
 def two_subsets(
     level: Level, codes: Ints, n_categories: int, criterion: Criterion, least_rows: int
-) -> Grouping:
+) -> TextSplits:
     """CART's split. The subset that holds the first category goes left."""
     present = _contingency(level, codes, n_categories)
     if 2 <= n_categories <= MOST_TO_TRY_EVERY_SUBSET:
@@ -91,7 +91,7 @@ def two_subsets(
     with np.errstate(divide="ignore", invalid="ignore"):
         gain = np.where(left[0] < whole[0], criterion.gain(left, whole), 0.0)
     information = split_information(left[0], whole[0])
-    return Grouping(score, gain, information, Routes(present.node, present.category, branch))
+    return TextSplits(score, gain, information, Routes(present.node, present.category, branch))
 
 
 def _try_every_subset(

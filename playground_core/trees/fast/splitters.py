@@ -176,7 +176,7 @@ class Splitter:
         """The rows needed on each side of a threshold."""
         return self.min_samples_leaf
 
-    def group(self, level: Level, codes: Ints, n_categories: int) -> categories.Grouping:
+    def group(self, level: Level, codes: Ints, n_categories: int) -> categories.TextSplits:
         return categories.two_subsets(
             level, codes, n_categories, self.criterion, self.min_samples_leaf
         )
@@ -195,7 +195,7 @@ class Splitter:
 class ID3Splitter(Splitter):
     """A branch for each category. That leaves one category a child, so a column is used once."""
 
-    def group(self, level: Level, codes: Ints, n_categories: int) -> categories.Grouping:
+    def group(self, level: Level, codes: Ints, n_categories: int) -> categories.TextSplits:
         return categories.branch_per_category(
             level, codes, n_categories, self.criterion, self.min_samples_leaf, c45=False
         )

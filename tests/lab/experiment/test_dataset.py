@@ -9,7 +9,7 @@ from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.places import Edits
 from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.folds import cross_validate
-from playground_core.lab.experiment.loading import load_table
+from playground_core.lab.experiment.loading import source_table
 from playground_core.lab.experiment.selection import build_dataset
 from playground_core.lab.experiment.table import Column
 from playground_core.refusal import Refusal
@@ -35,7 +35,7 @@ SHOP = uploaded(shop())
 def sets_of(settings, most_rows=None):
     """Each row of the table that is in use, and whether it is a test row."""
     recipe = read("classify", settings)
-    dataset = build_dataset(recipe, load_table(recipe), most_rows)
+    dataset = build_dataset(recipe, source_table(recipe), most_rows)
     return {row: at in dataset.test for at, row in enumerate(dataset.rows.tolist())}
 
 
@@ -46,7 +46,7 @@ def test_a_test_share_is_exact(share, tested):
 
 def test_above_the_limit_a_seeded_stratified_sample_is_used_and_said():
     recipe = read("classify", {"data.n_samples": 1000, "data.imbalance": 9})
-    dataset, again = (build_dataset(recipe, load_table(recipe), 70) for _ in range(2))
+    dataset, again = (build_dataset(recipe, source_table(recipe), 70) for _ in range(2))
     assert (len(dataset.train), len(dataset.test)) == (70, 300)
     assert np.unique(dataset.y[dataset.train], return_counts=True)[1].tolist() == [63, 7]
     assert dataset.rows.tolist() == again.rows.tolist()
@@ -131,7 +131,7 @@ def test_losing_every_row_to_gaps_is_blamed_on_the_gaps():
 
 def test_an_upload_that_is_missing_is_asked_for():
     with pytest.raises(Refusal, match="Upload it"):
-        load_table(read("classify", {"data": "upload"}))
+        source_table(read("classify", {"data": "upload"}))
 
 
 def test_more_than_twenty_classes_are_refused():

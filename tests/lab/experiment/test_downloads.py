@@ -8,7 +8,7 @@ import pytest
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.places import Edits
 from playground_core.lab.experiment.downloads import data_csv, to_csv
-from playground_core.lab.experiment.loading import load_table
+from playground_core.lab.experiment.loading import source_table
 from playground_core.lab.experiment.predictions import predict_own, predict_second
 from playground_core.lab.experiment.scores import headline_scores
 from playground_core.lab.experiment.second_file import features_of, unseen_categories
@@ -51,7 +51,7 @@ def test_every_row_gets_its_own_prediction(entry):
 
 def test_the_download_gives_the_test_score_at_the_users_threshold():
     recipe, fit = run(LOGISTIC, {"threshold": 0.8})
-    found = parsed(predict_own(fit, 0.8, load_table(recipe), None).csv())
+    found = parsed(predict_own(fit, 0.8, source_table(recipe), None).csv())
     right = np.equal(found["class"], found["predicted class"])[np.equal(found["set"], "test")]
     assert right.mean() == headline_scores(recipe, fit)["test"]
 
@@ -59,7 +59,7 @@ def test_the_download_gives_the_test_score_at_the_users_threshold():
 def test_text_stays_text_and_numbers_stay_numbers():
     columns = {"=x": -np.arange(len(HOSTILE)) / 3, "kind": HOSTILE, "@class": HOSTILE}
     recipe, fit = run(CLASSIFY["id3"], typed(columns) | {"data.y": "kind"})
-    for text in data_csv(fit.dataset), predict_own(fit, None, load_table(recipe), None).csv():
+    for text in data_csv(fit.dataset), predict_own(fit, None, source_table(recipe), None).csv():
         found = parsed(text)
         assert list(map(float, found.pop("'=x"))) == columns["=x"].tolist()
         assert [cell.removeprefix("'") for cell in found["'@class"]] == HOSTILE

@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.experiment import leaderboard
 from playground_core.lab.experiment.guess import settle_columns
-from playground_core.lab.experiment.loading import load_table
+from playground_core.lab.experiment.loading import source_table
 from tests.experiments import SUPERVISED, for_entries, frauds, read, shop, uploaded
 
 CLASSIFY = models_for("classify")
@@ -17,7 +17,7 @@ CLASSIFY = models_for("classify")
 def contest(settings, columns=None):
     recipe = read("compare", {"data": "upload", **settings})
     recipe = recipe.using(uploaded(columns)) if columns else recipe
-    table = load_table(recipe)
+    table = source_table(recipe)
     return leaderboard.contest(settle_columns(recipe, table)[0], table)
 
 

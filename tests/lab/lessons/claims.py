@@ -10,7 +10,7 @@ from playground_core import metrics, trees
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.guess import settle_columns
-from playground_core.lab.experiment.loading import load_table
+from playground_core.lab.experiment.loading import source_table
 from playground_core.lab.experiment.ranges import controls_on
 from playground_core.lab.experiment.scene import GRID, Scene, frame, held_values
 from playground_core.lab.experiment.scores import Scoring, headline_scores
@@ -26,7 +26,7 @@ class Run:
     """One recipe, fitted as the page fits it."""
 
     def __init__(self, recipe):
-        table = load_table(recipe)
+        table = source_table(recipe)
         self.recipe, _ = settle_columns(recipe, table)
         self.dataset = build_dataset(self.recipe, table)
         self.fit = fit_model(self.recipe, self.dataset)

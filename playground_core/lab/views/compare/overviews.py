@@ -6,7 +6,7 @@ from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.sources import sources_for
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fitting import fit_model
-from playground_core.lab.experiment.loading import load_table
+from playground_core.lab.experiment.loading import source_table
 from playground_core.lab.experiment.recipe import SCORE, Recipe
 from playground_core.lab.experiment.scores import Scoring, each, headline_scores
 from playground_core.lab.experiment.selection import build_dataset
@@ -44,7 +44,7 @@ def gallery(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
             ("data.", "split.", "positive"),
         )
         try:
-            fit = fit_model(own, build_dataset(own, load_table(own)))
+            fit = fit_model(own, build_dataset(own, source_table(own)))
         except Refusal:
             return text.note("Can't take this data")
         scores = headline_scores(own, fit)

@@ -24,7 +24,7 @@ from playground_core.lab.figures.basics import (
     xy,
 )
 from playground_core.lab.figures.palette import ACCENT, MUTED, style
-from playground_core.lab.figures.points import shown_rows
+from playground_core.lab.figures.points import plotted_rows
 from playground_core.lab.views.blocks import Blocks, Chart
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.scores import class_labels
@@ -38,7 +38,7 @@ _MOST_MATRICES = 6
 
 
 def _training_rows(context: FitContext) -> np.ndarray:
-    return np.intersect1d(context.dataset.train, shown_rows(context.dataset))
+    return np.intersect1d(context.dataset.train, plotted_rows(context.dataset))
 
 
 def fisher_panel(context: FitContext) -> Blocks:

@@ -35,7 +35,7 @@ def marks(context: FitContext) -> list[Spec]:
         return []
     number = context.chosen(_chooser(len(folds)))
     fold, places = folds[number - 1], positions(dataset, context.fit)
-    unused = np.setdiff1d(points.shown_rows(dataset), np.concatenate([fold.train, fold.test]))
+    unused = np.setdiff1d(points.plotted_rows(dataset), np.concatenate([fold.train, fold.test]))
     return [
         points.veils(dataset, places[unused]),
         points.rings(dataset, places, fold.test, f"held out in fold {number}", 1.6),

@@ -8,7 +8,7 @@ from playground_core.checks import Array, Floats
 from playground_core.lab.figures import charts, text
 from playground_core.lab.figures.basics import Spec, axis, figure, line, markers, xy
 from playground_core.lab.figures.palette import INK, MUTED, style
-from playground_core.lab.figures.points import shown_rows
+from playground_core.lab.figures.points import plotted_rows
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
@@ -30,7 +30,7 @@ def panel(context: FitContext) -> Blocks:
         yield text.stack(text.paragraph("This picture needs two classes and numeric columns."))
         yield form(offer)
         return
-    rows = np.intersect1d(shown_rows(dataset), dataset.train)
+    rows = np.intersect1d(plotted_rows(dataset), dataset.train)
     flat, y = dataset.values[rows][:, dataset.axes], dataset.y[rows]
     centre, sd = flat.mean(axis=0), np.where(np.ptp(flat, axis=0) > 0, flat.std(axis=0), 1)
     z = (flat - centre) / sd

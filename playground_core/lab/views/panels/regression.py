@@ -12,7 +12,7 @@ from playground_core.lab.figures import charts, layers, text
 from playground_core.lab.figures.basics import Spec, axis, figure, joined, line, markers
 from playground_core.lab.figures.overlays import curve_xs, within_reach
 from playground_core.lab.figures.palette import AMOUNT_SCALE, INK, PAPER, faded, style
-from playground_core.lab.figures.points import amount_range, shown_rows
+from playground_core.lab.figures.points import amount_range, plotted_rows
 from playground_core.lab.views.blocks import (
     Blocks,
     Chart,
@@ -54,7 +54,7 @@ def errors_panel(context: FitContext) -> Blocks:
             f"charges for {text.count(terms, 'term')}, and applies only to the rows fitted."
         ),
     )
-    residuals, shown = dataset.y - predicted, shown_rows(dataset)
+    residuals, shown = dataset.y - predicted, plotted_rows(dataset)
     colour = style(0).colour
     trained, tested = (np.intersect1d(shown, rows) for rows in (dataset.train, dataset.test))
     dots = [
@@ -103,7 +103,7 @@ def space_panel(context: FitContext) -> Blocks:
         cmax=high,
         opacity=0.85,
     )
-    points = np.column_stack([positions(dataset, context.fit), dataset.y])[shown_rows(dataset)]
+    points = np.column_stack([positions(dataset, context.fit), dataset.y])[plotted_rows(dataset)]
     titles = [*(column.title for column in scene.columns), context.fit.names.target]
     chart = charts.space(
         [sheet, charts.cloud(points, INK)],

@@ -25,7 +25,7 @@ _MOST_DOTS = 400
 
 
 @dataclass(frozen=True)
-class Trial:
+class BothFits:
     """Both models, fitted to the same rows. `is_one` marks those of the positive class."""
 
     xs: Floats
@@ -43,13 +43,13 @@ class Trial:
         return [int(np.sum((one > 0.5) != truth)) for one in self.heights(self.xs[:count])]
 
 
-def _trials(context: FitContext) -> tuple[Trial, Trial]:
+def _trials(context: FitContext) -> tuple[BothFits, BothFits]:
     """On the training rows, and with some rows added far out on one class's own side."""
     fit = context.fit
     xs = fit.dataset.X[fit.dataset.train, 0]
     xs = np.where(np.isnan(xs), np.nanmedian(xs), xs)
     is_one = fit.y_train == fit.labels[fit.positive_at]
-    first = Trial(xs, is_one, LinearRegression().fit(xs[:, None], is_one * 1.0), fit)
+    first = BothFits(xs, is_one, LinearRegression().fit(xs[:, None], is_one * 1.0), fit)
 
     rises = bool(first.straight.coef_[0] >= 0)
     far = xs.max() + np.ptp(xs) * np.linspace(*_FAR, max(2, len(xs) // 5))
@@ -58,10 +58,10 @@ def _trials(context: FitContext) -> tuple[Trial, Trial]:
     with training.watch(seconds=MOST_SECONDS), in_our_words(context.recipe, context.dataset):
         model = clone(fit.model).fit(fit.prepare(xs[:, None]), labels)
     straight = LinearRegression().fit(xs[:, None], is_one * 1.0)
-    return first, Trial(xs, is_one, straight, fit.with_model(model))
+    return first, BothFits(xs, is_one, straight, fit.with_model(model))
 
 
-def _figure(trial: Trial) -> Spec:
+def _figure(trial: BothFits) -> Spec:
     fit, room = trial.sigmoid, 0.06 * np.ptp(trial.xs)
     xs = np.linspace(trial.xs.min() - room, trial.xs.max() + room, 200)
     straight, sigmoid = trial.heights(xs)
@@ -81,7 +81,7 @@ def _figure(trial: Trial) -> Spec:
     return figure(traces, axis(fit.dataset.features[0].title), up)
 
 
-def _crossing(trial: Trial) -> str:
+def _crossing(trial: BothFits) -> str:
     slope = float(trial.straight.coef_[0])
     is_flat = abs(slope) * np.ptp(trial.xs) < 1e-9
     return "nowhere" if is_flat else f"at {show((0.5 - trial.straight.intercept_) / slope)}"

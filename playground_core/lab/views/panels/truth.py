@@ -11,7 +11,13 @@ from playground_core.datasets.true_classes import TrueClasses
 from playground_core.datasets.truth import Truth
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.recipe import DATA
-from playground_core.lab.experiment.truth import FRESH_ROWS, Parts, deciding, error_parts, truth_of
+from playground_core.lab.experiment.truth import (
+    FRESH_ROWS,
+    ErrorParts,
+    deciding,
+    error_parts,
+    truth_of,
+)
 from playground_core.lab.figures import charts, text
 from playground_core.lab.figures.basics import Spec, joined, line
 from playground_core.lab.figures.overlays import curve_xs, within_reach
@@ -54,7 +60,7 @@ def on_plot(context: FitContext, is_open: bool) -> list[Spec]:
     return []
 
 
-def _parts(context: FitContext, truth: TrueAmounts) -> tuple[Floats, Parts]:
+def _parts(context: FitContext, truth: TrueAmounts) -> tuple[Floats, ErrorParts]:
     """Places across the plot, if it has a curve, and the parts with each fit's answers there."""
     if context.recipe["data.points"]:
         raise Refusal(
