@@ -5,7 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from playground_core import naive_bayes
+from playground_core.checks import Floats
 from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import Caveat
 from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
@@ -77,6 +80,11 @@ def _bernoulli_peer(params: Params) -> Peer | None:
     return None if params["binarize"] < 0 else Peer("naive_bayes.BernoulliNB", params)
 
 
+def _gaussians(model: Any) -> tuple[Floats, Floats, Floats]:
+    """Independent features have no covariance, only variances."""
+    return model.class_prior_, model.theta_, model.var_[:, :, None] * np.eye(model.var_.shape[1])
+
+
 ENTRIES = (
     _bayes(
         "gaussian-nb",
@@ -98,7 +106,8 @@ ENTRIES = (
         most_rows=30_000,
         code=shows(fit_bells, Bells.log_density, NaiveBayes.predict_joint_log_proba),
         panels=("bells",),
-        overlay="ellipses",
+        overlay="gaussians",
+        gaussians=_gaussians,
         has_smooth_odds=True,
         needs_scaling=False,
         balancing={"model.priors": "equal"},
@@ -128,6 +137,7 @@ ENTRIES = (
         ),
         panels=("factors",),
         overlay="factors",
+        gaussians=lambda model: _gaussians(model.gaussian_),
         has_smooth_odds=True,
         inputs="mixed",
         takes_powers=False,

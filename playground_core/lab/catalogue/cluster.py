@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from playground_core.cluster import DBSCAN, GaussianMixture, KMeans
+from playground_core.cluster import DBSCAN, GaussianMixture, KMeans, full_covariances
 from playground_core.cluster.dbscan import dbscan
 from playground_core.cluster.kmeans import assign, lloyd
 from playground_core.cluster.mixture import EM
@@ -248,7 +248,8 @@ ENTRIES = (
         code=shows(EM.rounds, EM.maximise),
         memory=pairs_memory,
         panels=("silhouette", "bic"),
-        overlay="mixture",
+        overlay="gaussians",
+        gaussians=lambda model: (model.weights_, model.means_, full_covariances(model)),
         score="probability",
         grouping=Grouping(lambda model: range(len(model.means_))),
         has_smooth_odds=True,

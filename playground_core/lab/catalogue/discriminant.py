@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from playground_core import discriminant
@@ -66,6 +67,7 @@ _entry = partial(
     Entry,
     most_rows=30_000,
     overlay="gaussians",
+    gaussians=attrgetter("gaussians_.priors", "gaussians_.means", "gaussians_.covariances"),
     has_smooth_odds=True,
     score="probability",
     can_stop_short=False,

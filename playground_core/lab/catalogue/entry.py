@@ -90,6 +90,8 @@ class Entry:
     overlay: str = ""
     # Ids of the pictures that move with its films.
     insets: tuple[str, ...] = ()
+    # For the overlay "gaussians": the fitted model's shares, means and covariance matrices.
+    gaussians: Callable[[Any], tuple[Any, Any, Any]] | None = None
     # Whether its log-odds change smoothly across a boundary, and so can place it finely.
     has_smooth_odds: bool = False
     # The only values of an input, given by its position, at which its answer can change.

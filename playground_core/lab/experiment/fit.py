@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from playground_core import preprocessing
-from playground_core.checks import Array, Floats
+from playground_core.checks import Array, Floats, Ints
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.steps import Encode, Fill
@@ -162,6 +162,11 @@ class Fit:
         if self.entry.grouping:
             return np.array(self.entry.grouping.labels(self.model))
         return self.model.classes_
+
+    @property
+    def colours(self) -> Ints:
+        """Each label's place in the palette."""
+        return self.labels if self.dataset.task == "cluster" else self.dataset.colours(self.labels)
 
     @cached_property
     def positive_at(self) -> int:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from playground_core import cluster
-from playground_core.checks import Array, Floats, Ints
+from playground_core.checks import Array, Floats
 from playground_core.distances import pairwise_distances
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.scene import Scene
@@ -43,10 +42,6 @@ class Curve:
     ticks: Mapping[float, str] = field(default_factory=dict)
 
 
-def colours_of(fit: Fit) -> Ints:
-    return fit.labels if fit.dataset.task == "cluster" else fit.dataset.colours(fit.labels)
-
-
 def _level(scene: Scene, height: float, name: str, dash: str = "dot") -> Spec:
     return line(scene.window[:2], [height, height], MUTED, 1.3, dash, name, legendrank=1400)
 
@@ -55,14 +50,14 @@ def _each(fit: Fit, scene: Scene, heights: Floats) -> list[Spec]:
     """A curve for each label, in its colour. `heights` is shaped (points, labels)."""
     return [
         line(curve_xs(scene), own, style(code).colour, 2.6)
-        for own, code in zip(heights.T, colours_of(fit), strict=True)
+        for own, code in zip(heights.T, fit.colours, strict=True)
     ]
 
 
 def _positive(fit: Fit) -> tuple[str, str]:
     """Of two classes, the name and the colour of the one that the curve is about."""
     at = fit.positive_at
-    return shorten(str(fit.labels[at]), 24), style(colours_of(fit)[at]).colour
+    return shorten(str(fit.labels[at]), 24), style(fit.colours[at]).colour
 
 
 def probability_title(fit: Fit, template: str) -> str:
@@ -123,7 +118,7 @@ def margins(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
             scene,
             fit.model.pair_scores(along_curve(fit, scene))[:, index],
             f"“{towards}” against “{against}”",
-            style(colours_of(fit)[machine.pair[1]]).colour,
+            style(fit.colours[machine.pair[1]]).colour,
         )
     edges = [
         _level(scene, float(score_height(side)), margin_name(fit, index) * (side > 0), "dash")
@@ -134,7 +129,7 @@ def margins(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     )
 
 
-def _bells(fit: Fit, scene: Scene, means: Floats, variances: Floats, shares: Floats) -> list[Spec]:
+def _bells(fit: Fit, scene: Scene, shares: Floats, means: Floats, variances: Floats) -> list[Spec]:
     """Each Gaussian times its share of the rows, so that the highest is the most probable."""
     centres, sds = means[:, 0], np.sqrt(variances.ravel())
     if scaler := fit.scaler:
@@ -144,7 +139,7 @@ def _bells(fit: Fit, scene: Scene, means: Floats, variances: Floats, shares: Flo
     peaks, is_wide = shares / sds, sds > _SPIKE * (right - left)
     peaks = peaks / (peaks[is_wide].max(initial=0) or peaks.max())
     traces = []
-    for centre, sd, peak, code in zip(centres, sds, peaks, colours_of(fit), strict=True):
+    for centre, sd, peak, code in zip(centres, sds, peaks, fit.colours, strict=True):
         own = (centre + sd * np.linspace(-4, 4, 81)).clip(left, right)
         xs = np.union1d(own, scene.axis(0, 100))
         heights = np.minimum(peak * np.exp(-(((xs - centre) / sd) ** 2) / 2), 50)
@@ -157,34 +152,15 @@ def _has_one_input(fit: Fit, scene: Scene) -> bool:
     return fit.is_direct and scene.dataset.is_numeric and not scene.dataset.hidden
 
 
-def class_bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
-    if not _has_one_input(fit, scene):
+def bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
+    if fit.entry.gaussians is None or not _has_one_input(fit, scene):
         return general(fit, scene, view, answers)
-    model = fit.model
-    return Curve(
-        "Prior × density", _bells(fit, scene, model.theta_, model.var_, model.class_prior_)
-    )
+    share = "Weight" if fit.dataset.task == "cluster" else "Prior"
+    return Curve(f"{share} × density", _bells(fit, scene, *fit.entry.gaussians(fit.model)))
 
 
 def factor_bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
-    if fit.model.categorical_:
-        return general(fit, scene, view, answers)
-    return class_bells(fit.with_model(fit.model.gaussian_), scene, view, answers)
-
-
-def cloud_bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
-    if not _has_one_input(fit, scene):
-        return general(fit, scene, view, answers)
-    clouds = fit.model.gaussians_
-    bells = _bells(fit, scene, clouds.means, clouds.covariances, clouds.priors)
-    return Curve("Prior × density", bells)
-
-
-def mixture_bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
-    if not _has_one_input(fit, scene):
-        return general(fit, scene, view, answers)
-    model, variances = fit.model, cluster.full_covariances(fit.model)
-    return Curve("Weight × density", _bells(fit, scene, model.means_, variances, model.weights_))
+    return (general if fit.model.categorical_ else bells)(fit, scene, view, answers)
 
 
 def distances(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
@@ -222,10 +198,8 @@ def tree(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
 # By the id of the model's overlay. Any other model gets the general curve.
 CURVES: dict[str, Callable[[Fit, Scene, View, Array], Curve]] = {
     "margins": margins,
-    "ellipses": class_bells,
     "factors": factor_bells,
-    "gaussians": cloud_bells,
-    "mixture": mixture_bells,
+    "gaussians": bells,
     "centroids": distances,
     "cores": density,
     "links": tree,

@@ -73,7 +73,7 @@ def _by_branch(cells: Array, sides: Sequence[Bools]) -> tuple[list, list[float]]
 
 def _bars(fit: Fit, bins: Floats, y: Array, parts: Floats, width: float) -> list[Spec]:
     traces = []
-    for label, code in zip(fit.labels, fit.dataset.colours(fit.labels), strict=True):
+    for label, code in zip(fit.labels, fit.colours, strict=True):
         middles, place = np.unique(bins[y == label], return_inverse=True)
         counts = np.bincount(place, parts[y == label]).round(2)
         bars = {"type": "bar", "x": numbers(middles), "y": numbers(counts), "width": width}

@@ -147,7 +147,7 @@ def class_picture(
         )
     else:
         confidence = leads
-    colours = curves.colours_of(fit).tolist()
+    colours = fit.colours.tolist()
     return regions.class_picture(winners, confidence, colours), winners, leads
 
 

@@ -39,7 +39,7 @@ def messages_figure(
     two = len(fit.labels) == 2
     odds = np.clip(threshold, 1e-9, 1 - 1e-9) if two and threshold is not None else 0.5
     edge = np.array(span) + np.log(odds / (1 - odds)) * (1 if fit.positive_at else -1)
-    first, *_, last = fit.dataset.colours(fit.labels)
+    first, *_, last = fit.colours
     sides = [(last, span[1] + 99), (first, span[0] - 99)][: 1 + two]
     traces = [
         line(

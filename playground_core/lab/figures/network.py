@@ -82,7 +82,7 @@ def _outputs(fit: Fit, scene: Scene, sums: Floats) -> tuple[list[str], Image.Ima
             return name, regions.amount_picture(values[:, :, 0], *amount_range(fit.dataset), 0.8)
         bottom, top = scene.window[2:]
         return name, _tinted((values - bottom) / (top - bottom), scene, [0])
-    colours = fit.dataset.colours(fit.labels).tolist()
+    colours = fit.colours.tolist()
     names = [f"P({shorten(str(label), 36)})" for label in fit.labels]
     if len(colours) > 2:
         return names, _tinted(softmax(sums), scene, colours)

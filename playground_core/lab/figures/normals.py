@@ -25,7 +25,7 @@ def class_lines(fit: Fit, scene: Scene) -> list[Spec]:
             1.6,
             "dash",
         )
-        for at, code in enumerate(fit.dataset.colours(fit.labels))
+        for at, code in enumerate(fit.colours)
     ]
 
 
@@ -40,7 +40,7 @@ def arrows(fit: Fit, scene: Scene) -> list[Spec]:
     # Where the axes have different units, w is drawn square on to the line as it looks.
     stretch = spans**-2 if fit.dataset.source.same_units else np.ones(2)
     is_alone = len(fit.labels) == 2
-    colours = [INK] if is_alone else [style(c).colour for c in fit.dataset.colours(fit.labels)]
+    colours = [INK] if is_alone else [style(c).colour for c in fit.colours]
     name = f"direction of w, to {fit.labels[1]}" if is_alone else ""
     return [
         line(*joined([middle + spans * part for part in parts]), colour, 2.6, name=name)

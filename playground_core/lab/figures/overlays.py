@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import cluster, ensembles, trees
+from playground_core import ensembles, trees
 from playground_core.checks import Floats
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.scene import CATEGORY_SPREAD, Scene, positions
@@ -100,10 +100,11 @@ def normals(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     return [*(class_lines(fit, scene) if len(fit.labels) > 2 else ()), *arrows(fit, scene)]
 
 
-def _ellipses(
-    fit: Fit, scene: Scene, means: Floats, covariances: Floats, colours: np.ndarray
-) -> list[Spec]:
+def gaussians(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     """One and two standard deviations of each Gaussian, as seen along the plot's axes."""
+    if fit.entry.gaussians is None or (fit.dataset.task == "classify" and not fit.is_direct):
+        return []
+    _, means, covariances = fit.entry.gaussians(fit.model)
     centres, axes = scene.to_plot(fit, means), scene.inputs_of_axes(fit)
     if centres is None or axes is None:
         return []
@@ -115,7 +116,7 @@ def _ellipses(
     # Along a category there is no distance, so an ellipse is as wide as the rows are spread.
     within_cell = np.diag(~is_number * CATEGORY_SPREAD**2 / 12)
     seen = [one[np.ix_(axes, axes)] * np.outer(is_number, is_number) for one in covariances]
-    return _rings(centres, seen + within_cell, colours, stretch)
+    return _rings(centres, seen + within_cell, fit.colours, stretch)
 
 
 def _rings(
@@ -131,13 +132,6 @@ def _rings(
     return [*traces, markers(*xy(centres), INK, "cross", 12, "mean", legendrank=1300)]
 
 
-def ellipses(fit: Fit, scene: Scene, view: View) -> list[Spec]:
-    if not fit.is_direct:
-        return []
-    covariances = np.array([np.diag(variances) for variances in fit.model.var_])
-    return _ellipses(fit, scene, fit.model.theta_, covariances, fit.dataset.colours(fit.labels))
-
-
 def factors(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     """Only between two measurements."""
     measured, bells = fit.model.measured_, fit.model.gaussian_
@@ -145,18 +139,7 @@ def factors(fit: Fit, scene: Scene, view: View) -> list[Spec]:
         return []
     own = measured.searchsorted(scene.dataset.axes)
     covariances = bells.var_[:, own, None] * np.eye(2)
-    return _rings(bells.theta_[:, own], covariances, fit.dataset.colours(fit.labels))
-
-
-def gaussians(fit: Fit, scene: Scene, view: View) -> list[Spec]:
-    if not fit.is_direct:
-        return []
-    clouds = fit.model.gaussians_
-    return _ellipses(fit, scene, clouds.means, clouds.covariances, fit.dataset.colours(fit.labels))
-
-
-def mixture(fit: Fit, scene: Scene, view: View) -> list[Spec]:
-    return _ellipses(fit, scene, fit.model.means_, cluster.full_covariances(fit.model), fit.labels)
+    return _rings(bells.theta_[:, own], covariances, fit.colours)
 
 
 def centroids(fit: Fit, scene: Scene, view: View) -> list[Spec]:
@@ -200,10 +183,8 @@ OVERLAYS: dict[str, Overlay] = {
     "tube": tube,
     "one-vs-rest": one_vs_rest,
     "normals": normals,
-    "ellipses": ellipses,
     "factors": factors,
     "gaussians": gaussians,
-    "mixture": mixture,
     "centroids": centroids,
     "cores": cores,
     "links": lambda fit, scene, view: dendrogram.links(fit, scene),

@@ -60,7 +60,7 @@ def test_the_plot_to_export_is_the_one_that_was_in_view(link):
 
 
 @pytest.mark.parametrize(
-    "model", [entry.id for entry in ENTRIES if entry.overlay in ("centroids", "mixture")]
+    "model", [e.id for e in ENTRIES if e.grouping and not e.grouping.is_of_rows]
 )
 @pytest.mark.parametrize("columns", ["data.extra=island", "data.y=island"])
 def test_centres_are_drawn_with_a_category_in_use(model, columns):

@@ -150,7 +150,7 @@ def _series(
     fit = context.fit
     if fit.dataset.task == "regress":
         return f"Predicted {fit.names.target}", {"": (means[:, 0], {"color": ACCENT})}
-    styles = map(style, fit.dataset.colours(fit.labels))
+    styles = map(style, fit.colours)
     looks = [{"color": one.colour, "symbol": one.symbol} for one in styles]
     series = dict(zip(map(str, fit.labels), zip(means.T, looks, strict=True), strict=True))
     what = "Probability" if fit.entry.gives_probabilities else "Share predicted"
