@@ -173,7 +173,7 @@ def why_pruned(model: TreeModel, cut: Cut) -> str:
         )
     if cut.kind == "node_cost":
         return (
-            f"Pruned: error + {show(model.node_cost)} × nodes is {after} as a leaf, "
+            f"Pruned: this node's error + {show(model.node_cost)} × nodes is {after} as a leaf, "
             f"against {before} with its branches."
         )
     if cut.kind == "validation_fraction":
