@@ -66,6 +66,8 @@ def test_an_embedded_link_withholds_its_answer_until_reveal(visit):
     user.pick("Model").sees("waits for Reveal")
     assert user.press("Reveal").sees("has the best leave-one-out").picture[0]
     user.back().sees("waits for Reveal")
+    user.follow("/classify?data=penguins&data.extra=body_mass_g&question=Why%3F&embed=true")
+    assert user.page.locator(f"{MAIN} .nsewdrag").bounding_box()["height"] > 200
 
 
 def test_a_lesson_is_written_saved_and_reopened(visit):

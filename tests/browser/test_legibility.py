@@ -45,7 +45,9 @@ def test_no_text_is_small_cut_off_or_overlapped(visit, size):
     assert user.page.locator("g.node").count() == 31
     assert user.page.locator(f"{MAIN} .nsewdrag").bounding_box()["height"] > 250
     faults["slice"] = user.follow("/classify?model=svm&data.noise_columns=9").page.evaluate(FAULTS)
-    if not size:
+    if size:
+        faults["compare"] = user.follow("/compare?data=iris").page.evaluate(FAULTS)
+    else:
         user.follow("/compare?m1=logistic&m2=knn&m3=tree&m4=gaussian-nb&data.n_samples=60")
         faults["compare"] = user.page.evaluate(FAULTS)
         expect(user.page.locator(".pg-table tbody tr").nth(3)).to_be_in_viewport()

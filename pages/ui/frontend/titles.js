@@ -1,10 +1,12 @@
 // Room for a chart's words: Plotly lets a long title run off the edge, or under the legend.
 
-import { wrapText } from "./measure.js";
+import { textWidth, wrapText } from "./measure.js";
 
 const LINE_SPACING = 1.3;
 // What the other axis's labels take from the length of this one.
 const AXIS_INSET_LETTERS = 6.7;
+// The room for a legend entry's mark.
+const MARK_PX = 45;
 
 /** The number of lines that it now has. */
 function wrapTitle(title, room, { size, family }) {
@@ -15,6 +17,15 @@ function wrapTitle(title, room, { size, family }) {
   return lines.length;
 }
 
+// Plotly wraps a legend as if it had no title, so one beside a full line must fit in the margins.
+function placeLegendTitle(data, { legend, margin, font, width }) {
+  if (!legend.title?.text) return;
+  const widthOf = (text, { size }) => textWidth(text, `${size}px ${font.family}`);
+  const title = widthOf(legend.title.text, legend.title.font);
+  const entries = data.filter((trace) => trace.showlegend).reduce((sum, { name }) => sum + MARK_PX + widthOf(name, legend.font), 0);
+  if (title > margin.l + margin.r && title + entries > width) legend.title.side = "top left";
+}
+
 export const legendHeight = (drawn) => (drawn._fullLayout?.showlegend ? (drawn._fullLayout.legend?._height ?? 0) : 0);
 
 /** `legend` is the legend's height, which is known only once it has been drawn. */
@@ -23,6 +34,7 @@ export function makeRoom(data, layout, legend) {
   for (const [index, trace] of data.entries()) if (trace.showlegend) trace.legendgroup = `${index}`;
   Object.assign(layout.legend, { traceorder: "grouped", tracegroupgap: 0, maxheight: 4000 });
   const { title, margin, font } = layout;
+  placeLegendTitle(data, layout);
   const lines = title?.yref === "container" ? wrapTitle(title, layout.width - 16, font) : 0;
   if (lines) {
     const size = title.font.size;

@@ -35,6 +35,8 @@ from playground_core.phrases import sentences
 from playground_core.refusal import Refusal
 
 _MOST_IN_LEGEND = 6
+# Longer names fill a small plot's legend, and unlike 0 and 1 they speak for themselves.
+_LETTERS_BESIDE_A_TITLE = 12
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,8 @@ def _small_plot(dataset: Dataset, fit: Fit | None = None, threshold: float | Non
     keyed = dataset.task == "classify" and len(set(dataset.y)) <= _MOST_IN_LEGEND
     found = plot.main_figure(scene, scene.window, replace(layer, over=[]), dots, showlegend=keyed)
     found["layout"]["font"]["size"] = found["layout"]["legend"]["font"]["size"] = 11
+    if keyed and sum(len(str(name)) for name in dataset.classes) > _LETTERS_BESIDE_A_TITLE:
+        found["layout"]["legend"].pop("title", None)
     found["layout"]["margin"] = dict.fromkeys("lrtb", 2)
     return found
 

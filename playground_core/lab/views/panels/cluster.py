@@ -236,7 +236,7 @@ def silhouette_panel(context: FitContext) -> Blocks:
     yield text.stack(
         text.note(
             f"One bar a row; the dotted line is the mean, {text.silhouette(mean)}. Near 1, a "
-            "row is well inside its cluster; below 0, it is nearer to another. Click a point to "
-            "see its sum."
+            "row is well inside its cluster; below 0, it is nearer to another. Click a point for "
+            "its working."
         )
     )
