@@ -40,12 +40,15 @@ def agglomerate(table: ClusterTable, linkage: str) -> Iterator[Merge]:
 
 
 def link(
-    linkage: str, d_a: Floats, d_b: Floats, d_ab: Any, n_a: Any, n_b: Any, n: Floats
+    linkage: str,
+    d_a: Floats,  # From a to each other cluster.
+    d_b: Floats,
+    d_ab: Floats | float,
+    n_a: Floats | float,  # The rows in a.
+    n_b: Floats | float,
+    n: Floats,  # The rows in each other cluster.
 ) -> Floats:
-    """From a ∪ b to the clusters at d_a from a and d_b from b.
-
-    Those have n rows each, and a and b are d_ab apart.
-    """
+    """From a ∪ b to each other cluster."""
     # Merge: Lance and Williams' formulas need only the old distances.
     if linkage == "single":
         return np.minimum(d_a, d_b)
