@@ -16,11 +16,31 @@ from playground_core.refusal import Refusal
 _KEYS = {"powers": "prep.degree", "rows": "data.n_samples"}
 
 
+class Reworded(str):
+    """Advice in our words. Each way comes with the key of the control that it takes."""
+
+    cause: str
+    ways: list[tuple[str, str]]
+
+
 def reworded(message: str, recipe: Recipe, dataset: Dataset) -> str:
     if not isinstance(message, Advice):
         return message
-    ways = (_way(remedy, recipe, dataset) for remedy in message.remedies)
-    return advised(message.cause, filter(None, ways))
+    ways = [
+        (_key(remedy, recipe, dataset), way)
+        for remedy in message.remedies
+        if (way := _way(remedy, recipe, dataset))
+    ]
+    note = Reworded(advised(message.cause, (way for _, way in ways)))
+    note.cause, note.ways = message.cause, ways
+    return note
+
+
+def as_offered(note: str, recipe: Recipe) -> str:
+    """Without the ways that take a control which a class link or a lesson leaves out."""
+    if not isinstance(note, Reworded):
+        return note
+    return advised(note.cause, (way for key, way in note.ways if recipe.offers(key)))
 
 
 @contextmanager
@@ -32,6 +52,20 @@ def in_our_words(recipe: Recipe, dataset: Dataset) -> Iterator[None]:
         raise
 
 
+def _key(remedy: Remedy, recipe: Recipe, dataset: Dataset) -> str:
+    if remedy == SCALE:
+        return "prep.terms" if _has_raw_powers(recipe) else "prep.scaling"
+    if remedy == FEWER_FEATURES:
+        return "data.extra" if dataset.projection is None else "data.components"
+    if remedy == PENALISE:
+        return "model" if recipe.task == "regress" else "model.penalty"
+    return _KEYS.get(remedy.parameter, f"model.{remedy.parameter}")
+
+
+def _has_raw_powers(recipe: Recipe) -> bool:
+    return bool(recipe.get("prep.terms") == "raw" and recipe["prep.degree"] > 1)
+
+
 def _way(remedy: Remedy, recipe: Recipe, dataset: Dataset) -> str:
     """How to follow it here, or nothing if that can't be done or is done already."""
     if remedy == SCALE:
@@ -41,12 +75,11 @@ def _way(remedy: Remedy, recipe: Recipe, dataset: Dataset) -> str:
             return "lower Principal components" * (len(dataset.features) > 1)
         can_drop = dataset.hidden and "data.extra" in recipe.controls
         return f"untick some of {recipe.controls['data.extra'].label}" if can_drop else ""
+    key = _key(remedy, recipe, dataset)
     if remedy == PENALISE:
         models = models_for(recipe.task).values()
-        key = "model" if recipe.task == "regress" else "model.penalty"
         ridge = (entry.id for entry in models if entry.estimator.__name__ == remedy.value)
         return _setting(recipe, key, next(ridge, "l2"))
-    key = _KEYS.get(remedy.parameter, f"model.{remedy.parameter}")
     control = recipe.controls.get(key)
     if control is None or not control.applies(recipe.settings):
         return ""
@@ -72,7 +105,7 @@ def scaling(recipe: Recipe, dataset: Dataset) -> str:
     """How to put the model's inputs on a like scale, unless they are on one."""
     if dataset.is_text:
         return ""
-    if recipe.get("prep.terms") == "raw" and recipe["prep.degree"] > 1:
+    if _has_raw_powers(recipe):
         return _setting(recipe, "prep.terms", "z-score")
     numbers = [
         column.values for column in dataset.as_given.features if column.is_number and column.filled

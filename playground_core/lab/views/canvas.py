@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from playground_core.lab.experiment.advice import as_offered
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.recipe import DATA
 from playground_core.lab.experiment.scene import Scene, frame
@@ -50,7 +51,9 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
         yield Chart("main", figure, summary, SLICE_HEIGHT if dataset.hidden else HEIGHT, tool)
     can_tell = not withheld.hides(context, withheld.SCORES)  # A fit's note may quote its error.
     if isinstance(fitted, FitContext) and fitted.fit.notes and can_tell:
-        yield text.stack(*map(text.notice, fitted.fit.notes))
+        yield text.stack(
+            *(text.notice(as_offered(note, context.recipe)) for note in fitted.fit.notes)
+        )
     yield (
         toolbar.tools(context, scene)
         if scene

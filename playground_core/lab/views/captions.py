@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from playground_core.advice import advised
+from playground_core.advice import SCALE, Advice
 from playground_core.arithmetic import show
-from playground_core.lab.experiment.advice import scaling
+from playground_core.lab.experiment.advice import as_offered, reworded
 from playground_core.lab.experiment.choices import plotted_only_gap
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fitting import fit_model
@@ -214,8 +214,6 @@ def _advice(context: FitContext) -> Iterator[str]:
     if has_pca := fit.dataset.projection is not None:
         unscaled = fit.before_pca.scaler is None
     if unscaled and spreads and max(spreads) > _UNEQUAL_SCALES * min(spreads):
-        yield advised(
-            "The features are on very unequal scales, which matters to "
-            + ("PCA." if has_pca else "this model."),
-            [scaling(context.recipe, context.dataset)],
-        )
+        whom = "PCA" if has_pca else "this model"
+        advice = Advice(f"The features are on very unequal scales, which matters to {whom}.", SCALE)
+        yield as_offered(reworded(advice, context.recipe, context.dataset), context.recipe)

@@ -179,6 +179,16 @@ def test_a_hidden_panel_s_answer_is_not_on_the_plot_or_under_another_name(link, 
     assert answer in app.press("Reveal").text + json.dumps(app.charts)
 
 
+def test_advice_names_only_a_control_that_is_on_offer():
+    app = App("/classify?data=age-salary&model=perceptron&model.max_iter=2&prep.scaling=none")
+    for shown in "prep.degree", "prep.scaling":
+        words = app.set("show", [shown]).text
+        assert "not separable" in words
+        assert "very unequal scales" in words
+        assert ("Polynomial degree" in words) == (shown == "prep.degree")
+        assert ("Set Scaling" in words) == (shown == "prep.scaling")
+
+
 def test_other_pages_keep_the_secret():
     app = App("/classify?data=iris&hide=scores,boundary").open("/compare")
     assert not re.search(r"\d%", app.text + " ".join(c.summary for c in app.of_kind(Chart)))
