@@ -94,6 +94,13 @@ class Recipe:
             if self[key] is not None or not isinstance(control, Text)
         }
 
+    @property
+    def most_rows(self) -> int:
+        """Compared models get the same rows, so the slowest sets the limit."""
+        if self.page != "compare":
+            return self.entry.most_rows
+        return min((own.entry.most_rows for own in self.compared().values()), default=5000)
+
     def offers(self, key: str) -> bool:
         """Whether the control of that setting is on offer: a class link chooses only some."""
         return self["show"] is None or key in self["show"]

@@ -120,9 +120,9 @@ class Tables:
             "table", key, lambda: source_table(self.with_file(recipe))
         )
 
-    def dataset(self, recipe: Recipe, most_rows: int | None = None) -> Dataset:
+    def dataset(self, recipe: Recipe) -> Dataset:
         table = self.table(recipe)
-        limit = min(most_rows or recipe.entry.most_rows, 10 * len(table) + 10)
+        limit = min(recipe.most_rows, 10 * len(table) + 10)
         return self.cache_for(recipe).get(
             "dataset",
             (recipe.key(*DATA), limit, recipe.keeps_gaps),

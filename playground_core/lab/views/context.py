@@ -64,11 +64,9 @@ class Context:
         has_second = self.state.page == "data" and self.state.work.second is not None
         return self.tables.cache if has_second else self.tables.cache_for(self.state.recipe)
 
-    def dataset_or_problem(
-        self, most_rows: int | None = None
-    ) -> tuple[Dataset, None] | tuple[None, Refusal]:
+    def dataset_or_problem(self) -> tuple[Dataset, None] | tuple[None, Refusal]:
         try:
-            return self.tables.dataset(self.state.recipe, most_rows), None
+            return self.tables.dataset(self.state.recipe), None
         except Refusal as refusal:
             return None, refusal
 

@@ -137,3 +137,9 @@ def test_a_generators_truth_is_not_drawn_on_its_components():
     assert "Bayes error" in App(link).text
     app = App(f"{link}&data.components=2")
     assert "Bayes" not in app.text + str(app.traces())
+
+
+def test_it_can_be_turned_on_from_compare():
+    app = App("/compare?data=iris&m1=lda&m2=none&m3=none").set("data.x", "")
+    assert len(app.dataset.given) == 4
+    assert app.charts["compared-m1"]["layout"]["xaxis"]["title"]["text"].startswith("PC1")

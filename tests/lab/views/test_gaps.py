@@ -32,7 +32,7 @@ def test_a_version_1_link_still_drops_them():
 def test_compared_models_share_their_rows():
     for other, rows in ("c45", 344), ("knn", 342):
         app = App(f"/compare?data=penguins&m1=c45&m2={other}")
-        assert len(app.context.dataset_or_problem(1000)[0]) == rows
+        assert len(app.dataset) == rows
         assert not app.alerts
 
 

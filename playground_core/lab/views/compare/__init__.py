@@ -30,8 +30,7 @@ VIEWS = {
 
 def screen(context: Context) -> Screen:
     recipe = context.recipe
-    most_rows = min((own.entry.most_rows for own in recipe.compared().values()), default=5000)
-    dataset, problem = context.dataset_or_problem(most_rows)
+    dataset, problem = context.dataset_or_problem()
 
     def controls() -> Blocks:
         yield from lesson_card.show(context)
