@@ -7,7 +7,8 @@ import pytest
 from benchmarks.serving import CHROMIUM, chromium, serve
 from tests.browser.user import User
 
-_STARTUP = re.compile(r"server started|You can now view|URL:|^\s*$")
+# The last is Streamlit's notice of an event that crossed a full run. The outbox sends it again.
+_ROUTINE = re.compile(r"server started|You can now view|URL:|^\s*$|fragment with id \w+ does not")
 
 
 @pytest.fixture(scope="session")
@@ -48,4 +49,4 @@ def visit(browser, cold_server, request):
         assert user.complaints == []
         assert user.hosts == {"127.0.0.1"}
         lines = user.server.log.read_text().splitlines()
-        assert [line for line in lines if not _STARTUP.search(line)] == []
+        assert [line for line in lines if not _ROUTINE.search(line)] == []

@@ -76,7 +76,7 @@ def test_a_zoom_outlasts_a_change_and_the_plot_is_never_rebuilt(visit):
 
 
 def test_slow_work_shows_progress_keeps_the_picture_and_gives_way(visit):
-    user = visit("/classify?model=boosting&data=spirals&data.n_samples=3000&data.n_classes=5")
+    user = visit("/classify?model=mlp&data=spirals&data.n_samples=3000&data.n_classes=5")
     before = user.pick("Scores").picture
     user.page.get_by_role("radio", name="Curves").check()
     expect(user.page.get_by_role("progressbar")).to_be_visible()
