@@ -15,7 +15,7 @@ CASES = {
     "SVM, linear": (
         "classify?model=svm&model.kernel=linear",
         "model.C",
-        "10 15 20 30 50 70 100 150",
+        "0.15 0.2 0.3 0.5 0.7 1.5 2 3",
     ),
     # Wrong labels keep the tree growing, so that each depth changes the picture.
     "Tree": ("classify?model=tree&data.label_noise=0.1", "model.max_depth", "2 4 5 6 7 8 9 10"),

@@ -4,6 +4,7 @@
 import { chart } from "./chart.js";
 import { arrange, element, rootOf } from "./dom.js";
 import { form } from "./fields.js";
+import { noteLandmarks } from "./landmarks.js";
 import { formula, typeset } from "./maths.js";
 import { network } from "./network.js";
 import { player } from "./player.js";
@@ -69,5 +70,6 @@ export function showBlocks(/** @type {Element} */ parent, /** @type {Block[]} */
 export function blocks(/** @type {{parentElement: Element, data: string}} */ component) {
   const root = rootOf(component, "pg-blocks");
   showBlocks(root, JSON.parse(component.data));
+  noteLandmarks();
   return () => showBlocks(root, []);
 }

@@ -85,11 +85,15 @@ async function moveInPlace(Plotly, root, before, now, data) {
 const afterPaint = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
 // Requests that come while one is waiting are served by it, and the main plot goes first.
-export async function draw(root) {
+export function draw(root) {
   if (root.waiting) return;
   root.waiting = true;
+  root.drawn = redraw(root);
+}
+
+async function redraw(root) {
   const Plotly = await loadPlotly();
-  if (root.dataset.name !== "main") await afterPaint();
+  if (root.dataset.name !== "main") await Promise.allSettled([charts.get("main")?.drawn]).then(afterPaint).then(afterPaint);
   root.waiting = false;
   if (!root.isConnected || !root.clientWidth) return;
   const { data, layout } = themed(composed(root), themeOf(root));

@@ -117,6 +117,7 @@ export const isConnected = () =>
 
 function showConnection(/** @type {string} */ message) {
   if (banner.textContent !== message) banner.textContent = message;
+  document.body.toggleAttribute("data-unheard", message !== "");
 }
 
 // Streamlit drops what is sent while it is disconnected, and runs nothing when it is back.

@@ -4,6 +4,7 @@ import { address, receipt } from "./address.js";
 import { showBlocks } from "./blocks.js";
 import { charts, draw } from "./chart.js";
 import { element } from "./dom.js";
+import { noteLandmarks } from "./landmarks.js";
 import { outbox } from "./outbox.js";
 
 // An answer may count on a part that was in view when its request left, some messages ago.
@@ -28,6 +29,7 @@ function slotOf(/** @type {string} */ name) {
 export function slot(/** @type {{parentElement: Element, data: string}} */ component) {
   const { node } = slotOf(component.data);
   if (node.parentElement !== component.parentElement) component.parentElement.append(node);
+  noteLandmarks();
   for (const root of charts.values()) if (node.contains(root)) draw(root);
 }
 
@@ -75,9 +77,11 @@ function show(/** @type {any} */ message) {
     }
     const { layout, isPresenting: presenting } = message;
     Object.assign(document.body.dataset, { layout, presenting, drawing: outbox.page });
+    document.documentElement.toggleAttribute("data-projected", presenting);
   }
   if ("hasFileBox" in message) document.body.dataset.fileBox = message.hasFileBox;
   for (const [name, content] of Object.entries(message.slots ?? {})) fill(name, content);
+  noteLandmarks();
   outbox.held = [...slots.values()].flatMap(({ names }) => names);
   for (const name of outbox.held) parts.get(name).seen = messages;
   for (const [name, { seen }] of parts) if (seen < messages - KEPT_FOR_MESSAGES) parts.delete(name);

@@ -4,6 +4,7 @@ import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from playground_core.lab.catalogue.caveats import Caveat
@@ -156,13 +157,16 @@ class Entry:
     # Why the peer can't repeat this fitted model, if it can't.
     peer_obstacle: Callable[[Any], str] = lambda model: ""
 
+    @cached_property
+    def _accepted(self) -> frozenset[str]:
+        return frozenset(inspect.signature(self.estimator).parameters)
+
     def params(self, settings: Settings) -> Params:
         """The constructor's arguments. A control that doesn't apply leaves its default."""
-        accepted = inspect.signature(self.estimator).parameters
         chosen = {
             control.name: settings[control.key]
             for control in self.controls
-            if control.name in accepted and control.applies(settings)
+            if control.name in self._accepted and control.applies(settings)
         }
         return {**self.fixed, **chosen}
 

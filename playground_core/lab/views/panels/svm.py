@@ -103,8 +103,12 @@ def margin_panel(context: FitContext) -> Blocks:
             f"The width is {where}. Slack is how far a row is past its own edge; above 1 "
             f"{slack}. The far end of C is the hard margin, which allows no slack."
         ),
-        *_support_table(
-            context, machine, {"class": class_labels(context, fit.y_train[machine.rows])}
+        *context.cached(
+            "support vectors",
+            lambda: _support_table(
+                context, machine, {"class": class_labels(context, fit.y_train[machine.rows])}
+            ),
+            chosen_pair(context),
         ),
     )
 

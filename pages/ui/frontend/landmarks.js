@@ -1,0 +1,21 @@
+// What the page's layout turns on, listed in the body's `data-shows` for the style sheets.
+// With :has() on the frame, any change within it restyles the whole page, which doubles a redraw.
+
+const LANDMARKS = {
+  lesson: ".pg-lesson",
+  plot: '[data-slot="plot"] > .pg-chart',
+  tabs: '[data-key="panel"]',
+  controls: '[data-slot="more-controls"] > *',
+  whole: ".pg-whole",
+  code: ".pg-code",
+  film: ".pg-player",
+  answers: '[data-key="view.actual"]',
+  "wide-tree": ".pg-treedrawing.wide",
+  pictures: ".st-key-panel :is(.pg-chart ~ .pg-chart, .pg-treedrawing)",
+  stale: ".st-key-panel .stale",
+};
+
+export function noteLandmarks() {
+  const found = Object.keys(LANDMARKS).filter((name) => document.querySelector(LANDMARKS[name]));
+  if (document.body.dataset.shows !== found.join(" ")) document.body.dataset.shows = found.join(" ");
+}
