@@ -27,6 +27,8 @@ from playground_core.neighbors import leave_one_out_answers
 from playground_core.refusal import Refusal
 from playground_core.trees.explain.pruning_curve import PruningCurve, pruning_curve
 
+_WIDE_LEAD = 0.15
+
 
 @dataclass(frozen=True)
 class Standing:
@@ -60,8 +62,12 @@ def standing(measure: Measure, estimates: Sequence[Estimate], middle: bool = Fal
 def is_better(measure: Measure, one: Estimate, other: Estimate) -> bool:
     """Whether the 95% interval of the paired difference leaves out 0, in favour of `one`."""
     gap = other - one if measure.lower_is_better else one - other
-    # An error has no ceiling, and a fit that goes wild in one fold must not hide in its own spread.
-    margin = np.fmin(gap.margin, 2 * one.margin) if measure.task == "regress" else gap.margin
+    # A fit that goes wild in some folds must not hide in its own spread.
+    margin = gap.margin
+    if measure.task == "regress":
+        margin = np.fmin(margin, 2 * one.margin)
+    elif (gap.parts > 0).all():
+        margin = np.fmin(margin, np.maximum(2 * one.margin, _WIDE_LEAD))
     return bool(gap.value > margin + 1e-9 * abs(one.value))
 
 
