@@ -19,6 +19,8 @@ PROGRESS_AFTER_SECONDS = 0.5
 # Of processor time, so that waiting for other visitors doesn't count.
 LONGEST_JOB_SECONDS = 60
 _LISTEN_EVERY_SECONDS = 0.05
+# The browser draws the page again for each move of the bar, and a slow one would fall behind.
+_BAR_EVERY_SECONDS = 0.3
 
 
 class Superseded(Exception):
@@ -30,11 +32,12 @@ class Progress:
         self._channel, self._updates = channel, updates
         self._bar: Any = None
         self._label, self._done = "", 0.0
-        self._started = self._heard = math.inf
+        self._bar_due = self._heard = math.inf
 
     def start(self) -> None:
         """From here on the state is up to date, and the run can be ended at any report."""
-        self._started = self._heard = time.monotonic()
+        self._heard = time.monotonic()
+        self._bar_due = self._heard + PROGRESS_AFTER_SECONDS
 
     def listen(self) -> None:
         if (now := time.monotonic()) - self._heard < _LISTEN_EVERY_SECONDS:
@@ -47,7 +50,8 @@ class Progress:
             raise Superseded
         # A quick change is one message. The address and the plot must not wait for a slow one.
         self._updates.send()
-        if now - self._started > PROGRESS_AFTER_SECONDS:
+        if now > self._bar_due:
+            self._bar_due = now + _BAR_EVERY_SECONDS
             job = turns.current.get()
             self._bar = self._bar or self._channel.container(key="progress").empty()
             self._bar.progress(

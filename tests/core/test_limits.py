@@ -1,6 +1,7 @@
 """Each limit refuses at full size, in a process whose memory and processor time are capped."""
 
 import base64
+import gc
 import io
 import multiprocessing
 import sys
@@ -40,6 +41,7 @@ def link_bomb():
 
 
 def refusal(attempt):
+    gc.collect()  # The last refusal's traceback still holds its input.
     with pytest.raises(ValueError, match=r"\w") as refused:
         attempt()
     return str(refused.value)

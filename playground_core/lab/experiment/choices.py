@@ -66,7 +66,7 @@ def is_better(measure: Measure, one: Estimate, other: Estimate) -> bool:
     margin = gap.margin
     if measure.task == "regress":
         margin = np.fmin(margin, 2 * one.margin)
-    elif (gap.parts > 0).all():
+    elif (gap.parts >= 0).all():
         margin = np.fmin(margin, np.maximum(2 * one.margin, _WIDE_LEAD))
     return bool(gap.value > margin + 1e-9 * abs(one.value))
 

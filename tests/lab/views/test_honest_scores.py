@@ -122,7 +122,7 @@ def test_the_days_of_a_textbooks_table_are_no_series():
     assert App("/classify?data=weather").dataset.split.by == "random"
 
 
-def test_an_erratic_model_that_loses_every_fold_by_far_is_not_too_close_to_call():
+def test_an_erratic_model_that_trails_far_and_wins_no_fold_is_not_too_close_to_call():
     from_lesson = App("/classify?lesson=neural-network.2").open("/compare")
     assert "68.1% ± 16.4%" in from_lesson.text
     assert "99.5% ± 1.0%" in from_lesson.text
