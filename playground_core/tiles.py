@@ -17,8 +17,6 @@ from playground_core.nearest import SLACK, first_copies, smallest, sort_keys
 
 # Distances worked on at once.
 BATCH_SIZE = 2**15
-# From this k, it is quicker to mark the neighbours than to list them.
-MANY_NEIGHBOURS = 10
 # Height and width, in grid points.
 Shape = tuple[int, int]
 
@@ -167,7 +165,7 @@ class _Painter:
         gap_x = self.xs.reshape(-1, shape[1], 1)[tiles.across] - self.row_x[rows]
         gap_y = self.ys.reshape(-1, shape[0], 1)[tiles.down] - self.row_y[rows]
         distances = self._distance(self._add_axes(gap_x, gap_y))
-        if (votes := self.question.votes) is not None and k >= MANY_NEIGHBOURS:
+        if (votes := self.question.votes) is not None:
             keys = sort_keys(distances, rows[:, None], self.filler)
             keys = keys.reshape(len(rows), -1, rows.shape[-1])
             is_near = keys <= np.partition(keys, k - 1)[..., k - 1, None]

@@ -11,6 +11,9 @@ from playground_core.tiles import Question, answer_grid
 
 __all__ = ["KNeighborsClassifier", "KNeighborsRegressor", "leave_one_out_answers"]
 
+# From this k, it is quicker to mark the neighbours and add their votes than to list them.
+_MANY_NEIGHBOURS = 10
+
 
 @fast_surface.register
 def _neighbors_surface(model: Neighbors, xs: Floats, ys: Floats) -> Array:
@@ -19,7 +22,8 @@ def _neighbors_surface(model: Neighbors, xs: Floats, ys: Floats) -> Array:
         # An angle doesn't part by axis, and the plain search already groups like directions.
         return plain_surface(model, xs, ys)
     labels = targets if isinstance(model, KNeighborsClassifier) else None
-    each_alone = np.ones((len(rows), 1)), np.arange(len(rows))[:, None]
-    votes = model.combine(*each_alone) if model.weights == "uniform" else None
+    votes = None
+    if model.weights == "uniform" and model.n_neighbors >= _MANY_NEIGHBOURS:
+        votes = model.combine(np.ones((len(rows), 1)), np.arange(len(rows))[:, None])
     question = Question(rows, model.n_neighbors, metric, model.combine, labels, votes=votes)
     return answer_grid(question, xs, ys)

@@ -8,7 +8,7 @@ import numpy as np
 from playground_core import checks
 from playground_core.base import Estimator
 from playground_core.checks import Array
-from playground_core.columns import check_columns
+from playground_core.columns import check_columns, find_gaps
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.source import Source
 from playground_core.lab.experiment.dataset import Dataset
@@ -47,9 +47,8 @@ def _features(X: Any) -> list[Column]:
     table = checks.as_table(X)
     usual = [f"x{str(at + 1).translate(_SUBSCRIPTS)}" for at in range(table.shape[1])]
     names = list(map(str, getattr(X, "columns", usual)))
-    if table.dtype.kind in "fO" and np.vectorize(checks.is_missing)(table).any():
-        cells = [[None if checks.is_missing(cell) else cell for cell in c] for c in table.T]
-        return list(map(Column.of, names, cells))
+    if (gaps := find_gaps(table)).any():
+        return list(map(Column.of, names, np.where(gaps, np.array(None), table).T))
     columns = [c if c.dtype.kind == "U" else c.astype(float) for c in check_columns(X)]
     return list(map(Column.of, names, columns))
 
@@ -64,11 +63,12 @@ def _target(model: Any, last: Any, X: Any, y: Any) -> Column | None:
     values: Array = checks.check_vector(model.predict(X) if y is None else y)
     if not hasattr(last, "classes_"):
         return Column(str(name or "y"), checks.check_values(values))
-    classes = tuple(dict.fromkeys([*last.classes_.tolist(), *np.unique(values).tolist()]))
-    if not set(values.tolist()) & set(last.classes_.tolist()):
-        raise Refusal(f"y has none of the model's classes, which are {last.classes_.tolist()}.")
-    codes = np.array([classes.index(label) for label in values.tolist()], float)
-    return Column(str(name or "class"), codes, classes)
+    known, (found, places) = last.classes_.tolist(), np.unique(values, return_inverse=True)
+    classes = tuple(dict.fromkeys([*known, *found.tolist()]))
+    if not set(found.tolist()) & set(known):
+        raise Refusal(f"y has none of the model's classes, which are {known}.")
+    codes = np.array([classes.index(label) for label in found.tolist()], float)
+    return Column(str(name or "class"), codes[places], classes)
 
 
 def _dataset(last: Any, features: list[Column], target: Column | None) -> Dataset:
