@@ -114,8 +114,9 @@ def _plot_columns(state: State, event: events.PlotColumns, tables: Tables) -> St
 
 def _reveal(state: State, event: Event, tables: Tables) -> State:
     work = state.work
-    for recipe in state.recipe, work.recipe(state.task, state.task):
-        work = work.holding(recipe.changed({"hide": None}))
+    for page in state.task, "compare":
+        if (recipe := work.recipe(page, state.task))["hide"]:
+            work = work.holding(recipe.changed({"hide": None}))
     return replace(state, work=work)
 
 

@@ -144,7 +144,7 @@ def pin(state: State, tables: Tables) -> State:
     if len(models) == len(SLOTS):
         state = state.saying(f"{models.pop(0).entry.label} made room for this model. {UNDO_HINT}")
     settings: dict[str, Any] = {"task": recipe.task, **recipe.part(*SHARED)}
-    settings |= comparison.part("question") if comparison else {}
+    settings |= comparison.part("question", "hide") if comparison else {}
     for slot, model in zip(SLOTS, [*models, recipe], strict=False):
         settings |= model.in_slot(slot)
     work = state.work.holding(Recipe.read("compare", settings)[0])

@@ -150,9 +150,17 @@ class State:
 
     @property
     def withheld(self) -> tuple[str, ...]:
-        """What is hidden of an experiment stays hidden on Compare, which has the same data."""
-        experiment = self.work.recipe(self.task, self.task)
-        return tuple(dict.fromkeys((self.recipe["hide"] or ()) + (experiment["hide"] or ())))
+        """All that the task's experiment and its comparison hide, as they have the same data."""
+        own = self.recipe["hide"] or ()
+        other = self.work.recipe(self.task if self.page == "compare" else "compare", self.task)
+        if not other["hide"]:
+            return own
+        if step := self.step:
+            # A lesson brings its own data, to which an earlier link's question doesn't apply.
+            data = step[0].recipe(step[1]).part("data")
+            if all(self.recipe.get(key) == value for key, value in data.items() if value):
+                return own
+        return tuple(dict.fromkeys(own + other["hide"]))
 
     @property
     def files(self) -> list[File]:
