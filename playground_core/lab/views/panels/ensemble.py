@@ -1,28 +1,28 @@
 """Forests and boosting: their trees and their curves."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from playground_core import ensembles
 from playground_core.arithmetic import show
+from playground_core.checks import Array
 from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.experiment.advice import in_our_words
 from playground_core.lab.experiment.choices import out_of_bag
+from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.fitting import fit_model
-from playground_core.lab.experiment.recipe import DATA
-from playground_core.lab.experiment.scores import resampled
-from playground_core.lab.figures import charts, layers, text
+from playground_core.lab.experiment.recipe import DATA, Recipe
+from playground_core.lab.experiment.scores import each, resampled
+from playground_core.lab.figures import charts, text
 from playground_core.lab.figures.basics import axis
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.thumbnails import regions_thumbnail, thumbnail
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    Chart,
-    form,
-)
+from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 
 SHOW_DOUBT = Choice(
@@ -39,6 +39,9 @@ _WITHOUT_COPIES = (
 _MEMBERS = 6
 _PICTURE = (200, 150)
 _ONE_TREE = {"model.n_estimators": 1, "model.bootstrap": False, "model.max_features": 1.0}
+# A large forest on many rows is slow to refit, and its average settles in fewer resamples.
+_FEWEST_RESAMPLES, _MOST_RESAMPLES = 5, 30
+_ROWS_TIMES_TREES = 500_000
 
 
 def pictures(captioned: dict[str, list[str]]) -> text.Html:
@@ -106,44 +109,70 @@ def out_of_bag_panel(context: FitContext) -> Blocks:
 
 
 def stability_panel(context: FitContext) -> Blocks:
-    turn = context.chosen(_RESAMPLE)
+    turn, dataset = context.chosen(_RESAMPLE), context.dataset
+    recipes = {"One tree": context.recipe.changed(_ONE_TREE), "The forest": context.recipe}
     yield form(
         forms.row(forms.setter("Resample the data", {_RESAMPLE.key: str(turn + 1)}, primary=True)),
     )
 
-    def compare() -> dict[str, list[str]]:
-        found = {}
-        for name, recipe in (
-            ("One tree", context.recipe.changed(_ONE_TREE)),
-            ("The forest", context.recipe),
-        ):
-            before = fit_model(recipe, context.dataset)
-            after = fit_model(recipe, resampled(context.dataset, turn))
-            captions = "on the data", f"resampled: {_change(context, before, after)}"
-            for caption, fit in zip(captions, (before, after), strict=True):
-                found[f"{name}, {caption}"] = [
-                    thumbnail(context.dataset, fit, _PICTURE, 1.3, context.threshold)
-                ]
-        return found
+    def drawn() -> dict[str, list[str]]:
+        samples = {"the data": dataset, "a resample": next(_resamples(dataset, turn))}
+        return {
+            f"{name}, on {which}": [
+                thumbnail(dataset, fit_model(recipe, sample), _PICTURE, 1.3, context.threshold)
+            ]
+            for name, recipe in recipes.items()
+            for which, sample in samples.items()
+        }
 
+    yield text.stack(pictures(context.slow("Refitting", drawn, turn, context.threshold)))
+    yield PAUSE
+    work = len(dataset.train) * context.recipe["model.n_estimators"]
+    count = min(max(_ROWS_TIMES_TREES // work, _FEWEST_RESAMPLES), _MOST_RESAMPLES)
+    spreads = context.slow(
+        "Resampling",
+        lambda: each(list(recipes.values()), lambda recipe: _instability(context, recipe, count)),
+        context.threshold,
+    )
+    rows, called = context.judged
+    if dataset.task == "regress":
+        shown = [show(spread, 3) for spread in spreads]
+        meaning = f"the standard deviation of a prediction for the {len(rows):,} {called}"
+    else:
+        shown = [text.percent(spread) for spread in spreads]
+        meaning = f"the share of the {len(rows):,} {called} on which two fits disagree"
     yield text.stack(
-        pictures(context.slow("Refitting", compare, turn, context.threshold)),
+        text.scores(*((name, one, True) for name, one in zip(recipes, shown, strict=True))),
         text.note(
-            "A resample draws as many training rows again, with replacement. Press it a few "
-            "times, and compare how far each picture moves."
+            f"Each figure is {meaning}, over fits to {count} resamples. Lower is steadier. A "
+            "resample draws as many training rows again, with replacement."
         ),
     )
 
 
-def _change(context: FitContext, before: Fit, after: Fit) -> str:
-    answers = [layers.surface(fit, context.scene, 60)[2] for fit in (before, after)]
-    if context.dataset.task == "regress":
-        return f"it moves by {show(np.abs(answers[0] - answers[1]).mean(), 2)} on average"
-    first, second = (
-        fit.decide(found.reshape(-1, found.shape[-1]), context.threshold)
-        for fit, found in zip((before, after), answers, strict=True)
-    )
-    return f"{text.percent(np.mean(first != second))} of the plot changes class"
+def _resamples(dataset: Dataset, first_seed: int) -> Iterator[Dataset]:
+    """Resamples without end, leaving out any that has only one class to learn from."""
+    has_classes = dataset.task == "classify" and np.ptp(dataset.truth[dataset.train]) > 0
+    for seed in itertools.count(first_seed):
+        sample = resampled(dataset, seed)
+        if not has_classes or np.ptp(sample.truth[sample.train]):
+            yield sample
+
+
+def _instability(context: FitContext, recipe: Recipe, count: int) -> float:
+    """How much fits to `count` resamples differ on the scored rows. Empty space doesn't count."""
+    dataset = context.dataset
+    X = dataset.X[context.judged[0]]
+
+    def predict(sample: Dataset) -> Array:
+        fit = fit_model(recipe, sample)
+        predicted = fit.decide(fit.respond(X), context.threshold)
+        return predicted if dataset.task == "regress" else dataset.codes(predicted)
+
+    found = np.array(each(list(itertools.islice(_resamples(dataset, 0), count)), predict))
+    if dataset.task == "regress":
+        return float(np.sqrt((found - found[0]).var(axis=0, ddof=1).mean()))
+    return float(np.mean([np.mean(a != b) for a, b in itertools.combinations(found, 2)]))
 
 
 def stages_panel(context: FitContext) -> Blocks:
