@@ -1,15 +1,15 @@
 """A fit as a sequence of fits: its own training, or a sweep over one setting."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from playground_core import training
 from playground_core.arithmetic import show
-from playground_core.checks import Floats
+from playground_core.checks import Bools, Floats
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.measures import Measure
 from playground_core.lab.experiment.dataset import Dataset
@@ -22,6 +22,11 @@ from playground_core.refusal import Refusal
 from playground_core.replay import replay
 
 SWEEP_FRAMES = 24
+# The training curves that count mistakes, and so depend on the threshold, by their names.
+_MISTAKE_CURVES: dict[str, Callable[[Bools], Any]] = {
+    "training error": np.mean,
+    "Training rows wrong": np.sum,
+}
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ def step_text(step: float) -> str:
     return repr(float(step)).removesuffix(".0")
 
 
-def training_film(fit: Fit) -> Film:
+def training_film(fit: Fit, threshold: float | None = None) -> Film:
     with training.watch(seconds=2 * MOST_SECONDS):
         told = replay(fit.model, fit.X_train, fit.y_train, fit.names)
     last, test = told.snapshots[-1], fit.dataset.test
@@ -79,6 +84,9 @@ def training_film(fit: Fit) -> Film:
         )
         for shot in told.snapshots
     ]
+    if threshold is not None and (total := _MISTAKE_CURVES.get(told.loss_name)):
+        wrong = each(frames, lambda frame: total(frame.fit.mistakes(fit.dataset.train, threshold)))
+        frames = [replace(f, heights=(float(one),)) for f, one in zip(frames, wrong, strict=True)]
     curves = ("training", "test") if loss_on else (told.loss_name,)
     return Film(told.step_name, told.loss_name, curves, frames)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from playground_core import preprocessing
-from playground_core.checks import Array, Floats, Ints
+from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.steps import Encode, Fill
@@ -202,6 +202,10 @@ class Fit:
         if self.dataset.task == "regress":
             return answers
         return self.labels[self.class_scores(answers, threshold).argmax(axis=1)]
+
+    def mistakes(self, rows: Ints, threshold: float | None) -> Bools:
+        """Which of those rows of the dataset get the wrong class."""
+        return self.decide(self.respond(self.dataset.X[rows]), threshold) != self.dataset.y[rows]
 
     def with_model(self, model: Any) -> "Fit":
         return replace(self, model=model)

@@ -13,8 +13,8 @@ def nodes_at(fit: Fit, threshold: float | None) -> list[Node]:
     nodes = trees.tree_nodes(fit.model, fit.names)
     if threshold is None or len(fit.labels) != 2:
         return nodes
-    counts = np.array([node.counts for node in nodes], float)
-    labels = fit.decide(counts / counts.sum(axis=1, keepdims=True), threshold).tolist()
+    shares = fit.model.growth_.tree.value(np.arange(len(nodes)))
+    labels = fit.decide(shares, threshold).tolist()
     return [replace(node, prediction=label) for node, label in zip(nodes, labels, strict=True)]
 
 

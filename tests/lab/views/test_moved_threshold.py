@@ -5,11 +5,13 @@ import re
 import numpy as np
 import pytest
 
+from playground_core.lab.experiment.film import training_film
 from playground_core.lab.state import events
 from playground_core.lab.views.panels.tree import nodes_of
 from playground_core.lab.views.screens import screen
+from playground_core.replay import has_steps
 from tests.experiments import CLASSIFIERS, csv_bytes, for_entries
-from tests.lab.app import App
+from tests.lab.app import App, with_table
 
 # What these show is settled before any threshold, or is a fit of their own.
 NO_DECISIONS = {"bells", "likelihoods", "lift", "split", "stages", "clouds", "factors"}
@@ -58,6 +60,39 @@ def test_leaves_and_rules_make_the_plots_mistakes(entry, positive):
     assert sum(wrong) == mistakes(app)
     outcomes = [line[-1] for line in app.download("Rules as text").splitlines()]
     assert sorted(outcomes) == sorted(node.prediction for node in leaves)
+
+
+@pytest.mark.parametrize("positive", ["no", "yes"])
+@pytest.mark.parametrize("threshold", [0.1, 0.9])
+def test_an_empty_leaf_gives_the_class_that_its_rows_would_get(positive, threshold):
+    rows = ["a,p,yes"] * 3 + ["a,q,no"] * 2 + ["b,p,no"] * 6 + ["b,r,no"] * 2
+    settings = {"model": "id3", "data.target": "y", "data.x": "u", "data.y": "v"}
+    app = with_table("classify", "\n".join(["u,v,y", *rows]), **settings)
+    app.send({"set": {"positive": positive, "threshold": threshold, "panel": "rules"}})
+    nodes = nodes_of(app.context.fitted(app.dataset))
+    (empty,) = [node for node in nodes if not node.n_rows]
+    answer = app.fit.respond(np.array([["a", "r"]], object))
+    assert empty.prediction == app.fit.decide(answer, threshold)[0]
+    assert (empty.prediction == positive) == (threshold == 0.1)
+
+
+@for_entries([entry for entry in CLASSIFIERS if has_steps(entry.estimator)])
+def test_an_animations_curve_of_mistakes_ends_at_the_plots(entry):
+    app = opened(entry, "&threshold=0.97&panel=play")
+    usual = training_film(app.fit)
+    expected = usual.frames[-1].heights[0]  # A loss is the same at any threshold.
+    if "error" in usual.height_name.lower():
+        expected = mistakes(app) / len(app.dataset.train)
+    elif "wrong" in usual.height_name:
+        expected = mistakes(app)
+    ends = [trace["y"][-1] for trace in app.charts["film-curve"]["data"]]
+    assert pytest.approx(expected, rel=1e-3) in ends
+
+
+def test_adaboosts_rounds_end_at_the_plots_mistakes():
+    app = App("/classify?model=adaboost&threshold=0.7&panel=rounds")
+    error = app.traces("rounds")["training"]["y"][-1]
+    assert error == pytest.approx(mistakes(app) / len(app.dataset.train), rel=1e-3)
 
 
 def test_the_margin_counts_the_plots_mistakes():

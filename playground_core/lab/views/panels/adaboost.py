@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from playground_core import ensembles
-from playground_core.checks import Array
+from playground_core.checks import Array, Floats, Ints
 from playground_core.lab.figures import charts, text
 from playground_core.lab.figures.basics import axis, upright
 from playground_core.lab.views.blocks import Blocks, Chart
 from playground_core.lab.views.context import FitContext
 from playground_core.phrases import sentences
+from playground_core.replay import steps_to_keep
 
 _MOST_ROUNDS = 20
 _MARGINS = np.linspace(-1, 1, 401)
@@ -28,23 +29,32 @@ def _parts(context: FitContext) -> dict[str, tuple[Array, Array]]:
     }
 
 
-def _plain_vote(context: FitContext) -> str:
-    return "This is by the plain vote, without your threshold." * (context.threshold is not None)
+def _errors_by_round(context: FitContext) -> tuple[Ints, dict[str, Floats]]:
+    """Numbers of rounds, and the vote's error on the test and training rows after each."""
+    fit, parts = context.fit, _parts(context)
+    if context.threshold is None:
+        series = {name: ensembles.staged_errors(fit.model, *rows) for name, rows in parts.items()}
+        return np.arange(fit.model.n_iter_) + 1, series
+    counts = np.array(steps_to_keep(fit.model.n_iter_)) + 1
+    shortened = fit.entry.shortened["model.n_estimators"]
+    votes = [fit.with_model(shortened(fit.model, count)) for count in counts.tolist()]
+    rows = {"test": fit.dataset.test, "training": fit.dataset.train}
+    return counts, {
+        name: np.array([vote.mistakes(rows[name], context.threshold).mean() for vote in votes])
+        for name in parts
+    }
 
 
 def rounds_panel(context: FitContext) -> Blocks:
     model = context.fit.model
-    series = context.cached(
-        "staged-errors",
-        lambda: {
-            name: ensembles.staged_errors(model, *rows) for name, rows in _parts(context).items()
-        },
+    counts, series = context.cached(
+        "staged-errors", lambda: _errors_by_round(context), context.threshold
     )
     if model.n_iter_ > 1:
         across = axis("Round", **({"dtick": 1} if model.n_iter_ < 8 else {}))
         up = axis("Error", rangemode="tozero", **charts.PERCENT)
-        lines = series | {"each tree's ε": model.estimator_errors_}
-        chart = charts.curves(np.arange(model.n_iter_) + 1, lines, across, up)
+        lines = series | {"each tree's ε": model.estimator_errors_[counts - 1]}
+        chart = charts.curves(counts, lines, across, up)
         yield Chart("rounds", chart, "The vote's error after each round, and each tree's own.", 220)
     rounds = ensembles.round_table(model, context.fit.names, _MOST_ROUNDS)
     columns: dict[str, Any] = {
@@ -60,7 +70,6 @@ def rounds_panel(context: FitContext) -> Blocks:
         * (not model.estimator_errors_[-1]),
         f"The first {_MOST_ROUNDS} of {model.n_iter_} rounds are listed."
         * (model.n_iter_ > _MOST_ROUNDS),
-        _plain_vote(context),
     )
     yield text.stack(text.note(note), text.table(columns))
 
@@ -80,6 +89,6 @@ def margins_panel(context: FitContext) -> Blocks:
         "A row's margin is its own class's share of the vote, less the strongest other's. Below 0 "
         "it is a mistake. More rounds go on raising the least margins after the training error "
         "is 0.",
-        _plain_vote(context),
+        "" if context.threshold is None else "This is by the plain vote, without your threshold.",
     )
     yield text.stack(text.note(note))

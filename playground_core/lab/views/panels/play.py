@@ -40,6 +40,10 @@ from playground_core.replay import has_steps
 MOST_BYTES = 1_900_000
 TRAINING = "training"
 _GRID = 150
+_AT_A_MOVED_THRESHOLD = (
+    "The plot and any curve of mistakes use your threshold. The training itself, which the "
+    "captions and the calculation describe, does not."
+)
 
 
 class PackedFilm(NamedTuple):
@@ -73,6 +77,8 @@ def panel(context: FitContext) -> Blocks:
     yield text.stack(
         text.note("Every frame is a real state of the model. ← and → step, and Space plays.")
     )
+    if key == TRAINING and context.threshold is not None:
+        yield text.stack(text.note(_AT_A_MOVED_THRESHOLD))
     frame = frames[resting.at]
     if not is_filmed:
         yield sums.of_fit(context, None if frame["fitted"] else {key: frame["step"]})
@@ -94,7 +100,7 @@ def packed_film(context: FitContext, key: str) -> PackedFilm:
     def build() -> PackedFilm:
         with training.part(0, 2):
             film = (
-                training_film(context.fit)
+                training_film(context.fit, context.threshold)
                 if key == TRAINING
                 else sweep_film(
                     context.recipe, context.dataset, sweepable(context.recipe, context.dataset)[key]
