@@ -153,6 +153,8 @@ class BoostingModel(TreeBasedModel):
         self.n_estimators_ = self.n_iter_ = len(losses)
         # A stage that saw only some rows may raise the loss on all of them a little.
         allowed = first_loss * (1 + 1e-9 if self.subsample == 1 else 2)
+        if rate >= 2 and self.subsample == 1:  # At 2, each stage only flips the residuals' signs.
+            allowed = first_loss * (1 - 1e-9)
         diverged = max(loss(targets, scores), losses[-1] / _HOPELESS) > allowed
         self.converged_ = not (diverged or out_of_time)
         if not self.converged_:
@@ -172,7 +174,7 @@ class BoostingModel(TreeBasedModel):
 
     def _note_the_stop(self, diverged: bool) -> None:
         if diverged:
-            cause = f"after {self.n_iter_} stage(s) the loss is higher than at the start."
+            cause = f"after {self.n_iter_} stage(s) the loss is no lower than at the start."
             self._note(Advice(f"Boosting diverged: {cause}", lower("learning_rate")))
         else:
             cause = f"Time ran out after {self.n_iter_} of {self.n_estimators} stages."

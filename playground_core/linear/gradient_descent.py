@@ -23,6 +23,7 @@ EXPLOSION = 1e8
 LARGEST_LOSS = 1e280
 BATCHES_PER_CHECKPOINT = 2000
 DIVERGED = "Gradient descent diverged"
+OSCILLATES = "Its steps overshoot and zig-zag across the minimum."
 
 
 def gradient_descent(
@@ -67,6 +68,11 @@ class Descent:
 def check_first_loss(loss: float, from_zero: float = 0.0) -> None:
     if not loss <= max(LARGEST_LOSS, from_zero):
         raise Refusal("The starting weights give a loss too large to work with. Start nearer 0.")
+
+
+def turns_back(step: Floats, next_step: Floats) -> bool:
+    """Whether a step is mostly undone by the next: the sign of too high a learning rate."""
+    return bool(np.vdot(step, next_step) < -0.5 * np.vdot(step, step))
 
 
 def rate_limit(X: Floats) -> float:
@@ -164,12 +170,19 @@ class GradientDescentRegressor(LinearModel):
         self.coef_, self.intercept_, self.converged_ = state.coef, state.intercept, state.converged
         self.loss_curve_, self.n_iter_ = np.array(losses), len(losses) - 1
 
+    def _next_steps(self, X: Floats, y: Floats) -> Floats:
+        """The two steps that would come next on all the rows, shaped (2, features + 1)."""
+        start = self.coef_, self.intercept_
+        path = gradient_descent(lambda: [(X, y)], start, self.learning_rate)
+        return np.diff([np.append(w, b) for w, b in itertools.islice(path, 3)], axis=0)
+
     def _diagnosis(self, X: Floats, y: Floats) -> str:
         losses, batched = self.loss_curve_, self.rows_per_step(len(y)) < len(y)
         data, (target, _), limit = standardise(X), centre(y), rate_limit(X)
-        scale = [SCALE] * (self.learning_rate < rate_limit(data.Z))
+        scale = [SCALE] if self.learning_rate < rate_limit(data.Z) * (1 - 1e-9) else []
         has_grown = losses[-1] > 2 * max(losses[0], np.mean(y**2))
-        if self.learning_rate > limit or self.n_iter_ == 0 or has_grown:
+        # At the limit itself, to within rounding, the error neither grows nor falls.
+        if self.learning_rate > limit * (1 + 1e-9) or self.n_iter_ == 0 or has_grown:
             return Advice(
                 f"{DIVERGED}: a learning rate of {show(self.learning_rate)} makes "
                 "each step overshoot, so the error grows.",
@@ -181,8 +194,10 @@ class GradientDescentRegressor(LinearModel):
         if batched and (np.diff(losses[-10:]) > 0).any():
             reason = " Each mini-batch pulls its own way, so the fit keeps jittering."
             remedies = [higher("batch_size"), lower("learning_rate")]
-        elif self.learning_rate > limit / 2:
-            reason, remedies = " Its steps overshoot and zig-zag.", [higher("max_iter"), *scale]
+        elif turns_back(*self._next_steps(X, y)):
+            reason, remedies = f" {OSCILLATES}", [lower("learning_rate"), *scale]
+        elif self.learning_rate > limit / 2:  # There is little room for a higher rate.
+            remedies = [higher("max_iter"), *scale]
         if batched:
             taken = f"{counted(self.n_iter_, 'pass', 'passes')} over the data"
         else:

@@ -1,6 +1,7 @@
 """Logistic regression: linear scores, turned into probabilities and fitted by their log loss."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -27,8 +28,10 @@ from playground_core.linear.gradient_descent import (
     DIVERGED,
     EXPLOSION,
     LARGEST_LOSS,
+    OSCILLATES,
     check_first_loss,
     rate_limit,
+    turns_back,
 )
 from playground_core.linear.least_squares import NOT_UNIQUE, ROUNDED
 from playground_core.linear.log_loss import LogLoss, Objective, Point, State, Status
@@ -149,14 +152,15 @@ class LogisticRegression(Classifier):
         one_vs_rest = self.multi_class == "ovr" and len(weights) > 2
         self.objective_ = Objective(weights / total, l1, l2, one_vs_rest)
         data = standardise(X)
-        losses = []
+        losses, latest = [], deque[Progress](maxlen=3)
         for progress in self.descend(X, data, codes):
             losses.append(progress.loss)
+            latest.append(progress)
             if len(losses) > 1 and training.checkpoint((len(losses) - 1) / self.max_iter):
                 break
         self.adopt(progress, losses)
         if not self.converged_:
-            self._note(self._diagnosis(X, codes, progress.statuses))
+            self._note(self._diagnosis(X, codes, latest))
         elif data.rounding(self.coef_) > MOST_ROUNDING:
             self.converged_ = False
             self._note(ROUNDED)
@@ -235,7 +239,8 @@ class LogisticRegression(Classifier):
         self.loss_curve_, self.n_iter_ = np.array(losses), len(losses) - 1
         self.converged_ = progress.statuses == {Status.CONVERGED}
 
-    def _diagnosis(self, X: Floats, codes: Ints, statuses: set[Status]) -> str:
+    def _diagnosis(self, X: Floats, codes: Ints, latest: Sequence[Progress]) -> str:
+        statuses = latest[-1].statuses
         rising = (np.diff(self.loss_curve_[-20:]) > 1e-9 * self.loss_curve_[-1]).any()
         if Status.DIVERGED in statuses or rising or self.loss_curve_[-1] > self.loss_curve_[0]:
             # The log loss curves at most a quarter as much as the squared error.
@@ -255,13 +260,13 @@ class LogisticRegression(Classifier):
                 "sure.",
                 Remedy("set", "penalty", "l2"),
             )
-        remedies = [SCALE, lower("C"), FEWER_POWERS, higher("max_iter")]
-        if self.solver == "gradient-descent":
-            remedies = [higher("max_iter"), higher("learning_rate"), SCALE]
-        return Advice(
-            f"The fit did not converge in {self.n_iter_:,} steps; this is the best so far.",
-            *remedies,
-        )
+        cause = f"The fit did not converge in {self.n_iter_:,} steps; this is the best so far."
+        if self.solver == "newton":
+            return Advice(cause, SCALE, lower("C"), FEWER_POWERS, higher("max_iter"))
+        steps = np.diff([[state.weights for state in one.states] for one in latest], axis=0)
+        if len(steps) == 2 and turns_back(*steps):
+            return Advice(f"{cause} {OSCILLATES}", lower("learning_rate"), SCALE)
+        return Advice(cause, higher("max_iter"), higher("learning_rate"), SCALE)
 
     def _check_parameters(self) -> None:
         checks.check_choice("penalty", self.penalty, ("l2", "l1", None))

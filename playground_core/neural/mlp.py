@@ -179,16 +179,18 @@ class MLP(Estimator):
             cause = f"{DIVERGED}: a learning rate of {rate} makes each step overshoot."
             return Advice(cause, lower(_RATE), *rescaling)
         recent = self.loss_curve_[-self.n_iter_no_change - 1 :]
-        is_jumpy = bool((np.diff(recent) > 0.05 * recent[1:]).any())
+        is_jumpy = _has_jumped(recent, 0.05) or recent[-1] > 1.01 * recent[0]
+        has_overshot = is_jumpy or _has_jumped(self.loss_curve_, 0.01)
         if not self.converged_ and not is_jumpy:
             cause = f"The training stopped after {epochs}, before the loss had settled."
-            return Advice(cause, higher("max_iter"), higher(_RATE), *rescaling)
+            faster = [] if has_overshot else [higher(_RATE)]
+            return Advice(cause, higher("max_iter"), *faster, *rescaling)
         constant = self._constant_loss(Y)
         if self.mean_loss(X, Y) > 0.98 * constant > 0:
             cause = "The network has learnt next to nothing: a constant guess does about as well."
             sample = self.activations(X[:: 1 + len(X) // 500])[1:-1]
             is_stuck = any(np.ptp(values, axis=0).max() < 1e-3 for values in sample)
-            rate_change = (lower if is_jumpy or is_stuck else higher)(_RATE)
+            rate_change = (lower if has_overshot or is_stuck else higher)(_RATE)
             weaker = [lower("alpha")] * (self.alpha > 0.01 * self.rows_per_step(len(X)))
             if self.activation == "identity" and not is_jumpy:
                 return Advice(cause, Remedy("set", "activation", "tanh"))
@@ -227,3 +229,8 @@ class MLP(Estimator):
         checks.check_number("momentum", self.momentum, 0, 1)
         checks.check_choice("nesterovs_momentum", self.nesterovs_momentum, (False, True))
         checks.check_number("n_iter_no_change", self.n_iter_no_change, 1, integer=True)
+
+
+def _has_jumped(losses: Floats, share: float) -> bool:
+    """Whether the loss ever rose by more than that share from one epoch to the next."""
+    return bool((np.diff(losses) > share * losses[1:]).any())

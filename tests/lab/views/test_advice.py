@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.experiment.fitting import fit_model
 from tests.lab.app import App
 
 _WAY = re.compile(r"(raise|lower|set|untick some of) (.+?)(?: to (below )?(.+))?", re.IGNORECASE)
@@ -21,6 +22,7 @@ TROUBLES = {
     f"{DESCENT}&data=tips&model.learning_rate=3&model.batch_size=8&model.max_iter=9": "diverged",
     f"{DESCENT}&data=iris&model.learning_rate=0.01&model.max_iter=20": "not converge",
     f"{DESCENT}&data=iris&model.learning_rate=0.99&model.max_iter=100": "overshoot and",
+    f"{DESCENT}&data=penguins&model.learning_rate=1": "overshoot and",
     f"{DESCENT}&data=iris&model.batch_size=4&model.max_iter=30&model.learning_rate=0.1": "jitter",
     f"{LOGISTIC_DESCENT}&data=age-salary&model.learning_rate=0.5&model.max_iter=300": "diverged",
     f"{LOGISTIC_DESCENT}&data=tips&model.learning_rate=0.1&model.max_iter=100": "not converge",
@@ -31,6 +33,7 @@ TROUBLES = {
     "/classify?model=svm&model.kernel=linear&model.C=inf&data=circles&data.noise=0.05"
     "&data.n_samples=40": "not separable",
     "/regress?model=boosting&model.learning_rate=2&model.subsample=0.2": "diverged",
+    "/regress?model=boosting&model.learning_rate=2": "diverged",
     "/classify?model=forest&model.bootstrap=false&model.n_estimators=3&panel=out-of-bag": "no row",
     "/cluster?model.max_iter=1&data=moons&model.n_init=1": "still moving",
     "/cluster?model=gmm&model.max_iter=2&data=iris&model.n_init=1": "still changing",
@@ -72,6 +75,41 @@ def test_each_way_that_a_note_offers_mends_its_trouble(link, trouble):
         (field,) = [one for one in app.open(start).fields if one["label"] == label and "key" in one]
         tries = values(field, verb.lower(), *value)
         assert any(trouble not in app.set(field["key"], one).text for one in tries), (verb, label)
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        f"{DESCENT}&data=penguins",
+        f"{DESCENT}&data=collinear",
+        f"{DESCENT}&data=tips&model.batch_size=64",
+        f"{LOGISTIC_DESCENT}&data=gaussians",
+        f"{LOGISTIC_DESCENT}&data=iris&model.multi_class=ovr",
+        "/regress?model=mlp&model.solver=sgd&data=penguins",
+        "/classify?model=mlp&data=iris",
+    ],
+)
+def test_only_a_fit_that_is_still_descending_is_told_to_take_more_steps(link):
+    app = App(f"{link}&model.max_iter=20&panel=about")
+    recipe, asked = app.state.recipe, set()
+    (key,) = recipe.part("model.learning_rate")
+    for rate in 0.003, 0.03, 0.3, 0.7, 0.999, 1, 2, 3, 10:
+        fit = fit_model(recipe.changed({key: rate}), app.dataset)
+        ways = {key: way for note in fit.notes for key, way in note.ways}
+        if "model.max_iter" in ways:
+            longer = fit_model(recipe.changed({key: rate, "model.max_iter": 80}), app.dataset)
+            assert longer.model.loss_curve_[-1] < fit.model.loss_curve_[-1]
+        if ways.get(key, "").startswith("raise"):
+            assert fit.model.loss_curve_[-1] < fit.model.loss_curve_[0]
+        asked.add("model.max_iter" in ways)
+    assert asked == {True, False}
+
+
+@pytest.mark.parametrize("rate", [0.99, 0.9999, 1])
+def test_an_oscillating_descent_is_only_told_to_lower_its_rate(rate):
+    (note,) = App(f"{DESCENT}&data=penguins&model.learning_rate={rate}").fit.notes
+    assert "zig-zag" in note
+    assert note.ways == [("model.learning_rate", "lower Learning rate")]
 
 
 @pytest.mark.parametrize(
