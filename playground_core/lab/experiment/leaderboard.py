@@ -28,7 +28,7 @@ from playground_core.refusal import Refusal
 
 MOST_ROWS = 2000
 # Each model is tuned afresh in every fold of every repeat, so there are at most this many.
-_MOST_FITS = 15
+MOST_FITS = 15
 _INNER_FOLDS = 3
 # Past this many rows, one held-out third is enough to choose among a few settings.
 _ROWS_FOR_ONE_FOLD = 400
@@ -65,8 +65,8 @@ def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
             names = listed((column.name for column in unfair), 6)
             note = f"Left out, as they would give the answer away: {names}."
             dataset = replace(dataset, notes=(*dataset.notes, note))
-    n_folds = min(dataset.split.n_folds or _MOST_FITS, _MOST_FITS)
-    repeats = min(dataset.split.n_repeats(dataset.train), _MOST_FITS // n_folds)
+    n_folds = min(dataset.split.n_folds or MOST_FITS, MOST_FITS)
+    repeats = min(dataset.split.n_repeats(dataset.train), MOST_FITS // n_folds)
     return shared, dataset.with_split(dataset.train, dataset.test, n_folds=n_folds, repeats=repeats)
 
 
@@ -97,7 +97,7 @@ def entries(shared: Recipe, dataset: Dataset) -> list[Entry]:
 
 def enter(shared: Recipe, dataset: Dataset, entry: Entry) -> Entrant:
     """Nested cross-validation: the rows that score a fold have no say in its settings."""
-    recipe = shared.changed({"model": entry.id}, ("model.", "prep.degree"))
+    recipe = shared.changed({"model": entry.id}, ("model.", "prep.degree", "threshold"))
     scoring, folds = Scoring.of(recipe, dataset), dataset.folds()
 
     def score(fold: Dataset) -> Outcome:

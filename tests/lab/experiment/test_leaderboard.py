@@ -71,3 +71,4 @@ def test_every_model_can_enter(entry):
     entrant = leaderboard.enter(shared, dataset, entry)
     assert entrant.score.value >= leaderboard.baseline(shared, dataset).value
     assert entrant.recipe.entry is entry
+    assert entrant.recipe.threshold is None

@@ -106,6 +106,21 @@ def test_the_leaderboard_ranks_opens_and_downloads():
     assert f"k {app.query['model.n_neighbors']}" in by_name["k-nearest neighbours"]["settings"]
 
 
+def test_the_leaderboard_gives_the_score_that_each_model_opens_with():
+    app = App("/compare?data=weather-numeric&split.folds=2&split.repeats=1&panel=leaderboard")
+    board = list(csv.reader(app.download("Leaderboard as CSV").splitlines()))[1:-1]
+    buttons = {label: app.button(label)["event"] for label, *_ in board}
+    told, start, differences = app.text.partition("once opened")[2], app.state, 0
+    for label, score, *_ in board:
+        app.state = start
+        here = f"{float(score):.1%}"
+        opened = app.send(buttons[label]).set("panel", "folds")
+        there = opened.scores["Cross-validated accuracy"].split()[0]
+        assert (f"{label} {here} {there}" in told) == (here != there)
+        differences += here != there
+    assert differences
+
+
 def test_the_leaderboard_leaves_out_a_column_that_gives_the_answer_away():
     rng = np.random.default_rng(0)
     u, v, w = rng.normal(size=(3, 120)).round(3)

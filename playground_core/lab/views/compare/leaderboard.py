@@ -11,9 +11,9 @@ from playground_core.lab.experiment import leaderboard
 from playground_core.lab.experiment.choices import Standing, standing
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.downloads import to_csv
-from playground_core.lab.experiment.folds import Estimate
+from playground_core.lab.experiment.folds import Estimate, cross_validate
 from playground_core.lab.experiment.leaderboard import Entrant
-from playground_core.lab.experiment.recipe import SHARED, Recipe
+from playground_core.lab.experiment.recipe import FIT, SCORE, SHARED, Recipe
 from playground_core.lab.experiment.scores import Scoring
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
@@ -111,6 +111,48 @@ def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:
             for one in board.unfit
         ),
         *map(text.note, dataset.notes),
+    )
+    yield PAUSE
+    yield from _once_opened(context, board, dataset)
+
+
+def _once_opened(context: Context, board: Board, dataset: Dataset) -> Blocks:
+    """Each model's score here beside the one on its own page, where they differ, and why."""
+
+    def score(recipe: Recipe) -> float:
+        try:
+            return cross_validate(recipe, context.tables.dataset(recipe)).score.value
+        except Refusal:  # Its own page will say why.
+            return np.nan
+
+    def opened(entrant: Entrant) -> str:
+        key = entrant.recipe.key(*FIT, *SCORE)
+        with context.progress(f"Cross-validating {entrant.recipe.entry.label}"):
+            found = context.cache.get(
+                "opened", key, lambda: score(entrant.recipe), keep=2 * len(board.ranked)
+            )
+        return text.score(board.measure, found)
+
+    # On a large table, each model's own cross-validation can take longer than the whole board.
+    is_large = len(dataset.train) >= leaderboard.MOST_ROWS
+    columns: dict[str, list[str]] = {"model": [], "on the leaderboard": [], "once opened": []}
+    for at, entrant in enumerate(board.ranked[:1] if is_large else board.ranked):
+        here, there = text.score(board.measure, board.scores[at].value), opened(entrant)
+        if here != there:
+            columns["model"].append(entrant.recipe.entry.label)
+            columns["on the leaderboard"].append(here)
+            columns["once opened"].append(there)
+    if not (columns["model"] or is_large):
+        return
+    yield text.stack(
+        text.title("Why an opened model can show another score"),
+        text.paragraph(
+            "The leaderboard tunes each model afresh inside every fold, so its score is the fair "
+            "one for comparing models. An opened model keeps the settings shown in every fold. "
+            f"It is also free of the leaderboard's limits of {leaderboard.MOST_FITS} folds and "
+            f"{leaderboard.MOST_ROWS:,} training rows."
+        ),
+        text.table(columns) if columns["model"] else None,
     )
 
 
