@@ -74,8 +74,13 @@ def three_folds_make_a_fence(step):
     assert is_enclosed(step.picture, "B")
     assert "B" in two.picture
     assert not is_enclosed(two.picture, "B")
-    assert step.test > 0.95
-    step.says("is 0 on one side", f"With {step[SIZES][0]} of them", f"scores {step.test:.1%}")
+    for run in step, two:  # A unit that is always 0, or never, would make no fold.
+        active = (run.model.activations(run.rows[0])[1] > 0).mean(axis=0)
+        assert ((active > 0.2) & (active < 0.8)).all()
+        assert np.abs(run.model.coefs_[1]).min() > 1
+        assert not run.fit.notes
+    assert step.test == 1
+    step.says("is 0 on one side", f"With {step[SIZES][0]} of them", "every test row right")
     step.says(f"to {two[SIZES][0]} units")
 
 
