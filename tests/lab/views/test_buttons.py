@@ -26,9 +26,14 @@ def best_size(app):
     return int(re.search(r"(\d+) validates? best", app.text)[1])
 
 
+def best_button(app):
+    grows = best_size(app) > app.fit.model.get_n_leaves()
+    return app.button("Grow back to the best" if grows else "Prune to the best")
+
+
 def check_press(app, button):
     label, changes = button["label"], button["event"]["set"]
-    promised = best_size(app) if label == "Prune to the best" else None
+    promised = best_size(app) if label.endswith("to the best") else None
     app.press(label)
     assert app.scores
     assert not app.state.notices
@@ -74,7 +79,20 @@ def test_a_button_gives_what_it_names(entry, table):
 def test_every_kind_of_pruning_reaches_its_best(model, kind):
     app = opened(f"/classify?model={model}&data=gapminder&model.max_depth=none")
     app.send({"set": {"model.pruning": kind, "panel": "prune"}})
-    check_press(app, app.button("Prune to the best"))
+    check_press(app, best_button(app))
+
+
+@pytest.mark.parametrize(
+    ("model", "data"), [("tree", "moons"), ("id3", "iris"), ("c45", "penguins")]
+)
+def test_the_best_may_be_the_whole_tree_and_is_then_still_the_best(model, data):
+    app = App(
+        f"/classify?model={model}&data={data}&model.max_depth=none&model.pruning=pessimistic"
+        "&panel=prune"
+    )
+    assert best_button(app)["label"] == "Grow back to the best"
+    check_press(app, best_button(app))
+    assert app.query["model.pruning"] == "pessimistic"
 
 
 @pytest.mark.parametrize("kind", ["cost-complexity", "node-cost"])

@@ -59,11 +59,9 @@ def panel(context: FitContext) -> Blocks:
 
     use_best = None
     if not holds_out:
-        strength = curve.strengths[at]
-        changes = {"model.pruning": kind, slider.key: slider.write(strength)}
-        use_best = forms.setter(
-            "Prune to the best", {"model.pruning": "none"} if strength is None else changes
-        )
+        changes = {"model.pruning": kind, slider.key: slider.write(curve.strengths[at])}
+        label = "Grow back to the best" if best_size > size else "Prune to the best"
+        use_best = forms.setter(label, changes)
     grow = None
     if recipe["model.max_depth"] is not None:
         grow = forms.setter("Grow it fully first", {"model.max_depth": "none"})
