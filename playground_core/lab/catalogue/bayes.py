@@ -195,6 +195,7 @@ ENTRIES = (
                 high=10,
                 step=0.1,
                 span=scales.value_span,
+                units=("features",),
                 automatic=scales.presence,
             ),
             FIT_PRIOR,

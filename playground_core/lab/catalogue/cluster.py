@@ -180,6 +180,7 @@ ENTRIES = (
                 log=True,
                 fine=True,
                 span=scales.reach_span,
+                units=("distances",),
                 automatic=scales.reach,
             ),
             Slider(

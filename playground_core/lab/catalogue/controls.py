@@ -10,7 +10,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -21,6 +21,8 @@ from playground_core.refusal import Refusal
 
 Settings = Mapping[str, Any]
 Span = tuple[float, float]
+# Distances depend on which features there are, even if each of them is scaled.
+Unit = Literal["target", "features", "distances"]
 
 AUTO = "auto"
 # A setting in the data's own units may be any number of this size.
@@ -107,6 +109,8 @@ class Slider(Control):
     span: Callable[[Rows], Span] | None = None
     automatic: Callable[[Rows], float] | None = None
     auto_value: float | None = None
+    # What a value is measured against. It is not carried over when any of those changes.
+    units: tuple[Unit, ...] = ()
 
     @property
     def specials(self) -> dict[Any, str]:

@@ -84,6 +84,7 @@ HEIGHT = Slider(
     high=10,
     step=0.05,
     span=_height_span,
+    units=("distances",),
     automatic=_widest_gap,
     when=("cut", ("height",)),
 )

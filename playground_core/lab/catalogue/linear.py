@@ -44,6 +44,7 @@ RATE = Slider(
     high=10,
     log=True,
     span=scales.rate_span,
+    units=("features",),
     automatic=scales.least_squares_rate,
 )
 STEPS = Slider(
@@ -66,8 +67,15 @@ ALPHA = Slider(
     high=1000,
     log=True,
     span=scales.ridge_span,
+    units=("features",),
 )
-SPARSE_ALPHA = replace(ALPHA, default=AUTO, span=scales.lasso_span, automatic=scales.lasso_alpha)
+SPARSE_ALPHA = replace(
+    ALPHA,
+    default=AUTO,
+    span=scales.lasso_span,
+    units=("features", "target"),
+    automatic=scales.lasso_alpha,
+)
 DESCENDING = ("solver", ("gradient-descent",))
 
 

@@ -40,6 +40,7 @@ KERNEL_SHAPE = (
         log=True,
         before=("scale", "auto"),
         span=scales.gamma_span,
+        units=("distances",),
         when=("kernel", ("rbf", "poly")),
     ),
     Slider(
@@ -148,6 +149,7 @@ ENTRIES = (
                 help="A larger C tolerates fewer points outside the tube.",
                 default=AUTO,
                 span=scales.price_span,
+                units=("target",),
                 automatic=scales.price,
             ),
             Slider(
@@ -159,6 +161,7 @@ ENTRIES = (
                 high=10,
                 log=True,
                 span=scales.tube_span,
+                units=("target",),
                 automatic=scales.tube,
             ),
             *KERNEL_SHAPE,

@@ -142,6 +142,7 @@ PRUNINGS = {
             low=0.0001,
             high=0.5,
             log=True,
+            after=(None, "off"),
         ),
     ),
 }
@@ -182,7 +183,10 @@ def _pruning(default: str | None, regression: bool = False) -> tuple[Control, ..
     options: dict[str | None, str] = {None: "None", **{id: kind[0] for id, kind in kinds.items()}}
     sliders = [replace(slider, when=("pruning", (id,))) for id, (_, slider) in kinds.items()]
     if regression:
-        sliders = [replace(one, span=scales.variance_span) if one.span else one for one in sliders]
+        sliders = [
+            replace(one, span=scales.variance_span, units=("target",)) if one.span else one
+            for one in sliders
+        ]
     return (
         Choice(
             "model.pruning",
@@ -362,7 +366,7 @@ ENTRIES = (
         LEAF_ROWS,
         *_pruning("cost-complexity", regression=True),
         *STOPS[:-1],
-        replace(STOPS[-1], span=scales.gain_span),
+        replace(STOPS[-1], span=scales.gain_span, units=("target",)),
         peer=lambda params: cart_peer("tree.DecisionTreeRegressor", params),
     ),
 )

@@ -13,6 +13,7 @@ from playground_core.lab.state.new_data import (
     better_model,
     count_categories,
     lead,
+    put_changed,
     scale_for_model,
     suit_model_to_data,
     take_new_data,
@@ -24,7 +25,6 @@ from playground_core.lab.state.switching import (
     ROLES,
     THRESHOLDS,
     UNDO_HINT,
-    put,
     with_model,
     with_source,
 )
@@ -53,10 +53,10 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
     if recipe["panel"] == "share" != before["panel"]:
         state = state.choosing({"own.last-panel": before["panel"]})
     if recipe["data"] != before["data"]:
-        return take_new_data(state, recipe, tables, is_model_chosen)
+        return take_new_data(state, recipe, tables, changes)
     if recipe.source.is_drawn and recipe["data.points"] != before["data.points"]:
         state = lead(state, recipe).with_work(borrowers=state.work.borrowers - {recipe.task})
-    state = put(state, recipe)
+    state = put_changed(state, recipe, tables, changes)
     if changes.keys() & {"data.target", "data.x"}:
         state = suit_model_to_data(state, tables)
     # A model that was kept in spite of the categories stays.

@@ -1,5 +1,6 @@
 """Taking up new data: its columns, a model that suits it, and the other tasks that follow it."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,7 @@ from playground_core.lab.state.switching import (
     with_source,
 )
 from playground_core.lab.state.tables import Tables
+from playground_core.lab.state.units import in_new_units, left_behind
 from playground_core.refusal import Refusal
 
 
@@ -29,16 +31,38 @@ def settle(state: State, tables: Tables) -> State:
         recipe = recipe.changed(state.work.file.settings)
     if (file := File.of(recipe)) and tables.has(file):
         state = state.with_work(file=replace(file, name=tables.name(file)))
-    try:
-        recipe, notices = settle_columns(recipe, tables.table(recipe))
-    except Refusal:
-        notices = []
+    recipe, notices = _with_columns(recipe, tables)
     return state if recipe is state.recipe else put(state, recipe).saying(*notices)
 
 
-def take_new_data(state: State, recipe: Recipe, tables: Tables, keeps_model: bool = False) -> State:
-    state = suit_model_to_data(settle(put(replace(state, choices={}), recipe), tables), tables)
-    state = state if keeps_model else count_categories(state, tables)
+def _with_columns(recipe: Recipe, tables: Tables) -> tuple[Recipe, list[str]]:
+    try:
+        return settle_columns(recipe, tables.table(recipe))
+    except Refusal:
+        return recipe, []
+
+
+def put_changed(
+    state: State, recipe: Recipe, tables: Tables, chosen: Collection[str] = ()
+) -> State:
+    """`put` a changed recipe, leaving behind any value that was chosen for other units."""
+    before = state.work.recipe(recipe.page, recipe.task)
+    if any(recipe.get(key) != before.get(key) for key in ("data", "data.digest", *ROLES)):
+        recipe, notices = _with_columns(recipe, tables)
+        state = state.saying(*notices)
+    # Compare keeps no values of its own, and those of the task's page are another model's.
+    remembered = {} if recipe.page == "compare" else state.work.remembered
+    suited = in_new_units(before, recipe, remembered, chosen)
+    return put(state, suited).saying(*left_behind(recipe, suited))
+
+
+def take_new_data(
+    state: State, recipe: Recipe, tables: Tables, chosen: Collection[str] = ()
+) -> State:
+    """`chosen` has the keys of the settings that were given along with the data."""
+    state = put_changed(replace(state, choices={}), recipe, tables, chosen)
+    state = suit_model_to_data(settle(state, tables), tables)
+    state = state if "model" in chosen else count_categories(state, tables)
     return lead(scale_for_model(state, tables), recipe)
 
 
@@ -126,4 +150,4 @@ def follow(state: State, tables: Tables) -> State:
         return state
     if leader.source.is_drawn:
         state = state.with_work(borrowers=work.borrowers | {task})
-    return state if recipe.key(*DATA) == before.key(*DATA) else put(state, recipe)
+    return state if recipe.key(*DATA) == before.key(*DATA) else put_changed(state, recipe, tables)

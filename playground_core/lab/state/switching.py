@@ -6,18 +6,25 @@ from typing import Any
 
 from playground_core.lab.catalogue.source import HOMEWORK_ROWS
 from playground_core.lab.experiment.migration import VERSION_1_MEANT
-from playground_core.lab.experiment.page_controls import own_controls
+from playground_core.lab.experiment.page_controls import own_controls, slot_key
 from playground_core.lab.experiment.recipe import DATA, NO_LESSON, SHARED, Recipe
 from playground_core.lab.experiment.settings import SLOTS
 from playground_core.lab.state.state import File, State, Work
 from playground_core.lab.state.tables import Tables
+from playground_core.lab.state.units import (
+    classes_key,
+    data_key,
+    in_new_units,
+    unit_keys,
+)
 from playground_core.refusal import Refusal
 
 ROLES = ("data.target", "data.x", "data.y", "data.extra")
 # Places on the plot mean nothing once it shows other columns, nor a node in another tree.
 _NODE = ("view.node", "view.feature", "view.cut", "view.left", "view.step")
 _STARTS = ("model.starts", "model.starts_unplotted", "model.start_weights", "model.labels")
-PLACES = ("probe", "slice", "weights", *_STARTS, "view.zoom", "view.pair", *_NODE)
+_ALL_STARTS = tuple(slot_key(slot, key) for slot in ("model", *SLOTS) for key in _STARTS)
+PLACES = ("probe", "slice", "weights", *_ALL_STARTS, "view.zoom", "view.pair", *_NODE)
 # A threshold weighs two particular classes against each other.
 THRESHOLDS = ("threshold", *(f"{slot}.threshold" for slot in SLOTS))
 # How a table's own answers are read and scored.
@@ -41,48 +48,41 @@ def put(state: State, recipe: Recipe) -> State:
     """Make it the recipe of its page. A comparison's data is its task's data too."""
     before = state.work.recipe(recipe.page, recipe.task)
     work = state.work
-    if _data_key(before) != _data_key(recipe):
+    if data_key(before) != data_key(recipe):
         is_asked_for = "data" in (recipe["show"] or ())
         if recipe["lesson"] and recipe["lesson"] == before["lesson"] and not is_asked_for:
             recipe = recipe.changed(NO_LESSON)
         work = remember(work, before)
-    elif before.get("model") != recipe.get("model"):
+    elif recipe.page != "compare" and (
+        before["model"] != recipe["model"] or unit_keys(before) != unit_keys(recipe)
+    ):
         work = remember(work, before)
     state = replace(state, work=work.holding(recipe))
     if recipe.page == "compare":
-        return put(state, on_data_of(recipe, work.recipe(recipe.task, recipe.task)))
+        return put(state, on_data_of(recipe, work.recipe(recipe.task, recipe.task), work))
     return state
 
 
-def on_data_of(source: Recipe, receiver: Recipe) -> Recipe:
-    """`receiver` with the settings that compared models share."""
+def on_data_of(source: Recipe, receiver: Recipe, work: Work | None = None) -> Recipe:
+    """`receiver` with the settings that compared models share. `work` has its earlier values."""
     if source.key(*SHARED) == receiver.key(*SHARED):
         return receiver
     moved = source.key("data") != receiver.key("data")
     outdated = PLACES * moved + THRESHOLDS * (classes_key(source) != classes_key(receiver))
-    return receiver.changed(source.part(*SHARED), (*SHARED, *outdated))
+    changed = receiver.changed(source.part(*SHARED), (*SHARED, *outdated))
+    return in_new_units(receiver, changed, work.remembered if work else {})
 
 
 def remember(work: Work, recipe: Recipe) -> Work:
     """Keep the settings of its source and its model. A lesson's are not the visitor's."""
     if recipe["lesson"] or recipe.page == "compare":
         return work
-    parts = {_data_key(recipe): _texts(recipe, *DATA, "score"), **_model_settings(recipe)}
+    parts = {data_key(recipe): _texts(recipe, *DATA, "score"), **_model_settings(recipe)}
     return replace(work, remembered={**work.remembered, **parts})
 
 
 def _texts(recipe: Recipe, *prefixes: str) -> dict[str, str]:
     return {key: text for key, text in recipe.texts.items() if key.startswith(prefixes)}
-
-
-def _data_key(recipe: Recipe) -> str:
-    file = File.of(recipe)
-    which = f" {file.digest} {file.overrides.get('sheet') or ''}" if file else ""
-    return f"{recipe.task} data {recipe['data']}{which}"
-
-
-def classes_key(recipe: Recipe) -> str:
-    return f"{_data_key(recipe)} {recipe.get('data.target')}"
 
 
 def _threshold_key(recipe: Recipe) -> str:
@@ -97,6 +97,7 @@ def _model_settings(recipe: Recipe) -> dict[str, dict[str, str]]:
         columns = recipe.key("data.x", "data.y", "data.extra")
         starts = {key: own.pop(key) for key in _STARTS if key in own}
         parts[f"{classes_key(recipe)} start {recipe['model']} {columns}"] = starts
+    parts |= {name: {key: own.pop(key)} for key, name in unit_keys(recipe).items()}
     if "threshold" in recipe.settings:
         parts[_threshold_key(recipe)] = _texts(recipe, "threshold")
     if "prep.degree" in own and not recipe.controls["prep.degree"].folded:
@@ -128,7 +129,7 @@ def with_source(
     if file is not None:
         switched = switched.changed(file.settings)
     switched = as_far_as_possible(switched, chosen | _usual(switched, tables))
-    switched = as_far_as_possible(switched, work.remembered.get(_data_key(switched), {}))
+    switched = as_far_as_possible(switched, work.remembered.get(data_key(switched), {}))
     switched = as_far_as_possible(switched, work.remembered.get(_threshold_key(switched), {}))
     return switched if file is None else reread(switched, file)
 
@@ -157,4 +158,4 @@ def reread(recipe: Recipe, file: File) -> Recipe:
 
 
 def is_same_table(first: Recipe, second: Recipe) -> bool:
-    return _data_key(first) == _data_key(second)
+    return data_key(first) == data_key(second)

@@ -76,7 +76,7 @@ def test_reach_follows_the_data_until_it_is_moved():
         assert app.set("data", data).scores["Clusters"] == groups
         assert [AUTO, f"auto: {app.fit.model.eps}"] in map(list, app.field("model.eps")["stops"])
     assert app.set("data", "moons").set("prep.scaling", "z-score").scores["Clusters"] == "2"
-    app.set("model.eps", "3").set("data", "circles")
+    app.set("model.eps", "3").set("data.noise", "0.1")
     assert (app.fit.model.eps, app.scores["Clusters"]) == (3, "1")
 
 
