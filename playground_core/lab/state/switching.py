@@ -22,7 +22,13 @@ from playground_core.refusal import Refusal
 ROLES = ("data.target", "data.x", "data.y", "data.extra")
 # Places on the plot mean nothing once it shows other columns, nor a node in another tree.
 _NODE = ("view.node", "view.feature", "view.cut", "view.left", "view.step")
-_STARTS = ("model.starts", "model.starts_unplotted", "model.start_weights", "model.labels")
+_STARTS = (
+    "model.starts",
+    "model.starts_unplotted",
+    "model.labels",
+    "model.start_weights",
+    "model.weights_init",
+)
 _ALL_STARTS = tuple(slot_key(slot, key) for slot in ("model", *SLOTS) for key in _STARTS)
 PLACES = ("probe", "slice", "weights", *_ALL_STARTS, "view.zoom", "view.pair", *_NODE)
 # A threshold weighs two particular classes against each other.

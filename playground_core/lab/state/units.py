@@ -25,11 +25,12 @@ def _unit_name(recipe: Recipe, unit: Unit) -> str:
     if unit == "target":
         return str(recipe.get("data.target"))
     scaling = recipe["prep.scaling"]
+    powers = recipe.get("prep.terms")
     if unit == "features" and scaling != "none":
-        return scaling
+        return f"{scaling} {powers}"
     columns = {recipe.get("data.x"), recipe.get("data.y"), *(recipe.get("data.extra") or ())}
     is_angle = recipe.uses("model.metric") and recipe["model.metric"] == "cosine"
-    derived = recipe["data.components"], recipe.get("data.distances"), is_angle
+    derived = powers, recipe["data.components"], recipe.get("data.distances"), is_angle
     return f"{scaling} {sorted(filter(None, columns))} {derived}"
 
 

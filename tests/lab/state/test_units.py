@@ -93,3 +93,16 @@ def test_a_compared_model_leaves_its_starting_weights_with_their_data():
     app = App("/compare?task=regress&m1=gradient-descent&m1.start_weights=intercept,500")
     assert app.state.recipe["m1.start_weights"]
     assert not app.set("data", "iris").state.recipe["m1.start_weights"]
+
+
+def test_a_rate_for_raw_powers_stays_with_them():
+    app = App("/regress?model=gradient-descent&prep.degree=9&prep.terms=raw")
+    app.set("model.learning_rate", "1e-9").set("prep.terms", "z-score")
+    assert app.query["model.learning_rate"] == "auto"
+
+
+def test_a_networks_starting_weights_stay_with_their_data():
+    app = App("/regress?model=mlp&model.hidden_layer_sizes=1&model.weights_init=1,0,1,0")
+    weights = app.state.recipe["model.weights_init"]
+    assert weights
+    assert not app.set("data", "saddle").state.recipe["model.weights_init"]
