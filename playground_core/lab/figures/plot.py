@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.lab.catalogue.source import Window
-from playground_core.lab.experiment.dataset import GAP
+from playground_core.lab.experiment.dataset import GAP, Dataset
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.scene import LINE_HEIGHT, Scene, positions
 from playground_core.lab.experiment.table import Column
@@ -85,7 +85,6 @@ def main_figure(
     layer: Layer,
     dots: list[Spec],
     marks: Sequence[Spec] = (),
-    has_shares: bool = True,
     **layout: Any,
 ) -> Spec:
     """`whole` is the window with no zoom; the scene's own is the part that is in view."""
@@ -95,10 +94,6 @@ def main_figure(
         layout = {"shapes": [_rule(LINE_HEIGHT, MUTED), _rule(0, GRID)]} | layout
     else:
         up = _plot_axis(scene.columns[1], scene.window[2:])
-    if has_shares and (projection := scene.dataset.projection) is not None:
-        shares = projection.pca.explained_variance_ratio_[: len(scene.dataset.axes)]
-        for spec, share in zip((across, up), shares, strict=False):
-            spec["title"]["text"] += plot_text(f" ({percent(share)} of the variance)")
     if _looks_true_to_scale(scene, whole):
         up |= {"scaleanchor": "x", "constraintoward": "top"}  # It stays by its legend.
     traces = [*layer.under, *dots, *layer.over, *(mark | {"meta": "marks"} for mark in marks)]
@@ -123,6 +118,19 @@ def main_figure(
     if scene.dataset.hidden and (layer.under or layer.images):
         found["layout"]["title"] = _slice_label(scene, has_faded=bool(layer.over))
     return found
+
+
+def with_variance_shares(main: Spec, dataset: Dataset) -> Spec:
+    """A copy of the plot in which each of PCA's axes gives its share of the variance."""
+    if dataset.projection is None:
+        return main
+    layout = dict(main["layout"])
+    shares = dataset.projection.pca.explained_variance_ratio_[: len(dataset.axes)]
+    for name, share in zip(("xaxis", "yaxis"), shares, strict=False):
+        title = layout[name]["title"]
+        words = title["text"] + plot_text(f" ({percent(share)} of the variance)")
+        layout[name] = layout[name] | {"title": title | {"text": words}}
+    return main | {"layout": layout}
 
 
 def _slice_label(scene: Scene, has_faded: bool) -> Spec:

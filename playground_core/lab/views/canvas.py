@@ -21,6 +21,7 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import Context, FitContext, Postponed
+from playground_core.lab.views.withheld import Answer
 from playground_core.refusal import Refusal
 
 # The window's height, less what goes above and below; in a low window, less only what goes above.
@@ -49,7 +50,7 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
     if figure:
         tool = pointer.tool(context.state, dataset) if scene else ""
         yield Chart("main", figure, summary, SLICE_HEIGHT if dataset.hidden else HEIGHT, tool)
-    can_tell = not withheld.hides(context, withheld.SCORES)  # A fit's note may quote its error.
+    can_tell = not withheld.hides(context, withheld.FIT_NOTES)
     if isinstance(fitted, FitContext) and fitted.fit.notes and can_tell:
         yield text.stack(
             *(text.notice(as_offered(note, context.recipe)) for note in fitted.fit.notes)
@@ -76,7 +77,7 @@ def _whether_columns_help(context: FitContext) -> Blocks:
         and not context.set_aside
         and captions.has_few_test_rows(dataset)
         and panels.open_id(context) != "folds"
-        and not withheld.hides(context, "folds")
+        and not withheld.hides(context, Answer.CROSS_VALIDATION)
     ):
         yield PAUSE
         with suppress(Postponed, Refusal):  # The Folds panel says why.
@@ -85,7 +86,7 @@ def _whether_columns_help(context: FitContext) -> Blocks:
 
 def _answer_for_phones(context: FitContext) -> text.Html | None:
     """There the panel is a long way down, so a tap would seem to do nothing."""
-    is_open = panels.open_id(context) == "why" and not withheld.hides(context, "why")
+    is_open = panels.open_id(context) == "why" and not withheld.hides_panel(context, "why")
     if not is_open or not (verdict := panels.why.verdict(context)):
         return None
     answer = text.notice(f"{verdict} The working is further down.", "info")
@@ -93,7 +94,7 @@ def _answer_for_phones(context: FitContext) -> text.Html | None:
 
 
 def _figure(context: FitContext, scene: Scene) -> Spec:
-    if withheld.hides(context, withheld.BOUNDARY):
+    if withheld.hides(context, Answer.BOUNDARY):
         dots = plot.points(scene, None)
         return _framed(context, scene, layers.Layer(), dots, panels.marks(context))
     fit, view = context.fit, panels.view(context)
@@ -135,14 +136,16 @@ def _framed(
     } | layout
     marks = [*marks, *toolbar.marks(context, scene.dataset)]
     whole = context.state.frame or frame(scene.dataset)
-    has_shares = not withheld.hides(context, "pca")
-    return plot.main_figure(scene, whole, layer, dots, marks, has_shares, **layout)
+    figure = plot.main_figure(scene, whole, layer, dots, marks, **layout)
+    if withheld.hides(context, Answer.COMPONENTS):
+        return figure
+    return plot.with_variance_shares(figure, scene.dataset)
 
 
 def _messages(context: FitContext) -> Spec:
-    if withheld.hides(context, withheld.BOUNDARY):  # A message's place is its prediction.
+    if withheld.hides(context, Answer.BOUNDARY):  # A message's place is its prediction.
         return {}
-    fit, typed = context.fit, not withheld.hides(context, "why") and context.recipe["probe"]
+    fit, typed = context.fit, not withheld.hides_panel(context, "why") and context.recipe["probe"]
     scores = context.cached("surface", lambda: messages.class_scores(fit, context.dataset.X))
     probe = messages.class_scores(fit, np.array(typed[:1], dtype=object))[0] if typed else None
     return messages.messages_figure(fit, scores, context.recipe.threshold, probe)

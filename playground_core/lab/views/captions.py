@@ -20,6 +20,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.points import MOST_POINTS
 from playground_core.lab.views import verdicts, withheld
 from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.withheld import Answer
 
 Score = tuple[str, str, bool]
 # One feature's spread this many times another's is enough to drown it.
@@ -28,7 +29,7 @@ _UNEQUAL_SCALES = 20
 
 def headline(context: FitContext) -> list[Score]:
     found = _scores(context)
-    if withheld.hides(context, withheld.SCORES):
+    if withheld.hides(context, Answer.MAIN_SCORES):
         found = [(label, "?", is_main) for label, _, is_main in found]
     if context.threshold is not None:
         found.append(("Threshold", show(context.threshold), True))
@@ -60,7 +61,7 @@ def _label(context: FitContext, rows: str) -> str:
 
 def ranges(context: FitContext) -> dict[str, str]:
     """The test score's interval, by that score's label."""
-    if not len(context.dataset.test) or withheld.hides(context, withheld.SCORES):
+    if not len(context.dataset.test) or withheld.hides(context, Answer.MAIN_SCORES):
         return {}
     scoring = context.scoring
     ends = context.cached(
@@ -97,7 +98,7 @@ def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[S
         yield "Inertia", show(scores["inertia"]), False
     if grouping := context.fit.entry.grouping:
         label, fact = grouping.fact(context.fit.model)
-        yield label, "?" if withheld.hides(context, withheld.OVERLAY) else fact, False
+        yield label, "?" if withheld.hides(context, Answer.STRUCTURE) else fact, False
 
 
 def summary(context: FitContext, scores: list[Score]) -> str:
@@ -127,8 +128,8 @@ def small_print(context: FitContext) -> Iterator[str]:
         yield f"All {text.count(len(dataset), 'row')} used for fitting."
     if dataset.task != "cluster":
         yield from _about_the_score(context)
-    has_boundary = not withheld.hides(context, withheld.BOUNDARY)
-    if not withheld.hides(context, "pca"):
+    has_boundary = not withheld.hides(context, Answer.BOUNDARY)
+    if not withheld.hides(context, Answer.COMPONENTS):
         yield from _about_the_components(dataset)
     if dataset.hidden and has_boundary:
         noun = "features" if dataset.projection is None else "components"

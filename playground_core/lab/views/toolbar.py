@@ -61,7 +61,7 @@ def tools(context: Context, scene: Scene) -> Form:
 
 
 def _hints(context: Context, dataset: Dataset) -> Iterator[Spec]:
-    if not withheld.hides(context, "why"):
+    if not withheld.hides_panel(context, "why"):
         yield forms.note("Click the plot for the working.")
     can_move = pointer.can_move(context.state, dataset)
     drags = "Drag a point to move it, elsewhere to zoom." if can_move else "Drag to zoom."

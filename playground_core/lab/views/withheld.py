@@ -1,6 +1,12 @@
-"""What a link's `hide` keeps from view until Reveal, by every route that would show it."""
+"""What a link's `hide` keeps from view until Reveal.
 
-from collections.abc import Collection
+Each panel declares the kinds of answer that it reveals. Hiding a panel hides its own kind of answer
+wherever that is shown, and a panel that declares nothing is hidden whenever anything is.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Flag, auto
 
 from playground_core.lab.figures import text
 from playground_core.lab.state import events, practice
@@ -9,69 +15,83 @@ from playground_core.lab.views.blocks import Blocks, form
 from playground_core.lab.views.context import Context
 from playground_core.phrases import listed
 
-SCORES, BOUNDARY = "scores", "boundary"
-PARTS = {SCORES: "Scores", BOUNDARY: "Boundary"}
-# Beside the panels and Compare's views, these can give an answer away.
-SWEEPS, PREDICTIONS, SCRIPT, BEST_COLUMNS = "sweeps", "predictions", "script", "best columns"
-# What a model draws of itself on the plot, beyond its prediction.
-OVERLAY = "overlay"
 
-_TELL_NOTHING = {"about", "code", "share", "models", "algorithms", "practice"}
-_TELL_NOTHING |= {"pca", "pca-sums", "pca-about"}
-# Only these stay open, so a new panel is withheld until it is known to be safe.
-_SAFE = {
-    SCORES: {
-        *_TELL_NOTHING,
-        *(OVERLAY, BOUNDARY, PREDICTIONS, "why", "equation", "path", "bells", "likelihoods"),
-        *("margin", "tube", "tree", "split", "rules", "members", "3d", "reach", "disagreement"),
-        *("factors", "fisher", "clouds", "dendrogram", "network"),
-    },
-    BOUNDARY: {
-        *_TELL_NOTHING,
-        *(SCORES, BEST_COLUMNS, "confusion", "threshold", "folds", "curves", "choose-k"),
-        *("out-of-bag", "elbow", "bic", "reach", "leaderboard"),
-    },
+class Answer(Flag):
+    """The kinds of answer that an exercise can ask for."""
+
+    NOTHING = 0
+    # The scores above the plot, and the errors that they are calculated from.
+    MAIN_SCORES = auto()
+    CONFUSION = auto()
+    LOSS = auto()
+    CROSS_VALIDATION = auto()
+    BEST_SETTING = auto()
+    OTHER_SCORES = auto()
+    SCORES = MAIN_SCORES | CONFUSION | LOSS | CROSS_VALIDATION | BEST_SETTING | OTHER_SCORES
+
+    # Anything from which the model's regions or curve can be drawn.
+    BOUNDARY = auto()
+    WEIGHTS = auto()
+    # All else that a fit learns: a tree, Gaussians, support vectors, merges.
+    STRUCTURE = auto()
+    MODEL = BOUNDARY | WEIGHTS | STRUCTURE
+
+    PREDICTION = auto()
+    TRAINING_STEPS = auto()
+    SPLIT_GAINS = auto()
+    # PCA's directions, and their shares of the variance.
+    COMPONENTS = auto()
+
+
+@dataclass(frozen=True)
+class Reveals:
+    """A panel's `own` answer is hidden everywhere when the panel is. It shows `also` in passing."""
+
+    own: Answer = Answer.NOTHING
+    also: Answer = Answer.NOTHING
+    # Whether it stays open while those are hidden, as each of its blocks asks `hides` for itself.
+    by_block: bool = False
+
+
+PARTS = {"scores": "Scores", "boundary": "Boundary"}
+PREDICTIONS = Answer.PREDICTION | Answer.MODEL
+# A fit's notes may quote its error.
+FIT_NOTES = Answer.MAIN_SCORES | Answer.LOSS
+_HIDDEN_IN_PRACTICE = Answer.SCORES | Answer.BOUNDARY | Answer.COMPONENTS
+_declared: dict[str, Reveals | None] = {
+    "scores": Reveals(Answer.SCORES),
+    "boundary": Reveals(Answer.BOUNDARY),
 }
-_BEST_SETTING = {"choose-k", "curves", "elbow", "bic", "cuts", "prune", "leaderboard", SWEEPS}
-# What else would show a hidden panel's answer.
-_ALSO_SHOWN_BY = {
-    **dict.fromkeys(("choose-k", "curves", "elbow", "bic", "cuts", "prune"), _BEST_SETTING),
-    "tree": {"split", "prune", "rules", "why", "play"},
-    "split": {"play"},
-    "equation": {"why", "contours", "path", "play", "updates", "your-line", "inference"},
-    "updates": {"play", "your-line", "equation", "why"},
-    "network": {"play", "why"},
-    **{id: {"loss", "epochs", "play"} for id in ("loss", "epochs")},
-    "stages": {"play"},
-    "pca": {"pca-sums", "why"},
-    **{id: {"why", "play", "your-line"} for id in ("likelihoods", "fisher")},
-    **{
-        id: {"why", "play", "your-line", OVERLAY}
-        for id in ("bells", "factors", "clouds", "rounds", "margin", "tube")
-    },
-    "dendrogram": {"cuts", "play", OVERLAY},
-    "confusion": {"threshold"},
-    "folds": {"curves", "leaderboard"},
-    "why": {PREDICTIONS},
-    "play": {SWEEPS},
-}
-# An exercise gives the fitted model's own numbers to start from, as the sums under Play do.
-_ALSO_SHOWN_BY |= {id: {*by, practice.PANEL} for id, by in _ALSO_SHOWN_BY.items() if "play" in by}
 
 
-def _is_practising(context: Context) -> bool:
-    return context.state.page == context.state.task and context.recipe["panel"] == practice.PANEL
+def declare(panels: Mapping[str, Reveals | None]) -> None:
+    """Record what each panel reveals, by the id that `hide` names it with."""
+    _declared.update(panels)
 
 
-def hides(context: Context, part: str) -> bool:
-    if part in (*PARTS, "pca") and _is_practising(context):
+def _hidden_by_link(context: Context) -> Answer:
+    hidden = Answer.NOTHING
+    for name in context.state.withheld:
+        if reveals := _declared.get(name):
+            hidden |= reveals.own
+    return hidden
+
+
+def hides(context: Context, answer: Answer) -> bool:
+    """Whether a block that shows any of these kinds of answer must wait."""
+    hidden = _hidden_by_link(context)
+    if context.state.page == context.state.task and context.recipe["panel"] == practice.PANEL:
+        hidden |= _HIDDEN_IN_PRACTICE
+    return bool(answer & hidden)
+
+
+def hides_panel(context: Context, id: str) -> bool:
+    names, reveals = context.state.withheld, _declared.get(id)
+    if reveals is None:
+        return bool(names)
+    if id in names and id != "share":
         return True
-    return part != "share" and any(
-        part == name
-        or part in _ALSO_SHOWN_BY.get(name, ())
-        or (name in _SAFE and part not in _SAFE[name])
-        for name in context.state.withheld
-    )
+    return not reveals.by_block and bool((reveals.own | reveals.also) & _hidden_by_link(context))
 
 
 def stand_in() -> Blocks:
@@ -90,10 +110,10 @@ def reveal(context: Context) -> Blocks:
         yield form(forms.row(button, forms.note(f"Hidden for now: {listed(what)}.")))
 
 
-def misspelt(context: Context, ids: Collection[str]) -> Blocks:
-    """A slip in `hide` would show the answer, so the sender must hear of it."""
-    known = {*PARTS, *ids}
-    if unknown := [text.shorten(name, 40) for name in context.state.withheld if name not in known]:
+def misspelt(context: Context) -> Blocks:
+    """A mistake in `hide` would show the answer, so the sender must hear of it."""
+    names = context.state.withheld
+    if unknown := [text.shorten(name, 40) for name in names if name not in _declared]:
         yield text.stack(
             text.notice(
                 f"The link can't hide {listed(unknown, 5)}: hide takes scores, boundary and the "

@@ -4,7 +4,6 @@ from functools import cache
 
 from playground_core.lab.views import (
     canvas,
-    compare,
     data_form,
     lesson_card,
     messages,
@@ -50,7 +49,7 @@ def screen(context: Context) -> Screen:
 
     def plot() -> Blocks:
         yield from messages.show(context, problem)
-        yield from withheld.misspelt(context, [*panels.PANELS, *compare.VIEWS])
+        yield from withheld.misspelt(context)
         yield from withheld.reveal(context)
         if dataset is not None and (result := fitted()) is not None and _has_plot(result):
             yield from canvas.show(context, dataset, result)
@@ -59,7 +58,7 @@ def screen(context: Context) -> Screen:
         result = fitted()
         if isinstance(result, FitContext):
             return panels.show(result)
-        if withheld.hides(context, "about"):
+        if withheld.hides_panel(context, "about"):
             return withheld.stand_in()
         return panels.about.describe(recipe.entry)
 

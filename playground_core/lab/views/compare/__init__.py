@@ -18,14 +18,25 @@ from playground_core.lab.views import (
 from playground_core.lab.views.blocks import PAUSE, Blocks, Form, Screen, form, until_refused
 from playground_core.lab.views.compare import disagreement, leaderboard, models, overviews
 from playground_core.lab.views.context import Context
+from playground_core.lab.views.withheld import Answer, Reveals
 
 VIEWS = {
-    "models": ("Side by side", models.side_by_side),
-    "leaderboard": ("Leaderboard", leaderboard.show),
-    "disagreement": ("Where two disagree", disagreement.compare_two),
-    "gallery": ("Gallery", overviews.gallery),
-    "algorithms": ("The algorithms", overviews.algorithms),
+    "models": (
+        "Side by side",
+        models.side_by_side,
+        Reveals(Answer.MAIN_SCORES | Answer.CROSS_VALIDATION, by_block=True),
+    ),
+    "leaderboard": (
+        "Leaderboard",
+        leaderboard.show,
+        Reveals(Answer.BEST_SETTING, Answer.CROSS_VALIDATION),
+    ),
+    "disagreement": ("Where two disagree", disagreement.compare_two, Reveals(also=Answer.BOUNDARY)),
+    "gallery": ("Gallery", overviews.gallery, Reveals(also=Answer.OTHER_SCORES | Answer.BOUNDARY)),
+    "algorithms": ("The algorithms", overviews.algorithms, Reveals()),
 }
+withheld.declare({id: reveals for id, (_, _, reveals) in VIEWS.items()})
+_LABELS = {id: label for id, (label, _, _) in VIEWS.items()}
 
 
 def screen(context: Context) -> Screen:
@@ -44,13 +55,13 @@ def screen(context: Context) -> Screen:
 
     def panel() -> Blocks:
         opened = recipe["panel"] if recipe["panel"] in VIEWS else "models"
-        labels = {id: label for id, (label, _) in VIEWS.items()}
-        tabs = forms.choice("panel", "View", labels, opened, "tabs", bare=True)
+        tabs = forms.choice("panel", "View", _LABELS, opened, "tabs", bare=True)
         yield form(forms.row(tabs, *toolbar.history_buttons(context), presenting.way_out(context)))
         yield from messages.show(context, problem)
+        yield from withheld.misspelt(context)
         yield from withheld.reveal(context)
         yield PAUSE
-        if withheld.hides(context, opened):
+        if withheld.hides_panel(context, opened):
             yield from withheld.stand_in()
         elif dataset is not None:
             yield from until_refused(VIEWS[opened][1](context, recipe, dataset))
@@ -80,7 +91,7 @@ def _shared_controls(context: Context, dataset: Dataset | None) -> Form:
         "More ways to share",
         question,
         forms.row(save),
-        saving.class_fold(context, {id: label for id, (label, _) in VIEWS.items()}),
+        saving.class_fold(context, _LABELS),
         editor,
         saving.embed_fold(context),
     )

@@ -16,7 +16,7 @@ from playground_core.lab.figures import curves, layers, plot, regions, text
 from playground_core.lab.figures.overlays import View
 from playground_core.lab.figures.palette import DOUBT
 from playground_core.lab.figures.thumbnails import whole_scene
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, withheld
 from playground_core.lab.views.blocks import (
     Blocks,
     Chart,
@@ -24,6 +24,7 @@ from playground_core.lab.views.blocks import (
 )
 from playground_core.lab.views.compare.models import fit_all
 from playground_core.lab.views.context import Context
+from playground_core.lab.views.withheld import Answer
 from playground_core.refusal import Refusal
 
 
@@ -57,6 +58,8 @@ def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     layer, verdict = _differences(fits, thresholds, scene)
     yield text.stack(text.paragraph(verdict))
     figure = plot.main_figure(scene, scene.window, layer, plot.points(scene, fits[0]))
+    if not withheld.hides(context, Answer.COMPONENTS):
+        figure = plot.with_variance_shares(figure, dataset)
     both = [names[context.chosen(control)] for control in controls]
     about = ("{} (solid) against {} (dashed)" if layer.under else "{} against {}").format(*both)
     yield Chart("compared-map", figure, f"{about}: {verdict}", "max(30rem, calc(100vh - 14rem))")

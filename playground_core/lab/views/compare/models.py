@@ -31,6 +31,7 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import Context
+from playground_core.lab.views.withheld import Answer
 from playground_core.phrases import sentences
 from playground_core.refusal import Refusal
 
@@ -134,15 +135,16 @@ def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     yield form(forms.row(_add_button(recipe), note))
     yield PAUSE
     working = {slot: result for slot, result in results.items() if result.scores}
-    if not working or withheld.hides(context, withheld.SCORES):
+    if not working or withheld.hides(context, Answer.MAIN_SCORES):
         return
     folds, measure = None, _measure(next(iter(recipes.values())), dataset)
-    if measure and not context.state.is_dragging:
+    has_folds = not withheld.hides(context, Answer.CROSS_VALIDATION)
+    if measure and has_folds and not context.state.is_dragging:
         with context.progress("Cross-validating"):
             folds = each(list(working), lambda slot: _folds(context, recipes[slot], dataset))
     yield text.stack(
         _verdict(measure, list(working.values()), folds) if measure and folds else None,
-        _table(dataset, measure, list(working.values()), folds),
+        _table(dataset, measure, list(working.values()), folds, "…" if has_folds else "?"),
         *map(text.note, dataset.notes),
     )
 
@@ -197,7 +199,7 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
     )
     picker["options"] = picker["options"][1:]
     yield form(forms.row(picker, forms.setter("Remove", {slot: "none"})))
-    is_hidden = withheld.hides(context, withheld.SCORES)
+    is_hidden = withheld.hides(context, Answer.MAIN_SCORES)
     if result.figure is not None and result.scores is not None:
         key = (
             "silhouette" if dataset.task == "cluster" else "test" if len(dataset.test) else "train"
@@ -207,10 +209,12 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         scored = key.replace("train", "training") + (f" {measure.name}" if measure else "")
         caption = f"{result.name}: {scored} {score}"
         yield text.stack(text.paragraph(text.tag("b", score), f" {scored}"))
-        is_bare = withheld.hides(context, withheld.BOUNDARY)
+        is_bare = withheld.hides(context, Answer.BOUNDARY)
         figure = _small_plot(dataset) if is_bare else result.figure
+        if not withheld.hides(context, Answer.COMPONENTS):
+            figure = plot.with_variance_shares(figure, dataset)
         yield Chart(f"compared-{slot}", figure, caption, 285)
-    if result.problems and not (is_hidden and result.scores):
+    if result.problems and not (result.scores and withheld.hides(context, withheld.FIT_NOTES)):
         yield text.stack(*map(text.notice, result.problems))
     ranged = {
         slot_key(slot, key): replace(control, key=slot_key(slot, key))
@@ -235,6 +239,7 @@ def _table(
     measure: Measure | None,
     results: list[Result],
     folds: list[Folds | None] | None,
+    in_place_of_folds: str,
 ) -> text.Html:
     task, scores = dataset.task, [result.scores or {} for result in results]
     columns: dict[str, list[Any]] = {"model": [result.name for result in results]}
@@ -242,7 +247,7 @@ def _table(
         columns["clusters"] = [int(found["clusters"]) for found in scores]
         shown = {"silhouette": "silhouette", "adjusted_rand": "adjusted Rand index"}
     else:
-        waiting = ["…"] * len(results)
+        waiting = [in_place_of_folds] * len(results)
         spreads = [
             verdicts.mean_and_spread(measure, one.score) if one else "undefined"
             for one in folds or ()

@@ -8,21 +8,18 @@ from playground_core.lab.views import data_form, forms, messages, presenting, to
 from playground_core.lab.views.blocks import PAUSE, Blocks, Screen, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.data import answers, columns, editor, glance, predict, reading
+from playground_core.lab.views.withheld import Answer
 from playground_core.refusal import Refusal
 
+# Each view's label, its blocks, and the kinds of answer that it reveals.
 _VIEWS = {
-    "table": ("Table", reading.show),
-    "glance": ("At a glance", glance.show),
-    "columns": ("Best columns", columns.show),
-    "type": ("Type by hand", editor.show),
-    "paste": ("Paste", reading.paste_box),
-    "predict": ("Predict", predict.show),
-    "answers": ("Score answers", answers.show),
-}
-_ANSWERS = {
-    "columns": withheld.BEST_COLUMNS,
-    "predict": withheld.PREDICTIONS,
-    "answers": withheld.SCORES,
+    "table": ("Table", reading.show, Answer.NOTHING),
+    "glance": ("At a glance", glance.show, Answer.NOTHING),
+    "columns": ("Best columns", columns.show, Answer.OTHER_SCORES),
+    "type": ("Type by hand", editor.show, Answer.NOTHING),
+    "paste": ("Paste", reading.paste_box, Answer.NOTHING),
+    "predict": ("Predict", predict.show, withheld.PREDICTIONS),
+    "answers": ("Score answers", answers.show, Answer.OTHER_SCORES),
 }
 _VIEW = Choice(
     "view.data", "View", "", "table", options={id: view[0] for id, view in _VIEWS.items()}
@@ -53,13 +50,14 @@ def screen(context: Context) -> Screen:
         # Given answers need no model, so what stands in the way of one is no news there.
         told = None if opened == "answers" else problem
         yield from messages.show(context, told)
-        if opened in _ANSWERS and withheld.hides(context, _ANSWERS[opened]):
+        _, draw, reveals = _VIEWS[opened]
+        if withheld.hides(context, reveals):
             yield from withheld.reveal(context)
             yield from withheld.stand_in()
             return
         yield PAUSE
         try:
-            yield from _VIEWS[opened][1](context, recipe, dataset)
+            yield from draw(context, recipe, dataset)
         except Refusal as refusal:
             if str(refusal) != str(told):
                 yield text.stack(text.notice(str(refusal)))

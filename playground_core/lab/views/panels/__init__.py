@@ -54,6 +54,7 @@ from playground_core.lab.views.panels import (
     truth,
     why,
 )
+from playground_core.lab.views.withheld import Answer, Reveals
 from playground_core.refusal import Refusal
 
 
@@ -67,64 +68,181 @@ class Panel:
     takes_line: bool = False
     # How it changes the model's own picture while it is open.
     view: Callable[[FitContext, View], View] = lambda context, view: view
+    # With no declaration, it is hidden whenever anything is.
+    reveals: Reveals | None = None
 
+
+_WEIGHTS = Reveals(Answer.WEIGHTS, Answer.BOUNDARY)
+_STRUCTURE = Reveals(Answer.STRUCTURE, Answer.BOUNDARY)
+_LOSS = Reveals(Answer.LOSS, Answer.MAIN_SCORES | Answer.BOUNDARY)
+_TUNING = Reveals(Answer.BEST_SETTING, Answer.MAIN_SCORES)
+_SCORES_AND_PICTURES = Reveals(also=Answer.OTHER_SCORES | Answer.BOUNDARY)
 
 PANELS = {
-    "equation": Panel("Equation", linear.equation_panel),
-    "straight-line": Panel("Why not a line?", straight_line.panel),
-    "inference": Panel("Inference", inference.panel, inference.marks),
-    "loss": Panel("Loss", linear.loss_panel),
-    "path": Panel("Path", linear.path_panel),
-    "contours": Panel("Contours", contours.panel),
-    own_line.ID: Panel("Your line", own_line.panel, own_line.first_handles, takes_line=True),
-    "choose-k": Panel("Choose k", neighbors.panel),
-    "bells": Panel("Bell curves", bayes.bells_panel, bayes.drawn_points),
-    "factors": Panel("Factors", factors.panel),
-    "likelihoods": Panel("Likelihoods", bayes.likelihoods_panel),
-    "fisher": Panel("Fisher's direction", discriminant.fisher_panel, discriminant.fisher_marks),
-    "clouds": Panel("Means, covariance", discriminant.clouds_panel),
-    "margin": Panel("Margin", svm.margin_panel),
-    "lift": Panel("Kernel trick", lift.panel),
-    "tube": Panel("Tube", svm.tube_panel),
-    "tree": Panel("Tree", tree.tree_panel, tree.chosen_marks),
-    "split": Panel("Why this split?", split.panel, split.marks),
-    "prune": Panel("Prune", pruning.panel, tree.chosen_marks),
-    "rules": Panel("Rules", tree.rules_panel),
-    "members": Panel("Trees", ensemble.members_panel, view=ensemble.members_view),
-    "out-of-bag": Panel("Out-of-bag", ensemble.out_of_bag_panel),
-    "importance": Panel("Importance", influence.panel),
-    "stability": Panel("Resample", ensemble.stability_panel),
-    "stages": Panel("Stages", ensemble.stages_panel),
-    "rounds": Panel("Rounds", adaboost.rounds_panel),
-    "vote-margins": Panel("Vote margins", adaboost.margins_panel),
-    "updates": Panel("Updates", perceptron.panel),
-    "network": Panel("Network", network.panel, view=network.view),
-    "epochs": Panel("Loss", network.loss_panel),
-    "elbow": Panel("Choose k", cluster.elbow_panel),
-    "bic": Panel("Choose k", cluster.bic_panel),
-    "reach": Panel("Choose ε", cluster.reach_panel),
-    "dendrogram": Panel("Dendrogram", dendrogram.panel, dendrogram.marks),
-    "cuts": Panel("Choose k", cluster.cuts_panel),
-    "silhouette": Panel("Silhouettes", cluster.silhouette_panel),
-    "pca": Panel("PCA", components.panel, components.marks),
-    "pca-sums": Panel("PCA's working", components.sums_panel),
-    "pca-about": Panel("The idea of PCA", components.about_panel),
-    "3d": Panel("3-D", regression.space_panel),
-    "confusion": Panel("Mistakes", scores.confusion_panel, takes_line=True),
-    "errors": Panel("Errors", regression.errors_panel, takes_line=True),
-    "groups": Panel("Clusters", profiles.panel),
-    "threshold": Panel("Threshold", threshold.panel),
-    "variance": Panel("Bias, variance", regression.variance_panel, regression.resampled_fits),
-    truth.ID: Panel("Truth", truth.panel, truth.marks),
-    "folds": Panel("Folds", folds.panel, folds.marks),
-    "curves": Panel("Curves", curves.panel),
-    "why": Panel("One point", why.panel, why.marks, takes_line=True),
-    "practice": Panel("Practice", practice.panel, practice.marks),
-    "play": Panel("Play", play.panel),
-    "about": Panel("The idea", lambda context: about.describe(context.fit.entry)),
-    "code": Panel("The code", code.panel),
-    "share": Panel("Share", lambda context: share.panel(context.of_the_fit, on_offer(context))),
+    "equation": Panel("Equation", linear.equation_panel, reveals=_WEIGHTS),
+    "straight-line": Panel("Why not a line?", straight_line.panel, reveals=_SCORES_AND_PICTURES),
+    "inference": Panel(
+        "Inference",
+        inference.panel,
+        inference.marks,
+        reveals=Reveals(also=Answer.MAIN_SCORES | Answer.LOSS | Answer.MODEL),
+    ),
+    "loss": Panel("Loss", linear.loss_panel, reveals=_LOSS),
+    "path": Panel("Path", linear.path_panel, reveals=Reveals(also=Answer.MODEL)),
+    "contours": Panel(
+        "Contours",
+        contours.panel,
+        reveals=Reveals(also=Answer.MAIN_SCORES | Answer.LOSS | Answer.MODEL),
+    ),
+    own_line.ID: Panel(
+        "Your line",
+        own_line.panel,
+        own_line.first_handles,
+        takes_line=True,
+        reveals=Reveals(also=Answer.MAIN_SCORES | Answer.CONFUSION | Answer.LOSS | Answer.MODEL),
+    ),
+    "choose-k": Panel("Choose k", neighbors.panel, reveals=_TUNING),
+    "bells": Panel("Bell curves", bayes.bells_panel, bayes.drawn_points, reveals=_STRUCTURE),
+    "factors": Panel("Factors", factors.panel, reveals=_STRUCTURE),
+    "likelihoods": Panel("Likelihoods", bayes.likelihoods_panel, reveals=_STRUCTURE),
+    "fisher": Panel(
+        "Fisher's direction", discriminant.fisher_panel, discriminant.fisher_marks, reveals=_WEIGHTS
+    ),
+    "clouds": Panel("Means, covariance", discriminant.clouds_panel, reveals=_STRUCTURE),
+    "margin": Panel("Margin", svm.margin_panel, reveals=_STRUCTURE),
+    "lift": Panel("Kernel trick", lift.panel, reveals=_SCORES_AND_PICTURES),
+    "tube": Panel("Tube", svm.tube_panel, reveals=_STRUCTURE),
+    "tree": Panel("Tree", tree.tree_panel, tree.chosen_marks, reveals=_STRUCTURE),
+    "split": Panel(
+        "Why this split?",
+        split.panel,
+        split.marks,
+        reveals=Reveals(Answer.SPLIT_GAINS, Answer.TRAINING_STEPS | Answer.MODEL),
+    ),
+    "prune": Panel(
+        "Prune",
+        pruning.panel,
+        tree.chosen_marks,
+        reveals=Reveals(Answer.BEST_SETTING | Answer.LOSS, Answer.MAIN_SCORES | Answer.MODEL),
+    ),
+    "rules": Panel("Rules", tree.rules_panel, reveals=_STRUCTURE),
+    "members": Panel(
+        "Trees",
+        ensemble.members_panel,
+        view=ensemble.members_view,
+        reveals=Reveals(also=Answer.MODEL),
+    ),
+    "out-of-bag": Panel(
+        "Out-of-bag", ensemble.out_of_bag_panel, reveals=Reveals(also=Answer.OTHER_SCORES)
+    ),
+    "importance": Panel("Importance", influence.panel, reveals=_SCORES_AND_PICTURES),
+    "stability": Panel("Resample", ensemble.stability_panel, reveals=_SCORES_AND_PICTURES),
+    "stages": Panel("Stages", ensemble.stages_panel, reveals=Reveals(Answer.LOSS, Answer.BOUNDARY)),
+    "rounds": Panel(
+        "Rounds",
+        adaboost.rounds_panel,
+        reveals=Reveals(Answer.STRUCTURE, Answer.OTHER_SCORES | Answer.BOUNDARY),
+    ),
+    "vote-margins": Panel(
+        "Vote margins",
+        adaboost.margins_panel,
+        reveals=Reveals(also=Answer.CONFUSION | Answer.MODEL),
+    ),
+    "updates": Panel(
+        "Updates",
+        perceptron.panel,
+        reveals=Reveals(
+            Answer.WEIGHTS, Answer.OTHER_SCORES | Answer.TRAINING_STEPS | Answer.BOUNDARY
+        ),
+    ),
+    "network": Panel("Network", network.panel, view=network.view, reveals=_WEIGHTS),
+    "epochs": Panel("Loss", network.loss_panel, reveals=_LOSS),
+    "elbow": Panel("Choose k", cluster.elbow_panel, reveals=_TUNING),
+    "bic": Panel("Choose k", cluster.bic_panel, reveals=_TUNING),
+    "reach": Panel("Choose ε", cluster.reach_panel, reveals=Reveals()),
+    "dendrogram": Panel("Dendrogram", dendrogram.panel, dendrogram.marks, reveals=_STRUCTURE),
+    "cuts": Panel(
+        "Choose k",
+        cluster.cuts_panel,
+        reveals=Reveals(Answer.BEST_SETTING | Answer.LOSS, Answer.MAIN_SCORES | Answer.MODEL),
+    ),
+    "silhouette": Panel(
+        "Silhouettes",
+        cluster.silhouette_panel,
+        reveals=Reveals(Answer.MAIN_SCORES, Answer.BOUNDARY),
+    ),
+    "pca": Panel("PCA", components.panel, components.marks, reveals=Reveals(Answer.COMPONENTS)),
+    "pca-sums": Panel(
+        "PCA's working", components.sums_panel, reveals=Reveals(also=Answer.COMPONENTS)
+    ),
+    "pca-about": Panel("The idea of PCA", components.about_panel, reveals=Reveals()),
+    "3d": Panel("3-D", regression.space_panel, reveals=Reveals(also=Answer.BOUNDARY)),
+    "confusion": Panel(
+        "Mistakes",
+        scores.confusion_panel,
+        takes_line=True,
+        reveals=Reveals(Answer.CONFUSION, Answer.MAIN_SCORES),
+    ),
+    "errors": Panel(
+        "Errors",
+        regression.errors_panel,
+        takes_line=True,
+        reveals=Reveals(Answer.MAIN_SCORES | Answer.LOSS, Answer.BOUNDARY),
+    ),
+    "groups": Panel(
+        "Clusters", profiles.panel, reveals=Reveals(also=Answer.MAIN_SCORES | Answer.MODEL)
+    ),
+    "threshold": Panel(
+        "Threshold", threshold.panel, reveals=Reveals(also=Answer.CONFUSION | Answer.OTHER_SCORES)
+    ),
+    "variance": Panel(
+        "Bias, variance",
+        regression.variance_panel,
+        regression.resampled_fits,
+        reveals=_SCORES_AND_PICTURES,
+    ),
+    truth.ID: Panel(
+        "Truth",
+        truth.panel,
+        truth.marks,
+        reveals=Reveals(also=Answer.MAIN_SCORES | Answer.CONFUSION | Answer.BOUNDARY),
+    ),
+    "folds": Panel("Folds", folds.panel, folds.marks, reveals=Reveals(Answer.CROSS_VALIDATION)),
+    "curves": Panel(
+        "Curves", curves.panel, reveals=Reveals(Answer.BEST_SETTING, Answer.CROSS_VALIDATION)
+    ),
+    "why": Panel(
+        "One point",
+        why.panel,
+        why.marks,
+        takes_line=True,
+        reveals=Reveals(Answer.PREDICTION, Answer.MODEL | Answer.COMPONENTS),
+    ),
+    "practice": Panel(
+        "Practice",
+        practice.panel,
+        practice.marks,
+        reveals=Reveals(also=Answer.WEIGHTS | Answer.STRUCTURE | Answer.SPLIT_GAINS),
+    ),
+    "play": Panel(
+        "Play",
+        play.panel,
+        reveals=Reveals(
+            Answer.TRAINING_STEPS,
+            Answer.MAIN_SCORES | Answer.LOSS | Answer.MODEL | Answer.SPLIT_GAINS,
+        ),
+    ),
+    "about": Panel(
+        "The idea", lambda context: about.describe(context.fit.entry), reveals=Reveals()
+    ),
+    "code": Panel("The code", code.panel, reveals=Reveals()),
+    "share": Panel(
+        "Share",
+        lambda context: share.panel(context.of_the_fit, on_offer(context)),
+        reveals=Reveals(),
+    ),
 }
+withheld.declare({id: panel.reveals for id, panel in PANELS.items()})
 # More than this would crowd a row of segments, or wrap it, so they become a menu.
 _LETTERS_IN_A_ROW = 44
 _SCORES = {
@@ -172,9 +290,9 @@ def open_id(context: FitContext, named: str | None = None) -> str:
 
 def view(context: FitContext) -> View:
     pair = svm.chosen_pair(context) if context.fit.entry.score == "margin" else 0
-    has_overlay, id = not withheld.hides(context, withheld.OVERLAY), _pictured_id(context)
+    has_overlay, id = not withheld.hides(context, Answer.STRUCTURE), _pictured_id(context)
     usual = View(context.recipe.threshold, pair, has_overlay=has_overlay)
-    return usual if withheld.hides(context, id) else PANELS[id].view(context, usual)
+    return usual if withheld.hides_panel(context, id) else PANELS[id].view(context, usual)
 
 
 def _pictured_id(context: FitContext) -> str:
@@ -200,7 +318,7 @@ def _own_marks(context: FitContext) -> list[Spec]:
         ids += ["why"] if context.set_aside else ["why", tabs(context)["Model"][0]]
     for id in ids:
         with suppress(Refusal, Postponed):  # The panel itself will say why.
-            if withheld.hides(context, id):
+            if withheld.hides_panel(context, id):
                 return why.bare_marks(context)
             if found := PANELS[id].marks(context):
                 return list(found)
@@ -239,7 +357,7 @@ def _chooser(context: FitContext, current: str) -> Block:
 def show(context: FitContext) -> Blocks:
     current = open_id(context)
     yield _chooser(context, current)
-    if withheld.hides(context, current):
+    if withheld.hides_panel(context, current):
         yield from withheld.stand_in()
         return
     if context.set_aside and current != own_line.ID:

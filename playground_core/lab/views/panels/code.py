@@ -16,7 +16,7 @@ def panel(context: FitContext) -> Blocks:
         text.note(entry.code_note) if entry.code_note else None,
         text.tag("div", *listings, class_="pg-code", tabindex="0"),
     )
-    can_play = not context.state.has_plain_charts and not withheld.hides(context, "play")
+    can_play = not context.state.has_plain_charts and not withheld.hides_panel(context, "play")
     if has_steps(type(model)) and context.plane is not None and can_play:
         yield PAUSE
         yield play.player(context, play.packed_film(context, play.TRAINING).frames)

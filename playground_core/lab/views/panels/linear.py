@@ -15,6 +15,7 @@ from playground_core.lab.views.blocks import (
 )
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.words import telling_words
+from playground_core.lab.views.withheld import Answer
 from playground_core.phrases import listed
 
 _Z_TERMS = "z( ) is a term as a z-score, which puts all the powers on one scale."
@@ -66,7 +67,7 @@ def equation_panel(context: FitContext) -> Blocks:
     yield text.stack(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
     if has_one_output:
         yield from _weight_bars(context, np.ravel(fit.model.coef_))
-    if withheld.hides(context, withheld.SCORES):  # The rest charts the error.
+    if withheld.hides(context, Answer.MAIN_SCORES | Answer.LOSS):  # The rest charts the error.
         return
     if context.dataset.task == "regress" and len(found.terms) == 2 and found.in_original_units:
         yield from _slope(context, found)

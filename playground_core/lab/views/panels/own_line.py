@@ -114,7 +114,7 @@ def reminder(context: FitContext, takes_line: bool) -> Blocks:
         yield text.stack(text.note(note))
         return
     whose = forms.note("This is about your line, not the fit.")
-    yield form(forms.row(whose, None if withheld.hides(context, ID) else _DISCARD))
+    yield form(forms.row(whose, None if withheld.hides_panel(context, ID) else _DISCARD))
 
 
 def _equations(context: FitContext) -> list[text.Html]:

@@ -34,6 +34,7 @@ from playground_core.lab.views.blocks import (
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels import sums
 from playground_core.lab.views.panels.insets import CURVE_HEIGHT, INSETS, WHERE_IN_THE_RUN, patch
+from playground_core.lab.views.withheld import Answer
 from playground_core.refusal import Refusal
 from playground_core.replay import has_steps
 
@@ -57,7 +58,7 @@ class PackedFilm(NamedTuple):
 def panel(context: FitContext) -> Blocks:
     is_filmed = has_steps(type(context.fit.model))
     options = {TRAINING: "The training, step by step"} if is_filmed else {}
-    if not withheld.hides(context, withheld.SWEEPS):
+    if not withheld.hides(context, Answer.BEST_SETTING):
         sliders = sweepable(context.recipe, context.dataset)
         options |= {key: f"A sweep over {slider.label}" for key, slider in sliders.items()}
     if context.state.has_plain_charts:

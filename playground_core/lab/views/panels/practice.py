@@ -156,7 +156,7 @@ def _checking(practice: Practice) -> Blocks:
         event = events.Help(exercise.id, at or 0, level)
         return forms.button(label, event, disabled=had != level - 1)
 
-    is_withheld = withheld.hides(context, "why" if practice.kind == POINT else "play")
+    is_withheld = withheld.hides_panel(context, "why" if practice.kind == POINT else "play")
     yield form(
         forms.row(
             forms.button("Check", events.Check(exercise.id), primary=True),

@@ -10,6 +10,7 @@ from playground_core.lab.views import forms, lesson_editor, model_form, presenti
 from playground_core.lab.views.blocks import Blocks, Code, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.data import predict
+from playground_core.lab.views.withheld import Answer
 from playground_core.refusal import Refusal
 
 SCRIPT_NAME = "experiment.py"
@@ -51,7 +52,7 @@ def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
             else forms.download("Predictions as CSV", predict.FILE_NAME),
         ),
     )
-    if not withheld.hides(context, withheld.SCRIPT):
+    if not withheld.hides(context, Answer.MAIN_SCORES | Answer.MODEL):
         yield form(context.option(LIBRARY, kind="segments")[1])
         yield from _script(context)
 

@@ -46,7 +46,7 @@ def _truth(context: FitContext) -> Truth:
 def on_plot(context: FitContext, is_open: bool) -> list[Spec]:
     """While its panel is open, or it is kept."""
     is_wanted = is_open or context.chosen(KEEP)
-    if not is_wanted or not context.dataset.has_truth or withheld.hides(context, ID):
+    if not is_wanted or not context.dataset.has_truth or withheld.hides_panel(context, ID):
         return []
     # Moving a model's slider must not trace the boundary again.
     scene, rows = context.scene, context.state.recipe.key(*DATA, "prep.")
