@@ -5,12 +5,16 @@ cross-validation loop without appearing in a signature.
 """
 
 import math
+import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+
+# Windows counts a thread's processor time in ticks of this many seconds.
+_CLOCK_TICK = 1 / 64 if sys.platform == "win32" else 0.0
 
 
 class FitWarning(UserWarning):
@@ -50,6 +54,16 @@ def watch(
     deadline = min(outer.deadline, time.thread_time() + seconds)
     with _installed(_Watcher(report, deadline) if report else replace(outer, deadline=deadline)):
         yield
+
+
+def stopwatch() -> Callable[[], float]:
+    """A function that gives the seconds of this thread's work since now.
+
+    Processor time leaves out waiting for others, but can be too coarse for a short fit. So elapsed
+    time is given wherever it is no more than a tick longer.
+    """
+    started, used = time.perf_counter(), time.thread_time()
+    return lambda: min(time.thread_time() - used + _CLOCK_TICK, time.perf_counter() - started)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Preprocessing and fitting, as the recipe and the catalogue ask."""
 
 import re
-import time
 from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -38,12 +37,12 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
     """Fit on the dataset's training rows. A Refusal says why that can't be done."""
     entry = recipe.entry
     check_suits(entry, dataset)
-    started = time.thread_time()
+    elapsed = training.stopwatch()
     with training.watch(seconds=MOST_SECONDS), in_our_words(recipe, dataset):
         fit, X = prepare(recipe, dataset)
         params, notes = model_params(recipe, fit)
         model = (_recut if entry.cut_by else _fit)(recipe, fit, X, params)
-    seconds = time.thread_time() - started
+    seconds = elapsed()
     notes += [reworded(note, recipe, dataset) for note in model.notes_]
     if better := better_suited(entry, dataset):
         notes.append(

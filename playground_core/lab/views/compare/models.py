@@ -1,11 +1,11 @@
 """The compared models side by side, and their scores."""
 
 import math
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from playground_core import training
 from playground_core.arithmetic import show
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.measures import Measure
@@ -78,9 +78,9 @@ def fit_all(context: Context, recipe: Recipe, dataset: Dataset) -> dict[str, Res
             fit = fit_model(own, dataset)
         except Refusal as error:
             return Result(problems=(str(error),))
-        started = time.thread_time()
+        elapsed = training.stopwatch()
         fit.respond(dataset.X)
-        seconds = time.thread_time() - started
+        seconds = elapsed()
         figure = None if dataset.is_text else _small_plot(dataset, fit, own.threshold)
         return Result("", headline_scores(own, fit), figure, fit.seconds, seconds, fit.notes)
 
