@@ -34,6 +34,16 @@ class About:
 
 
 @dataclass(frozen=True)
+class Replaced:
+    """Parameters that a release of scikit-learn replaced. A script holds them under `name`."""
+
+    name: str
+    release: tuple[int, int]
+    old: Params
+    new: Params
+
+
+@dataclass(frozen=True)
 class Peer:
     """The scikit-learn estimator that does the same job."""
 
@@ -48,6 +58,7 @@ class Peer:
     inner: "Peer | None" = None
     # The wrapper's parameters that are estimators themselves, by their paths.
     wrapper_parts: Mapping[str, str] = field(default_factory=dict)
+    replaced: Replaced | None = None
 
 
 class Written(str):

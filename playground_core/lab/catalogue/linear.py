@@ -15,6 +15,8 @@ from playground_core.lab.catalogue.entry import (
     Entry,
     Params,
     Peer,
+    Replaced,
+    Written,
     peer,
     shows,
 )
@@ -89,8 +91,9 @@ def _logistic_peer(params: Params) -> Peer | None:
     if params["solver"] != "newton":
         return None
     penalty = params["penalty"]
+    C = params["C"] if penalty else math.inf
+    alpha = Written(f"1 / {C}") if penalty else 0
     same = {
-        "C": params["C"] if penalty else math.inf,
         "class_weight": params["class_weight"],
         "tol": 1e-8,
         "max_iter": 10_000,
@@ -102,6 +105,7 @@ def _logistic_peer(params: Params) -> Peer | None:
         wrapper="multiclass.OneVsRestClassifier" if params["multi_class"] == "ovr" else "",
         # Earlier ones ignore `l1_ratio`, and fit L2.
         since=(1, 8) if penalty == "l1" else OLDEST_SKLEARN,
+        replaced=Replaced("strength", (1, 10), {"C": C}, {"alpha": alpha}),
     )
 
 

@@ -3,7 +3,6 @@
 The user's names and labels never enter the code: columns are taken by position from a CSV.
 """
 
-import inspect
 from functools import partial
 from typing import Any
 
@@ -17,6 +16,7 @@ from playground_core.lab.experiment.downloads import FORMULA
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.fitting import RUNS_OF_LETTERS, model_params
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.running_source import source_of
 from playground_core.lab.experiment.scores import Scoring
 from playground_core.lab.experiment.script_scores import write_scores
 from playground_core.lab.experiment.source_code import Code, literal, without_defaults
@@ -26,6 +26,7 @@ from playground_core.preprocessing.words import split_words
 
 DATA_FILE = "playground-data.csv"
 OURS, SKLEARN = "playground_core", "sklearn"
+_RELEASE = 'tuple(map(int, sklearn.__version__.split(".")[:2]))'
 _TEST_ROWS = {
     "random": "Drawn at random",
     "last": "The last rows",
@@ -38,10 +39,8 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     """None if the library has no model that does the same."""
     code, (params, _) = Code(library), model_params(recipe, fit)
     if library == OURS:
-        peer, estimator = None, fit.entry.estimator
-        model = code.call(estimator.__name__, **without_defaults(estimator, params))
+        peer = None
     elif (peer := fit.entry.peer(params)) and not sklearn_obstacle(recipe, fit):
-        model = _peer_call(code, peer)
         _require(code, peer.since)
     else:
         return None
@@ -53,6 +52,11 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     _prepare(code, fit.as_given)
     reasons = caveats(recipe, fit, peer is not None)
     code.add("", *(f"# The scores can differ: {reason}." for reason in reasons))
+    if peer:
+        model = _peer_call(code, peer)
+    else:
+        estimator = fit.entry.estimator
+        model = code.call(estimator.__name__, **without_defaults(estimator, params))
     code.add(f"model = {model}")
     for name, value in peer.attributes.items() if peer else ():
         code.add(f"model.{name} = {literal(value)}  # Not every release takes it as a parameter.")
@@ -74,15 +78,22 @@ def needs_data_file(recipe: Recipe, fit: Fit, library: str) -> bool:
 def _require(code: Code, release: tuple[int, int]) -> None:
     needs = "This script needs scikit-learn {}.{} or later".format(*release)
     code.add(
-        f'if tuple(map(int, sklearn.__version__.split(".")[:2])) < {release}:',
+        f"if {_RELEASE} < {release}:",
         f'    raise SystemExit("{needs}: pip install -U scikit-learn")',
         "",
     )
 
 
 def _peer_call(code: Code, peer: Peer) -> str:
-    inner = [_peer_call(code, peer.inner)] if peer.inner else []
-    model = code.call(peer.path, *inner, **peer.params)
+    arguments = [_peer_call(code, peer.inner)] if peer.inner else []
+    if change := peer.replaced:
+        new, old = literal(change.new), literal(change.old)
+        code.add(
+            f"is_newer = {_RELEASE} >= {change.release}",
+            f"{change.name} = {new} if is_newer else {old}",
+        )
+        arguments.append(f"**{change.name}")
+    model = code.call(peer.path, *arguments, **peer.params)
     parts = [f"{name}={code.call(path)}" for name, path in peer.wrapper_parts.items()]
     return code.call(peer.wrapper, model, *parts) if peer.wrapper else model
 
@@ -216,7 +227,7 @@ def _count_words(code: Code, step: CountVectorizer, messages: Array, seen: str) 
         if code.library == OURS and step.tokenizer:
             rule = [f'tokenizer=re.compile(r"{RUNS_OF_LETTERS.pattern}").findall']
         elif code.library == SKLEARN and not step.tokenizer:
-            code.add(inspect.getsource(split_words))
+            code.add(source_of(split_words))
             rule = ["tokenizer=split_words", "token_pattern=None"]
     made = code.call(f"{module}.{type(step).__name__}", *rule, max_features=step.max_features)
     code.add(f"X = {made}.fit(X{seen}).transform(X)")

@@ -47,6 +47,9 @@ class Code:
 
 def literal(value: Any) -> str:
     """Code for a setting's value, which is never the user's own text."""
+    if isinstance(value, dict):
+        items = (f"{literal(key)}: {literal(item)}" for key, item in value.items())
+        return "{" + ", ".join(items) + "}"
     if isinstance(value, np.ndarray):
         value = value.tolist()
     return 'float("inf")' if value == math.inf else repr(value).replace("'", '"')

@@ -4,7 +4,6 @@ A comment such as `# Assign: …` labels a stage, which runs to the next blank l
 or the first line that is indented less. A film's frames name the stages that they run.
 """
 
-import inspect
 import re
 import textwrap
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from playground_core.lab.experiment.running_source import file_of, source_of
 from playground_core.lab.figures.text import Html, tag
 
 _LABEL = re.compile(r" *# ([A-Z][a-z]+):")
@@ -21,14 +21,14 @@ _LABEL = re.compile(r" *# ([A-Z][a-z]+):")
 
 @cache
 def listing(function: Callable[..., object]) -> Html:
-    source = textwrap.dedent(inspect.getsource(function))
+    source = textwrap.dedent(source_of(function))
     lines = source.splitlines()
     coloured = highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)).splitlines()
     rows = [
         tag("code", Html(markup), style=f"--indent:{_indent(line)}ch", **{"data-stage": stage})
         for line, markup, stage in zip(lines, coloured, stages(lines), strict=True)
     ]
-    return tag("figure", tag("figcaption", function.__module__.replace(".", "/") + ".py"), *rows)
+    return tag("figure", tag("figcaption", file_of(function)), *rows)
 
 
 def stages(lines: list[str]) -> Iterator[str]:

@@ -5,6 +5,7 @@ import runpy
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 from playground_core.lab.catalogue import ENTRIES, models_for
 from playground_core.lab.catalogue.measures import MEASURES
@@ -214,6 +215,19 @@ def test_script_splits_words_by_the_same_rule(rule, check):
     recipe, fit = run(CLASSIFY["multinomial-nb"], {"data.words": rule}, upload)
     assert ("किताब" in fit.names.features) == (rule == "any-script")
     assert CAVEAT not in check(recipe, fit)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"model.C": 0.03}, {"model.penalty": "none"}, {"model.penalty": "l1", "model.C": 0.3}],
+)
+def test_the_logistic_script_gives_alpha_to_a_release_that_has_no_c(settings, check, monkeypatch):
+    def of_a_later_release(*, alpha, **params):
+        return LogisticRegression(C=1 / alpha if alpha else math.inf, **params)
+
+    monkeypatch.setattr("sklearn.__version__", "1.14.0")
+    monkeypatch.setattr("sklearn.linear_model.LogisticRegression", of_a_later_release)
+    assert CAVEAT not in check(*run(CLASSIFY["logistic"], settings))
 
 
 @pytest.mark.parametrize(

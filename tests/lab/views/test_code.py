@@ -3,10 +3,15 @@
 import html
 import inspect
 import re
+import shutil
+import subprocess
+import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
+import playground_core
 from playground_core.lab.figures.listing import stages
 from playground_core.replay import has_steps
 from tests.experiments import for_entries
@@ -54,3 +59,25 @@ def test_the_code_follows_the_solver(link):
 def test_a_stage_ends_at_a_blank_line_a_label_or_a_dedent():
     lines = ["a", "  # One: x", "  b", "    c", "  # Two: y", "  d", "e", "# Three: z", "", "f"]
     assert list(stages(lines)) == ["", "One", "One", "One", "Two", "Two", "", "Three", "", ""]
+
+
+AFTER_A_PUSH = """
+from pathlib import Path
+from playground_core.lab.views import screens
+from app import App
+
+for path in Path("playground_core/trees").glob("*.py"):
+    path.unlink()
+for path in Path("playground_core/neighbors").glob("*.py"):
+    path.write_text("# Pushed\\n" * 5 + path.read_text("utf-8"), "utf-8")
+for model in "knn", "tree":
+    print(ascii(App(f"/classify?model={model}&data.n_samples=40&panel=code").markup))
+"""
+
+
+def test_the_code_on_screen_is_what_runs_after_the_files_change_or_vanish(tmp_path):
+    shutil.copytree(Path(playground_core.__file__).parent, tmp_path / "playground_core")
+    shutil.copy(inspect.getfile(App), tmp_path)
+    shown = subprocess.check_output([sys.executable, "-c", AFTER_A_PUSH], cwd=tmp_path, text=True)
+    links = [f"/classify?model={model}&data.n_samples=40&panel=code" for model in ("knn", "tree")]
+    assert shown.splitlines() == [ascii(App(link).markup) for link in links]
