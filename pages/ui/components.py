@@ -21,7 +21,7 @@ _FRONTEND = Path(__file__).parent / "frontend"
 _MODULES = (
     *("dom", "landmarks", "outbox", "kept", "address", "type-size", "clicker", "chart", "pointer"),
     *("measure", "maths", "titles", "tree-layout", "tree", "alerts", "tab-order"),
-    "network",
+    *("network", "own-tab"),
     *("listing", "player", "actions", "grid", "blanks", "fields", "blocks", "updates", "start"),
 )
 _STYLES = ("layout", "content", "fields", "present")
@@ -47,8 +47,8 @@ def _component(name: str, script: str = "") -> Any:
 
 
 _library = _component("library", _script())
-_outbox, _update, _slot, _blocks, _delivery = map(
-    _component, ("outbox", "update", "slot", "blocks", "delivery")
+_outbox, _update, _slot, _blocks, _delivery, _own_tab = map(
+    _component, ("outbox", "update", "slot", "blocks", "delivery", "ownTab")
 )
 
 # Declaring looks its caller up with `inspect.getmodule`, which fails if two threads begin at once.
@@ -65,7 +65,13 @@ def _settings(runtime_id: int) -> Spec:
     # Streamlit serves its own KaTeX, under a name that changes with each release.
     static = Path(st.__file__).parent / "static"
     katex = next(static.glob("static/js/katex.*.js")).relative_to(static).as_posix()
-    return {"css": _styles(), "themes": THEMES, "plotlyUrl": url, "katexUrl": katex}
+    return {
+        "css": _styles(),
+        "themes": THEMES,
+        "plotlyUrl": url,
+        "katexUrl": katex,
+        "uploadsNeedCookie": st.get_option("server.enableXsrfProtection"),
+    }
 
 
 def library() -> None:
@@ -93,6 +99,11 @@ def slot(name: str) -> None:
 
 def blocks(key: str, listed: list[Spec]) -> None:
     _blocks(key=key, data=encoded(listed).decode())
+
+
+def own_tab(key: str) -> None:
+    """A link to the app in its own tab, which shows only where the browser would block uploads."""
+    _own_tab(key=f"own-tab-{key}")
 
 
 def delivery(number: int, content: bytes) -> None:

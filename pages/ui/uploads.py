@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.ui import memory
+from pages.ui import components, memory
 from pages.ui.visit import Visit
 from playground_core.lab.state import events, files
 from playground_core.refusal import Refusal
@@ -23,6 +23,7 @@ def file_box(visit: Visit, is_for_second: bool) -> None:
         key=_key(visit, is_for_second),
         label_visibility="visible" if is_for_second else "collapsed",
     )
+    components.own_tab("second" if is_for_second else "first")
 
 
 def _key(visit: Visit, is_for_second: bool) -> str:

@@ -18,7 +18,7 @@ function confirmOn(button, text) {
 }
 
 // Community Cloud frames the app at /~/+/, which is no address to hand out.
-const addressOf = (link) => new URL(link.replace(/^\//, ""), location.href.replace("/~/+/", "/")).href;
+export const addressOf = (link) => new URL(link.replace(/^\//, ""), location.href.replace("/~/+/", "/")).href;
 
 export function iframeOf(/** @type {string} */ link) {
   const frame = { src: addressOf(`${link}&embed=true`), ...EMBEDDED, title: "Classical ML Playground", style: "border: 0; max-width: 100%" };

@@ -1,6 +1,6 @@
 // Small DOM helpers. Text only ever enters the page as text, never as markup.
 
-/** @type {{css?: string, themes?: any, plotlyUrl?: string, katexUrl?: string}} */
+/** @type {{css?: string, themes?: any, plotlyUrl?: string, katexUrl?: string, uploadsNeedCookie?: boolean}} */
 export const settings = {};
 
 /** @returns {any} */

@@ -7,6 +7,7 @@ import { arrange, element, newId } from "./dom.js";
 import { gridField } from "./grid.js";
 import { dropInBox } from "./kept.js";
 import { isPending, outbox, send, whenIdle } from "./outbox.js";
+import { ownTabLink, uploadsAreBlocked } from "./own-tab.js";
 
 const setValue = (spec, value, live = false) =>
   send(spec.event ? { ...spec.event, value, live, key: spec.key } : { set: { [spec.key]: value }, live });
@@ -190,6 +191,7 @@ function embedField(spec) {
 
 // Pasted cells take the same way in as a file.
 function pasteField(spec) {
+  if (uploadsAreBlocked()) return Object.assign(ownTabLink("paste a table"), { show() {} });
   const id = newId();
   const cells = element("textarea", { id, rows: 12, spellcheck: "false" });
   const use = (event) => event.detail > 1 || dropInBox(new File([cells.value], "Pasted table"));

@@ -9,6 +9,7 @@ import { watchClicker } from "./clicker.js";
 import { element, settings } from "./dom.js";
 import { loadTab, sweep, watchFileBoxes } from "./kept.js";
 import { outbox, resend, watchConnection } from "./outbox.js";
+import { ownTab } from "./own-tab.js";
 import { watchTabOrder } from "./tab-order.js";
 import { slot, update } from "./updates.js";
 
@@ -35,7 +36,7 @@ export default function (/** @type {any} */ component) {
   /** @type {any} */
   const shared = window;
   // Streamlit may load this module again on another page; the first copy keeps the state.
-  shared.playground ??= { start, outbox: connect, update, slot, blocks, delivery };
+  shared.playground ??= { start, outbox: connect, update, slot, blocks, delivery, ownTab };
   shared.playground.start(component);
   dispatchEvent(new Event("playground-ready"));
 }
