@@ -9,11 +9,13 @@ import numpy as np
 
 from playground_core.checks import Array, Floats, Ints
 from playground_core.distances import pairwise_distances
+from playground_core.lab.catalogue.places import Cell
 from playground_core.lab.catalogue.source import Source
 from playground_core.lab.experiment.colours import palette_places
 from playground_core.lab.experiment.projection import Projection
+from playground_core.lab.experiment.references import reference_to, referenced_row, row_with
 from playground_core.lab.experiment.splits import Split
-from playground_core.lab.experiment.table import Column
+from playground_core.lab.experiment.table import Column, Table, as_text
 from playground_core.naive_bayes.mixed import is_counted
 from playground_core.phrases import shorten
 from playground_core.refusal import Refusal
@@ -53,6 +55,8 @@ class Dataset:
     # With PCA: how the features come from `given`, and whether that was for other training rows.
     projection: Projection | None = None
     is_stale: bool = False
+    # The uploaded table that the rows come from. None of its cells may enter a link.
+    file: Table | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -120,9 +124,35 @@ class Dataset:
         return bool(np.isnan(self.values).any())
 
     def parse(self, column: Column, text: str) -> float:
-        """A feature's value in a point to ask about, which may be a gap."""
+        """A feature's value in a point to ask about. It may be missing, or refer to a row."""
+        if self.file is not None and (row := referenced_row(text)) is not None:
+            return self._value_in(row, column)
         is_gap = self.keeps_gaps and text.strip() == GAP and GAP not in (column.categories or ())
         return np.nan if is_gap else column.parse(text)
+
+    def _value_in(self, row: int, column: Column) -> float:
+        assert self.file is not None
+        if self.given and row in self.rows:
+            return float(column.values[np.searchsorted(self.rows, row)])
+        if not self.given and row < len(self.file):
+            return float((self.file.unmoved or self.file)[column.name].values[row])
+        raise Refusal(f"Row {row + 1:,} is not in use any more. Click the plot to choose a point.")
+
+    def for_link(self, column: Column, value: float, row: int | None = None) -> Cell:
+        """The value as a cell, or a reference if the file has it: to `row`, if that row has it."""
+        cell = column.cell(value)
+        if self.file is None:
+            return cell
+        if not self.given:
+            return self.file.reference(column.name, cell, row) or cell
+        clicked = None if row is None else int(np.searchsorted(self.rows, row))
+        at = row_with(column.values, value, clicked)
+        return cell if at is None else reference_to(int(self.rows[at]))
+
+    def write(self, column: Column, value: float, row: int | None = None) -> str:
+        """The text for a link that `parse` reads back as this value."""
+        cell = self.for_link(column, value, row)
+        return GAP if cell is None else as_text(cell)
 
     @cached_property
     def typical(self) -> Floats:

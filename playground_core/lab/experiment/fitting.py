@@ -155,8 +155,8 @@ def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
     elif params.get("init") == "labels":
         params |= {"init": starting_labels(recipe, len(dataset), params["n_clusters"]), "n_init": 1}
     if recipe.uses(START_WEIGHTS.key) and (given := recipe[START_WEIGHTS.key]):
-        weights = read_weights(given, fit.weight_names)
+        weights = read_weights(given, fit.weight_names, dataset)
         weights = weights[0] if dataset.task == "regress" else weights
         params |= {"coef_init": weights[..., 1:], "intercept_init": weights[..., 0]}
-        notes += unused_note(given, fit.weight_names, "Your starting weight")
+        notes += unused_note(given, fit.weight_names, dataset, "Your starting weight")
     return params, notes

@@ -62,16 +62,18 @@ def first_weights(fitted: Fit) -> Floats:
 
 def has_line(recipe: Recipe, inputs: Fit) -> bool:
     """Weights that were given for two classes say nothing about three."""
-    return not by_name(recipe[WEIGHTS.key]).keys().isdisjoint(np.ravel(inputs.weight_names))
+    given = by_name(recipe[WEIGHTS.key], inputs.dataset)
+    return not given.keys().isdisjoint(np.ravel(inputs.weight_names))
 
 
 def own_fit(recipe: Recipe, fitted: Fit, inputs: Fit) -> Fit:
     given, names = recipe[WEIGHTS.key], inputs.weight_names
-    weights = read_weights(given, names)
+    weights = read_weights(given, names, inputs.dataset)
     with np.errstate(over="ignore", invalid="ignore"):
         scores = inputs.prepare(inputs.dataset.X) @ weights[:, 1:].T
     if not np.abs(scores).max() < LARGEST_VALUE:
         raise Refusal("Your line's scores are too large to work with. Use smaller weights.")
     assert fitted.entry.straight is not None
     model = fitted.entry.straight.given(fitted.model, weights)
-    return replace(inputs, model=model, notes=tuple(unused_note(given, names, "Your weight")))
+    notes = unused_note(given, names, inputs.dataset, "Your weight")
+    return replace(inputs, model=model, notes=tuple(notes))

@@ -26,7 +26,7 @@ MOST_TEST_MESSAGES = 3000
 def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) -> Dataset:
     """The recipe's columns must be settled. Above `most_rows` training rows, a sample is used."""
     if recipe.get("data.distances") and (typed := distance_table(table)):
-        return _of_distances(recipe, typed)
+        return replace(_of_distances(recipe, typed), file=table if recipe.source.is_file else None)
     features, axes, target = choose_columns(recipe, table)
     notes: list[str] = []
     rows = _complete_rows(recipe, features, target, table, notes)
@@ -81,6 +81,7 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
         has_rare_class,
         row_names=names.take(rows) if (names := label_column(table, recipe.task)) else None,
         keeps_gaps=recipe.keeps_gaps and bool(axes),
+        file=table if recipe.source.is_file else None,
     )
     if recipe.source.is_file:
         notes += column_notes(table, features, target, recipe.task)

@@ -13,6 +13,7 @@ from playground_core.phrases import counted
 from playground_core.refusal import Refusal
 
 CENTRES, UNPLOTTED, LABELS = "model.starts", "model.starts_unplotted", "model.labels"
+CENTRE_DIGITS = 6
 
 
 def _parts(dataset: Dataset) -> list[tuple[str, list[int]]]:

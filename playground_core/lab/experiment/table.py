@@ -15,6 +15,7 @@ from playground_core.checks import LARGEST_VALUE, Array, Floats, is_missing
 from playground_core.lab.catalogue.controls import parse_number
 from playground_core.lab.catalogue.places import Cell, Edits
 from playground_core.lab.experiment.order import scale_order
+from playground_core.lab.experiment.references import reference_to, referenced_row, row_with
 from playground_core.preprocessing.words import split_words
 from playground_core.refusal import Refusal
 
@@ -178,12 +179,18 @@ class Column:
         except ValueError as error:
             raise Refusal(f"“{date}” is not a date. Write it as year-month-day.") from error
 
+    def resolved(self, cell: Cell) -> Cell:
+        """The cell of this column that `cell` refers to, or `cell` itself if it is no reference."""
+        row = referenced_row(cell)
+        return cell if row is None or row >= len(self.values) else self.cell(self.values[row])
+
     def moved(self, edits: Edits) -> "Column":
         """A move that doesn't fit, as the table has changed since, is passed over."""
         moves = [(at, cell) for at, name, cell in edits.moved if name == self.name]
         values = self.values.copy() if moves else self.values
         positions = {name: at for at, name in enumerate(self.categories or ())} if moves else {}
-        for at, cell in moves:
+        for at, given in moves:
+            cell = self.resolved(given)
             value = cell if self.is_number else positions.get(cell)
             if at < len(values) and isinstance(value, int | float):
                 values[at] = value
@@ -234,6 +241,16 @@ class Table:
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
 
+    def reference(self, name: str, cell: Cell, preferred: int | None = None) -> str | None:
+        """A reference to one of the table's own rows that had this cell before any was dragged."""
+        column = (self.unmoved or self)[name]
+        if column.categories is not None:
+            cell = column.categories.index(cell) if cell in column.categories else None
+        if not isinstance(cell, int | float):
+            return None
+        row = row_with(column.values[: len(self) - self.n_drawn], cell, preferred)
+        return None if row is None else reference_to(row)
+
     def declaring(self, types: Mapping[str, str]) -> "Table":
         """With the user's word on which columns are text and which are categories."""
         columns = (
@@ -251,7 +268,10 @@ class Table:
         added = {name: [row[at] for row in edits.rows] for at, name in enumerate(edits.columns)}
         if self.columns:
             gaps = [None] * len(edits.rows)
-            columns = tuple(column.extended(added.get(column.name, gaps)) for column in self)
+            columns = tuple(
+                column.extended(list(map(column.resolved, added.get(column.name, gaps))))
+                for column in self
+            )
         else:
             columns = Table.of(added).columns
         table = Table(columns, len(edits.rows), edits.erased)

@@ -172,7 +172,10 @@ class Point(Event):
 class Probe(Point): ...
 
 
-class Draw(Point): ...
+@dataclass(frozen=True)
+class Draw(Point):
+    # The class that the brush showed, if there are classes.
+    label: str | None = None
 
 
 class Erase(Point): ...

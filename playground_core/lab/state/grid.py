@@ -23,6 +23,10 @@ from playground_core.refusal import Refusal
 
 Cells = list[list[str]]
 READING_NOTES = "own.paste-notes"
+NO_COPY_OF_A_FILE = (
+    "Your file can't be copied into a typed table, because a typed table travels in the link. "
+    "Edit the file and upload it again."
+)
 _FRESH_ROLES = dict.fromkeys(ROLES)
 
 
@@ -77,6 +81,8 @@ def _use(state: State, cells: Cells, tables: Tables, **settings: Any) -> State:
 
 def start(state: State, event: StartTable, tables: Tables) -> State:
     recipe = state.recipe
+    if event.copy and recipe.source.is_file:
+        raise Refusal(NO_COPY_OF_A_FILE)
     table = tables.table(recipe) if event.copy else blank_paper(state.task)
     roles = {key: recipe.get(key) if event.copy else None for key in ROLES}
     if event.copy and recipe.source.maker and state.task == "cluster":

@@ -28,7 +28,7 @@ def _line(state: State, first: Sequence[float], tables: Tables) -> tuple[Fit, Fl
         return None
     inputs = own_inputs(recipe, tables.dataset(recipe))
     if has_line(recipe, inputs):
-        return inputs, read_weights(recipe[WEIGHTS.key], inputs.weight_names)
+        return inputs, read_weights(recipe[WEIGHTS.key], inputs.weight_names, inputs.dataset)
     if len(first) != np.size(inputs.weight_names):
         return None
     return inputs, np.array(first, dtype=float).reshape(np.shape(inputs.weight_names))
@@ -39,7 +39,8 @@ def type_weight(state: State, event: events.TypeWeight, tables: Tables) -> State
         return state
     inputs, weights = found
     weights[np.array(inputs.weight_names) == event.name] = parse_weight(event.name, event.value)
-    return change(state, {WEIGHTS.key: write_weights(weights, inputs.weight_names)}, tables)
+    line = write_weights(weights, inputs.weight_names, inputs.dataset)
+    return change(state, {WEIGHTS.key: line}, tables)
 
 
 def drag(state: State, event: events.DragLine, tables: Tables) -> State:
@@ -53,7 +54,7 @@ def drag(state: State, event: events.DragLine, tables: Tables) -> State:
     moved = plane.through(np.array(event.places), event.index, np.array(event.pixel))
     if moved is None:
         return state
-    line = write_weights(moved, inputs.weight_names)
+    line = write_weights(moved, inputs.weight_names, dataset)
     return change(state, {WEIGHTS.key: line, HANDLES: event.places}, tables)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from playground_core.checks import Floats, Ints
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.places import Cell, Edits
-from playground_core.lab.experiment.dataset import GAP, Dataset
+from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scene import (
     held_values,
     plotted_columns,
@@ -20,10 +21,11 @@ from playground_core.lab.experiment.table import LETTERS, Column
 from playground_core.lab.figures.points import plotted_rows
 from playground_core.lab.state import practice
 from playground_core.lab.state.changes import change
-from playground_core.lab.state.events import DragCut, Event, Hold, MovePoint, PlaceProbe, Point
+from playground_core.lab.state.events import DragCut, Draw, Event, Hold, MovePoint, PlaceProbe, Point
 from playground_core.lab.state.state import Move, State
 from playground_core.lab.state.switching import ROLES
 from playground_core.lab.state.tables import Tables
+from playground_core.refusal import Refusal
 
 SNAP_PIXELS = 6
 ERASER_PIXELS = 16
@@ -63,25 +65,26 @@ def probe(state: State, event: Point, tables: Tables) -> State:
         settings = {practice.EXERCISE: "point"}
     rows = np.intersect1d(_rows_near(dataset, event, SNAP_PIXELS), plotted_rows(dataset))
     if len(rows):
-        row = rows[np.argmin(_pixels_away(dataset, event)[rows])]
-        texts = [_text(column, column.values[row]) for column in dataset.features]
-        settings["probe"] = [texts[at] for at in dataset.axes]
-        named = [(dataset.features[at].name, texts[at]) for at in dataset.hidden]
+        at = rows[np.argmin(_pixels_away(dataset, event)[rows])]
+        row = int(dataset.rows[at])
+        texts = [dataset.write(column, column.values[at], row) for column in dataset.features]
+        settings["probe"] = [texts[axis] for axis in dataset.axes]
+        named = [(dataset.features[other].name, texts[other]) for other in dataset.hidden]
         settings["slice"] = [part for pair in named for part in pair]
     else:
         columns = plotted_columns(dataset)[: len(dataset.axes)]
-        settings["probe"] = list(map(_text, columns, _place(dataset, event)))
+        settings["probe"] = list(map(dataset.write, columns, _place(dataset, event)))
     return change(state, settings, tables)
 
 
 def hold(state: State, event: Hold, tables: Tables) -> State:
     """Move the slice along one of the features that are not plotted."""
     dataset = tables.dataset(state.recipe)
+    listed = state.recipe["slice"] or ()
+    held = dict(zip(listed[::2], listed[1::2], strict=False))
     for column in dataset.features:
         if column.name == event.column:
-            dataset.parse(column, event.value)
-    listed = state.recipe["slice"] or ()
-    held = dict(zip(listed[::2], listed[1::2], strict=False)) | {event.column: event.value}
+            held[column.name] = dataset.write(column, dataset.parse(column, event.value))
     return change(state, {"slice": [part for pair in held.items() for part in pair]}, tables)
 
 
@@ -93,18 +96,12 @@ def place_probe(state: State, event: PlaceProbe, tables: Tables) -> State:
     columns = [dataset.features[at] for at in dataset.axes]
     if axis >= len(columns):
         return state
-    dataset.parse(columns[axis], value)
+    typed = dataset.parse(columns[axis], value)
     texts = list(state.recipe["probe"] or ())
     if len(texts) != len(columns):
-        texts = [_text(column, column.typical()) for column in columns]
-    texts[axis] = value.strip() if columns[axis].is_number else value
+        texts = [dataset.write(column, column.typical()) for column in columns]
+    texts[axis] = value.strip() if columns[axis].is_number else dataset.write(columns[axis], typed)
     return change(state, {"probe": texts}, tables)
-
-
-def _text(column: Column, value: float) -> str:
-    if (cell := column.cell(value)) is None:
-        return GAP
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
 def _place(dataset: Dataset, event: Point) -> list[float]:
@@ -123,19 +120,21 @@ def _rows_near(dataset: Dataset, event: Point, pixels: float) -> Ints:
     return np.flatnonzero(_pixels_away(dataset, event) <= pixels)
 
 
-def draw(state: State, event: Point, tables: Tables) -> State:
+def draw(state: State, event: Draw, tables: Tables) -> State:
     recipe = state.recipe
     if (dataset := tables.dataset(recipe)).is_text or dataset.given:
         return state
     held = held_values(dataset, recipe["slice"] or ())
     row: dict[str, Cell] = {
-        column.name: column.cell(value)
+        column.name: dataset.for_link(column, value)
         for column, value in zip(dataset.features, held, strict=True)
     }
     for column, value in zip(plotted_columns(dataset), _place(dataset, event), strict=True):
-        row[column.name] = column.cell(value)
+        row[column.name] = dataset.for_link(column, value)
     if dataset.task != "regress" and dataset.target is not None:
-        row[dataset.target.name] = state.chosen(brush(dataset))
+        classes = brush(dataset)
+        label = state.chosen(classes) if event.label is None else classes.parse(event.label)
+        row[dataset.target.name] = label
     return change(
         state, {"data.points": recipe["data.points"].adding([row]), TOOL.key: "draw"}, tables
     )
@@ -164,7 +163,7 @@ def move(state: State, event: MovePoint, tables: Tables) -> State:
     columns, place = plotted_columns(dataset), _place(dataset, event)
     now = [column.values[np.searchsorted(dataset.rows, event.row)] for column in columns]
     cells = {
-        column.name: column.cell(value)
+        column.name: dataset.for_link(column, value)
         for column, value, old, pixel in zip(columns, place, now, event.pixel, strict=False)
         if not abs(value - old) < abs(pixel) / 2
     }
@@ -174,15 +173,22 @@ def move(state: State, event: MovePoint, tables: Tables) -> State:
     edits = recipe["data.points"].moving(event.row, len(table) - table.n_drawn, cells)
     settings: dict[str, Any] = {"data.points": edits}
     features = columns[: len(dataset.axes)]
-    if recipe["probe"] == tuple(map(_text, features, now)):
+    if _is_probed(recipe, dataset, features, now):
         moved = [
             new if c.name in cells else old for c, new, old in zip(columns, place, now, strict=True)
         ]
-        settings["probe"] = list(map(_text, features, moved))
+        settings["probe"] = list(map(dataset.write, features, moved))
     if not (event.gesture and state.move and state.move.gesture == event.gesture):
         x, y = place_of(dataset, event.row)
         state = replace(state, move=Move(event.row, (x, y), event.gesture))
     return change(state, settings, tables)
+
+
+def _is_probed(recipe: Recipe, dataset: Dataset, columns: list[Column], place: list[float]) -> bool:
+    try:
+        return list(map(dataset.parse, columns, recipe["probe"] or ())) == place[: len(columns)]
+    except Refusal:
+        return False
 
 
 def drag_cut(state: State, event: DragCut, tables: Tables) -> State:

@@ -12,12 +12,14 @@ from playground_core.lab.experiment.fitting import prepare
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scene import to_pixel
 from playground_core.lab.experiment.starts import (
+    CENTRE_DIGITS,
     CENTRES,
     LABELS,
     centre_settings,
     check_one_each,
     given_centres,
     split_labels,
+    starting_centres,
 )
 from playground_core.lab.experiment.suitability import check_suits
 from playground_core.lab.experiment.weights import WeightNames, read_weights, write_weights
@@ -40,11 +42,13 @@ def _with_start(state: State, given: dict[str, float], tables: Tables) -> State:
     recipe, key = state.recipe, START_WEIGHTS.key
     if not recipe.uses(key):
         return state
-    names = start_names(recipe, tables.dataset(recipe))
-    weights = read_weights(recipe[key], names)
+    dataset = tables.dataset(recipe)
+    names = start_names(recipe, dataset)
+    weights = read_weights(recipe[key], names, dataset)
     for name, weight in given.items():
         weights[np.array(names) == name] = weight
-    return change(state, {key: write_weights(weights, names) if weights.any() else None}, tables)
+    written = write_weights(weights, names, dataset) if weights.any() else None
+    return change(state, {key: written}, tables)
 
 
 def type_start(state: State, event: events.TypeStart, tables: Tables) -> State:
@@ -72,7 +76,12 @@ def type_centre(state: State, event: events.TypeCentre, tables: Tables) -> State
             f"A centroid needs {counted(len(columns), 'value')}, with commas between: "
             f"{listed([column.name for column in columns], 6)}."
         )
-    centres[event.index] = [column.parse(cell) for column, cell in zip(columns, cells, strict=True)]
+    shown = starting_centres(state.recipe, dataset, len(centres))[event.index]
+    for at, (column, cell) in enumerate(zip(columns, cells, strict=True)):
+        # A value that was left as the box showed it may be a row's, which must stay out of links.
+        value = column.parse(cell)
+        if dataset.file is None or value != column.parse(column.show(shown[at], CENTRE_DIGITS)):
+            centres[event.index, at] = value
     return change(state, centre_settings(centres, dataset), tables)
 
 

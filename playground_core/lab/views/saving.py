@@ -64,7 +64,9 @@ def link_caveat(context: Context) -> Spec | None:
         return forms.note("The link can't hold all of this. Save the experiment to pass it on.")
     if context.recipe.source.is_file:
         return forms.note(
-            "Your file never travels in a link: whoever opens it is asked for the same file."
+            "Your file never travels in a link: whoever opens it is asked for the same file. The "
+            "link holds its column names, the class and category names that you chose, and "
+            "whatever you typed or drew."
         )
     return None
 

@@ -7,7 +7,7 @@ from playground_core.lab.catalogue.linear import START_WEIGHTS
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.recipe import DATA
 from playground_core.lab.experiment.scene import on_plot
-from playground_core.lab.experiment.starts import CENTRES, LABELS, UNPLOTTED, starting_centres
+from playground_core.lab.experiment.starts import CENTRE_DIGITS, CENTRES, LABELS, UNPLOTTED, starting_centres
 from playground_core.lab.experiment.table import Column, as_text
 from playground_core.lab.experiment.weights import MOST_WEIGHTS, WeightNames, read_weights
 from playground_core.lab.figures import overlays, text
@@ -46,7 +46,7 @@ def _weights(context: Context, dataset: Dataset) -> Spec | None:
         return None
     inputs = recipe.key(*DATA, "prep."), recipe["model"], recipe.get("model.penalty")
     names = context.cache.get("start-names", inputs, lambda: start_names(recipe, dataset))
-    weights = read_weights(recipe[key], names)
+    weights = read_weights(recipe[key], names, dataset)
     remarks = ["′ marks a scaled feature."] * any("′" in name for name in names[0])
     remarks += [f"These are the first {MOST_WEIGHTS}."] * (weights.size > MOST_WEIGHTS)
     return forms.fold(
@@ -59,7 +59,7 @@ def _weights(context: Context, dataset: Dataset) -> Spec | None:
 
 def _cell(column: Column, value: float) -> str:
     if column.is_number:
-        return column.show(value, 6)
+        return column.show(value, CENTRE_DIGITS)
     name = column.show(value)
     return '"{}"'.format(name.replace('"', '""')) if {",", '"'} & set(name) else name
 

@@ -5,6 +5,7 @@ import numpy as np
 from playground_core.checks import Array, Floats
 from playground_core.lab.experiment.dataset import GAP, Dataset
 from playground_core.lab.experiment.reach import outside_note
+from playground_core.lab.experiment.references import referenced_row
 from playground_core.lab.experiment.why import why
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, line
@@ -95,7 +96,9 @@ def coordinates(context: FitContext) -> Spec | None:
         }
     dataset, scene = context.dataset, context.scene
     fields = [
-        _value_field(dataset, at, f"place:{axis}", typed[axis], events.PlaceProbe(axis))
+        _value_field(
+            dataset, at, f"place:{axis}", _shown(dataset, at, typed[axis]), events.PlaceProbe(axis)
+        )
         for axis, at in enumerate(dataset.axes)
     ]
     for at in dataset.hidden:
@@ -106,6 +109,16 @@ def coordinates(context: FitContext) -> Spec | None:
         )
     more = forms.fold("More features", forms.row(*fields[_FEATURES_IN_VIEW:]))
     return forms.stack("Features", forms.row(*fields[:_FEATURES_IN_VIEW]), more)
+
+
+def _shown(dataset: Dataset, at: int, written: str) -> str:
+    """A coordinate as the link has it, but with the cell in place of a reference to a row."""
+    if referenced_row(written) is None:
+        return written
+    try:
+        return dataset.features[at].show(dataset.parse(dataset.features[at], written), 12) or GAP
+    except Refusal:  # The panel says why.
+        return ""
 
 
 def _value_field(dataset: Dataset, at: int, key: str, value: str, event: events.Entered) -> Spec:
