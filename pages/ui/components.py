@@ -19,7 +19,7 @@ Spec = dict[str, Any]
 _FRONTEND = Path(__file__).parent / "frontend"
 # Each comes after those whose values it needs as it loads.
 _MODULES = (
-    *("dom", "landmarks", "outbox", "kept", "address", "type-size", "clicker", "chart", "pointer"),
+    *("dom", "landmarks", "kept", "outbox", "address", "type-size", "clicker", "chart", "pointer"),
     *("measure", "maths", "titles", "tree-layout", "tree", "alerts", "tab-order"),
     *("network", "own-tab"),
     *("listing", "player", "actions", "grid", "blanks", "fields", "blocks", "updates", "start"),

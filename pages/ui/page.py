@@ -55,11 +55,13 @@ def _answer(script: str, places: dict[str, Any]) -> None:
         if state.has_plain_charts and not places:
             st.rerun()
         wanted, omitted = address(state) if not state.is_dragging else (query, {})
-        updates.add(head=_head(visit, state, script, wanted, omitted))
+        updates.add(head=_head(visit, state, script, wanted, omitted, updates))
         if state.page == script:  # Otherwise the browser now asks for the other page.
             # Community Cloud frames the app, and copies only Streamlit's query to the address bar.
-            if wanted != query and not is_new:
+            # After Back, Streamlit has the new query already, but may have told Cloud the old one.
+            if not (is_new or state.is_dragging or wanted == query == visit.query_sent):
                 st.query_params.from_dict(wanted)
+                visit.query_sent = wanted
             progress.start()
             _draw(Context(state, visit.tables, progress), visit, sent, updates, places)
         updates.send()
@@ -88,15 +90,23 @@ def _catch_up(
 
 
 def _head(
-    visit: Visit, state: State, script: str, query: dict[str, str], omitted: dict[str, str]
+    visit: Visit,
+    state: State,
+    script: str,
+    query: dict[str, str],
+    omitted: dict[str, str],
+    updates: Updates,
 ) -> dict[str, Any]:
     head = {"visit": visit.id, "number": state.last_event, "page": state.page, "script": script}
     if state.is_dragging:
         return head
+    backup = write_backup(state)
+    for steps in "undo", "redo":  # The browser has nearly all of them already.
+        backup["state"][steps] = list(map(updates.part, backup["state"][steps]))
     return head | {
         "query": urlencode(query, safe=","),
         "omitted": {query["omitted"]: urlencode(omitted)} if omitted else {},
-        "backup": write_backup(state.work),
+        "backup": backup,
         "lastFile": visit.last_file,
     }
 

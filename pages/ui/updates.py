@@ -21,7 +21,7 @@ def described(block: Block) -> Spec:
 
 
 class Updates:
-    """A part is a block, a chart's points or a film, and is known by its digest."""
+    """A part is a block, a chart's points, an animation or an undo step. Its digest names it."""
 
     def __init__(self, channel: Any, held: Iterable[str]) -> None:
         self.channel = channel
@@ -34,20 +34,20 @@ class Updates:
 
     def fill(self, slot: str, blocks: Iterable[Block], is_whole: bool = True) -> None:
         """Until it is whole, the rest of what the slot showed stays in view."""
-        names = [self._part(self._with_points_apart(block)) for block in blocks]
+        names = [self.part(self._with_points_apart(block)) for block in blocks]
         self._waiting.setdefault("slots", {})[slot] = {"blocks": names, "isWhole": is_whole}
 
     def _with_points_apart(self, block: Block) -> Spec:
         spec = described(block)
         if isinstance(block, Chart):
             traces = block.figure["data"]
-            data = [self._part(one) if one.get("meta") == "points" else one for one in traces]
+            data = [self.part(one) if one.get("meta") == "points" else one for one in traces]
             spec["figure"] = block.figure | {"data": data}
         if isinstance(block, Player):
-            spec["frames"] = self._part({"frames": block.frames})
+            spec["frames"] = self.part({"frames": block.frames})
         return spec
 
-    def _part(self, spec: Spec) -> str:
+    def part(self, spec: Spec) -> str:
         encoded = components.encoded(spec)
         name = hashlib.blake2b(encoded, digest_size=6).hexdigest()
         if name not in self._held:

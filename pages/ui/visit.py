@@ -21,6 +21,8 @@ class Visit:
     script: str = ""
     files_taken: list[int] = field(default_factory=lambda: [0, 0])
     last_file: dict[str, Any] = field(default_factory=lambda: {"count": 0})
+    # The last query that Streamlit was given, which it passes on to a page that frames the app.
+    query_sent: dict[str, str] | None = None
     # An interrupted run can still be finishing in its own thread while the next one starts.
     lock: Any = field(default_factory=threading.RLock)
 

@@ -8,6 +8,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from benchmarks.serving import STREAMLIT, serve
+from playground_core.lab.experiment.settings import POINTS
 from tests import tables
 from tests.browser.user import MAIN, User
 
@@ -16,7 +17,7 @@ class Network:
     """Stands between the page and the server, and can be cut."""
 
     def attach(self, page):
-        self.is_down, self.sockets = False, []
+        self.is_down, self.sockets, self.tries = False, [], 0
         page.route_web_socket(re.compile("_stcore/stream"), self._connect)
         page.route(re.compile("_stcore/(health|host-config)"), self._ask)
 
@@ -27,6 +28,7 @@ class Network:
             self.sockets += [socket.connect_to_server(), socket]
 
     def _ask(self, route):
+        self.tries += self.is_down
         route.abort() if self.is_down else route.continue_()
 
     def cut(self):
@@ -96,11 +98,39 @@ def test_a_change_made_offline_arrives_when_the_connection_is_back(browser, serv
     user = User(browser, server, network=network).open("/classify")
     before = user.picture
     network.cut()
-    user.sees("The connection is down").page.get_by_role("slider", name="Neighbours k").press("End")
+    user.sees("The connection is down")
+    # Streamlit opens its own dialog after a few failed tries.
+    while network.tries < 8:
+        user.page.wait_for_timeout(100)
+    expect(user.page.get_by_role("dialog")).to_have_count(0)
+    user.page.get_by_role("slider", name="Neighbours k").click(trial=True)
+    user.page.get_by_role("slider", name="Neighbours k").press("End")
     network.is_down = False
     expect(user.page.locator(".pg-connection")).to_be_empty()
     assert user.settle().query["model.n_neighbors"] == "100"
     assert user.picture != before
+    user.page.context.close()
+
+
+def test_a_reload_keeps_undo_the_ticks_and_a_change_that_never_left(browser, server):
+    network = Network()
+    user = User(browser, server, network=network).open("/classify?panel=share")
+    user.unfold("For a class").unfold("Hide until Reveal")
+    user.page.get_by_role("checkbox", name="Scores", exact=True).check()
+    slider = user.settle().page.get_by_role("slider", name="Neighbours k")
+    slider.press("ArrowRight")
+    user.page.wait_for_timeout(2100)  # After such a pause, the next key is a change of its own.
+    slider.press("ArrowRight")
+    user.settle()
+    network.cut()
+    user.sees("The connection is down")
+    user.page.get_by_role("textbox", name="Neighbours k").fill("100")
+    user.page.keyboard.press("Enter")
+    network.is_down = False
+    assert user.reload().query["model.n_neighbors"] == "100"
+    assert [user.press("Undo").query["model.n_neighbors"] for _ in range(3)] == ["7", "6", "5"]
+    user.press("Copy link").sees("Copied")
+    assert "hide=scores" in user.page.evaluate("navigator.clipboard.readText()")
     user.page.context.close()
 
 
@@ -114,11 +144,17 @@ def test_a_visit_carries_on_after_it_expires_and_after_a_restart(browser):
         user.page.wait_for_timeout(3000)
         network.is_down = False
         assert user.resumed(first).picture == picture
-        second = user.visit
+        second, count = user.visit, user.pick("Draw").n_points
+        image = user.picture[0]
+    # While no server is running, a point is drawn on the upload, in another class than the first.
+    network.cut()
+    user.sees("The connection is down").page.get_by_role("radio", name="Wren").check()
+    user.page.mouse.click(*user.pixel(30, 600))
     with serve(command, port=urlsplit(server.url).port) as server:
-        network.cut()
         network.is_down = False
-        assert user.resumed(second).picture == picture
+        assert user.resumed(second).n_points == count + 1
+        assert POINTS.parse(user.query["data.points"]).rows[0][-1] == "Wren"
+        assert (user.press("Undo").n_points, user.picture[0]) == (count, image)
         assert json.loads(user.download("Save experiment"))["settings"]["data"] == "upload"
         user.upload("other.csv", tables.birds(names=("Crow", "Jay", "Rook"))).sees("Crow", MAIN)
         assert user.settle().go_to("Regress").query["model.alpha"] == "3"

@@ -1,11 +1,13 @@
 // The address, the history, and bringing a visit back to a server that has lost it.
 
-import { dropInBox, keep, keepDropped, kept, saveTab, tab } from "./kept.js";
-import { confirmed, heard, isConnected, outbox, post, resend, send } from "./outbox.js";
+import { dropInBox, keep, keepDropped, kept, saveEvents, saveTab, sinceBackup, tab } from "./kept.js";
+import { allowAll, confirmed, heard, isConnected, outbox, post, resend, send } from "./outbox.js";
 
 // Streamlit would add an entry for every write, and a bare one for every change of page.
 const writes = { push: history.pushState.bind(history), replace: history.replaceState.bind(history) };
 const RETRY_WRITE_MS = 2000;
+// If a file has not arrived after this long, the events that wait for it go without it.
+const UPLOAD_MS = 60_000;
 
 const trail = {
   // The gesture that made the current entry.
@@ -16,6 +18,8 @@ const trail = {
   isOurPop: false,
   retry: 0,
   lastFile: "",
+  // The timer of a file that is on its way to the server again.
+  upload: 0,
 };
 
 const here = () => location.pathname + location.search;
@@ -25,13 +29,29 @@ export function watchHistory() {
   history.pushState = history.replaceState = () => {};
   addEventListener("popstate", wentBack, true);
   addEventListener("click", clickedTopBar, true);
+  if (!tab.backup) return;
+  // This page takes over from one that was reloaded, or left for another of our addresses.
+  outbox.nextNumber = Math.max(outbox.nextNumber, tab.number, sinceBackup.events.at(-1)?.number ?? 0);
+  outbox.lastAllowed = 0;
+  if (sinceBackup.address !== canonical(location)) openHere();
+  else if (sinceBackup.events.at(-1)?.live) post({});
+}
+
+function noteAddress() {
+  sinceBackup.address = canonical(location);
+  saveEvents();
+}
+
+function openHere() {
+  post({ action: "open", link: here() });
+  noteAddress();
+  Object.assign(trail, { gesture: 0, from: outbox.nextNumber });
 }
 
 function wentBack(/** @type {Event} */ event) {
   if (trail.isOurPop) return;
   event.stopImmediatePropagation();
-  post({ action: "open", link: here() });
-  Object.assign(trail, { gesture: 0, from: outbox.nextNumber });
+  openHere();
 }
 
 // Streamlit's own change of page would overtake the events that are still waiting.
@@ -47,7 +67,7 @@ function clickedTopBar(/** @type {any} */ event) {
 export function address(/** @type {any} */ head) {
   if (head.visit !== outbox.visit) {
     outbox.visit = head.visit;
-    if (tab.backup && tab.visit !== head.visit) return resume();
+    if (tab.backup) return resume();
   }
   const applied = outbox.events.filter(({ number }) => outbox.lastHeard < number && number <= head.number);
   if (head.number < trail.from) return;
@@ -57,7 +77,10 @@ export function address(/** @type {any} */ head) {
   Object.assign(tab, { visit: head.visit, number: head.number, backup: head.backup });
   saveTab();
   const keeping = Object.entries(head.omitted).map(([digest, text]) => keep(digest, new File([text], "")));
-  if (trail.lastFile !== `${head.visit} ${head.lastFile.count}`) keeping.push(keepDropped(head.lastFile));
+  if (trail.lastFile !== `${head.visit} ${head.lastFile.count}`) {
+    keeping.push(keepDropped(head.lastFile));
+    endUpload();
+  }
   trail.lastFile = `${head.visit} ${head.lastFile.count}`;
   busyWith(Promise.all(keeping));
   writeAddress(head, applied.at(-1));
@@ -71,14 +94,20 @@ export function address(/** @type {any} */ head) {
 
 function resume() {
   const number = Math.max(tab.number, 1);
-  // After Back, the address is of an event that is still waiting, which will open it.
-  const waiting = outbox.events.filter((event) => event.number > number);
-  outbox.events = [{ action: "resume", backup: tab.backup, link: here(), number }, ...waiting];
-  Object.assign(outbox, { lastHeard: 0, lastDone: 0, nextNumber: Math.max(outbox.nextNumber, number) });
+  outbox.events = [{ action: "resume", backup: tab.backup, link: here(), number }, ...sinceBackup.events];
+  // An address that is still to be opened replaces the work, so its files need not come first.
+  const lastAllowed = outbox.events.some(({ action }) => action === "open") ? Number.POSITIVE_INFINITY : number;
+  Object.assign(outbox, { lastHeard: 0, lastDone: 0, lastAllowed });
+  endUpload();
   trail.from = Math.max(trail.from, number);
   asked.clear();
   document.body.dataset.busy = document.body.dataset.restoring = "";
   resend();
+}
+
+function endUpload() {
+  clearTimeout(trail.upload);
+  trail.upload = 0;
 }
 
 function writeAddress(/** @type {{page: string, query: string}} */ { page, query }, /** @type {any} */ cause) {
@@ -89,11 +118,12 @@ function writeAddress(/** @type {{page: string, query: string}} */ { page, query
   const isNew = cause ? Boolean(cause.gesture) && cause.gesture !== trail.gesture : !trail.isFirst;
   trail.isFirst = false;
   clearTimeout(trail.retry);
-  if (canonical(url) === canonical(location)) return;
+  if (canonical(url) === canonical(location)) return noteAddress();
   const write = () => {
     try {
       writes[isNew ? "push" : "replace"](null, "", url);
       trail.gesture = cause?.gesture ?? 0;
+      noteAddress();
     } catch {
       // Safari allows 100 writes in 10 seconds.
       trail.retry = setTimeout(write, RETRY_WRITE_MS);
@@ -117,18 +147,26 @@ let asked = new Set();
 /** Last in each answer, so it says that everything above it is up to date. */
 export async function receipt(/** @type {any} */ { visit, number, page, missingFiles, missingSettings }) {
   if (visit !== outbox.visit || number < trail.from) return;
-  const missing = [missingSettings, ...missingFiles].filter(Boolean);
+  const missing = [...missingFiles, missingSettings].filter(Boolean);
   asked = new Set(missing.filter((digest) => asked.has(digest)));
   const wanted = missing.filter((digest) => !asked.has(digest));
   if (wanted.length) document.body.dataset.restoring = "";
   document.body.dataset.page = page;
   confirmed(number);
+  if (trail.upload) return;
   for (const digest of wanted) {
     asked.add(digest);
+    trail.upload = setTimeout(goOn, UPLOAD_MS);
     const file = await kept(digest);
-    if (!file) continue;
-    if (digest === missingSettings) return post({ action: "complete", omitted: await file.text() });
-    return dropInBox(file);
+    if (file && digest !== missingSettings) return dropInBox(file);
+    if (file) post({ action: "complete", omitted: await file.text() });
+    endUpload();
   }
+  goOn();
+}
+
+function goOn() {
+  endUpload();
+  allowAll();
   delete document.body.dataset.restoring;
 }

@@ -1,7 +1,9 @@
-// What this tab keeps, so that a reload, Back or a new server loses nothing: a copy of the work,
-// the user's files, and settings too large for a link. No other tab, and no link, can get them.
+// What this tab keeps, so that a reload, Back or a new server loses nothing: a copy of the state,
+// the events since, the user's files, and settings too large for a link. No other tab can get them.
 
 const STORAGE_KEY = "playground";
+const EVENTS_KEY = "playground-events";
+const MAX_RELOADS = 3;
 const KEEP_MS = 24 * 3600 * 1000;
 const KEPT_TYPE = "application/x-playground-kept";
 const FILE_BOX = ".st-key-file-box input[type=file]";
@@ -12,6 +14,10 @@ const randomBytes = (/** @type {number} */ count) => crypto.getRandomValues(new 
 /** @type {{id: string, secret: number[], visit: string, number: number, backup: object | null}} */
 export const tab = { id: randomBytes(12).join("-"), secret: [...randomBytes(32)], visit: "", number: 0, backup: null };
 
+// Stored apart from the backup, which is far larger, as it is written at every event.
+/** @type {{address: string, events: any[]}} */
+export const sinceBackup = { address: "", events: [] };
+
 // A browser may deny storage, or be out of it. Then all is kept only until the page is left.
 async function ifAllowed(/** @type {() => any} */ work) {
   try {
@@ -21,8 +27,24 @@ async function ifAllowed(/** @type {() => any} */ work) {
   }
 }
 
-export const loadTab = () => ifAllowed(() => Object.assign(tab, JSON.parse(sessionStorage[STORAGE_KEY])));
-export const saveTab = () => ifAllowed(() => sessionStorage.setItem(STORAGE_KEY, JSON.stringify(tab)));
+export const saveEvents = () => ifAllowed(() => sessionStorage.setItem(EVENTS_KEY, JSON.stringify(sinceBackup)));
+
+export const saveTab = () =>
+  ifAllowed(() => {
+    sinceBackup.events = sinceBackup.events.filter(({ number }) => number > tab.number);
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(tab));
+    saveEvents();
+  });
+
+export const loadTab = () =>
+  ifAllowed(() => {
+    Object.assign(tab, JSON.parse(sessionStorage[STORAGE_KEY]));
+    const { address, events } = JSON.parse(sessionStorage[EVENTS_KEY]);
+    // An event that breaks the page must not break it again after every reload.
+    const counted = events.map((event) => ({ ...event, reloads: (event.reloads ?? 0) + 1 }));
+    Object.assign(sinceBackup, { address, events: counted.filter(({ reloads }) => reloads <= MAX_RELOADS) });
+    saveEvents();
+  });
 
 /** @returns {Promise<any>} */
 const result = (/** @type {IDBRequest} */ request) =>

@@ -39,9 +39,10 @@ function clicking(root, down) {
 
 function brushing(root, down) {
   let last = down;
+  const label = /** @type {HTMLInputElement | null} */ (document.querySelector('[data-key="own.brush"] :checked'))?.value;
   const dab = (x, y) => {
     const place = locate(root, x, y);
-    if (place.inside) send({ action: root.tool, ...place, live: true });
+    if (place.inside) send({ action: root.tool, ...place, label, live: true });
   };
   dab(down.clientX, down.clientY);
   return {

@@ -15,6 +15,8 @@ const parts = new Map();
 /** @type {Map<string, {node: HTMLElement, names: string[]}>} */
 const slots = new Map();
 let messages = 0;
+/** @type {string[]} */
+let undoSteps = [];
 // The run that is being shown, its next message, and those that have come early.
 const order = { run: 0, next: 1, early: new Map() };
 /** @type {number[]} */
@@ -65,9 +67,15 @@ export function update(/** @type {{data: string}} */ component) {
   while (order.early.has(order.next)) show(order.early.get(order.next++));
 }
 
+function fillHistory(/** @type {{undo: any[], redo: any[]}} */ state) {
+  undoSteps = [...state.undo, ...state.redo];
+  for (const steps of ["undo", "redo"]) state[steps] = state[steps].map((name) => parts.get(name).value);
+}
+
 function show(/** @type {any} */ message) {
   messages++;
   for (const [name, value] of Object.entries(message.parts ?? {})) parts.set(name, { value, seen: messages });
+  if (message.head?.backup) fillHistory(message.head.backup.state);
   if (message.head) address(message.head);
   if (message.layout) {
     const isNewPage = document.body.dataset.drawing !== outbox.page;
@@ -82,7 +90,7 @@ function show(/** @type {any} */ message) {
   if ("hasFileBox" in message) document.body.dataset.fileBox = message.hasFileBox;
   for (const [name, content] of Object.entries(message.slots ?? {})) fill(name, content);
   noteLandmarks();
-  outbox.held = [...slots.values()].flatMap(({ names }) => names);
+  outbox.held = [...slots.values()].flatMap(({ names }) => names).concat(undoSteps);
   for (const name of outbox.held) parts.get(name).seen = messages;
   for (const [name, { seen }] of parts) if (seen < messages - KEPT_FOR_MESSAGES) parts.delete(name);
   if (message.receipt) receipt(message.receipt);

@@ -40,6 +40,8 @@ def apply(state: State, event: Event, tables: Tables) -> State:
         state = replace(state, last_event=event.number)
     if event.page not in ("", state.page):
         return state
+    if isinstance(event, events.Resume):
+        return _resume(state, event, tables)
     before = state = replace(state, is_dragging=event.live)
     if type(event) not in _LEAVE_THE_PAGE_AS_IT_IS:
         state = replace(state, notices=(), incomplete=None)
@@ -83,10 +85,10 @@ def _held_frame(before: State, after: State, tables: Tables) -> Window | None:
 
 
 def _resume(state: State, event: events.Resume, tables: Tables) -> State:
-    """As if the visit had never ended, and the link were then opened in it."""
-    work = read_backup(event.backup)
-    resumed = State(work=work, last_event=state.last_event, has_plain_charts=state.has_plain_charts)
-    return history.record(resumed, navigation.open_link(resumed, event.link), 0)
+    """The state as the tab kept it. Without a usable backup, the tab's address still opens."""
+    if (kept := read_backup(event.backup)) is None:
+        return apply(state, events.Open(event.link), tables)
+    return replace(kept, last_event=state.last_event, has_plain_charts=state.has_plain_charts)
 
 
 def _complete(state: State, event: events.Complete, tables: Tables) -> State:
@@ -175,7 +177,6 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.Reveal: _reveal,
     events.Present: sharing.present,
     events.Open: lambda state, event, tables: navigation.open_link(state, event.link),
-    events.Resume: _resume,
     events.Complete: _complete,
     events.TableArrives: lambda state, event, tables: files.take_table(state, event.file, tables),
     events.SecondArrives: lambda state, event, tables: files.take_second(state, event.file, tables),
@@ -199,5 +200,4 @@ _NO_UNDO_STEP = (
     events.Undo,
     events.Redo,
     events.PutBack,
-    events.Resume,
 )

@@ -1,46 +1,41 @@
-"""The work as JSON, which the browser keeps for a reload, a long sleep or a new server."""
+"""The whole state as JSON, which the browser keeps for a reload, a long sleep or a new server."""
 
-from dataclasses import asdict, replace
 from typing import Any
 
-from playground_core.lab.experiment import link
+import orjson
+from cattrs import BaseValidationError
+from cattrs.preconf.json import make_converter
+
+from playground_core.lab.experiment.migration import VERSION
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.lessons import Lesson, formats
-from playground_core.lab.state.state import File, Work
-from playground_core.refusal import Refusal
+from playground_core.lab.state.state import State, Work
+
+# It walks the dataclasses by their annotations, so a new field is kept with no change here.
+_converter = make_converter()
+_converter.register_unstructure_hook(Recipe, lambda recipe: [recipe.page, recipe.texts])
+_converter.register_structure_hook(Recipe, lambda given, _: Recipe.read(*given)[0])
+_converter.register_unstructure_hook(Lesson, formats.content_of)
+_converter.register_structure_hook(Lesson, lambda given, _: formats.from_content(given))
 
 
-def write_backup(work: Work) -> dict[str, Any]:
-    return {
-        "version": link.VERSION,
-        "task": work.task,
-        "recipes": [[recipe.page, recipe.texts] for recipe in work.recipes.values()],
-        "remembered": work.remembered,
-        "follows": work.follows,
-        "borrowers": sorted(work.borrowers),
-        "files": [file and asdict(file) for file in (work.file, work.second)],
-        "lessons": [lesson and formats.packed(lesson) for lesson in (work.draft, work.received)],
-    }
+def write_backup(state: State) -> dict[str, Any]:
+    return {"version": VERSION, "state": _converter.unstructure(state)}
 
 
-def read_backup(backup: dict[str, Any]) -> Work:
-    """One from another release is let go. The address, which is migrated, still opens."""
-    if backup.get("version") != link.VERSION:
-        return Work()
-    file, second = (fields and File(**fields) for fields in backup["files"])
-    borrowers = frozenset(backup["borrowers"])
-    work = Work(
-        backup["task"], {}, backup["remembered"], backup["follows"], borrowers, file, second
-    )
-    draft, received = map(_lesson, backup.get("lessons", (None, None)))
-    work = replace(work, draft=draft, received=received)
-    for page, texts in backup["recipes"]:
-        work = work.holding(Recipe.read(page, texts)[0])
-    return work
-
-
-def _lesson(packed: str | None) -> Lesson | None:
-    try:
-        return formats.read_packed(packed) if packed else None
-    except Refusal:  # The rest of the work is still good.
+def read_backup(backup: dict[str, Any]) -> State | None:
+    """None for a backup that another release wrote, or that is damaged."""
+    if backup.get("version") != VERSION or "state" not in backup:
         return None
+    try:
+        return _converter.structure(backup["state"], State)
+    except BaseValidationError:
+        return None
+
+
+def write_work(work: Work) -> str:
+    return orjson.dumps(_converter.unstructure(work), option=orjson.OPT_SORT_KEYS).decode()
+
+
+def read_work(text: str) -> Work:
+    return _converter.structure(orjson.loads(text), Work)

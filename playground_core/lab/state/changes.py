@@ -18,7 +18,7 @@ from playground_core.lab.state.new_data import (
     suit_model_to_data,
     take_new_data,
 )
-from playground_core.lab.state.state import State
+from playground_core.lab.state.state import LAST_PANEL, State
 from playground_core.lab.state.switching import (
     ANSWERS,
     PLACES,
@@ -51,7 +51,7 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
         recipe = recipe.changed({"data.points": replace(recipe["data.points"], moved=())})
         state = state.saying(f"These are new rows, so none is moved any more. {UNDO_HINT}")
     if recipe["panel"] == "share" != before["panel"]:
-        state = state.choosing({"own.last-panel": before["panel"]})
+        state = state.choosing({LAST_PANEL: before["panel"]})
     if recipe["data"] != before["data"]:
         return take_new_data(state, recipe, tables, changes)
     if recipe.source.is_drawn and recipe["data.points"] != before["data.points"]:

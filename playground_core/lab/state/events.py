@@ -64,6 +64,8 @@ class EditSteps(Event):
     how: str
     step: int
     order: str
+    # As for `Present`.
+    offered: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -243,6 +245,8 @@ class Reveal(Event): ...
 @dataclass(frozen=True)
 class Present(Event):
     on: bool
+    # The keys of the controls that could be ticked under "For a class".
+    offered: Sequence[str] = ()
 
 
 class LeaveLesson(Event): ...
@@ -277,7 +281,7 @@ class Open(Event):
 
 @dataclass(frozen=True)
 class Resume(Open):
-    """The browser's copy of the work, for a server that has never seen it or has lost it."""
+    """The browser's copy of the state, for a server that has never seen it or has lost it."""
 
     backup: Any
 

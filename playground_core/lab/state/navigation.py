@@ -11,8 +11,8 @@ from playground_core.lab.experiment.recipe import DATA, NO_LESSON, SHARED, Recip
 from playground_core.lab.experiment.settings import SLOTS
 from playground_core.lab.lessons import Lesson, formats
 from playground_core.lab.state.new_data import follow
-from playground_core.lab.state.state import PAGES, State, default_recipe, recipe_key
-from playground_core.lab.state.switching import UNDO_HINT, classes_key, on_data_of, put, remember
+from playground_core.lab.state.state import PAGES, TICKS, State, recipe_key
+from playground_core.lab.state.switching import UNDO_HINT, on_data_of, put, remember
 from playground_core.lab.state.tables import Tables
 from playground_core.refusal import Refusal
 
@@ -96,7 +96,10 @@ def open_recipe(state: State, recipe: Recipe) -> State:
     if recipe == state.recipe:
         return state.with_work(follows={k: v for k, v in work.follows.items() if k != task})
     if recipe.key(*DATA) != before.key(*DATA):
-        state = replace(state, choices={}).with_work(borrowers=work.borrowers - {task})
+        state = state.for_other_data().with_work(borrowers=work.borrowers - {task})
+    # What a link itself shows and hides counts before anything that was ticked earlier.
+    overruled = [tick for key, tick in TICKS.items() if recipe[key] and not recipe["lesson"]]
+    state = replace(state, choices={k: v for k, v in state.choices.items() if k not in overruled})
     state = replace(state, work=remember(state.work, before))
     follows = {k: v for k, v in work.follows.items() if task not in (k, v)}
     return put(state, recipe).with_work(follows=follows)
@@ -107,17 +110,14 @@ def open_lesson(state: State, step: str) -> State:
         return state
     recipe = found[0].recipe(found[1])
     before = state.work.recipe(recipe.page, recipe.task)
+    replaces_own_work = state.work.is_own(before)
     # One lesson is open at a time, also when its steps are on different pages.
     for other in state.work.recipes.values():
         if other["lesson"] and other is not before:
             left = other.changed(NO_LESSON)
             state = replace(state, work=state.work.holding(left))
     state = open_recipe(state, recipe)
-    if (
-        before["lesson"]
-        or state.is_presenting
-        or before == default_recipe(recipe.page, recipe.task)
-    ):
+    if state.is_presenting or not replaces_own_work:
         return state
     return state.saying(f"The lesson has taken the place of your experiment. {UNDO_HINT}")
 
@@ -138,8 +138,10 @@ def pin(state: State, tables: Tables) -> State:
             "Compared models share their data, split and score, so those that were here "
             "already now use this one's."
         )
-    if comparison and classes_key(comparison) != classes_key(recipe):
-        models = [model.changed({}, ("threshold",)) for model in models]
+    models = [
+        on_data_of(recipe.changed(model.part("prep.scaling", "prep.ddof")), model)
+        for model in models
+    ]
     models = [model for model in models if model.in_slot("m1") != recipe.in_slot("m1")]
     if len(models) == len(SLOTS):
         state = state.saying(f"{models.pop(0).entry.label} made room for this model. {UNDO_HINT}")

@@ -60,7 +60,7 @@ def take_new_data(
     state: State, recipe: Recipe, tables: Tables, chosen: Collection[str] = ()
 ) -> State:
     """`chosen` has the keys of the settings that were given along with the data."""
-    state = put_changed(replace(state, choices={}), recipe, tables, chosen)
+    state = put_changed(state.for_other_data(), recipe, tables, chosen)
     state = suit_model_to_data(settle(state, tables), tables)
     state = state if "model" in chosen else count_categories(state, tables)
     return lead(scale_for_model(state, tables), recipe)

@@ -21,7 +21,15 @@ from playground_core.lab.experiment.table import LETTERS, Column
 from playground_core.lab.figures.points import plotted_rows
 from playground_core.lab.state import practice
 from playground_core.lab.state.changes import change
-from playground_core.lab.state.events import DragCut, Draw, Event, Hold, MovePoint, PlaceProbe, Point
+from playground_core.lab.state.events import (
+    DragCut,
+    Draw,
+    Event,
+    Hold,
+    MovePoint,
+    PlaceProbe,
+    Point,
+)
 from playground_core.lab.state.state import Move, State
 from playground_core.lab.state.switching import ROLES
 from playground_core.lab.state.tables import Tables
@@ -134,7 +142,8 @@ def draw(state: State, event: Draw, tables: Tables) -> State:
     if dataset.task != "regress" and dataset.target is not None:
         classes = brush(dataset)
         label = state.chosen(classes) if event.label is None else classes.parse(event.label)
-        row[dataset.target.name] = label
+        reference = dataset.file and dataset.file.reference(dataset.target.name, label)
+        row[dataset.target.name] = reference or label
     return change(
         state, {"data.points": recipe["data.points"].adding([row]), TOOL.key: "draw"}, tables
     )

@@ -1,5 +1,6 @@
 """The state, and the plain ways to read it."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -7,12 +8,21 @@ from typing import Any
 
 from playground_core.lab.catalogue.controls import BadValue, Control
 from playground_core.lab.catalogue.source import TASKS, Window
-from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.upload import parse_overrides, reading_of, reading_settings
+from playground_core.lab.experiment.recipe import NO_LESSON, VIEW, Recipe
+from playground_core.lab.experiment.upload import (
+    digest,
+    parse_overrides,
+    reading_of,
+    reading_settings,
+)
 from playground_core.lab.lessons import Lesson, find_step
 from playground_core.refusal import Refusal
 
 PAGES = (*TASKS, "compare", "data", "lessons")
+# What is ticked under "For a class", by the setting that it becomes, and the panel before Share.
+TICKS = {"show": "own.show", "hide": "own.hide"}
+LAST_PANEL = "own.last-panel"
+_SHARING = (*TICKS.values(), LAST_PANEL)
 
 
 @dataclass(frozen=True)
@@ -53,7 +63,7 @@ class RefusedFile:
 
 @dataclass(frozen=True)
 class Work:
-    """All that the visitor has made. Undo puts one back whole, and the browser keeps a copy."""
+    """All that the visitor has made. Undo puts one back whole."""
 
     # The task that Data and Compare work for.
     task: str = "classify"
@@ -65,6 +75,8 @@ class Work:
     follows: Mapping[str, str] = field(default_factory=dict)
     # Tasks whose drawing is an untouched copy of another's.
     borrowers: frozenset[str] = frozenset()
+    # By `recipe_key`, the experiment that a lesson's step last left there.
+    left_by_lessons: Mapping[str, str] = field(default_factory=dict)
     file: File | None = None
     # The file to predict.
     second: File | None = None
@@ -80,7 +92,22 @@ class Work:
 
     def holding(self, recipe: Recipe) -> "Work":
         bare = recipe if recipe.upload is None else replace(recipe, upload=None)
-        return replace(self, recipes={**self.recipes, recipe_key(recipe.page, recipe.task): bare})
+        key, left = recipe_key(recipe.page, recipe.task), self.left_by_lessons
+        if (before := self.recipes.get(key)) and before["lesson"] and not recipe["lesson"]:
+            left = {**left, key: _fingerprint(before)}
+        return replace(self, recipes={**self.recipes, key: bare}, left_by_lessons=left)
+
+    def is_own(self, recipe: Recipe) -> bool:
+        """Whether the visitor made this experiment: it is not the default, nor a lesson's."""
+        default = _fingerprint(default_recipe(recipe.page, recipe.task))
+        left = self.left_by_lessons.get(recipe_key(recipe.page, recipe.task))
+        return not recipe["lesson"] and _fingerprint(recipe) not in (default, left)
+
+
+def _fingerprint(recipe: Recipe) -> str:
+    """A digest of the settings, without the view or what a lesson holds back."""
+    made = {k: text for k, text in recipe.texts.items() if not k.startswith((*VIEW, *NO_LESSON))}
+    return digest(json.dumps(made).encode())
 
 
 def recipe_key(page: str, task: str) -> str:
@@ -97,7 +124,8 @@ def default_recipe(page: str, task: str) -> Recipe:
 class UndoStep:
     """The work on the other side of a change, and the page that shows the change."""
 
-    work: Work
+    # As JSON, so that it is written once and its size is known.
+    work: str
     page: str
 
 
@@ -181,7 +209,13 @@ class State:
         return replace(self, work=replace(self.work, **changes))
 
     def choosing(self, choices: Mapping[str, Any]) -> "State":
-        return replace(self, choices={**self.choices, **choices})
+        # Through JSON, so that they are now as the backup will give them back.
+        return replace(self, choices={**self.choices, **json.loads(json.dumps(choices))})
+
+    def for_other_data(self) -> "State":
+        """Without the choices that were made for the data in use."""
+        kept = {key: value for key, value in self.choices.items() if key in _SHARING}
+        return replace(self, choices=kept)
 
     def saying(self, *notices: str) -> "State":
         return replace(self, notices=(*self.notices, *notices))

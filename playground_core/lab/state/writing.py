@@ -11,7 +11,7 @@ from playground_core.lab.lessons import Lesson, LessonStep, formats
 from playground_core.lab.state import events
 from playground_core.lab.state.navigation import open_lesson, open_recipe
 from playground_core.lab.state.sharing import shared_recipe
-from playground_core.lab.state.state import State
+from playground_core.lab.state.state import LAST_PANEL, TICKS, State
 from playground_core.lab.state.switching import UNDO_HINT
 from playground_core.lab.state.tables import Tables
 
@@ -51,9 +51,9 @@ def _with_steps(state: State, steps: Sequence[LessonStep], chosen: int) -> State
     return state.choosing({STEP_KEY: str(chosen)})
 
 
-def _this_view(state: State) -> LessonStep:
+def _this_view(state: State, offered: Sequence[str]) -> LessonStep:
     """The question that was typed for a class becomes the step's own."""
-    recipe = shared_recipe(state)
+    recipe = shared_recipe(state, offered)
     settings = recipe.changed({"question": None, "lesson": None}).texts
     return LessonStep(recipe.page, settings, question=recipe["question"] or "")
 
@@ -64,9 +64,9 @@ def edit(state: State, event: events.EditSteps, tables: Tables) -> State:
         return state
     match event.how:
         case "add":
-            steps.insert(at, _this_view(state))
+            steps.insert(at, _this_view(state, event.offered))
         case "replace":
-            view = _this_view(state)
+            view = _this_view(state, event.offered)
             steps[at] = replace(steps[at], page=view.page, settings=view.settings)
         case "earlier" | "later":
             to = min(max(at + (1 if event.how == "later" else -1), 0), len(steps) - 1)
@@ -83,10 +83,10 @@ def edit(state: State, event: events.EditSteps, tables: Tables) -> State:
 def _show(state: State, step: LessonStep) -> State:
     """The step's view as it was when it was added: every control, under Share, with its ticks."""
     recipe = step.recipe
-    ticks = {f"own.{key}": recipe[key] or () for key in ("show", "hide")}
+    ticks = {tick: recipe[key] or () for key, tick in TICKS.items()}
     panel = {} if recipe.page == "compare" else {"panel": "share"}
     state = open_recipe(state, recipe.changed(NO_LESSON | panel))
-    return state.choosing(ticks | {"own.last-panel": recipe["panel"]})
+    return state.choosing(ticks | {LAST_PANEL: recipe["panel"]})
 
 
 def write(state: State, event: events.WriteLesson, tables: Tables) -> State:

@@ -10,6 +10,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.thumbnails import thumbnail, words_thumbnail
 from playground_core.lab.lessons import COURSE, all_lessons
 from playground_core.lab.state import events
+from playground_core.lab.state.backup import read_work
 from playground_core.lab.views import forms, lesson_editor, presenting, toolbar
 from playground_core.lab.views.blocks import (
     Blocks,
@@ -64,7 +65,8 @@ def _own_lessons(context: Context) -> Blocks:
             yield form(forms.row(forms.button("Your lesson", events.PreviewLesson())))
         return
     editor = forms.fold("Your lesson", *lesson_editor.fields(context))
-    has_lesson = any(step.work.draft for step in (*state.undo, *state.redo)) or editor or received
+    nearest = (*state.undo[-1:], *state.redo[-1:])
+    has_lesson = editor or received or any(read_work(step.work).draft for step in nearest)
     undo = forms.row(*toolbar.history_buttons(context)) if has_lesson else None
     yield Box("editor", [form(editor and editor | {"open": True}, undo)])
 

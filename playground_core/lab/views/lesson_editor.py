@@ -5,7 +5,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.lessons import Lesson, LessonStep, formats
 from playground_core.lab.state import events, writing
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, saving
 from playground_core.lab.views.context import Context
 from playground_core.refusal import Refusal
 
@@ -25,7 +25,7 @@ def fold(context: Context) -> Spec | None:
     if context.recipe["show"] is not None or state.step is not None:
         return None
     steps = writing.steps_of(state)
-    add = events.EditSteps("add", len(steps), writing.order(state))
+    add = events.EditSteps("add", len(steps), writing.order(state), _offered(context))
     found = forms.fold(
         "Write a lesson",
         forms.row(forms.button("Add this view as a step", add, primary=not steps)),
@@ -50,6 +50,10 @@ def fields(context: Context) -> list[Spec | None]:
     ]
 
 
+def _offered(context: Context) -> list[str]:
+    return list(saving.offered_controls(context))
+
+
 def _writes(part: str, step: int = 0) -> Spec:
     return forms.sends(events.WriteLesson(part, step))
 
@@ -65,7 +69,8 @@ def _step_buttons(context: Context, at: int, count: int) -> Spec | None:
     order = writing.order(context.state)
 
     def button(label: str, how: str, **looks: object) -> Spec:
-        return forms.button(label, events.EditSteps(how, at, order), **looks)
+        offered = _offered(context) if how == "replace" else ()
+        return forms.button(label, events.EditSteps(how, at, order, offered), **looks)
 
     return forms.row(
         button("Move up", "earlier", disabled=at == 0),

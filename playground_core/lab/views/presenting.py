@@ -1,5 +1,7 @@
 """The controls of a page that is being projected: only the chosen ones, and the way out."""
 
+from collections.abc import Sequence
+
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
@@ -15,11 +17,11 @@ _SIZE = Choice(
 )
 
 
-def switch(context: Context) -> Spec:
+def switch(context: Context, offered: Sequence[str] = ()) -> Spec:
     if context.state.is_presenting:
         return forms.button("Stop presenting", events.Present(False), shortcut="Escape")
     hint = "Large type and only the chosen controls, for a projector."
-    return forms.button("Present", events.Present(True), help=hint)
+    return forms.button("Present", events.Present(True, offered), help=hint)
 
 
 def way_out(context: Context) -> Spec | None:

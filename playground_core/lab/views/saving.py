@@ -6,9 +6,11 @@ from dataclasses import replace
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment import link, saved
 from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import sharing
-from playground_core.lab.views import forms, withheld
+from playground_core.lab.state.state import TICKS
+from playground_core.lab.views import forms, model_form, withheld
 from playground_core.lab.views.context import Context
 from playground_core.resources import budget
 
@@ -21,27 +23,40 @@ WITH_DATA = Choice(
 )
 
 
+def offered_controls(context: Context) -> dict[str, str]:
+    """The label of each control that can be ticked under "For a class", by its key."""
+    if context.state.page != context.state.task:
+        return {}
+    return model_form.choosable(context, context.dataset_or_problem()[0])
+
+
 def shared_recipe(context: Context) -> Recipe:
-    return replace(sharing.shared_recipe(context.state), upload=context.recipe.upload)
+    has_ticks = context.state.choices.get(TICKS["show"])
+    recipe = sharing.shared_recipe(context.state, offered_controls(context) if has_ticks else ())
+    return replace(recipe, upload=context.recipe.upload)
 
 
-def class_fold(
-    context: Context, panels: Mapping[str, str], controls: Mapping[str, str] | None = None
-) -> Spec | None:
+def class_fold(context: Context, panels: Mapping[str, str]) -> Spec | None:
+    shared, controls = shared_recipe(context), offered_controls(context)
+    hideable = withheld.PARTS | dict(panels)
+    # What was hidden for another model or page stays hidden, so it stays in the list.
+    hideable |= {
+        id: f"{text.shorten(id, 40)} (not in this view)"
+        for id in shared["hide"] or ()
+        if id not in hideable
+    }
     return forms.fold(
         "For a class",
         context.setting("question"),
-        _ticks(context, "show", "Show only these controls", controls) if controls else None,
-        _ticks(context, "hide", "Hide until Reveal", withheld.PARTS | dict(panels)),
+        _ticks(shared, "show", "Show only these controls", controls) if controls else None,
+        _ticks(shared, "hide", "Hide until Reveal", hideable),
     )
 
 
-def _ticks(context: Context, key: str, label: str, options: Mapping[str, str]) -> Spec | None:
+def _ticks(shared: Recipe, key: str, label: str, options: Mapping[str, str]) -> Spec | None:
     """A long list, so it is folded unless it starts with a tick."""
-    ticked = list(shared_recipe(context)[key] or ())
-    fold = forms.fold(
-        label, forms.choice(f"own.{key}", label, options, ticked, "checks", bare=True)
-    )
+    ticked = list(shared[key] or ())
+    fold = forms.fold(label, forms.choice(TICKS[key], label, options, ticked, "checks", bare=True))
     return fold and fold | {"open": bool(ticked)}
 
 

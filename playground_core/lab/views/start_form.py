@@ -7,7 +7,13 @@ from playground_core.lab.catalogue.linear import START_WEIGHTS
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.recipe import DATA
 from playground_core.lab.experiment.scene import on_plot
-from playground_core.lab.experiment.starts import CENTRE_DIGITS, CENTRES, LABELS, UNPLOTTED, starting_centres
+from playground_core.lab.experiment.starts import (
+    CENTRE_DIGITS,
+    CENTRES,
+    LABELS,
+    UNPLOTTED,
+    starting_centres,
+)
 from playground_core.lab.experiment.table import Column, as_text
 from playground_core.lab.experiment.weights import MOST_WEIGHTS, WeightNames, read_weights
 from playground_core.lab.figures import overlays, text

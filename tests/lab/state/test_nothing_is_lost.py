@@ -7,11 +7,17 @@ import numpy as np
 import openpyxl
 import pytest
 
-from playground_core.lab.state import events
+from playground_core.lab.experiment import link
+from playground_core.lab.experiment.migration import VERSION
+from playground_core.lab.lessons import all_lessons
+from playground_core.lab.state import events, history
 from playground_core.lab.state.apply import apply
+from playground_core.lab.state.backup import write_backup
+from playground_core.lab.state.state import State
+from playground_core.lab.state.tables import Tables
 from playground_core.lab.views.blocks import FileBox
 from tests import tables
-from tests.lab.app import App
+from tests.lab.app import App, as_sent
 
 
 def birds_app(link="/classify"):
@@ -232,3 +238,100 @@ def test_a_workbook_whose_first_table_is_refused_still_offers_its_sheets():
     app = App("/regress").upload("two.xlsx", workbook(first=ambiguous, second=sheet(0)))
     assert "was not used" in app.alerts
     assert len(app.open("/data").set("read.sheet", "second").dataset) == 40
+
+
+def reloaded(app):
+    """The same tab, on a server that has just started, once it has sent its files again."""
+    resume = events.Resume(app.link, as_sent(write_backup(app.state)))
+    app.state = State()
+    return app.do(resume)
+
+
+def test_a_reload_keeps_undo_redo_and_the_pointer():
+    app = App("/classify?data=draw").set("own.tool", "draw").set("own.brush", "B")
+    app.point("draw", 1, 1).point("draw", 2, 2).point("draw", 3, 3).press("Undo")
+    assert len(reloaded(app).press("Redo").dataset) == 3
+    assert len(reloaded(app).press("Undo").press("Undo").dataset) == 1
+    assert app.point("draw", 4, 4).dataset.y.tolist() == ["B", "B"]
+
+
+def test_a_drawn_point_carries_its_class():
+    dab = {"action": "draw", "at": [1, 1], "pixel": [0.01, 0.01], "label": "B"}
+    assert App("/classify?data=draw").send(dab).dataset.y.tolist() == ["B"]
+
+
+@pytest.mark.parametrize("backup", [{}, {"version": 1}, {"version": VERSION, "state": {"undo": 3}}])
+def test_without_a_usable_backup_the_address_still_opens(backup):
+    assert App().do(events.Resume("/regress?model=ridge", backup)).query["model"] == "ridge"
+
+
+def test_the_history_keeps_to_its_size():
+    rng = np.random.default_rng(0)
+    rows = "".join(f"{x:.15f}\t{y:.15f}\n" for x, y in rng.random((2000, 2)))
+    app = App("/data?task=regress&data=draw").paste(1, 0, rows).open("/regress")
+    app.send(*({"set": {"split.random_state": str(seed)}} for seed in range(1, 60)))
+    sizes = [len(step.work) for step in app.state.undo]
+    assert history.UNDO_CHARACTERS - sizes[0] < sum(sizes) <= history.UNDO_CHARACTERS
+    assert app.press("Undo").query["split.random_state"] == "58"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"set": {"view.zoom": "40,50,14,18"}},
+        {"action": "hold", "column": "body_mass_g", "value": "5000"},
+        {"action": "probe", "at": [45, 16], "pixel": [0.01, 0.01]},
+    ],
+)
+def test_undo_takes_back_a_change_of_view_and_no_more(change):
+    app = App("/classify?data=penguins&data.extra=body_mass_g").set("model.n_neighbors", "9")
+    before = app.query
+    assert app.send(change).query != before
+    assert app.press("Undo").query == before
+
+
+def copied(app):
+    return link.split_link(app.set("panel", "share").button("Copy link")["link"])[1]
+
+
+@pytest.mark.parametrize(
+    "happening",
+    [
+        reloaded,
+        lambda app: app.open("/classify?data=circles"),
+        lambda app: app.set("data", "penguins"),
+        lambda app: app.upload("birds.csv", tables.birds()),
+        lambda app: app.set("data", "xor").press("Undo"),
+    ],
+)
+def test_the_ticks_for_a_class_last(happening):
+    app = App("/classify?panel=share").set("own.show", ["model.n_neighbors"])
+    query = copied(happening(app.set("own.hide", ["scores"])))
+    assert (query["show"], query["hide"]) == ("model.n_neighbors", "scores")
+
+
+def test_a_tick_counts_only_while_its_control_is_there():
+    app = App("/classify?panel=share").set("own.show", ["model.n_neighbors"])
+    assert "show" not in copied(app.set("model", "tree"))
+    assert app.press("Present").state.recipe["show"] is None
+    assert copied(app.press("Stop presenting").set("model", "knn"))["show"] == "model.n_neighbors"
+
+
+def test_all_that_a_link_hides_is_seen_ticked():
+    app = App("/classify?panel=share").set("own.hide", ["choose-k"]).set("model", "tree")
+    assert copied(app)["hide"] == "choose-k"
+    assert "choose-k" in dict(app.field("own.hide")["options"])
+
+
+def test_a_link_that_hides_an_answer_counts_before_earlier_ticks():
+    app = App("/classify?panel=share").set("own.hide", [])
+    assert copied(app.open("/classify?model=svm&hide=scores"))["hide"] == "scores"
+
+
+@pytest.mark.parametrize("lesson", all_lessons().values(), ids=list(all_lessons()))
+def test_a_lesson_says_nothing_of_an_experiment_that_the_visitor_never_had(lesson):
+    state, files = State(), Tables()
+    steps = [events.OpenLesson(value=f"{lesson.id}.{n + 1}") for n in range(len(lesson.steps))]
+    for event in [*steps, events.LeaveLesson(), *steps]:
+        state = apply(state, event, files)
+        assert not state.notices

@@ -9,84 +9,29 @@ from urllib.parse import urlencode
 import pytest
 
 from playground_core.lab.experiment import link
-from playground_core.lab.experiment.recipe import VIEW
-from playground_core.lab.lessons import all_lessons
-from playground_core.lab.state import events, files
+from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
 from playground_core.lab.state.backup import write_backup
 from playground_core.lab.state.navigation import address
 from playground_core.lab.state.state import PAGES, State
-from playground_core.lab.views.blocks import FileBox
+from playground_core.lab.state.tables import Tables
 from tests import tables
 from tests.lab.app import App, as_sent
+from tests.lab.state.walk import random_event
 
 WALKS = int(os.environ.get("WALKS", "6"))
-# These only make the walk slow; the catalogue's own tests take them to both ends.
-_SLOW = ("n_samples", "n_estimators", "max_iter", "noise_columns")
-_SLOW_VIEWS = ("play", "curves", "gallery", "leaderboard")
 FILES = [tables.birds(), tables.birds(";", ",", "XYZ"), tables.geysers(), tables.hostile(), "\n"]
 
 
-def use_a_field(app, rng):
-    usable = [f for f in app.fields if "key" in f or (f.get("event") and not f.get("disabled"))]
-    field = rng.choice(usable)
-    if "key" not in field:
-        return field["event"]
-    options = field.get("options") or field.get("stops") or [["1"], ["x"], ["字" * 500]]
-    values = [option[0] for option in options if option[0] not in _SLOW_VIEWS]
-    value = rng.choice(values[:12] if field["key"].endswith(_SLOW) else values)
-    if field["kind"] == "checks":
-        value = rng.sample(values, rng.randint(0, min(3, len(values))))
-    message = (
-        field["event"] | {"value": value} if "event" in field else {"set": {field["key"]: value}}
-    )
-    return message | {"live": field["kind"] == "slider" and rng.random() < 0.2}
-
-
-def use_the_plot(app, rng):
-    spans = [app.charts["main"]["layout"][axis]["range"] for axis in ("xaxis", "yaxis")]
-    if rng.random() < 0.25:
-        edges = [edge for span in spans for edge in sorted(rng.uniform(*span) for _ in "ab")]
-        return {"set": {"view.zoom": edges}}
-    at, pixel = [rng.uniform(*span) for span in spans], [(b - a) / 500 for a, b in spans]
-    if handles := app.charts["main"]["layout"].get("meta", {}).get("handles"):
-        return handles["event"] | {"places": [at, *handles["places"][1:]], "pixel": pixel}
-    action = rng.choice(["probe", "draw", "erase", "move-point"])
-    return {"action": action, "at": at, "pixel": pixel, "row": rng.randrange(20)}
-
-
-def random_event(app, rng, visited):
-    roll, panels = rng.random(), [field for field in app.fields if field.get("key") == "panel"]
-    if roll < 0.04 and FileBox() in app.blocks:
-        return files.receive(app.tables, "table.csv", rng.choice(FILES).encode())
-    if roll < 0.13:
-        message = {"action": "go-to", "destination": rng.choice(PAGES[:-1])}
-    elif roll < 0.15:
-        message = {"action": "open-lesson", "value": f"{rng.choice(list(all_lessons()))}.1"}
-    elif roll < 0.19:
-        message = {"action": "open", "link": rng.choice(visited)}
-    elif roll < 0.34 and "main" in app.charts:
-        message = use_the_plot(app, rng)
-    elif roll < 0.5 and any(field["kind"] == "grid" for field in app.fields):
-        action, value = rng.choice([("type-cell", "7"), ("paste-cells", "1\t2\n3\tb\n")])
-        message = {"action": action, "row": rng.randrange(4), "column": rng.randrange(2)}
-        message["value"] = value
-    elif roll < 0.5 and panels:
-        options = [id for field in panels for id, _ in field["options"] if id not in _SLOW_VIEWS]
-        message = {"set": {"panel": rng.choice(options)}}
-    else:
-        message = use_a_field(app, rng)
-    stamps = {"number": app.state.last_event + 1, "page": app.state.page}
-    return events.from_message(as_sent(message | stamps))
-
-
 def made(work):
-    """Every experiment and comparison that differs from its default, less the view."""
+    """Every experiment and comparison that differs from its default, less the open tab."""
     found = {}
     for page in ("data", "compare"):
         for task in PAGES[:3]:
             settings = work.recipe(page, task).settings
-            found[page, task] = {k: v for k, v in settings.items() if not k.startswith(VIEW)}
+            found[page, task] = {
+                k: v for k, v in settings.items() if k not in ("panel", "view.data")
+            }
     return found
 
 
@@ -101,10 +46,11 @@ def check_the_link(app):
 
 
 def check_the_backup(app):
-    resume = events.Resume(app.link, as_sent(write_backup(app.state.work)))
-    resumed = apply(State(), resume, app.tables)
-    assert made(resumed.work) == made(app.state.work)
-    assert resumed.work.remembered == app.state.work.remembered
+    """A new server, which has none of the files, gets the very state from the tab's backup."""
+    if not app.state.is_dragging:  # The tab then keeps the drag's events instead.
+        backup = as_sent(write_backup(app.state))
+        resume = events.Resume(app.link, backup, number=app.state.last_event)
+        assert apply(State(), resume, Tables()) == app.state
 
 
 def check_undo(before, event, app):
@@ -123,7 +69,7 @@ def test_a_random_walk(seed):
     app = App().upload("birds.csv", FILES[0])
     visited = [app.link]
     for _ in range(80):
-        before, event = app.state, random_event(app, rng, visited)
+        before, event = app.state, random_event(app, rng, visited, FILES)
         untouched = copy.deepcopy(replace(before, undo=(), redo=()))
         app.do(event)
         assert replace(before, undo=(), redo=()) == untouched

@@ -66,6 +66,7 @@ def test_no_value_follows_a_change_of_data_on_another_page(entry, control):
         == VALUE
     )
     assert after(app, events.Pin(), home, iris, compare)[slot_key] == control.default
+    assert after(app, events.Pin(), home, iris, events.Pin())[slot_key] == control.default
     elsewhere = events.GoTo("regress" if task == "cluster" else "cluster")
     assert after(app, elsewhere, iris, home)[key] == control.default
 

@@ -27,7 +27,8 @@ MOST_COPIED_ROWS = 300
 
 def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
     if not recipe.source.is_drawn:
-        yield from _offer_to_start(can_copy=dataset is not None and _is_small(context.table))
+        is_small = dataset is not None and _is_small(context.table)
+        yield from _offer_to_start(is_small, recipe.source.is_file)
         return
     cells = grid.cells_in_use(context.state)
     field = {
@@ -56,14 +57,14 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
     )
 
 
-def _offer_to_start(can_copy: bool) -> Blocks:
+def _offer_to_start(is_small: bool, is_file: bool) -> Blocks:
+    blank = forms.button("Start a blank table", events.StartTable(), primary=True)
+    if is_file:
+        yield form(forms.row(blank), forms.note(grid.NO_COPY_OF_A_FILE))
+        return
+    copy = events.StartTable(copy=True)
     yield form(
-        forms.row(
-            forms.button("Start a blank table", events.StartTable(), primary=True),
-            forms.button(
-                "Edit a copy of this data", events.StartTable(copy=True), disabled=not can_copy
-            ),
-        ),
+        forms.row(blank, forms.button("Edit a copy of this data", copy, disabled=not is_small)),
         forms.note(
             "A small typed table travels in the link, so anyone with the link can read it. A copy "
             f"can have up to {MOST_COPIED_ROWS} rows and {MOST_TYPED_COLUMNS} columns."

@@ -6,7 +6,7 @@ from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment import script
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
-from playground_core.lab.views import forms, lesson_editor, model_form, presenting, saving, withheld
+from playground_core.lab.views import forms, lesson_editor, presenting, saving, withheld
 from playground_core.lab.views.blocks import Blocks, Code, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.data import predict
@@ -34,11 +34,11 @@ def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
     yield form(
         forms.row(
             saving.copy_button(context),
-            presenting.switch(context),
+            presenting.switch(context, list(saving.offered_controls(context))),
             forms.button("Pin to compare", events.Pin()),
         ),
         saving.link_caveat(context),
-        saving.class_fold(context, panels, model_form.choosable(context, context.dataset)),
+        saving.class_fold(context, panels),
         lesson_editor.fold(context),
         saving.embed_fold(context),
         forms.heading("Export"),
