@@ -180,6 +180,10 @@ class Dataset:
         return self.target.values if self.target.is_number else self.target.values.astype(np.intp)
 
     @property
+    def target_title(self) -> str:
+        return self.target.title if self.target else "cluster"
+
+    @property
     def classes(self) -> tuple:
         return (self.target.categories or ()) if self.target else ()
 

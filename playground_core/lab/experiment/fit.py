@@ -114,9 +114,8 @@ class Fit:
             inputs = [term_name(inputs, powers) for powers in polynomial.powers_]
         if self.term_scaler:
             inputs = [f"z({term})" for term in inputs]
-        target = self.dataset.target.title if self.dataset.target else "cluster"
         rows = (self.dataset.rows[self.dataset.train] + 1).tolist()
-        return Names(inputs, target, rows, self.dataset.row_labels)
+        return Names(inputs, self.dataset.target_title, rows, self.dataset.row_labels)
 
     @property
     def as_given(self) -> "Fit":

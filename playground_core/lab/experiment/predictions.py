@@ -114,7 +114,7 @@ def _answers(
         list(map(respond, np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE)))
     )
     predicted = fit.decide(responses, threshold)
-    found: list[tuple[str, Any]] = [(f"predicted {fit.names.target}", predicted)]
+    found: list[tuple[str, Any]] = [(f"predicted {dataset.target_title}", predicted)]
     if dataset.task == "cluster":
         found = [("cluster", list(map(cluster_name, predicted)))]
     elif dataset.task == "classify" and fit.entry.gives_probabilities:

@@ -124,7 +124,7 @@ def open_lesson(state: State, step: str) -> State:
 
 def open_model(state: State, settings: Mapping[str, str]) -> State:
     """From the leaderboard: the task's own page, with that model and its columns."""
-    own = ("model.", "prep.", "threshold", *NO_LESSON, "view.node", "slice", "weights")
+    own = ("model.", "prep.", "threshold", "lesson", "show", "view.node", "slice", "weights")
     return open_recipe(state, state.work.recipe(state.task, state.task).changed(settings, own))
 
 

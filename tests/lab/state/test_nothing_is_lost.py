@@ -335,3 +335,12 @@ def test_a_lesson_says_nothing_of_an_experiment_that_the_visitor_never_had(lesso
     for event in [*steps, events.LeaveLesson(), *steps]:
         state = apply(state, event, files)
         assert not state.notices
+
+
+def test_what_compare_hides_is_hidden_in_the_tasks_link_too():
+    assert copied(App("/compare?task=classify&hide=scores").open("/classify"))["hide"] == "scores"
+
+
+def test_opening_a_model_from_the_leaderboard_keeps_what_is_hidden():
+    app = App("/classify?hide=boundary").open("/compare").do(events.OpenModel({"model": "tree"}))
+    assert app.query["hide"] == "boundary"

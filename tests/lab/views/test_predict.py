@@ -77,3 +77,8 @@ def test_unseen_categories_are_put_to_the_user_before_any_answer():
 def test_a_second_file_that_shows_its_decimal_comma_is_believed_over_an_assumed_point():
     app = predicting("km,preis\n10000,9\n20000,8\n40000,6", "/regress")
     assert price(app.upload("new.csv", "km;kg\n50.000;1,5", second=True)) == pytest.approx(5)
+
+
+def test_a_model_on_powers_of_components_predicts_from_the_tables_own_columns():
+    app = App("/data?data=iris&data.components=2&model=logistic&prep.degree=2&view.data=predict")
+    assert [row["predicted species"] for row in downloaded(app)][:2] == ["setosa", "setosa"]
