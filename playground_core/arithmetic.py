@@ -6,18 +6,21 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from playground_core.noise import NOISE
 from playground_core.slips import Slip
 
 SHOWN_DIGITS = 4
 # For a log-probability, whose whole part says nothing of the probability's own digits.
 LOG_DIGITS = 5
 _EXACT_DIGITS = 17
+# A larger difference is kept, as it may be a real one between huge numbers, such as timestamps.
+_MOST_NOISE = 1e-4
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
 
@@ -56,13 +59,30 @@ class Expression:
     precedence: int
     # What a student might work out in its place.
     slips: tuple[tuple[Slip, "Expression"], ...] = ()
+    # What is left of terms that cancel to less than this share of their size is rounding error.
+    noise: float = NOISE
 
     def slipping(self, slip: Slip, wrong: "Expression | float") -> "Expression":
         return replace(self, slips=(*self.slips, (slip, number(wrong))))
 
     @cached_property
     def value(self) -> float:
-        return self._apply(operand.value for operand in self.operands)
+        clean = self._result([operand.value for operand in self.operands])
+        # What is left may be real after all, if it is then divided by something as small.
+        return self._raw if abs(self._raw - clean) > _MOST_NOISE else clean
+
+    @cached_property
+    def _raw(self) -> float:
+        return self._apply(operand._raw for operand in self.operands)
+
+    def _result(self, values: Sequence[float]) -> float:
+        return 0.0 if self.cancels(values) else self._apply(values)
+
+    def cancels(self, terms: Sequence[float]) -> bool:
+        """Whether it adds or subtracts, and leaves only the rounding error of these terms."""
+        if self.precedence != _SUM:
+            return False
+        return abs(self._apply(terms)) < min(self.noise * sum(map(abs, terms)), _MOST_NOISE)
 
     @property
     def is_count(self) -> bool:
@@ -84,16 +104,29 @@ class Expression:
 
     def _as_typed(self, digits: int) -> float:
         if self.operands:
-            return self._apply(operand._as_typed(digits) for operand in self.operands)
+            return self._result([operand._as_typed(digits) for operand in self.operands])
         if not math.isfinite(self.value):
             return self.value
         return float(show(self.value, digits).replace("−", "-"))
 
     def digits_needed(self, shown: int = SHOWN_DIGITS) -> int:
+        """The digits for its numbers to give the shown result. A 0 is what is left of its terms."""
+        if not self.value and self.operands:
+            return self._digits_for_zero()
         for digits in range(SHOWN_DIGITS, _EXACT_DIGITS):
-            if show(self._as_typed(digits), shown) == show(self.value, shown):
+            typed = self._as_typed(digits)
+            # A result half-way between two roundings falls either way, with any digits.
+            if show(typed, shown) == show(self.value, shown) or self._is_nearly(typed):
                 return digits
         return _EXACT_DIGITS
+
+    def _is_nearly(self, typed: float) -> bool:
+        return math.isclose(typed, self.value, rel_tol=1e-9)
+
+    def _digits_for_zero(self) -> int:
+        """The fewest that give exactly 0. Rounded terms seldom cancel so well, with any digits."""
+        tried = range(SHOWN_DIGITS, 8)
+        return next((digits for digits in tried if not self._as_typed(digits)), SHOWN_DIGITS)
 
     def _bracketed(self, precedence: int, leading: bool = False) -> "Expression":
         negative = self._starts_with_minus() and not leading

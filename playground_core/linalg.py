@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground_core.checks import SMALLEST_SPREAD, Floats
+from playground_core.noise import LARGEST_SCORE, weights_without_noise, without_noise
 
 EPSILON = float(np.finfo(float).eps)
 # A combination of unit columns that is shorter than this is rounding error.
@@ -21,8 +22,9 @@ class Standardised:
 
     def original_units(self, weights: Floats, bias: Floats | float) -> tuple[Floats, Floats]:
         """The w and b for which X w + b = Z weights + bias."""
-        coef = weights / self.scale
-        return coef, bias - coef @ self.mean
+        coef, bias = weights_without_noise(weights / self.scale, bias, self.scale)
+        size = np.abs(coef) @ np.minimum(np.abs(self.mean), 100 * self.scale) / 10
+        return coef, without_noise(bias - coef @ self.mean, np.minimum(size, LARGEST_SCORE))
 
     def rounding(self, coef: Floats) -> float:
         """About how much rounding adds to X coef + b, whose terms may be huge and cancel."""
@@ -39,7 +41,7 @@ def standardise(X: Floats) -> Standardised:
     if np.count_nonzero(constant := scale < SMALLEST_SPREAD):
         Z[:, constant], scale[constant] = 0.0, 1.0
     Z /= scale
-    return Standardised(Z, X[0] + shift, scale)
+    return Standardised(Z, without_noise(X[0] + shift, np.where(constant, 0, scale)), scale)
 
 
 def independent_directions(data: Standardised) -> tuple[Floats, Floats, Floats]:

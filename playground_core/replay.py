@@ -11,6 +11,8 @@ from playground_core.checks import Array
 from playground_core.working import Names
 
 MOST_SNAPSHOTS = 60
+# The steps that are worked by hand, so none of them is skipped.
+FIRST_STEPS = 20
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,10 @@ def has_steps(model_class: type) -> bool:
 
 
 def steps_to_keep(count: int, most: int = MOST_SNAPSHOTS) -> list[int]:
-    """Which of `count` states to show: the first, the last, and most of those early on."""
+    """Which of `count` states to show: the start, each of the first steps, then ever fewer."""
     if count <= most:
         return list(range(count))
-    widening = np.geomspace(1, count - most + 1, most) - 1
-    return (np.arange(most) + np.rint(widening).astype(int)).tolist()
+    first = min(FIRST_STEPS, 2 * most // 3)
+    later = np.arange(first, most)
+    widening = np.geomspace(1, count - most + 1, len(later)) - 1
+    return [*range(first), *(later + np.rint(widening).astype(int)).tolist()]

@@ -1,12 +1,14 @@
 """Sums over the rows of a table: all written out on a small one, and the first on a large one."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from playground_core.arithmetic import Expression, number, total
 from playground_core.checks import Floats
+from playground_core.noise import NOISE
 from playground_core.phrases import counted
 from playground_core.working import Names
 
@@ -40,7 +42,8 @@ def row_total(values: Floats, term: Callable[[int], Expression | float]) -> Expr
     """The sum of `values`: the shown rows are written out by `term`, and the rest as one number."""
     shown = shown_rows(len(values))
     rest = [float(np.sum(values[len(shown) :]))] * (len(shown) < len(values))
-    return total([*map(term, shown), *rest])
+    # It gathers the rounding error of every row.
+    return replace(total([*map(term, shown), *rest]), noise=NOISE * len(values))
 
 
 def row_products(first: Floats, second: Floats) -> Expression:

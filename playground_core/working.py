@@ -123,11 +123,11 @@ class Working:
         return f"<div>{''.join(parts)}</div>"
 
 
-def cell_text(cell: Any) -> str:
+def cell_text(cell: Any, digits: int = SHOWN_DIGITS) -> str:
     if isinstance(cell, Expression):
-        return show_result(cell.value)
+        return show_result(cell.value, digits)
     if isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral):
-        return show_result(float(cell))
+        return show_result(float(cell), digits)
     return "" if cell is None else str(cell)
 
 

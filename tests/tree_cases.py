@@ -6,10 +6,9 @@ from functools import partial
 import numpy as np
 from hypothesis import strategies as st
 
-from playground_core.arithmetic import show
 from playground_core.trees import recursive
 from playground_core.working import Names
-from tests.calculator import calculate
+from tests.calculator import is_calculated
 
 # J. R. Quinlan, "Induction of decision trees", Machine Learning 1 (1986), table 1. The two
 # numeric columns are those of the form in which Weka ships it.
@@ -96,4 +95,4 @@ def assert_steps_can_be_checked_by_hand(steps):
         assert len({len(column) for column in step.table.values()}) <= 1
         for line in step.lines:
             assert math.isfinite(line.value)
-            assert show(calculate(line.expression.text())) == show(line.value)
+            assert is_calculated(line.expression)

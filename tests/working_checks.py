@@ -7,7 +7,7 @@ import pytest
 
 from playground_core.arithmetic import Expression, show
 from playground_core.lab.experiment.why import why
-from tests.calculator import calculate
+from tests.calculator import is_calculated
 
 
 def checked_why(fit, row, threshold=None):
@@ -31,7 +31,7 @@ def checked_sums(working):
         cells = [cell for column in step.table.values() for cell in column]
         for worked in [*(line.expression for line in step.lines), *cells]:
             if isinstance(worked, Expression):
-                assert show(calculate(worked.text())) == show(worked.value), worked.text()
+                assert is_calculated(worked), worked.text()
     return working
 
 

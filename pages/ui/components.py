@@ -21,7 +21,7 @@ _FRONTEND = Path(__file__).parent / "frontend"
 _MODULES = (
     *("dom", "landmarks", "kept", "outbox", "address", "type-size", "clicker", "chart", "pointer"),
     *("measure", "maths", "titles", "tree-layout", "tree", "alerts", "tab-order"),
-    *("network", "own-tab"),
+    *("network", "own-tab", "typing"),
     *("listing", "player", "actions", "grid", "blanks", "fields", "blocks", "updates", "start"),
 )
 _STYLES = ("layout", "content", "fields", "present")

@@ -22,6 +22,7 @@ from playground_core.checks import (
 )
 from playground_core.cluster.fast.centroids import Points, first_nearest
 from playground_core.distances import BLOCK_SIZE, euclidean_distances, squared_distances_to
+from playground_core.noise import without_noise
 from playground_core.phrases import counted
 from playground_core.refusal import Refusal
 
@@ -110,6 +111,12 @@ class Run(NamedTuple):
     converged: bool
 
 
+def centres_without_noise(centres: Floats, X: Floats, labels: Ints) -> Floats:
+    """Each centroid is judged by the size of its own rows, which a wild row elsewhere leaves."""
+    members = np.equal.outer(np.arange(len(centres)), labels)
+    return without_noise(centres, members @ np.abs(X) / len(X))
+
+
 class KMeans(Clusterer, Transformer):
     """Minimises the inertia Σ‖x − its centroid‖² by Lloyd's algorithm, from `n_init` starts.
 
@@ -143,7 +150,7 @@ class KMeans(Clusterer, Transformer):
         best = self.run_ = _least_inertia(points, list(self._best_of_each_batch(points)))
 
         labels, squared = assign(X, best.centres)
-        self.place(best.centres)
+        self.place(centres_without_noise(best.centres, X, labels))
         self.labels_ = labels.astype(np.intp)
         self.inertia_ = float(squared.sum())
         self.n_iter_, self.converged_ = best.n_iter, best.converged

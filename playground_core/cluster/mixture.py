@@ -24,6 +24,7 @@ from playground_core.cluster.kmeans import (
     too_few_points_note,
 )
 from playground_core.distances import typical_row
+from playground_core.noise import matrix_without_noise, without_noise
 from playground_core.probabilities import log_sum_exp, posterior
 from playground_core.refusal import Refusal
 
@@ -135,13 +136,14 @@ class EM:
             covariances[:] = np.tensordot(weights, covariances, axes=1)
         if self.covariance_type == "spherical":
             covariances[:] = covariances.mean(axis=1, keepdims=True)
-        return Mixture(weights, self.origin + means, covariances)
+        sd = np.sqrt(_diagonals(covariances))
+        return Mixture(weights, without_noise(self.origin + means, sd), covariances)
 
     def _covariance(self, shares: Floats, mean: Floats) -> Floats:
         gaps = self.shifted - mean[:, None]
         if self.covariance_type in ("diag", "spherical"):
             return gaps**2 @ shares + self.padding
-        return (gaps * shares) @ gaps.T + np.diag(self.padding)
+        return matrix_without_noise((gaps * shares) @ gaps.T + np.diag(self.padding))
 
 
 class MixtureRun(NamedTuple):

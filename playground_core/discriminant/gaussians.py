@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground_core.checks import Bools, Floats, Ints
+from playground_core.noise import matrix_without_noise, weights_without_noise, without_noise
 
 # A variance below this share of the whole table's counts as none.
 LEAST_VARIANCE = 1e-10
@@ -23,7 +24,7 @@ def fit_gaussians(X: Floats, classes: Ints, pooled: bool, ddof: int) -> tuple[Fl
 
     # Scatter: Σ (x − μ)(x − μ)ᵀ within each class.
     deviations = [rows - mu for rows, mu in zip(groups, means, strict=True)]
-    scatter = np.array([d.T @ d for d in deviations])
+    scatter = matrix_without_noise(np.array([d.T @ d for d in deviations]))
     freedom = np.bincount(classes) - ddof
 
     # Covariance: LDA pools the scatter, and QDA keeps it apart.
@@ -35,7 +36,9 @@ def fit_gaussians(X: Floats, classes: Ints, pooled: bool, ddof: int) -> tuple[Fl
 
 def mean(rows: Floats) -> Floats:
     # Measured from the first row, a large offset costs no digits, and a constant stays exact.
-    return rows[0] + np.ones(len(rows)) @ (rows - rows[0]) / len(rows)
+    shifted, shares = rows - rows[0], np.ones(len(rows))
+    size = shares @ np.abs(shifted) / len(rows)
+    return without_noise(rows[0] + shares @ shifted / len(rows), size)
 
 
 class Gaussians(NamedTuple):
@@ -59,6 +62,14 @@ class Gaussians(NamedTuple):
         with np.errstate(divide="ignore"):
             return np.log(self.priors)
 
+    def inverse(self, k: int, most: int | None = None) -> Floats:
+        """Class k's Σ⁻¹, for the first `most` features."""
+        root = self.roots[k, :most]
+        return matrix_without_noise(root @ root.T)
+
+    def _without_noise(self, w: Floats) -> Floats:
+        return weights_without_noise(w, 0.0, np.sqrt(self.covariances[0].diagonal()))[0]
+
     def quadratic_scores(self, X: Floats) -> Floats:
         """δ = ln π − ½ ln |Σ| − ½ (x − μ)ᵀ Σ⁻¹ (x − μ)"""
         distances = np.empty((len(self.means), len(X)))
@@ -79,7 +90,7 @@ class Gaussians(NamedTuple):
         z = (self.means - origin) @ root
 
         # Priors: a common class needs less evidence.
-        return z @ root.T, self.log_priors - (z**2).sum(axis=1) / 2
+        return self._without_noise(z @ root.T), self.log_priors - (z**2).sum(axis=1) / 2
 
     def fisher_directions(self) -> tuple[Floats, Floats]:
         """The w that maximise between-class over within-class variance.
@@ -92,7 +103,7 @@ class Gaussians(NamedTuple):
         ratios, turns = ratios[::-1][: len(z) - 1], turns[:, ::-1][:, : len(z) - 1]
         # Either sign would do. This one puts the last class above the first.
         signs = np.where((z[-1] - z[0]) @ turns < 0, -1, 1)
-        return root @ turns * signs, np.maximum(ratios, 0)
+        return self._without_noise((root @ turns * signs).T).T, np.maximum(ratios, 0)
 
     @property
     def centre(self) -> Floats:

@@ -15,6 +15,7 @@ from playground_core.advice import Advice, lower
 from playground_core.base import Classifier, Regressor
 from playground_core.checks import Floats, Ints
 from playground_core.ensembles.fast import Ensemble, Joiner, TreeFitter, tree_fitter
+from playground_core.noise import without_noise
 from playground_core.probabilities import level_ties, log_sum_exp, softmax
 from playground_core.trees.fast.growth import Stops
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
@@ -30,7 +31,7 @@ class SquaredLoss:
 
     def start(self, y: Floats) -> Floats:
         # Start: the mean.
-        return y[:, 0] + (y - y[:, :1]).mean(axis=1)
+        return without_noise(y[:, 0] + (y - y[:, :1]).mean(axis=1), y.std(axis=1))
 
     def residuals(self, y: Floats, F: Floats) -> Floats:
         # Residuals: the truth less the prediction.

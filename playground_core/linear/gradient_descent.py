@@ -14,6 +14,7 @@ from playground_core.base import starting_weights
 from playground_core.checks import Floats
 from playground_core.linalg import standardise
 from playground_core.linear.least_squares import LinearModel, centre, least_squares
+from playground_core.noise import weights_without_noise, without_noise
 from playground_core.phrases import counted
 from playground_core.refusal import Refusal
 
@@ -132,7 +133,7 @@ class GradientDescentRegressor(LinearModel):
             lambda: self._batches(X, y, rng, next(passes)), (w, b), self.learning_rate
         )
         # Flatness is judged in standardised units, so that it means the same on any data.
-        Z, flat = standardise(X).Z, self.tol * (centre(y)[0].std() or abs(y[0]))
+        data, flat = standardise(X), self.tol * (centre(y)[0].std() or abs(y[0]))
         with np.errstate(over="ignore", invalid="ignore"):
             first_loss, from_zero = float(np.mean((X @ w + b - y) ** 2)), float(np.mean(y**2))
         check_first_loss(first_loss, from_zero)
@@ -145,9 +146,10 @@ class GradientDescentRegressor(LinearModel):
                 loss = float(errors @ errors / len(y))
             if not loss <= max(LARGEST_LOSS, first_loss):
                 return
-            slope, bias_slope = gradient(Z, errors)
+            slope, bias_slope = gradient(data.Z, errors)
             converged = bool(max(np.abs(slope).max(), abs(bias_slope)) <= flat)
-            yield Descent(coef, float(intercept), loss, converged)
+            w, bias = weights_without_noise(coef, intercept, data.scale)
+            yield Descent(w, float(bias), loss, converged)
             if converged or loss > EXPLOSION * first_loss:
                 return
 
@@ -189,7 +191,8 @@ class GradientDescentRegressor(LinearModel):
                 lower("learning_rate", None if batched else 0.99 * limit),
                 *scale,
             )
-        least = float(np.mean((target - data.Z @ least_squares(data, target)[0]) ** 2))
+        residuals = target - data.Z @ least_squares(data, target)[0]
+        least = float(np.mean(without_noise(residuals, target.std()) ** 2))
         reason, remedies = "", [higher("max_iter"), higher("learning_rate"), *scale]
         if batched and (np.diff(losses[-10:]) > 0).any():
             reason = " Each mini-batch pulls its own way, so the fit keeps jittering."

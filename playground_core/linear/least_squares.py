@@ -9,6 +9,7 @@ from playground_core.advice import FEWER_FEATURES, FEWER_POWERS, PENALISE, SCALE
 from playground_core.base import Regressor
 from playground_core.checks import Floats
 from playground_core.linalg import Standardised, independent_directions, inverse_root, standardise
+from playground_core.noise import without_noise
 
 NOT_UNIQUE = Advice(
     "The coefficients are not unique: some features are constant or collinear (they can be "
@@ -60,7 +61,8 @@ def ridge(Z: Floats, y: Floats, root_l2: Floats) -> Floats:
 def centre(y: Floats) -> tuple[Floats, float]:
     """y − ȳ and ȳ, exact when y is constant."""
     shift = np.mean(y - y[0])
-    return y - y[0] - shift, float(y[0] + shift)
+    centred = y - y[0] - shift
+    return centred, float(without_noise(y[0] + shift, np.abs(centred).mean()))
 
 
 class LinearModel(Regressor):

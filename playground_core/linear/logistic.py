@@ -35,6 +35,7 @@ from playground_core.linear.gradient_descent import (
 )
 from playground_core.linear.least_squares import NOT_UNIQUE, ROUNDED
 from playground_core.linear.log_loss import LogLoss, Objective, Point, State, Status
+from playground_core.noise import weights_without_noise
 from playground_core.probabilities import SCORE_TIE, sigmoid
 
 # The log-odds that rounding may reach without a note.
@@ -220,7 +221,7 @@ class LogisticRegression(Classifier):
         def publish(weights: Floats) -> tuple[Floats, Floats]:
             coef, intercept = weights[:, :-1], weights[:, -1]
             if not by_newton:
-                return coef, intercept
+                return weights_without_noise(coef, intercept, data.scale)
             return data.original_units(coef if basis is None else coef @ basis, intercept)
 
         for states in _side_by_side(runs, self.max_iter):

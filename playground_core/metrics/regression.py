@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.checks import Floats, check_number, check_same_length, check_values
+from playground_core.noise import NOISE
 
 
 def mean_squared_error(y_true: Any, y_pred: Any) -> float:
@@ -44,7 +45,11 @@ def adjusted_r2_score(y_true: Any, y_pred: Any, n_features: int) -> float:
 def _residuals(y_true: Any, y_pred: Any) -> Floats:
     truth, predicted = check_values(y_true, "y_true"), check_values(y_pred, "y_pred")
     check_same_length(y_true=truth, y_pred=predicted)
-    return truth - predicted
+    residuals = truth - predicted
+    # An exact fit leaves only rounding noise. Neither an offset nor an outlier may set its size.
+    largest = np.abs(residuals).max()
+    is_exact = largest < NOISE * np.ptp(truth) and largest < NOISE * np.median(np.abs(truth))
+    return np.zeros_like(residuals) if is_exact else residuals
 
 
 def _root_mean_square(values: Floats) -> float:

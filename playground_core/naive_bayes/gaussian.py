@@ -7,6 +7,7 @@ import numpy as np
 
 from playground_core.checks import Array, Floats, Ints, check_choice, check_number, make_rng
 from playground_core.naive_bayes.bayes import NaiveBayes
+from playground_core.noise import without_noise
 from playground_core.refusal import Refusal
 
 
@@ -27,7 +28,7 @@ def fit_bells(X: Floats, classes: Ints, smoothing: float, shared: bool, ddof: in
         variances *= (counts / np.maximum(freedom, 1))[:, None]
     overall = _mean_and_variance(columns)[1]
     sd = np.sqrt(variances + smoothing * overall)
-    return Bells(means, sd, np.flatnonzero(overall).tolist())
+    return Bells(without_noise(means, np.sqrt(variances)), sd, np.flatnonzero(overall).tolist())
 
 
 class Bells(NamedTuple):

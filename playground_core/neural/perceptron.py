@@ -13,6 +13,7 @@ from playground_core.checks import Array, Floats, Ints
 from playground_core.linalg import standardise
 from playground_core.neural import fast
 from playground_core.neural.separability import is_separable
+from playground_core.noise import without_noise
 from playground_core.phrases import counted, listed
 
 # As a share of what one update adds to a score. Rounding leaves less of a score that is 0 on paper.
@@ -124,6 +125,7 @@ class Perceptron(Classifier):
         rng = checks.make_rng(self.random_state)
         weights = starting_weights(self.coef_init, self.intercept_init, len(signs), X.shape[1])
         counts = [len(X)] * len(signs)
+        steps = self.eta0 * np.append(np.median(np.abs(X[:100]), axis=0), 1)
         best, stalled = dict.fromkeys(range(len(signs)), math.inf), [0] * len(signs)
         for _ in range(self.max_iter):
             order = rng.permutation(len(X)) if self.shuffle else np.arange(len(X))
@@ -137,6 +139,7 @@ class Perceptron(Classifier):
                     best[at] = min(best[at], loss / len(X))
                 if not count or stalled[at] >= self.n_iter_no_change:
                     del best[at]
+            done.after[:] = without_noise(done.after, steps)
             yield done
             weights = done.after
             if not best:

@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, ln, number, product, show, sqrt, superscript
+from playground_core.arithmetic import (
+    Expression,
+    ln,
+    number,
+    product,
+    show,
+    sqrt,
+    superscript,
+)
 from playground_core.checks import Array, Floats, as_array
 from playground_core.columns import category_name
 from playground_core.phrases import MOST_TERMS, counted, sentences
@@ -73,7 +81,7 @@ def _outputs(transformer: Any, names: Names) -> Sequence[str]:
     return names.outputs or output_names(transformer, names.features)
 
 
-def _scaled(scaler: Scaler, x: float, at: int) -> Expression:
+def scaled(scaler: Scaler, x: float, at: int) -> Expression:
     return ((number(x) - scaler.offset_[at]) / scaler.divisor_[at]).slipping(Slip.UNSCALED, x)
 
 
@@ -89,7 +97,7 @@ def _listed(title: str, lines: list[Line], formula: str = "") -> Step:
 
 def scaling_step(scaler: Scaler, x: Sequence[float], outputs: Sequence[str]) -> Step:
     pairs = enumerate(zip(outputs, x, strict=False))
-    lines = [Line(name, _scaled(scaler, value, at)) for at, (name, value) in pairs]
+    lines = [Line(name, scaled(scaler, value, at)) for at, (name, value) in pairs]
     formula = _SCALING_FORMULAS.get(type(scaler), "")
     return _listed("Scale, as the training rows were", lines, formula)
 
@@ -209,7 +217,7 @@ def _scaler_sums(model: Scaler, X: Array, y: Array | None, names: Names) -> Sums
             "Each column is scaled by figures from the training rows alone.",
             [scaler_figures(model, X, names.features)],
             _SCALING_FORMULAS.get(type(model), ""),
-            lambda i, j: _scaled(model, X[i, j], j),
+            lambda i, j: scaled(model, X[i, j], j),
         )
     )
 

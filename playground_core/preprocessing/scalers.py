@@ -6,6 +6,7 @@ import numpy as np
 
 from playground_core.base import Transformer
 from playground_core.checks import Array, Floats, check_choice
+from playground_core.noise import NOISE, without_noise
 from playground_core.preprocessing.names import input_names
 from playground_core.refusal import Refusal
 
@@ -18,7 +19,8 @@ class Scaler(Transformer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         columns = np.ascontiguousarray(self._fit_matrix(X).T)
-        self.offset_, spread = self._measure(columns)
+        offset, spread = self._measure(columns)
+        self.offset_ = without_noise(offset, spread)
         self.divisor_ = np.where(spread > 0, spread, 1.0)
         return self
 
@@ -27,6 +29,8 @@ class Scaler(Transformer):
             scaled = (self.check_query(X) - self.offset_) / self.divisor_
         if not np.isfinite(scaled).all():
             raise Refusal("X has values too far outside their column's spread to be scaled.")
+        # A value that equals the offset on paper gives exactly 0.
+        scaled[np.abs(scaled) < NOISE / 100] = 0.0
         return scaled
 
     def inverse_transform(self, X: Any) -> Floats:

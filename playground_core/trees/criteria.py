@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.noise import without_noise
 from playground_core.trees.inputs import one_hot
 
 # Scores closer than this differ only by rounding, and count as tied.
@@ -176,7 +177,7 @@ class SquaredError(Criterion):
         return deviation[None]
 
     def describe(self, size: Floats, moments: Floats) -> tuple[Floats, Floats]:
-        return moments[:1].T, moments[1]
+        return without_noise(moments[:1], moments[2]).T, moments[1]
 
     def total_impurity(self, sums: Floats) -> Floats:
         """Less Σ y², which no split changes."""

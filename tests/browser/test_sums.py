@@ -75,3 +75,24 @@ def test_practice_catches_a_wrong_step_and_names_its_slip(visit):
     slope.fill("-9.33")
     user.press("Check").sees("2 right", PANEL)
     assert "∂MSE/∂w = -9.33   [right, with a hint]" in user.download("Download the sheet").decode()
+
+
+def test_a_box_keeps_what_it_refused_and_then_reads_a_fraction(visit):
+    user = visit(link(*DESCENT, model_learning_rate=0.1, panel="why", probe=2))
+    user.unfold("Starting weights")
+    for where, typo, text, shown in (
+        ('[data-key="model.learning_rate"] .value', "1/2o", "1/20", "0.05"),
+        ('[data-key="start:x"] input', "3.14×10^", "3.14×10^-2", "0.0314"),
+        (f"{PANEL} .field.text input", "half", "1/2", "1/2"),
+    ):
+        box = user.page.locator(where)
+        box.fill(typo)
+        box.press("Enter")
+        user.settle().sees(f"not “{typo}”")
+        expect(box).to_have_value(typo)
+        expect(box).to_have_attribute("aria-invalid", "true")
+        box.fill(text)
+        box.press("Enter")
+        user.settle()
+        expect(box).to_have_value(shown)
+        expect(box).to_have_attribute("aria-invalid", "false")

@@ -8,6 +8,7 @@ import { gridField } from "./grid.js";
 import { dropInBox } from "./kept.js";
 import { isPending, outbox, send, whenIdle } from "./outbox.js";
 import { ownTabLink, uploadsAreBlocked } from "./own-tab.js";
+import { typedBox } from "./typing.js";
 
 const setValue = (spec, value, live = false) =>
   send(spec.event ? { ...spec.event, value, live, key: spec.key } : { set: { [spec.key]: value }, live });
@@ -28,9 +29,10 @@ function sliderField(spec) {
   let movedWhileHeld = false;
   const range = element("input", { type: "range", id, min: 0, step: 1, ...described(spec, id) });
   const typed = element("input", { type: "text", class: "value", "aria-label": `${spec.label}, exact value`, spellcheck: "false" });
+  const showTyped = typedBox(typed, (text) => setValue(spec, text.trim()));
   const paint = () => {
     const label = stops[range.value].at(-1);
-    typed.value = label;
+    showTyped(label);
     range.setAttribute("aria-valuetext", label);
     range.style.setProperty("--filled", `${(100 * range.value) / Math.max(range.max, 1)}%`);
   };
@@ -47,10 +49,6 @@ function sliderField(spec) {
     setValue(spec, stops[range.value][0], held);
   };
   typed.onfocus = () => typed.select();
-  typed.oninput = () => (typed.dataset.editing = "");
-  typed.onchange = () => setValue(spec, typed.value.trim());
-  typed.addEventListener("change", () => delete typed.dataset.editing);
-  typed.onblur = () => delete typed.dataset.editing;
   const node = labelled(spec, "label", id, typed, range);
   node.show = (next) => {
     if (held || "editing" in typed.dataset) return;
@@ -150,16 +148,8 @@ function textField(spec) {
   const input = spec.lines
     ? element("textarea", { ...shared, rows: spec.lines, style: `--lines:${spec.lines}` })
     : element("input", { ...shared, type: "text" });
-  let editing = false;
-  input.oninput = () => (editing = true);
-  input.onblur = () => (editing = false);
-  input.onchange = () => {
-    editing = false;
-    setValue(spec, input.value);
-  };
-  const node = labelled(spec, "label", id, input);
-  node.show = (next) => editing || (input.value = next.value);
-  return node;
+  const show = typedBox(input, (text) => setValue(spec, text));
+  return Object.assign(labelled(spec, "label", id, input), { show: (next) => show(next.value) });
 }
 
 function buttonField(spec) {
@@ -254,7 +244,7 @@ function showFields(parent, specs) {
 
 export function form(root, { fields }) {
   outbox.onIdle.delete(root.refresh);
-  // Once all is confirmed, a value that the server refused snaps back.
+  // Once all is confirmed, a choice that the server refused snaps back.
   root.refresh = () => showFields(root, fields);
   outbox.onIdle.add(root.refresh);
   root.refresh();

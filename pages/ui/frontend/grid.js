@@ -2,6 +2,7 @@
 
 import { element } from "./dom.js";
 import { isPending, send } from "./outbox.js";
+import { typedBox } from "./typing.js";
 
 const LEAST_GRID_ROWS = 9;
 
@@ -12,13 +13,7 @@ export function gridField(spec) {
 
   function box(row, column) {
     const input = element("input", { type: "text", maxlength: spec.longest, spellcheck: "false", autocomplete: "off" });
-    input.oninput = () => (input.dataset.editing = "");
-    input.onblur = () => void delete input.dataset.editing;
-    input.onchange = () => {
-      if (!("editing" in input.dataset)) return;
-      delete input.dataset.editing;
-      send({ action: "type-cell", row, column, value: input.value, key: `cell:${row},${column}` });
-    };
+    input.show = typedBox(input, (value) => send({ action: "type-cell", row, column, value, key: `cell:${row},${column}` }));
     input.onfocus = () => {
       input.select();
       growTo(row + 2);
@@ -64,9 +59,8 @@ export function gridField(spec) {
     growTo(wanted);
     for (let row = 0; row < table.rows.length; row++) {
       names.forEach((_, column) => {
-        const input = boxAt(row, column);
         describe(row, column);
-        if (!("editing" in input.dataset) && !isPending(`cell:${row},${column}`)) input.value = cells[row]?.[column] ?? "";
+        if (!isPending(`cell:${row},${column}`)) boxAt(row, column).show(cells[row]?.[column] ?? "");
       });
     }
   };

@@ -23,8 +23,16 @@ from playground_core.cluster.hierarchical import AgglomerativeClustering, link
 from playground_core.distances import distance_blocks
 from playground_core.formulas import DISTANCE_FORMULAS, distance_line
 from playground_core.nearest import nearest
+from playground_core.noise import without_noise
 from playground_core.phrases import MOST_TERMS, counted, sentences, shorten, shortening_remark
-from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.replay import (
+    FIRST_STEPS,
+    MOST_SNAPSHOTS,
+    Replay,
+    Snapshot,
+    replay,
+    steps_to_keep,
+)
 from playground_core.sums import Sums, training_sums
 from playground_core.working import Evidence, Line, Names, Step, Working, explain
 
@@ -32,7 +40,6 @@ from playground_core.working import Evidence, Line, Names, Step, Working, explai
 MOST_TABLED_ROWS = 12
 _MOST_NAMED = 4
 # Each frame has a tree as well as a plot. With more, the film would be thinned, last merges too.
-_MOST_FRAMES = 48
 _DEFINITIONS = {
     "single": r"d(A, B) = \min_{a \in A,\, b \in B} d(a, b)",
     "complete": r"d(A, B) = \max_{a \in A,\, b \in B} d(a, b)",
@@ -107,10 +114,11 @@ def _way_up(model: AgglomerativeClustering, row: int, names: Names) -> Step:
 
 @replay.register
 def _replay(model: AgglomerativeClustering, X: Array, y: Array | None, names: Names) -> Replay:
-    """Step i is the state after i merges. The last ones are the telling ones, so most are kept."""
+    """Step i is the state after i merges. The first and the last ones are kept."""
     tree = model.dendrogram_
     made, snapshots = tree.n_rows - model.n_clusters_, []
-    for step in sorted(made - back for back in steps_to_keep(made + 1, _MOST_FRAMES)):
+    last = (made - back for back in steps_to_keep(made + 1, MOST_SNAPSHOTS - FIRST_STEPS))
+    for step in sorted({*range(min(made, FIRST_STEPS) + 1), *last}):
         frame, clusters = model, counted(tree.n_rows - step, "cluster")
         if step < made:
             frame = copy.copy(model)
@@ -193,7 +201,8 @@ def _ward(
             "distances between the two clusters and within each."
         )
     else:
-        gap = distance_line("between the means", X[A].mean(0), X[B].mean(0), "euclidean")
+        a, b = (without_noise(X[rows].mean(0), X[rows].std(0)) for rows in (A, B))
+        gap = distance_line("between the means", a, b, "euclidean")
         remark = sentences(remark, shortening_remark(X.shape[1], "feature"))
     weight = sqrt(number(2) * len(A) * len(B) / (number(len(A)) + len(B)))
     return Step(title, _DEFINITIONS["ward"], [gap, Line(label, weight * gap.value)], remark=remark)

@@ -6,7 +6,7 @@ from playground_core.arithmetic import number, show
 from playground_core.checks import Array, Floats, Ints
 from playground_core.cluster.explain.prediction import centroid_lines, cluster_name
 from playground_core.cluster.explain.training import centre_path
-from playground_core.cluster.kmeans import KMeans, assign, starting_labels
+from playground_core.cluster.kmeans import KMeans, assign, centres_without_noise, starting_labels
 from playground_core.formulas import DISTANCE_FORMULAS, distance_line
 from playground_core.phrases import MOST_TERMS, counted, listed, sentences
 from playground_core.sums import Sums, training_sums
@@ -25,17 +25,19 @@ from playground_core.working import Line, Names, Step, Working
 
 @training_sums.register
 def _kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> Sums:
-    path = centre_path(model, X := model.check_query(X))
+    X = model.check_query(X)
+    path = centre_path(model, X)
     given = starting_labels(model, len(X)) if len(path[0]) == model.n_clusters else None
 
     def at(step: float) -> Working:
         if given is not None and step == 0:
             return move_working(X, given, path[0], names)
         index = int(step)
+        centres = centres_without_noise(path[index], X, assign(X, path[index])[0])
         before = assign(X, path[index - 1])[0] if index else given
         if before is None or step % 1:
-            return _assignment(X, path[index], before, names)
-        return move_working(X, before, path[index], names)
+            return _assignment(X, centres, before, names)
+        return move_working(X, before, centres, names)
 
     return Sums([half / 2 for half in range(given is None, 2 * len(path))], at)
 

@@ -64,7 +64,7 @@ def _inverses_step(model: DiscriminantAnalysis) -> Step:
     width = gaussians.means.shape[1]
     if width <= 2:
         table["Σ"] = list(map(_in_a_line, gaussians.covariances))
-        table["Σ⁻¹"] = [_in_a_line(root @ root.T) for root in gaussians.roots]
+        table["Σ⁻¹"] = [_in_a_line(gaussians.inverse(k)) for k in range(len(gaussians.roots))]
     table["ln |Σ|"] = gaussians.log_determinants.tolist()
     remark = "A matrix is written row by row." * (width == 2)
     return Step("Take each class's covariance", table=table, remark=remark)
@@ -85,13 +85,13 @@ def linear_terms_step(
 ) -> tuple[Step, Floats, Floats]:
     """LDA's w and b for each class, worked out."""
     gaussians = model.gaussians_
-    root, origin = gaussians.roots[0], origin_of(gaussians)
+    inverse, origin = gaussians.inverse(0), origin_of(gaussians)
     means, w = gaussians.means - origin, gaussians.linear_terms(origin)[0]
     # The entries of a nearly singular inverse are huge, and would cancel.
     is_plain = len(origin) <= MOST_FEATURES and not gaussians.is_flat.any()
     table: dict[str, Sequence[Any]] = {"class": list(map(str, model.classes_))}
     for j, name in enumerate(names.features[:MOST_FEATURES]):
-        worked = [dot(root @ root[j], mean) for mean in means] if is_plain else w[:, j].tolist()
+        worked = [dot(inverse[j], mean) for mean in means] if is_plain else w[:, j].tolist()
         table[f"w({name})"] = worked
     lines = [
         Line(f"intercept of {name}", _log_prior(prior) - dot(own, mean) / 2)
@@ -112,10 +112,10 @@ def _explain_linear(model: LinearDiscriminantAnalysis, row: Array, names: Names)
     gaussians = model.gaussians_
     if gaussians.is_flat.any():
         return _explain_quadratic(model, row, names)
-    x, root = model.check_query([row])[0] - origin_of(gaussians), gaussians.roots[0]
+    x = model.check_query([row])[0] - origin_of(gaussians)
     inverse = Step(
         "Take the inverse of the shared covariance",
-        table=matrix_table(names.features, root[:MOST_FEATURES] @ root[:MOST_FEATURES].T, "Σ⁻¹"),
+        table=matrix_table(names.features, gaussians.inverse(0, MOST_FEATURES), "Σ⁻¹"),
         remark=f"Σ is {_in_a_line(gaussians.covariances[0])}." if len(x) <= 2 else "",
     )
     terms, w, b = linear_terms_step(model, gaussians.priors.tolist(), names)
@@ -168,7 +168,7 @@ def _distance(gaussians: Gaussians, k: int, x: Floats) -> Expression:
     if gaussians.is_flat[k] or len(d) > 2:
         z = d @ root
         return dot(d, root @ z) if not gaussians.is_flat[k] else dot(z, z)
-    inverse = root @ root.T
+    inverse = gaussians.inverse(k)
     terms = [number(d[j]) ** 2 * inverse[j, j] for j in range(len(d))]
     if len(d) == 2:
         terms.insert(1, number(2) * d[0] * d[1] * inverse[0, 1])

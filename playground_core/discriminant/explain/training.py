@@ -17,6 +17,7 @@ from playground_core.discriminant.explain.prediction import (
     matrix_table,
 )
 from playground_core.discriminant.gaussians import inverted
+from playground_core.noise import without_noise
 from playground_core.phrases import counted, sentences, short_total, shortening_remark
 from playground_core.replay import Replay, Snapshot, replay
 from playground_core.sums import Sums, training_sums
@@ -89,7 +90,10 @@ def _means(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) 
 def _covariance(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) -> Working:
     gaussians, features = model.gaussians_, names.features[:MOST_FEATURES]
     pairs = [(i, j) for i in range(len(features)) for j in range(i, len(features))]
-    deviations = [rows - mean for rows, mean in zip(groups, gaussians.means, strict=True)]
+    deviations = [
+        without_noise(rows - mean, mean / 100)
+        for rows, mean in zip(groups, gaussians.means, strict=True)
+    ]
     scatter = np.array([d[:, :MOST_FEATURES].T @ d[:, :MOST_FEATURES] for d in deviations])
     lines = []
     for k, d in enumerate(deviations[:_MOST_CLASSES]):
@@ -150,7 +154,7 @@ def _covariance_formula(model: DiscriminantAnalysis) -> str:
 
 def _inverse_step(model: DiscriminantAnalysis, k: int, covariance: Floats, names: Names) -> Step:
     root = model.gaussians_.roots[k]
-    cells: Any = root[:MOST_FEATURES] @ root[:MOST_FEATURES].T
+    cells: Any = model.gaussians_.inverse(k, MOST_FEATURES)
     lines, remark = [], ""
     if model.gaussians_.is_flat[k] or root.shape[0] > root.shape[1]:
         remark = (

@@ -7,7 +7,6 @@ more than another.
 import csv
 import io
 import math
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal
@@ -16,6 +15,7 @@ import numpy as np
 
 from playground_core.arithmetic import show
 from playground_core.checks import Array
+from playground_core.lab.catalogue.numerals import parse_number
 from playground_core.phrases import shorten
 from playground_core.refusal import Refusal
 
@@ -27,7 +27,6 @@ Unit = Literal["target", "features", "distances"]
 AUTO = "auto"
 # A setting in the data's own units may be any number of this size.
 SMALLEST, LARGEST = 1e-100, 1e100
-_GROUPED = re.compile(r"\s*[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?\s*")
 LOG_LEADS = (1, 1.5, 2, 3, 5, 7)
 FINE_LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)
 
@@ -196,15 +195,6 @@ def compact(number: float) -> str:
     return short.replace("e+0", "e").replace("e+", "e").replace("-", "−")
 
 
-def parse_number(text: str) -> float:
-    """A number written as we print them (−1,250.5, 2e−6, ∞), or NaN, which fails every check."""
-    text = text.replace("−", "-").replace("∞", "inf")
-    try:
-        return float(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
-    except ValueError:
-        return math.nan
-
-
 @dataclass(frozen=True, kw_only=True)
 class Choice(Control):
     options: Mapping[Any, str] = field(default_factory=lambda: {False: "No", True: "Yes"})
@@ -234,6 +224,16 @@ class Text(Control):
     def decode(self, text: str) -> Any:
         if len(text) > self.longest:
             raise Unreadable(f"at most {self.longest:,} characters")
+        return text
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumberText(Text):
+    """Any number, kept as it was typed."""
+
+    def decode(self, text: str) -> Any:
+        if text and not math.isfinite(parse_number(super().decode(text))):
+            raise Unreadable("a number")
         return text
 
 

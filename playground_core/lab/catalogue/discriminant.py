@@ -104,6 +104,7 @@ ENTRIES = (
         controls=(REGULARISATION, PRIORS, replace(DDOF, label="Covariance divides by")),
         code=shows(fit_gaussians, Gaussians.quadratic_scores),
         panels=("clouds",),
+        has_scaled_penalty=True,
         search={REGULARISATION.key: (0.0, 0.01, 0.1, 0.5)},
         # By default it refuses any variance below 0.0001, whatever the units.
         peer=partial(_peer, "QuadraticDiscriminantAnalysis", tol=0.0),

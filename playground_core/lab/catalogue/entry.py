@@ -115,6 +115,8 @@ class Entry:
     # "mixed" takes text columns as they are; "categories" needs numbers cut into bins.
     inputs: Literal["numbers", "mixed", "categories", "counts"] = "numbers"
     needs_scaling: bool = True
+    # It needs no scaling, but the effect of its regularisation depends on the features' units.
+    has_scaled_penalty: bool = False
     # It can't learn from unscaled numbers beyond this size, which no exercise would give it.
     largest_input: float = math.inf
     reads_text: bool = False

@@ -1,12 +1,12 @@
 """Controls whose values are places on the plot, or points that the user drew."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from playground_core.checks import LARGEST_VALUE
-from playground_core.lab.catalogue.controls import Control, Texts, Unreadable, parse_number
+from playground_core.lab.catalogue.controls import Control, Texts, Unreadable
+from playground_core.lab.catalogue.numerals import parse_number
 from playground_core.lab.catalogue.packing import MOST_UNPACKED_BYTES, as_json, pack, unpack
 from playground_core.refusal import Refusal
 
@@ -43,9 +43,8 @@ class Weights(Texts):
 
 
 def parse_weight(name: str, text: str) -> float:
-    """Books give weights as fractions too. A blank is 0."""
-    above, is_fraction, below = (text.strip() or "0").partition("/")
-    weight = parse_number(above) / ((parse_number(below) or math.nan) if is_fraction else 1)
+    """A blank is 0."""
+    weight = parse_number(text.strip() or "0")
     if not abs(weight) <= LARGEST_WEIGHT:
         raise Refusal(f"The weight for {name} must be a number within ±1e50, not “{text}”.")
     return weight

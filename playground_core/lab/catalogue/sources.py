@@ -6,7 +6,7 @@ from typing import Any
 
 from playground_core.datasets import one_feature, tables
 from playground_core.datasets.tables import Columns
-from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.catalogue.controls import AUTO, Choice
 from playground_core.lab.catalogue.shapes import COUNTS, LABEL_NOISE, SEED, SHAPES, SIZE
 from playground_core.lab.catalogue.source import TASKS, Source
 
@@ -44,7 +44,7 @@ def _one_feature(id: str, label: str, tasks: tuple[str, ...], *names: str, **mor
     )
 
 
-SCALED = {"prep.scaling": "z-score"}
+SCALED = {"prep.scaling": AUTO}
 # Homework is done on every row of a small table.
 UNSPLIT = {"split.test_size": 0.0}
 QUINLAN = "Quinlan, “Induction of decision trees” (1986)"

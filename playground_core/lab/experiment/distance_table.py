@@ -7,7 +7,7 @@ import numpy as np
 from playground_core.arithmetic import show
 from playground_core.checks import Floats
 from playground_core.distances import pairwise_distances
-from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.numerals import parse_decimal
 from playground_core.lab.experiment.table import Column, Table
 from playground_core.refusal import Refusal
 
@@ -55,7 +55,7 @@ def _numbers(column: Column) -> Floats:
     """A dash on the diagonal makes a column one of categories."""
     if column.is_number:
         return column.values
-    return np.array([parse_number(column.show(value)) for value in column.values])
+    return np.array([parse_decimal(column.show(value)) for value in column.values])
 
 
 def _by_names(table: Table) -> DistanceTable | None:

@@ -10,10 +10,12 @@ import numpy as np
 from playground_core.arithmetic import SHOWN_DIGITS, show
 from playground_core.checks import Floats, Ints
 from playground_core.lab.experiment.fit import Fit
-from playground_core.preprocessing import PolynomialFeatures
+from playground_core.preprocessing import PolynomialFeatures, StandardScaler
 from playground_core.preprocessing.explain import term_name
 
 _CHECKED_ROWS = 200
+# All that a float is sure to hold.
+_MOST_DIGITS = 15
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,26 @@ def equation(fit: Fit, multiply_out: bool = True) -> Equation:
         if digits:
             names = [name.removesuffix("′") for name in fit.base_names[scaled]]
             names += fit.base_names[len(names) :]
-            return Equation([term_name(names, term) for term in powers], expanded, digits, True)
+            return Equation(
+                ["", *(term_name(names, term) for term in powers[1:])], expanded, digits, True
+            )
     weights = _without_dust(weights, design, scores)
-    digits = _digits_needed(weights, design, scores) or 17
+    digits = _digits_needed(weights, design, scores) or _MOST_DIGITS
     return Equation(["", *fit.names.features], weights, digits, not (scaler or fit.term_scaler))
+
+
+def scaling_table(fit: Fit, digits: int) -> dict[str, list[str]]:
+    """What is taken from each scaled feature or term of the equation, and what it is divided by."""
+    fit = fit.on_plain_terms
+    rows = [
+        (name, show(offset, digits), show(divisor, digits))
+        for scaler, names in ((fit.scaler, fit.base_names), (fit.term_scaler, fit.names.features))
+        if scaler is not None
+        for name, offset, divisor in zip(names, scaler.offset_, scaler.divisor_, strict=False)
+    ]
+    is_z_score = fit.scaler is None or isinstance(fit.scaler, StandardScaler)
+    heads = ("Mean", "Standard deviation") if is_z_score else ("Take away", "Divide by")
+    return dict(zip(("Scaled", *heads), map(list, zip(*rows, strict=True)), strict=False))
 
 
 def on_scaled_inputs(fit: Fit, weights: Floats) -> Floats:
@@ -113,7 +131,7 @@ def _without_dust(weights: Floats, design: Floats, scores: Floats) -> Floats:
 
 def _digits_needed(weights: Floats, design: Floats, scores: Floats) -> int | None:
     tolerance = 1e-3 * (np.ptp(scores) or np.abs(scores).max())
-    for digits in range(SHOWN_DIGITS, 16):
+    for digits in range(SHOWN_DIGITS, _MOST_DIGITS + 1):
         printed = np.array([[float(f"{weight:.{digits}g}") for weight in row] for row in weights])
         if np.abs(design @ printed.T - scores).max() <= tolerance:
             return digits

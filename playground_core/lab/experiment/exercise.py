@@ -8,14 +8,23 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from playground_core.arithmetic import Expression, show
-from playground_core.working import Step, Working
+from playground_core.arithmetic import SHOWN_DIGITS, Expression, show
+from playground_core.lab.experiment.rounding import (
+    FEWEST_DIGITS,
+    MOST_DIGITS,
+    Rounded,
+    computed,
+    is_round,
+)
+from playground_core.working import Step, Working, cell_text
 
 # A sum that needs more numbers than this from off the screen is given, and not asked.
 MOST_NEEDED = 6
 _CONSTANTS = (0, 0.5, 1, 2, math.pi)
 _QUOTES_A_NUMBER = re.compile(r"[2-9]|\d\.?\d")
 UNKNOWN = "?"
+# A calculator shows anything smaller as 0.
+_SMALLEST = 1e-99
 
 
 @dataclass(frozen=True)
@@ -38,10 +47,6 @@ def leaves(expression: Expression) -> Iterator[Expression]:
         yield expression
     for operand in expression.operands:
         yield from leaves(operand)
-
-
-def is_round(value: float, digits: int = 2) -> bool:
-    return not math.isfinite(value) or math.isclose(value, float(f"{value:.{digits}g}"))
 
 
 def _key(value: float) -> str:
@@ -91,6 +96,10 @@ class Exercise:
         most_needed: float = MOST_NEEDED,
     ) -> None:
         self.working, self.blanks = working, list[Blank]()
+        # The significant digits that a student must keep for every answer to come out right.
+        self.digits = FEWEST_DIGITS
+        self._by_value: dict[str, list[int]] = {}
+        self._rounded: dict[tuple[int, int], Rounded] = {}
         self._given = {_key(line.value) for line in working.given}
         known = {*map(_key, [*_CONSTANTS, *seen]), *self._given}
         for number, step in enumerate(working.steps):
@@ -105,11 +114,43 @@ class Exercise:
                 } - known
                 is_fair = len(needs) <= most_needed and _key(blank.value) not in needs
                 if _is_to_be_found(blank.expression) and is_fair:
-                    self.blanks.append(replace(blank, is_spelt_out=bool(needs)))
+                    self._ask(replace(blank, is_spelt_out=bool(needs)))
                 known.add(_key(blank.value))
-        self._by_value: dict[str, list[int]] = {}
-        for at, blank in enumerate(self.blanks):
-            self._by_value.setdefault(_key(blank.value), []).append(at)
+
+    def _ask(self, blank: Blank) -> None:
+        """Add the blank, unless it is beyond a calculator."""
+        if 0 < abs(blank.value) < _SMALLEST:
+            return
+        at = len(self.blanks)
+        for digits in range(self.digits, MOST_DIGITS + 1):
+            if self._rework(blank.expression, at, digits).is_reliable:
+                self.digits = digits
+                self.blanks.append(blank)
+                self._by_value.setdefault(_key(blank.value), []).append(at)
+                return
+
+    def _rework(self, part: Expression, at: int, digits: int) -> Rounded:
+        """Part of blank `at`'s sum, if every number in it and before it is kept to `digits`."""
+        if (source := self.source(part, at)) is not None:
+            if (source, digits) not in self._rounded:
+                earlier = self._rework(self.blanks[source].expression, source, digits)
+                self._rounded[source, digits] = earlier
+            return Rounded(part.value, self._rounded[source, digits].error)
+        operands = [self._rework(operand, at, digits) for operand in part.operands]
+        return Rounded(part.value, computed(part.compute, operands).error).kept_to(digits)
+
+    @property
+    def shown_digits(self) -> int:
+        """The digits of the numbers that the student is told: one more than they must keep."""
+        return max(SHOWN_DIGITS, self.digits + 1)
+
+    def text_of(self, cell: Any) -> str:
+        return cell_text(cell, self.shown_digits)
+
+    @property
+    def given_text(self) -> str:
+        given = [replace(line, digits=self.shown_digits) for line in self.working.given]
+        return replace(self.working, given=given).given_text
 
     @property
     def id(self) -> str:
@@ -129,7 +170,7 @@ class Exercise:
 
     def spelt_out(self, at: int) -> str:
         """The blank's sum, with the earlier results in it named and not told."""
-        digits = self.blanks[at].expression.digits_needed()
+        digits = max(self.shown_digits, self.blanks[at].expression.digits_needed())
 
         def written(part: Expression) -> str:
             if part.operands:

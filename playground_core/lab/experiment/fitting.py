@@ -111,7 +111,7 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     if inputs == "mixed" and degree == 1:
         return steps
     check_size(dataset, degree)
-    scaler = SCALERS[recipe["prep.scaling"]](recipe) if is_raw and uses_scaling(recipe) else None
+    scaler = SCALERS[recipe.scaling](recipe) if is_raw and uses_scaling(recipe) else None
     powers = PolynomialFeatures(degree, include_bias=False)
     if not all(numeric):
         is_free = recipe.entry.is_unpenalised(recipe.entry.params(recipe.settings))

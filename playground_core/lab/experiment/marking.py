@@ -5,18 +5,18 @@ import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 
 from playground_core.arithmetic import Expression
-from playground_core.lab.catalogue.controls import parse_number
-from playground_core.lab.experiment.exercise import Blank, Exercise, is_round
+from playground_core.lab.catalogue.numerals import as_decimal, parse_number
+from playground_core.lab.experiment.exercise import Blank, Exercise
+from playground_core.lab.experiment.rounding import FEWEST_DIGITS, TOLERANCE, Rounded, computed
 from playground_core.slips import Slip
 
-# The significant digits that a student may keep between the stages of a sum. None keeps them all.
-ROUNDINGS = (None, 4, 3)
-# A result this small may be written as 0.
-NEGLIGIBLE = 1e-4
+# However it was rounded and carried forward, a right answer is within this share of the result.
+FURTHEST = 0.06
 _OTHER_FUNCTION: dict[tuple[str, Slip | None], Callable[[float], float]] = {
     ("log₂({})", Slip.NATURAL_LOG): np.log,
     ("log₂({})", Slip.COMMON_LOG): np.log10,
@@ -36,44 +36,35 @@ class Typed:
     unit: float = 0.0
     digits: int = 17
 
-    def fits(self, values: Iterable[float]) -> bool:
-        """Whether it is what one of `values`, or anything between them, rounds to."""
-        known = [value for value in values if not math.isnan(value)]
-        if not known or not math.isfinite(self.value):
-            return self.value in known
+    def fits(self, result: Rounded) -> bool:
+        """Whether it is what the result rounds to, give or take the result's own error."""
+        if not (math.isfinite(self.value) and math.isfinite(result.value)):
+            return self.value == result.value
         # One digit is too few to round to, so it is read as exact. Three may be cut short.
         unit = self.unit / 100 if self.digits < 2 else self.unit
-        slack = unit / 2 + 1e-11 * abs(self.value) + 1e-13
-        cut = 0.99 * unit if self.digits > 2 else 0.0
-        below, above = (slack, max(slack, cut)) if self.value >= 0 else (max(slack, cut), slack)
-        return self.value - below <= max(known) and min(known) <= self.value + above
+        is_cut = self.digits > 2 and abs(self.value) < abs(result.value)
+        slack = (0.99 * unit if is_cut else unit / 2) + 1e-11 * abs(self.value)
+        return abs(self.value - result.value) <= slack + result.error
+
+    def follows_from(self, result: Rounded) -> bool:
+        """As `fits`, but the error of a result that is not 0 counts only up to the tolerance."""
+        most = TOLERANCE * abs(result.value) or math.inf
+        return self.fits(Rounded(result.value, min(result.error, most)))
 
 
 def read_answer(text: str) -> Typed | None:
-    """A decimal, a fraction or a percentage."""
-    text = text.replace(" ", "").replace("−", "-").replace("–", "-")
-    if "/" in text:
-        above, below = (
-            read_answer(part) if "/" not in part else None for part in text.split("/", 1)
-        )
-        is_sound = above and below and below.value and not math.isnan(above.value / below.value)
-        return _quotient(above, below) if above and below and is_sound else None
-    scale, text = (0.01, text[:-1]) if text.endswith("%") else (1.0, text)
+    """The number and its precision. None if it is no number."""
     if math.isnan(value := parse_number(text)):
-        value = parse_number(text := text.replace(",", "."))
-    if not math.isfinite(value):
-        return None if math.isnan(value) else Typed(value)
-    if not value:
-        return Typed(0.0)
-    _, digits, exponent = Decimal(text.replace(",", "")).as_tuple()
-    return Typed(value * scale, 10.0 ** int(exponent) * scale, len(digits))
-
-
-def _quotient(above: Typed, below: Typed) -> Typed:
-    """Exact, unless a part has so many decimals that it must itself have been rounded."""
-    value = above.value / below.value
-    rounded = [part for part in (above, below) if part.digits > 2 and 0 < part.unit < 1]
-    return Typed(value, sum(abs(value * part.unit / part.value) for part in rounded))
+        return None
+    if not value or math.isinf(value):
+        return Typed(value)
+    if "/" in text:
+        # Exact, unless a part has so many decimals that it must itself have been rounded.
+        parts = filter(None, map(read_answer, text.split("/")))
+        rounded = [part for part in parts if part.digits > 2 and 0 < part.unit < 1]
+        return Typed(value, sum(abs(value * part.unit / part.value) for part in rounded))
+    _, digits, exponent = Decimal(as_decimal(text)).as_tuple()
+    return Typed(value, 10.0 ** int(exponent), len(digits))
 
 
 @dataclass(frozen=True)
@@ -93,46 +84,55 @@ class Marks:
 def mark(exercise: Exercise, answers: Mapping[int, str], variants: Variants = tuple) -> Marks:
     """Blanks that were left empty are passed over. Marking stops at the first mistake."""
     accepted: dict[int, float] = {}
-    for at, blank in enumerate(exercise.blanks):
+    student = _Student(exercise, accepted)
+    for at in range(len(exercise.blanks)):
         if not answers.get(at):
             continue
-        typed, mistake = read_answer(answers[at]), None
-        if typed is None:
-            mistake = Mistake(at, "is not a number. Type one such as 0.25, 1/4 or 25%.")
-        elif not typed.fits(outcomes(exercise, at, accepted)):
-            if slip := _slip(exercise, at, accepted, typed, variants):
-                mistake = Mistake(at, f"is not right. That is what you get {slip.value}.", slip)
-            elif typed.digits < 2 and abs(typed.value - blank.value) <= typed.unit / 2:
-                mistake = Mistake(at, "is close, but too rough. Give at least two digits.")
-            elif typed.value or abs(blank.value) >= NEGLIGIBLE:
-                mistake = Mistake(at, "is not right.")
-        if mistake or typed is None:
+        if (typed := read_answer(answers[at])) is None:
+            reason = "is not a number. Type one such as 0.25, 1/4, 25% or 2.5×10^-1."
+            return Marks(frozenset(accepted), Mistake(at, reason))
+        if mistake := _mistake(student, at, typed, variants):
             return Marks(frozenset(accepted), mistake)
         accepted[at] = typed.value
     return Marks(frozenset(accepted))
 
 
-def outcomes(
-    exercise: Exercise, at: int, accepted: Mapping[int, float], slip: Slip | None = None
-) -> list[float]:
-    """The blank's value if nothing is rounded, and as the student's own results carry on."""
-    carried = [_Student(exercise, accepted, digits, slip).result(at) for digits in ROUNDINGS]
-    return carried if slip else [exercise.blanks[at].value, *carried]
+def _mistake(student: "_Student", at: int, typed: Typed, variants: Variants) -> Mistake | None:
+    """None if it follows from the given numbers, or from the student's own earlier answers."""
+    exercise, carried = student.exercise, student.result(at)
+    exact = exercise.blanks[at].value
+    advice = f"Keep {exercise.digits} significant digits in every step."
+    if not exact:  # Terms that cancel leave a trace of their rounding, of either sign.
+        if not typed.value or typed.fits(carried) or typed.fits(student.unaided.result(at)):
+            return None
+    elif typed.follows_from(carried) or typed.follows_from(student.unaided.result(at)):
+        if typed.value == exact or abs(typed.value - exact) <= FURTHEST * abs(exact):
+            return None
+        reason = "follows from your earlier answers, but their rounding has made it wrong."
+        return Mistake(at, f"{reason} {advice}")
+    if slip := _slip(student, at, typed, variants):
+        return Mistake(at, f"is not right. That is what you get {slip.value}.", slip)
+    if typed.digits < 2 and abs(typed.value - exact) <= typed.unit / 2:
+        return Mistake(at, "is close, but too rough. Give at least two digits.")
+    if not typed.value and abs(exact) < 0.005:
+        return Mistake(at, "is not right. The result is small, but not 0: write it like 2.5e-7.")
+    if typed.fits(carried):
+        return Mistake(at, f"is not right. Rounding too early may be the cause. {advice}")
+    return Mistake(at, "is not right.")
 
 
-def _slip(
-    exercise: Exercise, at: int, accepted: Mapping[int, float], typed: Typed, variants: Variants
-) -> Slip | None:
-    for slip in Slip:
-        if typed.fits(outcomes(exercise, at, accepted, slip)):
-            return slip
+def _slip(student: "_Student", at: int, typed: Typed, variants: Variants) -> Slip | None:
+    exercise = student.exercise
+    slipped = {slip: _Student(exercise, student.typed, slip).result(at) for slip in Slip}
+    if fitting := [slip for slip, result in slipped.items() if typed.follows_from(result)]:
+        return min(fitting, key=lambda slip: abs(slipped[slip].value - typed.value))
     name = _name(exercise, exercise.blanks[at])
     for slip, other in variants():
         for twin, blank in enumerate(other.blanks):
-            if _name(other, blank) == name and typed.fits(outcomes(other, twin, {})):
+            if _name(other, blank) == name and typed.follows_from(_Student(other, {}).result(twin)):
                 return slip
-    flipped = [-value for value in outcomes(exercise, at, accepted)]
-    return Slip.SIGN if typed.value and typed.fits(flipped) else None
+    value, error = student.result(at)
+    return Slip.SIGN if typed.value and typed.follows_from(Rounded(-value, error)) else None
 
 
 def _name(exercise: Exercise, blank: Blank) -> str:
@@ -141,44 +141,47 @@ def _name(exercise: Exercise, blank: Blank) -> str:
 
 
 class _Student:
-    """Works the sums from the results that are `known`, rounding as they go, with one slip."""
+    """Works the sums from the answers that are `typed`, rounding as they go, with one slip."""
 
     def __init__(
-        self, exercise: Exercise, known: Mapping[int, float], digits: int | None, slip: Slip | None
+        self, exercise: Exercise, typed: Mapping[int, float], slip: Slip | None = None
     ) -> None:
-        self.exercise, self.results, self.digits, self.slip = exercise, dict(known), digits, slip
-        self.typed = known
+        self.exercise, self.typed, self.slip = exercise, typed, slip
+        self._results: dict[int, Rounded] = {}
 
-    def result(self, at: int) -> float:
-        if at not in self.results:
-            self.results[at] = self._work(self.exercise.blanks[at].expression, at)
-        return self.results[at]
+    @cached_property
+    def unaided(self) -> "_Student":
+        """One who goes on from the calculator's memory, and not from what they typed."""
+        return _Student(self.exercise, {})
 
-    def _work(self, node: Expression, at: int) -> float:
+    def result(self, at: int) -> Rounded:
+        if at not in self._results:
+            self._results[at] = self._work(self.exercise.blanks[at].expression, at)
+        return self._results[at]
+
+    def _work(self, node: Expression, at: int) -> Rounded:
         for slip, wrong in node.slips:
             if slip is self.slip:
                 return self._work(wrong, at)
         if not node.operands:
-            return node.value
-        values = [np.float64(self._operand(part, at)) for part in node.operands]
-        if node.compute is operator.truediv:
-            values[1] += _change_of_divisor(node, self.slip)
-        with np.errstate(all="ignore"):
-            return float(_OTHER_FUNCTION.get((node.template, self.slip), node.compute)(*values))
+            return Rounded(node.value)
+        parts = [self._operand(part, at) for part in node.operands]
+        if node.compute is operator.truediv and (change := _change_of_divisor(node, self.slip)):
+            parts[1] = Rounded(parts[1].value + change)
+        found = computed(_OTHER_FUNCTION.get((node.template, self.slip), node.compute), parts)
+        if node.cancels([part.value for part in parts]):
+            return Rounded(0.0, found.error + abs(found.value))
+        return found
 
-    def _operand(self, part: Expression, at: int) -> float:
+    def _operand(self, part: Expression, at: int) -> Rounded:
         source = None if part.slips and self.slip else self.exercise.source(part, at)
         if source is None or (part.operands and (self.slip or source not in self.typed)):
-            return self._rounded(self._work(part, at))
+            return self._work(part, at).kept_to(FEWEST_DIGITS)
         sign = -1 if part.value * self.exercise.blanks[source].value < 0 else 1
-        value = self.result(source)
-        return sign * (value if source in self.typed else self._rounded(value))
-
-    def _rounded(self, value: float) -> float:
-        """Never coarser than two decimal places, and a short number is kept as it is."""
-        if self.digits is None or is_round(value, 6):
-            return value
-        return round(value, max(2, self.digits - 1 - math.floor(math.log10(abs(value)))))
+        if source in self.typed:
+            return Rounded(sign * self.typed[source])
+        value, error = self.result(source).kept_to(FEWEST_DIGITS)
+        return Rounded(sign * value, error)
 
 
 def _change_of_divisor(node: Expression, slip: Slip | None) -> int:

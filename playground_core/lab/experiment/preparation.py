@@ -14,6 +14,7 @@ from playground_core.phrases import listed, sentences
 from playground_core.preprocessing.explain import (
     MOST_OUTPUTS,
     output_names,
+    scaled,
     scaler_figures,
     transformed,
 )
@@ -68,7 +69,7 @@ def _encode(model: Encode, X: Array, y: Array | None, names: Names) -> Sums:
         def cell(i: int, j: int) -> Expression:
             if j >= len(features):
                 return number(model.transform(X[[i]])[0, j])
-            return (number(numbers[i, j]) - scaler.offset_[j]) / scaler.divisor_[j]
+            return scaled(scaler, numbers[i, j], j)
 
         figures = [scaler_figures(scaler, numbers, features)]
         return transformed(

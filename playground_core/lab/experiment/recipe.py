@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from playground_core.lab.catalogue import models_for
-from playground_core.lab.catalogue.controls import Control, Settings, Text
+from playground_core.lab.catalogue.controls import AUTO, Control, Settings, Text
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.source import Source
 from playground_core.lab.catalogue.sources import SOURCES
@@ -80,6 +80,15 @@ class Recipe:
             "threshold" in self.settings and self["threshold"] != self.controls["threshold"].default
         )
         return self["threshold"] if moved else None
+
+    @property
+    def scaling(self) -> str:
+        """The scaling in use. Automatic is a z-score, unless that would change no prediction."""
+        if self["prep.scaling"] != AUTO:
+            return self["prep.scaling"]
+        if self.get("data.components") or self.get("prep.degree", 1) > 1:
+            return "z-score"
+        return "z-score" if self.entry.needs_scaling or self.entry.has_scaled_penalty else "none"
 
     @cached_property
     def controls(self) -> dict[str, Control]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.numerals import parse_decimal
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.table import Column, Table, as_text
 from playground_core.lab.experiment.upload import Upload
@@ -114,7 +114,7 @@ def _respelt(names: Sequence[str], known: Sequence[str]) -> tuple[str, ...]:
     """One file's "Male" is the other's "male", and its 3.0 the other's "3", if only one fits."""
 
     def key(name: str) -> str:
-        number = parse_number(name)
+        number = parse_decimal(name)
         return as_text(number) if abs(number) < 1e15 else name.casefold()
 
     exact, alike = set(known), Counter(map(key, known))

@@ -115,7 +115,7 @@ def _projected(recipe: Recipe, dataset: Dataset) -> Dataset:
     if not wanted or dataset.is_text or not len(dataset.train):
         return dataset
     check_size(dataset, 1)
-    scaler = SCALERS[recipe["prep.scaling"]](recipe)
+    scaler = SCALERS[recipe.scaling](recipe)
     fills = recipe.get("data.gaps") == "fill" or bool(np.isnan(dataset.values).any())
     steps = Projection.steps_for(dataset.features, scaler, fills)
     projection = Projection.fitted(steps, dataset.X, dataset.train)

@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from playground_core.lab.catalogue.controls import (
+    AUTO,
     Choice,
     Control,
+    NumberText,
     Slider,
     Text,
     Texts,
@@ -139,9 +141,16 @@ POSITIVE = Text("positive", "Positive class", "The class that you are looking fo
 SCALING = Choice(
     "prep.scaling",
     "Scaling",
-    "Puts the features on a like scale before the model sees them.",
+    "Puts the features on a like scale before the model sees them. Automatic is a z-score, unless "
+    "that would change no prediction.",
     "none",
-    options={"none": "None", "z-score": "Z-score", "min-max": "Min-max", "robust": "Robust"},
+    options={
+        AUTO: "Automatic",
+        "none": "None",
+        "z-score": "Z-score",
+        "min-max": "Min-max",
+        "robust": "Robust",
+    },
 )
 DDOF = Choice(
     "prep.ddof",
@@ -150,7 +159,7 @@ DDOF = Choice(
     0,
     options={0: "n", 1: "n − 1"},
     folded=True,
-    when=("scaling", ("z-score",)),
+    when=("scaling", (AUTO, "z-score")),
 )
 DEGREE = Slider(
     "prep.degree",
@@ -280,11 +289,12 @@ VIEW = (
     PANEL,
     Rectangle("view.zoom", "Zoom", "The part of the plot that is in view."),
     *_view_choices(
-        "node tree feature cut pair across up doubt drawn resample film column curve fold data"
+        "node tree feature pair across up doubt drawn resample film column curve fold data"
     ),
     *_view_choices("level term size unit"),
     *_view_choices("step sums exercise seed"),
     *_view_choices("truth actual given kind positive cutoff"),
+    NumberText("view.cut", "Threshold", "Rows at or below this go left."),
     Texts("view.left", "Go left", "Rows of these categories go left, and all others right."),
     Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),
     Texts("slice", "Slice", "Names and values of the features that are not plotted."),

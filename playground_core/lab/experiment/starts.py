@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from playground_core.checks import Floats, Ints
-from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.numerals import parse_decimal
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.phrases import counted
@@ -67,7 +67,7 @@ def starting_labels(recipe: Recipe, n_rows: int, count: int) -> Ints:
     if not (labels := split_labels(recipe[LABELS])):
         return np.arange(n_rows) % count
     check_one_each(labels, n_rows)
-    names = sorted(set(labels), key=lambda name: (np.nan_to_num(parse_number(name)), name))
+    names = sorted(set(labels), key=lambda name: (np.nan_to_num(parse_decimal(name)), name))
     if len(names) != count:
         raise Refusal(
             f"The starting labels name {counted(len(names), 'cluster')}, and k is {count}. "

@@ -12,7 +12,7 @@ import numpy as np
 
 from playground_core.arithmetic import show
 from playground_core.checks import LARGEST_VALUE, Array, Floats, is_missing
-from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.numerals import parse_number
 from playground_core.lab.catalogue.places import Cell, Edits
 from playground_core.lab.experiment.order import scale_order
 from playground_core.lab.experiment.references import reference_to, referenced_row, row_with
@@ -167,7 +167,9 @@ class Column:
             return float(names.index(text))
         if self.origin and _ISO_DATE.fullmatch(text):
             return self._days_to(text)
-        if not abs(number := parse_number(text)) <= LARGEST_VALUE:
+        # In a column of percentages, 25% is 25.
+        number = parse_number(text.strip().removesuffix("%") if "%" in self.title else text)
+        if not abs(number) <= LARGEST_VALUE:
             raise Refusal(f"{self.title} needs a number, not “{text}”.")
         return number
 

@@ -13,6 +13,7 @@ from playground_core.lab.experiment.fitting import fit_model
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.scene import Scene
 from playground_core.lab.experiment.scores import each
+from playground_core.noise import without_noise
 from playground_core.phrases import listed
 from playground_core.refusal import Refusal
 
@@ -79,11 +80,12 @@ def error_parts(recipe: Recipe, scene: Scene, truth: TrueAmounts, points: Floats
     most = _LEAST_FITS if recipe.entry.is_slow else _MOST_FITS
     found = each(range(np.clip(_ROWS_IN_ALL // len(dataset.train), _LEAST_FITS, most)), answers)
     guesses, curves = map(np.array, zip(*found, strict=True))
-    misses = (guesses - truth.mean(deciding(dataset, X))) ** 2
+    true = truth.mean(deciding(dataset, X))
+    misses = without_noise(guesses - true, 100 * true.std()) ** 2
     avoidable = float(misses.mean())
     # The mean of a few fits still wobbles, which must not pass for bias: hence n − 1.
     variance = min(float(guesses.var(axis=0, ddof=1).mean()), avoidable)
-    errors = (guesses - fresh[target.name]) ** 2
+    errors = without_noise(guesses - fresh[target.name], 100 * true.std()) ** 2
     measured = float(errors.mean()), _margin(errors)
     return ErrorParts(
         avoidable - variance, variance, truth.noise, _margin(misses), *measured, curves

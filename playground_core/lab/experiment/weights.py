@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.checks import Floats
-from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.numerals import parse_number
 from playground_core.lab.experiment.dataset import Dataset
 from playground_core.lab.experiment.references import REFERENCE
 from playground_core.lab.experiment.table import as_text

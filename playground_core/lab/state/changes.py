@@ -112,6 +112,8 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
         outdated += [LABELS]
     if any(key.startswith((*FIT, "view.film")) for key in moved):
         outdated += ["view.step"]
+    if "panel" in moved and changes["panel"] == "practice":  # It starts at the first step.
+        outdated += ["view.step"]
     if moved & {"view.actual", "view.given"}:
         outdated += ANSWERS
     if "model.hidden_layer_sizes" in moved:

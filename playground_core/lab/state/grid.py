@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.numerals import parse_decimal, parse_number
 from playground_core.lab.catalogue.places import MOST_DRAWN_ROWS, MOST_TYPED_COLUMNS, Cell, Edits
 from playground_core.lab.experiment import guess
 from playground_core.lab.experiment.loading import blank_paper
@@ -54,7 +54,7 @@ def _text(cell: Cell) -> str:
 
 
 def _cell(typed: str) -> Cell:
-    number = parse_number(typed)
+    number = parse_decimal(typed)
     return number if math.isfinite(number) and "_" not in typed else typed.strip() or None
 
 
@@ -126,7 +126,10 @@ def _fill(state: State, top: int, left: int, block: Cells, tables: Tables) -> St
 
 
 def type_cell(state: State, event: TypeCell, tables: Tables) -> State:
-    return _fill(state, event.row, event.column, [[event.value]], tables)
+    """Only a typed cell is worked out: a pasted 120/80 may be no fraction."""
+    number = parse_number(event.value)
+    typed = as_text(number) if event.row and math.isfinite(number) else event.value
+    return _fill(state, event.row, event.column, [[typed]], tables)
 
 
 def paste(state: State, event: PasteCells, tables: Tables) -> State:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from playground_core.lab.catalogue.controls import Text
 from playground_core.lab.experiment.recipe import Recipe
 from playground_core.lab.experiment.small_table import MOST_SEED, small_table
 from playground_core.lab.state import events
@@ -42,6 +43,16 @@ class Attempt:
     def checked(self) -> dict[int, str]:
         """As they were at the last Check."""
         return self._by_blank("checked")
+
+    @property
+    def edited(self) -> set[int]:
+        """The blanks that were typed in or emptied since the last Check."""
+        return {blank for blank, _ in self.typed.items() ^ self.checked.items()}
+
+    @property
+    def standing(self) -> dict[int, str]:
+        """The checked answers that have not been edited since."""
+        return dict(self.typed.items() & self.checked.items())
 
     @property
     def help(self) -> dict[int, int]:
@@ -112,6 +123,8 @@ def another(state: State, event: events.AnotherOne, tables: Tables) -> State:
     was_own = was_own or (state.recipe["data.points"] and seed_in_use(state.recipe) is None)
     outdated, controls = {*PLACES, *ROLES, "positive", "split.test_size"}, state.recipe.controls
     fresh = {key: controls[key].default for key in controls if key in outdated}
+    # Whatever was typed for the model, such as its starting weights, was for the old table.
+    fresh |= {c.key: c.default for c in recipe.entry.controls if isinstance(c, Text)}
     small = recipe.entry.by_hand
     if all(recipe[key] == controls[key].default and recipe.offers(key) for key in small):
         fresh |= small
@@ -119,7 +132,8 @@ def another(state: State, event: events.AnotherOne, tables: Tables) -> State:
         "data.points": rows,
         "probe": probe,
         SEED: str(seed),
-        "view.step": recipe["view.step"],
+        # A class link sets its students one step. Any other exercise starts at the first.
+        "view.step": None if recipe["show"] is None else recipe["view.step"],
     }
     if recipe[EXERCISE] == PCA and recipe["data.components"]:
         # The point is in the table's own columns, so it has no place among the components.

@@ -22,7 +22,10 @@ def show(context: Context, problem: Refusal | None) -> Blocks:
     question = recipe["question"] if state.page != "data" else None
     if warnings or question:
         asked = text.notice(text.with_maths(question), "info") if question else None
-        yield text.stack(*map(text.notice, warnings), asked)
+        told = [text.notice(warning) for warning in warnings]
+        if state.notices:  # A text box looks for this, to keep what was refused.
+            told[0] = text.tag("div", told[0], class_="pg-latest")
+        yield text.stack(*told, asked)
     if state.refused is not None:
         yield form(_ways_on(context, state.refused))
     if omitted := link.fit_query(recipe)[1]:

@@ -10,6 +10,7 @@ from playground_core.arithmetic import Expression, number, show, total
 from playground_core.checks import Array, Floats, Ints
 from playground_core.linear.explain.equations import vector_text
 from playground_core.linear.gradient_descent import GradientDescentRegressor, gradient
+from playground_core.noise import NOISE
 from playground_core.phrases import counted, listed, sentences, short_total
 from playground_core.slips import Slip
 from playground_core.sums import Rerun, Sums, training_sums
@@ -123,8 +124,12 @@ def _one_batch(
     mse = row_total(errors**2, lambda i: number(errors[i]) ** 2) / n
     loss = Line("MSE", mse.slipping(Slip.HALF_MSE, mse / 2))
 
+    # Each error is a difference, so its rounding noise is that of y.
+    noise = NOISE / 100 * float(np.abs(y).max() / (np.abs(errors).max() or 1))
+
     def slope(at: int) -> Line:
         added = weighted_total(errors, X, at)
+        added = replace(added, noise=max(added.noise, noise))
         return Line(
             f"∂MSE/∂{labels[at]}", (number(2) / n * added).slipping(Slip.HALF_MSE, added / n)
         )

@@ -11,6 +11,7 @@ from playground_core.linalg import soft_threshold
 from playground_core.linear.explain.descent_sums import new_weights, weight_names
 from playground_core.linear.explain.equations import agrees, by_cramer, matrix_text, vector_text
 from playground_core.linear.least_squares import NOT_UNIQUE, LinearModel, centre
+from playground_core.noise import without_noise
 from playground_core.phrases import sentences, short_total
 from playground_core.sums import Sums, training_sums
 from playground_core.tabulate import (
@@ -162,6 +163,7 @@ def _coordinate_step(
     x: Floats, left: Floats, l1: float, l2: float, label: str, names: Names
 ) -> Step:
     rows = shown_rows(len(x))
+    x, left = (without_noise(values, np.abs(values).mean()) for values in (x, left))
     pull = Line(f"ρ for {label}", row_products(x, left) / len(x))
     size = Line(f"z for {label}", row_products(x, x) / len(x))
     excess = maximum(0, number(abs(pull.value)) - l1)

@@ -9,6 +9,7 @@ import numpy as np
 from playground_core import checks
 from playground_core.arithmetic import Expression, absolute, maximum, number, show
 from playground_core.checks import Array
+from playground_core.noise import without_noise
 from playground_core.phrases import sentences, short_total
 from playground_core.sums import Rerun, Sums, training_sums
 from playground_core.svm.estimators import SVC, SVR
@@ -142,7 +143,7 @@ def _objective_steps(
     alpha[support] = machine.alpha
     # As the solver has it: once solved, only a row whose α is C can have slack.
     forgiven = machine.converged & (alpha < C) & (shortfall > 0)
-    slack = np.where(forgiven, 0.0, np.maximum(shortfall, 0))
+    slack = np.where(forgiven, 0.0, np.maximum(without_noise(shortfall, y), 0))
     table = table_of(
         row_numbers(names, problem.rows[rows]),
         ("y", y[rows].tolist()),

@@ -8,6 +8,7 @@ import numpy as np
 
 from playground_core.arithmetic import Expression, absolute, log2, number, total
 from playground_core.checks import Array, Floats, Ints
+from playground_core.noise import without_noise
 from playground_core.phrases import MOST_TERMS, sentences, tally
 from playground_core.trees.criteria import Criterion, sums_by_group
 from playground_core.working import Line, Step
@@ -197,7 +198,7 @@ def _squared_error_steps(division: Division) -> list[Step]:
     values = division.targets[0]
     groups = [values, values[division.branch == 0], values[division.branch == 1]]
     labels = ["this node", *division.conditions]
-    means = [float(group[0] + (group - group[0]).mean()) for group in groups]
+    means = [float(without_noise(g[0] + (g - g[0]).mean(), g.std())) for g in groups]
     errors = [
         Line(label, _squared_error(group, mean))
         for label, group, mean in zip(labels, groups, means, strict=True)

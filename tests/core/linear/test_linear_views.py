@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import make_blobs
 
-from playground_core.arithmetic import show
 from playground_core.base import clone
 from playground_core.linear import (
     ElasticNet,
@@ -19,7 +18,7 @@ from playground_core.linear import (
 from playground_core.replay import MOST_SNAPSHOTS, replay
 from playground_core.surface import decision_surface, plain_surface
 from playground_core.working import Names, explain
-from tests.calculator import calculate
+from tests.calculator import is_calculated
 
 MODELS = [
     LinearRegression(),
@@ -54,7 +53,7 @@ def assert_working_is_right(model, row):
     else:
         assert working.prediction == pytest.approx(model.predict([row])[0])
     for line in (line for step in working.steps for line in step.lines):
-        assert show(calculate(line.expression.text())) == show(line.value)
+        assert is_calculated(line.expression)
     return working
 
 

@@ -4,10 +4,9 @@ import numpy as np
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from playground_core.arithmetic import show
 from playground_core.surface import decision_surface, plain_surface
 from playground_core.working import Names, explain
-from tests.calculator import calculate
+from tests.calculator import is_calculated
 
 
 @st.composite
@@ -52,7 +51,7 @@ def checked_working(model, row):
         assert len({len(column) for column in step.table.values()}) <= 1
         for line in step.lines:
             assert not np.isnan(line.value)
-            assert show(calculate(line.expression.text())) == show(line.value)
+            assert is_calculated(line.expression)
     predicted = model.predict([list(row)])[0]
     if isinstance(predicted, float):
         assert_allclose(working.prediction, predicted, rtol=1e-9)

@@ -8,13 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import make_blobs
 
-from playground_core.arithmetic import show
 from playground_core.base import clone
 from playground_core.replay import MOST_SNAPSHOTS, replay
 from playground_core.surface import decision_surface, grid_points, plain_surface
 from playground_core.svm import SVC, SVR
 from playground_core.working import Names, explain
-from tests.calculator import calculate
+from tests.calculator import is_calculated
 
 MODELS = [
     SVC(),
@@ -46,7 +45,7 @@ def assert_working_is_right(model, row):
         assert len(step.table) <= 5
         assert len(step.lines) <= 14
         for line in step.lines:
-            assert show(calculate(line.expression.text())) == show(line.value)
+            assert is_calculated(line.expression)
     return working
 
 

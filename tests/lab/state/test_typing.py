@@ -1,7 +1,8 @@
 import pytest
 
 from playground_core.datasets import tables
-from tests.lab.app import App
+from playground_core.lab.views.panels.why import probed_row
+from tests.lab.app import App, with_table
 
 WEATHER = {name: list(map(str, cells)) for name, cells in tables.weather().items() if name != "day"}
 
@@ -104,3 +105,22 @@ def test_a_table_with_its_own_names_says_that_it_replaces_the_typed_one():
     assert cells(app.paste(0, 0, "u\tv\n1\t2\n")) == [["u", "v"], ["1", "2"]]
     assert "Undo brings back" in app.alerts
     assert cells(app.press("Undo")) == before
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("1/2", 0.5), ("3.14×10^-5", 3.14e-5), ("2 x 10⁻³", 0.002), ("0,25", 0.25), ("25%", 0.25)],
+)
+def test_every_box_for_a_number_reads_the_same_forms(text, value):
+    app = with_table("regress", "x\ty\n1\t2\n2\t3\n3\t5", model="gradient-descent", panel="why")
+    assert app.set("model.learning_rate", text).fit.model.learning_rate == value
+    assert app.set("start:x", text).fit.model.coef_init.tolist() == [value]
+    app.send({"action": "place-probe", "axis": 0, "value": text})
+    assert probed_row(app.context.fitted(app.dataset)).item() == value
+    assert app.open("/data").type(1, 0, text).dataset.X[0, 0] == value
+
+
+@pytest.mark.parametrize("text", ["1 1/2", "1/0", "2×10^", "1_0", "×10^2", "1,2,3"])
+def test_what_is_no_number_is_refused(text):
+    assert "must be a number" in App("/regress?model=ridge").set("model.alpha", text).alerts
+    assert "must be a number" in App("/regress?model=tree").set("view.cut", text).alerts

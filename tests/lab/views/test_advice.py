@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.numerals import parse_number
 from playground_core.lab.experiment.fitting import fit_model
 from tests.lab.app import App
 

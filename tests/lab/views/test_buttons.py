@@ -5,7 +5,7 @@ import re
 import pytest
 
 from playground_core.lab.catalogue import ENTRIES
-from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.numerals import parse_number
 from playground_core.lab.catalogue.trees import PRUNINGS
 from tests.lab.app import App
 

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from playground_core.arithmetic import show
-from playground_core.lab.experiment.exercise import is_round
 from playground_core.lab.experiment.marking import read_answer
+from playground_core.lab.experiment.rounding import is_round
 from playground_core.lab.state import events
 from playground_core.lab.state.backup import write_backup
 from playground_core.lab.views.panels.practising import Practice, kinds
@@ -66,7 +66,7 @@ def test_every_model_can_be_practised_and_gives_nothing_away(entry):
     app.send({"action": "another-one", "value": "7"})
     assert len(app.dataset.train) == len(app.dataset) <= 8
     asked = 0
-    for kind in "point", "fit":
+    for kind, _ in app.field("view.exercise")["options"]:
         blanks = open_exercise(app.set("view.exercise", kind)).blanks
         if not blanks:
             continue
@@ -162,7 +162,7 @@ def test_an_attempt_outlasts_a_reload_and_a_look_elsewhere_but_is_in_no_link():
     assert "4.667" not in app.link
     assert not marks(app.set("view.step", "2"))
     app.set("view.step", "1")
-    resumed = App().do(events.Resume(app.link, as_sent(write_backup(app.state.work))))
+    resumed = App().do(events.Resume(app.link, as_sent(write_backup(app.state))))
     assert marks(resumed) == {"MSE": "right"}
 
 
@@ -230,3 +230,43 @@ def test_a_new_table_comes_with_a_model_small_enough_to_work_by_hand():
     app = App("/classify?model=adaboost&panel=practice&data.n_samples=20").set("view.seed", "7")
     assert app.query["model.n_estimators"] == "3"
     assert app.set("model.n_estimators", "5").set("view.seed", "8").fit.model.n_estimators == 5
+
+
+def test_an_edit_takes_back_the_verdict_until_the_next_check():
+    app = descent()
+    app = checked(app, {blank.label: f"{blank.value:.4g}" for blank in open_exercise(app).blanks})
+    assert "All 11 are right" in app.text
+    last = boxes(app)[-1]
+    app.send(last["event"] | {"blank": last["blank"], "value": "7"})
+    assert "are right" not in app.text
+    assert "changed since the last check" in app.text
+    assert "10 of 11 right" in app.download("Download the sheet")
+    assert "“7” is not right" in app.press("Check").alerts
+
+
+def test_each_of_the_first_twenty_steps_opens_and_an_exercise_starts_at_the_first():
+    app = App("/regress?model=gradient-descent&model.learning_rate=0.001&panel=play")
+    first = [str(step) for step in range(1, 21)]
+    assert [frame["step"] for frame in app.frames[1:21]] == first
+    menu = app.press("Practise it").field("view.step")
+    assert [step for step, _ in menu["options"][:20]] == first
+    assert menu["value"] == "1"
+    assert app.set("view.step", "5").press("Another one").field("view.step")["value"] == "1"
+    app.set("panel", "play").set("view.step", "5").press("Practise it")
+    assert app.field("view.step")["value"] == "5"
+    assert app.set("panel", "play").set("panel", "practice").field("view.step")["value"] == "1"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "model=mlp&model.weights_init=1,2,3&model.max_iter=5",
+        "model=perceptron&model.start_weights=intercept,-7,x1,1,x2,1",
+        "model=knn&view.exercise=fit",
+        "model=c45&view.exercise=fit",
+    ],
+)
+def test_another_one_always_gives_an_exercise(settings):
+    app = App(f"/classify?data.n_samples=20&panel=practice&{settings}")
+    assert "ignored" not in app.alerts
+    assert boxes(app.send({"action": "another-one", "value": "7"}))

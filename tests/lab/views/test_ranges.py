@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from playground_core.lab.catalogue import ENTRIES
-from playground_core.lab.catalogue.controls import AUTO, LARGEST, SMALLEST, Slider, parse_number
+from playground_core.lab.catalogue.controls import AUTO, LARGEST, SMALLEST, Slider
+from playground_core.lab.catalogue.numerals import parse_number
 from playground_core.lab.experiment.page_controls import own_controls
 from playground_core.lab.views import forms
 from tests.experiments import REGRESSORS, csv_bytes, for_entries, run
@@ -116,11 +117,13 @@ def test_numbers_may_be_typed_with_our_commas_and_minus_signs():
     assert app.set("model.learning_rate", "auto: 0.3").fit.model.learning_rate == 0.3
 
 
-@pytest.mark.parametrize("typed", ["0,500", "1,5", "1,0000", "12,34,567"])
-def test_a_decimal_comma_is_never_taken_for_thousands(typed):
+@pytest.mark.parametrize(
+    ("typed", "alpha"), [("0,500", 0.5), ("1,5", 1.5), ("2,0000", 2), ("12,34,567", None)]
+)
+def test_a_decimal_comma_is_never_taken_for_thousands(typed, alpha):
     app = App("/regress?model=ridge").set("model.alpha", typed)
-    assert app.alerts.startswith("Penalty α must be a number")
-    assert app.fit.model.alpha == 1
+    assert app.alerts.startswith("Penalty α must be a number") == (alpha is None)
+    assert app.fit.model.alpha == (alpha or 1)
 
 
 @for_entries([entry for entry in ENTRIES if entry.inputs != "counts"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.numerals import parse_number
 from tests.lab.app import App, with_table
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from playground_core import metrics
 from playground_core.arithmetic import show as written
 from playground_core.checks import Bools, Floats
-from playground_core.lab.catalogue.controls import Choice, Text, parse_number
+from playground_core.lab.catalogue.controls import Choice, Text
+from playground_core.lab.catalogue.numerals import parse_number
 from playground_core.lab.experiment.answers import (
     Answers,
     guess_columns,

@@ -2,7 +2,7 @@
 
 import math
 
-from playground_core.lab.catalogue.controls import parse_number
+from playground_core.lab.catalogue.numerals import parse_decimal
 from playground_core.lab.catalogue.places import (
     LONGEST_CELL,
     MOST_DRAWN_ROWS,
@@ -86,7 +86,7 @@ def doubts(typed: Edits) -> list[str]:
         if name.casefold() in map(str.casefold, words[:1]):
             found.append(f"“{name}” is both a column's name and its first value. Clear that row.")
         elif words and (
-            len(words) < len(cells) or math.isfinite(parse_number(words[0].replace(",", ".")))
+            len(words) < len(cells) or math.isfinite(parse_decimal(words[0].replace(",", ".")))
         ):
             found.append(
                 f"“{words[0]}” is not a number, so {name} is taken as categories. Write decimals "

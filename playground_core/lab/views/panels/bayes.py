@@ -22,6 +22,7 @@ from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.scores import class_labels
 from playground_core.lab.views.panels.words import telling_words
 from playground_core.naive_bayes.likelihoods import divisor_remark
+from playground_core.noise import without_noise
 
 DRAWN = Slider(
     "view.drawn",
@@ -53,6 +54,7 @@ def bells_panel(context: FitContext) -> Blocks:
     means, sds = model.theta_, np.sqrt(model.var_)
     if direct and fit.scaler:
         means, sds = means * fit.scaler.divisor_ + fit.scaler.offset_, sds * fit.scaler.divisor_
+        means = without_noise(means, sds)
     inputs = context.dataset.axes if direct else range(min(2, means.shape[1]))
     names = [column.title for column in context.dataset.features] if direct else fit.names.features
     columns: dict[str, Any] = {

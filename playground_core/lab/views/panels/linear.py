@@ -4,7 +4,7 @@ import numpy as np
 
 from playground_core import linear
 from playground_core.arithmetic import show
-from playground_core.lab.experiment.equation import Equation, equation
+from playground_core.lab.experiment.equation import Equation, equation, scaling_table
 from playground_core.lab.figures import charts, text
 from playground_core.lab.figures.basics import axis, figure, line, upright
 from playground_core.lab.figures.palette import MUTED, style
@@ -47,14 +47,18 @@ def equation_panel(context: FitContext) -> Blocks:
     fit, found = context.fit, context.cached("equation", lambda: equation(context.fit))
     sums, remarks = _sums(context, found), []
     has_one_output = len(sums) == 1
+    # A high power multiplies the rounding error of its feature's mean and deviation.
+    scaling = text.table(scaling_table(fit, min(found.digits + 2, 15)))
     if not found.in_original_units:
+        sums.append(scaling)
         remarks.append(
-            "′ marks a scaled feature, and z( ) a z-score. In the original units these terms would "
-            "cancel beyond the digits that a computer holds."
+            "′ marks a scaled feature, and z( ) a z-score: take away the table's first number, and "
+            "divide by its second. In the original units these terms would cancel beyond the "
+            "digits that a computer holds."
         )
     elif fit.scaler and not fit.is_direct and not fit.model.coef_.all():
         original = text.tag("details", text.tag("summary", "In the original units"), *sums)
-        sums = [*_sums(context, equation(fit, multiply_out=False)), original]
+        sums = [*_sums(context, equation(fit, multiply_out=False)), scaling, original]
         remarks.append(
             "′ marks a scaled feature. Multiplying it out mixes the terms, which hides the zeros."
         )

@@ -55,7 +55,8 @@ def panel(context: FitContext) -> Blocks:
     yield text.stack(
         text.table(practice.table) if practice.table else None,
         _long_table_note(practice),
-        text.paragraph(exercise.working.given_text) if exercise.working.given else None,
+        text.paragraph(exercise.given_text) if exercise.working.given else None,
+        text.note(f"Keep at least {exercise.digits} significant digits in every step."),
     )
     for number in range(len(exercise.working.steps)):
         if step := exercise.visible(number, practice.solved):
@@ -100,12 +101,12 @@ def _long_table_note(practice: Practice) -> text.Html | None:
 def _cell(practice: Practice, at: int) -> Spec | str:
     blank, attempt = practice.exercise.blanks[at], practice.attempt
     if at in practice.shown:
-        return cell_text(blank.expression)
+        return practice.exercise.text_of(blank.expression)
     typed, mistake, mark = attempt.typed.get(at, ""), practice.marks.mistake, ""
-    if typed == attempt.checked.get(at):
-        mark = "right" * (at in practice.marks.right) or "wrong" * bool(
-            mistake and mistake.blank == at
-        )
+    if at in practice.marks.right:
+        mark = "right"
+    elif mistake and mistake.blank == at:
+        mark = "wrong"
     return {"blank": at, "label": blank.label, "value": typed, "mark": mark}
 
 
@@ -114,7 +115,7 @@ def _blanks(practice: Practice, number: int, step: Step) -> list[Spec]:
     own = exercise.of_step(number)
 
     def cell(place: Any, content: Any) -> Spec | str:
-        return _cell(practice, own[place]) if place in own else cell_text(content)
+        return _cell(practice, own[place]) if place in own else exercise.text_of(content)
 
     def field(part: str, head: list[str], rows: list[list[Spec | str]]) -> Spec:
         return {
@@ -174,8 +175,8 @@ def _checking(practice: Practice) -> Blocks:
         text.notice(practice.verdict, tone) if practice.verdict else None,
         *(text.tag("p", line, class_="pg-sum", role="status") for line in told),
         text.note(
-            "Type decimals or fractions, and skip any step you like. Rounding is carried forward. "
-            + NOT_AN_EXAM
+            "Type decimals, fractions or powers of ten, and skip any step you like. Rounding is "
+            f"carried forward. {NOT_AN_EXAM}"
         ),
     )
     yield form(forms.row(forms.download("Download the sheet", SHEET_NAME)))
@@ -212,7 +213,7 @@ def sheet(context: FitContext) -> str:
         f"Opens with: {link.write_link(recipe)}",
         "",
         *aligned(practice.table),
-        exercise.working.given_text,
+        exercise.given_text,
     ]
     for number, step in enumerate(exercise.working.steps):
         own = exercise.of_step(number).values()

@@ -25,18 +25,19 @@ from playground_core.tabulate import MOST_COLUMNS, SMALL_TABLE, row_numbers, sho
 from playground_core.working import Working
 
 _MOST_FEATURES = 8
+_TABLE_DIGITS = 7
 
 
 def kinds(context: FitContext) -> Choice:
-    options = {POINT: "A prediction", FIT: "The training"}
+    options = {POINT: "A prediction"}
+    first = sums.working_at(context, sums.first_step(context))
+    if first and first.steps:
+        options[FIT] = "The training"
     if sums.preparation_of(context):
         options[TABLE] = "Preparing the table"
     if context.dataset.projection is not None:
         options[PCA] = "The components"
-    default = POINT
-    if not context.recipe["probe"]:
-        first = sums.working_at(context, sums.step_menu(context)[0])
-        default = FIT if first and first.steps else POINT
+    default = FIT if FIT in options and not context.recipe["probe"] else POINT
     return Choice(EXERCISE, "Practise", "The working to do by hand.", default, options=options)
 
 
@@ -122,12 +123,14 @@ class Practice:
         if not self.rows:
             return {}
         rows, has_target = dataset.train[self.rows], dataset.task != "cluster"
+        exercise = self.exercise
+        digits = max(_TABLE_DIGITS, exercise.shown_digits)
         columns = [*dataset.features[:_MOST_FEATURES], *[dataset.target] * has_target]
         return table_of(
             row_numbers(self.fit.names, self.rows),
-            *((c.title, [c.show(value, 7) for value in c.values[rows]]) for c in columns if c),
+            *((c.title, [c.show(value, digits) for value in c.values[rows]]) for c in columns if c),
             *(
-                (name, [self.exercise.masked(cell, self.solved) for cell in cells])
+                (name, [exercise.text_of(exercise.masked(cell, self.solved)) for cell in cells])
                 for name, cells in self.prepared.items()
             ),
         )
@@ -161,7 +164,7 @@ class Practice:
         def variants() -> list[tuple[Slip, Exercise]]:
             return self.context.cached("slips", lambda: list(self._variants()), *self._key)
 
-        own = {at: text for at, text in self.attempt.checked.items() if at not in self.shown}
+        own = {at: text for at, text in self.attempt.standing.items() if at not in self.shown}
         return mark(self.exercise, own, variants)
 
     @cached_property
@@ -179,15 +182,17 @@ class Practice:
 
     @property
     def verdict(self) -> str:
-        """On the last Check."""
+        """On the answers that are still as they were at the last Check."""
         blanks, mistake = self.exercise.blanks, self.marks.mistake
         if mistake:
             blank, typed = blanks[mistake.blank], self.attempt.checked[mistake.blank]
             return f"Step {blank.step + 1}, {blank.label}: “{typed}” {mistake.reason}"
+        edited = self.attempt.edited - self.shown
+        if edited and self.attempt.checks:
+            return "Your answers have changed since the last check. Press Check to mark them."
         if not self.solved:
-            return "Type an answer or more, and then press Check." * (
-                "checks" in self.attempt.texts
-            )
+            was_pressed = "checks" in self.attempt.texts and not edited
+            return "Type an answer or more, and then press Check." if was_pressed else ""
         right, empty = len(self.marks.right), len(blanks) - len(self.solved)
         if right == len(blanks):
             return f"All {right} are right. {self.exercise.working.sentence}"

@@ -13,6 +13,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.palette import ACCENT, faded
 from playground_core.lab.views.blocks import Blocks
 from playground_core.lab.views.context import FitContext
+from playground_core.noise import without_noise
 
 _MOST_CLUSTERS = 60
 _MOST_UNFITTED = 20
@@ -108,4 +109,5 @@ def _mean(profile: Profile, value: float) -> str:
         return column.show(np.floor(value))
     # Enough digits to tell the clusters apart, however far the column lies from 0.
     spread = np.ptp(column.distinct) or np.inf
+    value = float(without_noise(value, np.median(np.abs(column.distinct))))
     return column.show(value, 3 + int(np.log10(max(abs(profile.overall) / spread, 0.5) * 2)))

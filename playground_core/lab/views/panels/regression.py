@@ -18,6 +18,7 @@ from playground_core.lab.views.blocks import (
     Chart,
 )
 from playground_core.lab.views.context import FitContext
+from playground_core.noise import without_noise
 
 _RESAMPLES = 20
 
@@ -149,7 +150,7 @@ def resampled_fits(context: FitContext) -> list[Spec]:
 def variance_panel(context: FitContext) -> Blocks:
     (rows, called), dataset = context.judged, context.dataset
     xs, curves, guesses = _refits(context)
-    variance = guesses.var(axis=0).mean()
+    variance = np.mean(without_noise(guesses.std(axis=0), 100 * guesses.std()) ** 2)
     bias = metrics.mean_squared_error(dataset.y[rows], guesses.mean(axis=0))
     yield text.stack(
         text.scores(

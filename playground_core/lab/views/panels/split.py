@@ -5,7 +5,8 @@ import numpy as np
 from playground_core import trees
 from playground_core.arithmetic import show
 from playground_core.checks import LARGEST_VALUE
-from playground_core.lab.catalogue.controls import Choice, parse_number
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.catalogue.numerals import parse_number
 from playground_core.lab.figures import charts, overlays, text
 from playground_core.lab.figures.basics import Spec, axis, figure, line, upright, xy
 from playground_core.lab.figures.palette import ACCENT, INK, STAR

@@ -10,6 +10,7 @@ from playground_core.lab.experiment.film import step_text
 from playground_core.lab.experiment.fit import Fit
 from playground_core.lab.experiment.fitting import MOST_SECONDS, fit_model
 from playground_core.lab.experiment.preparation import preparing
+from playground_core.lab.experiment.unscaling import unscaled
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.views import forms
@@ -34,17 +35,21 @@ def sums_of(fit: Fit) -> Sums:
         return Sums.of()
     sums = training_sums(fit.model, fit.X_train, fit.y_train, fit.names)
     # What a step reaches may hold on to whole tables, which a cache must not keep unmeasured.
-    return Sums(sums.steps, lambda step: replace(sums.at(step), reached={}))
+    return Sums(sums.steps, lambda step: replace(unscaled(fit, sums.at(step)), reached={}))
 
 
 def _steps(context: FitContext) -> dict[str, Any]:
     return context.cached("steps", lambda: {step_text(s): s for s in sums_of(context.fit).steps})
 
 
+def first_step(context: FitContext) -> str:
+    return next(iter(_steps(context)), "")
+
+
 def step_menu(context: FitContext, label: str = "Step") -> tuple[str, Spec | None]:
     """The link's step or else the first, for a view with no film, and a menu if there are more."""
     steps, named = list(_steps(context)), context.recipe[STEP]
-    chosen = named if named in steps else next(iter(steps), "")
+    chosen = named if named in steps else first_step(context)
     kept, is_filmed = set(steps_to_keep(len(steps))), has_steps(type(context.fit.model))
     options = {
         step: step if is_filmed else f"{at + 1} of {len(steps)}"
@@ -103,7 +108,9 @@ def _box(
         found = [prepared] if prepared and part == "table" else workings()
         practise = None
         if is_the_fit and any(working.steps for working in found):
-            changes = {"panel": "practice", "view.exercise": part, STEP: step}
+            # The animation opens on its last step, but an exercise starts at the first.
+            chosen = step if context.recipe[STEP] else None
+            changes = {"panel": "practice", "view.exercise": part, STEP: chosen}
             practise = forms.setter("Practise it", changes)
         yield text.stack(text.title("The working"))
         yield form(forms.row(field, menu if part == "fit" else None, practise))

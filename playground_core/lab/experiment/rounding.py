@@ -1,0 +1,47 @@
+"""How far rounding can move the result of a calculation by hand."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+# The significant digits that a student keeps: the fewest that will do, and all a calculator has.
+FEWEST_DIGITS, MOST_DIGITS = 3, 10
+# Enough digits are those that move no result by more than this share of it.
+TOLERANCE = 0.01
+
+
+class Rounded(NamedTuple):
+    """A number, and the most that rounding can have moved it."""
+
+    value: float
+    error: float = 0.0
+
+    def kept_to(self, digits: int) -> "Rounded":
+        """After one more rounding. Digits before the decimal point are never rounded away."""
+        if is_round(self.value, digits) or math.isclose(self.value, round(self.value)):
+            return self
+        unit = min(1.0, 10.0 ** (math.floor(math.log10(abs(self.value))) + 1 - digits))
+        return Rounded(self.value, self.error + unit / 2)
+
+    @property
+    def is_reliable(self) -> bool:
+        return not self.value or self.error <= TOLERANCE * abs(self.value)
+
+
+def is_round(value: float, digits: int = 2) -> bool:
+    return not math.isfinite(value) or math.isclose(value, float(f"{value:.{digits}g}"))
+
+
+def computed(compute: Callable[..., float], operands: Sequence[Rounded]) -> Rounded:
+    """Each operand is moved either way by its error, and the worst effects are added up."""
+    values = [np.float64(operand.value) for operand in operands]
+    with np.errstate(all="ignore"):
+        value, error = float(compute(*values)), 0.0
+        for at, operand in enumerate(operands):
+            moves = (-operand.error, operand.error) if operand.error else ()
+            moved = (compute(*values[:at], values[at] + by, *values[at + 1 :]) for by in moves)
+            effects = (abs(float(other) - value) for other in moved)
+            error += max((effect for effect in effects if not math.isnan(effect)), default=0.0)
+    return Rounded(value, error if math.isfinite(value) else 0.0)
