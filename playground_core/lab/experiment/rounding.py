@@ -44,4 +44,7 @@ def computed(compute: Callable[..., float], operands: Sequence[Rounded]) -> Roun
             moved = (compute(*values[:at], values[at] + by, *values[at + 1 :]) for by in moves)
             effects = (abs(float(other) - value) for other in moved)
             error += max((effect for effect in effects if not math.isnan(effect)), default=0.0)
+        # In a product of zeros, only errors that act together have an effect.
+        together = compute(*(np.float64(part.value + part.error) for part in operands))
+        error = max(error, abs(float(together) - value))
     return Rounded(value, error if math.isfinite(value) else 0.0)

@@ -1,6 +1,6 @@
 """The sums of the cross-entropy and its gradient, at one set of weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +28,8 @@ from playground_core.working import Line, Names, Step
 MOST_CLASSES = 3
 # Past this score, a probability is too near 0 or 1 to take its logarithm from its digits.
 SURE = 20
+# A slope whose terms cancel to this share of their size is 0, as far as the solver can tell.
+_SETTLED = 1e-8
 
 
 @dataclass
@@ -66,9 +68,9 @@ class Place:
 
     def mean(self, values: Floats, at: int) -> Expression:
         """Of values × feature `at`, where the feature after the last is 1."""
-        if self.is_weighted:
-            return weighted_total(values * self.shares, self.X, at)
-        return weighted_total(values, self.X, at) / len(values)
+        weighted = values * self.shares if self.is_weighted else values
+        added = replace(weighted_total(weighted, self.X, at), noise=_SETTLED)
+        return added if self.is_weighted else added / len(values)
 
     def _probability(self, k: int, i: int) -> Expression:
         z = self.z[:, i]
@@ -160,7 +162,9 @@ class Place:
     def slopes(self) -> dict[tuple[int, int], Line]:
         def slope(k: int, j: int) -> Expression:
             mean, l2 = self.mean(self.errors[k], j), self.model.objective_.l2
-            return mean + number(l2) * self.weights[k, j] if l2 and j < self.X.shape[1] else mean
+            if not l2 or j == self.X.shape[1]:
+                return mean
+            return replace(mean + number(l2) * self.weights[k, j], noise=_SETTLED)
 
         return {at: Line(f"∂L/∂{self.label(*at)}", slope(*at)) for at in self.shown}
 
