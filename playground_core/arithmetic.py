@@ -76,7 +76,9 @@ class Expression:
         return self._apply(operand._raw for operand in self.operands)
 
     def _result(self, values: Sequence[float]) -> float:
-        return 0.0 if self.cancels(values) else self._apply(values)
+        result = self._apply(values)
+        # A new zero each time, as an exercise tells equal results apart by their identity.
+        return result - result if self.cancels(values) else result
 
     def cancels(self, terms: Sequence[float]) -> bool:
         """Whether it adds or subtracts, and leaves only the rounding error of these terms."""
