@@ -9,7 +9,7 @@ from playwright.sync_api import Browser, Page
 from benchmarks.changes import CASES
 from benchmarks.serving import STREAMLIT, chromium, serve
 from playground_core.lab.catalogue.controls import Slider
-from playground_core.lab.experiment.link import read_link
+from playground_core.lab.experiment.recipe.link import read_link
 
 # Each round opens the page on another data seed, so that no change is served from a cache.
 ROUNDS, WARM_UP = 3, 1

@@ -11,7 +11,7 @@ from benchmarks.changes import CASES
 from benchmarks.serving import STREAMLIT, Server, released, serve
 from benchmarks.visitor import FLAGS, visiting
 from playground_core.lab.catalogue.controls import Slider
-from playground_core.lab.experiment.link import write_link
+from playground_core.lab.experiment.recipe.link import write_link
 from playground_core.lab.lessons import all_lessons
 
 APP = (*STREAMLIT, "app.py", *FLAGS)

@@ -20,9 +20,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.core_cases import JOBS, MAIN, OTHERS, REGRESSORS, Case, Job, grid_lines, sample
 from playground_core import decision_surface
-from playground_core.checks import Array, Floats
+from playground_core.numerics.surface import grid_points, plain_surface, response
 from playground_core.preprocessing import StandardScaler, make_pipeline
-from playground_core.surface import grid_points, plain_surface, response
+from playground_core.validation.checks import Array, Floats
 
 SIZES = (300, 3000)
 LARGE = 30_000

@@ -23,9 +23,9 @@ from sklearn import (
 from sklearn.feature_extraction import text
 
 import playground_core
-from playground_core.checks import Array, Floats
 from playground_core.datasets import make_moons, make_saddle
 from playground_core.preprocessing import CountVectorizer, make_pipeline
+from playground_core.validation.checks import Array, Floats
 
 GRID = 200
 NOISE = 0.25

@@ -10,7 +10,7 @@ from playground_core.ensembles import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
-from playground_core.explanations import explain, explain_training
+from playground_core.explain_model import explain, explain_training
 from playground_core.lab.notebook.experiment import Experiment
 from playground_core.lab.notebook.plot import plot
 from playground_core.linear import (
@@ -30,7 +30,7 @@ from playground_core.naive_bayes import (
 )
 from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from playground_core.neural import MLPClassifier, MLPRegressor, Perceptron
-from playground_core.surface import decision_surface
+from playground_core.numerics.surface import decision_surface
 from playground_core.svm import SVC, SVR
 from playground_core.trees import (
     C45Classifier,

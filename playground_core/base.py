@@ -8,11 +8,12 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from playground_core import checks, metrics
-from playground_core.checks import Array, Floats, Ints
-from playground_core.columns import check_columns, is_narrow, is_widened, widen
-from playground_core.refusal import Refusal
-from playground_core.training import warn_if_unwatched
+from playground_core import metrics
+from playground_core.resources.progress import warn_if_unwatched
+from playground_core.validation import checks
+from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.columns import check_columns, is_narrow, is_widened, widen
+from playground_core.validation.refusal import Refusal
 
 
 def _defaults(estimator_class: type) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Floats, check_choice, check_matrix, check_spread
+from playground_core.validation.checks import Floats, check_choice, check_matrix, check_spread
 
 __all__ = ["cosine_distances", "euclidean_distances", "manhattan_distances", "pairwise_distances"]
 

@@ -6,7 +6,7 @@ from operator import sub, truediv
 import numpy as np
 import pytest
 
-from playground_core.arithmetic import show
+from playground_core.formatting import show
 
 SIGNS = {"×": "*", "−": "-", "√": "sqrt", "log₂": "log2", "∞": "inf", "undefined": "nan"}
 NAMES = {

@@ -9,13 +9,13 @@ import pytest
 from playground_core.lab.catalogue import ENTRIES
 from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.catalogue.places import Edits
-from playground_core.lab.experiment.fitting import fit_model
-from playground_core.lab.experiment.guess import settle_columns
-from playground_core.lab.experiment.loading import source_table
-from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.scene import Scene, frame, held_values
-from playground_core.lab.experiment.selection import build_dataset
-from playground_core.lab.experiment.upload import Upload
+from playground_core.lab.experiment.dataset.guess import settle_columns
+from playground_core.lab.experiment.dataset.loading import source_table
+from playground_core.lab.experiment.dataset.selection import build_dataset
+from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.experiment.fit.scene import Scene, frame, held_values
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.tables.upload import Upload
 
 CLASSIFIERS, REGRESSORS, CLUSTERERS = (
     [entry for entry in ENTRIES if entry.task == task]

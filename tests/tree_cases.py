@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from hypothesis import strategies as st
 
+from playground_core.explanation.calculation import Names
 from playground_core.trees import recursive
-from playground_core.working import Names
 from tests.calculator import is_calculated
 
 # J. R. Quinlan, "Induction of decision trees", Machine Learning 1 (1986), table 1. The two

@@ -17,25 +17,30 @@ from playground_core.lab.figures.palette import THEMES
 Spec = dict[str, Any]
 
 _FRONTEND = Path(__file__).parent / "frontend"
-# Each comes after those whose values it needs as it loads.
-_MODULES = (
-    *("dom", "landmarks", "kept", "outbox", "address", "type-size", "clicker", "chart", "pointer"),
-    *("measure", "maths", "titles", "tree-layout", "tree", "alerts", "tab-order"),
-    *("network", "own-tab", "typing"),
-    *("listing", "player", "actions", "grid", "blanks", "fields", "blocks", "updates", "start"),
-)
+# In a module's source: the path of each module that it imports.
+_IMPORT = re.compile(r'^import [^;]*from "([^"]+)";$', re.MULTILINE)
 _STYLES = ("layout", "content", "fields", "present")
+
+
+def _modules(path: Path, found: dict[Path, str]) -> dict[Path, str]:
+    """The source of that module and of all that it imports, each after those that it imports."""
+    source = path.read_text("utf-8")
+    for imported in _IMPORT.findall(source):
+        if (other := (path.parent / imported).resolve()) not in found:
+            _modules(other, found)
+    found[path] = source
+    return found
 
 
 def _script() -> str:
     """The modules as one, sent with the page: a host's own routes can't break our controls."""
-    joined = "\n".join((_FRONTEND / f"{name}.js").read_text("utf-8") for name in _MODULES)
+    joined = "\n".join(_modules(_FRONTEND / "start.js", {}).values())
     return re.sub(r"^import [^;]*;$|^export (?!default)", "", joined, flags=re.MULTILINE)
 
 
 def _styles() -> str:
     """The style sheets as one, in which no type is smaller than presenting allows."""
-    joined = "\n".join((_FRONTEND / f"{name}.css").read_text("utf-8") for name in _STYLES)
+    joined = "\n".join((_FRONTEND / f"styles/{name}.css").read_text("utf-8") for name in _STYLES)
     return re.sub(
         r"(?<=font-size: )[\d.]+(rem|px)", r"max(\g<0>, var(--pg-least-type, 0px))", joined
     )

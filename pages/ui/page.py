@@ -11,16 +11,16 @@ from pages.ui import components, drawing, memory, uploads
 from pages.ui.progress import Progress, Superseded
 from pages.ui.updates import Updates
 from pages.ui.visit import Visit, current
-from playground_core import training
 from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
 from playground_core.lab.state.backup import write_backup
-from playground_core.lab.state.navigation import address
+from playground_core.lab.state.handlers.navigation import address
 from playground_core.lab.state.state import State
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.screens import DOWNLOADS, Text, screen
-from playground_core.refusal import Refusal
-from playground_core.resources import budget, turns
+from playground_core.resources import budget, scheduler
+from playground_core.resources.progress import watch
+from playground_core.validation.refusal import Refusal
 
 
 def show(script: str) -> None:
@@ -49,7 +49,7 @@ def _answer(script: str, places: dict[str, Any]) -> None:
     query, dropped = st.query_params.to_dict(), uploads.dropped(visit)
     updates = Updates(channel, mail.get("held", ()))
     progress = Progress(channel, updates)
-    with turns.job(progress.listen) as job:
+    with scheduler.job(progress.listen) as job:
         is_new = visit.state is None
         state = _catch_up(visit, script, query, sent, dropped)
         if state.has_plain_charts and not places:
@@ -76,7 +76,7 @@ def _catch_up(
     visit: Visit, script: str, query: dict[str, str], sent: list[events.Event], dropped: Any
 ) -> State:
     """No Streamlit call is made in here, so a newer run can't cut it off half done."""
-    with visit.lock, training.watch():
+    with visit.lock, watch():
         state, page = visit.state or State(), script or "classify"
         if visit.state is None:
             state = apply(state, events.Open(f"/{page}?{urlencode(query)}"), visit.tables)

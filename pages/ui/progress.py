@@ -11,9 +11,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.scriptrunner_utils.script_requests import ScriptRequestType
 
 from pages.ui.updates import Updates
-from playground_core import training
-from playground_core.refusal import Refusal
-from playground_core.resources import turns
+from playground_core.resources import scheduler
+from playground_core.resources.progress import watch
+from playground_core.validation.refusal import Refusal
 
 PROGRESS_AFTER_SECONDS = 0.5
 # Of processor time, so that waiting for other visitors doesn't count.
@@ -52,7 +52,7 @@ class Progress:
         self._updates.send()
         if now > self._bar_due:
             self._bar_due = now + _BAR_EVERY_SECONDS
-            job = turns.current.get()
+            job = scheduler.current.get()
             self._bar = self._bar or self._channel.container(key="progress").empty()
             self._bar.progress(
                 self._done, "Waiting its turn" if job and job.is_waiting else self._label
@@ -64,7 +64,7 @@ class Progress:
 
         def report(done: float) -> None:
             self._done = min(done, 1.0)
-            turns.give_way()
+            scheduler.give_way()
             self.listen()
             if time.thread_time() - started > LONGEST_JOB_SECONDS:
                 raise Refusal(
@@ -74,7 +74,7 @@ class Progress:
 
         outer, self._label = self._label, label
         try:
-            with training.watch(report):
+            with watch(report):
                 yield
         finally:
             self._label = outer

@@ -8,8 +8,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.ui import components, memory
 from pages.ui.visit import Visit
-from playground_core.lab.state import events, files
-from playground_core.refusal import Refusal
+from playground_core.lab.state import events
+from playground_core.lab.state.handlers import files
+from playground_core.validation.refusal import Refusal
 
 # The browser gives this type to a file that it sends again by itself.
 KEPT_TYPE = "application/x-playground-kept"

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from playground_core.checks import Array, Floats
 from playground_core.cluster.choose_eps import suggested_eps
 from playground_core.cluster.dbscan import DBSCAN, k_distances
 from playground_core.cluster.explain import (  # noqa: F401  (they register)
-    dbscan_sums,
+    dbscan_steps,
     hierarchy,
-    kmeans_sums,
-    mixture_sums,
+    kmeans_steps,
+    mixture_steps,
     training,
 )
 from playground_core.cluster.explain.prediction import cluster_name, silhouette_step
@@ -18,9 +17,10 @@ from playground_core.cluster.fast.density import UNSURE, paint_discs
 from playground_core.cluster.hierarchical import AgglomerativeClustering
 from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.mixture import GaussianMixture, full_covariances
-from playground_core.nearest import nearest
-from playground_core.surface import fast_surface, plain_surface
-from playground_core.tiles import Question, answer_grid
+from playground_core.numerics.nearest import nearest
+from playground_core.numerics.surface import fast_surface, plain_surface
+from playground_core.numerics.tiles import Question, answer_grid
+from playground_core.validation.checks import Array, Floats
 
 __all__ = [
     "DBSCAN",

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Floats, check_matrix, make_rng
 from playground_core.distances import pairwise_distances
-from playground_core.nearest import nearest
+from playground_core.numerics.nearest import nearest
+from playground_core.validation.checks import Floats, check_matrix, make_rng
 
 _MOST_ROWS = 1000
 # The values to try, as multiples of the bend, and how many in a row must agree.

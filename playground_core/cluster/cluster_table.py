@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.checks import Floats, Ints
+from playground_core.validation.checks import Floats, Ints
 
 # Distances within this ratio differ only by rounding, as 0.2 − 0.1 and 0.3 − 0.2 do.
 TIE = 1 + 1e-11

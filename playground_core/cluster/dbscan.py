@@ -5,13 +5,20 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from playground_core import training
-from playground_core.advice import FEWER_ROWS, Advice, higher, lower
 from playground_core.base import Clusterer
-from playground_core.checks import Bools, Floats, Ints, check_choice, check_matrix, check_number
 from playground_core.cluster.fast.density import Neighborhoods
 from playground_core.distances import METRICS
-from playground_core.nearest import nearest
+from playground_core.numerics.nearest import nearest
+from playground_core.resources import progress
+from playground_core.validation.advice import FEWER_ROWS, Advice, higher, lower
+from playground_core.validation.checks import (
+    Bools,
+    Floats,
+    Ints,
+    check_choice,
+    check_matrix,
+    check_number,
+)
 
 NOISE = -1
 
@@ -70,7 +77,7 @@ class DBSCAN(Clusterer):
         taken = 0
         for wave in dbscan(Neighborhoods(X, self.radius, self.metric), self.min_samples):
             taken += len(wave.reached)
-            if out_of_time := training.checkpoint(taken / len(X)):
+            if out_of_time := progress.checkpoint(taken / len(X)):
                 break
         self.converged_ = not out_of_time
         self.adopt(wave.labels, wave.core)

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from playground_core.checks import Floats, Ints
 from playground_core.cluster.cluster_table import TIE
+from playground_core.validation.checks import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

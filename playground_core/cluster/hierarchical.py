@@ -7,16 +7,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from playground_core import training
-from playground_core.advice import Advice, lower
 from playground_core.base import Clusterer
-from playground_core.checks import Floats, Ints, check_choice, check_number
 from playground_core.cluster.cluster_table import TIE, ClusterTable, Merge
 from playground_core.cluster.dendrogram import Dendrogram
 from playground_core.cluster.fast.merges import in_order, merge_mutual_pairs, spanning_merges
 from playground_core.distances import METRICS, check_distances, pairwise_distances
-from playground_core.nearest import nearest
-from playground_core.phrases import counted
+from playground_core.explanation.phrases import counted
+from playground_core.numerics.nearest import nearest
+from playground_core.resources import progress
+from playground_core.validation.advice import Advice, lower
+from playground_core.validation.checks import Floats, Ints, check_choice, check_number
 
 LINKAGES = ("ward", "complete", "average", "single")
 
@@ -104,7 +104,7 @@ class AgglomerativeClustering(Clusterer):
         for merge in agglomerate(table, self.linkage):
             merges.append(merge)
             if len(merges) % 64 == 0:
-                training.checkpoint(len(merges) / len(D))
+                progress.checkpoint(len(merges) / len(D))
         return in_order(merges)
 
     def _cut_as_asked(self) -> Self:

@@ -7,10 +7,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from playground_core import training
-from playground_core.advice import SCALE, Advice, Remedy, higher, lower
 from playground_core.base import Clusterer, Transformer
-from playground_core.checks import (
+from playground_core.cluster.fast.centroids import Points, first_nearest
+from playground_core.distances import BLOCK_SIZE, euclidean_distances, squared_distances_to
+from playground_core.explanation.phrases import counted
+from playground_core.numerics.noise import without_noise
+from playground_core.resources import progress
+from playground_core.validation.advice import SCALE, Advice, Remedy, higher, lower
+from playground_core.validation.checks import (
     Array,
     Bools,
     Floats,
@@ -20,11 +24,7 @@ from playground_core.checks import (
     check_number,
     make_rng,
 )
-from playground_core.cluster.fast.centroids import Points, first_nearest
-from playground_core.distances import BLOCK_SIZE, euclidean_distances, squared_distances_to
-from playground_core.noise import without_noise
-from playground_core.phrases import counted
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 
 # Starts run side by side while their distances number no more than this.
 BATCH_SIZE = 2**18
@@ -182,13 +182,13 @@ class KMeans(Clusterer, Transformer):
     def _best_of_each_batch(self, points: Points) -> Iterator[Run]:
         for done, starts in self._batches_of_starts(points):
             yield _least_inertia(points, list(self._run(points, starts, done)))
-            if training.checkpoint(done):
+            if progress.checkpoint(done):
                 return
 
     def _run(self, points: Points, starts: Floats, done: float) -> Iterator[Run]:
         """Where each start ends up."""
         for n_iter, (centres, converged) in enumerate(lloyd(points, starts, self.tol), 1):
-            stop = training.checkpoint(done) or n_iter == self.max_iter
+            stop = progress.checkpoint(done) or n_iter == self.max_iter
             for run in (ended := (converged | stop).nonzero()[0]):
                 yield Run(starts[run], centres[run], n_iter, bool(converged[run]))
             if stop:

@@ -12,10 +12,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from playground_core import training
-from playground_core.advice import Advice, higher, lower
 from playground_core.base import Clusterer
-from playground_core.checks import Floats, Ints, check_choice, check_number, make_rng
 from playground_core.cluster.kmeans import (
     KMeans,
     check_cluster_count,
@@ -24,9 +21,12 @@ from playground_core.cluster.kmeans import (
     too_few_points_note,
 )
 from playground_core.distances import typical_row
-from playground_core.noise import matrix_without_noise, without_noise
-from playground_core.probabilities import log_sum_exp, posterior
-from playground_core.refusal import Refusal
+from playground_core.numerics.noise import matrix_without_noise, without_noise
+from playground_core.numerics.probabilities import log_sum_exp, posterior
+from playground_core.resources import progress
+from playground_core.validation.advice import Advice, higher, lower
+from playground_core.validation.checks import Floats, Ints, check_choice, check_number, make_rng
+from playground_core.validation.refusal import Refusal
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
 
@@ -224,12 +224,12 @@ class GaussianMixture(Clusterer):
         rng = make_rng(self.random_state)
         for run in range(self.n_init):
             # The inner watch keeps the caveats of k-means, which is only a start, from warning.
-            with training.part(2 * run, 2 * self.n_init), training.watch():
+            with progress.part(2 * run, 2 * self.n_init), progress.watch():
                 labels = KMeans(self.n_components, random_state=rng).fit(X).labels_
             start = em.maximise(np.equal.outer(np.arange(self.n_components), labels) * 1.0)
             for state in em.rounds(start, self.tol):
                 done = (run + (1 + state.iteration / self.max_iter) / 2) / self.n_init
-                out_of_time = training.checkpoint(done)
+                out_of_time = progress.checkpoint(done)
                 if state.converged or state.iteration == self.max_iter or out_of_time:
                     break
             yield start, state

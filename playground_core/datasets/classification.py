@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Floats, Ints, check_number, make_rng
+from playground_core.validation.checks import Floats, Ints, check_number, make_rng
 
 Sample = tuple[Floats, Ints]
 

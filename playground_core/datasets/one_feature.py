@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import make_rng
 from playground_core.datasets.tables import Columns
+from playground_core.validation.checks import make_rng
 
 # Each class's hours follow a gamma distribution. With one shape for both, the log-odds are a
 # straight line in the hours, and with a long tail, a straight line on the classes goes wrong.

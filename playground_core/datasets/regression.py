@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Floats, check_choice, check_number, make_rng
+from playground_core.validation.checks import Floats, check_choice, check_number, make_rng
 
 SHAPES: dict[str, Callable[[Floats], Floats]] = {
     "line": lambda x: 1 + 0.8 * x,

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Array, Floats
 from playground_core.datasets import classification as made
 from playground_core.datasets import one_feature, tables
-from playground_core.probabilities import log_sum_exp, softmax
+from playground_core.numerics.probabilities import log_sum_exp, softmax
+from playground_core.validation.checks import Array, Floats
 
 # A curve is taken as this many bells in a row.
 _BELLS_A_CLASS = 100

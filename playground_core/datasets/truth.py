@@ -8,11 +8,11 @@ from playground_core.datasets import (
     one_feature,
     regression,
     tables,
-    true_amounts,
     true_classes,
+    true_functions,
 )
-from playground_core.datasets.true_amounts import TrueAmounts
 from playground_core.datasets.true_classes import TrueClasses, gaussian_spreads, scattered
+from playground_core.datasets.true_functions import TrueAmounts
 
 Truth = TrueClasses | TrueAmounts
 
@@ -37,7 +37,7 @@ TRUTHS: dict[Callable[..., Any], Callable[..., Truth]] = {
     tables.loans: true_classes.loans,
     one_feature.exams: true_classes.exams,
     one_feature.doses: true_classes.doses,
-    regression.make_curve: true_amounts.curve,
-    regression.make_collinear: true_amounts.collinear,
-    regression.make_saddle: true_amounts.saddle,
+    regression.make_curve: true_functions.curve,
+    regression.make_collinear: true_functions.collinear,
+    regression.make_saddle: true_functions.saddle,
 }

@@ -4,13 +4,20 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, number, show, sqrt, total
-from playground_core.checks import Array, Floats
 from playground_core.decomposition.pca import PCA, component_name
-from playground_core.phrases import MOST_TERMS, sentences, short_total, shorten, shortening_remark
-from playground_core.slips import Slip
-from playground_core.sums import Sums, training_sums
-from playground_core.working import Line, Names, Step, Working, explain
+from playground_core.explanation.arithmetic import Expression, number, sqrt, total
+from playground_core.explanation.calculation import Line, Names, Step, Working, explain
+from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.phrases import (
+    MOST_TERMS,
+    sentences,
+    short_total,
+    shorten,
+    shortening_remark,
+)
+from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.formatting import show
+from playground_core.validation.checks import Array, Floats
 
 # Past these numbers of features, the covariances are only tabled, and then not shown at all.
 _MOST_WORKED, _MOST_TABLED = 3, 6

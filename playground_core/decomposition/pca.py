@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core.base import Transformer
-from playground_core.checks import Array, Floats, check_matrix, check_number
-from playground_core.linalg import triangle
+from playground_core.numerics.linalg import triangle
 from playground_core.preprocessing.names import input_names
+from playground_core.validation.checks import Array, Floats, check_matrix, check_number
 
 # Loadings within this share of each other differ only by rounding.
 TIE = 1e-9

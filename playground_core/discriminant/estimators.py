@@ -4,13 +4,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from playground_core import checks
-from playground_core.advice import FEWER_FEATURES, Advice, higher
 from playground_core.base import Classifier
-from playground_core.checks import Array, Floats
 from playground_core.discriminant.gaussians import Gaussians, fit_gaussians, inverted, mean
-from playground_core.phrases import listed
-from playground_core.probabilities import posterior
+from playground_core.explanation.phrases import listed
+from playground_core.numerics.probabilities import posterior
+from playground_core.validation import checks
+from playground_core.validation.advice import FEWER_FEATURES, Advice, higher
+from playground_core.validation.checks import Array, Floats
 
 
 class DiscriminantAnalysis(Classifier):

@@ -8,8 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.checks import Bools, Floats, Ints
-from playground_core.noise import matrix_without_noise, weights_without_noise, without_noise
+from playground_core.numerics.noise import (
+    matrix_without_noise,
+    weights_without_noise,
+    without_noise,
+)
+from playground_core.validation.checks import Bools, Floats, Ints
 
 # A variance below this share of the whole table's counts as none.
 LEAST_VARIANCE = 1e-10

@@ -2,7 +2,7 @@
 
 from playground_core.ensembles.adaboost import AdaBoostClassifier
 from playground_core.ensembles.boosting import GradientBoostingClassifier, GradientBoostingRegressor
-from playground_core.ensembles.explain import adaboost_sums, prediction, sums  # noqa: F401
+from playground_core.ensembles.explain import adaboost_steps, prediction, training_steps  # noqa: F401
 from playground_core.ensembles.explain.rounds import round_table, staged_errors, vote_margins
 from playground_core.ensembles.explain.surface import disagreement, disagreement_surface
 from playground_core.ensembles.explain.training import (

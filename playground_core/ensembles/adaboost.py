@@ -11,18 +11,19 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from playground_core import checks, training
-from playground_core.advice import Advice, higher, lower
 from playground_core.base import Classifier
-from playground_core.checks import Floats, Ints
 from playground_core.ensembles.fast import Ensemble, Joiner
-from playground_core.linalg import EPSILON
-from playground_core.probabilities import level_ties, softmax
+from playground_core.numerics.linalg import EPSILON
+from playground_core.numerics.probabilities import level_ties, softmax
+from playground_core.resources import progress
 from playground_core.trees.criteria import CLASS_CRITERIA, TIE
 from playground_core.trees.fast.growth import Sample, Stops, grow
 from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel, as_labels
 from playground_core.trees.tree import Tree
+from playground_core.validation import checks
+from playground_core.validation.advice import Advice, higher, lower
+from playground_core.validation.checks import Floats, Ints
 
 # A tree's running sums would lose a row that is lighter than this share of the mean.
 _LIGHTEST = 1e-9
@@ -113,14 +114,14 @@ class AdaBoostClassifier(TreeBasedModel, Classifier):
         errors: list[float] = []
         joiner, alphas, out_of_time = Joiner(), [], False
         while not out_of_time:
-            with training.part(len(errors), self.n_estimators):
+            with progress.part(len(errors), self.n_estimators):
                 if (found := next(rounds, None)) is None:
                     break
             joiner.add(found.tree)
             errors.append(found.error)
             alphas.append(found.alpha)
             weights = found.weights
-            out_of_time = training.checkpoint(len(errors) / self.n_estimators)
+            out_of_time = progress.checkpoint(len(errors) / self.n_estimators)
 
         self.committee_ = Committee(joiner.ensemble(), np.array(errors), np.array(alphas), weights)
         self.n_iter_, self.converged_ = len(errors), not out_of_time

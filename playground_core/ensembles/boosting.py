@@ -10,16 +10,17 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from playground_core import checks, training
-from playground_core.advice import Advice, lower
 from playground_core.base import Classifier, Regressor
-from playground_core.checks import Floats, Ints
 from playground_core.ensembles.fast import Ensemble, Joiner, TreeFitter, tree_fitter
-from playground_core.noise import without_noise
-from playground_core.probabilities import level_ties, log_sum_exp, softmax
+from playground_core.numerics.noise import without_noise
+from playground_core.numerics.probabilities import level_ties, log_sum_exp, softmax
+from playground_core.resources import progress
 from playground_core.trees.fast.growth import Stops
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
 from playground_core.trees.tree import Tree
+from playground_core.validation import checks
+from playground_core.validation.advice import Advice, lower
+from playground_core.validation.checks import Floats, Ints
 
 # A loss this many times the first one will not come back down.
 _HOPELESS = 1e3
@@ -141,11 +142,11 @@ class BoostingModel(TreeBasedModel):
         fit_trees = tree_fitter(matrix, len(start), stops, self.min_samples_leaf)
         stages, joiner, losses = boost(targets, loss, rate, samples, fit_trees), Joiner(), []
         for stage in range(self.n_estimators):
-            with training.part(stage, self.n_estimators):
+            with progress.part(stage, self.n_estimators):
                 trees, rows, scores = next(stages)
             joiner.add(trees)
             losses.append(loss(targets.take(rows, axis=1), scores.take(rows, axis=1)))
-            out_of_time = training.checkpoint((stage + 1) / self.n_estimators)
+            out_of_time = progress.checkpoint((stage + 1) / self.n_estimators)
             if out_of_time or losses[-1] > _HOPELESS * first_loss:
                 break
 

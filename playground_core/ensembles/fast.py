@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from playground_core.checks import Floats, Ints
 from playground_core.trees.criteria import SquaredError
 from playground_core.trees.fast.growth import Sample, Stops, grow
 from playground_core.trees.fast.shallow import ShallowTrees, suits_shallow
 from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import NODE_ARRAYS, NONE, Routes, Tree
+from playground_core.validation.checks import Floats, Ints
 
 # Trees grow together in batches of about this many rows in all, which fit in the processor's cache.
 _BATCH_ROWS = 40_000

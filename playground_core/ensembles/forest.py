@@ -12,12 +12,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from playground_core import checks, metrics, training
-from playground_core.advice import Advice, lower
+from playground_core import metrics
 from playground_core.base import Classifier, Regressor
-from playground_core.checks import Floats, Ints
 from playground_core.ensembles.fast import Ensemble, Joiner, tree_batches
-from playground_core.refusal import Refusal
+from playground_core.resources import progress
 from playground_core.trees import DecisionTreeClassifier, DecisionTreeRegressor
 from playground_core.trees.base import Growth, TreeModel
 from playground_core.trees.criteria import CLASS_CRITERIA, VALUE_CRITERIA
@@ -25,6 +23,10 @@ from playground_core.trees.fast.growth import FeatureDraw, Sample, Stops, grow
 from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel, as_labels
 from playground_core.trees.tree import Stop, Tree
+from playground_core.validation import checks
+from playground_core.validation.advice import Advice, lower
+from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.refusal import Refusal
 
 # Probabilities are rounded to this, so that the order of adding trees can't break a tie.
 DECIMALS = 12
@@ -96,7 +98,7 @@ class Forest:
         rng = np.random.default_rng(self.bagging.seed)
         for block in self.trees.blocks:
             for trees in tree_batches(len(block.roots), matrix):
-                training.checkpoint(1.0)
+                progress.checkpoint(1.0)
                 member, rows = (self.bagging.resample(rng, len(trees)) == 0).nonzero()
                 answers = block.value(block.descend(matrix, rows, block.roots[trees[member]]))
                 edges = member.searchsorted(np.arange(1, len(trees)))
@@ -135,9 +137,9 @@ class ForestModel(TreeBasedModel):
         batches, joiner = tree_batches(self.n_estimators, matrix, len(targets)), Joiner()
         growing = bagging.grow_forest(matrix, targets, batches)
         for index in range(len(batches)):
-            with training.part(index, len(batches)):
+            with progress.part(index, len(batches)):
                 joiner.add(next(growing))
-            if training.checkpoint((index + 1) / len(batches)):
+            if progress.checkpoint((index + 1) / len(batches)):
                 break
 
         self.forest_ = Forest(bagging, joiner.ensemble())

@@ -8,25 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks, training
-from playground_core.advice import FEWER_FEATURES, FEWER_POWERS, Advice
 from playground_core.base import clone
-from playground_core.checks import Floats, Ints
+from playground_core.explanation.phrases import counted, listed
 from playground_core.inference.distributions import critical_value, two_sided_p
-from playground_core.linalg import (
+from playground_core.linear import LinearRegression, LogisticRegression, Ridge
+from playground_core.linear.least_squares import centre, least_squares
+from playground_core.numerics.linalg import (
     EPSILON,
     Standardised,
     independent_directions,
     standardise,
     triangle,
 )
-from playground_core.linear import LinearRegression, LogisticRegression, Ridge
-from playground_core.linear.least_squares import centre, least_squares
-from playground_core.phrases import counted, listed
+from playground_core.numerics.probabilities import sigmoid
 from playground_core.preprocessing import Pipeline
 from playground_core.preprocessing.explain import output_names
-from playground_core.probabilities import sigmoid
-from playground_core.refusal import Refusal
+from playground_core.resources import progress
+from playground_core.validation import checks
+from playground_core.validation.advice import FEWER_FEATURES, FEWER_POWERS, Advice
+from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.refusal import Refusal
 
 _NEWTON_STEPS = 6
 # At the best fit, a further step of Newton's moves no row's log-odds by as much as this.
@@ -146,7 +147,7 @@ def least_squares_table(X: Floats, y: Floats, names: Sequence[str]) -> Coefficie
 def logistic_table(X: Floats, codes: Ints, names: Sequence[str]) -> CoefficientTable:
     """Var(β) = (XᵀWX)⁻¹, where W has each row's p (1 − p). `codes` are 0 and 1."""
     data = _identified(X, names, spare_rows=0)
-    with training.watch():  # Its notes are not wanted: the check below is stricter.
+    with progress.watch():  # Its notes are not wanted: the check below is stricter.
         model = LogisticRegression(None).fit(data.Z, codes)
     A, beta = np.column_stack([np.ones(len(X)), data.Z]), np.r_[model.intercept_, model.coef_[0]]
     # Near the best fit, Newton's steps shrink at once. Where there is none, they never do.

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from playground_core.checks import Floats, Ints
 from playground_core.inference.coefficients import CoefficientTable
-from playground_core.probabilities import sigmoid
+from playground_core.numerics.probabilities import sigmoid
+from playground_core.validation.checks import Floats, Ints
 
 
 def residuals(table: CoefficientTable, X: Floats, y: Floats) -> Floats:

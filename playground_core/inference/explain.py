@@ -4,12 +4,19 @@ import math
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, exp, number, show, sqrt
-from playground_core.checks import Floats
+from playground_core.explanation.arithmetic import Expression, exp, number, sqrt
+from playground_core.explanation.calculation import Line, Step
+from playground_core.explanation.phrases import (
+    counted,
+    sentences,
+    short_total,
+    shorten,
+    shortening_remark,
+)
+from playground_core.formatting import show
 from playground_core.inference.coefficients import CoefficientTable
-from playground_core.phrases import counted, sentences, short_total, shorten, shortening_remark
-from playground_core.probabilities import sigmoid
-from playground_core.working import Line, Step
+from playground_core.numerics.probabilities import sigmoid
+from playground_core.validation.checks import Floats
 
 _MOST_TABLED = 4
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from playground_core.phrases import listed
+from playground_core.explanation.phrases import listed
 
 
 @dataclass

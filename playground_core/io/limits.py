@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from playground_core.io.notes import quote
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 
 MEGABYTE = 2**20
 MAX_BYTES = 50 * MEGABYTE

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from playground_core.phrases import listed
+from playground_core.explanation.phrases import listed
 
 
 class Notes:

@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from playground_core.io.notes import quote
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 
 TYPES = ("number", "text", "date")
 SEPARATORS = tuple(string.punctuation.replace('"', "") + " \t")

@@ -8,13 +8,14 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from playground_core.io import delimited, limits, workbook
-from playground_core.io.columns import take_columns
-from playground_core.io.frame import FrameBuilder
+from playground_core.io import limits
+from playground_core.io.formats import delimited, workbook
 from playground_core.io.grid import Grid
-from playground_core.io.layout import Layout, find_layout
 from playground_core.io.notes import Notes
 from playground_core.io.overrides import Overrides
+from playground_core.io.structure.columns import take_columns
+from playground_core.io.structure.layout import Layout, find_layout
+from playground_core.io.values.frame import FrameBuilder
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,9 @@
 """Linear models: least squares, its penalised forms, gradient descent and logistic regression."""
 
-from playground_core.checks import Floats
 from playground_core.linear.explain import (  # noqa: F401  (they register)
-    descent_sums,
-    least_squares_sums,
-    logistic_sums,
+    descent_steps,
+    least_squares_steps,
+    logistic_steps,
     prediction,
     training,
 )
@@ -20,7 +19,8 @@ from playground_core.linear.gradient_descent import GradientDescentRegressor, ra
 from playground_core.linear.lasso import ElasticNet, Lasso
 from playground_core.linear.least_squares import LinearModel, LinearRegression, Ridge
 from playground_core.linear.logistic import LogisticRegression
-from playground_core.surface import fast_surface, plane
+from playground_core.numerics.surface import fast_surface, plane
+from playground_core.validation.checks import Floats
 
 __all__ = [
     "ElasticNet",

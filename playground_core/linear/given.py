@@ -5,10 +5,10 @@
 
 import numpy as np
 
-from playground_core.checks import Array, Floats
 from playground_core.linear.least_squares import LinearRegression
 from playground_core.linear.log_loss import Objective
 from playground_core.linear.logistic import LogisticRegression
+from playground_core.validation.checks import Array, Floats
 
 
 def given_regression(weights: Floats) -> LinearRegression:

@@ -7,16 +7,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from playground_core import checks, training
-from playground_core.advice import SCALE, Advice, higher, lower
-from playground_core.arithmetic import show
 from playground_core.base import starting_weights
-from playground_core.checks import Floats
-from playground_core.linalg import standardise
+from playground_core.explanation.phrases import counted
+from playground_core.formatting import show
 from playground_core.linear.least_squares import LinearModel, centre, least_squares
-from playground_core.noise import weights_without_noise, without_noise
-from playground_core.phrases import counted
-from playground_core.refusal import Refusal
+from playground_core.numerics.linalg import standardise
+from playground_core.numerics.noise import weights_without_noise, without_noise
+from playground_core.resources import progress
+from playground_core.validation import checks
+from playground_core.validation.advice import SCALE, Advice, higher, lower
+from playground_core.validation.checks import Floats
+from playground_core.validation.refusal import Refusal
 
 # A run has diverged once its loss is this many times what it started with.
 EXPLOSION = 1e8
@@ -117,7 +118,7 @@ class GradientDescentRegressor(LinearModel):
         losses = []
         for state in self.descend(X, y):
             losses.append(state.loss)
-            if len(losses) > 1 and training.checkpoint(len(losses) / self.max_iter):
+            if len(losses) > 1 and progress.checkpoint(len(losses) / self.max_iter):
                 break
         self.adopt(state, losses)
         if not self.converged_:
@@ -163,7 +164,7 @@ class GradientDescentRegressor(LinearModel):
         for count, start in enumerate(range(0, len(y), size), 1):
             yield X[start : start + size], y[start : start + size]
             if count % BATCHES_PER_CHECKPOINT == 0:
-                training.checkpoint(done / self.max_iter)
+                progress.checkpoint(done / self.max_iter)
 
     def rows_per_step(self, n_rows: int) -> int:
         return min(self.batch_size or n_rows, n_rows)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from playground_core import checks
-from playground_core.advice import FEWER_POWERS, SCALE, Advice, higher
-from playground_core.checks import Floats
-from playground_core.linalg import Standardised, soft_threshold
 from playground_core.linear.fast.active_set import active_set, compress, penalised_problem
 from playground_core.linear.least_squares import LinearModel
+from playground_core.numerics.linalg import Standardised, soft_threshold
+from playground_core.validation import checks
+from playground_core.validation.advice import FEWER_POWERS, SCALE, Advice, higher
+from playground_core.validation.checks import Floats
 
 
 def coordinate_descent(Z: Floats, y: Floats, l1: Floats, l2: Floats, sweeps: int = 5) -> Floats:

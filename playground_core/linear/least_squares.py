@@ -4,12 +4,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from playground_core import checks
-from playground_core.advice import FEWER_FEATURES, FEWER_POWERS, PENALISE, SCALE, Advice
 from playground_core.base import Regressor
-from playground_core.checks import Floats
-from playground_core.linalg import Standardised, independent_directions, inverse_root, standardise
-from playground_core.noise import without_noise
+from playground_core.numerics.linalg import (
+    Standardised,
+    independent_directions,
+    inverse_root,
+    standardise,
+)
+from playground_core.numerics.noise import without_noise
+from playground_core.validation import checks
+from playground_core.validation.advice import FEWER_FEATURES, FEWER_POWERS, PENALISE, SCALE, Advice
+from playground_core.validation.checks import Floats
 
 NOT_UNIQUE = Advice(
     "The coefficients are not unique: some features are constant or collinear (they can be "

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.checks import Bools, Floats, Ints
-from playground_core.linalg import Standardised, soft_threshold
-from playground_core.probabilities import softmax, softplus
+from playground_core.numerics.linalg import Standardised, soft_threshold
+from playground_core.numerics.probabilities import softmax, softplus
+from playground_core.validation.checks import Bools, Floats, Ints
 
 # Exponents stop here, short of overflow. Such a probability is 0 or 1 to every digit anyway.
 LARGEST_EXPONENT = 500.0

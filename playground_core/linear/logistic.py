@@ -6,18 +6,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from playground_core import checks, training
-from playground_core.advice import FEWER_POWERS, SCALE, Advice, Remedy, higher, lower
-from playground_core.arithmetic import show
 from playground_core.base import Classifier, class_weights, starting_weights
-from playground_core.checks import Array, Floats, Ints
-from playground_core.linalg import (
-    Standardised,
-    independent_directions,
-    safe_inverse,
-    soft_threshold,
-    standardise,
-)
+from playground_core.formatting import show
 from playground_core.linear.fast.line_search import LineSearch
 from playground_core.linear.fast.newton_step import (
     MOST_DENSE_FEATURES,
@@ -35,8 +25,19 @@ from playground_core.linear.gradient_descent import (
 )
 from playground_core.linear.least_squares import NOT_UNIQUE, ROUNDED
 from playground_core.linear.log_loss import LogLoss, Objective, Point, State, Status
-from playground_core.noise import weights_without_noise
-from playground_core.probabilities import SCORE_TIE, sigmoid
+from playground_core.numerics.linalg import (
+    Standardised,
+    independent_directions,
+    safe_inverse,
+    soft_threshold,
+    standardise,
+)
+from playground_core.numerics.noise import weights_without_noise
+from playground_core.numerics.probabilities import SCORE_TIE, sigmoid
+from playground_core.resources import progress
+from playground_core.validation import checks
+from playground_core.validation.advice import FEWER_POWERS, SCALE, Advice, Remedy, higher, lower
+from playground_core.validation.checks import Array, Floats, Ints
 
 # The log-odds that rounding may reach without a note.
 MOST_ROUNDING = 1e-3
@@ -89,7 +90,7 @@ def newton(loss: LogLoss, tol: float) -> Iterator[State]:
         yield State(point.weights, point.value, search.status)
 
 
-class Progress(NamedTuple):
+class Iterate(NamedTuple):
     """The whole model after a step. One-vs-rest has a state for each class; the rest have one."""
 
     states: list[State]
@@ -153,13 +154,13 @@ class LogisticRegression(Classifier):
         one_vs_rest = self.multi_class == "ovr" and len(weights) > 2
         self.objective_ = Objective(weights / total, l1, l2, one_vs_rest)
         data = standardise(X)
-        losses, latest = [], deque[Progress](maxlen=3)
-        for progress in self.descend(X, data, codes):
-            losses.append(progress.loss)
-            latest.append(progress)
-            if len(losses) > 1 and training.checkpoint((len(losses) - 1) / self.max_iter):
+        losses, latest = [], deque[Iterate](maxlen=3)
+        for iterate in self.descend(X, data, codes):
+            losses.append(iterate.loss)
+            latest.append(iterate)
+            if len(losses) > 1 and progress.checkpoint((len(losses) - 1) / self.max_iter):
                 break
-        self.adopt(progress, losses)
+        self.adopt(iterate, losses)
         if not self.converged_:
             self._note(self._diagnosis(X, codes, latest))
         elif data.rounding(self.coef_) > MOST_ROUNDING:
@@ -195,7 +196,7 @@ class LogisticRegression(Classifier):
         with np.errstate(divide="ignore"):
             return float(np.log(self.threshold) - np.log(1 - self.threshold))
 
-    def descend(self, X: Floats, data: Standardised, codes: Ints) -> Iterator[Progress]:
+    def descend(self, X: Floats, data: Standardised, codes: Ints) -> Iterator[Iterate]:
         """The model at the start and after each step. One-vs-rest's fits step side by side."""
         shares, l1, l2, _ = self.objective_
         # Newton's steps are the same in any units, so it takes the ones that round least.
@@ -225,7 +226,7 @@ class LogisticRegression(Classifier):
             return data.original_units(coef if basis is None else coef @ basis, intercept)
 
         for states in _side_by_side(runs, self.max_iter):
-            yield Progress(states, publish)
+            yield Iterate(states, publish)
 
     def _basis(self, data: Standardised) -> Floats | None:
         """The directions that the data can decide, if there are others and no penalty does."""
@@ -234,13 +235,13 @@ class LogisticRegression(Classifier):
         basis = independent_directions(data)[2]
         return basis if len(basis) < self.n_features_in_ else None
 
-    def adopt(self, progress: Progress, losses: list[float]) -> None:
-        weights = np.concatenate([state.weights for state in progress.states])
-        self.coef_, self.intercept_ = progress.publish(weights)
+    def adopt(self, iterate: Iterate, losses: list[float]) -> None:
+        weights = np.concatenate([state.weights for state in iterate.states])
+        self.coef_, self.intercept_ = iterate.publish(weights)
         self.loss_curve_, self.n_iter_ = np.array(losses), len(losses) - 1
-        self.converged_ = progress.statuses == {Status.CONVERGED}
+        self.converged_ = iterate.statuses == {Status.CONVERGED}
 
-    def _diagnosis(self, X: Floats, codes: Ints, latest: Sequence[Progress]) -> str:
+    def _diagnosis(self, X: Floats, codes: Ints, latest: Sequence[Iterate]) -> str:
         statuses = latest[-1].statuses
         rising = (np.diff(self.loss_curve_[-20:]) > 1e-9 * self.loss_curve_[-1]).any()
         if Status.DIVERGED in statuses or rising or self.loss_curve_[-1] > self.loss_curve_[0]:
@@ -287,7 +288,7 @@ def _side_by_side(runs: list[Iterator[State]], max_iter: int) -> Iterator[list[S
     for step in range(max_iter):
         if all(state.status is not Status.RUNNING for state in states):
             return
-        with training.part(step, max_iter):
+        with progress.part(step, max_iter):
             states = [next(run, state) for run, state in zip(runs, states, strict=True)]
         yield states
 

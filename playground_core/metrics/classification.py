@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import (
+from playground_core.validation.checks import (
     Array,
     Floats,
     Ints,

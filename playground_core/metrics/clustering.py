@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import training
-from playground_core.checks import (
+from playground_core.distances import METRICS, check_distances, distance_blocks
+from playground_core.resources import progress
+from playground_core.validation.checks import (
     Floats,
     Ints,
     check_choice,
@@ -14,7 +15,6 @@ from playground_core.checks import (
     check_vector,
     encode_labels,
 )
-from playground_core.distances import METRICS, check_distances, distance_blocks
 
 
 def silhouette_samples(X: Any, labels: Any, *, metric: str = "euclidean") -> Floats:
@@ -43,7 +43,7 @@ def silhouette_samples(X: Any, labels: Any, *, metric: str = "euclidean") -> Flo
         a[rows] = totals[each, own] / np.maximum(sizes[own] - 1, 1)
         totals[each, own] = np.inf
         b[rows] = (totals / sizes).min(axis=1)
-        training.checkpoint(rows.stop / len(X))
+        progress.checkpoint(rows.stop / len(X))
     larger = np.maximum(a, b)
     return np.divide(
         b - a, larger, out=np.zeros(len(X)), where=(sizes[clusters] > 1) & (larger > 0)

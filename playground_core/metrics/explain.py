@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, absolute, number, show, sqrt, total
-from playground_core.checks import Bools, Floats, Ints
+from playground_core.explanation.arithmetic import Expression, absolute, number, sqrt, total
+from playground_core.explanation.calculation import Line, Step
+from playground_core.explanation.phrases import MOST_TERMS, counted
+from playground_core.formatting import show
 from playground_core.metrics.classification import confusion_matrix
 from playground_core.metrics.ranking import roc_curve
-from playground_core.phrases import MOST_TERMS, counted
-from playground_core.working import Line, Step
+from playground_core.validation.checks import Bools, Floats, Ints
 
 MOST_ROWS = 40
 _UNDEFINED = "A score whose sum divides by 0 is undefined."

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Floats, check_same_length, check_vector, encode_labels
+from playground_core.validation.checks import Floats, check_same_length, check_vector, encode_labels
 
 
 def entropy(labels: Any) -> float:

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import (
+from playground_core.metrics.classification import share
+from playground_core.validation.checks import (
     Floats,
     Ints,
     check_same_length,
@@ -12,7 +13,6 @@ from playground_core.checks import (
     check_vector,
     encode_labels,
 )
-from playground_core.metrics.classification import share
 
 
 def roc_curve(

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Floats, check_number, check_same_length, check_values
-from playground_core.noise import NOISE
+from playground_core.numerics.noise import NOISE
+from playground_core.validation.checks import Floats, check_number, check_same_length, check_values
 
 
 def mean_squared_error(y_true: Any, y_pred: Any) -> float:

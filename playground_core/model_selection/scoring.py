@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from playground_core import metrics
-from playground_core.checks import check_choice
-from playground_core.surface import response
+from playground_core.numerics.surface import response
+from playground_core.validation.checks import check_choice
 
 Scorer = Callable[[Any, Any, Any], float]
 

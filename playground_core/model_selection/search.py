@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from playground_core import training
 from playground_core.base import clone
-from playground_core.checks import Floats
 from playground_core.model_selection.scoring import Scorer, make_scorer
 from playground_core.model_selection.validation import make_folds, run_trials
 from playground_core.preprocessing.pipeline import Composite
+from playground_core.resources import progress
+from playground_core.validation.checks import Floats
 
 
 def _method_of_best(method: str) -> Any:
@@ -50,7 +50,7 @@ class GridSearchCV(Composite):
         models = [clone(self.estimator).set_params(**params) for params in candidates]
         folds = make_folds(self.cv, self.estimator, X, y)
         trials = [(model, fold) for model in models for fold in folds]
-        with training.part(0, 2):
+        with progress.part(0, 2):
             scores = run_trials(trials, X, y, self.scoring)[1].reshape(len(models), len(folds))
         if np.isnan(scores).any(axis=1).all():
             raise ValueError(
@@ -61,7 +61,7 @@ class GridSearchCV(Composite):
         self.best_index_ = int(np.argmin(self.cv_results_["rank_test_score"]))
         self.best_params_ = candidates[self.best_index_]
         self.best_score_ = float(scores[self.best_index_].mean())
-        with training.part(1, 2):
+        with progress.part(1, 2):
             self.best_estimator_ = clone(models[self.best_index_]).fit(X, y)
         return self
 

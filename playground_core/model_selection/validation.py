@@ -6,12 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import training
 from playground_core.base import Classifier, Estimator, clone
-from playground_core.checks import Floats, Ints, as_array, check_values, check_vector, make_rng
 from playground_core.model_selection.scoring import Scorer, make_scorer
 from playground_core.model_selection.splits import KFold, StratifiedKFold, count_rows, take_rows
 from playground_core.preprocessing.pipeline import Composite
+from playground_core.resources import progress
+from playground_core.validation.checks import (
+    Floats,
+    Ints,
+    as_array,
+    check_values,
+    check_vector,
+    make_rng,
+)
 
 Fold = tuple[Ints, Ints]
 
@@ -117,22 +124,22 @@ def run_trials(
     for index, (estimator, fold) in enumerate(trials):
         train, test = ((take_rows(X, rows), take_rows(y, rows)) for rows in fold)
         try:
-            with training.part(2 * index, 2 * len(trials)):
+            with progress.part(2 * index, 2 * len(trials)):
                 model = clone(estimator).fit(*train)
-                if training.checkpoint(1) and not getattr(model, "converged_", True):
+                if progress.checkpoint(1) and not getattr(model, "converged_", True):
                     break
-            with training.part(4 * index + 2, 4 * len(trials)):
+            with progress.part(4 * index + 2, 4 * len(trials)):
                 scores[index, 0] = scorer(model, *train) if score_training else np.nan
-            with training.part(4 * index + 3, 4 * len(trials)):
+            with progress.part(4 * index + 3, 4 * len(trials)):
                 scores[index, 1] = scorer(model, *test)
         except ValueError as refusal:
             refusals.append(refusal)
-        if training.checkpoint((index + 1) / len(trials)):
+        if progress.checkpoint((index + 1) / len(trials)):
             break
     if len(refusals) == len(trials):
         raise refusals[0]
     if refusals:
-        training.warn_if_unwatched(
+        progress.warn_if_unwatched(
             f"{len(refusals)} of {len(trials)} fits have no score. The first: {refusals[0]}"
         )
     return scores[:, 0], scores[:, 1]

@@ -2,14 +2,18 @@
 
 import numpy as np
 
-from playground_core.checks import Floats
-from playground_core.factored import product_surface
-from playground_core.naive_bayes import explain, mixed_working, sums  # noqa: F401  (they register)
 from playground_core.naive_bayes.bayes import log
 from playground_core.naive_bayes.discrete import BernoulliNB, CategoricalNB, MultinomialNB
+from playground_core.naive_bayes.explain import (  # noqa: F401  (they register)
+    mixed_prediction,
+    prediction,
+    training_steps,
+)
 from playground_core.naive_bayes.gaussian import GaussianNB
 from playground_core.naive_bayes.mixed import MixedNB
-from playground_core.surface import fast_surface, plain_surface
+from playground_core.numerics.factored import product_surface
+from playground_core.numerics.surface import fast_surface, plain_surface
+from playground_core.validation.checks import Floats
 
 __all__ = ["BernoulliNB", "CategoricalNB", "GaussianNB", "MixedNB", "MultinomialNB"]
 

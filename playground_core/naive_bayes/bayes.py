@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from playground_core.base import Classifier
-from playground_core.checks import Floats, Ints, check_priors
-from playground_core.probabilities import log_sum_exp, posterior
+from playground_core.numerics.probabilities import log_sum_exp, posterior
+from playground_core.validation.checks import Floats, Ints, check_priors
 
 
 def log(values: Floats) -> Floats:

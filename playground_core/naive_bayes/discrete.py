@@ -4,18 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from playground_core.checks import (
-    LARGEST_VALUE,
-    Array,
-    Floats,
-    Ints,
-    check_choice,
-    check_number,
-)
-from playground_core.columns import UNSEEN, category_codes
 from playground_core.naive_bayes.bayes import NaiveBayes, log
-from playground_core.refusal import Refusal
-from playground_core.sparse import (
+from playground_core.numerics.sparse import (
     Cells,
     Sparse,
     cell_values,
@@ -23,6 +13,16 @@ from playground_core.sparse import (
     sum_by_class,
     weighted_sums,
 )
+from playground_core.validation.checks import (
+    LARGEST_VALUE,
+    Array,
+    Floats,
+    Ints,
+    check_choice,
+    check_number,
+)
+from playground_core.validation.columns import UNSEEN, category_codes
+from playground_core.validation.refusal import Refusal
 
 
 def log_shares(alpha: float, counts: Floats) -> Floats:

@@ -5,10 +5,17 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from playground_core.checks import Array, Floats, Ints, check_choice, check_number, make_rng
 from playground_core.naive_bayes.bayes import NaiveBayes
-from playground_core.noise import without_noise
-from playground_core.refusal import Refusal
+from playground_core.numerics.noise import without_noise
+from playground_core.validation.checks import (
+    Array,
+    Floats,
+    Ints,
+    check_choice,
+    check_number,
+    make_rng,
+)
+from playground_core.validation.refusal import Refusal
 
 
 def fit_bells(X: Floats, classes: Ints, smoothing: float, shared: bool, ddof: int) -> "Bells":

@@ -4,11 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from playground_core.checks import LARGEST_VALUE, Array, Floats, check_number
-from playground_core.columns import as_numbers
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.discrete import CategoricalNB
 from playground_core.naive_bayes.gaussian import GaussianNB, check_bell_settings
+from playground_core.validation.checks import LARGEST_VALUE, Array, Floats, check_number
+from playground_core.validation.columns import as_numbers
 
 
 def is_counted(column: Array) -> bool:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from playground_core.checks import Array, Floats
 from playground_core.neighbors import explain  # noqa: F401  (it registers)
 from playground_core.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor, Neighbors
 from playground_core.neighbors.leave_one_out import leave_one_out_answers
-from playground_core.surface import fast_surface, plain_surface
-from playground_core.tiles import Question, answer_grid
+from playground_core.numerics.surface import fast_surface, plain_surface
+from playground_core.numerics.tiles import Question, answer_grid
+from playground_core.validation.checks import Array, Floats
 
 __all__ = ["KNeighborsClassifier", "KNeighborsRegressor", "leave_one_out_answers"]
 

@@ -6,17 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, number, show, total
-from playground_core.checks import Array, Floats, Ints
 from playground_core.distances import pairwise_distances
-from playground_core.formulas import DISTANCE_FORMULAS, distance_line
-from playground_core.neighbors.knn import (
-    KNeighborsClassifier,
-    KNeighborsRegressor,
-    Neighbors,
-    k_nearest,
-)
-from playground_core.phrases import (
+from playground_core.explanation.arithmetic import Expression, number, total
+from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.formulas import DISTANCE_FORMULAS, distance_line
+from playground_core.explanation.phrases import (
     MOST_TERMS,
     counted,
     listed,
@@ -25,10 +19,17 @@ from playground_core.phrases import (
     shortening_remark,
     top_percent,
 )
-from playground_core.probabilities import level_ties
-from playground_core.sums import Sums, training_sums
-from playground_core.tabulate import SMALL_TABLE
-from playground_core.working import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.tabulate import SMALL_TABLE
+from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.formatting import show
+from playground_core.neighbors.knn import (
+    KNeighborsClassifier,
+    KNeighborsRegressor,
+    Neighbors,
+    k_nearest,
+)
+from playground_core.numerics.probabilities import level_ties
+from playground_core.validation.checks import Array, Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from playground_core import training
 from playground_core.base import Classifier, Estimator, Regressor
-from playground_core.checks import Array, Floats, Ints, check_choice, check_number
 from playground_core.distances import METRICS, pairwise_distances
-from playground_core.nearest import nearest, nearest_blocks, sort_keys
-from playground_core.probabilities import level_ties
-from playground_core.refusal import Refusal
+from playground_core.numerics.nearest import nearest, nearest_blocks, sort_keys
+from playground_core.numerics.probabilities import level_ties
+from playground_core.resources import progress
+from playground_core.validation.checks import Array, Floats, Ints, check_choice, check_number
+from playground_core.validation.refusal import Refusal
 
 
 def k_nearest(query: Floats, rows: Floats, k: int, metric: str) -> tuple[Floats, Ints]:
@@ -116,7 +116,7 @@ class Neighbors(Estimator):
         for asked, distances, indices in blocks:
             answers[asked] = self.combine(distances, indices)
             done += len(asked)
-            training.checkpoint(done / len(queries))
+            progress.checkpoint(done / len(queries))
         return answers
 
     def combine(self, distances: Floats, indices: Ints) -> Floats:

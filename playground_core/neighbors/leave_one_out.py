@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from playground_core.base import clone
-from playground_core.checks import Floats, Ints, check_number
 from playground_core.neighbors.knn import (
     KNeighborsClassifier,
     KNeighborsRegressor,
     Neighbors,
     neighbor_weights,
 )
-from playground_core.probabilities import level_ties
-from playground_core.refusal import Refusal
+from playground_core.numerics.probabilities import level_ties
+from playground_core.validation.checks import Floats, Ints, check_number
+from playground_core.validation.refusal import Refusal
 
 _NEIGHBORS_AT_ONCE = 1_000_000
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks
-from playground_core.advice import Remedy
 from playground_core.base import Classifier, Regressor
-from playground_core.checks import Array, Floats
-from playground_core.linalg import standardise
 from playground_core.neural.mlp import MLP
-from playground_core.probabilities import TIE_TOLERANCE, level_ties, sigmoid, softmax
+from playground_core.numerics.linalg import standardise
+from playground_core.numerics.probabilities import TIE_TOLERANCE, level_ties, sigmoid, softmax
+from playground_core.validation import checks
+from playground_core.validation.advice import Remedy
+from playground_core.validation.checks import Array, Floats
 
 
 class MLPClassifier(MLP, Classifier):

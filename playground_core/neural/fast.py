@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from playground_core.checks import Floats
+from playground_core.validation.checks import Floats
 
 # NumPy's calls for one mistake take as long as plain Python does for this many narrow rows.
 _ROWS_A_MISTAKE = 60

@@ -7,11 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from playground_core import checks, training
-from playground_core.advice import SCALE, Advice, Remedy, higher, lower
-from playground_core.arithmetic import show
 from playground_core.base import Estimator
-from playground_core.checks import Floats, Ints
+from playground_core.explanation.phrases import counted
+from playground_core.formatting import show
 from playground_core.neural.network import (
     ACTIVATIONS,
     OUTPUTS,
@@ -23,7 +21,10 @@ from playground_core.neural.network import (
 )
 from playground_core.neural.optimisers import SGD, Adam, Optimiser
 from playground_core.neural.starts import given_start, glorot_start, legacy_rng
-from playground_core.phrases import counted
+from playground_core.resources import progress
+from playground_core.validation import checks
+from playground_core.validation.advice import SCALE, Advice, Remedy, higher, lower
+from playground_core.validation.checks import Floats, Ints
 
 AUTO_BATCH = 200
 # A run has diverged once its loss is this many times its first, or a weight is this large.
@@ -96,7 +97,7 @@ class MLP(Estimator):
             stalled = stalled + 1 if loss > best - self.tol else 0
             kept, best = update, min(best, loss)
             losses.append(loss)
-            if training.checkpoint(len(losses) / self.max_iter):
+            if progress.checkpoint(len(losses) / self.max_iter):
                 break
         self.adopt(self.network(Y).layers(kept.weights))
         self.loss_curve_, self.n_iter_ = np.array(losses), len(losses)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.checks import Array, Floats, Ints
 from playground_core.neural.optimisers import Momenta, Optimiser
-from playground_core.probabilities import log_sum_exp, sigmoid, softmax, softplus
+from playground_core.numerics.probabilities import log_sum_exp, sigmoid, softmax, softplus
+from playground_core.validation.checks import Array, Floats, Ints
 
 # W, shaped (units below, units), and b, shaped (units,).
 Layer = tuple[Floats, Floats]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.checks import Floats
+from playground_core.validation.checks import Floats
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
 

@@ -6,15 +6,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from playground_core import checks, training
-from playground_core.advice import SCALE, Advice, Remedy, higher
 from playground_core.base import Classifier, starting_weights
-from playground_core.checks import Array, Floats, Ints
-from playground_core.linalg import standardise
+from playground_core.explanation.phrases import counted, listed
 from playground_core.neural import fast
 from playground_core.neural.separability import is_separable
-from playground_core.noise import without_noise
-from playground_core.phrases import counted, listed
+from playground_core.numerics.linalg import standardise
+from playground_core.numerics.noise import without_noise
+from playground_core.resources import progress
+from playground_core.validation import checks
+from playground_core.validation.advice import SCALE, Advice, Remedy, higher
+from playground_core.validation.checks import Array, Floats, Ints
 
 # As a share of what one update adds to a score. Rounding leaves less of a score that is 0 on paper.
 TIE = 1e-10
@@ -98,7 +99,7 @@ class Perceptron(Classifier):
         for done in self.passes(X, signs):
             mistakes.append(sum(done.mistakes.values()))
             last |= done.mistakes
-            if training.checkpoint(len(mistakes) / self.max_iter):
+            if progress.checkpoint(len(mistakes) / self.max_iter):
                 break
         self.adopt(done.after)
         self.mistakes_, self.n_iter_ = np.array(mistakes), len(mistakes)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playground_core.checks import Floats
+from playground_core.validation.checks import Floats
 
 # Past this many features, the search would take longer than the training.
 MOST_FEATURES = 100

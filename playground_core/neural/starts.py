@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks
 from playground_core.neural.network import Layer
-from playground_core.refusal import Refusal
+from playground_core.validation import checks
+from playground_core.validation.refusal import Refusal
 
 LARGEST_GIVEN = 1e6
 

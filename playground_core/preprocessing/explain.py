@@ -6,25 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import (
+from playground_core.explanation.arithmetic import (
     Expression,
     ln,
     number,
     product,
-    show,
     sqrt,
     superscript,
 )
-from playground_core.checks import Array, Floats, as_array
-from playground_core.columns import category_name
-from playground_core.phrases import MOST_TERMS, counted, sentences
-from playground_core.preprocessing.one_hot import OneHotEncoder
-from playground_core.preprocessing.polynomial import PolynomialFeatures
-from playground_core.preprocessing.scalers import MinMaxScaler, RobustScaler, Scaler, StandardScaler
-from playground_core.preprocessing.text import CountVectorizer, TfidfVectorizer, words_for
-from playground_core.slips import Slip
-from playground_core.sums import Sums, training_sums
-from playground_core.tabulate import (
+from playground_core.explanation.calculation import Line, Names, Step, Working, explain
+from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.phrases import MOST_TERMS, counted, sentences
+from playground_core.explanation.tabulate import (
     MOST_COLUMNS,
     likewise,
     row_mean,
@@ -35,7 +28,14 @@ from playground_core.tabulate import (
     table_of,
     values_of,
 )
-from playground_core.working import Line, Names, Step, Working, explain
+from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.formatting import show
+from playground_core.preprocessing.one_hot import OneHotEncoder
+from playground_core.preprocessing.polynomial import PolynomialFeatures
+from playground_core.preprocessing.scalers import MinMaxScaler, RobustScaler, Scaler, StandardScaler
+from playground_core.preprocessing.text import CountVectorizer, TfidfVectorizer, words_for
+from playground_core.validation.checks import Array, Floats, as_array
+from playground_core.validation.columns import category_name
 
 # The columns of a transformed table that are shown.
 MOST_OUTPUTS = 8

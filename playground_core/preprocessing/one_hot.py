@@ -5,8 +5,9 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core.base import Transformer
-from playground_core.checks import Array, Floats, Ints, as_array, check_choice
-from playground_core.columns import (
+from playground_core.preprocessing.names import input_names
+from playground_core.validation.checks import Array, Floats, Ints, as_array, check_choice
+from playground_core.validation.columns import (
     UNSEEN,
     category_codes,
     category_name,
@@ -14,7 +15,6 @@ from playground_core.columns import (
     is_narrow,
     widen,
 )
-from playground_core.preprocessing.names import input_names
 
 
 class OneHotEncoder(Transformer):

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, Self
 
 from playground_core.base import Estimator
-from playground_core.checks import Array, check_choice
+from playground_core.validation.checks import Array, check_choice
 
 
 class Composite(Estimator):

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from playground_core.advice import FEWER_POWERS, SCALE, Advice
 from playground_core.base import Transformer
-from playground_core.checks import Array, Floats, check_choice, check_number
 from playground_core.preprocessing.names import input_names
-from playground_core.refusal import Refusal
+from playground_core.validation.advice import FEWER_POWERS, SCALE, Advice
+from playground_core.validation.checks import Array, Floats, check_choice, check_number
+from playground_core.validation.refusal import Refusal
 
 # `powers_` has a cell for each pair of output and input column.
 MOST_POWERS = 10_000_000

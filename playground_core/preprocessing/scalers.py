@@ -5,10 +5,10 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core.base import Transformer
-from playground_core.checks import Array, Floats, check_choice
-from playground_core.noise import NOISE, without_noise
+from playground_core.numerics.noise import NOISE, without_noise
 from playground_core.preprocessing.names import input_names
-from playground_core.refusal import Refusal
+from playground_core.validation.checks import Array, Floats, check_choice
+from playground_core.validation.refusal import Refusal
 
 
 class Scaler(Transformer):

@@ -1,9 +1,9 @@
 """A grid that is scaled axis by axis is still a grid, so the model keeps its fast path."""
 
-from playground_core.checks import Array, Floats
+from playground_core.numerics.surface import decision_surface, fast_surface, plain_surface
 from playground_core.preprocessing.pipeline import Pipeline
 from playground_core.preprocessing.scalers import Scaler
-from playground_core.surface import decision_surface, fast_surface, plain_surface
+from playground_core.validation.checks import Array, Floats
 
 
 @fast_surface.register

@@ -10,10 +10,10 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core.base import Transformer
-from playground_core.checks import Array, Floats, check_number
+from playground_core.numerics.sparse import Sparse
 from playground_core.preprocessing.words import split_words
-from playground_core.refusal import Refusal
-from playground_core.sparse import Sparse
+from playground_core.validation.checks import Array, Floats, check_number
+from playground_core.validation.refusal import Refusal
 
 
 class CountVectorizer(Transformer):

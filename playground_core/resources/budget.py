@@ -6,8 +6,8 @@ from collections.abc import Hashable
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from playground_core.refusal import Refusal
-from playground_core.resources import turns
+from playground_core.resources import scheduler
+from playground_core.validation.refusal import Refusal
 
 MEGABYTE = 10**6
 # Of the 690 MB that a small host grants, the idle app with a hundred visitors takes about 230, and
@@ -67,8 +67,8 @@ def _free(taken: int) -> int:
     return MOST_BYTES - sum(files.values()) - taken
 
 
-def _other_jobs() -> list[turns.Job]:
-    return [job for job in list(turns.jobs) if job is not turns.current.get()]
+def _other_jobs() -> list[scheduler.Job]:
+    return [job for job in list(scheduler.jobs) if job is not scheduler.current.get()]
 
 
 def _check_room(size: int, advice: str, running: int = 0) -> None:
@@ -92,7 +92,7 @@ def hold_files(owner: Any, size: int, advice: str = "") -> None:
 
 def reserve(size: int, advice: str) -> None:
     """Room for the current job to use `size` bytes until it ends. It may have to wait its turn."""
-    if (mine := turns.current.get()) is None or size <= max(mine.reserved, _SMALL_BYTES):
+    if (mine := scheduler.current.get()) is None or size <= max(mine.reserved, _SMALL_BYTES):
         return
     if size > MOST_BYTES:
         raise NoRoom(
@@ -116,4 +116,4 @@ def reserve(size: int, advice: str) -> None:
 
     # Two jobs that each held part of the pool could wait for each other for ever.
     mine.reserved *= mine.reserved > POOL_BYTES
-    turns.wait_until(take_turn)
+    scheduler.wait_until(take_turn)

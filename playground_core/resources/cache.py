@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
 from typing import TypeVar
 
-from playground_core.resources import budget, turns
+from playground_core.resources import budget, scheduler
 from playground_core.resources.sizes import bytes_of
 
 Result = TypeVar("Result")
@@ -38,7 +38,7 @@ class Cache:
                     self._being_made.add(place)
                 return True
 
-        turns.wait_until(find_or_claim)
+        scheduler.wait_until(find_or_claim)
         if not found:
             try:
                 found.append(make())

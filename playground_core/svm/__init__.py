@@ -1,10 +1,10 @@
 """Support vector machines. Start at `smo`, which solves the programme in `problem`."""
 
-from playground_core.checks import Floats
-from playground_core.surface import fast_surface
+from playground_core.numerics.surface import fast_surface
 from playground_core.svm.estimators import SVC, SVR, settle_ties
-from playground_core.svm.explain import prediction, sums, training  # noqa: F401  (they register)
+from playground_core.svm.explain import prediction, training, training_steps  # noqa: F401  (they register)
 from playground_core.svm.problem import Machine
+from playground_core.validation.checks import Floats
 
 __all__ = ["SVC", "SVR", "Machine"]
 

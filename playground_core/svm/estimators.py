@@ -7,14 +7,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from playground_core import checks, training
-from playground_core.advice import Advice, Remedy, lower
 from playground_core.base import Classifier, Regressor, class_weights
-from playground_core.checks import Array, Floats, Ints
-from playground_core.linalg import standardise
-from playground_core.probabilities import SCORE_TIE
+from playground_core.numerics.linalg import standardise
+from playground_core.numerics.probabilities import SCORE_TIE
+from playground_core.resources import progress
 from playground_core.svm.machine import KernelModel, not_converged, train
 from playground_core.svm.problem import Machine, Problem, State
+from playground_core.validation import checks
+from playground_core.validation.advice import Advice, Remedy, lower
+from playground_core.validation.checks import Array, Floats, Ints
 
 # The soft margin that stands in when no hard margin exists.
 FALLBACK_C = 1000.0
@@ -65,7 +66,7 @@ class SVC(KernelModel, Classifier):
         pairs, machines = self._pairs(), []
         self._inseparable: list[tuple[int, int]] = []
         for index, pair in enumerate(pairs):
-            with training.part(index, len(pairs)):
+            with progress.part(index, len(pairs)):
                 machines.append(self._train_pair(X, codes, pair))
         self.adopt(X, codes, machines)
         if self._inseparable:

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from playground_core.checks import Floats, Ints
-from playground_core.linalg import EPSILON, bounded_newton_step, restrict
-from playground_core.surface import grid_points, plane
+from playground_core.numerics.linalg import EPSILON, bounded_newton_step, restrict
+from playground_core.numerics.surface import grid_points, plane
 from playground_core.svm.problem import Machine, Problem
+from playground_core.validation.checks import Floats, Ints
 
 CACHE_BYTES = 64_000_000
 MOST_NEWTON_VARIABLES = 400

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import absolute, number, show, sqrt, total
 from playground_core.base import Classifier
-from playground_core.checks import Array, Floats
-from playground_core.formulas import term_lines
-from playground_core.phrases import short_total
-from playground_core.working import Line, Names, Step, Working, explain
+from playground_core.explanation.arithmetic import absolute, number, sqrt, total
+from playground_core.explanation.calculation import Line, Names, Step, Working, explain
+from playground_core.explanation.formulas import term_lines
+from playground_core.explanation.phrases import short_total
+from playground_core.formatting import show
+from playground_core.validation.checks import Array, Floats
 
 # As a share of a score's terms. Rounding leaves less of a score that is 0 on paper.
 _TIE = 1e-14

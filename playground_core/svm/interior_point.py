@@ -15,10 +15,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from playground_core.checks import Floats
-from playground_core.linalg import EPSILON, inverse_root, safe_inverse, standardise
+from playground_core.numerics.linalg import EPSILON, inverse_root, safe_inverse, standardise
 from playground_core.svm.fast import newton_step, rebalance
 from playground_core.svm.problem import Problem, State
+from playground_core.validation.checks import Floats
 
 MOST_STEPS = 200
 # So many steps with no better objective mean that rounding has taken over.

@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from playground_core.advice import SCALE, Advice, lower
-from playground_core.checks import Floats
-from playground_core.refusal import Refusal
+from playground_core.validation.advice import SCALE, Advice, lower
+from playground_core.validation.checks import Floats
+from playground_core.validation.refusal import Refusal
 
 # A polynomial kernel's feature space is built outright if it has at most this many dimensions.
 MOST_MONOMIALS = 300

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks, training
-from playground_core.advice import SCALE, Advice, lower
 from playground_core.base import Estimator
-from playground_core.checks import Floats, Ints
+from playground_core.resources import progress
 from playground_core.svm.fast import machine_surface
 from playground_core.svm.interior_point import interior_point
 from playground_core.svm.kernels import Kernel
 from playground_core.svm.problem import Machine, Problem, State
 from playground_core.svm.smo import smo
+from playground_core.validation import checks
+from playground_core.validation.advice import SCALE, Advice, lower
+from playground_core.validation.checks import Floats, Ints
 
 PAIR_STEPS_PER_CHECKPOINT = 32
 FADED = 1e-3
@@ -38,7 +39,7 @@ def train(
             break
         if state.move in ("Newton", "Interior") or (n_iter + 1) % PAIR_STEPS_PER_CHECKPOINT == 0:
             usual = len(problem.X) if state.w is None else 10
-            if training.checkpoint(n_iter / (n_iter + usual)) or (give_up and give_up(state)):
+            if progress.checkpoint(n_iter / (n_iter + usual)) or (give_up and give_up(state)):
                 break
     return as_machine(problem, state, n_iter)
 

@@ -14,8 +14,8 @@ from functools import cached_property
 
 import numpy as np
 
-from playground_core.checks import Floats, Ints
 from playground_core.svm.kernels import Kernel
+from playground_core.validation.checks import Floats, Ints
 
 
 @dataclass(frozen=True)

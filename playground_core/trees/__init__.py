@@ -1,7 +1,6 @@
 """Decision trees, and the functions that show how one was made. Read `recursive` first."""
 
-from playground_core.checks import Array, Floats
-from playground_core.surface import fast_surface, plain_surface
+from playground_core.numerics.surface import fast_surface, plain_surface
 from playground_core.trees.base import TreeModel
 from playground_core.trees.estimators import (
     C45Classifier,
@@ -9,7 +8,7 @@ from playground_core.trees.estimators import (
     DecisionTreeRegressor,
     ID3Classifier,
 )
-from playground_core.trees.explain import prediction, sums, training  # noqa: F401
+from playground_core.trees.explain import prediction, training, training_steps  # noqa: F401
 from playground_core.trees.explain.candidates import try_split, why_this_split
 from playground_core.trees.explain.nodes import (
     held_out_rows,
@@ -22,6 +21,7 @@ from playground_core.trees.explain.nodes import (
 )
 from playground_core.trees.explain.pruning_curve import pruning_curve
 from playground_core.trees.fast.surface import tree_surface
+from playground_core.validation.checks import Array, Floats
 
 __all__ = [
     "C45Classifier",

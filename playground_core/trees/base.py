@@ -7,17 +7,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from playground_core import checks
-from playground_core.advice import FEWER_ROWS, Advice, Remedy, lower
 from playground_core.base import clone
-from playground_core.checks import Array, Bools, Floats, Ints
-from playground_core.refusal import Refusal
-from playground_core.trees import gaps, pruning
+from playground_core.trees import missing_values, pruning
 from playground_core.trees.fast.growth import Sample, Stops, grow
 from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
 from playground_core.trees.pessimistic import pessimistic
 from playground_core.trees.tree import NONE, Stop, Tree
+from playground_core.validation import checks
+from playground_core.validation.advice import FEWER_ROWS, Advice, Remedy, lower
+from playground_core.validation.checks import Array, Bools, Floats, Ints
+from playground_core.validation.refusal import Refusal
 
 # Those that are on run in this order. Pessimistic pruning alone moves rows between branches.
 PRUNINGS = ("collapse", "validation_fraction", "ccp_alpha", "node_cost", "confidence")
@@ -171,7 +171,7 @@ class TreeModel(TreeBasedModel):
 
     def _leaf_values(self, X: Any) -> Floats:
         matrix = self.encode(X)
-        return gaps.answers(self.growth_.tree, matrix)
+        return missing_values.answers(self.growth_.tree, matrix)
 
     def get_n_leaves(self) -> int:
         self.require_fitted()

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.checks import Array, Bools, Floats, Ints
-from playground_core.noise import without_noise
+from playground_core.numerics.noise import without_noise
 from playground_core.trees.inputs import one_hot
+from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # Scores closer than this differ only by rounding, and count as tied.
 TIE = 1e-12

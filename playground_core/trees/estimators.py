@@ -6,13 +6,13 @@ A row whose category has no branch at a node stops there, and is answered from t
 from dataclasses import dataclass
 from typing import Any
 
-from playground_core import checks
 from playground_core.base import Classifier, Regressor
-from playground_core.checks import Floats
 from playground_core.trees.base import TreeModel
 from playground_core.trees.criteria import CLASS_CRITERIA, VALUE_CRITERIA, Entropy
 from playground_core.trees.fast.c45 import C45Splitter
 from playground_core.trees.fast.splitters import ID3Splitter, Splitter
+from playground_core.validation import checks
+from playground_core.validation.checks import Floats
 
 
 class TreeClassifier(TreeModel, Classifier):

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks
 from playground_core.base import Classifier, Estimator
-from playground_core.checks import Array, Bools, Floats, Ints
-from playground_core.columns import UNSEEN, as_numbers, category_codes, find_gaps
+from playground_core.validation import checks
+from playground_core.validation.checks import Array, Bools, Floats, Ints
+from playground_core.validation.columns import UNSEEN, as_numbers, category_codes, find_gaps
 
 # For each column, its sorted categories, or None if it is numeric.
 Categories = list[Array | None]

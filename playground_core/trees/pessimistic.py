@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from playground_core import training
-from playground_core.checks import Bools, Floats, Ints
-from playground_core.trees import gaps
-from playground_core.trees.gaps import SLIVER, Parts
+from playground_core.resources import progress
+from playground_core.trees import missing_values
 from playground_core.trees.inputs import FeatureMatrix
+from playground_core.trees.missing_values import SLIVER, Parts
 from playground_core.trees.pruning import Cut, apply_cuts, pessimistic_errors
 from playground_core.trees.tree import NONE, Tree
+from playground_core.validation.checks import Bools, Floats, Ints
 
 # C4.5 prefers the smaller tree unless it is worse by more than this many errors.
 ALLOWANCE = 0.1
@@ -23,7 +23,7 @@ def pessimistic(
     new rows, so it is settled again.
     """
     labels, ids = targets.argmax(axis=0), np.arange(len(tree))
-    ends = gaps.ends(tree, matrix)
+    ends = missing_values.ends(tree, matrix)
     unsettled = ~tree.is_leaf & tree.is_live
     cuts: list[Cut] = []
 
@@ -36,7 +36,7 @@ def pessimistic(
         return np.bincount(charged_to[used], errors, len(tree)).astype(np.float64)
 
     while unsettled.any():
-        if training.checkpoint(1.0):
+        if progress.checkpoint(1.0):
             return cuts, False
         ready = unsettled.copy()
         ready[tree.parent[1:][unsettled[1:]]] = False
@@ -46,7 +46,7 @@ def pessimistic(
         gathered = gathered.merged() if matrix.has_gaps else gathered
         largest = _largest_branch(tree, ready, below)
         starts = gathered._replace(node=(tree.first_child + largest)[gathered.node])
-        moved = gaps.descend(tree, matrix, starts, afresh=True)
+        moved = missing_values.descend(tree, matrix, starts, afresh=True)
 
         as_is, as_raised = estimate(below, top), estimate(moved, top)
         as_leaf = estimate(gathered, ids)

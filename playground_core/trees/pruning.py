@@ -7,11 +7,11 @@ from statistics import NormalDist
 
 import numpy as np
 
-from playground_core.checks import Floats
-from playground_core.trees import gaps
+from playground_core.trees import missing_values
 from playground_core.trees.criteria import Criterion, sums_by_group
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import NONE, Tree
+from playground_core.validation.checks import Floats
 
 # Costs within this share of each other differ only by rounding.
 ROUNDING = 1e-9
@@ -145,10 +145,10 @@ def held_out_errors(tree: Tree, matrix: FeatureMatrix, targets: Floats) -> tuple
     """Each node's errors as a leaf, and as a question that has no branch for some categories."""
     as_leaf, as_question = np.zeros((2, len(tree)))
 
-    def errors(parts: gaps.Parts) -> Floats:
+    def errors(parts: missing_values.Parts) -> Floats:
         return parts.weights * row_errors(tree.value(parts.node), targets[:, parts.rows])
 
-    parts = gaps.ends(tree, matrix)
+    parts = missing_values.ends(tree, matrix)
     np.add.at(as_question, parts.node, errors(parts))
     while len(parts.node):
         np.add.at(as_leaf, parts.node, errors(parts))
@@ -201,7 +201,7 @@ def recount(tree: Tree, matrix: FeatureMatrix, targets: Floats, criterion: Crite
     """Bring the counts up to date after raised branches have taken over their siblings' rows."""
     if not tree.has_raised:
         return tree
-    rows, node, weights = gaps.ends(tree, matrix, afresh=True)
+    rows, node, weights = missing_values.ends(tree, matrix, afresh=True)
     terms = np.vstack([weights, targets[:, rows] * weights])
     sums = tree.add_up(sums_by_group(terms, node, len(tree)).T).T
     counts, impurity = criterion.describe(sums[0], sums[1:])

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Array, Bools
+from playground_core.validation.checks import Array, Bools
 
 # Scores closer than this differ only by rounding.
 ROUNDING = 1e-12

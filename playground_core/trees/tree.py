@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.trees.criteria import TIE
 from playground_core.trees.inputs import Categories, FeatureMatrix
+from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 NONE = -1
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from playground_core.lab.experiment.link import write_link
+from playground_core.lab.experiment.recipe.link import write_link
 from playground_core.lab.lessons import all_lessons
 from tests.browser.user import MAIN
 

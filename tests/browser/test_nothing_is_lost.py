@@ -8,7 +8,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from benchmarks.serving import STREAMLIT, serve
-from playground_core.lab.experiment.settings import POINTS
+from playground_core.lab.experiment.recipe.settings import POINTS
 from tests import tables
 from tests.browser.user import MAIN, User
 

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from playground_core import nearest as search
 from playground_core.cluster.cluster_table import ClusterTable
 from playground_core.cluster.dendrogram import Dendrogram
 from playground_core.cluster.fast import centroids, density, merges
@@ -24,6 +23,7 @@ from playground_core.naive_bayes import BernoulliNB, MultinomialNB
 from playground_core.neighbors.knn import k_nearest
 from playground_core.neural.fast import block_pass, narrow_pass
 from playground_core.neural.perceptron import one_pass
+from playground_core.numerics import nearest as search
 from playground_core.preprocessing import CountVectorizer, TfidfVectorizer, make_pipeline
 from playground_core.svm import SVC, fast
 from playground_core.svm.interior_point import interior_point

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from playground_core import surface
 from playground_core.lab.catalogue import ENTRIES
-from playground_core.lab.experiment.fitting import uses_scaling
-from playground_core.lab.experiment.scene import GRID, Scene
+from playground_core.lab.experiment.fit.fitting import uses_scaling
+from playground_core.lab.experiment.fit.scene import GRID, Scene
 from playground_core.linear import LinearRegression
+from playground_core.numerics import surface
 from tests.experiments import for_entries, offered, run, scene_of
 
 PLAIN = surface.fast_surface.dispatch(object)

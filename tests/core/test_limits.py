@@ -12,8 +12,8 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 
 from playground_core.io import read_table
-from playground_core.lab.experiment.link import read_link
-from playground_core.lab.experiment.saved import read_saved
+from playground_core.lab.experiment.recipe.link import read_link
+from playground_core.lab.experiment.recipe.saved import read_saved
 from tests.core.io.test_workbook import workbook
 
 ROOM_BYTES, CPU_SECONDS = 450_000_000, 40

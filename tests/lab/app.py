@@ -7,9 +7,10 @@ from urllib.parse import urlencode
 import orjson
 
 from playground_core.lab.figures.text import Html
-from playground_core.lab.state import events, files
+from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
-from playground_core.lab.state.navigation import address
+from playground_core.lab.state.handlers import files
+from playground_core.lab.state.handlers.navigation import address
 from playground_core.lab.state.state import State
 from playground_core.lab.state.tables import Tables
 from playground_core.lab.views.blocks import Box, Chart, FileBox, Form, Player, TreeDrawing

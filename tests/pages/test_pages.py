@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from playground_core.lab.experiment.fit import Fit
+from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.state.state import PAGES
-from playground_core.lab.views import captions
+from playground_core.lab.views.plot import captions
 from playground_core.resources import budget
 from tests import tables
 

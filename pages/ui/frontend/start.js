@@ -1,17 +1,17 @@
 // The entry point. The other components are stubs that wait for `window.playground`.
 
-import { delivery } from "./actions.js";
-import { watchHistory } from "./address.js";
-import { watchAlerts } from "./alerts.js";
-import { blocks } from "./blocks.js";
-import { loadPlotly } from "./chart.js";
-import { watchClicker } from "./clicker.js";
-import { element, settings } from "./dom.js";
-import { loadTab, sweep, watchFileBoxes } from "./kept.js";
-import { outbox, resend, watchConnection } from "./outbox.js";
-import { ownTab } from "./own-tab.js";
-import { watchTabOrder } from "./tab-order.js";
-import { slot, update } from "./updates.js";
+import { delivery } from "./controls/actions.js";
+import { watchHistory } from "./connection/address.js";
+import { watchAlerts } from "./page/alerts.js";
+import { blocks } from "./page/blocks.js";
+import { loadPlotly } from "./pictures/chart.js";
+import { watchClicker } from "./page/clicker.js";
+import { element, settings } from "./page/dom.js";
+import { loadTab, sweep, watchFileBoxes } from "./connection/kept.js";
+import { outbox, resend, watchConnection } from "./connection/outbox.js";
+import { ownTab } from "./controls/own-tab.js";
+import { watchTabOrder } from "./page/tab-order.js";
+import { slot, update } from "./connection/updates.js";
 
 function connect(/** @type {any} */ component) {
   outbox.transmit = (mail) => component.setStateValue("mail", mail);

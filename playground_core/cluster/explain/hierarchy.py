@@ -6,26 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import (
-    Expression,
-    maximum,
-    minimum,
-    number,
-    show_result,
-    sqrt,
-    total,
-)
-from playground_core.checks import Array, Floats, Ints
 from playground_core.cluster.cluster_table import TIE, ClusterTable
 from playground_core.cluster.dendrogram import Dendrogram
 from playground_core.cluster.explain.prediction import cluster_name
 from playground_core.cluster.hierarchical import AgglomerativeClustering, link
 from playground_core.distances import distance_blocks
-from playground_core.formulas import DISTANCE_FORMULAS, distance_line
-from playground_core.nearest import nearest
-from playground_core.noise import without_noise
-from playground_core.phrases import MOST_TERMS, counted, sentences, shorten, shortening_remark
-from playground_core.replay import (
+from playground_core.explanation.arithmetic import Expression, maximum, minimum, number, sqrt, total
+from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.formulas import DISTANCE_FORMULAS, distance_line
+from playground_core.explanation.phrases import (
+    MOST_TERMS,
+    counted,
+    sentences,
+    shorten,
+    shortening_remark,
+)
+from playground_core.explanation.replay import (
     FIRST_STEPS,
     MOST_SNAPSHOTS,
     Replay,
@@ -33,8 +29,11 @@ from playground_core.replay import (
     replay,
     steps_to_keep,
 )
-from playground_core.sums import Sums, training_sums
-from playground_core.working import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.formatting import show_result
+from playground_core.numerics.nearest import nearest
+from playground_core.numerics.noise import without_noise
+from playground_core.validation.checks import Array, Floats, Ints
 
 # Up to this many rows, each merge shows the whole table of distances, as homework does.
 MOST_TABLED_ROWS = 12

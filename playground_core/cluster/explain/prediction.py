@@ -5,16 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, ln, number, show, total
-from playground_core.checks import Array, Floats, check_matrix, check_same_length, check_vector
 from playground_core.cluster.dbscan import DBSCAN, NOISE
 from playground_core.cluster.fast.centroids import TIE_RATIO
 from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.mixture import GaussianMixture
 from playground_core.distances import pairwise_distances
-from playground_core.formulas import DISTANCE_FORMULAS, distance_line, posterior_step
-from playground_core.nearest import nearest, smallest
-from playground_core.phrases import (
+from playground_core.explanation.arithmetic import Expression, ln, number, total
+from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.formulas import DISTANCE_FORMULAS, distance_line, posterior_step
+from playground_core.explanation.phrases import (
     MOST_TERMS,
     counted,
     listed,
@@ -23,7 +22,15 @@ from playground_core.phrases import (
     shortening_remark,
     top_percent,
 )
-from playground_core.working import Evidence, Line, Names, Step, Working, explain
+from playground_core.formatting import show
+from playground_core.numerics.nearest import nearest, smallest
+from playground_core.validation.checks import (
+    Array,
+    Floats,
+    check_matrix,
+    check_same_length,
+    check_vector,
+)
 
 # With more features than this, a Mahalanobis distance written out in full is too long to read.
 MOST_FEATURES_IN_FULL = 3

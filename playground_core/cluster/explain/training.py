@@ -5,17 +5,23 @@ from itertools import islice
 
 import numpy as np
 
-from playground_core import training
-from playground_core.checks import Array, Floats
 from playground_core.cluster.dbscan import DBSCAN, NOISE, dbscan
 from playground_core.cluster.explain.prediction import cluster_name
 from playground_core.cluster.fast.centroids import Points
 from playground_core.cluster.fast.density import Neighborhoods
 from playground_core.cluster.kmeans import KMeans, assign, lloyd, starting_labels
 from playground_core.cluster.mixture import EM, GaussianMixture
-from playground_core.phrases import counted
-from playground_core.replay import MOST_SNAPSHOTS, Replay, Snapshot, replay, steps_to_keep
-from playground_core.working import Names
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.phrases import counted
+from playground_core.explanation.replay import (
+    MOST_SNAPSHOTS,
+    Replay,
+    Snapshot,
+    replay,
+    steps_to_keep,
+)
+from playground_core.resources import progress
+from playground_core.validation.checks import Array, Floats
 
 
 def centre_path(model: KMeans, X: Floats) -> list[Floats]:
@@ -23,7 +29,7 @@ def centre_path(model: KMeans, X: Floats) -> list[Floats]:
     points, path = Points(X), [model.run_.start]
     for centres, _ in islice(lloyd(points, path[0][None], model.tol), model.n_iter_):
         path.append(centres[0])
-        training.checkpoint(len(path) / model.n_iter_)
+        progress.checkpoint(len(path) / model.n_iter_)
     # A move that goes nowhere only repeats the picture.
     if len(path) > 2 and np.array_equal(path[-1], path[-2]):
         path.pop()
@@ -126,7 +132,7 @@ def _replay_mixture(model: GaussianMixture, X: Array, y: Array | None, names: Na
     for state in islice(em.rounds(model.run_.start, model.tol), model.n_iter_ - 1):
         if state.iteration in kept:
             mixtures[state.iteration] = state.mixture
-        training.checkpoint(state.iteration / model.n_iter_)
+        progress.checkpoint(state.iteration / model.n_iter_)
 
     snapshots = []
     for iteration, mixture in mixtures.items():

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.distances import (
     FEW_FEATURES,
     squared_distances_to,
     typical_row,
 )
+from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # Squared distances within this ratio differ only by rounding.
 TIE_RATIO = 1 + 1e-11

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from playground_core import training
-from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.distances import (
     BLOCK_SIZE,
     distance_blocks,
 )
-from playground_core.nearest import nearest_blocks
+from playground_core.numerics.nearest import nearest_blocks
+from playground_core.resources import progress
+from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # Up to these sizes it pays to table every pair that could be within ε, at one bit each.
 MOST_TABLED_ROWS = 8192
@@ -84,7 +84,7 @@ class Neighborhoods:
         if k <= len(rows) and len(queries):
             for asked, distances, _ in nearest_blocks(queries, rows, k, self.metric):
                 within[asked], seen = distances[:, -1] <= self.radius, seen + len(asked)
-                if training.checkpoint(seen / len(queries) if queries is rows else 0):
+                if progress.checkpoint(seen / len(queries) if queries is rows else 0):
                     break
         return within
 

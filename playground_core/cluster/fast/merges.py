@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from playground_core import training
-from playground_core.checks import Floats, Ints
 from playground_core.cluster.cluster_table import TIE, ClusterTable, Merge
 from playground_core.distances import SMALL_BLOCK
+from playground_core.resources import progress
+from playground_core.validation.checks import Floats, Ints
 
 # A round costs as much as this many merges made singly, for each hundred clusters and one more.
 ROUND_COST = 4
@@ -31,7 +31,7 @@ def merge_mutual_pairs(D: Floats, link: Callable[..., Floats]) -> tuple[list[Mer
         merges += map(Merge, firsts[a].tolist(), firsts[b].tolist(), D[a, b].tolist())
         D, sizes, kept = _merged(D, sizes, a, b, link)
         firsts = firsts[kept]
-        training.checkpoint(len(merges) / n_rows)
+        progress.checkpoint(len(merges) / n_rows)
 
 
 def _mutual_pairs(D: Floats) -> tuple[Ints, Ints]:

@@ -5,18 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, ln, number, show, total
-from playground_core.checks import Array, Floats
 from playground_core.discriminant.estimators import (
     DiscriminantAnalysis,
     LinearDiscriminantAnalysis,
 )
 from playground_core.discriminant.gaussians import Gaussians
-from playground_core.formulas import posterior_step
-from playground_core.phrases import listed, sentences, short_total, shortening_remark, top_percent
-from playground_core.slips import Slip
-from playground_core.tabulate import table_of
-from playground_core.working import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.arithmetic import Expression, ln, number, total
+from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.formulas import posterior_step
+from playground_core.explanation.phrases import (
+    listed,
+    sentences,
+    short_total,
+    shortening_remark,
+    top_percent,
+)
+from playground_core.explanation.tabulate import table_of
+from playground_core.formatting import show
+from playground_core.validation.checks import Array, Floats
 
 # Matrices are shown up to this many features.
 MOST_FEATURES = 4

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, number, total
-from playground_core.checks import Array, Floats
 from playground_core.discriminant.estimators import DiscriminantAnalysis
 from playground_core.discriminant.explain.prediction import (
     MOST_FEATURES,
@@ -17,11 +15,13 @@ from playground_core.discriminant.explain.prediction import (
     matrix_table,
 )
 from playground_core.discriminant.gaussians import inverted
-from playground_core.noise import without_noise
-from playground_core.phrases import counted, sentences, short_total, shortening_remark
-from playground_core.replay import Replay, Snapshot, replay
-from playground_core.sums import Sums, training_sums
-from playground_core.working import Line, Names, Step, Working
+from playground_core.explanation.arithmetic import Expression, number, total
+from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
+from playground_core.explanation.replay import Replay, Snapshot, replay
+from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.numerics.noise import without_noise
+from playground_core.validation.checks import Array, Floats
 
 _MOST_CLASSES = 4
 

@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import exp, number, show, total
 from playground_core.base import Classifier
-from playground_core.checks import Array, Floats
 from playground_core.ensembles.boosting import BoostingModel
 from playground_core.ensembles.forest import DECIMALS, ForestModel
-from playground_core.phrases import MOST_TERMS, counted, short_total, shortening_remark
-from playground_core.probabilities import level_ties
+from playground_core.explanation.arithmetic import exp, number, total
+from playground_core.explanation.calculation import Line, Names, Step, Working, explain
+from playground_core.explanation.phrases import MOST_TERMS, counted, short_total, shortening_remark
+from playground_core.formatting import show
+from playground_core.numerics.probabilities import level_ties
 from playground_core.trees.explain.prediction import one_row
 from playground_core.trees.explain.wording import verdict
-from playground_core.working import Line, Names, Step, Working, explain
+from playground_core.validation.checks import Array, Floats
 
 
 @explain.register

@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import training
-from playground_core.arithmetic import exp, number, show, total
-from playground_core.checks import Array, Floats
 from playground_core.ensembles.adaboost import AdaBoostClassifier, Committee
-from playground_core.phrases import MOST_TERMS, counted, sentences, short_total
-from playground_core.probabilities import level_ties
-from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.explanation.arithmetic import exp, number, total
+from playground_core.explanation.calculation import Line, Names, Step, Working, explain
+from playground_core.explanation.phrases import MOST_TERMS, counted, sentences, short_total
+from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.formatting import show
+from playground_core.numerics.probabilities import level_ties
+from playground_core.resources import progress
 from playground_core.trees.explain.prediction import one_row
 from playground_core.trees.explain.wording import question_at, verdict
 from playground_core.trees.tree import Tree
-from playground_core.working import Line, Names, Step, Working, explain
+from playground_core.validation.checks import Array, Floats
 
 _MOST_LISTED = 8
 
@@ -55,7 +56,7 @@ def staged_errors(model: AdaBoostClassifier, X: Any, y: Any) -> Floats:
     alphas = model.committee_.alphas[:, None, None]
     right, said = np.zeros(len(alphas)), alphas.cumsum(axis=0)
     for rows, picks in model.committee_.trees.answers(matrix):
-        training.checkpoint(rows[0] / matrix.n_rows)
+        progress.checkpoint(rows[0] / matrix.n_rows)
         shares = (alphas * picks).cumsum(axis=0) / np.where(said > 0, said, 1)
         right += targets[level_ties(shares).argmax(axis=2), rows].sum(axis=1)
     return 1 - right / matrix.n_rows

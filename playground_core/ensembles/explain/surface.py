@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks
 from playground_core.base import Classifier
-from playground_core.checks import Array, Floats, Ints
 from playground_core.ensembles.adaboost import AdaBoostClassifier
 from playground_core.ensembles.boosting import BoostingModel, probabilities
 from playground_core.ensembles.forest import DECIMALS, ForestModel
-from playground_core.surface import fast_surface, grid_points, plain_surface
+from playground_core.numerics.surface import fast_surface, grid_points, plain_surface
 from playground_core.trees.fast.surface import paint
 from playground_core.trees.tree import Tree
+from playground_core.validation import checks
+from playground_core.validation.checks import Array, Floats, Ints
 
 # Painting a larger step would spill its rounding error outside its own rectangle.
 _LARGEST_PAINTED_STEP = 1e4

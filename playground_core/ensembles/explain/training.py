@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import training
-from playground_core.advice import Advice, Remedy
-from playground_core.arithmetic import show
 from playground_core.base import Classifier
-from playground_core.checks import Array, Floats, Ints
 from playground_core.ensembles.boosting import BoostingModel
 from playground_core.ensembles.forest import DECIMALS, ForestModel, score_of
-from playground_core.phrases import counted
-from playground_core.refusal import Refusal
-from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.phrases import counted
+from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.formatting import show
+from playground_core.resources import progress
 from playground_core.trees.pruning import row_errors
-from playground_core.working import Names
+from playground_core.validation.advice import Advice, Remedy
+from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.refusal import Refusal
 
 _MOST_POINTS = 200
 
@@ -63,7 +63,7 @@ def staged_loss(model: BoostingModel, X: Any, y: Any) -> Floats:
         raise Refusal("y has a class that the fit never saw, so its log loss is infinite.")
     stages, losses = model.stages_, np.zeros(model.n_iter_ + 1)
     for rows, steps in stages.steps(matrix):
-        training.checkpoint(rows[0] / matrix.n_rows)
+        progress.checkpoint(rows[0] / matrix.n_rows)
         sums = np.concatenate([np.zeros_like(steps[:1]), steps.cumsum(axis=0)])
         for stage, scores in enumerate(stages.start[:, None] + stages.rate * sums):
             losses[stage] += stages.loss(targets[:, rows], scores) * (len(rows) / matrix.n_rows)
@@ -77,7 +77,7 @@ def _replay_forest(model: ForestModel, X: Array, y: Array | None, names: Names) 
     kept = steps_to_keep(len(trees))
     errors = np.zeros(len(kept))
     for rows, answers in trees.answers(matrix):
-        training.checkpoint(rows[0] / matrix.n_rows)
+        progress.checkpoint(rows[0] / matrix.n_rows)
         sums = answers.cumsum(axis=0)
         for point, last in enumerate(kept):
             means = sums[last] / (last + 1)

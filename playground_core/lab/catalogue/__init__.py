@@ -1,6 +1,7 @@
 """The catalogue: every model and data source, declared once. Pages never name a model."""
 
-from playground_core.lab.catalogue import (
+from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.catalogue.models import (
     bayes,
     cluster,
     discriminant,
@@ -12,7 +13,6 @@ from playground_core.lab.catalogue import (
     svm,
     trees,
 )
-from playground_core.lab.catalogue.entry import Entry
 
 # As the list of models groups them.
 FAMILIES = {

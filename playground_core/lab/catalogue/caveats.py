@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Array
+from playground_core.validation.checks import Array
 
 
 @dataclass(frozen=True)

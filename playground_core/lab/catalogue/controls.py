@@ -13,11 +13,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from playground_core.arithmetic import show
-from playground_core.checks import Array
+from playground_core.explanation.phrases import shorten
+from playground_core.formatting import show
 from playground_core.lab.catalogue.numerals import parse_number
-from playground_core.phrases import shorten
-from playground_core.refusal import Refusal
+from playground_core.validation.checks import Array
+from playground_core.validation.refusal import Refusal
 
 Settings = Mapping[str, Any]
 Span = tuple[float, float]

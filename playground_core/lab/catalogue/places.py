@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from playground_core.checks import LARGEST_VALUE
 from playground_core.lab.catalogue.controls import Control, Texts, Unreadable
 from playground_core.lab.catalogue.numerals import parse_number
 from playground_core.lab.catalogue.packing import MOST_UNPACKED_BYTES, as_json, pack, unpack
-from playground_core.refusal import Refusal
+from playground_core.validation.checks import LARGEST_VALUE
+from playground_core.validation.refusal import Refusal
 
 MOST_DRAWN_ROWS = 2000
 MOST_TYPED_COLUMNS = 30

@@ -8,9 +8,9 @@ import math
 import numpy as np
 
 from playground_core import cluster, linear
-from playground_core.checks import Floats
 from playground_core.lab.catalogue.controls import LARGEST, SMALLEST, Rows, Span
-from playground_core.lab.catalogue.source import HOMEWORK_ROWS
+from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
+from playground_core.validation.checks import Floats
 
 
 def _decade(size: float) -> float:

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, number
-from playground_core.checks import Array, Floats
+from playground_core.explanation.arithmetic import Expression, number
 from playground_core.linear.given import given_logistic, given_regression
-from playground_core.probabilities import softplus
+from playground_core.numerics.probabilities import softplus
 from playground_core.svm.hyperplane import Hyperplane
+from playground_core.validation.checks import Array, Floats
 
 # A solver leaves this much slack where there is none on paper.
 _NO_SLACK = 1e-6

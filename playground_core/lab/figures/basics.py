@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Floats
 from playground_core.lab.figures.palette import FONT, GRID, INK, MUTED, PAPER
 from playground_core.lab.figures.text import plot_text
+from playground_core.validation.checks import Floats
 
 Spec = dict[str, Any]
 CLEAR = "rgba(0,0,0,0)"

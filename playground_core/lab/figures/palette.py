@@ -6,7 +6,7 @@ import numpy as np
 from PIL import ImageColor
 from plotly.colors import sequential
 
-from playground_core.checks import Array, Floats
+from playground_core.validation.checks import Array, Floats
 
 
 class Style(NamedTuple):

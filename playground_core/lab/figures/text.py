@@ -6,12 +6,12 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from playground_core.arithmetic import show
-from playground_core.lab.catalogue.measures import Measure
+from playground_core.explanation.calculation import cell_text
+from playground_core.explanation.phrases import counted
+from playground_core.explanation.phrases import shorten as shorten
+from playground_core.formatting import show
+from playground_core.lab.catalogue.metrics import Measure
 from playground_core.lab.figures.palette import style
-from playground_core.phrases import counted
-from playground_core.phrases import shorten as shorten
-from playground_core.working import cell_text
 
 # Maths hugs its dollar signs and no digit follows it, so "$5 to $9" and "$5-$9" are prices.
 _DOLLARS = re.compile(

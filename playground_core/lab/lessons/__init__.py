@@ -22,7 +22,7 @@ COURSE = {
 
 @cache
 def all_lessons() -> dict[str, Lesson]:
-    folder = files(__package__)
+    folder = files(__package__) / "course"
     return {
         id: from_content(tomllib.loads((folder / f"{id}.toml").read_text("utf-8")), id)
         for ids in COURSE.values()

@@ -8,15 +8,15 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+from playground_core.explanation.phrases import shorten
 from playground_core.lab.catalogue.packing import pack, unpack
-from playground_core.lab.experiment import link
-from playground_core.lab.experiment.migration import VERSION
-from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.settings import PAGES
-from playground_core.lab.experiment.upload import digest
+from playground_core.lab.experiment.recipe import link
+from playground_core.lab.experiment.recipe.migration import VERSION
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.recipe.settings import PAGES
+from playground_core.lab.experiment.tables.upload import digest
 from playground_core.lab.lessons.lesson import Lesson, LessonStep
-from playground_core.phrases import shorten
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 
 FORMAT = "classical-ml-playground-lesson"
 LINK_KEY = "steps"

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from playground_core.lab.experiment.recipe import NO_LESSON, VIEW, Recipe
-from playground_core.lab.experiment.settings import POINTS
+from playground_core.lab.experiment.recipe.recipe import NO_LESSON, VIEW, Recipe
+from playground_core.lab.experiment.recipe.settings import POINTS
 
 _DRAWING = re.compile(
     r"\b(draw|erase|(drag|move) (a|an|any|one|the)( \w+)? (point|row|outlier))\b", re.IGNORECASE

@@ -7,18 +7,18 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from playground_core.checks import check_choice
-from playground_core.lab.experiment import link, saved
-from playground_core.lab.experiment.fitting import fit_model
-from playground_core.lab.experiment.guess import settle_columns
-from playground_core.lab.experiment.loading import source_table
-from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.scores import headline_scores
-from playground_core.lab.experiment.selection import build_dataset
-from playground_core.lab.experiment.settings import PAGES
-from playground_core.lab.experiment.upload import Upload, parse_overrides, reading_of
-from playground_core.refusal import Refusal
-from playground_core.training import FitWarning
+from playground_core.lab.experiment.dataset.guess import settle_columns
+from playground_core.lab.experiment.dataset.loading import source_table
+from playground_core.lab.experiment.dataset.selection import build_dataset
+from playground_core.lab.experiment.evaluate.scores import headline_scores
+from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.experiment.recipe import link, saved
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.recipe.settings import PAGES
+from playground_core.lab.experiment.tables.upload import Upload, parse_overrides, reading_of
+from playground_core.resources.progress import FitWarning
+from playground_core.validation.checks import check_choice
+from playground_core.validation.refusal import Refusal
 
 File = str | Path | bytes
 

@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks
 from playground_core.base import Estimator
-from playground_core.checks import Array
-from playground_core.columns import check_columns, find_gaps
 from playground_core.lab.catalogue import models_for
-from playground_core.lab.catalogue.source import Source
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import Fit
-from playground_core.lab.experiment.splits import Split
-from playground_core.lab.experiment.table import Column
+from playground_core.lab.catalogue.data.source import Source
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.dataset.splits import Split
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.tables.table import Column
 from playground_core.lab.notebook.outside import outside_fit
 from playground_core.preprocessing import Pipeline
 from playground_core.preprocessing.scalers import Scaler
-from playground_core.refusal import Refusal
+from playground_core.validation import checks
+from playground_core.validation.checks import Array
+from playground_core.validation.columns import check_columns, find_gaps
+from playground_core.validation.refusal import Refusal
 
 _SOURCE = Source("python", "From Python", ())
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Array, Floats
 from playground_core.lab.catalogue import FIRST_MODEL, models_for
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import Fit
-from playground_core.lab.experiment.scene import Scene, frame
-from playground_core.refusal import Refusal
-from playground_core.surface import grid_points
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.scene import Scene, frame
+from playground_core.numerics.surface import grid_points
+from playground_core.validation.checks import Array, Floats
+from playground_core.validation.refusal import Refusal
 
 _CHECKED_LINES = 40
 

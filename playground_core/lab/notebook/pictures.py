@@ -2,21 +2,22 @@
 
 from typing import Any
 
-from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.scene import Scene, frame, positions
-from playground_core.lab.figures import layers, plot
-from playground_core.lab.figures.overlays import View
-from playground_core.lab.figures.points import data_points
+from playground_core.lab.experiment.fit.scene import Scene, frame, positions
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.figures.main_plot import layers, plot
+from playground_core.lab.figures.main_plot.overlays import View
+from playground_core.lab.figures.main_plot.points import data_points
 from playground_core.lab.figures.standalone import plotly_figure
 from playground_core.lab.notebook.given import given_fit
-from playground_core.lab.state.navigation import open_recipe
-from playground_core.lab.state.new_data import settle
+from playground_core.lab.state.changes.new_data import settle
+from playground_core.lab.state.handlers.navigation import open_recipe
 from playground_core.lab.state.state import State
 from playground_core.lab.state.tables import Tables
-from playground_core.lab.views import canvas, panels
+from playground_core.lab.views import panels
 from playground_core.lab.views.blocks import Chart
 from playground_core.lab.views.context import Context, unseen
-from playground_core.refusal import Refusal
+from playground_core.lab.views.plot import canvas
+from playground_core.validation.refusal import Refusal
 
 
 def of_recipe(recipe: Recipe) -> Any:

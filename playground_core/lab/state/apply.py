@@ -5,16 +5,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from playground_core.lab.catalogue.source import TASKS, Window
-from playground_core.lab.experiment import link
-from playground_core.lab.experiment.recipe import NO_LESSON
-from playground_core.lab.experiment.scene import frame
-from playground_core.lab.experiment.settings import TASK
-from playground_core.lab.state import (
-    events,
+from playground_core.lab.catalogue.data.source import TASKS, Window
+from playground_core.lab.experiment.fit.scene import frame
+from playground_core.lab.experiment.recipe import link
+from playground_core.lab.experiment.recipe.recipe import NO_LESSON
+from playground_core.lab.experiment.recipe.settings import TASK
+from playground_core.lab.state import events, history
+from playground_core.lab.state.backup import read_backup
+from playground_core.lab.state.changes.change import change
+from playground_core.lab.state.changes.new_data import settle
+from playground_core.lab.state.events import Event
+from playground_core.lab.state.handlers import (
     files,
     grid,
-    history,
     navigation,
     own_line,
     pointer,
@@ -23,13 +26,9 @@ from playground_core.lab.state import (
     starts,
     writing,
 )
-from playground_core.lab.state.backup import read_backup
-from playground_core.lab.state.changes import change
-from playground_core.lab.state.events import Event
-from playground_core.lab.state.new_data import settle
 from playground_core.lab.state.state import PAGES, State
 from playground_core.lab.state.tables import Tables
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 
 
 def apply(state: State, event: Event, tables: Tables) -> State:

@@ -6,8 +6,8 @@ import orjson
 from cattrs import BaseValidationError
 from cattrs.preconf.json import make_converter
 
-from playground_core.lab.experiment.migration import VERSION
-from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.recipe.migration import VERSION
+from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.lessons import Lesson, formats
 from playground_core.lab.state.state import State, Work
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
-from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.lessons import Lesson
 from playground_core.lab.state.state import File
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from playground_core.lab.catalogue.source import TASKS
-from playground_core.lab.experiment.recipe import Recipe
+from playground_core.lab.catalogue.data.source import TASKS
+from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.state.backup import read_work, write_work
 from playground_core.lab.state.state import State, UndoStep, Work, recipe_key
 

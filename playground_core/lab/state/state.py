@@ -7,16 +7,16 @@ from functools import cache
 from typing import Any
 
 from playground_core.lab.catalogue.controls import BadValue, Control
-from playground_core.lab.catalogue.source import TASKS, Window
-from playground_core.lab.experiment.recipe import NO_LESSON, VIEW, Recipe
-from playground_core.lab.experiment.upload import (
+from playground_core.lab.catalogue.data.source import TASKS, Window
+from playground_core.lab.experiment.recipe.recipe import NO_LESSON, VIEW, Recipe
+from playground_core.lab.experiment.tables.upload import (
     digest,
     parse_overrides,
     reading_of,
     reading_settings,
 )
 from playground_core.lab.lessons import Lesson, find_step
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 
 PAGES = (*TASKS, "compare", "data", "lessons")
 # What is ticked under "For a class", by the setting that it becomes, and the panel before Share.

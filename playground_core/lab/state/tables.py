@@ -3,19 +3,19 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from playground_core.lab.catalogue.data.source import Source
 from playground_core.lab.catalogue.entry import Entry
-from playground_core.lab.catalogue.source import Source
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.guess import settle_columns
-from playground_core.lab.experiment.loading import source_table
-from playground_core.lab.experiment.recipe import DATA, Recipe
-from playground_core.lab.experiment.selection import build_dataset
-from playground_core.lab.experiment.table import Table
-from playground_core.lab.experiment.upload import Upload, digest, parse_overrides
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.dataset.guess import settle_columns
+from playground_core.lab.experiment.dataset.loading import source_table
+from playground_core.lab.experiment.dataset.selection import build_dataset
+from playground_core.lab.experiment.recipe.recipe import DATA, Recipe
+from playground_core.lab.experiment.tables.table import Table
+from playground_core.lab.experiment.tables.upload import Upload, digest, parse_overrides
 from playground_core.lab.state.state import File
-from playground_core.refusal import Refusal
 from playground_core.resources import budget
 from playground_core.resources.cache import Cache
+from playground_core.validation.refusal import Refusal
 
 # Files that only Undo or Back could want are kept up to this size. The browser has them all.
 _MOST_SPARE_BYTES = 2_000_000

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from playground_core.explanation.calculation import Step
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
-from playground_core.refusal import Refusal
-from playground_core.working import Step
+from playground_core.validation.refusal import Refusal
 
 
 @dataclass(frozen=True)

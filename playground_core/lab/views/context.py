@@ -6,25 +6,25 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from playground_core import training
-from playground_core.checks import Array
 from playground_core.lab.catalogue.controls import Control
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import Fit
-from playground_core.lab.experiment.fitting import fit_model
-from playground_core.lab.experiment.page_controls import own_controls
-from playground_core.lab.experiment.ranges import controls_on, following
-from playground_core.lab.experiment.recipe import FIT, SCORE, Recipe
-from playground_core.lab.experiment.scene import Scene, frame, held_values
-from playground_core.lab.experiment.scores import Scoring
-from playground_core.lab.experiment.settings import SLOTS, WEIGHTS
-from playground_core.lab.experiment.table import Table
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate.scores import Scoring
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.experiment.fit.ranges import controls_on, following
+from playground_core.lab.experiment.fit.scene import Scene, frame, held_values
+from playground_core.lab.experiment.recipe.page_controls import own_controls
+from playground_core.lab.experiment.recipe.recipe import FIT, SCORE, Recipe
+from playground_core.lab.experiment.recipe.settings import SLOTS, WEIGHTS
+from playground_core.lab.experiment.tables.table import Table
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state.state import State
 from playground_core.lab.state.tables import Tables
 from playground_core.lab.views import forms
-from playground_core.refusal import Refusal
 from playground_core.resources.cache import Cache
+from playground_core.resources.progress import watch
+from playground_core.validation.checks import Array
+from playground_core.validation.refusal import Refusal
 
 Result = TypeVar("Result")
 # Watches the work inside it, under that label.
@@ -40,7 +40,7 @@ def _fit_key(recipe: Recipe, dataset: Dataset) -> Hashable:
 
 
 def unseen(label: str) -> AbstractContextManager[None]:
-    return training.watch()
+    return watch()
 
 
 @dataclass(frozen=True)

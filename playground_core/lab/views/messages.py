@@ -1,15 +1,17 @@
 """Above a page's main region: what went wrong, a lecturer's question, and the ways on."""
 
-from playground_core.lab.experiment import link
+from playground_core.explanation.phrases import listed
+from playground_core.lab.experiment.recipe import link
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
-from playground_core.lab.state import events, files
+from playground_core.lab.state import events
+from playground_core.lab.state.handlers import files
 from playground_core.lab.state.state import RefusedFile
-from playground_core.lab.views import forms, saving
+from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, form
 from playground_core.lab.views.context import Context
-from playground_core.phrases import listed
-from playground_core.refusal import Refusal
+from playground_core.lab.views.teaching import saving
+from playground_core.validation.refusal import Refusal
 
 
 def show(context: Context, problem: Refusal | None) -> Blocks:

@@ -2,20 +2,15 @@
 
 from collections.abc import Callable, Iterator
 
-from playground_core.lab.experiment import downloads, script
-from playground_core.lab.experiment.settings import PAGES
-from playground_core.lab.views import (
-    class_link,
-    compare,
-    data,
-    gallery,
-    lesson_editor,
-    saving,
-    workbench,
-)
+from playground_core.lab.experiment.export import downloads, script
+from playground_core.lab.experiment.recipe.settings import PAGES
+from playground_core.lab.views import compare, data, workbench
 from playground_core.lab.views.blocks import Screen
 from playground_core.lab.views.context import Context, FitContext
-from playground_core.lab.views.panels import practice, share, tree
+from playground_core.lab.views.panels import share
+from playground_core.lab.views.panels.model.trees import tree
+from playground_core.lab.views.panels.why import practice
+from playground_core.lab.views.teaching import class_link, gallery, lesson_editor, saving
 
 # A file's text, whole or in pieces.
 Text = str | Iterator[str]

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from playground_core.lab.catalogue.measures import Measure
-from playground_core.lab.experiment.choices import Standing, is_better
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.folds import Estimate
+from playground_core.explanation.phrases import listed, sentences
+from playground_core.lab.catalogue.metrics import Measure
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate.cross_validation import Estimate
+from playground_core.lab.experiment.evaluate.tuning import Standing, is_better
 from playground_core.lab.figures import text
-from playground_core.phrases import listed, sentences
 
 AT_EDGE = "The best lies at the edge of the search."
 

@@ -2,19 +2,14 @@
 
 from functools import cache
 
-from playground_core.lab.views import (
-    canvas,
-    data_form,
-    lesson_card,
-    messages,
-    model_form,
-    panels,
-    presenting,
-    withheld,
-)
+from playground_core.lab.views import hiding, messages, panels
 from playground_core.lab.views.blocks import Blocks, FileBox, Screen
 from playground_core.lab.views.context import Context, FitContext
-from playground_core.refusal import Refusal
+from playground_core.lab.views.controls import data_form, model_form, presenting
+from playground_core.lab.views.panels.how import about
+from playground_core.lab.views.plot import canvas
+from playground_core.lab.views.teaching import lesson_card
+from playground_core.validation.refusal import Refusal
 
 
 def _has_plot(result: FitContext | Refusal) -> bool:
@@ -49,8 +44,8 @@ def screen(context: Context) -> Screen:
 
     def plot() -> Blocks:
         yield from messages.show(context, problem)
-        yield from withheld.misspelt(context)
-        yield from withheld.reveal(context)
+        yield from hiding.misspelt(context)
+        yield from hiding.reveal(context)
         if dataset is not None and (result := fitted()) is not None and _has_plot(result):
             yield from canvas.show(context, dataset, result)
 
@@ -58,8 +53,8 @@ def screen(context: Context) -> Screen:
         result = fitted()
         if isinstance(result, FitContext):
             return panels.show(result)
-        if withheld.hides_panel(context, "about"):
-            return withheld.stand_in()
-        return panels.about.describe(recipe.entry)
+        if hiding.hides_panel(context, "about"):
+            return hiding.stand_in()
+        return about.describe(recipe.entry)
 
     return Screen("workbench", {"controls": controls, "plot": plot, "panel": panel})

@@ -5,25 +5,25 @@ from functools import cached_property
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, exp, ln, number, total
-from playground_core.checks import Floats, Ints
-from playground_core.linear.explain.descent_sums import (
-    linear_score,
-    shown_weights,
-    weight_names,
-    weighted_total,
-)
-from playground_core.linear.logistic import LogisticRegression
-from playground_core.phrases import sentences, short_total
-from playground_core.probabilities import log_sum_exp, sigmoid, softmax, softplus
-from playground_core.tabulate import (
+from playground_core.explanation.arithmetic import Expression, exp, ln, number, total
+from playground_core.explanation.calculation import Line, Names, Step
+from playground_core.explanation.phrases import sentences, short_total
+from playground_core.explanation.tabulate import (
     likewise,
     row_numbers,
     rows_remark,
     shown_rows,
     table_of,
 )
-from playground_core.working import Line, Names, Step
+from playground_core.linear.explain.descent_steps import (
+    linear_score,
+    shown_weights,
+    weight_names,
+    weighted_total,
+)
+from playground_core.linear.logistic import LogisticRegression
+from playground_core.numerics.probabilities import log_sum_exp, sigmoid, softmax, softplus
+from playground_core.validation.checks import Floats, Ints
 
 MOST_CLASSES = 3
 # Past this score, a probability is too near 0 or 1 to take its logarithm from its digits.

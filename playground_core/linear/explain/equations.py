@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, number, show, total
-from playground_core.checks import Floats
-from playground_core.working import Line, Step
+from playground_core.explanation.arithmetic import Expression, number, total
+from playground_core.explanation.calculation import Line, Step
+from playground_core.formatting import show
+from playground_core.validation.checks import Floats
 
 # Past this, nobody takes determinants by hand.
 MOST_UNKNOWNS = 3

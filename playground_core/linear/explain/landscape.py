@@ -6,18 +6,19 @@ from typing import Any, Literal
 
 import numpy as np
 
-from playground_core import checks, training
 from playground_core.base import clone
-from playground_core.checks import Bools, Floats
-from playground_core.linalg import Standardised, standardise, triangle
 from playground_core.linear.fast.active_set import active_set, compress, penalised_problem
 from playground_core.linear.gradient_descent import GradientDescentRegressor
 from playground_core.linear.lasso import ElasticNet
 from playground_core.linear.least_squares import LinearModel, Ridge, centre, ridge
 from playground_core.linear.log_loss import LogLoss
 from playground_core.linear.logistic import LogisticRegression
-from playground_core.probabilities import softplus
-from playground_core.refusal import Refusal
+from playground_core.numerics.linalg import Standardised, standardise, triangle
+from playground_core.numerics.probabilities import softplus
+from playground_core.resources import progress
+from playground_core.validation import checks
+from playground_core.validation.checks import Bools, Floats
+from playground_core.validation.refusal import Refusal
 
 # A coefficient's index, or the intercept.
 Parameter = int | Literal["intercept"]
@@ -150,7 +151,7 @@ def _log_loss(
         along, lines = start + dx[:, None] * slopes[0], []
         for done, move in enumerate(dy):
             lines.append(softplus(along + move * slopes[1]) @ shares)
-            training.checkpoint(done / len(dy))
+            progress.checkpoint(done / len(dy))
         return constant + np.array(lines)
 
     # The bottom may lie at infinity, so settle for a cautious Newton step: P (1 − P) ≤ 1/4.
@@ -233,13 +234,13 @@ def regularisation_path(
     for index, alpha in enumerate(alphas[::-1]):
         l1, l2 = model.set_params(alpha=alpha).penalties(len(X))
         problem, converged = penalised_problem(A, target, data.scale, len(X), l1, l2), True
-        with training.part(index, len(alphas)):
+        with progress.part(index, len(alphas)):
             if isinstance(model, ElasticNet) and l1 > 0:
                 weights, _, converged = active_set(problem, weights, model.tol, model.max_iter)
             else:
                 weights = ridge(A, target, problem.ridge)
             found.append((alpha, *data.original_units(weights, mean), converged))
-            if training.checkpoint(1.0):
+            if progress.checkpoint(1.0):
                 break
     return RegularisationPath(*map(np.array, zip(*found[::-1], strict=True)))
 

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, exp, number, show, total
-from playground_core.checks import Array, Floats
-from playground_core.formulas import term_lines, weight_lines
+from playground_core.explanation.arithmetic import Expression, exp, number, total
+from playground_core.explanation.calculation import Line, Names, Step, Working, explain
+from playground_core.explanation.formulas import term_lines, weight_lines
+from playground_core.explanation.phrases import MOST_TERMS, largest
+from playground_core.formatting import show
 from playground_core.linear.least_squares import LinearModel
 from playground_core.linear.logistic import LogisticRegression
-from playground_core.phrases import MOST_TERMS, largest
-from playground_core.probabilities import SCORE_TIE
-from playground_core.working import Line, Names, Step, Working, explain
+from playground_core.numerics.probabilities import SCORE_TIE
+from playground_core.validation.checks import Array, Floats
 
 # With no more features than this, each class's terms fit on one line.
 FEW_FEATURES = 3

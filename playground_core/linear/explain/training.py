@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks, training
-from playground_core.arithmetic import SHOWN_DIGITS, show
-from playground_core.checks import Array, Floats
-from playground_core.linalg import standardise
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.formatting import SHOWN_DIGITS, show
 from playground_core.linear.gradient_descent import DIVERGED, GradientDescentRegressor
 from playground_core.linear.logistic import LogisticRegression
-from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
-from playground_core.working import Names
+from playground_core.numerics.linalg import standardise
+from playground_core.resources import progress
+from playground_core.validation import checks
+from playground_core.validation.checks import Array, Floats
 
 
 @replay.register
@@ -51,7 +52,7 @@ def _snapshots(
             frozen.notes_ = []
             caption = _caption(frozen, losses, step, step_name, loss_name)
             snapshots.append(Snapshot(frozen, step, float(losses[step]), caption, _stages(step)))
-        if training.checkpoint(step / last):
+        if progress.checkpoint(step / last):
             break
     ending = "Converged." if model.converged_ else "Stopped without converging."
     if any(note.startswith(DIVERGED) for note in model.notes_):

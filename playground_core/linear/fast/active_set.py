@@ -10,9 +10,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground_core import training
-from playground_core.checks import Bools, Floats
-from playground_core.linalg import EPSILON, NEGLIGIBLE, bounded_newton_step, inverse_root, triangle
+from playground_core.numerics.linalg import (
+    EPSILON,
+    NEGLIGIBLE,
+    bounded_newton_step,
+    inverse_root,
+    triangle,
+)
+from playground_core.resources import progress
+from playground_core.validation.checks import Bools, Floats
 
 PATIENCE = 4
 
@@ -94,7 +100,7 @@ def active_set(
             if stalls >= 2 * PATIENCE:
                 break
         signs = np.where(waking, -np.sign(slope), np.sign(w))
-        if training.checkpoint(n_iter / (n_iter + 20)):
+        if progress.checkpoint(n_iter / (n_iter + 20)):
             break
     return best, n_iter, False
 

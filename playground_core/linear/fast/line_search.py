@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from playground_core.checks import Floats
-from playground_core.linalg import NEGLIGIBLE
 from playground_core.linear.log_loss import LogLoss, Point, Status
+from playground_core.numerics.linalg import NEGLIGIBLE
+from playground_core.validation.checks import Floats
 
 # On a table small enough to check by hand, the first steps are the textbook's unless they
 # overshoot. Otherwise a step may be lengthened.

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground_core import training
-from playground_core.checks import Floats, Ints
-from playground_core.linalg import inverse_root, soft_threshold, triangle
 from playground_core.linear.fast.active_set import L1Problem, active_set
 from playground_core.linear.log_loss import LogLoss, Point
+from playground_core.numerics.linalg import inverse_root, soft_threshold, triangle
+from playground_core.resources import progress
+from playground_core.validation.checks import Floats, Ints
 
 # Past each of these sizes, the next way of finding the step is quicker.
 MOST_DIRECT_WEIGHTS = 150
@@ -152,7 +152,7 @@ def conjugate_gradients(
         residual = residual - size / bend * curved
         guessed = precondition(residual)
         previous, size = size, np.vdot(residual, guessed)
-        if size <= enough or training.checkpoint(count / MOST_CONJUGATE_STEPS):
+        if size <= enough or progress.checkpoint(count / MOST_CONJUGATE_STEPS):
             break
         direction = guessed + size / previous * direction
     return step
@@ -183,6 +183,6 @@ def proximal_gradients(H: Curvature, weights: Floats, gradient: Floats) -> Float
         ahead = new + momentum * (new - step)
         curved_ahead = curved_new + momentum * (curved_new - curved)
         step, curved = new, curved_new
-        if size <= 0.003 * first_size or training.checkpoint(count / MOST_PROXIMAL_STEPS):
+        if size <= 0.003 * first_size or progress.checkpoint(count / MOST_PROXIMAL_STEPS):
             break
     return step

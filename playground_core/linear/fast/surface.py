@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from playground_core.checks import Floats
 from playground_core.linear.log_loss import Objective
-from playground_core.probabilities import sigmoid
+from playground_core.numerics.probabilities import sigmoid
+from playground_core.validation.checks import Floats
 
 # The product of two exponentials up to this stays within the range of a float.
 LARGEST_FACTOR_EXPONENT = 340

@@ -5,8 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, exp, ln, number, show, sqrt
-from playground_core.checks import Array, Floats
+from playground_core.explanation.arithmetic import Expression, exp, ln, number, sqrt
+from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
+from playground_core.explanation.training_steps import Rerun, Sums, training_sums
+from playground_core.formatting import show
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
 from playground_core.neural.explain.epochs import step_name, steps_an_epoch
 from playground_core.neural.explain.forward_pass import (
@@ -22,10 +26,7 @@ from playground_core.neural.explain.forward_pass import (
 from playground_core.neural.mlp import MLP
 from playground_core.neural.network import Layer, Network, Update, flat, forward
 from playground_core.neural.optimisers import BETA_1, BETA_2, EPSILON, SGD, Adam, Momenta
-from playground_core.phrases import counted, sentences, short_total, shortening_remark
-from playground_core.slips import Slip
-from playground_core.sums import Rerun, Sums, training_sums
-from playground_core.working import Line, Names, Step, Working
+from playground_core.validation.checks import Array, Floats
 
 # A larger network has one weight of each layer written out, and a bias.
 MOST_WEIGHTS_IN_FULL = 13

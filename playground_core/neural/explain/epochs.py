@@ -5,13 +5,13 @@ import math
 
 import numpy as np
 
-from playground_core import training
-from playground_core.arithmetic import show
-from playground_core.checks import Array
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.formatting import show
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
 from playground_core.neural.mlp import DIVERGED, MLP
-from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
-from playground_core.working import Names
+from playground_core.resources import progress
+from playground_core.validation.checks import Array
 
 _STAGES = ("Forward", "Backward", "Step")
 
@@ -57,7 +57,7 @@ def _epochs(model: MLP, X: Array, y: Array, names: Names) -> Replay:
             frozen.adopt(network.layers(update.weights))
             frozen.notes_ = []
             snapshots.append(snapshot(frozen, step))
-        if step % batches == 0 and training.checkpoint(step / last):
+        if step % batches == 0 and progress.checkpoint(step / last):
             break
     ending = " It has settled." if model.converged_ else " It stops here."
     if any(note.startswith(DIVERGED) for note in model.notes_):

@@ -6,15 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, exp, maximum, number, show, tanh, total
-from playground_core.checks import Array, Floats
-from playground_core.formulas import posterior_step
+from playground_core.explanation.arithmetic import Expression, exp, maximum, number, tanh, total
+from playground_core.explanation.calculation import Line, Names, Step, Working, explain
+from playground_core.explanation.formulas import posterior_step
+from playground_core.explanation.phrases import (
+    MOST_TERMS,
+    listed,
+    sentences,
+    shortening_remark,
+    top_percent,
+)
+from playground_core.formatting import show
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
 from playground_core.neural.mlp import MLP
 from playground_core.neural.network import ACTIVATIONS, Layer
-from playground_core.phrases import MOST_TERMS, listed, sentences, shortening_remark, top_percent
-from playground_core.probabilities import TIE_TOLERANCE
-from playground_core.working import Line, Names, Step, Working, explain
+from playground_core.numerics.probabilities import TIE_TOLERANCE
+from playground_core.validation.checks import Array, Floats
 
 # A wider layer has its first units written out, and all of them in a table.
 MOST_UNITS_IN_FULL = 4

@@ -8,18 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playground_core import training
-from playground_core.arithmetic import Expression, number, show, total
-from playground_core.checks import Array, Floats
-from playground_core.formulas import term_lines, weight_lines
+from playground_core.explanation.arithmetic import Expression, number, total
+from playground_core.explanation.calculation import Line, Names, Step, Working, explain
+from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.formulas import term_lines, weight_lines
+from playground_core.explanation.phrases import MOST_TERMS, counted, listed, sentences
+from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.formatting import show
 from playground_core.neural.explain.forward_pass import lumping_remark, weighted_sum
 from playground_core.neural.perceptron import Pass, Perceptron, one_pass
-from playground_core.phrases import MOST_TERMS, counted, listed, sentences
-from playground_core.refusal import Refusal
-from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
-from playground_core.slips import Slip
-from playground_core.sums import Sums, training_sums
-from playground_core.working import Line, Names, Step, Working, explain
+from playground_core.resources import progress
+from playground_core.validation.checks import Array, Floats
+from playground_core.validation.refusal import Refusal
 
 
 class Correction(NamedTuple):
@@ -52,7 +53,7 @@ class Corrections:
                 found = islice(self._within(done, at, made), max(here) - made)
                 yield from (one for one in found if one.number in here)
             wanted, made = wanted - here, after
-            if not wanted or training.checkpoint(at / last):
+            if not wanted or progress.checkpoint(at / last):
                 return
 
     def _within(self, done: Pass, pass_number: int, made: int) -> Iterator[Correction]:

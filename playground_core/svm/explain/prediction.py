@@ -4,15 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, absolute, exp, number, show, sqrt, total
-from playground_core.checks import Array, Floats
-from playground_core.formulas import term_lines
-from playground_core.phrases import MOST_TERMS, largest, short_total
+from playground_core.explanation.arithmetic import Expression, absolute, exp, number, sqrt, total
+from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.formulas import term_lines
+from playground_core.explanation.phrases import MOST_TERMS, largest, short_total
+from playground_core.formatting import show
 from playground_core.svm.estimators import SVC, SVR, settle_ties
 from playground_core.svm.kernels import Kernel
 from playground_core.svm.machine import KernelModel
 from playground_core.svm.problem import Machine
-from playground_core.working import Evidence, Line, Names, Step, Working, explain
+from playground_core.validation.checks import Array, Floats
 
 # With more pairs than this, only the winner's contests are listed.
 MOST_CONTESTS = 15

@@ -3,15 +3,16 @@
 import copy
 from collections.abc import Sequence
 
-from playground_core import checks, training
-from playground_core.arithmetic import show
-from playground_core.checks import Array, Ints
-from playground_core.phrases import counted
-from playground_core.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.phrases import counted
+from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.formatting import show
+from playground_core.resources import progress
 from playground_core.svm.estimators import SVC, SVR
 from playground_core.svm.machine import KernelModel, as_machine, solver
 from playground_core.svm.problem import Machine, Problem, State
-from playground_core.working import Names
+from playground_core.validation import checks
+from playground_core.validation.checks import Array, Ints
 
 # A machine after some step, the stage that the step ran, and what it did.
 Moment = tuple[Machine, str, str]
@@ -24,7 +25,7 @@ def _replay(model: SVC | SVR, X: Array, y: Array, names: Names) -> Replay:
     *steps, last = steps_to_keep(max(machine.n_iter for machine in fitted) + 1)
     films = []
     for index, problem in enumerate(model.problems(X, targets)):
-        with training.part(index, len(fitted)):
+        with progress.part(index, len(fitted)):
             films.append(_film(problem, fitted[index], steps, names))
 
     snapshots = []
@@ -49,7 +50,7 @@ def _film(problem: Problem, fitted: Machine, steps: list[int], names: Names) -> 
         if step in wanted:
             what = _move(state, problem.rows, names)
             moments.append((as_machine(problem, state, step), state.move, what))
-        if training.checkpoint(step / fitted.n_iter):
+        if progress.checkpoint(step / fitted.n_iter):
             return moments
     return moments + [(fitted, "Finish", "")] * (len(steps) - len(moments))
 

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks
-from playground_core.arithmetic import show
-from playground_core.checks import Bools, Floats, Ints
-from playground_core.phrases import listed, tally
+from playground_core.explanation.calculation import Names, Step
+from playground_core.explanation.phrases import listed, tally
+from playground_core.formatting import show
 from playground_core.trees.base import TreeModel
 from playground_core.trees.criteria import TIE
 from playground_core.trees.explain import wording
@@ -17,9 +16,10 @@ from playground_core.trees.explain.node_search import NodeSearch
 from playground_core.trees.explain.split_steps import Division, split_steps
 from playground_core.trees.explain.wording import why_stopped
 from playground_core.trees.fast.thresholds import midpoints, scan
-from playground_core.trees.gaps import SLIVER
+from playground_core.trees.missing_values import SLIVER
 from playground_core.trees.tree import NONE
-from playground_core.working import Names, Step
+from playground_core.validation import checks
+from playground_core.validation.checks import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)

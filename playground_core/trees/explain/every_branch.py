@@ -7,16 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, number
 from playground_core.base import Classifier
-from playground_core.checks import Floats
-from playground_core.phrases import MOST_TERMS, listed, sentences, short_total, tally, top_percent
-from playground_core.probabilities import level_ties
+from playground_core.explanation.arithmetic import Expression, number
+from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working
+from playground_core.explanation.phrases import (
+    MOST_TERMS,
+    listed,
+    sentences,
+    short_total,
+    tally,
+    top_percent,
+)
+from playground_core.numerics.probabilities import level_ties
 from playground_core.trees.explain import wording
-from playground_core.trees.gaps import Parts
 from playground_core.trees.inputs import FeatureMatrix
+from playground_core.trees.missing_values import Parts
 from playground_core.trees.tree import NONE, Tree
-from playground_core.working import Evidence, Line, Names, Step, Working
+from playground_core.validation.checks import Floats
 
 
 def every_branch(

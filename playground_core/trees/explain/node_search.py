@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks
-from playground_core.checks import Floats, Ints
-from playground_core.phrases import tally
-from playground_core.refusal import Refusal
-from playground_core.trees import gaps
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.phrases import tally
+from playground_core.trees import missing_values
 from playground_core.trees.base import TreeModel
 from playground_core.trees.criteria import TIE
 from playground_core.trees.explain import wording
@@ -21,7 +19,9 @@ from playground_core.trees.fast.splitters import Candidates
 from playground_core.trees.fast.thresholds import Level
 from playground_core.trees.inputs import as_labels
 from playground_core.trees.tree import NONE
-from playground_core.working import Names
+from playground_core.validation import checks
+from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.refusal import Refusal
 
 
 class NodeSearch:
@@ -29,9 +29,9 @@ class NodeSearch:
         check_node(model, node)
         growth = model.growth_
         self.matrix, targets = growth.growing_rows(*model.encode_with_targets(X, y))
-        parts = gaps.arrivals(growth.grown, self.matrix, node)
+        parts = missing_values.arrivals(growth.grown, self.matrix, node)
         rows, self.size = np.flatnonzero(parts), growth.grown.size[node].item()
-        if abs(parts.sum() - self.size) > gaps.SLIVER:
+        if abs(parts.sum() - self.size) > missing_values.SLIVER:
             raise ValueError("Pass the same rows that the tree was fitted on.")
         self.model, self.node, self.splitter = model, node, growth.splitter
         self.criterion, self.targets = self.splitter.criterion, targets[:, rows]

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks
 from playground_core.base import Classifier
-from playground_core.checks import Bools, Floats, Ints
-from playground_core.phrases import counted
-from playground_core.trees import gaps
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.phrases import counted
+from playground_core.trees import missing_values
 from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
 from playground_core.trees.explain.wording import Question, why_pruned, why_stopped
 from playground_core.trees.fast.surface import bounds
 from playground_core.trees.tree import NONE, Tree
-from playground_core.working import Names
+from playground_core.validation import checks
+from playground_core.validation.checks import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def tree_nodes(model: TreeModel, names: Names) -> list[Node]:
         counts = tuple(tree.outcome[node].tolist())
         reason = pruned.get(node) or why_stopped(model, node)
         added = tree.size[node] - growth.grown.size[node]
-        if reason and not bypassed and abs(added) > gaps.SLIVER:
+        if reason and not bypassed and abs(added) > missing_values.SLIVER:
             change = f"brought it {counted(added, 'extra row')}"
             if added < 0:  # The rows with gaps were shared out afresh.
                 change = f"took {counted(-added, 'row')} from it"
@@ -114,7 +114,7 @@ def parts_through(model: TreeModel, X: Any, node: int) -> Floats:
     check_node(model, node)
     growth = model.growth_
     tree = growth.tree if growth.tree.is_live[node] else growth.grown
-    return gaps.arrivals(tree, model.encode(X), node)
+    return missing_values.arrivals(tree, model.encode(X), node)
 
 
 def held_out_rows(model: TreeModel) -> Bools:

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.arithmetic import number
 from playground_core.base import Classifier
-from playground_core.checks import Array
-from playground_core.phrases import MOST_TERMS, counted, tally
-from playground_core.trees import gaps
+from playground_core.explanation.arithmetic import number
+from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.phrases import MOST_TERMS, counted, tally
+from playground_core.trees import missing_values
 from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
 from playground_core.trees.explain.every_branch import every_branch
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
 from playground_core.trees.tree import NONE, Tree
-from playground_core.working import Evidence, Line, Names, Step, Working, explain
+from playground_core.validation.checks import Array
 
 
 def one_row(model: TreeBasedModel, row: Array) -> FeatureMatrix:
@@ -26,7 +26,7 @@ def one_row(model: TreeBasedModel, row: Array) -> FeatureMatrix:
 @explain.register
 def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
     tree, matrix = model.growth_.tree, one_row(model, row)
-    ends = gaps.ends(tree, matrix)
+    ends = missing_values.ends(tree, matrix)
     if len(ends.node) > 1 and isinstance(model, Classifier):
         return every_branch(model, tree, matrix, ends, names)
     end = int(ends.node[0])

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import checks, training
 from playground_core.base import clone
-from playground_core.checks import Floats, Ints
-from playground_core.refusal import Refusal
-from playground_core.replay import steps_to_keep
-from playground_core.trees import gaps, pruning
+from playground_core.explanation.replay import steps_to_keep
+from playground_core.resources import progress
+from playground_core.trees import missing_values, pruning
 from playground_core.trees.base import PRUNINGS, Growth, TreeModel, shuffled_by_class
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import Tree
+from playground_core.validation import checks
+from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.refusal import Refusal
 
 _CONFIDENCES = (None, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.05, 0.02, 0.01, 0.001, 0.0001)
 _USUAL_VALIDATION_FRACTION = 0.3
@@ -62,7 +63,7 @@ def pruning_curve(
     settings = model.pruning_strengths()
     growth = model.growth_.pruned_before(kind, matrix, targets, settings)
     growing, strengths = growth.growing_rows(matrix, targets), _strengths(growth.tree, kind)
-    with training.part(0, len(folds) + 1):
+    with progress.part(0, len(folds) + 1):
         points = [
             (len(tree.leaves), _errors(tree, *growing).mean())
             for tree in _pruned(growth, matrix, targets, settings, kind, strengths)
@@ -72,10 +73,10 @@ def pruning_curve(
     by_fold = []
     for fold, (fitted, tested) in enumerate(folds):
         rest, part = (matrix.take(fitted), targets[:, fitted]), matrix.take(tested)
-        with training.part(fold + 1, len(folds) + 1):
+        with progress.part(fold + 1, len(folds) + 1):
             growth = model.grow(*rest).pruned_before(kind, *rest, settings)
             trees = _pruned(growth, *rest, settings, kind, strengths)
-            by_fold.append([gaps.answers(tree, part) for tree in trees])
+            by_fold.append([missing_values.answers(tree, part) for tree in trees])
     held_out = [tested for _, tested in folds]
     answers = list(map(np.vstack, zip(*by_fold, strict=True)))
     truth = targets[:, np.concatenate(held_out)]
@@ -98,7 +99,7 @@ def _dealt(order: Ints, count: int) -> list[tuple[Ints, Ints]]:
 
 
 def _errors(tree: Tree, matrix: FeatureMatrix, targets: Floats) -> Floats:
-    return pruning.row_errors(gaps.answers(tree, matrix), targets)
+    return pruning.row_errors(missing_values.answers(tree, matrix), targets)
 
 
 def _links(tree: Tree, kind: str) -> tuple[Ints, Floats]:
@@ -144,7 +145,7 @@ def _pruned(
     if kind != "confidence":
         nodes, links = _links(tree, kind)
     for index, strength in enumerate(strengths):
-        with training.part(index, len(strengths)):
+        with progress.part(index, len(strengths)):
             if kind == "confidence":
                 pruned = growth.pruned(matrix, targets, {kind: strength})
             else:
@@ -152,7 +153,7 @@ def _pruned(
                 limit = strength * (1 + pruning.ROUNDING * (1 if kind == "ccp_alpha" else -1))
                 pruned = replace(growth, tree=tree.cut(nodes[links < limit]))
                 pruned = pruned.pruned(matrix, targets, later)
-        if training.checkpoint((index + 1) / len(strengths)):
+        if progress.checkpoint((index + 1) / len(strengths)):
             raise Refusal("Time ran out for the pruning curve. Limit the depth or the rows.")
         yield pruned.tree
 
@@ -187,5 +188,5 @@ def _reduced_error_curve(model: TreeModel, matrix: FeatureMatrix, targets: Float
         counts.index(len(made)),
         model.validation_fraction,
         [np.flatnonzero(held_out)],
-        [gaps.answers(tree, validation[0]) for tree in trees],
+        [missing_values.answers(tree, validation[0]) for tree in trees],
     )

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from playground_core.arithmetic import Expression, absolute, log2, number, total
-from playground_core.checks import Array, Floats, Ints
-from playground_core.noise import without_noise
-from playground_core.phrases import MOST_TERMS, sentences, tally
+from playground_core.explanation.arithmetic import Expression, absolute, log2, number, total
+from playground_core.explanation.calculation import Line, Step
+from playground_core.explanation.phrases import MOST_TERMS, sentences, tally
+from playground_core.numerics.noise import without_noise
 from playground_core.trees.criteria import Criterion, sums_by_group
-from playground_core.working import Line, Step
+from playground_core.validation.checks import Array, Floats, Ints
 
 _MOST_VALUES = 6
 

@@ -5,14 +5,20 @@ from dataclasses import replace
 from typing import Any
 
 from playground_core.base import Classifier
-from playground_core.checks import Array
-from playground_core.phrases import counted
-from playground_core.replay import MOST_SNAPSHOTS, Replay, Snapshot, replay, steps_to_keep
-from playground_core.trees import gaps, pruning
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.phrases import counted
+from playground_core.explanation.replay import (
+    MOST_SNAPSHOTS,
+    Replay,
+    Snapshot,
+    replay,
+    steps_to_keep,
+)
+from playground_core.trees import missing_values, pruning
 from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
 from playground_core.trees.tree import NONE, Stop, Tree
-from playground_core.working import Names
+from playground_core.validation.checks import Array
 
 _MOST_CUTS_SHOWN = 24
 
@@ -33,7 +39,9 @@ def _replay_tree(model: TreeModel, X: Array, y: Array | None, names: Names) -> R
         tree = state.growth_.tree
         loss = float(pruning.leaf_errors(tree)[tree.leaves].sum())
         if growing[0].has_gaps:  # A row in several leaves is right or wrong as a whole.
-            loss = float(pruning.row_errors(gaps.answers(tree, growing[0]), growing[1]).mean())
+            loss = float(
+                pruning.row_errors(missing_values.answers(tree, growing[0]), growing[1]).mean()
+            )
         size = counted(len(tree.leaves), "leaf", "leaves")
         snapshots.append(Snapshot(state, step, loss, f"{caption} Now {size}.", stages))
 

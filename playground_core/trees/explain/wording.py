@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from playground_core.arithmetic import SHOWN_DIGITS, show
 from playground_core.base import Classifier
-from playground_core.checks import Floats
-from playground_core.phrases import counted, listed
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.phrases import counted, listed
+from playground_core.formatting import SHOWN_DIGITS, show
 from playground_core.trees.base import TreeModel
 from playground_core.trees.fast.c45 import C45Splitter
 from playground_core.trees.pruning import Cut
 from playground_core.trees.tree import NONE, Stop, Tree
-from playground_core.working import Names
+from playground_core.validation.checks import Floats
 
 MOST_CATEGORIES_LISTED = 6
 _SHORT_DIGITS = 6

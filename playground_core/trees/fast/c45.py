@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from playground_core import training
-from playground_core.checks import Floats, Ints
+from playground_core.resources import progress
 from playground_core.trees.criteria import split_information
 from playground_core.trees.fast import categories
 from playground_core.trees.fast.splitters import Candidates, Splitter
 from playground_core.trees.fast.thresholds import Level, midpoints
 from playground_core.trees.inputs import FeatureMatrix
+from playground_core.validation.checks import Floats, Ints
 
 
 class C45Splitter(Splitter):
@@ -32,7 +32,7 @@ class C45Splitter(Splitter):
         size = level.size
         found = Candidates.none(np.arange(len(matrix.values))[:, None].repeat(len(size), axis=1))
         for feature, cells in enumerate(matrix.values):
-            training.checkpoint(level.done)
+            progress.checkpoint(level.done)
             known = level.keeping(~np.isnan(cells[level.rows]))
             if not (usable := known.n_rows >= 2).any():
                 continue

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground_core.checks import Floats, Ints
 from playground_core.trees.criteria import (
     TIE,
     Criterion,
@@ -13,8 +12,9 @@ from playground_core.trees.criteria import (
     sums_by_group,
 )
 from playground_core.trees.fast.thresholds import Level, scan
-from playground_core.trees.gaps import SLIVER
+from playground_core.trees.missing_values import SLIVER
 from playground_core.trees.tree import Routes
+from playground_core.validation.checks import Floats, Ints
 
 # 8 categories can be divided in 127 ways, and each further one doubles that.
 MOST_TO_TRY_EVERY_SUBSET = 8

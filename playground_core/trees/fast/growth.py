@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core import checks, training
-from playground_core.checks import Array, Bools, Floats, Ints
+from playground_core.resources import progress
 from playground_core.trees.criteria import TIE, Criterion, Summary
 from playground_core.trees.fast.splitters import Splits, Splitter
 from playground_core.trees.fast.thresholds import Level, rows_at
-from playground_core.trees.gaps import SLIVER, known_shares, share_out
 from playground_core.trees.inputs import FeatureMatrix, as_labels
+from playground_core.trees.missing_values import SLIVER, known_shares, share_out
 from playground_core.trees.pruning import best_first
 from playground_core.trees.tree import Routes, Stop, Tree, lay_out, take_branch
+from playground_core.validation import checks
+from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # Gaps multiply the rows at every level. This many parts × classes keep a scan within 200 MB.
 MOST_TERMS = 3_000_000
@@ -158,7 +159,7 @@ def grow(
         n_rows = np.bincount(node, None, n_nodes) if weighted else nodes.size.astype(np.intp)
         stop = stops.before_search(nodes, nodes.size + SLIVER if matrix.has_gaps else n_rows, depth)
         done = 1 - len(node) / n_entries
-        if depth and training.checkpoint(done):
+        if depth and progress.checkpoint(done):
             stop[stop == 0] = Stop.TIME
         levels.append((nodes, stop))
         is_open, moments = np.logical_not(stop), nodes.moments

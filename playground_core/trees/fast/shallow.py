@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.checks import Floats, Ints
 from playground_core.trees.criteria import TIE
 from playground_core.trees.fast.thresholds import midpoints
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import Stop, Tree, lay_out
+from playground_core.validation.checks import Floats, Ints
 
 # A level of the engine costs about as much as this many nodes here, and one more for these rows.
 _NODES_PER_LEVEL, _ROWS_PER_NODE = 7, 400

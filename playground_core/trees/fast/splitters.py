@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core import training
-from playground_core.checks import Bools, Floats, Ints
+from playground_core.resources import progress
 from playground_core.trees.criteria import Criterion, split_information
 from playground_core.trees.fast import categories
 from playground_core.trees.fast.thresholds import Level, Scan, midpoints, scan
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import NO_ROUTES, NONE, Routes
+from playground_core.validation.checks import Bools, Floats, Ints
 
 # How many running sums one scan may hold.
 _SCAN_SIZE = 200_000
@@ -121,13 +121,13 @@ class Splitter:
         found, step = Candidates.none(features), max(1, _SCAN_SIZE // level.terms.size)
         for first in range(0, len(features), step):
             if first:
-                training.checkpoint(level.done)
+                progress.checkpoint(level.done)
             tried = slice(first, first + step)
             # Text is scanned along with any numbers beside it, and then scored again below.
             if not matrix.is_text[features[tried]].all():
                 self._try_thresholds(found, tried, matrix, level, in_full)
         for column in np.unique(features[matrix.is_text[features]]).tolist():
-            training.checkpoint(level.done)
+            progress.checkpoint(level.done)
             self._try_categories(found, column, matrix, level)
         return found
 

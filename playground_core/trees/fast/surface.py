@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.checks import Array, Floats, Ints
 from playground_core.trees.tree import NONE, Tree, narrow_type
+from playground_core.validation.checks import Array, Floats, Ints
 
 
 def bounds(tree: Tree, thresholds: Array, far: float) -> Array:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.checks import Array, Bools, Floats, Ints
 from playground_core.trees.criteria import TIE, Criterion
-from playground_core.trees.gaps import SLIVER
+from playground_core.trees.missing_values import SLIVER
+from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 
 class Level(NamedTuple):

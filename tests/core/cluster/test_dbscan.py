@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from sklearn import cluster as reference
 
-from playground_core import training
 from playground_core.cluster import DBSCAN, k_distances
 from playground_core.distances import METRICS
-from playground_core.replay import MOST_SNAPSHOTS, replay
-from playground_core.working import Names
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
+from playground_core.resources import progress
 from tests.core.neighbors.support import (
     assert_same_surface,
     awkward_tables,
@@ -70,14 +70,14 @@ def test_a_border_point_that_two_clusters_reach_is_pointed_out():
 
 def test_all_noise_is_said():
     X, _ = blobs()
-    with pytest.warns(training.FitWarning, match="Raise ε"):
+    with pytest.warns(progress.FitWarning, match="Raise ε"):
         model = DBSCAN(1e-6).fit(X)
     assert checked_working(model, X[0]).prediction == -1
     assert_same_surface(model, *grid_over(X))
 
 
 def test_running_out_of_time_is_said():
-    with training.watch(seconds=-1):
+    with progress.watch(seconds=-1):
         model = DBSCAN().fit(blobs(2000)[0])
     assert not model.converged_
     assert "Time ran out" in model.notes_[0]

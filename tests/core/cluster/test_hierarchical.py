@@ -8,10 +8,10 @@ from sklearn import cluster, metrics
 
 from playground_core import AgglomerativeClustering
 from playground_core.distances import pairwise_distances
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.training_steps import training_sums
 from playground_core.metrics import adjusted_rand_score, silhouette_samples
-from playground_core.sums import training_sums
-from playground_core.working import Names
-from tests.working_checks import assert_reaches, checked_sums, printed
+from tests.explanation_checks import assert_reaches, checked_sums, printed
 
 LINE = [[0], [1], [3], [7]]
 HEIGHTS = {

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import cluster as reference
 
-from playground_core import training
 from playground_core.cluster import KMeans, silhouette_step
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
 from playground_core.metrics import adjusted_rand_score, silhouette_samples
-from playground_core.replay import MOST_SNAPSHOTS, replay
-from playground_core.working import Names
+from playground_core.resources import progress
 from tests.core.neighbors.support import (
     assert_same_surface,
     awkward_tables,
@@ -61,7 +61,7 @@ def test_an_empty_cluster_is_reseeded(far):
 
 @pytest.mark.parametrize("init", ["k-means++", "random", [[1], [2], [3]]])
 def test_fewer_distinct_points_than_clusters_is_said(init):
-    with pytest.warns(training.FitWarning, match="only 2 distinct points"):
+    with pytest.warns(progress.FitWarning, match="only 2 distinct points"):
         model = KMeans(3, init=init).fit(np.c_[[2, 2, 2, 9, 9]])
     assert model.labels_.tolist() == [0, 0, 0, 1, 1]
     assert (model.inertia_, model.converged_, model.cluster_centers_.shape) == (0, True, (3, 1))
@@ -107,7 +107,7 @@ def test_a_tied_row_goes_to_the_first_centroid():
 )
 def test_an_early_stop_is_said_and_can_be_replayed(max_iter, seconds, cause):
     X, _ = blobs()
-    with training.watch(seconds=seconds):
+    with progress.watch(seconds=seconds):
         model = KMeans(8, max_iter=max_iter, n_init=3, random_state=0).fit(X)
     assert not model.converged_
     assert cause in model.notes_[0]

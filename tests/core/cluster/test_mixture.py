@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import mixture as reference
 
-from playground_core import training
 from playground_core.cluster import GaussianMixture, full_covariances
 from playground_core.cluster.mixture import COVARIANCE_TYPES
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
 from playground_core.metrics import adjusted_rand_score
-from playground_core.replay import MOST_SNAPSHOTS, replay
-from playground_core.working import Names
+from playground_core.resources import progress
 from tests.core.neighbors.support import awkward_tables, blobs, checked_working, lines_of
 
 every_type = pytest.mark.parametrize("covariance_type", COVARIANCE_TYPES)
@@ -73,7 +73,7 @@ def test_collinear_columns_of_huge_values_are_fitted():
 
 
 def test_fewer_distinct_points_than_clusters_is_said_once():
-    with pytest.warns(training.FitWarning, match="only 2 distinct points") as warned:
+    with pytest.warns(progress.FitWarning, match="only 2 distinct points") as warned:
         model = GaussianMixture(3).fit(np.c_[[2, 2, 2, 9, 9]])
     assert len(warned) == 1
     assert model.labels_.tolist() == [0, 0, 0, 1, 1]
@@ -88,7 +88,7 @@ def test_a_cluster_of_no_width_needs_reg_covar():
     ("max_iter", "seconds", "cause"), [(1, np.inf, "Raise max_iter"), (100, -1, "Time ran out")]
 )
 def test_an_early_stop_is_said(max_iter, seconds, cause):
-    with training.watch(seconds=seconds):
+    with progress.watch(seconds=seconds):
         model = GaussianMixture(3, max_iter=max_iter, random_state=0).fit(blobs()[0])
     assert not model.converged_
     assert cause in model.notes_[0]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from playground_core.lab.catalogue.sources import SOURCES
+from playground_core.lab.catalogue.data.sources import SOURCES
 
 ROWS = 10_000
 GENERATED = [source for source in SOURCES.values() if source.maker or source.credit == "Generated"]

@@ -3,9 +3,9 @@ import pytest
 from sklearn import decomposition
 
 from playground_core import PCA
-from playground_core.sums import training_sums
-from playground_core.working import Names, explain
-from tests.working_checks import assert_reaches, checked_sums, printed
+from playground_core.explanation.calculation import Names, explain
+from playground_core.explanation.training_steps import training_sums
+from tests.explanation_checks import assert_reaches, checked_sums, printed
 
 FOUR = np.array([[1, 2], [2, 1], [4, 5], [5, 4]])
 

@@ -4,9 +4,9 @@ from sklearn import discriminant_analysis as theirs
 
 from playground_core import LinearDiscriminantAnalysis as LDA
 from playground_core import QuadraticDiscriminantAnalysis as QDA
-from playground_core.sums import training_sums
-from playground_core.working import Names, explain
-from tests.working_checks import checked_sums, printed
+from playground_core.explanation.calculation import Names, explain
+from playground_core.explanation.training_steps import training_sums
+from tests.explanation_checks import checked_sums, printed
 
 AB = list("aaabbb")
 both = pytest.mark.parametrize("kind", [LDA, QDA])

@@ -5,11 +5,11 @@ from sklearn import ensemble, tree
 from playground_core import AdaBoostClassifier, decision_surface
 from playground_core.datasets import make_blobs, make_moons
 from playground_core.ensembles import fast, round_table, staged_errors, vote_margins
-from playground_core.replay import replay
-from playground_core.sums import training_sums
-from playground_core.surface import plain_surface
-from playground_core.working import Names, explain
-from tests.working_checks import checked_sums, printed
+from playground_core.explanation.calculation import Names, explain
+from playground_core.explanation.replay import replay
+from playground_core.explanation.training_steps import training_sums
+from playground_core.numerics.surface import plain_surface
+from tests.explanation_checks import checked_sums, printed
 
 X8, Y8, NAMES = np.arange(1.0, 9)[:, None], [1, 1, 1, 0, 0, 1, 0, 0], Names(["x"])
 

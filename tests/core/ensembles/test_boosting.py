@@ -3,14 +3,14 @@ import pytest
 from sklearn import ensemble as reference
 from sklearn.metrics import log_loss, mean_squared_error
 
-from playground_core import training
 from playground_core.datasets import make_blobs
 from playground_core.ensembles import (
     GradientBoostingClassifier,
     GradientBoostingRegressor,
     staged_loss,
 )
-from playground_core.surface import decision_surface, grid_points, response
+from playground_core.numerics.surface import decision_surface, grid_points, response
+from playground_core.resources import progress
 from tests.tree_cases import PLAY, WEATHER, XOR, noisy
 
 TASKS = [
@@ -66,7 +66,7 @@ def test_too_high_a_rate_is_called_divergence(rate):
 
 
 def test_boosting_that_runs_out_of_time_keeps_its_stages():
-    with training.watch(seconds=-1):
+    with progress.watch(seconds=-1):
         model = GradientBoostingClassifier().fit(*noisy(0))
     assert (model.converged_, model.n_iter_) == (False, 1)
     assert "1 of 100 stages" in model.notes_[0]

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from sklearn import ensemble as reference
 
-from playground_core import training
 from playground_core.ensembles import (
     RandomForestClassifier,
     RandomForestRegressor,
@@ -14,9 +13,10 @@ from playground_core.ensembles import (
     fast,
     out_of_bag_curve,
 )
-from playground_core.surface import decision_surface, grid_points, plain_surface, response
+from playground_core.explanation.calculation import Names
+from playground_core.numerics.surface import decision_surface, grid_points, plain_surface, response
+from playground_core.resources import progress
 from playground_core.trees import DecisionTreeClassifier, tree_nodes, why_this_split
-from playground_core.working import Names
 from tests.tree_cases import NAMES, XOR, degenerate, mixed, noisy
 
 TASKS = [(RandomForestClassifier, 2), (RandomForestClassifier, 4), (RandomForestRegressor, 0)]
@@ -139,7 +139,7 @@ def test_a_member_does_not_pretend_to_have_seen_every_row():
 
 def test_a_forest_that_runs_out_of_time_keeps_its_trees():
     X, y = noisy(0)
-    with training.watch(seconds=-1):
+    with progress.watch(seconds=-1):
         model = RandomForestClassifier(oob_score=True, random_state=0).fit(X, y)
     assert not model.converged_
     assert f"{len(model.estimators_)} of 100 trees" in model.notes_[0]

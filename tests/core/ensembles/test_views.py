@@ -15,9 +15,9 @@ from playground_core.ensembles import (
     RandomForestRegressor,
 )
 from playground_core.ensembles.forest import ForestModel
-from playground_core.replay import MOST_SNAPSHOTS, replay
-from playground_core.surface import decision_surface, plain_surface, response
-from playground_core.working import explain
+from playground_core.explanation.calculation import explain
+from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
+from playground_core.numerics.surface import decision_surface, plain_surface, response
 from tests.tree_cases import (
     NAMES,
     XOR,

@@ -6,12 +6,12 @@ import pytest
 from scipy import optimize, special, stats
 
 from playground_core import Lasso, LinearRegression, LogisticRegression, Ridge
+from playground_core.explanation.calculation import Working
 from playground_core.inference import coefficient_table
 from playground_core.inference.distributions import critical_value, two_sided_p
 from playground_core.inference.explain import coefficient_steps
 from playground_core.preprocessing import PolynomialFeatures, make_pipeline
-from playground_core.working import Working
-from tests.working_checks import checked_sums
+from tests.explanation_checks import checked_sums
 
 FIVE, HEIGHTS = np.arange(1.0, 6)[:, None], np.array([2, 4, 5, 4, 5])
 RNG = np.random.default_rng(0)

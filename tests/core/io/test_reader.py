@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground_core.io import read_table
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 
 pytestmark = pytest.mark.filterwarnings("error")
 

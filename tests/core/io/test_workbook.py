@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground_core.io import limits, read_table
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 
 SHEET = "xl/worksheets/sheet1.xml"
 SMALL = [["x", "y"], [1, 2], [3, 4]]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from playground_core import training
 from playground_core.linear import GradientDescentRegressor, LinearRegression
+from playground_core.resources import progress
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(50, 2))
@@ -63,7 +63,7 @@ def test_mini_batches_step_once_a_batch_and_follow_the_seed():
 
 
 def test_it_stops_when_time_is_up():
-    with training.watch(seconds=-1):
+    with progress.watch(seconds=-1):
         model = GradientDescentRegressor().fit(X, Y)
     assert (model.n_iter_, model.converged_) == (1, False)
 

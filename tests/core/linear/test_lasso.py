@@ -5,9 +5,9 @@ import pytest
 from sklearn import linear_model
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from playground_core import training
 from playground_core.base import clone
 from playground_core.linear import ElasticNet, Lasso, Ridge, regularisation_path
+from playground_core.resources import progress
 
 
 def powers(low, high, rows, features=1, degree=15):
@@ -85,7 +85,7 @@ def test_more_features_than_rows_agrees_with_scikit_learn():
 
 def test_running_out_of_steps_or_time_is_reported():
     X, y = powers(0, 10, 60)
-    with training.watch(seconds=-1):
+    with progress.watch(seconds=-1):
         hurried = Lasso(1e-6).fit(X, y)
     for model in (hurried, Lasso(1e-6, max_iter=1).fit(X, y)):
         assert not model.converged_

@@ -3,7 +3,7 @@ import pytest
 from sklearn import linear_model
 
 from playground_core.linear import ElasticNet, Lasso, LinearRegression, Ridge
-from playground_core.training import FitWarning
+from playground_core.resources.progress import FitWarning
 
 # NIST Statistical Reference Datasets for linear least squares (public domain). y comes first.
 # Norris, J., NIST: Calibration of Ozone Monitors.

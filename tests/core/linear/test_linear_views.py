@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from sklearn.datasets import make_blobs
 
 from playground_core.base import clone
+from playground_core.explanation.calculation import Names, explain
+from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
 from playground_core.linear import (
     ElasticNet,
     GradientDescentRegressor,
@@ -15,9 +17,7 @@ from playground_core.linear import (
     LogisticRegression,
     Ridge,
 )
-from playground_core.replay import MOST_SNAPSHOTS, replay
-from playground_core.surface import decision_surface, plain_surface
-from playground_core.working import Names, explain
+from playground_core.numerics.surface import decision_surface, plain_surface
 from tests.calculator import is_calculated
 
 MODELS = [

@@ -5,8 +5,8 @@ from sklearn.datasets import make_blobs, make_classification, make_moons
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import PolynomialFeatures, scale
 
-from playground_core import training
 from playground_core.linear import LogisticRegression
+from playground_core.resources import progress
 
 
 def overlapping(classes):
@@ -168,10 +168,10 @@ def test_a_point_on_the_boundary_goes_to_the_first_class():
 
 def test_progress_only_rises_and_the_fit_stops_when_time_is_up():
     X, y, reports = *overlapping(3), []
-    with training.watch(reports.append):
+    with progress.watch(reports.append):
         LogisticRegression("l1").fit(X, y)
     assert reports == sorted(reports) != []
-    with training.watch(seconds=-1):
+    with progress.watch(seconds=-1):
         model = LogisticRegression().fit(X, y)
     assert "did not converge" in model.notes_[0]
 

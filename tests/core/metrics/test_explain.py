@@ -5,7 +5,7 @@ import pytest
 from sklearn import metrics
 
 from playground_core.metrics.explain import explain_amounts, explain_classes, explain_ranking
-from tests.working_checks import checked_sums
+from tests.explanation_checks import checked_sums
 
 
 def lines(found):

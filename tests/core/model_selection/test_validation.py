@@ -5,7 +5,7 @@ from sklearn import model_selection as reference
 from sklearn import naive_bayes, neighbors, pipeline, preprocessing
 from sklearn.datasets import load_iris
 
-from playground_core import LogisticRegression, training
+from playground_core import LogisticRegression
 from playground_core.model_selection import (
     GridSearchCV,
     KFold,
@@ -18,6 +18,7 @@ from playground_core.model_selection.scoring import SCORERS
 from playground_core.naive_bayes import GaussianNB
 from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from playground_core.preprocessing import StandardScaler, make_pipeline
+from playground_core.resources import progress
 from tests.core.neighbors.support import blobs
 
 X, y = blobs(90, groups=2)
@@ -100,7 +101,7 @@ def test_grid_search_agrees_with_scikit_learn():
 
 
 def test_a_refused_fit_has_no_score_and_cannot_win():
-    with pytest.warns(training.FitWarning, match="3 of 6 fits"):
+    with pytest.warns(progress.FitWarning, match="3 of 6 fits"):
         search = GridSearchCV(OURS, {K: [500, 3]}, cv=3).fit(X, y)
     assert np.isnan(search.cv_results_["mean_test_score"][0])
     assert search.best_params_ == {K: 3}
@@ -119,7 +120,7 @@ def test_bad_options_are_named(options):
 
 def test_progress_rises_to_the_end():
     reports = []
-    with training.watch(reports.append):
+    with progress.watch(reports.append):
         validation_curve(OURS, X, y, param_name=K, param_range=[1, 3])
     assert np.diff(reports).min() > -1e-12
     assert reports[0] < 0.1
@@ -127,6 +128,6 @@ def test_progress_rises_to_the_end():
 
 
 def test_folds_that_time_does_not_allow_have_no_score():
-    with training.watch(seconds=-1):
+    with progress.watch(seconds=-1):
         scores = cross_val_score(OURS, X, y, cv=3)
     assert np.isnan(scores).tolist() == [False, True, True]

@@ -6,7 +6,7 @@ from sklearn import naive_bayes
 
 from playground_core import GaussianNB, MixedNB, explain, explain_training
 from playground_core.datasets.tables import weather
-from tests.working_checks import assert_reaches, checked_sums, printed
+from tests.explanation_checks import assert_reaches, checked_sums, printed
 
 TABLE = pd.DataFrame(weather(numeric=True))
 X, Y = TABLE[["outlook", "temperature", "humidity", "windy"]], TABLE.play

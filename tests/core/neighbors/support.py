@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from playground_core.surface import decision_surface, plain_surface
-from playground_core.working import Names, explain
+from playground_core.explanation.calculation import Names, explain
+from playground_core.numerics.surface import decision_surface, plain_surface
 from tests.calculator import is_calculated
 
 

@@ -11,7 +11,7 @@ from playground_core.neighbors import (
     KNeighborsRegressor,
     leave_one_out_answers,
 )
-from playground_core.surface import decision_surface
+from playground_core.numerics.surface import decision_surface
 from tests.core.neighbors.support import (
     assert_same_surface,
     awkward_tables,

@@ -2,14 +2,15 @@ import numpy as np
 import pytest
 from sklearn import neural_network
 
-from playground_core import MLPClassifier, MLPRegressor, training
+from playground_core import MLPClassifier, MLPRegressor
 from playground_core.datasets import make_blobs, make_moons
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.replay import replay
+from playground_core.explanation.training_steps import training_sums
 from playground_core.neural.network import ACTIVATIONS, OUTPUTS, Network, flat
-from playground_core.refusal import Refusal
-from playground_core.replay import replay
-from playground_core.sums import training_sums
-from playground_core.working import Names
-from tests.working_checks import assert_reaches, checked_sums, printed
+from playground_core.resources import progress
+from playground_core.validation.refusal import Refusal
+from tests.explanation_checks import assert_reaches, checked_sums, printed
 
 X, CLASSES = make_moons(50, noise=0.3, random_state=0)
 TARGETS = {
@@ -112,7 +113,7 @@ def test_settling_on_a_constant_is_not_called_converged():
 
 
 def test_it_keeps_what_it_has_when_the_time_is_up():
-    with training.watch(seconds=0):
+    with progress.watch(seconds=0):
         model = MLPClassifier(**USUAL).fit(X, CLASSES)
     assert (model.n_iter_, model.converged_) == (1, False)
 

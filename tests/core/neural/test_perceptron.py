@@ -7,13 +7,13 @@ from sklearn import linear_model
 
 from playground_core import Perceptron
 from playground_core.datasets import make_blobs
-from playground_core.linalg import standardise
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.replay import replay
+from playground_core.explanation.training_steps import training_sums
 from playground_core.neural import Corrections
 from playground_core.neural.separability import is_separable
-from playground_core.replay import replay
-from playground_core.sums import training_sums
-from playground_core.working import Names
-from tests.working_checks import assert_reaches, checked_sums, printed
+from playground_core.numerics.linalg import standardise
+from tests.explanation_checks import assert_reaches, checked_sums, printed
 
 X, Y = np.array([[2, 1], [0, 2], [3, 3], [1, 4]]), [1, -1, 1, -1]
 NAMES = Names(["x₁", "x₂"])

@@ -8,6 +8,7 @@ from playground_core.base import clone
 from playground_core.cluster import KMeans
 from playground_core.naive_bayes import GaussianNB, MultinomialNB
 from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from playground_core.numerics.surface import decision_surface
 from playground_core.preprocessing import (
     CountVectorizer,
     MinMaxScaler,
@@ -16,7 +17,6 @@ from playground_core.preprocessing import (
     StandardScaler,
     make_pipeline,
 )
-from playground_core.surface import decision_surface
 from tests.core.neighbors.support import assert_same_surface, blobs, grid_over
 
 X, y = blobs()

@@ -9,7 +9,7 @@ from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import PolynomialFeatures
 
-from playground_core import training
+from playground_core.resources import progress
 from playground_core.svm import SVC, SVR
 
 MOONS = make_moons(150, noise=0.3, random_state=0)
@@ -204,7 +204,7 @@ def test_regression_works_in_any_unit_of_the_target():
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 @pytest.mark.parametrize("kind", [SVC, SVR])
 def test_running_out_of_steps_or_time_is_reported(kind, kernel):
-    with training.watch(seconds=-1):
+    with progress.watch(seconds=-1):
         hurried = kind(100, kernel=kernel).fit(*MOONS)
     for model in (hurried, kind(100, kernel=kernel, max_iter=3).fit(*MOONS)):
         assert not model.converged_

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from sklearn.datasets import make_blobs
 
 from playground_core.base import clone
-from playground_core.replay import MOST_SNAPSHOTS, replay
-from playground_core.surface import decision_surface, grid_points, plain_surface
+from playground_core.explanation.calculation import Names, explain
+from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
+from playground_core.numerics.surface import decision_surface, grid_points, plain_surface
 from playground_core.svm import SVC, SVR
-from playground_core.working import Names, explain
 from tests.calculator import is_calculated
 
 MODELS = [

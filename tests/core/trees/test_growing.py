@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import tree as reference
 
-from playground_core import training
+from playground_core.resources import progress
 from playground_core.trees import (
     C45Classifier,
     DecisionTreeClassifier,
@@ -169,7 +169,7 @@ def test_a_tree_2000_levels_deep_fits_predicts_and_pickles():
 
 def test_a_fit_that_runs_out_of_time_keeps_what_it_has():
     X, y = noisy(0)
-    with training.watch(seconds=-1):
+    with progress.watch(seconds=-1):
         model = DecisionTreeClassifier().fit(X, y)
     assert (model.converged_, model.get_depth()) == (False, 1)
     assert "Time ran out" in model.notes_[0]

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground_core.base import clone
+from playground_core.explanation.calculation import Names
 from playground_core.trees import (
     C45Classifier,
     DecisionTreeClassifier,
@@ -19,7 +20,6 @@ from playground_core.trees import (
     why_this_split,
 )
 from playground_core.trees.explain.wording import read_number, threshold_text
-from playground_core.working import Names
 from tests.tree_cases import (
     NAMES,
     PLAY,

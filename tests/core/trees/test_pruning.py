@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import tree as reference
 
-from playground_core import training
 from playground_core.base import clone
+from playground_core.resources import progress
 from playground_core.trees import (
     C45Classifier,
     DecisionTreeClassifier,
@@ -218,6 +218,6 @@ def test_regression_has_no_pessimistic_curve():
 def test_a_curve_that_runs_out_of_time_is_refused_and_leaves_the_model_alone():
     X, y = noisy(0)
     model = C45Classifier().fit(X, y)
-    with training.watch(seconds=-1), pytest.raises(ValueError, match="Time ran out"):
+    with progress.watch(seconds=-1), pytest.raises(ValueError, match="Time ran out"):
         pruning_curve(model, X, y, "ccp_alpha")
     assert model.converged_

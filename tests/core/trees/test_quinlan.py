@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
+from playground_core.explanation.calculation import Names
 from playground_core.trees import (
     C45Classifier,
     DecisionTreeClassifier,
@@ -12,7 +13,6 @@ from playground_core.trees import (
     tree_rules,
     why_this_split,
 )
-from playground_core.working import Names
 from tests.tree_cases import NAMES, NUMERIC_WEATHER, PLAY, WEATHER, WEATHER_NAMES, XOR
 
 WEATHER_RULES = [

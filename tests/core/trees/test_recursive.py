@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground_core.ensembles import GradientBoostingRegressor
-from playground_core.surface import decision_surface, grid_points, response
+from playground_core.numerics.surface import decision_surface, grid_points, response
 from playground_core.trees import (
     DecisionTreeClassifier,
     DecisionTreeRegressor,

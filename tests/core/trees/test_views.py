@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground_core.base import clone
-from playground_core.replay import MOST_SNAPSHOTS, replay
-from playground_core.surface import decision_surface, plain_surface, response
+from playground_core.explanation.calculation import explain
+from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
+from playground_core.numerics.surface import decision_surface, plain_surface, response
 from playground_core.trees import (
     C45Classifier,
     DecisionTreeClassifier,
@@ -17,7 +18,6 @@ from playground_core.trees import (
     rows_through,
 )
 from playground_core.trees.explain.wording import read_number
-from playground_core.working import explain
 from tests.tree_cases import (
     NAMES,
     XOR,

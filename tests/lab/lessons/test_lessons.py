@@ -9,39 +9,39 @@ from playground_core.lab import lessons
 from playground_core.lab.lessons import all_lessons, find_step
 from playground_core.lab.state import events
 from tests.lab.app import App
-from tests.lab.lessons import (
-    adaboost_claims,
-    cluster_claims,
-    discriminant_claims,
-    gap_claims,
-    hierarchy_claims,
-    inference_claims,
-    mixed_bayes_claims,
-    neighbour_claims,
-    neural_claims,
-    pca_claims,
-    probability_claims,
-    regression_claims,
-    svm_claims,
-    tree_claims,
+from tests.lab.lessons.claims import (
+    adaboost,
+    cluster,
+    discriminant,
+    hierarchy,
+    inference,
+    missing_values,
+    mixed_bayes,
+    neighbour,
+    neural,
+    pca,
+    probability,
+    regression,
+    svm,
+    tree,
 )
-from tests.lab.lessons.claims import Step
+from tests.lab.lessons.claims.checks import Step
 
 CHECKS = {
-    **regression_claims.CHECKS,
-    **probability_claims.CHECKS,
-    **discriminant_claims.CHECKS,
-    **neighbour_claims.CHECKS,
-    **svm_claims.CHECKS,
-    **neural_claims.CHECKS,
-    **tree_claims.CHECKS,
-    **adaboost_claims.CHECKS,
-    **gap_claims.CHECKS,
-    **mixed_bayes_claims.CHECKS,
-    **cluster_claims.CHECKS,
-    **hierarchy_claims.CHECKS,
-    **inference_claims.CHECKS,
-    **pca_claims.CHECKS,
+    **regression.CHECKS,
+    **probability.CHECKS,
+    **discriminant.CHECKS,
+    **neighbour.CHECKS,
+    **svm.CHECKS,
+    **neural.CHECKS,
+    **tree.CHECKS,
+    **adaboost.CHECKS,
+    **missing_values.CHECKS,
+    **mixed_bayes.CHECKS,
+    **cluster.CHECKS,
+    **hierarchy.CHECKS,
+    **inference.CHECKS,
+    **pca.CHECKS,
 }
 STEPS = {
     f"{id}.{number}": step
@@ -120,7 +120,9 @@ def test_an_address_that_names_no_step_finds_nothing(address):
 
 
 def test_every_lesson_file_has_one_place_in_the_course():
-    names = [file.name for file in files(lessons).iterdir() if file.name.endswith(".toml")]
+    names = [
+        file.name for file in (files(lessons) / "course").iterdir() if file.name.endswith(".toml")
+    ]
     assert sorted(names) == sorted(f"{id}.toml" for ids in lessons.COURSE.values() for id in ids)
 
 

@@ -11,7 +11,7 @@ from playground_core.lab.lessons import all_lessons, formats
 from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
 from playground_core.lab.state.backup import write_backup
-from playground_core.lab.state.files import receive
+from playground_core.lab.state.handlers.files import receive
 from tests import tables
 from tests.lab.app import App, as_sent
 
@@ -59,7 +59,7 @@ def test_it_opens_like_a_built_in_lesson(way):
 
 def test_the_file_is_versioned_and_in_the_built_in_format():
     content = tomllib.loads(written().download("Save lesson"))
-    built_in = files("playground_core.lab.lessons")
+    built_in = files("playground_core.lab.lessons") / "course"
     raw = (built_in / "xor.toml").read_bytes()
     usual = tomllib.loads(raw.decode())
     assert content.keys() == usual.keys() | {"format", "version"}

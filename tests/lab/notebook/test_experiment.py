@@ -6,7 +6,7 @@ import pytest
 from playground_core import SVC, Experiment
 from playground_core.datasets import make_moons
 from playground_core.model_selection import train_test_split
-from playground_core.training import FitWarning
+from playground_core.resources.progress import FitWarning
 from tests.experiments import csv_bytes, shop, typed
 
 TABLE = csv_bytes(shop())

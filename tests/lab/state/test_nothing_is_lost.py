@@ -7,8 +7,8 @@ import numpy as np
 import openpyxl
 import pytest
 
-from playground_core.lab.experiment import link
-from playground_core.lab.experiment.migration import VERSION
+from playground_core.lab.experiment.recipe import link
+from playground_core.lab.experiment.recipe.migration import VERSION
 from playground_core.lab.lessons import all_lessons
 from playground_core.lab.state import events, history
 from playground_core.lab.state.apply import apply

@@ -10,10 +10,10 @@ import pytest
 
 from playground_core import Experiment
 from playground_core.lab.catalogue import ENTRIES
-from playground_core.lab.experiment import link, saved
+from playground_core.lab.experiment.recipe import link, saved
 from playground_core.lab.state import events
-from playground_core.lab.state.sharing import shared_recipe
-from playground_core.refusal import Refusal
+from playground_core.lab.state.handlers.sharing import shared_recipe
+from playground_core.validation.refusal import Refusal
 from tests.lab.app import App
 from tests.lab.state.walk import random_event
 

@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 
 import pytest
 
-from playground_core.lab.experiment import link
+from playground_core.lab.experiment.recipe import link
 from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
 from playground_core.lab.state.backup import write_backup
-from playground_core.lab.state.navigation import address
+from playground_core.lab.state.handlers.navigation import address
 from playground_core.lab.state.state import PAGES, State
 from playground_core.lab.state.tables import Tables
 from tests import tables

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from playground_core import GradientDescentRegressor, KMeans, LogisticRegression
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 from tests.lab.app import App, with_table
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from playground_core.datasets import tables
-from playground_core.lab.views.panels.why import probed_row
+from playground_core.lab.views.panels.why.prediction import probed_row
 from tests.lab.app import App, with_table
 
 WEATHER = {name: list(map(str, cells)) for name, cells in tables.weather().items() if name != "day"}

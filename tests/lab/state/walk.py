@@ -1,7 +1,8 @@
 """Random events from all that the screen offers."""
 
 from playground_core.lab.lessons import all_lessons
-from playground_core.lab.state import events, files
+from playground_core.lab.state import events
+from playground_core.lab.state.handlers import files
 from playground_core.lab.state.state import PAGES
 from playground_core.lab.views.blocks import FileBox
 from tests.lab.app import as_sent

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from playground_core.lab.catalogue import ENTRIES
+from playground_core.lab.catalogue.models.trees import PRUNINGS
 from playground_core.lab.catalogue.numerals import parse_number
-from playground_core.lab.catalogue.trees import PRUNINGS
 from tests.lab.app import App
 
 TABLES = {

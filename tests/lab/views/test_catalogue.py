@@ -4,8 +4,8 @@ import pytest
 
 from playground_core.lab.catalogue import ENTRIES
 from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.catalogue.sources import sources_for
-from playground_core.lab.experiment.page_controls import own_controls
+from playground_core.lab.catalogue.data.sources import sources_for
+from playground_core.lab.experiment.recipe.page_controls import own_controls
 from tests.lab.app import App
 
 each_entry = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entry.task}-{entry.id}")

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from playground_core.lab.state import events
-from playground_core.lab.views.panels import sums
+from playground_core.lab.views.panels.play import steps
 from tests.experiments import for_entries, typed
 from tests.lab.app import App
 
@@ -32,8 +32,8 @@ def everything_printed(entry, columns, scaling):
     small = {"model.n_estimators": 2, "model.max_iter": 20, "model.n_init": 1}
     app.do(events.Change({k: v for k, v in small.items() if k in app.query} | {"probe": "0.5,0"}))
     texts = [app.text for _ in app.panels()]
-    steps = sums.sums_of(app.fit)
-    workings = [*steps[:2], *steps[-1:], sums.preparing(app.fit)]
+    trained = steps.sums_of(app.fit)
+    workings = [*trained[:2], *trained[-1:], steps.preparing(app.fit)]
     return "\n".join([*texts, *map(str, workings)])
 
 

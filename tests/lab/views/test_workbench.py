@@ -9,7 +9,7 @@ from PIL import Image
 from playground_core import Experiment
 from playground_core.lab.figures.palette import rgb, style
 from playground_core.lab.views import context
-from playground_core.lab.views.panels.play import MOST_BYTES
+from playground_core.lab.views.panels.play.play import MOST_BYTES
 from tests.lab.app import App
 
 

@@ -1,24 +1,15 @@
 """Several models side by side, on the same data and the same folds."""
 
-from playground_core.lab.experiment.dataset import Dataset
+from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
-from playground_core.lab.views import (
-    data_form,
-    forms,
-    lesson_card,
-    lesson_editor,
-    messages,
-    presenting,
-    saving,
-    score_form,
-    toolbar,
-    withheld,
-)
+from playground_core.lab.views import forms, hiding, messages
 from playground_core.lab.views.blocks import PAUSE, Blocks, Form, Screen, form, until_refused
 from playground_core.lab.views.compare import disagreement, leaderboard, models, overviews
 from playground_core.lab.views.context import Context
-from playground_core.lab.views.withheld import Answer, Reveals
+from playground_core.lab.views.controls import data_form, presenting, score_form, undo
+from playground_core.lab.views.hiding import Answer, Reveals
+from playground_core.lab.views.teaching import lesson_card, lesson_editor, saving
 
 VIEWS = {
     "models": (
@@ -35,7 +26,7 @@ VIEWS = {
     "gallery": ("Gallery", overviews.gallery, Reveals(also=Answer.OTHER_SCORES | Answer.BOUNDARY)),
     "algorithms": ("The algorithms", overviews.algorithms, Reveals()),
 }
-withheld.declare({id: reveals for id, (_, _, reveals) in VIEWS.items()})
+hiding.declare({id: reveals for id, (_, _, reveals) in VIEWS.items()})
 _LABELS = {id: label for id, (label, _, _) in VIEWS.items()}
 
 
@@ -56,13 +47,13 @@ def screen(context: Context) -> Screen:
     def panel() -> Blocks:
         opened = recipe["panel"] if recipe["panel"] in VIEWS else "models"
         tabs = forms.choice("panel", "View", _LABELS, opened, "tabs", bare=True)
-        yield form(forms.row(tabs, *toolbar.history_buttons(context), presenting.way_out(context)))
+        yield form(forms.row(tabs, *undo.buttons(context), presenting.way_out(context)))
         yield from messages.show(context, problem)
-        yield from withheld.misspelt(context)
-        yield from withheld.reveal(context)
+        yield from hiding.misspelt(context)
+        yield from hiding.reveal(context)
         yield PAUSE
-        if withheld.hides_panel(context, opened):
-            yield from withheld.stand_in()
+        if hiding.hides_panel(context, opened):
+            yield from hiding.stand_in()
         elif dataset is not None:
             yield from until_refused(VIEWS[opened][1](context, recipe, dataset))
 

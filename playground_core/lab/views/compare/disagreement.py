@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from playground_core.arithmetic import show
-from playground_core.checks import Array
+from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.entry import Entry
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import Fit
-from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.scene import Scene
-from playground_core.lab.figures import curves, layers, plot, regions, text
-from playground_core.lab.figures.overlays import View
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.scene import Scene
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.figures import text
+from playground_core.lab.figures.main_plot import curves, layers, plot, regions
+from playground_core.lab.figures.main_plot.overlays import View
+from playground_core.lab.figures.main_plot.thumbnails import whole_scene
 from playground_core.lab.figures.palette import DOUBT
-from playground_core.lab.figures.thumbnails import whole_scene
-from playground_core.lab.views import forms, withheld
+from playground_core.lab.views import forms, hiding
 from playground_core.lab.views.blocks import (
     Blocks,
     Chart,
@@ -24,8 +24,9 @@ from playground_core.lab.views.blocks import (
 )
 from playground_core.lab.views.compare.models import fit_all
 from playground_core.lab.views.context import Context
-from playground_core.lab.views.withheld import Answer
-from playground_core.refusal import Refusal
+from playground_core.lab.views.hiding import Answer
+from playground_core.validation.checks import Array
+from playground_core.validation.refusal import Refusal
 
 
 def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
@@ -58,7 +59,7 @@ def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     layer, verdict = _differences(fits, thresholds, scene)
     yield text.stack(text.paragraph(verdict))
     figure = plot.main_figure(scene, scene.window, layer, plot.points(scene, fits[0]))
-    if not withheld.hides(context, Answer.COMPONENTS):
+    if not hiding.hides(context, Answer.COMPONENTS):
         figure = plot.with_variance_shares(figure, dataset)
     both = [names[context.chosen(control)] for control in controls]
     about = ("{} (solid) against {} (dashed)" if layer.under else "{} against {}").format(*both)

@@ -5,23 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from playground_core.explanation.phrases import listed, sentences
 from playground_core.lab.catalogue.entry import Entry
-from playground_core.lab.catalogue.measures import Measure
-from playground_core.lab.experiment import leaderboard
-from playground_core.lab.experiment.choices import Standing, standing
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.downloads import to_csv
-from playground_core.lab.experiment.folds import Estimate, cross_validate
-from playground_core.lab.experiment.leaderboard import Entrant
-from playground_core.lab.experiment.recipe import FIT, SCORE, SHARED, Recipe
-from playground_core.lab.experiment.scores import Scoring
+from playground_core.lab.catalogue.metrics import Measure
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate import leaderboard
+from playground_core.lab.experiment.evaluate.cross_validation import Estimate, cross_validate
+from playground_core.lab.experiment.evaluate.leaderboard import Entrant
+from playground_core.lab.experiment.evaluate.scores import Scoring
+from playground_core.lab.experiment.evaluate.tuning import Standing, standing
+from playground_core.lab.experiment.export.downloads import to_csv
+from playground_core.lab.experiment.recipe.recipe import FIT, SCORE, SHARED, Recipe
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
 from playground_core.lab.views import forms, verdicts
 from playground_core.lab.views.blocks import PAUSE, Blocks, Box, form
 from playground_core.lab.views.context import Context
-from playground_core.phrases import listed, sentences
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 
 FILE_NAME = "leaderboard.csv"
 _OPENED_WITH = ("data.extra", "data.gaps", "prep.", "model")

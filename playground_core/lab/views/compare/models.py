@@ -5,24 +5,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from playground_core import training
-from playground_core.arithmetic import show
+from playground_core.explanation.phrases import sentences
+from playground_core.formatting import show
 from playground_core.lab.catalogue import models_for
-from playground_core.lab.catalogue.measures import Measure
-from playground_core.lab.experiment.choices import standing
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fit import Fit
-from playground_core.lab.experiment.fitting import fit_model, uses_scaling
-from playground_core.lab.experiment.folds import Folds, cross_validate
-from playground_core.lab.experiment.page_controls import own_controls, slot_key
-from playground_core.lab.experiment.recipe import FIT, SCORE, Recipe
-from playground_core.lab.experiment.scores import Scoring, each, headline_scores
-from playground_core.lab.experiment.settings import SLOTS
-from playground_core.lab.figures import layers, plot, text
+from playground_core.lab.catalogue.metrics import Measure
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
+from playground_core.lab.experiment.evaluate.scores import Scoring, each, headline_scores
+from playground_core.lab.experiment.evaluate.tuning import standing
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.fitting import fit_model, uses_scaling
+from playground_core.lab.experiment.recipe.page_controls import own_controls, slot_key
+from playground_core.lab.experiment.recipe.recipe import FIT, SCORE, Recipe
+from playground_core.lab.experiment.recipe.settings import SLOTS
+from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
-from playground_core.lab.figures.overlays import View
-from playground_core.lab.figures.thumbnails import whole_scene
-from playground_core.lab.views import data_form, forms, verdicts, withheld
+from playground_core.lab.figures.main_plot import layers, plot
+from playground_core.lab.figures.main_plot.overlays import View
+from playground_core.lab.figures.main_plot.thumbnails import whole_scene
+from playground_core.lab.views import forms, hiding, verdicts
 from playground_core.lab.views.blocks import (
     PAUSE,
     Blocks,
@@ -31,9 +32,10 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import Context
-from playground_core.lab.views.withheld import Answer
-from playground_core.phrases import sentences
-from playground_core.refusal import Refusal
+from playground_core.lab.views.controls import data_form
+from playground_core.lab.views.hiding import Answer
+from playground_core.resources import progress
+from playground_core.validation.refusal import Refusal
 
 _MOST_IN_LEGEND = 6
 # Longer names fill a small plot's legend, and unlike 0 and 1 they speak for themselves.
@@ -78,7 +80,7 @@ def fit_all(context: Context, recipe: Recipe, dataset: Dataset) -> dict[str, Res
             fit = fit_model(own, dataset)
         except Refusal as error:
             return Result(problems=(str(error),))
-        elapsed = training.stopwatch()
+        elapsed = progress.stopwatch()
         fit.respond(dataset.X)
         seconds = elapsed()
         figure = None if dataset.is_text else _small_plot(dataset, fit, own.threshold)
@@ -135,10 +137,10 @@ def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     yield form(forms.row(_add_button(recipe), note))
     yield PAUSE
     working = {slot: result for slot, result in results.items() if result.scores}
-    if not working or withheld.hides(context, Answer.MAIN_SCORES):
+    if not working or hiding.hides(context, Answer.MAIN_SCORES):
         return
     folds, measure = None, _measure(next(iter(recipes.values())), dataset)
-    has_folds = not withheld.hides(context, Answer.CROSS_VALIDATION)
+    has_folds = not hiding.hides(context, Answer.CROSS_VALIDATION)
     if measure and has_folds and not context.state.is_dragging:
         with context.progress("Cross-validating"):
             folds = each(list(working), lambda slot: _folds(context, recipes[slot], dataset))
@@ -199,7 +201,7 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
     )
     picker["options"] = picker["options"][1:]
     yield form(forms.row(picker, forms.setter("Remove", {slot: "none"})))
-    is_hidden = withheld.hides(context, Answer.MAIN_SCORES)
+    is_hidden = hiding.hides(context, Answer.MAIN_SCORES)
     if result.figure is not None and result.scores is not None:
         key = (
             "silhouette" if dataset.task == "cluster" else "test" if len(dataset.test) else "train"
@@ -209,12 +211,12 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         scored = key.replace("train", "training") + (f" {measure.name}" if measure else "")
         caption = f"{result.name}: {scored} {score}"
         yield text.stack(text.paragraph(text.tag("b", score), f" {scored}"))
-        is_bare = withheld.hides(context, Answer.BOUNDARY)
+        is_bare = hiding.hides(context, Answer.BOUNDARY)
         figure = _small_plot(dataset) if is_bare else result.figure
-        if not withheld.hides(context, Answer.COMPONENTS):
+        if not hiding.hides(context, Answer.COMPONENTS):
             figure = plot.with_variance_shares(figure, dataset)
         yield Chart(f"compared-{slot}", figure, caption, 285)
-    if result.problems and not (result.scores and withheld.hides(context, withheld.FIT_NOTES)):
+    if result.problems and not (result.scores and hiding.hides(context, hiding.FIT_NOTES)):
         yield text.stack(*map(text.notice, result.problems))
     ranged = {
         slot_key(slot, key): replace(control, key=slot_key(slot, key))

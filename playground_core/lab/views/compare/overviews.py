@@ -3,22 +3,22 @@
 from typing import Any
 
 from playground_core.lab.catalogue import models_for
-from playground_core.lab.catalogue.sources import sources_for
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.fitting import fit_model
-from playground_core.lab.experiment.loading import source_table
-from playground_core.lab.experiment.recipe import SCORE, Recipe
-from playground_core.lab.experiment.scores import Scoring, each, headline_scores
-from playground_core.lab.experiment.selection import build_dataset
-from playground_core.lab.experiment.settings import SLOTS
+from playground_core.lab.catalogue.data.sources import sources_for
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.dataset.loading import source_table
+from playground_core.lab.experiment.dataset.selection import build_dataset
+from playground_core.lab.experiment.evaluate.scores import Scoring, each, headline_scores
+from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.experiment.recipe.recipe import SCORE, Recipe
+from playground_core.lab.experiment.recipe.settings import SLOTS
 from playground_core.lab.figures import text
-from playground_core.lab.figures.thumbnails import thumbnail
+from playground_core.lab.figures.main_plot.thumbnails import thumbnail
 from playground_core.lab.views.blocks import (
     Blocks,
 )
 from playground_core.lab.views.compare.models import model_name
 from playground_core.lab.views.context import Context
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 
 _GALLERY_ROWS = 200
 

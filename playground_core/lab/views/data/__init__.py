@@ -1,15 +1,16 @@
 """The Data page: see how a table was read, choose its columns, type one, or predict another."""
 
 from playground_core.lab.catalogue.controls import Choice
-from playground_core.lab.experiment.settings import TASK
+from playground_core.lab.experiment.recipe.settings import TASK
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
-from playground_core.lab.views import data_form, forms, messages, presenting, toolbar, withheld
+from playground_core.lab.views import forms, hiding, messages
 from playground_core.lab.views.blocks import PAUSE, Blocks, Screen, form
 from playground_core.lab.views.context import Context
+from playground_core.lab.views.controls import data_form, presenting, undo
 from playground_core.lab.views.data import answers, columns, editor, glance, predict, reading
-from playground_core.lab.views.withheld import Answer
-from playground_core.refusal import Refusal
+from playground_core.lab.views.hiding import Answer
+from playground_core.validation.refusal import Refusal
 
 # Each view's label, its blocks, and the kinds of answer that it reveals.
 _VIEWS = {
@@ -18,7 +19,7 @@ _VIEWS = {
     "columns": ("Best columns", columns.show, Answer.OTHER_SCORES),
     "type": ("Type by hand", editor.show, Answer.NOTHING),
     "paste": ("Paste", reading.paste_box, Answer.NOTHING),
-    "predict": ("Predict", predict.show, withheld.PREDICTIONS),
+    "predict": ("Predict", predict.show, hiding.PREDICTIONS),
     "answers": ("Score answers", answers.show, Answer.OTHER_SCORES),
 }
 _VIEW = Choice(
@@ -44,16 +45,14 @@ def screen(context: Context) -> Screen:
             f"Open in {recipe.task.capitalize()}", events.GoTo(recipe.task), primary=True
         )
         tabs = forms.field(_VIEW, opened, kind="tabs", bare=True)
-        yield form(
-            forms.row(tabs, *toolbar.history_buttons(context), onward, presenting.way_out(context))
-        )
+        yield form(forms.row(tabs, *undo.buttons(context), onward, presenting.way_out(context)))
         # Given answers need no model, so what stands in the way of one is no news there.
         told = None if opened == "answers" else problem
         yield from messages.show(context, told)
         _, draw, reveals = _VIEWS[opened]
-        if withheld.hides(context, reveals):
-            yield from withheld.reveal(context)
-            yield from withheld.stand_in()
+        if hiding.hides(context, reveals):
+            yield from hiding.reveal(context)
+            yield from hiding.stand_in()
             return
         yield PAUSE
         try:

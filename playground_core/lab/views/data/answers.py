@@ -6,21 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core import metrics
-from playground_core.arithmetic import show as written
-from playground_core.checks import Bools, Floats
+from playground_core.explanation.phrases import listed
+from playground_core.formatting import show as written
 from playground_core.lab.catalogue.controls import Choice, Text
 from playground_core.lab.catalogue.numerals import parse_number
-from playground_core.lab.experiment.answers import (
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate.answers import (
     Answers,
     guess_columns,
     likely_positive,
     usual_threshold,
 )
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.table import as_text
-from playground_core.lab.figures import charts, text
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.tables.table import as_text
+from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, band, figure, line
+from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import ACCENT, MUTED, faded
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, Box, Chart, form, working_steps
@@ -32,8 +33,8 @@ from playground_core.metrics.explain import (
     explain_classes,
     explain_ranking,
 )
-from playground_core.phrases import listed
-from playground_core.refusal import Refusal
+from playground_core.validation.checks import Bools, Floats
+from playground_core.validation.refusal import Refusal
 
 _KINDS = {"classes": "Classes", "scores": "Scores", "amounts": "Amounts"}
 _THRESHOLD = Text("view.cutoff", "Threshold", "A score at or above this counts as positive.")

@@ -3,18 +3,18 @@
 import json
 from typing import Any
 
-from playground_core.lab.experiment import guess
-from playground_core.lab.experiment.choices import plotted_only_gap
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.identifiers import is_usable
-from playground_core.lab.experiment.recipe import DATA, FIT, SCORE, Recipe
-from playground_core.lab.experiment.scores import Scoring
-from playground_core.lab.experiment.selection import build_dataset
-from playground_core.lab.experiment.table import Table
+from playground_core.lab.experiment.columns.identifiers import is_usable
+from playground_core.lab.experiment.dataset import guess
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.dataset.selection import build_dataset
+from playground_core.lab.experiment.evaluate.scores import Scoring
+from playground_core.lab.experiment.evaluate.tuning import plotted_only_gap
+from playground_core.lab.experiment.recipe.recipe import DATA, FIT, SCORE, Recipe
+from playground_core.lab.experiment.tables.table import Table
 from playground_core.lab.figures import text
-from playground_core.lab.figures.thumbnails import thumbnail
+from playground_core.lab.figures.main_plot.thumbnails import thumbnail
 from playground_core.lab.state import events
-from playground_core.lab.state.components import AS_AXES, with_components
+from playground_core.lab.state.changes.components import AS_AXES, with_components
 from playground_core.lab.views import forms, verdicts
 from playground_core.lab.views.blocks import (
     PAUSE,
@@ -22,7 +22,7 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import Context
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 
 _SHOWN = 12
 _THUMBNAIL_ROWS = 400

@@ -9,12 +9,13 @@ from playground_core.lab.catalogue.places import (
     MOST_TYPED_COLUMNS,
     Edits,
 )
-from playground_core.lab.experiment import link
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.table import Table
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.recipe import link
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.tables.table import Table
 from playground_core.lab.figures import text
-from playground_core.lab.state import events, grid
+from playground_core.lab.state import events
+from playground_core.lab.state.handlers import grid
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import (
     Blocks,

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from playground_core.lab.experiment.colours import palette_places
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.giveaways import giveaways
-from playground_core.lab.experiment.identifiers import unusable
-from playground_core.lab.experiment.recipe import DATA, Recipe
-from playground_core.lab.experiment.roles import as_classes
-from playground_core.lab.experiment.summaries import histogram, repeated_rows, shares
-from playground_core.lab.experiment.table import Column, Table
-from playground_core.lab.figures import charts, text
+from playground_core.lab.experiment.columns.identifiers import unusable
+from playground_core.lab.experiment.columns.leakage import giveaways
+from playground_core.lab.experiment.columns.summaries import histogram, repeated_rows, shares
+from playground_core.lab.experiment.dataset.colours import palette_places
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.dataset.roles import as_classes
+from playground_core.lab.experiment.recipe.recipe import DATA, Recipe
+from playground_core.lab.experiment.tables.table import Column, Table
+from playground_core.lab.figures import text
+from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import style
 from playground_core.lab.views.blocks import Block, Blocks, Chart
 from playground_core.lab.views.context import Context

@@ -4,18 +4,23 @@ import itertools
 import math
 from collections.abc import Generator, Hashable, Iterator, Sequence
 
-from playground_core.arithmetic import show as show_number
+from playground_core.explanation.phrases import listed
+from playground_core.formatting import show as show_number
 from playground_core.lab.catalogue.controls import Choice
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.predictions import Predictions, predict_own, predict_second
-from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.second_file import (
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.export.predictions import (
+    Predictions,
+    predict_own,
+    predict_second,
+)
+from playground_core.lab.experiment.export.second_file import (
     Meanings,
     Unseen,
     features_of,
     unseen_categories,
 )
-from playground_core.lab.experiment.upload import digest
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.tables.upload import digest
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
 from playground_core.lab.state.state import File
@@ -23,7 +28,6 @@ from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Block, Blocks, FileBox, form
 from playground_core.lab.views.context import Context, FitContext
 from playground_core.lab.views.data import reading
-from playground_core.phrases import listed
 
 FILE_NAME = "predictions.csv"
 _PREVIEW_ROWS = 8

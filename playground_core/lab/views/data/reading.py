@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from playground_core.io import workbook
+from playground_core.io.formats import workbook
 from playground_core.lab.catalogue.controls import Choice, Text
-from playground_core.lab.experiment.dataset import Dataset
-from playground_core.lab.experiment.recipe import Recipe
-from playground_core.lab.experiment.table import Table
-from playground_core.lab.experiment.upload import Upload
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.tables.table import Table
+from playground_core.lab.experiment.tables.upload import Upload
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
-from playground_core.lab.state.files import file_in_hand
-from playground_core.lab.state.overrides import MISSING, OVERRIDES
+from playground_core.lab.state.handlers.files import file_in_hand
+from playground_core.lab.state.handlers.overrides import MISSING, OVERRIDES
 from playground_core.lab.state.state import File
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import (
@@ -20,7 +20,7 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import Context
-from playground_core.refusal import Refusal
+from playground_core.validation.refusal import Refusal
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 60
 _SHEET = Text("read.sheet", "Sheet", "The name of another sheet to read.")

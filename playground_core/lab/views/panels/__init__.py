@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
-from playground_core.lab.figures.overlays import View
-from playground_core.lab.views import forms, presenting, score_form, withheld
+from playground_core.lab.figures.main_plot.overlays import View
+from playground_core.lab.views import forms, hiding
 from playground_core.lab.views.blocks import (
     PAUSE,
     Block,
@@ -17,45 +17,43 @@ from playground_core.lab.views.blocks import (
     until_refused,
 )
 from playground_core.lab.views.context import FitContext, Postponed
-from playground_core.lab.views.panels import (
-    about,
-    adaboost,
+from playground_core.lab.views.controls import presenting, score_form
+from playground_core.lab.views.hiding import Answer, Reveals
+from playground_core.lab.views.panels import share
+from playground_core.lab.views.panels.how import about, code
+from playground_core.lab.views.panels.model import (
     bayes,
     cluster,
-    code,
-    components,
-    contours,
-    curves,
     dendrogram,
     discriminant,
-    ensemble,
     factors,
-    folds,
-    inference,
-    influence,
-    lift,
-    linear,
+    kernel_trick,
     neighbors,
     network,
+    pca,
+    svm,
+)
+from playground_core.lab.views.panels.model.linear import (
+    contours,
+    equation,
+    inference,
     own_line,
     perceptron,
-    play,
-    practice,
-    profiles,
-    pruning,
-    regression,
-    scores,
-    share,
-    split,
     straight_line,
-    svm,
-    threshold,
-    tree,
-    truth,
-    why,
 )
-from playground_core.lab.views.withheld import Answer, Reveals
-from playground_core.refusal import Refusal
+from playground_core.lab.views.panels.model.trees import adaboost, ensemble, pruning, split, tree
+from playground_core.lab.views.panels.play import play
+from playground_core.lab.views.panels.scores import (
+    confusion,
+    cross_validation,
+    learning_curves,
+    profiles,
+    regression,
+    roc,
+    truth,
+)
+from playground_core.lab.views.panels.why import importance, practice, prediction
+from playground_core.validation.refusal import Refusal
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ _TUNING = Reveals(Answer.BEST_SETTING, Answer.MAIN_SCORES)
 _SCORES_AND_PICTURES = Reveals(also=Answer.OTHER_SCORES | Answer.BOUNDARY)
 
 PANELS = {
-    "equation": Panel("Equation", linear.equation_panel, reveals=_WEIGHTS),
+    "equation": Panel("Equation", equation.equation_panel, reveals=_WEIGHTS),
     "straight-line": Panel("Why not a line?", straight_line.panel, reveals=_SCORES_AND_PICTURES),
     "inference": Panel(
         "Inference",
@@ -87,8 +85,8 @@ PANELS = {
         inference.marks,
         reveals=Reveals(also=Answer.MAIN_SCORES | Answer.LOSS | Answer.MODEL),
     ),
-    "loss": Panel("Loss", linear.loss_panel, reveals=_LOSS),
-    "path": Panel("Path", linear.path_panel, reveals=Reveals(also=Answer.MODEL)),
+    "loss": Panel("Loss", equation.loss_panel, reveals=_LOSS),
+    "path": Panel("Path", equation.path_panel, reveals=Reveals(also=Answer.MODEL)),
     "contours": Panel(
         "Contours",
         contours.panel,
@@ -110,7 +108,7 @@ PANELS = {
     ),
     "clouds": Panel("Means, covariance", discriminant.clouds_panel, reveals=_STRUCTURE),
     "margin": Panel("Margin", svm.margin_panel, reveals=_STRUCTURE),
-    "lift": Panel("Kernel trick", lift.panel, reveals=_SCORES_AND_PICTURES),
+    "lift": Panel("Kernel trick", kernel_trick.panel, reveals=_SCORES_AND_PICTURES),
     "tube": Panel("Tube", svm.tube_panel, reveals=_STRUCTURE),
     "tree": Panel("Tree", tree.tree_panel, tree.chosen_marks, reveals=_STRUCTURE),
     "split": Panel(
@@ -135,7 +133,7 @@ PANELS = {
     "out-of-bag": Panel(
         "Out-of-bag", ensemble.out_of_bag_panel, reveals=Reveals(also=Answer.OTHER_SCORES)
     ),
-    "importance": Panel("Importance", influence.panel, reveals=_SCORES_AND_PICTURES),
+    "importance": Panel("Importance", importance.panel, reveals=_SCORES_AND_PICTURES),
     "stability": Panel("Resample", ensemble.stability_panel, reveals=_SCORES_AND_PICTURES),
     "stages": Panel("Stages", ensemble.stages_panel, reveals=Reveals(Answer.LOSS, Answer.BOUNDARY)),
     "rounds": Panel(
@@ -171,15 +169,13 @@ PANELS = {
         cluster.silhouette_panel,
         reveals=Reveals(Answer.MAIN_SCORES, Answer.BOUNDARY),
     ),
-    "pca": Panel("PCA", components.panel, components.marks, reveals=Reveals(Answer.COMPONENTS)),
-    "pca-sums": Panel(
-        "PCA's working", components.sums_panel, reveals=Reveals(also=Answer.COMPONENTS)
-    ),
-    "pca-about": Panel("The idea of PCA", components.about_panel, reveals=Reveals()),
+    "pca": Panel("PCA", pca.panel, pca.marks, reveals=Reveals(Answer.COMPONENTS)),
+    "pca-sums": Panel("PCA's working", pca.sums_panel, reveals=Reveals(also=Answer.COMPONENTS)),
+    "pca-about": Panel("The idea of PCA", pca.about_panel, reveals=Reveals()),
     "3d": Panel("3-D", regression.space_panel, reveals=Reveals(also=Answer.BOUNDARY)),
     "confusion": Panel(
         "Mistakes",
-        scores.confusion_panel,
+        confusion.confusion_panel,
         takes_line=True,
         reveals=Reveals(Answer.CONFUSION, Answer.MAIN_SCORES),
     ),
@@ -193,7 +189,7 @@ PANELS = {
         "Clusters", profiles.panel, reveals=Reveals(also=Answer.MAIN_SCORES | Answer.MODEL)
     ),
     "threshold": Panel(
-        "Threshold", threshold.panel, reveals=Reveals(also=Answer.CONFUSION | Answer.OTHER_SCORES)
+        "Threshold", roc.panel, reveals=Reveals(also=Answer.CONFUSION | Answer.OTHER_SCORES)
     ),
     "variance": Panel(
         "Bias, variance",
@@ -207,14 +203,21 @@ PANELS = {
         truth.marks,
         reveals=Reveals(also=Answer.MAIN_SCORES | Answer.CONFUSION | Answer.BOUNDARY),
     ),
-    "folds": Panel("Folds", folds.panel, folds.marks, reveals=Reveals(Answer.CROSS_VALIDATION)),
+    "folds": Panel(
+        "Folds",
+        cross_validation.panel,
+        cross_validation.marks,
+        reveals=Reveals(Answer.CROSS_VALIDATION),
+    ),
     "curves": Panel(
-        "Curves", curves.panel, reveals=Reveals(Answer.BEST_SETTING, Answer.CROSS_VALIDATION)
+        "Curves",
+        learning_curves.panel,
+        reveals=Reveals(Answer.BEST_SETTING, Answer.CROSS_VALIDATION),
     ),
     "why": Panel(
         "One point",
-        why.panel,
-        why.marks,
+        prediction.panel,
+        prediction.marks,
         takes_line=True,
         reveals=Reveals(Answer.PREDICTION, Answer.MODEL | Answer.COMPONENTS),
     ),
@@ -242,7 +245,7 @@ PANELS = {
         reveals=Reveals(),
     ),
 }
-withheld.declare({id: panel.reveals for id, panel in PANELS.items()})
+hiding.declare({id: panel.reveals for id, panel in PANELS.items()})
 # More than this would crowd a row of segments, or wrap it, so they become a menu.
 _LETTERS_IN_A_ROW = 44
 _SCORES = {
@@ -290,9 +293,9 @@ def open_id(context: FitContext, named: str | None = None) -> str:
 
 def view(context: FitContext) -> View:
     pair = svm.chosen_pair(context) if context.fit.entry.score == "margin" else 0
-    has_overlay, id = not withheld.hides(context, Answer.STRUCTURE), _pictured_id(context)
+    has_overlay, id = not hiding.hides(context, Answer.STRUCTURE), _pictured_id(context)
     usual = View(context.recipe.threshold, pair, has_overlay=has_overlay)
-    return usual if withheld.hides_panel(context, id) else PANELS[id].view(context, usual)
+    return usual if hiding.hides_panel(context, id) else PANELS[id].view(context, usual)
 
 
 def _pictured_id(context: FitContext) -> str:
@@ -318,8 +321,8 @@ def _own_marks(context: FitContext) -> list[Spec]:
         ids += ["why"] if context.set_aside else ["why", tabs(context)["Model"][0]]
     for id in ids:
         with suppress(Refusal, Postponed):  # The panel itself will say why.
-            if withheld.hides_panel(context, id):
-                return why.bare_marks(context)
+            if hiding.hides_panel(context, id):
+                return prediction.bare_marks(context)
             if found := PANELS[id].marks(context):
                 return list(found)
     return []
@@ -357,8 +360,8 @@ def _chooser(context: FitContext, current: str) -> Block:
 def show(context: FitContext) -> Blocks:
     current = open_id(context)
     yield _chooser(context, current)
-    if withheld.hides_panel(context, current):
-        yield from withheld.stand_in()
+    if hiding.hides_panel(context, current):
+        yield from hiding.stand_in()
         return
     if context.set_aside and current != own_line.ID:
         yield from own_line.reminder(context, PANELS[current].takes_line)

@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 
 from playground_core.lab.catalogue.controls import Choice
-from playground_core.lab.experiment import script
+from playground_core.lab.experiment.export import script
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
-from playground_core.lab.views import forms, lesson_editor, presenting, saving, withheld
+from playground_core.lab.views import forms, hiding
 from playground_core.lab.views.blocks import Blocks, Code, form
 from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.controls import presenting
 from playground_core.lab.views.data import predict
-from playground_core.lab.views.withheld import Answer
-from playground_core.refusal import Refusal
+from playground_core.lab.views.hiding import Answer
+from playground_core.lab.views.teaching import lesson_editor, saving
+from playground_core.validation.refusal import Refusal
 
 SCRIPT_NAME = "experiment.py"
 LIBRARY = Choice(
@@ -48,11 +50,11 @@ def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
             save,
             forms.download("Data as CSV", script.DATA_FILE),
             None
-            if withheld.hides(context, withheld.PREDICTIONS)
+            if hiding.hides(context, hiding.PREDICTIONS)
             else forms.download("Predictions as CSV", predict.FILE_NAME),
         ),
     )
-    if not withheld.hides(context, Answer.MAIN_SCORES | Answer.MODEL):
+    if not hiding.hides(context, Answer.MAIN_SCORES | Answer.MODEL):
         yield form(context.option(LIBRARY, kind="segments")[1])
         yield from _script(context)
 

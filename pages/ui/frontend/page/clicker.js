@@ -1,0 +1,33 @@
+// A presenter's clicker sends PageDown and PageUp. They step the film, and past its ends the lesson.
+
+import { outbox, whenIdle } from "../connection/outbox.js";
+
+/** The last on the page, so that Reveal comes before Next. */
+const shortcutFor = (/** @type {string} */ key) =>
+  /** @type {HTMLElement | undefined} */ ([...document.querySelectorAll(`[aria-keyshortcuts="${key}"]:not(:disabled)`)].at(-1));
+
+const film = () => /** @type {any} */ (document.querySelector(".pg-player"));
+const STEPS = { PageDown: 1, PageUp: -1 };
+let presses = Promise.resolve();
+
+async function press(/** @type {string} */ key) {
+  // Each press acts on the page that the one before it led to. A film needn't wait for its sums.
+  if (!outbox.events.every((event) => event.set && "view.step" in event.set)) await whenIdle();
+  if (STEPS[key] && film()?.advance(STEPS[key], Boolean(shortcutFor(key)))) return;
+  shortcutFor(key)?.click();
+  if (STEPS[key]) for (const column of document.querySelectorAll(".st-key-page > *")) column.scrollTop = 0;
+}
+
+export function watchClicker() {
+  const onKey = (/** @type {any} */ event) => {
+    const { key, target } = event;
+    if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (target.closest(STEPS[key] ? "textarea" : 'textarea, [type="text"]')) return;
+    const isSteppable = STEPS[key] && (film() || document.querySelector(".pg-lesson"));
+    if (!isSteppable && !(/^(Page\w+|Escape|\.)$/.test(key) && shortcutFor(key))) return;
+    // A slider or a menu that has the focus would take the key.
+    event.preventDefault();
+    presses = presses.then(() => press(key));
+  };
+  addEventListener("keydown", onKey, true);
+}

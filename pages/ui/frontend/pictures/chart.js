@@ -1,0 +1,146 @@
+// A Plotly chart that is updated in place, so that it neither flickers nor loses its zoom.
+
+import { element, settings } from "../page/dom.js";
+import { post } from "../connection/outbox.js";
+import { listen } from "./pointer.js";
+import { legendHeight, makeRoom } from "./titles.js";
+import { enlarge, inRem, typeSize } from "./type-size.js";
+
+const NARROW_PX = 450;
+// The room that a chart's height allows for a caption and a legend.
+const USUAL_TOP_PX = 70;
+
+export const charts = new Map();
+let plotlyLoaded;
+
+// Streamlit's own chart sets window.Plotly too, so we keep the copy that we loaded.
+export function loadPlotly() {
+  /** @type {any} */
+  const shared = window;
+  plotlyLoaded ??= new Promise((resolve) => {
+    const giveUp = () => post({ action: "use-plain-charts" });
+    const onload = () => (shared.Plotly ? resolve(shared.Plotly) : giveUp());
+    // The server gives the script no lifetime. Its address has its version, so any copy will do.
+    fetch(settings.plotlyUrl, { cache: "force-cache" })
+      .then((response) => (response.ok ? response : fetch(settings.plotlyUrl, { cache: "reload" })))
+      .then((response) => response.blob())
+      .then((blob) => document.head.append(element("script", { src: URL.createObjectURL(blob), onload, onerror: giveUp })))
+      .catch(giveUp);
+  });
+  return plotlyLoaded;
+}
+
+// Figures name their neutral colours, as only the browser knows the theme for certain.
+function themeOf(node) {
+  const style = getComputedStyle(node);
+  const paper = style.getPropertyValue("--st-background-color").trim() || "#ffffff";
+  const dark = Number.parseInt(paper.slice(1, 3), 16) < 128;
+  return { ...settings.themes[dark ? "dark" : "light"], "@paper": paper, "@font": style.fontFamily };
+}
+
+export function themed(value, theme, key = "") {
+  if (typeof value === "string") return /(color|family)$/.test(key) ? (theme[value] ?? value) : value;
+  if (Array.isArray(value)) return typeof value[0] === "object" ? value.map((item) => themed(item, theme)) : value;
+  if (value === null || typeof value !== "object") return value;
+  return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, themed(inner, theme, name)]));
+}
+
+// The figure as it stands, with a film's frame in place of the layers that the frame replaces.
+export function composed(root) {
+  const { figure, frame } = root;
+  if (!frame) return figure;
+  const kept = figure.data.filter((trace) => !frame.replaces.includes(trace.meta));
+  const data = [...frame.under, ...kept, ...frame.over];
+  return { data, layout: { ...figure.layout, images: frame.images ?? figure.layout.images } };
+}
+
+export function resizeMarkers(data, factor) {
+  for (const { marker } of data) {
+    if (typeof marker?.size === "number") marker.size *= factor;
+    else if (Array.isArray(marker?.size)) marker.size = marker.size.map((size) => size * factor);
+  }
+}
+
+// A figure, parted into what a moved slider changes (coordinates and pictures) and all the rest.
+function fingerprint(data, { images = [], ...layout }) {
+  // Plotly hides an empty trace, and only a full redraw takes its old marks away.
+  const canMove = (trace) => ["model", "points"].includes(trace.meta) && trace.x.length > 0;
+  const rest = [layout, images.map(({ source, ...place }) => place), data.map((trace) => (canMove(trace) ? { ...trace, x: 0, y: 0 } : trace))];
+  return {
+    looks: JSON.stringify(rest),
+    pictures: images.map((image) => image.source),
+    places: data.map((trace) => canMove(trace) && JSON.stringify([trace.x, trace.y])),
+  };
+}
+
+// Plotly.react restyles every point, which takes most of a redraw. This touches only what moved.
+async function moveInPlace(Plotly, root, before, now, data) {
+  const traces = [...data.keys()].filter((index) => before.places[index] !== now.places[index]);
+  const atOnce = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+  const pictures = now.pictures.map((source, index) => [`images[${index}].source`, source]);
+  if (`${before.pictures}` !== `${now.pictures}`) await Plotly.relayout(root, Object.fromEntries(pictures));
+  if (traces.length) await Plotly.animate(root, { traces, data: traces.map((index) => ({ x: data[index].x, y: data[index].y })) }, atOnce);
+}
+
+const afterPaint = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+
+// Requests that come while one is waiting are served by it, and the main plot goes first.
+export function draw(root) {
+  if (root.waiting) return;
+  root.waiting = true;
+  root.drawn = redraw(root);
+}
+
+async function redraw(root) {
+  const Plotly = await loadPlotly();
+  if (root.dataset.name !== "main") await Promise.allSettled([charts.get("main")?.drawn]).then(afterPaint).then(afterPaint);
+  root.waiting = false;
+  if (!root.isConnected || !root.clientWidth) return;
+  const { data, layout } = themed(composed(root), themeOf(root));
+  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
+  if (root.tool && root.dataset.name === "main" && root.clientWidth < NARROW_PX) resizeMarkers(data, 0.72);
+  enlarge(data, layout);
+  Object.assign(layout, { width: root.clientWidth, height: root.clientHeight });
+  const legend = legendHeight(root);
+  makeRoom(data, layout, legend);
+  const config = { displayModeBar: false, doubleClick: root.tool ? false : "reset", showTips: false, showAxisDragHandles: false };
+  const [before, now] = [root.shown, fingerprint(data, layout)];
+  root.shown = now;
+  if (before?.looks === now.looks) await moveInPlace(Plotly, root, before, now, data);
+  else await Plotly.react(root, data, layout, config);
+  // A long legend makes the chart taller, and takes nothing from the plot.
+  const extra = Math.max(Math.ceil((root._fullLayout?._size.t ?? 0) - USUAL_TOP_PX * typeSize().scale), 0);
+  root.style.setProperty("--legend", `${extra}px`);
+  if (root.clientHeight !== layout.height || (layout.title && legend !== legendHeight(root))) return draw(root);
+  root.toggleAttribute("data-clickable", Boolean(layout.meta?.click));
+  if ((root.tool || layout.meta?.click) && !root.listening) listen(root);
+  root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
+}
+
+// On a phone, what changes the plot can be a long way below it.
+export function revealPlot() {
+  if (matchMedia("(max-width: 700px)").matches) charts.get("main")?.scrollIntoView({ behavior: "smooth" });
+}
+
+export function chart(root, { name, figure, summary, height, tool }) {
+  Object.assign(root, { figure, tool, frame: null });
+  Object.assign(root.dataset, { name, tool });
+  root.style.setProperty("--height", typeof height === "number" ? inRem(height) : height);
+  root.setAttribute("role", "img");
+  root.setAttribute("aria-label", summary);
+  charts.set(name, root);
+  if (!root.sizes) {
+    root.sizes = new ResizeObserver(() => {
+      const drawn = root.layout;
+      if (drawn?.width !== root.clientWidth || drawn?.height !== root.clientHeight) draw(root);
+    });
+    root.sizes.observe(root);
+  }
+  if (name === "main") dispatchEvent(new Event("pg-new-plot"));
+  draw(root);
+  return () => {
+    root.sizes.disconnect();
+    if (charts.get(name) === root) charts.delete(name);
+    plotlyLoaded.then((Plotly) => Plotly.purge(root));
+  };
+}

@@ -1,0 +1,108 @@
+"""The sums of each round of AdaBoost: its error, its α, and the rows' new weights."""
+
+import numpy as np
+
+from playground_core.ensembles.adaboost import AdaBoostClassifier
+from playground_core.ensembles.explain.rounds import rule_of
+from playground_core.explanation.arithmetic import Expression, exp, ln, number
+from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
+from playground_core.explanation.tabulate import row_numbers, rows_remark, shown_rows, table_of
+from playground_core.explanation.training_steps import Rerun, Sums, training_sums
+from playground_core.formatting import show
+from playground_core.trees.inputs import as_labels
+from playground_core.validation.checks import Array, Bools, Floats
+
+
+@training_sums.register
+def _adaboost(model: AdaBoostClassifier, X: Array, y: Array, names: Names) -> Sums:
+    matrix, targets = model.encode_with_targets(X, y)
+    rounds, truth = Rerun(lambda: model.boost(matrix, targets)), as_labels(targets)
+
+    def at(count: int) -> Working:
+        w = rounds[count - 2].weights if count > 1 else np.full(len(truth), 1 / len(truth))
+        tree = rounds[count - 1].tree
+        picks = tree.outcome[tree.ends(matrix)[0]].argmax(axis=1)
+        shown, wrong = shown_rows(len(w)), picks != truth
+        table = table_of(
+            row_numbers(names, shown),
+            ("Class", map(str, model.classes_[truth[shown]])),
+            ("Weight", w[shown].tolist()),
+            ("Tree says", [f"{model.classes_[picks[i]]}{' ✗' * bool(wrong[i])}" for i in shown]),
+        )
+        rule = rule_of(model, tree, names)
+        criterion = {"gini": "Gini impurity", "error": "error"}.get(model.criterion, "entropy")
+        remark = sentences(
+            f"Its splits leave the least weighted {criterion}: “{rule}”.",
+            "An exercise may ask for the least weighted error, which can be another tree."
+            * (model.criterion != "error"),
+            f"The first {len(shown)} of {len(w):,} rows are shown." * bool(rows_remark(len(w))),
+        )
+        fitted = Step("Grow a tree on the weighted rows", table=table, remark=remark)
+        return _round(model, count, fitted, w, wrong, names)
+
+    return Sums(range(1, model.n_iter_ + 1), at)
+
+
+def _round(
+    model: AdaBoostClassifier, count: int, fitted: Step, w: Floats, wrong: Bools, names: Names
+) -> Working:
+    missed, alphas = w[wrong], model.committee_.alphas
+    error = Line("ε", short_total(missed, missed.item))
+    formula, remark = (
+        r"\varepsilon = \sum_{\text{wrong}} w_i",
+        shortening_remark(len(missed), "row"),
+    )
+    steps = [fitted, Step("Add up the weight of its mistakes", formula, [error], remark=remark)]
+    opening = f"Round {count}'s tree gets {counted(len(missed), 'row')} wrong"
+    reached = {lambda state: state.committee_.errors[-1]: error.value, "committee_.weights": w}
+    if not len(missed):
+        sentence = f"{opening}. Its α would be infinite, so it decides alone, and boosting stops."
+        return Working(sentence, steps, reached=reached)
+    if not alphas[count - 1]:
+        sentence = f"{opening}, which is no better than a guess. Its α is 0, and boosting stops."
+        return Working(sentence, steps, reached=reached)
+
+    say = _say_step(model, error.value)
+    alpha = say.lines[0].value
+    reweighed, weights = _reweigh_steps(w, wrong, error.value, alpha, names)
+    reached |= {lambda state: state.committee_.alphas[-1]: alpha, "committee_.weights": weights}
+    sentence = f"{opening}, so ε = {show(error.value)} and α = {show(alpha)}."
+    given = [Line("η", number(model.learning_rate))] * (model.learning_rate != 1)
+    return Working(sentence, [*steps, say, *reweighed], reached=reached, given=given)
+
+
+def _say_step(model: AdaBoostClassifier, error: float) -> Step:
+    n_classes, rate = len(model.classes_), model.learning_rate
+    odds: Expression = ln((number(1) - error) / error)
+    formula = r"\ln \frac{1 - \varepsilon}{\varepsilon}"
+    if n_classes > 2:
+        odds, formula = odds + ln(number(n_classes) - 1), rf"\left({formula} + \ln(K - 1)\right)"
+    alpha = odds / 2 if rate == 1 else number(rate) * odds / 2
+    alpha = alpha.slipping(Slip.DOUBLE_ALPHA, number(rate) * odds)
+    formula = r"\alpha = " + r"\eta \cdot " * (rate != 1) + r"\tfrac12 " + formula
+    remark = "scikit-learn and some books leave out the ½. That changes no prediction."
+    return Step("Give it its say", formula, [Line("α", alpha)], remark=remark)
+
+
+def _reweigh_steps(
+    w: Floats, wrong: Bools, error: float, alpha: float, names: Names
+) -> tuple[list[Step], Floats]:
+    up, down = Line("if wrong", exp(alpha)), Line("if right", exp(-alpha))
+    whole = Line("Z", number(error) * up.value + (number(1) - error) * down.value)
+    factors, shown = [up.value if miss else down.value for miss in wrong], shown_rows(len(w))
+    table = table_of(
+        row_numbers(names, shown),
+        ("Weight", w[shown].tolist()),
+        ("Factor", factors[: len(shown)]),
+        ("New weight", [number(w[i]) * factors[i] / whole.value for i in shown]),
+    )
+    formula = r"Z = \varepsilon \, e^{\alpha} + (1 - \varepsilon) \, e^{-\alpha}"
+    update = r"w_i \leftarrow w_i \, e^{\pm\alpha} / Z"
+    remark = "Dividing by Z makes the weights add up to 1 again."
+    steps = [
+        Step("Find the factors, and the weights' new total", formula, [up, down, whole]),
+        Step("Reweigh the rows", update, table=table, remark=remark),
+    ]
+    return steps, w * factors / whole.value

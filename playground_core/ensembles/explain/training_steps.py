@@ -1,0 +1,214 @@
+"""The sums of each stage of boosting, and of each tree that joins a forest."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground_core.base import Classifier
+from playground_core.ensembles.boosting import BoostingModel
+from playground_core.ensembles.forest import ForestModel
+from playground_core.explanation.arithmetic import Expression, exp, ln, number, total
+from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.phrases import MOST_TERMS, counted, listed, sentences
+from playground_core.explanation.tabulate import (
+    likewise,
+    row_mean,
+    row_numbers,
+    row_products,
+    row_total,
+    rows_remark,
+    shown_rows,
+    table_of,
+    values_of,
+)
+from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.trees.explain.wording import question_at
+from playground_core.trees.inputs import FeatureMatrix
+from playground_core.trees.tree import Tree
+from playground_core.validation import checks
+from playground_core.validation.checks import Array, Floats, Ints
+
+
+@training_sums.register
+def _boosting(model: BoostingModel, X: Array, y: Array | None, names: Names) -> Sums:
+    matrix, targets = model.encode_with_targets(X, y)
+    return Sums(
+        range(model.n_iter_ + 1),
+        lambda at: (
+            _stage(model, matrix, targets, at, names) if at else _start(model, targets, names)
+        ),
+    )
+
+
+def _start(model: BoostingModel, targets: Floats, names: Names) -> Working:
+    if not isinstance(model, Classifier):
+        formula, lines = r"F_0 = \bar y", [Line(f"mean of {names.target}", row_mean(targets[0]))]
+    elif len(counts := targets.sum(axis=1).astype(int).tolist()) == 2:
+        formula = r"F_0 = \ln(n_{+} / n_{-})"
+        lines = [Line(f"log-odds of {model.classes_[1]}", ln(number(counts[1]) / counts[0]))]
+    else:
+        formula = r"F_{0k} = \ln n_k - \frac{1}{K} \sum_j \ln n_j"
+        mean = total(map(ln, counts)) / len(counts)
+        pairs = zip(model.classes_, counts, strict=True)
+        lines = [Line(f"score of {label}", ln(count) - mean) for label, count in pairs]
+    return Working(
+        "Boosting starts from the best single answer for every row.",
+        [Step("Find the start", formula, lines[:MOST_TERMS])],
+        reached={"stages_.start": [line.value for line in lines]},
+    )
+
+
+def _stage(
+    model: BoostingModel, matrix: FeatureMatrix, targets: Floats, stage: int, names: Names
+) -> Working:
+    """With several classes, the first one's tree stands for all."""
+    stages, n, width = model.stages_, matrix.n_rows, len(model.stages_.start)
+    F = stages.start[:, None].repeat(n, axis=1)
+    if stage > 1:
+        F = replace(stages, trees=stages.trees.first((stage - 1) * width)).scores(matrix)
+    y, r, rows = targets[-width], stages.loss.residuals(targets, F)[0], shown_rows(n)
+    known = [row_numbers(names, rows), ("y", y[rows].tolist()), ("F", F[0, rows].tolist())]
+    if isinstance(model, Classifier):
+        chances = [_probability(F[:, i]) for i in rows]
+        known.append(("P", chances))
+        residuals = [number(int(y[i])) - chances[i].value for i in rows]
+        formula = "r = y - P, \\quad P = " + (
+            r"\frac{1}{1 + e^{-F}}" if width == 1 else r"\frac{e^{F}}{\sum_k e^{F_k}}"
+        )
+        remark = sentences(
+            f"y is 1 for {model.classes_[-width]}, and else 0.",
+            likewise(1, width, "class", "classes"),
+        )
+    else:
+        residuals, formula, remark = [number(y[i]) - F[0, i] for i in rows], "r = y - F", ""
+    table = table_of(*known, ("Residual r", residuals))
+    first = Step("Find each row's residual", formula, (), table, sentences(remark, rows_remark(n)))
+
+    tree = stages.trees.tree((stage - 1) * width)
+    leaf, rng = tree.ends(matrix)[0], checks.make_rng(model.random_state)
+    for _ in range(stage):
+        sample = np.sort(model.draw_rows(rng, n))
+    groups = {int(node): sample[leaf[sample] == node] for node in tree.leaves}
+    lines = {
+        node: Line(f"h of leaf {at}", _leaf_value(model, r[members], width))
+        for at, (node, members) in enumerate(groups.items(), 1)
+        if at <= MOST_TERMS or node in leaf[rows]
+    }
+    scores = [number(F[0, i]) + number(stages.rate) * lines[leaf[i]].value for i in rows]
+    newton = (r"\frac{K - 1}{K} \cdot " if width > 1 else "") + r"\frac{\sum r}{\sum P (1 - P)}"
+    steps = [
+        first,
+        _leaves_step(tree, groups, len(sample) < n, names),
+        Step(
+            "Give each leaf its step",
+            "h = " + (newton if isinstance(model, Classifier) else r"\text{the mean of } r"),
+            list(lines.values()),
+        ),
+        Step(
+            "Add a share of it to each row",
+            r"F \leftarrow F + \nu \, h",
+            table=table_of(row_numbers(names, rows), ("New F", scores)),
+        ),
+    ]
+    shown = matrix.take(np.array(rows))
+    return Working(
+        f"Stage {stage:,} fits a tree with {counted(len(groups), 'leaf', 'leaves')} to what is "
+        "still wrong.",
+        steps,
+        reached={lambda model: model.stages_.scores(shown)[0]: values_of(scores)},
+        given=[Line("ν", number(stages.rate))],
+    )
+
+
+def _probability(scores: Floats) -> Expression:
+    if len(scores) == 1:
+        return number(1) / (number(1) + exp(-scores[0]))
+    top = scores.max() if np.abs(scores).max() > 30 else 0
+    powers = [exp(number(score) - top if top else score) for score in scores]
+    return powers[0] / total(powers)
+
+
+def _leaf_value(model: BoostingModel, r: Floats, width: int) -> Expression:
+    if not isinstance(model, Classifier):
+        return row_mean(r)
+    curve = row_products(np.abs(r), 1 - np.abs(r))
+    if curve.value <= 1e-150:
+        return number(0.0)
+    step = row_total(r, r.item) / curve
+    return step if width == 1 else number(width - 1) / width * step
+
+
+def _leaves_step(tree: Tree, groups: dict[int, Ints], is_sampled: bool, names: Names) -> Step:
+    def conditions(leaf: int) -> str:
+        path = tree.path_to(leaf)
+        asked = [
+            question_at(tree, tree.parent[n], names).conditions[tree.branch[n]] for n in path[1:]
+        ]
+        return ", ".join(asked) or "every row"
+
+    shown = list(groups)[:MOST_TERMS]
+    table = table_of(
+        ("Leaf", range(1, len(shown) + 1)),
+        ("Where", map(conditions, shown)),
+        ("Rows", [listed(map(names.row, groups[leaf]), 8) for leaf in shown]),
+    )
+    remark = sentences(
+        "The splits are those that lower the residuals' squared error most.",
+        "This stage sees only a sample of the rows." * is_sampled,
+        likewise(len(shown), len(groups), "leaf", "leaves"),
+    )
+    return Step("Fit a tree to the residuals", table=table, remark=remark)
+
+
+@training_sums.register
+def _forest(model: ForestModel, X: Array, y: Array | None, names: Names) -> Sums:
+    matrix, targets = model.encode_with_targets(X, y)
+    forest, rows = model.forest_, shown_rows(matrix.n_rows)
+    shown, own = matrix.take(np.array(rows)), targets[:, rows].argmax(axis=0)
+
+    def answers(model: Any) -> Floats:
+        """Each tree's value for each shown row, or its probability of that row's own class."""
+        found = np.hstack([values for _, values in model.forest_.trees.answers(shown)])
+        return found[:, rows, own]
+
+    def at(count: int) -> Working:
+        rng = np.random.default_rng(forest.bagging.seed)
+        for _ in range(count):
+            (draws,) = forest.bagging.resample(rng, 1)
+        *earlier, new = answers(model)[:count]
+        before = np.mean(earlier, axis=0) if earlier else np.zeros(len(rows))
+        means = [(number(count - 1) * before[i] + new[i]) / count for i in rows]
+        left_out = Line("share out of the bag", number(int(np.sum(draws == 0))) / len(draws))
+        what = (
+            "probability of the row's own class" if isinstance(model, Classifier) else "prediction"
+        )
+        steps = [
+            Step(
+                "Draw the tree's rows",
+                table=table_of(row_numbers(names, rows), ("Times drawn", draws[rows].tolist())),
+                remark=likewise(len(rows), len(draws), "row"),
+            ),
+            Step("Count the rows that it never drew", lines=[left_out]),
+            Step(
+                "Grow it, and take its answers into the mean",
+                r"\text{mean} \leftarrow \frac{(T - 1) \, \text{mean} + \text{tree}}{T}",
+                table=table_of(
+                    row_numbers(names, rows),
+                    *[("Mean so far", before.tolist())] * bool(earlier),
+                    ("This tree", new.tolist()),
+                    ("New mean", means),
+                ),
+                remark=f"Each number is a {what}. A split tries "
+                f"{counted(forest.bagging.n_tried, 'feature')}, drawn at random.",
+            ),
+        ]
+        root = targets @ draws / (len(draws) if len(targets) == 1 else 1)
+        reached = {
+            lambda model: answers(model).mean(axis=0): values_of(means),
+            lambda model: model.forest_.trees.tree(count - 1).outcome[0]: root,
+        }
+        sentence = f"Tree {count:,} is grown on rows of its own, and joins the average."
+        return Working(sentence, steps, reached=reached, given=[Line("T", number(count))])
+
+    return Sums(range(1, len(forest.trees) + 1), at)

@@ -1,0 +1,68 @@
+"""Counts, lists and long sums in words, for the working and captions of every family."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from playground_core.explanation.arithmetic import Expression, total
+from playground_core.formatting import show
+from playground_core.validation.checks import Floats, Ints
+
+# The terms of a sum, or rows of a table, that are shown one by one.
+MOST_TERMS = 12
+
+
+def tally(count: float) -> str:
+    """A number of rows. Gaps can make it a fraction: 1,200, 3.75 or 0.004."""
+    return show(count, 1) if 0 < count < 0.01 else f"{count:,.2f}".rstrip("0").rstrip(".")
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """1 row, 2 rows"""
+    return f"{tally(count)} {noun if tally(count) == '1' else plural or noun + 's'}"
+
+
+def listed(names: Iterable[object], most: int | None = None) -> str:
+    """a, b and c; or past `most` of them, a, b and 4 more"""
+    words = [str(name) for name in names]
+    if most is not None and len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))
+
+
+def top_percent(probabilities: Floats) -> str:
+    """The largest probability, never rounded up to a certainty."""
+    if probabilities.max() > 0.999 and np.count_nonzero(probabilities) > 1:
+        return "over 99.9%"
+    return f"{show(100 * probabilities.max(), 3)}%"
+
+
+def largest(values: Floats) -> tuple[Ints, Ints]:
+    """Which terms to show one by one (all in order, or else the largest), and which to lump."""
+    if len(values) <= MOST_TERMS + 1:
+        return np.arange(len(values)), np.arange(0)
+    order = np.argsort(-np.abs(values), kind="stable")
+    return order[:MOST_TERMS], order[MOST_TERMS:]
+
+
+def short_total(values: Floats, term: Callable[[int], Expression | float]) -> Expression:
+    """The sum of `values`: the largest are written out by `term`, and the rest as one number."""
+    shown, rest = largest(values)
+    lumped = [float(values[rest].sum())] if len(rest) else []
+    return total([*map(term, sorted(shown.tolist())), *lumped])
+
+
+def shortening_remark(count: int, noun: str) -> str:
+    """What `short_total` did to a sum of `count` terms."""
+    if count <= MOST_TERMS + 1:
+        return ""
+    return f"The last term of each sum stands for the other {counted(count - MOST_TERMS, noun)}."
+
+
+def shorten(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"

@@ -1,0 +1,114 @@
+"""Which rows under the table are totals or notes."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+
+from playground_core.io.cells import is_number, is_word
+from playground_core.io.grid import Grid, among
+from playground_core.io.notes import Notes
+from playground_core.io.numbers import WITH_UNIT, read_numbers, split_unit
+from playground_core.io.structure.header import Profile
+
+MOST_ROWS = 100
+TOTAL = re.compile(
+    r"(?i)(grand |sub)?(total[se]?|sum(me)?|gesamt|mean|average|median|合[计計])\s*:?"
+)
+EVERYTHING = r"alle?|overall|ensemble|todos|итого|\w*totaa?l[et]?s?|\w*gesamt"
+MAYBE_TOTAL = re.compile(rf"(?i)\b(?:{EVERYTHING}|sum|mean|average|avg)\b")
+CAPTION = re.compile(r"(?i)©|(?:source|not[ea]|quelle|hinweis|f(?:ue|o)nte|bron|出典|注)s? ?[:：]")
+FOOTNOTE = re.compile(r"[\[¹²³‡§]|\w\) |\d\.? [A-Z][a-z]")
+NOTE = re.compile(r"(?i)[*#(†©]|(?:source|note|end)s?\b|.*:(?: |$)")
+
+
+def count_footer(grid: Grid, body: np.ndarray, profile: Profile, notes: Notes) -> int:
+    end = len(body)
+    breaks = np.flatnonzero(np.diff(body) > 1) + 1
+    # Where most rows follow an empty one, a break sets nothing off.
+    late = breaks[breaks > end - MOST_ROWS] if len(breaks) < end / 2 else breaks[:0]
+    set_off = late.min(initial=end)
+    usual_width = np.median(grid.widths[body[:set_off]]) if end else 0
+    while end > max(1, len(body) - MOST_ROWS):
+        row, odd = grid.row(body[end - 1]), grid.widths[body[end - 1]] != usual_width
+        is_footer = _is_called_total(grid, row) or _is_note(row, profile, end > set_off, odd)
+        is_footer = is_footer or _is_cut_note(row, profile, grid.prose[body[end - 1]])
+        if not (is_footer or _sums_up(grid, body[:end], profile, notes)):
+            break
+        end -= 1
+    return len(body) - end
+
+
+def _is_called_total(grid: Grid, row: list[str]) -> bool:
+    (position, label), *rest = [(position, cell) for position, cell in enumerate(row) if cell]
+    is_total = bool(rest and TOTAL.fullmatch(label)) and not any(is_word(cell) for _, cell in rest)
+    return is_total and among(grid.columns[position], [label]).sum() == 1  # it may be a grade
+
+
+def _sums_up(grid: Grid, body: np.ndarray, profile: Profile, notes: Notes) -> bool:
+    """Whether the last row holds the sums of the others, or their means if its name says so."""
+    row = grid.row(body[-1])
+    labels = [at for at in range(len(row)) if at == 0 or at not in profile.numeric]
+    new = [row[at] for at in labels if profile.counts[at][row[at]] < 2]
+    named = any(MAYBE_TOTAL.search(label) and label.count(" ") < 6 for label in new)
+    # Chance can do the same (1, 2, 3), so any other name needs more rows, and all columns to agree.
+    expected = named or "" in new
+    if profile.as_version_1 or not (expected or (0 not in profile.numeric and len(body) < 1000)):
+        return False
+    amounts = [at for at, cell in enumerate(row) if is_number(cell) or WITH_UNIT.fullmatch(cell)]
+    found = [_summary(grid.columns[at].take(body), named, 2 if expected else 3) for at in amounts]
+    if not expected:
+        is_sum, is_sure = set(found) == {"sum"}, len(found) > 1 and len(body) > 4
+        if is_sum and not is_sure:
+            notes.add(f"Kept {grid.where(body[-1:])}, which may be a total. Footer rows skips it.")
+        return is_sum and is_sure
+    # Beside its sums, a total may give a rate.
+    return set(found) == {"mean"} or ("sum" in found and 2 * found.count("") <= len(found))
+
+
+def _summary(cells: pa.Array, named: bool, fewest: int) -> str:
+    """What the last cell is of the others: "sum", "mean" or ""."""
+    for decimal in ".,":
+        for part in cells[-1000:], cells:
+            values = read_numbers(split_unit(part, [cells[-1].as_py()])[0], decimal).values
+            last, rest = float(values[-1]), values[:-1][np.abs(values[:-1]) < 1e300]
+            # A long column is read whole only if its end leaves a total possible.
+            if len(part) == len(cells) or not (named or abs(last) > np.abs(rest).max(initial=0)):
+                break
+        if np.count_nonzero(rest) >= fewest:
+            rounding = abs(last) / 200
+            if abs(rest.sum() - last) <= rounding and len(part) == len(cells):
+                return "sum"
+            if named and abs(rest.mean() - last) < min(rounding, np.ptp(rest) / 50):
+                return "mean"
+    return ""
+
+
+def _is_cut_note(row: list[str], profile: Profile, is_prose: bool) -> bool:
+    """Whether the row is a note whose own commas happen to make it fit the columns."""
+    has_label = any(profile.counts[at][cell] > 1 for at, cell in enumerate(row) if is_word(cell))
+    is_usual = 2 * sum(bool(NOTE.match(other[0])) for other in profile.rows) > len(profile.rows)
+    is_marked = CAPTION.match(row[0]) or (is_prose and _reads_as_note(row[0], 0, profile))
+    return bool(is_marked) and not (has_label or is_usual or profile.as_version_1)
+
+
+def _reads_as_note(text: str, position: int, profile: Profile) -> bool:
+    is_wordy = text.count(" ") > np.median([row[position].count(" ") for row in profile.rows]) + 1
+    return is_word(text) and bool(is_wordy or NOTE.match(text) or FOOTNOTE.match(text))
+
+
+def _is_note(row: list[str], profile: Profile, set_off: bool, odd: bool) -> bool:
+    first, text = next((position, cell) for position, cell in enumerate(row) if cell)
+    if not is_word(text) or profile.repeats_labels(row):
+        return False
+    if profile.reach == 1:
+        return bool(profile.numeric) and (set_off or bool(NOTE.match(text)))
+    if profile.values(row) and profile.is_full(row) and not (odd and profile.aligned):
+        return set_off and first in profile.numeric and sum(map(bool, row)) <= 2
+    if profile.is_full(row) and not profile.words(row):
+        return odd and (set_off or bool(NOTE.match(text)))
+    alone, others = not profile.values(row), [other[first] for other in profile.rows]
+    is_long = len(text) > 2 * np.median(list(map(len, others)))
+    prose = bool(NOTE.match(text)) or (is_long and (text.endswith(".") or text.count(" ") > 3))
+    prose |= not profile.as_version_1 and _reads_as_note(text, first, profile)
+    return set_off or (alone and (odd or prose or first in profile.numeric)) or (odd and prose)

@@ -1,0 +1,1 @@
+"""The catalogue entries of the models, with a file for each family."""

@@ -1,0 +1,260 @@
+"""Catalogue entries for clustering."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from playground_core.cluster import DBSCAN, GaussianMixture, KMeans, full_covariances
+from playground_core.cluster.dbscan import dbscan
+from playground_core.cluster.kmeans import assign, lloyd
+from playground_core.cluster.mixture import EM
+from playground_core.distances import distance_blocks
+from playground_core.lab.catalogue import scales
+from playground_core.lab.catalogue.caveats import Case, Caveat, random_draws
+from playground_core.lab.catalogue.controls import AUTO, Choice, Slider, Text
+from playground_core.lab.catalogue.entry import (
+    MODEL_SEED,
+    About,
+    Entry,
+    Params,
+    Peer,
+    pairs_memory,
+    peer,
+    shows,
+)
+from playground_core.lab.catalogue.grouping import Grouping
+from playground_core.lab.catalogue.models.neighbors import METRIC
+from playground_core.lab.catalogue.places import Points
+
+GROUPS = Slider(
+    "model.n_clusters",
+    "Clusters k",
+    "Sets how many groups the model must find.",
+    3,
+    low=1,
+    high=20,
+    integer=True,
+    at_most_rows=True,
+)
+RESTARTS = Slider(
+    "model.n_init",
+    "Restarts",
+    "Keeps the best of this many runs, to escape a bad start.",
+    10,
+    low=1,
+    high=20,
+    integer=True,
+)
+ROUNDS = Slider(
+    "model.max_iter",
+    "Most rounds",
+    "Fewer rounds stop the search before it settles.",
+    300,
+    low=1,
+    high=300,
+    log=True,
+    integer=True,
+    folded=True,
+)
+TOLERANCE = Slider(
+    "model.tol",
+    "Tolerance",
+    "A larger tolerance accepts a rougher answer sooner.",
+    1e-4,
+    low=1e-6,
+    high=1,
+    log=True,
+    folded=True,
+)
+
+
+def _kmeans_peer(params: Params) -> Peer | None:
+    """scikit-learn can't start from labels."""
+    return None if np.ndim(params["init"]) == 1 else Peer("cluster.KMeans", params)
+
+
+def _is_on_the_edge(case: Case) -> bool:
+    blocks = distance_blocks(case.X_train, case.X_train, case.model.metric)
+    return any((np.abs(gaps / case.model.eps - 1) < 1e-9).any() for _, gaps in blocks)
+
+
+ENTRIES = (
+    Entry(
+        "kmeans",
+        "cluster",
+        "k-means",
+        KMeans,
+        About(
+            idea="Gives each point to its nearest centroid, moves each centroid to the mean of its "
+            "points, and repeats until nothing changes.",
+            formula=r"\text{inertia} = \sum_i \min_k \|x_i - \mu_k\|^2",
+            use="The groups are roundish and of similar size, and you can guess how many.",
+            fails="It cuts moons, stretched groups and unequal groups wrongly, and a bad start "
+            "can trap it.",
+            shape="Straight-edged cells",
+            training_cost="Low: n·k·d a round",
+            prediction_cost="Low: k·d",
+            readable="High: one centre a group",
+            kind="Geometric",
+        ),
+        controls=(
+            GROUPS,
+            Choice(
+                "model.init",
+                "Start",
+                "k-means++ spreads the first centroids; “By hand” and “Labels” let you choose.",
+                "k-means++",
+                options={
+                    "k-means++": "k-means++",
+                    "random": "Random",
+                    "placed": "By hand",
+                    "labels": "Labels",
+                },
+            ),
+            replace(RESTARTS, when=("init", ("k-means++", "random"))),
+            Points(
+                "model.starts",
+                "Starting centroids",
+                "Their values of the plotted features.",
+                (),
+                when=("init", ("placed",)),
+            ),
+            Points(
+                "model.starts_unplotted",
+                "Their other features",
+                "The starting centroids' values of the features that are not plotted.",
+                (),
+                most=20 * 300,
+                when=("init", ("placed",)),
+            ),
+            Text(
+                "model.labels",
+                "Starting labels",
+                "Each row's first cluster, in the table's order, such as 1,2,1,2.",
+                longest=20_000,
+                when=("init", ("labels",)),
+            ),
+            ROUNDS,
+            TOLERANCE,
+            MODEL_SEED,
+        ),
+        most_rows=5000,
+        code=shows(lloyd, assign),
+        memory=pairs_memory,
+        panels=("elbow", "silhouette"),
+        overlay="centroids",
+        insets=("trails",),
+        grouping=Grouping(lambda model: range(len(model.cluster_centers_)), has_centroids=True),
+        peer=_kmeans_peer,
+        caveats=(
+            random_draws(
+                lambda case: isinstance(case.model.init, str) and case.model.n_clusters > 1
+            ),
+        ),
+    ),
+    Entry(
+        "dbscan",
+        "cluster",
+        "DBSCAN",
+        DBSCAN,
+        About(
+            idea="A point with enough neighbours within ε is a core point. Core points in reach of "
+            "each other form a cluster, and points that none reaches are noise.",
+            formula=r"x \text{ is core} \iff |\{x_i : d(x, x_i) \le \varepsilon\}| \ge m",
+            use="The groups have odd shapes, there are outliers, or you don't know how many.",
+            fails="One ε can't suit groups of different density, and touching groups merge.",
+            shape="Any dense shape",
+            training_cost="Medium: up to n²",
+            prediction_cost="High: core points × d",
+            readable="Medium",
+            kind="Density",
+        ),
+        controls=(
+            Slider(
+                "model.eps",
+                "Reach ε",
+                "A larger reach joins clusters and leaves less noise.",
+                AUTO,
+                low=0.01,
+                high=10,
+                log=True,
+                fine=True,
+                span=scales.reach_span,
+                units=("distances",),
+                automatic=scales.reach,
+            ),
+            Slider(
+                "model.min_samples",
+                "Least neighbours",
+                "A core point needs this many points within ε, itself included.",
+                5,
+                low=1,
+                high=50,
+                integer=True,
+            ),
+            replace(METRIC, folded=True),
+        ),
+        most_rows=5000,
+        code=shows(dbscan),
+        memory=pairs_memory,
+        panels=("reach", "silhouette"),
+        overlay="cores",
+        grouping=Grouping(
+            lambda model: range(-1, model.labels_.max() + 1),
+            lambda model: ("Noise rows", f"{(model.labels_ < 0).sum():,}"),
+            is_of_rows=True,
+        ),
+        peer=peer("cluster.DBSCAN"),
+        caveats=(Caveat("some rows are exactly ε apart, and rounding decides", _is_on_the_edge),),
+    ),
+    Entry(
+        "gmm",
+        "cluster",
+        "Gaussian mixture",
+        GaussianMixture,
+        About(
+            idea="Explains the data as a blend of bell-shaped clouds. It shares each point among "
+            "the clouds, refits each cloud to its share, and repeats (the EM algorithm).",
+            formula=r"p(x) = \sum_k \pi_k \, \mathcal N(x \mid \mu_k, \Sigma_k)",
+            use="The groups are stretched, overlapping or unequal, and you want probabilities.",
+            fails="Each group must be one ellipse, so moons defeat it, and a bad start can trap "
+            "it.",
+            shape="Curves between ellipses",
+            training_cost="Medium: n·k·d² a round",
+            prediction_cost="Low: k·d²",
+            readable="Medium: a mean and spread a group",
+            kind="Generative",
+        ),
+        controls=(
+            replace(GROUPS, key="model.n_components"),
+            Choice(
+                "model.covariance_type",
+                "Shape",
+                "Fewer freedoms need fewer rows, and fit fewer shapes.",
+                "full",
+                options={
+                    "full": "Any ellipse",
+                    "tied": "One shared ellipse",
+                    "diag": "Upright ellipses",
+                    "spherical": "Circles",
+                },
+            ),
+            RESTARTS,
+            ROUNDS,
+            replace(TOLERANCE, default=1e-6),
+            MODEL_SEED,
+        ),
+        most_rows=5000,
+        by_hand={"model.n_components": 2},
+        code=shows(EM.rounds, EM.maximise),
+        memory=pairs_memory,
+        panels=("silhouette", "bic"),
+        overlay="gaussians",
+        gaussians=lambda model: (model.weights_, model.means_, full_covariances(model)),
+        score="probability",
+        grouping=Grouping(lambda model: range(len(model.means_))),
+        has_smooth_odds=True,
+        peer=peer("mixture.GaussianMixture"),
+        caveats=(random_draws(),),
+    ),
+)

@@ -1,0 +1,116 @@
+"""Catalogue entries for discriminant analysis."""
+
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+from playground_core import discriminant
+from playground_core.discriminant.gaussians import Gaussians, fit_gaussians
+from playground_core.lab.catalogue import scales, straight
+from playground_core.lab.catalogue.controls import AUTO, Slider
+from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, shows, table_memory
+from playground_core.lab.catalogue.models.bayes import DDOF, PRIORS
+
+LINEAR = About(
+    idea="Takes each class for a Gaussian cloud, all of one shape and tilt, and asks which more "
+    "likely produced a point. Fisher's direction is the one that parts the clouds best.",
+    formula=r"\delta_c(x) = x^\top \Sigma^{-1} \mu_c - \tfrac12 \mu_c^\top \Sigma^{-1} \mu_c "
+    r"+ \ln \pi_c",
+    use="There are few rows, the classes are clouds of a like shape, or you want to see many "
+    "features along the one or two directions that part the classes.",
+    fails="It can't bend, outliers drag its means, and classes with the same centre look alike.",
+    shape="Straight lines",
+    training_cost="Low: n·d²",
+    prediction_cost="Low: d",
+    readable="High: one weight a feature",
+    kind="Generative",
+)
+QUADRATIC = replace(
+    LINEAR,
+    idea="Takes each class for a Gaussian cloud with a shape and tilt of its own, and asks which "
+    "more likely produced a point.",
+    formula=r"\delta_c(x) = \ln \pi_c - \tfrac12 \ln |\Sigma_c| - \tfrac12 (x - \mu_c)^\top "
+    r"\Sigma_c^{-1} (x - \mu_c)",
+    use="The classes differ in spread or tilt, and each has many more rows than features.",
+    fails="It needs a whole covariance for each class, so it overfits few rows. A class with "
+    "several clumps is still one cloud to it.",
+    shape="Ellipses, parabolas and hyperbolas",
+    prediction_cost="Low: d²",
+    readable="Medium: a cloud for each class",
+)
+REGULARISATION = Slider(
+    "model.reg_param",
+    "Regularisation",
+    "Pulls each covariance towards a circle of radius 1, which steadies it on few rows.",
+    AUTO,
+    low=0,
+    high=1,
+    step=0.01,
+    automatic=scales.regularisation,
+)
+
+
+def _peer(name: str, params: Params, **more: Any) -> Peer | None:
+    same = {key: value for key, value in params.items() if key != "ddof"}
+    # Earlier releases divide by n − K and n − 1.
+    found = Peer(f"discriminant_analysis.{name}", same | more, since=(1, 9))
+    return None if params["ddof"] else found
+
+
+def _memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    """Several matrices for each class too."""
+    return table_memory(model, rows, inputs, classes) + 64 * classes * inputs**2
+
+
+_entry = partial(
+    Entry,
+    most_rows=30_000,
+    overlay="gaussians",
+    gaussians=attrgetter("gaussians_.priors", "gaussians_.means", "gaussians_.covariances"),
+    has_smooth_odds=True,
+    score="probability",
+    can_stop_short=False,
+    needs_scaling=False,
+    memory=_memory,
+    balancing={PRIORS.key: "equal"},
+    # A column for every category would make the covariance singular.
+    is_unpenalised=lambda params: True,
+    reference="commonest",
+)
+
+ENTRIES = (
+    _entry(
+        "lda",
+        "classify",
+        "Linear discriminant (LDA)",
+        discriminant.LinearDiscriminantAnalysis,
+        LINEAR,
+        controls=(
+            PRIORS,
+            replace(DDOF, label="Covariance divides by", options={0: "n", 1: "n − K"}),
+        ),
+        code=shows(fit_gaussians, Gaussians.linear_terms, Gaussians.fisher_directions),
+        panels=("fisher", "clouds"),
+        straight=straight.LOG_ODDS,
+        peer=partial(_peer, "LinearDiscriminantAnalysis"),
+    ),
+    _entry(
+        "qda",
+        "classify",
+        "Quadratic discriminant (QDA)",
+        discriminant.QuadraticDiscriminantAnalysis,
+        QUADRATIC,
+        controls=(REGULARISATION, PRIORS, replace(DDOF, label="Covariance divides by")),
+        code=shows(fit_gaussians, Gaussians.quadratic_scores),
+        panels=("clouds",),
+        has_scaled_penalty=True,
+        search={REGULARISATION.key: (0.0, 0.01, 0.1, 0.5)},
+        # By default it refuses any variance below 0.0001, whatever the units.
+        peer=partial(_peer, "QuadraticDiscriminantAnalysis", tol=0.0),
+        peer_obstacle=lambda model: (
+            "scikit-learn's QDA refuses a covariance that has no inverse. Raise Regularisation."
+            * model.gaussians_.is_singular
+        ),
+    ),
+)

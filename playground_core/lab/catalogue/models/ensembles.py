@@ -1,0 +1,279 @@
+"""Catalogue entries for forests and boosting."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from playground_core import ensembles
+from playground_core.ensembles import adaboost, boosting, forest
+from playground_core.ensembles.explain.rounds import after_round
+from playground_core.lab.catalogue.caveats import Caveat, random_draws
+from playground_core.lab.catalogue.controls import Choice, Control, Slider
+from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer, peer, shows
+from playground_core.lab.catalogue.models.trees import (
+    CRITERION,
+    DEPTH,
+    LEAF_ROWS,
+    ROUNDING,
+    TIES,
+    cart_peer,
+    score_of,
+)
+
+FEW_TREES = {"model.n_estimators": 3}
+FOREST = About(
+    idea="Grows many trees, each on a resample of the rows and with a random choice of features at "
+    "each split, and averages them. Their mistakes differ, and so cancel.",
+    formula=r"f(x) = \frac{1}{T} \sum_{t=1}^{T} \text{tree}_t(x)",
+    use="You want good results on a table with almost no tuning.",
+    fails="Nobody can read a hundred trees, and it goes flat beyond the data.",
+    shape="Softened rectangles",
+    training_cost="Medium: trees × n·log n",
+    prediction_cost="Medium: trees × depth",
+    readable="Low: importances only",
+)
+BOOSTING = replace(
+    FOREST,
+    idea="Starts from a constant, then adds small trees one at a time, each fitted to what the "
+    "sum so far still gets wrong.",
+    formula=r"F_m(x) = F_{m-1}(x) + \eta \cdot \text{tree}_m(x)",
+    use="You want the best score on a table, and have time to tune.",
+    fails="With too many stages or too high a rate it chases noise, and its trees can't be grown "
+    "side by side.",
+)
+
+
+def _memory(model: Any, n_trees: int, node_bytes: int, rows: float, cells: int) -> int:
+    """A view holds up to two ensembles while it grows a third. `rows` are those of one tree."""
+    nodes = min(2 ** (1 + (model.max_depth or 30)), 2 * rows / model.min_samples_leaf)
+    working = min(200 * rows * n_trees, 30_000_000) + 64 * cells
+    return int(3 * n_trees * nodes * node_bytes + working)
+
+
+def _forest_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    distinct = rows * (0.64 if model.bootstrap else 1)
+    return _memory(model, model.n_estimators, max(48, 40 + 2 * classes), distinct, rows * inputs)
+
+
+def _boosting_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    n_trees = model.n_estimators * (classes if classes > 2 else 1)
+    return _memory(model, n_trees, 48, rows, rows * inputs)
+
+
+def _forest(task: str, estimator: type, features: str | float, *extra: Control) -> Entry:
+    controls = (
+        Slider(
+            "model.n_estimators",
+            "Trees",
+            "More trees give a steadier average.",
+            50,
+            low=1,
+            high=300,
+            log=True,
+            integer=True,
+        ),
+        replace(DEPTH, default=None, help="Depth 1 gives bagged stumps; deep trees fit any shape."),
+        Choice(
+            "model.max_features",
+            "Features a split",
+            "Fewer make the trees more different.",
+            features,
+            options={"sqrt": "√ of all", 0.5: "Half", 1.0: "All"},
+        ),
+        Choice(
+            "model.bootstrap",
+            "Resample rows",
+            "Without it, every tree sees the same rows.",
+            True,
+            folded=True,
+        ),
+        replace(LEAF_ROWS, folded=True),
+        *extra,
+        MODEL_SEED,
+    )
+    return Entry(
+        "forest",
+        task,
+        "Random forest",
+        estimator,
+        FOREST,
+        controls,
+        most_rows=5000,
+        memory=_forest_memory,
+        code=shows(forest.Bagging.grow_forest, forest.Bagging.resample, forest.average),
+        code_note="Each tree is grown as the decision tree’s code shows.",
+        panels=("members", "out-of-bag", "stability"),
+        has_impurity=True,
+        overlay="spread",
+        inputs="mixed",
+        needs_scaling=False,
+        peer=lambda params: cart_peer(f"ensemble.{estimator.__name__}", params),
+        score=score_of(task),
+        is_slow=True,
+        search={LEAF_ROWS.key: (1, 5)},
+        by_hand=FEW_TREES,
+        caveats=(random_draws(), ROUNDING),
+    )
+
+
+def _boosting_code(model: boosting.BoostingModel) -> tuple[Callable[..., object], ...]:
+    loss = type(model.stages_.loss)
+    return boosting.boost, loss.start, loss.residuals, loss.with_steps
+
+
+def _boosting(task: str, estimator: type) -> Entry:
+    controls = (
+        Slider(
+            "model.n_estimators",
+            "Stages",
+            "Each stage adds a tree that mends the errors so far.",
+            50,
+            low=1,
+            high=300,
+            log=True,
+            integer=True,
+        ),
+        Slider(
+            "model.learning_rate",
+            "Learning rate",
+            "A lower rate needs more stages, and overfits less.",
+            0.1,
+            low=0.01,
+            high=2,
+            log=True,
+        ),
+        replace(DEPTH, high=8, after=None),
+        Slider(
+            "model.subsample",
+            "Rows a stage",
+            "Each stage sees this share of the rows.",
+            1.0,
+            low=0.2,
+            high=1,
+            step=0.05,
+            folded=True,
+        ),
+        replace(LEAF_ROWS, folded=True),
+        MODEL_SEED,
+    )
+    return Entry(
+        "boosting",
+        task,
+        "Gradient boosting",
+        estimator,
+        BOOSTING,
+        controls,
+        most_rows=5000,
+        memory=_boosting_memory,
+        code=_boosting_code,
+        panels=("stages",),
+        by_hand=FEW_TREES,
+        has_impurity=True,
+        inputs="mixed",
+        needs_scaling=False,
+        peer=peer(f"ensemble.{estimator.__name__}"),
+        score=score_of(task),
+        is_slow=True,
+        search={DEPTH.key: (2, 4)},
+        caveats=(TIES, ROUNDING, random_draws(lambda case: case.model.subsample < 1)),
+    )
+
+
+def _adaboost_peer(params: Params) -> Peer | None:
+    own = {name: params[name] for name in ("n_estimators", "learning_rate")}
+    tree = cart_peer("tree.DecisionTreeClassifier", {k: params[k] for k in params if k not in own})
+    return tree and Peer("ensemble.AdaBoostClassifier", own | {"random_state": 0}, inner=tree)
+
+
+def _adaboost_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    nodes = 3 * model.n_estimators * min(2 ** (1 + model.max_depth), 2 * rows)
+    return nodes * (56 + 8 * classes) + rows * (64 * inputs + 200 * classes) + 10_000_000
+
+
+ADABOOST = Entry(
+    "adaboost",
+    "classify",
+    "AdaBoost",
+    ensembles.AdaBoostClassifier,
+    replace(
+        FOREST,
+        idea="Grows one tiny tree after another. After each, the rows that it got wrong grow "
+        "heavier, so the next attends to them. The trees then vote, the better ones more loudly.",
+        formula=r"H(x) = \operatorname{sign} \sum_t \alpha_t h_t(x), \quad "
+        r"\alpha_t = \tfrac12 \ln \frac{1 - \varepsilon_t}{\varepsilon_t}",
+        use="The labels are clean, and simple rules each get a little right.",
+        fails="It piles weight on mislabelled rows, and stumps can't see features that matter "
+        "only together. Its probabilities are squeezed towards the middle.",
+        shape="Rectangles",
+        readable="Medium: a weighted list of rules",
+    ),
+    (
+        Slider(
+            "model.n_estimators",
+            "Rounds",
+            "Each round adds a tree, grown on the reweighted rows.",
+            50,
+            low=1,
+            high=300,
+            log=True,
+            integer=True,
+        ),
+        replace(
+            DEPTH, default=1, high=6, after=None, help="Depth 1 gives stumps: one question each."
+        ),
+        Slider(
+            "model.learning_rate",
+            "Learning rate",
+            "Multiplies each α. Textbooks use 1; from 2 the weights swing wildly.",
+            1.0,
+            low=0.01,
+            high=3,
+            log=True,
+        ),
+        replace(
+            CRITERION,
+            help="Scores each tree's splits. By hand, one usually takes the least weighted error.",
+            options={id: CRITERION.options[id] for id in ("gini", "entropy", "error")},
+            folded=False,
+        ),
+    ),
+    most_rows=5000,
+    memory=_adaboost_memory,
+    code=shows(adaboost.adaboost, adaboost.Committee.votes),
+    code_note="Each tree is grown as the decision tree’s code shows, with weights for counts.",
+    panels=("rounds", "vote-margins"),
+    row_weights=lambda model: model.committee_.weights,
+    has_impurity=True,
+    inputs="mixed",
+    needs_scaling=False,
+    peer=_adaboost_peer,
+    score="probability",
+    is_slow=True,
+    search={DEPTH.key: (1, 3)},
+    shortened={
+        "model.n_estimators": lambda model, count: after_round(
+            model, min(count, model.n_iter_), model.committee_.weights
+        )
+    },
+    by_hand=FEW_TREES,
+    caveats=(
+        TIES,
+        ROUNDING,
+        Caveat(
+            "scikit-learn gives a tree with no errors a weight of 1, and here it decides alone",
+            lambda case: case.model.n_iter_ > 1 and not case.model.estimator_errors_[-1],
+        ),
+    ),
+    peer_obstacle=lambda model: (
+        "scikit-learn refuses a first tree that is no better than a guess. Raise Depth."
+        * (not model.estimator_weights_[0])
+    ),
+)
+
+ENTRIES = (
+    _forest("classify", ensembles.RandomForestClassifier, "sqrt", replace(CRITERION, folded=True)),
+    _forest("regress", ensembles.RandomForestRegressor, 1.0),
+    ADABOOST,
+    _boosting("classify", ensembles.GradientBoostingClassifier),
+    _boosting("regress", ensembles.GradientBoostingRegressor),
+)

@@ -1,0 +1,150 @@
+"""The catalogue's entry for hierarchical clustering."""
+
+from dataclasses import replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from playground_core.cluster import AgglomerativeClustering
+from playground_core.cluster.hierarchical import agglomerate, link
+from playground_core.formatting import show
+from playground_core.lab.catalogue.caveats import Case, Caveat
+from playground_core.lab.catalogue.controls import AUTO, Choice, Rows, Slider, Span
+from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, shows, table_memory
+from playground_core.lab.catalogue.grouping import Grouping
+from playground_core.lab.catalogue.models.cluster import GROUPS
+from playground_core.lab.catalogue.models.neighbors import METRIC
+from playground_core.resources import budget
+from playground_core.validation.checks import Floats
+
+# The automatic cut leaves at most this many clusters.
+_MOST_AUTOMATIC = 10
+_known_heights: WeakKeyDictionary[Rows, Floats] = WeakKeyDictionary()
+
+
+def _memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    """One table of the distances between all rows, and the blocks that fill it."""
+    return table_memory(model, rows, inputs, classes) + 8 * rows**2 + 4_000_000
+
+
+def _heights(rows: Rows) -> Floats:
+    if rows not in _known_heights:
+        model = AgglomerativeClustering(**rows.params)
+        model.set_params(n_clusters=1, distance_threshold=None)
+        budget.reserve(_memory(model, len(rows.X), rows.X.shape[1], 1), "Use fewer rows.")
+        _known_heights[rows] = np.r_[0, model.fit(rows.X).distances_]
+    return _known_heights[rows]
+
+
+def _height_span(rows: Rows) -> Span:
+    return 0, 1.1 * float(_heights(rows)[-1]) or 1
+
+
+def _widest_gap(rows: Rows) -> float:
+    """Where the branches run longest without a merge."""
+    heights = _heights(rows)[-_MOST_AUTOMATIC:]
+    at = int(np.diff(heights).argmax()) if len(heights) > 1 else 0
+    return float(heights[at : at + 2].mean()) or 1
+
+
+def _has_ties(case: Case) -> bool:
+    """Rows that are the same merge first in any order. Other ties can change the tree."""
+    model, X = case.model, case.X_train
+    rows = np.unique(X, axis=0)[:300]
+    table = X if model.metric == "precomputed" else model.distance_table(rows)
+    gaps = np.sort(table[np.triu_indices(len(table), 1)])
+    return bool((np.diff(gaps) <= 1e-12 * gaps[1:]).any())
+
+
+def _next_merge(model: AgglomerativeClustering) -> tuple[str, str]:
+    undone = model.distances_[model.n_leaves_ - model.n_clusters_ :]
+    return "Next merge at", show(undone[0]) if len(undone) else "none"
+
+
+def _peer(params: Params) -> Peer | None:
+    if params["linkage"] == "ward" and params.get("metric") == "precomputed":
+        return None
+    return Peer("cluster.AgglomerativeClustering", params)
+
+
+CUT = Choice(
+    "model.cut",
+    "Cut by",
+    "The tree is the same either way; the cut says which branches are clusters.",
+    "count",
+    options={"count": "Clusters", "height": "Height"},
+)
+HEIGHT = Slider(
+    "model.distance_threshold",
+    "Cut height",
+    "Clusters that are this far apart, or further, stay apart.",
+    AUTO,
+    low=0,
+    high=10,
+    step=0.05,
+    span=_height_span,
+    units=("distances",),
+    automatic=_widest_gap,
+    when=("cut", ("height",)),
+)
+
+ENTRIES = (
+    Entry(
+        "hierarchical",
+        "cluster",
+        "Hierarchical clustering",
+        AgglomerativeClustering,
+        About(
+            idea="Starts with every row as a cluster, and merges the closest two until one is "
+            "left. The merges make a tree, the dendrogram, and a cut across it gives clusters. "
+            "The linkage says how far apart two clusters are.",
+            formula=r"\begin{aligned} \text{single:}\; & \min d(a, b) \\ "
+            r"\text{complete:}\; & \max d(a, b) \\ \text{average:}\; & \text{mean}\; d(a, b) \\ "
+            r"\text{Ward:}\; & \sqrt{2 \times \text{rise in inertia}} \end{aligned}",
+            use="You want groups within groups, or to see the tree before choosing how many, or "
+            "you have only a table of distances.",
+            fails="A merge is never undone. Single linkage chains groups together through stray "
+            "points, the others cut long shapes, and memory grows as the square of the rows.",
+            shape="Round, or any with single linkage",
+            training_cost="High: n², in memory too",
+            prediction_cost="High: n·d",
+            readable="High: a tree of merges",
+            kind="Geometric",
+        ),
+        controls=(
+            Choice(
+                "model.linkage",
+                "Linkage",
+                "Two clusters are as far apart as their nearest rows (single), their farthest "
+                "(complete), their mean distance (average), or the spread a merge adds (Ward).",
+                "ward",
+                options={name: name.title() for name in ("ward", "complete", "average", "single")},
+            ),
+            CUT,
+            replace(GROUPS, when=("cut", ("count",))),
+            HEIGHT,
+            replace(METRIC, folded=True, when=("linkage", ("complete", "average", "single"))),
+        ),
+        most_rows=3000,
+        code=shows(agglomerate, link),
+        code_note="To save time, merges that are certain to come are made early, many at once. "
+        "The tree is the same.",
+        memory=_memory,
+        panels=("dendrogram", "cuts", "silhouette"),
+        overlay="links",
+        insets=("dendrogram",),
+        grouping=Grouping(
+            lambda model: range(model.n_clusters_),
+            _next_merge,
+            is_of_rows=True,
+            shading="the cluster of the nearest row",
+        ),
+        cut_by=(CUT, GROUPS, HEIGHT),
+        reads_distances=True,
+        can_stop_short=False,
+        fixed={"n_clusters": None},
+        peer=_peer,
+        caveats=(Caveat("scikit-learn settles tied distances in another order", _has_ties),),
+    ),
+)

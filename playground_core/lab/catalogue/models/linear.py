@@ -1,0 +1,358 @@
+"""Catalogue entries for the linear models."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from playground_core import linear
+from playground_core.lab.catalogue import scales, straight
+from playground_core.lab.catalogue.caveats import Caveat, slow_unscaled
+from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
+from playground_core.lab.catalogue.entry import (
+    MODEL_SEED,
+    OLDEST_SKLEARN,
+    About,
+    Entry,
+    Params,
+    Peer,
+    Replaced,
+    Written,
+    peer,
+    shows,
+)
+from playground_core.lab.catalogue.places import Weights
+from playground_core.linear import logistic
+from playground_core.linear.gradient_descent import gradient, gradient_descent
+from playground_core.linear.lasso import coordinate_descent
+from playground_core.linear.least_squares import LinearModel, least_squares, ridge
+from playground_core.linear.log_loss import LogLoss
+from playground_core.numerics.linalg import soft_threshold
+
+ACTIVE_SET = "After these sweeps, exact Newton steps on the non-zero weights finish the fit."
+CLASS_WEIGHT = Choice(
+    "model.class_weight",
+    "Class weights",
+    "Balanced makes a rare class count as much as a common one.",
+    None,
+    options={None: "Equal rows", "balanced": "Balanced"},
+    folded=True,
+)
+RATE = Slider(
+    "model.learning_rate",
+    "Learning rate",
+    "Larger steps learn faster, until they overshoot.",
+    AUTO,
+    low=1e-5,
+    high=10,
+    log=True,
+    span=scales.rate_span,
+    units=("features",),
+    automatic=scales.least_squares_rate,
+)
+STEPS = Slider(
+    "model.max_iter",
+    "Most steps",
+    "Fewer steps stop the descent before it reaches the bottom.",
+    200,
+    low=1,
+    high=5000,
+    log=True,
+    integer=True,
+)
+START_WEIGHTS = Weights("model.start_weights", "Starting weights", "Training starts from these.")
+ALPHA = Slider(
+    "model.alpha",
+    "Penalty α",
+    "A larger α shrinks the coefficients and flattens the fit.",
+    1.0,
+    low=1e-6,
+    high=1000,
+    log=True,
+    span=scales.ridge_span,
+    units=("features",),
+)
+SPARSE_ALPHA = replace(
+    ALPHA,
+    default=AUTO,
+    span=scales.lasso_span,
+    units=("features", "target"),
+    automatic=scales.lasso_alpha,
+)
+DESCENDING = ("solver", ("gradient-descent",))
+
+
+def _logistic_code(model: linear.LogisticRegression) -> list[Callable[..., object]]:
+    if model.solver == "newton":
+        return [logistic.newton, LogLoss.gradient, LogLoss.hessian]
+    return [logistic.gradient_descent, LogLoss.gradient]
+
+
+def _logistic_peer(params: Params) -> Peer | None:
+    if params["solver"] != "newton":
+        return None
+    penalty = params["penalty"]
+    C = params["C"] if penalty else math.inf
+    alpha = Written(f"1 / {C}") if penalty else 0
+    same = {
+        "class_weight": params["class_weight"],
+        "tol": 1e-8,
+        "max_iter": 10_000,
+        **({"l1_ratio": 1, "solver": "saga"} if penalty == "l1" else {"solver": "newton-cg"}),
+    }
+    return Peer(
+        "linear_model.LogisticRegression",
+        same,
+        wrapper="multiclass.OneVsRestClassifier" if params["multi_class"] == "ovr" else "",
+        # Earlier ones ignore `l1_ratio`, and fit L2.
+        since=(1, 8) if penalty == "l1" else OLDEST_SKLEARN,
+        replaced=Replaced("strength", (1, 10), {"C": C}, {"alpha": alpha}),
+    )
+
+
+SLOW_ON_POWERS = slow_unscaled(lambda case: case.has_powers)
+LOGISTIC_CAVEATS = (
+    Caveat(
+        "its L1 solver can stop short",
+        lambda case: case.model.penalty == "l1" and (case.is_unscaled or case.n_classes > 2),
+    ),
+    SLOW_ON_POWERS,
+    Caveat(
+        "scikit-learn balances each class against the rest, not all at once",
+        lambda case: (
+            case.model.multi_class == "ovr" and case.model.class_weight and case.n_classes > 2
+        ),
+    ),
+)
+
+
+LEAST_SQUARES = About(
+    idea="Finds the straight line, or plane, that makes the squared vertical gaps to the points "
+    "as small as possible. Polynomial terms let the same method draw curves.",
+    formula=r"\hat y = w \cdot x + b, \qquad \min_{w,b} \sum_i (y_i - \hat y_i)^2",
+    use="The trend is roughly straight, and you want coefficients that you can read.",
+    fails="Outliers pull it hard, near-duplicate features make its coefficients wild, and a "
+    "high degree swings far off outside the data.",
+    shape="Straight line or plane",
+    training_cost="Low: n·d²",
+    prediction_cost="Low: d",
+    readable="High: one weight a feature",
+)
+SPARSITIES = {ALPHA.key: (0.001, 0.01, 0.03, 0.1)}
+PENALISED = ("equation", "path", "contours")
+
+ENTRIES = (
+    Entry(
+        "logistic",
+        "classify",
+        "Logistic regression",
+        linear.LogisticRegression,
+        replace(
+            LEAST_SQUARES,
+            idea="Weighs each feature, adds up, and squashes the sum into a probability. The "
+            "weights are those that make the training labels most likely.",
+            formula=r"P(y = 1 \mid x) = \frac{1}{1 + e^{-(w \cdot x + b)}}",
+            use="You want a quick, readable baseline with probabilities that you can trust.",
+            fails="The boundary is straight, so moons, circles and XOR defeat it unless you "
+            "raise the polynomial degree.",
+            shape="Straight lines",
+            training_cost="Low: n·d² a step",
+        ),
+        controls=(
+            Choice(
+                "model.penalty",
+                "Penalty",
+                "L2 shrinks all weights; L1 sets some to exactly 0.",
+                "l2",
+                options={None: "None", "l2": "L2", "l1": "L1"},
+            ),
+            Slider(
+                "model.C",
+                "C",
+                "A smaller C means a stronger penalty and a less confident model.",
+                1.0,
+                low=0.001,
+                high=10_000,
+                log=True,
+                when=("penalty", ("l2", "l1")),
+            ),
+            Choice(
+                "model.solver",
+                "Solver",
+                "Newton takes a few long steps; descent takes many short ones.",
+                "newton",
+                options={"newton": "Newton", "gradient-descent": "Descent"},
+            ),
+            replace(RATE, automatic=scales.logistic_rate, when=DESCENDING),
+            replace(STEPS, default=1000, when=DESCENDING, folded=True),
+            replace(START_WEIGHTS, when=DESCENDING),
+            Choice(
+                "model.multi_class",
+                "Three or more classes",
+                "Softmax fits all classes together; one-vs-rest fits each against the others.",
+                "softmax",
+                options={"softmax": "Softmax", "ovr": "One-vs-rest"},
+                folded=True,
+            ),
+            CLASS_WEIGHT,
+        ),
+        most_rows=30_000,
+        code=_logistic_code,
+        panels=("equation", "contours"),
+        overlay="one-vs-rest",
+        has_smooth_odds=True,
+        line_panels=("straight-line",),
+        reads_text=True,
+        fixed={"max_iter": 500},
+        score="probability",
+        terms="weights",
+        straight=straight.LOG_LOSS,
+        insets=("bowl", "two-losses"),
+        has_threshold=True,
+        is_unpenalised=lambda params: params["penalty"] is None,
+        has_inference=lambda params: params["penalty"] is params["class_weight"] is None,
+        search={"model.C": (0.03, 1.0, 30.0)},
+        balancing={CLASS_WEIGHT.key: "balanced"},
+        peer=_logistic_peer,
+        caveats=LOGISTIC_CAVEATS,
+    ),
+    Entry(
+        "linear",
+        "regress",
+        "Least squares",
+        linear.LinearRegression,
+        LEAST_SQUARES,
+        controls=(),
+        most_rows=30_000,
+        code=shows(least_squares, LinearModel.predict),
+        panels=("equation", "contours"),
+        straight=straight.SQUARED_ERROR,
+        needs_scaling=False,
+        can_stop_short=False,
+        is_unpenalised=lambda params: True,
+        has_inference=lambda params: True,
+        peer=lambda params: Peer("linear_model.LinearRegression", params, attributes={"tol": 0}),
+    ),
+    Entry(
+        "gradient-descent",
+        "regress",
+        "Gradient descent",
+        linear.GradientDescentRegressor,
+        replace(
+            LEAST_SQUARES,
+            idea="Looks for the least-squares line by walking downhill on the mean squared "
+            "error, one small step at a time.",
+            formula=r"w \leftarrow w - \eta \, \nabla_w \mathrm{MSE}(w, b)",
+            use="The data is too large for the exact formula. Neural networks train this way.",
+            fails="Too high a rate diverges, too low a rate crawls, and features on unequal "
+            "scales make it zig-zag.",
+            training_cost="Low: n·d a step",
+        ),
+        controls=(
+            RATE,
+            STEPS,
+            Slider(
+                "model.batch_size",
+                "Batch size",
+                "Smaller batches make cheaper, noisier steps.",
+                None,
+                low=1,
+                high=256,
+                log=True,
+                integer=True,
+                after=(None, "all rows"),
+            ),
+            START_WEIGHTS,
+            MODEL_SEED,
+        ),
+        most_rows=10_000,
+        code=shows(gradient_descent, gradient),
+        panels=("loss", "equation", "contours"),
+        straight=straight.SQUARED_ERROR,
+        insets=("bowl",),
+        is_unpenalised=lambda params: True,
+    ),
+    Entry(
+        "ridge",
+        "regress",
+        "Ridge",
+        linear.Ridge,
+        replace(
+            LEAST_SQUARES,
+            idea="Least squares with a price on large coefficients. All of them shrink, and none "
+            "reaches zero.",
+            formula=r"\min_{w,b} \sum_i (y_i - \hat y_i)^2 + \alpha \sum_j w_j^2",
+            use="Features are many or correlated, or a polynomial overfits.",
+            fails="Too large an α flattens the fit. The penalty weighs most on features with a "
+            "small scale, so scale first.",
+        ),
+        controls=(ALPHA,),
+        most_rows=30_000,
+        code=shows(ridge, LinearModel.predict),
+        panels=PENALISED,
+        straight=straight.RIDGE,
+        can_stop_short=False,
+        search={"model.alpha": (0.1, 3.0, 30.0, 300.0)},
+        peer=peer("linear_model.Ridge", solver="svd"),
+    ),
+    Entry(
+        "lasso",
+        "regress",
+        "Lasso",
+        linear.Lasso,
+        replace(
+            LEAST_SQUARES,
+            idea="Least squares with a price on the coefficients' absolute size, which sets the "
+            "least useful ones to exactly zero.",
+            formula=r"\min_{w,b} \frac{1}{2n} \sum_i (y_i - \hat y_i)^2 + \alpha \sum_j |w_j|",
+            use="You expect only a few features to matter, and want to know which.",
+            fails="Of two correlated features it keeps one, almost at random. Scale first.",
+        ),
+        controls=(SPARSE_ALPHA,),
+        most_rows=30_000,
+        code=shows(coordinate_descent, soft_threshold),
+        code_note=ACTIVE_SET,
+        panels=PENALISED,
+        straight=straight.ELASTIC_NET,
+        search=SPARSITIES,
+        in_target_units=(ALPHA.key,),
+        peer=peer("linear_model.Lasso", tol=1e-10, max_iter=1_000_000),
+        caveats=(SLOW_ON_POWERS,),
+    ),
+    Entry(
+        "elastic-net",
+        "regress",
+        "Elastic net",
+        linear.ElasticNet,
+        replace(
+            LEAST_SQUARES,
+            idea="Blends the lasso's penalty with ridge's: it drops useless features, and shares "
+            "the weight among correlated ones.",
+            formula=r"\begin{aligned} \min_{w,b}\; & \tfrac{1}{2n} "
+            r"\textstyle\sum_i (y_i - \hat y_i)^2 \\ "
+            r"& + \alpha \rho \|w\|_1 + \tfrac{\alpha (1 - \rho)}{2} \|w\|_2^2 \end{aligned}",
+            use="You want a sparse model, and the features come in correlated groups.",
+            fails="It has two settings to tune, and is still a straight line. Scale first.",
+        ),
+        controls=(
+            SPARSE_ALPHA,
+            Slider(
+                "model.l1_ratio",
+                "L1 share ρ",
+                "At 1 this is the lasso; near 0 it acts like ridge.",
+                0.5,
+                low=0.05,
+                high=1,
+                step=0.05,
+            ),
+        ),
+        most_rows=30_000,
+        code=shows(coordinate_descent, soft_threshold),
+        code_note=ACTIVE_SET,
+        panels=PENALISED,
+        straight=straight.ELASTIC_NET,
+        search=SPARSITIES,
+        in_target_units=(ALPHA.key,),
+        peer=peer("linear_model.ElasticNet", tol=1e-10, max_iter=1_000_000),
+        caveats=(SLOW_ON_POWERS,),
+    ),
+)

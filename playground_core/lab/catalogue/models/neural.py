@@ -1,0 +1,294 @@
+"""Catalogue entries for the perceptron and the neural network."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground_core import neural
+from playground_core.lab.catalogue import straight
+from playground_core.lab.catalogue.caveats import Case, Caveat, random_draws
+from playground_core.lab.catalogue.controls import AUTO, Choice, Sizes, Slider
+from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
+from playground_core.lab.catalogue.entry import (
+    MODEL_SEED,
+    About,
+    Entry,
+    Params,
+    Peer,
+    Written,
+    shows,
+    table_memory,
+)
+from playground_core.lab.catalogue.models.linear import START_WEIGHTS
+from playground_core.lab.catalogue.places import Points
+from playground_core.neural import network
+from playground_core.neural.perceptron import one_pass
+
+SHUFFLE = Choice(
+    "model.shuffle",
+    "Row order",
+    "Exercises visit the rows in order; shuffling helps if they are sorted by class.",
+    True,
+    options={False: "As given", True: "Shuffled"},
+)
+# Real tables are often sorted by class, and then the line serves whichever class came last.
+ORDER = replace(
+    SHUFFLE,
+    help=f"Automatic takes up to {HOMEWORK_ROWS} rows in order, as by hand, and shuffles more.",
+    default=AUTO,
+    options={AUTO: "Automatic", **SHUFFLE.options},
+    automatic=lambda rows: len(rows.y) > HOMEWORK_ROWS,
+)
+PASSES = Slider(
+    "model.max_iter",
+    "Most passes",
+    "It stops sooner if it gets through all the rows with no mistake.",
+    30,
+    low=1,
+    high=1000,
+    log=True,
+    integer=True,
+)
+
+
+def _can_tie(case: Case) -> bool:
+    """Short decimals can score exactly 0 on paper. Whole numbers do so as floats too."""
+    model = case.model
+    given = [part for part in (model.coef_init, model.intercept_init) if part is not None]
+    numbers = np.concatenate([case.X.ravel(), [model.eta0], *map(np.ravel, given)])
+    is_short = np.isclose(case.X, case.X.round(4), rtol=1e-12, atol=0).all()
+    return bool(is_short and (numbers * 4 % 1).any()) or model.tie_ > 1e-7 * model.eta0
+
+
+def _perceptron_peer(params: Params) -> Peer | None:
+    return None if "coef_init" in params else Peer("linear_model.Perceptron", params)
+
+
+PERCEPTRON = Entry(
+    "perceptron",
+    "classify",
+    "Perceptron",
+    neural.Perceptron,
+    About(
+        idea="Visits the rows one by one. Each row on the wrong side of the line is added to the "
+        "weights, or taken from them, which turns the line towards getting it right.",
+        formula=r"y \, (w \cdot x + b) \le 0 \;\Rightarrow\; w \leftarrow w + \eta \, y \, x",
+        use="A line can part the classes, and you want the simplest rule that is sure to find one.",
+        fails="If no line parts the classes it never settles. It stops at the first line that "
+        "works, however near the points, and gives no probabilities.",
+        shape="Straight lines",
+        training_cost="Low: n·d a pass",
+        prediction_cost="Low: d",
+        readable="High: one weight a feature",
+    ),
+    controls=(
+        PASSES,
+        ORDER,
+        Slider(
+            "model.eta0",
+            "Learning rate",
+            "From weights of 0 it only rescales them; from others it sets how far the line turns.",
+            1.0,
+            low=0.001,
+            high=100,
+            log=True,
+        ),
+        START_WEIGHTS,
+        replace(MODEL_SEED, when=("shuffle", (AUTO, True))),
+    ),
+    most_rows=10_000,
+    code=shows(one_pass),
+    code_note="Each pass runs this again. With one or two features, the same loop runs on plain "
+    "floats, which is quicker.",
+    panels=("updates", "equation"),
+    overlay="normals",
+    largest_input=100,
+    score="sum",
+    straight=straight.PERCEPTRON,
+    fixed={"tol": None},
+    peer=_perceptron_peer,
+    caveats=(
+        random_draws(lambda case: case.model.shuffle),
+        Caveat("scikit-learn lets rounding decide a score that is 0 on paper", _can_tie),
+    ),
+)
+
+ALPHA = Slider(
+    "model.alpha",
+    "Penalty α",
+    "A larger α shrinks the weights and smooths the fit.",
+    0.1,
+    low=1e-4,
+    high=100,
+    log=True,
+    before=(0, "none"),
+    folded=True,
+)
+NETWORK_CONTROLS = (
+    Sizes(
+        "model.hidden_layer_sizes",
+        "Units by layer",
+        "More units give more bends, and each further layer builds on those of the last.",
+        (8, 6),
+        most=3,
+        largest=16,
+    ),
+    Choice(
+        "model.activation",
+        "Activation",
+        "What bends each unit's sum. With none, the whole network is straight.",
+        "tanh",
+        options={"relu": "ReLU", "tanh": "tanh", "logistic": "Logistic", "identity": "None"},
+    ),
+    Slider(
+        "model.learning_rate_init",
+        "Learning rate",
+        "Larger steps learn faster, until they overshoot.",
+        0.03,
+        low=1e-4,
+        high=100,
+        log=True,
+    ),
+    replace(
+        PASSES,
+        label="Most epochs",
+        help="An epoch is one pass over the rows. It stops sooner once the loss has settled.",
+        default=500,
+        high=3000,
+    ),
+    Choice(
+        "model.solver",
+        "Optimiser",
+        "Descent takes the textbook's step; Adam sizes each weight's step for it.",
+        "adam",
+        options={"adam": "Adam", "sgd": "Descent (SGD)"},
+        folded=True,
+    ),
+    Slider(
+        "model.momentum",
+        "Momentum",
+        "Keeps this share of the last step, which carries descent over flat ground.",
+        0.0,
+        low=0,
+        high=0.99,
+        step=0.01,
+        when=("solver", ("sgd",)),
+        folded=True,
+    ),
+    Slider(
+        "model.batch_size",
+        "Batch size",
+        "Smaller batches make more steps an epoch, and noisier ones.",
+        None,
+        low=1,
+        high=256,
+        log=True,
+        integer=True,
+        after=(None, "all rows"),
+        folded=True,
+    ),
+    replace(SHUFFLE, folded=True, when=("batch_size", tuple(range(1, 257)))),
+    ALPHA,
+    Points(
+        "model.weights_init",
+        "Starting weights",
+        "For an exercise: unit by unit, its weights and then its bias, with commas between.",
+        most=100,
+        folded=True,
+    ),
+    MODEL_SEED,
+)
+
+
+def _network_code(model: Any) -> list[Callable[..., object]]:
+    return [network.train, network.forward, network.backward, type(model.optimiser()).step]
+
+
+def _network_peer(path: str) -> Callable[[Params], Peer | None]:
+    def found(params: Params) -> Peer | None:
+        if params["weights_init"]:
+            return None
+        # Our defaults are scikit-learn's, so these need no mention.
+        usual = neural.MLPRegressor(weights_init=params["weights_init"]).get_params()
+        same = {name: value for name, value in params.items() if value != usual[name]}
+        same["batch_size"] = same["batch_size"] or Written("len(y[train])")
+        if not same.pop("scale_target", False):
+            return Peer(path, same)
+        scaler = {"transformer": "preprocessing.StandardScaler"}
+        return Peer(path, same, wrapper="compose.TransformedTargetRegressor", wrapper_parts=scaler)
+
+    return found
+
+
+def _network_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    """Each unit's activation and δ for each row, and every unit's surface."""
+    units = sum(model.hidden_layer_sizes) + classes
+    # The inputs' own surfaces take about as much as a table of 2,000 rows.
+    return table_memory(model, max(rows, 2000), inputs, classes) + 8 * (4 * rows + 20_000) * units
+
+
+def _magnifies_rounding(case: Case) -> bool:
+    losses = case.model.loss_curve_
+    return case.is_unscaled or bool((np.diff(losses)[30:] > 0).sum() > 5)
+
+
+NETWORK = Entry(
+    "mlp",
+    "classify",
+    "Neural network",
+    neural.MLPClassifier,
+    About(
+        idea="Each hidden unit weighs the layer below and bends the sum, which makes a new "
+        "feature. Backpropagation finds how the loss changes with every weight, and all of them "
+        "step downhill together.",
+        formula=r"h = f(W x + b), \qquad \hat y = g(W' h + b')",
+        use="The pattern is curved, you don't know which features would straighten it, and there "
+        "are plenty of rows.",
+        fails="It needs scaled features and a suitable rate, can settle in a poor valley, and "
+        "overfits few rows. Another seed gives another answer.",
+        shape="Any curve; straight pieces with ReLU",
+        training_cost="High: n·weights an epoch",
+        prediction_cost="Low: one step a weight",
+        readable="Low: many weights act together",
+    ),
+    controls=NETWORK_CONTROLS,
+    most_rows=10_000,
+    code=_network_code,
+    panels=("network", "epochs"),
+    score="probability",
+    insets=("network", "two-losses"),
+    largest_input=20,
+    memory=_network_memory,
+    # Ten epochs without progress are often only the flat ground before a pattern is found.
+    fixed={"n_iter_no_change": 30, "nesterovs_momentum": False},
+    search={ALPHA.key: (0.1, 3.0)},
+    by_hand={"model.hidden_layer_sizes": (2,), "model.solver": "sgd", ALPHA.key: 0},
+    is_slow=True,
+    peer=_network_peer("neural_network.MLPClassifier"),
+    caveats=(Caveat("steps that overshoot magnify differences of rounding", _magnifies_rounding),),
+)
+
+ENTRIES = (
+    PERCEPTRON,
+    NETWORK,
+    replace(
+        NETWORK,
+        task="regress",
+        estimator=neural.MLPRegressor,
+        controls=(
+            *NETWORK_CONTROLS,
+            Choice(
+                "model.scale_target",
+                "Target",
+                "As a z-score, a target of any size suits the same rate and starting weights.",
+                True,
+                options={True: "Z-score", False: "As it is"},
+                folded=True,
+            ),
+        ),
+        score="",
+        peer=_network_peer("neural_network.MLPRegressor"),
+    ),
+)

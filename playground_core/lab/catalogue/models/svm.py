@@ -1,0 +1,181 @@
+"""Catalogue entries for support vector machines."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from playground_core.lab.catalogue import scales, straight
+from playground_core.lab.catalogue.caveats import Case, Caveat, slow_unscaled
+from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
+from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, pairs_memory, peer
+from playground_core.lab.catalogue.models.linear import CLASS_WEIGHT
+from playground_core.svm import SVC, SVR
+from playground_core.svm.machine import solver
+
+KERNEL = Choice(
+    "model.kernel",
+    "Kernel",
+    "Sets the shapes that the model can draw.",
+    "rbf",
+    options={"linear": "Linear", "poly": "Polynomial", "rbf": "RBF"},
+)
+PRICE = Slider(
+    "model.C",
+    "C",
+    "A larger C tolerates fewer points on the wrong side of the margin.",
+    1.0,
+    low=0.001,
+    high=10_000,
+    log=True,
+)
+KERNEL_SHAPE = (
+    Slider(
+        "model.gamma",
+        "γ",
+        "A larger γ shortens each point's reach, so the fit wiggles more.",
+        "scale",
+        low=0.001,
+        high=1000,
+        log=True,
+        before=("scale", "auto"),
+        span=scales.gamma_span,
+        units=("distances",),
+        when=("kernel", ("rbf", "poly")),
+    ),
+    Slider(
+        "model.degree",
+        "Kernel degree",
+        "A higher degree allows more bends.",
+        3,
+        low=1,
+        high=6,
+        integer=True,
+        when=("kernel", ("poly",)),
+    ),
+    Slider(
+        "model.coef0",
+        "Kernel constant",
+        "Above 0, the lower powers take part too.",
+        1.0,
+        low=0,
+        high=5,
+        step=0.1,
+        when=("kernel", ("poly",)),
+        folded=True,
+    ),
+)
+MARGIN = About(
+    idea="Draws the widest street between the classes. Only the points on or inside it, the "
+    "support vectors, matter. A kernel lets the street bend.",
+    formula=r"f(x) = \sum_i \alpha_i y_i K(x_i, x) + b",
+    use="There are up to a few thousand scaled rows, and a smooth boundary.",
+    fails="It needs scaling and a tuned C and γ, slows on many rows, and gives no probabilities.",
+    shape="Straight or smooth curves",
+    training_cost="High: n² or more",
+    prediction_cost="Medium: support vectors × d",
+    readable="Low, unless linear",
+)
+
+
+def _svc_peer(params: Params) -> Peer | None:
+    return None if params["C"] == math.inf else Peer("svm.SVC", params | {"tol": 1e-6})
+
+
+def _on_boundary(case: Case) -> bool:
+    if case.n_classes > 2:
+        return False
+    scores = case.model.decision_function(case.X)
+    return bool(np.abs(scores - (case.threshold or 0)).min() < case.model.tol)
+
+
+def _bias_is_loose(case: Case) -> bool:
+    """Balanced weights let every α of two classes reach its limit, and then no row fixes b."""
+    sizes = np.unique(case.y_train, return_counts=True)[1]
+    at_limit = np.count_nonzero(case.model.n_support_ == sizes)
+    return case.model.class_weight is not None and bool(at_limit > 1)
+
+
+SLOW_KERNEL = slow_unscaled(lambda case: case.model.kernel != "rbf")
+
+ENTRIES = (
+    Entry(
+        "svm",
+        "classify",
+        "Support vector machine",
+        SVC,
+        MARGIN,
+        controls=(
+            KERNEL,
+            replace(PRICE, after=(math.inf, "hard margin")),
+            *KERNEL_SHAPE,
+            CLASS_WEIGHT,
+        ),
+        most_rows=4000,
+        memory=pairs_memory,
+        code=lambda model: [solver(model.machines_[0].kernel)],
+        panels=("margin", "lift"),
+        overlay="margins",
+        score="margin",
+        straight=straight.HINGE,
+        is_slow=True,
+        search={"model.C": (1.0, 10.0)},
+        balancing={CLASS_WEIGHT.key: "balanced"},
+        peer=_svc_peer,
+        caveats=(
+            SLOW_KERNEL,
+            Caveat("a row lies on the boundary, within the solvers' tolerance", _on_boundary),
+            Caveat("with every row inside the margin, the bias is not unique", _bias_is_loose),
+        ),
+    ),
+    Entry(
+        "svm",
+        "regress",
+        "Support vector regression",
+        SVR,
+        replace(
+            MARGIN,
+            idea="Lays a tube of half-width ε along the data, as flat as it can. Only the "
+            "points on or outside the tube, the support vectors, shape it.",
+            formula=r"\min \tfrac12 \|w\|^2 + C \sum_i \max(0, |y_i - f(x_i)| - \varepsilon)",
+            use="You want a smooth curve that outliers pull only gently.",
+            fails="C and ε are in the target's units, so values that suit one target fail on "
+            "another. The RBF kernel goes flat beyond the data.",
+        ),
+        controls=(
+            KERNEL,
+            replace(
+                PRICE,
+                help="A larger C tolerates fewer points outside the tube.",
+                default=AUTO,
+                span=scales.price_span,
+                units=("target",),
+                automatic=scales.price,
+            ),
+            Slider(
+                "model.epsilon",
+                "Tube ε",
+                "Errors smaller than ε cost nothing.",
+                AUTO,
+                low=0.001,
+                high=10,
+                log=True,
+                span=scales.tube_span,
+                units=("target",),
+                automatic=scales.tube,
+            ),
+            *KERNEL_SHAPE,
+        ),
+        most_rows=3000,
+        memory=pairs_memory,
+        code=lambda model: [solver(model.machines_[0].kernel)],
+        panels=("tube",),
+        overlay="tube",
+        straight=straight.TUBE,
+        is_slow=True,
+        search={"model.C": (1.0, 10.0), "model.epsilon": (0.1,)},
+        in_target_units=("model.C", "model.epsilon"),
+        peer=peer("svm.SVR", tol=1e-6),
+        caveats=(Caveat("both solvers stop within a small tolerance"), SLOW_KERNEL),
+    ),
+)

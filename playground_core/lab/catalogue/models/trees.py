@@ -1,0 +1,372 @@
+"""Catalogue entries for single trees."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from playground_core import trees
+from playground_core.lab.catalogue import scales
+from playground_core.lab.catalogue.caveats import Case, Caveat
+from playground_core.lab.catalogue.controls import Choice, Control, Slider
+from playground_core.lab.catalogue.entry import (
+    MODEL_SEED,
+    About,
+    Entry,
+    Params,
+    Peer,
+    shows,
+)
+from playground_core.numerics.surface import response
+from playground_core.trees import recursive
+from playground_core.trees.fast.growth import MOST_TERMS
+from playground_core.trees.pruning import pessimistic_errors
+from playground_core.validation.checks import Floats
+
+UNLIMITED = (None, "unlimited")
+CRITERION = Choice(
+    "model.criterion",
+    "Criterion",
+    "Sets how candidate splits are scored.",
+    "gini",
+    options={
+        "gini": "Gini",
+        "entropy": "Entropy",
+        "gain_ratio": "Gain ratio",
+        "error": "Classification error",
+        "twoing": "Twoing",
+    },
+)
+DEPTH = Slider(
+    "model.max_depth",
+    "Depth",
+    "A deeper tree asks more questions, and can memorise noise.",
+    3,
+    low=1,
+    high=20,
+    integer=True,
+    after=UNLIMITED,
+)
+LEAF_ROWS = Slider(
+    "model.min_samples_leaf",
+    "Least rows in a leaf",
+    "Larger leaves can't be built around a single odd point.",
+    1,
+    low=1,
+    high=50,
+    integer=True,
+)
+STOPS = (
+    Slider(
+        "model.min_samples_split",
+        "Least rows to split",
+        "A node with fewer rows stays a leaf.",
+        2,
+        low=2,
+        high=100,
+        integer=True,
+        folded=True,
+    ),
+    Slider(
+        "model.max_leaf_nodes",
+        "Most leaves",
+        "Makes the best splits first, up to this many leaves.",
+        None,
+        low=2,
+        high=64,
+        integer=True,
+        after=UNLIMITED,
+        folded=True,
+    ),
+    Slider(
+        "model.min_gain",
+        "Least gain",
+        "A split must score more than this, or the node stays a leaf.",
+        None,
+        low=0,
+        high=0.5,
+        step=0.005,
+        before=(None, "off"),
+        folded=True,
+    ),
+)
+PRUNINGS = {
+    "cost-complexity": (
+        "Cost-complexity",
+        Slider(
+            "model.ccp_alpha",
+            "Prune: α",
+            "Cuts branches that lower impurity by less than α a leaf.",
+            0.0,
+            low=1e-4,
+            high=1,
+            log=True,
+            before=(0.0, "0"),
+            span=scales.impurity_span,
+        ),
+    ),
+    "node-cost": (
+        "Error + λ × nodes",
+        Slider(
+            "model.node_cost",
+            "Prune: λ",
+            "Cuts branches that lower the error by less than λ a node.",
+            0.0,
+            low=1e-4,
+            high=1,
+            log=True,
+            before=(0.0, "0"),
+            span=scales.impurity_span,
+        ),
+    ),
+    "reduced-error": (
+        "Reduced-error",
+        Slider(
+            "model.validation_fraction",
+            "Prune: rows held out",
+            "Holds out this share of the training rows, and cuts branches that don't help on them.",
+            0.3,
+            low=0.1,
+            high=0.5,
+            step=0.05,
+        ),
+    ),
+    "pessimistic": (
+        "Pessimistic (C4.5)",
+        Slider(
+            "model.confidence",
+            "Prune: confidence",
+            "A lower confidence distrusts small leaves more.",
+            0.25,
+            low=0.0001,
+            high=0.5,
+            log=True,
+            after=(None, "off"),
+        ),
+    ),
+}
+
+
+def _merge_as_float32(case: Case) -> bool:
+    with np.errstate(over="ignore", invalid="ignore"):
+        columns = [np.unique(column) for column in case.X_train.T]
+        return any((np.diff(column.astype(np.float32)) <= 1e-7).any() for column in columns)
+
+
+def _lies_on_a_cut(case: Case) -> bool:
+    """Whether rounding could move a row to the other side, as for 1.85 between 1.8 and 1.9."""
+    with np.errstate(over="ignore"):
+        is_rounded = (case.X_train.astype(np.float32) != case.X_train).any(axis=0)
+    nudge = np.finfo(np.float32).eps * np.abs(case.X) * is_rounded
+    below, above = (response(case.model, case.X + way * nudge) for way in (-1, 1))
+    return not np.array_equal(below, above)
+
+
+ROUNDING = Caveat(
+    "scikit-learn's trees round values to 7 digits, which can move a row across a cut",
+    lambda case: _merge_as_float32(case) or _lies_on_a_cut(case),
+)
+# Within one column, scikit-learn too takes the lowest of tied thresholds.
+TIES = Caveat(
+    "scikit-learn breaks ties between equally good splits at random",
+    lambda case: case.model.n_features_in_ > 1,
+)
+
+
+def score_of(task: str) -> Literal["", "probability"]:
+    return "probability" if task == "classify" else ""
+
+
+def _pruning(default: str | None, regression: bool = False) -> tuple[Control, ...]:
+    kinds = {id: kind for id, kind in PRUNINGS.items() if not (regression and id == "pessimistic")}
+    options: dict[str | None, str] = {None: "None", **{id: kind[0] for id, kind in kinds.items()}}
+    sliders = [replace(slider, when=("pruning", (id,))) for id, (_, slider) in kinds.items()]
+    if regression:
+        sliders = [
+            replace(one, span=scales.variance_span, units=("target",)) if one.span else one
+            for one in sliders
+        ]
+    return (
+        Choice(
+            "model.pruning",
+            "Pruning",
+            "Grows the whole tree, then cuts it back by this rule.",
+            default,
+            options=options,
+        ),
+        *sliders,
+        replace(MODEL_SEED, when=("pruning", ("reduced-error",))),
+    )
+
+
+def cart_peer(path: str, params: Params) -> Peer | None:
+    """scikit-learn has only some of the criteria, stops and prunings."""
+    ours = ("min_gain", "node_cost", "validation_fraction", "confidence")
+    known = params.get("criterion", "gini") in ("gini", "entropy")
+    if not known or any(params.get(name) is not None for name in ours):
+        return None
+    same = {name: value for name, value in params.items() if name not in ours}
+    return Peer(path, {"random_state": 0} | same)
+
+
+_SCORES: dict[str, tuple[Callable[..., object], ...]] = {
+    "gini": (recursive.gain, recursive.gini),
+    "entropy": (recursive.gain, recursive.entropy),
+    "error": (recursive.gain, recursive.error_rate),
+    "squared_error": (recursive.gain, recursive.squared_error),
+    "gain_ratio": (recursive.gain_ratio, recursive.gain),
+    "twoing": (recursive.twoing,),
+}
+_CODE_NOTE = (
+    "This is the tree as a course writes it. The app grows it a level at a time, which is faster, "
+    "and tests hold the two equal."
+)
+
+
+def _cart_code(model: Any) -> tuple[Callable[..., object], ...]:
+    return recursive.grow, recursive.cart_splits, *_SCORES[model.criterion], recursive.prune
+
+
+def _memory_of_parts(rows: int, classes: int) -> int:
+    """Gaps may cut each row into many parts, up to the engine's limit."""
+    return 56 * min(rows**2 // 4 * (1 + classes), MOST_TERMS)
+
+
+def _thresholds(model: Any, feature: int) -> Floats:
+    tree = model.growth_.tree
+    return tree.threshold[tree.feature == feature]
+
+
+def _tree(
+    id: str,
+    task: str,
+    label: str,
+    estimator: type,
+    about: About,
+    *controls: Control,
+    code: Callable[[Any], Sequence[Callable[..., object]]] = _cart_code,
+    code_note: str = _CODE_NOTE,
+    **options: Any,
+) -> Entry:
+    return Entry(
+        id,
+        task,
+        label,
+        estimator,
+        about,
+        controls,
+        most_rows=10_000,
+        panels=("tree", "split", "prune", "rules"),
+        overlay="splits",
+        steps_at=_thresholds,
+        inputs="mixed",
+        needs_scaling=False,
+        score=score_of(task),
+        probability_title="Share of {} in the leaf",
+        has_impurity=True,
+        search={DEPTH.key: (2, 4, 7, None)},
+        caveats=(TIES, ROUNDING),
+        code=code,
+        code_note=code_note,
+        **options,
+    )
+
+
+CART = About(
+    idea="Asks the yes-or-no question that best separates the classes, then does the same in each "
+    "half. A leaf predicts its commonest class.",
+    formula=r"\text{gain} = I(\text{parent}) - \sum_k \frac{n_k}{n} I(\text{child}_k)",
+    use="You need rules that a person can follow, or the columns mix numbers and categories.",
+    fails="It draws slanted boundaries as staircases, memorises noise when deep, and changes a lot "
+    "when the data changes a little.",
+    shape="Rectangles",
+    training_cost="Low: n·d·log n",
+    prediction_cost="Lowest: the depth",
+    readable="High: if-then rules",
+)
+TEXTBOOK_DEPTH = replace(DEPTH, default=None)
+
+ENTRIES = (
+    _tree(
+        "tree",
+        "classify",
+        "Decision tree (CART)",
+        trees.DecisionTreeClassifier,
+        CART,
+        DEPTH,
+        CRITERION,
+        *_pruning("cost-complexity"),
+        replace(LEAF_ROWS, folded=True),
+        *STOPS,
+        peer=lambda params: cart_peer("tree.DecisionTreeClassifier", params),
+    ),
+    _tree(
+        "id3",
+        "classify",
+        "ID3 tree",
+        trees.ID3Classifier,
+        replace(
+            CART,
+            idea="Splits on the column with the highest information gain, one branch for "
+            "each category, until every leaf is pure.",
+            formula=r"\text{gain} = H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)",
+            use="The columns are categories, and you are working a tree by hand.",
+            fails="It prefers columns with many values, so an ID column wins and teaches "
+            "nothing. Unpruned, it memorises noise.",
+        ),
+        TEXTBOOK_DEPTH,
+        *_pruning(None),
+        replace(LEAF_ROWS, folded=True),
+        *STOPS,
+        code=shows(recursive.grow, recursive.id3_splits, *_SCORES["entropy"], recursive.prune),
+    ),
+    _tree(
+        "c45",
+        "classify",
+        "C4.5 tree",
+        trees.C45Classifier,
+        replace(
+            CART,
+            idea="ID3's successor. It divides the gain by how finely a split chops the rows, "
+            "and prunes branches whose estimated error is no better than a leaf's. A row with "
+            "a gap goes down every branch in proportion.",
+            formula=r"\text{gain ratio} = \frac{\text{gain}}"
+            r"{-\sum_v \frac{|S_v|}{|S|} \log_2 \frac{|S_v|}{|S|}}",
+            use="You want a readable tree on mixed data with gaps, or Weka's J48 tree.",
+            fails="It looks one split ahead, so it gives up on XOR, and slanted boundaries "
+            "become staircases.",
+        ),
+        TEXTBOOK_DEPTH,
+        *_pruning("pessimistic"),
+        replace(LEAF_ROWS, default=2, folded=True),
+        *STOPS,
+        fixed={"confidence": None},
+        takes_gaps=True,
+        gap_memory=_memory_of_parts,
+        code=shows(recursive.grow, *_SCORES["gain_ratio"], recursive.prune, pessimistic_errors),
+        code_note="This is C4.5 in outline. The code that runs also charges a number for its many "
+        "thresholds, passes over splits of less than average gain, may raise a branch, and shares "
+        "a row with a gap among all the branches.",
+    ),
+    _tree(
+        "tree",
+        "regress",
+        "Regression tree",
+        trees.DecisionTreeRegressor,
+        replace(
+            CART,
+            idea="Cuts the data where that most lowers the squared error, again and again. A "
+            "leaf predicts the mean of its rows.",
+            fails="It draws slopes as staircases, goes flat beyond the data, and memorises "
+            "noise when deep.",
+            shape="A staircase",
+        ),
+        DEPTH,
+        LEAF_ROWS,
+        *_pruning("cost-complexity", regression=True),
+        *STOPS[:-1],
+        replace(STOPS[-1], span=scales.gain_span, units=("target",)),
+        peer=lambda params: cart_peer("tree.DecisionTreeRegressor", params),
+    ),
+)

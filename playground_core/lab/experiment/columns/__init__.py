@@ -1,0 +1,1 @@
+"""What a table's columns hold: ids, time series, duplicate rows and leaks of the target."""

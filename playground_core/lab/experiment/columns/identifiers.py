@@ -1,0 +1,126 @@
+"""Which columns describe the rows, and which only name them."""
+
+import re
+
+import numpy as np
+
+from playground_core.lab.experiment.tables.table import MOST_CLASSES, Column, Table
+
+_ID_WORDS = {"id", "no", "nr", "number", "uuid", "key", "serial"}
+# What a row is, as opposed to what was measured of it.
+_ROW_WORDS = {
+    *("index", "idx", "row", "rownames", "unnamed", "obs", "observation", "record", "entry"),
+    *("case", "sample", "example", "instance", "item", "doc", "document", "subject", "person"),
+    *("participant", "respondent", "patient", "student", "customer", "client", "user", "member"),
+    *("employee", "passenger", "account", "order", "invoice", "transaction", "code"),
+}
+_AMOUNT_WORDS = {
+    *("x", "y", "n", "age", "size", "dose", "level", "count", "rank", "grade", "score", "price"),
+    *("length", "height", "width", "depth", "distance", "weight", "speed", "temp", "temperature"),
+    *("experience", "quantity", "amount", "hour", "year", "yr", "degree"),
+}
+_TIME_WORDS = {"t", "time", "minute", "day", "week", "month", "quarter", "period", "step", "epoch"}
+_WORDS_ENDING_IN_ID = re.compile(
+    r"(?:pa|^b|^m|^a|^k|ac|flu|liqu|lip|hum|val|sol|gr|hybr|rap|[^t]o|cov)id$"
+)
+_YEARS = range(1700, 2101)
+# Up to this many values in a run are as likely a designed range (1 to 6 hours) as row numbers.
+_SHORT_RUN = 12
+# A column with values in no more than this share of the rows holds stray remarks.
+_ALMOST_EMPTY = 0.25
+_LONGEST_LABEL = 60
+
+
+def name_words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])", name)]
+
+
+def is_identifier(column: Column, task: str = "") -> bool:
+    """Whether it names its rows. To predict an amount, day 1, 2, 3… is a measurement of time."""
+    count = len(column.distinct)
+    if not column.is_number:
+        words = name_words(column.name)
+        is_named = bool(words) and (_ID_WORDS | _ROW_WORDS).issuperset(words)
+        # Homework names its few points A, B, C, and a category of one row groups nothing.
+        is_sure = task == "cluster" or (is_named and not column.has_phrases)
+        return count > 0.9 * column.filled > (2 if is_sure else 5)
+    if not column.is_whole or column.origin or count < 3:
+        return False
+    if is_named_identifier(column):
+        return True
+    low, high = column.distinct[[0, -1]]
+    # Different whole numbers are this close together only if they were dealt out in turn.
+    if count < column.filled or high - low >= (count if count <= 30 else 2 * count):
+        return False
+    words = name_words(column.name)
+    if _TIME_WORDS.intersection(words):
+        return task != "regress" and low <= 1
+    if column.name == "X":  # R's name for the row numbers.
+        return count > _SHORT_RUN
+    if is_named_amount(column) or (low in _YEARS and high in _YEARS):
+        return False
+    return count > _SHORT_RUN or low >= 100 or not words
+
+
+def is_named_amount(column: Column) -> bool:
+    """Numbers with a unit, a plural, or the name of something measured."""
+    words = name_words(column.name)
+    is_plural = any(word.endswith("s") and not word.endswith(("ss", "us", "is")) for word in words)
+    has_unit = column.name.endswith((")", "]"))
+    return column.is_number and (has_unit or is_plural or bool(_AMOUNT_WORDS.intersection(words)))
+
+
+def is_named_identifier(column: Column) -> bool:
+    """Whole numbers whose name says that they are ids."""
+    words, count = name_words(column.name), len(column.distinct)
+    if not words or not column.is_number or not column.is_whole:
+        return False
+    ends_in_id = words[-1].endswith("id") and not _WORDS_ENDING_IN_ID.search(words[-1])
+    if words[-1] in _ID_WORDS or words[0] == "id" or ends_in_id:
+        return count > 0.3 * column.filled
+    return _ROW_WORDS.issuperset(words) and count > 0.9 * column.filled
+
+
+def is_almost_empty(column: Column) -> bool:
+    return column.filled <= _ALMOST_EMPTY * len(column.values)
+
+
+def unusable(column: Column, task: str = "") -> str:
+    """Why it is not worth offering as a feature, if it isn't."""
+    if is_almost_empty(column):
+        return "almost empty"
+    if column.is_text and (not column.declared or len(column.distinct) > MOST_CLASSES):
+        return "free text"
+    if is_identifier(column, task):
+        return "an id"
+    if not column.is_number and len(column.distinct) > MOST_CLASSES:
+        return "too many categories"
+    if np.count_nonzero(column.values == column.typical()) > 0.99 * column.filled:
+        return "hardly varies"
+    return ""
+
+
+def is_usable(column: Column, task: str = "") -> bool:
+    return not unusable(column, task)
+
+
+def label_column(table: Table, task: str = "") -> Column | None:
+    """The column that best tells a person which row is which: a name, or else an id."""
+
+    def is_label(column: Column) -> bool:
+        if column.categories is None:
+            return is_named_identifier(column)
+        is_short = (
+            np.mean([len(str(name)) for name in column.categories[:200] or [""]]) <= _LONGEST_LABEL
+        )
+        return (
+            bool(is_short)
+            and (not column.is_text or column.mean_words < 6)
+            and len(column.distinct)
+            > max(len(table) / 2, 5 if task != "cluster" else min(len(table) - 1, 5))
+        )
+
+    def is_code(column: Column) -> bool:
+        return any(map(str.isdigit, column.show(column.distinct[0])))
+
+    return min(filter(is_label, table), key=is_code, default=None)

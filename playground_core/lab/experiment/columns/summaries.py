@@ -1,0 +1,75 @@
+"""What a column holds: over the whole table, and within each cluster."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground_core.lab.experiment.columns.duplicates import fingerprints
+from playground_core.lab.experiment.columns.identifiers import is_identifier
+from playground_core.lab.experiment.tables.table import Column, Table
+from playground_core.validation.checks import Floats, Ints
+
+_BINS = 20
+
+
+def histogram(column: Column) -> Ints:
+    """Equal ranges from least to greatest. Whole numbers fall evenly among them."""
+    values = column.values[~np.isnan(column.values)]
+    if not len(values) or not (span := np.ptp(values)):
+        return np.array([len(values)])
+    if column.is_whole:
+        places = (values - values.min()) // np.ceil((span + 1) / _BINS)
+    else:
+        places = np.minimum((values - values.min()) / span * _BINS, _BINS - 1)
+    return np.bincount(places.astype(np.intp))
+
+
+def shares(column: Column) -> tuple[Floats, Ints]:
+    """The distinct values and their numbers of rows, the commonest first."""
+    values, counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)
+    order = np.argsort(-counts, kind="stable")
+    return values[order], counts[order]
+
+
+def repeated_rows(table: Table) -> tuple[int, int]:
+    """How many rows equal an earlier one: in every column, and in all but the ids."""
+    telling = [column for column in table if column.is_text or not is_identifier(column)]
+    whole, but_ids = (
+        len(table) - len(np.unique(fingerprints(columns)))
+        for columns in (list(table), telling or list(table))
+    )
+    return whole, but_ids
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A column's mean, or one category's share: over all rows, and in each cluster."""
+
+    column: Column
+    category: str | None
+    overall: float
+    means: Floats
+    # Each cluster's distance from the overall mean, in standard deviations.
+    departures: Floats
+
+
+def profiles(
+    column: Column, labels: Ints, clusters: Ints, most_categories: int = 6
+) -> list[Profile]:
+    """Gaps are left out. Of two categories, one tells all."""
+    known = ~np.isnan(column.values)
+    values, labels = column.values[known], labels[known]
+    if not len(values):
+        return []
+
+    def profile(category: str | None, amounts: Floats) -> Profile:
+        parts = [amounts[labels == cluster] for cluster in clusters]
+        means = np.array([part.mean() if len(part) else np.nan for part in parts])
+        spread = amounts.std() if np.ptp(amounts) else np.inf
+        return Profile(column, category, amounts.mean(), means, (means - amounts.mean()) / spread)
+
+    if column.is_number:
+        return [profile(None, values)]
+    codes = shares(column)[0]
+    shown = codes[: 1 if len(codes) == 2 else most_categories]
+    return [profile(column.show(code), (values == code).astype(float)) for code in shown]

@@ -1,0 +1,255 @@
+"""The rows and columns that one model is fitted and tested on."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from playground_core.distances import pairwise_distances
+from playground_core.explanation.phrases import shorten
+from playground_core.lab.catalogue.data.source import Source
+from playground_core.lab.catalogue.places import Cell
+from playground_core.lab.experiment.dataset.colours import palette_places
+from playground_core.lab.experiment.dataset.projection import Projection
+from playground_core.lab.experiment.dataset.splits import Split
+from playground_core.lab.experiment.tables.references import reference_to, referenced_row, row_with
+from playground_core.lab.experiment.tables.table import Column, Table, as_text
+from playground_core.naive_bayes.mixed import is_counted
+from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.refusal import Refusal
+
+MOST_FEATURES = 300
+MOST_CELLS = 6_500_000
+# How a probe or a slice spells a gap.
+GAP = "?"
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    task: str
+    source: Source
+    features: tuple[Column, ...]
+    # Which features are plotted: two, one for a curve or a line, or none for text.
+    axes: tuple[int, ...]
+    # For classes, its categories are the labels.
+    target: Column | None
+    # Each row's position in the table; `train` and `test` are positions among these rows.
+    rows: Ints
+    train: Ints
+    test: Ints
+    split: Split
+    # The position among the classes of the one that is sought.
+    positive: int = 0
+    has_rare_class: bool = False
+    notes: tuple[str, ...] = ()
+    # The column that names each row, if the table has one.
+    row_names: Column | None = None
+    # Whether a row may reach the model with its gaps.
+    keeps_gaps: bool = False
+    # The user's own columns, if the features are only worked out from them.
+    given: tuple[Column, ...] = ()
+    # For a table of distances: those, which the model takes. The features are a map of them.
+    distances: Floats | None = None
+    # With PCA: how the features come from `given`, and whether that was for other training rows.
+    projection: Projection | None = None
+    is_stale: bool = False
+    # The uploaded table that the rows come from. None of its cells may enter a link.
+    file: Table | None = None
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def is_text(self) -> bool:
+        return not self.axes
+
+    @property
+    def is_on_a_line(self) -> bool:
+        """Whether one feature is plotted, with no amount to run up the other axis."""
+        return len(self.axes) == 1 and self.task != "regress"
+
+    @property
+    def is_numeric(self) -> bool:
+        return all(column.is_number for column in self.features)
+
+    @property
+    def hidden(self) -> list[int]:
+        """The features that the model uses and the plot does not show."""
+        return [at for at in range(len(self.features)) if self.axes and at not in self.axes]
+
+    @property
+    def has_truth(self) -> bool:
+        """A generator's truth is about its own features, and not their components."""
+        return self.source.has_truth and not self.given
+
+    @property
+    def metric(self) -> str:
+        """What a silhouette measures the rows of X by."""
+        return "euclidean" if self.distances is None else "precomputed"
+
+    @property
+    def row_labels(self) -> list[str] | None:
+        """What a clustering's sums call the rows. Numbers on a line are their own names."""
+        column = self.row_names
+        if column is None and len(self.features) == 1 and not self.given:
+            column = self.features[0] if self.features[0].filled == len(self) else None
+        if column is None or self.task != "cluster":
+            return None
+        digits = 16 if column is self.row_names else 6
+        return [shorten(column.show(cell, digits), 20) for cell in column.values]
+
+    @cached_property
+    def as_given(self) -> "Dataset":
+        """The same rows in the user's own columns, for whatever reads or writes their table."""
+        if not self.given:
+            return self
+        axes = tuple(range(min(len(self.given), 2)))
+        return replace(
+            self, features=self.given, axes=axes, given=(), distances=None, projection=None
+        )
+
+    @cached_property
+    def values(self) -> Floats:
+        return np.column_stack([column.values for column in self.features])
+
+    @property
+    def categorical(self) -> list[str]:
+        """The names of the features that are categories, or yes-or-no facts written as 0 and 1."""
+        return [c.name for c in self.features if not c.is_number or is_counted(c.distinct)]
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.values).any())
+
+    def parse(self, column: Column, text: str) -> float:
+        """A feature's value in a point to ask about. It may be missing, or refer to a row."""
+        if self.file is not None and (row := referenced_row(text)) is not None:
+            return self._value_in(row, column)
+        is_gap = self.keeps_gaps and text.strip() == GAP and GAP not in (column.categories or ())
+        return np.nan if is_gap else column.parse(text)
+
+    def _value_in(self, row: int, column: Column) -> float:
+        assert self.file is not None
+        if self.given and row in self.rows:
+            return float(column.values[np.searchsorted(self.rows, row)])
+        if not self.given and row < len(self.file):
+            return float((self.file.unmoved or self.file)[column.name].values[row])
+        raise Refusal(f"Row {row + 1:,} is not in use any more. Click the plot to choose a point.")
+
+    def for_link(self, column: Column, value: float, row: int | None = None) -> Cell:
+        """The value as a cell, or a reference if the file has it: to `row`, if that row has it."""
+        cell = column.cell(value)
+        if self.file is None:
+            return cell
+        if not self.given:
+            return self.file.reference(column.name, cell, row) or cell
+        clicked = None if row is None else int(np.searchsorted(self.rows, row))
+        at = row_with(column.values, value, clicked)
+        return cell if at is None else reference_to(int(self.rows[at]))
+
+    def write(self, column: Column, value: float, row: int | None = None) -> str:
+        """The text for a link that `parse` reads back as this value."""
+        cell = self.for_link(column, value, row)
+        return GAP if cell is None else as_text(cell)
+
+    @cached_property
+    def typical(self) -> Floats:
+        """Each feature's median, or commonest category, among the training rows."""
+        return np.array([column.take(self.train).typical() for column in self.features])
+
+    @cached_property
+    def X(self) -> Array:
+        return self.inputs(self.values)
+
+    @cached_property
+    def y(self) -> Array:
+        if self.target is None:
+            return np.zeros(len(self))
+        if self.target.is_number:
+            return self.target.values
+        # In an array of text, every row would take the room of the longest label.
+        is_long = any(len(str(label)) > 40 for label in self.classes)
+        return np.array(self.classes, object if is_long else None)[self.target.values.astype(int)]
+
+    @cached_property
+    def truth(self) -> Array:
+        """The target, with each class as its position among the classes."""
+        assert self.target is not None
+        return self.target.values if self.target.is_number else self.target.values.astype(np.intp)
+
+    @property
+    def target_title(self) -> str:
+        return self.target.title if self.target else "cluster"
+
+    @property
+    def classes(self) -> tuple:
+        return (self.target.categories or ()) if self.target else ()
+
+    def inputs(self, values: Floats) -> Array:
+        """Rows of values as a model takes them, with categories by name."""
+        if self.is_text:
+            return self.features[0].cells(values[:, 0])
+        if self.distances is not None:
+            return self.distances[pairwise_distances(values, self.values).argmin(axis=1)]
+        if self.is_numeric:
+            return values
+        cells = np.empty(values.shape, dtype=object)
+        for at, column in enumerate(self.features):
+            cells[:, at] = column.cells(values[:, at])
+        return cells
+
+    def codes(self, labels: Array) -> Ints:
+        """Each label's position among the classes."""
+        position = {label: at for at, label in enumerate(self.classes)}
+        return np.array([position[label] for label in np.asarray(labels).tolist()], dtype=np.intp)
+
+    def colours(self, labels: Array) -> Ints:
+        """Each label's place in the palette."""
+        return np.array(palette_places(self.classes), dtype=np.intp)[self.codes(labels)]
+
+    def with_split(self, train: Ints, test: Ints, **folding: Any) -> "Dataset":
+        split = replace(self.split, **folding)
+        other = replace(self, train=train, test=test, split=split, is_stale=True)
+        vars(other).update(values=self.values, X=self.X, y=self.y, truth=self.truth)
+        return other
+
+    def refitted(self) -> "Dataset":
+        """With components from its own training rows. A fold waits for this until it is fitted."""
+        if self.projection is None or not self.is_stale:
+            return self
+        X = replace(self).as_given.X  # A copy, so that a list of folds keeps none of these.
+        projection = Projection.fitted(self.projection.before, X, self.train)
+        features = projection.columns(X, len(self.features))
+        return replace(self, features=features, projection=projection, is_stale=False)
+
+    def plotted_only(self) -> "Dataset":
+        features = tuple(self.features[at] for at in self.axes)
+        return replace(self, features=features, axes=tuple(range(len(features))))
+
+    def folds(self) -> list["Dataset"]:
+        """The training rows, each part held out in turn. The test rows take no part."""
+        labels = self.truth if self.task == "classify" else None
+        return [self.with_split(*fold) for fold in self.split.folds(self.train, labels)]
+
+
+def check_size(dataset: Dataset, degree: int) -> None:
+    widths = {c.name: 1 if c.is_number else len(c.distinct) for c in dataset.features}
+    if (width := sum(widths.values())) > MOST_FEATURES:
+        widest = max(widths, key=widths.__getitem__)
+        raise Refusal(
+            f"One column for each category makes {width:,} inputs, and the limit is "
+            f"{MOST_FEATURES}. Leave out {widest}, which has {widths[widest]:,} categories."
+        )
+    terms = math.comb(width + degree, degree) - 1
+    if terms > (most := min(MOST_FEATURES, MOST_CELLS // len(dataset.train))):
+        if degree == 1:
+            raise Refusal(
+                f"These features make {terms:,} inputs, and on {len(dataset.train):,} rows the "
+                f"limit is {most}. Use fewer features."
+            )
+        raise Refusal(
+            f"Degree {degree} on these features makes {terms:,} terms, and the limit is {most}. "
+            "Lower Polynomial degree, or use fewer features."
+        )

@@ -1,0 +1,36 @@
+"""The table that a recipe's source gives."""
+
+import numpy as np
+
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.tables.table import LETTERS, Column, Table
+from playground_core.validation.refusal import Refusal
+
+
+def source_table(recipe: Recipe) -> Table:
+    """The source's table, with the user's drawing on it."""
+    source, edits = recipe.source, recipe["data.points"]
+    if source.is_file:
+        if recipe.upload is None:
+            raise Refusal(
+                "This experiment uses a file, which never travels in a link. Upload it to go on.",
+                "data.digest",
+            )
+        table = recipe.upload.table
+    elif source.is_drawn and not edits.columns:
+        return blank_paper(recipe.task)
+    else:
+        params = {control.name: recipe[control.key] for control in source.controls}
+        table = Table.of(source.columns(params))
+    if recipe.get("data.order") != "alphabetical":
+        return table.edited(edits.with_signs_as_numbers() if source.is_drawn else edits)
+    # Drawn categories come last, unless the drawing is the whole table.
+    return (
+        table.alphabetical().edited(edits) if table.columns else table.edited(edits).alphabetical()
+    )
+
+
+def blank_paper(task: str) -> Table:
+    names = ("x", "y") if task == "regress" else ("x₁", "x₂")
+    labels = [Column("class", np.empty(0), LETTERS[:2])] if task == "classify" else []
+    return Table((*(Column(name, np.empty(0)) for name in names), *labels))

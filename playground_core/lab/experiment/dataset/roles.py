@@ -1,0 +1,99 @@
+"""What each column is to the model, and which class is the positive one."""
+
+import numpy as np
+
+from playground_core.lab.experiment.columns.identifiers import is_usable
+from playground_core.lab.experiment.dataset.dataset import MOST_FEATURES
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.tables.table import MOST_CLASSES, Column, Table
+from playground_core.validation.checks import Ints
+from playground_core.validation.refusal import Refusal
+
+# A class is rare if another has more than this many times its rows.
+_RARE = 3
+_ROWS_TO_BE_RARE = 20
+
+
+def any_class_is_rare(counts: Ints) -> bool:
+    # A class of one row can't be tested, and may well be a slip of the pen.
+    testable = counts[counts > 1]
+    return bool(counts.sum() >= _ROWS_TO_BE_RARE and (_RARE * testable < counts.max()).any())
+
+
+def class_roles(
+    recipe: Recipe, target: Column | None, rows: Ints, present: Ints, first_drawn: int
+) -> tuple[int, bool]:
+    """The positive class, and whether any class is rare."""
+    if recipe.task != "classify" or target is None or not len(present):
+        return 0, False
+    codes, counts = np.unique(target.values[present].astype(int), return_counts=True)
+    is_rare = any_class_is_rare(counts)
+    names = [target.show(code) for code in codes]
+    if recipe["positive"] in names:
+        return int(codes[names.index(recipe["positive"])]), is_rare
+    # A generator's last class is its rare one, and neither noise nor drawing should change that.
+    if recipe["positive"] == "" or recipe.source.maker:
+        return int(codes[target.cells(codes).argmax()]), is_rare
+    own = target.values[rows[rows < first_drawn]]
+    counts = np.array([np.count_nonzero(own == code) for code in codes]) if len(own) else counts
+    sizes = np.where(counts > 1, counts, np.inf) if len(codes) > 2 else counts
+    return int(codes[np.flatnonzero(sizes == sizes.min())[-1]]), is_rare
+
+
+def reads_text(recipe: Recipe, table: Table) -> bool:
+    """A column with no second beside it is read for its words, unless it holds plain labels."""
+    if recipe.task != "classify" or recipe.get("data.y") != "" or not recipe.source.may_hold_text:
+        return False
+    if (column := table.by_name.get(recipe["data.x"])) is None:
+        return False
+    others = (c for c in table if c.name not in (column.name, recipe["data.target"]))
+    may_be_messages = column.has_phrases and not column.declared
+    return column.is_text or (may_be_messages and not any(map(is_usable, others)))
+
+
+def choose_columns(
+    recipe: Recipe, table: Table
+) -> tuple[list[Column], tuple[int, ...], Column | None]:
+    if recipe.source.maker:
+        *plotted, target_name = recipe.source.names
+        extra = [column.name for column in table.columns[len(plotted) : -1]]
+    else:
+        plotted = [name for name in (recipe["data.x"], recipe["data.y"]) if name]
+        target_name, extra = recipe["data.target"], recipe["data.extra"]
+        # A blank table starts with two features, and an exercise may fill in only the first.
+        if recipe.source.is_drawn and table[plotted[0]].filled and not table[plotted[-1]].filled:
+            plotted = plotted[:1]
+    target = table[target_name] if target_name else None
+    if target and recipe.task != "regress":
+        target = as_classes(target)
+    if reads_text(recipe, table):
+        return [table[plotted[0]]], (), target
+    if len(plotted) + len(extra) > MOST_FEATURES:
+        raise Refusal(f"A model here takes at most {MOST_FEATURES} features. Choose fewer.")
+    # Tied splits go to the first column, so with several the table's own order counts.
+    names = [name for name in table.by_name if name in {*plotted, *extra}] if extra else plotted
+    return [table[name] for name in names], tuple(map(names.index, plotted)), target
+
+
+def as_classes(column: Column) -> Column:
+    count = len(column.categories or column.distinct)
+    if column.is_number and (not column.is_whole or _all_differ(column)):
+        raise Refusal(
+            f"{column.name} holds {count:,} different amounts, not classes. Predict it on the "
+            "Regress page, or set its type to text on the Data page."
+        )
+    if count > MOST_CLASSES:
+        raise Refusal(
+            f"{column.name} has {count:,} classes, and the limit is {MOST_CLASSES}. "
+            "Choose another target, or merge some classes."
+            + " If they are amounts, predict them on the Regress page."
+            * column.is_number
+        )
+    if not column.is_number:
+        return column.alphabetical()  # As the models list their classes.
+    return Column(column.name, column.ranks(), tuple(int(label) for label in column.distinct))
+
+
+def _all_differ(column: Column) -> bool:
+    too_large = len(column.distinct) and np.abs(column.distinct).max() > 1e15
+    return bool(too_large) or len(column.distinct) == column.filled > 3

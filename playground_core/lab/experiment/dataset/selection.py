@@ -1,0 +1,202 @@
+"""From a table to a dataset: which rows are used, and which of them are for testing."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from playground_core.explanation.phrases import counted
+from playground_core.lab.experiment.columns.column_notes import column_notes
+from playground_core.lab.experiment.columns.identifiers import label_column
+from playground_core.lab.experiment.dataset.dataset import Dataset, check_size
+from playground_core.lab.experiment.dataset.distance_table import (
+    DistanceTable,
+    distance_table,
+    flat_map,
+)
+from playground_core.lab.experiment.dataset.projection import Projection
+from playground_core.lab.experiment.dataset.roles import choose_columns, class_roles, reads_text
+from playground_core.lab.experiment.dataset.splits import choose_test_rows, plan_split, sample
+from playground_core.lab.experiment.dataset.steps import SCALERS
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.tables.table import Column, Table
+from playground_core.validation.checks import Ints
+
+MOST_TEST_ROWS = 15_000
+# A message becomes up to a thousand inputs.
+MOST_TEST_MESSAGES = 3000
+
+
+def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) -> Dataset:
+    """The recipe's columns must be settled. Above `most_rows` training rows, a sample is used."""
+    if recipe.get("data.distances") and (typed := distance_table(table)):
+        return replace(_of_distances(recipe, typed), file=table if recipe.source.is_file else None)
+    features, axes, target = choose_columns(recipe, table)
+    notes: list[str] = []
+    rows = _complete_rows(recipe, features, target, table, notes)
+    labels = target.values if target and not target.is_number else None
+    split = plan_split(recipe, table.unmoved or table, target, [column.name for column in features])
+    share, seed = recipe.get("split.test_size", 0), split.seed
+    most_rows, first_drawn = most_rows or recipe.entry.most_rows, len(table) - table.n_drawn
+    most_tested = MOST_TEST_ROWS if axes else MOST_TEST_MESSAGES
+    present = np.setdiff1d(rows, table.erased)
+    positive, has_rare_class = class_roles(recipe, target, rows, present, first_drawn)
+    if recipe.get("positive") and target and target.show(positive) != recipe["positive"]:
+        notes.append(
+            f"No row has the class “{recipe['positive']}”, so it can't be the positive one."
+        )
+
+    def at_most(most: int, rows: Ints) -> Ints:
+        own = rows < first_drawn
+        return np.concatenate([sample(rows[own], most, seed, labels), rows[~own]])
+
+    if recipe.get("split.sample_first"):
+        rows = at_most(int(most_rows / (1 - share)), rows)
+    tested = choose_test_rows(split, table.unmoved or table, rows, share, labels)
+    # A marked test row's copies would give its answer away.
+    trained = rows[~np.isin(split.originals[rows], split.originals[tested])]
+    if leaked := len(rows) - len(tested) - len(trained):
+        notes.append(f"{counted(leaked, 'row')} left out of training, as copies of test rows.")
+    if not recipe.get("split.sample_first"):
+        trained, tested = at_most(most_rows, trained), at_most(most_tested, tested)
+
+    # Edits come after the split, so that they move no other row between training and test.
+    rows = np.setdiff1d(np.concatenate([trained, tested]), table.erased).astype(np.intp)
+    rows = _making_room(rows, trained[trained < first_drawn], tested, most_rows, seed)
+    is_test = np.isin(rows, tested)
+    if len(rows) + leaked < len(present):
+        notes.append(
+            f"A seeded sample of {len(rows):,} of the {len(present):,} rows is used, as this model "
+            f"is fitted on at most {most_rows:,}"
+            + f", and any is tested on at most {most_tested:,}" * (len(tested) == most_tested)
+            + "."
+        )
+    dataset = Dataset(
+        recipe.task,
+        recipe.source,
+        tuple(column.take(rows) for column in features),
+        axes,
+        target.take(rows) if target else None,
+        rows,
+        np.flatnonzero(~is_test),
+        np.flatnonzero(is_test),
+        split.take(rows),
+        positive,
+        has_rare_class,
+        row_names=names.take(rows) if (names := label_column(table, recipe.task)) else None,
+        keeps_gaps=recipe.keeps_gaps and bool(axes),
+        file=table if recipe.source.is_file else None,
+    )
+    if recipe.source.is_file:
+        notes += column_notes(table, features, target, recipe.task)
+    notes += [*_split_notes(dataset, table), *_rare_classes(dataset)]
+    return _projected(recipe, replace(dataset, notes=tuple(notes)))
+
+
+def _of_distances(recipe: Recipe, typed: DistanceTable) -> Dataset:
+    distances, rows = typed.distances(), np.arange(len(typed.names))
+    axes, note = flat_map(distances)
+    return Dataset(
+        recipe.task,
+        replace(recipe.source, window=None, same_units=True),
+        axes,
+        (0, 1),
+        None,
+        rows,
+        rows,
+        rows[:0],
+        plan_split(recipe, Table(axes), None, []),
+        notes=(note,),
+        row_names=Column("name", rows.astype(float), typed.names),
+        given=tuple(map(Column, typed.names, distances)),
+        distances=distances,
+    )
+
+
+def _projected(recipe: Recipe, dataset: Dataset) -> Dataset:
+    """With its principal components in place of its features, if the recipe asks for them."""
+    wanted = recipe["data.components"]
+    if not wanted or dataset.is_text or not len(dataset.train):
+        return dataset
+    check_size(dataset, 1)
+    scaler = SCALERS[recipe.scaling](recipe)
+    fills = recipe.get("data.gaps") == "fill" or bool(np.isnan(dataset.values).any())
+    steps = Projection.steps_for(dataset.features, scaler, fills)
+    projection = Projection.fitted(steps, dataset.X, dataset.train)
+    count, notes = min(wanted, projection.pca.n_components_), dataset.notes
+    if count < wanted:
+        notes += (f"These rows vary in only {counted(count, 'direction')}, so no more are kept.",)
+    return replace(
+        dataset,
+        source=replace(dataset.source, window=None, same_units=True),
+        features=projection.columns(dataset.X, count),
+        axes=(0, 1)[:count],
+        notes=notes,
+        given=dataset.features,
+        projection=projection,
+    )
+
+
+def _complete_rows(
+    recipe: Recipe,
+    features: Sequence[Column],
+    target: Column | None,
+    table: Table,
+    notes: list[str],
+) -> Ints:
+    present = ~np.isin(np.arange(len(table)), table.erased)
+    stay = (recipe.get("data.gaps") == "fill" or recipe.keeps_gaps) and not reads_text(
+        recipe, table
+    )
+    gaps = {column.name: np.isnan(column.values) for column in [*features, *filter(None, [target])]}
+    needed = [name for name in gaps if not stay or (target and name == target.name)]
+    dropped = np.any([np.zeros(len(table), bool), *(gaps[name] for name in needed)], axis=0)
+    staying = np.any(list(gaps.values()), axis=0) & ~dropped
+    treated = "kept with" if recipe.keeps_gaps else "filled in for"
+    for marked, names, verb in (dropped, needed, "left out for"), (staying, gaps, treated):
+        if count := np.count_nonzero(marked & present):
+            where = [name for name in names if (gaps[name] & marked).any()]
+            listed = ", ".join(where[:3]) + (" and others" if len(where) > 3 else "")
+            subject = "1 row was" if count == 1 else f"{count:,} rows were"
+            notes.append(f"{subject} {verb} missing values in {listed}.")
+    return np.flatnonzero(~dropped)
+
+
+def _making_room(rows: Ints, spare: Ints, tested: Ints, most_rows: int, seed: int) -> Ints:
+    """At the limit, each drawn training row takes the place of one of the `spare` rows."""
+    excess = len(np.setdiff1d(rows, tested)) - most_rows
+    if excess <= 0:
+        return rows
+    order = np.random.default_rng(seed).permutation(spare)
+    return np.setdiff1d(rows, order[np.isin(order, rows)][:excess])
+
+
+def _split_notes(dataset: Dataset, table: Table) -> list[str]:
+    split, notes = dataset.split, []
+    if split.by == "last" and len(dataset.test):
+        order = "the table's last"
+        if split.column:
+            first = dataset.rows[dataset.test[split.units[dataset.test].argmin()]]
+            start = table[split.column].show(table[split.column].values[first], 12)
+            order = f"the latest: {split.column} {start} onwards"
+        notes.append(f"The test rows are {order}. Folds move forward too.")
+    elif split.by == "group":
+        notes.append(f"Rows with the same {split.column} stay on one side of every split.")
+    elif split.by == "marked":
+        notes.append(f"The test rows are those where {split.column} is {split.mark}.")
+    if count := split.n_copies:
+        subject = (
+            "1 row is a copy of another" if count == 1 else f"{count:,} rows are copies of others"
+        )
+        notes.append(f"{subject}. Copies stay on one side of every split.")
+    return notes
+
+
+def _rare_classes(dataset: Dataset) -> list[str]:
+    if dataset.task != "classify" or not len(dataset.test):
+        return []
+    labels, counts = np.unique(dataset.y, return_counts=True)
+    return [
+        f"The class {label} has only one row, so it can be trained on but not tested."
+        for label in labels[counts == 1][:3]
+    ]

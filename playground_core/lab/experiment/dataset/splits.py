@@ -1,0 +1,241 @@
+"""Which rows are held out: for the test, and in each fold."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from playground_core.lab.experiment.columns.duplicates import originals
+from playground_core.lab.experiment.columns.series import find_clock, moments
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.tables.table import Column, Table
+from playground_core.model_selection import KFold, StratifiedKFold, train_test_split
+from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.refusal import Refusal
+
+MOST_LEFT_OUT = 500
+# Cross-validation is repeated until it has made about this many predictions.
+_ENOUGH_PREDICTIONS = 500
+_MOST_REPEATS = 5
+_MOST_MARKS = 5
+
+Fold = tuple[Ints, Ints]
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """How rows are held out. Its arrays have an entry for each row."""
+
+    # "random", "last", "group" or "marked"; the column that decides; and the test rows' mark.
+    by: str
+    column: str
+    mark: str
+    # Rows of one unit are never parted: copies, a group, or a moment. For "last", units ascend.
+    units: Ints
+    # The first row of which each is a copy, or itself.
+    originals: Ints
+    seed: int
+    # None leaves one out.
+    n_folds: int | None
+    repeats: int | None
+
+    def take(self, rows: Ints) -> "Split":
+        return replace(self, units=self.units[rows], originals=self.originals[rows])
+
+    @property
+    def n_copies(self) -> int:
+        return len(self.originals) - len(np.unique(self.originals))
+
+    @property
+    def is_row_by_row(self) -> bool:
+        """Whether any row may be held out alone."""
+        return self.by != "last" and len(np.unique(self.units)) == len(self.units)
+
+    def n_repeats(self, rows: Ints) -> int:
+        """Time, and leaving one out, give the same folds every time."""
+        if self.by == "last" or self.n_folds is None:
+            return 1
+        n_units = len(np.unique(self.units[rows])) or 1
+        return self.repeats or min(math.ceil(_ENOUGH_PREDICTIONS / n_units), _MOST_REPEATS)
+
+    def folds(self, rows: Ints, labels: Array | None) -> list[Fold]:
+        """Those rows as (fitted, held out), for each fold of each repeat."""
+        _, first, unit = np.unique(self.units[rows], return_index=True, return_inverse=True)
+        count = len(first)
+        if len(rows) < 4:
+            raise Refusal("Cross-validation needs at least 4 training rows. Add more rows.")
+        if count < (3 if self.by == "last" else 2):
+            raise Refusal(
+                "The training rows have too few separate groups or moments to cut into folds. "
+                "Choose the test rows another way.",
+                "split.by",
+            )
+        if self.by == "last":
+            folds = [
+                (rows[unit < a], rows[(unit >= a) & (unit < b)]) for a, b in self._steps(count)
+            ]
+            # The first rows may all be of one class, and then there is nothing to learn yet.
+            return [f for f in folds if labels is None or np.ptp(labels[f[0]])] or folds
+        if self.n_folds is None:
+            _check_leaving_out(count)
+            return [(rows[unit != one], rows[unit == one]) for one in range(count)]
+        kind = KFold if labels is None else StratifiedKFold
+        n_folds = min(self.n_folds, count, len(rows) // 2)
+        folds = []
+        for repeat in range(self.n_repeats(rows)):
+            splitter = kind(n_folds, shuffle=True, random_state=self.seed + 100 * repeat)
+            for _, held in splitter.split(first, None if labels is None else labels[rows[first]]):
+                is_held = np.isin(unit, held)
+                folds.append((rows[~is_held], rows[is_held]))
+        return folds
+
+    def _steps(self, count: int) -> list[tuple[int, int]]:
+        """The runs of moments to predict, each from all before it, as in TimeSeriesSplit."""
+        n_folds = count // 2 if self.n_folds is None else min(self.n_folds, count - 2)
+        _check_leaving_out(n_folds)
+        size = 1 if self.n_folds is None else count // (n_folds + 1)
+        return [(start, start + size) for start in range(count - n_folds * size, count, size)]
+
+
+def _check_leaving_out(count: int) -> None:
+    if count > MOST_LEFT_OUT:
+        raise Refusal(
+            f"Leaving one out would take {count:,} fits, and the limit is {MOST_LEFT_OUT}. "
+            "Choose a number of folds.",
+            "split.folds",
+        )
+
+
+def plan_split(recipe: Recipe, table: Table, target: Column | None, features: list[str]) -> Split:
+    """For every row of the table. It depends on no model."""
+    by, name, mark = recipe.get("split.by", "random"), "", ""
+    units = np.arange(len(table))
+    if by == "marked":
+        column = _column(
+            recipe, table, "split.marker", marker_columns(table, recipe["data.target"])
+        )
+        name, mark = column.name, _mark(column, recipe["split.mark"])
+    if target is not None and recipe.get("split.copies") == "together":
+        found = originals(Table(tuple(c for c in table if c.name != name)), target.name)
+        units = units if found is None else found
+    copied = units
+
+    if target is not None and by in ("auto", "last"):
+        if by == "last" and recipe["split.time"] is not None:
+            clock = _column(recipe, table, "split.time") if recipe["split.time"] else None
+        else:
+            clock = find_clock(table, table[target.name], features)
+        when = (moments(table, clock) if clock else np.arange(len(table), dtype=float))[copied]
+        if by == "last" or (clock and _starts_with_two_classes(when, target)):
+            # A row with no date counts as the earliest, so it is never tested.
+            units = np.unique(np.nan_to_num(when, nan=-np.inf), return_inverse=True)[1]
+            by, name = "last", clock.name if clock else ""
+        else:
+            by = "random"
+    elif by == "group":
+        column = _column(recipe, table, "split.group", group_columns(table, recipe["data.target"]))
+        # A row with no group stands alone.
+        groups = np.where(np.isnan(column.values), len(table) + copied, column.ranks())
+        name, units = column.name, groups.astype(np.intp)[copied]
+    seed, n_folds = recipe.get("split.random_state", 0), recipe.get("split.folds")
+    return Split(by, name, mark, units, copied, seed, n_folds, recipe.get("split.repeats"))
+
+
+def _starts_with_two_classes(when: Floats, target: Column) -> bool:
+    """A table that is sorted by its class, and then dated, is no series."""
+    early = target.take(when <= np.nanmedian(when))
+    return target.is_number or len(early.distinct) > 1
+
+
+def group_columns(table: Table, target: str) -> list[str]:
+    """The columns whose values repeat. The likeliest is first: codes before measurements."""
+    able = [c for c in table if c.name != target and 1 < len(c.distinct) < c.filled]
+
+    def likelihood(column: Column) -> tuple[bool, bool, int]:
+        is_named = column.name.lower().endswith(("id", "group", "subject", "patient"))
+        return is_named, not column.is_number, len(column.distinct)
+
+    return [column.name for column in sorted(able, key=likelihood, reverse=True)]
+
+
+def marker_columns(table: Table, target: str) -> list[str]:
+    """The columns with a few values. Those that speak of training or testing are first."""
+    able = [c for c in table if c.name != target and 1 < len(c.distinct) <= _MOST_MARKS]
+
+    def is_plain(column: Column) -> bool:
+        words = " ".join([column.name, *marks(column)]).lower()
+        return not any(word in words for word in ("test", "train", "split", "hold"))
+
+    return [column.name for column in sorted(able, key=is_plain)]
+
+
+def marks(column: Column) -> list[str]:
+    return [column.show(value, 15) for value in column.distinct[:_MOST_MARKS]]
+
+
+def _mark(column: Column, chosen: str | None) -> str:
+    """The one chosen, or else the one that says "test", or else the rarest."""
+    names = marks(column)
+    if chosen in names:
+        return chosen
+    counts = [np.count_nonzero(column.values == value) for value in column.distinct[: len(names)]]
+    return min(names, key=lambda name: ("test" not in name.lower(), counts[names.index(name)]))
+
+
+def _column(recipe: Recipe, table: Table, key: str, guesses: list[str] | None = None) -> Column:
+    name = recipe[key] or next(iter(guesses or ()), None)
+    if name is None:
+        raise Refusal("No column suits that split. Choose the test rows another way.", "split.by")
+    if name not in table.by_name or not table[name].filled:
+        raise Refusal(f"There is no column “{name}” to split by. Choose another.", key)
+    return table[name]
+
+
+def choose_test_rows(
+    split: Split, table: Table, rows: Ints, share: float, labels: Floats | None
+) -> Ints:
+    """Those of `rows` to test on. Drawing a point moves none of the table's own rows."""
+    if split.by == "marked":
+        column = table[split.column]
+        is_marked = column.values[rows] == column.distinct[marks(column).index(split.mark)]
+        return rows[is_marked]
+    if not share or len(rows) < 2:
+        return rows[:0]
+    units, is_own = split.units[rows], rows < len(table) - table.n_drawn
+    if split.by == "last":
+        ordered = np.sort(units[is_own] if is_own.any() else units)
+        cut = ordered[-math.ceil(round(share * len(ordered), 9))]
+        return rows[units >= max(cut, ordered[0] + 1)]
+    first = np.sort(np.unique(units, return_index=True)[1])
+    own, drawn = rows[first[is_own[first]]], rows[first[~is_own[first]]]
+    tested = np.concatenate(
+        [_at_random(own, share, split.seed, labels)[1], _as_drawn(drawn, share, split.seed, labels)]
+    )
+    return rows[np.isin(units, split.units[tested])]
+
+
+def sample(rows: Ints, most: int, seed: int, labels: Floats | None) -> Ints:
+    if len(rows) <= most:
+        return rows
+    return np.sort(_at_random(rows, len(rows) - most, seed, labels)[0])
+
+
+def _at_random(rows: Ints, test_size: float, seed: int, labels: Floats | None) -> list[Ints]:
+    if len(rows) < 2:
+        return [rows, rows[:0]]
+    if test_size < 1 and len(rows) * (1 - test_size) < 1:
+        test_size = len(rows) - 1
+    stratify = None if labels is None else labels[rows]
+    return train_test_split(rows, test_size=test_size, random_state=seed, stratify=stratify)
+
+
+def _as_drawn(drawn: Ints, share: float, seed: int, labels: Floats | None) -> Ints:
+    """Every so many rows of each class, so that one more point never reshuffles the others."""
+    groups = np.zeros(len(drawn)) if labels is None else labels[drawn]
+    head_start = (seed * 0.618034 % 1) * (1 - share) + 1e-9
+    tested = [drawn[:0]]
+    for group in np.unique(groups):
+        members = drawn[groups == group]
+        owed = np.floor(np.arange(len(members) + 1) * share + head_start)
+        tested.append(members[np.diff(owed) > 0])
+    return np.concatenate(tested)

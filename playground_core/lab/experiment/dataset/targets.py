@@ -1,0 +1,145 @@
+"""Which column a table that we have never seen is most likely about."""
+
+import numpy as np
+
+from playground_core.lab.experiment.columns.identifiers import (
+    is_almost_empty,
+    is_identifier,
+    is_named_identifier,
+    is_usable,
+    name_words,
+)
+from playground_core.lab.experiment.columns.pairs import sample_rows
+from playground_core.lab.experiment.columns.series import find_clock
+from playground_core.lab.experiment.dataset.roles import as_classes
+from playground_core.lab.experiment.tables.table import MOST_CLASSES, Column, Table
+from playground_core.validation.refusal import Refusal
+
+_CLASS_WORDS = {"class", "label", "target", "cluster", "species"}
+_TARGET_WORDS = _CLASS_WORDS | {
+    *("outcome", "response", "result", "category", "diagnosis", "survived", "churn", "quality"),
+    *("price", "sales"),
+}
+_LEAST_PARALLEL = 4
+_IN_STEP = 0.9
+
+
+def targets(table: Table, task: str) -> list[Column]:
+    """The columns that the task could predict, the likeliest first."""
+    if task == "regress":
+        able = [column for column in table if column.is_number and len(column.distinct) > 1]
+    else:
+        able = [column for column in table if _holds_classes(column)]
+    filled = [column for column in table if not is_almost_empty(column)]
+    telling = [column for column in filled if not (column.is_number and is_identifier(column))]
+    series = parallel_series(table) if task == "regress" else None
+
+    def likelihood(column: Column) -> tuple[bool, ...]:
+        suits = (
+            len(column.distinct) > min(10, len(table) / 2)
+            if task == "regress"
+            else not column.is_number
+        )
+        # Of a label and a message, the message varies more, however short it is.
+        is_message = len(telling) == 2 and column.has_phrases
+        is_message &= any(len(other.distinct) < len(column.distinct) for other in telling)
+        is_message |= column.is_text and not column.declared
+        is_when = bool(column.origin) or (task == "regress" and name_words(column.name) == ["year"])
+        usable = not is_identifier(column) and not is_when and not is_message
+        named = is_named_target(column, table, task)
+        sums_up = series is not None and column is series[1]
+        at_end = column in filled[-1:] and (suits or task != "regress")
+        return column in filled, usable, named, sums_up, at_end, suits
+
+    return sorted(able, key=likelihood, reverse=True)
+
+
+def _holds_classes(column: Column) -> bool:
+    try:
+        return len(as_classes(column).distinct) > 1 and not column.origin
+    except Refusal:
+        return False
+
+
+def likely_targets(table: Table, task: str) -> list[Column]:
+    """Those that may be taken for the target unasked."""
+
+    def is_likely(column: Column) -> bool:
+        count = len(column.distinct)
+        if is_almost_empty(column) and not is_named_target(column, table, task):
+            return False
+        if task == "regress":
+            return not (is_named_identifier(column) and np.ptp(column.distinct) < 2 * count)
+        if count <= 2 or _CLASS_WORDS.intersection(name_words(column.name)):
+            return True
+        # Classes recur. Names and dates don't, and amounts do only now and then.
+        return count <= column.filled / 2 if column.is_number else count < max(0.9 * len(table), 4)
+
+    return list(filter(is_likely, targets(table, task)))
+
+
+def is_named_target(column: Column, table: Table, task: str) -> bool:
+    words = name_words(column.name)
+    if task == "regress" and len(column.distinct) <= 2:
+        return False
+    if _TARGET_WORDS.intersection(words) or "y" not in words:
+        return bool(_TARGET_WORDS.intersection(words))
+    # Beside x, y is a coordinate if there are classes to find over the plane, or a z.
+    twin = [("z" if task == "regress" else "x") if word == "y" else word for word in words]
+    has_twin = any(name_words(other.name) == twin for other in table)
+    last = table.columns[-1]
+    return not has_twin or (task != "regress" and not (column is not last and _holds_classes(last)))
+
+
+def parallel_series(table: Table) -> tuple[Column, Column] | None:
+    """If the columns measure one thing over time: the clock, and the most typical of them.
+
+    That January goes with February is no news. How they all change with time is.
+    """
+    numbers = [column for column in table if column.is_number and is_usable(column)]
+    clock = find_clock(table, numbers[-1], []) if len(numbers) > _LEAST_PARALLEL else None
+    numbers = [column for column in numbers if column is not clock]
+    if clock is None or not clock.is_number:
+        return None
+    values = np.array([column.values[sample_rows(len(table))] for column in numbers])
+    values = values[:, ~np.isnan(values).any(axis=0)]
+    if values.shape[1] < 8 or not (spans := np.ptp(values, axis=1, keepdims=True)).all():
+        return None
+    likeness = np.corrcoef((values - values[:, :1]) / spans)
+    typical = likeness.mean(axis=1).argmax()
+    # Columns that merely grow together, as sales and staff do, have no common scale.
+    is_parallel = likeness[typical].min() >= _IN_STEP and spans.max() < 3 * spans.min()
+    return (clock, numbers[typical]) if is_parallel else None
+
+
+def guess_target(table: Table, task: str, by_position: bool) -> str:
+    last = table.columns[-1]
+    able = likely_targets(table, task)
+    if task == "cluster":
+        labels = [column.name for column in able if _are_true_labels(column, table)]
+        has_feature = any(c.is_number and c.name not in labels[:1] for c in table)
+        return labels[0] if labels and (len(table.columns) > 2 or has_feature) else ""
+    if by_position and (last.is_number or task == "classify"):
+        return last.name
+    if able:
+        return able[0].name
+    if task == "regress":
+        but = ", other than an id" * any(map(is_named_identifier, table))
+        raise Refusal(f"No column holds varying numbers to predict{but}. Try the Classify page.")
+    for column in reversed(table.columns):
+        if len(column.distinct) == 1 and (column is last or not column.is_number):
+            only = column.show(column.distinct[0])
+            raise Refusal(
+                f"{column.name} has only one class ({only}), and a classifier needs at least two. "
+                "Add rows of another class, or use the Cluster page."
+            )
+    raise Refusal(
+        f"No column holds between 2 and {MOST_CLASSES} classes that recur. "
+        "To predict an amount use the Regress page, and to find groups the Cluster page."
+    )
+
+
+def _are_true_labels(column: Column, table: Table) -> bool:
+    if column.is_number:
+        return bool(_CLASS_WORDS.intersection(name_words(column.name)))
+    return is_named_target(column, table, "classify") or column is table.columns[-1]

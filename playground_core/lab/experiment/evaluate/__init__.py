@@ -1,0 +1,1 @@
+"""Evaluates a fit: scores, cross-validation, tuning and feature importance."""

@@ -1,0 +1,153 @@
+"""A fit as a sequence of fits: its own training, or a sweep over one setting."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground_core.explanation.replay import replay
+from playground_core.formatting import show
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.catalogue.metrics import Measure
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate.scores import Scoring, each, headline_scores
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.fitting import MOST_SECONDS, fit_model
+from playground_core.lab.experiment.fit.ranges import controls_on
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.resources import progress
+from playground_core.validation.checks import Bools, Floats
+from playground_core.validation.refusal import Refusal
+
+SWEEP_FRAMES = 24
+# The training curves that count mistakes, and so depend on the threshold, by their names.
+_MISTAKE_CURVES: dict[str, Callable[[Bools], Any]] = {
+    "training error": np.mean,
+    "Training rows wrong": np.sum,
+}
+
+
+@dataclass(frozen=True)
+class Frame:
+    fit: Fit
+    caption: str
+    step: Any
+    # The height of each of the film's curves at this frame.
+    heights: tuple[float, ...]
+    is_the_fit: bool
+    stages: tuple[str, ...] = ()
+    # In a sweep, the setting's value as a link spells it.
+    setting: str = ""
+    # The training rows that brought this step about, and the fit that they corrected.
+    rows: Sequence[int] = ()
+    before: Fit | None = None
+
+
+@dataclass(frozen=True)
+class Film:
+    step_name: str
+    height_name: str
+    curve_names: tuple[str, ...]
+    frames: Sequence[Frame]
+    is_sweep: bool = False
+
+    @property
+    def series(self) -> dict[str, Floats]:
+        """Each curve's heights by its name, the last curve first."""
+        heights = np.array([frame.heights for frame in self.frames])
+        return dict(zip(self.curve_names[::-1], heights.T[::-1], strict=True))
+
+
+def step_text(step: float) -> str:
+    """A step of training, as a link spells it."""
+    return repr(float(step)).removesuffix(".0")
+
+
+def training_film(fit: Fit, threshold: float | None = None) -> Film:
+    with progress.watch(seconds=2 * MOST_SECONDS):
+        told = replay(fit.model, fit.X_train, fit.y_train, fit.names)
+    last, test = told.snapshots[-1], fit.dataset.test
+    loss_on = told.loss_on if len(test) else None
+    held_out = (fit.prepare(fit.dataset.X[test]), fit.dataset.y[test]) if loss_on else ()
+    frames = [
+        Frame(
+            fit.with_model(shot.model),
+            shot.caption,
+            shot.step,
+            (shot.loss, loss_on(shot.model, *held_out)) if loss_on else (shot.loss,),
+            shot is last,
+            shot.stages,
+            rows=shot.rows,
+            before=shot.before and fit.with_model(shot.before),
+        )
+        for shot in told.snapshots
+    ]
+    if threshold is not None and (total := _MISTAKE_CURVES.get(told.loss_name)):
+        wrong = each(frames, lambda frame: total(frame.fit.mistakes(fit.dataset.train, threshold)))
+        frames = [replace(f, heights=(float(one),)) for f, one in zip(frames, wrong, strict=True)]
+    curves = ("training", "test") if loss_on else (told.loss_name,)
+    return Film(told.step_name, told.loss_name, curves, frames)
+
+
+def sweepable(recipe: Recipe, dataset: Dataset) -> dict[str, Slider]:
+    """The model's numeric settings that matter just now."""
+    return {
+        control.key: control
+        for control in controls_on(recipe, dataset).values()
+        if isinstance(control, Slider)
+        and control.applies(recipe.settings)
+        and recipe.offers(control.key)
+        and control.name != "random_state"
+        and not (dataset.is_text and control.key.startswith("prep."))
+    }
+
+
+def sweep_values(control: Slider, dataset: Dataset, count: int) -> list[Any]:
+    """About `count` of the slider's stops, from end to end. An automatic value has no place."""
+    stops = [stop for stop in control.stops() if not isinstance(stop, str)]
+    if control.at_most_rows:
+        stops = [stop for stop in stops if stop <= len(dataset.train)]
+    # Among whole numbers, the small ones differ the most.
+    spacing = np.geomspace if control.integer and not control.log else np.linspace
+    places = range(len(stops)) if len(stops) <= count else spacing(1, len(stops), count).round() - 1
+    return [stops[int(place)] for place in sorted(set(places))]
+
+
+def sweep_film(recipe: Recipe, dataset: Dataset, control: Slider) -> Film:
+    current = recipe[control.key]
+    wanted = {current, *sweep_values(control, dataset, SWEEP_FRAMES)}
+    values = [stop for stop in control.stops(current) if stop in wanted]
+    task = dataset.task
+    measure = None if task == "cluster" else Scoring.of(recipe, dataset).measure
+    height = measure.title if measure else "Silhouette"
+    keys = (
+        ("silhouette",) if task == "cluster" else ("train", "test")[: 1 + bool(len(dataset.test))]
+    )
+    names = tuple({"train": "training", "test": "test"}.get(key, key) for key in keys)
+
+    def frame(value: Any) -> Frame | None:
+        try:
+            fit = fit_model(recipe.changed({control.key: value}), dataset)
+        except Refusal:  # Past a limit, such as the number of polynomial terms.
+            return None
+        scores = headline_scores(recipe, fit)
+        heights = tuple(scores[key] for key in keys)
+        label = control.specials.get(value) or show(value)
+        told = ", ".join(
+            f"{name} {_score(measure, h)}" for name, h in zip(names, heights, strict=True)
+        )
+        caveat = " Not converged." * (fit.entry.can_stop_short and not fit.model.converged_)
+        caption = f"{control.label} = {label}: {told}.{caveat}"
+        return Frame(fit, caption, label, heights, value == current, setting=control.write(value))
+
+    frames = [found for found in each(values, frame) if found]
+    return Film(control.label, height, names, frames, is_sweep=True)
+
+
+def _score(measure: Measure | None, value: float) -> str:
+    if measure is None:
+        return show(value, 3)
+    is_share = measure.style == "percent" and not math.isnan(value)
+    return f"{measure.name} {f'{value:.1%}' if is_share else show(value, 3)}"

@@ -1,0 +1,174 @@
+"""Cross-validation: the scores of refits on parts of the training rows, and how sure they are."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground_core.lab.catalogue.metrics import Measure, Outcome
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate.scores import Scoring, each
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.refusal import Refusal
+
+MOST_PARTS = 20
+_ROWS_FOR_R2 = 5
+# Student's t for 95%, by degrees of freedom. Beyond these, 1.96 + 2.6 / df is within 0.01.
+_T = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)
+
+
+def student_t(freedom: int) -> float:
+    return _T[freedom - 1] if freedom <= len(_T) else 1.96 + 2.6 / freedom
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A cross-validated score. Estimates from the same folds can be compared part by part."""
+
+    value: float
+    # Each fold's score or, if the folds were pooled, the jackknife's pseudo-values.
+    parts: Floats
+    # The rows held out for each row fitted on.
+    overlap: float
+    is_pooled: bool = False
+
+    @property
+    def margin(self) -> float:
+        """Half the 95% interval. Folds share their training rows, which Nadeau and Bengio's
+        correction allows for: the variance is s² (1 / folds + held out / fitted).
+        """
+        freedom = len(self.parts) - 1
+        if freedom < 1 or not np.abs(self.parts).max() < 1e150:
+            return math.nan
+        t = student_t(freedom)
+        return t * float(self.parts.std(ddof=1)) * math.sqrt(1 / len(self.parts) + self.overlap)
+
+    @property
+    def spread(self) -> float:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return float(self.parts.std())
+
+    def interval(self, measure: Measure) -> tuple[float, float]:
+        low, high = np.clip([self.value - self.margin, self.value + self.margin], *measure.bounds)
+        return float(low), float(high)
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        with np.errstate(invalid="ignore"):
+            return Estimate(self.value - other.value, self.parts - other.parts, self.overlap)
+
+
+def estimate(
+    scoring: Scoring, outcomes: Sequence[Outcome], overlap: float, pooled: bool = False
+) -> Estimate:
+    """The mean of the folds' scores; or one score of all their rows, if a fold can't be scored."""
+    whole = Outcome.joined(outcomes)
+    if not pooled and all(_stands_alone(scoring, outcome, whole) for outcome in outcomes):
+        scores = np.array([scoring(outcome) for outcome in outcomes])
+        return Estimate(float(scores.mean()), scores, overlap)
+    fold = np.repeat(np.arange(len(outcomes)), [len(outcome) for outcome in outcomes])
+    return jackknife(scoring, whole, fold, overlap)
+
+
+def jackknife(scoring: Scoring, outcome: Outcome, fold: Ints, overlap: float) -> Estimate:
+    """The score of all the rows, and what it loses without each part of the folds."""
+    count = min(int(fold.max()) + 1, MOST_PARTS)
+    value = scoring(outcome)
+    without = scoring.weighted(outcome, (fold % count != np.arange(count)[:, None]).astype(float))
+    with np.errstate(invalid="ignore", over="ignore"):
+        return Estimate(value, count * value - (count - 1) * without, overlap, is_pooled=True)
+
+
+def _stands_alone(scoring: Scoring, fold: Outcome, whole: Outcome) -> bool:
+    if len(fold) < 2:
+        return False
+    if scoring.measure.is_row_mean:
+        return True
+    if scoring.measure.task == "regress":
+        return bool(np.ptp(fold.truth))
+    return len(np.unique(fold.truth)) == np.count_nonzero(np.bincount(whole.truth))
+
+
+def over_folds(scoring: Scoring, outcomes: Sequence[Outcome], folds: Sequence[Dataset]) -> Estimate:
+    """The R² of a handful of rows is noise, so those are pooled, except in one plain round."""
+    is_noise = scoring.measure.id == "r2" and min(map(len, outcomes)) < _ROWS_FOR_R2
+    overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
+    return estimate(scoring, outcomes, overlap, is_noise and folds[0].split.repeats != 1)
+
+
+@dataclass(frozen=True)
+class Folds:
+    """One score for each fold, and what was said of its rows while they were held out."""
+
+    train: Floats
+    held_out: Floats
+    baseline: Floats
+    outcomes: list[Outcome]
+    score: Estimate
+    baseline_score: Estimate
+    rows_fitted: int
+
+
+def cross_validate(recipe: Recipe, dataset: Dataset, share: float = 1.0) -> Folds:
+    """Refit, preprocessing too, on `share` of each fold's training part."""
+    scoring = Scoring.of(recipe, dataset)
+    folds = [fold.with_split(_some_of(fold, share), fold.test) for fold in dataset.folds()]
+    runs = each(folds, lambda fold: _run(scoring, fit_fold(recipe, fold)))
+    return _gathered(scoring, folds, runs)
+
+
+def over_rounds(recipe: Recipe, dataset: Dataset, key: str, counts: Sequence[int]) -> list[Folds]:
+    """For each count of rounds, from one fit to each fold, whose first rounds are a shorter fit."""
+    scoring, folds = Scoring.of(recipe, dataset), dataset.folds()
+    longest, shortened = recipe.changed({key: max(counts)}), recipe.entry.shortened[key]
+
+    def runs(fold: Dataset) -> list[tuple[float, Outcome]]:
+        fit = fit_fold(longest, fold)
+        return [_run(scoring, fit.with_model(shortened(fit.model, count))) for count in counts]
+
+    return [_gathered(scoring, folds, one) for one in zip(*each(folds, runs), strict=True)]
+
+
+def _run(scoring: Scoring, fit: Fit) -> tuple[float, Outcome]:
+    fold = fit.dataset
+    return scoring(outcome_on(scoring, fit, fold.train)), outcome_on(scoring, fit, fold.test)
+
+
+def _gathered(
+    scoring: Scoring, folds: Sequence[Dataset], runs: Sequence[tuple[float, Outcome]]
+) -> Folds:
+    train, outcomes = zip(*runs, strict=True)
+    guesses = [scoring.baseline(fold, fold.test) for fold in folds]
+    return Folds(
+        np.array(train),
+        np.array([scoring(outcome) for outcome in outcomes]),
+        np.array([scoring(outcome) for outcome in guesses]),
+        list(outcomes),
+        over_folds(scoring, outcomes, folds),
+        over_folds(scoring, guesses, folds),
+        round(float(np.mean([len(fold.train) for fold in folds]))),
+    )
+
+
+def fit_fold(recipe: Recipe, fold: Dataset) -> Fit:
+    try:
+        return fit_model(recipe, fold)
+    except Refusal as error:
+        raise Refusal(f"One of the folds can't be fitted. {error}") from error
+
+
+def outcome_on(scoring: Scoring, fit: Fit, rows: Ints) -> Outcome:
+    return scoring.outcome(fit, fit.respond(fit.dataset.X[rows]), rows)
+
+
+def _some_of(fold: Dataset, share: float) -> Ints:
+    """That share of each class, so that a small part still has them all."""
+    if share == 1:
+        return fold.train
+    rows = np.random.default_rng(fold.split.seed).permutation(fold.train)
+    groups = fold.y[rows] if fold.task == "classify" else np.zeros(len(rows))
+    parts = [rows[groups == group] for group in np.unique(groups)]
+    return np.sort(np.concatenate([part[: math.ceil(share * len(part))] for part in parts]))

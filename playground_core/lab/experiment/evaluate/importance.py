@@ -1,0 +1,139 @@
+"""Which columns matter to a fitted model (permutation), and how (partial dependence)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground_core.lab.catalogue.metrics import Outcome
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate.cross_validation import fit_fold, student_t
+from playground_core.lab.experiment.evaluate.scores import Scoring, each
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.resources import progress
+from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.refusal import Refusal
+
+MOST_SECONDS = 30
+_MOST_ROWS = 3000
+_LEAST_ROWS = 200
+_MOST_SHUFFLES = 10
+# The rows predicted for all columns and shuffles together.
+_PREDICTIONS = 100_000
+_DRAWS = 100
+_AVERAGED_ROWS = 300
+_GRID = 25
+
+
+@dataclass(frozen=True)
+class Importance:
+    """For each feature, how much worse the score gets, and its 95% margin over other rows."""
+
+    loss: Floats
+    margin: Floats
+    n_rows: int
+    is_cross_validated: bool
+
+
+def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
+    """On the test rows or, if there are none, on each fold's held-out rows.
+
+    A column is shuffled whole, before any coding or powers, so a category counts as one.
+    """
+    dataset, width = fit.dataset, len(fit.dataset.features)
+    scoring, rng = Scoring.of(recipe, dataset), np.random.default_rng(0)
+    most = int(np.clip(_PREDICTIONS // (3 * width), _LEAST_ROWS, _MOST_ROWS))
+    rows = _some(dataset.test if len(dataset.test) else dataset.train, most, rng)
+    count = int(np.clip(_PREDICTIONS // (width * len(rows)), 1, _MOST_SHUFFLES))
+    # Each row's donor in each shuffle. Any held-out row will do, so a fold of one row works too.
+    donors = np.zeros((count, len(dataset)), np.intp)
+    donors[:, rows] = [rng.permutation(rows) for _ in range(count)]
+
+    def outcomes(fitted: Fit, held: Ints) -> list[list[Outcome]]:
+        """As they are, and then for each feature in each shuffle."""
+        own = fitted.dataset.X  # A fold has principal components of its own.
+
+        def shuffled(at: int) -> list[Outcome]:
+            if progress.checkpoint(0):
+                raise Refusal("Shuffling the columns takes too long here. Use fewer of them.")
+            X = np.tile(own[held], (count, 1))
+            X[:, at] = own[donors[:, held].ravel(), at]
+            return [
+                scoring.outcome(fitted, part, held) for part in np.split(fitted.respond(X), count)
+            ]
+
+        plain = scoring.outcome(fitted, fitted.respond(own[held]), held)
+        return [[plain] * count, *each(range(width), shuffled)]
+
+    with progress.watch(seconds=MOST_SECONDS):
+        if len(dataset.test):
+            parts = [outcomes(fit, rows)]
+        else:
+            folds = [(fold, np.intersect1d(fold.test, rows)) for fold in _one_round(fit)]
+            folds = [(fold, held) for fold, held in folds if len(held)]
+            parts = each(folds, lambda part: outcomes(fit_fold(recipe, part[0]), part[1]))
+    n_rows = sum(len(part[0][0]) for part in parts)
+    # The first draw is the rows as they are, and the rest are a Bayesian bootstrap of them.
+    weights = np.vstack([np.ones(n_rows), rng.standard_exponential((_DRAWS, n_rows))])
+
+    def score(at: int) -> Floats:
+        pooled = map(Outcome.joined, zip(*(part[at] for part in parts), strict=True))
+        return np.mean([scoring.weighted(outcome, weights) for outcome in pooled], axis=0)
+
+    scores = np.array([score(at) for at in range(width + 1)])
+    if not np.isfinite(scores).all():
+        raise Refusal(
+            f"The {scoring.measure.name} is undefined on the held-out rows, so it can't fall."
+        )
+    losses = (scores[0] - scores[1:]) * (-1 if scoring.measure.lower_is_better else 1)
+    # Quantiles of the draws would call a loss sure that rests on a single row.
+    margin = student_t(max(n_rows - 1, 1)) * losses[:, 1:].std(axis=1)
+    return Importance(losses[:, 0], margin, n_rows, not len(dataset.test))
+
+
+def _one_round(fit: Fit) -> list[Dataset]:
+    """Repeated folds would count a row more than once."""
+    folds, seen = [], np.zeros(len(fit.dataset), bool)
+    for fold in fit.dataset.folds():
+        if seen[fold.test].any():
+            break
+        seen[fold.test] = True
+        folds.append(fold)
+    return folds
+
+
+def _some(rows: Ints, most: int, rng: np.random.Generator) -> Ints:
+    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """The mean answer, shaped (grid, classes or 1), when every row is given each grid value."""
+
+    grid: Floats
+    means: Floats
+
+
+def partial_dependence(fit: Fit, at: int, threshold: float | None = None) -> Dependence:
+    """Of the amount, of each class's probability, or else of the share predicted as each class."""
+    dataset = fit.dataset
+    column = dataset.features[at].take(dataset.train)
+    grid = column.distinct
+    if column.is_number and len(grid) > _GRID:
+        # A few far values would take up most of the axis, where there is little to learn from.
+        low, high = np.nanquantile(column.values, [0.02, 0.98])
+        low, high = (low, high) if low < high else grid[[0, -1]]
+        grid = np.linspace(low, high, _GRID)
+    elif len(grid) > _GRID:
+        counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)[1]
+        grid = np.sort(grid[np.argsort(-counts, kind="stable")[:_GRID]])
+    values = dataset.values[_some(dataset.train, _AVERAGED_ROWS, np.random.default_rng(0))]
+
+    def mean_answer(value: float) -> Floats:
+        values[:, at] = value
+        answers = fit.respond(dataset.inputs(values))
+        if dataset.task == "classify" and not fit.entry.gives_probabilities:
+            answers = fit.decide(answers, threshold)[:, None] == fit.labels
+        return np.atleast_1d(answers.mean(axis=0))
+
+    return Dependence(grid, np.array(each(grid.tolist(), mean_answer)))

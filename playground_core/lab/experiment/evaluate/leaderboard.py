@@ -1,0 +1,156 @@
+"""Every suitable model on all usable columns, each lightly tuned inside the same folds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+from playground_core.explanation.phrases import listed
+from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue.controls import AUTO, Control, Slider
+from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.catalogue.metrics import Outcome
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.dataset.guess import spare_features
+from playground_core.lab.experiment.dataset.selection import build_dataset
+from playground_core.lab.experiment.evaluate.cross_validation import (
+    Estimate,
+    fit_fold,
+    outcome_on,
+    over_folds,
+)
+from playground_core.lab.experiment.evaluate.scores import Scoring, each
+from playground_core.lab.experiment.evaluate.tuning import standing
+from playground_core.lab.experiment.fit.suitability import better_suited, check_suits
+from playground_core.lab.experiment.recipe.recipe import SHARED, Recipe
+from playground_core.lab.experiment.tables.table import Table
+from playground_core.validation.refusal import Refusal
+
+MOST_ROWS = 2000
+# Each model is tuned afresh in every fold of every repeat, so there are at most this many.
+MOST_FITS = 15
+_INNER_FOLDS = 3
+# Past this many rows, one held-out third is enough to choose among a few settings.
+_ROWS_FOR_ONE_FOLD = 400
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A model with the settings that all the training rows chose, or why it has no score."""
+
+    recipe: Recipe
+    score: Estimate | None = None
+    tuned: tuple[str, ...] = ()
+    # Those of them whose chosen value is the first or last that was tried.
+    at_edge: tuple[str, ...] = ()
+    problem: str = ""
+
+
+def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
+    """From a settled comparison, what every entrant shares: an experiment and its rows."""
+    shared = Recipe.read(recipe.task, recipe.part(*SHARED))[0]
+    if shared.get("data.gaps") == "auto":  # Most entrants take no gaps, and all share their rows.
+        shared = shared.changed({"data.gaps": "drop"})
+    if shared["prep.scaling"] == "none":
+        shared = shared.changed({"prep.scaling": "z-score"})
+    dataset = build_dataset(shared, table, MOST_ROWS)
+    if not shared.source.maker and not dataset.is_text:
+        fair, unfair = spare_features(dataset, table)
+        extra = [*shared["data.extra"], *(column.name for column in fair)]
+        # Among many columns, most rows may have a gap somewhere.
+        has_gaps = any(table[name].filled < len(table) for name in extra)
+        shared = shared.changed({"data.extra": extra} | ({"data.gaps": "fill"} if has_gaps else {}))
+        dataset = build_dataset(shared, table, MOST_ROWS)
+        if unfair:
+            names = listed((column.name for column in unfair), 6)
+            note = f"Left out, as they would give the answer away: {names}."
+            dataset = replace(dataset, notes=(*dataset.notes, note))
+    n_folds = min(dataset.split.n_folds or MOST_FITS, MOST_FITS)
+    repeats = min(dataset.split.n_repeats(dataset.train), MOST_FITS // n_folds)
+    return shared, dataset.with_split(dataset.train, dataset.test, n_folds=n_folds, repeats=repeats)
+
+
+def baseline(shared: Recipe, dataset: Dataset) -> Estimate:
+    scoring, folds = Scoring.of(shared, dataset), dataset.folds()
+    guesses = [scoring.baseline(fold, fold.test) for fold in folds]
+    return over_folds(scoring, guesses, folds)
+
+
+def entries(shared: Recipe, dataset: Dataset) -> list[Entry]:
+    """The models that are meant for such data, and that give what the score needs."""
+    needs_chances = Scoring.of(shared, dataset).measure.reads == "chance"
+    are_counts = all(c.is_whole and not (c.distinct < 0).any() for c in dataset.features)
+    models = models_for(shared.task).values()
+    # Of a model and its form for categories, only the one that suits the table enters.
+    spare = {
+        entry.id if better_suited(entry, dataset) else entry.with_categories for entry in models
+    }
+    return [
+        entry
+        for entry in models
+        if entry.id not in spare
+        and (entry.reads_text or not dataset.is_text)
+        and (entry.inputs != "counts" or are_counts)
+        and (entry.gives_probabilities or not needs_chances)
+    ]
+
+
+def enter(shared: Recipe, dataset: Dataset, entry: Entry) -> Entrant:
+    """Nested cross-validation: the rows that score a fold have no say in its settings."""
+    recipe = shared.changed({"model": entry.id}, ("model.", "prep.degree", "threshold"))
+    scoring, folds = Scoring.of(recipe, dataset), dataset.folds()
+
+    def score(fold: Dataset) -> Outcome:
+        fit = fit_fold(_tuned(recipe, scoring, fold), fold)
+        return outcome_on(scoring, fit, fold.test)
+
+    try:
+        check_suits(entry, dataset)
+        outcomes, final = each(folds, score), _tuned(recipe, scoring, dataset)
+    except Refusal as refusal:
+        return Entrant(recipe, problem=str(refusal))
+    grid = _grid(recipe, scoring, dataset)
+    at_edge = [key for key in grid if _is_at_edge(final.controls[key], final[key], grid[key])]
+    return Entrant(final, over_folds(scoring, outcomes, folds), (*grid,), (*at_edge,))
+
+
+def _is_at_edge(control: Control, value: Any, tried: Sequence[Any]) -> bool:
+    """Whether the slider goes on past a value that was the last to be tried."""
+    if not isinstance(control, Slider) or len(tried) < 3:
+        return False
+    if control.span:
+        return value in (tried[0], tried[-1]) and value not in control.specials
+    stops = [stop for stop in control.stops(value) if stop != AUTO]
+    return value == tried[0] != stops[0] or value == tried[-1] != stops[-1]
+
+
+def _grid(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> dict[str, tuple[Any, ...]]:
+    entry, grid = recipe.entry, dict(recipe.entry.search)
+    for key in entry.in_target_units:
+        control = recipe.controls[key]
+        assert isinstance(control, Slider)
+        spread = dataset.y[dataset.train].std()
+        values = [control.clip(multiple * spread) for multiple in grid[key]]
+        grid[key] = tuple(sorted({float(f"{value:.1g}") for value in values}))
+    if scoring.measure.id == "balanced_accuracy":
+        grid |= {key: (value,) for key, value in entry.balancing.items()}
+    elif dataset.has_rare_class and scoring.measure.id != "accuracy":
+        grid |= {key: (recipe[key], value) for key, value in entry.balancing.items()}
+    return grid
+
+
+def _tuned(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> Recipe:
+    """With the settings that validate best within the dataset's training rows."""
+    grid = _grid(recipe, scoring, dataset)
+    options = [recipe.changed(dict(zip(grid, one, strict=True))) for one in product(*grid.values())]
+    if len(options) == 1:
+        return options[0]
+    inner = dataset.with_split(dataset.train, dataset.test, n_folds=_INNER_FOLDS, repeats=1).folds()
+    if recipe.entry.is_slow or len(dataset.train) > _ROWS_FOR_ONE_FOLD:
+        inner = inner[-1:]
+
+    def score(option: Recipe) -> Estimate:
+        outcomes = [outcome_on(scoring, fit_fold(option, fold), fold.test) for fold in inner]
+        return over_folds(scoring, outcomes, inner)
+
+    return options[standing(scoring.measure, each(options, score)).best]

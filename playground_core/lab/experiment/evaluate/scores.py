@@ -1,0 +1,184 @@
+"""The score that judges an experiment, and the headline of a fit."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from playground_core import metrics
+from playground_core.lab.catalogue.metrics import MEASURES, Measure, Outcome, Stakes
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.resources import progress
+from playground_core.validation.checks import Array, Floats, Ints
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_DRAWS = 400
+_MOST_UNITS = 300
+_LEAST_UNITS = 5
+_WEIGHTS_AT_ONCE = 500_000
+
+
+def each(items: Sequence[Item], work: Callable[[Item], Result]) -> list[Result]:
+    """`work` on every item, with progress shared evenly among them."""
+    results = []
+    for index, item in enumerate(items):
+        with progress.part(index, len(items)):
+            progress.checkpoint(0)
+            results.append(work(item))
+    return results
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """The one judge behind the headline, the folds, the curves and every recommendation."""
+
+    measure: Measure
+    stakes: Stakes
+    threshold: float | None
+
+    @classmethod
+    def of(cls, recipe: Recipe, dataset: Dataset) -> "Scoring":
+        """For a supervised task."""
+        name = recipe["score"]
+        if name == "auto":
+            by_class = "balanced_accuracy" if dataset.has_rare_class else "accuracy"
+            name = "r2" if dataset.task == "regress" else by_class
+        costs = recipe.get("cost.false_alarm", 1), recipe.get("cost.miss", 1)
+        # A fold may lack a rare third class; the threshold still means nothing then.
+        has_two = dataset.task == "classify" and len(np.unique(dataset.y[dataset.train])) == 2
+        threshold = recipe.threshold if has_two else None
+        return cls(MEASURES[name], Stakes(dataset.positive, *costs), threshold)
+
+    def by(self, name: str) -> "Scoring":
+        return replace(self, measure=MEASURES[name])
+
+    def outcome(self, fit: Fit, answers: Array, rows: Ints) -> Outcome:
+        """`answers` are the fit's, or those of a model with the same classes, for `rows`."""
+        dataset, unknown = fit.dataset, np.full(len(rows), np.nan)
+        truth = dataset.truth[rows]
+        if dataset.task == "regress":
+            return Outcome(truth, answers, unknown, unknown)
+        codes = dataset.codes(fit.labels)
+        predicted = codes[fit.class_scores(answers, self.threshold).argmax(axis=1)]
+        scores = np.zeros((len(rows), len(dataset.classes)))
+        scores[:, codes] = np.column_stack([-answers, answers]) if answers.ndim == 1 else answers
+        chance = scores[np.arange(len(rows)), truth] if fit.entry.gives_probabilities else unknown
+        return Outcome(truth, predicted, scores[:, self.stakes.positive], chance)
+
+    def baseline(self, dataset: Dataset, rows: Ints) -> Outcome:
+        """Knowing only the training rows' targets: their mean, or their classes' shares."""
+        truth, seen = dataset.truth[rows], dataset.truth[dataset.train]
+        same = np.ones(len(rows))
+        if dataset.task == "regress":
+            return Outcome(truth, seen.mean() * same, np.nan * same, np.nan * same)
+        shares = np.bincount(seen, minlength=len(dataset.classes)) / len(seen)
+        guesses = np.repeat(dataset.codes(baseline(dataset)[:1]), len(rows))
+        return Outcome(truth, guesses, shares[self.stakes.positive] * same, shares[truth])
+
+    def weighted(self, outcome: Outcome, weights: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):  # A fit may have diverged.
+            return self.measure.formula(outcome, weights, self.stakes)
+
+    def __call__(self, outcome: Outcome) -> float:
+        """Undefined on no rows."""
+        ones = np.ones((1, len(outcome)))
+        return float(self.weighted(outcome, ones)[0]) if len(outcome) else math.nan
+
+    def on(self, fit: Fit, rows: Ints) -> float:
+        return self(self.outcome(fit, fit.responses[rows], rows))
+
+
+def baseline(dataset: Dataset) -> Array:
+    """For every row, the training rows' commonest class or mean."""
+    seen = dataset.y[dataset.train]
+    if dataset.task == "regress":
+        return np.full(len(dataset), seen.mean())
+    labels, counts = np.unique(seen, return_counts=True)
+    return labels[np.full(len(dataset), counts.argmax())]
+
+
+def headline_scores(recipe: Recipe, fit: Fit) -> dict[str, float]:
+    dataset = fit.dataset
+    if dataset.task == "cluster":
+        return _cluster_scores(fit)
+    scoring = Scoring.of(recipe, dataset)
+    judged = dataset.test if len(dataset.test) else dataset.train
+    return {
+        "train": scoring.on(fit, dataset.train),
+        "test": scoring.on(fit, dataset.test),
+        "baseline": scoring(scoring.baseline(dataset, judged)),
+    }
+
+
+def headline_interval(scoring: Scoring, fit: Fit) -> tuple[float, float] | None:
+    """Where 95% of the test scores would lie with other test rows, by the Bayesian bootstrap.
+
+    Rows that are alike by design (copies, a group, a stretch of time) share one weight.
+    """
+    dataset, rows = fit.dataset, fit.dataset.test
+    distinct, unit = np.unique(dataset.split.units[rows], return_inverse=True)
+    if len(distinct) < _LEAST_UNITS or not math.isfinite(score := scoring.on(fit, rows)):
+        return None
+    outcome = scoring.outcome(fit, fit.responses[rows], rows)
+    count = min(len(distinct), _MOST_UNITS)
+    if dataset.split.by == "last":
+        count = max(math.isqrt(len(distinct)), _LEAST_UNITS)
+        unit = unit * count // len(distinct)
+    rng = np.random.default_rng(0)
+    # Many units are dealt into fewer batches, whose sums vary just as much.
+    weights, unit = rng.standard_exponential((_DRAWS, count)), unit % count
+    if dataset.task == "classify" and scoring.measure.reads == "predicted":
+        # A uniform prior, as part of a row right and wrong in each class: 10 of 10 is no certainty.
+        classes, others = np.unique(outcome.truth), np.unique(dataset.truth)
+        wrong = others[(np.searchsorted(others, classes) + 1) % len(others)]
+        blank = np.zeros(2 * len(classes))
+        prior = Outcome(np.tile(classes, 2), np.concatenate([classes, wrong]), blank, blank)
+        doubt = rng.standard_gamma(1 / len(classes), (_DRAWS, len(prior)))
+        outcome = Outcome.joined([outcome, prior])
+        weights = np.hstack([weights, doubt * len(rows) / len(distinct)])
+        unit = np.concatenate([unit, count + np.arange(len(prior))])
+    blocks = np.array_split(weights, 1 + _DRAWS * len(unit) // _WEIGHTS_AT_ONCE)
+    scores = np.concatenate([scoring.weighted(outcome, block[:, unit]) for block in blocks])
+    if not np.isfinite(scores).all() or np.ptp(scores) <= 1e-9 * abs(score):
+        return None
+    low, high = np.quantile(scores, [0.025, 0.975])
+    return min(float(low), score), max(float(high), score)
+
+
+def silhouettes(fit: Fit) -> Floats:
+    """Each row's silhouette in the model's own units. Noise has none."""
+    labels = fit.model.labels_
+    found, grouped = np.full(len(labels), np.nan), labels >= 0
+    if 1 < len(np.unique(labels[grouped])) < grouped.sum():
+        found[grouped] = metrics.silhouette_samples(
+            fit.X_train[grouped], labels[grouped], metric=fit.dataset.metric
+        )
+    return found
+
+
+def _cluster_scores(fit: Fit) -> dict[str, float]:
+    labels, each_row = fit.model.labels_, silhouettes(fit)
+    scores = {
+        "clusters": float(len(np.unique(labels[labels >= 0]))),
+        "silhouette": math.nan if np.isnan(each_row).all() else float(np.nanmean(each_row)),
+    }
+    if fit.entry.has_centroids:
+        scores["inertia"] = float(fit.model.inertia_)
+    if fit.dataset.target is not None:
+        scores["adjusted_rand"] = metrics.adjusted_rand_score(fit.dataset.y, labels)
+    return scores
+
+
+def resampled(dataset: Dataset, seed: int) -> Dataset:
+    """As many training rows again, drawn from them with replacement.
+
+    Any principal components stay as they are, so that the refits can share one plot.
+    """
+    rows = np.random.default_rng(seed).choice(dataset.train, len(dataset.train))
+    return replace(dataset.with_split(np.sort(rows), dataset.test), is_stale=False)

@@ -1,0 +1,173 @@
+"""Which setting is best, by cross-validation, and whether that can be told at all."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from playground_core.ensembles.explain.training import OutOfBagCurve, out_of_bag_curve
+from playground_core.lab.catalogue.metrics import Measure, Outcome
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate.cross_validation import (
+    Estimate,
+    Folds,
+    cross_validate,
+    estimate,
+    jackknife,
+    over_rounds,
+)
+from playground_core.lab.experiment.evaluate.scores import Scoring, each
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.neighbors import leave_one_out_answers
+from playground_core.trees.explain.pruning_curve import PruningCurve, pruning_curve
+from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.refusal import Refusal
+
+_WIDE_LEAD = 0.15
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Of several estimates from the same folds: the best, and those too close to it to call."""
+
+    best: int
+    close: tuple[int, ...]
+    # For values in order: whether the best is the first or last, and ahead of its neighbour.
+    at_edge: bool
+
+
+def standing(measure: Measure, estimates: Sequence[Estimate], middle: bool = False) -> Standing:
+    """A tie goes to the first, or with `middle` to the middle one."""
+    merits = np.array([one.value for one in estimates]) * (-1 if measure.lower_is_better else 1)
+    if np.isnan(merits).all():
+        raise Refusal(
+            f"The {measure.name} is undefined for every one of these. Add rows, or choose "
+            "another score.",
+            "score",
+        )
+    tied = np.flatnonzero(np.isclose(merits, np.nanmax(merits), rtol=1e-12, atol=0)).tolist()
+    best = tied[len(tied) // 2 if middle else 0]
+    close = tuple(
+        at
+        for at, one in enumerate(estimates)
+        if at != best and np.isfinite(one.value) and not is_better(measure, estimates[best], one)
+    )
+    return Standing(best, close, len(merits) > 2 and tied in ([0], [len(merits) - 1]))
+
+
+def is_better(measure: Measure, one: Estimate, other: Estimate) -> bool:
+    """Whether the 95% interval of the paired difference leaves out 0, in favour of `one`."""
+    gap = other - one if measure.lower_is_better else one - other
+    # A fit that goes wild in some folds must not hide in its own spread.
+    margin = gap.margin
+    if measure.task == "regress":
+        margin = np.fmin(margin, 2 * one.margin)
+    elif (gap.parts >= 0).all():
+        margin = np.fmin(margin, np.maximum(2 * one.margin, _WIDE_LEAD))
+    return bool(gap.value > margin + 1e-9 * abs(one.value))
+
+
+def validation_curve(
+    recipe: Recipe, dataset: Dataset, key: str, values: Sequence[Any]
+) -> dict[Any, Folds]:
+    """A value that is past a limit is left out. If all are, that is the refusal."""
+    if key in recipe.entry.shortened:
+        with suppress(Refusal):
+            return dict(zip(values, over_rounds(recipe, dataset, key, values), strict=True))
+    refusals = []
+
+    def attempt(value: Any) -> Folds | None:
+        try:
+            return cross_validate(recipe.changed({key: value}), dataset)
+        except Refusal as refusal:
+            refusals.append(refusal)
+            return None
+
+    found = dict(zip(values, each(values, attempt), strict=True))
+    if len(refusals) == len(values):
+        raise refusals[0]
+    return {value: folds for value, folds in found.items() if folds}
+
+
+def by_neighbours(scoring: Scoring, fit: Fit, most_k: int) -> list[Estimate]:
+    """For k = 1, 2, …, leaving out one row at a time, with its copies or its group."""
+    rows = fit.dataset.train
+    units, unit = np.unique(fit.dataset.split.units[rows], return_inverse=True)
+    return [
+        jackknife(scoring, scoring.outcome(fit, answers, rows), unit, 1 / (len(units) - 1))
+        for answers in leave_one_out_answers(fit.model, fit.X_train, fit.y_train, most_k, unit)
+    ]
+
+
+def by_pruning(scoring: Scoring, fit: Fit, kind: str) -> tuple[PruningCurve, list[Estimate]]:
+    """From the whole tree to the smallest. The curve's own `best` is by error alone."""
+    dataset, split = fit.dataset, fit.dataset.split
+    folds: int | list[tuple[Ints, Ints]]
+    if split.is_row_by_row and split.n_folds and split.n_repeats(dataset.train) == 1:
+        folds = split.n_folds
+    else:
+        folds = [
+            (np.searchsorted(dataset.train, fold.train), np.searchsorted(dataset.train, fold.test))
+            for fold in dataset.folds()
+        ]
+    curve = pruning_curve(fit.model, fit.X_train, fit.y_train, kind, folds)
+    sizes = [len(rows) for rows in curve.held_out]
+    rows = dataset.train[np.concatenate(curve.held_out)]
+    # Reduced-error pruning has one set of held-out rows, so those are parted row by row.
+    fold = np.repeat(np.arange(len(sizes)), sizes) if len(sizes) > 1 else np.arange(len(rows))
+    overlap = 1 / (len(dataset.train) / np.mean(sizes) - 1) if len(sizes) > 1 else 0.0
+    return curve, [
+        jackknife(scoring, scoring.outcome(fit, _as_answers(fit, values), rows), fold, overlap)
+        for values in curve.answers
+    ]
+
+
+def _as_answers(fit: Fit, values: Floats) -> Floats:
+    return values[:, 0] if fit.dataset.task == "regress" else values
+
+
+def by_threshold(
+    scoring: Scoring, fit: Fit, folds: Folds, options: Sequence[float]
+) -> list[Estimate]:
+    """With two classes, the held-out rows' score at each threshold."""
+    positive, other = fit.dataset.codes(fit.labels[[fit.positive_at, 1 - fit.positive_at]])
+
+    def decided(outcome: Outcome, threshold: float) -> Outcome:
+        return replace(outcome, predicted=np.where(outcome.evidence > threshold, positive, other))
+
+    return [
+        estimate(scoring, [decided(o, option) for o in folds.outcomes], folds.score.overlap, True)
+        for option in options
+    ]
+
+
+def out_of_bag(recipe: Recipe, fit: Fit) -> OutOfBagCurve:
+    """A tree that drew a row's copy has seen the row, so the forest is regrown without copies."""
+    dataset = fit.dataset
+    if dataset.split.by in ("last", "group"):
+        seen = "later rows" if dataset.split.by == "last" else "other rows of its group"
+        raise Refusal(
+            f"A tree that left a row out has still seen {seen}, so an out-of-bag score would "
+            "flatter the forest. Folds, under Scores, gives a fair one."
+        )
+    _, first = np.unique(dataset.split.originals[dataset.train], return_index=True)
+    if len(first) < len(dataset.train):
+        fit = fit_model(recipe, dataset.with_split(dataset.train[np.sort(first)], dataset.test))
+    scoring, train = Scoring.of(recipe, dataset), fit.dataset.train
+
+    def score(rows: Ints, values: Floats) -> float:
+        return scoring(scoring.outcome(fit, _as_answers(fit, values), train[rows]))
+
+    return out_of_bag_curve(fit.model, fit.X_train, fit.y_train, score)
+
+
+def plotted_only_gap(recipe: Recipe, dataset: Dataset) -> tuple[Estimate, Estimate]:
+    """The cross-validated score on every feature, and on the plotted ones alone."""
+    every, plotted = each(
+        [dataset, dataset.plotted_only()], lambda one: cross_validate(recipe, one).score
+    )
+    return every, plotted

@@ -1,0 +1,138 @@
+"""A linear model's equation in the user's own units."""
+
+import itertools
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground_core.formatting import SHOWN_DIGITS, show
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.preprocessing import PolynomialFeatures, StandardScaler
+from playground_core.preprocessing.explain import term_name
+from playground_core.validation.checks import Floats, Ints
+
+_CHECKED_ROWS = 200
+# All that a float is sure to hold.
+_MOST_DIGITS = 15
+
+
+@dataclass(frozen=True)
+class Equation:
+    """Σ weight × term, where the term "" is the constant. One row of `weights` for each output."""
+
+    terms: list[str]
+    weights: Floats
+    # Enough digits for the printed equation to give the model's own numbers.
+    digits: int
+    in_original_units: bool
+
+    def text(self, output: int = 0) -> str:
+        parts = [
+            ("− " if weight < 0 else "+ ")
+            + show(abs(weight), self.digits)
+            + (term and f" · {term}")
+            for term, weight in zip(self.terms, self.weights[output], strict=True)
+            if weight
+        ]
+        text = " ".join(parts).removeprefix("+ ")
+        return "−" + text[2:] if text.startswith("− ") else text or "0"
+
+
+def weights_of(fit: Fit) -> Floats:
+    """On the model's own inputs, shaped (outputs, 1 + inputs) with the intercept first."""
+    return np.column_stack([np.atleast_1d(fit.model.intercept_), np.atleast_2d(fit.model.coef_)])
+
+
+def equation(fit: Fit, multiply_out: bool = True) -> Equation:
+    """Multiplied out into original units, unless no number of digits could then be trusted."""
+    fit = fit.on_plain_terms
+    weights = weights_of(fit)
+    width, powers = len(fit.base_names), _powers(fit)
+    train = fit.dataset.train
+    inputs = fit.prepare(fit.dataset.X[train[:: 1 + len(train) // _CHECKED_ROWS]])
+    design = np.column_stack([np.ones(len(inputs)), inputs])
+    scores = design @ weights.T
+
+    if (scaler := fit.scaler) is not None and multiply_out and not fit.term_scaler:
+        (offsets, divisors), scaled = _scaling(fit), slice(len(scaler.offset_))
+        with np.errstate(all="ignore"):
+            expanded = _multiplied_out(weights, powers, offsets, divisors)
+            originals = inputs[:, :width] * divisors + offsets
+            own_design = np.prod(originals[:, None, :] ** powers, axis=2)
+            expanded = _without_dust(expanded, own_design, scores)
+            digits = _digits_needed(expanded, own_design, scores)
+        if digits:
+            names = [name.removesuffix("′") for name in fit.base_names[scaled]]
+            names += fit.base_names[len(names) :]
+            return Equation(
+                ["", *(term_name(names, term) for term in powers[1:])], expanded, digits, True
+            )
+    weights = _without_dust(weights, design, scores)
+    digits = _digits_needed(weights, design, scores) or _MOST_DIGITS
+    return Equation(["", *fit.names.features], weights, digits, not (scaler or fit.term_scaler))
+
+
+def scaling_table(fit: Fit, digits: int) -> dict[str, list[str]]:
+    """What is taken from each scaled feature or term of the equation, and what it is divided by."""
+    fit = fit.on_plain_terms
+    rows = [
+        (name, show(offset, digits), show(divisor, digits))
+        for scaler, names in ((fit.scaler, fit.base_names), (fit.term_scaler, fit.names.features))
+        if scaler is not None
+        for name, offset, divisor in zip(names, scaler.offset_, scaler.divisor_, strict=False)
+    ]
+    is_z_score = fit.scaler is None or isinstance(fit.scaler, StandardScaler)
+    heads = ("Mean", "Standard deviation") if is_z_score else ("Take away", "Divide by")
+    return dict(zip(("Scaled", *heads), map(list, zip(*rows, strict=True)), strict=False))
+
+
+def on_scaled_inputs(fit: Fit, weights: Floats) -> Floats:
+    """The way back: weights in the original units, as weights on the inputs that `fit` has."""
+    if fit.scaler is not None:
+        offsets, divisors = _scaling(fit)
+        weights = _multiplied_out(weights, _powers(fit), -offsets / divisors, 1 / divisors)
+    if (scaler := fit.term_scaler) is None:
+        return weights
+    b, w = weights[:, 0], weights[:, 1:]
+    return np.column_stack([b + w @ scaler.offset_, w * scaler.divisor_])
+
+
+def _powers(fit: Fit) -> Ints:
+    """Each term's power of each feature, with the constant first."""
+    width, polynomial = len(fit.base_names), fit.step(PolynomialFeatures)
+    powers = polynomial.powers_ if polynomial else np.eye(width, dtype=int)
+    return np.vstack([np.zeros(width, int), powers])
+
+
+def _scaling(fit: Fit) -> tuple[Floats, Floats]:
+    """Each feature's offset and divisor. Categories come last, and are not scaled."""
+    assert fit.scaler is not None
+    spare = 0, len(fit.base_names) - len(fit.scaler.offset_)
+    return np.pad(fit.scaler.offset_, spare), np.pad(fit.scaler.divisor_, spare, constant_values=1)
+
+
+def _multiplied_out(weights: Floats, powers: Ints, offsets: Floats, divisors: Floats) -> Floats:
+    """Each ((x − offset) / divisor)ⁿ, by the binomial theorem."""
+    sums: dict[tuple[int, ...], Floats] = defaultdict(lambda: np.zeros(len(weights)))
+    for weight, term in zip(weights.T, powers, strict=True):
+        for lower in itertools.product(*(range(power + 1) for power in term)):
+            ways = math.prod(map(math.comb, term, lower))
+            sums[lower] += weight * ways * np.prod((-offsets) ** (term - lower) / divisors**term)
+    return np.column_stack([sums[tuple(term)] for term in powers])
+
+
+def _without_dust(weights: Floats, design: Floats, scores: Floats) -> Floats:
+    """Zero for a term that is only rounding error, so that y = 2x is not 4e−16 + 2x."""
+    sizes = np.abs(design).max(axis=0)
+    return np.where((sizes > 0) & (np.abs(weights) * sizes < 1e-12 * np.ptp(scores)), 0.0, weights)
+
+
+def _digits_needed(weights: Floats, design: Floats, scores: Floats) -> int | None:
+    tolerance = 1e-3 * (np.ptp(scores) or np.abs(scores).max())
+    for digits in range(SHOWN_DIGITS, _MOST_DIGITS + 1):
+        printed = np.array([[float(f"{weight:.{digits}g}") for weight in row] for row in weights])
+        if np.abs(design @ printed.T - scores).max() <= tolerance:
+            return digits
+    return None

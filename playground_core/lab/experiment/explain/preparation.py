@@ -1,0 +1,91 @@
+"""The sums of preparing the training rows, before the model sees them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from playground_core.explain_model import preparation
+from playground_core.explanation.arithmetic import Expression, number
+from playground_core.explanation.calculation import Names, Step, Working
+from playground_core.explanation.phrases import listed, sentences
+from playground_core.explanation.tabulate import table_of
+from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.lab.experiment.dataset.steps import Bin, Encode, Fill
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.preprocessing.explain import (
+    MOST_OUTPUTS,
+    output_names,
+    scaled,
+    scaler_figures,
+    transformed,
+)
+from playground_core.validation.checks import Array
+
+
+def preparing(fit: Fit) -> Working | None:
+    """All the preprocessing as one working. None if the model takes the table as it is."""
+    found = list(workings(fit))
+    if not found:
+        return None
+    steps = [step for working in found for step in working.steps]
+    return Working(sentences(*(one.sentence for one in found)), steps, given=found[0].given)
+
+
+def workings(fit: Fit) -> Iterator[Working]:
+    X = fit.dataset.X[fit.dataset.train]
+    names = replace(fit.names, features=[column.title for column in fit.dataset.features])
+    for step in fit.steps:
+        outputs = (
+            fit.names.features if step is fit.steps[-1] else output_names(step, names.features)
+        )
+        yield from (make() for make in preparation(step, X, replace(names, outputs=outputs)))
+        X, names = step.transform(X), replace(names, features=outputs)
+
+
+@training_sums.register
+def _fill(model: Fill, X: Array, y: Array | None, names: Names) -> Sums:
+    table = table_of(
+        ("Feature", names.features[:MOST_OUTPUTS]),
+        ("Filled with", model.fillers_[:MOST_OUTPUTS]),
+        ("Its", ["median" if n else "commonest value" for n in model.numeric[:MOST_OUTPUTS]]),
+    )
+    figures = [Step("Find what fills each column's gaps", table=table)]
+    return Sums.of(lambda: transformed(model, X, names, "Gaps are filled.", figures))
+
+
+@training_sums.register
+def _encode(model: Encode, X: Array, y: Array | None, names: Names) -> Sums:
+    def working() -> Working:
+        sentence = "Each category becomes a column of 0s and 1s"
+        sentence += (
+            f", but for the {model.reference} of each feature." if model.references_ else "."
+        )
+        if (scaler := model.scaler_) is None:
+            return transformed(model, X, names, sentence)
+        numbers = X[:, list(model.numeric)].astype(float)
+        features = [name for name, n in zip(names.features, model.numeric, strict=True) if n]
+
+        def cell(i: int, j: int) -> Expression:
+            if j >= len(features):
+                return number(model.transform(X[[i]])[0, j])
+            return scaled(scaler, numbers[i, j], j)
+
+        figures = [scaler_figures(scaler, numbers, features)]
+        return transformed(
+            model, X, names, f"The numbers are scaled. {sentence}", figures, "", cell
+        )
+
+    return Sums.of(working)
+
+
+@training_sums.register
+def _bin(model: Bin, X: Array, y: Array | None, names: Names) -> Sums:
+    binned = np.flatnonzero(model.numeric)[:MOST_OUTPUTS].tolist()
+    table = table_of(
+        ("Feature", [names.features[at] for at in binned]),
+        ("Bins", [listed(model.names_[at]) for at in binned]),
+    )
+    figures = [Step("Cut each numeric column into ranges", table=table)]
+    sentence = "Each number gives way to its bin."
+    return Sums.of(*[lambda: transformed(model, X, names, sentence, figures)] * bool(binned))

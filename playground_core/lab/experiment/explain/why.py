@@ -1,0 +1,106 @@
+"""The whole working for one point: its preprocessing, the model's own steps, the threshold."""
+
+import math
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from playground_core.cluster import silhouette_step
+from playground_core.explanation.calculation import Step, Working, explain
+from playground_core.explanation.phrases import listed
+from playground_core.formatting import show
+from playground_core.lab.experiment.dataset.steps import Bin, Encode, Fill
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.preprocessing import PolynomialFeatures
+from playground_core.preprocessing.explain import powers_step, scaling_step, words_step
+from playground_core.validation.checks import Array
+
+
+def why(fit: Fit, row: Array, threshold: float | None = None) -> Working:
+    """`row` is one row of the dataset's X, still shaped as a table."""
+    fit = fit.on_plain_terms
+    inputs = fit.prepare(row)
+    model = fit.model
+    # A model's own threshold acts on log-odds, which at 0 would pass a probability that shows as 0.
+    if threshold and fit.entry.has_threshold and fit.positive_at:
+        model, threshold = copy(model).set_params(threshold=threshold), None
+    working = explain(model, inputs[0], fit.names)
+    working = replace(
+        working, steps=[*_projection(fit, row), *_preparation(fit, row, inputs[0]), *working.steps]
+    )
+    if fit.dataset.task == "cluster":
+        return replace(working, steps=[*working.steps, *_silhouette(fit, inputs[0])])
+    if threshold is not None and len(fit.labels) == 2:
+        return _against_threshold(fit, working, row, threshold)
+    return working
+
+
+def _projection(fit: Fit, row: Array) -> list[Step]:
+    """With PCA, how a row of the table came by its place. Any other place is given as it is."""
+    dataset, projection = fit.dataset, fit.dataset.projection
+    if projection is None or not len(same := np.flatnonzero((row == dataset.X).all(axis=1))):
+        return []
+    before, given = fit.before_pca, dataset.as_given.X[same[:1]]
+    inputs, pca = before.prepare(given)[0], projection.steps(len(dataset.features))[-1]
+    return [*_preparation(before, given, inputs), *explain(pca, inputs, before.names).steps]
+
+
+def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
+    if fit.dataset.is_text:
+        return [words_step(fit.steps[0], row[0])]
+    steps = []
+    if (fill := fit.step(Fill)) is not None:
+        row = fill.transform(row)
+    if (scaler := fit.scaler) is not None:
+        numbers = [cell for cell in row[0] if not isinstance(cell, str)]
+        steps.append(scaling_step(scaler, numbers, fit.base_names))
+    if fit.step(Encode):
+        columns = zip(fit.dataset.features, row[0], strict=True)
+        ones = [f"[{column.name} is {cell}]" for column, cell in columns if not column.is_number]
+        known = ", ".join(name for name in ones if name in fit.base_names) or "None of them"
+        but = f", but for the reference ({listed(fit.references)})" if fit.references else ""
+        remark = (
+            f"Each category is a column of its own{but}. Here these are 1, and the rest 0: {known}."
+        )
+        steps.append(Step("Encode the categories", remark=remark))
+    if fit.step(Bin) and any(column.is_number for column in fit.dataset.features):
+        table = {"feature": fit.base_names, "value": list(row[0]), "bin": list(inputs)}
+        steps.append(Step("Find each number's bin", table=table))
+    if (polynomial := fit.step(PolynomialFeatures)) is not None:
+        plain = replace(fit, steps=fit.steps[:-1]) if fit.term_scaler else fit
+        inputs = plain.prepare(row)[0]  # The first terms are the bases.
+        steps.append(powers_step(polynomial, inputs, plain.names.features))
+        if scaler := fit.term_scaler:
+            rescaling = scaling_step(scaler, inputs.tolist(), fit.names.features)
+            steps.append(replace(rescaling, title="Rescale each term"))
+    return steps
+
+
+def _silhouette(fit: Fit, point: Array) -> list[Step]:
+    """Only for a point that is one of the rows, and not noise."""
+    grouped = fit.model.labels_ >= 0
+    rows, labels = fit.X_train[grouped], fit.model.labels_[grouped]
+    same = np.flatnonzero((rows == point).all(axis=1))
+    return [silhouette_step(rows, labels, int(same[0]), fit.dataset.metric)] if len(same) else []
+
+
+def _against_threshold(fit: Fit, working: Working, row: Array, threshold: float) -> Working:
+    at = fit.positive_at
+    if working.probabilities is not None:
+        what, value = f"the probability of {fit.labels[at]}", working.probabilities[at]
+    else:
+        what, value = f"the score for {fit.labels[at]}", float(fit.evidence(fit.respond(row))[0])
+    prediction = fit.labels[at if value > threshold else 1 - at]
+    digits = 4 if not math.isclose(value, threshold, rel_tol=1e-3) else 12
+    verdict = (
+        f"{what}, {show(value, digits)}, is {'' if value > threshold else 'not '}above "
+        f"your threshold of {show(threshold, digits)}"
+    )
+    remark = f"In place of the usual rule: {verdict}, so the prediction is {prediction}."
+    return replace(
+        working,
+        sentence=f"It predicts {prediction}, as {verdict}.",
+        steps=[*working.steps, Step("Apply your threshold", remark=remark)],
+        prediction=prediction,
+    )

@@ -1,0 +1,1 @@
+"""What the user takes away: Python scripts, data and predictions."""

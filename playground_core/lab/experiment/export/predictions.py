@@ -1,0 +1,156 @@
+"""A table given back with the model's answers beside its own cells."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from playground_core.cluster import cluster_name
+from playground_core.explanation.phrases import counted, listed
+from playground_core.lab.experiment.dataset.steps import Fill
+from playground_core.lab.experiment.export.downloads import Named, set_names, to_csv
+from playground_core.lab.experiment.export.second_file import (
+    Meanings,
+    features_of,
+    unseen_categories,
+    with_meanings,
+)
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.tables.table import Column, Table
+from playground_core.lab.experiment.tables.upload import Upload
+from playground_core.validation.checks import Array, Bools, Ints
+from playground_core.validation.refusal import Refusal
+
+_ROWS_AT_ONCE = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    table: Table
+    # The file that the table's rows come from, apart from any that were drawn.
+    upload: Upload | None
+    added: Sequence[Named]
+    notes: Sequence[str]
+
+    @property
+    def rows(self) -> Ints:
+        return np.setdiff1d(np.arange(len(self.table)), self.table.erased).astype(np.intp)
+
+    def columns(self) -> list[Named]:
+        """The user's cells as they wrote them, and then the answers."""
+        written = self.upload.cells_as_written() if self.upload else {}
+        own = []
+        for column in self.table:
+            cells = written.get(column.name, np.empty(0, object))
+            if len(cells) < len(column.values):
+                drawn = _shown(column.take(np.arange(len(cells), len(column.values))))
+                cells = np.concatenate([np.asarray(cells, object), drawn])
+            own.append((column.name, cells))
+        return [*own, *self.added]
+
+    def csv(self) -> Iterator[str]:
+        return to_csv(self.columns(), self.rows)
+
+
+def _shown(column: Column) -> Array:
+    if column.origin:
+        return np.array(list(map(column.show, column.values)), dtype=object)
+    return column.cells().astype(object)
+
+
+def predict_own(
+    fit: Fit, threshold: float | None, table: Table, upload: Upload | None
+) -> Predictions:
+    """Every row of the table that the model was fitted to, with the set that it is in."""
+    if fit.dataset.distances is not None:  # The user may have typed only a triangle of it.
+        assert fit.dataset.row_names is not None
+        table, upload = Table((fit.dataset.row_names, *fit.dataset.given)), None
+    fit = fit.as_given
+    dataset = fit.dataset
+    features = [table[feature.name] for feature in dataset.features]
+    answers, notes = _answers(fit, threshold, features, np.ones(len(table), bool))
+    if dataset.task == "cluster":  # A border point's fitted cluster need not be its nearest.
+        answers[0][1][dataset.rows] = list(map(cluster_name, fit.model.labels_))
+    else:
+        answers.insert(0, ("set", _spread(len(table), dataset.rows, set_names(dataset))))
+    return Predictions(table, upload, _apart_from(table.by_name, answers), notes)
+
+
+def predict_second(
+    fit: Fit, threshold: float | None, upload: Upload, meanings: Meanings
+) -> Predictions:
+    """A row gets no answer while it has a category that the model never saw."""
+    fit = fit.as_given
+    features = with_meanings(features_of(upload, fit.dataset), meanings)
+    known = np.ones(len(upload.table), bool)
+    for unseen in unseen_categories(features, fit.dataset):
+        column = next(column for column in features if column.name == unseen.feature)
+        codes = [at for at, name in enumerate(column.categories or ()) if name in unseen.counts]
+        known &= ~np.isin(column.values, codes)
+    if not known.any():
+        raise Refusal("Every row has a category that the model never saw. Say what each one means.")
+    answers, notes = _answers(fit, threshold, features, known)
+    if count := int(np.sum(~known)):
+        notes.insert(0, f"No prediction for {counted(count, 'row')} with an unseen category.")
+    notes += _beyond_training(fit, features)
+    return Predictions(upload.table, upload, _apart_from(upload.table.by_name, answers), notes)
+
+
+def _answers(
+    fit: Fit, threshold: float | None, features: Sequence[Column], wanted: Bools
+) -> tuple[list[Named], list[str]]:
+    dataset, fills = fit.dataset, bool(fit.step(Fill))
+    has_gap = wanted & np.any([np.isnan(column.values) for column in features], axis=0)
+    rows = np.flatnonzero(wanted & (fills | dataset.keeps_gaps | ~has_gap))
+    if not len(rows):
+        raise Refusal("Every row has a gap in a column that the model needs.")
+
+    def respond(block: Ints) -> Array:
+        cells = [column.take(block).cells() for column in features]
+        return fit.respond(cells[0] if dataset.is_text else np.column_stack(cells))
+
+    responses = np.concatenate(
+        list(map(respond, np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE)))
+    )
+    predicted = fit.decide(responses, threshold)
+    found: list[tuple[str, Any]] = [(f"predicted {dataset.target_title}", predicted)]
+    if dataset.task == "cluster":
+        found = [("cluster", list(map(cluster_name, predicted)))]
+    elif dataset.task == "classify" and fit.entry.gives_probabilities:
+        found += zip((f"P({label})" for label in fit.labels), responses.T.round(6), strict=True)
+    gaps = counted(int(has_gap.sum()), "row")
+    note = f"No prediction for {gaps} with a gap. To get one, set “Rows with gaps” to Fill."
+    if fills:
+        note = f"Gaps in {gaps} were filled from the training rows."
+    elif dataset.keeps_gaps:
+        note = f"Gaps in {gaps} were taken as they are."
+    answers = [(name, _spread(len(wanted), rows, values)) for name, values in found]
+    return answers, [note] * bool(has_gap.any())
+
+
+def _spread(count: int, rows: Ints, values: Any) -> Array:
+    is_numeric = isinstance(values, np.ndarray) and values.dtype.kind == "f"
+    column = np.full(count, np.nan) if is_numeric else np.full(count, None, dtype=object)
+    column[rows] = values
+    return column
+
+
+def _beyond_training(fit: Fit, features: Sequence[Column]) -> list[str]:
+    outside = {}
+    for learnt, column in zip(fit.dataset.features, features, strict=True):
+        if learnt.is_number:
+            low, high = learnt.take(fit.dataset.train).distinct[[0, -1]]
+            if (rows := (column.values < low) | (column.values > high)).any():
+                outside[f"{learnt.name} ({learnt.show(low)} to {learnt.show(high)})"] = rows
+    if not outside:
+        return []
+    count = counted(int(np.any(list(outside.values()), axis=0).sum()), "row")
+    return [f"Outside the training range, where it is untested: {count}, in {listed(outside, 4)}."]
+
+
+def _apart_from(taken: Collection[str], columns: Sequence[Named]) -> list[Named]:
+    def free(name: str) -> str:
+        return free(f"{name} (model)") if name in taken else name
+
+    return [(free(name), cells) for name, cells in columns]

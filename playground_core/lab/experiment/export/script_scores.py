@@ -1,0 +1,95 @@
+"""The end of an exported script: predictions, the baseline's, and the chosen score of each."""
+
+import numpy as np
+
+from playground_core.lab.experiment.evaluate.scores import Scoring
+from playground_core.lab.experiment.export.source_code import Code
+from playground_core.lab.experiment.fit.fit import Fit
+
+
+def write_scores(code: Code, scoring: Scoring, fit: Fit) -> None:
+    dataset, measure = fit.dataset, scoring.measure
+    if measure.reads == "chance" and not fit.entry.gives_probabilities:
+        code.add("", f"# This model gives no probabilities, so it has no {measure.name}.")
+        return
+    if dataset.task == "regress":
+        code.add(
+            "predicted = model.predict(X)",
+            "baseline = np.full(len(y), y[train].mean())  # Always the mean.",
+        )
+    else:
+        _classify(code, scoring, fit)
+    code.add("", "", "def score(truth, answers):", f"    return {_formula(code, scoring)}", "", "")
+    parts = ("train", "test") if len(dataset.test) else ("train",)
+    scores = [(part, "predicted", part) for part in parts] + [("baseline", "baseline", parts[-1])]
+    for name, answers, rows in scores:
+        code.add(f'print("{name}:", score(y[{rows}], {answers}[{rows}]))')
+
+
+def _classify(code: Code, scoring: Scoring, fit: Fit) -> None:
+    """Classes are named by their place in sorted order, so that no label enters the code."""
+    dataset, measure = fit.dataset, scoring.measure
+    labels = np.unique(dataset.y).tolist()
+    positive = labels.index(dataset.classes[dataset.positive])
+    if measure.is_of_positive or scoring.threshold is not None:
+        code.add(f"positive = np.unique(y)[{positive}]")
+    if measure.reads == "chance":
+        code.add(
+            "classes = np.unique(y)",
+            "predicted = np.zeros((len(y), len(classes)))",
+            "predicted[:, np.isin(classes, model.classes_)] = model.predict_proba(X)",
+            "shares = [np.mean(y[train] == label) for label in classes]",
+            "baseline = np.tile(shares, (len(y), 1))  # Always the classes' shares.",
+        )
+        return
+    if measure.reads == "evidence":
+        code.add(
+            f"predicted = {_evidence(fit)}",
+            "baseline = np.zeros(len(y))  # The same score for every row.",
+        )
+        return
+    if scoring.threshold is None:
+        code.add("predicted = model.predict(X)")
+    else:
+        code.add(
+            f"other = model.classes_[{1 - fit.positive_at}]",
+            f"predicted = np.where({_evidence(fit)} > {scoring.threshold}, positive, other)",
+        )
+    code.add(
+        "classes, counts = np.unique(y[train], return_counts=True)",
+        "baseline = np.full(len(y), classes[counts.argmax()])  # Always the commonest class.",
+    )
+
+
+def _evidence(fit: Fit) -> str:
+    labels, positive = fit.labels.tolist(), fit.dataset.classes[fit.dataset.positive]
+    if positive not in labels:
+        return "np.zeros(len(y))"
+    if not fit.entry.gives_probabilities and len(labels) == 2:
+        return "-" * (not fit.positive_at) + "model.decision_function(X)"
+    method = "predict_proba" if fit.entry.gives_probabilities else "decision_function"
+    return f"model.{method}(X)[:, {labels.index(positive)}]"
+
+
+def _formula(code: Code, scoring: Scoring) -> str:
+    measure, stakes = scoring.measure, scoring.stakes
+    metric = f"metrics.{measure.metric}"
+    if not measure.metric:
+        alarms = "np.mean((answers == positive) & (truth != positive))"
+        misses = "np.mean((answers != positive) & (truth == positive))"
+        return (
+            f"(\n        {stakes.false_alarm} * {alarms}\n        + {stakes.miss} * {misses}\n    )"
+        )
+    if measure.reads == "chance":
+        return code.call(metric, "truth", "answers", "labels=classes")
+    if measure.reads == "evidence":
+        return code.call(metric, "truth == positive", "answers")
+    if measure.is_of_positive:
+        # With no row predicted positive, the precision counts as 0.
+        found = code.call(metric, "truth == positive", "answers == positive")
+        return f"np.nan_to_num({found})" if measure.id == "precision" else found
+    if measure.average:
+        return code.call(
+            metric, "truth", "answers", "labels=np.unique(truth)", average=measure.average
+        )
+    return code.call(metric, "truth", "answers")

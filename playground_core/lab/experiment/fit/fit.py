@@ -1,0 +1,207 @@
+"""A fitted model with its preprocessing, and its answers in the user's own terms."""
+
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from playground_core import preprocessing
+from playground_core.explanation.calculation import Names
+from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.dataset.steps import Encode, Fill
+from playground_core.lab.experiment.fit.weights import WeightNames, weight_names
+from playground_core.lab.experiment.tables.table import MOST_CLASSES
+from playground_core.numerics.surface import response
+from playground_core.preprocessing import Pipeline, PolynomialFeatures
+from playground_core.preprocessing.explain import term_name
+from playground_core.preprocessing.scalers import Scaler
+from playground_core.validation.checks import Array, Bools, Floats, Ints
+
+ROUNDING = 1e-14
+_MOST_CANCELLED = 1e8
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    entry: Entry
+    dataset: Dataset
+    steps: tuple[Any, ...]
+    model: Any
+    seconds: float = 0.0
+    notes: tuple[str, ...] = ()
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return preprocessing.make_pipeline(*self.steps, self.model)
+
+    def step(self, kind: type) -> Any:
+        return next((step for step in self.steps if isinstance(step, kind)), None)
+
+    def prepare(self, X: Array) -> Array:
+        """Rows as the model itself sees them."""
+        for step in self.steps:
+            X = step.transform(X)
+        return X
+
+    @property
+    def X_train(self) -> Array:
+        return self.prepare(self.dataset.X[self.dataset.train])
+
+    @property
+    def y_train(self) -> Array:
+        return self.dataset.y[self.dataset.train]
+
+    @property
+    def scaler(self) -> Scaler | None:
+        if encode := self.step(Encode):
+            return encode.scaler_
+        first = self.step(Scaler)
+        return None if first is self.term_scaler else first
+
+    @property
+    def term_scaler(self) -> Scaler | None:
+        """What makes each power and product a z-score."""
+        last = self.steps[-1] if self.step(PolynomialFeatures) else None
+        return last if isinstance(last, Scaler) else None
+
+    @cached_property
+    def on_plain_terms(self) -> "Fit":
+        """The same linear model, with the rescaling of its terms taken into its weights."""
+        scaler = self.term_scaler
+        # A term that hardly varies would need a weight and an intercept that cancel every digit.
+        if scaler is None or (np.abs(scaler.offset_) > _MOST_CANCELLED * scaler.divisor_).any():
+            return self
+        model = copy(self.model)
+        model.coef_ = self.model.coef_ / scaler.divisor_
+        model.intercept_ = self.model.intercept_ - model.coef_ @ scaler.offset_
+        return replace(self, steps=self.steps[:-1], model=model)
+
+    @property
+    def is_direct(self) -> bool:
+        """Whether each of the model's inputs is one feature, at most shifted and stretched."""
+        return all(isinstance(step, Scaler | Fill) for step in self.steps)
+
+    @cached_property
+    def base_names(self) -> list[str]:
+        """The inputs before any powers and products. A prime marks a scaled feature."""
+        features, prime = self.dataset.features, "′" if self.scaler else ""
+        if self.dataset.is_text:
+            return list(self.steps[0].get_feature_names_out())
+        if (encode := self.step(Encode)) is None:
+            return [column.title + prime for column in features]
+        return [column.title + prime for column in features if column.is_number] + [
+            f"[{features[at].name} is {name}]"
+            for at, categories in encode.categories_.items()
+            for name in categories
+        ]
+
+    @property
+    def references(self) -> list[str]:
+        """The categories that the others are measured against."""
+        levels = encode.references_ if (encode := self.step(Encode)) else {}
+        return [f"{self.dataset.features[at].name} is {name}" for at, name in levels.items()]
+
+    @cached_property
+    def names(self) -> Names:
+        inputs = self.base_names
+        if (polynomial := self.step(PolynomialFeatures)) is not None:
+            inputs = [term_name(inputs, powers) for powers in polynomial.powers_]
+        if self.term_scaler:
+            inputs = [f"z({term})" for term in inputs]
+        rows = (self.dataset.rows[self.dataset.train] + 1).tolist()
+        return Names(inputs, self.dataset.target_title, rows, self.dataset.row_labels)
+
+    @property
+    def as_given(self) -> "Fit":
+        """The same model, from the user's own columns."""
+        dataset, projection = self.dataset, self.dataset.projection
+        first = projection.steps(len(dataset.features)) if projection else ()
+        return replace(self, dataset=dataset.as_given, steps=(*first, *self.steps))
+
+    @cached_property
+    def before_pca(self) -> "Fit":
+        """With no model: the steps from the user's columns to the inputs of PCA."""
+        assert self.dataset.projection is not None
+        return Fit(self.entry, self.dataset.as_given, self.dataset.projection.before, None)
+
+    @property
+    def has_regions(self) -> bool:
+        """A map of distances has nothing between its rows, and a crowd of clusters no colours."""
+        grouping = self.entry.grouping
+        is_crowd = grouping and grouping.shading and len(self.labels) > MOST_CLASSES
+        return self.dataset.distances is None and not is_crowd
+
+    @cached_property
+    def weight_names(self) -> WeightNames:
+        """What a linear model's weights on these inputs are called."""
+        classes = np.unique(self.y_train).tolist() if self.dataset.task == "classify" else ()
+        return weight_names(self.names.features, classes)
+
+    @cached_property
+    def responses(self) -> Array:
+        """The model's most detailed answer for every row of the dataset."""
+        if self.dataset.task == "cluster":
+            return self.model.labels_
+        return self.respond(self.dataset.X)
+
+    def respond(self, X: Array) -> Array:
+        # In blocks, as a row of a few features can expand into hundreds of inputs.
+        blocks = np.array_split(X, 1 + len(X) * self.model.n_features_in_ // 1_000_000)
+        return np.concatenate([response(self.model, self.prepare(block)) for block in blocks])
+
+    @property
+    def labels(self) -> Array:
+        """What the positions in `class_scores` stand for."""
+        if self.entry.grouping:
+            return np.array(self.entry.grouping.labels(self.model))
+        return self.model.classes_
+
+    @property
+    def colours(self) -> Ints:
+        """Each label's place in the palette."""
+        return self.labels if self.dataset.task == "cluster" else self.dataset.colours(self.labels)
+
+    @cached_property
+    def positive_at(self) -> int:
+        """Which of two labels the threshold is about."""
+        return int(self.labels[0] != self.dataset.classes[self.dataset.positive])
+
+    def evidence(self, answers: Array) -> Floats:
+        """With two classes, the positive one's probability or score."""
+        if answers.ndim == 1:
+            return answers if self.positive_at else -answers
+        return answers[:, self.positive_at]
+
+    def class_scores(self, answers: Array, threshold: float | None = None) -> Floats:
+        """For answers about n points, (n, labels) scores whose first highest is the prediction."""
+        if answers.dtype.kind != "f":
+            return (answers[:, None] == self.labels).astype(float)
+        if threshold is not None and len(self.labels) == 2:
+            evidence = self.evidence(answers)
+            if self.positive_at:
+                return np.column_stack([np.full(len(answers), threshold), evidence])
+            # A tie must not go to the positive class, though it comes first.
+            bar = np.nextafter(threshold, np.inf)
+            return np.column_stack([evidence, np.full(len(answers), bar)])
+        if answers.ndim == 1:
+            return np.column_stack([np.zeros(len(answers)), answers])
+        if self.entry.score == "margin":
+            return np.rint(answers)  # One-vs-one votes.
+        # A class that leads only by rounding is tied, as it is in the models' own `predict`.
+        best = reduce(np.maximum, answers.T)[:, None]
+        return np.where(answers >= best - ROUNDING, best, answers)
+
+    def decide(self, answers: Array, threshold: float | None = None) -> Array:
+        if self.dataset.task == "regress":
+            return answers
+        return self.labels[self.class_scores(answers, threshold).argmax(axis=1)]
+
+    def mistakes(self, rows: Ints, threshold: float | None) -> Bools:
+        """Which of those rows of the dataset get the wrong class."""
+        return self.decide(self.respond(self.dataset.X[rows]), threshold) != self.dataset.y[rows]
+
+    def with_model(self, model: Any) -> "Fit":
+        return replace(self, model=model)

@@ -1,0 +1,159 @@
+"""Preprocessing and fitting, as the recipe and the catalogue ask."""
+
+import re
+from dataclasses import replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from playground_core import preprocessing
+from playground_core.explanation.phrases import listed
+from playground_core.lab.catalogue.controls import AUTO, Choice, Rows, Slider
+from playground_core.lab.catalogue.entry import Params
+from playground_core.lab.catalogue.models.linear import START_WEIGHTS
+from playground_core.lab.experiment.dataset.dataset import Dataset, check_size
+from playground_core.lab.experiment.dataset.steps import SCALERS, Bin, CodedPowers, Encode, Fill
+from playground_core.lab.experiment.fit.advice import in_our_words, reworded
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.starts import starting_centres, starting_labels
+from playground_core.lab.experiment.fit.suitability import better_suited, check_suits
+from playground_core.lab.experiment.fit.weights import read_weights, unused_note
+from playground_core.lab.experiment.recipe.recipe import FIT, Recipe
+from playground_core.preprocessing import PolynomialFeatures
+from playground_core.resources import budget, progress
+from playground_core.validation.checks import Array
+
+MOST_SECONDS = 10
+RUNS_OF_LETTERS = re.compile(r"\w\w+")
+# It goes when its dataset does, and so is shared only among those who share that.
+_last_tree: WeakKeyDictionary[Dataset, tuple[str, Any]] = WeakKeyDictionary()
+
+
+def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
+    """Fit on the dataset's training rows. A Refusal says why that can't be done."""
+    entry = recipe.entry
+    check_suits(entry, dataset)
+    elapsed = progress.stopwatch()
+    with progress.watch(seconds=MOST_SECONDS), in_our_words(recipe, dataset):
+        fit, X = prepare(recipe, dataset)
+        params, notes = model_params(recipe, fit)
+        model = (_recut if entry.cut_by else _fit)(recipe, fit, X, params)
+    seconds = elapsed()
+    notes += [reworded(note, recipe, dataset) for note in model.notes_]
+    if better := better_suited(entry, dataset):
+        notes.append(
+            f"This model fits bell curves to the 0s and 1s of {listed(dataset.categorical, 3)}, "
+            f"which can give absurd likelihoods. Set Model to {better.label}, which counts them."
+        )
+    if dataset.keeps_gaps and dataset.has_gaps and fit.step(Fill):
+        notes.append("The gaps were filled, as a gap has no powers. At degree 1 they stay gaps.")
+    return replace(fit, model=model, seconds=seconds, notes=tuple(notes))
+
+
+def _fit(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
+    entry, dataset = recipe.entry, fit.dataset
+    model = entry.estimator(**params)
+    needed = entry.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
+    if dataset.keeps_gaps and dataset.has_gaps:
+        needed += entry.gap_memory(len(X), len(dataset.classes))
+    budget.reserve(needed, "Use fewer rows, or a smaller model.")
+    return model.fit(X, fit.y_train)
+
+
+def _recut(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
+    """The dataset's last tree with another cut, if only the cut has changed."""
+    cut_by = recipe.entry.cut_by
+    key = recipe.changed({}, tuple(control.key for control in cut_by)).key(*FIT)
+    grown_for, model = _last_tree.get(fit.dataset, ("", None))
+    if grown_for == key:
+        return model.recut(**{c.name: params[c.name] for c in cut_by if c.name in params})
+    model = _fit(recipe, fit, X, params)
+    _last_tree[fit.dataset] = key, model
+    return model
+
+
+def prepare(recipe: Recipe, dataset: Dataset) -> tuple[Fit, Array]:
+    """A fit with its preprocessing but no model yet, and the training rows that it gives."""
+    dataset = dataset.refitted()
+    X, steps = dataset.X[dataset.train], _steps(recipe, dataset)
+    for step in steps:
+        X = step.fit_transform(X)
+    return Fit(recipe.entry, dataset, tuple(steps), None), X
+
+
+def uses_scaling(recipe: Recipe) -> bool:
+    """Counts must stay counts, and a split on a threshold is the same at any scale."""
+    is_mixed_up = recipe.get("prep.degree", 1) > 1 or recipe["data.components"] is not None
+    return recipe.entry.inputs == "numbers" or is_mixed_up
+
+
+def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
+    if dataset.is_text:
+        counts = recipe["prep.text"] == "counts"
+        kind = preprocessing.CountVectorizer if counts else preprocessing.TfidfVectorizer
+        tokenizer = RUNS_OF_LETTERS.findall if recipe["data.words"] == "letters" else None
+        return [kind(max_features=recipe["prep.max_features"], tokenizer=tokenizer)]
+    if dataset.distances is not None:
+        return []
+    numeric = tuple(column.is_number for column in dataset.features)
+    is_raw = dataset.projection is None  # PCA comes after any filling and scaling.
+    degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs
+    # A gap has no powers.
+    fills = dataset.keeps_gaps and (degree > 1 or not recipe.entry.takes_gaps)
+    fills |= recipe.get("data.gaps") == "fill"
+    steps: list[Any] = [Fill(numeric)] if is_raw and fills else []
+    if inputs == "categories":
+        return [*steps, Bin(numeric, recipe["prep.bins"])]
+    if inputs == "mixed" and degree == 1:
+        return steps
+    check_size(dataset, degree)
+    scaler = SCALERS[recipe.scaling](recipe) if is_raw and uses_scaling(recipe) else None
+    powers = PolynomialFeatures(degree, include_bias=False)
+    if not all(numeric):
+        is_free = recipe.entry.is_unpenalised(recipe.entry.params(recipe.settings))
+        reference = recipe.entry.reference if is_free and recipe["data.coding"] != "full" else ""
+        steps.append(encode := Encode(numeric, scaler, reference))
+        if reference:
+            powers = CodedPowers(degree, encode)
+    elif scaler:
+        steps.append(scaler)
+    if degree > 1:
+        steps.append(powers)
+        if recipe.get("prep.terms") == "z-score":
+            steps.append(preprocessing.StandardScaler())
+    return steps
+
+
+def chosen_params(recipe: Recipe, dataset: Dataset) -> Params:
+    params = recipe.entry.params(recipe.settings)
+    return params if dataset.distances is None else params | {"metric": dataset.metric}
+
+
+def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
+    """The constructor's arguments, with those that depend on the data filled in."""
+    entry, dataset = fit.entry, fit.dataset
+    params, notes = chosen_params(recipe, dataset), []
+    for control in entry.controls:
+        if isinstance(control, Slider | Choice) and params.get(control.name) == AUTO:
+            params[control.name] = control.choose(Rows(fit.X_train, fit.y_train, params))
+        is_bounded = isinstance(control, Slider) and control.at_most_rows
+        if is_bounded and (params[control.name] or 0) > len(dataset.train):
+            params[control.name] = len(dataset.train)
+            notes.append(
+                f"{control.label} is {len(dataset.train)} here, as there are no more rows."
+            )
+    if params.get("priors") == "equal":
+        count = len(np.unique(fit.y_train))
+        params["priors"] = [1 / count] * count
+    if params.get("init") == "placed":
+        centres = starting_centres(recipe, dataset, params["n_clusters"])
+        params |= {"init": fit.prepare(dataset.inputs(centres)), "n_init": 1}
+    elif params.get("init") == "labels":
+        params |= {"init": starting_labels(recipe, len(dataset), params["n_clusters"]), "n_init": 1}
+    if recipe.uses(START_WEIGHTS.key) and (given := recipe[START_WEIGHTS.key]):
+        weights = read_weights(given, fit.weight_names, dataset)
+        weights = weights[0] if dataset.task == "regress" else weights
+        params |= {"coef_init": weights[..., 1:], "intercept_init": weights[..., 0]}
+        notes += unused_note(given, fit.weight_names, dataset, "Your starting weight")
+    return params, notes

@@ -1,0 +1,1 @@
+"""Turns a calculation into an exercise, and marks the answers."""

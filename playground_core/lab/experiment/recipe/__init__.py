@@ -1,0 +1,1 @@
+"""An experiment's settings, and their forms as a link and as a saved file."""

@@ -1,0 +1,176 @@
+"""Which settings a page has, given its source and its models."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from playground_core.lab.catalogue import FAMILIES, FIRST_MODEL, models_for
+from playground_core.lab.catalogue.controls import (
+    BadValue,
+    Choice,
+    Control,
+    Settings,
+)
+from playground_core.lab.catalogue.data.source import Source
+from playground_core.lab.catalogue.data.sources import FIRST_SOURCE, SOURCES, sources_for
+from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.experiment.recipe.settings import (
+    ACROSS,
+    BINS,
+    CHANCE_THRESHOLD,
+    CODING,
+    COMPARE_VIEW,
+    COMPONENTS,
+    COSTS,
+    DDOF,
+    DEGREE,
+    DISTANCES,
+    EXTRA,
+    FILE,
+    GAPS,
+    ORDER,
+    POINTS,
+    POSITIVE,
+    SCALING,
+    SCORE_BY_TASK,
+    SCORE_THRESHOLD,
+    SLOTS,
+    SPLIT,
+    TABLE_SPLIT,
+    TARGET,
+    TASK,
+    TEACHING,
+    TERMS,
+    UP,
+    VIEW,
+    WEIGHTS,
+    WORD_RULE,
+    WORDS,
+)
+
+FIRST_COMPARED = {
+    "classify": ("logistic", "knn", "tree"),
+    "regress": ("linear", "knn", "tree"),
+    "cluster": ("kmeans", "dbscan", "gmm"),
+}
+_OWN_SCALING = [
+    replace(control, default="shared", options={"shared": "As for every model", **control.options})
+    for control in (SCALING, replace(DDOF, when=None))
+]
+
+
+def read_settings(page: str, texts: Mapping[str, Any]) -> tuple[dict[str, Any], list[BadValue]]:
+    """Every setting, from those given as text or as values. A bad one gets its default."""
+    settings: dict[str, Any] = {}
+    faults = []
+    for control in controls(page, settings, first_visit=not texts.keys() & set(SLOTS)):
+        settings[control.key] = control.default
+        if texts.get(control.key, control.default) is not control.default:
+            try:
+                settings[control.key] = control.parse(texts[control.key])
+            except BadValue as fault:
+                faults.append(fault)
+    return settings, faults
+
+
+def controls(page: str, settings: Settings, first_visit: bool = False) -> Iterator[Control]:
+    """The page's controls. Later ones depend on earlier settings, which are read only as needed."""
+    if page == "compare":
+        yield TASK
+    task = settings.get("task", page)
+    options = {id: source.label for id, source in sources_for(task).items()}
+    yield Choice("data", "Data", "The rows to learn from.", FIRST_SOURCE[task], options=options)
+    source = SOURCES[settings["data"]]
+    defaults = {**source.defaults.get("", {}), **source.defaults.get(task, {})}
+    models = _compared_controls(task, settings, first_visit) if page == "compare" else None
+    for group in _data_controls(task, source), models or _model_controls(task, settings), TEACHING:
+        for control in group:
+            yield (
+                replace(control, default=defaults[control.key])
+                if control.key in defaults
+                else control
+            )
+
+
+def _data_controls(task: str, source: Source) -> Iterator[Control]:
+    yield from source.controls
+    if source.is_file:
+        yield from FILE
+    if source.maker is None:
+        yield from (TARGET, ACROSS, UP, EXTRA, GAPS, ORDER)
+        yield from [CODING] * (task != "cluster")
+        yield from [DISTANCES] * (task == "cluster" and bool(source.own))
+    yield from (COMPONENTS, POINTS)
+    if task != "cluster":
+        # Generated data is for showing an idea, which one round of folds does more clearly.
+        once = {"split.repeats": 1} if source.maker else {}
+        yield from (replace(c, default=once[c.key]) if c.key in once else c for c in SPLIT)
+        yield from () if source.maker else TABLE_SPLIT
+        yield SCORE_BY_TASK[task]
+    if task == "classify":
+        yield from (POSITIVE, *COSTS)
+    yield from (SCALING, DDOF)
+    if task == "classify" and source.may_hold_text:
+        yield from (*WORDS, WORD_RULE)
+
+
+@cache
+def _model_choice(task: str) -> Choice:
+    options = {id: entry.label for id, entry in models_for(task).items()}
+    groups = {entry.id: name for name, family in FAMILIES.items() for entry in family}
+    groups = {} if task == "cluster" else {id: groups[id] for id in options}
+    help_text = "The algorithm to fit."
+    return Choice("model", "Model", help_text, FIRST_MODEL[task], options=options, groups=groups)
+
+
+def _model_controls(task: str, settings: Settings) -> Iterator[Control]:
+    yield _model_choice(task)
+    entry = models_for(task)[settings["model"]]
+    yield from own_controls(entry)
+    yield from _threshold(entry)
+    yield from [WEIGHTS] * (task != "cluster")
+    yield from VIEW
+
+
+def _threshold(entry: Entry) -> Iterator[Control]:
+    if entry.task == "classify":
+        yield CHANCE_THRESHOLD if entry.gives_probabilities else SCORE_THRESHOLD
+
+
+def own_controls(entry: Entry) -> Iterator[Control]:
+    """A model's hyperparameters, and the preprocessing that is chosen with it."""
+    yield from entry.controls
+    if entry.inputs == "categories":
+        yield BINS
+    elif entry.task != "cluster" and entry.inputs != "counts" and entry.takes_powers:
+        # Only linear models live by their degree; on the others it is a curiosity.
+        yield DEGREE if entry.is_straight else replace(DEGREE, high=6, folded=True)
+        if entry.is_straight and entry.needs_scaling:
+            yield TERMS
+
+
+def slot_controls(entry: Entry) -> Iterator[Control]:
+    """All that a compared model keeps to itself. "shared" stands for the page's own setting."""
+    yield from own_controls(entry)
+    yield from _threshold(entry)
+    yield from _OWN_SCALING
+
+
+def _compared_controls(task: str, settings: Settings, first_visit: bool) -> Iterator[Control]:
+    choice = _model_choice(task)
+    defaults = dict(zip(SLOTS, FIRST_COMPARED[task], strict=False)) if first_visit else {}
+    for slot in SLOTS:
+        options = {None: "No model", **choice.options}
+        yield replace(choice, key=slot, default=defaults.get(slot), options=options)
+        if settings[slot] is not None:
+            for control in slot_controls(models_for(task)[settings[slot]]):
+                # The components are shared, and so is the scaling that comes before them.
+                if control not in _OWN_SCALING or not settings[COMPONENTS.key]:
+                    yield replace(control, key=slot_key(slot, control.key))
+    yield from COMPARE_VIEW
+
+
+def slot_key(slot: str, key: str) -> str:
+    """A model's own key as the Compare page has it: model.C is m1.C, prep.degree m1.prep.degree."""
+    return slot + key.removeprefix("model") if key.startswith("model") else f"{slot}.{key}"

@@ -1,0 +1,168 @@
+"""The checked settings of an experiment, as the rest of the core and the pages use them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from playground_core.explanation.phrases import shorten
+from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue.controls import AUTO, Control, Settings, Text
+from playground_core.lab.catalogue.data.source import Source
+from playground_core.lab.catalogue.data.sources import SOURCES
+from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.experiment.recipe.page_controls import (
+    controls,
+    read_settings,
+    slot_controls,
+    slot_key,
+)
+from playground_core.lab.experiment.recipe.settings import SLOTS
+from playground_core.lab.experiment.tables.upload import Upload
+
+# The settings that the data, and that a fit, depend on.
+DATA = ("data", "split.", "positive")
+FIT = (*DATA, "prep.", "model")
+# With FIT, all that a score depends on.
+SCORE = ("score", "cost.", "threshold")
+SHARED = (*DATA, "score", "cost.", "prep.scaling", "prep.ddof", "prep.text", "prep.max_features")
+# The shared view: what is looked at, as opposed to what is fitted.
+VIEW = ("panel", "probe", "slice", "view.")
+# All that a lesson's step holds back, which leaving it lets go.
+NO_LESSON = dict.fromkeys(("lesson", "show", "hide"))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    page: str
+    settings: Settings
+    upload: Upload | None = field(default=None, compare=False)
+
+    @classmethod
+    def read(cls, page: str, given: Mapping[str, Any]) -> tuple["Recipe", list[str]]:
+        """The recipe, and a notice for each setting that is bad or unknown."""
+        settings, faults = read_settings(page, given)
+        unknown = [shorten(str(key), 41) for key in given if key not in settings]
+        notices = [fault.by_key for fault in faults]
+        return cls(page, settings), notices + [f"{key} is not a setting here." for key in unknown]
+
+    def __getitem__(self, key: str) -> Any:
+        return self.settings[key]
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.settings.get(key, default)
+
+    @property
+    def task(self) -> str:
+        return self.get("task", self.page)
+
+    @property
+    def source(self) -> Source:
+        return SOURCES[self["data"]]
+
+    @property
+    def entry(self) -> Entry:
+        return models_for(self.task)[self["model"]]
+
+    @property
+    def keeps_gaps(self) -> bool:
+        """Compared models share their rows, so all of them must take gaps. PCA takes none."""
+        if self.get("data.gaps", "auto") != "auto" or self.get("data.components"):
+            return False
+        models = [id for slot in ("model", *SLOTS) if (id := self.get(slot))]
+        return bool(models) and all(models_for(self.task)[id].takes_gaps for id in models)
+
+    @property
+    def threshold(self) -> float | None:
+        """None unless it has been moved from the model's own."""
+        moved = (
+            "threshold" in self.settings and self["threshold"] != self.controls["threshold"].default
+        )
+        return self["threshold"] if moved else None
+
+    @property
+    def scaling(self) -> str:
+        """The scaling in use. Automatic is a z-score, unless that would change no prediction."""
+        if self["prep.scaling"] != AUTO:
+            return self["prep.scaling"]
+        if self.get("data.components") or self.get("prep.degree", 1) > 1:
+            return "z-score"
+        return "z-score" if self.entry.needs_scaling or self.entry.has_scaled_penalty else "none"
+
+    @cached_property
+    def controls(self) -> dict[str, Control]:
+        return {control.key: control for control in controls(self.page, self.settings)}
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """Each setting as a link spells it. Free text that was never chosen is left out."""
+        return {
+            key: control.write(self[key])
+            for key, control in self.controls.items()
+            if self[key] is not None or not isinstance(control, Text)
+        }
+
+    @property
+    def most_rows(self) -> int:
+        """Compared models get the same rows, so the slowest sets the limit."""
+        if self.page != "compare":
+            return self.entry.most_rows
+        return min((own.entry.most_rows for own in self.compared().values()), default=5000)
+
+    def offers(self, key: str) -> bool:
+        """Whether the control of that setting is on offer: a class link chooses only some."""
+        return self["show"] is None or key in self["show"]
+
+    def uses(self, key: str) -> bool:
+        """Whether it has that setting, and the setting matters just now."""
+        return key in self.controls and self.controls[key].applies(self.settings)
+
+    def part(self, *prefixes: str) -> dict[str, Any]:
+        return {key: value for key, value in self.settings.items() if key.startswith(prefixes)}
+
+    def key(self, *prefixes: str) -> str:
+        """Canonical JSON of the settings with those prefixes, for a cache."""
+        if "data" in prefixes and self.get("data.components"):  # They are found after scaling.
+            prefixes = *prefixes, "prep.scaling", "prep.ddof"
+        if prefixes not in self._keys:
+            texts = {key: text for key, text in self.texts.items() if key.startswith(prefixes)}
+            self._keys[prefixes] = json.dumps([self.task, texts], sort_keys=True)
+        return self._keys[prefixes]
+
+    @cached_property
+    def _keys(self) -> dict[tuple[str, ...], str]:
+        return {}
+
+    def changed(self, changes: Mapping[str, Any], without: tuple[str, ...] = ()) -> "Recipe":
+        """With `changes`, and with defaults for the keys that start as in `without`.
+
+        A bad change raises; old settings that no longer exist or fit are dropped.
+        """
+        kept = {key: value for key, value in self.settings.items() if not key.startswith(without)}
+        settings, faults = read_settings(self.page, kept | dict(changes))
+        for fault in faults:
+            if fault.key in changes:
+                raise fault
+        return replace(self, settings=settings)
+
+    def using(self, upload: Upload) -> "Recipe":
+        return replace(self.changed(upload.settings), upload=upload)
+
+    def compared(self) -> dict[str, "Recipe"]:
+        """For the Compare page, each filled slot as an experiment of its own."""
+        found = {}
+        for slot in SLOTS:
+            if self.get(slot) is not None:
+                keys = [own.key for own in slot_controls(models_for(self.task)[self[slot]])]
+                own = {key: self.get(slot_key(slot, key), "shared") for key in keys}
+                own = {key: value for key, value in own.items() if value != "shared"}
+                settings, _ = read_settings(
+                    self.task, self.part(*SHARED) | own | {"model": self[slot]}
+                )
+                found[slot] = Recipe(self.task, settings, self.upload)
+        return found
+
+    def in_slot(self, slot: str) -> dict[str, Any]:
+        keys = ["model", *(control.key for control in slot_controls(self.entry))]
+        return {slot_key(slot, key): self[key] for key in keys}

@@ -1,0 +1,1 @@
+"""Tables of named columns, and the uploaded files that they come from."""

@@ -1,0 +1,1 @@
+"""The charts and diagrams inside the panels."""

@@ -1,0 +1,1 @@
+"""The marks that an open panel adds to the main plot."""

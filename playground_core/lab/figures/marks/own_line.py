@@ -1,0 +1,63 @@
+"""What tells the user's own line from the fitted one on the plot."""
+
+import numpy as np
+
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.scene import Scene
+from playground_core.lab.figures.basics import Spec, band, joined, line
+from playground_core.lab.figures.main_plot import curves, layers, regions
+from playground_core.lab.figures.main_plot.overlays import View, along_curve, curve_xs, within_reach
+from playground_core.lab.figures.palette import ACCENT, INK, faded
+from playground_core.validation.checks import Array, Floats
+
+YOURS, FITTED = "your line", "the fit"
+_GRID = 80
+
+
+def named(layer: list[Spec]) -> list[Spec]:
+    """The layer of the user's line, whose legend says whose it is."""
+    key = line([np.nan], [np.nan], INK, 2.2, name=YOURS, legendrank=1450) | {"meta": "model"}
+    hidden = {"showlegend": False}
+    return [*(trace | hidden if trace["name"] == "prediction" else trace for trace in layer), key]
+
+
+def fitted_line(fit: Fit, scene: Scene, threshold: float | None) -> list[Spec]:
+    """None for a surface, whose level lines would only be taken for those of the user's."""
+    xs, ys, answers = layers.surface(fit, scene, _GRID)
+    if scene.dataset.is_on_a_line:
+        traces = curves.general(fit, scene, View(threshold), answers).traces
+        pieces = [np.array([t["x"], t["y"]], dtype=float).T for t in traces if not t["name"]]
+        points = joined(pieces)
+    elif scene.is_curve:
+        points = xs, within_reach(scene, answers)
+    elif fit.dataset.task == "classify":
+        _, winners, leads = layers.class_picture(fit, answers, threshold)
+        if fit.entry.gives_probabilities:
+            leads = np.arctanh(np.minimum(leads, 1 - 1e-12))
+        points = regions.boundary(xs, ys, winners, leads, soften=False)
+    else:
+        return []
+    return [line(*points, ACCENT, 2.6, "dot", FITTED, legendrank=1460)]
+
+
+def edges(own: Fit, scene: Scene, name: str, reach: float) -> list[Spec]:
+    """A margin, or a tube, of that half-width about the user's line."""
+    if scene.dataset.is_on_a_line:
+        heights = curves.score_height(np.array([-reach, reach]))
+        pieces = [np.column_stack([scene.window[:2], [y, y]]) for y in heights]
+    elif own.dataset.task == "classify":
+        xs, ys, scores = layers.surface(own, scene, _GRID)
+        pieces = regions.level_lines(xs, ys, scores, -reach, reach)
+    elif scene.is_curve:
+        middle = own.model.predict(along_curve(own, scene))
+        low, high = within_reach(scene, middle - reach), within_reach(scene, middle + reach)
+        return [band(curve_xs(scene), low, high, faded(ACCENT, 0.16), f"your {name}")]
+    else:
+        return []
+    return [line(*joined(pieces), INK, 1.2, "dash", f"your {name}", legendrank=1455)]
+
+
+def curve_heights(fit: Fit, scene: Scene, xs: Floats) -> Floats:
+    """On a line, the height of a two-class model's curve there, kept within the plot."""
+    answers: Array = fit.evidence(fit.respond(scene.rows_at(xs[:, None], fit)))
+    return (answers if fit.entry.gives_probabilities else curves.score_height(answers)).clip(0, 1)

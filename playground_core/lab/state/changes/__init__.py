@@ -1,0 +1,1 @@
+"""Applies a change of settings, with whatever else must change along with it."""

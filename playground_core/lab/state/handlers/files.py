@@ -1,0 +1,187 @@
+"""Taking in a file: a table, a second table to predict, a saved experiment or a lesson."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from playground_core.lab.catalogue.data.source import TASKS
+from playground_core.lab.experiment.dataset.guess import likely_task, settle_columns
+from playground_core.lab.experiment.dataset.selection import build_dataset
+from playground_core.lab.experiment.export.second_file import settings_for_second
+from playground_core.lab.experiment.recipe import saved
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.lessons import formats
+from playground_core.lab.state import events
+from playground_core.lab.state.changes.change import change
+from playground_core.lab.state.changes.new_data import take_new_data
+from playground_core.lab.state.changes.switching import (
+    UNDO_HINT,
+    is_same_table,
+    reread,
+    with_source,
+)
+from playground_core.lab.state.handlers.navigation import go_to
+from playground_core.lab.state.handlers.overrides import MISSING, OVERRIDES
+from playground_core.lab.state.state import File, RefusedFile, State
+from playground_core.lab.state.tables import Tables
+from playground_core.validation.refusal import Refusal
+
+
+def receive(tables: Tables, name: str, raw: bytes, second: bool = False) -> events.Arrival:
+    """Hand the bytes to `tables`, and say what has arrived."""
+    if second:
+        return events.SecondArrives(tables.add(name, raw))
+    if not saved.is_saved(raw) and not formats.is_lesson(name, raw):
+        return events.TableArrives(tables.add(name, raw))
+    try:
+        if not saved.is_saved(raw):
+            return events.LessonArrives(None, formats.read_file(raw))
+        recipe = saved.read_saved(raw)
+    except Refusal as refusal:
+        return events.Refused(None, str(refusal))
+    file = tables.add_read(recipe.upload) if recipe.upload else None
+    return events.ExperimentArrives(file, replace(recipe, upload=None))
+
+
+def take_table(state: State, file: File, tables: Tables) -> State:
+    if state.page == "lessons":
+        state = replace(state, page="data")
+    state, named = replace(state, refused=None), File.of(state.recipe)
+    if named is not None and named.digest == file.digest:
+        return _read(state, replace(named, name=file.name), tables, is_awaited=True)
+    is_awaiting = named is not None and not tables.has(named)
+    if is_awaiting and state.recipe["show"] is not None:
+        raise Refusal(
+            f"{file.name} is not the file that this link was made with, so it was not used. "
+            "Ask the sender for that file, and upload it here.",
+            "data.digest",
+        )
+    state = _read(state, file, tables)
+    if is_awaiting and state.refused is None:
+        notice = "This is not the file that the link was made with, so it starts afresh."
+        return state.saying(f"{notice} {UNDO_HINT}")
+    return state
+
+
+def _read(state: State, file: File, tables: Tables, is_awaited: bool = False) -> State:
+    """Use the file if it can be read and suits the task. If not, the data in use stays."""
+    try:
+        upload = tables.upload(file)
+    except Refusal as refusal:
+        if refusal.key != "data.read":
+            raise  # No other way of reading it would help.
+        last = state.refused.readable if state.refused else File.of(state.recipe)
+        readable = last if last and last.digest == file.digest and last != file else None
+        return replace(state, refused=RefusedFile(file, str(refusal), readable))
+    if is_awaited:
+        return state
+    is_new = state.work.file is None or state.work.file.digest != file.digest
+    # The Data page belongs to no task, so there the table chooses its own.
+    task = likely_task(upload.table) if is_new and state.page == "data" else state.task
+    return use_file(state, file, state.page, task, tables)
+
+
+def use_file(state: State, file: File, page: str, task: str, tables: Tables) -> State:
+    before = state.work.recipe(page, task)
+    recipe = with_source(state.work, before, "upload", tables, file)
+    if is_reread := is_same_table(before, recipe):
+        recipe = reread(before, file)
+    try:
+        recipe = suited(recipe, tables)
+    except Refusal as refusal:
+        return replace(state, refused=RefusedFile(file, str(refusal), file))
+    shown = {key: before[key] for key in ("view.data",) if before.get(key) not in (None, "paste")}
+    choices = state.choices if is_reread else {}
+    state = replace(state, page=page, refused=None).with_work(task=task)
+    state = take_new_data(state, recipe.changed({"view.data": None} | shown), tables)
+    if is_reread and before["data.points"] and not recipe["data.points"]:
+        state = state.saying(f"These are other rows, so your drawing and erasing went. {UNDO_HINT}")
+    if recipe["data.y"] and not any(column.is_number for column in tables.upload(file).table):
+        state = state.saying(
+            "No column of this file holds numbers, so its categories are drawn as a grid of cells. "
+            "If some should be numbers, set their type on the Data page."
+        )
+    if (second := state.work.second) is not None:
+        state = take_second(state, second, tables, second.overrides.get("sheet"))
+    return go_to(state.choosing(choices), page, tables)
+
+
+def take_second(state: State, file: File, tables: Tables, sheet: str | None = None) -> State:
+    """The file to predict starts with the settings that the table in use was read with."""
+
+    def with_settings(overrides: dict[str, Any]) -> File:
+        overrides = overrides | ({"sheet": sheet} if sheet else {})
+        read = json.dumps(overrides, sort_keys=True) if overrides else ""
+        return File(file.digest, read, tables.name(file))
+
+    try:
+        first, dataset = tables.with_file(state.recipe).upload, tables.dataset(state.recipe)
+    except Refusal:  # With no model, nothing will be predicted.
+        return state.with_work(second=file)
+    found = settings_for_second(lambda given: tables.upload(with_settings(given)), first, dataset)
+    return state.with_work(second=with_settings(found))
+
+
+def suited(recipe: Recipe, tables: Tables) -> Recipe:
+    """The recipe with its columns chosen. A Refusal says why the table doesn't suit it."""
+    table = tables.table(recipe)
+    settled, _ = settle_columns(recipe, table)
+    if not len(build_dataset(settled, table, 1000)):
+        raise Refusal("Every row has a gap in the columns that could be plotted.")
+    return settled
+
+
+def other_tasks(file: File, tables: Tables) -> list[str]:
+    """The tasks that could use a table, the likeliest first."""
+
+    def suits(task: str) -> bool:
+        try:
+            return bool(suited(Recipe.read(task, {"data": "upload", **file.settings})[0], tables))
+        except Refusal:
+            return False
+
+    def likeliest_first() -> list[str]:
+        return list(filter(suits, dict.fromkeys([likely_task(tables.upload(file).table), *TASKS])))
+
+    return tables.cache.get("other-tasks", file, likeliest_first)
+
+
+def file_in_hand(state: State) -> File | None:
+    """The refused file if there is one, else the one in use."""
+    return state.refused.file if state.refused else File.of(state.recipe)
+
+
+def overrule(state: State, event: events.Reread, tables: Tables) -> State:
+    if (file := state.work.second if event.second else file_in_hand(state)) is None:
+        return state
+    setting, value = event.setting, event.value
+    if event.second and setting in ("", "sheet"):
+        return take_second(state, file, tables, value if setting else None)
+    overrides = file.overrides if setting else {}
+    if setting in OVERRIDES:
+        overrides[setting] = OVERRIDES[setting].parse(value)
+    elif setting == "missing":
+        overrides["missing"] = MISSING.parse(value).split() or None
+    elif setting == "sheet":
+        overrides = {"sheet": None if value == _usual_sheet(file, tables) else value}
+    elif setting == "types":
+        overrides["types"] = overrides.get("types", {}) | {event.column: value}
+    if setting in ("separator", "header_row", "encoding"):  # These can rename the columns.
+        overrides.pop("types", None)
+    overrides = {name: value for name, value in overrides.items() if value is not None}
+    read = json.dumps(overrides, sort_keys=True) if overrides else ""
+    file = File(file.digest, read, tables.name(file))
+    if event.second:
+        return state.with_work(second=file)
+    state = _read(state, file, tables)
+    if setting == "types" and event.column == state.recipe.get("data.x") and not state.refused:
+        return change(state, {"data.x": event.column}, tables)  # It may now be text, or no longer.
+    return state
+
+
+def _usual_sheet(file: File, tables: Tables) -> str | None:
+    """It has one spelling, so that coming back to it finds its columns and erasures."""
+    try:
+        return tables.upload(File(file.digest)).read_with["sheet"]
+    except Refusal:
+        return None

@@ -1,0 +1,211 @@
+"""What a click or a brush stroke on the plot does."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.catalogue.places import Cell, Edits
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.fit.scene import (
+    held_values,
+    plotted_columns,
+    positions,
+    snapped,
+    to_pixel,
+)
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.tables.table import LETTERS, Column
+from playground_core.lab.figures.main_plot.points import plotted_rows
+from playground_core.lab.state.changes.change import change
+from playground_core.lab.state.changes.switching import ROLES
+from playground_core.lab.state.events import (
+    DragCut,
+    Draw,
+    Event,
+    Hold,
+    MovePoint,
+    PlaceProbe,
+    Point,
+)
+from playground_core.lab.state.handlers import practice
+from playground_core.lab.state.state import Move, State
+from playground_core.lab.state.tables import Tables
+from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.refusal import Refusal
+
+SNAP_PIXELS = 6
+ERASER_PIXELS = 16
+
+TOOL = Choice(
+    "own.tool",
+    "Pointer",
+    "What a click on the plot does.",
+    "probe",
+    options={"probe": "Ask why", "draw": "Draw", "erase": "Erase"},
+)
+
+
+def tool(state: State, dataset: Dataset) -> str:
+    # Where the axes are only worked out from the table, a place on the plot is no row of it.
+    if dataset.given or not state.recipe.offers("data.points"):
+        return "probe"
+    blank = not len(dataset) and TOOL.key not in state.choices
+    return "draw" if blank else state.chosen(TOOL)
+
+
+def brush(dataset: Dataset) -> Choice:
+    """The classes to draw with. Classes named by letter can gain the next one."""
+    labels = list(dataset.classes)
+    if tuple(labels) == LETTERS[: len(labels)]:
+        labels = list(LETTERS[: max(len(labels) + 1, 3)])
+    options = {label: str(label) for label in labels}
+    return Choice("own.brush", "Class to draw", "", labels[0], options=options)
+
+
+def probe(state: State, event: Point, tables: Tables) -> State:
+    """Explain the clicked place, or the very row if the click was on one."""
+    if (dataset := tables.dataset(state.recipe)).is_text:
+        return state
+    settings: dict[str, Any] = {"panel": "why"}
+    if state.recipe["panel"] == practice.PANEL:
+        settings = {practice.EXERCISE: "point"}
+    rows = np.intersect1d(_rows_near(dataset, event, SNAP_PIXELS), plotted_rows(dataset))
+    if len(rows):
+        at = rows[np.argmin(_pixels_away(dataset, event)[rows])]
+        row = int(dataset.rows[at])
+        texts = [dataset.write(column, column.values[at], row) for column in dataset.features]
+        settings["probe"] = [texts[axis] for axis in dataset.axes]
+        named = [(dataset.features[other].name, texts[other]) for other in dataset.hidden]
+        settings["slice"] = [part for pair in named for part in pair]
+    else:
+        columns = plotted_columns(dataset)[: len(dataset.axes)]
+        settings["probe"] = list(map(dataset.write, columns, _place(dataset, event)))
+    return change(state, settings, tables)
+
+
+def hold(state: State, event: Hold, tables: Tables) -> State:
+    """Move the slice along one of the features that are not plotted."""
+    dataset = tables.dataset(state.recipe)
+    listed = state.recipe["slice"] or ()
+    held = dict(zip(listed[::2], listed[1::2], strict=False))
+    for column in dataset.features:
+        if column.name == event.column:
+            held[column.name] = dataset.write(column, dataset.parse(column, event.value))
+    return change(state, {"slice": [part for pair in held.items() for part in pair]}, tables)
+
+
+def place_probe(state: State, event: PlaceProbe, tables: Tables) -> State:
+    """Set one coordinate of the probe, as typed."""
+    axis, value, dataset = event.axis, event.value, tables.dataset(state.recipe)
+    if dataset.is_text:
+        return change(state, {"probe": [value] if value.strip() else None}, tables)
+    columns = [dataset.features[at] for at in dataset.axes]
+    if axis >= len(columns):
+        return state
+    typed = dataset.parse(columns[axis], value)
+    texts = list(state.recipe["probe"] or ())
+    if len(texts) != len(columns):
+        texts = [dataset.write(column, column.typical()) for column in columns]
+    texts[axis] = value.strip() if columns[axis].is_number else dataset.write(columns[axis], typed)
+    return change(state, {"probe": texts}, tables)
+
+
+def _place(dataset: Dataset, event: Point) -> list[float]:
+    """The pointer's place, with no more digits than a pixel can tell apart."""
+    place = []
+    for column, at, pixel in zip(plotted_columns(dataset), event.at, event.pixel, strict=False):
+        place.append(float(snapped(column, np.array(to_pixel(at, 3 * pixel)))))
+    return place
+
+
+def _pixels_away(dataset: Dataset, event: Point) -> Floats:
+    return np.hypot(*((positions(dataset) - event.at) / event.pixel).T)
+
+
+def _rows_near(dataset: Dataset, event: Point, pixels: float) -> Ints:
+    return np.flatnonzero(_pixels_away(dataset, event) <= pixels)
+
+
+def draw(state: State, event: Draw, tables: Tables) -> State:
+    recipe = state.recipe
+    if (dataset := tables.dataset(recipe)).is_text or dataset.given:
+        return state
+    held = held_values(dataset, recipe["slice"] or ())
+    row: dict[str, Cell] = {
+        column.name: dataset.for_link(column, value)
+        for column, value in zip(dataset.features, held, strict=True)
+    }
+    for column, value in zip(plotted_columns(dataset), _place(dataset, event), strict=True):
+        row[column.name] = dataset.for_link(column, value)
+    if dataset.task != "regress" and dataset.target is not None:
+        classes = brush(dataset)
+        label = state.chosen(classes) if event.label is None else classes.parse(event.label)
+        reference = dataset.file and dataset.file.reference(dataset.target.name, label)
+        row[dataset.target.name] = reference or label
+    return change(
+        state, {"data.points": recipe["data.points"].adding([row]), TOOL.key: "draw"}, tables
+    )
+
+
+def erase(state: State, event: Point, tables: Tables) -> State:
+    if (dataset := tables.dataset(state.recipe)).is_text or dataset.given:
+        return state
+    rows = dataset.rows[_rows_near(dataset, event, ERASER_PIXELS)].tolist()
+    return change(state, {"data.points": state.recipe["data.points"].erasing(rows)}, tables)
+
+
+def can_move(state: State, dataset: Dataset) -> bool:
+    return state.recipe.offers("data.points") and not (state.has_plain_charts or dataset.given)
+
+
+def place_of(dataset: Dataset, row: int) -> Floats:
+    return positions(dataset)[np.searchsorted(dataset.rows, row)]
+
+
+def move(state: State, event: MovePoint, tables: Tables) -> State:
+    """Only the plotted values that change are kept. A probe that was on the row goes with it."""
+    recipe, dataset = state.recipe, tables.dataset(state.recipe)
+    if dataset.is_text or dataset.given or event.row not in dataset.rows:
+        return state
+    columns, place = plotted_columns(dataset), _place(dataset, event)
+    now = [column.values[np.searchsorted(dataset.rows, event.row)] for column in columns]
+    cells = {
+        column.name: dataset.for_link(column, value)
+        for column, value, old, pixel in zip(columns, place, now, event.pixel, strict=False)
+        if not abs(value - old) < abs(pixel) / 2
+    }
+    if not cells:
+        return state
+    table = tables.table(recipe)
+    edits = recipe["data.points"].moving(event.row, len(table) - table.n_drawn, cells)
+    settings: dict[str, Any] = {"data.points": edits}
+    features = columns[: len(dataset.axes)]
+    if _is_probed(recipe, dataset, features, now):
+        moved = [
+            new if c.name in cells else old for c, new, old in zip(columns, place, now, strict=True)
+        ]
+        settings["probe"] = list(map(dataset.write, features, moved))
+    if not (event.gesture and state.move and state.move.gesture == event.gesture):
+        x, y = place_of(dataset, event.row)
+        state = replace(state, move=Move(event.row, (x, y), event.gesture))
+    return change(state, settings, tables)
+
+
+def _is_probed(recipe: Recipe, dataset: Dataset, columns: list[Column], place: list[float]) -> bool:
+    try:
+        return list(map(dataset.parse, columns, recipe["probe"] or ())) == place[: len(columns)]
+    except Refusal:
+        return False
+
+
+def drag_cut(state: State, event: DragCut, tables: Tables) -> State:
+    """Move the threshold of the user's own split."""
+    cut = to_pixel(event.places[0][event.axis], event.pixel[event.axis])
+    return change(state, {"view.cut": cut}, tables)
+
+
+def clear(state: State, event: Event, tables: Tables) -> State:
+    roles = dict.fromkeys(ROLES) if state.recipe.source.is_drawn else {}
+    return change(state, {"data.points": Edits(), **roles}, tables)

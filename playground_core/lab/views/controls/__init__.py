@@ -1,0 +1,1 @@
+"""The controls at the left of the page."""

@@ -1,0 +1,183 @@
+"""The controls that choose and shape the data."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from playground_core.lab.catalogue.controls import Control
+from playground_core.lab.catalogue.data.sources import sources_for
+from playground_core.lab.experiment.columns.identifiers import is_usable
+from playground_core.lab.experiment.dataset import targets
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.dataset.distance_table import distance_table
+from playground_core.lab.experiment.dataset.roles import reads_text
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.recipe.settings import COMPONENTS
+from playground_core.lab.experiment.tables.table import Table
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.figures.main_plot.thumbnails import source_thumbnail
+from playground_core.lab.state.changes.components import AS_AXES
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    FileBox,
+    form,
+)
+from playground_core.lab.views.context import Context
+from playground_core.lab.views.controls import score_form
+from playground_core.validation.refusal import Refusal
+
+
+def fields(recipe: Recipe, controls: Iterable[Control]) -> tuple[list[Spec], list[Spec]]:
+    """The fields of those controls that matter just now: those in view, and those folded away."""
+    groups: tuple[list[Spec], list[Spec]] = [], []
+    for control in controls:
+        if control.applies(recipe.settings):
+            groups[control.folded].append(forms.field(control, recipe[control.key]))
+    return groups
+
+
+def source_picker(context: Context, recipe: Recipe) -> list[Spec]:
+    sources = sources_for(recipe.task).values()
+    shapes = [source for source in sources if source.maker and source.window]
+    tiles = [
+        [source.id, source.label, {"image": source_thumbnail(recipe.task, source.id)}]
+        for source in shapes
+    ]
+    tables = {source.id: source.label for source in sources if source not in shapes}
+    if (file := context.state.work.file) and (recipe.upload or not recipe.source.is_file):
+        tables["upload"] = text.shorten(file.name, 40)
+    elif not recipe.source.is_file:
+        del tables["upload"]
+    shown = {"key": "data", "value": recipe["data"], "bare": True}
+    return [
+        {"kind": "tiles", "label": "Generated data", "options": tiles, **shown},
+        forms.choice(
+            label="Table", options=tables, prompt="Real tables, or draw your own…", **shown
+        ),
+    ]
+
+
+def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Spec]]:
+    """The choice of target and features, for data that has columns to choose from."""
+    if recipe.source.maker:
+        return [], []
+    try:
+        table = context.table
+    except Refusal:
+        return [], []
+    able = context.cache.get("targets", (table, recipe.task), lambda: _targets(table, recipe.task))
+    choices = dict.fromkeys([*able, *filter(None, [recipe["data.target"]])])
+    features = [name for name in table.by_name if name != recipe["data.target"]]
+
+    def menu(key: str, names: Iterable[str], blank: str = "", **looks: str) -> Spec:
+        options = [["", blank]] * bool(blank) + [[name, text.shorten(name, 60)] for name in names]
+        return forms.field(
+            recipe.controls[key], recipe[key], kind="select", options=options, **looks
+        )
+
+    if recipe.task == "cluster":
+        truth = {"label": "True labels", "help": "Known groups to check the clusters against."}
+        shown, folded = [], [menu("data.target", choices, "None", **truth)]
+    else:
+        shown, folded = [menu("data.target", choices)], []
+    if reads_text(recipe, table):
+        words = {"label": "Text", "help": "The column whose words the model reads."}
+        return [*shown, menu("data.x", features, **words)], folded
+    shown.append(across := menu("data.x", features))
+    plotted = [name for name in (recipe["data.x"], recipe["data.y"]) if name]
+    if recipe["data.components"] or sum(table[name].is_number for name in features) > 1:
+        across["options"].append([AS_AXES, "Principal components"])
+    gaps = forms.field(recipe.controls["data.gaps"], recipe["data.gaps"])
+    if recipe["data.components"]:
+        across |= {"value": AS_AXES, "label": "Axes", "help": "Choose a column to turn PCA off."}
+        inputs = {
+            "label": "Features",
+            "help": "The components are made from these.",
+            "options": [[name, text.shorten(name, 40)] for name in features],
+            "value": [*plotted, *(recipe["data.extra"] or ())],
+        }
+        return shown, [
+            *folded,
+            forms.field(recipe.controls["data.extra"], "", kind="checks") | inputs,
+            gaps,
+        ]
+    shown.append(
+        menu("data.y", features, "The target" if recipe.task == "regress" else "None: one feature")
+    )
+    spare = [name for name in features if name not in plotted]
+    if spare:
+        chosen = list(recipe["data.extra"] or ())
+        options = [[name, text.shorten(name, 40)] for name in spare]
+        folded.append(
+            forms.field(recipe.controls["data.extra"], "", kind="checks", options=options)
+            | {"value": chosen}
+        )
+        useful = [name for name in spare if is_usable(table[name], recipe.task)]
+        folded.append(
+            forms.row(
+                forms.setter(
+                    "Use all", {"data.extra": useful}, help="All but identifiers and free text."
+                ),
+                forms.setter("Plotted only", {"data.extra": []}),
+            )
+            or {}
+        )
+    return shown, [*folded, gaps]
+
+
+def _targets(table: Table, task: str) -> list[str]:
+    able = {column.name for column in targets.targets(table, task)}
+    return [name for name in table.by_name if name in able]
+
+
+def _may_be_distances(context: Context) -> bool:
+    try:
+        return "data.distances" in context.recipe.controls and bool(distance_table(context.table))
+    except Refusal:
+        return False
+
+
+def _components(context: Context, dataset: Dataset | None) -> list[Spec]:
+    """The slider runs as far as the table is wide."""
+    recipe, kept = context.recipe, context.recipe[COMPONENTS.key] or 0
+    if dataset is None:
+        return [forms.field(COMPONENTS, kept)] if kept else []
+    if dataset.is_text or dataset.distances is not None:
+        return []
+    given = dataset.as_given.features
+    width = sum(1 if column.is_number else len(column.distinct) - 1 for column in given)
+    if not kept and not recipe.source.maker and not recipe["data.extra"]:
+        names = {column.name for column in (*given, dataset.target) if column}
+        width += sum(column.is_number for column in context.table if column.name not in names)
+    if width < 2 and not kept:
+        return []
+    slider = replace(COMPONENTS, high=min(max(width, kept), COMPONENTS.high))
+    return [forms.field(slider, recipe[COMPONENTS.key])]
+
+
+def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:
+    recipe = context.recipe
+    keys = [control.key for control in recipe.source.controls]
+    if recipe.task != "cluster" and recipe.get("split.by") != "marked":
+        keys += ["split.test_size", "split.random_state"]
+    controls = [recipe.controls[key] for key in keys]
+    if recipe.source.is_drawn:  # Its one way to get test rows shouldn't be hidden.
+        controls = [replace(c, folded=c.key != "split.test_size") for c in controls]
+    shown, folded = fields(recipe, controls)
+    roles, more_roles = column_fields(context, recipe)
+    if recipe.source.is_drawn and len(roles) + len(more_roles) <= 4:
+        roles, more_roles = [], roles + more_roles
+    if _may_be_distances(context):
+        shown.insert(0, context.setting("data.distances"))
+        if recipe["data.distances"]:
+            roles, more_roles = [], []
+    more_roles = _components(context, dataset) + more_roles
+    return roles + shown, more_roles + folded + score_form.split_fields(context, dataset)
+
+
+def show(context: Context, dataset: Dataset | None, *first: Spec) -> Blocks:
+    yield form(*first, forms.heading("Data"), *source_picker(context, context.recipe))
+    yield FileBox()
+    shown, folded = data_fields(context, dataset)
+    yield form(*shown, forms.fold("More data settings", *folded))

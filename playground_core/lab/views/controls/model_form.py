@@ -1,0 +1,90 @@
+"""The controls that choose and tune the model."""
+
+from dataclasses import replace
+
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.explain.own_line import straight_of
+from playground_core.lab.experiment.fit.fitting import uses_scaling
+from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.recipe.settings import POINTS, WEIGHTS
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.state import events
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    form,
+)
+from playground_core.lab.views.context import Context
+from playground_core.lab.views.controls import presenting, start_form
+from playground_core.lab.views.controls.data_form import data_fields, fields
+
+_SCALING = ("prep.scaling", "prep.ddof")
+_IN_PANELS = ("positive", "cost.false_alarm", "cost.miss", "split.folds", "split.repeats")
+
+
+def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:
+    recipe = context.recipe
+    if dataset is not None and dataset.is_text:
+        preparation = ["prep.text", "prep.max_features"]
+    else:
+        preparation = [
+            "prep.degree",
+            "prep.terms",
+            "prep.bins",
+            *_SCALING * uses_scaling(recipe),
+        ]
+    keys = [*recipe.part("model."), *(key for key in preparation if key in recipe.controls)]
+    if dataset is not None and dataset.distances is not None:  # They are measured already.
+        keys = [key for key in recipe.part("model.") if key != "model.metric"]
+    controls = recipe.controls | context.own_controls(recipe, dataset)
+    if not (recipe.entry.needs_scaling or recipe["data.components"]):  # It changes no prediction.
+        controls |= {key: replace(controls[key], folded=True) for key in _SCALING}
+    shown, folded = fields(recipe, (controls[key] for key in keys))
+    return start_form.made_to_measure(context, dataset, shown), folded
+
+
+def picker(recipe: Recipe) -> Spec:
+    return forms.field(recipe.controls["model"], recipe["model"], kind="select", bare=True)
+
+
+def show(context: Context, dataset: Dataset | None) -> Blocks:
+    shown, folded = model_fields(context, dataset)
+    more = forms.fold("More model settings", *folded)
+    yield form(forms.heading("Model"), picker(context.recipe), *shown, more)
+
+
+def offerable(context: Context, recipe: Recipe, dataset: Dataset | None) -> dict[str, Spec]:
+    """Every control that a lecturer can choose to show, by key."""
+    found: list[Spec] = [picker(recipe) | {"bare": False}]
+    for group in (*model_fields(context, dataset), *data_fields(context, dataset)):
+        found += group
+    for key in ("threshold", "score", "data"):
+        if key in recipe.controls:
+            found.append(forms.field(recipe.controls[key], recipe[key]))
+    return {field["key"]: field for field in found if "key" in field}
+
+
+def choosable(context: Context, dataset: Dataset | None) -> dict[str, str]:
+    """Their labels, with those of the controls that stay in a panel or under the plot."""
+    recipe = context.recipe
+    labels = {key: field["label"] for key, field in offerable(context, recipe, dataset).items()}
+    in_panels = (key for key in _IN_PANELS if key in recipe.controls)
+    labels |= {key: recipe.controls[key].label for key in in_panels}
+    if dataset is not None and straight_of(recipe, dataset):
+        labels[WEIGHTS.key] = WEIGHTS.label
+    return labels | {POINTS.key: "Draw, erase and move"}
+
+
+def show_chosen(context: Context, dataset: Dataset | None) -> Blocks:
+    """Only the controls that the link names. A presenter who named none gets the first two."""
+    recipe, keys = context.recipe, context.recipe["show"]
+    if keys is None:
+        keys = ["model", *(field.get("key") for field in model_fields(context, dataset)[0][:2])]
+    chosen = [field for key, field in offerable(context, recipe, dataset).items() if key in keys]
+    if context.state.is_presenting:
+        name = None if "model" in keys else forms.note(recipe.entry.label)
+        yield form(forms.row(name, *chosen, presenting.switch(context)))
+        return
+    what = forms.note(f"{recipe.entry.label} on “{recipe.source.label}”")
+    everything = forms.button("Show all controls", events.ShowAll())
+    yield form(what, *chosen, forms.row(None if context.state.step else everything))

@@ -1,0 +1,85 @@
+"""The controls that choose the test rows, the folds and the score."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from playground_core.lab.experiment.dataset import splits
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate.scores import Scoring
+from playground_core.lab.experiment.recipe.settings import COSTS
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.views.context import Context
+from playground_core.validation.refusal import Refusal
+
+FOLDS = ("split.folds", "split.repeats")
+
+
+def _menu(context: Context, key: str, names: Iterable[str], value: str, blank: str = "") -> Spec:
+    listed = dict.fromkeys([*names, *filter(None, [value])])
+    options = [["", blank]] * bool(blank) + [[name, text.shorten(name, 60)] for name in listed]
+    return context.setting(key, kind="select", options=options) | {"value": value}
+
+
+def _automatic(field: Spec, meaning: str) -> Spec:
+    """The first option says what it has come to."""
+    (value, _), *others = field["options"]
+    return field | {"options": [[value, f"{meaning} (automatic)"], *others]}
+
+
+def split_fields(context: Context, dataset: Dataset | None) -> list[Spec]:
+    """Beside the test share and seed. A choice that would change nothing is left out."""
+    recipe, fields = context.recipe, []
+    if "split.by" in recipe.controls:
+        by = context.setting("split.by")
+        if dataset is not None and recipe["split.by"] == "auto":
+            by = _automatic(by, dict(by["options"])[dataset.split.by])
+        fields += [by, *_split_columns(context, dataset)]
+        if recipe["split.copies"] == "apart" or (dataset is not None and dataset.split.n_copies):
+            fields.append(context.setting("split.copies"))
+    is_sampled = dataset is not None and len(dataset.train) >= 2000
+    if recipe.get("split.sample_first") and is_sampled:
+        fields.append(context.setting("split.sample_first"))
+    return fields
+
+
+def _split_columns(context: Context, dataset: Dataset | None) -> list[Spec]:
+    recipe = context.recipe
+    try:
+        table = context.table
+    except Refusal:
+        return []
+    target, column = recipe["data.target"], dataset.split.column if dataset else ""
+    match recipe["split.by"]:
+        case "last":
+            names = (c.name for c in table if c.name != target and len(c.distinct) > 1)
+            return [_menu(context, "split.time", names, column, "The table's rows")]
+        case "group":
+            return [_menu(context, "split.group", splits.group_columns(table, target), column)]
+        case "marked":
+            fields = [_menu(context, "split.marker", splits.marker_columns(table, target), column)]
+            if dataset is not None:
+                marks = splits.marks(table[column])
+                fields.append(_menu(context, "split.mark", marks, dataset.split.mark))
+            return fields
+    return []
+
+
+def score_fields(context: Context, dataset: Dataset, always_positive: bool = False) -> list[Spec]:
+    """The positive class and the costs show only when something depends on them."""
+    measure, score = Scoring.of(context.recipe, dataset).measure, context.setting("score")
+    fields = [_automatic(score, measure.title) if context.recipe["score"] == "auto" else score]
+    if dataset.task == "classify" and len(dataset) and (always_positive or measure.is_of_positive):
+        names = [str(dataset.classes[code]) for code in np.unique(dataset.truth)]
+        fields.append(_menu(context, "positive", names, str(dataset.classes[dataset.positive])))
+    return fields
+
+
+def cost_fields(context: Context) -> list[Spec]:
+    return [context.setting(control.key) for control in COSTS]
+
+
+def fold_fields(context: Context, dataset: Dataset) -> list[Spec]:
+    can_repeat = dataset.split.by != "last" and dataset.split.n_folds is not None
+    return [context.setting(key) for key in FOLDS[: 1 + can_repeat]]

@@ -1,0 +1,123 @@
+"""What a link's `hide` keeps from view until Reveal.
+
+Each panel declares the kinds of answer that it reveals. Hiding a panel hides its own kind of answer
+wherever that is shown, and a panel that declares nothing is hidden whenever anything is.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Flag, auto
+
+from playground_core.explanation.phrases import listed
+from playground_core.lab.figures import text
+from playground_core.lab.state import events
+from playground_core.lab.state.handlers import practice
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import Blocks, form
+from playground_core.lab.views.context import Context
+
+
+class Answer(Flag):
+    """The kinds of answer that an exercise can ask for."""
+
+    NOTHING = 0
+    # The scores above the plot, and the errors that they are calculated from.
+    MAIN_SCORES = auto()
+    CONFUSION = auto()
+    LOSS = auto()
+    CROSS_VALIDATION = auto()
+    BEST_SETTING = auto()
+    OTHER_SCORES = auto()
+    SCORES = MAIN_SCORES | CONFUSION | LOSS | CROSS_VALIDATION | BEST_SETTING | OTHER_SCORES
+
+    # Anything from which the model's regions or curve can be drawn.
+    BOUNDARY = auto()
+    WEIGHTS = auto()
+    # All else that a fit learns: a tree, Gaussians, support vectors, merges.
+    STRUCTURE = auto()
+    MODEL = BOUNDARY | WEIGHTS | STRUCTURE
+
+    PREDICTION = auto()
+    TRAINING_STEPS = auto()
+    SPLIT_GAINS = auto()
+    # PCA's directions, and their shares of the variance.
+    COMPONENTS = auto()
+
+
+@dataclass(frozen=True)
+class Reveals:
+    """A panel's `own` answer is hidden everywhere when the panel is. It shows `also` in passing."""
+
+    own: Answer = Answer.NOTHING
+    also: Answer = Answer.NOTHING
+    # Whether it stays open while those are hidden, as each of its blocks asks `hides` for itself.
+    by_block: bool = False
+
+
+PARTS = {"scores": "Scores", "boundary": "Boundary"}
+PREDICTIONS = Answer.PREDICTION | Answer.MODEL
+# A fit's notes may quote its error.
+FIT_NOTES = Answer.MAIN_SCORES | Answer.LOSS
+_HIDDEN_IN_PRACTICE = Answer.SCORES | Answer.BOUNDARY | Answer.COMPONENTS
+_declared: dict[str, Reveals | None] = {
+    "scores": Reveals(Answer.SCORES),
+    "boundary": Reveals(Answer.BOUNDARY),
+}
+
+
+def declare(panels: Mapping[str, Reveals | None]) -> None:
+    """Record what each panel reveals, by the id that `hide` names it with."""
+    _declared.update(panels)
+
+
+def _hidden_by_link(context: Context) -> Answer:
+    hidden = Answer.NOTHING
+    for name in context.state.withheld:
+        if reveals := _declared.get(name):
+            hidden |= reveals.own
+    return hidden
+
+
+def hides(context: Context, answer: Answer) -> bool:
+    """Whether a block that shows any of these kinds of answer must wait."""
+    hidden = _hidden_by_link(context)
+    if context.state.page == context.state.task and context.recipe["panel"] == practice.PANEL:
+        hidden |= _HIDDEN_IN_PRACTICE
+    return bool(answer & hidden)
+
+
+def hides_panel(context: Context, id: str) -> bool:
+    names, reveals = context.state.withheld, _declared.get(id)
+    if reveals is None:
+        return bool(names)
+    if id in names and id != "share":
+        return True
+    return not reveals.by_block and bool((reveals.own | reveals.also) & _hidden_by_link(context))
+
+
+def stand_in() -> Blocks:
+    yield text.stack(
+        text.notice("This would give the answer away, so it waits for Reveal.", "info")
+    )
+
+
+def reveal(context: Context) -> Blocks:
+    if names := context.state.withheld:
+        what = [f"the {name}" for name in PARTS if name in names]
+        what += ["what would give the answer away"] * bool(set(names) - set(PARTS))
+        # At a desk, PageDown is for scrolling, and must not spoil the exercise.
+        key = "PageDown" if context.state.is_presenting else None
+        button = forms.button("Reveal", events.Reveal(), primary=True, shortcut=key)
+        yield form(forms.row(button, forms.note(f"Hidden for now: {listed(what)}.")))
+
+
+def misspelt(context: Context) -> Blocks:
+    """A mistake in `hide` would show the answer, so the sender must hear of it."""
+    names = context.state.withheld
+    if unknown := [text.shorten(name, 40) for name in names if name not in _declared]:
+        yield text.stack(
+            text.notice(
+                f"The link can't hide {listed(unknown, 5)}: hide takes scores, boundary and the "
+                "ids of panels."
+            )
+        )

@@ -1,0 +1,1 @@
+"""The panels under the How it works tab."""

@@ -1,0 +1,131 @@
+"""Naive Bayes: what it has learnt about each class, and points drawn from it."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core.formatting import show
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.experiment.dataset.steps import Bin
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec, axis, figure, line, markers, xy
+from playground_core.lab.figures.palette import style
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    Chart,
+    form,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels.model.words import telling_words
+from playground_core.lab.views.panels.scores.confusion import class_labels
+from playground_core.naive_bayes.explain.likelihoods import divisor_remark
+from playground_core.numerics.noise import without_noise
+from playground_core.validation.checks import Floats, Ints
+
+DRAWN = Slider(
+    "view.drawn",
+    "Points drawn from the model",
+    "A generative model can make up new rows; these are the small ones on the plot.",
+    0,
+    low=0,
+    high=1000,
+    step=50,
+    integer=True,
+)
+_MOST_ROWS = 60
+
+
+def bell_chart(number: int, name: str, means: Floats, sds: Floats, codes: Ints) -> Chart:
+    bells, z = [], np.linspace(-3.5, 3.5, 71)
+    for mean, sd, code in zip(means, sds, codes, strict=True):
+        if sd > 0:
+            height = 1 / (sd * np.sqrt(2 * np.pi))
+            bells.append(line(mean + sd * z, height * np.exp(-(z**2) / 2), style(code).colour))
+            bells.append(markers([mean], [height], *style(code)[:2], 9))
+    chart = figure(bells, axis(name), axis("density", showticklabels=False, showgrid=False))
+    return Chart(f"bells-{number}", chart, f"Each class's bell curve for {name}.", 130)
+
+
+def bells_panel(context: FitContext) -> Blocks:
+    fit, model = context.fit, context.fit.model
+    codes, direct = context.dataset.colours(fit.labels), fit.is_direct
+    means, sds = model.theta_, np.sqrt(model.var_)
+    if direct and fit.scaler:
+        means, sds = means * fit.scaler.divisor_ + fit.scaler.offset_, sds * fit.scaler.divisor_
+        means = without_noise(means, sds)
+    inputs = context.dataset.axes if direct else range(min(2, means.shape[1]))
+    names = [column.title for column in context.dataset.features] if direct else fit.names.features
+    columns: dict[str, Any] = {
+        "class": class_labels(context, fit.labels),
+        "prior": model.class_prior_,
+    }
+    for number, at in enumerate(inputs):
+        yield bell_chart(number, names[at], means[:, at], sds[:, at], codes)
+        pairs = zip(means[:, at], sds[:, at], strict=True)
+        columns[f"{names[at]} "] = [f"{show(mean)} ± {show(sd)}" for mean, sd in pairs]
+    divisor = divisor_remark(context.fit.model.ddof, context.fit.model.shared_variance)
+    note = f"Each cell is the mean ± the standard deviation. {divisor}"
+    yield text.stack(text.table(columns), text.note(note))
+    if direct:
+        yield form(
+            context.option(DRAWN)[1],
+            forms.note(
+                "On the plot, each bell is multiplied by its prior."
+                if context.dataset.is_on_a_line
+                else "On the plot, each class's ellipses lie one and two standard deviations from "
+                "its mean."
+            ),
+        )
+
+
+def drawn_points(context: FitContext) -> list[Spec]:
+    if not (wanted := context.chosen(DRAWN)):
+        return []
+    rows, labels = context.fit.model.sample(wanted, random_state=0)
+    places, codes = context.scene.to_plot(context.fit, rows), context.dataset.colours(labels)
+    if places is None:
+        return []
+    return [
+        markers(*xy(places[codes == code]), *style(code)[:2], 4, edge_width=0, opacity=0.8)
+        for code in np.unique(codes).tolist()
+    ]
+
+
+def _in_order(fit: Fit, feature: int, values: list[Any]) -> list[int]:
+    """Bins go from low to high, though the model has sorted their names as text."""
+    bins = fit.step(Bin)
+    rising = bins.names_.get(feature, values) if bins else values
+    return [values.index(name) for name in rising if name in values]
+
+
+def likelihoods_panel(context: FitContext) -> Blocks:
+    if context.dataset.is_text:
+        yield from telling_words(context)
+        return
+    fit, model = context.fit, context.fit.model
+    names, logs = list(fit.names.features), model.feature_log_prob_
+    if fit.entry.terms == "categories":
+        orders = [_in_order(fit, at, list(values)) for at, values in enumerate(model.categories_)]
+        names = [
+            f"{name}: {values[at]}"
+            for name, values, order in zip(names, model.categories_, orders, strict=True)
+            for at in order
+        ]
+        logs = np.hstack([part[:, order] for part, order in zip(logs, orders, strict=True)])
+    elif fit.entry.terms == "presence":
+        names = [f"{name} > {model.binarize:g}" for name in names]
+    chances = np.exp(np.column_stack([model.class_log_prior_, logs[:, :_MOST_ROWS]]))
+    columns = {"": ["prior", *names[:_MOST_ROWS]]} | dict(
+        zip(class_labels(context, fit.labels), chances, strict=True)
+    )
+    more = f" The first {_MOST_ROWS} of {len(names):,} are shown." * (len(names) > _MOST_ROWS)
+    yield text.stack(
+        text.title("What it has learnt"),
+        text.table(columns, marked=[0]),
+        text.note(
+            "Below the prior, each cell is the chance of that row within that class, after "
+            f"smoothing.{more}"
+        ),
+    )

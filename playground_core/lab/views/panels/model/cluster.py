@@ -1,0 +1,243 @@
+"""Clusterings: how many groups, and how well each row fits its own."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core import cluster, metrics
+from playground_core.explanation.phrases import sentences
+from playground_core.formatting import show
+from playground_core.lab.catalogue.controls import AUTO, Slider, compact
+from playground_core.lab.catalogue.models.hierarchy import CUT
+from playground_core.lab.experiment.evaluate.scores import each, silhouettes
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.experiment.fit.starts import CENTRES, LABELS, UNPLOTTED
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec, axis, figure, line, numbers, upright
+from playground_core.lab.figures.diagrams import charts
+from playground_core.lab.figures.palette import INK, style
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    Chart,
+    form,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.verdicts import AT_EDGE
+from playground_core.validation.refusal import Refusal
+
+_MOST_K = 10
+_SILHOUETTE_ROWS = 1500
+
+
+def _for_each_k(context: FitContext, key: str, measure: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each k up to 10, or up to the current one, and `measure` of the fit at that k."""
+    distinct = len(np.unique(context.fit.X_train, axis=0))
+    ks = list(range(1, min(max(_MOST_K, context.recipe[key]), distinct) + 1))
+    # A start that was given by hand belongs to one k only.
+    is_given = context.recipe.uses(CENTRES) or context.recipe.uses(LABELS)
+    automatic = {"model.init": "k-means++"} if is_given else {}
+
+    def at(k: int) -> Any:
+        return measure(fit_model(context.recipe.changed({key: k, **automatic}), context.dataset))
+
+    found = context.slow(
+        "Trying every k", lambda: each(ks, at), len(ks), ignoring=(key, CENTRES, UNPLOTTED, LABELS)
+    )
+    return np.array(ks), np.array(found)
+
+
+def _over_k(
+    context: FitContext,
+    ks: np.ndarray,
+    values: np.ndarray,
+    name: str,
+    best: int | None,
+    height: int,
+) -> Blocks:
+    marks = [] if best is None else [charts.best_mark(best, values[best - 1], f"best: k = {best}")]
+    chart = charts.curves(
+        ks,
+        {name: values},
+        axis("Clusters k", dtick=1 if len(ks) < 13 else 2),
+        axis(name),
+        *marks,
+        shapes=[upright(now)] if (now := len(context.fit.labels)) <= ks[-1] else [],
+    )
+    chart["data"][0]["mode"] = "lines+markers"
+    yield Chart(
+        name.lower(),
+        chart,
+        f"{name} against k." + (f" The best is {best}." if best else ""),
+        height,
+    )
+
+
+def _use(key: str, best: int | None, most: int, remark: str, *also: tuple[str, str]) -> Blocks:
+    button = forms.setter(f"Use k = {best}", {key: str(best), **dict(also)}) if best else None
+    yield form(forms.note(sentences(remark, AT_EDGE * bool(best == most))), forms.row(button))
+
+
+def _mean_silhouette(fit: Fit) -> float:
+    rows = np.sort(np.random.default_rng(0).permutation(len(fit.dataset))[:_SILHOUETTE_ROWS])
+    labels = fit.model.labels_[rows]
+    return (
+        metrics.silhouette_score(fit.X_train[rows], labels, metric=fit.dataset.metric)
+        if 1 < len(set(labels)) < len(rows)
+        else np.nan
+    )
+
+
+def elbow_panel(context: FitContext) -> Blocks:
+    key = "model.n_clusters"
+    ks, found = _for_each_k(context, key, lambda fit: (fit.model.inertia_, _mean_silhouette(fit)))
+    best = None if np.isnan(found[:, 1]).all() else int(ks[np.nanargmax(found[:, 1])])
+    yield from _over_k(context, ks, found[:, 0], "Inertia", None, 200)
+    yield from _over_k(context, ks, found[:, 1], "Silhouette", best, 220)
+    yield from _use(
+        key,
+        best,
+        ks[-1],
+        "Inertia falls as k rises, so look for the elbow where it stops falling fast. The "
+        f"silhouette{_sampled(context)} is highest when clusters are tight and far apart.",
+    )
+
+
+def cuts_panel(context: FitContext) -> Blocks:
+    """Every k is a cut through the same tree, so nothing is fitted again."""
+    fit, key = context.fit, "model.n_clusters"
+    ks = np.arange(1, min(_MOST_K, len(context.dataset) - 1) + 1)
+    if not len(ks):
+        raise Refusal("One row can make only one cluster. Add more.")
+
+    def at(k: int) -> float:
+        return _mean_silhouette(fit.with_model(fit.model.recut(k)))
+
+    cut = tuple(control.key for control in fit.entry.cut_by)
+    found = np.array(context.slow("Trying every k", lambda: each(ks.tolist(), at), ignoring=cut))
+    best = None if np.isnan(found).all() else int(ks[np.nanargmax(found)])
+    yield from _over_k(context, ks, fit.model.distances_[-ks], "Last merge made", None, 200)
+    yield from _over_k(context, ks, found, "Silhouette", best, 220)
+    yield from _use(
+        key,
+        best,
+        ks[-1],
+        "The height of the merge that leaves k clusters falls as k rises, so look for where it "
+        f"stops falling fast. The silhouette{_sampled(context)} is highest when clusters are "
+        "tight and far apart.",
+        *[(CUT.key, "count")] * (fit.model.n_clusters is None),
+    )
+
+
+def _sampled(context: FitContext) -> str:
+    is_sampled = len(context.dataset) > _SILHOUETTE_ROWS
+    return f" (here on {_SILHOUETTE_ROWS:,} sampled rows)" * is_sampled
+
+
+def bic_panel(context: FitContext) -> Blocks:
+    key = "model.n_components"
+    ks, found = _for_each_k(context, key, lambda fit: fit.model.bic(fit.X_train))
+    best = int(ks[np.argmin(found)])
+    yield from _over_k(context, ks, found, "BIC", best, 290)
+    yield from _use(
+        key,
+        best,
+        ks[-1],
+        "BIC weighs how well the mixture explains the rows against how many parameters it needs. "
+        "Lower is better. On the plot, the ellipses lie one and two standard deviations from "
+        "each mean.",
+    )
+
+
+def reach_panel(context: FitContext) -> Blocks:
+    fit, model = context.fit, context.fit.model
+    distances = context.slow(
+        "Measuring",
+        lambda: cluster.k_distances(
+            fit.X_train, min(model.min_samples, len(context.dataset)), model.metric
+        ),
+        ignoring=("model.eps",),
+    )
+    rows = np.unique(np.linspace(0, len(distances) - 1, 400).round().astype(int))
+    level = line([1, len(distances)], [model.eps] * 2, INK, 1.5, "dot", f"ε = {show(model.eps)}")
+    chart = charts.curves(
+        rows + 1,
+        {"distance": distances[rows]},
+        axis("Rows, densest first"),
+        axis("ε needed to be a core point", rangemode="tozero"),
+        level,
+    )
+    verdict = (
+        f"{len(model.core_sample_indices_):,} of {len(distances):,} rows are core points: those "
+        "under the dotted line."
+    )
+    yield Chart("reach", chart, verdict, 290)
+    yield text.stack(text.paragraph(verdict))
+    slider = context.own_controls(context.recipe, context.dataset)["model.eps"]
+    assert isinstance(slider, Slider)
+    is_moved = context.recipe[slider.key] != AUTO
+    use = forms.setter(f"Use ε = {compact(slider.auto_value or 0)}", {slider.key: AUTO})
+    yield form(
+        forms.note(
+            "The bend, where the dense rows end and the stragglers begin, is often short enough to "
+            "break a group into pieces. The automatic ε lies near it, where the number of clusters "
+            "holds steadiest."
+        ),
+        forms.row(use if is_moved else None),
+    )
+
+
+def silhouette_panel(context: FitContext) -> Blocks:
+    labels, values = (
+        context.fit.model.labels_,
+        context.cached("silhouettes", lambda: silhouettes(context.fit)),
+    )
+    if np.isnan(values).all():
+        raise Refusal("A silhouette needs at least two clusters, and more rows than clusters.")
+    traces: list[Spec] = []
+    start, every = 0, len(values) // 500 + 1
+    for label in np.unique(labels[labels >= 0]).tolist():
+        own = np.sort(values[labels == label])[::-every]
+        bars = {
+            "type": "bar",
+            "orientation": "h",
+            "x": numbers(own, 3),
+            "y0": start,
+            "dy": 1,
+            "hoverinfo": "x",
+        }
+        name = f"{style(label).glyph} {cluster.cluster_name(label)}"
+        traces.append(
+            bars
+            | {
+                "name": name,
+                "marker": {"color": style(label).colour, "line": {"width": 0}},
+                "showlegend": False,
+            }
+        )
+        start += len(own) + max(1, len(values) // every // 40)
+    ticks = {
+        "tickvals": [trace["y0"] + (len(trace["x"]) - 1) / 2 for trace in traces],
+        "ticktext": [trace["name"] for trace in traces],
+    }
+    mean = float(np.nanmean(values))
+    up = axis("", autorange="reversed", showgrid=False, **ticks)
+    chart = figure(
+        traces,
+        axis("Silhouette", range=[min(np.nanmin(values), 0) - 0.05, 1]),
+        up,
+        bargap=0,
+        barmode="overlay",
+        shapes=[upright(mean)],
+    )
+    yield Chart(
+        "silhouettes", chart, f"Each row's silhouette; the mean is {text.silhouette(mean)}.", 400
+    )
+    yield text.stack(
+        text.note(
+            f"One bar a row; the dotted line is the mean, {text.silhouette(mean)}. Near 1, a "
+            "row is well inside its cluster; below 0, it is nearer to another. Click a point for "
+            "its working."
+        )
+    )

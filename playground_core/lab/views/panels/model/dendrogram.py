@@ -1,0 +1,104 @@
+"""The dendrogram: its cut to drag, and the sums of any merge in it."""
+
+from dataclasses import replace
+from typing import Any
+
+from playground_core.cluster.explain.hierarchy import group_name
+from playground_core.explanation.phrases import sentences
+from playground_core.explanation.training_steps import training_sums
+from playground_core.formatting import show
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.catalogue.models.hierarchy import CUT, HEIGHT
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec, numbers
+from playground_core.lab.figures.main_plot import dendrogram
+from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form, working_steps
+from playground_core.lab.views.context import FitContext
+from playground_core.validation.refusal import Refusal
+
+_MOST_LISTED = 12
+_MERGE = Slider(
+    "view.node",
+    "Merge",
+    "Marks this merge on the plot, and shows its working.",
+    None,
+    low=1,
+    high=1,
+    integer=True,
+    before=(None, "none"),
+)
+
+
+def _chooser(context: FitContext) -> Slider:
+    return replace(_MERGE, high=max(len(context.fit.model.distances_), 1))
+
+
+def _can_cut(context: FitContext) -> bool:
+    return context.recipe.offers(HEIGHT.key)
+
+
+def marks(context: FitContext) -> list[Spec]:
+    number = context.chosen(_chooser(context))
+    has_merges = len(context.fit.model.distances_) > 0
+    return dendrogram.merge_marks(context.fit, number - 1) if number and has_merges else []
+
+
+def panel(context: FitContext) -> Blocks:
+    fit, model = context.fit, context.fit.model
+    if not len(model.distances_):
+        raise Refusal("One row has nothing to merge with. Add more.")
+    number, field = context.option(_chooser(context))
+    clusters = text.count(model.n_clusters_, "cluster")
+    verdict = f"A cut at a height of {show(dendrogram.cut_height(model))} leaves {clusters}."
+    yield Chart("dendrogram", _chart(context, number), verdict, 300, "cut")
+    is_live = not context.state.has_plain_charts
+    lowest = f"Only the top {dendrogram.MOST_MERGES} merges are drawn."
+    yield text.stack(
+        text.paragraph(verdict),
+        text.note(
+            sentences(
+                "Drag the dashed line to move the cut." * (is_live and _can_cut(context)),
+                "Click a merge for its working." * is_live,
+                lowest * (len(model.distances_) > dendrogram.MOST_MERGES),
+            )
+        ),
+    )
+    yield form(field)
+    yield text.stack(_merges(context, number))
+    if number:
+        yield PAUSE
+        sums = training_sums(model, fit.X_train, None, fit.names)
+        yield from working_steps(context.cached("merge", lambda: sums.at(number), number).steps)
+
+
+def _chart(context: FitContext, number: int | None) -> Spec:
+    model, tree = context.fit.model, context.fit.model.dendrogram_
+    lit = [dendrogram.lit_merge(model, number - 1)] if number else []
+    chart = dendrogram.dendrogram_figure(context.fit, [*dendrogram.cut_marks(model), *lit])
+    merges = dendrogram.drawn_merges(tree)
+    places = dendrogram.node_places(tree)[merges + tree.n_rows]
+    chart["layout"]["meta"] = {
+        "cut": _can_cut(context) and {"key": HEIGHT.key, "with": {CUT.key: "height"}},
+        "picks": {"key": _MERGE.key, "places": numbers(places), "values": numbers(merges + 1)},
+    }
+    return chart
+
+
+def _merges(context: FitContext, number: int | None) -> text.Html:
+    """All of a few merges, or of many those around the chosen one or the cut."""
+    model, names = context.fit.model, context.fit.names
+    tree, made = model.dendrogram_, model.n_leaves_ - model.n_clusters_
+    count = len(tree.heights)
+    size = count if count <= _MOST_LISTED else 6
+    start = min(max((number or made) - size // 2, 0), count - size)
+    listed = range(start, start + size)
+    columns: dict[str, list[Any]] = {
+        "merge": [at + 1 for at in listed],
+        "joins": [
+            " + ".join(group_name(tree.rows_of(node), names) for node in tree.children[at])
+            for at in listed
+        ],
+        "height": [float(tree.heights[at]) for at in listed],
+        "cut": ["below" if at < made else "above" for at in listed],
+    }
+    return text.table(columns, marked=[number - 1 - start] if number else [])

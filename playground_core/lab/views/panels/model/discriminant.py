@@ -1,0 +1,174 @@
+"""Discriminant analysis: Fisher's direction with the rows on it, and each class's cloud."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core.discriminant.explain.prediction import (
+    MOST_FEATURES,
+    first_few_remark,
+    matrix_table,
+)
+from playground_core.explanation.phrases import sentences
+from playground_core.lab.experiment.fit.scene import positions
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import (
+    Spec,
+    axis,
+    figure,
+    line,
+    markers,
+    numbers,
+    segments,
+    upright,
+    xy,
+)
+from playground_core.lab.figures.diagrams import charts
+from playground_core.lab.figures.main_plot.points import plotted_rows
+from playground_core.lab.figures.palette import ACCENT, MUTED, style
+from playground_core.lab.views.blocks import Blocks, Chart
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels.scores.confusion import class_labels
+from playground_core.validation.checks import Floats
+from playground_core.validation.refusal import Refusal
+
+_BINS = 36
+_MOST_DROPS = 60
+_MOST_WEIGHTS = 12
+_MOST_MATRICES = 6
+
+
+def _training_rows(context: FitContext) -> np.ndarray:
+    return np.intersect1d(context.dataset.train, plotted_rows(context.dataset))
+
+
+def fisher_panel(context: FitContext) -> Blocks:
+    fit, dataset, model = context.fit, context.dataset, context.fit.model
+    w, ratios = model.gaussians_.fisher_directions()
+    if not ratios.any():
+        raise Refusal("The classes have the same mean, so no direction parts them.")
+    along, codes = model.transform(fit.X_train), dataset.colours(fit.y_train)
+    yield Chart(
+        "fisher",
+        _histograms(along[:, 0], codes, _cut(context)),
+        "Each class's training rows along Fisher's direction.",
+        190,
+    )
+    if w.shape[1] > 1:
+        every = len(along) // 1500 + 1
+        dots = [
+            markers(*xy(along[::every][codes[::every] == code, :2]), *style(code)[:2], 6)
+            for code in np.unique(codes).tolist()
+        ]
+        plane = figure(dots, axis("first direction"), axis("second direction", scaleanchor="x"))
+        yield Chart("fisher-plane", plane, "The training rows on the two best directions.", 230)
+    shares = model.explained_variance_ratio_
+    shown = np.sort(np.argsort(-np.abs(w[:, 0]) * fit.X_train.std(axis=0))[:_MOST_WEIGHTS])
+    columns: dict[str, Any] = {"": [*(fit.names.features[j] for j in shown), "between / within"]}
+    for at, name in enumerate(["first", "second"][: w.shape[1]]):
+        title = "w" if w.shape[1] == 1 else f"{name} ({text.percent(shares[at])})"
+        columns[title] = [*w[shown, at], ratios[at]]
+    yield text.stack(
+        text.table(columns, marked=[len(shown)]),
+        text.note(
+            sentences(
+                "Along w, the variance between the class means is greatest beside that within a "
+                "class. One unit is a standard deviation within a class.",
+                "The dashed line is the boundary." * (_cut(context) is not None),
+                "Each percentage is that direction's share of the separation." * (w.shape[1] > 1),
+                f"The {_MOST_WEIGHTS} weights that matter most are shown." * (len(w) > len(shown)),
+            )
+        ),
+    )
+
+
+def _cut(context: FitContext) -> float | None:
+    """Where two classes part along the direction, at the threshold in use."""
+    fit, gaussians = context.fit, context.fit.model.gaussians_
+    threshold = 0.5 if context.threshold is None else context.threshold
+    if len(fit.labels) != 2 or not 0 < threshold < 1:
+        return None
+    first, second = fit.model.transform(gaussians.means)[:, 0]
+    needed = np.log(threshold / (1 - threshold)) * (1 if fit.positive_at else -1)
+    head_start = gaussians.log_priors[1] - gaussians.log_priors[0]
+    return float((first + second) / 2 + (needed - head_start) / (second - first))
+
+
+def _histograms(along: Floats, codes: np.ndarray, cut: float | None) -> Spec:
+    width = np.ptp(along) / _BINS or 1.0
+    # The boundary is an edge between two bins, so no bar has rows of both predictions.
+    start = cut if cut is not None and along.min() < cut < along.max() else along.min()
+    middles = start + (np.floor((along - start) / width) + 0.5) * width
+    bars = []
+    for code in np.unique(codes).tolist():
+        places, counts = np.unique(middles[codes == code], return_counts=True)
+        look = {"marker": {"color": style(code).colour}, "opacity": 0.6, "showlegend": False}
+        bars.append(
+            {"type": "bar", "x": numbers(places), "y": numbers(counts), "width": width}
+            | look
+            | charts.HOVER
+        )
+    shapes = [upright(start, dash="dash")] if start == cut else []
+    across, up = axis("along Fisher's direction"), axis("Rows", tickformat=",~r")
+    return figure(bars, across, up, shapes=shapes, barmode="overlay")
+
+
+def fisher_marks(context: FitContext) -> list[Spec]:
+    """The direction through the mean of all rows, and where each training row lands on it."""
+    fit, scene, dataset = context.fit, context.scene, context.dataset
+    w, ratios = fit.model.gaussians_.fisher_directions()
+    if not scene.is_plain(fit) or not ratios.any():
+        return []
+    centre = scene.to_plot(fit, fit.model.xbar_[None])
+    w = w[:, 0] / (fit.scaler.divisor_ if fit.scaler else 1)
+    spans = np.ptp(np.reshape(scene.window, (2, 2)), axis=1)
+    # Where the axes have unlike units, a right angle is one on the screen.
+    heading = w if dataset.source.same_units else w * spans * spans
+    heading = heading / (heading @ w)
+    rows = _training_rows(context)
+    places = positions(dataset, fit)[rows]
+    along = (places - centre) @ w
+    feet, codes = centre + along[:, None] * heading, dataset.colours(dataset.y[rows])
+    ends = centre + np.array([[-2], [2]]) / np.abs(heading / spans).max() * heading
+    drops = [line(*segments(places, feet), MUTED, 0.7, "dot")] * (len(rows) <= _MOST_DROPS)
+    # Ticks, as dots would pass for rows. They run along the boundary.
+    tick = np.array([-w[1], w[0]])
+    tick *= 0.014 / np.hypot(*tick / spans)
+    return [
+        line(*xy(ends), ACCENT, 2, name="Fisher's direction", legendrank=1500),
+        *drops,
+        *(
+            line(
+                *segments(feet[codes == at] - tick, feet[codes == at] + tick), style(at).colour, 1.3
+            )
+            for at in np.unique(codes).tolist()
+        ),
+    ]
+
+
+def clouds_panel(context: FitContext) -> Blocks:
+    fit, model, features = context.fit, context.fit.model, context.fit.names.features
+    gaussians, labels = model.gaussians_, class_labels(context, fit.labels)
+    means: dict[str, Any] = {"class": labels, "prior": gaussians.priors}
+    means |= {f"{name} ": gaussians.means[:, j] for j, name in enumerate(features[:MOST_FEATURES])}
+    parts = [text.title("Priors and means"), text.table(means)]
+    if model.is_pooled:
+        parts.append(text.title("The shared covariance"))
+        parts.append(text.table(matrix_table(features, gaussians.covariances[0], "Σ")))
+        w, b = gaussians.linear_terms(np.zeros(len(features)))
+        weights = {f"w({name})": w[:, j] for j, name in enumerate(features[:MOST_FEATURES])}
+        parts.append(text.title("Each class's score, w · x + b"))
+        parts.append(text.table({"class": labels, **weights, "b": b}))
+    else:
+        parts.append(text.title("Each class's covariance"))
+        for label, covariance in zip(labels[:_MOST_MATRICES], gaussians.covariances, strict=False):
+            parts.append(text.table(matrix_table(features, covariance, label)))
+    is_drawn = fit.is_direct and not context.dataset.is_on_a_line
+    note = sentences(
+        first_few_remark(len(features)),
+        f"The first {_MOST_MATRICES} classes are shown."
+        * (len(labels) > _MOST_MATRICES and not model.is_pooled),
+        "A prime marks a scaled feature." * bool(fit.scaler),
+        "On the plot, the ellipses lie one and two standard deviations from each mean." * is_drawn,
+    )
+    yield text.stack(*parts, text.note(note) if note else None)

@@ -1,0 +1,1 @@
+"""The Model panels of the linear models."""

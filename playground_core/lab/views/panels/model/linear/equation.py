@@ -1,0 +1,196 @@
+"""Linear models: the equation, the loss curve and the regularisation path."""
+
+import numpy as np
+
+from playground_core import linear
+from playground_core.explanation.phrases import listed
+from playground_core.formatting import show
+from playground_core.lab.experiment.explain.equation import Equation, equation, scaling_table
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import axis, figure, line, upright
+from playground_core.lab.figures.diagrams import charts
+from playground_core.lab.figures.palette import MUTED, style
+from playground_core.lab.views import hiding
+from playground_core.lab.views.blocks import (
+    Blocks,
+    Chart,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.hiding import Answer
+from playground_core.lab.views.panels.model.words import telling_words
+
+_Z_TERMS = "z( ) is a term as a z-score, which puts all the powers on one scale."
+_MOST_BARS = 16
+_MOST_NAMED_LINES = 6
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+
+
+def _left_sides(context: FitContext) -> list[str]:
+    fit = context.fit
+    if context.dataset.task == "regress":
+        return [fit.names.target]
+    if len(fit.labels) == 2:
+        return [f"{'log-odds' if fit.entry.gives_probabilities else 'score'} of {fit.labels[1]}"]
+    return [f"score of {label}" for label in fit.labels]
+
+
+def _sums(context: FitContext, found: Equation) -> list[text.Html]:
+    return [
+        text.tag("p", text.tag("b", side), f" = {found.text(output)}", class_="pg-sum")
+        for output, side in enumerate(_left_sides(context))
+    ]
+
+
+def equation_panel(context: FitContext) -> Blocks:
+    if context.dataset.is_text:
+        yield from telling_words(context)
+        return
+    fit, found = context.fit, context.cached("equation", lambda: equation(context.fit))
+    sums, remarks = _sums(context, found), []
+    has_one_output = len(sums) == 1
+    # A high power multiplies the rounding error of its feature's mean and deviation.
+    scaling = text.table(scaling_table(fit, min(found.digits + 2, 15)))
+    if not found.in_original_units:
+        sums.append(scaling)
+        remarks.append(
+            "′ marks a scaled feature, and z( ) a z-score: take away the table's first number, and "
+            "divide by its second. In the original units these terms would cancel beyond the "
+            "digits that a computer holds."
+        )
+    elif fit.scaler and not fit.is_direct and not fit.model.coef_.all():
+        original = text.tag("details", text.tag("summary", "In the original units"), *sums)
+        sums = [*_sums(context, equation(fit, multiply_out=False)), scaling, original]
+        remarks.append(
+            "′ marks a scaled feature. Multiplying it out mixes the terms, which hides the zeros."
+        )
+    elif fit.scaler or fit.term_scaler:
+        remarks.append("The scaling has been multiplied out, so this is in the original units.")
+    if fit.references:
+        remarks.append(f"Categories are measured against a row where {listed(fit.references)}.")
+    if context.dataset.task == "classify":
+        remarks.append(_boundary(context) if has_one_output else "The highest score wins.")
+    yield text.stack(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
+    if has_one_output:
+        yield from _weight_bars(context, np.ravel(fit.model.coef_))
+    if hiding.hides(context, Answer.MAIN_SCORES | Answer.LOSS):  # The rest charts the error.
+        return
+    if context.dataset.task == "regress" and len(found.terms) == 2 and found.in_original_units:
+        yield from _slope(context, found)
+    if context.recipe.get("model.solver") == "gradient-descent":
+        yield from loss_panel(context)
+
+
+def _boundary(context: FitContext) -> str:
+    if not context.fit.entry.gives_probabilities:
+        level = (context.threshold or 0) * (1 if context.fit.positive_at else -1)
+        return f"The boundary is where this is {show(level)}."
+    if context.threshold is None:
+        return "The boundary is where this is 0, a probability of ½."
+    chance = np.float64(context.threshold if context.fit.positive_at else 1 - context.threshold)
+    with np.errstate(divide="ignore"):
+        level = np.log(chance) - np.log1p(-chance)
+    where = f"where this is {show(level)}, a probability of {show(chance)}"
+    return f"At your threshold the boundary is {where}."
+
+
+def _weight_bars(context: FitContext, weights: np.ndarray) -> Blocks:
+    names = context.fit.names.features
+    if len(weights) < 2:
+        return
+    shown = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_MOST_BARS])
+    labels = [names[at] + " (0)" * (not weights[at]) for at in shown]
+    which = "Coefficient" + " (′ marks a scaled feature)" * bool(context.fit.scaler)
+    yield Chart(
+        "weights",
+        charts.bars(labels, weights[shown], which),
+        "The size of each coefficient.",
+        charts.bars_height(len(shown)),
+    )
+    notes = [f"The {_MOST_BARS} largest of {len(weights)}."] * (len(weights) > _MOST_BARS)
+    if context.fit.term_scaler:
+        notes.append(_Z_TERMS)
+    if zeros := np.count_nonzero(weights == 0):
+        notes.append(
+            f"{zeros} of the {len(weights)} coefficients {'is' if zeros == 1 else 'are'} exactly 0."
+        )
+    yield text.stack(text.note(" ".join(notes)))
+
+
+def _slope(context: FitContext, found: Equation) -> Blocks:
+    """What the one weight means, and how the error would grow with any other."""
+    fit, slope = context.fit, found.weights[0, 1]
+    x = fit.X_train[:, 0] * (fit.scaler.divisor_[0] if fit.scaler else 1)
+    x, y = x - x.mean(), fit.y_train - fit.y_train.mean()
+    if not (x @ x and y @ y):
+        return
+    best = x @ y / (x @ x)
+    reach = max(1.2 * y.std() / x.std(), 1.2 * abs(slope - best))
+    slopes = np.append(best + reach * np.linspace(-1, 1, 61), [0, slope])
+    with np.errstate(over="ignore"):
+        errors = np.mean((y - best * x) ** 2) + (x.std() * (slopes - best)) ** 2
+    if not np.isfinite(errors).all():  # A descent that has diverged.
+        return
+    meaning = (
+        f"With each 1 added to {found.terms[1]}, the prediction of {fit.names.target} "
+        f"{'falls' if slope < 0 else 'rises'} by {show(abs(slope), found.digits)}."
+    )
+    curve = charts.exact(line([], [], style(0).colour, **charts.HOVER), slopes[:-2], errors[:-2])
+    now = charts.exact(charts.current_mark([], [], "this slope"), slopes[-1:], errors[-1:])
+    chart = figure([curve, now], axis("Slope"), axis("Mean squared error", rangemode="tozero"))
+    verdict = (
+        "The training error of each line through the middle of the points. It is least, "
+        f"{show(errors[30])}, at a slope of {show(best)}; a flat line gives {show(errors[-2])}."
+    )
+    yield text.stack(text.paragraph(meaning))
+    yield Chart("slope", chart, verdict, 260)
+    yield text.stack(text.note(verdict))
+
+
+def loss_panel(context: FitContext) -> Blocks:
+    losses = np.asarray(context.fit.model.loss_curve_)
+    steps = np.unique(np.geomspace(1, len(losses), 300).astype(int)) - 1
+    name = "Mean squared error" if context.dataset.task == "regress" else "Loss"
+    batches = context.recipe.get("model.batch_size") or len(context.dataset.train)
+    unit = "pass" if batches < len(context.dataset.train) else "step"
+    curve = charts.exact(line([], [], style(0).colour, **charts.HOVER), steps, losses[steps])
+    taken = text.count(len(losses) - 1, unit, "passes" if unit == "pass" else "")
+    verdict = f"In {taken} the {name.lower()} went from {show(losses[0])} to {show(losses[-1])}."
+    yield Chart(
+        "loss", figure([curve], axis(unit.capitalize()), charts.loss_axis(name, losses)), verdict
+    )
+    yield text.stack(text.paragraph(verdict), text.note("Open Play to watch each step."))
+
+
+def path_panel(context: FitContext) -> Blocks:
+    fit = context.fit
+    path = context.slow(
+        "Regularisation path",
+        lambda: linear.regularisation_path(fit.model, fit.X_train, fit.y_train),
+    )
+    order = np.argsort(-np.abs(path.coefs).mean(axis=0), kind="stable")[:40]
+    traces = []
+    for rank, at in enumerate(order):
+        named = rank < _MOST_NAMED_LINES
+        look = (
+            (style(rank).colour, 2, _DASHES[rank], fit.names.features[at])
+            if named
+            else (MUTED, 0.8)
+        )
+        traces.append(charts.exact(line([], [], *look), path.alphas, path.coefs[:, at]))
+    across = axis("Penalty α (log scale)", type="log", minexponent=3)
+    up = axis("Coefficient", zeroline=True, zerolinecolor=MUTED)
+    zeros, total = np.count_nonzero(fit.model.coef_ == 0), len(fit.model.coef_)
+    verdict = (
+        f"At α = {show(fit.model.alpha)}, the dotted line, {zeros} of "
+        f"{text.count(total, 'coefficient')} {'is' if zeros == 1 else 'are'} exactly 0."
+    )
+    yield Chart("path", figure(traces, across, up, shapes=[upright(fit.model.alpha)]), verdict, 330)
+    hint = (
+        "Raise Polynomial degree to see more lines."
+        if total == 1
+        else "Each line is one coefficient."
+    )
+    yield text.stack(
+        text.paragraph(verdict),
+        text.note(f"{hint} A stronger penalty, to the right, pulls them all towards 0."),
+    )

@@ -1,0 +1,145 @@
+"""How sure the coefficients are: their table, its working, and bands on the plot."""
+
+import math
+
+from playground_core.explanation.phrases import listed, sentences
+from playground_core.formatting import show
+from playground_core.inference.coefficients import CoefficientTable
+from playground_core.inference.explain import coefficient_steps, p_text
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment.explain.inference import Inference, infer
+from playground_core.lab.experiment.fit.advice import in_our_words
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.figures.marks import bands
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import PAUSE, Blocks, form, working_steps
+from playground_core.lab.views.context import FitContext
+
+LEVEL = Choice(
+    "view.level",
+    "Confidence",
+    "This share of such intervals would hold the truth, over many samples.",
+    0.95,
+    options={0.9: "90%", 0.95: "95%", 0.99: "99%"},
+)
+
+
+def is_offered(context: FitContext) -> bool:
+    entry = context.fit.entry
+    return entry.has_inference(entry.params(context.recipe.settings)) and context.plane is not None
+
+
+def _inference(context: FitContext) -> Inference:
+    with in_our_words(context.recipe, context.dataset):
+        return context.cached("inference", lambda: infer(context.fit))
+
+
+def marks(context: FitContext) -> list[Spec]:
+    fit, scene, level = context.fit, context.scene, context.chosen(LEVEL)
+    table = _inference(context).own
+    if context.dataset.task == "regress":
+        return bands.round_the_curve(fit, scene, table, level) if scene.is_curve else []
+    if scene.is_curve:
+        return bands.round_the_chance(fit, scene, table, level)
+    chance = 0.5 if context.threshold is None else context.threshold
+    if not 0 < chance < 1:
+        return []
+    log_odds = math.log(chance / (1 - chance)) * (1 if fit.positive_at else -1)
+    return bands.round_the_boundary(fit, scene, table, level, log_odds)
+
+
+def panel(context: FitContext) -> Blocks:
+    found = _inference(context)
+    table, (level, level_field) = found.shown, context.option(LEVEL)
+    # Terms go by their place, as a column may be called "intercept" too.
+    options = {at: text.shorten(name, 40) for at, name in enumerate(table.names)}
+    term = Choice("view.term", "Working for", "The coefficient to work out.", 1, options=options)
+    at, term_field = context.option(term, kind="select")
+    yield text.stack(
+        None if table.noise else text.notice(_EXACT, "info"),
+        text.paragraph(_verdict(table, level)),
+        _table(table, at),
+        text.note(_small_print(context, table)),
+    )
+    yield form(level_field, forms.note(_about_the_bands(context)), term_field)
+    yield PAUSE
+    yield from working_steps(coefficient_steps(table, found.X, found.y, at, level))
+
+
+_EXACT = "The fit is exact, so there is no noise to measure, and the tests say nothing."
+
+
+def _table(table: CoefficientTable, chosen: int) -> text.Html:
+    columns = {
+        "term": [text.shorten(name, 40) for name in table.names],
+        "estimate": list(map(show, table.estimates.tolist())),
+        "SE": list(map(show, table.standard_errors.tolist())),
+        table.letter: list(map(show, table.statistics)),
+        "p": list(map(p_text, table.p_values.tolist())),
+    }
+    return text.table(columns, marked=[chosen])
+
+
+def _verdict(table: CoefficientTable, level: float) -> str:
+    if not table.noise:
+        return ""
+    terms = zip(table.names[1:], table.p_values[1:], strict=True)
+    clear = [text.shorten(name, 30) for name, p in terms if p < 1 - level]
+    interval = f"{level:.0%} interval"
+    if not clear:
+        return f"Each slope's {interval} takes in 0, so no term on its own is shown to matter."
+    return f"The {interval} leaves out 0 for {listed(clear, 5)}."
+
+
+def _small_print(context: FitContext, table: CoefficientTable) -> str:
+    dataset, fit = context.dataset, context.fit
+    rows = f"From all {text.count(len(dataset), 'row')}."
+    if len(dataset.test):
+        rows = f"From the {len(dataset.train):,} training rows; a Test share of 0 would use all."
+    if dataset.task == "regress":
+        freedom = text.count(int(table.degrees_of_freedom), "degree")
+        about = f"The residuals' standard error is {show(table.noise)}"
+        about += "." if table.n_clusters else f", on {freedom} of freedom."
+        assumed = "independent rows, with normal errors of one spread round the right curve"
+    else:
+        about = f"The estimates are in log-odds of {fit.labels[1]}."
+        assumed = "many independent rows, and the right terms"
+    is_scaled = table.names[1:] == tuple(fit.names.features) and bool(fit.scaler or fit.term_scaler)
+    return sentences(
+        rows,
+        about,
+        f"Categories are measured against a row where {listed(fit.references)}."
+        if fit.references
+        else "",
+        "These terms are scaled, as ′ and z( ) mark, to keep their digits." * is_scaled,
+        _allowance(context, table) if table.n_clusters else f"The tests assume {assumed}.",
+        "Rows in time are seldom independent, so they may be too sure."
+        * (dataset.split.by == "last" and not table.n_clusters),
+    )
+
+
+def _allowance(context: FitContext, table: CoefficientTable) -> str:
+    alike, clusters = {
+        "last": ("Rows close in time", "stretches of time"),
+        "group": ("Rows of one group", "groups"),
+    }.get(context.dataset.split.by, ("Copies of a row", "different rows"))
+    ways = ["Test rows to At random"] * (context.dataset.split.by in ("last", "group"))
+    ways += ["Copies of a row to Split freely"] * bool(context.dataset.split.n_copies)
+    return (
+        f"{alike} are not independent, so the standard errors are cluster-robust, over "
+        f"{table.n_clusters:,} {clusters}. For the textbook's, set {listed(ways)}."
+    )
+
+
+def _about_the_bands(context: FitContext) -> str:
+    is_curve = context.scene.is_curve
+    if context.dataset.task == "classify":
+        return (
+            "The band on the plot is the interval of the fitted probability, at each place."
+            if is_curve
+            else "Between the dashed lines on the plot, these rows can't settle which side it is."
+        )
+    if is_curve:
+        return "The shaded band is for the mean at each place, and the dashed lines for a new row."
+    return "For bands round a curve, set Up to The target." * ("data.y" in context.recipe.controls)

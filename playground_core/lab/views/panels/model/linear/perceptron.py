@@ -1,0 +1,68 @@
+"""The perceptron's updates, as an exercise lists them, and its mistakes in each pass."""
+
+import numpy as np
+
+from playground_core import neural
+from playground_core.explanation.phrases import counted, sentences
+from playground_core.formatting import show
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import axis, figure, line
+from playground_core.lab.figures.diagrams import charts
+from playground_core.lab.figures.palette import ACCENT
+from playground_core.lab.views.blocks import Blocks, Chart
+from playground_core.lab.views.context import FitContext
+from playground_core.validation.checks import Floats
+
+_MOST_LISTED = 40
+_MOST_WEIGHTS = 3
+
+
+def _vector(values: Floats) -> str:
+    shown = [*map(show, values[:_MOST_WEIGHTS]), *"…" * (len(values) > _MOST_WEIGHTS)]
+    return f"({', '.join(shown)})"
+
+
+def _table(context: FitContext) -> text.Html:
+    fit = context.fit
+    run = neural.Corrections(fit.model, fit.X_train, fit.y_train)
+    found = list(run.numbered(range(1, min(run.count, _MOST_LISTED) + 1)))
+    weights = [run.tidy(one.after[one.boundary]) for one in found]
+    columns = {
+        "Pass": [one.pass_number for one in found],
+        "Row": [fit.names.row(one.row) for one in found],
+        "For": [fit.labels[one.boundary] for one in found],
+        "y": ["+1" if one.sign > 0 else "−1" for one in found],
+        "Score": [one.score for one in found],
+        "New w": [_vector(row[:-1]) for row in weights],
+        "New b": [row[-1] for row in weights],
+    }
+    if len(fit.labels) == 2:
+        del columns["For"]
+    return text.table(columns)
+
+
+def panel(context: FitContext) -> Blocks:
+    fit, mistakes = context.fit, context.fit.model.mistakes_
+    count = int(mistakes.sum())
+    verdict = sentences(
+        f"It made {counted(count, 'update')} in {counted(len(mistakes), 'pass', 'passes')}.",
+        "No training row is a mistake now." * (fit.model.converged_ and context.threshold is None),
+    )
+    yield text.stack(text.paragraph(verdict))
+    if len(mistakes) > 2:
+        passes = np.arange(1, len(mistakes) + 1)
+        mode = "lines+markers" if len(passes) <= 40 else "lines"
+        curve = line(passes, mistakes, ACCENT, 2, mode=mode, **charts.HOVER)
+        across = axis("Pass", **charts.whole_ticks(passes))
+        up = axis("Mistakes", rangemode="tozero", **charts.whole_ticks([0, *mistakes]))
+        yield Chart("mistakes", figure([curve], across, up), "The mistakes in each pass.", 170)
+    if not count:
+        return
+    whose = f"class {fit.labels[1]}" if len(fit.labels) == 2 else "the class that the line is for"
+    remark = sentences(
+        f"The first {_MOST_LISTED} updates." * (count > _MOST_LISTED),
+        f"y is +1 for {whose}. A row is a mistake if y × score is not above 0.",
+        "The weights are those of the scaled features." * bool(fit.scaler or fit.term_scaler),
+        "Open Play to watch the line turn.",
+    )
+    yield text.stack(text.note(remark), context.cached("updates", lambda: _table(context)))

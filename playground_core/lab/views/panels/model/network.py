@@ -1,0 +1,148 @@
+"""The neural network: its units and weights, and its loss as it trained."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from playground_core import neural
+from playground_core.explanation.phrases import largest, sentences
+from playground_core.formatting import show
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment.evaluate.animation import training_film
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec, axis
+from playground_core.lab.figures.diagrams import charts, network
+from playground_core.lab.figures.main_plot import units
+from playground_core.lab.figures.main_plot.overlays import View
+from playground_core.lab.figures.palette import NEGATIVE, POSITIVE
+from playground_core.lab.views.blocks import Blocks, Chart, NetworkDrawing, form
+from playground_core.lab.views.context import FitContext
+
+_PIXELS, _FILM_PIXELS = 48, 26
+_ACTIVATIONS = {
+    "relu": "max(0, {})",
+    "tanh": "tanh({})",
+    "logistic": "sigmoid({})",
+    "identity": "{}",
+}
+
+
+def _unit_control(fit: Fit) -> Choice:
+    names = {at: name for at, (name, _, _) in enumerate(units.hidden_units(fit), 1)}
+    help_text = "Shows one hidden unit on the plot, with its weights."
+    return Choice("view.unit", "On the plot", help_text, 0, options={0: "The prediction", **names})
+
+
+def chosen_unit(context: FitContext) -> int:
+    """Counted from 1, or 0 for none."""
+    return context.chosen(_unit_control(context.fit))
+
+
+def view(context: FitContext, usual: View) -> View:
+    return replace(usual, unit=chosen_unit(context))
+
+
+def _summary(fit: Fit) -> str:
+    sizes = [fit.model.n_features_in_, *map(len, fit.model.intercepts_)]
+    count = sum(W.size + len(b) for W, b in fit.model.layers())
+    return f"A {'-'.join(map(str, sizes))} network, with {count:,} weights and biases."
+
+
+def drawer(context: FitContext, pixels: int = _FILM_PIXELS) -> Callable[[Fit], Spec]:
+    """Draws on the fit's own scale, so that in a film a line which thickens is a weight grown."""
+    scene, scale = context.scene, network.weight_scale(context.fit)
+    own = network.shown_inputs(context.fit, scene)
+
+    def draw(fit: Fit) -> Spec:
+        is_alike = fit.names.features == context.fit.names.features
+        inputs = own if is_alike else network.shown_inputs(fit, scene)
+        return network.network_drawing(fit, scene, inputs, scale, pixels)
+
+    return draw
+
+
+def drawing(context: FitContext, key: str = "") -> NetworkDrawing:
+    plane = context.scene.window, tuple(context.scene.held)
+    found = context.cached("network", lambda: drawer(context, _PIXELS)(context.fit), plane)
+    return NetworkDrawing(found, _summary(context.fit), key, chosen_unit(context) if key else 0)
+
+
+def legend(context: FitContext, *more: str) -> text.Html:
+    def mark(colour: str, words: str) -> text.Html:
+        swatch = text.tag("i", "■", class_="pg-mark", style=f"color:{colour}")
+        return text.tag("span", swatch, words, style="white-space:nowrap")
+
+    where = "along" if context.scene.is_curve else "over"
+    return text.note(
+        f"Each square is what one unit gives {where} the plot, and each line a weight, thicker if "
+        "larger. Both are ",
+        mark(POSITIVE, "above 0"),
+        " or ",
+        mark(NEGATIVE, "below 0"),
+        sentences(".", *more),
+    )
+
+
+def penalty_remark(context: FitContext) -> str:
+    remark = "The loss is drawn without the penalty, so it can rise as the weights shrink."
+    return remark * bool(context.fit.model.alpha)
+
+
+def panel(context: FitContext) -> Blocks:
+    fit, control = context.fit, _unit_control(context.fit)
+    number, field = context.option(control, kind="select")
+    yield form(field)
+    yield drawing(context, control.key)
+    if number:
+        yield text.stack(_equation(fit, number))
+    remarks = [_summary(fit), "Click a hidden unit."]
+    if fit.model.n_features_in_ > network.MOST_INPUTS:
+        remarks.append("The inputs drawn are those that are plotted or have the largest weights.")
+    if context.dataset.hidden:
+        remarks.append("An input that is not plotted is held still, so its square is plain.")
+    if dead := context.cached("dead", lambda: _dead_units(fit)):
+        remarks.append(f"{text.count(dead, 'unit gives', 'units give')} 0 for every training row.")
+    yield text.stack(legend(context), text.note(sentences(*remarks)))
+
+
+def _dead_units(fit: Fit) -> int:
+    hidden = fit.model.activations(fit.X_train)[1:-1]
+    return sum(int(np.count_nonzero(~values.any(axis=0))) for values in hidden)
+
+
+def _equation(fit: Fit, number: int) -> text.Html:
+    name, layer, at = units.hidden_units(fit)[number - 1]
+    sources = [fit.names.features, *neural.unit_names(fit.model)][layer]
+    w, b = fit.model.coefs_[layer][:, at], fit.model.intercepts_[layer][at]
+    shown, rest = largest(w)
+    terms = [f"{show(w[j])} · {sources[j]}" for j in np.sort(shown)]
+    terms += [f"{len(rest)} smaller terms"] * bool(len(rest))
+    added = "".join(
+        f" − {term[1:]}" if term[0] == "−" else f" + {term}" for term in [*terms[1:], show(b)]
+    )
+    bent = _ACTIVATIONS[fit.model.activation].format(terms[0] + added)
+    return text.tag("p", text.tag("b", name), f" = {bent}", class_="pg-sum")
+
+
+def loss_panel(context: FitContext) -> Blocks:
+    film = context.slow("Replaying", lambda: training_film(context.fit))
+    steps = [frame.step for frame in film.frames]
+    heights = np.array([frame.heights for frame in film.frames])
+    up = charts.loss_axis(film.height_name, heights)
+    chart = charts.exact_curves(steps, film.series, axis(film.step_name), up)
+    name, epochs = film.height_name.lower(), text.count(context.fit.model.n_iter_, "epoch")
+    verdict = f"In {epochs} the training {name} went from {show(heights[0, 0])} to "
+    verdict += f"{show(heights[-1, 0])}."
+    if heights.shape[1] > 1:
+        best = int(heights[:, 1].argmin())
+        verdict += f" On the test rows it ended at {show(heights[-1, 1])}"
+        if heights[-1, 1] > 1.1 * heights[best, 1]:
+            verdict += (
+                f", up from {show(heights[best, 1])} near {film.step_name.lower()} {steps[best]:,}"
+            )
+        verdict += "."
+    yield Chart("loss", chart, verdict, 300)
+    remark = sentences(penalty_remark(context), "Open Play to watch the units learn.")
+    yield text.stack(text.paragraph(verdict), text.note(remark))

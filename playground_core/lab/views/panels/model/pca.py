@@ -1,0 +1,143 @@
+"""PCA before the model: its pictures, its sums, and how it works."""
+
+import numpy as np
+
+from playground_core.decomposition import PCA, component_name
+from playground_core.decomposition.pca import principal_components
+from playground_core.explanation.phrases import sentences
+from playground_core.explanation.training_steps import training_sums
+from playground_core.formatting import show
+from playground_core.lab.experiment.dataset.projection import Projection
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.figures.diagrams import components
+from playground_core.lab.figures.diagrams.listing import listing
+from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, Formula, working_steps
+from playground_core.lab.views.context import FitContext
+from playground_core.validation.checks import Ints
+
+_MOST_FEATURES = 12
+_MOST_COMPONENTS = 6
+_MOST_SCORED_ROWS = 12
+_ENOUGH = 0.9
+
+
+def _projection(context: FitContext) -> Projection:
+    assert context.dataset.projection is not None
+    return context.dataset.projection
+
+
+def _strongest(pca: PCA) -> Ints:
+    """Of many features, those that the plot's two components lean on most."""
+    reach = np.linalg.norm(pca.components_[:2], axis=0)
+    return np.sort(np.argsort(-reach, kind="stable")[:_MOST_FEATURES])
+
+
+def marks(context: FitContext) -> list[Spec]:
+    if len(context.dataset.axes) < 2:
+        return []
+    pca, names = _projection(context).pca, context.fit.before_pca.base_names
+    return components.feature_arrows(pca, context.scene, _strongest(pca).tolist(), names)
+
+
+def panel(context: FitContext) -> Blocks:
+    dataset, projection = context.dataset, _projection(context)
+    pca, kept, names = projection.pca, len(dataset.features), context.fit.before_pca.base_names
+    enough = 1 + int(np.sum(pca.explained_variance_ratio_.cumsum() < _ENOUGH - 1e-12))
+    verdict = sentences(
+        f"Keeping {kept} of {text.count(pca.n_components_, 'component')} keeps "
+        f"{text.percent(projection.share(kept))} of the variance.",
+        f"It takes {enough} to keep {_ENOUGH:.0%}." * (enough != kept),
+    )
+    scree = Chart("scree", components.scree(pca, kept), verdict, 220)
+    table = text.stack(text.paragraph(verdict), text.title("Loadings"), *_loadings(context))
+    if len(names) != 2:
+        yield from (scree, table)
+        return
+    rows = projection.inputs(dataset.as_given.X[dataset.train])
+    drops = "Each row drops at a right angle onto PC1, the line that keeps them most spread out."
+    yield Chart("projection", components.projection(pca, rows, names), drops, 260)
+    yield text.stack(text.note(f"{drops} An arrow is two standard deviations long."))
+    yield from (table, scree)  # Two bars say less than the table does.
+
+
+def _loadings(context: FitContext) -> list[text.Html]:
+    pca, names = _projection(context).pca, context.fit.before_pca.base_names
+    has_arrows, order = len(context.dataset.axes) == 2, _strongest(pca).tolist()
+    listed = [*order, *(at for at in range(len(names)) if at not in order)]
+    labels = [
+        f"{place}. " * (has_arrows and at in order) + text.shorten(names[at], 30)
+        for place, at in enumerate(listed, 1)
+    ]
+    columns = {"feature": [*labels, "variance", "share"]}
+    for at in range(
+        min(max(len(context.dataset.features), 2), pca.n_components_, _MOST_COMPONENTS)
+    ):
+        loadings = [
+            f"{round(v, 4) + 0.0:.4f}".replace("-", "−") for v in pca.components_[at, listed]
+        ]
+        share = text.percent(pca.explained_variance_ratio_[at])
+        columns[component_name(at)] = [*loadings, show(pca.explained_variance_[at]), share]
+    remark = sentences(
+        "A component is the sum of its loadings times the centred features.",
+        "On the plot, each numbered arrow is the way that a row moves as that feature rises."
+        * has_arrows,
+        "′ marks a scaled feature." * bool(context.fit.before_pca.scaler),
+        f"The first {_MOST_COMPONENTS} components are listed."
+        * (len(context.dataset.features) > _MOST_COMPONENTS),
+    )
+    return [text.table(columns, marked=range(len(listed), len(listed) + 2)), text.note(remark)]
+
+
+def sums_panel(context: FitContext) -> Blocks:
+    dataset, before = context.dataset, context.fit.before_pca
+    working = context.cached(
+        "pca-sums",
+        lambda: training_sums(_projection(context).pca, before.X_train, None, before.names)[0],
+    )
+    rows = "rows" if dataset.task == "cluster" else "training rows"
+    yield text.stack(text.paragraph(f"PCA sees only the {rows}' features. {working.sentence}"))
+    yield PAUSE
+    yield from working_steps(working.steps)
+    first = dataset.train[:_MOST_SCORED_ROWS]
+    scores = {"Row": (dataset.rows[first] + 1).tolist()} | {
+        column.name: np.where(abs(values) > 1e-12 * np.ptp(column.values), values, 0).tolist()
+        for column in dataset.features[:_MOST_COMPONENTS]
+        for values in [column.values[first]]
+    }
+    yield text.stack(
+        text.title(f"{len(working.steps) + 1}. Project the rows"),
+        text.table(scores),
+        text.note("Click a point on the plot to see its own sum."),
+    )
+
+
+def about_panel(context: FitContext) -> Blocks:
+    yield text.stack(
+        text.title("Principal component analysis"),
+        text.paragraph(
+            "Finds the direction in which the rows are most spread out, then the best at right "
+            "angles to it, and so on. The model gets each row's place along the first few."
+        ),
+    )
+    yield Formula(r"S v = \lambda v, \qquad z = v \cdot (x - \mu)")
+    yield text.stack(
+        text.title("Use it when"),
+        text.paragraph(
+            "There are many correlated columns, and you want one picture or fewer inputs."
+        ),
+        text.title("Where it fails"),
+        text.paragraph(
+            "It never sees the target, so what it drops may be just what predicts it. A column "
+            "with large numbers takes over unless you scale first, and it finds only straight "
+            "directions."
+        ),
+        text.title("The code"),
+        text.tag(
+            "div",
+            listing(principal_components),
+            listing(PCA.transform),
+            class_="pg-code",
+            tabindex="0",
+        ),
+    )

@@ -1,0 +1,1 @@
+"""The Model panels of trees and of ensembles of trees."""

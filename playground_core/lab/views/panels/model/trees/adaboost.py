@@ -1,0 +1,95 @@
+"""AdaBoost: each round's tree with its error and its say, and the margins of the vote."""
+
+from typing import Any
+
+import numpy as np
+
+from playground_core import ensembles
+from playground_core.explanation.phrases import sentences
+from playground_core.explanation.replay import steps_to_keep
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import axis, upright
+from playground_core.lab.figures.diagrams import charts
+from playground_core.lab.views.blocks import Blocks, Chart
+from playground_core.lab.views.context import FitContext
+from playground_core.validation.checks import Array, Floats, Ints
+
+_MOST_ROUNDS = 20
+_MARGINS = np.linspace(-1, 1, 401)
+
+
+def _parts(context: FitContext) -> dict[str, tuple[Array, Array]]:
+    dataset, parts = (
+        context.dataset,
+        {"test": context.dataset.test, "training": context.dataset.train},
+    )
+    return {
+        name: (context.fit.prepare(dataset.X[rows]), dataset.y[rows])
+        for name, rows in parts.items()
+        if len(rows)
+    }
+
+
+def _errors_by_round(context: FitContext) -> tuple[Ints, dict[str, Floats]]:
+    """Numbers of rounds, and the vote's error on the test and training rows after each."""
+    fit, parts = context.fit, _parts(context)
+    if context.threshold is None:
+        series = {name: ensembles.staged_errors(fit.model, *rows) for name, rows in parts.items()}
+        return np.arange(fit.model.n_iter_) + 1, series
+    counts = np.array(steps_to_keep(fit.model.n_iter_)) + 1
+    shortened = fit.entry.shortened["model.n_estimators"]
+    votes = [fit.with_model(shortened(fit.model, count)) for count in counts.tolist()]
+    rows = {"test": fit.dataset.test, "training": fit.dataset.train}
+    return counts, {
+        name: np.array([vote.mistakes(rows[name], context.threshold).mean() for vote in votes])
+        for name in parts
+    }
+
+
+def rounds_panel(context: FitContext) -> Blocks:
+    model = context.fit.model
+    counts, series = context.cached(
+        "staged-errors", lambda: _errors_by_round(context), context.threshold
+    )
+    if model.n_iter_ > 1:
+        across = axis("Round", **({"dtick": 1} if model.n_iter_ < 8 else {}))
+        up = axis("Error", rangemode="tozero", **charts.PERCENT)
+        lines = series | {"each tree's ε": model.estimator_errors_[counts - 1]}
+        chart = charts.curves(counts, lines, across, up)
+        yield Chart("rounds", chart, "The vote's error after each round, and each tree's own.", 220)
+    rounds = ensembles.round_table(model, context.fit.names, _MOST_ROUNDS)
+    columns: dict[str, Any] = {
+        "round": [one.number for one in rounds],
+        "its tree": [one.rule for one in rounds],
+        "ε": [one.error for one in rounds],
+        "α": [one.alpha for one in rounds],
+    }
+    note = sentences(
+        "ε is the weight of a tree's mistakes, and α is its say in the vote. On the plot, a "
+        "training row's area shows its weight after the last round.",
+        "The last tree makes no mistake, so it gets an α that outvotes all the others."
+        * (not model.estimator_errors_[-1]),
+        f"The first {_MOST_ROUNDS} of {model.n_iter_} rounds are listed."
+        * (model.n_iter_ > _MOST_ROUNDS),
+    )
+    yield text.stack(text.note(note), text.table(columns))
+
+
+def margins_panel(context: FitContext) -> Blocks:
+    margins = {
+        name: np.sort(ensembles.vote_margins(context.fit.model, *rows))
+        for name, rows in _parts(context).items()
+    }
+    series = {name: own.searchsorted(_MARGINS + 1e-9) / len(own) for name, own in margins.items()}
+    least = text.decimal(float(margins["training"][0]))
+    yield text.stack(text.scores(("Least training margin", least, True)))
+    up = axis("Rows at or below it", range=[0, 1.02], **charts.PERCENT)
+    chart = charts.curves(_MARGINS, series, axis("Margin"), up, shapes=[upright(0)])
+    yield Chart("vote-margins", chart, "The share of rows with each margin or less.", 280)
+    note = sentences(
+        "A row's margin is its own class's share of the vote, less the strongest other's. Below 0 "
+        "it is a mistake. More rounds go on raising the least margins after the training error "
+        "is 0.",
+        "" if context.threshold is None else "This is by the plain vote, without your threshold.",
+    )
+    yield text.stack(text.note(note))

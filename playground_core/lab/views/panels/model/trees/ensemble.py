@@ -1,0 +1,196 @@
+"""Forests and boosting: their trees and their curves."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from playground_core import ensembles
+from playground_core.formatting import show
+from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate.scores import each, resampled
+from playground_core.lab.experiment.evaluate.tuning import out_of_bag
+from playground_core.lab.experiment.fit.advice import in_our_words
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.experiment.recipe.recipe import DATA, Recipe
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import axis
+from playground_core.lab.figures.diagrams import charts
+from playground_core.lab.figures.main_plot.overlays import View
+from playground_core.lab.figures.main_plot.thumbnails import regions_thumbnail, thumbnail
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
+from playground_core.lab.views.context import FitContext
+from playground_core.validation.checks import Array
+
+SHOW_DOUBT = Choice(
+    "view.doubt",
+    "Plot shows",
+    "Disagreement is darkest where the trees differ most.",
+    False,
+    options={False: "The vote", True: "Disagreement"},
+)
+_RESAMPLE = Slider("view.resample", "", "", 0, low=0, high=1e9, integer=True)
+_WITHOUT_COPIES = (
+    " A tree that drew a row's copy has seen the row, so this forest was regrown on one of each."
+)
+_MEMBERS = 6
+_PICTURE = (200, 150)
+_ONE_TREE = {"model.n_estimators": 1, "model.bootstrap": False, "model.max_features": 1.0}
+# A large forest on many rows is slow to refit, and its average settles in fewer resamples.
+_FEWEST_RESAMPLES, _MOST_RESAMPLES = 5, 30
+_ROWS_TIMES_TREES = 500_000
+
+
+def pictures(captioned: dict[str, list[str]]) -> text.Html:
+    """Each picture is a stack of layers, the lowest first."""
+    cells = [
+        text.tag(
+            "figure", *(text.tag("img", src=layer, alt="") for layer in layers), text.note(caption)
+        )
+        for caption, layers in captioned.items()
+    ]
+    return text.tag("div", *cells, class_="pg-pictures")
+
+
+def members_view(context: FitContext, usual: View) -> View:
+    return replace(usual, disagreement=context.chosen(SHOW_DOUBT))
+
+
+def members_panel(context: FitContext) -> Blocks:
+    fit = context.fit
+    if not context.scene.is_curve:
+        yield form(context.option(SHOW_DOUBT)[1])
+
+    def layers(member: Fit) -> list[str]:
+        if context.scene.is_curve:
+            return [thumbnail(fit.dataset, member, _PICTURE, 1.3)]
+        rows = context.state.recipe.key(*DATA), len(fit.dataset)
+        dots = context.cache.get("dots", rows, lambda: thumbnail(fit.dataset, None, _PICTURE, 1.3))
+        return [regions_thumbnail(member), dots]
+
+    members = context.slow(
+        "Drawing the trees",
+        lambda: [layers(fit.with_model(tree)) for tree in fit.model.estimators_[:_MEMBERS]],
+    )
+    yield text.stack(
+        pictures({f"Tree {number}": stacked for number, stacked in enumerate(members, 1)}),
+        text.note(
+            "The plot averages them all, which helps only as far as the trees differ."
+            + " Your threshold applies to that average, not to each tree."
+            * (context.threshold is not None)
+        ),
+    )
+
+
+def out_of_bag_panel(context: FitContext) -> Blocks:
+    measure = context.scoring.measure
+    with in_our_words(context.recipe, context.dataset):
+        curve = context.slow(
+            "Out-of-bag", lambda: out_of_bag(context.recipe, context.fit), context.score_key
+        )
+    up = charts.score_axis(measure, curve.scores)
+    figure = charts.curves(curve.n_trees, {"score": curve.scores}, axis("Trees"), up)
+    last = text.score(measure, curve.scores[-1])
+    yield text.stack(text.scores((f"Out-of-bag {measure.name}", last, True)))
+    yield Chart(
+        "out-of-bag", figure, f"Out-of-bag score against the number of trees, ending at {last}."
+    )
+    yield text.stack(
+        text.note(
+            "Each tree's resample leaves out about a third of the rows. Predicting each row from "
+            "only the trees that left it out gives a fair score with no test rows."
+            + _WITHOUT_COPIES
+            * bool(context.dataset.split.n_copies)
+        )
+    )
+
+
+def stability_panel(context: FitContext) -> Blocks:
+    turn, dataset = context.chosen(_RESAMPLE), context.dataset
+    recipes = {"One tree": context.recipe.changed(_ONE_TREE), "The forest": context.recipe}
+    yield form(
+        forms.row(forms.setter("Resample the data", {_RESAMPLE.key: str(turn + 1)}, primary=True)),
+    )
+
+    def drawn() -> dict[str, list[str]]:
+        samples = {"the data": dataset, "a resample": next(_resamples(dataset, turn))}
+        return {
+            f"{name}, on {which}": [
+                thumbnail(dataset, fit_model(recipe, sample), _PICTURE, 1.3, context.threshold)
+            ]
+            for name, recipe in recipes.items()
+            for which, sample in samples.items()
+        }
+
+    yield text.stack(pictures(context.slow("Refitting", drawn, turn, context.threshold)))
+    yield PAUSE
+    work = len(dataset.train) * context.recipe["model.n_estimators"]
+    count = min(max(_ROWS_TIMES_TREES // work, _FEWEST_RESAMPLES), _MOST_RESAMPLES)
+    spreads = context.slow(
+        "Resampling",
+        lambda: each(list(recipes.values()), lambda recipe: _instability(context, recipe, count)),
+        context.threshold,
+    )
+    rows, called = context.judged
+    if dataset.task == "regress":
+        shown = [show(spread, 3) for spread in spreads]
+        meaning = f"the standard deviation of a prediction for the {len(rows):,} {called}"
+    else:
+        shown = [text.percent(spread) for spread in spreads]
+        meaning = f"the share of the {len(rows):,} {called} on which two fits disagree"
+    yield text.stack(
+        text.scores(*((name, one, True) for name, one in zip(recipes, shown, strict=True))),
+        text.note(
+            f"Each figure is {meaning}, over fits to {count} resamples. Lower is steadier. A "
+            "resample draws as many training rows again, with replacement."
+        ),
+    )
+
+
+def _resamples(dataset: Dataset, first_seed: int) -> Iterator[Dataset]:
+    """Resamples without end, leaving out any that has only one class to learn from."""
+    has_classes = dataset.task == "classify" and np.ptp(dataset.truth[dataset.train]) > 0
+    for seed in itertools.count(first_seed):
+        sample = resampled(dataset, seed)
+        if not has_classes or np.ptp(sample.truth[sample.train]):
+            yield sample
+
+
+def _instability(context: FitContext, recipe: Recipe, count: int) -> float:
+    """How much fits to `count` resamples differ on the scored rows. Empty space doesn't count."""
+    dataset = context.dataset
+    X = dataset.X[context.judged[0]]
+
+    def predict(sample: Dataset) -> Array:
+        fit = fit_model(recipe, sample)
+        predicted = fit.decide(fit.respond(X), context.threshold)
+        return predicted if dataset.task == "regress" else dataset.codes(predicted)
+
+    found = np.array(each(list(itertools.islice(_resamples(dataset, 0), count)), predict))
+    if dataset.task == "regress":
+        return float(np.sqrt((found - found[0]).var(axis=0, ddof=1).mean()))
+    return float(np.mean([np.mean(a != b) for a, b in itertools.combinations(found, 2)]))
+
+
+def stages_panel(context: FitContext) -> Blocks:
+    fit, dataset = context.fit, context.dataset
+    parts = {"test": dataset.test, "training": dataset.train}
+    series = {
+        name: ensembles.staged_loss(fit.model, fit.prepare(dataset.X[rows]), dataset.y[rows])
+        for name, rows in parts.items()
+        if len(rows)
+    }
+    name = "Log loss" if dataset.task == "classify" else "Mean squared error"
+    stages = np.arange(len(series["training"]))
+    figure = charts.curves(stages, series, axis("Stage"), axis(name, rangemode="tozero"))
+    yield Chart("stages", figure, f"{name} after each stage.", 300)
+    yield text.stack(
+        text.note(
+            "Each stage aims at the training loss. If the test loss turns upwards, the later "
+            "stages are fitting noise. To choose their number fairly, use Curves under Scores."
+        )
+    )

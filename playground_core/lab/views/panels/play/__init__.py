@@ -1,0 +1,1 @@
+"""The Play tab: an animation, and the calculation of the step on screen."""

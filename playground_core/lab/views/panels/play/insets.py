@@ -1,0 +1,124 @@
+"""The pictures that move with a film, beside its curve. A model's entry lists its own by id."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from playground_core.lab.experiment.evaluate.animation import Film
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec, joined, line
+from playground_core.lab.figures.diagrams import charts, losses
+from playground_core.lab.figures.main_plot import dendrogram
+from playground_core.lab.figures.palette import INK
+from playground_core.lab.views.blocks import Block, Chart
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels.model import network
+from playground_core.lab.views.panels.model.linear import contours
+
+WHERE_IN_THE_RUN = "Where the frame lies in the whole run."
+CURVE_HEIGHT = 280
+
+
+@dataclass(frozen=True)
+class Moves:
+    """What one frame changes: charts by id, marks on the plot, and drawings by their kind."""
+
+    charts: Mapping[str, Spec] = field(default_factory=dict)
+    marks: Sequence[Spec] = ()
+    drawings: Mapping[str, Spec] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Inset:
+    moves: Callable[[int], Moves]
+    above_curve: Sequence[Block] = ()
+    below_curve: Sequence[Block] = ()
+    below_sums: Sequence[Block] = ()
+    # The room that it leaves for the curve.
+    curve_height: int = CURVE_HEIGHT
+
+
+def patch(**parts: Any) -> Spec:
+    """A frame's change to one chart."""
+    return {"replaces": [], "under": [], "over": []} | parts
+
+
+def _bowl(context: FitContext, film: Film) -> Inset | None:
+    """The descent, on the contours of its loss."""
+    if film.is_sweep:
+        return None
+    shown = contours.first_two(context.fit)
+    bowl, path = contours.bowl(context.fit, *shown, [frame.fit.model for frame in film.frames])
+
+    def moves(at: int) -> Moves:
+        here = [charts.current_mark(path[at, 0], path[at, 1], "")] * bool(np.isfinite(path[at, 0]))
+        return Moves({"film-bowl": patch(over=[contours.trail(path[: at + 1]), *here])})
+
+    chart = Chart("film-bowl", contours.startable(context, bowl, *shown), WHERE_IN_THE_RUN, 270)
+    return Inset(moves, below_curve=[chart], curve_height=160)
+
+
+def _dendrogram(context: FitContext, film: Film) -> Inset:
+    """A sweep moves the cut, and the training grows the tree: either way it is the one tree."""
+
+    def moves(at: int) -> Moves:
+        frame = film.frames[at]
+        model, has_merged = frame.fit.model, frame.step and not film.is_sweep
+        over = dendrogram.cut_marks(model) if film.is_sweep else dendrogram.latest_merge(model)
+        tree = patch(replaces=["model"], under=dendrogram.model_traces(model), over=over)
+        marks = dendrogram.merge_marks(frame.fit, frame.step - 1) if has_merged else []
+        return Moves({"film-tree": tree}, marks)
+
+    chart = Chart("film-tree", dendrogram.dendrogram_figure(context.fit), WHERE_IN_THE_RUN, 240)
+    return Inset(moves, above_curve=[chart], curve_height=160)
+
+
+def _network(context: FitContext, film: Film) -> Inset:
+    draw = network.drawer(context)
+    legend = network.legend(context, "" if film.is_sweep else network.penalty_remark(context))
+    return Inset(
+        lambda at: Moves(drawings={"network": draw(film.frames[at].fit)}),
+        below_curve=[network.drawing(context), text.stack(legend)],
+        curve_height=185,
+    )
+
+
+def _trails(context: FitContext, film: Film) -> Inset | None:
+    """Where each centroid has been."""
+    places = [context.scene.to_plot(f.fit, f.fit.model.cluster_centers_) for f in film.frames]
+    if film.is_sweep or places[0] is None:
+        return None
+    paths = np.array(places).swapaxes(0, 1)
+    look: Spec = {"mode": "lines+markers", "marker": {"size": 5, "color": INK}}
+    return Inset(lambda at: Moves(marks=[line(*joined(paths[:, : at + 1]), INK, 1.5, **look)]))
+
+
+def _two_losses(context: FitContext, film: Film) -> Inset | None:
+    if film.is_sweep or not context.fit.entry.gives_probabilities:
+        return None
+    summary = "Cross-entropy and squared error, against the probability of a row's own class."
+    remark = text.note(
+        "The marks are training rows in this frame. For a row that the model gets confidently "
+        "wrong, squared error levels off at 1, and its pull on the weights fades. "
+        "Cross-entropy keeps rising, so that row pulls hardest."
+    )
+    return Inset(
+        lambda at: Moves({"two-losses": patch(over=losses.row_marks(film.frames[at].fit))}),
+        below_sums=[
+            text.stack(text.title("Why cross-entropy, and not squared error?")),
+            Chart("two-losses", losses.two_losses(), summary),
+            text.stack(remark),
+        ],
+    )
+
+
+# Each gives None for a film that it has nothing to add to.
+INSETS: dict[str, Callable[[FitContext, Film], Inset | None]] = {
+    "bowl": _bowl,
+    "dendrogram": _dendrogram,
+    "network": _network,
+    "trails": _trails,
+    "two-losses": _two_losses,
+}

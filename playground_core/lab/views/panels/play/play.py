@@ -1,0 +1,214 @@
+"""The training, or a sweep over one setting, as a film that plays in the browser."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from playground_core.explanation.replay import has_steps
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment.evaluate.animation import (
+    Film,
+    Frame,
+    step_text,
+    sweep_film,
+    sweepable,
+    training_film,
+)
+from playground_core.lab.experiment.evaluate.scores import each
+from playground_core.lab.experiment.fit.scene import positions
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec, axis, categories, upright
+from playground_core.lab.figures.diagrams import charts
+from playground_core.lab.figures.main_plot import layers, plot
+from playground_core.lab.figures.main_plot.overlays import View
+from playground_core.lab.figures.main_plot.points import rings
+from playground_core.lab.figures.palette import MUTED
+from playground_core.lab.views import hiding
+from playground_core.lab.views.blocks import (
+    Block,
+    Blocks,
+    Chart,
+    Player,
+    form,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.hiding import Answer
+from playground_core.lab.views.panels.play import steps
+from playground_core.lab.views.panels.play.insets import (
+    CURVE_HEIGHT,
+    INSETS,
+    WHERE_IN_THE_RUN,
+    patch,
+)
+from playground_core.resources import progress
+from playground_core.validation.refusal import Refusal
+
+MOST_BYTES = 1_900_000
+TRAINING = "training"
+_GRID = 150
+_AT_A_MOVED_THRESHOLD = (
+    "The plot and any curve of mistakes use your threshold. The training itself, which the "
+    "captions and the calculation describe, does not."
+)
+
+
+class PackedFilm(NamedTuple):
+    """The frames for the player, and the blocks that they move."""
+
+    frames: list[Spec]
+    pictures: list[Block]
+    below_sums: list[Block]
+
+
+def panel(context: FitContext) -> Blocks:
+    is_filmed = has_steps(type(context.fit.model))
+    options = {TRAINING: "The training, step by step"} if is_filmed else {}
+    if not hiding.hides(context, Answer.BEST_SETTING):
+        sliders = sweepable(context.recipe, context.dataset)
+        options |= {key: f"A sweep over {slider.label}" for key, slider in sliders.items()}
+    if context.state.has_plain_charts:
+        problem = "Films need the playground's own chart, which could not be loaded."
+        yield text.stack(text.notice(problem, "info"))
+    if not options or context.plane is None or context.state.has_plain_charts:
+        yield (
+            steps.of_step(context, *steps.step_menu(context))
+            if is_filmed
+            else steps.of_fit(context)
+        )
+        return
+    key, field = context.option(
+        Choice("view.film", "Film", "What to watch.", next(iter(options)), options=options),
+        kind="select",
+    )
+    yield form(field)
+    frames, pictures, below_sums = packed_film(context, key)
+    yield (resting := player(context, frames))
+    yield from pictures
+    yield text.stack(
+        text.note("Every frame is a real state of the model. ← and → step, and Space plays.")
+    )
+    if key == TRAINING and context.threshold is not None:
+        yield text.stack(text.note(_AT_A_MOVED_THRESHOLD))
+    frame = frames[resting.at]
+    if not is_filmed:
+        yield steps.of_fit(context, None if frame["fitted"] else {key: frame["step"]})
+    elif key == TRAINING:
+        yield steps.of_step(context, frame["step"])
+    yield from below_sums
+
+
+def player(context: FitContext, frames: list[Spec]) -> Player:
+    """It rests on the link's step, or else on the fit."""
+    named = [at for at, frame in enumerate(frames) if frame["step"] == context.recipe[steps.STEP]]
+    fitted = [at for at, frame in enumerate(frames) if frame["fitted"]]
+    return Player(frames, (named or fitted or [0])[-1])
+
+
+def packed_film(context: FitContext, key: str) -> PackedFilm:
+    """`pack` of the training, or of a sweep over the setting `key`."""
+
+    def build() -> PackedFilm:
+        with progress.part(0, 2):
+            film = (
+                training_film(context.fit, context.threshold)
+                if key == TRAINING
+                else sweep_film(
+                    context.recipe, context.dataset, sweepable(context.recipe, context.dataset)[key]
+                )
+            )
+        with progress.part(1, 2):
+            return pack(context, film)
+
+    plane = context.scene.window, context.scene.held.tobytes(), context.score_key
+    return context.slow("Making the film", build, key, plane)
+
+
+def pack(context: FitContext, film: Film) -> PackedFilm:
+    """The frames are thinned until they fit."""
+    if not film.frames:
+        raise Refusal("No value of this setting can be fitted on this data.")
+    steps = [at if film.is_sweep else frame.step for at, frame in enumerate(film.frames)]
+    heights = np.array([frame.heights for frame in film.frames])
+    insets = list(filter(None, (INSETS[id](context, film) for id in context.fit.entry.insets)))
+
+    def packed(at: int) -> Spec:
+        frame, moves = film.frames[at], [inset.moves(at) for inset in insets]
+        mark = charts.current_mark([], [], "") | {"x": [steps[at]] * heights.shape[1]}
+        changes = {
+            "main": _main(context, frame, [mark for move in moves for mark in move.marks]),
+            "film-curve": patch(over=[charts.exact(mark, mark["x"], heights[at])]),
+        }
+        return {
+            "step": frame.setting if film.is_sweep else step_text(frame.step),
+            "caption": frame.caption,
+            "fitted": frame.is_the_fit,
+            "stages": frame.stages,
+            "charts": changes | {id: one for move in moves for id, one in move.charts.items()},
+        } | {kind: one for move in moves for kind, one in move.drawings.items()}
+
+    frames = each(range(len(film.frames)), packed)
+    while len(json.dumps(frames)) > MOST_BYTES and len(frames) > 3:
+        last = len(frames) - 1
+        frames = [
+            frame for at, frame in enumerate(frames) if at % 2 == 0 or at == last or frame["fitted"]
+        ]
+    room = min((inset.curve_height for inset in insets), default=CURVE_HEIGHT)
+    pictures = [
+        *(block for inset in insets for block in inset.above_curve),
+        Chart("film-curve", _curve(context, film, steps, heights), WHERE_IN_THE_RUN, room),
+        *(block for inset in insets for block in inset.below_curve),
+    ]
+    return PackedFilm(frames, pictures, [block for inset in insets for block in inset.below_sums])
+
+
+def _curve(context: FitContext, film: Film, steps: list[Any], heights: np.ndarray) -> Spec:
+    is_sweep = film.is_sweep
+    across = axis(
+        film.step_name, **(categories([frame.step for frame in film.frames], 6) if is_sweep else {})
+    )
+    if not is_sweep:
+        up = charts.loss_axis(film.height_name, heights) | charts.whole_ticks(heights)
+        across |= charts.whole_ticks(steps)
+    elif context.dataset.task == "cluster":
+        up = axis(film.height_name)
+    else:
+        up = charts.score_axis(context.scoring.measure, heights)
+    fitted = [step for step, frame in zip(steps, film.frames, strict=True) if frame.is_the_fit]
+    shapes = [upright(at) for at in fitted if is_sweep]
+    return charts.exact_curves(steps, film.series, across, up, shapes=shapes)
+
+
+def _main(context: FitContext, frame: Frame, marks: Sequence[Spec]) -> Spec:
+    fit, scene = frame.fit, context.scene
+    layer = layers.model_layer(
+        fit, scene, View(context.recipe.threshold), layers.surface(fit, scene, _GRID)
+    )
+    if not fit.entry.changes_points:
+        under, over = _correction(context, frame)
+        under, over = [*under, *layer.under], [*marks, *layer.over, *over]
+        return patch(replaces=["model"], images=layer.images, under=under, over=over)
+    dots = [
+        {key: value for key, value in trace.items() if key not in ("customdata", "hovertemplate")}
+        | {"hoverinfo": "skip"}
+        for trace in plot.own_points(scene, fit)
+    ]
+    return patch(
+        replaces=["model", "points"],
+        images=layer.images,
+        under=[*layer.under, *dots],
+        over=[*marks, *layer.over],
+    )
+
+
+def _correction(context: FitContext, frame: Frame) -> tuple[list[Spec], list[Spec]]:
+    """The boundary before a step that some rows brought about, and a ring round those."""
+    if frame.before is None:
+        return [], []
+    fit, scene, dataset = frame.before, context.scene, context.dataset
+    view = View(context.recipe.threshold, plain=True)
+    edge = layers.model_layer(fit, scene, view, layers.surface(fit, scene, _GRID // 2)).under[-1]
+    was = edge | {"line": {"color": MUTED, "width": 1.8, "dash": "dot"}}
+    ring = rings(dataset, positions(dataset, fit), dataset.train[list(frame.rows)], width=3)
+    return [was], [ring]

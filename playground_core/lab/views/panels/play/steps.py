@@ -1,0 +1,124 @@
+"""Under Play: the sums of the frame on screen, or of a fit that has no film."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from playground_core.explanation.calculation import Working
+from playground_core.explanation.replay import has_steps, steps_to_keep
+from playground_core.explanation.training_steps import Sums, has_sums, training_sums
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment.evaluate.animation import step_text
+from playground_core.lab.experiment.explain.preparation import preparing
+from playground_core.lab.experiment.explain.unscaling import unscaled
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.fitting import MOST_SECONDS, fit_model
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import Blocks, Box, form, until_refused, working_steps
+from playground_core.lab.views.context import FitContext
+from playground_core.resources import progress
+
+STEP = "view.step"
+OF = Choice(
+    "view.sums",
+    "The working of",
+    "The table is prepared first, and the model is fitted to what that makes.",
+    "fit",
+    options={"fit": "Fitting", "table": "Preparing"},
+)
+
+
+def sums_of(fit: Fit) -> Sums:
+    if not has_sums(type(fit.model)):
+        return Sums.of()
+    sums = training_sums(fit.model, fit.X_train, fit.y_train, fit.names)
+    # What a step reaches may hold on to whole tables, which a cache must not keep unmeasured.
+    return Sums(sums.steps, lambda step: replace(unscaled(fit, sums.at(step)), reached={}))
+
+
+def _steps(context: FitContext) -> dict[str, Any]:
+    return context.cached("steps", lambda: {step_text(s): s for s in sums_of(context.fit).steps})
+
+
+def first_step(context: FitContext) -> str:
+    return next(iter(_steps(context)), "")
+
+
+def step_menu(context: FitContext, label: str = "Step") -> tuple[str, Spec | None]:
+    """The link's step or else the first, for a view with no film, and a menu if there are more."""
+    steps, named = list(_steps(context)), context.recipe[STEP]
+    chosen = named if named in steps else first_step(context)
+    kept, is_filmed = set(steps_to_keep(len(steps))), has_steps(type(context.fit.model))
+    options = {
+        step: step if is_filmed else f"{at + 1} of {len(steps)}"
+        for at, step in enumerate(steps)
+        if at in kept or step == chosen
+    }
+    return chosen, forms.choice(STEP, label, options, chosen) if len(steps) > 1 else None
+
+
+def working_of(fit: Fit, step: Any) -> Working | None:
+    with progress.watch(seconds=2 * MOST_SECONDS):
+        sums = sums_of(fit)
+        return sums.at(step) if step in sums.steps else None
+
+
+def step_of(context: FitContext, step: str) -> Any:
+    return _steps(context).get(step)
+
+
+def working_at(context: FitContext, step: str) -> Working | None:
+    """None for a step that takes no sums."""
+    found = step_of(context, step)
+    return context.slow("Working it out", lambda: working_of(context.fit, found), step)
+
+
+def preparation_of(context: FitContext) -> Working | None:
+    return context.cached("preparation", lambda: preparing(context.fit))
+
+
+def of_step(context: FitContext, step: str, menu: Spec | None = None) -> Box:
+    return _box(context, lambda: list(filter(None, [working_at(context, step)])), menu, step)
+
+
+def of_fit(context: FitContext, changes: dict[str, str] | None = None) -> Box:
+    """For a model with no film. `changes` make the fit that a frame of a sweep shows."""
+
+    def workings() -> list[Working]:
+        if not changes:
+            return list(sums_of(context.fit))
+        return list(sums_of(fit_model(context.recipe.changed(changes), context.dataset)))
+
+    key = tuple((changes or {}).items())
+    return _box(context, lambda: context.cached("sums", workings, key), is_the_fit=not changes)
+
+
+def _box(
+    context: FitContext,
+    workings: Callable[[], Sequence[Working]],
+    menu: Spec | None = None,
+    step: str | None = None,
+    is_the_fit: bool = True,
+) -> Box:
+    def blocks() -> Blocks:
+        prepared = preparation_of(context) if is_the_fit else None
+        part, field = context.option(OF, bare=True) if prepared else ("fit", None)
+        found = [prepared] if prepared and part == "table" else workings()
+        practise = None
+        if is_the_fit and any(working.steps for working in found):
+            # The animation opens on its last step, but an exercise starts at the first.
+            chosen = step if context.recipe[STEP] else None
+            changes = {"panel": "practice", "view.exercise": part, STEP: chosen}
+            practise = forms.setter("Practise it", changes)
+        yield text.stack(text.title("The working"))
+        yield form(forms.row(field, menu if part == "fit" else None, practise))
+        if not found:
+            yield text.stack(text.paragraph("This is the start. Step forward for the working."))
+        for working in found:
+            given = text.paragraph(working.given_text) if working.given else None
+            yield text.stack(text.paragraph(text.tag("b", working.sentence)), given)
+            yield from working_steps(working.steps)
+
+    return Box("sums", list(until_refused(blocks(), "info")))

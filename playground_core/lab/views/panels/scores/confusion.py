@@ -1,0 +1,92 @@
+"""A classifier's mistakes: the confusion matrix, and each class's precision and recall."""
+
+import numpy as np
+
+from playground_core import metrics
+from playground_core.lab.figures import text
+from playground_core.lab.figures.palette import ACCENT, faded
+from playground_core.lab.views.blocks import (
+    Blocks,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.validation.checks import Array
+
+
+def present_classes(context: FitContext) -> Array:
+    return np.unique(context.dataset.y)
+
+
+def class_labels(context: FitContext, labels: Array) -> list[text.Html]:
+    return list(map(text.class_label, context.dataset.colours(labels), labels))
+
+
+def confusion_table(context: FitContext) -> text.Html:
+    rows, _ = context.judged
+    labels = present_classes(context)
+    counts = metrics.confusion_matrix(
+        context.dataset.y[rows], context.predictions[rows], labels=labels
+    )
+    names = class_labels(context, labels)
+
+    def cell(true: int, predicted: int) -> text.Html:
+        share = counts[true, predicted] / max(counts[true].sum(), 1)
+        colour = faded(ACCENT if true == predicted else "#d99000", round(0.4 * share**0.6, 2))
+        weight = 700 if true == predicted else 400
+        return text.tag(
+            "td", f"{counts[true, predicted]:,}", style=f"background:{colour};font-weight:{weight}"
+        )
+
+    head = text.tag(
+        "tr",
+        text.tag("th", text.Html("predicted&nbsp;→<br>true&nbsp;↓")),
+        *(text.tag("th", name) for name in names),
+    )
+    body = [
+        text.tag("tr", text.tag("th", name), *(cell(true, other) for other in range(len(names))))
+        for true, name in enumerate(names)
+    ]
+    table = text.tag("table", text.tag("thead", head), text.tag("tbody", *body))
+    return text.tag("div", table, class_="pg-table matrix", tabindex="0")
+
+
+def confusion_panel(context: FitContext) -> Blocks:
+    rows, called = context.judged
+    truth, predicted = context.dataset.y[rows], context.predictions[rows]
+    labels = present_classes(context)
+    columns: dict[str, list] = {
+        "class": [*class_labels(context, labels), "macro mean", "weighted mean"]
+    }
+    measures = {
+        "precision": metrics.precision_score,
+        "recall": metrics.recall_score,
+        "F1": metrics.f1_score,
+    }
+    for name, measure in measures.items():
+        values = [
+            measure(truth, predicted, labels=labels, average=kind)
+            for kind in (None, "macro", "weighted")
+        ]
+        columns[name] = [text.decimal(value) for value in np.hstack(values)]
+    columns["rows"] = [*(int(np.sum(truth == label)) for label in labels), "", ""]
+    yield text.stack(
+        text.title(f"Confusion matrix, on the {len(rows):,} {called}"),
+        confusion_table(context),
+        text.title("Class by class"),
+        text.table(columns),
+        text.note(
+            "Precision: of the rows predicted as this class, the share that were right. Recall: of "
+            "this class's rows, the share that were found. F1 is high only if both are."
+        ),
+        _log_loss(context),
+    )
+
+
+def _log_loss(context: FitContext) -> text.Html | None:
+    rows, _ = context.judged
+    truth = context.dataset.y[rows]
+    if not context.fit.entry.gives_probabilities or not np.isin(truth, context.fit.labels).all():
+        return None
+    loss = metrics.log_loss(truth, context.fit.responses[rows], labels=context.fit.labels)
+    return text.paragraph(
+        f"Log loss: {text.decimal(loss)}. Lower is better; it punishes confident mistakes."
+    )

@@ -1,0 +1,121 @@
+"""Cross-validation: each fold's scores, and its rows on the plot."""
+
+import numpy as np
+
+from playground_core.explanation.phrases import sentences
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
+from playground_core.lab.experiment.evaluate.tuning import plotted_only_gap
+from playground_core.lab.experiment.fit.scene import positions
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
+from playground_core.lab.figures.main_plot import points
+from playground_core.lab.views import forms, verdicts
+from playground_core.lab.views.blocks import PAUSE, Blocks, form
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.controls import score_form
+
+_MOST_LISTED = 20
+
+
+def cross_validated(context: FitContext) -> Folds:
+    return context.slow(
+        "Cross-validating",
+        lambda: cross_validate(context.recipe, context.dataset),
+        context.score_key,
+    )
+
+
+def _chooser(count: int) -> Slider:
+    help_text = "Rings the rows that this fold holds out, and fades those that it doesn't use."
+    return Slider("view.fold", "Fold on the plot", help_text, 1, low=1, high=count, integer=True)
+
+
+def marks(context: FitContext) -> list[Spec]:
+    dataset, folds = context.dataset, context.dataset.folds()
+    if dataset.is_text:
+        return []
+    number = context.chosen(_chooser(len(folds)))
+    fold, places = folds[number - 1], positions(dataset, context.fit)
+    unused = np.setdiff1d(points.plotted_rows(dataset), np.concatenate([fold.train, fold.test]))
+    return [
+        points.veils(dataset, places[unused]),
+        points.rings(dataset, places, fold.test, f"held out in fold {number}", 1.6),
+    ]
+
+
+def panel(context: FitContext) -> Blocks:
+    dataset, measure = context.dataset, context.scoring.measure
+    yield form(forms.row(*score_form.fold_fields(context, dataset)))
+    yield PAUSE
+    folds = cross_validated(context)
+    number, chooser = context.option(_chooser(len(folds.train)))
+    yield text.stack(
+        text.scores(
+            (
+                f"Cross-validated {measure.name}",
+                verdicts.mean_and_spread(measure, folds.score),
+                True,
+            )
+        ),
+        text.paragraph(
+            sentences(
+                f"The 95% interval is {span}."
+                if (span := verdicts.interval(measure, folds.score))
+                else "",
+                verdicts.against_baseline(measure, folds.score, folds.baseline_score),
+            )
+        ),
+    )
+    yield form(None if dataset.is_text else chooser)
+    yield text.stack(
+        _table(context, folds, number - 1), text.note(how_they_are_cut(dataset, folds))
+    )
+    if dataset.hidden:
+        yield PAUSE
+        yield text.stack(text.paragraph(whether_columns_help(context)))
+
+
+def _table(context: FitContext, folds: Folds, chosen: int) -> text.Html:
+    """Only the repeat that the chosen fold is in, or of very many folds the nearest."""
+    count, dataset = len(folds.train), context.dataset
+    size = min(count // dataset.split.n_repeats(dataset.train), _MOST_LISTED)
+    listed = range(count)[chosen - chosen % size :][:size]
+    last = "together" if folds.score.is_pooled else "mean"
+    columns = {"fold": [*(str(at + 1) for at in listed), last + f" ({count})" * (size < count)]}
+    for name, scores, overall in (
+        ("training", folds.train, folds.train.mean()),
+        ("validation", folds.held_out, folds.score.value),
+        ("baseline", folds.baseline, folds.baseline_score.value),
+    ):
+        columns[name] = [
+            text.score(context.scoring.measure, score) for score in [*scores[listed], overall]
+        ]
+    return text.table(columns, marked=[len(listed)])
+
+
+def how_they_are_cut(dataset: Dataset, folds: Folds) -> str:
+    split, repeats = dataset.split, dataset.split.n_repeats(dataset.train)
+    cut = f"The training rows are cut into {len(folds.train) // repeats} folds"
+    if split.by == "last":
+        how = "Each fold is a stretch of the training rows, predicted from all that came before it."
+    else:
+        how = (
+            f"{cut}{f', {repeats} times over' * (repeats > 1)}. Each is held out in turn while the "
+            "model, and any scaling, is fitted on the rest."
+        )
+    if folds.score.is_pooled:
+        spread = "A fold is too small to score alone, so all their rows are scored together."
+    else:
+        spread = "± is one standard deviation over the folds."
+    return f"{how} {spread} The test rows take no part."
+
+
+def whether_columns_help(context: FitContext) -> str:
+    found = context.slow(
+        "Comparing columns",
+        lambda: plotted_only_gap(context.recipe, context.dataset),
+        context.score_key,
+    )
+    return verdicts.more_columns(context.scoring.measure, context.dataset, *found)

@@ -1,0 +1,125 @@
+"""Cross-validated scores against a setting, or against the number of rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from playground_core.explanation.phrases import sentences
+from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.experiment.evaluate.animation import sweep_values, sweepable
+from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
+from playground_core.lab.experiment.evaluate.scores import each
+from playground_core.lab.experiment.evaluate.tuning import standing, validation_curve
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec, axis, band, categories
+from playground_core.lab.figures.diagrams import charts
+from playground_core.lab.figures.palette import ACCENT, faded
+from playground_core.lab.views import forms, verdicts
+from playground_core.lab.views.blocks import (
+    Blocks,
+    Chart,
+    form,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels.scores.cross_validation import cross_validated
+from playground_core.validation.refusal import Refusal
+
+_CURVE_POINTS = 12
+_SHARES = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
+_ROWS = "rows"
+
+
+def panel(context: FitContext) -> Blocks:
+    sliders = sweepable(context.recipe, context.dataset)
+    options = {key: slider.label for key, slider in sliders.items()} | {
+        _ROWS: "Training rows (learning curve)"
+    }
+    chooser = Choice(
+        "view.curve", "Score against", "What to vary.", next(iter(options)), options=options
+    )
+    key, field = context.option(chooser, kind="select")
+    yield form(field)
+    if key == _ROWS:
+        yield from _learning_curve(context)
+    else:
+        yield from over_setting(context, sliders[key])
+
+
+def _chart(
+    context: FitContext, xs: Sequence[Any], results: Sequence[Folds], across: Spec, *extra: Spec
+) -> Spec:
+    measure = context.scoring.measure
+    mean = np.array([folds.score.value for folds in results])
+    spread = np.array([0 if folds.score.is_pooled else folds.score.spread for folds in results])
+    training = np.array([folds.train.mean() for folds in results])
+    low, high = np.clip([mean - spread, mean + spread], *measure.bounds)
+    up = charts.score_axis(measure, mean, low)
+    figure = charts.curves(xs, {"validation": mean, "training": training}, across, up, *extra)
+    figure["data"].insert(0, band(xs, low, high, faded(ACCENT, 0.15)))
+    return figure
+
+
+def over_setting(context: FitContext, slider: Slider) -> Blocks:
+    values = sweep_values(slider, context.dataset, _CURVE_POINTS)
+    measure, current = context.scoring.measure, context.recipe[slider.key]
+    results = context.slow(
+        "Validation curve",
+        lambda: validation_curve(context.recipe, context.dataset, slider.key, values),
+        slider.key,
+        context.score_key,
+        ignoring=(slider.key,),
+    )
+    if current not in results:
+        results = results | {current: cross_validated(context)}
+    # Values sit where they do on the slider, which also gives "unlimited" a place.
+    stops = slider.stops(current)
+    places = sorted(map(stops.index, results))
+    curve = [results[stops[place]] for place in places]
+    found, now = standing(measure, [one.score for one in curve]), places.index(stops.index(current))
+    best, labels = curve[found.best], [forms.stop_label(slider, stop) for stop in stops]
+    marks = [
+        charts.best_mark(places[found.best], best.score.value),
+        charts.current_mark(places[now], curve[now].score.value),
+    ]
+    figure = _chart(context, places, curve, axis(slider.label, **categories(labels, 6)), *marks)
+    for trace in figure["data"][1:]:
+        trace |= {"hoverinfo": "y+text", "hovertext": [labels[place] for place in trace["x"]]}
+    label, value = labels[places[found.best]], stops[places[found.best]]
+    verdict = sentences(
+        f"Of the values tried, {slider.label} = {label} validates best: "
+        f"{verdicts.mean_and_spread(measure, best.score)}.",
+        verdicts.against_baseline(measure, best.score, best.baseline_score),
+        verdicts.against_yours(found, now, labels[places[now]]),
+    )
+    yield Chart("curve", figure, verdict, 300)
+    yield text.stack(
+        text.paragraph(verdict),
+        text.note(
+            "A wide gap between the lines is overfitting; two poor lines are underfitting. The "
+            "band is one standard deviation over the folds."
+        ),
+    )
+    yield form(forms.row(forms.setter(f"Use {label}", {slider.key: slider.write(value)})))
+
+
+def _learning_curve(context: FitContext) -> Blocks:
+    def attempt(share: float) -> Folds | None:
+        try:
+            return cross_validate(context.recipe, context.dataset, share)
+        except Refusal:
+            if share == 1:
+                raise
+            return None  # Too few rows at this share; the curve leaves it out.
+
+    found = context.slow("Learning curve", lambda: each(_SHARES, attempt), context.score_key)
+    results = [folds for folds in found if folds is not None]
+    sizes = [folds.rows_fitted for folds in results]
+    figure = _chart(context, sizes, results, axis("Rows fitted on", rangemode="tozero"))
+    yield Chart("curve", figure, "Training and validation scores against the number of rows.", 300)
+    yield text.stack(
+        text.note(
+            "If the validation line is still improving at the right, more rows would help. If the "
+            "two lines have met, only a better model will."
+        )
+    )

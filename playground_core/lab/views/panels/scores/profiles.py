@@ -1,0 +1,113 @@
+"""What each cluster is like, and how the clusters match known labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from playground_core.cluster import cluster_name
+from playground_core.lab.experiment.columns.identifiers import is_usable
+from playground_core.lab.experiment.columns.summaries import Profile, profiles
+from playground_core.lab.experiment.tables.table import Column
+from playground_core.lab.figures import text
+from playground_core.lab.figures.palette import ACCENT, faded
+from playground_core.lab.views.blocks import Blocks
+from playground_core.lab.views.context import FitContext
+from playground_core.numerics.noise import without_noise
+from playground_core.validation.checks import Ints
+
+_MOST_CLUSTERS = 60
+_MOST_UNFITTED = 20
+_ABOVE = "#d99000"
+# The tint is fullest at this many standard deviations from the overall mean.
+_FAR = 1.5
+
+
+def panel(context: FitContext) -> Blocks:
+    yield context.cached("profiles", lambda: text.stack(*_tables(context)))
+
+
+def _tables(context: FitContext) -> list[text.Html]:
+    dataset, labels = context.dataset.as_given, context.fit.model.labels_
+    clusters = np.unique(labels)[:_MOST_CLUSTERS]
+    blocks = [
+        text.title("What each cluster is like"),
+        _profile_table(dataset.features, labels, clusters, with_sizes=True),
+        text.note(
+            "Means, and shares of a category. Orange is above that of all rows, and blue below."
+        ),
+    ]
+    taken = {column.name for column in (*dataset.features, dataset.target) if column}
+    others = [
+        column
+        for column in context.table
+        if column.name not in taken and is_usable(column, "cluster")
+    ]
+    if others and context.dataset.distances is None:
+        shown = [column.take(dataset.rows) for column in others[:_MOST_UNFITTED]]
+        first = f"The first {len(shown)} columns" if len(others) > len(shown) else "Columns"
+        blocks += [
+            text.title(f"{first} that the model wasn't given"),
+            _profile_table(shown, labels, clusters),
+        ]
+    if dataset.target is not None:
+        against = {"": [text.class_label(label, cluster_name(label)) for label in clusters]} | {
+            f"{true} ": [int(np.sum((labels == label) & (dataset.y == true))) for label in clusters]
+            for true in np.unique(dataset.y)
+        }
+        blocks += [
+            text.title(f"Against the true {dataset.target.name}"),
+            text.table(against),
+            text.note(
+                "The model never saw these labels. The adjusted Rand index is 1 when the "
+                "clusters match them, and near 0 for a random grouping."
+            ),
+        ]
+    return blocks
+
+
+def _profile_table(
+    columns: Sequence[Column], labels: Ints, clusters: Ints, with_sizes: bool = False
+) -> text.Html:
+    heads = [text.class_label(label, "Noise" if label < 0 else label + 1) for label in clusters]
+    sizes = [len(labels), *(np.count_nonzero(labels == label) for label in clusters)]
+    rows = [_row("rows", [_cell(f"{size:,}") for size in sizes])] * with_sizes
+    for profile in (one for column in columns for one in profiles(column, labels, clusters)):
+        cells = [
+            _cell(_mean(profile, mean), departure)
+            for mean, departure in zip(profile.means, profile.departures, strict=True)
+        ]
+        name = profile.column.name + ("" if profile.category is None else f": {profile.category}")
+        rows.append(_row(name, [_cell(_mean(profile, profile.overall)), *cells]))
+    head = text.tag(
+        "tr", text.tag("th"), *(text.tag("th", name, class_="number") for name in ("all", *heads))
+    )
+    table = text.tag("table", text.tag("thead", head), text.tag("tbody", *rows))
+    return text.tag("div", table, class_="pg-table pg-profile", tabindex="0")
+
+
+def _row(name: str, cells: Sequence[text.Html]) -> text.Html:
+    return text.tag("tr", text.tag("td", text.shorten(name, 60)), *cells)
+
+
+def _cell(words: str, departure: float = 0.0) -> text.Html:
+    depth = round(0.45 * min(abs(np.nan_to_num(departure)) / _FAR, 1), 2)
+    tint = (
+        {"style": f"background:{faded(_ABOVE if departure > 0 else ACCENT, depth)}"}
+        if depth
+        else {}
+    )
+    return text.tag("td", words, class_="number", **tint)
+
+
+def _mean(profile: Profile, value: float) -> str:
+    column = profile.column
+    if np.isnan(value):
+        return ""
+    if profile.category is not None:
+        return f"{value:.0%}"
+    if column.origin:
+        return column.show(np.floor(value))
+    # Enough digits to tell the clusters apart, however far the column lies from 0.
+    spread = np.ptp(column.distinct) or np.inf
+    value = float(without_noise(value, np.median(np.abs(column.distinct))))
+    return column.show(value, 3 + int(np.log10(max(abs(profile.overall) / spread, 0.5) * 2)))

@@ -1,0 +1,180 @@
+"""The threshold, tied to the ROC and precision-recall curves and to the cost of each mistake."""
+
+import numpy as np
+
+from playground_core import metrics
+from playground_core.explanation.phrases import sentences
+from playground_core.formatting import show
+from playground_core.lab.catalogue.controls import Slider
+from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
+from playground_core.lab.experiment.evaluate.scores import Scoring
+from playground_core.lab.experiment.evaluate.tuning import by_threshold, standing
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec, axis, figure, line
+from playground_core.lab.figures.diagrams import charts
+from playground_core.lab.figures.palette import ACCENT, MUTED, style
+from playground_core.lab.views import forms, verdicts
+from playground_core.lab.views.blocks import (
+    PAUSE,
+    Blocks,
+    Box,
+    Chart,
+    Form,
+    form,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.controls import score_form
+from playground_core.lab.views.panels.scores.confusion import confusion_table
+from playground_core.validation.checks import Array, Floats
+from playground_core.validation.refusal import Refusal
+
+_UNIT = {"range": [-0.03, 1.03], "dtick": 0.5}
+
+
+def panel(context: FitContext) -> Blocks:
+    if len(context.fit.labels) > 2:
+        yield from _one_against_the_rest(context)
+        return
+    rows, called = context.judged
+    positive = context.fit.labels[context.fit.positive_at]
+    what = "its probability" if context.fit.entry.gives_probabilities else "its score"
+    yield form(
+        context.setting("threshold"),
+        forms.note(
+            f"Predicts “{positive}” when {what} is above this. Curves and counts are for the "
+            f"{called}."
+        ),
+    )
+    truth, scores = (
+        context.dataset.y[rows] == positive,
+        context.fit.evidence(context.fit.responses[rows]),
+    )
+    if truth.all() or not truth.any():
+        raise Refusal(f"The curves need both classes among the {called}. Raise the test share.")
+    yield from _curves(truth, scores, context.predictions[rows] == positive)
+    yield text.stack(confusion_table(context))
+    yield from _costs(context)
+
+
+def _curves(truth: Array, scores: Floats, called: Array) -> Blocks:
+    false_rates, true_rates, _ = metrics.roc_curve(truth, scores, pos_label=True)
+    precisions, recalls, _ = metrics.precision_recall_curve(truth, scores, pos_label=True)
+    area = text.decimal(metrics.roc_auc_score(truth, scores))
+    average = text.decimal(metrics.average_precision_score(truth, scores, pos_label=True))
+    recall, precision = called[truth].mean(), truth[called].mean() if called.any() else np.nan
+    roc = [
+        line([0, 1], [0, 1], MUTED, 1, "dot"),
+        line(false_rates, true_rates, ACCENT),
+        charts.current_mark(called[~truth].mean(), recall, ""),
+    ]
+    chance = line([0, 1], [truth.mean()] * 2, MUTED, 1, "dot")
+    steps = line(recalls, precisions, ACCENT)
+    steps["line"]["shape"] = "hv"
+    traces = [chance, steps, charts.current_mark(recall, precision, "")]
+    roc_figure = _titled(roc, f"ROC: area {area}", "False positive rate", "Recall")
+    precision_figure = _titled(traces, f"Avg. precision {average}", "Recall", "Precision")
+    summary = f"Precision against recall, average precision {average}."
+    yield Box(
+        "pair",
+        [
+            Chart("roc", roc_figure, f"ROC curve, area {area}.", 195),
+            Chart("precision", precision_figure, summary, 195),
+        ],
+    )
+
+
+def _titled(traces: list[Spec], title: str, across: str, up: str) -> Spec:
+    heading = {"text": title, "font": {"size": 13}, "x": 0.98, "y": 0.97}
+    return figure(
+        traces,
+        axis(across, **_UNIT),
+        axis(up, **_UNIT),
+        title=heading,
+        margin={"l": 4, "r": 6, "t": 26, "b": 4},
+    )
+
+
+def _costs(context: FitContext) -> Blocks:
+    yield form(forms.row(*score_form.cost_fields(context)))
+    yield PAUSE
+    plain = context.recipe.changed({}, ("threshold", "score"))
+    folds = context.slow("Trying thresholds", lambda: cross_validate(plain, context.dataset))
+    # With equal prices the cheapest is the most accurate, which is not what another score asks.
+    scoring, stakes = context.scoring, context.scoring.stakes
+    has_own_best = scoring.measure.reads == "predicted" and scoring.measure.id not in (
+        "accuracy",
+        "cost",
+    )
+    if has_own_best:
+        yield _recommendation(context, scoring, folds)
+    if not has_own_best or stakes.false_alarm != stakes.miss:
+        yield _recommendation(context, scoring.by("cost"), folds)
+
+
+def _recommendation(context: FitContext, scoring: Scoring, folds: Folds) -> Form:
+    control, measure = context.recipe.controls["threshold"], scoring.measure
+    assert isinstance(control, Slider)
+    options = control.stops(context.recipe["threshold"])
+    estimates = by_threshold(scoring, context.fit, folds, options)
+    found, now = (
+        standing(measure, estimates, middle=True),
+        options.index(context.recipe["threshold"]),
+    )
+    best, theirs, yours = options[found.best], estimates[found.best].value, estimates[now].value
+    if measure.id == "cost":
+        name = "cheapest"
+        scores = f"it costs {show(theirs, 3)} a row, against {show(yours, 3)}"
+    else:
+        name = "best"
+        scores = (
+            f"{measure.name} is {text.score(measure, theirs)}, against {text.score(measure, yours)}"
+        )
+    verdict = sentences(
+        f"In cross-validation the {name} threshold is {show(best)}: {scores} for yours.",
+        verdicts.against_yours(found, now, "threshold"),
+        "The test rows have no say in the choice.",
+    )
+    use = forms.setter(f"Use the {name}: {show(best)}", {"threshold": control.write(best)})
+    return form(forms.row(use), forms.note(verdict))
+
+
+def _one_against_the_rest(context: FitContext) -> Blocks:
+    rows, called = context.judged
+    traces, areas = [line([0, 1], [0, 1], MUTED, 1, "dot")], []
+    codes = context.dataset.colours(context.fit.labels)
+    for at, (label, code) in enumerate(zip(context.fit.labels, codes, strict=True)):
+        truth, scores = context.dataset.y[rows] == label, context.fit.responses[rows, at]
+        areas.append(text.decimal(metrics.roc_auc_score(truth, scores)))
+        if truth.any() and not truth.all():
+            curve = line(
+                *metrics.roc_curve(truth, scores, pos_label=True)[:2],
+                style(code).colour,
+                name=str(label),
+            )
+            traces.append(
+                curve
+                | {
+                    "mode": "lines+markers",
+                    "marker": {"symbol": style(code).symbol, "size": 7, "maxdisplayed": 8},
+                }
+            )
+    yield text.stack(
+        text.note(
+            "A threshold needs two classes. Here each class is set against the rest, on the "
+            f"{called}."
+        )
+    )
+    yield Chart(
+        "roc",
+        figure(traces, axis("False positive rate", **_UNIT), axis("Recall", **_UNIT)),
+        "Each class's ROC curve.",
+        320,
+    )
+    yield text.stack(
+        text.table(
+            {
+                "class": list(map(text.class_label, codes, context.fit.labels)),
+                "area under the ROC curve": areas,
+            }
+        )
+    )

@@ -1,0 +1,180 @@
+"""Which columns matter to the model, and how."""
+
+import numpy as np
+
+from playground_core.explanation.phrases import listed
+from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.experiment.dataset.guess import spare_features
+from playground_core.lab.experiment.evaluate.importance import (
+    Importance,
+    partial_dependence,
+    permutation_importance,
+)
+from playground_core.lab.experiment.evaluate.scores import Scoring
+from playground_core.lab.experiment.recipe.recipe import SCORE
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec, axis, categories, figure, line, numbers
+from playground_core.lab.figures.diagrams import charts
+from playground_core.lab.figures.palette import ACCENT, style
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
+from playground_core.lab.views.context import FitContext
+from playground_core.validation.refusal import Refusal
+
+_MOST_BARS = 15
+
+
+def panel(context: FitContext) -> Blocks:
+    recipe, features = context.recipe, context.dataset.features
+    yield text.stack(text.title("Which columns matter"))
+    try:
+        found = context.slow(
+            "Shuffling columns",
+            lambda: permutation_importance(recipe, context.fit),
+            recipe.key(*SCORE),
+        )
+    except Refusal as refusal:  # The model's answers can be shown even if they can't be scored.
+        order = list(range(len(features)))
+        yield text.stack(text.notice(str(refusal), "info"))
+    else:
+        order = np.argsort(-found.loss, kind="stable").tolist()
+        yield from _which(context, found, order)
+    yield from _unused(context)
+    yield PAUSE
+    yield from _how(context, order)
+    if context.fit.entry.has_impurity:
+        yield from _impurity(context)
+
+
+def _which(context: FitContext, found: Importance, order: list[int]) -> Blocks:
+    measure, shown = Scoring.of(context.recipe, context.dataset).measure, order[:_MOST_BARS]
+    names = [column.name for column in context.dataset.features]
+    title = f"{'Rise' if measure.lower_is_better else 'Fall'} in {measure.name} when shuffled"
+    chart = charts.bars(
+        [names[at] for at in shown], found.loss[shown], title, spread=found.margin[shown]
+    )
+    chart["layout"]["xaxis"] |= charts.PERCENT if measure.style == "percent" else {}
+    clear = [names[at] for at in order if found.loss[at] > found.margin[at]]
+    verdict = (
+        f"The model clearly relies on {listed(clear, 5)}."
+        if clear
+        else "No column clearly helps the model."
+    )
+    yield Chart("permutation", chart, verdict, _height(len(shown)))
+    rows = text.count(found.n_rows, "held-out row" if found.is_cross_validated else "test row")
+    yield text.stack(
+        text.paragraph(verdict),
+        text.note(
+            f"Each column is shuffled in turn, on {rows}; the whiskers are 95% intervals. Columns "
+            "that say the same thing cover for each other."
+            + f" The top {len(shown)} of {len(order)} are shown."
+            * (len(order) > len(shown))
+        ),
+    )
+
+
+def _height(count: int) -> int:
+    return charts.bars_height(max(count, 2))
+
+
+def _unused(context: FitContext) -> Blocks:
+    """A column that the model was never given can't show up here."""
+    recipe = context.recipe
+    if recipe.source.maker:
+        return
+    spare = context.cached(
+        "spare-columns", lambda: spare_features(context.dataset, context.table)[0]
+    )
+    if not spare:
+        return
+    names = [column.name for column in spare]
+    in_use = [column.name for column in context.dataset.given] or recipe["data.extra"]
+    # A column with many gaps would otherwise cost its rows.
+    would_drop = any(c.filled < len(c.values) for c in spare) and not recipe.keeps_gaps
+    fill = {"data.gaps": "fill"} if would_drop else {}
+    label = f"Fit on {'it' if len(names) == 1 else 'these'} too" + ", filling gaps" * bool(fill)
+    yield form(
+        forms.note(
+            f"The model isn't given {listed([text.shorten(name, 30) for name in names], 6)}."
+        ),
+        forms.row(forms.setter(label, {"data.extra": [*in_use, *names], **fill})),
+    )
+
+
+def _how(context: FitContext, order: list[int]) -> Blocks:
+    fit, features, threshold = context.fit, context.dataset.features, context.recipe.threshold
+    options = {features[at].name: text.shorten(features[at].name, 40) for at in order}
+    control = Choice(
+        "view.column", "Column", "The column to vary.", features[order[0]].name, options=options
+    )
+    name, field = context.option(control, kind="select")
+    at = [column.name for column in features].index(name)
+    yield text.stack(text.title("How a column matters"))
+    yield form(field if len(features) > 1 else None)
+    found = context.slow(
+        "Varying the column", lambda: partial_dependence(fit, at, threshold), at, threshold
+    )
+    column, (title, series) = features[at], _series(context, found.means)
+    if column.is_number:
+        places, across = found.grid, axis(column.title)
+        if column.origin:
+            ticks = places[:: max(len(places) // 3, 1)].round()
+            across = axis(name, tickvals=numbers(ticks), ticktext=list(map(column.show, ticks)))
+    else:
+        places = np.arange(len(found.grid), dtype=float)
+        across = axis(name, **categories(list(map(column.show, found.grid)), len(places)))
+        across["range"] = [-0.5, len(places) - 0.5]
+    traces = []
+    for label, (heights, look) in series.items():
+        trace = line(places, heights, look["color"], 2.2, name=label, **charts.HOVER)
+        mode = "lines+markers" if column.is_number else "markers"
+        size = 9 if not column.is_number else 6 if label else 4
+        traces.append(trace | {"mode": mode, "marker": look | {"size": size}})
+    up = (
+        axis(title)
+        if fit.dataset.task == "regress"
+        else axis(title, **charts.PERCENT, rangemode="tozero")
+    )
+    yield Chart("dependence", figure(traces, across, up), f"{title} against {name}.", 240)
+    yield text.stack(
+        text.note(
+            f"Partial dependence: the mean answer when every row is given that {name} and keeps "
+            "its other values. It shows what the model does, which need not be a cause."
+        )
+    )
+
+
+def _series(
+    context: FitContext, means: np.ndarray
+) -> tuple[str, dict[str, tuple[np.ndarray, Spec]]]:
+    """The upright axis's title, and each line's heights and marker, by its name in the legend."""
+    fit = context.fit
+    if fit.dataset.task == "regress":
+        return f"Predicted {fit.names.target}", {"": (means[:, 0], {"color": ACCENT})}
+    styles = map(style, fit.colours)
+    looks = [{"color": one.colour, "symbol": one.symbol} for one in styles]
+    series = dict(zip(map(str, fit.labels), zip(means.T, looks, strict=True), strict=True))
+    what = "Probability" if fit.entry.gives_probabilities else "Share predicted"
+    if len(series) > 2:
+        return what, series
+    label = str(fit.labels[fit.positive_at])
+    return f"{what}: {text.shorten(f'{fit.names.target} is {label}', 24)}", {"": series[label]}
+
+
+def _impurity(context: FitContext) -> Blocks:
+    impurity = context.fit.model.feature_importances_
+    order = np.argsort(-impurity, kind="stable")[:_MOST_BARS]
+    names = [context.fit.names.features[at] for at in order]
+    yield text.stack(text.title("Impurity importance"))
+    yield Chart(
+        "impurity",
+        charts.bars(names, impurity[order], "Share of the fall in impurity"),
+        f"{names[0]} lowers the impurity most.",
+        _height(len(order)),
+    )
+    yield text.stack(
+        text.note(
+            "This comes from the training rows, and flatters columns with many values, even pure "
+            "noise. Where the two disagree, trust the shuffling."
+        )
+    )

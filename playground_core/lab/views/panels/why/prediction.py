@@ -1,0 +1,166 @@
+"""The working behind the prediction at the probe."""
+
+import numpy as np
+
+from playground_core.explanation.calculation import Working
+from playground_core.lab.experiment.dataset.dataset import GAP, Dataset
+from playground_core.lab.experiment.explain.why import why
+from playground_core.lab.experiment.fit.extrapolation import outside_note
+from playground_core.lab.experiment.tables.references import referenced_row
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec, line
+from playground_core.lab.figures.main_plot.points import star
+from playground_core.lab.figures.marks.evidence import evidence_marks
+from playground_core.lab.figures.palette import STAR
+from playground_core.lab.state import events
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import (
+    Blocks,
+    form,
+    working_steps,
+)
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels.model.trees import tree
+from playground_core.lab.views.panels.model.words import word_shares
+from playground_core.validation.checks import Array, Floats
+from playground_core.validation.refusal import Refusal
+
+_FEATURES_IN_VIEW = 8
+
+
+def _place(context: FitContext) -> Floats:
+    columns = context.scene.columns[: len(context.dataset.axes)]
+    if len(context.recipe["probe"]) != len(columns):
+        raise Refusal(
+            f"The probe needs {text.count(len(columns), 'value')}. Click the plot to set it."
+        )
+    return np.array(
+        [
+            context.dataset.parse(column, value)
+            for column, value in zip(columns, context.recipe["probe"], strict=True)
+        ]
+    )
+
+
+def probed_row(context: FitContext) -> Array:
+    if context.dataset.is_text:
+        return np.array(context.recipe["probe"][:1], dtype=object)
+    return context.dataset.inputs(context.scene.values_at(_place(context)[None]))
+
+
+def _working(context: FitContext) -> Working:
+    key = context.recipe["probe"], context.recipe["slice"], context.recipe.threshold
+    return context.cached(
+        "working", lambda: why(context.fit, probed_row(context), context.recipe.threshold), key
+    )
+
+
+def marks(context: FitContext) -> list[Spec]:
+    if not context.recipe["probe"] or np.isnan(place := _place(context)).any():
+        return bare_marks(context)
+    return evidence_marks(context.fit, context.scene, place, _working(context))
+
+
+def bare_marks(context: FitContext) -> list[Spec]:
+    """Where the probe is, with nothing of its prediction."""
+    if not context.recipe["probe"]:
+        return []
+    place = _place(context)
+    known = np.flatnonzero(~np.isnan(place))
+    if len(known) != 1:
+        return star(place) if len(known) else []
+    # With one value, it could be anywhere along a line.
+    ends = np.reshape(context.scene.window, (2, 2)).copy()
+    ends[known[0]] = place[known[0]]
+    return [line(ends[0], ends[1], STAR, 2.5, "dash")]
+
+
+def verdict(context: FitContext) -> str:
+    try:
+        return _working(context).sentence if context.recipe["probe"] else ""
+    except Refusal:  # The panel says why.
+        return ""
+
+
+def coordinates(context: FitContext) -> Spec | None:
+    typed = [*(context.recipe["probe"] or ()), "", ""]
+    if context.dataset.is_text:
+        return {
+            "kind": "text",
+            "key": "place:0",
+            "label": "Message",
+            "value": typed[0],
+            "prompt": "Type one and press Enter",
+            "longest": 500,
+            **forms.sends(events.PlaceProbe(0)),
+        }
+    dataset, scene = context.dataset, context.scene
+    fields = [
+        _value_field(
+            dataset, at, f"place:{axis}", _shown(dataset, at, typed[axis]), events.PlaceProbe(axis)
+        )
+        for axis, at in enumerate(dataset.axes)
+    ]
+    for at in dataset.hidden:
+        column = dataset.features[at]
+        value = column.show(scene.held[at], 12) or GAP
+        fields.append(
+            _value_field(dataset, at, f"held:{column.name}", value, events.Hold(column.name))
+        )
+    more = forms.fold("More features", forms.row(*fields[_FEATURES_IN_VIEW:]))
+    return forms.stack("Features", forms.row(*fields[:_FEATURES_IN_VIEW]), more)
+
+
+def _shown(dataset: Dataset, at: int, written: str) -> str:
+    """A coordinate as the link has it, but with the cell in place of a reference to a row."""
+    if referenced_row(written) is None:
+        return written
+    try:
+        return dataset.features[at].show(dataset.parse(dataset.features[at], written), 12) or GAP
+    except Refusal:  # The panel says why.
+        return ""
+
+
+def _value_field(dataset: Dataset, at: int, key: str, value: str, event: events.Entered) -> Spec:
+    column, gap = dataset.features[at], [GAP] * dataset.keeps_gaps
+    field = {
+        "key": key,
+        "label": text.shorten(column.title, 30),
+        "value": value,
+        **forms.sends(event),
+    }
+    if column.categories is None:
+        return field | {"kind": "text"}
+    names = dict.fromkeys([*map(str, column.categories[:500]), *gap, *filter(None, [value])])
+    return field | {
+        "kind": "select",
+        "options": [[name, name] for name in names],
+        "prompt": "Choose…",
+    }
+
+
+def _extrapolation(context: FitContext) -> text.Html | None:
+    if context.dataset.is_text or context.dataset.task == "cluster":
+        return None
+    note = outside_note(context.dataset, context.scene.values_at(_place(context)[None]), "point")
+    return text.notice(note) if note else None
+
+
+def panel(context: FitContext) -> Blocks:
+    yield form(coordinates(context))
+    if not context.recipe["probe"]:
+        how = (
+            "Type a message"
+            if context.dataset.is_text
+            else "Click anywhere on the plot, or type a place above,"
+        )
+        gap = f" Give “{GAP}” for a value that is missing." * context.dataset.keeps_gaps
+        yield text.stack(text.paragraph(f"{how} to see the working behind the prediction.{gap}"))
+        return
+    working = _working(context)
+    yield text.stack(text.notice(working.sentence, "info"), _extrapolation(context))
+    if context.dataset.is_text:
+        yield from word_shares(context, probed_row(context))
+    if len(working.evidence.nodes):
+        yield tree.path_drawing(context, working.evidence.ends or working.evidence.nodes[-1:])
+    yield from working_steps(working.steps)

@@ -1,0 +1,1 @@
+"""The middle of the page: the scores, the plot and its tools."""

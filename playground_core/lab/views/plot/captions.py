@@ -1,0 +1,214 @@
+"""The words around the plot: its scores, its summary for a screen reader, and its small print."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from playground_core.formatting import show
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.dataset.guess import likely_task
+from playground_core.lab.experiment.evaluate.scores import (
+    baseline,
+    headline_interval,
+    headline_scores,
+)
+from playground_core.lab.experiment.explain.own_line import straight_of
+from playground_core.lab.experiment.fit.advice import as_offered, reworded
+from playground_core.lab.experiment.fit.extrapolation import outside_note
+from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.experiment.fit.scene import positions
+from playground_core.lab.experiment.recipe.settings import WEIGHTS
+from playground_core.lab.figures import text
+from playground_core.lab.figures.main_plot.points import MOST_POINTS
+from playground_core.lab.views import hiding
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.hiding import Answer
+from playground_core.validation.advice import SCALE, Advice
+
+Score = tuple[str, str, bool]
+# One feature's spread this many times another's is enough to drown it.
+_UNEQUAL_SCALES = 20
+
+
+def headline(context: FitContext) -> list[Score]:
+    found = _scores(context)
+    if hiding.hides(context, Answer.MAIN_SCORES):
+        found = [(label, "?", is_main) for label, _, is_main in found]
+    if context.threshold is not None:
+        found.append(("Threshold", show(context.threshold), True))
+    return found
+
+
+def _scores(context: FitContext) -> list[Score]:
+    dataset, key = context.dataset, context.score_key
+    scores = context.cached("scores", lambda: headline_scores(context.recipe, context.fit), key)
+    if dataset.task == "cluster":
+        return list(_cluster_scores(context, scores))
+    measure = context.scoring.measure
+    found = [(_label(context, "Training"), text.score(measure, scores["train"]), True)]
+    if len(dataset.test):
+        found.append((_label(context, "Test"), text.score(measure, scores["test"]), True))
+    if dataset.hidden and not has_few_test_rows(dataset) and not context.set_aside:
+        plotted = context.cached("plotted-only", lambda: _plotted_only(context), key)
+        found.append(("Plotted columns alone", text.score(measure, plotted), False))
+    guess = f"always “{baseline(dataset)[0]}”" if dataset.task == "classify" else "always the mean"
+    guess = guess if measure.reads == "predicted" else "the classes' shares"
+    found.append((f"Baseline: {guess}", text.score(measure, scores["baseline"]), False))
+    return found
+
+
+def _label(context: FitContext, rows: str) -> str:
+    whose = f"Your {rows.lower()}" if context.set_aside else rows
+    return f"{whose} {context.scoring.measure.name}"
+
+
+def ranges(context: FitContext) -> dict[str, str]:
+    """The test score's interval, by that score's label."""
+    if not len(context.dataset.test) or hiding.hides(context, Answer.MAIN_SCORES):
+        return {}
+    scoring = context.scoring
+    ends = context.cached(
+        "interval", lambda: headline_interval(scoring, context.fit), context.score_key
+    )
+    return {_label(context, "Test"): text.score_range(scoring.measure, *ends)} if ends else {}
+
+
+def has_few_test_rows(dataset: Dataset) -> bool:
+    """Then one split can't say whether the columns that are not plotted help."""
+    return len(dataset.test) > 0 and dataset.split.n_repeats(dataset.train) > 1
+
+
+def _plotted_only(context: FitContext) -> float:
+    fit = fit_model(context.recipe, context.dataset.plotted_only())
+    return context.scoring.on(fit, context.judged[0])
+
+
+def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[Score]:
+    yield "Clusters", f"{scores['clusters']:.0f}", True
+    yield "Silhouette", text.silhouette(scores["silhouette"]), True
+    if "adjusted_rand" in scores:
+        yield "Adjusted Rand index", text.decimal(scores["adjusted_rand"]), True
+    if "inertia" in scores:
+        yield "Inertia", show(scores["inertia"]), False
+    if grouping := context.fit.entry.grouping:
+        label, fact = grouping.fact(context.fit.model)
+        yield label, "?" if hiding.hides(context, Answer.STRUCTURE) else fact, False
+
+
+def summary(context: FitContext, scores: list[Score]) -> str:
+    columns = context.scene.columns if context.plane else context.dataset.features
+    listed = "; ".join(f"{label} {value}" for label, value, _ in scores)
+    about = " against ".join(column.name for column in reversed(columns))
+    rows = text.count(len(context.dataset), "row")
+    model = "Your line" if context.set_aside else context.fit.entry.label
+    return f"{model} on {rows}, {about}. {listed}."
+
+
+def small_print(context: FitContext) -> Iterator[str]:
+    dataset, recipe = context.dataset, context.recipe
+    if context.set_aside:
+        yield "The plot and its scores are those of your line."
+    elif recipe.get(WEIGHTS.key) and straight_of(recipe, dataset):
+        yield "This is the fitted model. Yours is under Model, in Your line."
+    yield from dataset.notes
+    if moved := {at for at, _, _ in recipe["data.points"].moved if at in dataset.rows}:
+        yield f"{text.count(len(moved), 'row')} moved by hand."
+    if len(dataset.test):
+        yield (
+            f"{text.count(len(dataset.train), 'training row')}, "
+            f"{text.count(len(dataset.test), 'test row')}."
+        )
+    else:
+        yield f"All {text.count(len(dataset), 'row')} used for fitting."
+    if dataset.task != "cluster":
+        yield from _about_the_score(context)
+    has_boundary = not hiding.hides(context, Answer.BOUNDARY)
+    if not hiding.hides(context, Answer.COMPONENTS):
+        yield from _about_the_components(dataset)
+    if dataset.hidden and has_boundary:
+        noun = "features" if dataset.projection is None else "components"
+        yield (
+            f"The model uses {len(dataset.features)} {noun}, so this is a slice with the others "
+            "held still."
+        )
+        if dataset.task == "classify":
+            yield "A faded point's own values give it another prediction than the region's."
+        else:
+            yield "Each point keeps its own values, so it can differ from what lies behind it."
+    if context.threshold is not None:
+        positive = dataset.classes[dataset.positive]
+        yield f"The threshold is {show(context.threshold)}, for “{positive}”."
+    grouping = context.fit.entry.grouping
+    if grouping and grouping.shading and context.fit.has_regions and has_boundary:
+        yield f"The shading is {grouping.shading}."
+    if undrawn := context.plane and np.isnan(positions(dataset, context.fit)).any(axis=1).sum():
+        yield f"Not drawn, for a gap in a plotted column: {text.count(undrawn, 'row')}."
+    if len(dataset) > MOST_POINTS:
+        yield f"A sample of {MOST_POINTS:,} points is drawn."
+    if context.plane and not all(column.is_number for column in context.scene.columns):
+        yield "Points of one category are spread out so that each can be seen."
+    if dataset.is_text and has_boundary:
+        rule = (
+            "the higher of its two scores wins"
+            if context.threshold is None
+            else "the line is your threshold"
+        )
+        yield f"Each point is a message, and {rule}."
+    yield from _advice(context)
+    if recipe.upload and recipe.upload.notes:
+        yield f"Reading the file: {recipe.upload.notes[0]}"
+        if len(recipe.upload.notes) > 1:
+            yield f"The Data page has {text.count(len(recipe.upload.notes) - 1, 'more note')}."
+    if (upload := recipe.upload) is not None:
+        likely = context.cache.get(
+            "likely-task", upload.digest + upload.reading, lambda: likely_task(upload.table)
+        )
+        if dataset.task == "classify" != likely:
+            yield f"This table may suit the {likely.capitalize()} page better."
+    if recipe.source.credit:
+        yield f"Data: {recipe.source.credit}."
+
+
+def _about_the_components(dataset: Dataset) -> Iterator[str]:
+    if (projection := dataset.projection) is None:
+        return
+    share, features = projection.share(len(dataset.axes)), text.count(len(dataset.given), "feature")
+    found = ", in the training rows" * bool(len(dataset.test))
+    yield f"The plot shows {text.percent(share)} of the variance of {features}{found}."
+    if not dataset.hidden:
+        yield "The model is given just what is plotted."
+
+
+def _about_the_score(context: FitContext) -> Iterator[str]:
+    dataset, measure = context.dataset, context.scoring.measure
+    if any(ranges(context).values()):
+        yield "The range is a 95% interval."
+    if context.recipe["score"] == "auto" and dataset.has_rare_class:
+        yield "A class is rare, so the score is balanced accuracy: the mean of each class's recall."
+    if measure.is_of_positive:
+        yield f"The positive class is “{dataset.classes[dataset.positive]}”."
+    if measure.reads == "chance" and not context.fit.entry.gives_probabilities:
+        yield f"This model gives no probabilities, so it has no {measure.name}."
+    if dataset.split.by == "last" and (
+        note := outside_note(dataset, dataset.values[dataset.test], "test row")
+    ):
+        yield note
+
+
+def _advice(context: FitContext) -> Iterator[str]:
+    if context.dataset.distances is not None:
+        return
+    spreads = [
+        np.nanstd(column.values)
+        for column in context.dataset.as_given.features
+        if column.is_number and column.filled
+    ]
+    spreads = [spread for spread in spreads if spread > 0]
+    fit = context.of_the_fit.fit
+    unscaled = fit.entry.needs_scaling and fit.scaler is None and fit.term_scaler is None
+    if has_pca := fit.dataset.projection is not None:
+        unscaled = fit.before_pca.scaler is None
+    if unscaled and spreads and max(spreads) > _UNEQUAL_SCALES * min(spreads):
+        whom = "PCA" if has_pca else "this model"
+        advice = Advice(f"The features are on very unequal scales, which matters to {whom}.", SCALE)
+        yield as_offered(reworded(advice, context.recipe, context.dataset), context.recipe)

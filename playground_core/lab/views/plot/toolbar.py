@@ -1,0 +1,115 @@
+"""Under the plot: what the pointer does, and where the features that are not plotted are held."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from playground_core.lab.experiment.dataset.colours import palette_places
+from playground_core.lab.experiment.dataset.dataset import GAP, Dataset
+from playground_core.lab.experiment.fit.scene import Scene
+from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec, line, markers, xy
+from playground_core.lab.figures.palette import INK, style
+from playground_core.lab.state import events
+from playground_core.lab.state.handlers import pointer
+from playground_core.lab.state.state import Move
+from playground_core.lab.views import forms, hiding
+from playground_core.lab.views.blocks import (
+    Form,
+    form,
+)
+from playground_core.lab.views.context import Context
+from playground_core.lab.views.controls import undo
+
+_HELD_IN_VIEW = 4
+_MOST_STOPS = 41
+_MOST_CATEGORIES = 200
+
+
+def tools(context: Context, scene: Scene) -> Form:
+    recipe, tool = context.recipe, pointer.tool(context.state, scene.dataset)
+    clickable = not context.state.has_plain_charts
+    tools: list[Spec] = []
+    is_presenting = context.state.is_presenting
+    can_draw = clickable and not scene.dataset.given
+    if can_draw and not (is_presenting and recipe["show"] is None and tool == "probe"):
+        tools.append(forms.field(pointer.TOOL, tool, bare=True))
+        if tool == "draw" and recipe.task == "classify":
+            tools.append(_brushes(context, scene.dataset))
+    tools += undo.buttons(context, always=tool != "probe")
+    if tool != "probe" or (recipe["data.points"] and not scene.dataset.given):
+        hint = "Takes back all drawing, erasing and moving."
+        clear = forms.button("Clear", events.Clear(), help=hint)
+        tools.append(clear | {"disabled": not recipe["data.points"]})
+    if recipe["view.zoom"]:
+        tools.append(forms.setter("Reset zoom", {"view.zoom": None}))
+    if move := _finished_move(context):
+        tools.append({"kind": "status", "label": f"You moved row {move.row + 1:,}."})
+        tools.append(forms.button("Put it back", events.PutBack()))
+    elif not clickable:
+        tools.append(
+            forms.note(
+                "This is the plain chart: type a place under Why, or a table on the Data page."
+            )
+        )
+    elif tool == "probe" and not (
+        recipe["view.zoom"] or recipe["data.points"] or context.state.redo or is_presenting
+    ):
+        tools += _hints(context, scene.dataset)
+    held = [_held(scene.dataset, at, scene.held[at]) for at in scene.dataset.hidden]
+    in_view = 0 if is_presenting else _HELD_IN_VIEW
+    more = forms.fold("More held features" if in_view else "Held features", *held[in_view:])
+    return form(forms.row(*tools), forms.row(*held[:in_view]), more)
+
+
+def _hints(context: Context, dataset: Dataset) -> Iterator[Spec]:
+    if not hiding.hides_panel(context, "why"):
+        yield forms.note("Click the plot for the working.")
+    can_move = pointer.can_move(context.state, dataset)
+    drags = "Drag a point to move it, elsewhere to zoom." if can_move else "Drag to zoom."
+    yield {"kind": "mouse-note", "label": drags}
+
+
+def _finished_move(context: Context) -> Move | None:
+    return None if context.state.is_dragging else context.state.move
+
+
+def marks(context: Context, dataset: Dataset) -> list[Spec]:
+    """The trail of a row that has just been moved, so that a slip of the hand is seen."""
+    if not (move := _finished_move(context)) or move.row not in dataset.rows:
+        return []
+    return [
+        line(*xy([move.origin, pointer.place_of(dataset, move.row)]), dash="dot"),
+        markers(*xy(move.origin), INK, "circle-open-dot", 11, edge_width=1.5),
+    ]
+
+
+def _brushes(context: Context, dataset: Dataset) -> Spec:
+    brush = pointer.brush(dataset)
+    options = []
+    places = palette_places(list(brush.options))
+    for at, (label, name) in zip(places, brush.options.items(), strict=True):
+        look = {"mark": style(at).glyph, "colour": style(at).colour}
+        options.append([brush.write(label), text.shorten(name, 14), look])
+    return forms.field(brush, context.chosen(brush), kind="segments", options=options, bare=True)
+
+
+def _held(dataset: Dataset, at: int, value: float) -> Spec:
+    column, gap = dataset.features[at], [GAP] * dataset.keeps_gaps
+    field: Spec = {
+        "key": f"hold:{column.name}",
+        "label": text.shorten(column.name, 20),
+        "help": "The plot shows the model with this feature held here.",
+        **forms.sends(events.Hold(column.name)),
+    }
+    if column.categories is not None:
+        shown = GAP if np.isnan(value) else column.show(value)
+        names = sorted({shown, *map(str, column.categories[:_MOST_CATEGORIES]), *gap})
+        options = [[name, text.shorten(name, 40)] for name in names]
+        return field | {"kind": "select", "options": options, "value": shown}
+    places = np.linspace(0, len(column.distinct) - 1, min(_MOST_STOPS, len(column.distinct)))
+    values = np.union1d(column.distinct[places.round().astype(int)], value).tolist()
+    stops = [[repr(stop), column.show(stop)] for stop in values if not np.isnan(stop)]
+    stops += [[name, name] for name in gap]
+    now = GAP if np.isnan(value) else repr(float(value))
+    return field | {"kind": "slider", "stops": stops, "value": now}

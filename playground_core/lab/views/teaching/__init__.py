@@ -1,0 +1,1 @@
+"""What a lecturer shares: class links, saved experiments and lessons."""

@@ -1,0 +1,188 @@
+"""The sums of each step of gradient descent on the squared error."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from playground_core.explanation.arithmetic import Expression, number, total
+from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.phrases import counted, listed, sentences, short_total
+from playground_core.explanation.tabulate import (
+    MOST_COLUMNS,
+    likewise,
+    row_numbers,
+    row_products,
+    row_total,
+    rows_remark,
+    shown_rows,
+    table_of,
+    values_of,
+)
+from playground_core.explanation.training_steps import Rerun, Sums, training_sums
+from playground_core.formatting import show
+from playground_core.linear.explain.equations import vector_text
+from playground_core.linear.gradient_descent import GradientDescentRegressor, gradient
+from playground_core.numerics.noise import NOISE
+from playground_core.validation import checks
+from playground_core.validation.checks import Array, Floats, Ints
+
+# The mini-batches of a pass that are written out in full.
+MOST_BATCHES = 4
+
+
+def weight_names(names: Names) -> list[str]:
+    if len(names.features) == 1:
+        return ["w", "b"]
+    return [*(f"w({feature})" for feature in names.features), "b"]
+
+
+def shown_weights(n_features: int) -> list[int]:
+    """The first few coefficients, and the intercept, which is last."""
+    return [*range(min(n_features, MOST_COLUMNS)), n_features]
+
+
+def linear_score(weights: Floats, x: Floats) -> Expression:
+    """w · x + b"""
+    terms = short_total(weights[:-1] * x, lambda j: number(weights[j]) * x[j])
+    return terms + weights[-1]
+
+
+def weighted_total(errors: Floats, X: Floats, at: int) -> Expression:
+    """Σ error × x for a coefficient, and Σ error for the intercept."""
+    return row_products(errors, X[:, at]) if at < X.shape[1] else row_total(errors, errors.item)
+
+
+def downhill(old: float, rate: float, slope: float) -> Expression:
+    move = number(rate) * slope
+    return (number(old) - move).slipping(Slip.UPHILL, number(old) + move)
+
+
+def new_weights(lines: Sequence[Line]) -> str:
+    return listed(f"{line.label.removeprefix('new ')} = {show(line.value)}" for line in lines)
+
+
+@training_sums.register
+def _descent(model: GradientDescentRegressor, X: Array, y: Array, names: Names) -> Sums:
+    X, y = model.check_query(X), checks.check_values(y)
+    states, size = Rerun(lambda: model.descend(X, y)), model.rows_per_step(len(X))
+
+    def at(step: int) -> Working:
+        before = states[step - 1]
+        weights, rate = np.append(before.coef, before.intercept), model.learning_rate
+        labels = weight_names(names)
+        given = [Line(labels[j], number(weights[j])) for j in shown_weights(X.shape[1])]
+        if size == len(X):
+            steps, weights = _one_batch(weights, X, y, np.arange(size), rate, names)
+            slopes = vector_text([line.value for line in steps[1].lines])
+            sentence = (
+                f"Step {step:,}: the gradient is {slopes}, so {new_weights(steps[2].lines)}."
+                if X.shape[1] <= MOST_COLUMNS
+                else f"Step {step:,}: each coefficient moves against its slope."
+            )
+        else:
+            batches = np.split(_order(model, len(X), step), range(size, len(X), size))
+            steps, weights = _one_pass(weights, X, y, batches, rate, names)
+            sentence = (
+                f"Pass {step:,} shuffles the rows, and takes a step on each of "
+                f"{len(batches):,} batches."
+            )
+        reached = {"coef_": weights[:-1], "intercept_": weights[-1]}
+        return Working(sentence, steps, reached=reached, given=[*given, Line("η", number(rate))])
+
+    return Sums(range(1, model.n_iter_ + 1), at)
+
+
+def _order(model: GradientDescentRegressor, n_rows: int, step: int) -> Ints:
+    """The rows as that pass shuffled them."""
+    rng = checks.make_rng(model.random_state)
+    for _ in range(step - 1):
+        rng.permutation(n_rows)
+    return rng.permutation(n_rows)
+
+
+def _stepped(weights: Floats, X: Floats, errors: Floats, rate: float) -> Floats:
+    return weights - rate * np.append(*gradient(X, errors))
+
+
+def _one_batch(
+    weights: Floats, X: Floats, y: Floats, rows: Ints, rate: float, names: Names
+) -> tuple[list[Step], Floats]:
+    X, y, n = X[rows], y[rows], len(rows)
+    shown, labels, chosen = shown_rows(n), weight_names(names), shown_weights(X.shape[1])
+    predictions = [linear_score(weights, X[i]) for i in shown]
+    misses = [number(predictions[i].value) - y[i] for i in shown]
+    errors = X @ weights[:-1] + weights[-1] - y
+    errors[shown] = values_of(misses)
+    table = table_of(
+        row_numbers(names, rows[shown]),
+        *zip(names.features, X[shown].T.tolist(), strict=True) if X.shape[1] < 3 else (),
+        (names.target, y[shown].tolist()),
+        ("ŷ", predictions),
+        ("ŷ − y", misses),
+    )
+    mse = row_total(errors**2, lambda i: number(errors[i]) ** 2) / n
+    loss = Line("MSE", mse.slipping(Slip.HALF_MSE, mse / 2))
+
+    # Each error is a difference, so its rounding noise is that of y.
+    noise = NOISE / 100 * float(np.abs(y).max() / (np.abs(errors).max() or 1))
+
+    def slope(at: int) -> Line:
+        added = weighted_total(errors, X, at)
+        added = replace(added, noise=max(added.noise, noise))
+        return Line(
+            f"∂MSE/∂{labels[at]}", (number(2) / n * added).slipping(Slip.HALF_MSE, added / n)
+        )
+
+    slopes = list(map(slope, chosen))
+    moved = [
+        Line(f"new {labels[at]}", downhill(weights[at], rate, line.value))
+        for at, line in zip(chosen, slopes, strict=True)
+    ]
+    after = _stepped(weights, X, errors, rate)
+    after[chosen] = [line.value for line in moved]
+    others = likewise(len(chosen), len(weights), "coefficient")
+    steps = [
+        Step(
+            "Find each row's error, and the loss",
+            r"\hat y = w \cdot x + b, \quad \text{MSE} = \frac{1}{n} \sum (\hat y - y)^2",
+            [loss],
+            table,
+            rows_remark(n),
+        ),
+        Step(
+            "Find the gradient",
+            r"\frac{\partial \text{MSE}}{\partial w} = \frac{2}{n} \sum (\hat y - y) \, x",
+            slopes,
+            remark=sentences("For b, x is 1.", others),
+        ),
+        Step(
+            "Step downhill",
+            r"w \leftarrow w - \eta \, \frac{\partial \text{MSE}}{\partial w}",
+            moved,
+        ),
+    ]
+    return steps, after
+
+
+def _one_pass(
+    weights: Floats, X: Floats, y: Floats, batches: list[Ints], rate: float, names: Names
+) -> tuple[list[Step], Floats]:
+    steps, in_full = [], len(batches) if len(batches) <= MOST_BATCHES else 1
+    for count, rows in enumerate(batches[:in_full], 1):
+        found, weights = _one_batch(weights, X, y, rows, rate, names)
+        steps += [replace(step, title=f"Batch {count}: {step.title.lower()}") for step in found]
+    if rest := batches[in_full:]:
+        start = weights
+        for rows in rest:
+            errors = X[rows] @ weights[:-1] + weights[-1] - y[rows]
+            weights = _stepped(weights, X[rows], errors, rate)
+        labels, moves = weight_names(names), weights - start
+        lines = [
+            Line(f"{labels[j]} after the pass", total([start[j], moves[j]]))
+            for j in shown_weights(X.shape[1])
+        ]
+        title = f"Do the same for the other {counted(len(rest), 'batch', 'batches')}"
+        steps.append(Step(title, lines=lines, remark="Their steps are added up as one number."))
+    return steps, weights

@@ -1,0 +1,72 @@
+"""The sums of each step down the cross-entropy, by gradient descent or by Newton's method."""
+
+import numpy as np
+
+from playground_core.explanation.arithmetic import maximum, number
+from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.phrases import sentences
+from playground_core.explanation.training_steps import Rerun, Sums, training_sums
+from playground_core.formatting import show
+from playground_core.linear.explain.cross_entropy import Place
+from playground_core.linear.explain.descent_steps import downhill, new_weights
+from playground_core.linear.explain.newton_steps import newton_steps
+from playground_core.linear.log_loss import Status
+from playground_core.linear.logistic import Iterate, LogisticRegression
+from playground_core.numerics.linalg import soft_threshold, standardise
+from playground_core.validation.checks import Array, Floats
+
+
+@training_sums.register
+def _logistic(model: LogisticRegression, X: Array, y: Array, names: Names) -> Sums:
+    X = model.check_query(X)
+    codes = model.class_codes(y, X)
+    states = Rerun(lambda: model.descend(X, standardise(X), codes))
+
+    def at(step: int) -> Working:
+        before = states[step - 1]
+        here = Place(model, X, codes, names, _weights(before))
+        if model.solver == "newton":
+            last, after = newton_steps(here, _weights(states[step]))
+        else:
+            last, after = _descent(here, before)
+        steps = [*here.error_steps(), here.gradient_step(), *last]
+        moves = new_weights(last[-1].lines) if after.size <= 3 else ""
+        sentence = f"Step {step:,} starts from a loss of {show(here.loss_lines[-1].value)}"
+        sentence += f", and gives {moves}." if moves else ", and moves every weight."
+        reached = {
+            "coef_": after[:, :-1],
+            "intercept_": after[:, -1],
+            lambda model: model.loss_curve_[-2]: here.loss_lines[-1].value,
+        }
+        return Working(sentence, steps, reached=reached, given=here.given())
+
+    return Sums(range(1, model.n_iter_ + 1), at)
+
+
+def _weights(progress: Iterate) -> Floats:
+    """(outputs, features + 1) in the features' own units, with the intercept last."""
+    solved = np.concatenate([state.weights for state in progress.states])
+    return np.column_stack(progress.publish(solved))
+
+
+def _descent(here: Place, before: Iterate) -> tuple[list[Step], Floats]:
+    rate, l1 = here.model.learning_rate, here.model.objective_.l1
+    after = here.weights - rate * here.gradient
+    after[:, :-1] = soft_threshold(after[:, :-1], rate * l1)
+    running = [state.status is Status.RUNNING for state in before.states for _ in state.weights]
+    after = np.where(np.array(running)[:, None], after, here.weights)
+    lines = []
+    for k, j in here.shown:
+        moved = downhill(here.weights[k, j], rate, here.slopes[k, j].value)
+        if l1 and j < here.X.shape[1]:
+            by = number(rate) * l1
+            moved = maximum(0, moved - by) if moved.value >= 0 else -maximum(0, -moved - by)
+        if running[k]:
+            after[k, j] = moved.value
+            lines.append(Line(f"new {here.label(k, j)}", moved))
+    remark = sentences(
+        "The L1 penalty then moves each w by η λ towards 0, and stops it there." * bool(l1),
+        "A class whose fit has settled takes no step." * (not all(running)),
+    )
+    formula = r"w \leftarrow w - \eta \, \frac{\partial L}{\partial w}"
+    return [Step("Step downhill", formula, lines, remark=remark)], after

@@ -1,0 +1,1 @@
+"""The calculations behind a naive Bayes prediction, and behind its training."""

@@ -1,0 +1,196 @@
+"""Each kind of naive Bayes's likelihoods for one row, written out as sums."""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import singledispatch
+
+import numpy as np
+
+from playground_core.explanation.arithmetic import Expression, exp, fraction, ln, number, sqrt
+from playground_core.explanation.calculation import Line, Names
+from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.phrases import counted, listed, sentences
+from playground_core.naive_bayes.discrete import (
+    BernoulliNB,
+    CategoricalNB,
+    MultinomialNB,
+    check_counts,
+)
+from playground_core.naive_bayes.gaussian import GaussianNB
+from playground_core.validation.checks import Array, Floats
+from playground_core.validation.columns import UNSEEN, category_codes, category_name
+
+# A number whose logarithm is further than this from 0 is beyond a calculator.
+LARGEST_LOG = 200
+
+
+@dataclass(frozen=True)
+class Factors:
+    """The features that bear on one row.
+
+    `logs` is what each adds to each class's score, shaped (features, classes). `write(i, c)`
+    gives the line for feature i in class c, and its term in the score.
+    """
+
+    formula: str
+    labels: list[str]
+    logs: Floats
+    write: Callable[[int, int], tuple[Line, Expression]]
+    remark: str = ""
+    # Terms that are only given as a total for each class.
+    lumps: dict[str, Floats] = field(default_factory=dict)
+    # How often feature i's likelihood is used, if not once.
+    uses: dict[int, float] = field(default_factory=dict)
+    given: Sequence[Line] = ()
+
+
+@singledispatch
+def factors(model: object, row: Array, names: Names) -> Factors:
+    raise NotImplementedError
+
+
+@factors.register
+def _bell_curves(model: GaussianNB, row: Array, names: Names) -> Factors:
+    x, used = model.check_query([row])[0], model.bells_.varying
+
+    def write(place: int, code: int) -> tuple[Line, Expression]:
+        j = used[place]
+        mean, sd = model.theta_[code, j], model.bells_.sd[code, j]
+        exponent = -(((number(x[j]) - mean) / sd) ** 2) / 2
+        height = number(sd) * sqrt(number(2) * math.pi)
+        label = f"p({names.features[j]} | {model.classes_[code]})"
+        line = Line(label, exp(exponent) / height)
+        if exponent.value > -LARGEST_LOG:
+            return line, ln(line.value)
+        # The density is too small for a calculator, but its logarithm is not.
+        line = Line(f"ln {label}", exponent - ln(height))
+        return line, number(line.value)
+
+    logs = [model.bells_.log_density(j, x[j : j + 1])[:, 0] for j in used]
+    constant = len(x) - len(used)
+    return Factors(
+        r"p(x \mid c) = \frac{\exp\left(-\left(\frac{x - \mu}{\sigma}\right)^2 / 2\right)}"
+        r"{\sigma \sqrt{2\pi}}",
+        [names.features[j] for j in used],
+        np.reshape(logs, (len(used), len(model.classes_))),
+        write,
+        sentences(
+            "μ is the class's mean, and σ the standard deviation"
+            + (" that the classes share." if model.shared_variance else " within it."),
+            divisor_remark(model.ddof, model.shared_variance),
+            f"Left out for never varying: {counted(constant, 'feature')}." if constant else "",
+        ),
+    )
+
+
+def as_factor(line: Line) -> Expression:
+    """A fraction if the line is one whole number over another, and else its value."""
+    ends = [part.value for part in line.expression.operands]
+    if line.expression.compute is operator.truediv and all(end % 1 == 0 for end in ends):
+        return replace(fraction(*map(int, ends)), slips=line.expression.slips)
+    return number(line.value)
+
+
+def divisor_remark(ddof: int, is_shared: bool = False) -> str:
+    """Courses differ on this, so it is said wherever a bell's width is shown."""
+    unbiased = "n − K" if is_shared else "n − 1"
+    used, other = (unbiased, "n") if ddof else ("n", unbiased)
+    return f"The variance divides by {used}, not {other}."
+
+
+@factors.register
+def _word_counts(model: MultinomialNB, row: Array, names: Names) -> Factors:
+    x = check_counts(model.check_query([row]))[0]
+    used, totals = np.flatnonzero(x).tolist(), model.feature_count_.sum(axis=1)
+
+    def write(place: int, code: int) -> tuple[Line, Expression]:
+        j = used[place]
+        share = smoothed(model.alpha, model.feature_count_[code, j], totals[code], len(x))
+        line = Line(f"P({names.features[j]} | {model.classes_[code]})", share)
+        log = ln(as_factor(line))
+        return line, log if x[j] == 1 else number(x[j]) * log
+
+    return Factors(
+        r"P(w \mid c) = \frac{\text{count of } w \text{ in } c + \alpha}"
+        r"{\text{all counts in } c + \alpha \times \text{vocabulary}}",
+        [names.features[j] for j in used],
+        (model.feature_log_prob_[:, used] * x[used]).T,
+        write,
+        "Each likelihood is used as many times as its count in this row."
+        if len(used)
+        else "Every count in this row is 0, so only the priors are left.",
+        uses=dict(enumerate(x[used].tolist())),
+        given=[Line("α", number(model.alpha))],
+    )
+
+
+@factors.register
+def _presences(model: BernoulliNB, row: Array, names: Names) -> Factors:
+    present = model.present(model.check_query([row]))[0]
+    absent = np.flatnonzero(~present)
+    # A homework table's few absences are worth a line each; a vocabulary's are not.
+    used = [j for j in range(len(present)) if present[j] or len(present) <= 6]
+    labels = [("" if present[j] else "no ") + names.features[j] for j in used]
+
+    def write(place: int, code: int) -> tuple[Line, Expression]:
+        j, rows = used[place], model.class_count_[code]
+        having = model.feature_count_[code, j]
+        share = smoothed(model.alpha, having if present[j] else rows - having, rows, 2)
+        line = Line(f"P({labels[place]} | {model.classes_[code]})", share)
+        return line, ln(as_factor(line))
+
+    lumps = {}
+    if len(used) < len(present):
+        lumps[f"the {len(absent):,} absent"] = model.absent_log_prob_[:, absent].sum(axis=1)
+    return Factors(
+        r"P(x \mid c) = \frac{\text{rows of } c \text{ like this} + \alpha}"
+        r"{\text{rows of } c + 2\alpha}",
+        labels,
+        np.where(present, model.feature_log_prob_, model.absent_log_prob_)[:, used].T,
+        write,
+        "What is absent counts too, with 1 − P(present | class).",
+        lumps,
+        given=[Line("α", number(model.alpha))],
+    )
+
+
+@factors.register
+def _categories(model: CategoricalNB, row: Array, names: Names) -> Factors:
+    cells = model.check_query_columns([list(row)])
+    values = [code[0] for code in map(category_codes, cells, model.categories_)]
+    facts = [
+        f"{name}: {category_name(cell[0])}"
+        for name, cell in zip(names.features, cells, strict=True)
+    ]
+    used = [j for j, value in enumerate(values) if value != UNSEEN]
+    unseen = [facts[j] for j, value in enumerate(values) if value == UNSEEN]
+
+    def write(place: int, code: int) -> tuple[Line, Expression]:
+        j = used[place]
+        counts = model.category_count_[j][code]
+        share = smoothed(model.alpha, counts[values[j]], counts.sum(), len(counts))
+        line = Line(f"P({facts[j]} | {model.classes_[code]})", share)
+        return line, ln(as_factor(line))
+
+    logs = [model.feature_log_prob_[j][:, values[j]] for j in used]
+    return Factors(
+        r"P(v \mid c) = \frac{\text{rows of } c \text{ with } v + \alpha}"
+        r"{\text{rows of } c + \alpha \times \text{categories}}",
+        [facts[j] for j in used],
+        np.reshape(logs, (len(used), len(model.classes_))),
+        write,
+        f"Never seen in training, and so left out: {listed(unseen)}." if unseen else "",
+        given=[Line("α", number(model.alpha))],
+    )
+
+
+def smoothed(alpha: float, count: float, out_of: float, outcomes: int) -> Expression:
+    # Whole numbers are counts, which Practice leaves the student to find.
+    count, out_of = (int(value) if value % 1 == 0 else value for value in (count, out_of))
+    plain = fraction(count, out_of) if out_of else fraction(1, outcomes)
+    if alpha == 0:
+        return plain
+    share = (number(count) + alpha) / (number(out_of) + number(alpha) * outcomes)
+    return share.slipping(Slip.NO_SMOOTHING, plain)

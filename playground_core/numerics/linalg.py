@@ -1,0 +1,145 @@
+"""Linear algebra that stays accurate on raw columns, whatever their offsets and scales."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playground_core.numerics.noise import LARGEST_SCORE, weights_without_noise, without_noise
+from playground_core.validation.checks import SMALLEST_SPREAD, Floats
+
+EPSILON = float(np.finfo(float).eps)
+# A combination of unit columns that is shorter than this is rounding error.
+NEGLIGIBLE = 1e-13
+
+
+@dataclass(frozen=True)
+class Standardised:
+    """Z = (X − mean) / scale. A constant column of X is zero in Z."""
+
+    Z: Floats
+    mean: Floats
+    scale: Floats
+
+    def original_units(self, weights: Floats, bias: Floats | float) -> tuple[Floats, Floats]:
+        """The w and b for which X w + b = Z weights + bias."""
+        coef, bias = weights_without_noise(weights / self.scale, bias, self.scale)
+        size = np.abs(coef) @ np.minimum(np.abs(self.mean), 100 * self.scale) / 10
+        return coef, without_noise(bias - coef @ self.mean, np.minimum(size, LARGEST_SCORE))
+
+    def rounding(self, coef: Floats) -> float:
+        """About how much rounding adds to X coef + b, whose terms may be huge and cancel."""
+        return EPSILON * float((np.abs(coef) @ (np.abs(self.mean) + self.scale)).max())
+
+
+def standardise(X: Floats) -> Standardised:
+    Z = np.array(X, order="F")
+    # Measured from the first row, large offsets cancel exactly and constant columns vanish.
+    Z -= X[0]
+    shift = Z.sum(axis=0) / len(Z)
+    Z -= shift
+    scale = np.sqrt(np.vecdot(Z.T, Z.T) / len(Z))
+    if np.count_nonzero(constant := scale < SMALLEST_SPREAD):
+        Z[:, constant], scale[constant] = 0.0, 1.0
+    Z /= scale
+    return Standardised(Z, without_noise(X[0] + shift, np.where(constant, 0, scale)), scale)
+
+
+def independent_directions(data: Standardised) -> tuple[Floats, Floats, Floats]:
+    """The SVD Z = U diag(s) Vᵀ as (U, s, Vᵀ), less the directions that are only rounding error."""
+    U, s, Vt = np.linalg.svd(data.Z, full_matrices=False)
+    # A value is stored to a share of its size, so a column far from zero is a noisy one.
+    offset = np.where(data.Z.any(axis=0), np.abs(data.mean) / data.scale, 0.0)
+    stored = np.sqrt(len(U)) * np.linalg.norm(Vt * offset, axis=1)
+    real = s > EPSILON * (stored + 8 * np.sqrt(len(s)) * s[0])
+    return U[:, real], s[real], Vt[real]
+
+
+def triangle(A: Floats) -> Floats:
+    """The R of A = QR: at most as many rows as columns, and ‖R v‖ = ‖A v‖ for every v."""
+    return np.asfortranarray(np.linalg.qr(A, mode="r"))
+
+
+def safe_inverse(H: Floats) -> Floats | None:
+    """The inverse of a curvature matrix, or None if rounding leaves it few correct digits."""
+    try:
+        inverse = _inverse_3_by_3(H) if len(H) == 3 else np.linalg.inv(H).astype(float, copy=False)
+    except (np.linalg.LinAlgError, ZeroDivisionError):
+        return None
+    # These products are at least 1, and grow as a column comes to depend on the others.
+    pairs = zip(H.diagonal().tolist(), inverse.diagonal().tolist(), strict=True)
+    return inverse if all(0.5 < entry * mirror < 1e7 for entry, mirror in pairs) else None
+
+
+def _inverse_3_by_3(H: Floats) -> Floats:
+    """Two features and a bias, where LAPACK costs more to call than the sums do.
+
+    H = L D Lᵀ with L unit lower triangular, so H⁻¹ = L⁻ᵀ D⁻¹ L⁻¹.
+    """
+    (a, b, c), (_, d, e), (_, _, f) = H.tolist()
+    l21, l31 = b / a, c / a
+    d2, coupling = d - l21 * b, e - l21 * c
+    l32 = coupling / d2
+    d3, corner = f - l31 * c - l32 * coupling, l21 * l32 - l31
+    xx, yy = 1 / a + l21 * l21 / d2 + corner * corner / d3, 1 / d2 + l32 * l32 / d3
+    xy, xz, yz = -l21 / d2 - corner * l32 / d3, corner / d3, -l32 / d3
+    return np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, 1 / d3]])
+
+
+def inverse_root(A: Floats, ridge: Floats, *, keep_flat: bool = False) -> Floats:
+    """M such that M Mᵀ is the inverse of H = AᵀA + diag(ridge²). A Newton step is −M Mᵀ g.
+
+    Directions in which H is flat are left out, or with `keep_flat` get a very long step.
+    """
+    H = A.T @ A
+    H.flat[:: len(H) + 1] += ridge**2
+    size = np.sqrt(H.diagonal())
+    size[size < SMALLEST_SPREAD] = 1.0
+    try:
+        M = np.linalg.inv(np.linalg.cholesky(H / size / size[:, None])).T
+        if np.abs(M).max() < 1e5:
+            return M / size[:, None]
+    except np.linalg.LinAlgError:
+        pass
+    # Forming AᵀA squared the condition number and lost too many digits. QR does not.
+    diagonal = np.maximum(ridge / size, NEGLIGIBLE if keep_flat else 0.0)
+    R = triangle(np.vstack([A / size, np.diag(diagonal)]))
+    if np.abs(R.diagonal()).min() > NEGLIGIBLE / 2:
+        M = np.linalg.inv(R)
+        if keep_flat or np.abs(M).max() < 1 / NEGLIGIBLE:
+            return M / size[:, None]
+    _, s, Vt = np.linalg.svd(R)
+    return Vt[s > NEGLIGIBLE].T / s[s > NEGLIGIBLE] / size[:, None]
+
+
+def restrict(M: Floats, normal: Floats) -> Floats:
+    """The `inverse_root` M for steps d that keep c · d = 0, given normal = Mᵀc."""
+    normal = normal / np.linalg.norm(normal)
+    return M - np.outer(M @ normal, normal)
+
+
+def bounded_newton_step(M: Floats, gradient: Floats, low: Floats, high: Floats) -> Floats:
+    """A step down a quadratic with `inverse_root` M, within low ≤ step ≤ high.
+
+    It heads for the minimum. A variable that meets its bound stays there, and the rest go on.
+    """
+    step = np.zeros(len(gradient))
+    for _ in range(len(step)):
+        direction = -(M @ (gradient @ M))
+        bound = np.where(direction > 0, high, low)
+        blocked = np.flatnonzero(np.abs(direction) > np.abs(bound - step))
+        if not len(blocked):
+            step += direction
+            break
+        shares = (bound - step)[blocked] / direction[blocked]
+        first, share = blocked[shares.argmin()], max(shares.min(), 0.0)
+        step += share * direction
+        step[first] = bound[first]
+        gradient = (1 - share) * gradient
+        M = restrict(M, M[first])
+        M[first] = 0.0
+    return np.clip(step, low, high)
+
+
+def soft_threshold(value: Floats, by: Floats | float) -> Floats:
+    """Move towards zero by `by`, and stop there."""
+    return value - np.minimum(np.maximum(value, -by), by)

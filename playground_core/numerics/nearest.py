@@ -1,0 +1,207 @@
+"""Finding the nearest rows without measuring every pair. Tests hold it equal to brute force.
+
+The rows are cut into boxes, as in a k-d tree. A query first searches the box that it falls in.
+If it has found k rows within r, a box that is further away than r holds no neighbour.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from playground_core.distances import BLOCK_SIZE, distance_blocks, sum_over_features, unit_rows
+from playground_core.resources import progress
+from playground_core.validation.checks import Floats, Ints
+
+# Beyond this many features boxes are too roomy to rule much out.
+MOST_FEATURES_FOR_BOXES = 8
+PAIRS_WORTH_BOXING = 2**17
+# Keeps the rows that could tie with the k-th neighbour.
+SLACK = 1 + 1e-7
+# Covers directions that differ only by rounding.
+_TRACE = 1e-29
+_NO_ROW = np.iinfo(np.int64).max
+
+
+def nearest(queries: Floats, rows: Floats, k: int, metric: str) -> tuple[Floats, Ints]:
+    """The distances and indices of each query's k nearest rows, nearest first: (queries, k)."""
+    distances, indices = np.empty((len(queries), k)), np.empty((len(queries), k), dtype=np.intp)
+    done = 0
+    for asked, found_distances, found in nearest_blocks(queries, rows, k, metric):
+        distances[asked], indices[asked] = found_distances, found
+        done += len(asked)
+        progress.checkpoint(done / len(queries))
+    return distances, indices
+
+
+def nearest_blocks(
+    queries: Floats, rows: Floats, k: int, metric: str
+) -> Iterator[tuple[Ints, Floats, Ints]]:
+    """`nearest` for some queries at a time: which queries, their distances, their indices."""
+    everyone = np.arange(len(queries))
+    is_small = len(queries) < 64 or len(queries) * len(rows) < PAIRS_WORTH_BOXING
+    if is_small or rows.shape[1] > MOST_FEATURES_FOR_BOXES or 16 * k > len(rows):
+        for block, distances in distance_blocks(queries, rows, metric):
+            _, places = smallest(distances, k, np.arange(len(rows)), len(rows))
+            yield everyone[block], np.take_along_axis(distances, places, axis=1), places
+        return
+    usable = first_copies(rows, k)
+    for asked in np.array_split(everyone, 1 + len(queries) * max(k, 16) // 2**18):
+        yield asked, *_BoxSearch(queries[asked], rows, k, metric).run(usable)
+
+
+class _BoxSearch:
+    """`best` holds the `sort_keys` of each query's k nearest rows so far."""
+
+    def __init__(self, queries: Floats, rows: Floats, k: int, metric: str) -> None:
+        self.k, self.metric, self.spare = k, metric, _spare(len(rows))
+        self.queries, self.rows = _in_space(queries, rows, metric)
+        self.size = np.abs if metric == "manhattan" else np.square
+        self.best = np.full((len(queries), k), _NO_ROW)
+        # How far each query's k-th row is, as a sum over the features of `size`.
+        self.reach, self.home = np.empty(len(queries)), np.empty(len(queries), dtype=np.intp)
+
+    def run(self, usable: Ints) -> tuple[Floats, Ints]:
+        # This balances the cost of a visit to a box against that of measuring its rows.
+        most = max(4 * self.k, 2 * math.sqrt(len(usable) * (1 + 25_000 / len(self.best))))
+        boxes = list(self._boxes(usable, np.arange(len(self.best)), most))
+        for place, (box, inside) in enumerate(boxes):
+            self.home[inside] = place
+            self._visit(box, inside, is_first=True)
+        self._look_around([box for box, _ in boxes], 0, np.arange(len(self.best)))
+        indices = self.best & (self.spare - 1)
+        return self._distances(np.arange(len(indices))[:, None], indices), indices
+
+    def _boxes(self, box: Ints, inside: Ints, most: float) -> Iterator[tuple[Ints, Ints]]:
+        """Halve the rows along their widest feature. Gives each box's rows and its queries."""
+        if len(box) <= most:
+            yield box, inside
+            return
+        feature, half = (
+            np.ptp(self.rows[:, box[:: 1 + len(box) // 64]], axis=1).argmax(),
+            len(box) // 2,
+        )
+        box = box[self.rows[feature].take(box).argpartition(half)]
+        is_low = self.queries[feature].take(inside) < self.rows[feature, box[half]]
+        yield from self._boxes(box[:half], inside[is_low], most)
+        yield from self._boxes(box[half:], inside[~is_low], most)
+
+    def _look_around(self, boxes: list[Ints], first: int, asked: Ints) -> None:
+        """Take each query to the other boxes that it reaches, ruling out many at a time."""
+        points, queries = (
+            self.rows.take(np.concatenate(boxes), axis=1),
+            self.queries.take(asked, axis=1),
+        )
+        gaps = np.maximum(queries, points.min(axis=1, keepdims=True))
+        np.minimum(gaps, points.max(axis=1, keepdims=True), out=gaps)
+        gaps -= queries
+        asked = asked[self.size(gaps, out=gaps).sum(axis=0) <= self.reach.take(asked)]
+        if len(boxes) == 1:
+            self._visit(boxes[0], asked[self.home.take(asked) != first], is_first=False)
+        elif len(asked):
+            step = math.ceil(len(boxes) / 4)
+            for start in range(0, len(boxes), step):
+                self._look_around(boxes[start : start + step], first + start, asked)
+
+    def _visit(self, box: Ints, asked: Ints, is_first: bool) -> None:
+        """Find the pairs within reach by rough distances, which are quick, and measure those."""
+        points, height = self.rows.take(box, axis=1), max(16, BLOCK_SIZE // len(box))
+        centred = points - points[:, :1]
+        lengths = np.einsum("ij,ij->j", centred, centred)
+        factors, longest = np.vstack([-2 * centred, lengths]), lengths.max()
+        for start in range(0, len(asked), height):
+            some = asked[start : start + height]
+            queries = self.queries.take(some, axis=1)
+            if self.metric == "manhattan":
+                rough, own, error = sum_over_features(np.abs, queries.T, points), 0, 0
+            else:
+                # ‖a − b‖² − ‖a‖² = ‖b‖² − 2 a · b is one matrix product, but short of digits.
+                shifted = np.ones((len(factors), len(some)))
+                np.subtract(queries, points[:, :1], out=shifted[:-1])
+                own = np.einsum("ij,ij->j", shifted[:-1], shifted[:-1])
+                rough, error = shifted.T @ factors, 1e-13 * (own + longest)
+            if is_first:
+                kth = np.partition(rough, self.k - 1)[:, self.k - 1]
+                self.reach[some] = (kth + own + error) * SLACK + _TRACE * (self.metric == "cosine")
+            within = np.flatnonzero(rough <= (self.reach[some] - own + error)[:, None])
+            if len(within):
+                who, places = np.divmod(within, len(box))
+                self._keep_best(some[who], box[places])
+
+    def _keep_best(self, who: Ints, found: Ints) -> None:
+        """Merge the pairs, which come query by query, into `best`."""
+        ends = np.concatenate([[True], who[1:] != who[:-1], [True]]).nonzero()[0]
+        starts = ends[:-1]
+        asked, counts = who[starts], ends[1:] - starts
+        keys = np.full((len(asked), self.k + counts.max()), _NO_ROW)
+        keys[:, : self.k] = self.best[asked]
+        slots = np.arange(len(who)) + (np.arange(len(asked)) * keys.shape[1] - starts).repeat(
+            counts
+        )
+        keys.ravel()[slots + self.k] = sort_keys(self._distances(who, found), found, self.spare - 1)
+        keys.sort()
+        self.best[asked] = keys[:, : self.k]
+        last = (keys[:, self.k - 1] & -self.spare).view(np.float64)
+        self.reach[asked] = SLACK * (
+            2 * last + _TRACE if self.metric == "cosine" else self.size(last)
+        )
+
+    def _distances(self, who: Ints, found: Ints) -> Floats:
+        gaps = self.rows.take(found, axis=1) - self.queries.take(who, axis=1)
+        summed = self.size(gaps, out=gaps).sum(axis=0)
+        if self.metric == "cosine":
+            return np.where(summed < 2e-30, 0, summed / 2)
+        return np.sqrt(summed) if self.metric == "euclidean" else summed
+
+
+def sort_keys(distances: Floats, indices: Ints, n_rows: int) -> Ints:
+    """Whole numbers that sort as the distances do to 11 digits, and then as their `indices`.
+
+    Positive floats sort like their bits. Rounding off the last bits makes distances that are
+    equal on paper equal here, and leaves room for the index, so a tie goes to the earlier row.
+    """
+    spare = _spare(n_rows)
+    keys = distances.view(np.int64) + spare // 2
+    keys &= -spare
+    keys |= indices
+    return keys
+
+
+def _spare(n_rows: int) -> int:
+    return 1 << max(16, n_rows.bit_length())
+
+
+def smallest(distances: Floats, k: int, indices: Ints, n_rows: int) -> tuple[Floats, Ints]:
+    """The k smallest along the last axis in order, to 11 digits, and their `indices`."""
+    keys, spare = sort_keys(distances, indices, n_rows), _spare(n_rows)
+    if k == 1:
+        keys = keys.min(axis=-1, keepdims=True)
+    elif keys.shape[-1] > max(64, 2 * k):
+        keys.partition(k - 1)
+        keys = keys[..., :k]
+    keys.sort()
+    keys = keys[..., :k].copy()
+    return (keys & -spare).view(np.float64), keys & (spare - 1)
+
+
+def first_copies(rows: Floats, k: int) -> Ints:
+    """The rows that can be among k neighbours: of identical rows, only the first k."""
+    firsts = np.sort(rows[:, 0])
+    if not (firsts[k:] == firsts[:-k]).any():
+        return np.arange(len(rows))
+    order = np.lexsort(rows.T)
+    surplus = (rows[order[k:]] == rows[order[:-k]]).all(axis=1)
+    return np.sort(np.concatenate([order[:k], order[k:][~surplus]]))
+
+
+def _in_space(queries: Floats, rows: Floats, metric: str) -> tuple[Floats, Floats]:
+    """Both as (features, points), such that nearness by `metric` is nearness in space."""
+    if metric != "cosine":
+        return np.ascontiguousarray(queries.T), np.ascontiguousarray(rows.T)
+    if queries.any(axis=1).all() and rows.any(axis=1).all():
+        return _in_space(unit_rows(queries), unit_rows(rows), "euclidean")
+    # A row of zeros is at right angles to everything, so it gets an axis of its own.
+    return (
+        np.vstack([unit_rows(queries).T, ~queries.any(axis=1), np.zeros(len(queries))]),
+        np.vstack([unit_rows(rows).T, np.zeros(len(rows)), ~rows.any(axis=1)]),
+    )

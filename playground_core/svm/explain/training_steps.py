@@ -1,0 +1,193 @@
+"""The sums of each step of an SVM's solver: the step, each row's slack, and the objective."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from playground_core.explanation.arithmetic import Expression, absolute, maximum, number
+from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.phrases import sentences, short_total
+from playground_core.explanation.tabulate import (
+    MOST_COLUMNS,
+    likewise,
+    row_numbers,
+    row_products,
+    row_total,
+    rows_remark,
+    shown_rows,
+    table_of,
+)
+from playground_core.explanation.training_steps import Rerun, Sums, training_sums
+from playground_core.formatting import show
+from playground_core.numerics.noise import without_noise
+from playground_core.svm.estimators import SVC, SVR
+from playground_core.svm.machine import KernelModel, as_machine, solver
+from playground_core.svm.problem import Machine, Problem, State
+from playground_core.validation import checks
+from playground_core.validation.checks import Array
+
+MOST_PAIRS = 3
+
+
+@training_sums.register(KernelModel)
+def _svm(model: SVC | SVR, X: Array, y: Array, names: Names) -> Sums:
+    X, fitted = model.check_query(X), model.machines_
+    targets: Array = model.class_codes(y, X) if isinstance(model, SVC) else checks.check_values(y)
+    problems = [p for p, _ in zip(model.problems(X, targets), range(MOST_PAIRS), strict=False)]
+    runs = [Rerun(partial(_states, problem)) for problem in problems]
+
+    def at(step: int) -> Working:
+        steps, given, reached = [], [], {}
+        for index, (problem, machine) in enumerate(zip(problems, fitted, strict=False)):
+            own = []
+            if step < machine.n_iter:
+                before, state = runs[index][step - 1], runs[index][step]
+                machine = as_machine(problem, state, step)
+                if state.move == "Pair":
+                    own.append(_pair_step(problem, before, state, names))
+            own += _objective_steps(model, problem, machine, targets[problem.rows], names)
+            reached[lambda model, at=index: model.machines_[at].objective] = own[-1].lines[-1].value
+            pair = ""
+            if isinstance(model, SVC) and problem.pair and len(fitted) > 1:
+                pair = "{} against {}: ".format(*model.classes_[list(problem.pair)])
+            steps += [replace(one, title=pair + one.title) for one in own]
+            given += [
+                Line(pair + name, number(v)) for name, v in _numbers(model, problem, machine, names)
+            ]
+        value = show(sum(reached.values()))
+        sentence = f"After step {step:,}, ½‖w‖² + C Σξ = {value}."
+        if len(fitted) > 1:
+            others = likewise(len(problems), len(fitted), "pair")
+            sentence = sentences(f"Step {step:,}: each pair of classes has its own sums.", others)
+        return Working(sentence, steps, reached=reached, given=given)
+
+    last = max(machine.n_iter for machine in fitted)
+    return Sums(range(min(1, last), last + 1), at)
+
+
+def _states(problem: Problem) -> Iterator[State]:
+    for state in solver(problem.kernel)(problem):
+        w = None if state.w is None else state.w.copy()
+        yield replace(state, a=state.a.copy(), residuals=state.residuals.copy(), w=w)
+
+
+def _is_hard(model: SVC | SVR, problem: Problem) -> bool:
+    return bool(np.isinf(model.C) and problem.C[0] > 1e6)
+
+
+def _numbers(
+    model: SVC | SVR, problem: Problem, machine: Machine, names: Names
+) -> Iterator[tuple[str, float]]:
+    if machine.kernel.name == "linear" and machine.w is not None:
+        for feature, weight in zip(names.features[:MOST_COLUMNS], machine.w, strict=False):
+            yield "w" if len(machine.w) == 1 else f"w({feature})", weight
+    yield "b", machine.bias
+    if not np.ptp(problem.C):
+        yield "C", model.C if _is_hard(model, problem) and machine.converged else problem.C[0]
+    if isinstance(model, SVR):
+        yield "ε", model.epsilon
+
+
+def _pair_step(problem: Problem, before: State, after: State, names: Names) -> Step:
+    i, j = after.moved
+    rows = [i % len(problem.X), j % len(problem.X)]
+    K = problem.kernel(problem.X[rows], problem.X[rows])
+    gap = Line("gap", number(before.residuals[i]) - before.residuals[j])
+    curvature = Line("curvature", number(K[0, 0]) + K[1, 1] - number(2) * K[0, 1])
+    best = Line("best step t", number(gap.value) / curvature.value)
+    room = min(problem.high[i] - before.a[i], before.a[j] - problem.low[j])
+    step = min(best.value, room) if curvature.value > 0 else room
+    lines = [gap, curvature, best]
+    for variable, row, way in zip((i, j), rows, (1, -1), strict=True):
+        alpha = number(abs(before.a[variable]))
+        moved = alpha + step if way * problem.signs[variable] > 0 else alpha - step
+        lines.append(Line(f"new α of row {names.row(problem.rows[row])}", moved))
+    return Step(
+        "Move two α together",
+        r"t = \frac{r_i - r_j}{K_{ii} + K_{jj} - 2 K_{ij}}",
+        lines,
+        remark=sentences(
+            "r is the b at which a row would lie on its edge.",
+            f"Each α must stay between 0 and C, so t stops at {show(room)}." * bool(step == room),
+        ),
+    )
+
+
+def _objective_steps(
+    model: SVC | SVR, problem: Problem, machine: Machine, targets: Array, names: Names
+) -> list[Step]:
+    X, kernel, rows = problem.X, problem.kernel, shown_rows(len(problem.X))
+    support = np.searchsorted(problem.rows, machine.rows)
+    vectors, dual, w = X[support], machine.dual, machine.w
+    sums = kernel.weighted_sums(X, vectors, dual) if w is None else kernel.features(X) @ w
+    f = sums + machine.bias
+
+    def score(i: int) -> Expression:
+        if w is None:
+            weights, x = dual, kernel(X[[i]], vectors)[0] if len(dual) else dual
+        else:
+            weights, x = w, kernel.features(X[[i]])[0]
+        return short_total(weights * x, lambda j: number(weights[j]) * x[j]) + machine.bias
+
+    if isinstance(model, SVC):
+        y = problem.signs
+        shortfall, formula = 1 - y * f, r"\xi = \max(0, \; 1 - y \, f(x))"
+        written = [number(1) - number(int(y[i])) * f[i] for i in rows]
+    else:
+        y = targets
+        shortfall = np.abs(y - f) - model.epsilon
+        formula = r"\xi = \max(0, \; |y - f(x)| - \varepsilon)"
+        written = [absolute(number(y[i]) - f[i]) - model.epsilon for i in rows]
+    C, alpha = problem.C[: len(X)], np.zeros(len(X))
+    alpha[support] = machine.alpha
+    # As the solver has it: once solved, only a row whose α is C can have slack.
+    forgiven = machine.converged & (alpha < C) & (shortfall > 0)
+    slack = np.where(forgiven, 0.0, np.maximum(without_noise(shortfall, y), 0))
+    table = table_of(
+        row_numbers(names, problem.rows[rows]),
+        ("y", y[rows].tolist()),
+        ("α", alpha[rows].tolist()),
+        ("f(x)", map(score, rows)),
+        ("Slack ξ", [number(0) if forgiven[i] else maximum(0, written[i]) for i in rows]),
+    )
+    if w is None:
+        squared = short_total(dual * sums[support], lambda j: number(dual[j]) * sums[support[j]])
+        scoring = r"f(x) = \sum_j \alpha_j y_j K(x_j, x) + b"
+    else:
+        squared = short_total(w**2, lambda j: number(w[j]) ** 2)
+        scoring = r"f(x) = w \cdot " + ("x" if kernel.name == "linear" else r"\varphi(x)") + " + b"
+    lines = [Line("½‖w‖²", number(0.5) * squared)]
+    if np.ptp(C):
+        lines.append(Line("Σ C ξ", row_products(C, slack)))
+        cost = number(lines[-1].value)
+    else:
+        lines.append(Line("Σξ", row_total(slack, slack.item)))
+        cost = (
+            number(0)
+            if _is_hard(model, problem) and not slack.any()
+            else number(C[0]) * lines[-1].value
+        )
+    lines.append(Line("½‖w‖² + C Σξ", number(lines[0].value) + cost))
+    second = model.classes_[problem.pair[1]] if isinstance(model, SVC) and problem.pair else None
+    remark = sentences(
+        f"y is 1 for {second}, and else −1." * (second is not None),
+        "A slack within the solver's tolerance counts as 0."
+        * bool((shortfall[forgiven] > 1e-9).any()),
+        rows_remark(len(X)),
+    )
+    return [
+        Step(
+            "Find each row's slack",
+            rf"\begin{{gathered}} {scoring} \\ {formula} \end{{gathered}}",
+            table=table,
+            remark=remark,
+        ),
+        Step(
+            "Add up the objective",
+            r"\tfrac{1}{2} \lVert w \rVert^2 + C \sum_i \xi_i",
+            lines,
+            remark="With this kernel, ‖w‖² = Σ α y (f(x) − b)." * (w is None),
+        ),
+    ]

@@ -1,0 +1,210 @@
+"""The sums of growing a tree, split by split, and of pruning it, cut by cut."""
+
+from copy import copy
+from dataclasses import replace
+from itertools import pairwise
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from playground_core.base import Classifier
+from playground_core.explanation.arithmetic import Expression, exp, ln, number, sqrt
+from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.phrases import MOST_TERMS, short_total
+from playground_core.explanation.tabulate import likewise, table_of
+from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.formatting import show
+from playground_core.trees import pruning
+from playground_core.trees.base import TreeModel
+from playground_core.trees.explain import wording
+from playground_core.trees.explain.candidates import why_this_split
+from playground_core.trees.tree import NONE, Tree
+from playground_core.validation.checks import Array, Floats, Ints
+
+
+@training_sums.register
+def _tree(model: TreeModel, X: Array, y: Array, names: Names) -> Sums:
+    growth = model.growth_
+    splits = pruning.best_first(growth.grown)
+
+    def after(count: int) -> Tree:
+        rows = growth.growing_rows(*model.encode_with_targets(X, y))
+        tree = pruning.apply_cuts(growth.grown, growth.cuts[:count])
+        return pruning.recount(tree, *rows, growth.splitter.criterion)
+
+    def at(step: int) -> Working:
+        if step == 0:
+            sentence = f"The root is not split. {wording.why_stopped(model, 0)}"
+            steps = why_this_split(model, X, y, names, 0).steps
+            return Working(sentence, steps, reached={_asked: np.zeros(model.n_features_in_)})
+        if step <= len(splits):
+            return _split(model, X, y, names, splits[:step])
+        count = step - len(splits)
+        return _cut(model, growth.cuts[count - 1], after(count - 1), after(count), names)
+
+    return Sums(range(min(1, len(splits)), len(splits) + len(growth.cuts) + 1), at)
+
+
+def _asked(model: TreeModel) -> Ints:
+    """How many questions the tree asks of each feature."""
+    tree = model.growth_.tree
+    return np.bincount(tree.feature[tree.questions], minlength=model.n_features_in_)
+
+
+def _split(model: TreeModel, X: Array, y: Array, names: Names, splits: list[int]) -> Working:
+    *earlier, node = splits
+    grown = model.growth_.grown
+    # As the tree stood before any pruning, which may have removed this node.
+    unpruned = copy(model)
+    unpruned.growth_ = replace(model.growth_, tree=grown, cuts=())
+    report = why_this_split(unpruned, X, y, names, node)
+    ranked = sorted(report.candidates, key=lambda one: -np.nan_to_num(one.score, nan=-np.inf))
+    shown = ranked[:MOST_TERMS]
+    rivals = Step(
+        "Compare it with each feature's best split",
+        table=table_of(
+            ("Split", [one.question or one.name for one in shown]),
+            (
+                report.score_name.capitalize(),
+                ["none" if np.isnan(c.score) else c.score for c in shown],
+            ),
+            *[("Ruled out", [one.ineligible for one in shown])] * any(c.ineligible for c in shown),
+        ),
+        remark=likewise(len(shown), len(ranked), "feature"),
+    )
+    path = grown.path_to(node)
+    conditions = [
+        wording.question_at(grown, above, names).conditions[grown.branch[below]]
+        for above, below in pairwise(path)
+    ]
+    place = f"Take the rows with {' and '.join(conditions[-MOST_TERMS:])}." if conditions else ""
+    steps = [Step("Find this node's rows", remark=place)] * bool(place) + [*report.steps, rivals]
+    features = np.array([*grown.feature[earlier], report.winner], np.intp)
+    asked = np.bincount(features, minlength=model.n_features_in_)
+    given = [Line("rows at this node", number(grown.size[node].item()))]
+    return Working(report.sentence, steps, reached={_asked: asked}, given=given)
+
+
+def _training_error(model: TreeModel) -> float:
+    tree = model.growth_.tree
+    return float(pruning.leaf_errors(tree)[tree.leaves].sum())
+
+
+def _leaves_below(tree: Tree, node: int) -> Ints:
+    return tree.leaves[tree.nearest(np.arange(len(tree)) == node)[tree.leaves] == node]
+
+
+def _mean_over_leaves(tree: Tree, shares: Floats, is_count: bool) -> Expression:
+    """Σ over the leaves, where each of `shares` is a leaf's total divided by all the rows."""
+    n, totals = tree.size[0].item(), shares[tree.leaves] * tree.size[0]
+    if is_count:
+        return number(round(totals.sum(), 9)) / n
+    return short_total(totals, totals.item) / n
+
+
+def _cut(model: TreeModel, cut: pruning.Cut, before: Tree, after: Tree, names: Names) -> Working:
+    trees, is_class = {"before": before, "after": after}, isinstance(model, Classifier)
+    errors = [
+        Line(f"error {when}", _mean_over_leaves(tree, pruning.leaf_errors(tree), is_class))
+        for when, tree in trees.items()
+    ]
+    sizes = table_of(
+        ("Tree", trees),
+        ("Leaves", [len(tree.leaves) for tree in trees.values()]),
+        ("Nodes", [len(tree.leaves) + len(tree.questions) for tree in trees.values()]),
+    )
+    question = wording.question_at(model.growth_.grown, cut.node, names).text
+    formula = (
+        r"\text{wrong rows} \,/\, n"
+        if is_class
+        else r"\sum_{\text{leaves}} \sum (y - \bar y)^2 \,/\, n"
+    )
+    remark = "Each part of a row is judged by its own leaf." * (before.size.dtype.kind == "f")
+    steps = [
+        Step(f"Count the tree with and without “{question}”", table=sizes),
+        Step("Find its training error", r"\text{error} = " + formula, errors, remark=remark),
+    ]
+    given: list[Line] = []
+    if cut.kind == "node_cost":
+        given = [Line("λ", number(model.node_cost))]
+        steps.append(_cost_step("error + λ × nodes", errors, model.node_cost, sizes["Nodes"]))
+    elif cut.kind == "ccp_alpha":
+        given = [Line("α", number(model.ccp_alpha))]
+        steps += _link_steps(trees, model.ccp_alpha, sizes["Leaves"])
+    elif cut.kind == "confidence" and model.confidence:
+        steps.append(_pessimistic_step(cut, before, after, model.confidence))
+    elif cut.kind == "validation_fraction":
+        lines = [
+            Line("with its branches", number(cut.before)),
+            Line("as a leaf", number(cut.after)),
+        ]
+        lines.append(Line("saved by the cut", number(cut.before) - cut.after))
+        title = f"Compare the node's {'errors' if is_class else 'squared error'} on held-out rows"
+        steps.append(Step(title, lines=lines))
+    reached: dict[Any, Any] = {
+        _training_error: errors[1].value,
+        TreeModel.get_n_leaves: sizes["Leaves"][1],
+    }
+    return Working(wording.why_pruned(model, cut), steps, reached=reached, given=given)
+
+
+def _cost_step(name: str, errors: list[Line], price: float, sizes: list[int]) -> Step:
+    lines = [
+        Line(f"cost {when}", number(error.value) + number(price) * size)
+        for when, error, size in zip(("before", "after"), errors, sizes, strict=True)
+    ]
+    return Step(f"Compare {name}", lines=lines, remark="The cut does not raise it, so it is made.")
+
+
+def _link_steps(trees: dict[str, Tree], alpha: float, leaves: list[int]) -> list[Step]:
+    impurities = [
+        Line(f"R {when}", _mean_over_leaves(tree, pruning.leaf_impurities(tree), False))
+        for when, tree in trees.items()
+    ]
+    rise = number(impurities[1].value) - impurities[0].value
+    strength = Line("strength of the link", rise / (number(leaves[0]) - leaves[1]))
+    return [
+        Step(
+            "Find its impurity",
+            r"R = \sum_{\text{leaves}} n_t \, I(t) \,/\, n",
+            [*impurities, strength],
+            remark="The strength is the rise in R for each leaf that goes. No link is weaker.",
+        ),
+        _cost_step("R + α × leaves", impurities, alpha, leaves),
+    ]
+
+
+def _pessimistic_step(cut: pruning.Cut, before: Tree, after: Tree, confidence: float) -> Step:
+    z = -NormalDist().inv_cdf(confidence)
+
+    def estimate(tree: Tree, leaf: int) -> Line:
+        n = tree.size[leaf].item()
+        wrong = n - tree.outcome[leaf].max().item()
+        if wrong < 1 or wrong + 0.5 >= n:
+            limit = number(1) - exp(ln(confidence) / n)
+            if wrong:
+                errors = pruning.pessimistic_errors(np.array([n]), np.array([wrong]), confidence)
+                limit = number(errors[0] / n)
+        else:
+            f, z2 = (wrong + 0.5) / n, number(z) ** 2
+            spread = sqrt(number(f) * (number(1) - f) / n + z2 / (number(4) * number(n) ** 2))
+            limit = (number(f) + z2 / (number(2) * n) + number(z) * spread) / (number(1) + z2 / n)
+        return Line(f"leaf with {show(wrong)} of {show(n)} wrong", number(n) * limit)
+
+    lines = []
+    for name, tree in ("before", before), ("after", after):
+        leaves = [estimate(tree, leaf) for leaf in _leaves_below(tree, cut.node) if tree.size[leaf]]
+        values = np.array([line.value for line in leaves])
+        lines += [*leaves[:MOST_TERMS], Line(f"estimate {name}", short_total(values, values.item))]
+    remark = (
+        f"Here f = (wrong + ½) / n, and z = {show(z)} for a confidence of {show(confidence)}. With "
+        "none wrong, the limit is 1 − confidence^(1/n)."
+    ) + " After the cut, all the rows take the largest branch." * (cut.raised != NONE)
+    if before.size.dtype.kind == "f":
+        remark += " Less than one wrong gets an estimate between those for none and for one."
+    formula = (
+        r"n \cdot \frac{f + \frac{z^2}{2n} + z \sqrt{\frac{f(1 - f)}{n} + \frac{z^2}{4n^2}}}"
+        r"{1 + \frac{z^2}{n}}"
+    )
+    return Step("Estimate the node's errors pessimistically", formula, lines, remark=remark)

@@ -1,0 +1,72 @@
+"""A cause with its remedies. It reads as text, and the app words the remedies by its controls."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+from playground_core.formatting import show
+
+_IN_WORDS = {
+    "learning_rate": "the learning rate",
+    "learning_rate_init": "the learning rate",
+    "eps": "ε (eps)",
+    "alpha": "α (alpha)",
+}
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """Raise, lower or set a parameter. For lowering, `value` is a bound to get under."""
+
+    verb: Literal["raise", "lower", "set"]
+    parameter: str
+    value: Any = None
+    # For what is done to the data, or to the choice of model, and so is no parameter.
+    words: str = ""
+
+    def worded(self, name: str, value: str = "") -> str:
+        if self.verb == "set":
+            return f"set {name} to {value or repr(self.value)}"
+        bound = "" if self.value is None else f" to below {show(self.value, 3)}"
+        return f"{self.verb} {name}{bound}"
+
+    def __str__(self) -> str:
+        return self.words or self.worded(_IN_WORDS.get(self.parameter, self.parameter))
+
+
+def higher(parameter: str) -> Remedy:
+    return Remedy("raise", parameter)
+
+
+def lower(parameter: str, below: float | None = None) -> Remedy:
+    return Remedy("lower", parameter, below)
+
+
+SCALE = Remedy("set", "scaling", words="scale the features")
+FEWER_POWERS = Remedy("lower", "powers", words="use fewer powers")
+FEWER_FEATURES = Remedy("lower", "features", words="drop a feature")
+FEWER_ROWS = Remedy("lower", "rows", words="use fewer rows")
+PENALISE = Remedy("set", "estimator", "Ridge", words="add a penalty")
+
+
+class Advice(str):
+    """A fit's note, or a refusal's message."""
+
+    cause: str
+    remedies: tuple[Remedy, ...]
+
+    def __new__(cls, cause: str, *remedies: Remedy) -> Self:
+        advice = super().__new__(cls, advised(cause, map(str, remedies)))
+        advice.cause, advice.remedies = cause, remedies
+        return advice
+
+
+def advised(cause: str, remedies: Iterable[str]) -> str:
+    """Cause. Do this, do that, or do the other."""
+    ways = list(remedies)
+    if not ways:
+        return cause
+    if len(ways) > 1:
+        ways[-1] = f"or {ways[-1]}"
+    sentence = ", ".join(ways)
+    return f"{cause} {sentence[0].upper()}{sentence[1:]}."

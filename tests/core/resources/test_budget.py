@@ -1,0 +1,190 @@
+"""One budget of memory, shared results, and turns on the processor."""
+
+import gc
+import threading
+import time
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.state.tables import SHARED
+from playground_core.lab.views import context
+from playground_core.resources import budget, scheduler
+from playground_core.resources.budget import MEGABYTE
+from playground_core.resources.cache import Cache
+from playground_core.resources.sizes import bytes_of
+from playground_core.validation.refusal import Refusal
+from tests import tables
+from tests.experiments import for_entries, recipe_for, settled
+from tests.lab.app import App
+
+
+@pytest.fixture(autouse=True)
+def empty_budget(monkeypatch):
+    monkeypatch.setattr(budget, "results", budget.Results())
+    monkeypatch.setattr(budget, "files", type(budget.files)())
+
+
+def block(megabytes):
+    return np.empty(megabytes * MEGABYTE, np.uint8)  # Untouched, so it takes no real memory.
+
+
+def shared_keys():
+    return {place for place in budget.results.entries if place[0] is SHARED}
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def test_the_least_recently_used_results_of_any_visitor_make_room():
+    first, second = Cache(), Cache()
+    for key in "abc":
+        first.get("fit", key, lambda: block(30), keep=9)
+    first.get("fit", "a", lambda: None, keep=9)
+    second.get("fit", "d", lambda: block(30))
+    assert [first.has("fit", key) for key in "abc"] == [True, False, True]
+    assert budget.results.size <= budget.MOST_RESULT_BYTES
+
+
+def test_results_make_room_for_work_and_work_that_cannot_fit_is_refused():
+    cache = Cache()
+    cache.get("fit", "a", lambda: block(90))
+    with scheduler.job():
+        budget.reserve(budget.MOST_BYTES - 50 * MEGABYTE, "")
+        assert not cache.has("fit", "a")
+        with pytest.raises(Refusal, match=f"limit .* is {budget.MOST_BYTES // MEGABYTE} MB. Less"):
+            budget.reserve(budget.MOST_BYTES + 1, "Less.")
+    budget.hold_files(cache, budget.MOST_BYTES - 60 * MEGABYTE)
+    with (
+        scheduler.job(),
+        pytest.raises(Refusal, match=f"{budget.MOST_BYTES // MEGABYTE - 60} are taken"),
+    ):
+        budget.reserve(70 * MEGABYTE, "")
+
+
+def test_large_jobs_go_one_by_one_and_small_ones_pass_them():
+    def work(megabytes):
+        with scheduler.job():
+            budget.reserve(megabytes * MEGABYTE, "")
+        return megabytes
+
+    with ThreadPoolExecutor(2) as pool:
+        with scheduler.job():
+            budget.reserve(100 * MEGABYTE, "")
+            large = pool.submit(work, 100)
+            until(lambda: any(job.is_waiting for job in scheduler.jobs))
+            assert pool.submit(work, 20).result(60) == 20
+            assert not large.done()
+        assert large.result(60) == 100
+
+
+def test_a_heavy_job_pauses_until_a_light_one_is_done():
+    paused = threading.Event()
+
+    def heavy():
+        with scheduler.job(paused.set) as job:
+            job.started -= 10 * scheduler.HEAVY_SECONDS
+            scheduler.give_way()
+
+    with ThreadPoolExecutor(1) as pool:
+        with scheduler.job():
+            running = pool.submit(heavy)
+            assert paused.wait(60)
+            assert not running.done()
+        running.result(60)
+
+
+def test_a_result_that_many_ask_for_at_once_is_made_once():
+    cache, made, may_finish = Cache(is_shared=True), [], threading.Event()
+
+    def make():
+        made.append(may_finish.wait(60))
+        return made
+
+    def ask():
+        with scheduler.job():
+            return cache.get("fit", "a", make)
+
+    with ThreadPoolExecutor(3) as pool:
+        answers = [pool.submit(ask) for _ in range(3)]
+        until(lambda: sum(job.is_waiting for job in scheduler.jobs) == 2)
+        may_finish.set()
+        assert [answer.result(60) for answer in answers] == [[True]] * 3
+
+
+def test_a_second_visitor_to_a_link_fits_nothing(monkeypatch):
+    first = App("/classify?data=penguins&model=svm&probe=45,200")
+    monkeypatch.setattr(context, "fit_model", None)
+    assert App(first.link).charts == first.charts
+
+
+@pytest.mark.parametrize(
+    ("link", "own"),
+    [
+        ("/classify", lambda app: app.upload("birds.csv", tables.birds())),
+        ("/classify", lambda app: app.point("draw", 1, 1)),
+        ("/data?data=iris", lambda app: app.paste(1, 0, "").set("data", "draw").type(1, 0, "7")),
+        ("/classify?data=spam&panel=why", lambda app: app.set("place:0", "my secret")),
+        ("/data?view.data=predict", lambda app: app.upload("b.csv", "x₁,x₂\n1,2\n3,4\n", True)),
+    ],
+)
+def test_nothing_uploaded_typed_or_drawn_is_shared(link, own):
+    app = App(link)
+    before = shared_keys()
+    assert before
+    own(app)
+    if app.state.page == "classify":
+        list(app.panels())
+    assert shared_keys() == before
+
+
+@for_entries()
+def test_the_catalogue_bounds_the_memory_of_a_fit_and_its_size_is_counted(entry):
+    recipe, dataset = settled(recipe_for(entry, {"data.n_samples": 1000}))
+    tracemalloc.start()
+    fit = fit_model(recipe, dataset)
+    kept, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    declared = entry.memory(fit.model, len(dataset.train), 2, len(dataset.classes) or 1)
+    # Work under 8 MB is not counted.
+    assert peak <= max(declared, 8 * MEGABYTE)
+    assert kept <= 1.5 * bytes_of(fit) + 100_000
+
+
+def test_two_very_long_labels_take_no_room_from_the_other_rows():
+    labels = ["x" * 5000, "y" * 5000, *"ab" * 1000]
+    rows = "".join(f"{at % 13}.5,{at % 7}.25,{label}\n" for at, label in enumerate(labels))
+    app = App("/classify?model=logistic&panel=confusion").upload("t.csv", "u,v,label\n" + rows)
+    assert len(app.dataset.classes) == 4
+    assert app.scores
+    assert bytes_of(app.dataset) < MEGABYTE
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "/compare?task=regress&m1=forest&m2=forest&m2.random_state=1&m3=forest&m3.random_state=2",
+        "/regress?model=forest&model.n_estimators=5&panel=variance",
+    ],
+)
+def test_a_view_of_many_fits_keeps_at_most_the_plots_own(link):
+    App(link)
+    kept = [value for value, _ in budget.results.entries.values()]
+    assert len([one for one in reachable(kept) if isinstance(one, Fit)]) <= 1
+
+
+def reachable(values):
+    found, waiting = {}, list(values)
+    while waiting:
+        if id(item := waiting.pop()) not in found and not callable(item):
+            found[id(item)] = item
+            waiting += gc.get_referents(item)
+    return found.values()

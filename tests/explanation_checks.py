@@ -1,0 +1,59 @@
+"""What must hold of any working that is shown."""
+
+from operator import attrgetter
+
+import numpy as np
+import pytest
+
+from playground_core.explanation.arithmetic import Expression
+from playground_core.formatting import show
+from playground_core.lab.experiment.explain.why import why
+from tests.calculator import is_calculated
+
+
+def checked_why(fit, row, threshold=None):
+    """The working for one row, having checked its sums and that it reaches the real prediction."""
+    working, answers = why(fit, row, threshold), fit.respond(row)
+    predicted = fit.decide(answers, threshold)[0]
+    if fit.dataset.task == "regress":
+        scale = np.abs(fit.y_train).max()
+        assert working.prediction == pytest.approx(predicted, rel=1e-6, abs=1e-6 * scale)
+    else:
+        assert working.prediction == predicted
+    if working.probabilities is not None:
+        assert working.probabilities == pytest.approx(answers[0], abs=1e-7)
+    return checked_sums(working)
+
+
+def checked_sums(working):
+    """The working, having checked that a calculator gets each result from the sum as printed."""
+    for step in working.steps:
+        assert len({len(column) for column in step.table.values()}) <= 1
+        cells = [cell for column in step.table.values() for cell in column]
+        for worked in [*(line.expression for line in step.lines), *cells]:
+            if isinstance(worked, Expression):
+                assert is_calculated(worked), worked.text()
+    return working
+
+
+def assert_reaches(working, model):
+    """The sums of a step of training arrive at the state that `model` really has."""
+    assert working.reached
+    for key, value in working.reached.items():
+        real = np.asarray(key(model) if callable(key) else attrgetter(key)(model))
+        if real.dtype.kind == "f":
+            scale = np.abs(real[np.isfinite(real)]).max(initial=0)
+            np.testing.assert_allclose(value, real, 1e-6, 1e-8 * scale + 1e-12, err_msg=str(key))
+        else:
+            np.testing.assert_array_equal(value, real, err_msg=str(key))
+
+
+def printed(working):
+    """All that the panel says, as one text."""
+    parts = [working.sentence]
+    for step in working.steps:
+        cells = [cell for column in step.table.values() for cell in column]
+        parts += [step.title, *map(str, step.lines), step.remark]
+        cells = [cell.value if isinstance(cell, Expression) else cell for cell in cells]
+        parts += [show(cell) if isinstance(cell, float) else str(cell) for cell in cells]
+    return "\n".join(parts)
