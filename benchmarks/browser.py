@@ -13,7 +13,7 @@ from playground_core.lab.experiment.recipe.link import read_link
 
 # Each round opens the page on another data seed, so that no change is served from a cache.
 ROUNDS, WARM_UP = 3, 1
-MOST_TIMES_THE_FLOOR = 1.5
+MAX_TIMES_THE_FLOOR = 1.5
 
 # Both pages are timed alike: from the input event until the frame after the plot's marks change.
 _TIMED = """async ([change, marks]) => {
@@ -89,7 +89,7 @@ def main() -> None:
             taken, least = map(statistics.median, zip(*times, strict=True))
             print(
                 f"| {name} | {taken:.0f} | {least:.0f} | {taken / least:.2f} | "
-                f"{MOST_TIMES_THE_FLOOR} |",
+                f"{MAX_TIMES_THE_FLOOR} |",
                 flush=True,
             )
             bare.close()

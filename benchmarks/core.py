@@ -27,10 +27,10 @@ from playground_core.validation.checks import Array, Floats
 SIZES = (300, 3000)
 LARGE = 30_000
 # Runs alternate until they have taken this long, and number at least this many.
-SECONDS, LEAST_RUNS = 0.6, 3
+SECONDS, MIN_RUNS = 0.6, 3
 MEGABYTE = 2**20
 # Of scikit-learn's time or memory, for the jobs whose cost could outgrow their size.
-MOST_SHARE = 2
+MAX_SHARE = 2
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Race:
             return timed(self.fit_theirs, self.surface)
         if self.case.by_nearest_row:
             return timed(self.fit_theirs, self.nearest_rows)
-        if not hasattr(self.case.peer, "predict"):
+        if not hasattr(self.case.sklearn_equivalent, "predict"):
             return timed(self.fit_theirs, lambda model: None)[0], np.nan
         return timed(self.fit_theirs, lambda model: response(model, self.points))
 
@@ -98,7 +98,7 @@ class Race:
         found, plain = self.surface(model)[::every, ::every], plain_surface(model, xs, ys)
         np.testing.assert_allclose(found, plain, rtol=0, atol=1e-9, err_msg=self.case.label)
 
-    def timing(self, least_runs: int = LEAST_RUNS) -> Timing:
+    def timing(self, least_runs: int = MIN_RUNS) -> Timing:
         runs: list[tuple[tuple[float, float], ...]] = []
         while len(runs) < least_runs or np.nansum(runs) < SECONDS:
             runs.append((self.run_ours(), self.run_theirs()))
@@ -181,10 +181,10 @@ class Report:
     def _costs(self, job: Job) -> list[str]:
         runs = job.runs(LARGE)
         np.testing.assert_array_equal(runs[0](), runs[1]())
-        times = np.median([[timed(run, id)[0] for run in runs] for _ in range(LEAST_RUNS)], axis=0)
+        times = np.median([[timed(run, id)[0] for run in runs] for _ in range(MIN_RUNS)], axis=0)
         peaks = np.array([_peak(run) for run in runs]) / MEGABYTE
         slower, larger = times[0] / times[1], peaks[0] / peaks[1]
-        self.missed |= slower > MOST_SHARE or (job.limits_memory and larger > MOST_SHARE)
+        self.missed |= slower > MAX_SHARE or (job.limits_memory and larger > MAX_SHARE)
         memory = " / ".join(map(figure, peaks))
         return [job.label, against(*times), figure(slower), memory, figure(larger)]
 

@@ -33,10 +33,10 @@ NOISE = 0.25
 
 @dataclass(frozen=True)
 class Case:
-    """Ours is the class with the same name as `peer`, and both get the same `params`."""
+    """Ours is the class with the same name as `sklearn_equivalent`, and both get the same `params`."""
 
     label: str
-    peer: type
+    sklearn_equivalent: type
     params: dict[str, Any] = field(default_factory=dict)
     # The least speed-up at 300 and at 3,000 rows.
     targets: tuple[float, float] | None = None
@@ -52,10 +52,12 @@ class Case:
     is_transformer: bool = False
 
     def ours(self) -> Any:
-        return getattr(playground_core, self.own_name or self.peer.__name__)(**self.params)
+        return getattr(playground_core, self.own_name or self.sklearn_equivalent.__name__)(
+            **self.params
+        )
 
     def theirs(self) -> Any:
-        return self.peer(**self.params)
+        return self.sklearn_equivalent(**self.params)
 
 
 SEED = {"random_state": 0}

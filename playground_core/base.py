@@ -27,7 +27,7 @@ class Estimator:
     n_features_in_: int
     notes_: list[str]
     _squares_differences = True
-    _takes_gaps = False
+    _takes_missing = False
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _defaults(type(self))}
@@ -63,7 +63,7 @@ class Estimator:
         return matrix
 
     def _fit_columns(self, X: Any) -> list[Array]:
-        columns = check_columns(X, with_gaps=self._takes_gaps)
+        columns = check_columns(X, with_missing=self._takes_missing)
         self._start_fit(X, len(columns))
         self._checksum = _checksum(columns[0], columns[-1])
         self._narrow = {at: column.dtype for at, column in enumerate(columns) if is_narrow(column)}
@@ -84,7 +84,7 @@ class Estimator:
     def check_query_columns(self, X: Any) -> list[Array]:
         """Numbers are compared at the fit's precision or the query's, whichever is lower."""
         self.require_fitted()
-        columns = check_columns(X, with_gaps=self._takes_gaps)
+        columns = check_columns(X, with_missing=self._takes_missing)
         self._require_same_columns(X, len(columns))
         for at, column in enumerate(columns):
             if at in self._narrow and column.dtype == np.float64:
@@ -130,7 +130,7 @@ class Estimator:
         from sklearn.utils import Tags, TargetTags
 
         tags = Tags(estimator_type=None, target_tags=TargetTags(required=False))
-        tags.input_tags.allow_nan = self._takes_gaps
+        tags.input_tags.allow_nan = self._takes_missing
         return tags
 
 

@@ -10,9 +10,13 @@ import numpy as np
 
 from playground_core.base import Estimator, clone
 from playground_core.explanation import calculation
-from playground_core.explanation.calculation import Names, Step, Working
+from playground_core.explanation.calculation import Explanation, Names, Step
 from playground_core.explanation.tabulate import SMALL_TABLE, table_of
-from playground_core.explanation.training_steps import Sums, has_sums, training_sums
+from playground_core.explanation.training_steps import (
+    TrainingSteps,
+    explain_steps,
+    has_training_steps,
+)
 from playground_core.model_selection import GridSearchCV
 from playground_core.preprocessing import Pipeline
 from playground_core.preprocessing.explain import output_names, transformed
@@ -21,7 +25,7 @@ from playground_core.validation.checks import Array
 from playground_core.validation.refusal import Refusal
 
 
-def explain(model: Any, row: Any) -> Working:
+def explain(model: Any, row: Any) -> Explanation:
     """The working behind a fitted model's prediction for one row.
 
     `row` is a list, an array, a Series, a dict, a table of one row or, for text, one message.
@@ -34,7 +38,7 @@ def explain(model: Any, row: Any) -> Working:
     features = features or [f"x{at}" for at in range(table.shape[1])]
     for transformer in transformers:
         after, outputs = _transform(transformer, table), output_names(transformer, features)
-        if calculation.has_working(type(transformer)):
+        if calculation.has_explanation(type(transformer)):
             steps += calculation.explain(transformer, table[0], Names(features)).steps
         else:
             cells = table_of(("Input", outputs[:SMALL_TABLE]), ("Value", after[0, :SMALL_TABLE]))
@@ -44,7 +48,7 @@ def explain(model: Any, row: Any) -> Working:
     return replace(found, steps=[*steps, *found.steps])
 
 
-def explain_training(model: Any, X: Any, y: Any = None) -> Sequence[Working]:
+def explain_training(model: Any, X: Any, y: Any = None) -> Sequence[Explanation]:
     """A working for each step of fitting a copy of `model`, each made when it is looked at.
 
     A pipeline's transformers come first, with a working each.
@@ -56,23 +60,23 @@ def explain_training(model: Any, X: Any, y: Any = None) -> Sequence[Working]:
     features = _features(parts[0]) or [f"x{at}" for at in range(table.shape[1])]
     name = getattr(y, "name", None)
     names = Names(features, "y" if name is None else str(name))
-    makers: list[Callable[[], Working]] = []
+    makers: list[Callable[[], Explanation]] = []
     for part in parts[:-1]:
         makers += preparation(part, table, names)
         table = _transform(part, table)
         names = replace(names, features=output_names(part, names.features))
-    own = training_sums(parts[-1], table, targets, names)
+    own = explain_steps(parts[-1], table, targets, names)
 
-    def at(index: int) -> Working:
+    def at(index: int) -> Explanation:
         return makers[index]() if index < len(makers) else own[index - len(makers)]
 
-    return Sums(range(len(makers) + len(own)), at)
+    return TrainingSteps(range(len(makers) + len(own)), at)
 
 
-def preparation(transformer: Any, X: Array, names: Names) -> Iterator[Callable[[], Working]]:
+def preparation(transformer: Any, X: Array, names: Names) -> Iterator[Callable[[], Explanation]]:
     """A transformer with no sums of its own shows only the table that it makes."""
-    if has_sums(type(transformer)):
-        sums = training_sums(transformer, X, None, names)
+    if has_training_steps(type(transformer)):
+        sums = explain_steps(transformer, X, None, names)
         yield from (partial(sums.at, step) for step in sums.steps)
     else:
         sentence = f"{type(transformer).__name__} makes a new table."

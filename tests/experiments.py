@@ -135,13 +135,13 @@ def frauds(count=1500, share=0.03):
     return {"a": a, "b": b, "label": np.where(is_fraud, "fraud", "ok")}
 
 
-def on_table(columns, task, settings=None, most_rows=None):
+def on_table(columns, task, settings=None, max_rows=None):
     """An upload with its last column as the target, and its first as the axes."""
     *names, target = columns
     roles = {"data.target": target, "data.x": names[0], "data.y": "".join(names[1:2])}
     given = {"data": "upload", **roles, "data.extra": (), **(settings or {})}
     recipe = read(task, given).using(uploaded(columns))
-    return recipe, build_dataset(recipe, recipe.upload.table, most_rows)
+    return recipe, build_dataset(recipe, recipe.upload.table, max_rows)
 
 
 def shop_roles(entry, x="size", y="age", extra=("town", "opened")):

@@ -13,33 +13,33 @@ from tests.calculator import is_calculated
 
 def checked_why(fit, row, threshold=None):
     """The working for one row, having checked its sums and that it reaches the real prediction."""
-    working, answers = why(fit, row, threshold), fit.respond(row)
+    explanation, answers = why(fit, row, threshold), fit.respond(row)
     predicted = fit.decide(answers, threshold)[0]
     if fit.dataset.task == "regress":
         scale = np.abs(fit.y_train).max()
-        assert working.prediction == pytest.approx(predicted, rel=1e-6, abs=1e-6 * scale)
+        assert explanation.prediction == pytest.approx(predicted, rel=1e-6, abs=1e-6 * scale)
     else:
-        assert working.prediction == predicted
-    if working.probabilities is not None:
-        assert working.probabilities == pytest.approx(answers[0], abs=1e-7)
-    return checked_sums(working)
+        assert explanation.prediction == predicted
+    if explanation.probabilities is not None:
+        assert explanation.probabilities == pytest.approx(answers[0], abs=1e-7)
+    return checked_sums(explanation)
 
 
-def checked_sums(working):
+def checked_sums(explanation):
     """The working, having checked that a calculator gets each result from the sum as printed."""
-    for step in working.steps:
+    for step in explanation.steps:
         assert len({len(column) for column in step.table.values()}) <= 1
         cells = [cell for column in step.table.values() for cell in column]
         for worked in [*(line.expression for line in step.lines), *cells]:
             if isinstance(worked, Expression):
                 assert is_calculated(worked), worked.text()
-    return working
+    return explanation
 
 
-def assert_reaches(working, model):
+def assert_reaches(explanation, model):
     """The sums of a step of training arrive at the state that `model` really has."""
-    assert working.reached
-    for key, value in working.reached.items():
+    assert explanation.reached
+    for key, value in explanation.reached.items():
         real = np.asarray(key(model) if callable(key) else attrgetter(key)(model))
         if real.dtype.kind == "f":
             scale = np.abs(real[np.isfinite(real)]).max(initial=0)
@@ -48,10 +48,10 @@ def assert_reaches(working, model):
             np.testing.assert_array_equal(value, real, err_msg=str(key))
 
 
-def printed(working):
+def printed(explanation):
     """All that the panel says, as one text."""
-    parts = [working.sentence]
-    for step in working.steps:
+    parts = [explanation.sentence]
+    for step in explanation.steps:
         cells = [cell for column in step.table.values() for cell in column]
         parts += [step.title, *map(str, step.lines), step.remark]
         cells = [cell.value if isinstance(cell, Expression) else cell for cell in cells]

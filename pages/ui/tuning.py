@@ -11,7 +11,7 @@ from streamlit.runtime import app_session
 from threadpoolctl import threadpool_limits
 
 # The options of glibc's `mallopt`.
-_TRIM_ABOVE, _MAP_ABOVE, _MOST_HEAPS = -1, -3, -8
+_TRIM_ABOVE, _MAP_ABOVE, _MAX_HEAPS = -1, -3, -8
 _populate_theme = app_session._populate_theme_msg
 
 
@@ -31,7 +31,7 @@ def tune() -> None:
     if platform.libc_ver()[0] == "glibc":
         # Each run has a new thread. Left alone, each gets a heap of its own, which it never hands
         # back in full, and the system clears fresh pages for every small array.
-        for option, value in (_MOST_HEAPS, 2), (_MAP_ABOVE, 2**20), (_TRIM_ABOVE, 8 * 2**20):
+        for option, value in (_MAX_HEAPS, 2), (_MAP_ABOVE, 2**20), (_TRIM_ABOVE, 8 * 2**20):
             ctypes.CDLL(None).mallopt(option, value)
     # Arrow's own allocator keeps what a finished thread used, and each run has a new thread.
     pyarrow.set_memory_pool(pyarrow.system_memory_pool())

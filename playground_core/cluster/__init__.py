@@ -19,7 +19,7 @@ from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.mixture import GaussianMixture, full_covariances
 from playground_core.numerics.nearest import nearest
 from playground_core.numerics.surface import fast_surface, plain_surface
-from playground_core.numerics.tiles import Question, answer_grid
+from playground_core.numerics.tiles import Query, answer_grid
 from playground_core.validation.checks import Array, Floats
 
 __all__ = [
@@ -47,7 +47,7 @@ def _dbscan_surface(model: DBSCAN, xs: Floats, ys: Floats) -> Array:
         return plain_surface(model, xs, ys)
     painted = paint_discs(cores, labels, model.radius, model.metric, xs, ys)
     if painted is None:
-        question = Question(cores, 1, model.metric, model.label_from_core, labels, model.radius)
+        question = Query(cores, 1, model.metric, model.label_from_core, labels, model.radius)
         return answer_grid(question, xs, ys)
     down, across = np.divmod(np.flatnonzero(painted == UNSURE), len(xs))
     if len(down):
@@ -60,5 +60,5 @@ def _dbscan_surface(model: DBSCAN, xs: Floats, ys: Floats) -> Array:
 def _hierarchical_surface(model: AgglomerativeClustering, xs: Floats, ys: Floats) -> Array:
     if model.rows_ is None or model.metric == "cosine":
         return plain_surface(model, xs, ys)
-    question = Question(model.rows_, 1, model.metric, model.label_of_nearest, model.labels_)
+    question = Query(model.rows_, 1, model.metric, model.label_of_nearest, model.labels_)
     return answer_grid(question, xs, ys)

@@ -8,29 +8,29 @@ from playground_core.distances import pairwise_distances
 from playground_core.numerics.nearest import nearest
 from playground_core.validation.checks import Floats, check_matrix, make_rng
 
-_MOST_ROWS = 1000
+_MAX_ROWS = 1000
 # The values to try, as multiples of the bend, and how many in a row must agree.
 _MULTIPLES = np.geomspace(0.8, 4, 48)
 _SHORTEST_RUN = 5
 _NEARLY = 0.7
 # With no groups to keep apart, this much more than the bend leaves only stragglers as noise.
 _ONE_GROUP = 1.3
-_MOST_PILES = 10
+_MAX_PILES = 10
 
 
 def suggested_eps(X: Any, min_samples: int = 5, metric: str = "euclidean") -> float:
     """The bend of the k-distance curve gives the scale, but is often short enough to shatter."""
     X = check_matrix(X)
-    if len(X) > _MOST_ROWS:
-        sample = X[make_rng(0).permutation(len(X))[:_MOST_ROWS]]
+    if len(X) > _MAX_ROWS:
+        sample = X[make_rng(0).permutation(len(X))[:_MAX_ROWS]]
         # More rows lie closer, by the d-th root, but the gaps between groups narrow less.
-        closer = (_MOST_ROWS / len(X)) ** (0.5 / X.shape[1])
+        closer = (_MAX_ROWS / len(X)) ** (0.5 / X.shape[1])
         return closer * suggested_eps(sample, min_samples, metric)
     distances = pairwise_distances(X, None, metric)
     k = min(max(min_samples, 2), len(X))
     to_be_core = nearest(X, X, k, metric)[0][:, -1]
     if not (bend := _bend(np.sort(to_be_core))):
-        if X.shape[1] == 1 and len(values := np.unique(X)) > _MOST_PILES and metric != "cosine":
+        if X.shape[1] == 1 and len(values := np.unique(X)) > _MAX_PILES and metric != "cosine":
             # One rounded feature piles up at every step of its scale, which parts no groups.
             return 1.5 * float(np.median(np.diff(values)))
         # Most rows are copies of others, so keep each pile to itself.

@@ -80,7 +80,7 @@ class DBSCAN(Clusterer):
             if out_of_time := progress.checkpoint(taken / len(X)):
                 break
         self.converged_ = not out_of_time
-        self.adopt(wave.labels, wave.core)
+        self.set_fitted_state(wave.labels, wave.core)
 
         if not self.converged_:
             self._note(
@@ -104,7 +104,7 @@ class DBSCAN(Clusterer):
         # As floats 0.4 − 0.1 is a little over 0.3, but on paper it is within eps = 0.3.
         return self.eps * (1 + 1e-10)
 
-    def adopt(self, labels: Ints, core: Bools) -> None:
+    def set_fitted_state(self, labels: Ints, core: Bools) -> None:
         self.labels_ = labels
         self.core_sample_indices_ = np.flatnonzero(core & (labels != NOISE))
         self.components_ = self.rows_[self.core_sample_indices_]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from playground_core.base import Clusterer, Transformer
-from playground_core.cluster.fast.centroids import Points, first_nearest
+from playground_core.cluster.fast.centroids import CentredRows, first_nearest
 from playground_core.distances import BLOCK_SIZE, euclidean_distances, squared_distances_to
 from playground_core.explanation.phrases import counted
 from playground_core.numerics.noise import without_noise
@@ -32,7 +32,7 @@ BATCH_SIZE = 2**18
 LAST_RESEEDING = 50
 
 
-def lloyd(points: Points, centres: Floats, tol: float) -> Iterator[tuple[Floats, Bools]]:
+def lloyd(points: CentredRows, centres: Floats, tol: float) -> Iterator[tuple[Floats, Bools]]:
     """Lower the inertia Σ ‖x − its centre‖², round by round.
 
     Several starts run side by side, each until it has converged:
@@ -64,7 +64,9 @@ def assign(X: Floats, centres: Floats) -> tuple[Array, Floats]:
     return first_nearest(squared)
 
 
-def kmeans_plus_plus(points: Points, n_starts: int, k: int, rng: np.random.Generator) -> Floats:
+def kmeans_plus_plus(
+    points: CentredRows, n_starts: int, k: int, rng: np.random.Generator
+) -> Floats:
     """k-means++: a row's chance to be the next centre is its squared distance to the nearest.
 
     A few rows are drawn each time, and the one that leaves the least inertia is kept.
@@ -84,13 +86,13 @@ def kmeans_plus_plus(points: Points, n_starts: int, k: int, rng: np.random.Gener
     return X[np.array(chosen).T]
 
 
-def random_starts(points: Points, n_starts: int, k: int, rng: np.random.Generator) -> Floats:
+def random_starts(points: CentredRows, n_starts: int, k: int, rng: np.random.Generator) -> Floats:
     """Any k different rows."""
     rows = [rng.choice(len(points.X), k, replace=False) for _ in range(n_starts)]
     return points.X[np.array(rows)]
 
 
-def _reseeded(points: Points, centres: Floats) -> Floats:
+def _reseeded(points: CentredRows, centres: Floats) -> Floats:
     """For one start: each empty cluster first takes the row that is furthest from its centre."""
     labels, squared = assign(points.X, centres)
     sizes = np.bincount(labels, minlength=len(centres))
@@ -145,7 +147,7 @@ class KMeans(Clusterer, Transformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         X = self._fit_matrix(X)
         self._check_parameters(X)
-        points = Points(X)
+        points = CentredRows(X)
 
         best = self.run_ = _least_inertia(points, list(self._best_of_each_batch(points)))
 
@@ -179,13 +181,13 @@ class KMeans(Clusterer, Transformer):
         """Minus the inertia of X."""
         return -float(np.sum(self.transform(X).min(axis=1) ** 2))
 
-    def _best_of_each_batch(self, points: Points) -> Iterator[Run]:
+    def _best_of_each_batch(self, points: CentredRows) -> Iterator[Run]:
         for done, starts in self._batches_of_starts(points):
             yield _least_inertia(points, list(self._run(points, starts, done)))
             if progress.checkpoint(done):
                 return
 
-    def _run(self, points: Points, starts: Floats, done: float) -> Iterator[Run]:
+    def _run(self, points: CentredRows, starts: Floats, done: float) -> Iterator[Run]:
         """Where each start ends up."""
         for n_iter, (centres, converged) in enumerate(lloyd(points, starts, self.tol), 1):
             stop = progress.checkpoint(done) or n_iter == self.max_iter
@@ -196,7 +198,7 @@ class KMeans(Clusterer, Transformer):
             if len(ended):
                 starts = starts[~converged]
 
-    def _batches_of_starts(self, points: Points) -> Iterator[tuple[float, Floats]]:
+    def _batches_of_starts(self, points: CentredRows) -> Iterator[tuple[float, Floats]]:
         """The share of the starts that is done, and the next few."""
         k, rng = self.n_clusters, make_rng(self.random_state)
         if (distinct := too_few_points(points.X, k)) is not None:
@@ -251,7 +253,7 @@ def starting_labels(model: KMeans, n_rows: int) -> Ints | None:
     return labels.astype(np.intp)
 
 
-def _least_inertia(points: Points, runs: list[Run]) -> Run:
+def _least_inertia(points: CentredRows, runs: list[Run]) -> Run:
     if len(runs) == 1:
         return runs[0]
     return runs[points.best_start(np.array([run.centres for run in runs]))]

@@ -84,7 +84,7 @@ def _diagonals(matrices: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Round:
+class EMStep:
     """The mixture after an M-step, and the mean log-likelihood that its E-step had found."""
 
     iteration: int
@@ -106,7 +106,7 @@ class EM:
         variances[variances == 0] = variances.max() or 1
         self.padding = reg_covar * np.minimum(1, 100 * variances)
 
-    def rounds(self, mixture: Mixture, tol: float) -> Iterator[Round]:
+    def rounds(self, mixture: Mixture, tol: float) -> Iterator[EMStep]:
         """Raise the likelihood Π Σ weight × N(x | μ, Σ), round by round."""
         previous = -math.inf
         for iteration in count(1):
@@ -120,7 +120,7 @@ class EM:
             mean = float(log_likelihoods.mean())
             converged = abs(mean - previous) < tol
 
-            yield Round(iteration, mixture, mean, converged)
+            yield EMStep(iteration, mixture, mean, converged)
             previous = mean
 
     def maximise(self, responsibilities: Floats) -> Mixture:
@@ -185,7 +185,7 @@ class GaussianMixture(Clusterer):
 
         start, best = max(self._outcomes(em, X), key=lambda run: run[1].lower_bound)
 
-        self.adopt(MixtureRun(start, best.mixture), X)
+        self.set_fitted_state(MixtureRun(start, best.mixture), X)
         self.lower_bound_ = best.lower_bound
         self.n_iter_, self.converged_ = best.iteration, best.converged
         if (points := too_few_points(X, self.n_components)) is not None:
@@ -219,7 +219,7 @@ class GaussianMixture(Clusterer):
         free = (k - 1) + k * d + shapes[self.covariance_type]
         return float(-2 * likelihoods.sum() + free * math.log(len(likelihoods)))
 
-    def _outcomes(self, em: EM, X: Floats) -> Iterator[tuple[Mixture, Round]]:
+    def _outcomes(self, em: EM, X: Floats) -> Iterator[tuple[Mixture, EMStep]]:
         """Each start, and where it ends up."""
         rng = make_rng(self.random_state)
         for run in range(self.n_init):
@@ -236,7 +236,7 @@ class GaussianMixture(Clusterer):
             if out_of_time:
                 return
 
-    def adopt(self, run: MixtureRun, X: Floats) -> None:
+    def set_fitted_state(self, run: MixtureRun, X: Floats) -> None:
         self.run_, mixture = run, run.mixture
         self.weights_, self.means_ = mixture.weights, mixture.means
         self.covariances_ = mixture.covariances

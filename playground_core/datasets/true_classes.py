@@ -18,7 +18,7 @@ from playground_core.validation.checks import Array, Floats
 # A curve is taken as this many bells in a row.
 _BELLS_A_CLASS = 100
 # With no noise there is no density, so it is given a little.
-_LEAST_SPREAD = 1e-3
+_MIN_SPREAD = 1e-3
 _GRID = {1: 4000, 2: 170}
 _BLOCK = 4000
 
@@ -50,7 +50,7 @@ def _bells(
 ) -> TrueClasses:
     """Each class is an even blend of Gaussians about its `centres`, all of one covariance."""
     width = centres[0].shape[1]
-    covariances = [own + _LEAST_SPREAD**2 * np.eye(width) for own in covariances]
+    covariances = [own + _MIN_SPREAD**2 * np.eye(width) for own in covariances]
     roots = [np.linalg.cholesky(own) for own in covariances]
 
     def log_density(X: Floats, own: Floats, root: Array) -> Floats:

@@ -12,9 +12,9 @@ from playground_core.datasets import (
     true_functions,
 )
 from playground_core.datasets.true_classes import TrueClasses, gaussian_spreads, scattered
-from playground_core.datasets.true_functions import TrueAmounts
+from playground_core.datasets.true_functions import TrueFunction
 
-Truth = TrueClasses | TrueAmounts
+Truth = TrueClasses | TrueFunction
 
 _ROUND_NOISE = (
     classification.make_moons,

@@ -6,25 +6,25 @@ import numpy as np
 
 from playground_core.decomposition.pca import PCA, component_name
 from playground_core.explanation.arithmetic import Expression, number, sqrt, total
-from playground_core.explanation.calculation import Line, Names, Step, Working, explain
-from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
+from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.phrases import (
-    MOST_TERMS,
+    MAX_TERMS,
     sentences,
     short_total,
     shorten,
     shortening_remark,
 )
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.validation.checks import Array, Floats
 
 # Past these numbers of features, the covariances are only tabled, and then not shown at all.
-_MOST_WORKED, _MOST_TABLED = 3, 6
+_MAX_WORKED, _MAX_TABLED = 3, 6
 
 
 @explain.register
-def _explain(model: PCA, row: Array, names: Names) -> Working:
+def _explain(model: PCA, row: Array, names: Names) -> Explanation:
     x = model.check_query([row])[0]
 
     # The mean of z-scores is 0, but for rounding.
@@ -43,25 +43,25 @@ def _explain(model: PCA, row: Array, names: Names) -> Working:
         _likewise(len(lines)),
     )
     step = Step(
-        "Project onto each component", r"z = v \cdot (x - \mu)", lines[:MOST_TERMS], remark=remark
+        "Project onto each component", r"z = v \cdot (x - \mu)", lines[:MAX_TERMS], remark=remark
     )
     scores = [line.value for line in lines]
-    return Working(f"Its score on {lines[0].label} is {show(scores[0])}.", [step], scores)
+    return Explanation(f"Its score on {lines[0].label} is {show(scores[0])}.", [step], scores)
 
 
 def _likewise(count: int) -> str:
-    return f"Likewise {count - MOST_TERMS} more." * (count > MOST_TERMS)
+    return f"Likewise {count - MAX_TERMS} more." * (count > MAX_TERMS)
 
 
-@training_sums.register
-def _sums(model: PCA, X: Array, y: Array | None, names: Names) -> Sums:
-    return Sums.of(lambda: _working(model, model.check_query(X), names))
+@explain_steps.register
+def _sums(model: PCA, X: Array, y: Array | None, names: Names) -> TrainingSteps:
+    return TrainingSteps.of(lambda: _explanation(model, model.check_query(X), names))
 
 
-def _working(model: PCA, X: Floats, names: Names) -> Working:
+def _explanation(model: PCA, X: Floats, names: Names) -> Explanation:
     n, features = len(X), names.features
     if n < 2 or not model.explained_variance_.any():
-        return Working("Every row is the same, so no direction has any variance.", [])
+        return Explanation("Every row is the same, so no direction has any variance.", [])
     # Dust from rounding would show as the mean of a column of z-scores.
     added = [
         short_total(x, x.item) if abs(x.sum()) > 1e-12 * abs(x).sum() else number(0) for x in X.T
@@ -71,7 +71,7 @@ def _working(model: PCA, X: Floats, names: Names) -> Working:
     steps = [
         Step(
             "Find the means",
-            lines=means[:MOST_TERMS],
+            lines=means[:MAX_TERMS],
             remark=sentences(
                 shortening_remark(n, "row") * any(one.value for one in added),
                 _likewise(len(means)),
@@ -79,7 +79,7 @@ def _working(model: PCA, X: Floats, names: Names) -> Working:
         )
     ]
     S = centred.T @ centred / (n - 1)
-    if len(features) <= _MOST_TABLED:
+    if len(features) <= _MAX_TABLED:
         steps.append(_covariances(centred, S, names))
     steps += _by_formula(model, S) if len(features) == 2 else [_by_svd(model, n)]
     variances = [line.value for line in steps[2 if len(features) == 2 else -1].lines]
@@ -97,7 +97,7 @@ def _working(model: PCA, X: Floats, names: Names) -> Working:
         lambda fitted: fitted.explained_variance_ratio_[:count]: [s.value for s in shares[:count]],
     }
     sentence = f"The first component holds {show(100 * shares[0].value, 3)}% of the variance."
-    return Working(sentence, steps, reached=reached)
+    return Explanation(sentence, steps, reached=reached)
 
 
 def _covariances(centred: Floats, S: Floats, names: Names) -> Step:
@@ -107,10 +107,10 @@ def _covariances(centred: Floats, S: Floats, names: Names) -> Step:
         a, b = centred[:, i], centred[:, j]
         label = f"var({features[i]})" if i == j else f"cov({features[i]}, {features[j]})"
         added = short_total(a * b, lambda row: number(a[row]) * b[row])
-        return Line(label, (added / (n - 1)).slipping(Slip.N, added / n))
+        return Line(label, (added / (n - 1)).with_mistake(CommonMistake.N, added / n))
 
     pairs = combinations_with_replacement(range(len(features)), 2)
-    lines = [covariance(*pair) for pair in pairs] if len(features) <= _MOST_WORKED else []
+    lines = [covariance(*pair) for pair in pairs] if len(features) <= _MAX_WORKED else []
     # The spaces keep apart two names that are cut to the same.
     columns = {shorten(name, 16) + " " * at: S[at].tolist() for at, name in enumerate(features)}
     return Step(
@@ -159,7 +159,7 @@ def _by_formula(model: PCA, S: Floats) -> list[Step]:
 def _by_svd(model: PCA, n: int) -> Step:
     lines = [
         Line(f"λ of {component_name(at)}", number(s) ** 2 / (n - 1))
-        for at, s in enumerate(np.asarray(model.singular_values_[:MOST_TERMS]))
+        for at, s in enumerate(np.asarray(model.singular_values_[:MAX_TERMS]))
     ]
     remark = (
         "The components are the eigenvectors of the covariance matrix. They come from the SVD of "

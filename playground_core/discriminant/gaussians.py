@@ -16,7 +16,7 @@ from playground_core.numerics.noise import (
 from playground_core.validation.checks import Bools, Floats, Ints
 
 # A variance below this share of the whole table's counts as none.
-LEAST_VARIANCE = 1e-10
+MIN_VARIANCE = 1e-10
 
 
 def fit_gaussians(X: Floats, classes: Ints, pooled: bool, ddof: int) -> tuple[Floats, Floats]:
@@ -123,14 +123,14 @@ def inverted(priors: Floats, means: Floats, covariances: Floats, overall: Floats
     sd = np.sqrt(overall.diagonal())
     sd = np.where(sd > 0, sd, 1)
     spreads, axes = np.linalg.eigh(overall / sd / sd[:, None])
-    varies = spreads > LEAST_VARIANCE
+    varies = spreads > MIN_VARIANCE
     basis = axes[:, varies] / np.sqrt(spreads[varies]) / sd[:, None]
     log_overall = np.log(spreads[varies]).sum() + 2 * np.log(sd).sum()
 
     is_shared = (covariances == covariances[0]).all()
     variances, turns = np.linalg.eigh(basis.T @ covariances[: 1 if is_shared else None] @ basis)
-    is_flat = (variances < LEAST_VARIANCE).any(axis=1)
-    variances = np.maximum(variances, LEAST_VARIANCE)
+    is_flat = (variances < MIN_VARIANCE).any(axis=1)
+    variances = np.maximum(variances, MIN_VARIANCE)
     roots = basis @ turns / np.sqrt(variances)[:, None]
     found = roots, np.log(variances).sum(axis=1) + log_overall, is_flat
     for_each = (np.broadcast_to(part, (len(means), *part.shape[1:])) for part in found)

@@ -43,7 +43,7 @@ class SquaredLoss:
         return trees
 
 
-class LogLoss:
+class Deviance:
     """y is one-hot, shaped (classes, rows)."""
 
     def __call__(self, y: Floats, F: Floats) -> float:
@@ -73,7 +73,7 @@ class LogLoss:
         return replace(trees, outcome=steps[:, None])
 
 
-Loss = SquaredLoss | LogLoss
+Loss = SquaredLoss | Deviance
 
 
 def boost(
@@ -205,7 +205,7 @@ class GradientBoostingRegressor(BoostingModel, Regressor):
 class GradientBoostingClassifier(BoostingModel, Classifier):
     """Log loss: start at the log-odds of the classes, and fit each tree to the residuals y − p."""
 
-    _loss = LogLoss()
+    _loss = Deviance()
 
     def decision_function(self, X: Any) -> Floats:
         """The log-odds of the second class or, with more than two, a score for each."""

@@ -105,14 +105,14 @@ def tree_batches(n_trees: int, matrix: FeatureMatrix, n_targets: int = 1) -> lis
 TreeFitter = Callable[[Floats, Ints], tuple[Tree, Ints]]
 
 
-def tree_fitter(matrix: FeatureMatrix, n_trees: int, stops: Stops, least_rows: int) -> TreeFitter:
+def tree_fitter(matrix: FeatureMatrix, n_trees: int, stops: Stops, min_rows: int) -> TreeFitter:
     if stops.max_depth and suits_shallow(matrix, n_trees, stops.max_depth):
-        return ShallowTrees(matrix, stops.max_depth, least_rows).grow
+        return ShallowTrees(matrix, stops.max_depth, min_rows).grow
 
     def by_levels(residuals: Floats, rows: Ints) -> tuple[Tree, Ints]:
         tree, y = np.arange(n_trees).repeat(len(rows)), residuals.take(rows, axis=1).ravel()
         sample = Sample(tree, np.tile(rows, n_trees), y, np.ones(len(tree)))
-        trees = grow(matrix, sample, Splitter(SquaredError(), least_rows), stops)
+        trees = grow(matrix, sample, Splitter(SquaredError(), min_rows), stops)
         return trees, trees.ends(matrix)
 
     return by_levels

@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.formatting import SHOWN_DIGITS, show
 from playground_core.numerics.noise import NOISE
 
@@ -20,7 +20,7 @@ from playground_core.numerics.noise import NOISE
 LOG_DIGITS = 5
 _EXACT_DIGITS = 17
 # A larger difference is kept, as it may be a real one between huge numbers, such as timestamps.
-_MOST_NOISE = 1e-4
+_MAX_NOISE = 1e-4
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
 
@@ -33,18 +33,18 @@ class Expression:
     compute: Callable[..., float]
     precedence: int
     # What a student might work out in its place.
-    slips: tuple[tuple[Slip, "Expression"], ...] = ()
+    common_mistakes: tuple[tuple[CommonMistake, "Expression"], ...] = ()
     # What is left of terms that cancel to less than this share of their size is rounding error.
     noise: float = NOISE
 
-    def slipping(self, slip: Slip, wrong: "Expression | float") -> "Expression":
-        return replace(self, slips=(*self.slips, (slip, number(wrong))))
+    def with_mistake(self, slip: CommonMistake, wrong: "Expression | float") -> "Expression":
+        return replace(self, common_mistakes=(*self.common_mistakes, (slip, number(wrong))))
 
     @cached_property
     def value(self) -> float:
         clean = self._result([operand.value for operand in self.operands])
         # What is left may be real after all, if it is then divided by something as small.
-        return self._raw if abs(self._raw - clean) > _MOST_NOISE else clean
+        return self._raw if abs(self._raw - clean) > _MAX_NOISE else clean
 
     @cached_property
     def _raw(self) -> float:
@@ -59,7 +59,7 @@ class Expression:
         """Whether it adds or subtracts, and leaves only the rounding error of these terms."""
         if self.precedence != _SUM:
             return False
-        return abs(self._apply(terms)) < min(self.noise * sum(map(abs, terms)), _MOST_NOISE)
+        return abs(self._apply(terms)) < min(self.noise * sum(map(abs, terms)), _MAX_NOISE)
 
     @property
     def is_count(self) -> bool:

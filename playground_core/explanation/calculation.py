@@ -80,7 +80,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Working:
+class Explanation:
     """`prediction`, `probabilities` and `reached` are what the steps arrive at.
 
     They are never asked of the model, so that a test can hold the two equal.
@@ -152,10 +152,10 @@ def _tag(name: str, text: str) -> str:
 
 
 @singledispatch
-def explain(model: Any, row: Array, names: Names) -> Working:
+def explain(model: Any, row: Array, names: Names) -> Explanation:
     """How the fitted `model` arrives at its prediction for `row`, a 1-D array of its inputs."""
     raise ValueError(f"{type(model).__name__} can't show its working.")
 
 
-def has_working(model_class: type) -> bool:
+def has_explanation(model_class: type) -> bool:
     return explain.dispatch(model_class) is not explain.dispatch(object)

@@ -1,9 +1,9 @@
-"""The slips that students usually make. A sum names those that it invites, with `slipping`."""
+"""The slips that students usually make. A sum names those that it invites, with `with_mistake`."""
 
 from enum import Enum
 
 
-class Slip(Enum):
+class CommonMistake(Enum):
     """Each value ends the sentence "That is what you get …"."""
 
     NATURAL_LOG = "with the wrong base of logarithm: ln, where this needs log₂"

@@ -7,7 +7,7 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, absolute, exp, number, sqrt, total
 from playground_core.explanation.calculation import Line, Step
-from playground_core.explanation.phrases import MOST_TERMS, largest, short_total
+from playground_core.explanation.phrases import MAX_TERMS, largest, short_total
 from playground_core.numerics.probabilities import level_ties
 from playground_core.validation.checks import SMALLEST_SPREAD, Array, Floats
 
@@ -28,7 +28,7 @@ def term_lines(w: Floats, x: Floats, features: Sequence[str]) -> list[Line]:
 
 def weight_lines(w: Floats, bias: float, features: Sequence[str]) -> list[Line]:
     """The coefficients, unless there are too many to list, and the intercept."""
-    pairs = zip(features if len(w) <= MOST_TERMS else (), w, strict=False)
+    pairs = zip(features if len(w) <= MAX_TERMS else (), w, strict=False)
     return [*(Line(f"w({name})", number(value)) for name, value in pairs), Line("b", number(bias))]
 
 

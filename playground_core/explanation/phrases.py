@@ -9,7 +9,7 @@ from playground_core.formatting import show
 from playground_core.validation.checks import Floats, Ints
 
 # The terms of a sum, or rows of a table, that are shown one by one.
-MOST_TERMS = 12
+MAX_TERMS = 12
 
 
 def tally(count: float) -> str:
@@ -44,10 +44,10 @@ def top_percent(probabilities: Floats) -> str:
 
 def largest(values: Floats) -> tuple[Ints, Ints]:
     """Which terms to show one by one (all in order, or else the largest), and which to lump."""
-    if len(values) <= MOST_TERMS + 1:
+    if len(values) <= MAX_TERMS + 1:
         return np.arange(len(values)), np.arange(0)
     order = np.argsort(-np.abs(values), kind="stable")
-    return order[:MOST_TERMS], order[MOST_TERMS:]
+    return order[:MAX_TERMS], order[MAX_TERMS:]
 
 
 def short_total(values: Floats, term: Callable[[int], Expression | float]) -> Expression:
@@ -59,9 +59,9 @@ def short_total(values: Floats, term: Callable[[int], Expression | float]) -> Ex
 
 def shortening_remark(count: int, noun: str) -> str:
     """What `short_total` did to a sum of `count` terms."""
-    if count <= MOST_TERMS + 1:
+    if count <= MAX_TERMS + 1:
         return ""
-    return f"The last term of each sum stands for the other {counted(count - MOST_TERMS, noun)}."
+    return f"The last term of each sum stands for the other {counted(count - MAX_TERMS, noun)}."
 
 
 def shorten(text: str, longest: int) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from playground_core.explanation.calculation import Names
 from playground_core.validation.checks import Array
 
-MOST_SNAPSHOTS = 60
+MAX_SNAPSHOTS = 60
 # The steps that are worked by hand, so none of them is skipped.
 FIRST_STEPS = 20
 
@@ -51,7 +51,7 @@ def has_steps(model_class: type) -> bool:
     return replay.dispatch(model_class) is not replay.dispatch(object)
 
 
-def steps_to_keep(count: int, most: int = MOST_SNAPSHOTS) -> list[int]:
+def steps_to_keep(count: int, most: int = MAX_SNAPSHOTS) -> list[int]:
     """Which of `count` states to show: the start, each of the first steps, then ever fewer."""
     if count <= most:
         return list(range(count))

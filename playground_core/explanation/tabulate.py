@@ -15,7 +15,7 @@ from playground_core.validation.checks import Floats
 # A table of up to this many rows can be worked by hand. A longer one shows its first few.
 SMALL_TABLE, FIRST_ROWS = 20, 6
 # The features, classes or clusters that get a column each.
-MOST_COLUMNS = 4
+MAX_COLUMNS = 4
 
 Column = tuple[str, Iterable[Any]]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any, Generic, TypeVar
 
-from playground_core.explanation.calculation import Names, Working
+from playground_core.explanation.calculation import Explanation, Names
 from playground_core.resources import progress
 from playground_core.validation.checks import Array
 from playground_core.validation.refusal import Refusal
@@ -14,16 +14,16 @@ State = TypeVar("State")
 
 
 @dataclass(frozen=True)
-class Sums(Sequence[Working]):
+class TrainingSteps(Sequence[Explanation]):
     """Each working is made when it is asked for, so a thousand steps cost nothing till then."""
 
     # Numbered as the film's snapshots are. A start that takes no sums is left out.
     steps: Sequence[Any]
     # The sums that lead from the state before a step to the state after it.
-    at: Callable[[Any], Working]
+    at: Callable[[Any], Explanation]
 
     @classmethod
-    def of(cls, *makers: Callable[[], Working]) -> "Sums":
+    def of(cls, *makers: Callable[[], Explanation]) -> "TrainingSteps":
         """For a model with no film: one working, or a few."""
         return cls(range(len(makers)), lambda step: makers[step]())
 
@@ -35,7 +35,7 @@ class Sums(Sequence[Working]):
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return Sums(self.steps[index], self.at)
+            return TrainingSteps(self.steps[index], self.at)
         return self.at(self.steps[index])
 
 
@@ -60,10 +60,10 @@ class Rerun(Generic[State]):
 
 
 @singledispatch
-def training_sums(model: Any, X: Array, y: Array | None, names: Names) -> Sums:
+def explain_steps(model: Any, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     """How `model` was fitted to X and y. The model needs a fixed `random_state`."""
     raise Refusal(f"{type(model).__name__} can't show the sums of its training.")
 
 
-def has_sums(model_class: type) -> bool:
-    return training_sums.dispatch(model_class) is not training_sums.dispatch(object)
+def has_training_steps(model_class: type) -> bool:
+    return explain_steps.dispatch(model_class) is not explain_steps.dispatch(object)

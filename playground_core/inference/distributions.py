@@ -2,7 +2,7 @@
 
 import math
 
-_MOST_TERMS = 10_000
+_MAX_TERMS = 10_000
 _HALVINGS = 60
 
 
@@ -44,7 +44,7 @@ def _below(a: float, b: float, x: float, rest: float) -> float:
     log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
     front = math.exp(a * math.log(x) + b * math.log(rest) - log_beta) / a
     fraction, upper, lower = 1.0, 1.0, 0.0
-    for term in range(1, _MOST_TERMS):
+    for term in range(1, _MAX_TERMS):
         m = term // 2
         d = (
             (-(a + m) * (a + b + m) if term % 2 else m * (b - m))

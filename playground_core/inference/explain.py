@@ -18,7 +18,7 @@ from playground_core.inference.coefficients import CoefficientTable
 from playground_core.numerics.probabilities import sigmoid
 from playground_core.validation.checks import Floats
 
-_MOST_TABLED = 4
+_MAX_TABLED = 4
 
 
 def coefficient_steps(
@@ -118,7 +118,7 @@ def _inverse(table: CoefficientTable, X: Floats, weights: Floats, entry: Line) -
         "X has a column of ones for the intercept.",
         "W weighs each row by p (1 − p), at its fitted probability p." * table.is_logistic,
     )
-    if len(table.names) > _MOST_TABLED:
+    if len(table.names) > _MAX_TABLED:
         return Step(f"Invert {matrix}", lines=[entry], remark=remark)
     A, k = np.column_stack([np.ones(len(X)), X]), len(table.names)
     stacked = np.vstack([A.T @ (A * weights[:, None]), table.root @ table.root.T])

@@ -7,12 +7,12 @@ SPREADSHEET_ERRORS = frozenset(
 )
 # Gaps in any column. The other codes are gaps only among numbers and dates: NA is also a region.
 NEVER_LABELS = SPREADSHEET_ERRORS | {"", "?"}
-GAP_WORDS = NEVER_LABELS | (
+MISSING_WORDS = NEVER_LABELS | (
     {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "none", "nil", "\\n"}
     | {"missing", "unknown", "nd", "n.d.", "n/d", "k.a.", "#na", "#nv", "(null)", "(blank)"}
     | {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 )
-GAP = r"[-–—−.…*?_:/]*"
+MISSING_TEXT = r"[-–—−.…*?_:/]*"
 
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺]|EUR|USD|GBP|CHF)"
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
@@ -52,7 +52,7 @@ _PLAIN = str.maketrans(LOOKALIKES)
 
 
 def is_gap(cell: str) -> bool:
-    return cell.lower() in GAP_WORDS or bool(re.fullmatch(GAP, cell))
+    return cell.lower() in MISSING_WORDS or bool(re.fullmatch(MISSING_TEXT, cell))
 
 
 def is_number(cell: str) -> bool:

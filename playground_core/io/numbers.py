@@ -59,7 +59,11 @@ def gather(encoded: pa.DictionaryArray, values: np.ndarray, doubt: str) -> Numbe
     """The column from the values of its different cells: NaN or NaT where one could not be read."""
     written, codes = encoded.dictionary, encoded.indices.to_numpy()
     trimmed = pc.utf8_lower(pc.utf8_trim_whitespace(written))
-    gap = among(trimmed, list(looks.GAP_WORDS)) | matches(trimmed, looks.GAP) | np.isinf(values)
+    gap = (
+        among(trimmed, list(looks.MISSING_WORDS))
+        | matches(trimmed, looks.MISSING_TEXT)
+        | np.isinf(values)
+    )
     values[gap], word = None, np.isnan(values) & ~gap
     gaps = set(written.filter(gap & (lengths(written) > 0))[:20].to_pylist())
     words = written.filter(word)[:20].to_pylist()

@@ -120,7 +120,7 @@ class GradientDescentRegressor(LinearModel):
             losses.append(state.loss)
             if len(losses) > 1 and progress.checkpoint(len(losses) / self.max_iter):
                 break
-        self.adopt(state, losses)
+        self.set_fitted_state(state, losses)
         if not self.converged_:
             self._note(self._diagnosis(X, y))
         return self
@@ -169,7 +169,7 @@ class GradientDescentRegressor(LinearModel):
     def rows_per_step(self, n_rows: int) -> int:
         return min(self.batch_size or n_rows, n_rows)
 
-    def adopt(self, state: Descent, losses: list[float]) -> None:
+    def set_fitted_state(self, state: Descent, losses: list[float]) -> None:
         self.coef_, self.intercept_, self.converged_ = state.coef, state.intercept, state.converged
         self.loss_curve_, self.n_iter_ = np.array(losses), len(losses) - 1
 

@@ -31,7 +31,7 @@ ROUNDED = Advice(
     FEWER_POWERS,
 )
 # The share of the target's spread that rounding may reach without a note.
-MOST_ROUNDING = 5e-7
+MAX_ROUNDING = 5e-7
 
 
 def least_squares(data: Standardised, y: Floats) -> tuple[Floats, bool]:
@@ -83,7 +83,7 @@ class LinearModel(Regressor):
         data = standardise(X)
         self.coef_, intercept = data.original_units(self._solve(data, target), mean)
         self.intercept_ = float(intercept)
-        if data.rounding(self.coef_) > MOST_ROUNDING * np.abs(target).max():
+        if data.rounding(self.coef_) > MAX_ROUNDING * np.abs(target).max():
             self._note(ROUNDED)
         return self
 

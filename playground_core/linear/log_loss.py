@@ -25,13 +25,13 @@ class Status(Enum):
     DIVERGED = auto()
 
 
-class State(NamedTuple):
+class SolverStep(NamedTuple):
     weights: Floats
     loss: float
     status: Status = Status.RUNNING
 
 
-class Point(NamedTuple):
+class Evaluation(NamedTuple):
     """Some weights, and all that the solvers need to know about the loss there."""
 
     weights: Floats
@@ -53,7 +53,7 @@ class LogLoss:
         self.has_l1, self.has_l2 = any(l1.tolist()), any(l2.tolist())
         self._signs = 1.0 - 2.0 * truth
 
-    def start(self, weights: Floats | None = None) -> Point:
+    def start(self, weights: Floats | None = None) -> Evaluation:
         if weights is not None:
             return self.at(weights, self.scores(weights))
         weights = np.zeros((len(self.truth), self.design.shape[1]))
@@ -62,20 +62,20 @@ class LogLoss:
     def scores(self, weights: Floats) -> Floats:
         return weights @ self.design.T
 
-    def at(self, weights: Floats, scores: Floats) -> Point:
+    def at(self, weights: Floats, scores: Floats) -> Evaluation:
         measure = self._sigmoid if len(scores) == 1 else self._softmax
         losses, errors, spread = measure(scores)
         value = losses @ self.shares + np.vdot(weights * self.l2, weights) / 2
         if self.has_l1:
             value += np.sum(np.abs(weights) @ self.l1)
-        return Point(weights, scores, float(value), errors, spread)
+        return Evaluation(weights, scores, float(value), errors, spread)
 
-    def gradient(self, point: Point) -> Floats:
+    def gradient(self, point: Evaluation) -> Floats:
         """The mean of (P − y) x over the rows, plus l2 w."""
         slope = (point.errors * self.shares) @ self.design
         return slope + self.l2 * point.weights
 
-    def hessian(self, point: Point) -> Floats:
+    def hessian(self, point: Evaluation) -> Floats:
         """The mean of P (1 − P) x xᵀ over the rows, plus l2."""
         X, spread = self.design, self.shares * point.spread
         if len(spread) > 1:
@@ -84,7 +84,7 @@ class LogLoss:
         H.ravel()[:: len(H) + 1] += self.l2  # the diagonal
         return H
 
-    def separates(self, point: Point) -> bool:
+    def separates(self, point: Evaluation) -> bool:
         """Whether each row's own class gets more than half of the probability."""
         return bool(np.abs(point.errors).max() < 0.5 - 1e-9)
 
@@ -98,7 +98,7 @@ class LogLoss:
         unit = np.sqrt(data.scale**2 + self.l2[:-1])
         return max(np.abs(slope / unit).max(), np.abs(bias_slope).max())
 
-    def _softmax_hessian(self, point: Point, spread: Floats) -> Floats:
+    def _softmax_hessian(self, point: Evaluation, spread: Floats) -> Floats:
         """One such block for each class, and the mean of −Pⱼ Pₖ x xᵀ between classes j and k."""
         X, size = self.design, self.design.shape[1]
         weighted = (point.errors + self.truth) * np.sqrt(self.shares)

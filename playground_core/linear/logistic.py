@@ -10,8 +10,8 @@ from playground_core.base import Classifier, class_weights, starting_weights
 from playground_core.formatting import show
 from playground_core.linear.fast.line_search import LineSearch
 from playground_core.linear.fast.newton_step import (
-    MOST_DENSE_FEATURES,
-    MOST_DIRECT_WEIGHTS,
+    MAX_DENSE_FEATURES,
+    MAX_DIRECT_WEIGHTS,
     step_without_inverse,
 )
 from playground_core.linear.gradient_descent import (
@@ -24,7 +24,7 @@ from playground_core.linear.gradient_descent import (
     turns_back,
 )
 from playground_core.linear.least_squares import NOT_UNIQUE, ROUNDED
-from playground_core.linear.log_loss import LogLoss, Objective, Point, State, Status
+from playground_core.linear.log_loss import Evaluation, LogLoss, Objective, SolverStep, Status
 from playground_core.numerics.linalg import (
     Standardised,
     independent_directions,
@@ -40,12 +40,12 @@ from playground_core.validation.advice import FEWER_POWERS, SCALE, Advice, Remed
 from playground_core.validation.checks import Array, Floats, Ints
 
 # The log-odds that rounding may reach without a note.
-MOST_ROUNDING = 1e-3
+MAX_ROUNDING = 1e-3
 
 
 def gradient_descent(
     loss: LogLoss, learning_rate: float, start: Floats | None = None
-) -> Iterator[tuple[Point, Floats]]:
+) -> Iterator[tuple[Evaluation, Floats]]:
     """w ← w − rate × gradient, on the log loss.
 
     w is (outputs, features + 1), with the intercept last.
@@ -65,20 +65,20 @@ def gradient_descent(
         point = loss.at(w, loss.scores(w))
 
 
-def newton(loss: LogLoss, tol: float) -> Iterator[State]:
+def newton(loss: LogLoss, tol: float) -> Iterator[SolverStep]:
     """w ← w − H⁻¹ gradient, on the log loss.
 
     w is (outputs, features + 1), with the intercept last.
     """
     # Start: every weight is 0, so all classes are equally likely.
     point, search = loss.start(), LineSearch(loss, tol)
-    yield State(point.weights, point.value)
+    yield SolverStep(point.weights, point.value)
 
     while search.status is Status.RUNNING:
         # Slope: the gradient, and the curvature H.
-        gradient, near = loss.gradient(point), search.hedged(point)
+        gradient, near = loss.gradient(point), search.damped(point)
         inverse = None
-        if gradient.size <= MOST_DIRECT_WEIGHTS and not loss.has_l1:
+        if gradient.size <= MAX_DIRECT_WEIGHTS and not loss.has_l1:
             inverse = safe_inverse(loss.hessian(near))
         # Step: to the bottom of the bowl that they describe,
         # or half as far each time that this overshoots.
@@ -87,15 +87,15 @@ def newton(loss: LogLoss, tol: float) -> Iterator[State]:
         else:
             step = step_without_inverse(loss, near, gradient)
         point = search.take(point, gradient, step, inverse)
-        yield State(point.weights, point.value, search.status)
+        yield SolverStep(point.weights, point.value, search.status)
 
 
 class Iterate(NamedTuple):
     """The whole model after a step. One-vs-rest has a state for each class; the rest have one."""
 
-    states: list[State]
+    states: list[SolverStep]
     # Turns the solver's weights into `coef_` and `intercept_`.
-    publish: Callable[[Floats], tuple[Floats, Floats]]
+    to_original_units: Callable[[Floats], tuple[Floats, Floats]]
 
     @property
     def loss(self) -> float:
@@ -160,10 +160,10 @@ class LogisticRegression(Classifier):
             latest.append(iterate)
             if len(losses) > 1 and progress.checkpoint((len(losses) - 1) / self.max_iter):
                 break
-        self.adopt(iterate, losses)
+        self.set_fitted_state(iterate, losses)
         if not self.converged_:
             self._note(self._diagnosis(X, codes, latest))
-        elif data.rounding(self.coef_) > MOST_ROUNDING:
+        elif data.rounding(self.coef_) > MAX_ROUNDING:
             self.converged_ = False
             self._note(ROUNDED)
         if self._basis(data) is not None:
@@ -219,25 +219,25 @@ class LogisticRegression(Classifier):
                 points = gradient_descent(loss, self.learning_rate, start)
                 runs.append(_until_settled(loss, points, data, self.tol))
 
-        def publish(weights: Floats) -> tuple[Floats, Floats]:
+        def to_original_units(weights: Floats) -> tuple[Floats, Floats]:
             coef, intercept = weights[:, :-1], weights[:, -1]
             if not by_newton:
                 return weights_without_noise(coef, intercept, data.scale)
             return data.original_units(coef if basis is None else coef @ basis, intercept)
 
         for states in _side_by_side(runs, self.max_iter):
-            yield Iterate(states, publish)
+            yield Iterate(states, to_original_units)
 
     def _basis(self, data: Standardised) -> Floats | None:
         """The directions that the data can decide, if there are others and no penalty does."""
-        if self.penalty is not None or self.n_features_in_ > MOST_DENSE_FEATURES:
+        if self.penalty is not None or self.n_features_in_ > MAX_DENSE_FEATURES:
             return None
         basis = independent_directions(data)[2]
         return basis if len(basis) < self.n_features_in_ else None
 
-    def adopt(self, iterate: Iterate, losses: list[float]) -> None:
+    def set_fitted_state(self, iterate: Iterate, losses: list[float]) -> None:
         weights = np.concatenate([state.weights for state in iterate.states])
-        self.coef_, self.intercept_ = iterate.publish(weights)
+        self.coef_, self.intercept_ = iterate.to_original_units(weights)
         self.loss_curve_, self.n_iter_ = np.array(losses), len(losses) - 1
         self.converged_ = iterate.statuses == {Status.CONVERGED}
 
@@ -281,7 +281,7 @@ class LogisticRegression(Classifier):
         checks.check_number("threshold", self.threshold, 0, 1)
 
 
-def _side_by_side(runs: list[Iterator[State]], max_iter: int) -> Iterator[list[State]]:
+def _side_by_side(runs: list[Iterator[SolverStep]], max_iter: int) -> Iterator[list[SolverStep]]:
     """Step all runs together; one that has finished keeps its last state."""
     states = [next(run) for run in runs]
     yield states
@@ -294,8 +294,8 @@ def _side_by_side(runs: list[Iterator[State]], max_iter: int) -> Iterator[list[S
 
 
 def _until_settled(
-    loss: LogLoss, points: Iterator[tuple[Point, Floats]], data: Standardised, tol: float
-) -> Iterator[State]:
+    loss: LogLoss, points: Iterator[tuple[Evaluation, Floats]], data: Standardised, tol: float
+) -> Iterator[SolverStep]:
     """The states of a gradient descent, until it is flat or blows up."""
     with np.errstate(over="ignore", invalid="ignore"):
         (point, gradient), status = next(points), Status.RUNNING
@@ -309,5 +309,5 @@ def _until_settled(
                 status = Status.SEPARABLE if separable else Status.CONVERGED
             elif point.value > limit or not after.value <= LARGEST_LOSS:
                 status = Status.DIVERGED
-        yield State(point.weights, point.value, status)
+        yield SolverStep(point.weights, point.value, status)
         point, gradient = after, next_gradient

@@ -7,13 +7,13 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, absolute, number, sqrt, total
 from playground_core.explanation.calculation import Line, Step
-from playground_core.explanation.phrases import MOST_TERMS, counted
+from playground_core.explanation.phrases import MAX_TERMS, counted
 from playground_core.formatting import show
 from playground_core.metrics.classification import confusion_matrix
 from playground_core.metrics.ranking import roc_curve
 from playground_core.validation.checks import Bools, Floats, Ints
 
-MOST_ROWS = 40
+MAX_ROWS = 40
 _UNDEFINED = "A score whose sum divides by 0 is undefined."
 
 
@@ -127,7 +127,7 @@ def explain_ranking(is_positive: Bools, scores: Floats) -> Scored:
     )
     positives, negatives = int(is_positive.sum()), int((~is_positive).sum())
     tp, fp = np.rint(true * positives).astype(int), np.rint(false * negatives).astype(int)
-    shown = np.unique(np.linspace(0, len(tp) - 1, MOST_ROWS).round().astype(int))
+    shown = np.unique(np.linspace(0, len(tp) - 1, MAX_ROWS).round().astype(int))
     table = {
         "threshold": _told_apart(thresholds[shown]),
         "TP": tp[shown].tolist(),
@@ -147,10 +147,10 @@ def explain_ranking(is_positive: Bools, scores: Floats) -> Scored:
     steps = np.flatnonzero(np.diff(fp))
     strips = [
         (number(false[at + 1]) - false[at]) * (number(true[at]) + true[at + 1]) / 2
-        for at in steps[: MOST_TERMS + 1]
+        for at in steps[: MAX_TERMS + 1]
     ]
     areas = np.diff(false) * (true[1:] + true[:-1]) / 2
-    if len(steps) <= MOST_TERMS:
+    if len(steps) <= MAX_TERMS:
         lines = [Line(f"strip {at}", strip) for at, strip in enumerate(strips, 1)]
         lines.append(area := Line("AUC", total(strip.value for strip in strips)))
     else:
@@ -192,7 +192,7 @@ def _told_apart(values: Floats) -> list[str]:
     return texts
 
 
-def explain_amounts(truth: Floats, predicted: Floats, rows: Ints) -> Scored:
+def explain_regression(truth: Floats, predicted: Floats, rows: Ints) -> Scored:
     """`rows` are the rows' numbers in the user's table."""
     count, errors = len(truth), truth - predicted
     # Measured from its first value, a constant truth has a spread of exactly zero.
@@ -200,7 +200,7 @@ def explain_amounts(truth: Floats, predicted: Floats, rows: Ints) -> Scored:
     offsets, mean = shifted - shifted.mean(), truth[0] + shifted.mean()
 
     def summed(terms: Floats, term: Callable[[int], Expression]) -> Expression:
-        is_short = count <= MOST_TERMS
+        is_short = count <= MAX_TERMS
         return total(map(term, range(count))) if is_short else number(float(terms.sum()))
 
     squares = Line("SSE", summed(errors**2, lambda at: number(errors[at]) ** 2))
@@ -212,7 +212,7 @@ def explain_amounts(truth: Floats, predicted: Floats, rows: Ints) -> Scored:
         "ȳ", summed(truth, lambda at: number(truth[at])) / count if offsets.any() else number(mean)
     )
     r2 = Line("R²", number(1) - number(squares.value) / spread.value)
-    first = slice(MOST_ROWS)
+    first = slice(MAX_ROWS)
     table = {
         "row": rows[first].tolist(),
         "y": _told_apart(truth[first]),
@@ -221,7 +221,7 @@ def explain_amounts(truth: Floats, predicted: Floats, rows: Ints) -> Scored:
         "(y − ŷ)²": (errors[first] ** 2).tolist(),
         "(y − ȳ)²": (offsets[first] ** 2).tolist(),
     }
-    more = f" These are the first {MOST_ROWS} of {count:,} rows." * (count > MOST_ROWS)
+    more = f" These are the first {MAX_ROWS} of {count:,} rows." * (count > MAX_ROWS)
     return Scored(
         {
             "MSE": mse.value,

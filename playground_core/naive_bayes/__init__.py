@@ -20,7 +20,7 @@ __all__ = ["BernoulliNB", "CategoricalNB", "GaussianNB", "MixedNB", "Multinomial
 
 @fast_surface.register
 def _gaussian_surface(model: GaussianNB, xs: Floats, ys: Floats) -> Floats:
-    bells = model.bells_
+    bells = model.gaussians_
     across, down = (
         bells.log_density(j, x) if j in bells.varying else np.zeros((len(bells.mean), len(x)))
         for j, x in enumerate((xs, ys))

@@ -18,7 +18,9 @@ from playground_core.validation.checks import (
 from playground_core.validation.refusal import Refusal
 
 
-def fit_bells(X: Floats, classes: Ints, smoothing: float, shared: bool, ddof: int) -> "Bells":
+def fit_gaussians(
+    X: Floats, classes: Ints, smoothing: float, shared: bool, ddof: int
+) -> "GaussianParams":
     """Each feature's mean and variance within each class.
 
     X is (rows, features), and classes numbers each row's class.
@@ -35,10 +37,12 @@ def fit_bells(X: Floats, classes: Ints, smoothing: float, shared: bool, ddof: in
         variances *= (counts / np.maximum(freedom, 1))[:, None]
     overall = _mean_and_variance(columns)[1]
     sd = np.sqrt(variances + smoothing * overall)
-    return Bells(without_noise(means, np.sqrt(variances)), sd, np.flatnonzero(overall).tolist())
+    return GaussianParams(
+        without_noise(means, np.sqrt(variances)), sd, np.flatnonzero(overall).tolist()
+    )
 
 
-class Bells(NamedTuple):
+class GaussianParams(NamedTuple):
     """μ and σ, shaped (classes, features), and the features that are not constant."""
 
     mean: Floats
@@ -76,14 +80,16 @@ class GaussianNB(NaiveBayes):
         self.ddof = ddof
 
     def fit(self, X: Any, y: Any) -> Self:
-        check_bell_settings(self.var_smoothing, self.ddof)
+        check_gaussian_settings(self.var_smoothing, self.ddof)
         check_choice("shared_variance", self.shared_variance, (False, True))
         X = self._fit_matrix(X)
         codes = self._fit_classes(y, X)
         self._fit_prior(codes, "priors")
-        self.bells_ = fit_bells(X, codes, self.var_smoothing, self.shared_variance, self.ddof)
-        self.theta_, self.var_ = self.bells_.mean, self.bells_.sd**2
-        if not self.bells_.sd[:, self.bells_.varying].all():
+        self.gaussians_ = fit_gaussians(
+            X, codes, self.var_smoothing, self.shared_variance, self.ddof
+        )
+        self.theta_, self.var_ = self.gaussians_.mean, self.gaussians_.sd**2
+        if not self.gaussians_.sd[:, self.gaussians_.varying].all():
             raise Refusal(
                 "A feature has no spread within one class, so its bell curve has no width. "
                 "Raise var_smoothing."
@@ -98,7 +104,7 @@ class GaussianNB(NaiveBayes):
         codes = rng.choice(
             len(self.classes_), n_samples, p=self.class_prior_ / self.class_prior_.sum()
         )
-        return rng.normal(self.theta_[codes], self.bells_.sd[codes]), self.classes_[codes]
+        return rng.normal(self.theta_[codes], self.gaussians_.sd[codes]), self.classes_[codes]
 
     def given_prior(self) -> Any:
         return self.priors
@@ -107,12 +113,12 @@ class GaussianNB(NaiveBayes):
         X = self.check_query(X)
         total = np.zeros((len(self.classes_), len(X)))
         with np.errstate(over="ignore"):
-            for feature in self.bells_.varying:
-                total += self.bells_.log_density(feature, X[:, feature])
+            for feature in self.gaussians_.varying:
+                total += self.gaussians_.log_density(feature, X[:, feature])
         return total
 
 
-def check_bell_settings(var_smoothing: float, ddof: int) -> None:
+def check_gaussian_settings(var_smoothing: float, ddof: int) -> None:
     check_number("var_smoothing", var_smoothing, 0, 1e6)
     check_choice("ddof", ddof, (0, 1))
 

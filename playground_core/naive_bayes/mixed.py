@@ -6,7 +6,7 @@ import numpy as np
 
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.discrete import CategoricalNB
-from playground_core.naive_bayes.gaussian import GaussianNB, check_bell_settings
+from playground_core.naive_bayes.gaussian import GaussianNB, check_gaussian_settings
 from playground_core.validation.checks import LARGEST_VALUE, Array, Floats, check_number
 from playground_core.validation.columns import as_numbers
 
@@ -36,7 +36,7 @@ class MixedNB(NaiveBayes):
 
     def fit(self, X: Any, y: Any) -> Self:
         check_number("alpha", self.alpha, 0, LARGEST_VALUE)
-        check_bell_settings(self.var_smoothing, self.ddof)
+        check_gaussian_settings(self.var_smoothing, self.ddof)
         columns = self._fit_columns(X)
         codes = self._fit_classes(y, columns[0])
         self._fit_prior(codes, "priors")

@@ -6,7 +6,7 @@ from playground_core.neighbors import explain  # noqa: F401  (it registers)
 from playground_core.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor, Neighbors
 from playground_core.neighbors.leave_one_out import leave_one_out_answers
 from playground_core.numerics.surface import fast_surface, plain_surface
-from playground_core.numerics.tiles import Question, answer_grid
+from playground_core.numerics.tiles import Query, answer_grid
 from playground_core.validation.checks import Array, Floats
 
 __all__ = ["KNeighborsClassifier", "KNeighborsRegressor", "leave_one_out_answers"]
@@ -25,5 +25,5 @@ def _neighbors_surface(model: Neighbors, xs: Floats, ys: Floats) -> Array:
     votes = None
     if model.weights == "uniform" and model.n_neighbors >= _MANY_NEIGHBOURS:
         votes = model.combine(np.ones((len(rows), 1)), np.arange(len(rows))[:, None])
-    question = Question(rows, model.n_neighbors, metric, model.combine, labels, votes=votes)
+    question = Query(rows, model.n_neighbors, metric, model.combine, labels, votes=votes)
     return answer_grid(question, xs, ys)

@@ -8,10 +8,17 @@ import numpy as np
 
 from playground_core.distances import pairwise_distances
 from playground_core.explanation.arithmetic import Expression, number, total
-from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.calculation import (
+    Evidence,
+    Explanation,
+    Line,
+    Names,
+    Step,
+    explain,
+)
 from playground_core.explanation.formulas import DISTANCE_FORMULAS, distance_line
 from playground_core.explanation.phrases import (
-    MOST_TERMS,
+    MAX_TERMS,
     counted,
     listed,
     sentences,
@@ -20,7 +27,7 @@ from playground_core.explanation.phrases import (
     top_percent,
 )
 from playground_core.explanation.tabulate import SMALL_TABLE
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.neighbors.knn import (
     KNeighborsClassifier,
@@ -52,7 +59,7 @@ class _Neighborhood:
 
 
 @explain.register
-def _explain_vote(model: KNeighborsClassifier, row: Array, names: Names) -> Working:
+def _explain_vote(model: KNeighborsClassifier, row: Array, names: Names) -> Explanation:
     near = _find(model, row, names, "Class", model.classes_[model.memory_.targets])
     codes, k = model.memory_.targets[near.indices], model.n_neighbors
     voted = np.unique(codes[near.weights > 0])
@@ -93,11 +100,11 @@ def _explain_vote(model: KNeighborsClassifier, row: Array, names: Names) -> Work
         remark=_weight_remark(model, near, int(np.bincount(codes).max())),
     )
     steps, given = [near.step, vote], [Line("k", number(k))]
-    return Working(sentence, steps, winner, probabilities.tolist(), near.evidence, given=given)
+    return Explanation(sentence, steps, winner, probabilities.tolist(), near.evidence, given=given)
 
 
 @explain.register
-def _explain_mean(model: KNeighborsRegressor, row: Array, names: Names) -> Working:
+def _explain_mean(model: KNeighborsRegressor, row: Array, names: Names) -> Explanation:
     near = _find(model, row, names, "Value", model.memory_.targets)
     used = np.flatnonzero(near.weights)
     values = model.memory_.targets[near.indices[used]]
@@ -124,16 +131,18 @@ def _explain_mean(model: KNeighborsRegressor, row: Array, names: Names) -> Worki
         source += ", in which nearer rows count for more" if model.weights == "distance" else ""
     sentence = f"The predicted {names.target} is {show(mean.value)}, {source}."
     given = [Line("k", number(model.n_neighbors))]
-    return Working(sentence, [near.step, average], mean.value, evidence=near.evidence, given=given)
+    return Explanation(
+        sentence, [near.step, average], mean.value, evidence=near.evidence, given=given
+    )
 
 
-@training_sums.register
-def _remembering(model: Neighbors, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _remembering(model: Neighbors, X: Array, y: Array, names: Names) -> TrainingSteps:
     sentence = (
         f"Training has no working: the model only keeps its {counted(len(X), 'row')}. The work "
         "is in each prediction."
     )
-    return Sums.of(lambda: Working(sentence, (), reached={"memory_.rows": X}))
+    return TrainingSteps.of(lambda: Explanation(sentence, (), reached={"memory_.rows": X}))
 
 
 def _find(
@@ -144,7 +153,7 @@ def _find(
     found, ranked = k_nearest(point, model.memory_.rows, k + 1, metric)
     indices, distances = ranked[:k], found[:k]
     is_small = model.n_samples_fit_ <= SMALL_TABLE
-    shown = indices if is_small else indices[:MOST_TERMS]
+    shown = indices if is_small else indices[:MAX_TERMS]
     lines = {
         index: distance_line(f"to row {names.row(index)}", point, model.memory_.rows[index], metric)
         for index in (range(model.n_samples_fit_) if is_small else shown)
@@ -162,9 +171,7 @@ def _find(
     }
     remarks = [shortening_remark(len(point), "feature")]
     if k > len(shown):
-        remarks.append(
-            f"Not listed: {counted(k - MOST_TERMS, 'row')}, out to {show(found[k - 1])}."
-        )
+        remarks.append(f"Not listed: {counted(k - MAX_TERMS, 'row')}, out to {show(found[k - 1])}.")
     if len(found) > k and math.isclose(found[k - 1], found[k], rel_tol=1e-11):
         remarks.append(
             f"Rows {names.row(ranked[k - 1])} and {names.row(ranked[k])} tie for the last place, "
@@ -193,4 +200,4 @@ def _weight_remark(model: Neighbors, near: _Neighborhood, longest_sum: int) -> s
         return ""
     if not shortening_remark(longest_sum, "row"):
         return ""
-    return f"In a long sum, the last term stands for all but the {MOST_TERMS} largest."
+    return f"In a long sum, the last term stands for all but the {MAX_TERMS} largest."

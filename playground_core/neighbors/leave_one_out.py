@@ -23,27 +23,27 @@ def leave_one_out_answers(
     model: KNeighborsClassifier | KNeighborsRegressor,
     X: Any,
     y: Any,
-    most_k: int,
+    max_k: int,
     groups: Ints | None = None,
 ) -> Iterator[Floats]:
     """For k = 1, 2, …: each row's probabilities or value, from the rows outside its group.
 
-    Without `groups` each row is its own. k stops at `most_k`, or when some row has no more
+    Without `groups` each row is its own. k stops at `max_k`, or when some row has no more
     neighbours. `model` only lends its settings.
     """
-    check_number("most_k", most_k, 1, integer=True)
+    check_number("max_k", max_k, 1, integer=True)
     model = clone(model).set_params(n_neighbors=1).fit(X, y)
     groups = np.arange(model.n_samples_fit_) if groups is None else groups
-    distances, indices = _nearest_outside(model, groups, most_k)
+    distances, indices = _nearest_outside(model, groups, max_k)
     weights = neighbor_weights(distances, model.weights)
     if isinstance(model, KNeighborsClassifier):
         return _probabilities(model.memory_.targets, indices, weights)
     return _means(model.memory_.targets, indices, weights)
 
 
-def _nearest_outside(model: Neighbors, groups: Ints, most_k: int) -> tuple[Floats, Ints]:
+def _nearest_outside(model: Neighbors, groups: Ints, max_k: int) -> tuple[Floats, Ints]:
     largest = int(np.unique(groups, return_counts=True)[1].max())
-    if (k := min(most_k, len(groups) - largest)) < 1:
+    if (k := min(max_k, len(groups) - largest)) < 1:
         raise Refusal("Leaving one out needs at least two rows that can be parted.")
     found = []
     n_blocks = 1 + len(groups) * (k + largest) // _NEIGHBORS_AT_ONCE

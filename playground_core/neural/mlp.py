@@ -99,7 +99,7 @@ class MLP(Estimator):
             losses.append(loss)
             if progress.checkpoint(len(losses) / self.max_iter):
                 break
-        self.adopt(self.network(Y).layers(kept.weights))
+        self.set_fitted_state(self.network(Y).layers(kept.weights))
         self.loss_curve_, self.n_iter_ = np.array(losses), len(losses)
         self.converged_ = stalled > self.n_iter_no_change
         if problem := self._diagnosis(X, Y, has_diverged):
@@ -152,7 +152,7 @@ class MLP(Estimator):
         size = AUTO_BATCH if isinstance(self.batch_size, str) else self.batch_size
         return min(size or n_rows, n_rows)
 
-    def adopt(self, layers: list[Layer]) -> None:
+    def set_fitted_state(self, layers: list[Layer]) -> None:
         self.coefs_, self.intercepts_ = [W for W, _ in layers], [b for _, b in layers]
 
     def layers(self) -> list[Layer]:

@@ -101,7 +101,7 @@ class Perceptron(Classifier):
             last |= done.mistakes
             if progress.checkpoint(len(mistakes) / self.max_iter):
                 break
-        self.adopt(done.after)
+        self.set_fitted_state(done.after)
         self.mistakes_, self.n_iter_ = np.array(mistakes), len(mistakes)
         # The last pass allowed may have made the last update needed.
         unfinished = [
@@ -146,7 +146,7 @@ class Perceptron(Classifier):
             if not best:
                 return
 
-    def adopt(self, weights: Floats) -> None:
+    def set_fitted_state(self, weights: Floats) -> None:
         self.coef_, self.intercept_ = weights[:, :-1].copy(), weights[:, -1].copy()
 
     def decision_function(self, X: Any) -> Floats:

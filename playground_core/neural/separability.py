@@ -5,7 +5,7 @@ import numpy as np
 from playground_core.validation.checks import Floats
 
 # Past this many features, the search would take longer than the training.
-MOST_FEATURES = 100
+MAX_FEATURES = 100
 _ROUNDING = 1e-12
 
 
@@ -16,7 +16,7 @@ def is_separable(Z: Floats, signs: Floats) -> bool | None:
     (Gordan's theorem). Non-negative least squares looks for the weights, by Lawson and Hanson's
     method, and what it leaves over is such a w.
     """
-    if Z.shape[1] > MOST_FEATURES:
+    if Z.shape[1] > MAX_FEATURES:
         return None
     A = np.vstack([Z.T * signs, signs, np.ones(len(Z))])
     goal = np.zeros(len(A))

@@ -14,7 +14,7 @@ from playground_core.resources import progress
 from playground_core.validation.checks import Floats, Ints
 
 # Beyond this many features boxes are too roomy to rule much out.
-MOST_FEATURES_FOR_BOXES = 8
+MAX_FEATURES_FOR_BOXES = 8
 PAIRS_WORTH_BOXING = 2**17
 # Keeps the rows that could tie with the k-th neighbour.
 SLACK = 1 + 1e-7
@@ -40,12 +40,12 @@ def nearest_blocks(
     """`nearest` for some queries at a time: which queries, their distances, their indices."""
     everyone = np.arange(len(queries))
     is_small = len(queries) < 64 or len(queries) * len(rows) < PAIRS_WORTH_BOXING
-    if is_small or rows.shape[1] > MOST_FEATURES_FOR_BOXES or 16 * k > len(rows):
+    if is_small or rows.shape[1] > MAX_FEATURES_FOR_BOXES or 16 * k > len(rows):
         for block, distances in distance_blocks(queries, rows, metric):
             _, places = smallest(distances, k, np.arange(len(rows)), len(rows))
             yield everyone[block], np.take_along_axis(distances, places, axis=1), places
         return
-    usable = first_copies(rows, k)
+    usable = first_duplicates(rows, k)
     for asked in np.array_split(everyone, 1 + len(queries) * max(k, 16) // 2**18):
         yield asked, *_BoxSearch(queries[asked], rows, k, metric).run(usable)
 
@@ -184,7 +184,7 @@ def smallest(distances: Floats, k: int, indices: Ints, n_rows: int) -> tuple[Flo
     return (keys & -spare).view(np.float64), keys & (spare - 1)
 
 
-def first_copies(rows: Floats, k: int) -> Ints:
+def first_duplicates(rows: Floats, k: int) -> Ints:
     """The rows that can be among k neighbours: of identical rows, only the first k."""
     firsts = np.sort(rows[:, 0])
     if not (firsts[k:] == firsts[:-k]).any():

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from playground_core.numerics.nearest import SLACK, first_copies, smallest, sort_keys
+from playground_core.numerics.nearest import SLACK, first_duplicates, smallest, sort_keys
 from playground_core.resources import progress
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
@@ -22,7 +22,7 @@ Shape = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Question:
+class Query:
     """What to work out at each point from its k nearest `rows`, by Euclid or Manhattan.
 
     `answer` maps distances and indices, shaped (points, neighbours), to one result a point. If
@@ -61,11 +61,11 @@ class _Tiles:
         return batches
 
 
-def answer_grid(question: Question, xs: Floats, ys: Floats) -> Array:
+def answer_grid(question: Query, xs: Floats, ys: Floats) -> Array:
     """The answer at each point of an ascending grid, shaped (len(ys), len(xs), ...)."""
     shapes = _tile_shapes(xs, ys)
     painter = _Painter(question, xs, ys, shapes[0])
-    candidates = first_copies(question.rows, question.k)
+    candidates = first_duplicates(question.rows, question.k)
     corner = np.zeros(1, dtype=np.intp)
     painter.paint(_Tiles(corner, corner, candidates[None]), list(pairwise(shapes)))
     return painter.canvas[: len(ys), : len(xs)]
@@ -86,7 +86,7 @@ def _tile_shapes(xs: Floats, ys: Floats) -> list[Shape]:
 
 
 class _Painter:
-    def __init__(self, question: Question, xs: Floats, ys: Floats, whole: Shape) -> None:
+    def __init__(self, question: Query, xs: Floats, ys: Floats, whole: Shape) -> None:
         self.question = question
         self.grid = len(ys), len(xs)
         self.xs = xs.take(np.arange(whole[1]), mode="clip")

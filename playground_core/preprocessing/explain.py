@@ -14,11 +14,11 @@ from playground_core.explanation.arithmetic import (
     sqrt,
     superscript,
 )
-from playground_core.explanation.calculation import Line, Names, Step, Working, explain
-from playground_core.explanation.common_mistakes import Slip
-from playground_core.explanation.phrases import MOST_TERMS, counted, sentences
+from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
+from playground_core.explanation.common_mistakes import CommonMistake
+from playground_core.explanation.phrases import MAX_TERMS, counted, sentences
 from playground_core.explanation.tabulate import (
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     likewise,
     row_mean,
     row_numbers,
@@ -28,7 +28,7 @@ from playground_core.explanation.tabulate import (
     table_of,
     values_of,
 )
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.preprocessing.one_hot import OneHotEncoder
 from playground_core.preprocessing.polynomial import PolynomialFeatures
@@ -38,7 +38,7 @@ from playground_core.validation.checks import Array, Floats, as_array
 from playground_core.validation.columns import category_name
 
 # The columns of a transformed table that are shown.
-MOST_OUTPUTS = 8
+MAX_OUTPUTS = 8
 _SCALING_FORMULAS = {
     StandardScaler: r"x' = \frac{x - \text{mean}}{\text{sd}}",
     MinMaxScaler: r"x' = \frac{x - \min}{\max - \min}",
@@ -82,7 +82,9 @@ def _outputs(transformer: Any, names: Names) -> Sequence[str]:
 
 
 def scaled(scaler: Scaler, x: float, at: int) -> Expression:
-    return ((number(x) - scaler.offset_[at]) / scaler.divisor_[at]).slipping(Slip.UNSCALED, x)
+    return ((number(x) - scaler.offset_[at]) / scaler.divisor_[at]).with_mistake(
+        CommonMistake.UNSCALED, x
+    )
 
 
 def _term(x: Floats, powers: Sequence[int]) -> Expression:
@@ -91,8 +93,8 @@ def _term(x: Floats, powers: Sequence[int]) -> Expression:
 
 
 def _listed(title: str, lines: list[Line], formula: str = "") -> Step:
-    rest = len(lines) - MOST_TERMS
-    return Step(title, formula, lines[:MOST_TERMS], remark=f"Likewise {rest} more." * (rest > 0))
+    rest = len(lines) - MAX_TERMS
+    return Step(title, formula, lines[:MAX_TERMS], remark=f"Likewise {rest} more." * (rest > 0))
 
 
 def scaling_step(scaler: Scaler, x: Sequence[float], outputs: Sequence[str]) -> Step:
@@ -121,21 +123,23 @@ def words_step(vectorizer: CountVectorizer, message: str) -> Step:
 
 
 @explain.register
-def _explain_scaling(model: Scaler, row: Array, names: Names) -> Working:
+def _explain_scaling(model: Scaler, row: Array, names: Names) -> Explanation:
     step = scaling_step(model, model.check_query([row])[0].tolist(), _outputs(model, names))
-    return Working("Each feature is shifted and stretched.", [step], model.transform([row])[0])
+    return Explanation("Each feature is shifted and stretched.", [step], model.transform([row])[0])
 
 
 @explain.register
-def _explain_powers(model: PolynomialFeatures, row: Array, names: Names) -> Working:
+def _explain_powers(model: PolynomialFeatures, row: Array, names: Names) -> Explanation:
     step = powers_step(model, model.check_query([row])[0], _outputs(model, names))
-    return Working("The features are multiplied together.", [step], model.transform([row])[0])
+    return Explanation("The features are multiplied together.", [step], model.transform([row])[0])
 
 
 @explain.register
-def _explain_words(model: CountVectorizer, row: Array, names: Names) -> Working:
+def _explain_words(model: CountVectorizer, row: Array, names: Names) -> Explanation:
     step = words_step(model, row[0])
-    return Working("The message becomes a number for each word.", [step], model.transform(row)[0])
+    return Explanation(
+        "The message becomes a number for each word.", [step], model.transform(row)[0]
+    )
 
 
 def transformed(
@@ -146,10 +150,10 @@ def transformed(
     figures: Sequence[Step] = (),
     formula: str = "",
     cell: Callable[[int, int], Expression] | None = None,
-) -> Working:
+) -> Explanation:
     """The steps that find the `figures`, and then the new table, worked out by `cell`."""
     rows, outputs = shown_rows(len(X)), _outputs(transformer, names)
-    first, width = X[: len(rows)], min(len(outputs), MOST_OUTPUTS)
+    first, width = X[: len(rows)], min(len(outputs), MAX_OUTPUTS)
     real = as_array(transformer.transform(first), "X")
     # Of a vocabulary, the words that these rows use say the most.
     order = np.argsort(-np.count_nonzero(real, axis=0), kind="stable")
@@ -162,7 +166,7 @@ def transformed(
     )
     remark = sentences(likewise(len(rows), len(X), "row"), likewise(width, len(outputs), "column"))
     values = np.array(list(map(values_of, cells))) if cell else real[:, chosen].T
-    return Working(
+    return Explanation(
         sentence,
         [*figures, Step("Write the new table", formula, (), table, remark)],
         reached={lambda model: np.asarray(model.transform(first))[:, chosen].T: values},
@@ -172,7 +176,7 @@ def transformed(
 
 def scaler_figures(scaler: Scaler, X: Floats, features: Sequence[str]) -> Step:
     lines = []
-    for name, x in zip(features[:MOST_COLUMNS], X.T, strict=False):
+    for name, x in zip(features[:MAX_COLUMNS], X.T, strict=False):
         if isinstance(scaler, StandardScaler):
             mean = Line(f"mean of {name}", row_mean(x))
             sd = sqrt(squared_gaps(x, mean.value) / max(len(x) - scaler.ddof, 1))
@@ -184,7 +188,7 @@ def scaler_figures(scaler: Scaler, X: Floats, features: Sequence[str]) -> Step:
             lines += [Line(f"median of {name}", median), Line(f"Q₁ of {name}", low)]
             lines += [Line(f"Q₃ of {name}", high)]
             lines += [Line(f"Q₃ − Q₁ of {name}", number(high.value) - low.value)]
-    shown = slice(MOST_OUTPUTS)
+    shown = slice(MAX_OUTPUTS)
     table = table_of(
         ("Feature", features[shown]),
         ("Take away", scaler.offset_[shown].tolist()),
@@ -206,10 +210,10 @@ def _quantile(ordered: Floats, share: float) -> Expression:
     return below + number(part) * (number(ordered[int(at) + 1]) - below) if part else below
 
 
-@training_sums.register
-def _scaler_sums(model: Scaler, X: Array, y: Array | None, names: Names) -> Sums:
+@explain_steps.register
+def _scaler_sums(model: Scaler, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     X = model.check_query(X)
-    return Sums.of(
+    return TrainingSteps.of(
         lambda: transformed(
             model,
             X,
@@ -222,39 +226,41 @@ def _scaler_sums(model: Scaler, X: Array, y: Array | None, names: Names) -> Sums
     )
 
 
-@training_sums.register
-def _powers_sums(model: PolynomialFeatures, X: Array, y: Array | None, names: Names) -> Sums:
+@explain_steps.register
+def _powers_sums(
+    model: PolynomialFeatures, X: Array, y: Array | None, names: Names
+) -> TrainingSteps:
     X = model.check_query(X)
     made = counted(len(model.powers_), "column")
     sentence = f"Powers and products up to degree {model.degree} make {made}."
-    return Sums.of(
+    return TrainingSteps.of(
         lambda: transformed(
             model, X, names, sentence, cell=lambda i, j: _term(X[i], model.powers_[j])
         )
     )
 
 
-@training_sums.register
-def _one_hot_sums(model: OneHotEncoder, X: Array, y: Array | None, names: Names) -> Sums:
+@explain_steps.register
+def _one_hot_sums(model: OneHotEncoder, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     sentence = "Each category becomes a column of its own, which is 1 in its rows and else 0."
-    return Sums.of(lambda: transformed(model, X, names, sentence))
+    return TrainingSteps.of(lambda: transformed(model, X, names, sentence))
 
 
-@training_sums.register
-def _words_sums(model: CountVectorizer, X: Array, y: Array | None, names: Names) -> Sums:
-    def working() -> Working:
+@explain_steps.register
+def _words_sums(model: CountVectorizer, X: Array, y: Array | None, names: Names) -> TrainingSteps:
+    def explanation() -> Explanation:
         sentence = f"Each of {counted(len(model.vocabulary_), 'word')} becomes a column."
         figures = [_idf_step(model, X)] if isinstance(model, TfidfVectorizer) else []
         return transformed(model, X, names, sentence, figures)
 
-    return Sums.of(working)
+    return TrainingSteps.of(explanation)
 
 
 def _idf_step(model: TfidfVectorizer, X: Array) -> Step:
     words, having = model.get_feature_names_out(), np.bincount(model.sparse(X).columns)
     lines = [
         Line(f"idf of {words[at]}", ln((number(1) + len(X)) / (number(1) + int(having[at]))) + 1)
-        for at in np.argsort(-having, kind="stable")[:MOST_OUTPUTS]
+        for at in np.argsort(-having, kind="stable")[:MAX_OUTPUTS]
     ]
     formula = r"\text{idf} = \ln \frac{1 + n}{1 + \text{messages with the word}} + 1"
     remark = "A count is multiplied by its word's idf, and each row is then scaled to length 1."

@@ -13,7 +13,7 @@ from playground_core.validation.checks import Array, Floats, check_choice, check
 from playground_core.validation.refusal import Refusal
 
 # `powers_` has a cell for each pair of output and input column.
-MOST_POWERS = 10_000_000
+MAX_POWERS = 10_000_000
 
 
 class PolynomialFeatures(Transformer):
@@ -73,8 +73,8 @@ class PolynomialFeatures(Transformer):
             math.comb(width if self.interaction_only else width + degree - 1, degree)
             for degree in degrees
         )
-        if count * width > MOST_POWERS:
+        if count * width > MAX_POWERS:
             raise Refusal(
                 f"Degree {self.degree} on {width} features makes more than "
-                f"{MOST_POWERS // width:,} columns. Lower the degree or use fewer features."
+                f"{MAX_POWERS // width:,} columns. Lower the degree or use fewer features."
             )

@@ -12,8 +12,8 @@ from playground_core.validation.refusal import Refusal
 MEGABYTE = 10**6
 # Of the 690 MB that a small host grants, the idle app with a hundred visitors takes about 230, and
 # small jobs and the allocator's slack about 110.
-MOST_BYTES = 350 * MEGABYTE
-MOST_RESULT_BYTES = 100 * MEGABYTE
+MAX_BYTES = 350 * MEGABYTE
+MAX_RESULT_BYTES = 100 * MEGABYTE
 # Below this, work is not counted. Up to the next, jobs share a pool. Above it, they go one by one.
 _SMALL_BYTES = 8 * MEGABYTE
 POOL_BYTES = 50 * MEGABYTE
@@ -55,7 +55,7 @@ class Results:
         with lock:
             # One result may be as large as all the rest may be, or it would be made again at once.
             largest = max(self._large.values(), default=0)
-            most = min(most, max(MOST_RESULT_BYTES, largest + POOL_BYTES))
+            most = min(most, max(MAX_RESULT_BYTES, largest + POOL_BYTES))
             while self.size > most and len(self.entries) > but:
                 self.remove(next(iter(self.entries)))
 
@@ -64,7 +64,7 @@ results = Results()
 
 
 def _free(taken: int) -> int:
-    return MOST_BYTES - sum(files.values()) - taken
+    return MAX_BYTES - sum(files.values()) - taken
 
 
 def _other_jobs() -> list[scheduler.Job]:
@@ -74,8 +74,8 @@ def _other_jobs() -> list[scheduler.Job]:
 def _check_room(size: int, advice: str, running: int = 0) -> None:
     if _free(size + running) < 0:
         raise NoRoom(
-            f"This needs about {size // MEGABYTE:,} MB of the server's {MOST_BYTES // MEGABYTE}, "
-            f"and {(MOST_BYTES - _free(running)) // MEGABYTE} are taken just now. {advice} Or try "
+            f"This needs about {size // MEGABYTE:,} MB of the server's {MAX_BYTES // MEGABYTE}, "
+            f"and {(MAX_BYTES - _free(running)) // MEGABYTE} are taken just now. {advice} Or try "
             "again in a few minutes, or run the playground on your own computer."
         )
 
@@ -94,10 +94,10 @@ def reserve(size: int, advice: str) -> None:
     """Room for the current job to use `size` bytes until it ends. It may have to wait its turn."""
     if (mine := scheduler.current.get()) is None or size <= max(mine.reserved, _SMALL_BYTES):
         return
-    if size > MOST_BYTES:
+    if size > MAX_BYTES:
         raise NoRoom(
             f"This needs about {size // MEGABYTE:,} MB, and the limit on the server's memory is "
-            f"{MOST_BYTES // MEGABYTE} MB. {advice}"
+            f"{MAX_BYTES // MEGABYTE} MB. {advice}"
         )
 
     def take_turn() -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 # A job that has had this much processor time is heavy, and gives way to lighter ones.
 HEAVY_SECONDS = 0.25
 # More at once would finish no sooner, and each has its own working memory.
-MOST_LIGHT_JOBS = 3
+MAX_LIGHT_JOBS = 3
 _POLL_SECONDS = 0.005
 
 
@@ -52,7 +52,7 @@ def job(listen: Callable[[], None] = lambda: None) -> Iterator[Job]:
 
 
 def _is_next(mine: Job) -> bool:
-    return mine in [other for other in jobs if other.is_light][:MOST_LIGHT_JOBS]
+    return mine in [other for other in jobs if other.is_light][:MAX_LIGHT_JOBS]
 
 
 def _wake_the_queue() -> None:

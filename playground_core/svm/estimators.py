@@ -12,7 +12,7 @@ from playground_core.numerics.linalg import standardise
 from playground_core.numerics.probabilities import SCORE_TIE
 from playground_core.resources import progress
 from playground_core.svm.machine import KernelModel, not_converged, train
-from playground_core.svm.problem import Machine, Problem, State
+from playground_core.svm.problem import DualSolution, Machine, Problem
 from playground_core.validation import checks
 from playground_core.validation.advice import Advice, Remedy, lower
 from playground_core.validation.checks import Array, Floats, Ints
@@ -68,7 +68,7 @@ class SVC(KernelModel, Classifier):
         for index, pair in enumerate(pairs):
             with progress.part(index, len(pairs)):
                 machines.append(self._train_pair(X, codes, pair))
-        self.adopt(X, codes, machines)
+        self.set_fitted_state(X, codes, machines)
         if self._inseparable:
             self._note_inseparable()
         if not all(machine.converged for machine in machines):
@@ -118,7 +118,7 @@ class SVC(KernelModel, Classifier):
         # bound on ½ ‖w‖², shows early when one would.
         hopeless = False
 
-        def give_up(state: State) -> bool:
+        def give_up(state: DualSolution) -> bool:
             nonlocal hopeless
             dual_objective = state.a @ (problem.targets + state.residuals) / 2
             hopeless = state.w is None and dual_objective > problem.C[0]
@@ -157,7 +157,7 @@ class SVC(KernelModel, Classifier):
     def _published_sign(self) -> int:
         return 1 if len(self.classes_) == 2 else -1
 
-    def adopt(self, X: Floats, codes: Ints, machines: list[Machine]) -> None:
+    def set_fitted_state(self, X: Floats, codes: Ints, machines: list[Machine]) -> None:
         """Set the fitted attributes, laid out as LIBSVM and scikit-learn have them."""
         self.machines_ = machines
         support = np.bincount(np.concatenate([machine.rows for machine in machines])).nonzero()[0]
@@ -218,7 +218,9 @@ class SVR(KernelModel, Regressor):
         X = self._fit_matrix(X)
         y = self._fit_values(y, X)
         self._fit_kernel(X)
-        self.adopt(X, y, [train(problem, self.max_iter) for problem in self.problems(X, y)])
+        self.set_fitted_state(
+            X, y, [train(problem, self.max_iter) for problem in self.problems(X, y)]
+        )
         if not self.converged_:
             self._note(not_converged())
         return self
@@ -241,7 +243,7 @@ class SVR(KernelModel, Regressor):
         C = np.full(len(signs), float(self.C))
         yield Problem(self._kernel, X, signs, targets, C, tol, np.arange(len(X)), offset=midrange)
 
-    def adopt(self, X: Floats, y: Floats, machines: list[Machine]) -> None:
+    def set_fitted_state(self, X: Floats, y: Floats, machines: list[Machine]) -> None:
         self.machines_, (machine,) = machines, machines
         self.support_, self.support_vectors_ = machine.rows, X[machine.rows]
         self.dual_coef_, self.intercept_ = machine.dual[None], np.array([machine.bias])

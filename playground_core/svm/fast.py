@@ -11,9 +11,9 @@ from playground_core.svm.problem import Machine, Problem
 from playground_core.validation.checks import Floats, Ints
 
 CACHE_BYTES = 64_000_000
-MOST_NEWTON_VARIABLES = 400
+MAX_NEWTON_VARIABLES = 400
 # Two equal rows have no curvature between them; this makes their step run to a bound.
-LEAST_CURVATURE = 1e-12
+MIN_CURVATURE = 1e-12
 VECTORS_PER_BLOCK = 2048
 
 
@@ -29,7 +29,7 @@ class KernelCache:
 
         self.problem, self.column = problem, lambda variable: for_row(int(variable) % len(X))
         self.diagonal = problem.per_variable(problem.kernel.diagonal(X))
-        self._flat = max(LEAST_CURVATURE * self.diagonal.max(), 1e-200)
+        self._flat = max(MIN_CURVATURE * self.diagonal.max(), 1e-200)
 
     def curvatures(self, i: int) -> Floats:
         return np.maximum(self.diagonal[i] + self.diagonal - 2 * self.column(i), self._flat)
@@ -74,7 +74,7 @@ class NewtonSteps:
     def take(self, a: Floats, residuals: Floats, K: KernelCache, i: int) -> tuple[int, ...]:
         """Move the free variables, or of too many those closest to i, in place. Gives which."""
         free = self.problem.free(a)
-        free = free[np.argsort(-K.column(i)[free], kind="stable")[:MOST_NEWTON_VARIABLES]]
+        free = free[np.argsort(-K.column(i)[free], kind="stable")[:MAX_NEWTON_VARIABLES]]
         change = newton_step(self.problem, a, residuals, free)
         for index, amount in zip(free, change, strict=True):
             residuals -= amount * K.column(index)

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground_core.base import Classifier
 from playground_core.explanation.arithmetic import absolute, number, sqrt, total
-from playground_core.explanation.calculation import Line, Names, Step, Working, explain
+from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
 from playground_core.explanation.formulas import term_lines
 from playground_core.explanation.phrases import short_total
 from playground_core.formatting import show
@@ -33,7 +33,7 @@ class Hyperplane(Classifier):
 
 
 @explain.register
-def _explain(model: Hyperplane, row: Array, names: Names) -> Working:
+def _explain(model: Hyperplane, row: Array, names: Names) -> Explanation:
     x, (w,), (first, second) = model.check_query([row])[0], model.coef_, model.classes_
     terms = term_lines(w, x, names.features)
     line = Line("score", total([*(term.value for term in terms), model.intercept_[0]]))
@@ -49,4 +49,4 @@ def _explain(model: Hyperplane, row: Array, names: Names) -> Working:
     if not score:
         reason = "the score is 0, so the point is on the boundary: a tie goes to the first class"
     winner = second if score > 0 else first
-    return Working(f"Predicted {winner}, as {reason}.", steps, winner)
+    return Explanation(f"Predicted {winner}, as {reason}.", steps, winner)

@@ -17,20 +17,20 @@ import numpy as np
 
 from playground_core.numerics.linalg import EPSILON, inverse_root, safe_inverse, standardise
 from playground_core.svm.fast import newton_step, rebalance
-from playground_core.svm.problem import Problem, State
+from playground_core.svm.problem import DualSolution, Problem
 from playground_core.validation.checks import Floats
 
-MOST_STEPS = 200
+MAX_STEPS = 200
 # So many steps with no better objective mean that rounding has taken over.
 PATIENCE = 30
 # It stops when primal and dual agree to this share of the objective.
-GAP = 1e-9
+MISSING_TEXT = 1e-9
 # Steps stop this share of the way to a bound, so as to stay inside. Few weights allow more.
 REACH, LONG_REACH = 0.995, 0.9995
 SMALL = 100
 
 
-def interior_point(problem: Problem) -> Iterator[State]:
+def interior_point(problem: Problem) -> Iterator[DualSolution]:
     """Minimise ½ ‖w‖² + C Σ ξ by Newton steps on w, b and all α.
 
     A row's surplus is how far it is beyond the margin, and its
@@ -40,7 +40,7 @@ def interior_point(problem: Problem) -> Iterator[State]:
     # Start: w = 0.
     features = problem.kernel.features(problem.X)
     a, w = np.zeros(len(problem.signs)), np.zeros(features.shape[1])
-    start = State(a, problem.targets, "Start", w=w)
+    start = DualSolution(a, problem.targets, "Start", w=w)
     yield start
 
     if problem.violation(a, problem.targets) <= 0:
@@ -65,7 +65,7 @@ def interior_point(problem: Problem) -> Iterator[State]:
 class CentralPath:
     """The method's variables, in standardised features with the bias as a last, free weight."""
 
-    def __init__(self, problem: Problem, features: Floats, start: State) -> None:
+    def __init__(self, problem: Problem, features: Floats, start: DualSolution) -> None:
         self.problem, self.features, self.span = problem, features, _row_span(features)
         self.data = standardise(features if self.span is None else features @ self.span)
         signs, self.unit = problem.signs, np.abs(problem.targets).max()
@@ -84,7 +84,7 @@ class CentralPath:
         self.reach = LONG_REACH if len(self.weights) <= 4 else REACH
         self.best, self.lowest, self.infeasible = start, np.inf, 1.0
         self.steps, self.stalls, self.has_ended = 0, 0, False
-        self.solution: State | None = None
+        self.solution: DualSolution | None = None
 
     def newton_steps(self) -> Callable[..., tuple[Floats, Floats, float]]:
         """From aims to the step after which duals × primals would be duals × aims, or 0."""
@@ -109,7 +109,7 @@ class CentralPath:
 
         return newton
 
-    def take(self, move: Floats, change: Floats, room: float) -> Iterator[State]:
+    def take(self, move: Floats, change: Floats, room: float) -> Iterator[DualSolution]:
         """Yield the state after the step, and then judge whether to go on."""
         length, previous, unit = self.reach * room, self.point, self.unit
         point = self.point = previous + length * change
@@ -118,7 +118,7 @@ class CentralPath:
         w, bias = self.data.original_units(unit * weights[:-1], unit * weights[-1])
         w = w if self.span is None else self.span @ w
         a, residuals = self.to_dual * point[0], self.to_residual * shortfall + bias
-        yield (state := State(a, residuals, "Interior", w=w, bias=float(bias)))
+        yield (state := DualSolution(a, residuals, "Interior", w=w, bias=float(bias)))
 
         penalised = self.ridge * weights
         objective = penalised.dot(penalised) / 2 + self.C.dot(np.maximum(shortfall, 0))
@@ -128,8 +128,8 @@ class CentralPath:
         gap = np.vdot(point[:2], point[2:])
         self.infeasible *= 1 - length
         is_stuck = self.stalls > PATIENCE or min(gap, length) < 1e-200
-        self.has_ended = is_stuck or self.steps == MOST_STEPS
-        if gap <= GAP * objective and self.infeasible < 1e-9:
+        self.has_ended = is_stuck or self.steps == MAX_STEPS
+        if gap <= MISSING_TEXT * objective and self.infeasible < 1e-9:
             snapped = _snap_to_bounds(self.problem, a, point / previous)
             final = None if snapped is None else _finish(self.problem, self.features, snapped, w)
             if final and final.converged:
@@ -165,7 +165,7 @@ def _solver(A: Floats, ridge: Floats) -> Callable[[Floats], Floats]:
     return lambda vector: M @ (vector @ M)
 
 
-def _finish(problem: Problem, features: Floats, a: Floats, w: Floats) -> State:
+def _finish(problem: Problem, features: Floats, a: Floats, w: Floats) -> DualSolution:
     """Make the answer exact where the sums over α keep enough digits, and check it."""
 
     def residuals(w: Floats) -> Floats:
@@ -185,4 +185,4 @@ def _finish(problem: Problem, features: Floats, a: Floats, w: Floats) -> State:
     idle = (np.abs(w) < 1e6 * rounding) & (np.abs(w) * sizes < 1e-7 * problem.tol)
     w = np.where(idle, 0.0, w)
     converged = problem.violation(a, left := residuals(w)) <= problem.tol
-    return State(a, left, "Finish", converged=converged, w=w)
+    return DualSolution(a, left, "Finish", converged=converged, w=w)

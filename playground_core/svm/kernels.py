@@ -13,7 +13,7 @@ from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
 # A polynomial kernel's feature space is built outright if it has at most this many dimensions.
-MOST_MONOMIALS = 300
+MAX_MONOMIALS = 300
 LARGEST_KERNEL_VALUE = 1e300
 BLOCK_CELLS = 500_000
 
@@ -73,7 +73,7 @@ class Kernel:
         if self.name != "poly":
             return self.name == "linear"
         symbols = self.n_features + (self.coef0 > 0)
-        return math.comb(symbols + self.degree - 1, self.degree) <= MOST_MONOMIALS
+        return math.comb(symbols + self.degree - 1, self.degree) <= MAX_MONOMIALS
 
     def features(self, X: Floats) -> Floats:
         """φ(X), for which K(u, v) = φ(u) · φ(v)."""

@@ -10,7 +10,7 @@ from playground_core.resources import progress
 from playground_core.svm.fast import machine_surface
 from playground_core.svm.interior_point import interior_point
 from playground_core.svm.kernels import Kernel
-from playground_core.svm.problem import Machine, Problem, State
+from playground_core.svm.problem import DualSolution, Machine, Problem
 from playground_core.svm.smo import smo
 from playground_core.validation import checks
 from playground_core.validation.advice import SCALE, Advice, lower
@@ -25,12 +25,12 @@ def not_converged(doubt: str = "") -> Advice:
     return Advice(cause, SCALE, lower("C"), lower("gamma"), lower("degree"))
 
 
-def solver(kernel: Kernel) -> Callable[[Problem], Iterator[State]]:
+def solver(kernel: Kernel) -> Callable[[Problem], Iterator[DualSolution]]:
     return interior_point if kernel.has_features else smo
 
 
 def train(
-    problem: Problem, max_iter: int, give_up: Callable[[State], bool] | None = None
+    problem: Problem, max_iter: int, give_up: Callable[[DualSolution], bool] | None = None
 ) -> Machine:
     """Run the solver until it ends, or runs out of steps or time."""
     limit = max_iter if max_iter > 0 else 100_000 + 50 * len(problem.signs)
@@ -44,7 +44,7 @@ def train(
     return as_machine(problem, state, n_iter)
 
 
-def as_machine(problem: Problem, state: State, n_iter: int) -> Machine:
+def as_machine(problem: Problem, state: DualSolution, n_iter: int) -> Machine:
     bias = problem.bias(state.a, state.residuals) if state.bias is None else state.bias
     shortfall = problem.signs * (state.residuals - bias)
     a = state.a

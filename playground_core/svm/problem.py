@@ -73,7 +73,7 @@ class Problem:
 
 
 @dataclass(slots=True)
-class State:
+class DualSolution:
     """Where a solver stands. Its arrays may be reused for the next state."""
 
     a: Floats

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from playground_core.svm.fast import Bounds, KernelCache, NewtonSteps
-from playground_core.svm.problem import Problem, State
+from playground_core.svm.problem import DualSolution, Problem
 
 
-def smo(problem: Problem) -> Iterator[State]:
+def smo(problem: Problem) -> Iterator[DualSolution]:
     """Maximise the margin by changing two α at a time.
 
     a = α y and residuals = y − K a are shaped (rows,). The rows
@@ -18,7 +18,7 @@ def smo(problem: Problem) -> Iterator[State]:
     K, newton = KernelCache(problem), NewtonSteps(problem)
     # Start: every α is 0.
     a, residuals = np.zeros(len(low)), problem.targets.copy()
-    yield State(a, residuals, "Start")
+    yield DualSolution(a, residuals, "Start")
 
     stuck = Bounds(problem, a)  # infinite where a can't rise or fall
     while True:
@@ -31,7 +31,7 @@ def smo(problem: Problem) -> Iterator[State]:
             # Newton: now and then, move the margin's rows at once.
             if moved := newton.take(a, residuals, K, i):
                 stuck.update(moved)
-                yield State(a, residuals, "Newton", moved)
+                yield DualSolution(a, residuals, "Newton", moved)
 
             if not newton.is_lost_in_rounding:
                 continue
@@ -47,9 +47,9 @@ def smo(problem: Problem) -> Iterator[State]:
         a[j] = low[j] if step == fall else a[j] - step
         residuals -= step * (K.column(i) - K.column(j))
         stuck.update((i, j))
-        yield State(a, residuals, "Pair", (i, j))
+        yield DualSolution(a, residuals, "Pair", (i, j))
 
     # Finish: check that no α can improve.
     residuals = K.refreshed(a, residuals)
     converged = problem.violation(a, residuals) <= problem.tol
-    yield State(a, residuals, "Finish", converged=converged)
+    yield DualSolution(a, residuals, "Finish", converged=converged)

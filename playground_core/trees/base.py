@@ -114,7 +114,7 @@ class TreeModel(TreeBasedModel):
         self.converged_ = self.growth_.finished
         if not self.converged_:
             cause = "Time ran out before the tree was finished."
-            if Stop.MOST_PARTS.value in self.growth_.grown.stop:
+            if Stop.MAX_PARTS.value in self.growth_.grown.stop:
                 cause = "The gaps cut the rows into too many parts, so the tree stopped growing."
             self._note(Advice(cause, lower("max_depth"), FEWER_ROWS))
         return self
@@ -132,9 +132,12 @@ class TreeModel(TreeBasedModel):
         splitter, held_out = self._make_splitter(), self._hold_out(targets)
         matrix, targets = _without(held_out, matrix, targets)
         tree = grow(
-            matrix, Sample.whole(targets)._replace(is_fractional=matrix.has_gaps), splitter, stops
+            matrix,
+            Sample.whole(targets)._replace(is_fractional=matrix.has_missing),
+            splitter,
+            stops,
         )
-        finished = not np.isin(tree.stop, [Stop.TIME, Stop.MOST_PARTS]).any()
+        finished = not np.isin(tree.stop, [Stop.TIME, Stop.MAX_PARTS]).any()
         return Growth(splitter, held_out, tree, tree, finished=finished)
 
     def _make_splitter(self) -> Splitter:

@@ -107,7 +107,7 @@ class C45Classifier(TreeClassifier):
     confidence: float | None = 0.25
     random_state: Any = None
 
-    _collapses = _takes_gaps = True
+    _collapses = _takes_missing = True
 
     def _make_splitter(self) -> Splitter:
         return C45Splitter(Entropy(), self.min_samples_leaf)

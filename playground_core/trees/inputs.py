@@ -9,7 +9,7 @@ import numpy as np
 from playground_core.base import Classifier, Estimator
 from playground_core.validation import checks
 from playground_core.validation.checks import Array, Bools, Floats, Ints
-from playground_core.validation.columns import UNSEEN, as_numbers, category_codes, find_gaps
+from playground_core.validation.columns import UNSEEN, as_numbers, category_codes, find_missing
 
 # For each column, its sorted categories, or None if it is numeric.
 Categories = list[Array | None]
@@ -56,7 +56,7 @@ class FeatureMatrix:
         return any(names is not None for names in self.categories)
 
     @cached_property
-    def has_gaps(self) -> bool:
+    def has_missing(self) -> bool:
         return bool(np.isnan(self.values.min(initial=0)))
 
     @cached_property
@@ -115,7 +115,7 @@ class TreeBasedModel(Estimator):
         return FeatureMatrix.of(columns, self._categories, self._gaps(X))
 
     def _gaps(self, X: Any) -> Bools | None:
-        return find_gaps(checks.as_table(X)) if self._takes_gaps else None
+        return find_missing(checks.as_table(X)) if self._takes_missing else None
 
     def encode_with_targets(self, X: Any, y: Any) -> tuple[FeatureMatrix, Floats]:
         """A label that the fit never saw belongs to no class."""

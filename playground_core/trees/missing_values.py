@@ -15,7 +15,7 @@ from playground_core.validation.checks import Bools, Floats, Ints
 # Numbers of rows that differ by less than this are the same, as in J48.
 SLIVER = 1e-6
 # Rows with gaps are answered a few at a time, so that they make at most this many parts.
-_MOST_PARTS = 250_000
+_MAX_PARTS = 250_000
 
 
 class Parts(NamedTuple):
@@ -70,7 +70,7 @@ def share_out(
 
 def descend(tree: Tree, matrix: FeatureMatrix, parts: Parts, afresh: bool = False) -> Parts:
     """Where the parts end. Gaps are shared out as in training or, `afresh`, as these rows are."""
-    if not matrix.has_gaps:
+    if not matrix.has_missing:
         return parts._replace(node=tree.descend(matrix, parts.rows, parts.node))
     shares, ended = (
         tree.size / np.maximum(tree.size[tree.parent], SLIVER),
@@ -114,10 +114,10 @@ def arrivals(tree: Tree, matrix: FeatureMatrix, node: int) -> Floats:
 def answers(tree: Tree, matrix: FeatureMatrix) -> Floats:
     """A single tree's value for each row: its leaves' values, weighted by its part in each."""
     found = tree.value(tree.ends(matrix)[0])
-    if not matrix.has_gaps:
+    if not matrix.has_missing:
         return found
     rows = np.flatnonzero(np.isnan(matrix.values).any(axis=0))
-    for batch in np.array_split(rows, 1 + len(rows) * len(tree.leaves) // _MOST_PARTS):
+    for batch in np.array_split(rows, 1 + len(rows) * len(tree.leaves) // _MAX_PARTS):
         parts = descend(tree, matrix, Parts.at_root(batch))
         place, values = batch.searchsorted(parts.rows), tree.value(parts.node).T * parts.weights
         sums = np.array([np.bincount(place, row, len(batch)) for row in values]).T

@@ -43,7 +43,7 @@ def pessimistic(
         top = tree.nearest(ready)
         below = ends.only(top[ends.node] != NONE)
         gathered = below._replace(node=top[below.node])
-        gathered = gathered.merged() if matrix.has_gaps else gathered
+        gathered = gathered.merged() if matrix.has_missing else gathered
         largest = _largest_branch(tree, ready, below)
         starts = gathered._replace(node=(tree.first_child + largest)[gathered.node])
         moved = missing_values.descend(tree, matrix, starts, afresh=True)

@@ -16,7 +16,7 @@ from playground_core.validation.checks import Floats
 # Costs within this share of each other differ only by rounding.
 ROUNDING = 1e-9
 # Branches that mend less than this of a row mend nothing.
-_LEAST_MENDED = 1e-3
+_MIN_MENDED = 1e-3
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def row_errors(value: Floats, targets: Floats) -> Floats:
     return 1 - targets[value.argmax(axis=1), np.arange(len(value))]
 
 
-def best_first(tree: Tree, most_leaves: float = np.inf) -> list[int]:
+def best_first(tree: Tree, max_leaves: float = np.inf) -> list[int]:
     """The splits in the order of the impurity they remove, for as long as there is room.
 
     A node's split does not depend on when it is made, so this can pick from a grown tree.
@@ -72,10 +72,10 @@ def best_first(tree: Tree, most_leaves: float = np.inf) -> list[int]:
     priority = (-np.ldexp(digits.round(10), exponent)).tolist()
     order, n_leaves = [], 1
     waiting = [] if tree.is_leaf[0] else [(priority[0], 0)]
-    while waiting and n_leaves < most_leaves:
+    while waiting and n_leaves < max_leaves:
         _, node = heapq.heappop(waiting)
         children = tree.children(node)
-        if n_leaves + len(children) - 1 <= most_leaves:
+        if n_leaves + len(children) - 1 <= max_leaves:
             order.append(node)
             n_leaves += len(children) - 1
             for child in children:
@@ -163,7 +163,7 @@ def collapse(tree: Tree) -> list[Cut]:
     return [
         Cut(node, "collapse", float(as_branch[node]), float(as_leaf[node]))
         for node in tree.questions[::-1].tolist()
-        if as_branch[node] >= as_leaf[node] - _LEAST_MENDED
+        if as_branch[node] >= as_leaf[node] - _MIN_MENDED
     ]
 
 

@@ -20,7 +20,7 @@ ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
-class Split:
+class NodeSplit:
     """Either x ≤ `threshold` or not, or else a branch for each of the `groups` of categories."""
 
     feature: int
@@ -40,7 +40,7 @@ class Subtree:
     """A node, with the targets of its training rows. A leaf has no split."""
 
     y: Array
-    split: Split | None = None
+    split: NodeSplit | None = None
     children: tuple["Subtree", ...] = ()
 
     def leaves(self) -> list["Subtree"]:
@@ -49,7 +49,7 @@ class Subtree:
 
 Impurity = Callable[[Array], float]
 # The splits that are worth trying on these rows.
-Splits = Callable[[Array], Iterator[Split]]
+Splits = Callable[[Array], Iterator[NodeSplit]]
 # How good it is to divide y into these parts.
 Score = Callable[[Array, list[Array]], float]
 
@@ -146,27 +146,27 @@ def shares(y: Array) -> Array:
     return np.unique(y, return_counts=True)[1] / len(y)
 
 
-def cart_splits(X: Array) -> Iterator[Split]:
+def cart_splits(X: Array) -> Iterator[NodeSplit]:
     """Every midpoint, and every way to halve the categories."""
     for feature, column in enumerate(X.T):
         values = sorted(set(column))
         if isinstance(values[0], str):
             for groups in two_subsets(values):
-                yield Split(feature, groups=groups)
+                yield NodeSplit(feature, groups=groups)
         else:
             for a, b in pairwise(values):
-                yield Split(feature, (a + b) / 2)
+                yield NodeSplit(feature, (a + b) / 2)
 
 
-def id3_splits(X: Array) -> Iterator[Split]:
+def id3_splits(X: Array) -> Iterator[NodeSplit]:
     """Every midpoint, or a branch for each category."""
     for feature, column in enumerate(X.T):
         values = sorted(set(column))
         if not isinstance(values[0], str):
             for a, b in pairwise(values):
-                yield Split(feature, (a + b) / 2)
+                yield NodeSplit(feature, (a + b) / 2)
         elif len(values) > 1:
-            yield Split(feature, groups=tuple(zip(values)))
+            yield NodeSplit(feature, groups=tuple(zip(values)))
 
 
 def two_subsets(values: list[Any]) -> Iterator[tuple[tuple[str, ...], ...]]:

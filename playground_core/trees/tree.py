@@ -25,11 +25,11 @@ class Stop(IntEnum):
     NO_SPLIT = 4
     SMALL_GAIN = 5
     SMALL_DECREASE = 6
-    MOST_LEAVES = 7
+    MAX_LEAVES = 7
     TIME = 8
     # Only in a replay.
     NOT_YET = 9
-    MOST_PARTS = 10
+    MAX_PARTS = 10
 
 
 @dataclass(frozen=True)

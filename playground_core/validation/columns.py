@@ -12,17 +12,17 @@ from playground_core.validation.refusal import Refusal
 UNSEEN = -1
 _TRUTHS = {"True": 1.0, "False": 0.0}
 # 10²² is the largest power of ten that a float holds exactly.
-_MOST_DECIMALS = 22
+_MAX_DECIMALS = 22
 
 
-def check_columns(X: Any, name: str = "X", with_gaps: bool = False) -> list[Array]:
+def check_columns(X: Any, name: str = "X", with_missing: bool = False) -> list[Array]:
     """Each column as str if it has any text, and else as finite numbers.
 
-    Numbers are float64, but booleans and narrower floats keep their dtype. `with_gaps`, each gap
-    holds a stand-in from its column, and `find_gaps` says where they are.
+    Numbers are float64, but booleans and narrower floats keep their dtype. `with_missing`, each gap
+    holds a stand-in from its column, and `find_missing` says where they are.
     """
     table = checks.as_table(X, name)
-    gaps = find_gaps(table) if with_gaps else np.array(False)
+    gaps = find_missing(table) if with_missing else np.array(False)
     # As one array, a data frame's columns would all take the widest dtype among them.
     is_mixed = hasattr(X, "iloc") and len(set(map(str, X.dtypes))) > 1
     if not (is_mixed or gaps.any()) and (table.dtype.kind in "iu" or table.dtype == np.float64):
@@ -35,7 +35,7 @@ def check_columns(X: Any, name: str = "X", with_gaps: bool = False) -> list[Arra
     ]
 
 
-def find_gaps(table: Array) -> Bools:
+def find_missing(table: Array) -> Bools:
     """Where a cell is None, NaN or one of pandas' missing values."""
     if table.dtype.kind == "O":
         return np.frompyfunc(checks.is_missing, 1, 1)(table).astype(bool)
@@ -88,7 +88,7 @@ def widen(column: Array, known: Array | None = None) -> Floats:
     sure_digits = np.finfo(column.dtype).precision
     with np.errstate(over="ignore"):
         for digits in (sure_digits + 1, sure_digits):
-            scale = 10 ** np.clip(digits - 1 - magnitude, 0, _MOST_DECIMALS)
+            scale = 10 ** np.clip(digits - 1 - magnitude, 0, _MAX_DECIMALS)
             decimal = np.rint(exact * scale) / scale
             wide = np.where(decimal.astype(column.dtype) == column, decimal, wide)
         if known is None or known.dtype.kind != "f" or not len(known):

@@ -55,7 +55,7 @@ def test_neighborhoods_are_those_of_the_full_distance_matrix(X, eps, metric, is_
     radius = eps * (1 + 1e-10)
     within = pairwise_distances(X, X.copy(), metric) <= radius
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(density, "MOST_TABLED_ROWS", 100 * is_tabled)
+        patch.setattr(density, "MAX_TABLED_ROWS", 100 * is_tabled)
         near = density.Neighborhoods(X, radius, metric)
     assert (near.bits is not None) == is_tabled
     assert_array_equal(near.have_at_least(3), within.sum(axis=1) >= 3)
@@ -66,7 +66,7 @@ def test_neighborhoods_are_those_of_the_full_distance_matrix(X, eps, metric, is_
 
 @given(awkward_tables(4), generators)
 def test_starts_side_by_side_assign_and_average_as_each_does_alone(X, rng):
-    points, centres = centroids.Points(X), X[rng.integers(len(X), size=(3, 4))]
+    points, centres = centroids.CentredRows(X), X[rng.integers(len(X), size=(3, 4))]
     members = points.members(centres)
     means, sizes = points.means(members)
     for start in range(3):
@@ -117,7 +117,7 @@ def test_a_step_without_the_inverse_is_newtons(rng, outputs, is_wide):
     gradient = loss.gradient(point)
     plain = -np.linalg.solve(loss.hessian(point), gradient.ravel()).reshape(outputs, -1)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(newton_step, "MOST_DENSE_FEATURES", 0 if is_wide else 300)
+        patch.setattr(newton_step, "MAX_DENSE_FEATURES", 0 if is_wide else 300)
         step = newton_step.step_without_inverse(loss, point, gradient)
     if outputs > 1:
         step, plain = step - step.mean(axis=0), plain - plain.mean(axis=0)

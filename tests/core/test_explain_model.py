@@ -77,9 +77,9 @@ def test_a_pipeline_is_explained_by_the_columns_names():
     model.fit(PEOPLE, LABELS)
     backwards = PEOPLE.iloc[2][::-1]
     for row in PEOPLE.iloc[2], PEOPLE.iloc[[2]], [3, 4], backwards, backwards.to_dict():
-        working = checked_sums(explain(model, row))
-        assert working.probabilities == pytest.approx(model.predict_proba(PEOPLE)[2])
-        assert "<b>age′ = (4 − 2.8) / 1.6 = 0.75" in str(working)
+        explanation = checked_sums(explain(model, row))
+        assert explanation.probabilities == pytest.approx(model.predict_proba(PEOPLE)[2])
+        assert "<b>age′ = (4 − 2.8) / 1.6 = 0.75" in str(explanation)
     scaling, powers, first, *_ = explain_training(model, PEOPLE, LABELS)
     assert "mean of <b>age = (3 + 1 + 4 + 1 + 5) / 5 = 2.8" in str(scaling)
     assert "<b>age′²" in powers.steps[-1].table

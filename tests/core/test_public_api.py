@@ -29,7 +29,7 @@ INTERNAL = {
     *("adopt", "check_parameters", "descend", "penalties", "rows_per_step", "threshold_log_odds"),
     *("combine", "label_from_core", "draw_rows", "place", "radius"),
     *("pair_scores", "pair_surface", "problems", "tally", "vectors"),
-    *("absent_log_prob_", "bells_", "given_prior", "log_likelihood", "present"),
+    *("absent_log_prob_", "gaussians_", "given_prior", "log_likelihood", "present"),
     *("fit_sparse", "parts", "sparse", "takes_sparse"),
 }
 EXAMPLES = [

@@ -9,24 +9,24 @@ from playground_core.cluster.explain.prediction import cluster_name
 from playground_core.cluster.fast.density import Neighborhoods
 from playground_core.distances import pairwise_distances
 from playground_core.explanation.arithmetic import number
-from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.formulas import DISTANCE_FORMULAS, distance_line
-from playground_core.explanation.phrases import MOST_TERMS, counted, listed, sentences
+from playground_core.explanation.phrases import MAX_TERMS, counted, listed, sentences
 from playground_core.explanation.tabulate import likewise, row_numbers, shown_rows, table_of
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.numerics.nearest import nearest
 from playground_core.validation.checks import Array, Floats, Ints
 
 
-@training_sums.register
-def _dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> Sums:
+@explain_steps.register
+def _dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     X = model.check_query(X)
     run = dbscan(Neighborhoods(X, model.radius, model.metric), model.min_samples)
     waves = [wave.reached for wave in islice(run, 1, None)] if model.converged_ else []
     core = np.isin(np.arange(len(X)), model.core_sample_indices_)
     given = [Line("ε", number(model.eps)), Line("rows for a core point", number(model.min_samples))]
 
-    def at(step: int) -> Working:
+    def at(step: int) -> Explanation:
         taken = sum(map(len, waves[: max(step - 1, 0)]))
         if step == 0:
             sentence = f"A core point has at least {model.min_samples} rows within ε, itself too."
@@ -35,7 +35,7 @@ def _dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> Sums:
             noise = np.flatnonzero(model.labels_ == NOISE)
             left = Line("rows of noise", number(len(X)) - (len(X) - len(noise)))
             which = (
-                f"They are rows {listed(map(names.row, noise), MOST_TERMS)}."
+                f"They are rows {listed(map(names.row, noise), MAX_TERMS)}."
                 if len(noise) > 1
                 else ""
             )
@@ -55,9 +55,9 @@ def _dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> Sums:
                     f"{name} starts at row {names.row(reached[0])}, the first free core point."
                 )
         free = {lambda model: np.count_nonzero(model.labels_ == NOISE): left.value}
-        return Working(sentence, steps, reached=free, given=given)
+        return Explanation(sentence, steps, reached=free, given=given)
 
-    return Sums(range(len(waves) + 2), at)
+    return TrainingSteps(range(len(waves) + 2), at)
 
 
 def _count_step(model: DBSCAN, X: Floats, names: Names) -> Step:

@@ -12,10 +12,17 @@ from playground_core.cluster.explain.prediction import cluster_name
 from playground_core.cluster.hierarchical import AgglomerativeClustering, link
 from playground_core.distances import distance_blocks
 from playground_core.explanation.arithmetic import Expression, maximum, minimum, number, sqrt, total
-from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.calculation import (
+    Evidence,
+    Explanation,
+    Line,
+    Names,
+    Step,
+    explain,
+)
 from playground_core.explanation.formulas import DISTANCE_FORMULAS, distance_line
 from playground_core.explanation.phrases import (
-    MOST_TERMS,
+    MAX_TERMS,
     counted,
     sentences,
     shorten,
@@ -23,21 +30,21 @@ from playground_core.explanation.phrases import (
 )
 from playground_core.explanation.replay import (
     FIRST_STEPS,
-    MOST_SNAPSHOTS,
+    MAX_SNAPSHOTS,
     Replay,
     Snapshot,
     replay,
     steps_to_keep,
 )
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show_result
 from playground_core.numerics.nearest import nearest
 from playground_core.numerics.noise import without_noise
 from playground_core.validation.checks import Array, Floats, Ints
 
 # Up to this many rows, each merge shows the whole table of distances, as homework does.
-MOST_TABLED_ROWS = 12
-_MOST_NAMED = 4
+MAX_TABLED_ROWS = 12
+_MAX_NAMED = 4
 # Each frame has a tree as well as a plot. With more, the film would be thinned, last merges too.
 _DEFINITIONS = {
     "single": r"d(A, B) = \min_{a \in A,\, b \in B} d(a, b)",
@@ -55,7 +62,7 @@ _UPDATES = {
 
 def group_name(rows: Ints, names: Names) -> str:
     """{A, B}, or for many rows {3, 7, … 40 rows}"""
-    if len(rows) > _MOST_NAMED:
+    if len(rows) > _MAX_NAMED:
         return f"{{{', '.join(map(names.label, rows[:2]))}, … {len(rows):,} rows}}"
     return "{" + ", ".join(map(names.label, rows)) + "}"
 
@@ -70,7 +77,7 @@ def merge_caption(tree: Dendrogram, merge: int, names: Names) -> str:
 
 
 @explain.register
-def _explain(model: AgglomerativeClustering, row: Array, names: Names) -> Working:
+def _explain(model: AgglomerativeClustering, row: Array, names: Names) -> Explanation:
     point, steps = model.check_query([row])[0], []
     if model.rows_ is None:
         index = int((point <= point.min() * TIE).argmax())
@@ -88,7 +95,7 @@ def _explain(model: AgglomerativeClustering, row: Array, names: Names) -> Workin
     steps.append(_way_up(model, index, names))
     size = counted(int(np.sum(model.labels_ == label)), "row")
     sentence = f"{whose}, in {cluster_name(label)}: a branch of {size} below the cut."
-    return Working(sentence, steps, label, evidence=Evidence(rows=[index]))
+    return Explanation(sentence, steps, label, evidence=Evidence(rows=[index]))
 
 
 def _way_up(model: AgglomerativeClustering, row: int, names: Names) -> Step:
@@ -96,7 +103,7 @@ def _way_up(model: AgglomerativeClustering, row: int, names: Names) -> Step:
     merges, made = tree.merges_of(row), tree.n_rows - model.n_clusters_
     nodes = [row, *(merges + tree.n_rows)]
     count = int(np.count_nonzero(merges < made))
-    shown = range(max(count - MOST_TERMS, 0), min(count + 1, len(merges)))
+    shown = range(max(count - MAX_TERMS, 0), min(count + 1, len(merges)))
     partners = [tree.children[merges[at]].sum() - nodes[at] for at in shown]
     table: dict[str, list[Any]] = {
         "Merge": [int(merges[at]) + 1 for at in shown],
@@ -116,7 +123,7 @@ def _replay(model: AgglomerativeClustering, X: Array, y: Array | None, names: Na
     """Step i is the state after i merges. The first and the last ones are kept."""
     tree = model.dendrogram_
     made, snapshots = tree.n_rows - model.n_clusters_, []
-    last = (made - back for back in steps_to_keep(made + 1, MOST_SNAPSHOTS - FIRST_STEPS))
+    last = (made - back for back in steps_to_keep(made + 1, MAX_SNAPSHOTS - FIRST_STEPS))
     for step in sorted({*range(min(made, FIRST_STEPS) + 1), *last}):
         frame, clusters = model, counted(tree.n_rows - step, "cluster")
         if step < made:
@@ -133,21 +140,21 @@ def _replay(model: AgglomerativeClustering, X: Array, y: Array | None, names: Na
     return Replay("Merge", "Height", snapshots)
 
 
-@training_sums.register
-def _sums(model: AgglomerativeClustering, X: Array, y: Array | None, names: Names) -> Sums:
+@explain_steps.register
+def _sums(model: AgglomerativeClustering, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     X = model.check_query(X)
-    return Sums(range(1, len(X)), lambda step: _merge(model, X, step - 1, names))
+    return TrainingSteps(range(1, len(X)), lambda step: _merge(model, X, step - 1, names))
 
 
-def _merge(model: AgglomerativeClustering, X: Floats, merge: int, names: Names) -> Working:
+def _merge(model: AgglomerativeClustering, X: Floats, merge: int, names: Names) -> Explanation:
     tree = model.dendrogram_
     A, B = map(tree.rows_of, tree.children[merge])
     measured = _measure(model, X, A, B, names)
-    steps = _with_tables(model, X, merge, measured, names) if len(X) <= MOST_TABLED_ROWS else None
+    steps = _with_tables(model, X, merge, measured, names) if len(X) <= MAX_TABLED_ROWS else None
     reached = {lambda fitted: fitted.distances_[merge]: measured.lines[-1].value}
     evidence = Evidence(rows=[*A.tolist(), *B.tolist()])
     caption = merge_caption(tree, merge, names)
-    return Working(caption, steps or [measured], evidence=evidence, reached=reached)
+    return Explanation(caption, steps or [measured], evidence=evidence, reached=reached)
 
 
 def _measure(model: AgglomerativeClustering, X: Floats, A: Ints, B: Ints, names: Names) -> Step:
@@ -171,7 +178,7 @@ def _measure(model: AgglomerativeClustering, X: Floats, A: Ints, B: Ints, names:
         len(A) * len(B),
         "These are the distances from a row of one to a row of the other.",
     )
-    if pairs <= MOST_TERMS:
+    if pairs <= MAX_TERMS:
         gaps = np.vstack(list(blocks)).ravel().tolist()
     else:
         reduce = {"single": np.minimum, "complete": np.maximum, "average": np.add}[linkage].reduce

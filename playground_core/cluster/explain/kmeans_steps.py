@@ -6,11 +6,11 @@ from playground_core.cluster.explain.prediction import centroid_lines, cluster_n
 from playground_core.cluster.explain.training import centre_path
 from playground_core.cluster.kmeans import KMeans, assign, centres_without_noise, starting_labels
 from playground_core.explanation.arithmetic import number
-from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.formulas import DISTANCE_FORMULAS, distance_line
-from playground_core.explanation.phrases import MOST_TERMS, counted, listed, sentences
+from playground_core.explanation.phrases import MAX_TERMS, counted, listed, sentences
 from playground_core.explanation.tabulate import (
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     likewise,
     row_mean,
     row_numbers,
@@ -19,28 +19,28 @@ from playground_core.explanation.tabulate import (
     shown_rows,
     table_of,
 )
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.validation.checks import Array, Floats, Ints
 
 
-@training_sums.register
-def _kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> Sums:
+@explain_steps.register
+def _kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     X = model.check_query(X)
     path = centre_path(model, X)
     given = starting_labels(model, len(X)) if len(path[0]) == model.n_clusters else None
 
-    def at(step: float) -> Working:
+    def at(step: float) -> Explanation:
         if given is not None and step == 0:
-            return move_working(X, given, path[0], names)
+            return move_explanation(X, given, path[0], names)
         index = int(step)
         centres = centres_without_noise(path[index], X, assign(X, path[index])[0])
         before = assign(X, path[index - 1])[0] if index else given
         if before is None or step % 1:
             return _assignment(X, centres, before, names)
-        return move_working(X, before, centres, names)
+        return move_explanation(X, before, centres, names)
 
-    return Sums([half / 2 for half in range(given is None, 2 * len(path))], at)
+    return TrainingSteps([half / 2 for half in range(given is None, 2 * len(path))], at)
 
 
 def _inertia(X: Floats, centres: Floats, labels: Ints) -> Line:
@@ -48,13 +48,13 @@ def _inertia(X: Floats, centres: Floats, labels: Ints) -> Line:
     return Line("inertia", row_total(distances**2, lambda i: number(distances[i]) ** 2))
 
 
-def _assignment(X: Floats, centres: Floats, before: Ints | None, names: Names) -> Working:
+def _assignment(X: Floats, centres: Floats, before: Ints | None, names: Names) -> Explanation:
     rows, (labels, _) = shown_rows(len(X)), assign(X, centres)
 
     def distances(to: Floats) -> list:
         return [distance_line("", X[i], to[i], "euclidean").expression for i in rows]
 
-    if len(centres) <= MOST_COLUMNS + 2:
+    if len(centres) <= MAX_COLUMNS + 2:
         columns = [
             (f"to {k + 1}", distances(c[None].repeat(len(rows), 0))) for k, c in enumerate(centres)
         ]
@@ -78,14 +78,14 @@ def _assignment(X: Floats, centres: Floats, before: Ints | None, names: Names) -
         moved = np.flatnonzero(labels != before)
         sentence = "No row changes cluster."
         if len(moved):
-            which = listed(map(names.row, moved), MOST_TERMS)
+            which = listed(map(names.row, moved), MAX_TERMS)
             sentence = f"Row {which} changes" if len(moved) == 1 else f"Rows {which} change"
             sentence += " cluster."
     reached = {"labels_": labels, "inertia_": inertia.value}
-    return Working(sentence, steps, reached=reached, given=centroid_lines(centres, names))
+    return Explanation(sentence, steps, reached=reached, given=centroid_lines(centres, names))
 
 
-def move_working(X: Floats, labels: Ints, real: Floats, names: Names) -> Working:
+def move_explanation(X: Floats, labels: Ints, real: Floats, names: Names) -> Explanation:
     """From the rows' clusters to their means. `real` is needed only if a cluster is empty."""
     members = [np.flatnonzero(labels == cluster) for cluster in range(len(real))]
     centres, lines, jumped = real.copy(), [], []
@@ -96,19 +96,19 @@ def move_working(X: Floats, labels: Ints, real: Floats, names: Names) -> Working
             jumped.append(cluster_name(cluster))
             continue
         centres[cluster] = means
-        for j, feature in enumerate(names.features[:MOST_COLUMNS] if cluster < MOST_TERMS else ()):
+        for j, feature in enumerate(names.features[:MAX_COLUMNS] if cluster < MAX_TERMS else ()):
             lines.append(Line(f"{feature} of centroid {cluster + 1}", row_mean(X[rows, j])))
             centres[cluster, j] = lines[-1].value
     groups = {
-        "Cluster": [cluster_name(cluster) for cluster in range(len(real))][:MOST_TERMS],
+        "Cluster": [cluster_name(cluster) for cluster in range(len(real))][:MAX_TERMS],
         "Rows": [
-            listed(map(names.row, rows), MOST_TERMS) if len(rows) else "none"
-            for rows in members[:MOST_TERMS]
+            listed(map(names.row, rows), MAX_TERMS) if len(rows) else "none"
+            for rows in members[:MAX_TERMS]
         ],
     }
     remark = sentences(
-        likewise(MOST_COLUMNS, X.shape[1], "feature"),
-        likewise(MOST_TERMS, len(real), "cluster"),
+        likewise(MAX_COLUMNS, X.shape[1], "feature"),
+        likewise(MAX_TERMS, len(real), "cluster"),
         rows_remark(max(map(len, members))) and "In a long sum, the last term stands for the rest.",
         f"A cluster with no rows takes the row that is furthest from its own centroid, which "
         f"places {listed(jumped)}."
@@ -126,7 +126,7 @@ def move_working(X: Floats, labels: Ints, real: Floats, names: Names) -> Working
         ),
     ]
     sentence = f"Each of {counted(len(real), 'centroid')} moves to the mean of its rows."
-    if centres.size <= MOST_TERMS:
+    if centres.size <= MAX_TERMS:
         places = [", ".join(map(show, centre)) for centre in centres.tolist()]
         wrapped = places if X.shape[1] == 1 else [f"({place})" for place in places]
         sentence = f"The centroids move to {listed(wrapped)}."
@@ -135,4 +135,4 @@ def move_working(X: Floats, labels: Ints, real: Floats, names: Names) -> Working
         lambda model: model.cluster_centers_[: len(real)]: centres,
         "inertia_": inertia.value,
     }
-    return Working(sentence, steps, reached=reached, given=[Line("k", number(len(real)))])
+    return Explanation(sentence, steps, reached=reached, given=[Line("k", number(len(real)))])

@@ -7,10 +7,10 @@ import numpy as np
 
 from playground_core.cluster.mixture import EM, GaussianMixture, Mixture
 from playground_core.explanation.arithmetic import Expression, exp, number, sqrt, total
-from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.phrases import sentences
 from playground_core.explanation.tabulate import (
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     likewise,
     row_numbers,
     row_products,
@@ -19,25 +19,25 @@ from playground_core.explanation.tabulate import (
     shown_rows,
     table_of,
 )
-from playground_core.explanation.training_steps import Rerun, Sums, training_sums
+from playground_core.explanation.training_steps import Rerun, TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.numerics.probabilities import log_sum_exp
 from playground_core.validation.checks import Array, Floats
 
-MOST_FEATURES = 2
+MAX_FEATURES = 2
 # A density whose logarithm is further than this from 0 is beyond a calculator.
 LARGEST_LOG = 200
 
 
-@training_sums.register
-def _mixture(model: GaussianMixture, X: Array, y: Array | None, names: Names) -> Sums:
+@explain_steps.register
+def _mixture(model: GaussianMixture, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     em, start = (
         EM(X := model.check_query(X), model.covariance_type, model.reg_covar),
         model.run_.start,
     )
     mixtures = Rerun(lambda: chain([start], (at.mixture for at in em.rounds(start, model.tol))))
 
-    def at(step: int) -> Working:
+    def at(step: int) -> Explanation:
         before = mixtures[step - 1]
         joint = before.joint_log_density(em.columns)
         likelihoods = log_sum_exp(joint, axis=0)
@@ -48,14 +48,14 @@ def _mixture(model: GaussianMixture, X: Array, y: Array | None, names: Names) ->
             "shares out the rows, and refits each cluster to its share."
         )
         steps = [*_expect(before, X, joint, shares, names), *refit]
-        return Working(sentence, steps, reached=reached, given=_given(before, names))
+        return Explanation(sentence, steps, reached=reached, given=_given(before, names))
 
-    return Sums(range(1, model.n_iter_ + 1), at)
+    return TrainingSteps(range(1, model.n_iter_ + 1), at)
 
 
 def _pairs(mixture: Mixture) -> list[tuple[int, int]]:
     """The entries of a covariance matrix that are shown."""
-    features = range(min(mixture.means.shape[1], MOST_FEATURES))
+    features = range(min(mixture.means.shape[1], MAX_FEATURES))
     pairs = combinations_with_replacement(features, 2)
     return [(j, k) for j, k in pairs if j == k or mixture.covariances.ndim == 3]
 
@@ -71,9 +71,9 @@ def _spread_name(names: Names, j: int, k: int) -> str:
 
 def _given(mixture: Mixture, names: Names) -> list[Line]:
     lines = []
-    for c in range(min(len(mixture.weights), MOST_COLUMNS)):
+    for c in range(min(len(mixture.weights), MAX_COLUMNS)):
         values = [("weight", mixture.weights[c])]
-        features = names.features[:MOST_FEATURES]
+        features = names.features[:MAX_FEATURES]
         values += [(f"mean of {name}", mixture.means[c, j]) for j, name in enumerate(features)]
         values += [(_spread_name(names, *at), _entry(mixture, c, *at)) for at in _pairs(mixture)]
         lines += [Line(f"{name} in {c + 1}", number(value)) for name, value in values]
@@ -81,7 +81,7 @@ def _given(mixture: Mixture, names: Names) -> list[Line]:
 
 
 def _expect(mixture: Mixture, X: Floats, joint: Floats, shares: Floats, names: Names) -> list[Step]:
-    rows, clusters = shown_rows(len(X)), range(min(len(joint), MOST_COLUMNS))
+    rows, clusters = shown_rows(len(X)), range(min(len(joint), MAX_COLUMNS))
 
     def density(c: int, i: int) -> Expression:
         if X.shape[1] == 1:
@@ -120,7 +120,7 @@ def _expect(mixture: Mixture, X: Floats, joint: Floats, shares: Floats, names: N
             remark=sentences(
                 "m² = (x − μ)ᵀ Σ⁻¹ (x − μ), and d counts the features.",
                 rows_remark(len(X)),
-                likewise(MOST_COLUMNS, len(joint), "cluster"),
+                likewise(MAX_COLUMNS, len(joint), "cluster"),
             ),
         ),
         Step("E: share out each row", r"r_{ic} = p_{ic} \Big/ \sum_k p_{ik}", table=table(second)),
@@ -132,13 +132,13 @@ def _maximise(em: EM, X: Floats, shares: Floats, names: Names) -> tuple[list[Ste
     weights, means = after.weights.copy(), after.means.copy()
     is_pooled = em.covariance_type in ("tied", "spherical")
     reached: dict = {"weights_": weights, "means_": means}
-    for c, r in enumerate(shares[:MOST_COLUMNS]):
+    for c, r in enumerate(shares[:MAX_COLUMNS]):
         size = Line(f"size of {c + 1}", row_total(r, r.item))
         sized += [size, Line(f"weight of {c + 1}", number(size.value) / len(X))]
         weights[c] = sized[-1].value
         if size.value < 1e-200:
             continue
-        for j, name in enumerate(names.features[:MOST_FEATURES]):
+        for j, name in enumerate(names.features[:MAX_FEATURES]):
             placed.append(Line(f"mean of {name} in {c + 1}", row_products(r, X[:, j]) / size.value))
             means[c, j] = placed[-1].value
         for j, k in _pairs(after):
@@ -158,7 +158,7 @@ def _maximise(em: EM, X: Floats, shares: Floats, names: Names) -> tuple[list[Ste
         pooling.get(em.covariance_type, ""),
         f"Up to {show(em.padding.max())} is added to each variance, so that none is 0."
         * bool(em.padding.any()),
-        likewise(MOST_FEATURES, X.shape[1], "feature"),
+        likewise(MAX_FEATURES, X.shape[1], "feature"),
     )
     steps = [
         Step("M: add up each cluster's shares", r"N_c = \sum_i r_{ic}, \quad w_c = N_c / n", sized),

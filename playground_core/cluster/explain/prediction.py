@@ -11,10 +11,17 @@ from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.mixture import GaussianMixture
 from playground_core.distances import pairwise_distances
 from playground_core.explanation.arithmetic import Expression, ln, number, total
-from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.calculation import (
+    Evidence,
+    Explanation,
+    Line,
+    Names,
+    Step,
+    explain,
+)
 from playground_core.explanation.formulas import DISTANCE_FORMULAS, distance_line, posterior_step
 from playground_core.explanation.phrases import (
-    MOST_TERMS,
+    MAX_TERMS,
     counted,
     listed,
     sentences,
@@ -33,7 +40,7 @@ from playground_core.validation.checks import (
 )
 
 # With more features than this, a Mahalanobis distance written out in full is too long to read.
-MOST_FEATURES_IN_FULL = 3
+MAX_FEATURES_IN_FULL = 3
 
 
 def cluster_name(label: Any) -> str:
@@ -44,13 +51,13 @@ def centroid_lines(centres: Floats, names: Names) -> list[Line]:
     """None if there are too many to list."""
     return [
         Line(f"{feature} of centroid {label + 1}", number(value))
-        for label, centre in enumerate(centres if centres.size <= 2 * MOST_TERMS else ())
+        for label, centre in enumerate(centres if centres.size <= 2 * MAX_TERMS else ())
         for feature, value in zip(names.features, centre, strict=True)
     ]
 
 
 @explain.register
-def _explain_kmeans(model: KMeans, row: Array, names: Names) -> Working:
+def _explain_kmeans(model: KMeans, row: Array, names: Names) -> Explanation:
     point, centres = model.check_query([row])[0], model.cluster_centers_
     lines = [
         distance_line(f"to {cluster_name(label)}", point, centre, "euclidean")
@@ -76,7 +83,7 @@ def _explain_kmeans(model: KMeans, row: Array, names: Names) -> Working:
         ),
     )
     evidence, given = Evidence(points=centres), centroid_lines(centres, names)
-    return Working(sentence, [step], int(leaders[0]), evidence=evidence, given=given)
+    return Explanation(sentence, [step], int(leaders[0]), evidence=evidence, given=given)
 
 
 def silhouette_step(X: Any, labels: Any, index: int, metric: str = "euclidean") -> Step:
@@ -95,7 +102,7 @@ def silhouette_step(X: Any, labels: Any, index: int, metric: str = "euclidean") 
 
     def mean_distance(cluster: Any) -> Expression:
         theirs = distances[labels == cluster]
-        return (total(theirs) if len(theirs) <= MOST_TERMS else number(theirs.sum())) / len(theirs)
+        return (total(theirs) if len(theirs) <= MAX_TERMS else number(theirs.sum())) / len(theirs)
 
     rival = min(clusters[clusters != own], key=lambda cluster: mean_distance(cluster).value)
     a, b = Line("a", mean_distance(own)), Line("b", mean_distance(rival))
@@ -111,7 +118,7 @@ def silhouette_step(X: Any, labels: Any, index: int, metric: str = "euclidean") 
 
 
 @explain.register
-def _explain_dbscan(model: DBSCAN, row: Array, names: Names) -> Working:
+def _explain_dbscan(model: DBSCAN, row: Array, names: Names) -> Explanation:
     point, eps = model.check_query([row])[0], show(model.eps)
     distances = pairwise_distances([point], model.rows_, model.metric)[0]
     _, ranked = smallest(distances, len(distances), np.arange(len(distances)), len(distances))
@@ -120,7 +127,7 @@ def _explain_dbscan(model: DBSCAN, row: Array, names: Names) -> Working:
     evidence = Evidence(rows=inside.tolist(), ball=(model.metric, float(model.eps)))
     if not len(model.components_):
         sentence = "There are no core points, so this point is noise."
-        return Working(sentence, steps, NOISE, evidence=evidence)
+        return Explanation(sentence, steps, NOISE, evidence=evidence)
 
     _, place = nearest(point[None], model.components_, 1, model.metric)
     core = int(model.core_sample_indices_[place.item()])
@@ -155,11 +162,11 @@ def _explain_dbscan(model: DBSCAN, row: Array, names: Names) -> Working:
     else:
         kind = "This point joins" if itself is None else "This is a border point of"
         sentence = f"{kind} {cluster_name(label)}, which has a core point within ε = {eps}."
-    return Working(sentence, steps, label, evidence=evidence)
+    return Explanation(sentence, steps, label, evidence=evidence)
 
 
 def _neighborhood_step(model: DBSCAN, inside: Array, distances: Floats, names: Names) -> Step:
-    shown = inside[:MOST_TERMS]
+    shown = inside[:MAX_TERMS]
     kinds = np.where(model.labels_[shown] == NOISE, "noise", "border")
     table = {
         "Row": [names.row(index) for index in shown],
@@ -169,14 +176,14 @@ def _neighborhood_step(model: DBSCAN, inside: Array, distances: Floats, names: N
     }
     remark = sentences(
         f"A core point needs {model.min_samples}, counting itself.",
-        f"The nearest {MOST_TERMS} are listed." if len(inside) > MOST_TERMS else "",
+        f"The nearest {MAX_TERMS} are listed." if len(inside) > MAX_TERMS else "",
     )
     count = Line("rows within ε", number(len(inside)))
     return Step("Count the rows within ε", "", [count], table if len(shown) else {}, remark)
 
 
 @explain.register
-def _explain_mixture(model: GaussianMixture, row: Array, names: Names) -> Working:
+def _explain_mixture(model: GaussianMixture, row: Array, names: Names) -> Explanation:
     point, mixture = model.check_query([row])[0], model.run_.mixture
     clusters = [cluster_name(label) for label in range(len(model.weights_))]
     squares = [
@@ -223,7 +230,7 @@ def _explain_mixture(model: GaussianMixture, row: Array, names: Names) -> Workin
     else:
         sentence = f"{name} is the most likely to have produced this point, at {percent}."
     evidence = Evidence(points=model.means_)
-    return Working(sentence, steps, int(leaders[0]), probabilities.tolist(), evidence)
+    return Explanation(sentence, steps, int(leaders[0]), probabilities.tolist(), evidence)
 
 
 def _mahalanobis(model: GaussianMixture, label: int, point: Floats) -> Expression:
@@ -233,7 +240,7 @@ def _mahalanobis(model: GaussianMixture, label: int, point: Floats) -> Expressio
     def coordinate(i: int) -> Expression:
         if whitener.ndim == 1:
             return number(whitener[i]) * (number(point[i]) - mean[i])
-        if len(point) > MOST_FEATURES_IN_FULL:
+        if len(point) > MAX_FEATURES_IN_FULL:
             return number(standard[i])
         return total(number(whitener[i, j]) * (number(point[j]) - mean[j]) for j in range(i + 1))
 

@@ -7,14 +7,14 @@ import numpy as np
 
 from playground_core.cluster.dbscan import DBSCAN, NOISE, dbscan
 from playground_core.cluster.explain.prediction import cluster_name
-from playground_core.cluster.fast.centroids import Points
+from playground_core.cluster.fast.centroids import CentredRows
 from playground_core.cluster.fast.density import Neighborhoods
 from playground_core.cluster.kmeans import KMeans, assign, lloyd, starting_labels
 from playground_core.cluster.mixture import EM, GaussianMixture
 from playground_core.explanation.calculation import Names
 from playground_core.explanation.phrases import counted
 from playground_core.explanation.replay import (
-    MOST_SNAPSHOTS,
+    MAX_SNAPSHOTS,
     Replay,
     Snapshot,
     replay,
@@ -26,7 +26,7 @@ from playground_core.validation.checks import Array, Floats
 
 def centre_path(model: KMeans, X: Floats) -> list[Floats]:
     """The start that won, run again: its centroids at first, and after each move."""
-    points, path = Points(X), [model.run_.start]
+    points, path = CentredRows(X), [model.run_.start]
     for centres, _ in islice(lloyd(points, path[0][None], model.tol), model.n_iter_):
         path.append(centres[0])
         progress.checkpoint(len(path) / model.n_iter_)
@@ -53,7 +53,7 @@ def _replay_kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> Re
     if len(path[0]) == model.n_clusters and (given := starting_labels(model, len(X))) is not None:
         caption = "Move: each centroid starts at the mean of the rows that were given its label."
         snapshots.append(snapshot(path[0], given, 0, caption))
-    for index in steps_to_keep(len(path), MOST_SNAPSHOTS // 2):
+    for index in steps_to_keep(len(path), MAX_SNAPSHOTS // 2):
         centres = path[index]
         labels, _ = assign(X, centres)
         caption = "Assign: each row joins the nearest of the starting centroids."
@@ -105,11 +105,11 @@ def _replay_dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> Re
         newest = cluster
 
     # Every cluster deserves its share of the film, so the waves are thinned evenly.
-    kept = np.linspace(0, len(captions) - 1, min(len(captions), MOST_SNAPSHOTS - 1))
+    kept = np.linspace(0, len(captions) - 1, min(len(captions), MAX_SNAPSHOTS - 1))
     snapshots = []
     for wave in np.rint(kept).astype(int).tolist():
         frame = copy.copy(model)
-        frame.adopt(np.where(wave_of <= wave, model.labels_, NOISE), core)
+        frame.set_fitted_state(np.where(wave_of <= wave, model.labels_, NOISE), core)
         snapshots.append(
             Snapshot(frame, wave, _unclustered(frame), captions[wave], (stages[wave],))
         )
@@ -137,7 +137,7 @@ def _replay_mixture(model: GaussianMixture, X: Array, y: Array | None, names: Na
     snapshots = []
     for iteration, mixture in mixtures.items():
         frame = copy.copy(model)
-        frame.adopt(model.run_._replace(mixture=mixture), X)
+        frame.set_fitted_state(model.run_._replace(mixture=mixture), X)
         frame.n_iter_, frame.converged_ = iteration, False
         caption = (
             "Rows are shared out by probability (E), and each cluster is refitted to its share (M)."

@@ -25,7 +25,7 @@ def first_nearest(squared: Floats) -> tuple[Array, Floats]:
     return k - ((squared <= least * TIE_RATIO) * countdown).max(axis=0), least
 
 
-class Points:
+class CentredRows:
     """The rows X, prepared for many rounds of k-means from many starts at once.
 
     Centres are shaped (starts, clusters, features). Distances come from one matrix product, by

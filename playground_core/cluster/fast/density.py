@@ -13,10 +13,10 @@ from playground_core.resources import progress
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # Up to these sizes it pays to table every pair that could be within ε, at one bit each.
-MOST_TABLED_ROWS = 8192
-MOST_TABLED_PAIRS = 2**22
+MAX_TABLED_ROWS = 8192
+MAX_TABLED_PAIRS = 2**22
 # Past this many crossings of a disc by a grid line, tiles are quicker than painting the discs.
-MOST_CHORDS = 2**17
+MAX_CHORDS = 2**17
 CHORDS_AT_ONCE = 2**13
 UNSURE = -2
 
@@ -34,8 +34,8 @@ class Neighborhoods:
         self.place, along = np.argsort(self.order), along[self.order]
         self.first = along.searchsorted(along - radius, side="left")
         self.last = along.searchsorted(along + radius, side="right")
-        is_small = (self.last - self.first).sum() <= MOST_TABLED_PAIRS
-        self.bits = self._table() if is_small and len(X) <= MOST_TABLED_ROWS else None
+        is_small = (self.last - self.first).sum() <= MAX_TABLED_PAIRS
+        self.bits = self._table() if is_small and len(X) <= MAX_TABLED_ROWS else None
 
     def have_at_least(self, count: int) -> Bools:
         if self.bits is None:
@@ -100,7 +100,7 @@ def paint_discs(
     order = np.argsort(centres[:, 0])
     (x, y), labels = centres[order].T, labels[order]
     first, last = ys.searchsorted(y - radius, "left"), ys.searchsorted(y + radius, "right")
-    if (n_chords := (last - first).sum()) > MOST_CHORDS:
+    if (n_chords := (last - first).sum()) > MAX_CHORDS:
         return None
     painted = np.empty((len(ys), len(xs)), dtype=np.intp)
     height = math.ceil(len(ys) / (1 + n_chords // CHORDS_AT_ONCE))

@@ -12,7 +12,7 @@ from playground_core.validation.checks import Floats, Ints
 # A round costs as much as this many merges made singly, for each hundred clusters and one more.
 ROUND_COST = 4
 # In one block of the table.
-_LEAST_ROWS = 10
+_MIN_ROWS = 10
 
 
 def merge_mutual_pairs(D: Floats, link: Callable[..., Floats]) -> tuple[list[Merge], ClusterTable]:
@@ -38,7 +38,7 @@ def _mutual_pairs(D: Floats) -> tuple[Ints, Ints]:
     rows, nearest = np.arange(len(D)), D.argmin(axis=1)
     a = np.flatnonzero((nearest[nearest] == rows) & (rows < nearest))
     b = nearest[a]
-    is_sure, step = np.empty(len(a), bool), max(_LEAST_ROWS, SMALL_BLOCK // len(D))
+    is_sure, step = np.empty(len(a), bool), max(_MIN_ROWS, SMALL_BLOCK // len(D))
     for start in range(0, len(a), step):
         first, second = a[start : start + step], b[start : start + step]
         rest = np.minimum(D[first], D[second])
@@ -58,7 +58,7 @@ def _merged(
     places, new_sizes = kept.searchsorted(a), sizes[kept]
     new_sizes[places] += n_b
     smaller = D.reshape(-1)[: len(kept) ** 2].reshape(len(kept), len(kept))
-    step = max(_LEAST_ROWS, SMALL_BLOCK // len(D))
+    step = max(_MIN_ROWS, SMALL_BLOCK // len(D))
     for start in range(0, len(kept), step):
         block, own = slice(start, start + step), slice(*places.searchsorted([start, start + step]))
         rows, pairs = D[kept[block]], (part[own, None] for part in (heights, n_a, n_b))

@@ -11,8 +11,15 @@ from playground_core.discriminant.estimators import (
 )
 from playground_core.discriminant.gaussians import Gaussians
 from playground_core.explanation.arithmetic import Expression, ln, number, total
-from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working, explain
-from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.calculation import (
+    Evidence,
+    Explanation,
+    Line,
+    Names,
+    Step,
+    explain,
+)
+from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.formulas import posterior_step
 from playground_core.explanation.phrases import (
     listed,
@@ -26,7 +33,7 @@ from playground_core.formatting import show
 from playground_core.validation.checks import Array, Floats
 
 # Matrices are shown up to this many features.
-MOST_FEATURES = 4
+MAX_FEATURES = 4
 # Further than this many standard deviations from zero, w · x and b would cancel.
 _FAR = 300
 
@@ -36,20 +43,20 @@ def dot(a: Floats, b: Floats) -> Expression:
 
 
 def _log_prior(prior: float) -> Expression:
-    return ln(prior).slipping(Slip.NO_PRIOR, 0)
+    return ln(prior).with_mistake(CommonMistake.NO_PRIOR, 0)
 
 
 def matrix_table(features: Sequence[str], rows: Any, corner: str) -> dict[str, Sequence[Any]]:
     """A symmetric matrix, as far as its first few features."""
-    shown = list(features[:MOST_FEATURES])
+    shown = list(features[:MAX_FEATURES])
     return {corner: shown} | {
-        f"{name} ": list(rows[j][:MOST_FEATURES]) for j, name in enumerate(shown)
+        f"{name} ": list(rows[j][:MAX_FEATURES]) for j, name in enumerate(shown)
     }
 
 
 def first_few_remark(n_features: int) -> str:
-    shortened = n_features > MOST_FEATURES
-    return f"The first {MOST_FEATURES} of {n_features:,} features are shown." * shortened
+    shortened = n_features > MAX_FEATURES
+    return f"The first {MAX_FEATURES} of {n_features:,} features are shown." * shortened
 
 
 def _fitted_step(model: DiscriminantAnalysis, names: Names) -> Step:
@@ -59,7 +66,7 @@ def _fitted_step(model: DiscriminantAnalysis, names: Names) -> Step:
         ("prior π", gaussians.priors.tolist()),
         *(
             (f"μ({name})", gaussians.means[:, j].tolist())
-            for j, name in enumerate(names.features[:MOST_FEATURES])
+            for j, name in enumerate(names.features[:MAX_FEATURES])
         ),
     )
     return Step("Start from each class's prior and mean", table=table)
@@ -95,9 +102,9 @@ def linear_terms_step(
     inverse, origin = gaussians.inverse(0), origin_of(gaussians)
     means, w = gaussians.means - origin, gaussians.linear_terms(origin)[0]
     # The entries of a nearly singular inverse are huge, and would cancel.
-    is_plain = len(origin) <= MOST_FEATURES and not gaussians.is_flat.any()
+    is_plain = len(origin) <= MAX_FEATURES and not gaussians.is_flat.any()
     table: dict[str, Sequence[Any]] = {"class": list(map(str, model.classes_))}
-    for j, name in enumerate(names.features[:MOST_FEATURES]):
+    for j, name in enumerate(names.features[:MAX_FEATURES]):
         worked = [dot(inverse[j], mean) for mean in means] if is_plain else w[:, j].tolist()
         table[f"w({name})"] = worked
     lines = [
@@ -115,14 +122,14 @@ def linear_terms_step(
 
 
 @explain.register
-def _explain_linear(model: LinearDiscriminantAnalysis, row: Array, names: Names) -> Working:
+def _explain_linear(model: LinearDiscriminantAnalysis, row: Array, names: Names) -> Explanation:
     gaussians = model.gaussians_
     if gaussians.is_flat.any():
         return _explain_quadratic(model, row, names)
     x = model.check_query([row])[0] - origin_of(gaussians)
     inverse = Step(
         "Take the inverse of the shared covariance",
-        table=matrix_table(names.features, gaussians.inverse(0, MOST_FEATURES), "Σ⁻¹"),
+        table=matrix_table(names.features, gaussians.inverse(0, MAX_FEATURES), "Σ⁻¹"),
         remark=f"Σ is {_in_a_line(gaussians.covariances[0])}." if len(x) <= 2 else "",
     )
     terms, w, b = linear_terms_step(model, gaussians.priors.tolist(), names)
@@ -137,10 +144,10 @@ def _explain_linear(model: LinearDiscriminantAnalysis, row: Array, names: Names)
 
 
 @explain.register
-def _explain_quadratic(model: DiscriminantAnalysis, row: Array, names: Names) -> Working:
+def _explain_quadratic(model: DiscriminantAnalysis, row: Array, names: Names) -> Explanation:
     gaussians, x = model.gaussians_, model.check_query([row])[0]
     table: dict[str, Sequence[Any]] = {"class": list(map(str, model.classes_))}
-    for j, name in enumerate(names.features[:MOST_FEATURES]):
+    for j, name in enumerate(names.features[:MAX_FEATURES]):
         table[f"{name} − μ"] = [number(x[j]) - mean for mean in gaussians.means[:, j]]
     distances = [
         Line(f"D² from {name}", _distance(gaussians, k, x)) for k, name in enumerate(model.classes_)
@@ -182,7 +189,7 @@ def _distance(gaussians: Gaussians, k: int, x: Floats) -> Expression:
     return total(terms)
 
 
-def _concluded(model: DiscriminantAnalysis, steps: list[Step], opening: str) -> Working:
+def _concluded(model: DiscriminantAnalysis, steps: list[Step], opening: str) -> Explanation:
     """The last of the `steps` has the scores."""
     gaussians = model.gaussians_
     last, probabilities = posterior_step(model.classes_, steps[-1].lines, gaussians.priors.tolist())
@@ -191,6 +198,6 @@ def _concluded(model: DiscriminantAnalysis, steps: list[Step], opening: str) -> 
     if len(leaders) > 1:
         verdict = f"it is a tie between {listed(leaders)}, which goes to the first in sorted order"
     evidence = Evidence(points=gaussians.means)
-    return Working(
+    return Explanation(
         f"{opening}, {verdict}.", [*steps, last], leaders[0], probabilities.tolist(), evidence
     )

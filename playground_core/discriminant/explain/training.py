@@ -8,7 +8,7 @@ import numpy as np
 
 from playground_core.discriminant.estimators import DiscriminantAnalysis
 from playground_core.discriminant.explain.prediction import (
-    MOST_FEATURES,
+    MAX_FEATURES,
     dot,
     first_few_remark,
     linear_terms_step,
@@ -16,14 +16,14 @@ from playground_core.discriminant.explain.prediction import (
 )
 from playground_core.discriminant.gaussians import inverted
 from playground_core.explanation.arithmetic import Expression, number, total
-from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
 from playground_core.explanation.replay import Replay, Snapshot, replay
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.numerics.noise import without_noise
 from playground_core.validation.checks import Array, Floats
 
-_MOST_CLASSES = 4
+_MAX_CLASSES = 4
 
 
 @replay.register
@@ -57,46 +57,48 @@ def _replay(model: DiscriminantAnalysis, X: Array, y: Array | None, names: Names
     return Replay("steps", "training error", snapshots)
 
 
-@training_sums.register
-def _sums(model: DiscriminantAnalysis, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _sums(model: DiscriminantAnalysis, X: Array, y: Array, names: Names) -> TrainingSteps:
     X = model.check_query(X)
     codes = model.class_codes(y, X)
     groups = [X[codes == k] for k in range(len(model.classes_))]
     makers = _means, _covariance, _priors
-    return Sums(range(1, 4), lambda step: makers[step - 1](model, groups, names))
+    return TrainingSteps(range(1, 4), lambda step: makers[step - 1](model, groups, names))
 
 
 def _shortened(groups: Sequence[Floats]) -> str:
     is_long = bool(shortening_remark(max(map(len, groups)), "row"))
     return sentences(
         "The last term of a long sum stands for the other rows." * is_long,
-        f"The first {_MOST_CLASSES} classes are written out." * (len(groups) > _MOST_CLASSES),
+        f"The first {_MAX_CLASSES} classes are written out." * (len(groups) > _MAX_CLASSES),
         first_few_remark(groups[0].shape[1]),
     )
 
 
-def _means(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) -> Working:
+def _means(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) -> Explanation:
     means, lines = model.gaussians_.means.copy(), []
-    for k, rows in enumerate(groups[:_MOST_CLASSES]):
-        for j, column in enumerate(rows.T[:MOST_FEATURES]):
+    for k, rows in enumerate(groups[:_MAX_CLASSES]):
+        for j, column in enumerate(rows.T[:MAX_FEATURES]):
             label = f"mean of {names.features[j]} in {model.classes_[k]}"
             lines.append(Line(label, short_total(column, column.item) / len(rows)))
             means[k, j] = lines[-1].value
     formula = r"\mu_c = \frac{1}{n_c} \sum_{i \in c} x_i"
     step = Step("Average each class's rows", formula, lines, remark=_shortened(groups))
-    return Working("Each class's cloud is centred on its mean.", [step], reached={"means_": means})
+    return Explanation(
+        "Each class's cloud is centred on its mean.", [step], reached={"means_": means}
+    )
 
 
-def _covariance(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) -> Working:
-    gaussians, features = model.gaussians_, names.features[:MOST_FEATURES]
+def _covariance(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) -> Explanation:
+    gaussians, features = model.gaussians_, names.features[:MAX_FEATURES]
     pairs = [(i, j) for i in range(len(features)) for j in range(i, len(features))]
     deviations = [
         without_noise(rows - mean, mean / 100)
         for rows, mean in zip(groups, gaussians.means, strict=True)
     ]
-    scatter = np.array([d[:, :MOST_FEATURES].T @ d[:, :MOST_FEATURES] for d in deviations])
+    scatter = np.array([d[:, :MAX_FEATURES].T @ d[:, :MAX_FEATURES] for d in deviations])
     lines = []
-    for k, d in enumerate(deviations[:_MOST_CLASSES]):
+    for k, d in enumerate(deviations[:_MAX_CLASSES]):
         for i, j in pairs:
             label = f"S({features[i]}, {features[j]}) in {model.classes_[k]}"
             lines.append(Line(label, _products(d[:, i], d[:, j], i == j)))
@@ -105,7 +107,7 @@ def _covariance(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Na
     steps = [Step("Add up the scatter about each mean", formula, lines, remark=_shortened(groups))]
 
     sizes, found = [len(rows) for rows in groups], []
-    for k in range(1 if model.is_pooled else min(len(groups), _MOST_CLASSES)):
+    for k in range(1 if model.is_pooled else min(len(groups), _MAX_CLASSES)):
         own = slice(None) if model.is_pooled else slice(k, k + 1)
         cells = _divided(model, scatter[own], sizes[own])
         found.append([[cell.value for cell in row] for row in cells])
@@ -115,11 +117,11 @@ def _covariance(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Na
         steps.append(_inverse_step(model, k, np.array(found[-1]), names))
 
     def shown(state: DiscriminantAnalysis) -> Floats:
-        return state.gaussians_.covariances[: len(found), :MOST_FEATURES, :MOST_FEATURES]
+        return state.gaussians_.covariances[: len(found), :MAX_FEATURES, :MAX_FEATURES]
 
     whose = "All the classes share one" if model.is_pooled else "Each class has its own"
     sentence = f"{whose} covariance, from {counted(sum(sizes), 'row')} in all."
-    return Working(sentence, steps, reached={shown: found})
+    return Explanation(sentence, steps, reached={shown: found})
 
 
 def _products(a: Floats, b: Floats, is_square: bool) -> Expression:
@@ -154,7 +156,7 @@ def _covariance_formula(model: DiscriminantAnalysis) -> str:
 
 def _inverse_step(model: DiscriminantAnalysis, k: int, covariance: Floats, names: Names) -> Step:
     root = model.gaussians_.roots[k]
-    cells: Any = model.gaussians_.inverse(k, MOST_FEATURES)
+    cells: Any = model.gaussians_.inverse(k, MAX_FEATURES)
     lines, remark = [], ""
     if model.gaussians_.is_flat[k] or root.shape[0] > root.shape[1]:
         remark = (
@@ -171,7 +173,7 @@ def _inverse_step(model: DiscriminantAnalysis, k: int, covariance: Floats, names
     return Step(title, "", lines, matrix_table(names.features, cells, "Σ⁻¹"), remark)
 
 
-def _priors(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) -> Working:
+def _priors(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) -> Explanation:
     is_counted, n_rows = model.priors is None, sum(map(len, groups))
     lines = [
         Line(f"P({name})", number(len(rows)) / n_rows if is_counted else number(given))
@@ -182,6 +184,6 @@ def _priors(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names)
     steps = [Step("Find the priors", r"\pi_c = n_c / n" * is_counted, lines, remark=remark)]
     if model.is_pooled:
         steps.append(linear_terms_step(model, priors, names)[0])
-    return Working(
+    return Explanation(
         "Each prior's logarithm joins its class's score.", steps, reached={"priors_": priors}
     )

@@ -5,22 +5,22 @@ import numpy as np
 from playground_core.ensembles.adaboost import AdaBoostClassifier
 from playground_core.ensembles.explain.rounds import rule_of
 from playground_core.explanation.arithmetic import Expression, exp, ln, number
-from playground_core.explanation.calculation import Line, Names, Step, Working
-from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
+from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
 from playground_core.explanation.tabulate import row_numbers, rows_remark, shown_rows, table_of
-from playground_core.explanation.training_steps import Rerun, Sums, training_sums
+from playground_core.explanation.training_steps import Rerun, TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.trees.inputs import as_labels
 from playground_core.validation.checks import Array, Bools, Floats
 
 
-@training_sums.register
-def _adaboost(model: AdaBoostClassifier, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _adaboost(model: AdaBoostClassifier, X: Array, y: Array, names: Names) -> TrainingSteps:
     matrix, targets = model.encode_with_targets(X, y)
     rounds, truth = Rerun(lambda: model.boost(matrix, targets)), as_labels(targets)
 
-    def at(count: int) -> Working:
+    def at(count: int) -> Explanation:
         w = rounds[count - 2].weights if count > 1 else np.full(len(truth), 1 / len(truth))
         tree = rounds[count - 1].tree
         picks = tree.outcome[tree.ends(matrix)[0]].argmax(axis=1)
@@ -42,12 +42,12 @@ def _adaboost(model: AdaBoostClassifier, X: Array, y: Array, names: Names) -> Su
         fitted = Step("Grow a tree on the weighted rows", table=table, remark=remark)
         return _round(model, count, fitted, w, wrong, names)
 
-    return Sums(range(1, model.n_iter_ + 1), at)
+    return TrainingSteps(range(1, model.n_iter_ + 1), at)
 
 
 def _round(
     model: AdaBoostClassifier, count: int, fitted: Step, w: Floats, wrong: Bools, names: Names
-) -> Working:
+) -> Explanation:
     missed, alphas = w[wrong], model.committee_.alphas
     error = Line("ε", short_total(missed, missed.item))
     formula, remark = (
@@ -59,10 +59,10 @@ def _round(
     reached = {lambda state: state.committee_.errors[-1]: error.value, "committee_.weights": w}
     if not len(missed):
         sentence = f"{opening}. Its α would be infinite, so it decides alone, and boosting stops."
-        return Working(sentence, steps, reached=reached)
+        return Explanation(sentence, steps, reached=reached)
     if not alphas[count - 1]:
         sentence = f"{opening}, which is no better than a guess. Its α is 0, and boosting stops."
-        return Working(sentence, steps, reached=reached)
+        return Explanation(sentence, steps, reached=reached)
 
     say = _say_step(model, error.value)
     alpha = say.lines[0].value
@@ -70,7 +70,7 @@ def _round(
     reached |= {lambda state: state.committee_.alphas[-1]: alpha, "committee_.weights": weights}
     sentence = f"{opening}, so ε = {show(error.value)} and α = {show(alpha)}."
     given = [Line("η", number(model.learning_rate))] * (model.learning_rate != 1)
-    return Working(sentence, [*steps, say, *reweighed], reached=reached, given=given)
+    return Explanation(sentence, [*steps, say, *reweighed], reached=reached, given=given)
 
 
 def _say_step(model: AdaBoostClassifier, error: float) -> Step:
@@ -80,7 +80,7 @@ def _say_step(model: AdaBoostClassifier, error: float) -> Step:
     if n_classes > 2:
         odds, formula = odds + ln(number(n_classes) - 1), rf"\left({formula} + \ln(K - 1)\right)"
     alpha = odds / 2 if rate == 1 else number(rate) * odds / 2
-    alpha = alpha.slipping(Slip.DOUBLE_ALPHA, number(rate) * odds)
+    alpha = alpha.with_mistake(CommonMistake.DOUBLE_ALPHA, number(rate) * odds)
     formula = r"\alpha = " + r"\eta \cdot " * (rate != 1) + r"\tfrac12 " + formula
     remark = "scikit-learn and some books leave out the ½. That changes no prediction."
     return Step("Give it its say", formula, [Line("α", alpha)], remark=remark)

@@ -9,8 +9,8 @@ from playground_core.base import Classifier
 from playground_core.ensembles.boosting import BoostingModel
 from playground_core.ensembles.forest import DECIMALS, ForestModel
 from playground_core.explanation.arithmetic import exp, number, total
-from playground_core.explanation.calculation import Line, Names, Step, Working, explain
-from playground_core.explanation.phrases import MOST_TERMS, counted, short_total, shortening_remark
+from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
+from playground_core.explanation.phrases import MAX_TERMS, counted, short_total, shortening_remark
 from playground_core.formatting import show
 from playground_core.numerics.probabilities import level_ties
 from playground_core.trees.explain.prediction import one_row
@@ -19,15 +19,15 @@ from playground_core.validation.checks import Array, Floats
 
 
 @explain.register
-def _explain_forest(model: ForestModel, row: Array, names: Names) -> Working:
+def _explain_forest(model: ForestModel, row: Array, names: Names) -> Explanation:
     answers = next(model.forest_.trees.answers(one_row(model, row)))[1][:, 0]
     if isinstance(model, Classifier):
         return _class_votes(model, answers)
-    values, shown = answers[:, 0], slice(MOST_TERMS)
+    values, shown = answers[:, 0], slice(MAX_TERMS)
     terms, remark = values[shown].tolist(), ""
-    if others := len(values[MOST_TERMS:]):
-        terms.append(float(values[MOST_TERMS:].sum()))
-        remark = f"The first {MOST_TERMS} trees, and then the other {others} added together."
+    if others := len(values[MAX_TERMS:]):
+        terms.append(float(values[MAX_TERMS:].sum()))
+        remark = f"The first {MAX_TERMS} trees, and then the other {others} added together."
     added = Line("sum", total(terms))
     mean = Line(names.target, number(added.value) / len(values))
     sentence = (
@@ -38,10 +38,10 @@ def _explain_forest(model: ForestModel, row: Array, names: Names) -> Working:
         Step("Ask every tree", lines=[added], remark=remark),
         Step("Take the mean", r"\hat y = \frac{1}{T} \sum_t \hat y_t", [mean]),
     ]
-    return Working(sentence, steps, mean.value)
+    return Explanation(sentence, steps, mean.value)
 
 
-def _class_votes(model: Classifier, shares: Floats) -> Working:
+def _class_votes(model: Classifier, shares: Floats) -> Explanation:
     n_trees, labels = len(shares), [str(label) for label in model.classes_]
     votes, sums = np.bincount(shares.argmax(axis=1), minlength=len(labels)), shares.sum(axis=0)
     lines = [Line(f"P({label})", number(sums[k]) / n_trees) for k, label in enumerate(labels)]
@@ -68,11 +68,11 @@ def _class_votes(model: Classifier, shares: Floats) -> Working:
         f"{prediction} is picked by {votes[winner]} of {counted(n_trees, 'tree')}, and has the "
         f"highest mean probability, {show(probabilities[winner])}.{tie}"
     )
-    return Working(sentence, steps, prediction, probabilities.tolist())
+    return Explanation(sentence, steps, prediction, probabilities.tolist())
 
 
 @explain.register
-def _explain_boosting(model: BoostingModel, row: Array, names: Names) -> Working:
+def _explain_boosting(model: BoostingModel, row: Array, names: Names) -> Explanation:
     fitted = model.stages_
     answers = next(fitted.steps(one_row(model, row)))[1][:, :, 0].T
     if not isinstance(model, Classifier):
@@ -106,12 +106,12 @@ def _explain_boosting(model: BoostingModel, row: Array, names: Names) -> Working
     sentence = (
         f"From a start of {show(fitted.start[0])}, boosting reaches {show(value)} in {stages}."
     )
-    return Working(sentence, steps, value)
+    return Explanation(sentence, steps, value)
 
 
 def _class_scores(
     model: Classifier, scores: list[float], steps: list[Step], stages: str
-) -> Working:
+) -> Explanation:
     labels = [f"P({label})" for label in model.classes_]
     if len(scores) == 1:
         lines = [
@@ -131,4 +131,4 @@ def _class_scores(
         f"After {stages} of corrections, {prediction} has the highest probability, "
         f"{show(probabilities.max())}.{tie}"
     )
-    return Working(sentence, [*steps, step], prediction, probabilities.tolist())
+    return Explanation(sentence, [*steps, step], prediction, probabilities.tolist())

@@ -8,8 +8,8 @@ import numpy as np
 
 from playground_core.ensembles.adaboost import AdaBoostClassifier, Committee
 from playground_core.explanation.arithmetic import exp, number, total
-from playground_core.explanation.calculation import Line, Names, Step, Working, explain
-from playground_core.explanation.phrases import MOST_TERMS, counted, sentences, short_total
+from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
+from playground_core.explanation.phrases import MAX_TERMS, counted, sentences, short_total
 from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
 from playground_core.formatting import show
 from playground_core.numerics.probabilities import level_ties
@@ -19,7 +19,7 @@ from playground_core.trees.explain.wording import question_at, verdict
 from playground_core.trees.tree import Tree
 from playground_core.validation.checks import Array, Floats
 
-_MOST_LISTED = 8
+_MAX_LISTED = 8
 
 
 def rule_of(model: AdaBoostClassifier, tree: Tree, names: Names) -> str:
@@ -105,14 +105,14 @@ def _replay(model: AdaBoostClassifier, X: Array, y: Array | None, names: Names) 
 
 
 @explain.register
-def _explain(model: AdaBoostClassifier, row: Array, names: Names) -> Working:
+def _explain(model: AdaBoostClassifier, row: Array, names: Names) -> Explanation:
     committee, labels = model.committee_, list(map(str, model.classes_))
     picks = next(committee.trees.answers(one_row(model, row)))[1][:, 0].argmax(axis=1)
-    rounds = round_table(model, names, _MOST_LISTED)
+    rounds = round_table(model, names, _MAX_LISTED)
     table: dict[str, Any] = {
         "round": [one.number for one in rounds],
         "its tree": [one.rule for one in rounds],
-        "picks": [labels[pick] for pick in picks[:_MOST_LISTED]],
+        "picks": [labels[pick] for pick in picks[:_MAX_LISTED]],
         "α": [one.alpha for one in rounds],
     }
     backing = [committee.alphas[picks == code] for code in range(len(labels))]
@@ -123,7 +123,7 @@ def _explain(model: AdaBoostClassifier, row: Array, names: Names) -> Working:
     values = np.array([line.value for line in votes])
     first = f"The first {len(rounds)} of {len(picks)} are shown." * (len(picks) > len(rounds))
     lines, formula = list(votes), r"V_c = \sum_{t:\, h_t(x) = c} \alpha_t"
-    is_long = max(map(len, backing)) > MOST_TERMS + 1
+    is_long = max(map(len, backing)) > MAX_TERMS + 1
     remark = "The last term of a long sum stands for the other rounds." * is_long
     if len(labels) == 2:
         lines.append(Line("Σ α h", number(values[1]) - values[0]))
@@ -140,7 +140,7 @@ def _explain(model: AdaBoostClassifier, row: Array, names: Names) -> Working:
         Step("Add up the α behind each class", formula, lines, remark=remark),
         last,
     ]
-    return Working(sentence, steps, prediction, probabilities.tolist())
+    return Explanation(sentence, steps, prediction, probabilities.tolist())
 
 
 def _probability_step(labels: list[str], votes: Floats) -> tuple[Step, Floats]:

@@ -20,7 +20,7 @@ from playground_core.validation.advice import Advice, Remedy
 from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.refusal import Refusal
 
-_MOST_POINTS = 200
+_MAX_POINTS = 200
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def out_of_bag_curve(
     if matrix.n_rows != forest.bagging.n_rows:
         raise ValueError("Pass the same rows that the forest was fitted on.")
     score = scorer or (lambda rows, means: score_of(means, targets[:, rows]))
-    kept = set(steps_to_keep(len(forest.trees), _MOST_POINTS))
+    kept = set(steps_to_keep(len(forest.trees), _MAX_POINTS))
     points = [
         (index + 1, score(voted, means), len(voted))
         for index, (voted, means) in enumerate(forest.out_of_bag(matrix))

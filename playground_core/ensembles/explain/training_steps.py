@@ -9,8 +9,8 @@ from playground_core.base import Classifier
 from playground_core.ensembles.boosting import BoostingModel
 from playground_core.ensembles.forest import ForestModel
 from playground_core.explanation.arithmetic import Expression, exp, ln, number, total
-from playground_core.explanation.calculation import Line, Names, Step, Working
-from playground_core.explanation.phrases import MOST_TERMS, counted, listed, sentences
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
+from playground_core.explanation.phrases import MAX_TERMS, counted, listed, sentences
 from playground_core.explanation.tabulate import (
     likewise,
     row_mean,
@@ -22,7 +22,7 @@ from playground_core.explanation.tabulate import (
     table_of,
     values_of,
 )
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.trees.explain.wording import question_at
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import Tree
@@ -30,10 +30,10 @@ from playground_core.validation import checks
 from playground_core.validation.checks import Array, Floats, Ints
 
 
-@training_sums.register
-def _boosting(model: BoostingModel, X: Array, y: Array | None, names: Names) -> Sums:
+@explain_steps.register
+def _boosting(model: BoostingModel, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     matrix, targets = model.encode_with_targets(X, y)
-    return Sums(
+    return TrainingSteps(
         range(model.n_iter_ + 1),
         lambda at: (
             _stage(model, matrix, targets, at, names) if at else _start(model, targets, names)
@@ -41,7 +41,7 @@ def _boosting(model: BoostingModel, X: Array, y: Array | None, names: Names) -> 
     )
 
 
-def _start(model: BoostingModel, targets: Floats, names: Names) -> Working:
+def _start(model: BoostingModel, targets: Floats, names: Names) -> Explanation:
     if not isinstance(model, Classifier):
         formula, lines = r"F_0 = \bar y", [Line(f"mean of {names.target}", row_mean(targets[0]))]
     elif len(counts := targets.sum(axis=1).astype(int).tolist()) == 2:
@@ -52,16 +52,16 @@ def _start(model: BoostingModel, targets: Floats, names: Names) -> Working:
         mean = total(map(ln, counts)) / len(counts)
         pairs = zip(model.classes_, counts, strict=True)
         lines = [Line(f"score of {label}", ln(count) - mean) for label, count in pairs]
-    return Working(
+    return Explanation(
         "Boosting starts from the best single answer for every row.",
-        [Step("Find the start", formula, lines[:MOST_TERMS])],
+        [Step("Find the start", formula, lines[:MAX_TERMS])],
         reached={"stages_.start": [line.value for line in lines]},
     )
 
 
 def _stage(
     model: BoostingModel, matrix: FeatureMatrix, targets: Floats, stage: int, names: Names
-) -> Working:
+) -> Explanation:
     """With several classes, the first one's tree stands for all."""
     stages, n, width = model.stages_, matrix.n_rows, len(model.stages_.start)
     F = stages.start[:, None].repeat(n, axis=1)
@@ -93,7 +93,7 @@ def _stage(
     lines = {
         node: Line(f"h of leaf {at}", _leaf_value(model, r[members], width))
         for at, (node, members) in enumerate(groups.items(), 1)
-        if at <= MOST_TERMS or node in leaf[rows]
+        if at <= MAX_TERMS or node in leaf[rows]
     }
     scores = [number(F[0, i]) + number(stages.rate) * lines[leaf[i]].value for i in rows]
     newton = (r"\frac{K - 1}{K} \cdot " if width > 1 else "") + r"\frac{\sum r}{\sum P (1 - P)}"
@@ -112,7 +112,7 @@ def _stage(
         ),
     ]
     shown = matrix.take(np.array(rows))
-    return Working(
+    return Explanation(
         f"Stage {stage:,} fits a tree with {counted(len(groups), 'leaf', 'leaves')} to what is "
         "still wrong.",
         steps,
@@ -147,7 +147,7 @@ def _leaves_step(tree: Tree, groups: dict[int, Ints], is_sampled: bool, names: N
         ]
         return ", ".join(asked) or "every row"
 
-    shown = list(groups)[:MOST_TERMS]
+    shown = list(groups)[:MAX_TERMS]
     table = table_of(
         ("Leaf", range(1, len(shown) + 1)),
         ("Where", map(conditions, shown)),
@@ -161,8 +161,8 @@ def _leaves_step(tree: Tree, groups: dict[int, Ints], is_sampled: bool, names: N
     return Step("Fit a tree to the residuals", table=table, remark=remark)
 
 
-@training_sums.register
-def _forest(model: ForestModel, X: Array, y: Array | None, names: Names) -> Sums:
+@explain_steps.register
+def _forest(model: ForestModel, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     matrix, targets = model.encode_with_targets(X, y)
     forest, rows = model.forest_, shown_rows(matrix.n_rows)
     shown, own = matrix.take(np.array(rows)), targets[:, rows].argmax(axis=0)
@@ -172,7 +172,7 @@ def _forest(model: ForestModel, X: Array, y: Array | None, names: Names) -> Sums
         found = np.hstack([values for _, values in model.forest_.trees.answers(shown)])
         return found[:, rows, own]
 
-    def at(count: int) -> Working:
+    def at(count: int) -> Explanation:
         rng = np.random.default_rng(forest.bagging.seed)
         for _ in range(count):
             (draws,) = forest.bagging.resample(rng, 1)
@@ -209,6 +209,6 @@ def _forest(model: ForestModel, X: Array, y: Array | None, names: Names) -> Sums
             lambda model: model.forest_.trees.tree(count - 1).outcome[0]: root,
         }
         sentence = f"Tree {count:,} is grown on rows of its own, and joins the average."
-        return Working(sentence, steps, reached=reached, given=[Line("T", number(count))])
+        return Explanation(sentence, steps, reached=reached, given=[Line("T", number(count))])
 
-    return Sums(range(1, len(forest.trees) + 1), at)
+    return TrainingSteps(range(1, len(forest.trees) + 1), at)

@@ -56,7 +56,7 @@ def _cells(line: str) -> list[str]:
     return cells
 
 
-def mark_gaps(text: bytes, lines: list[str]) -> tuple[bytes, list[str]]:
+def mark_missing(text: bytes, lines: list[str]) -> tuple[bytes, list[str]]:
     """Put `UNIT` in the gaps of aligned text. Single spaces stay if wider gaps make the columns."""
 
     def fit(gap: str) -> int:

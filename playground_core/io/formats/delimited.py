@@ -43,7 +43,7 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
     if may_align and (tabbed := aligned.realign_tabs(text, lines, notes)):
         text, lines, separator, mark = tabbed, dialect.sample_lines(tabbed), " ", "\t"
     elif separator == " ":
-        text, lines = aligned.mark_gaps(text, lines)
+        text, lines = aligned.mark_missing(text, lines)
     mark = mark or (separator or " ").replace(" ", aligned.UNIT)
     if is_guessed and separator not in (None, ","):
         notes.add(f"Columns are separated by {dialect.SEPARATORS[str(separator)]}.")

@@ -17,7 +17,7 @@ from playground_core.validation.refusal import Refusal
 
 
 @dataclass
-class Column:
+class SourceColumn:
     name: str
     cells: pa.Array
     stored_numbers: np.ndarray | None
@@ -29,11 +29,13 @@ class Column:
         self.notes.remarks.setdefault(remark, {})[self.name] = said
 
 
-def take_columns(grid: Grid, layout: Layout, overrides: Overrides, notes: Notes) -> list[Column]:
+def take_columns(
+    grid: Grid, layout: Layout, overrides: Overrides, notes: Notes
+) -> list[SourceColumn]:
     """The named columns of the table's rows, less empty ones and an unnamed index."""
     rows = layout.rows
     unbroken = rows[-1] - rows[0] + 1 == len(rows)
-    kept: list[Column] = []
+    kept: list[SourceColumn] = []
     empty = []
     for position, name in enumerate(layout.names):
         cells = grid.columns.pop(0)
@@ -46,7 +48,7 @@ def take_columns(grid: Grid, layout: Layout, overrides: Overrides, notes: Notes)
             notes.add("A first column with no name only numbers the rows, and was left out.")
         else:
             stored = None if grid.stored_numbers is None else grid.stored_numbers[position][rows]
-            kept.append(Column(name, cells, stored, grid.types.get(position), notes))
+            kept.append(SourceColumn(name, cells, stored, grid.types.get(position), notes))
     if empty:
         notes.add(f"Left out {counted(len(empty), 'empty column')}: {quoted(empty)}.")
     if not kept:
@@ -70,7 +72,7 @@ def _is_index(name: str, cells: pa.Array) -> bool:
     return len(np.unique(numbers)) == len(numbers) or (np.diff(numbers) == 1).mean() > 0.8
 
 
-def _name_uniquely(columns: list[Column]) -> list[str]:
+def _name_uniquely(columns: list[SourceColumn]) -> list[str]:
     """Gives the new names."""
     taken, seen, renamed = {column.name for column in columns}, {""}, []
     for position, column in enumerate(columns, start=1):

@@ -9,9 +9,9 @@ from playground_core.io.cells import is_number, is_word
 from playground_core.io.grid import Grid, among
 from playground_core.io.notes import Notes
 from playground_core.io.numbers import WITH_UNIT, read_numbers, split_unit
-from playground_core.io.structure.header import Profile
+from playground_core.io.structure.header import GridProfile
 
-MOST_ROWS = 100
+MAX_ROWS = 100
 TOTAL = re.compile(
     r"(?i)(grand |sub)?(total[se]?|sum(me)?|gesamt|mean|average|median|合[计計])\s*:?"
 )
@@ -22,14 +22,14 @@ FOOTNOTE = re.compile(r"[\[¹²³‡§]|\w\) |\d\.? [A-Z][a-z]")
 NOTE = re.compile(r"(?i)[*#(†©]|(?:source|note|end)s?\b|.*:(?: |$)")
 
 
-def count_footer(grid: Grid, body: np.ndarray, profile: Profile, notes: Notes) -> int:
+def count_footer(grid: Grid, body: np.ndarray, profile: GridProfile, notes: Notes) -> int:
     end = len(body)
     breaks = np.flatnonzero(np.diff(body) > 1) + 1
     # Where most rows follow an empty one, a break sets nothing off.
-    late = breaks[breaks > end - MOST_ROWS] if len(breaks) < end / 2 else breaks[:0]
+    late = breaks[breaks > end - MAX_ROWS] if len(breaks) < end / 2 else breaks[:0]
     set_off = late.min(initial=end)
     usual_width = np.median(grid.widths[body[:set_off]]) if end else 0
-    while end > max(1, len(body) - MOST_ROWS):
+    while end > max(1, len(body) - MAX_ROWS):
         row, odd = grid.row(body[end - 1]), grid.widths[body[end - 1]] != usual_width
         is_footer = _is_called_total(grid, row) or _is_note(row, profile, end > set_off, odd)
         is_footer = is_footer or _is_cut_note(row, profile, grid.prose[body[end - 1]])
@@ -45,7 +45,7 @@ def _is_called_total(grid: Grid, row: list[str]) -> bool:
     return is_total and among(grid.columns[position], [label]).sum() == 1  # it may be a grade
 
 
-def _sums_up(grid: Grid, body: np.ndarray, profile: Profile, notes: Notes) -> bool:
+def _sums_up(grid: Grid, body: np.ndarray, profile: GridProfile, notes: Notes) -> bool:
     """Whether the last row holds the sums of the others, or their means if its name says so."""
     row = grid.row(body[-1])
     labels = [at for at in range(len(row)) if at == 0 or at not in profile.numeric]
@@ -84,7 +84,7 @@ def _summary(cells: pa.Array, named: bool, fewest: int) -> str:
     return ""
 
 
-def _is_cut_note(row: list[str], profile: Profile, is_prose: bool) -> bool:
+def _is_cut_note(row: list[str], profile: GridProfile, is_prose: bool) -> bool:
     """Whether the row is a note whose own commas happen to make it fit the columns."""
     has_label = any(profile.counts[at][cell] > 1 for at, cell in enumerate(row) if is_word(cell))
     is_usual = 2 * sum(bool(NOTE.match(other[0])) for other in profile.rows) > len(profile.rows)
@@ -92,12 +92,12 @@ def _is_cut_note(row: list[str], profile: Profile, is_prose: bool) -> bool:
     return bool(is_marked) and not (has_label or is_usual or profile.as_version_1)
 
 
-def _reads_as_note(text: str, position: int, profile: Profile) -> bool:
+def _reads_as_note(text: str, position: int, profile: GridProfile) -> bool:
     is_wordy = text.count(" ") > np.median([row[position].count(" ") for row in profile.rows]) + 1
     return is_word(text) and bool(is_wordy or NOTE.match(text) or FOOTNOTE.match(text))
 
 
-def _is_note(row: list[str], profile: Profile, set_off: bool, odd: bool) -> bool:
+def _is_note(row: list[str], profile: GridProfile, set_off: bool, odd: bool) -> bool:
     first, text = next((position, cell) for position, cell in enumerate(row) if cell)
     if not is_word(text) or profile.repeats_labels(row):
         return False

@@ -26,7 +26,7 @@ UNIT = re.compile(
 )
 
 
-class Profile:
+class GridProfile:
     """What the first rows say about each column, as a yardstick for any one row."""
 
     def __init__(self, grid: Grid, rows: np.ndarray, as_version_1: bool) -> None:
@@ -138,7 +138,7 @@ def without_label(row: list[str]) -> list[str]:
     return cells[1:] if cells and (cells[0] == "#" or cells[0].endswith(":")) else cells
 
 
-def find_header(profile: Profile) -> tuple[int, bool]:
+def find_header(profile: GridProfile) -> tuple[int, bool]:
     """The table's first row in the grid, and whether it is a header."""
     rows, indices = profile.rows, profile.indices
     full = [i for i, row in enumerate(rows) if profile.is_full(row)] or [0]
@@ -174,7 +174,7 @@ def find_header(profile: Profile) -> tuple[int, bool]:
     return int(indices[first]), False
 
 
-def _names_above_data(profile: Profile, names: list[int], data: list[int]) -> list[int]:
+def _names_above_data(profile: GridProfile, names: list[int], data: list[int]) -> list[int]:
     """The last run of adjacent rows of words with no table above it.
 
     Export details such as "Rows, 150" can pass for data, but few do, and they are set apart.
@@ -197,19 +197,19 @@ def _names_above_data(profile: Profile, names: list[int], data: list[int]) -> li
     return []
 
 
-def _is_sparse(profile: Profile, row: list[str]) -> bool:
+def _is_sparse(profile: GridProfile, row: list[str]) -> bool:
     if profile.words(row) or row[0].startswith("#") or row[0].endswith(":"):
         return False
     return bool(profile.values(row)) or profile.repeats_labels(row) or profile.is_full(row)
 
 
-def _are_details(profile: Profile, above: list[int]) -> bool:
+def _are_details(profile: GridProfile, above: list[int]) -> bool:
     """Whether these rows are "key, value" pairs rather than the table's own."""
     rows = (profile.rows[i] for i in above if not profile.rows[i][0].endswith(":"))
     return all(0 in profile.numeric and is_word(row[0]) and sum(map(bool, row)) < 3 for row in rows)
 
 
-def _after_titles(profile: Profile, candidates: list[int]) -> int:
+def _after_titles(profile: GridProfile, candidates: list[int]) -> int:
     """The first candidate, unless it is in a short block of narrower lines set off by a break."""
     for count, (before, after) in enumerate(pairwise(candidates[:9]), start=1):
         if profile.indices[after] - profile.indices[before] > after - before:
@@ -219,7 +219,7 @@ def _after_titles(profile: Profile, candidates: list[int]) -> int:
     return candidates[0]
 
 
-def _best_of(profile: Profile, run: list[int]) -> int:
+def _best_of(profile: GridProfile, run: list[int]) -> int:
     """Of adjacent rows of words, the one with the names: not groups above, nor units below."""
     # With one column of numbers, a word in it further down is more likely a flaw in the data.
     under_title = profile.reach == 1 and " " in profile.rows[run[0]][0]

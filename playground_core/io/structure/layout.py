@@ -15,7 +15,7 @@ from playground_core.io.grid import Grid, among, lengths, mask, spread
 from playground_core.io.notes import Notes, quote
 from playground_core.io.overrides import Overrides
 from playground_core.io.structure.footer import count_footer
-from playground_core.io.structure.header import Profile, find_header, without_label
+from playground_core.io.structure.header import GridProfile, find_header, without_label
 from playground_core.validation.refusal import Refusal
 
 Rows = np.ndarray  # positions in the grid
@@ -45,11 +45,11 @@ def find_layout(grid: Grid, overrides: Overrides, notes: Notes) -> Layout:
     if header_row:
         start, has_header = _row_at(grid, rows, header_row), True
     else:
-        profile = Profile(grid, rows, overrides.as_version_1)
+        profile = GridProfile(grid, rows, overrides.as_version_1)
         start, has_header = find_header(profile)
         has_header &= header_row is None
     if header_row or start > rows[0]:
-        profile = Profile(grid, rows[rows >= start], overrides.as_version_1)
+        profile = GridProfile(grid, rows[rows >= start], overrides.as_version_1)
     body = _skip(grid, rows, rows[rows < start], "above the table", notes)[int(has_header) :]
     header = grid.row(start) if has_header else []
     first = grid.where(np.array([start]))
@@ -129,7 +129,7 @@ def _without_descriptions(grid: Grid, rows: Rows, header_row: int | None, notes:
     return _skip(grid, rows, top[1 : 1 + count], "as more of the header", notes)
 
 
-def _without_more_headers(grid: Grid, body: Rows, profile: Profile, notes: Notes) -> Rows:
+def _without_more_headers(grid: Grid, body: Rows, profile: GridProfile, notes: Notes) -> Rows:
     """Drop a row of units, copies of the header, and any second table."""
     header = profile.rows[0]
     if len(body) > 1:
@@ -156,7 +156,7 @@ def _without_more_headers(grid: Grid, body: Rows, profile: Profile, notes: Notes
     return body
 
 
-def _without_comments(grid: Grid, body: Rows, profile: Profile, notes: Notes) -> Rows:
+def _without_comments(grid: Grid, body: Rows, profile: GridProfile, notes: Notes) -> Rows:
     first = grid.columns[0]
     marked = body[mask(pc.starts_with(first, "#"))[body]]
     marked = marked[~among(pc.utf8_lower(first.take(marked)), list(SPREADSHEET_ERRORS))]

@@ -14,7 +14,7 @@ from playground_core.io.grid import among, lengths, matches, spread
 from playground_core.io.notes import Notes, quote, quoted
 from playground_core.io.numbers import Numbers, likely_missing_code, read_numbers, split_unit
 from playground_core.io.overrides import Overrides
-from playground_core.io.structure.columns import Column
+from playground_core.io.structure.columns import SourceColumn
 from playground_core.io.values.dates import dates_from_numbers, read_dates
 from playground_core.io.values.labels import is_truth, read_text
 from playground_core.validation.refusal import Refusal
@@ -34,7 +34,7 @@ class FrameBuilder:
         self.marks, self.gaps, self.removed = Counter[str](), set[str](), 0
         self.units: dict[str, str] = {}
 
-    def build(self, columns: list[Column]) -> pd.DataFrame:
+    def build(self, columns: list[SourceColumn]) -> pd.DataFrame:
         """Empties the list as it goes, so that text and numbers are never both held whole."""
         done: dict[str, pd.Series | None] = {}
         while columns:
@@ -52,7 +52,7 @@ class FrameBuilder:
             self.notes.add(f"The Missing-value code {quoted(self.codes)} matched {matched}.")
         return pd.DataFrame(done, copy=False)
 
-    def _convert(self, column: Column, last_chance: bool) -> pd.Series | None:
+    def _convert(self, column: SourceColumn, last_chance: bool) -> pd.Series | None:
         """None while the column's decimal mark waits on the other columns."""
         if self.codes:
             self.removed += (coded := among(column.cells, self.codes)).sum()
@@ -76,7 +76,7 @@ class FrameBuilder:
         self.gaps |= gaps
         return text
 
-    def _read(self, column: Column, cells: pa.Array, decimal: str | None) -> Numbers:
+    def _read(self, column: SourceColumn, cells: pa.Array, decimal: str | None) -> Numbers:
         if column.stored_numbers is None:
             return read_numbers(cells, decimal)
         stored = column.stored_numbers & (lengths(cells) > 0)
@@ -91,7 +91,7 @@ class FrameBuilder:
         numbers.values[stored] = values
         return numbers
 
-    def _accepts(self, column: Column, numbers: Numbers) -> bool:
+    def _accepts(self, column: SourceColumn, numbers: Numbers) -> bool:
         """Whether the column is numbers with a few flaws, rather than text."""
         values = numbers.values[~np.isnan(numbers.values)] if numbers.flaws else numbers.values
         flaws, count = numbers.flaws, len(values)
@@ -118,7 +118,7 @@ class FrameBuilder:
             )
         return False
 
-    def _why_text(self, column: Column, numbers: Numbers) -> str:
+    def _why_text(self, column: SourceColumn, numbers: Numbers) -> str:
         """What would be lost by reading the column as numbers, if anything."""
         cells, values = column.cells, numbers.values
         if len(numbers.symbols) > 1:
@@ -136,7 +136,7 @@ class FrameBuilder:
         padded = cells.filter(pc.starts_with(cells, "0")).unique()
         return "holds codes with leading zeros" if matches(padded, code).any() else ""
 
-    def _settle(self, column: Column, numbers: Numbers) -> str:
+    def _settle(self, column: SourceColumn, numbers: Numbers) -> str:
         """The decimal mark of a column in which 1,234 or 1.234 could be read either way."""
         cell, mark = quote(numbers.doubt), "," if "," in numbers.doubt else "."
         whole, fraction = numbers.doubt.replace(mark, ""), numbers.doubt.replace(mark, ".")
@@ -159,7 +159,7 @@ class FrameBuilder:
             column.note(remark, cell, *((fraction, whole) if mark == "." else (whole, fraction)))
         return "."
 
-    def _as_numbers(self, column: Column, numbers: Numbers, unit: str) -> pd.Series:
+    def _as_numbers(self, column: SourceColumn, numbers: Numbers, unit: str) -> pd.Series:
         values = numbers.values
         self.marks.update(numbers.marks if len(numbers.marks) == 1 else ())
         if len(numbers.marks) > 1:
@@ -185,7 +185,7 @@ class FrameBuilder:
             values = values.view(np.int64)
         return pd.Series(values, copy=False)
 
-    def _as_dates(self, column: Column) -> pd.Series | None:
+    def _as_dates(self, column: SourceColumn) -> pd.Series | None:
         dates, day_first, shifted = read_dates(column.cells, self.overrides.day_first)
         count = (~np.isnat(dates.values)).sum()
         if column.type and not count:
@@ -210,7 +210,7 @@ class FrameBuilder:
         self._note_flaws(column, "date", dates)
         return pd.Series(dates.values)
 
-    def _note_flaws(self, column: Column, kind: str, found: Numbers) -> None:
+    def _note_flaws(self, column: SourceColumn, kind: str, found: Numbers) -> None:
         self.gaps |= found.gaps
         if found.flaws:
             remark = "has {} that could not be read as a {}, now missing: {}. Type text keeps all."

@@ -12,7 +12,7 @@ from playground_core.explanation.phrases import counted, listed
 from playground_core.io.cells import NEVER_LABELS, is_gap
 from playground_core.io.grid import among, joined, mask
 from playground_core.io.notes import quote
-from playground_core.io.structure.columns import Column
+from playground_core.io.structure.columns import SourceColumn
 
 MAX_LABELS = 1_000
 MAX_LABEL_WORDS = 4
@@ -25,7 +25,7 @@ TRUTH |= dict.fromkeys(["false", "falsch", "faux", "no", "nein", "non", "f", "n"
 SUSPECT_LABELS = ["NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null"]
 
 
-def read_text(column: Column, merge_truth: bool) -> tuple[pd.Series, set[str]]:
+def read_text(column: SourceColumn, merge_truth: bool) -> tuple[pd.Series, set[str]]:
     """The column as strings, and the codes that were taken for missing."""
     cells = column.cells
     if len(cells[: 2 * MAX_LABELS].unique()) > MAX_LABELS:
@@ -55,7 +55,7 @@ def _tidy(cells: pa.Array) -> tuple[pa.Array, set[str]]:
     return pc.if_else(gap, None, cells) if codes else cells, codes - {""}
 
 
-def _merge(column: Column, labels: list[str], counts: np.ndarray, truth: bool) -> list[str]:
+def _merge(column: SourceColumn, labels: list[str], counts: np.ndarray, truth: bool) -> list[str]:
     """Give labels that differ only in case, spacing or a final stop their commonest spelling."""
     truth = truth and is_truth(labels)
     keys = [TRUTH.get(key, key) if truth else key for key in map(_key, labels)]

@@ -44,7 +44,7 @@ class Replaced:
 
 
 @dataclass(frozen=True)
-class Peer:
+class SklearnEquivalent:
     """The scikit-learn estimator that does the same job."""
 
     path: str
@@ -55,7 +55,7 @@ class Peer:
     # Parameters that only later releases have, and need. Any release takes them as attributes.
     attributes: Params = field(default_factory=dict)
     # The model that it takes as its first argument.
-    inner: "Peer | None" = None
+    inner: "SklearnEquivalent | None" = None
     # The wrapper's parameters that are estimators themselves, by their paths.
     wrapper_parts: Mapping[str, str] = field(default_factory=dict)
     replaced: Replaced | None = None
@@ -67,8 +67,8 @@ class Written(str):
     __repr__ = str.__str__
 
 
-def peer(path: str, **overrides: Any) -> Callable[[Params], Peer | None]:
-    return lambda params: Peer(path, params | overrides)
+def sklearn_equivalent(path: str, **overrides: Any) -> Callable[[Params], SklearnEquivalent | None]:
+    return lambda params: SklearnEquivalent(path, params | overrides)
 
 
 def shows(*functions: Callable[..., object]) -> Callable[[Any], Sequence[Callable[..., object]]]:
@@ -93,7 +93,7 @@ class Entry:
     estimator: type
     about: About
     controls: tuple[Control, ...]
-    most_rows: int
+    max_rows: int
     # The fitted model's textbook functions, whose source is shown, and a sentence to go above them.
     code: Callable[[Any], Sequence[Callable[..., object]]]
     code_note: str = ""
@@ -120,7 +120,7 @@ class Entry:
     # It can't learn from unscaled numbers beyond this size, which no exercise would give it.
     largest_input: float = math.inf
     reads_text: bool = False
-    takes_gaps: bool = False
+    takes_missing: bool = False
     takes_powers: bool = True
     # The model that takes its place on a table with categories or yes-or-no columns.
     with_categories: str = ""
@@ -144,7 +144,7 @@ class Entry:
     # The most bytes that fitting and viewing the model takes, for the server's budget.
     memory: Callable[[Any, int, int, int], int] = table_memory
     # And the more that it takes, by rows and classes, when it is given gaps.
-    gap_memory: Callable[[int, int], int] = lambda rows, classes: 0
+    missing_memory: Callable[[int, int], int] = lambda rows, classes: 0
     # For the leaderboard: values to try, by key; the keys whose values are multiples of the
     # target's standard deviation; and the settings that give a rare class its say.
     search: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
@@ -166,9 +166,9 @@ class Entry:
     has_inference: Callable[[Params], bool] = lambda params: False
     caveats: tuple[Caveat, ...] = ()
     fixed: Mapping[str, Any] = field(default_factory=dict)
-    peer: Callable[[Params], Peer | None] = lambda params: None
+    sklearn_equivalent: Callable[[Params], SklearnEquivalent | None] = lambda params: None
     # Why the peer can't repeat this fitted model, if it can't.
-    peer_obstacle: Callable[[Any], str] = lambda model: ""
+    why_no_equivalent: Callable[[Any], str] = lambda model: ""
 
     @cached_property
     def _accepted(self) -> frozenset[str]:

@@ -36,7 +36,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Stakes:
+class Costs:
     """The class that is sought, and what each kind of mistake about it costs."""
 
     positive: int = 1
@@ -44,11 +44,11 @@ class Stakes:
     miss: float = 1
 
 
-Formula = Callable[[Outcome, Floats, Stakes], Floats]
+Formula = Callable[[Outcome, Floats, Costs], Floats]
 
 
 @dataclass(frozen=True)
-class Measure:
+class Metric:
     id: str
     task: str
     # As it reads within a sentence.
@@ -79,19 +79,19 @@ def _mean(values: Array, weights: Floats) -> Floats:
     return share(weights @ values, weights.sum(axis=1))
 
 
-def _accuracy(outcome: Outcome, weights: Floats, stakes: Stakes) -> Floats:
+def _accuracy(outcome: Outcome, weights: Floats, costs: Costs) -> Floats:
     return _mean(outcome.truth == outcome.predicted, weights)
 
 
-def _cost(outcome: Outcome, weights: Floats, stakes: Stakes) -> Floats:
-    actual, called = outcome.truth == stakes.positive, outcome.predicted == stakes.positive
-    prices = stakes.false_alarm * (called & ~actual) + stakes.miss * (actual & ~called)
+def _cost(outcome: Outcome, weights: Floats, costs: Costs) -> Floats:
+    actual, called = outcome.truth == costs.positive, outcome.predicted == costs.positive
+    prices = costs.false_alarm * (called & ~actual) + costs.miss * (actual & ~called)
     return _mean(prices, weights)
 
 
-def _by_class(kind: str, average: str, outcome: Outcome, weights: Floats, stakes: Stakes) -> Floats:
+def _by_class(kind: str, average: str, outcome: Outcome, weights: Floats, costs: Costs) -> Floats:
     """Over the classes that occur. One that is never predicted has a precision of 0."""
-    classes = np.unique(outcome.truth) if average else np.array([stakes.positive])
+    classes = np.unique(outcome.truth) if average else np.array([costs.positive])
     is_in, is_called = outcome.truth[:, None] == classes, outcome.predicted[:, None] == classes
     hits, actual, called = (weights @ rows for rows in (is_in & is_called, is_in, is_called))
     wholes = {"precision": called, "recall": actual, "f1": (actual + called) / 2}
@@ -100,44 +100,44 @@ def _by_class(kind: str, average: str, outcome: Outcome, weights: Floats, stakes
     return share((scores * say).sum(axis=1), say.sum(axis=1))
 
 
-def _by_threshold(outcome: Outcome, weights: Floats, stakes: Stakes) -> tuple[Floats, Floats]:
+def _by_threshold(outcome: Outcome, weights: Floats, costs: Costs) -> tuple[Floats, Floats]:
     """False and true positives as the threshold falls past each distinct score, from none."""
     order = np.argsort(-outcome.evidence)
     ends = np.flatnonzero(np.diff(outcome.evidence[order], append=-np.inf))
-    actual, weights = outcome.truth[order] == stakes.positive, weights[:, order]
+    actual, weights = outcome.truth[order] == costs.positive, weights[:, order]
     false, true = (np.cumsum(weights * rows, axis=1)[:, ends] for rows in (~actual, actual))
     return np.insert(false, 0, 0, axis=1), np.insert(true, 0, 0, axis=1)
 
 
-def _roc_auc(outcome: Outcome, weights: Floats, stakes: Stakes) -> Floats:
-    false, true = _by_threshold(outcome, weights, stakes)
+def _roc_auc(outcome: Outcome, weights: Floats, costs: Costs) -> Floats:
+    false, true = _by_threshold(outcome, weights, costs)
     area = (np.diff(false) * (true[:, 1:] + true[:, :-1]) / 2).sum(axis=1)
     return share(area, false[:, -1] * true[:, -1])
 
 
-def _average_precision(outcome: Outcome, weights: Floats, stakes: Stakes) -> Floats:
-    false, true = _by_threshold(outcome, weights, stakes)
+def _average_precision(outcome: Outcome, weights: Floats, costs: Costs) -> Floats:
+    false, true = _by_threshold(outcome, weights, costs)
     precision = np.nan_to_num(share(true, true + false))
     return share((np.diff(true) * precision[:, 1:]).sum(axis=1), true[:, -1])
 
 
-def _log_loss(outcome: Outcome, weights: Floats, stakes: Stakes) -> Floats:
+def _log_loss(outcome: Outcome, weights: Floats, costs: Costs) -> Floats:
     return _mean(-np.log(np.clip(outcome.chance, _TINY, 1 - _TINY)), weights)
 
 
-def _squared_error(outcome: Outcome, weights: Floats, stakes: Stakes) -> Floats:
+def _squared_error(outcome: Outcome, weights: Floats, costs: Costs) -> Floats:
     return _mean((outcome.truth - outcome.predicted) ** 2, weights)
 
 
-def _root_squared_error(outcome: Outcome, weights: Floats, stakes: Stakes) -> Floats:
-    return np.sqrt(_squared_error(outcome, weights, stakes))
+def _root_squared_error(outcome: Outcome, weights: Floats, costs: Costs) -> Floats:
+    return np.sqrt(_squared_error(outcome, weights, costs))
 
 
-def _absolute_error(outcome: Outcome, weights: Floats, stakes: Stakes) -> Floats:
+def _absolute_error(outcome: Outcome, weights: Floats, costs: Costs) -> Floats:
     return _mean(np.abs(outcome.truth - outcome.predicted), weights)
 
 
-def _r2(outcome: Outcome, weights: Floats, stakes: Stakes) -> Floats:
+def _r2(outcome: Outcome, weights: Floats, costs: Costs) -> Floats:
     # In units of the truth's range, tiny values have squares, and a constant truth is exactly 0.
     span = np.ptp(outcome.truth) or 1.0
     truth = (outcome.truth - outcome.truth.min()) / span
@@ -147,8 +147,8 @@ def _r2(outcome: Outcome, weights: Floats, stakes: Stakes) -> Floats:
     return 1 - share(errors, np.where(variance > 1e-12 * squares, variance, 0))
 
 
-def _per_class(kind: str, name: str, average: str) -> Measure:
-    return Measure(
+def _per_class(kind: str, name: str, average: str) -> Metric:
+    return Metric(
         f"{kind}_{average}".rstrip("_"),
         "classify",
         f"{average} {name}".strip(),
@@ -159,15 +159,15 @@ def _per_class(kind: str, name: str, average: str) -> Measure:
     )
 
 
-_ranking = partial(Measure, reads="evidence", style="decimal", is_of_positive=True)
-_loss = partial(Measure, style="amount", lower_is_better=True, is_row_mean=True)
+_ranking = partial(Metric, reads="evidence", style="decimal", is_of_positive=True)
+_loss = partial(Metric, style="amount", lower_is_better=True, is_row_mean=True)
 _KINDS = {"precision": "precision", "recall": "recall", "f1": "F1"}
 
-MEASURES = {
-    measure.id: measure
-    for measure in (
-        Measure("accuracy", "classify", "accuracy", _accuracy, "accuracy_score", is_row_mean=True),
-        Measure(
+METRICS = {
+    metric.id: metric
+    for metric in (
+        Metric("accuracy", "classify", "accuracy", _accuracy, "accuracy_score", is_row_mean=True),
+        Metric(
             "balanced_accuracy",
             "classify",
             "balanced accuracy",
@@ -190,7 +190,7 @@ MEASURES = {
             for average in ("macro", "weighted")
             for kind, name in _KINDS.items()
         ),
-        Measure("r2", "regress", "R²", _r2, "r2_score", style="decimal"),
+        Metric("r2", "regress", "R²", _r2, "r2_score", style="decimal"),
         _loss(
             "root_mean_squared_error",
             "regress",

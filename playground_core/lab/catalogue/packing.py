@@ -5,7 +5,7 @@ import json
 import zlib
 from typing import Any
 
-MOST_UNPACKED_BYTES = 1_000_000
+MAX_UNPACKED_BYTES = 1_000_000
 
 
 def as_json(value: Any) -> bytes:
@@ -20,7 +20,7 @@ def unpack(text: str) -> Any:
     """Raises ValueError for what is damaged, cut short or too large."""
     try:
         unpacker = zlib.decompressobj()
-        unpacked = unpacker.decompress(base64.urlsafe_b64decode(text + "=="), MOST_UNPACKED_BYTES)
+        unpacked = unpacker.decompress(base64.urlsafe_b64decode(text + "=="), MAX_UNPACKED_BYTES)
         if not unpacker.eof:
             raise ValueError("It is cut short, or too large.")
         value = json.loads(unpacked)

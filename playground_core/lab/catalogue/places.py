@@ -6,12 +6,12 @@ from typing import Any
 
 from playground_core.lab.catalogue.controls import Control, Texts, Unreadable
 from playground_core.lab.catalogue.numerals import parse_number
-from playground_core.lab.catalogue.packing import MOST_UNPACKED_BYTES, as_json, pack, unpack
+from playground_core.lab.catalogue.packing import MAX_UNPACKED_BYTES, as_json, pack, unpack
 from playground_core.validation.checks import LARGEST_VALUE
 from playground_core.validation.refusal import Refusal
 
-MOST_DRAWN_ROWS = 2000
-MOST_TYPED_COLUMNS = 30
+MAX_DRAWN_ROWS = 2000
+MAX_TYPED_COLUMNS = 30
 LONGEST_CELL = 500
 LARGEST_WEIGHT = 1e50
 
@@ -81,12 +81,12 @@ class Edits:
     moved: tuple[tuple[int, str, Cell], ...] = ()
 
     def __post_init__(self) -> None:
-        if len(self.rows) > MOST_DRAWN_ROWS:
-            raise Refusal(f"At most {MOST_DRAWN_ROWS:,} rows can be drawn or typed.")
+        if len(self.rows) > MAX_DRAWN_ROWS:
+            raise Refusal(f"At most {MAX_DRAWN_ROWS:,} rows can be drawn or typed.")
         if len(self.columns) > 1000:
             raise Refusal("At most 1,000 columns can be drawn or typed in.")
-        if len(self.moved) > 2 * MOST_DRAWN_ROWS:
-            raise Refusal(f"At most {MOST_DRAWN_ROWS:,} rows can be moved.")
+        if len(self.moved) > 2 * MAX_DRAWN_ROWS:
+            raise Refusal(f"At most {MAX_DRAWN_ROWS:,} rows can be moved.")
         valid = (
             all(isinstance(name, str) and name and _is_cell(name) for name in self.columns)
             and len(set(self.columns)) == len(self.columns)
@@ -110,7 +110,7 @@ class Edits:
     def packed(self) -> str:
         by_column = [[row[index] for row in self.rows] for index in range(len(self.columns))]
         content = [self.columns, by_column, self.erased, *[self.moved] * bool(self.moved)]
-        if len(as_json(content)) >= MOST_UNPACKED_BYTES:
+        if len(as_json(content)) >= MAX_UNPACKED_BYTES:
             raise Refusal("A typed table holds under 1 MB. Upload it as a file.", "data.points")
         return pack(content) if self else ""
 
@@ -175,8 +175,8 @@ class Drawing(Control):
             return Edits()
         try:
             columns, by_column, erased, moved = [*unpack(text), ()][:4]
-            if len(rows := tuple(zip(*by_column, strict=True))) > MOST_DRAWN_ROWS:
-                raise Unreadable(f"at most {MOST_DRAWN_ROWS:,} drawn or typed rows")
+            if len(rows := tuple(zip(*by_column, strict=True))) > MAX_DRAWN_ROWS:
+                raise Unreadable(f"at most {MAX_DRAWN_ROWS:,} drawn or typed rows")
             return Edits(tuple(columns), rows, tuple(erased), tuple(map(tuple, moved)))
         except (ValueError, TypeError) as error:
             raise Unreadable("points as the app writes them, complete and under 1 MB") from error

@@ -124,7 +124,7 @@ def _hinge(fitted: Any, scores: Floats, truth: Array) -> Floats:
 
 def _perceptron(fitted: Any, weights: Floats) -> Any:
     model = copy(fitted)
-    model.adopt(np.roll(weights, -1, axis=1))
+    model.set_fitted_state(np.roll(weights, -1, axis=1))
     model.tie_ = _TIE * np.abs(weights).max()
     return model
 

@@ -51,7 +51,7 @@ THEMES = {
     "light": {INK: "#1b2230", MUTED: "#667085", GRID: "rgba(27,34,48,0.1)", PAPER: "#ffffff"},
     "dark": {INK: "#e8ebf2", MUTED: "#9aa3b5", GRID: "rgba(232,235,242,0.13)", PAPER: "#12161f"},
 }
-AMOUNT_SCALE = sequential.Viridis
+VALUE_SCALE = sequential.Viridis
 
 
 def style(index: int) -> Style:
@@ -66,8 +66,8 @@ def faded(colour: str, opacity: float) -> str:
     return "rgba({},{},{},{})".format(*rgb(colour), opacity)
 
 
-def amount_colours(shares: Floats) -> Array:
+def value_colours(shares: Floats) -> Array:
     """The scale's red, green and blue at each share from 0 to 1."""
-    anchors = np.array([rgb(colour) for colour in AMOUNT_SCALE])
+    anchors = np.array([rgb(colour) for colour in VALUE_SCALE])
     places = np.linspace(0, 1, len(anchors))
     return np.column_stack([np.interp(shares, places, channel) for channel in anchors.T]).round()

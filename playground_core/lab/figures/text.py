@@ -10,7 +10,7 @@ from playground_core.explanation.calculation import cell_text
 from playground_core.explanation.phrases import counted
 from playground_core.explanation.phrases import shorten as shorten
 from playground_core.formatting import show
-from playground_core.lab.catalogue.metrics import Measure
+from playground_core.lab.catalogue.metrics import Metric
 from playground_core.lab.figures.palette import style
 
 # Maths hugs its dollar signs and no digit follows it, so "$5 to $9" and "$5-$9" are prices.
@@ -78,17 +78,17 @@ def silhouette(value: float) -> str:
     return decimal(value, 4)
 
 
-def score(measure: Measure, value: float) -> str:
-    if measure.style == "amount":
+def score(metric: Metric, value: float) -> str:
+    if metric.style == "amount":
         return show(value)
-    return percent(value) if measure.style == "percent" else decimal(value)
+    return percent(value) if metric.style == "percent" else decimal(value)
 
 
-def score_range(measure: Measure, low: float, high: float) -> str:
+def score_range(metric: Metric, low: float, high: float) -> str:
     """With a digit less than the score itself, as its ends are less sure."""
-    if measure.style == "percent":
+    if metric.style == "percent":
         return f"{math.floor(100 * low)} to {math.ceil(100 * high)}%"
-    is_small = measure.style == "decimal" and abs(low) < 1000
+    is_small = metric.style == "decimal" and abs(low) < 1000
     first, last = (
         f"{round(end, 2) + 0.0:.2f}" if is_small else show(end, 3) for end in (low, high)
     )

@@ -20,8 +20,8 @@ from playground_core.validation.refusal import Refusal
 
 FORMAT = "classical-ml-playground-lesson"
 LINK_KEY = "steps"
-MOST_BYTES = 200_000
-MOST_STEPS = 30
+MAX_BYTES = 200_000
+MAX_STEPS = 30
 # The most characters in a lesson's words, and in a step's.
 HEADINGS = {"title": 80, "summary": 200}
 WORDS = {"text": 1000, "attempt": 500, "question": 500, "answer": 1000}
@@ -55,15 +55,15 @@ def from_content(content: Any, id: str = "") -> Lesson:
     listed, cover = content.get("steps"), content.get("cover", 1)
     if not isinstance(listed, list) or not listed:
         raise Refusal("It has no steps.")
-    if len(listed) > MOST_STEPS:
-        raise Refusal(f"A lesson has at most {MOST_STEPS} steps.")
+    if len(listed) > MAX_STEPS:
+        raise Refusal(f"A lesson has at most {MAX_STEPS} steps.")
     if type(cover) is not int or not 1 <= cover <= len(listed):
         raise Refusal("Its cover must be the number of one of its steps.")
     steps = tuple(_step(step, f"Step {number}") for number, step in enumerate(listed, 1))
     made = partial(Lesson, title=headings["title"], summary=headings["summary"], cover=cover)
     written = write_file(made("", steps=steps)).encode()
-    if len(written) > MOST_BYTES:
-        raise Refusal(f"A lesson is at most {MOST_BYTES // 1000} KB. Use fewer drawn points.")
+    if len(written) > MAX_BYTES:
+        raise Refusal(f"A lesson is at most {MAX_BYTES // 1000} KB. Use fewer drawn points.")
     return made(id or digest(written), steps=steps)
 
 
@@ -131,8 +131,8 @@ def is_lesson(name: str, raw: bytes) -> bool:
 
 def read_file(raw: bytes) -> Lesson:
     def parse() -> Content:
-        if len(raw) > MOST_BYTES:
-            raise Refusal(f"A lesson is at most {MOST_BYTES // 1000} KB.")
+        if len(raw) > MAX_BYTES:
+            raise Refusal(f"A lesson is at most {MAX_BYTES // 1000} KB.")
         source = raw.decode("utf-8-sig")
         if _ENDLESS_KEY.search(source):
             raise Refusal("It has a key with too many dots in it.")

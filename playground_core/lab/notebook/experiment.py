@@ -53,7 +53,7 @@ class Experiment:
     @classmethod
     def load(cls, path: str | Path, *, file: File | None = None) -> "Experiment":
         with open(path, "rb") as stream:
-            recipe = saved.read_saved(stream.read(saved.MOST_BYTES + 1))
+            recipe = saved.read_saved(stream.read(saved.MAX_BYTES + 1))
         return cls._of(recipe, file)
 
     @property

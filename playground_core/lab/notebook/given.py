@@ -17,7 +17,7 @@ from playground_core.preprocessing import Pipeline
 from playground_core.preprocessing.scalers import Scaler
 from playground_core.validation import checks
 from playground_core.validation.checks import Array
-from playground_core.validation.columns import check_columns, find_gaps
+from playground_core.validation.columns import check_columns, find_missing
 from playground_core.validation.refusal import Refusal
 
 _SOURCE = Source("python", "From Python", ())
@@ -47,7 +47,7 @@ def _features(X: Any) -> list[Column]:
     table = checks.as_table(X)
     usual = [f"x{str(at + 1).translate(_SUBSCRIPTS)}" for at in range(table.shape[1])]
     names = list(map(str, getattr(X, "columns", usual)))
-    if (gaps := find_gaps(table)).any():
+    if (gaps := find_missing(table)).any():
         return list(map(Column.of, names, np.where(gaps, np.array(None), table).T))
     columns = [c if c.dtype.kind == "U" else c.astype(float) for c in check_columns(X)]
     return list(map(Column.of, names, columns))

@@ -18,7 +18,7 @@ from playground_core.resources.cache import Cache
 from playground_core.validation.refusal import Refusal
 
 # Files that only Undo or Back could want are kept up to this size. The browser has them all.
-_MOST_SPARE_BYTES = 2_000_000
+_MAX_SPARE_BYTES = 2_000_000
 _COUNTED_APART = (Table, Dataset, Upload, Entry, Source, Recipe)
 # A class follows the same links. Nothing that a visitor uploaded, typed or drew comes here.
 SHARED = Cache(_COUNTED_APART, is_shared=True)
@@ -77,7 +77,7 @@ class Tables:
         wanted, spare = {file.digest for file in used}, 0
         for key, (_, raw) in reversed(list(self._files.items())):
             spare += len(raw) * (key not in wanted)
-            if key not in wanted and spare > _MOST_SPARE_BYTES:
+            if key not in wanted and spare > _MAX_SPARE_BYTES:
                 del self._files[key]
         for file in self._readings.keys() - set(used):
             # The newest reading of a file in use may be a view's own.
@@ -122,9 +122,9 @@ class Tables:
 
     def dataset(self, recipe: Recipe) -> Dataset:
         table = self.table(recipe)
-        limit = min(recipe.most_rows, 10 * len(table) + 10)
+        limit = min(recipe.max_rows, 10 * len(table) + 10)
         return self.cache_for(recipe).get(
             "dataset",
-            (recipe.key(*DATA), limit, recipe.keeps_gaps),
+            (recipe.key(*DATA), limit, recipe.keeps_missing),
             lambda: build_dataset(settle_columns(recipe, table)[0], table, limit),
         )

@@ -110,7 +110,7 @@ def form(*fields: Spec | None) -> Form:
     return Form([field for field in fields if field])
 
 
-def working_steps(steps: Iterable[Step]) -> Blocks:
+def explanation_steps(steps: Iterable[Step]) -> Blocks:
     for number, step in enumerate(steps, 1):
         yield text.stack(text.title(f"{number}. {step.title}"))
         if step.formula:

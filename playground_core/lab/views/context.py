@@ -157,7 +157,7 @@ class FitContext(Context):
         line = self.set_aside and self.recipe[WEIGHTS.key]
         return self.cache.get(name, (_fit_key(self.state.recipe, self.dataset), line, *key), make)
 
-    def slow(
+    def cached_with_progress(
         self, label: str, make: Callable[[], Result], *key: Hashable, ignoring: tuple[str, ...] = ()
     ) -> Result:
         """Long work, with progress. Its result doesn't depend on the settings in `ignoring`."""

@@ -17,7 +17,7 @@ from playground_core.lab.views.blocks import Blocks, form
 from playground_core.lab.views.context import Context
 
 
-class Answer(Flag):
+class AnswerKind(Flag):
     """The kinds of answer that an exercise can ask for."""
 
     NOTHING = 0
@@ -48,20 +48,20 @@ class Answer(Flag):
 class Reveals:
     """A panel's `own` answer is hidden everywhere when the panel is. It shows `also` in passing."""
 
-    own: Answer = Answer.NOTHING
-    also: Answer = Answer.NOTHING
+    own: AnswerKind = AnswerKind.NOTHING
+    also: AnswerKind = AnswerKind.NOTHING
     # Whether it stays open while those are hidden, as each of its blocks asks `hides` for itself.
     by_block: bool = False
 
 
 PARTS = {"scores": "Scores", "boundary": "Boundary"}
-PREDICTIONS = Answer.PREDICTION | Answer.MODEL
+PREDICTIONS = AnswerKind.PREDICTION | AnswerKind.MODEL
 # A fit's notes may quote its error.
-FIT_NOTES = Answer.MAIN_SCORES | Answer.LOSS
-_HIDDEN_IN_PRACTICE = Answer.SCORES | Answer.BOUNDARY | Answer.COMPONENTS
+FIT_NOTES = AnswerKind.MAIN_SCORES | AnswerKind.LOSS
+_HIDDEN_IN_PRACTICE = AnswerKind.SCORES | AnswerKind.BOUNDARY | AnswerKind.COMPONENTS
 _declared: dict[str, Reveals | None] = {
-    "scores": Reveals(Answer.SCORES),
-    "boundary": Reveals(Answer.BOUNDARY),
+    "scores": Reveals(AnswerKind.SCORES),
+    "boundary": Reveals(AnswerKind.BOUNDARY),
 }
 
 
@@ -70,15 +70,15 @@ def declare(panels: Mapping[str, Reveals | None]) -> None:
     _declared.update(panels)
 
 
-def _hidden_by_link(context: Context) -> Answer:
-    hidden = Answer.NOTHING
+def _hidden_by_link(context: Context) -> AnswerKind:
+    hidden = AnswerKind.NOTHING
     for name in context.state.withheld:
         if reveals := _declared.get(name):
             hidden |= reveals.own
     return hidden
 
 
-def hides(context: Context, answer: Answer) -> bool:
+def hides(context: Context, answer: AnswerKind) -> bool:
     """Whether a block that shows any of these kinds of answer must wait."""
     hidden = _hidden_by_link(context)
     if context.state.page == context.state.task and context.recipe["panel"] == practice.PANEL:

@@ -3,29 +3,29 @@
 from collections.abc import Sequence
 
 from playground_core.explanation.phrases import listed, sentences
-from playground_core.lab.catalogue.metrics import Measure
+from playground_core.lab.catalogue.metrics import Metric
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.cross_validation import Estimate
-from playground_core.lab.experiment.evaluate.tuning import Standing, is_better
+from playground_core.lab.experiment.evaluate.tuning import Ranking, is_better
 from playground_core.lab.figures import text
 
 AT_EDGE = "The best lies at the edge of the search."
 
 
-def mean_and_spread(measure: Measure, found: Estimate) -> str:
+def mean_and_spread(metric: Metric, found: Estimate) -> str:
     """± one standard deviation over the folds, if each has a score of its own."""
-    value = text.score(measure, found.value)
+    value = text.score(metric, found.value)
     if found.is_pooled or value == "undefined":
         return value
-    return f"{value} ± {text.score(measure, found.spread)}"
+    return f"{value} ± {text.score(metric, found.spread)}"
 
 
-def interval(measure: Measure, found: Estimate) -> str:
-    low, high = found.interval(measure)
-    return text.score_range(measure, low, high) if low <= high else ""
+def interval(metric: Metric, found: Estimate) -> str:
+    low, high = found.interval(metric)
+    return text.score_range(metric, low, high) if low <= high else ""
 
 
-def against_yours(found: Standing, now: int | None, yours: str) -> str:
+def against_yours(found: Ranking, now: int | None, yours: str) -> str:
     """For a search over one setting, whose present value is at `now`."""
     if now is None or now == found.best:
         verdict = ""
@@ -36,32 +36,32 @@ def against_yours(found: Standing, now: int | None, yours: str) -> str:
     return sentences(verdict, AT_EDGE * found.at_edge)
 
 
-def against_baseline(measure: Measure, found: Estimate, baseline: Estimate) -> str:
-    if is_better(measure, found, baseline):
+def against_baseline(metric: Metric, found: Estimate, baseline: Estimate) -> str:
+    if is_better(metric, found, baseline):
         return ""
     return "It is not clearly better than the baseline."
 
 
-def winner(measure: Measure, found: Standing, names: Sequence[str], score: Estimate) -> str:
+def winner(metric: Metric, found: Ranking, names: Sequence[str], score: Estimate) -> str:
     """For several models. Their names may have commas of their own."""
-    best = f"{names[found.best]} has the best cross-validated {measure.name}"
-    best += f", {text.score(measure, score.value)}"
+    best = f"{names[found.best]} has the best cross-validated {metric.name}"
+    best += f", {text.score(metric, score.value)}"
     if not found.close:
         return f"{best}, and is clearly ahead."
     others = listed((f"“{names[at]}”" for at in found.close), 4)
     return f"{best}, but it is too close to call against {others}."
 
 
-def more_columns(measure: Measure, dataset: Dataset, every: Estimate, plotted: Estimate) -> str:
+def more_columns(metric: Metric, dataset: Dataset, every: Estimate, plotted: Estimate) -> str:
     count = len(dataset.hidden)
     others, ending = ("the other column", "s") if count == 1 else (f"the other {count} columns", "")
-    if is_better(measure, every, plotted):
+    if is_better(metric, every, plotted):
         verdict = f"{others.capitalize()} clearly help{ending}."
-    elif is_better(measure, plotted, every):
+    elif is_better(metric, plotted, every):
         verdict = f"{others.capitalize()} clearly make{ending} this model worse."
     else:
         verdict = f"Whether {others} help{ending} is too close to call."
     return (
-        f"In cross-validation, {measure.name} is {text.score(measure, every.value)} with every "
-        f"feature and {text.score(measure, plotted.value)} with the plotted alone. {verdict}"
+        f"In cross-validation, {metric.name} is {text.score(metric, every.value)} with every "
+        f"feature and {text.score(metric, plotted.value)} with the plotted alone. {verdict}"
     )

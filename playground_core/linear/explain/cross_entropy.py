@@ -25,7 +25,7 @@ from playground_core.linear.logistic import LogisticRegression
 from playground_core.numerics.probabilities import log_sum_exp, sigmoid, softmax, softplus
 from playground_core.validation.checks import Floats, Ints
 
-MOST_CLASSES = 3
+MAX_CLASSES = 3
 # Past this score, a probability is too near 0 or 1 to take its logarithm from its digits.
 SURE = 20
 # A slope whose terms cancel to this share of their size is 0, as far as the solver can tell.
@@ -52,7 +52,7 @@ class Place:
         self.errors = self.P - self.truth
         self.shares = objective.shares[self.codes]
         self.is_weighted = bool(np.ptp(objective.shares))
-        self.outputs = range(min(outputs, MOST_CLASSES))
+        self.outputs = range(min(outputs, MAX_CLASSES))
         self.shown = [(k, j) for k in self.outputs for j in shown_weights(self.X.shape[1])]
 
     def label(self, k: int, j: int) -> str:

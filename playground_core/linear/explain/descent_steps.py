@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, number, total
-from playground_core.explanation.calculation import Line, Names, Step, Working
-from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
+from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.phrases import counted, listed, sentences, short_total
 from playground_core.explanation.tabulate import (
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     likewise,
     row_numbers,
     row_products,
@@ -20,7 +20,7 @@ from playground_core.explanation.tabulate import (
     table_of,
     values_of,
 )
-from playground_core.explanation.training_steps import Rerun, Sums, training_sums
+from playground_core.explanation.training_steps import Rerun, TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.linear.explain.equations import vector_text
 from playground_core.linear.gradient_descent import GradientDescentRegressor, gradient
@@ -29,7 +29,7 @@ from playground_core.validation import checks
 from playground_core.validation.checks import Array, Floats, Ints
 
 # The mini-batches of a pass that are written out in full.
-MOST_BATCHES = 4
+MAX_BATCHES = 4
 
 
 def weight_names(names: Names) -> list[str]:
@@ -40,7 +40,7 @@ def weight_names(names: Names) -> list[str]:
 
 def shown_weights(n_features: int) -> list[int]:
     """The first few coefficients, and the intercept, which is last."""
-    return [*range(min(n_features, MOST_COLUMNS)), n_features]
+    return [*range(min(n_features, MAX_COLUMNS)), n_features]
 
 
 def linear_score(weights: Floats, x: Floats) -> Expression:
@@ -56,19 +56,19 @@ def weighted_total(errors: Floats, X: Floats, at: int) -> Expression:
 
 def downhill(old: float, rate: float, slope: float) -> Expression:
     move = number(rate) * slope
-    return (number(old) - move).slipping(Slip.UPHILL, number(old) + move)
+    return (number(old) - move).with_mistake(CommonMistake.UPHILL, number(old) + move)
 
 
 def new_weights(lines: Sequence[Line]) -> str:
     return listed(f"{line.label.removeprefix('new ')} = {show(line.value)}" for line in lines)
 
 
-@training_sums.register
-def _descent(model: GradientDescentRegressor, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _descent(model: GradientDescentRegressor, X: Array, y: Array, names: Names) -> TrainingSteps:
     X, y = model.check_query(X), checks.check_values(y)
     states, size = Rerun(lambda: model.descend(X, y)), model.rows_per_step(len(X))
 
-    def at(step: int) -> Working:
+    def at(step: int) -> Explanation:
         before = states[step - 1]
         weights, rate = np.append(before.coef, before.intercept), model.learning_rate
         labels = weight_names(names)
@@ -78,7 +78,7 @@ def _descent(model: GradientDescentRegressor, X: Array, y: Array, names: Names) 
             slopes = vector_text([line.value for line in steps[1].lines])
             sentence = (
                 f"Step {step:,}: the gradient is {slopes}, so {new_weights(steps[2].lines)}."
-                if X.shape[1] <= MOST_COLUMNS
+                if X.shape[1] <= MAX_COLUMNS
                 else f"Step {step:,}: each coefficient moves against its slope."
             )
         else:
@@ -89,9 +89,11 @@ def _descent(model: GradientDescentRegressor, X: Array, y: Array, names: Names) 
                 f"{len(batches):,} batches."
             )
         reached = {"coef_": weights[:-1], "intercept_": weights[-1]}
-        return Working(sentence, steps, reached=reached, given=[*given, Line("η", number(rate))])
+        return Explanation(
+            sentence, steps, reached=reached, given=[*given, Line("η", number(rate))]
+        )
 
-    return Sums(range(1, model.n_iter_ + 1), at)
+    return TrainingSteps(range(1, model.n_iter_ + 1), at)
 
 
 def _order(model: GradientDescentRegressor, n_rows: int, step: int) -> Ints:
@@ -123,7 +125,7 @@ def _one_batch(
         ("ŷ − y", misses),
     )
     mse = row_total(errors**2, lambda i: number(errors[i]) ** 2) / n
-    loss = Line("MSE", mse.slipping(Slip.HALF_MSE, mse / 2))
+    loss = Line("MSE", mse.with_mistake(CommonMistake.HALF_MSE, mse / 2))
 
     # Each error is a difference, so its rounding noise is that of y.
     noise = NOISE / 100 * float(np.abs(y).max() / (np.abs(errors).max() or 1))
@@ -132,7 +134,8 @@ def _one_batch(
         added = weighted_total(errors, X, at)
         added = replace(added, noise=max(added.noise, noise))
         return Line(
-            f"∂MSE/∂{labels[at]}", (number(2) / n * added).slipping(Slip.HALF_MSE, added / n)
+            f"∂MSE/∂{labels[at]}",
+            (number(2) / n * added).with_mistake(CommonMistake.HALF_MSE, added / n),
         )
 
     slopes = list(map(slope, chosen))
@@ -169,7 +172,7 @@ def _one_batch(
 def _one_pass(
     weights: Floats, X: Floats, y: Floats, batches: list[Ints], rate: float, names: Names
 ) -> tuple[list[Step], Floats]:
-    steps, in_full = [], len(batches) if len(batches) <= MOST_BATCHES else 1
+    steps, in_full = [], len(batches) if len(batches) <= MAX_BATCHES else 1
     for count, rows in enumerate(batches[:in_full], 1):
         found, weights = _one_batch(weights, X, y, rows, rate, names)
         steps += [replace(step, title=f"Batch {count}: {step.title.lower()}") for step in found]

@@ -10,7 +10,7 @@ from playground_core.formatting import show
 from playground_core.validation.checks import Floats
 
 # Past this, nobody takes determinants by hand.
-MOST_UNKNOWNS = 3
+MAX_UNKNOWNS = 3
 
 
 def vector_text(values: Sequence[float]) -> str:
@@ -34,7 +34,7 @@ def determinant(A: Sequence[Sequence[float]]) -> Expression:
 
 def by_cramer(A: Floats, b: Floats, labels: Sequence[str], title: str) -> Step | None:
     """The determinant, and then each unknown. None if there are too many, or no one answer."""
-    if len(b) > MOST_UNKNOWNS:
+    if len(b) > MAX_UNKNOWNS:
         return None
     whole = Line("determinant", determinant(A.tolist()))
     if not (np.isfinite(whole.value) and whole.value):

@@ -5,10 +5,10 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, maximum, number
-from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.phrases import sentences, short_total
 from playground_core.explanation.tabulate import (
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     likewise,
     row_mean,
     row_numbers,
@@ -18,7 +18,7 @@ from playground_core.explanation.tabulate import (
     shown_rows,
     table_of,
 )
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.linear.explain.descent_steps import new_weights, weight_names
 from playground_core.linear.explain.equations import agrees, by_cramer, matrix_text, vector_text
@@ -29,19 +29,19 @@ from playground_core.validation import checks
 from playground_core.validation.checks import Array, Floats
 
 
-@training_sums.register
-def _linear(model: LinearModel, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _linear(model: LinearModel, X: Array, y: Array, names: Names) -> TrainingSteps:
     X, y = model.check_query(X), checks.check_values(y)
     if not model.penalties(len(y))[0]:
-        return Sums.of(lambda: _normal_equations(model, X, y, names))
+        return TrainingSteps.of(lambda: _normal_equations(model, X, y, names))
     rounds = [lambda: _round(model, X, y, names, is_last=False)] * (X.shape[1] > 1)
-    return Sums.of(*rounds, lambda: _round(model, X, y, names, is_last=True))
+    return TrainingSteps.of(*rounds, lambda: _round(model, X, y, names, is_last=True))
 
 
-def _normal_equations(model: LinearModel, X: Floats, y: Floats, names: Names) -> Working:
+def _normal_equations(model: LinearModel, X: Floats, y: Floats, names: Names) -> Explanation:
     n, alpha = len(y), model.penalties(len(y))[1] * len(y)
-    features = names.features[:MOST_COLUMNS]
-    columns, size = [np.ones(n), *X.T[:MOST_COLUMNS]], len(features) + 1
+    features = names.features[:MAX_COLUMNS]
+    columns, size = [np.ones(n), *X.T[:MAX_COLUMNS]], len(features) + 1
     heads, labels = ["1", *features], ["b", *weight_names(names)[: len(features)]]
 
     def added(j: int, values: Floats) -> Expression:
@@ -102,7 +102,7 @@ def _normal_equations(model: LinearModel, X: Floats, y: Floats, names: Names) ->
     sentence = "The normal equations give " + (
         f"{new_weights(results)}." if is_whole else "every coefficient at once."
     )
-    return Working(
+    return Explanation(
         sentence,
         [*steps, solved],
         reached={"intercept_": solution[0], "coef_": solution[1:]},
@@ -110,14 +110,14 @@ def _normal_equations(model: LinearModel, X: Floats, y: Floats, names: Names) ->
     )
 
 
-def _round(model: LinearModel, X: Floats, y: Floats, names: Names, is_last: bool) -> Working:
+def _round(model: LinearModel, X: Floats, y: Floats, names: Names, is_last: bool) -> Explanation:
     """Coordinate descent: each weight in turn goes to its best value, given the others."""
     (n, width), labels = X.shape, weight_names(names)
     l1, l2 = model.penalties(n)[0] / 2, model.penalties(n)[1]
     target, target_mean = centre(y)
     centred, means = map(np.array, zip(*map(centre, X.T), strict=True))
     w = model.coef_.copy() if is_last else np.zeros(width)
-    shown = range(min(width, MOST_COLUMNS))
+    shown = range(min(width, MAX_COLUMNS))
     given = [Line(labels[j], number(w[j])) for j in shown if width > 1]
     given += [Line("λ₁", number(l1)), *[Line("λ₂", number(l2))] * bool(l2)]
     steps = [_centre_step(X, y, names)]
@@ -135,7 +135,7 @@ def _round(model: LinearModel, X: Floats, y: Floats, names: Names, is_last: bool
         residuals = left - w[j] * x
     if not is_last:
         sentence = "The first round starts from 0, and sets each coefficient in turn."
-        return Working(sentence, steps, given=given)
+        return Explanation(sentence, steps, given=given)
 
     is_still = agrees(w, model.coef_)
     w = w if is_still else model.coef_
@@ -150,11 +150,11 @@ def _round(model: LinearModel, X: Floats, y: Floats, names: Names, is_last: bool
     else:
         sentence = "The solver stopped short of the minimum, so a round from the fit still moves."
     reached = {"coef_": w, "intercept_": intercept.value}
-    return Working(sentence, steps, reached=reached, given=given)
+    return Explanation(sentence, steps, reached=reached, given=given)
 
 
 def _centre_step(X: Floats, y: Floats, names: Names) -> Step:
-    columns = [*zip(names.features[:MOST_COLUMNS], X.T, strict=False), (names.target, y)]
+    columns = [*zip(names.features[:MAX_COLUMNS], X.T, strict=False), (names.target, y)]
     lines = [Line(f"mean of {name}", row_mean(values)) for name, values in columns]
     remark = "From here on, x and y are measured from their means, so b drops out."
     return Step("Centre each column", "", lines, remark=sentences(remark, rows_remark(len(y))))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from playground_core.explanation.arithmetic import maximum, number
-from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.phrases import sentences
-from playground_core.explanation.training_steps import Rerun, Sums, training_sums
+from playground_core.explanation.training_steps import Rerun, TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.linear.explain.cross_entropy import Place
 from playground_core.linear.explain.descent_steps import downhill, new_weights
@@ -16,13 +16,13 @@ from playground_core.numerics.linalg import soft_threshold, standardise
 from playground_core.validation.checks import Array, Floats
 
 
-@training_sums.register
-def _logistic(model: LogisticRegression, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _logistic(model: LogisticRegression, X: Array, y: Array, names: Names) -> TrainingSteps:
     X = model.check_query(X)
     codes = model.class_codes(y, X)
     states = Rerun(lambda: model.descend(X, standardise(X), codes))
 
-    def at(step: int) -> Working:
+    def at(step: int) -> Explanation:
         before = states[step - 1]
         here = Place(model, X, codes, names, _weights(before))
         if model.solver == "newton":
@@ -38,15 +38,15 @@ def _logistic(model: LogisticRegression, X: Array, y: Array, names: Names) -> Su
             "intercept_": after[:, -1],
             lambda model: model.loss_curve_[-2]: here.loss_lines[-1].value,
         }
-        return Working(sentence, steps, reached=reached, given=here.given())
+        return Explanation(sentence, steps, reached=reached, given=here.given())
 
-    return Sums(range(1, model.n_iter_ + 1), at)
+    return TrainingSteps(range(1, model.n_iter_ + 1), at)
 
 
 def _weights(progress: Iterate) -> Floats:
     """(outputs, features + 1) in the features' own units, with the intercept last."""
     solved = np.concatenate([state.weights for state in progress.states])
-    return np.column_stack(progress.publish(solved))
+    return np.column_stack(progress.to_original_units(solved))
 
 
 def _descent(here: Place, before: Iterate) -> tuple[list[Step], Floats]:

@@ -11,7 +11,7 @@ from playground_core.explanation.tabulate import SMALL_TABLE, row_total, table_o
 from playground_core.formatting import show
 from playground_core.linear.explain.cross_entropy import SURE, Place
 from playground_core.linear.explain.descent_steps import weight_names
-from playground_core.linear.explain.equations import MOST_UNKNOWNS, agrees, by_cramer
+from playground_core.linear.explain.equations import MAX_UNKNOWNS, agrees, by_cramer
 from playground_core.numerics.probabilities import sigmoid
 from playground_core.validation.checks import Floats
 
@@ -19,7 +19,7 @@ from playground_core.validation.checks import Floats
 def newton_steps(here: Place, real: Floats) -> tuple[list[Step], Floats]:
     """The solver's move is written as a plain Newton step whenever it is one."""
     steps, move = [], real - here.weights
-    if here.weights.size <= MOST_UNKNOWNS and not here.model.objective_.l1:
+    if here.weights.size <= MAX_UNKNOWNS and not here.model.objective_.l1:
         curvature, H = _curvature(here)
         steps, labels = [curvature], [f"Δ{here.label(*at)}" for at in here.shown]
         if solved := by_cramer(H, -here.gradient[0], labels, "Solve H Δ = −gradient"):

@@ -3,9 +3,9 @@
 import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, exp, number, total
-from playground_core.explanation.calculation import Line, Names, Step, Working, explain
+from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
 from playground_core.explanation.formulas import term_lines, weight_lines
-from playground_core.explanation.phrases import MOST_TERMS, largest
+from playground_core.explanation.phrases import MAX_TERMS, largest
 from playground_core.formatting import show
 from playground_core.linear.least_squares import LinearModel
 from playground_core.linear.logistic import LogisticRegression
@@ -31,7 +31,7 @@ def _sum_steps(
 
 
 @explain.register
-def _regression(model: LinearModel, row: Array, names: Names) -> Working:
+def _regression(model: LinearModel, row: Array, names: Names) -> Explanation:
     x = model.check_query([row])[0]
     label = f"predicted {names.target}"
     steps, value = _sum_steps(model.coef_, model.intercept_, x, names, label, r"\hat y")
@@ -40,13 +40,13 @@ def _regression(model: LinearModel, row: Array, names: Names) -> Working:
         f"The predicted {names.target} is {show(value)}: each {which} times its coefficient, "
         f"plus the intercept of {show(model.intercept_)}."
     )
-    return Working(
+    return Explanation(
         sentence, steps, value, given=weight_lines(model.coef_, model.intercept_, names.features)
     )
 
 
 @explain.register
-def _logistic(model: LogisticRegression, row: Array, names: Names) -> Working:
+def _logistic(model: LogisticRegression, row: Array, names: Names) -> Explanation:
     x = model.check_query([row])[0]
     return (_two_classes if len(model.classes_) == 2 else _many_classes)(model, x, names)
 
@@ -55,7 +55,7 @@ def _sigmoid(z: float) -> Expression:
     return number(1) / (number(1) + exp(-z))
 
 
-def _two_classes(model: LogisticRegression, x: Floats, names: Names) -> Working:
+def _two_classes(model: LogisticRegression, x: Floats, names: Names) -> Explanation:
     first, second = model.classes_
     label = f"log-odds of {second}"
     steps, z = _sum_steps(model.coef_[0], model.intercept_[0], x, names, label, "z")
@@ -74,10 +74,10 @@ def _two_classes(model: LogisticRegression, x: Floats, names: Names) -> Working:
     steps.append(Step("Compare with the threshold", remark=f"{reason}, so the class is {winner}."))
     sentence, chances = f"Predicted {winner}, as {reason}.", [other.value, chance.value]
     given = weight_lines(model.coef_[0], model.intercept_[0], names.features)
-    return Working(sentence, steps, winner, chances, given=given)
+    return Explanation(sentence, steps, winner, chances, given=given)
 
 
-def _many_classes(model: LogisticRegression, x: Floats, names: Names) -> Working:
+def _many_classes(model: LogisticRegression, x: Floats, names: Names) -> Explanation:
     labels = model.classes_
     scores = [
         Line(f"score of {label}", total([*_products(w, x), bias]))
@@ -91,7 +91,7 @@ def _many_classes(model: LogisticRegression, x: Floats, names: Names) -> Working
     if len(x) > FEW_FEATURES:
         title = f"Multiply each coefficient of {labels[best]} by its feature"
         steps.append(Step(title, r"w_j \, x_j", term_lines(model.coef_[best], x, names.features)))
-    lumped = f"Each sum shows its {MOST_TERMS} largest terms, then the rest as one, then b."
+    lumped = f"Each sum shows its {MAX_TERMS} largest terms, then the rest as one, then b."
     remark = lumped if len(largest(x)[1]) else ""
     formula = r"z_k = \sum_j w_{kj} x_j + b_k"
     steps.append(Step("Score each class", formula, scores, remark=remark))
@@ -111,7 +111,7 @@ def _many_classes(model: LogisticRegression, x: Floats, names: Names) -> Working
         rivals = ", ".join(map(str, labels[tied[1:]]))
         reason = f"which is in a tie with {rivals}; a tie goes to the first class"
     probabilities = [share.value for share in shares]
-    return Working(f"Predicted {labels[best]}, {reason}.", steps, labels[best], probabilities)
+    return Explanation(f"Predicted {labels[best]}, {reason}.", steps, labels[best], probabilities)
 
 
 def _products(w: Floats, x: Floats) -> list[Expression]:

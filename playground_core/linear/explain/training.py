@@ -48,7 +48,7 @@ def _snapshots(
     for step, state in zip(range(last), states, strict=False):
         if step in kept:
             frozen = copy.copy(model)
-            frozen.adopt(state, losses[: step + 1].tolist())
+            frozen.set_fitted_state(state, losses[: step + 1].tolist())
             frozen.notes_ = []
             caption = _caption(frozen, losses, step, step_name, loss_name)
             snapshots.append(Snapshot(frozen, step, float(losses[step]), caption, _stages(step)))

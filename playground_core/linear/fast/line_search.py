@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playground_core.linear.log_loss import LogLoss, Point, Status
+from playground_core.linear.log_loss import Evaluation, LogLoss, Status
 from playground_core.numerics.linalg import NEGLIGIBLE
 from playground_core.validation.checks import Floats
 
@@ -22,7 +22,7 @@ class LineSearch:
         self.loss, self.tol, self.status = loss, tol, Status.RUNNING
         self.count, self.quiet, self.caution = 0, 0, 0.0
 
-    def hedged(self, point: Point) -> Point:
+    def damped(self, point: Evaluation) -> Evaluation:
         """The point with less certain probabilities, for working out a safer curvature.
 
         A row that the model is sure of has no curvature, so Newton's step does not see it and
@@ -38,7 +38,9 @@ class LineSearch:
         P /= P.sum(axis=0)
         return point._replace(errors=P - truth, spread=P * (1 - P))
 
-    def take(self, point: Point, gradient: Floats, step: Floats, inverse: Floats | None) -> Point:
+    def take(
+        self, point: Evaluation, gradient: Floats, step: Floats, inverse: Floats | None
+    ) -> Evaluation:
         """The point that the step leads to. With the `inverse` of H, the step was exact."""
         loss, tol = self.loss, self.tol
         self.count += 1
@@ -78,7 +80,7 @@ class LineSearch:
         return point
 
 
-def _promise(loss: LogLoss, point: Point, gradient: Floats, step: Floats) -> float:
+def _promise(loss: LogLoss, point: Evaluation, gradient: Floats, step: Floats) -> float:
     """What the step would gain if the log loss kept its present slope."""
     gain = -np.vdot(gradient, step)
     if loss.has_l1:
@@ -87,11 +89,11 @@ def _promise(loss: LogLoss, point: Point, gradient: Floats, step: Floats) -> flo
 
 
 def _halved_until_lower(
-    loss: LogLoss, start: Point, step: Floats, change: Floats, stretch: bool
-) -> tuple[Point, float]:
+    loss: LogLoss, start: Evaluation, step: Floats, change: Floats, stretch: bool
+) -> tuple[Evaluation, float]:
     """Take the step, halved until it lowers the loss. Gives the point and the length taken."""
 
-    def go(length: float) -> Point:
+    def go(length: float) -> Evaluation:
         return loss.at(start.weights + length * step, start.scores + length * change)
 
     with np.errstate(over="ignore", invalid="ignore"):

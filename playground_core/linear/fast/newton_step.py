@@ -10,20 +10,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground_core.linear.fast.active_set import L1Problem, active_set
-from playground_core.linear.log_loss import LogLoss, Point
+from playground_core.linear.log_loss import Evaluation, LogLoss
 from playground_core.numerics.linalg import inverse_root, soft_threshold, triangle
 from playground_core.resources import progress
 from playground_core.validation.checks import Floats, Ints
 
 # Past each of these sizes, the next way of finding the step is quicker.
-MOST_DIRECT_WEIGHTS = 150
-MOST_DENSE_FEATURES = 300
-MOST_DENSE_WEIGHTS = 700
-MOST_LASSO_WEIGHTS = 300
+MAX_DIRECT_WEIGHTS = 150
+MAX_DENSE_FEATURES = 300
+MAX_DENSE_WEIGHTS = 700
+MAX_LASSO_WEIGHTS = 300
 # Adding one vector to every class's weights changes no probability, so H is singular without it.
 DAMPING = 1e-12
-MOST_CONJUGATE_STEPS = 250
-MOST_PROXIMAL_STEPS = 60
+MAX_CONJUGATE_STEPS = 250
+MAX_PROXIMAL_STEPS = 60
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,12 @@ class Curvature:
         return np.where(diagonal > 1e-100, diagonal, 1.0)
 
 
-def step_without_inverse(loss: LogLoss, point: Point, gradient: Floats) -> Floats:
+def step_without_inverse(loss: LogLoss, point: Evaluation, gradient: Floats) -> Floats:
     H = Curvature(loss, point.errors + loss.truth, loss.shares * point.spread)
     if loss.has_l1:
         return _l1_step(H, point.weights, gradient)
     X, ridge = loss.design, np.sqrt(loss.l2)
-    if X.shape[1] > MOST_DENSE_FEATURES:
+    if X.shape[1] > MAX_DENSE_FEATURES:
         diagonal = H.diagonal()
         return conjugate_gradients(H, gradient, lambda g: g / diagonal)
     roots = [inverse_root(X * np.sqrt(row)[:, None], ridge) for row in H.spread]
@@ -64,7 +64,7 @@ def step_without_inverse(loss: LogLoss, point: Point, gradient: Floats) -> Float
 
     if len(roots) == 1:
         return -solve_blocks(gradient)
-    if gradient.size > MOST_DENSE_WEIGHTS:
+    if gradient.size > MAX_DENSE_WEIGHTS:
         return conjugate_gradients(H, gradient, solve_blocks)
     return _softmax_step(H, gradient, roots)
 
@@ -92,7 +92,7 @@ def _l1_step(H: Curvature, weights: Floats, gradient: Floats) -> Floats:
     l1 = H.loss.l1
     pull = np.where((weights != 0) | (l1 == 0), np.inf, np.abs(gradient) - l1)
     count = min(weights.size, 50 + 3 * int(np.count_nonzero(weights)) // 2)
-    if count > MOST_LASSO_WEIGHTS and len(l1) > MOST_DENSE_FEATURES:
+    if count > MAX_LASSO_WEIGHTS and len(l1) > MAX_DENSE_FEATURES:
         return proximal_gradients(H, weights, gradient)
     chosen = np.sort(np.argsort(-pull, axis=None, kind="stable")[:count])
     outputs, columns = np.divmod(chosen, len(l1))
@@ -143,7 +143,7 @@ def conjugate_gradients(
     size = np.vdot(residual, direction)
     # A rough step will do far from the minimum.
     enough = size * np.clip(np.sqrt(abs(size)), 1e-4, 0.03)
-    for count in range(MOST_CONJUGATE_STEPS):
+    for count in range(MAX_CONJUGATE_STEPS):
         curved = H.times(direction)
         bend = np.vdot(direction, curved)
         if bend <= 0:
@@ -152,7 +152,7 @@ def conjugate_gradients(
         residual = residual - size / bend * curved
         guessed = precondition(residual)
         previous, size = size, np.vdot(residual, guessed)
-        if size <= enough or progress.checkpoint(count / MOST_CONJUGATE_STEPS):
+        if size <= enough or progress.checkpoint(count / MAX_CONJUGATE_STEPS):
             break
         direction = guessed + size / previous * direction
     return step
@@ -168,7 +168,7 @@ def proximal_gradients(H: Curvature, weights: Floats, gradient: Floats) -> Float
     metric = H.diagonal()
     step = curved = ahead = curved_ahead = np.zeros_like(weights)
     first_size, run = None, 0
-    for count in range(MOST_PROXIMAL_STEPS):
+    for count in range(MAX_PROXIMAL_STEPS):
         downhill = weights + ahead - (gradient + curved_ahead) / metric
         new = soft_threshold(downhill, H.loss.l1 / metric) - weights
         curved_new, move = H.times(new), new - ahead
@@ -183,6 +183,6 @@ def proximal_gradients(H: Curvature, weights: Floats, gradient: Floats) -> Float
         ahead = new + momentum * (new - step)
         curved_ahead = curved_new + momentum * (curved_new - curved)
         step, curved = new, curved_new
-        if size <= 0.003 * first_size or progress.checkpoint(count / MOST_PROXIMAL_STEPS):
+        if size <= 0.003 * first_size or progress.checkpoint(count / MAX_PROXIMAL_STEPS):
             break
     return step

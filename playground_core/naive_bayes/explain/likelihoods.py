@@ -10,7 +10,7 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, exp, fraction, ln, number, sqrt
 from playground_core.explanation.calculation import Line, Names
-from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.phrases import counted, listed, sentences
 from playground_core.naive_bayes.discrete import (
     BernoulliNB,
@@ -53,11 +53,11 @@ def factors(model: object, row: Array, names: Names) -> Factors:
 
 @factors.register
 def _bell_curves(model: GaussianNB, row: Array, names: Names) -> Factors:
-    x, used = model.check_query([row])[0], model.bells_.varying
+    x, used = model.check_query([row])[0], model.gaussians_.varying
 
     def write(place: int, code: int) -> tuple[Line, Expression]:
         j = used[place]
-        mean, sd = model.theta_[code, j], model.bells_.sd[code, j]
+        mean, sd = model.theta_[code, j], model.gaussians_.sd[code, j]
         exponent = -(((number(x[j]) - mean) / sd) ** 2) / 2
         height = number(sd) * sqrt(number(2) * math.pi)
         label = f"p({names.features[j]} | {model.classes_[code]})"
@@ -68,7 +68,7 @@ def _bell_curves(model: GaussianNB, row: Array, names: Names) -> Factors:
         line = Line(f"ln {label}", exponent - ln(height))
         return line, number(line.value)
 
-    logs = [model.bells_.log_density(j, x[j : j + 1])[:, 0] for j in used]
+    logs = [model.gaussians_.log_density(j, x[j : j + 1])[:, 0] for j in used]
     constant = len(x) - len(used)
     return Factors(
         r"p(x \mid c) = \frac{\exp\left(-\left(\frac{x - \mu}{\sigma}\right)^2 / 2\right)}"
@@ -89,7 +89,7 @@ def as_factor(line: Line) -> Expression:
     """A fraction if the line is one whole number over another, and else its value."""
     ends = [part.value for part in line.expression.operands]
     if line.expression.compute is operator.truediv and all(end % 1 == 0 for end in ends):
-        return replace(fraction(*map(int, ends)), slips=line.expression.slips)
+        return replace(fraction(*map(int, ends)), common_mistakes=line.expression.common_mistakes)
     return number(line.value)
 
 
@@ -193,4 +193,4 @@ def smoothed(alpha: float, count: float, out_of: float, outcomes: int) -> Expres
     if alpha == 0:
         return plain
     share = (number(count) + alpha) / (number(out_of) + number(alpha) * outcomes)
-    return share.slipping(Slip.NO_SMOOTHING, plain)
+    return share.with_mistake(CommonMistake.NO_SMOOTHING, plain)

@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, number
-from playground_core.explanation.calculation import Line, Names, Working
+from playground_core.explanation.calculation import Explanation, Line, Names
 from playground_core.explanation.phrases import sentences
 from playground_core.explanation.tabulate import likewise
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.naive_bayes.bayes import log
 from playground_core.naive_bayes.explain.likelihoods import Factors, factors
 from playground_core.naive_bayes.explain.prediction import prior_step
 from playground_core.naive_bayes.explain.training_steps import (
-    MOST_FEATURES,
-    bell_step,
+    MAX_FEATURES,
     category_step,
+    gaussian_step,
 )
 from playground_core.naive_bayes.mixed import MixedNB
 from playground_core.validation.checks import Array, Ints
@@ -53,15 +53,15 @@ def _one_for_each_column(model: MixedNB, row: Array, names: Names) -> Factors:
     )
 
 
-@training_sums.register
-def _sums(model: MixedNB, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _sums(model: MixedNB, X: Array, y: Array, names: Names) -> TrainingSteps:
     numbers, categories = model.parts(X)
     codes, classes = model.class_codes(y, numbers), model.classes_
 
-    def working() -> Working:
+    def explanation() -> Explanation:
         steps = [priors := prior_step(model)]
         reached: dict = {"class_prior_": [line.value for line in priors.lines]}
-        for at, name in enumerate(names.features[:MOST_FEATURES]):
+        for at, name in enumerate(names.features[:MAX_FEATURES]):
             if model.categorical_ and at in model.counted_:
                 j = model.counted_.searchsorted(at)
                 known = model.categorical_.categories_[j]
@@ -74,7 +74,7 @@ def _sums(model: MixedNB, X: Array, y: Array, names: Names) -> Sums:
                 )
             else:
                 j = model.measured_.searchsorted(at)
-                step, means, variances = bell_step(
+                step, means, variances = gaussian_step(
                     numbers[:, j], codes, classes, name, model.var_smoothing, model.ddof
                 )
                 reached[lambda m, j=j: m.gaussian_.theta_[:, j]] = means
@@ -83,8 +83,8 @@ def _sums(model: MixedNB, X: Array, y: Array, names: Names) -> Sums:
         sentence = sentences(
             "Each class gets a prior, a bell curve for each measurement, and counts for each "
             "category.",
-            likewise(MOST_FEATURES, model.n_features_in_, "feature"),
+            likewise(MAX_FEATURES, model.n_features_in_, "feature"),
         )
-        return Working(sentence, steps, reached=reached, given=[Line("α", number(model.alpha))])
+        return Explanation(sentence, steps, reached=reached, given=[Line("α", number(model.alpha))])
 
-    return Sums.of(working)
+    return TrainingSteps.of(explanation)

@@ -15,21 +15,21 @@ from playground_core.explanation.arithmetic import (
     product,
     total,
 )
-from playground_core.explanation.calculation import Line, Names, Step, Working, explain
-from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
+from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.formulas import posterior_step
-from playground_core.explanation.phrases import MOST_TERMS, listed, sentences, top_percent
+from playground_core.explanation.phrases import MAX_TERMS, listed, sentences, top_percent
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.explain.likelihoods import LARGEST_LOG, as_factor, factors
 from playground_core.validation.checks import Array, Floats, Ints
 
 
 @explain.register
-def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Working:
+def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Explanation:
     found, classes = factors(model, row, names), model.classes_
     first = prior_step(model)
     priors = first.lines
-    shown = _most_telling(found.logs, max(2, min(MOST_TERMS, 36 // len(classes))))
+    shown = _most_telling(found.logs, max(2, min(MAX_TERMS, 36 // len(classes))))
     lumps = dict(found.lumps)
     if len(shown) < len(found.logs):
         others = np.delete(found.logs, shown, axis=0)
@@ -37,7 +37,7 @@ def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Working:
 
     written = [[found.write(place, code) for code in range(len(classes))] for place in shown]
     rows = [
-        ("prior", [ln(as_factor(line)).slipping(Slip.NO_PRIOR, 0) for line in priors]),
+        ("prior", [ln(as_factor(line)).with_mistake(CommonMistake.NO_PRIOR, 0) for line in priors]),
         *zip((found.labels[place] for place in shown), map(_terms, written), strict=True),
         *((label, list(map(number, logs))) for label, logs in lumps.items()),
     ]
@@ -62,7 +62,7 @@ def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Working:
     ]
     winner = classes[np.argmax(probabilities)]
     verdict = _verdict(classes, scores, probabilities)
-    return Working(verdict, steps, winner, probabilities.tolist(), given=found.given)
+    return Explanation(verdict, steps, winner, probabilities.tolist(), given=found.given)
 
 
 def prior_step(model: NaiveBayes) -> Step:
@@ -93,7 +93,7 @@ def _product_steps(
     for code, (name, prior) in enumerate(zip(classes, priors, strict=True)):
         parts = [as_factor(feature[code][0]) for feature in written]
         powers = [part ** int(n) if n > 1 else part for part, n in zip(parts, uses, strict=True)]
-        first = as_factor(prior).slipping(Slip.NO_PRIOR, 1)
+        first = as_factor(prior).with_mistake(CommonMistake.NO_PRIOR, 1)
         products.append(Line(f"product for {name}", product([first, *powers])))
     lines, values = list(products), [line.value for line in products]
     if any(values):

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from playground_core.explanation.arithmetic import number, sqrt
-from playground_core.explanation.calculation import Line, Names, Step, Working
-from playground_core.explanation.phrases import MOST_TERMS, sentences
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
+from playground_core.explanation.phrases import MAX_TERMS, sentences
 from playground_core.explanation.tabulate import (
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     likewise,
     row_mean,
     rows_remark,
     squared_gaps,
     table_of,
 )
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.naive_bayes.bayes import NaiveBayes, log
 from playground_core.naive_bayes.discrete import (
@@ -30,30 +30,30 @@ from playground_core.naive_bayes.gaussian import GaussianNB
 from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.columns import category_codes, category_name
 
-MOST_FEATURES = 6
+MAX_FEATURES = 6
 
 
-def _working(
+def _explanation(
     model: NaiveBayes, sentence: str, steps: list[Step], reached: dict, given: Sequence[Line]
-) -> Working:
+) -> Explanation:
     priors = prior_step(model)
     reached = {"class_prior_": [line.value for line in priors.lines], **reached}
-    return Working(sentence, [priors, *steps], reached=reached, given=given)
+    return Explanation(sentence, [priors, *steps], reached=reached, given=given)
 
 
 def _classes_remark(classes: Array) -> str:
-    return likewise(MOST_COLUMNS, len(classes), "class", "classes")
+    return likewise(MAX_COLUMNS, len(classes), "class", "classes")
 
 
-@training_sums.register
-def _gaussian(model: GaussianNB, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _gaussian(model: GaussianNB, X: Array, y: Array, names: Names) -> TrainingSteps:
     X = model.check_query(X)
     codes = model.class_codes(y, X)
 
-    def working() -> Working:
+    def explanation() -> Explanation:
         steps, reached = [], {}
-        for j in range(min(X.shape[1], MOST_FEATURES)):
-            step, means, variances = bell_step(
+        for j in range(min(X.shape[1], MAX_FEATURES)):
+            step, means, variances = gaussian_step(
                 X[:, j],
                 codes,
                 model.classes_,
@@ -67,14 +67,14 @@ def _gaussian(model: GaussianNB, X: Array, y: Array, names: Names) -> Sums:
             reached[lambda model, j=j: model.var_[:, j]] = variances
         sentence = sentences(
             "Each class gets a prior, and a mean and a variance for each feature.",
-            likewise(MOST_FEATURES, X.shape[1], "feature"),
+            likewise(MAX_FEATURES, X.shape[1], "feature"),
         )
-        return _working(model, sentence, steps, reached, [Line("n", number(len(X)))])
+        return _explanation(model, sentence, steps, reached, [Line("n", number(len(X)))])
 
-    return Sums.of(working)
+    return TrainingSteps.of(explanation)
 
 
-def bell_step(
+def gaussian_step(
     x: Floats,
     codes: Ints,
     classes: Array,
@@ -91,7 +91,7 @@ def bell_step(
         Line(f"variance in {c}", gap / max(len(g) - ddof, 1))
         for c, g, gap in zip(classes, groups, gaps, strict=True)
     ]
-    lines = [line for pair in zip(means[:MOST_COLUMNS], variances, strict=False) for line in pair]
+    lines = [line for pair in zip(means[:MAX_COLUMNS], variances, strict=False) for line in pair]
     if is_shared:
         pooled = number(sum(gap.value for gap in gaps)) / max(len(x) - ddof * len(classes), 1)
         variances = [Line("pooled variance", pooled)] * len(classes)
@@ -99,7 +99,7 @@ def bell_step(
     padding = smoothing * float(np.var(x - x[0]))
     padded = np.array([line.value for line in variances]) + padding
     is_felt = any(show(a) != show(line.value) for a, line in zip(padded, variances, strict=True))
-    shown = slice(MOST_COLUMNS)
+    shown = slice(MAX_COLUMNS)
     table = table_of(
         ("Class", classes[shown].tolist()),
         ("Rows", map(len, groups[shown])),
@@ -133,7 +133,7 @@ def count_step(
 
     With `totals`, each outcome is one side of a yes-or-no question, asked of that many rows.
     """
-    shown = np.sort(np.argsort(-counts.sum(axis=0), kind="stable")[:MOST_TERMS])
+    shown = np.sort(np.argsort(-counts.sum(axis=0), kind="stable")[:MAX_TERMS])
     kinds = len(outcomes) if totals is None else 2
     totals = counts.sum(axis=1) if totals is None else totals
     shares = [
@@ -145,7 +145,7 @@ def count_step(
         found = [*counts[code, shown].tolist(), totals[code]]
         return [number(int(count)) if count % 1 == 0 else count for count in found]
 
-    seen = range(min(len(classes), MOST_COLUMNS))
+    seen = range(min(len(classes), MAX_COLUMNS))
     table = table_of(
         ("Count", [*(outcomes[at] for at in shown), "out of"]),
         *((str(classes[code]), cells(code)) for code in seen),
@@ -177,18 +177,18 @@ def category_step(
     return count_step(f"Count {feature} in each class", formula, outcomes, counts, classes, alpha)
 
 
-def _counted(model: CountingBayes, sentence: str, steps: list[Step], reached: dict) -> Working:
-    return _working(model, sentence, steps, reached, [Line("α", number(model.alpha))])
+def _counted(model: CountingBayes, sentence: str, steps: list[Step], reached: dict) -> Explanation:
+    return _explanation(model, sentence, steps, reached, [Line("α", number(model.alpha))])
 
 
-@training_sums.register
-def _categorical(model: CategoricalNB, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _categorical(model: CategoricalNB, X: Array, y: Array, names: Names) -> TrainingSteps:
     columns = model.check_query_columns(X)
     codes = model.class_codes(y, columns[0])
 
-    def working() -> Working:
+    def explanation() -> Explanation:
         steps, reached = [], {}
-        for j, column in enumerate(columns[:MOST_FEATURES]):
+        for j, column in enumerate(columns[:MAX_FEATURES]):
             step, shown, shares = category_step(
                 column, model.categories_[j], codes, model.classes_, names.features[j], model.alpha
             )
@@ -196,22 +196,22 @@ def _categorical(model: CategoricalNB, X: Array, y: Array, names: Names) -> Sums
             reached[lambda model, j=j, at=shown: model.feature_log_prob_[j][:, at]] = log(shares)
         sentence = sentences(
             "Fitting is counting: each class's rows, and each category within each class.",
-            likewise(MOST_FEATURES, len(columns), "feature"),
+            likewise(MAX_FEATURES, len(columns), "feature"),
         )
         return _counted(model, sentence, steps, reached)
 
-    return Sums.of(working)
+    return TrainingSteps.of(explanation)
 
 
 def _by_class(X: Array, codes: Ints) -> Floats:
     return np.array([X[codes == code].sum(axis=0) for code in range(codes.max() + 1)], float)
 
 
-@training_sums.register
-def _multinomial(model: MultinomialNB, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _multinomial(model: MultinomialNB, X: Array, y: Array, names: Names) -> TrainingSteps:
     X = model.check_query(X)
 
-    def working() -> Working:
+    def explanation() -> Explanation:
         formula = (
             r"P(w \mid c) = \frac{\text{count of } w \text{ in } c + \alpha}"
             r"{\text{all counts in } c + \alpha \times \text{vocabulary}}"
@@ -224,14 +224,14 @@ def _multinomial(model: MultinomialNB, X: Array, y: Array, names: Names) -> Sums
         reached = {lambda model: model.feature_log_prob_[:, at]: log(shares)}
         return _counted(model, sentence, [step], reached)
 
-    return Sums.of(working)
+    return TrainingSteps.of(explanation)
 
 
-@training_sums.register
-def _bernoulli(model: BernoulliNB, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _bernoulli(model: BernoulliNB, X: Array, y: Array, names: Names) -> TrainingSteps:
     X = model.check_query(X)
 
-    def working() -> Working:
+    def explanation() -> Explanation:
         codes = model.class_codes(y, X)
         formula = (
             r"P(x \mid c) = \frac{\text{rows of } c \text{ that have it} + \alpha}"
@@ -249,6 +249,6 @@ def _bernoulli(model: BernoulliNB, X: Array, y: Array, names: Names) -> Sums:
         reached = {lambda model: model.feature_log_prob_[:, at]: log(shares)}
         given = [Line("α", number(model.alpha)), Line("present above", number(model.binarize or 0))]
         sentence = "Fitting is counting the rows of each class in which a feature is present."
-        return _working(model, sentence, [step], reached, given)
+        return _explanation(model, sentence, [step], reached, given)
 
-    return Sums.of(working)
+    return TrainingSteps.of(explanation)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, exp, ln, number, sqrt
-from playground_core.explanation.calculation import Line, Names, Step, Working
-from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
+from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
-from playground_core.explanation.training_steps import Rerun, Sums, training_sums
+from playground_core.explanation.training_steps import Rerun, TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
 from playground_core.neural.explain.epochs import step_name, steps_an_epoch
@@ -29,7 +29,7 @@ from playground_core.neural.optimisers import BETA_1, BETA_2, EPSILON, SGD, Adam
 from playground_core.validation.checks import Array, Floats
 
 # A larger network has one weight of each layer written out, and a bias.
-MOST_WEIGHTS_IN_FULL = 13
+MAX_WEIGHTS_IN_FULL = 13
 _SLOPES = {
     "relu": (r"[h > 0]", lambda h: number(float(h > 0))),
     "tanh": (r"(1 - h^2)", lambda h: number(1) - number(h) ** 2),
@@ -48,22 +48,22 @@ class Weight(NamedTuple):
     at: int
 
 
-@training_sums.register
-def _sums(model: MLP, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _sums(model: MLP, X: Array, y: Array, names: Names) -> TrainingSteps:
     X, Y = model.check_query(X), model.targets(y)
     states, batches = Rerun(lambda: model.updates(X, Y)), steps_an_epoch(model, len(X))
 
-    def at(step: int) -> Working:
+    def at(step: int) -> Explanation:
         before = states[step - 1]
         rows = np.arange(len(X))[states[step].rows]
         with np.errstate(over="ignore", invalid="ignore"):
-            working = _step(model, before, X[rows], Y[rows], names, names.row(rows[0]))
-        return replace(working, sentence=f"{step_name(step, batches)}: {working.sentence}")
+            explanation = _step(model, before, X[rows], Y[rows], names, names.row(rows[0]))
+        return replace(explanation, sentence=f"{step_name(step, batches)}: {explanation.sentence}")
 
-    return Sums(range(1, model.n_iter_ * batches + 1), at)
+    return TrainingSteps(range(1, model.n_iter_ * batches + 1), at)
 
 
-def _step(model: MLP, before: Update, X: Floats, Y: Floats, names: Names, row: int) -> Working:
+def _step(model: MLP, before: Update, X: Floats, Y: Floats, names: Names, row: int) -> Explanation:
     network = model.network(Y)
     layers = network.layers(before.weights)
     steps, first_values, sums = forward_pass(model, layers, X[0])
@@ -103,7 +103,7 @@ def _step(model: MLP, before: Update, X: Floats, Y: Floats, names: Names, row: i
         *[Line("α", number(model.alpha))] * bool(model.alpha),
     ]
     given += [Line(weight.label, number(before.weights[weight.at])) for weight in in_order]
-    return Working(sentence, [*steps, last], reached=reached, given=given)
+    return Explanation(sentence, [*steps, last], reached=reached, given=given)
 
 
 def _output_error(model: MLP, sums: list[Line], y: Floats) -> tuple[list[Step], Floats]:
@@ -125,7 +125,10 @@ def _output_error(model: MLP, sums: list[Line], y: Floats) -> tuple[list[Step], 
             mean, sd = show(model.target_mean_), show(model.target_scale_)
             remark = f"y is the target as a z-score: less its mean, {mean}, over its sd, {sd}."
     errors = [
-        Line(f"δ of {name}", (number(answer) - wanted).slipping(Slip.SIGN, wanted - answer))
+        Line(
+            f"δ of {name}",
+            (number(answer) - wanted).with_mistake(CommonMistake.SIGN, wanted - answer),
+        )
         for name, answer, wanted in zip(output_names(model), answers, y, strict=True)
     ]
     formula += r", \qquad \delta = \frac{\partial L}{\partial z} = \hat y - y"
@@ -173,7 +176,7 @@ def _chosen_weights(model: MLP, network: Network, names: Names) -> list[Weight]:
     """From the output back, as the errors went."""
     units = [list(names.features), *unit_names(model), output_names(model)]
     places = network.layers(np.arange(len(flat(model.layers())), dtype=float))
-    is_small, chosen = places[-1][1][-1] < MOST_WEIGHTS_IN_FULL, []
+    is_small, chosen = places[-1][1][-1] < MAX_WEIGHTS_IN_FULL, []
     for layer, (W, b) in reversed(list(enumerate(places))):
         for k, unit in enumerate(units[layer + 1][: None if is_small else 1]):
             for j, source in enumerate(units[layer][: None if is_small else 1]):
@@ -207,7 +210,7 @@ def _descent(
     lines, moved = [], []
     for weight, slope in zip(weights, slopes, strict=True):
         now, downhill = number(before.weights[weight.at]), number(sgd.rate) * slope.value
-        new = (now - downhill).slipping(Slip.UPHILL, now + downhill)
+        new = (now - downhill).with_mistake(CommonMistake.UPHILL, now + downhill)
         if sgd.momentum:
             past = _past(before.momenta, weight.at)[1]
             lines.append(Line(f"v of {weight.label}", number(sgd.momentum) * past - downhill))

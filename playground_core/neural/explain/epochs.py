@@ -54,7 +54,7 @@ def _epochs(model: MLP, X: Array, y: Array, names: Names) -> Replay:
     for step, update in zip(range(last), model.updates(X, Y), strict=False):
         if step in kept:
             frozen = copy.copy(model)
-            frozen.adopt(network.layers(update.weights))
+            frozen.set_fitted_state(network.layers(update.weights))
             frozen.notes_ = []
             snapshots.append(snapshot(frozen, step))
         if step % batches == 0 and progress.checkpoint(step / last):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, exp, maximum, number, tanh, total
-from playground_core.explanation.calculation import Line, Names, Step, Working, explain
+from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
 from playground_core.explanation.formulas import posterior_step
 from playground_core.explanation.phrases import (
-    MOST_TERMS,
+    MAX_TERMS,
     listed,
     sentences,
     shortening_remark,
@@ -24,8 +24,8 @@ from playground_core.numerics.probabilities import TIE_TOLERANCE
 from playground_core.validation.checks import Array, Floats
 
 # A wider layer has its first units written out, and all of them in a table.
-MOST_UNITS_IN_FULL = 4
-MOST_UNITS_LISTED = 16
+MAX_UNITS_IN_FULL = 4
+MAX_UNITS_LISTED = 16
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -57,13 +57,13 @@ def output_names(model: MLP) -> list[str]:
 
 
 def in_full(units: int) -> range:
-    return range(units if units <= MOST_UNITS_IN_FULL else 2)
+    return range(units if units <= MAX_UNITS_IN_FULL else 2)
 
 
 def weighted_sum(w: Floats, x: Floats, *bias: float) -> Expression:
     """As `short_total`, but flat, and with the bias last."""
     order = np.argsort(-np.abs(w * x), kind="stable")
-    shown, rest = np.split(order, [MOST_TERMS if len(w) > MOST_TERMS + 1 else len(w)])
+    shown, rest = np.split(order, [MAX_TERMS if len(w) > MAX_TERMS + 1 else len(w)])
     lumped = [float(w[rest] @ x[rest])] * bool(len(rest))
     return total([*(number(w[j]) * x[j] for j in np.sort(shown)), *lumped, *bias])
 
@@ -107,10 +107,10 @@ def forward_pass(model: MLP, layers: list[Layer], x: Floats) -> Forward:
 
 
 def layer_table(units: Sequence[str], columns: dict[str, Floats]) -> dict[str, Sequence[object]]:
-    if len(units) <= MOST_UNITS_IN_FULL:
+    if len(units) <= MAX_UNITS_IN_FULL:
         return {}
-    cells = {name: values[:MOST_UNITS_LISTED].tolist() for name, values in columns.items()}
-    return {"Unit": units[:MOST_UNITS_LISTED], **cells}
+    cells = {name: values[:MAX_UNITS_LISTED].tolist() for name, values in columns.items()}
+    return {"Unit": units[:MAX_UNITS_LISTED], **cells}
 
 
 def layer_remark(units: Sequence[str], n_inputs: int = 0) -> str:
@@ -130,18 +130,18 @@ def probability_step(model: MLPClassifier, sums: list[Line]) -> tuple[Step, Floa
 
 
 @explain.register
-def _classifier(model: MLPClassifier, row: Array, names: Names) -> Working:
+def _classifier(model: MLPClassifier, row: Array, names: Names) -> Explanation:
     steps, _, sums = forward_pass(model, model.layers(), model.check_query([row])[0])
     last, chances = probability_step(model, sums)
     tied = model.classes_[chances == chances.max()]
     sentence = f"Predicted {tied[0]}, with a probability of {top_percent(chances)}."
     if len(tied) > 1:
         sentence = f"Predicted {tied[0]}: its tie with {listed(tied[1:])} goes to the first class."
-    return Working(sentence, [*steps, last], tied[0], chances.tolist())
+    return Explanation(sentence, [*steps, last], tied[0], chances.tolist())
 
 
 @explain.register
-def _regressor(model: MLPRegressor, row: Array, names: Names) -> Working:
+def _regressor(model: MLPRegressor, row: Array, names: Names) -> Explanation:
     steps, _, (answer,) = forward_pass(model, model.layers(), model.check_query([row])[0])
     if model.scale_target:
         unscaled = number(answer.value) * model.target_scale_ + model.target_mean_
@@ -149,4 +149,4 @@ def _regressor(model: MLPRegressor, row: Array, names: Names) -> Working:
         formula = r"\hat y = z \times \text{sd} + \text{mean}"
         steps.append(Step("Undo the scaling of the target", formula, [answer]))
     sentence = f"The predicted {names.target} is {show(answer.value)}, from one forward pass."
-    return Working(sentence, steps, answer.value)
+    return Explanation(sentence, steps, answer.value)

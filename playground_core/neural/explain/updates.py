@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, number, total
-from playground_core.explanation.calculation import Line, Names, Step, Working, explain
-from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
+from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.formulas import term_lines, weight_lines
-from playground_core.explanation.phrases import MOST_TERMS, counted, listed, sentences
+from playground_core.explanation.phrases import MAX_TERMS, counted, listed, sentences
 from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.neural.explain.forward_pass import lumping_remark, weighted_sum
 from playground_core.neural.perceptron import Pass, Perceptron, one_pass
@@ -73,7 +73,7 @@ class Corrections:
 
     def with_weights(self, weights: Floats) -> Perceptron:
         frozen = copy.copy(self.model)
-        frozen.adopt(weights)
+        frozen.set_fitted_state(weights)
         frozen.notes_ = []
         return frozen
 
@@ -131,16 +131,16 @@ def _replay(model: Perceptron, X: Array, y: Array, names: Names) -> Replay:
     return Replay("Update", "Training rows wrong", shots)
 
 
-@training_sums.register
-def _sums(model: Perceptron, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _sums(model: Perceptron, X: Array, y: Array, names: Names) -> TrainingSteps:
     run = Corrections(model, X, y)
 
-    def at(step: int) -> Working:
+    def at(step: int) -> Explanation:
         for found in run.numbered([step]):
             return _update(run, found, names)
         raise Refusal("The training could not be run again as far as this step.")
 
-    return Sums(range(1, run.count + 1), at)
+    return TrainingSteps(range(1, run.count + 1), at)
 
 
 def _exact(worked: Expression, dust: float) -> Expression:
@@ -150,7 +150,7 @@ def _exact(worked: Expression, dust: float) -> Expression:
     return number(0)
 
 
-def _update(run: Corrections, found: Correction, names: Names) -> Working:
+def _update(run: Corrections, found: Correction, names: Names) -> Explanation:
     model, x, row = run.model, run.X[found.row], names.row(found.row)
     before, after = run.tidy(found.before[found.boundary]), run.tidy(found.after[found.boundary])
     positive = model.classes_[found.boundary if len(model.classes_) > 2 else 1]
@@ -158,10 +158,12 @@ def _update(run: Corrections, found: Correction, names: Names) -> Working:
     check = Line("y × score", number(found.sign) * score.value)
     labels = [*(f"w({name})" for name in names.features), "b"]
     moved = []
-    for j in [*range(min(len(x), MOST_TERMS)), len(x)]:
+    for j in [*range(min(len(x), MAX_TERMS)), len(x)]:
         change = number(model.eta0) * found.sign
         change = change * x[j] if j < len(x) else change
-        new = (number(before[j]) + change).slipping(Slip.SIGN, number(before[j]) - change)
+        new = (number(before[j]) + change).with_mistake(
+            CommonMistake.SIGN, number(before[j]) - change
+        )
         moved.append((j, Line(f"new {labels[j]}", new if after[j] else _exact(new, np.inf))))
     rest = len(x) + 1 - len(moved)
     steps = [
@@ -188,11 +190,11 @@ def _update(run: Corrections, found: Correction, names: Names) -> Working:
     reached = {weights_of: [line.value for _, line in moved]}
     sentence = f"Update {found.number:,}, in pass {found.pass_number:,}: row {row} is a mistake."
     given = [Line("η", number(model.eta0)), *(Line(labels[j], number(before[j])) for j in places)]
-    return Working(sentence, steps, reached=reached, given=given)
+    return Explanation(sentence, steps, reached=reached, given=given)
 
 
 @explain.register
-def _prediction(model: Perceptron, row: Array, names: Names) -> Working:
+def _prediction(model: Perceptron, row: Array, names: Names) -> Explanation:
     x, classes = model.check_query([row])[0], model.classes_
     if len(classes) > 2:
         lines = [
@@ -206,7 +208,7 @@ def _prediction(model: Perceptron, row: Array, names: Names) -> Working:
             reason = f"which is in a tie with {listed(rivals)}; a tie goes to the first class"
         title, remark = "Score each class against the rest", lumping_remark(len(x))
         step = Step(title, r"w_k \cdot x + b_k", lines, remark=remark)
-        return Working(f"Predicted {best}, {reason}.", [step], best)
+        return Explanation(f"Predicted {best}, {reason}.", [step], best)
     terms = term_lines(model.coef_[0], x, names.features)
     added = total([*(term.value for term in terms), model.intercept_[0]])
     score = Line(f"score of {classes[1]}", _exact(added, model.tie_))
@@ -219,4 +221,4 @@ def _prediction(model: Perceptron, row: Array, names: Names) -> Working:
         Step("Add the terms and the bias", r"\sum_j w_j x_j + b", [score]),
     ]
     given = weight_lines(model.coef_[0], model.intercept_[0], names.features)
-    return Working(f"Predicted {winner}, as {reason}.", steps, winner, given=given)
+    return Explanation(f"Predicted {winner}, as {reason}.", steps, winner, given=given)

@@ -5,9 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, absolute, exp, number, sqrt, total
-from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working, explain
+from playground_core.explanation.calculation import (
+    Evidence,
+    Explanation,
+    Line,
+    Names,
+    Step,
+    explain,
+)
 from playground_core.explanation.formulas import term_lines
-from playground_core.explanation.phrases import MOST_TERMS, largest, short_total
+from playground_core.explanation.phrases import MAX_TERMS, largest, short_total
 from playground_core.formatting import show
 from playground_core.svm.estimators import SVC, SVR, settle_ties
 from playground_core.svm.kernels import Kernel
@@ -16,7 +23,7 @@ from playground_core.svm.problem import Machine
 from playground_core.validation.checks import Array, Floats
 
 # With more pairs than this, only the winner's contests are listed.
-MOST_CONTESTS = 15
+MAX_CONTESTS = 15
 KERNEL_FORMULAS = {
     "linear": r"K(s, x) = s \cdot x",
     "poly": r"K(s, x) = (\gamma \, s \cdot x + c_0)^d",
@@ -37,7 +44,7 @@ class KernelSum:
 
 
 @explain.register
-def _regression(model: SVR, row: Array, names: Names) -> Working:
+def _regression(model: SVR, row: Array, names: Names) -> Explanation:
     x = model.check_query([row])[0]
     signs = "Here y is +1 for a row above the tube and −1 for one below; rows inside have α = 0."
     scored = score_steps(model, model.machines_[0], x, names, f"predicted {names.target}", signs)
@@ -46,11 +53,11 @@ def _regression(model: SVR, row: Array, names: Names) -> Working:
         f"The predicted {names.target} is {show(scored.score)}: the bias plus a pull from each of "
         f"the {count:,} support vectors, the rows on or outside the tube."
     )
-    return Working(sentence, scored.steps, scored.score, evidence=Evidence(scored.heaviest))
+    return Explanation(sentence, scored.steps, scored.score, evidence=Evidence(scored.heaviest))
 
 
 @explain.register
-def _classification(model: SVC, row: Array, names: Names) -> Working:
+def _classification(model: SVC, row: Array, names: Names) -> Explanation:
     x = model.check_query([row])[0]
     if len(model.classes_) > 2:
         return _vote(model, x, names)
@@ -63,7 +70,7 @@ def _classification(model: SVC, row: Array, names: Names) -> Working:
         side = "above" if scored.score > 0 else "below"
         reason = f"the score of {show(scored.score)} is {side} 0; the point is {place} the margin"
     sentence = f"Predicted {winner}, as {reason}."
-    return Working(sentence, scored.steps, winner, evidence=Evidence(scored.heaviest))
+    return Explanation(sentence, scored.steps, winner, evidence=Evidence(scored.heaviest))
 
 
 def _contest(model: SVC, index: int, x: Floats, names: Names) -> KernelSum:
@@ -77,7 +84,7 @@ def _contest(model: SVC, index: int, x: Floats, names: Names) -> KernelSum:
     return KernelSum(steps, score, scored.heaviest)
 
 
-def _vote(model: SVC, x: Floats, names: Names) -> Working:
+def _vote(model: SVC, x: Floats, names: Names) -> Explanation:
     labels, pairs = model.classes_, [machine.pair for machine in model.machines_ if machine.pair]
     scores = settle_ties(model.pair_scores([x])[0])
     victors = [pair[int(score > 0)] for pair, score in zip(pairs, scores, strict=True)]
@@ -86,7 +93,7 @@ def _vote(model: SVC, x: Floats, names: Names) -> Working:
     first, second = sorted((best, runner_up))
     scored = _contest(model, pairs.index((first, second)), x, names)
 
-    listed = [i for i, pair in enumerate(pairs) if len(pairs) <= MOST_CONTESTS or best in pair]
+    listed = [i for i, pair in enumerate(pairs) if len(pairs) <= MAX_CONTESTS or best in pair]
     contests = {
         "−1": [str(labels[pairs[index][0]]) for index in listed],
         "+1": [str(labels[pairs[index][1]]) for index in listed],
@@ -112,7 +119,7 @@ def _vote(model: SVC, x: Floats, names: Names) -> Working:
     if votes[runner_up] == votes[best]:
         rivals = ", ".join(map(str, labels[votes == votes[best]][1:]))
         sentence += f": a tie with {rivals}, which goes to the first class"
-    return Working(f"{sentence}.", steps, labels[best], evidence=Evidence(scored.heaviest))
+    return Explanation(f"{sentence}.", steps, labels[best], evidence=Evidence(scored.heaviest))
 
 
 def score_steps(
@@ -132,7 +139,7 @@ def score_steps(
 
     K = kernel(x[None], vectors)[0]
     terms = machine.dual * K
-    order = np.argsort(-np.abs(terms), kind="stable")[:MOST_TERMS]
+    order = np.argsort(-np.abs(terms), kind="stable")[:MAX_TERMS]
     steps = [
         _kernel_step(kernel, vectors[order[0]], x, names.row(machine.rows[order[0]])),
         *_sum_steps(machine, K, names, label, signs),

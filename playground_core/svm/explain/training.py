@@ -10,7 +10,7 @@ from playground_core.formatting import show
 from playground_core.resources import progress
 from playground_core.svm.estimators import SVC, SVR
 from playground_core.svm.machine import KernelModel, as_machine, solver
-from playground_core.svm.problem import Machine, Problem, State
+from playground_core.svm.problem import DualSolution, Machine, Problem
 from playground_core.validation import checks
 from playground_core.validation.checks import Array, Ints
 
@@ -23,17 +23,17 @@ def _replay(model: SVC | SVR, X: Array, y: Array, names: Names) -> Replay:
     X, fitted = model.check_query(X), model.machines_
     targets: Array = model.class_codes(y, X) if isinstance(model, SVC) else checks.check_values(y)
     *steps, last = steps_to_keep(max(machine.n_iter for machine in fitted) + 1)
-    films = []
+    animations = []
     for index, problem in enumerate(model.problems(X, targets)):
         with progress.part(index, len(fitted)):
-            films.append(_film(problem, fitted[index], steps, names))
+            animations.append(_animation(problem, fitted[index], steps, names))
 
     snapshots = []
     # If time ran out, the films differ in length and the shortest sets the end.
-    for step, *moments in zip(steps, *films, strict=False):
+    for step, *moments in zip(steps, *animations, strict=False):
         machines, moves, (what, *_) = zip(*moments, strict=True)
         frozen = copy.copy(model)
-        frozen.adopt(X, targets, list(machines))
+        frozen.set_fitted_state(X, targets, list(machines))
         frozen.notes_ = []
         if len(fitted) > 1 and step:
             settled = sum(machine.n_iter <= step for machine in fitted)
@@ -44,7 +44,7 @@ def _replay(model: SVC | SVR, X: Array, y: Array, names: Names) -> Replay:
     return Replay("Step", "½‖w‖² + C × total slack", snapshots)
 
 
-def _film(problem: Problem, fitted: Machine, steps: list[int], names: Names) -> list[Moment]:
+def _animation(problem: Problem, fitted: Machine, steps: list[int], names: Names) -> list[Moment]:
     moments, wanted = [], set(steps)
     for step, state in zip(range(fitted.n_iter), solver(problem.kernel)(problem), strict=False):
         if step in wanted:
@@ -55,7 +55,7 @@ def _film(problem: Problem, fitted: Machine, steps: list[int], names: Names) -> 
     return moments + [(fitted, "Finish", "")] * (len(steps) - len(moments))
 
 
-def _move(state: State, rows: Ints, names: Names) -> str:
+def _move(state: DualSolution, rows: Ints, names: Names) -> str:
     if state.move == "Pair":
         i, j = sorted(names.row(rows[variable % len(rows)]) for variable in state.moved)
         return f"the α of rows {i} and {j} move together" if i != j else f"the α of row {i} moves"

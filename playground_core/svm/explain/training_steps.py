@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, absolute, maximum, number
-from playground_core.explanation.calculation import Line, Names, Step, Working
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.phrases import sentences, short_total
 from playground_core.explanation.tabulate import (
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     likewise,
     row_numbers,
     row_products,
@@ -19,26 +19,26 @@ from playground_core.explanation.tabulate import (
     shown_rows,
     table_of,
 )
-from playground_core.explanation.training_steps import Rerun, Sums, training_sums
+from playground_core.explanation.training_steps import Rerun, TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.numerics.noise import without_noise
 from playground_core.svm.estimators import SVC, SVR
 from playground_core.svm.machine import KernelModel, as_machine, solver
-from playground_core.svm.problem import Machine, Problem, State
+from playground_core.svm.problem import DualSolution, Machine, Problem
 from playground_core.validation import checks
 from playground_core.validation.checks import Array
 
-MOST_PAIRS = 3
+MAX_PAIRS = 3
 
 
-@training_sums.register(KernelModel)
-def _svm(model: SVC | SVR, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register(KernelModel)
+def _svm(model: SVC | SVR, X: Array, y: Array, names: Names) -> TrainingSteps:
     X, fitted = model.check_query(X), model.machines_
     targets: Array = model.class_codes(y, X) if isinstance(model, SVC) else checks.check_values(y)
-    problems = [p for p, _ in zip(model.problems(X, targets), range(MOST_PAIRS), strict=False)]
+    problems = [p for p, _ in zip(model.problems(X, targets), range(MAX_PAIRS), strict=False)]
     runs = [Rerun(partial(_states, problem)) for problem in problems]
 
-    def at(step: int) -> Working:
+    def at(step: int) -> Explanation:
         steps, given, reached = [], [], {}
         for index, (problem, machine) in enumerate(zip(problems, fitted, strict=False)):
             own = []
@@ -61,13 +61,13 @@ def _svm(model: SVC | SVR, X: Array, y: Array, names: Names) -> Sums:
         if len(fitted) > 1:
             others = likewise(len(problems), len(fitted), "pair")
             sentence = sentences(f"Step {step:,}: each pair of classes has its own sums.", others)
-        return Working(sentence, steps, reached=reached, given=given)
+        return Explanation(sentence, steps, reached=reached, given=given)
 
     last = max(machine.n_iter for machine in fitted)
-    return Sums(range(min(1, last), last + 1), at)
+    return TrainingSteps(range(min(1, last), last + 1), at)
 
 
-def _states(problem: Problem) -> Iterator[State]:
+def _states(problem: Problem) -> Iterator[DualSolution]:
     for state in solver(problem.kernel)(problem):
         w = None if state.w is None else state.w.copy()
         yield replace(state, a=state.a.copy(), residuals=state.residuals.copy(), w=w)
@@ -81,7 +81,7 @@ def _numbers(
     model: SVC | SVR, problem: Problem, machine: Machine, names: Names
 ) -> Iterator[tuple[str, float]]:
     if machine.kernel.name == "linear" and machine.w is not None:
-        for feature, weight in zip(names.features[:MOST_COLUMNS], machine.w, strict=False):
+        for feature, weight in zip(names.features[:MAX_COLUMNS], machine.w, strict=False):
             yield "w" if len(machine.w) == 1 else f"w({feature})", weight
     yield "b", machine.bias
     if not np.ptp(problem.C):
@@ -90,7 +90,7 @@ def _numbers(
         yield "ε", model.epsilon
 
 
-def _pair_step(problem: Problem, before: State, after: State, names: Names) -> Step:
+def _pair_step(problem: Problem, before: DualSolution, after: DualSolution, names: Names) -> Step:
     i, j = after.moved
     rows = [i % len(problem.X), j % len(problem.X)]
     K = problem.kernel(problem.X[rows], problem.X[rows])

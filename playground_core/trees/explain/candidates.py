@@ -23,7 +23,7 @@ from playground_core.validation.checks import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
-class Curve:
+class ThresholdCurve:
     """The score of each threshold. Those not `allowed` leave too few rows on one side."""
 
     thresholds: Floats
@@ -46,7 +46,7 @@ class Candidate:
     ineligible: str = ""
     # A numeric feature has these two; a text feature has the categories of each branch.
     threshold: float | None = None
-    curve: Curve | None = None
+    curve: ThresholdCurve | None = None
     groups: Sequence[Sequence[str]] = ()
 
 
@@ -102,18 +102,18 @@ def _candidate(search: NodeSearch, names: Names, feature: int) -> Candidate:
     return replace(candidate, threshold=search.placed(feature)[0])
 
 
-def _curve(search: NodeSearch, feature: int) -> Curve:
+def _curve(search: NodeSearch, feature: int) -> ThresholdCurve:
     level = search.known(feature)
     if len(level.rows) < 2:
-        return Curve(np.empty(0), np.empty(0), np.empty(0, bool))
+        return ThresholdCurve(np.empty(0), np.empty(0), np.empty(0, bool))
     scanned = scan(level, search.matrix.ranks[feature, level.rows][None], search.criterion, 0)
     values = search.matrix.values[feature, level.rows[scanned.order[0]]]
     last = np.flatnonzero(scanned.scores[0] > -np.inf)
     on_left, known = level.terms[0, scanned.order[0]].cumsum()[last], level.size[0]
-    allowed = np.minimum(on_left, known - on_left) >= search.least_rows(feature) - SLIVER
+    allowed = np.minimum(on_left, known - on_left) >= search.min_rows(feature) - SLIVER
     scale = search.unit * known / search.size
     scores = np.where(scanned.scores[0, last] > TIE, scanned.scores[0, last] * scale, 0.0)
-    return Curve(midpoints(values[last], values[last + 1]), scores, allowed)
+    return ThresholdCurve(midpoints(values[last], values[last + 1]), scores, allowed)
 
 
 def _steps(
@@ -138,7 +138,7 @@ def _verdict(search: NodeSearch, candidates: Sequence[Candidate], best: Candidat
         if not other.ineligible and other.score >= best.score - TIE * search.unit
     ]
     if tied:
-        rivals = listed(tied, wording.MOST_CATEGORIES_LISTED)
+        rivals = listed(tied, wording.MAX_CATEGORIES_LISTED)
         sentence += f" It ties with {rivals}, and the first column wins a tie."
     if best.curve is not None:
         scores = best.curve.scores[best.curve.allowed]
@@ -178,7 +178,7 @@ def try_split(
     steps = _steps(search, feature, question, branch)
     score = steps[-1].lines[-1].value
     sentence = f"Its {search.score_name} is {_against(score, best, search.unit)}."
-    least = model.min_samples_leaf if search.matrix.is_text[feature] else search.least_rows(feature)
+    least = model.min_samples_leaf if search.matrix.is_text[feature] else search.min_rows(feature)
     if len(sizes) == 2 and sizes.min() < least - SLIVER:
         sentence += f" The tree may not use it: each side needs at least {tally(least)} rows."
     elif objection := search.objection(feature):

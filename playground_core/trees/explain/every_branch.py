@@ -9,9 +9,9 @@ import numpy as np
 
 from playground_core.base import Classifier
 from playground_core.explanation.arithmetic import Expression, number
-from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working
+from playground_core.explanation.calculation import Evidence, Explanation, Line, Names, Step
 from playground_core.explanation.phrases import (
-    MOST_TERMS,
+    MAX_TERMS,
     listed,
     sentences,
     short_total,
@@ -28,14 +28,14 @@ from playground_core.validation.checks import Floats
 
 def every_branch(
     model: Classifier, tree: Tree, row: FeatureMatrix, ends: Parts, names: Names
-) -> Working:
+) -> Explanation:
     """`ends` are the leaves that the row reaches, of which there are several."""
     ends = ends.only(np.lexsort((ends.node, -ends.weights)))
-    paths = [tree.path_to(end) for end in ends.node[:MOST_TERMS]]
+    paths = [tree.path_to(end) for end in ends.node[:MAX_TERMS]]
     has_gap = np.isnan(row.values[:, 0])
     forks = {node for path in paths for node in path[:-1] if _is_fork(tree, has_gap, node)}
     weights = [_weight(tree, path, forks) for path in paths]
-    parts = np.concatenate([[weight.value for weight in weights], ends.weights[MOST_TERMS:]])
+    parts = np.concatenate([[weight.value for weight in weights], ends.weights[MAX_TERMS:]])
     # A leaf that no training row reached answers as its parent does.
     sources = np.where(tree.size[ends.node] == 0, tree.parent[ends.node], ends.node)
     counts, sizes = tree.outcome[sources], tree.size[sources]
@@ -49,12 +49,10 @@ def every_branch(
     lines = [Line(f"P({label})", chance(code)) for code, label in enumerate(model.classes_)]
     table: dict[str, Any] = {
         "leaf": [_conditions(tree, path, names) for path in paths],
-        "its rows": [_holdings(model, own) for own in counts[:MOST_TERMS]],
+        "its rows": [_holdings(model, own) for own in counts[:MAX_TERMS]],
         "part": weights,
     }
-    more = f"The {MOST_TERMS} largest of {len(parts):,} parts are shown." * (
-        len(parts) > MOST_TERMS
-    )
+    more = f"The {MAX_TERMS} largest of {len(parts):,} parts are shown." * (len(parts) > MAX_TERMS)
     steps = [
         _fork_step(tree, sorted(forks), names),
         Step(
@@ -75,8 +73,8 @@ def every_branch(
         f"With no {missing}, it goes down every branch there, and reaches {len(parts):,} leaves. "
         f"Together they give {prediction}, at {top_percent(shares)}.{tie}"
     )
-    evidence = Evidence(nodes=paths[0], ends=ends.node[:MOST_TERMS].tolist())
-    return Working(sentence, steps, prediction, shares.tolist(), evidence)
+    evidence = Evidence(nodes=paths[0], ends=ends.node[:MAX_TERMS].tolist())
+    return Explanation(sentence, steps, prediction, shares.tolist(), evidence)
 
 
 def _is_fork(tree: Tree, has_gap: Any, node: int) -> bool:
@@ -115,6 +113,6 @@ def _fork_step(tree: Tree, forks: list[int], names: Names) -> Step:
     ]
     remark = sentences(
         "Where the row has no answer, each branch gets the share that it had of the training rows.",
-        f"Likewise {len(lines) - MOST_TERMS:,} more." * (len(lines) > MOST_TERMS),
+        f"Likewise {len(lines) - MAX_TERMS:,} more." * (len(lines) > MAX_TERMS),
     )
-    return Step("Share the row out at each gap", lines=lines[:MOST_TERMS], remark=remark)
+    return Step("Share the row out at each gap", lines=lines[:MAX_TERMS], remark=remark)

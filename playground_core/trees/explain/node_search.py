@@ -40,7 +40,7 @@ class NodeSearch:
         self.score_name = "gain ratio" if self.is_c45 else self.criterion.score_name
 
         labels, weights, here = as_labels(self.targets), parts[rows], np.zeros_like(rows)
-        has_parts = self.matrix.has_gaps
+        has_parts = self.matrix.has_missing
         sample = Sample(here, rows, labels, weights, len(targets), has_parts)
         summary = self.criterion.summarise(labels, weights, here, (len(targets), 1))
         with np.errstate(invalid="ignore"):
@@ -54,9 +54,9 @@ class NodeSearch:
         """The node's rows that have a value for the feature."""
         return self.level.keeping(~np.isnan(self.matrix.values[feature, self.level.rows]))
 
-    def least_rows(self, feature: int) -> float:
+    def min_rows(self, feature: int) -> float:
         """On each side of a threshold."""
-        return float(np.max(self.splitter.least_rows(self.known(feature))))
+        return float(np.max(self.splitter.min_rows(self.known(feature))))
 
     @cached_property
     def found(self) -> Candidates:
@@ -101,7 +101,7 @@ class NodeSearch:
                 where = "two branches" if self.is_c45 else "each branch"
                 return f"It can't put at least {self.model.min_samples_leaf} rows in {where}."
             return (
-                f"No threshold leaves at least {tally(self.least_rows(feature))} rows on each side."
+                f"No threshold leaves at least {tally(self.min_rows(feature))} rows on each side."
             )
         if self.final_scores[feature] > -np.inf or not isinstance(self.splitter, C45Splitter):
             return ""

@@ -8,8 +8,15 @@ import numpy as np
 
 from playground_core.base import Classifier
 from playground_core.explanation.arithmetic import number
-from playground_core.explanation.calculation import Evidence, Line, Names, Step, Working, explain
-from playground_core.explanation.phrases import MOST_TERMS, counted, tally
+from playground_core.explanation.calculation import (
+    Evidence,
+    Explanation,
+    Line,
+    Names,
+    Step,
+    explain,
+)
+from playground_core.explanation.phrases import MAX_TERMS, counted, tally
 from playground_core.trees import missing_values
 from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
@@ -24,7 +31,7 @@ def one_row(model: TreeBasedModel, row: Array) -> FeatureMatrix:
 
 
 @explain.register
-def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
+def _explain_tree(model: TreeModel, row: Array, names: Names) -> Explanation:
     tree, matrix = model.growth_.tree, one_row(model, row)
     ends = missing_values.ends(tree, matrix)
     if len(ends.node) > 1 and isinstance(model, Classifier):
@@ -55,7 +62,9 @@ def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
         mean = Line(f"mean of {names.target}", number(tree.outcome[end, 0] * count) / count)
         sentence = f"{opening}, whose mean is {wording.prediction_text(model, mean.value)}."
         steps = [step, Step("Take the mean", r"\hat y = \sum y \, / \, n", [mean], remark=remark)]
-        return Working(sentence, steps, float(tree.outcome[end, 0]), evidence=Evidence(nodes=path))
+        return Explanation(
+            sentence, steps, float(tree.outcome[end, 0]), evidence=Evidence(nodes=path)
+        )
 
     counts = tree.outcome[source].astype(np.float64)
     whole = counts.astype(int) if (counts % 1 == 0).all() else counts
@@ -69,7 +78,7 @@ def _explain_tree(model: TreeModel, row: Array, names: Names) -> Working:
     steps = [step, Step("Count the classes", r"P(k) = n_k / n", shown, remark=remark)]
     verb = "is" if counts.max() == 1 else "are"
     sentence = f"{opening}, of which {tally(counts.max())} {verb} {prediction}.{tie}"
-    return Working(sentence, steps, prediction, shares.tolist(), Evidence(nodes=path))
+    return Explanation(sentence, steps, prediction, shares.tolist(), Evidence(nodes=path))
 
 
 def _path_step(
@@ -78,7 +87,7 @@ def _path_step(
     title = "Follow the questions"
     if not asked:
         return Step(title, remark="The row stays at the root.")
-    shown = asked if len(asked) <= 2 * MOST_TERMS else asked[:MOST_TERMS] + asked[-MOST_TERMS:]
+    shown = asked if len(asked) <= 2 * MAX_TERMS else asked[:MAX_TERMS] + asked[-MAX_TERMS:]
     lines = [
         (*_answer(tree, node, taken[node], names, matrix), tree.size[taken[node]].item())
         for node in shown

@@ -19,7 +19,7 @@ from playground_core.validation.refusal import Refusal
 
 _CONFIDENCES = (None, 0.5, 0.4, 0.3, 0.25, 0.2, 0.15, 0.1, 0.05, 0.02, 0.01, 0.001, 0.0001)
 _USUAL_VALIDATION_FRACTION = 0.3
-_MOST_POINTS = 40
+_MAX_POINTS = 40
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def _strengths(tree: Tree, kind: str) -> list[Any]:
     changes = links[np.append(links[1:] > links[:-1] * (1 + 1e-6), True)]
     ranges = list(zip(changes, [*changes[1:], 4 * changes[-1] or 1.0], strict=True))[::-1]
     # Small trees differ the most, so they are the last to be thinned out.
-    kept = steps_to_keep(len(ranges), _MOST_POINTS)[::-1]
+    kept = steps_to_keep(len(ranges), _MAX_POINTS)[::-1]
     return [0.0, *(_round_between(*ranges[index]) for index in kept)]
 
 
@@ -174,8 +174,8 @@ def _reduced_error_curve(model: TreeModel, matrix: FeatureMatrix, targets: Float
     as_leaf, _ = pruning.held_out_errors(tree, *validation)
     further = [cut.node for cut in pruning.weakest_links(tree.cut(made), as_leaf)]
 
-    counts = np.linspace(0, len(made), _MOST_POINTS).round().astype(int).tolist()
-    counts += [len(made + further) - n for n in steps_to_keep(len(further), _MOST_POINTS)]
+    counts = np.linspace(0, len(made), _MAX_POINTS).round().astype(int).tolist()
+    counts += [len(made + further) - n for n in steps_to_keep(len(further), _MAX_POINTS)]
     counts = sorted(set(counts))
     trees = [tree.cut((made + further)[:count]) for count in counts]
     return PruningCurve(

@@ -8,12 +8,12 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, absolute, log2, number, total
 from playground_core.explanation.calculation import Line, Step
-from playground_core.explanation.phrases import MOST_TERMS, sentences, tally
+from playground_core.explanation.phrases import MAX_TERMS, sentences, tally
 from playground_core.numerics.noise import without_noise
 from playground_core.trees.criteria import Criterion, sums_by_group
 from playground_core.validation.checks import Array, Floats, Ints
 
-_MOST_VALUES = 6
+_MAX_VALUES = 6
 
 _FORMULAS = {
     "Gini impurity": r"G = 1 - \sum_k p_k^2",
@@ -60,7 +60,7 @@ class Division:
     def shown_and_rest(self) -> tuple[Ints, Ints]:
         """The largest branches, in their own order, and the others that have rows."""
         by_size = (-self.sizes).argsort(kind="stable")[: np.count_nonzero(self.sizes)]
-        return np.sort(by_size[:MOST_TERMS]), by_size[MOST_TERMS:]
+        return np.sort(by_size[:MAX_TERMS]), by_size[MAX_TERMS:]
 
 
 def _whole_if_so(counts: Floats) -> Array:
@@ -218,6 +218,6 @@ def _squared_error_steps(division: Division) -> list[Step]:
 
 
 def _squared_error(values: Floats, mean: float) -> Expression:
-    if len(values) <= _MOST_VALUES:
+    if len(values) <= _MAX_VALUES:
         return total((number(value) - mean) ** 2 for value in values.tolist())
     return number(((values - mean) ** 2).sum())

@@ -8,7 +8,7 @@ from playground_core.base import Classifier
 from playground_core.explanation.calculation import Names
 from playground_core.explanation.phrases import counted
 from playground_core.explanation.replay import (
-    MOST_SNAPSHOTS,
+    MAX_SNAPSHOTS,
     Replay,
     Snapshot,
     replay,
@@ -20,7 +20,7 @@ from playground_core.trees.explain import wording
 from playground_core.trees.tree import NONE, Stop, Tree
 from playground_core.validation.checks import Array
 
-_MOST_CUTS_SHOWN = 24
+_MAX_CUTS_SHOWN = 24
 
 
 @replay.register
@@ -30,7 +30,7 @@ def _replay_tree(model: TreeModel, X: Array, y: Array | None, names: Names) -> R
     grown, cuts = growth.grown, growth.cuts
     splits = pruning.best_first(grown)
     # The last cuts change the picture most, as the first splits do.
-    cut_counts = [len(cuts) - n for n in steps_to_keep(len(cuts), _MOST_CUTS_SHOWN)][::-1]
+    cut_counts = [len(cuts) - n for n in steps_to_keep(len(cuts), _MAX_CUTS_SHOWN)][::-1]
     snapshots = []
 
     def record(step: int, caption: str, stages: tuple[str, ...], **changes: Any) -> None:
@@ -38,14 +38,14 @@ def _replay_tree(model: TreeModel, X: Array, y: Array | None, names: Names) -> R
         state.growth_ = replace(growth, **changes)
         tree = state.growth_.tree
         loss = float(pruning.leaf_errors(tree)[tree.leaves].sum())
-        if growing[0].has_gaps:  # A row in several leaves is right or wrong as a whole.
+        if growing[0].has_missing:  # A row in several leaves is right or wrong as a whole.
             loss = float(
                 pruning.row_errors(missing_values.answers(tree, growing[0]), growing[1]).mean()
             )
         size = counted(len(tree.leaves), "leaf", "leaves")
         snapshots.append(Snapshot(state, step, loss, f"{caption} Now {size}.", stages))
 
-    for count in steps_to_keep(len(splits) + 1, MOST_SNAPSHOTS - len(cut_counts)):
+    for count in steps_to_keep(len(splits) + 1, MAX_SNAPSHOTS - len(cut_counts)):
         stop = grown.stop.copy()
         stop[splits[count:]] = Stop.NOT_YET
         tree = replace(grown.cut(splits[count:]), stop=stop)

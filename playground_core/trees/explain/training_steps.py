@@ -10,10 +10,10 @@ import numpy as np
 
 from playground_core.base import Classifier
 from playground_core.explanation.arithmetic import Expression, exp, ln, number, sqrt
-from playground_core.explanation.calculation import Line, Names, Step, Working
-from playground_core.explanation.phrases import MOST_TERMS, short_total
+from playground_core.explanation.calculation import Explanation, Line, Names, Step
+from playground_core.explanation.phrases import MAX_TERMS, short_total
 from playground_core.explanation.tabulate import likewise, table_of
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.trees import pruning
 from playground_core.trees.base import TreeModel
@@ -23,8 +23,8 @@ from playground_core.trees.tree import NONE, Tree
 from playground_core.validation.checks import Array, Floats, Ints
 
 
-@training_sums.register
-def _tree(model: TreeModel, X: Array, y: Array, names: Names) -> Sums:
+@explain_steps.register
+def _tree(model: TreeModel, X: Array, y: Array, names: Names) -> TrainingSteps:
     growth = model.growth_
     splits = pruning.best_first(growth.grown)
 
@@ -33,17 +33,17 @@ def _tree(model: TreeModel, X: Array, y: Array, names: Names) -> Sums:
         tree = pruning.apply_cuts(growth.grown, growth.cuts[:count])
         return pruning.recount(tree, *rows, growth.splitter.criterion)
 
-    def at(step: int) -> Working:
+    def at(step: int) -> Explanation:
         if step == 0:
             sentence = f"The root is not split. {wording.why_stopped(model, 0)}"
             steps = why_this_split(model, X, y, names, 0).steps
-            return Working(sentence, steps, reached={_asked: np.zeros(model.n_features_in_)})
+            return Explanation(sentence, steps, reached={_asked: np.zeros(model.n_features_in_)})
         if step <= len(splits):
             return _split(model, X, y, names, splits[:step])
         count = step - len(splits)
         return _cut(model, growth.cuts[count - 1], after(count - 1), after(count), names)
 
-    return Sums(range(min(1, len(splits)), len(splits) + len(growth.cuts) + 1), at)
+    return TrainingSteps(range(min(1, len(splits)), len(splits) + len(growth.cuts) + 1), at)
 
 
 def _asked(model: TreeModel) -> Ints:
@@ -52,7 +52,7 @@ def _asked(model: TreeModel) -> Ints:
     return np.bincount(tree.feature[tree.questions], minlength=model.n_features_in_)
 
 
-def _split(model: TreeModel, X: Array, y: Array, names: Names, splits: list[int]) -> Working:
+def _split(model: TreeModel, X: Array, y: Array, names: Names, splits: list[int]) -> Explanation:
     *earlier, node = splits
     grown = model.growth_.grown
     # As the tree stood before any pruning, which may have removed this node.
@@ -60,7 +60,7 @@ def _split(model: TreeModel, X: Array, y: Array, names: Names, splits: list[int]
     unpruned.growth_ = replace(model.growth_, tree=grown, cuts=())
     report = why_this_split(unpruned, X, y, names, node)
     ranked = sorted(report.candidates, key=lambda one: -np.nan_to_num(one.score, nan=-np.inf))
-    shown = ranked[:MOST_TERMS]
+    shown = ranked[:MAX_TERMS]
     rivals = Step(
         "Compare it with each feature's best split",
         table=table_of(
@@ -78,12 +78,12 @@ def _split(model: TreeModel, X: Array, y: Array, names: Names, splits: list[int]
         wording.question_at(grown, above, names).conditions[grown.branch[below]]
         for above, below in pairwise(path)
     ]
-    place = f"Take the rows with {' and '.join(conditions[-MOST_TERMS:])}." if conditions else ""
+    place = f"Take the rows with {' and '.join(conditions[-MAX_TERMS:])}." if conditions else ""
     steps = [Step("Find this node's rows", remark=place)] * bool(place) + [*report.steps, rivals]
     features = np.array([*grown.feature[earlier], report.winner], np.intp)
     asked = np.bincount(features, minlength=model.n_features_in_)
     given = [Line("rows at this node", number(grown.size[node].item()))]
-    return Working(report.sentence, steps, reached={_asked: asked}, given=given)
+    return Explanation(report.sentence, steps, reached={_asked: asked}, given=given)
 
 
 def _training_error(model: TreeModel) -> float:
@@ -103,7 +103,9 @@ def _mean_over_leaves(tree: Tree, shares: Floats, is_count: bool) -> Expression:
     return short_total(totals, totals.item) / n
 
 
-def _cut(model: TreeModel, cut: pruning.Cut, before: Tree, after: Tree, names: Names) -> Working:
+def _cut(
+    model: TreeModel, cut: pruning.Cut, before: Tree, after: Tree, names: Names
+) -> Explanation:
     trees, is_class = {"before": before, "after": after}, isinstance(model, Classifier)
     errors = [
         Line(f"error {when}", _mean_over_leaves(tree, pruning.leaf_errors(tree), is_class))
@@ -146,7 +148,7 @@ def _cut(model: TreeModel, cut: pruning.Cut, before: Tree, after: Tree, names: N
         _training_error: errors[1].value,
         TreeModel.get_n_leaves: sizes["Leaves"][1],
     }
-    return Working(wording.why_pruned(model, cut), steps, reached=reached, given=given)
+    return Explanation(wording.why_pruned(model, cut), steps, reached=reached, given=given)
 
 
 def _cost_step(name: str, errors: list[Line], price: float, sizes: list[int]) -> Step:
@@ -196,7 +198,7 @@ def _pessimistic_step(cut: pruning.Cut, before: Tree, after: Tree, confidence: f
     for name, tree in ("before", before), ("after", after):
         leaves = [estimate(tree, leaf) for leaf in _leaves_below(tree, cut.node) if tree.size[leaf]]
         values = np.array([line.value for line in leaves])
-        lines += [*leaves[:MOST_TERMS], Line(f"estimate {name}", short_total(values, values.item))]
+        lines += [*leaves[:MAX_TERMS], Line(f"estimate {name}", short_total(values, values.item))]
     remark = (
         f"Here f = (wrong + ½) / n, and z = {show(z)} for a confidence of {show(confidence)}. With "
         "none wrong, the limit is 1 − confidence^(1/n)."

@@ -14,7 +14,7 @@ from playground_core.trees.pruning import Cut
 from playground_core.trees.tree import NONE, Stop, Tree
 from playground_core.validation.checks import Floats
 
-MOST_CATEGORIES_LISTED = 6
+MAX_CATEGORIES_LISTED = 6
 _SHORT_DIGITS = 6
 
 
@@ -51,14 +51,14 @@ def node_threshold_text(tree: Tree, node: int, probe: float | None = None) -> st
     return threshold_text(tree.threshold[node], below, above, probe)
 
 
-def _category_list(categories: Sequence[str], most: float = MOST_CATEGORIES_LISTED) -> str:
+def _category_list(categories: Sequence[str], most: float = MAX_CATEGORIES_LISTED) -> str:
     if len(categories) <= most:
         return ", ".join(categories)
     shown = int(most) - 1
     return f"{', '.join(categories[:shown])} and {len(categories) - shown} more"
 
 
-def membership(name: str, categories: Sequence[str], most: float = MOST_CATEGORIES_LISTED) -> str:
+def membership(name: str, categories: Sequence[str], most: float = MAX_CATEGORIES_LISTED) -> str:
     if len(categories) == 1:
         return f"{name} = {categories[0]}"
     return f"{name} in {{{_category_list(categories, most)}}}"
@@ -138,11 +138,11 @@ def why_stopped(model: TreeModel, node: int) -> str:
                 "Its best split, weighted by its share of the rows, lowers the impurity by less "
                 f"than {show(model.min_impurity_decrease)}."
             )
-        case Stop.MOST_LEAVES:
+        case Stop.MAX_LEAVES:
             return f"Splitting it would pass the limit of {model.max_leaf_nodes} leaves."
         case Stop.TIME:
             return "Time ran out before it could be split."
-        case Stop.MOST_PARTS:
+        case Stop.MAX_PARTS:
             return "Splitting it would cut the rows with gaps into too many parts."
         case Stop.NOT_YET:
             return "It has not been split yet."
@@ -198,5 +198,5 @@ def verdict(model: Classifier, probabilities: Floats) -> tuple[Any, str]:
     tied = model.classes_[probabilities == probabilities.max()].tolist()
     if len(tied) == 1:
         return tied[0], ""
-    others = listed(tied[1:], MOST_CATEGORIES_LISTED)
+    others = listed(tied[1:], MAX_CATEGORIES_LISTED)
     return tied[0], f" That is a tie with {others}, and the first class in sorted order wins."

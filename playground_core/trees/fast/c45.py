@@ -47,7 +47,7 @@ class C45Splitter(Splitter):
             found.routes.update({at: routes.renumbered(nodes) for at, routes in own.routes.items()})
         return found
 
-    def least_rows(self, level: Level) -> Floats:
+    def min_rows(self, level: Level) -> Floats:
         """A tenth of the rows per class, up to 25, if that is more than `min_samples_leaf`."""
         n_classes = len(level.terms) - 1
         tenth = level.size / (10 * n_classes)

@@ -17,9 +17,9 @@ from playground_core.trees.tree import Routes
 from playground_core.validation.checks import Floats, Ints
 
 # 8 categories can be divided in 127 ways, and each further one doubles that.
-MOST_TO_TRY_EVERY_SUBSET = 8
+MAX_TO_TRY_EVERY_SUBSET = 8
 # Past this, branches that no row takes would swamp the tree.
-MOST_WITH_EMPTY_BRANCHES = 32
+MAX_WITH_EMPTY_BRANCHES = 32
 
 
 @dataclass(frozen=True)
@@ -56,19 +56,19 @@ def _contingency(level: Level, codes: Ints, n_categories: int) -> _Contingency:
 
 
 def branch_per_category(
-    level: Level, codes: Ints, n_categories: int, criterion: Criterion, least_rows: int, c45: bool
+    level: Level, codes: Ints, n_categories: int, criterion: Criterion, min_rows: int, c45: bool
 ) -> TextSplits:
-    """ID3 wants `least_rows` in every branch that has rows; C4.5 only in two of them."""
+    """ID3 wants `min_rows` in every branch that has rows; C4.5 only in two of them."""
     present = _contingency(level, codes, n_categories)
     parent = present.per_node(present.sums)
     remaining = present.per_node(criterion.total_impurity(present.sums))
     gain = (criterion.total_impurity(parent) - remaining) / parent[0]
     information = (n_log_n(parent[0]) - present.per_node(n_log_n(present.sums[0]))) / parent[0]
-    allowed = present.per_node(present.sums[0] >= least_rows - SLIVER) >= 2
+    allowed = present.per_node(present.sums[0] >= min_rows - SLIVER) >= 2
     if not c45:
-        allowed &= present.per_node(present.n_rows < least_rows) == 0
+        allowed &= present.per_node(present.n_rows < min_rows) == 0
 
-    if n_categories <= MOST_WITH_EMPTY_BRANCHES:
+    if n_categories <= MAX_WITH_EMPTY_BRANCHES:
         node, category = np.divmod(np.arange(len(gain) * n_categories), n_categories)
         routes = Routes(node, category, category)
     else:
@@ -78,14 +78,14 @@ def branch_per_category(
 
 
 def two_subsets(
-    level: Level, codes: Ints, n_categories: int, criterion: Criterion, least_rows: int
+    level: Level, codes: Ints, n_categories: int, criterion: Criterion, min_rows: int
 ) -> TextSplits:
     """CART's split. The subset that holds the first category goes left."""
     present = _contingency(level, codes, n_categories)
-    if 2 <= n_categories <= MOST_TO_TRY_EVERY_SUBSET:
-        score, side = _try_every_subset(present, n_categories, criterion, least_rows)
+    if 2 <= n_categories <= MAX_TO_TRY_EVERY_SUBSET:
+        score, side = _try_every_subset(present, n_categories, criterion, min_rows)
     else:
-        score, side = _try_in_order(present, level, criterion, least_rows)
+        score, side = _try_in_order(present, level, criterion, min_rows)
     branch = (side != side[present.first_of_node][present.node]).astype(np.intp)
     left, whole = present.per_node(present.sums * (1 - branch)), present.per_node(present.sums)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -95,7 +95,7 @@ def two_subsets(
 
 
 def _try_every_subset(
-    present: _Contingency, n_categories: int, criterion: Criterion, least_rows: int
+    present: _Contingency, n_categories: int, criterion: Criterion, min_rows: int
 ) -> tuple[Floats, Ints]:
     # (categories, subsets), from the binary digits of 1, 2, 3…
     member = np.arange(1, 2 ** (n_categories - 1)) >> np.arange(n_categories)[:, None] & 1
@@ -108,14 +108,14 @@ def _try_every_subset(
         left, whole = sums[:, nodes] @ member, sums[:, nodes].sum(axis=2, keepdims=True)
         with np.errstate(divide="ignore", invalid="ignore"):
             scores = criterion.score(left[1:], whole[1:])
-        scores[np.minimum(left[0], whole[0] - left[0]) < least_rows] = -np.inf
+        scores[np.minimum(left[0], whole[0] - left[0]) < min_rows] = -np.inf
         score[nodes] = scores.max(axis=1)
         best[nodes] = (scores >= score[nodes, None] - TIE).argmax(axis=1)
     return score, member[present.category, best[present.node]]
 
 
 def _try_in_order(
-    present: _Contingency, level: Level, criterion: Criterion, least_rows: int
+    present: _Contingency, level: Level, criterion: Criterion, min_rows: int
 ) -> tuple[Floats, Ints]:
     """Sort the categories by their mean, or by each class's share, and split them like numbers.
 
@@ -125,7 +125,7 @@ def _try_in_order(
     score, side = np.full(len(level.n_rows), -np.inf), np.zeros(len(present.node), np.intp)
     for mean in means if len(means) > 2 else means[:1]:
         rank = mean.argsort(kind="stable").argsort()
-        scanned = scan(level, rank[None, present.of_row], criterion, least_rows)
+        scanned = scan(level, rank[None, present.of_row], criterion, min_rows)
         best = scanned.best_of_all()
         better = scanned.scores[0, best] > score + TIE
         last_on_left = rank[present.of_row[scanned.order[0, best]]]

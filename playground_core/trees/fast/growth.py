@@ -18,7 +18,7 @@ from playground_core.validation import checks
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # Gaps multiply the rows at every level. This many parts × classes keep a scan within 200 MB.
-MOST_TERMS = 3_000_000
+MAX_TERMS = 3_000_000
 
 
 class Sample(NamedTuple):
@@ -120,7 +120,7 @@ class Stops:
         if self.min_samples_split > 2:
             stop[(stop == 0) & (n_rows < self.min_samples_split)] = Stop.SMALL_PARENT
         if self.max_leaf_nodes is not None and depth >= self.max_leaf_nodes - 1:
-            stop[stop == 0] = Stop.MOST_LEAVES
+            stop[stop == 0] = Stop.MAX_LEAVES
         return stop
 
     def after_search(self, splits: Splits, unit: Floats, share_of_rows: Floats) -> Array:
@@ -149,7 +149,7 @@ def grow(
     draw = draw if draw and draw.count < len(matrix.values) else None
     centred = criterion.is_variance and not matrix.has_text
     weighted = sample.is_fractional or sample.weights.max() > 1
-    most_parts = max(MOST_TERMS // (1 + sample.n_classes), 8 * n_entries)
+    most_parts = max(MAX_TERMS // (1 + sample.n_classes), 8 * n_entries)
     levels: list[tuple[Summary, Ints]] = []
     made: list[Splits] = []
 
@@ -157,7 +157,9 @@ def grow(
         node, _, y, weights, n_classes, _ = sample
         nodes = criterion.summarise(y, weights, node, (n_classes, n_nodes))
         n_rows = np.bincount(node, None, n_nodes) if weighted else nodes.size.astype(np.intp)
-        stop = stops.before_search(nodes, nodes.size + SLIVER if matrix.has_gaps else n_rows, depth)
+        stop = stops.before_search(
+            nodes, nodes.size + SLIVER if matrix.has_missing else n_rows, depth
+        )
         done = 1 - len(node) / n_entries
         if depth and progress.checkpoint(done):
             stop[stop == 0] = Stop.TIME
@@ -175,7 +177,7 @@ def grow(
             terms = sample.terms(criterion, moments)
         drawn = sample.weights if weighted else None
         level = Level(
-            sample.rows, sample.node, terms, n_rows, done, centred, drawn, matrix.has_gaps
+            sample.rows, sample.node, terms, n_rows, done, centred, drawn, matrix.has_missing
         )
         if draw is None:
             splits = splitter.split(matrix, level)
@@ -194,8 +196,8 @@ def grow(
                 searching[is_open],
             )
 
-        if matrix.has_gaps and _parts_after(matrix, sample, splits) > most_parts:
-            stop[searching] = Stop.MOST_PARTS
+        if matrix.has_missing and _parts_after(matrix, sample, splits) > most_parts:
+            stop[searching] = Stop.MAX_PARTS
             break
         made.append(splits)
         sample, n_nodes = _send_down(matrix, sample, splits)
@@ -209,12 +211,12 @@ def _send_down(matrix: FeatureMatrix, sample: Sample, splits: Splits) -> tuple[S
     """The sample at the next level, and the number of nodes there."""
     node, routes = sample.node, splits.routes
     branch = take_branch(matrix, sample.rows, node, splits.feature, splits.around[0], routes)
-    if not (len(routes.node) or matrix.has_gaps):
+    if not (len(routes.node) or matrix.has_missing):
         return Sample(node + node + branch.astype(np.intp), *sample[1:]), 2 * len(splits.feature)
     n_children = routes.n_branches(len(splits.feature))
     first_child = n_children.cumsum() - n_children
     child, parent = first_child[node] + branch, np.arange(len(n_children)).repeat(n_children)
-    if not matrix.has_gaps:
+    if not matrix.has_missing:
         return Sample(child, *sample[1:]), len(parent)
     has_gap = np.isnan(matrix.cells(splits.feature[node], sample.rows))
     shares = known_shares(child[~has_gap], sample.weights[~has_gap], parent)
@@ -254,9 +256,9 @@ def _as_tree(
     return lay_out(matrix, depth, stop, summary, placed, Routes.join(routes), is_fractional)
 
 
-def _limit_leaves(tree: Tree, most_leaves: int) -> Tree:
-    unmade = np.setdiff1d(tree.questions, best_first(tree, most_leaves))
+def _limit_leaves(tree: Tree, max_leaves: int) -> Tree:
+    unmade = np.setdiff1d(tree.questions, best_first(tree, max_leaves))
     stop = tree.stop.copy()
-    stop[unmade] = Stop.MOST_LEAVES
+    stop[unmade] = Stop.MAX_LEAVES
     tree = replace(tree, stop=stop).cut(unmade)
     return tree.keep(tree.is_live)

@@ -17,7 +17,7 @@ from playground_core.validation.checks import Floats, Ints
 # A level of the engine costs about as much as this many nodes here, and one more for these rows.
 _NODES_PER_LEVEL, _ROWS_PER_NODE = 7, 400
 # There is no checkpoint within a tree, so it must be quick.
-_MOST_CELLS = 1_000_000
+_MAX_CELLS = 1_000_000
 
 
 class _Threshold(NamedTuple):
@@ -29,7 +29,7 @@ class _Threshold(NamedTuple):
 
 def suits_shallow(matrix: FeatureMatrix, n_trees: int, max_depth: int) -> bool:
     """Whether `ShallowTrees` can grow these trees, and sooner than the engine."""
-    if matrix.has_text or n_trees * matrix.values.size > _MOST_CELLS:
+    if matrix.has_text or n_trees * matrix.values.size > _MAX_CELLS:
         return False
     nodes_per_level = _NODES_PER_LEVEL + n_trees * matrix.n_rows / _ROWS_PER_NODE
     return max_depth <= 8 and n_trees * (2**max_depth - 1) <= max_depth * nodes_per_level
@@ -38,8 +38,8 @@ def suits_shallow(matrix: FeatureMatrix, n_trees: int, max_depth: int) -> bool:
 class ShallowTrees:
     """A node is known by its `order`: its rows sorted by each feature, shaped (features, rows)."""
 
-    def __init__(self, matrix: FeatureMatrix, max_depth: int, least_rows: int) -> None:
-        self.matrix, self.max_depth, self.least_rows = matrix, max_depth, least_rows
+    def __init__(self, matrix: FeatureMatrix, max_depth: int, min_rows: int) -> None:
+        self.matrix, self.max_depth, self.min_rows = matrix, max_depth, min_rows
         self.order = matrix.values.argsort(kind="stable")
         self.features = np.arange(len(matrix.values))[:, None]
         self.ones, self.counts = np.ones(matrix.n_rows), np.arange(float(matrix.n_rows))
@@ -88,7 +88,7 @@ class ShallowTrees:
 
     def _best_split(self, order: Ints, deviations: Floats) -> _Threshold | None:
         """With S the sum of the deviations on the left, the gain is S² / (n_left × n_right)."""
-        n_rows, least = order.shape[1], self.least_rows
+        n_rows, least = order.shape[1], self.min_rows
         spread = float(np.abs(deviations[0]).dot(self.ones[:n_rows])) / n_rows
         if n_rows < 2 * least or not spread:
             return None

@@ -138,7 +138,7 @@ class Splitter:
             cells = (features * matrix.n_rows).take(level.node, 1, mode="clip")
             cells += level.rows
             ranks = matrix.ranks.ravel()[cells]
-        return scan(level, ranks, self.criterion, self.least_rows(level), matrix.has_repeats)
+        return scan(level, ranks, self.criterion, self.min_rows(level), matrix.has_repeats)
 
     def _try_thresholds(
         self, found: Candidates, tried: slice, matrix: FeatureMatrix, level: Level, in_full: bool
@@ -172,7 +172,7 @@ class Splitter:
     def scores_the_gain(self) -> bool:
         return self.criterion.scores_the_gain
 
-    def least_rows(self, level: Level) -> Floats | int:
+    def min_rows(self, level: Level) -> Floats | int:
         """The rows needed on each side of a threshold."""
         return self.min_samples_leaf
 

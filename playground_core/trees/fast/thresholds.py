@@ -107,7 +107,7 @@ class Scan(NamedTuple):
 
 
 def scan(
-    level: Level, ranks: Ints, criterion: Criterion, least_rows: Floats | int, repeats: bool = True
+    level: Level, ranks: Ints, criterion: Criterion, min_rows: Floats | int, repeats: bool = True
 ) -> Scan:
     """Score each threshold of each node.
 
@@ -132,12 +132,12 @@ def scan(
     if repeats:
         np.copyto(scores[:, :-1], -np.inf, where=keys[:, 1:] == keys[:, :-1])
     if level.has_parts:
-        least = np.broadcast_to(least_rows, starts.shape).repeat(n_rows) - SLIVER
+        least = np.broadcast_to(min_rows, starts.shape).repeat(n_rows) - SLIVER
         scores[np.minimum(left[0], whole[0] - left[0]) < least] = -np.inf
-    elif isinstance(least_rows, np.ndarray) or least_rows > 1:
+    elif isinstance(min_rows, np.ndarray) or min_rows > 1:
         on_left = np.arange(1, len(level.rows) + 1) - starts.repeat(n_rows)
         smaller_side = np.minimum(on_left, n_rows.repeat(n_rows) - on_left)
-        scores[:, smaller_side < np.broadcast_to(least_rows, starts.shape).repeat(n_rows)] = -np.inf
+        scores[:, smaller_side < np.broadcast_to(min_rows, starts.shape).repeat(n_rows)] = -np.inf
     return Scan(level, order, scores, starts)
 
 

@@ -10,7 +10,7 @@ from sklearn import cluster as reference
 from playground_core.cluster import DBSCAN, k_distances
 from playground_core.distances import METRICS
 from playground_core.explanation.calculation import Names
-from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
+from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
 from playground_core.resources import progress
 from tests.core.neighbors.support import (
     assert_same_surface,
@@ -52,20 +52,20 @@ def test_a_distance_of_exactly_eps_is_within_it(offset, scale):
 )
 def test_the_working_says_what_kind_of_point_it_is(x, label, words):
     model = DBSCAN(3, min_samples=3).fit(np.c_[[1, 4, 7, 11]])
-    working = checked_working(model, np.array([x]))
-    assert working.prediction == label
-    assert words in working.sentence
-    assert working.evidence.ball == ("euclidean", 3)
-    assert sorted(working.evidence.rows) == [
+    explanation = checked_working(model, np.array([x]))
+    assert explanation.prediction == label
+    assert words in explanation.sentence
+    assert explanation.evidence.ball == ("euclidean", 3)
+    assert sorted(explanation.evidence.rows) == [
         i for i, row in enumerate([1, 4, 7, 11]) if abs(row - x) <= 3
     ]
 
 
 def test_a_border_point_that_two_clusters_reach_is_pointed_out():
     model = DBSCAN(10, min_samples=4).fit(np.c_[[0, 1, 2, 10, 20, 29, 37, 38, 39]])
-    working = checked_working(model, np.array([20]))
-    assert (model.labels_[4], working.prediction) == (0, 1)
-    assert "stayed with Cluster 1" in working.steps[-1].remark
+    explanation = checked_working(model, np.array([20]))
+    assert (model.labels_[4], explanation.prediction) == (0, 1)
+    assert "stayed with Cluster 1" in explanation.steps[-1].remark
 
 
 def test_all_noise_is_said():
@@ -106,7 +106,7 @@ def test_the_film_only_ever_adds_rows_to_their_final_clusters(eps):
     X, _ = blobs(400)
     model = DBSCAN(eps, min_samples=3).fit(X)
     snapshots = replay(model, X, None, Names(["x", "y"])).snapshots
-    assert 4 < len(snapshots) <= MOST_SNAPSHOTS
+    assert 4 < len(snapshots) <= MAX_SNAPSHOTS
     assert snapshots[0].loss == 400
     assert (np.diff([snapshot.loss for snapshot in snapshots[:-1]]) < 0).all()
     for snapshot in snapshots[::7]:

@@ -9,7 +9,7 @@ from sklearn import cluster, metrics
 from playground_core import AgglomerativeClustering
 from playground_core.distances import pairwise_distances
 from playground_core.explanation.calculation import Names
-from playground_core.explanation.training_steps import training_sums
+from playground_core.explanation.training_steps import explain_steps
 from playground_core.metrics import adjusted_rand_score, silhouette_samples
 from tests.explanation_checks import assert_reaches, checked_sums, printed
 
@@ -127,18 +127,18 @@ def test_a_fit_holds_one_table_and_keeps_none():
 def test_each_merges_sums_reach_its_height(linkage, metric, rows):
     X = pairwise_distances(cloud(rows)) if metric == "precomputed" else cloud(rows)
     model = AgglomerativeClustering(linkage=linkage, metric=metric).fit(X)
-    sums = list(training_sums(model, X, None, Names("abc")))
+    sums = list(explain_steps(model, X, None, Names("abc")))
     assert len(sums) == rows - 1
-    for working, following in itertools.pairwise([*sums, None]):
-        assert_reaches(checked_sums(working), model)
+    for explanation, following in itertools.pairwise([*sums, None]):
+        assert_reaches(checked_sums(explanation), model)
         if rows == 7 and following:
             cells = [cell for cells in following.steps[0].table.values() for cell in cells]
-            for line in working.steps[-1].lines:
+            for line in explanation.steps[-1].lines:
                 assert pytest.approx(line.value) in cells
 
 
 def test_the_sums_are_those_of_homework():
     model = AgglomerativeClustering(linkage="average").fit(LINE)
-    second = printed(training_sums(model, LINE, None, Names("x", labels="ABCD"))[1])
+    second = printed(explain_steps(model, LINE, None, Names("x", labels="ABCD"))[1])
     assert "d({A, B}, {C}) = (3 + 2) / 2 = 2.5" in second
     assert "d({A, B, C}, {D}) = (2 × 6.5 + 1 × 4) / 3 = 5.667" in second

@@ -7,7 +7,7 @@ from sklearn import cluster as reference
 
 from playground_core.cluster import KMeans, silhouette_step
 from playground_core.explanation.calculation import Names
-from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
+from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
 from playground_core.metrics import adjusted_rand_score, silhouette_samples
 from playground_core.resources import progress
 from tests.core.neighbors.support import (
@@ -19,7 +19,7 @@ from tests.core.neighbors.support import (
 )
 
 
-def film(model, X):
+def animation(model, X):
     return replay(model, X, None, Names(["x", "y"])).snapshots
 
 
@@ -56,7 +56,7 @@ def test_an_empty_cluster_is_reseeded(far):
     X = np.c_[[0, 1, 10, 11, 20]]
     model = KMeans(3, init=[[0], [10], [far]]).fit(X)
     assert model.cluster_centers_.tolist() == [[0.5], [10.5], [20]]
-    assert "no rows" in film(model, X)[1].caption
+    assert "no rows" in animation(model, X)[1].caption
 
 
 @pytest.mark.parametrize("init", ["k-means++", "random", [[1], [2], [3]]])
@@ -96,10 +96,10 @@ def test_one_wild_row_does_not_blur_the_others():
 
 def test_a_tied_row_goes_to_the_first_centroid():
     X = np.c_[[0.1, 0.3]]
-    working = checked_working(KMeans(2, init=X).fit(X), np.array([0.2]))
-    assert working.prediction == 0
-    assert "Cluster 1 and Cluster 2 tie" in working.sentence
-    assert_array_equal(working.evidence.points, X)
+    explanation = checked_working(KMeans(2, init=X).fit(X), np.array([0.2]))
+    assert explanation.prediction == 0
+    assert "Cluster 1 and Cluster 2 tie" in explanation.sentence
+    assert_array_equal(explanation.evidence.points, X)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_an_early_stop_is_said_and_can_be_replayed(max_iter, seconds, cause):
         model = KMeans(8, max_iter=max_iter, n_init=3, random_state=0).fit(X)
     assert not model.converged_
     assert cause in model.notes_[0]
-    assert [snapshot.step for snapshot in film(model, X)] == [0.5, 1, 1.5]
+    assert [snapshot.step for snapshot in animation(model, X)] == [0.5, 1, 1.5]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_bad_parameters_are_refused(options):
 def test_the_film_alternates_real_assignments_and_moves():
     X, _ = blobs()
     model = KMeans(5, init="random", random_state=0).fit(X)
-    snapshots = film(model, X)
+    snapshots = animation(model, X)
     assert len(snapshots) > 4
     for assigned, moved in zip(snapshots[::2], snapshots[1::2], strict=False):
         labels = assigned.model.labels_
@@ -142,7 +142,7 @@ def test_the_film_alternates_real_assignments_and_moves():
 def test_a_long_film_is_thinned():
     X = np.c_[np.arange(2000.0)]
     model = KMeans(10, init=X[:10], tol=0).fit(X)
-    assert len(film(model, X)) <= MOST_SNAPSHOTS < model.n_iter_
+    assert len(animation(model, X)) <= MAX_SNAPSHOTS < model.n_iter_
 
 
 @pytest.mark.parametrize("across", [1, 8, 9, 121])
@@ -177,6 +177,6 @@ def test_awkward_tables_are_clustered_explained_and_replayed(X, k, init):
     assert model.notes_ or len(set(model.labels_)) == model.n_clusters
     assert_array_equal(model.predict(X), model.labels_)
     checked_working(model, X[0])
-    assert np.isfinite([snapshot.loss for snapshot in film(model, X)]).all()
+    assert np.isfinite([snapshot.loss for snapshot in animation(model, X)]).all()
     if X.shape[1] == 2:
         assert_same_surface(model, *grid_over(X))

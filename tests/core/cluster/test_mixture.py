@@ -8,7 +8,7 @@ from sklearn import mixture as reference
 from playground_core.cluster import GaussianMixture, full_covariances
 from playground_core.cluster.mixture import COVARIANCE_TYPES
 from playground_core.explanation.calculation import Names
-from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
+from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
 from playground_core.metrics import adjusted_rand_score
 from playground_core.resources import progress
 from tests.core.neighbors.support import awkward_tables, blobs, checked_working, lines_of
@@ -16,7 +16,7 @@ from tests.core.neighbors.support import awkward_tables, blobs, checked_working,
 every_type = pytest.mark.parametrize("covariance_type", COVARIANCE_TYPES)
 
 
-def film(model, X):
+def animation(model, X):
     return replay(model, X, None, Names(["x", "y"])).snapshots
 
 
@@ -25,7 +25,7 @@ def film(model, X):
 def test_follows_scikit_learn_from_the_same_start(covariance_type, features):
     X, _ = blobs(300, features=features)
     ours = GaussianMixture(4, covariance_type=covariance_type, random_state=0).fit(X)
-    start = film(ours, X)[0].model
+    start = animation(ours, X)[0].model
     invert = np.linalg.inv if covariance_type in ("full", "tied") else np.reciprocal
     theirs = reference.GaussianMixture(
         4,
@@ -97,8 +97,8 @@ def test_an_early_stop_is_said(max_iter, seconds, cause):
 def test_each_frame_is_the_fit_stopped_at_that_iteration():
     X, _ = blobs()
     model = GaussianMixture(4, tol=0, max_iter=80, random_state=0).fit(X)
-    snapshots = film(model, X)
-    assert len(snapshots) == MOST_SNAPSHOTS
+    snapshots = animation(model, X)
+    assert len(snapshots) == MAX_SNAPSHOTS
     assert np.diff([snapshot.loss for snapshot in snapshots]).max() < 1e-8
     for snapshot in (snapshots[1], snapshots[-2], snapshots[-1]):
         stopped = GaussianMixture(4, tol=0, max_iter=snapshot.step, random_state=0).fit(X)
@@ -110,4 +110,4 @@ def test_awkward_tables_are_fitted(X, k, covariance_type):
     model = GaussianMixture(min(k, len(X)), covariance_type=covariance_type, random_state=0)
     assert np.isfinite(model.fit(X).bic(X))
     checked_working(model, X[0])
-    assert np.isfinite([snapshot.loss for snapshot in film(model, X)]).all()
+    assert np.isfinite([snapshot.loss for snapshot in animation(model, X)]).all()

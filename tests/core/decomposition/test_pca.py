@@ -4,7 +4,7 @@ from sklearn import decomposition
 
 from playground_core import PCA
 from playground_core.explanation.calculation import Names, explain
-from playground_core.explanation.training_steps import training_sums
+from playground_core.explanation.training_steps import explain_steps
 from tests.explanation_checks import assert_reaches, checked_sums, printed
 
 FOUR = np.array([[1, 2], [2, 1], [4, 5], [5, 4]])
@@ -67,10 +67,10 @@ def test_more_components_than_there_are_is_refused(wanted):
 def test_the_sums_reach_the_fit_and_the_scores(X):
     X = np.array(X, float)
     pca, names = PCA().fit(X), Names([f"x{at}" for at in range(X.shape[1])])
-    (working,) = training_sums(pca, X, None, names)
-    assert_reaches(checked_sums(working), pca)
+    (explanation,) = explain_steps(pca, X, None, names)
+    assert_reaches(checked_sums(explanation), pca)
     if loadings := [
-        line.value for step in working.steps for line in step.lines if line.label in "v₁v₂"
+        line.value for step in explanation.steps for line in step.lines if line.label in "v₁v₂"
     ]:
         assert loadings == pytest.approx(pca.components_[0])
     scores = checked_sums(explain(pca, X[1], names)).prediction
@@ -78,6 +78,6 @@ def test_the_sums_reach_the_fit_and_the_scores(X):
 
 
 def test_the_sums_are_those_of_homework():
-    text = printed(training_sums(PCA(1).fit(FOUR), FOUR, None, Names("xy"))[0])
+    text = printed(explain_steps(PCA(1).fit(FOUR), FOUR, None, Names("xy"))[0])
     assert "cov(x, y) = (−2 × (−1) + (−1 × (−2)) + 1 × 2 + 2 × 1) / 3 = 2.667" in text
     assert "share of PC1 = 6 / 6.667 = 0.9" in text

@@ -5,7 +5,7 @@ from sklearn import discriminant_analysis as theirs
 from playground_core import LinearDiscriminantAnalysis as LDA
 from playground_core import QuadraticDiscriminantAnalysis as QDA
 from playground_core.explanation.calculation import Names, explain
-from playground_core.explanation.training_steps import training_sums
+from playground_core.explanation.training_steps import explain_steps
 from tests.explanation_checks import checked_sums, printed
 
 AB = list("aaabbb")
@@ -43,7 +43,7 @@ def test_the_worked_boundary_and_its_sums():
     model = LDA(ddof=1).fit(X, AB)
     assert -model.intercept_ / model.coef_[0] == pytest.approx([4.5])
     assert model.predict([[4.5]])[0] == "a"
-    means, covariance, priors = training_sums(model, X, AB, Names(["x"]))
+    means, covariance, priors = explain_steps(model, X, AB, Names(["x"]))
     assert "mean of x in b = (6 + 7 + 8) / 3 = 7" in printed(means)
     assert covariance.steps[1].table["x "][0].text() == "(2 + 2) / (6 − 2)"
     assert "intercept of b = ln(0.5) − 7 × 7 / 2 = −25.19" in printed(priors)
@@ -62,13 +62,21 @@ def test_agrees_with_scikit_learn(shape, equal):
         for r in (0.0, 0.3)
     ]
     pairs.append((LDA(priors=priors), theirs.LinearDiscriminantAnalysis(priors=priors)))
-    for ours, peer in pairs:
-        ours.fit(X, y), peer.fit(X, y)
-        np.testing.assert_allclose(ours.predict_proba(X), peer.predict_proba(X), atol=1e-8)
-        np.testing.assert_allclose(ours.decision_function(X), peer.decision_function(X), 1e-7, 1e-8)
+    for ours, sklearn_equivalent in pairs:
+        ours.fit(X, y), sklearn_equivalent.fit(X, y)
+        np.testing.assert_allclose(
+            ours.predict_proba(X), sklearn_equivalent.predict_proba(X), atol=1e-8
+        )
+        np.testing.assert_allclose(
+            ours.decision_function(X), sklearn_equivalent.decision_function(X), 1e-7, 1e-8
+        )
     for name in "coef_", "intercept_", "xbar_", "explained_variance_ratio_":
-        np.testing.assert_allclose(getattr(ours, name), getattr(peer, name), atol=1e-9)
-    np.testing.assert_allclose(abs(ours.transform(X)), abs(peer.transform(X)), atol=1e-9)
+        np.testing.assert_allclose(
+            getattr(ours, name), getattr(sklearn_equivalent, name), atol=1e-9
+        )
+    np.testing.assert_allclose(
+        abs(ours.transform(X)), abs(sklearn_equivalent.transform(X)), atol=1e-9
+    )
     assert (np.diff(ours.transform(ours.means_[[0, -1]]), axis=0) > 0).all()
 
 

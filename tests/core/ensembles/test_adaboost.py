@@ -7,7 +7,7 @@ from playground_core.datasets import make_blobs, make_moons
 from playground_core.ensembles import fast, round_table, staged_errors, vote_margins
 from playground_core.explanation.calculation import Names, explain
 from playground_core.explanation.replay import replay
-from playground_core.explanation.training_steps import training_sums
+from playground_core.explanation.training_steps import explain_steps
 from playground_core.numerics.surface import plain_surface
 from tests.explanation_checks import checked_sums, printed
 
@@ -32,7 +32,7 @@ def test_worked_numbers(criterion):
 
 def test_the_worked_numbers_are_written_out():
     model = AdaBoostClassifier(n_estimators=3).fit(X8, Y8)
-    first = checked_sums(training_sums(model, X8, Y8, NAMES)[0])
+    first = checked_sums(explain_steps(model, X8, Y8, NAMES)[0])
     assert "α = ln((1 − 0.125) / 0.125) / 2 = 0.9730" in printed(first)
     weights = [cell.value for cell in first.steps[-1].table["New weight"]]
     assert weights == pytest.approx([1 / 14] * 5 + [0.5] + [1 / 14] * 2)

@@ -16,7 +16,7 @@ from playground_core.ensembles import (
 )
 from playground_core.ensembles.forest import ForestModel
 from playground_core.explanation.calculation import explain
-from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
+from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
 from playground_core.numerics.surface import decision_surface, plain_surface, response
 from tests.tree_cases import (
     NAMES,
@@ -73,11 +73,11 @@ def test_a_big_ensemble_is_painted_in_blocks(model, n_classes, monkeypatch):
 def test_the_working_arrives_at_the_prediction(model, n_classes):
     model = clone(model).fit(*mixed(0, 60, n_classes))
     for row in mixed(1, 5, n_categories=6)[0]:
-        working = explain(model, row, NAMES)
-        assert working.prediction == pytest.approx(model.predict([row])[0])
+        explanation = explain(model, row, NAMES)
+        assert explanation.prediction == pytest.approx(model.predict([row])[0])
         if n_classes:
-            assert working.probabilities == pytest.approx(model.predict_proba([row])[0])
-        assert_steps_can_be_checked_by_hand(working.steps)
+            assert explanation.probabilities == pytest.approx(model.predict_proba([row])[0])
+        assert_steps_can_be_checked_by_hand(explanation.steps)
 
 
 @pytest.mark.parametrize(
@@ -89,8 +89,8 @@ def test_the_working_arrives_at_the_prediction(model, n_classes):
     ids=repr,
 )
 def test_ties_are_called_ties(model):
-    working = explain(clone(model).fit(*XOR), XOR[0][1], NAMES)
-    assert (working.prediction, "tie" in working.sentence) == (0, True)
+    explanation = explain(clone(model).fit(*XOR), XOR[0][1], NAMES)
+    assert (explanation.prediction, "tie" in explanation.sentence) == (0, True)
 
 
 def test_the_working_says_when_a_count_of_votes_would_differ():
@@ -122,7 +122,7 @@ def test_each_snapshot_is_the_fit_with_fewer_trees(model, n_classes):
 
 def test_a_long_fit_is_thinned_out():
     snapshots = replay(RandomForestClassifier(300).fit(*XOR), *XOR, NAMES).snapshots
-    assert (len(snapshots), snapshots[-1].step) == (MOST_SNAPSHOTS, 300)
+    assert (len(snapshots), snapshots[-1].step) == (MAX_SNAPSHOTS, 300)
 
 
 @given(st.data(), st.sampled_from([model for model, _ in MODELS]))

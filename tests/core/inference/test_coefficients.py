@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize, special, stats
 
 from playground_core import Lasso, LinearRegression, LogisticRegression, Ridge
-from playground_core.explanation.calculation import Working
+from playground_core.explanation.calculation import Explanation
 from playground_core.inference import coefficient_table
 from playground_core.inference.distributions import critical_value, two_sided_p
 from playground_core.inference.explain import coefficient_steps
@@ -125,7 +125,7 @@ def test_what_has_no_standard_errors_is_refused_with_the_cause(model, rows, y, c
 def test_the_working_reaches_the_table(model, y):
     table = coefficient_table(model, X, y)
     for at in range(4):
-        steps = checked_sums(Working("", coefficient_steps(table, X, y, at, 0.9))).steps
+        steps = checked_sums(Explanation("", coefficient_steps(table, X, y, at, 0.9))).steps
         error, statistic, low, high = (
             line.value for line in [*steps[-2].lines, *steps[-1].lines[:2]]
         )

@@ -8,7 +8,7 @@ from sklearn.datasets import make_blobs
 
 from playground_core.base import clone
 from playground_core.explanation.calculation import Names, explain
-from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
+from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
 from playground_core.linear import (
     ElasticNet,
     GradientDescentRegressor,
@@ -46,15 +46,17 @@ def names_for(X):
 
 
 def assert_working_is_right(model, row):
-    working = explain(model, row, names_for(row[None]))
+    explanation = explain(model, row, names_for(row[None]))
     if isinstance(model, LogisticRegression):
-        assert working.prediction == model.predict([row])[0]
-        np.testing.assert_allclose(working.probabilities, model.predict_proba([row])[0], atol=1e-9)
+        assert explanation.prediction == model.predict([row])[0]
+        np.testing.assert_allclose(
+            explanation.probabilities, model.predict_proba([row])[0], atol=1e-9
+        )
     else:
-        assert working.prediction == pytest.approx(model.predict([row])[0])
-    for line in (line for step in working.steps for line in step.lines):
+        assert explanation.prediction == pytest.approx(model.predict([row])[0])
+    for line in (line for step in explanation.steps for line in step.lines):
         assert is_calculated(line.expression)
-    return working
+    return explanation
 
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)
@@ -75,8 +77,8 @@ def test_the_working_arrives_at_the_prediction(model, classes, features):
     X, y = blobs(classes, features)
     model = clone(model).fit(X, y)
     for row in (X[0], X[1], X[2] * 1e4):
-        working = assert_working_is_right(model, row)
-        assert all(len(step.lines) <= 13 for step in working.steps)
+        explanation = assert_working_is_right(model, row)
+        assert all(len(step.lines) <= 13 for step in explanation.steps)
 
 
 def test_one_vs_rest_survives_scores_that_are_all_far_below_zero():
@@ -87,8 +89,8 @@ def test_one_vs_rest_survives_scores_that_are_all_far_below_zero():
 
 def test_the_working_reads_as_a_student_would_write_it():
     model = LinearRegression().fit([[0], [1], [2]], [1, 3, 5])
-    working = explain(model, np.array([4.0]), Names(["size"], "price"))
-    assert [str(line) for step in working.steps for line in step.lines] == [
+    explanation = explain(model, np.array([4.0]), Names(["size"], "price"))
+    assert [str(line) for step in explanation.steps for line in step.lines] == [
         "size term = 2 × 4 = 8",
         "predicted price = 8 + 1 = 9",
     ]
@@ -106,7 +108,7 @@ def test_each_snapshot_is_the_fit_stopped_at_that_step(model, classes):
     X, y = blobs(classes)
     model = clone(model).fit(X, y)
     snapshots = replay(model, X, y, names_for(X)).snapshots
-    assert len(snapshots) == min(model.n_iter_ + 1, MOST_SNAPSHOTS)
+    assert len(snapshots) == min(model.n_iter_ + 1, MAX_SNAPSHOTS)
     assert not snapshots[0].model.coef_.any()
     for snapshot in (snapshots[1], snapshots[-2], snapshots[-1]):
         stopped = clone(model).set_params(max_iter=snapshot.step).fit(X, y)

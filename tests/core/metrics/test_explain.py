@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from playground_core.metrics.explain import explain_amounts, explain_classes, explain_ranking
+from playground_core.metrics.explain import explain_classes, explain_ranking, explain_regression
 from tests.explanation_checks import checked_sums
 
 
@@ -49,7 +49,7 @@ def test_several_classes_with_one_never_predicted_and_one_never_true(average):
 @pytest.mark.parametrize(("count", "offset"), [(5, 0), (5, 1.7e9), (200, 0)])
 def test_amounts(count, offset):
     truth, predicted = offset + np.random.default_rng(0).integers(0, 9, (2, count)) * 1.0
-    found = checked_sums(explain_amounts(truth, predicted, np.arange(count))).scores
+    found = checked_sums(explain_regression(truth, predicted, np.arange(count))).scores
     assert [found[name] for name in ("MSE", "MAE", "R²")] == pytest.approx(
         [
             score(truth, predicted)

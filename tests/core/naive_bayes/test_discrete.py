@@ -39,26 +39,26 @@ def test_without_smoothing_one_unseen_word_vetoes_a_class():
     X, y = [[9, 0, 0], [9, 0, 0], [1, 5, 0]], ["spam", "spam", "ham"]
     message = np.array([50, 1, 0])
     assert checked_working(MultinomialNB().fit(X, y), message).prediction == "spam"
-    working = checked_working(MultinomialNB(alpha=0).fit(X, y), message)
-    assert working.probabilities == [1, 0]
-    assert "rules that class out" in working.steps[2].remark
+    explanation = checked_working(MultinomialNB(alpha=0).fit(X, y), message)
+    assert explanation.probabilities == [1, 0]
+    assert "rules that class out" in explanation.steps[2].remark
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_row_that_every_class_vetoes_gets_the_priors(kind):
     model = kind(alpha=0).fit([[1, 0], [1, 0], [0, 1]], list("aab"))
-    working = checked_working(model, np.array([1, 1]))
-    assert_allclose(working.probabilities, [2 / 3, 1 / 3])
+    explanation = checked_working(model, np.array([1, 1]))
+    assert_allclose(explanation.probabilities, [2 / 3, 1 / 3])
     assert_allclose(np.exp(model.predict_log_proba([[1, 1]])), [[2 / 3, 1 / 3]])
-    assert "priors decide" in working.sentence
+    assert "priors decide" in explanation.sentence
 
 
 def test_an_unseen_category_is_left_out():
     model = CategoricalNB().fit([["red"], ["red"], ["blue"]], list("aab"))
-    working = checked_working(model, np.array(["green"]))
-    assert working.prediction == "a"
-    assert_allclose(working.probabilities, [2 / 3, 1 / 3])
-    assert "green" in working.steps[1].remark
+    explanation = checked_working(model, np.array(["green"]))
+    assert explanation.prediction == "a"
+    assert_allclose(explanation.probabilities, [2 / 3, 1 / 3])
+    assert "green" in explanation.steps[1].remark
 
 
 def test_text_and_numbers_are_categories_as_they_are():
@@ -72,9 +72,9 @@ def test_text_and_numbers_are_categories_as_they_are():
 def test_a_tie_on_paper_goes_to_the_first_class():
     model = MultinomialNB().fit([[1, 2, 8, 4], [8, 4, 2, 1]], list("ba"))
     for count in range(1, 12):
-        working = checked_working(model, np.full(4, count))
-        assert working.prediction == "a"
-        assert "tie between a and b" in working.sentence
+        explanation = checked_working(model, np.full(4, count))
+        assert explanation.prediction == "a"
+        assert "tie between a and b" in explanation.sentence
 
 
 @pytest.mark.parametrize(("kind", "last"), [(MultinomialNB, []), (BernoulliNB, ["the 170 absent"])])

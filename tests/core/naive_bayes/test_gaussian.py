@@ -22,9 +22,9 @@ def test_worked_example():
     assert model.theta_.tolist() == [[1.5], [10.5]]
     assert_allclose(model.var_**0.5, 0.5)
     assert_allclose(model.predict_joint_log_proba([[1.8]]), [[-1.0989, -152.30]], rtol=4e-5)
-    working = checked_working(model, np.array([1.8]))
-    assert "over 99.9%" in working.sentence
-    lines = lines_of(working)
+    explanation = checked_working(model, np.array([1.8]))
+    assert "over 99.9%" in explanation.sentence
+    lines = lines_of(explanation)
     assert_allclose([lines["score of 0"], lines["score of 1"]], [-1.0989, -152.30], rtol=4e-5)
 
 

@@ -22,9 +22,9 @@ def test_the_weather_table_as_it_is_worked_by_hand():
             factors.append(stats.norm(rows[name].mean(), rows[name].std()).pdf(DAY[name]))
         expected.append(np.prod(factors))
     assert np.exp(model.predict_joint_log_proba(pd.DataFrame([DAY]))[0]) == pytest.approx(expected)
-    working = checked_sums(explain(model, DAY))
-    assert "P(outlook: sunny | yes) = 2/9" in printed(working)
-    assert working.probabilities == pytest.approx(expected / np.sum(expected))
+    explanation = checked_sums(explain(model, DAY))
+    assert "P(outlook: sunny | yes) = 2/9" in printed(explanation)
+    assert explanation.probabilities == pytest.approx(expected / np.sum(expected))
     assert_reaches(checked_sums(explain_training(model, X, Y)[0]), model)
 
 

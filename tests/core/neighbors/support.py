@@ -10,10 +10,10 @@ from tests.calculator import is_calculated
 
 
 @st.composite
-def awkward_tables(draw, least_rows=1, features=None):
+def awkward_tables(draw, min_rows=1, features=None):
     """Small whole numbers, so full of ties and copies, on tiny, huge or shifted axes."""
     rng = np.random.default_rng(draw(st.integers(0, 10_000)))
-    rows, width = draw(st.integers(least_rows, 40)), features or draw(st.sampled_from([1, 2, 3, 6]))
+    rows, width = draw(st.integers(min_rows, 40)), features or draw(st.sampled_from([1, 2, 3, 6]))
     cells = rng.integers(draw(st.sampled_from([1, 2, 5, 100])), size=(rows, width))
     axes = [(0, 1), (0, 0.1), (0, 1e-12), (1.7e9, 1), (-5, 1e6), (0.1, 0), (0, 1e100), (0, 1e-90)]
     offsets, scales = np.transpose([draw(st.sampled_from(axes)) for _ in range(width)])
@@ -45,8 +45,8 @@ def assert_same_surface(model, xs, ys):
 
 def checked_working(model, row):
     """The working for a row, once its sums, its answer and its size have been checked."""
-    working = explain(model, row, Names([f"f{j}" for j in range(len(row))]))
-    for step in working.steps:
+    explanation = explain(model, row, Names([f"f{j}" for j in range(len(row))]))
+    for step in explanation.steps:
         assert len(step.table) <= 5
         assert len({len(column) for column in step.table.values()}) <= 1
         for line in step.lines:
@@ -54,13 +54,13 @@ def checked_working(model, row):
             assert is_calculated(line.expression)
     predicted = model.predict([list(row)])[0]
     if isinstance(predicted, float):
-        assert_allclose(working.prediction, predicted, rtol=1e-9)
+        assert_allclose(explanation.prediction, predicted, rtol=1e-9)
     else:
-        assert working.prediction == predicted
+        assert explanation.prediction == predicted
     if hasattr(model, "predict_proba"):
-        assert_allclose(working.probabilities, model.predict_proba([list(row)])[0], atol=1e-6)
-    return working
+        assert_allclose(explanation.probabilities, model.predict_proba([list(row)])[0], atol=1e-6)
+    return explanation
 
 
-def lines_of(working):
-    return {line.label: line.value for step in working.steps for line in step.lines}
+def lines_of(explanation):
+    return {line.label: line.value for step in explanation.steps for line in step.lines}

@@ -28,11 +28,11 @@ every_weighting = pytest.mark.parametrize("weights", ["uniform", "distance"])
 def test_worked_example():
     model = KNeighborsClassifier(3).fit([[0, 0], [0, 1], [5, 5], [5, 6]], [0, 0, 1, 1])
     assert_allclose(model.kneighbors([[0.5, 0.5]])[0], [[0.707, 0.707, 6.364]], atol=5e-4)
-    working = checked_working(model, np.array([0.5, 0.5]))
-    assert working.prediction == 0
-    assert str(working.steps[0].lines[2]) == "to row 3 = √((0.5 − 5)² + (0.5 − 5)²) = 6.364"
-    assert working.evidence.rows == [0, 1, 2]
-    assert working.evidence.ball == ("euclidean", pytest.approx(6.364, abs=5e-4))
+    explanation = checked_working(model, np.array([0.5, 0.5]))
+    assert explanation.prediction == 0
+    assert str(explanation.steps[0].lines[2]) == "to row 3 = √((0.5 − 5)² + (0.5 − 5)²) = 6.364"
+    assert explanation.evidence.rows == [0, 1, 2]
+    assert explanation.evidence.ball == ("euclidean", pytest.approx(6.364, abs=5e-4))
 
 
 @every_metric
@@ -64,15 +64,17 @@ def test_the_pruned_search_gives_tied_distances_to_the_earlier_row(metric, featu
 @every_weighting
 def test_a_tied_vote_goes_to_the_first_class_and_is_called_a_tie(weights):
     model = KNeighborsClassifier(2, weights=weights).fit([[0.3], [0.1]], ["b", "a"])
-    working = checked_working(model, np.array([0.2]))
-    assert working.prediction == "a"
-    assert "tie between a and b" in working.sentence
+    explanation = checked_working(model, np.array([0.2]))
+    assert explanation.prediction == "a"
+    assert "tie between a and b" in explanation.sentence
 
 
 def test_a_tie_for_the_last_place_is_called_a_tie():
-    working = checked_working(KNeighborsClassifier(1).fit([[0.1], [0.3]], list("ba")), np.r_[0.2])
-    assert working.prediction == "b"
-    assert "Rows 1 and 2 tie" in working.steps[0].remark
+    explanation = checked_working(
+        KNeighborsClassifier(1).fit([[0.1], [0.3]], list("ba")), np.r_[0.2]
+    )
+    assert explanation.prediction == "b"
+    assert "Rows 1 and 2 tie" in explanation.steps[0].remark
 
 
 @pytest.mark.parametrize("features", [1, 10])
@@ -119,9 +121,9 @@ def test_leave_one_out_equals_brute_force_on_ties_and_copies(kind, weights, metr
         model = kind(k, weights=weights, metric=metric).fit(X[others], y[others])
         return (model.predict_proba if kind is KNeighborsClassifier else model.predict)(X[[row]])[0]
 
-    for most_k, groups in (1, np.arange(24)), (6, np.arange(24)), (3, np.arange(24) % 7):
-        found = leave_one_out_answers(kind(weights=weights, metric=metric), X, y, most_k, groups)
-        ks = range(1, most_k + 1)
+    for max_k, groups in (1, np.arange(24)), (6, np.arange(24)), (3, np.arange(24) % 7):
+        found = leave_one_out_answers(kind(weights=weights, metric=metric), X, y, max_k, groups)
+        ks = range(1, max_k + 1)
         assert_allclose([*found], [[left_out(k, row, groups) for row in range(24)] for k in ks])
 
 
@@ -171,8 +173,10 @@ def test_awkward_tables_have_a_working_and_a_surface(X, k, metric, by_distance):
 def test_a_long_working_is_shortened_and_still_exact(metric):
     X, y = blobs(150, features=30)
     model = KNeighborsClassifier(100, weights="distance", metric=metric).fit(X[1:], y[1:])
-    working = checked_working(model, X[0])
-    assert len(working.evidence.rows) == 100
-    assert_allclose(working.steps[0].table["Distance"], model.kneighbors(X[:1])[0][0, :12])
-    assert lines_of(working)["all votes"] == pytest.approx((1 / model.kneighbors(X[:1])[0]).sum())
-    assert "other 18 features" in working.steps[0].remark
+    explanation = checked_working(model, X[0])
+    assert len(explanation.evidence.rows) == 100
+    assert_allclose(explanation.steps[0].table["Distance"], model.kneighbors(X[:1])[0][0, :12])
+    assert lines_of(explanation)["all votes"] == pytest.approx(
+        (1 / model.kneighbors(X[:1])[0]).sum()
+    )
+    assert "other 18 features" in explanation.steps[0].remark

@@ -6,7 +6,7 @@ from playground_core import MLPClassifier, MLPRegressor
 from playground_core.datasets import make_blobs, make_moons
 from playground_core.explanation.calculation import Names
 from playground_core.explanation.replay import replay
-from playground_core.explanation.training_steps import training_sums
+from playground_core.explanation.training_steps import explain_steps
 from playground_core.neural.network import ACTIVATIONS, OUTPUTS, Network, flat
 from playground_core.resources import progress
 from playground_core.validation.refusal import Refusal
@@ -63,7 +63,7 @@ def test_a_seed_gives_scikit_learns_fit(target, settings):
 def test_the_sums_of_a_step_arrive_at_the_next_frame(target, settings):
     kind, y = TARGETS[target]
     model = kind(**USUAL | {"max_iter": 3} | settings).fit(X, y)
-    shots, sums = replay(model, X, y, NAMES).snapshots, training_sums(model, X, y, NAMES)
+    shots, sums = replay(model, X, y, NAMES).snapshots, explain_steps(model, X, y, NAMES)
     for shot in shots[1], shots[-1]:
         assert_reaches(checked_sums(sums.at(shot.step)), shot.model)
 
@@ -75,15 +75,15 @@ def test_a_step_by_hand():
     model = MLPRegressor((2,), weights_init=start, **plain).fit([[1, 2]], [4])
     np.testing.assert_allclose(model.coefs_[0].T, [[0.85, 0.7], [-1, 0]])
     assert model.coefs_[1].ravel() == pytest.approx([1.2, 2])
-    (working,) = training_sums(model, [[1, 2]], [4], NAMES)
-    assert_reaches(checked_sums(working), model)
+    (explanation,) = explain_steps(model, [[1, 2]], [4], NAMES)
+    assert_reaches(checked_sums(explanation), model)
     for line in (
         "δ of output = 5 − 4 = 1",
         "δ of h₁ = 1.5 × 1 × 1 = 1.5",
         "g of w(x₂ → h₁) = 2 × 1.5 = 3",
         "new w(x₂ → h₁) = 1 − 0.1 × 3 = 0.7",
     ):
-        assert line in printed(working)
+        assert line in printed(explanation)
     with pytest.raises(Refusal, match="2-3-1 network needs 13 starting weights, and 9"):
         model.set_params(hidden_layer_sizes=3).fit([[1, 2]], [4])
 

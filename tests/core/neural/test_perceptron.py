@@ -9,7 +9,7 @@ from playground_core import Perceptron
 from playground_core.datasets import make_blobs
 from playground_core.explanation.calculation import Names
 from playground_core.explanation.replay import replay
-from playground_core.explanation.training_steps import training_sums
+from playground_core.explanation.training_steps import explain_steps
 from playground_core.neural import Corrections
 from playground_core.neural.separability import is_separable
 from playground_core.numerics.linalg import standardise
@@ -30,7 +30,7 @@ def test_worked_example_takes_two_updates():
     assert [one.after.tolist() for one in updates(model, X, Y)] == [[[2, 1, 1]], [[2, -1, 0]]]
     assert (model.coef_.tolist(), model.intercept_.tolist()) == ([[2, -1]], [0])
     assert (model.mistakes_.tolist(), model.converged_, model.notes_) == ([2, 0], True, [])
-    second = printed(training_sums(model, X, Y, NAMES)[1])
+    second = printed(explain_steps(model, X, Y, NAMES)[1])
     assert "score = 2 × 0 + 1 × 2 + 1 = 3" in second
     assert "new w(x₂) = 1 + 1 × (−1) × 2 = −1" in second
 
@@ -104,7 +104,7 @@ def test_separability_agrees_with_linear_programming():
 def test_every_update_of_several_shuffled_boundaries_is_told():
     X, y = make_blobs(30, centers=3, cluster_std=4, random_state=1)
     model = Perceptron(max_iter=8, tol=None).fit(X, y)
-    shots, sums = replay(model, X, y, NAMES).snapshots, training_sums(model, X, y, NAMES)
+    shots, sums = replay(model, X, y, NAMES).snapshots, explain_steps(model, X, y, NAMES)
     assert len(shots) < model.mistakes_.sum() == shots[-1].step
     for shot in shots[1::7]:
         assert_reaches(checked_sums(sums.at(shot.step)), shot.model)

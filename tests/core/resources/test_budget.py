@@ -51,21 +51,21 @@ def test_the_least_recently_used_results_of_any_visitor_make_room():
     first.get("fit", "a", lambda: None, keep=9)
     second.get("fit", "d", lambda: block(30))
     assert [first.has("fit", key) for key in "abc"] == [True, False, True]
-    assert budget.results.size <= budget.MOST_RESULT_BYTES
+    assert budget.results.size <= budget.MAX_RESULT_BYTES
 
 
 def test_results_make_room_for_work_and_work_that_cannot_fit_is_refused():
     cache = Cache()
     cache.get("fit", "a", lambda: block(90))
     with scheduler.job():
-        budget.reserve(budget.MOST_BYTES - 50 * MEGABYTE, "")
+        budget.reserve(budget.MAX_BYTES - 50 * MEGABYTE, "")
         assert not cache.has("fit", "a")
-        with pytest.raises(Refusal, match=f"limit .* is {budget.MOST_BYTES // MEGABYTE} MB. Less"):
-            budget.reserve(budget.MOST_BYTES + 1, "Less.")
-    budget.hold_files(cache, budget.MOST_BYTES - 60 * MEGABYTE)
+        with pytest.raises(Refusal, match=f"limit .* is {budget.MAX_BYTES // MEGABYTE} MB. Less"):
+            budget.reserve(budget.MAX_BYTES + 1, "Less.")
+    budget.hold_files(cache, budget.MAX_BYTES - 60 * MEGABYTE)
     with (
         scheduler.job(),
-        pytest.raises(Refusal, match=f"{budget.MOST_BYTES // MEGABYTE - 60} are taken"),
+        pytest.raises(Refusal, match=f"{budget.MAX_BYTES // MEGABYTE - 60} are taken"),
     ):
         budget.reserve(70 * MEGABYTE, "")
 

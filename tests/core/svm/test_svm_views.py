@@ -10,7 +10,7 @@ from sklearn.datasets import make_blobs
 
 from playground_core.base import clone
 from playground_core.explanation.calculation import Names, explain
-from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
+from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
 from playground_core.numerics.surface import decision_surface, grid_points, plain_surface
 from playground_core.svm import SVC, SVR
 from tests.calculator import is_calculated
@@ -39,18 +39,18 @@ def names_for(X):
 
 
 def assert_working_is_right(model, row):
-    working = explain(model, row, names_for(row[None]))
-    assert working.prediction == pytest.approx(model.predict([row])[0])
-    for step in working.steps:
+    explanation = explain(model, row, names_for(row[None]))
+    assert explanation.prediction == pytest.approx(model.predict([row])[0])
+    for step in explanation.steps:
         assert len(step.table) <= 5
         assert len(step.lines) <= 14
         for line in step.lines:
             assert is_calculated(line.expression)
-    return working
+    return explanation
 
 
-def values(working):
-    return {line.label: line.value for step in working.steps for line in step.lines}
+def values(explanation):
+    return {line.label: line.value for step in explanation.steps for line in step.lines}
 
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)
@@ -93,11 +93,11 @@ def test_the_working_arrives_at_the_prediction(model, classes, features):
     X, y = blobs(classes, features)
     model = clone(model).fit(X, y)
     for row in (X[0] + 0.01, X[1] * 3):
-        working = assert_working_is_right(model, row)
-        assert set(working.evidence.rows) <= set(model.support_)
-        table = next(step.table for step in working.steps if "K" in step.table)
-        found = values(working)
-        heaviest = table["row"].index(working.evidence.rows[0] + 100)
+        explanation = assert_working_is_right(model, row)
+        assert set(explanation.evidence.rows) <= set(model.support_)
+        table = next(step.table for step in explanation.steps if "K" in step.table)
+        found = values(explanation)
+        heaviest = table["row"].index(explanation.evidence.rows[0] + 100)
         assert found["K"] == pytest.approx(table["K"][heaviest])
         if isinstance(model, SVC) and classes == 2:
             assert found["score"] == pytest.approx(model.decision_function([row])[0])
@@ -121,9 +121,9 @@ def test_tied_votes_are_called_a_tie():
 
 def test_a_sum_that_rounding_would_swamp_is_replaced_by_w():
     X = 1.7e9 + np.array([[0.0], [1], [5], [6]])
-    working = assert_working_is_right(SVC(kernel="linear").fit(X, [0, 0, 1, 1]), X[0] + 4)
-    assert values(working)["score"] == pytest.approx(0.5, abs=1e-5)
-    assert "rounding" in working.steps[0].remark
+    explanation = assert_working_is_right(SVC(kernel="linear").fit(X, [0, 0, 1, 1]), X[0] + 4)
+    assert values(explanation)["score"] == pytest.approx(0.5, abs=1e-5)
+    assert "rounding" in explanation.steps[0].remark
 
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)
@@ -132,7 +132,7 @@ def test_each_snapshot_is_the_fit_stopped_at_that_step(model, classes):
     X, y = blobs(classes)
     model = clone(model).fit(X, y)
     snapshots = replay(model, X, y, names_for(X)).snapshots
-    assert len(snapshots) == min(np.max(model.n_iter_) + 1, MOST_SNAPSHOTS)
+    assert len(snapshots) == min(np.max(model.n_iter_) + 1, MAX_SNAPSHOTS)
     assert snapshots[-1].loss < snapshots[0].loss
     np.testing.assert_array_equal(snapshots[-1].model.pair_scores(X), model.pair_scores(X))
     for snapshot in snapshots[:3]:

@@ -50,8 +50,8 @@ def test_a_row_is_shared_out_in_fitting_and_in_predicting():
     model = C45Classifier().fit(X, list("yyyyyynny"))
     _, a, b = trees.tree_nodes(model, Names(["x"]))
     assert (a.counts, b.counts) == ((0, 6.75), (2, 0.25))
-    working = checked_sums(explain(model, [None]))
-    assert "P(y) = 0.75 × 6.75 / 6.75 + 0.25 × 0.25 / 2.25 = 0.7778" in printed(working)
+    explanation = checked_sums(explain(model, [None]))
+    assert "P(y) = 0.75 × 6.75 / 6.75 + 0.25 × 0.25 / 2.25 = 0.7778" in printed(explanation)
     assert model.predict_proba([[np.nan]])[0] == pytest.approx([2 / 9, 7 / 9])
 
 
@@ -61,9 +61,9 @@ def test_every_explanation_arrives_at_the_fit(seed):
     X, y, names = X[:100], y[:100], Names([f"x{at}" for at in range(len(X[0]))])
     model = C45Classifier(validation_fraction=0.25 if seed % 3 == 0 else None).fit(X, y)
     for row, expected in zip(queries, model.predict_proba(queries), strict=True):
-        working = checked_sums(explain(model, row))
-        assert working.probabilities == pytest.approx(expected)
-        assert working.prediction == model.predict([row])[0]
+        explanation = checked_sums(explain(model, row))
+        assert explanation.probabilities == pytest.approx(expected)
+        assert explanation.prediction == model.predict([row])[0]
     grown = model.growth_.grown
     for node in grown.questions[:6]:
         report = trees.why_this_split(model, X, y, names, node)
@@ -93,7 +93,7 @@ def test_none_nan_and_pandas_missing_values_are_one_thing():
 def test_a_row_of_gaps_gets_the_classes_shares_in_any_batches(monkeypatch):
     X, y = quinlans_table()
     model = C45Classifier().fit(X.dropna(), y[X.outlook.notna()])
-    monkeypatch.setattr(missing_values, "_MOST_PARTS", 2)
+    monkeypatch.setattr(missing_values, "_MAX_PARTS", 2)
     assert model.predict_proba([[None] * 4] * 3)[:, 0] == pytest.approx([5 / 13] * 3)
 
 
@@ -101,6 +101,6 @@ def test_too_many_parts_stop_the_tree_with_a_note(monkeypatch):
     rng = np.random.default_rng(0)
     X = np.where(rng.random((400, 12)) < 0.7, None, rng.choice(list("abcdef"), (400, 12)))
     y = [sum(cell in ("a", "b") for cell in row) % 2 for row in X]
-    monkeypatch.setattr(growth, "MOST_TERMS", 100)
+    monkeypatch.setattr(growth, "MAX_TERMS", 100)
     with pytest.warns(UserWarning, match="too many parts"):
         assert not C45Classifier().fit(X, y).converged_

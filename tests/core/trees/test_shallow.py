@@ -12,12 +12,12 @@ from playground_core.trees.tree import NODE_ARRAYS
 from tests.tree_cases import degenerate, noisy
 
 
-def assert_same_as_the_engine(X, targets, rows, max_depth, least_rows):
+def assert_same_as_the_engine(X, targets, rows, max_depth, min_rows):
     matrix, n_trees = FeatureMatrix.of(list(X.T)), len(targets)
     tree, y = np.arange(n_trees).repeat(len(rows)), targets[:, rows].ravel()
     sample = Sample(tree, np.tile(rows, n_trees), y, np.ones(len(y)))
-    expected = grow(matrix, sample, Splitter(SquaredError(), least_rows), Stops(max_depth))
-    found, ends = ShallowTrees(matrix, max_depth, least_rows).grow(targets, rows)
+    expected = grow(matrix, sample, Splitter(SquaredError(), min_rows), Stops(max_depth))
+    found, ends = ShallowTrees(matrix, max_depth, min_rows).grow(targets, rows)
 
     np.testing.assert_array_equal(ends, expected.ends(matrix))
     size, spread = np.abs(targets).max(), np.ptp(targets)
@@ -28,21 +28,21 @@ def assert_same_as_the_engine(X, targets, rows, max_depth, least_rows):
 
 
 @pytest.mark.parametrize("n_drawn", [120, 70])
-@pytest.mark.parametrize(("max_depth", "least_rows"), [(1, 1), (3, 1), (6, 1), (4, 9), (2, 61)])
+@pytest.mark.parametrize(("max_depth", "min_rows"), [(1, 1), (3, 1), (6, 1), (4, 9), (2, 61)])
 @pytest.mark.parametrize("decimals", [0, 8])
-def test_the_trees_are_the_engines(decimals, max_depth, least_rows, n_drawn):
+def test_the_trees_are_the_engines(decimals, max_depth, min_rows, n_drawn):
     X, y = noisy(0, n_classes=0, n_features=3)
     # Targets of 0 and 1 give pure nodes, and cuts that tie.
     targets = np.array([y, y > 0, X[:, 1] > 1])
     rows = np.random.default_rng(0).permutation(len(X))[:n_drawn]
-    assert_same_as_the_engine(X.round(decimals), targets, rows, max_depth, least_rows)
+    assert_same_as_the_engine(X.round(decimals), targets, rows, max_depth, min_rows)
 
 
 @settings(max_examples=80, derandomize=True, deadline=None)
 @given(degenerate(classes=False), st.integers(1, 4), st.integers(1, 3))
-def test_they_are_the_engines_on_degenerate_data(data, max_depth, least_rows):
+def test_they_are_the_engines_on_degenerate_data(data, max_depth, min_rows):
     X, y = data
-    assert_same_as_the_engine(X, y[None].astype(float), np.arange(len(y)), max_depth, least_rows)
+    assert_same_as_the_engine(X, y[None].astype(float), np.arange(len(y)), max_depth, min_rows)
 
 
 def test_text_and_big_trees_are_left_to_the_engine():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from playground_core.base import clone
 from playground_core.explanation.calculation import explain
-from playground_core.explanation.replay import MOST_SNAPSHOTS, replay
+from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
 from playground_core.numerics.surface import decision_surface, plain_surface, response
 from playground_core.trees import (
     C45Classifier,
@@ -60,12 +60,12 @@ def test_the_working_arrives_at_the_prediction(model, n_classes):
     model = clone(model).fit(*mixed(0, 80, n_classes))
     queries = mixed(1, 25, n_categories=5)[0]
     for row in queries:
-        working = explain(model, row, NAMES)
-        assert working.prediction == model.predict([row])[0]
+        explanation = explain(model, row, NAMES)
+        assert explanation.prediction == model.predict([row])[0]
         if n_classes:
-            assert working.probabilities == pytest.approx(model.predict_proba([row])[0])
-        assert all(rows_through(model, [row], node)[0] for node in working.evidence.nodes)
-        assert_steps_can_be_checked_by_hand(working.steps)
+            assert explanation.probabilities == pytest.approx(model.predict_proba([row])[0])
+        assert all(rows_through(model, [row], node)[0] for node in explanation.evidence.nodes)
+        assert_steps_can_be_checked_by_hand(explanation.steps)
 
 
 @pytest.mark.parametrize("nudge", [-1e-9, 0, 1e-9])
@@ -89,7 +89,7 @@ def test_the_replay_grows_and_then_prunes_to_the_fit(model, n_classes):
     snapshots = replay(model, X, y, NAMES).snapshots
     sizes = [snapshot.model.get_n_leaves() for snapshot in snapshots]
     peak = int(np.argmax(sizes))
-    assert len(snapshots) <= MOST_SNAPSHOTS
+    assert len(snapshots) <= MAX_SNAPSHOTS
     assert sizes[:3] == [1, 2, 3]
     assert sizes == sorted(set(sizes[:peak])) + sorted(set(sizes[peak:]), reverse=True)
     assert np.array_equal(response(snapshots[-1].model, X), response(model, X))

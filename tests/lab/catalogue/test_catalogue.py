@@ -173,7 +173,7 @@ def test_the_docs_list_the_catalogues_ids_and_row_limits():
         listed = [set(re.findall(r"`(.*?)`", row)) for row in rows]
         assert listed == [set(sources_for(task)), set(models_for(task))]
     for entry in ENTRIES:
-        assert re.search(rf"\| {entry.most_rows:,} \|.* {re.escape(entry.label)}", algorithms)
+        assert re.search(rf"\| {entry.max_rows:,} \|.* {re.escape(entry.label)}", algorithms)
 
 
 @for_entries()
@@ -186,5 +186,5 @@ def test_what_an_entry_declares_is_what_its_model_has(entry):
     assert set(entry.insets) <= INSETS.keys()
     assert entry.has_threshold == ("threshold" in model.get_params())
     assert bool(entry.grouping) == (entry.task == "cluster")
-    assert entry.takes_gaps == model.__sklearn_tags__().input_tags.allow_nan
+    assert entry.takes_missing == model.__sklearn_tags__().input_tags.allow_nan
     assert entry.terms or not entry.reads_text

@@ -37,7 +37,7 @@ def made(work):
 
 def check_the_link(app):
     """A new visitor with the link, and the sender's files, has the recipe and the shared view."""
-    assert len(f"https://{'x' * 150}{app.link}".encode()) <= link.MOST_BYTES
+    assert len(f"https://{'x' * 150}{app.link}".encode()) <= link.MAX_BYTES
     opened = apply(State(), events.Open(app.link), app.tables)
     if omitted := address(app.state)[1]:
         opened = apply(opened, events.Complete(urlencode(omitted)), app.tables)

@@ -32,9 +32,9 @@ def everything_printed(entry, columns, scaling):
     small = {"model.n_estimators": 2, "model.max_iter": 20, "model.n_init": 1}
     app.do(events.Change({k: v for k, v in small.items() if k in app.query} | {"probe": "0.5,0"}))
     texts = [app.text for _ in app.panels()]
-    trained = steps.sums_of(app.fit)
-    workings = [*trained[:2], *trained[-1:], steps.preparing(app.fit)]
-    return "\n".join([*texts, *map(str, workings)])
+    trained = steps.training_steps_of(app.fit)
+    explanations = [*trained[:2], *trained[-1:], steps.preparing(app.fit)]
+    return "\n".join([*texts, *map(str, explanations)])
 
 
 def tiny_numbers(text):

@@ -9,7 +9,7 @@ from PIL import Image
 from playground_core import Experiment
 from playground_core.lab.figures.palette import rgb, style
 from playground_core.lab.views import context
-from playground_core.lab.views.panels.play.play import MOST_BYTES
+from playground_core.lab.views.panels.play.play import MAX_BYTES
 from tests.lab.app import App
 
 
@@ -199,7 +199,7 @@ def test_pruning_greys_the_cut_branches():
 )
 def test_a_film_stays_under_two_megabytes_and_ends_on_the_fit(link):
     frames = App(f"{link}&panel=play").frames
-    assert len(json.dumps(frames)) <= MOST_BYTES < 2_000_000
+    assert len(json.dumps(frames)) <= MAX_BYTES < 2_000_000
     assert [frame["fitted"] for frame in frames] == [False] * (len(frames) - 1) + [True]
 
 

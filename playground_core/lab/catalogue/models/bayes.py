@@ -11,10 +11,17 @@ from playground_core import naive_bayes
 from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import Caveat
 from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
-from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, peer, shows
+from playground_core.lab.catalogue.entry import (
+    About,
+    Entry,
+    Params,
+    SklearnEquivalent,
+    shows,
+    sklearn_equivalent,
+)
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.discrete import log_shares
-from playground_core.naive_bayes.gaussian import Bells, fit_bells
+from playground_core.naive_bayes.gaussian import GaussianParams, fit_gaussians
 from playground_core.naive_bayes.mixed import is_counted
 from playground_core.validation.checks import Floats
 
@@ -62,10 +69,10 @@ def _counting_code(model: Any) -> list[Callable[..., object]]:
     return [variant.fit, log_shares, variant.log_likelihood, NaiveBayes.predict_joint_log_proba]
 
 
-def _gaussian_peer(params: Params) -> Peer | None:
+def _gaussian_equivalent(params: Params) -> SklearnEquivalent | None:
     if params["shared_variance"] or params["ddof"]:
         return None
-    return Peer("naive_bayes.GaussianNB", {"priors": params.get("priors")})
+    return SklearnEquivalent("naive_bayes.GaussianNB", {"priors": params.get("priors")})
 
 
 # It adds a billionth of the largest variance to all of them.
@@ -76,8 +83,8 @@ SWAMPED = Caveat(
 _bayes = partial(Entry, score="probability", can_stop_short=False)
 
 
-def _bernoulli_peer(params: Params) -> Peer | None:
-    return None if params["binarize"] < 0 else Peer("naive_bayes.BernoulliNB", params)
+def _bernoulli_equivalent(params: Params) -> SklearnEquivalent | None:
+    return None if params["binarize"] < 0 else SklearnEquivalent("naive_bayes.BernoulliNB", params)
 
 
 def _gaussians(model: Any) -> tuple[Floats, Floats, Floats]:
@@ -103,15 +110,15 @@ ENTRIES = (
             PRIORS,
             replace(DDOF, folded=True),
         ),
-        most_rows=30_000,
-        code=shows(fit_bells, Bells.log_density, NaiveBayes.predict_joint_log_proba),
+        max_rows=30_000,
+        code=shows(fit_gaussians, GaussianParams.log_density, NaiveBayes.predict_joint_log_proba),
         panels=("bells",),
         overlay="gaussians",
         gaussians=_gaussians,
         has_smooth_odds=True,
         needs_scaling=False,
         balancing={"model.priors": "equal"},
-        peer=_gaussian_peer,
+        sklearn_equivalent=_gaussian_equivalent,
         caveats=(SWAMPED,),
         with_categories="mixed-nb",
     ),
@@ -131,9 +138,13 @@ ENTRIES = (
             shape="Curves, which shift from one category to the next",
         ),
         controls=(SMOOTHING, PRIORS, DDOF),
-        most_rows=30_000,
+        max_rows=30_000,
         code=shows(
-            is_counted, fit_bells, Bells.log_density, log_shares, naive_bayes.MixedNB.log_likelihood
+            is_counted,
+            fit_gaussians,
+            GaussianParams.log_density,
+            log_shares,
+            naive_bayes.MixedNB.log_likelihood,
         ),
         panels=("factors",),
         overlay="factors",
@@ -160,7 +171,7 @@ ENTRIES = (
             shape="Straight lines",
         ),
         controls=(SMOOTHING, FIT_PRIOR),
-        most_rows=6000,
+        max_rows=6000,
         code=_counting_code,
         panels=("likelihoods",),
         balancing={FIT_PRIOR.key: False},
@@ -168,7 +179,7 @@ ENTRIES = (
         terms="counts",
         needs_scaling=False,
         reads_text=True,
-        peer=peer("naive_bayes.MultinomialNB"),
+        sklearn_equivalent=sklearn_equivalent("naive_bayes.MultinomialNB"),
     ),
     _bayes(
         "bernoulli-nb",
@@ -200,13 +211,13 @@ ENTRIES = (
             ),
             FIT_PRIOR,
         ),
-        most_rows=6000,
+        max_rows=6000,
         code=_counting_code,
         panels=("likelihoods",),
         balancing={FIT_PRIOR.key: False},
         reads_text=True,
         terms="presence",
-        peer=_bernoulli_peer,
+        sklearn_equivalent=_bernoulli_equivalent,
     ),
     _bayes(
         "categorical-nb",
@@ -224,13 +235,13 @@ ENTRIES = (
             shape="A grid of cells",
         ),
         controls=(SMOOTHING, FIT_PRIOR),
-        most_rows=30_000,
+        max_rows=30_000,
         code=_counting_code,
         panels=("likelihoods",),
         balancing={FIT_PRIOR.key: False},
         inputs="categories",
         terms="categories",
         needs_scaling=False,
-        peer=peer("naive_bayes.CategoricalNB"),
+        sklearn_equivalent=sklearn_equivalent("naive_bayes.CategoricalNB"),
     ),
 )

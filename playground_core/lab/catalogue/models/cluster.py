@@ -17,10 +17,10 @@ from playground_core.lab.catalogue.entry import (
     About,
     Entry,
     Params,
-    Peer,
+    SklearnEquivalent,
     pairs_memory,
-    peer,
     shows,
+    sklearn_equivalent,
 )
 from playground_core.lab.catalogue.grouping import Grouping
 from playground_core.lab.catalogue.models.neighbors import METRIC
@@ -68,9 +68,9 @@ TOLERANCE = Slider(
 )
 
 
-def _kmeans_peer(params: Params) -> Peer | None:
+def _kmeans_equivalent(params: Params) -> SklearnEquivalent | None:
     """scikit-learn can't start from labels."""
-    return None if np.ndim(params["init"]) == 1 else Peer("cluster.KMeans", params)
+    return None if np.ndim(params["init"]) == 1 else SklearnEquivalent("cluster.KMeans", params)
 
 
 def _is_on_the_edge(case: Case) -> bool:
@@ -138,14 +138,14 @@ ENTRIES = (
             TOLERANCE,
             MODEL_SEED,
         ),
-        most_rows=5000,
+        max_rows=5000,
         code=shows(lloyd, assign),
         memory=pairs_memory,
         panels=("elbow", "silhouette"),
         overlay="centroids",
         insets=("trails",),
         grouping=Grouping(lambda model: range(len(model.cluster_centers_)), has_centroids=True),
-        peer=_kmeans_peer,
+        sklearn_equivalent=_kmeans_equivalent,
         caveats=(
             random_draws(
                 lambda case: isinstance(case.model.init, str) and case.model.n_clusters > 1
@@ -194,7 +194,7 @@ ENTRIES = (
             ),
             replace(METRIC, folded=True),
         ),
-        most_rows=5000,
+        max_rows=5000,
         code=shows(dbscan),
         memory=pairs_memory,
         panels=("reach", "silhouette"),
@@ -204,7 +204,7 @@ ENTRIES = (
             lambda model: ("Noise rows", f"{(model.labels_ < 0).sum():,}"),
             is_of_rows=True,
         ),
-        peer=peer("cluster.DBSCAN"),
+        sklearn_equivalent=sklearn_equivalent("cluster.DBSCAN"),
         caveats=(Caveat("some rows are exactly ε apart, and rounding decides", _is_on_the_edge),),
     ),
     Entry(
@@ -244,7 +244,7 @@ ENTRIES = (
             replace(TOLERANCE, default=1e-6),
             MODEL_SEED,
         ),
-        most_rows=5000,
+        max_rows=5000,
         by_hand={"model.n_components": 2},
         code=shows(EM.rounds, EM.maximise),
         memory=pairs_memory,
@@ -254,7 +254,7 @@ ENTRIES = (
         score="probability",
         grouping=Grouping(lambda model: range(len(model.means_))),
         has_smooth_odds=True,
-        peer=peer("mixture.GaussianMixture"),
+        sklearn_equivalent=sklearn_equivalent("mixture.GaussianMixture"),
         caveats=(random_draws(),),
     ),
 )

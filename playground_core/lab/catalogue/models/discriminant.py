@@ -9,7 +9,14 @@ from playground_core import discriminant
 from playground_core.discriminant.gaussians import Gaussians, fit_gaussians
 from playground_core.lab.catalogue import scales, straight
 from playground_core.lab.catalogue.controls import AUTO, Slider
-from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, shows, table_memory
+from playground_core.lab.catalogue.entry import (
+    About,
+    Entry,
+    Params,
+    SklearnEquivalent,
+    shows,
+    table_memory,
+)
 from playground_core.lab.catalogue.models.bayes import DDOF, PRIORS
 
 LINEAR = About(
@@ -51,10 +58,10 @@ REGULARISATION = Slider(
 )
 
 
-def _peer(name: str, params: Params, **more: Any) -> Peer | None:
+def _equivalent(name: str, params: Params, **more: Any) -> SklearnEquivalent | None:
     same = {key: value for key, value in params.items() if key != "ddof"}
     # Earlier releases divide by n − K and n − 1.
-    found = Peer(f"discriminant_analysis.{name}", same | more, since=(1, 9))
+    found = SklearnEquivalent(f"discriminant_analysis.{name}", same | more, since=(1, 9))
     return None if params["ddof"] else found
 
 
@@ -65,7 +72,7 @@ def _memory(model: Any, rows: int, inputs: int, classes: int) -> int:
 
 _entry = partial(
     Entry,
-    most_rows=30_000,
+    max_rows=30_000,
     overlay="gaussians",
     gaussians=attrgetter("gaussians_.priors", "gaussians_.means", "gaussians_.covariances"),
     has_smooth_odds=True,
@@ -93,7 +100,7 @@ ENTRIES = (
         code=shows(fit_gaussians, Gaussians.linear_terms, Gaussians.fisher_directions),
         panels=("fisher", "clouds"),
         straight=straight.LOG_ODDS,
-        peer=partial(_peer, "LinearDiscriminantAnalysis"),
+        sklearn_equivalent=partial(_equivalent, "LinearDiscriminantAnalysis"),
     ),
     _entry(
         "qda",
@@ -107,8 +114,8 @@ ENTRIES = (
         has_scaled_penalty=True,
         search={REGULARISATION.key: (0.0, 0.01, 0.1, 0.5)},
         # By default it refuses any variance below 0.0001, whatever the units.
-        peer=partial(_peer, "QuadraticDiscriminantAnalysis", tol=0.0),
-        peer_obstacle=lambda model: (
+        sklearn_equivalent=partial(_equivalent, "QuadraticDiscriminantAnalysis", tol=0.0),
+        why_no_equivalent=lambda model: (
             "scikit-learn's QDA refuses a covariance that has no inverse. Raise Regularisation."
             * model.gaussians_.is_singular
         ),

@@ -9,14 +9,22 @@ from playground_core.ensembles import adaboost, boosting, forest
 from playground_core.ensembles.explain.rounds import after_round
 from playground_core.lab.catalogue.caveats import Caveat, random_draws
 from playground_core.lab.catalogue.controls import Choice, Control, Slider
-from playground_core.lab.catalogue.entry import MODEL_SEED, About, Entry, Params, Peer, peer, shows
+from playground_core.lab.catalogue.entry import (
+    MODEL_SEED,
+    About,
+    Entry,
+    Params,
+    SklearnEquivalent,
+    shows,
+    sklearn_equivalent,
+)
 from playground_core.lab.catalogue.models.trees import (
     CRITERION,
     DEPTH,
     LEAF_ROWS,
     ROUNDING,
     TIES,
-    cart_peer,
+    cart_equivalent,
     score_of,
 )
 
@@ -46,8 +54,8 @@ BOOSTING = replace(
 def _memory(model: Any, n_trees: int, node_bytes: int, rows: float, cells: int) -> int:
     """A view holds up to two ensembles while it grows a third. `rows` are those of one tree."""
     nodes = min(2 ** (1 + (model.max_depth or 30)), 2 * rows / model.min_samples_leaf)
-    working = min(200 * rows * n_trees, 30_000_000) + 64 * cells
-    return int(3 * n_trees * nodes * node_bytes + working)
+    explanation = min(200 * rows * n_trees, 30_000_000) + 64 * cells
+    return int(3 * n_trees * nodes * node_bytes + explanation)
 
 
 def _forest_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
@@ -98,7 +106,7 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         estimator,
         FOREST,
         controls,
-        most_rows=5000,
+        max_rows=5000,
         memory=_forest_memory,
         code=shows(forest.Bagging.grow_forest, forest.Bagging.resample, forest.average),
         code_note="Each tree is grown as the decision tree’s code shows.",
@@ -107,7 +115,7 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         overlay="spread",
         inputs="mixed",
         needs_scaling=False,
-        peer=lambda params: cart_peer(f"ensemble.{estimator.__name__}", params),
+        sklearn_equivalent=lambda params: cart_equivalent(f"ensemble.{estimator.__name__}", params),
         score=score_of(task),
         is_slow=True,
         search={LEAF_ROWS.key: (1, 5)},
@@ -163,7 +171,7 @@ def _boosting(task: str, estimator: type) -> Entry:
         estimator,
         BOOSTING,
         controls,
-        most_rows=5000,
+        max_rows=5000,
         memory=_boosting_memory,
         code=_boosting_code,
         panels=("stages",),
@@ -171,7 +179,7 @@ def _boosting(task: str, estimator: type) -> Entry:
         has_impurity=True,
         inputs="mixed",
         needs_scaling=False,
-        peer=peer(f"ensemble.{estimator.__name__}"),
+        sklearn_equivalent=sklearn_equivalent(f"ensemble.{estimator.__name__}"),
         score=score_of(task),
         is_slow=True,
         search={DEPTH.key: (2, 4)},
@@ -179,10 +187,14 @@ def _boosting(task: str, estimator: type) -> Entry:
     )
 
 
-def _adaboost_peer(params: Params) -> Peer | None:
+def _adaboost_equivalent(params: Params) -> SklearnEquivalent | None:
     own = {name: params[name] for name in ("n_estimators", "learning_rate")}
-    tree = cart_peer("tree.DecisionTreeClassifier", {k: params[k] for k in params if k not in own})
-    return tree and Peer("ensemble.AdaBoostClassifier", own | {"random_state": 0}, inner=tree)
+    tree = cart_equivalent(
+        "tree.DecisionTreeClassifier", {k: params[k] for k in params if k not in own}
+    )
+    return tree and SklearnEquivalent(
+        "ensemble.AdaBoostClassifier", own | {"random_state": 0}, inner=tree
+    )
 
 
 def _adaboost_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
@@ -237,7 +249,7 @@ ADABOOST = Entry(
             folded=False,
         ),
     ),
-    most_rows=5000,
+    max_rows=5000,
     memory=_adaboost_memory,
     code=shows(adaboost.adaboost, adaboost.Committee.votes),
     code_note="Each tree is grown as the decision tree’s code shows, with weights for counts.",
@@ -246,7 +258,7 @@ ADABOOST = Entry(
     has_impurity=True,
     inputs="mixed",
     needs_scaling=False,
-    peer=_adaboost_peer,
+    sklearn_equivalent=_adaboost_equivalent,
     score="probability",
     is_slow=True,
     search={DEPTH.key: (1, 3)},
@@ -264,7 +276,7 @@ ADABOOST = Entry(
             lambda case: case.model.n_iter_ > 1 and not case.model.estimator_errors_[-1],
         ),
     ),
-    peer_obstacle=lambda model: (
+    why_no_equivalent=lambda model: (
         "scikit-learn refuses a first tree that is no better than a guess. Raise Depth."
         * (not model.estimator_weights_[0])
     ),

@@ -11,7 +11,14 @@ from playground_core.cluster.hierarchical import agglomerate, link
 from playground_core.formatting import show
 from playground_core.lab.catalogue.caveats import Case, Caveat
 from playground_core.lab.catalogue.controls import AUTO, Choice, Rows, Slider, Span
-from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, shows, table_memory
+from playground_core.lab.catalogue.entry import (
+    About,
+    Entry,
+    Params,
+    SklearnEquivalent,
+    shows,
+    table_memory,
+)
 from playground_core.lab.catalogue.grouping import Grouping
 from playground_core.lab.catalogue.models.cluster import GROUPS
 from playground_core.lab.catalogue.models.neighbors import METRIC
@@ -19,7 +26,7 @@ from playground_core.resources import budget
 from playground_core.validation.checks import Floats
 
 # The automatic cut leaves at most this many clusters.
-_MOST_AUTOMATIC = 10
+_MAX_AUTOMATIC = 10
 _known_heights: WeakKeyDictionary[Rows, Floats] = WeakKeyDictionary()
 
 
@@ -43,7 +50,7 @@ def _height_span(rows: Rows) -> Span:
 
 def _widest_gap(rows: Rows) -> float:
     """Where the branches run longest without a merge."""
-    heights = _heights(rows)[-_MOST_AUTOMATIC:]
+    heights = _heights(rows)[-_MAX_AUTOMATIC:]
     at = int(np.diff(heights).argmax()) if len(heights) > 1 else 0
     return float(heights[at : at + 2].mean()) or 1
 
@@ -62,10 +69,10 @@ def _next_merge(model: AgglomerativeClustering) -> tuple[str, str]:
     return "Next merge at", show(undone[0]) if len(undone) else "none"
 
 
-def _peer(params: Params) -> Peer | None:
+def _equivalent(params: Params) -> SklearnEquivalent | None:
     if params["linkage"] == "ward" and params.get("metric") == "precomputed":
         return None
-    return Peer("cluster.AgglomerativeClustering", params)
+    return SklearnEquivalent("cluster.AgglomerativeClustering", params)
 
 
 CUT = Choice(
@@ -126,7 +133,7 @@ ENTRIES = (
             HEIGHT,
             replace(METRIC, folded=True, when=("linkage", ("complete", "average", "single"))),
         ),
-        most_rows=3000,
+        max_rows=3000,
         code=shows(agglomerate, link),
         code_note="To save time, merges that are certain to come are made early, many at once. "
         "The tree is the same.",
@@ -144,7 +151,7 @@ ENTRIES = (
         reads_distances=True,
         can_stop_short=False,
         fixed={"n_clusters": None},
-        peer=_peer,
+        sklearn_equivalent=_equivalent,
         caveats=(Caveat("scikit-learn settles tied distances in another order", _has_ties),),
     ),
 )

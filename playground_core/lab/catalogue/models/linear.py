@@ -14,11 +14,11 @@ from playground_core.lab.catalogue.entry import (
     About,
     Entry,
     Params,
-    Peer,
     Replaced,
+    SklearnEquivalent,
     Written,
-    peer,
     shows,
+    sklearn_equivalent,
 )
 from playground_core.lab.catalogue.places import Weights
 from playground_core.linear import logistic
@@ -87,7 +87,7 @@ def _logistic_code(model: linear.LogisticRegression) -> list[Callable[..., objec
     return [logistic.gradient_descent, LogLoss.gradient]
 
 
-def _logistic_peer(params: Params) -> Peer | None:
+def _logistic_equivalent(params: Params) -> SklearnEquivalent | None:
     if params["solver"] != "newton":
         return None
     penalty = params["penalty"]
@@ -99,7 +99,7 @@ def _logistic_peer(params: Params) -> Peer | None:
         "max_iter": 10_000,
         **({"l1_ratio": 1, "solver": "saga"} if penalty == "l1" else {"solver": "newton-cg"}),
     }
-    return Peer(
+    return SklearnEquivalent(
         "linear_model.LogisticRegression",
         same,
         wrapper="multiclass.OneVsRestClassifier" if params["multi_class"] == "ovr" else "",
@@ -195,7 +195,7 @@ ENTRIES = (
             ),
             CLASS_WEIGHT,
         ),
-        most_rows=30_000,
+        max_rows=30_000,
         code=_logistic_code,
         panels=("equation", "contours"),
         overlay="one-vs-rest",
@@ -212,7 +212,7 @@ ENTRIES = (
         has_inference=lambda params: params["penalty"] is params["class_weight"] is None,
         search={"model.C": (0.03, 1.0, 30.0)},
         balancing={CLASS_WEIGHT.key: "balanced"},
-        peer=_logistic_peer,
+        sklearn_equivalent=_logistic_equivalent,
         caveats=LOGISTIC_CAVEATS,
     ),
     Entry(
@@ -222,7 +222,7 @@ ENTRIES = (
         linear.LinearRegression,
         LEAST_SQUARES,
         controls=(),
-        most_rows=30_000,
+        max_rows=30_000,
         code=shows(least_squares, LinearModel.predict),
         panels=("equation", "contours"),
         straight=straight.SQUARED_ERROR,
@@ -230,7 +230,9 @@ ENTRIES = (
         can_stop_short=False,
         is_unpenalised=lambda params: True,
         has_inference=lambda params: True,
-        peer=lambda params: Peer("linear_model.LinearRegression", params, attributes={"tol": 0}),
+        sklearn_equivalent=lambda params: SklearnEquivalent(
+            "linear_model.LinearRegression", params, attributes={"tol": 0}
+        ),
     ),
     Entry(
         "gradient-descent",
@@ -264,7 +266,7 @@ ENTRIES = (
             START_WEIGHTS,
             MODEL_SEED,
         ),
-        most_rows=10_000,
+        max_rows=10_000,
         code=shows(gradient_descent, gradient),
         panels=("loss", "equation", "contours"),
         straight=straight.SQUARED_ERROR,
@@ -286,13 +288,13 @@ ENTRIES = (
             "small scale, so scale first.",
         ),
         controls=(ALPHA,),
-        most_rows=30_000,
+        max_rows=30_000,
         code=shows(ridge, LinearModel.predict),
         panels=PENALISED,
         straight=straight.RIDGE,
         can_stop_short=False,
         search={"model.alpha": (0.1, 3.0, 30.0, 300.0)},
-        peer=peer("linear_model.Ridge", solver="svd"),
+        sklearn_equivalent=sklearn_equivalent("linear_model.Ridge", solver="svd"),
     ),
     Entry(
         "lasso",
@@ -308,14 +310,14 @@ ENTRIES = (
             fails="Of two correlated features it keeps one, almost at random. Scale first.",
         ),
         controls=(SPARSE_ALPHA,),
-        most_rows=30_000,
+        max_rows=30_000,
         code=shows(coordinate_descent, soft_threshold),
         code_note=ACTIVE_SET,
         panels=PENALISED,
         straight=straight.ELASTIC_NET,
         search=SPARSITIES,
         in_target_units=(ALPHA.key,),
-        peer=peer("linear_model.Lasso", tol=1e-10, max_iter=1_000_000),
+        sklearn_equivalent=sklearn_equivalent("linear_model.Lasso", tol=1e-10, max_iter=1_000_000),
         caveats=(SLOW_ON_POWERS,),
     ),
     Entry(
@@ -345,14 +347,16 @@ ENTRIES = (
                 step=0.05,
             ),
         ),
-        most_rows=30_000,
+        max_rows=30_000,
         code=shows(coordinate_descent, soft_threshold),
         code_note=ACTIVE_SET,
         panels=PENALISED,
         straight=straight.ELASTIC_NET,
         search=SPARSITIES,
         in_target_units=(ALPHA.key,),
-        peer=peer("linear_model.ElasticNet", tol=1e-10, max_iter=1_000_000),
+        sklearn_equivalent=sklearn_equivalent(
+            "linear_model.ElasticNet", tol=1e-10, max_iter=1_000_000
+        ),
         caveats=(SLOW_ON_POWERS,),
     ),
 )

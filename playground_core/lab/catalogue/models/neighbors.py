@@ -6,7 +6,13 @@ import numpy as np
 
 from playground_core.lab.catalogue.caveats import Case, Caveat
 from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.catalogue.entry import About, Entry, pairs_memory, peer, shows
+from playground_core.lab.catalogue.entry import (
+    About,
+    Entry,
+    pairs_memory,
+    shows,
+    sklearn_equivalent,
+)
 from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from playground_core.neighbors.knn import average, k_nearest, vote
 
@@ -73,13 +79,13 @@ ENTRIES = (
         KNeighborsClassifier,
         VOTE,
         CONTROLS,
-        most_rows=5000,
+        max_rows=5000,
         code=shows(k_nearest, vote),
         code_note=BRUTE_FORCE,
         memory=pairs_memory,
         panels=("choose-k",),
         search=SEARCH,
-        peer=peer("neighbors.KNeighborsClassifier"),
+        sklearn_equivalent=sklearn_equivalent("neighbors.KNeighborsClassifier"),
         score="probability",
         probability_title="Share of the votes for {}",
         can_stop_short=False,
@@ -98,13 +104,13 @@ ENTRIES = (
             "the others.",
         ),
         CONTROLS,
-        most_rows=5000,
+        max_rows=5000,
         code=shows(k_nearest, average),
         code_note=BRUTE_FORCE,
         memory=pairs_memory,
         panels=("choose-k",),
         search=SEARCH,
-        peer=peer("neighbors.KNeighborsRegressor"),
+        sklearn_equivalent=sklearn_equivalent("neighbors.KNeighborsRegressor"),
         can_stop_short=False,
         caveats=(TIES,),
     ),

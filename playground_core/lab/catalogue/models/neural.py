@@ -16,7 +16,7 @@ from playground_core.lab.catalogue.entry import (
     About,
     Entry,
     Params,
-    Peer,
+    SklearnEquivalent,
     Written,
     shows,
     table_memory,
@@ -62,8 +62,8 @@ def _can_tie(case: Case) -> bool:
     return bool(is_short and (numbers * 4 % 1).any()) or model.tie_ > 1e-7 * model.eta0
 
 
-def _perceptron_peer(params: Params) -> Peer | None:
-    return None if "coef_init" in params else Peer("linear_model.Perceptron", params)
+def _perceptron_equivalent(params: Params) -> SklearnEquivalent | None:
+    return None if "coef_init" in params else SklearnEquivalent("linear_model.Perceptron", params)
 
 
 PERCEPTRON = Entry(
@@ -98,7 +98,7 @@ PERCEPTRON = Entry(
         START_WEIGHTS,
         replace(MODEL_SEED, when=("shuffle", (AUTO, True))),
     ),
-    most_rows=10_000,
+    max_rows=10_000,
     code=shows(one_pass),
     code_note="Each pass runs this again. With one or two features, the same loop runs on plain "
     "floats, which is quicker.",
@@ -108,7 +108,7 @@ PERCEPTRON = Entry(
     score="sum",
     straight=straight.PERCEPTRON,
     fixed={"tol": None},
-    peer=_perceptron_peer,
+    sklearn_equivalent=_perceptron_equivalent,
     caveats=(
         random_draws(lambda case: case.model.shuffle),
         Caveat("scikit-learn lets rounding decide a score that is 0 on paper", _can_tie),
@@ -206,8 +206,8 @@ def _network_code(model: Any) -> list[Callable[..., object]]:
     return [network.train, network.forward, network.backward, type(model.optimiser()).step]
 
 
-def _network_peer(path: str) -> Callable[[Params], Peer | None]:
-    def found(params: Params) -> Peer | None:
+def _network_equivalent(path: str) -> Callable[[Params], SklearnEquivalent | None]:
+    def found(params: Params) -> SklearnEquivalent | None:
         if params["weights_init"]:
             return None
         # Our defaults are scikit-learn's, so these need no mention.
@@ -215,9 +215,11 @@ def _network_peer(path: str) -> Callable[[Params], Peer | None]:
         same = {name: value for name, value in params.items() if value != usual[name]}
         same["batch_size"] = same["batch_size"] or Written("len(y[train])")
         if not same.pop("scale_target", False):
-            return Peer(path, same)
+            return SklearnEquivalent(path, same)
         scaler = {"transformer": "preprocessing.StandardScaler"}
-        return Peer(path, same, wrapper="compose.TransformedTargetRegressor", wrapper_parts=scaler)
+        return SklearnEquivalent(
+            path, same, wrapper="compose.TransformedTargetRegressor", wrapper_parts=scaler
+        )
 
     return found
 
@@ -254,7 +256,7 @@ NETWORK = Entry(
         readable="Low: many weights act together",
     ),
     controls=NETWORK_CONTROLS,
-    most_rows=10_000,
+    max_rows=10_000,
     code=_network_code,
     panels=("network", "epochs"),
     score="probability",
@@ -266,7 +268,7 @@ NETWORK = Entry(
     search={ALPHA.key: (0.1, 3.0)},
     by_hand={"model.hidden_layer_sizes": (2,), "model.solver": "sgd", ALPHA.key: 0},
     is_slow=True,
-    peer=_network_peer("neural_network.MLPClassifier"),
+    sklearn_equivalent=_network_equivalent("neural_network.MLPClassifier"),
     caveats=(Caveat("steps that overshoot magnify differences of rounding", _magnifies_rounding),),
 )
 
@@ -289,6 +291,6 @@ ENTRIES = (
             ),
         ),
         score="",
-        peer=_network_peer("neural_network.MLPRegressor"),
+        sklearn_equivalent=_network_equivalent("neural_network.MLPRegressor"),
     ),
 )

@@ -8,7 +8,14 @@ import numpy as np
 from playground_core.lab.catalogue import scales, straight
 from playground_core.lab.catalogue.caveats import Case, Caveat, slow_unscaled
 from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
-from playground_core.lab.catalogue.entry import About, Entry, Params, Peer, pairs_memory, peer
+from playground_core.lab.catalogue.entry import (
+    About,
+    Entry,
+    Params,
+    SklearnEquivalent,
+    pairs_memory,
+    sklearn_equivalent,
+)
 from playground_core.lab.catalogue.models.linear import CLASS_WEIGHT
 from playground_core.svm import SVC, SVR
 from playground_core.svm.machine import solver
@@ -78,8 +85,8 @@ MARGIN = About(
 )
 
 
-def _svc_peer(params: Params) -> Peer | None:
-    return None if params["C"] == math.inf else Peer("svm.SVC", params | {"tol": 1e-6})
+def _svc_equivalent(params: Params) -> SklearnEquivalent | None:
+    return None if params["C"] == math.inf else SklearnEquivalent("svm.SVC", params | {"tol": 1e-6})
 
 
 def _on_boundary(case: Case) -> bool:
@@ -111,7 +118,7 @@ ENTRIES = (
             *KERNEL_SHAPE,
             CLASS_WEIGHT,
         ),
-        most_rows=4000,
+        max_rows=4000,
         memory=pairs_memory,
         code=lambda model: [solver(model.machines_[0].kernel)],
         panels=("margin", "lift"),
@@ -121,7 +128,7 @@ ENTRIES = (
         is_slow=True,
         search={"model.C": (1.0, 10.0)},
         balancing={CLASS_WEIGHT.key: "balanced"},
-        peer=_svc_peer,
+        sklearn_equivalent=_svc_equivalent,
         caveats=(
             SLOW_KERNEL,
             Caveat("a row lies on the boundary, within the solvers' tolerance", _on_boundary),
@@ -166,7 +173,7 @@ ENTRIES = (
             ),
             *KERNEL_SHAPE,
         ),
-        most_rows=3000,
+        max_rows=3000,
         memory=pairs_memory,
         code=lambda model: [solver(model.machines_[0].kernel)],
         panels=("tube",),
@@ -175,7 +182,7 @@ ENTRIES = (
         is_slow=True,
         search={"model.C": (1.0, 10.0), "model.epsilon": (0.1,)},
         in_target_units=("model.C", "model.epsilon"),
-        peer=peer("svm.SVR", tol=1e-6),
+        sklearn_equivalent=sklearn_equivalent("svm.SVR", tol=1e-6),
         caveats=(Caveat("both solvers stop within a small tolerance"), SLOW_KERNEL),
     ),
 )

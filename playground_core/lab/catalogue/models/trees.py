@@ -15,12 +15,12 @@ from playground_core.lab.catalogue.entry import (
     About,
     Entry,
     Params,
-    Peer,
+    SklearnEquivalent,
     shows,
 )
 from playground_core.numerics.surface import response
 from playground_core.trees import recursive
-from playground_core.trees.fast.growth import MOST_TERMS
+from playground_core.trees.fast.growth import MAX_TERMS
 from playground_core.trees.pruning import pessimistic_errors
 from playground_core.validation.checks import Floats
 
@@ -200,14 +200,14 @@ def _pruning(default: str | None, regression: bool = False) -> tuple[Control, ..
     )
 
 
-def cart_peer(path: str, params: Params) -> Peer | None:
+def cart_equivalent(path: str, params: Params) -> SklearnEquivalent | None:
     """scikit-learn has only some of the criteria, stops and prunings."""
     ours = ("min_gain", "node_cost", "validation_fraction", "confidence")
     known = params.get("criterion", "gini") in ("gini", "entropy")
     if not known or any(params.get(name) is not None for name in ours):
         return None
     same = {name: value for name, value in params.items() if name not in ours}
-    return Peer(path, {"random_state": 0} | same)
+    return SklearnEquivalent(path, {"random_state": 0} | same)
 
 
 _SCORES: dict[str, tuple[Callable[..., object], ...]] = {
@@ -230,7 +230,7 @@ def _cart_code(model: Any) -> tuple[Callable[..., object], ...]:
 
 def _memory_of_parts(rows: int, classes: int) -> int:
     """Gaps may cut each row into many parts, up to the engine's limit."""
-    return 56 * min(rows**2 // 4 * (1 + classes), MOST_TERMS)
+    return 56 * min(rows**2 // 4 * (1 + classes), MAX_TERMS)
 
 
 def _thresholds(model: Any, feature: int) -> Floats:
@@ -256,7 +256,7 @@ def _tree(
         estimator,
         about,
         controls,
-        most_rows=10_000,
+        max_rows=10_000,
         panels=("tree", "split", "prune", "rules"),
         overlay="splits",
         steps_at=_thresholds,
@@ -299,7 +299,7 @@ ENTRIES = (
         *_pruning("cost-complexity"),
         replace(LEAF_ROWS, folded=True),
         *STOPS,
-        peer=lambda params: cart_peer("tree.DecisionTreeClassifier", params),
+        sklearn_equivalent=lambda params: cart_equivalent("tree.DecisionTreeClassifier", params),
     ),
     _tree(
         "id3",
@@ -342,8 +342,8 @@ ENTRIES = (
         replace(LEAF_ROWS, default=2, folded=True),
         *STOPS,
         fixed={"confidence": None},
-        takes_gaps=True,
-        gap_memory=_memory_of_parts,
+        takes_missing=True,
+        missing_memory=_memory_of_parts,
         code=shows(recursive.grow, *_SCORES["gain_ratio"], recursive.prune, pessimistic_errors),
         code_note="This is C4.5 in outline. The code that runs also charges a number for its many "
         "thresholds, passes over splits of less than average gain, may raise a branch, and shares "
@@ -367,6 +367,6 @@ ENTRIES = (
         *_pruning("cost-complexity", regression=True),
         *STOPS[:-1],
         replace(STOPS[-1], span=scales.gain_span, units=("target",)),
-        peer=lambda params: cart_peer("tree.DecisionTreeRegressor", params),
+        sklearn_equivalent=lambda params: cart_equivalent("tree.DecisionTreeRegressor", params),
     ),
 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from playground_core.explanation.phrases import listed, shorten
 from playground_core.formatting import show
 from playground_core.lab.experiment.columns.identifiers import is_identifier, is_named_identifier
-from playground_core.lab.experiment.columns.leakage import giveaways
+from playground_core.lab.experiment.columns.leakage import leaking_columns
 from playground_core.lab.experiment.tables.table import Column, Table
 
 
@@ -18,7 +18,7 @@ def column_notes(
     # In a table of x and y alone, a perfect fit is the finding.
     if target and task != "cluster" and len(table.columns) > 2:
         notes += _about(
-            giveaways(features, target),
+            leaking_columns(features, target),
             f"alone all but gives {target.name} away. If it is worked out from {target.name}, or "
             "known only afterwards, leave it out.",
             f"each all but give {target.name} away. Leave out any that is worked out from it, or "

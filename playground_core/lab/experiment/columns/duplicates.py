@@ -6,7 +6,7 @@ from playground_core.lab.experiment.tables.table import Column, Table
 from playground_core.validation.checks import Ints
 
 # With fewer kinds of row than this, holding a kind out would hide the pattern itself.
-_LEAST_DISTINCT = 15
+_MIN_DISTINCT = 15
 # Related columns agree more often than independent ones would, but seldom this much more.
 _BEYOND_CHANCE = 10
 _FEW_VALUES = 20
@@ -20,7 +20,7 @@ def originals(table: Table, target: str) -> Ints | None:
     _, first, kind, counts = np.unique(
         fingerprints(columns), return_index=True, return_inverse=True, return_counts=True
     )
-    if len(first) < _LEAST_DISTINCT:
+    if len(first) < _MIN_DISTINCT:
         return None
     chance = np.prod([_agreement(column) for column in columns if column.name != target])
     pairs, possible = (counts * (counts - 1.0)).sum(), len(table) * (len(table) - 1.0)

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from playground_core.lab.experiment.tables.table import MOST_CLASSES, Column, Table
+from playground_core.lab.experiment.tables.table import MAX_CLASSES, Column, Table
 
 _ID_WORDS = {"id", "no", "nr", "number", "uuid", "key", "serial"}
 # What a row is, as opposed to what was measured of it.
@@ -89,11 +89,11 @@ def unusable(column: Column, task: str = "") -> str:
     """Why it is not worth offering as a feature, if it isn't."""
     if is_almost_empty(column):
         return "almost empty"
-    if column.is_text and (not column.declared or len(column.distinct) > MOST_CLASSES):
+    if column.is_text and (not column.declared or len(column.distinct) > MAX_CLASSES):
         return "free text"
     if is_identifier(column, task):
         return "an id"
-    if not column.is_number and len(column.distinct) > MOST_CLASSES:
+    if not column.is_number and len(column.distinct) > MAX_CLASSES:
         return "too many categories"
     if np.count_nonzero(column.values == column.typical()) > 0.99 * column.filled:
         return "hardly varies"

@@ -11,19 +11,19 @@ from playground_core.trees import DecisionTreeClassifier
 from playground_core.validation.checks import Floats
 
 # On fewer rows, or fewer in a class or a category, a column can be right by luck.
-_LEAST_ROWS = 31
-_LEAST_EACH = 5
+_MIN_ROWS = 31
+_MIN_EACH = 5
 _BALANCED_ACCURACY = 0.98
 _R2 = 0.995
 
 
-def giveaways(columns: Iterable[Column], target: Column) -> list[str]:
+def leaking_columns(columns: Iterable[Column], target: Column) -> list[str]:
     """The names of those that predict it all but perfectly alone. Classes must be categories."""
     known = np.flatnonzero(~np.isnan(target.values))
     if not target.is_number:
         codes = target.values[known].astype(int)
-        known = known[np.bincount(codes)[codes] >= _LEAST_EACH]
-    if len(known) < _LEAST_ROWS or not np.ptp(target.values[known]):
+        known = known[np.bincount(codes)[codes] >= _MIN_EACH]
+    if len(known) < _MIN_ROWS or not np.ptp(target.values[known]):
         return []
     sample = sample_rows(len(known)) if target.is_number else balanced_rows(target.values[known])
     rows = known[sample]
@@ -31,7 +31,7 @@ def giveaways(columns: Iterable[Column], target: Column) -> list[str]:
     return [
         column.name
         for column in columns
-        if (column.is_number or _LEAST_EACH * len(np.unique(column.values[rows])) <= len(rows))
+        if (column.is_number or _MIN_EACH * len(np.unique(column.values[rows])) <= len(rows))
         and tells(column.take(rows), target.values[rows])
     ]
 
@@ -48,7 +48,7 @@ def _tells_amount(column: Column, truth: Floats) -> bool:
     """By each category's mean, by a straight line, or by putting the rows in the same order."""
     known = ~np.isnan(column.values)
     values, truth = column.values[known], truth[known]
-    if len(values) < _LEAST_ROWS or not np.ptp(values) or not np.ptp(truth):
+    if len(values) < _MIN_ROWS or not np.ptp(values) or not np.ptp(truth):
         return False
     if not column.is_number:
         _, codes = np.unique(values, return_inverse=True)

@@ -13,7 +13,7 @@ _TIME_WORDS = {
     *("week", "day", "hour", "minute", "jahr", "datum", "zeit", "année", "año", "ano", "fecha"),
 }
 _YEARS = (1700, 2100)
-_LEAST_ROWS = 8
+_MIN_ROWS = 8
 _TEXTBOOK_ROWS = 30
 # A few repeated or missing moments, as when the clocks change, still leave one series.
 _OWN_MOMENT = 0.9
@@ -36,7 +36,7 @@ def find_clock(table: Table, target: Column, features: list[str]) -> Column | No
         when = moments(table, column)
         known = np.flatnonzero(~np.isnan(when))
         distinct = np.unique(when[known])
-        if len(distinct) < max(_LEAST_ROWS, _OWN_MOMENT * len(table)):
+        if len(distinct) < max(_MIN_ROWS, _OWN_MOMENT * len(table)):
             continue
         if _direction(column) and (column.origin or not column.is_number):
             return column
@@ -90,7 +90,7 @@ def _is_even(distinct: Floats) -> bool:
 def _persists(values: Floats) -> bool:
     """Whether the autocorrelation at a lag of one row is high."""
     values = values[~np.isnan(values)]
-    if len(values) < _LEAST_ROWS or not np.ptp(values):
+    if len(values) < _MIN_ROWS or not np.ptp(values):
         return False
     centred = (values - values.mean()) / np.ptp(values)
     return bool(centred[1:] @ centred[:-1] > _LIKE_THE_LAST * (centred @ centred))

@@ -20,10 +20,10 @@ from playground_core.naive_bayes.mixed import is_counted
 from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.refusal import Refusal
 
-MOST_FEATURES = 300
-MOST_CELLS = 6_500_000
+MAX_FEATURES = 300
+MAX_CELLS = 6_500_000
 # How a probe or a slice spells a gap.
-GAP = "?"
+MISSING_TEXT = "?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Dataset:
     # The column that names each row, if the table has one.
     row_names: Column | None = None
     # Whether a row may reach the model with its gaps.
-    keeps_gaps: bool = False
+    keeps_missing: bool = False
     # The user's own columns, if the features are only worked out from them.
     given: tuple[Column, ...] = ()
     # For a table of distances: those, which the model takes. The features are a map of them.
@@ -120,14 +120,18 @@ class Dataset:
         return [c.name for c in self.features if not c.is_number or is_counted(c.distinct)]
 
     @property
-    def has_gaps(self) -> bool:
+    def has_missing(self) -> bool:
         return bool(np.isnan(self.values).any())
 
     def parse(self, column: Column, text: str) -> float:
         """A feature's value in a point to ask about. It may be missing, or refer to a row."""
         if self.file is not None and (row := referenced_row(text)) is not None:
             return self._value_in(row, column)
-        is_gap = self.keeps_gaps and text.strip() == GAP and GAP not in (column.categories or ())
+        is_gap = (
+            self.keeps_missing
+            and text.strip() == MISSING_TEXT
+            and MISSING_TEXT not in (column.categories or ())
+        )
         return np.nan if is_gap else column.parse(text)
 
     def _value_in(self, row: int, column: Column) -> float:
@@ -152,7 +156,7 @@ class Dataset:
     def write(self, column: Column, value: float, row: int | None = None) -> str:
         """The text for a link that `parse` reads back as this value."""
         cell = self.for_link(column, value, row)
-        return GAP if cell is None else as_text(cell)
+        return MISSING_TEXT if cell is None else as_text(cell)
 
     @cached_property
     def typical(self) -> Floats:
@@ -236,14 +240,14 @@ class Dataset:
 
 def check_size(dataset: Dataset, degree: int) -> None:
     widths = {c.name: 1 if c.is_number else len(c.distinct) for c in dataset.features}
-    if (width := sum(widths.values())) > MOST_FEATURES:
+    if (width := sum(widths.values())) > MAX_FEATURES:
         widest = max(widths, key=widths.__getitem__)
         raise Refusal(
             f"One column for each category makes {width:,} inputs, and the limit is "
-            f"{MOST_FEATURES}. Leave out {widest}, which has {widths[widest]:,} categories."
+            f"{MAX_FEATURES}. Leave out {widest}, which has {widths[widest]:,} categories."
         )
     terms = math.comb(width + degree, degree) - 1
-    if terms > (most := min(MOST_FEATURES, MOST_CELLS // len(dataset.train))):
+    if terms > (most := min(MAX_FEATURES, MAX_CELLS // len(dataset.train))):
         if degree == 1:
             raise Refusal(
                 f"These features make {terms:,} inputs, and on {len(dataset.train):,} rows the "

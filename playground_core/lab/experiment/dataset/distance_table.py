@@ -11,7 +11,7 @@ from playground_core.lab.experiment.tables.table import Column, Table
 from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
-MOST_ROWS = 300
+MAX_ROWS = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +42,10 @@ class DistanceTable:
 
 def distance_table(table: Table) -> DistanceTable | None:
     """A square with 0 or nothing on its diagonal. Unless it names its rows, it must be whole."""
-    if not 2 <= len(table) <= MOST_ROWS + 1 or abs(len(table) - len(table.columns)) > 2:
+    if not 2 <= len(table) <= MAX_ROWS + 1 or abs(len(table) - len(table.columns)) > 2:
         return None
     found = _by_names(table) or _by_position(table)
-    if found is None or not 3 <= len(found.names) <= MOST_ROWS:
+    if found is None or not 3 <= len(found.names) <= MAX_ROWS:
         return None
     cells = np.nan_to_num(found.cells)
     return found if cells.any() and not cells.diagonal().any() and cells.min() >= 0 else None

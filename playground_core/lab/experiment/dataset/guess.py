@@ -11,7 +11,7 @@ from playground_core.lab.experiment.columns.identifiers import (
     is_named_identifier,
     is_usable,
 )
-from playground_core.lab.experiment.columns.leakage import giveaways
+from playground_core.lab.experiment.columns.leakage import leaking_columns
 from playground_core.lab.experiment.columns.pairs import Pair, rank_features
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.dataset.distance_table import distance_table
@@ -204,5 +204,5 @@ def spare_features(dataset: Dataset, table: Table) -> tuple[list[Column], list[C
     spare = [c for c in table if c.name not in taken and is_usable(c, dataset.task)]
     if dataset.task == "regress" and parallel_series(table):
         return [], spare
-    telling = giveaways([column.take(dataset.rows) for column in spare], dataset.target)
+    telling = leaking_columns([column.take(dataset.rows) for column in spare], dataset.target)
     return [c for c in spare if c.name not in telling], [c for c in spare if c.name in telling]

@@ -3,9 +3,9 @@
 import numpy as np
 
 from playground_core.lab.experiment.columns.identifiers import is_usable
-from playground_core.lab.experiment.dataset.dataset import MOST_FEATURES
+from playground_core.lab.experiment.dataset.dataset import MAX_FEATURES
 from playground_core.lab.experiment.recipe.recipe import Recipe
-from playground_core.lab.experiment.tables.table import MOST_CLASSES, Column, Table
+from playground_core.lab.experiment.tables.table import MAX_CLASSES, Column, Table
 from playground_core.validation.checks import Ints
 from playground_core.validation.refusal import Refusal
 
@@ -68,8 +68,8 @@ def choose_columns(
         target = as_classes(target)
     if reads_text(recipe, table):
         return [table[plotted[0]]], (), target
-    if len(plotted) + len(extra) > MOST_FEATURES:
-        raise Refusal(f"A model here takes at most {MOST_FEATURES} features. Choose fewer.")
+    if len(plotted) + len(extra) > MAX_FEATURES:
+        raise Refusal(f"A model here takes at most {MAX_FEATURES} features. Choose fewer.")
     # Tied splits go to the first column, so with several the table's own order counts.
     names = [name for name in table.by_name if name in {*plotted, *extra}] if extra else plotted
     return [table[name] for name in names], tuple(map(names.index, plotted)), target
@@ -82,9 +82,9 @@ def as_classes(column: Column) -> Column:
             f"{column.name} holds {count:,} different amounts, not classes. Predict it on the "
             "Regress page, or set its type to text on the Data page."
         )
-    if count > MOST_CLASSES:
+    if count > MAX_CLASSES:
         raise Refusal(
-            f"{column.name} has {count:,} classes, and the limit is {MOST_CLASSES}. "
+            f"{column.name} has {count:,} classes, and the limit is {MAX_CLASSES}. "
             "Choose another target, or merge some classes."
             + " If they are amounts, predict them on the Regress page."
             * column.is_number

@@ -22,13 +22,13 @@ from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import Column, Table
 from playground_core.validation.checks import Ints
 
-MOST_TEST_ROWS = 15_000
+MAX_TEST_ROWS = 15_000
 # A message becomes up to a thousand inputs.
-MOST_TEST_MESSAGES = 3000
+MAX_TEST_MESSAGES = 3000
 
 
-def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) -> Dataset:
-    """The recipe's columns must be settled. Above `most_rows` training rows, a sample is used."""
+def build_dataset(recipe: Recipe, table: Table, max_rows: int | None = None) -> Dataset:
+    """The recipe's columns must be settled. Above `max_rows` training rows, a sample is used."""
     if recipe.get("data.distances") and (typed := distance_table(table)):
         return replace(_of_distances(recipe, typed), file=table if recipe.source.is_file else None)
     features, axes, target = choose_columns(recipe, table)
@@ -37,8 +37,8 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
     labels = target.values if target and not target.is_number else None
     split = plan_split(recipe, table.unmoved or table, target, [column.name for column in features])
     share, seed = recipe.get("split.test_size", 0), split.seed
-    most_rows, first_drawn = most_rows or recipe.entry.most_rows, len(table) - table.n_drawn
-    most_tested = MOST_TEST_ROWS if axes else MOST_TEST_MESSAGES
+    max_rows, first_drawn = max_rows or recipe.entry.max_rows, len(table) - table.n_drawn
+    most_tested = MAX_TEST_ROWS if axes else MAX_TEST_MESSAGES
     present = np.setdiff1d(rows, table.erased)
     positive, has_rare_class = class_roles(recipe, target, rows, present, first_drawn)
     if recipe.get("positive") and target and target.show(positive) != recipe["positive"]:
@@ -51,23 +51,23 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
         return np.concatenate([sample(rows[own], most, seed, labels), rows[~own]])
 
     if recipe.get("split.sample_first"):
-        rows = at_most(int(most_rows / (1 - share)), rows)
+        rows = at_most(int(max_rows / (1 - share)), rows)
     tested = choose_test_rows(split, table.unmoved or table, rows, share, labels)
     # A marked test row's copies would give its answer away.
     trained = rows[~np.isin(split.originals[rows], split.originals[tested])]
     if leaked := len(rows) - len(tested) - len(trained):
         notes.append(f"{counted(leaked, 'row')} left out of training, as copies of test rows.")
     if not recipe.get("split.sample_first"):
-        trained, tested = at_most(most_rows, trained), at_most(most_tested, tested)
+        trained, tested = at_most(max_rows, trained), at_most(most_tested, tested)
 
     # Edits come after the split, so that they move no other row between training and test.
     rows = np.setdiff1d(np.concatenate([trained, tested]), table.erased).astype(np.intp)
-    rows = _making_room(rows, trained[trained < first_drawn], tested, most_rows, seed)
+    rows = _making_room(rows, trained[trained < first_drawn], tested, max_rows, seed)
     is_test = np.isin(rows, tested)
     if len(rows) + leaked < len(present):
         notes.append(
             f"A seeded sample of {len(rows):,} of the {len(present):,} rows is used, as this model "
-            f"is fitted on at most {most_rows:,}"
+            f"is fitted on at most {max_rows:,}"
             + f", and any is tested on at most {most_tested:,}" * (len(tested) == most_tested)
             + "."
         )
@@ -84,7 +84,7 @@ def build_dataset(recipe: Recipe, table: Table, most_rows: int | None = None) ->
         positive,
         has_rare_class,
         row_names=names.take(rows) if (names := label_column(table, recipe.task)) else None,
-        keeps_gaps=recipe.keeps_gaps and bool(axes),
+        keeps_missing=recipe.keeps_missing and bool(axes),
         file=table if recipe.source.is_file else None,
     )
     if recipe.source.is_file:
@@ -145,14 +145,14 @@ def _complete_rows(
     notes: list[str],
 ) -> Ints:
     present = ~np.isin(np.arange(len(table)), table.erased)
-    stay = (recipe.get("data.gaps") == "fill" or recipe.keeps_gaps) and not reads_text(
+    stay = (recipe.get("data.gaps") == "fill" or recipe.keeps_missing) and not reads_text(
         recipe, table
     )
     gaps = {column.name: np.isnan(column.values) for column in [*features, *filter(None, [target])]}
     needed = [name for name in gaps if not stay or (target and name == target.name)]
     dropped = np.any([np.zeros(len(table), bool), *(gaps[name] for name in needed)], axis=0)
     staying = np.any(list(gaps.values()), axis=0) & ~dropped
-    treated = "kept with" if recipe.keeps_gaps else "filled in for"
+    treated = "kept with" if recipe.keeps_missing else "filled in for"
     for marked, names, verb in (dropped, needed, "left out for"), (staying, gaps, treated):
         if count := np.count_nonzero(marked & present):
             where = [name for name in names if (gaps[name] & marked).any()]
@@ -162,9 +162,9 @@ def _complete_rows(
     return np.flatnonzero(~dropped)
 
 
-def _making_room(rows: Ints, spare: Ints, tested: Ints, most_rows: int, seed: int) -> Ints:
+def _making_room(rows: Ints, spare: Ints, tested: Ints, max_rows: int, seed: int) -> Ints:
     """At the limit, each drawn training row takes the place of one of the `spare` rows."""
-    excess = len(np.setdiff1d(rows, tested)) - most_rows
+    excess = len(np.setdiff1d(rows, tested)) - max_rows
     if excess <= 0:
         return rows
     order = np.random.default_rng(seed).permutation(spare)
@@ -184,7 +184,7 @@ def _split_notes(dataset: Dataset, table: Table) -> list[str]:
         notes.append(f"Rows with the same {split.column} stay on one side of every split.")
     elif split.by == "marked":
         notes.append(f"The test rows are those where {split.column} is {split.mark}.")
-    if count := split.n_copies:
+    if count := split.n_duplicates:
         subject = (
             "1 row is a copy of another" if count == 1 else f"{count:,} rows are copies of others"
         )

@@ -13,11 +13,11 @@ from playground_core.model_selection import KFold, StratifiedKFold, train_test_s
 from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.refusal import Refusal
 
-MOST_LEFT_OUT = 500
+MAX_LEFT_OUT = 500
 # Cross-validation is repeated until it has made about this many predictions.
 _ENOUGH_PREDICTIONS = 500
-_MOST_REPEATS = 5
-_MOST_MARKS = 5
+_MAX_REPEATS = 5
+_MAX_MARKS = 5
 
 Fold = tuple[Ints, Ints]
 
@@ -43,7 +43,7 @@ class Split:
         return replace(self, units=self.units[rows], originals=self.originals[rows])
 
     @property
-    def n_copies(self) -> int:
+    def n_duplicates(self) -> int:
         return len(self.originals) - len(np.unique(self.originals))
 
     @property
@@ -56,7 +56,7 @@ class Split:
         if self.by == "last" or self.n_folds is None:
             return 1
         n_units = len(np.unique(self.units[rows])) or 1
-        return self.repeats or min(math.ceil(_ENOUGH_PREDICTIONS / n_units), _MOST_REPEATS)
+        return self.repeats or min(math.ceil(_ENOUGH_PREDICTIONS / n_units), _MAX_REPEATS)
 
     def folds(self, rows: Ints, labels: Array | None) -> list[Fold]:
         """Those rows as (fitted, held out), for each fold of each repeat."""
@@ -98,9 +98,9 @@ class Split:
 
 
 def _check_leaving_out(count: int) -> None:
-    if count > MOST_LEFT_OUT:
+    if count > MAX_LEFT_OUT:
         raise Refusal(
-            f"Leaving one out would take {count:,} fits, and the limit is {MOST_LEFT_OUT}. "
+            f"Leaving one out would take {count:,} fits, and the limit is {MAX_LEFT_OUT}. "
             "Choose a number of folds.",
             "split.folds",
         )
@@ -160,7 +160,7 @@ def group_columns(table: Table, target: str) -> list[str]:
 
 def marker_columns(table: Table, target: str) -> list[str]:
     """The columns with a few values. Those that speak of training or testing are first."""
-    able = [c for c in table if c.name != target and 1 < len(c.distinct) <= _MOST_MARKS]
+    able = [c for c in table if c.name != target and 1 < len(c.distinct) <= _MAX_MARKS]
 
     def is_plain(column: Column) -> bool:
         words = " ".join([column.name, *marks(column)]).lower()
@@ -170,7 +170,7 @@ def marker_columns(table: Table, target: str) -> list[str]:
 
 
 def marks(column: Column) -> list[str]:
-    return [column.show(value, 15) for value in column.distinct[:_MOST_MARKS]]
+    return [column.show(value, 15) for value in column.distinct[:_MAX_MARKS]]
 
 
 def _mark(column: Column, chosen: str | None) -> str:

@@ -12,7 +12,7 @@ from playground_core.lab.experiment.columns.identifiers import (
 from playground_core.lab.experiment.columns.pairs import sample_rows
 from playground_core.lab.experiment.columns.series import find_clock
 from playground_core.lab.experiment.dataset.roles import as_classes
-from playground_core.lab.experiment.tables.table import MOST_CLASSES, Column, Table
+from playground_core.lab.experiment.tables.table import MAX_CLASSES, Column, Table
 from playground_core.validation.refusal import Refusal
 
 _CLASS_WORDS = {"class", "label", "target", "cluster", "species"}
@@ -20,7 +20,7 @@ _TARGET_WORDS = _CLASS_WORDS | {
     *("outcome", "response", "result", "category", "diagnosis", "survived", "churn", "quality"),
     *("price", "sales"),
 }
-_LEAST_PARALLEL = 4
+_MIN_PARALLEL = 4
 _IN_STEP = 0.9
 
 
@@ -97,7 +97,7 @@ def parallel_series(table: Table) -> tuple[Column, Column] | None:
     That January goes with February is no news. How they all change with time is.
     """
     numbers = [column for column in table if column.is_number and is_usable(column)]
-    clock = find_clock(table, numbers[-1], []) if len(numbers) > _LEAST_PARALLEL else None
+    clock = find_clock(table, numbers[-1], []) if len(numbers) > _MIN_PARALLEL else None
     numbers = [column for column in numbers if column is not clock]
     if clock is None or not clock.is_number:
         return None
@@ -134,7 +134,7 @@ def guess_target(table: Table, task: str, by_position: bool) -> str:
                 "Add rows of another class, or use the Cluster page."
             )
     raise Refusal(
-        f"No column holds between 2 and {MOST_CLASSES} classes that recur. "
+        f"No column holds between 2 and {MAX_CLASSES} classes that recur. "
         "To predict an amount use the Regress page, and to find groups the Cluster page."
     )
 

@@ -10,18 +10,18 @@ import numpy as np
 from playground_core.explanation.replay import replay
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Slider
-from playground_core.lab.catalogue.metrics import Measure
+from playground_core.lab.catalogue.metrics import Metric
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.scores import Scoring, each, headline_scores
 from playground_core.lab.experiment.fit.fit import Fit
-from playground_core.lab.experiment.fit.fitting import MOST_SECONDS, fit_model
+from playground_core.lab.experiment.fit.fitting import MAX_SECONDS, fit_model
 from playground_core.lab.experiment.fit.ranges import controls_on
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.resources import progress
 from playground_core.validation.checks import Bools, Floats
 from playground_core.validation.refusal import Refusal
 
-SWEEP_FRAMES = 24
+VARIED_FRAMES = 24
 # The training curves that count mistakes, and so depend on the threshold, by their names.
 _MISTAKE_CURVES: dict[str, Callable[[Bools], Any]] = {
     "training error": np.mean,
@@ -46,12 +46,12 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Film:
+class Animation:
     step_name: str
     height_name: str
     curve_names: tuple[str, ...]
     frames: Sequence[Frame]
-    is_sweep: bool = False
+    varies_a_setting: bool = False
 
     @property
     def series(self) -> dict[str, Floats]:
@@ -65,8 +65,8 @@ def step_text(step: float) -> str:
     return repr(float(step)).removesuffix(".0")
 
 
-def training_film(fit: Fit, threshold: float | None = None) -> Film:
-    with progress.watch(seconds=2 * MOST_SECONDS):
+def training_animation(fit: Fit, threshold: float | None = None) -> Animation:
+    with progress.watch(seconds=2 * MAX_SECONDS):
         told = replay(fit.model, fit.X_train, fit.y_train, fit.names)
     last, test = told.snapshots[-1], fit.dataset.test
     loss_on = told.loss_on if len(test) else None
@@ -88,10 +88,10 @@ def training_film(fit: Fit, threshold: float | None = None) -> Film:
         wrong = each(frames, lambda frame: total(frame.fit.mistakes(fit.dataset.train, threshold)))
         frames = [replace(f, heights=(float(one),)) for f, one in zip(frames, wrong, strict=True)]
     curves = ("training", "test") if loss_on else (told.loss_name,)
-    return Film(told.step_name, told.loss_name, curves, frames)
+    return Animation(told.step_name, told.loss_name, curves, frames)
 
 
-def sweepable(recipe: Recipe, dataset: Dataset) -> dict[str, Slider]:
+def variable_settings(recipe: Recipe, dataset: Dataset) -> dict[str, Slider]:
     """The model's numeric settings that matter just now."""
     return {
         control.key: control
@@ -104,7 +104,7 @@ def sweepable(recipe: Recipe, dataset: Dataset) -> dict[str, Slider]:
     }
 
 
-def sweep_values(control: Slider, dataset: Dataset, count: int) -> list[Any]:
+def values_to_try(control: Slider, dataset: Dataset, count: int) -> list[Any]:
     """About `count` of the slider's stops, from end to end. An automatic value has no place."""
     stops = [stop for stop in control.stops() if not isinstance(stop, str)]
     if control.at_most_rows:
@@ -115,13 +115,13 @@ def sweep_values(control: Slider, dataset: Dataset, count: int) -> list[Any]:
     return [stops[int(place)] for place in sorted(set(places))]
 
 
-def sweep_film(recipe: Recipe, dataset: Dataset, control: Slider) -> Film:
+def varied_setting_animation(recipe: Recipe, dataset: Dataset, control: Slider) -> Animation:
     current = recipe[control.key]
-    wanted = {current, *sweep_values(control, dataset, SWEEP_FRAMES)}
+    wanted = {current, *values_to_try(control, dataset, VARIED_FRAMES)}
     values = [stop for stop in control.stops(current) if stop in wanted]
     task = dataset.task
-    measure = None if task == "cluster" else Scoring.of(recipe, dataset).measure
-    height = measure.title if measure else "Silhouette"
+    metric = None if task == "cluster" else Scoring.of(recipe, dataset).metric
+    height = metric.title if metric else "Silhouette"
     keys = (
         ("silhouette",) if task == "cluster" else ("train", "test")[: 1 + bool(len(dataset.test))]
     )
@@ -136,18 +136,18 @@ def sweep_film(recipe: Recipe, dataset: Dataset, control: Slider) -> Film:
         heights = tuple(scores[key] for key in keys)
         label = control.specials.get(value) or show(value)
         told = ", ".join(
-            f"{name} {_score(measure, h)}" for name, h in zip(names, heights, strict=True)
+            f"{name} {_score(metric, h)}" for name, h in zip(names, heights, strict=True)
         )
         caveat = " Not converged." * (fit.entry.can_stop_short and not fit.model.converged_)
         caption = f"{control.label} = {label}: {told}.{caveat}"
         return Frame(fit, caption, label, heights, value == current, setting=control.write(value))
 
     frames = [found for found in each(values, frame) if found]
-    return Film(control.label, height, names, frames, is_sweep=True)
+    return Animation(control.label, height, names, frames, varies_a_setting=True)
 
 
-def _score(measure: Measure | None, value: float) -> str:
-    if measure is None:
+def _score(metric: Metric | None, value: float) -> str:
+    if metric is None:
         return show(value, 3)
-    is_share = measure.style == "percent" and not math.isnan(value)
-    return f"{measure.name} {f'{value:.1%}' if is_share else show(value, 3)}"
+    is_share = metric.style == "percent" and not math.isnan(value)
+    return f"{metric.name} {f'{value:.1%}' if is_share else show(value, 3)}"

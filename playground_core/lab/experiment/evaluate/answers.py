@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from playground_core.lab.experiment.columns.identifiers import is_named_identifier, name_words
-from playground_core.lab.experiment.tables.table import MOST_CLASSES, Column, Table, as_text
+from playground_core.lab.experiment.tables.table import MAX_CLASSES, Column, Table, as_text
 from playground_core.validation.checks import Floats, Ints
 from playground_core.validation.refusal import Refusal
 
@@ -44,7 +44,7 @@ class Answers:
     truth: Column
     given: Column
     rows: Ints
-    n_gaps: int
+    n_missing: int
 
     @classmethod
     def of(cls, table: Table, truth: str, given: str) -> "Answers":
@@ -70,7 +70,7 @@ class Answers:
         if len(truth.distinct) == 2 and (len(self.rows) > 3 or np.abs(truth.distinct).max() == 1):
             return "classes" if len(values) == 2 else "scores"
         # Classes repeat, and amounts seldom do.
-        repeat = len(values) <= min(max(0.6 * len(self.rows), 2), MOST_CLASSES)
+        repeat = len(values) <= min(max(0.6 * len(self.rows), 2), MAX_CLASSES)
         return "classes" if given.is_whole and repeat else "amounts"
 
     def classes(self) -> tuple[Ints, Ints, list[str]]:
@@ -78,10 +78,10 @@ class Answers:
         for column in self.truth, self.given:
             _check_classes(column)
         names = list(dict.fromkeys([*_labels(self.truth), *_labels(self.given)]))
-        if len(names) > MOST_CLASSES:
+        if len(names) > MAX_CLASSES:
             raise Refusal(
                 f"The two columns hold {len(names)} classes between them, and the limit is "
-                f"{MOST_CLASSES}. Check that they use the same labels."
+                f"{MAX_CLASSES}. Check that they use the same labels."
             )
         truth, given = (
             np.array([names.index(label) for label in _labels(column)])[column.ranks().astype(int)]
@@ -117,9 +117,9 @@ def _labels(column: Column) -> list[str]:
 def _check_classes(column: Column) -> None:
     if column.is_number and not column.is_whole:
         raise Refusal(f"{column.name} holds fractions, not classes. Take it as scores or amounts.")
-    if (count := len(column.distinct)) > MOST_CLASSES:
+    if (count := len(column.distinct)) > MAX_CLASSES:
         raise Refusal(
-            f"{column.name} has {count:,} classes, and the limit is {MOST_CLASSES}. Choose another "
+            f"{column.name} has {count:,} classes, and the limit is {MAX_CLASSES}. Choose another "
             "column, or merge some classes."
         )
 

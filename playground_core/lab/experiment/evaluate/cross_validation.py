@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground_core.lab.catalogue.metrics import Measure, Outcome
+from playground_core.lab.catalogue.metrics import Metric, Outcome
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.scores import Scoring, each
 from playground_core.lab.experiment.fit.fit import Fit
@@ -15,7 +15,7 @@ from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.validation.checks import Floats, Ints
 from playground_core.validation.refusal import Refusal
 
-MOST_PARTS = 20
+MAX_PARTS = 20
 _ROWS_FOR_R2 = 5
 # Student's t for 95%, by degrees of freedom. Beyond these, 1.96 + 2.6 / df is within 0.01.
 _T = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)
@@ -52,8 +52,8 @@ class Estimate:
         with np.errstate(over="ignore", invalid="ignore"):
             return float(self.parts.std())
 
-    def interval(self, measure: Measure) -> tuple[float, float]:
-        low, high = np.clip([self.value - self.margin, self.value + self.margin], *measure.bounds)
+    def interval(self, metric: Metric) -> tuple[float, float]:
+        low, high = np.clip([self.value - self.margin, self.value + self.margin], *metric.bounds)
         return float(low), float(high)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
@@ -75,7 +75,7 @@ def estimate(
 
 def jackknife(scoring: Scoring, outcome: Outcome, fold: Ints, overlap: float) -> Estimate:
     """The score of all the rows, and what it loses without each part of the folds."""
-    count = min(int(fold.max()) + 1, MOST_PARTS)
+    count = min(int(fold.max()) + 1, MAX_PARTS)
     value = scoring(outcome)
     without = scoring.weighted(outcome, (fold % count != np.arange(count)[:, None]).astype(float))
     with np.errstate(invalid="ignore", over="ignore"):
@@ -85,16 +85,16 @@ def jackknife(scoring: Scoring, outcome: Outcome, fold: Ints, overlap: float) ->
 def _stands_alone(scoring: Scoring, fold: Outcome, whole: Outcome) -> bool:
     if len(fold) < 2:
         return False
-    if scoring.measure.is_row_mean:
+    if scoring.metric.is_row_mean:
         return True
-    if scoring.measure.task == "regress":
+    if scoring.metric.task == "regress":
         return bool(np.ptp(fold.truth))
     return len(np.unique(fold.truth)) == np.count_nonzero(np.bincount(whole.truth))
 
 
 def over_folds(scoring: Scoring, outcomes: Sequence[Outcome], folds: Sequence[Dataset]) -> Estimate:
     """The R² of a handful of rows is noise, so those are pooled, except in one plain round."""
-    is_noise = scoring.measure.id == "r2" and min(map(len, outcomes)) < _ROWS_FOR_R2
+    is_noise = scoring.metric.id == "r2" and min(map(len, outcomes)) < _ROWS_FOR_R2
     overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
     return estimate(scoring, outcomes, overlap, is_noise and folds[0].split.repeats != 1)
 

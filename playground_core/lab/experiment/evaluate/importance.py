@@ -14,10 +14,10 @@ from playground_core.resources import progress
 from playground_core.validation.checks import Floats, Ints
 from playground_core.validation.refusal import Refusal
 
-MOST_SECONDS = 30
-_MOST_ROWS = 3000
-_LEAST_ROWS = 200
-_MOST_SHUFFLES = 10
+MAX_SECONDS = 30
+_MAX_ROWS = 3000
+_MIN_ROWS = 200
+_MAX_SHUFFLES = 10
 # The rows predicted for all columns and shuffles together.
 _PREDICTIONS = 100_000
 _DRAWS = 100
@@ -42,9 +42,9 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
     """
     dataset, width = fit.dataset, len(fit.dataset.features)
     scoring, rng = Scoring.of(recipe, dataset), np.random.default_rng(0)
-    most = int(np.clip(_PREDICTIONS // (3 * width), _LEAST_ROWS, _MOST_ROWS))
+    most = int(np.clip(_PREDICTIONS // (3 * width), _MIN_ROWS, _MAX_ROWS))
     rows = _some(dataset.test if len(dataset.test) else dataset.train, most, rng)
-    count = int(np.clip(_PREDICTIONS // (width * len(rows)), 1, _MOST_SHUFFLES))
+    count = int(np.clip(_PREDICTIONS // (width * len(rows)), 1, _MAX_SHUFFLES))
     # Each row's donor in each shuffle. Any held-out row will do, so a fold of one row works too.
     donors = np.zeros((count, len(dataset)), np.intp)
     donors[:, rows] = [rng.permutation(rows) for _ in range(count)]
@@ -65,7 +65,7 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
         plain = scoring.outcome(fitted, fitted.respond(own[held]), held)
         return [[plain] * count, *each(range(width), shuffled)]
 
-    with progress.watch(seconds=MOST_SECONDS):
+    with progress.watch(seconds=MAX_SECONDS):
         if len(dataset.test):
             parts = [outcomes(fit, rows)]
         else:
@@ -83,9 +83,9 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
     scores = np.array([score(at) for at in range(width + 1)])
     if not np.isfinite(scores).all():
         raise Refusal(
-            f"The {scoring.measure.name} is undefined on the held-out rows, so it can't fall."
+            f"The {scoring.metric.name} is undefined on the held-out rows, so it can't fall."
         )
-    losses = (scores[0] - scores[1:]) * (-1 if scoring.measure.lower_is_better else 1)
+    losses = (scores[0] - scores[1:]) * (-1 if scoring.metric.lower_is_better else 1)
     # Quantiles of the draws would call a loss sure that rests on a single row.
     margin = student_t(max(n_rows - 1, 1)) * losses[:, 1:].std(axis=1)
     return Importance(losses[:, 0], margin, n_rows, not len(dataset.test))

@@ -26,9 +26,9 @@ from playground_core.lab.experiment.recipe.recipe import SHARED, Recipe
 from playground_core.lab.experiment.tables.table import Table
 from playground_core.validation.refusal import Refusal
 
-MOST_ROWS = 2000
+MAX_ROWS = 2000
 # Each model is tuned afresh in every fold of every repeat, so there are at most this many.
-MOST_FITS = 15
+MAX_FITS = 15
 _INNER_FOLDS = 3
 # Past this many rows, one held-out third is enough to choose among a few settings.
 _ROWS_FOR_ONE_FOLD = 400
@@ -53,20 +53,22 @@ def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
         shared = shared.changed({"data.gaps": "drop"})
     if shared["prep.scaling"] == "none":
         shared = shared.changed({"prep.scaling": "z-score"})
-    dataset = build_dataset(shared, table, MOST_ROWS)
+    dataset = build_dataset(shared, table, MAX_ROWS)
     if not shared.source.maker and not dataset.is_text:
         fair, unfair = spare_features(dataset, table)
         extra = [*shared["data.extra"], *(column.name for column in fair)]
         # Among many columns, most rows may have a gap somewhere.
-        has_gaps = any(table[name].filled < len(table) for name in extra)
-        shared = shared.changed({"data.extra": extra} | ({"data.gaps": "fill"} if has_gaps else {}))
-        dataset = build_dataset(shared, table, MOST_ROWS)
+        has_missing = any(table[name].filled < len(table) for name in extra)
+        shared = shared.changed(
+            {"data.extra": extra} | ({"data.gaps": "fill"} if has_missing else {})
+        )
+        dataset = build_dataset(shared, table, MAX_ROWS)
         if unfair:
             names = listed((column.name for column in unfair), 6)
             note = f"Left out, as they would give the answer away: {names}."
             dataset = replace(dataset, notes=(*dataset.notes, note))
-    n_folds = min(dataset.split.n_folds or MOST_FITS, MOST_FITS)
-    repeats = min(dataset.split.n_repeats(dataset.train), MOST_FITS // n_folds)
+    n_folds = min(dataset.split.n_folds or MAX_FITS, MAX_FITS)
+    repeats = min(dataset.split.n_repeats(dataset.train), MAX_FITS // n_folds)
     return shared, dataset.with_split(dataset.train, dataset.test, n_folds=n_folds, repeats=repeats)
 
 
@@ -78,7 +80,7 @@ def baseline(shared: Recipe, dataset: Dataset) -> Estimate:
 
 def entries(shared: Recipe, dataset: Dataset) -> list[Entry]:
     """The models that are meant for such data, and that give what the score needs."""
-    needs_chances = Scoring.of(shared, dataset).measure.reads == "chance"
+    needs_chances = Scoring.of(shared, dataset).metric.reads == "chance"
     are_counts = all(c.is_whole and not (c.distinct < 0).any() for c in dataset.features)
     models = models_for(shared.task).values()
     # Of a model and its form for categories, only the one that suits the table enters.
@@ -132,9 +134,9 @@ def _grid(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> dict[str, tuple
         spread = dataset.y[dataset.train].std()
         values = [control.clip(multiple * spread) for multiple in grid[key]]
         grid[key] = tuple(sorted({float(f"{value:.1g}") for value in values}))
-    if scoring.measure.id == "balanced_accuracy":
+    if scoring.metric.id == "balanced_accuracy":
         grid |= {key: (value,) for key, value in entry.balancing.items()}
-    elif dataset.has_rare_class and scoring.measure.id != "accuracy":
+    elif dataset.has_rare_class and scoring.metric.id != "accuracy":
         grid |= {key: (recipe[key], value) for key, value in entry.balancing.items()}
     return grid
 
@@ -153,4 +155,4 @@ def _tuned(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> Recipe:
         outcomes = [outcome_on(scoring, fit_fold(option, fold), fold.test) for fold in inner]
         return over_folds(scoring, outcomes, inner)
 
-    return options[standing(scoring.measure, each(options, score)).best]
+    return options[standing(scoring.metric, each(options, score)).best]

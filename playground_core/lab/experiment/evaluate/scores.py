@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from playground_core import metrics
-from playground_core.lab.catalogue.metrics import MEASURES, Measure, Outcome, Stakes
+from playground_core.lab.catalogue.metrics import METRICS, Costs, Metric, Outcome
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.recipe.recipe import Recipe
@@ -19,8 +19,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _DRAWS = 400
-_MOST_UNITS = 300
-_LEAST_UNITS = 5
+_MAX_UNITS = 300
+_MIN_UNITS = 5
 _WEIGHTS_AT_ONCE = 500_000
 
 
@@ -38,8 +38,8 @@ def each(items: Sequence[Item], work: Callable[[Item], Result]) -> list[Result]:
 class Scoring:
     """The one judge behind the headline, the folds, the curves and every recommendation."""
 
-    measure: Measure
-    stakes: Stakes
+    metric: Metric
+    costs: Costs
     threshold: float | None
 
     @classmethod
@@ -53,10 +53,10 @@ class Scoring:
         # A fold may lack a rare third class; the threshold still means nothing then.
         has_two = dataset.task == "classify" and len(np.unique(dataset.y[dataset.train])) == 2
         threshold = recipe.threshold if has_two else None
-        return cls(MEASURES[name], Stakes(dataset.positive, *costs), threshold)
+        return cls(METRICS[name], Costs(dataset.positive, *costs), threshold)
 
     def by(self, name: str) -> "Scoring":
-        return replace(self, measure=MEASURES[name])
+        return replace(self, metric=METRICS[name])
 
     def outcome(self, fit: Fit, answers: Array, rows: Ints) -> Outcome:
         """`answers` are the fit's, or those of a model with the same classes, for `rows`."""
@@ -69,7 +69,7 @@ class Scoring:
         scores = np.zeros((len(rows), len(dataset.classes)))
         scores[:, codes] = np.column_stack([-answers, answers]) if answers.ndim == 1 else answers
         chance = scores[np.arange(len(rows)), truth] if fit.entry.gives_probabilities else unknown
-        return Outcome(truth, predicted, scores[:, self.stakes.positive], chance)
+        return Outcome(truth, predicted, scores[:, self.costs.positive], chance)
 
     def baseline(self, dataset: Dataset, rows: Ints) -> Outcome:
         """Knowing only the training rows' targets: their mean, or their classes' shares."""
@@ -79,11 +79,11 @@ class Scoring:
             return Outcome(truth, seen.mean() * same, np.nan * same, np.nan * same)
         shares = np.bincount(seen, minlength=len(dataset.classes)) / len(seen)
         guesses = np.repeat(dataset.codes(baseline(dataset)[:1]), len(rows))
-        return Outcome(truth, guesses, shares[self.stakes.positive] * same, shares[truth])
+        return Outcome(truth, guesses, shares[self.costs.positive] * same, shares[truth])
 
     def weighted(self, outcome: Outcome, weights: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):  # A fit may have diverged.
-            return self.measure.formula(outcome, weights, self.stakes)
+            return self.metric.formula(outcome, weights, self.costs)
 
     def __call__(self, outcome: Outcome) -> float:
         """Undefined on no rows."""
@@ -123,17 +123,17 @@ def headline_interval(scoring: Scoring, fit: Fit) -> tuple[float, float] | None:
     """
     dataset, rows = fit.dataset, fit.dataset.test
     distinct, unit = np.unique(dataset.split.units[rows], return_inverse=True)
-    if len(distinct) < _LEAST_UNITS or not math.isfinite(score := scoring.on(fit, rows)):
+    if len(distinct) < _MIN_UNITS or not math.isfinite(score := scoring.on(fit, rows)):
         return None
     outcome = scoring.outcome(fit, fit.responses[rows], rows)
-    count = min(len(distinct), _MOST_UNITS)
+    count = min(len(distinct), _MAX_UNITS)
     if dataset.split.by == "last":
-        count = max(math.isqrt(len(distinct)), _LEAST_UNITS)
+        count = max(math.isqrt(len(distinct)), _MIN_UNITS)
         unit = unit * count // len(distinct)
     rng = np.random.default_rng(0)
     # Many units are dealt into fewer batches, whose sums vary just as much.
     weights, unit = rng.standard_exponential((_DRAWS, count)), unit % count
-    if dataset.task == "classify" and scoring.measure.reads == "predicted":
+    if dataset.task == "classify" and scoring.metric.reads == "predicted":
         # A uniform prior, as part of a row right and wrong in each class: 10 of 10 is no certainty.
         classes, others = np.unique(outcome.truth), np.unique(dataset.truth)
         wrong = others[(np.searchsorted(others, classes) + 1) % len(others)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from playground_core.datasets.true_functions import TrueAmounts
+from playground_core.datasets.true_functions import TrueFunction
 from playground_core.datasets.truth import Truth
 from playground_core.explanation.phrases import listed
 from playground_core.lab.experiment.dataset.dataset import Dataset
@@ -19,7 +19,7 @@ from playground_core.validation.refusal import Refusal
 
 FRESH_ROWS = 2000
 # A fit to few rows is quick, and varies most, so there are more of them.
-_ROWS_IN_ALL, _LEAST_FITS, _MOST_FITS = 6000, 20, 150
+_ROWS_IN_ALL, _MIN_FITS, _MAX_FITS = 6000, 20, 150
 # Past every seed that a user can choose, so that no fresh sample is the one on the plot.
 _FIRST_SEED = 1000
 
@@ -60,7 +60,7 @@ class ErrorParts:
     curves: Floats
 
 
-def error_parts(recipe: Recipe, scene: Scene, truth: TrueAmounts, points: Floats) -> ErrorParts:
+def error_parts(recipe: Recipe, scene: Scene, truth: TrueFunction, points: Floats) -> ErrorParts:
     """From fits to fresh samples, each with as many training rows as the one on the plot."""
     dataset, params = scene.dataset, _params(recipe)
     assert dataset.target is not None
@@ -77,8 +77,8 @@ def error_parts(recipe: Recipe, scene: Scene, truth: TrueAmounts, points: Floats
         fit = fit_model(recipe, replace(dataset, features=tuple(features), target=y))
         return fit.respond(X), fit.respond(scene.rows_at(points, fit))
 
-    most = _LEAST_FITS if recipe.entry.is_slow else _MOST_FITS
-    found = each(range(np.clip(_ROWS_IN_ALL // len(dataset.train), _LEAST_FITS, most)), answers)
+    most = _MIN_FITS if recipe.entry.is_slow else _MAX_FITS
+    found = each(range(np.clip(_ROWS_IN_ALL // len(dataset.train), _MIN_FITS, most)), answers)
     guesses, curves = map(np.array, zip(*found, strict=True))
     true = truth.mean(deciding(dataset, X))
     misses = without_noise(guesses - true, 100 * true.std()) ** 2

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.ensembles.explain.training import OutOfBagCurve, out_of_bag_curve
-from playground_core.lab.catalogue.metrics import Measure, Outcome
+from playground_core.lab.catalogue.metrics import Metric, Outcome
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.cross_validation import (
     Estimate,
@@ -31,7 +31,7 @@ _WIDE_LEAD = 0.15
 
 
 @dataclass(frozen=True)
-class Standing:
+class Ranking:
     """Of several estimates from the same folds: the best, and those too close to it to call."""
 
     best: int
@@ -40,12 +40,12 @@ class Standing:
     at_edge: bool
 
 
-def standing(measure: Measure, estimates: Sequence[Estimate], middle: bool = False) -> Standing:
+def standing(metric: Metric, estimates: Sequence[Estimate], middle: bool = False) -> Ranking:
     """A tie goes to the first, or with `middle` to the middle one."""
-    merits = np.array([one.value for one in estimates]) * (-1 if measure.lower_is_better else 1)
+    merits = np.array([one.value for one in estimates]) * (-1 if metric.lower_is_better else 1)
     if np.isnan(merits).all():
         raise Refusal(
-            f"The {measure.name} is undefined for every one of these. Add rows, or choose "
+            f"The {metric.name} is undefined for every one of these. Add rows, or choose "
             "another score.",
             "score",
         )
@@ -54,17 +54,17 @@ def standing(measure: Measure, estimates: Sequence[Estimate], middle: bool = Fal
     close = tuple(
         at
         for at, one in enumerate(estimates)
-        if at != best and np.isfinite(one.value) and not is_better(measure, estimates[best], one)
+        if at != best and np.isfinite(one.value) and not is_better(metric, estimates[best], one)
     )
-    return Standing(best, close, len(merits) > 2 and tied in ([0], [len(merits) - 1]))
+    return Ranking(best, close, len(merits) > 2 and tied in ([0], [len(merits) - 1]))
 
 
-def is_better(measure: Measure, one: Estimate, other: Estimate) -> bool:
+def is_better(metric: Metric, one: Estimate, other: Estimate) -> bool:
     """Whether the 95% interval of the paired difference leaves out 0, in favour of `one`."""
-    gap = other - one if measure.lower_is_better else one - other
+    gap = other - one if metric.lower_is_better else one - other
     # A fit that goes wild in some folds must not hide in its own spread.
     margin = gap.margin
-    if measure.task == "regress":
+    if metric.task == "regress":
         margin = np.fmin(margin, 2 * one.margin)
     elif (gap.parts >= 0).all():
         margin = np.fmin(margin, np.maximum(2 * one.margin, _WIDE_LEAD))
@@ -93,13 +93,13 @@ def validation_curve(
     return {value: folds for value, folds in found.items() if folds}
 
 
-def by_neighbours(scoring: Scoring, fit: Fit, most_k: int) -> list[Estimate]:
+def by_neighbours(scoring: Scoring, fit: Fit, max_k: int) -> list[Estimate]:
     """For k = 1, 2, …, leaving out one row at a time, with its copies or its group."""
     rows = fit.dataset.train
     units, unit = np.unique(fit.dataset.split.units[rows], return_inverse=True)
     return [
         jackknife(scoring, scoring.outcome(fit, answers, rows), unit, 1 / (len(units) - 1))
-        for answers in leave_one_out_answers(fit.model, fit.X_train, fit.y_train, most_k, unit)
+        for answers in leave_one_out_answers(fit.model, fit.X_train, fit.y_train, max_k, unit)
     ]
 
 

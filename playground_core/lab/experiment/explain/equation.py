@@ -15,7 +15,7 @@ from playground_core.validation.checks import Floats, Ints
 
 _CHECKED_ROWS = 200
 # All that a float is sure to hold.
-_MOST_DIGITS = 15
+_MAX_DIGITS = 15
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def equation(fit: Fit, multiply_out: bool = True) -> Equation:
                 ["", *(term_name(names, term) for term in powers[1:])], expanded, digits, True
             )
     weights = _without_dust(weights, design, scores)
-    digits = _digits_needed(weights, design, scores) or _MOST_DIGITS
+    digits = _digits_needed(weights, design, scores) or _MAX_DIGITS
     return Equation(["", *fit.names.features], weights, digits, not (scaler or fit.term_scaler))
 
 
@@ -131,7 +131,7 @@ def _without_dust(weights: Floats, design: Floats, scores: Floats) -> Floats:
 
 def _digits_needed(weights: Floats, design: Floats, scores: Floats) -> int | None:
     tolerance = 1e-3 * (np.ptp(scores) or np.abs(scores).max())
-    for digits in range(SHOWN_DIGITS, _MOST_DIGITS + 1):
+    for digits in range(SHOWN_DIGITS, _MAX_DIGITS + 1):
         printed = np.array([[float(f"{weight:.{digits}g}") for weight in row] for row in weights])
         if np.abs(design @ printed.T - scores).max() <= tolerance:
             return digits

@@ -20,7 +20,7 @@ from playground_core.validation.checks import Floats, Ints
 from playground_core.validation.refusal import Refusal
 
 # The residuals of a random walk are worth about 5 independent rows, however long it is.
-_LEAST_EFFECTIVE_ROWS = 10
+_MIN_EFFECTIVE_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +70,10 @@ def _clusters(fit: Fit, errors: Floats) -> Ints | None:
     count = int(unit.max()) + 1
     if split.by == "last" and count > HOMEWORK_ROWS:
         worth = effective_rows(np.bincount(unit, errors).astype(float))
-        if worth < _LEAST_EFFECTIVE_ROWS:
+        if worth < _MIN_EFFECTIVE_ROWS:
             raise Refusal(
                 "The residuals drift through time, each close to the last, so these rows are worth "
-                f"fewer than {_LEAST_EFFECTIVE_ROWS} independent ones, and p would mislead. Give "
+                f"fewer than {_MIN_EFFECTIVE_ROWS} independent ones, and p would mislead. Give "
                 "the curve a better shape, or predict the change from each row to the next. For "
                 "the textbook's table all the same, set Test rows to At random."
             )

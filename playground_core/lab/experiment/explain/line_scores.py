@@ -9,7 +9,7 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import number, sqrt
 from playground_core.explanation.calculation import Line, Step
-from playground_core.explanation.phrases import MOST_TERMS, short_total, shortening_remark
+from playground_core.explanation.phrases import MAX_TERMS, short_total, shortening_remark
 from playground_core.lab.catalogue.straight import Losses, Straight
 from playground_core.lab.experiment.explain.equation import on_scaled_inputs, weights_of
 from playground_core.lab.experiment.fit.fit import Fit
@@ -99,7 +99,7 @@ class Judged:
 
     def steps(self) -> Iterator[Step]:
         fit, each, name = self.fit, self.losses.each, self.straight.loss_name
-        shown = slice(MOST_TERMS + 1)
+        shown = slice(MAX_TERMS + 1)
         table: dict[str, list[Any]] = {
             "row": [fit.names.row(at) for at in range(len(each))[shown]],
             "y" if self.is_regression else "class": fit.y_train[shown].tolist(),

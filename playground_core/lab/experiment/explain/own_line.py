@@ -12,7 +12,7 @@ from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import prepare
 from playground_core.lab.experiment.fit.suitability import check_suits
 from playground_core.lab.experiment.fit.weights import (
-    MOST_WEIGHTS,
+    MAX_WEIGHTS,
     by_name,
     read_weights,
     unused_note,
@@ -44,9 +44,9 @@ def own_inputs(recipe: Recipe, dataset: Dataset) -> Fit:
             f"One line parts two classes, and there are {len(fit.weight_names)}. Use data with "
             "two, or logistic regression, which takes a line for each class."
         )
-    if (count := np.size(fit.weight_names)) > MOST_WEIGHTS:
+    if (count := np.size(fit.weight_names)) > MAX_WEIGHTS:
         raise Refusal(
-            f"This model has {count:,} weights, and at most {MOST_WEIGHTS} can be typed. "
+            f"This model has {count:,} weights, and at most {MAX_WEIGHTS} can be typed. "
             "Use fewer features, or a lower Polynomial degree."
         )
     return replace(fit, entry=replace(fit.entry, overlay=straight.overlay))

@@ -7,14 +7,14 @@ import numpy as np
 
 from playground_core.explain_model import preparation
 from playground_core.explanation.arithmetic import Expression, number
-from playground_core.explanation.calculation import Names, Step, Working
+from playground_core.explanation.calculation import Explanation, Names, Step
 from playground_core.explanation.phrases import listed, sentences
 from playground_core.explanation.tabulate import table_of
-from playground_core.explanation.training_steps import Sums, training_sums
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.lab.experiment.dataset.steps import Bin, Encode, Fill
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.preprocessing.explain import (
-    MOST_OUTPUTS,
+    MAX_OUTPUTS,
     output_names,
     scaled,
     scaler_figures,
@@ -23,16 +23,16 @@ from playground_core.preprocessing.explain import (
 from playground_core.validation.checks import Array
 
 
-def preparing(fit: Fit) -> Working | None:
+def preparing(fit: Fit) -> Explanation | None:
     """All the preprocessing as one working. None if the model takes the table as it is."""
-    found = list(workings(fit))
+    found = list(explanations(fit))
     if not found:
         return None
-    steps = [step for working in found for step in working.steps]
-    return Working(sentences(*(one.sentence for one in found)), steps, given=found[0].given)
+    steps = [step for explanation in found for step in explanation.steps]
+    return Explanation(sentences(*(one.sentence for one in found)), steps, given=found[0].given)
 
 
-def workings(fit: Fit) -> Iterator[Working]:
+def explanations(fit: Fit) -> Iterator[Explanation]:
     X = fit.dataset.X[fit.dataset.train]
     names = replace(fit.names, features=[column.title for column in fit.dataset.features])
     for step in fit.steps:
@@ -43,20 +43,20 @@ def workings(fit: Fit) -> Iterator[Working]:
         X, names = step.transform(X), replace(names, features=outputs)
 
 
-@training_sums.register
-def _fill(model: Fill, X: Array, y: Array | None, names: Names) -> Sums:
+@explain_steps.register
+def _fill(model: Fill, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     table = table_of(
-        ("Feature", names.features[:MOST_OUTPUTS]),
-        ("Filled with", model.fillers_[:MOST_OUTPUTS]),
-        ("Its", ["median" if n else "commonest value" for n in model.numeric[:MOST_OUTPUTS]]),
+        ("Feature", names.features[:MAX_OUTPUTS]),
+        ("Filled with", model.fillers_[:MAX_OUTPUTS]),
+        ("Its", ["median" if n else "commonest value" for n in model.numeric[:MAX_OUTPUTS]]),
     )
     figures = [Step("Find what fills each column's gaps", table=table)]
-    return Sums.of(lambda: transformed(model, X, names, "Gaps are filled.", figures))
+    return TrainingSteps.of(lambda: transformed(model, X, names, "Gaps are filled.", figures))
 
 
-@training_sums.register
-def _encode(model: Encode, X: Array, y: Array | None, names: Names) -> Sums:
-    def working() -> Working:
+@explain_steps.register
+def _encode(model: Encode, X: Array, y: Array | None, names: Names) -> TrainingSteps:
+    def explanation() -> Explanation:
         sentence = "Each category becomes a column of 0s and 1s"
         sentence += (
             f", but for the {model.reference} of each feature." if model.references_ else "."
@@ -76,16 +76,18 @@ def _encode(model: Encode, X: Array, y: Array | None, names: Names) -> Sums:
             model, X, names, f"The numbers are scaled. {sentence}", figures, "", cell
         )
 
-    return Sums.of(working)
+    return TrainingSteps.of(explanation)
 
 
-@training_sums.register
-def _bin(model: Bin, X: Array, y: Array | None, names: Names) -> Sums:
-    binned = np.flatnonzero(model.numeric)[:MOST_OUTPUTS].tolist()
+@explain_steps.register
+def _bin(model: Bin, X: Array, y: Array | None, names: Names) -> TrainingSteps:
+    binned = np.flatnonzero(model.numeric)[:MAX_OUTPUTS].tolist()
     table = table_of(
         ("Feature", [names.features[at] for at in binned]),
         ("Bins", [listed(model.names_[at]) for at in binned]),
     )
     figures = [Step("Cut each numeric column into ranges", table=table)]
     sentence = "Each number gives way to its bin."
-    return Sums.of(*[lambda: transformed(model, X, names, sentence, figures)] * bool(binned))
+    return TrainingSteps.of(
+        *[lambda: transformed(model, X, names, sentence, figures)] * bool(binned)
+    )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 # The significant digits that a student keeps: the fewest that will do, and all a calculator has.
-FEWEST_DIGITS, MOST_DIGITS = 3, 10
+FEWEST_DIGITS, MAX_DIGITS = 3, 10
 # Enough digits are those that move no result by more than this share of it.
 TOLERANCE = 0.01
 

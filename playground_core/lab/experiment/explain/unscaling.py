@@ -6,43 +6,43 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core.explanation.arithmetic import number
-from playground_core.explanation.calculation import Line, Step, Working
+from playground_core.explanation.calculation import Explanation, Line, Step
 from playground_core.explanation.phrases import sentences, short_total
-from playground_core.explanation.tabulate import MOST_COLUMNS
+from playground_core.explanation.tabulate import MAX_COLUMNS
 from playground_core.lab.experiment.explain.equation import equation
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.preprocessing import PolynomialFeatures
 
 _TITLE = "Go back to the original units"
 _FORMULA = r"x' = \frac{x - m}{s} \;\Rightarrow\; w = \frac{w'}{s}, \quad b = b' - \sum w \, m"
-_MOST_TERMS = 16
+_MAX_TERMS = 16
 
 
-def unscaled(fit: Fit, working: Working) -> Working:
+def unscaled(fit: Fit, explanation: Explanation) -> Explanation:
     """The working, ending with the equation on the plot if it found weights for scaled inputs."""
     is_scaled = fit.scaler is not None or fit.term_scaler is not None
-    if not is_scaled or not {"coef_", "intercept_"} <= working.reached.keys():
-        return working
+    if not is_scaled or not {"coef_", "intercept_"} <= explanation.reached.keys():
+        return explanation
     model = copy(fit.model)
-    model.coef_, model.intercept_ = working.reached["coef_"], working.reached["intercept_"]
+    model.coef_, model.intercept_ = explanation.reached["coef_"], explanation.reached["intercept_"]
     if not np.isfinite(model.coef_).all():
-        return working
+        return explanation
     fit = fit.with_model(model)
     found, sentence = equation(fit), "These weights are for the scaled features."
-    if not found.in_original_units or len(found.weights) > 1 or len(found.terms) > _MOST_TERMS:
-        return replace(working, sentence=sentences(working.sentence, sentence))
+    if not found.in_original_units or len(found.weights) > 1 or len(found.terms) > _MAX_TERMS:
+        return replace(explanation, sentence=sentences(explanation.sentence, sentence))
     side = fit.names.target if fit.dataset.task == "regress" else f"the score of {fit.labels[1]}"
     conclusion = f"In the original units, {side} = {found.text()}."
     lines = _lines(fit)
     step = Step(_TITLE, _FORMULA if lines else "", lines, remark=conclusion)
-    told = sentences(working.sentence, sentence, conclusion)
-    return replace(working, sentence=told, steps=[*working.steps, step])
+    told = sentences(explanation.sentence, sentence, conclusion)
+    return replace(explanation, sentence=told, steps=[*explanation.steps, step])
 
 
 def _lines(fit: Fit) -> list[Line]:
     """None with powers, which must be multiplied out, or with many features."""
     scaler = fit.scaler
-    if scaler is None or fit.step(PolynomialFeatures) or len(scaler.offset_) > MOST_COLUMNS:
+    if scaler is None or fit.step(PolynomialFeatures) or len(scaler.offset_) > MAX_COLUMNS:
         return []
     offsets = scaler.offset_
     scaled = zip(fit.base_names, np.ravel(fit.model.coef_), scaler.divisor_, strict=False)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core.cluster import silhouette_step
-from playground_core.explanation.calculation import Step, Working, explain
+from playground_core.explanation.calculation import Explanation, Step, explain
 from playground_core.explanation.phrases import listed
 from playground_core.formatting import show
 from playground_core.lab.experiment.dataset.steps import Bin, Encode, Fill
@@ -17,7 +17,7 @@ from playground_core.preprocessing.explain import powers_step, scaling_step, wor
 from playground_core.validation.checks import Array
 
 
-def why(fit: Fit, row: Array, threshold: float | None = None) -> Working:
+def why(fit: Fit, row: Array, threshold: float | None = None) -> Explanation:
     """`row` is one row of the dataset's X, still shaped as a table."""
     fit = fit.on_plain_terms
     inputs = fit.prepare(row)
@@ -25,15 +25,16 @@ def why(fit: Fit, row: Array, threshold: float | None = None) -> Working:
     # A model's own threshold acts on log-odds, which at 0 would pass a probability that shows as 0.
     if threshold and fit.entry.has_threshold and fit.positive_at:
         model, threshold = copy(model).set_params(threshold=threshold), None
-    working = explain(model, inputs[0], fit.names)
-    working = replace(
-        working, steps=[*_projection(fit, row), *_preparation(fit, row, inputs[0]), *working.steps]
+    explanation = explain(model, inputs[0], fit.names)
+    explanation = replace(
+        explanation,
+        steps=[*_projection(fit, row), *_preparation(fit, row, inputs[0]), *explanation.steps],
     )
     if fit.dataset.task == "cluster":
-        return replace(working, steps=[*working.steps, *_silhouette(fit, inputs[0])])
+        return replace(explanation, steps=[*explanation.steps, *_silhouette(fit, inputs[0])])
     if threshold is not None and len(fit.labels) == 2:
-        return _against_threshold(fit, working, row, threshold)
-    return working
+        return _against_threshold(fit, explanation, row, threshold)
+    return explanation
 
 
 def _projection(fit: Fit, row: Array) -> list[Step]:
@@ -85,10 +86,12 @@ def _silhouette(fit: Fit, point: Array) -> list[Step]:
     return [silhouette_step(rows, labels, int(same[0]), fit.dataset.metric)] if len(same) else []
 
 
-def _against_threshold(fit: Fit, working: Working, row: Array, threshold: float) -> Working:
+def _against_threshold(
+    fit: Fit, explanation: Explanation, row: Array, threshold: float
+) -> Explanation:
     at = fit.positive_at
-    if working.probabilities is not None:
-        what, value = f"the probability of {fit.labels[at]}", working.probabilities[at]
+    if explanation.probabilities is not None:
+        what, value = f"the probability of {fit.labels[at]}", explanation.probabilities[at]
     else:
         what, value = f"the score for {fit.labels[at]}", float(fit.evidence(fit.respond(row))[0])
     prediction = fit.labels[at if value > threshold else 1 - at]
@@ -99,8 +102,8 @@ def _against_threshold(fit: Fit, working: Working, row: Array, threshold: float)
     )
     remark = f"In place of the usual rule: {verdict}, so the prediction is {prediction}."
     return replace(
-        working,
+        explanation,
         sentence=f"It predicts {prediction}, as {verdict}.",
-        steps=[*working.steps, Step("Apply your threshold", remark=remark)],
+        steps=[*explanation.steps, Step("Apply your threshold", remark=remark)],
         prediction=prediction,
     )

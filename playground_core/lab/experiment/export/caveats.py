@@ -8,14 +8,14 @@ from playground_core.decomposition.pca import TIE
 from playground_core.lab.catalogue.caveats import Case
 from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.fit.fit import Fit
-from playground_core.lab.experiment.fit.fitting import MOST_SECONDS
+from playground_core.lab.experiment.fit.fitting import MAX_SECONDS
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.preprocessing import CountVectorizer, PolynomialFeatures
 from playground_core.preprocessing.text import words_for
 
 
 def caveats(recipe: Recipe, fit: Fit, for_sklearn: bool) -> list[str]:
-    if fit.seconds >= MOST_SECONDS:
+    if fit.seconds >= MAX_SECONDS:
         return ["the playground stopped this fit at its time limit"]
     if not for_sklearn:
         return []
@@ -36,7 +36,7 @@ def caveats(recipe: Recipe, fit: Fit, for_sklearn: bool) -> list[str]:
         scoring, rows = Scoring.of(recipe, fit.dataset), fit.dataset.test
         reasons |= {
             "rows on the margin have the same score, and rounding orders them": (
-                scoring.measure.reads == "evidence" and not fit.entry.gives_probabilities
+                scoring.metric.reads == "evidence" and not fit.entry.gives_probabilities
             ),
             "this score is undefined on these test rows, not 0": (
                 len(rows) > 0 and np.isnan(scoring.on(fit, rows))

@@ -102,7 +102,7 @@ def _answers(
 ) -> tuple[list[Named], list[str]]:
     dataset, fills = fit.dataset, bool(fit.step(Fill))
     has_gap = wanted & np.any([np.isnan(column.values) for column in features], axis=0)
-    rows = np.flatnonzero(wanted & (fills | dataset.keeps_gaps | ~has_gap))
+    rows = np.flatnonzero(wanted & (fills | dataset.keeps_missing | ~has_gap))
     if not len(rows):
         raise Refusal("Every row has a gap in a column that the model needs.")
 
@@ -123,7 +123,7 @@ def _answers(
     note = f"No prediction for {gaps} with a gap. To get one, set “Rows with gaps” to Fill."
     if fills:
         note = f"Gaps in {gaps} were filled from the training rows."
-    elif dataset.keeps_gaps:
+    elif dataset.keeps_missing:
         note = f"Gaps in {gaps} were taken as they are."
     answers = [(name, _spread(len(wanted), rows, values)) for name, values in found]
     return answers, [note] * bool(has_gap.any())

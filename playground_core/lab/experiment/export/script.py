@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from playground_core.decomposition import PCA
-from playground_core.lab.catalogue.entry import Peer
+from playground_core.lab.catalogue.entry import SklearnEquivalent
 from playground_core.lab.experiment.dataset.steps import Bin, CodedPowers, Encode, Fill
 from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.export.caveats import caveats
 from playground_core.lab.experiment.export.downloads import FORMULA
 from playground_core.lab.experiment.export.running_source import source_of
 from playground_core.lab.experiment.export.script_scores import write_scores
-from playground_core.lab.experiment.export.source_code import Code, literal, without_defaults
+from playground_core.lab.experiment.export.source_code import Script, literal, without_defaults
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import RUNS_OF_LETTERS, model_params
 from playground_core.lab.experiment.recipe.recipe import Recipe
@@ -37,11 +37,13 @@ _TEST_ROWS = {
 
 def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     """None if the library has no model that does the same."""
-    code, (params, _) = Code(library), model_params(recipe, fit)
+    code, (params, _) = Script(library), model_params(recipe, fit)
     if library == OURS:
-        peer = None
-    elif (peer := fit.entry.peer(params)) and not sklearn_obstacle(recipe, fit):
-        _require(code, peer.since)
+        sklearn_equivalent = None
+    elif (sklearn_equivalent := fit.entry.sklearn_equivalent(params)) and not sklearn_obstacle(
+        recipe, fit
+    ):
+        _require(code, sklearn_equivalent.since)
     else:
         return None
 
@@ -50,15 +52,15 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     else:
         _make_data(code, recipe)
     _prepare(code, fit.as_given)
-    reasons = caveats(recipe, fit, peer is not None)
+    reasons = caveats(recipe, fit, sklearn_equivalent is not None)
     code.add("", *(f"# The scores can differ: {reason}." for reason in reasons))
-    if peer:
-        model = _peer_call(code, peer)
+    if sklearn_equivalent:
+        model = _equivalent_call(code, sklearn_equivalent)
     else:
         estimator = fit.entry.estimator
         model = code.call(estimator.__name__, **without_defaults(estimator, params))
     code.add(f"model = {model}")
-    for name, value in peer.attributes.items() if peer else ():
+    for name, value in sklearn_equivalent.attributes.items() if sklearn_equivalent else ():
         code.add(f"model.{name} = {literal(value)}  # Not every release takes it as a parameter.")
     if fit.dataset.task == "cluster":
         _cluster(code, fit)
@@ -75,7 +77,7 @@ def needs_data_file(recipe: Recipe, fit: Fit, library: str) -> bool:
     return library != OURS or not plain or fit.step(Bin) is not None
 
 
-def _require(code: Code, release: tuple[int, int]) -> None:
+def _require(code: Script, release: tuple[int, int]) -> None:
     needs = "This script needs scikit-learn {}.{} or later".format(*release)
     code.add(
         f"if {_RELEASE} < {release}:",
@@ -84,23 +86,29 @@ def _require(code: Code, release: tuple[int, int]) -> None:
     )
 
 
-def _peer_call(code: Code, peer: Peer) -> str:
-    arguments = [_peer_call(code, peer.inner)] if peer.inner else []
-    if change := peer.replaced:
+def _equivalent_call(code: Script, sklearn_equivalent: SklearnEquivalent) -> str:
+    arguments = (
+        [_equivalent_call(code, sklearn_equivalent.inner)] if sklearn_equivalent.inner else []
+    )
+    if change := sklearn_equivalent.replaced:
         new, old = literal(change.new), literal(change.old)
         code.add(
             f"is_newer = {_RELEASE} >= {change.release}",
             f"{change.name} = {new} if is_newer else {old}",
         )
         arguments.append(f"**{change.name}")
-    model = code.call(peer.path, *arguments, **peer.params)
-    parts = [f"{name}={code.call(path)}" for name, path in peer.wrapper_parts.items()]
-    return code.call(peer.wrapper, model, *parts) if peer.wrapper else model
+    model = code.call(sklearn_equivalent.path, *arguments, **sklearn_equivalent.params)
+    parts = [f"{name}={code.call(path)}" for name, path in sklearn_equivalent.wrapper_parts.items()]
+    return (
+        code.call(sklearn_equivalent.wrapper, model, *parts)
+        if sklearn_equivalent.wrapper
+        else model
+    )
 
 
 def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:
     """Why scikit-learn can't repeat this fit, if it can't."""
-    if not fit.entry.peer(model_params(recipe, fit)[0]):
+    if not fit.entry.sklearn_equivalent(model_params(recipe, fit)[0]):
         return "scikit-learn has no equivalent of this model with these settings."
     if fit.step(Bin):
         columns = fit.prepare(fit.dataset.X).T
@@ -108,10 +116,10 @@ def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:
             return "scikit-learn's naive Bayes can't take a category that only test rows have."
     elif fit.entry.inputs == "mixed" and not fit.dataset.is_numeric and not fit.step(Encode):
         return "scikit-learn's trees can't split on categories. Use only columns of numbers."
-    return fit.entry.peer_obstacle(fit.model)
+    return fit.entry.why_no_equivalent(fit.model)
 
 
-def _make_data(code: Code, recipe: Recipe) -> None:
+def _make_data(code: Script, recipe: Recipe) -> None:
     assert recipe.source.maker is not None
     maker = partial(recipe.source.maker)
     params = {c.name: recipe[c.key] for c in recipe.source.controls if c.name != "noise_columns"}
@@ -129,7 +137,7 @@ def _make_data(code: Code, recipe: Recipe) -> None:
     code.add(f"parts = {split}", "train, test = map(np.sort, parts)  # Row numbers, in order.")
 
 
-def _read_data(code: Code, fit: Fit) -> None:
+def _read_data(code: Script, fit: Fit) -> None:
     dataset, width = fit.dataset, len(fit.dataset.features)
     columns = [*dataset.features, *filter(None, [dataset.target])]
     texts = [name for column in columns for name in column.categories or () if type(name) is str]
@@ -164,10 +172,10 @@ def _positions(columns: list[int]) -> str:
     return f"range({len(columns)})" if is_a_run else str(columns)
 
 
-def _prepare(code: Code, fit: Fit) -> None:
+def _prepare(code: Script, fit: Fit) -> None:
     dataset = fit.dataset
-    has_gaps = np.isnan(dataset.values).any()
-    steps = [step for step in fit.steps if has_gaps or not isinstance(step, Fill)]
+    has_missing = np.isnan(dataset.values).any()
+    steps = [step for step in fit.steps if has_missing or not isinstance(step, Fill)]
     seen = "" if dataset.task == "cluster" else "[train]"
     if steps:
         code.add("", *["# Preprocessing learns from the training rows only."] * bool(seen))
@@ -212,7 +220,7 @@ def _prepare(code: Code, fit: Fit) -> None:
             _transform(code, step, "X", seen)
 
 
-def _project(code: Code, step: PCA, seen: str, as_frame: bool) -> None:
+def _project(code: Script, step: PCA, seen: str, as_frame: bool) -> None:
     if code.library == OURS:
         made = code.call("PCA", n_components=step.n_components)
     else:
@@ -220,7 +228,7 @@ def _project(code: Code, step: PCA, seen: str, as_frame: bool) -> None:
     code.add(f"X = {made}.fit(X{seen}).transform(X)", *["X = pd.DataFrame(X)"] * as_frame)
 
 
-def _count_words(code: Code, step: CountVectorizer, messages: Array, seen: str) -> None:
+def _count_words(code: Script, step: CountVectorizer, messages: Array, seen: str) -> None:
     """The libraries split words by different rules, which is spelt out only where it matters."""
     module, rule = "feature_extraction.text" if code.library == SKLEARN else "preprocessing", []
     if any(split_words(text) != RUNS_OF_LETTERS.findall(text.lower()) for text in set(messages)):
@@ -233,7 +241,7 @@ def _count_words(code: Code, step: CountVectorizer, messages: Array, seen: str) 
     code.add(f"X = {made}.fit(X{seen}).transform(X)")
 
 
-def _transform(code: Code, step: Any, name: str, seen: str) -> None:
+def _transform(code: Script, step: Any, name: str, seen: str) -> None:
     kind, params = type(step), without_defaults(type(step), step.get_params())
     factor = ""
     if kind is PolynomialFeatures:
@@ -245,7 +253,7 @@ def _transform(code: Code, step: Any, name: str, seen: str) -> None:
     code.add(f"{name} = {made}.{fitted}", *filter(None, [factor]))
 
 
-def _cluster(code: Code, fit: Fit) -> None:
+def _cluster(code: Script, fit: Fit) -> None:
     metric = {} if fit.dataset.distances is None else {"metric": fit.dataset.metric}
     silhouette = code.call("metrics.silhouette_score", "X[grouped]", "labels[grouped]", **metric)
     code.add(

@@ -3,14 +3,14 @@
 import numpy as np
 
 from playground_core.lab.experiment.evaluate.scores import Scoring
-from playground_core.lab.experiment.export.source_code import Code
+from playground_core.lab.experiment.export.source_code import Script
 from playground_core.lab.experiment.fit.fit import Fit
 
 
-def write_scores(code: Code, scoring: Scoring, fit: Fit) -> None:
-    dataset, measure = fit.dataset, scoring.measure
-    if measure.reads == "chance" and not fit.entry.gives_probabilities:
-        code.add("", f"# This model gives no probabilities, so it has no {measure.name}.")
+def write_scores(code: Script, scoring: Scoring, fit: Fit) -> None:
+    dataset, metric = fit.dataset, scoring.metric
+    if metric.reads == "chance" and not fit.entry.gives_probabilities:
+        code.add("", f"# This model gives no probabilities, so it has no {metric.name}.")
         return
     if dataset.task == "regress":
         code.add(
@@ -26,14 +26,14 @@ def write_scores(code: Code, scoring: Scoring, fit: Fit) -> None:
         code.add(f'print("{name}:", score(y[{rows}], {answers}[{rows}]))')
 
 
-def _classify(code: Code, scoring: Scoring, fit: Fit) -> None:
+def _classify(code: Script, scoring: Scoring, fit: Fit) -> None:
     """Classes are named by their place in sorted order, so that no label enters the code."""
-    dataset, measure = fit.dataset, scoring.measure
+    dataset, metric = fit.dataset, scoring.metric
     labels = np.unique(dataset.y).tolist()
     positive = labels.index(dataset.classes[dataset.positive])
-    if measure.is_of_positive or scoring.threshold is not None:
+    if metric.is_of_positive or scoring.threshold is not None:
         code.add(f"positive = np.unique(y)[{positive}]")
-    if measure.reads == "chance":
+    if metric.reads == "chance":
         code.add(
             "classes = np.unique(y)",
             "predicted = np.zeros((len(y), len(classes)))",
@@ -42,7 +42,7 @@ def _classify(code: Code, scoring: Scoring, fit: Fit) -> None:
             "baseline = np.tile(shares, (len(y), 1))  # Always the classes' shares.",
         )
         return
-    if measure.reads == "evidence":
+    if metric.reads == "evidence":
         code.add(
             f"predicted = {_evidence(fit)}",
             "baseline = np.zeros(len(y))  # The same score for every row.",
@@ -71,25 +71,25 @@ def _evidence(fit: Fit) -> str:
     return f"model.{method}(X)[:, {labels.index(positive)}]"
 
 
-def _formula(code: Code, scoring: Scoring) -> str:
-    measure, stakes = scoring.measure, scoring.stakes
-    metric = f"metrics.{measure.metric}"
-    if not measure.metric:
+def _formula(code: Script, scoring: Scoring) -> str:
+    metric, costs = scoring.metric, scoring.costs
+    function = f"metrics.{metric.metric}"
+    if not metric.metric:
         alarms = "np.mean((answers == positive) & (truth != positive))"
         misses = "np.mean((answers != positive) & (truth == positive))"
         return (
-            f"(\n        {stakes.false_alarm} * {alarms}\n        + {stakes.miss} * {misses}\n    )"
+            f"(\n        {costs.false_alarm} * {alarms}\n        + {costs.miss} * {misses}\n    )"
         )
-    if measure.reads == "chance":
-        return code.call(metric, "truth", "answers", "labels=classes")
-    if measure.reads == "evidence":
-        return code.call(metric, "truth == positive", "answers")
-    if measure.is_of_positive:
+    if metric.reads == "chance":
+        return code.call(function, "truth", "answers", "labels=classes")
+    if metric.reads == "evidence":
+        return code.call(function, "truth == positive", "answers")
+    if metric.is_of_positive:
         # With no row predicted positive, the precision counts as 0.
-        found = code.call(metric, "truth == positive", "answers == positive")
-        return f"np.nan_to_num({found})" if measure.id == "precision" else found
-    if measure.average:
+        found = code.call(function, "truth == positive", "answers == positive")
+        return f"np.nan_to_num({found})" if metric.id == "precision" else found
+    if metric.average:
         return code.call(
-            metric, "truth", "answers", "labels=np.unique(truth)", average=measure.average
+            function, "truth", "answers", "labels=np.unique(truth)", average=metric.average
         )
-    return code.call(metric, "truth", "answers")
+    return code.call(function, "truth", "answers")

@@ -13,7 +13,7 @@ from playground_core.lab.catalogue.entry import Params
 _LONGEST_CALL = 78
 
 
-class Code:
+class Script:
     def __init__(self, library: str) -> None:
         self.library = library
         self._names: dict[str, set[str]] = {}

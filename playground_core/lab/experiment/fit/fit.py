@@ -13,7 +13,7 @@ from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.dataset.steps import Encode, Fill
 from playground_core.lab.experiment.fit.weights import WeightNames, weight_names
-from playground_core.lab.experiment.tables.table import MOST_CLASSES
+from playground_core.lab.experiment.tables.table import MAX_CLASSES
 from playground_core.numerics.surface import response
 from playground_core.preprocessing import Pipeline, PolynomialFeatures
 from playground_core.preprocessing.explain import term_name
@@ -21,7 +21,7 @@ from playground_core.preprocessing.scalers import Scaler
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 ROUNDING = 1e-14
-_MOST_CANCELLED = 1e8
+_MAX_CANCELLED = 1e8
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ class Fit:
         """The same linear model, with the rescaling of its terms taken into its weights."""
         scaler = self.term_scaler
         # A term that hardly varies would need a weight and an intercept that cancel every digit.
-        if scaler is None or (np.abs(scaler.offset_) > _MOST_CANCELLED * scaler.divisor_).any():
+        if scaler is None or (np.abs(scaler.offset_) > _MAX_CANCELLED * scaler.divisor_).any():
             return self
         model = copy(self.model)
         model.coef_ = self.model.coef_ / scaler.divisor_
@@ -131,7 +131,7 @@ class Fit:
     def has_regions(self) -> bool:
         """A map of distances has nothing between its rows, and a crowd of clusters no colours."""
         grouping = self.entry.grouping
-        is_crowd = grouping and grouping.shading and len(self.labels) > MOST_CLASSES
+        is_crowd = grouping and grouping.shading and len(self.labels) > MAX_CLASSES
         return self.dataset.distances is None and not is_crowd
 
     @cached_property

@@ -24,7 +24,7 @@ from playground_core.preprocessing import PolynomialFeatures
 from playground_core.resources import budget, progress
 from playground_core.validation.checks import Array
 
-MOST_SECONDS = 10
+MAX_SECONDS = 10
 RUNS_OF_LETTERS = re.compile(r"\w\w+")
 # It goes when its dataset does, and so is shared only among those who share that.
 _last_tree: WeakKeyDictionary[Dataset, tuple[str, Any]] = WeakKeyDictionary()
@@ -35,7 +35,7 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
     entry = recipe.entry
     check_suits(entry, dataset)
     elapsed = progress.stopwatch()
-    with progress.watch(seconds=MOST_SECONDS), in_our_words(recipe, dataset):
+    with progress.watch(seconds=MAX_SECONDS), in_our_words(recipe, dataset):
         fit, X = prepare(recipe, dataset)
         params, notes = model_params(recipe, fit)
         model = (_recut if entry.cut_by else _fit)(recipe, fit, X, params)
@@ -46,7 +46,7 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
             f"This model fits bell curves to the 0s and 1s of {listed(dataset.categorical, 3)}, "
             f"which can give absurd likelihoods. Set Model to {better.label}, which counts them."
         )
-    if dataset.keeps_gaps and dataset.has_gaps and fit.step(Fill):
+    if dataset.keeps_missing and dataset.has_missing and fit.step(Fill):
         notes.append("The gaps were filled, as a gap has no powers. At degree 1 they stay gaps.")
     return replace(fit, model=model, seconds=seconds, notes=tuple(notes))
 
@@ -55,8 +55,8 @@ def _fit(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
     entry, dataset = recipe.entry, fit.dataset
     model = entry.estimator(**params)
     needed = entry.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
-    if dataset.keeps_gaps and dataset.has_gaps:
-        needed += entry.gap_memory(len(X), len(dataset.classes))
+    if dataset.keeps_missing and dataset.has_missing:
+        needed += entry.missing_memory(len(X), len(dataset.classes))
     budget.reserve(needed, "Use fewer rows, or a smaller model.")
     return model.fit(X, fit.y_train)
 
@@ -100,7 +100,7 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     is_raw = dataset.projection is None  # PCA comes after any filling and scaling.
     degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs
     # A gap has no powers.
-    fills = dataset.keeps_gaps and (degree > 1 or not recipe.entry.takes_gaps)
+    fills = dataset.keeps_missing and (degree > 1 or not recipe.entry.takes_missing)
     fills |= recipe.get("data.gaps") == "fill"
     steps: list[Any] = [Fill(numeric)] if is_raw and fills else []
     if inputs == "categories":

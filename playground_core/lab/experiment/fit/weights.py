@@ -15,7 +15,7 @@ from playground_core.validation.checks import Floats
 
 INTERCEPT = "intercept"
 # Any more can't be typed one by one.
-MOST_WEIGHTS = 40
+MAX_WEIGHTS = 40
 
 # Shaped as the weights are: (outputs, 1 + inputs), with the intercept first.
 WeightNames = list[list[str]]

@@ -9,18 +9,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from playground_core.explanation.arithmetic import Expression
-from playground_core.explanation.calculation import Step, Working, cell_text
+from playground_core.explanation.calculation import Explanation, Step, cell_text
 from playground_core.formatting import SHOWN_DIGITS, show
 from playground_core.lab.experiment.explain.rounding import (
     FEWEST_DIGITS,
-    MOST_DIGITS,
+    MAX_DIGITS,
     Rounded,
     computed,
     is_round,
 )
 
 # A sum that needs more numbers than this from off the screen is given, and not asked.
-MOST_NEEDED = 6
+MAX_NEEDED = 6
 _CONSTANTS = (0, 0.5, 1, 2, math.pi)
 _QUOTES_A_NUMBER = re.compile(r"[2-9]|\d\.?\d")
 UNKNOWN = "?"
@@ -91,19 +91,19 @@ class Exercise:
 
     def __init__(
         self,
-        working: Working,
+        explanation: Explanation,
         seen: Iterable[float] = (),
         can_count: bool = True,
-        most_needed: float = MOST_NEEDED,
+        max_needed: float = MAX_NEEDED,
     ) -> None:
-        self.working, self.blanks = working, list[Blank]()
+        self.explanation, self.blanks = explanation, list[Blank]()
         # The significant digits that a student must keep for every answer to come out right.
         self.digits = FEWEST_DIGITS
         self._by_value: dict[str, list[int]] = {}
         self._rounded: dict[tuple[int, int], Rounded] = {}
-        self._given = {_key(line.value) for line in working.given}
+        self._given = {_key(line.value) for line in explanation.given}
         known = {*map(_key, [*_CONSTANTS, *seen]), *self._given}
-        for number, step in enumerate(working.steps):
+        for number, step in enumerate(explanation.steps):
             if not self._table_waits(step):
                 cells = (cell for column in step.table.values() for cell in column)
                 known |= {_key(cell) for cell in cells if _is_number(cell)}
@@ -113,7 +113,7 @@ class Exercise:
                     for leaf in leaves(blank.expression)
                     if not (leaf.is_count and can_count)
                 } - known
-                is_fair = len(needs) <= most_needed and _key(blank.value) not in needs
+                is_fair = len(needs) <= max_needed and _key(blank.value) not in needs
                 if _is_to_be_found(blank.expression) and is_fair:
                     self._ask(replace(blank, is_spelt_out=bool(needs)))
                 known.add(_key(blank.value))
@@ -123,7 +123,7 @@ class Exercise:
         if 0 < abs(blank.value) < _SMALLEST:
             return
         at = len(self.blanks)
-        for digits in range(self.digits, MOST_DIGITS + 1):
+        for digits in range(self.digits, MAX_DIGITS + 1):
             if self._rework(blank.expression, at, digits).is_reliable:
                 self.digits = digits
                 self.blanks.append(blank)
@@ -150,8 +150,8 @@ class Exercise:
 
     @property
     def given_text(self) -> str:
-        given = [replace(line, digits=self.shown_digits) for line in self.working.given]
-        return replace(self.working, given=given).given_text
+        given = [replace(line, digits=self.shown_digits) for line in self.explanation.given]
+        return replace(self.explanation, given=given).given_text
 
     @property
     def id(self) -> str:
@@ -190,8 +190,8 @@ class Exercise:
     @staticmethod
     def _table_waits(step: Step) -> bool:
         """A plain table beside sums often sums them up."""
-        has_sums = any(_is_to_be_found(line.expression) for line in step.lines)
-        return has_sums and not has_sums_in_its_table(step)
+        has_training_steps = any(_is_to_be_found(line.expression) for line in step.lines)
+        return has_training_steps and not has_sums_in_its_table(step)
 
     def masked(self, cell: Any, solved: Collection[int]) -> Any:
         """A plain cell, unless it quotes an answer that is still to be found."""
@@ -204,7 +204,7 @@ class Exercise:
 
     def visible(self, number: int, solved: Collection[int]) -> Step | None:
         """The step with all that would give an answer away left out. None if it must wait."""
-        step, own = self.working.steps[number], self.of_step(number)
+        step, own = self.explanation.steps[number], self.of_step(number)
         if len(self.blanks) - 1 in solved and all(at in solved for at in own.values()):
             return step
         if not any(blank.step >= number for blank in self.blanks):

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from playground_core.explanation.arithmetic import Expression
-from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.lab.catalogue.numerals import as_decimal, parse_number
 from playground_core.lab.experiment.explain.rounding import (
     FEWEST_DIGITS,
@@ -22,16 +22,16 @@ from playground_core.lab.experiment.practice.exercise import Blank, Exercise
 
 # However it was rounded and carried forward, a right answer is within this share of the result.
 FURTHEST = 0.06
-_OTHER_FUNCTION: dict[tuple[str, Slip | None], Callable[[float], float]] = {
-    ("log₂({})", Slip.NATURAL_LOG): np.log,
-    ("log₂({})", Slip.COMMON_LOG): np.log10,
-    ("ln({})", Slip.BINARY_LOG): np.log2,
-    ("ln({})", Slip.COMMON_LOG): np.log10,
-    ("√({})", Slip.NO_ROOT): float,
+_OTHER_FUNCTION: dict[tuple[str, CommonMistake | None], Callable[[float], float]] = {
+    ("log₂({})", CommonMistake.NATURAL_LOG): np.log,
+    ("log₂({})", CommonMistake.COMMON_LOG): np.log10,
+    ("ln({})", CommonMistake.BINARY_LOG): np.log2,
+    ("ln({})", CommonMistake.COMMON_LOG): np.log10,
+    ("√({})", CommonMistake.NO_ROOT): float,
 }
 
 # The same exercise as it would be under a slip that changes the whole fit, made only if needed.
-Variants = Callable[[], Iterable[tuple[Slip, Exercise]]]
+Variants = Callable[[], Iterable[tuple[CommonMistake, Exercise]]]
 
 
 @dataclass(frozen=True)
@@ -73,17 +73,17 @@ def read_answer(text: str) -> Typed | None:
 
 
 @dataclass(frozen=True)
-class Mistake:
+class WrongAnswer:
     blank: int
     # What to tell the student, after their answer.
     reason: str
-    slip: Slip | None = None
+    slip: CommonMistake | None = None
 
 
 @dataclass(frozen=True)
 class Marks:
     right: frozenset[int]
-    mistake: Mistake | None = None
+    mistake: WrongAnswer | None = None
 
 
 def mark(exercise: Exercise, answers: Mapping[int, str], variants: Variants = tuple) -> Marks:
@@ -95,14 +95,14 @@ def mark(exercise: Exercise, answers: Mapping[int, str], variants: Variants = tu
             continue
         if (typed := read_answer(answers[at])) is None:
             reason = "is not a number. Type one such as 0.25, 1/4, 25% or 2.5×10^-1."
-            return Marks(frozenset(accepted), Mistake(at, reason))
+            return Marks(frozenset(accepted), WrongAnswer(at, reason))
         if mistake := _mistake(student, at, typed, variants):
             return Marks(frozenset(accepted), mistake)
         accepted[at] = typed.value
     return Marks(frozenset(accepted))
 
 
-def _mistake(student: "_Student", at: int, typed: Typed, variants: Variants) -> Mistake | None:
+def _mistake(student: "_Student", at: int, typed: Typed, variants: Variants) -> WrongAnswer | None:
     """None if it follows from the given numbers, or from the student's own earlier answers."""
     exercise, carried = student.exercise, student.result(at)
     exact = exercise.blanks[at].value
@@ -114,21 +114,23 @@ def _mistake(student: "_Student", at: int, typed: Typed, variants: Variants) -> 
         if typed.value == exact or abs(typed.value - exact) <= FURTHEST * abs(exact):
             return None
         reason = "follows from your earlier answers, but their rounding has made it wrong."
-        return Mistake(at, f"{reason} {advice}")
+        return WrongAnswer(at, f"{reason} {advice}")
     if slip := _slip(student, at, typed, variants):
-        return Mistake(at, f"is not right. That is what you get {slip.value}.", slip)
+        return WrongAnswer(at, f"is not right. That is what you get {slip.value}.", slip)
     if typed.digits < 2 and abs(typed.value - exact) <= typed.unit / 2:
-        return Mistake(at, "is close, but too rough. Give at least two digits.")
+        return WrongAnswer(at, "is close, but too rough. Give at least two digits.")
     if not typed.value and abs(exact) < 0.005:
-        return Mistake(at, "is not right. The result is small, but not 0: write it like 2.5e-7.")
+        return WrongAnswer(
+            at, "is not right. The result is small, but not 0: write it like 2.5e-7."
+        )
     if typed.fits(carried):
-        return Mistake(at, f"is not right. Rounding too early may be the cause. {advice}")
-    return Mistake(at, "is not right.")
+        return WrongAnswer(at, f"is not right. Rounding too early may be the cause. {advice}")
+    return WrongAnswer(at, "is not right.")
 
 
-def _slip(student: "_Student", at: int, typed: Typed, variants: Variants) -> Slip | None:
+def _slip(student: "_Student", at: int, typed: Typed, variants: Variants) -> CommonMistake | None:
     exercise = student.exercise
-    slipped = {slip: _Student(exercise, student.typed, slip).result(at) for slip in Slip}
+    slipped = {slip: _Student(exercise, student.typed, slip).result(at) for slip in CommonMistake}
     if fitting := [slip for slip, result in slipped.items() if typed.follows_from(result)]:
         return min(fitting, key=lambda slip: abs(slipped[slip].value - typed.value))
     name = _name(exercise, exercise.blanks[at])
@@ -137,19 +139,21 @@ def _slip(student: "_Student", at: int, typed: Typed, variants: Variants) -> Sli
             if _name(other, blank) == name and typed.follows_from(_Student(other, {}).result(twin)):
                 return slip
     value, error = student.result(at)
-    return Slip.SIGN if typed.value and typed.follows_from(Rounded(-value, error)) else None
+    return (
+        CommonMistake.SIGN if typed.value and typed.follows_from(Rounded(-value, error)) else None
+    )
 
 
 def _name(exercise: Exercise, blank: Blank) -> str:
     """Without the primes that mark scaled features."""
-    return f"{exercise.working.steps[blank.step].title} {blank.label}".replace("′", "")
+    return f"{exercise.explanation.steps[blank.step].title} {blank.label}".replace("′", "")
 
 
 class _Student:
     """Works the sums from the answers that are `typed`, rounding as they go, with one slip."""
 
     def __init__(
-        self, exercise: Exercise, typed: Mapping[int, float], slip: Slip | None = None
+        self, exercise: Exercise, typed: Mapping[int, float], slip: CommonMistake | None = None
     ) -> None:
         self.exercise, self.typed, self.slip = exercise, typed, slip
         self._results: dict[int, Rounded] = {}
@@ -165,7 +169,7 @@ class _Student:
         return self._results[at]
 
     def _work(self, node: Expression, at: int) -> Rounded:
-        for slip, wrong in node.slips:
+        for slip, wrong in node.common_mistakes:
             if slip is self.slip:
                 return self._work(wrong, at)
         if not node.operands:
@@ -179,7 +183,7 @@ class _Student:
         return found
 
     def _operand(self, part: Expression, at: int) -> Rounded:
-        source = None if part.slips and self.slip else self.exercise.source(part, at)
+        source = None if part.common_mistakes and self.slip else self.exercise.source(part, at)
         if source is None or (part.operands and (self.slip or source not in self.typed)):
             return self._work(part, at).kept_to(FEWEST_DIGITS)
         sign = -1 if part.value * self.exercise.blanks[source].value < 0 else 1
@@ -189,7 +193,7 @@ class _Student:
         return Rounded(sign * value, error)
 
 
-def _change_of_divisor(node: Expression, slip: Slip | None) -> int:
+def _change_of_divisor(node: Expression, slip: CommonMistake | None) -> int:
     """For a sum of n squares over n, or over n − 1."""
     added, divisor = node.operands
     while added.template == "({})":
@@ -197,4 +201,8 @@ def _change_of_divisor(node: Expression, slip: Slip | None) -> int:
     if not (added.operands and all(term.template.endswith("²") for term in added.operands)):
         return 0
     short_by = len(added.operands) - divisor.value
-    return {(Slip.N_MINUS_1, 0.0): -1, (Slip.N, 1.0): 1}.get((slip, short_by), 0) if slip else 0
+    return (
+        {(CommonMistake.N_MINUS_1, 0.0): -1, (CommonMistake.N, 1.0): 1}.get((slip, short_by), 0)
+        if slip
+        else 0
+    )

@@ -7,7 +7,7 @@ import numpy as np
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.places import Edits
 
-MOST_SEED = 10**12
+MAX_SEED = 10**12
 _CATEGORIES = {"colour": ("blue", "red"), "size": ("large", "medium", "small")}
 _CLASSES = ("no", "yes")
 

@@ -13,12 +13,12 @@ from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.recipe.settings import PAGES
 from playground_core.lab.experiment.tables.upload import digest
 
-MOST_BYTES = 8000
+MAX_BYTES = 8000
 # Room for the host and path in front of the query.
 _ADDRESS_BYTES = 200
 _LONG_VALUE_BYTES = 150
 _LEFT_OUT = "left-out"
-_MOST_NOTICES = 5
+_MAX_NOTICES = 5
 # What mail, chat and advertising services add to a link on its way, and Streamlit's own keys.
 _NOT_OURS = re.compile(
     r"(utm|mc|mkt|pk|mtm|oly|vero|hsa|li|ck|sc|ss|ref|share)_.*|_.*|.*(clid|braid|shid)|igsh|"
@@ -60,7 +60,7 @@ def fit_query(recipe: Recipe) -> tuple[Query, Query]:
 
 
 def fits(query: Query) -> bool:
-    most = MOST_BYTES - _ADDRESS_BYTES
+    most = MAX_BYTES - _ADDRESS_BYTES
     # Quoting is slow, and at most trebles a byte.
     at_worst = 3 * len("".join([*query, *query.values()]).encode()) + 2 * len(query)
     return at_worst <= most or len(urlencode(query, safe=",")) <= most
@@ -91,9 +91,9 @@ def read_query(page: str, query: Mapping[str, str]) -> tuple[Recipe, list[str]]:
             "Check that the settings are those you expect."
         )
     recipe, faults = Recipe.read(page, given)
-    notices += [f"In the link, {fault} It was ignored." for fault in faults[:_MOST_NOTICES]]
-    if len(faults) > _MOST_NOTICES:
-        notices.append(f"{len(faults) - _MOST_NOTICES} more of its settings were ignored too.")
+    notices += [f"In the link, {fault} It was ignored." for fault in faults[:_MAX_NOTICES]]
+    if len(faults) > _MAX_NOTICES:
+        notices.append(f"{len(faults) - _MAX_NOTICES} more of its settings were ignored too.")
     return recipe, notices
 
 

@@ -16,7 +16,6 @@ from playground_core.lab.catalogue.data.source import Source
 from playground_core.lab.catalogue.data.sources import FIRST_SOURCE, SOURCES, sources_for
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.experiment.recipe.settings import (
-    ACROSS,
     BINS,
     CHANCE_THRESHOLD,
     CODING,
@@ -28,7 +27,7 @@ from playground_core.lab.experiment.recipe.settings import (
     DISTANCES,
     EXTRA,
     FILE,
-    GAPS,
+    MISSING_VALUES,
     ORDER,
     POINTS,
     POSITIVE,
@@ -42,11 +41,12 @@ from playground_core.lab.experiment.recipe.settings import (
     TASK,
     TEACHING,
     TERMS,
-    UP,
     VIEW,
     WEIGHTS,
     WORD_RULE,
     WORDS,
+    X_AXIS,
+    Y_AXIS,
 )
 
 FIRST_COMPARED = {
@@ -98,7 +98,7 @@ def _data_controls(task: str, source: Source) -> Iterator[Control]:
     if source.is_file:
         yield from FILE
     if source.maker is None:
-        yield from (TARGET, ACROSS, UP, EXTRA, GAPS, ORDER)
+        yield from (TARGET, X_AXIS, Y_AXIS, EXTRA, MISSING_VALUES, ORDER)
         yield from [CODING] * (task != "cluster")
         yield from [DISTANCES] * (task == "cluster" and bool(source.own))
     yield from (COMPONENTS, POINTS)

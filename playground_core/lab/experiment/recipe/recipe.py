@@ -66,12 +66,12 @@ class Recipe:
         return models_for(self.task)[self["model"]]
 
     @property
-    def keeps_gaps(self) -> bool:
+    def keeps_missing(self) -> bool:
         """Compared models share their rows, so all of them must take gaps. PCA takes none."""
         if self.get("data.gaps", "auto") != "auto" or self.get("data.components"):
             return False
         models = [id for slot in ("model", *SLOTS) if (id := self.get(slot))]
-        return bool(models) and all(models_for(self.task)[id].takes_gaps for id in models)
+        return bool(models) and all(models_for(self.task)[id].takes_missing for id in models)
 
     @property
     def threshold(self) -> float | None:
@@ -104,11 +104,11 @@ class Recipe:
         }
 
     @property
-    def most_rows(self) -> int:
+    def max_rows(self) -> int:
         """Compared models get the same rows, so the slowest sets the limit."""
         if self.page != "compare":
-            return self.entry.most_rows
-        return min((own.entry.most_rows for own in self.compared().values()), default=5000)
+            return self.entry.max_rows
+        return min((own.entry.max_rows for own in self.compared().values()), default=5000)
 
     def offers(self, key: str) -> bool:
         """Whether the control of that setting is on offer: a class link chooses only some."""

@@ -12,7 +12,7 @@ from playground_core.validation.refusal import Refusal
 
 FORMAT = "classical-ml-playground"
 # A 50 MB table in base 64, and room for the settings.
-MOST_BYTES = 72_000_000
+MAX_BYTES = 72_000_000
 _UNTOUCHED = "Nothing was changed."
 
 
@@ -30,8 +30,8 @@ def is_saved(raw: bytes) -> bool:
 
 def read_saved(raw: bytes) -> Recipe:
     """The whole experiment, or a Refusal: a file is never half opened."""
-    if len(raw) > MOST_BYTES:
-        raise Refusal(f"A saved experiment is at most {MOST_BYTES // 10**6} MB. {_UNTOUCHED}")
+    if len(raw) > MAX_BYTES:
+        raise Refusal(f"A saved experiment is at most {MAX_BYTES // 10**6} MB. {_UNTOUCHED}")
     budget.reserve(4 * len(raw), "Save it without its table.")
     try:
         content = json.loads(raw)

@@ -13,7 +13,7 @@ from playground_core.lab.catalogue.controls import (
     seed,
 )
 from playground_core.lab.catalogue.data.source import TASKS
-from playground_core.lab.catalogue.metrics import MEASURES
+from playground_core.lab.catalogue.metrics import METRICS
 from playground_core.lab.catalogue.places import Drawing, Edits, Rectangle, Weights
 
 PAGES = (*TASKS, "compare")
@@ -27,15 +27,15 @@ TASK = Choice(
     options={task: task.capitalize() for task in TASKS},
 )
 TARGET = Text("data.target", "Target", "The column to predict.")
-ACROSS = Text("data.x", "Across", "The feature on the horizontal axis.")
-UP = Text("data.y", "Up", "The feature on the vertical axis.")
+X_AXIS = Text("data.x", "Across", "The feature on the horizontal axis.")
+Y_AXIS = Text("data.y", "Up", "The feature on the vertical axis.")
 EXTRA = Texts(
     "data.extra",
     "More features",
     "The model uses these too; the plot becomes a slice.",
     folded=True,
 )
-GAPS = Choice(
+MISSING_VALUES = Choice(
     "data.gaps",
     "Rows with gaps",
     "Automatic keeps them for a model that takes gaps, and else leaves them out; filling uses the "
@@ -281,7 +281,7 @@ SCORE_BY_TASK = {
         "Judges the model everywhere: above the plot, in folds and curves, and on Compare.",
         "auto",
         options={"auto": "Automatic"}
-        | {id: measure.title for id, measure in MEASURES.items() if measure.task == task},
+        | {id: metric.title for id, metric in METRICS.items() if metric.task == task},
     )
     for task in ("classify", "regress")
 }

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection
 
-MOST_ORDERED = 200
+MAX_ORDERED = 200
 _SCALES = [
     scale.split(", ")
     for scale in (
@@ -63,7 +63,7 @@ _DAYS = {"min": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30.4, "y
 
 def scale_order(names: Collection[str]) -> tuple[str, ...] | None:
     """By their place on a known scale, or by their amounts. None if they have neither."""
-    if len(names) > MOST_ORDERED:
+    if len(names) > MAX_ORDERED:
         return None
     words = {name: " ".join(re.split(r"[\s_-]+", name.lower().replace("'", ""))) for name in names}
     steps = [name for name in names if words[name] not in _ASIDES]

@@ -19,10 +19,10 @@ from playground_core.preprocessing.words import split_words
 from playground_core.validation.checks import LARGEST_VALUE, Array, Floats, is_missing
 from playground_core.validation.refusal import Refusal
 
-MOST_CLASSES = 20
-LETTERS = tuple(string.ascii_uppercase[:MOST_CLASSES])
+MAX_CLASSES = 20
+LETTERS = tuple(string.ascii_uppercase[:MAX_CLASSES])
 _SECONDS_A_DAY = 86_400
-_MOST_DAYS = 10**7
+_MAX_DAYS = 10**7
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 
 
@@ -78,7 +78,7 @@ class Column:
         """Sentences, as opposed to labels: several words each, and many or mostly different."""
         if self.declared or not self.categories:
             return self.declared == "text"
-        return len(self.categories) > min(self.filled / 2, MOST_CLASSES) and self.mean_words >= 3
+        return len(self.categories) > min(self.filled / 2, MAX_CLASSES) and self.mean_words >= 3
 
     @cached_property
     def mean_words(self) -> float:
@@ -151,7 +151,7 @@ class Column:
     def show(self, value: float, digits: int = 4) -> str:
         if math.isnan(value):
             return ""
-        if self.origin and abs(value) < _MOST_DAYS:
+        if self.origin and abs(value) < _MAX_DAYS:
             moment = np.datetime64(self.origin, "s") + np.timedelta64(
                 round(value * _SECONDS_A_DAY), "s"
             )

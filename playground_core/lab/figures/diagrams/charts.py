@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.lab.catalogue.metrics import Measure
+from playground_core.lab.catalogue.metrics import Metric
 from playground_core.lab.figures.basics import (
     Spec,
     axis,
@@ -44,17 +44,17 @@ def best_mark(x: Any, y: Any, name: str = "best") -> Spec:
     return markers([x], [y], ACCENT, "star", 14, name, cliponaxis=False, **HOVER)
 
 
-def score_axis(measure: Measure, *heights: Any) -> Spec:
-    if measure.style == "percent":
-        return axis(measure.title, **PERCENT)
+def score_axis(metric: Metric, *heights: Any) -> Spec:
+    if metric.style == "percent":
+        return axis(metric.title, **PERCENT)
     # Errors have no bound, and one wild fit would flatten all the others.
     known = np.concatenate([np.ravel(part) for part in heights])
     known = known[np.isfinite(known)]
-    if measure.lower_is_better and len(known) and known.max() > 20 * np.quantile(known, 0.25) > 0:
-        return axis(measure.title, range=[0, 10 * float(np.quantile(known, 0.25))])
-    if measure.lower_is_better or not (known < -1).any():
-        return axis(measure.title)
-    return axis(measure.title, range=[min(-1.05, 3 * float(np.nanmax(heights[0]))), 1.05])
+    if metric.lower_is_better and len(known) and known.max() > 20 * np.quantile(known, 0.25) > 0:
+        return axis(metric.title, range=[0, 10 * float(np.quantile(known, 0.25))])
+    if metric.lower_is_better or not (known < -1).any():
+        return axis(metric.title)
+    return axis(metric.title, range=[min(-1.05, 3 * float(np.nanmax(heights[0]))), 1.05])
 
 
 def loss_axis(name: str, losses: Any) -> Spec:

@@ -21,15 +21,15 @@ from playground_core.lab.figures.palette import ACCENT, INK, MUTED, PAPER, faded
 from playground_core.lab.figures.text import plot_text
 from playground_core.validation.checks import Floats
 
-MOST_BARS = 30
-_MOST_DROPS = 150
+MAX_BARS = 30
+_MAX_DROPS = 150
 # As shares of the plot: how far the longest arrow may reach towards its edge, and the room that a
 # number at an arrow's tip needs on a phone.
 _REACH, _ROOM = 0.7, 0.075
 
 
 def scree(pca: PCA, kept: int) -> Spec:
-    shares = pca.explained_variance_ratio_[: max(MOST_BARS, kept)]
+    shares = pca.explained_variance_ratio_[: max(MAX_BARS, kept)]
     places = np.arange(1, len(shares) + 1)
 
     def bars(which: slice, colour: str, name: str) -> Spec:
@@ -57,7 +57,7 @@ def _arrows(starts: Floats, ends: Floats, colour: str, width: float, name: str =
 
 def projection(pca: PCA, rows: Floats, names: Sequence[str]) -> Spec:
     """Of two features: each row's drop onto PC1, and each component's two standard deviations."""
-    rows, first = rows[:: 1 + len(rows) // _MOST_DROPS], pca.components_[0]
+    rows, first = rows[:: 1 + len(rows) // _MAX_DROPS], pca.components_[0]
     scores = (rows - pca.mean_) @ first
     feet = pca.mean_ + np.outer(scores, first)
     traces = [

@@ -23,11 +23,11 @@ from playground_core.lab.figures.palette import INK, style
 from playground_core.lab.figures.text import plot_text
 from playground_core.trees.explain.nodes import Node
 from playground_core.validation.checks import Array, Bools, Floats
-from playground_core.validation.columns import find_gaps
+from playground_core.validation.columns import find_missing
 
 _BINS = 24
-_MOST_DOTS = 600
-MOST_CATEGORIES = 16
+_MAX_DOTS = 600
+MAX_CATEGORIES = 16
 
 
 def cut_figure(fit: Fit, node: Node, branches: Sequence[Node]) -> Spec:
@@ -35,7 +35,7 @@ def cut_figure(fit: Fit, node: Node, branches: Sequence[Node]) -> Spec:
     assert node.feature is not None
     X = fit.X_train
     parts = parts_in(fit, X, node.id)
-    inside = (parts > 0) & ~find_gaps(X[:, node.feature])
+    inside = (parts > 0) & ~find_missing(X[:, node.feature])
     cells, y, name = X[inside, node.feature], fit.y_train[inside], fit.names.features[node.feature]
     if (cut := node.threshold) is not None:
         places = cells.astype(float)
@@ -45,11 +45,11 @@ def cut_figure(fit: Fit, node: Node, branches: Sequence[Node]) -> Spec:
         bins = cut + (np.ceil((places - cut) / width) - 0.5) * width
         edges, across = [low, cut, high], axis(f"{name}, cut at {show(cut, 6)}")
     else:
-        sides = [rows_in(fit, X, child.id)[inside] for child in branches[:MOST_CATEGORIES]]
+        sides = [rows_in(fit, X, child.id)[inside] for child in branches[:MAX_CATEGORIES]]
         listed, edges = _by_branch(cells, sides)
         position = {category: at for at, category in enumerate(listed)}
         bins = places = np.array([position.get(cell, np.nan) for cell in cells], dtype=float)
-        width, across = 0.7, axis(name, **categories(listed, MOST_CATEGORIES), showgrid=False)
+        width, across = 0.7, axis(name, **categories(listed, MAX_CATEGORIES), showgrid=False)
     known = ~np.isnan(places)
     if node.counts is None:
         traces, up = _dots(places[known], y[known], edges, branches), axis(fit.names.target)
@@ -65,7 +65,7 @@ def _by_branch(cells: Array, sides: Sequence[Bools]) -> tuple[list, list[float]]
     listed: list = []
     edges = [-0.5]
     for side in sides:
-        found = Counter(cells[side].tolist()).most_common(MOST_CATEGORIES // len(sides))
+        found = Counter(cells[side].tolist()).most_common(MAX_CATEGORIES // len(sides))
         listed += [category for category, _ in found]
         edges.append(len(listed) - 0.5)
     return listed, edges
@@ -83,7 +83,7 @@ def _bars(fit: Fit, bins: Floats, y: Array, parts: Floats, width: float) -> list
 
 
 def _dots(places: Floats, y: Floats, edges: list[float], branches: Sequence[Node]) -> list[Spec]:
-    every = len(y) // _MOST_DOTS + 1
+    every = len(y) // _MAX_DOTS + 1
     means = [
         line(ends, [branch.prediction] * 2, INK, 2.6)
         for ends, branch in zip(pairwise(edges), branches, strict=False)

@@ -8,7 +8,7 @@ from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import ACCENT, MUTED
 
 HIGHEST = 4
-MOST_MARKS = 30
+MAX_MARKS = 30
 
 
 def two_losses() -> Spec:
@@ -21,7 +21,7 @@ def two_losses() -> Spec:
 def row_marks(fit: Fit) -> list[Spec]:
     """Some training rows on each curve. A loss that is off the top is marked at the top."""
     train = fit.dataset.train
-    rows = train[:: -(-len(train) // MOST_MARKS)]
+    rows = train[:: -(-len(train) // MAX_MARKS)]
     is_own = fit.dataset.y[rows][:, None] == fit.labels
     chances = fit.respond(fit.dataset.X[rows])[is_own]
     entropies = -np.log(np.maximum(chances, np.exp(-HIGHEST)))

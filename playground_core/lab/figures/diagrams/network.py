@@ -9,12 +9,12 @@ from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import Scene
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot import regions, units
-from playground_core.lab.figures.main_plot.points import amount_range
+from playground_core.lab.figures.main_plot.points import value_range
 from playground_core.lab.figures.palette import NEGATIVE, POSITIVE, rgb, style
 from playground_core.numerics.probabilities import sigmoid, softmax
 from playground_core.validation.checks import Floats, Ints
 
-MOST_INPUTS = 10
+MAX_INPUTS = 10
 _OPACITY = 0.85
 _SHADES = 11
 
@@ -26,10 +26,10 @@ def weight_scale(fit: Fit) -> float:
 
 def shown_inputs(fit: Fit, scene: Scene) -> Ints:
     """Those that vary over the plot, and then those with the largest weights."""
-    if fit.model.n_features_in_ <= MOST_INPUTS:
+    if fit.model.n_features_in_ <= MAX_INPUTS:
         return np.arange(fit.model.n_features_in_)
     is_flat = np.ptp(units.over_plane(fit, scene, 12)[2][0], axis=(0, 1)) == 0
-    return np.sort(np.lexsort((-np.abs(fit.model.coefs_[0]).sum(axis=1), is_flat))[:MOST_INPUTS])
+    return np.sort(np.lexsort((-np.abs(fit.model.coefs_[0]).sum(axis=1), is_flat))[:MAX_INPUTS])
 
 
 def network_drawing(fit: Fit, scene: Scene, inputs: Ints, scale: float, pixels: int) -> Spec:
@@ -79,7 +79,7 @@ def _outputs(fit: Fit, scene: Scene, sums: Floats) -> tuple[list[str], Image.Ima
         values = sums * fit.model.target_scale_ + fit.model.target_mean_
         name = [shorten(fit.names.target, 40)]
         if not scene.is_curve:
-            return name, regions.amount_picture(values[:, :, 0], *amount_range(fit.dataset), 0.8)
+            return name, regions.value_picture(values[:, :, 0], *value_range(fit.dataset), 0.8)
         bottom, top = scene.window[2:]
         return name, _tinted((values - bottom) / (top - bottom), scene, [0])
     colours = fit.colours.tolist()

@@ -15,7 +15,7 @@ from playground_core.lab.figures.text import count, shorten
 from playground_core.trees.explain.nodes import Node
 
 PANEL_LEAVES = 16
-MOST_LEAVES = 500
+MAX_LEAVES = 500
 _OPENED_LEAVES = 8
 _SHORT_NAMES = {
     "mean squared error": "MSE",
@@ -62,7 +62,7 @@ def opened(nodes: Sequence[Node], shown: set[int], node: int) -> list[int]:
     """`shown`, with each "+ more" opened that hides the node or its branches."""
     parts, path = [shown], path_to(nodes, node)
     for at, onward in zip(path, [*path[1:], None], strict=True):
-        branches = set(nodes[at].children[:MOST_LEAVES])
+        branches = set(nodes[at].children[:MAX_LEAVES])
         wanted = branches if onward is None else {onward}
         if at in parts[-1] and not wanted <= parts[-1]:
             parts.append(below(nodes, at, _OPENED_LEAVES) | branches | wanted)

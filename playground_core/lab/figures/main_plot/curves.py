@@ -159,7 +159,7 @@ def bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     return Curve(f"{share} × density", _bells(fit, scene, *fit.entry.gaussians(fit.model)))
 
 
-def factor_bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
+def factor_gaussians(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     return (general if fit.model.categorical_ else bells)(fit, scene, view, answers)
 
 
@@ -198,7 +198,7 @@ def tree(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
 # By the id of the model's overlay. Any other model gets the general curve.
 CURVES: dict[str, Callable[[Fit, Scene, View, Array], Curve]] = {
     "margins": margins,
-    "factors": factor_bells,
+    "factors": factor_gaussians,
     "gaussians": bells,
     "centroids": distances,
     "cores": density,

@@ -25,10 +25,10 @@ from playground_core.lab.figures.text import plot_text
 from playground_core.validation.checks import Floats, Ints
 
 # Lower merges than these could not be told apart, so their branches are drawn as one stem.
-MOST_MERGES = 150
-MOST_NAMED_ROWS = 20
-_MOST_LINKED_ROWS = 40
-_MOST_RINGED = 60
+MAX_MERGES = 150
+MAX_NAMED_ROWS = 20
+_MAX_LINKED_ROWS = 40
+_MAX_RINGED = 60
 
 
 def cut_height(model: AgglomerativeClustering) -> float:
@@ -53,14 +53,14 @@ def node_places(tree: Dendrogram, leaves: Floats | None = None) -> Floats:
 
 
 def drawn_merges(tree: Dendrogram) -> Ints:
-    return np.arange(len(tree.heights))[-MOST_MERGES:]
+    return np.arange(len(tree.heights))[-MAX_MERGES:]
 
 
 def brackets(tree: Dendrogram, places: Floats, merges: Ints) -> tuple[Floats, Floats]:
     """A ⊓ for each merge."""
     children = tree.children[merges]
     feet = places[children]
-    feet[children < tree.n_rows + len(tree.heights) - MOST_MERGES, 1] = 0
+    feet[children < tree.n_rows + len(tree.heights) - MAX_MERGES, 1] = 0
     shoulders = feet.copy()
     shoulders[:, :, 1] = places[merges + tree.n_rows, 1:]
     gaps = np.full((len(merges), 2), np.nan)
@@ -86,11 +86,11 @@ def _leaves(model: AgglomerativeClustering, places: Floats) -> list[Spec]:
     for look in np.unique(model.labels_ % len(STYLES)).tolist():
         rows = np.flatnonzero(model.labels_ % len(STYLES) == look)
         across = places[rows, 0]
-        if n > _MOST_LINKED_ROWS:
+        if n > _MAX_LINKED_ROWS:
             if len(rows) < n / 30 or model.n_clusters_ > len(STYLES):
                 continue
             across = across.mean(keepdims=True)
-        size = 8 if MOST_NAMED_ROWS < n <= _MOST_LINKED_ROWS else 12
+        size = 8 if MAX_NAMED_ROWS < n <= _MAX_LINKED_ROWS else 12
         found.append(markers(across, 0 * across, *style(look)[:2], size, cliponaxis=False))
     return [trace | {"meta": "model"} for trace in found]
 
@@ -104,7 +104,7 @@ def dendrogram_figure(fit: Fit, marks: Sequence[Spec] = ()) -> Spec:
     model, tree = fit.model, fit.model.dendrogram_
     n, names = tree.n_rows, fit.names
     across = axis("", range=[-0.5 - n / 60, n - 0.5 + n / 60], showgrid=False, fixedrange=True)
-    if n <= MOST_NAMED_ROWS:
+    if n <= MAX_NAMED_ROWS:
         labels = [plot_text(names.label(row), 14) for row in tree.leaves]
         across |= {"tickvals": list(range(n)), "ticktext": labels, "ticklabelstandoff": 9}
         across["tickangle"] = -90 * (n * max(map(len, labels)) > 26)
@@ -146,16 +146,14 @@ def merge_marks(fit: Fit, merge: int) -> list[Spec]:
     ends, rows = _centres(tree, places, [merge])[0], tree.rows_of(merge + tree.n_rows)
     marks = [line(*xy(ends), INK, 2.6)]
     return (
-        [*marks, rings(fit.dataset, places, rows, width=1.4)]
-        if len(rows) <= _MOST_RINGED
-        else marks
+        [*marks, rings(fit.dataset, places, rows, width=1.4)] if len(rows) <= _MAX_RINGED else marks
     )
 
 
 def links(fit: Fit, scene: Scene) -> list[Spec]:
     """For a few rows: a line for each merge, from middle to middle, and the rows' names."""
     tree, places = fit.model.dendrogram_, positions(fit.dataset, fit)
-    if tree.n_rows > _MOST_LINKED_ROWS:
+    if tree.n_rows > _MAX_LINKED_ROWS:
         return []
     ends = _centres(tree, places, range(tree.n_rows - fit.model.n_clusters_))
     return [line(*segments(ends[:, 0], ends[:, 1]), MUTED, 1.5), *row_labels(fit, scene, places)]
@@ -163,7 +161,7 @@ def links(fit: Fit, scene: Scene) -> list[Spec]:
 
 def row_labels(fit: Fit, scene: Scene, places: Floats) -> list[Spec]:
     """A name is left out if, on a phone, it would run into another."""
-    if len(places) > MOST_NAMED_ROWS:
+    if len(places) > MAX_NAMED_ROWS:
         return []
     corner, span = np.array(scene.window[::2]), np.ptp(np.reshape(scene.window, (2, 2)), axis=1)
     names = [fit.names.label(row) for row in range(len(places))]

@@ -12,18 +12,18 @@ from playground_core.lab.figures.palette import INK
 from playground_core.validation.checks import Array, Floats
 
 _PARTS, _ROUNDS = 32, 3
-_MOST_REFINED = 40
+_MAX_REFINED = 40
 # The share of the plot's width that a character takes on a phone.
 _LETTER = 0.027
 _LABEL_HEIGHTS = (1.05, 1.105)
-_MOST_STRONG = 6
+_MAX_STRONG = 6
 
 
 def changes(xs: Floats, labels: Array, decide: Callable[[Floats], Array]) -> Floats:
     """Where `decide` changes, given its `labels` at `xs`, narrowed down between those."""
     at = np.flatnonzero(labels[1:] != labels[:-1])
     low, high, before = xs[at], xs[at + 1], labels[at]
-    for _ in range(_ROUNDS if 0 < len(at) <= _MOST_REFINED else 0):
+    for _ in range(_ROUNDS if 0 < len(at) <= _MAX_REFINED else 0):
         tried = np.linspace(low, high, _PARTS + 1, axis=1)
         differs = decide(tried.ravel()).reshape(tried.shape) != before[:, None]
         differs[:, 0], differs[:, -1] = False, True
@@ -39,13 +39,13 @@ def uprights(places: Floats, top: float = 1.02) -> tuple[Floats, Floats]:
 
 def boundary(places: Floats) -> Spec:
     """Many lines are drawn thin, or they would hide the curve."""
-    return line(*uprights(places), INK, 1.8 if len(places) <= _MOST_STRONG else 0.6)
+    return line(*uprights(places), INK, 1.8 if len(places) <= _MAX_STRONG else 0.6)
 
 
 def labels(scene: Scene, places: Floats) -> list[Spec]:
     """Each place's value above it, if there is room for them all."""
     column, (left, right) = scene.columns[0], scene.window[:2]
-    if not column.is_number or column.origin or not 0 < len(places) <= _MOST_REFINED:
+    if not column.is_number or column.origin or not 0 < len(places) <= _MAX_REFINED:
         return []
     decimals = 3 - math.floor(math.log10(right - left))
     # Four digits, as in the working, and more where those can't tell places on the plot apart.

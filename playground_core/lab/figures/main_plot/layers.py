@@ -18,12 +18,12 @@ from playground_core.lab.figures.basics import (
 )
 from playground_core.lab.figures.main_plot import curves, edges, regions, units
 from playground_core.lab.figures.main_plot.overlays import OVERLAYS, View, curve_xs, within_reach
-from playground_core.lab.figures.main_plot.points import amount_range, mistakes, plotted_rows, veils
+from playground_core.lab.figures.main_plot.points import mistakes, plotted_rows, value_range, veils
 from playground_core.lab.figures.palette import DOUBT, INK, MUTED
 from playground_core.validation.checks import Array, Floats, Ints
 
-_MOST_EXACT_EDGES = 250
-_MOST_RESIDUAL_LINES = 400
+_MAX_EXACT_EDGES = 250
+_MAX_RESIDUAL_LINES = 400
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def _line(fit: Fit, scene: Scene, view: View, xs: Floats, answers: Array) -> Lay
 def _curve(fit: Fit, scene: Scene, xs: Floats, heights: Floats) -> Layer:
     dataset = fit.dataset
     traces = [line(xs, within_reach(scene, heights), INK, 2.6, name="prediction", legendrank=1200)]
-    if len(rows := plotted_rows(dataset)) <= _MOST_RESIDUAL_LINES:
+    if len(rows := plotted_rows(dataset)) <= _MAX_RESIDUAL_LINES:
         places = positions(dataset, fit)[rows]
         fitted = np.column_stack([places[:, 0], within_reach(scene, fit.responses[rows])])
         traces.insert(
@@ -108,8 +108,8 @@ def _curve(fit: Fit, scene: Scene, xs: Floats, heights: Floats) -> Layer:
 
 
 def _amounts(fit: Fit, xs: Floats, ys: Floats, heights: Floats) -> Layer:
-    low, high = amount_range(fit.dataset)
-    image = regions.placed(regions.amount_picture(heights, low, high), xs, ys)
+    low, high = value_range(fit.dataset)
+    image = regions.placed(regions.value_picture(heights, low, high), xs, ys)
     if fit.entry.inputs == "mixed":  # Level lines would only trace the steps again.
         return Layer([image])
     levels = regions.level_lines(xs, ys, heights, *np.linspace(low, high, 9)[1:-1])
@@ -193,7 +193,7 @@ def _exact_grid(fit: Fit, scene: Scene, xs: Floats, ys: Floats) -> tuple[Floats,
     for column, lines, cuts in zip(scene.columns, (xs, ys), thresholds, strict=True):
         if column.categories is not None:
             cuts = np.arange(len(column.categories)) + 0.5
-        if cuts is None or len(cuts) > _MOST_EXACT_EDGES:
+        if cuts is None or len(cuts) > _MAX_EXACT_EDGES:
             grid.append(lines)
             continue
         sides = np.add.outer(cuts, np.array([-1e-4, 1e-4]) * (lines[1] - lines[0])).ravel()

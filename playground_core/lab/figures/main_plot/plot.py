@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.lab.catalogue.data.source import Window
-from playground_core.lab.experiment.dataset.dataset import GAP, Dataset
+from playground_core.lab.experiment.dataset.dataset import MISSING_TEXT, Dataset
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import LINE_HEIGHT, Scene, positions
 from playground_core.lab.experiment.tables.table import Column
@@ -22,7 +22,7 @@ from playground_core.lab.figures.main_plot.points import class_points, data_poin
 from playground_core.lab.figures.palette import GRID, MUTED
 from playground_core.lab.figures.text import percent, plot_text
 
-_MOST_HELD_NAMED = 3
+_MAX_HELD_NAMED = 3
 
 
 def points(scene: Scene, fit: Fit | None) -> list[Spec]:
@@ -135,8 +135,8 @@ def _slice_label(scene: Scene, has_faded: bool) -> Spec:
     features, hidden = scene.dataset.features, scene.dataset.hidden
     held = [
         f"{plot_text(features[at].name, 30)} = "
-        + plot_text(features[at].show(scene.held[at]) or GAP, 30)
-        for at in hidden[:_MOST_HELD_NAMED]
+        + plot_text(features[at].show(scene.held[at]) or MISSING_TEXT, 30)
+        for at in hidden[:_MAX_HELD_NAMED]
     ]
     rest = len(hidden) - len(held)
     label = "A slice, at " + ", ".join(held) + f" and {rest} more" * bool(rest) + "."

@@ -7,25 +7,25 @@ from playground_core.lab.experiment.dataset.colours import palette_places
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.scene import plotted_columns
 from playground_core.lab.figures.basics import CLEAR, Spec, markers, numbers, xy
-from playground_core.lab.figures.palette import AMOUNT_SCALE, INK, MUTED, PAPER, STAR, STYLES, style
+from playground_core.lab.figures.palette import INK, MUTED, PAPER, STAR, STYLES, VALUE_SCALE, style
 from playground_core.lab.figures.text import plot_text
 from playground_core.validation.checks import Array, Floats, Ints
 
-MOST_POINTS = 2000
-_MOST_KEYED_CLUSTERS = 8
+MAX_POINTS = 2000
+_MAX_KEYED_CLUSTERS = 8
 # In pixels: the lightest row still shows, and the heaviest hides few others.
 _WEIGHED_SIZES = 4, 48
 _PLAIN = style(0).colour
 
 
 def plotted_rows(dataset: Dataset) -> Ints:
-    if len(dataset) <= MOST_POINTS:
+    if len(dataset) <= MAX_POINTS:
         return np.arange(len(dataset))
-    return np.sort(np.random.default_rng(0).permutation(len(dataset))[:MOST_POINTS])
+    return np.sort(np.random.default_rng(0).permutation(len(dataset))[:MAX_POINTS])
 
 
 def point_size(dataset: Dataset) -> float:
-    return float(np.interp(len(dataset), [20, 300, MOST_POINTS], [13, 8.5, 5]))
+    return float(np.interp(len(dataset), [20, 300, MAX_POINTS], [13, 8.5, 5]))
 
 
 def _dots(
@@ -121,7 +121,7 @@ def cluster_points(dataset: Dataset, places: Floats, labels: Array | None) -> li
         for at in found
     ]
     clusters = [trace for trace, label in zip(traces, found, strict=True) if label >= 0]
-    if len(clusters) <= _MOST_KEYED_CLUSTERS:
+    if len(clusters) <= _MAX_KEYED_CLUSTERS:
         return traces
     for trace in clusters:
         trace["showlegend"] = False
@@ -129,7 +129,7 @@ def cluster_points(dataset: Dataset, places: Floats, labels: Array | None) -> li
     return [*traces, _key(f"{len(set(labels[labels >= 0]))} clusters{repeats}", colour=MUTED)]
 
 
-def amount_range(dataset: Dataset) -> tuple[float, float]:
+def value_range(dataset: Dataset) -> tuple[float, float]:
     return (float(dataset.y.min()), float(dataset.y.max())) if len(dataset) else (0.0, 1.0)
 
 
@@ -143,8 +143,8 @@ def amount_points(dataset: Dataset, places: Floats) -> list[Spec]:
         ]
     # Over a surface the fill is the row's own value, so a test row differs by its shape.
     assert dataset.target is not None
-    low, high = amount_range(dataset)
-    scale = [[at / (len(AMOUNT_SCALE) - 1), colour] for at, colour in enumerate(AMOUNT_SCALE)]
+    low, high = value_range(dataset)
+    scale = [[at / (len(VALUE_SCALE) - 1), colour] for at, colour in enumerate(VALUE_SCALE)]
     bar = {
         "title": {"text": plot_text(dataset.target.name, 30), "side": "right"},
         "thickness": 12,

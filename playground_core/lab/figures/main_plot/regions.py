@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
 from playground_core.lab.figures.basics import Spec, joined
-from playground_core.lab.figures.palette import amount_colours, rgb, style
+from playground_core.lab.figures.palette import rgb, style, value_colours
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 UNSURE_OPACITY, SURE_OPACITY = 0.05, 0.32
@@ -71,9 +71,9 @@ def class_picture(winners: Ints, confidence: Floats, colours: Sequence[int]) -> 
     return indexed(winners.astype(np.uint8) * levels + shades, np.array(table))
 
 
-def amount_picture(values: Floats, low: float, high: float, opacity: float = 0.6) -> Image.Image:
+def value_picture(values: Floats, low: float, high: float, opacity: float = 0.6) -> Image.Image:
     shares = np.clip((values - low) / ((high - low) or 1), 0, 1)
-    colours = amount_colours(np.linspace(0, 1, _AMOUNT_LEVELS))
+    colours = value_colours(np.linspace(0, 1, _AMOUNT_LEVELS))
     table = np.column_stack([colours, np.full(_AMOUNT_LEVELS, 255 * opacity)])
     return indexed(np.rint(shares * (_AMOUNT_LEVELS - 1)), table)
 

@@ -14,11 +14,11 @@ from playground_core.lab.experiment.fit.scene import Scene, frame, held_values, 
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import Column
 from playground_core.lab.figures.main_plot import layers, messages, regions
-from playground_core.lab.figures.main_plot.points import amount_range
-from playground_core.lab.figures.palette import NOISE, amount_colours, rgb, style
+from playground_core.lab.figures.main_plot.points import value_range
+from playground_core.lab.figures.palette import NOISE, rgb, style, value_colours
 from playground_core.validation.checks import Array, Floats
 
-_MOST_DOTS = 300
+_MAX_DOTS = 300
 _GRID = 110
 # Drawn larger and then shrunk, for smooth edges.
 _OVERSAMPLING = 2
@@ -60,7 +60,7 @@ def thumbnail(
             picture = _regions(fit, answers, threshold).convert("RGBA")
             picture = picture.resize(large, Image.Resampling.BILINEAR)
 
-    rows = np.random.default_rng(0).permutation(len(dataset))[:_MOST_DOTS]
+    rows = np.random.default_rng(0).permutation(len(dataset))[:_MAX_DOTS]
     places, colours, pen = (
         pixels(positions(dataset, fit)[rows]),
         _colours(dataset, fit),
@@ -75,7 +75,7 @@ def thumbnail(
 
 def _regions(fit: Fit, answers: Array, threshold: float | None = None) -> Image.Image:
     if fit.dataset.task == "regress":
-        return regions.amount_picture(answers, *amount_range(fit.dataset))
+        return regions.value_picture(answers, *value_range(fit.dataset))
     return layers.class_picture(fit, answers, threshold)[0]
 
 
@@ -94,10 +94,10 @@ def words_thumbnail(fit: Fit, size: tuple[int, int]) -> str:
 
 def _colours(dataset: Dataset, fit: Fit | None) -> list[tuple[int, ...]]:
     if dataset.task == "regress" and len(dataset.axes) == 2:
-        low, high = amount_range(dataset)
+        low, high = value_range(dataset)
         return [
             tuple(map(int, colour))
-            for colour in amount_colours((dataset.y - low) / (high - low or 1))
+            for colour in value_colours((dataset.y - low) / (high - low or 1))
         ]
     if dataset.task == "classify":
         codes = dataset.colours(dataset.y)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core.distances import pairwise_distances
-from playground_core.explanation.calculation import Working
+from playground_core.explanation.calculation import Explanation
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import Scene, on_plot, positions
 from playground_core.lab.figures.basics import Spec, joined, line, segments
@@ -17,14 +17,14 @@ from playground_core.lab.figures.palette import ACCENT, INK, faded
 from playground_core.validation.checks import Array, Floats
 
 _BALL_GRID = 81
-_MOST_LINES = 100
+_MAX_LINES = 100
 
 
-def evidence_marks(fit: Fit, scene: Scene, place: Floats, working: Working) -> list[Spec]:
-    evidence, dataset = working.evidence, fit.dataset
+def evidence_marks(fit: Fit, scene: Scene, place: Floats, explanation: Explanation) -> list[Spec]:
+    evidence, dataset = explanation.evidence, fit.dataset
     at = on_plot(place[None])[0]
     if scene.is_curve and not dataset.is_on_a_line:
-        at[1] = working.prediction
+        at[1] = explanation.prediction
     marks = []
     if len(evidence.nodes) and not evidence.ends:
         marks += lit_region(fit, scene, evidence.nodes[-1])
@@ -33,7 +33,7 @@ def evidence_marks(fit: Fit, scene: Scene, place: Floats, working: Working) -> l
         marks.append(_ball(fit, scene, place, *evidence.ball))
     if len(evidence.rows):
         places, rows = positions(dataset, fit), dataset.train[np.asarray(evidence.rows)]
-        marks.append(line(*segments(at, places[rows[:_MOST_LINES]]), INK, 1.2))
+        marks.append(line(*segments(at, places[rows[:_MAX_LINES]]), INK, 1.2))
         marks.append(rings(dataset, places, rows, width=1.4))
     centres = None if evidence.points is None else scene.to_plot(fit, evidence.points)
     if dataset.is_on_a_line:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from playground_core.datasets.true_classes import TrueClasses
-from playground_core.datasets.true_functions import TrueAmounts
+from playground_core.datasets.true_functions import TrueFunction
 from playground_core.datasets.truth import Truth
 from playground_core.lab.experiment.evaluate.truth import deciding
 from playground_core.lab.experiment.fit.fit import Fit
@@ -11,7 +11,7 @@ from playground_core.lab.experiment.fit.scene import Scene
 from playground_core.lab.figures.basics import Spec, joined, line
 from playground_core.lab.figures.main_plot import curves, edges, regions
 from playground_core.lab.figures.main_plot.overlays import curve_xs, within_reach
-from playground_core.lab.figures.main_plot.points import amount_range
+from playground_core.lab.figures.main_plot.points import value_range
 from playground_core.lab.figures.palette import DOUBT
 from playground_core.numerics.surface import grid_points
 from playground_core.validation.checks import Floats
@@ -29,10 +29,10 @@ def truth_marks(truth: Truth, fit: Fit, scene: Scene) -> list[Spec]:
     else:
         xs, ys = scene.axis(0, _GRID), scene.axis(1, _GRID)
     X = deciding(scene.dataset, scene.values_at(grid_points(xs, ys)))
-    if isinstance(truth, TrueAmounts):
+    if isinstance(truth, TrueFunction):
         if scene.is_curve:
             return _curves(truth, scene, xs, X)
-        levels = np.linspace(*amount_range(scene.dataset), 9)[1:-1]
+        levels = np.linspace(*value_range(scene.dataset), 9)[1:-1]
         pieces = regions.level_lines(xs, ys, truth.mean(X).reshape(len(ys), len(xs)), *levels)
         return [_dashed(*joined(pieces), "true levels", width=2)]
     if scene.is_curve:
@@ -42,7 +42,7 @@ def truth_marks(truth: Truth, fit: Fit, scene: Scene) -> list[Spec]:
     return [_dashed(*edge, "Bayes boundary")]
 
 
-def _curves(truth: TrueAmounts, scene: Scene, xs: Floats, X: Floats) -> list[Spec]:
+def _curves(truth: TrueFunction, scene: Scene, xs: Floats, X: Floats) -> list[Spec]:
     mean = within_reach(scene, truth.mean(X))
     if truth.without_outliers is None:
         return [_dashed(xs, mean, "true curve")]

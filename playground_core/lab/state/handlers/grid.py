@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.lab.catalogue.numerals import parse_decimal, parse_number
-from playground_core.lab.catalogue.places import MOST_DRAWN_ROWS, MOST_TYPED_COLUMNS, Cell, Edits
+from playground_core.lab.catalogue.places import MAX_DRAWN_ROWS, MAX_TYPED_COLUMNS, Cell, Edits
 from playground_core.lab.experiment.dataset import guess
 from playground_core.lab.experiment.dataset.loading import blank_paper
 from playground_core.lab.experiment.tables.table import Column, Table, as_text
@@ -60,8 +60,8 @@ def _cell(typed: str) -> Cell:
 
 def _as_edits(cells: Cells) -> Edits:
     names = tuple(name.strip() for name in cells[0])
-    if not 1 <= len(names) <= MOST_TYPED_COLUMNS:
-        raise Refusal(f"A typed table has from 1 to {MOST_TYPED_COLUMNS} columns.")
+    if not 1 <= len(names) <= MAX_TYPED_COLUMNS:
+        raise Refusal(f"A typed table has from 1 to {MAX_TYPED_COLUMNS} columns.")
     rows = [tuple(map(_cell, row)) for row in cells[1:]]
     blank = (None,) * len(names)
     while rows and rows[-1] == blank:
@@ -116,8 +116,8 @@ def _fill(state: State, top: int, left: int, block: Cells, tables: Tables) -> St
             f"Those cells need {width} columns, and from there the table has {room}. Add columns, "
             "or paste a whole table, with its names, over the first name."
         )
-    if top + len(block) > MOST_DRAWN_ROWS + 1:
-        raise Refusal(f"At most {MOST_DRAWN_ROWS:,} rows can be typed. Upload a longer table.")
+    if top + len(block) > MAX_DRAWN_ROWS + 1:
+        raise Refusal(f"At most {MAX_DRAWN_ROWS:,} rows can be typed. Upload a longer table.")
     cells += [[""] * len(cells[0]) for _ in range(top + len(block) - len(cells))]
     for row, typed in zip(cells[top:], block, strict=False):
         row[left : left + len(typed)] = typed

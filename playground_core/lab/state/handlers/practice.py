@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from playground_core.lab.catalogue.controls import Text
-from playground_core.lab.experiment.practice.small_table import MOST_SEED, small_table
+from playground_core.lab.experiment.practice.small_table import MAX_SEED, small_table
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.state import events
 from playground_core.lab.state.changes.change import change
@@ -17,7 +17,7 @@ PANEL, EXERCISE, SEED = "practice", "view.exercise", "view.seed"
 POINT, FIT, TABLE, PCA = "point", "fit", "table", "pca"
 HINTED, SHOWN = 1, 2
 LONGEST_ANSWER = 40
-_MOST_ATTEMPTS, _MOST_BLANKS = 12, 2000
+_MAX_ATTEMPTS, _MAX_BLANKS = 12, 2000
 _PREFIX = "practice "
 
 
@@ -67,13 +67,13 @@ def _noting(state: State, exercise: str, texts: Mapping[str, str]) -> State:
     """The attempts that were touched longest ago are let go."""
     key, kept = _PREFIX + exercise[:20], dict(state.work.remembered)
     kept[key] = {**kept.pop(key, {}), **texts}
-    for old in [name for name in kept if name.startswith(_PREFIX)][:-_MOST_ATTEMPTS]:
+    for old in [name for name in kept if name.startswith(_PREFIX)][:-_MAX_ATTEMPTS]:
         del kept[old]
     return state.with_work(remembered=kept)
 
 
 def answer(state: State, event: events.Answer, tables: Tables) -> State:
-    if event.blank not in range(_MOST_BLANKS):
+    if event.blank not in range(_MAX_BLANKS):
         return state
     text = event.value.strip()[:LONGEST_ANSWER]
     return _noting(state, event.exercise, {f"typed {event.blank}": text})
@@ -89,7 +89,7 @@ def check(state: State, event: events.Check, tables: Tables) -> State:
 def give_help(state: State, event: events.Help, tables: Tables) -> State:
     """The answer comes only after the hint."""
     had = Attempt.at(state, event.exercise).help.get(event.blank, 0)
-    if event.blank not in range(_MOST_BLANKS) or event.level != had + 1 or had == SHOWN:
+    if event.blank not in range(_MAX_BLANKS) or event.level != had + 1 or had == SHOWN:
         return state
     return _noting(state, event.exercise, {f"help {event.blank}": str(event.level)})
 
@@ -104,7 +104,7 @@ def seed_in_use(recipe: Recipe) -> int | None:
 
 def _seed(text: str) -> int | None:
     text = text.strip()
-    return int(text) if text.isdecimal() and len(text) < 20 and int(text) < MOST_SEED else None
+    return int(text) if text.isdecimal() and len(text) < 20 and int(text) < MAX_SEED else None
 
 
 def another(state: State, event: events.AnotherOne, tables: Tables) -> State:

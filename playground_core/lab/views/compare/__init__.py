@@ -8,22 +8,30 @@ from playground_core.lab.views.blocks import PAUSE, Blocks, Form, Screen, form, 
 from playground_core.lab.views.compare import disagreement, leaderboard, models, overviews
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import data_form, presenting, score_form, undo
-from playground_core.lab.views.hiding import Answer, Reveals
+from playground_core.lab.views.hiding import AnswerKind, Reveals
 from playground_core.lab.views.teaching import lesson_card, lesson_editor, saving
 
 VIEWS = {
     "models": (
         "Side by side",
         models.side_by_side,
-        Reveals(Answer.MAIN_SCORES | Answer.CROSS_VALIDATION, by_block=True),
+        Reveals(AnswerKind.MAIN_SCORES | AnswerKind.CROSS_VALIDATION, by_block=True),
     ),
     "leaderboard": (
         "Leaderboard",
         leaderboard.show,
-        Reveals(Answer.BEST_SETTING, Answer.CROSS_VALIDATION),
+        Reveals(AnswerKind.BEST_SETTING, AnswerKind.CROSS_VALIDATION),
     ),
-    "disagreement": ("Where two disagree", disagreement.compare_two, Reveals(also=Answer.BOUNDARY)),
-    "gallery": ("Gallery", overviews.gallery, Reveals(also=Answer.OTHER_SCORES | Answer.BOUNDARY)),
+    "disagreement": (
+        "Where two disagree",
+        disagreement.compare_two,
+        Reveals(also=AnswerKind.BOUNDARY),
+    ),
+    "gallery": (
+        "Gallery",
+        overviews.gallery,
+        Reveals(also=AnswerKind.OTHER_SCORES | AnswerKind.BOUNDARY),
+    ),
     "algorithms": ("The algorithms", overviews.algorithms, Reveals()),
 }
 hiding.declare({id: reveals for id, (_, _, reveals) in VIEWS.items()})

@@ -24,7 +24,7 @@ from playground_core.lab.views.blocks import (
 )
 from playground_core.lab.views.compare.models import fit_all
 from playground_core.lab.views.context import Context
-from playground_core.lab.views.hiding import Answer
+from playground_core.lab.views.hiding import AnswerKind
 from playground_core.validation.checks import Array
 from playground_core.validation.refusal import Refusal
 
@@ -59,7 +59,7 @@ def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     layer, verdict = _differences(fits, thresholds, scene)
     yield text.stack(text.paragraph(verdict))
     figure = plot.main_figure(scene, scene.window, layer, plot.points(scene, fits[0]))
-    if not hiding.hides(context, Answer.COMPONENTS):
+    if not hiding.hides(context, AnswerKind.COMPONENTS):
         figure = plot.with_variance_shares(figure, dataset)
     both = [names[context.chosen(control)] for control in controls]
     about = ("{} (solid) against {} (dashed)" if layer.under else "{} against {}").format(*both)

@@ -7,13 +7,13 @@ import numpy as np
 
 from playground_core.explanation.phrases import listed, sentences
 from playground_core.lab.catalogue.entry import Entry
-from playground_core.lab.catalogue.metrics import Measure
+from playground_core.lab.catalogue.metrics import Metric
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate import leaderboard
 from playground_core.lab.experiment.evaluate.cross_validation import Estimate, cross_validate
 from playground_core.lab.experiment.evaluate.leaderboard import Entrant
 from playground_core.lab.experiment.evaluate.scores import Scoring
-from playground_core.lab.experiment.evaluate.tuning import Standing, standing
+from playground_core.lab.experiment.evaluate.tuning import Ranking, standing
 from playground_core.lab.experiment.export.downloads import to_csv
 from playground_core.lab.experiment.recipe.recipe import FIT, SCORE, SHARED, Recipe
 from playground_core.lab.figures import text
@@ -31,10 +31,10 @@ _OPENED_WITH = ("data.extra", "data.gaps", "prep.", "model")
 class Board:
     """The entrants that have a score, best first, and those that have none."""
 
-    measure: Measure
+    metric: Metric
     ranked: list[Entrant]
     scores: list[Estimate]
-    standing: Standing
+    standing: Ranking
     baseline: Estimate
     unfit: list[Entrant]
 
@@ -65,16 +65,16 @@ def _board(context: Context, shared: Recipe, dataset: Dataset) -> Board:
             )
 
     entrants = [enter(number, entry) for number, entry in enumerate(entries, 1)]
-    measure = Scoring.of(shared, dataset).measure
+    metric = Scoring.of(shared, dataset).metric
     scored = [(one, one.score) for one in entrants if one.score and np.isfinite(one.score.value)]
     if not scored:
-        cause = entrants[0].problem or f"The {measure.name} is undefined on these rows."
+        cause = entrants[0].problem or f"The {metric.name} is undefined on these rows."
         raise Refusal(f"No model has a score. {cause}")
-    scored.sort(key=lambda pair: round(pair[1].value, 12), reverse=not measure.lower_is_better)
+    scored.sort(key=lambda pair: round(pair[1].value, 12), reverse=not metric.lower_is_better)
     ranked, scores = map(list, zip(*scored, strict=True))
     unfit = [one for one in entrants if not any(one is other for other in ranked)]
     baseline = leaderboard.baseline(shared, dataset)
-    return Board(measure, ranked, scores, standing(measure, scores), baseline, unfit)
+    return Board(metric, ranked, scores, standing(metric, scores), baseline, unfit)
 
 
 def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:
@@ -92,10 +92,10 @@ def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:
         return
     yield PAUSE
     board = _board(context, shared, dataset)
-    measure, labels = board.measure, [one.recipe.entry.label for one in board.ranked]
+    metric, labels = board.metric, [one.recipe.entry.label for one in board.ranked]
     verdict = sentences(
-        verdicts.winner(measure, board.standing, labels, board.scores[0]),
-        verdicts.against_baseline(measure, board.scores[0], board.baseline),
+        verdicts.winner(metric, board.standing, labels, board.scores[0]),
+        verdicts.against_baseline(metric, board.scores[0], board.baseline),
     )
     yield text.stack(text.notice(verdict, "info"))
     yield Box("ranks", list(_rows(board)))
@@ -131,13 +131,13 @@ def _once_opened(context: Context, board: Board, dataset: Dataset) -> Blocks:
             found = context.cache.get(
                 "opened", key, lambda: score(entrant.recipe), keep=2 * len(board.ranked)
             )
-        return text.score(board.measure, found)
+        return text.score(board.metric, found)
 
     # On a large table, each model's own cross-validation can take longer than the whole board.
-    is_large = len(dataset.train) >= leaderboard.MOST_ROWS
+    is_large = len(dataset.train) >= leaderboard.MAX_ROWS
     columns: dict[str, list[str]] = {"model": [], "on the leaderboard": [], "once opened": []}
     for at, entrant in enumerate(board.ranked[:1] if is_large else board.ranked):
-        here, there = text.score(board.measure, board.scores[at].value), opened(entrant)
+        here, there = text.score(board.metric, board.scores[at].value), opened(entrant)
         if here != there:
             columns["model"].append(entrant.recipe.entry.label)
             columns["on the leaderboard"].append(here)
@@ -149,8 +149,8 @@ def _once_opened(context: Context, board: Board, dataset: Dataset) -> Blocks:
         text.paragraph(
             "The leaderboard tunes each model afresh inside every fold, so its score is the fair "
             "one for comparing models. An opened model keeps the settings shown in every fold. "
-            f"It is also free of the leaderboard's limits of {leaderboard.MOST_FITS} folds and "
-            f"{leaderboard.MOST_ROWS:,} training rows."
+            f"It is also free of the leaderboard's limits of {leaderboard.MAX_FITS} folds and "
+            f"{leaderboard.MAX_ROWS:,} training rows."
         ),
         text.table(columns) if columns["model"] else None,
     )
@@ -166,23 +166,23 @@ def _settings(entrant: Entrant) -> str:
 
 
 def _rows(board: Board) -> Blocks:
-    measure, scores = board.measure, [*board.scores, board.baseline]
+    metric, scores = board.metric, [*board.scores, board.baseline]
     # One wild model must not squeeze all the others into a corner.
     ends = [
-        end for one in (scores[0], board.baseline) for end in (one.value, *one.interval(measure))
+        end for one in (scores[0], board.baseline) for end in (one.value, *one.interval(metric))
     ]
     low, high = np.nanmin(ends), np.nanmax(ends)
 
     def cells(score: Estimate, verdict: str, settings: str) -> text.Html:
-        places = np.array([*score.interval(measure), score.value])
+        places = np.array([*score.interval(metric), score.value])
         start, end, dot = np.clip(
             100 * (np.nan_to_num(places, nan=score.value) - low) / (high - low or 1), 0, 100
         )
         bar = text.tag("i", style=f"left:{start:.1f}%;width:{end - start:.1f}%")
         return text.tag(
             "div",
-            text.tag("b", text.score(measure, score.value)),
-            text.tag("span", verdicts.interval(measure, score)),
+            text.tag("b", text.score(metric, score.value)),
+            text.tag("span", verdicts.interval(metric, score)),
             text.tag("div", bar, text.tag("u", style=f"left:{dot:.1f}%"), class_="pg-interval"),
             text.tag("span", verdict),
             text.tag("span", settings),
@@ -201,10 +201,10 @@ def _rows(board: Board) -> Blocks:
 def as_csv(context: Context) -> Iterator[str]:
     board = _board(context, *_contest(context))
     scores = [*board.scores, board.baseline]
-    lows, highs = np.transpose([one.interval(board.measure) for one in scores])
+    lows, highs = np.transpose([one.interval(board.metric) for one in scores])
     columns = {
         "model": [*(one.recipe.entry.label for one in board.ranked), "Baseline"],
-        board.measure.id: [one.value for one in scores],
+        board.metric.id: [one.value for one in scores],
         "low (95%)": lows.tolist(),
         "high (95%)": highs.tolist(),
         "against the best": [*map(board.verdict, range(len(board.ranked))), ""],

@@ -8,7 +8,7 @@ from typing import Any
 from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
 from playground_core.lab.catalogue import models_for
-from playground_core.lab.catalogue.metrics import Measure
+from playground_core.lab.catalogue.metrics import Metric
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
 from playground_core.lab.experiment.evaluate.scores import Scoring, each, headline_scores
@@ -33,11 +33,11 @@ from playground_core.lab.views.blocks import (
 )
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import data_form
-from playground_core.lab.views.hiding import Answer
+from playground_core.lab.views.hiding import AnswerKind
 from playground_core.resources import progress
 from playground_core.validation.refusal import Refusal
 
-_MOST_IN_LEGEND = 6
+_MAX_IN_LEGEND = 6
 # Longer names fill a small plot's legend, and unlike 0 and 1 they speak for themselves.
 _LETTERS_BESIDE_A_TITLE = 12
 
@@ -118,7 +118,7 @@ def _small_plot(dataset: Dataset, fit: Fit | None = None, threshold: float | Non
             "size": 0.62 * trace["marker"]["size"],
             "showscale": False,
         }
-    keyed = dataset.task == "classify" and len(set(dataset.y)) <= _MOST_IN_LEGEND
+    keyed = dataset.task == "classify" and len(set(dataset.y)) <= _MAX_IN_LEGEND
     found = plot.main_figure(scene, scene.window, replace(layer, over=[]), dots, showlegend=keyed)
     found["layout"]["font"]["size"] = found["layout"]["legend"]["font"]["size"] = 11
     if keyed and sum(len(str(name)) for name in dataset.classes) > _LETTERS_BESIDE_A_TITLE:
@@ -136,35 +136,33 @@ def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     note = forms.note("A new model starts as a copy of the last, to try another setting.")
     yield form(forms.row(_add_button(recipe), note))
     yield PAUSE
-    working = {slot: result for slot, result in results.items() if result.scores}
-    if not working or hiding.hides(context, Answer.MAIN_SCORES):
+    explanation = {slot: result for slot, result in results.items() if result.scores}
+    if not explanation or hiding.hides(context, AnswerKind.MAIN_SCORES):
         return
-    folds, measure = None, _measure(next(iter(recipes.values())), dataset)
-    has_folds = not hiding.hides(context, Answer.CROSS_VALIDATION)
-    if measure and has_folds and not context.state.is_dragging:
+    folds, metric = None, _measure(next(iter(recipes.values())), dataset)
+    has_folds = not hiding.hides(context, AnswerKind.CROSS_VALIDATION)
+    if metric and has_folds and not context.state.is_dragging:
         with context.progress("Cross-validating"):
-            folds = each(list(working), lambda slot: _folds(context, recipes[slot], dataset))
+            folds = each(list(explanation), lambda slot: _folds(context, recipes[slot], dataset))
     yield text.stack(
-        _verdict(measure, list(working.values()), folds) if measure and folds else None,
-        _table(dataset, measure, list(working.values()), folds, "…" if has_folds else "?"),
+        _verdict(metric, list(explanation.values()), folds) if metric and folds else None,
+        _table(dataset, metric, list(explanation.values()), folds, "…" if has_folds else "?"),
         *map(text.note, dataset.notes),
     )
 
 
-def _measure(recipe: Recipe, dataset: Dataset) -> Measure | None:
-    return None if dataset.task == "cluster" else Scoring.of(recipe, dataset).measure
+def _measure(recipe: Recipe, dataset: Dataset) -> Metric | None:
+    return None if dataset.task == "cluster" else Scoring.of(recipe, dataset).metric
 
 
-def _written(measure: Measure | None, scores: Mapping[str, float], key: str) -> str:
+def _written(metric: Metric | None, scores: Mapping[str, float], key: str) -> str:
     value = scores[key]
     if key == "silhouette":
         return text.silhouette(value)
-    return text.score(measure, value) if measure else text.decimal(value)
+    return text.score(metric, value) if metric else text.decimal(value)
 
 
-def _verdict(
-    measure: Measure, results: list[Result], folds: list[Folds | None]
-) -> text.Html | None:
+def _verdict(metric: Metric, results: list[Result], folds: list[Folds | None]) -> text.Html | None:
     scored = [
         (result.name, one)
         for result, one in zip(results, folds, strict=True)
@@ -172,12 +170,12 @@ def _verdict(
     ]
     if len(scored) < 2:
         return None
-    found = standing(measure, [one.score for _, one in scored])
+    found = standing(metric, [one.score for _, one in scored])
     best = scored[found.best][1]
     return text.paragraph(
         sentences(
-            verdicts.winner(measure, found, [name for name, _ in scored], best.score),
-            verdicts.against_baseline(measure, best.score, best.baseline_score),
+            verdicts.winner(metric, found, [name for name, _ in scored], best.score),
+            verdicts.against_baseline(metric, best.score, best.baseline_score),
         )
     )
 
@@ -201,19 +199,19 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
     )
     picker["options"] = picker["options"][1:]
     yield form(forms.row(picker, forms.setter("Remove", {slot: "none"})))
-    is_hidden = hiding.hides(context, Answer.MAIN_SCORES)
+    is_hidden = hiding.hides(context, AnswerKind.MAIN_SCORES)
     if result.figure is not None and result.scores is not None:
         key = (
             "silhouette" if dataset.task == "cluster" else "test" if len(dataset.test) else "train"
         )
-        measure = _measure(own, dataset)
-        score = "?" if is_hidden else _written(measure, result.scores, key)
-        scored = key.replace("train", "training") + (f" {measure.name}" if measure else "")
+        metric = _measure(own, dataset)
+        score = "?" if is_hidden else _written(metric, result.scores, key)
+        scored = key.replace("train", "training") + (f" {metric.name}" if metric else "")
         caption = f"{result.name}: {scored} {score}"
         yield text.stack(text.paragraph(text.tag("b", score), f" {scored}"))
-        is_bare = hiding.hides(context, Answer.BOUNDARY)
+        is_bare = hiding.hides(context, AnswerKind.BOUNDARY)
         figure = _small_plot(dataset) if is_bare else result.figure
-        if not hiding.hides(context, Answer.COMPONENTS):
+        if not hiding.hides(context, AnswerKind.COMPONENTS):
             figure = plot.with_variance_shares(figure, dataset)
         yield Chart(f"compared-{slot}", figure, caption, 285)
     if result.problems and not (result.scores and hiding.hides(context, hiding.FIT_NOTES)):
@@ -238,38 +236,38 @@ def _is_a_start(key: str) -> bool:
 
 def _table(
     dataset: Dataset,
-    measure: Measure | None,
+    metric: Metric | None,
     results: list[Result],
     folds: list[Folds | None] | None,
     in_place_of_folds: str,
 ) -> text.Html:
     task, scores = dataset.task, [result.scores or {} for result in results]
     columns: dict[str, list[Any]] = {"model": [result.name for result in results]}
-    if measure is None:
+    if metric is None:
         columns["clusters"] = [int(found["clusters"]) for found in scores]
         shown = {"silhouette": "silhouette", "adjusted_rand": "adjusted Rand index"}
     else:
         waiting = [in_place_of_folds] * len(results)
         spreads = [
-            verdicts.mean_and_spread(measure, one.score) if one else "undefined"
+            verdicts.mean_and_spread(metric, one.score) if one else "undefined"
             for one in folds or ()
         ]
-        columns[f"cross-validated {measure.name}"] = spreads or waiting
+        columns[f"cross-validated {metric.name}"] = spreads or waiting
         shown = {"train": "training", **({"test": "test"} if len(dataset.test) else {})}
     for key, name in shown.items():
         if key in scores[0]:
-            columns[name] = [_written(measure, found, key) for found in scores]
+            columns[name] = [_written(metric, found, key) for found in scores]
     columns["fit (ms)"] = [show(1000 * result.fit_seconds, 2) for result in results]
     columns["predict (ms)"] = [show(1000 * result.predict_seconds, 2) for result in results]
     remark = f"Times are of one run, and predicting covers all {len(dataset):,} rows."
-    if measure is not None:
+    if metric is not None:
         plain = next((one.baseline_score for one in folds or () if one), None)
         baseline = ["Baseline: the commonest class" if task == "classify" else "Baseline: the mean"]
         baseline += [
-            "" if plain is None else verdicts.mean_and_spread(measure, plain),
+            "" if plain is None else verdicts.mean_and_spread(metric, plain),
             *[""] * (len(shown) - 1),
         ]
-        baseline += [text.score(measure, scores[0]["baseline"]), "", ""]
+        baseline += [text.score(metric, scores[0]["baseline"]), "", ""]
         columns = {
             name: [*cells, last]
             for (name, cells), last in zip(columns.items(), baseline, strict=True)

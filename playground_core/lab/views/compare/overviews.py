@@ -31,8 +31,8 @@ def gallery(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     recipes = list(recipe.compared().values())
     if not recipes:
         raise Refusal("Add a model under “Side by side”.")
-    measure = None if recipe.task == "cluster" else Scoring.of(recipe, dataset).measure
-    recipes = [own.changed({"score": measure.id}) if measure else own for own in recipes]
+    metric = None if recipe.task == "cluster" else Scoring.of(recipe, dataset).metric
+    recipes = [own.changed({"score": metric.id}) if metric else own for own in recipes]
 
     def cell(own: Recipe, source: str) -> text.Html:
         own = own.changed(
@@ -49,9 +49,7 @@ def gallery(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
             return text.note("Can't take this data")
         scores = headline_scores(own, fit)
         score = (
-            text.score(measure, scores["test"])
-            if measure
-            else text.decimal(scores["adjusted_rand"])
+            text.score(metric, scores["test"]) if metric else text.decimal(scores["adjusted_rand"])
         )
         picture = text.tag(
             "img",
@@ -69,7 +67,7 @@ def gallery(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     cells = each(recipes, row)
     columns: dict[str, Any] = {"": [model_name(own, recipe) for own in recipes]}
     columns |= {source.label: [found[at] for found in cells] for at, source in enumerate(sources)}
-    name = f"test {measure.name}" if measure else "adjusted Rand index"
+    name = f"test {metric.name}" if metric else "adjusted Rand index"
     yield text.stack(
         text.table(columns, kind="pg-gallery"),
         text.note(f"Under each picture is its {name}, on {_GALLERY_ROWS} generated rows."),

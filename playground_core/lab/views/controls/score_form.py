@@ -36,7 +36,9 @@ def split_fields(context: Context, dataset: Dataset | None) -> list[Spec]:
         if dataset is not None and recipe["split.by"] == "auto":
             by = _automatic(by, dict(by["options"])[dataset.split.by])
         fields += [by, *_split_columns(context, dataset)]
-        if recipe["split.copies"] == "apart" or (dataset is not None and dataset.split.n_copies):
+        if recipe["split.copies"] == "apart" or (
+            dataset is not None and dataset.split.n_duplicates
+        ):
             fields.append(context.setting("split.copies"))
     is_sampled = dataset is not None and len(dataset.train) >= 2000
     if recipe.get("split.sample_first") and is_sampled:
@@ -68,9 +70,9 @@ def _split_columns(context: Context, dataset: Dataset | None) -> list[Spec]:
 
 def score_fields(context: Context, dataset: Dataset, always_positive: bool = False) -> list[Spec]:
     """The positive class and the costs show only when something depends on them."""
-    measure, score = Scoring.of(context.recipe, dataset).measure, context.setting("score")
-    fields = [_automatic(score, measure.title) if context.recipe["score"] == "auto" else score]
-    if dataset.task == "classify" and len(dataset) and (always_positive or measure.is_of_positive):
+    metric, score = Scoring.of(context.recipe, dataset).metric, context.setting("score")
+    fields = [_automatic(score, metric.title) if context.recipe["score"] == "auto" else score]
+    if dataset.task == "classify" and len(dataset) and (always_positive or metric.is_of_positive):
         names = [str(dataset.classes[code]) for code in np.unique(dataset.truth)]
         fields.append(_menu(context, "positive", names, str(dataset.classes[dataset.positive])))
     return fields

@@ -13,7 +13,7 @@ from playground_core.lab.experiment.fit.starts import (
     UNPLOTTED,
     starting_centres,
 )
-from playground_core.lab.experiment.fit.weights import MOST_WEIGHTS, WeightNames, read_weights
+from playground_core.lab.experiment.fit.weights import MAX_WEIGHTS, WeightNames, read_weights
 from playground_core.lab.experiment.recipe.recipe import DATA
 from playground_core.lab.experiment.tables.table import Column, as_text
 from playground_core.lab.figures import text
@@ -27,7 +27,7 @@ from playground_core.lab.views.context import Context, FitContext
 from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
-_MOST_TYPED_FEATURES = 30
+_MAX_TYPED_FEATURES = 30
 
 
 def weight_fields(
@@ -43,7 +43,7 @@ def weight_fields(
             "longest": 60,
             **forms.sends(event(name)),
         }
-        for name, weight in list(pairs)[:MOST_WEIGHTS]
+        for name, weight in list(pairs)[:MAX_WEIGHTS]
     ]
 
 
@@ -55,7 +55,7 @@ def _weights(context: Context, dataset: Dataset) -> Spec | None:
     names = context.cache.get("start-names", inputs, lambda: start_names(recipe, dataset))
     weights = read_weights(recipe[key], names, dataset)
     remarks = ["′ marks a scaled feature."] * any("′" in name for name in names[0])
-    remarks += [f"These are the first {MOST_WEIGHTS}."] * (weights.size > MOST_WEIGHTS)
+    remarks += [f"These are the first {MAX_WEIGHTS}."] * (weights.size > MAX_WEIGHTS)
     return forms.fold(
         START_WEIGHTS.label,
         *weight_fields(weights, names, events.TypeStart, "start"),
@@ -87,7 +87,7 @@ def _centres(context: Context, dataset: Dataset) -> Spec | None:
             "longest": 2000,
             **forms.sends(events.TypeCentre(index)),
         }
-        for index, centre in enumerate(centres if len(columns) <= _MOST_TYPED_FEATURES else ())
+        for index, centre in enumerate(centres if len(columns) <= _MAX_TYPED_FEATURES else ())
     ]
     afresh = forms.setter("Start from the first rows", {CENTRES: "", UNPLOTTED: ""})
     label = recipe.controls[CENTRES].label

@@ -9,18 +9,18 @@ from playground_core.lab.views.blocks import PAUSE, Blocks, Screen, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import data_form, presenting, undo
 from playground_core.lab.views.data import answers, columns, editor, glance, predict, reading
-from playground_core.lab.views.hiding import Answer
+from playground_core.lab.views.hiding import AnswerKind
 from playground_core.validation.refusal import Refusal
 
 # Each view's label, its blocks, and the kinds of answer that it reveals.
 _VIEWS = {
-    "table": ("Table", reading.show, Answer.NOTHING),
-    "glance": ("At a glance", glance.show, Answer.NOTHING),
-    "columns": ("Best columns", columns.show, Answer.OTHER_SCORES),
-    "type": ("Type by hand", editor.show, Answer.NOTHING),
-    "paste": ("Paste", reading.paste_box, Answer.NOTHING),
+    "table": ("Table", reading.show, AnswerKind.NOTHING),
+    "glance": ("At a glance", glance.show, AnswerKind.NOTHING),
+    "columns": ("Best columns", columns.show, AnswerKind.OTHER_SCORES),
+    "type": ("Type by hand", editor.show, AnswerKind.NOTHING),
+    "paste": ("Paste", reading.paste_box, AnswerKind.NOTHING),
     "predict": ("Predict", predict.show, hiding.PREDICTIONS),
-    "answers": ("Score answers", answers.show, Answer.OTHER_SCORES),
+    "answers": ("Score answers", answers.show, AnswerKind.OTHER_SCORES),
 }
 _VIEW = Choice(
     "view.data", "View", "", "table", options={id: view[0] for id, view in _VIEWS.items()}

@@ -24,21 +24,21 @@ from playground_core.lab.figures.basics import Spec, axis, band, figure, line
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import ACCENT, MUTED, faded
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import Blocks, Box, Chart, form, working_steps
+from playground_core.lab.views.blocks import Blocks, Box, Chart, explanation_steps, form
 from playground_core.lab.views.context import Context
 from playground_core.metrics.explain import (
-    MOST_ROWS,
+    MAX_ROWS,
     Scored,
-    explain_amounts,
     explain_classes,
     explain_ranking,
+    explain_regression,
 )
 from playground_core.validation.checks import Bools, Floats
 from playground_core.validation.refusal import Refusal
 
 _KINDS = {"classes": "Classes", "scores": "Scores", "amounts": "Amounts"}
 _THRESHOLD = Text("view.cutoff", "Threshold", "A score at or above this counts as positive.")
-_MOST_CURVE_POINTS = 1000
+_MAX_CURVE_POINTS = 1000
 _HOW = (
     "Score predictions that you already have, with no model. The table needs a column of true "
     "values, and one of predicted classes, scores or amounts."
@@ -88,12 +88,14 @@ def _positive(context: Context, names: list[str]) -> tuple[int, Spec]:
 
 def _results(answers: Answers, found: Scored, *pictures: Box) -> Blocks:
     used = f"On {text.count(len(answers.rows), 'row')}."
-    if answers.n_gaps:
-        used += f" {text.count(answers.n_gaps, 'other row')} left out, for a gap in either column."
+    if answers.n_missing:
+        used += (
+            f" {text.count(answers.n_missing, 'other row')} left out, for a gap in either column."
+        )
     scores = ((name, written(value), True) for name, value in found.scores.items())
     yield text.stack(text.scores(*scores), text.note(used))
     yield from pictures
-    yield from working_steps(found.steps)
+    yield from explanation_steps(found.steps)
 
 
 def _classes(context: Context, answers: Answers) -> Blocks:
@@ -137,9 +139,9 @@ def _scores(context: Context, answers: Answers) -> Blocks:
 
 def _roc(is_positive: Bools, scores: Floats, called: Bools) -> Spec:
     false, true, _ = metrics.roc_curve(is_positive, scores, pos_label=True, drop_intermediate=False)
-    kept = np.unique(np.linspace(0, len(false) - 1, _MOST_CURVE_POINTS).round().astype(int))
+    kept = np.unique(np.linspace(0, len(false) - 1, _MAX_CURVE_POINTS).round().astype(int))
     false, true = false[kept], true[kept]
-    mode = "lines+markers" if len(kept) <= MOST_ROWS else "lines"
+    mode = "lines+markers" if len(kept) <= MAX_ROWS else "lines"
     traces = [
         band(false, 0 * true, true, faded(ACCENT, 0.14)),
         line([0, 1], [0, 1], MUTED, 1, "dot"),
@@ -151,4 +153,4 @@ def _roc(is_positive: Bools, scores: Floats, called: Bools) -> Spec:
 
 
 def _amounts(context: Context, answers: Answers) -> Blocks:
-    yield from _results(answers, explain_amounts(*answers.amounts(), answers.rows + 1))
+    yield from _results(answers, explain_regression(*answers.amounts(), answers.rows + 1))

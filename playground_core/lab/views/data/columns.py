@@ -82,10 +82,10 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
 
 def _tiles(recipe: Recipe, table: Table) -> list[Any]:
     target = table.by_name.get(recipe["data.target"])
-    measure = {"classify": "accuracy", "regress": "R²", "cluster": "silhouette"}[recipe.task]
+    metric = {"classify": "accuracy", "regress": "R²", "cluster": "silhouette"}[recipe.task]
     chosen = recipe.get("score", "auto")
     if recipe.task == "classify" and target and guess.ranks_balanced(target, chosen):
-        measure = "balanced accuracy"
+        metric = "balanced accuracy"
     tiles = []
     for pair in guess.suggestions(table, recipe.task, target, chosen)[:_SHOWN]:
         x, y = (*pair.names, "")[:2]
@@ -96,7 +96,7 @@ def _tiles(recipe: Recipe, table: Table) -> list[Any]:
         score = f"{pair.score:.0%}" if recipe.task == "classify" else f"{pair.score:.2f}"
         label = " × ".join(text.shorten(name, 26) for name in pair.names)
         tiles.append(
-            [json.dumps([x, y]), label, {"image": picture, "detail": f"{measure} about {score}"}]
+            [json.dumps([x, y]), label, {"image": picture, "detail": f"{metric} about {score}"}]
         )
     return tiles
 
@@ -127,15 +127,15 @@ def _what_is_lost(recipe: Recipe, table: Table) -> list[text.Html]:
     whole = build_dataset(everything, table)
     if not whole.hidden:
         return []
-    measure = Scoring.of(everything, whole).measure
+    metric = Scoring.of(everything, whole).metric
     every, two = plotted_only_gap(everything, whole)
     return [
         text.title("What the picture loses"),
         text.scores(
-            ("Plotted columns alone", text.score(measure, two.value), True),
-            (f"All {len(whole.features)} usable columns", text.score(measure, every.value), True),
+            ("Plotted columns alone", text.score(metric, two.value), True),
+            (f"All {len(whole.features)} usable columns", text.score(metric, every.value), True),
         ),
-        text.paragraph(verdicts.more_columns(measure, whole, every, two)),
+        text.paragraph(verdicts.more_columns(metric, whole, every, two)),
         text.note(
             f"{recipe.entry.label}, on the same folds with gaps filled. To fit on more columns, "
             "open “More data settings”."

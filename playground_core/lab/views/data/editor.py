@@ -5,8 +5,8 @@ import math
 from playground_core.lab.catalogue.numerals import parse_decimal
 from playground_core.lab.catalogue.places import (
     LONGEST_CELL,
-    MOST_DRAWN_ROWS,
-    MOST_TYPED_COLUMNS,
+    MAX_DRAWN_ROWS,
+    MAX_TYPED_COLUMNS,
     Edits,
 )
 from playground_core.lab.experiment.dataset.dataset import Dataset
@@ -23,7 +23,7 @@ from playground_core.lab.views.blocks import (
 )
 from playground_core.lab.views.context import Context
 
-MOST_COPIED_ROWS = 300
+MAX_COPIED_ROWS = 300
 
 
 def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
@@ -37,7 +37,7 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         "label": "The typed table",
         "cells": cells,
         "longest": LONGEST_CELL,
-        "mostRows": MOST_DRAWN_ROWS,
+        "mostRows": MAX_DRAWN_ROWS,
     }
     target = "" if recipe.task == "cluster" else ", with the target last"
     yield form(
@@ -68,14 +68,14 @@ def _offer_to_start(is_small: bool, is_file: bool) -> Blocks:
         forms.row(blank, forms.button("Edit a copy of this data", copy, disabled=not is_small)),
         forms.note(
             "A small typed table travels in the link, so anyone with the link can read it. A copy "
-            f"can have up to {MOST_COPIED_ROWS} rows and {MOST_TYPED_COLUMNS} columns."
+            f"can have up to {MAX_COPIED_ROWS} rows and {MAX_TYPED_COLUMNS} columns."
         ),
     )
 
 
 def _is_small(table: Table) -> bool:
     rows = len(table) - len(table.erased)
-    return rows <= MOST_COPIED_ROWS and len(table.columns) <= MOST_TYPED_COLUMNS
+    return rows <= MAX_COPIED_ROWS and len(table.columns) <= MAX_TYPED_COLUMNS
 
 
 def doubts(typed: Edits) -> list[str]:

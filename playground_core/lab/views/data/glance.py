@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from playground_core.lab.experiment.columns.identifiers import unusable
-from playground_core.lab.experiment.columns.leakage import giveaways
+from playground_core.lab.experiment.columns.leakage import leaking_columns
 from playground_core.lab.experiment.columns.summaries import histogram, repeated_rows, shares
 from playground_core.lab.experiment.dataset.colours import palette_places
 from playground_core.lab.experiment.dataset.dataset import Dataset
@@ -18,8 +18,8 @@ from playground_core.lab.figures.palette import style
 from playground_core.lab.views.blocks import Block, Blocks, Chart
 from playground_core.lab.views.context import Context
 
-_MOST_COLUMNS = 300
-_MOST_SHARES = 8
+_MAX_COLUMNS = 300
+_MAX_SHARES = 8
 _NAMED_SHARES = 3
 
 
@@ -39,7 +39,7 @@ def _blocks(whole: Table, dataset: Dataset | None) -> Blocks:
     yield text.stack(text.paragraph(f"{text.count(len(table), 'row')}. {_repeats(table)}"))
     if dataset is not None and dataset.target is not None and dataset.task == "classify":
         yield from _class_balance(as_classes(whole[dataset.target.name]).take(rows))
-    shown = table.columns[:_MOST_COLUMNS]
+    shown = table.columns[:_MAX_COLUMNS]
     gaps = [len(table) - column.filled for column in shown]
     columns: dict[str, Sequence[str]] = {
         "column": [
@@ -108,7 +108,7 @@ def _picture(column: Column) -> text.Html:
             style=f"width:{100 * count / column.filled:.1f}%",
             title=text.shorten(column.show(code), 60),
         )
-        for code, count in zip(codes[:_MOST_SHARES], counts, strict=False)
+        for code, count in zip(codes[:_MAX_SHARES], counts, strict=False)
     ]
     return text.tag("div", *parts, class_="pg-shares")
 
@@ -135,7 +135,7 @@ def _values(column: Column) -> str:
 
 
 def _uses(table: Table, dataset: Dataset | None) -> list[str]:
-    shown = table.columns[:_MOST_COLUMNS]
+    shown = table.columns[:_MAX_COLUMNS]
     if dataset is None:
         return list(map(unusable, shown))
     roles = {column.name: "feature" for column in dataset.as_given.features}
@@ -145,7 +145,7 @@ def _uses(table: Table, dataset: Dataset | None) -> list[str]:
         roles[name] = "target" if is_learnt else "true labels"
         if is_learnt and dataset.source.is_file and len(table.columns) > 2:
             others = [column.take(dataset.rows) for column in shown if column.name != name]
-            telling = giveaways(others, dataset.target)
+            telling = leaking_columns(others, dataset.target)
     return [
         "; ".join(
             filter(

@@ -31,8 +31,8 @@ from playground_core.lab.views.data import reading
 
 FILE_NAME = "predictions.csv"
 _PREVIEW_ROWS = 8
-_MOST_FEATURES = 20
-_MOST_ASKED = 12
+_MAX_FEATURES = 20
+_MAX_ASKED = 12
 
 
 def _second_file(context: Context) -> File | None:
@@ -59,7 +59,7 @@ def _questions(second: File, unseen: Sequence[Unseen]) -> dict[tuple[str, str], 
             options={"": "None of them"} | {name: text.shorten(name, 40) for name in one.known},
         )
         for one in unseen
-        for value in itertools.islice(one.counts, _MOST_ASKED)
+        for value in itertools.islice(one.counts, _MAX_ASKED)
     }
 
 
@@ -139,7 +139,7 @@ def _ask_about(
             for value, rows in one.counts.items()
         ]
         words = (
-            f"In {one.feature}, the model never saw {listed(values, _MOST_ASKED)}. "
+            f"In {one.feature}, the model never saw {listed(values, _MAX_ASKED)}. "
             f"It knows {listed([text.shorten(name, 30) for name in one.known], 8)}."
         )
         yield text.stack(text.notice(words) if is_waiting else text.note(words))
@@ -154,7 +154,7 @@ def _ask_about(
 
 def _preview(found: Predictions, dataset: Dataset) -> text.Html:
     rows, own = found.rows[:_PREVIEW_ROWS], len(found.table.columns)
-    used = (*dataset.features[:_MOST_FEATURES], dataset.target)
+    used = (*dataset.features[:_MAX_FEATURES], dataset.target)
     telling = {column.name.casefold() for column in used if column}
     # Of the table's own columns, the first often names the row.
     columns = {

@@ -18,7 +18,7 @@ from playground_core.lab.views.blocks import (
 )
 from playground_core.lab.views.context import FitContext, Postponed
 from playground_core.lab.views.controls import presenting, score_form
-from playground_core.lab.views.hiding import Answer, Reveals
+from playground_core.lab.views.hiding import AnswerKind, Reveals
 from playground_core.lab.views.panels import share
 from playground_core.lab.views.panels.how import about, code
 from playground_core.lab.views.panels.model import (
@@ -70,11 +70,11 @@ class Panel:
     reveals: Reveals | None = None
 
 
-_WEIGHTS = Reveals(Answer.WEIGHTS, Answer.BOUNDARY)
-_STRUCTURE = Reveals(Answer.STRUCTURE, Answer.BOUNDARY)
-_LOSS = Reveals(Answer.LOSS, Answer.MAIN_SCORES | Answer.BOUNDARY)
-_TUNING = Reveals(Answer.BEST_SETTING, Answer.MAIN_SCORES)
-_SCORES_AND_PICTURES = Reveals(also=Answer.OTHER_SCORES | Answer.BOUNDARY)
+_WEIGHTS = Reveals(AnswerKind.WEIGHTS, AnswerKind.BOUNDARY)
+_STRUCTURE = Reveals(AnswerKind.STRUCTURE, AnswerKind.BOUNDARY)
+_LOSS = Reveals(AnswerKind.LOSS, AnswerKind.MAIN_SCORES | AnswerKind.BOUNDARY)
+_TUNING = Reveals(AnswerKind.BEST_SETTING, AnswerKind.MAIN_SCORES)
+_SCORES_AND_PICTURES = Reveals(also=AnswerKind.OTHER_SCORES | AnswerKind.BOUNDARY)
 
 PANELS = {
     "equation": Panel("Equation", equation.equation_panel, reveals=_WEIGHTS),
@@ -83,30 +83,32 @@ PANELS = {
         "Inference",
         inference.panel,
         inference.marks,
-        reveals=Reveals(also=Answer.MAIN_SCORES | Answer.LOSS | Answer.MODEL),
+        reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.LOSS | AnswerKind.MODEL),
     ),
     "loss": Panel("Loss", equation.loss_panel, reveals=_LOSS),
-    "path": Panel("Path", equation.path_panel, reveals=Reveals(also=Answer.MODEL)),
+    "path": Panel("Path", equation.path_panel, reveals=Reveals(also=AnswerKind.MODEL)),
     "contours": Panel(
         "Contours",
         contours.panel,
-        reveals=Reveals(also=Answer.MAIN_SCORES | Answer.LOSS | Answer.MODEL),
+        reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.LOSS | AnswerKind.MODEL),
     ),
     own_line.ID: Panel(
         "Your line",
         own_line.panel,
         own_line.first_handles,
         takes_line=True,
-        reveals=Reveals(also=Answer.MAIN_SCORES | Answer.CONFUSION | Answer.LOSS | Answer.MODEL),
+        reveals=Reveals(
+            also=AnswerKind.MAIN_SCORES | AnswerKind.CONFUSION | AnswerKind.LOSS | AnswerKind.MODEL
+        ),
     ),
     "choose-k": Panel("Choose k", neighbors.panel, reveals=_TUNING),
-    "bells": Panel("Bell curves", bayes.bells_panel, bayes.drawn_points, reveals=_STRUCTURE),
+    "bells": Panel("Bell curves", bayes.gaussians_panel, bayes.drawn_points, reveals=_STRUCTURE),
     "factors": Panel("Factors", factors.panel, reveals=_STRUCTURE),
     "likelihoods": Panel("Likelihoods", bayes.likelihoods_panel, reveals=_STRUCTURE),
     "fisher": Panel(
         "Fisher's direction", discriminant.fisher_panel, discriminant.fisher_marks, reveals=_WEIGHTS
     ),
-    "clouds": Panel("Means, covariance", discriminant.clouds_panel, reveals=_STRUCTURE),
+    "clouds": Panel("Means, covariance", discriminant.distributions_panel, reveals=_STRUCTURE),
     "margin": Panel("Margin", svm.margin_panel, reveals=_STRUCTURE),
     "lift": Panel("Kernel trick", kernel_trick.panel, reveals=_SCORES_AND_PICTURES),
     "tube": Panel("Tube", svm.tube_panel, reveals=_STRUCTURE),
@@ -115,42 +117,47 @@ PANELS = {
         "Why this split?",
         split.panel,
         split.marks,
-        reveals=Reveals(Answer.SPLIT_GAINS, Answer.TRAINING_STEPS | Answer.MODEL),
+        reveals=Reveals(AnswerKind.SPLIT_GAINS, AnswerKind.TRAINING_STEPS | AnswerKind.MODEL),
     ),
     "prune": Panel(
         "Prune",
         pruning.panel,
         tree.chosen_marks,
-        reveals=Reveals(Answer.BEST_SETTING | Answer.LOSS, Answer.MAIN_SCORES | Answer.MODEL),
+        reveals=Reveals(
+            AnswerKind.BEST_SETTING | AnswerKind.LOSS, AnswerKind.MAIN_SCORES | AnswerKind.MODEL
+        ),
     ),
     "rules": Panel("Rules", tree.rules_panel, reveals=_STRUCTURE),
     "members": Panel(
         "Trees",
         ensemble.members_panel,
         view=ensemble.members_view,
-        reveals=Reveals(also=Answer.MODEL),
+        reveals=Reveals(also=AnswerKind.MODEL),
     ),
     "out-of-bag": Panel(
-        "Out-of-bag", ensemble.out_of_bag_panel, reveals=Reveals(also=Answer.OTHER_SCORES)
+        "Out-of-bag", ensemble.out_of_bag_panel, reveals=Reveals(also=AnswerKind.OTHER_SCORES)
     ),
     "importance": Panel("Importance", importance.panel, reveals=_SCORES_AND_PICTURES),
     "stability": Panel("Resample", ensemble.stability_panel, reveals=_SCORES_AND_PICTURES),
-    "stages": Panel("Stages", ensemble.stages_panel, reveals=Reveals(Answer.LOSS, Answer.BOUNDARY)),
+    "stages": Panel(
+        "Stages", ensemble.stages_panel, reveals=Reveals(AnswerKind.LOSS, AnswerKind.BOUNDARY)
+    ),
     "rounds": Panel(
         "Rounds",
         adaboost.rounds_panel,
-        reveals=Reveals(Answer.STRUCTURE, Answer.OTHER_SCORES | Answer.BOUNDARY),
+        reveals=Reveals(AnswerKind.STRUCTURE, AnswerKind.OTHER_SCORES | AnswerKind.BOUNDARY),
     ),
     "vote-margins": Panel(
         "Vote margins",
         adaboost.margins_panel,
-        reveals=Reveals(also=Answer.CONFUSION | Answer.MODEL),
+        reveals=Reveals(also=AnswerKind.CONFUSION | AnswerKind.MODEL),
     ),
     "updates": Panel(
         "Updates",
         perceptron.panel,
         reveals=Reveals(
-            Answer.WEIGHTS, Answer.OTHER_SCORES | Answer.TRAINING_STEPS | Answer.BOUNDARY
+            AnswerKind.WEIGHTS,
+            AnswerKind.OTHER_SCORES | AnswerKind.TRAINING_STEPS | AnswerKind.BOUNDARY,
         ),
     ),
     "network": Panel("Network", network.panel, view=network.view, reveals=_WEIGHTS),
@@ -162,34 +169,38 @@ PANELS = {
     "cuts": Panel(
         "Choose k",
         cluster.cuts_panel,
-        reveals=Reveals(Answer.BEST_SETTING | Answer.LOSS, Answer.MAIN_SCORES | Answer.MODEL),
+        reveals=Reveals(
+            AnswerKind.BEST_SETTING | AnswerKind.LOSS, AnswerKind.MAIN_SCORES | AnswerKind.MODEL
+        ),
     ),
     "silhouette": Panel(
         "Silhouettes",
         cluster.silhouette_panel,
-        reveals=Reveals(Answer.MAIN_SCORES, Answer.BOUNDARY),
+        reveals=Reveals(AnswerKind.MAIN_SCORES, AnswerKind.BOUNDARY),
     ),
-    "pca": Panel("PCA", pca.panel, pca.marks, reveals=Reveals(Answer.COMPONENTS)),
-    "pca-sums": Panel("PCA's working", pca.sums_panel, reveals=Reveals(also=Answer.COMPONENTS)),
+    "pca": Panel("PCA", pca.panel, pca.marks, reveals=Reveals(AnswerKind.COMPONENTS)),
+    "pca-sums": Panel(
+        "PCA's working", pca.calculation_panel, reveals=Reveals(also=AnswerKind.COMPONENTS)
+    ),
     "pca-about": Panel("The idea of PCA", pca.about_panel, reveals=Reveals()),
-    "3d": Panel("3-D", regression.space_panel, reveals=Reveals(also=Answer.BOUNDARY)),
+    "3d": Panel("3-D", regression.space_panel, reveals=Reveals(also=AnswerKind.BOUNDARY)),
     "confusion": Panel(
         "Mistakes",
         confusion.confusion_panel,
         takes_line=True,
-        reveals=Reveals(Answer.CONFUSION, Answer.MAIN_SCORES),
+        reveals=Reveals(AnswerKind.CONFUSION, AnswerKind.MAIN_SCORES),
     ),
     "errors": Panel(
         "Errors",
         regression.errors_panel,
         takes_line=True,
-        reveals=Reveals(Answer.MAIN_SCORES | Answer.LOSS, Answer.BOUNDARY),
+        reveals=Reveals(AnswerKind.MAIN_SCORES | AnswerKind.LOSS, AnswerKind.BOUNDARY),
     ),
     "groups": Panel(
-        "Clusters", profiles.panel, reveals=Reveals(also=Answer.MAIN_SCORES | Answer.MODEL)
+        "Clusters", profiles.panel, reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.MODEL)
     ),
     "threshold": Panel(
-        "Threshold", roc.panel, reveals=Reveals(also=Answer.CONFUSION | Answer.OTHER_SCORES)
+        "Threshold", roc.panel, reveals=Reveals(also=AnswerKind.CONFUSION | AnswerKind.OTHER_SCORES)
     ),
     "variance": Panel(
         "Bias, variance",
@@ -201,38 +212,38 @@ PANELS = {
         "Truth",
         truth.panel,
         truth.marks,
-        reveals=Reveals(also=Answer.MAIN_SCORES | Answer.CONFUSION | Answer.BOUNDARY),
+        reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.CONFUSION | AnswerKind.BOUNDARY),
     ),
     "folds": Panel(
         "Folds",
         cross_validation.panel,
         cross_validation.marks,
-        reveals=Reveals(Answer.CROSS_VALIDATION),
+        reveals=Reveals(AnswerKind.CROSS_VALIDATION),
     ),
     "curves": Panel(
         "Curves",
         learning_curves.panel,
-        reveals=Reveals(Answer.BEST_SETTING, Answer.CROSS_VALIDATION),
+        reveals=Reveals(AnswerKind.BEST_SETTING, AnswerKind.CROSS_VALIDATION),
     ),
     "why": Panel(
         "One point",
         prediction.panel,
         prediction.marks,
         takes_line=True,
-        reveals=Reveals(Answer.PREDICTION, Answer.MODEL | Answer.COMPONENTS),
+        reveals=Reveals(AnswerKind.PREDICTION, AnswerKind.MODEL | AnswerKind.COMPONENTS),
     ),
     "practice": Panel(
         "Practice",
         practice.panel,
         practice.marks,
-        reveals=Reveals(also=Answer.WEIGHTS | Answer.STRUCTURE | Answer.SPLIT_GAINS),
+        reveals=Reveals(also=AnswerKind.WEIGHTS | AnswerKind.STRUCTURE | AnswerKind.SPLIT_GAINS),
     ),
     "play": Panel(
         "Play",
         play.panel,
         reveals=Reveals(
-            Answer.TRAINING_STEPS,
-            Answer.MAIN_SCORES | Answer.LOSS | Answer.MODEL | Answer.SPLIT_GAINS,
+            AnswerKind.TRAINING_STEPS,
+            AnswerKind.MAIN_SCORES | AnswerKind.LOSS | AnswerKind.MODEL | AnswerKind.SPLIT_GAINS,
         ),
     ),
     "about": Panel(
@@ -293,7 +304,7 @@ def open_id(context: FitContext, named: str | None = None) -> str:
 
 def view(context: FitContext) -> View:
     pair = svm.chosen_pair(context) if context.fit.entry.score == "margin" else 0
-    has_overlay, id = not hiding.hides(context, Answer.STRUCTURE), _pictured_id(context)
+    has_overlay, id = not hiding.hides(context, AnswerKind.STRUCTURE), _pictured_id(context)
     usual = View(context.recipe.threshold, pair, has_overlay=has_overlay)
     return usual if hiding.hides_panel(context, id) else PANELS[id].view(context, usual)
 

@@ -11,7 +11,7 @@ from playground_core.lab.views.blocks import Blocks, Code, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.controls import presenting
 from playground_core.lab.views.data import predict
-from playground_core.lab.views.hiding import Answer
+from playground_core.lab.views.hiding import AnswerKind
 from playground_core.lab.views.teaching import lesson_editor, saving
 from playground_core.validation.refusal import Refusal
 
@@ -54,7 +54,7 @@ def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
             else forms.download("Predictions as CSV", predict.FILE_NAME),
         ),
     )
-    if not hiding.hides(context, Answer.MAIN_SCORES | Answer.MODEL):
+    if not hiding.hides(context, AnswerKind.MAIN_SCORES | AnswerKind.MODEL):
         yield form(context.option(LIBRARY, kind="segments")[1])
         yield from _script(context)
 

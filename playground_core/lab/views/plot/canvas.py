@@ -24,7 +24,7 @@ from playground_core.lab.views.blocks import (
 )
 from playground_core.lab.views.context import Context, FitContext, Postponed
 from playground_core.lab.views.controls import start_form, undo
-from playground_core.lab.views.hiding import Answer
+from playground_core.lab.views.hiding import AnswerKind
 from playground_core.lab.views.panels.model.linear import own_line as own_line_panel
 from playground_core.lab.views.panels.scores import cross_validation
 from playground_core.lab.views.panels.why import prediction
@@ -80,7 +80,7 @@ def _whether_columns_help(context: FitContext) -> Blocks:
         and not context.set_aside
         and captions.has_few_test_rows(dataset)
         and panels.open_id(context) != "folds"
-        and not hiding.hides(context, Answer.CROSS_VALIDATION)
+        and not hiding.hides(context, AnswerKind.CROSS_VALIDATION)
     ):
         yield PAUSE
         with suppress(Postponed, Refusal):  # The Folds panel says why.
@@ -97,7 +97,7 @@ def _answer_for_phones(context: FitContext) -> text.Html | None:
 
 
 def _figure(context: FitContext, scene: Scene) -> Spec:
-    if hiding.hides(context, Answer.BOUNDARY):
+    if hiding.hides(context, AnswerKind.BOUNDARY):
         dots = plot.points(scene, None)
         return _framed(context, scene, layers.Layer(), dots, panels.marks(context))
     fit, view = context.fit, panels.view(context)
@@ -140,13 +140,13 @@ def _framed(
     marks = [*marks, *toolbar.marks(context, scene.dataset)]
     whole = context.state.frame or frame(scene.dataset)
     figure = plot.main_figure(scene, whole, layer, dots, marks, **layout)
-    if hiding.hides(context, Answer.COMPONENTS):
+    if hiding.hides(context, AnswerKind.COMPONENTS):
         return figure
     return plot.with_variance_shares(figure, scene.dataset)
 
 
 def _messages(context: FitContext) -> Spec:
-    if hiding.hides(context, Answer.BOUNDARY):  # A message's place is its prediction.
+    if hiding.hides(context, AnswerKind.BOUNDARY):  # A message's place is its prediction.
         return {}
     fit, typed = context.fit, not hiding.hides_panel(context, "why") and context.recipe["probe"]
     scores = context.cached("surface", lambda: messages.class_scores(fit, context.dataset.X))

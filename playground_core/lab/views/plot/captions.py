@@ -19,10 +19,10 @@ from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.fit.scene import positions
 from playground_core.lab.experiment.recipe.settings import WEIGHTS
 from playground_core.lab.figures import text
-from playground_core.lab.figures.main_plot.points import MOST_POINTS
+from playground_core.lab.figures.main_plot.points import MAX_POINTS
 from playground_core.lab.views import hiding
 from playground_core.lab.views.context import FitContext
-from playground_core.lab.views.hiding import Answer
+from playground_core.lab.views.hiding import AnswerKind
 from playground_core.validation.advice import SCALE, Advice
 
 Score = tuple[str, str, bool]
@@ -32,7 +32,7 @@ _UNEQUAL_SCALES = 20
 
 def headline(context: FitContext) -> list[Score]:
     found = _scores(context)
-    if hiding.hides(context, Answer.MAIN_SCORES):
+    if hiding.hides(context, AnswerKind.MAIN_SCORES):
         found = [(label, "?", is_main) for label, _, is_main in found]
     if context.threshold is not None:
         found.append(("Threshold", show(context.threshold), True))
@@ -44,33 +44,33 @@ def _scores(context: FitContext) -> list[Score]:
     scores = context.cached("scores", lambda: headline_scores(context.recipe, context.fit), key)
     if dataset.task == "cluster":
         return list(_cluster_scores(context, scores))
-    measure = context.scoring.measure
-    found = [(_label(context, "Training"), text.score(measure, scores["train"]), True)]
+    metric = context.scoring.metric
+    found = [(_label(context, "Training"), text.score(metric, scores["train"]), True)]
     if len(dataset.test):
-        found.append((_label(context, "Test"), text.score(measure, scores["test"]), True))
+        found.append((_label(context, "Test"), text.score(metric, scores["test"]), True))
     if dataset.hidden and not has_few_test_rows(dataset) and not context.set_aside:
         plotted = context.cached("plotted-only", lambda: _plotted_only(context), key)
-        found.append(("Plotted columns alone", text.score(measure, plotted), False))
+        found.append(("Plotted columns alone", text.score(metric, plotted), False))
     guess = f"always “{baseline(dataset)[0]}”" if dataset.task == "classify" else "always the mean"
-    guess = guess if measure.reads == "predicted" else "the classes' shares"
-    found.append((f"Baseline: {guess}", text.score(measure, scores["baseline"]), False))
+    guess = guess if metric.reads == "predicted" else "the classes' shares"
+    found.append((f"Baseline: {guess}", text.score(metric, scores["baseline"]), False))
     return found
 
 
 def _label(context: FitContext, rows: str) -> str:
     whose = f"Your {rows.lower()}" if context.set_aside else rows
-    return f"{whose} {context.scoring.measure.name}"
+    return f"{whose} {context.scoring.metric.name}"
 
 
 def ranges(context: FitContext) -> dict[str, str]:
     """The test score's interval, by that score's label."""
-    if not len(context.dataset.test) or hiding.hides(context, Answer.MAIN_SCORES):
+    if not len(context.dataset.test) or hiding.hides(context, AnswerKind.MAIN_SCORES):
         return {}
     scoring = context.scoring
     ends = context.cached(
         "interval", lambda: headline_interval(scoring, context.fit), context.score_key
     )
-    return {_label(context, "Test"): text.score_range(scoring.measure, *ends)} if ends else {}
+    return {_label(context, "Test"): text.score_range(scoring.metric, *ends)} if ends else {}
 
 
 def has_few_test_rows(dataset: Dataset) -> bool:
@@ -92,7 +92,7 @@ def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[S
         yield "Inertia", show(scores["inertia"]), False
     if grouping := context.fit.entry.grouping:
         label, fact = grouping.fact(context.fit.model)
-        yield label, "?" if hiding.hides(context, Answer.STRUCTURE) else fact, False
+        yield label, "?" if hiding.hides(context, AnswerKind.STRUCTURE) else fact, False
 
 
 def summary(context: FitContext, scores: list[Score]) -> str:
@@ -122,8 +122,8 @@ def small_print(context: FitContext) -> Iterator[str]:
         yield f"All {text.count(len(dataset), 'row')} used for fitting."
     if dataset.task != "cluster":
         yield from _about_the_score(context)
-    has_boundary = not hiding.hides(context, Answer.BOUNDARY)
-    if not hiding.hides(context, Answer.COMPONENTS):
+    has_boundary = not hiding.hides(context, AnswerKind.BOUNDARY)
+    if not hiding.hides(context, AnswerKind.COMPONENTS):
         yield from _about_the_components(dataset)
     if dataset.hidden and has_boundary:
         noun = "features" if dataset.projection is None else "components"
@@ -143,8 +143,8 @@ def small_print(context: FitContext) -> Iterator[str]:
         yield f"The shading is {grouping.shading}."
     if undrawn := context.plane and np.isnan(positions(dataset, context.fit)).any(axis=1).sum():
         yield f"Not drawn, for a gap in a plotted column: {text.count(undrawn, 'row')}."
-    if len(dataset) > MOST_POINTS:
-        yield f"A sample of {MOST_POINTS:,} points is drawn."
+    if len(dataset) > MAX_POINTS:
+        yield f"A sample of {MAX_POINTS:,} points is drawn."
     if context.plane and not all(column.is_number for column in context.scene.columns):
         yield "Points of one category are spread out so that each can be seen."
     if dataset.is_text and has_boundary:
@@ -180,15 +180,15 @@ def _about_the_components(dataset: Dataset) -> Iterator[str]:
 
 
 def _about_the_score(context: FitContext) -> Iterator[str]:
-    dataset, measure = context.dataset, context.scoring.measure
+    dataset, metric = context.dataset, context.scoring.metric
     if any(ranges(context).values()):
         yield "The range is a 95% interval."
     if context.recipe["score"] == "auto" and dataset.has_rare_class:
         yield "A class is rare, so the score is balanced accuracy: the mean of each class's recall."
-    if measure.is_of_positive:
+    if metric.is_of_positive:
         yield f"The positive class is “{dataset.classes[dataset.positive]}”."
-    if measure.reads == "chance" and not context.fit.entry.gives_probabilities:
-        yield f"This model gives no probabilities, so it has no {measure.name}."
+    if metric.reads == "chance" and not context.fit.entry.gives_probabilities:
+        yield f"This model gives no probabilities, so it has no {metric.name}."
     if dataset.split.by == "last" and (
         note := outside_note(dataset, dataset.values[dataset.test], "test row")
     ):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from playground_core.lab.experiment.dataset.colours import palette_places
-from playground_core.lab.experiment.dataset.dataset import GAP, Dataset
+from playground_core.lab.experiment.dataset.dataset import MISSING_TEXT, Dataset
 from playground_core.lab.experiment.fit.scene import Scene
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, line, markers, xy
@@ -22,8 +22,8 @@ from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import undo
 
 _HELD_IN_VIEW = 4
-_MOST_STOPS = 41
-_MOST_CATEGORIES = 200
+_MAX_STOPS = 41
+_MAX_CATEGORIES = 200
 
 
 def tools(context: Context, scene: Scene) -> Form:
@@ -95,7 +95,7 @@ def _brushes(context: Context, dataset: Dataset) -> Spec:
 
 
 def _held(dataset: Dataset, at: int, value: float) -> Spec:
-    column, gap = dataset.features[at], [GAP] * dataset.keeps_gaps
+    column, gap = dataset.features[at], [MISSING_TEXT] * dataset.keeps_missing
     field: Spec = {
         "key": f"hold:{column.name}",
         "label": text.shorten(column.name, 20),
@@ -103,13 +103,13 @@ def _held(dataset: Dataset, at: int, value: float) -> Spec:
         **forms.sends(events.Hold(column.name)),
     }
     if column.categories is not None:
-        shown = GAP if np.isnan(value) else column.show(value)
-        names = sorted({shown, *map(str, column.categories[:_MOST_CATEGORIES]), *gap})
+        shown = MISSING_TEXT if np.isnan(value) else column.show(value)
+        names = sorted({shown, *map(str, column.categories[:_MAX_CATEGORIES]), *gap})
         options = [[name, text.shorten(name, 40)] for name in names]
         return field | {"kind": "select", "options": options, "value": shown}
-    places = np.linspace(0, len(column.distinct) - 1, min(_MOST_STOPS, len(column.distinct)))
+    places = np.linspace(0, len(column.distinct) - 1, min(_MAX_STOPS, len(column.distinct)))
     values = np.union1d(column.distinct[places.round().astype(int)], value).tolist()
     stops = [[repr(stop), column.show(stop)] for stop in values if not np.isnan(stop)]
     stops += [[name, name] for name in gap]
-    now = GAP if np.isnan(value) else repr(float(value))
+    now = MISSING_TEXT if np.isnan(value) else repr(float(value))
     return field | {"kind": "slider", "stops": stops, "value": now}

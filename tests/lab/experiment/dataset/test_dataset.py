@@ -32,10 +32,10 @@ KNN = CLASSIFY["knn"]
 SHOP = uploaded(shop())
 
 
-def sets_of(settings, most_rows=None):
+def sets_of(settings, max_rows=None):
     """Each row of the table that is in use, and whether it is a test row."""
     recipe = read("classify", settings)
-    dataset = build_dataset(recipe, source_table(recipe), most_rows)
+    dataset = build_dataset(recipe, source_table(recipe), max_rows)
     return {row: at in dataset.test for at, row in enumerate(dataset.rows.tolist())}
 
 
@@ -53,20 +53,20 @@ def test_above_the_limit_a_seeded_stratified_sample_is_used_and_said():
     assert "370 of the 1,000 rows" in dataset.notes[0]
 
 
-@pytest.mark.parametrize("most_rows", [None, 28, 20], ids=["below", "at", "above the limit"])
+@pytest.mark.parametrize("max_rows", [None, 28, 20], ids=["below", "at", "above the limit"])
 @given(st.lists(st.sampled_from("ABC") | st.integers(0, 45), max_size=12), st.integers(0, 9))
-def test_drawing_or_erasing_moves_no_other_row_between_sets(most_rows, strokes, seed):
+def test_drawing_or_erasing_moves_no_other_row_between_sets(max_rows, strokes, seed):
     settings, edits = {"data.n_samples": 40, "split.random_state": seed}, Edits()
-    before = sets_of(settings, most_rows)
+    before = sets_of(settings, max_rows)
     for stroke in strokes:
         if isinstance(stroke, str):
             edits = edits.adding([{"x₁": 0.5, "x₂": len(edits.rows), "class": stroke}])
         else:
             edits = edits.erasing([stroke])
-        after = sets_of(settings | {"data.points": edits}, most_rows)
+        after = sets_of(settings | {"data.points": edits}, max_rows)
         assert all(after[row] == before[row] for row in after.keys() & before.keys())
         assert len(after.keys() ^ before.keys()) <= 2
-        assert len(after) - sum(after.values()) <= (most_rows or KNN.most_rows)
+        assert len(after) - sum(after.values()) <= (max_rows or KNN.max_rows)
         before = after
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.model_selection import TimeSeriesSplit
 
-from playground_core.lab.experiment.dataset.selection import MOST_TEST_ROWS, build_dataset
+from playground_core.lab.experiment.dataset.selection import MAX_TEST_ROWS, build_dataset
 from playground_core.lab.experiment.evaluate import tuning
 from playground_core.lab.experiment.evaluate.cross_validation import cross_validate
 from playground_core.lab.experiment.evaluate.scores import Scoring, headline_scores
@@ -56,8 +56,8 @@ def test_copies_are_found_under_new_ids_in_one_column_among_gaps_and_when_typed(
         {"a": table["a"], "b": table["b"], **gappy, "label": table["label"]},
         {"a": table["a"], "b": (10 * table["b"]).round(), "label": table["label"]},
     ):
-        assert on_table(columns, "classify")[1].split.n_copies == 400
-    assert on_table({"a": table["a"], "b": table["b"]}, "regress")[1].split.n_copies == 400
+        assert on_table(columns, "classify")[1].split.n_duplicates == 400
+    assert on_table({"a": table["a"], "b": table["b"]}, "regress")[1].split.n_duplicates == 400
     _, dataset = settled(read("classify", typed(table) | {"split.test_size": 0.3}))
     assert len(dataset.test)
     assert not set(dataset.train % 100) & set(dataset.test % 100)
@@ -79,7 +79,7 @@ def test_natural_repeats_are_split_row_by_row(columns):
     _, dataset = on_table(columns, "classify")
     _, tested = train_test_split(range(400), test_size=0.3, random_state=0, stratify=dataset.y)
     assert dataset.test.tolist() == sorted(tested)
-    assert dataset.split.n_copies == 0
+    assert dataset.split.n_duplicates == 0
     assert not any("cop" in note for note in dataset.notes)
 
 
@@ -108,7 +108,7 @@ def test_a_wild_polynomial_is_not_recommended_for_a_warming_trend():
     table = {"Year": years, "J-D": (1.2 * t**3 - 0.25 + 0.1 * np.sin(14 * t) + noise).round(2)}
     recipe, dataset = on_table(table, "regress")
     curve = tuning.validation_curve(recipe, dataset, "prep.degree", range(1, 10))
-    found = tuning.standing(Scoring.of(recipe, dataset).measure, [f.score for f in curve.values()])
+    found = tuning.standing(Scoring.of(recipe, dataset).metric, [f.score for f in curve.values()])
     assert (found.best, found.at_edge) == (0, True)
     assert 8 not in found.close
     assert "outside the training range of Year (1880 to 1979)" in outside_note(
@@ -203,7 +203,7 @@ def test_folds_are_as_many_as_asked_and_repeated_only_on_a_small_table():
         large.with_split(large.train, large.test, n_folds=None).folds()
 
 
-@pytest.mark.parametrize(("count", "tested"), [(10_000, 3000), (60_000, MOST_TEST_ROWS)])
+@pytest.mark.parametrize(("count", "tested"), [(10_000, 3000), (60_000, MAX_TEST_ROWS)])
 def test_every_model_has_the_same_test_rows(count, tested):
     recipe, logistic = on_table(copied(1, count), "classify", {"model": "logistic"})
     forest = build_dataset(recipe.changed({"model": "forest"}), recipe.upload.table)

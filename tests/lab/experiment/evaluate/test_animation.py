@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from playground_core.explanation.replay import MOST_SNAPSHOTS, has_steps
+from playground_core.explanation.replay import MAX_SNAPSHOTS, has_steps
 from playground_core.lab.catalogue import ENTRIES
 from playground_core.lab.experiment.evaluate import animation
 from tests.experiments import for_entries, offered, run, scene_of, shop, shop_roles, uploaded
@@ -20,8 +20,8 @@ def assert_same_answers(frame, fit):
 def test_training_ends_on_the_fit(entry):
     plain = run(entry, offered(entry, {"prep.scaling": "z-score", "prep.degree": 2}))[1]
     for fit in plain, run(entry, shop_roles(entry) | {"data.gaps": "fill"}, SHOP)[1]:
-        frames, scene = animation.training_film(fit).frames, scene_of(fit.dataset)
-        assert 1 <= len(frames) <= MOST_SNAPSHOTS + 2
+        frames, scene = animation.training_animation(fit).frames, scene_of(fit.dataset)
+        assert 1 <= len(frames) <= MAX_SNAPSHOTS + 2
         assert [frame.is_the_fit for frame in frames] == [False] * (len(frames) - 1) + [True]
         assert_same_answers(frames[-1], fit)
         for frame in frames[:3]:
@@ -31,14 +31,14 @@ def test_training_ends_on_the_fit(entry):
 
 @for_entries()
 def test_a_sweep_passes_through_the_fit(entry, monkeypatch):
-    monkeypatch.setattr(animation, "SWEEP_FRAMES", 2)
+    monkeypatch.setattr(animation, "VARIED_FRAMES", 2)
     recipe, fit = run(entry)
-    controls = animation.sweepable(recipe, fit.dataset)
+    controls = animation.variable_settings(recipe, fit.dataset)
     assert controls
     for control in list(controls.values())[:3]:
         if control.name == "n_estimators":
             control = replace(control, high=8)
-        frames = animation.sweep_film(recipe, fit.dataset, control).frames
+        frames = animation.varied_setting_animation(recipe, fit.dataset, control).frames
         (current,) = [frame for frame in frames if frame.is_the_fit]
         assert len(frames) > 1
         assert_same_answers(current, fit)
@@ -46,7 +46,9 @@ def test_a_sweep_passes_through_the_fit(entry, monkeypatch):
 
 def test_a_sweep_of_k_runs_from_one_to_the_number_of_rows():
     recipe, fit = run(next(entry for entry in ENTRIES if entry.id == "knn"))
-    sweep = animation.sweep_film(recipe, fit.dataset, recipe.controls["model.n_neighbors"])
+    sweep = animation.varied_setting_animation(
+        recipe, fit.dataset, recipe.controls["model.n_neighbors"]
+    )
     ks = [frame.fit.model.n_neighbors for frame in sweep.frames]
     assert (ks[0], ks[-1]) == (1, len(fit.dataset.train))
     assert ks == sorted(set(ks))

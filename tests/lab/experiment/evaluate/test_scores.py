@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneOut, cross_val_predict, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
-from playground_core.lab.catalogue.metrics import MEASURES, Outcome
+from playground_core.lab.catalogue.metrics import METRICS, Outcome
 from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.evaluate import tuning
 from playground_core.lab.experiment.evaluate.cross_validation import Estimate, cross_validate
@@ -22,7 +22,7 @@ from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.model_selection.scoring import SCORERS
 from tests.experiments import frauds, on_table, read, settled
 
-ACCURACY = MEASURES["accuracy"]
+ACCURACY = METRICS["accuracy"]
 
 
 def small_table(seed=0):
@@ -38,22 +38,22 @@ ALL_EIGHT = {"data.y": "", "data.extra": [f"x{at}" for at in range(1, 8)]}
 
 def test_the_scores_have_the_names_that_python_has():
     names = {name.removeprefix("neg_") for name in SCORERS} - {"adjusted_rand_score"}
-    assert MEASURES.keys() == names | {"balanced_accuracy", "cost"}
+    assert METRICS.keys() == names | {"balanced_accuracy", "cost"}
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
-@pytest.mark.parametrize("name", sorted(MEASURES.keys() - {"cost"}))
+@pytest.mark.parametrize("name", sorted(METRICS.keys() - {"cost"}))
 def test_headline_baseline_and_folds_are_scikit_learns(name):
-    measure = MEASURES[name]
-    if measure.task == "classify":
-        settings = {"data": "gaussians", "data.n_classes": 2 if measure.is_of_positive else 3}
+    metric = METRICS[name]
+    if metric.task == "classify":
+        settings = {"data": "gaussians", "data.n_classes": 2 if metric.is_of_positive else 3}
         settings |= {"model": "gaussian-nb", "data.imbalance": 3, "data.noise": 2}
         model, plain = GaussianNB(), DummyClassifier()
     else:
         settings, model, plain = {"data": "saddle"}, LinearRegression(), DummyRegressor()
-    recipe, data = settled(read(measure.task, settings | {"score": name}))
-    sign = -1 if measure.lower_is_better else 1
-    scoring = "neg_" * measure.lower_is_better + name
+    recipe, data = settled(read(metric.task, settings | {"score": name}))
+    sign = -1 if metric.lower_is_better else 1
+    scoring = "neg_" * metric.lower_is_better + name
 
     def expected(model, folds):
         pairs = [(fold.train, fold.test) for fold in folds]
@@ -66,7 +66,7 @@ def test_headline_baseline_and_folds_are_scikit_learns(name):
     assert folds.score.value == pytest.approx(folds.held_out.mean())
 
 
-@pytest.mark.parametrize("name", MEASURES)
+@pytest.mark.parametrize("name", METRICS)
 def test_a_weight_counts_as_so_many_rows(name):
     rng = np.random.default_rng(0)
     cells = *rng.integers(3, size=(3, 40)), rng.random(40)
@@ -80,16 +80,16 @@ def test_a_weight_counts_as_so_many_rows(name):
 def test_with_a_rare_class_the_majority_cannot_win_and_the_best_k_finds_no_fewer():
     recipe, dataset = on_table(frauds(), "classify")
     fit, scoring = fit_model(recipe, dataset), Scoring.of(recipe, dataset)
-    assert scoring.measure.id == "balanced_accuracy"
+    assert scoring.metric.id == "balanced_accuracy"
     assert headline_scores(recipe, fit)["baseline"] == 0.5
 
     def best_k(scoring):
-        return tuning.standing(scoring.measure, tuning.by_neighbours(scoring, fit, 40)).best + 1
+        return tuning.standing(scoring.metric, tuning.by_neighbours(scoring, fit, 40)).best + 1
 
     recalls = [one.value for one in tuning.by_neighbours(scoring.by("recall"), fit, 40)]
     assert recalls[best_k(scoring) - 1] >= recalls[4]
     assert recalls[best_k(scoring) - 1] > recalls[best_k(scoring.by("accuracy")) - 1]
-    assert Scoring.of(*on_table(frauds(300, 0.4), "classify")).measure is ACCURACY
+    assert Scoring.of(*on_table(frauds(300, 0.4), "classify")).metric is ACCURACY
 
 
 @pytest.mark.parametrize("model", ["logistic", "knn", "svm"])
@@ -118,7 +118,7 @@ def test_the_cost_and_the_cheapest_threshold_follow_the_prices():
     assert scoring.on(fit, dataset.test) == pytest.approx((20 * misses + 2 * alarms) / 450)
     options = [0.001, 0.09, 0.5, 0.9]
     costs = tuning.by_threshold(scoring, fit, cross_validate(recipe, dataset), options)
-    assert tuning.standing(scoring.measure, costs).best == 1
+    assert tuning.standing(scoring.metric, costs).best == 1
 
 
 def test_leaving_one_out_scores_all_the_predictions_together():
@@ -152,7 +152,7 @@ def test_the_interval_shows_how_far_the_seed_moves_the_score_and_folds_see_the_c
     assert np.ptp(scores) > 0.2
     assert np.mean([low < np.mean(scores) < high for low, high in intervals]) >= 0.85
     assert np.mean([high - low for low, high in intervals]) < 1.5 * np.ptp(scores)
-    assert tuning.is_better(scoring.measure, *tuning.plotted_only_gap(recipe, dataset))
+    assert tuning.is_better(scoring.metric, *tuning.plotted_only_gap(recipe, dataset))
 
 
 @pytest.mark.parametrize(("noise", "rows"), [(0, 40), (0.3, 300), (0.3, 3000)])
@@ -173,10 +173,10 @@ def test_a_difference_is_called_only_beyond_the_corrected_paired_interval():
     low, high = of(0.6, 0.7, 0.8, 0.7, 0.7), of(0.65, 0.76, 0.85, 0.74, 0.75)
     erratic = of(0.9, 0.6, 0.7, 0.8, 0.7)
     assert low.margin == pytest.approx(2.78 * 0.070711 * 0.45**0.5, rel=1e-4)
-    assert tuning.standing(ACCURACY, [low, high, erratic]) == tuning.Standing(1, (2,), False)
+    assert tuning.standing(ACCURACY, [low, high, erratic]) == tuning.Ranking(1, (2,), False)
     assert tuning.standing(ACCURACY, [low, erratic, high]).at_edge
     assert not tuning.standing(ACCURACY, [high, high, low]).at_edge
-    assert tuning.standing(MEASURES["log_loss"], [high, low]) == tuning.Standing(1, (), False)
+    assert tuning.standing(METRICS["log_loss"], [high, low]) == tuning.Ranking(1, (), False)
 
 
 def test_a_compared_model_keeps_its_own_threshold_and_scaling():

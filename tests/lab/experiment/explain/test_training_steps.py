@@ -2,7 +2,7 @@ import pytest
 
 from playground_core.explanation.calculation import cell_text
 from playground_core.explanation.replay import has_steps, replay
-from playground_core.explanation.training_steps import has_sums, training_sums
+from playground_core.explanation.training_steps import explain_steps, has_training_steps
 from playground_core.lab.catalogue import ENTRIES, models_for
 from playground_core.lab.experiment.explain import preparation
 from tests.experiments import for_entries, offered, run, shop, shop_roles, uploaded
@@ -13,12 +13,12 @@ SHOP = uploaded(shop(30))
 
 def assert_sums_arrive(fit):
     given = fit.model, fit.X_train, fit.y_train, fit.names
-    sums = training_sums(*given)
+    sums = explain_steps(*given)
     if not has_steps(type(fit.model)):
-        workings = [checked_sums(working) for working in sums]
-        assert any(working.reached for working in workings)
-        for working in filter(lambda working: working.reached, workings):
-            assert_reaches(working, fit.model)
+        explanations = [checked_sums(explanation) for explanation in sums]
+        assert any(explanation.reached for explanation in explanations)
+        for explanation in filter(lambda explanation: explanation.reached, explanations):
+            assert_reaches(explanation, fit.model)
         return
     shots = replay(*given).snapshots
     assert {shot.step for shot in shots[1:]} <= set(sums.steps)
@@ -27,7 +27,7 @@ def assert_sums_arrive(fit):
             assert_reaches(checked_sums(sums.at(shot.step)), shot.model)
 
 
-@for_entries([entry for entry in ENTRIES if has_sums(entry.estimator)])
+@for_entries([entry for entry in ENTRIES if has_training_steps(entry.estimator)])
 @pytest.mark.parametrize("table", ["generated", "shop"])
 def test_the_sums_of_training_arrive_at_the_real_next_state(entry, table):
     settings = {"prep.scaling": "z-score"}
@@ -39,7 +39,7 @@ def test_the_sums_of_training_arrive_at_the_real_next_state(entry, table):
 
 
 def test_every_model_shows_the_sums_of_its_training():
-    assert [entry.id for entry in ENTRIES if not has_sums(entry.estimator)] == []
+    assert [entry.id for entry in ENTRIES if not has_training_steps(entry.estimator)] == []
 
 
 DESCENT = {"model.solver": "gradient-descent", "model.max_iter": 5}
@@ -87,9 +87,9 @@ def test_the_sums_follow_each_way_of_training(task, model, settings):
 def test_preparing_arrives_at_the_table_that_the_model_sees(model, settings):
     entry = models_for("classify")[model]
     _, fit = run(entry, shop_roles(entry) | {"data.gaps": "fill"} | settings, SHOP)
-    found = list(preparation.workings(fit))
-    for working, step in zip(found, fit.steps, strict=True):
-        assert_reaches(checked_sums(working), step)
+    found = list(preparation.explanations(fit))
+    for explanation, step in zip(found, fit.steps, strict=True):
+        assert_reaches(checked_sums(explanation), step)
     _, (name, cells), *_ = found[-1].steps[-1].table.items()
     assert name == fit.names.features[0]
     assert list(map(cell_text, cells)) == list(map(cell_text, fit.X_train[: len(cells), 0]))

@@ -24,8 +24,8 @@ def rows_of(fit, *positions):
     return [fit.dataset.X[[at]] for at in positions]
 
 
-def values_of(working):
-    return {line.label: line.value for step in working.steps for line in step.lines}
+def values_of(explanation):
+    return {line.label: line.value for step in explanation.steps for line in step.lines}
 
 
 @for_entries()
@@ -53,8 +53,8 @@ def test_steps_arrive_there_through_categories_dates_and_gaps(entry):
 def test_steps_arrive_there_for_a_message(entry, kind):
     _, fit = run(entry, {"data": "spam", "prep.text": kind})
     for message in "", "Claim your FREE prize, prize winner", "zzyzx":
-        working = checked_why(fit, np.array([message], dtype=object))
-    assert "ignored: zzyzx" in printed(working)
+        explanation = checked_why(fit, np.array([message], dtype=object))
+    assert "ignored: zzyzx" in printed(explanation)
 
 
 @for_entries(CLASSIFIERS)
@@ -62,9 +62,9 @@ def test_steps_apply_the_threshold(entry):
     _, fit = run(entry, {"data.label_noise": 0.2})
     for threshold in 0.0, 0.2, 0.25, 0.6, 1.0:
         for row in rows_of(fit, 0, 1, 2, 3):
-            working = checked_why(fit, row, threshold)
-            assert f"threshold of {threshold:g}" in printed(working)
-            assert "threshold of 0.5" not in printed(working) or not threshold
+            explanation = checked_why(fit, row, threshold)
+            assert f"threshold of {threshold:g}" in printed(explanation)
+            assert "threshold of 0.5" not in printed(explanation) or not threshold
 
 
 def test_powers_and_scaling_that_are_shown_are_the_models_inputs():
@@ -80,9 +80,9 @@ def test_powers_and_scaling_that_are_shown_are_the_models_inputs():
 def test_worked_nearest_neighbours():
     table = typed({"x": [0, 0, 5, 5], "y": [0, 1, 5, 6], "class": [0, 0, 1, 1]})
     _, fit = run(CLASSIFY["knn"], table | {"model.n_neighbors": 3})
-    working = checked_why(fit, np.array([[0.5, 0.5]]))
-    assert working.prediction == 0
-    assert np.round(working.steps[0].table["Distance"], 3).tolist() == [0.707, 0.707, 6.364]
+    explanation = checked_why(fit, np.array([[0.5, 0.5]]))
+    assert explanation.prediction == 0
+    assert np.round(explanation.steps[0].table["Distance"], 3).tolist() == [0.707, 0.707, 6.364]
 
 
 def test_worked_distance():
@@ -129,9 +129,9 @@ def test_worked_regression_stump():
     values = [1, 2, 3, 8, 9, 10]
     _, fit = run(REGRESS["tree"], typed({"x": values, "y": values}) | {"model.max_depth": 1})
     for x, expected in (4, 2), (6, 9):
-        working = checked_why(fit, np.array([[x]], dtype=float))
-        assert working.prediction == expected
-        assert "5.5" in printed(working)
+        explanation = checked_why(fit, np.array([[x]], dtype=float))
+        assert explanation.prediction == expected
+        assert "5.5" in printed(explanation)
 
 
 @pytest.mark.parametrize(("model", "data"), [("id3", "weather"), ("c45", "weather-numeric")])
@@ -152,6 +152,6 @@ def test_worked_xor():
 
 def test_a_tied_vote_is_called_a_tie():
     table = typed({"x": [0, 2], "y": [0, 0], "class": ["b", "a"]})
-    working = checked_why(run(CLASSIFY["knn"], table)[1], np.array([[1.0, 0]]))
-    assert working.prediction == "a"
-    assert "tie" in working.sentence
+    explanation = checked_why(run(CLASSIFY["knn"], table)[1], np.array([[1.0, 0]]))
+    assert explanation.prediction == "a"
+    assert "tie" in explanation.sentence

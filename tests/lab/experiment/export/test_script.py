@@ -8,7 +8,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from playground_core.lab.catalogue import ENTRIES, models_for
-from playground_core.lab.catalogue.metrics import MEASURES
+from playground_core.lab.catalogue.metrics import METRICS
 from playground_core.lab.catalogue.places import Edits
 from playground_core.lab.experiment.evaluate.scores import headline_scores
 from playground_core.lab.experiment.export.downloads import data_csv
@@ -105,10 +105,10 @@ def test_script_gives_them_with_a_threshold_and_no_test_rows(entry, check):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
-@pytest.mark.parametrize("measure", MEASURES.values(), ids=MEASURES)
-def test_script_gives_every_score(measure, check):
-    settings = {"score": measure.id}
-    if measure.task == "regress":
+@pytest.mark.parametrize("measure", METRICS.values(), ids=METRICS)
+def test_script_gives_every_score(metric, check):
+    settings = {"score": metric.id}
+    if metric.task == "regress":
         assert CAVEAT not in check(*run(REGRESS["ridge"], settings))
         return
     settings |= {"cost.miss": 7, "data.noise": 2, "data.n_samples": 90}
@@ -116,9 +116,9 @@ def test_script_gives_every_score(measure, check):
     first = {"data": "gaussians", "data.n_classes": 2, "positive": "A", "threshold": 0.3}
     assert CAVEAT not in check(*run(CLASSIFY["gaussian-nb"], settings | three))
     assert CAVEAT not in check(*run(CLASSIFY["gaussian-nb"], settings | first))
-    if measure.is_of_positive:
+    if metric.is_of_positive:
         code = check(*run(CLASSIFY["svm"], settings | first))
-        assert ("on the margin" in code) == (measure.reads == "evidence")
+        assert ("on the margin" in code) == (metric.reads == "evidence")
 
 
 @pytest.mark.parametrize(
@@ -261,7 +261,7 @@ def test_principal_components_are_found_from_the_training_rows(check, entry, set
 @pytest.mark.parametrize("degree", [1, 2])
 def test_gaps_that_are_kept(check, degree):
     recipe, fit = run(CLASSIFY["c45"], shop_roles(CLASSIFY["c45"]) | {"prep.degree": degree}, SHOP)
-    assert fit.dataset.has_gaps
+    assert fit.dataset.has_missing
     check(recipe, fit)
 
 

@@ -214,10 +214,12 @@ def test_names_are_shown_as_typed(entry):
     upload = uploaded({"mass [g]": [1, 9, 2, 8, 3, 7], "R&D": [2, 5, 1, 6, 3, 4], "$5": target})
     roles = {"data.target": "$5", "data.x": "mass [g]", "data.y": "R&D", "split.test_size": 0}
     _, fit = run(entry, roles, upload)
-    working = checked_why(fit, fit.dataset.X[:1])
+    explanation = checked_why(fit, fit.dataset.X[:1])
     assert [name.rstrip("′") for name in fit.names.features] == ["mass [g]", "R&D"]
-    assert ("$5" if entry.task == "regress" else working.prediction) in printed(working)
-    assert not any(name in step.formula for step in working.steps for name in ("R&D", "$5", "50K"))
+    assert ("$5" if entry.task == "regress" else explanation.prediction) in printed(explanation)
+    assert not any(
+        name in step.formula for step in explanation.steps for name in ("R&D", "$5", "50K")
+    )
 
 
 @for_entries(ENTRIES)

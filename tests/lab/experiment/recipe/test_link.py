@@ -11,7 +11,7 @@ from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.catalogue.data.source import TASKS
 from playground_core.lab.catalogue.data.sources import sources_for
 from playground_core.lab.catalogue.places import Edits
-from playground_core.lab.experiment.recipe.link import MOST_BYTES, read_link, read_query, write_link
+from playground_core.lab.experiment.recipe.link import MAX_BYTES, read_link, read_query, write_link
 from playground_core.lab.experiment.recipe.page_controls import own_controls
 from playground_core.lab.experiment.recipe.saved import read_saved, write_saved
 from playground_core.lab.experiment.recipe.settings import PAGES
@@ -136,7 +136,7 @@ def test_damaged_or_huge_points_fall_back(points):
 def test_a_drawing_too_large_for_a_link_is_left_out_and_said():
     x, y = np.random.default_rng(0).random((2, 2000))
     recipe = read("cluster", typed({"x": x, "y": y}))
-    assert len(write_link(recipe)) < MOST_BYTES
+    assert len(write_link(recipe)) < MAX_BYTES
     assert "saved file" in read_link(write_link(recipe))[1][0]
     assert read_saved(write_saved(recipe).encode()) == recipe
 

@@ -81,7 +81,7 @@ def test_what_is_not_json_is_refused(raw):
 
 
 def test_a_file_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(saved, "MOST_BYTES", 100)
+    monkeypatch.setattr(saved, "MAX_BYTES", 100)
     with pytest.raises(ValueError, match="at most"):
         opened()
 

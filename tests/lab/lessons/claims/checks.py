@@ -98,7 +98,7 @@ class Run:
         return self.rows_at([list(map(self.dataset.parse, columns, self["probe"]))])
 
     @property
-    def working(self):
+    def explanation(self):
         return why(self.fit, self.probe, self.recipe.threshold)
 
     def rows_at(self, places):

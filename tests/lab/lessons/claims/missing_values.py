@@ -6,9 +6,9 @@ from tests.lab.lessons.claims.checks import checks_for
 
 
 def both_branches_get_a_share(step):
-    for line in step.working.steps[0].lines:
+    for line in step.explanation.steps[0].lines:
         step.says(line.expression.text().replace("/", "of"))
-    unknown = step.but({"probe": ["?", "?"]}).working
+    unknown = step.but({"probe": ["?", "?"]}).explanation
     assert len(unknown.evidence.ends) == 4
     step.says(f"{unknown.prediction.capitalize()}, at {max(unknown.probabilities):.1%}")
 

@@ -6,7 +6,7 @@ from tests.lab.lessons.claims.checks import checks_for
 
 
 def chance_of_no(run):
-    return run.working.probabilities[0]
+    return run.explanation.probabilities[0]
 
 
 def smoothing_moves_only_the_counts(step):

@@ -12,7 +12,7 @@ K = "model.n_neighbors"
 
 def neighbours(run):
     """The probe's neighbours in the plot's own units, and their classes, nearest first."""
-    rows = run.dataset.train[list(run.working.evidence.rows)]
+    rows = run.dataset.train[list(run.explanation.evidence.rows)]
     return run.dataset.X[rows, :2], run.dataset.y[rows]
 
 
@@ -34,7 +34,7 @@ def a_stray_point_is_outvoted(step):
     alone = step.tries(K, 1, "k to {}")
     stray, *others = neighbours(step)[1]
     assert stray not in others
-    assert alone.working.prediction == stray != step.working.prediction
+    assert alone.explanation.prediction == stray != step.explanation.prediction
     assert raggedness(step) < raggedness(alone) / 1.5
     assert step.train < alone.train
     assert step.test > alone.test
@@ -54,7 +54,7 @@ def too_many_voters_blur(step):
 
 def leave_one_out_finds_the_middle(step):
     found = by_neighbours(step.scoring, step.fit, 100)
-    scores, best = [one.value for one in found], standing(step.scoring.measure, found).best + 1
+    scores, best = [one.value for one in found], standing(step.scoring.metric, found).best + 1
     assert scores[best - 1] > max(scores[0], *scores[70:]) + 0.05
     assert step.tries(K, best, "Use k = {}").test > step.test
 
@@ -70,7 +70,9 @@ def salary_drowns_age(step):
     assert is_cut_by_salary(step)
     ages, salaries = np.ptp(neighbours(step)[0], axis=0) / np.ptp(step.dataset.X, axis=0)
     assert (
-        step.working.prediction == "no" != step.but({"prep.scaling": "z-score"}).working.prediction
+        step.explanation.prediction
+        == "no"
+        != step.but({"prep.scaling": "z-score"}).explanation.prediction
     )
     assert salaries < 0.05
     assert ages > 0.5

@@ -4,7 +4,7 @@ import numpy as np
 from pytest import approx  # noqa: PT013
 
 from playground_core import SVC
-from playground_core.lab.experiment.evaluate.animation import training_film
+from playground_core.lab.experiment.evaluate.animation import training_animation
 from tests.lab.lessons.claims.checks import checks_for, is_enclosed, is_flat, raggedness
 
 SIZES = "model.hidden_layer_sizes"
@@ -103,7 +103,7 @@ def short_steps_stall_on_flat_ground(step):
 
 def a_penalty_stops_the_overfitting(step):
     smooth = step.tries("model.alpha", 1, "α to {}")
-    train, test = np.array([frame.heights for frame in training_film(step.fit).frames]).T
+    train, test = np.array([frame.heights for frame in training_animation(step.fit).frames]).T
     assert train[-1] < train[test.argmin()] / 3
     assert test[-1] > 2 * test.min()
     assert smooth.train < step.train

@@ -46,7 +46,7 @@ def the_cheapest_is_not_the_most_accurate(step):
     options = step.recipe.controls["threshold"].stops()
     costs = step.but({"cost.miss": miss}).scoring.by("cost")
     found = by_threshold(costs, step.fit, folds, options)
-    best = options[standing(costs.measure, found, middle=True).best]
+    best = options[standing(costs.metric, found, middle=True).best]
     cheapest = step.tries("threshold", best, "At {}")
     before, after = (run.confusion[0, 1] + miss * run.confusion[1, 0] for run in (step, cheapest))
     assert after < 0.7 * before
@@ -134,9 +134,9 @@ def common_words_are_not_enough(step):
 def words_push_both_ways(step):
     push = pushes(step)
     assert [push[word] > 0 for word in split_words(step["probe"][0])] == [True] * 4
-    step.says(f"gets {step.working.probabilities[1]:.1%}")
+    step.says(f"gets {step.explanation.probabilities[1]:.1%}")
     message = "Are you free for lunch"
-    assert step.but({"probe": message}).working.prediction == "not spam"
+    assert step.but({"probe": message}).explanation.prediction == "not spam"
     against = [push[word] for word in ("are", "you", "lunch")]
     assert max(against) < 0 < push["free"] < -sum(against)
     step.says(f"“{message}”", "“are”, “you” and “lunch”")
@@ -147,12 +147,12 @@ def one_zero_vetoes_a_class(step):
     assert unseen == ["lunch"]
     assert uses(step, "lunch")[1] == 0
     smoothed = step.tries("model.alpha", 1, "α to {}")
-    assert smoothed.working.prediction == "spam"
+    assert smoothed.explanation.prediction == "spam"
     before, after = (r.model.predict_joint_log_proba(r.fit.X_train) for r in (step, smoothed))
     assert np.isinf(before).any(axis=1).mean() > 0.9
     assert np.isfinite(after).all()
-    step.says(f"exactly {100 * step.working.probabilities[1]:g}%")
-    step.says(f"gets {smoothed.working.probabilities[1]:.1%}")
+    step.says(f"exactly {100 * step.explanation.probabilities[1]:g}%")
+    step.says(f"gets {smoothed.explanation.probabilities[1]:.1%}")
 
 
 def heavy_smoothing_leaves_the_prior(step):

@@ -4,7 +4,7 @@ import numpy as np
 from pytest import approx  # noqa: PT013
 
 from playground_core import linear
-from playground_core.lab.experiment.evaluate.animation import training_film
+from playground_core.lab.experiment.evaluate.animation import training_animation
 from playground_core.lab.experiment.evaluate.scores import resampled
 from playground_core.lab.experiment.fit.fitting import fit_model
 from tests.lab.lessons.claims.checks import checks_for, is_flat, never_falls, rises
@@ -70,7 +70,7 @@ def anscombes_sets_share_a_line(step):
 
 def descent(run):
     """The slope and intercept at each step."""
-    models = [frame.fit.model for frame in training_film(run.fit).frames]
+    models = [frame.fit.model for frame in training_animation(run.fit).frames]
     return np.array([linear.parameter_values(model, 0, "intercept") for model in models])
 
 

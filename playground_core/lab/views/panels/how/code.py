@@ -19,4 +19,4 @@ def panel(context: FitContext) -> Blocks:
     can_play = not context.state.has_plain_charts and not hiding.hides_panel(context, "play")
     if has_steps(type(model)) and context.plane is not None and can_play:
         yield PAUSE
-        yield play.player(context, play.packed_film(context, play.TRAINING).frames)
+        yield play.player(context, play.packed_animation(context, play.TRAINING).frames)

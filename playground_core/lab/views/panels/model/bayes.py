@@ -34,10 +34,10 @@ DRAWN = Slider(
     step=50,
     integer=True,
 )
-_MOST_ROWS = 60
+_MAX_ROWS = 60
 
 
-def bell_chart(number: int, name: str, means: Floats, sds: Floats, codes: Ints) -> Chart:
+def gaussian_chart(number: int, name: str, means: Floats, sds: Floats, codes: Ints) -> Chart:
     bells, z = [], np.linspace(-3.5, 3.5, 71)
     for mean, sd, code in zip(means, sds, codes, strict=True):
         if sd > 0:
@@ -48,7 +48,7 @@ def bell_chart(number: int, name: str, means: Floats, sds: Floats, codes: Ints) 
     return Chart(f"bells-{number}", chart, f"Each class's bell curve for {name}.", 130)
 
 
-def bells_panel(context: FitContext) -> Blocks:
+def gaussians_panel(context: FitContext) -> Blocks:
     fit, model = context.fit, context.fit.model
     codes, direct = context.dataset.colours(fit.labels), fit.is_direct
     means, sds = model.theta_, np.sqrt(model.var_)
@@ -62,7 +62,7 @@ def bells_panel(context: FitContext) -> Blocks:
         "prior": model.class_prior_,
     }
     for number, at in enumerate(inputs):
-        yield bell_chart(number, names[at], means[:, at], sds[:, at], codes)
+        yield gaussian_chart(number, names[at], means[:, at], sds[:, at], codes)
         pairs = zip(means[:, at], sds[:, at], strict=True)
         columns[f"{names[at]} "] = [f"{show(mean)} ± {show(sd)}" for mean, sd in pairs]
     divisor = divisor_remark(context.fit.model.ddof, context.fit.model.shared_variance)
@@ -116,11 +116,11 @@ def likelihoods_panel(context: FitContext) -> Blocks:
         logs = np.hstack([part[:, order] for part, order in zip(logs, orders, strict=True)])
     elif fit.entry.terms == "presence":
         names = [f"{name} > {model.binarize:g}" for name in names]
-    chances = np.exp(np.column_stack([model.class_log_prior_, logs[:, :_MOST_ROWS]]))
-    columns = {"": ["prior", *names[:_MOST_ROWS]]} | dict(
+    chances = np.exp(np.column_stack([model.class_log_prior_, logs[:, :_MAX_ROWS]]))
+    columns = {"": ["prior", *names[:_MAX_ROWS]]} | dict(
         zip(class_labels(context, fit.labels), chances, strict=True)
     )
-    more = f" The first {_MOST_ROWS} of {len(names):,} are shown." * (len(names) > _MOST_ROWS)
+    more = f" The first {_MAX_ROWS} of {len(names):,} are shown." * (len(names) > _MAX_ROWS)
     yield text.stack(
         text.title("What it has learnt"),
         text.table(columns, marked=[0]),

@@ -27,22 +27,22 @@ from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.verdicts import AT_EDGE
 from playground_core.validation.refusal import Refusal
 
-_MOST_K = 10
+_MAX_K = 10
 _SILHOUETTE_ROWS = 1500
 
 
-def _for_each_k(context: FitContext, key: str, measure: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Each k up to 10, or up to the current one, and `measure` of the fit at that k."""
+def _for_each_k(context: FitContext, key: str, metric: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each k up to 10, or up to the current one, and `metric` of the fit at that k."""
     distinct = len(np.unique(context.fit.X_train, axis=0))
-    ks = list(range(1, min(max(_MOST_K, context.recipe[key]), distinct) + 1))
+    ks = list(range(1, min(max(_MAX_K, context.recipe[key]), distinct) + 1))
     # A start that was given by hand belongs to one k only.
     is_given = context.recipe.uses(CENTRES) or context.recipe.uses(LABELS)
     automatic = {"model.init": "k-means++"} if is_given else {}
 
     def at(k: int) -> Any:
-        return measure(fit_model(context.recipe.changed({key: k, **automatic}), context.dataset))
+        return metric(fit_model(context.recipe.changed({key: k, **automatic}), context.dataset))
 
-    found = context.slow(
+    found = context.cached_with_progress(
         "Trying every k", lambda: each(ks, at), len(ks), ignoring=(key, CENTRES, UNPLOTTED, LABELS)
     )
     return np.array(ks), np.array(found)
@@ -107,7 +107,7 @@ def elbow_panel(context: FitContext) -> Blocks:
 def cuts_panel(context: FitContext) -> Blocks:
     """Every k is a cut through the same tree, so nothing is fitted again."""
     fit, key = context.fit, "model.n_clusters"
-    ks = np.arange(1, min(_MOST_K, len(context.dataset) - 1) + 1)
+    ks = np.arange(1, min(_MAX_K, len(context.dataset) - 1) + 1)
     if not len(ks):
         raise Refusal("One row can make only one cluster. Add more.")
 
@@ -115,7 +115,9 @@ def cuts_panel(context: FitContext) -> Blocks:
         return _mean_silhouette(fit.with_model(fit.model.recut(k)))
 
     cut = tuple(control.key for control in fit.entry.cut_by)
-    found = np.array(context.slow("Trying every k", lambda: each(ks.tolist(), at), ignoring=cut))
+    found = np.array(
+        context.cached_with_progress("Trying every k", lambda: each(ks.tolist(), at), ignoring=cut)
+    )
     best = None if np.isnan(found).all() else int(ks[np.nanargmax(found)])
     yield from _over_k(context, ks, fit.model.distances_[-ks], "Last merge made", None, 200)
     yield from _over_k(context, ks, found, "Silhouette", best, 220)
@@ -152,7 +154,7 @@ def bic_panel(context: FitContext) -> Blocks:
 
 def reach_panel(context: FitContext) -> Blocks:
     fit, model = context.fit, context.fit.model
-    distances = context.slow(
+    distances = context.cached_with_progress(
         "Measuring",
         lambda: cluster.k_distances(
             fit.X_train, min(model.min_samples, len(context.dataset)), model.metric

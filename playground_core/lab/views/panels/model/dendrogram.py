@@ -5,18 +5,18 @@ from typing import Any
 
 from playground_core.cluster.explain.hierarchy import group_name
 from playground_core.explanation.phrases import sentences
-from playground_core.explanation.training_steps import training_sums
+from playground_core.explanation.training_steps import explain_steps
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.models.hierarchy import CUT, HEIGHT
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, numbers
 from playground_core.lab.figures.main_plot import dendrogram
-from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form, working_steps
+from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, explanation_steps, form
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.refusal import Refusal
 
-_MOST_LISTED = 12
+_MAX_LISTED = 12
 _MERGE = Slider(
     "view.node",
     "Merge",
@@ -52,14 +52,14 @@ def panel(context: FitContext) -> Blocks:
     verdict = f"A cut at a height of {show(dendrogram.cut_height(model))} leaves {clusters}."
     yield Chart("dendrogram", _chart(context, number), verdict, 300, "cut")
     is_live = not context.state.has_plain_charts
-    lowest = f"Only the top {dendrogram.MOST_MERGES} merges are drawn."
+    lowest = f"Only the top {dendrogram.MAX_MERGES} merges are drawn."
     yield text.stack(
         text.paragraph(verdict),
         text.note(
             sentences(
                 "Drag the dashed line to move the cut." * (is_live and _can_cut(context)),
                 "Click a merge for its working." * is_live,
-                lowest * (len(model.distances_) > dendrogram.MOST_MERGES),
+                lowest * (len(model.distances_) > dendrogram.MAX_MERGES),
             )
         ),
     )
@@ -67,8 +67,8 @@ def panel(context: FitContext) -> Blocks:
     yield text.stack(_merges(context, number))
     if number:
         yield PAUSE
-        sums = training_sums(model, fit.X_train, None, fit.names)
-        yield from working_steps(context.cached("merge", lambda: sums.at(number), number).steps)
+        sums = explain_steps(model, fit.X_train, None, fit.names)
+        yield from explanation_steps(context.cached("merge", lambda: sums.at(number), number).steps)
 
 
 def _chart(context: FitContext, number: int | None) -> Spec:
@@ -89,7 +89,7 @@ def _merges(context: FitContext, number: int | None) -> text.Html:
     model, names = context.fit.model, context.fit.names
     tree, made = model.dendrogram_, model.n_leaves_ - model.n_clusters_
     count = len(tree.heights)
-    size = count if count <= _MOST_LISTED else 6
+    size = count if count <= _MAX_LISTED else 6
     start = min(max((number or made) - size // 2, 0), count - size)
     listed = range(start, start + size)
     columns: dict[str, list[Any]] = {

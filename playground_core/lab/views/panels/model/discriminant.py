@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.discriminant.explain.prediction import (
-    MOST_FEATURES,
+    MAX_FEATURES,
     first_few_remark,
     matrix_table,
 )
@@ -33,9 +33,9 @@ from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
 _BINS = 36
-_MOST_DROPS = 60
-_MOST_WEIGHTS = 12
-_MOST_MATRICES = 6
+_MAX_DROPS = 60
+_MAX_WEIGHTS = 12
+_MAX_MATRICES = 6
 
 
 def _training_rows(context: FitContext) -> np.ndarray:
@@ -63,7 +63,7 @@ def fisher_panel(context: FitContext) -> Blocks:
         plane = figure(dots, axis("first direction"), axis("second direction", scaleanchor="x"))
         yield Chart("fisher-plane", plane, "The training rows on the two best directions.", 230)
     shares = model.explained_variance_ratio_
-    shown = np.sort(np.argsort(-np.abs(w[:, 0]) * fit.X_train.std(axis=0))[:_MOST_WEIGHTS])
+    shown = np.sort(np.argsort(-np.abs(w[:, 0]) * fit.X_train.std(axis=0))[:_MAX_WEIGHTS])
     columns: dict[str, Any] = {"": [*(fit.names.features[j] for j in shown), "between / within"]}
     for at, name in enumerate(["first", "second"][: w.shape[1]]):
         title = "w" if w.shape[1] == 1 else f"{name} ({text.percent(shares[at])})"
@@ -76,7 +76,7 @@ def fisher_panel(context: FitContext) -> Blocks:
                 "class. One unit is a standard deviation within a class.",
                 "The dashed line is the boundary." * (_cut(context) is not None),
                 "Each percentage is that direction's share of the separation." * (w.shape[1] > 1),
-                f"The {_MOST_WEIGHTS} weights that matter most are shown." * (len(w) > len(shown)),
+                f"The {_MAX_WEIGHTS} weights that matter most are shown." * (len(w) > len(shown)),
             )
         ),
     )
@@ -130,7 +130,7 @@ def fisher_marks(context: FitContext) -> list[Spec]:
     along = (places - centre) @ w
     feet, codes = centre + along[:, None] * heading, dataset.colours(dataset.y[rows])
     ends = centre + np.array([[-2], [2]]) / np.abs(heading / spans).max() * heading
-    drops = [line(*segments(places, feet), MUTED, 0.7, "dot")] * (len(rows) <= _MOST_DROPS)
+    drops = [line(*segments(places, feet), MUTED, 0.7, "dot")] * (len(rows) <= _MAX_DROPS)
     # Ticks, as dots would pass for rows. They run along the boundary.
     tick = np.array([-w[1], w[0]])
     tick *= 0.014 / np.hypot(*tick / spans)
@@ -146,28 +146,28 @@ def fisher_marks(context: FitContext) -> list[Spec]:
     ]
 
 
-def clouds_panel(context: FitContext) -> Blocks:
+def distributions_panel(context: FitContext) -> Blocks:
     fit, model, features = context.fit, context.fit.model, context.fit.names.features
     gaussians, labels = model.gaussians_, class_labels(context, fit.labels)
     means: dict[str, Any] = {"class": labels, "prior": gaussians.priors}
-    means |= {f"{name} ": gaussians.means[:, j] for j, name in enumerate(features[:MOST_FEATURES])}
+    means |= {f"{name} ": gaussians.means[:, j] for j, name in enumerate(features[:MAX_FEATURES])}
     parts = [text.title("Priors and means"), text.table(means)]
     if model.is_pooled:
         parts.append(text.title("The shared covariance"))
         parts.append(text.table(matrix_table(features, gaussians.covariances[0], "Σ")))
         w, b = gaussians.linear_terms(np.zeros(len(features)))
-        weights = {f"w({name})": w[:, j] for j, name in enumerate(features[:MOST_FEATURES])}
+        weights = {f"w({name})": w[:, j] for j, name in enumerate(features[:MAX_FEATURES])}
         parts.append(text.title("Each class's score, w · x + b"))
         parts.append(text.table({"class": labels, **weights, "b": b}))
     else:
         parts.append(text.title("Each class's covariance"))
-        for label, covariance in zip(labels[:_MOST_MATRICES], gaussians.covariances, strict=False):
+        for label, covariance in zip(labels[:_MAX_MATRICES], gaussians.covariances, strict=False):
             parts.append(text.table(matrix_table(features, covariance, label)))
     is_drawn = fit.is_direct and not context.dataset.is_on_a_line
     note = sentences(
         first_few_remark(len(features)),
-        f"The first {_MOST_MATRICES} classes are shown."
-        * (len(labels) > _MOST_MATRICES and not model.is_pooled),
+        f"The first {_MAX_MATRICES} classes are shown."
+        * (len(labels) > _MAX_MATRICES and not model.is_pooled),
         "A prime marks a scaled feature." * bool(fit.scaler),
         "On the plot, the ellipses lie one and two standard deviations from each mean." * is_drawn,
     )

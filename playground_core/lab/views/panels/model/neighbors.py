@@ -4,7 +4,7 @@ import numpy as np
 
 from playground_core.explanation.phrases import sentences
 from playground_core.lab.catalogue.controls import Slider
-from playground_core.lab.experiment.evaluate.tuning import Standing, by_neighbours, standing
+from playground_core.lab.experiment.evaluate.tuning import Ranking, by_neighbours, standing
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import axis
 from playground_core.lab.figures.diagrams import charts
@@ -19,11 +19,11 @@ from playground_core.lab.views.panels.scores import learning_curves
 from playground_core.validation.checks import Floats
 
 _KEY = "model.n_neighbors"
-_MOST_K = 100
+_MAX_K = 100
 
 
 def panel(context: FitContext) -> Blocks:
-    fit, measure = context.fit, context.scoring.measure
+    fit, metric = context.fit, context.scoring.metric
     if context.dataset.split.by == "last":  # Leaving one out would let later rows vote.
         slider = context.recipe.controls[_KEY]
         assert isinstance(slider, Slider)
@@ -31,21 +31,23 @@ def panel(context: FitContext) -> Blocks:
         yield from learning_curves.over_setting(context, slider)
         return
 
-    def search() -> tuple[Floats, Standing]:
-        estimates = by_neighbours(context.scoring, fit, _MOST_K)
-        return np.array([one.value for one in estimates]), standing(measure, estimates)
+    def search() -> tuple[Floats, Ranking]:
+        estimates = by_neighbours(context.scoring, fit, _MAX_K)
+        return np.array([one.value for one in estimates]), standing(metric, estimates)
 
-    scores, found = context.slow("Trying every k", search, context.score_key, ignoring=(_KEY,))
+    scores, found = context.cached_with_progress(
+        "Trying every k", search, context.score_key, ignoring=(_KEY,)
+    )
     best, now = found.best + 1, fit.model.n_neighbors
     marks = [charts.best_mark(best, scores[best - 1], f"best: k = {best}")]
     if now <= len(scores):
         marks.append(charts.current_mark(now, scores[now - 1], f"now: k = {now}"))
     ks = np.arange(1, len(scores) + 1)
     figure = charts.curves(
-        ks, {"score": scores}, axis("Neighbours k"), charts.score_axis(measure, scores), *marks
+        ks, {"score": scores}, axis("Neighbours k"), charts.score_axis(metric, scores), *marks
     )
     verdict = sentences(
-        f"k = {best} has the best leave-one-out score, {text.score(measure, scores[best - 1])}.",
+        f"k = {best} has the best leave-one-out score, {text.score(metric, scores[best - 1])}.",
         verdicts.against_yours(found, now - 1 if now <= len(scores) else None, f"k = {now}"),
     )
     split = context.dataset.split

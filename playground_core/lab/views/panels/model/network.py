@@ -9,7 +9,7 @@ from playground_core import neural
 from playground_core.explanation.phrases import largest, sentences
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Choice
-from playground_core.lab.experiment.evaluate.animation import training_film
+from playground_core.lab.experiment.evaluate.animation import training_animation
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis
@@ -20,7 +20,7 @@ from playground_core.lab.figures.palette import NEGATIVE, POSITIVE
 from playground_core.lab.views.blocks import Blocks, Chart, NetworkDrawing, form
 from playground_core.lab.views.context import FitContext
 
-_PIXELS, _FILM_PIXELS = 48, 26
+_PIXELS, _ANIMATION_PIXELS = 48, 26
 _ACTIVATIONS = {
     "relu": "max(0, {})",
     "tanh": "tanh({})",
@@ -50,7 +50,7 @@ def _summary(fit: Fit) -> str:
     return f"A {'-'.join(map(str, sizes))} network, with {count:,} weights and biases."
 
 
-def drawer(context: FitContext, pixels: int = _FILM_PIXELS) -> Callable[[Fit], Spec]:
+def drawer(context: FitContext, pixels: int = _ANIMATION_PIXELS) -> Callable[[Fit], Spec]:
     """Draws on the fit's own scale, so that in a film a line which thickens is a weight grown."""
     scene, scale = context.scene, network.weight_scale(context.fit)
     own = network.shown_inputs(context.fit, scene)
@@ -98,7 +98,7 @@ def panel(context: FitContext) -> Blocks:
     if number:
         yield text.stack(_equation(fit, number))
     remarks = [_summary(fit), "Click a hidden unit."]
-    if fit.model.n_features_in_ > network.MOST_INPUTS:
+    if fit.model.n_features_in_ > network.MAX_INPUTS:
         remarks.append("The inputs drawn are those that are plotted or have the largest weights.")
     if context.dataset.hidden:
         remarks.append("An input that is not plotted is held still, so its square is plain.")
@@ -127,21 +127,19 @@ def _equation(fit: Fit, number: int) -> text.Html:
 
 
 def loss_panel(context: FitContext) -> Blocks:
-    film = context.slow("Replaying", lambda: training_film(context.fit))
-    steps = [frame.step for frame in film.frames]
-    heights = np.array([frame.heights for frame in film.frames])
-    up = charts.loss_axis(film.height_name, heights)
-    chart = charts.exact_curves(steps, film.series, axis(film.step_name), up)
-    name, epochs = film.height_name.lower(), text.count(context.fit.model.n_iter_, "epoch")
+    animation = context.cached_with_progress("Replaying", lambda: training_animation(context.fit))
+    steps = [frame.step for frame in animation.frames]
+    heights = np.array([frame.heights for frame in animation.frames])
+    up = charts.loss_axis(animation.height_name, heights)
+    chart = charts.exact_curves(steps, animation.series, axis(animation.step_name), up)
+    name, epochs = animation.height_name.lower(), text.count(context.fit.model.n_iter_, "epoch")
     verdict = f"In {epochs} the training {name} went from {show(heights[0, 0])} to "
     verdict += f"{show(heights[-1, 0])}."
     if heights.shape[1] > 1:
         best = int(heights[:, 1].argmin())
         verdict += f" On the test rows it ended at {show(heights[-1, 1])}"
         if heights[-1, 1] > 1.1 * heights[best, 1]:
-            verdict += (
-                f", up from {show(heights[best, 1])} near {film.step_name.lower()} {steps[best]:,}"
-            )
+            verdict += f", up from {show(heights[best, 1])} near {animation.step_name.lower()} {steps[best]:,}"
         verdict += "."
     yield Chart("loss", chart, verdict, 300)
     remark = sentences(penalty_remark(context), "Open Play to watch the units learn.")

@@ -5,20 +5,20 @@ import numpy as np
 from playground_core.decomposition import PCA, component_name
 from playground_core.decomposition.pca import principal_components
 from playground_core.explanation.phrases import sentences
-from playground_core.explanation.training_steps import training_sums
+from playground_core.explanation.training_steps import explain_steps
 from playground_core.formatting import show
 from playground_core.lab.experiment.dataset.projection import Projection
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.diagrams import components
 from playground_core.lab.figures.diagrams.listing import listing
-from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, Formula, working_steps
+from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, Formula, explanation_steps
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.checks import Ints
 
-_MOST_FEATURES = 12
-_MOST_COMPONENTS = 6
-_MOST_SCORED_ROWS = 12
+_MAX_FEATURES = 12
+_MAX_COMPONENTS = 6
+_MAX_SCORED_ROWS = 12
 _ENOUGH = 0.9
 
 
@@ -30,7 +30,7 @@ def _projection(context: FitContext) -> Projection:
 def _strongest(pca: PCA) -> Ints:
     """Of many features, those that the plot's two components lean on most."""
     reach = np.linalg.norm(pca.components_[:2], axis=0)
-    return np.sort(np.argsort(-reach, kind="stable")[:_MOST_FEATURES])
+    return np.sort(np.argsort(-reach, kind="stable")[:_MAX_FEATURES])
 
 
 def marks(context: FitContext) -> list[Spec]:
@@ -70,9 +70,7 @@ def _loadings(context: FitContext) -> list[text.Html]:
         for place, at in enumerate(listed, 1)
     ]
     columns = {"feature": [*labels, "variance", "share"]}
-    for at in range(
-        min(max(len(context.dataset.features), 2), pca.n_components_, _MOST_COMPONENTS)
-    ):
+    for at in range(min(max(len(context.dataset.features), 2), pca.n_components_, _MAX_COMPONENTS)):
         loadings = [
             f"{round(v, 4) + 0.0:.4f}".replace("-", "−") for v in pca.components_[at, listed]
         ]
@@ -83,30 +81,30 @@ def _loadings(context: FitContext) -> list[text.Html]:
         "On the plot, each numbered arrow is the way that a row moves as that feature rises."
         * has_arrows,
         "′ marks a scaled feature." * bool(context.fit.before_pca.scaler),
-        f"The first {_MOST_COMPONENTS} components are listed."
-        * (len(context.dataset.features) > _MOST_COMPONENTS),
+        f"The first {_MAX_COMPONENTS} components are listed."
+        * (len(context.dataset.features) > _MAX_COMPONENTS),
     )
     return [text.table(columns, marked=range(len(listed), len(listed) + 2)), text.note(remark)]
 
 
-def sums_panel(context: FitContext) -> Blocks:
+def calculation_panel(context: FitContext) -> Blocks:
     dataset, before = context.dataset, context.fit.before_pca
-    working = context.cached(
+    explanation = context.cached(
         "pca-sums",
-        lambda: training_sums(_projection(context).pca, before.X_train, None, before.names)[0],
+        lambda: explain_steps(_projection(context).pca, before.X_train, None, before.names)[0],
     )
     rows = "rows" if dataset.task == "cluster" else "training rows"
-    yield text.stack(text.paragraph(f"PCA sees only the {rows}' features. {working.sentence}"))
+    yield text.stack(text.paragraph(f"PCA sees only the {rows}' features. {explanation.sentence}"))
     yield PAUSE
-    yield from working_steps(working.steps)
-    first = dataset.train[:_MOST_SCORED_ROWS]
+    yield from explanation_steps(explanation.steps)
+    first = dataset.train[:_MAX_SCORED_ROWS]
     scores = {"Row": (dataset.rows[first] + 1).tolist()} | {
         column.name: np.where(abs(values) > 1e-12 * np.ptp(column.values), values, 0).tolist()
-        for column in dataset.features[:_MOST_COMPONENTS]
+        for column in dataset.features[:_MAX_COMPONENTS]
         for values in [column.values[first]]
     }
     yield text.stack(
-        text.title(f"{len(working.steps) + 1}. Project the rows"),
+        text.title(f"{len(explanation.steps) + 1}. Project the rows"),
         text.table(scores),
         text.note("Click a point on the plot to see its own sum."),
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.lab.experiment.evaluate.animation import Film
+from playground_core.lab.experiment.evaluate.animation import Animation
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, joined, line
 from playground_core.lab.figures.diagrams import charts, losses
@@ -45,12 +45,12 @@ def patch(**parts: Any) -> Spec:
     return {"replaces": [], "under": [], "over": []} | parts
 
 
-def _bowl(context: FitContext, film: Film) -> Inset | None:
+def _bowl(context: FitContext, animation: Animation) -> Inset | None:
     """The descent, on the contours of its loss."""
-    if film.is_sweep:
+    if animation.varies_a_setting:
         return None
     shown = contours.first_two(context.fit)
-    bowl, path = contours.bowl(context.fit, *shown, [frame.fit.model for frame in film.frames])
+    bowl, path = contours.bowl(context.fit, *shown, [frame.fit.model for frame in animation.frames])
 
     def moves(at: int) -> Moves:
         here = [charts.current_mark(path[at, 0], path[at, 1], "")] * bool(np.isfinite(path[at, 0]))
@@ -60,13 +60,17 @@ def _bowl(context: FitContext, film: Film) -> Inset | None:
     return Inset(moves, below_curve=[chart], curve_height=160)
 
 
-def _dendrogram(context: FitContext, film: Film) -> Inset:
+def _dendrogram(context: FitContext, animation: Animation) -> Inset:
     """A sweep moves the cut, and the training grows the tree: either way it is the one tree."""
 
     def moves(at: int) -> Moves:
-        frame = film.frames[at]
-        model, has_merged = frame.fit.model, frame.step and not film.is_sweep
-        over = dendrogram.cut_marks(model) if film.is_sweep else dendrogram.latest_merge(model)
+        frame = animation.frames[at]
+        model, has_merged = frame.fit.model, frame.step and not animation.varies_a_setting
+        over = (
+            dendrogram.cut_marks(model)
+            if animation.varies_a_setting
+            else dendrogram.latest_merge(model)
+        )
         tree = patch(replaces=["model"], under=dendrogram.model_traces(model), over=over)
         marks = dendrogram.merge_marks(frame.fit, frame.step - 1) if has_merged else []
         return Moves({"film-tree": tree}, marks)
@@ -75,28 +79,30 @@ def _dendrogram(context: FitContext, film: Film) -> Inset:
     return Inset(moves, above_curve=[chart], curve_height=160)
 
 
-def _network(context: FitContext, film: Film) -> Inset:
+def _network(context: FitContext, animation: Animation) -> Inset:
     draw = network.drawer(context)
-    legend = network.legend(context, "" if film.is_sweep else network.penalty_remark(context))
+    legend = network.legend(
+        context, "" if animation.varies_a_setting else network.penalty_remark(context)
+    )
     return Inset(
-        lambda at: Moves(drawings={"network": draw(film.frames[at].fit)}),
+        lambda at: Moves(drawings={"network": draw(animation.frames[at].fit)}),
         below_curve=[network.drawing(context), text.stack(legend)],
         curve_height=185,
     )
 
 
-def _trails(context: FitContext, film: Film) -> Inset | None:
+def _trails(context: FitContext, animation: Animation) -> Inset | None:
     """Where each centroid has been."""
-    places = [context.scene.to_plot(f.fit, f.fit.model.cluster_centers_) for f in film.frames]
-    if film.is_sweep or places[0] is None:
+    places = [context.scene.to_plot(f.fit, f.fit.model.cluster_centers_) for f in animation.frames]
+    if animation.varies_a_setting or places[0] is None:
         return None
     paths = np.array(places).swapaxes(0, 1)
     look: Spec = {"mode": "lines+markers", "marker": {"size": 5, "color": INK}}
     return Inset(lambda at: Moves(marks=[line(*joined(paths[:, : at + 1]), INK, 1.5, **look)]))
 
 
-def _two_losses(context: FitContext, film: Film) -> Inset | None:
-    if film.is_sweep or not context.fit.entry.gives_probabilities:
+def _two_losses(context: FitContext, animation: Animation) -> Inset | None:
+    if animation.varies_a_setting or not context.fit.entry.gives_probabilities:
         return None
     summary = "Cross-entropy and squared error, against the probability of a row's own class."
     remark = text.note(
@@ -105,7 +111,7 @@ def _two_losses(context: FitContext, film: Film) -> Inset | None:
         "Cross-entropy keeps rising, so that row pulls hardest."
     )
     return Inset(
-        lambda at: Moves({"two-losses": patch(over=losses.row_marks(film.frames[at].fit))}),
+        lambda at: Moves({"two-losses": patch(over=losses.row_marks(animation.frames[at].fit))}),
         below_sums=[
             text.stack(text.title("Why cross-entropy, and not squared error?")),
             Chart("two-losses", losses.two_losses(), summary),
@@ -115,7 +121,7 @@ def _two_losses(context: FitContext, film: Film) -> Inset | None:
 
 
 # Each gives None for a film that it has nothing to add to.
-INSETS: dict[str, Callable[[FitContext, Film], Inset | None]] = {
+INSETS: dict[str, Callable[[FitContext, Animation], Inset | None]] = {
     "bowl": _bowl,
     "dendrogram": _dendrogram,
     "network": _network,

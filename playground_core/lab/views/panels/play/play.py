@@ -9,12 +9,12 @@ import numpy as np
 from playground_core.explanation.replay import has_steps
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.evaluate.animation import (
-    Film,
+    Animation,
     Frame,
     step_text,
-    sweep_film,
-    sweepable,
-    training_film,
+    training_animation,
+    variable_settings,
+    varied_setting_animation,
 )
 from playground_core.lab.experiment.evaluate.scores import each
 from playground_core.lab.experiment.fit.scene import positions
@@ -34,7 +34,7 @@ from playground_core.lab.views.blocks import (
     form,
 )
 from playground_core.lab.views.context import FitContext
-from playground_core.lab.views.hiding import Answer
+from playground_core.lab.views.hiding import AnswerKind
 from playground_core.lab.views.panels.play import steps
 from playground_core.lab.views.panels.play.insets import (
     CURVE_HEIGHT,
@@ -45,7 +45,7 @@ from playground_core.lab.views.panels.play.insets import (
 from playground_core.resources import progress
 from playground_core.validation.refusal import Refusal
 
-MOST_BYTES = 1_900_000
+MAX_BYTES = 1_900_000
 TRAINING = "training"
 _GRID = 150
 _AT_A_MOVED_THRESHOLD = (
@@ -54,7 +54,7 @@ _AT_A_MOVED_THRESHOLD = (
 )
 
 
-class PackedFilm(NamedTuple):
+class PackedAnimation(NamedTuple):
     """The frames for the player, and the blocks that they move."""
 
     frames: list[Spec]
@@ -63,10 +63,10 @@ class PackedFilm(NamedTuple):
 
 
 def panel(context: FitContext) -> Blocks:
-    is_filmed = has_steps(type(context.fit.model))
-    options = {TRAINING: "The training, step by step"} if is_filmed else {}
-    if not hiding.hides(context, Answer.BEST_SETTING):
-        sliders = sweepable(context.recipe, context.dataset)
+    is_animated = has_steps(type(context.fit.model))
+    options = {TRAINING: "The training, step by step"} if is_animated else {}
+    if not hiding.hides(context, AnswerKind.BEST_SETTING):
+        sliders = variable_settings(context.recipe, context.dataset)
         options |= {key: f"A sweep over {slider.label}" for key, slider in sliders.items()}
     if context.state.has_plain_charts:
         problem = "Films need the playground's own chart, which could not be loaded."
@@ -74,7 +74,7 @@ def panel(context: FitContext) -> Blocks:
     if not options or context.plane is None or context.state.has_plain_charts:
         yield (
             steps.of_step(context, *steps.step_menu(context))
-            if is_filmed
+            if is_animated
             else steps.of_fit(context)
         )
         return
@@ -83,7 +83,7 @@ def panel(context: FitContext) -> Blocks:
         kind="select",
     )
     yield form(field)
-    frames, pictures, below_sums = packed_film(context, key)
+    frames, pictures, below_sums = packed_animation(context, key)
     yield (resting := player(context, frames))
     yield from pictures
     yield text.stack(
@@ -92,7 +92,7 @@ def panel(context: FitContext) -> Blocks:
     if key == TRAINING and context.threshold is not None:
         yield text.stack(text.note(_AT_A_MOVED_THRESHOLD))
     frame = frames[resting.at]
-    if not is_filmed:
+    if not is_animated:
         yield steps.of_fit(context, None if frame["fitted"] else {key: frame["step"]})
     elif key == TRAINING:
         yield steps.of_step(context, frame["step"])
@@ -106,50 +106,55 @@ def player(context: FitContext, frames: list[Spec]) -> Player:
     return Player(frames, (named or fitted or [0])[-1])
 
 
-def packed_film(context: FitContext, key: str) -> PackedFilm:
+def packed_animation(context: FitContext, key: str) -> PackedAnimation:
     """`pack` of the training, or of a sweep over the setting `key`."""
 
-    def build() -> PackedFilm:
+    def build() -> PackedAnimation:
         with progress.part(0, 2):
-            film = (
-                training_film(context.fit, context.threshold)
+            animation = (
+                training_animation(context.fit, context.threshold)
                 if key == TRAINING
-                else sweep_film(
-                    context.recipe, context.dataset, sweepable(context.recipe, context.dataset)[key]
+                else varied_setting_animation(
+                    context.recipe,
+                    context.dataset,
+                    variable_settings(context.recipe, context.dataset)[key],
                 )
             )
         with progress.part(1, 2):
-            return pack(context, film)
+            return pack(context, animation)
 
     plane = context.scene.window, context.scene.held.tobytes(), context.score_key
-    return context.slow("Making the film", build, key, plane)
+    return context.cached_with_progress("Making the film", build, key, plane)
 
 
-def pack(context: FitContext, film: Film) -> PackedFilm:
+def pack(context: FitContext, animation: Animation) -> PackedAnimation:
     """The frames are thinned until they fit."""
-    if not film.frames:
+    if not animation.frames:
         raise Refusal("No value of this setting can be fitted on this data.")
-    steps = [at if film.is_sweep else frame.step for at, frame in enumerate(film.frames)]
-    heights = np.array([frame.heights for frame in film.frames])
-    insets = list(filter(None, (INSETS[id](context, film) for id in context.fit.entry.insets)))
+    steps = [
+        at if animation.varies_a_setting else frame.step
+        for at, frame in enumerate(animation.frames)
+    ]
+    heights = np.array([frame.heights for frame in animation.frames])
+    insets = list(filter(None, (INSETS[id](context, animation) for id in context.fit.entry.insets)))
 
     def packed(at: int) -> Spec:
-        frame, moves = film.frames[at], [inset.moves(at) for inset in insets]
+        frame, moves = animation.frames[at], [inset.moves(at) for inset in insets]
         mark = charts.current_mark([], [], "") | {"x": [steps[at]] * heights.shape[1]}
         changes = {
             "main": _main(context, frame, [mark for move in moves for mark in move.marks]),
             "film-curve": patch(over=[charts.exact(mark, mark["x"], heights[at])]),
         }
         return {
-            "step": frame.setting if film.is_sweep else step_text(frame.step),
+            "step": frame.setting if animation.varies_a_setting else step_text(frame.step),
             "caption": frame.caption,
             "fitted": frame.is_the_fit,
             "stages": frame.stages,
             "charts": changes | {id: one for move in moves for id, one in move.charts.items()},
         } | {kind: one for move in moves for kind, one in move.drawings.items()}
 
-    frames = each(range(len(film.frames)), packed)
-    while len(json.dumps(frames)) > MOST_BYTES and len(frames) > 3:
+    frames = each(range(len(animation.frames)), packed)
+    while len(json.dumps(frames)) > MAX_BYTES and len(frames) > 3:
         last = len(frames) - 1
         frames = [
             frame for at, frame in enumerate(frames) if at % 2 == 0 or at == last or frame["fitted"]
@@ -157,27 +162,32 @@ def pack(context: FitContext, film: Film) -> PackedFilm:
     room = min((inset.curve_height for inset in insets), default=CURVE_HEIGHT)
     pictures = [
         *(block for inset in insets for block in inset.above_curve),
-        Chart("film-curve", _curve(context, film, steps, heights), WHERE_IN_THE_RUN, room),
+        Chart("film-curve", _curve(context, animation, steps, heights), WHERE_IN_THE_RUN, room),
         *(block for inset in insets for block in inset.below_curve),
     ]
-    return PackedFilm(frames, pictures, [block for inset in insets for block in inset.below_sums])
-
-
-def _curve(context: FitContext, film: Film, steps: list[Any], heights: np.ndarray) -> Spec:
-    is_sweep = film.is_sweep
-    across = axis(
-        film.step_name, **(categories([frame.step for frame in film.frames], 6) if is_sweep else {})
+    return PackedAnimation(
+        frames, pictures, [block for inset in insets for block in inset.below_sums]
     )
-    if not is_sweep:
-        up = charts.loss_axis(film.height_name, heights) | charts.whole_ticks(heights)
+
+
+def _curve(
+    context: FitContext, animation: Animation, steps: list[Any], heights: np.ndarray
+) -> Spec:
+    varies_a_setting = animation.varies_a_setting
+    across = axis(
+        animation.step_name,
+        **(categories([frame.step for frame in animation.frames], 6) if varies_a_setting else {}),
+    )
+    if not varies_a_setting:
+        up = charts.loss_axis(animation.height_name, heights) | charts.whole_ticks(heights)
         across |= charts.whole_ticks(steps)
     elif context.dataset.task == "cluster":
-        up = axis(film.height_name)
+        up = axis(animation.height_name)
     else:
-        up = charts.score_axis(context.scoring.measure, heights)
-    fitted = [step for step, frame in zip(steps, film.frames, strict=True) if frame.is_the_fit]
-    shapes = [upright(at) for at in fitted if is_sweep]
-    return charts.exact_curves(steps, film.series, across, up, shapes=shapes)
+        up = charts.score_axis(context.scoring.metric, heights)
+    fitted = [step for step, frame in zip(steps, animation.frames, strict=True) if frame.is_the_fit]
+    shapes = [upright(at) for at in fitted if varies_a_setting]
+    return charts.exact_curves(steps, animation.series, across, up, shapes=shapes)
 
 
 def _main(context: FitContext, frame: Frame, marks: Sequence[Spec]) -> Spec:

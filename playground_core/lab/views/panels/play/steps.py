@@ -4,19 +4,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from playground_core.explanation.calculation import Working
+from playground_core.explanation.calculation import Explanation
 from playground_core.explanation.replay import has_steps, steps_to_keep
-from playground_core.explanation.training_steps import Sums, has_sums, training_sums
+from playground_core.explanation.training_steps import (
+    TrainingSteps,
+    explain_steps,
+    has_training_steps,
+)
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.evaluate.animation import step_text
 from playground_core.lab.experiment.explain.preparation import preparing
 from playground_core.lab.experiment.explain.unscaling import unscaled
 from playground_core.lab.experiment.fit.fit import Fit
-from playground_core.lab.experiment.fit.fitting import MOST_SECONDS, fit_model
+from playground_core.lab.experiment.fit.fitting import MAX_SECONDS, fit_model
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import Blocks, Box, form, until_refused, working_steps
+from playground_core.lab.views.blocks import Blocks, Box, explanation_steps, form, until_refused
 from playground_core.lab.views.context import FitContext
 from playground_core.resources import progress
 
@@ -30,16 +34,18 @@ OF = Choice(
 )
 
 
-def sums_of(fit: Fit) -> Sums:
-    if not has_sums(type(fit.model)):
-        return Sums.of()
-    sums = training_sums(fit.model, fit.X_train, fit.y_train, fit.names)
+def training_steps_of(fit: Fit) -> TrainingSteps:
+    if not has_training_steps(type(fit.model)):
+        return TrainingSteps.of()
+    sums = explain_steps(fit.model, fit.X_train, fit.y_train, fit.names)
     # What a step reaches may hold on to whole tables, which a cache must not keep unmeasured.
-    return Sums(sums.steps, lambda step: replace(unscaled(fit, sums.at(step)), reached={}))
+    return TrainingSteps(sums.steps, lambda step: replace(unscaled(fit, sums.at(step)), reached={}))
 
 
 def _steps(context: FitContext) -> dict[str, Any]:
-    return context.cached("steps", lambda: {step_text(s): s for s in sums_of(context.fit).steps})
+    return context.cached(
+        "steps", lambda: {step_text(s): s for s in training_steps_of(context.fit).steps}
+    )
 
 
 def first_step(context: FitContext) -> str:
@@ -50,18 +56,18 @@ def step_menu(context: FitContext, label: str = "Step") -> tuple[str, Spec | Non
     """The link's step or else the first, for a view with no film, and a menu if there are more."""
     steps, named = list(_steps(context)), context.recipe[STEP]
     chosen = named if named in steps else first_step(context)
-    kept, is_filmed = set(steps_to_keep(len(steps))), has_steps(type(context.fit.model))
+    kept, is_animated = set(steps_to_keep(len(steps))), has_steps(type(context.fit.model))
     options = {
-        step: step if is_filmed else f"{at + 1} of {len(steps)}"
+        step: step if is_animated else f"{at + 1} of {len(steps)}"
         for at, step in enumerate(steps)
         if at in kept or step == chosen
     }
     return chosen, forms.choice(STEP, label, options, chosen) if len(steps) > 1 else None
 
 
-def working_of(fit: Fit, step: Any) -> Working | None:
-    with progress.watch(seconds=2 * MOST_SECONDS):
-        sums = sums_of(fit)
+def explanation_of(fit: Fit, step: Any) -> Explanation | None:
+    with progress.watch(seconds=2 * MAX_SECONDS):
+        sums = training_steps_of(fit)
         return sums.at(step) if step in sums.steps else None
 
 
@@ -69,35 +75,37 @@ def step_of(context: FitContext, step: str) -> Any:
     return _steps(context).get(step)
 
 
-def working_at(context: FitContext, step: str) -> Working | None:
+def explanation_at(context: FitContext, step: str) -> Explanation | None:
     """None for a step that takes no sums."""
     found = step_of(context, step)
-    return context.slow("Working it out", lambda: working_of(context.fit, found), step)
+    return context.cached_with_progress(
+        "Working it out", lambda: explanation_of(context.fit, found), step
+    )
 
 
-def preparation_of(context: FitContext) -> Working | None:
+def preparation_of(context: FitContext) -> Explanation | None:
     return context.cached("preparation", lambda: preparing(context.fit))
 
 
 def of_step(context: FitContext, step: str, menu: Spec | None = None) -> Box:
-    return _box(context, lambda: list(filter(None, [working_at(context, step)])), menu, step)
+    return _box(context, lambda: list(filter(None, [explanation_at(context, step)])), menu, step)
 
 
 def of_fit(context: FitContext, changes: dict[str, str] | None = None) -> Box:
     """For a model with no film. `changes` make the fit that a frame of a sweep shows."""
 
-    def workings() -> list[Working]:
+    def explanations() -> list[Explanation]:
         if not changes:
-            return list(sums_of(context.fit))
-        return list(sums_of(fit_model(context.recipe.changed(changes), context.dataset)))
+            return list(training_steps_of(context.fit))
+        return list(training_steps_of(fit_model(context.recipe.changed(changes), context.dataset)))
 
     key = tuple((changes or {}).items())
-    return _box(context, lambda: context.cached("sums", workings, key), is_the_fit=not changes)
+    return _box(context, lambda: context.cached("sums", explanations, key), is_the_fit=not changes)
 
 
 def _box(
     context: FitContext,
-    workings: Callable[[], Sequence[Working]],
+    explanations: Callable[[], Sequence[Explanation]],
     menu: Spec | None = None,
     step: str | None = None,
     is_the_fit: bool = True,
@@ -105,9 +113,9 @@ def _box(
     def blocks() -> Blocks:
         prepared = preparation_of(context) if is_the_fit else None
         part, field = context.option(OF, bare=True) if prepared else ("fit", None)
-        found = [prepared] if prepared and part == "table" else workings()
+        found = [prepared] if prepared and part == "table" else explanations()
         practise = None
-        if is_the_fit and any(working.steps for working in found):
+        if is_the_fit and any(explanation.steps for explanation in found):
             # The animation opens on its last step, but an exercise starts at the first.
             chosen = step if context.recipe[STEP] else None
             changes = {"panel": "practice", "view.exercise": part, STEP: chosen}
@@ -116,9 +124,9 @@ def _box(
         yield form(forms.row(field, menu if part == "fit" else None, practise))
         if not found:
             yield text.stack(text.paragraph("This is the start. Step forward for the working."))
-        for working in found:
-            given = text.paragraph(working.given_text) if working.given else None
-            yield text.stack(text.paragraph(text.tag("b", working.sentence)), given)
-            yield from working_steps(working.steps)
+        for explanation in found:
+            given = text.paragraph(explanation.given_text) if explanation.given else None
+            yield text.stack(text.paragraph(text.tag("b", explanation.sentence)), given)
+            yield from explanation_steps(explanation.steps)
 
     return Box("sums", list(until_refused(blocks(), "info")))

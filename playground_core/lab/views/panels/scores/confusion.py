@@ -56,14 +56,14 @@ def confusion_panel(context: FitContext) -> Blocks:
     columns: dict[str, list] = {
         "class": [*class_labels(context, labels), "macro mean", "weighted mean"]
     }
-    measures = {
+    scorers = {
         "precision": metrics.precision_score,
         "recall": metrics.recall_score,
         "F1": metrics.f1_score,
     }
-    for name, measure in measures.items():
+    for name, metric in scorers.items():
         values = [
-            measure(truth, predicted, labels=labels, average=kind)
+            metric(truth, predicted, labels=labels, average=kind)
             for kind in (None, "macro", "weighted")
         ]
         columns[name] = [text.decimal(value) for value in np.hstack(values)]

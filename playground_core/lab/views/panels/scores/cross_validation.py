@@ -16,11 +16,11 @@ from playground_core.lab.views.blocks import PAUSE, Blocks, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.controls import score_form
 
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 
 
 def cross_validated(context: FitContext) -> Folds:
-    return context.slow(
+    return context.cached_with_progress(
         "Cross-validating",
         lambda: cross_validate(context.recipe, context.dataset),
         context.score_key,
@@ -46,7 +46,7 @@ def marks(context: FitContext) -> list[Spec]:
 
 
 def panel(context: FitContext) -> Blocks:
-    dataset, measure = context.dataset, context.scoring.measure
+    dataset, metric = context.dataset, context.scoring.metric
     yield form(forms.row(*score_form.fold_fields(context, dataset)))
     yield PAUSE
     folds = cross_validated(context)
@@ -54,17 +54,17 @@ def panel(context: FitContext) -> Blocks:
     yield text.stack(
         text.scores(
             (
-                f"Cross-validated {measure.name}",
-                verdicts.mean_and_spread(measure, folds.score),
+                f"Cross-validated {metric.name}",
+                verdicts.mean_and_spread(metric, folds.score),
                 True,
             )
         ),
         text.paragraph(
             sentences(
                 f"The 95% interval is {span}."
-                if (span := verdicts.interval(measure, folds.score))
+                if (span := verdicts.interval(metric, folds.score))
                 else "",
-                verdicts.against_baseline(measure, folds.score, folds.baseline_score),
+                verdicts.against_baseline(metric, folds.score, folds.baseline_score),
             )
         ),
     )
@@ -80,7 +80,7 @@ def panel(context: FitContext) -> Blocks:
 def _table(context: FitContext, folds: Folds, chosen: int) -> text.Html:
     """Only the repeat that the chosen fold is in, or of very many folds the nearest."""
     count, dataset = len(folds.train), context.dataset
-    size = min(count // dataset.split.n_repeats(dataset.train), _MOST_LISTED)
+    size = min(count // dataset.split.n_repeats(dataset.train), _MAX_LISTED)
     listed = range(count)[chosen - chosen % size :][:size]
     last = "together" if folds.score.is_pooled else "mean"
     columns = {"fold": [*(str(at + 1) for at in listed), last + f" ({count})" * (size < count)]}
@@ -90,7 +90,7 @@ def _table(context: FitContext, folds: Folds, chosen: int) -> text.Html:
         ("baseline", folds.baseline, folds.baseline_score.value),
     ):
         columns[name] = [
-            text.score(context.scoring.measure, score) for score in [*scores[listed], overall]
+            text.score(context.scoring.metric, score) for score in [*scores[listed], overall]
         ]
     return text.table(columns, marked=[len(listed)])
 
@@ -113,9 +113,9 @@ def how_they_are_cut(dataset: Dataset, folds: Folds) -> str:
 
 
 def whether_columns_help(context: FitContext) -> str:
-    found = context.slow(
+    found = context.cached_with_progress(
         "Comparing columns",
         lambda: plotted_only_gap(context.recipe, context.dataset),
         context.score_key,
     )
-    return verdicts.more_columns(context.scoring.measure, context.dataset, *found)
+    return verdicts.more_columns(context.scoring.metric, context.dataset, *found)

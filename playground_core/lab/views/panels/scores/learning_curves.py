@@ -7,7 +7,7 @@ import numpy as np
 
 from playground_core.explanation.phrases import sentences
 from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.experiment.evaluate.animation import sweep_values, sweepable
+from playground_core.lab.experiment.evaluate.animation import values_to_try, variable_settings
 from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
 from playground_core.lab.experiment.evaluate.scores import each
 from playground_core.lab.experiment.evaluate.tuning import standing, validation_curve
@@ -31,7 +31,7 @@ _ROWS = "rows"
 
 
 def panel(context: FitContext) -> Blocks:
-    sliders = sweepable(context.recipe, context.dataset)
+    sliders = variable_settings(context.recipe, context.dataset)
     options = {key: slider.label for key, slider in sliders.items()} | {
         _ROWS: "Training rows (learning curve)"
     }
@@ -49,21 +49,21 @@ def panel(context: FitContext) -> Blocks:
 def _chart(
     context: FitContext, xs: Sequence[Any], results: Sequence[Folds], across: Spec, *extra: Spec
 ) -> Spec:
-    measure = context.scoring.measure
+    metric = context.scoring.metric
     mean = np.array([folds.score.value for folds in results])
     spread = np.array([0 if folds.score.is_pooled else folds.score.spread for folds in results])
     training = np.array([folds.train.mean() for folds in results])
-    low, high = np.clip([mean - spread, mean + spread], *measure.bounds)
-    up = charts.score_axis(measure, mean, low)
+    low, high = np.clip([mean - spread, mean + spread], *metric.bounds)
+    up = charts.score_axis(metric, mean, low)
     figure = charts.curves(xs, {"validation": mean, "training": training}, across, up, *extra)
     figure["data"].insert(0, band(xs, low, high, faded(ACCENT, 0.15)))
     return figure
 
 
 def over_setting(context: FitContext, slider: Slider) -> Blocks:
-    values = sweep_values(slider, context.dataset, _CURVE_POINTS)
-    measure, current = context.scoring.measure, context.recipe[slider.key]
-    results = context.slow(
+    values = values_to_try(slider, context.dataset, _CURVE_POINTS)
+    metric, current = context.scoring.metric, context.recipe[slider.key]
+    results = context.cached_with_progress(
         "Validation curve",
         lambda: validation_curve(context.recipe, context.dataset, slider.key, values),
         slider.key,
@@ -76,7 +76,7 @@ def over_setting(context: FitContext, slider: Slider) -> Blocks:
     stops = slider.stops(current)
     places = sorted(map(stops.index, results))
     curve = [results[stops[place]] for place in places]
-    found, now = standing(measure, [one.score for one in curve]), places.index(stops.index(current))
+    found, now = standing(metric, [one.score for one in curve]), places.index(stops.index(current))
     best, labels = curve[found.best], [forms.stop_label(slider, stop) for stop in stops]
     marks = [
         charts.best_mark(places[found.best], best.score.value),
@@ -88,8 +88,8 @@ def over_setting(context: FitContext, slider: Slider) -> Blocks:
     label, value = labels[places[found.best]], stops[places[found.best]]
     verdict = sentences(
         f"Of the values tried, {slider.label} = {label} validates best: "
-        f"{verdicts.mean_and_spread(measure, best.score)}.",
-        verdicts.against_baseline(measure, best.score, best.baseline_score),
+        f"{verdicts.mean_and_spread(metric, best.score)}.",
+        verdicts.against_baseline(metric, best.score, best.baseline_score),
         verdicts.against_yours(found, now, labels[places[now]]),
     )
     yield Chart("curve", figure, verdict, 300)
@@ -112,7 +112,9 @@ def _learning_curve(context: FitContext) -> Blocks:
                 raise
             return None  # Too few rows at this share; the curve leaves it out.
 
-    found = context.slow("Learning curve", lambda: each(_SHARES, attempt), context.score_key)
+    found = context.cached_with_progress(
+        "Learning curve", lambda: each(_SHARES, attempt), context.score_key
+    )
     results = [folds for folds in found if folds is not None]
     sizes = [folds.rows_fitted for folds in results]
     figure = _chart(context, sizes, results, axis("Rows fitted on", rangemode="tozero"))

@@ -15,8 +15,8 @@ from playground_core.lab.views.context import FitContext
 from playground_core.numerics.noise import without_noise
 from playground_core.validation.checks import Ints
 
-_MOST_CLUSTERS = 60
-_MOST_UNFITTED = 20
+_MAX_CLUSTERS = 60
+_MAX_UNFITTED = 20
 _ABOVE = "#d99000"
 # The tint is fullest at this many standard deviations from the overall mean.
 _FAR = 1.5
@@ -28,7 +28,7 @@ def panel(context: FitContext) -> Blocks:
 
 def _tables(context: FitContext) -> list[text.Html]:
     dataset, labels = context.dataset.as_given, context.fit.model.labels_
-    clusters = np.unique(labels)[:_MOST_CLUSTERS]
+    clusters = np.unique(labels)[:_MAX_CLUSTERS]
     blocks = [
         text.title("What each cluster is like"),
         _profile_table(dataset.features, labels, clusters, with_sizes=True),
@@ -43,7 +43,7 @@ def _tables(context: FitContext) -> list[text.Html]:
         if column.name not in taken and is_usable(column, "cluster")
     ]
     if others and context.dataset.distances is None:
-        shown = [column.take(dataset.rows) for column in others[:_MOST_UNFITTED]]
+        shown = [column.take(dataset.rows) for column in others[:_MAX_UNFITTED]]
         first = f"The first {len(shown)} columns" if len(others) > len(shown) else "Columns"
         blocks += [
             text.title(f"{first} that the model wasn't given"),

@@ -12,8 +12,8 @@ from playground_core.lab.figures.basics import Spec, axis, figure, joined, line,
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.main_plot import layers
 from playground_core.lab.figures.main_plot.overlays import curve_xs, within_reach
-from playground_core.lab.figures.main_plot.points import amount_range, plotted_rows
-from playground_core.lab.figures.palette import AMOUNT_SCALE, INK, PAPER, faded, style
+from playground_core.lab.figures.main_plot.points import plotted_rows, value_range
+from playground_core.lab.figures.palette import INK, PAPER, VALUE_SCALE, faded, style
 from playground_core.lab.views.blocks import (
     Blocks,
     Chart,
@@ -94,9 +94,9 @@ def errors_panel(context: FitContext) -> Blocks:
 def space_panel(context: FitContext) -> Blocks:
     scene, dataset = context.scene, context.dataset
     xs, ys, heights = layers.surface(context.fit, scene, 45)
-    low, high = amount_range(dataset)
+    low, high = value_range(dataset)
     room = 0.3 * (high - low) or 1
-    scale = [[at / (len(AMOUNT_SCALE) - 1), colour] for at, colour in enumerate(AMOUNT_SCALE)]
+    scale = [[at / (len(VALUE_SCALE) - 1), colour] for at, colour in enumerate(VALUE_SCALE)]
     sheet = charts.sheet(
         xs,
         ys,
@@ -130,7 +130,9 @@ def _refits(context: FitContext) -> tuple[Floats, Floats, Floats]:
         return fit.respond(scene.rows_at(points, fit)), fit.respond(dataset.X[context.judged[0]])
 
     plane = scene.window, tuple(scene.held)
-    found = context.slow("Refitting", lambda: each(range(_RESAMPLES), answers), plane)
+    found = context.cached_with_progress(
+        "Refitting", lambda: each(range(_RESAMPLES), answers), plane
+    )
     curves, guesses = map(np.array, zip(*found, strict=True))
     return xs, curves, guesses
 
@@ -173,7 +175,7 @@ def variance_panel(context: FitContext) -> Blocks:
         ),
     )
     if not context.scene.is_curve:
-        low, high = amount_range(dataset)
+        low, high = value_range(dataset)
         up = axis(
             context.fit.names.target,
             range=[low - 0.5 * (high - low), high + 0.5 * (high - low) + 1e-9],

@@ -98,36 +98,38 @@ def _costs(context: FitContext) -> Blocks:
     yield form(forms.row(*score_form.cost_fields(context)))
     yield PAUSE
     plain = context.recipe.changed({}, ("threshold", "score"))
-    folds = context.slow("Trying thresholds", lambda: cross_validate(plain, context.dataset))
+    folds = context.cached_with_progress(
+        "Trying thresholds", lambda: cross_validate(plain, context.dataset)
+    )
     # With equal prices the cheapest is the most accurate, which is not what another score asks.
-    scoring, stakes = context.scoring, context.scoring.stakes
-    has_own_best = scoring.measure.reads == "predicted" and scoring.measure.id not in (
+    scoring, costs = context.scoring, context.scoring.costs
+    has_own_best = scoring.metric.reads == "predicted" and scoring.metric.id not in (
         "accuracy",
         "cost",
     )
     if has_own_best:
         yield _recommendation(context, scoring, folds)
-    if not has_own_best or stakes.false_alarm != stakes.miss:
+    if not has_own_best or costs.false_alarm != costs.miss:
         yield _recommendation(context, scoring.by("cost"), folds)
 
 
 def _recommendation(context: FitContext, scoring: Scoring, folds: Folds) -> Form:
-    control, measure = context.recipe.controls["threshold"], scoring.measure
+    control, metric = context.recipe.controls["threshold"], scoring.metric
     assert isinstance(control, Slider)
     options = control.stops(context.recipe["threshold"])
     estimates = by_threshold(scoring, context.fit, folds, options)
     found, now = (
-        standing(measure, estimates, middle=True),
+        standing(metric, estimates, middle=True),
         options.index(context.recipe["threshold"]),
     )
     best, theirs, yours = options[found.best], estimates[found.best].value, estimates[now].value
-    if measure.id == "cost":
+    if metric.id == "cost":
         name = "cheapest"
         scores = f"it costs {show(theirs, 3)} a row, against {show(yours, 3)}"
     else:
         name = "best"
         scores = (
-            f"{measure.name} is {text.score(measure, theirs)}, against {text.score(measure, yours)}"
+            f"{metric.name} is {text.score(metric, theirs)}, against {text.score(metric, yours)}"
         )
     verdict = sentences(
         f"In cross-validation the {name} threshold is {show(best)}: {scores} for yours.",

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from playground_core.datasets.true_classes import TrueClasses
-from playground_core.datasets.true_functions import TrueAmounts
+from playground_core.datasets.true_functions import TrueFunction
 from playground_core.datasets.truth import Truth
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Choice
@@ -36,7 +36,7 @@ KEEP = Choice(
     "Leaves the truth on the plot when another panel is open.",
     False,
 )
-_MOST_CURVES = 20
+_MAX_CURVES = 20
 
 
 def _truth(context: FitContext) -> Truth:
@@ -61,7 +61,7 @@ def on_plot(context: FitContext, is_open: bool) -> list[Spec]:
     return []
 
 
-def _parts(context: FitContext, truth: TrueAmounts) -> tuple[Floats, ErrorParts]:
+def _parts(context: FitContext, truth: TrueFunction) -> tuple[Floats, ErrorParts]:
     """Places across the plot, if it has a curve, and the parts with each fit's answers there."""
     if context.recipe["data.points"]:
         raise Refusal(
@@ -72,17 +72,17 @@ def _parts(context: FitContext, truth: TrueAmounts) -> tuple[Floats, ErrorParts]
     xs = curve_xs(scene)[::2]
     points = np.column_stack([xs, 0 * xs])[: None if scene.is_curve else 1]
     plane = scene.window, tuple(scene.held)
-    return xs, context.slow(
+    return xs, context.cached_with_progress(
         "Fitting fresh samples", lambda: error_parts(context.recipe, scene, truth, points), plane
     )
 
 
 def marks(context: FitContext) -> list[Spec]:
-    if not (context.scene.is_curve and isinstance(truth := _truth(context), TrueAmounts)):
+    if not (context.scene.is_curve and isinstance(truth := _truth(context), TrueFunction)):
         return []
     xs, parts = _parts(context, truth)
     colour, heights = style(1).colour, within_reach(context.scene, parts.curves)
-    pieces = [np.column_stack([xs, one]) for one in heights[:_MOST_CURVES]]
+    pieces = [np.column_stack([xs, one]) for one in heights[:_MAX_CURVES]]
     mean = within_reach(context.scene, parts.curves.mean(axis=0))
     return [
         line(*joined(pieces), faded(colour, 0.35), 1, name="fresh fit", legendrank=1500),
@@ -140,7 +140,7 @@ def _beyond_rounding(error: float) -> float:
     return error if error > 1e-20 else 0.0
 
 
-def _amounts(context: FitContext, truth: TrueAmounts) -> Blocks:
+def _amounts(context: FitContext, truth: TrueFunction) -> Blocks:
     drawn = "line is the curve" if context.scene.is_curve else "lines are levels of the surface"
     if truth.without_outliers:
         drawn = "line is the mean, outliers and all,"

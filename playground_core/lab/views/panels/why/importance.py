@@ -21,14 +21,14 @@ from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.refusal import Refusal
 
-_MOST_BARS = 15
+_MAX_BARS = 15
 
 
 def panel(context: FitContext) -> Blocks:
     recipe, features = context.recipe, context.dataset.features
     yield text.stack(text.title("Which columns matter"))
     try:
-        found = context.slow(
+        found = context.cached_with_progress(
             "Shuffling columns",
             lambda: permutation_importance(recipe, context.fit),
             recipe.key(*SCORE),
@@ -47,13 +47,13 @@ def panel(context: FitContext) -> Blocks:
 
 
 def _which(context: FitContext, found: Importance, order: list[int]) -> Blocks:
-    measure, shown = Scoring.of(context.recipe, context.dataset).measure, order[:_MOST_BARS]
+    metric, shown = Scoring.of(context.recipe, context.dataset).metric, order[:_MAX_BARS]
     names = [column.name for column in context.dataset.features]
-    title = f"{'Rise' if measure.lower_is_better else 'Fall'} in {measure.name} when shuffled"
+    title = f"{'Rise' if metric.lower_is_better else 'Fall'} in {metric.name} when shuffled"
     chart = charts.bars(
         [names[at] for at in shown], found.loss[shown], title, spread=found.margin[shown]
     )
-    chart["layout"]["xaxis"] |= charts.PERCENT if measure.style == "percent" else {}
+    chart["layout"]["xaxis"] |= charts.PERCENT if metric.style == "percent" else {}
     clear = [names[at] for at in order if found.loss[at] > found.margin[at]]
     verdict = (
         f"The model clearly relies on {listed(clear, 5)}."
@@ -90,7 +90,7 @@ def _unused(context: FitContext) -> Blocks:
     names = [column.name for column in spare]
     in_use = [column.name for column in context.dataset.given] or recipe["data.extra"]
     # A column with many gaps would otherwise cost its rows.
-    would_drop = any(c.filled < len(c.values) for c in spare) and not recipe.keeps_gaps
+    would_drop = any(c.filled < len(c.values) for c in spare) and not recipe.keeps_missing
     fill = {"data.gaps": "fill"} if would_drop else {}
     label = f"Fit on {'it' if len(names) == 1 else 'these'} too" + ", filling gaps" * bool(fill)
     yield form(
@@ -111,7 +111,7 @@ def _how(context: FitContext, order: list[int]) -> Blocks:
     at = [column.name for column in features].index(name)
     yield text.stack(text.title("How a column matters"))
     yield form(field if len(features) > 1 else None)
-    found = context.slow(
+    found = context.cached_with_progress(
         "Varying the column", lambda: partial_dependence(fit, at, threshold), at, threshold
     )
     column, (title, series) = features[at], _series(context, found.means)
@@ -163,7 +163,7 @@ def _series(
 
 def _impurity(context: FitContext) -> Blocks:
     impurity = context.fit.model.feature_importances_
-    order = np.argsort(-impurity, kind="stable")[:_MOST_BARS]
+    order = np.argsort(-impurity, kind="stable")[:_MAX_BARS]
     names = [context.fit.names.features[at] for at in order]
     yield text.stack(text.title("Impurity importance"))
     yield Chart(

@@ -56,10 +56,10 @@ def panel(context: FitContext) -> Blocks:
     yield text.stack(
         text.table(practice.table) if practice.table else None,
         _long_table_note(practice),
-        text.paragraph(exercise.given_text) if exercise.working.given else None,
+        text.paragraph(exercise.given_text) if exercise.explanation.given else None,
         text.note(f"Keep at least {exercise.digits} significant digits in every step."),
     )
-    for number in range(len(exercise.working.steps)):
+    for number in range(len(exercise.explanation.steps)):
         if step := exercise.visible(number, practice.solved):
             yield text.stack(text.title(f"{number + 1}. {step.title}"))
             if step.formula:
@@ -216,7 +216,7 @@ def sheet(context: FitContext) -> str:
         *aligned(practice.table),
         exercise.given_text,
     ]
-    for number, step in enumerate(exercise.working.steps):
+    for number, step in enumerate(exercise.explanation.steps):
         own = exercise.of_step(number).values()
         lines += ["", f"{number + 1}. {step.title}"] * bool(own)
         lines += [f"   {exercise.blanks[at].label} = {_outcome(practice, at)}" for at in own]

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.explanation.calculation import Working
-from playground_core.explanation.common_mistakes import Slip
+from playground_core.explanation.calculation import Explanation
+from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.tabulate import (
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     SMALL_TABLE,
     row_numbers,
     shown_rows,
@@ -39,13 +39,13 @@ from playground_core.lab.views.panels.play import steps
 from playground_core.lab.views.panels.why.prediction import probed_row
 from playground_core.validation.refusal import Refusal
 
-_MOST_FEATURES = 8
+_MAX_FEATURES = 8
 _TABLE_DIGITS = 7
 
 
 def kinds(context: FitContext) -> Choice:
     options = {POINT: "A prediction"}
-    first = steps.working_at(context, steps.first_step(context))
+    first = steps.explanation_at(context, steps.first_step(context))
     if first and first.steps:
         options[FIT] = "The training"
     if steps.preparation_of(context):
@@ -73,14 +73,14 @@ class Practice:
         fit, projection = self.context.fit, self.context.dataset.projection
         return fit.before_pca.with_model(projection.pca) if self.kind == PCA and projection else fit
 
-    def _working(self, fit: Fit) -> Working | None:
+    def _explanation(self, fit: Fit) -> Explanation | None:
         if self.kind == PCA:
-            return steps.sums_of(fit)[0]
+            return steps.training_steps_of(fit)[0]
         if self.kind == POINT:
             return why(fit, probed_row(self.context), self.context.recipe.threshold)
         if self.kind == TABLE:
             return preparing(fit)
-        return steps.working_of(fit, steps.step_of(self.context, self.step))
+        return steps.explanation_of(fit, steps.step_of(self.context, self.step))
 
     @property
     def _key(self) -> tuple[Any, ...]:
@@ -100,15 +100,15 @@ class Practice:
             cells = [cell for column in self.prepared.values() for cell in column]
             dataset = self.fit.dataset
             if self.rows:
-                cells += dataset.values[dataset.train[self.rows], :_MOST_FEATURES].ravel().tolist()
+                cells += dataset.values[dataset.train[self.rows], :_MAX_FEATURES].ravel().tolist()
                 cells += dataset.y[dataset.train[self.rows]].tolist() * (dataset.task == "regress")
             if self.kind == POINT:
                 cells += probed_row(self.context).ravel().tolist()
             seen = [cell for cell in cells if isinstance(cell, float)]
-            working = self._working(self.fit) or Working("", ())
-            return Exercise(working, seen, len(self.rows) == len(dataset.train))
+            explanation = self._explanation(self.fit) or Explanation("", ())
+            return Exercise(explanation, seen, len(self.rows) == len(dataset.train))
 
-        return self.context.slow("Setting the exercise", make, *self._key)
+        return self.context.cached_with_progress("Setting the exercise", make, *self._key)
 
     @cached_property
     def rows(self) -> range:
@@ -130,7 +130,7 @@ class Practice:
             if name not in titles or not np.array_equal(cells, raw[:, titles.index(name)])
         ]
         # A category's column of 0s and 1s can be read off the table.
-        return dict([(name, cells) for name, cells in made if set(cells) - {0, 1}][:MOST_COLUMNS])
+        return dict([(name, cells) for name, cells in made if set(cells) - {0, 1}][:MAX_COLUMNS])
 
     @property
     def table(self) -> dict[str, list[Any]]:
@@ -140,7 +140,7 @@ class Practice:
         rows, has_target = dataset.train[self.rows], dataset.task != "cluster"
         exercise = self.exercise
         digits = max(_TABLE_DIGITS, exercise.shown_digits)
-        columns = [*dataset.features[:_MOST_FEATURES], *[dataset.target] * has_target]
+        columns = [*dataset.features[:_MAX_FEATURES], *[dataset.target] * has_target]
         return table_of(
             row_numbers(self.fit.names, self.rows),
             *((c.title, [c.show(value, digits) for value in c.values[rows]]) for c in columns if c),
@@ -150,20 +150,25 @@ class Practice:
             ),
         )
 
-    def _variants(self) -> Iterator[tuple[Slip, Exercise]]:
+    def _variants(self) -> Iterator[tuple[CommonMistake, Exercise]]:
         """Some slips change the whole fit, so their numbers come from another."""
-        recipe, changes = self.context.recipe, list[tuple[Slip, dict[str, Any]]]()
+        recipe, changes = self.context.recipe, list[tuple[CommonMistake, dict[str, Any]]]()
         if self.context.fit.scaler is not None:
-            changes.append((Slip.UNSCALED, {"prep.scaling": "none"}))
+            changes.append((CommonMistake.UNSCALED, {"prep.scaling": "none"}))
         for key in "model.ddof", "prep.ddof":
             if recipe.uses(key):
-                changes.append((Slip.N if recipe[key] else Slip.N_MINUS_1, {key: 1 - recipe[key]}))
+                changes.append(
+                    (
+                        CommonMistake.N if recipe[key] else CommonMistake.N_MINUS_1,
+                        {key: 1 - recipe[key]},
+                    )
+                )
         for slip, change in changes if self.fit is self.context.fit else ():
             with suppress(Refusal):
-                if working := self._working(
+                if explanation := self._explanation(
                     fit_model(recipe.changed(change), self.context.dataset)
                 ):
-                    yield slip, Exercise(working, most_needed=np.inf)
+                    yield slip, Exercise(explanation, max_needed=np.inf)
 
     @cached_property
     def attempt(self) -> Attempt:
@@ -176,7 +181,7 @@ class Practice:
 
     @cached_property
     def marks(self) -> Marks:
-        def variants() -> list[tuple[Slip, Exercise]]:
+        def variants() -> list[tuple[CommonMistake, Exercise]]:
             return self.context.cached("slips", lambda: list(self._variants()), *self._key)
 
         own = {at: text for at, text in self.attempt.standing.items() if at not in self.shown}
@@ -210,8 +215,8 @@ class Practice:
             return "Type an answer or more, and then press Check." if was_pressed else ""
         right, empty = len(self.marks.right), len(blanks) - len(self.solved)
         if right == len(blanks):
-            return f"All {right} are right. {self.exercise.working.sentence}"
+            return f"All {right} are right. {self.exercise.explanation.sentence}"
         counts = {"right": right, "shown": len(self.shown), "still blank": empty}
         told = ", ".join(f"{count} {name}" for name, count in counts.items() if count) + "."
         is_finished = len(blanks) - 1 in self.solved
-        return f"{told} {self.exercise.working.sentence}" if is_finished else f"So far: {told}"
+        return f"{told} {self.exercise.explanation.sentence}" if is_finished else f"So far: {told}"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from playground_core.explanation.calculation import Working
-from playground_core.lab.experiment.dataset.dataset import GAP, Dataset
+from playground_core.explanation.calculation import Explanation
+from playground_core.lab.experiment.dataset.dataset import MISSING_TEXT, Dataset
 from playground_core.lab.experiment.explain.why import why
 from playground_core.lab.experiment.fit.extrapolation import outside_note
 from playground_core.lab.experiment.tables.references import referenced_row
@@ -16,8 +16,8 @@ from playground_core.lab.state import events
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import (
     Blocks,
+    explanation_steps,
     form,
-    working_steps,
 )
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.model.trees import tree
@@ -48,7 +48,7 @@ def probed_row(context: FitContext) -> Array:
     return context.dataset.inputs(context.scene.values_at(_place(context)[None]))
 
 
-def _working(context: FitContext) -> Working:
+def _explanation(context: FitContext) -> Explanation:
     key = context.recipe["probe"], context.recipe["slice"], context.recipe.threshold
     return context.cached(
         "working", lambda: why(context.fit, probed_row(context), context.recipe.threshold), key
@@ -58,7 +58,7 @@ def _working(context: FitContext) -> Working:
 def marks(context: FitContext) -> list[Spec]:
     if not context.recipe["probe"] or np.isnan(place := _place(context)).any():
         return bare_marks(context)
-    return evidence_marks(context.fit, context.scene, place, _working(context))
+    return evidence_marks(context.fit, context.scene, place, _explanation(context))
 
 
 def bare_marks(context: FitContext) -> list[Spec]:
@@ -77,7 +77,7 @@ def bare_marks(context: FitContext) -> list[Spec]:
 
 def verdict(context: FitContext) -> str:
     try:
-        return _working(context).sentence if context.recipe["probe"] else ""
+        return _explanation(context).sentence if context.recipe["probe"] else ""
     except Refusal:  # The panel says why.
         return ""
 
@@ -103,7 +103,7 @@ def coordinates(context: FitContext) -> Spec | None:
     ]
     for at in dataset.hidden:
         column = dataset.features[at]
-        value = column.show(scene.held[at], 12) or GAP
+        value = column.show(scene.held[at], 12) or MISSING_TEXT
         fields.append(
             _value_field(dataset, at, f"held:{column.name}", value, events.Hold(column.name))
         )
@@ -116,13 +116,16 @@ def _shown(dataset: Dataset, at: int, written: str) -> str:
     if referenced_row(written) is None:
         return written
     try:
-        return dataset.features[at].show(dataset.parse(dataset.features[at], written), 12) or GAP
+        return (
+            dataset.features[at].show(dataset.parse(dataset.features[at], written), 12)
+            or MISSING_TEXT
+        )
     except Refusal:  # The panel says why.
         return ""
 
 
 def _value_field(dataset: Dataset, at: int, key: str, value: str, event: events.Entered) -> Spec:
-    column, gap = dataset.features[at], [GAP] * dataset.keeps_gaps
+    column, gap = dataset.features[at], [MISSING_TEXT] * dataset.keeps_missing
     field = {
         "key": key,
         "label": text.shorten(column.title, 30),
@@ -154,13 +157,15 @@ def panel(context: FitContext) -> Blocks:
             if context.dataset.is_text
             else "Click anywhere on the plot, or type a place above,"
         )
-        gap = f" Give “{GAP}” for a value that is missing." * context.dataset.keeps_gaps
+        gap = f" Give “{MISSING_TEXT}” for a value that is missing." * context.dataset.keeps_missing
         yield text.stack(text.paragraph(f"{how} to see the working behind the prediction.{gap}"))
         return
-    working = _working(context)
-    yield text.stack(text.notice(working.sentence, "info"), _extrapolation(context))
+    explanation = _explanation(context)
+    yield text.stack(text.notice(explanation.sentence, "info"), _extrapolation(context))
     if context.dataset.is_text:
         yield from word_shares(context, probed_row(context))
-    if len(working.evidence.nodes):
-        yield tree.path_drawing(context, working.evidence.ends or working.evidence.nodes[-1:])
-    yield from working_steps(working.steps)
+    if len(explanation.evidence.nodes):
+        yield tree.path_drawing(
+            context, explanation.evidence.ends or explanation.evidence.nodes[-1:]
+        )
+    yield from explanation_steps(explanation.steps)

@@ -17,7 +17,7 @@ from playground_core.lab.figures.diagrams.listing import stages
 from tests.experiments import for_entries
 from tests.lab.app import App
 
-MOST_LINES = 70
+MAX_LINES = 70
 
 
 def check_code(link):
@@ -26,7 +26,7 @@ def check_code(link):
     functions = app.fit.entry.code(app.fit.model)
     source = "".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
     assert [html.unescape(re.sub("<.*?>", "", line)) for _, line in shown] == source.splitlines()
-    assert 0 < len(shown) <= MOST_LINES
+    assert 0 < len(shown) <= MAX_LINES
     assert '<span class="k">def</span>' in app.markup
     if has_steps(app.fit.entry.estimator):
         statements = {

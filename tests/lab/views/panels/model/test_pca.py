@@ -18,7 +18,7 @@ AMOUNT = (X[:, 0] + X[:, 4] / 5 + RNG.normal(size=80)).round(3)
 WIDE = dict(zip(NAMES, X.T, strict=True)) | {"label": np.where(AMOUNT > 0, "high", "low")}
 
 
-def peer(count, model):
+def sklearn_equivalent(count, model):
     return pipeline.make_pipeline(preprocessing.StandardScaler(), decomposition.PCA(count), model)
 
 
@@ -43,7 +43,7 @@ def test_the_worked_numbers_are_on_screen_from_a_typed_table():
 def test_the_axes_are_the_training_rows_components_and_the_picture_is_the_model():
     app = on_components()
     dataset, y = app.dataset, WIDE["label"]
-    theirs = peer(2, neighbors.KNeighborsClassifier(app.fit.model.n_neighbors))
+    theirs = sklearn_equivalent(2, neighbors.KNeighborsClassifier(app.fit.model.n_neighbors))
     theirs.fit(X[dataset.train], y[dataset.train])
     np.testing.assert_allclose(dataset.values, theirs[:2].transform(X), atol=1e-9)
     shares, layout = theirs[1].explained_variance_ratio_, app.charts["main"]["layout"]
@@ -62,7 +62,7 @@ def test_each_fold_finds_its_own_components():
     settings = {"data.target": "amount", "data.components": 3, "split.repeats": 1}
     recipe, fit = run(models_for("regress")["linear"], settings, table)
     expected = [
-        peer(3, linear_model.LinearRegression())
+        sklearn_equivalent(3, linear_model.LinearRegression())
         .fit(X[fold.train], AMOUNT[fold.train])
         .score(X[fold.test], AMOUNT[fold.test])
         for fold in fit.dataset.folds()

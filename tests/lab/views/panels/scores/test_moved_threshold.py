@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from playground_core.explanation.replay import has_steps
-from playground_core.lab.experiment.evaluate.animation import training_film
+from playground_core.lab.experiment.evaluate.animation import training_animation
 from playground_core.lab.state import events
 from playground_core.lab.views.panels.model.trees.tree import nodes_of
 from playground_core.lab.views.screens import screen
@@ -79,7 +79,7 @@ def test_an_empty_leaf_gives_the_class_that_its_rows_would_get(positive, thresho
 @for_entries([entry for entry in CLASSIFIERS if has_steps(entry.estimator)])
 def test_an_animations_curve_of_mistakes_ends_at_the_plots(entry):
     app = opened(entry, "&threshold=0.97&panel=play")
-    usual = training_film(app.fit)
+    usual = training_animation(app.fit)
     expected = usual.frames[-1].heights[0]  # A loss is the same at any threshold.
     if "error" in usual.height_name.lower():
         expected = mistakes(app) / len(app.dataset.train)

@@ -75,7 +75,7 @@ def test_every_model_can_be_practised_and_gives_nothing_away(entry):
         shown += str([c for f in app.fields for r in f.get("rows", ()) for c in r if str(c) == c])
         assert set(app.scores.values()) == {"?"}
         assert {trace["meta"] for trace in figure["data"]} <= {"points", "marks"}
-        given = {show(line.value) for line in open_exercise(app).working.given}
+        given = {show(line.value) for line in open_exercise(app).explanation.given}
         secrets = {show(blank.value) for blank in blanks if not is_round(blank.value, 3)} - given
         assert not secrets & set(re.findall(r"−?\d+\.\d+", shown))
         answers = [

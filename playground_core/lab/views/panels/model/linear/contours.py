@@ -9,7 +9,7 @@ from playground_core import linear
 from playground_core.explanation.replay import has_steps
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.models.linear import START_WEIGHTS
-from playground_core.lab.experiment.evaluate.animation import training_film
+from playground_core.lab.experiment.evaluate.animation import training_animation
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, figure, joined, line, markers, xy
@@ -143,7 +143,12 @@ def panel(context: FitContext) -> Blocks:
     if len(names) > 2:
         yield form(forms.row(first_field, second_field))
     models = (
-        [frame.fit.model for frame in context.slow("Replaying", lambda: training_film(fit)).frames]
+        [
+            frame.fit.model
+            for frame in context.cached_with_progress(
+                "Replaying", lambda: training_animation(fit)
+            ).frames
+        ]
         if has_steps(type(fit.model))
         else []
     )

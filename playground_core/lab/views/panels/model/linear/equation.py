@@ -16,12 +16,12 @@ from playground_core.lab.views.blocks import (
     Chart,
 )
 from playground_core.lab.views.context import FitContext
-from playground_core.lab.views.hiding import Answer
+from playground_core.lab.views.hiding import AnswerKind
 from playground_core.lab.views.panels.model.words import telling_words
 
 _Z_TERMS = "z( ) is a term as a z-score, which puts all the powers on one scale."
-_MOST_BARS = 16
-_MOST_NAMED_LINES = 6
+_MAX_BARS = 16
+_MAX_NAMED_LINES = 6
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
@@ -72,7 +72,9 @@ def equation_panel(context: FitContext) -> Blocks:
     yield text.stack(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
     if has_one_output:
         yield from _weight_bars(context, np.ravel(fit.model.coef_))
-    if hiding.hides(context, Answer.MAIN_SCORES | Answer.LOSS):  # The rest charts the error.
+    if hiding.hides(
+        context, AnswerKind.MAIN_SCORES | AnswerKind.LOSS
+    ):  # The rest charts the error.
         return
     if context.dataset.task == "regress" and len(found.terms) == 2 and found.in_original_units:
         yield from _slope(context, found)
@@ -97,7 +99,7 @@ def _weight_bars(context: FitContext, weights: np.ndarray) -> Blocks:
     names = context.fit.names.features
     if len(weights) < 2:
         return
-    shown = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_MOST_BARS])
+    shown = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_MAX_BARS])
     labels = [names[at] + " (0)" * (not weights[at]) for at in shown]
     which = "Coefficient" + " (′ marks a scaled feature)" * bool(context.fit.scaler)
     yield Chart(
@@ -106,7 +108,7 @@ def _weight_bars(context: FitContext, weights: np.ndarray) -> Blocks:
         "The size of each coefficient.",
         charts.bars_height(len(shown)),
     )
-    notes = [f"The {_MOST_BARS} largest of {len(weights)}."] * (len(weights) > _MOST_BARS)
+    notes = [f"The {_MAX_BARS} largest of {len(weights)}."] * (len(weights) > _MAX_BARS)
     if context.fit.term_scaler:
         notes.append(_Z_TERMS)
     if zeros := np.count_nonzero(weights == 0):
@@ -163,14 +165,14 @@ def loss_panel(context: FitContext) -> Blocks:
 
 def path_panel(context: FitContext) -> Blocks:
     fit = context.fit
-    path = context.slow(
+    path = context.cached_with_progress(
         "Regularisation path",
         lambda: linear.regularisation_path(fit.model, fit.X_train, fit.y_train),
     )
     order = np.argsort(-np.abs(path.coefs).mean(axis=0), kind="stable")[:40]
     traces = []
     for rank, at in enumerate(order):
-        named = rank < _MOST_NAMED_LINES
+        named = rank < _MAX_NAMED_LINES
         look = (
             (style(rank).colour, 2, _DASHES[rank], fit.names.features[at])
             if named

@@ -13,7 +13,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.marks import bands
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import PAUSE, Blocks, form, working_steps
+from playground_core.lab.views.blocks import PAUSE, Blocks, explanation_steps, form
 from playground_core.lab.views.context import FitContext
 
 LEVEL = Choice(
@@ -64,7 +64,7 @@ def panel(context: FitContext) -> Blocks:
     )
     yield form(level_field, forms.note(_about_the_bands(context)), term_field)
     yield PAUSE
-    yield from working_steps(coefficient_steps(table, found.X, found.y, at, level))
+    yield from explanation_steps(coefficient_steps(table, found.X, found.y, at, level))
 
 
 _EXACT = "The fit is exact, so there is no noise to measure, and the tests say nothing."
@@ -125,7 +125,7 @@ def _allowance(context: FitContext, table: CoefficientTable) -> str:
         "group": ("Rows of one group", "groups"),
     }.get(context.dataset.split.by, ("Copies of a row", "different rows"))
     ways = ["Test rows to At random"] * (context.dataset.split.by in ("last", "group"))
-    ways += ["Copies of a row to Split freely"] * bool(context.dataset.split.n_copies)
+    ways += ["Copies of a row to Split freely"] * bool(context.dataset.split.n_duplicates)
     return (
         f"{alike} are not independent, so the standard errors are cluster-robust, over "
         f"{table.n_clusters:,} {clusters}. For the textbook's, set {listed(ways)}."

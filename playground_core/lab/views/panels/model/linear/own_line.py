@@ -27,7 +27,7 @@ from playground_core.lab.figures.palette import STAR
 from playground_core.lab.state import events
 from playground_core.lab.state.handlers.own_line import HANDLES
 from playground_core.lab.views import forms, hiding
-from playground_core.lab.views.blocks import Blocks, form, working_steps
+from playground_core.lab.views.blocks import Blocks, explanation_steps, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.controls.start_form import weight_fields
 from playground_core.validation.checks import Floats
@@ -206,4 +206,4 @@ def panel(context: FitContext) -> Blocks:
     yield form(forms.row(_DISCARD, forms.setter("Work out a point", {"panel": "why"})))
     with np.errstate(all="ignore"):
         steps = list(own.steps())
-    yield from working_steps(steps)
+    yield from explanation_steps(steps)

@@ -13,19 +13,19 @@ from playground_core.lab.views.blocks import Blocks, Chart
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.checks import Floats
 
-_MOST_LISTED = 40
-_MOST_WEIGHTS = 3
+_MAX_LISTED = 40
+_MAX_WEIGHTS = 3
 
 
 def _vector(values: Floats) -> str:
-    shown = [*map(show, values[:_MOST_WEIGHTS]), *"…" * (len(values) > _MOST_WEIGHTS)]
+    shown = [*map(show, values[:_MAX_WEIGHTS]), *"…" * (len(values) > _MAX_WEIGHTS)]
     return f"({', '.join(shown)})"
 
 
 def _table(context: FitContext) -> text.Html:
     fit = context.fit
     run = neural.Corrections(fit.model, fit.X_train, fit.y_train)
-    found = list(run.numbered(range(1, min(run.count, _MOST_LISTED) + 1)))
+    found = list(run.numbered(range(1, min(run.count, _MAX_LISTED) + 1)))
     weights = [run.tidy(one.after[one.boundary]) for one in found]
     columns = {
         "Pass": [one.pass_number for one in found],
@@ -60,7 +60,7 @@ def panel(context: FitContext) -> Blocks:
         return
     whose = f"class {fit.labels[1]}" if len(fit.labels) == 2 else "the class that the line is for"
     remark = sentences(
-        f"The first {_MOST_LISTED} updates." * (count > _MOST_LISTED),
+        f"The first {_MAX_LISTED} updates." * (count > _MAX_LISTED),
         f"y is +1 for {whose}. A row is a mistake if y × score is not above 0.",
         "The weights are those of the scaled features." * bool(fit.scaler or fit.term_scaler),
         "Open Play to watch the line turn.",

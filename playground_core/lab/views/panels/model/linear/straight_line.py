@@ -8,7 +8,7 @@ from playground_core.base import clone
 from playground_core.formatting import show
 from playground_core.lab.experiment.fit.advice import in_our_words
 from playground_core.lab.experiment.fit.fit import Fit
-from playground_core.lab.experiment.fit.fitting import MOST_SECONDS
+from playground_core.lab.experiment.fit.fitting import MAX_SECONDS
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, figure, line, markers
 from playground_core.lab.figures.palette import INK, MUTED, style
@@ -21,7 +21,7 @@ from playground_core.validation.refusal import Refusal
 
 # The added rows lie between these multiples of the data's range beyond its end.
 _FAR = (2.0, 2.5)
-_MOST_DOTS = 400
+_MAX_DOTS = 400
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def _trials(context: FitContext) -> tuple[BothFits, BothFits]:
     far = xs.max() + np.ptp(xs) * np.linspace(*_FAR, max(2, len(xs) // 5))
     xs, is_one = np.r_[xs, far], np.r_[is_one, np.full(len(far), rises)]
     labels = fit.labels[np.where(is_one, fit.positive_at, 1 - fit.positive_at)]
-    with progress.watch(seconds=MOST_SECONDS), in_our_words(context.recipe, context.dataset):
+    with progress.watch(seconds=MAX_SECONDS), in_our_words(context.recipe, context.dataset):
         model = clone(fit.model).fit(fit.prepare(xs[:, None]), labels)
     straight = LinearRegression().fit(xs[:, None], is_one * 1.0)
     return first, BothFits(xs, is_one, straight, fit.with_model(model))
@@ -74,7 +74,7 @@ def _figure(trial: BothFits) -> Spec:
     ]
     for height, look in enumerate(looks):
         own = trial.xs[trial.is_one == height]
-        own = own[:: len(own) // _MOST_DOTS + 1]
+        own = own[:: len(own) // _MAX_DOTS + 1]
         traces.append(markers(own, np.full(len(own), height), look.colour, look.symbol, 8))
     ticks = {"tickvals": [0, 0.5, 1], "ticktext": ["0", "½", "1"]}
     up = axis("", range=[-0.35, 1.45], **ticks)
@@ -93,7 +93,7 @@ def panel(context: FitContext) -> Blocks:
         raise Refusal("This picture needs two classes, and one feature that is a number.")
     if len(dataset.features[0].take(dataset.train).distinct) < 2:
         raise Refusal("Every training row has the same value, so no line can be drawn.")
-    first, second = context.slow("Fitting both", lambda: _trials(context))
+    first, second = context.cached_with_progress("Fitting both", lambda: _trials(context))
     count, fitted = len(first.xs), first.heights(first.xs)[0]
     outside = np.count_nonzero((fitted < -1e-9) | (fitted > 1 + 1e-9))
     where = (

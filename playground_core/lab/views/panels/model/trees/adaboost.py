@@ -14,7 +14,7 @@ from playground_core.lab.views.blocks import Blocks, Chart
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.checks import Array, Floats, Ints
 
-_MOST_ROUNDS = 20
+_MAX_ROUNDS = 20
 _MARGINS = np.linspace(-1, 1, 401)
 
 
@@ -57,7 +57,7 @@ def rounds_panel(context: FitContext) -> Blocks:
         lines = series | {"each tree's ε": model.estimator_errors_[counts - 1]}
         chart = charts.curves(counts, lines, across, up)
         yield Chart("rounds", chart, "The vote's error after each round, and each tree's own.", 220)
-    rounds = ensembles.round_table(model, context.fit.names, _MOST_ROUNDS)
+    rounds = ensembles.round_table(model, context.fit.names, _MAX_ROUNDS)
     columns: dict[str, Any] = {
         "round": [one.number for one in rounds],
         "its tree": [one.rule for one in rounds],
@@ -69,8 +69,8 @@ def rounds_panel(context: FitContext) -> Blocks:
         "training row's area shows its weight after the last round.",
         "The last tree makes no mistake, so it gets an α that outvotes all the others."
         * (not model.estimator_errors_[-1]),
-        f"The first {_MOST_ROUNDS} of {model.n_iter_} rounds are listed."
-        * (model.n_iter_ > _MOST_ROUNDS),
+        f"The first {_MAX_ROUNDS} of {model.n_iter_} rounds are listed."
+        * (model.n_iter_ > _MAX_ROUNDS),
     )
     yield text.stack(text.note(note), text.table(columns))
 

@@ -41,7 +41,7 @@ _MEMBERS = 6
 _PICTURE = (200, 150)
 _ONE_TREE = {"model.n_estimators": 1, "model.bootstrap": False, "model.max_features": 1.0}
 # A large forest on many rows is slow to refit, and its average settles in fewer resamples.
-_FEWEST_RESAMPLES, _MOST_RESAMPLES = 5, 30
+_FEWEST_RESAMPLES, _MAX_RESAMPLES = 5, 30
 _ROWS_TIMES_TREES = 500_000
 
 
@@ -72,7 +72,7 @@ def members_panel(context: FitContext) -> Blocks:
         dots = context.cache.get("dots", rows, lambda: thumbnail(fit.dataset, None, _PICTURE, 1.3))
         return [regions_thumbnail(member), dots]
 
-    members = context.slow(
+    members = context.cached_with_progress(
         "Drawing the trees",
         lambda: [layers(fit.with_model(tree)) for tree in fit.model.estimators_[:_MEMBERS]],
     )
@@ -87,15 +87,15 @@ def members_panel(context: FitContext) -> Blocks:
 
 
 def out_of_bag_panel(context: FitContext) -> Blocks:
-    measure = context.scoring.measure
+    metric = context.scoring.metric
     with in_our_words(context.recipe, context.dataset):
-        curve = context.slow(
+        curve = context.cached_with_progress(
             "Out-of-bag", lambda: out_of_bag(context.recipe, context.fit), context.score_key
         )
-    up = charts.score_axis(measure, curve.scores)
+    up = charts.score_axis(metric, curve.scores)
     figure = charts.curves(curve.n_trees, {"score": curve.scores}, axis("Trees"), up)
-    last = text.score(measure, curve.scores[-1])
-    yield text.stack(text.scores((f"Out-of-bag {measure.name}", last, True)))
+    last = text.score(metric, curve.scores[-1])
+    yield text.stack(text.scores((f"Out-of-bag {metric.name}", last, True)))
     yield Chart(
         "out-of-bag", figure, f"Out-of-bag score against the number of trees, ending at {last}."
     )
@@ -104,7 +104,7 @@ def out_of_bag_panel(context: FitContext) -> Blocks:
             "Each tree's resample leaves out about a third of the rows. Predicting each row from "
             "only the trees that left it out gives a fair score with no test rows."
             + _WITHOUT_COPIES
-            * bool(context.dataset.split.n_copies)
+            * bool(context.dataset.split.n_duplicates)
         )
     )
 
@@ -126,11 +126,13 @@ def stability_panel(context: FitContext) -> Blocks:
             for which, sample in samples.items()
         }
 
-    yield text.stack(pictures(context.slow("Refitting", drawn, turn, context.threshold)))
+    yield text.stack(
+        pictures(context.cached_with_progress("Refitting", drawn, turn, context.threshold))
+    )
     yield PAUSE
     work = len(dataset.train) * context.recipe["model.n_estimators"]
-    count = min(max(_ROWS_TIMES_TREES // work, _FEWEST_RESAMPLES), _MOST_RESAMPLES)
-    spreads = context.slow(
+    count = min(max(_ROWS_TIMES_TREES // work, _FEWEST_RESAMPLES), _MAX_RESAMPLES)
+    spreads = context.cached_with_progress(
         "Resampling",
         lambda: each(list(recipes.values()), lambda recipe: _instability(context, recipe, count)),
         context.threshold,

@@ -7,7 +7,7 @@ import numpy as np
 from playground_core.explanation.phrases import sentences
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.models.trees import PRUNINGS
-from playground_core.lab.experiment.evaluate.tuning import Standing, by_pruning, standing
+from playground_core.lab.experiment.evaluate.tuning import Ranking, by_pruning, standing
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import axis, upright
 from playground_core.lab.figures.diagrams import charts
@@ -27,17 +27,17 @@ def panel(context: FitContext) -> Blocks:
     holds_out = kind == "reduced-error"
     scoring = context.scoring
 
-    def search() -> tuple[PruningCurve, Floats, Standing]:
+    def search() -> tuple[PruningCurve, Floats, Ranking]:
         curve, estimates = by_pruning(scoring, fit, slider.name)
         # A tie goes to the smaller tree, so those come first.
-        found = standing(scoring.measure, estimates[::-1])
+        found = standing(scoring.metric, estimates[::-1])
         return replace(curve, answers=[]), np.array([one.value for one in estimates]), found
 
-    curve, scores, found = context.slow(
+    curve, scores, found = context.cached_with_progress(
         "Pruning curve", search, context.score_key, ignoring=() if holds_out else (slider.key,)
     )
     # These two scores are best where the error is least, and the error is the textbook's picture.
-    if scoring.measure.id in ("accuracy", "r2") and context.threshold is None:
+    if scoring.metric.id in ("accuracy", "r2") and context.threshold is None:
         series = {"validation": curve.validation_error, "training": curve.training_error}
         up = (
             axis("Error", rangemode="tozero", **charts.PERCENT)
@@ -45,7 +45,7 @@ def panel(context: FitContext) -> Blocks:
             else axis("Mean squared error", rangemode="tozero")
         )
     else:
-        series, up = {"validation": scores}, charts.score_axis(scoring.measure, scores)
+        series, up = {"validation": scores}, charts.score_axis(scoring.metric, scores)
     at, sizes = len(scores) - 1 - found.best, curve.n_leaves[::-1].tolist()
     size, best_size = fit.model.get_n_leaves(), sizes[found.best]
     best = charts.best_mark(best_size, series["validation"][at])

@@ -16,8 +16,8 @@ from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import (
     Blocks,
     Chart,
+    explanation_steps,
     form,
-    working_steps,
 )
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.model.trees import tree
@@ -25,9 +25,9 @@ from playground_core.trees.explain.candidates import Candidate, SplitReport
 from playground_core.validation.checks import LARGEST_VALUE
 from playground_core.validation.refusal import Refusal
 
-_MOST_CURVES = 4
-_MOST_STOPS = 200
-_MOST_CATEGORIES = 40
+_MAX_CURVES = 4
+_MAX_STOPS = 200
+_MAX_CATEGORIES = 40
 _NO_TRIAL = -1
 
 
@@ -73,7 +73,7 @@ def _typed(context: FitContext) -> float | None:
 
 def _cut_field(own: Candidate, threshold: float) -> Spec:
     assert own.curve is not None
-    picks = np.linspace(0, len(own.curve.thresholds) - 1, _MOST_STOPS).round().astype(int)
+    picks = np.linspace(0, len(own.curve.thresholds) - 1, _MAX_STOPS).round().astype(int)
     values = sorted({*own.curve.thresholds[picks].tolist(), threshold})
     digits = next((d for d in range(4, 17) if len({show(v, d) for v in values}) == len(values)), 17)
     return {
@@ -88,7 +88,7 @@ def _cut_field(own: Candidate, threshold: float) -> Spec:
 
 def _can_choose_sides(own: Candidate) -> bool:
     """A tree that gives each category a branch of its own leaves nothing to choose."""
-    return len(own.groups) == 2 and 2 < sum(map(len, own.groups)) <= _MOST_CATEGORIES
+    return len(own.groups) == 2 and 2 < sum(map(len, own.groups)) <= _MAX_CATEGORIES
 
 
 def _left_field(context: FitContext, own: Candidate) -> Spec | None:
@@ -137,7 +137,7 @@ def panel(context: FitContext) -> Blocks:
         yield from _curves(
             report, sorted(report.candidates, key=lambda found: -np.nan_to_num(found.score))
         )
-        yield from working_steps(report.steps)
+        yield from explanation_steps(report.steps)
         return
     sides = _left_field(context, own) if threshold is None else _cut_field(own, threshold)
     yield form(feature_field, sides)
@@ -155,7 +155,7 @@ def panel(context: FitContext) -> Blocks:
         text.notice(f"{trial.question} {trial.sentence}", "info"),
     )
     yield from _curves(report, [own], threshold)
-    yield from working_steps(trial.steps)
+    yield from explanation_steps(trial.steps)
 
 
 def _candidates_table(report: SplitReport) -> text.Html:
@@ -190,7 +190,7 @@ def _curves(report: SplitReport, candidates: list[Candidate], own: float | None 
     highest = max(
         (one.curve.scores.max(initial=0) for one in report.candidates if one.curve), default=0
     )
-    for number, (one, curve) in enumerate(curved[:_MOST_CURVES]):
+    for number, (one, curve) in enumerate(curved[:_MAX_CURVES]):
         every = len(curve.scores) // 600 + 1
         scores = np.where(curve.allowed, curve.scores, np.nan)
         traces = [
@@ -215,7 +215,7 @@ def _curves(report: SplitReport, candidates: list[Candidate], own: float | None 
             summary,
             150,
         )
-    if len(curved) > _MOST_CURVES:
+    if len(curved) > _MAX_CURVES:
         yield text.stack(
             text.note("Choose any other feature under “Split it yourself” to see its curve.")
         )

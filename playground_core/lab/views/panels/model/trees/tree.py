@@ -10,9 +10,9 @@ from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.experiment.explain.leaves import nodes_at, rules_at
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
-from playground_core.lab.figures.diagrams.cut import MOST_CATEGORIES, cut_figure
+from playground_core.lab.figures.diagrams.cut import MAX_CATEGORIES, cut_figure
 from playground_core.lab.figures.diagrams.tree import (
-    MOST_LEAVES,
+    MAX_LEAVES,
     PANEL_LEAVES,
     Classes,
     below,
@@ -28,7 +28,7 @@ from playground_core.lab.views.blocks import Blocks, Chart, TreeDrawing, form
 from playground_core.lab.views.context import FitContext
 from playground_core.trees.explain.nodes import Node
 
-_MOST_RULES = 100
+_MAX_RULES = 100
 _PATH_LEVELS = 8
 _PATH_BRANCHES = 3
 _WIDTH = Choice("view.tree", "", "", "panel", options={"panel": "", "wide": ""})
@@ -116,9 +116,9 @@ def _summary(context: FitContext) -> str:
     return f"A tree with {leaves}. The Rules view has it in words."
 
 
-def in_view(context: FitContext, most_leaves: int = PANEL_LEAVES) -> list[int]:
+def in_view(context: FitContext, max_leaves: int = PANEL_LEAVES) -> list[int]:
     nodes, node = nodes_of(context), _clicked(context, "view.node")
-    shown = below(nodes, root_of(context).id, most_leaves)
+    shown = below(nodes, root_of(context).id, max_leaves)
     return opened(nodes, shown, node.id) if node else sorted(shown)
 
 
@@ -139,7 +139,7 @@ def path_drawing(context: FitContext, ends: Sequence[int]) -> TreeDrawing:
 def node_picker(context: FitContext, shown: list[int]) -> Spec | None:
     nodes, node = nodes_of(context), chosen_node(context)
     offered = sorted(
-        {*shown, *path_to(nodes, node.id)[-30:], *node.children[:MOST_LEAVES]},
+        {*shown, *path_to(nodes, node.id)[-30:], *node.children[:MAX_LEAVES]},
         key=lambda at: path_to(nodes, at),
     )
     options = {
@@ -159,7 +159,7 @@ def describe(context: FitContext, node: Node) -> str:
 def show_linked_tree(context: FitContext) -> Blocks:
     nodes, node = nodes_of(context), _clicked(context, "view.node")
     is_wide = context.chosen(_WIDTH) == "wide"
-    shown = in_view(context, MOST_LEAVES if is_wide else PANEL_LEAVES)
+    shown = in_view(context, MAX_LEAVES if is_wide else PANEL_LEAVES)
     boxes = tree_boxes(nodes, shown, classes_of(context), path_to(nodes, node.id) if node else ())
     yield TreeDrawing(boxes, _summary(context), "view.node", is_wide)
     remarks = [describe(context, node)] if node else ["Click a node to see its region and rows."]
@@ -167,8 +167,8 @@ def show_linked_tree(context: FitContext) -> Blocks:
         remarks.append("One with “+ more” opens.")
     if nodes[shown[0]].parent is not None:
         remarks.append(f"This view starts at depth {nodes[shown[0]].depth}.")
-    if node and len(node.children) > MOST_LEAVES:
-        remarks.append(f"Only its first {MOST_LEAVES} branches are drawn.")
+    if node and len(node.children) > MAX_LEAVES:
+        remarks.append(f"Only its first {MAX_LEAVES} branches are drawn.")
     if picker := node_picker(context, shown):
         label, width = ("Back to the plot", None) if is_wide else ("Full width", "wide")
         picker["children"].append(forms.setter(label, {_WIDTH.key: width}, key=_WIDTH.key))
@@ -181,10 +181,10 @@ def _spread(context: FitContext, node: Node) -> Blocks:
     branches = [nodes_of(context)[at] for at in node.children]
     figure = context.cached("cut", lambda: cut_figure(context.fit, node, branches), node.id)
     told = "The node's training rows, and where its question parts them (dashed)."
-    if context.dataset.has_gaps:
+    if context.dataset.has_missing:
         told += " Rows with a gap in this column are not drawn."
     told += " Solid lines are the branches' means." * (node.counts is None)
-    if node.threshold is None and len(figure["layout"]["xaxis"]["tickvals"]) > MOST_CATEGORIES / 2:
+    if node.threshold is None and len(figure["layout"]["xaxis"]["tickvals"]) > MAX_CATEGORIES / 2:
         told += " Rare categories and later branches may be left out."
     yield Chart("cut", figure, told, 170)
     yield text.stack(text.note(told))
@@ -194,7 +194,7 @@ def tree_panel(context: FitContext) -> Blocks:
     yield from show_linked_tree(context)
     model = context.fit.model
     size = f"{text.count(model.get_n_leaves(), 'leaf', 'leaves')}, depth {model.get_depth()}."
-    if context.dataset.has_gaps:
+    if context.dataset.has_missing:
         size += " A row with a gap goes down every branch, so counts can be fractions."
     this_view = forms.button("This view as SVG", local="saveTree")
     yield form(
@@ -210,7 +210,7 @@ def whole_tree(context: FitContext) -> str:
 
 def rules_panel(context: FitContext) -> Blocks:
     rules = rules_at(context.fit, context.threshold)
-    shown = rules[:_MOST_RULES]
+    shown = rules[:_MAX_RULES]
     columns: dict[str, list] = {"if": [" and ".join(rule.conditions) or "always" for rule in shown]}
     if context.dataset.task == "classify":
         labels = [rule.prediction for rule in shown]
@@ -221,7 +221,7 @@ def rules_panel(context: FitContext) -> Blocks:
             "then": [rule.prediction for rule in shown],
             "rows": [rule.n_rows for rule in shown],
         }
-    more = f" The first {_MOST_RULES} of {len(rules):,} are shown." * (len(rules) > _MOST_RULES)
+    more = f" The first {_MAX_RULES} of {len(rules):,} are shown." * (len(rules) > _MAX_RULES)
     yield text.stack(
         text.table(columns), text.note(f"One rule for each leaf, with its training rows.{more}")
     )
