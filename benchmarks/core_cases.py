@@ -33,7 +33,7 @@ NOISE = 0.25
 
 @dataclass(frozen=True)
 class Case:
-    """Ours is the class with the same name as `sklearn_equivalent`, and both get the same `params`."""
+    """Our class has the same name as `sklearn_equivalent`, and both get the same `params`."""
 
     label: str
     sklearn_equivalent: type

@@ -56,7 +56,7 @@ def test_a_plot_moved_in_place_is_the_one_that_a_new_visitor_sees(visit):
 
 def test_a_slider_works_by_keyboard_and_says_its_value(visit):
     user = visit("/classify?model=tree&model.max_depth=19")
-    slider = user.page.get_by_role("slider", name="Depth")
+    slider = user.page.get_by_role("slider", name="Max depth")
     slider.press("ArrowRight")
     slider.press("ArrowRight")
     assert user.settle().query["model.max_depth"] == "none"
@@ -78,7 +78,7 @@ def test_a_zoom_outlasts_a_change_and_the_plot_is_never_rebuilt(visit):
 def test_slow_work_shows_progress_keeps_the_picture_and_gives_way(visit):
     user = visit("/classify?model=mlp&data=spirals&data.n_samples=3000&data.n_classes=5")
     before = user.pick("Scores").picture
-    user.page.get_by_role("radio", name="Curves").check()
+    user.page.get_by_role("radio", name="Learning curves").check()
     expect(user.page.get_by_role("progressbar")).to_be_visible()
     assert user.picture == before
     user.pick("How it works").sees("Where it fails")

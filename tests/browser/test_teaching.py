@@ -11,7 +11,7 @@ def test_a_lecturer_sends_a_drawn_overfitted_tree_with_one_slider_and_a_question
     first, cold = cold_server(prefix="class/ml"), cold_server(prefix="class/ml")
     lecturer = visit("/classify?model=tree", first).choose("Table", "Drawn or typed")
     lecturer.drag((1, 4), (11, 5)).drag((1, 2), (11, 4.5)).pick("B").drag((1, 5), (11, 5))
-    lecturer.type("Test share", "0.3").type("Depth", "unlimited").pick("Ask why").pick("Prune")
+    lecturer.type("Test size", "0.3").type("Max depth", "unlimited").pick("Ask why").pick("Prune")
     picture = lecturer.picture
     lecturer.pick("Share").unfold("For a class").type("Question", "How far *should* we prune?")
     lecturer.unfold("Show only").page.get_by_role("checkbox", name="Prune: α").check()

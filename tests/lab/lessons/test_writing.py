@@ -92,11 +92,11 @@ def test_both_lessons_outlast_a_reload_and_a_stranger_s_leaves_yours_alone():
     app = written()
     mine = app.state.work.draft
     app.open("/lessons").upload("theirs.toml", f'title = "Theirs"\n{STEP}text = "Look."')
-    backup = as_sent(write_backup(app.state.work))
+    backup = as_sent(write_backup(app.state))
     reloaded = App(app.link)
     assert "not its lesson" in reloaded.alerts
     reloaded.do(events.Resume(app.link, backup))
-    assert ("Theirs" in reloaded.text, reloaded.alerts) == (True, "")
+    assert ("Theirs" in reloaded.text, reloaded.alerts) == (True, app.alerts)
     assert reloaded.state.work.draft == mine
     assert texts(reloaded.open("/lessons").press("Edit")) == ["Look."]
     assert reloaded.press("Undo").state.work.draft == mine

@@ -79,6 +79,8 @@ def test_after_a_random_walk_no_cell_is_in_the_link(seed):
     visited = [app.link]
     for _ in range(60):
         event = random_event(app, rng, visited, [TABLE])
+        if getattr(event, "setting", "") == "header_row":
+            continue  # That row's cells become the column names, which a link may hold.
         assert not leaks(app.do(event)), event
         if app.state.recipe["data"] != "upload" or app.state.page == "lessons":
             app.do(events.Open(rng.choice(visited)))

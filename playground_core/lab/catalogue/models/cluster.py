@@ -47,7 +47,7 @@ RESTARTS = Slider(
 )
 ROUNDS = Slider(
     "model.max_iter",
-    "Most rounds",
+    "Max iterations",
     "Fewer rounds stop the search before it settles.",
     300,
     low=1,
@@ -172,7 +172,7 @@ ENTRIES = (
         controls=(
             Slider(
                 "model.eps",
-                "Reach ε",
+                "Radius ε",
                 "A larger reach joins clusters and leaves less noise.",
                 AUTO,
                 low=0.01,
@@ -185,7 +185,7 @@ ENTRIES = (
             ),
             Slider(
                 "model.min_samples",
-                "Least neighbours",
+                "Min samples",
                 "A core point needs this many points within ε, itself included.",
                 5,
                 low=1,

@@ -80,17 +80,19 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
             log=True,
             integer=True,
         ),
-        replace(DEPTH, default=None, help="Depth 1 gives bagged stumps; deep trees fit any shape."),
+        replace(
+            DEPTH, default=None, help="Max depth 1 gives bagged stumps; deep trees fit any shape."
+        ),
         Choice(
             "model.max_features",
-            "Features a split",
+            "Max features",
             "Fewer make the trees more different.",
             features,
             options={"sqrt": "√ of all", 0.5: "Half", 1.0: "All"},
         ),
         Choice(
             "model.bootstrap",
-            "Resample rows",
+            "Bootstrap (bagging)",
             "Without it, every tree sees the same rows.",
             True,
             folded=True,
@@ -153,7 +155,7 @@ def _boosting(task: str, estimator: type) -> Entry:
         replace(DEPTH, high=8, after=None),
         Slider(
             "model.subsample",
-            "Rows a stage",
+            "Subsample",
             "Each stage sees this share of the rows.",
             1.0,
             low=0.2,
@@ -231,7 +233,11 @@ ADABOOST = Entry(
             integer=True,
         ),
         replace(
-            DEPTH, default=1, high=6, after=None, help="Depth 1 gives stumps: one question each."
+            DEPTH,
+            default=1,
+            high=6,
+            after=None,
+            help="Max depth 1 gives stumps: one question each.",
         ),
         Slider(
             "model.learning_rate",
@@ -277,7 +283,7 @@ ADABOOST = Entry(
         ),
     ),
     why_no_equivalent=lambda model: (
-        "scikit-learn refuses a first tree that is no better than a guess. Raise Depth."
+        "scikit-learn refuses a first tree that is no better than a guess. Raise Max depth."
         * (not model.estimator_weights_[0])
     ),
 )

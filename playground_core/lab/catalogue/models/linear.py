@@ -51,7 +51,7 @@ RATE = Slider(
 )
 STEPS = Slider(
     "model.max_iter",
-    "Most steps",
+    "Max iterations",
     "Fewer steps stop the descent before it reaches the bottom.",
     200,
     low=1,
@@ -218,7 +218,7 @@ ENTRIES = (
     Entry(
         "linear",
         "regress",
-        "Least squares",
+        "Linear regression (least squares)",
         linear.LinearRegression,
         LEAST_SQUARES,
         controls=(),

@@ -43,7 +43,7 @@ ORDER = replace(
 )
 PASSES = Slider(
     "model.max_iter",
-    "Most passes",
+    "Max epochs",
     "It stops sooner if it gets through all the rows with no mistake.",
     30,
     low=1,
@@ -153,7 +153,7 @@ NETWORK_CONTROLS = (
     ),
     replace(
         PASSES,
-        label="Most epochs",
+        label="Max epochs",
         help="An epoch is one pass over the rows. It stops sooner once the loss has settled.",
         default=500,
         high=3000,

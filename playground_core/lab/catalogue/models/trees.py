@@ -40,7 +40,7 @@ CRITERION = Choice(
 )
 DEPTH = Slider(
     "model.max_depth",
-    "Depth",
+    "Max depth",
     "A deeper tree asks more questions, and can memorise noise.",
     3,
     low=1,
@@ -50,7 +50,7 @@ DEPTH = Slider(
 )
 LEAF_ROWS = Slider(
     "model.min_samples_leaf",
-    "Least rows in a leaf",
+    "Min samples per leaf",
     "Larger leaves can't be built around a single odd point.",
     1,
     low=1,
@@ -60,7 +60,7 @@ LEAF_ROWS = Slider(
 STOPS = (
     Slider(
         "model.min_samples_split",
-        "Least rows to split",
+        "Min samples to split",
         "A node with fewer rows stays a leaf.",
         2,
         low=2,
@@ -70,7 +70,7 @@ STOPS = (
     ),
     Slider(
         "model.max_leaf_nodes",
-        "Most leaves",
+        "Max leaves",
         "Makes the best splits first, up to this many leaves.",
         None,
         low=2,
@@ -81,7 +81,7 @@ STOPS = (
     ),
     Slider(
         "model.min_gain",
-        "Least gain",
+        "Min gain",
         "A split must score more than this, or the node stays a leaf.",
         None,
         low=0,

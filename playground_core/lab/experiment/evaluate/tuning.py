@@ -152,7 +152,7 @@ def out_of_bag(recipe: Recipe, fit: Fit) -> OutOfBagCurve:
         seen = "later rows" if dataset.split.by == "last" else "other rows of its group"
         raise Refusal(
             f"A tree that left a row out has still seen {seen}, so an out-of-bag score would "
-            "flatter the forest. Folds, under Scores, gives a fair one."
+            "flatter the forest. Cross-validation, under Scores, gives a fair one."
         )
     _, first = np.unique(dataset.split.originals[dataset.train], return_index=True)
     if len(first) < len(dataset.train):

@@ -27,8 +27,8 @@ TASK = Choice(
     options={task: task.capitalize() for task in TASKS},
 )
 TARGET = Text("data.target", "Target", "The column to predict.")
-X_AXIS = Text("data.x", "Across", "The feature on the horizontal axis.")
-Y_AXIS = Text("data.y", "Up", "The feature on the vertical axis.")
+X_AXIS = Text("data.x", "X axis", "The feature on the horizontal axis.")
+Y_AXIS = Text("data.y", "Y axis", "The feature on the vertical axis.")
 EXTRA = Texts(
     "data.extra",
     "More features",
@@ -37,7 +37,7 @@ EXTRA = Texts(
 )
 MISSING_VALUES = Choice(
     "data.gaps",
-    "Rows with gaps",
+    "Missing values",
     "Automatic keeps them for a model that takes gaps, and else leaves them out; filling uses the "
     "training rows' median or commonest value.",
     "auto",
@@ -72,7 +72,7 @@ POINTS = Drawing("data.points", "Drawn points", "Rows added or erased by hand.",
 SPLIT = (
     Slider(
         "split.test_size",
-        "Test share",
+        "Test size",
         "Hides this share of the rows from the model, to score it on.",
         0.3,
         low=0,
@@ -130,7 +130,7 @@ TABLE_SPLIT = (
     Text("split.mark", "Marked as", "The test rows' value there.", when=("by", ("marked",))),
     Choice(
         "split.copies",
-        "Copies of a row",
+        "Duplicate rows",
         "A test row with a copy among the training rows is not unseen, and flatters the score.",
         "together",
         options={"together": "Keep together", "apart": "Split freely"},

@@ -9,7 +9,7 @@ from playground_core.lab.state.tables import Tables
 from playground_core.validation.refusal import Refusal
 
 KEY = COMPONENTS.key
-# The value of Across that stands for the components, as no column has a blank name.
+# The value of X axis that stands for the components, as no column has a blank name.
 AS_AXES = ""
 
 

@@ -20,7 +20,7 @@ _VIEWS = {
     "type": ("Type by hand", editor.show, AnswerKind.NOTHING),
     "paste": ("Paste", reading.paste_box, AnswerKind.NOTHING),
     "predict": ("Predict", predict.show, hiding.PREDICTIONS),
-    "answers": ("Score answers", answers.show, AnswerKind.OTHER_SCORES),
+    "answers": ("Evaluate predictions", answers.show, AnswerKind.OTHER_SCORES),
 }
 _VIEW = Choice(
     "view.data", "View", "", "table", options={id: view[0] for id, view in _VIEWS.items()}

@@ -86,7 +86,9 @@ PANELS = {
         reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.LOSS | AnswerKind.MODEL),
     ),
     "loss": Panel("Loss", equation.loss_panel, reveals=_LOSS),
-    "path": Panel("Path", equation.path_panel, reveals=Reveals(also=AnswerKind.MODEL)),
+    "path": Panel(
+        "Regularisation path", equation.path_panel, reveals=Reveals(also=AnswerKind.MODEL)
+    ),
     "contours": Panel(
         "Contours",
         contours.panel,
@@ -102,7 +104,7 @@ PANELS = {
         ),
     ),
     "choose-k": Panel("Choose k", neighbors.panel, reveals=_TUNING),
-    "bells": Panel("Bell curves", bayes.gaussians_panel, bayes.drawn_points, reveals=_STRUCTURE),
+    "bells": Panel("Gaussians", bayes.gaussians_panel, bayes.drawn_points, reveals=_STRUCTURE),
     "factors": Panel("Factors", factors.panel, reveals=_STRUCTURE),
     "likelihoods": Panel("Likelihoods", bayes.likelihoods_panel, reveals=_STRUCTURE),
     "fisher": Panel(
@@ -137,8 +139,8 @@ PANELS = {
     "out-of-bag": Panel(
         "Out-of-bag", ensemble.out_of_bag_panel, reveals=Reveals(also=AnswerKind.OTHER_SCORES)
     ),
-    "importance": Panel("Importance", importance.panel, reveals=_SCORES_AND_PICTURES),
-    "stability": Panel("Resample", ensemble.stability_panel, reveals=_SCORES_AND_PICTURES),
+    "importance": Panel("Feature importance", importance.panel, reveals=_SCORES_AND_PICTURES),
+    "stability": Panel("Variance", ensemble.stability_panel, reveals=_SCORES_AND_PICTURES),
     "stages": Panel(
         "Stages", ensemble.stages_panel, reveals=Reveals(AnswerKind.LOSS, AnswerKind.BOUNDARY)
     ),
@@ -180,18 +182,18 @@ PANELS = {
     ),
     "pca": Panel("PCA", pca.panel, pca.marks, reveals=Reveals(AnswerKind.COMPONENTS)),
     "pca-sums": Panel(
-        "PCA's working", pca.calculation_panel, reveals=Reveals(also=AnswerKind.COMPONENTS)
+        "PCA step by step", pca.calculation_panel, reveals=Reveals(also=AnswerKind.COMPONENTS)
     ),
     "pca-about": Panel("The idea of PCA", pca.about_panel, reveals=Reveals()),
     "3d": Panel("3-D", regression.space_panel, reveals=Reveals(also=AnswerKind.BOUNDARY)),
     "confusion": Panel(
-        "Mistakes",
+        "Confusion matrix",
         confusion.confusion_panel,
         takes_line=True,
         reveals=Reveals(AnswerKind.CONFUSION, AnswerKind.MAIN_SCORES),
     ),
     "errors": Panel(
-        "Errors",
+        "Residuals",
         regression.errors_panel,
         takes_line=True,
         reveals=Reveals(AnswerKind.MAIN_SCORES | AnswerKind.LOSS, AnswerKind.BOUNDARY),
@@ -200,7 +202,9 @@ PANELS = {
         "Clusters", profiles.panel, reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.MODEL)
     ),
     "threshold": Panel(
-        "Threshold", roc.panel, reveals=Reveals(also=AnswerKind.CONFUSION | AnswerKind.OTHER_SCORES)
+        "ROC and threshold",
+        roc.panel,
+        reveals=Reveals(also=AnswerKind.CONFUSION | AnswerKind.OTHER_SCORES),
     ),
     "variance": Panel(
         "Bias, variance",
@@ -215,13 +219,13 @@ PANELS = {
         reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.CONFUSION | AnswerKind.BOUNDARY),
     ),
     "folds": Panel(
-        "Folds",
+        "Cross-validation",
         cross_validation.panel,
         cross_validation.marks,
         reveals=Reveals(AnswerKind.CROSS_VALIDATION),
     ),
     "curves": Panel(
-        "Curves",
+        "Learning curves",
         learning_curves.panel,
         reveals=Reveals(AnswerKind.BEST_SETTING, AnswerKind.CROSS_VALIDATION),
     ),

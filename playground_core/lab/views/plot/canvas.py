@@ -83,7 +83,7 @@ def _whether_columns_help(context: FitContext) -> Blocks:
         and not hiding.hides(context, AnswerKind.CROSS_VALIDATION)
     ):
         yield PAUSE
-        with suppress(Postponed, Refusal):  # The Folds panel says why.
+        with suppress(Postponed, Refusal):  # The Cross-validation panel says why.
             yield text.stack(text.paragraph(cross_validation.whether_columns_help(context)))
 
 

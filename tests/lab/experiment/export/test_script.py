@@ -105,7 +105,7 @@ def test_script_gives_them_with_a_threshold_and_no_test_rows(entry, check):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.UndefinedMetricWarning")
-@pytest.mark.parametrize("measure", METRICS.values(), ids=METRICS)
+@pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
 def test_script_gives_every_score(metric, check):
     settings = {"score": metric.id}
     if metric.task == "regress":

@@ -101,7 +101,7 @@ def kernels_need_scaling_too(step):
 
 def trees_ignore_scale(step):
     assert step.fit.scaler is None
-    assert step.tries("model.max_depth", 1, "Depth to {}").nodes[0].question.startswith("age")
+    assert step.tries("model.max_depth", 1, "Max depth to {}").nodes[0].question.startswith("age")
     X, y = step.rows
     scaler = StandardScaler().fit(X)
     scaled = clone(step.model).fit(scaler.transform(X), y)

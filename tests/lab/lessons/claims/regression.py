@@ -104,7 +104,7 @@ def no_rate_suits_raw_flippers(step):
     assert losses[20] < losses[0] / 10
     assert losses[-1] == approx(losses[20], rel=0.01)
     assert line_of(step)[0] < least_squares(step)[0] / 2
-    longer = step.tries("model.max_iter", 5000, "steps to {:,}")
+    longer = step.tries("model.max_iter", 5000, "iterations to {:,}")
     stops = step.control("model.learning_rate").stops()
     assert diverged(
         step.tries("model.learning_rate", stops[stops.index(step["model.learning_rate"]) + 1])

@@ -202,7 +202,7 @@ def the_vote_beats_the_voters(step):
 
 
 def like_trees_gain_nothing(step):
-    varied = step.tries("model.bootstrap", True, "rows to {}")
+    varied = step.tries("model.bootstrap", True, "(bagging) to {}")
     assert len(np.unique(members(step), axis=0)) == 1
     assert len(np.unique(members(varied), axis=0)) == step[TREES]
     assert one_tree(step).test == step.test < varied.test

@@ -139,7 +139,8 @@ def loss_panel(context: FitContext) -> Blocks:
         best = int(heights[:, 1].argmin())
         verdict += f" On the test rows it ended at {show(heights[-1, 1])}"
         if heights[-1, 1] > 1.1 * heights[best, 1]:
-            verdict += f", up from {show(heights[best, 1])} near {animation.step_name.lower()} {steps[best]:,}"
+            when = f"{animation.step_name.lower()} {steps[best]:,}"
+            verdict += f", up from {show(heights[best, 1])} near {when}"
         verdict += "."
     yield Chart("loss", chart, verdict, 300)
     remark = sentences(penalty_remark(context), "Open Play to watch the units learn.")

@@ -86,7 +86,7 @@ def test_the_estimates_are_the_equations(link):
     table, found = infer(app.fit).shown, equation(app.fit)
     assert table.names[1:] == tuple(found.terms[1:])
     assert table.estimates == pytest.approx(found.weights[0], rel=1e-4)
-    assert "training rows; a Test share of 0" in app.text
+    assert "training rows; a Test size of 0" in app.text
 
 
 def test_only_the_training_rows_count():

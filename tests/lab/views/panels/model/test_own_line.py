@@ -84,7 +84,7 @@ def test_the_fitted_equation_typed_in_scores_as_the_fit_does(entry, is_wide):
     settings |= shop_roles(entry, "age", "size", ["town"]) if is_wide else {}
     recipe, fit = run(entry, offered(entry, settings), uploaded(shop()) if is_wide else None)
     inputs = own_inputs(recipe, fit.dataset)
-    line = write_weights(equation(fit).weights, inputs.weight_names)
+    line = write_weights(equation(fit).weights, inputs.weight_names, inputs.dataset)
     own = own_fit(recipe.changed({"weights": line}), fit, inputs)
     assert own.responses == pytest.approx(fit.responses, abs=1e-7)
     ours, theirs = (Judged(one, fit, entry.straight, None).figures() for one in (own, fit))
@@ -99,7 +99,7 @@ def test_no_line_nearby_beats_the_fit_at_what_it_lowers(entry):
     inputs, best = own_inputs(recipe, fit.dataset), equation(fit).weights
     least = Judged(fit, fit, entry.straight, None).loss_lines[-1].value
     for nudge in 0.02 * np.vstack([np.eye(3), -np.eye(3)]):
-        line = write_weights(best + nudge, inputs.weight_names)
+        line = write_weights(best + nudge, inputs.weight_names, inputs.dataset)
         own = own_fit(recipe.changed({"weights": line}), fit, inputs)
         assert Judged(own, fit, entry.straight, None).loss_lines[-1].value >= least - 1e-9
 

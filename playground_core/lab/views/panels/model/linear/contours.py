@@ -138,7 +138,7 @@ def panel(context: FitContext) -> Blocks:
             Choice(f"view.{label.lower()}", label, "A parameter to vary.", default, options=names),
             kind="select",
         )
-        for label, default in zip(("Across", "Up"), first_two(fit), strict=True)
+        for label, default in zip(("X axis", "Y axis"), first_two(fit), strict=True)
     )
     if len(names) > 2:
         yield form(forms.row(first_field, second_field))

@@ -96,7 +96,7 @@ def _small_print(context: FitContext, table: CoefficientTable) -> str:
     dataset, fit = context.dataset, context.fit
     rows = f"From all {text.count(len(dataset), 'row')}."
     if len(dataset.test):
-        rows = f"From the {len(dataset.train):,} training rows; a Test share of 0 would use all."
+        rows = f"From the {len(dataset.train):,} training rows; a Test size of 0 would use all."
     if dataset.task == "regress":
         freedom = text.count(int(table.degrees_of_freedom), "degree")
         about = f"The residuals' standard error is {show(table.noise)}"
@@ -123,9 +123,9 @@ def _allowance(context: FitContext, table: CoefficientTable) -> str:
     alike, clusters = {
         "last": ("Rows close in time", "stretches of time"),
         "group": ("Rows of one group", "groups"),
-    }.get(context.dataset.split.by, ("Copies of a row", "different rows"))
+    }.get(context.dataset.split.by, ("Duplicate rows", "different rows"))
     ways = ["Test rows to At random"] * (context.dataset.split.by in ("last", "group"))
-    ways += ["Copies of a row to Split freely"] * bool(context.dataset.split.n_duplicates)
+    ways += ["Duplicate rows to Split freely"] * bool(context.dataset.split.n_duplicates)
     return (
         f"{alike} are not independent, so the standard errors are cluster-robust, over "
         f"{table.n_clusters:,} {clusters}. For the textbook's, set {listed(ways)}."
@@ -142,4 +142,6 @@ def _about_the_bands(context: FitContext) -> str:
         )
     if is_curve:
         return "The shaded band is for the mean at each place, and the dashed lines for a new row."
-    return "For bands round a curve, set Up to The target." * ("data.y" in context.recipe.controls)
+    return "For bands round a curve, set Y axis to The target." * (
+        "data.y" in context.recipe.controls
+    )

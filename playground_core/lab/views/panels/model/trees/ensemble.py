@@ -193,6 +193,7 @@ def stages_panel(context: FitContext) -> Blocks:
     yield text.stack(
         text.note(
             "Each stage aims at the training loss. If the test loss turns upwards, the later "
-            "stages are fitting noise. To choose their number fairly, use Curves under Scores."
+            "stages are fitting noise. To choose their number fairly, use Learning curves under "
+            "Scores."
         )
     )
