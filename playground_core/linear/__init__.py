@@ -1,9 +1,7 @@
 """Linear models: least squares, its penalised forms, gradient descent and logistic regression."""
 
 from playground_core.linear.explain import (  # noqa: F401  (they register)
-    descent_steps,
     least_squares_steps,
-    logistic_steps,
     prediction,
     training,
 )

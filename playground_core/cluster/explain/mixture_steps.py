@@ -19,7 +19,8 @@ from playground_core.explanation.tabulate import (
     shown_rows,
     table_of,
 )
-from playground_core.explanation.training_steps import Rerun, TrainingSteps, explain_steps
+from playground_core.explanation.trace import Rerun
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.numerics.probabilities import log_sum_exp
 from playground_core.validation.checks import Array, Floats

@@ -9,7 +9,8 @@ from playground_core.explanation.calculation import Explanation, Line, Names, St
 from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
 from playground_core.explanation.tabulate import row_numbers, rows_remark, shown_rows, table_of
-from playground_core.explanation.training_steps import Rerun, TrainingSteps, explain_steps
+from playground_core.explanation.trace import Rerun
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.trees.inputs import as_labels
 from playground_core.validation.checks import Array, Bools, Floats

@@ -20,13 +20,12 @@ from playground_core.explanation.tabulate import (
     table_of,
     values_of,
 )
-from playground_core.explanation.training_steps import Rerun, TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.linear.explain.equations import vector_text
-from playground_core.linear.gradient_descent import GradientDescentRegressor, gradient
+from playground_core.linear.gradient_descent import Descent, GradientDescentRegressor, gradient
 from playground_core.numerics.noise import NOISE
 from playground_core.validation import checks
-from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.checks import Floats, Ints
 
 # The mini-batches of a pass that are written out in full.
 MAX_BATCHES = 4
@@ -63,37 +62,30 @@ def new_weights(lines: Sequence[Line]) -> str:
     return listed(f"{line.label.removeprefix('new ')} = {show(line.value)}" for line in lines)
 
 
-@explain_steps.register
-def _descent(model: GradientDescentRegressor, X: Array, y: Array, names: Names) -> TrainingSteps:
-    X, y = model.check_query(X), checks.check_values(y)
-    states, size = Rerun(lambda: model.descend(X, y)), model.rows_per_step(len(X))
-
-    def at(step: int) -> Explanation:
-        before = states[step - 1]
-        weights, rate = np.append(before.coef, before.intercept), model.learning_rate
-        labels = weight_names(names)
-        given = [Line(labels[j], number(weights[j])) for j in shown_weights(X.shape[1])]
-        if size == len(X):
-            steps, weights = _one_batch(weights, X, y, np.arange(size), rate, names)
-            slopes = vector_text([line.value for line in steps[1].lines])
-            sentence = (
-                f"Step {step:,}: the gradient is {slopes}, so {new_weights(steps[2].lines)}."
-                if X.shape[1] <= MAX_COLUMNS
-                else f"Step {step:,}: each coefficient moves against its slope."
-            )
-        else:
-            batches = np.split(_order(model, len(X), step), range(size, len(X), size))
-            steps, weights = _one_pass(weights, X, y, batches, rate, names)
-            sentence = (
-                f"Pass {step:,} shuffles the rows, and takes a step on each of "
-                f"{len(batches):,} batches."
-            )
-        reached = {"coef_": weights[:-1], "intercept_": weights[-1]}
-        return Explanation(
-            sentence, steps, reached=reached, given=[*given, Line("η", number(rate))]
+def descent_step(
+    model: GradientDescentRegressor, X: Floats, y: Floats, names: Names, before: Descent, step: int
+) -> Explanation:
+    """The calculation of one step, or of one epoch of mini-batches, from the state `before`."""
+    weights, rate = np.append(before.coef, before.intercept), model.learning_rate
+    labels, size = weight_names(names), model.rows_per_step(len(X))
+    given = [Line(labels[j], number(weights[j])) for j in shown_weights(X.shape[1])]
+    if size == len(X):
+        steps, weights = _one_batch(weights, X, y, np.arange(size), rate, names)
+        slopes = vector_text([line.value for line in steps[1].lines])
+        sentence = (
+            f"Step {step:,}: the gradient is {slopes}, so {new_weights(steps[2].lines)}."
+            if X.shape[1] <= MAX_COLUMNS
+            else f"Step {step:,}: each coefficient moves against its slope."
         )
-
-    return TrainingSteps(range(1, model.n_iter_ + 1), at)
+    else:
+        batches = np.split(_order(model, len(X), step), range(size, len(X), size))
+        steps, weights = _one_pass(weights, X, y, batches, rate, names)
+        sentence = (
+            f"Pass {step:,} shuffles the rows, and takes a step on each of "
+            f"{len(batches):,} batches."
+        )
+    reached = {"coef_": weights[:-1], "intercept_": weights[-1]}
+    return Explanation(sentence, steps, reached=reached, given=[*given, Line("η", number(rate))])
 
 
 def _order(model: GradientDescentRegressor, n_rows: int, step: int) -> Ints:

@@ -22,7 +22,14 @@ from playground_core.explanation.training_steps import TrainingSteps, explain_st
 from playground_core.formatting import show
 from playground_core.linear.explain.descent_steps import new_weights, weight_names
 from playground_core.linear.explain.equations import agrees, by_cramer, matrix_text, vector_text
-from playground_core.linear.least_squares import NOT_UNIQUE, LinearModel, centre
+from playground_core.linear.lasso import ElasticNet
+from playground_core.linear.least_squares import (
+    NOT_UNIQUE,
+    LinearModel,
+    LinearRegression,
+    Ridge,
+    centre,
+)
 from playground_core.numerics.linalg import soft_threshold
 from playground_core.numerics.noise import without_noise
 from playground_core.validation import checks
@@ -30,7 +37,9 @@ from playground_core.validation.checks import Array, Floats
 
 
 @explain_steps.register
-def _linear(model: LinearModel, X: Array, y: Array, names: Names) -> TrainingSteps:
+def _linear(
+    model: LinearRegression | Ridge | ElasticNet, X: Array, y: Array, names: Names
+) -> TrainingSteps:
     X, y = model.check_query(X), checks.check_values(y)
     if not model.penalties(len(y))[0]:
         return TrainingSteps.of(lambda: _normal_equations(model, X, y, names))

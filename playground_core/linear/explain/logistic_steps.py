@@ -5,42 +5,42 @@ import numpy as np
 from playground_core.explanation.arithmetic import maximum, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.phrases import sentences
-from playground_core.explanation.training_steps import Rerun, TrainingSteps, explain_steps
+from playground_core.explanation.trace import Rerun
 from playground_core.formatting import show
 from playground_core.linear.explain.cross_entropy import Place
 from playground_core.linear.explain.descent_steps import downhill, new_weights
 from playground_core.linear.explain.newton_steps import newton_steps
 from playground_core.linear.log_loss import Status
 from playground_core.linear.logistic import Iterate, LogisticRegression
-from playground_core.numerics.linalg import soft_threshold, standardise
-from playground_core.validation.checks import Array, Floats
+from playground_core.numerics.linalg import soft_threshold
+from playground_core.validation.checks import Floats, Ints
 
 
-@explain_steps.register
-def _logistic(model: LogisticRegression, X: Array, y: Array, names: Names) -> TrainingSteps:
-    X = model.check_query(X)
-    codes = model.class_codes(y, X)
-    states = Rerun(lambda: model.descend(X, standardise(X), codes))
-
-    def at(step: int) -> Explanation:
-        before = states[step - 1]
-        here = Place(model, X, codes, names, _weights(before))
-        if model.solver == "newton":
-            last, after = newton_steps(here, _weights(states[step]))
-        else:
-            last, after = _descent(here, before)
-        steps = [*here.error_steps(), here.gradient_step(), *last]
-        moves = new_weights(last[-1].lines) if after.size <= 3 else ""
-        sentence = f"Step {step:,} starts from a loss of {show(here.loss_lines[-1].value)}"
-        sentence += f", and gives {moves}." if moves else ", and moves every weight."
-        reached = {
-            "coef_": after[:, :-1],
-            "intercept_": after[:, -1],
-            lambda model: model.loss_curve_[-2]: here.loss_lines[-1].value,
-        }
-        return Explanation(sentence, steps, reached=reached, given=here.given())
-
-    return TrainingSteps(range(1, model.n_iter_ + 1), at)
+def logistic_step(
+    model: LogisticRegression,
+    X: Floats,
+    codes: Ints,
+    names: Names,
+    states: Rerun[Iterate],
+    step: int,
+) -> Explanation:
+    """The calculation that leads from `states[step - 1]` to `states[step]`."""
+    before = states[step - 1]
+    here = Place(model, X, codes, names, _weights(before))
+    if model.solver == "newton":
+        last, after = newton_steps(here, _weights(states[step]))
+    else:
+        last, after = _descent(here, before)
+    steps = [*here.error_steps(), here.gradient_step(), *last]
+    moves = new_weights(last[-1].lines) if after.size <= 3 else ""
+    sentence = f"Step {step:,} starts from a loss of {show(here.loss_lines[-1].value)}"
+    sentence += f", and gives {moves}." if moves else ", and moves every weight."
+    reached = {
+        "coef_": after[:, :-1],
+        "intercept_": after[:, -1],
+        lambda model: model.loss_curve_[-2]: here.loss_lines[-1].value,
+    }
+    return Explanation(sentence, steps, reached=reached, given=here.given())
 
 
 def _weights(progress: Iterate) -> Floats:

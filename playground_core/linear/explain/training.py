@@ -1,68 +1,74 @@
-"""Gradient descent and Newton's method, step by step."""
+"""The traces of gradient descent and of Newton's method."""
 
 import copy
-from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from playground_core.explanation.calculation import Names
-from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.explanation.trace import Rerun, Snapshot, Trace, trace
 from playground_core.formatting import SHOWN_DIGITS, show
+from playground_core.linear.explain.descent_steps import descent_step
+from playground_core.linear.explain.logistic_steps import logistic_step
 from playground_core.linear.gradient_descent import DIVERGED, GradientDescentRegressor
 from playground_core.linear.logistic import LogisticRegression
 from playground_core.numerics.linalg import standardise
-from playground_core.resources import progress
 from playground_core.validation import checks
 from playground_core.validation.checks import Array, Floats
 
 
-@replay.register
-def _regression(model: GradientDescentRegressor, X: Array, y: Array, names: Names) -> Replay:
-    X = model.check_query(X)
-    states = model.descend(X, checks.check_values(y))
+@trace.register
+def _regression(model: GradientDescentRegressor, X: Array, y: Array, names: Names) -> Trace:
+    X, y = model.check_query(X), checks.check_values(y)
+    states = Rerun(lambda: model.descend(X, y))
     step_name = "Pass" if model.rows_per_step(len(X)) < len(X) else "Step"
-    snapshots = _snapshots(model, states, step_name, "mean squared error")
-    return Replay(step_name, "Mean squared error", snapshots)
+    return Trace(
+        step_name,
+        "Mean squared error",
+        steps=range(model.n_iter_ + 1),
+        snapshot=partial(_snapshot, model, states, step_name, "mean squared error"),
+        calculation=lambda step: descent_step(model, X, y, names, states[step - 1], step),
+    )
 
 
-@replay.register
-def _logistic(model: LogisticRegression, X: Array, y: Array, names: Names) -> Replay:
+@trace.register
+def _logistic(model: LogisticRegression, X: Array, y: Array, names: Names) -> Trace:
     X = model.check_query(X)
-    states = model.descend(X, standardise(X), model.class_codes(y, X))
+    codes = model.class_codes(y, X)
+    states = Rerun(lambda: model.descend(X, standardise(X), codes))
     step_name = "Newton step" if model.solver == "newton" else "Step"
     loss_name = "Log loss" if model.penalty is None else "Log loss + penalty"
     if model.objective_.one_vs_rest:
         loss_name += ", summed over classes"
-    return Replay(step_name, loss_name, _snapshots(model, states, step_name, "loss"))
+    return Trace(
+        step_name,
+        loss_name,
+        steps=range(model.n_iter_ + 1),
+        snapshot=partial(_snapshot, model, states, step_name, "loss"),
+        calculation=partial(logistic_step, model, X, codes, names, states),
+    )
 
 
-def _snapshots(
+def _snapshot(
     model: GradientDescentRegressor | LogisticRegression,
-    states: Iterator[Any],
+    states: Rerun[Any],
     step_name: str,
     loss_name: str,
-) -> list[Snapshot]:
-    losses, last = model.loss_curve_, model.n_iter_
-    kept, snapshots = set(steps_to_keep(last + 1)), []
-    for step, state in zip(range(last), states, strict=False):
-        if step in kept:
-            frozen = copy.copy(model)
-            frozen.set_fitted_state(state, losses[: step + 1].tolist())
-            frozen.notes_ = []
-            caption = _caption(frozen, losses, step, step_name, loss_name)
-            snapshots.append(Snapshot(frozen, step, float(losses[step]), caption, _stages(step)))
-        if progress.checkpoint(step / last):
-            break
-    ending = "Converged." if model.converged_ else "Stopped without converging."
-    if any(note.startswith(DIVERGED) for note in model.notes_):
-        ending = "It has diverged: lower the learning rate."
-    caption = f"{_caption(model, losses, last, step_name, loss_name)} {ending}"
-    return [*snapshots, Snapshot(model, last, float(losses[last]), caption, _stages(last))]
-
-
-def _stages(step: int) -> tuple[str, ...]:
-    return ("Slope", "Step") if step else ("Start",)
+    step: int,
+) -> Snapshot:
+    losses, state, ending = model.loss_curve_, model, ""
+    if step < model.n_iter_:
+        state = copy.copy(model)
+        state.set_fitted_state(states[step], losses[: step + 1].tolist())
+        state.notes_ = []
+    elif any(note.startswith(DIVERGED) for note in model.notes_):
+        ending = " It has diverged: lower the learning rate."
+    else:
+        ending = " Converged." if model.converged_ else " Stopped without converging."
+    caption = _caption(state, losses, step, step_name, loss_name) + ending
+    stages = ("Slope", "Step") if step else ("Start",)
+    return Snapshot(state, step, float(losses[step]), caption, stages)
 
 
 def _caption(model: Any, losses: Floats, step: int, step_name: str, loss_name: str) -> str:

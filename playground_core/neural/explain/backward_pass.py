@@ -9,7 +9,8 @@ from playground_core.explanation.arithmetic import Expression, exp, ln, number, 
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
-from playground_core.explanation.training_steps import Rerun, TrainingSteps, explain_steps
+from playground_core.explanation.trace import Rerun
+from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
 from playground_core.neural.explain.epochs import step_name, steps_an_epoch

@@ -9,7 +9,7 @@ from playground_core.explanation.replay import Replay, Snapshot, replay, steps_t
 from playground_core.formatting import show
 from playground_core.resources import progress
 from playground_core.svm.estimators import SVC, SVR
-from playground_core.svm.machine import KernelModel, as_machine, solver
+from playground_core.svm.machine import as_machine, solver
 from playground_core.svm.problem import DualSolution, Machine, Problem
 from playground_core.validation import checks
 from playground_core.validation.checks import Array, Ints
@@ -18,7 +18,7 @@ from playground_core.validation.checks import Array, Ints
 Moment = tuple[Machine, str, str]
 
 
-@replay.register(KernelModel)
+@replay.register
 def _replay(model: SVC | SVR, X: Array, y: Array, names: Names) -> Replay:
     X, fitted = model.check_query(X), model.machines_
     targets: Array = model.class_codes(y, X) if isinstance(model, SVC) else checks.check_values(y)

@@ -8,7 +8,7 @@ from sklearn.datasets import make_blobs
 
 from playground_core.base import clone
 from playground_core.explanation.calculation import Names, explain
-from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
+from playground_core.explanation.trace import MAX_SNAPSHOTS, trace
 from playground_core.linear import (
     ElasticNet,
     GradientDescentRegressor,
@@ -107,7 +107,7 @@ def test_a_tie_is_called_a_tie(y):
 def test_each_snapshot_is_the_fit_stopped_at_that_step(model, classes):
     X, y = blobs(classes)
     model = clone(model).fit(X, y)
-    snapshots = replay(model, X, y, names_for(X)).snapshots
+    snapshots = trace(model, X, y, names_for(X)).snapshots()
     assert len(snapshots) == min(model.n_iter_ + 1, MAX_SNAPSHOTS)
     assert not snapshots[0].model.coef_.any()
     for snapshot in (snapshots[1], snapshots[-2], snapshots[-1]):
@@ -121,7 +121,7 @@ def test_each_snapshot_is_the_fit_stopped_at_that_step(model, classes):
 def test_a_diverging_run_swings_wider_and_wider():
     X, y = np.array([[1.0], [2], [3]]), np.array([2.0, 4, 6])
     model = GradientDescentRegressor(0.25).fit(X, y)
-    snapshots = replay(model, X, y, names_for(X)).snapshots
+    snapshots = trace(model, X, y, names_for(X)).snapshots()
     misses = np.array([snapshot.model.predict([[2]])[0] - 4 for snapshot in snapshots])
     assert len(misses) > 10
     assert (misses[1:] / misses[:-1] < -1).all()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.explanation.replay import replay
+from playground_core.explanation.trace import trace
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.metrics import Metric
@@ -67,8 +67,9 @@ def step_text(step: float) -> str:
 
 def training_animation(fit: Fit, threshold: float | None = None) -> Animation:
     with progress.watch(seconds=2 * MAX_SECONDS):
-        told = replay(fit.model, fit.X_train, fit.y_train, fit.names)
-    last, test = told.snapshots[-1], fit.dataset.test
+        told = trace(fit.model, fit.X_train, fit.y_train, fit.names)
+        snapshots = told.snapshots()
+    last, test = snapshots[-1], fit.dataset.test
     loss_on = told.loss_on if len(test) else None
     held_out = (fit.prepare(fit.dataset.X[test]), fit.dataset.y[test]) if loss_on else ()
     frames = [
@@ -82,7 +83,7 @@ def training_animation(fit: Fit, threshold: float | None = None) -> Animation:
             rows=shot.rows,
             before=shot.before and fit.with_model(shot.before),
         )
-        for shot in told.snapshots
+        for shot in snapshots
     ]
     if threshold is not None and (total := _MISTAKE_CURVES.get(told.loss_name)):
         wrong = each(frames, lambda frame: total(frame.fit.mistakes(fit.dataset.train, threshold)))

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from playground_core.explanation.replay import MAX_SNAPSHOTS, has_steps
+from playground_core.explanation.trace import MAX_SNAPSHOTS, has_trace
 from playground_core.lab.catalogue import ENTRIES
 from playground_core.lab.experiment.evaluate import animation
 from tests.experiments import for_entries, offered, run, scene_of, shop, shop_roles, uploaded
@@ -16,7 +16,7 @@ def assert_same_answers(frame, fit):
     np.testing.assert_allclose(frame.fit.respond(X), fit.respond(X), rtol=1e-9, atol=1e-9)
 
 
-@for_entries([entry for entry in ENTRIES if has_steps(entry.estimator)])
+@for_entries([entry for entry in ENTRIES if has_trace(entry.estimator)])
 def test_training_ends_on_the_fit(entry):
     plain = run(entry, offered(entry, {"prep.scaling": "z-score", "prep.degree": 2}))[1]
     for fit in plain, run(entry, shop_roles(entry) | {"data.gaps": "fill"}, SHOP)[1]:

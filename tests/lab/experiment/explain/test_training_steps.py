@@ -1,7 +1,7 @@
 import pytest
 
 from playground_core.explanation.calculation import cell_text
-from playground_core.explanation.replay import has_steps, replay
+from playground_core.explanation.trace import has_trace, trace
 from playground_core.explanation.training_steps import explain_steps, has_training_steps
 from playground_core.lab.catalogue import ENTRIES, models_for
 from playground_core.lab.experiment.explain import preparation
@@ -14,13 +14,13 @@ SHOP = uploaded(shop(30))
 def assert_sums_arrive(fit):
     given = fit.model, fit.X_train, fit.y_train, fit.names
     sums = explain_steps(*given)
-    if not has_steps(type(fit.model)):
+    if not has_trace(type(fit.model)):
         explanations = [checked_sums(explanation) for explanation in sums]
         assert any(explanation.reached for explanation in explanations)
         for explanation in filter(lambda explanation: explanation.reached, explanations):
             assert_reaches(explanation, fit.model)
         return
-    shots = replay(*given).snapshots
+    shots = trace(*given).snapshots()
     assert {shot.step for shot in shots[1:]} <= set(sums.steps)
     for shot in [*shots[:3], *shots[3:][-2:]]:
         if shot.step in sums.steps:

@@ -1,6 +1,6 @@
 """The model's own source, with the film of its training to step through it."""
 
-from playground_core.explanation.replay import has_steps
+from playground_core.explanation.trace import has_trace
 from playground_core.lab.figures import text
 from playground_core.lab.figures.diagrams.listing import listing
 from playground_core.lab.views import hiding
@@ -17,6 +17,6 @@ def panel(context: FitContext) -> Blocks:
         text.tag("div", *listings, class_="pg-code", tabindex="0"),
     )
     can_play = not context.state.has_plain_charts and not hiding.hides_panel(context, "play")
-    if has_steps(type(model)) and context.plane is not None and can_play:
+    if has_trace(type(model)) and context.plane is not None and can_play:
         yield PAUSE
         yield play.player(context, play.packed_animation(context, play.TRAINING).frames)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from playground_core.explanation.replay import has_steps
+from playground_core.explanation.trace import has_trace
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.evaluate.animation import (
     Animation,
@@ -63,7 +63,7 @@ class PackedAnimation(NamedTuple):
 
 
 def panel(context: FitContext) -> Blocks:
-    is_animated = has_steps(type(context.fit.model))
+    is_animated = has_trace(type(context.fit.model))
     options = {TRAINING: "The training, step by step"} if is_animated else {}
     if not hiding.hides(context, AnswerKind.BEST_SETTING):
         sliders = variable_settings(context.recipe, context.dataset)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from playground_core.explanation.calculation import Explanation
-from playground_core.explanation.replay import has_steps, steps_to_keep
+from playground_core.explanation.trace import has_trace, steps_to_keep
 from playground_core.explanation.training_steps import (
     TrainingSteps,
     explain_steps,
@@ -56,7 +56,7 @@ def step_menu(context: FitContext, label: str = "Step") -> tuple[str, Spec | Non
     """The link's step or else the first, for a view with no film, and a menu if there are more."""
     steps, named = list(_steps(context)), context.recipe[STEP]
     chosen = named if named in steps else first_step(context)
-    kept, is_animated = set(steps_to_keep(len(steps))), has_steps(type(context.fit.model))
+    kept, is_animated = set(steps_to_keep(len(steps))), has_trace(type(context.fit.model))
     options = {
         step: step if is_animated else f"{at + 1} of {len(steps)}"
         for at, step in enumerate(steps)

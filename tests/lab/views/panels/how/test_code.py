@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import playground_core
-from playground_core.explanation.replay import has_steps
+from playground_core.explanation.trace import has_trace
 from playground_core.lab.figures.diagrams.listing import stages
 from tests.experiments import for_entries
 from tests.lab.app import App
@@ -28,7 +28,7 @@ def check_code(link):
     assert [html.unescape(re.sub("<.*?>", "", line)) for _, line in shown] == source.splitlines()
     assert 0 < len(shown) <= MAX_LINES
     assert '<span class="k">def</span>' in app.markup
-    if has_steps(app.fit.entry.estimator):
+    if has_trace(app.fit.entry.estimator):
         statements = {
             stage for stage, line in shown if stage and not re.match(' *<span class="c1', line)
         }

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from playground_core.explanation.replay import has_steps
+from playground_core.explanation.trace import has_trace
 from playground_core.lab.experiment.evaluate.animation import training_animation
 from playground_core.lab.state import events
 from playground_core.lab.views.panels.model.trees.tree import nodes_of
@@ -76,7 +76,7 @@ def test_an_empty_leaf_gives_the_class_that_its_rows_would_get(positive, thresho
     assert (empty.prediction == positive) == (threshold == 0.1)
 
 
-@for_entries([entry for entry in CLASSIFIERS if has_steps(entry.estimator)])
+@for_entries([entry for entry in CLASSIFIERS if has_trace(entry.estimator)])
 def test_an_animations_curve_of_mistakes_ends_at_the_plots(entry):
     app = opened(entry, "&threshold=0.97&panel=play")
     usual = training_animation(app.fit)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground_core import linear
-from playground_core.explanation.replay import has_steps
+from playground_core.explanation.trace import has_trace
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.models.linear import START_WEIGHTS
 from playground_core.lab.experiment.evaluate.animation import training_animation
@@ -149,7 +149,7 @@ def panel(context: FitContext) -> Blocks:
                 "Replaying", lambda: training_animation(fit)
             ).frames
         ]
-        if has_steps(type(fit.model))
+        if has_trace(type(fit.model))
         else []
     )
     with context.progress("Contours"):

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground_core import ensembles
 from playground_core.explanation.phrases import sentences
-from playground_core.explanation.replay import steps_to_keep
+from playground_core.explanation.trace import steps_to_keep
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import axis, upright
 from playground_core.lab.figures.diagrams import charts
