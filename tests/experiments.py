@@ -22,7 +22,7 @@ CLASSIFIERS, REGRESSORS, CLUSTERERS = (
     for task in ("classify", "regress", "cluster")
 )
 SUPERVISED = CLASSIFIERS + REGRESSORS
-TEXT_READERS = [entry for entry in ENTRIES if entry.reads_text]
+TEXT_READERS = [entry for entry in ENTRIES if entry.inputs.reads_text]
 HOSTILE = [
     "**bold** [a](b)",
     "say \"hi\", 'you'",
@@ -54,7 +54,7 @@ def read(page, settings):
 def recipe_for(entry, settings=None, upload=None):
     """A small experiment with that model, on data that suits it unless `settings` names other."""
     usual = {"classify": "moons", "regress": "saddle", "cluster": "blobs"}[entry.task]
-    data = "upload" if upload else "counts" if entry.inputs == "counts" else usual
+    data = "upload" if upload else "counts" if entry.inputs.kind == "counts" else usual
     settings = {"data": data, "model": entry.id, **(settings or {})}
     known = read(entry.task, {"data": settings["data"], "model": entry.id}).controls
     small = {"data.n_samples": 40, "model.n_estimators": 4, "model.n_init": 2}
@@ -146,7 +146,7 @@ def on_table(columns, task, settings=None, max_rows=None):
 
 def shop_roles(entry, x="size", y="age", extra=("town", "opened")):
     target = {"classify": "verdict", "regress": "amount", "cluster": "verdict"}[entry.task]
-    if entry.inputs == "counts":
+    if entry.inputs.kind == "counts":
         x, extra = "size", [name for name in extra if name != "town"]
     return {"data.target": target, "data.x": x, "data.y": y, "data.extra": tuple(extra)}
 

@@ -17,7 +17,7 @@ sizes = pytest.mark.parametrize("size", [{}, PHONE], ids=["laptop", "phone"])
 def first_views(user):
     """Opens each model in turn, ending on Classify."""
     for entry in sorted(ENTRIES, key=lambda entry: entry.task, reverse=True):
-        data = "&data=counts" * (entry.inputs == "counts")
+        data = "&data=counts" * (entry.inputs.kind == "counts")
         user.follow(f"/{entry.task}?model={entry.id}{data}")
         assert user.query["model"] == entry.id
         yield f"{entry.task}-{entry.id}"

@@ -32,7 +32,7 @@ MODELS = [kind for kind in classes_in(core) if hasattr(kind, "predict")]
 SUPERVISED = [kind for kind in MODELS if not issubclass(kind, Clusterer)]
 TRANSFORMERS = [kind for kind in classes_in(our_preprocessing) if kind.__name__ != "Pipeline"]
 TRANSFORMERS += [kind for kind in classes_in(core) if kind not in MODELS]
-TAKE_GAPS = {entry.estimator for entry in ENTRIES if entry.takes_missing}
+TAKE_GAPS = {entry.estimator for entry in ENTRIES if entry.inputs.takes_missing}
 THEIRS = dict(all_estimators())
 X = np.random.default_rng(0).integers(0, 9, (30, 2)).astype(float)
 SUMS = X @ [1, 0.5]

@@ -23,13 +23,13 @@ class About:
     """The "How it works" text, and the model's row in the side-by-side table."""
 
     idea: str
-    formula: str
-    use: str
-    fails: str
-    shape: str
-    training_cost: str
-    prediction_cost: str
-    readable: str
+    formula: str = ""
+    use: str = ""
+    fails: str = ""
+    shape: str = ""
+    training_cost: str = ""
+    prediction_cost: str = ""
+    readable: str = ""
     kind: str = "Discriminative"
 
 
@@ -86,89 +86,123 @@ def pairs_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
 
 
 @dataclass(frozen=True)
+class Inputs:
+    """The data that a model accepts, and how it must be prepared."""
+
+    # "mixed" takes text columns as they are; "categories" needs numbers cut into bins.
+    kind: Literal["numbers", "mixed", "categories", "counts"] = "numbers"
+    max_rows: int = 5000
+    needs_scaling: bool = True
+    # It needs no scaling, but the effect of its regularisation depends on the features' units.
+    has_scaled_penalty: bool = False
+    # It can't learn from unscaled values that are larger than this.
+    largest_value: float = math.inf
+    reads_text: bool = False
+    # Whether it takes a distance matrix, as `metric="precomputed"`.
+    reads_distances: bool = False
+    takes_missing: bool = False
+    takes_powers: bool = True
+    # The id of the model that replaces it on a table with categorical or yes-or-no columns.
+    with_categories: str = ""
+    # Whether it has no penalty with these parameters, so that categories need a reference level.
+    is_unpenalised: Callable[[Params], bool] = lambda params: False
+    # Which category is the reference. An unseen category counts as the reference.
+    reference: Literal["first", "commonest"] = "first"
+    # The peak bytes needed to fit and view it, from the model and its rows, inputs and classes.
+    memory: Callable[[Any, int, int, int], int] = table_memory
+    # The extra bytes needed when there are missing values, from the rows and classes.
+    missing_memory: Callable[[int, int], int] = lambda rows, classes: 0
+
+
+@dataclass(frozen=True)
+class Picture:
+    """How a fitted model is shown, beyond its predictions."""
+
+    # The ids of its panels under Model, and of those that it adds when the rows lie on a line.
+    panels: tuple[str, ...] = ()
+    line_panels: tuple[str, ...] = ()
+    # The id of what it draws on the main plot.
+    overlay: str = ""
+    # The ids of the small charts beside its animation.
+    insets: tuple[str, ...] = ()
+    # For the overlay "gaussians": the fitted model's priors, means and covariance matrices.
+    gaussians: Callable[[Any], tuple[Any, Any, Any]] | None = None
+    # Whether its log-odds are smooth, so that the decision boundary can be interpolated.
+    has_smooth_odds: bool = False
+    # The only values of an input, given by its position, at which the prediction can change.
+    steps_at: Callable[[Any, int], Any] | None = None
+    # The weight of each training row in the fitted model, which sets the size of its point.
+    row_weights: Callable[[Any], Any] | None = None
+    # With one feature, the title of the axis that its probabilities are drawn on.
+    probability_title: str = "Probability of {}"
+    # For a class score that is a sum over the inputs, what each term is made from.
+    terms: Literal["", "weights", "counts", "presence", "categories"] = ""
+    # Whether it has `feature_importances_`, from the impurity that its splits remove.
+    has_impurity: bool = False
+    # Whether, with these parameters, its coefficients have the usual standard errors.
+    has_inference: Callable[[Params], bool] = lambda params: False
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The settings that the app tries for the user, and how to try them quickly."""
+
+    # The values that the leaderboard tries, by key.
+    search: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    # The keys of `search` whose values are multiples of the target's standard deviation.
+    in_target_units: tuple[str, ...] = ()
+    # The settings that make a rare class count as much as a common one.
+    balancing: Mapping[str, Any] = field(default_factory=dict)
+    # For Practice: settings that make the model small enough to calculate by hand.
+    by_hand: Mapping[str, Any] = field(default_factory=dict)
+    # Whether a fit takes long even on few rows.
+    is_slow: bool = False
+    # By the key of a number of rounds: a function that cuts a fitted model down to fewer rounds.
+    shortened: Mapping[str, Callable[[Any, int], Any]] = field(default_factory=dict)
+    # The settings that need no new fit. The model's `recut` takes their parameters.
+    cut_by: tuple[Control, ...] = ()
+
+
+@dataclass(frozen=True)
+class Export:
+    """How a script repeats the model in scikit-learn."""
+
+    equivalent: Callable[[Params], SklearnEquivalent | None] = lambda params: None
+    # Why scikit-learn can't repeat this fitted model, or "" if it can.
+    why_no_equivalent: Callable[[Any], str] = lambda model: ""
+    caveats: tuple[Caveat, ...] = ()
+
+
+@dataclass(frozen=True)
 class Entry:
+    """One model in the app. Only the first five fields are required."""
+
     id: str
     task: str
     label: str
     estimator: type
     about: About
-    controls: tuple[Control, ...]
-    max_rows: int
+    controls: tuple[Control, ...] = ()
+    # The constructor's arguments that have no control.
+    fixed: Mapping[str, Any] = field(default_factory=dict)
     # The fitted model's textbook functions, whose source is shown, and a sentence to go above them.
-    code: Callable[[Any], Sequence[Callable[..., object]]]
+    code: Callable[[Any], Sequence[Callable[..., object]]] = lambda model: [type(model).fit]
     code_note: str = ""
-    # Ids of its own panels, and of what it draws on the plot.
-    panels: tuple[str, ...] = ()
-    overlay: str = ""
-    # Ids of the pictures that move with its films.
-    insets: tuple[str, ...] = ()
-    # For the overlay "gaussians": the fitted model's shares, means and covariance matrices.
-    gaussians: Callable[[Any], tuple[Any, Any, Any]] | None = None
-    # Whether its log-odds change smoothly across a boundary, and so can place it finely.
-    has_smooth_odds: bool = False
-    # The only values of an input, given by its position, at which its answer can change.
-    steps_at: Callable[[Any, int], Any] | None = None
-    # Further panels, for when the rows lie on a line.
-    line_panels: tuple[str, ...] = ()
-    # What each training row weighs to the fitted model, if the points are to be sized by that.
-    row_weights: Callable[[Any], Any] | None = None
-    # "mixed" takes text columns as they are; "categories" needs numbers cut into bins.
-    inputs: Literal["numbers", "mixed", "categories", "counts"] = "numbers"
-    needs_scaling: bool = True
-    # It needs no scaling, but the effect of its regularisation depends on the features' units.
-    has_scaled_penalty: bool = False
-    # It can't learn from unscaled numbers beyond this size, which no exercise would give it.
-    largest_input: float = math.inf
-    reads_text: bool = False
-    takes_missing: bool = False
-    takes_powers: bool = True
-    # The model that takes its place on a table with categories or yes-or-no columns.
-    with_categories: str = ""
-    # What it says of a row beyond its prediction: probabilities; a margin, which with more than
-    # two classes is their votes; or a weighted sum, which is then one for each class.
+    # What it gives beyond a prediction. By default this is read from the estimator's methods.
+    # With more than two classes, a "sum" is one score per class and a "margin" counts votes.
     score: Literal["", "probability", "margin", "sum"] = ""
-    # With one feature, the title of the axis that its probabilities are drawn on.
-    probability_title: str = "Probability of {}"
-    # For a class score that is a sum over the inputs, what each term is made from.
-    terms: Literal["", "weights", "counts", "presence", "categories"] = ""
-    # For a model that decides by w · x + b, how it judges a line of the user's own.
+    # For a model that decides by w · x + b, how it scores a line that the user draws.
     straight: Straight | None = None
     grouping: Grouping | None = None
-    # The settings that only cut what was fitted. The model's `recut` takes their parameters.
-    cut_by: tuple[Control, ...] = ()
-    # Whether it takes a table of the distances between rows, as `metric="precomputed"`.
-    reads_distances: bool = False
-    # Whether it has `converged_`, and takes a `threshold` of its own.
-    can_stop_short: bool = True
-    has_threshold: bool = False
-    # The most bytes that fitting and viewing the model takes, for the server's budget.
-    memory: Callable[[Any, int, int, int], int] = table_memory
-    # And the more that it takes, by rows and classes, when it is given gaps.
-    missing_memory: Callable[[int, int], int] = lambda rows, classes: 0
-    # For the leaderboard: values to try, by key; the keys whose values are multiples of the
-    # target's standard deviation; and the settings that give a rare class its say.
-    search: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
-    in_target_units: tuple[str, ...] = ()
-    balancing: Mapping[str, Any] = field(default_factory=dict)
-    # For Practice's own tables: a model small enough to work by hand, if the default is not.
-    by_hand: Mapping[str, Any] = field(default_factory=dict)
-    # Whether a fit takes long even on few rows.
-    is_slow: bool = False
-    # By the key of a count of rounds: the fitted model as it would be with fewer of them.
-    shortened: Mapping[str, Callable[[Any, int], Any]] = field(default_factory=dict)
-    # Whether it has `feature_importances_`, from the impurity that its splits remove.
-    has_impurity: bool = False
-    # Whether these parameters leave its weights free, so that categories need a reference level.
-    is_unpenalised: Callable[[Params], bool] = lambda params: False
-    # Which category that is. One that training never saw counts as the reference.
-    reference: Literal["first", "commonest"] = "first"
-    # Whether, with these parameters, its coefficients have the usual standard errors.
-    has_inference: Callable[[Params], bool] = lambda params: False
-    caveats: tuple[Caveat, ...] = ()
-    fixed: Mapping[str, Any] = field(default_factory=dict)
-    sklearn_equivalent: Callable[[Params], SklearnEquivalent | None] = lambda params: None
-    # Why the peer can't repeat this fitted model, if it can't.
-    why_no_equivalent: Callable[[Any], str] = lambda model: ""
+    inputs: Inputs = Inputs()
+    picture: Picture = Picture()
+    tuning: Tuning = Tuning()
+    export: Export = Export()
+
+    def __post_init__(self) -> None:
+        for method, score in ("predict_proba", "probability"), ("decision_function", "sum"):
+            if not self.score and hasattr(self.estimator, method):
+                object.__setattr__(self, "score", score)
 
     @cached_property
     def _accepted(self) -> frozenset[str]:
@@ -184,14 +218,18 @@ class Entry:
         return {**self.fixed, **chosen}
 
     @property
+    def has_threshold(self) -> bool:
+        return "threshold" in self._accepted
+
+    @property
     def is_straight(self) -> bool:
         """Whether it can bend only through powers and products of the features."""
-        return "equation" in self.panels
+        return "equation" in self.picture.panels
 
     @property
     def changes_points(self) -> bool:
         """Whether the rows look different from one fit to the next."""
-        return self.task == "cluster" or self.row_weights is not None
+        return self.task == "cluster" or self.picture.row_weights is not None
 
     @property
     def has_centroids(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.lab.catalogue import FIRST_MODEL, models_for
+from playground_core.lab.catalogue.entry import About, Entry, Picture
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import Scene, frame
@@ -21,9 +21,7 @@ def outside_fit(model: Any, last: Any, X: Any, dataset: Dataset) -> Fit:
     def asking(method: str) -> Any:
         return lambda rows: np.asarray(getattr(model, method)(_like(X, rows)))
 
-    entry = models_for(dataset.task)[FIRST_MODEL[dataset.task]]
-    entry = replace(entry, overlay="", grouping=None, score="", inputs="numbers")
-    entry = replace(entry, has_smooth_odds=False, steps_at=None)
+    entry = Entry("outside", dataset.task, type(last).__name__, SimpleNamespace, About(""))
     answers = SimpleNamespace(n_features_in_=len(dataset.features))
     fit = Fit(entry, dataset, (), answers)
     if hasattr(model, "predict"):
@@ -45,7 +43,8 @@ def outside_fit(model: Any, last: Any, X: Any, dataset: Dataset) -> Fit:
             if (tried.decide(tried.respond(rows)) == predicted).all():
                 return tried
     answers.predict_proba = lambda rows: (answers.predict(rows)[:, None] == last.classes_) * 1.0
-    return replace(fit, entry=replace(entry, score="probability", probability_title="Predicts {}"))
+    picture = Picture(probability_title="Predicts {}")
+    return replace(fit, entry=replace(entry, score="probability", picture=picture))
 
 
 def _like(X: Any, rows: Array) -> Any:

@@ -153,7 +153,7 @@ def test_the_catalogue_bounds_the_memory_of_a_fit_and_its_size_is_counted(entry)
     fit = fit_model(recipe, dataset)
     kept, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    declared = entry.memory(fit.model, len(dataset.train), 2, len(dataset.classes) or 1)
+    declared = entry.inputs.memory(fit.model, len(dataset.train), 2, len(dataset.classes) or 1)
     # Work under 8 MB is not counted.
     assert peak <= max(declared, 8 * MEGABYTE)
     assert kept <= 1.5 * bytes_of(fit) + 100_000

@@ -126,9 +126,9 @@ def test_source_gives_data_with_each_control_at_both_ends(source):
     ids=["scaled", "degree", "slice"],
 )
 def test_picture_agrees_with_the_prediction(entry, settings):
-    if entry.task == "classify" and entry.inputs != "counts":
+    if entry.task == "classify" and entry.inputs.kind != "counts":
         settings = settings | {"data": "blobs", "data.centers": 4, "data.cluster_std": 3}
-    elif entry.inputs == "counts":
+    elif entry.inputs.kind == "counts":
         settings = {"data": "iris", "data.extra": ["sepal_width"]}
     assert_picture_agrees(run(entry, offered(entry, settings))[1], ("noise 1", "0.7"))
 
@@ -136,7 +136,7 @@ def test_picture_agrees_with_the_prediction(entry, settings):
 @for_entries()
 def test_picture_agrees_on_categories_dates_and_filled_gaps(entry):
     for axes in ("age", "size", ["town", "opened"]), ("town", "age", ["size"]), ("age", "size", []):
-        if entry.inputs != "counts" or axes[0] == "town":
+        if entry.inputs.kind != "counts" or axes[0] == "town":
             _, fit = run(entry, shop_roles(entry, *axes) | {"data.gaps": "fill"}, SHOP)
             assert_picture_agrees(fit, ("town", "Cork"))
 
@@ -173,7 +173,7 @@ def test_the_docs_list_the_catalogues_ids_and_row_limits():
         listed = [set(re.findall(r"`(.*?)`", row)) for row in rows]
         assert listed == [set(sources_for(task)), set(models_for(task))]
     for entry in ENTRIES:
-        assert re.search(rf"\| {entry.max_rows:,} \|.* {re.escape(entry.label)}", algorithms)
+        assert re.search(rf"\| {entry.inputs.max_rows:,} \|.* {re.escape(entry.label)}", algorithms)
 
 
 @for_entries()
@@ -181,10 +181,9 @@ def test_what_an_entry_declares_is_what_its_model_has(entry):
     model = run(entry)[1].model
     assert entry.gives_probabilities == hasattr(model, "predict_proba")
     assert bool(entry.score) == (entry.gives_probabilities or hasattr(model, "decision_function"))
-    assert entry.can_stop_short == hasattr(model, "converged_")
-    assert bool({"bowl", "network"} & set(entry.insets)) == hasattr(model, "loss_curve_")
-    assert set(entry.insets) <= INSETS.keys()
+    assert bool({"bowl", "network"} & set(entry.picture.insets)) == hasattr(model, "loss_curve_")
+    assert set(entry.picture.insets) <= INSETS.keys()
     assert entry.has_threshold == ("threshold" in model.get_params())
     assert bool(entry.grouping) == (entry.task == "cluster")
-    assert entry.takes_missing == model.__sklearn_tags__().input_tags.allow_nan
-    assert entry.terms or not entry.reads_text
+    assert entry.inputs.takes_missing == model.__sklearn_tags__().input_tags.allow_nan
+    assert entry.picture.terms or not entry.inputs.reads_text

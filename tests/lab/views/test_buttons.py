@@ -66,7 +66,11 @@ def test_a_button_gives_what_it_names(entry, table):
     if "model.n_estimators" in app.query:  # A curve up to 300 trees is slow.
         app.set("view.curve", "model.max_depth")
     always = [field for field in app.fields if field["kind"] == "button"]
-    for panel in (*entry.panels, "threshold", *["curves"] * (table == TABLES[entry.task][0])):
+    for panel in (
+        *entry.picture.panels,
+        "threshold",
+        *["curves"] * (table == TABLES[entry.task][0]),
+    ):
         start = app.set("panel", panel).link
         for button in [one for one in app.fields if one["kind"] == "button" and one not in always]:
             if "set" in (button["event"] or ()) and not button.get("disabled"):

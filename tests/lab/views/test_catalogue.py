@@ -12,7 +12,7 @@ each_entry = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entr
 
 
 def opened(entry, data=None):
-    data = data or ("counts" if entry.inputs == "counts" else None)
+    data = data or ("counts" if entry.inputs.kind == "counts" else None)
     app = App(f"/{entry.task}?model={entry.id}&data.n_samples=60" + f"&data={data}" * bool(data))
     for key, value in ("model.n_estimators", "5"), ("model.n_init", "2"), ("model.eps", "2"):
         if key in app.query:
@@ -36,8 +36,8 @@ def test_it_opens_on_every_source(entry):
     app = opened(entry)
     for source in sources_for(entry.task).keys() - {"draw", "upload"}:
         app.send({"set": {"data": source}}, {"set": {"model": entry.id}})
-        is_refused = (source == "spam" and not entry.reads_text) or (
-            entry.inputs == "counts" and bool((app.dataset.values < 0).any())
+        is_refused = (source == "spam" and not entry.inputs.reads_text) or (
+            entry.inputs.kind == "counts" and bool((app.dataset.values < 0).any())
         )
         assert bool(app.scores) != is_refused, (source, app.text)
         assert is_refused == any(f"{entry.label} {why}" in app.text for why in ("needs", "doesn't"))

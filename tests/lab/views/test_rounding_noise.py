@@ -25,7 +25,7 @@ def symmetric_table(task, copies, nudge=0.0):
 
 def everything_printed(entry, columns, scaling):
     app = App(f"/{entry.task}?data=draw&model={entry.id}")
-    if entry.inputs == "counts":
+    if entry.inputs.kind == "counts":
         columns = columns | {"b": np.abs(columns["b"])}
     settings = {"prep.scaling": scaling, "data.x": None, "data.y": None, "data.target": None}
     app.do(events.Change(typed(columns) | settings))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,12 @@ from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
 from playground_core.lab.catalogue.entry import (
     About,
     Entry,
+    Export,
+    Inputs,
     Params,
+    Picture,
     SklearnEquivalent,
+    Tuning,
     shows,
     sklearn_equivalent,
 )
@@ -80,7 +83,6 @@ SWAMPED = Caveat(
     "scikit-learn's smoothing swamps a column that is tiny beside another",
     lambda case: case.model.var_.min() < 1e-5 * case.X_train.var(axis=0).max(),
 )
-_bayes = partial(Entry, score="probability", can_stop_short=False)
 
 
 def _bernoulli_equivalent(params: Params) -> SklearnEquivalent | None:
@@ -93,7 +95,7 @@ def _gaussians(model: Any) -> tuple[Floats, Floats, Floats]:
 
 
 ENTRIES = (
-    _bayes(
+    Entry(
         "gaussian-nb",
         "classify",
         "Gaussian naive Bayes",
@@ -110,19 +112,15 @@ ENTRIES = (
             PRIORS,
             replace(DDOF, folded=True),
         ),
-        max_rows=30_000,
         code=shows(fit_gaussians, GaussianParams.log_density, NaiveBayes.predict_joint_log_proba),
-        panels=("bells",),
-        overlay="gaussians",
-        gaussians=_gaussians,
-        has_smooth_odds=True,
-        needs_scaling=False,
-        balancing={"model.priors": "equal"},
-        sklearn_equivalent=_gaussian_equivalent,
-        caveats=(SWAMPED,),
-        with_categories="mixed-nb",
+        inputs=Inputs(max_rows=30_000, needs_scaling=False, with_categories="mixed-nb"),
+        picture=Picture(
+            panels=("bells",), overlay="gaussians", gaussians=_gaussians, has_smooth_odds=True
+        ),
+        tuning=Tuning(balancing={"model.priors": "equal"}),
+        export=Export(equivalent=_gaussian_equivalent, caveats=(SWAMPED,)),
     ),
-    _bayes(
+    Entry(
         "mixed-nb",
         "classify",
         "Mixed naive Bayes",
@@ -138,7 +136,6 @@ ENTRIES = (
             shape="Curves, which shift from one category to the next",
         ),
         controls=(SMOOTHING, PRIORS, DDOF),
-        max_rows=30_000,
         code=shows(
             is_counted,
             fit_gaussians,
@@ -146,16 +143,16 @@ ENTRIES = (
             log_shares,
             naive_bayes.MixedNB.log_likelihood,
         ),
-        panels=("factors",),
-        overlay="factors",
-        gaussians=lambda model: _gaussians(model.gaussian_),
-        has_smooth_odds=True,
-        inputs="mixed",
-        takes_powers=False,
-        needs_scaling=False,
-        balancing={PRIORS.key: "equal"},
+        inputs=Inputs(max_rows=30_000, kind="mixed", takes_powers=False, needs_scaling=False),
+        picture=Picture(
+            panels=("factors",),
+            overlay="factors",
+            gaussians=lambda model: _gaussians(model.gaussian_),
+            has_smooth_odds=True,
+        ),
+        tuning=Tuning(balancing={PRIORS.key: "equal"}),
     ),
-    _bayes(
+    Entry(
         "multinomial-nb",
         "classify",
         "Multinomial naive Bayes",
@@ -171,17 +168,13 @@ ENTRIES = (
             shape="Straight lines",
         ),
         controls=(SMOOTHING, FIT_PRIOR),
-        max_rows=6000,
         code=_counting_code,
-        panels=("likelihoods",),
-        balancing={FIT_PRIOR.key: False},
-        inputs="counts",
-        terms="counts",
-        needs_scaling=False,
-        reads_text=True,
-        sklearn_equivalent=sklearn_equivalent("naive_bayes.MultinomialNB"),
+        inputs=Inputs(max_rows=6000, kind="counts", needs_scaling=False, reads_text=True),
+        picture=Picture(panels=("likelihoods",), terms="counts"),
+        tuning=Tuning(balancing={FIT_PRIOR.key: False}),
+        export=Export(equivalent=sklearn_equivalent("naive_bayes.MultinomialNB")),
     ),
-    _bayes(
+    Entry(
         "bernoulli-nb",
         "classify",
         "Bernoulli naive Bayes",
@@ -211,15 +204,13 @@ ENTRIES = (
             ),
             FIT_PRIOR,
         ),
-        max_rows=6000,
         code=_counting_code,
-        panels=("likelihoods",),
-        balancing={FIT_PRIOR.key: False},
-        reads_text=True,
-        terms="presence",
-        sklearn_equivalent=_bernoulli_equivalent,
+        inputs=Inputs(max_rows=6000, reads_text=True),
+        picture=Picture(panels=("likelihoods",), terms="presence"),
+        tuning=Tuning(balancing={FIT_PRIOR.key: False}),
+        export=Export(equivalent=_bernoulli_equivalent),
     ),
-    _bayes(
+    Entry(
         "categorical-nb",
         "classify",
         "Categorical naive Bayes",
@@ -235,13 +226,10 @@ ENTRIES = (
             shape="A grid of cells",
         ),
         controls=(SMOOTHING, FIT_PRIOR),
-        max_rows=30_000,
         code=_counting_code,
-        panels=("likelihoods",),
-        balancing={FIT_PRIOR.key: False},
-        inputs="categories",
-        terms="categories",
-        needs_scaling=False,
-        sklearn_equivalent=sklearn_equivalent("naive_bayes.CategoricalNB"),
+        inputs=Inputs(max_rows=30_000, kind="categories", needs_scaling=False),
+        picture=Picture(panels=("likelihoods",), terms="categories"),
+        tuning=Tuning(balancing={FIT_PRIOR.key: False}),
+        export=Export(equivalent=sklearn_equivalent("naive_bayes.CategoricalNB")),
     ),
 )

@@ -16,8 +16,12 @@ from playground_core.lab.catalogue.entry import (
     MODEL_SEED,
     About,
     Entry,
+    Export,
+    Inputs,
     Params,
+    Picture,
     SklearnEquivalent,
+    Tuning,
     pairs_memory,
     shows,
     sklearn_equivalent,
@@ -138,17 +142,16 @@ ENTRIES = (
             TOLERANCE,
             MODEL_SEED,
         ),
-        max_rows=5000,
         code=shows(lloyd, assign),
-        memory=pairs_memory,
-        panels=("elbow", "silhouette"),
-        overlay="centroids",
-        insets=("trails",),
         grouping=Grouping(lambda model: range(len(model.cluster_centers_)), has_centroids=True),
-        sklearn_equivalent=_kmeans_equivalent,
-        caveats=(
-            random_draws(
-                lambda case: isinstance(case.model.init, str) and case.model.n_clusters > 1
+        inputs=Inputs(max_rows=5000, memory=pairs_memory),
+        picture=Picture(panels=("elbow", "silhouette"), overlay="centroids", insets=("trails",)),
+        export=Export(
+            equivalent=_kmeans_equivalent,
+            caveats=(
+                random_draws(
+                    lambda case: isinstance(case.model.init, str) and case.model.n_clusters > 1
+                ),
             ),
         ),
     ),
@@ -194,18 +197,20 @@ ENTRIES = (
             ),
             replace(METRIC, folded=True),
         ),
-        max_rows=5000,
         code=shows(dbscan),
-        memory=pairs_memory,
-        panels=("reach", "silhouette"),
-        overlay="cores",
         grouping=Grouping(
             lambda model: range(-1, model.labels_.max() + 1),
             lambda model: ("Noise rows", f"{(model.labels_ < 0).sum():,}"),
             is_of_rows=True,
         ),
-        sklearn_equivalent=sklearn_equivalent("cluster.DBSCAN"),
-        caveats=(Caveat("some rows are exactly ε apart, and rounding decides", _is_on_the_edge),),
+        inputs=Inputs(max_rows=5000, memory=pairs_memory),
+        picture=Picture(panels=("reach", "silhouette"), overlay="cores"),
+        export=Export(
+            equivalent=sklearn_equivalent("cluster.DBSCAN"),
+            caveats=(
+                Caveat("some rows are exactly ε apart, and rounding decides", _is_on_the_edge),
+            ),
+        ),
     ),
     Entry(
         "gmm",
@@ -244,17 +249,18 @@ ENTRIES = (
             replace(TOLERANCE, default=1e-6),
             MODEL_SEED,
         ),
-        max_rows=5000,
-        by_hand={"model.n_components": 2},
         code=shows(EM.rounds, EM.maximise),
-        memory=pairs_memory,
-        panels=("silhouette", "bic"),
-        overlay="gaussians",
-        gaussians=lambda model: (model.weights_, model.means_, full_covariances(model)),
-        score="probability",
         grouping=Grouping(lambda model: range(len(model.means_))),
-        has_smooth_odds=True,
-        sklearn_equivalent=sklearn_equivalent("mixture.GaussianMixture"),
-        caveats=(random_draws(),),
+        inputs=Inputs(max_rows=5000, memory=pairs_memory),
+        picture=Picture(
+            panels=("silhouette", "bic"),
+            overlay="gaussians",
+            gaussians=lambda model: (model.weights_, model.means_, full_covariances(model)),
+            has_smooth_odds=True,
+        ),
+        tuning=Tuning(by_hand={"model.n_components": 2}),
+        export=Export(
+            equivalent=sklearn_equivalent("mixture.GaussianMixture"), caveats=(random_draws(),)
+        ),
     ),
 )

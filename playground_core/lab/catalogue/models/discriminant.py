@@ -12,8 +12,12 @@ from playground_core.lab.catalogue.controls import AUTO, Slider
 from playground_core.lab.catalogue.entry import (
     About,
     Entry,
+    Export,
+    Inputs,
     Params,
+    Picture,
     SklearnEquivalent,
+    Tuning,
     shows,
     table_memory,
 )
@@ -70,24 +74,23 @@ def _memory(model: Any, rows: int, inputs: int, classes: int) -> int:
     return table_memory(model, rows, inputs, classes) + 64 * classes * inputs**2
 
 
-_entry = partial(
-    Entry,
+INPUTS = Inputs(
     max_rows=30_000,
-    overlay="gaussians",
-    gaussians=attrgetter("gaussians_.priors", "gaussians_.means", "gaussians_.covariances"),
-    has_smooth_odds=True,
-    score="probability",
-    can_stop_short=False,
     needs_scaling=False,
     memory=_memory,
-    balancing={PRIORS.key: "equal"},
     # A column for every category would make the covariance singular.
     is_unpenalised=lambda params: True,
     reference="commonest",
 )
+PICTURE = Picture(
+    overlay="gaussians",
+    gaussians=attrgetter("gaussians_.priors", "gaussians_.means", "gaussians_.covariances"),
+    has_smooth_odds=True,
+)
+TUNING = Tuning(balancing={PRIORS.key: "equal"})
 
 ENTRIES = (
-    _entry(
+    Entry(
         "lda",
         "classify",
         "Linear discriminant (LDA)",
@@ -98,11 +101,13 @@ ENTRIES = (
             replace(DDOF, label="Covariance divides by", options={0: "n", 1: "n − K"}),
         ),
         code=shows(fit_gaussians, Gaussians.linear_terms, Gaussians.fisher_directions),
-        panels=("fisher", "clouds"),
         straight=straight.LOG_ODDS,
-        sklearn_equivalent=partial(_equivalent, "LinearDiscriminantAnalysis"),
+        inputs=INPUTS,
+        tuning=TUNING,
+        picture=replace(PICTURE, panels=("fisher", "clouds")),
+        export=Export(equivalent=partial(_equivalent, "LinearDiscriminantAnalysis")),
     ),
-    _entry(
+    Entry(
         "qda",
         "classify",
         "Quadratic discriminant (QDA)",
@@ -110,14 +115,16 @@ ENTRIES = (
         QUADRATIC,
         controls=(REGULARISATION, PRIORS, replace(DDOF, label="Covariance divides by")),
         code=shows(fit_gaussians, Gaussians.quadratic_scores),
-        panels=("clouds",),
-        has_scaled_penalty=True,
-        search={REGULARISATION.key: (0.0, 0.01, 0.1, 0.5)},
-        # By default it refuses any variance below 0.0001, whatever the units.
-        sklearn_equivalent=partial(_equivalent, "QuadraticDiscriminantAnalysis", tol=0.0),
-        why_no_equivalent=lambda model: (
-            "scikit-learn's QDA refuses a covariance that has no inverse. Raise Regularisation."
-            * model.gaussians_.is_singular
+        inputs=replace(INPUTS, has_scaled_penalty=True),
+        picture=replace(PICTURE, panels=("clouds",)),
+        tuning=replace(TUNING, search={REGULARISATION.key: (0.0, 0.01, 0.1, 0.5)}),
+        export=Export(
+            # By default it refuses any variance below 0.0001, whatever the units.
+            equivalent=partial(_equivalent, "QuadraticDiscriminantAnalysis", tol=0.0),
+            why_no_equivalent=lambda model: (
+                "scikit-learn's QDA refuses a covariance that has no inverse. Raise Regularisation."
+                * model.gaussians_.is_singular
+            ),
         ),
     ),
 )

@@ -13,8 +13,12 @@ from playground_core.lab.catalogue.entry import (
     MODEL_SEED,
     About,
     Entry,
+    Export,
+    Inputs,
     Params,
+    Picture,
     SklearnEquivalent,
+    Tuning,
     shows,
     sklearn_equivalent,
 )
@@ -25,7 +29,6 @@ from playground_core.lab.catalogue.models.trees import (
     ROUNDING,
     TIES,
     cart_equivalent,
-    score_of,
 )
 
 FEW_TREES = {"model.n_estimators": 3}
@@ -108,21 +111,17 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         estimator,
         FOREST,
         controls,
-        max_rows=5000,
-        memory=_forest_memory,
         code=shows(forest.Bagging.grow_forest, forest.Bagging.resample, forest.average),
         code_note="Each tree is grown as the decision tree’s code shows.",
-        panels=("members", "out-of-bag", "stability"),
-        has_impurity=True,
-        overlay="spread",
-        inputs="mixed",
-        needs_scaling=False,
-        sklearn_equivalent=lambda params: cart_equivalent(f"ensemble.{estimator.__name__}", params),
-        score=score_of(task),
-        is_slow=True,
-        search={LEAF_ROWS.key: (1, 5)},
-        by_hand=FEW_TREES,
-        caveats=(random_draws(), ROUNDING),
+        inputs=Inputs(max_rows=5000, memory=_forest_memory, kind="mixed", needs_scaling=False),
+        picture=Picture(
+            panels=("members", "out-of-bag", "stability"), has_impurity=True, overlay="spread"
+        ),
+        tuning=Tuning(is_slow=True, search={LEAF_ROWS.key: (1, 5)}, by_hand=FEW_TREES),
+        export=Export(
+            equivalent=lambda params: cart_equivalent(f"ensemble.{estimator.__name__}", params),
+            caveats=(random_draws(), ROUNDING),
+        ),
     )
 
 
@@ -173,19 +172,14 @@ def _boosting(task: str, estimator: type) -> Entry:
         estimator,
         BOOSTING,
         controls,
-        max_rows=5000,
-        memory=_boosting_memory,
         code=_boosting_code,
-        panels=("stages",),
-        by_hand=FEW_TREES,
-        has_impurity=True,
-        inputs="mixed",
-        needs_scaling=False,
-        sklearn_equivalent=sklearn_equivalent(f"ensemble.{estimator.__name__}"),
-        score=score_of(task),
-        is_slow=True,
-        search={DEPTH.key: (2, 4)},
-        caveats=(TIES, ROUNDING, random_draws(lambda case: case.model.subsample < 1)),
+        inputs=Inputs(max_rows=5000, memory=_boosting_memory, kind="mixed", needs_scaling=False),
+        picture=Picture(panels=("stages",), has_impurity=True),
+        tuning=Tuning(by_hand=FEW_TREES, is_slow=True, search={DEPTH.key: (2, 4)}),
+        export=Export(
+            equivalent=sklearn_equivalent(f"ensemble.{estimator.__name__}"),
+            caveats=(TIES, ROUNDING, random_draws(lambda case: case.model.subsample < 1)),
+        ),
     )
 
 
@@ -255,36 +249,38 @@ ADABOOST = Entry(
             folded=False,
         ),
     ),
-    max_rows=5000,
-    memory=_adaboost_memory,
     code=shows(adaboost.adaboost, adaboost.Committee.votes),
     code_note="Each tree is grown as the decision tree’s code shows, with weights for counts.",
-    panels=("rounds", "vote-margins"),
-    row_weights=lambda model: model.committee_.weights,
-    has_impurity=True,
-    inputs="mixed",
-    needs_scaling=False,
-    sklearn_equivalent=_adaboost_equivalent,
-    score="probability",
-    is_slow=True,
-    search={DEPTH.key: (1, 3)},
-    shortened={
-        "model.n_estimators": lambda model, count: after_round(
-            model, min(count, model.n_iter_), model.committee_.weights
-        )
-    },
-    by_hand=FEW_TREES,
-    caveats=(
-        TIES,
-        ROUNDING,
-        Caveat(
-            "scikit-learn gives a tree with no errors a weight of 1, and here it decides alone",
-            lambda case: case.model.n_iter_ > 1 and not case.model.estimator_errors_[-1],
-        ),
+    inputs=Inputs(max_rows=5000, memory=_adaboost_memory, kind="mixed", needs_scaling=False),
+    picture=Picture(
+        panels=("rounds", "vote-margins"),
+        row_weights=lambda model: model.committee_.weights,
+        has_impurity=True,
     ),
-    why_no_equivalent=lambda model: (
-        "scikit-learn refuses a first tree that is no better than a guess. Raise Max depth."
-        * (not model.estimator_weights_[0])
+    tuning=Tuning(
+        is_slow=True,
+        search={DEPTH.key: (1, 3)},
+        shortened={
+            "model.n_estimators": lambda model, count: after_round(
+                model, min(count, model.n_iter_), model.committee_.weights
+            )
+        },
+        by_hand=FEW_TREES,
+    ),
+    export=Export(
+        equivalent=_adaboost_equivalent,
+        caveats=(
+            TIES,
+            ROUNDING,
+            Caveat(
+                "scikit-learn gives a tree with no errors a weight of 1, and here it decides alone",
+                lambda case: case.model.n_iter_ > 1 and not case.model.estimator_errors_[-1],
+            ),
+        ),
+        why_no_equivalent=lambda model: (
+            "scikit-learn refuses a first tree that is no better than a guess. Raise Max depth."
+            * (not model.estimator_weights_[0])
+        ),
     ),
 )
 

@@ -14,8 +14,12 @@ from playground_core.lab.catalogue.controls import AUTO, Choice, Rows, Slider, S
 from playground_core.lab.catalogue.entry import (
     About,
     Entry,
+    Export,
+    Inputs,
     Params,
+    Picture,
     SklearnEquivalent,
+    Tuning,
     shows,
     table_memory,
 )
@@ -133,25 +137,24 @@ ENTRIES = (
             HEIGHT,
             replace(METRIC, folded=True, when=("linkage", ("complete", "average", "single"))),
         ),
-        max_rows=3000,
         code=shows(agglomerate, link),
         code_note="To save time, merges that are certain to come are made early, many at once. "
         "The tree is the same.",
-        memory=_memory,
-        panels=("dendrogram", "cuts", "silhouette"),
-        overlay="links",
-        insets=("dendrogram",),
         grouping=Grouping(
             lambda model: range(model.n_clusters_),
             _next_merge,
             is_of_rows=True,
             shading="the cluster of the nearest row",
         ),
-        cut_by=(CUT, GROUPS, HEIGHT),
-        reads_distances=True,
-        can_stop_short=False,
         fixed={"n_clusters": None},
-        sklearn_equivalent=_equivalent,
-        caveats=(Caveat("scikit-learn settles tied distances in another order", _has_ties),),
+        inputs=Inputs(max_rows=3000, memory=_memory, reads_distances=True),
+        picture=Picture(
+            panels=("dendrogram", "cuts", "silhouette"), overlay="links", insets=("dendrogram",)
+        ),
+        tuning=Tuning(cut_by=(CUT, GROUPS, HEIGHT)),
+        export=Export(
+            equivalent=_equivalent,
+            caveats=(Caveat("scikit-learn settles tied distances in another order", _has_ties),),
+        ),
     ),
 )

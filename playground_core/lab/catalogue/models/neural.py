@@ -15,8 +15,12 @@ from playground_core.lab.catalogue.entry import (
     MODEL_SEED,
     About,
     Entry,
+    Export,
+    Inputs,
     Params,
+    Picture,
     SklearnEquivalent,
+    Tuning,
     Written,
     shows,
     table_memory,
@@ -98,20 +102,19 @@ PERCEPTRON = Entry(
         START_WEIGHTS,
         replace(MODEL_SEED, when=("shuffle", (AUTO, True))),
     ),
-    max_rows=10_000,
     code=shows(one_pass),
     code_note="Each pass runs this again. With one or two features, the same loop runs on plain "
     "floats, which is quicker.",
-    panels=("updates", "equation"),
-    overlay="normals",
-    largest_input=100,
-    score="sum",
     straight=straight.PERCEPTRON,
     fixed={"tol": None},
-    sklearn_equivalent=_perceptron_equivalent,
-    caveats=(
-        random_draws(lambda case: case.model.shuffle),
-        Caveat("scikit-learn lets rounding decide a score that is 0 on paper", _can_tie),
+    inputs=Inputs(max_rows=10_000, largest_value=100),
+    picture=Picture(panels=("updates", "equation"), overlay="normals"),
+    export=Export(
+        equivalent=_perceptron_equivalent,
+        caveats=(
+            random_draws(lambda case: case.model.shuffle),
+            Caveat("scikit-learn lets rounding decide a score that is 0 on paper", _can_tie),
+        ),
     ),
 )
 
@@ -256,20 +259,22 @@ NETWORK = Entry(
         readable="Low: many weights act together",
     ),
     controls=NETWORK_CONTROLS,
-    max_rows=10_000,
     code=_network_code,
-    panels=("network", "epochs"),
-    score="probability",
-    insets=("network", "two-losses"),
-    largest_input=20,
-    memory=_network_memory,
     # Ten epochs without progress are often only the flat ground before a pattern is found.
     fixed={"n_iter_no_change": 30, "nesterovs_momentum": False},
-    search={ALPHA.key: (0.1, 3.0)},
-    by_hand={"model.hidden_layer_sizes": (2,), "model.solver": "sgd", ALPHA.key: 0},
-    is_slow=True,
-    sklearn_equivalent=_network_equivalent("neural_network.MLPClassifier"),
-    caveats=(Caveat("steps that overshoot magnify differences of rounding", _magnifies_rounding),),
+    inputs=Inputs(max_rows=10_000, largest_value=20, memory=_network_memory),
+    picture=Picture(panels=("network", "epochs"), insets=("network", "two-losses")),
+    tuning=Tuning(
+        search={ALPHA.key: (0.1, 3.0)},
+        by_hand={"model.hidden_layer_sizes": (2,), "model.solver": "sgd", ALPHA.key: 0},
+        is_slow=True,
+    ),
+    export=Export(
+        equivalent=_network_equivalent("neural_network.MLPClassifier"),
+        caveats=(
+            Caveat("steps that overshoot magnify differences of rounding", _magnifies_rounding),
+        ),
+    ),
 )
 
 ENTRIES = (
@@ -291,6 +296,8 @@ ENTRIES = (
             ),
         ),
         score="",
-        sklearn_equivalent=_network_equivalent("neural_network.MLPRegressor"),
+        export=replace(
+            NETWORK.export, equivalent=_network_equivalent("neural_network.MLPRegressor")
+        ),
     ),
 )

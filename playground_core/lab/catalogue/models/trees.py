@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,12 @@ from playground_core.lab.catalogue.entry import (
     MODEL_SEED,
     About,
     Entry,
+    Export,
+    Inputs,
     Params,
+    Picture,
     SklearnEquivalent,
+    Tuning,
     shows,
 )
 from playground_core.numerics.surface import response
@@ -174,10 +178,6 @@ TIES = Caveat(
 )
 
 
-def score_of(task: str) -> Literal["", "probability"]:
-    return "probability" if task == "classify" else ""
-
-
 def _pruning(default: str | None, regression: bool = False) -> tuple[Control, ...]:
     kinds = {id: kind for id, kind in PRUNINGS.items() if not (regression and id == "pessimistic")}
     options: dict[str | None, str] = {None: "None", **{id: kind[0] for id, kind in kinds.items()}}
@@ -238,6 +238,9 @@ def _thresholds(model: Any, feature: int) -> Floats:
     return tree.threshold[tree.feature == feature]
 
 
+INPUTS = Inputs(max_rows=10_000, kind="mixed", needs_scaling=False)
+
+
 def _tree(
     id: str,
     task: str,
@@ -247,6 +250,8 @@ def _tree(
     *controls: Control,
     code: Callable[[Any], Sequence[Callable[..., object]]] = _cart_code,
     code_note: str = _CODE_NOTE,
+    inputs: Inputs = INPUTS,
+    equivalent: Callable[[Params], SklearnEquivalent | None] = lambda params: None,
     **options: Any,
 ) -> Entry:
     return Entry(
@@ -256,19 +261,18 @@ def _tree(
         estimator,
         about,
         controls,
-        max_rows=10_000,
-        panels=("tree", "split", "prune", "rules"),
-        overlay="splits",
-        steps_at=_thresholds,
-        inputs="mixed",
-        needs_scaling=False,
-        score=score_of(task),
-        probability_title="Share of {} in the leaf",
-        has_impurity=True,
-        search={DEPTH.key: (2, 4, 7, None)},
-        caveats=(TIES, ROUNDING),
         code=code,
         code_note=code_note,
+        inputs=inputs,
+        picture=Picture(
+            panels=("tree", "split", "prune", "rules"),
+            overlay="splits",
+            steps_at=_thresholds,
+            probability_title="Share of {} in the leaf",
+            has_impurity=True,
+        ),
+        tuning=Tuning(search={DEPTH.key: (2, 4, 7, None)}),
+        export=Export(equivalent, caveats=(TIES, ROUNDING)),
         **options,
     )
 
@@ -299,7 +303,7 @@ ENTRIES = (
         *_pruning("cost-complexity"),
         replace(LEAF_ROWS, folded=True),
         *STOPS,
-        sklearn_equivalent=lambda params: cart_equivalent("tree.DecisionTreeClassifier", params),
+        equivalent=lambda params: cart_equivalent("tree.DecisionTreeClassifier", params),
     ),
     _tree(
         "id3",
@@ -342,12 +346,11 @@ ENTRIES = (
         replace(LEAF_ROWS, default=2, folded=True),
         *STOPS,
         fixed={"confidence": None},
-        takes_missing=True,
-        missing_memory=_memory_of_parts,
         code=shows(recursive.grow, *_SCORES["gain_ratio"], recursive.prune, pessimistic_errors),
         code_note="This is C4.5 in outline. The code that runs also charges a number for its many "
         "thresholds, passes over splits of less than average gain, may raise a branch, and shares "
         "a row with a gap among all the branches.",
+        inputs=replace(INPUTS, takes_missing=True, missing_memory=_memory_of_parts),
     ),
     _tree(
         "tree",
@@ -367,6 +370,6 @@ ENTRIES = (
         *_pruning("cost-complexity", regression=True),
         *STOPS[:-1],
         replace(STOPS[-1], span=scales.gain_span, units=("target",)),
-        sklearn_equivalent=lambda params: cart_equivalent("tree.DecisionTreeRegressor", params),
+        equivalent=lambda params: cart_equivalent("tree.DecisionTreeRegressor", params),
     ),
 )

@@ -139,7 +139,7 @@ def varied_setting_animation(recipe: Recipe, dataset: Dataset, control: Slider) 
         told = ", ".join(
             f"{name} {_score(metric, h)}" for name, h in zip(names, heights, strict=True)
         )
-        caveat = " Not converged." * (fit.entry.can_stop_short and not fit.model.converged_)
+        caveat = "" if getattr(fit.model, "converged_", True) else " Not converged."
         caption = f"{control.label} = {label}: {told}.{caveat}"
         return Frame(fit, caption, label, heights, value == current, setting=control.write(value))
 

@@ -123,7 +123,7 @@ def cross_validate(recipe: Recipe, dataset: Dataset, share: float = 1.0) -> Fold
 def over_rounds(recipe: Recipe, dataset: Dataset, key: str, counts: Sequence[int]) -> list[Folds]:
     """For each count of rounds, from one fit to each fold, whose first rounds are a shorter fit."""
     scoring, folds = Scoring.of(recipe, dataset), dataset.folds()
-    longest, shortened = recipe.changed({key: max(counts)}), recipe.entry.shortened[key]
+    longest, shortened = recipe.changed({key: max(counts)}), recipe.entry.tuning.shortened[key]
 
     def runs(fold: Dataset) -> list[tuple[float, Outcome]]:
         fit = fit_fold(longest, fold)

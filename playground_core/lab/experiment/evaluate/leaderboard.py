@@ -85,14 +85,15 @@ def entries(shared: Recipe, dataset: Dataset) -> list[Entry]:
     models = models_for(shared.task).values()
     # Of a model and its form for categories, only the one that suits the table enters.
     spare = {
-        entry.id if better_suited(entry, dataset) else entry.with_categories for entry in models
+        entry.id if better_suited(entry, dataset) else entry.inputs.with_categories
+        for entry in models
     }
     return [
         entry
         for entry in models
         if entry.id not in spare
-        and (entry.reads_text or not dataset.is_text)
-        and (entry.inputs != "counts" or are_counts)
+        and (entry.inputs.reads_text or not dataset.is_text)
+        and (entry.inputs.kind != "counts" or are_counts)
         and (entry.gives_probabilities or not needs_chances)
     ]
 
@@ -127,17 +128,17 @@ def _is_at_edge(control: Control, value: Any, tried: Sequence[Any]) -> bool:
 
 
 def _grid(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> dict[str, tuple[Any, ...]]:
-    entry, grid = recipe.entry, dict(recipe.entry.search)
-    for key in entry.in_target_units:
+    entry, grid = recipe.entry, dict(recipe.entry.tuning.search)
+    for key in entry.tuning.in_target_units:
         control = recipe.controls[key]
         assert isinstance(control, Slider)
         spread = dataset.y[dataset.train].std()
         values = [control.clip(multiple * spread) for multiple in grid[key]]
         grid[key] = tuple(sorted({float(f"{value:.1g}") for value in values}))
     if scoring.metric.id == "balanced_accuracy":
-        grid |= {key: (value,) for key, value in entry.balancing.items()}
+        grid |= {key: (value,) for key, value in entry.tuning.balancing.items()}
     elif dataset.has_rare_class and scoring.metric.id != "accuracy":
-        grid |= {key: (recipe[key], value) for key, value in entry.balancing.items()}
+        grid |= {key: (recipe[key], value) for key, value in entry.tuning.balancing.items()}
     return grid
 
 
@@ -148,7 +149,7 @@ def _tuned(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> Recipe:
     if len(options) == 1:
         return options[0]
     inner = dataset.with_split(dataset.train, dataset.test, n_folds=_INNER_FOLDS, repeats=1).folds()
-    if recipe.entry.is_slow or len(dataset.train) > _ROWS_FOR_ONE_FOLD:
+    if recipe.entry.tuning.is_slow or len(dataset.train) > _ROWS_FOR_ONE_FOLD:
         inner = inner[-1:]
 
     def score(option: Recipe) -> Estimate:

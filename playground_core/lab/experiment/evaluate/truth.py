@@ -77,7 +77,7 @@ def error_parts(recipe: Recipe, scene: Scene, truth: TrueFunction, points: Float
         fit = fit_model(recipe, replace(dataset, features=tuple(features), target=y))
         return fit.respond(X), fit.respond(scene.rows_at(points, fit))
 
-    most = _MIN_FITS if recipe.entry.is_slow else _MAX_FITS
+    most = _MIN_FITS if recipe.entry.tuning.is_slow else _MAX_FITS
     found = each(range(np.clip(_ROWS_IN_ALL // len(dataset.train), _MIN_FITS, most)), answers)
     guesses, curves = map(np.array, zip(*found, strict=True))
     true = truth.mean(deciding(dataset, X))

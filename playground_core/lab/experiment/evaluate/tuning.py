@@ -75,7 +75,7 @@ def validation_curve(
     recipe: Recipe, dataset: Dataset, key: str, values: Sequence[Any]
 ) -> dict[Any, Folds]:
     """A value that is past a limit is left out. If all are, that is the refusal."""
-    if key in recipe.entry.shortened:
+    if key in recipe.entry.tuning.shortened:
         with suppress(Refusal):
             return dict(zip(values, over_rounds(recipe, dataset, key, values), strict=True))
     refusals = []

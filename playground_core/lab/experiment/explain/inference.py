@@ -43,7 +43,7 @@ def infer(fit: Fit) -> Inference:
         y = (y == fit.labels[1]).astype(np.intp)
     make = logistic_table if fit.dataset.task == "classify" else least_squares_table
     own = make(X, y, fit.names.features)
-    if fit.entry.can_stop_short and not fit.model.converged_:
+    if not getattr(fit.model, "converged_", True):
         raise Refusal("Standard errors are for the best fit, and this one stopped short of it.")
     cluster = _clusters(fit, residuals(own, X, y)) if own.noise else None
 

@@ -49,7 +49,8 @@ def own_inputs(recipe: Recipe, dataset: Dataset) -> Fit:
             f"This model has {count:,} weights, and at most {MAX_WEIGHTS} can be typed. "
             "Use fewer features, or a lower Polynomial degree."
         )
-    return replace(fit, entry=replace(fit.entry, overlay=straight.overlay))
+    picture = replace(fit.entry.picture, overlay=straight.overlay)
+    return replace(fit, entry=replace(fit.entry, picture=picture))
 
 
 def first_weights(fitted: Fit) -> Floats:

@@ -26,7 +26,7 @@ def caveats(recipe: Recipe, fit: Fit, for_sklearn: bool) -> list[str]:
     X = fit.prepare(fit.dataset.X)
     case = Case(fit.model, X[fit.dataset.train], fit.y_train, X, has_powers, threshold)
     reasons = {
-        **{caveat.reason: caveat.applies(case) for caveat in fit.entry.caveats},
+        **{caveat.reason: caveat.applies(case) for caveat in fit.entry.export.caveats},
         "this fit came with a note, and solvers differ on such data": bool(fit.model.notes_),
         "scikit-learn keeps other words among equally common ones": _vocabulary_ties(fit),
         "scikit-learn may give a component the other sign, or turn equal ones": _has_tie(fit),

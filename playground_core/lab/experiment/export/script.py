@@ -40,7 +40,7 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     code, (params, _) = Script(library), model_params(recipe, fit)
     if library == OURS:
         sklearn_equivalent = None
-    elif (sklearn_equivalent := fit.entry.sklearn_equivalent(params)) and not sklearn_obstacle(
+    elif (sklearn_equivalent := fit.entry.export.equivalent(params)) and not sklearn_obstacle(
         recipe, fit
     ):
         _require(code, sklearn_equivalent.since)
@@ -108,15 +108,15 @@ def _equivalent_call(code: Script, sklearn_equivalent: SklearnEquivalent) -> str
 
 def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:
     """Why scikit-learn can't repeat this fit, if it can't."""
-    if not fit.entry.sklearn_equivalent(model_params(recipe, fit)[0]):
+    if not fit.entry.export.equivalent(model_params(recipe, fit)[0]):
         return "scikit-learn has no equivalent of this model with these settings."
     if fit.step(Bin):
         columns = fit.prepare(fit.dataset.X).T
         if any(set(column) != set(column[fit.dataset.train]) for column in columns):
             return "scikit-learn's naive Bayes can't take a category that only test rows have."
-    elif fit.entry.inputs == "mixed" and not fit.dataset.is_numeric and not fit.step(Encode):
+    elif fit.entry.inputs.kind == "mixed" and not fit.dataset.is_numeric and not fit.step(Encode):
         return "scikit-learn's trees can't split on categories. Use only columns of numbers."
-    return fit.entry.why_no_equivalent(fit.model)
+    return fit.entry.export.why_no_equivalent(fit.model)
 
 
 def _make_data(code: Script, recipe: Recipe) -> None:

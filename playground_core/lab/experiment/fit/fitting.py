@@ -38,7 +38,7 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
     with progress.watch(seconds=MAX_SECONDS), in_our_words(recipe, dataset):
         fit, X = prepare(recipe, dataset)
         params, notes = model_params(recipe, fit)
-        model = (_recut if entry.cut_by else _fit)(recipe, fit, X, params)
+        model = (_recut if entry.tuning.cut_by else _fit)(recipe, fit, X, params)
     seconds = elapsed()
     notes += [reworded(note, recipe, dataset) for note in model.notes_]
     if better := better_suited(entry, dataset):
@@ -54,16 +54,16 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
 def _fit(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
     entry, dataset = recipe.entry, fit.dataset
     model = entry.estimator(**params)
-    needed = entry.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
+    needed = entry.inputs.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
     if dataset.keeps_missing and dataset.has_missing:
-        needed += entry.missing_memory(len(X), len(dataset.classes))
+        needed += entry.inputs.missing_memory(len(X), len(dataset.classes))
     budget.reserve(needed, "Use fewer rows, or a smaller model.")
     return model.fit(X, fit.y_train)
 
 
 def _recut(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
     """The dataset's last tree with another cut, if only the cut has changed."""
-    cut_by = recipe.entry.cut_by
+    cut_by = recipe.entry.tuning.cut_by
     key = recipe.changed({}, tuple(control.key for control in cut_by)).key(*FIT)
     grown_for, model = _last_tree.get(fit.dataset, ("", None))
     if grown_for == key:
@@ -85,7 +85,7 @@ def prepare(recipe: Recipe, dataset: Dataset) -> tuple[Fit, Array]:
 def uses_scaling(recipe: Recipe) -> bool:
     """Counts must stay counts, and a split on a threshold is the same at any scale."""
     is_mixed_up = recipe.get("prep.degree", 1) > 1 or recipe["data.components"] is not None
-    return recipe.entry.inputs == "numbers" or is_mixed_up
+    return recipe.entry.inputs.kind == "numbers" or is_mixed_up
 
 
 def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
@@ -98,9 +98,9 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
         return []
     numeric = tuple(column.is_number for column in dataset.features)
     is_raw = dataset.projection is None  # PCA comes after any filling and scaling.
-    degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs
+    degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs.kind
     # A gap has no powers.
-    fills = dataset.keeps_missing and (degree > 1 or not recipe.entry.takes_missing)
+    fills = dataset.keeps_missing and (degree > 1 or not recipe.entry.inputs.takes_missing)
     fills |= recipe.get("data.gaps") == "fill"
     steps: list[Any] = [Fill(numeric)] if is_raw and fills else []
     if inputs == "categories":
@@ -111,8 +111,10 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     scaler = SCALERS[recipe.scaling](recipe) if is_raw and uses_scaling(recipe) else None
     powers = PolynomialFeatures(degree, include_bias=False)
     if not all(numeric):
-        is_free = recipe.entry.is_unpenalised(recipe.entry.params(recipe.settings))
-        reference = recipe.entry.reference if is_free and recipe["data.coding"] != "full" else ""
+        is_free = recipe.entry.inputs.is_unpenalised(recipe.entry.params(recipe.settings))
+        reference = (
+            recipe.entry.inputs.reference if is_free and recipe["data.coding"] != "full" else ""
+        )
         steps.append(encode := Encode(numeric, scaler, reference))
         if reference:
             powers = CodedPowers(degree, encode)

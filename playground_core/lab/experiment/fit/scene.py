@@ -57,7 +57,7 @@ class Scene:
         values = self.values_at(points)
         # The window has a margin around the data, but a count stops at zero.
         return self.dataset.inputs(
-            np.maximum(values, 0) if fit.entry.inputs == "counts" else values
+            np.maximum(values, 0) if fit.entry.inputs.kind == "counts" else values
         )
 
     def axis(self, axis: int, count: int) -> Floats:
@@ -74,7 +74,7 @@ class Scene:
             two_numbers
             and self.dataset.is_numeric
             and fit.is_direct
-            and fit.entry.inputs != "counts"
+            and fit.entry.inputs.kind != "counts"
         )
 
     def model_axes(self, fit: Fit, xs: Floats, ys: Floats) -> tuple[Floats, Floats]:

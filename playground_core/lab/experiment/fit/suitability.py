@@ -26,16 +26,20 @@ def check_suits(entry: Entry, dataset: Dataset) -> None:
 
 def mismatch(entry: Entry, dataset: Dataset) -> str:
     """Why this model can't take this kind of data, if it can't."""
-    if dataset.is_text and not entry.reads_text:
-        readers = [other.label for other in models_for(entry.task).values() if other.reads_text]
+    if dataset.is_text and not entry.inputs.reads_text:
+        readers = [
+            other.label for other in models_for(entry.task).values() if other.inputs.reads_text
+        ]
         return f"{entry.label} doesn't read text here. Set Model to {' or '.join(readers)}."
-    if dataset.distances is not None and not entry.reads_distances:
-        readers = [one.label for one in models_for(entry.task).values() if one.reads_distances]
+    if dataset.distances is not None and not entry.inputs.reads_distances:
+        readers = [
+            one.label for one in models_for(entry.task).values() if one.inputs.reads_distances
+        ]
         return (
             f"{entry.label} needs points, and this is a table of distances. Set Model to "
             f"{' or '.join(readers)}, or set Rows are to Points."
         )
-    if entry.inputs == "counts" and (dataset.values < 0).any():
+    if entry.inputs.kind == "counts" and (dataset.values < 0).any():
         return (
             f"{entry.label} needs counts, and this data has negative values. Choose another "
             "model, or the data “Two word counts” or “Spam or not”."
@@ -45,6 +49,6 @@ def mismatch(entry: Entry, dataset: Dataset) -> str:
 
 def better_suited(entry: Entry, dataset: Dataset) -> Entry | None:
     """The model that does the same job and counts the categories, if the data has any."""
-    if entry.with_categories and not dataset.is_text and dataset.categorical:
-        return models_for(entry.task)[entry.with_categories]
+    if entry.inputs.with_categories and not dataset.is_text and dataset.categorical:
+        return models_for(entry.task)[entry.inputs.with_categories]
     return None

@@ -22,16 +22,18 @@ def small_table(entry: Entry, seed: int) -> SmallTable:
     if entry.task == "regress":
         columns = _line(rng)
     else:
-        count = 3 if entry.inputs == "numbers" else 4
+        count = 3 if entry.inputs.kind == "numbers" else 4
         first, second = _cloud(rng, count, 2), _cloud(rng, count, 5)
         columns = dict(zip(("x1", "x2"), np.vstack([first, second]).T.tolist(), strict=True))
-        if entry.inputs == "counts":
+        if entry.inputs.kind == "counts":
             rates = np.repeat([[0.7, 2], [2, 0.7]], count, axis=0)
             columns = dict(zip(("free", "meeting"), _varied(rng, rates), strict=True))
-        elif entry.inputs != "numbers":
+        elif entry.inputs.kind != "numbers":
             text = {name: _categories(rng, values, count) for name, values in _CATEGORIES.items()}
             columns = (
-                text if entry.inputs == "categories" else {"x": columns["x1"], "size": text["size"]}
+                text
+                if entry.inputs.kind == "categories"
+                else {"x": columns["x1"], "size": text["size"]}
             )
         if entry.task == "classify":
             columns["class"] = np.repeat(_CLASSES, count).tolist()

@@ -141,12 +141,12 @@ def _threshold(entry: Entry) -> Iterator[Control]:
 def own_controls(entry: Entry) -> Iterator[Control]:
     """A model's hyperparameters, and the preprocessing that is chosen with it."""
     yield from entry.controls
-    if entry.inputs == "categories":
+    if entry.inputs.kind == "categories":
         yield BINS
-    elif entry.task != "cluster" and entry.inputs != "counts" and entry.takes_powers:
+    elif entry.task != "cluster" and entry.inputs.kind != "counts" and entry.inputs.takes_powers:
         # Only linear models live by their degree; on the others it is a curiosity.
         yield DEGREE if entry.is_straight else replace(DEGREE, high=6, folded=True)
-        if entry.is_straight and entry.needs_scaling:
+        if entry.is_straight and entry.inputs.needs_scaling:
             yield TERMS
 
 

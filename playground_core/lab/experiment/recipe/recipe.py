@@ -71,7 +71,7 @@ class Recipe:
         if self.get("data.gaps", "auto") != "auto" or self.get("data.components"):
             return False
         models = [id for slot in ("model", *SLOTS) if (id := self.get(slot))]
-        return bool(models) and all(models_for(self.task)[id].takes_missing for id in models)
+        return bool(models) and all(models_for(self.task)[id].inputs.takes_missing for id in models)
 
     @property
     def threshold(self) -> float | None:
@@ -88,7 +88,11 @@ class Recipe:
             return self["prep.scaling"]
         if self.get("data.components") or self.get("prep.degree", 1) > 1:
             return "z-score"
-        return "z-score" if self.entry.needs_scaling or self.entry.has_scaled_penalty else "none"
+        return (
+            "z-score"
+            if self.entry.inputs.needs_scaling or self.entry.inputs.has_scaled_penalty
+            else "none"
+        )
 
     @cached_property
     def controls(self) -> dict[str, Control]:
@@ -107,8 +111,8 @@ class Recipe:
     def max_rows(self) -> int:
         """Compared models get the same rows, so the slowest sets the limit."""
         if self.page != "compare":
-            return self.entry.max_rows
-        return min((own.entry.max_rows for own in self.compared().values()), default=5000)
+            return self.entry.inputs.max_rows
+        return min((own.entry.inputs.max_rows for own in self.compared().values()), default=5000)
 
     def offers(self, key: str) -> bool:
         """Whether the control of that setting is on offer: a class link chooses only some."""

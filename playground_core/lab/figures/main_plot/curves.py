@@ -67,7 +67,7 @@ def probability_title(fit: Fit, template: str) -> str:
 
 
 def probabilities(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
-    title = probability_title(fit, fit.entry.probability_title)
+    title = probability_title(fit, fit.entry.picture.probability_title)
     if fit.dataset.task == "cluster" or len(fit.labels) != 2:
         return Curve(title, _each(fit, scene, answers), _SHARES)
     bar = _level(scene, 0.5 if view.threshold is None else view.threshold, "threshold")
@@ -153,10 +153,10 @@ def _has_one_input(fit: Fit, scene: Scene) -> bool:
 
 
 def bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
-    if fit.entry.gaussians is None or not _has_one_input(fit, scene):
+    if fit.entry.picture.gaussians is None or not _has_one_input(fit, scene):
         return general(fit, scene, view, answers)
     share = "Weight" if fit.dataset.task == "cluster" else "Prior"
-    return Curve(f"{share} × density", _bells(fit, scene, *fit.entry.gaussians(fit.model)))
+    return Curve(f"{share} × density", _bells(fit, scene, *fit.entry.picture.gaussians(fit.model)))
 
 
 def factor_gaussians(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
@@ -208,9 +208,9 @@ CURVES: dict[str, Callable[[Fit, Scene, View, Array], Curve]] = {
 
 def draws_probability(fit: Fit) -> bool:
     """Whether its curve is the positive class's probability."""
-    is_general = fit.dataset.task == "classify" and fit.entry.overlay not in CURVES
+    is_general = fit.dataset.task == "classify" and fit.entry.picture.overlay not in CURVES
     return is_general and fit.entry.gives_probabilities and len(fit.labels) == 2
 
 
 def own_curve(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
-    return CURVES.get(fit.entry.overlay, general)(fit, scene, view, answers)
+    return CURVES.get(fit.entry.picture.overlay, general)(fit, scene, view, answers)

@@ -70,7 +70,7 @@ def model_layer(fit: Fit, scene: Scene, view: View, found: tuple[Floats, Floats,
     elif layer.curve:
         overlay = [t for t in layer.curve.traces if not view.plain or t["mode"] != "markers"]
     else:
-        overlay = OVERLAYS["" if view.plain else fit.entry.overlay](fit, scene, view)
+        overlay = OVERLAYS["" if view.plain else fit.entry.picture.overlay](fit, scene, view)
     traces = [trace | {"meta": "model"} for trace in (*overlay, *layer.under, *layer.over)]
     # Lines run under the points, and markers, such as centroids, stand on them.
     over = [trace for trace in traces if trace["mode"] == "markers"]
@@ -110,7 +110,7 @@ def _curve(fit: Fit, scene: Scene, xs: Floats, heights: Floats) -> Layer:
 def _amounts(fit: Fit, xs: Floats, ys: Floats, heights: Floats) -> Layer:
     low, high = value_range(fit.dataset)
     image = regions.placed(regions.value_picture(heights, low, high), xs, ys)
-    if fit.entry.inputs == "mixed":  # Level lines would only trace the steps again.
+    if fit.entry.inputs.kind == "mixed":  # Level lines would only trace the steps again.
         return Layer([image])
     levels = regions.level_lines(xs, ys, heights, *np.linspace(low, high, 9)[1:-1])
     return Layer([image], [line(*joined(levels), INK, 0.7, opacity=0.5)])
@@ -149,7 +149,7 @@ def class_picture(
 def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers: Array) -> Layer:
     picture, winners, leads = class_picture(fit, answers, view.threshold)
     image = regions.placed(picture, xs, ys)
-    if fit.entry.has_smooth_odds:
+    if fit.entry.picture.has_smooth_odds:
         # Probabilities flatten out near 0 and 1; their log-odds place a sharp edge far better.
         leads = np.arctanh(np.minimum(leads, 1 - 1e-12))
     if exact := _exact_grid(fit, scene, xs, ys):
@@ -187,8 +187,8 @@ def _nearest_centroids(fit: Fit, scene: Scene) -> tuple[Floats, Floats, Ints, Fl
 def _exact_grid(fit: Fit, scene: Scene, xs: Floats, ys: Floats) -> tuple[Floats, Floats] | None:
     """Where the answer changes only at known places, a grid with a line on each side of each."""
     thresholds: list[Any] = [None, None]
-    if fit.entry.steps_at and not fit.scaler and fit.is_direct:
-        thresholds = [fit.entry.steps_at(fit.model, at) for at in fit.dataset.axes]
+    if fit.entry.picture.steps_at and not fit.scaler and fit.is_direct:
+        thresholds = [fit.entry.picture.steps_at(fit.model, at) for at in fit.dataset.axes]
     grid = []
     for column, lines, cuts in zip(scene.columns, (xs, ys), thresholds, strict=True):
         if column.categories is not None:

@@ -12,7 +12,7 @@ from playground_core.validation.checks import Array, Floats
 def class_scores(fit: Fit, messages: Array) -> Floats:
     """The best other class's score, and the last class's. The higher one wins."""
     counts = fit.prepare(messages)
-    if fit.entry.terms != "weights":
+    if fit.entry.picture.terms != "weights":
         scores = fit.model.predict_joint_log_proba(counts)
     elif len(fit.labels) > 2:
         scores = fit.model.decision_function(counts)

@@ -102,9 +102,11 @@ def normals(fit: Fit, scene: Scene, view: View) -> list[Spec]:
 
 def gaussians(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     """One and two standard deviations of each Gaussian, as seen along the plot's axes."""
-    if fit.entry.gaussians is None or (fit.dataset.task == "classify" and not fit.is_direct):
+    if fit.entry.picture.gaussians is None or (
+        fit.dataset.task == "classify" and not fit.is_direct
+    ):
         return []
-    _, means, covariances = fit.entry.gaussians(fit.model)
+    _, means, covariances = fit.entry.picture.gaussians(fit.model)
     centres, axes = scene.to_plot(fit, means), scene.inputs_of_axes(fit)
     if centres is None or axes is None:
         return []

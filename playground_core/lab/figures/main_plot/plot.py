@@ -32,10 +32,10 @@ def points(scene: Scene, fit: Fit | None) -> list[Spec]:
 
 def own_points(scene: Scene, fit: Fit) -> list[Spec]:
     """On the model's own plot, where they may also be sized by its weights."""
-    if fit.entry.row_weights is None:
+    if fit.entry.picture.row_weights is None:
         return points(scene, fit)
     places = positions(scene.dataset, fit)
-    return class_points(scene.dataset, places, fit.entry.row_weights(fit.model))
+    return class_points(scene.dataset, places, fit.entry.picture.row_weights(fit.model))
 
 
 def _plot_axis(column: Column, seen: Sequence[float]) -> Spec:

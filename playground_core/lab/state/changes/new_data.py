@@ -67,7 +67,7 @@ def take_new_data(
 
 
 def better_model(recipe: Recipe, tables: Tables) -> Entry | None:
-    if recipe.page == "compare" or not recipe.entry.with_categories:
+    if recipe.page == "compare" or not recipe.entry.inputs.with_categories:
         return None
     try:
         return better_suited(recipe.entry, tables.dataset(recipe))
@@ -94,7 +94,7 @@ def suit_model_to_data(state: State, tables: Tables) -> State:
     if dataset is None or not mismatch(recipe.entry, dataset):
         return state
     suited = [entry for entry in models_for(recipe.task).values() if not mismatch(entry, dataset)]
-    entry = max(suited, key=lambda entry: entry.inputs == "counts")
+    entry = max(suited, key=lambda entry: entry.inputs.kind == "counts")
     notice = f"{recipe.entry.label} can't take this data, so the model was changed."
     return put(state, with_model(state.work, recipe, entry.id)).saying(notice)
 
@@ -109,7 +109,7 @@ def scale_for_model(state: State, tables: Tables) -> State:
         numbers = [c.values for c in tables.dataset(recipe).features if c.is_number]
     except Refusal:
         return state
-    if not any((abs(values) > recipe.entry.largest_input).any() for values in numbers):
+    if not any((abs(values) > recipe.entry.inputs.largest_value).any() for values in numbers):
         return state
     notice = "This model learns badly from such large numbers, so Scaling is now Z-score."
     return put(state, recipe.changed({"prep.scaling": "z-score"})).saying(notice)

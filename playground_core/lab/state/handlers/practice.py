@@ -125,7 +125,7 @@ def another(state: State, event: events.AnotherOne, tables: Tables) -> State:
     fresh = {key: controls[key].default for key in controls if key in outdated}
     # Whatever was typed for the model, such as its starting weights, was for the old table.
     fresh |= {c.key: c.default for c in recipe.entry.controls if isinstance(c, Text)}
-    small = recipe.entry.by_hand
+    small = recipe.entry.tuning.by_hand
     if all(recipe[key] == controls[key].default and recipe.offers(key) for key in small):
         fresh |= small
     fresh |= {

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Choice
-from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.catalogue.entry import Picture
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import Scene
@@ -119,5 +119,5 @@ def _with_probabilities(
         curve = curves.probabilities(fit, scene, View(), found)
         own = [trace for trace in curve.traces if not trace["name"]]
         drawn += [trace | {"line": trace["line"] | {"dash": dash, "width": 2}} for trace in own]
-    axis = replace(curve, title=curves.probability_title(fits[0], Entry.probability_title))
+    axis = replace(curve, title=curves.probability_title(fits[0], Picture.probability_title))
     return replace(layer, under=[*drawn, *layer.under], curve=axis)

@@ -85,7 +85,7 @@ def algorithms(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
         "shape it draws": [about.shape for about in abouts],
         "cost to train": [about.training_cost for about in abouts],
         "cost to predict": [about.prediction_cost for about in abouts],
-        "needs scaling": ["Yes" if entry.needs_scaling else "No" for entry in entries],
+        "needs scaling": ["Yes" if entry.inputs.needs_scaling else "No" for entry in entries],
         "easy to read": [about.readable for about in abouts],
         "kind": [about.kind for about in abouts],
     }

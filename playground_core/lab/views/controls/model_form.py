@@ -37,7 +37,9 @@ def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec],
     if dataset is not None and dataset.distances is not None:  # They are measured already.
         keys = [key for key in recipe.part("model.") if key != "model.metric"]
     controls = recipe.controls | context.own_controls(recipe, dataset)
-    if not (recipe.entry.needs_scaling or recipe["data.components"]):  # It changes no prediction.
+    if not (
+        recipe.entry.inputs.needs_scaling or recipe["data.components"]
+    ):  # It changes no prediction.
         controls |= {key: replace(controls[key], folded=True) for key in _SCALING}
     shown, folded = fields(recipe, (controls[key] for key in keys))
     return start_form.made_to_measure(context, dataset, shown), folded

@@ -273,8 +273,10 @@ _SCORES = {
 def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     """Each tab's label, and the ids of the panels under it."""
     has_surface = context.dataset.task == "regress" and len(context.dataset.axes) == 2
-    on_a_line = context.fit.entry.line_panels * context.dataset.is_on_a_line
-    own = context.fit.entry.panels + on_a_line + (own_line.ID,) * own_line.is_offered(context)
+    on_a_line = context.fit.entry.picture.line_panels * context.dataset.is_on_a_line
+    own = (
+        context.fit.entry.picture.panels + on_a_line + (own_line.ID,) * own_line.is_offered(context)
+    )
     own += ("inference",) * inference.is_offered(context)
     has_columns = context.dataset.task != "cluster" and not context.dataset.is_text
     has_pca = context.dataset.projection is not None

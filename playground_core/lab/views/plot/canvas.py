@@ -111,7 +111,7 @@ def _figure(context: FitContext, scene: Scene) -> Spec:
         layer = replace(layer, under=own_line.named(layer.under))
         marks = [*own_line_panel.marks(context), *marks]
     dataset = context.dataset
-    if fit.entry.row_weights and not view.has_overlay:
+    if fit.entry.picture.row_weights and not view.has_overlay:
         dots = plot.points(scene, fit)
     elif fit.entry.changes_points or np.isnan(dataset.values).any():
         dots = context.cached("points", lambda: plot.own_points(scene, fit))

@@ -205,7 +205,7 @@ def _advice(context: FitContext) -> Iterator[str]:
     ]
     spreads = [spread for spread in spreads if spread > 0]
     fit = context.of_the_fit.fit
-    unscaled = fit.entry.needs_scaling and fit.scaler is None and fit.term_scaler is None
+    unscaled = fit.entry.inputs.needs_scaling and fit.scaler is None and fit.term_scaler is None
     if has_pca := fit.dataset.projection is not None:
         unscaled = fit.before_pca.scaler is None
     if unscaled and spreads and max(spreads) > _UNEQUAL_SCALES * min(spreads):

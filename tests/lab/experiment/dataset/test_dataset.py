@@ -66,7 +66,7 @@ def test_drawing_or_erasing_moves_no_other_row_between_sets(max_rows, strokes, s
         after = sets_of(settings | {"data.points": edits}, max_rows)
         assert all(after[row] == before[row] for row in after.keys() & before.keys())
         assert len(after.keys() ^ before.keys()) <= 2
-        assert len(after) - sum(after.values()) <= (max_rows or KNN.max_rows)
+        assert len(after) - sum(after.values()) <= (max_rows or KNN.inputs.max_rows)
         before = after
 
 
@@ -85,7 +85,7 @@ def with_other_values(dataset, rows):
 def test_a_fit_never_sees_the_test_rows(entry):
     runs = [run(entry, shop_roles(entry) | {"data.gaps": "fill"}, SHOP)]
     runs.append(run(entry, offered(entry, {"prep.scaling": "min-max", "prep.degree": 2})))
-    runs += [run(entry, {"data": "spam", "prep.text": "tf-idf"})] if entry.reads_text else []
+    runs += [run(entry, {"data": "spam", "prep.text": "tf-idf"})] if entry.inputs.reads_text else []
     for recipe, fit in runs:
         other = fit_model(recipe, with_other_values(fit.dataset, fit.dataset.test))
         np.testing.assert_array_equal(other.respond(fit.dataset.X), fit.responses)

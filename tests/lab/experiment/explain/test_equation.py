@@ -12,7 +12,7 @@ from playground_core.lab.experiment.recipe.link import read_link
 from tests.calculator import calculate
 from tests.experiments import for_entries, run, settled, shop, shop_roles, typed, uploaded
 
-LINEAR = [entry for entry in ENTRIES if "equation" in entry.panels]
+LINEAR = [entry for entry in ENTRIES if "equation" in entry.picture.panels]
 LEAST_SQUARES = models_for("regress")["linear"]
 
 

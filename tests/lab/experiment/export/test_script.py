@@ -79,7 +79,7 @@ def test_script_gives_the_scores(entry, check):
     assert (check(*run(entry)) is None) == (entry.id in NO_PEER)
 
 
-@for_entries([entry for entry in ENTRIES if entry.task != "regress" and not entry.is_slow])
+@for_entries([entry for entry in ENTRIES if entry.task != "regress" and not entry.tuning.is_slow])
 def test_script_gives_them_on_one_feature(entry, check):
     check(*run(entry, {"data": "doses"}))
 

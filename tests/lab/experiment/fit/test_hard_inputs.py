@@ -89,7 +89,7 @@ def test_degenerate_table_gets_a_finite_answer_or_a_clear_refusal(
     assert np.isfinite(scene.answers(fit, scene.axis(0, 5), scene.axis(1, 5))).all()
     assert not any(map(math.isinf, headline_scores(recipe, fit).values()))
     # Where terms in the billions cancel, the order of adding them shows in the probabilities.
-    huge_counts = entry.inputs == "counts" and fit.dataset.values.max() > 1e9
+    huge_counts = entry.inputs.kind == "counts" and fit.dataset.values.max() > 1e9
     if not huge_counts and "only approximate" not in " ".join(fit.notes):
         checked_why(fit, fit.dataset.X[:1])
 
@@ -226,7 +226,7 @@ def test_names_are_shown_as_typed(entry):
 def test_values_too_large_to_square_are_refused(entry):
     upload = uploaded({"x": [1e200, 2, 3, 4], "y": [1, 5, 2, 7], "t": [0, 1, 0, 1]})
     roles = {"data.target": "t", "data.x": "x", "data.y": "y", "split.test_size": 0}
-    if entry.inputs == "categories":
+    if entry.inputs.kind == "categories":
         assert np.isfinite(run(entry, roles, upload)[1].responses).all()
         return
     with pytest.raises(ValueError, match="Rescale"):

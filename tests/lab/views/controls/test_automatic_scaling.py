@@ -10,7 +10,7 @@ from tests.experiments import SUPERVISED, for_entries, run
 from tests.lab.app import App
 
 
-@for_entries([entry for entry in SUPERVISED if not entry.needs_scaling])
+@for_entries([entry for entry in SUPERVISED if not entry.inputs.needs_scaling])
 def test_automatic_scaling_predicts_as_a_z_score_does(entry):
     automatic, scaled = (
         run(entry, {"data": "tips", "prep.scaling": scaling})[1] for scaling in ("auto", "z-score")

@@ -126,7 +126,7 @@ def test_a_decimal_comma_is_never_taken_for_thousands(typed, alpha):
     assert app.fit.model.alpha == (alpha or 1)
 
 
-@for_entries([entry for entry in ENTRIES if entry.inputs != "counts"])
+@for_entries([entry for entry in ENTRIES if entry.inputs.kind != "counts"])
 def test_every_model_opens_on_a_fit_worth_seeing(entry):
     app = App(f"/{entry.task}?model={entry.id}")
     shown = [parse_number(score.removesuffix("%")) for score in app.scores.values()]

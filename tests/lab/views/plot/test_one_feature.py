@@ -41,7 +41,7 @@ def test_every_model_draws_one_feature_with_its_own_panels_and_its_working(entry
     columns = MIXED if entry.task == "classify" else {"x": [0, 1, 1.2, 1.3, 10, 11, 11.1, 12]}
     app = opened(columns, query, entry.task).point("probe", 3.4, 0.5)
     assert app.query["probe"] == "3.4"
-    for panel in (*entry.panels, *entry.line_panels, "why"):
+    for panel in (*entry.picture.panels, *entry.picture.line_panels, "why"):
         app.set("panel", panel)
         rows = [trace for trace in app.charts["main"]["data"] if trace["meta"] == "points"]
         heights = [y for trace in rows for y in trace["y"] if y is not None]  # A key has none.

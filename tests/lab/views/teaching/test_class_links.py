@@ -22,7 +22,7 @@ BEST_K = "/classify?data.n_samples=60&question=Which+k+is+best%3F&panel=choose-k
 
 
 def opened(entry, **settings):
-    data = "&data=counts" * (entry.inputs == "counts")
+    data = "&data=counts" * (entry.inputs.kind == "counts")
     app = App(f"/{entry.task}?model={entry.id}&data.n_samples=30&panel=about{data}")
     quick = {key: value for key, value in QUICK.items() if key in app.query}
     return app.send({"set": quick | settings})

@@ -106,7 +106,7 @@ def likelihoods_panel(context: FitContext) -> Blocks:
         return
     fit, model = context.fit, context.fit.model
     names, logs = list(fit.names.features), model.feature_log_prob_
-    if fit.entry.terms == "categories":
+    if fit.entry.picture.terms == "categories":
         orders = [_in_order(fit, at, list(values)) for at, values in enumerate(model.categories_)]
         names = [
             f"{name}: {values[at]}"
@@ -114,7 +114,7 @@ def likelihoods_panel(context: FitContext) -> Blocks:
             for at in order
         ]
         logs = np.hstack([part[:, order] for part, order in zip(logs, orders, strict=True)])
-    elif fit.entry.terms == "presence":
+    elif fit.entry.picture.terms == "presence":
         names = [f"{name} > {model.binarize:g}" for name in names]
     chances = np.exp(np.column_stack([model.class_log_prior_, logs[:, :_MAX_ROWS]]))
     columns = {"": ["prior", *names[:_MAX_ROWS]]} | dict(

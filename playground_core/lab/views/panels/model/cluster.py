@@ -114,7 +114,7 @@ def cuts_panel(context: FitContext) -> Blocks:
     def at(k: int) -> float:
         return _mean_silhouette(fit.with_model(fit.model.recut(k)))
 
-    cut = tuple(control.key for control in fit.entry.cut_by)
+    cut = tuple(control.key for control in fit.entry.tuning.cut_by)
     found = np.array(
         context.cached_with_progress("Trying every k", lambda: each(ks.tolist(), at), ignoring=cut)
     )

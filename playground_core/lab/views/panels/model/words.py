@@ -19,11 +19,11 @@ _WORDS_A_SIDE = 8
 
 def _word_scores(fit: Fit) -> Floats:
     """What one use of each word adds to each class's score, shaped (classes, words)."""
-    if fit.entry.terms == "weights":
+    if fit.entry.picture.terms == "weights":
         weights = fit.model.coef_
         return weights if len(weights) > 1 else np.vstack([np.zeros_like(weights), weights])
     logs = fit.model.feature_log_prob_
-    if fit.entry.terms == "presence":  # A word that is present also stops being absent.
+    if fit.entry.picture.terms == "presence":  # A word that is present also stops being absent.
         with np.errstate(divide="ignore"):
             return logs - np.log1p(-np.exp(logs))
     return logs
@@ -87,7 +87,7 @@ def telling_words(context: FitContext) -> Blocks:
         )
         return
     lead = _leads(fit, 1, 0)
-    uses = 0 if fit.entry.terms == "weights" else fit.model.feature_count_.sum(axis=0)
+    uses = 0 if fit.entry.picture.terms == "weights" else fit.model.feature_count_.sum(axis=0)
     order = np.lexsort((-uses * np.sign(lead), -lead))
     shown = list(dict.fromkeys([*order[:_WORDS_A_SIDE], *order[-_WORDS_A_SIDE:]]))
     yield from _bars(context, "words", [fit.names.features[at] for at in shown], lead[shown], 1, 0)
@@ -98,7 +98,7 @@ def word_shares(context: FitContext, message: Array) -> Blocks:
     """How far each word of the message moves the odds between the two leading classes."""
     fit = context.fit
     counts = fit.prepare(message)[0]
-    if fit.entry.terms == "presence":
+    if fit.entry.picture.terms == "presence":
         counts = (counts > fit.model.binarize).astype(float)
     rival, favoured = sorted(np.argsort(-fit.respond(message)[0], kind="stable")[:2].tolist())
     used = np.flatnonzero(counts)

@@ -136,7 +136,9 @@ def pack(context: FitContext, animation: Animation) -> PackedAnimation:
         for at, frame in enumerate(animation.frames)
     ]
     heights = np.array([frame.heights for frame in animation.frames])
-    insets = list(filter(None, (INSETS[id](context, animation) for id in context.fit.entry.insets)))
+    insets = list(
+        filter(None, (INSETS[id](context, animation) for id in context.fit.entry.picture.insets))
+    )
 
     def packed(at: int) -> Spec:
         frame, moves = animation.frames[at], [inset.moves(at) for inset in insets]

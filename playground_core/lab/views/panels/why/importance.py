@@ -42,7 +42,7 @@ def panel(context: FitContext) -> Blocks:
     yield from _unused(context)
     yield PAUSE
     yield from _how(context, order)
-    if context.fit.entry.has_impurity:
+    if context.fit.entry.picture.has_impurity:
         yield from _impurity(context)
 
 

@@ -38,7 +38,7 @@ def check_code(link):
 
 @for_entries()
 def test_every_model_shows_its_source_and_every_frame_marks_real_lines(entry):
-    data = "&data=counts" * (entry.inputs == "counts")
+    data = "&data=counts" * (entry.inputs.kind == "counts")
     few = "&model.n_estimators=3" * any(c.name == "n_estimators" for c in entry.controls)
     check_code(f"/{entry.task}?model={entry.id}{data}{few}")
 

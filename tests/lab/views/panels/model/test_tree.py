@@ -10,7 +10,7 @@ from tests.lab.app import App
 
 each_tree = pytest.mark.parametrize(
     "entry",
-    [entry for entry in ENTRIES if "tree" in entry.panels],
+    [entry for entry in ENTRIES if "tree" in entry.picture.panels],
     ids=lambda entry: f"{entry.task}-{entry.id}",
 )
 

@@ -19,11 +19,11 @@ NO_DECISIONS |= {"contours", "epochs", "network", "updates"}
 
 
 def opened(entry, more=""):
-    data = "counts" if entry.inputs == "counts" else "gaussians&data.noise=1.3"
+    data = "counts" if entry.inputs.kind == "counts" else "gaussians&data.noise=1.3"
     quick = "&model.n_estimators=8" * any(c.name == "n_estimators" for c in entry.controls)
     quick += "&model.eta0=0.1" * (entry.id == "perceptron")  # Its scores grow with the rate.
     deep = "&model.max_depth=2&model.min_samples_leaf=20&model.pruning=none" * (
-        "tree" in entry.panels
+        "tree" in entry.picture.panels
     )
     return App(f"/classify?model={entry.id}&data={data}&data.n_samples=80{quick}{deep}{more}")
 
@@ -42,14 +42,14 @@ def test_it_stands_beside_the_scores_and_every_panel_heeds_it(entry):
     usual, moved = opened(entry), opened(entry, "&threshold=0.97")
     assert "Threshold" not in usual.scores
     assert moved.scores["Threshold"] == "0.97"
-    for panel in sorted({*entry.panels, "confusion", "folds"} - NO_DECISIONS):
+    for panel in sorted({*entry.picture.panels, "confusion", "folds"} - NO_DECISIONS):
         before = beside_the_plot(usual.set("panel", panel))
         after = beside_the_plot(usual.set("threshold", "0.97"))
         assert before != after == beside_the_plot(moved.set("panel", panel)), panel
         usual.do(events.Undo())
 
 
-@for_entries([entry for entry in CLASSIFIERS if "rules" in entry.panels])
+@for_entries([entry for entry in CLASSIFIERS if "rules" in entry.picture.panels])
 @pytest.mark.parametrize("positive", ["A", "B"])
 def test_leaves_and_rules_make_the_plots_mistakes(entry, positive):
     app = opened(entry, f"&threshold=0.99&positive={positive}&panel=rules")

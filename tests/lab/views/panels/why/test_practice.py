@@ -61,7 +61,7 @@ def open_exercise(app):
 @for_entries()
 def test_every_model_can_be_practised_and_gives_nothing_away(entry):
     quick = "&model.n_estimators=2" * any(c.name == "n_estimators" for c in entry.controls)
-    data = "counts" if entry.inputs == "counts" else "draw"
+    data = "counts" if entry.inputs.kind == "counts" else "draw"
     app = App(f"/{entry.task}?data={data}&model={entry.id}&panel=practice{quick}")
     app.send({"action": "another-one", "value": "7"})
     assert len(app.dataset.train) == len(app.dataset) <= 8

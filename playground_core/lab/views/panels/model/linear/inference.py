@@ -27,7 +27,10 @@ LEVEL = Choice(
 
 def is_offered(context: FitContext) -> bool:
     entry = context.fit.entry
-    return entry.has_inference(entry.params(context.recipe.settings)) and context.plane is not None
+    return (
+        entry.picture.has_inference(entry.params(context.recipe.settings))
+        and context.plane is not None
+    )
 
 
 def _inference(context: FitContext) -> Inference:
