@@ -1,6 +1,8 @@
-"""The model's own source, with the film of its training to step through it."""
+"""The model's source code, with the animation of its training to step through it."""
 
+from playground_core.explanation.phrases import sentences
 from playground_core.explanation.trace import has_trace
+from playground_core.lab.catalogue.faster_forms import faster_form_note
 from playground_core.lab.figures import text
 from playground_core.lab.figures.diagrams.listing import listing
 from playground_core.lab.views import hiding
@@ -11,10 +13,11 @@ from playground_core.lab.views.panels.play import play
 
 def panel(context: FitContext) -> Blocks:
     entry, model = context.fit.entry, context.fit.model
-    listings = map(listing, entry.code(model))
+    functions = entry.code(model)
+    note = sentences(faster_form_note(functions), entry.code_note)
     yield text.stack(
-        text.note(entry.code_note) if entry.code_note else None,
-        text.tag("div", *listings, class_="pg-code", tabindex="0"),
+        text.note(note) if note else None,
+        text.tag("div", *map(listing, functions), class_="pg-code", tabindex="0"),
     )
     can_play = not context.state.has_plain_charts and not hiding.hides_panel(context, "play")
     if has_trace(type(model)) and context.plane is not None and can_play:

@@ -1,0 +1,33 @@
+"""The functions in The code for which the app runs a faster form, and what that form does.
+
+List a function here only if a property test checks that both forms give the same result.
+"""
+
+from collections.abc import Callable, Iterable
+
+from playground_core.cluster.hierarchical import agglomerate
+from playground_core.neighbors.knn import k_nearest
+from playground_core.neural.perceptron import one_pass
+from playground_core.trees.recursive import cart_splits, id3_splits
+
+_BY_LEVELS = "splits all the nodes of a level at once"
+
+# Each value completes the sentence "The app runs a faster form of this code, which …".
+FASTER_FORMS: dict[Callable[..., object], str] = {
+    one_pass: "uses fewer NumPy calls for each row",
+    k_nearest: "handles many points at once and skips rows that are too far away",
+    cart_splits: _BY_LEVELS,
+    id3_splits: _BY_LEVELS,
+    agglomerate: "makes many merges at once",
+}
+
+
+def faster_form_note(shown: Iterable[Callable[..., object]]) -> str:
+    """The sentence to show above these functions, or "" if the app runs them as they are."""
+    differences = [FASTER_FORMS[function] for function in shown if function in FASTER_FORMS]
+    if not differences:
+        return ""
+    return (
+        f"The app runs a faster form of this code, which {' and '.join(differences)}; "
+        "tests check that both forms give the same result."
+    )
