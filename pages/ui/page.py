@@ -141,7 +141,7 @@ def _deliver(context: Context, request: events.Download, updates: Updates) -> Co
         with context.progress("Writing the file"):
             content = _gzipped(DOWNLOADS[request.name](context))
     except Refusal as refusal:
-        return replace(context, state=context.state.saying(str(refusal)))
+        return replace(context, state=context.state.with_notices(str(refusal)))
     with updates.channel:
         components.delivery(request.number, content)
     return context

@@ -1,4 +1,4 @@
-"""The state's one writer."""
+"""Applies an event to the state. No other function replaces a visitor's state."""
 
 import json
 from collections.abc import Callable
@@ -30,9 +30,23 @@ from playground_core.lab.state.state import PAGES, State
 from playground_core.lab.state.tables import Tables
 from playground_core.validation.refusal import Refusal
 
+# The settings that decide what the axes show.
+_PLOTTED = (
+    "data",
+    "data.digest",
+    "data.read",
+    "data.target",
+    "data.x",
+    "data.y",
+    "data.components",
+)
+
 
 def apply(state: State, event: Event, tables: Tables) -> State:
-    """Pure, given the same files in `tables`. What is refused leaves only a notice."""
+    """The state after the event. A refused event only adds a notice.
+
+    The result depends only on the arguments and on the files that `tables` holds.
+    """
     if event.number:
         if event.number <= state.last_event:
             return state
@@ -42,7 +56,7 @@ def apply(state: State, event: Event, tables: Tables) -> State:
     if isinstance(event, events.Resume):
         return _resume(state, event, tables)
     before = state = replace(state, is_dragging=event.live)
-    if type(event) not in _LEAVE_THE_PAGE_AS_IT_IS:
+    if type(event) not in _PASSIVE:
         state = replace(state, notices=(), incomplete=None)
     try:
         state = _HANDLERS[type(event)](state, event, tables)
@@ -50,7 +64,7 @@ def apply(state: State, event: Event, tables: Tables) -> State:
             state = settle(navigation.go_to(state, state.page, tables), tables)
     except Refusal as refusal:
         return replace(before, notices=(str(refusal),))
-    if type(event) not in (events.MovePoint, *_LEAVE_THE_PAGE_AS_IT_IS):
+    if type(event) not in (events.MovePoint, *_PASSIVE):
         state = replace(state, move=None)
     if type(event) not in _NO_UNDO_STEP:
         state = history.record(before, state, event.gesture)
@@ -58,33 +72,21 @@ def apply(state: State, event: Event, tables: Tables) -> State:
 
 
 def _held_frame(before: State, after: State, tables: Tables) -> Window | None:
-    """The axes hold still under a moving slider and under the brush."""
+    """The axis ranges to keep while a slider moves or the user draws, or else None."""
     if after.page not in TASKS or not (after.is_dragging or after.chosen(pointer.TOOL) != "probe"):
         return None
-    plotted: tuple[str, ...] = (
-        "data",
-        "data.digest",
-        "data.read",
-        "data.target",
-        "data.x",
-        "data.y",
-    )
-    plotted += ("data.components",)
     if before.page != after.page or any(
-        before.recipe.get(k) != after.recipe.get(k) for k in plotted
+        before.recipe.get(k) != after.recipe.get(k) for k in _PLOTTED
     ):
         return None
     if before.frame is not None:
         return before.frame
-    try:
-        dataset = tables.dataset(before.recipe)
-    except Refusal:
-        return None
-    return None if dataset.is_text else frame(dataset)
+    dataset = tables.dataset_or_none(before.recipe)
+    return None if dataset is None or dataset.is_text else frame(dataset)
 
 
 def _resume(state: State, event: events.Resume, tables: Tables) -> State:
-    """The state as the tab kept it. Without a usable backup, the tab's address still opens."""
+    """The state from the tab's backup, or from its address if the backup is unusable."""
     if (kept := read_backup(event.backup)) is None:
         return apply(state, events.Open(event.link), tables)
     return replace(kept, last_event=state.last_event, has_plain_charts=state.has_plain_charts)
@@ -97,9 +99,8 @@ def _complete(state: State, event: events.Complete, tables: Tables) -> State:
 
 
 def _go_to(state: State, event: events.GoTo, tables: Tables) -> State:
-    return (
-        navigation.go_to(state, event.destination, tables) if event.destination in PAGES else state
-    )
+    page = event.destination
+    return navigation.go_to(state, page, tables) if page in PAGES else state
 
 
 def _use_refused(state: State, event: events.UseRefused, tables: Tables) -> State:
@@ -117,7 +118,7 @@ def _reveal(state: State, event: Event, tables: Tables) -> State:
     work = state.work
     for page in state.task, "compare":
         if (recipe := work.recipe(page, state.task))["hide"]:
-            work = work.holding(recipe.changed({"hide": None}))
+            work = work.with_recipe(recipe.changed({"hide": None}))
     return replace(state, work=work)
 
 
@@ -183,17 +184,17 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.ExperimentArrives: lambda state, event, tables: navigation.open_recipe(
         replace(state, refused=None), event.recipe
     ),
-    events.Refused: lambda state, event, tables: state.saying(event.problem),
-    events.Reread: files.overrule,
+    events.Refused: lambda state, event, tables: state.with_notices(event.problem),
+    events.Reread: files.override,
     events.UseRefused: _use_refused,
     events.Dismiss: lambda state, event, tables: replace(state, refused=None),
     events.UsePlainCharts: lambda state, event, tables: replace(state, has_plain_charts=True),
 }
-# Their notices still hold afterwards.
-_LEAVE_THE_PAGE_AS_IT_IS = (events.Event, events.Download, events.UsePlainCharts, events.Complete)
-# These discard nothing, or keep the history themselves.
+# These events change nothing on the page, so its notices stay.
+_PASSIVE = (events.Event, events.Download, events.UsePlainCharts, events.Complete)
+# These events discard no work, or update the undo history themselves.
 _NO_UNDO_STEP = (
-    *_LEAVE_THE_PAGE_AS_IT_IS,
+    *_PASSIVE,
     events.GoTo,
     events.ChangeTask,
     events.Undo,

@@ -1,4 +1,4 @@
-"""The whole state as JSON, which the browser keeps for a reload, a long sleep or a new server."""
+"""The whole state as JSON, which the browser keeps in case the server loses the session."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.lessons import Lesson, formats
 from playground_core.lab.state.state import State, Work
 
-# It walks the dataclasses by their annotations, so a new field is kept with no change here.
+# The converter follows the dataclasses' annotations, so a new field needs no change here.
 _converter = make_converter()
 _converter.register_unstructure_hook(Recipe, lambda recipe: [recipe.page, recipe.texts])
 _converter.register_structure_hook(Recipe, lambda given, _: Recipe.read(*given)[0])
@@ -24,7 +24,7 @@ def write_backup(state: State) -> dict[str, Any]:
 
 
 def read_backup(backup: dict[str, Any]) -> State | None:
-    """None for a backup that another release wrote, or that is damaged."""
+    """The state in the backup, or None if it is damaged or another release wrote it."""
     if backup.get("version") != VERSION or "state" not in backup:
         return None
     try:

@@ -1,9 +1,9 @@
-"""Everything that can happen to the state, and its form on the way from the browser."""
+"""The events that change the state, and their conversion to and from the browser's messages."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
-from typing import Any
+from typing import Any, dataclass_transform
 
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.lessons import Lesson
@@ -12,34 +12,36 @@ from playground_core.lab.state.state import File
 Message = dict[str, Any]
 
 
+@dataclass_transform(frozen_default=True)
 @dataclass(frozen=True)
 class Event:
-    """By itself, only the end of a gesture."""
+    """Something that the user did. A plain `Event` only marks the end of a gesture."""
 
     _: KW_ONLY
-    # The page that it was made on, or "" if it holds on any.
+    # The page on which it happened, or "" if it applies to any page.
     page: str = ""
-    # The browser numbers its events in order. The server's own have no number.
+    # The browser numbers its events in order. Events made by the server have the number 0.
     number: int = 0
     # The events of one drag, stroke or run of arrow keys share a gesture, and one undo step.
     gesture: int = 0
     # Whether the gesture is still going on.
     live: bool = False
 
+    def __init_subclass__(cls) -> None:
+        """Makes every kind of event a frozen dataclass."""
+        dataclass(frozen=True)(cls)
 
-@dataclass(frozen=True)
+
 class Change(Event):
     settings: Mapping[str, Any]
 
 
-@dataclass(frozen=True)
 class OpenModel(Event):
     settings: Mapping[str, str]
 
 
-@dataclass(frozen=True)
 class Entered(Event):
-    """From a field that is no setting. The browser fills in its value."""
+    """An event from a field that is not a setting. The browser fills in the field's value."""
 
     _: KW_ONLY
     value: str = ""
@@ -57,9 +59,8 @@ class PreviewLesson(Event): ...
 class AdoptLesson(Event): ...
 
 
-@dataclass(frozen=True)
 class EditSteps(Event):
-    """`order` names the steps that the user saw, so that a double click acts once."""
+    """Edits a lesson. `order` identifies the steps on screen, so a double click acts once."""
 
     how: str
     step: int
@@ -68,7 +69,6 @@ class EditSteps(Event):
     offered: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
 class WriteLesson(Entered):
     part: str
     step: int
@@ -77,24 +77,20 @@ class WriteLesson(Entered):
 class PlotColumns(Entered): ...
 
 
-@dataclass(frozen=True)
 class Hold(Entered):
     column: str
 
 
-@dataclass(frozen=True)
 class PlaceProbe(Entered):
     axis: int
 
 
-@dataclass(frozen=True)
 class TypeStart(Entered):
-    """One of descent's starting weights."""
+    """Sets one initial weight of gradient descent."""
 
     name: str
 
 
-@dataclass(frozen=True)
 class TypeCentre(Entered):
     index: int
 
@@ -102,24 +98,22 @@ class TypeCentre(Entered):
 class TypeLabels(Entered): ...
 
 
-@dataclass(frozen=True)
 class TypeWeight(Entered):
-    """One weight of the user's own line. `first` is as for `DragLine`."""
+    """Sets one weight of the user's own line. `first` is as for `DragLine`."""
 
     name: str
     first: Sequence[float] = ()
 
 
-@dataclass(frozen=True)
 class Reread(Entered):
-    """`setting` is one of `read_table`'s, or "" for all. `column` goes with "types"."""
+    """Sets one argument of `read_table`, or resets all if `setting` is ""."""
 
     setting: str
+    # The column whose type is set, if `setting` is "types".
     column: str = ""
     second: bool = False
 
 
-@dataclass(frozen=True)
 class TypeCell(Entered):
     row: int
     column: int
@@ -128,18 +122,15 @@ class TypeCell(Entered):
 class PasteCells(TypeCell): ...
 
 
-@dataclass(frozen=True)
 class Answer(Entered):
     exercise: str
     blank: int
 
 
-@dataclass(frozen=True)
 class Check(Event):
     exercise: str
 
 
-@dataclass(frozen=True)
 class Help(Event):
     """Level 1 asks for the hint, and 2 for the answer."""
 
@@ -152,18 +143,15 @@ class AnotherOne(Entered):
     """The value is the seed of the table to practise on, if the student chose one."""
 
 
-@dataclass(frozen=True)
 class StartTable(Event):
     copy: bool = False
 
 
-@dataclass(frozen=True)
 class AddColumn(Event):
-    # The width that the user saw, so that a double click adds one.
+    # The number of columns on screen, so that a double click adds only one.
     width: int
 
 
-@dataclass(frozen=True)
 class Point(Event):
     """A place on the plot, and the size of a pixel there, in the data's units."""
 
@@ -174,36 +162,32 @@ class Point(Event):
 class Probe(Point): ...
 
 
-@dataclass(frozen=True)
 class Draw(Point):
-    # The class that the brush showed, if there are classes.
+    # The class that was selected for drawing, if the data has classes.
     label: str | None = None
 
 
 class Erase(Point): ...
 
 
-@dataclass(frozen=True)
 class MovePoint(Point):
-    # Its position in the table.
+    # The point's position in the table.
     row: int
 
 
 class PutBack(Event): ...
 
 
-@dataclass(frozen=True)
 class ClickStart(Event):
-    """A click on the contours over the two weights of those names. The browser says where."""
+    """A click on the loss contours of the two named weights. The browser fills in the place."""
 
     names: tuple[str, str]
     at: tuple[float, float] = (0, 0)
     pixel: tuple[float, float] = (1, 1)
 
 
-@dataclass(frozen=True)
 class Drag(Event):
-    """The browser fills in where the plot's handles are now, and which of them is held."""
+    """A drag of a handle. The browser fills in every handle's place, and which one is held."""
 
     places: Sequence[tuple[float, float]] = ()
     index: int = 0
@@ -213,13 +197,11 @@ class Drag(Event):
 class DragCentres(Drag): ...
 
 
-@dataclass(frozen=True)
 class DragLine(Drag):
-    # The weights on screen while the user has none of their own: the fit's.
+    # The fitted weights, which are the starting point until the user has a line of their own.
     first: Sequence[float] = ()
 
 
-@dataclass(frozen=True)
 class DragCut(Drag):
     axis: int = 0
 
@@ -242,7 +224,6 @@ class Pin(Event): ...
 class Reveal(Event): ...
 
 
-@dataclass(frozen=True)
 class Present(Event):
     on: bool
     # The keys of the controls that could be ticked under "For a class".
@@ -264,45 +245,38 @@ class DropSecond(Event): ...
 class UsePlainCharts(Event): ...
 
 
-@dataclass(frozen=True)
 class GoTo(Event):
     destination: str
 
 
-@dataclass(frozen=True)
 class UseRefused(Event):
     task: str
 
 
-@dataclass(frozen=True)
 class Open(Event):
     link: str
 
 
-@dataclass(frozen=True)
 class Resume(Open):
-    """The browser's copy of the state, for a server that has never seen it or has lost it."""
+    """Restores the browser's backup of the state, on a server that does not have the state."""
 
     backup: Any
 
 
-@dataclass(frozen=True)
 class Complete(Event):
-    """The settings that the open link omitted, as a query string."""
+    """Supplies the settings that were too long for the open link, as a query string."""
 
     omitted: str
 
 
-@dataclass(frozen=True)
 class Download(Event):
-    """Changes nothing. It waits its turn, so that the file holds all that came before."""
+    """Asks for a file. It is an event so that the file includes every earlier change."""
 
     name: str
 
 
-@dataclass(frozen=True)
 class Arrival(Event):
-    """From the file box, and so never from a message. `file` is the table that came, if one did."""
+    """An upload, which no message can imitate. `file` is its table, if it has one."""
 
     file: File | None
 
@@ -313,17 +287,14 @@ class TableArrives(Arrival): ...
 class SecondArrives(Arrival): ...
 
 
-@dataclass(frozen=True)
 class ExperimentArrives(Arrival):
     recipe: Recipe
 
 
-@dataclass(frozen=True)
 class LessonArrives(Arrival):
     lesson: Lesson
 
 
-@dataclass(frozen=True)
 class Refused(Arrival):
     problem: str
 
@@ -352,7 +323,7 @@ def kind_of(message: Message) -> type[Event]:
 
 
 def from_message(message: Message) -> Event:
-    """A page left open from another release may send what we don't know. That does nothing."""
+    """The event in a message. An unknown action, as from an older release, does nothing."""
     if "set" in message:
         message = message | {"action": "change", "settings": message["set"]}
     kind = kind_of(message)

@@ -12,12 +12,12 @@ from playground_core.lab.state.state import State, UndoStep, Work, recipe_key
 # The history is part of the tab's backup, and a browser stores only a few megabytes for a tab.
 UNDO_STEPS = 100
 UNDO_CHARACTERS = 1_000_000
-# Opening a tab is like going to a page: it is not a step, and Undo goes where the change shows.
+# Opening a tab, like going to a page, is not an undo step.
 _TABS = ("panel", "view.data")
 
 
 def record(before: State, after: State, gesture: int) -> State:
-    """`after`, with a way back if the work has changed."""
+    """`after`, with a new undo step if the work has changed. One gesture is one step."""
     if not _differs(before.work, after.work):
         return after
     steps = before.undo
@@ -27,19 +27,19 @@ def record(before: State, after: State, gesture: int) -> State:
 
 
 def _newest(steps: tuple[UndoStep, ...]) -> tuple[UndoStep, ...]:
-    """As many of the last steps as the limits allow, and always the very last."""
+    """As many of the newest steps as the limits allow, and at least one."""
     totals = accumulate(len(step.work) for step in reversed(steps[-UNDO_STEPS:]))
     return steps[-max(sum(total <= UNDO_CHARACTERS for total in totals), 1) :]
 
 
 def _differs(before: Work, after: Work) -> bool:
-    def made(recipe: Recipe) -> dict[str, Any]:
+    def without_tabs(recipe: Recipe) -> dict[str, Any]:
         return {key: value for key, value in recipe.settings.items() if key not in _TABS}
 
     pairs = [(before.recipe(new.page, new.task), new) for new in after.recipes.values()]
-    apart = [(work.second, work.draft, work.received) for work in (before, after)]
-    return apart[0] != apart[1] or any(
-        old is not new and made(old) != made(new) for old, new in pairs
+    extras = [(work.second, work.draft, work.received) for work in (before, after)]
+    return extras[0] != extras[1] or any(
+        old is not new and without_tabs(old) != without_tabs(new) for old, new in pairs
     )
 
 
@@ -48,7 +48,7 @@ def undo(state: State) -> State:
         return state
     *rest, step = state.undo
     redo = (*state.redo, UndoStep(write_work(state.work), step.page))
-    return replace(_taking(state, step), undo=tuple(rest), redo=redo)
+    return replace(_restored(state, step), undo=tuple(rest), redo=redo)
 
 
 def redo(state: State) -> State:
@@ -56,11 +56,11 @@ def redo(state: State) -> State:
         return state
     *rest, step = state.redo
     undo = (*state.undo, UndoStep(write_work(state.work), step.page))
-    return replace(_taking(state, step), undo=undo, redo=tuple(rest))
+    return replace(_restored(state, step), undo=undo, redo=tuple(rest))
 
 
-def _taking(state: State, step: UndoStep) -> State:
-    """Go to where the change can be seen, unless it can be seen here."""
+def _restored(state: State, step: UndoStep) -> State:
+    """The state with the step's work, on a page where the change is visible."""
     work = read_work(step.work)
     task = step.page if step.page in TASKS else work.task
     is_seen_here = recipe_key(step.page, task) == recipe_key(state.page, state.task)

@@ -1,4 +1,4 @@
-"""The state, and the plain ways to read it."""
+"""One visitor's state, and the values that it is made of."""
 
 import json
 from collections.abc import Mapping
@@ -19,15 +19,16 @@ from playground_core.lab.lessons import Lesson, find_step
 from playground_core.validation.refusal import Refusal
 
 PAGES = (*TASKS, "compare", "data", "lessons")
-# What is ticked under "For a class", by the setting that it becomes, and the panel before Share.
+# The keys of the checkboxes under "For a class", by the setting that each becomes in a link.
 TICKS = {"show": "own.show", "hide": "own.hide"}
+# The key of the panel that was open before Share.
 LAST_PANEL = "own.last-panel"
 _SHARING = (*TICKS.values(), LAST_PANEL)
 
 
 @dataclass(frozen=True)
 class File:
-    """A user's file and how to read it. Its bytes are with `Tables`."""
+    """A user's file and how to read it. `Tables` holds its bytes."""
 
     digest: str
     read: str = ""
@@ -38,9 +39,12 @@ class File:
         digest = recipe.get("data.digest")
         return cls(digest, reading_of(recipe.settings)) if digest else None
 
+    def with_overrides(self, overrides: Mapping[str, Any]) -> "File":
+        return replace(self, read=json.dumps(overrides, sort_keys=True) if overrides else "")
+
     @property
     def overrides(self) -> dict[str, Any]:
-        """Damaged ones are none here. Reading the file says what is wrong with them."""
+        """The reading options, or {} if they are damaged. Reading the file reports the damage."""
         try:
             return parse_overrides(self.read)
         except Refusal:
@@ -53,32 +57,32 @@ class File:
 
 @dataclass(frozen=True)
 class RefusedFile:
-    """A file that can't be used as it is. The data in use stays until it can."""
+    """A file that can't be used yet. The current data stays in use until it can."""
 
     file: File
     problem: str
-    # The last way in which it could be read, if any. Its controls come from that reading.
+    # The file with the last options that could read it, if any. The reading controls show these.
     readable: File | None = None
 
 
 @dataclass(frozen=True)
 class Work:
-    """All that the visitor has made. Undo puts one back whole."""
+    """Everything that the visitor has made. Undo restores an earlier `Work` as a whole."""
 
-    # The task that Data and Compare work for.
+    # The task that the Data and Compare pages show.
     task: str = "classify"
-    # By `recipe_key`. Each holds its own shared view.
+    # The experiments and comparisons, by `recipe_key`.
     recipes: Mapping[str, Recipe] = field(default_factory=dict)
-    # The settings last used with each source and model, as a link spells them.
+    # The settings last used with each source and model, written as in a link.
     remembered: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    # Tasks that have yet to take up the table chosen for another, and that other task.
+    # For each task that will switch to another task's table when it is opened, that other task.
     follows: Mapping[str, str] = field(default_factory=dict)
-    # Tasks whose drawing is an untouched copy of another's.
+    # The tasks whose drawing is an unedited copy of another task's.
     borrowers: frozenset[str] = frozenset()
-    # By `recipe_key`, the experiment that a lesson's step last left there.
+    # By `recipe_key`, the fingerprint of the experiment that was open when a lesson closed.
     left_by_lessons: Mapping[str, str] = field(default_factory=dict)
     file: File | None = None
-    # The file to predict.
+    # The second file, whose rows are predicted.
     second: File | None = None
     # The lesson that is being written, and the last one that came in a file or a link.
     draft: Lesson | None = None
@@ -90,7 +94,7 @@ class Work:
     def recipe(self, page: str, task: str) -> Recipe:
         return self.recipes.get(recipe_key(page, task)) or default_recipe(page, task)
 
-    def holding(self, recipe: Recipe) -> "Work":
+    def with_recipe(self, recipe: Recipe) -> "Work":
         bare = recipe if recipe.upload is None else replace(recipe, upload=None)
         key, left = recipe_key(recipe.page, recipe.task), self.left_by_lessons
         if (before := self.recipes.get(key)) and before["lesson"] and not recipe["lesson"]:
@@ -105,13 +109,13 @@ class Work:
 
 
 def _fingerprint(recipe: Recipe) -> str:
-    """A digest of the settings, without the view or what a lesson holds back."""
+    """A digest of the settings, apart from the view and those that only a lesson sets."""
     made = {k: text for k, text in recipe.texts.items() if not k.startswith((*VIEW, *NO_LESSON))}
     return digest(json.dumps(made).encode())
 
 
 def recipe_key(page: str, task: str) -> str:
-    """Each task has an experiment and a comparison. Data shows the experiment."""
+    """The key of the task's comparison on Compare, and of its experiment on any other page."""
     return f"compare {task}" if page == "compare" else task
 
 
@@ -122,16 +126,16 @@ def default_recipe(page: str, task: str) -> Recipe:
 
 @dataclass(frozen=True)
 class UndoStep:
-    """The work on the other side of a change, and the page that shows the change."""
+    """The work that Undo or Redo restores, and the page that shows the change."""
 
-    # As JSON, so that it is written once and its size is known.
+    # Stored as JSON, so that it is serialised only once and its size is known.
     work: str
     page: str
 
 
 @dataclass(frozen=True)
 class Move:
-    """A row's position in the table, and where it was on the plot before that gesture."""
+    """A dragged row: its position in the table, and its place on the plot before the drag."""
 
     row: int
     origin: tuple[float, float]
@@ -140,7 +144,7 @@ class Move:
 
 @dataclass(frozen=True)
 class State:
-    # The page and its recipe are the link. All below `work` is the visitor's own.
+    # A link holds the page and its recipe. It holds none of the visitor's history or choices.
     page: str = "classify"
     work: Work = field(default_factory=Work)
     undo: tuple[UndoStep, ...] = ()
@@ -151,12 +155,12 @@ class State:
     refused: RefusedFile | None = None
     # A link that was opened without its omitted settings, which the browser may still have.
     incomplete: Mapping[str, str] | None = None
-    # The axes, while they hold still under a moving slider or the brush.
+    # The axis ranges, which stay fixed while a slider moves or the user draws.
     frame: Window | None = None
     is_dragging: bool = False
-    # The last thing done, if it moved a row. That drag may have been meant as a zoom.
+    # The last action, if it moved a row. The user may have meant to zoom, and can put it back.
     move: Move | None = None
-    # In the address, but of the visit: it lasts from page to page, and Undo leaves it alone.
+    # This is in the address but not in a recipe, so it lasts across pages and Undo ignores it.
     is_presenting: bool = False
     has_plain_charts: bool = False
     last_event: int = 0
@@ -178,7 +182,7 @@ class State:
 
     @property
     def withheld(self) -> tuple[str, ...]:
-        """All that the task's experiment and its comparison hide, as they have the same data."""
+        """The answers hidden by the task's experiment or its comparison, which share their data."""
         own = self.recipe["hide"] or ()
         other = self.work.recipe(self.task if self.page == "compare" else "compare", self.task)
         if not other["hide"]:
@@ -192,13 +196,13 @@ class State:
 
     @property
     def files(self) -> list[File]:
-        """Those that are in use."""
+        """The files that are in use."""
         refused = (self.refused.file, self.refused.readable) if self.refused else ()
         files = File.of(self.recipe), self.work.file, self.work.second, *refused
         return list(dict.fromkeys(filter(None, files)))
 
     def chosen(self, control: Control) -> Any:
-        """The value of a "view." or "own." control: its default until a choice fits it."""
+        """The value of a "view." or "own." control, or its default if no valid one was chosen."""
         text = self.choices.get(control.key, self.recipe.get(control.key))
         try:
             return control.default if text is None else control.parse(text)
@@ -208,14 +212,14 @@ class State:
     def with_work(self, **changes: Any) -> "State":
         return replace(self, work=replace(self.work, **changes))
 
-    def choosing(self, choices: Mapping[str, Any]) -> "State":
-        # Through JSON, so that they are now as the backup will give them back.
+    def with_choices(self, choices: Mapping[str, Any]) -> "State":
+        # Converting to JSON and back gives the same values that a restored backup would have.
         return replace(self, choices={**self.choices, **json.loads(json.dumps(choices))})
 
     def for_other_data(self) -> "State":
-        """Without the choices that were made for the data in use."""
+        """The state without the choices that apply only to the current data."""
         kept = {key: value for key, value in self.choices.items() if key in _SHARING}
         return replace(self, choices=kept)
 
-    def saying(self, *notices: str) -> "State":
+    def with_notices(self, *notices: str) -> "State":
         return replace(self, notices=(*self.notices, *notices))

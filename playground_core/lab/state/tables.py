@@ -1,4 +1,4 @@
-"""One visitor's files, which no other can reach, and the tables that recipes name."""
+"""One visitor's files, which no other visitor can reach, and the tables made from them."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -17,10 +17,10 @@ from playground_core.resources import budget
 from playground_core.resources.cache import Cache
 from playground_core.validation.refusal import Refusal
 
-# Files that only Undo or Back could want are kept up to this size. The browser has them all.
+# Files that only Undo or Back could need are kept up to this size. The browser can resend the rest.
 _MAX_SPARE_BYTES = 2_000_000
 _COUNTED_APART = (Table, Dataset, Upload, Entry, Source, Recipe)
-# A class follows the same links. Nothing that a visitor uploaded, typed or drew comes here.
+# Shared, as a whole class opens the same links. Uploaded, typed and drawn data never enters it.
 SHARED = Cache(_COUNTED_APART, is_shared=True)
 
 
@@ -28,14 +28,13 @@ class Tables:
     def __init__(self) -> None:
         self.cache = Cache(_COUNTED_APART)
         self._files: dict[str, tuple[str, bytes]] = {}
-        # A reading that was refused is kept as its message.
+        # Each file as it was read, or the message of the refusal to read it.
         self._readings: dict[File, Upload | str] = {}
 
     def add(self, name: str, raw: bytes) -> File:
         file = File(digest(raw), name=name)
-        budget.hold_files(
-            self, self.bytes_held + len(raw) * (not self.has(file)), "Upload fewer rows."
-        )
+        added = 0 if self.has(file) else len(raw)
+        budget.hold_files(self, self.bytes_held + added, "Upload fewer rows.")
         self._files[file.digest] = name, raw
         return file
 
@@ -76,11 +75,10 @@ class Tables:
     def keep_only(self, used: Collection[File]) -> None:
         wanted, spare = {file.digest for file in used}, 0
         for key, (_, raw) in reversed(list(self._files.items())):
-            spare += len(raw) * (key not in wanted)
-            if key not in wanted and spare > _MAX_SPARE_BYTES:
+            if key not in wanted and (spare := spare + len(raw)) > _MAX_SPARE_BYTES:
                 del self._files[key]
         for file in self._readings.keys() - set(used):
-            # The newest reading of a file in use may be a view's own.
+            # A view may have read the file with options of its own, so the newest reading stays.
             newest = [one for one in self._readings if one.digest == file.digest][-1]
             if file.digest not in wanted or file != newest:
                 del self._readings[file]
@@ -106,7 +104,7 @@ class Tables:
 
     def cache_for(self, recipe: Recipe) -> Cache:
         is_public = not recipe.source.own and not recipe["data.points"]
-        # On text, the probe is a typed message.
+        # With text data, the probe is a message that the visitor typed.
         is_typed = recipe.source.may_hold_text and recipe.get("probe")
         return SHARED if is_public and not is_typed else self.cache
 
@@ -128,3 +126,10 @@ class Tables:
             (recipe.key(*DATA), limit, recipe.keeps_missing),
             lambda: build_dataset(settle_columns(recipe, table)[0], table, limit),
         )
+
+    def dataset_or_none(self, recipe: Recipe) -> Dataset | None:
+        """The recipe's dataset, or None if it is refused. The page then shows the reason."""
+        try:
+            return self.dataset(recipe)
+        except Refusal:
+            return None

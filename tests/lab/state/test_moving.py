@@ -36,30 +36,30 @@ def test_a_move_is_pointed_out_and_put_back_once_even_in_a_class_link():
 
 def test_only_the_new_place_of_a_files_row_enters_the_link():
     app = App().upload("birds.csv", tables.birds())
-    tested, (across, up) = app.dataset.test.tolist(), app.dataset.features
+    tested, (x, y) = app.dataset.test.tolist(), app.dataset.features
     move(move(app, 3, 1, 2), 3, 5, 6)
-    assert unpack(app.query["data.points"]) == [[], [], [], [[3, across.name, 5], [3, up.name, 6]]]
+    assert unpack(app.query["data.points"]) == [[], [], [], [[3, x.name, 5], [3, y.name, 6]]]
     assert app.dataset.values[3].tolist() == [5, 6]
     assert app.dataset.test.tolist() == tested
     assert "1 row moved by hand" in app.text
-    assert app.press("Clear").dataset.values[3, 0] == across.values[3]
+    assert app.press("Clear").dataset.values[3, 0] == x.values[3]
 
 
-def test_moving_one_of_two_copies_changes_no_test_row():
+def test_moving_one_of_two_duplicate_rows_changes_no_test_row():
     app = App("/classify?data=iris")
     tested = app.dataset.test.tolist()
     assert move(app, 142, 3, 1).dataset.test.tolist() == tested
 
 
-def test_moves_go_with_the_rows_that_they_were_made_on():
+def test_moves_are_dropped_when_the_rows_change():
     app = move(App("/classify?data.n_samples=20").point("draw", 0, 0), 4, 1, 1)
     move(app, 20, 2, 0.5).set("data.random_state", "1")
-    assert "none is moved any more" in app.alerts
+    assert "your moves were dropped" in app.alerts
     assert app.dataset.values[20].tolist() == [2, 0.5]
     assert app.press("Undo").dataset.values[4].tolist() == [1, 1]
 
 
-def test_moves_in_a_link_that_fit_nothing_are_passed_over_or_refused():
+def test_moves_in_a_link_that_match_no_cell_are_ignored_or_refused():
     plain = App("/classify?data=iris").dataset
     name = plain.features[0].name
     moves = [[999, name, 1], [0, "nowhere", 1], [0, name, "text"], [0, "species", "cat"]]

@@ -69,7 +69,7 @@ def test_each_task_keeps_its_comparison():
     assert app.open("/cluster").open("/compare").open("/classify").open("/compare").query == before
 
 
-def test_straight_models_keep_their_degree_past_a_look_at_another():
+def test_linear_models_keep_their_degree_after_another_model_is_tried():
     app = App("/regress").set("prep.degree", "9").set("model", "tree")
     assert app.query["prep.degree"] == "1"
     assert app.set("prep.degree", "2").set("model", "ridge").query["prep.degree"] == "9"
@@ -100,7 +100,7 @@ def test_erased_rows_belong_to_their_sheet():
     assert len(app.set("read.sheet", "first").dataset) == 39
 
 
-def test_erasures_outlast_a_new_type_and_not_a_new_header():
+def test_erasures_survive_a_new_type_but_not_a_new_header():
     app = birds_app()
     count = len(app.point("erase", *app.dataset.values[3]).dataset)
     assert len(app.open("/data").set("read.missing", "-200").dataset) == count
@@ -136,11 +136,11 @@ def test_a_refused_override_keeps_every_control():
     assert not app.set("read.type", "text").alerts
 
 
-def test_a_seventh_pin_says_what_made_room_and_can_be_undone():
+def test_a_seventh_pin_says_what_was_removed_and_can_be_undone():
     app = App("/classify?panel=share&data.n_samples=30")
     for k in "1234567":
         app.open("/classify").set("model.n_neighbors", k).press("Pin to compare")
-    assert "made room" in app.alerts
+    assert "removed to make room" in app.alerts
     assert app.press("Undo").query["m1.n_neighbors"] == "1"
 
 
@@ -206,7 +206,7 @@ def test_the_link_holds_the_whole_picture(link, choices):
     assert App(app.link).of_kind(str) == app.of_kind(str)
 
 
-def test_two_hundred_columns_and_a_chinese_question_travel():
+def test_two_hundred_columns_and_a_chinese_question_fit_in_a_link():
     rng = np.random.default_rng(0)
     names = [f"measurement of the {number}th sensor (raw value)" for number in range(200)]
     rows = [[*map(str, rng.normal(size=200).round(2)), "ab"[row % 2]] for row in range(40)]
@@ -217,7 +217,7 @@ def test_two_hundred_columns_and_a_chinese_question_travel():
     assert App(app.link).upload("wide.csv", text).state.recipe == app.state.recipe
 
 
-def test_the_sender_is_told_at_once_of_a_table_that_cannot_travel():
+def test_the_sender_is_told_at_once_of_a_table_too_large_for_a_link():
     rng = np.random.default_rng(0)
     rows = "".join(f"{x:.9f}\t{y:.9f}\t{'ab'[int(x > y)]}\n" for x, y in rng.random((900, 2)))
     app = App("/data?data=draw").paste(1, 0, rows)
@@ -283,7 +283,7 @@ def test_the_history_keeps_to_its_size():
         {"action": "probe", "at": [45, 16], "pixel": [0.01, 0.01]},
     ],
 )
-def test_undo_takes_back_a_change_of_view_and_no_more(change):
+def test_undo_reverts_a_change_of_view_and_nothing_else(change):
     app = App("/classify?data=penguins&data.extra=body_mass_g").set("model.n_neighbors", "9")
     before = app.query
     assert app.send(change).query != before
@@ -304,7 +304,7 @@ def copied(app):
         lambda app: app.set("data", "xor").press("Undo"),
     ],
 )
-def test_the_ticks_for_a_class_last(happening):
+def test_the_checkboxes_for_a_class_are_kept(happening):
     app = App("/classify?panel=share").set("own.show", ["model.n_neighbors"])
     query = copied(happening(app.set("own.hide", ["scores"])))
     assert (query["show"], query["hide"]) == ("model.n_neighbors", "scores")
@@ -317,13 +317,13 @@ def test_a_tick_counts_only_while_its_control_is_there():
     assert copied(app.press("Stop presenting").set("model", "knn"))["show"] == "model.n_neighbors"
 
 
-def test_all_that_a_link_hides_is_seen_ticked():
+def test_everything_that_a_link_hides_has_a_checkbox():
     app = App("/classify?panel=share").set("own.hide", ["choose-k"]).set("model", "tree")
     assert copied(app)["hide"] == "choose-k"
     assert "choose-k" in dict(app.field("own.hide")["options"])
 
 
-def test_a_link_that_hides_an_answer_counts_before_earlier_ticks():
+def test_a_link_that_hides_an_answer_overrides_earlier_checkboxes():
     app = App("/classify?panel=share").set("own.hide", [])
     assert copied(app.open("/classify?model=svm&hide=scores"))["hide"] == "scores"
 

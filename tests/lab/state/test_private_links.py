@@ -88,7 +88,7 @@ def test_after_a_random_walk_no_cell_is_in_the_link(seed):
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entry.task}-{entry.id}")
-def test_a_clicked_row_travels_as_its_number(entry):
+def test_a_clicked_row_enters_the_link_as_its_number(entry):
     app = click_row(with_every_column(entry.task, entry.id), 7)
     assert app.query["probe"] == "@row8,@row8"
     assert not leaks(app)
@@ -108,7 +108,7 @@ def test_a_typed_coordinate_leaves_the_others_out_of_the_link():
         assert not leaks(app)
 
 
-def test_a_drawn_row_takes_the_held_values_without_holding_them():
+def test_a_drawn_row_uses_the_slice_values_but_keeps_them_out_of_the_link():
     app = click_row(with_every_column(), 7)
     app.send({"action": "draw", "at": [50, 50], "pixel": [0.1, 0.1], "label": "zqkind1"})
     assert not leaks(app)
@@ -126,7 +126,7 @@ def test_a_probe_on_a_dragged_row_goes_with_it():
     assert float(app.field("place:1")["value"]) == salary
 
 
-def test_with_pca_a_clicked_row_travels_as_its_number():
+def test_with_pca_a_clicked_row_enters_the_link_as_its_number():
     app = click_row(with_every_column().set("data.components", "2"), 7)
     assert app.query["probe"] == "@row8,@row8"
     assert "wins, with the votes" in app.text

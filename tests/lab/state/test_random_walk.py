@@ -1,4 +1,4 @@
-"""Seeded wanders through all that the screen offers, with the laws of `apply` checked each step."""
+"""Seeded random walks through the controls, which check the guarantees of `apply` at each step."""
 
 import copy
 import os
@@ -24,7 +24,7 @@ FILES = [tables.birds(), tables.birds(";", ",", "XYZ"), tables.geysers(), tables
 
 
 def made(work):
-    """Every experiment and comparison that differs from its default, less the open tab."""
+    """The settings of every experiment and comparison, apart from the open tab."""
     found = {}
     for page in ("data", "compare"):
         for task in PAGES[:3]:
@@ -46,7 +46,7 @@ def check_the_link(app):
 
 
 def check_the_backup(app):
-    """A new server, which has none of the files, gets the very state from the tab's backup."""
+    """A new server, which has none of the files, gets the same state from the tab's backup."""
     if not app.state.is_dragging:  # The tab then keeps the drag's events instead.
         backup = as_sent(write_backup(app.state))
         resume = events.Resume(app.link, backup, number=app.state.last_event)
@@ -58,7 +58,7 @@ def check_undo(before, event, app):
     if is_a_move or made(before.work) == made(app.state.work):
         return
     undone = apply(app.state, events.Undo(), app.tables)
-    # On whichever page shows it, which takes up the chosen table as it would have before.
+    # Undo may open another page, which then switches to the chosen table as any visit would.
     assert made(undone.work) == made(apply(before, events.GoTo(undone.page), app.tables).work)
     assert made(apply(undone, events.Redo(), app.tables).work) == made(app.state.work)
 

@@ -79,7 +79,7 @@ def test_starts_of_the_wrong_shape_or_size_are_refused():
             model.fit(X, y)
 
 
-def test_k_means_from_labels_gives_the_worked_numbers():
+def test_k_means_from_labels_matches_a_hand_calculation():
     app = with_table("cluster", "x\n0\n1\n10\n11\n").set("model.init", "labels")
     app = App(app.set("model.labels", "1, 2, 1, 2").set("panel", "play").link)
     first = app.frames[0]["charts"]["main"]["over"]
@@ -102,7 +102,7 @@ def test_centroids_are_typed_in_every_feature_and_dragged_in_the_plotted_ones():
         .set("model.init", "placed")
         .set("model.n_clusters", "2")
     )
-    # The first centroid is still the first row, which is no business of the link's.
+    # The first centroid is still the first row, whose values must stay out of the link.
     assert app.set("centre:1", "7 8 −1").query["model.starts"] == ",,-1.0,7.0"
     app.set("centre:0", "(1, 2, 3)")
     assert app.charts["main"]["layout"]["meta"]["handles"]["places"] == [[3, 1], [-1, 7]]

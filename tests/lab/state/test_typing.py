@@ -8,7 +8,8 @@ WEATHER = {name: list(map(str, cells)) for name, cells in tables.weather().items
 
 
 def weather(separator="\t", named=True):
-    rows = [list(WEATHER)] * named + list(zip(*WEATHER.values(), strict=True))
+    header = [list(WEATHER)] if named else []
+    rows = header + list(zip(*WEATHER.values(), strict=True))
     return "\r\n".join(map(separator.join, rows)) + "\r\n"
 
 
@@ -66,7 +67,7 @@ def test_columns_come_and_go_and_undo_brings_them_back():
     assert cells(app.press("Undo").press("Undo"))[1] == ["1", "2", "", "a"]
 
 
-def test_a_blank_row_keeps_the_numbers_of_the_rows_below_and_is_no_gap():
+def test_a_blank_row_keeps_the_numbers_of_the_rows_below_and_is_not_a_missing_value():
     app = blank_table().paste(1, 0, "0\t0\ta\n1\t1\ta").paste(4, 0, "9\t8\tb\n")
     app.open("/classify").set("model.n_neighbors", "1").set("probe", "9,9")
     assert "row 4" in app.text
@@ -121,6 +122,6 @@ def test_every_box_for_a_number_reads_the_same_forms(text, value):
 
 
 @pytest.mark.parametrize("text", ["1 1/2", "1/0", "2×10^", "1_0", "×10^2", "1,2,3"])
-def test_what_is_no_number_is_refused(text):
+def test_text_that_is_not_a_number_is_refused(text):
     assert "must be a number" in App("/regress?model=ridge").set("model.alpha", text).alerts
     assert "must be a number" in App("/regress?model=tree").set("view.cut", text).alerts

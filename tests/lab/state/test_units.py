@@ -32,7 +32,7 @@ def after(app, *changes):
 
 
 @WITH_UNITS
-def test_a_value_is_left_with_its_units_and_comes_back_with_them(entry, control):
+def test_a_value_is_reset_when_its_units_change_and_restored_when_they_return(entry, control):
     key = control.key
     app = App(f"/{entry.task}?model={entry.id}&{RAW}&{key}={VALUE}&panel=about")
     ways = [{"data": "iris"}]
@@ -71,7 +71,7 @@ def test_no_value_follows_a_change_of_data_on_another_page(entry, control):
     assert after(app, elsewhere, iris, home)[key] == control.default
 
 
-def test_an_alpha_for_populations_flattens_no_other_tree():
+def test_an_alpha_chosen_for_one_target_does_not_prune_the_tree_of_another():
     pruned = "model=tree&model.pruning=cost-complexity&model.ccp_alpha=4000000"
     app = App(f"/regress?data=gapminder&data.target=pop&{pruned}")
     assert app.set("data.target", "lifeExp").fit.model.get_n_leaves() == 8

@@ -1,4 +1,4 @@
-"""Random events from all that the screen offers."""
+"""Random events from every control on the screen."""
 
 from playground_core.lab.lessons import all_lessons
 from playground_core.lab.state import events

@@ -163,7 +163,7 @@ def test_a_real_table_follows_to_the_other_pages():
 def test_text_brings_a_model_that_can_read_it():
     app = App().set("data", "spam")
     assert app.query["model"] == "multinomial-nb"
-    assert "k-nearest neighbours can't take this data" in app.alerts
+    assert "k-nearest neighbours can't use this data" in app.alerts
 
 
 def test_a_slice_says_so_and_moves_with_its_controls():

@@ -11,10 +11,10 @@ from playground_core.lab.experiment.recipe.settings import SLOTS
 from playground_core.lab.state.changes.components import moves_the_axes, with_components
 from playground_core.lab.state.changes.new_data import (
     better_model,
-    count_categories,
     lead,
     put_changed,
     scale_for_model,
+    suit_model_to_categories,
     suit_model_to_data,
     take_new_data,
 )
@@ -34,8 +34,8 @@ from playground_core.lab.state.tables import Tables
 def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
     changes = dict(changes)
     if "own.tool" in changes and state.recipe["panel"] == "play":
-        changes["view.step"] = None  # The pointer acts on the fit, and not on a frame of its film.
-    state = state.choosing({k: changes.pop(k) for k in list(changes) if k.startswith("own.")})
+        changes["view.step"] = None  # The pointer acts on the final fit, not on an earlier frame.
+    state = state.with_choices({k: changes.pop(k) for k in list(changes) if k.startswith("own.")})
     before = recipe = state.recipe
     is_model_chosen = "model" in changes
     if not changes:
@@ -49,9 +49,9 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
     recipe = recipe.changed(changes, _outdated(recipe, changes))
     if recipe["data.points"].moved and _has_other_rows(before, recipe):
         recipe = recipe.changed({"data.points": replace(recipe["data.points"], moved=())})
-        state = state.saying(f"These are new rows, so none is moved any more. {UNDO_HINT}")
+        state = state.with_notices(f"These are new rows, so your moves were dropped. {UNDO_HINT}")
     if recipe["panel"] == "share" != before["panel"]:
-        state = state.choosing({LAST_PANEL: before["panel"]})
+        state = state.with_choices({LAST_PANEL: before["panel"]})
     if recipe["data"] != before["data"]:
         return take_new_data(state, recipe, tables, changes)
     if recipe.source.is_drawn and recipe["data.points"] != before["data.points"]:
@@ -59,9 +59,9 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
     state = put_changed(state, recipe, tables, changes)
     if changes.keys() & {"data.target", "data.x"}:
         state = suit_model_to_data(state, tables)
-    # A model that was kept in spite of the categories stays.
+    # If the user kept this model although the data has categories, it is not replaced.
     if changes.keys() & set(ROLES) and not (is_model_chosen or better_model(before, tables)):
-        state = count_categories(state, tables)
+        state = suit_model_to_categories(state, tables)
     if recipe.get("model") != before.get("model") and "prep.scaling" not in changes:
         state = scale_for_model(state, tables)
     return state
@@ -73,7 +73,7 @@ def _has_other_rows(before: Recipe, after: Recipe) -> bool:
 
 
 def _with_text(recipe: Recipe, changes: dict[str, Any], tables: Tables) -> dict[str, Any]:
-    """A text column is read alone, and any other in its place gets a second one again."""
+    """The changes, with the Y axis cleared for a text column and reset when text is replaced."""
     if recipe.task != "classify" or "data.x" not in changes or "data.y" not in recipe.settings:
         return changes
     table = tables.table(recipe)
@@ -84,7 +84,10 @@ def _with_text(recipe: Recipe, changes: dict[str, Any], tables: Tables) -> dict[
 
 
 def _with_swaps(recipe: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
-    """Choosing the other axis's column swaps the two. A model on many features keeps them all."""
+    """The changes, with the axes swapped if one takes the other's column.
+
+    A model with extra features keeps a column that leaves the plot, as one more extra feature.
+    """
     if changes.get("data.y") == "" != recipe.get("data.y") and recipe.task != "regress":
         changes = {"data.extra": ()} | changes
     elif changes.keys() & set(ROLES[:3]) and recipe.get("data.extra"):
@@ -97,6 +100,7 @@ def _with_swaps(recipe: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
+    """The keys and key prefixes of the settings that these changes reset."""
     moved = {key for key, value in changes.items() if value != recipe.get(key)}
     outdated = [f"{slot}." for slot in SLOTS if slot in moved]
     if moved & {"data.target", "data.x", "data.y", "data.distances"} or moves_the_axes(
@@ -112,7 +116,7 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
         outdated += [LABELS]
     if any(key.startswith((*FIT, "view.film")) for key in moved):
         outdated += ["view.step"]
-    if "panel" in moved and changes["panel"] == "practice":  # It starts at the first step.
+    if "panel" in moved and changes["panel"] == "practice":  # Practice starts at the first step.
         outdated += ["view.step"]
     if moved & {"view.actual", "view.given"}:
         outdated += ANSWERS

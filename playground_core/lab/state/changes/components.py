@@ -1,4 +1,4 @@
-"""What turning PCA on or off, or choosing its features, means for the other settings."""
+"""How the other settings change when PCA is turned on or off, or its features are chosen."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from playground_core.lab.state.tables import Tables
 from playground_core.validation.refusal import Refusal
 
 KEY = COMPONENTS.key
-# The value of X axis that stands for the components, as no column has a blank name.
+# The option of the X axis control that means "the components". No column has a blank name.
 AS_AXES = ""
 
 
@@ -27,7 +27,7 @@ def with_components(recipe: Recipe, changes: dict[str, Any], tables: Tables) -> 
 
 
 def _turned_on(recipe: Recipe, tables: Tables) -> dict[str, Any]:
-    """PCA is for a wide table, so two plotted columns are joined by its other numbers."""
+    """The settings that come with PCA: its panel, and the other numeric columns as features."""
     shown = {"panel": "pca"} if recipe.page == recipe.task else {}
     if recipe.source.maker or recipe["data.extra"]:
         return shown
@@ -39,7 +39,7 @@ def _turned_on(recipe: Recipe, tables: Tables) -> dict[str, Any]:
 
 
 def _roles(recipe: Recipe, chosen: tuple[str, ...]) -> dict[str, Any]:
-    """With PCA the list has every feature, so it may leave out those that were plotted."""
+    """The X and Y columns among PCA's chosen features, which may omit those plotted before."""
     if len(chosen) < 2:
         raise Refusal("PCA needs at least two features. Tick another first.", "data.extra")
     plotted = [name for name in (recipe["data.x"], recipe["data.y"]) if name in chosen]

@@ -1,4 +1,4 @@
-"""Taking up new data: its columns, a model that suits it, and the other tasks that follow it."""
+"""Switching to new data: chooses its columns and a suitable model, and tells the other tasks."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -12,13 +12,13 @@ from playground_core.lab.experiment.fit.suitability import better_suited, mismat
 from playground_core.lab.experiment.recipe.recipe import DATA, Recipe
 from playground_core.lab.state.changes.switching import (
     ROLES,
-    as_far_as_possible,
     put,
     remember,
     with_model,
     with_source,
+    with_valid_settings,
 )
-from playground_core.lab.state.changes.units import in_new_units, left_behind
+from playground_core.lab.state.changes.units import in_new_units, reset_notices
 from playground_core.lab.state.state import File, State, Work
 from playground_core.lab.state.tables import Tables
 from playground_core.validation.refusal import Refusal
@@ -32,7 +32,7 @@ def settle(state: State, tables: Tables) -> State:
     if (file := File.of(recipe)) and tables.has(file):
         state = state.with_work(file=replace(file, name=tables.name(file)))
     recipe, notices = _with_columns(recipe, tables)
-    return state if recipe is state.recipe else put(state, recipe).saying(*notices)
+    return state if recipe is state.recipe else put(state, recipe).with_notices(*notices)
 
 
 def _with_columns(recipe: Recipe, tables: Tables) -> tuple[Recipe, list[str]]:
@@ -45,78 +45,72 @@ def _with_columns(recipe: Recipe, tables: Tables) -> tuple[Recipe, list[str]]:
 def put_changed(
     state: State, recipe: Recipe, tables: Tables, chosen: Collection[str] = ()
 ) -> State:
-    """`put` a changed recipe, leaving behind any value that was chosen for other units."""
+    """Store a changed recipe, and replace any value that was chosen for other units."""
     before = state.work.recipe(recipe.page, recipe.task)
     if any(recipe.get(key) != before.get(key) for key in ("data", "data.digest", *ROLES)):
         recipe, notices = _with_columns(recipe, tables)
-        state = state.saying(*notices)
-    # Compare keeps no values of its own, and those of the task's page are another model's.
+        state = state.with_notices(*notices)
+    # Compare remembers no values, and those from the task's page belong to another model.
     remembered = {} if recipe.page == "compare" else state.work.remembered
     suited = in_new_units(before, recipe, remembered, chosen)
-    return put(state, suited).saying(*left_behind(recipe, suited))
+    return put(state, suited).with_notices(*reset_notices(recipe, suited))
 
 
 def take_new_data(
     state: State, recipe: Recipe, tables: Tables, chosen: Collection[str] = ()
 ) -> State:
-    """`chosen` has the keys of the settings that were given along with the data."""
+    """Switch to the recipe's data. `chosen` has the keys of the settings given along with it."""
     state = put_changed(state.for_other_data(), recipe, tables, chosen)
     state = suit_model_to_data(settle(state, tables), tables)
-    state = state if "model" in chosen else count_categories(state, tables)
+    state = state if "model" in chosen else suit_model_to_categories(state, tables)
     return lead(scale_for_model(state, tables), recipe)
 
 
 def better_model(recipe: Recipe, tables: Tables) -> Entry | None:
     if recipe.page == "compare" or not recipe.entry.inputs.with_categories:
         return None
-    try:
-        return better_suited(recipe.entry, tables.dataset(recipe))
-    except Refusal:
-        return None
+    dataset = tables.dataset_or_none(recipe)
+    return None if dataset is None else better_suited(recipe.entry, dataset)
 
 
-def count_categories(state: State, tables: Tables) -> State:
-    """Change to the model's form for categories, with the settings that the two share."""
+def suit_model_to_categories(state: State, tables: Tables) -> State:
+    """Switch to the model's variant for categorical features, and keep the shared settings."""
     recipe = state.recipe
     if recipe.get("show") is not None or (entry := better_model(recipe, tables)) is None:
         return state
-    switched = as_far_as_possible(with_model(state.work, recipe, entry.id), recipe.part("model."))
+    switched = with_valid_settings(with_model(state.work, recipe, entry.id), recipe.part("model."))
     notice = f"These features include categories, so the model is now {entry.label}."
-    return put(state, switched).saying(notice)
+    return put(state, switched).with_notices(notice)
 
 
 def suit_model_to_data(state: State, tables: Tables) -> State:
     recipe = state.recipe
-    try:
-        dataset = None if recipe.page == "compare" else tables.dataset(recipe)
-    except Refusal:
-        return state
+    dataset = None if recipe.page == "compare" else tables.dataset_or_none(recipe)
     if dataset is None or not mismatch(recipe.entry, dataset):
         return state
     suited = [entry for entry in models_for(recipe.task).values() if not mismatch(entry, dataset)]
     entry = max(suited, key=lambda entry: entry.inputs.kind == "counts")
-    notice = f"{recipe.entry.label} can't take this data, so the model was changed."
-    return put(state, with_model(state.work, recipe, entry.id)).saying(notice)
+    notice = f"{recipe.entry.label} can't use this data, so the model was changed."
+    return put(state, with_model(state.work, recipe, entry.id)).with_notices(notice)
 
 
 def scale_for_model(state: State, tables: Tables) -> State:
-    """A small file starts unscaled, for homework, but its incomes would swamp a network."""
+    """Turn on scaling if an unscaled file has values too large for the model, such as incomes."""
     recipe = state.recipe
     is_free = recipe.source.is_file and recipe.page != "compare" and recipe["show"] is None
     if not is_free or recipe["prep.scaling"] != "none":
         return state
-    try:
-        numbers = [c.values for c in tables.dataset(recipe).features if c.is_number]
-    except Refusal:
+    if (dataset := tables.dataset_or_none(recipe)) is None:
         return state
+    numbers = [column.values for column in dataset.features if column.is_number]
     if not any((abs(values) > recipe.entry.inputs.largest_value).any() for values in numbers):
         return state
     notice = "This model learns badly from such large numbers, so Scaling is now Z-score."
-    return put(state, recipe.changed({"prep.scaling": "z-score"})).saying(notice)
+    return put(state, recipe.changed({"prep.scaling": "z-score"})).with_notices(notice)
 
 
 def lead(state: State, recipe: Recipe) -> State:
-    """Have the other tasks take up this table when they are next opened."""
+    """Make the other tasks switch to this table when they are next opened."""
     others = [task for task in TASKS if task != recipe.task and recipe.source.tasks == TASKS]
     return state.with_work(follows=dict.fromkeys(others, recipe.task))
 
@@ -136,7 +130,7 @@ def follow(state: State, tables: Tables) -> State:
         return state
     leader, before = (work.recipe(name, name) for name in (work.follows[task], task))
     if (file := File.of(leader)) and not tables.has(file):
-        return state  # Until the browser has sent it again.
+        return state  # Wait until the browser has sent the file again.
     state = state.with_work(follows={k: v for k, v in work.follows.items() if k != task})
     has_own_drawing = _drawing(work, task) and task not in work.borrowers
     if task not in leader.source.tasks or (leader.source.is_drawn and has_own_drawing):

@@ -1,4 +1,4 @@
-"""Switching sources and models, so that whatever is left behind can be come back to."""
+"""Switches the data source or the model, and remembers the old settings for switching back."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,7 +15,7 @@ from playground_core.lab.state.tables import Tables
 from playground_core.validation.refusal import Refusal
 
 ROLES = ("data.target", "data.x", "data.y", "data.extra")
-# Places on the plot mean nothing once it shows other columns, nor a node in another tree.
+# A chosen node has no meaning in another tree.
 _NODE = ("view.node", "view.feature", "view.cut", "view.left", "view.step")
 _STARTS = (
     "model.starts",
@@ -25,13 +25,14 @@ _STARTS = (
     "model.weights_init",
 )
 _ALL_STARTS = tuple(slot_key(slot, key) for slot in ("model", *SLOTS) for key in _STARTS)
+# Places on the plot have no meaning once it shows other columns.
 PLACES = ("probe", "slice", "weights", *_ALL_STARTS, "view.zoom", "view.pair", *_NODE)
-# A threshold weighs two particular classes against each other.
+# A threshold applies only to the two classes that it was chosen for.
 THRESHOLDS = ("threshold", *(f"{slot}.threshold" for slot in SLOTS))
-# How a table's own answers are read and scored.
+# The settings for evaluating the predictions that a table already contains.
 ANSWERS = ("view.kind", "view.positive", "view.cutoff")
 _OWN_TO_SOURCE = ("data.", "split.", "score", "positive", "prep.", *THRESHOLDS, *PLACES, *ANSWERS)
-# The way to split belongs to one table, and an old link's must never reach another.
+# The split method is not among these, as it was chosen for one table.
 _KEPT_FOR_NEW_DATA = (
     "score",
     "split.test_size",
@@ -40,13 +41,13 @@ _KEPT_FOR_NEW_DATA = (
     "prep.",
     "data.n_samples",
 )
-# These read the same rows another way. Any other override may change which rows there are.
+# These options change only how cells are read. Any other may change which rows there are.
 _CELL_OVERRIDES = ("decimal", "day_first", "types", "missing")
 UNDO_HINT = "Undo brings back what you had."
 
 
 def put(state: State, recipe: Recipe) -> State:
-    """Make it the recipe of its page. A comparison's data is its task's data too."""
+    """Store the recipe for its page. A comparison also passes its data to the task's page."""
     before = state.work.recipe(recipe.page, recipe.task)
     work = state.work
     if data_key(before) != data_key(recipe):
@@ -58,24 +59,24 @@ def put(state: State, recipe: Recipe) -> State:
         before["model"] != recipe["model"] or unit_keys(before) != unit_keys(recipe)
     ):
         work = remember(work, before)
-    state = replace(state, work=work.holding(recipe))
+    state = replace(state, work=work.with_recipe(recipe))
     if recipe.page == "compare":
         return put(state, on_data_of(recipe, work.recipe(recipe.task, recipe.task), work))
     return state
 
 
 def on_data_of(source: Recipe, receiver: Recipe, work: Work | None = None) -> Recipe:
-    """`receiver` with the settings that compared models share. `work` has its earlier values."""
+    """`receiver` with the data, split and score of `source`. `work` has its earlier values."""
     if source.key(*SHARED) == receiver.key(*SHARED):
         return receiver
-    moved = source.key("data") != receiver.key("data")
-    outdated = PLACES * moved + THRESHOLDS * (classes_key(source) != classes_key(receiver))
-    changed = receiver.changed(source.part(*SHARED), (*SHARED, *outdated))
+    places = PLACES if source.key("data") != receiver.key("data") else ()
+    thresholds = THRESHOLDS if classes_key(source) != classes_key(receiver) else ()
+    changed = receiver.changed(source.part(*SHARED), (*SHARED, *places, *thresholds))
     return in_new_units(receiver, changed, work.remembered if work else {})
 
 
 def remember(work: Work, recipe: Recipe) -> Work:
-    """Keep the settings of its source and its model. A lesson's are not the visitor's."""
+    """Remember the settings of the recipe's data source and model, unless a lesson set them."""
     if recipe["lesson"] or recipe.page == "compare":
         return work
     parts = {data_key(recipe): _texts(recipe, *DATA, "score"), **_model_settings(recipe)}
@@ -91,16 +92,17 @@ def _threshold_key(recipe: Recipe) -> str:
 
 
 def _model_settings(recipe: Recipe) -> dict[str, dict[str, str]]:
-    """Straight models share their degree, which would silently spoil any other."""
+    """The model's settings, grouped by the name under which each group is remembered."""
     own = _texts(recipe, *(control.key for control in own_controls(recipe.entry)))
     parts = {f"{recipe.task} model {recipe['model']}": own}
-    if recipe.part(*_STARTS):  # A start belongs to the columns that it was given for.
+    if recipe.part(*_STARTS):  # Initial values apply only to the columns that they were given for.
         columns = recipe.key("data.x", "data.y", "data.extra")
         starts = {key: own.pop(key) for key in _STARTS if key in own}
         parts[f"{classes_key(recipe)} start {recipe['model']} {columns}"] = starts
     parts |= {name: {key: own.pop(key)} for key, name in unit_keys(recipe).items()}
     if "threshold" in recipe.settings:
         parts[_threshold_key(recipe)] = _texts(recipe, "threshold")
+    # Linear models share one polynomial degree, which must not carry over to other models.
     if "prep.degree" in own and not recipe.controls["prep.degree"].folded:
         parts[f"{recipe.task} degree"] = {"prep.degree": own.pop("prep.degree")}
     return parts
@@ -117,8 +119,8 @@ def with_model(work: Work, recipe: Recipe, model: str) -> Recipe:
 def with_source(
     work: Work, recipe: Recipe, source: str, tables: Tables, file: File | None = None
 ) -> Recipe:
-    """Come back to a source as it was left. A new one keeps what the user chose to change."""
-    usual = _usual(recipe, tables)
+    """The recipe on that source: as the user left it, or if it is new, with their settings."""
+    usual = _homework_defaults(recipe, tables)
     chosen = {
         key: value
         for key, value in recipe.part(*_KEPT_FOR_NEW_DATA).items()
@@ -129,18 +131,18 @@ def with_source(
     file = (file or work.file) if switched.source.is_file else None
     if file is not None:
         switched = switched.changed(file.settings)
-    switched = as_far_as_possible(switched, chosen | _usual(switched, tables))
-    switched = as_far_as_possible(switched, work.remembered.get(data_key(switched), {}))
-    switched = as_far_as_possible(switched, work.remembered.get(_threshold_key(switched), {}))
+    switched = with_valid_settings(switched, chosen | _homework_defaults(switched, tables))
+    switched = with_valid_settings(switched, work.remembered.get(data_key(switched), {}))
+    switched = with_valid_settings(switched, work.remembered.get(_threshold_key(switched), {}))
     return switched if file is None else reread(switched, file)
 
 
-def as_far_as_possible(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
+def with_valid_settings(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
     return Recipe.read(recipe.page, {**recipe.settings, **settings})[0]
 
 
-def _usual(recipe: Recipe, tables: Tables) -> dict[str, Any]:
-    """Homework is done on every row, and in the table's own units."""
+def _homework_defaults(recipe: Recipe, tables: Tables) -> dict[str, Any]:
+    """The defaults for a homework-sized file: no test rows and no scaling."""
     file = File.of(recipe)
     try:
         is_homework = file is not None and len(tables.upload(file).table) <= HOMEWORK_ROWS
@@ -150,13 +152,9 @@ def _usual(recipe: Recipe, tables: Tables) -> dict[str, Any]:
 
 
 def reread(recipe: Recipe, file: File) -> Recipe:
-    """The same file, read another way. Erasures go by position, so they need the same rows."""
+    """The recipe with new reading options. Edits to rows are dropped if the rows may differ."""
     first, second = (
         {name: value for name, value in one.overrides.items() if name not in _CELL_OVERRIDES}
         for one in (File.of(recipe) or file, file)
     )
     return recipe.changed(file.settings, () if first == second else ("data.points",))
-
-
-def is_same_table(first: Recipe, second: Recipe) -> bool:
-    return data_key(first) == data_key(second)

@@ -1,4 +1,4 @@
-"""Settings in the data's units. A value stays with the data that it was chosen for."""
+"""Settings that are in the data's units. Each value applies only to the data it was chosen for."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
@@ -10,14 +10,14 @@ from playground_core.lab.state.state import File
 
 
 def data_key(recipe: Recipe) -> str:
-    """Names the task and the table."""
+    """A key for the task and the table."""
     file = File.of(recipe)
     which = f" {file.digest} {file.overrides.get('sheet') or ''}" if file else ""
     return f"{recipe.task} data {recipe['data']}{which}"
 
 
 def classes_key(recipe: Recipe) -> str:
-    """Names the task, the table and its target."""
+    """A key for the task, the table and its target."""
     return f"{data_key(recipe)} {recipe.get('data.target')}"
 
 
@@ -35,7 +35,7 @@ def _unit_name(recipe: Recipe, unit: Unit) -> str:
 
 
 def unit_keys(recipe: Recipe) -> dict[str, str]:
-    """For each of one model's settings that has units, the name that its value is kept under."""
+    """For each model setting that has units, the name under which its value is remembered."""
     return {
         control.key: " ".join(
             [data_key(recipe), recipe["model"], control.name]
@@ -47,7 +47,7 @@ def unit_keys(recipe: Recipe) -> dict[str, str]:
 
 
 def _page_unit_keys(recipe: Recipe) -> Iterator[tuple[str, str, str]]:
-    """Each such setting's key on the page, its key in its model, and its name in `unit_keys`."""
+    """For each setting with units: its key on the page, its key in the model, and its name."""
     models = recipe.compared() if recipe.page == "compare" else {"model": recipe}
     for slot, model in models.items():
         for key, name in unit_keys(model).items():
@@ -63,7 +63,7 @@ def in_new_units(
     """`after`, where each setting whose units have changed has the value last used in the new
     units, or else its default. The settings in `chosen` were given for the new units.
     """
-    # The author of a lesson or a class link may want one value seen with and without scaling.
+    # The author of a lesson or a class link may want to show one value with and without scaling.
     if after["show"] is not None and classes_key(before) == classes_key(after):
         return after
     old_names = {key: name for key, _, name in _page_unit_keys(before)}
@@ -75,7 +75,7 @@ def in_new_units(
     return after.changed(changes) if changes else after
 
 
-def left_behind(carried: Recipe, now: Recipe) -> list[str]:
+def reset_notices(carried: Recipe, now: Recipe) -> list[str]:
     """A notice for each value in use that `in_new_units` has replaced."""
     notices = []
     for key, _, _ in _page_unit_keys(now):

@@ -1,6 +1,5 @@
-"""Taking in a file: a table, a second table to predict, a saved experiment or a lesson."""
+"""Handles an upload: a table, a second table to predict, a saved experiment or a lesson."""
 
-import json
 from dataclasses import replace
 from typing import Any
 
@@ -14,12 +13,8 @@ from playground_core.lab.lessons import formats
 from playground_core.lab.state import events
 from playground_core.lab.state.changes.change import change
 from playground_core.lab.state.changes.new_data import take_new_data
-from playground_core.lab.state.changes.switching import (
-    UNDO_HINT,
-    is_same_table,
-    reread,
-    with_source,
-)
+from playground_core.lab.state.changes.switching import UNDO_HINT, reread, with_source
+from playground_core.lab.state.changes.units import data_key
 from playground_core.lab.state.handlers.navigation import go_to
 from playground_core.lab.state.handlers.overrides import MISSING, OVERRIDES
 from playground_core.lab.state.state import File, RefusedFile, State
@@ -28,7 +23,7 @@ from playground_core.validation.refusal import Refusal
 
 
 def receive(tables: Tables, name: str, raw: bytes, second: bool = False) -> events.Arrival:
-    """Hand the bytes to `tables`, and say what has arrived."""
+    """Store the bytes in `tables`, and return the event for that kind of file."""
     if second:
         return events.SecondArrives(tables.add(name, raw))
     if not saved.is_saved(raw) and not formats.is_lesson(name, raw):
@@ -58,8 +53,8 @@ def take_table(state: State, file: File, tables: Tables) -> State:
         )
     state = _read(state, file, tables)
     if is_awaiting and state.refused is None:
-        notice = "This is not the file that the link was made with, so it starts afresh."
-        return state.saying(f"{notice} {UNDO_HINT}")
+        notice = "This is not the file that the link was made with, so the data was set up again."
+        return state.with_notices(f"{notice} {UNDO_HINT}")
     return state
 
 
@@ -76,7 +71,7 @@ def _read(state: State, file: File, tables: Tables, is_awaited: bool = False) ->
     if is_awaited:
         return state
     is_new = state.work.file is None or state.work.file.digest != file.digest
-    # The Data page belongs to no task, so there the table chooses its own.
+    # The Data page has no task of its own, so there the task is guessed from the table.
     task = likely_task(upload.table) if is_new and state.page == "data" else state.task
     return use_file(state, file, state.page, task, tables)
 
@@ -84,7 +79,7 @@ def _read(state: State, file: File, tables: Tables, is_awaited: bool = False) ->
 def use_file(state: State, file: File, page: str, task: str, tables: Tables) -> State:
     before = state.work.recipe(page, task)
     recipe = with_source(state.work, before, "upload", tables, file)
-    if is_reread := is_same_table(before, recipe):
+    if is_reread := data_key(before) == data_key(recipe):
         recipe = reread(before, file)
     try:
         recipe = suited(recipe, tables)
@@ -95,24 +90,25 @@ def use_file(state: State, file: File, page: str, task: str, tables: Tables) -> 
     state = replace(state, page=page, refused=None).with_work(task=task)
     state = take_new_data(state, recipe.changed({"view.data": None} | shown), tables)
     if is_reread and before["data.points"] and not recipe["data.points"]:
-        state = state.saying(f"These are other rows, so your drawing and erasing went. {UNDO_HINT}")
+        state = state.with_notices(
+            f"The rows have changed, so your edits were dropped. {UNDO_HINT}"
+        )
     if recipe["data.y"] and not any(column.is_number for column in tables.upload(file).table):
-        state = state.saying(
+        state = state.with_notices(
             "No column of this file holds numbers, so its categories are drawn as a grid of cells. "
             "If some should be numbers, set their type on the Data page."
         )
     if (second := state.work.second) is not None:
         state = take_second(state, second, tables, second.overrides.get("sheet"))
-    return go_to(state.choosing(choices), page, tables)
+    return go_to(state.with_choices(choices), page, tables)
 
 
 def take_second(state: State, file: File, tables: Tables, sheet: str | None = None) -> State:
-    """The file to predict starts with the settings that the table in use was read with."""
+    """Store the file to predict, with the reading options of the table in use where they fit."""
 
     def with_settings(overrides: dict[str, Any]) -> File:
-        overrides = overrides | ({"sheet": sheet} if sheet else {})
-        read = json.dumps(overrides, sort_keys=True) if overrides else ""
-        return File(file.digest, read, tables.name(file))
+        named = replace(file, name=tables.name(file))
+        return named.with_overrides(overrides | ({"sheet": sheet} if sheet else {}))
 
     try:
         first, dataset = tables.with_file(state.recipe).upload, tables.dataset(state.recipe)
@@ -127,12 +123,12 @@ def suited(recipe: Recipe, tables: Tables) -> Recipe:
     table = tables.table(recipe)
     settled, _ = settle_columns(recipe, table)
     if not len(build_dataset(settled, table, 1000)):
-        raise Refusal("Every row has a gap in the columns that could be plotted.")
+        raise Refusal("Every row has a missing value in the columns that could be plotted.")
     return settled
 
 
 def other_tasks(file: File, tables: Tables) -> list[str]:
-    """The tasks that could use a table, the likeliest first."""
+    """The tasks that could use a table, with the most likely first."""
 
     def suits(task: str) -> bool:
         try:
@@ -147,11 +143,11 @@ def other_tasks(file: File, tables: Tables) -> list[str]:
 
 
 def file_in_hand(state: State) -> File | None:
-    """The refused file if there is one, else the one in use."""
+    """The file that the reading controls apply to: the refused one, or else the one in use."""
     return state.refused.file if state.refused else File.of(state.recipe)
 
 
-def overrule(state: State, event: events.Reread, tables: Tables) -> State:
+def override(state: State, event: events.Reread, tables: Tables) -> State:
     if (file := state.work.second if event.second else file_in_hand(state)) is None:
         return state
     setting, value = event.setting, event.value
@@ -163,24 +159,24 @@ def overrule(state: State, event: events.Reread, tables: Tables) -> State:
     elif setting == "missing":
         overrides["missing"] = MISSING.parse(value).split() or None
     elif setting == "sheet":
-        overrides = {"sheet": None if value == _usual_sheet(file, tables) else value}
+        overrides = {"sheet": None if value == _default_sheet(file, tables) else value}
     elif setting == "types":
         overrides["types"] = overrides.get("types", {}) | {event.column: value}
     if setting in ("separator", "header_row", "encoding"):  # These can rename the columns.
         overrides.pop("types", None)
     overrides = {name: value for name, value in overrides.items() if value is not None}
-    read = json.dumps(overrides, sort_keys=True) if overrides else ""
-    file = File(file.digest, read, tables.name(file))
+    file = replace(file, name=tables.name(file)).with_overrides(overrides)
     if event.second:
         return state.with_work(second=file)
     state = _read(state, file, tables)
     if setting == "types" and event.column == state.recipe.get("data.x") and not state.refused:
-        return change(state, {"data.x": event.column}, tables)  # It may now be text, or no longer.
+        # The column may have become text or stopped being text, which changes the Y axis.
+        return change(state, {"data.x": event.column}, tables)
     return state
 
 
-def _usual_sheet(file: File, tables: Tables) -> str | None:
-    """It has one spelling, so that coming back to it finds its columns and erasures."""
+def _default_sheet(file: File, tables: Tables) -> str | None:
+    """The default sheet. It is stored as None, so that it always has the same `data_key`."""
     try:
         return tables.upload(File(file.digest)).read_with["sheet"]
     except Refusal:

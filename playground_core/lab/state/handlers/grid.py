@@ -1,4 +1,4 @@
-"""What typing and pasting in the table do. Row 0 holds the names; blank rows count as erased."""
+"""Handles typing and pasting in the table. Row 0 holds the names; blank rows count as erased."""
 
 import csv
 import io
@@ -90,7 +90,7 @@ def start(state: State, event: StartTable, tables: Tables) -> State:
     state = change(state, {"data": "draw", "view.data": "type"}, tables)
     started = _use(state, _cells_of(table), tables, **roles)
     if state.recipe["data.points"].rows and cells_in_use(state) != cells_in_use(started):
-        return started.saying(f"This has taken the place of your typed table. {UNDO_HINT}")
+        return started.with_notices(f"The new table has replaced your typed table. {UNDO_HINT}")
     return started
 
 
@@ -106,7 +106,7 @@ def add_column(state: State, event: AddColumn, tables: Tables) -> State:
 
 
 def _fill(state: State, top: int, left: int, block: Cells, tables: Tables) -> State:
-    """Write `block` with its corner there. A column whose name is cleared goes."""
+    """Write `block` from the cell (top, left). A column whose name is cleared is deleted."""
     if not state.recipe.source.is_drawn or not block:
         return state
     cells = cells_in_use(state)
@@ -126,19 +126,19 @@ def _fill(state: State, top: int, left: int, block: Cells, tables: Tables) -> St
 
 
 def type_cell(state: State, event: TypeCell, tables: Tables) -> State:
-    """Only a typed cell is worked out: a pasted 120/80 may be no fraction."""
+    """Set one cell, and evaluate a fraction. Pasting does not, as 120/80 may be a reading."""
     number = parse_number(event.value)
     typed = as_text(number) if event.row and math.isfinite(number) else event.value
     return _fill(state, event.row, event.column, [[typed]], tables)
 
 
 def paste(state: State, event: PasteCells, tables: Tables) -> State:
-    """As in a spreadsheet, over the cells that it covers. A table of its own replaces this one."""
+    """Paste over the cells, as in a spreadsheet. A whole table replaces the current one."""
     text, top = event.value, event.row
     if top <= 1 and not event.column and "\n" in text.strip() and state.recipe.source.is_drawn:
         try:
             read = _read(text)
-        except Refusal:  # With tabs it is cells all the same.
+        except Refusal:  # Text with tabs can still be pasted as plain cells.
             if "\t" not in text:
                 raise
         else:
@@ -158,26 +158,26 @@ def _read(text: str, **overrides: Any) -> Upload:
 def _paste_at_the_start(
     state: State, read: Upload, text: str, top: int, tables: Tables
 ) -> State | None:
-    """There the cells are read as a file is. None leaves them to be written as they are."""
+    """Paste cells that were read as a file. Returns None if they should be pasted unchanged."""
     (names, *rows), cells = cells_in_use(state), _cells_of(read.table)
     has_header, width = bool(read.read_with["header_row"]), len(cells[0])
-    # One column is a table only for clusters, and then only with a name above its numbers.
+    # A single column is a whole table only for clustering, and only with a name above its numbers.
     is_whole = state.task == "cluster" and has_header and read.table.columns[0].is_number
     if width < 2 and not (is_whole and (len(names) == 1 or not rows)):
         return None
     if has_header and list(map(str.casefold, cells[0])) == list(map(str.casefold, names)):
         return _fill(state, 1, 0, cells[1:], tables)
-    # Words above words may be one more row. Words above numbers are names.
+    # A first row of text is a header if numbers follow it. Above more text, it may be data.
     has_names = has_header and any(column.is_number for column in read.table)
     is_unnamed = names == list(blank_paper(state.task).by_name)
     may_rename = is_unnamed or top == 0
     if has_names or (may_rename and (width > len(names) or (has_header and not rows))):
-        replaced = _replace_table(state, cells, tables).choosing({READING_NOTES: read.notes})
+        replaced = _replace_table(state, cells, tables).with_choices({READING_NOTES: read.notes})
         if rows or not is_unnamed:
-            return replaced.saying(f"The pasted table has taken the place of yours. {UNDO_HINT}")
+            return replaced.with_notices(f"The pasted table has replaced yours. {UNDO_HINT}")
         return replaced
     if not has_header:
-        return _fill(state, 1, 0, cells[1:], tables).choosing({READING_NOTES: read.notes})
+        return _fill(state, 1, 0, cells[1:], tables).with_choices({READING_NOTES: read.notes})
     if "\t" not in text:
         return _fill(state, top, 0, _cells_of(_read(text, header_row=0).table)[1:], tables)
     return None

@@ -1,4 +1,4 @@
-"""Moving between pages, and opening what replaces a whole experiment."""
+"""Handles moving between pages, and opening a link, a saved experiment or a lesson."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -40,7 +40,7 @@ def go_to(state: State, page: str, tables: Tables, task: str = "") -> State:
     if page != "compare":
         return state
     compared = on_data_of(state.work.recipe(task, task), state.recipe)
-    return replace(state, work=state.work.holding(compared))
+    return replace(state, work=state.work.with_recipe(compared))
 
 
 def open_link(state: State, url: str) -> State:
@@ -48,7 +48,7 @@ def open_link(state: State, url: str) -> State:
     try:
         state = replace(state, is_presenting=link.PRESENT.parse(query.pop("present", False)))
     except BadValue as fault:
-        state = state.saying(f"In the link, {fault.by_key} It was ignored.")
+        state = state.with_notices(f"In the link, {fault.by_key} It was ignored.")
     return open_query(state, page if page in PAGES else "classify", query)
 
 
@@ -61,17 +61,17 @@ def open_query(state: State, page: str, query: Mapping[str, str]) -> State:
     recipe_page = (link.pop_task(given) or state.task) if page == "data" else page
     recipe, notices = link.read_query(recipe_page, given)
     if "omitted" in query:
-        # Our own address names the very recipe that we have.
+        # If this is the address of the current recipe, the omitted settings are already here.
         arrived = replace(state, page=page).with_work(task=recipe.task)
         if _experiment_address(arrived)[0].items() <= query.items():
             return arrived
     state = replace(open_recipe(state, recipe), page=page)
     if recipe["lesson"] and state.step is None:
         notices.append(
-            "This link has one step's picture, but not its lesson. Ask the sender for the "
+            "This link has one step of a lesson, but not the lesson. Ask the sender for the "
             "lesson's own link or file."
         )
-    return replace(state.saying(*notices), incomplete=query if "omitted" in query else None)
+    return replace(state.with_notices(*notices), incomplete=query if "omitted" in query else None)
 
 
 def _open_lessons(state: State, query: Mapping[str, str]) -> State:
@@ -79,11 +79,11 @@ def _open_lessons(state: State, query: Mapping[str, str]) -> State:
         text = query.get(formats.LINK_KEY)
         return state if text is None else take_lesson(state, formats.read_packed(text))
     except Refusal as refusal:
-        return state.saying(str(refusal))
+        return state.with_notices(str(refusal))
 
 
 def take_lesson(state: State, lesson: Lesson) -> State:
-    """From a file or a link. It opens like a built-in one, and leaves the visitor's draft alone."""
+    """Open a lesson from a file or a link, without changing the visitor's own draft."""
     if lesson != state.work.draft:
         state = state.with_work(received=lesson)
     return open_lesson(state, f"{lesson.id}.1")
@@ -97,9 +97,9 @@ def open_recipe(state: State, recipe: Recipe) -> State:
         return state.with_work(follows={k: v for k, v in work.follows.items() if k != task})
     if recipe.key(*DATA) != before.key(*DATA):
         state = state.for_other_data().with_work(borrowers=work.borrowers - {task})
-    # What a link itself shows and hides counts before anything that was ticked earlier.
-    overruled = [tick for key, tick in TICKS.items() if recipe[key] and not recipe["lesson"]]
-    state = replace(state, choices={k: v for k, v in state.choices.items() if k not in overruled})
+    # What a link shows and hides overrides the checkboxes that were ticked earlier.
+    overridden = [tick for key, tick in TICKS.items() if recipe[key] and not recipe["lesson"]]
+    state = replace(state, choices={k: v for k, v in state.choices.items() if k not in overridden})
     state = replace(state, work=remember(state.work, before))
     follows = {k: v for k, v in work.follows.items() if task not in (k, v)}
     return put(state, recipe).with_work(follows=follows)
@@ -115,15 +115,15 @@ def open_lesson(state: State, step: str) -> State:
     for other in state.work.recipes.values():
         if other["lesson"] and other is not before:
             left = other.changed(NO_LESSON)
-            state = replace(state, work=state.work.holding(left))
+            state = replace(state, work=state.work.with_recipe(left))
     state = open_recipe(state, recipe)
     if state.is_presenting or not replaces_own_work:
         return state
-    return state.saying(f"The lesson has taken the place of your experiment. {UNDO_HINT}")
+    return state.with_notices(f"The lesson has replaced your experiment. {UNDO_HINT}")
 
 
 def open_model(state: State, settings: Mapping[str, str]) -> State:
-    """From the leaderboard: the task's own page, with that model and its columns."""
+    """Open a model from the leaderboard, with its columns, on the task's page."""
     own = ("model.", "prep.", "threshold", "lesson", "show", "view.node", "slice", "weights")
     return open_recipe(state, state.work.recipe(state.task, state.task).changed(settings, own))
 
@@ -134,9 +134,9 @@ def pin(state: State, tables: Tables) -> State:
     comparison = state.work.recipes.get(recipe_key("compare", recipe.task))
     models = list(comparison.compared().values()) if comparison else []
     if any(model.key(*_NEVER_OWN) != recipe.key(*_NEVER_OWN) for model in models):
-        state = state.saying(
-            "Compared models share their data, split and score, so those that were here "
-            "already now use this one's."
+        state = state.with_notices(
+            "Compared models share their data, split and score, so the other models now use "
+            "those of the new one."
         )
     models = [
         on_data_of(recipe.changed(model.part("prep.scaling", "prep.ddof")), model)
@@ -144,10 +144,12 @@ def pin(state: State, tables: Tables) -> State:
     ]
     models = [model for model in models if model.in_slot("m1") != recipe.in_slot("m1")]
     if len(models) == len(SLOTS):
-        state = state.saying(f"{models.pop(0).entry.label} made room for this model. {UNDO_HINT}")
+        state = state.with_notices(
+            f"{models.pop(0).entry.label} was removed to make room. {UNDO_HINT}"
+        )
     settings: dict[str, Any] = {"task": recipe.task, **recipe.part(*SHARED)}
     settings |= comparison.part("question", "hide") if comparison else {}
     for slot, model in zip(SLOTS, [*models, recipe], strict=False):
         settings |= model.in_slot(slot)
-    work = state.work.holding(Recipe.read("compare", settings)[0])
+    work = state.work.with_recipe(Recipe.read("compare", settings)[0])
     return go_to(replace(state, work=work), "compare", tables)

@@ -1,4 +1,4 @@
-"""The controls that overrule how a file is read, by the names of `read_table`'s arguments."""
+"""The controls that override how a file is read, by the names of `read_table`'s arguments."""
 
 from playground_core.lab.catalogue.controls import Choice, Control, Slider, Text
 
@@ -10,7 +10,7 @@ OVERRIDES: dict[str, Control] = {
         Choice(
             "read.separator",
             "Separator",
-            "What stands between the cells of a row.",
+            "The character between the cells of a row.",
             options=_AUTO
             | {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"},
         ),

@@ -1,4 +1,4 @@
-"""Typing and dragging a line of the user's own."""
+"""Handles typing and dragging the user's own line."""
 
 from collections.abc import Sequence
 
@@ -17,12 +17,12 @@ from playground_core.lab.state.state import State
 from playground_core.lab.state.tables import Tables
 from playground_core.validation.checks import Floats
 
-# Where the handles were let go. Any two places on the line would do, so no link needs them.
+# The key of the handles' last places. Any two points on the line would do, so links omit them.
 HANDLES = "own.handles"
 
 
 def _line(state: State, first: Sequence[float], tables: Tables) -> tuple[Fit, Floats] | None:
-    """The inputs and the weights so far. None if the event was made for another model."""
+    """The line's inputs and current weights, or None if the event was for another model."""
     recipe = state.recipe
     if WEIGHTS.key not in recipe.settings or not straight_of(recipe, tables.dataset(recipe)):
         return None

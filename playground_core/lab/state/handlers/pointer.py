@@ -1,4 +1,4 @@
-"""What a click or a brush stroke on the plot does."""
+"""Handles a click, a drag or a brush stroke on the plot."""
 
 from dataclasses import replace
 from typing import Any
@@ -18,17 +18,9 @@ from playground_core.lab.experiment.fit.scene import (
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import LETTERS, Column
 from playground_core.lab.figures.main_plot.points import plotted_rows
+from playground_core.lab.state import events
 from playground_core.lab.state.changes.change import change
 from playground_core.lab.state.changes.switching import ROLES
-from playground_core.lab.state.events import (
-    DragCut,
-    Draw,
-    Event,
-    Hold,
-    MovePoint,
-    PlaceProbe,
-    Point,
-)
 from playground_core.lab.state.handlers import practice
 from playground_core.lab.state.state import Move, State
 from playground_core.lab.state.tables import Tables
@@ -48,7 +40,7 @@ TOOL = Choice(
 
 
 def tool(state: State, dataset: Dataset) -> str:
-    # Where the axes are only worked out from the table, a place on the plot is no row of it.
+    # If the axes are derived, as with PCA, a place on the plot can't be turned into a row.
     if dataset.given or not state.recipe.offers("data.points"):
         return "probe"
     blank = not len(dataset) and TOOL.key not in state.choices
@@ -56,7 +48,7 @@ def tool(state: State, dataset: Dataset) -> str:
 
 
 def brush(dataset: Dataset) -> Choice:
-    """The classes to draw with. Classes named by letter can gain the next one."""
+    """The classes to draw with. If they are named A, B, …, the next letter is offered too."""
     labels = list(dataset.classes)
     if tuple(labels) == LETTERS[: len(labels)]:
         labels = list(LETTERS[: max(len(labels) + 1, 3)])
@@ -64,8 +56,8 @@ def brush(dataset: Dataset) -> Choice:
     return Choice("own.brush", "Class to draw", "", labels[0], options=options)
 
 
-def probe(state: State, event: Point, tables: Tables) -> State:
-    """Explain the clicked place, or the very row if the click was on one."""
+def probe(state: State, event: events.Point, tables: Tables) -> State:
+    """Explain the clicked place, or the exact row if the click was on one."""
     if (dataset := tables.dataset(state.recipe)).is_text:
         return state
     settings: dict[str, Any] = {"panel": "why"}
@@ -85,7 +77,7 @@ def probe(state: State, event: Point, tables: Tables) -> State:
     return change(state, settings, tables)
 
 
-def hold(state: State, event: Hold, tables: Tables) -> State:
+def hold(state: State, event: events.Hold, tables: Tables) -> State:
     """Move the slice along one of the features that are not plotted."""
     dataset = tables.dataset(state.recipe)
     listed = state.recipe["slice"] or ()
@@ -96,7 +88,7 @@ def hold(state: State, event: Hold, tables: Tables) -> State:
     return change(state, {"slice": [part for pair in held.items() for part in pair]}, tables)
 
 
-def place_probe(state: State, event: PlaceProbe, tables: Tables) -> State:
+def place_probe(state: State, event: events.PlaceProbe, tables: Tables) -> State:
     """Set one coordinate of the probe, as typed."""
     axis, value, dataset = event.axis, event.value, tables.dataset(state.recipe)
     if dataset.is_text:
@@ -112,23 +104,21 @@ def place_probe(state: State, event: PlaceProbe, tables: Tables) -> State:
     return change(state, {"probe": texts}, tables)
 
 
-def _place(dataset: Dataset, event: Point) -> list[float]:
+def _place(dataset: Dataset, event: events.Point) -> list[float]:
     """The pointer's place, with no more digits than a pixel can tell apart."""
-    place = []
-    for column, at, pixel in zip(plotted_columns(dataset), event.at, event.pixel, strict=False):
-        place.append(float(snapped(column, np.array(to_pixel(at, 3 * pixel)))))
-    return place
+    axes = zip(plotted_columns(dataset), event.at, event.pixel, strict=False)
+    return [float(snapped(column, np.array(to_pixel(at, 3 * pixel)))) for column, at, pixel in axes]
 
 
-def _pixels_away(dataset: Dataset, event: Point) -> Floats:
+def _pixels_away(dataset: Dataset, event: events.Point) -> Floats:
     return np.hypot(*((positions(dataset) - event.at) / event.pixel).T)
 
 
-def _rows_near(dataset: Dataset, event: Point, pixels: float) -> Ints:
+def _rows_near(dataset: Dataset, event: events.Point, pixels: float) -> Ints:
     return np.flatnonzero(_pixels_away(dataset, event) <= pixels)
 
 
-def draw(state: State, event: Draw, tables: Tables) -> State:
+def draw(state: State, event: events.Draw, tables: Tables) -> State:
     recipe = state.recipe
     if (dataset := tables.dataset(recipe)).is_text or dataset.given:
         return state
@@ -149,7 +139,7 @@ def draw(state: State, event: Draw, tables: Tables) -> State:
     )
 
 
-def erase(state: State, event: Point, tables: Tables) -> State:
+def erase(state: State, event: events.Point, tables: Tables) -> State:
     if (dataset := tables.dataset(state.recipe)).is_text or dataset.given:
         return state
     rows = dataset.rows[_rows_near(dataset, event, ERASER_PIXELS)].tolist()
@@ -164,8 +154,8 @@ def place_of(dataset: Dataset, row: int) -> Floats:
     return positions(dataset)[np.searchsorted(dataset.rows, row)]
 
 
-def move(state: State, event: MovePoint, tables: Tables) -> State:
-    """Only the plotted values that change are kept. A probe that was on the row goes with it."""
+def move(state: State, event: events.MovePoint, tables: Tables) -> State:
+    """Move a row, and the probe if it was on that row. Only the changed values are stored."""
     recipe, dataset = state.recipe, tables.dataset(state.recipe)
     if dataset.is_text or dataset.given or event.row not in dataset.rows:
         return state
@@ -200,12 +190,12 @@ def _is_probed(recipe: Recipe, dataset: Dataset, columns: list[Column], place: l
         return False
 
 
-def drag_cut(state: State, event: DragCut, tables: Tables) -> State:
+def drag_cut(state: State, event: events.DragCut, tables: Tables) -> State:
     """Move the threshold of the user's own split."""
     cut = to_pixel(event.places[0][event.axis], event.pixel[event.axis])
     return change(state, {"view.cut": cut}, tables)
 
 
-def clear(state: State, event: Event, tables: Tables) -> State:
+def clear(state: State, event: events.Event, tables: Tables) -> State:
     roles = dict.fromkeys(ROLES) if state.recipe.source.is_drawn else {}
     return change(state, {"data.points": Edits(), **roles}, tables)

@@ -1,4 +1,4 @@
-"""A student's attempts. They are kept with the work, so they outlast a reload, and not in links."""
+"""A student's attempts. They survive a reload, as part of the work, but enter no link."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ _PREFIX = "practice "
 
 @dataclass(frozen=True)
 class Attempt:
-    """By "typed 3", "checked 3" and "help 3", for blank 3; and "checks"."""
+    """One exercise's answers. Blank 3 has the keys "typed 3", "checked 3" and "help 3"."""
 
     texts: Mapping[str, str]
 
@@ -41,7 +41,7 @@ class Attempt:
 
     @property
     def checked(self) -> dict[int, str]:
-        """As they were at the last Check."""
+        """The answers as they were at the last Check."""
         return self._by_blank("checked")
 
     @property
@@ -63,8 +63,8 @@ class Attempt:
         return int(self.texts.get("checks", 0))
 
 
-def _noting(state: State, exercise: str, texts: Mapping[str, str]) -> State:
-    """The attempts that were touched longest ago are let go."""
+def _with_attempt(state: State, exercise: str, texts: Mapping[str, str]) -> State:
+    """Add `texts` to the exercise's attempt, and drop the oldest attempts beyond the limit."""
     key, kept = _PREFIX + exercise[:20], dict(state.work.remembered)
     kept[key] = {**kept.pop(key, {}), **texts}
     for old in [name for name in kept if name.startswith(_PREFIX)][:-_MAX_ATTEMPTS]:
@@ -76,26 +76,26 @@ def answer(state: State, event: events.Answer, tables: Tables) -> State:
     if event.blank not in range(_MAX_BLANKS):
         return state
     text = event.value.strip()[:LONGEST_ANSWER]
-    return _noting(state, event.exercise, {f"typed {event.blank}": text})
+    return _with_attempt(state, event.exercise, {f"typed {event.blank}": text})
 
 
 def check(state: State, event: events.Check, tables: Tables) -> State:
     attempt = Attempt.at(state, event.exercise)
     typed, is_new = attempt.typed, attempt.typed != attempt.checked
     texts = {f"checked {blank}": typed.get(blank, "") for blank in {*typed, *attempt.checked}}
-    return _noting(state, event.exercise, texts | {"checks": str(attempt.checks + is_new)})
+    return _with_attempt(state, event.exercise, texts | {"checks": str(attempt.checks + is_new)})
 
 
 def give_help(state: State, event: events.Help, tables: Tables) -> State:
-    """The answer comes only after the hint."""
+    """Show the hint for a blank, or its answer if the hint is already shown."""
     had = Attempt.at(state, event.exercise).help.get(event.blank, 0)
     if event.blank not in range(_MAX_BLANKS) or event.level != had + 1 or had == SHOWN:
         return state
-    return _noting(state, event.exercise, {f"help {event.blank}": str(event.level)})
+    return _with_attempt(state, event.exercise, {f"help {event.blank}": str(event.level)})
 
 
 def seed_in_use(recipe: Recipe) -> int | None:
-    """None unless the table is still the one that the link's seed makes."""
+    """The link's seed, or None if the table is no longer the one that the seed generates."""
     seed = _seed(recipe[SEED] or "")
     if seed is None or not recipe.source.is_drawn:
         return None
@@ -108,7 +108,7 @@ def _seed(text: str) -> int | None:
 
 
 def another(state: State, event: events.AnotherOne, tables: Tables) -> State:
-    """With no seed given, the event's number is one: it comes from the browser's clock."""
+    """Generate a practice table. The default seed is the event's number, which is clock-based."""
     recipe = state.recipe
     if "model" not in recipe.settings:
         return state
@@ -132,12 +132,12 @@ def another(state: State, event: events.AnotherOne, tables: Tables) -> State:
         "data.points": rows,
         "probe": probe,
         SEED: str(seed),
-        # A class link sets its students one step. Any other exercise starts at the first.
+        # A class link fixes the step to practise. Any other exercise starts at the first.
         "view.step": None if recipe["show"] is None else recipe["view.step"],
     }
     if recipe[EXERCISE] == PCA and recipe["data.components"]:
         # The point is in the table's own columns, so it has no place among the components.
         fresh |= {"data.components": 2, "probe": controls["probe"].default, "panel": PANEL}
     state = change(state, fresh, tables)
-    notice = f"This table takes the place of yours. {UNDO_HINT}"
-    return replace(state, notices=(notice,) * bool(was_own))
+    notice = f"The practice table has replaced yours. {UNDO_HINT}"
+    return replace(state, notices=(notice,) if was_own else ())

@@ -1,4 +1,4 @@
-"""The experiment as others are to get it: in a link, on the wall, or as a lesson's step."""
+"""The experiment as others will see it: in a link, in a presentation or as a lesson's step."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -10,10 +10,10 @@ from playground_core.lab.state.state import LAST_PANEL, TICKS, State
 from playground_core.lab.state.tables import Tables
 
 
-def for_others(state: State, offered: Collection[str]) -> dict[str, object]:
-    """What was ticked, which leaves the sender's own view alone, and the panel before Share.
+def class_settings(state: State, offered: Collection[str]) -> dict[str, object]:
+    """The settings for the class: what to show and hide, and the panel that was open before Share.
 
-    A tick counts only while its control is among those `offered`, as the class could not get it.
+    A ticked control counts only if it is in `offered`, as the class could not use any other.
     """
     recipe, choices = state.recipe, state.choices
     hidden = choices.get(TICKS["hide"], state.withheld) or None
@@ -28,11 +28,11 @@ def for_others(state: State, offered: Collection[str]) -> dict[str, object]:
 
 
 def shared_recipe(state: State, offered: Collection[str]) -> Recipe:
-    changes = for_others(state, offered)
+    changes = class_settings(state, offered)
     return state.recipe.changed(changes | {"lesson": None}) if changes else state.recipe
 
 
 def present(state: State, event: events.Present, tables: Tables) -> State:
-    """The class sees on the wall what it would see in the link."""
-    changes = for_others(state, event.offered) if event.on else {}
+    """Start or stop presenting. The presentation shows what the class link would show."""
+    changes = class_settings(state, event.offered) if event.on else {}
     return change(replace(state, is_presenting=bool(event.on)), changes, tables)

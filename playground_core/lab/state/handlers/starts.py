@@ -1,4 +1,4 @@
-"""Saying where training starts: descent's weights, and the centroids or labels of k-means."""
+"""Handles initial values: gradient descent's weights, and the centroids or labels of k-means."""
 
 import csv
 
@@ -73,12 +73,12 @@ def type_centre(state: State, event: events.TypeCentre, tables: Tables) -> State
     cells, columns = _cells(event.value, dataset), dataset.features
     if len(cells) != len(columns):
         raise Refusal(
-            f"A centroid needs {counted(len(columns), 'value')}, with commas between: "
+            f"A centroid needs {counted(len(columns), 'value')}, separated by commas: "
             f"{listed([column.name for column in columns], 6)}."
         )
     shown = starting_centres(state.recipe, dataset, len(centres))[event.index]
     for at, (column, cell) in enumerate(zip(columns, cells, strict=True)):
-        # A value that was left as the box showed it may be a row's, which must stay out of links.
+        # An unedited value may be a cell of the uploaded file, which must stay out of links.
         value = column.parse(cell)
         if dataset.file is None or value != column.parse(column.show(shown[at], CENTRE_DIGITS)):
             centres[event.index, at] = value
@@ -86,7 +86,7 @@ def type_centre(state: State, event: events.TypeCentre, tables: Tables) -> State
 
 
 def _cells(text: str, dataset: Dataset) -> list[str]:
-    """As books write a point: (2, 10), or 2 10."""
+    """The coordinates of a typed point, such as (2, 10) or 2 10."""
     if dataset.is_numeric:
         return split_labels(text)
     cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
@@ -105,7 +105,7 @@ def drag_centres(state: State, event: events.DragCentres, tables: Tables) -> Sta
 
 
 def type_labels(state: State, event: events.TypeLabels, tables: Tables) -> State:
-    """The labels say how many clusters there are."""
+    """Set each row's initial cluster, and set k to the number of distinct labels."""
     if not state.recipe.uses(LABELS):
         return state
     if not (labels := split_labels(event.value)):

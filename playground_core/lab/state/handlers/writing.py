@@ -1,4 +1,4 @@
-"""Writing a lesson. Every edit is checked as a file would be, so what is saved always opens."""
+"""Handles writing a lesson. Each edit is validated like a file, so a saved lesson always opens."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,7 +24,7 @@ def steps_of(state: State) -> tuple[LessonStep, ...]:
 
 
 def order(state: State) -> str:
-    """Names the steps as they stand. A button carries it, so that a double click acts once."""
+    """A digest of the current steps. A button carries it, so that a double click acts once."""
     return digest(as_json([step.settings for step in steps_of(state)]))
 
 
@@ -39,7 +39,7 @@ def _with_draft(state: State, draft: Lesson) -> State:
     work = state.work
     for recipe in work.recipes.values():
         if draft.id and (recipe["lesson"] or "").startswith(f"{draft.id}."):
-            work = work.holding(recipe.changed(NO_LESSON))  # That step may be no more.
+            work = work.with_recipe(recipe.changed(NO_LESSON))  # That step may have been removed.
     checked = formats.from_content(formats.content_of(draft)) if draft.steps else None
     return replace(state, work=replace(work, draft=checked))
 
@@ -48,11 +48,11 @@ def _with_steps(state: State, steps: Sequence[LessonStep], chosen: int) -> State
     draft = state.work.draft or _BLANK
     cover = draft.cover if draft.cover <= len(steps) else 1
     state = _with_draft(state, replace(draft, steps=tuple(steps), cover=cover))
-    return state.choosing({STEP_KEY: str(chosen)})
+    return state.with_choices({STEP_KEY: str(chosen)})
 
 
 def _this_view(state: State, offered: Sequence[str]) -> LessonStep:
-    """The question that was typed for a class becomes the step's own."""
+    """The current view as a lesson step, with any question that was typed for the class."""
     recipe = shared_recipe(state, offered)
     settings = recipe.changed({"question": None, "lesson": None}).texts
     return LessonStep(recipe.page, settings, question=recipe["question"] or "")
@@ -76,17 +76,17 @@ def edit(state: State, event: events.EditSteps, tables: Tables) -> State:
             del steps[at]
             at = min(at, len(steps) - 1)
         case "show":
-            return _show(state, steps[at]).choosing({STEP_KEY: str(at)})
+            return _show(state, steps[at]).with_choices({STEP_KEY: str(at)})
     return _with_steps(state, steps, at)
 
 
 def _show(state: State, step: LessonStep) -> State:
-    """The step's view as it was when it was added: every control, under Share, with its ticks."""
+    """Open a step for editing: with all controls, the Share panel and the step's checkboxes."""
     recipe = step.recipe
     ticks = {tick: recipe[key] or () for key, tick in TICKS.items()}
     panel = {} if recipe.page == "compare" else {"panel": "share"}
     state = open_recipe(state, recipe.changed(NO_LESSON | panel))
-    return state.choosing(ticks | {LAST_PANEL: recipe["panel"]})
+    return state.with_choices(ticks | {LAST_PANEL: recipe["panel"]})
 
 
 def write(state: State, event: events.WriteLesson, tables: Tables) -> State:
@@ -107,9 +107,11 @@ def preview(state: State, event: events.Event, tables: Tables) -> State:
 
 
 def adopt(state: State, event: events.Event, tables: Tables) -> State:
-    """Go on writing the lesson that was opened from a file or a link."""
+    """Start editing the lesson that was opened from a file or a link."""
     if (received := state.work.received) is None:
         return state
     if state.work.draft is not None:
-        state = state.saying(f"It has taken the place of the lesson you were writing. {UNDO_HINT}")
+        state = state.with_notices(
+            f"This lesson has replaced the one you were writing. {UNDO_HINT}"
+        )
     return _with_draft(state, received).with_work(received=None)
