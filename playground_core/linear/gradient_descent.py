@@ -44,10 +44,10 @@ def gradient_descent(
     while True:
         yield w, b
         for X, y in batches():
-            # Slope: how the mean squared error changes.
+            # Gradient: how the MSE changes with w and b.
             errors = X @ w + b - y
             dw, db = gradient(X, errors)
-            # Step: go downhill, in proportion to the slope.
+            # Step: move against the gradient.
             w = w - learning_rate * dw
             b = b - learning_rate * db
 

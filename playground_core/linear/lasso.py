@@ -10,20 +10,20 @@ from playground_core.validation.advice import FEWER_POWERS, SCALE, Advice, highe
 from playground_core.validation.checks import Floats
 
 
-def coordinate_descent(Z: Floats, y: Floats, l1: Floats, l2: Floats, sweeps: int = 5) -> Floats:
+def coordinate_descent(Z: Floats, y: Floats, l1: Floats, l2: Floats, cycles: int = 5) -> Floats:
     """Minimise ½ ‖y − Z w‖² + Σ l1 |w| + ½ Σ l2 w².
 
-    Z is (rows, features). Each weight in turn is set to its best
-    value, given the others.
+    Z is (rows, features), and both it and y are centred. Each
+    weight in turn is set to its best value, given the others.
     """
     w, residuals = np.zeros(Z.shape[1]), y.copy()
-    squares = np.einsum("ij,ij->j", Z, Z)
-    for _ in range(sweeps):
+    squares = np.einsum("ij,ij->j", Z, Z)  # Σ z² for each feature
+    for _ in range(cycles):
         for j in np.flatnonzero(squares):
-            # How much of what the others leave follows feature j.
-            pull = Z[:, j] @ residuals + squares[j] * w[j]
-            # A pull weaker than l1 leaves the weight at exactly 0.
-            best = soft_threshold(pull, l1[j]) / (squares[j] + l2[j])
+            # ρ is feature j times what the other features leave of y.
+            rho = Z[:, j] @ residuals + squares[j] * w[j]
+            # If |ρ| is below l1, the weight is exactly 0.
+            best = soft_threshold(rho, l1[j]) / (squares[j] + l2[j])
             if best != w[j]:
                 residuals -= (best - w[j]) * Z[:, j]
                 w[j] = best

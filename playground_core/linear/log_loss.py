@@ -53,16 +53,15 @@ class LogLoss:
         self.has_l1, self.has_l2 = any(l1.tolist()), any(l2.tolist())
         self._signs = 1.0 - 2.0 * truth
 
-    def start(self, weights: Floats | None = None) -> Evaluation:
-        if weights is not None:
-            return self.at(weights, self.scores(weights))
+    def at_zero(self) -> Evaluation:
         weights = np.zeros((len(self.truth), self.design.shape[1]))
         return self.at(weights, np.zeros(self.truth.shape))
 
     def scores(self, weights: Floats) -> Floats:
         return weights @ self.design.T
 
-    def at(self, weights: Floats, scores: Floats) -> Evaluation:
+    def at(self, weights: Floats, scores: Floats | None = None) -> Evaluation:
+        scores = self.scores(weights) if scores is None else scores
         measure = self._sigmoid if len(scores) == 1 else self._softmax
         losses, errors, spread = measure(scores)
         value = losses @ self.shares + np.vdot(weights * self.l2, weights) / 2

@@ -8,11 +8,9 @@ import numpy as np
 
 from playground_core.base import Classifier, class_weights, starting_weights
 from playground_core.formatting import show
-from playground_core.linear.fast.line_search import LineSearch
+from playground_core.linear.fast.newton import newton
 from playground_core.linear.fast.newton_step import (
     MAX_DENSE_FEATURES,
-    MAX_DIRECT_WEIGHTS,
-    step_without_inverse,
 )
 from playground_core.linear.gradient_descent import (
     DIVERGED,
@@ -24,11 +22,10 @@ from playground_core.linear.gradient_descent import (
     turns_back,
 )
 from playground_core.linear.least_squares import NOT_UNIQUE, ROUNDED
-from playground_core.linear.log_loss import Evaluation, LogLoss, Objective, SolverStep, Status
+from playground_core.linear.log_loss import LogLoss, Objective, SolverStep, Status
 from playground_core.numerics.linalg import (
     Standardised,
     independent_directions,
-    safe_inverse,
     soft_threshold,
     standardise,
 )
@@ -41,53 +38,6 @@ from playground_core.validation.checks import Array, Floats, Ints
 
 # The log-odds that rounding may reach without a note.
 MAX_ROUNDING = 1e-3
-
-
-def gradient_descent(
-    loss: LogLoss, learning_rate: float, start: Floats | None = None
-) -> Iterator[tuple[Evaluation, Floats]]:
-    """w ← w − rate × gradient, on the log loss.
-
-    w is (outputs, features + 1), with the intercept last.
-    """
-    # Start: every weight is 0, unless others are given.
-    point = loss.start(start)
-
-    while True:
-        # Slope: how the loss changes with each weight.
-        gradient = loss.gradient(point)
-
-        yield point, gradient
-        # Step: go downhill. An L1 penalty then shrinks w towards 0.
-        w = point.weights - learning_rate * gradient
-        if loss.has_l1:
-            w = soft_threshold(w, learning_rate * loss.l1)
-        point = loss.at(w, loss.scores(w))
-
-
-def newton(loss: LogLoss, tol: float) -> Iterator[SolverStep]:
-    """w ← w − H⁻¹ gradient, on the log loss.
-
-    w is (outputs, features + 1), with the intercept last.
-    """
-    # Start: every weight is 0, so all classes are equally likely.
-    point, search = loss.start(), LineSearch(loss, tol)
-    yield SolverStep(point.weights, point.value)
-
-    while search.status is Status.RUNNING:
-        # Slope: the gradient, and the curvature H.
-        gradient, near = loss.gradient(point), search.damped(point)
-        inverse = None
-        if gradient.size <= MAX_DIRECT_WEIGHTS and not loss.has_l1:
-            inverse = safe_inverse(loss.hessian(near))
-        # Step: to the bottom of the bowl that they describe,
-        # or half as far each time that this overshoots.
-        if inverse is not None:
-            step = -(inverse @ gradient.ravel()).reshape(gradient.shape)
-        else:
-            step = step_without_inverse(loss, near, gradient)
-        point = search.take(point, gradient, step, inverse)
-        yield SolverStep(point.weights, point.value, search.status)
 
 
 class Iterate(NamedTuple):
@@ -216,8 +166,7 @@ class LogisticRegression(Classifier):
             if by_newton:
                 runs.append(newton(loss, self.tol))
             else:
-                points = gradient_descent(loss, self.learning_rate, start)
-                runs.append(_until_settled(loss, points, data, self.tol))
+                runs.append(descent(loss, start, self.learning_rate, data, self.tol))
 
         def to_original_units(weights: Floats) -> tuple[Floats, Floats]:
             coef, intercept = weights[:, :-1], weights[:, -1]
@@ -293,21 +242,23 @@ def _side_by_side(runs: list[Iterator[SolverStep]], max_iter: int) -> Iterator[l
         yield states
 
 
-def _until_settled(
-    loss: LogLoss, points: Iterator[tuple[Evaluation, Floats]], data: Standardised, tol: float
+def descent(
+    loss: LogLoss, start: Floats, rate: float, data: Standardised, tol: float
 ) -> Iterator[SolverStep]:
-    """The states of a gradient descent, until it is flat or blows up."""
+    """The states of `textbook.gradient_descent`, until it converges or diverges."""
     with np.errstate(over="ignore", invalid="ignore"):
-        (point, gradient), status = next(points), Status.RUNNING
+        point, status = loss.at(start), Status.RUNNING
     check_first_loss(point.value)
-    limit = EXPLOSION * max(point.value, loss.start().value)
+    limit = EXPLOSION * max(point.value, loss.at_zero().value)
     while status is Status.RUNNING:
         with np.errstate(over="ignore", invalid="ignore"):
-            after, next_gradient = next(points)
+            gradient = loss.gradient(point)
+            w = point.weights - rate * gradient
+            after = loss.at(soft_threshold(w, rate * loss.l1) if loss.has_l1 else w)
             if loss.steepness(point.weights, gradient, data) <= tol:
                 separable = not (loss.has_l1 or loss.has_l2) and loss.separates(point)
                 status = Status.SEPARABLE if separable else Status.CONVERGED
             elif point.value > limit or not after.value <= LARGEST_LOSS:
                 status = Status.DIVERGED
         yield SolverStep(point.weights, point.value, status)
-        point, gradient = after, next_gradient
+        point = after

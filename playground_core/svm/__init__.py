@@ -1,8 +1,8 @@
-"""Support vector machines. Start at `smo`, which solves the programme in `problem`."""
+"""Support vector machines. Start at `textbook`, which solves the problem in `problem`."""
 
 from playground_core.numerics.surface import fast_surface
 from playground_core.svm.estimators import SVC, SVR, settle_ties
-from playground_core.svm.explain import prediction, training, training_steps  # noqa: F401  (they register)
+from playground_core.svm.explain import prediction, training  # noqa: F401  (they register)
 from playground_core.svm.problem import Machine
 from playground_core.validation.checks import Floats
 

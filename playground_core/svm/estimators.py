@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -95,9 +95,9 @@ class SVC(KernelModel, Classifier):
         """w for each pair of classes, with the linear kernel."""
         return self._linear_weights() * self._published_sign()
 
-    def problems(self, X: Floats, codes: Ints) -> Iterator[Problem]:
-        """The problem that each of `machines_` solved, given the training rows."""
-        return (self._problem(X, codes, pair) for pair in self._pairs())
+    def problem(self, X: Floats, codes: Ints, index: int = 0) -> Problem:
+        """The problem that `machines_[index]` solved, given the training rows."""
+        return self._problem(X, codes, self._pairs()[index])
 
     def _pairs(self) -> list[tuple[int, int]]:
         return list(itertools.combinations(range(len(self.classes_)), 2))
@@ -218,9 +218,7 @@ class SVR(KernelModel, Regressor):
         X = self._fit_matrix(X)
         y = self._fit_values(y, X)
         self._fit_kernel(X)
-        self.set_fitted_state(
-            X, y, [train(problem, self.max_iter) for problem in self.problems(X, y)]
-        )
+        self.set_fitted_state(X, y, [train(self.problem(X, y), self.max_iter)])
         if not self.converged_:
             self._note(not_converged())
         return self
@@ -233,7 +231,7 @@ class SVR(KernelModel, Regressor):
         """w, shaped (1, features), with the linear kernel."""
         return self._linear_weights()
 
-    def problems(self, X: Floats, y: Floats) -> Iterator[Problem]:
+    def problem(self, X: Floats, y: Floats, index: int = 0) -> Problem:
         """Two demands a row: f ≥ y − ε and f ≤ y + ε, with y measured from its midrange."""
         signs, midrange = np.repeat([1.0, -1.0], len(y)), float(y.min() + y.max()) / 2
         targets = np.tile(y - midrange, 2) - signs * self.epsilon
@@ -241,7 +239,7 @@ class SVR(KernelModel, Regressor):
         spread = np.ptp(y) or 1.0
         tol = max(self.tol * min(spread, 1.0), 1e-9 * spread)
         C = np.full(len(signs), float(self.C))
-        yield Problem(self._kernel, X, signs, targets, C, tol, np.arange(len(X)), offset=midrange)
+        return Problem(self._kernel, X, signs, targets, C, tol, np.arange(len(X)), offset=midrange)
 
     def set_fitted_state(self, X: Floats, y: Floats, machines: list[Machine]) -> None:
         self.machines_, (machine,) = machines, machines

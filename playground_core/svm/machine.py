@@ -7,11 +7,11 @@ import numpy as np
 
 from playground_core.base import Estimator
 from playground_core.resources import progress
-from playground_core.svm.fast import machine_surface
-from playground_core.svm.interior_point import interior_point
+from playground_core.svm.fast.interior_point import interior_point
+from playground_core.svm.fast.smo import smo
+from playground_core.svm.fast.surface import machine_surface
 from playground_core.svm.kernels import Kernel
 from playground_core.svm.problem import DualSolution, Machine, Problem
-from playground_core.svm.smo import smo
 from playground_core.validation import checks
 from playground_core.validation.advice import SCALE, Advice, lower
 from playground_core.validation.checks import Floats, Ints

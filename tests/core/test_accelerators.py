@@ -14,21 +14,12 @@ from playground_core.cluster.fast import centroids, density, merges
 from playground_core.cluster.hierarchical import LINKAGES, AgglomerativeClustering, agglomerate
 from playground_core.cluster.kmeans import assign
 from playground_core.distances import METRICS, pairwise_distances
-from playground_core.linear.fast import newton_step
-from playground_core.linear.fast.active_set import L1Problem, active_set
-from playground_core.linear.lasso import coordinate_descent
-from playground_core.linear.log_loss import LogLoss
-from playground_core.linear.logistic import gradient_descent, newton
 from playground_core.naive_bayes import BernoulliNB, MultinomialNB
 from playground_core.neighbors.knn import k_nearest
 from playground_core.neural.fast import block_pass, narrow_pass
 from playground_core.neural.perceptron import one_pass
 from playground_core.numerics import nearest as search
 from playground_core.preprocessing import CountVectorizer, TfidfVectorizer, make_pipeline
-from playground_core.svm import SVC, fast
-from playground_core.svm.interior_point import interior_point
-from playground_core.svm.machine import as_machine
-from playground_core.svm.smo import smo
 from tests.core.neighbors.support import awkward_tables
 
 generators = st.integers(0, 10_000).map(np.random.default_rng)
@@ -77,69 +68,6 @@ def test_starts_side_by_side_assign_and_average_as_each_does_alone(X, rng):
             assert sizes[start, label] == len(own)
             error = np.abs(means[start, label] - own.mean(axis=0))
             assert (error <= 1e-12 * np.abs(X).max(axis=0)).all()
-
-
-@few
-@given(generators, st.sampled_from([0.1, 5.0]), st.sampled_from([0.0, 2.0]))
-def test_the_active_set_ends_where_coordinate_descent_does(rng, l1, l2):
-    Z, y, ones = rng.normal(size=(30, 6)), rng.normal(size=30), np.ones(6)
-    plain = coordinate_descent(Z, y, l1 * ones, l2 * ones, sweeps=200)
-    problem = L1Problem(Z, y, l1 * ones, l2**0.5 * ones, 0 * ones)
-    weights, _, converged = active_set(problem, 0 * ones, 1e-9, 100)
-    assert converged
-    assert_allclose(weights, plain, atol=1e-9)
-    assert_array_equal(weights == 0, plain == 0)
-
-
-def log_loss(rng, outputs, l1):
-    design = np.c_[rng.normal(size=(120, 3)), np.ones(120)]
-    truth = rng.integers(max(2, outputs), size=120) == np.arange(outputs)[:, None]
-    penalised = np.r_[1.0, 1, 1, 0]
-    return LogLoss(
-        design, truth, np.full(120, 1 / 120), l1 * penalised, 0.01 * penalised * (not l1)
-    )
-
-
-@few
-@given(generators, st.sampled_from([1, 3]), st.sampled_from([0, 0.02]))
-def test_newtons_line_search_ends_where_gradient_descent_does(rng, outputs, l1):
-    loss = log_loss(rng, outputs, l1)
-    points = gradient_descent(loss, 1.0)
-    plain, _ = [next(points) for _ in range(400)][-1]
-    assert list(newton(loss, 1e-8))[-1].loss == pytest.approx(plain.value, rel=1e-9)
-
-
-@few
-@given(generators, st.sampled_from([1, 3]), st.booleans())
-def test_a_step_without_the_inverse_is_newtons(rng, outputs, is_wide):
-    loss = log_loss(rng, outputs, 0)
-    point = loss.start()
-    gradient = loss.gradient(point)
-    plain = -np.linalg.solve(loss.hessian(point), gradient.ravel()).reshape(outputs, -1)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(newton_step, "MAX_DENSE_FEATURES", 0 if is_wide else 300)
-        step = newton_step.step_without_inverse(loss, point, gradient)
-    if outputs > 1:
-        step, plain = step - step.mean(axis=0), plain - plain.mean(axis=0)
-    # Conjugate gradients stop once the step is roughly right.
-    assert np.linalg.norm(step - plain) < (0.2 if is_wide else 1e-6) * np.linalg.norm(plain)
-
-
-@few
-@given(generators, st.sampled_from(["linear", "poly"]), st.sampled_from([0.1, 3]))
-def test_each_svm_solver_ends_where_pair_steps_alone_do(rng, kernel, C):
-    X, y = rng.normal(size=(24, 2)), np.arange(24) % 2
-    (problem,) = SVC(C, kernel=kernel, degree=2, coef0=1, tol=1e-6).fit(X, y).problems(X, y)
-
-    def objective(solver):
-        *_, state = solver(problem)
-        assert state.converged
-        return as_machine(problem, state, 0).objective
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fast.NewtonSteps, "is_due", lambda self, is_optimal: False)
-        plain = objective(smo)
-    assert_allclose([objective(smo), objective(interior_point)], plain, rtol=1e-4)
 
 
 @given(

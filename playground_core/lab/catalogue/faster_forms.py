@@ -6,14 +6,24 @@ List a function here only if a property test checks that both forms give the sam
 from collections.abc import Callable, Iterable
 
 from playground_core.cluster.hierarchical import agglomerate
+from playground_core.linear import textbook as linear
+from playground_core.linear.lasso import coordinate_descent
 from playground_core.neighbors.knn import k_nearest
 from playground_core.neural.perceptron import one_pass
+from playground_core.svm import textbook as svm
 from playground_core.trees.recursive import cart_splits, id3_splits
 
 _BY_LEVELS = "splits all the nodes of a level at once"
 
 # Each value completes the sentence "The app runs a faster form of this code, which …".
 FASTER_FORMS: dict[Callable[..., object], str] = {
+    linear.least_squares: "solves the equations by a singular value decomposition",
+    linear.ridge: "factorises the standardised table to solve the equations",
+    coordinate_descent: "finishes with Newton steps on the weights that are not 0",
+    linear.gradient_descent: "reuses each step's scores and avoids overflow",
+    linear.newton: "adjusts the length of each step and also handles an L1 penalty",
+    svm.smo: "caches the kernel's values and sometimes moves many α at once by a Newton step",
+    svm.interior_point: "solves for w directly and chooses μ at each step",
     one_pass: "uses fewer NumPy calls for each row",
     k_nearest: "handles many points at once and skips rows that are too far away",
     cart_splits: _BY_LEVELS,

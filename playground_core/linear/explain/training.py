@@ -67,7 +67,9 @@ def _snapshot(
     else:
         ending = " Converged." if model.converged_ else " Stopped without converging."
     caption = _caption(state, losses, step, step_name, loss_name) + ending
-    stages = ("Slope", "Step") if step else ("Start",)
+    stages: tuple[str, ...] = ("Gradient", "Step") if step else ("Start",)
+    if step and isinstance(model, LogisticRegression) and model.solver == "newton":
+        stages = ("Gradient", "Hessian", "Step")
     return Snapshot(state, step, float(losses[step]), caption, stages)
 
 

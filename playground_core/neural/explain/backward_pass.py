@@ -9,11 +9,8 @@ from playground_core.explanation.arithmetic import Expression, exp, ln, number, 
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
-from playground_core.explanation.trace import Rerun
-from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
-from playground_core.neural.explain.epochs import step_name, steps_an_epoch
 from playground_core.neural.explain.forward_pass import (
     forward_pass,
     in_full,
@@ -27,7 +24,7 @@ from playground_core.neural.explain.forward_pass import (
 from playground_core.neural.mlp import MLP
 from playground_core.neural.network import Layer, Network, Update, flat, forward
 from playground_core.neural.optimisers import BETA_1, BETA_2, EPSILON, SGD, Adam, Momenta
-from playground_core.validation.checks import Array, Floats
+from playground_core.validation.checks import Floats
 
 # A larger network has one weight of each layer written out, and a bias.
 MAX_WEIGHTS_IN_FULL = 13
@@ -49,22 +46,10 @@ class Weight(NamedTuple):
     at: int
 
 
-@explain_steps.register
-def _sums(model: MLP, X: Array, y: Array, names: Names) -> TrainingSteps:
-    X, Y = model.check_query(X), model.targets(y)
-    states, batches = Rerun(lambda: model.updates(X, Y)), steps_an_epoch(model, len(X))
-
-    def at(step: int) -> Explanation:
-        before = states[step - 1]
-        rows = np.arange(len(X))[states[step].rows]
-        with np.errstate(over="ignore", invalid="ignore"):
-            explanation = _step(model, before, X[rows], Y[rows], names, names.row(rows[0]))
-        return replace(explanation, sentence=f"{step_name(step, batches)}: {explanation.sentence}")
-
-    return TrainingSteps(range(1, model.n_iter_ * batches + 1), at)
-
-
-def _step(model: MLP, before: Update, X: Floats, Y: Floats, names: Names, row: int) -> Explanation:
+def network_step(
+    model: MLP, before: Update, X: Floats, Y: Floats, names: Names, row: int
+) -> Explanation:
+    """The calculation of one step on the batch (X, Y), whose first row is numbered `row`."""
     network = model.network(Y)
     layers = network.layers(before.weights)
     steps, first_values, sums = forward_pass(model, layers, X[0])

@@ -1,28 +1,18 @@
-"""A network's training as snapshots. A step is one batch, and so an epoch if that is all rows."""
+"""The trace of a network's training. A step is one batch, or an epoch if there is one batch."""
 
 import copy
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from playground_core.explanation.calculation import Names
-from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.explanation.calculation import Explanation, Names
+from playground_core.explanation.trace import Rerun, Snapshot, Trace, trace
 from playground_core.formatting import show
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
+from playground_core.neural.explain.backward_pass import network_step
 from playground_core.neural.mlp import DIVERGED, MLP
-from playground_core.resources import progress
 from playground_core.validation.checks import Array
-
-_STAGES = ("Forward", "Backward", "Step")
-
-
-def steps_an_epoch(model: MLP, n_rows: int) -> int:
-    return math.ceil(n_rows / model.rows_per_step(n_rows))
-
-
-def step_name(step: int, batches: int) -> str:
-    epoch, batch = divmod(step - 1, batches)
-    return f"Epoch {epoch + 1:,}" + f", batch {batch + 1:,} of {batches:,}" * (batches > 1)
 
 
 def plain_loss(model: MLP, X: Array, y: Array) -> float:
@@ -36,31 +26,41 @@ def plain_loss(model: MLP, X: Array, y: Array) -> float:
     return model.mean_loss(X[known], model.targets(y[known])) if known.any() else math.nan
 
 
-@replay.register
-def _epochs(model: MLP, X: Array, y: Array, names: Names) -> Replay:
+@trace.register
+def _network(model: MLP, X: Array, y: Array, names: Names) -> Trace:
     X, Y, y = model.check_query(X), model.targets(y), np.asarray(y)
-    network, batches = model.network(Y), steps_an_epoch(model, len(X))
-    name = "Mean squared error" if isinstance(model, MLPRegressor) else "Log loss"
+    states = Rerun(lambda: model.updates(X, Y))
+    batches = math.ceil(len(X) / model.rows_per_step(len(X)))
     last = model.n_iter_ * batches
-    kept, snapshots = set(steps_to_keep(last + 1)), []
+    loss_name = "Mean squared error" if isinstance(model, MLPRegressor) else "Log loss"
 
-    def snapshot(state: MLP, step: int, ending: str = "") -> Snapshot:
+    def title(step: int) -> str:
+        if step == 0:
+            return f"Start, from {'the given' if model.has_given_start() else 'random'} weights"
+        epoch, batch = divmod(step - 1, batches)
+        within = f", batch {batch + 1:,} of {batches:,}" if batches > 1 else ""
+        return f"Epoch {epoch + 1:,}{within}"
+
+    def snapshot(step: int) -> Snapshot:
+        state, ending = model, ""
+        if step < last:
+            state = copy.copy(model)
+            state.set_fitted_state(model.network(Y).layers(states[step].weights))
+            state.notes_ = []
+        elif any(note.startswith(DIVERGED) for note in model.notes_):
+            ending = " Then it diverges: lower the learning rate."
+        else:
+            ending = " It has converged." if model.converged_ else " It stops here."
         loss = plain_loss(state, X, y)
-        start = f"Start, from {'the given' if model.has_given_start() else 'random'} weights"
-        when = step_name(step, batches) if step else start
-        caption = f"{when}: the training {name.lower()} is {show(loss)}.{ending}"
-        return Snapshot(state, step, loss, caption, _STAGES if step else ("Start",))
+        caption = f"{title(step)}: the training {loss_name.lower()} is {show(loss)}.{ending}"
+        stages = ("Forward", "Backward", "Step") if step else ("Start",)
+        return Snapshot(state, step, loss, caption, stages)
 
-    for step, update in zip(range(last), model.updates(X, Y), strict=False):
-        if step in kept:
-            frozen = copy.copy(model)
-            frozen.set_fitted_state(network.layers(update.weights))
-            frozen.notes_ = []
-            snapshots.append(snapshot(frozen, step))
-        if step % batches == 0 and progress.checkpoint(step / last):
-            break
-    ending = " It has settled." if model.converged_ else " It stops here."
-    if any(note.startswith(DIVERGED) for note in model.notes_):
-        ending = " Then it diverges: lower the learning rate."
-    snapshots.append(snapshot(model, last, ending))
-    return Replay("Batch" if batches > 1 else "Epoch", name, snapshots, plain_loss)
+    def calculation(step: int) -> Explanation:
+        before, rows = states[step - 1], np.arange(len(X))[states[step].rows]
+        with np.errstate(over="ignore", invalid="ignore"):
+            found = network_step(model, before, X[rows], Y[rows], names, names.row(rows[0]))
+        return replace(found, sentence=f"{title(step)}: {found.sentence}")
+
+    step_name = "Batch" if batches > 1 else "Epoch"
+    return Trace(step_name, loss_name, range(last + 1), snapshot, calculation, loss_on=plain_loss)

@@ -3,8 +3,9 @@
 import copy
 import heapq
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any, NamedTuple
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,14 +14,11 @@ from playground_core.explanation.calculation import Explanation, Line, Names, St
 from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.formulas import term_lines, weight_lines
 from playground_core.explanation.phrases import MAX_TERMS, counted, listed, sentences
-from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
-from playground_core.explanation.training_steps import TrainingSteps, explain_steps
+from playground_core.explanation.trace import OutOfTime, Rerun, Snapshot, Trace, trace
 from playground_core.formatting import show
 from playground_core.neural.explain.forward_pass import lumping_remark, weighted_sum
-from playground_core.neural.perceptron import Pass, Perceptron, one_pass
-from playground_core.resources import progress
+from playground_core.neural.perceptron import Perceptron, one_pass
 from playground_core.validation.checks import Array, Floats
-from playground_core.validation.refusal import Refusal
 
 
 class Correction(NamedTuple):
@@ -37,26 +35,28 @@ class Correction(NamedTuple):
 
 
 class Corrections:
-    """A fit's updates, found again. With several boundaries they go row by row."""
+    """The updates of a fit, found by training again. Several boundaries take each row in turn."""
 
     def __init__(self, model: Perceptron, X: Array, y: Array) -> None:
         self.model, self.X = model, model.check_query(X)
         self.signs = model.signs(model.class_codes(y, self.X))
         self.count = int(model.mistakes_.sum())
+        self.passes = Rerun(partial(model.passes, self.X, self.signs))
+        self._made_before = np.append(0, model.mistakes_.cumsum())
+        # Only a pass that holds a wanted update is repeated row by row.
+        self._in_pass = lru_cache(maxsize=1)(lambda index: Rerun(partial(self._within, index)))
+
+    def __getitem__(self, number: int) -> Correction:
+        index = int(np.searchsorted(self._made_before, number)) - 1
+        return self._in_pass(index)[number - self._made_before[index] - 1]
 
     def numbered(self, numbers: Iterable[int]) -> Iterator[Correction]:
-        """Only the passes that hold one of them are gone through row by row."""
-        wanted, made, last = set(numbers), 0, self.model.n_iter_
-        for at, done in enumerate(islice(self.model.passes(self.X, self.signs), last), 1):
-            after = made + sum(done.mistakes.values())
-            if here := {step for step in wanted if step <= after}:
-                found = islice(self._within(done, at, made), max(here) - made)
-                yield from (one for one in found if one.number in here)
-            wanted, made = wanted - here, after
-            if not wanted or progress.checkpoint(at / last):
-                return
+        """The updates with these numbers, or as many of them as there is time to find."""
+        with suppress(OutOfTime):
+            yield from (self[number] for number in numbers)
 
-    def _within(self, done: Pass, pass_number: int, made: int) -> Iterator[Correction]:
+    def _within(self, index: int) -> Iterator[Correction]:
+        done, made = self.passes[index], int(self._made_before[index])
         rows, model, weights = self.X[done.order], self.model, done.before
 
         def mistakes(boundary: int) -> Iterator[tuple[int, int, float, Floats]]:
@@ -69,17 +69,13 @@ class Corrections:
             row, before, weights = int(done.order[at]), weights, weights.copy()
             weights[boundary] = new
             sign = self.signs[boundary, row]
-            yield Correction(count, pass_number, row, boundary, sign, score, before, weights)
+            yield Correction(count, index + 1, row, boundary, sign, score, before, weights)
 
     def with_weights(self, weights: Floats) -> Perceptron:
         frozen = copy.copy(self.model)
         frozen.set_fitted_state(weights)
         frozen.notes_ = []
         return frozen
-
-    @property
-    def start(self) -> Floats:
-        return next(self.model.passes(self.X, self.signs)).before
 
     def tidy(self, weights: Floats) -> Floats:
         """Without what rounding leaves of 0.1 + 0.2 − 0.3."""
@@ -104,43 +100,35 @@ def _caption(run: Corrections, found: Correction, names: Names) -> str:
     )
 
 
-@replay.register
-def _replay(model: Perceptron, X: Array, y: Array, names: Names) -> Replay:
+@trace.register
+def _perceptron(model: Perceptron, X: Array, y: Array, names: Names) -> Trace:
     run, y = Corrections(model, X, y), np.asarray(y)
 
-    def snapshot(state: Perceptron, step: int, caption: str, **more: Any) -> Snapshot:
+    def snapshot(step: int) -> Snapshot:
+        state, caption, rows, before = model, f"Update {step:,}.", [], None
+        if step == 0:
+            state = run.with_weights(start := run.passes[0].before)
+            caption = "Start: every weight is 0, so there is no boundary yet and every score is 0."
+            if start.any():
+                caption = "Start: the weights are the given ones."
+        elif found := next(run.numbered([step]), None):
+            state, before = run.with_weights(found.after), run.with_weights(found.before)
+            caption, rows = _caption(run, found, names), [found.row]
+        elif step < run.count:
+            raise OutOfTime
+        if step == run.count:
+            ending = (
+                "No row is a mistake now." if model.converged_ else "It stops with mistakes left."
+            )
+            state, caption = model, f"{caption} {ending}"
         wrong = int(np.count_nonzero(state.predict(run.X) != y))
         stages = ("Score", "Update") if step else ("Start",)
-        return Snapshot(state, step, wrong, caption, stages, **more)
+        return Snapshot(state, step, wrong, caption, stages, rows, before)
 
-    start = run.start
-    opening = "Start: every weight is 0, so there is no boundary yet and every score is 0."
-    if start.any():
-        opening = "Start: the given weights."
-    shots = [snapshot(run.with_weights(start), 0, opening)]
-    for found in run.numbered(steps_to_keep(run.count + 1)[1:]):
-        state, before = map(run.with_weights, (found.after, found.before))
-        caption = _caption(run, found, names)
-        shots.append(snapshot(state, found.number, caption, rows=[found.row], before=before))
-    if shots[-1].step < run.count:  # The time ran out.
-        shots.append(snapshot(model, run.count, f"Update {run.count:,}."))
-    last = shots.pop()
-    ending = "No row is a mistake now." if model.converged_ else "It stops with mistakes left."
-    caption = f"{last.caption} {ending}"
-    shots.append(snapshot(model, run.count, caption, rows=last.rows, before=last.before))
-    return Replay("Update", "Training rows wrong", shots)
+    def calculation(step: int) -> Explanation:
+        return _update(run, run[step], names)
 
-
-@explain_steps.register
-def _sums(model: Perceptron, X: Array, y: Array, names: Names) -> TrainingSteps:
-    run = Corrections(model, X, y)
-
-    def at(step: int) -> Explanation:
-        for found in run.numbered([step]):
-            return _update(run, found, names)
-        raise Refusal("The training could not be run again as far as this step.")
-
-    return TrainingSteps(range(1, run.count + 1), at)
+    return Trace("Update", "Training rows wrong", range(run.count + 1), snapshot, calculation)
 
 
 def _exact(worked: Expression, dust: float) -> Expression:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,59 +19,45 @@ from playground_core.explanation.tabulate import (
     shown_rows,
     table_of,
 )
-from playground_core.explanation.trace import Rerun
-from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.numerics.noise import without_noise
 from playground_core.svm.estimators import SVC, SVR
-from playground_core.svm.machine import KernelModel, as_machine, solver
 from playground_core.svm.problem import DualSolution, Machine, Problem
-from playground_core.validation import checks
 from playground_core.validation.checks import Array
 
-MAX_PAIRS = 3
+
+class Moment(NamedTuple):
+    """One pair's machine after a step, and the solver's states before and after that step."""
+
+    problem: Problem
+    machine: Machine
+    # Both are None once this pair's solver has finished, and `before` is None at the start.
+    before: DualSolution | None = None
+    after: DualSolution | None = None
 
 
-@explain_steps.register(KernelModel)
-def _svm(model: SVC | SVR, X: Array, y: Array, names: Names) -> TrainingSteps:
-    X, fitted = model.check_query(X), model.machines_
-    targets: Array = model.class_codes(y, X) if isinstance(model, SVC) else checks.check_values(y)
-    problems = [p for p, _ in zip(model.problems(X, targets), range(MAX_PAIRS), strict=False)]
-    runs = [Rerun(partial(_states, problem)) for problem in problems]
-
-    def at(step: int) -> Explanation:
-        steps, given, reached = [], [], {}
-        for index, (problem, machine) in enumerate(zip(problems, fitted, strict=False)):
-            own = []
-            if step < machine.n_iter:
-                before, state = runs[index][step - 1], runs[index][step]
-                machine = as_machine(problem, state, step)
-                if state.move == "Pair":
-                    own.append(_pair_step(problem, before, state, names))
-            own += _objective_steps(model, problem, machine, targets[problem.rows], names)
-            reached[lambda model, at=index: model.machines_[at].objective] = own[-1].lines[-1].value
-            pair = ""
-            if isinstance(model, SVC) and problem.pair and len(fitted) > 1:
-                pair = "{} against {}: ".format(*model.classes_[list(problem.pair)])
-            steps += [replace(one, title=pair + one.title) for one in own]
-            given += [
-                Line(pair + name, number(v)) for name, v in _numbers(model, problem, machine, names)
-            ]
-        value = show(sum(reached.values()))
-        sentence = f"After step {step:,}, ½‖w‖² + C Σξ = {value}."
-        if len(fitted) > 1:
-            others = likewise(len(problems), len(fitted), "pair")
-            sentence = sentences(f"Step {step:,}: each pair of classes has its own sums.", others)
-        return Explanation(sentence, steps, reached=reached, given=given)
-
-    last = max(machine.n_iter for machine in fitted)
-    return TrainingSteps(range(min(1, last), last + 1), at)
-
-
-def _states(problem: Problem) -> Iterator[DualSolution]:
-    for state in solver(problem.kernel)(problem):
-        w = None if state.w is None else state.w.copy()
-        yield replace(state, a=state.a.copy(), residuals=state.residuals.copy(), w=w)
+def svm_step(
+    model: SVC | SVR, targets: Array, names: Names, moments: list[Moment], step: int
+) -> Explanation:
+    """The calculation of one step, for each pair of classes that is in `moments`."""
+    steps, given, reached, n_pairs = [], [], {}, len(model.machines_)
+    for index, (problem, machine, before, after) in enumerate(moments):
+        own = _objective_steps(model, problem, machine, targets[problem.rows], names)
+        if before and after and after.move == "Pair":
+            own.insert(0, _pair_step(problem, before, after, names))
+        reached[lambda model, at=index: model.machines_[at].objective] = own[-1].lines[-1].value
+        pair = ""
+        if isinstance(model, SVC) and problem.pair and n_pairs > 1:
+            pair = "{} against {}: ".format(*model.classes_[list(problem.pair)])
+        steps += [replace(one, title=pair + one.title) for one in own]
+        given += [
+            Line(pair + name, number(v)) for name, v in _numbers(model, problem, machine, names)
+        ]
+    sentence = f"After step {step:,}, ½‖w‖² + C Σξ = {show(sum(reached.values()))}."
+    if n_pairs > 1:
+        others = likewise(len(moments), n_pairs, "pair")
+        sentence = sentences(f"Step {step:,}: each pair of classes has its own SVM.", others)
+    return Explanation(sentence, steps, reached=reached, given=given)
 
 
 def _is_hard(model: SVC | SVR, problem: Problem) -> bool:

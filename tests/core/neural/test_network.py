@@ -5,7 +5,7 @@ from sklearn import neural_network
 from playground_core import MLPClassifier, MLPRegressor
 from playground_core.datasets import make_blobs, make_moons
 from playground_core.explanation.calculation import Names
-from playground_core.explanation.replay import replay
+from playground_core.explanation.trace import trace
 from playground_core.explanation.training_steps import explain_steps
 from playground_core.neural.network import ACTIVATIONS, OUTPUTS, Network, flat
 from playground_core.resources import progress
@@ -63,7 +63,7 @@ def test_a_seed_gives_scikit_learns_fit(target, settings):
 def test_the_sums_of_a_step_arrive_at_the_next_frame(target, settings):
     kind, y = TARGETS[target]
     model = kind(**USUAL | {"max_iter": 3} | settings).fit(X, y)
-    shots, sums = replay(model, X, y, NAMES).snapshots, explain_steps(model, X, y, NAMES)
+    shots, sums = trace(model, X, y, NAMES).snapshots(), explain_steps(model, X, y, NAMES)
     for shot in shots[1], shots[-1]:
         assert_reaches(checked_sums(sums.at(shot.step)), shot.model)
 
@@ -92,7 +92,7 @@ def test_a_scaled_target_is_learnt_alike_in_any_units():
     y, params = TARGETS["number"][1], USUAL | {"scale_target": True, "max_iter": 40}
     plain, prices = (MLPRegressor(**params).fit(X, t) for t in (y, 2e5 + 5e4 * y))
     assert prices.predict(X) == pytest.approx(2e5 + 5e4 * plain.predict(X))
-    last = replay(prices, X, 2e5 + 5e4 * y, NAMES).snapshots[-1]
+    last = trace(prices, X, 2e5 + 5e4 * y, NAMES).snapshots()[-1]
     assert last.loss == pytest.approx(np.mean((prices.predict(X) - 2e5 - 5e4 * y) ** 2))
 
 
@@ -102,7 +102,7 @@ def test_divergence_stops_at_a_state_that_predicts(size):
     assert "diverged" in model.notes_[0]
     assert not model.converged_
     assert np.isfinite(model.predict(size * X)).all()
-    assert "diverges" in replay(model, size * X, X[:, 0], NAMES).snapshots[-1].caption
+    assert "diverges" in trace(model, size * X, X[:, 0], NAMES).snapshots()[-1].caption
 
 
 def test_settling_on_a_constant_is_not_called_converged():

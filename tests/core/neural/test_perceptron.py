@@ -8,7 +8,7 @@ from sklearn import linear_model
 from playground_core import Perceptron
 from playground_core.datasets import make_blobs
 from playground_core.explanation.calculation import Names
-from playground_core.explanation.replay import replay
+from playground_core.explanation.trace import trace
 from playground_core.explanation.training_steps import explain_steps
 from playground_core.neural import Corrections
 from playground_core.neural.separability import is_separable
@@ -44,7 +44,7 @@ def test_given_weights_are_the_start():
     assert updates(model, X, Y)[0].after.tolist() == [[1, 1.5, -1.5]]
     solved = Perceptron(coef_init=[2, -1]).fit(X, Y)
     assert solved.mistakes_.tolist() == [0]
-    assert len(replay(solved, X, Y, NAMES).snapshots) == 1
+    assert len(trace(solved, X, Y, NAMES).snapshots()) == 1
 
 
 @pytest.mark.parametrize("width", [1, 2, 3])
@@ -104,7 +104,7 @@ def test_separability_agrees_with_linear_programming():
 def test_every_update_of_several_shuffled_boundaries_is_told():
     X, y = make_blobs(30, centers=3, cluster_std=4, random_state=1)
     model = Perceptron(max_iter=8, tol=None).fit(X, y)
-    shots, sums = replay(model, X, y, NAMES).snapshots, explain_steps(model, X, y, NAMES)
+    shots, sums = trace(model, X, y, NAMES).snapshots(), explain_steps(model, X, y, NAMES)
     assert len(shots) < model.mistakes_.sum() == shots[-1].step
     for shot in shots[1::7]:
         assert_reaches(checked_sums(sums.at(shot.step)), shot.model)

@@ -10,7 +10,7 @@ from sklearn.datasets import make_blobs
 
 from playground_core.base import clone
 from playground_core.explanation.calculation import Names, explain
-from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
+from playground_core.explanation.trace import MAX_SNAPSHOTS, trace
 from playground_core.numerics.surface import decision_surface, grid_points, plain_surface
 from playground_core.svm import SVC, SVR
 from tests.calculator import is_calculated
@@ -131,7 +131,7 @@ def test_a_sum_that_rounding_would_swamp_is_replaced_by_w():
 def test_each_snapshot_is_the_fit_stopped_at_that_step(model, classes):
     X, y = blobs(classes)
     model = clone(model).fit(X, y)
-    snapshots = replay(model, X, y, names_for(X)).snapshots
+    snapshots = trace(model, X, y, names_for(X)).snapshots()
     assert len(snapshots) == min(np.max(model.n_iter_) + 1, MAX_SNAPSHOTS)
     assert snapshots[-1].loss < snapshots[0].loss
     np.testing.assert_array_equal(snapshots[-1].model.pair_scores(X), model.pair_scores(X))
@@ -145,7 +145,7 @@ def test_each_snapshot_is_the_fit_stopped_at_that_step(model, classes):
 
 def test_a_caption_names_the_rows_that_moved():
     X, y = np.array([[0.0], [1]]), np.array([0, 1])
-    snapshots = replay(SVC().fit(X, y), X, y, names_for(X)).snapshots
+    snapshots = trace(SVC().fit(X, y), X, y, names_for(X)).snapshots()
     assert "rows 100 and 101" in snapshots[1].caption
 
 

@@ -25,14 +25,12 @@ from playground_core.lab.catalogue.entry import (
     sklearn_equivalent,
 )
 from playground_core.lab.catalogue.places import Weights
-from playground_core.linear import logistic
+from playground_core.linear import textbook
 from playground_core.linear.gradient_descent import gradient, gradient_descent
 from playground_core.linear.lasso import coordinate_descent
-from playground_core.linear.least_squares import LinearModel, least_squares, ridge
-from playground_core.linear.log_loss import LogLoss
+from playground_core.linear.least_squares import LinearModel
 from playground_core.numerics.linalg import soft_threshold
 
-ACTIVE_SET = "After these sweeps, exact Newton steps on the non-zero weights finish the fit."
 CLASS_WEIGHT = Choice(
     "model.class_weight",
     "Class weights",
@@ -87,8 +85,8 @@ DESCENDING = ("solver", ("gradient-descent",))
 
 def _logistic_code(model: linear.LogisticRegression) -> list[Callable[..., object]]:
     if model.solver == "newton":
-        return [logistic.newton, LogLoss.gradient, LogLoss.hessian]
-    return [logistic.gradient_descent, LogLoss.gradient]
+        return [textbook.newton, textbook.probabilities]
+    return [textbook.gradient_descent, textbook.probabilities]
 
 
 def _logistic_equivalent(params: Params) -> SklearnEquivalent | None:
@@ -228,7 +226,7 @@ ENTRIES = (
         linear.LinearRegression,
         LEAST_SQUARES,
         controls=(),
-        code=shows(least_squares, LinearModel.predict),
+        code=shows(textbook.least_squares, LinearModel.predict),
         straight=straight.SQUARED_ERROR,
         inputs=Inputs(max_rows=30_000, needs_scaling=False, is_unpenalised=lambda params: True),
         picture=Picture(panels=("equation", "contours"), has_inference=lambda params: True),
@@ -290,7 +288,7 @@ ENTRIES = (
             "small scale, so scale first.",
         ),
         controls=(ALPHA,),
-        code=shows(ridge, LinearModel.predict),
+        code=shows(textbook.ridge, LinearModel.predict),
         straight=straight.RIDGE,
         inputs=Inputs(max_rows=30_000),
         picture=Picture(panels=PENALISED),
@@ -312,7 +310,6 @@ ENTRIES = (
         ),
         controls=(SPARSE_ALPHA,),
         code=shows(coordinate_descent, soft_threshold),
-        code_note=ACTIVE_SET,
         straight=straight.ELASTIC_NET,
         inputs=Inputs(max_rows=30_000),
         picture=Picture(panels=PENALISED),
@@ -350,7 +347,6 @@ ENTRIES = (
             ),
         ),
         code=shows(coordinate_descent, soft_threshold),
-        code_note=ACTIVE_SET,
         straight=straight.ELASTIC_NET,
         inputs=Inputs(max_rows=30_000),
         picture=Picture(panels=PENALISED),

@@ -103,8 +103,7 @@ PERCEPTRON = Entry(
         replace(MODEL_SEED, when=("shuffle", (AUTO, True))),
     ),
     code=shows(one_pass),
-    code_note="Each pass runs this again. With one or two features, the same loop runs on plain "
-    "floats, which is quicker.",
+    code_note="Each epoch runs this function once.",
     straight=straight.PERCEPTRON,
     fixed={"tol": None},
     inputs=Inputs(max_rows=10_000, largest_value=100),

@@ -1,6 +1,7 @@
 """Catalogue entries for support vector machines."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -21,8 +22,7 @@ from playground_core.lab.catalogue.entry import (
     sklearn_equivalent,
 )
 from playground_core.lab.catalogue.models.linear import CLASS_WEIGHT
-from playground_core.svm import SVC, SVR
-from playground_core.svm.machine import solver
+from playground_core.svm import SVC, SVR, textbook
 
 KERNEL = Choice(
     "model.kernel",
@@ -109,6 +109,11 @@ def _bias_is_loose(case: Case) -> bool:
 
 SLOW_KERNEL = slow_unscaled(lambda case: case.model.kernel != "rbf")
 
+
+def _solver_code(model: SVC | SVR) -> list[Callable[..., object]]:
+    return [textbook.interior_point if model.machines_[0].kernel.has_features else textbook.smo]
+
+
 ENTRIES = (
     Entry(
         "svm",
@@ -122,7 +127,7 @@ ENTRIES = (
             *KERNEL_SHAPE,
             CLASS_WEIGHT,
         ),
-        code=lambda model: [solver(model.machines_[0].kernel)],
+        code=_solver_code,
         score="margin",
         straight=straight.HINGE,
         inputs=Inputs(max_rows=4000, memory=pairs_memory),
@@ -177,7 +182,7 @@ ENTRIES = (
             ),
             *KERNEL_SHAPE,
         ),
-        code=lambda model: [solver(model.machines_[0].kernel)],
+        code=_solver_code,
         straight=straight.TUBE,
         inputs=Inputs(max_rows=3000, memory=pairs_memory),
         picture=Picture(panels=("tube",), overlay="tube"),

@@ -1,20 +1,54 @@
-"""What makes SMO and the surface quick. Tests hold each part equal to the plain way."""
+"""SMO with a cache of kernel columns, and with Newton steps that shorten long runs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import numpy as np
 
 from playground_core.numerics.linalg import EPSILON, bounded_newton_step, restrict
-from playground_core.numerics.surface import grid_points, plane
-from playground_core.svm.problem import Machine, Problem
+from playground_core.svm.problem import DualSolution, Problem
 from playground_core.validation.checks import Floats, Ints
 
 CACHE_BYTES = 64_000_000
 MAX_NEWTON_VARIABLES = 400
 # Two equal rows have no curvature between them; this makes their step run to a bound.
 MIN_CURVATURE = 1e-12
-VECTORS_PER_BLOCK = 2048
+
+
+def smo(problem: Problem) -> Iterator[DualSolution]:
+    """Each state of `textbook.smo`, in terms of a = α y and residuals = targets − K a."""
+    low, high = problem.low, problem.high  # from 0 ≤ α ≤ C
+    K, newton = KernelCache(problem), NewtonSteps(problem)
+    a, residuals = np.zeros(len(low)), problem.targets.copy()
+    yield DualSolution(a, residuals, "Start")
+
+    stuck = Bounds(problem, a)
+    while True:
+        i = int((residuals - stuck.high).argmax())
+        violations = residuals[i] - (residuals + stuck.low)
+
+        is_optimal = violations[violations.argmax()] <= problem.tol
+        if newton.is_due(is_optimal):
+            if moved := newton.take(a, residuals, K, i):
+                stuck.update(moved)
+                yield DualSolution(a, residuals, "Newton", moved)
+            if not newton.is_lost_in_rounding:
+                continue
+        if is_optimal or newton.is_lost_in_rounding:
+            break
+        curvatures = K.curvatures(i)  # Kii + Kjj − 2 Kij
+        j = int((violations / np.sqrt(curvatures)).argmax())
+        rise, fall = high[i] - a[i], a[j] - low[j]
+        step = min(violations[j] / curvatures[j], rise, fall)
+        a[i] = high[i] if step == rise else a[i] + step
+        a[j] = low[j] if step == fall else a[j] - step
+        residuals -= step * (K.column(i) - K.column(j))
+        stuck.update((i, j))
+        yield DualSolution(a, residuals, "Pair", (i, j))
+
+    residuals = K.refreshed(a, residuals)
+    converged = problem.violation(a, residuals) <= problem.tol
+    yield DualSolution(a, residuals, "Finish", converged=converged)
 
 
 class KernelCache:
@@ -118,29 +152,3 @@ def rebalance(a: Floats, low: Floats, high: Floats, total: float) -> Floats:
     if not np.count_nonzero(room):
         return a
     return np.minimum(np.maximum(a + (total - a.sum()) * (room / room.sum()), low), high)
-
-
-def machine_surface(machine: Machine, vectors: Floats, xs: Floats, ys: Floats) -> Floats:
-    """f(x) on a grid, shaped (len(ys), len(xs)). Each kernel factors by axis."""
-    kernel = machine.kernel
-    kernel.check_range(np.array([[np.abs(xs).max(), np.abs(ys).max()]]))
-    if machine.w is not None and kernel.name == "linear":
-        return plane(machine.w, machine.bias, xs, ys)
-    if machine.w is not None:
-        powers, factors = kernel.monomials
-        along_x, along_y = (
-            np.vander(np.sqrt(kernel.gamma) * axis, kernel.degree + 1, increasing=True)[:, power]
-            for axis, power in zip((xs, ys), powers.T, strict=True)
-        )
-        return (along_y * (machine.w * factors)) @ along_x.T + machine.bias
-    if kernel.name == "poly":
-        sums = kernel.weighted_sums(grid_points(xs, ys), vectors, machine.dual)
-        return sums.reshape(len(ys), len(xs)) + machine.bias
-    # exp(−γ (dx² + dy²)) = exp(−γ dx²) × exp(−γ dy²)
-    scores = np.full((len(ys), len(xs)), machine.bias)
-    for start in range(0, len(vectors), VECTORS_PER_BLOCK):
-        block = slice(start, start + VECTORS_PER_BLOCK)
-        along_x = kernel.decay(np.square(vectors[block, :1] - xs))
-        along_y = kernel.decay(np.square(vectors[block, 1:] - ys))
-        scores += (along_y.T * machine.dual[block]) @ along_x
-    return scores

@@ -16,7 +16,7 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core.numerics.linalg import EPSILON, inverse_root, safe_inverse, standardise
-from playground_core.svm.fast import newton_step, rebalance
+from playground_core.svm.fast.smo import newton_step, rebalance
 from playground_core.svm.problem import DualSolution, Problem
 from playground_core.validation.checks import Floats
 
@@ -31,13 +31,7 @@ SMALL = 100
 
 
 def interior_point(problem: Problem) -> Iterator[DualSolution]:
-    """Minimise ½ ‖w‖² + C Σ ξ by Newton steps on w, b and all α.
-
-    A row's surplus is how far it is beyond the margin, and its
-    slack ξ how far it falls short. At the optimum, each product
-    α × surplus and (C − α) × ξ is 0. Both are shaped (2, rows).
-    """
-    # Start: w = 0.
+    """Each state of the method, from w = 0 to the solution."""
     features = problem.kernel.features(problem.X)
     a, w = np.zeros(len(problem.signs)), np.zeros(features.shape[1])
     start = DualSolution(a, problem.targets, "Start", w=w)
@@ -48,7 +42,7 @@ def interior_point(problem: Problem) -> Iterator[DualSolution]:
         return
     path = CentralPath(problem, features, start)
     while not path.has_ended:
-        # Interior: predict how far a step could shrink the products.
+        # Predict how far a step could shrink the products.
         duals, primals = path.point[:2], path.point[2:]
         gap, newton = np.vdot(duals, primals), path.newton_steps()
         _, trial, room = newton()
@@ -58,7 +52,6 @@ def interior_point(problem: Problem) -> Iterator[DualSolution]:
         mu = left**3 * gap / duals.size
         yield from path.take(*newton((mu - room * bend) / duals))
 
-    # Finish: set each α that is heading for 0 or C to that.
     yield path.solution or path.best
 
 

@@ -1,9 +1,12 @@
-"""How far to take each of Newton's steps down the log loss, and when to stop."""
+"""Newton's method for the log loss, with a line search and a rule for when to stop."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from playground_core.linear.log_loss import Evaluation, LogLoss, Status
-from playground_core.numerics.linalg import NEGLIGIBLE
+from playground_core.linear.fast.newton_step import MAX_DIRECT_WEIGHTS, step_without_inverse
+from playground_core.linear.log_loss import Evaluation, LogLoss, SolverStep, Status
+from playground_core.numerics.linalg import NEGLIGIBLE, safe_inverse
 from playground_core.validation.checks import Floats
 
 # On a table small enough to check by hand, the first steps are the textbook's unless they
@@ -13,6 +16,24 @@ PLAIN_STEPS = 8
 BOOST = 1.5
 # After a step overshoots badly, the next ones are hedged by this much, fading as they succeed.
 CAUTION = 1e-5
+
+
+def newton(loss: LogLoss, tol: float) -> Iterator[SolverStep]:
+    """The states of `textbook.newton`, with each step's length chosen so that the loss falls."""
+    point, search = loss.at_zero(), LineSearch(loss, tol)
+    yield SolverStep(point.weights, point.value)
+
+    while search.status is Status.RUNNING:
+        gradient, near = loss.gradient(point), search.damped(point)
+        inverse = None
+        if gradient.size <= MAX_DIRECT_WEIGHTS and not loss.has_l1:
+            inverse = safe_inverse(loss.hessian(near))
+        if inverse is not None:
+            step = -(inverse @ gradient.ravel()).reshape(gradient.shape)
+        else:
+            step = step_without_inverse(loss, near, gradient)
+        point = search.take(point, gradient, step, inverse)
+        yield SolverStep(point.weights, point.value, search.status)
 
 
 class LineSearch:
