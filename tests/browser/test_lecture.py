@@ -63,9 +63,9 @@ def test_an_embedded_link_withholds_its_answer_until_reveal(visit):
     expect(user.page.locator(MAIN)).to_be_in_viewport(ratio=1)
     assert user.click(0, 0).picture == [None]
     assert "%" not in user.page.locator(".st-key-page").inner_text()
-    user.pick("Model").sees("waits for Reveal")
+    user.pick("Model").sees("hidden until Reveal")
     assert user.press("Reveal").sees("has the best leave-one-out").picture[0]
-    user.back().sees("waits for Reveal")
+    user.back().sees("hidden until Reveal")
     user.follow("/classify?data=penguins&data.extra=body_mass_g&question=Why%3F&embed=true")
     assert user.page.locator(f"{MAIN} .nsewdrag").bounding_box()["height"] > 200
 

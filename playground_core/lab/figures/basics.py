@@ -109,16 +109,16 @@ def axis(title: str, **more: Any) -> Spec:
     } | more
 
 
-def categories(labels: Sequence[Any], most: int = 12) -> Spec:
+def categories(labels: Sequence[Any], max_ticks: int = 12) -> Spec:
     """Ticks for positions 0, 1, 2… that stand for those labels."""
-    shown = range(0, len(labels), math.ceil(len(labels) / most) or 1)
+    shown = range(0, len(labels), math.ceil(len(labels) / max_ticks) or 1)
     return {"tickvals": list(shown), "ticktext": [plot_text(labels[at], 22) for at in shown]}
 
 
-def figure(traces: Iterable[Spec], across: Spec, up: Spec, **more: Any) -> Spec:
+def figure(traces: Iterable[Spec], x_axis: Spec, y_axis: Spec, **more: Any) -> Spec:
     layout = {
-        "xaxis": across,
-        "yaxis": up,
+        "xaxis": x_axis,
+        "yaxis": y_axis,
         "font": {"color": INK, "family": FONT, "size": 13},
         "paper_bgcolor": CLEAR,
         "plot_bgcolor": CLEAR,
@@ -141,6 +141,6 @@ def figure(traces: Iterable[Spec], across: Spec, up: Spec, **more: Any) -> Spec:
 
 
 def upright(x: float, colour: str = INK, dash: str = "dot") -> Spec:
-    """A shape: a line from the bottom of the chart to the top."""
+    """A layout shape: a vertical line from the bottom of the chart to the top."""
     style = {"color": colour, "width": 1.5, "dash": dash}
     return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": style}

@@ -15,7 +15,7 @@ class Style(NamedTuple):
     glyph: str
 
 
-# The first seven follow Okabe and Ito's colour-blind-safe hues. Past them, the shapes must tell.
+# The first seven follow Okabe and Ito's colour-blind-safe hues. Shapes tell the rest apart.
 STYLES = (
     Style("#2478d4", "circle", "●"),
     Style("#e8830c", "square", "■"),
@@ -42,7 +42,7 @@ NOISE = Style("#8a91a0", "x", "✖")
 ACCENT = "#4f68e6"
 STAR = "#ffd21f"
 DOUBT = "#9455d3"
-# The sign of a weight or of a hidden unit, which is no class.
+# For the sign of a weight or of a hidden unit's value.
 POSITIVE, NEGATIVE = "#2a9d4b", "#9455d3"
 
 # Figures use these names, and the browser puts in its own theme's values.

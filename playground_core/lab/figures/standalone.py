@@ -1,4 +1,4 @@
-"""A figure away from our own chart, which otherwise gives it the theme's colours."""
+"""Figures for use outside our own chart component, with the theme's colours filled in."""
 
 import json
 
@@ -25,7 +25,7 @@ def themed(figure: Spec, name: str) -> Spec:
 
 
 def plotly_figure(figure: Spec) -> go.Figure:
-    """On its own white paper, since a notebook's theme is not known."""
+    """A Plotly figure for a notebook. Its background is white, as the theme is not known."""
     paper = {"paper_bgcolor": PAPER, "plot_bgcolor": PAPER, "height": 540}
     layout = figure["layout"] | paper | {"dragmode": "zoom", "hovermode": "closest"}
     layout["legend"] = layout["legend"] | {"bgcolor": CLEAR}

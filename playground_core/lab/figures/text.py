@@ -1,4 +1,4 @@
-"""Text on the page. Everything is escaped here, so that the user's words stay words."""
+"""HTML for the text on the page. Everything is escaped here, so a user's text stays text."""
 
 import html
 import math
@@ -13,7 +13,7 @@ from playground_core.formatting import show
 from playground_core.lab.catalogue.metrics import Metric
 from playground_core.lab.figures.palette import style
 
-# Maths hugs its dollar signs and no digit follows it, so "$5 to $9" and "$5-$9" are prices.
+# Maths has no space inside its dollar signs and no digit after them, so "$5 to $9" stays text.
 _DOLLARS = re.compile(
     r"""\\\$
     | \$\$ (?P<display> [^$]+ ) \$\$
@@ -23,6 +23,9 @@ _DOLLARS = re.compile(
 )
 # Links, images, HTML and macros. The browser's typesetter is told to refuse the first three too.
 _NOT_MATHS = re.compile(r"\\(href|url|includegraphics|html|[gex]?def|let|futurelet|\w*command)")
+
+
+count = counted
 
 
 class Html(str):
@@ -53,13 +56,13 @@ def with_maths(words: str) -> Html:
 
 
 def plot_text(content: Any, longest: int = 60) -> str:
-    """For Plotly, which reads tags, entities, `%{…}` and `$…$`."""
+    """Escapes text for Plotly, which would otherwise read tags, entities, `%{…}` and `$…$`."""
     escaped = html.escape(shorten(str(content), longest), quote=False)
     return escaped.replace("$", "&#36;").replace("%{", "&#37;{")
 
 
 def percent(share: float) -> str:
-    """Never 100% or 0% unless it is exactly so."""
+    """A share as a percentage. It is never rounded to 100% or 0%."""
     if math.isnan(share):
         return "undefined"
     rounded = f"{100 * share:.1f}"
@@ -74,7 +77,7 @@ def decimal(value: float, places: int = 3) -> str:
 
 
 def silhouette(value: float) -> str:
-    """To four places, as exercises give it."""
+    """A silhouette score to four decimal places, as textbook exercises give it."""
     return decimal(value, 4)
 
 
@@ -85,7 +88,7 @@ def score(metric: Metric, value: float) -> str:
 
 
 def score_range(metric: Metric, low: float, high: float) -> str:
-    """With a digit less than the score itself, as its ends are less sure."""
+    """A score's interval, with one digit less than the score itself."""
     if metric.style == "percent":
         return f"{math.floor(100 * low)} to {math.ceil(100 * high)}%"
     is_small = metric.style == "decimal" and abs(low) < 1000
@@ -93,10 +96,6 @@ def score_range(metric: Metric, low: float, high: float) -> str:
         f"{round(end, 2) + 0.0:.2f}" if is_small else show(end, 3) for end in (low, high)
     )
     return f"{first} to {last}".replace("-", "−") if first != last else ""
-
-
-def count(number: float, noun: str, plural: str = "") -> str:
-    return counted(number, noun, plural)
 
 
 def class_label(index: int, name: Any) -> Html:

@@ -16,7 +16,7 @@ class Form:
 
 @dataclass(frozen=True)
 class Chart:
-    """`summary` says in words what it shows. With a `tool`, the pointer acts on it."""
+    """A Plotly figure. `summary` describes it in words, and `tool` is what the pointer does."""
 
     name: str
     figure: Spec
@@ -28,7 +28,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Player:
-    """`at` is the frame that the rest of the panel is about."""
+    """An animation. `at` is the frame that the rest of the panel describes."""
 
     frames: Sequence[Spec]
     at: int
@@ -49,7 +49,7 @@ class Formula:
 
 @dataclass(frozen=True)
 class TreeDrawing:
-    """A click on a node sets `key` to its id."""
+    """A decision tree. A click on a node sets the setting `key` to the node's id."""
 
     nodes: Sequence[Spec]
     summary: str
@@ -59,7 +59,7 @@ class TreeDrawing:
 
 @dataclass(frozen=True)
 class NetworkDrawing:
-    """With a `key`, a click on a hidden unit sets that to its number, counted from 1."""
+    """A neural network. A click on a hidden unit sets `key`, if given, to its number from 1."""
 
     network: Spec
     summary: str
@@ -78,7 +78,7 @@ class FileBox:
 
 
 class Pause:
-    """What came before goes on screen now, without waiting for what follows."""
+    """Tells the page to show the blocks so far, without waiting for the slower ones after."""
 
 
 PAUSE = Pause()
@@ -115,13 +115,13 @@ def explanation_steps(steps: Iterable[Step]) -> Blocks:
         yield text.stack(text.title(f"{number}. {step.title}"))
         if step.formula:
             yield Formula(step.formula)
-        sums = [text.tag("p", str(line), class_="pg-sum") for line in step.lines]
+        lines = [text.tag("p", str(line), class_="pg-sum") for line in step.lines]
         remark = text.note(step.remark) if step.remark else None
-        yield text.stack(text.table(step.table) if step.table else None, *sums, remark)
+        yield text.stack(text.table(step.table) if step.table else None, *lines, remark)
 
 
 def until_refused(blocks: Blocks, tone: str = "warning") -> Blocks:
-    """The blocks so far, and then the reason that there are no more."""
+    """Yields the blocks. If they raise a `Refusal`, its message takes the place of the rest."""
     try:
         yield from blocks
     except Refusal as refusal:

@@ -27,12 +27,12 @@ from playground_core.validation.checks import Array
 from playground_core.validation.refusal import Refusal
 
 Result = TypeVar("Result")
-# Watches the work inside it, under that label.
+# Given a label, a context manager that shows the progress of the work inside it.
 Progress = Callable[[str], AbstractContextManager[None]]
 
 
 class Postponed(Exception):
-    """Slow work waits until the slider is let go, so that the plot can keep up with it."""
+    """Raised to put off slow work until a slider is released, so that the plot can keep up."""
 
 
 def _fit_key(recipe: Recipe, dataset: Dataset) -> Hashable:
@@ -71,7 +71,7 @@ class Context:
             return None, refusal
 
     def scene_of(self, dataset: Dataset) -> Scene | None:
-        """The plane in view. Text has none."""
+        """The part of the feature space that is plotted, or None for text."""
         if dataset.is_text:
             return None
         window = self.recipe["view.zoom"] or self.state.frame or frame(dataset)
@@ -133,7 +133,7 @@ class FitContext(Context):
 
     @property
     def threshold(self) -> float | None:
-        """None unless it has been moved and there are two classes for it to part."""
+        """The decision threshold, if there are two classes and the user has moved it."""
         return self.scoring.threshold if self.dataset.task == "classify" else None
 
     @cached_property
@@ -142,12 +142,12 @@ class FitContext(Context):
 
     @cached_property
     def score_key(self) -> str:
-        """For the key of any result that holds a score."""
+        """The score settings, to add to the cache key of any result that holds a score."""
         return self.state.recipe.key(*SCORE)
 
     @property
     def judged(self) -> tuple[Array, str]:
-        """The rows that scores are about, and what to call them."""
+        """The rows to score on (the test rows if there are any), and their name on screen."""
         if len(self.dataset.test):
             return self.dataset.test, "test rows"
         return self.dataset.train, "training rows"
@@ -160,7 +160,7 @@ class FitContext(Context):
     def cached_with_progress(
         self, label: str, make: Callable[[], Result], *key: Hashable, ignoring: tuple[str, ...] = ()
     ) -> Result:
-        """Long work, with progress. Its result doesn't depend on the settings in `ignoring`."""
+        """Like `cached`, for slow work. The result must not depend on the `ignoring` settings."""
         texts = self.state.recipe.texts.items()
         settings = [item for item in texts if item[0].startswith(FIT) and item[0] not in ignoring]
         key = self.recipe.task, *settings, *key

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from playground_core.explanation.phrases import shorten
 from playground_core.lab.catalogue.controls import Choice, Control, Sizes, Slider, Text, compact
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
 
-# The letters that fit on one line of segments; longer choices become a menu.
+# This many letters fit in one row of segments among the controls. Longer choices become a menu.
 _SEGMENT_LETTERS = 26
 
 
@@ -63,13 +64,19 @@ def choice(
     return {"kind": kind, "key": key, "label": label, "options": listed, "value": value, **extra}
 
 
+def menu_options(names: Iterable[str], blank: str = "") -> list[list[str]]:
+    """A menu's options for these names. With a `blank` label, the first option is none of them."""
+    options = [[name, shorten(name, 60)] for name in names]
+    return [["", blank], *options] if blank else options
+
+
 def sends(event: events.Entered) -> Spec:
-    """For a field that is no setting: it sends this event, with its value."""
+    """Makes a field send this event with its value, instead of changing a setting."""
     return {"event": events.to_message(event)}
 
 
 def drags(event: events.Drag) -> Spec:
-    """For handles on the plot. A place that has not been sent yet gives way to the next."""
+    """The message that a handle on the plot sends. A newer one replaces one not yet sent."""
     return events.to_message(event) | {"key": "handles"}
 
 
@@ -83,7 +90,7 @@ def button(label: str, event: events.Event | None = None, **options: Any) -> Spe
 
 
 def download(label: str, name: str) -> Spec:
-    """`name` is the file's, and its key in `screens.DOWNLOADS`."""
+    """A download button. `name` is the file's name, and its key in `screens.DOWNLOADS`."""
     return button(label, events.Download(name))
 
 

@@ -46,11 +46,11 @@ class AnswerKind(Flag):
 
 @dataclass(frozen=True)
 class Reveals:
-    """A panel's `own` answer is hidden everywhere when the panel is. It shows `also` in passing."""
+    """The answers that a panel shows. Hiding it hides `own` everywhere, but not `also`."""
 
     own: AnswerKind = AnswerKind.NOTHING
     also: AnswerKind = AnswerKind.NOTHING
-    # Whether it stays open while those are hidden, as each of its blocks asks `hides` for itself.
+    # If set, the panel stays open while those are hidden, and each block calls `hides` itself.
     by_block: bool = False
 
 
@@ -79,7 +79,7 @@ def _hidden_by_link(context: Context) -> AnswerKind:
 
 
 def hides(context: Context, answer: AnswerKind) -> bool:
-    """Whether a block that shows any of these kinds of answer must wait."""
+    """Whether any of these kinds of answer is hidden now."""
     hidden = _hidden_by_link(context)
     if context.state.page == context.state.task and context.recipe["panel"] == practice.PANEL:
         hidden |= _HIDDEN_IN_PRACTICE
@@ -97,22 +97,23 @@ def hides_panel(context: Context, id: str) -> bool:
 
 def stand_in() -> Blocks:
     yield text.stack(
-        text.notice("This would give the answer away, so it waits for Reveal.", "info")
+        text.notice("This would show the answer, so it is hidden until Reveal.", "info")
     )
 
 
 def reveal(context: Context) -> Blocks:
     if names := context.state.withheld:
         what = [f"the {name}" for name in PARTS if name in names]
-        what += ["what would give the answer away"] * bool(set(names) - set(PARTS))
-        # At a desk, PageDown is for scrolling, and must not spoil the exercise.
+        if set(names) - set(PARTS):
+            what.append("anything that shows the answer")
+        # Unless presenting, PageDown scrolls the page, and must not reveal the answer.
         key = "PageDown" if context.state.is_presenting else None
         button = forms.button("Reveal", events.Reveal(), primary=True, shortcut=key)
         yield form(forms.row(button, forms.note(f"Hidden for now: {listed(what)}.")))
 
 
 def misspelt(context: Context) -> Blocks:
-    """A mistake in `hide` would show the answer, so the sender must hear of it."""
+    """Warns of unknown names in `hide`, since a misspelt one leaves the answer in view."""
     names = context.state.withheld
     if unknown := [text.shorten(name, 40) for name in names if name not in _declared]:
         yield text.stack(

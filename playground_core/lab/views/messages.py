@@ -1,4 +1,4 @@
-"""Above a page's main region: what went wrong, a lecturer's question, and the ways on."""
+"""The messages above a page's main region: problems, what to do, and a lecturer's question."""
 
 from playground_core.explanation.phrases import listed
 from playground_core.lab.experiment.recipe import link
@@ -29,7 +29,7 @@ def show(context: Context, problem: Refusal | None) -> Blocks:
             told[0] = text.tag("div", told[0], class_="pg-latest")
         yield text.stack(*told, asked)
     if state.refused is not None:
-        yield form(_ways_on(context, state.refused))
+        yield form(_next_steps(context, state.refused))
     if omitted := link.fit_query(recipe)[1]:
         what = listed(recipe.controls[key].label.lower() for key in omitted)
         yield text.stack(
@@ -42,7 +42,7 @@ def show(context: Context, problem: Refusal | None) -> Blocks:
         yield form(forms.row(*saving.fields(context)))
 
 
-def _ways_on(context: Context, refused: RefusedFile) -> Spec | None:
+def _next_steps(context: Context, refused: RefusedFile) -> Spec | None:
     was_read = refused.readable == refused.file and context.tables.has(refused.file)
     tasks = files.other_tasks(refused.file, context.tables) if was_read else []
     ways = [

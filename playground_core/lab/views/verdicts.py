@@ -1,4 +1,4 @@
-"""Cross-validated scores in words: which is best, and whether that can be told."""
+"""Cross-validated scores in words: which is best, and whether the difference is significant."""
 
 from collections.abc import Sequence
 
@@ -9,11 +9,11 @@ from playground_core.lab.experiment.evaluate.cross_validation import Estimate
 from playground_core.lab.experiment.evaluate.tuning import Ranking, is_better
 from playground_core.lab.figures import text
 
-AT_EDGE = "The best lies at the edge of the search."
+AT_EDGE = "The best value is at the end of the range that was tried."
 
 
 def mean_and_spread(metric: Metric, found: Estimate) -> str:
-    """± one standard deviation over the folds, if each has a score of its own."""
+    """The mean score, ± one standard deviation over the folds if each fold has its own score."""
     value = text.score(metric, found.value)
     if found.is_pooled or value == "undefined":
         return value
@@ -26,14 +26,14 @@ def interval(metric: Metric, found: Estimate) -> str:
 
 
 def against_yours(found: Ranking, now: int | None, yours: str) -> str:
-    """For a search over one setting, whose present value is at `now`."""
+    """Compares the best value of a setting with the user's own, whose index is `now`."""
     if now is None or now == found.best:
         verdict = ""
     elif now in found.close:
-        verdict = f"Against your {yours} it is too close to call."
+        verdict = f"There is no significant difference from your {yours}."
     else:
         verdict = f"It is clearly better than your {yours}."
-    return sentences(verdict, AT_EDGE * found.at_edge)
+    return sentences(verdict, AT_EDGE if found.at_edge else "")
 
 
 def against_baseline(metric: Metric, found: Estimate, baseline: Estimate) -> str:
@@ -43,13 +43,13 @@ def against_baseline(metric: Metric, found: Estimate, baseline: Estimate) -> str
 
 
 def winner(metric: Metric, found: Ranking, names: Sequence[str], score: Estimate) -> str:
-    """For several models. Their names may have commas of their own."""
+    """Names the best model and any that are close. Those are quoted, as names can hold commas."""
     best = f"{names[found.best]} has the best cross-validated {metric.name}"
     best += f", {text.score(metric, score.value)}"
     if not found.close:
         return f"{best}, and is clearly ahead."
     others = listed((f"“{names[at]}”" for at in found.close), 4)
-    return f"{best}, but it is too close to call against {others}."
+    return f"{best}, but there is no significant difference from {others}."
 
 
 def more_columns(metric: Metric, dataset: Dataset, every: Estimate, plotted: Estimate) -> str:
@@ -60,8 +60,9 @@ def more_columns(metric: Metric, dataset: Dataset, every: Estimate, plotted: Est
     elif is_better(metric, plotted, every):
         verdict = f"{others.capitalize()} clearly make{ending} this model worse."
     else:
-        verdict = f"Whether {others} help{ending} is too close to call."
+        verdict = f"{others.capitalize()} make{ending} no significant difference."
     return (
         f"In cross-validation, {metric.name} is {text.score(metric, every.value)} with every "
-        f"feature and {text.score(metric, plotted.value)} with the plotted alone. {verdict}"
+        f"feature and {text.score(metric, plotted.value)} with only the plotted ones. "
+        f"{verdict}"
     )

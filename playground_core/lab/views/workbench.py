@@ -13,7 +13,7 @@ from playground_core.validation.refusal import Refusal
 
 
 def _has_plot(result: FitContext | Refusal) -> bool:
-    """A panel can take the plot's place, but a film plays on it."""
+    """Whether the plot is shown. A whole-screen panel hides it, unless an animation needs it."""
     return (
         isinstance(result, Refusal)
         or not presenting.is_whole(result)

@@ -222,7 +222,7 @@ def test_the_sender_is_told_at_once_of_a_table_too_large_for_a_link():
     rows = "".join(f"{x:.9f}\t{y:.9f}\t{'ab'[int(x > y)]}\n" for x, y in rng.random((900, 2)))
     app = App("/data?data=draw").paste(1, 0, rows)
     assert "Too large for a link" in app.text
-    assert "travels in the link" not in app.text
+    assert "stored in the link" not in app.text
     assert "Ask the sender" in App(app.link).alerts
     assert len(App().upload("e.json", app.download("Save experiment")).dataset) == 900
 

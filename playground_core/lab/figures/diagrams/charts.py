@@ -19,7 +19,7 @@ from playground_core.lab.figures.palette import ACCENT, INK, MUTED
 from playground_core.lab.figures.text import plot_text
 from playground_core.validation.checks import Floats
 
-# What was trained on is grey and dashed; what was held out, which counts, is strong.
+# The held-out score comes first, and is solid. The training score is grey and dashed.
 _LOOKS = ((ACCENT, "solid"), (MUTED, "dash"), (INK, "dot"))
 PERCENT = {"tickformat": ".0%", "hoverformat": ".1%"}
 HOVER: Spec = {"hoverinfo": "x+y"}
@@ -28,7 +28,7 @@ HOVER: Spec = {"hoverinfo": "x+y"}
 def curves(
     xs: Any, series: Mapping[str, Any], across: Spec, up: Spec, *extra: Spec, **more: Any
 ) -> Spec:
-    """The first series is the main one. A lone series needs no legend."""
+    """A line chart whose first series is the main one. A lone series gets no legend."""
     traces = [
         line(xs, ys, colour, 2.2, dash, name if len(series) > 1 else "", **HOVER)
         for (name, ys), (colour, dash) in zip(series.items(), _LOOKS, strict=False)
@@ -74,7 +74,7 @@ def whole_ticks(values: Any) -> Spec:
 
 
 def exact(trace: Spec, xs: Any, ys: Any) -> Spec:
-    """For a log axis, where rounding to a share of the span would turn small values into 0."""
+    """The trace with unrounded points. On a log axis, rounding would turn small values into 0."""
     return trace | {"x": numbers(xs), "y": numbers(ys)}
 
 

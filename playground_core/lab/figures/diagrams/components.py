@@ -39,7 +39,7 @@ def scree(pca: PCA, kept: int) -> Spec:
     running = line(places, shares.cumsum(), INK, 1.8, name="running total", **charts.HOVER)
     traces = [
         bars(slice(kept), ACCENT, "kept"),
-        *[bars(slice(kept, None), "#9aa3b5", "dropped")] * (kept < len(shares)),
+        *([bars(slice(kept, None), "#9aa3b5", "dropped")] if kept < len(shares) else []),
         running | {"mode": "lines+markers", "marker": {"size": 5, "color": INK}},
     ]
     across = axis("Component", dtick=1 if len(shares) < 14 else 5, showgrid=False)
@@ -56,7 +56,7 @@ def _arrows(starts: Floats, ends: Floats, colour: str, width: float, name: str =
 
 
 def projection(pca: PCA, rows: Floats, names: Sequence[str]) -> Spec:
-    """Of two features: each row's drop onto PC1, and each component's two standard deviations."""
+    """For two features: each row's projection onto PC1, and each component as an arrow of 2 sd."""
     rows, first = rows[:: 1 + len(rows) // _MAX_DROPS], pca.components_[0]
     scores = (rows - pca.mean_) @ first
     feet = pca.mean_ + np.outer(scores, first)
@@ -76,7 +76,7 @@ def projection(pca: PCA, rows: Floats, names: Sequence[str]) -> Spec:
 def feature_arrows(
     pca: PCA, scene: Scene, shown: Sequence[int], names: Sequence[str]
 ) -> list[Spec]:
-    """Which way a row moves on the plot as each feature rises. Numbers tell them apart."""
+    """Numbered arrows that show which way a row moves on the plot as each feature rises."""
     loadings = pca.components_[:2, shown].T
     window = np.reshape(scene.window, (2, 2))
     if (window[:, 0] >= 0).any() or (window[:, 1] <= 0).any():
@@ -89,8 +89,8 @@ def feature_arrows(
         way = tips[at] / (np.hypot(*(tips[at] / span)) or np.inf)
         for place in tips[at] + np.outer(np.arange(0.5, 4, 0.25) * _ROOM, way):
             is_inside = np.abs((place - window.mean(axis=1)) / span).max() < 0.5 - _ROOM / 2
-            gaps = [np.hypot(*((place - other) / span)) for other in places.values()]
-            if is_inside and min(gaps, default=1) >= _ROOM:
+            distances = [np.hypot(*((place - other) / span)) for other in places.values()]
+            if is_inside and min(distances, default=1) >= _ROOM:
                 places[at] = place
                 break
     labelled, spots = list(places), np.reshape(list(places.values()), (-1, 2))

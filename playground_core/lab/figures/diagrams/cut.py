@@ -1,4 +1,4 @@
-"""How the rows that reach a tree's node spread about its cut."""
+"""A chart of the rows that reach a tree's node, on each side of its split."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ def cut_figure(fit: Fit, node: Node, branches: Sequence[Node]) -> Spec:
         width = (high - low) / _BINS or 1.0
         # The cut is an edge between two bins, so no bar has rows of both branches.
         bins = cut + (np.ceil((places - cut) / width) - 0.5) * width
-        edges, across = [low, cut, high], axis(f"{name}, cut at {show(cut, 6)}")
+        edges, across = [low, cut, high], axis(f"{name}, split at {show(cut, 6)}")
     else:
         sides = [rows_in(fit, X, child.id)[inside] for child in branches[:MAX_CATEGORIES]]
         listed, edges = _by_branch(cells, sides)

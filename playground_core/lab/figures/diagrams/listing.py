@@ -1,7 +1,7 @@
 """A function's own source, highlighted, with the stage of the algorithm that each line is in.
 
 A comment such as `# Assign: …` labels a stage, which runs to the next blank line, the next label
-or the first line that is indented less. A film's frames name the stages that they run.
+or the first line that is indented less. An animation's frames name the stages that they run.
 """
 
 import re

@@ -14,7 +14,7 @@ MAX_MARKS = 30
 def two_losses() -> Spec:
     p = np.concatenate([np.geomspace(np.exp(-HIGHEST), 0.2, 30), np.linspace(0.22, 1, 40)])
     series = {"cross-entropy, −ln P": -np.log(p), "squared error, (1 − P)²": (1 - p) ** 2}
-    across = axis("P of the row's own class", range=[-0.01, 1.02])
+    across = axis("Probability P of the true class", range=[-0.01, 1.02])
     return charts.curves(p, series, across, axis("Loss", range=[-0.1, HIGHEST + 0.1]))
 
 

@@ -20,12 +20,12 @@ _SHADES = 11
 
 
 def weight_scale(fit: Fit) -> float:
-    """The size of weight that gets the thickest line. A film keeps its last frame's."""
+    """The size of weight that gets the thickest line. An animation uses its last frame's."""
     return float(np.quantile(np.abs(np.concatenate([W.ravel() for W in fit.model.coefs_])), 0.99))
 
 
 def shown_inputs(fit: Fit, scene: Scene) -> Ints:
-    """Those that vary over the plot, and then those with the largest weights."""
+    """The inputs to draw: those that vary over the plot, then those with the largest weights."""
     if fit.model.n_features_in_ <= MAX_INPUTS:
         return np.arange(fit.model.n_features_in_)
     is_flat = np.ptp(units.over_plane(fit, scene, 12)[2][0], axis=(0, 1)) == 0
@@ -74,7 +74,7 @@ def _squares(shares: Floats, scene: Scene, low: float) -> Floats:
 
 
 def _outputs(fit: Fit, scene: Scene, sums: Floats) -> tuple[list[str], Image.Image]:
-    """In the main plot's colours: the target's scale, or each class's own."""
+    """The output units' names, and their picture in the main plot's colours."""
     if fit.dataset.task == "regress":
         values = sums * fit.model.target_scale_ + fit.model.target_mean_
         name = [shorten(fit.names.target, 40)]

@@ -42,13 +42,13 @@ def path_to(nodes: Sequence[Node], node: int) -> list[int]:
     return path[::-1]
 
 
-def below(nodes: Sequence[Node], top: int, most_ends: int) -> set[int]:
-    """`top` and what lies under it: all of it if that fits, else what is nearest and still live."""
+def below(nodes: Sequence[Node], top: int, max_leaves: int) -> set[int]:
+    """The nodes to draw from `top` down. If not all fit, the nearest unpruned ones come first."""
     shown, ends, waiting = {top}, 1, [(False, 0, 0.0, top)]
     while waiting:
         node = nodes[heapq.heappop(waiting)[-1]]
-        children = node.children[:most_ends] if node.id == top else node.children
-        if not children or ends + len(children) - 1 > most_ends:
+        children = node.children[:max_leaves] if node.id == top else node.children
+        if not children or ends + len(children) - 1 > max_leaves:
             continue
         shown.update(children)
         ends += len(children) - 1
@@ -66,7 +66,7 @@ def opened(nodes: Sequence[Node], shown: set[int], node: int) -> list[int]:
         wanted = branches if onward is None else {onward}
         if at in parts[-1] and not wanted <= parts[-1]:
             parts.append(below(nodes, at, _OPENED_LEAVES) | branches | wanted)
-    # Far down, the top is let go of, as each level takes width from those under it.
+    # Only the last three parts are kept, as each level takes width from those under it.
     return sorted(set().union(*parts[-3:]))
 
 
@@ -77,7 +77,7 @@ def tree_boxes(
     lit: Collection[int],
     only_opens: bool = False,
 ) -> list[Spec]:
-    """Parents come first. With `only_opens`, just the boxes with more under them take a click."""
+    """A box for each node, parents first. With `only_opens`, only "+ more" takes a click."""
     drawn, boxes = set(shown), []
     for node in (nodes[at] for at in shown):
         look, has_more = classes.style_of(node), not drawn.issuperset(node.children)
@@ -91,7 +91,7 @@ def tree_boxes(
                 "mark": look and look.glyph,
                 "colour": look and look.colour,
                 "facts": _facts(node),
-                "more": "+ more" * has_more,
+                "more": "+ more" if has_more else "",
                 "rows": node.n_rows,
                 "bar": [[style(at).colour, round(n / node.n_rows, 3)] for at, n in shares if n],
                 "tip": holdings(node, classes),
@@ -123,14 +123,15 @@ def holdings(node: Node, classes: Classes) -> str:
 
 
 def tree_dot(nodes: Sequence[Node], shown: Sequence[int], classes: Classes) -> str:
-    """Nodes have generated ids, and all text is escaped."""
+    """The tree as Graphviz source. Nodes have generated ids, and all text is escaped."""
     dot = graphviz.Digraph(
         node_attr={"shape": "box", "style": "rounded,filled", "fontname": "Helvetica"},
         edge_attr={"fontname": "Helvetica", "arrowhead": "none"},
     )
     for node in (nodes[at] for at in shown):
         lines = [_headline(node), *_facts(node)]
-        lines += [holdings(node, classes)] * (node.counts is not None)
+        if node.counts is not None:
+            lines.append(holdings(node, classes))
         headline, *rest = map(_escaped, lines)
         look = classes.style_of(node)
         label = f"<<B>{headline or ' '}</B><BR/>{'<BR/>'.join(rest)}>"

@@ -27,15 +27,15 @@ from playground_core.lab.figures.palette import INK, MUTED, faded, style
 from playground_core.validation.checks import Array, Floats
 
 # A score is drawn from minus this to plus this, as far as its threshold can go.
-_SCORE_REACH = 3
+_SCORE_LIMIT = 3
 _SHARES = {share: f"{share:g}" for share in (0, 0.25, 0.5, 0.75, 1)}
-# A bell narrower than this share of the plot is a spike, which must not flatten the others.
+# A Gaussian narrower than this share of the plot is left out when the scale is chosen.
 _SPIKE = 0.002
 
 
 @dataclass(frozen=True)
 class Curve:
-    """`title` and `ticks`, by height, are the vertical axis. They must suit any frame of a film."""
+    """Traces and their y axis. `ticks` are labels by height, and suit every animation frame."""
 
     title: str
     traces: Sequence[Spec] = ()
@@ -76,7 +76,7 @@ def probabilities(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
 
 
 def score_height(score: Floats | float) -> Floats:
-    return 0.5 + np.asarray(score) / (2 * _SCORE_REACH)
+    return 0.5 + np.asarray(score) / (2 * _SCORE_LIMIT)
 
 
 def _score_curve(scene: Scene, scores: Floats, towards: str, colour: str) -> Curve:
@@ -85,7 +85,7 @@ def _score_curve(scene: Scene, scores: Floats, towards: str, colour: str) -> Cur
     above = heights >= 0
     kept = above | np.r_[above[1:], False] | np.r_[False, above[:-1]]
     curve = line(curve_xs(scene), np.where(kept, heights.clip(0, 50), np.nan), colour, 3)
-    steps = range(-_SCORE_REACH, _SCORE_REACH + 1)
+    steps = range(-_SCORE_LIMIT, _SCORE_LIMIT + 1)
     ticks = {float(score_height(step)): str(step).replace("-", "−") for step in steps}
     return Curve(f"Score for {towards}", [curve], ticks)
 
@@ -101,7 +101,7 @@ def scores(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
 
 
 def general(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
-    """What any model can show. One that gives only labels has its regions and no curve."""
+    """The probability or score curve. A model that gives only labels has no curve."""
     if not fit.entry.score:
         return Curve("")
     return (probabilities if fit.entry.gives_probabilities else scores)(fit, scene, view, answers)
@@ -121,16 +121,18 @@ def margins(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
             style(fit.colours[machine.pair[1]]).colour,
         )
     edges = [
-        _level(scene, float(score_height(side)), margin_name(fit, index) * (side > 0), "dash")
-        for side in (-1, 1)
+        _level(scene, float(score_height(side)), name, "dash")
+        for side, name in ((-1, ""), (1, margin_name(fit, index)))
     ]
     return Curve(
         found.title, [*edges, *found.traces, support_rings(fit, machine.rows)], found.ticks
     )
 
 
-def _bells(fit: Fit, scene: Scene, shares: Floats, means: Floats, variances: Floats) -> list[Spec]:
-    """Each Gaussian times its share of the rows, so that the highest is the most probable."""
+def _gaussian_traces(
+    fit: Fit, scene: Scene, shares: Floats, means: Floats, variances: Floats
+) -> list[Spec]:
+    """Each density times its prior, so that the highest curve is the most probable class."""
     centres, sds = means[:, 0], np.sqrt(variances.ravel())
     if scaler := fit.scaler:
         centres, sds = centres * scaler.divisor_[0] + scaler.offset_[0], sds * scaler.divisor_[0]
@@ -152,38 +154,40 @@ def _has_one_input(fit: Fit, scene: Scene) -> bool:
     return fit.is_direct and scene.dataset.is_numeric and not scene.dataset.hidden
 
 
-def bells(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
+def gaussians(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     if fit.entry.picture.gaussians is None or not _has_one_input(fit, scene):
         return general(fit, scene, view, answers)
     share = "Weight" if fit.dataset.task == "cluster" else "Prior"
-    return Curve(f"{share} × density", _bells(fit, scene, *fit.entry.picture.gaussians(fit.model)))
+    return Curve(
+        f"{share} × density", _gaussian_traces(fit, scene, *fit.entry.picture.gaussians(fit.model))
+    )
 
 
 def factor_gaussians(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
-    return (general if fit.model.categorical_ else bells)(fit, scene, view, answers)
+    return (general if fit.model.categorical_ else gaussians)(fit, scene, view, answers)
 
 
 def distances(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
-    gaps = fit.model.transform(along_curve(fit, scene))
+    lengths = fit.model.transform(along_curve(fit, scene))
     ends = fit.prepare(scene.rows_at(np.array(scene.window[:2])[:, None], fit))
-    # One scale for every frame of a film, and for every k.
-    reach = max(float(np.linalg.norm(ends[1] - ends[0])), 0 if fit.is_direct else gaps.max())
-    reach = max(reach, 2 * gaps.min()) or 1
+    # One scale for every frame of an animation, and for every k.
+    scale = max(float(np.linalg.norm(ends[1] - ends[0])), 0 if fit.is_direct else lengths.max())
+    scale = max(scale, 2 * lengths.min()) or 1
     return Curve(
         "Distance to each centroid",
-        [*_each(fit, scene, gaps / reach), *centroids(fit, scene, view)],
+        [*_each(fit, scene, lengths / scale), *centroids(fit, scene, view)],
     )
 
 
 def density(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
     model = fit.model
     blocks = np.array_split(along_curve(fit, scene), 1 + len(model.rows_) // 1000)
-    gaps = (pairwise_distances(block, model.rows_, model.metric) for block in blocks)
-    counts = np.concatenate([np.count_nonzero(part <= model.radius, axis=1) for part in gaps])
-    most = max(counts.max(), model.min_samples)
+    lengths = (pairwise_distances(block, model.rows_, model.metric) for block in blocks)
+    counts = np.concatenate([np.count_nonzero(part <= model.radius, axis=1) for part in lengths])
+    highest = max(counts.max(), model.min_samples)
     traces = [
-        _level(scene, model.min_samples / most, f"{model.min_samples} rows make a core"),
-        line(curve_xs(scene), counts / most, INK, 2.2),
+        _level(scene, model.min_samples / highest, f"{model.min_samples} rows make a core point"),
+        line(curve_xs(scene), counts / highest, INK, 2.2),
         *cores(fit, scene, view),
     ]
     return Curve("Rows within ε", traces)
@@ -199,7 +203,7 @@ def tree(fit: Fit, scene: Scene, view: View, answers: Array) -> Curve:
 CURVES: dict[str, Callable[[Fit, Scene, View, Array], Curve]] = {
     "margins": margins,
     "factors": factor_gaussians,
-    "gaussians": bells,
+    "gaussians": gaussians,
     "centroids": distances,
     "cores": density,
     "links": tree,
@@ -207,7 +211,7 @@ CURVES: dict[str, Callable[[Fit, Scene, View, Array], Curve]] = {
 
 
 def draws_probability(fit: Fit) -> bool:
-    """Whether its curve is the positive class's probability."""
+    """Whether the model's curve is the probability of the positive class."""
     is_general = fit.dataset.task == "classify" and fit.entry.picture.overlay not in CURVES
     return is_general and fit.entry.gives_probabilities and len(fit.labels) == 2
 

@@ -45,7 +45,7 @@ def top(model: AgglomerativeClustering) -> float:
 
 
 def node_places(tree: Dendrogram, leaves: Floats | None = None) -> Floats:
-    """(nodes, 2): each stands midway between its children. `leaves` are the rows' own places."""
+    """Each node's (x, height). It stands midway between its children. `leaves` are the rows' x."""
     across = (tree.starts[: tree.n_rows] if leaves is None else leaves).tolist()
     for left, right in tree.children.tolist():
         across.append((across[left] + across[right]) / 2)
@@ -63,12 +63,12 @@ def brackets(tree: Dendrogram, places: Floats, merges: Ints) -> tuple[Floats, Fl
     feet[children < tree.n_rows + len(tree.heights) - MAX_MERGES, 1] = 0
     shoulders = feet.copy()
     shoulders[:, :, 1] = places[merges + tree.n_rows, 1:]
-    gaps = np.full((len(merges), 2), np.nan)
-    return xy(np.stack([feet[:, 0], *shoulders.swapaxes(0, 1), feet[:, 1], gaps], axis=1))
+    breaks = np.full((len(merges), 2), np.nan)
+    return xy(np.stack([feet[:, 0], *shoulders.swapaxes(0, 1), feet[:, 1], breaks], axis=1))
 
 
 def branches(model: AgglomerativeClustering, places: Floats) -> list[Spec]:
-    """Below the cut each cluster has its colour, and above it the tree is grey."""
+    """The tree's lines: in each cluster's colour below the cut, and grey above it."""
     tree = model.dendrogram_
     merges, made = drawn_merges(tree), tree.n_rows - model.n_clusters_
     looks = model.dendrogram_.node_labels(model.n_clusters_)[merges + tree.n_rows] % len(STYLES)
@@ -107,7 +107,7 @@ def dendrogram_figure(fit: Fit, marks: Sequence[Spec] = ()) -> Spec:
     if n <= MAX_NAMED_ROWS:
         labels = [plot_text(names.label(row), 14) for row in tree.leaves]
         across |= {"tickvals": list(range(n)), "ticktext": labels, "ticklabelstandoff": 9}
-        across["tickangle"] = -90 * (n * max(map(len, labels)) > 26)
+        across["tickangle"] = -90 if n * max(map(len, labels)) > 26 else 0
     else:
         across |= axis(f"{n:,} rows", showticklabels=False)
         across["title"]["standoff"] = 14
@@ -116,7 +116,7 @@ def dendrogram_figure(fit: Fit, marks: Sequence[Spec] = ()) -> Spec:
 
 
 def cut_marks(model: AgglomerativeClustering) -> list[Spec]:
-    """The cut, with a grip. One above the whole tree is drawn at the top of the chart."""
+    """The cut line and its handle. A cut above the whole tree is drawn at the top of the chart."""
     n, height = model.n_leaves_, min(cut_height(model), 1.1 * top(model))
     ends = [-0.5 - n / 60, n - 0.5 + n / 60]
     grip = markers(ends[1:], [height], INK, "diamond-tall", 14, cliponaxis=False)
@@ -160,7 +160,7 @@ def links(fit: Fit, scene: Scene) -> list[Spec]:
 
 
 def row_labels(fit: Fit, scene: Scene, places: Floats) -> list[Spec]:
-    """A name is left out if, on a phone, it would run into another."""
+    """The rows' names, less any that would overlap another on a phone."""
     if len(places) > MAX_NAMED_ROWS:
         return []
     corner, span = np.array(scene.window[::2]), np.ptp(np.reshape(scene.window, (2, 2)), axis=1)
@@ -192,7 +192,7 @@ def row_labels(fit: Fit, scene: Scene, places: Floats) -> list[Spec]:
 
 
 def over_the_line(fit: Fit, scene: Scene) -> tuple[list[Spec], dict[float, str]]:
-    """With one feature, the tree stands on the rows themselves. Gives its ticks too."""
+    """For a one-feature plot: the tree's traces, standing on the rows, and its axis ticks."""
     model, rows = fit.model, positions(fit.dataset, fit)
     places = node_places(model.dendrogram_, rows[:, 0]) / [1, top(model)]
     step = float(f"{top(model) / 4:.1g}")

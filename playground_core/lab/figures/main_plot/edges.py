@@ -1,4 +1,4 @@
-"""With one feature, a boundary is a few places on the line: where the answer changes."""
+"""The decision boundary with one feature: the few x values at which the prediction changes."""
 
 import math
 from collections.abc import Callable
@@ -37,9 +37,10 @@ def uprights(places: Floats, top: float = 1.02) -> tuple[Floats, Floats]:
     return segments(*ends)
 
 
-def boundary(places: Floats) -> Spec:
-    """Many lines are drawn thin, or they would hide the curve."""
-    return line(*uprights(places), INK, 1.8 if len(places) <= _MAX_STRONG else 0.6)
+def boundary(places: Floats, name: str) -> Spec:
+    """A vertical line at each place. Many lines are drawn thin, or they would hide the curve."""
+    width = 1.8 if len(places) <= _MAX_STRONG else 0.6
+    return line(*uprights(places), INK, width, name=name, legendrank=1150)
 
 
 def labels(scene: Scene, places: Floats) -> list[Spec]:
@@ -48,7 +49,7 @@ def labels(scene: Scene, places: Floats) -> list[Spec]:
     if not column.is_number or column.origin or not 0 < len(places) <= _MAX_REFINED:
         return []
     decimals = 3 - math.floor(math.log10(right - left))
-    # Four digits, as in the working, and more where those can't tell places on the plot apart.
+    # Four digits, as in the calculation, or more if that is too few to tell places apart.
     texts = [
         show(round(place, decimals + 2), max(4, decimals + _magnitude(place) - 1))
         for place in places.tolist()

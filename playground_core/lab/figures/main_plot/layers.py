@@ -10,18 +10,14 @@ from playground_core import ensembles
 from playground_core.lab.experiment.fit.fit import ROUNDING, Fit
 from playground_core.lab.experiment.fit.scene import GRID as GRID_POINTS
 from playground_core.lab.experiment.fit.scene import Scene, positions
-from playground_core.lab.figures.basics import (
-    Spec,
-    joined,
-    line,
-    segments,
-)
+from playground_core.lab.figures.basics import Spec, joined, line, segments
 from playground_core.lab.figures.main_plot import curves, edges, regions, units
 from playground_core.lab.figures.main_plot.overlays import OVERLAYS, View, curve_xs, within_reach
 from playground_core.lab.figures.main_plot.points import mistakes, plotted_rows, value_range, veils
 from playground_core.lab.figures.palette import DOUBT, INK, MUTED
 from playground_core.validation.checks import Array, Floats, Ints
 
+BOUNDARY = "decision boundary"
 _MAX_EXACT_EDGES = 250
 _MAX_RESIDUAL_LINES = 400
 
@@ -38,7 +34,7 @@ class Layer:
 
 
 def surface(fit: Fit, scene: Scene, count: int = GRID_POINTS) -> tuple[Floats, Floats, Array]:
-    """The grid's lines and the model's answers on it; on a curve, the answers along it."""
+    """The grid's x and y values and the model's outputs on it. With one feature, y is empty."""
     if not fit.has_regions:
         return np.empty(0), np.empty(0), np.empty(0)
     if scene.is_curve:
@@ -57,7 +53,7 @@ def model_layer(fit: Fit, scene: Scene, view: View, found: tuple[Floats, Floats,
     elif scene.is_curve:
         layer = _curve(fit, scene, found[0], found[2])
     elif fit.dataset.task == "regress":
-        layer = _amounts(fit, *found)
+        layer = _heat_map(fit, *found)
     else:
         layer = _classes(fit, scene, view, *found)
     if view.disagreement and not scene.is_curve:
@@ -83,6 +79,11 @@ def line_picture(fit: Fit, answers: Array, threshold: float | None) -> Image.Ima
     return class_picture(fit, np.stack([answers, answers]), threshold)[0]
 
 
+def _boundary_name(fit: Fit, view: View) -> str:
+    """The boundary's name in the legend. A small plot has no room for one."""
+    return BOUNDARY if fit.dataset.task == "classify" and not view.plain else ""
+
+
 def _line(fit: Fit, scene: Scene, view: View, xs: Floats, answers: Array) -> Layer:
     def decide(tried: Floats) -> Array:
         return fit.decide(fit.respond(scene.rows_at(tried[:, None], fit)), view.threshold)
@@ -90,7 +91,8 @@ def _line(fit: Fit, scene: Scene, view: View, xs: Floats, answers: Array) -> Lay
     picture = line_picture(fit, answers, view.threshold)
     image = regions.placed(picture, xs, np.array(scene.window[2:])) | {"opacity": 0.6}
     places = edges.changes(xs, fit.decide(answers, view.threshold), decide)
-    under = [*([] if view.plain else edges.labels(scene, places)), edges.boundary(places)]
+    labels = [] if view.plain else edges.labels(scene, places)
+    under = [*labels, edges.boundary(places, _boundary_name(fit, view))]
     curve = curves.own_curve(fit, scene, view, answers)
     return Layer([image], under, _wrong_marks(fit, scene, view), curve)
 
@@ -107,16 +109,16 @@ def _curve(fit: Fit, scene: Scene, xs: Floats, heights: Floats) -> Layer:
     return Layer(under=traces)
 
 
-def _amounts(fit: Fit, xs: Floats, ys: Floats, heights: Floats) -> Layer:
+def _heat_map(fit: Fit, xs: Floats, ys: Floats, heights: Floats) -> Layer:
     low, high = value_range(fit.dataset)
     image = regions.placed(regions.value_picture(heights, low, high), xs, ys)
-    if fit.entry.inputs.kind == "mixed":  # Level lines would only trace the steps again.
+    if fit.entry.inputs.kind == "mixed":  # Contours would only outline the steps again.
         return Layer([image])
     levels = regions.level_lines(xs, ys, heights, *np.linspace(low, high, 9)[1:-1])
     return Layer([image], [line(*joined(levels), INK, 0.7, opacity=0.5)])
 
 
-def _contest(fit: Fit, answers: Array, threshold: float | None) -> tuple[Array, Floats]:
+def _winners(fit: Fit, answers: Array, threshold: float | None) -> tuple[Array, Floats]:
     """The winning class at each grid point, and its lead."""
     if answers.dtype.kind != "f":
         return answers - fit.labels[0], np.ones(answers.shape)
@@ -131,9 +133,9 @@ def _contest(fit: Fit, answers: Array, threshold: float | None) -> tuple[Array, 
 def class_picture(
     fit: Fit, answers: Array, threshold: float | None
 ) -> tuple[Image.Image, Ints, Floats]:
-    winners, leads = _contest(fit, answers, threshold)
+    winners, leads = _winners(fit, answers, threshold)
     if not fit.entry.gives_probabilities:
-        # A two-class score is sure from the margin outwards; votes and clusters are all alike.
+        # A two-class score is shaded by its size. Votes and clusters get one even shade.
         is_score = answers.ndim == 2 and answers.dtype.kind == "f"
         confidence = np.tanh(leads) if is_score else np.full(leads.shape, 0.55)
     elif threshold is not None and len(fit.labels) == 2:
@@ -154,13 +156,13 @@ def _classes(fit: Fit, scene: Scene, view: View, xs: Floats, ys: Floats, answers
         leads = np.arctanh(np.minimum(leads, 1 - 1e-12))
     if exact := _exact_grid(fit, scene, xs, ys):
         xs, ys = exact
-        winners, leads = _contest(fit, scene.answers(fit, xs, ys), view.threshold)
+        winners, leads = _winners(fit, scene.answers(fit, xs, ys), view.threshold)
     if fit.entry.has_centroids and not exact:
         xs, ys, winners, leads = _nearest_centroids(fit, scene)
     is_faint = fit.entry.grouping and fit.entry.grouping.is_of_rows
-    edge = line(
-        *regions.boundary(xs, ys, winners, leads, soften=not exact), INK, 0.8 if is_faint else 1.8
-    )
+    points = regions.boundary(xs, ys, winners, leads, soften=not exact)
+    name = _boundary_name(fit, view)
+    edge = line(*points, INK, 0.8 if is_faint else 1.8, name=name, legendrank=1150)
     return Layer([image], [edge], _wrong_marks(fit, scene, view))
 
 
@@ -178,14 +180,18 @@ def _wrong_marks(fit: Fit, scene: Scene, view: View) -> list[Spec]:
 
 
 def _nearest_centroids(fit: Fit, scene: Scene) -> tuple[Floats, Floats, Ints, Floats]:
-    """Differences of squared distances are linear, so the cells' edges come out straight."""
+    """The nearest centroid on a grid. Squared distances are used, so that edges are straight."""
     xs, ys = scene.grid(fit, GRID_POINTS // 2)
-    gaps = scene.over_grid(lambda X: fit.model.transform(fit.prepare(X)), fit, xs, ys)
-    return xs, ys, *regions.winners_and_leads(-(np.moveaxis(gaps / (gaps.max() or 1), 2, 0) ** 2))
+    distances = scene.over_grid(lambda X: fit.model.transform(fit.prepare(X)), fit, xs, ys)
+    return (
+        xs,
+        ys,
+        *regions.winners_and_leads(-(np.moveaxis(distances / (distances.max() or 1), 2, 0) ** 2)),
+    )
 
 
 def _exact_grid(fit: Fit, scene: Scene, xs: Floats, ys: Floats) -> tuple[Floats, Floats] | None:
-    """Where the answer changes only at known places, a grid with a line on each side of each."""
+    """A grid with a line on each side of each known step in the prediction, if there are any."""
     thresholds: list[Any] = [None, None]
     if fit.entry.picture.steps_at and not fit.scaler and fit.is_direct:
         thresholds = [fit.entry.picture.steps_at(fit.model, at) for at in fit.dataset.axes]
@@ -208,5 +214,5 @@ def _disagreement(fit: Fit, scene: Scene, xs: Floats, ys: Floats) -> Spec:
         doubt = scene.over_grid(
             lambda X: ensembles.disagreement(fit.model, fit.prepare(X)), fit, xs, ys
         )
-    most = 0.5 if fit.dataset.task == "classify" else doubt.max() or 1
-    return regions.placed(regions.shade_picture(doubt / most, DOUBT), xs, ys)
+    highest = 0.5 if fit.dataset.task == "classify" else doubt.max() or 1
+    return regions.placed(regions.shade_picture(doubt / highest, DOUBT), xs, ys)

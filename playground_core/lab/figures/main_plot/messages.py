@@ -4,6 +4,7 @@ import numpy as np
 
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.figures.basics import CLEAR, Spec, axis, figure, line
+from playground_core.lab.figures.main_plot.layers import BOUNDARY
 from playground_core.lab.figures.main_plot.points import class_points, mistakes, star
 from playground_core.lab.figures.palette import INK, faded, style
 from playground_core.validation.checks import Array, Floats
@@ -17,7 +18,7 @@ def class_scores(fit: Fit, messages: Array) -> Floats:
     elif len(fit.labels) > 2:
         scores = fit.model.decision_function(counts)
     else:
-        # Two-class logistic regression has one score: part it into its terms for and against.
+        # Two-class logistic regression has one score: split it into its terms for and against.
         weights, bias = fit.model.coef_[0], fit.model.intercept_[0]
         sides = [counts @ np.maximum(sign * weights, 0) + max(sign * bias, 0) for sign in (-1, 1)]
         scores = np.column_stack(sides)
@@ -40,19 +41,15 @@ def messages_figure(
     odds = np.clip(threshold, 1e-9, 1 - 1e-9) if two and threshold is not None else 0.5
     edge = np.array(span) + np.log(odds / (1 - odds)) * (1 if fit.positive_at else -1)
     first, *_, last = fit.colours
-    sides = [(last, span[1] + 99), (first, span[0] - 99)][: 1 + two]
-    traces = [
-        line(
-            [*span, *span[::-1]],
-            [*edge, far, far],
-            CLEAR,
-            0,
-            fill="toself",
-            fillcolor=faded(style(code).colour, 0.13),
-        )
-        for code, far in sides
-    ]
-    traces += [line(span, edge, INK, 1.8), *class_points(fit.dataset, places)]
+    sides = [(last, span[1] + 99)]
+    if two:
+        sides.append((first, span[0] - 99))
+    traces = []
+    for code, far in sides:
+        fill = {"fill": "toself", "fillcolor": faded(style(code).colour, 0.13)}
+        traces.append(line([*span, *span[::-1]], [*edge, far, far], CLEAR, 0) | fill)
+    boundary = line(span, edge, INK, 1.8, name=BOUNDARY, legendrank=1150)
+    traces += [boundary, *class_points(fit.dataset, places)]
     traces.append(mistakes(fit.dataset, places, fit.decide(fit.responses, threshold)))
     if probe is not None:
         traces += star(np.maximum(probe, floor), "your message")

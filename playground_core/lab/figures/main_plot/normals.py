@@ -1,4 +1,4 @@
-"""A straight boundary's weights w, as an arrow that stands on it and points to its class."""
+"""The weight vector w of a linear boundary, as an arrow from it towards the positive side."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ _LENGTH, _HEAD = 0.17, 0.028
 
 
 def class_lines(fit: Fit, scene: Scene) -> list[Spec]:
-    """Each class's own line against all the others."""
+    """Each class's one-vs-rest boundary."""
     xs, ys = scene.grid(fit, 60)
     scores = scene.over_grid(lambda X: fit.model.decision_function(fit.prepare(X)), fit, xs, ys)
     return [
@@ -30,14 +30,14 @@ def class_lines(fit: Fit, scene: Scene) -> list[Spec]:
 
 
 def arrows(fit: Fit, scene: Scene) -> list[Spec]:
-    """Only where the plot's axes are the features that the boundary is straight in."""
+    """The arrows for w. There are none unless the boundary is straight on the plot's axes."""
     if fit.step(PolynomialFeatures) or not all(column.is_number for column in scene.columns):
         return []
     corners = np.reshape(scene.window, (2, 2))
     middle, spans = corners.mean(axis=1), np.ptp(corners, axis=1)
     places = middle + spans * np.array([[0, 0], [1, 0], [0, 1]])
     scores = fit.prepare(scene.rows_at(places, fit)) @ fit.model.coef_.T + fit.model.intercept_
-    # Where the axes have different units, w is drawn square on to the line as it looks.
+    # Where the axes have different units, w is drawn at a right angle to the line on screen.
     stretch = spans**-2 if fit.dataset.source.same_units else np.ones(2)
     is_alone = len(fit.labels) == 2
     colours = [INK] if is_alone else [style(c).colour for c in fit.colours]

@@ -31,7 +31,7 @@ class View:
     unit: int = 0
     # Regions and boundary only, for a small plot.
     plain: bool = False
-    # False leaves only the prediction: no ellipses, margins, bells or merges.
+    # False leaves only the prediction: no ellipses, margins, Gaussians or merges.
     has_overlay: bool = True
 
 
@@ -48,7 +48,7 @@ def along_curve(fit: Fit, scene: Scene) -> Floats:
 
 
 def within_reach(scene: Scene, heights: Floats) -> Floats:
-    """A curve far off the plot would overflow the browser's coordinates."""
+    """Clips heights that are far off the plot, which would overflow the browser's coordinates."""
     bottom, top = scene.window[2:]
     return np.clip(heights, bottom - 50 * (top - bottom), top + 50 * (top - bottom))
 
@@ -90,7 +90,6 @@ def tube(fit: Fit, scene: Scene, view: View) -> list[Spec]:
 
 
 def one_vs_rest(fit: Fit, scene: Scene, view: View) -> list[Spec]:
-    """Each class's own line against all the others."""
     if fit.model.multi_class != "ovr" or len(fit.labels) < 3:
         return []
     return class_lines(fit, scene)
@@ -135,13 +134,13 @@ def _rings(
 
 
 def factors(fit: Fit, scene: Scene, view: View) -> list[Spec]:
-    """Only between two measurements."""
-    measured, bells = fit.model.measured_, fit.model.gaussian_
+    """The Gaussians of mixed naive Bayes, if both axes are numeric features."""
+    measured, fitted = fit.model.measured_, fit.model.gaussian_
     if not np.isin(scene.dataset.axes, measured).all():
         return []
     own = measured.searchsorted(scene.dataset.axes)
-    covariances = bells.var_[:, own, None] * np.eye(2)
-    return _rings(bells.theta_[:, own], covariances, fit.colours)
+    covariances = fitted.var_[:, own, None] * np.eye(2)
+    return _rings(fitted.theta_[:, own], covariances, fit.colours)
 
 
 def centroids(fit: Fit, scene: Scene, view: View) -> list[Spec]:
@@ -172,11 +171,8 @@ def spread(fit: Fit, scene: Scene, view: View) -> list[Spec]:
         return []
     inputs = along_curve(fit, scene)
     middle, sd = fit.model.predict(inputs), ensembles.disagreement(fit.model, inputs)
-    return [
-        band(
-            curve_xs(scene), middle - sd, middle + sd, faded(ACCENT, 0.18), "trees' spread (±1 sd)"
-        )
-    ]
+    name = "trees' spread (±1 sd)"
+    return [band(curve_xs(scene), middle - sd, middle + sd, faded(ACCENT, 0.18), name)]
 
 
 OVERLAYS: dict[str, Overlay] = {
@@ -198,7 +194,7 @@ OVERLAYS: dict[str, Overlay] = {
 def handles(
     places: Floats, colour: Any, name: str, event: Spec, along: Floats | None = None
 ) -> Spec:
-    """Dragging one sends `event`. So does dragging the line through the two places `along`."""
+    """Markers that send `event` when dragged, as does the line through the two points `along`."""
     look = {"edge": INK, "edge_width": 2.5, "legendrank": 1600}
     trace = markers(*xy(places), colour, "circle-dot", 20, name and f"{name} (drag me)", **look)
     grips = {"places": places.tolist(), "line": None if along is None else along.tolist()}

@@ -10,12 +10,7 @@ from playground_core.lab.experiment.dataset.dataset import MISSING_TEXT, Dataset
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import LINE_HEIGHT, Scene, positions
 from playground_core.lab.experiment.tables.table import Column
-from playground_core.lab.figures.basics import (
-    Spec,
-    axis,
-    categories,
-    figure,
-)
+from playground_core.lab.figures.basics import Spec, axis, categories, figure
 from playground_core.lab.figures.main_plot import curves
 from playground_core.lab.figures.main_plot.layers import Layer
 from playground_core.lab.figures.main_plot.points import class_points, data_points
@@ -31,7 +26,7 @@ def points(scene: Scene, fit: Fit | None) -> list[Spec]:
 
 
 def own_points(scene: Scene, fit: Fit) -> list[Spec]:
-    """On the model's own plot, where they may also be sized by its weights."""
+    """The points of the main plot, sized by their weights if the model weights its rows."""
     if fit.entry.picture.row_weights is None:
         return points(scene, fit)
     places = positions(scene.dataset, fit)
@@ -50,15 +45,9 @@ def _plot_axis(column: Column, seen: Sequence[float]) -> Spec:
     title = column.name if column.origin else column.title
     spec = axis(title, range=list(seen), showgrid=False, ticks="outside", tickcolor=GRID, **frame)
     if column.categories is not None:
-        cells = {"tickvals": [at + 0.5 for at in range(min(len(column.categories), 40))]}
-        return (
-            spec
-            | categories(column.categories)
-            | {
-                "minor": cells
-                | {"showgrid": True, "gridcolor": MUTED, "griddash": "dot", "ticks": ""}
-            }
-        )
+        edges = [at + 0.5 for at in range(min(len(column.categories), 40))]
+        grid = {"showgrid": True, "gridcolor": MUTED, "griddash": "dot", "ticks": ""}
+        return spec | categories(column.categories) | {"minor": {"tickvals": edges} | grid}
     if column.origin:
         days = np.linspace(seen[0], seen[1], 11)[1::2]
         days = days.round() if seen[1] - seen[0] > 10 else (days * 1440).round() / 1440
@@ -84,7 +73,7 @@ def main_figure(
     marks: Sequence[Spec] = (),
     **layout: Any,
 ) -> Spec:
-    """`whole` is the window with no zoom; the scene's own is the part that is in view."""
+    """The main plot. `whole` is the window with no zoom, and `scene.window` the part in view."""
     across = _plot_axis(scene.columns[0], scene.window[:2])
     if scene.dataset.is_on_a_line:
         up = _curve_axis(layer.curve or curves.Curve(""), scene.window[2:])
@@ -131,7 +120,7 @@ def with_variance_shares(main: Spec, dataset: Dataset) -> Spec:
 
 
 def _slice_label(scene: Scene, has_faded: bool) -> Spec:
-    """In the figure, so that an exported picture says so too, but clear of all that is drawn."""
+    """A title that gives the fixed features' values, so that an exported picture has them too."""
     features, hidden = scene.dataset.features, scene.dataset.hidden
     held = [
         f"{plot_text(features[at].name, 30)} = "
@@ -139,14 +128,14 @@ def _slice_label(scene: Scene, has_faded: bool) -> Spec:
         for at in hidden[:_MAX_HELD_NAMED]
     ]
     rest = len(hidden) - len(held)
-    label = "A slice, at " + ", ".join(held) + f" and {rest} more" * bool(rest) + "."
+    label = "A slice, at " + ", ".join(held) + (f" and {rest} more" if rest else "") + "."
     if scene.dataset.task == "classify" and has_faded:
         label += " Faded points get another prediction."
     return {"text": label, "x": 0, "yref": "container", "font": {"size": 13, "color": MUTED}}
 
 
 def _looks_true_to_scale(scene: Scene, window: Window) -> bool:
-    """Where both axes are in one unit, a circle should be round and a margin square on."""
+    """Whether to draw both axes on one scale, so that circles and right angles look right."""
     shape = (window[1] - window[0]) / (window[3] - window[2])
     numeric = all(column.is_number for column in scene.columns)
     return scene.dataset.source.same_units and numeric and not scene.is_curve and 0.6 < shape < 1.8

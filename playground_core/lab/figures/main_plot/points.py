@@ -80,7 +80,7 @@ def _by_set(dataset: Dataset) -> list[tuple[Ints, bool]]:
 
 
 def _test_key(dataset: Dataset) -> list[Spec]:
-    return [_key("test row", colour=PAPER, edge=MUTED, edge_width=1.7)] * bool(len(dataset.test))
+    return [_key("test row", colour=PAPER, edge=MUTED, edge_width=1.7)] if len(dataset.test) else []
 
 
 def _weighed(trace: Spec, weights: Floats) -> Spec:
@@ -103,10 +103,10 @@ def class_points(dataset: Dataset, places: Floats, weights: Floats | None = None
             if weights is not None and not hollow:
                 trace = _weighed(trace, len(weights) * weights[dataset.train.searchsorted(own)])
             traces.append(trace)
-    weight_key = [_key("size: weight", colour=MUTED, size=14) | {"meta": "model"}] * (
-        weights is not None
-    )
-    return traces + _test_key(dataset) + weight_key
+    traces += _test_key(dataset)
+    if weights is not None:
+        traces.append(_key("size: weight", colour=MUTED, size=14) | {"meta": "model"})
+    return traces
 
 
 def cluster_points(dataset: Dataset, places: Floats, labels: Array | None) -> list[Spec]:
@@ -125,7 +125,7 @@ def cluster_points(dataset: Dataset, places: Floats, labels: Array | None) -> li
         return traces
     for trace in clusters:
         trace["showlegend"] = False
-    repeats = " (styles repeat)" * (int(labels.max()) >= len(STYLES))
+    repeats = " (styles repeat)" if int(labels.max()) >= len(STYLES) else ""
     return [*traces, _key(f"{len(set(labels[labels >= 0]))} clusters{repeats}", colour=MUTED)]
 
 
@@ -133,7 +133,7 @@ def value_range(dataset: Dataset) -> tuple[float, float]:
     return (float(dataset.y.min()), float(dataset.y.max())) if len(dataset) else (0.0, 1.0)
 
 
-def amount_points(dataset: Dataset, places: Floats) -> list[Spec]:
+def regression_points(dataset: Dataset, places: Floats) -> list[Spec]:
     if len(dataset.axes) == 1:
         names = "training row" if len(dataset.test) else "", "test row"
         return [
@@ -161,13 +161,13 @@ def amount_points(dataset: Dataset, places: Floats) -> list[Spec]:
         trace["marker"] |= {"showscale": not tested, "colorbar": bar}
         traces.append(trace)
     keys = [_key("training row", colour=MUTED), _key("test row", colour=MUTED, symbol="diamond")]
-    return traces + keys * bool(len(dataset.test))
+    return traces + keys if len(dataset.test) else traces
 
 
 def data_points(dataset: Dataset, places: Floats, labels: Array | None = None) -> list[Spec]:
     if dataset.task == "cluster":
         return cluster_points(dataset, places, labels)
-    return (class_points if dataset.task == "classify" else amount_points)(dataset, places)
+    return (class_points if dataset.task == "classify" else regression_points)(dataset, places)
 
 
 def mistakes(dataset: Dataset, places: Floats, predictions: Array) -> Spec:
@@ -176,10 +176,8 @@ def mistakes(dataset: Dataset, places: Floats, predictions: Array) -> Spec:
     # The blank point keeps the legend's entry, and so the plot's size, when nothing is wrong.
     crosses = np.vstack([places[wrong], [np.nan, np.nan]])
     size = point_size(dataset) * 0.95
-    return markers(*xy(crosses), INK, "x-thin", size, "mistake", edge=INK, edge_width=1) | {
-        "meta": "model",
-        "legendrank": 1200,
-    }
+    trace = markers(*xy(crosses), INK, "x-thin", size, "mistake", edge=INK, edge_width=1)
+    return trace | {"meta": "model", "legendrank": 1200}
 
 
 def veils(dataset: Dataset, places: Floats) -> Spec:

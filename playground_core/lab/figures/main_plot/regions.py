@@ -1,4 +1,4 @@
-"""A model's answers over the plane, as a small PNG with crisp lines on top."""
+"""A model's predictions over the plane, as a small PNG with sharp lines on top."""
 
 import base64
 import io
@@ -14,8 +14,8 @@ from playground_core.lab.figures.palette import rgb, style, value_colours
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 UNSURE_OPACITY, SURE_OPACITY = 0.05, 0.32
-_AMOUNT_LEVELS = 128
-_BELL = np.array([1, 2, 3, 4, 3, 2, 1]) / 16
+_VALUE_LEVELS = 128
+_SMOOTHING = np.array([1, 2, 3, 4, 3, 2, 1]) / 16
 
 
 def png(picture: Image.Image) -> str:
@@ -63,7 +63,7 @@ def class_picture(winners: Ints, confidence: Floats, colours: Sequence[int]) -> 
     levels = min(32, 256 // len(colours))
     opacities = np.linspace(UNSURE_OPACITY, SURE_OPACITY, levels) * 255
     table = [
-        (*rgb(style(index).colour), alpha * (index >= 0))
+        (*rgb(style(index).colour), alpha if index >= 0 else 0)
         for index in colours
         for alpha in opacities
     ]
@@ -73,9 +73,9 @@ def class_picture(winners: Ints, confidence: Floats, colours: Sequence[int]) -> 
 
 def value_picture(values: Floats, low: float, high: float, opacity: float = 0.6) -> Image.Image:
     shares = np.clip((values - low) / ((high - low) or 1), 0, 1)
-    colours = value_colours(np.linspace(0, 1, _AMOUNT_LEVELS))
-    table = np.column_stack([colours, np.full(_AMOUNT_LEVELS, 255 * opacity)])
-    return indexed(np.rint(shares * (_AMOUNT_LEVELS - 1)), table)
+    colours = value_colours(np.linspace(0, 1, _VALUE_LEVELS))
+    table = np.column_stack([colours, np.full(_VALUE_LEVELS, 255 * opacity)])
+    return indexed(np.rint(shares * (_VALUE_LEVELS - 1)), table)
 
 
 def shade_picture(shares: Floats, colour: str) -> Image.Image:
@@ -113,11 +113,11 @@ def _around(used: Array) -> slice:
 
 def _softened(piece: Floats, cell: Floats) -> Floats:
     """Evens out the grid's staircase. No point moves by as much as half a cell."""
-    if len(piece) < 2 * len(_BELL):
+    if len(piece) < 2 * len(_SMOOTHING):
         return piece
-    edge = len(_BELL) // 2
+    edge = len(_SMOOTHING) // 2
     offsets = np.pad(piece - piece[0], ((edge, edge), (0, 0)), "reflect", reflect_type="odd")
-    smooth = sliding_window_view(offsets, len(_BELL), axis=0) @ _BELL + piece[0]
+    smooth = sliding_window_view(offsets, len(_SMOOTHING), axis=0) @ _SMOOTHING + piece[0]
     return piece + np.clip(smooth - piece, -0.45 * cell, 0.45 * cell)
 
 

@@ -15,7 +15,7 @@ from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import Column
 from playground_core.lab.figures.main_plot import layers, messages, regions
 from playground_core.lab.figures.main_plot.points import value_range
-from playground_core.lab.figures.palette import NOISE, rgb, style, value_colours
+from playground_core.lab.figures.palette import rgb, style, value_colours
 from playground_core.validation.checks import Array, Floats
 
 _MAX_DOTS = 300
@@ -61,11 +61,8 @@ def thumbnail(
             picture = picture.resize(large, Image.Resampling.BILINEAR)
 
     rows = np.random.default_rng(0).permutation(len(dataset))[:_MAX_DOTS]
-    places, colours, pen = (
-        pixels(positions(dataset, fit)[rows]),
-        _colours(dataset, fit),
-        ImageDraw.Draw(picture),
-    )
+    places, colours = pixels(positions(dataset, fit)[rows]), _colours(dataset, fit)
+    pen = ImageDraw.Draw(picture)
     radius = dot * _OVERSAMPLING * (1.8 if len(dataset) < 30 else 1)
     for row, (x, y) in zip(rows, places, strict=True):
         if np.isfinite(x + y):
@@ -80,7 +77,7 @@ def _regions(fit: Fit, answers: Array, threshold: float | None = None) -> Image.
 
 
 def regions_thumbnail(fit: Fit) -> str:
-    """With no points, to lie under a thumbnail of them that several fits share."""
+    """A picture of the regions alone, to put under a picture of the points."""
     return regions.png(_regions(fit, layers.surface(fit, whole_scene(fit.dataset), _GRID)[2]))
 
 
@@ -105,15 +102,13 @@ def _colours(dataset: Dataset, fit: Fit | None) -> list[tuple[int, ...]]:
         codes = fit.model.labels_
     else:
         codes = np.zeros(len(dataset), int)
-    known = {
-        code: rgb(style(code).colour if code >= 0 else NOISE.colour) for code in set(codes.tolist())
-    }
+    known = {code: rgb(style(code).colour) for code in set(codes.tolist())}
     return [known[code] for code in codes.tolist()]
 
 
 @cache
 def source_thumbnail(task: str, source: str) -> str:
-    """A generated shape at low noise. It holds nothing of any visitor's, so all can share it."""
+    """The icon of a generated data set. It holds no visitor's data, so all can share it."""
     recipe, _ = Recipe.read(task, {"data": source, "data.n_samples": 140, "split.test_size": 0})
     if recipe.source.icon_noise != 1:
         recipe = recipe.changed({"data.noise": recipe["data.noise"] * recipe.source.icon_noise})

@@ -1,4 +1,4 @@
-"""What a network's hidden units make of the plane."""
+"""The values of a network's hidden units over the plotted plane."""
 
 import numpy as np
 from PIL import Image
@@ -26,7 +26,7 @@ def hidden_units(fit: Fit) -> list[tuple[str, int, int]]:
 
 
 def over_plane(fit: Fit, scene: Scene, count: int) -> tuple[Floats, Floats, list[Floats]]:
-    """A grid's lines, and each layer's values on it, shaped (up, across, units).
+    """A grid's lines, and each layer's values on it, shaped (y, x, units).
 
     With one feature plotted, the grid has two rows that are the same.
     """
@@ -43,7 +43,7 @@ def over_plane(fit: Fit, scene: Scene, count: int) -> tuple[Floats, Floats, list
 
 
 def as_shares(fit: Fit, scene: Scene, layers: list[Floats]) -> list[Floats]:
-    """The inputs and hidden units from −1 to 1. One with no bound is set against its largest."""
+    """The inputs and hidden units, scaled to [−1, 1]. Unbounded ones are divided by their peak."""
     train = fit.dataset.train
     on_rows = fit.model.activations(fit.prepare(fit.dataset.X[train[:: 1 + len(train) // _SAMPLE]]))
     is_bounded, shares = fit.model.activation in ("tanh", "logistic"), []

@@ -1,4 +1,4 @@
-"""How sure a linear fit is, drawn round its curve or its boundary."""
+"""Confidence and prediction bands round a linear fit's curve or decision boundary."""
 
 import numpy as np
 
@@ -20,12 +20,12 @@ def _scores(table: CoefficientTable, inputs: Floats) -> Floats:
 
 
 def round_the_curve(fit: Fit, scene: Scene, table: CoefficientTable, level: float) -> list[Spec]:
-    """For the mean at each x, and then for one new row there, which has its own noise too."""
+    """The confidence band for the mean, and the prediction band for one new row."""
     xs, inputs, reach = curve_xs(scene), along_curve(fit, scene), table.reach(level)
     middle, errors = _scores(table, inputs), table.errors_at(inputs)
     sure, new = reach * errors, reach * np.hypot(errors, table.noise)
-    low, high, least, most = (within_reach(scene, middle + gap) for gap in (-sure, sure, -new, new))
-    edges = joined(np.column_stack([xs, heights]) for heights in (least, most))
+    low, high, *outer = (within_reach(scene, middle + step) for step in (-sure, sure, -new, new))
+    edges = joined(np.column_stack([xs, heights]) for heights in outer)
     return [
         band(xs, low, high, faded(ACCENT, 0.22), f"{level:.0%} confidence") | {"legendrank": 1400},
         line(*edges, ACCENT, 1.6, "dash", f"{level:.0%} prediction", legendrank=1450),
@@ -36,8 +36,8 @@ def round_the_chance(fit: Fit, scene: Scene, table: CoefficientTable, level: flo
     """The interval of the log-odds, turned into probabilities of the positive class."""
     inputs = along_curve(fit, scene)
     middle = _scores(table, inputs) * (1 if fit.positive_at else -1)
-    gap = table.reach(level) * table.errors_at(inputs)
-    ends = sigmoid(middle - gap), sigmoid(middle + gap)
+    half_width = table.reach(level) * table.errors_at(inputs)
+    ends = sigmoid(middle - half_width), sigmoid(middle + half_width)
     name = f"{level:.0%} confidence"
     return [band(curve_xs(scene), *ends, faded(ACCENT, 0.22), name) | {"legendrank": 1400}]
 
@@ -45,7 +45,7 @@ def round_the_chance(fit: Fit, scene: Scene, table: CoefficientTable, level: flo
 def round_the_boundary(
     fit: Fit, scene: Scene, table: CoefficientTable, level: float, log_odds: float
 ) -> list[Spec]:
-    """Between these lines, the interval of the log-odds takes in the boundary's own."""
+    """Two lines between which the interval of the log-odds includes the boundary's log-odds."""
 
     def statistics(X: Floats) -> Floats:
         inputs = fit.prepare(X)

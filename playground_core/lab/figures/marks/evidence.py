@@ -1,4 +1,4 @@
-"""Marks on the plot for what decided the prediction at the probe."""
+"""Marks on the plot for what decided the prediction at the clicked point."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""A node of a tree, lit up on the plot."""
+"""A node of a tree, highlighted on the plot."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from playground_core.validation.checks import Array, Bools, Floats
 
 
 def parts_in(fit: Fit, X_train: Array, node: int) -> Floats:
-    """How much of each training row the node counts."""
+    """The fraction of each training row that reaches the node. A missing value can split a row."""
     parts, held_out = trees.parts_through(fit.model, X_train, node), trees.held_out_rows(fit.model)
     return parts * ~held_out if len(held_out) else parts
 
@@ -24,7 +24,7 @@ def rows_in(fit: Fit, X_train: Array, node: int) -> Bools:
 
 
 def lit_node(fit: Fit, scene: Scene, node: int) -> list[Spec]:
-    """Its region and, where the region alone doesn't tell, the training rows that reach it."""
+    """Highlights the node's region, and rings its rows if the region alone doesn't show them."""
     dataset, marks = fit.dataset, lit_region(fit, scene, node)
     if dataset.hidden or trees.held_out_rows(fit.model).any():
         rows = dataset.train[rows_in(fit, fit.X_train, node)]
@@ -33,7 +33,7 @@ def lit_node(fit: Fit, scene: Scene, node: int) -> list[Spec]:
 
 
 def lit_region(fit: Fit, scene: Scene, node: int) -> list[Spec]:
-    """An outline, with a veil over everything outside it."""
+    """Outlines the node's region, and fades everything outside it."""
     pieces = _outlines(fit, scene, node)
     # One path that runs clockwise around the plot, and the other way around each piece, has holes.
     around = _rectangle(*scene.window)[::-1]

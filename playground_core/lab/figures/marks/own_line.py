@@ -1,4 +1,4 @@
-"""What tells the user's own line from the fitted one on the plot."""
+"""The marks that tell the user's own line from the fitted one on the plot."""
 
 import numpy as np
 
@@ -17,12 +17,12 @@ _GRID = 80
 def named(layer: list[Spec]) -> list[Spec]:
     """The layer of the user's line, whose legend says whose it is."""
     key = line([np.nan], [np.nan], INK, 2.2, name=YOURS, legendrank=1450) | {"meta": "model"}
-    hidden = {"showlegend": False}
-    return [*(trace | hidden if trace["name"] == "prediction" else trace for trace in layer), key]
+    hidden, replaced = {"showlegend": False}, ("prediction", layers.BOUNDARY)
+    return [*(trace | hidden if trace["name"] in replaced else trace for trace in layer), key]
 
 
 def fitted_line(fit: Fit, scene: Scene, threshold: float | None) -> list[Spec]:
-    """None for a surface, whose level lines would only be taken for those of the user's."""
+    """The fitted line, dotted. A surface gets none: its contours would look like the user's."""
     xs, ys, answers = layers.surface(fit, scene, _GRID)
     if scene.dataset.is_on_a_line:
         traces = curves.general(fit, scene, View(threshold), answers).traces

@@ -1,4 +1,4 @@
-"""The truth behind generated data, drawn over the model: its curve, or the Bayes boundary."""
+"""The true function or the Bayes boundary of generated data, drawn over the model."""
 
 import numpy as np
 
@@ -34,7 +34,7 @@ def truth_marks(truth: Truth, fit: Fit, scene: Scene) -> list[Spec]:
             return _curves(truth, scene, xs, X)
         levels = np.linspace(*value_range(scene.dataset), 9)[1:-1]
         pieces = regions.level_lines(xs, ys, truth.mean(X).reshape(len(ys), len(xs)), *levels)
-        return [_dashed(*joined(pieces), "true levels", width=2)]
+        return [_dashed(*joined(pieces), "true contours", width=2)]
     if scene.is_curve:
         return _on_the_line(truth, fit, scene, xs, X)
     scores = truth.log_joint(X).T.reshape(-1, len(ys), len(xs))
@@ -45,7 +45,7 @@ def truth_marks(truth: Truth, fit: Fit, scene: Scene) -> list[Spec]:
 def _curves(truth: TrueFunction, scene: Scene, xs: Floats, X: Floats) -> list[Spec]:
     mean = within_reach(scene, truth.mean(X))
     if truth.without_outliers is None:
-        return [_dashed(xs, mean, "true curve")]
+        return [_dashed(xs, mean, "true function")]
     plain = within_reach(scene, truth.without_outliers(X))
     return [_dashed(xs, mean, "true mean"), _dashed(xs, plain, "without outliers", "dot", 2)]
 

@@ -1,4 +1,4 @@
-"""Where two of the compared models give different answers."""
+"""Where two of the compared models give different predictions."""
 
 from dataclasses import replace
 
@@ -17,11 +17,7 @@ from playground_core.lab.figures.main_plot.overlays import View
 from playground_core.lab.figures.main_plot.thumbnails import whole_scene
 from playground_core.lab.figures.palette import DOUBT
 from playground_core.lab.views import forms, hiding
-from playground_core.lab.views.blocks import (
-    Blocks,
-    Chart,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.compare.models import fit_all
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.hiding import AnswerKind
@@ -34,27 +30,19 @@ def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
         slot: result for slot, result in fit_all(context, recipe, dataset).items() if result.scores
     }
     if dataset.task == "cluster" or dataset.is_text:
-        why = "text has no plane" if dataset.is_text else "clusters have no names to compare"
-        raise Refusal(f"This map needs plotted columns and a target: {why}.")
+        why = "text has no plotted columns" if dataset.is_text else "clustering has no target"
+        raise Refusal(f"This map needs plotted columns and a target, but {why}.")
     if len(results) < 2:
         raise Refusal("Add at least two models that fit this data, under “Side by side”.")
     names = {slot: result.name for slot, result in results.items()}
     controls = [
-        Choice(
-            f"view.{label.split()[0].lower()}",
-            label,
-            "One of the two models.",
-            default,
-            options=names,
-        )
-        for label, default in zip(("Solid line", "Dashed line"), names, strict=False)
+        Choice(f"view.{dash}", f"{dash.title()} line", "One of the two models.", at, options=names)
+        for dash, at in zip(("solid", "dashed"), names, strict=False)
     ]
     yield form(forms.row(*(forms.field(c, context.chosen(c), kind="select") for c in controls)))
     pair = [recipe.compared()[context.chosen(control)] for control in controls]
-    fits, thresholds = (
-        [context.fit_of(own, dataset) for own in pair],
-        [own.threshold for own in pair],
-    )
+    fits = [context.fit_of(own, dataset) for own in pair]
+    thresholds = [own.threshold for own in pair]
     scene = whole_scene(dataset)
     layer, verdict = _differences(fits, thresholds, scene)
     yield text.stack(text.paragraph(verdict))
@@ -101,9 +89,9 @@ def _differences(
         )
         if scene.is_curve:
             return layers.Layer(under=lines), verdict
-        gap = np.abs(surfaces[0][2] - surfaces[1][2])
-        shade = gap / (gap.max() or 1)
-        verdict += f" The deepest purple is a gap of {show(gap.max(), 3)}."
+        distance = np.abs(surfaces[0][2] - surfaces[1][2])
+        shade = distance / (distance.max() or 1)
+        verdict += f" The deepest purple is a difference of {show(distance.max(), 3)}."
     layer = layers.Layer([regions.placed(regions.shade_picture(shade, DOUBT), xs, ys)], lines)
     if scene.dataset.is_on_a_line and all(fit.entry.gives_probabilities for fit in fits):
         layer = _with_probabilities(layer, fits, [found[2] for found in surfaces], scene)
@@ -113,7 +101,7 @@ def _differences(
 def _with_probabilities(
     layer: layers.Layer, fits: list[Fit], answers: list[Array], scene: Scene
 ) -> layers.Layer:
-    """On a line there is room for both models' curves, on one scale."""
+    """Adds both models' probability curves to a one-feature plot, on one scale."""
     drawn = []
     for fit, found, dash in zip(fits, answers, ("solid", "dash"), strict=True):
         curve = curves.probabilities(fit, scene, View(), found)

@@ -34,12 +34,14 @@ class Board:
     metric: Metric
     ranked: list[Entrant]
     scores: list[Estimate]
-    standing: Ranking
+    ranking: Ranking
     baseline: Estimate
     unfit: list[Entrant]
 
     def verdict(self, at: int) -> str:
-        return "too close to call" if at in self.standing.close else "behind" if at else "best"
+        if at in self.ranking.close:
+            return "no significant difference"
+        return "behind" if at else "best"
 
 
 def _contest(context: Context) -> tuple[Recipe, Dataset]:
@@ -52,7 +54,7 @@ def _contest(context: Context) -> tuple[Recipe, Dataset]:
 
 
 def _board(context: Context, shared: Recipe, dataset: Dataset) -> Board:
-    """Each model is kept as it finishes, so a change that interrupts the rest loses little."""
+    """Scores and ranks every model. Each score is cached, so an interrupted run loses little."""
     entries = leaderboard.entries(shared, dataset)
 
     def enter(number: int, entry: Entry) -> Entrant:
@@ -94,7 +96,7 @@ def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:
     board = _board(context, shared, dataset)
     metric, labels = board.metric, [one.recipe.entry.label for one in board.ranked]
     verdict = sentences(
-        verdicts.winner(metric, board.standing, labels, board.scores[0]),
+        verdicts.winner(metric, board.ranking, labels, board.scores[0]),
         verdicts.against_baseline(metric, board.scores[0], board.baseline),
     )
     yield text.stack(text.notice(verdict, "info"))
@@ -102,9 +104,10 @@ def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:
     yield form(forms.row(forms.download("Leaderboard as CSV", FILE_NAME)))
     yield text.stack(
         text.note(
-            "Click a model to open it. Each fold chooses its own settings from its own training "
-            "rows; those shown were chosen from them all. Bars are 95% intervals, and a model is "
-            "behind only if it loses to the best fold by fold. The test rows take no part."
+            "Click a model to open it. Each fold tunes its settings on its own training rows. The "
+            "settings shown were tuned on all the training rows. Bars are 95% intervals. A model "
+            "is “behind” only if the best model beats it significantly on the same folds. The "
+            "test rows are not used."
         ),
         *(
             text.note(f"{one.recipe.entry.label} has no score. {one.problem}")
@@ -160,14 +163,14 @@ def _settings(entrant: Entrant) -> str:
     controls = [entrant.recipe.controls[key] for key in entrant.tuned]
     return ", ".join(
         f"{control.label} {forms.value_label(control, entrant.recipe[control.key])}"
-        + " (edge of the search)" * (control.key in entrant.at_edge)
+        + (" (at the end of the range tried)" if control.key in entrant.at_edge else "")
         for control in controls
     )
 
 
 def _rows(board: Board) -> Blocks:
     metric, scores = board.metric, [*board.scores, board.baseline]
-    # One wild model must not squeeze all the others into a corner.
+    # The scale runs from the baseline to the best, so one very bad model cannot stretch it.
     ends = [
         end for one in (scores[0], board.baseline) for end in (one.value, *one.interval(metric))
     ]
@@ -186,7 +189,7 @@ def _rows(board: Board) -> Blocks:
             text.tag("div", bar, text.tag("u", style=f"left:{dot:.1f}%"), class_="pg-interval"),
             text.tag("span", verdict),
             text.tag("span", settings),
-            class_="pg-standing" + " behind" * (verdict in ("behind", "")),
+            class_="pg-standing" + (" behind" if verdict in ("behind", "") else ""),
         )
 
     for at, entrant in enumerate(board.ranked):

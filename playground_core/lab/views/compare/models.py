@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.metrics import Metric
@@ -24,27 +23,22 @@ from playground_core.lab.figures.main_plot import layers, plot
 from playground_core.lab.figures.main_plot.overlays import View
 from playground_core.lab.figures.main_plot.thumbnails import whole_scene
 from playground_core.lab.views import forms, hiding, verdicts
-from playground_core.lab.views.blocks import (
-    PAUSE,
-    Blocks,
-    Box,
-    Chart,
-    form,
-)
+from playground_core.lab.views.blocks import PAUSE, Blocks, Box, Chart, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import data_form
 from playground_core.lab.views.hiding import AnswerKind
 from playground_core.resources import progress
+from playground_core.explanation.phrases import sentences
 from playground_core.validation.refusal import Refusal
 
 _MAX_IN_LEGEND = 6
-# Longer names fill a small plot's legend, and unlike 0 and 1 they speak for themselves.
+# Long class names leave no room for the legend's title. Unlike 0 and 1, they don't need it.
 _LETTERS_BESIDE_A_TITLE = 12
 
 
 @dataclass(frozen=True)
 class Result:
-    """One model's results, or the reason that it has none. Six fits could fill the server."""
+    """One model's results, or why it has none. The fit is not kept, to save memory."""
 
     name: str = ""
     scores: dict[str, float] | None = None
@@ -136,22 +130,22 @@ def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     note = forms.note("A new model starts as a copy of the last, to try another setting.")
     yield form(forms.row(_add_button(recipe), note))
     yield PAUSE
-    explanation = {slot: result for slot, result in results.items() if result.scores}
-    if not explanation or hiding.hides(context, AnswerKind.MAIN_SCORES):
+    scored = {slot: result for slot, result in results.items() if result.scores}
+    if not scored or hiding.hides(context, AnswerKind.MAIN_SCORES):
         return
-    folds, metric = None, _measure(next(iter(recipes.values())), dataset)
+    folds, metric = None, _metric(next(iter(recipes.values())), dataset)
     has_folds = not hiding.hides(context, AnswerKind.CROSS_VALIDATION)
     if metric and has_folds and not context.state.is_dragging:
         with context.progress("Cross-validating"):
-            folds = each(list(explanation), lambda slot: _folds(context, recipes[slot], dataset))
+            folds = each(list(scored), lambda slot: _folds(context, recipes[slot], dataset))
     yield text.stack(
-        _verdict(metric, list(explanation.values()), folds) if metric and folds else None,
-        _table(dataset, metric, list(explanation.values()), folds, "…" if has_folds else "?"),
+        _verdict(metric, list(scored.values()), folds) if metric and folds else None,
+        _table(dataset, metric, list(scored.values()), folds, "…" if has_folds else "?"),
         *map(text.note, dataset.notes),
     )
 
 
-def _measure(recipe: Recipe, dataset: Dataset) -> Metric | None:
+def _metric(recipe: Recipe, dataset: Dataset) -> Metric | None:
     return None if dataset.task == "cluster" else Scoring.of(recipe, dataset).metric
 
 
@@ -181,7 +175,7 @@ def _verdict(metric: Metric, results: list[Result], folds: list[Folds | None]) -
 
 
 def _add_button(recipe: Recipe) -> Spec:
-    """It names the slot to fill, so a double click adds one model."""
+    """The "Add a model" button. It names the slot to fill, so a double click adds only one."""
     models = recipe.compared()
     slot = next((slot for slot in SLOTS if slot not in models), "")
     first = {slot: next(iter(models_for(recipe.task)))}
@@ -204,11 +198,11 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         key = (
             "silhouette" if dataset.task == "cluster" else "test" if len(dataset.test) else "train"
         )
-        metric = _measure(own, dataset)
+        metric = _metric(own, dataset)
         score = "?" if is_hidden else _written(metric, result.scores, key)
-        scored = key.replace("train", "training") + (f" {metric.name}" if metric else "")
-        caption = f"{result.name}: {scored} {score}"
-        yield text.stack(text.paragraph(text.tag("b", score), f" {scored}"))
+        label = key.replace("train", "training") + (f" {metric.name}" if metric else "")
+        caption = f"{result.name}: {label} {score}"
+        yield text.stack(text.paragraph(text.tag("b", score), f" {label}"))
         is_bare = hiding.hides(context, AnswerKind.BOUNDARY)
         figure = _small_plot(dataset) if is_bare else result.figure
         if not hiding.hides(context, AnswerKind.COMPONENTS):
@@ -230,7 +224,7 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
 
 
 def _is_a_start(key: str) -> bool:
-    """A start is given on the model's own page. Here it shows only once there is one."""
+    """Whether the setting holds starting values. Compare shows those only once they are set."""
     return key.partition(".")[2].startswith("start")
 
 
@@ -259,7 +253,7 @@ def _table(
             columns[name] = [_written(metric, found, key) for found in scores]
     columns["fit (ms)"] = [show(1000 * result.fit_seconds, 2) for result in results]
     columns["predict (ms)"] = [show(1000 * result.predict_seconds, 2) for result in results]
-    remark = f"Times are of one run, and predicting covers all {len(dataset):,} rows."
+    remark = f"Times are from one run, and predicting covers all {len(dataset):,} rows."
     if metric is not None:
         plain = next((one.baseline_score for one in folds or () if one), None)
         baseline = ["Baseline: the commonest class" if task == "classify" else "Baseline: the mean"]

@@ -13,9 +13,7 @@ from playground_core.lab.experiment.recipe.recipe import SCORE, Recipe
 from playground_core.lab.experiment.recipe.settings import SLOTS
 from playground_core.lab.figures import text
 from playground_core.lab.figures.main_plot.thumbnails import thumbnail
-from playground_core.lab.views.blocks import (
-    Blocks,
-)
+from playground_core.lab.views.blocks import Blocks
 from playground_core.lab.views.compare.models import model_name
 from playground_core.lab.views.context import Context
 from playground_core.validation.refusal import Refusal
@@ -46,7 +44,7 @@ def gallery(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
         try:
             fit = fit_model(own, build_dataset(own, source_table(own)))
         except Refusal:
-            return text.note("Can't take this data")
+            return text.note("Cannot fit this data")
         scores = headline_scores(own, fit)
         score = (
             text.score(metric, scores["test"]) if metric else text.decimal(scores["adjusted_rand"])
@@ -82,17 +80,17 @@ def algorithms(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     columns = {
         "algorithm": [entry.label for entry in entries],
         "task": [entry.task for entry in entries],
-        "shape it draws": [about.shape for about in abouts],
+        "boundary or curve": [about.shape for about in abouts],
         "cost to train": [about.training_cost for about in abouts],
         "cost to predict": [about.prediction_cost for about in abouts],
         "needs scaling": ["Yes" if entry.inputs.needs_scaling else "No" for entry in entries],
-        "easy to read": [about.readable for about in abouts],
+        "interpretable": [about.readable for about in abouts],
         "kind": [about.kind for about in abouts],
     }
     yield text.stack(
         text.table(columns, kind="pg-long"),
         text.note(
             "n is the number of rows, d of features, and k of clusters. A generative model "
-            "learns what each class looks like; a discriminative one learns only the answer."
+            "learns the distribution of each class; a discriminative one learns only to predict."
         ),
     )

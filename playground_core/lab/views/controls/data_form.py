@@ -18,18 +18,14 @@ from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot.thumbnails import source_thumbnail
 from playground_core.lab.state.changes.components import AS_AXES
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    FileBox,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, FileBox, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import score_form
 from playground_core.validation.refusal import Refusal
 
 
 def fields(recipe: Recipe, controls: Iterable[Control]) -> tuple[list[Spec], list[Spec]]:
-    """The fields of those controls that matter just now: those in view, and those folded away."""
+    """The fields of the controls that apply now: those in view, and those in the "More" fold."""
     groups: tuple[list[Spec], list[Spec]] = [], []
     for control in controls:
         if control.applies(recipe.settings):
@@ -71,7 +67,7 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
     features = [name for name in table.by_name if name != recipe["data.target"]]
 
     def menu(key: str, names: Iterable[str], blank: str = "", **looks: str) -> Spec:
-        options = [["", blank]] * bool(blank) + [[name, text.shorten(name, 60)] for name in names]
+        options = forms.menu_options(names, blank)
         return forms.field(
             recipe.controls[key], recipe[key], kind="select", options=options, **looks
         )
@@ -84,13 +80,13 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
     if reads_text(recipe, table):
         words = {"label": "Text", "help": "The column whose words the model reads."}
         return [*shown, menu("data.x", features, **words)], folded
-    shown.append(across := menu("data.x", features))
+    shown.append(x_axis := menu("data.x", features))
     plotted = [name for name in (recipe["data.x"], recipe["data.y"]) if name]
     if recipe["data.components"] or sum(table[name].is_number for name in features) > 1:
-        across["options"].append([AS_AXES, "Principal components"])
-    gaps = forms.field(recipe.controls["data.gaps"], recipe["data.gaps"])
+        x_axis["options"].append([AS_AXES, "Principal components"])
+    missing = forms.field(recipe.controls["data.gaps"], recipe["data.gaps"])
     if recipe["data.components"]:
-        across |= {"value": AS_AXES, "label": "Axes", "help": "Choose a column to turn PCA off."}
+        x_axis |= {"value": AS_AXES, "label": "Axes", "help": "Choose a column to turn PCA off."}
         inputs = {
             "label": "Features",
             "help": "The components are made from these.",
@@ -100,7 +96,7 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
         return shown, [
             *folded,
             forms.field(recipe.controls["data.extra"], "", kind="checks") | inputs,
-            gaps,
+            missing,
         ]
     shown.append(
         menu("data.y", features, "The target" if recipe.task == "regress" else "None: one feature")
@@ -123,7 +119,7 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
             )
             or {}
         )
-    return shown, [*folded, gaps]
+    return shown, [*folded, missing]
 
 
 def _targets(table: Table, task: str) -> list[str]:
@@ -139,7 +135,7 @@ def _may_be_distances(context: Context) -> bool:
 
 
 def _components(context: Context, dataset: Dataset | None) -> list[Spec]:
-    """The slider runs as far as the table is wide."""
+    """The slider for the number of principal components, which goes up to the table's width."""
     recipe, kept = context.recipe, context.recipe[COMPONENTS.key] or 0
     if dataset is None:
         return [forms.field(COMPONENTS, kept)] if kept else []
@@ -162,7 +158,7 @@ def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], 
     if recipe.task != "cluster" and recipe.get("split.by") != "marked":
         keys += ["split.test_size", "split.random_state"]
     controls = [recipe.controls[key] for key in keys]
-    if recipe.source.is_drawn:  # Its one way to get test rows shouldn't be hidden.
+    if recipe.source.is_drawn:  # Drawn data starts with no test rows, so Test size is in view.
         controls = [replace(c, folded=c.key != "split.test_size") for c in controls]
     shown, folded = fields(recipe, controls)
     roles, more_roles = column_fields(context, recipe)

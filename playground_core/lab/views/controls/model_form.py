@@ -10,10 +10,7 @@ from playground_core.lab.experiment.recipe.settings import POINTS, WEIGHTS
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import presenting, start_form
 from playground_core.lab.views.controls.data_form import data_fields, fields
@@ -27,14 +24,11 @@ def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec],
     if dataset is not None and dataset.is_text:
         preparation = ["prep.text", "prep.max_features"]
     else:
-        preparation = [
-            "prep.degree",
-            "prep.terms",
-            "prep.bins",
-            *_SCALING * uses_scaling(recipe),
-        ]
+        preparation = ["prep.degree", "prep.terms", "prep.bins"]
+        if uses_scaling(recipe):
+            preparation += _SCALING
     keys = [*recipe.part("model."), *(key for key in preparation if key in recipe.controls)]
-    if dataset is not None and dataset.distances is not None:  # They are measured already.
+    if dataset is not None and dataset.distances is not None:  # The distances are given.
         keys = [key for key in recipe.part("model.") if key != "model.metric"]
     controls = recipe.controls | context.own_controls(recipe, dataset)
     if not (
@@ -42,7 +36,7 @@ def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec],
     ):  # It changes no prediction.
         controls |= {key: replace(controls[key], folded=True) for key in _SCALING}
     shown, folded = fields(recipe, (controls[key] for key in keys))
-    return start_form.made_to_measure(context, dataset, shown), folded
+    return start_form.suited_to_data(context, dataset, shown), folded
 
 
 def picker(recipe: Recipe) -> Spec:
@@ -67,7 +61,7 @@ def offerable(context: Context, recipe: Recipe, dataset: Dataset | None) -> dict
 
 
 def choosable(context: Context, dataset: Dataset | None) -> dict[str, str]:
-    """Their labels, with those of the controls that stay in a panel or under the plot."""
+    """The labels of all controls that a class link can show, also those in panels, by key."""
     recipe = context.recipe
     labels = {key: field["label"] for key, field in offerable(context, recipe, dataset).items()}
     in_panels = (key for key in _IN_PANELS if key in recipe.controls)

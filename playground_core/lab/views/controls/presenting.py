@@ -1,4 +1,4 @@
-"""The controls of a page that is being projected: only the chosen ones, and the way out."""
+"""The buttons that start and stop presenting, and that give a panel the whole screen."""
 
 from collections.abc import Sequence
 

@@ -8,8 +8,8 @@ from playground_core.lab.experiment.dataset import splits
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.recipe.settings import COSTS
-from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
+from playground_core.lab.views import forms
 from playground_core.lab.views.context import Context
 from playground_core.validation.refusal import Refusal
 
@@ -18,18 +18,18 @@ FOLDS = ("split.folds", "split.repeats")
 
 def _menu(context: Context, key: str, names: Iterable[str], value: str, blank: str = "") -> Spec:
     listed = dict.fromkeys([*names, *filter(None, [value])])
-    options = [["", blank]] * bool(blank) + [[name, text.shorten(name, 60)] for name in listed]
+    options = forms.menu_options(listed, blank)
     return context.setting(key, kind="select", options=options) | {"value": value}
 
 
 def _automatic(field: Spec, meaning: str) -> Spec:
-    """The first option says what it has come to."""
+    """Labels the field's first option, "automatic", with the choice that it has made."""
     (value, _), *others = field["options"]
     return field | {"options": [[value, f"{meaning} (automatic)"], *others]}
 
 
 def split_fields(context: Context, dataset: Dataset | None) -> list[Spec]:
-    """Beside the test share and seed. A choice that would change nothing is left out."""
+    """The fields for how rows are split, less any that would change nothing."""
     recipe, fields = context.recipe, []
     if "split.by" in recipe.controls:
         by = context.setting("split.by")
@@ -69,7 +69,7 @@ def _split_columns(context: Context, dataset: Dataset | None) -> list[Spec]:
 
 
 def score_fields(context: Context, dataset: Dataset, always_positive: bool = False) -> list[Spec]:
-    """The positive class and the costs show only when something depends on them."""
+    """The menu of metrics, and the menu for the positive class if anything depends on it."""
     metric, score = Scoring.of(context.recipe, dataset).metric, context.setting("score")
     fields = [_automatic(score, metric.title) if context.recipe["score"] == "auto" else score]
     if dataset.task == "classify" and len(dataset) and (always_positive or metric.is_of_positive):
@@ -84,4 +84,4 @@ def cost_fields(context: Context) -> list[Spec]:
 
 def fold_fields(context: Context, dataset: Dataset) -> list[Spec]:
     can_repeat = dataset.split.by != "last" and dataset.split.n_folds is not None
-    return [context.setting(key) for key in FOLDS[: 1 + can_repeat]]
+    return [context.setting(key) for key in (FOLDS if can_repeat else FOLDS[:1])]

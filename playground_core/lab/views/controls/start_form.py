@@ -1,4 +1,4 @@
-"""The fields that say where training starts. Each stands for a setting that is a list."""
+"""The fields for the starting weights, centroids or labels, which are stored as lists."""
 
 from collections.abc import Callable
 
@@ -54,8 +54,9 @@ def _weights(context: Context, dataset: Dataset) -> Spec | None:
     inputs = recipe.key(*DATA, "prep."), recipe["model"], recipe.get("model.penalty")
     names = context.cache.get("start-names", inputs, lambda: start_names(recipe, dataset))
     weights = read_weights(recipe[key], names, dataset)
-    remarks = ["′ marks a scaled feature."] * any("′" in name for name in names[0])
-    remarks += [f"These are the first {MAX_WEIGHTS}."] * (weights.size > MAX_WEIGHTS)
+    remarks = ["′ marks a scaled feature."] if any("′" in name for name in names[0]) else []
+    if weights.size > MAX_WEIGHTS:
+        remarks.append(f"These are the first {MAX_WEIGHTS}.")
     return forms.fold(
         START_WEIGHTS.label,
         *weight_fields(weights, names, events.TypeStart, "start"),
@@ -108,8 +109,8 @@ _FIELDS: dict[str, Callable[[Context, Dataset], Spec | None]] = {
 }
 
 
-def made_to_measure(context: Context, dataset: Dataset | None, fields: list[Spec]) -> list[Spec]:
-    """`fields`, with those of a start replaced by ones that suit the data."""
+def suited_to_data(context: Context, dataset: Dataset | None, fields: list[Spec]) -> list[Spec]:
+    """Replaces each list of starting values in `fields` by a box for each weight or centroid."""
 
     def suited(field: Spec) -> Spec | None:
         if (make := _FIELDS.get(field["key"])) is None:

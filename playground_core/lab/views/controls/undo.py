@@ -7,7 +7,7 @@ from playground_core.lab.views.context import Context
 
 
 def buttons(context: Context, always: bool = False) -> list[Spec]:
-    """Only once there is something to undo, and not among a class's chosen controls."""
+    """Undo and Redo, once there is something to undo. A class link and a presenter get none."""
     state, recipe = context.state, context.recipe
     is_for_class = recipe["show"] is not None and not recipe["lesson"] and state.page == state.task
     if is_for_class or state.is_presenting or not (always or state.undo or state.redo):

@@ -46,7 +46,7 @@ def screen(context: Context) -> Screen:
         )
         tabs = forms.field(_VIEW, opened, kind="tabs", bare=True)
         yield form(forms.row(tabs, *undo.buttons(context), onward, presenting.way_out(context)))
-        # Given answers need no model, so what stands in the way of one is no news there.
+        # Evaluating given predictions needs no model, so a problem with fitting is not shown.
         told = None if opened == "answers" else problem
         yield from messages.show(context, told)
         _, draw, reveals = _VIEWS[opened]

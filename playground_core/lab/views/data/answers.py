@@ -1,4 +1,4 @@
-"""Scores from given answers, with no model: the table's own predictions against its truth."""
+"""Evaluate predictions: scores a column of predictions against a column of true values."""
 
 import math
 from dataclasses import replace
@@ -36,12 +36,12 @@ from playground_core.metrics.explain import (
 from playground_core.validation.checks import Bools, Floats
 from playground_core.validation.refusal import Refusal
 
-_KINDS = {"classes": "Classes", "scores": "Scores", "amounts": "Amounts"}
+_KINDS = {"classes": "Classes", "scores": "Scores", "amounts": "Numbers"}
 _THRESHOLD = Text("view.cutoff", "Threshold", "A score at or above this counts as positive.")
 _MAX_CURVE_POINTS = 1000
 _HOW = (
     "Score predictions that you already have, with no model. The table needs a column of true "
-    "values, and one of predicted classes, scores or amounts."
+    "values, and one of predicted classes, scores or numbers."
 )
 
 
@@ -54,8 +54,8 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         return
     guessed = guess_columns(table) if recipe.source.own else ("", "")
     roles = (
-        ("view.actual", "Truth", "The column of true classes or amounts."),
-        ("view.given", "Answers", "The column of predictions or scores."),
+        ("view.actual", "True values", "The column of true classes or numbers."),
+        ("view.given", "Predictions", "The column of predictions or scores."),
     )
     (truth, first), (given, second) = (
         context.option(Choice(*role, name, options=names), kind="select", prompt="Choose…")
@@ -67,13 +67,13 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         return
     answers = Answers.of(table, truth, given)
     help_text = (
-        "Predicted classes, scores that rank one class above the other, or predicted amounts."
+        "Predicted classes, scores that rank one class above the other, or predicted numbers."
     )
     kind, field = context.option(
-        Choice("view.kind", "The answers are", help_text, answers.likely_kind, options=_KINDS)
+        Choice("view.kind", "The predictions are", help_text, answers.likely_kind, options=_KINDS)
     )
     yield form(forms.row(field))
-    yield from {"classes": _classes, "scores": _scores, "amounts": _amounts}[kind](context, answers)
+    yield from {"classes": _classes, "scores": _scores, "amounts": _numbers}[kind](context, answers)
 
 
 def _positive(context: Context, names: list[str]) -> tuple[int, Spec]:
@@ -89,9 +89,7 @@ def _positive(context: Context, names: list[str]) -> tuple[int, Spec]:
 def _results(answers: Answers, found: Scored, *pictures: Box) -> Blocks:
     used = f"On {text.count(len(answers.rows), 'row')}."
     if answers.n_missing:
-        used += (
-            f" {text.count(answers.n_missing, 'other row')} left out, for a gap in either column."
-        )
+        used += f" Left out for a missing value: {text.count(answers.n_missing, 'other row')}."
     scores = ((name, written(value), True) for name, value in found.scores.items())
     yield text.stack(text.scores(*scores), text.note(used))
     yield from pictures
@@ -104,12 +102,12 @@ def _classes(context: Context, answers: Answers) -> Blocks:
     if len(names) == 2:
         positive, field = _positive(context, names)
         yield form(forms.row(field))
-    if len(names) > 2 and len(strays := np.setdiff1d(given, truth)):
-        unknown = listed((f"“{text.shorten(names[at], 30)}”" for at in strays), 4)
+    if len(names) > 2 and len(unseen := np.setdiff1d(given, truth)):
+        unknown = listed((f"“{text.shorten(names[at], 30)}”" for at in unseen), 4)
         yield text.stack(
             text.notice(
                 f"{answers.given.name} has {unknown}, which {answers.truth.name} never has. If "
-                "that is a slip, spell the labels alike in both."
+                "that is a typing mistake, spell the labels the same way in both columns."
             )
         )
     yield from _results(answers, explain_classes(truth, given, names, positive))
@@ -124,20 +122,20 @@ def _scores(context: Context, answers: Answers) -> Blocks:
         raise Refusal(
             f"Threshold must be a number, not “{text.shorten(typed, 41)}”.", _THRESHOLD.key
         )
-    is_positive, called = truth == positive, scores >= threshold
+    is_positive, flagged = truth == positive, scores >= threshold
     ranking = explain_ranking(is_positive, scores)
-    counting = explain_classes(truth, np.where(called, positive, 1 - positive), names, positive)
+    counting = explain_classes(truth, np.where(flagged, positive, 1 - positive), names, positive)
     matrix, *rest = counting.steps
     matrix = replace(
         matrix, title=f"The confusion matrix, for scores of {written(threshold, 12)} or more"
     )
     found = Scored({**ranking.scores, **counting.scores}, [*ranking.steps, matrix, *rest])
     summary = f"The ROC curve, with an area of {written(ranking.scores['AUC'])}."
-    chart = Chart("given-roc", _roc(is_positive, scores, called), summary, 300)
+    chart = Chart("given-roc", _roc(is_positive, scores, flagged), summary, 300)
     yield from _results(answers, found, Box("square", [chart]))
 
 
-def _roc(is_positive: Bools, scores: Floats, called: Bools) -> Spec:
+def _roc(is_positive: Bools, scores: Floats, flagged: Bools) -> Spec:
     false, true, _ = metrics.roc_curve(is_positive, scores, pos_label=True, drop_intermediate=False)
     kept = np.unique(np.linspace(0, len(false) - 1, _MAX_CURVE_POINTS).round().astype(int))
     false, true = false[kept], true[kept]
@@ -146,11 +144,11 @@ def _roc(is_positive: Bools, scores: Floats, called: Bools) -> Spec:
         band(false, 0 * true, true, faded(ACCENT, 0.14)),
         line([0, 1], [0, 1], MUTED, 1, "dot"),
         line(false, true, ACCENT, name="ROC curve", mode=mode, **charts.HOVER),
-        charts.current_mark(called[~is_positive].mean(), called[is_positive].mean(), "threshold"),
+        charts.current_mark(flagged[~is_positive].mean(), flagged[is_positive].mean(), "threshold"),
     ]
     unit = {"range": [-0.03, 1.03], "dtick": 0.25}
     return figure(traces, axis("False positive rate", **unit), axis("True positive rate", **unit))
 
 
-def _amounts(context: Context, answers: Answers) -> Blocks:
+def _numbers(context: Context, answers: Answers) -> Blocks:
     yield from _results(answers, explain_regression(*answers.amounts(), answers.rows + 1))

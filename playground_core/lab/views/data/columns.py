@@ -1,4 +1,4 @@
-"""Pairs of columns ranked by how well they predict, and what a two-column picture loses."""
+"""Pairs of columns ranked by how well they predict, and the cost of using only two columns."""
 
 import json
 from typing import Any
@@ -16,11 +16,7 @@ from playground_core.lab.figures.main_plot.thumbnails import thumbnail
 from playground_core.lab.state import events
 from playground_core.lab.state.changes.components import AS_AXES, with_components
 from playground_core.lab.views import forms, verdicts
-from playground_core.lab.views.blocks import (
-    PAUSE,
-    Blocks,
-    form,
-)
+from playground_core.lab.views.blocks import PAUSE, Blocks, form
 from playground_core.lab.views.context import Context
 from playground_core.validation.refusal import Refusal
 
@@ -52,7 +48,7 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
     how = (
         "how clearly they fall into groups"
         if recipe.task == "cluster"
-        else f"how well look-alike rows predict {recipe['data.target']}"
+        else f"how well nearest neighbours predict {recipe['data.target']}"
     )
     yield text.stack(
         text.note(
@@ -75,7 +71,7 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         yield PAUSE
         with context.progress("Comparing columns"):
             lost = context.cache.get(
-                "all-columns", recipe.key(*FIT, *SCORE), lambda: _what_is_lost(plain, table)
+                "all-columns", recipe.key(*FIT, *SCORE), lambda: _against_all_columns(plain, table)
             )
         yield text.stack(*lost)
 
@@ -102,7 +98,7 @@ def _tiles(recipe: Recipe, table: Table) -> list[Any]:
 
 
 def _pca_tile(context: Context, recipe: Recipe) -> list[Any]:
-    """What choosing the components as axes would give, if there are more than two features."""
+    """The tile that plots the principal components, if there are more than two features."""
     try:
         changes = with_components(recipe, {"data.x": AS_AXES}, context.tables)
         dataset = build_dataset(recipe.changed(changes), context.table, _PCA_ROWS)
@@ -115,14 +111,14 @@ def _pca_tile(context: Context, recipe: Recipe) -> list[Any]:
     return [[json.dumps(_PCA), f"PCA of {len(dataset.given)} features", look]]
 
 
-def _what_is_lost(recipe: Recipe, table: Table) -> list[text.Html]:
+def _against_all_columns(recipe: Recipe, table: Table) -> list[text.Html]:
     taken = recipe["data.target"], recipe["data.x"], recipe["data.y"]
     others = [
         column.name
         for column in table
         if column.name not in taken and is_usable(column, recipe.task)
     ]
-    # Filling the gaps keeps a mostly empty column from costing most of the rows.
+    # Missing values are filled in, or a mostly empty column would drop most of the rows.
     everything = recipe.changed({"data.extra": others, "data.gaps": "fill"})
     whole = build_dataset(everything, table)
     if not whole.hidden:
@@ -130,14 +126,14 @@ def _what_is_lost(recipe: Recipe, table: Table) -> list[text.Html]:
     metric = Scoring.of(everything, whole).metric
     every, two = plotted_only_gap(everything, whole)
     return [
-        text.title("What the picture loses"),
+        text.title("Do the other columns help?"),
         text.scores(
             ("Plotted columns alone", text.score(metric, two.value), True),
             (f"All {len(whole.features)} usable columns", text.score(metric, every.value), True),
         ),
         text.paragraph(verdicts.more_columns(metric, whole, every, two)),
         text.note(
-            f"{recipe.entry.label}, on the same folds with gaps filled. To fit on more columns, "
-            "open “More data settings”."
+            f"{recipe.entry.label}, on the same folds, with missing values filled in. To fit on "
+            "more columns, open “More data settings”."
         ),
     ]

@@ -17,10 +17,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.state import events
 from playground_core.lab.state.handlers import grid
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, form
 from playground_core.lab.views.context import Context
 
 MAX_COPIED_ROWS = 300
@@ -52,9 +49,9 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         field,
     )
     yield text.stack(
-        *map(text.notice, doubts(recipe["data.points"])),
+        *map(text.notice, _typing_warnings(recipe["data.points"])),
         *map(text.note, context.state.choices.get(grid.READING_NOTES, ())),
-        None if link.fit_query(recipe)[1] else text.note("The table travels in the link."),
+        None if link.fit_query(recipe)[1] else text.note("The table is stored in the link."),
     )
 
 
@@ -67,8 +64,8 @@ def _offer_to_start(is_small: bool, is_file: bool) -> Blocks:
     yield form(
         forms.row(blank, forms.button("Edit a copy of this data", copy, disabled=not is_small)),
         forms.note(
-            "A small typed table travels in the link, so anyone with the link can read it. A copy "
-            f"can have up to {MAX_COPIED_ROWS} rows and {MAX_TYPED_COLUMNS} columns."
+            "A small typed table is stored in the link, so anyone with the link can read it. A "
+            f"copy can have up to {MAX_COPIED_ROWS} rows and {MAX_TYPED_COLUMNS} columns."
         ),
     )
 
@@ -78,8 +75,8 @@ def _is_small(table: Table) -> bool:
     return rows <= MAX_COPIED_ROWS and len(table.columns) <= MAX_TYPED_COLUMNS
 
 
-def doubts(typed: Edits) -> list[str]:
-    """What looks like a slip of the finger."""
+def _typing_warnings(typed: Edits) -> list[str]:
+    """Warnings about cells that look like typing mistakes."""
     found, typed = [], typed.with_signs_as_numbers()
     for at, name in enumerate(typed.columns):
         cells = [row[at] for row in typed.rows if row[at] is not None]

@@ -1,4 +1,4 @@
-"""Each column at a glance, the balance of the classes, and the repeated rows."""
+"""A summary of each column, the balance of the classes, and the duplicate rows."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ _NAMED_SHARES = 3
 
 def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
     table, key = context.table, (recipe.key(*DATA), len(dataset or ()))
-    with context.progress("Summing up the columns"):
+    with context.progress("Summarising the columns"):
         blocks = context.cache.get("glance", key, lambda: list(_blocks(table, dataset)))
     yield from blocks
 
@@ -36,19 +36,19 @@ def _blocks(whole: Table, dataset: Dataset | None) -> Blocks:
         yield text.stack(text.paragraph("There are no rows yet."))
         return
     table = Table(tuple(column.take(rows) for column in whole)) if whole.erased else whole
-    yield text.stack(text.paragraph(f"{text.count(len(table), 'row')}. {_repeats(table)}"))
+    yield text.stack(text.paragraph(f"{text.count(len(table), 'row')}. {_duplicates(table)}"))
     if dataset is not None and dataset.target is not None and dataset.task == "classify":
         yield from _class_balance(as_classes(whole[dataset.target.name]).take(rows))
     shown = table.columns[:_MAX_COLUMNS]
-    gaps = [len(table) - column.filled for column in shown]
+    missing = [len(table) - column.filled for column in shown]
     columns: dict[str, Sequence[str]] = {
         "column": [
             text.Html(text.escape(text.shorten(c.name, 40)) + text.note(c.kind)) for c in shown
         ],
         "spread": list(map(_picture, shown)),
         "values": list(map(_values, shown)),
-        "gaps": [
-            f"{count:,} ({text.percent(count / len(table))})" if count else "0" for count in gaps
+        "missing": [
+            f"{count:,} ({text.percent(count / len(table))})" if count else "0" for count in missing
         ],
         "use": _uses(whole, dataset),
     }
@@ -59,13 +59,14 @@ def _blocks(whole: Table, dataset: Dataset | None) -> Blocks:
     )
 
 
-def _repeats(table: Table) -> str:
+def _duplicates(table: Table) -> str:
     whole, but_ids = repeated_rows(table)
     if not but_ids:
-        return "None is repeated."
+        return "There are no duplicate rows."
     verb = "repeats" if but_ids == 1 else "repeat"
+    aside = ", if identifiers are ignored" if but_ids > whole else ""
     share = text.percent(but_ids / len(table))
-    return f"{but_ids:,} ({share}) {verb} an earlier row{', ids aside' * (but_ids > whole)}."
+    return f"{but_ids:,} ({share}) {verb} an earlier row{aside}."
 
 
 def _class_balance(target: Column) -> list[Block]:
@@ -131,7 +132,7 @@ def _values(column: Column) -> str:
         for code, count in zip(codes[:_NAMED_SHARES], counts, strict=False)
     ]
     rest = len(codes) - len(named)
-    return ", ".join(named) + f" and {rest:,} more" * bool(rest)
+    return ", ".join(named) + (f" and {rest:,} more" if rest else "")
 
 
 def _uses(table: Table, dataset: Dataset | None) -> list[str]:
@@ -139,22 +140,13 @@ def _uses(table: Table, dataset: Dataset | None) -> list[str]:
     if dataset is None:
         return list(map(unusable, shown))
     roles = {column.name: "feature" for column in dataset.as_given.features}
-    telling = []
+    leaking = []
     if dataset.target is not None:
         name, is_learnt = dataset.target.name, dataset.task != "cluster"
         roles[name] = "target" if is_learnt else "true labels"
         if is_learnt and dataset.source.is_file and len(table.columns) > 2:
             others = [column.take(dataset.rows) for column in shown if column.name != name]
-            telling = leaking_columns(others, dataset.target)
-    return [
-        "; ".join(
-            filter(
-                None,
-                [
-                    roles.get(column.name) or unusable(column, dataset.task),
-                    "gives the target away" * (column.name in telling),
-                ],
-            )
-        )
-        for column in shown
-    ]
+            leaking = leaking_columns(others, dataset.target)
+    uses = [roles.get(column.name) or unusable(column, dataset.task) for column in shown]
+    leaks = ["leaks the target" if column.name in leaking else "" for column in shown]
+    return ["; ".join(filter(None, parts)) for parts in zip(uses, leaks, strict=True)]

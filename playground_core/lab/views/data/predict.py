@@ -36,7 +36,7 @@ _MAX_ASKED = 12
 
 
 def _second_file(context: Context) -> File | None:
-    """On this page only."""
+    """The file to predict, which only the Data page uses."""
     return context.state.work.second if context.state.page == "data" else None
 
 
@@ -49,7 +49,7 @@ def _unseen(context: FitContext, second: File) -> list[Unseen]:
 
 
 def _questions(second: File, unseen: Sequence[Unseen]) -> dict[tuple[str, str], Choice]:
-    """What each of the commonest unseen values stands for."""
+    """A menu for each of the commonest unseen values, to say which known category it means."""
     return {
         (one.feature, value): Choice(
             "own.means-" + digest(repr((second.digest, one.feature, value)).encode()),
@@ -127,7 +127,7 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
 def _ask_about(
     context: FitContext, second: File, unseen: Sequence[Unseen]
 ) -> Generator[Block, None, bool]:
-    """Gives whether the user has explained each value, or chosen to go on without."""
+    """Asks about unseen values. Returns whether each is explained, or the user chose to go on."""
     meanings = _meanings(context, second)
     is_open = any((one.feature, value) not in meanings for one in unseen for value in one.counts)
     # Going on holds only for the values that were shown.
@@ -155,12 +155,12 @@ def _ask_about(
 def _preview(found: Predictions, dataset: Dataset) -> text.Html:
     rows, own = found.rows[:_PREVIEW_ROWS], len(found.table.columns)
     used = (*dataset.features[:_MAX_FEATURES], dataset.target)
-    telling = {column.name.casefold() for column in used if column}
-    # Of the table's own columns, the first often names the row.
+    used_names = {column.name.casefold() for column in used if column}
+    # The table's first column is kept too, as it often names the row.
     columns = {
         name: [_shown(cell) for cell in cells[rows].tolist()]
         for at, (name, cells) in enumerate(found.columns())
-        if at == 0 or at >= own or name.casefold() in telling
+        if at == 0 or at >= own or name.casefold() in used_names
     }
     return text.table(columns, kind="pg-preview")
 

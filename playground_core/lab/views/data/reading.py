@@ -1,4 +1,4 @@
-"""How the table was read, with a way to overrule each guess."""
+"""How the table was read, with controls that override each guess."""
 
 import numpy as np
 
@@ -15,10 +15,7 @@ from playground_core.lab.state.handlers.files import file_in_hand
 from playground_core.lab.state.handlers.overrides import MISSING, OVERRIDES
 from playground_core.lab.state.state import File
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, form
 from playground_core.lab.views.context import Context
 from playground_core.validation.refusal import Refusal
 
@@ -62,9 +59,9 @@ def _preview(table: Table) -> list[text.Html]:
     )[:_PREVIEW_ROWS].astype(int)
     columns = {}
     for column in table.columns[:_PREVIEW_COLUMNS]:
-        gaps = len(table) - column.filled
+        missing = len(table) - column.filled
         kind = column.kind + (f" in {column.unit}" if column.unit else "")
-        kind += f", {text.count(gaps, 'gap')}" if gaps else ""
+        kind += f", {missing:,} missing" if missing else ""
         heading = text.Html(text.escape(column.name) + text.note(kind))
         columns[heading] = [
             text.shorten(column.show(value, 7), 40) for value in column.values[rows]
@@ -97,7 +94,7 @@ def override_fields(
             continue
         field = forms.field(control, overrides.get(name)) | sends(name)
         options = control.options if isinstance(control, Choice) else {}
-        if name not in overrides and found.get(name) is not None:  # Say what "automatic" came to.
+        if name not in overrides and found.get(name) is not None:  # Show what was detected.
             listed = field["options" if options else "stops"]
             listed[0] = [listed[0][0], f"auto: {options.get(found[name], found[name])}"]
         fields.append(field | ({"kind": "select"} if options else {}))
@@ -122,5 +119,5 @@ def paste_box(context: Context, recipe: Recipe, dataset: Dataset | None) -> Bloc
     label = "Paste cells from a spreadsheet, with the names in the first row"
     yield form(
         {"kind": "paste", "label": label},
-        forms.note("It is treated like a file: it stays with you, and never travels in a link."),
+        forms.note("It is treated like a file: it stays with you, and is never put in a link."),
     )

@@ -8,14 +8,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot.overlays import View
 from playground_core.lab.views import forms, hiding
-from playground_core.lab.views.blocks import (
-    PAUSE,
-    Block,
-    Blocks,
-    Box,
-    form,
-    until_refused,
-)
+from playground_core.lab.views.blocks import PAUSE, Block, Blocks, Box, form, until_refused
 from playground_core.lab.views.context import FitContext, Postponed
 from playground_core.lab.views.controls import presenting, score_form
 from playground_core.lab.views.hiding import AnswerKind, Reveals
@@ -62,7 +55,7 @@ class Panel:
     draw: Callable[[FitContext], Blocks]
     # What it adds to the plot while it is open.
     marks: Callable[[FitContext], list[Spec]] = lambda context: []
-    # Whether it is about the user's own line, once there is one. The plot then is too.
+    # Whether the panel and the plot show the user's own line, if there is one, instead of the fit.
     takes_line: bool = False
     # How it changes the model's own picture while it is open.
     view: Callable[[FitContext, View], View] = lambda context, view: view
@@ -213,7 +206,7 @@ PANELS = {
         reveals=_SCORES_AND_PICTURES,
     ),
     truth.ID: Panel(
-        "Truth",
+        "True function",
         truth.panel,
         truth.marks,
         reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.CONFUSION | AnswerKind.BOUNDARY),
@@ -261,8 +254,8 @@ PANELS = {
     ),
 }
 hiding.declare({id: panel.reveals for id, panel in PANELS.items()})
-# More than this would crowd a row of segments, or wrap it, so they become a menu.
-_LETTERS_IN_A_ROW = 44
+# Labels with more letters than this would need a third row of segments, so they become a menu.
+_LETTERS_IN_TWO_ROWS = 84
 _SCORES = {
     "classify": ("confusion", "threshold", "folds", "curves"),
     "regress": ("errors", "variance", "folds", "curves"),
@@ -273,27 +266,40 @@ _SCORES = {
 def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     """Each tab's label, and the ids of the panels under it."""
     has_surface = context.dataset.task == "regress" and len(context.dataset.axes) == 2
-    on_a_line = context.fit.entry.picture.line_panels * context.dataset.is_on_a_line
-    own = (
-        context.fit.entry.picture.panels + on_a_line + (own_line.ID,) * own_line.is_offered(context)
-    )
-    own += ("inference",) * inference.is_offered(context)
+    own = list(context.fit.entry.panels)
+    if context.dataset.is_on_a_line:
+        own += context.fit.entry.line_panels
     has_columns = context.dataset.task != "cluster" and not context.dataset.is_text
     has_pca = context.dataset.projection is not None
-    return {
-        "Model": (*own, *["3d"] * has_surface, *["pca"] * has_pca),
-        "Scores": _SCORES[context.dataset.task] + (truth.ID,) * context.dataset.has_truth,
-        "Why": ("why", "practice", *["importance"] * has_columns, *["pca-sums"] * has_pca),
+    grouped = {
+        "Model": (*own, own_line.ID, "inference", "3d", "pca"),
+        "Scores": (*_SCORES[context.dataset.task], truth.ID),
+        "Why": ("why", "practice", "importance", "pca-sums"),
         "Play": ("play",),
-        "How it works": ("about", "code", *["pca-about"] * has_pca),
+        "How it works": ("about", "code", "pca-about"),
         "Share": ("share",),
     }
+    applies = {
+        own_line.ID: own_line.is_offered(context),
+        "inference": inference.is_offered(context),
+        "3d": has_surface,
+        truth.ID: context.dataset.has_truth,
+        "importance": has_columns,
+        **dict.fromkeys(("pca", "pca-sums", "pca-about"), has_pca),
+    }
+    return {tab: tuple(id for id in ids if applies.get(id, True)) for tab, ids in grouped.items()}
+
+
+def _label(context: FitContext, id: str) -> str:
+    if id == truth.ID and context.dataset.task == "classify":
+        return "Bayes boundary"
+    return PANELS[id].label
 
 
 def on_offer(context: FitContext) -> dict[str, str]:
     """The label of each panel that this model has, with its tab's."""
     return {
-        id: tab if PANELS[id].label == tab else f"{tab}: {PANELS[id].label}"
+        id: tab if PANELS[id].label == tab else f"{tab}: {_label(context, id)}"
         for tab, ids in tabs(context).items()
         for id in ids
         if id != "share"
@@ -301,8 +307,8 @@ def on_offer(context: FitContext) -> dict[str, str]:
 
 
 def open_id(context: FitContext, named: str | None = None) -> str:
-    """The panel that the link names or, if this model has none such, its own first."""
-    offered = [*on_offer(context), *["share"] * (not context.state.is_presenting)]
+    """The id of the open panel: the one that the link names, or else the model's first."""
+    offered = [*on_offer(context), *(["share"] if not context.state.is_presenting else [])]
     named = context.recipe["panel"] if named is None else named
     wanted = named or ("why" if context.recipe["probe"] else None)
     return wanted if wanted in offered else offered[0]
@@ -316,14 +322,14 @@ def view(context: FitContext) -> View:
 
 
 def _pictured_id(context: FitContext) -> str:
-    """Share keeps the plot as the last panel left it, since that is the picture to export."""
+    """The panel whose marks are on the plot. Share keeps the last panel's, to export them."""
     if open_id(context) == "share":
         return open_id(context, context.state.choices.get("own.last-panel") or "")
     return open_id(context)
 
 
 def pictured(context: FitContext) -> FitContext:
-    """The one model that the plot, the scores and the open panel are about."""
+    """The context with the model that is on show: the fit, or the user's own line."""
     takes_line = PANELS[_pictured_id(context)].takes_line
     return own_line.in_place_of_the_fit(context) if takes_line else context
 
@@ -363,8 +369,8 @@ def _chooser(context: FitContext, current: str) -> Block:
     grouped = tabs(context)
     siblings = next(ids for ids in grouped.values() if current in ids)
     first_of_each = {ids[0]: label for label, ids in grouped.items()}
-    within = {id: PANELS[id].label for id in siblings}
-    kind = "segments" if sum(map(len, within.values())) <= _LETTERS_IN_A_ROW else "select"
+    within = {id: _label(context, id) for id in siblings}
+    kind = "segments" if sum(map(len, within.values())) <= _LETTERS_IN_TWO_ROWS else "select"
     return form(
         forms.choice("panel", "Panel", first_of_each, siblings[0], "tabs", bare=True),
         forms.choice("panel", "View", within, current, kind, bare=kind == "segments")

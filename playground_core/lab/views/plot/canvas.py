@@ -1,4 +1,4 @@
-"""The middle of the page: scores, the plot, the tools that act on it, and its small print."""
+"""The middle of the page: the scores, the plot, the tools that act on it, and its notes."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -16,12 +16,7 @@ from playground_core.lab.figures.main_plot import layers, messages, plot
 from playground_core.lab.figures.marks import own_line
 from playground_core.lab.state.handlers import pointer
 from playground_core.lab.views import forms, hiding, panels
-from playground_core.lab.views.blocks import (
-    PAUSE,
-    Blocks,
-    Chart,
-    form,
-)
+from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
 from playground_core.lab.views.context import Context, FitContext, Postponed
 from playground_core.lab.views.controls import start_form, undo
 from playground_core.lab.views.hiding import AnswerKind
@@ -88,11 +83,11 @@ def _whether_columns_help(context: FitContext) -> Blocks:
 
 
 def _answer_for_phones(context: FitContext) -> text.Html | None:
-    """There the panel is a long way down, so a tap would seem to do nothing."""
+    """The prediction, shown under the plot on a phone, where the panel is out of sight."""
     is_open = panels.open_id(context) == "why" and not hiding.hides_panel(context, "why")
     if not is_open or not (verdict := prediction.verdict(context)):
         return None
-    answer = text.notice(f"{verdict} The working is further down.", "info")
+    answer = text.notice(f"{verdict} The calculation is further down.", "info")
     return text.tag("div", answer, class_="pg-phone-only")
 
 
@@ -131,7 +126,7 @@ def _framed(
 ) -> Spec:
     zooms = pointer.tool(context.state, scene.dataset) == "probe"
     layout = {
-        # A zoom that is still on its way to the server outlasts the answer to an earlier change.
+        # Keeps a zoom that the server has not yet seen when it answers an earlier change.
         "uirevision": repr(scene.window),
         "dragmode": zooms and "zoom",
         "hovermode": zooms and "closest",

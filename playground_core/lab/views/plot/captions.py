@@ -1,4 +1,4 @@
-"""The words around the plot: its scores, its summary for a screen reader, and its small print."""
+"""The words around the plot: its scores, its summary for a screen reader, and its notes."""
 
 from collections.abc import Iterator
 
@@ -26,7 +26,7 @@ from playground_core.lab.views.hiding import AnswerKind
 from playground_core.validation.advice import SCALE, Advice
 
 Score = tuple[str, str, bool]
-# One feature's spread this many times another's is enough to drown it.
+# Scaling is advised once one feature's standard deviation is this many times another's.
 _UNEQUAL_SCALES = 20
 
 
@@ -52,7 +52,7 @@ def _scores(context: FitContext) -> list[Score]:
         plotted = context.cached("plotted-only", lambda: _plotted_only(context), key)
         found.append(("Plotted columns alone", text.score(metric, plotted), False))
     guess = f"always “{baseline(dataset)[0]}”" if dataset.task == "classify" else "always the mean"
-    guess = guess if metric.reads == "predicted" else "the classes' shares"
+    guess = guess if metric.reads == "predicted" else "the class proportions"
     found.append((f"Baseline: {guess}", text.score(metric, scores["baseline"]), False))
     return found
 
@@ -74,7 +74,7 @@ def ranges(context: FitContext) -> dict[str, str]:
 
 
 def has_few_test_rows(dataset: Dataset) -> bool:
-    """Then one split can't say whether the columns that are not plotted help."""
+    """Whether the test set is too small to tell if the features that are not plotted help."""
     return len(dataset.test) > 0 and dataset.split.n_repeats(dataset.train) > 1
 
 
@@ -101,7 +101,10 @@ def summary(context: FitContext, scores: list[Score]) -> str:
     about = " against ".join(column.name for column in reversed(columns))
     rows = text.count(len(context.dataset), "row")
     model = "Your line" if context.set_aside else context.fit.entry.label
-    return f"{model} on {rows}, {about}. {listed}."
+    sentence = f"{model} on {rows}, {about}. {listed}."
+    if context.dataset.task != "classify" or hiding.hides(context, AnswerKind.BOUNDARY):
+        return sentence
+    return f"{sentence} The solid line between the classes' regions is the decision boundary."
 
 
 def small_print(context: FitContext) -> Iterator[str]:
@@ -129,12 +132,12 @@ def small_print(context: FitContext) -> Iterator[str]:
         noun = "features" if dataset.projection is None else "components"
         yield (
             f"The model uses {len(dataset.features)} {noun}, so this is a slice with the others "
-            "held still."
+            "held fixed."
         )
         if dataset.task == "classify":
-            yield "A faded point's own values give it another prediction than the region's."
+            yield "A faded point's own values give it a prediction that differs from its region's."
         else:
-            yield "Each point keeps its own values, so it can differ from what lies behind it."
+            yield "Each point keeps its own values, so its prediction can differ from the slice's."
     if context.threshold is not None:
         positive = dataset.classes[dataset.positive]
         yield f"The threshold is {show(context.threshold)}, for “{positive}”."
@@ -142,7 +145,7 @@ def small_print(context: FitContext) -> Iterator[str]:
     if grouping and grouping.shading and context.fit.has_regions and has_boundary:
         yield f"The shading is {grouping.shading}."
     if undrawn := context.plane and np.isnan(positions(dataset, context.fit)).any(axis=1).sum():
-        yield f"Not drawn, for a gap in a plotted column: {text.count(undrawn, 'row')}."
+        yield f"Not drawn, as a plotted value is missing: {text.count(undrawn, 'row')}."
     if len(dataset) > MAX_POINTS:
         yield f"A sample of {MAX_POINTS:,} points is drawn."
     if context.plane and not all(column.is_number for column in context.scene.columns):
@@ -173,7 +176,7 @@ def _about_the_components(dataset: Dataset) -> Iterator[str]:
     if (projection := dataset.projection) is None:
         return
     share, features = projection.share(len(dataset.axes)), text.count(len(dataset.given), "feature")
-    found = ", in the training rows" * bool(len(dataset.test))
+    found = ", in the training rows" if len(dataset.test) else ""
     yield f"The plot shows {text.percent(share)} of the variance of {features}{found}."
     if not dataset.hidden:
         yield "The model is given just what is plotted."

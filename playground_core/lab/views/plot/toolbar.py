@@ -1,4 +1,4 @@
-"""Under the plot: what the pointer does, and where the features that are not plotted are held."""
+"""Under the plot: the pointer's tools, and the fixed values of the features not plotted."""
 
 from collections.abc import Iterator
 
@@ -14,10 +14,7 @@ from playground_core.lab.state import events
 from playground_core.lab.state.handlers import pointer
 from playground_core.lab.state.state import Move
 from playground_core.lab.views import forms, hiding
-from playground_core.lab.views.blocks import (
-    Form,
-    form,
-)
+from playground_core.lab.views.blocks import Form, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import undo
 
@@ -49,7 +46,7 @@ def tools(context: Context, scene: Scene) -> Form:
     elif not clickable:
         tools.append(
             forms.note(
-                "This is the plain chart: type a place under Why, or a table on the Data page."
+                "This is the plain chart: type a point under Why, or a table on the Data page."
             )
         )
     elif tool == "probe" and not (
@@ -58,13 +55,14 @@ def tools(context: Context, scene: Scene) -> Form:
         tools += _hints(context, scene.dataset)
     held = [_held(scene.dataset, at, scene.held[at]) for at in scene.dataset.hidden]
     in_view = 0 if is_presenting else _HELD_IN_VIEW
-    more = forms.fold("More held features" if in_view else "Held features", *held[in_view:])
+    label = "More features not plotted" if in_view else "Features not plotted"
+    more = forms.fold(label, *held[in_view:])
     return form(forms.row(*tools), forms.row(*held[:in_view]), more)
 
 
 def _hints(context: Context, dataset: Dataset) -> Iterator[Spec]:
     if not hiding.hides_panel(context, "why"):
-        yield forms.note("Click the plot for the working.")
+        yield forms.note("Click the plot to see the calculation.")
     can_move = pointer.can_move(context.state, dataset)
     drags = "Drag a point to move it, elsewhere to zoom." if can_move else "Drag to zoom."
     yield {"kind": "mouse-note", "label": drags}
@@ -75,7 +73,7 @@ def _finished_move(context: Context) -> Move | None:
 
 
 def marks(context: Context, dataset: Dataset) -> list[Spec]:
-    """The trail of a row that has just been moved, so that a slip of the hand is seen."""
+    """A trail from where a row was to where it was just moved, so that an accident is noticed."""
     if not (move := _finished_move(context)) or move.row not in dataset.rows:
         return []
     return [
@@ -95,21 +93,21 @@ def _brushes(context: Context, dataset: Dataset) -> Spec:
 
 
 def _held(dataset: Dataset, at: int, value: float) -> Spec:
-    column, gap = dataset.features[at], [MISSING_TEXT] * dataset.keeps_missing
+    column, missing = dataset.features[at], [MISSING_TEXT] if dataset.keeps_missing else []
     field: Spec = {
         "key": f"hold:{column.name}",
         "label": text.shorten(column.name, 20),
-        "help": "The plot shows the model with this feature held here.",
+        "help": "The plot shows the model with this feature fixed at this value.",
         **forms.sends(events.Hold(column.name)),
     }
     if column.categories is not None:
         shown = MISSING_TEXT if np.isnan(value) else column.show(value)
-        names = sorted({shown, *map(str, column.categories[:_MAX_CATEGORIES]), *gap})
+        names = sorted({shown, *map(str, column.categories[:_MAX_CATEGORIES]), *missing})
         options = [[name, text.shorten(name, 40)] for name in names]
         return field | {"kind": "select", "options": options, "value": shown}
     places = np.linspace(0, len(column.distinct) - 1, min(_MAX_STOPS, len(column.distinct)))
     values = np.union1d(column.distinct[places.round().astype(int)], value).tolist()
     stops = [[repr(stop), column.show(stop)] for stop in values if not np.isnan(stop)]
-    stops += [[name, name] for name in gap]
+    stops += [[name, name] for name in missing]
     now = MISSING_TEXT if np.isnan(value) else repr(float(value))
     return field | {"kind": "slider", "stops": stops, "value": now}

@@ -1,6 +1,6 @@
-"""A link with `show` offers only what its sender chose, whichever view would offer more.
+"""Removes from a screen the controls that a class link's `show` does not list.
 
-A page that is presented loses its export buttons too.
+A page that is being presented loses its export buttons too.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from playground_core.lab.state import events
 from playground_core.lab.views.blocks import Block, Blocks, Box, Form, Screen
 from playground_core.lab.views.context import Context
 
-# What stands for a setting without being one: the visitor's own choices, and events.
+# Fields and events that are not settings, with the key in `show` that allows each.
 _STANDS_FOR = {"own.show": "show", "own.hide": "hide", "own.tool": "data.points"}
 _EDITS: dict[type[events.Event], str] = {
     events.Clear: "data.points",
@@ -49,7 +49,8 @@ def _fields(fields: Sequence[Spec], context: Context) -> list[Spec]:
     kept = []
     for field in fields:
         if "children" not in field:
-            kept += [field] * _is_offered(field, context)
+            if _is_offered(field, context):
+                kept.append(field)
         elif _is_offered(field, context) and (children := _fields(field["children"], context)):
             kept.append(field | {"children": children})
     kinds = [*(field["kind"] for field in kept), "heading"]

@@ -12,13 +12,7 @@ from playground_core.lab.lessons import COURSE, all_lessons
 from playground_core.lab.state import events
 from playground_core.lab.state.backup import read_work
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    Box,
-    FileBox,
-    Screen,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, Box, FileBox, Screen, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import presenting, undo
 from playground_core.lab.views.teaching import lesson_editor
@@ -26,18 +20,16 @@ from playground_core.lab.views.teaching import lesson_editor
 
 @cache
 def _cover(lesson_id: str) -> str:
-    """A real fit of one of the lesson's steps. It is the same for every visitor."""
+    """A picture of the fit in one of the lesson's steps. It is the same for every visitor."""
     lesson = all_lessons()[lesson_id]
     recipe = lesson.recipe(lesson.cover)
     table = source_table(recipe)
     recipe, _ = settle_columns(recipe, table)
     fit = fit_model(recipe, build_dataset(recipe, table))
     size = (300, 170)
-    return (
-        words_thumbnail(fit, size)
-        if fit.dataset.is_text
-        else thumbnail(fit.dataset, fit, size, threshold=recipe.threshold)
-    )
+    if fit.dataset.is_text:
+        return words_thumbnail(fit, size)
+    return thumbnail(fit.dataset, fit, size, threshold=recipe.threshold)
 
 
 def _introduction(context: Context) -> Blocks:

@@ -6,10 +6,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import presenting
 

@@ -1,4 +1,4 @@
-"""The lesson that is being written: its steps, their words, and the ways to pass it on."""
+"""The editor for a lesson: its steps, their text, and the buttons that share it."""
 
 from playground_core.lab.experiment.recipe.settings import PAGES
 from playground_core.lab.figures import text
@@ -22,7 +22,7 @@ _BOXES = {
 
 
 def fold(context: Context) -> Spec | None:
-    """Beside a view, which can become a step. A class, and a lesson's reader, get none."""
+    """The "Write a lesson" fold. It is not shown in a class link or inside a lesson."""
     state = context.state
     if context.recipe["show"] is not None or state.step is not None:
         return None
@@ -48,7 +48,7 @@ def fields(context: Context) -> list[Spec | None]:
         forms.choice(writing.STEP_KEY, "Steps", names, str(at), "list", bare=True),
         _step_buttons(context, at, len(draft.steps)),
         *(_box(draft.steps[at], at, part) for part in formats.WORDS),
-        *_ways_out(draft),
+        *_sharing(draft),
     ]
 
 
@@ -92,10 +92,10 @@ def _box(step: LessonStep, at: int, part: str) -> Spec:
     return {"key": f"lesson:{at}:{part}", **looks, **value, **_writes(part, at)}
 
 
-def _ways_out(draft: Lesson) -> list[Spec | None]:
+def _sharing(draft: Lesson) -> list[Spec | None]:
     address = formats.write_link(draft)
     copy = forms.button("Copy lesson link", local="copyLink", link=address, disabled=not address)
-    notes = ["It is too large for a link, so save it and pass on the file."] * (not address)
+    notes = ["It is too large for a link, so save it and pass on the file."] if not address else []
     if any(step.settings.get("data.digest") for step in draft.steps):
         notes.append("Your table is not in the lesson: its reader is asked for the same file.")
     return [

@@ -1,4 +1,4 @@
-"""The link and the saved file, as they are handed to someone else."""
+"""The fields and buttons that share an experiment as a link or a saved file."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -55,7 +55,7 @@ def class_fold(context: Context, panels: Mapping[str, str]) -> Spec | None:
 
 
 def _ticks(shared: Recipe, key: str, label: str, options: Mapping[str, str]) -> Spec | None:
-    """A long list, so it is folded unless it starts with a tick."""
+    """A long list of tick boxes, folded away unless one is ticked."""
     ticked = list(shared[key] or ())
     fold = forms.fold(label, forms.choice(TICKS[key], label, options, ticked, "checks", bare=True))
     return fold and fold | {"open": bool(ticked)}
@@ -80,7 +80,7 @@ def link_caveat(context: Context) -> Spec | None:
         return forms.note("The link can't hold all of this. Save the experiment to pass it on.")
     if context.recipe.source.is_file:
         return forms.note(
-            "Your file never travels in a link: whoever opens it is asked for the same file. The "
+            "Your file is never put in a link: whoever opens it is asked for the same file. The "
             "link holds its column names, the class and category names that you chose, and "
             "whatever you typed or drew."
         )
@@ -88,7 +88,7 @@ def link_caveat(context: Context) -> Spec | None:
 
 
 def fields(context: Context) -> list[Spec | None]:
-    """Wherever an experiment can be saved, the user is asked about their table."""
+    """The Save button and, for an uploaded table, the question of whether to include it."""
     question = context.option(WITH_DATA)[1] if context.recipe.upload else None
     return [question, forms.download("Save experiment", FILE_NAME)]
 

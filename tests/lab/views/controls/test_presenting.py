@@ -65,5 +65,5 @@ def test_python_opens_a_presented_link():
 
 def test_a_slice_s_sliders_and_the_small_print_leave_the_plot_its_room():
     app = App(f"{SMALL}&data.noise_columns=2&present=true")
-    assert len(next(f for f in app.fields if f["label"] == "Held features")["children"]) == 2
+    assert len(next(f for f in app.fields if f["label"] == "Features not plotted")["children"]) == 2
     assert "<summary>Notes</summary>" in app.markup

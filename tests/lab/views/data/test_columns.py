@@ -28,15 +28,15 @@ def test_data_shows_each_column_the_classes_and_the_repeats():
     app = customers().open("/data").set("view.data", "glance")
     assert app.charts["balance"]["data"][0]["text"] == ["45 (75.0%)", "15 (25.0%)"]
     for line in (
-        "None is repeated",
+        "There are no duplicate rows",
         "5001 to 5060, median 5030.5 0 an id",
         "0.5 to 4.5, median 2.5 3 (5.0%)",
-        "no 75.0%, yes 25.0% 0 feature; gives the target away",
+        "no 75.0%, yes 25.0% 0 feature; leaks the target",
         "60 different 0 free text",
     ):
         assert line in app.text
     app.upload("twice.csv", "id,a,b,class\n1,1,2,x\n2,1,2,x\n3,2,1,y\n4,3,1,y")
-    assert "1 (25.0%) repeats an earlier row, ids aside" in app.text
+    assert "1 (25.0%) repeats an earlier row, if identifiers are ignored" in app.text
 
 
 @pytest.mark.parametrize("data", ["moons", "spam", "draw", "penguins"])

@@ -61,12 +61,12 @@ def test_one_score_and_the_rarer_class_drive_every_panel():
 
 
 def test_a_close_call_a_clear_one_and_the_edge_are_named():
-    assert "Against your k = 5 it is too close to call" in App("/classify?panel=choose-k").text
+    assert "no significant difference from your k = 5" in App("/classify?panel=choose-k").text
     clear = App("/classify?panel=choose-k&model.n_neighbors=100&data=spirals")
     assert "clearly better than your k = 100" in clear.text
-    assert "edge of the search" in with_table(random_walk(), "/regress?panel=curves").text
+    assert "end of the range" in with_table(random_walk(), "/regress?panel=curves").text
     assert "is clearly ahead" in App("/compare?data=circles&m1=logistic&m2=knn").text
-    assert "too close to call" in App("/compare?m1=knn&m2=knn&m2.n_neighbors=7").text
+    assert "no significant difference" in App("/compare?m1=knn&m2=knn&m2.n_neighbors=7").text
 
 
 def test_on_a_small_table_the_folds_say_whether_more_columns_help():
@@ -141,4 +141,4 @@ def test_an_erratic_model_that_trails_far_and_wins_no_fold_is_not_too_close_to_c
     from_lesson = App("/classify?lesson=neural-network.2").open("/compare")
     assert "68.1% ± 16.4%" in from_lesson.text
     assert "99.5% ± 1.0%" in from_lesson.text
-    assert "too close to call" not in from_lesson.text
+    assert "no significant difference" not in from_lesson.text

@@ -125,7 +125,7 @@ def test_the_best_k_shows_by_no_route_until_reveal():
     for panel in every_panel(app):
         assert not re.search(r"\bbest\b(?!\?)", app.text + json.dumps(app.charts)), panel
         assert not app.of_kind(Player)
-    assert "waits for Reveal" in app.open("/compare").set("panel", "leaderboard").text
+    assert "hidden until Reveal" in app.open("/compare").set("panel", "leaderboard").text
     app.open("/classify").set("panel", "choose-k").press("Reveal")
     assert answer in app.text
     assert "hide" not in app.query
@@ -194,7 +194,7 @@ def test_other_pages_keep_the_secret():
     assert not re.search(r"\d%", app.text + " ".join(c.summary for c in app.of_kind(Chart)))
     assert not any(figure["layout"]["images"] for figure in app.charts.values())
     for view in "predict", "columns":
-        assert "waits for Reveal" in app.open("/data").set("view.data", view).text
+        assert "hidden until Reveal" in app.open("/data").set("view.data", view).text
     assert "?" not in app.press("Reveal").open("/classify").scores.values()
 
 

@@ -17,7 +17,7 @@ def test_the_rows_follow_the_model_and_the_control():
     app = App(f"{PENGUINS}&model=c45")
     assert (len(app.dataset), app.fit.steps) == (344, ())
     assert "11 rows were kept with missing values" in app.text
-    assert "Not drawn, for a gap in a plotted column: 2 rows." in app.text
+    assert "Not drawn, as a plotted value is missing: 2 rows." in app.text
     assert len(app.set("model", "id3").dataset) == 333
     assert len(app.set("model", "c45").set("data.gaps", "drop").dataset) == 333
     assert "filled in" in app.set("data.gaps", "fill").text

@@ -60,7 +60,7 @@ def test_a_line_on_a_line_has_no_bias_and_the_textbooks_variance():
     assert variance == pytest.approx(0.25 * 2 / 42, rel=0.3)
     assert bias < variance / 10
     assert "too small beside the variance" in app.text
-    drawn = app.traces()["true curve"]
+    drawn = app.traces()["true function"]
     assert drawn["y"] == pytest.approx(1 + 0.8 * np.array(drawn["x"]), abs=1e-3)
 
 
@@ -91,6 +91,6 @@ def test_one_neighbour_varies_by_the_noise_and_many_are_biased():
 
 def test_with_drawn_rows_the_curve_stays_and_the_parts_are_not_offered():
     app = App("/regress?data=sine&panel=truth").point("draw", 0, 3)
-    assert "true curve" in app.traces()
+    assert "true function" in app.traces()
     assert "Bias²" not in app.scores
     assert "rows that you drew" in app.text
