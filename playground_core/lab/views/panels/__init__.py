@@ -266,9 +266,9 @@ _SCORES = {
 def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     """Each tab's label, and the ids of the panels under it."""
     has_surface = context.dataset.task == "regress" and len(context.dataset.axes) == 2
-    own = list(context.fit.entry.panels)
+    own = list(context.fit.entry.picture.panels)
     if context.dataset.is_on_a_line:
-        own += context.fit.entry.line_panels
+        own += context.fit.entry.picture.line_panels
     has_columns = context.dataset.task != "cluster" and not context.dataset.is_text
     has_pca = context.dataset.projection is not None
     grouped = {

@@ -90,4 +90,4 @@ def test_the_gallery_has_a_card_for_each_lesson():
 def test_pinning_says_when_it_changes_the_score_of_earlier_pins():
     app = App("/classify?panel=share").press("Pin to compare")
     app.open("/classify").set("score", "f1").press("Pin to compare")
-    assert "now use this one" in app.text
+    assert "now use those of the new one" in app.text

@@ -35,7 +35,7 @@ def test_an_upload_with_an_id_and_a_gap():
     )
     app = App("/data?view.data=answers").upload("answers.csv", table)
     assert app.scores == {"Accuracy": "0.4", "Precision": "0.5", "Recall": "0.6667", "F1": "0.5714"}
-    assert "1 other row left out" in app.text
+    assert "missing value: 1 other row" in app.text
 
 
 @pytest.mark.parametrize(

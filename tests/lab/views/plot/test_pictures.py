@@ -120,3 +120,19 @@ def test_the_lesson_on_dimensions_shows_the_farthest_row():
         assert (
             f"is {times} times as far as the nearest" in app.set("data.noise_columns", columns).text
         )
+
+
+@pytest.mark.parametrize("data", ["moons", "doses", "spam"])
+def test_the_decision_boundary_is_named_unless_it_is_hidden(data):
+    app = App(f"/classify?model=logistic&data={data}")
+    assert app.traces()["decision boundary"]["showlegend"]
+    assert "decision boundary" in app.of_kind(Chart)[0].summary
+    hidden = App(f"/classify?model=logistic&data={data}&hide=boundary")
+    assert "decision boundary" not in repr(hidden.of_kind(Chart))
+
+
+def test_a_link_chooses_the_axes_of_the_contours():
+    app = App("/regress?data=collinear&panel=contours&view.across=intercept&view.up=0")
+    layout = app.charts["contours"]["layout"]
+    assert layout["xaxis"]["title"]["text"] == "intercept"
+    assert app.dataset.features[0].name in layout["yaxis"]["title"]["text"]

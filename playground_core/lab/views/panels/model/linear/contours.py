@@ -30,6 +30,7 @@ from playground_core.validation.refusal import Refusal
 _FARTHEST = 1.5
 # Up to this ratio of spans, both axes get one scale, so that a round bowl looks round.
 _TRUE_TO_SCALE = 8
+_AXES = {"view.across": "X axis", "view.up": "Y axis"}
 
 
 def parameter_names(fit: Fit) -> dict[Any, str]:
@@ -135,10 +136,9 @@ def panel(context: FitContext) -> Blocks:
     fit, names = context.fit, parameter_names(context.fit)
     (first, first_field), (second, second_field) = (
         context.option(
-            Choice(f"view.{label.lower()}", label, "A parameter to vary.", default, options=names),
-            kind="select",
+            Choice(key, label, "A parameter to vary.", default, options=names), kind="select"
         )
-        for label, default in zip(("X axis", "Y axis"), first_two(fit), strict=True)
+        for (key, label), default in zip(_AXES.items(), first_two(fit), strict=True)
     )
     if len(names) > 2:
         yield form(forms.row(first_field, second_field))
