@@ -1,7 +1,5 @@
 """Our components: events come in by the outbox, and updates fill the frame's slots."""
 
-import re
-import threading
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,79 +7,40 @@ from typing import Any
 import orjson
 import plotly
 import streamlit as st
-import streamlit.components.v1 as legacy_components
-from streamlit.runtime import Runtime
 
+from pages.ui import bundle, internals
 from playground_core.lab.figures.palette import THEMES
 
 Spec = dict[str, Any]
 
-_FRONTEND = Path(__file__).parent / "frontend"
-# In a module's source: the path of each module that it imports.
-_IMPORT = re.compile(r'^import [^;]*from "([^"]+)";$', re.MULTILINE)
-_STYLES = ("layout", "content", "fields", "present")
-
-
-def _modules(path: Path, found: dict[Path, str]) -> dict[Path, str]:
-    """The source of that module and of all that it imports, each after those that it imports."""
-    source = path.read_text("utf-8")
-    for imported in _IMPORT.findall(source):
-        if (other := (path.parent / imported).resolve()) not in found:
-            _modules(other, found)
-    found[path] = source
-    return found
-
-
-def _script() -> str:
-    """The modules as one, sent with the page: a host's own routes can't break our controls."""
-    joined = "\n".join(_modules(_FRONTEND / "start.js", {}).values())
-    return re.sub(r"^import [^;]*;$|^export (?!default)", "", joined, flags=re.MULTILINE)
-
-
-def _styles() -> str:
-    """The style sheets as one, in which no type is smaller than presenting allows."""
-    joined = "\n".join((_FRONTEND / f"styles/{name}.css").read_text("utf-8") for name in _STYLES)
-    return re.sub(
-        r"(?<=font-size: )[\d.]+(rem|px)", r"max(\g<0>, var(--pg-least-type, 0px))", joined
-    )
-
 
 def _component(name: str, script: str = "") -> Any:
-    script = script or (_FRONTEND / "stub.js").read_text("utf-8").replace("RENDERER", name)
+    script = script or (bundle.FRONTEND / "stub.js").read_text("utf-8").replace("RENDERER", name)
     return st.components.v2.component(f"playground_{name}", js=script, isolate_styles=False)
 
 
-_library = _component("library", _script())
+_library = _component("library", bundle.script())
 _outbox, _update, _slot, _blocks, _delivery, _own_tab = map(
     _component, ("outbox", "update", "slot", "blocks", "delivery", "ownTab")
 )
 
-# Declaring looks its caller up with `inspect.getmodule`, which fails if two threads begin at once.
-_declaring = threading.Lock()
-
 
 @cache
-def _settings(runtime_id: int) -> Spec:
-    # Declaring a folder as a component makes the server offer its files: no CDN, and no copy.
-    folder = Path(plotly.__file__).parent / "package_data"
-    with _declaring:
-        served = legacy_components.declare_component("plotly", path=folder)
-    url = f"component/{served.name}/plotly.min.js?v={plotly.__version__}"
-    # Streamlit serves its own KaTeX, under a name that changes with each release.
-    static = Path(st.__file__).parent / "static"
-    katex = next(static.glob("static/js/katex.*.js")).relative_to(static).as_posix()
+def _settings(server_id: int) -> Spec:
+    # Plotly's script is served from its Python package, so it needs no CDN and no copy.
+    folder = internals.serve_folder("plotly", Path(plotly.__file__).parent / "package_data")
     return {
-        "css": _styles(),
+        "css": bundle.styles(),
         "themes": THEMES,
-        "plotlyUrl": url,
-        "katexUrl": katex,
+        "plotlyUrl": f"{folder}/plotly.min.js?v={plotly.__version__}",
+        "katexUrl": internals.katex_url(),
         "uploadsNeedCookie": st.get_option("server.enableXsrfProtection"),
     }
 
 
 def library() -> None:
     """Our script and styles. By changing `wake`, the browser has the whole page run again."""
-    _library(key="library", data=_settings(id(Runtime.instance())), on_wake_change=lambda: None)
+    _library(key="library", data=_settings(internals.server_id()), on_wake_change=lambda: None)
 
 
 def outbox() -> Spec:

@@ -6,13 +6,13 @@ Streamlit holds on to a session that has ended until some other visitor comes an
 import gc
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pyarrow
 import streamlit as st
-from streamlit.runtime import Runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from pages.ui import internals
 from pages.ui.visit import Visit
 
 _LOOK_EVERY_SECONDS = 1
@@ -20,27 +20,21 @@ _LOOK_EVERY_SECONDS = 1
 
 @dataclass
 class _Watched:
-    runtime: Runtime
-    session: str
+    is_connected: Callable[[], bool]
     last_seen: float
-
-    @property
-    def is_connected(self) -> bool:
-        return self.runtime.is_active_session(self.session)
 
 
 _watched: dict[Visit, _Watched] = {}
 
 
 def watch(visit: Visit) -> None:
-    if (context := get_script_run_ctx()) is not None:
-        _watched[visit] = _Watched(Runtime.instance(), context.session_id, time.monotonic())
+    _watched[visit] = _Watched(internals.connection_check(), time.monotonic())
 
 
 def drop_files_of_the_absent() -> None:
     """Whoever comes back, or has only reloaded, has their files in their browser."""
     for visit, watched in list(_watched.items()):
-        if visit.tables.bytes_held and not watched.is_connected:
+        if visit.tables.bytes_held and not watched.is_connected():
             visit.tables.forget()
 
 
@@ -54,7 +48,7 @@ def forget_departed(grace: float) -> None:
     """For `grace` seconds, a visitor whose connection dropped can come back to the same session."""
     has_freed = False
     for visit, watched in list(_watched.items()):
-        if watched.is_connected:
+        if watched.is_connected():
             watched.last_seen = time.monotonic()
         elif time.monotonic() - watched.last_seen > grace:
             has_freed |= visit.tables.bytes_held > 0

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.scriptrunner_utils.script_requests import ScriptRequestType
 
+from pages.ui import internals
 from pages.ui.updates import Updates
 from playground_core.resources import scheduler
 from playground_core.resources.progress import watch
@@ -45,8 +44,7 @@ class Progress:
         self._heard = now
         # Touching the session lets Streamlit end this run for a new page. It ends no fragment's.
         st.session_state.get("visit")
-        context: Any = get_script_run_ctx()
-        if context.script_requests._state is ScriptRequestType.RERUN:
+        if internals.is_rerun_waiting():
             raise Superseded
         # A quick change is one message. The address and the plot must not wait for a slow one.
         self._updates.send()

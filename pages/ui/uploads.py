@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.ui import components, memory
+from pages.ui import components, internals, memory
 from pages.ui.visit import Visit
 from playground_core.lab.state import events
 from playground_core.lab.state.handlers import files
@@ -51,8 +50,6 @@ def take(visit: Visit, found: dict[str, Any]) -> Iterator[events.Event]:
         visit.files_taken[is_for_second] += 1
         count, digest = sum(visit.files_taken), event.file and event.file.digest
         visit.last_file = {"count": count, "size": file.size, "digest": digest}
-        # Streamlit would keep every file of the visit in memory until the visitor leaves.
-        context: Any = get_script_run_ctx()
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+        internals.release_upload(file.file_id)
         is_as_it_was = file.type == KEPT_TYPE and not isinstance(event, events.Refused)
         yield events.Event() if is_as_it_was else event

@@ -1,7 +1,6 @@
 """Back, a reload, a dropped connection and an ended visit."""
 
 import json
-import re
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -10,31 +9,7 @@ from playwright.sync_api import expect
 from benchmarks.serving import STREAMLIT, serve
 from playground_core.lab.experiment.recipe.settings import POINTS
 from tests import tables
-from tests.browser.user import MAIN, User
-
-
-class Network:
-    """Stands between the page and the server, and can be cut."""
-
-    def attach(self, page):
-        self.is_down, self.sockets, self.tries = False, [], 0
-        page.route_web_socket(re.compile("_stcore/stream"), self._connect)
-        page.route(re.compile("_stcore/(health|host-config)"), self._ask)
-
-    def _connect(self, socket):
-        if self.is_down:
-            socket.close()
-        else:
-            self.sockets += [socket.connect_to_server(), socket]
-
-    def _ask(self, route):
-        self.tries += self.is_down
-        route.abort() if self.is_down else route.continue_()
-
-    def cut(self):
-        self.is_down = True
-        while self.sockets:
-            self.sockets.pop().close()
+from tests.browser.user import MAIN, Network, User
 
 
 def with_birds(user):

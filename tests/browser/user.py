@@ -18,9 +18,33 @@ _NOT_OURS = re.compile(
 )
 
 
+class Network:
+    """Stands between the page and the server, and can be cut."""
+
+    def attach(self, page):
+        self.is_down, self.sockets, self.tries = False, [], 0
+        page.route_web_socket(re.compile("_stcore/stream"), self._connect)
+        page.route(re.compile("_stcore/(health|host-config)"), self._ask)
+
+    def _connect(self, socket):
+        if self.is_down:
+            socket.close()
+        else:
+            self.sockets += [socket.connect_to_server(), socket]
+
+    def _ask(self, route):
+        self.tries += self.is_down
+        route.abort() if self.is_down else route.continue_()
+
+    def cut(self):
+        self.is_down = True
+        while self.sockets:
+            self.sockets.pop().close()
+
+
 class User:
     def __init__(self, browser, server, blocked=None, network=None, **options):
-        self.server, self.complaints, self.hosts = server, [], set()
+        self.server, self.network, self.complaints, self.hosts = server, network, [], set()
         options = {"viewport": {"width": 1366, "height": 768}} | options
         context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
         self.page = context.new_page()

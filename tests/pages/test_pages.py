@@ -95,7 +95,7 @@ def test_a_visitor_who_has_left_holds_nothing(monkeypatch):
     # Our components are declared once there is a running app.
     from pages.ui import memory
 
-    monkeypatch.setattr(memory._Watched, "is_connected", False)
+    monkeypatch.setattr(memory._watched[visit], "is_connected", lambda: False)
     memory.forget_departed(grace=0)
     assert [reference() for reference in references] == [None] * len(references)
     assert (visit.state, budget.files[visit.tables]) == (None, 0)

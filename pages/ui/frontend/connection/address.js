@@ -1,10 +1,9 @@
 // The address, the history, and bringing a visit back to a server that has lost it.
 
-import { dropInBox, keep, keepDropped, kept, saveEvents, saveTab, sinceBackup, tab } from "./kept.js";
-import { allowAll, confirmed, heard, isConnected, outbox, post, resend, send } from "./outbox.js";
+import { dropInBox, followAddress, isConnected, navLinkAt, takeOverHistory, writeHistory } from "../internals.js";
+import { keep, keepDropped, kept, saveEvents, saveTab, sinceBackup, tab } from "./kept.js";
+import { allowAll, confirmed, heard, outbox, post, resend, send } from "./outbox.js";
 
-// Streamlit would add an entry for every write, and a bare one for every change of page.
-const writes = { push: history.pushState.bind(history), replace: history.replaceState.bind(history) };
 const RETRY_WRITE_MS = 2000;
 // If a file has not arrived after this long, the events that wait for it go without it.
 const UPLOAD_MS = 60_000;
@@ -15,7 +14,6 @@ const trail = {
   // No address from before this event is wanted: the user has gone Back since.
   from: 0,
   isFirst: true,
-  isOurPop: false,
   retry: 0,
   lastFile: "",
   // The timer of a file that is on its way to the server again.
@@ -26,8 +24,7 @@ const here = () => location.pathname + location.search;
 const canonical = (/** @type {URL | Location} */ url) => `${url.pathname}?${new URLSearchParams(url.search)}`;
 
 export function watchHistory() {
-  history.pushState = history.replaceState = () => {};
-  addEventListener("popstate", wentBack, true);
+  takeOverHistory(openHere);
   addEventListener("click", clickedTopBar, true);
   if (!tab.backup) return;
   // This page takes over from one that was reloaded, or left for another of our addresses.
@@ -48,15 +45,9 @@ function openHere() {
   Object.assign(trail, { gesture: 0, from: outbox.nextNumber });
 }
 
-function wentBack(/** @type {Event} */ event) {
-  if (trail.isOurPop) return;
-  event.stopImmediatePropagation();
-  openHere();
-}
-
 // Streamlit's own change of page would overtake the events that are still waiting.
 function clickedTopBar(/** @type {any} */ event) {
-  const link = event.target.closest?.('a[data-testid$="NavLink"]');
+  const link = navLinkAt(event.target);
   if (!link || (!outbox.events.length && isConnected())) return;
   event.preventDefault();
   event.stopPropagation();
@@ -85,11 +76,8 @@ export function address(/** @type {any} */ head) {
   busyWith(Promise.all(keeping));
   writeAddress(head, applied.at(-1));
   if (head.page === head.script) return;
-  // Streamlit follows the address to the page.
   document.body.dataset.busy = "";
-  trail.isOurPop = true;
-  dispatchEvent(new PopStateEvent("popstate"));
-  trail.isOurPop = false;
+  followAddress();
 }
 
 function resume() {
@@ -121,7 +109,7 @@ function writeAddress(/** @type {{page: string, query: string}} */ { page, query
   if (canonical(url) === canonical(location)) return noteAddress();
   const write = () => {
     try {
-      writes[isNew ? "push" : "replace"](null, "", url);
+      writeHistory(url, isNew);
       trail.gesture = cause?.gesture ?? 0;
       noteAddress();
     } catch {

@@ -6,8 +6,6 @@ const EVENTS_KEY = "playground-events";
 const MAX_RELOADS = 3;
 const KEEP_MS = 24 * 3600 * 1000;
 const KEPT_TYPE = "application/x-playground-kept";
-const FILE_BOX = ".st-key-file-box input[type=file]";
-const RUNNING = '[data-test-script-state="running"]';
 
 const randomBytes = (/** @type {number} */ count) => crypto.getRandomValues(new Uint8Array(count));
 
@@ -98,18 +96,6 @@ export const sweep = () =>
     const old = await result(files.index("time").getAllKeys(IDBKeyRange.upperBound(Date.now() - KEEP_MS)));
     for (const key of old) if (!key.startsWith(tab.id)) files.delete(key);
   });
-
-/** Puts a file in Streamlit's file box, as the user would. */
-export async function dropInBox(/** @type {File} */ file) {
-  /** @returns {HTMLInputElement | null} */
-  const box = () => document.querySelector(`${FILE_BOX}:enabled`);
-  // The box is drawn last, and anew after each file.
-  while (!box() || document.querySelector(RUNNING)) await new Promise((done) => setTimeout(done, 50));
-  const transfer = new DataTransfer();
-  transfer.items.add(file);
-  box().files = transfer.files;
-  box().dispatchEvent(new Event("change", { bubbles: true }));
-}
 
 /** @type {File[]} */
 let dropped = [];

@@ -1,6 +1,7 @@
 // Everything the user does reaches the server through here, one request at a time.
 // An event is sent again until the server confirms it, so none is lost and the last value wins.
 
+import { isConnected, onConnectionChange } from "../internals.js";
 import { element } from "../page/dom.js";
 import { saveEvents, sinceBackup } from "./kept.js";
 
@@ -128,36 +129,19 @@ export function whenIdle() {
 export const isPending = (/** @type {string} */ key) =>
   outbox.events.some((event) => event.key === key || (event.set && key in event.set));
 
-const CONNECTION = "data-test-connection-state";
 const banner = element("p", { class: "pg-connection", role: "status" });
-
-export const isConnected = () =>
-  (document.querySelector(`[${CONNECTION}]`)?.getAttribute(CONNECTION) ?? "CONNECTED") === "CONNECTED";
 
 function showConnection(/** @type {string} */ message) {
   if (banner.textContent !== message) banner.textContent = message;
   document.body.toggleAttribute("data-unheard", message !== "");
 }
 
-// Streamlit's own dialog about the connection would cover our banner and block the controls.
-function closeDialog() {
-  /** @type {HTMLElement | null} */ (document.querySelector('[role="dialog"] [aria-label="Close"]'))?.click();
-}
-
-// Streamlit drops what is sent while it is disconnected, and runs nothing when it is back.
+// Streamlit drops what is sent while it is disconnected, and runs nothing when it reconnects.
 export function watchConnection() {
   document.body.append(banner);
-  const dialogs = new MutationObserver(closeDialog);
-  let was = true;
-  new MutationObserver(() => {
-    if (was === isConnected()) return;
-    was = !was;
-    if (!was) {
-      dialogs.observe(document.body, { subtree: true, childList: true });
-      return showConnection("The connection is down. Your changes are kept, and will be sent when it is back.");
-    }
-    dialogs.disconnect();
+  onConnectionChange((isUp) => {
+    if (!isUp) return showConnection("The connection is down. Your changes are kept, and will be sent when it is back.");
     resend();
     outbox.wake();
-  }).observe(document.body, { subtree: true, attributeFilter: [CONNECTION] });
+  });
 }

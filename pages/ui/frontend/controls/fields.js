@@ -5,7 +5,7 @@ import { blanksField } from "./blanks.js";
 import { revealPlot } from "../pictures/chart.js";
 import { arrange, element, newId } from "../page/dom.js";
 import { gridField } from "./grid.js";
-import { dropInBox } from "../connection/kept.js";
+import { dropInBox } from "../internals.js";
 import { isPending, outbox, send, whenIdle } from "../connection/outbox.js";
 import { ownTabLink, uploadsAreBlocked } from "./own-tab.js";
 import { typedBox } from "./typing.js";

@@ -2,7 +2,8 @@
 // The file box and Paste then give way to a link that opens the app in its own tab.
 
 import { addressOf } from "./actions.js";
-import { element, rootOf, settings } from "../page/dom.js";
+import { lacksUploadCookie } from "../internals.js";
+import { element, rootOf } from "../page/dom.js";
 
 function isOnAnotherSite() {
   try {
@@ -12,8 +13,7 @@ function isOnAnotherSite() {
   }
 }
 
-export const uploadsAreBlocked = () =>
-  settings.uploadsNeedCookie && isOnAnotherSite() && !/(^|; )_streamlit_xsrf=/.test(document.cookie);
+export const uploadsAreBlocked = () => isOnAnotherSite() && lacksUploadCookie();
 
 export function ownTabLink(/** @type {string} */ purpose) {
   const link = element("a", { class: "pg-own-tab", target: "_blank" }, `Open in a new tab to ${purpose}`);

@@ -8,7 +8,7 @@ const TICK_SHARE = 0.85;
 export function typeSize() {
   const style = getComputedStyle(document.documentElement);
   const rem = Number.parseFloat(style.fontSize);
-  const least = rem * (Number.parseFloat(style.getPropertyValue("--pg-least-type")) || 0);
+  const least = rem * (Number.parseFloat(style.getPropertyValue("--pg-min-font")) || 0);
   return { scale: least ? rem / USUAL_REM_PX : 1, least };
 }
 
