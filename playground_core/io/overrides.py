@@ -26,8 +26,6 @@ class Overrides:
     types: Mapping[str, str] | None = None
     missing: Sequence[str] | None = None
     footer_rows: int | None = None
-    # Links and saved files of version 1 keep their numbers, so the later rules pass them by.
-    as_version_1: bool = False
 
     def __post_init__(self) -> None:
         for name, (is_valid, rule) in _RULES.items():

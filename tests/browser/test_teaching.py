@@ -17,7 +17,7 @@ def test_a_lecturer_sends_a_drawn_overfitted_tree_with_one_slider_and_a_question
     lecturer.unfold("Show only").page.get_by_role("checkbox", name="Prune: α").check()
     lecturer.settle().page.get_by_role("button", name="Copy link").click()
     link = lecturer.sees("Copied").page.evaluate("navigator.clipboard.readText()")
-    assert link.startswith(f"{first.url}/classify?v=2&")
+    assert link.startswith(f"{first.url}/classify?v=3&")
 
     student = visit(link.replace(first.url, cold.url), cold).sees("How far *should* we prune?")
     assert student.picture == picture

@@ -27,7 +27,7 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
     text, encoding = decode(raw, overrides.encoding, notes)
     text = _within_limits(text)
     separator, header_row, types = overrides.separator, None, dict[int, str | None]()
-    if arff.START.match(text) and not overrides.as_version_1:
+    if arff.START.match(text):
         text, separator, header_row, types = arff.to_csv(text)
     if declared := re.match(rb'"?sep=([\t -~])"?[,;\t ]*\n', text, re.IGNORECASE):
         text = text[declared.end() - 1 :]
@@ -39,7 +39,7 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
         raise Refusal("The file is empty.")
     is_guessed, mark = separator is None, None
     separator = separator or dialect.find_separator(lines)
-    may_align = separator in (" ", "\t" if is_guessed else " ") and not overrides.as_version_1
+    may_align = separator in (" ", "\t" if is_guessed else " ")
     if may_align and (tabbed := aligned.realign_tabs(text, lines, notes)):
         text, lines, separator, mark = tabbed, dialect.sample_lines(tabbed), " ", "\t"
     elif separator == " ":

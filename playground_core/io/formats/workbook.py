@@ -57,7 +57,7 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
     if survey.errors:
         errors, first = counted(survey.errors, "error cell"), survey.first_error
         notes.last.append(f"The sheet has {errors}, read as missing (the first is {first}).")
-    if survey.merged and not overrides.as_version_1:
+    if survey.merged:
         _fill_merged(columns, stored, np.reshape(survey.merged, (-1, 3)) - [0, 0, left])
         notes.add("A cell that is merged down several rows was read into each of them.")
     lines = np.arange(len(columns[0])) + 1

@@ -53,7 +53,7 @@ def _sums_up(grid: Grid, body: np.ndarray, profile: GridProfile, notes: Notes) -
     named = any(MAYBE_TOTAL.search(label) and label.count(" ") < 6 for label in new)
     # Chance can do the same (1, 2, 3), so any other name needs more rows, and all columns to agree.
     expected = named or "" in new
-    if profile.as_version_1 or not (expected or (0 not in profile.numeric and len(body) < 1000)):
+    if not (expected or (0 not in profile.numeric and len(body) < 1000)):
         return False
     amounts = [at for at, cell in enumerate(row) if is_number(cell) or WITH_UNIT.fullmatch(cell)]
     found = [_summary(grid.columns[at].take(body), named, 2 if expected else 3) for at in amounts]
@@ -89,7 +89,7 @@ def _is_cut_note(row: list[str], profile: GridProfile, is_prose: bool) -> bool:
     has_label = any(profile.counts[at][cell] > 1 for at, cell in enumerate(row) if is_word(cell))
     is_usual = 2 * sum(bool(NOTE.match(other[0])) for other in profile.rows) > len(profile.rows)
     is_marked = CAPTION.match(row[0]) or (is_prose and _reads_as_note(row[0], 0, profile))
-    return bool(is_marked) and not (has_label or is_usual or profile.as_version_1)
+    return bool(is_marked) and not (has_label or is_usual)
 
 
 def _reads_as_note(text: str, position: int, profile: GridProfile) -> bool:
@@ -110,5 +110,5 @@ def _is_note(row: list[str], profile: GridProfile, set_off: bool, odd: bool) -> 
     alone, others = not profile.values(row), [other[first] for other in profile.rows]
     is_long = len(text) > 2 * np.median(list(map(len, others)))
     prose = bool(NOTE.match(text)) or (is_long and (text.endswith(".") or text.count(" ") > 3))
-    prose |= not profile.as_version_1 and _reads_as_note(text, first, profile)
+    prose |= _reads_as_note(text, first, profile)
     return set_off or (alone and (odd or prose or first in profile.numeric)) or (odd and prose)

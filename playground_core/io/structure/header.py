@@ -29,8 +29,7 @@ UNIT = re.compile(
 class GridProfile:
     """What the first rows say about each column, as a yardstick for any one row."""
 
-    def __init__(self, grid: Grid, rows: np.ndarray, as_version_1: bool) -> None:
-        self.as_version_1 = as_version_1
+    def __init__(self, grid: Grid, rows: np.ndarray) -> None:
         self.indices = rows[: min(SAMPLE_ROWS, SAMPLE_CELLS // len(grid.columns))]
         self.rows = grid.rows(self.indices)
         self._is_value, self._is_word = cache(is_value), cache(is_word)
@@ -72,7 +71,7 @@ class GridProfile:
         if len(words) <= len(values):
             return False
         # A first row of "x, y" names its columns, though y and n be the labels under it.
-        leads = row is self.rows[0] and not self.as_version_1 and len(words) == len(self.numeric)
+        leads = row is self.rows[0] and len(words) == len(self.numeric)
         is_lone = leads and all(self.counts[at][row[at]] == 1 for at in self.numeric)
         return is_lone or not self.repeats_labels(row)
 
@@ -92,7 +91,7 @@ class GridProfile:
 
     def messages(self, row: list[str]) -> list[int]:
         """In a table of text, the columns of mostly different phrases, unless the row names one."""
-        if self.as_version_1 or self.numeric or any(map(TEXT_NAME.fullmatch, row)):
+        if self.numeric or any(map(TEXT_NAME.fullmatch, row)):
             return []
         phrases = [sum(bool(PHRASE.search(cell)) for cell in cells) for cells in self.counts]
         different = enumerate(map(len, self.counts))
@@ -160,8 +159,7 @@ def find_header(profile: GridProfile) -> tuple[int, bool]:
 
     first = _after_titles(profile, data) if data else full[0]
     row = rows[first]
-    no_name = r"\d" if profile.as_version_1 else r"(?i)\d|^(true|false)$"
-    named = any(not re.search(no_name, word) for word in profile.words(row))
+    named = any(not re.search(r"(?i)\d|^(true|false)$", word) for word in profile.words(row))
     named = named and not profile.repeats_labels(row)
     if named or profile.is_years(row) or profile.is_series(row):
         return int(indices[first]), True

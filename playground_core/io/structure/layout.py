@@ -37,7 +37,7 @@ class Layout:
 def find_layout(grid: Grid, overrides: Overrides, notes: Notes) -> Layout:
     header_row = grid.header_row if overrides.header_row is None else overrides.header_row
     rows = _without_decoration(grid, np.flatnonzero(grid.filled))
-    if len(rows) > 2 and not overrides.as_version_1 and not grid.types:
+    if len(rows) > 2 and not grid.types:
         rows = _without_percent_comments(grid, rows, header_row, notes)
         rows = _without_descriptions(grid, rows, header_row, notes) if header_row != 0 else rows
     if not len(rows):
@@ -45,11 +45,11 @@ def find_layout(grid: Grid, overrides: Overrides, notes: Notes) -> Layout:
     if header_row:
         start, has_header = _row_at(grid, rows, header_row), True
     else:
-        profile = GridProfile(grid, rows, overrides.as_version_1)
+        profile = GridProfile(grid, rows)
         start, has_header = find_header(profile)
         has_header &= header_row is None
     if header_row or start > rows[0]:
-        profile = GridProfile(grid, rows[rows >= start], overrides.as_version_1)
+        profile = GridProfile(grid, rows[rows >= start])
     body = _skip(grid, rows, rows[rows < start], "above the table", notes)[int(has_header) :]
     header = grid.row(start) if has_header else []
     first = grid.where(np.array([start]))

@@ -57,9 +57,9 @@ class FrameBuilder:
         if self.codes:
             self.removed += (coded := among(column.cells, self.codes)).sum()
             column.cells = pc.if_else(coded, "", column.cells)
-        wanted, today = column.type, not self.overrides.as_version_1
+        wanted = column.type
         known = [cell for cell in spread(column.cells) if not is_gap(cell)]
-        bare, unit = split_unit(column.cells, known if today else [])
+        bare, unit = split_unit(column.cells, known)
         is_numeric = unit or 2 * sum(map(is_number, known)) >= len(known)
         if wanted == "date" or (not wanted and 2 * sum(map(is_date, known)) > len(known)):
             if (dates := self._as_dates(column)) is not None:
@@ -72,7 +72,7 @@ class FrameBuilder:
                 if numbers.doubt:
                     numbers = self._read(column, bare, self._settle(column, numbers))
                 return self._as_numbers(column, numbers, unit)
-        text, gaps = read_text(column, merge_truth=today and not wanted)
+        text, gaps = read_text(column, merge_truth=not wanted)
         self.gaps |= gaps
         return text
 
@@ -83,7 +83,7 @@ class FrameBuilder:
         numbers = read_numbers(pc.if_else(stored, "", cells), decimal)
         values = cells.filter(stored).cast(pa.float64()).to_numpy()
         # A sheet stores 10% as 0.1, but someone may also have typed 10 and left the sign off.
-        if numbers.symbols == {"%"} and len(values) and not self.overrides.as_version_1:
+        if numbers.symbols == {"%"} and len(values):
             typed = np.nanmedian(np.abs(numbers.values))
             if np.median(np.abs(values)) <= max(typed / 10, typed > 1):
                 values = np.round(values * 100, 12)
@@ -125,7 +125,7 @@ class FrameBuilder:
             return f"mixes {quoted(sorted(numbers.symbols))}"
         if np.fmax.reduce(values) >= EXACT_INTEGERS and matches(cells, "[0-9]*").all():
             return "has more digits than a number can hold"
-        if self.overrides.as_version_1 or numbers.marks - {"."} or numbers.doubt:
+        if numbers.marks - {"."} or numbers.doubt:
             return ""
         if numbers.words and is_truth([*numbers.words, *map(str, np.unique(values)[:3])]):
             return "holds true and false"

@@ -4,14 +4,14 @@ import json
 import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 from playground_core.explanation.phrases import shorten
 from playground_core.lab.catalogue.packing import pack, unpack
 from playground_core.lab.experiment.recipe import link
-from playground_core.lab.experiment.recipe.migration import VERSION
+from playground_core.lab.experiment.recipe.migration import VERSION, old_labels, upgrade
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.recipe.settings import PAGES
 from playground_core.lab.experiment.tables.upload import digest
@@ -49,8 +49,8 @@ def from_content(content: Any, id: str = "") -> Lesson:
             f"It comes from a newer release (format {version}; this one reads {VERSION}), so the "
             "playground needs an update."
         )
-    if version != VERSION:
-        raise Refusal(f"Its version must be {VERSION}.")
+    if type(version) is not int or version < 1:
+        raise Refusal(f"Its version must be a whole number from 1 to {VERSION}.")
     headings = _words(content, HEADINGS, ("format", "version", "cover", "steps"), "It")
     listed, cover = content.get("steps"), content.get("cover", 1)
     if not isinstance(listed, list) or not listed:
@@ -59,7 +59,9 @@ def from_content(content: Any, id: str = "") -> Lesson:
         raise Refusal(f"A lesson has at most {MAX_STEPS} steps.")
     if type(cover) is not int or not 1 <= cover <= len(listed):
         raise Refusal("Its cover must be the number of one of its steps.")
-    steps = tuple(_step(step, f"Step {number}") for number, step in enumerate(listed, 1))
+    steps = tuple(_step(step, f"Step {n}", version) for n, step in enumerate(listed, 1))
+    # A lesson that states no version gets today's defaults, but may name controls of any time.
+    steps = tuple(_showing_renamed(step, content.get("version", 1)) for step in steps)
     made = partial(Lesson, title=headings["title"], summary=headings["summary"], cover=cover)
     written = write_file(made("", steps=steps)).encode()
     if len(written) > MAX_BYTES:
@@ -86,7 +88,7 @@ def _is_text(words: str) -> bool:
     return not re.search("[\ud800-\udfff]", words)
 
 
-def _step(given: Any, name: str) -> LessonStep:
+def _step(given: Any, name: str, version: int) -> LessonStep:
     if not isinstance(given, dict) or given.get("page") not in PAGES:
         raise Refusal(f"{name} needs a page: one of {', '.join(PAGES)}.")
     words = _words(given, WORDS, ("page", "settings"), name)
@@ -99,11 +101,26 @@ def _step(given: Any, name: str) -> LessonStep:
                 f"In {name.lower()}, {shorten(key, 40)} is not a text or a number. A key with a "
                 "dot in it needs quotes."
             )
+    settings = upgrade(given["page"], settings, version)
     recipe, faults = Recipe.read(given["page"], settings)
     if faults:
         raise Refusal(f"In {name.lower()}, {faults[0]}")
     texts = {key: text for key, text in recipe.texts.items() if key in settings}
     return LessonStep(recipe.page, texts, **words)
+
+
+def _showing_renamed(step: LessonStep, version: int) -> LessonStep:
+    """The step, showing each control that its text names by the label of that version."""
+    if "show" not in step.settings:
+        return step
+    recipe = step.recipe
+    renamed = old_labels(recipe, version)
+    named = step.named([*renamed, *(control.label for control in recipe.controls.values())])
+    asked = [key for label, keys in renamed.items() if label in named for key in keys]
+    if not asked:
+        return step
+    shown = dict.fromkeys(key for key in (*recipe["show"], *asked) if key in recipe.controls)
+    return replace(step, settings={**step.settings, "show": ",".join(shown)})
 
 
 def write_file(lesson: Lesson) -> str:

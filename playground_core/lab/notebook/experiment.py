@@ -13,9 +13,11 @@ from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.evaluate.scores import headline_scores
 from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.recipe import link, saved
+from playground_core.lab.experiment.recipe.migration import upgrade
+from playground_core.lab.experiment.recipe.old_columns import with_file
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.recipe.settings import PAGES
-from playground_core.lab.experiment.tables.upload import Upload, parse_overrides, reading_of
+from playground_core.lab.experiment.tables.upload import digest
 from playground_core.resources.progress import FitWarning
 from playground_core.validation.checks import check_choice
 from playground_core.validation.refusal import Refusal
@@ -37,7 +39,7 @@ class Experiment:
         file: File | None = None,
     ) -> None:
         check_choice("page", page, PAGES)
-        recipe, notices = Recipe.read(page, settings or {})
+        recipe, notices = Recipe.read(page, upgrade(page, settings or {}))
         if notices:
             raise Refusal(" ".join(notices))
         self._recipe = recipe if file is None else _with_file(recipe, file)
@@ -123,7 +125,7 @@ def _with_file(recipe: Recipe, file: File) -> Recipe:
     from playground_core.io.limits import load
 
     name = "data" if isinstance(file, bytes) else Path(file).name
-    upload = Upload.read(name, load(file), parse_overrides(reading_of(recipe.settings)))
-    if recipe["data.digest"] not in (None, upload.digest):
+    raw = load(file)
+    if recipe["data.digest"] not in (None, digest(raw)):
         raise Refusal("That is not the file that this experiment was made with.")
-    return recipe.using(upload)
+    return with_file(recipe, name, raw)

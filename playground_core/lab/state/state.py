@@ -12,8 +12,6 @@ from playground_core.lab.experiment.recipe.recipe import NO_LESSON, VIEW, Recipe
 from playground_core.lab.experiment.tables.upload import (
     digest,
     parse_overrides,
-    reading_of,
-    reading_settings,
 )
 from playground_core.lab.lessons import Lesson, find_step
 from playground_core.validation.refusal import Refusal
@@ -37,7 +35,7 @@ class File:
     @classmethod
     def of(cls, recipe: Recipe) -> "File | None":
         digest = recipe.get("data.digest")
-        return cls(digest, reading_of(recipe.settings)) if digest else None
+        return cls(digest, recipe["data.read"] or "") if digest else None
 
     def with_overrides(self, overrides: Mapping[str, Any]) -> "File":
         return replace(self, read=json.dumps(overrides, sort_keys=True) if overrides else "")
@@ -52,7 +50,7 @@ class File:
 
     @property
     def settings(self) -> dict[str, str]:
-        return {"data.digest": self.digest, **reading_settings(self.read)}
+        return {"data.digest": self.digest, "data.read": self.read}
 
 
 @dataclass(frozen=True)

@@ -109,11 +109,10 @@ class Tables:
         return SHARED if is_public and not is_typed else self.cache
 
     def table(self, recipe: Recipe) -> Table:
-        is_as_read = not recipe["data.points"] and recipe.get("data.order") == "natural"
-        if (file := File.of(recipe)) and is_as_read:
+        if (file := File.of(recipe)) and not recipe["data.points"]:
             return self.upload(file).table
         own = [control.key for control in recipe.source.controls]
-        key = recipe["data"], File.of(recipe), recipe.key("data.points", "data.order", *own)
+        key = recipe["data"], File.of(recipe), recipe.key("data.points", *own)
         return self.cache_for(recipe).get(
             "table", key, lambda: source_table(self.with_file(recipe))
         )

@@ -3,7 +3,6 @@
 import pytest
 
 from playground_core.io import read_table
-from playground_core.io.reader import Overrides, read
 
 
 def cells(text, **overrides):
@@ -299,21 +298,6 @@ def test_padded_amounts_are_numbers():
 def test_mixed_truth_values_are_two_labels(written, labels, other):
     rows = [other.format(n) + cell for n, cell in enumerate(written)]
     assert cells("\n".join(["n,v" if other else "v", *rows]))["v"] == labels
-
-
-@pytest.mark.parametrize(
-    ("text", "first"),
-    [
-        (MESSAGES, ("ham", ["spam", "ham", "spam"])),
-        (SHOPS + "All,75,7\n", ("shop", ["North", "South", "East", "All"])),
-        ("engine,n\n1000 CC,1\n1200 CC,2\n", ("engine", ["1000 CC", "1200 CC"])),
-        ("zip,n\n02130,1\n00501,2\n", ("zip", [2130, 501])),
-        ("ok,n\nTrue,1\n1,2\nFalse,3\n0,4\n", ("ok", ["True", "1", "False", "0"])),
-    ],
-)
-def test_version_1_reads_as_it_did(text, first):
-    frame = read(text.encode(), Overrides(as_version_1=True)).frame
-    assert next(iter(frame.to_dict("list").items())) == first
 
 
 @pytest.mark.parametrize(

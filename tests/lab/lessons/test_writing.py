@@ -64,7 +64,7 @@ def test_the_file_is_versioned_and_in_the_built_in_format():
     usual = tomllib.loads(raw.decode())
     assert content.keys() == usual.keys() | {"format", "version"}
     assert content["steps"][0].keys() == usual["steps"][0].keys()
-    assert (content["version"], content["steps"][0]["text"]) == (2, HOSTILE)
+    assert (content["version"], content["steps"][0]["text"]) == (3, HOSTILE)
     assert formats.read_file(raw).steps == all_lessons()["xor"].steps
 
 
@@ -94,7 +94,7 @@ def test_both_lessons_outlast_a_reload_and_a_stranger_s_leaves_yours_alone():
     app.open("/lessons").upload("theirs.toml", f'title = "Theirs"\n{STEP}text = "Look."')
     backup = as_sent(write_backup(app.state))
     reloaded = App(app.link)
-    assert "not its lesson" in reloaded.alerts
+    assert "not the lesson" in reloaded.alerts
     reloaded.do(events.Resume(app.link, backup))
     assert ("Theirs" in reloaded.text, reloaded.alerts) == (True, app.alerts)
     assert reloaded.state.work.draft == mine
@@ -138,7 +138,7 @@ def test_one_too_long_for_a_link_is_still_saved_and_a_full_one_takes_no_more():
         ("a" + ".a" * 90_000 + " = 1", "too many dots"),
         (STEP + "#" * 300_000, "at most 200 KB"),
         (STEP * 31, "at most 30 steps"),
-        ("version = 3\n" + STEP, "newer release"),
+        ("version = 99\n" + STEP, "newer release"),
         ("title = 5\n" + STEP, "as its title"),
         ("cover = 2\n" + STEP, "cover"),
         ("steps = [1]", "Step 1 needs a page"),

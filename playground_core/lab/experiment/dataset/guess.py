@@ -72,11 +72,6 @@ def settle_columns(recipe: Recipe, table: Table) -> tuple[Recipe, list[str]]:
         name if name == "" or name in table.by_name else None for name in roles.values()
     )
     by_position = recipe.source.is_drawn
-    if recipe.get("data.rules") == 1 and None in (roles["data.target"], roles["data.x"]):
-        notices.append(
-            "This version-1 experiment leaves its columns to be guessed, and today's guess can "
-            "differ from that version's. Check the target and the features."
-        )
 
     if target is None or (target == "" and recipe.task != "cluster"):
         target = guess_target(table, recipe.task, by_position)

@@ -22,12 +22,7 @@ def source_table(recipe: Recipe) -> Table:
     else:
         params = {control.name: recipe[control.key] for control in source.controls}
         table = Table.of(source.columns(params))
-    if recipe.get("data.order") != "alphabetical":
-        return table.edited(edits.with_signs_as_numbers() if source.is_drawn else edits)
-    # Drawn categories come last, unless the drawing is the whole table.
-    return (
-        table.alphabetical().edited(edits) if table.columns else table.edited(edits).alphabetical()
-    )
+    return table.edited(edits.with_signs_as_numbers() if source.is_drawn else edits)
 
 
 def blank_paper(task: str) -> Table:

@@ -50,15 +50,12 @@ def build_dataset(recipe: Recipe, table: Table, max_rows: int | None = None) -> 
         own = rows < first_drawn
         return np.concatenate([sample(rows[own], most, seed, labels), rows[~own]])
 
-    if recipe.get("split.sample_first"):
-        rows = at_most(int(max_rows / (1 - share)), rows)
     tested = choose_test_rows(split, table.unmoved or table, rows, share, labels)
     # A marked test row's copies would give its answer away.
     trained = rows[~np.isin(split.originals[rows], split.originals[tested])]
     if leaked := len(rows) - len(tested) - len(trained):
         notes.append(f"{counted(leaked, 'row')} left out of training, as copies of test rows.")
-    if not recipe.get("split.sample_first"):
-        trained, tested = at_most(max_rows, trained), at_most(most_tested, tested)
+    trained, tested = at_most(max_rows, trained), at_most(most_tested, tested)
 
     # Edits come after the split, so that they move no other row between training and test.
     rows = np.setdiff1d(np.concatenate([trained, tested]), table.erased).astype(np.intp)

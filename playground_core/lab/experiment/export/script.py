@@ -3,6 +3,7 @@
 The user's names and labels never enter the code: columns are taken by position from a CSV.
 """
 
+import re
 from functools import partial
 from typing import Any
 
@@ -18,7 +19,7 @@ from playground_core.lab.experiment.export.running_source import source_of
 from playground_core.lab.experiment.export.script_scores import write_scores
 from playground_core.lab.experiment.export.source_code import Script, literal, without_defaults
 from playground_core.lab.experiment.fit.fit import Fit
-from playground_core.lab.experiment.fit.fitting import RUNS_OF_LETTERS, model_params
+from playground_core.lab.experiment.fit.fitting import model_params
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.preprocessing import CountVectorizer, PolynomialFeatures
 from playground_core.preprocessing.words import split_words
@@ -27,6 +28,7 @@ from playground_core.validation.checks import Array
 DATA_FILE = "playground-data.csv"
 OURS, SKLEARN = "playground_core", "sklearn"
 _RELEASE = 'tuple(map(int, sklearn.__version__.split(".")[:2]))'
+_SKLEARN_WORD = re.compile(r"\w\w+")
 _TEST_ROWS = {
     "random": "Drawn at random",
     "last": "The last rows",
@@ -231,12 +233,11 @@ def _project(code: Script, step: PCA, seen: str, as_frame: bool) -> None:
 def _count_words(code: Script, step: CountVectorizer, messages: Array, seen: str) -> None:
     """The libraries split words by different rules, which is spelt out only where it matters."""
     module, rule = "feature_extraction.text" if code.library == SKLEARN else "preprocessing", []
-    if any(split_words(text) != RUNS_OF_LETTERS.findall(text.lower()) for text in set(messages)):
-        if code.library == OURS and step.tokenizer:
-            rule = [f'tokenizer=re.compile(r"{RUNS_OF_LETTERS.pattern}").findall']
-        elif code.library == SKLEARN and not step.tokenizer:
-            code.add(source_of(split_words))
-            rule = ["tokenizer=split_words", "token_pattern=None"]
+    if code.library == SKLEARN and any(
+        split_words(text) != _SKLEARN_WORD.findall(text.lower()) for text in set(messages)
+    ):
+        code.add(source_of(split_words))
+        rule = ["tokenizer=split_words", "token_pattern=None"]
     made = code.call(f"{module}.{type(step).__name__}", *rule, max_features=step.max_features)
     code.add(f"X = {made}.fit(X{seen}).transform(X)")
 

@@ -44,7 +44,7 @@ def _inherited(first: Upload | None, dataset: Dataset) -> list[dict[str, Any]]:
     if first is None:
         return [{}]
     used, needed = {**first.read_with, **first.overrides}, {c.name for c in dataset.features}
-    codes = {key: used.get(key) for key in ("day_first", "missing", "as_version_1")}
+    codes = {key: used.get(key) for key in ("day_first", "missing")}
     cells = codes | {"decimal": used["decimal"]}
     types = {name: kind for name, kind in (used.get("types") or {}).items() if name in needed}
     typed = cells | {"types": types or None}

@@ -1,6 +1,5 @@
 """Preprocessing and fitting, as the recipe and the catalogue ask."""
 
-import re
 from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -25,7 +24,6 @@ from playground_core.resources import budget, progress
 from playground_core.validation.checks import Array
 
 MAX_SECONDS = 10
-RUNS_OF_LETTERS = re.compile(r"\w\w+")
 # It goes when its dataset does, and so is shared only among those who share that.
 _last_tree: WeakKeyDictionary[Dataset, tuple[str, Any]] = WeakKeyDictionary()
 
@@ -92,8 +90,7 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     if dataset.is_text:
         counts = recipe["prep.text"] == "counts"
         kind = preprocessing.CountVectorizer if counts else preprocessing.TfidfVectorizer
-        tokenizer = RUNS_OF_LETTERS.findall if recipe["data.words"] == "letters" else None
-        return [kind(max_features=recipe["prep.max_features"], tokenizer=tokenizer)]
+        return [kind(max_features=recipe["prep.max_features"])]
     if dataset.distances is not None:
         return []
     numeric = tuple(column.is_number for column in dataset.features)
@@ -112,9 +109,7 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     powers = PolynomialFeatures(degree, include_bias=False)
     if not all(numeric):
         is_free = recipe.entry.inputs.is_unpenalised(recipe.entry.params(recipe.settings))
-        reference = (
-            recipe.entry.inputs.reference if is_free and recipe["data.coding"] != "full" else ""
-        )
+        reference = recipe.entry.inputs.reference if is_free else ""
         steps.append(encode := Encode(numeric, scaler, reference))
         if reference:
             powers = CodedPowers(degree, encode)

@@ -8,7 +8,7 @@ from playground_core.explanation.phrases import listed
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.catalogue.data.source import TASKS
 from playground_core.lab.catalogue.packing import pack, unpack
-from playground_core.lab.experiment.recipe.migration import VERSION, from_version_1
+from playground_core.lab.experiment.recipe.migration import VERSION, upgrade
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.recipe.settings import PAGES
 from playground_core.lab.experiment.tables.upload import digest
@@ -83,14 +83,13 @@ def read_query(page: str, query: Mapping[str, str]) -> tuple[Recipe, list[str]]:
     given, notices = _unpacked(query)
     given.pop(PRESENT.key, None)
     version = given.pop("v", str(VERSION))
-    if version == "1":
-        given = from_version_1(page, given)
-    elif version != str(VERSION):
+    if version not in map(str, range(1, VERSION + 1)):
+        version = str(VERSION)
         notices.append(
             f"This link is not version {VERSION} (v), so it may come from a newer release. "
             "Check that the settings are those you expect."
         )
-    recipe, faults = Recipe.read(page, given)
+    recipe, faults = Recipe.read(page, upgrade(page, given, int(version)))
     notices += [f"In the link, {fault} It was ignored." for fault in faults[:_MAX_NOTICES]]
     if len(faults) > _MAX_NOTICES:
         notices.append(f"{len(faults) - _MAX_NOTICES} more of its settings were ignored too.")

@@ -18,7 +18,6 @@ from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.experiment.recipe.settings import (
     BINS,
     CHANCE_THRESHOLD,
-    CODING,
     COMPARE_VIEW,
     COMPONENTS,
     COSTS,
@@ -28,7 +27,6 @@ from playground_core.lab.experiment.recipe.settings import (
     EXTRA,
     FILE,
     MISSING_VALUES,
-    ORDER,
     POINTS,
     POSITIVE,
     SCALING,
@@ -43,7 +41,6 @@ from playground_core.lab.experiment.recipe.settings import (
     TERMS,
     VIEW,
     WEIGHTS,
-    WORD_RULE,
     WORDS,
     X_AXIS,
     Y_AXIS,
@@ -98,8 +95,7 @@ def _data_controls(task: str, source: Source) -> Iterator[Control]:
     if source.is_file:
         yield from FILE
     if source.maker is None:
-        yield from (TARGET, X_AXIS, Y_AXIS, EXTRA, MISSING_VALUES, ORDER)
-        yield from [CODING] * (task != "cluster")
+        yield from (TARGET, X_AXIS, Y_AXIS, EXTRA, MISSING_VALUES)
         yield from [DISTANCES] * (task == "cluster" and bool(source.own))
     yield from (COMPONENTS, POINTS)
     if task != "cluster":
@@ -112,7 +108,7 @@ def _data_controls(task: str, source: Source) -> Iterator[Control]:
         yield from (POSITIVE, *COSTS)
     yield from (SCALING, DDOF)
     if task == "classify" and source.may_hold_text:
-        yield from (*WORDS, WORD_RULE)
+        yield from WORDS
 
 
 @cache

@@ -3,10 +3,11 @@
 import base64
 import json
 
-from playground_core.lab.experiment.recipe.migration import VERSION, from_version_1
+from playground_core.lab.experiment.recipe.migration import VERSION, upgrade
+from playground_core.lab.experiment.recipe.old_columns import with_file
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.recipe.settings import PAGES
-from playground_core.lab.experiment.tables.upload import Upload, parse_overrides, reading_of
+from playground_core.lab.experiment.tables.upload import digest
 from playground_core.resources import budget
 from playground_core.validation.refusal import Refusal
 
@@ -49,10 +50,12 @@ def read_saved(raw: bytes) -> Recipe:
             f"This experiment was saved by a newer release (format {version}; this one reads "
             f"{VERSION}). Update the playground to open it. {_UNTOUCHED}"
         )
-    if version not in (1, VERSION) or page not in PAGES or not isinstance(settings, dict):
-        raise _damaged("its version, page or settings are missing")
+    if type(version) is not int or version < 1:
+        raise _damaged("its version is missing")
+    if page not in PAGES or not isinstance(settings, dict):
+        raise _damaged("its page or settings are missing")
     given = {key: _text(key, value) for key, value in settings.items()}
-    recipe, faults = Recipe.read(page, from_version_1(page, given) if version == 1 else given)
+    recipe, faults = Recipe.read(page, upgrade(page, given, version))
     if faults:
         raise _damaged(faults[0].rstrip("."))
     return _with_table(recipe, content["file"]) if "file" in content else recipe
@@ -68,16 +71,16 @@ def _text(key: str, value: object) -> str:
 def _with_table(recipe: Recipe, file: dict[str, str]) -> Recipe:
     try:
         raw = base64.b64decode(file["base64"], validate=True)
-        upload = Upload.read(str(file["name"]), raw, parse_overrides(reading_of(recipe.settings)))
+        opened = with_file(recipe, str(file["name"]), raw)
     except Refusal as error:
         raise Refusal(
             f"The table in this saved experiment can't be read. {error} {_UNTOUCHED}"
         ) from error
     except (ValueError, TypeError, KeyError) as error:
         raise _damaged("the table in it can't be read") from error
-    if upload.digest != recipe["data.digest"]:
+    if digest(raw) != recipe["data.digest"]:
         raise _damaged("the table in it has been altered")
-    return recipe.using(upload)
+    return opened
 
 
 def _damaged(cause: str) -> Refusal:

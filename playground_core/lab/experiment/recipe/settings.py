@@ -63,10 +63,11 @@ DISTANCES = Choice(
     True,
     options={True: "Distances", False: "Points"},
 )
+UPGRADE = Texts("data.upgrade", "Upgrade", "What an old link must convert once its file is read.")
 FILE = (
     Text("data.digest", "File", "Identifies the file.", longest=64),
     Text("data.read", "Reading", "How to read the file.", "", longest=4000),
-    Choice("data.rules", "Rules", "Which version's rules read it.", 2, options={1: "1", 2: "2"}),
+    UPGRADE,
 )
 POINTS = Drawing("data.points", "Drawn points", "Rows added or erased by hand.", Edits())
 SPLIT = (
@@ -100,13 +101,6 @@ SPLIT = (
         high=10,
         integer=True,
         before=(None, "auto"),
-    ),
-    Choice(
-        "split.sample_first",
-        "Sample before splitting",
-        "Above a model's row limit, this gives each model test rows of its own.",
-        False,
-        folded=True,
     ),
 )
 TABLE_SPLIT = (
@@ -206,27 +200,6 @@ WORDS = (
         log=True,
         integer=True,
     ),
-)
-WORD_RULE = Choice(
-    "data.words",
-    "A word is",
-    "Marks and writing without spaces need more than a run of letters.",
-    "any-script",
-    options={"any-script": "As each script writes it", "letters": "A run of letters"},
-)
-ORDER = Choice(
-    "data.order",
-    "Order of categories",
-    "Placed starts and a zoom are positions along an axis, so they depend on its order.",
-    "natural",
-    options={"natural": "On their scale", "alphabetical": "Alphabetical"},
-)
-CODING = Choice(
-    "data.coding",
-    "Categories",
-    "Without a penalty, a column for every category would leave the coefficients not unique.",
-    "reference",
-    options={"reference": "Against a reference", "full": "A column for each"},
 )
 CHANCE_THRESHOLD = Slider(
     "threshold",

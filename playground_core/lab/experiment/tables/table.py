@@ -261,9 +261,6 @@ class Table:
         )
         return replace(self, columns=tuple(columns))
 
-    def alphabetical(self) -> "Table":
-        return replace(self, columns=tuple(column.alphabetical() for column in self))
-
     def edited(self, edits: Edits) -> "Table":
         if not edits:
             return self

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,11 +20,6 @@ _OVERRIDES = (
     "types",
     "missing",
     "footer_rows",
-    "as_version_1",
-)
-_OLD_RULES = (
-    "This experiment comes from an earlier release, so the file was read as it was then, to give "
-    "the same numbers. “Back to automatic” reads it by today's rules."
 )
 
 
@@ -42,23 +36,6 @@ def parse_overrides(text: str | None) -> dict[str, Any]:
     if not isinstance(overrides, dict) or not set(overrides) <= set(_OVERRIDES):
         raise Refusal("The settings for reading the file (data.read) are damaged.")
     return overrides
-
-
-def reading_of(settings: Mapping[str, Any]) -> str:
-    """One JSON text for the overrides (data.read) and the rules (data.rules) of an experiment."""
-    read = settings["data.read"] or ""
-    if settings["data.rules"] == 1:
-        with suppress(Refusal):  # Reading the file says what is wrong with it.
-            return _as_json(parse_overrides(read) | {"as_version_1": True})
-    return read
-
-
-def reading_settings(read: str) -> dict[str, str]:
-    """The reverse of `reading_of`."""
-    with suppress(Refusal):
-        if (overrides := parse_overrides(read)).pop("as_version_1", False):
-            return {"data.read": _as_json(overrides), "data.rules": "1"}
-    return {"data.read": read, "data.rules": "2"}
 
 
 def _as_json(overrides: Mapping[str, Any]) -> str:
@@ -91,9 +68,8 @@ class Upload:
         overrides = dict(overrides or {})
         found = read(raw, Overrides(**_for_reader(overrides)))
         table = from_frame(found.frame, found.units).declaring(overrides.get("types") or {})
-        notes = found.notes + (_OLD_RULES,) * bool(overrides.get("as_version_1"))
         used = found.settings | {"footer_rows": found.footer_rows, "day_first": found.day_first}
-        return cls(name, raw, digest(raw), overrides, table, notes, found.sheets, used)
+        return cls(name, raw, digest(raw), overrides, table, found.notes, found.sheets, used)
 
     def cells_as_written(self) -> Mapping[str, Any]:
         """Each column's own texts, one for each row of `table`; an empty cell is "".
@@ -112,4 +88,4 @@ class Upload:
     @property
     def settings(self) -> dict[str, str]:
         """What an experiment holds in place of the file."""
-        return {"data.digest": self.digest, **reading_settings(self.reading)}
+        return {"data.digest": self.digest, "data.read": self.reading}

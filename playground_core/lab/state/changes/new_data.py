@@ -9,7 +9,9 @@ from playground_core.lab.catalogue.data.source import TASKS
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.experiment.dataset.guess import settle_columns
 from playground_core.lab.experiment.fit.suitability import better_suited, mismatch
+from playground_core.lab.experiment.recipe.old_columns import with_file
 from playground_core.lab.experiment.recipe.recipe import DATA, Recipe
+from playground_core.lab.experiment.recipe.settings import UPGRADE
 from playground_core.lab.state.changes.switching import (
     ROLES,
     put,
@@ -26,6 +28,7 @@ from playground_core.validation.refusal import Refusal
 
 def settle(state: State, tables: Tables) -> State:
     """Fill in the columns that are still to be guessed. If that fails, the page will say why."""
+    state = finish_upgrade(state, tables)
     recipe = state.recipe
     if recipe.source.is_file and File.of(recipe) is None and state.work.file:
         recipe = recipe.changed(state.work.file.settings)
@@ -33,6 +36,18 @@ def settle(state: State, tables: Tables) -> State:
         state = state.with_work(file=replace(file, name=tables.name(file)))
     recipe, notices = _with_columns(recipe, tables)
     return state if recipe is state.recipe else put(state, recipe).with_notices(*notices)
+
+
+def finish_upgrade(state: State, tables: Tables) -> State:
+    """Convert the settings of an old link that had to wait for its file, if that is here."""
+    file = File.of(state.recipe)
+    if file is None or not state.recipe[UPGRADE.key]:
+        return state
+    try:
+        recipe = with_file(state.recipe, tables.name(file), tables.raw(file))
+    except Refusal:
+        return state
+    return put(state, replace(recipe, upload=None))
 
 
 def _with_columns(recipe: Recipe, tables: Tables) -> tuple[Recipe, list[str]]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
-from playground_core.lab.experiment.recipe.migration import VERSION_1_MEANT
 from playground_core.lab.experiment.recipe.page_controls import own_controls, slot_key
 from playground_core.lab.experiment.recipe.recipe import DATA, NO_LESSON, SHARED, Recipe
 from playground_core.lab.experiment.recipe.settings import SLOTS
@@ -41,6 +40,8 @@ _KEPT_FOR_NEW_DATA = (
     "prep.",
     "data.n_samples",
 )
+# An old link sets these, and they would mislead on new data with a rare class.
+_PLAIN_SCORES = ("accuracy", "r2")
 # These options change only how cells are read. Any other may change which rows there are.
 _CELL_OVERRIDES = ("decimal", "day_first", "types", "missing")
 UNDO_HINT = "Undo brings back what you had."
@@ -124,8 +125,7 @@ def with_source(
     chosen = {
         key: value
         for key, value in recipe.part(*_KEPT_FOR_NEW_DATA).items()
-        if value != usual.get(key, recipe.controls[key].default)
-        and (key, value) not in VERSION_1_MEANT.get(recipe.task, {}).items()
+        if value != usual.get(key, recipe.controls[key].default) and value not in _PLAIN_SCORES
     }
     switched = recipe.changed({"data": source}, _OWN_TO_SOURCE)
     file = (file or work.file) if switched.source.is_file else None

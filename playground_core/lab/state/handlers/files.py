@@ -12,7 +12,7 @@ from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.lessons import formats
 from playground_core.lab.state import events
 from playground_core.lab.state.changes.change import change
-from playground_core.lab.state.changes.new_data import take_new_data
+from playground_core.lab.state.changes.new_data import finish_upgrade, take_new_data
 from playground_core.lab.state.changes.switching import UNDO_HINT, reread, with_source
 from playground_core.lab.state.changes.units import data_key
 from playground_core.lab.state.handlers.navigation import go_to
@@ -41,6 +41,7 @@ def receive(tables: Tables, name: str, raw: bytes, second: bool = False) -> even
 def take_table(state: State, file: File, tables: Tables) -> State:
     if state.page == "lessons":
         state = replace(state, page="data")
+    state = finish_upgrade(state, tables)
     state, named = replace(state, refused=None), File.of(state.recipe)
     if named is not None and named.digest == file.digest:
         return _read(state, replace(named, name=file.name), tables, is_awaited=True)

@@ -40,9 +40,6 @@ def split_fields(context: Context, dataset: Dataset | None) -> list[Spec]:
             dataset is not None and dataset.split.n_duplicates
         ):
             fields.append(context.setting("split.copies"))
-    is_sampled = dataset is not None and len(dataset.train) >= 2000
-    if recipe.get("split.sample_first") and is_sampled:
-        fields.append(context.setting("split.sample_first"))
     return fields
 
 

@@ -337,14 +337,6 @@ def test_neither_an_id_nor_a_year_is_the_amount_to_predict():
         guessed({"id": IDS, "label": np.where(GROUP, "a", "b")}, "regress")
 
 
-def test_a_version_1_link_that_names_no_columns_says_that_they_are_guessed():
-    upload = Upload.read("t.csv", b"x,class\n1.5,a\n2.5,b", {"as_version_1": True})
-    recipe = read("classify", {"data": "upload"}).using(upload)
-    recipe, (notice,) = settle_columns(recipe, upload.table)
-    assert "today's guess can differ" in notice
-    assert not settle_columns(recipe, upload.table)[1]
-
-
 def test_a_code_for_missing_in_the_columns_in_use_is_pointed_out():
     columns = {"t": np.where(IDS % 9, WEIGHT, -99999), "y": np.where(IDS % 9, IDS / 7, -99999)}
     assert "lies far from the other values of t and y" in notes_on(columns, "regress")

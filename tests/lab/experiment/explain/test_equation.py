@@ -7,10 +7,8 @@ from sklearn.linear_model import LinearRegression
 
 from playground_core.lab.catalogue import ENTRIES, models_for
 from playground_core.lab.experiment.explain.equation import equation
-from playground_core.lab.experiment.fit.fitting import fit_model
-from playground_core.lab.experiment.recipe.link import read_link
 from tests.calculator import calculate
-from tests.experiments import for_entries, run, settled, shop, shop_roles, typed, uploaded
+from tests.experiments import for_entries, run, shop, shop_roles, typed, uploaded
 
 LINEAR = [entry for entry in ENTRIES if "equation" in entry.picture.panels]
 LEAST_SQUARES = models_for("regress")["linear"]
@@ -82,14 +80,11 @@ def test_categories_are_measured_against_a_reference_level():
 
 def test_powers_of_coded_categories_are_unique_too():
     settings = TIPS | {"prep.degree": 2}
-    coded, full = (
-        run(LEAST_SQUARES, settings | {"data.coding": kind})[1] for kind in ("reference", "full")
-    )
+    coded = run(LEAST_SQUARES, settings)[1]
+    full = run(models_for("regress")["ridge"], settings | {"model.alpha": 0.0001})[1]
     assert coded.notes == ()
-    assert coded.responses == pytest.approx(full.responses)
+    assert coded.responses == pytest.approx(full.responses, abs=1e-3)
 
 
-def test_a_penalty_or_a_link_of_version_1_keeps_a_column_for_each_category():
+def test_a_penalty_keeps_a_column_for_each_category():
     assert not run(models_for("regress")["ridge"], TIPS)[1].references
-    recipe, _ = read_link("/regress?v=1&data=tips&data.extra=smoker&model=gradient-descent")
-    assert fit_model(*settled(recipe)).model.n_features_in_ == 3

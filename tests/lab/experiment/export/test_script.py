@@ -208,12 +208,11 @@ def test_script_codes_categories_against_the_same_reference(degree, check):
     assert "drop_first" in check(*run(entry, shop_roles(entry) | {"prep.degree": degree}, SHOP))
 
 
-@pytest.mark.parametrize("rule", ["any-script", "letters"])
-def test_script_splits_words_by_the_same_rule(rule, check):
+def test_script_splits_words_by_the_same_rule(check):
     messages = [f"{words} {row}番" for row in range(9) for words in ("किताब अच्छी है", "कुत्ता अच्छा है")]
     upload = uploaded({"message": messages, "class": ["a", "b"] * 9})
-    recipe, fit = run(CLASSIFY["multinomial-nb"], {"data.words": rule}, upload)
-    assert ("किताब" in fit.names.features) == (rule == "any-script")
+    recipe, fit = run(CLASSIFY["multinomial-nb"], {}, upload)
+    assert "किताब" in fit.names.features
     assert CAVEAT not in check(recipe, fit)
 
 

@@ -59,7 +59,7 @@ def test_round_trip_of_hostile_text():
 
 
 def test_a_link_is_readable_and_may_leave_values_out():
-    typed_link = "/classify?v=2&data=moons&data.noise=0.2&model=svm&model.C=10&probe=0.5,0.25"
+    typed_link = "/classify?v=3&data=moons&data.noise=0.2&model=svm&model.C=10&probe=0.5,0.25"
     recipe, notices = read_link(typed_link)
     assert (recipe["model.C"], recipe["probe"], notices) == (10, ("0.5", "0.25"), [])
     written = set(write_link(recipe).split("?")[1].split("&"))
@@ -101,14 +101,14 @@ def test_any_text_opens_as_some_experiment(text, query):
 
 
 def test_a_link_from_a_newer_release_opens_with_a_notice():
-    recipe, (notice,) = read_link("/regress?v=3&model=ridge")
+    recipe, (notice,) = read_link("/regress?v=99&model=ridge")
     assert recipe["model"] == "ridge"
     assert "newer release" in notice
 
 
 @pytest.mark.parametrize("task", TASKS)
 def test_a_link_to_the_data_page_names_its_task(task):
-    assert read_link(f"/data?v=2&task={task}&data=iris") == (read(task, {"data": "iris"}), [])
+    assert read_link(f"/data?v=3&task={task}&data=iris") == (read(task, {"data": "iris"}), [])
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_file_that_an_editor_gave_a_byte_order_mark_opens():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"version": 3}, "newer release"),
+        ({"version": 99}, "newer release"),
         ({"format": "other"}, "not a saved experiment"),
         ({"page": "nowhere"}, "damaged"),
         ({"settings": CONTENT["settings"] | {"model.max_depth": "99"}}, "model.max_depth"),

@@ -2,12 +2,15 @@
 
 import json
 from pathlib import Path
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
 from playground_core import Experiment
 from playground_core.lab.experiment.recipe.link import read_link
+from playground_core.lab.experiment.recipe.migration import RETIRED_KEYS
+from playground_core.lab.lessons import formats
+from tests.lab.app import App
 
 FIXTURES = Path(__file__).parents[3] / "fixtures"
 LINKS, FILES = (
@@ -23,7 +26,7 @@ LINKS, FILES = (
 def assert_holds(experiment, settings, scores):
     held = dict(parse_qsl(experiment.to_link().partition("?")[2], keep_blank_values=True))
     # Another zlib may pack the same points into other bytes; the scores vouch for them.
-    same = {key: settings[key] for key in settings.keys() - {"v", "data.points"}}
+    same = {key: settings[key] for key in settings.keys() - {"v", "data.points", *RETIRED_KEYS}}
     assert same.items() <= ({"data.read": ""} | held).items()
     assert Experiment.from_link(experiment.to_link()) == experiment
     for model, expected in zip(experiment.models(), scores, strict=True):
@@ -49,3 +52,46 @@ def test_a_link_with_no_version_gets_todays_defaults():
     link = "/classify?data=gaussians&data.n_classes=2&data.imbalance=9"
     assert Experiment.from_link(link).scores()["baseline"] == 0.5
     assert Experiment.from_link(link + "&v=1").scores()["baseline"] == 0.9
+
+
+@pytest.mark.parametrize(("v", "scaling"), [("1", "z-score"), ("2", "z-score"), ("3", "auto")])
+def test_a_real_table_gets_the_scaling_of_its_time(v, scaling):
+    for page in "classify", "compare":
+        assert read_link(f"/{page}?v={v}&data=iris")[0]["prep.scaling"] == scaling
+    assert read_link(f"/classify?v={v}&data=moons")[0]["prep.scaling"] == "none"
+
+
+def test_each_compared_model_gets_the_defaults_of_its_time():
+    recipe, notices = read_link("/compare?v=1&task=regress&m1=lasso&m2=ridge&m2.prep.degree=3")
+    assert (notices, recipe["data"], recipe["m1.alpha"]) == ([], "sine", 0.05)
+    assert (recipe["m1.prep.terms"], recipe["m2.prep.terms"]) == ("z-score", "raw")
+
+
+def test_retired_keys_are_accepted_and_dropped_with_no_version_too():
+    retired = dict(zip(RETIRED_KEYS, [1, "letters", "full", "alphabetical", True], strict=True))
+    plain = Experiment("classify", {"data": "iris"})
+    assert Experiment("classify", {"data": "iris", **retired}) == plain
+    assert read_link(f"/classify?data=iris&{urlencode(retired)}") == read_link(plain.to_link())
+
+
+def test_a_lesson_of_version_2_shows_the_controls_that_it_showed():
+    held = json.loads((FIXTURES / "version-2/lesson.json").read_text("utf-8"))
+    lesson = formats.read_file((FIXTURES / "version-2/lesson.toml").read_bytes())
+    app = App(held["link"])
+    assert (app.state.work.received, app.alerts) == (lesson, "")
+    assert app.field("model.max_depth")
+    assert lesson.steps[0].attempt == "Raise Depth, and then Least rows in a leaf."
+    for number, step in enumerate(held["steps"], 1):
+        recipe = lesson.recipe(number)
+        assert set(recipe["show"]) == set(step["show"])
+        assert recipe["prep.scaling"] == step["prep.scaling"]
+    # Thursday was the last day, and Friday the first.
+    assert lesson.recipe(3)["model.starts"] == (2, 0, 5, 1)
+    assert formats.read_file(formats.write_file(lesson).encode()) == lesson
+
+
+def test_a_lesson_with_no_version_gets_todays_defaults_and_may_name_an_old_label():
+    settings = {"data": "iris", "model": "tree", "show": ""}
+    step = {"page": "classify", "attempt": "Raise Depth.", "settings": settings}
+    recipe = formats.from_content({"steps": [step]}).recipe(1)
+    assert (recipe["prep.scaling"], recipe["show"]) == ("auto", ("model.max_depth",))

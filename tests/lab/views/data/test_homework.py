@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lab.app import App, with_table
+from tests.lab.app import with_table
 
 SIGNS = "x1\tx2\tclass\n2\t1\t+\n0\t2\t{0}\n3\t3\t+\n1\t4\t{0}"
 
@@ -15,11 +15,6 @@ def on_a_line(xs, classes):
 def test_plus_is_the_positive_class(minus):
     app = with_table("classify", SIGNS.format(minus), model="perceptron")
     assert "1 1 +1 0 (2, 1) 1 1 2 −1 3 (2, −1) 0" in app.text
-
-
-def test_a_link_of_version_1_keeps_its_signs_as_text():
-    points = with_table("classify", SIGNS.format("-")).query["data.points"]
-    assert list(App(f"/classify?v=1&data=draw&data.points={points}").fit.labels) == ["+", "-"]
 
 
 def test_a_rounded_figure_keeps_its_last_zero():

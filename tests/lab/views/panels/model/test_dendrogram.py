@@ -103,7 +103,7 @@ def test_a_slip_in_the_distances_is_named():
 def test_other_models_need_points_and_old_links_still_have_them():
     app = typed(CITIES).set("model", "kmeans")
     assert "k-means needs points" in app.text
-    assert App(app.link.replace("v=2", "v=1").replace("&data.distances=true", "")).scores
+    assert App(app.link.replace("v=3", "v=1").replace("&data.distances=true", "")).scores
     assert app.set("data.distances", "false").scores
 
 
