@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from playground_core.base import Clusterer
-from playground_core.cluster.fast.density import Neighborhoods
+from playground_core.cluster.fast.density import SortedNeighborhoods
+from playground_core.cluster.neighborhoods import Neighborhoods
 from playground_core.distances import METRICS
 from playground_core.numerics.nearest import nearest
 from playground_core.resources import progress
@@ -32,10 +33,9 @@ class Wave(NamedTuple):
 def dbscan(near: Neighborhoods, min_samples: int) -> Iterator[Wave]:
     """Grow each cluster from a core point, wave by wave.
 
-    `near` knows which rows are within ε of which. core and labels
-    are (rows,), and a row that no wave reaches stays noise.
+    core and labels are (rows,). A row that no wave reaches is noise.
     """
-    # Count: a core point has enough rows within ε, itself too.
+    # Count: a core point has enough rows within ε, itself included.
     core = near.have_at_least(min_samples)
     labels, cluster = np.full(len(core), NOISE), NOISE
     yield Wave(core, labels, np.arange(0))
@@ -48,7 +48,7 @@ def dbscan(near: Neighborhoods, min_samples: int) -> Iterator[Wave]:
 
         while len(reached):
             # Spread: the rows reached join it. Those that are
-            # core points reach the free rows within ε in turn.
+            # core points reach the unlabelled rows within ε.
             labels[reached] = cluster
             yield Wave(core, labels, reached)
             front = reached[core[reached]]
@@ -75,7 +75,7 @@ class DBSCAN(Clusterer):
         check_choice("metric", self.metric, METRICS)
         X = self.rows_ = self._fit_matrix(X).copy()
         taken = 0
-        for wave in dbscan(Neighborhoods(X, self.radius, self.metric), self.min_samples):
+        for wave in dbscan(SortedNeighborhoods(X, self.radius, self.metric), self.min_samples):
             taken += len(wave.reached)
             if out_of_time := progress.checkpoint(taken / len(X)):
                 break

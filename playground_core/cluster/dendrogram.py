@@ -3,11 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.cluster.cluster_table import TIE
 from playground_core.validation.checks import Floats, Ints
+
+# Distances within this ratio differ only by rounding, as 0.2 − 0.1 and 0.3 − 0.2 do.
+TIE = 1 + 1e-11
+
+
+class Merge(NamedTuple):
+    """A cluster goes by its first row, so a < b, and the merged cluster is a."""
+
+    a: int
+    b: int
+    height: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +32,7 @@ class Dendrogram:
     sizes: Ints
 
     @classmethod
-    def of(cls, merges: Sequence[tuple[int, int, float]]) -> "Dendrogram":
-        """From merges that call each cluster by its first row."""
+    def of(cls, merges: Sequence[Merge]) -> "Dendrogram":
         n = len(merges) + 1
         nodes, sizes, children = list(range(n)), [1] * n, []
         for a, b, _ in merges:

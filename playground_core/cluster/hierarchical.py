@@ -8,8 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core.base import Clusterer
-from playground_core.cluster.cluster_table import TIE, ClusterTable, Merge
-from playground_core.cluster.dendrogram import Dendrogram
+from playground_core.cluster.dendrogram import TIE, Dendrogram, Merge
 from playground_core.cluster.fast.merges import in_order, merge_mutual_pairs, spanning_merges
 from playground_core.distances import METRICS, check_distances, pairwise_distances
 from playground_core.explanation.phrases import counted
@@ -21,22 +20,26 @@ from playground_core.validation.checks import Floats, Ints, check_choice, check_
 LINKAGES = ("ward", "complete", "average", "single")
 
 
-def agglomerate(table: ClusterTable, linkage: str) -> Iterator[Merge]:
-    """Merge the closest two clusters until one is left.
+def agglomerate(D: Floats, linkage: str) -> Iterator[Merge]:
+    """Merge the two closest clusters until one is left.
 
-    table.D is (clusters, clusters), the distances between them.
+    D is (rows, rows), the distances. It is updated in place, and
+    ∞ marks the entries that are out of use.
     """
     # Start: every row is a cluster of its own.
-    while table.count > 1:
-        D, n = table.D, table.sizes
+    n = np.ones(len(D))
+    np.fill_diagonal(D, np.inf)
 
-        # Find: the two closest clusters.
-        a, b = table.closest()
-        yield Merge(table.firsts[a], table.firsts[b], D[a, b])
+    for _ in range(len(D) - 1):
+        # Find: the two closest clusters, and the first of any tie.
+        a, b = sorted(np.argwhere(D.min() * TIE >= D)[0].tolist())
+        yield Merge(a, b, D[a, b])
 
-        # Merge: they become one, at a new distance from the rest.
+        # Merge: b joins a, which is at a new distance from the rest.
         new = link(linkage, D[a], D[b], D[a, b], n[a], n[b], n)
-        table.merge(a, b, new)
+        D[a, :] = D[:, a] = new
+        D[b, :] = D[:, b] = D[a, a] = np.inf
+        n[a] += n[b]
 
 
 def link(
@@ -48,7 +51,7 @@ def link(
     n_b: Floats | float,
     n: Floats,  # The rows in each other cluster.
 ) -> Floats:
-    """From a ∪ b to each other cluster."""
+    """The distance from a ∪ b to each other cluster."""
     # Merge: Lance and Williams' formulas need only the old distances.
     if linkage == "single":
         return np.minimum(d_a, d_b)
@@ -100,8 +103,9 @@ class AgglomerativeClustering(Clusterer):
     def _merges(self, D: Floats) -> list[Merge]:
         if self.linkage == "single" and (spanning := spanning_merges(D)):
             return spanning
-        merges, table = merge_mutual_pairs(D, partial(link, self.linkage))
-        for merge in agglomerate(table, self.linkage):
+        update = partial(link, self.linkage)
+        merges, table = merge_mutual_pairs(D, update)
+        for merge in table.merges(update):
             merges.append(merge)
             if len(merges) % 64 == 0:
                 progress.checkpoint(len(merges) / len(D))

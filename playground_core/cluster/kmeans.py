@@ -2,21 +2,19 @@
 
 import math
 from collections.abc import Iterator
-from itertools import count
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from playground_core.base import Clusterer, Transformer
-from playground_core.cluster.fast.centroids import CentredRows, first_nearest
-from playground_core.distances import BLOCK_SIZE, euclidean_distances, squared_distances_to
+from playground_core.cluster.dendrogram import TIE
+from playground_core.cluster.fast.centroids import CentredRows, assign, lloyd_in_batch
+from playground_core.distances import BLOCK_SIZE, euclidean_distances
 from playground_core.explanation.phrases import counted
 from playground_core.numerics.noise import without_noise
 from playground_core.resources import progress
 from playground_core.validation.advice import SCALE, Advice, Remedy, higher, lower
 from playground_core.validation.checks import (
-    Array,
-    Bools,
     Floats,
     Ints,
     check_choice,
@@ -28,40 +26,36 @@ from playground_core.validation.refusal import Refusal
 
 # Starts run side by side while their distances number no more than this.
 BATCH_SIZE = 2**18
-# Where one column's rounding swamps the others, clusters would empty again for ever.
-LAST_RESEEDING = 50
 
 
-def lloyd(points: CentredRows, centres: Floats, tol: float) -> Iterator[tuple[Floats, Bools]]:
-    """Lower the inertia Σ ‖x − its centre‖², round by round.
+def lloyd(X: Floats, centres: Floats, tol: float) -> Iterator[Floats]:
+    """Lower the inertia Σ ‖x − its centre‖², step by step.
 
-    Several starts run side by side, each until it has converged:
-    centres is (starts, k, features).
+    X is (rows, features), and centres is (k, features).
     """
-    for iteration in count(1):
-        # Assign: each row joins its nearest centre, as below.
-        members = points.members(centres)  # (k, starts, rows)
-        # Move: each centre goes to the mean of its rows.
-        means, sizes = points.means(members)
-        moves = (means - centres).reshape(len(centres), -1)
-        # Stop: when the centres have all but stopped moving.
-        converged = np.vecdot(moves, moves) <= tol * points.variance
+    k = len(centres)
+    while True:
+        # Assign: each row joins its nearest centre.
+        squared = ((X[:, None] - centres) ** 2).sum(axis=2)  # (rows, k)
+        nearest = squared.min(axis=1)
+        # Of centres that tie, but for rounding, the first wins.
+        labels = (squared <= nearest[:, None] * TIE).argmax(axis=1)
 
         # A cluster with no rows takes the worst-fitted row.
-        if np.count_nonzero(sizes) < sizes.size and iteration < LAST_RESEEDING:
-            for start in np.flatnonzero(sizes.min(axis=1) == 0):
-                means[start] = _reseeded(points, centres[start])
-                converged[start] = False
-        yield means, converged
-        centres = means[~converged] if np.count_nonzero(converged) else means
-        if not len(centres):
+        empty = [c for c in range(k) if c not in labels]
+        for c in empty:
+            is_spare = np.bincount(labels)[labels] > 1
+            labels[np.where(is_spare, nearest, -1).argmax()] = c
+
+        # Move: each centre goes to the mean of its rows.
+        means = np.array([X[labels == c].mean(axis=0) for c in range(k)])
+        yield means
+
+        # Stop: when the centres have almost stopped moving.
+        moved = ((means - centres) ** 2).sum()
+        if moved <= tol * X.var(axis=0).mean() and not empty:
             return
-
-
-def assign(X: Floats, centres: Floats) -> tuple[Array, Floats]:
-    """Each row's nearest centre, and its squared distance."""
-    squared = squared_distances_to(X)(centres)  # (k, rows)
-    return first_nearest(squared)
+        centres = means
 
 
 def kmeans_plus_plus(
@@ -90,18 +84,6 @@ def random_starts(points: CentredRows, n_starts: int, k: int, rng: np.random.Gen
     """Any k different rows."""
     rows = [rng.choice(len(points.X), k, replace=False) for _ in range(n_starts)]
     return points.X[np.array(rows)]
-
-
-def _reseeded(points: CentredRows, centres: Floats) -> Floats:
-    """For one start: each empty cluster first takes the row that is furthest from its centre."""
-    labels, squared = assign(points.X, centres)
-    sizes = np.bincount(labels, minlength=len(centres))
-    for empty in np.flatnonzero(sizes == 0):
-        row = np.argmax(np.where(sizes[labels] > 1, squared, -1))
-        sizes[labels[row]] -= 1
-        labels[row], sizes[empty] = empty, 1
-    means, _ = points.means(np.equal.outer(np.arange(len(centres)), labels[None]))
-    return means[0]
 
 
 class Run(NamedTuple):
@@ -189,7 +171,7 @@ class KMeans(Clusterer, Transformer):
 
     def _run(self, points: CentredRows, starts: Floats, done: float) -> Iterator[Run]:
         """Where each start ends up."""
-        for n_iter, (centres, converged) in enumerate(lloyd(points, starts, self.tol), 1):
+        for n_iter, (centres, converged) in enumerate(lloyd_in_batch(points, starts, self.tol), 1):
             stop = progress.checkpoint(done) or n_iter == self.max_iter
             for run in (ended := (converged | stop).nonzero()[0]):
                 yield Run(starts[run], centres[run], n_iter, bool(converged[run]))

@@ -126,11 +126,11 @@ class EM:
     def maximise(self, responsibilities: Floats) -> Mixture:
         """Each cluster's weight, mean and covariance."""
         # Start: the first responsibilities are k-means' clusters.
-        sizes = np.maximum(responsibilities.sum(axis=1), 1e-300)
+        sizes = np.maximum(responsibilities.sum(axis=1), 1e-300)  # not 0
         weights = sizes / sizes.sum()
         shares = responsibilities / sizes[:, None]
-        means = shares @ self.shifted.T
-        covariances = np.array(list(map(self._covariance, shares, means)))
+        means = shares @ self.shifted.T  # shifted is (X − origin)ᵀ
+        covariances = np.array(list(map(self.covariance, shares, means)))
 
         if self.covariance_type == "tied":
             covariances[:] = np.tensordot(weights, covariances, axes=1)
@@ -139,11 +139,12 @@ class EM:
         sd = np.sqrt(_diagonals(covariances))
         return Mixture(weights, without_noise(self.origin + means, sd), covariances)
 
-    def _covariance(self, shares: Floats, mean: Floats) -> Floats:
-        gaps = self.shifted - mean[:, None]
+    def covariance(self, shares: Floats, mean: Floats) -> Floats:
+        """Σ share × (x − μ)(x − μ)ᵀ, plus a little on the diagonal."""
+        d = self.shifted - mean[:, None]
         if self.covariance_type in ("diag", "spherical"):
-            return gaps**2 @ shares + self.padding
-        return matrix_without_noise((gaps * shares) @ gaps.T + np.diag(self.padding))
+            return d**2 @ shares + self.padding
+        return matrix_without_noise((d * shares) @ d.T + np.diag(self.padding))
 
 
 class MixtureRun(NamedTuple):

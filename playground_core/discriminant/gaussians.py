@@ -77,7 +77,7 @@ class Gaussians(NamedTuple):
     def quadratic_scores(self, X: Floats) -> Floats:
         """δ = ln π − ½ ln |Σ| − ½ (x − μ)ᵀ Σ⁻¹ (x − μ)"""
         distances = np.empty((len(self.means), len(X)))
-        for k, root in enumerate(self.roots):
+        for k, root in enumerate(self.roots):  # Σ⁻¹ = root rootᵀ
             z = root.T @ (X.T - self.means[k, :, None])
             distances[k] = np.einsum("ij,ij->j", z, z)
 
@@ -90,24 +90,28 @@ class Gaussians(NamedTuple):
 
         w = Σ⁻¹ μ and b = ln π − ½ μᵀ Σ⁻¹ μ, measured from `origin`.
         """
-        root = self.roots[0]
+        root = self.roots[0]  # Σ⁻¹ = root rootᵀ
         z = (self.means - origin) @ root
+        w = self._without_noise(z @ root.T)
 
         # Priors: a common class needs less evidence.
-        return self._without_noise(z @ root.T), self.log_priors - (z**2).sum(axis=1) / 2
+        b = self.log_priors - (z**2).sum(axis=1) / 2
+        return w, b
 
     def fisher_directions(self) -> tuple[Floats, Floats]:
         """The w that maximise between-class over within-class variance.
 
         They are shaped (features, directions), and come with those ratios.
         """
-        root = self.roots[0]
+        root = self.roots[0]  # In these units, Σ is the identity.
         z = (self.means - self.centre) @ root
-        ratios, turns = np.linalg.eigh(z.T * self.priors @ z)
-        ratios, turns = ratios[::-1][: len(z) - 1], turns[:, ::-1][:, : len(z) - 1]
+        ratios, v = np.linalg.eigh(z.T * self.priors @ z)
+        # K means span K − 1 directions. The largest comes first.
+        ratios, v = ratios[::-1][: len(z) - 1], v[:, ::-1][:, : len(z) - 1]
         # Either sign would do. This one puts the last class above the first.
-        signs = np.where((z[-1] - z[0]) @ turns < 0, -1, 1)
-        return self._without_noise((root @ turns * signs).T).T, np.maximum(ratios, 0)
+        signs = np.where((z[-1] - z[0]) @ v < 0, -1, 1)
+        w = self._without_noise((root @ v * signs).T).T
+        return w, np.maximum(ratios, 0)
 
     @property
     def centre(self) -> Floats:

@@ -43,8 +43,9 @@ def adaboost(
     rate: float,
 ) -> Iterator[Round]:
     """y numbers each row's class, from 0 to K − 1."""
-    # Start: every row weighs the same.
-    w, K, said = np.full(len(y), 1 / len(y)), y.max() + 1, 0.0
+    # Start: every row has the same weight.
+    w = np.full(len(y), 1 / len(y))
+    K, total_alpha = y.max() + 1, 0.0
 
     while True:
         # Fit: a small tree to the weighted rows.
@@ -54,21 +55,29 @@ def adaboost(
         wrong = answers != y
         error = float(w[wrong].sum())
         if error == 0:  # α would be ∞, so it outvotes the rest.
-            yield Round(tree, error, said + 0.5, w)
+            yield Round(tree, error, total_alpha + 0.5, w)
             return
         if error >= 1 - 1 / K - TIE:  # No better than a guess.
             yield Round(tree, error, 0.0, w)
             return
 
-        # Say: the fewer its errors, the more its vote counts.
+        # Weight: the lower its error, the larger its weight α.
         odds = (1 - error) / error * (K - 1)
         alpha = rate * math.log(odds) / 2
-        said += alpha
+        total_alpha += alpha
 
-        # Reweigh: its mistakes grow, and the other rows shrink.
+        # Reweight: wrong rows gain weight, and the rest lose it.
         w = w * np.exp(np.where(wrong, alpha, -alpha))
         w = np.maximum(w / w.sum(), EPSILON)
         yield Round(tree, error, alpha, w)
+
+
+def weighted_vote(alphas: Floats, picks: Floats) -> Floats:
+    """For each row and class, Σ α over the trees that pick it.
+
+    picks is (trees, rows, classes), with 1 for the class picked.
+    """
+    return np.tensordot(alphas, picks, axes=1)
 
 
 @dataclass(frozen=True)
@@ -82,8 +91,8 @@ class Committee:
 
     def votes(self, matrix: FeatureMatrix) -> Floats:
         """The α of the trees that pick each class, added up: (rows, classes)."""
-        parts = (picks for _, picks in self.trees.answers(matrix))
-        return np.vstack([np.tensordot(self.alphas, picks, 1) for picks in parts])
+        batches = self.trees.answers(matrix)
+        return np.vstack([weighted_vote(self.alphas, picks) for _, picks in batches])
 
     def shares(self, votes: Floats) -> Floats:
         return level_ties(votes / (self.alphas.sum() or 1.0))

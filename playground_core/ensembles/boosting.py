@@ -5,22 +5,23 @@ one for a number or for two classes, and one for each class if there are more.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from playground_core.base import Classifier, Regressor
-from playground_core.ensembles.fast import Ensemble, Joiner, TreeFitter, tree_fitter
+from playground_core.ensembles.fast import Ensemble, Joiner, tree_fitter, with_newton_steps
 from playground_core.numerics.noise import without_noise
 from playground_core.numerics.probabilities import level_ties, log_sum_exp, softmax
 from playground_core.resources import progress
 from playground_core.trees.fast.growth import Stops
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel
-from playground_core.trees.tree import Tree
+from playground_core.trees.recursive import Subtree, cart_splits, gain, grow, leaf_of, squared_error
 from playground_core.validation import checks
 from playground_core.validation.advice import Advice, lower
-from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.checks import Array, Floats, Ints
 
 # A loss this many times the first one will not come back down.
 _HOPELESS = 1e3
@@ -35,12 +36,12 @@ class SquaredLoss:
         return without_noise(y[:, 0] + (y - y[:, :1]).mean(axis=1), y.std(axis=1))
 
     def residuals(self, y: Floats, F: Floats) -> Floats:
-        # Residuals: the truth less the prediction.
+        # Residuals: the target minus the prediction.
         return y - F
 
-    def with_steps(self, trees: Tree, leaf: Ints, r: Floats) -> Tree:
-        """A leaf's mean residual is already the best step."""
-        return trees
+    def step(self, leaf: Subtree, n_scores: int) -> float:
+        # Fit: a leaf answers with the mean of its residuals.
+        return leaf.y.mean()
 
 
 class Deviance:
@@ -58,47 +59,50 @@ class Deviance:
         return logs - logs.mean()
 
     def residuals(self, y: Floats, F: Floats) -> Floats:
-        # Residuals: the truth less its probability.
+        # Residuals: the target, 0 or 1, minus its probability.
         p = softmax(_for_each_class(F), axis=0)
         return (y - p)[-len(F) :]
 
-    def with_steps(self, trees: Tree, leaf: Ints, r: Floats) -> Tree:
-        # Fit: a Newton step in each leaf, Σ r / Σ p(1 − p).
-        leaf, p, n = leaf.ravel(), np.abs(r).ravel(), len(trees)
-        slope = np.bincount(leaf, r.ravel(), n)
-        curve = np.bincount(leaf, p * (1 - p), n)
-        steps = slope / np.where(curve > 1e-150, curve, np.inf)
-        if (K := len(r)) > 1:
-            steps *= (K - 1) / K
-        return replace(trees, outcome=steps[:, None])
+    def step(self, leaf: Subtree, n_scores: int) -> float:
+        # Fit: a leaf answers with a Newton step, Σ r / Σ p(1 − p).
+        p = abs(leaf.y)
+        curvature = (p * (1 - p)).sum()
+        # A new category stops short of a leaf, and takes no step.
+        if leaf.split or curvature <= 1e-150:
+            return 0.0
+        step = leaf.y.sum() / curvature
+        return step * (1 - 1 / n_scores) if n_scores > 1 else step
 
 
 Loss = SquaredLoss | Deviance
 
 
 def boost(
+    X: Array,
     y: Floats,
     loss: Loss,
     rate: float,
+    depth: float,
     samples: Iterable[Ints],
-    fit_trees: TreeFitter,
-) -> Iterator[tuple[Tree, Ints, Floats]]:
-    """A stage for each sample of rows. F is (scores, rows)."""
+) -> Iterator[Floats]:
+    """One stage for each sample of rows. F is (scores, rows)."""
     # Start: the best constant.
-    F = loss.start(y)[:, None].repeat(y.shape[1], axis=1)
+    F = loss.start(y)[:, None].repeat(len(X), axis=1)
+    score = partial(gain, squared_error)
 
     for rows in samples:
         # Residuals: the loss's negative gradient.
         r = loss.residuals(y, F)
 
-        # Fit: a small regression tree to them.
-        trees, leaf = fit_trees(r, rows)
-        seen = leaf.take(rows, axis=1), r.take(rows, axis=1)
-        trees = loss.with_steps(trees, *seen)
+        # Fit: a small regression tree to each score's residuals.
+        h = np.empty(F.shape)
+        for k in range(len(F)):
+            tree = grow(X[rows], r[k, rows], cart_splits, score, depth)
+            h[k] = [loss.step(leaf_of(tree, x), len(F)) for x in X]
 
-        # Add: only a share of its answer.
-        F = F + rate * trees.outcome.take(leaf)
-        yield trees, rows, F
+        # Add: the tree's answers, times the learning rate.
+        F = F + rate * h
+        yield F
 
 
 @dataclass(frozen=True)
@@ -136,14 +140,19 @@ class BoostingModel(TreeBasedModel):
         stops, rng = Stops(self.max_depth), checks.make_rng(self.random_state)
         matrix, targets = self._fit_inputs(X, y)
         loss, start, rate = self._loss, self._loss.start(targets), float(self.learning_rate)
-        first_loss = loss(targets, start[:, None].repeat(matrix.n_rows, axis=1))
+        scores = start[:, None].repeat(matrix.n_rows, axis=1)
+        first_loss = loss(targets, scores)
 
-        samples = (self.draw_rows(rng, matrix.n_rows) for _ in range(self.n_estimators))
+        # This is `boost`, with the trees grown by the faster engine.
         fit_trees = tree_fitter(matrix, len(start), stops, self.min_samples_leaf)
-        stages, joiner, losses = boost(targets, loss, rate, samples, fit_trees), Joiner(), []
+        joiner, losses = Joiner(), []
         for stage in range(self.n_estimators):
+            rows, r = self.draw_rows(rng, matrix.n_rows), loss.residuals(targets, scores)
             with progress.part(stage, self.n_estimators):
-                trees, rows, scores = next(stages)
+                trees, leaf = fit_trees(r, rows)
+            if isinstance(loss, Deviance):
+                trees = with_newton_steps(trees, leaf.take(rows, axis=1), r.take(rows, axis=1))
+            scores = scores + rate * trees.outcome.take(leaf)
             joiner.add(trees)
             losses.append(loss(targets.take(rows, axis=1), scores.take(rows, axis=1)))
             out_of_time = progress.checkpoint((stage + 1) / self.n_estimators)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from playground_core.trees.criteria import SquaredError
-from playground_core.trees.fast.growth import Sample, Stops, grow
+from playground_core.trees.fast.growth import FeatureDraw, Sample, Stops, grow
 from playground_core.trees.fast.shallow import ShallowTrees, suits_shallow
 from playground_core.trees.fast.splitters import Splitter
-from playground_core.trees.inputs import FeatureMatrix
+from playground_core.trees.inputs import FeatureMatrix, as_labels
 from playground_core.trees.tree import NODE_ARRAYS, NONE, Routes, Tree
 from playground_core.validation.checks import Floats, Ints
 
@@ -101,6 +101,34 @@ def tree_batches(n_trees: int, matrix: FeatureMatrix, n_targets: int = 1) -> lis
     return batches(n_trees, _BATCH_ROWS // (matrix.n_rows * width))
 
 
+@dataclass(frozen=True)
+class Bagging:
+    """The random choices that make a forest's trees differ from each other."""
+
+    seed: int
+    bootstrap: bool
+    n_rows: int
+    # The number of features that each split tries.
+    n_tried: int
+    splitter: Splitter
+    stops: Stops
+
+    def grow_forest(self, X: FeatureMatrix, y: Floats, batches: list[Ints]) -> Iterator[Tree]:
+        """The trees of `forest.random_forest`, grown a batch at a time."""
+        rng = np.random.default_rng(self.seed)
+        for trees in batches:
+            sample = Sample.drawn(as_labels(y), len(y), self.resample(rng, len(trees)))
+            draw = FeatureDraw.at_roots(self.n_tried, self.seed, trees)
+            yield grow(X, sample, self.splitter, self.stops, draw)
+
+    def resample(self, rng: np.random.Generator, n_trees: int) -> Ints:
+        """How often each tree draws each row, shaped (trees, rows)."""
+        n = self.n_rows
+        if not self.bootstrap:
+            return np.ones((n_trees, n), np.intp)
+        return np.array([np.bincount(d, minlength=n) for d in rng.integers(n, size=(n_trees, n))])
+
+
 # From the residuals and the drawn rows to a stage's trees, and the leaf of every row in each.
 TreeFitter = Callable[[Floats, Ints], tuple[Tree, Ints]]
 
@@ -116,3 +144,13 @@ def tree_fitter(matrix: FeatureMatrix, n_trees: int, stops: Stops, min_rows: int
         return trees, trees.ends(matrix)
 
     return by_levels
+
+
+def with_newton_steps(trees: Tree, leaf: Ints, r: Floats) -> Tree:
+    """The trees with `boosting.Deviance.step` in every leaf. `leaf` and r are (scores, rows)."""
+    leaf, p, n = leaf.ravel(), np.abs(r).ravel(), len(trees)
+    curvature = np.bincount(leaf, p * (1 - p), n)
+    steps = np.bincount(leaf, r.ravel(), n) / np.where(curvature > 1e-150, curvature, np.inf)
+    if (K := len(r)) > 1:
+        steps *= (K - 1) / K
+    return replace(trees, outcome=steps[:, None])

@@ -8,74 +8,69 @@ import numbers
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from playground_core import metrics
 from playground_core.base import Classifier, Regressor
-from playground_core.ensembles.fast import Ensemble, Joiner, tree_batches
+from playground_core.ensembles.fast import Bagging, Ensemble, Joiner, tree_batches
 from playground_core.resources import progress
 from playground_core.trees import DecisionTreeClassifier, DecisionTreeRegressor
 from playground_core.trees.base import Growth, TreeModel
 from playground_core.trees.criteria import CLASS_CRITERIA, VALUE_CRITERIA
-from playground_core.trees.fast.growth import FeatureDraw, Sample, Stops, grow
+from playground_core.trees.fast.growth import Stops
 from playground_core.trees.fast.splitters import Splitter
 from playground_core.trees.inputs import FeatureMatrix, TreeBasedModel, as_labels
-from playground_core.trees.tree import Stop, Tree
+from playground_core.trees.recursive import NodeSplit, Score, Subtree, cart_splits, grow
+from playground_core.trees.tree import Stop
 from playground_core.validation import checks
 from playground_core.validation.advice import Advice, lower
-from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.refusal import Refusal
 
 # Probabilities are rounded to this, so that the order of adding trees can't break a tie.
 DECIMALS = 12
 
 
-@dataclass(frozen=True)
-class Bagging:
-    """How each tree is made to differ from the others."""
+def random_forest(
+    X: Array,
+    y: Array,
+    n_trees: int,
+    max_features: int,
+    score: Score,
+    depth: float,
+    rng: np.random.Generator,
+) -> Iterator[Subtree]:
+    splits = partial(random_splits, max_features, rng)
+    for _ in range(n_trees):
+        # Resample: draw n of the n rows, with replacement.
+        rows = rng.integers(len(y), size=len(y))
 
-    seed: int
-    bootstrap: bool
-    n_rows: int
-    # The features that a split tries.
-    n_tried: int
-    splitter: Splitter
-    stops: Stops
+        # Grow: a decision tree that tries only random splits.
+        yield grow(X[rows], y[rows], splits, score, depth)
 
-    def grow_forest(
-        self,
-        X: FeatureMatrix,
-        y: Floats,
-        batches: list[Ints],
-    ) -> Iterator[Tree]:
-        """The trees of a batch grow side by side."""
-        rng = np.random.default_rng(self.seed)
-        for trees in batches:
-            # Resample: each tree gets rows of its own.
-            counts = self.resample(rng, len(trees))
-            sample = Sample.drawn(as_labels(y), len(y), counts)
 
-            # Grow: each split tries a few features, at random.
-            draw = FeatureDraw.at_roots(self.n_tried, self.seed, trees)
-            yield grow(X, sample, self.splitter, self.stops, draw)
-
-    def resample(self, rng: np.random.Generator, n_trees: int) -> Ints:
-        """How often each tree draws each row: (trees, rows)."""
-        n = self.n_rows
-        if not self.bootstrap:
-            return np.ones((n_trees, n), np.intp)
-
-        # Resample: n draws from the n rows, with replacement.
-        draws = rng.integers(n, size=(n_trees, n))
-        return np.array([np.bincount(d, minlength=n) for d in draws])
+def random_splits(
+    max_features: int,
+    rng: np.random.Generator,
+    X: Array,
+) -> Iterator[NodeSplit]:
+    # Grow: each node draws a few features, at random.
+    splits, found = list(cart_splits(X)), list[NodeSplit]()
+    for count, feature in enumerate(rng.permutation(X.shape[1]), 1):
+        found += [split for split in splits if split.feature == feature]
+        # If none of them can split the rows, it draws another.
+        if count >= max_features and found:
+            break
+    yield from found
 
 
 def average(answers: Floats) -> Floats:
     """`answers` is shaped (trees, rows, classes or 1)."""
-    # Average: the mean of the trees' answers. It is measured from
-    # the first, so that trees which agree give just that number.
+    # Average: the mean of the trees' answers. Subtracting the first
+    # avoids rounding error when all the trees agree.
     return answers[0] + (answers - answers[0]).mean(axis=0)
 
 

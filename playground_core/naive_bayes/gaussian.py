@@ -26,20 +26,25 @@ def fit_gaussians(
     X is (rows, features), and classes numbers each row's class.
     """
     columns, counts = np.ascontiguousarray(X.T), np.bincount(classes)
-    moments = [
-        _mean_and_variance(columns.compress(classes == c, axis=1)) for c in range(len(counts))
-    ]
-    means, variances = map(np.array, zip(*moments, strict=True))
+
+    # Moments: the mean and variance of each class's rows.
+    means, variances = np.empty((2, len(counts), len(columns)))
+    for c in range(len(counts)):
+        of_class = columns.compress(classes == c, axis=1)
+        means[c], variances[c] = mean_and_variance(of_class)
+
+    # Divide: by n − ddof, over all the classes if they share σ².
     freedom = counts - ddof
     if shared:
         variances[:] = counts @ variances / max(freedom.sum(), 1)
     else:
         variances *= (counts / np.maximum(freedom, 1))[:, None]
-    overall = _mean_and_variance(columns)[1]
+    means = without_noise(means, np.sqrt(variances))
+
+    # Smooth: add a little of each feature's own variance to σ².
+    _, overall = mean_and_variance(columns)
     sd = np.sqrt(variances + smoothing * overall)
-    return GaussianParams(
-        without_noise(means, np.sqrt(variances)), sd, np.flatnonzero(overall).tolist()
-    )
+    return GaussianParams(means, sd, np.flatnonzero(overall).tolist())
 
 
 class GaussianParams(NamedTuple):
@@ -123,7 +128,7 @@ def check_gaussian_settings(var_smoothing: float, ddof: int) -> None:
     check_choice("ddof", ddof, (0, 1))
 
 
-def _mean_and_variance(columns: Floats) -> tuple[Floats, Floats]:
+def mean_and_variance(columns: Floats) -> tuple[Floats, Floats]:
     # Measuring from the first row keeps a huge offset from costing digits.
     shifted = columns - columns[:, :1]
     mean = shifted.sum(axis=1) / columns.shape[1]

@@ -6,8 +6,8 @@ import numpy as np
 
 from playground_core.base import Classifier, Estimator, Regressor
 from playground_core.distances import METRICS, pairwise_distances
+from playground_core.neighbors.fast import average_many, vote_many
 from playground_core.numerics.nearest import nearest, nearest_blocks, sort_keys
-from playground_core.numerics.probabilities import level_ties
 from playground_core.resources import progress
 from playground_core.validation.checks import Array, Floats, Ints, check_choice, check_number
 from playground_core.validation.refusal import Refusal
@@ -26,34 +26,28 @@ def k_nearest(query: Floats, rows: Floats, k: int, metric: str) -> tuple[Floats,
     return distances[indices], indices
 
 
-def vote(classes: Ints, weights: Floats | None, n_classes: int) -> Floats:
-    """P(class) = its neighbours' weight / the weight of all k.
+def neighbor_weights(distances: Floats, weights: str) -> Floats:
+    """1 each, or in proportion to 1 / distance."""
+    ones = np.ones_like(distances)
+    if weights == "uniform":
+        return ones
+    # If any rows are at distance 0, they share all the weight.
+    closest = distances[..., :1]
+    return np.divide(closest, distances, out=ones, where=distances > 0)
 
-    classes and weights are (queries, k), and P (queries, classes).
-    """
-    # Vote: each query has a ballot box for each class.
-    n_queries, k = classes.shape
-    boxes = (classes.T * n_queries + np.arange(n_queries)).ravel()
-    ballots = None if weights is None else weights.T.ravel()
-    votes = np.bincount(boxes, ballots, n_classes * n_queries)
-    votes = votes.reshape(n_classes, n_queries)
-    if weights is None:
-        return votes.T / k
-    return level_ties(votes / votes.sum(axis=0), axis=0).T
+
+def vote(classes: Ints, weights: Floats, n_classes: int) -> Floats:
+    """P(class) = its neighbours' weight / the weight of all k."""
+    # Vote: each neighbour adds its weight to its own class.
+    votes = np.zeros(n_classes)
+    for label, weight in zip(classes, weights, strict=True):
+        votes[label] += weight
+    return votes / votes.sum()
 
 
 def average(values: Floats, weights: Floats) -> Floats:
-    """ŷ = Σ w y / Σ w. Both arguments are (queries, k)."""
-    weighted_sums = np.einsum("qk,qk->q", weights, values)
-    return weighted_sums / np.einsum("qk->q", weights)
-
-
-def neighbor_weights(distances: Floats, weights: str) -> Floats:
-    """1 each, or in proportion to 1 / distance. Rows at distance 0 then share all the weight."""
-    if weights == "uniform":
-        return np.ones_like(distances)
-    closest = distances[:, :1]
-    return np.divide(closest, distances, out=np.ones_like(distances), where=distances > 0)
+    """ŷ = Σ w y / Σ w, over the k neighbours."""
+    return (weights * values).sum() / weights.sum()
 
 
 class Memory(NamedTuple):
@@ -138,7 +132,7 @@ class KNeighborsClassifier(Neighbors, Classifier):
 
     def combine(self, distances: Floats, indices: Ints) -> Floats:
         weights = None if self.weights == "uniform" else neighbor_weights(distances, self.weights)
-        return vote(self.memory_.targets.take(indices.T).T, weights, len(self.classes_))
+        return vote_many(self.memory_.targets.take(indices.T).T, weights, len(self.classes_))
 
 
 class KNeighborsRegressor(Neighbors, Regressor):
@@ -153,4 +147,5 @@ class KNeighborsRegressor(Neighbors, Regressor):
         return self._ask_neighbors(X)
 
     def combine(self, distances: Floats, indices: Ints) -> Floats:
-        return average(self.memory_.targets[indices], neighbor_weights(distances, self.weights))
+        weights = neighbor_weights(distances, self.weights)
+        return average_many(self.memory_.targets[indices], weights)

@@ -8,14 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from playground_core.cluster.cluster_table import ClusterTable
+from playground_core.cluster.dbscan import DBSCAN, dbscan
 from playground_core.cluster.dendrogram import Dendrogram
 from playground_core.cluster.fast import centroids, density, merges
 from playground_core.cluster.hierarchical import LINKAGES, AgglomerativeClustering, agglomerate
-from playground_core.cluster.kmeans import assign
+from playground_core.cluster.kmeans import KMeans, lloyd
+from playground_core.cluster.neighborhoods import Neighborhoods
 from playground_core.distances import METRICS, pairwise_distances
 from playground_core.naive_bayes import BernoulliNB, MultinomialNB
-from playground_core.neighbors.knn import k_nearest
+from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor, knn
 from playground_core.neural.fast import block_pass, narrow_pass
 from playground_core.neural.perceptron import one_pass
 from playground_core.numerics import nearest as search
@@ -36,23 +37,53 @@ def test_the_search_finds_what_brute_force_finds(rng, metric, features, k):
     rows, queries = np.split(X, [2000])
     distances, indices = search.nearest(queries, rows, k, metric)
     for at in range(0, 300, 5):
-        expected, places = k_nearest(queries[at], rows, k, metric)
+        expected, places = knn.k_nearest(queries[at], rows, k, metric)
         assert_allclose(distances[at], expected, rtol=1e-9)
         assert_array_equal(indices[at], places)
 
 
 @given(awkward_tables(), st.sampled_from([1e-12, 0.1, 1, 1e6]), metrics, st.booleans())
-def test_neighborhoods_are_those_of_the_full_distance_matrix(X, eps, metric, is_tabled):
-    radius = eps * (1 + 1e-10)
-    within = pairwise_distances(X, X.copy(), metric) <= radius
+def test_dbscan_finds_the_clusters_of_the_full_distance_matrix(X, eps, metric, is_tabled):
+    model = DBSCAN(eps, min_samples=3, metric=metric)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(density, "MAX_TABLED_ROWS", 100 * is_tabled)
-        near = density.Neighborhoods(X, radius, metric)
+        near = density.SortedNeighborhoods(X, model.radius, metric)
+        model.fit(X)
     assert (near.bits is not None) == is_tabled
-    assert_array_equal(near.have_at_least(3), within.sum(axis=1) >= 3)
+    plain = Neighborhoods(X, model.radius, metric)
+    assert_array_equal(near.have_at_least(3), plain.have_at_least(3))
     rows, among = np.arange(0, len(X), 7), np.arange(len(X)) % 3 > 0
-    expected = np.flatnonzero(within[rows].any(axis=0) & among)
-    assert_array_equal(np.sort(near.around(rows, among)), expected)
+    assert_array_equal(np.sort(near.around(rows, among)), plain.around(rows, among))
+    assert_array_equal(model.labels_, list(dbscan(plain, 3))[-1].labels)
+
+
+@given(awkward_tables(6), generators, metrics, st.sampled_from(["uniform", "distance"]))
+def test_neighbours_vote_and_average_as_in_the_textbook(X, rng, metric, weights):
+    rows, y, k = X[:-2], np.arange(len(X) - 2) % 3, rng.integers(1, len(X) - 1)
+    params = {"n_neighbors": k, "weights": weights, "metric": metric}
+    probabilities = KNeighborsClassifier(**params).fit(rows, y).predict_proba(X)
+    means = KNeighborsRegressor(**params).fit(rows, y).predict(X)
+    for at, query in enumerate(X):
+        distances, indices = knn.k_nearest(query, rows, k, metric)
+        w = knn.neighbor_weights(distances, weights)
+        assert_allclose(probabilities[at], knn.vote(y[indices], w, 3), atol=1e-9)
+        assert means[at] == pytest.approx(knn.average(y[indices], w), abs=1e-9)
+
+
+@given(
+    generators, st.sampled_from([1, 2, 6]), st.sampled_from([0, 9]), st.sampled_from([1e-9, 0.05])
+)
+def test_k_means_follows_lloyds_algorithm_from_each_start(rng, features, decimals, tol):
+    X = (3 * rng.normal(size=(60, features))).round(decimals)
+    # Starts that repeat a row leave a cluster empty.
+    starts = X[rng.integers(10, size=(3, 4))]
+    paths = [list(lloyd(X, start, tol)) for start in starts]
+    batch = list(centroids.lloyd_in_batch(centroids.CentredRows(X), starts, tol))
+    assert len(batch) == max(map(len, paths))
+    for step, (centres, _) in enumerate(batch):
+        assert_allclose(centres, [path[step] for path in paths if step < len(path)], atol=1e-12)
+    model = KMeans(4, init=starts[0], tol=tol).fit(X)
+    assert_allclose(model.cluster_centers_, paths[0][-1], atol=1e-12)
 
 
 @given(awkward_tables(4), generators)
@@ -61,7 +92,7 @@ def test_starts_side_by_side_assign_and_average_as_each_does_alone(X, rng):
     members = points.members(centres)
     means, sizes = points.means(members)
     for start in range(3):
-        labels, _ = assign(X, centres[start])
+        labels, _ = centroids.assign(X, centres[start])
         assert_array_equal(members[:, start], np.arange(4)[:, None] == labels)
         for label in set(labels):
             own = X[labels == label]
@@ -125,7 +156,6 @@ def test_merges_made_early_give_the_textbooks_tree(linkage, rng, decimals, metri
         patch.setattr(merges, "ROUND_COST", 0 if to_the_end else 5)
         patch.setattr(merges, "SMALL_BLOCK", 500)
         tree = AgglomerativeClustering(1, metric=metric, linkage=linkage).fit(X).dendrogram_
-    table = ClusterTable(pairwise_distances(X, metric=metric))
-    plain = Dendrogram.of(list(agglomerate(table, linkage)))
+    plain = Dendrogram.of(list(agglomerate(pairwise_distances(X, metric=metric), linkage)))
     assert_array_equal(tree.children, plain.children)
     assert_allclose(tree.heights, plain.heights, rtol=1e-10)

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground_core.cluster.dbscan import DBSCAN, NOISE, dbscan
 from playground_core.cluster.explain.prediction import cluster_name
-from playground_core.cluster.fast.density import Neighborhoods
+from playground_core.cluster.fast.density import SortedNeighborhoods
 from playground_core.distances import pairwise_distances
 from playground_core.explanation.arithmetic import number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
@@ -21,7 +21,7 @@ from playground_core.validation.checks import Array, Floats, Ints
 @explain_steps.register
 def _dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     X = model.check_query(X)
-    run = dbscan(Neighborhoods(X, model.radius, model.metric), model.min_samples)
+    run = dbscan(SortedNeighborhoods(X, model.radius, model.metric), model.min_samples)
     waves = [wave.reached for wave in islice(run, 1, None)] if model.converged_ else []
     core = np.isin(np.arange(len(X)), model.core_sample_indices_)
     given = [Line("ε", number(model.eps)), Line("rows for a core point", number(model.min_samples))]

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.cluster.cluster_table import TIE, ClusterTable
-from playground_core.cluster.dendrogram import Dendrogram
+from playground_core.cluster.dendrogram import TIE, Dendrogram
 from playground_core.cluster.explain.prediction import cluster_name
-from playground_core.cluster.hierarchical import AgglomerativeClustering, link
+from playground_core.cluster.hierarchical import AgglomerativeClustering, agglomerate
 from playground_core.distances import distance_blocks
 from playground_core.explanation.arithmetic import Expression, maximum, minimum, number, sqrt, total
 from playground_core.explanation.calculation import (
@@ -218,13 +217,12 @@ def _with_tables(
     model: AgglomerativeClustering, X: Floats, merge: int, measured: Step, names: Names
 ) -> list[Step]:
     """The merges are made again, up to this one, for the table as it stood."""
-    table = ClusterTable(model.distance_table(X))
-    members = {row: [row] for row in range(len(X))}
-    for a, b in islice(iter(table.closest, None), merge):
-        D, sizes = table.D, table.sizes
-        table.merge(a, b, link(model.linkage, D[a], D[b], D[a, b], sizes[a], sizes[b], sizes))
+    D, members = model.distance_table(X), {row: [row] for row in range(len(X))}
+    merges = agglomerate(D, model.linkage)
+    for a, b, _ in islice(merges, merge):
         members[a] = sorted(members[a] + members.pop(b))
-    (a, b), D, n = table.closest(), table.D, table.sizes.astype(int).tolist()
+    a, b, _ = next(merges)
+    n = [len(members.get(row, ())) for row in range(len(X))]
     called = {at: group_name(np.array(rows), names) for at, rows in members.items()}
     order = list(members)
 

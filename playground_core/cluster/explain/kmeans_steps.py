@@ -4,7 +4,8 @@ import numpy as np
 
 from playground_core.cluster.explain.prediction import centroid_lines, cluster_name
 from playground_core.cluster.explain.training import centre_path
-from playground_core.cluster.kmeans import KMeans, assign, centres_without_noise, starting_labels
+from playground_core.cluster.fast.centroids import assign
+from playground_core.cluster.kmeans import KMeans, centres_without_noise, starting_labels
 from playground_core.explanation.arithmetic import number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.formulas import DISTANCE_FORMULAS, distance_line

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.cluster.dbscan import DBSCAN, NOISE
-from playground_core.cluster.fast.centroids import TIE_RATIO
+from playground_core.cluster.dendrogram import TIE
 from playground_core.cluster.kmeans import KMeans
 from playground_core.cluster.mixture import GaussianMixture
 from playground_core.distances import pairwise_distances
@@ -64,7 +64,7 @@ def _explain_kmeans(model: KMeans, row: Array, names: Names) -> Explanation:
         for label, centre in enumerate(centres)
     ]
     distances = np.array([line.value for line in lines])
-    leaders = np.flatnonzero(distances <= distances.min() * math.sqrt(TIE_RATIO))
+    leaders = np.flatnonzero(distances <= distances.min() * math.sqrt(TIE))
     name, distance = cluster_name(leaders[0]), show(distances.min())
     if len(leaders) > 1:
         sentence = (

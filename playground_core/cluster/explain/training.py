@@ -7,9 +7,9 @@ import numpy as np
 
 from playground_core.cluster.dbscan import DBSCAN, NOISE, dbscan
 from playground_core.cluster.explain.prediction import cluster_name
-from playground_core.cluster.fast.centroids import CentredRows
-from playground_core.cluster.fast.density import Neighborhoods
-from playground_core.cluster.kmeans import KMeans, assign, lloyd, starting_labels
+from playground_core.cluster.fast.centroids import CentredRows, assign, lloyd_in_batch
+from playground_core.cluster.fast.density import SortedNeighborhoods
+from playground_core.cluster.kmeans import KMeans, starting_labels
 from playground_core.cluster.mixture import EM, GaussianMixture
 from playground_core.explanation.calculation import Names
 from playground_core.explanation.phrases import counted
@@ -27,7 +27,7 @@ from playground_core.validation.checks import Array, Floats
 def centre_path(model: KMeans, X: Floats) -> list[Floats]:
     """The start that won, run again: its centroids at first, and after each move."""
     points, path = CentredRows(X), [model.run_.start]
-    for centres, _ in islice(lloyd(points, path[0][None], model.tol), model.n_iter_):
+    for centres, _ in islice(lloyd_in_batch(points, path[0][None], model.tol), model.n_iter_):
         path.append(centres[0])
         progress.checkpoint(len(path) / model.n_iter_)
     # A move that goes nowhere only repeats the picture.
@@ -90,7 +90,7 @@ def _replay_dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> Re
     captions, wave_of, newest = [opening], np.full(len(X), len(X) + 1), NOISE
     stages, waves = (
         ["Count"],
-        dbscan(Neighborhoods(X, model.radius, model.metric), model.min_samples),
+        dbscan(SortedNeighborhoods(X, model.radius, model.metric), model.min_samples),
     )
     for _, labels, reached in islice(waves, 1, None) if model.converged_ else ():
         cluster = labels[reached[0]]

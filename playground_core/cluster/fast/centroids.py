@@ -1,18 +1,17 @@
 """The nearest centroid of many rows, for many starts of k-means at once, and of a whole grid."""
 
 import math
+from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 
-from playground_core.distances import (
-    FEW_FEATURES,
-    squared_distances_to,
-    typical_row,
-)
+from playground_core.cluster.dendrogram import TIE
+from playground_core.distances import FEW_FEATURES, squared_distances_to, typical_row
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
-# Squared distances within this ratio differ only by rounding.
-TIE_RATIO = 1 + 1e-11
+# If one column's rounding error swamps the others, clusters would keep emptying for ever.
+LAST_RESEEDING = 50
 # Grid points in a row that are settled together if both ends agree.
 RUN = 8
 
@@ -22,7 +21,12 @@ def first_nearest(squared: Floats) -> tuple[Array, Floats]:
     k, least = len(squared), squared.min(axis=0)
     # The same as an argmin, which is slow along a short axis.
     countdown = np.arange(k, 0, -1, dtype=np.min_scalar_type(k)).reshape(-1, *[1] * least.ndim)
-    return k - ((squared <= least * TIE_RATIO) * countdown).max(axis=0), least
+    return k - ((squared <= least * TIE) * countdown).max(axis=0), least
+
+
+def assign(X: Floats, centres: Floats) -> tuple[Array, Floats]:
+    """Each row's nearest centre, and its squared distance from it."""
+    return first_nearest(squared_distances_to(X)(centres))
 
 
 class CentredRows:
@@ -50,9 +54,6 @@ class CentredRows:
         self._coarse[:-1] = shifted * (-2 / unit)
         self._coarse_error = np.float32(4e-7 * (X.shape[1] + 3))
 
-    def _assign(self, centres: Floats) -> tuple[Array, Floats]:
-        return first_nearest(squared_distances_to(self.X)(centres))
-
     def members(self, centres: Floats) -> Bools:
         """Whether each row is nearest to each centre, as (clusters, starts, rows)."""
         n_starts, k, n_features = centres.shape
@@ -62,7 +63,7 @@ class CentredRows:
         lengths = np.vecdot(shifted.T, shifted.T, out=factors[-1])
         # The bound on the error holds only for centres that are no further out than the rows.
         if lengths[lengths.argmax()] > 1.01 * self._longest:
-            labels = np.array([self._assign(start)[0] for start in centres])
+            labels = np.array([assign(self.X, start)[0] for start in centres])
             return np.equal.outer(np.arange(k), labels)
         factors /= self._units
         scores = factors.astype(np.float32).T.dot(self._coarse).reshape(k, n_starts, -1)
@@ -97,7 +98,7 @@ class CentredRows:
         """The start with the least inertia."""
         inertias = self.rough_squared(centres).min(axis=1).sum(axis=1)
         if inertias.min() < 1e-6 * len(self.X) * self._longest:
-            inertias = np.array([self._assign(start)[1].sum() for start in centres])
+            inertias = np.array([assign(self.X, start)[1].sum() for start in centres])
         return int(inertias.argmin())
 
     def _settle_close_calls(self, members: Bools, centres: Floats) -> None:
@@ -105,8 +106,42 @@ class CentredRows:
         claims = members.view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(k))
         for start in (claims.max(axis=1) > 1).nonzero()[0]:
             rows: Ints = (claims[start] > 1).nonzero()[0]
-            squared = squared_distances_to(self.X[rows])(centres[start])
-            members[:, start, rows] = np.arange(k)[:, None] == first_nearest(squared)[0]
+            members[:, start, rows] = (
+                np.arange(k)[:, None] == assign(self.X[rows], centres[start])[0]
+            )
+
+
+def lloyd_in_batch(
+    points: CentredRows, centres: Floats, tol: float
+) -> Iterator[tuple[Floats, Bools]]:
+    """`kmeans.lloyd` from several starts at once. `centres` is (starts, k, features).
+
+    Each iteration yields the centres of the starts still running, and which have now converged.
+    """
+    for iteration in count(1):
+        means, sizes = points.means(points.members(centres))
+        moves = (means - centres).reshape(len(centres), -1)
+        converged = np.vecdot(moves, moves) <= tol * points.variance
+        if np.count_nonzero(sizes) < sizes.size and iteration < LAST_RESEEDING:
+            for start in np.flatnonzero(sizes.min(axis=1) == 0):
+                means[start] = _reseeded(points, centres[start])
+                converged[start] = False
+        yield means, converged
+        centres = means[~converged] if np.count_nonzero(converged) else means
+        if not len(centres):
+            return
+
+
+def _reseeded(points: CentredRows, centres: Floats) -> Floats:
+    """For one start: each empty cluster first takes the row that is furthest from its centre."""
+    labels, squared = assign(points.X, centres)
+    sizes = np.bincount(labels, minlength=len(centres))
+    for empty in np.flatnonzero(sizes == 0):
+        row = np.argmax(np.where(sizes[labels] > 1, squared, -1))
+        sizes[labels[row]] -= 1
+        labels[row], sizes[empty] = empty, 1
+    means, _ = points.means(np.equal.outer(np.arange(len(centres)), labels[None]))
+    return means[0]
 
 
 def voronoi_surface(centres: Floats, xs: Floats, ys: Floats) -> Array:
@@ -118,7 +153,7 @@ def voronoi_surface(centres: Floats, xs: Floats, ys: Floats) -> Array:
     ends, least = first_nearest(squared)
     labels = ends[:-1].T.repeat(RUN, axis=1).reshape(len(ys), n_runs, RUN)
     unsettled = ends[:-1] != ends[1:]
-    contenders = squared <= least * TIE_RATIO
+    contenders = squared <= least * TIE
     if np.count_nonzero(contenders) > least.size:
         # An end that is tied vouches for neither cell.
         tied = contenders.sum(axis=0) > 1

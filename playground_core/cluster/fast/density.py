@@ -4,10 +4,8 @@ import math
 
 import numpy as np
 
-from playground_core.distances import (
-    BLOCK_SIZE,
-    distance_blocks,
-)
+from playground_core.cluster.neighborhoods import Neighborhoods
+from playground_core.distances import BLOCK_SIZE, distance_blocks
 from playground_core.numerics.nearest import nearest_blocks
 from playground_core.resources import progress
 from playground_core.validation.checks import Array, Bools, Floats, Ints
@@ -21,8 +19,8 @@ CHORDS_AT_ONCE = 2**13
 UNSURE = -2
 
 
-class Neighborhoods:
-    """Which rows are within `radius` of which.
+class SortedNeighborhoods(Neighborhoods):
+    """The same answers without a full distance matrix.
 
     Rows are sorted by their widest feature: those far along it can't be near in any direction.
     """
@@ -43,7 +41,6 @@ class Neighborhoods:
         return np.bitwise_count(self.bits.view(np.uint64)).sum(axis=1) >= count
 
     def around(self, rows: Ints, among: Bools) -> Ints:
-        """Those of `among` that are near any of `rows`."""
         if not len(rows):
             return rows
         if self.bits is not None:

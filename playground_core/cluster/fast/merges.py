@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from playground_core.cluster.cluster_table import TIE, ClusterTable, Merge
+from playground_core.cluster.dendrogram import TIE, Merge
+from playground_core.cluster.fast.cluster_table import ClusterTable
 from playground_core.distances import SMALL_BLOCK
 from playground_core.resources import progress
 from playground_core.validation.checks import Floats, Ints

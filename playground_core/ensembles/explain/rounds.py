@@ -95,7 +95,7 @@ def _replay(model: AdaBoostClassifier, X: Array, y: Array | None, names: Names) 
         if not found.error:
             outcome = "It makes no mistake, so it decides alone."
         elif found.alpha:
-            stages = ("Fit", "Error", "Say", "Reweigh")
+            stages = ("Fit", "Error", "Weight", "Reweight")
             outcome = f"So α = {show(found.alpha)}, and its mistakes grow."
         rule = rule_of(model, found.tree, names)
         caption = f"Round {count}: “{rule}” has ε = {show(found.error)}. {outcome}"

@@ -5,7 +5,11 @@ List a function here only if a property test checks that both forms give the sam
 
 from collections.abc import Callable, Iterable
 
+from playground_core.cluster.dbscan import dbscan
 from playground_core.cluster.hierarchical import agglomerate
+from playground_core.cluster.kmeans import lloyd
+from playground_core.ensembles.boosting import boost
+from playground_core.ensembles.forest import random_forest
 from playground_core.linear import textbook as linear
 from playground_core.linear.lasso import coordinate_descent
 from playground_core.neighbors.knn import k_nearest
@@ -28,6 +32,10 @@ FASTER_FORMS: dict[Callable[..., object], str] = {
     k_nearest: "handles many points at once and skips rows that are too far away",
     cart_splits: _BY_LEVELS,
     id3_splits: _BY_LEVELS,
+    random_forest: "grows many trees at once",
+    boost: "scores all of a feature’s thresholds in one pass",
+    lloyd: "runs several starts at once",
+    dbscan: "finds the neighbours without measuring every distance",
     agglomerate: "makes many merges at once",
 }
 

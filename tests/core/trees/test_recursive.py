@@ -1,11 +1,21 @@
 """The recursive tree gives the worked answers, and the engine that runs gives its trees."""
 
+from itertools import chain
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playground_core.ensembles import GradientBoostingRegressor
+from playground_core.ensembles import (
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from playground_core.ensembles.boosting import boost
+from playground_core.ensembles.forest import average, random_forest
 from playground_core.numerics.surface import decision_surface, grid_points, response
 from playground_core.trees import (
     DecisionTreeClassifier,
@@ -14,7 +24,10 @@ from playground_core.trees import (
     tree_nodes,
 )
 from playground_core.trees.fast import splitters
+from playground_core.trees.fast.growth import FeatureDraw
 from playground_core.trees.recursive import cart_splits, grow, id3_splits, leaf_of, prune
+from playground_core.trees.tree import Stop
+from playground_core.validation.checks import make_rng
 from tests.tree_cases import IMPURITIES, NAMES, PLAY, SCORES, WEATHER, mixed, noisy, seeds
 
 quick = settings(max_examples=25)
@@ -107,15 +120,50 @@ def test_the_painted_surface_is_the_recursive_trees(seed):
     assert painted.reshape(-1, 3) == pytest.approx(expected)
 
 
-@settings(max_examples=10)
-@given(tables(0))
-def test_boosting_adds_up_recursive_trees(table):
-    X, y = table
-    scores = np.full(len(y), y.mean())
-    for _ in range(3):
-        scores += 0.5 * answers(grow(X, y - scores, cart_splits, SCORES["squared_error"], 2), X)
-    model = GradientBoostingRegressor(n_estimators=3, learning_rate=0.5, max_depth=2).fit(X, y)
-    assert model.predict(X) == pytest.approx(scores)
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+@settings(max_examples=6)
+@given(data=st.data(), subsample=st.sampled_from([1, 0.75]))
+def test_gradient_boosting_is_the_textbooks(n_classes, data, subsample):
+    X, y = data.draw(tables(n_classes))
+    kind = GradientBoostingClassifier if n_classes else GradientBoostingRegressor
+    params = {"n_estimators": 3, "learning_rate": 0.5, "max_depth": 2, "subsample": subsample}
+    model, rng = kind(random_state=0, **params).fit(X, y), make_rng(0)
+    matrix, targets = model.encode_with_targets(X, y)
+    samples = [model.draw_rows(rng, len(y)) for _ in range(3)]
+    *_, scores = boost(X, targets, model.stages_.loss, 0.5, 2, samples)
+    assert model.stages_.scores(matrix) == pytest.approx(scores)
+
+
+def feature_orders(tree, node, draw, n_features):
+    """The order in which each node that searched drew the features, from left to right."""
+    if tree.stop[node] in (Stop.NOT_STOPPED, Stop.NO_SPLIT):
+        yield draw.shuffled(np.array([0]), n_features)[:, 0]
+    seeds = draw.for_children(np.array([0])).seeds
+    for at, child in enumerate(tree.children(node)):
+        yield from feature_orders(tree, child, FeatureDraw(draw.count, seeds[[at]]), n_features)
+
+
+@pytest.mark.parametrize("n_classes", [0, 3])
+@settings(max_examples=8)
+@given(data=st.data())
+def test_a_forest_is_the_textbooks_given_the_same_random_draws(n_classes, data):
+    X, y = data.draw(tables(n_classes))
+    kind = RandomForestClassifier if n_classes else RandomForestRegressor
+    model = kind(3, max_features=1, max_depth=3, random_state=data.draw(seeds)).fit(X, y)
+    seed, n_features = model.forest_.bagging.seed, X.shape[1]
+    orders = chain.from_iterable(
+        feature_orders(
+            model.forest_.trees.tree(at),
+            0,
+            FeatureDraw.at_roots(1, seed, np.array([at])),
+            n_features,
+        )
+        for at in range(3)
+    )
+    rng = SimpleNamespace(integers=make_rng(seed).integers, permutation=lambda n: next(orders))
+    trees = list(random_forest(X, y, 3, 1, SCORES[model.criterion], 3, rng))
+    expected = average(np.array([answers(t, X, getattr(model, "classes_", None)) for t in trees]))
+    assert response(model, X) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])

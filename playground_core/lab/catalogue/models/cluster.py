@@ -6,8 +6,9 @@ import numpy as np
 
 from playground_core.cluster import DBSCAN, GaussianMixture, KMeans, full_covariances
 from playground_core.cluster.dbscan import dbscan
-from playground_core.cluster.kmeans import assign, lloyd
+from playground_core.cluster.kmeans import lloyd
 from playground_core.cluster.mixture import EM
+from playground_core.cluster.neighborhoods import Neighborhoods
 from playground_core.distances import distance_blocks
 from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import Case, Caveat, random_draws
@@ -142,7 +143,7 @@ ENTRIES = (
             TOLERANCE,
             MODEL_SEED,
         ),
-        code=shows(lloyd, assign),
+        code=shows(lloyd),
         grouping=Grouping(lambda model: range(len(model.cluster_centers_)), has_centroids=True),
         inputs=Inputs(max_rows=5000, memory=pairs_memory),
         picture=Picture(panels=("elbow", "silhouette"), overlay="centroids", insets=("trails",)),
@@ -197,7 +198,9 @@ ENTRIES = (
             ),
             replace(METRIC, folded=True),
         ),
-        code=shows(dbscan),
+        code=shows(
+            dbscan, Neighborhoods.__init__, Neighborhoods.have_at_least, Neighborhoods.around
+        ),
         grouping=Grouping(
             lambda model: range(-1, model.labels_.max() + 1),
             lambda model: ("Noise rows", f"{(model.labels_ < 0).sum():,}"),
@@ -249,7 +252,7 @@ ENTRIES = (
             replace(TOLERANCE, default=1e-6),
             MODEL_SEED,
         ),
-        code=shows(EM.rounds, EM.maximise),
+        code=shows(EM.rounds, EM.maximise, EM.covariance),
         grouping=Grouping(lambda model: range(len(model.means_))),
         inputs=Inputs(max_rows=5000, memory=pairs_memory),
         picture=Picture(

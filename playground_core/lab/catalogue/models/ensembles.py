@@ -31,6 +31,8 @@ from playground_core.lab.catalogue.models.trees import (
     cart_equivalent,
 )
 
+_GROW = "The decision tree’s code shows the function that grows each tree."
+
 FEW_TREES = {"model.n_estimators": 3}
 FOREST = About(
     idea="Grows many trees, each on a resample of the rows and with a random choice of features at "
@@ -111,8 +113,8 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         estimator,
         FOREST,
         controls,
-        code=shows(forest.Bagging.grow_forest, forest.Bagging.resample, forest.average),
-        code_note="Each tree is grown as the decision tree’s code shows.",
+        code=shows(forest.random_forest, forest.random_splits, forest.average),
+        code_note=_GROW,
         inputs=Inputs(max_rows=5000, memory=_forest_memory, kind="mixed", needs_scaling=False),
         picture=Picture(
             panels=("members", "out-of-bag", "stability"), has_impurity=True, overlay="spread"
@@ -127,7 +129,7 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
 
 def _boosting_code(model: boosting.BoostingModel) -> tuple[Callable[..., object], ...]:
     loss = type(model.stages_.loss)
-    return boosting.boost, loss.start, loss.residuals, loss.with_steps
+    return boosting.boost, loss.start, loss.residuals, loss.step
 
 
 def _boosting(task: str, estimator: type) -> Entry:
@@ -173,6 +175,7 @@ def _boosting(task: str, estimator: type) -> Entry:
         BOOSTING,
         controls,
         code=_boosting_code,
+        code_note=_GROW,
         inputs=Inputs(max_rows=5000, memory=_boosting_memory, kind="mixed", needs_scaling=False),
         picture=Picture(panels=("stages",), has_impurity=True),
         tuning=Tuning(by_hand=FEW_TREES, is_slow=True, search={DEPTH.key: (2, 4)}),
@@ -249,8 +252,8 @@ ADABOOST = Entry(
             folded=False,
         ),
     ),
-    code=shows(adaboost.adaboost, adaboost.Committee.votes),
-    code_note="Each tree is grown as the decision tree’s code shows, with weights for counts.",
+    code=shows(adaboost.adaboost, adaboost.weighted_vote),
+    code_note="Each tree is grown like a decision tree, with the rows’ weights in place of counts.",
     inputs=Inputs(max_rows=5000, memory=_adaboost_memory, kind="mixed", needs_scaling=False),
     picture=Picture(
         panels=("rounds", "vote-margins"),

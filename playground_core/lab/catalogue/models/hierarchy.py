@@ -138,8 +138,6 @@ ENTRIES = (
             replace(METRIC, folded=True, when=("linkage", ("complete", "average", "single"))),
         ),
         code=shows(agglomerate, link),
-        code_note="To save time, merges that are certain to come are made early, many at once. "
-        "The tree is the same.",
         grouping=Grouping(
             lambda model: range(model.n_clusters_),
             _next_merge,

@@ -18,7 +18,7 @@ from playground_core.lab.catalogue.entry import (
     sklearn_equivalent,
 )
 from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from playground_core.neighbors.knn import average, k_nearest, vote
+from playground_core.neighbors.knn import average, k_nearest, neighbor_weights, vote
 
 METRIC = Choice(
     "model.metric",
@@ -47,9 +47,6 @@ CONTROLS = (
     ),
     METRIC,
 )
-
-
-BRUTE_FORCE = "For many points at once, a quicker search is used. Tests hold it equal to this one."
 
 
 def _neighbours_tie(case: Case) -> bool:
@@ -83,8 +80,7 @@ ENTRIES = (
         KNeighborsClassifier,
         VOTE,
         CONTROLS,
-        code=shows(k_nearest, vote),
-        code_note=BRUTE_FORCE,
+        code=shows(k_nearest, neighbor_weights, vote),
         inputs=Inputs(max_rows=5000, memory=pairs_memory),
         picture=Picture(panels=("choose-k",), probability_title="Share of the votes for {}"),
         tuning=Tuning(search=SEARCH),
@@ -105,8 +101,7 @@ ENTRIES = (
             "the others.",
         ),
         CONTROLS,
-        code=shows(k_nearest, average),
-        code_note=BRUTE_FORCE,
+        code=shows(k_nearest, neighbor_weights, average),
         inputs=Inputs(max_rows=5000, memory=pairs_memory),
         picture=Picture(panels=("choose-k",)),
         tuning=Tuning(search=SEARCH),

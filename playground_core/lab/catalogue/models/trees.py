@@ -218,10 +218,6 @@ _SCORES: dict[str, tuple[Callable[..., object], ...]] = {
     "gain_ratio": (recursive.gain_ratio, recursive.gain),
     "twoing": (recursive.twoing,),
 }
-_CODE_NOTE = (
-    "This is the tree as a course writes it. The app grows it a level at a time, which is faster, "
-    "and tests hold the two equal."
-)
 
 
 def _cart_code(model: Any) -> tuple[Callable[..., object], ...]:
@@ -249,7 +245,7 @@ def _tree(
     about: About,
     *controls: Control,
     code: Callable[[Any], Sequence[Callable[..., object]]] = _cart_code,
-    code_note: str = _CODE_NOTE,
+    code_note: str = "",
     inputs: Inputs = INPUTS,
     equivalent: Callable[[Params], SklearnEquivalent | None] = lambda params: None,
     **options: Any,
@@ -347,10 +343,9 @@ ENTRIES = (
         *STOPS,
         fixed={"confidence": None},
         code=shows(recursive.grow, *_SCORES["gain_ratio"], recursive.prune, pessimistic_errors),
-        code_note="This is C4.5 in outline. The code that runs also charges a number for its many "
-        "thresholds, passes over splits of less than average gain, may raise a branch, and shares "
-        "a row with a gap among all the branches.",
-        inputs=replace(INPUTS, takes_missing=True, missing_memory=_memory_of_parts),
+        code_note="This is an outline of C4.5. The code that runs also penalises a numeric feature "
+        "for its many thresholds, skips splits with less than average gain, may replace a node by "
+        "its largest branch, and sends a row with a missing value down every branch.",
     ),
     _tree(
         "tree",

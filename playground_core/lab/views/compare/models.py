@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.metrics import Metric
@@ -28,7 +29,6 @@ from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import data_form
 from playground_core.lab.views.hiding import AnswerKind
 from playground_core.resources import progress
-from playground_core.explanation.phrases import sentences
 from playground_core.validation.refusal import Refusal
 
 _MAX_IN_LEGEND = 6

@@ -1,24 +1,15 @@
 """The distances between clusters as they merge, kept so that no step reads the whole table."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from playground_core.cluster.dendrogram import TIE, Merge
 from playground_core.validation.checks import Floats, Ints
 
-# Distances within this ratio differ only by rounding, as 0.2 − 0.1 and 0.3 − 0.2 do.
-TIE = 1 + 1e-11
 # A table of more rows than this closes up once only this share of them is in use.
 _SMALL, _SPARSE = 400, 0.6
 _ROWS_AT_ONCE = 32
-
-
-class Merge(NamedTuple):
-    """A cluster goes by its first row, so a < b, and the merged cluster is a."""
-
-    a: int
-    b: int
-    height: float
 
 
 class ClusterTable:
@@ -28,17 +19,22 @@ class ClusterTable:
     can only rise, and needs reading again only when it seems to be the least of all.
     """
 
-    def __init__(self, D: Floats, sizes: Floats | None = None, firsts: Ints | None = None) -> None:
-        """Unless `sizes` and `firsts` are given, every row is a cluster. D is overwritten."""
-        np.fill_diagonal(D, np.inf)
+    def __init__(self, D: Floats, sizes: Floats, firsts: Ints) -> None:
+        """D must have ∞ on its diagonal, and is overwritten."""
         self.D, self.count = D, len(D)
-        self.sizes = np.ones(len(D)) if sizes is None else sizes
-        self.firsts = list(range(len(D))) if firsts is None else firsts.tolist()
+        self.sizes, self.firsts = sizes, firsts.tolist()
         self._least = D.min(axis=1)
         # Added to a row, it hides the clusters that are gone. Writing a column is far slower.
         self._gone = np.zeros(len(D))
 
-    def closest(self) -> tuple[int, int]:
+    def merges(self, link: Callable[..., Floats]) -> Iterator[Merge]:
+        """The merges of `hierarchical.agglomerate`, until one cluster is left."""
+        while self.count > 1:
+            (a, b), D, n = self._closest(), self.D, self.sizes
+            yield Merge(self.firsts[a], self.firsts[b], D[a, b])
+            self._merge(a, b, link(D[a], D[b], D[a, b], n[a], n[b], n))
+
+    def _closest(self) -> tuple[int, int]:
         """Of pairs that tie, the first in reading order."""
         least = self._least
         while True:
@@ -50,7 +46,7 @@ class ClusterTable:
                 b = int((row <= near_enough).argmax())
                 return min(a, b), max(a, b)
 
-    def merge(self, a: int, b: int, distances: Floats) -> None:
+    def _merge(self, a: int, b: int, distances: Floats) -> None:
         """The two become one, in a's place and with those distances to the others."""
         self._least[b] = self._gone[b] = distances[a] = np.inf
         distances += self._gone
