@@ -1,5 +1,6 @@
-"""The code: every model shows its own source, and a film's frames name lines of it."""
+"""The code: every model shows its own source, and each frame of an animation marks lines of it."""
 
+import ast
 import html
 import inspect
 import re
@@ -12,12 +13,47 @@ from pathlib import Path
 import pytest
 
 import playground_core
+from playground_core.base import clone
+from playground_core.cluster.fast.centroids import lloyd_in_batch
+from playground_core.cluster.kmeans import kmeans_plus_plus
 from playground_core.explanation.trace import has_trace
 from playground_core.lab.figures.diagrams.listing import stages
+from playground_core.resources import progress
 from tests.experiments import for_entries
 from tests.lab.app import App
 
-MAX_LINES = 70
+MAX_LINES, MAX_FUNCTION_LINES = 70, 35
+# The panel says one of these when the app does not run the code exactly as it is shown.
+DISCLOSURES = "The app runs a faster form of this code", "This is an outline of C4.5"
+
+
+def names_from_fast(function):
+    """The names in a function's source, annotations included, that come from a `fast` module."""
+    tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    origins = {function.__name__: function.__module__} | {
+        alias.asname or alias.name: f"{node.module}.{alias.name}"
+        for node in ast.parse(inspect.getsource(inspect.getmodule(function))).body
+        if isinstance(node, ast.ImportFrom)
+        for alias in node.names
+    }
+    used.add(function.__name__)
+    return {name for name in used if "fast" in origins.get(name, "").split(".")}
+
+
+def code_that_runs(fit):
+    """The code of every function that runs as the model is fitted again, and then applied."""
+    called, previous = set(), sys.getprofile()
+    model, X = clone(fit.model), fit.X_train
+    sys.setprofile(lambda frame, event, arg: called.add(frame.f_code))
+    try:
+        with progress.watch():
+            model.fit(X, None if fit.entry.task == "cluster" else fit.y_train).predict(X)
+            if hasattr(model, "transform"):
+                model.transform(X)
+    finally:
+        sys.setprofile(previous)
+    return called
 
 
 def check_code(link):
@@ -28,6 +64,11 @@ def check_code(link):
     assert [html.unescape(re.sub("<.*?>", "", line)) for _, line in shown] == source.splitlines()
     assert 0 < len(shown) <= MAX_LINES
     assert '<span class="k">def</span>' in app.markup
+    called = code_that_runs(app.fit)
+    for function in functions:
+        assert len(inspect.getsourcelines(function)[0]) <= MAX_FUNCTION_LINES, function
+        assert not names_from_fast(function), function
+        assert function.__code__ in called or any(s in app.markup for s in DISCLOSURES), function
     if has_trace(app.fit.entry.estimator):
         statements = {
             stage for stage, line in shown if stage and not re.match(' *<span class="c1', line)
@@ -38,8 +79,8 @@ def check_code(link):
 
 @for_entries()
 def test_every_model_shows_its_source_and_every_frame_marks_real_lines(entry):
-    data = "&data=counts" * (entry.inputs.kind == "counts")
-    few = "&model.n_estimators=3" * any(c.name == "n_estimators" for c in entry.controls)
+    data = "&data=counts" if entry.inputs.kind == "counts" else ""
+    few = "&model.n_estimators=3" if any(c.name == "n_estimators" for c in entry.controls) else ""
     check_code(f"/{entry.task}?model={entry.id}{data}{few}")
 
 
@@ -54,6 +95,15 @@ def test_every_model_shows_its_source_and_every_frame_marks_real_lines(entry):
 )
 def test_the_code_follows_the_solver(link):
     check_code(link)
+
+
+def test_code_that_uses_a_fast_module_is_detected():
+    assert names_from_fast(kmeans_plus_plus) == {"CentredRows"}
+    assert "lloyd_in_batch" in names_from_fast(lloyd_in_batch)
+
+
+def test_a_model_that_runs_its_code_as_shown_mentions_no_faster_form():
+    assert DISCLOSURES[0] not in App("/classify?model=qda&data.n_samples=40&panel=code").markup
 
 
 def test_a_stage_ends_at_a_blank_line_a_label_or_a_dedent():
@@ -75,7 +125,7 @@ for model in "knn", "tree":
 """
 
 
-def test_the_code_on_screen_is_what_runs_after_the_files_change_or_vanish(tmp_path):
+def test_the_code_on_screen_stays_the_same_after_the_files_change_or_vanish(tmp_path):
     shutil.copytree(Path(playground_core.__file__).parent, tmp_path / "playground_core")
     shutil.copy(inspect.getfile(App), tmp_path)
     shown = subprocess.check_output([sys.executable, "-c", AFTER_A_PUSH], cwd=tmp_path, text=True)
