@@ -1,6 +1,7 @@
 """The tails of Student's t. With infinite degrees of freedom it is the normal distribution."""
 
 import math
+from functools import lru_cache
 
 _MAX_TERMS = 10_000
 _HALVINGS = 60
@@ -18,6 +19,7 @@ def two_sided_p(t: float, freedom: float) -> float:
     return incomplete_beta(freedom / 2, 0.5, x, rest)
 
 
+@lru_cache(maxsize=256)
 def critical_value(level: float, freedom: float) -> float:
     """The t* such that P(|T| < t*) = level, by halving an interval that holds it."""
     low, high = 0.0, 1.0

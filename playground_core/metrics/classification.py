@@ -1,10 +1,11 @@
 """Scores for predicted classes."""
 
-import math
 from typing import Any
 
 import numpy as np
 
+from playground_core.metrics import weighted
+from playground_core.metrics.weighted import equal_weights
 from playground_core.validation.checks import (
     Array,
     Floats,
@@ -20,9 +21,9 @@ from playground_core.validation.checks import (
 
 
 def accuracy_score(y_true: Any, y_pred: Any) -> float:
-    """The share of rows predicted right."""
+    """The fraction of the rows that are predicted correctly."""
     truth, predicted = _check_labels(y_true, y_pred)
-    return float(np.mean(truth == predicted))
+    return float(weighted.mean(truth == predicted, equal_weights(truth))[0])
 
 
 def balanced_accuracy_score(y_true: Any, y_pred: Any) -> float:
@@ -48,8 +49,7 @@ def precision_score(
     average: str | None = "binary",
 ) -> Any:
     """TP / (TP + FP); undefined for a class that is never predicted."""
-    hits, actual, called = _count(y_true, y_pred, labels, pos_label, average)
-    return _average(share(hits, called), actual, average)
+    return _class_score("precision", y_true, y_pred, labels, pos_label, average)
 
 
 def recall_score(
@@ -61,8 +61,7 @@ def recall_score(
     average: str | None = "binary",
 ) -> Any:
     """TP / (TP + FN); undefined for a class that never occurs."""
-    hits, actual, _ = _count(y_true, y_pred, labels, pos_label, average)
-    return _average(share(hits, actual), actual, average)
+    return _class_score("recall", y_true, y_pred, labels, pos_label, average)
 
 
 def f1_score(
@@ -74,8 +73,7 @@ def f1_score(
     average: str | None = "binary",
 ) -> Any:
     """2 TP / (2 TP + FP + FN), the harmonic mean of precision and recall."""
-    hits, actual, called = _count(y_true, y_pred, labels, pos_label, average)
-    return _average(share(2 * hits, actual + called), actual, average)
+    return _class_score("f1", y_true, y_pred, labels, pos_label, average)
 
 
 def log_loss(y_true: Any, y_proba: Any, *, labels: Any = None) -> float:
@@ -91,7 +89,7 @@ def log_loss(y_true: Any, y_proba: Any, *, labels: Any = None) -> float:
     proba = check_matrix(given, "y_proba")
     check_same_length(y_true=truth, y_proba=proba)
     if proba.min() < 0 or not np.allclose(proba.sum(axis=1), 1, rtol=0, atol=1e-4):
-        raise ValueError("y_proba must hold probabilities: from 0 to 1, and 1 in all in each row.")
+        raise ValueError("y_proba must hold probabilities: from 0 to 1, summing to 1 in each row.")
     classes, _ = encode_labels(truth if labels is None else check_vector(labels, "labels"))
     codes = _positions(truth, classes)
     if len(classes) != proba.shape[1] or codes.max() == len(classes):
@@ -99,13 +97,7 @@ def log_loss(y_true: Any, y_proba: Any, *, labels: Any = None) -> float:
             f"y_proba is for {proba.shape[1]} classes, which don't match those of y_true. "
             "Pass every class as labels."
         )
-    tiny = np.finfo(np.float64).eps
-    return float(-np.log(np.clip(proba[np.arange(len(proba)), codes], tiny, 1 - tiny)).mean())
-
-
-def share(part: Array, whole: Any) -> Floats:
-    """part / whole, undefined where the whole is 0."""
-    return part / np.where(whole > 0, whole, np.nan)
+    return float(weighted.log_loss(proba[np.arange(len(proba)), codes], equal_weights(codes))[0])
 
 
 def _check_labels(y_true: Any, y_pred: Any) -> tuple[Array, Array]:
@@ -140,10 +132,10 @@ def _encode(y_true: Any, y_pred: Any, labels: Any) -> tuple[Array, Ints, Ints]:
     return classes, true_codes, predicted_codes
 
 
-def _count(
-    y_true: Any, y_pred: Any, labels: Any, pos_label: Any, average: str | None
-) -> tuple[Ints, Ints, Ints]:
-    """For each class: the rows predicted right, the rows in it, and the rows predicted as it."""
+def _class_score(
+    kind: str, y_true: Any, y_pred: Any, labels: Any, pos_label: Any, average: str | None
+) -> Floats | float:
+    """In an average, an undefined score counts as 0 if its class occurs, and is left out if not."""
     check_choice("average", average, ("binary", None, "macro", "weighted"))
     if average == "binary":
         present = _encode(y_true, y_pred, None)[0].tolist()
@@ -155,18 +147,11 @@ def _count(
             raise ValueError(f"pos_label must be one of the classes {present}, not {pos_label!r}.")
         labels = [pos_label]
     classes, truth, predicted = _encode(y_true, y_pred, labels)
-    hits, actual, called = (
-        np.bincount(codes, minlength=len(classes))[: len(classes)]
-        for codes in (truth[truth == predicted], truth, predicted)
-    )
-    return hits, actual, called
-
-
-def _average(scores: Floats, sizes: Ints, average: str | None) -> Floats | float:
-    """An undefined score counts as 0 if its class occurs, and is left out if it doesn't."""
+    codes = np.arange(len(classes))
+    scores, sizes = weighted.class_scores(kind, truth, predicted, codes, equal_weights(truth))
     if average is None:
-        return scores
+        return scores[0]
     if average == "binary":
-        return float(scores[0])
-    weights = sizes if average == "weighted" else (sizes > 0) | ~np.isnan(scores)
-    return float(np.nansum(scores * weights) / weights.sum()) if weights.any() else math.nan
+        return float(scores[0, 0])
+    class_weights = sizes if average == "weighted" else (sizes > 0) | ~np.isnan(scores)
+    return float(weighted.class_average(scores, class_weights)[0])

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.metrics.classification import share
+from playground_core.metrics import weighted
+from playground_core.metrics.weighted import equal_weights, share
 from playground_core.validation.checks import (
+    Bools,
     Floats,
-    Ints,
     check_same_length,
     check_values,
     check_vector,
@@ -35,8 +36,7 @@ def roc_auc_score(y_true: Any, y_score: Any) -> float:
     classes, codes = encode_labels(check_vector(y_true, "y_true"))
     if len(classes) > 2:
         raise ValueError("AUC needs two classes. For one against the rest, pass y_true == label.")
-    false_rate, true_rate, _ = roc_curve(codes, y_score)
-    return float(np.sum(np.diff(false_rate) * (true_rate[1:] + true_rate[:-1]) / 2))
+    return float(weighted.roc_auc(*_checked(codes, y_score, 1))[0])
 
 
 def precision_recall_curve(
@@ -50,12 +50,17 @@ def precision_recall_curve(
 
 def average_precision_score(y_true: Any, y_score: Any, *, pos_label: Any = 1) -> float:
     """Σ precision × the step in recall; undefined when no row is positive."""
-    precision, recall, _ = precision_recall_curve(y_true, y_score, pos_label=pos_label)
-    return float(np.sum(-np.diff(recall) * precision[:-1]))
+    return float(weighted.average_precision(*_checked(y_true, y_score, pos_label))[0])
 
 
-def _counts_by_threshold(y_true: Any, y_score: Any, pos_label: Any) -> tuple[Ints, Ints, Floats]:
-    """False and true positives when each distinct score, from the top, is the threshold."""
+def _counts_by_threshold(y_true: Any, y_score: Any, pos_label: Any) -> tuple[Floats, ...]:
+    """False positives, true positives and thresholds, for each distinct score from the top."""
+    false, true, thresholds = weighted.counts_by_threshold(*_checked(y_true, y_score, pos_label))
+    return false[0, 1:], true[0, 1:], thresholds[1:]
+
+
+def _checked(y_true: Any, y_score: Any, pos_label: Any) -> tuple[Bools, Floats, Floats]:
+    """Which rows are positive, their scores, and a weight of 1 for each."""
     truth, scores = check_vector(y_true, "y_true"), check_values(y_score, "y_score")
     check_same_length(y_true=truth, y_score=scores)
     classes, codes = encode_labels(truth)
@@ -67,7 +72,4 @@ def _counts_by_threshold(y_true: Any, y_score: Any, pos_label: Any) -> tuple[Int
     if len(present) > 1 and pos_label not in present:
         raise ValueError(f"pos_label must be one of the classes {present}, not {pos_label!r}.")
     positive = np.array([label == pos_label for label in present])[codes]
-    order = np.argsort(-scores)
-    ends = np.r_[np.flatnonzero(np.diff(scores[order])), len(order) - 1]
-    true = np.cumsum(positive[order])[ends]
-    return ends + 1 - true, true, scores[order[ends]]
+    return positive, scores, equal_weights(scores)

@@ -9,7 +9,8 @@ from playground_core.lab.experiment.columns.duplicates import originals
 from playground_core.lab.experiment.columns.series import find_clock, moments
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import Column, Table
-from playground_core.model_selection import KFold, StratifiedKFold, train_test_split
+from playground_core.model_selection import KFold, LeaveOneOut, StratifiedKFold, train_test_split
+from playground_core.model_selection.validation import Fold
 from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.refusal import Refusal
 
@@ -18,8 +19,6 @@ MAX_LEFT_OUT = 500
 _ENOUGH_PREDICTIONS = 500
 _MAX_REPEATS = 5
 _MAX_MARKS = 5
-
-Fold = tuple[Ints, Ints]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,18 +75,20 @@ class Split:
             ]
             # The first rows may all be of one class, and then there is nothing to learn yet.
             return [f for f in folds if labels is None or np.ptp(labels[f[0]])] or folds
+        strata = None if labels is None else labels[rows[first]]
+        splitters = self._splitters(rows, count, is_stratified=labels is not None)
+        masks = (np.isin(unit, held) for one in splitters for _, held in one.split(first, strata))
+        return [(rows[~is_held], rows[is_held]) for is_held in masks]
+
+    def _splitters(self, rows: Ints, count: int, is_stratified: bool) -> list[KFold | LeaveOneOut]:
+        """A splitter of the `count` units for each repeat."""
         if self.n_folds is None:
             _check_leaving_out(count)
-            return [(rows[unit != one], rows[unit == one]) for one in range(count)]
-        kind = KFold if labels is None else StratifiedKFold
+            return [LeaveOneOut()]
+        kind = StratifiedKFold if is_stratified else KFold
         n_folds = min(self.n_folds, count, len(rows) // 2)
-        folds = []
-        for repeat in range(self.n_repeats(rows)):
-            splitter = kind(n_folds, shuffle=True, random_state=self.seed + 100 * repeat)
-            for _, held in splitter.split(first, None if labels is None else labels[rows[first]]):
-                is_held = np.isin(unit, held)
-                folds.append((rows[~is_held], rows[is_held]))
-        return folds
+        seeds = self.seed + 100 * np.arange(self.n_repeats(rows))
+        return [kind(n_folds, shuffle=True, random_state=seed) for seed in seeds.tolist()]
 
     def _steps(self, count: int) -> list[tuple[int, int]]:
         """The runs of moments to predict, each from all before it, as in TimeSeriesSplit."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from playground_core.inference.distributions import critical_value
 from playground_core.lab.catalogue.metrics import Metric, Outcome
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.scores import Scoring, each
@@ -17,12 +18,6 @@ from playground_core.validation.refusal import Refusal
 
 MAX_PARTS = 20
 _ROWS_FOR_R2 = 5
-# Student's t for 95%, by degrees of freedom. Beyond these, 1.96 + 2.6 / df is within 0.01.
-_T = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)
-
-
-def student_t(freedom: int) -> float:
-    return _T[freedom - 1] if freedom <= len(_T) else 1.96 + 2.6 / freedom
 
 
 @dataclass(frozen=True)
@@ -44,7 +39,7 @@ class Estimate:
         freedom = len(self.parts) - 1
         if freedom < 1 or not np.abs(self.parts).max() < 1e150:
             return math.nan
-        t = student_t(freedom)
+        t = critical_value(0.95, freedom)
         return t * float(self.parts.std(ddof=1)) * math.sqrt(1 / len(self.parts) + self.overlap)
 
     @property

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from playground_core.inference.distributions import critical_value
 from playground_core.lab.catalogue.metrics import Outcome
 from playground_core.lab.experiment.dataset.dataset import Dataset
-from playground_core.lab.experiment.evaluate.cross_validation import fit_fold, student_t
+from playground_core.lab.experiment.evaluate.cross_validation import fit_fold
 from playground_core.lab.experiment.evaluate.scores import Scoring, each
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.recipe.recipe import Recipe
@@ -87,7 +88,7 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
         )
     losses = (scores[0] - scores[1:]) * (-1 if scoring.metric.lower_is_better else 1)
     # Quantiles of the draws would call a loss sure that rests on a single row.
-    margin = student_t(max(n_rows - 1, 1)) * losses[:, 1:].std(axis=1)
+    margin = critical_value(0.95, max(n_rows - 1, 1)) * losses[:, 1:].std(axis=1)
     return Importance(losses[:, 0], margin, n_rows, not len(dataset.test))
 
 

@@ -46,7 +46,7 @@ def test_the_score_is_that_of_a_search_nested_in_each_fold():
     shared, data = contest({"data": "moons", "data.n_samples": 150, "data.noise": 0.4})
     entrant, scores = leaderboard.enter(shared, data, CLASSIFY["knn"]), []
     model = make_pipeline(StandardScaler(), KNeighborsClassifier())
-    grid = {"kneighborsclassifier__n_neighbors": CLASSIFY["knn"].search["model.n_neighbors"]}
+    grid = {"kneighborsclassifier__n_neighbors": CLASSIFY["knn"].tuning.search["model.n_neighbors"]}
     for fold in data.folds():
         inner = fold.with_split(fold.train, fold.test, n_folds=3).folds()
         pairs = [[np.searchsorted(fold.train, rows) for rows in (f.train, f.test)] for f in inner]

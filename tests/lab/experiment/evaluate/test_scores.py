@@ -172,7 +172,7 @@ def test_a_difference_is_called_only_beyond_the_corrected_paired_interval():
 
     low, high = of(0.6, 0.7, 0.8, 0.7, 0.7), of(0.65, 0.76, 0.85, 0.74, 0.75)
     erratic = of(0.9, 0.6, 0.7, 0.8, 0.7)
-    assert low.margin == pytest.approx(2.78 * 0.070711 * 0.45**0.5, rel=1e-4)
+    assert low.margin == pytest.approx(2.7764 * 0.070711 * 0.45**0.5, rel=1e-4)
     assert tuning.standing(ACCURACY, [low, high, erratic]) == tuning.Ranking(1, (2,), False)
     assert tuning.standing(ACCURACY, [low, erratic, high]).at_edge
     assert not tuning.standing(ACCURACY, [high, high, low]).at_edge
