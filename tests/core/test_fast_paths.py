@@ -18,17 +18,11 @@ def refuse(*arguments):
     raise AssertionError("The model was asked about each grid point.")
 
 
-def test_only_these_models_are_asked_point_by_point():
-    assert {entry.estimator.__name__ for entry in ENTRIES if entry not in QUICK} == {
-        "BernoulliNB",
-        "CategoricalNB",
-        "GaussianMixture",
-        "MLPClassifier",
-        "MLPRegressor",
-        "MultinomialNB",
-        "Perceptron",
-        "QuadraticDiscriminantAnalysis",
-    }
+def test_no_model_loses_its_fast_surface():
+    ids = {"knn", "svm", "tree", "id3", "c45", "forest", "adaboost", "boosting", "dbscan"}
+    ids |= {"hierarchical", "kmeans", "logistic", "gaussian-nb", "mixed-nb", "lda"}
+    ids |= {"linear", "gradient-descent", "ridge", "lasso", "elastic-net"}
+    assert all(entry in QUICK for entry in ENTRIES if entry.id in ids)
 
 
 @pytest.mark.parametrize("scaling", ["z-score", "min-max", "robust"])

@@ -5,6 +5,7 @@ more than another.
 """
 
 import csv
+import inspect
 import io
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -54,10 +55,16 @@ class Control:
     folded: bool = False
     # It matters only while the sibling setting of that name has one of these values.
     when: tuple[str, tuple[Any, ...]] | None = None
+    # The Python parameter that it sets, if there is one.
+    parameter: str = field(default="", compare=False)
+
+    @property
+    def full_help(self) -> str:
+        return f"{self.help} In Python: {self.parameter}." if self.parameter else self.help
 
     @property
     def name(self) -> str:
-        """The Python parameter that it sets."""
+        """The last part of its key."""
         return self.key.rpartition(".")[2]
 
     def applies(self, settings: Settings) -> bool:
@@ -274,6 +281,14 @@ class Sizes(Texts):
 
     def write(self, value: Any) -> str:
         return super().write([value] if isinstance(value, int) else value)
+
+
+def with_parameters(
+    controls: Iterable[Control], function: Callable[..., Any]
+) -> tuple[Control, ...]:
+    """The controls, each marked with the parameter of `function` that has its name."""
+    accepted = inspect.signature(function).parameters
+    return tuple(replace(c, parameter=c.name) if c.name in accepted else c for c in controls)
 
 
 def seed(key: str, label: str, what: str, **options: Any) -> Slider:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from playground_core.lab.catalogue.caveats import Caveat
-from playground_core.lab.catalogue.controls import Control, Settings, seed
+from playground_core.lab.catalogue.controls import Control, Settings, seed, with_parameters
 from playground_core.lab.catalogue.grouping import Grouping
 from playground_core.lab.catalogue.straight import Straight
 
@@ -200,26 +200,25 @@ class Entry:
     export: Export = Export()
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "controls", with_parameters(self.controls, self.estimator))
         for method, score in ("predict_proba", "probability"), ("decision_function", "sum"):
             if not self.score and hasattr(self.estimator, method):
                 object.__setattr__(self, "score", score)
-
-    @cached_property
-    def _accepted(self) -> frozenset[str]:
-        return frozenset(inspect.signature(self.estimator).parameters)
+        if self.task == "cluster" and self.grouping is None:
+            object.__setattr__(self, "grouping", Grouping())
 
     def params(self, settings: Settings) -> Params:
         """The constructor's arguments. A control that doesn't apply leaves its default."""
         chosen = {
             control.name: settings[control.key]
             for control in self.controls
-            if control.name in self._accepted and control.applies(settings)
+            if control.parameter and control.applies(settings)
         }
         return {**self.fixed, **chosen}
 
-    @property
+    @cached_property
     def has_threshold(self) -> bool:
-        return "threshold" in self._accepted
+        return "threshold" in inspect.signature(self.estimator).parameters
 
     @property
     def is_straight(self) -> bool:
@@ -234,6 +233,11 @@ class Entry:
     @property
     def has_centroids(self) -> bool:
         return self.grouping is not None and self.grouping.has_centroids
+
+    @property
+    def gives_only_classes(self) -> bool:
+        """Whether it is a classifier with neither probabilities nor scores."""
+        return self.task == "classify" and not self.score
 
     @property
     def gives_probabilities(self) -> bool:

@@ -9,10 +9,12 @@ from typing import Any
 class Grouping:
     """Each function takes the fitted model."""
 
-    # Every label that a point could get, in order.
-    labels: Callable[[Any], range]
-    # One more figure for the scores above the plot: its title, and its text.
-    fact: Callable[[Any], tuple[str, str]] = lambda model: ("Iterations", str(model.n_iter_))
+    # Every label that a point could get, in order. Noise is −1.
+    labels: Callable[[Any], range] = lambda model: range(
+        min(model.labels_.min(), 0), model.labels_.max() + 1
+    )
+    # One more result to show beside the scores, as its title and its text.
+    fact: Callable[[Any], tuple[str, str]] | None = None
     # Whether a point goes to the nearest centroid, so that it has `inertia_` and `transform`.
     has_centroids: bool = False
     # Whether it clusters the rows and not the plane, so that the edge of a region says little.

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.lab.catalogue.entry import About, Entry, Picture
+from playground_core.lab.catalogue.grouping import Grouping
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import Scene, frame
@@ -21,7 +22,10 @@ def outside_fit(model: Any, last: Any, X: Any, dataset: Dataset) -> Fit:
     def asking(method: str) -> Any:
         return lambda rows: np.asarray(getattr(model, method)(_like(X, rows)))
 
-    entry = Entry("outside", dataset.task, type(last).__name__, SimpleNamespace, About(""))
+    grouping = Grouping(lambda model: model.classes_) if dataset.task == "cluster" else None
+    entry = Entry(
+        "outside", dataset.task, type(last).__name__, object, About(""), grouping=grouping
+    )
     answers = SimpleNamespace(n_features_in_=len(dataset.features))
     fit = Fit(entry, dataset, (), answers)
     if hasattr(model, "predict"):

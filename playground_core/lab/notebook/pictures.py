@@ -41,7 +41,7 @@ def of_model(model: Any, X: Any, y: Any) -> Any:
     dataset, layer = fit.dataset, layers.Layer()
     scene = Scene(dataset, frame(dataset), dataset.typical)
     # Some clusterings label their own rows, and say nothing of the plane between them.
-    if hasattr(fit.model, "predict") or fit.entry.grouping:
+    if hasattr(fit.model, "predict") or fit.entry.estimator is type(fit.model):
         layer = layers.model_layer(fit, scene, View(), layers.surface(fit, scene))
     labels = fit.model.labels_ if dataset.task == "cluster" else None
     dots = data_points(dataset, positions(dataset), labels)

@@ -17,7 +17,7 @@ def field(control: Control, value: Any, **options: Any) -> Spec:
     spec: Spec = {
         "key": control.key,
         "label": control.label,
-        "help": control.help,
+        "help": control.full_help,
         "value": "" if value is None and isinstance(control, Text) else control.write(value),
     }
     if isinstance(control, Slider):

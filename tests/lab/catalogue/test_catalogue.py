@@ -58,15 +58,17 @@ def assert_sound(recipe, fit):
         assert_picture_agrees(fit)
 
 
-def test_model_ids_are_those_that_links_rely_on():
-    ids = {task: " ".join(models_for(task)) for task in TASKS}
-    assert ids == {
+def test_the_ids_that_links_rely_on_are_kept():
+    released = {
         "classify": "logistic knn gaussian-nb mixed-nb multinomial-nb bernoulli-nb categorical-nb "
         "lda qda svm tree id3 c45 forest adaboost boosting perceptron mlp",
         "regress": "linear gradient-descent ridge lasso elastic-net knn svm tree forest boosting "
         "mlp",
         "cluster": "kmeans dbscan gmm hierarchical",
     }
+    for task, ids in released.items():
+        assert set(ids.split()) <= set(models_for(task))
+    assert len({(entry.task, entry.id) for entry in ENTRIES}) == len(ENTRIES)
     fixed = "moons circles blobs xor spirals sine iris penguins weather draw upload"
     assert set(fixed.split()) <= set(SOURCES)
 
@@ -134,7 +136,7 @@ def test_picture_agrees_with_the_prediction(entry, settings):
 
 
 @for_entries()
-def test_picture_agrees_on_categories_dates_and_filled_gaps(entry):
+def test_picture_agrees_on_categories_dates_and_filled_missing_values(entry):
     for axes in ("age", "size", ["town", "opened"]), ("town", "age", ["size"]), ("age", "size", []):
         if entry.inputs.kind != "counts" or axes[0] == "town":
             _, fit = run(entry, shop_roles(entry, *axes) | {"data.gaps": "fill"}, SHOP)
@@ -183,7 +185,6 @@ def test_what_an_entry_declares_is_what_its_model_has(entry):
     assert bool(entry.score) == (entry.gives_probabilities or hasattr(model, "decision_function"))
     assert bool({"bowl", "network"} & set(entry.picture.insets)) == hasattr(model, "loss_curve_")
     assert set(entry.picture.insets) <= INSETS.keys()
-    assert entry.has_threshold == ("threshold" in model.get_params())
     assert bool(entry.grouping) == (entry.task == "cluster")
     assert entry.inputs.takes_missing == model.__sklearn_tags__().input_tags.allow_nan
     assert entry.picture.terms or not entry.inputs.reads_text

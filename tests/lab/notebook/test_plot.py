@@ -84,9 +84,7 @@ def test_a_frame_keeps_its_names_as_text_and_its_categories():
         (preprocessing.OneHotEncoder(), ["shop"]), remainder="passthrough"
     )
     model = pipeline.make_pipeline(encode, linear_model.LogisticRegression())
-    figure = plot(
-        model, frame, pd.Series(np.array(["decision boundary", "no", "yes"])[y], name="sold")
-    )
+    figure = plot(model, frame, pd.Series(np.array(["no", "yes"])[y], name="sold"))
     assert figure.layout.xaxis.title.text == "&lt;b&gt;size"
     assert figure.layout.yaxis.ticktext == ("north", "south")
     assert (figure.layout.legend.title.text, names(figure)[:3]) == (

@@ -65,6 +65,15 @@ def test_every_control_works_at_both_ends(entry):
         app.send({"set": {key: before[key] for key in (*needs, control.key)}})
 
 
+def test_help_gives_the_python_name_of_a_parameter_and_of_nothing_else():
+    app = App("/classify?model=tree")
+    for key in "model.min_samples_leaf", "data.n_samples", "split.test_size", "prep.degree":
+        assert app.field(key)["help"].endswith(f". In Python: {key.partition('.')[2]}.")
+    assert "Python" not in app.field("model.pruning")["help"]
+    compared = App("/compare?m1=knn").field("m1.n_neighbors")
+    assert compared["help"].endswith("In Python: n_neighbors.")
+
+
 @pytest.mark.parametrize(
     "link",
     [

@@ -9,7 +9,7 @@ import numpy as np
 
 from playground_core.datasets.tables import Columns
 from playground_core.datasets.truth import TRUTHS, Truth
-from playground_core.lab.catalogue.controls import Control
+from playground_core.lab.catalogue.controls import Control, with_parameters
 
 Window = tuple[float, float, float, float]
 TASKS = ("classify", "regress", "cluster")
@@ -40,6 +40,10 @@ class Source:
     may_hold_text: bool = False
     # The share of its usual noise at which a small picture of it still shows the shape.
     icon_noise: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.maker:
+            object.__setattr__(self, "controls", with_parameters(self.controls, self.maker))
 
     @property
     def is_file(self) -> bool:

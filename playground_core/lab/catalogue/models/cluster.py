@@ -78,6 +78,10 @@ def _kmeans_equivalent(params: Params) -> SklearnEquivalent | None:
     return None if np.ndim(params["init"]) == 1 else SklearnEquivalent("cluster.KMeans", params)
 
 
+def _iterations(model: KMeans | GaussianMixture) -> tuple[str, str]:
+    return "Iterations", str(model.n_iter_)
+
+
 def _is_on_the_edge(case: Case) -> bool:
     blocks = distance_blocks(case.X_train, case.X_train, case.model.metric)
     return any((np.abs(gaps / case.model.eps - 1) < 1e-9).any() for _, gaps in blocks)
@@ -144,7 +148,9 @@ ENTRIES = (
             MODEL_SEED,
         ),
         code=shows(lloyd),
-        grouping=Grouping(lambda model: range(len(model.cluster_centers_)), has_centroids=True),
+        grouping=Grouping(
+            lambda model: range(len(model.cluster_centers_)), _iterations, has_centroids=True
+        ),
         inputs=Inputs(max_rows=5000, memory=pairs_memory),
         picture=Picture(panels=("elbow", "silhouette"), overlay="centroids", insets=("trails",)),
         export=Export(
@@ -253,7 +259,7 @@ ENTRIES = (
             MODEL_SEED,
         ),
         code=shows(EM.rounds, EM.maximise, EM.covariance),
-        grouping=Grouping(lambda model: range(len(model.means_))),
+        grouping=Grouping(lambda model: range(len(model.means_)), _iterations),
         inputs=Inputs(max_rows=5000, memory=pairs_memory),
         picture=Picture(
             panels=("silhouette", "bic"),

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core.cluster import silhouette_step
-from playground_core.explanation.calculation import Explanation, Step, explain
+from playground_core.explanation.calculation import Explanation, Step, explain, has_explanation
 from playground_core.explanation.phrases import listed
 from playground_core.formatting import show
 from playground_core.lab.experiment.dataset.steps import Bin, Encode, Fill
@@ -25,7 +25,10 @@ def why(fit: Fit, row: Array, threshold: float | None = None) -> Explanation:
     # A model's own threshold acts on log-odds, which at 0 would pass a probability that shows as 0.
     if threshold and fit.entry.has_threshold and fit.positive_at:
         model, threshold = copy(model).set_params(threshold=threshold), None
-    explanation = explain(model, inputs[0], fit.names)
+    if has_explanation(type(model)):
+        explanation = explain(model, inputs[0], fit.names)
+    else:
+        explanation = _prediction_only(fit, row)
     explanation = replace(
         explanation,
         steps=[*_projection(fit, row), *_preparation(fit, row, inputs[0]), *explanation.steps],
@@ -35,6 +38,19 @@ def why(fit: Fit, row: Array, threshold: float | None = None) -> Explanation:
     if threshold is not None and len(fit.labels) == 2:
         return _against_threshold(fit, explanation, row, threshold)
     return explanation
+
+
+def _prediction_only(fit: Fit, row: Array) -> Explanation:
+    """For a model that registers no explanation of its own."""
+    answers = fit.respond(row)
+    prediction = fit.decide(answers)[0]
+    shown = show(prediction) if fit.dataset.task == "regress" else prediction
+    return Explanation(
+        f"{fit.entry.label} predicts {'cluster ' if fit.entry.grouping else ''}{shown}.",
+        [Step("Predict", remark="This model does not show its calculation.")],
+        prediction,
+        answers[0].tolist() if fit.entry.gives_probabilities else None,
+    )
 
 
 def _projection(fit: Fit, row: Array) -> list[Step]:

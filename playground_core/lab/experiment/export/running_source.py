@@ -21,6 +21,8 @@ def file_of(function: Callable[..., object]) -> str:
 
 
 def source_of(function: Callable[..., object]) -> str:
+    if file_of(function) not in _FILES:
+        return inspect.getsource(function)
     lines = _FILES[file_of(function)].decode().splitlines()
     first = inspect.unwrap(function).__code__.co_firstlineno
     return "".join(inspect.getblock([f"{line}\n" for line in lines[first - 1 :]]))

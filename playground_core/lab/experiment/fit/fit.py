@@ -150,7 +150,10 @@ class Fit:
     def respond(self, X: Array) -> Array:
         # In blocks, as a row of a few features can expand into hundreds of inputs.
         blocks = np.array_split(X, 1 + len(X) * self.model.n_features_in_ // 1_000_000)
-        return np.concatenate([response(self.model, self.prepare(block)) for block in blocks])
+        answers = np.concatenate([response(self.model, self.prepare(block)) for block in blocks])
+        if self.entry.gives_only_classes:  # The predicted class scores 1, and the others 0.
+            return (answers[:, None] == self.labels).astype(float)
+        return answers
 
     @property
     def labels(self) -> Array:

@@ -55,6 +55,7 @@ COMPONENTS = Slider(
     integer=True,
     before=(None, "off"),
     folded=True,
+    parameter="n_components",
 )
 DISTANCES = Choice(
     "data.distances",
@@ -80,6 +81,7 @@ SPLIT = (
         high=0.9,
         step=0.05,
         folded=True,
+        parameter="test_size",
     ),
     seed("split.random_state", "Split seed", "another choice of test rows"),
     Slider(
@@ -91,6 +93,7 @@ SPLIT = (
         high=20,
         integer=True,
         after=(None, "leave one out"),
+        parameter="cv",
     ),
     Slider(
         "split.repeats",
@@ -163,6 +166,7 @@ DEGREE = Slider(
     low=1,
     high=15,
     integer=True,
+    parameter="degree",
 )
 TERMS = Choice(
     "prep.terms",
@@ -199,6 +203,7 @@ WORDS = (
         high=1000,
         log=True,
         integer=True,
+        parameter="max_features",
     ),
 )
 CHANCE_THRESHOLD = Slider(

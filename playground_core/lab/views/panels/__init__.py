@@ -287,7 +287,10 @@ def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
         "importance": has_columns,
         **dict.fromkeys(("pca", "pca-sums", "pca-about"), has_pca),
     }
-    return {tab: tuple(id for id in ids if applies.get(id, True)) for tab, ids in grouped.items()}
+    offered = {
+        tab: tuple(id for id in ids if applies.get(id, True)) for tab, ids in grouped.items()
+    }
+    return {tab: ids for tab, ids in offered.items() if ids}
 
 
 def _label(context: FitContext, id: str) -> str:
@@ -341,7 +344,7 @@ def marks(context: FitContext) -> list[Spec]:
 def _own_marks(context: FitContext) -> list[Spec]:
     ids = [_pictured_id(context)]
     if open_id(context) == "share":  # Some panels hide the clicked point and the lit node.
-        ids += ["why"] if context.set_aside else ["why", tabs(context)["Model"][0]]
+        ids += ["why"] if context.set_aside else ["why", next(iter(on_offer(context)))]
     for id in ids:
         with suppress(Refusal, Postponed):  # The panel itself will say why.
             if hiding.hides_panel(context, id):

@@ -90,7 +90,7 @@ def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[S
         yield "Adjusted Rand index", text.decimal(scores["adjusted_rand"]), True
     if "inertia" in scores:
         yield "Inertia", show(scores["inertia"]), False
-    if grouping := context.fit.entry.grouping:
+    if (grouping := context.fit.entry.grouping) and grouping.fact:
         label, fact = grouping.fact(context.fit.model)
         yield label, "?" if hiding.hides(context, AnswerKind.STRUCTURE) else fact, False
 
