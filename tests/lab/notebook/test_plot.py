@@ -87,10 +87,8 @@ def test_a_frame_keeps_its_names_as_text_and_its_categories():
     figure = plot(model, frame, pd.Series(np.array(["no", "yes"])[y], name="sold"))
     assert figure.layout.xaxis.title.text == "&lt;b&gt;size"
     assert figure.layout.yaxis.ticktext == ("north", "south")
-    assert (figure.layout.legend.title.text, names(figure)[:3]) == (
-        "sold:",
-        ["decision boundary", "no", "yes"],
-    )
+    assert figure.layout.legend.title.text == "sold:"
+    assert names(figure)[:3] == ["decision boundary", "no", "yes"]
 
 
 def test_a_curve_is_the_prediction_and_rows_with_gaps_are_left_out():
