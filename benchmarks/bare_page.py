@@ -1,7 +1,7 @@
-"""The floor for `benchmarks.browser`: the least that a Streamlit page with a chart can do."""
+"""The baseline for `benchmarks.browser`: a minimal Streamlit page with a chart."""
 
 import streamlit as st
 
-# A radio button, since Streamlit's slider waits before it reports, which would flatter us.
+# This is a radio button, as Streamlit's slider delays its event and would slow the baseline.
 power = st.radio("Power", [1, 2, 3])
 st.plotly_chart({"data": [{"type": "scatter", "y": [x**power for x in range(10)]}]})

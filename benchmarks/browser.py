@@ -1,4 +1,4 @@
-"""From a change to the painted plot, beside a bare Streamlit page: python -m benchmarks.browser"""
+"""Times a change until it is painted, against a bare page: python -m benchmarks.browser"""
 
 import itertools
 import statistics
@@ -13,7 +13,7 @@ from playground_core.lab.experiment.recipe.link import read_link
 
 # Each round opens the page on another data seed, so that no change is served from a cache.
 ROUNDS, WARM_UP = 3, 1
-MAX_TIMES_THE_FLOOR = 1.5
+MAX_RATIO = 1.5
 
 # Both pages are timed alike: from the input event until the frame after the plot's marks change.
 _TIMED = """async ([change, marks]) => {
@@ -63,11 +63,11 @@ def _stop_indices(link: str, key: str, values: str) -> list[int]:
 
 def measure(ours: Page, bare: Page, key: str, index: int, turn: int) -> tuple[float, float]:
     """One change on each page, one straight after the other."""
-    floor = bare.evaluate(_BARE, (turn + 1) % 3)
+    baseline = bare.evaluate(_BARE, (turn + 1) % 3)
     _rest(bare)
     taken = ours.evaluate(_OURS, [key, index])
     _rest(ours)
-    return taken, floor
+    return taken, baseline
 
 
 def main() -> None:
@@ -75,21 +75,20 @@ def main() -> None:
     print("| Model | Ours (ms) | Bare page (ms) | Ratio | At most |\n|---|--:|--:|--:|--:|")
     with (
         serve() as app,
-        serve((*STREAMLIT, "benchmarks/bare_page.py")) as floor,
+        serve((*STREAMLIT, "benchmarks/bare_page.py")) as bare_server,
         chromium() as browser,
     ):
         for name in wanted:
             link, key, values = CASES[name]
-            bare, times = _open(browser, floor.url), []
+            bare, times = _open(browser, bare_server.url), []
             indices, turns = _stop_indices(link, key, values), itertools.count()
             for seed in range(ROUNDS):
                 ours = _open(browser, f"{app.url}/{link}&data.random_state={seed}")
                 times += [measure(ours, bare, key, at, next(turns)) for at in indices][WARM_UP:]
                 ours.close()
-            taken, least = map(statistics.median, zip(*times, strict=True))
+            taken, baseline = map(statistics.median, zip(*times, strict=True))
             print(
-                f"| {name} | {taken:.0f} | {least:.0f} | {taken / least:.2f} | "
-                f"{MAX_TIMES_THE_FLOOR} |",
+                f"| {name} | {taken:.0f} | {baseline:.0f} | {taken / baseline:.2f} | {MAX_RATIO} |",
                 flush=True,
             )
             bare.close()

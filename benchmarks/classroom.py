@@ -33,7 +33,7 @@ async def _time_of_changes(server: Server, case: str, seed: int) -> tuple[float,
 
 
 async def cost(server: Server) -> None:
-    """The two releases take turns. A second visitor then repeats the first one's changes."""
+    """Print each change's cost in the first release, in this one, and when it is repeated."""
     print("| Model | First release (ms) | New change (ms) | Repeated (ms) | KB, then and now |")
     with released() as folder, serve(APP, folder) as first:
         rows = []
@@ -52,7 +52,7 @@ async def cost(server: Server) -> None:
 
 
 async def _play(server: Server, number: int, pause: float) -> list[float]:
-    """One visitor, on one of the models and data of their own, who starts at a random moment."""
+    """The waits of one visitor, who has their own data seed and starts at a random moment."""
     link, key, values = list(CASES.values())[number % len(CASES)]
     waits = []
     async with visiting(server, f"{link}&data.random_state={number // len(CASES)}") as visitor:
@@ -65,7 +65,7 @@ async def _play(server: Server, number: int, pause: float) -> list[float]:
 
 
 async def _follow(server: Server, number: int, pause: float, moves: int = 12) -> list[float]:
-    """One visitor who moves each step's first slider at random, and goes on every third change."""
+    """The waits of a visitor in a lesson, who moves a slider twice and then opens the next step."""
     lesson, rng, waits, step = all_lessons()[LESSON], random.Random(number), [], 1
     async with visiting(server, write_link(lesson.recipe(1))[1:]) as visitor:
         await asyncio.sleep(pause * (2 + rng.random()))

@@ -29,7 +29,7 @@ LARGE = 30_000
 # Runs alternate until they have taken this long, and number at least this many.
 SECONDS, MIN_RUNS = 0.6, 3
 MEGABYTE = 2**20
-# Of scikit-learn's time or memory, for the jobs whose cost could outgrow their size.
+# The largest allowed multiple of scikit-learn's time or memory, for the jobs in `JOBS`.
 MAX_SHARE = 2
 
 
@@ -42,7 +42,7 @@ class Timing:
 
     @property
     def speed_up(self) -> float:
-        """Where scikit-learn has no surface, its fit alone stands against our fit and surface."""
+        """Where scikit-learn has no surface, its fit alone is compared with both our steps."""
         return float(np.nansum(self.theirs) / self.ours.sum())
 
 
@@ -57,9 +57,9 @@ class Race:
 
     def fit_ours(self) -> Any:
         model = self.case.ours()
-        return (make_pipeline(StandardScaler(), model) if self.scaled else model).fit(
-            self.X, self.y
-        )
+        if self.scaled:
+            model = make_pipeline(StandardScaler(), model)
+        return model.fit(self.X, self.y)
 
     def fit_theirs(self) -> Any:
         model = self.case.theirs()
@@ -79,7 +79,7 @@ class Race:
         return timed(self.fit_ours, self.surface)
 
     def run_theirs(self) -> tuple[float, float]:
-        if self.case.slow_peer and len(self.X) >= LARGE:
+        if self.case.slow_sklearn and len(self.X) >= LARGE:
             return np.nan, np.nan
         if self.case.is_transformer:
             return timed(self.fit_theirs, self.surface)
@@ -98,15 +98,15 @@ class Race:
         found, plain = self.surface(model)[::every, ::every], plain_surface(model, xs, ys)
         np.testing.assert_allclose(found, plain, rtol=0, atol=1e-9, err_msg=self.case.label)
 
-    def timing(self, least_runs: int = MIN_RUNS) -> Timing:
+    def timing(self, min_runs: int = MIN_RUNS) -> Timing:
         runs: list[tuple[tuple[float, float], ...]] = []
-        while len(runs) < least_runs or np.nansum(runs) < SECONDS:
+        while len(runs) < min_runs or np.nansum(runs) < SECONDS:
             runs.append((self.run_ours(), self.run_theirs()))
         return Timing(*np.median(runs, axis=0))
 
 
 def timed(fit: Callable[[], Any], answer: Callable[[Any], object]) -> tuple[float, float]:
-    """Processor time, so that neither side loses to other programs."""
+    """The seconds of processor time for each step, so that other programs don't affect them."""
     start = time.process_time()
     model = fit()
     fitted = time.process_time()
@@ -236,7 +236,7 @@ def _large_row(case: Case) -> list[str]:
     race.check_surface(model, every=4)
     del model
     memory = (figure(size / MEGABYTE) for size in (peak, kept))
-    return [case.label, *_cells(race.timing(least_runs=1)), *memory]
+    return [case.label, *_cells(race.timing(min_runs=1)), *memory]
 
 
 def versions() -> str:
@@ -261,7 +261,7 @@ def main() -> int:
     wanted = next((name for name in names if name not in tables), "")
     labels = [case.label for case in MAIN + OTHERS + REGRESSORS] + [job.label for job in JOBS]
     if not any(wanted.lower() in label.lower() for label in labels):
-        parser.error(f"{wanted!r} is no table, and no model has it in its name.")
+        parser.error(f"{wanted!r} is not a table, and no model has it in its name.")
     report = Report(wanted)
     # Some cases stop at a set number of steps on purpose.
     warnings.simplefilter("ignore", UserWarning)

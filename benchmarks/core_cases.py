@@ -1,4 +1,4 @@
-"""What `benchmarks.core` times: each model, its scikit-learn peer, and the data."""
+"""What `benchmarks.core` times: each model, its scikit-learn equivalent, and the data."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -38,13 +38,13 @@ class Case:
     label: str
     sklearn_equivalent: type
     params: dict[str, Any] = field(default_factory=dict)
-    # The least speed-up at 300 and at 3,000 rows.
+    # The minimum speed-up at 300 and at 3,000 rows.
     targets: tuple[float, float] | None = None
-    # At 30,000 rows one run of the peer takes over ten seconds.
-    slow_peer: bool = False
+    # At 30,000 rows one run of scikit-learn takes over ten seconds.
+    slow_sklearn: bool = False
     # Our class, where scikit-learn has only a special case of it.
     own_name: str = ""
-    # It holds a rows × rows table, which at 30,000 rows no computer need have room for.
+    # It needs a rows × rows table, which at 30,000 rows may not fit in memory.
     too_large: bool = False
     # Its regions are those of the nearest row, which scikit-learn leaves to a 1-NN classifier.
     by_nearest_row: bool = False
@@ -70,8 +70,8 @@ MAIN = (
     Case("Logistic regression", linear_model.LogisticRegression, {}, (3, 3)),
     Case("Gaussian naive Bayes", naive_bayes.GaussianNB, {}, (6, 6)),
     Case("kNN", neighbors.KNeighborsClassifier, {}, (4, 2.5)),
-    Case("SVM, RBF", svm.SVC, {}, (10, 10), slow_peer=True),
-    Case("SVM, linear, C = 100", svm.SVC, LINEAR, (15, 30), slow_peer=True),
+    Case("SVM, RBF", svm.SVC, {}, (10, 10), slow_sklearn=True),
+    Case("SVM, linear, C = 100", svm.SVC, LINEAR, (15, 30), slow_sklearn=True),
     Case("Tree, depth 5", tree.DecisionTreeClassifier, DEPTH_5, (1, 1)),
     Case("Forest, 100 trees", ensemble.RandomForestClassifier, SEED, (10, 2)),
     Case("k-means, k = 5, 10 starts", cluster.KMeans, TEN_STARTS, (4, 2)),
@@ -80,13 +80,13 @@ OTHERS = (
     Case("Boosting, 100 stages", ensemble.GradientBoostingClassifier, SEED),
     Case("AdaBoost, 50 stumps", ensemble.AdaBoostClassifier, SEED),
     Case("Tree, any depth", tree.DecisionTreeClassifier, SEED),
-    Case("SVM, cubic", svm.SVC, {"kernel": "poly"}, slow_peer=True),
+    Case("SVM, cubic", svm.SVC, {"kernel": "poly"}, slow_sklearn=True),
     Case("Bernoulli naive Bayes", naive_bayes.BernoulliNB),
     Case("Mixed naive Bayes", naive_bayes.GaussianNB, own_name="MixedNB"),
     Case("LDA", discriminant_analysis.LinearDiscriminantAnalysis),
     Case("QDA", discriminant_analysis.QuadraticDiscriminantAnalysis),
     Case("Perceptron", linear_model.Perceptron),
-    Case("Network, 2 × 8, 200 epochs", neural_network.MLPClassifier, NETWORK, slow_peer=True),
+    Case("Network, 2 × 8, 200 epochs", neural_network.MLPClassifier, NETWORK, slow_sklearn=True),
     Case("Gaussian mixture, k = 3", mixture.GaussianMixture, {"n_components": 3, **SEED}),
     Case("DBSCAN, eps = 0.15", cluster.DBSCAN, {"eps": 0.15}),
     *(
@@ -107,18 +107,18 @@ REGRESSORS = (
     Case("Lasso, α = 0.01", linear_model.Lasso, {"alpha": 0.01}),
     Case("Elastic net, α = 0.01", linear_model.ElasticNet, {"alpha": 0.01}),
     Case("kNN regression", neighbors.KNeighborsRegressor),
-    Case("SVR, RBF", svm.SVR, slow_peer=True),
+    Case("SVR, RBF", svm.SVR, slow_sklearn=True),
     Case("Regression tree, depth 5", tree.DecisionTreeRegressor, DEPTH_5),
     Case("Regression tree, any depth", tree.DecisionTreeRegressor, SEED),
     Case("Regression forest, 100 trees", ensemble.RandomForestRegressor, SEED),
     Case("Boosted regression, 100 stages", ensemble.GradientBoostingRegressor, SEED),
-    Case("Regression network, 2 × 8", neural_network.MLPRegressor, NETWORK, slow_peer=True),
+    Case("Regression network, 2 × 8", neural_network.MLPRegressor, NETWORK, slow_sklearn=True),
 )
 
 
 @dataclass(frozen=True)
 class Job:
-    """`runs(rows)` gives our fit and prediction of a quarter as many new rows, and the peer's."""
+    """`runs(rows)` gives our run and scikit-learn's. Each fits, and predicts rows / 4 new rows."""
 
     label: str
     runs: Callable[[int], list[Callable[[], Array]]]
@@ -137,7 +137,7 @@ def _neighbors(n_features: int, n_rows: int) -> list[Callable[[], Array]]:
 
 
 def _words(name: str, n_rows: int) -> list[Callable[[], Array]]:
-    """Messages of 12 words from 8,000, as common as Zipf's law has them."""
+    """Messages of 12 words from 8,000, with frequencies that follow Zipf's law."""
     rng, chances = np.random.default_rng(0), 1 / np.arange(1, 8001)
     words = rng.choice(len(chances), (n_rows * 5 // 4, 12), p=chances / chances.sum())
     messages = [" ".join(f"w{word}" for word in message) for message in words.tolist()]

@@ -1,11 +1,11 @@
-"""The server's peak memory under the worst that can be asked: python -m benchmarks.memory [part]"""
+"""The server's peak memory under the heaviest requests: python -m benchmarks.memory [part]"""
 
 import asyncio
 import io
 import sys
 import time
 import zipfile
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +17,11 @@ from benchmarks.visitor import GRACE_SECONDS, visiting
 
 ROWS = "data=saddle&data.n_samples=5000&split.test_size=0"
 FOREST = "classify?data.n_samples=5000&model=forest"
-Case = Callable[[Server], Awaitable[list[str]]]
+Case = Callable[[Server], Coroutine[None, None, list[str]]]
 
 
 def peak_megabytes(server: Server) -> float:
-    """The most that the process has ever had, as Linux counts it."""
+    """The process's peak resident memory, as Linux reports it."""
     status = Path(f"/proc/{server.pid}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
@@ -129,15 +129,11 @@ def main() -> None:
             continue
         with serve(APP) as server:
             started = time.monotonic()
-            errors = asyncio.run(_run(case, server))
+            errors = asyncio.run(case(server))
             seconds = time.monotonic() - started
             time.sleep(GRACE_SECONDS + 3)
             sizes = f"{peak_megabytes(server):.0f} | {server.megabytes:.0f} | {seconds:.0f}"
             print(f"| {case.__doc__} | {sizes} | {' '.join(errors)[:400]} |", flush=True)
-
-
-async def _run(case: Case, server: Server) -> list[str]:
-    return await case(server)
 
 
 if __name__ == "__main__":

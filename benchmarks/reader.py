@@ -45,7 +45,7 @@ def write_file(case: str, path: Path) -> None:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    """Processor time, so that neither reader gains from threads or loses to other programs."""
+    """The processor time of `work`, which threads and other programs don't affect."""
     start = time.process_time()
     work()
     return time.process_time() - start

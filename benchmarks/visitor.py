@@ -16,14 +16,14 @@ from websockets.typing import Subprotocol
 
 from benchmarks.serving import Server
 
-# With these a server takes uploads from us, and lets go of a visitor soon after they leave.
+# With these flags a server accepts our uploads, and frees a visitor's memory soon after they leave.
 GRACE_SECONDS = 3
 FLAGS = ("--server.enableXsrfProtection=false", f"--server.disconnectedSessionTTL={GRACE_SECONDS}")
 _ALERT = re.compile(r'role=\\*"alert\\*">([^<]*)')
 
 
 class Visitor:
-    """It can use the first release too, which reads `events` where this one reads `mail`."""
+    """One session. It also works with the first release, which reads `events` and not `mail`."""
 
     def __init__(self, server: Server, socket: Any, link: str) -> None:
         self.server, self.socket = server, socket
@@ -51,7 +51,8 @@ class Visitor:
         heard = ForwardMsg.FromString(raw)
         element = heard.delta.new_element
         component = element.bidi_component
-        self.errors += [element.exception.message] * element.HasField("exception")
+        if element.HasField("exception"):
+            self.errors.append(element.exception.message)
         self.errors += _ALERT.findall(element.html.body + component.json)
         self.session = heard.new_session.initialize.session_id or self.session
         self.query = heard.page_info_changed.query_string or self.query
@@ -66,7 +67,7 @@ class Visitor:
         return heard.WhichOneof("type") == "script_finished" and not is_early
 
     def _note_parts(self, update: dict[str, Any]) -> None:
-        """As the browser does, so that we are sent no more than it would be."""
+        """Track the parts on screen as a browser does, so that the server sends as little."""
         for name, part in update.get("parts", {}).items():
             traces = part.get("figure", {}).get("data", ())
             self.parts[name] = [trace for trace in traces if isinstance(trace, str)]
@@ -90,7 +91,7 @@ class Visitor:
         return await self.send({"set": {key: value}})
 
     async def upload(self, raw: bytes, name: str = "table.csv") -> None:
-        """Into the last file box on the page."""
+        """Upload a file through the last file box on the page."""
         head = b'--cut\r\nContent-Disposition: form-data; name="f"; filename="f"\r\n\r\n'
         id = f"file-{len(self.file_boxes)}"
         request = urllib.request.Request(

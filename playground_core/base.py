@@ -71,7 +71,7 @@ class Estimator:
         return [widen(column) if is_narrow(column) else column for column in columns]
 
     def was_fitted_on(self, X: Any) -> bool:
-        """Judged by the first and last columns."""
+        """Whether X is the training table, judged by its first and last columns."""
         columns = check_columns(X)
         return vars(self).get("_checksum") == _checksum(columns[0], columns[-1])
 
@@ -82,7 +82,7 @@ class Estimator:
         return matrix
 
     def check_query_columns(self, X: Any) -> list[Array]:
-        """Numbers are compared at the fit's precision or the query's, whichever is lower."""
+        """The checked columns of X, at the precision of X or of the training table if lower."""
         self.require_fitted()
         columns = check_columns(X, with_missing=self._takes_missing)
         self._require_same_columns(X, len(columns))
@@ -97,7 +97,7 @@ class Estimator:
         return columns
 
     def _exact_values(self, feature: int) -> Array | None:
-        """The training values of a feature at which the least rounding changes an answer."""
+        """The training values of a feature where any rounding could change a prediction."""
         return None
 
     def require_fitted(self) -> None:
@@ -114,7 +114,7 @@ class Estimator:
         names, fitted = _column_names(X), getattr(self, "feature_names_in_", None)
         if names is not None and fitted is not None and list(names) != list(fitted):
             raise ValueError(
-                f"X has the columns {list(names)}, but the fit saw {list(fitted)}. "
+                f"X has the columns {list(names)}, but the model was fitted on {list(fitted)}. "
                 "Pass the same columns in the same order."
             )
 
@@ -160,7 +160,7 @@ class Classifier(Estimator):
         classes, codes = checks.check_classes(y)
         checks.check_same_length(X=rows, y=codes)
         if classes.tolist() != self.classes_.tolist():
-            raise ValueError("y has other classes than the fit saw. Pass the training rows.")
+            raise ValueError("y does not have the training classes. Pass the training rows.")
         return codes
 
     def predict(self, X: Any) -> Array:
@@ -182,7 +182,7 @@ class Classifier(Estimator):
 
 
 def class_weights(class_weight: Any, classes: Array, codes: Ints) -> Floats:
-    """One weight a class. "balanced" is rows / (classes × rows of that class)."""
+    """The weight of each class. "balanced" gives rows / (classes × rows of that class)."""
     if not isinstance(class_weight, Mapping):
         checks.check_choice("class_weight, unless a dict,", class_weight, (None, "balanced"))
         if class_weight is None:
@@ -190,7 +190,7 @@ def class_weights(class_weight: Any, classes: Array, codes: Ints) -> Floats:
         return len(codes) / (len(classes) * np.bincount(codes))
     labels = classes.tolist()
     unknown = [label for label in class_weight if label not in labels]
-    # A fold may lack a rare class, so a spare key is an error only beside a class with no key.
+    # A fold may lack a rare class, so an unknown key is an error only if some class has no key.
     if unknown and not all(label in class_weight for label in labels):
         raise Refusal(f"class_weight names {unknown}, but the classes are {labels}.")
     weights = [class_weight.get(label, 1.0) for label in labels]
@@ -200,7 +200,7 @@ def class_weights(class_weight: Any, classes: Array, codes: Ints) -> Floats:
 
 
 def starting_weights(coef: Any, intercept: Any, outputs: int, features: int) -> Floats:
-    """Shaped (outputs, features + 1), with the intercept last. What is None starts at 0."""
+    """The initial weights, shaped (outputs, features + 1) with the intercept last. None gives 0."""
     parts = []
     for name, given, width in ("coef_init", coef, features), ("intercept_init", intercept, 1):
         values = np.zeros(outputs * width) if given is None else np.ravel(given)
@@ -237,7 +237,6 @@ class Regressor(Estimator):
 
 class Clusterer(Estimator):
     labels_: Ints
-    _squares_differences = True
 
     def fit(self, X: Any, y: Any = None) -> Self:
         raise NotImplementedError

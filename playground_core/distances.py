@@ -10,11 +10,11 @@ from playground_core.validation.checks import Floats, check_choice, check_matrix
 __all__ = ["cosine_distances", "euclidean_distances", "manhattan_distances", "pairwise_distances"]
 
 METRICS = ("euclidean", "manhattan", "cosine")
-# Distances in one block: few enough to stay in the processor's cache.
+# The number of distances in one block, few enough to stay in the processor's cache.
 BLOCK_SIZE = 2**16
 # Arrays this small reuse freed memory. Larger ones cost page faults, which a short job notices.
 SMALL_BLOCK = 2**14
-# With more features than this, a matrix product beats one subtraction for each feature.
+# With more features than this, a matrix product is faster than one subtraction for each feature.
 FEW_FEATURES = 4
 
 
@@ -58,10 +58,10 @@ def check_distances(D: Floats) -> Floats:
     if D.min() < 0 or D.diagonal().max() > slack:
         raise ValueError("A table of distances needs 0 on its diagonal, and no negative values.")
     for at, row in enumerate(D):
-        if (gaps := np.abs(row - D[:, at])).max() > slack:
+        if (differences := np.abs(row - D[:, at])).max() > slack:
             raise ValueError(
                 f"A table of distances must be symmetric, but rows {at + 1} and "
-                f"{gaps.argmax() + 1} of X give different distances to each other."
+                f"{differences.argmax() + 1} of X give different distances to each other."
             )
     return D
 
@@ -79,7 +79,7 @@ def distance_blocks(
 
 
 def typical_row(A: Floats) -> Floats:
-    """A middling value of each column. Measured from there, a huge offset costs no digits."""
+    """Roughly each column's median. Subtracting it keeps a huge offset from losing precision."""
     sample = np.sort(A[:: 1 + len(A) // 16], axis=0)
     return sample[len(sample) // 2]
 
@@ -106,7 +106,7 @@ def _cosine_to(B: Floats) -> Callable[[Floats], Floats]:
     squared, blank = squared_distances_to(unit_rows(B)), ~B.any(axis=1)
 
     def cosine(rows: Floats) -> Floats:
-        # For unit vectors 1 − a·b = ‖a − b‖² / 2, which keeps its digits at small angles.
+        # For unit vectors 1 − a·b = ‖a − b‖² / 2, which stays accurate at small angles.
         distances = squared(unit_rows(rows)) / 2
         distances[distances < 1e-30] = 0
         distances[:, blank] = 1
@@ -120,8 +120,8 @@ def sum_over_features(size: np.ufunc, rows: Floats, columns: Floats) -> Floats:
     total = rows[:, :1] - columns[0]
     size(total, out=total)
     for feature in range(1, len(columns)):
-        gap = rows[:, feature, None] - columns[feature]
-        total += size(gap, out=gap)
+        difference = rows[:, feature, None] - columns[feature]
+        total += size(difference, out=difference)
     return total
 
 
@@ -135,7 +135,7 @@ def squared_distances_to(B: Floats) -> Callable[[Floats], Floats]:
     lengths = np.einsum("ij,ij->i", centred, centred)
 
     def squared(rows: Floats) -> Floats:
-        # ‖a − b‖² = ‖a‖² + ‖b‖² − 2 a·b loses its digits for close pairs, so those are redone.
+        # ‖a − b‖² = ‖a‖² + ‖b‖² − 2 a·b is inaccurate for close pairs, so those are redone.
         shifted = rows - middle
         own = np.einsum("ij,ij->i", shifted, shifted)[:, None]
         result = (-2 * shifted) @ centred.T
@@ -145,8 +145,8 @@ def squared_distances_to(B: Floats) -> Callable[[Floats], Floats]:
         step = max(1, BLOCK_SIZE // B.shape[1])
         for start in range(0, len(close), step):
             row, other = np.divmod(close[start : start + step], len(B))
-            gaps = rows[row] - B[other]
-            result[row, other] = np.einsum("ij,ij->i", gaps, gaps)
+            differences = rows[row] - B[other]
+            result[row, other] = np.einsum("ij,ij->i", differences, differences)
         return result
 
     return squared

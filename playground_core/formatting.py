@@ -20,11 +20,12 @@ def show(value: float, digits: int = SHOWN_DIGITS) -> str:
 
 
 def show_result(value: float, digits: int = SHOWN_DIGITS) -> str:
-    """As `show`, but a rounded result keeps its last zeros, as in a book: 6.940, not 6.94."""
+    """As `show`, but a rounded result keeps its trailing zeros: 6.940, not 6.94."""
     short, padded = show(value, digits), f"{value:#.{digits}g}".removesuffix(".")
     longer = f"{value:#.{digits + 1}g}"
     if longer.endswith("5") and math.isclose(value, float(longer), rel_tol=1e-12):
-        return show(value, digits + 1)  # Half-way, as 3.0625 is: people and floats round it apart.
-    # Variance smoothing and solvers leave traces of up to this size on a round number.
+        # People round a half-way value such as 3.0625 up and floats may not, so it is not rounded.
+        return show(value, digits + 1)
+    # Variance smoothing and solvers add errors of up to this size to a round number.
     is_exact = math.isclose(value, float(padded), rel_tol=1e-7)
     return short if is_exact or "e" in padded or math.isnan(value) else padded.replace("-", "−")

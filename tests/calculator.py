@@ -1,4 +1,4 @@
-"""Evaluates a printed sum the way a student would, from its text alone."""
+"""Evaluates a printed calculation the way a student would, from its text alone."""
 
 import re
 from operator import sub, truediv

@@ -63,7 +63,7 @@ def recipe_for(entry, settings=None, upload=None):
 
 
 def offered(entry, settings):
-    """Those of the settings that this model has a control for."""
+    """The settings that this model has a control for."""
     known = read(entry.task, {"model": entry.id}).controls
     return {key: value for key, value in settings.items() if key in known or key[:4] == "data"}
 
@@ -97,7 +97,7 @@ def uploaded(columns, **overrides):
 
 
 def shop(count=60, seed=0):
-    """A table with numbers, categories, dates and gaps, none of it negative."""
+    """A table with numbers, categories, dates and missing values. No feature is negative."""
     rng = np.random.default_rng(seed)
     size, age = rng.uniform(1, 9, (2, count)).round(3)
     town = rng.choice(["Ayr", "Bath", "Cork"], count)
@@ -114,7 +114,7 @@ def shop(count=60, seed=0):
 
 
 def copied(times=5, count=100):
-    """Rows with random labels, each several times over: there is nothing to learn."""
+    """Rows with random labels, each duplicated several times, so there is nothing to learn."""
     rng = np.random.default_rng(0)
     a, b = rng.normal(size=(2, count)).round(4)
     columns = {"a": a, "b": b, "label": rng.choice(["no", "yes"], count)}

@@ -1,4 +1,4 @@
-"""What must hold of any working that is shown."""
+"""Checks that every explanation must pass."""
 
 from operator import attrgetter
 
@@ -12,7 +12,7 @@ from tests.calculator import is_calculated
 
 
 def checked_why(fit, row, threshold=None):
-    """The working for one row, having checked its sums and that it reaches the real prediction."""
+    """One row's explanation, after checking its arithmetic and its final prediction."""
     explanation, answers = why(fit, row, threshold), fit.respond(row)
     predicted = fit.decide(answers, threshold)[0]
     if fit.dataset.task == "regress":
@@ -26,7 +26,7 @@ def checked_why(fit, row, threshold=None):
 
 
 def checked_sums(explanation):
-    """The working, having checked that a calculator gets each result from the sum as printed."""
+    """The explanation, after checking that each printed expression gives its printed result."""
     for step in explanation.steps:
         assert len({len(column) for column in step.table.values()}) <= 1
         cells = [cell for column in step.table.values() for cell in column]
@@ -37,7 +37,7 @@ def checked_sums(explanation):
 
 
 def assert_reaches(explanation, model):
-    """The sums of a step of training arrive at the state that `model` really has."""
+    """Check that the calculation of a training step ends at the state that `model` really has."""
     assert explanation.reached
     for key, value in explanation.reached.items():
         real = np.asarray(key(model) if callable(key) else attrgetter(key)(model))

@@ -4,7 +4,7 @@ import numpy as np
 
 
 def birds(separator=",", decimal=".", names=("Heron", "Swift", "Wren")):
-    """Three species that wing and mass separate, an ID, a useless column, and two gaps."""
+    """Three species that wing and mass separate, an ID, a useless column and 2 missing values."""
     rng = np.random.default_rng(0)
     lines = [["ring id", "species", "day", "wing (cm)", "mass (g)"]]
     for row in range(60):

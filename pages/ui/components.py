@@ -1,4 +1,4 @@
-"""Our components: events come in by the outbox, and updates fill the frame's slots."""
+"""Our Streamlit components: the outbox brings events in, and updates fill the page's slots."""
 
 from functools import cache
 from pathlib import Path
@@ -39,7 +39,7 @@ def _settings(server_id: int) -> Spec:
 
 
 def library() -> None:
-    """Our script and styles. By changing `wake`, the browser has the whole page run again."""
+    """Send our script and styles. The browser changes `wake` to make the whole page run again."""
     _library(key="library", data=_settings(internals.server_id()), on_wake_change=lambda: None)
 
 
@@ -49,7 +49,7 @@ def outbox() -> Spec:
 
 
 def encoded(data: Any) -> bytes:
-    """By us, since Streamlit would encode it twice, with a far slower encoder."""
+    """The data as JSON. Streamlit would encode it twice, with a much slower encoder."""
     return orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
@@ -66,10 +66,10 @@ def blocks(key: str, listed: list[Spec]) -> None:
 
 
 def own_tab(key: str) -> None:
-    """A link to the app in its own tab, which shows only where the browser would block uploads."""
+    """Add a link that opens the app in its own tab. It shows only if uploads are blocked."""
     _own_tab(key=f"own-tab-{key}")
 
 
 def delivery(number: int, content: bytes) -> None:
-    """A download goes over the page's own connection, so no other request can fail to find it."""
+    """Send a download over the page's connection. A separate request could reach another server."""
     _delivery(key=f"delivery-{number}", data=f"{number}\n".encode() + content)

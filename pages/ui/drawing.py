@@ -1,7 +1,7 @@
 """Puts views on screen.
 
 Each Streamlit element costs the server time at every change, so the frame has fixed slots that the
-browser fills from our updates. Only what Streamlit draws for us, and all below it, is an element.
+browser fills from our updates. Elements are used only from the first block that Streamlit draws.
 """
 
 from collections.abc import Iterable, Iterator
@@ -25,7 +25,7 @@ _BELOW_THE_FILE_BOX = "more-controls"
 
 
 def frame() -> dict[str, Any]:
-    """The same on every page. The style sheet lays it out, and hides what a page doesn't use."""
+    """Create the containers that every page has. The style sheet lays them out or hides them."""
     with st.container(key="page"):
         places = {name: st.container(key=name) for name in REGIONS}
     for name, place in places.items():
@@ -40,10 +40,10 @@ def frame() -> dict[str, Any]:
 def draw(
     screen: Screen, context: Context, visit: Visit, updates: Updates, places: dict[str, Any]
 ) -> None:
-    """`places` are given only for plain charts. Otherwise we are in the panel's."""
+    """Draw each region. Only plain charts need `places`; without it, elements go in the panel."""
     updates.add(layout=screen.layout, isPresenting=context.state.is_presenting)
     for name in REGIONS:
-        with context.progress("Working"):
+        with context.progress("Computing"):
             found = iter(screen.regions[name]() if name in screen.regions else ())
             found = _unboxed(found) if places else found
             stop = _fill(name, found, updates, bool(places))
@@ -63,7 +63,7 @@ def _is_ours(block: Block, is_plain: bool) -> bool:
 
 
 def _fill(slot: str, found: Iterator[Block], updates: Updates, is_plain: bool) -> Block | None:
-    """Up to the first block that Streamlit must draw, which is returned."""
+    """Fill the slot up to the first block that Streamlit must draw, and return that block."""
     run: list[Block] = []
     for block in found:
         if isinstance(block, Pause):

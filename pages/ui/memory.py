@@ -1,6 +1,6 @@
-"""Lets go of all that a visitor had when they leave.
+"""Frees a visitor's memory when they leave.
 
-Streamlit holds on to a session that has ended until some other visitor comes and goes.
+Streamlit itself keeps an ended session until another visitor arrives and leaves.
 """
 
 import gc
@@ -32,7 +32,7 @@ def watch(visit: Visit) -> None:
 
 
 def drop_files_of_the_absent() -> None:
-    """Whoever comes back, or has only reloaded, has their files in their browser."""
+    """Drop the files of disconnected visitors. Their browsers resend them if they return."""
     for visit, watched in list(_watched.items()):
         if visit.tables.bytes_held and not watched.is_connected():
             visit.tables.forget()

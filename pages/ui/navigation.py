@@ -18,7 +18,7 @@ def _script(name: str) -> Path:
 
 
 def navigate() -> Any:
-    if _READY not in st.session_state:  # The browser keeps it, and it costs time on every run.
+    if _READY not in st.session_state:  # Setting it on every run would only cost time.
         st.set_page_config("Classical ML Playground", _ICON, "wide")
     st.logo(_ICON)
     st.session_state[_READY] = True

@@ -30,8 +30,8 @@ def show(script: str) -> None:
     components.library()
     places = drawing.frame()
     with places["panel"]:
-        # A fragment reruns alone, for a fraction of the cost. But it draws only in its own place,
-        # and Streamlit's chart has to stand where ours would.
+        # A fragment reruns alone, which is much cheaper. But it can draw only in its own container,
+        # so plain charts, which Streamlit draws in other regions, need a full run.
         is_plain = visit.state is not None and visit.state.has_plain_charts
         (_answer if is_plain else _answer_alone)(script, places if is_plain else {})
     with places["file-box"]:
@@ -39,11 +39,11 @@ def show(script: str) -> None:
 
 
 def _answer(script: str, places: dict[str, Any]) -> None:
-    """Events in; then the address, downloads, the screen and a receipt out."""
+    """Apply the browser's events, then send the address, downloads, the screen and a receipt."""
     visit, channel = current(), st.container(key="channel")
     with channel:
         mail = components.outbox()
-    # Events for a visit that has ended wait until the browser has brought its work back.
+    # Events for a visit that has ended wait until the browser has restored its backup.
     messages = mail.get("events", ()) if mail.get("visit", visit.id) == visit.id else ()
     sent = list(map(events.from_message, messages))
     query, dropped = st.query_params.to_dict(), uploads.dropped(visit)
@@ -65,7 +65,7 @@ def _answer(script: str, places: dict[str, Any]) -> None:
             progress.start()
             _draw(Context(state, visit.tables, progress), visit, sent, updates, places)
         updates.send()
-        if job.reserved > budget.POOL_BYTES:  # Before the next large job begins.
+        if job.reserved > budget.POOL_BYTES:  # Free the memory before the next large job.
             memory.give_back()
 
 
@@ -75,7 +75,7 @@ _answer_alone = st.fragment(_answer)
 def _catch_up(
     visit: Visit, script: str, query: dict[str, str], sent: list[events.Event], dropped: Any
 ) -> State:
-    """No Streamlit call is made in here, so a newer run can't cut it off half done."""
+    """Bring the state up to date. This calls no Streamlit function, so no rerun interrupts it."""
     with visit.lock, watch():
         state, page = visit.state or State(), script or "classify"
         if visit.state is None:
@@ -148,7 +148,7 @@ def _deliver(context: Context, request: events.Download, updates: Updates) -> Co
 
 
 def _gzipped(text: Text) -> bytes:
-    """Streamlit makes several copies of a message on its way out."""
+    """The text, compressed, as Streamlit copies each message several times while sending it."""
     packer = zlib.compressobj(1, wbits=31)
     pieces = [text] if isinstance(text, str) else text
     return b"".join([*(packer.compress(piece.encode()) for piece in pieces), packer.flush()])

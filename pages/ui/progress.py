@@ -1,4 +1,4 @@
-"""Watches slow work: shows its progress, lets others go first, and stops what the user has left."""
+"""Shows the progress of slow work, lets other visitors go first, and stops outdated work."""
 
 import math
 import time
@@ -15,10 +15,10 @@ from playground_core.resources.progress import watch
 from playground_core.validation.refusal import Refusal
 
 PROGRESS_AFTER_SECONDS = 0.5
-# Of processor time, so that waiting for other visitors doesn't count.
+# This is processor time, so that waiting for other visitors doesn't count.
 LONGEST_JOB_SECONDS = 60
 _LISTEN_EVERY_SECONDS = 0.05
-# The browser draws the page again for each move of the bar, and a slow one would fall behind.
+# The browser redraws the page whenever the bar moves, and a slow browser would fall behind.
 _BAR_EVERY_SECONDS = 0.3
 
 
@@ -34,7 +34,7 @@ class Progress:
         self._bar_due = self._heard = math.inf
 
     def start(self) -> None:
-        """From here on the state is up to date, and the run can be ended at any report."""
+        """Allow the run to be ended at any progress report. Call this once the state is saved."""
         self._heard = time.monotonic()
         self._bar_due = self._heard + PROGRESS_AFTER_SECONDS
 
@@ -42,18 +42,18 @@ class Progress:
         if (now := time.monotonic()) - self._heard < _LISTEN_EVERY_SECONDS:
             return
         self._heard = now
-        # Touching the session lets Streamlit end this run for a new page. It ends no fragment's.
+        # Reading the session state lets Streamlit end this run if the page has changed.
         st.session_state.get("visit")
         if internals.is_rerun_waiting():
             raise Superseded
-        # A quick change is one message. The address and the plot must not wait for a slow one.
+        # Send what is ready, so that the address and the plot don't wait for slow work.
         self._updates.send()
         if now > self._bar_due:
             self._bar_due = now + _BAR_EVERY_SECONDS
             job = scheduler.current.get()
             self._bar = self._bar or self._channel.container(key="progress").empty()
             self._bar.progress(
-                self._done, "Waiting its turn" if job and job.is_waiting else self._label
+                self._done, "Waiting for the server" if job and job.is_waiting else self._label
             )
 
     @contextmanager

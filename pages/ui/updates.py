@@ -1,4 +1,4 @@
-"""What goes to the browser: few messages, and in them only the parts that it lacks."""
+"""Sends the screen to the browser in few messages, with only the parts that the browser lacks."""
 
 import hashlib
 import time
@@ -21,7 +21,7 @@ def described(block: Block) -> Spec:
 
 
 class Updates:
-    """A part is a block, a chart's points, an animation or an undo step. Its digest names it."""
+    """Collects parts, named by their digests: blocks, a chart's points, animations, undo steps."""
 
     def __init__(self, channel: Any, held: Iterable[str]) -> None:
         self.channel = channel
@@ -33,7 +33,7 @@ class Updates:
         self._waiting |= fields
 
     def fill(self, slot: str, blocks: Iterable[Block], is_whole: bool = True) -> None:
-        """Until it is whole, the rest of what the slot showed stays in view."""
+        """Set a slot's blocks. Unless `is_whole`, the old blocks below them stay visible."""
         names = [self.part(self._with_points_apart(block)) for block in blocks]
         self._waiting.setdefault("slots", {})[slot] = {"blocks": names, "isWhole": is_whole}
 

@@ -1,4 +1,4 @@
-"""Streamlit's file boxes, and the events that come of what is dropped on them."""
+"""Streamlit's file boxes, and the events for the files that are uploaded through them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -37,7 +37,7 @@ def dropped(visit: Visit) -> dict[str, Any]:
 
 
 def take(visit: Visit, found: dict[str, Any]) -> Iterator[events.Event]:
-    """Move the files into the visit's tables. One that another run has taken is passed over."""
+    """Move the files into the visit's tables. A file that another run has taken is skipped."""
     for is_for_second in (False, True):
         if (file := found.get(_key(visit, is_for_second))) is None:
             continue
@@ -51,5 +51,5 @@ def take(visit: Visit, found: dict[str, Any]) -> Iterator[events.Event]:
         count, digest = sum(visit.files_taken), event.file and event.file.digest
         visit.last_file = {"count": count, "size": file.size, "digest": digest}
         internals.release_upload(file.file_id)
-        is_as_it_was = file.type == KEPT_TYPE and not isinstance(event, events.Refused)
-        yield events.Event() if is_as_it_was else event
+        is_resent = file.type == KEPT_TYPE and not isinstance(event, events.Refused)
+        yield events.Event() if is_resent else event

@@ -1,4 +1,4 @@
-"""Shapes to classify and to cluster.
+"""Generated data sets for classification and clustering.
 
 In every maker, `imbalance` is how many times larger the first class is than the last, and
 `label_noise` is the share of rows that are given another class's label.
@@ -14,8 +14,8 @@ Sample = tuple[Floats, Ints]
 
 # Age and salary: where each starts, how far it runs, and its weight in the inclination to buy.
 LOWEST, RANGES, INCLINATION = (18, 15_000), (47, 135_000), (3, 1.5)
-WHIM = 0.3
-# A message's words past its first are Poisson, with a mean in this range.
+INCLINATION_SD = 0.3
+# The number of words in a message, less one, is Poisson with a mean in this range.
 MORE_WORDS = (1, 14)
 # For each class, the chance that a word is the first of the two.
 FIRST_WORD = (0.75, 0.3)
@@ -98,7 +98,7 @@ def make_spirals(
     label_noise: float = 0,
     random_state: Any = None,
 ) -> Sample:
-    """One arm a class, winding out from the centre."""
+    """One arm per class, winding out from the centre."""
     rng = make_rng(random_state)
     y, along = _classes(n_samples, n_classes, imbalance)
     radius = np.sqrt(0.02 + 0.98 * along)  # The root spaces the points evenly along an arm.
@@ -116,7 +116,7 @@ def make_gaussians(
     label_noise: float = 0,
     random_state: Any = None,
 ) -> Sample:
-    """Overlapping bells; the first class is `spread_ratio` times as wide as the last."""
+    """Overlapping Gaussians; the first class is `spread_ratio` times as wide as the last."""
     check_number("noise", noise, 0)
     check_number("spread_ratio", spread_ratio, 0, above=True)
     rng = make_rng(random_state)
@@ -144,7 +144,7 @@ def make_age_salary(
     rng = make_rng(random_state)
     y, _ = _classes(n_samples, 2, imbalance)
     shares = rng.random((2, n_samples)).T
-    inclination = shares @ INCLINATION + WHIM * noise * rng.standard_normal(n_samples)
+    inclination = shares @ INCLINATION + INCLINATION_SD * noise * rng.standard_normal(n_samples)
     age, salary = (LOWEST + shares * RANGES).T
     X = np.column_stack([np.round(age), np.round(salary, -2)])
     return _finish(X[np.argsort(inclination)], y, None, label_noise, rng)
@@ -208,15 +208,15 @@ def _spread_centres(count: int, rng: np.random.Generator) -> Floats:
     centres = [5 * _on_circle(rng.uniform(0, 2 * np.pi, 1))[0]]
     while len(centres) < count:
         candidates = rng.uniform(-6, 6, (20, 2))
-        gaps = np.linalg.norm(candidates[:, None] - np.array(centres), axis=2).min(axis=1)
-        centres.append(candidates[np.argmax(np.minimum(gaps, 7))])
+        distances = np.linalg.norm(candidates[:, None] - np.array(centres), axis=2).min(axis=1)
+        centres.append(candidates[np.argmax(np.minimum(distances, 7))])
     return np.array(centres)
 
 
 def _finish(
     X: Floats, y: Ints, noise: float | None, label_noise: float, rng: np.random.Generator
 ) -> Sample:
-    """Add noise and shuffle. The draws are the same at any noise, so points glide as it moves."""
+    """Add noise and shuffle. The draws are the same at any noise, so points move smoothly."""
     noise = 0 if noise is None else noise
     check_number("noise", noise, 0)
     check_number("label_noise", label_noise, 0, 1)

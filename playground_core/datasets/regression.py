@@ -1,4 +1,4 @@
-"""Curves and surfaces to fit."""
+"""Generated data sets for regression."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Each generator's own class probabilities, and the error that no classifier can get under.
+"""Each generator's true class probabilities and its Bayes error, the lowest possible error rate.
 
 A function here takes the parameters of the generator that it is named after.
 """
@@ -15,9 +15,9 @@ from playground_core.datasets import one_feature, tables
 from playground_core.numerics.probabilities import log_sum_exp, softmax
 from playground_core.validation.checks import Array, Floats
 
-# A curve is taken as this many bells in a row.
-_BELLS_A_CLASS = 100
-# With no noise there is no density, so it is given a little.
+# A curved class is approximated by this many Gaussians along the curve.
+_GAUSSIANS_PER_CLASS = 100
+# With no noise the density is undefined, so this much is always added.
 _MIN_SPREAD = 1e-3
 _GRID = {1: 4000, 2: 170}
 _BLOCK = 4000
@@ -40,15 +40,15 @@ class TrueClasses:
         return float(1 - self._mislabelled(1 - self.overlap))
 
     def _mislabelled(self, chance: Any) -> Any:
-        """A swapped label goes to any other class alike."""
+        """The probability after label noise, which picks each other class with equal chance."""
         share = self.label_noise
         return (1 - share) * chance + share * (1 - chance) / (self.n_classes - 1)
 
 
-def _bells(
+def _mixture(
     centres: Sequence[Floats], covariances: Sequence[Floats], priors: Floats, label_noise: float = 0
 ) -> TrueClasses:
-    """Each class is an even blend of Gaussians about its `centres`, all of one covariance."""
+    """Each class is an equal mixture of Gaussians at its `centres`, with one covariance."""
     width = centres[0].shape[1]
     covariances = [own + _MIN_SPREAD**2 * np.eye(width) for own in covariances]
     roots = [np.linalg.cholesky(own) for own in covariances]
@@ -66,7 +66,7 @@ def _bells(
         ]
         return np.column_stack(columns) + np.log(priors)
 
-    # Classes overlap only within reach of two of them, so the widest one's tails are left out.
+    # Classes overlap only near at least two of them, so the widest one's tails are left out.
     reaches = [5 * np.sqrt(own.diagonal()) for own in covariances]
     pairs = list(zip(centres, reaches, strict=True))
     low = np.sort([own.min(axis=0) - reach for own, reach in pairs], axis=0)[1]
@@ -82,7 +82,7 @@ def _bells(
 
 
 def _overlap(masses: Floats) -> float:
-    """Of the chances of each place and class together, all but each place's largest."""
+    """The Bayes error from P(place, class): the total of all but each place's largest entry."""
     return float((masses.sum(axis=1) - masses.max(axis=1)).sum())
 
 
@@ -97,15 +97,15 @@ def scattered(
     noise_name: str = "noise",
     spreads: Callable[[dict[str, Any], int], Any] = lambda params, count: np.ones(count),
 ) -> Callable[..., TrueClasses]:
-    """For a maker that adds round Gaussian noise to a shape. With no noise it gives the shape."""
+    """The true classes of a maker that adds round Gaussian noise to a fixed shape."""
 
     def truth(**params: Any) -> TrueClasses:
         priors, noise = _priors(maker, params), params[noise_name]
         plain = {key: params[key] for key in params.keys() - {"imbalance", "label_noise"}}
-        X, y = maker(**plain | {noise_name: 0, "n_samples": _BELLS_A_CLASS * len(priors)})
+        X, y = maker(**plain | {noise_name: 0, "n_samples": _GAUSSIANS_PER_CLASS * len(priors)})
         centres = [np.unique(X[y == code], axis=0) for code in range(len(priors))]
         covariances = [(noise * own) ** 2 * np.eye(2) for own in spreads(params, len(priors))]
-        return _bells(centres, covariances, priors, params.get("label_noise", 0))
+        return _mixture(centres, covariances, priors, params.get("label_noise", 0))
 
     return truth
 
@@ -118,13 +118,16 @@ def stretched(**params: Any) -> TrueClasses:
     along, across = made.STRETCH * np.array(made.SLANT)
     covariance = np.outer(along, along) + params["noise"] ** 2 * np.eye(2)
     centres = [side * across[None] for side in (-1, 0, 1)]
-    return _bells(centres, [covariance] * 3, _priors(made.make_stretched, params))
+    return _mixture(centres, [covariance] * 3, _priors(made.make_stretched, params))
 
 
 def age_salary(**params: Any) -> TrueClasses:
-    """Those whose inclination is above a bar buy, and the bar gives the classes their sizes."""
+    """Customers buy if their inclination is above a threshold, which the class sizes determine."""
     first, second = made.INCLINATION
-    spread, share = max(made.WHIM * params["noise"], 1e-9), _priors(made.make_age_salary, params)[1]
+    spread, share = (
+        max(made.INCLINATION_SD * params["noise"], 1e-9),
+        _priors(made.make_age_salary, params)[1],
+    )
     tail = np.vectorize(lambda z: math.erfc(z / math.sqrt(2)) / 2, otypes=[float])
     # A sum of two uniform numbers has a density shaped like a trapezium.
     sums = (np.arange(1500) + 0.5) / 1500 * (first + second)
@@ -181,4 +184,4 @@ def exams(**params: Any) -> TrueClasses:
 def doses(**params: Any) -> TrueClasses:
     means, share = one_feature.DOSES[:, None], one_feature.DOSE_SHARES[1]
     variances = [np.array([[one_feature.DOSE_SPREAD**2]])] * 2
-    return _bells([means[[0, 2]], means[[1]]], variances, np.array([1 - share, share]))
+    return _mixture([means[[0, 2]], means[[1]]], variances, np.array([1 - share, share]))

@@ -1,4 +1,4 @@
-"""Each generator's own curve or surface, and the noise about it that no model can predict.
+"""Each generator's true function, and its irreducible error: the noise that no model can predict.
 
 A function here takes the parameters of the generator that it is named after.
 """
@@ -15,7 +15,7 @@ from playground_core.validation.checks import Floats
 
 @dataclass(frozen=True)
 class TrueFunction:
-    # E[y | x], which has the least squared error of all predictions.
+    # E[y | x], which has the lowest squared error of all predictions.
     mean: Callable[[Floats], Floats]
     # That error: the variance of y about the mean, averaged over x.
     noise: float

@@ -1,4 +1,4 @@
-"""What each generator draws its rows from, by generator."""
+"""The true distribution behind each data generator."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Where a likelihood is a factor for x times a factor for y, a grid needs each only once."""
+"""The posterior on a grid, when the likelihood is a factor for x times a factor for y."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from playground_core.validation.checks import Floats
 
 # Above this total, a product that underflowed was a negligible share of it.
 SAFE_TOTAL = 1e-250
-# Below this a logarithm is short of decimals, and the order of a sum begins to show.
+# Below this, a logarithm has so few decimals that the order of addition changes the result.
 LOWEST_LOG = -1e5
 
 
@@ -27,5 +27,5 @@ def product_surface(log_prior: Floats, across: Floats, down: Floats) -> Floats:
 
 
 def _relative_to_largest(logs: Floats) -> Floats:
-    """Factors that peak at 1, except so far from every class that they are all left at 0."""
+    """exp(logs), scaled so that the largest class has 1. Very far from every class, all are 0."""
     return np.exp(logs - np.maximum(logs.max(axis=0), LOWEST_LOG))

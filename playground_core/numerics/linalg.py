@@ -45,9 +45,9 @@ def standardise(X: Floats) -> Standardised:
 
 
 def independent_directions(data: Standardised) -> tuple[Floats, Floats, Floats]:
-    """The SVD Z = U diag(s) Vᵀ as (U, s, Vᵀ), less the directions that are only rounding error."""
+    """The SVD Z = U diag(s) Vᵀ as (U, s, Vᵀ), without directions that are only rounding error."""
     U, s, Vt = np.linalg.svd(data.Z, full_matrices=False)
-    # A value is stored to a share of its size, so a column far from zero is a noisy one.
+    # Rounding error is relative to a value's size, so a column far from zero has more of it.
     offset = np.where(data.Z.any(axis=0), np.abs(data.mean) / data.scale, 0.0)
     stored = np.sqrt(len(U)) * np.linalg.norm(Vt * offset, axis=1)
     real = s > EPSILON * (stored + 8 * np.sqrt(len(s)) * s[0])
@@ -60,7 +60,7 @@ def triangle(A: Floats) -> Floats:
 
 
 def safe_inverse(H: Floats) -> Floats | None:
-    """The inverse of a curvature matrix, or None if rounding leaves it few correct digits."""
+    """The inverse of a Hessian, or None if rounding leaves it few correct digits."""
     try:
         inverse = _inverse_3_by_3(H) if len(H) == 3 else np.linalg.inv(H).astype(float, copy=False)
     except (np.linalg.LinAlgError, ZeroDivisionError):
@@ -71,7 +71,7 @@ def safe_inverse(H: Floats) -> Floats | None:
 
 
 def _inverse_3_by_3(H: Floats) -> Floats:
-    """Two features and a bias, where LAPACK costs more to call than the sums do.
+    """The inverse for two features and a bias, where calling LAPACK costs more than the arithmetic.
 
     H = L D Lᵀ with L unit lower triangular, so H⁻¹ = L⁻ᵀ D⁻¹ L⁻¹.
     """

@@ -1,4 +1,4 @@
-"""Finding the nearest rows without measuring every pair. Tests hold it equal to brute force.
+"""Finds the nearest rows without measuring every pair. Tests check it against brute force.
 
 The rows are cut into boxes, as in a k-d tree. A query first searches the box that it falls in.
 If it has found k rows within r, a box that is further away than r holds no neighbour.
@@ -13,7 +13,7 @@ from playground_core.distances import BLOCK_SIZE, distance_blocks, sum_over_feat
 from playground_core.resources import progress
 from playground_core.validation.checks import Floats, Ints
 
-# Beyond this many features boxes are too roomy to rule much out.
+# With more features than this, the boxes rule out too few rows to help.
 MAX_FEATURES_FOR_BOXES = 8
 PAIRS_WORTH_BOXING = 2**17
 # Keeps the rows that could tie with the k-th neighbour.
@@ -57,14 +57,15 @@ class _BoxSearch:
         self.k, self.metric, self.spare = k, metric, _spare(len(rows))
         self.queries, self.rows = _in_space(queries, rows, metric)
         self.size = np.abs if metric == "manhattan" else np.square
+        self.margin = _TRACE if metric == "cosine" else 0.0
         self.best = np.full((len(queries), k), _NO_ROW)
         # How far each query's k-th row is, as a sum over the features of `size`.
         self.reach, self.home = np.empty(len(queries)), np.empty(len(queries), dtype=np.intp)
 
     def run(self, usable: Ints) -> tuple[Floats, Ints]:
         # This balances the cost of a visit to a box against that of measuring its rows.
-        most = max(4 * self.k, 2 * math.sqrt(len(usable) * (1 + 25_000 / len(self.best))))
-        boxes = list(self._boxes(usable, np.arange(len(self.best)), most))
+        max_rows = max(4 * self.k, 2 * math.sqrt(len(usable) * (1 + 25_000 / len(self.best))))
+        boxes = list(self._boxes(usable, np.arange(len(self.best)), max_rows))
         for place, (box, inside) in enumerate(boxes):
             self.home[inside] = place
             self._visit(box, inside, is_first=True)
@@ -72,30 +73,26 @@ class _BoxSearch:
         indices = self.best & (self.spare - 1)
         return self._distances(np.arange(len(indices))[:, None], indices), indices
 
-    def _boxes(self, box: Ints, inside: Ints, most: float) -> Iterator[tuple[Ints, Ints]]:
+    def _boxes(self, box: Ints, inside: Ints, max_rows: float) -> Iterator[tuple[Ints, Ints]]:
         """Halve the rows along their widest feature. Gives each box's rows and its queries."""
-        if len(box) <= most:
+        if len(box) <= max_rows:
             yield box, inside
             return
-        feature, half = (
-            np.ptp(self.rows[:, box[:: 1 + len(box) // 64]], axis=1).argmax(),
-            len(box) // 2,
-        )
+        feature = np.ptp(self.rows[:, box[:: 1 + len(box) // 64]], axis=1).argmax()
+        half = len(box) // 2
         box = box[self.rows[feature].take(box).argpartition(half)]
         is_low = self.queries[feature].take(inside) < self.rows[feature, box[half]]
-        yield from self._boxes(box[:half], inside[is_low], most)
-        yield from self._boxes(box[half:], inside[~is_low], most)
+        yield from self._boxes(box[:half], inside[is_low], max_rows)
+        yield from self._boxes(box[half:], inside[~is_low], max_rows)
 
     def _look_around(self, boxes: list[Ints], first: int, asked: Ints) -> None:
         """Take each query to the other boxes that it reaches, ruling out many at a time."""
-        points, queries = (
-            self.rows.take(np.concatenate(boxes), axis=1),
-            self.queries.take(asked, axis=1),
-        )
-        gaps = np.maximum(queries, points.min(axis=1, keepdims=True))
-        np.minimum(gaps, points.max(axis=1, keepdims=True), out=gaps)
-        gaps -= queries
-        asked = asked[self.size(gaps, out=gaps).sum(axis=0) <= self.reach.take(asked)]
+        points = self.rows.take(np.concatenate(boxes), axis=1)
+        queries = self.queries.take(asked, axis=1)
+        differences = np.maximum(queries, points.min(axis=1, keepdims=True))
+        np.minimum(differences, points.max(axis=1, keepdims=True), out=differences)
+        differences -= queries
+        asked = asked[self.size(differences, out=differences).sum(axis=0) <= self.reach.take(asked)]
         if len(boxes) == 1:
             self._visit(boxes[0], asked[self.home.take(asked) != first], is_first=False)
         elif len(asked):
@@ -115,14 +112,14 @@ class _BoxSearch:
             if self.metric == "manhattan":
                 rough, own, error = sum_over_features(np.abs, queries.T, points), 0, 0
             else:
-                # ‖a − b‖² − ‖a‖² = ‖b‖² − 2 a · b is one matrix product, but short of digits.
+                # ‖a − b‖² − ‖a‖² = ‖b‖² − 2 a · b is one matrix product, but less accurate.
                 shifted = np.ones((len(factors), len(some)))
                 np.subtract(queries, points[:, :1], out=shifted[:-1])
                 own = np.einsum("ij,ij->j", shifted[:-1], shifted[:-1])
                 rough, error = shifted.T @ factors, 1e-13 * (own + longest)
             if is_first:
                 kth = np.partition(rough, self.k - 1)[:, self.k - 1]
-                self.reach[some] = (kth + own + error) * SLACK + _TRACE * (self.metric == "cosine")
+                self.reach[some] = (kth + own + error) * SLACK + self.margin
             within = np.flatnonzero(rough <= (self.reach[some] - own + error)[:, None])
             if len(within):
                 who, places = np.divmod(within, len(box))
@@ -135,20 +132,18 @@ class _BoxSearch:
         asked, counts = who[starts], ends[1:] - starts
         keys = np.full((len(asked), self.k + counts.max()), _NO_ROW)
         keys[:, : self.k] = self.best[asked]
-        slots = np.arange(len(who)) + (np.arange(len(asked)) * keys.shape[1] - starts).repeat(
-            counts
-        )
+        offsets = np.arange(len(asked)) * keys.shape[1] - starts
+        slots = np.arange(len(who)) + offsets.repeat(counts)
         keys.ravel()[slots + self.k] = sort_keys(self._distances(who, found), found, self.spare - 1)
         keys.sort()
         self.best[asked] = keys[:, : self.k]
         last = (keys[:, self.k - 1] & -self.spare).view(np.float64)
-        self.reach[asked] = SLACK * (
-            2 * last + _TRACE if self.metric == "cosine" else self.size(last)
-        )
+        summed = 2 * last if self.metric == "cosine" else self.size(last)
+        self.reach[asked] = SLACK * (summed + self.margin)
 
     def _distances(self, who: Ints, found: Ints) -> Floats:
-        gaps = self.rows.take(found, axis=1) - self.queries.take(who, axis=1)
-        summed = self.size(gaps, out=gaps).sum(axis=0)
+        differences = self.rows.take(found, axis=1) - self.queries.take(who, axis=1)
+        summed = self.size(differences, out=differences).sum(axis=0)
         if self.metric == "cosine":
             return np.where(summed < 2e-30, 0, summed / 2)
         return np.sqrt(summed) if self.metric == "euclidean" else summed
@@ -158,7 +153,7 @@ def sort_keys(distances: Floats, indices: Ints, n_rows: int) -> Ints:
     """Whole numbers that sort as the distances do to 11 digits, and then as their `indices`.
 
     Positive floats sort like their bits. Rounding off the last bits makes distances that are
-    equal on paper equal here, and leaves room for the index, so a tie goes to the earlier row.
+    mathematically equal compare equal, and leaves room for the index, so earlier rows win ties.
     """
     spare = _spare(n_rows)
     keys = distances.view(np.int64) + spare // 2
@@ -195,7 +190,7 @@ def first_duplicates(rows: Floats, k: int) -> Ints:
 
 
 def _in_space(queries: Floats, rows: Floats, metric: str) -> tuple[Floats, Floats]:
-    """Both as (features, points), such that nearness by `metric` is nearness in space."""
+    """Both as (features, points), with unit rows for cosine so that boxes work for it too."""
     if metric != "cosine":
         return np.ascontiguousarray(queries.T), np.ascontiguousarray(rows.T)
     if queries.any(axis=1).all() and rows.any(axis=1).all():

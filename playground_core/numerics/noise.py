@@ -1,6 +1,6 @@
 """Rounding noise: the 4e−17 that floats leave where the true value is 0.
 
-A small number may be real, so it counts as noise only beside the numbers that it came from.
+A small number may be real, so it counts as noise only relative to the numbers that it came from.
 """
 
 from typing import Any
@@ -12,14 +12,14 @@ LARGEST_SCORE = 1e7
 
 
 def without_noise(values: Any, size: Any) -> np.ndarray:
-    """Zero for each value that is only the rounding error of numbers of that size."""
+    """The values, with 0 for any that is only the rounding error of numbers of that size."""
     return np.where(np.abs(values) < NOISE * np.abs(size), 0.0, values)
 
 
 def matrix_without_noise(matrices: np.ndarray) -> np.ndarray:
-    """For covariance matrices or their inverses, in which the diagonal sets each entry's size."""
+    """`without_noise` for covariance matrices or their inverses, relative to the diagonal."""
     sd = np.sqrt(matrices.diagonal(axis1=-2, axis2=-1))
-    # Inverting, and EM's tiny responsibilities, leave more than one sum does.
+    # Inverting, and EM's tiny responsibilities, leave more error than a single sum does.
     return without_noise(matrices, 1000 * sd[..., :, None] * sd[..., None, :])
 
 
@@ -28,7 +28,7 @@ def weights_without_noise(
 ) -> tuple[np.ndarray, np.ndarray]:
     """w and b, with zero for any that adds only noise to w · x + b, given each feature's spread."""
     effects = np.abs(w) * spreads
-    # One wild row can make a term huge, which says nothing of the other terms' noise.
+    # One outlier can make a term huge, which says nothing about the other terms' noise.
     size = np.minimum(effects.sum(axis=-1, keepdims=True), LARGEST_SCORE) / 10
     is_noise = (effects < NOISE * size) & (spreads > 0)
     return np.where(is_noise, 0.0, w), without_noise(b, size[..., 0])

@@ -37,7 +37,7 @@ def softmax(scores: Any, axis: int = -1) -> Floats:
 
 
 def level_ties(shares: Floats, axis: int = -1) -> Floats:
-    """Make shares that tie for first place on paper exactly equal, so the first of them wins."""
+    """Make the largest shares exactly equal if they differ only by rounding, so the first wins."""
     best = shares.max(axis=axis, keepdims=True)
     return np.where(shares >= best - TIE_TOLERANCE, best, shares)
 

@@ -1,4 +1,4 @@
-"""A table in which nearly all cells are the same, as word counts are 0. Pipelines pass these."""
+"""A sparse matrix, which pipelines use for word counts because nearly all of them are 0."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,7 +1,7 @@
-"""A model's answer at every point of a grid.
+"""A model's prediction at every point of a grid.
 
-The plain way asks the model about each point. Families register faster ways in their own
-`surface` modules, apart from the textbook code, and tests hold the two equal.
+`plain_surface` predicts each point. Families register faster forms with `fast_surface`, and tests
+check that the two are equal.
 """
 
 from functools import singledispatch

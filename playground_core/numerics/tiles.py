@@ -1,7 +1,7 @@
 """Nearest neighbours for a whole grid, by cutting it into ever smaller tiles.
 
 If k rows are within r of all of a tile, then a row that is further than r from every part of it
-is nobody's neighbour. A tile whose other rows all agree is filled outright; the rest are cut again.
+is not a neighbour there. A tile is filled if its remaining rows all agree, and else cut again.
 """
 
 import math
@@ -15,7 +15,7 @@ from playground_core.numerics.nearest import SLACK, first_duplicates, smallest, 
 from playground_core.resources import progress
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
-# Distances worked on at once.
+# The number of distances that are computed at once.
 BATCH_SIZE = 2**15
 # Height and width, in grid points.
 Shape = tuple[int, int]
@@ -23,9 +23,9 @@ Shape = tuple[int, int]
 
 @dataclass(frozen=True)
 class Query:
-    """What to work out at each point from its k nearest `rows`, by Euclid or Manhattan.
+    """What to compute at each point from its k nearest `rows`, by Euclidean or Manhattan distance.
 
-    `answer` maps distances and indices, shaped (points, neighbours), to one result a point. If
+    `answer` maps distances and indices, shaped (points, neighbours), to a result per point. If
     `labels` are given, neighbours that share a label must give the answer that any one of them
     gives alone, so long as they are on the same side of `radius`. If `votes` are given, one for
     each row, the answer must be the mean of the neighbours' votes.
@@ -49,7 +49,7 @@ class _Tiles:
     candidates: Array
 
     def batches(self, pieces: int, filler: int) -> list["_Tiles"]:
-        """Tiles with lists of like length together, so that little work goes on the filler."""
+        """The tiles in batches with similar numbers of candidates, to keep the padding small."""
         counts = np.einsum("ij->i", self.candidates != filler, dtype=np.int32)
         order, batches = np.argsort(-counts), []
         while len(order):
@@ -72,7 +72,7 @@ def answer_grid(question: Query, xs: Floats, ys: Floats) -> Array:
 
 
 def _tile_shapes(xs: Floats, ys: Floats) -> list[Shape]:
-    """From the whole grid down to one point, about 16 to 1, and near square in the data's units."""
+    """Nearly square tile shapes from the whole grid to one point, each about 1/16 of the last."""
     sizes, steps = (len(ys), len(xs)), (np.ptp(ys) / len(ys), np.ptp(xs) / len(xs))
     shape, shapes = [1, 1], [(1, 1)]
     while True:
@@ -138,15 +138,15 @@ class _Painter:
         return _Tiles(down[wanted], across[wanted], kept)
 
     def _bounds(self, tiles: _Tiles, shape: Shape, piece: Shape) -> tuple[Floats, Floats]:
-        """Each candidate's least and greatest distance to each piece, before any square root.
+        """Each candidate's smallest and largest distance to each piece, before any square root.
 
         Both are shaped (tiles, pieces down, pieces across, candidates).
         """
         xs = self.xs.reshape(-1, shape[1] // piece[1], piece[1], 1)[tiles.across]
         ys = self.ys.reshape(-1, shape[0] // piece[0], piece[0], 1)[tiles.down]
         rows = tiles.candidates[:, None]
-        near_x, far_x = _gaps_to_interval(self.row_x[rows], xs[:, :, 0], xs[:, :, -1])
-        near_y, far_y = _gaps_to_interval(self.row_y[rows], ys[:, :, 0], ys[:, :, -1])
+        near_x, far_x = _interval_distances(self.row_x[rows], xs[:, :, 0], xs[:, :, -1])
+        near_y, far_y = _interval_distances(self.row_y[rows], ys[:, :, 0], ys[:, :, -1])
         return self._add_axes(near_x, near_y), self._add_axes(far_x, far_y)
 
     def _settled(
@@ -162,9 +162,9 @@ class _Painter:
 
     def _answer_each_point(self, tiles: _Tiles, shape: Shape) -> None:
         k, rows = self.question.k, tiles.candidates[:, None]
-        gap_x = self.xs.reshape(-1, shape[1], 1)[tiles.across] - self.row_x[rows]
-        gap_y = self.ys.reshape(-1, shape[0], 1)[tiles.down] - self.row_y[rows]
-        distances = self._distance(self._add_axes(gap_x, gap_y))
+        dx = self.xs.reshape(-1, shape[1], 1)[tiles.across] - self.row_x[rows]
+        dy = self.ys.reshape(-1, shape[0], 1)[tiles.down] - self.row_y[rows]
+        distances = self._distance(self._add_axes(dx, dy))
         if (votes := self.question.votes) is not None:
             keys = sort_keys(distances, rows[:, None], self.filler)
             keys = keys.reshape(len(rows), -1, rows.shape[-1])
@@ -176,8 +176,8 @@ class _Painter:
             answers = self.question.answer(distances.reshape(-1, k), indices.reshape(-1, k))
         self._fill(tiles.down, tiles.across, shape, answers.reshape(-1, *shape, *answers.shape[1:]))
 
-    def _add_axes(self, gap_x: Floats, gap_y: Floats) -> Floats:
-        return self.size(gap_x)[:, None] + self.size(gap_y)[:, :, None]
+    def _add_axes(self, dx: Floats, dy: Floats) -> Floats:
+        return self.size(dx)[:, None] + self.size(dy)[:, :, None]
 
     def _distance(self, summed: Floats) -> Floats:
         return np.sqrt(summed) if self.question.metric == "euclidean" else summed
@@ -190,7 +190,7 @@ class _Painter:
         progress.checkpoint(self.done)
 
 
-def _gaps_to_interval(values: Floats, low: Array, high: Array) -> tuple[Floats, Floats]:
+def _interval_distances(values: Floats, low: Array, high: Array) -> tuple[Floats, Floats]:
     """How far each value is from the nearest and from the furthest point of [low, high]."""
     below, above = low - values, values - high
     return np.maximum(np.maximum(below, above), 0), np.abs(np.minimum(below, above))

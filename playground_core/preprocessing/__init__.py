@@ -1,7 +1,6 @@
 """Transformers that prepare a table for a model, and the pipeline that chains them."""
 
 from playground_core.preprocessing import explain as explain
-from playground_core.preprocessing import surface as surface
 from playground_core.preprocessing.one_hot import OneHotEncoder
 from playground_core.preprocessing.pipeline import Pipeline, make_pipeline
 from playground_core.preprocessing.polynomial import PolynomialFeatures

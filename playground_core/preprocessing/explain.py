@@ -1,4 +1,4 @@
-"""The sums of preparing a table: the figures that are learnt from it, and what a row becomes."""
+"""Explains preprocessing: the statistics learnt from a table, and how a row is transformed."""
 
 from collections.abc import Callable, Sequence
 from functools import singledispatch
@@ -57,7 +57,7 @@ def term_name(names: Sequence[str], powers: Sequence[int]) -> str:
 
 @singledispatch
 def output_names(transformer: Any, features: Sequence[str]) -> list[str]:
-    """What a working calls the transformer's results."""
+    """The names of the transformer's output columns in an explanation."""
     return list(map(str, transformer.get_feature_names_out(list(features))))
 
 
@@ -94,20 +94,21 @@ def _term(x: Floats, powers: Sequence[int]) -> Expression:
 
 def _listed(title: str, lines: list[Line], formula: str = "") -> Step:
     rest = len(lines) - MAX_TERMS
-    return Step(title, formula, lines[:MAX_TERMS], remark=f"Likewise {rest} more." * (rest > 0))
+    remark = f"The same calculation gives {rest} more." if rest > 0 else ""
+    return Step(title, formula, lines[:MAX_TERMS], remark=remark)
 
 
 def scaling_step(scaler: Scaler, x: Sequence[float], outputs: Sequence[str]) -> Step:
     pairs = enumerate(zip(outputs, x, strict=False))
     lines = [Line(name, scaled(scaler, value, at)) for at, (name, value) in pairs]
     formula = _SCALING_FORMULAS.get(type(scaler), "")
-    return _listed("Scale, as the training rows were", lines, formula)
+    return _listed("Scale in the same way as the training rows", lines, formula)
 
 
 def powers_step(polynomial: PolynomialFeatures, x: Floats, outputs: Sequence[str]) -> Step:
     pairs = zip(outputs, polynomial.powers_, strict=True)
     lines = [Line(name, _term(x, powers)) for name, powers in pairs if sum(powers) > 1]
-    return _listed("Make the powers and products", lines)
+    return _listed("Calculate the polynomial features", lines)
 
 
 def words_step(vectorizer: CountVectorizer, message: str) -> Step:
@@ -125,7 +126,7 @@ def words_step(vectorizer: CountVectorizer, message: str) -> Step:
 @explain.register
 def _explain_scaling(model: Scaler, row: Array, names: Names) -> Explanation:
     step = scaling_step(model, model.check_query([row])[0].tolist(), _outputs(model, names))
-    return Explanation("Each feature is shifted and stretched.", [step], model.transform([row])[0])
+    return Explanation("Each feature is shifted and rescaled.", [step], model.transform([row])[0])
 
 
 @explain.register
@@ -137,9 +138,7 @@ def _explain_powers(model: PolynomialFeatures, row: Array, names: Names) -> Expl
 @explain.register
 def _explain_words(model: CountVectorizer, row: Array, names: Names) -> Explanation:
     step = words_step(model, row[0])
-    return Explanation(
-        "The message becomes a number for each word.", [step], model.transform(row)[0]
-    )
+    return Explanation("The message becomes one number per word.", [step], model.transform(row)[0])
 
 
 def transformed(
@@ -151,11 +150,11 @@ def transformed(
     formula: str = "",
     cell: Callable[[int, int], Expression] | None = None,
 ) -> Explanation:
-    """The steps that find the `figures`, and then the new table, worked out by `cell`."""
+    """Explains a fit: the steps in `figures`, then the new table. `cell` calculates each cell."""
     rows, outputs = shown_rows(len(X)), _outputs(transformer, names)
     first, width = X[: len(rows)], min(len(outputs), MAX_OUTPUTS)
     real = as_array(transformer.transform(first), "X")
-    # Of a vocabulary, the words that these rows use say the most.
+    # For text, the columns shown are the words that these rows use most.
     order = np.argsort(-np.count_nonzero(real, axis=0), kind="stable")
     chosen = (
         np.sort(order[:width]) if isinstance(transformer, CountVectorizer) else np.arange(width)
@@ -191,7 +190,7 @@ def scaler_figures(scaler: Scaler, X: Floats, features: Sequence[str]) -> Step:
     shown = slice(MAX_OUTPUTS)
     table = table_of(
         ("Feature", features[shown]),
-        ("Take away", scaler.offset_[shown].tolist()),
+        ("Subtract", scaler.offset_[shown].tolist()),
         ("Divide by", scaler.divisor_[shown].tolist()),
     )
     formula, remark = "", ""
@@ -201,7 +200,7 @@ def scaler_figures(scaler: Scaler, X: Floats, features: Sequence[str]) -> Step:
         remark = rows_remark(len(X))
     if (np.ptp(X, axis=0) == 0).any():
         remark = sentences(remark, "A column with no spread is divided by 1.")
-    return Step("Measure each column", formula, lines, table, remark)
+    return Step("Calculate each column's statistics", formula, lines, table, remark)
 
 
 def _quantile(ordered: Floats, share: float) -> Expression:
@@ -211,14 +210,14 @@ def _quantile(ordered: Floats, share: float) -> Expression:
 
 
 @explain_steps.register
-def _scaler_sums(model: Scaler, X: Array, y: Array | None, names: Names) -> TrainingSteps:
+def _scaler_steps(model: Scaler, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     X = model.check_query(X)
     return TrainingSteps.of(
         lambda: transformed(
             model,
             X,
             names,
-            "Each column is scaled by figures from the training rows alone.",
+            "Each column is scaled by statistics from the training rows alone.",
             [scaler_figures(model, X, names.features)],
             _SCALING_FORMULAS.get(type(model), ""),
             lambda i, j: scaled(model, X[i, j], j),
@@ -227,7 +226,7 @@ def _scaler_sums(model: Scaler, X: Array, y: Array | None, names: Names) -> Trai
 
 
 @explain_steps.register
-def _powers_sums(
+def _powers_steps(
     model: PolynomialFeatures, X: Array, y: Array | None, names: Names
 ) -> TrainingSteps:
     X = model.check_query(X)
@@ -241,13 +240,13 @@ def _powers_sums(
 
 
 @explain_steps.register
-def _one_hot_sums(model: OneHotEncoder, X: Array, y: Array | None, names: Names) -> TrainingSteps:
-    sentence = "Each category becomes a column of its own, which is 1 in its rows and else 0."
+def _one_hot_steps(model: OneHotEncoder, X: Array, y: Array | None, names: Names) -> TrainingSteps:
+    sentence = "Each category becomes a column of its own, which is 1 in its rows and 0 elsewhere."
     return TrainingSteps.of(lambda: transformed(model, X, names, sentence))
 
 
 @explain_steps.register
-def _words_sums(model: CountVectorizer, X: Array, y: Array | None, names: Names) -> TrainingSteps:
+def _words_steps(model: CountVectorizer, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     def explanation() -> Explanation:
         sentence = f"Each of {counted(len(model.vocabulary_), 'word')} becomes a column."
         figures = [_idf_step(model, X)] if isinstance(model, TfidfVectorizer) else []
@@ -264,4 +263,4 @@ def _idf_step(model: TfidfVectorizer, X: Array) -> Step:
     ]
     formula = r"\text{idf} = \ln \frac{1 + n}{1 + \text{messages with the word}} + 1"
     remark = "A count is multiplied by its word's idf, and each row is then scaled to length 1."
-    return Step("Weigh the commonest words", formula, lines, remark=remark)
+    return Step("Calculate the idf of the most common words", formula, lines, remark=remark)

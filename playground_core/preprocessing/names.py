@@ -1,4 +1,4 @@
-"""What a transformer calls its input columns."""
+"""The names of a transformer's input columns."""
 
 from typing import Any
 

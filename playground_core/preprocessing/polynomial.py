@@ -1,4 +1,4 @@
-"""Powers and products of the features, with which a linear model can bend."""
+"""Polynomial features: powers and products, which let a linear model fit a curve."""
 
 import math
 from itertools import combinations, combinations_with_replacement

@@ -1,4 +1,4 @@
-"""Scalers put columns on a like scale. A column with no spread is only shifted."""
+"""Scalers put columns on a common scale. A column with no spread is only shifted."""
 
 from typing import Any, Self
 
@@ -29,7 +29,7 @@ class Scaler(Transformer):
             scaled = (self.check_query(X) - self.offset_) / self.divisor_
         if not np.isfinite(scaled).all():
             raise Refusal("X has values too far outside their column's spread to be scaled.")
-        # A value that equals the offset on paper gives exactly 0.
+        # A value that differs from the offset only by rounding gives exactly 0.
         scaled[np.abs(scaled) < NOISE / 100] = 0.0
         return scaled
 
@@ -39,6 +39,10 @@ class Scaler(Transformer):
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(input_names(self, input_features), dtype=object)
 
+    @property
+    def scale_(self) -> Floats:
+        return self.divisor_
+
     def _measure(self, columns: Floats) -> tuple[Floats, Floats]:
         """The offset and spread of each of `columns`, which is shaped (features, rows)."""
         raise NotImplementedError
@@ -47,7 +51,7 @@ class Scaler(Transformer):
 class StandardScaler(Scaler):
     """The z-score, (x − mean) / sd. The variance divides by n − ddof.
 
-    Without `with_mean`, the mean is not taken away.
+    Without `with_mean`, the mean is not subtracted.
     """
 
     def __init__(self, *, with_mean: bool = True, ddof: int = 0) -> None:
@@ -57,17 +61,13 @@ class StandardScaler(Scaler):
     def _measure(self, columns: Floats) -> tuple[Floats, Floats]:
         check_choice("with_mean", self.with_mean, (False, True))
         check_choice("ddof", self.ddof, (0, 1))
-        # On a range of 0 to 1, neither a huge offset nor a tiny scale costs any digits.
+        # On a range of 0 to 1, neither a huge offset nor a tiny scale loses precision.
         low, width = columns.min(axis=1), np.ptp(columns, axis=1)
         unit = (columns - low[:, None]) / np.where(width > 0, width, 1)[:, None]
         sd = width * unit.std(axis=1, ddof=min(self.ddof, columns.shape[1] - 1))
         self.mean_ = low + (columns - low[:, None]).mean(axis=1)
         self.var_ = sd**2
         return self.mean_ if self.with_mean else np.zeros_like(sd), sd
-
-    @property
-    def scale_(self) -> Floats:
-        return self.divisor_
 
 
 class MinMaxScaler(Scaler):
@@ -93,7 +93,3 @@ class RobustScaler(Scaler):
     def _measure(self, columns: Floats) -> tuple[Floats, Floats]:
         lower, self.center_, upper = np.quantile(columns, [0.25, 0.5, 0.75], axis=1)
         return self.center_, upper - lower
-
-    @property
-    def scale_(self) -> Floats:
-        return self.divisor_

@@ -19,7 +19,7 @@ from playground_core.validation.refusal import Refusal
 class CountVectorizer(Transformer):
     """One column for each word, in alphabetical order. Words not seen in `fit` are ignored.
 
-    The `max_features` commonest words are kept; a tie goes to the first in the alphabet.
+    The `max_features` most common words are kept; a tie goes to the first in the alphabet.
     `tokenizer` takes a message in lower case and gives its words.
     """
 

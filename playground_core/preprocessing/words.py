@@ -1,4 +1,4 @@
-"""Where one word ends and the next begins. Exported scripts copy the function, so it stands alone.
+"""Splits a message into words. Exported scripts copy the function, so it uses none of our code.
 
 A word is a run of two or more letters, digits or underscores, with their combining marks. Writing
 that has no spaces between its words gives each pair of neighbouring characters.
@@ -9,7 +9,7 @@ import unicodedata
 
 
 def split_words(message: str) -> list[str]:
-    """In lower case. Each character is of a word (w), a mark (m), or of unspaced writing (u)."""
+    """The words in lower case. A character is a letter (w), a mark (m) or unspaced writing (u)."""
     text = unicodedata.normalize("NFC", message.lower())
     if text.isascii():
         return re.findall(r"\w\w+", text)

@@ -1,1 +1,1 @@
-"""What all visitors share: one budget of memory, one processor, and the results worth keeping."""
+"""What all visitors share: one budget of memory, one processor, and a cache of results."""

@@ -1,4 +1,4 @@
-"""One budget of memory for the whole process: visitors' files, kept results, and running work."""
+"""One budget of memory for the whole process: visitors' files, cached results, and running work."""
 
 import threading
 from collections import OrderedDict
@@ -14,7 +14,7 @@ MEGABYTE = 10**6
 # small jobs and the allocator's slack about 110.
 MAX_BYTES = 350 * MEGABYTE
 MAX_RESULT_BYTES = 100 * MEGABYTE
-# Below this, work is not counted. Up to the next, jobs share a pool. Above it, they go one by one.
+# Jobs up to _SMALL_BYTES are not counted, up to POOL_BYTES share a pool, and above it run in turn.
 _SMALL_BYTES = 8 * MEGABYTE
 POOL_BYTES = 50 * MEGABYTE
 
@@ -42,21 +42,21 @@ class Results:
             self.size += size
             if size > POOL_BYTES:
                 self._large[key] = size
-            # What a job has just made lies within its own reservation.
+            # The current job's new result is already covered by its own reservation.
             others = [job.reserved for job in _other_jobs()]
-            self.shrink(_free(sum(size for size in others if size > POOL_BYTES)), but=1)
+            self.shrink(_free(sum(size for size in others if size > POOL_BYTES)), keep=1)
 
     def remove(self, key: Hashable) -> None:
         with lock:
             self.size -= self.entries.pop(key, (None, 0))[1]
             self._large.pop(key, None)
 
-    def shrink(self, most: int, but: int = 0) -> None:
+    def shrink(self, limit: int, keep: int = 0) -> None:
         with lock:
-            # One result may be as large as all the rest may be, or it would be made again at once.
+            # The limit grows to hold one large result, which would otherwise be recomputed at once.
             largest = max(self._large.values(), default=0)
-            most = min(most, max(MAX_RESULT_BYTES, largest + POOL_BYTES))
-            while self.size > most and len(self.entries) > but:
+            limit = min(limit, max(MAX_RESULT_BYTES, largest + POOL_BYTES))
+            while self.size > limit and len(self.entries) > keep:
                 self.remove(next(iter(self.entries)))
 
 
@@ -75,13 +75,13 @@ def _check_room(size: int, advice: str, running: int = 0) -> None:
     if _free(size + running) < 0:
         raise NoRoom(
             f"This needs about {size // MEGABYTE:,} MB of the server's {MAX_BYTES // MEGABYTE}, "
-            f"and {(MAX_BYTES - _free(running)) // MEGABYTE} are taken just now. {advice} Or try "
+            f"and {(MAX_BYTES - _free(running)) // MEGABYTE} are in use now. {advice} Or try "
             "again in a few minutes, or run the playground on your own computer."
         )
 
 
 def hold_files(owner: Any, size: int, advice: str = "") -> None:
-    """With `advice`, growth that doesn't fit is refused."""
+    """Record the size of an owner's files. With `advice`, refuse growth that doesn't fit."""
     with lock:
         if advice:
             running = max((job.reserved for job in _other_jobs()), default=0)
@@ -91,7 +91,7 @@ def hold_files(owner: Any, size: int, advice: str = "") -> None:
 
 
 def reserve(size: int, advice: str) -> None:
-    """Room for the current job to use `size` bytes until it ends. It may have to wait its turn."""
+    """Reserve `size` bytes until the current job ends, waiting for other jobs if necessary."""
     if (mine := scheduler.current.get()) is None or size <= max(mine.reserved, _SMALL_BYTES):
         return
     if size > MAX_BYTES:
@@ -115,5 +115,6 @@ def reserve(size: int, advice: str) -> None:
             return True
 
     # Two jobs that each held part of the pool could wait for each other for ever.
-    mine.reserved *= mine.reserved > POOL_BYTES
+    if mine.reserved <= POOL_BYTES:
+        mine.reserved = 0
     scheduler.wait_until(take_turn)

@@ -1,4 +1,4 @@
-"""Results by name and key, within the budget, so that a change redoes only what it must."""
+"""Caches results within the memory budget, so that a change recomputes only what it must."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 
 
 class Cache:
-    """`counted_apart` are the types that results refer to, and that are results themselves."""
+    """`counted_apart` are types that are cached themselves, so they add to no other's size."""
 
     def __init__(self, counted_apart: Collection[type] = (), is_shared: bool = False) -> None:
         self._counted_apart, self._is_shared = counted_apart, is_shared
@@ -19,7 +19,7 @@ class Cache:
         self._being_made: set[Hashable] = set()
 
     def get(self, name: str, key: Hashable, make: Callable[[], Result], keep: int = 1) -> Result:
-        """`make()`, made once however many ask at a time.
+        """The cached result of `make()`, which runs once even if many threads ask at a time.
 
         One visitor's cache holds the last `keep` keys under each name, and the shared one all
         that the budget allows.

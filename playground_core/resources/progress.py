@@ -47,7 +47,7 @@ def watch(
 ) -> Iterator[None]:
     """Watch the fits inside the block. `report` gets the share done, and may raise to stop them.
 
-    `seconds` are of this thread's processor time, so a busy machine cuts no fit shorter.
+    `seconds` are of this thread's processor time, so a busy machine stops no fit early.
     Without `report`, an enclosing watcher keeps getting the reports.
     """
     outer = _watcher.get() or _Watcher(lambda done: None, math.inf)
@@ -87,6 +87,6 @@ def checkpoint(done: float) -> bool:
 
 
 def warn_if_unwatched(message: str) -> None:
-    """A watcher shows a model's notes itself; anyone else should not be able to miss them."""
+    """Issue a fit's note as a warning, unless a watcher is there to show it."""
     if _watcher.get() is None:
         warnings.warn(message, FitWarning, stacklevel=4)

@@ -1,4 +1,4 @@
-"""Taking turns on the one core that Python uses: whoever has had the least of it goes first."""
+"""Shares the one core that Python uses: the job that has had the least time runs first."""
 
 import threading
 import time
@@ -61,7 +61,7 @@ def _wake_the_queue() -> None:
 
 
 def give_way() -> None:
-    """Pause a heavy job while another is owed more. Long loops call this as they report."""
+    """Pause a heavy job while another has had less time. Long loops call this as they report."""
     if (mine := current.get()) is None:
         return
     was_light, mine.used = mine.is_light, time.thread_time() - mine.started
@@ -69,7 +69,7 @@ def give_way() -> None:
         return
     if was_light:
         _wake_the_queue()
-    # In whole slices, or two heavy jobs would change places at every report.
+    # Rounded to whole time slices, so that two long jobs don't swap at every progress report.
     slices = mine.used // HEAVY_SECONDS
     while any(
         other.used // HEAVY_SECONDS < slices and not other.is_waiting for other in list(jobs)
@@ -79,7 +79,7 @@ def give_way() -> None:
 
 
 def wait_until(is_ready: Callable[[], bool]) -> None:
-    """Wait for what another job holds, which therefore must not give way to this one."""
+    """Wait until `is_ready()`. Meanwhile no job pauses for this one, which could deadlock."""
     mine = current.get() or Job(lambda: None)
     try:
         while not is_ready():

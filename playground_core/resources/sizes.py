@@ -1,4 +1,4 @@
-"""About how many bytes a result keeps alive."""
+"""Estimates how much memory a result uses."""
 
 from collections.abc import Collection
 from typing import Any
@@ -10,7 +10,7 @@ _SCALARS = (float, int, bool, type(None), np.generic)
 
 
 def bytes_of(value: Any, shared: Collection[type] = ()) -> int:
-    """Objects of the `shared` types are counted where they are kept, and not within another."""
+    """The approximate size of `value`, without any objects of the `shared` types inside it."""
     total, seen, waiting = 0, set(), [value]
     while waiting:
         item = waiting.pop()

@@ -1,4 +1,4 @@
-"""A cause with its remedies. It reads as text, and the app words the remedies by its controls."""
+"""A problem's cause and remedies. It is a string, which the app rewords to name its controls."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,12 +16,12 @@ _IN_WORDS = {
 
 @dataclass(frozen=True)
 class Remedy:
-    """Raise, lower or set a parameter. For lowering, `value` is a bound to get under."""
+    """Raise, lower or set a parameter. For lowering, `value` is an upper bound."""
 
     verb: Literal["raise", "lower", "set"]
     parameter: str
     value: Any = None
-    # For what is done to the data, or to the choice of model, and so is no parameter.
+    # The wording of a remedy that changes the data or the model, and not a parameter.
     words: str = ""
 
     def worded(self, name: str, value: str = "") -> str:
@@ -62,7 +62,7 @@ class Advice(str):
 
 
 def advised(cause: str, remedies: Iterable[str]) -> str:
-    """Cause. Do this, do that, or do the other."""
+    """The cause, followed by the remedies in one sentence."""
     ways = list(remedies)
     if not ways:
         return cause

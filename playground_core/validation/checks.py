@@ -43,7 +43,7 @@ def sklearn_twin(name: str, ours: type) -> Any:
 
 
 def as_array(values: Any, name: str) -> Array:
-    """An array in which numbers stay numbers, even in a list that also holds text."""
+    """The values as an array in which numbers stay numbers, even in a list that also holds text."""
     if hasattr(values, "toarray"):
         raise CellTypeError(f"{name} is sparse, which is not supported. Pass {name}.toarray().")
     try:
@@ -100,13 +100,13 @@ def finite_floats(array: Array, name: str) -> Floats:
         ) from error
     except TypeError as error:
         if any(is_missing(cell) for cell in array.flat):
-            raise _gap_error(name) from error
+            raise _missing_error(name) from error
         raise CellTypeError(
             f"{name} must hold numbers ({error}). Encode categories with OneHotEncoder."
         ) from error
     if floats.size and not -LARGEST_VALUE <= floats.min() <= floats.max() <= LARGEST_VALUE:
         if not np.isfinite(floats).all():
-            raise _gap_error(name)
+            raise _missing_error(name)
         raise Refusal(f"{name} has values beyond ±1e150, too large to square. Rescale them.")
     return floats
 
@@ -117,8 +117,8 @@ def _holds_times(array: Array) -> bool:
     return array.dtype.kind in "mM"
 
 
-def _gap_error(name: str) -> ValueError:
-    return ValueError(f"{name} contains NaN or infinity. Drop those rows or fill the gaps.")
+def _missing_error(name: str) -> ValueError:
+    return ValueError(f"{name} contains NaN or infinity. Drop those rows or impute the values.")
 
 
 def check_matrix(X: Any, name: str = "X") -> Floats:
@@ -132,7 +132,7 @@ def check_matrix(X: Any, name: str = "X") -> Floats:
 
 def check_spread(matrix: Floats, X: Any = None) -> None:
     """Refuse a column that varies, but by too little to square. X may have the columns' names."""
-    # Floats lie that close together only near zero.
+    # Two floats can differ by so little only if they are near zero.
     if min(map(abs, matrix[0].tolist())) > 1e20 * SMALLEST_SPREAD:
         return
     spreads = np.ptp(matrix, axis=0)
@@ -142,7 +142,7 @@ def check_spread(matrix: Floats, X: Any = None) -> None:
 
 
 def column_label(X: Any, at: int, name: str = "X") -> str:
-    """What a message calls a column: by its name in a data frame, and else counted from 1."""
+    """A column's name for a message: its name in a data frame, or else its number from 1."""
     return f"Column {repr(str(X.columns[at])) if hasattr(X, 'columns') else at + 1} of {name}"
 
 
@@ -159,11 +159,11 @@ def check_vector(y: Any, name: str = "y") -> Array:
         )
         vector = vector[:, 0]
     if vector.ndim != 1 or not len(vector):
-        raise ValueError(f"{name} must hold one value a row, but has shape {vector.shape}.")
+        raise ValueError(f"{name} must hold one value per row, but has shape {vector.shape}.")
     if vector.dtype.kind in "fmM" and np.count_nonzero(np.isfinite(vector)) < len(vector):
-        raise _gap_error(name)
+        raise _missing_error(name)
     if vector.dtype.kind == "O" and any(is_missing(cell) for cell in vector):
-        raise _gap_error(name)
+        raise _missing_error(name)
     return vector
 
 
@@ -192,7 +192,7 @@ def encode_labels(labels: Array) -> tuple[Array, Ints]:
 
 
 def _encode_by_search(labels: Array) -> tuple[Array, Ints]:
-    """Several times quicker than `np.unique`, which would sort the rows' positions too."""
+    """`np.unique` with the inverse, but several times faster, as it sorts only the values."""
     ordered = labels.copy()
     ordered.sort()
     distinct = np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])

@@ -1,4 +1,4 @@
-"""Tables whose columns differ in kind, read so that a value means the same in any dtype."""
+"""Reads tables with numeric and text columns, so that a value means the same in any dtype."""
 
 import math
 from typing import Any
@@ -18,18 +18,18 @@ _MAX_DECIMALS = 22
 def check_columns(X: Any, name: str = "X", with_missing: bool = False) -> list[Array]:
     """Each column as str if it has any text, and else as finite numbers.
 
-    Numbers are float64, but booleans and narrower floats keep their dtype. `with_missing`, each gap
-    holds a stand-in from its column, and `find_missing` says where they are.
+    Numbers are float64, but booleans and narrower floats keep their dtype. If `with_missing`, each
+    missing value is replaced by a placeholder from its column. `find_missing` locates them.
     """
     table = checks.as_table(X, name)
-    gaps = find_missing(table) if with_missing else np.array(False)
+    missing = find_missing(table) if with_missing else np.array(False)
     # As one array, a data frame's columns would all take the widest dtype among them.
     is_mixed = hasattr(X, "iloc") and len(set(map(str, X.dtypes))) > 1
-    if not (is_mixed or gaps.any()) and (table.dtype.kind in "iu" or table.dtype == np.float64):
+    if not (is_mixed or missing.any()) and (table.dtype.kind in "iu" or table.dtype == np.float64):
         return list(checks.finite_floats(table, name).T)
     columns = [np.asarray(X.iloc[:, at]) for at in range(X.shape[1])] if is_mixed else table.T
-    if gaps.any():
-        columns = list(map(_stood_in, columns, gaps.T))
+    if missing.any():
+        columns = list(map(_with_placeholders, columns, missing.T))
     return [
         _check_column(column, checks.column_label(X, at, name)) for at, column in enumerate(columns)
     ]
@@ -42,10 +42,10 @@ def find_missing(table: Array) -> Bools:
     return np.isnan(table) if table.dtype.kind == "f" else np.zeros(table.shape, bool)
 
 
-def _stood_in(column: Array, gaps: Bools) -> Array:
-    if gaps.all():
+def _with_placeholders(column: Array, missing: Bools) -> Array:
+    if missing.all():
         return np.zeros(len(column))
-    return column[np.where(gaps, gaps.argmin(), np.arange(len(column)))]
+    return column[np.where(missing, missing.argmin(), np.arange(len(column)))]
 
 
 def _check_column(column: Array, name: str) -> Array:
@@ -73,7 +73,7 @@ def is_narrow(column: Array) -> bool:
 
 
 def is_widened(column: Array) -> bool:
-    """Whether these float64s were once float32s, so that a float32 is best taken as it is."""
+    """Whether these float64s were once float32s, so that a float32 query needs no rounding."""
     with np.errstate(over="ignore"):
         return column.dtype == np.float64 and bool((column.astype(np.float32) == column).all())
 
@@ -104,8 +104,8 @@ def category_name(value: Any) -> str:
     return str(value)
 
 
-def spelt_number(text: str) -> float:
-    """The number or truth value that a text spells, or NaN."""
+def parsed_number(text: str) -> float:
+    """The number in a text, 1 for "True" and 0 for "False", or else NaN."""
     try:
         return _TRUTHS[text] if text in _TRUTHS else float(text)
     except ValueError:
@@ -113,13 +113,13 @@ def spelt_number(text: str) -> float:
 
 
 def as_numbers(column: Array, X: Any, at: int) -> Array:
-    """A query's column, where the fit had numbers."""
+    """A column of X as numbers, for a feature that was numeric in training."""
     if column.dtype.kind != "U":
         return column
-    name, numbers = checks.column_label(X, at), _spelt_numbers(column)
+    name, numbers = checks.column_label(X, at), _parsed_numbers(column)
     if np.isnan(numbers).any():
         text = str(column[np.isnan(numbers).argmax()])
-        raise Refusal(f"{name} held numbers in the fit, but now holds text ({text!r}).")
+        raise Refusal(f"{name} held numbers in training, but now holds text ({text!r}).")
     return checks.finite_floats(numbers, name)
 
 
@@ -128,14 +128,14 @@ def category_codes(column: Array, categories: Array) -> Ints:
     if (column.dtype.kind == "U") == (categories.dtype.kind == "U"):
         return _positions(column, categories)
     # A few rows of a column such as 1, 2, "3+" may hold only numbers.
-    return _positions(_spelt_numbers(column), _spelt_numbers(categories))
+    return _positions(_parsed_numbers(column), _parsed_numbers(categories))
 
 
-def _spelt_numbers(column: Array) -> Floats:
+def _parsed_numbers(column: Array) -> Floats:
     if column.dtype.kind != "U":
         return column.astype(np.float64)
     texts, codes = np.unique(column, return_inverse=True)
-    return np.array(list(map(spelt_number, texts.tolist())))[codes]
+    return np.array(list(map(parsed_number, texts.tolist())))[codes]
 
 
 def _positions(column: Array, known: Array) -> Ints:

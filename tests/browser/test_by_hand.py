@@ -1,4 +1,4 @@
-"""Setting it yourself, with a real pointer."""
+"""Dragging a point, the user's own line and the initial weights, with a real pointer."""
 
 import pytest
 

@@ -75,7 +75,7 @@ def test_a_zoom_outlasts_a_change_and_the_plot_is_never_rebuilt(visit):
     assert user.press("Reset zoom").window == pytest.approx(whole)
 
 
-def test_slow_work_shows_progress_keeps_the_picture_and_gives_way(visit):
+def test_slow_work_shows_progress_keeps_the_plot_and_can_be_interrupted(visit):
     user = visit("/classify?model=mlp&data=spirals&data.n_samples=3000&data.n_classes=5")
     before = user.pick("Scores").picture
     user.page.get_by_role("radio", name="Learning curves").check()
@@ -97,7 +97,7 @@ def test_the_plain_chart_takes_over_if_the_script_does_not_load(browser, server)
     user.page.context.close()
 
 
-def test_a_phone_in_the_dark_has_the_plot_first_and_nothing_off_the_side(visit):
+def test_a_phone_in_dark_mode_has_the_plot_first_and_nothing_off_the_side(visit):
     phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
     user = visit("/classify", color_scheme="dark", **phone)
     box = user.page.locator(MAIN).bounding_box()

@@ -1,4 +1,4 @@
-"""A class arrives at once. It speaks Streamlit's protocol, as 40 browsers would not fit."""
+"""A class arrives at once. It uses Streamlit's protocol, as 40 browsers would be too heavy."""
 
 import asyncio
 import sys
@@ -12,7 +12,7 @@ from playground_core.lab.state.state import PAGES
 
 
 def run(coroutine):
-    """In a thread of its own, since Playwright keeps an event loop running in this one."""
+    """Run it in another thread, since Playwright keeps an event loop running in this one."""
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(asyncio.run, coroutine).result()
 

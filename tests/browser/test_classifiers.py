@@ -1,4 +1,4 @@
-"""AdaBoost's weights, a change to mixed naive Bayes, and a question with a gap."""
+"""AdaBoost's weights, a change to mixed naive Bayes, and a prediction with a missing value."""
 
 from playwright.sync_api import expect
 
@@ -11,7 +11,7 @@ def point_widths(user):
     )
 
 
-def test_weights_grow_categories_are_counted_and_a_gap_follows_every_branch(visit):
+def test_weights_grow_categories_are_counted_and_a_missing_value_follows_every_branch(visit):
     user = visit("/classify?model=adaboost&data.n_samples=40&model.n_estimators=3&panel=play")
     heaviest = max(point_widths(user))
     for _ in range(3):

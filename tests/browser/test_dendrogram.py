@@ -1,4 +1,4 @@
-"""A dendrogram is worked with the pointer, and the plot follows."""
+"""A dendrogram is controlled with the pointer, and the plot follows."""
 
 from playwright.sync_api import expect
 

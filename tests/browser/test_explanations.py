@@ -9,7 +9,7 @@ COUNT_MESSAGES = """() => {
 }"""
 
 
-def test_a_click_shows_the_working_for_each_family(visit):
+def test_a_click_shows_the_calculation_for_each_family(visit):
     user = visit("/classify")
     for turn, (page, model, words) in enumerate(
         [
@@ -42,7 +42,7 @@ def test_a_click_shows_the_working_for_each_family(visit):
         "/classify?model=knn",
     ],
 )
-def test_a_film_steps_both_ways_and_plays_without_the_server(visit, link):
+def test_an_animation_steps_both_ways_and_plays_without_the_server(visit, link):
     user = visit(link)
     fitted = user.picture
     user.pick("Play")
@@ -66,7 +66,7 @@ def test_a_film_steps_both_ways_and_plays_without_the_server(visit, link):
     assert user.pick("Model").picture == fitted
 
 
-def test_a_sweep_takes_the_keys_starts_at_the_start_and_returns_to_the_fit(visit):
+def test_varying_a_setting_works_by_keyboard_starts_at_frame_one_and_returns_to_the_fit(visit):
     user = visit("/classify?data.n_samples=30&model=tree&view.film=model.max_depth")
     fitted = user.picture
     counter = user.pick("Play").page.locator(".pg-player .counter")

@@ -1,4 +1,4 @@
-"""From the lecture hall to the homework."""
+"""Presenting, embedding and writing a lesson."""
 
 from playwright.sync_api import expect
 
@@ -29,7 +29,7 @@ def key(user, name, times=1):
     return user.settle()
 
 
-def test_a_lesson_and_a_film_are_presented_by_keyboard(visit):
+def test_a_lesson_and_an_animation_are_presented_by_keyboard(visit):
     first_step = write_link(all_lessons()["xor"].recipe(1))
     user = visit(first_step, viewport={"width": 1920, "height": 1080})
     user.page.get_by_role("button", name="Present").press("Enter")

@@ -17,14 +17,14 @@ sizes = pytest.mark.parametrize("size", [{}, PHONE], ids=["laptop", "phone"])
 def first_views(user):
     """Opens each model in turn, ending on Classify."""
     for entry in sorted(ENTRIES, key=lambda entry: entry.task, reverse=True):
-        data = "&data=counts" * (entry.inputs.kind == "counts")
+        data = "&data=counts" if entry.inputs.kind == "counts" else ""
         user.follow(f"/{entry.task}?model={entry.id}{data}")
         assert user.query["model"] == entry.id
         yield f"{entry.task}-{entry.id}"
 
 
 def long_names():
-    """16 classes, which a tree parts one at a time."""
+    """16 classes, which a tree splits off one at a time."""
     names = "mean_annual_rainfall_at_the_nearest_station_mm,Height above the river's mouth (m)"
     rows = [
         f"{kind},{at},A rather long name of kind {kind}\n"

@@ -1,4 +1,4 @@
-"""The textbooks' worked numbers, on screen from typed tables; and practice at them."""
+"""Typed tables give the numbers of the textbooks' examples, on screen and in Practice."""
 
 from urllib.parse import urlencode
 
@@ -8,7 +8,7 @@ from tests.browser.user import MAIN
 from tests.experiments import typed
 
 PANEL = ".st-key-panel"
-SUMS = ".pg-sums"
+CALCULATION = ".pg-sums"
 
 
 def link(task, model, columns, **settings):
@@ -24,17 +24,17 @@ def test_the_worked_numbers_are_on_screen(visit):
     user = visit(link(*DESCENT, model_learning_rate=0.1, model_max_iter=4, panel="play"))
     user.page.get_by_role("slider", name="Frame").press("Home")
     user.settle().press("Step forward")
-    user.sees("the gradient is (−9.333, −4), so w = 0.9333 and b = 0.4", SUMS)
-    expect(user.page.locator(f"{SUMS} .katex").first).to_be_visible()
+    user.sees("the gradient is (−9.333, −4), so w = 0.9333 and b = 0.4", CALCULATION)
+    expect(user.page.locator(f"{CALCULATION} .katex").first).to_be_visible()
     assert user.query["view.step"] == "1"
     first = user.page.url.removeprefix(user.server.url)
-    user.press("Play").page.wait_for_selector(SUMS, state="hidden")
-    user.press("Pause").follow(first).sees("Step 1:", ".pg-player").sees("Step 1:", SUMS)
+    user.press("Play").page.wait_for_selector(CALCULATION, state="hidden")
+    user.press("Pause").follow(first).sees("Step 1:", ".pg-player").sees("Step 1:", CALCULATION)
 
     line = {"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]}
     user.follow(link("regress", "linear", line, panel="play"))
     for numbers in "XᵀX = [[5, 15], [15, 55]]", "Xᵀy = (20, 66)", "b = 2.2 and w = 0.6":
-        user.sees(numbers, SUMS)
+        user.sees(numbers, CALCULATION)
     user.follow(link("regress", "linear", line, panel="inference"))
     for numbers in "0.9381", "= 0.2828", "= 2.121", "p = 0.1240":
         user.sees(numbers, PANEL)
@@ -58,11 +58,13 @@ def test_the_worked_numbers_are_on_screen(visit):
     user.follow(
         link("cluster", "kmeans", {"x": [0, 1, 10, 11]}, **start, panel="play", view_step=0)
     )
-    user.sees("The centroids move to 5 and 6.", SUMS).press("Step forward").press("Step forward")
-    user.sees("The centroids move to 0.5 and 10.5.", SUMS).sees("0.8997", ".pg-scores")
+    user.sees("The centroids move to 5 and 6.", CALCULATION).press("Step forward").press(
+        "Step forward"
+    )
+    user.sees("The centroids move to 0.5 and 10.5.", CALCULATION).sees("0.8997", ".pg-scores")
 
 
-def test_practice_catches_a_wrong_step_and_names_its_slip(visit):
+def test_practice_catches_a_wrong_step_and_names_the_common_mistake(visit):
     user = visit(link(*DESCENT, model_learning_rate=0.1, panel="practice"))
     user.type("MSE", "4.67")
     slope = user.page.get_by_role("textbox", name="∂MSE/∂w")

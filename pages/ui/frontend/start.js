@@ -7,7 +7,7 @@ import { blocks } from "./page/blocks.js";
 import { loadPlotly } from "./pictures/chart.js";
 import { watchClicker } from "./page/clicker.js";
 import { element, settings } from "./page/dom.js";
-import { loadTab, sweep, watchFileBoxes } from "./connection/kept.js";
+import { loadTab, deleteOldFiles, watchFileBoxes } from "./connection/kept.js";
 import { outbox, resend, watchConnection } from "./connection/outbox.js";
 import { ownTab } from "./controls/own-tab.js";
 import { watchTabOrder } from "./page/tab-order.js";
@@ -15,19 +15,19 @@ import { slot, update } from "./connection/updates.js";
 
 function connect(/** @type {any} */ component) {
   outbox.transmit = (mail) => component.setStateValue("mail", mail);
-  // What was sent while the last page was going may have reached nobody.
+  // Events that were sent during a change of page may have been lost.
   if (outbox.events.some((event) => event.number > outbox.lastHeard)) resend();
 }
 
 function start(/** @type {any} */ component) {
-  // Streamlit would merge it with a message sent at the same moment, and run only the fragment.
+  // Without the delay, Streamlit could merge this with another message and run only the fragment.
   outbox.wake = () => void setTimeout(() => component.setStateValue("wake", performance.now()), 50);
   if (settings.css) return;
   Object.assign(settings, component.data);
   document.head.append(element("style", {}, settings.css));
   if (new URLSearchParams(location.search).get("embed")?.toLowerCase() === "true") document.body.dataset.embedded = "";
   loadTab();
-  sweep();
+  deleteOldFiles();
   for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchAlerts, watchTabOrder, watchClicker]) watch();
   loadPlotly();
 }

@@ -1,4 +1,4 @@
-"""Each generator's truth, held against the generator's own samples."""
+"""Each generator's true distribution, checked against the generator's own samples."""
 
 import numpy as np
 import pytest
@@ -42,9 +42,7 @@ def cases(regress):
 
 @cases(regress=False)
 @pytest.mark.parametrize("harder", [False, True])
-def test_the_bayes_rule_is_as_often_wrong_as_it_says_and_its_probabilities_come_true(
-    source, harder
-):
+def test_the_bayes_error_and_the_class_probabilities_match_the_samples(source, harder):
     params = params_of(source, harder)
     truth, (X, y) = source.truth(params), sampled(source, params)
     chances = truth.probabilities(X)
@@ -70,7 +68,7 @@ def test_rows_scatter_about_the_true_mean_by_the_noise(source, harder):
 
 
 @pytest.mark.parametrize("noise", [0.5, 1, 2.5])
-def test_two_equal_bells_have_the_textbooks_bayes_error(noise):
+def test_two_equal_gaussians_have_the_textbooks_bayes_error(noise):
     source = SOURCES["gaussians"]
     truth = source.truth(params_of(source) | {"noise": noise})
     assert truth.bayes_error == pytest.approx(norm.cdf(-1.32 / noise), abs=5e-5)

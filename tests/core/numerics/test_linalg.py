@@ -14,7 +14,7 @@ def test_the_inverse_holds_for_columns_of_any_scale(size):
 
 @pytest.mark.parametrize("size", [2, 3, 4])
 @pytest.mark.parametrize("gap", [0, 1e-9, 1e-5])
-def test_there_is_no_inverse_when_a_column_all_but_repeats_another(size, gap):
+def test_there_is_no_inverse_when_a_column_nearly_repeats_another(size, gap):
     A = np.random.default_rng(0).normal(size=(9, size))
     A[:, 1] = A[:, 0] + gap * A[:, 1]
     assert safe_inverse(A.T @ A) is None

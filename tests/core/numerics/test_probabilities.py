@@ -25,7 +25,7 @@ def test_log_sum_exp_of_huge_and_impossible_scores():
     assert_allclose(log_sum_exp(scores), [1000 + np.log(2), -np.inf, -3])
 
 
-def test_a_tie_on_paper_goes_to_the_first():
+def test_a_tie_within_rounding_goes_to_the_first():
     assert level_ties(np.array([0.3, 0.1 + 0.2, 0.2])).argmax() == 0
     assert_array_equal(level_ties(np.array([0.3, 0.300001])), [0.3, 0.300001])
 

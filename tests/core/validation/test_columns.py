@@ -95,7 +95,7 @@ def test_dates_and_durations_are_refused_by_name(model, times):
             model.fit(frame, LABELS)
 
 
-def test_a_missing_date_in_the_target_is_a_gap():
+def test_a_missing_date_in_the_target_is_a_missing_value():
     with pytest.raises(ValueError, match="NaN"):
         core.GaussianNB().fit([[0], [1], [2]], np.array(["2020", "2021", "NaT"], "datetime64"))
 

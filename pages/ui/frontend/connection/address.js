@@ -1,17 +1,17 @@
-// The address, the history, and bringing a visit back to a server that has lost it.
+// Writes the address and the history, and restores a visit on a server that has lost it.
 
 import { dropInBox, followAddress, isConnected, navLinkAt, takeOverHistory, writeHistory } from "../internals.js";
 import { keep, keepDropped, kept, saveEvents, saveTab, sinceBackup, tab } from "./kept.js";
 import { allowAll, confirmed, heard, outbox, post, resend, send } from "./outbox.js";
 
 const RETRY_WRITE_MS = 2000;
-// If a file has not arrived after this long, the events that wait for it go without it.
+// If a file has not arrived after this long, the events that wait for it are sent anyway.
 const UPLOAD_MS = 60_000;
 
 const trail = {
   // The gesture that made the current entry.
   gesture: 0,
-  // No address from before this event is wanted: the user has gone Back since.
+  // Addresses from before this event are ignored, as the user has pressed Back since then.
   from: 0,
   isFirst: true,
   retry: 0,
@@ -27,7 +27,7 @@ export function watchHistory() {
   takeOverHistory(openHere);
   addEventListener("click", clickedTopBar, true);
   if (!tab.backup) return;
-  // This page takes over from one that was reloaded, or left for another of our addresses.
+  // The tab was reloaded or opened another link to the app, so its earlier work continues.
   outbox.nextNumber = Math.max(outbox.nextNumber, tab.number, sinceBackup.events.at(-1)?.number ?? 0);
   outbox.lastAllowed = 0;
   if (sinceBackup.address !== canonical(location)) openHere();
@@ -54,7 +54,7 @@ function clickedTopBar(/** @type {any} */ event) {
   send({ action: "go-to", destination: link.pathname.split("/").at(-1), page: "" });
 }
 
-/** First in each answer: the state after the events so far, before any of it is drawn. */
+/** Handles the first part of each answer: the state after the events so far, before it is drawn. */
 export function address(/** @type {any} */ head) {
   if (head.visit !== outbox.visit) {
     outbox.visit = head.visit;
@@ -102,7 +102,7 @@ function writeAddress(/** @type {{page: string, query: string}} */ { page, query
   const url = new URL(page, location.href);
   const embedding = [...new URLSearchParams(location.search)].filter(([key]) => key.startsWith("embed"));
   url.search = [query, `${new URLSearchParams(embedding)}`].filter(Boolean).join("&");
-  // With no event behind it, the change came from a file box or the top bar.
+  // If no event caused the change, it came from a file box or the top bar.
   const isNew = cause ? Boolean(cause.gesture) && cause.gesture !== trail.gesture : !trail.isFirst;
   trail.isFirst = false;
   clearTimeout(trail.retry);
@@ -120,19 +120,19 @@ function writeAddress(/** @type {{page: string, query: string}} */ { page, query
   write();
 }
 
-let chores = 0;
+let pendingWrites = 0;
 
-async function busyWith(/** @type {Promise<any>} */ chore) {
-  chores++;
+async function busyWith(/** @type {Promise<any>} */ write) {
+  pendingWrites++;
   document.body.dataset.storing = "";
-  await chore;
-  if (!--chores) delete document.body.dataset.storing;
+  await write;
+  if (!--pendingWrites) delete document.body.dataset.storing;
 }
 
-// What the server has been sent again and still lacks. It has said why, so once is enough.
+// The files that were resent but that the server still lacks. It has refused them, so they are not sent again.
 let asked = new Set();
 
-/** Last in each answer, so it says that everything above it is up to date. */
+/** Handles the last part of each answer, which confirms that the whole page is up to date. */
 export async function receipt(/** @type {any} */ { visit, number, page, missingFiles, missingSettings }) {
   if (visit !== outbox.visit || number < trail.from) return;
   const missing = [...missingFiles, missingSettings].filter(Boolean);

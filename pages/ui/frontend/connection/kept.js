@@ -12,11 +12,11 @@ const randomBytes = (/** @type {number} */ count) => crypto.getRandomValues(new 
 /** @type {{id: string, secret: number[], visit: string, number: number, backup: object | null}} */
 export const tab = { id: randomBytes(12).join("-"), secret: [...randomBytes(32)], visit: "", number: 0, backup: null };
 
-// Stored apart from the backup, which is far larger, as it is written at every event.
+// This is written at every event, so it is stored apart from the much larger backup.
 /** @type {{address: string, events: any[]}} */
 export const sinceBackup = { address: "", events: [] };
 
-// A browser may deny storage, or be out of it. Then all is kept only until the page is left.
+// A browser may deny storage or run out of it. The work is then kept only until the page is closed.
 async function ifAllowed(/** @type {() => any} */ work) {
   try {
     return await work();
@@ -55,7 +55,7 @@ async function store() {
   return (await result(request)).transaction("files", "readwrite").objectStore("files");
 }
 
-// The database outlives the tab, but its key does not. Plain http offers no cipher.
+// Files are encrypted, as the database outlives the tab and the key does not. Plain HTTP has no encryption API.
 async function ciphered(/** @type {"encrypt" | "decrypt"} */ way, /** @type {BufferSource} */ iv, /** @type {ArrayBuffer} */ bytes) {
   if (!isSecureContext) return bytes;
   const key = await crypto.subtle.importKey("raw", new Uint8Array(tab.secret), "AES-GCM", false, [way]);
@@ -67,7 +67,7 @@ const inMemory = new Map();
 
 export async function keep(/** @type {string} */ digest, /** @type {File} */ file) {
   if (inMemory.has(digest)) return;
-  // A copy, as the file on the disk may be edited.
+  // The bytes are copied, as the file on the disk may be edited later.
   const read = file.arrayBuffer();
   inMemory.set(digest, read.then((bytes) => new File([bytes], file.name, { type: KEPT_TYPE })));
   await ifAllowed(async () => {
@@ -90,7 +90,7 @@ export const kept = (/** @type {string} */ digest) =>
   });
 
 /** Deletes what other tabs left more than a day ago. */
-export const sweep = () =>
+export const deleteOldFiles = () =>
   ifAllowed(async () => {
     const files = await store();
     const old = await result(files.index("time").getAllKeys(IDBKeyRange.upperBound(Date.now() - KEEP_MS)));
@@ -109,7 +109,7 @@ export function watchFileBoxes() {
   addEventListener("drop", note, true);
 }
 
-/** The server says which table came of the file of that size. */
+/** Stores the uploaded file of that size under the digest that the server gave it. */
 export async function keepDropped(/** @type {{size?: number, digest?: string}} */ { size, digest }) {
   const file = dropped.findLast((one) => one.size === size);
   dropped = dropped.filter((one) => one.size !== size);

@@ -9,7 +9,7 @@ import { saveEvents, sinceBackup } from "./kept.js";
 
 // After this long, a newer event interrupts the run that it is waiting for.
 const PATIENCE_MS = 400;
-// After this long with no word from the server, the user is told and the events are sent again.
+// After this long with no answer from the server, the user is told and the events are sent again.
 const SILENCE_MS = 4000;
 // After this long, an arrow key starts a new gesture.
 const KEY_PAUSE_MS = 2000;
@@ -18,7 +18,7 @@ export const outbox = {
   /** @type {Message[]} */
   events: [],
   nextNumber: Date.now(),
-  // The last event that was sent, that the server has applied, and whose page is complete.
+  // The numbers of the last event that was sent, the last that was applied, and the last that was drawn.
   lastSent: 0,
   lastHeard: 0,
   lastDone: 0,
@@ -31,7 +31,7 @@ export const outbox = {
   page: "",
   /** @type {(mail: object) => void} */
   transmit: () => {},
-  // Has the whole page run again. A server that has lost the visit hears nothing less.
+  // Makes the whole page run again. A server that has lost the visit ignores a fragment's rerun.
   wake: () => {},
   /** @type {string[]} */
   held: [],
@@ -47,13 +47,13 @@ addEventListener("pointerdown", () => (byKeys = false), true);
 
 const keysOf = (/** @type {Message} */ event) => `${event.key ?? Object.keys(event.set ?? {})}`;
 
-/** What the user did. A drag, or a run of arrow keys on one control, is one gesture. */
+/** Sends what the user did. A drag, or a run of arrow keys on one control, is one gesture. */
 export function send(/** @type {Message} */ event) {
   const sameKeys = keysOf(event) !== "" && keysOf(event) === keysOf(previous);
   const time = performance.now();
   const goesOn = previous.live || (sameKeys && byKeys && previous.byKeys && time - previous.time < KEY_PAUSE_MS);
   const gesture = goesOn ? previous.gesture : outbox.nextNumber + 1;
-  // A value that has not left yet gives way to the next of its gesture.
+  // A value that has not been sent yet is replaced by the next one in the same gesture.
   if (sameKeys && goesOn && (outbox.events.at(-1)?.number ?? 0) > outbox.lastSent) {
     outbox.events.pop();
     sinceBackup.events.pop();
@@ -62,7 +62,7 @@ export function send(/** @type {Message} */ event) {
   post({ page: outbox.page, ...event, gesture });
 }
 
-/** An event that holds on any page, and makes no entry in the history. */
+/** Sends an event that applies to any page, and adds no entry to the history. */
 export function post(/** @type {Message} */ event) {
   const numbered = { ...event, number: ++outbox.nextNumber };
   outbox.events.push(numbered);

@@ -1,4 +1,4 @@
-// Messages from the server, and the parts of the screen that they name by their digests.
+// Handles the server's messages, and stores the parts of the screen that they refer to by digest.
 
 import { address, receipt } from "./address.js";
 import { showBlocks } from "../page/blocks.js";
@@ -7,7 +7,7 @@ import { element } from "../page/dom.js";
 import { noteLandmarks } from "../page/landmarks.js";
 import { outbox } from "./outbox.js";
 
-// An answer may count on a part that was in view when its request left, some messages ago.
+// An answer may refer to a part that was on screen when its request was sent, several messages ago.
 const KEPT_FOR_MESSAGES = 24;
 
 /** @type {Map<string, {value: any, seen: number}>} */
@@ -27,7 +27,7 @@ function slotOf(/** @type {string} */ name) {
   return slots.get(name);
 }
 
-/** Streamlit's place for a slot. It is mounted again for a new page, and for a new theme. */
+/** Puts a slot into its Streamlit container, which is mounted again for a new page or theme. */
 export function slot(/** @type {{parentElement: Element, data: string}} */ component) {
   const { node } = slotOf(component.data);
   if (node.parentElement !== component.parentElement) component.parentElement.append(node);
@@ -54,7 +54,7 @@ function fill(/** @type {string} */ name, /** @type {{blocks: string[], isWhole:
   showBlocks(found.node, resolved, isWhole);
 }
 
-/** Streamlit hands messages over in any order, and again when it draws anew. */
+/** Shows messages in order. Streamlit delivers them in any order, and again when it redraws. */
 export function update(/** @type {{data: string}} */ component) {
   const message = JSON.parse(component.data);
   if (message.run !== order.run) {

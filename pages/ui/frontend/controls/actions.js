@@ -1,4 +1,4 @@
-// Copying the link, saving pictures and files, and hearing clicks on the tree.
+// Copies the link, and saves pictures and files.
 
 import { charts, composed, loadPlotly, resizeMarkers, themed } from "../pictures/chart.js";
 import { download, element, settings } from "../page/dom.js";
@@ -17,7 +17,7 @@ function confirmOn(button, text) {
   setTimeout(() => (button.textContent = button.dataset.label), 2500);
 }
 
-// Community Cloud frames the app at /~/+/, which is no address to hand out.
+// Community Cloud frames the app at /~/+/, which must not appear in a shared link.
 export const addressOf = (link) => new URL(link.replace(/^\//, ""), location.href.replace("/~/+/", "/")).href;
 
 export function iframeOf(/** @type {string} */ link) {
@@ -30,7 +30,7 @@ async function copy(/** @type {string} */ words, /** @type {HTMLElement} */ butt
     await navigator.clipboard.writeText(words);
     confirmOn(button, "Copied");
   } catch {
-    // Browsers keep the clipboard from pages on plain http.
+    // Browsers deny the clipboard to pages on plain HTTP.
     prompt("Copy this:", words);
   }
 }
@@ -41,7 +41,7 @@ function saveSvg(name, markup) {
 
 const asPlotText = (text) => text.replace(/[&<>$]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
-// The chart as it is in view, on white whatever the theme, with a title above its caption.
+// An image of the chart at its current zoom, on white whatever the theme, with a title above its caption.
 async function picture(root, format, size, fontSize, title) {
   const Plotly = await loadPlotly();
   const { data, layout } = themed(composed(root), { ...settings.themes.light, "@font": "Arial, sans-serif" });
@@ -54,7 +54,7 @@ async function picture(root, format, size, fontSize, title) {
   const caption = layout.title ? [layout.title.text] : [];
   layout.title = { text: [title, ...caption].join("<br>"), x: 0.5, yref: "container", font: { size: 1.1 * fontSize } };
   layout.margin = { t: 3 * fontSize, l: 7 * fontSize, r: 2 * fontSize, b: 3.5 * fontSize };
-  // A first drawing, out of sight, gives the legend's height.
+  // A hidden trial drawing gives the legend's height.
   const trial = document.body.appendChild(element("div", { style: "position: fixed; visibility: hidden" }));
   const sketch = structuredClone({ data, layout });
   makeRoom(sketch.data, sketch.layout, 0);
@@ -105,7 +105,7 @@ export const LOCAL_ACTIONS = {
 const requested = new Map();
 
 export function request(/** @type {{name: string}} */ event) {
-  // A second click while the first is on its way asks for nothing more.
+  // A second click is ignored while the first download is pending.
   if (outbox.events.some(({ number }) => requested.get(number) === event.name)) return;
   send(event);
   requested.set(outbox.nextNumber, event.name);

@@ -49,7 +49,7 @@ export function blanksField(spec) {
     return Object.assign(cell, { show: (/** @type {string} */ words) => (cell.textContent = words) });
   };
   node.show = ({ head, rows }) => {
-    // Boxes are kept for as long as they stay where they are, so that the focus does too.
+    // The boxes are rebuilt only when the layout changes, so that they keep the focus.
     const layout = JSON.stringify([head, rows.map((cells) => cells.map((cell) => cell.blank ?? null))]);
     if (layout !== node.layout) {
       node.layout = layout;

@@ -81,7 +81,7 @@ function selectField(spec) {
   return node;
 }
 
-// A menu for each size in a list. Those after the first "none" wait for it.
+// A menu for each size in a list. The menus after the first empty one are disabled.
 function sizesField(spec) {
   const id = newId();
   const menus = Array.from({ length: spec.most }, (_, at) => {
@@ -128,7 +128,7 @@ function optionsField(spec) {
   return node;
 }
 
-// Buttons, not radios: an arrow key must not open each card on its way.
+// Cards are buttons, because with radio buttons an arrow key would open each card that it passes.
 function cardsField(spec) {
   const cards = spec.options.map(([value, label, { image, detail }]) =>
     element(
@@ -179,7 +179,7 @@ function embedField(spec) {
   return Object.assign(labelled(spec, "label", id, code), { show: (next) => (code.value = iframeOf(next.link)) });
 }
 
-// Pasted cells take the same way in as a file.
+// Pasted cells are uploaded as a file.
 function pasteField(spec) {
   if (uploadsAreBlocked()) return Object.assign(ownTabLink("paste a table"), { show() {} });
   const id = newId();
@@ -244,7 +244,7 @@ function showFields(parent, specs) {
 
 export function form(root, { fields }) {
   outbox.onIdle.delete(root.refresh);
-  // Once all is confirmed, a choice that the server refused snaps back.
+  // Once every event is confirmed, a choice that the server refused is reset.
   root.refresh = () => showFields(root, fields);
   outbox.onIdle.add(root.refresh);
   root.refresh();

@@ -4,7 +4,7 @@ import { element } from "../page/dom.js";
 import { isPending, send } from "../connection/outbox.js";
 import { typedBox } from "./typing.js";
 
-const LEAST_GRID_ROWS = 9;
+const MIN_GRID_ROWS = 9;
 
 export function gridField(spec) {
   const table = element("table", { "aria-label": spec.label });
@@ -54,7 +54,7 @@ export function gridField(spec) {
   node.show = ({ cells }) => {
     if (cells[0].length !== names.length) table.replaceChildren();
     names = cells[0];
-    const wanted = Math.max(cells.length + 1, LEAST_GRID_ROWS);
+    const wanted = Math.max(cells.length + 1, MIN_GRID_ROWS);
     while (table.rows.length > wanted && !table.contains(document.activeElement)) table.lastChild.remove();
     growTo(wanted);
     for (let row = 0; row < table.rows.length; row++) {

@@ -1,5 +1,5 @@
 // In a frame on another site, a browser may deny the cookie that Streamlit needs for an upload.
-// The file box and Paste then give way to a link that opens the app in its own tab.
+// The file box and Paste are then replaced by a link that opens the app in its own tab.
 
 import { addressOf } from "./actions.js";
 import { lacksUploadCookie } from "../internals.js";

@@ -22,7 +22,7 @@ export function typedBox(input, submit) {
   });
   return (/** @type {string} */ value) => {
     if ("editing" in input.dataset) return;
-    // Refused text stays to be corrected for as long as its notice does: until the next event.
+    // Refused text stays in the box until the next event, so that the user can correct it.
     const isUnchanged = sentAs === outbox.nextNumber && value === shown;
     const isRefused = isUnchanged && document.querySelector(".pg-latest") !== null;
     input.setAttribute("aria-invalid", `${isRefused}`);

@@ -1,5 +1,4 @@
-// A run of blocks from one region. Nodes are kept from one run to the next, so that focus, a
-// drag and a chart's drawing all survive.
+// Shows a region's blocks. Nodes are reused, so that the focus, a drag and a drawn chart survive an update.
 
 import { chart } from "../pictures/chart.js";
 import { arrange, element, rootOf } from "./dom.js";
@@ -16,7 +15,7 @@ import { tree } from "../pictures/tree.js";
 const firstField = (/** @type {any} */ field) =>
   field?.children ? firstField(field.children[0]) : (field?.key ?? field?.label);
 
-// How each kind is known again, and how it is shown. `show` may return a function that tidies up.
+// For each kind of block, `name` identifies its node between updates, and `show` may return a clean-up function.
 const KINDS = {
   html: {
     name: (/** @type {Block} */ block) => block.html,
@@ -43,7 +42,7 @@ const KINDS = {
   },
 };
 
-/** Unless the blocks are the whole, what lay below them stays for now. */
+/** Shows the blocks in `parent`. Unless `isWhole`, the old blocks below them stay visible. */
 export function showBlocks(/** @type {Element} */ parent, /** @type {Block[]} */ blocks, isWhole = true) {
   /** @type {any[]} */
   const unused = [...parent.children];

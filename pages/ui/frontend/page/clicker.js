@@ -1,19 +1,19 @@
-// A presenter's clicker sends PageDown and PageUp. They step the film, and past its ends the lesson.
+// A presenter's clicker sends PageDown and PageUp. They step through the animation, and then through the lesson.
 
 import { outbox, whenIdle } from "../connection/outbox.js";
 
-/** The last on the page, so that Reveal comes before Next. */
+/** The last button on the page with that shortcut, so that Reveal is pressed before Next. */
 const shortcutFor = (/** @type {string} */ key) =>
   /** @type {HTMLElement | undefined} */ ([...document.querySelectorAll(`[aria-keyshortcuts="${key}"]:not(:disabled)`)].at(-1));
 
-const film = () => /** @type {any} */ (document.querySelector(".pg-player"));
+const currentPlayer = () => /** @type {any} */ (document.querySelector(".pg-player"));
 const STEPS = { PageDown: 1, PageUp: -1 };
 let presses = Promise.resolve();
 
 async function press(/** @type {string} */ key) {
-  // Each press acts on the page that the one before it led to. A film needn't wait for its sums.
+  // Each press waits for the page that the previous one led to, except between frames of an animation.
   if (!outbox.events.every((event) => event.set && "view.step" in event.set)) await whenIdle();
-  if (STEPS[key] && film()?.advance(STEPS[key], Boolean(shortcutFor(key)))) return;
+  if (STEPS[key] && currentPlayer()?.advance(STEPS[key], Boolean(shortcutFor(key)))) return;
   shortcutFor(key)?.click();
   if (STEPS[key]) for (const column of document.querySelectorAll(".st-key-page > *")) column.scrollTop = 0;
 }
@@ -23,7 +23,7 @@ export function watchClicker() {
     const { key, target } = event;
     if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
     if (target.closest(STEPS[key] ? "textarea" : 'textarea, [type="text"]')) return;
-    const isSteppable = STEPS[key] && (film() || document.querySelector(".pg-lesson"));
+    const isSteppable = STEPS[key] && (currentPlayer() || document.querySelector(".pg-lesson"));
     if (!isSteppable && !(/^(Page\w+|Escape|\.)$/.test(key) && shortcutFor(key))) return;
     // A slider or a menu that has the focus would take the key.
     event.preventDefault();

@@ -1,5 +1,5 @@
-// What the page's layout turns on, listed in the body's `data-shows` for the style sheets.
-// With :has() on the frame, any change within it restyles the whole page, which doubles a redraw.
+// Lists the elements that the layout depends on in the body's `data-shows`, for the style sheets.
+// With :has() instead, any change would restyle the whole page, which doubles the time of a redraw.
 
 const LANDMARKS = {
   lesson: ".pg-lesson",
@@ -8,7 +8,7 @@ const LANDMARKS = {
   controls: '[data-slot="more-controls"] > *',
   whole: ".pg-whole",
   code: ".pg-code",
-  film: ".pg-player",
+  animation: ".pg-player",
   answers: '[data-key="view.actual"]',
   "wide-tree": ".pg-treedrawing.wide",
   pictures: ".st-key-panel :is(.pg-chart ~ .pg-chart, .pg-treedrawing)",

@@ -2,7 +2,7 @@
 
 const FOCUSABLE = 'a[href], button, input, select, textarea, summary, [tabindex="0"]';
 
-/** The page's stops for Tab, in the browser's own order and from top to bottom. */
+/** The elements that Tab visits, in document order (`written`) and from top to bottom (`seen`). */
 function tabStops() {
   const isStop = (/** @type {any} */ node) => {
     const group = node.type === "radio" && node.closest(".options");

@@ -20,7 +20,7 @@ export function loadPlotly() {
   plotlyLoaded ??= new Promise((resolve) => {
     const giveUp = () => post({ action: "use-plain-charts" });
     const onload = () => (shared.Plotly ? resolve(shared.Plotly) : giveUp());
-    // The server gives the script no lifetime. Its address has its version, so any copy will do.
+    // The server sends no cache lifetime. The URL includes the version, so any cached copy is valid.
     fetch(settings.plotlyUrl, { cache: "force-cache" })
       .then((response) => (response.ok ? response : fetch(settings.plotlyUrl, { cache: "reload" })))
       .then((response) => response.blob())
@@ -45,7 +45,7 @@ export function themed(value, theme, key = "") {
   return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, themed(inner, theme, name)]));
 }
 
-// The figure as it stands, with a film's frame in place of the layers that the frame replaces.
+// The figure to draw. During an animation, the current frame replaces some of its layers.
 export function composed(root) {
   const { figure, frame } = root;
   if (!frame) return figure;
@@ -61,7 +61,7 @@ export function resizeMarkers(data, factor) {
   }
 }
 
-// A figure, parted into what a moved slider changes (coordinates and pictures) and all the rest.
+// Splits a figure into what a slider usually changes (coordinates and images) and everything else.
 function fingerprint(data, { images = [], ...layout }) {
   // Plotly hides an empty trace, and only a full redraw takes its old marks away.
   const canMove = (trace) => ["model", "points"].includes(trace.meta) && trace.x.length > 0;
@@ -84,7 +84,7 @@ async function moveInPlace(Plotly, root, before, now, data) {
 
 const afterPaint = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
-// Requests that come while one is waiting are served by it, and the main plot goes first.
+// Schedules a redraw, unless one is already waiting. The main plot is drawn first.
 export function draw(root) {
   if (root.waiting) return;
   root.waiting = true;
@@ -108,7 +108,7 @@ async function redraw(root) {
   root.shown = now;
   if (before?.looks === now.looks) await moveInPlace(Plotly, root, before, now, data);
   else await Plotly.react(root, data, layout, config);
-  // A long legend makes the chart taller, and takes nothing from the plot.
+  // A long legend makes the chart taller, so that the plot keeps its size.
   const extra = Math.max(Math.ceil((root._fullLayout?._size.t ?? 0) - USUAL_TOP_PX * typeSize().scale), 0);
   root.style.setProperty("--legend", `${extra}px`);
   if (root.clientHeight !== layout.height || (layout.title && legend !== legendHeight(root))) return draw(root);
@@ -117,7 +117,7 @@ async function redraw(root) {
   root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
 }
 
-// On a phone, what changes the plot can be a long way below it.
+// Scrolls to the plot on a phone, where a control can be a long way below it.
 export function revealPlot() {
   if (matchMedia("(max-width: 700px)").matches) charts.get("main")?.scrollIntoView({ behavior: "smooth" });
 }

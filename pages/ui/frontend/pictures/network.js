@@ -5,7 +5,7 @@ import { send } from "../connection/outbox.js";
 import { shape } from "./tree.js";
 import { typeSize } from "./type-size.js";
 
-const NETWORK = { type: 12, line: 13, header: 22, gap: 4, leastTile: 26, mostTile: 60, height: 340, edge: 2 };
+const NETWORK = { type: 12, line: 13, header: 22, gap: 4, minTile: 26, maxTile: 60, height: 340, edge: 2 };
 
 /** @type {Set<any>} */
 const networks = new Set();
@@ -14,8 +14,8 @@ const networks = new Set();
 function placeUnits(layers, width, font) {
   const last = layers.length - 1;
   const rows = Math.max(...layers.map(({ names }) => names.length));
-  const roomy = Math.min(NETWORK.height / rows - NETWORK.gap, width / (1.9 * layers.length), NETWORK.mostTile);
-  const tile = Math.floor(Math.max(roomy, NETWORK.leastTile));
+  const roomy = Math.min(NETWORK.height / rows - NETWORK.gap, width / (1.9 * layers.length), NETWORK.maxTile);
+  const tile = Math.floor(Math.max(roomy, NETWORK.minTile));
   const across = (width - tile - 2 * NETWORK.edge) / last;
   const columns = layers.map(({ names }, depth) => {
     const labels = names.map((name) => (depth % last ? [] : wrapText(name, across - 2 * NETWORK.gap, font)));
@@ -34,14 +34,14 @@ function placeUnits(layers, width, font) {
   return { units, tile, height: height + NETWORK.header };
 }
 
-// Thins out the lines that are not those of one unit, which is named as "depth.place".
+// Dims every line that doesn't touch the unit, which is given as "depth.place".
 function lightUnit(root, unit) {
   for (const link of root.links.flat(2)) link.classList.toggle("dim", Boolean(unit) && !link.ends.includes(unit));
 }
 
 function buildNetwork(root, { layers, pixels }) {
-  const { least } = typeSize();
-  const width = root.clientWidth / Math.max(least / NETWORK.type, 1);
+  const { minFont } = typeSize();
+  const width = root.clientWidth / Math.max(minFont / NETWORK.type, 1);
   const { units, tile, height } = placeUnits(layers, width, `${NETWORK.type}px ${getComputedStyle(root).fontFamily}`);
   const { key, chosen } = root.drawing;
   const last = layers.length - 1;
@@ -71,7 +71,7 @@ function buildNetwork(root, { layers, pixels }) {
       const picture = shape("image", { width: pixels, height: pixels * column.length, preserveAspectRatio: "none" });
       root.pictures[depth].push(picture);
       const box = { x, y, width: tile, height: tile };
-      // A pixel in from each edge, where the neighbours in the stack would bleed in.
+      // A layer's pictures are stacked in one image, so a pixel is trimmed to keep the neighbours out.
       const viewBox = `1 ${at * pixels + 1} ${pixels - 2} ${pixels - 2}`;
       const square = shape(
         "g",
@@ -93,7 +93,7 @@ function buildNetwork(root, { layers, pixels }) {
   lightUnit(root, lit);
 }
 
-// The nodes are kept while only pictures and weights change, so that a film doesn't flicker.
+// The nodes are kept while only pictures and weights change, so that an animation doesn't flicker.
 function drawNetwork(root) {
   if (!root.isConnected || !root.clientWidth) return;
   const now = root.frame ?? root.drawing.network;
@@ -104,7 +104,7 @@ function drawNetwork(root) {
   now.layers.forEach(({ picture }, depth) => {
     for (const image of root.pictures[depth]) image.setAttribute("href", picture);
   });
-  // Where lines are many, only the larger weights stand out.
+  // If there are many lines, only the larger weights stand out.
   const crowd = Math.min(1, (80 / now.weights.flat(2).length) ** 0.22);
   now.weights.forEach((layer, depth) => {
     layer.forEach((row, j) => {
@@ -117,7 +117,7 @@ function drawNetwork(root) {
   });
 }
 
-/** A film's frame, or nothing for the fit itself. */
+/** Shows a frame of an animation, or the fitted network if there is no frame. */
 export function showNetworkFrame(frame) {
   for (const root of networks) {
     root.frame = frame;

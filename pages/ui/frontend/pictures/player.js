@@ -1,15 +1,29 @@
-// Plays a film on the charts, in the browser alone. Only the frame that it rests on goes to the server.
+// Plays an animation on the charts without the server, which is told only the frame where it stops.
 
 import { charts, draw, revealPlot } from "./chart.js";
 import { element } from "../page/dom.js";
-import { markStages } from "./listing.js";
 import { isPending, outbox, post } from "../connection/outbox.js";
 import { showNetworkFrame } from "./network.js";
 
 const STEP_KEY = "view.step";
 const FRAME_MS = 110;
-const SHORT_FILM_MS = 5000;
+const SHORT_ANIMATION_MS = 5000;
 const SLOWEST_FRAME_MS = 700;
+
+/** Marks the lines of code that a frame runs, and scrolls them into view. */
+function markStages(/** @type {string[]} */ stages) {
+  const box = document.querySelector(".pg-code");
+  if (!box) return;
+  const before = box.querySelector(".running");
+  const lines = [...box.querySelectorAll("code")];
+  for (const line of lines) line.classList.toggle("running", stages.includes(line.dataset.stage ?? ""));
+  const running = lines.filter((line) => line.matches(".running"));
+  const isSeen = (/** @type {HTMLElement} */ line) =>
+    line.offsetTop >= box.scrollTop && line.offsetTop + line.offsetHeight <= box.scrollTop + box.clientHeight;
+  // An animation opens on its last frame, but the code is read from the top.
+  const hasMoved = before && running.length && before !== running[0];
+  if (hasMoved && !running.every(isSeen)) box.scrollTop = running[0].offsetTop - 40;
+}
 
 function showFrame(frame) {
   markStages(frame?.stages ?? []);
@@ -22,7 +36,7 @@ function showFrame(frame) {
   }
 }
 
-// The film leaves a key to any control that needs it.
+// The player ignores these keys when the focus is in a control that uses them.
 const OWNERS = {
   arrows: '[type="text"], textarea, .pg-form [type="range"], .pg-table, [role="menu"]',
   space: '[type="text"], [type="checkbox"], textarea, select, summary, a, button:not(.pg-player *), [role="menu"]',
@@ -35,7 +49,7 @@ export function player(root, { frames, at }) {
   const fit = Math.max(frames.findLastIndex((frame) => frame.fitted), 0);
   let timer = 0;
   let isScrubbing = false;
-  // It waits on the fit, so that the plot agrees with the controls and the scores.
+  // The player starts on the fitted model's frame, so that the plot agrees with the controls and the scores.
   let isWaiting = true;
   if (root.stop) root.stop();
   else requestAnimationFrame(revealPlot);
@@ -44,8 +58,8 @@ export function player(root, { frames, at }) {
   const counter = element("span", { class: "counter" });
   const scrubber = element("input", { type: "range", min: 0, max: last, "aria-label": "Frame" });
   const position = () => Number(scrubber.value);
-  // The sums below are those of the server's frame.
-  const markSums = () => document.body.classList.toggle("pg-other-frame", Boolean(timer) || position() !== root.at);
+  // The calculation below is for the frame that the server knows, so it is hidden on any other.
+  const markOtherFrame = () => document.body.classList.toggle("pg-other-frame", Boolean(timer) || position() !== root.at);
   const turnTo = (index) => {
     scrubber.value = index;
     const frame = frames[position()];
@@ -55,13 +69,13 @@ export function player(root, { frames, at }) {
     caption.replaceChildren(frame.caption, frame.fitted ? element("b", {}, " This is the fit.") : "");
     counter.textContent = `${position() + 1} / ${frames.length}`;
     // The scores above the plot belong to the fitted model, not to this frame.
-    document.body.classList.toggle("pg-in-film", !frame.fitted);
+    document.body.classList.toggle("pg-animating", !frame.fitted);
     showFrame(frame);
-    markSums();
+    markOtherFrame();
   };
   const rest = () => {
     isScrubbing = false;
-    markSums();
+    markOtherFrame();
     if (position() === root.at && !isPending(STEP_KEY)) return;
     post({ page: outbox.page, set: { [STEP_KEY]: position() === fit ? null : frames[position()].step } });
   };
@@ -84,9 +98,9 @@ export function player(root, { frames, at }) {
     if (isWaiting || position() === last) turnTo(0);
     play.textContent = "Pause";
     caption.setAttribute("aria-live", "off");
-    const pace = Math.min(Math.max(FRAME_MS, SHORT_FILM_MS / frames.length), SLOWEST_FRAME_MS);
+    const pace = Math.min(Math.max(FRAME_MS, SHORT_ANIMATION_MS / frames.length), SLOWEST_FRAME_MS);
     timer = setInterval(() => (position() < last ? turnTo(position() + 1) : returnToFit()), pace);
-    markSums();
+    markOtherFrame();
   };
   const step = (by) => () => {
     pause();
@@ -113,7 +127,7 @@ export function player(root, { frames, at }) {
     event.preventDefault();
     keys[event.key]();
   };
-  // The server's plot may be of a newer fit than this film's, so no frame may cover it.
+  // A new plot may show a newer fit than this animation does, so no frame may cover it.
   const onNewPlot = () => {
     pause();
     turnTo(fit);
@@ -125,7 +139,7 @@ export function player(root, { frames, at }) {
 
   const track = element("div", { class: "track" }, scrubber, mark);
   root.replaceChildren(element("div", { class: "row" }, play, back, forward, track, counter), caption);
-  // For the clicker, which takes the film from its first frame. False leaves the key to the lesson.
+  // Steps for a presenter's clicker, from the first frame. Returns false if the lesson should step instead.
   root.advance = (by, canGoOn) => {
     const next = isWaiting && by > 0 ? 0 : position() + by;
     if (next < 0 || next > last || (isWaiting && by < 0 && canGoOn)) return false;
@@ -137,7 +151,7 @@ export function player(root, { frames, at }) {
     pause();
     ended.abort();
     root.frames = null;
-    document.body.classList.remove("pg-in-film", "pg-other-frame");
+    document.body.classList.remove("pg-animating", "pg-other-frame");
     showFrame(null);
   };
   // A link, or Back, may name another frame. The user's own newer moves come first.

@@ -1,8 +1,8 @@
-// Clicks, brush strokes, drags and zooms on a chart, in the data's own units.
+// Turns clicks, brush strokes, drags and zooms on a chart into events, in the data's units.
 
 import { send } from "../connection/outbox.js";
 
-// As Plotly has it for a zoom. With less, an unsteady click on a point would move its row.
+// Plotly uses the same distance for a zoom. With less, an unsteady click on a point would move its row.
 const CLICK_SLACK_PX = 8;
 const BRUSH_SPACING_PX = 12;
 const BRUSH_SPREAD_PX = 13;
@@ -11,7 +11,7 @@ const LINE_REACH_PX = 6;
 const FINGER_PX = 10;
 const REST_MS = 300;
 
-// `pixel` is the size of one pixel along each axis, for the server to find the rows in reach.
+// `pixel` is the size of one pixel along each axis, so that the server can find the nearby rows.
 function locate(root, clientX, clientY) {
   const box = root.querySelector(".nsewdrag").getBoundingClientRect();
   const [[left, right], [bottom, top]] = [root._fullLayout.xaxis.range, root._fullLayout.yaxis.range];
@@ -21,7 +21,7 @@ function locate(root, clientX, clientY) {
   return { at, pixel, inside };
 }
 
-// With no more digits than `size` can tell apart.
+// Rounds to the number of decimals that a step of `size` needs.
 const rounded = (value, size) => Number(value.toFixed(Math.min(Math.max(Math.ceil(-Math.log10(size)), 0), 100)));
 
 const scatter = () => BRUSH_SPREAD_PX * (Math.random() + Math.random() + Math.random() - 1.5) * 2;
@@ -66,32 +66,32 @@ function pixelsFromLine([a, b], { at, pixel }) {
   return Math.abs(area / (pixel[0] * pixel[1])) / pixelsBetween(a, b, pixel);
 }
 
-// What a press there would take hold of. Its `message` is the event for a move by some amount.
+// The handle or line at that place, if any. Its `message(by)` is the event for a move by that offset.
 function handleAt(root, place) {
   const handles = root.figure.layout.meta?.handles;
   if (!handles) return;
-  const gaps = handles.places.map((at) => pixelsBetween(at, place.at, place.pixel));
-  const index = gaps.indexOf(Math.min(...gaps));
-  const isWhole = gaps[index] >= HANDLE_REACH_PX;
+  const distances = handles.places.map((at) => pixelsBetween(at, place.at, place.pixel));
+  const index = distances.indexOf(Math.min(...distances));
+  const isWhole = distances[index] >= HANDLE_REACH_PX;
   if (isWhole && !(handles.line && pixelsFromLine(handles.line, place) < LINE_REACH_PX)) return;
   const places = (by) => handles.places.map(([x, y], at) => (isWhole || at === index ? [x + by[0], y + by[1]] : [x, y]));
   return { isHandle: !isWhole, message: (by) => ({ ...handles.event, index, places: places(by) }) };
 }
 
 function pointAt(root, place) {
-  // A film's frame may show the rows elsewhere, or not at all.
+  // An animation's frame may show the rows elsewhere, or not at all.
   if (!root.figure.layout.meta?.movable || root.frame?.replaces.includes("points")) return;
-  let nearest = { gap: Number.POSITIVE_INFINITY, row: 0, at: [0, 0] };
+  let nearest = { distance: Number.POSITIVE_INFINITY, row: 0, at: [0, 0] };
   for (const { meta, x, y, customdata, marker } of root.figure.data) {
     if (meta !== "points" || !customdata) continue;
     for (const [index, [number]] of customdata.entries()) {
       const at = [x[index], y[index]];
-      const gap = pixelsBetween(at, place.at, place.pixel);
-      if (gap <= marker.size / 2 + place.slack && gap < nearest.gap) nearest = { gap, row: number - 1, at };
+      const distance = pixelsBetween(at, place.at, place.pixel);
+      if (distance <= marker.size / 2 + place.slack && distance < nearest.distance) nearest = { distance, row: number - 1, at };
     }
   }
-  const { gap, row, at } = nearest;
-  if (!Number.isFinite(gap)) return;
+  const { distance, row, at } = nearest;
+  if (!Number.isFinite(distance)) return;
   return { isHandle: false, message: (by) => ({ action: "move-point", key: "point", row, at: [at[0] + by[0], at[1] + by[1]] }) };
 }
 
@@ -103,7 +103,7 @@ function gripAt(root, event) {
   return handle?.isHandle ? handle : (pointAt(root, place) ?? handle);
 }
 
-// Until it has moved, it is a click. A finger must rest on all but a handle, or the page couldn't scroll.
+// A press is a click until it moves. Except on a handle, a finger must pause first, so that a swipe still scrolls.
 function dragging(root, down, grip) {
   const { pixel } = locate(root, down.clientX, down.clientY);
   const box = root.querySelector(".nsewdrag").getBoundingClientRect();
@@ -130,8 +130,8 @@ function dragging(root, down, grip) {
 function cutting(root, down) {
   const place = locate(root, down.clientX, down.clientY);
   const { cut, picks } = root.figure.layout.meta;
-  const gaps = picks.places.map((at) => pixelsBetween(at, place.at, place.pixel));
-  const nearest = Math.min(...gaps);
+  const distances = picks.places.map((at) => pixelsBetween(at, place.at, place.pixel));
+  const nearest = Math.min(...distances);
   let isDrag = false;
   const moveTo = (event, live) => {
     if (!cut) return;
@@ -146,7 +146,7 @@ function cutting(root, down) {
     },
     up(event) {
       if (isDrag || nearest > HANDLE_REACH_PX) moveTo(event, false);
-      else send({ set: { [picks.key]: `${picks.values[gaps.indexOf(nearest)]}` } });
+      else send({ set: { [picks.key]: `${picks.values[distances.indexOf(nearest)]}` } });
     },
   };
 }
@@ -169,13 +169,13 @@ export function listen(root) {
     if (down.button !== 0 || !down.isPrimary || !root.querySelector(".nsewdrag")) return;
     if (!locate(root, down.clientX, down.clientY).inside) return;
     gesture = gestureFor(root, down);
-    // Plotly covers the page during a drag, so the rest of the gesture is heard on the window.
+    // Plotly covers the page during a drag, so the rest of the gesture is handled on the window.
     const ended = new AbortController();
     const options = { signal: ended.signal, capture: true };
     const finish = () => {
       ended.abort();
       gesture = undefined;
-      // Plotly has heard nothing of the drag, so its label is stale until the pointer moves again.
+      // Plotly did not see the drag, so its hover label is stale until the pointer moves again.
       if (root.dataset.grip === "held") root.dataset.grip = "let-go";
     };
     addEventListener("pointermove", (event) => event.isPrimary && gesture.move?.(event), options);

@@ -1,14 +1,14 @@
-// Room for a chart's words: Plotly lets a long title run off the edge, or under the legend.
+// Makes room for a chart's titles, as Plotly lets a long title run off the edge, or under the legend.
 
 import { textWidth, wrapText } from "./measure.js";
 
 const LINE_SPACING = 1.3;
-// What the other axis's labels take from the length of this one.
+// The length that an axis loses to the other axis's labels.
 const AXIS_INSET_LETTERS = 6.7;
 // The room for a legend entry's mark.
 const MARK_PX = 45;
 
-/** The number of lines that it now has. */
+/** Wraps a title to the width `room`, and returns its number of lines. */
 function wrapTitle(title, room, { size, family }) {
   if (!title?.text) return 0;
   const font = `${title.font?.size ?? 1.2 * size}px ${family}`;
@@ -38,7 +38,7 @@ export function makeRoom(data, layout, legend) {
   const lines = title?.yref === "container" ? wrapTitle(title, layout.width - 16, font) : 0;
   if (lines) {
     const size = title.font.size;
-    // Only this anchor, the first line's foot, holds for any number of lines.
+    // Only this anchor, the bottom of the first line, works for any number of lines.
     Object.assign(title, { y: 1 - (LINE_SPACING * size) / layout.height, yanchor: "bottom" });
     margin.t = Math.max(margin.t, (lines * LINE_SPACING + 0.6) * size + legend);
   }

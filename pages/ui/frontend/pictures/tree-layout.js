@@ -1,4 +1,4 @@
-// Where a tree's boxes go. Type never shrinks: a tree that is too wide is laid on its side.
+// Lays out a tree's boxes. The text never shrinks: a tree that is too wide is laid on its side.
 
 import { textWidth, wrapText } from "./measure.js";
 
@@ -30,7 +30,7 @@ function treeBoxes(nodes, family, wording) {
 }
 
 function sized(boxes) {
-  const farthest = (edge) => Math.ceil(boxes.reduce((most, box) => Math.max(most, edge(box)), 0));
+  const farthest = (edge) => Math.ceil(boxes.reduce((max, box) => Math.max(max, edge(box)), 0));
   return { boxes, width: farthest((box) => box.x + box.width), height: farthest((box) => box.y + box.height) };
 }
 
@@ -70,7 +70,7 @@ export function topDown(nodes, family) {
   return { ...sized(boxes), width: Math.ceil(boxes[0].span) };
 }
 
-// The leaves in a column on the right, and each question between the branches that it parts.
+// Puts the leaves in a column on the right, and each split between its branches.
 // With `indent`, a branch's answer goes inside its box, which takes less width than on its edge.
 function sideways(nodes, family, width, indent = 0) {
   const parents = new Set(nodes.map((node) => node.parent));
@@ -113,7 +113,7 @@ function sideways(nodes, family, width, indent = 0) {
   return sized(boxes);
 }
 
-/** From the top down if that fits in `width`, and otherwise the shortest layout that does. */
+/** The top-down layout if it fits in `width`, and otherwise the shortest layout that does. */
 export function fittedTree(nodes, family, width) {
   const usual = topDown(nodes, family);
   if (usual.width <= width) return usual;

@@ -1,4 +1,4 @@
-// Draws a tree, hears clicks on its nodes and, at full width, pans and zooms it.
+// Draws a tree, handles clicks on its nodes and, at full width, pans and zooms it.
 
 import { element } from "../page/dom.js";
 import { send } from "../connection/outbox.js";
@@ -7,8 +7,8 @@ import { typeSize } from "./type-size.js";
 
 const TREE_MARGIN = 2;
 const ZOOM_STEP = 1.3;
-const MOST_ZOOM = 3;
-// Of the window's height, for a panel that has the whole screen.
+const MAX_ZOOM = 3;
+// The share of the window's height that a tree may use when its panel fills the screen.
 const WHOLE_SHARE = 0.68;
 const PAN_SLACK_PX = 4;
 const PAGE_COLOURS = { ink: "currentColor", paper: "var(--st-background-color)", muted: "var(--pg-muted)" };
@@ -82,13 +82,13 @@ function sizeTree(svg, scale) {
   Object.assign(svg.style, { width: `${width * scale}px`, height: `${height * scale}px` });
 }
 
-// The place at `x`, `y` in the window stays where it is.
+// Zooms around the point `x`, `y` of the pane.
 function zoomTree(root, wanted, x = root.pane.clientWidth / 2, y = root.pane.clientHeight / 2) {
   const { pane } = root;
   const svg = pane.firstChild;
   const { width, height } = svg.viewBox.baseVal;
   const whole = Math.min(1, pane.clientWidth / width, pane.clientHeight / height);
-  const scale = Math.min(Math.max(wanted, whole), MOST_ZOOM * root.growth);
+  const scale = Math.min(Math.max(wanted, whole), MAX_ZOOM * root.growth);
   const [left, top] = [pane.scrollLeft + x, pane.scrollTop + y].map((offset) => (offset * scale) / root.scale);
   root.scale = scale;
   sizeTree(svg, scale);
@@ -100,8 +100,8 @@ function drawTree(root) {
   if (!root.isConnected || !root.clientWidth) return;
   root.drawnWidth = root.clientWidth;
   const family = getComputedStyle(root).fontFamily;
-  // The whole drawing grows, from a layout for a narrower panel.
-  const growth = Math.max(typeSize().least / TREE_TEXT.size, 1);
+  // When presenting, the tree is laid out for a narrower panel and then enlarged.
+  const growth = Math.max(typeSize().minFont / TREE_TEXT.size, 1);
   const layout = drawing.is_wide ? topDown(drawing.nodes, family) : fittedTree(drawing.nodes, family, root.clientWidth / growth - 2 * TREE_MARGIN);
   const [left, top] = [pane.scrollLeft, pane.scrollTop];
   pane.replaceChildren(treeShape(layout, family, PAGE_COLOURS));
@@ -144,7 +144,7 @@ function buildTreePane(root) {
   const zoomers = element("div", { class: "row" }, zoomer("Zoom in", ZOOM_STEP), zoomer("Zoom out", 1 / ZOOM_STEP), zoomer("Fit", 0), hint);
   Object.assign(root, { pane, scale: 1, sizes: new ResizeObserver(() => root.clientWidth !== root.drawnWidth && drawTree(root)) });
   root.append(element("div", { class: "pg-form zoomers" }, zoomers), pane);
-  // The boxes were measured in a stand-in if the page's font had yet to come.
+  // The boxes were measured in a fallback font if the page's font had not loaded yet.
   document.fonts.load(`700 1em ${getComputedStyle(root).fontFamily}`).then(() => drawTree(root));
 }
 

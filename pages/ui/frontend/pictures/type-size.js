@@ -4,12 +4,12 @@ const USUAL_REM_PX = 15;
 // Ticks may be this much smaller than other text.
 const TICK_SHARE = 0.85;
 
-/** How much larger than usual the page is, and its smallest type, which present.css sets. */
+/** How much larger than usual the page is, and the minimum font size, which present.css sets. */
 export function typeSize() {
   const style = getComputedStyle(document.documentElement);
   const rem = Number.parseFloat(style.fontSize);
-  const least = rem * (Number.parseFloat(style.getPropertyValue("--pg-min-font")) || 0);
-  return { scale: least ? rem / USUAL_REM_PX : 1, least };
+  const minFont = rem * (Number.parseFloat(style.getPropertyValue("--pg-min-font")) || 0);
+  return { scale: minFont ? rem / USUAL_REM_PX : 1, minFont };
 }
 
 /** A length for the style sheet that grows with the page. */
@@ -37,7 +37,7 @@ function grow(part, name, size) {
   // A 3-D view doesn't thin its ticks to suit their size.
   if (name === "scene") for (const axis of "xyz") part[`${axis}axis`] = { nticks: 4, ...part[`${axis}axis`] };
   if (name.endsWith("font") && typeof part.size === "number") {
-    part.size = Math.max(part.size * size.scale, size.least * (name === "tickfont" ? TICK_SHARE : 1));
+    part.size = Math.max(part.size * size.scale, size.minFont * (name === "tickfont" ? TICK_SHARE : 1));
   }
   for (const key of LENGTHS.find(([holder]) => holder.test(name))?.[1] ?? []) {
     if (typeof part[key] === "number") part[key] *= size.scale;
@@ -46,10 +46,10 @@ function grow(part, name, size) {
   for (const [key, inner] of Object.entries(part)) grow(inner, key, size);
 }
 
-/** Every font, line and mark of any figure, in place. */
+/** Enlarges every font, line and marker of a figure, in place. */
 export function enlarge(data, layout) {
   const size = typeSize();
-  if (!size.least) return;
+  if (!size.minFont) return;
   layout.hoverlabel = { font: { size: layout.font.size }, ...layout.hoverlabel };
   // Plotly's own gap under a legend is fixed, and the top tick would reach it.
   if (layout.legend?.y === 1) layout.legend.y = 1.015;
