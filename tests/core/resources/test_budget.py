@@ -65,7 +65,7 @@ def test_results_make_room_for_work_and_work_that_cannot_fit_is_refused():
     budget.hold_files(cache, budget.MAX_BYTES - 60 * MEGABYTE)
     with (
         scheduler.job(),
-        pytest.raises(Refusal, match=f"{budget.MAX_BYTES // MEGABYTE - 60} are taken"),
+        pytest.raises(Refusal, match=f"{budget.MAX_BYTES // MEGABYTE - 60} are in use"),
     ):
         budget.reserve(70 * MEGABYTE, "")
 
