@@ -9,7 +9,6 @@ from playground_core.cluster.explain import (  # noqa: F401  (they register)
     hierarchy,
     kmeans_steps,
     mixture_steps,
-    training,
 )
 from playground_core.cluster.explain.prediction import cluster_name, silhouette_step
 from playground_core.cluster.fast.centroids import voronoi_surface

@@ -8,7 +8,7 @@ from playground_core.trees.estimators import (
     DecisionTreeRegressor,
     ID3Classifier,
 )
-from playground_core.trees.explain import prediction, training, training_steps  # noqa: F401
+from playground_core.trees.explain import prediction, training  # noqa: F401  (they register)
 from playground_core.trees.explain.candidates import try_split, why_this_split
 from playground_core.trees.explain.nodes import (
     held_out_rows,

@@ -1,5 +1,7 @@
-"""The sums of DBSCAN: who is a core point, and whom each wave reaches."""
+"""The trace of DBSCAN: it finds the core points, and then grows each cluster in waves."""
 
+from copy import copy
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -13,51 +15,76 @@ from playground_core.explanation.calculation import Explanation, Line, Names, St
 from playground_core.explanation.formulas import DISTANCE_FORMULAS, distance_line
 from playground_core.explanation.phrases import MAX_TERMS, counted, listed, sentences
 from playground_core.explanation.tabulate import likewise, row_numbers, shown_rows, table_of
-from playground_core.explanation.training_steps import TrainingSteps, explain_steps
+from playground_core.explanation.trace import MAX_SNAPSHOTS, Snapshot, Trace, trace
 from playground_core.numerics.nearest import nearest
 from playground_core.validation.checks import Array, Floats, Ints
 
 
-@explain_steps.register
-def _dbscan(model: DBSCAN, X: Array, y: Array | None, names: Names) -> TrainingSteps:
-    X = model.check_query(X)
+@trace.register
+def _trace(model: DBSCAN, X: Array, y: Array | None, names: Names) -> Trace:
+    """Step 0 finds the core points, step i is wave i, and the last step counts the noise."""
+    X, labels = model.check_query(X), model.labels_
     run = dbscan(SortedNeighborhoods(X, model.radius, model.metric), model.min_samples)
     waves = [wave.reached for wave in islice(run, 1, None)] if model.converged_ else []
-    core = np.isin(np.arange(len(X)), model.core_sample_indices_)
-    given = [Line("ε", number(model.eps)), Line("rows for a core point", number(model.min_samples))]
+    core, last = np.isin(np.arange(len(X)), model.core_sample_indices_), len(waves) + 1
+    wave_of = np.full(len(X), last)
+    for step, reached in enumerate(waves, 1):
+        wave_of[reached] = step
 
-    def at(step: int) -> Explanation:
-        taken = sum(map(len, waves[: max(step - 1, 0)]))
+    def front(step: int) -> Ints:
+        """The core points that a wave spreads from. There are none if it starts a cluster."""
+        same_cluster = labels == labels[waves[step - 1][0]]
+        return np.flatnonzero((wave_of == step - 1) & core & same_cluster)
+
+    def describe(step: int) -> tuple[str, str]:
+        """The step's stage in the code, and a sentence about it."""
         if step == 0:
-            sentence = f"A core point has at least {model.min_samples} rows within ε, itself too."
-            steps, left = [_count_step(model, X, names)], Line("", number(len(X)))
-        elif step > len(waves):
-            noise = np.flatnonzero(model.labels_ == NOISE)
-            left = Line("rows of noise", number(len(X)) - (len(X) - len(noise)))
-            which = (
-                f"They are rows {listed(map(names.row, noise), MAX_TERMS)}."
-                if len(noise) > 1
-                else ""
-            )
-            sentence = "The rows that no wave reached are noise."
-            steps = [Step("Take the clusters' rows from all the rows", lines=[left], remark=which)]
-        else:
-            reached, before = waves[step - 1], waves[step - 2] if step > 1 else np.arange(0)
-            name = cluster_name(model.labels_[reached[0]])
-            front = before[core[before] & (model.labels_[before] == model.labels_[reached[0]])]
-            left = Line("rows in no cluster", number(len(X) - taken) - len(reached))
-            steps = [Step("Count the rows that are still free", lines=[left])]
-            if len(front):
-                sentence = f"{name} takes in {counted(len(reached), 'row')}."
-                steps.insert(0, _reach_step(model, X, reached, front, names))
-            else:
-                sentence = (
-                    f"{name} starts at row {names.row(reached[0])}, the first free core point."
-                )
-        free = {lambda model: np.count_nonzero(model.labels_ == NOISE): left.value}
-        return Explanation(sentence, steps, reached=free, given=given)
+            rule = f"with at least {model.min_samples} rows within ε, counting themselves"
+            return "Count", f"The core points are the rows {rule}: {core.sum():,} of {len(X):,}."
+        if step == last:
+            cause = "No core point is left" if model.converged_ else "Time ran out"
+            found, noise = counted(labels.max() + 1, "cluster"), counted(_n_noise(model), "row")
+            return "Seed", f"{cause}. The result is {found}, and {noise} of noise."
+        reached = waves[step - 1]
+        name, rows = cluster_name(labels[reached[0]]), counted(len(reached), "row")
+        if len(front(step)):
+            return "Spread", f"{name} gains {rows} near its newest core points."
+        return "Seed", f"{name} starts at row {names.row(reached[0])}, a core point in no cluster."
 
-    return TrainingSteps(range(len(waves) + 2), at)
+    def snapshot(step: int) -> Snapshot:
+        frame, (stage, caption) = model, describe(step)
+        if step < last:
+            frame = copy(model)
+            frame.set_fitted_state(np.where(wave_of <= step, labels, NOISE), core)
+        return Snapshot(frame, step, _n_noise(frame), caption, (stage,))
+
+    def calculation(step: int) -> Explanation:
+        if step == 0:
+            steps, left = [_count_step(model, X, names)], Line("", number(len(X)))
+        elif step == last:
+            noise = np.flatnonzero(labels == NOISE)
+            left = Line("rows of noise", number(len(X)) - (len(X) - len(noise)))
+            steps = [Step("Count the rows that no cluster reached", lines=[left])]
+            if len(noise) > 1:
+                remark = f"They are rows {listed(map(names.row, noise), MAX_TERMS)}."
+                steps = [replace(steps[0], remark=remark)]
+        else:
+            reached, before = waves[step - 1], int(np.count_nonzero(wave_of >= step))
+            left = Line("rows in no cluster", number(before) - len(reached))
+            steps = [Step("Count the rows that are still in no cluster", lines=[left])]
+            if len(sources := front(step)):
+                steps.insert(0, _reach_step(model, X, reached, sources, names))
+        given = [Line("ε", number(model.eps)), Line("min samples", number(model.min_samples))]
+        return Explanation(describe(step)[1], steps, reached={_n_noise: left.value}, given=given)
+
+    # The waves are thinned evenly, so that the later clusters get frames too.
+    kept = np.rint(np.linspace(0, last - 1, min(last, MAX_SNAPSHOTS - 1))).astype(int).tolist()
+    steps, animated = range(last + 1), [*kept, last]
+    return Trace("Wave", "Rows in no cluster", steps, snapshot, calculation, True, animated)
+
+
+def _n_noise(model: DBSCAN) -> int:
+    return int(np.count_nonzero(model.labels_ == NOISE))
 
 
 def _count_step(model: DBSCAN, X: Floats, names: Names) -> Step:
@@ -81,5 +108,5 @@ def _reach_step(model: DBSCAN, X: Floats, reached: Ints, front: Ints, names: Nam
         for a, b in zip(sources, shown, strict=True)
     ]
     remark = sentences("Each is within ε, so it joins.", likewise(len(shown), len(reached), "row"))
-    title = "Measure from the newest core points to the free rows"
+    title = "Measure from the newest core points to the rows in no cluster"
     return Step(title, DISTANCE_FORMULAS[model.metric], lines, remark=remark)

@@ -27,15 +27,14 @@ from playground_core.explanation.phrases import (
     shorten,
     shortening_remark,
 )
-from playground_core.explanation.replay import (
+from playground_core.explanation.trace import (
     FIRST_STEPS,
     MAX_SNAPSHOTS,
-    Replay,
     Snapshot,
-    replay,
+    Trace,
     steps_to_keep,
+    trace,
 )
-from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show_result
 from playground_core.numerics.nearest import nearest
 from playground_core.numerics.noise import without_noise
@@ -117,15 +116,15 @@ def _way_up(model: AgglomerativeClustering, row: int, names: Names) -> Step:
     return Step(f"Follow {_called(row, names)} up the tree", table=table, remark=remark)
 
 
-@replay.register
-def _replay(model: AgglomerativeClustering, X: Array, y: Array | None, names: Names) -> Replay:
-    """Step i is the state after i merges. The first and the last ones are kept."""
-    tree = model.dendrogram_
-    made, snapshots = tree.n_rows - model.n_clusters_, []
-    last = (made - back for back in steps_to_keep(made + 1, MAX_SNAPSHOTS - FIRST_STEPS))
-    for step in sorted({*range(min(made, FIRST_STEPS) + 1), *last}):
+@trace.register
+def _trace(model: AgglomerativeClustering, X: Array, y: Array | None, names: Names) -> Trace:
+    """Step i is merge i. The animation ends at the cut, but every merge has a calculation."""
+    X, tree = model.check_query(X), model.dendrogram_
+    made = tree.n_rows - model.n_clusters_
+
+    def snapshot(step: int) -> Snapshot:
         frame, clusters = model, counted(tree.n_rows - step, "cluster")
-        if step < made:
+        if step != made:
             frame = copy.copy(model)
             frame.cut(tree.n_rows - step)
         caption = f"Each row starts as a cluster of its own: {clusters}."
@@ -134,15 +133,15 @@ def _replay(model: AgglomerativeClustering, X: Array, y: Array | None, names: Na
         if step == made < len(tree.heights):
             caption += f" The next merge, at {show_result(tree.heights[step])}, is above the cut."
         height = float(tree.heights[step - 1]) if step else 0.0
-        stages = ("Find", "Merge") if step else ("Start",)
-        snapshots.append(Snapshot(frame, step, height, caption, stages))
-    return Replay("Merge", "Height", snapshots)
+        return Snapshot(frame, step, height, caption, ("Find", "Merge") if step else ("Start",))
 
+    def calculation(step: int) -> Explanation:
+        return _merge(model, X, step - 1, names)
 
-@explain_steps.register
-def _sums(model: AgglomerativeClustering, X: Array, y: Array | None, names: Names) -> TrainingSteps:
-    X = model.check_query(X)
-    return TrainingSteps(range(1, len(X)), lambda step: _merge(model, X, step - 1, names))
+    # The first and the last merges matter most, so only those in between are thinned.
+    last = (made - back for back in steps_to_keep(made + 1, MAX_SNAPSHOTS - FIRST_STEPS))
+    animated = sorted({*range(min(made, FIRST_STEPS) + 1), *last})
+    return Trace("Merge", "Height", range(len(X)), snapshot, calculation, animated=animated)
 
 
 def _merge(model: AgglomerativeClustering, X: Floats, merge: int, names: Names) -> Explanation:

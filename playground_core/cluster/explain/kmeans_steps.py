@@ -1,10 +1,12 @@
-"""The sums of k-means: the table of distances and the assignments, and then the new centres."""
+"""The trace of k-means: each iteration assigns the rows and then moves the centroids."""
+
+from copy import copy
+from itertools import islice
 
 import numpy as np
 
 from playground_core.cluster.explain.prediction import centroid_lines, cluster_name
-from playground_core.cluster.explain.training import centre_path
-from playground_core.cluster.fast.centroids import assign
+from playground_core.cluster.fast.centroids import CentredRows, assign, lloyd_in_batch
 from playground_core.cluster.kmeans import KMeans, centres_without_noise, starting_labels
 from playground_core.explanation.arithmetic import number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
@@ -20,28 +22,80 @@ from playground_core.explanation.tabulate import (
     shown_rows,
     table_of,
 )
-from playground_core.explanation.training_steps import TrainingSteps, explain_steps
+from playground_core.explanation.trace import MAX_SNAPSHOTS, Snapshot, Trace, steps_to_keep, trace
 from playground_core.formatting import show
+from playground_core.resources import progress
 from playground_core.validation.checks import Array, Floats, Ints
 
 
-@explain_steps.register
-def _kmeans(model: KMeans, X: Array, y: Array | None, names: Names) -> TrainingSteps:
+@trace.register
+def _trace(model: KMeans, X: Array, y: Array | None, names: Names) -> Trace:
+    """Iteration i is an assignment at step i − ½ and a move at step i."""
     X = model.check_query(X)
-    path = centre_path(model, X)
+    path = _centre_path(model, X)
     given = starting_labels(model, len(X)) if len(path[0]) == model.n_clusters else None
+    steps = [half / 2 for half in range(1 if given is None else 0, 2 * len(path))]
 
-    def at(step: float) -> Explanation:
-        if given is not None and step == 0:
-            return move_explanation(X, given, path[0], names)
-        index = int(step)
-        centres = centres_without_noise(path[index], X, assign(X, path[index])[0])
-        before = assign(X, path[index - 1])[0] if index else given
+    def labels_before(step: float) -> Ints | None:
+        return assign(X, path[int(step) - 1])[0] if step >= 1 else given
+
+    def snapshot(step: float) -> Snapshot:
+        centres, before = path[int(step)], labels_before(step)
+        if before is None or step % 1:
+            labels, stage = assign(X, centres)[0], "Assign"
+            caption = _assignment_caption(labels, before if step > 1 else None)
+        else:
+            labels, stage, caption = before, "Move", _move_caption(before, len(centres), step)
+        if step == steps[-1]:
+            ending = "has converged" if model.converged_ else "stops here without converging"
+            caption = f"{caption} k-means {ending}."
+            return Snapshot(model, step, model.inertia_, caption, ("Assign", "Stop"))
+        frame = copy(model)
+        frame.place(centres)
+        frame.labels_, frame.n_iter_, frame.converged_ = labels.astype(np.intp), int(step), False
+        frame.inertia_ = float(np.sum((X - centres[labels]) ** 2))
+        return Snapshot(frame, step, frame.inertia_, caption, (stage,))
+
+    def calculation(step: float) -> Explanation:
+        centres, before = path[int(step)], labels_before(step)
+        if step:
+            centres = centres_without_noise(centres, X, assign(X, centres)[0])
         if before is None or step % 1:
             return _assignment(X, centres, before, names)
-        return move_explanation(X, before, centres, names)
+        return _move(X, before, centres, names)
 
-    return TrainingSteps([half / 2 for half in range(given is None, 2 * len(path))], at)
+    kept = steps_to_keep(len(path), MAX_SNAPSHOTS // 2)
+    animated = [step for step in steps if int(step) in kept]
+    return Trace("Iteration", "Inertia", steps, snapshot, calculation, True, animated)
+
+
+def _centre_path(model: KMeans, X: Floats) -> list[Floats]:
+    """The centroids of the best start: at first, and after each move."""
+    path = [model.run_.start]
+    iterations = lloyd_in_batch(CentredRows(X), path[0][None], model.tol)
+    for centres, _ in islice(iterations, model.n_iter_):
+        path.append(centres[0])
+        progress.checkpoint(len(path) / model.n_iter_)
+    # A last move that changes nothing would only repeat the picture.
+    if len(path) > 2 and np.array_equal(path[-1], path[-2]):
+        path.pop()
+    return path
+
+
+def _assignment_caption(labels: Ints, before: Ints | None) -> str:
+    if before is None:
+        return "Assign: each row joins the nearest of the starting centroids."
+    if changed := np.count_nonzero(labels != before):
+        return f"Assign: {counted(changed, 'row')} changed to a nearer centroid."
+    return "Assign: no row changes cluster."
+
+
+def _move_caption(labels: Ints, k: int, step: float) -> str:
+    if step == 0:
+        return "Move: each centroid starts at the mean of the rows that were given its label."
+    if len(np.unique(labels)) < k:
+        return "Move: centroids go to their rows' means; one with no rows jumps to a far row."
+    return "Move: each centroid goes to the mean of its rows."
 
 
 def _inertia(X: Floats, centres: Floats, labels: Ints) -> Line:
@@ -86,7 +140,7 @@ def _assignment(X: Floats, centres: Floats, before: Ints | None, names: Names) -
     return Explanation(sentence, steps, reached=reached, given=centroid_lines(centres, names))
 
 
-def move_explanation(X: Floats, labels: Ints, real: Floats, names: Names) -> Explanation:
+def _move(X: Floats, labels: Ints, real: Floats, names: Names) -> Explanation:
     """From the rows' clusters to their means. `real` is needed only if a cluster is empty."""
     members = [np.flatnonzero(labels == cluster) for cluster in range(len(real))]
     centres, lines, jumped = real.copy(), [], []

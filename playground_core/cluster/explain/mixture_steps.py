@@ -1,6 +1,7 @@
-"""The sums of a round of EM: each row's responsibilities, and the clusters refitted to them."""
+"""The trace of EM: each iteration finds the responsibilities, and then refits the clusters."""
 
 import math
+from copy import copy
 from itertools import chain, combinations_with_replacement
 
 import numpy as np
@@ -19,8 +20,7 @@ from playground_core.explanation.tabulate import (
     shown_rows,
     table_of,
 )
-from playground_core.explanation.trace import Rerun
-from playground_core.explanation.training_steps import TrainingSteps, explain_steps
+from playground_core.explanation.trace import Rerun, Snapshot, Trace, trace
 from playground_core.formatting import show
 from playground_core.numerics.probabilities import log_sum_exp
 from playground_core.validation.checks import Array, Floats
@@ -30,15 +30,28 @@ MAX_FEATURES = 2
 LARGEST_LOG = 200
 
 
-@explain_steps.register
-def _mixture(model: GaussianMixture, X: Array, y: Array | None, names: Names) -> TrainingSteps:
-    em, start = (
-        EM(X := model.check_query(X), model.covariance_type, model.reg_covar),
-        model.run_.start,
-    )
+@trace.register
+def _trace(model: GaussianMixture, X: Array, y: Array | None, names: Names) -> Trace:
+    X, start = model.check_query(X), model.run_.start
+    em = EM(X, model.covariance_type, model.reg_covar)
     mixtures = Rerun(lambda: chain([start], (at.mixture for at in em.rounds(start, model.tol))))
 
-    def at(step: int) -> Explanation:
+    def snapshot(step: int) -> Snapshot:
+        if step == model.n_iter_:
+            caption = "EM stops here, although the likelihood is still changing."
+            if model.converged_:
+                caption = "The likelihood has almost stopped rising, so EM has converged."
+            return Snapshot(model, step, -model.score(X), caption, ("Expect", "Maximise", "Stop"))
+        frame = copy(model)
+        frame.set_fitted_state(model.run_._replace(mixture=mixtures[step]), X)
+        frame.n_iter_, frame.converged_ = step, False
+        caption = "Each cluster starts as a Gaussian fitted to one cluster of k-means."
+        if step:
+            caption = "The E-step finds the responsibilities, and the M-step refits each Gaussian."
+        stages = ("Expect", "Maximise") if step else ("Start",)
+        return Snapshot(frame, step, -frame.score(X), caption, stages)
+
+    def calculation(step: int) -> Explanation:
         before = mixtures[step - 1]
         joint = before.joint_log_density(em.columns)
         likelihoods = log_sum_exp(joint, axis=0)
@@ -51,7 +64,8 @@ def _mixture(model: GaussianMixture, X: Array, y: Array | None, names: Names) ->
         steps = [*_expect(before, X, joint, shares, names), *refit]
         return Explanation(sentence, steps, reached=reached, given=_given(before, names))
 
-    return TrainingSteps(range(1, model.n_iter_ + 1), at)
+    steps = range(model.n_iter_ + 1)
+    return Trace("Iteration", "Negative log-likelihood", steps, snapshot, calculation)
 
 
 def _pairs(mixture: Mixture) -> list[tuple[int, int]]:

@@ -18,52 +18,43 @@ from playground_core.discriminant.gaussians import inverted
 from playground_core.explanation.arithmetic import Expression, number, total
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
-from playground_core.explanation.replay import Replay, Snapshot, replay
-from playground_core.explanation.training_steps import TrainingSteps, explain_steps
+from playground_core.explanation.trace import Snapshot, Trace, trace
 from playground_core.numerics.noise import without_noise
 from playground_core.validation.checks import Array, Floats
 
 _MAX_CLASSES = 4
 
 
-@replay.register
-def _replay(model: DiscriminantAnalysis, X: Array, y: Array | None, names: Names) -> Replay:
-    fitted = model.gaussians_
+@trace.register
+def _trace(model: DiscriminantAnalysis, X: Array, y: Array, names: Names) -> Trace:
+    X, fitted = model.check_query(X), model.gaussians_
     equal = np.full(len(fitted.priors), 1 / len(fitted.priors))
-    spread = np.einsum("kjj->kj", fitted.covariances).mean() or 1.0
-    round_clouds = np.broadcast_to(spread * np.eye(X.shape[1]), fitted.covariances.shape)
-    shape = (
-        "One covariance stretches and tilts all the clouds alike, so the boundaries stay straight."
-        if model.is_pooled
-        else "Each class's own covariance shapes its cloud, so the boundaries can bend."
-    )
-    priors = "The priors move each boundary towards the rarer class."
-    if np.ptp(fitted.priors) == 0:
-        priors = "The priors are equal, so they move nothing."
-    states = (
-        (
-            inverted(equal, fitted.means, round_clouds, round_clouds[0]),
-            "With only the means, every cloud is round, and the nearest mean wins.",
-            ("Means",),
-        ),
-        (fitted._replace(priors=equal), shape, ("Scatter", "Covariance")),
-        (fitted, priors, ("Priors",)),
-    )
-    snapshots = []
-    for step, (gaussians, caption, stages) in enumerate(states, 1):
+
+    def snapshot(step: int) -> Snapshot:
         state = copy.copy(model)
-        state.gaussians_ = gaussians
-        snapshots.append(Snapshot(state, step, 1 - state.score(X, y), caption, stages))
-    return Replay("steps", "training error", snapshots)
+        if step == 1:
+            variance = np.einsum("kjj->kj", fitted.covariances).mean() or 1.0
+            spheres = np.broadcast_to(variance * np.eye(X.shape[1]), fitted.covariances.shape)
+            state.gaussians_ = inverted(equal, fitted.means, spheres, spheres[0])
+            caption = "With only the means, every Gaussian is round, and the nearest mean wins."
+        elif step == 2:
+            state.gaussians_ = fitted._replace(priors=equal)
+            caption = "Each class has its own covariance, so the decision boundaries can bend."
+            if model.is_pooled:
+                caption = "The classes share a covariance, so decision boundaries stay straight."
+        elif np.ptp(fitted.priors):
+            caption = "The priors move each decision boundary towards the rarer class."
+        else:
+            caption = "The priors are equal, so they move nothing."
+        stages = (("Means",), ("Scatter", "Covariance"), ("Priors",))[step - 1]
+        return Snapshot(state, step, 1 - state.score(X, y), caption, stages)
 
+    def calculation(step: int) -> Explanation:
+        codes = model.class_codes(y, X)
+        groups = [X[codes == k] for k in range(len(model.classes_))]
+        return (_means, _covariance, _priors)[step - 1](model, groups, names)
 
-@explain_steps.register
-def _sums(model: DiscriminantAnalysis, X: Array, y: Array, names: Names) -> TrainingSteps:
-    X = model.check_query(X)
-    codes = model.class_codes(y, X)
-    groups = [X[codes == k] for k in range(len(model.classes_))]
-    makers = _means, _covariance, _priors
-    return TrainingSteps(range(1, 4), lambda step: makers[step - 1](model, groups, names))
+    return Trace("steps", "training error", range(1, 4), snapshot, calculation, True)
 
 
 def _shortened(groups: Sequence[Floats]) -> str:

@@ -1,29 +1,52 @@
 """The sums of each round of AdaBoost: its error, its α, and the rows' new weights."""
 
+from functools import cache
+
 import numpy as np
 
 from playground_core.ensembles.adaboost import AdaBoostClassifier
-from playground_core.ensembles.explain.rounds import rule_of
+from playground_core.ensembles.explain.rounds import after_round, rule_of, staged_errors
 from playground_core.explanation.arithmetic import Expression, exp, ln, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
 from playground_core.explanation.tabulate import row_numbers, rows_remark, shown_rows, table_of
-from playground_core.explanation.trace import Rerun
-from playground_core.explanation.training_steps import TrainingSteps, explain_steps
+from playground_core.explanation.trace import Rerun, Snapshot, Trace, trace
 from playground_core.formatting import show
 from playground_core.trees.inputs import as_labels
 from playground_core.validation.checks import Array, Bools, Floats
 
 
-@explain_steps.register
-def _adaboost(model: AdaBoostClassifier, X: Array, y: Array, names: Names) -> TrainingSteps:
+@trace.register
+def _trace(model: AdaBoostClassifier, X: Array, y: Array, names: Names) -> Trace:
     matrix, targets = model.encode_with_targets(X, y)
     rounds, truth = Rerun(lambda: model.boost(matrix, targets)), as_labels(targets)
+    committee, errors = model.committee_, cache(lambda: staged_errors(model, X, y))
 
-    def at(count: int) -> Explanation:
-        w = rounds[count - 2].weights if count > 1 else np.full(len(truth), 1 / len(truth))
-        tree = rounds[count - 1].tree
+    def weights_after(count: int) -> Floats:
+        if count == model.n_iter_:
+            return committee.weights
+        return rounds[count - 1].weights if count else np.full(len(truth), 1 / len(truth))
+
+    def snapshot(count: int) -> Snapshot:
+        state = after_round(model, count, weights_after(count))
+        if count == 0:
+            caption = "Every row has the same weight, and no tree has voted yet."
+            return Snapshot(state, 0, 1 - state.score(X, y), caption, ("Start",))
+        error, alpha = committee.errors[count - 1], committee.alphas[count - 1]
+        stages: tuple[str, ...] = ("Fit", "Error")
+        outcome = "It is no better than a guess, so boosting stops."
+        if not error:
+            outcome = "It makes no mistake, so it decides alone."
+        elif alpha:
+            stages = ("Fit", "Error", "Weight", "Reweight")
+            outcome = f"So α = {show(alpha)}, and the rows that it gets wrong gain weight."
+        rule = rule_of(model, committee.trees.tree(count - 1), names)
+        caption = f"Round {count}: “{rule}” has ε = {show(error)}. {outcome}"
+        return Snapshot(state, count, float(errors()[count - 1]), caption, stages)
+
+    def calculation(count: int) -> Explanation:
+        w, tree = weights_after(count - 1), committee.trees.tree(count - 1)
         picks = tree.outcome[tree.ends(matrix)[0]].argmax(axis=1)
         shown, wrong = shown_rows(len(w)), picks != truth
         table = table_of(
@@ -43,7 +66,7 @@ def _adaboost(model: AdaBoostClassifier, X: Array, y: Array, names: Names) -> Tr
         fitted = Step("Grow a tree on the weighted rows", table=table, remark=remark)
         return _round(model, count, fitted, w, wrong, names)
 
-    return TrainingSteps(range(1, model.n_iter_ + 1), at)
+    return Trace("rounds", "training error", range(model.n_iter_ + 1), snapshot, calculation)
 
 
 def _round(

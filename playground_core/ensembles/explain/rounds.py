@@ -10,7 +10,6 @@ from playground_core.ensembles.adaboost import AdaBoostClassifier, Committee
 from playground_core.explanation.arithmetic import exp, number, total
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
 from playground_core.explanation.phrases import MAX_TERMS, counted, sentences, short_total
-from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
 from playground_core.formatting import show
 from playground_core.numerics.probabilities import level_ties
 from playground_core.resources import progress
@@ -76,32 +75,6 @@ def after_round(model: AdaBoostClassifier, count: int, weights: Floats) -> AdaBo
     state.committee_ = Committee(whole.trees.first(kept), whole.errors[:kept], alphas, weights)
     state.n_estimators = state.n_iter_ = kept
     return state
-
-
-@replay.register
-def _replay(model: AdaBoostClassifier, X: Array, y: Array | None, names: Names) -> Replay:
-    matrix, targets = model.encode_with_targets(X, y)
-    errors, kept = staged_errors(model, X, y), set(steps_to_keep(model.n_iter_ + 1))
-    start = after_round(model, 0, np.full(matrix.n_rows, 1 / matrix.n_rows))
-    caption = "Every row weighs the same, and no tree has voted yet."
-    snapshots = [Snapshot(start, 0, 1 - start.score(X, y), caption, ("Start",))]
-    for count, found in zip(
-        range(1, model.n_iter_ + 1), model.boost(matrix, targets), strict=False
-    ):
-        if count not in kept:
-            continue
-        stages: tuple[str, ...] = ("Fit", "Error")
-        outcome = "It is no better than a guess, so boosting stops."
-        if not found.error:
-            outcome = "It makes no mistake, so it decides alone."
-        elif found.alpha:
-            stages = ("Fit", "Error", "Weight", "Reweight")
-            outcome = f"So α = {show(found.alpha)}, and its mistakes grow."
-        rule = rule_of(model, found.tree, names)
-        caption = f"Round {count}: “{rule}” has ε = {show(found.error)}. {outcome}"
-        state = after_round(model, count, found.weights)
-        snapshots.append(Snapshot(state, count, float(errors[count - 1]), caption, stages))
-    return Replay("rounds", "training error", snapshots)
 
 
 @explain.register

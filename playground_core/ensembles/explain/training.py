@@ -3,16 +3,22 @@
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from playground_core.base import Classifier
 from playground_core.ensembles.boosting import BoostingModel
+from playground_core.ensembles.explain.training_steps import (
+    added_tree,
+    boosting_stage,
+    boosting_start,
+)
 from playground_core.ensembles.forest import DECIMALS, ForestModel, score_of
-from playground_core.explanation.calculation import Names
+from playground_core.explanation.calculation import Explanation, Names
 from playground_core.explanation.phrases import counted
-from playground_core.explanation.replay import Replay, Snapshot, replay, steps_to_keep
+from playground_core.explanation.trace import Snapshot, Trace, steps_to_keep, trace
 from playground_core.formatting import show
 from playground_core.resources import progress
 from playground_core.trees.pruning import row_errors
@@ -70,51 +76,70 @@ def staged_loss(model: BoostingModel, X: Any, y: Any) -> Floats:
     return losses
 
 
-@replay.register
-def _replay_forest(model: ForestModel, X: Array, y: Array | None, names: Names) -> Replay:
+@trace.register
+def _trace_forest(model: ForestModel, X: Array, y: Array | None, names: Names) -> Trace:
+    """Step i adds tree i."""
     matrix, targets = model.encode_with_targets(X, y)
     trees, classifies = model.forest_.trees, isinstance(model, Classifier)
-    kept = steps_to_keep(len(trees))
-    errors = np.zeros(len(kept))
-    for rows, answers in trees.answers(matrix):
-        progress.checkpoint(rows[0] / matrix.n_rows)
-        sums = answers.cumsum(axis=0)
-        for point, last in enumerate(kept):
-            means = sums[last] / (last + 1)
-            means = means.round(DECIMALS) if classifies else means
-            errors[point] += row_errors(means, targets[:, rows]).sum()
+    animated = tuple(index + 1 for index in steps_to_keep(len(trees)))
 
-    n_leaves = np.concatenate([np.bincount(b.owner()[b.leaves]) for b in trees.blocks])
-    stages, snapshots = ("Resample", "Grow", "Average"), []
-    for last, error in zip(kept, errors.tolist(), strict=True):
+    @cache
+    def errors(counts: tuple[int, ...]) -> dict[int, float]:
+        """The training error with each of these numbers of trees, from one pass over the rows."""
+        found = dict.fromkeys(counts, 0.0)
+        for rows, answers in trees.answers(matrix):
+            progress.checkpoint(rows[0] / matrix.n_rows)
+            sums = answers.cumsum(axis=0)
+            for count in counts:
+                means = sums[count - 1] / count
+                means = means.round(DECIMALS) if classifies else means
+                found[count] += float(row_errors(means, targets[:, rows]).sum())
+        return {count: error / matrix.n_rows for count, error in found.items()}
+
+    @cache
+    def n_leaves() -> Ints:
+        return np.concatenate([np.bincount(b.owner()[b.leaves]) for b in trees.blocks])
+
+    def snapshot(count: int) -> Snapshot:
         state = copy.copy(model)
-        state.n_estimators = last + 1
-        state.forest_ = replace(model.forest_, trees=trees.first(last + 1))
+        state.n_estimators, state.forest_ = count, replace(model.forest_, trees=trees.first(count))
         vars(state).pop("oob_score_", None)
-        size = counted(n_leaves[last], "leaf", "leaves")
-        caption = f"Tree {last + 1}, with {size}, joins the average."
-        snapshots.append(Snapshot(state, last + 1, error / matrix.n_rows, caption, stages))
-    return Replay(
-        "trees", "training error" if classifies else "training mean squared error", snapshots
-    )
+        size = counted(n_leaves()[count - 1], "leaf", "leaves")
+        caption = f"Tree {count}, with {size}, joins the average."
+        error = errors(animated if count in animated else (count,))[count]
+        return Snapshot(state, count, error, caption, ("Resample", "Grow", "Average"))
+
+    loss_name = "training error" if classifies else "training mean squared error"
+    steps = range(1, len(trees) + 1)
+    calculation = partial(added_tree, model, matrix, targets, names)
+    return Trace("trees", loss_name, steps, snapshot, calculation, True)
 
 
-@replay.register
-def _replay_boosting(model: BoostingModel, X: Array, y: Array | None, names: Names) -> Replay:
-    fitted, losses, snapshots = model.stages_, staged_loss(model, X, y).tolist(), []
+@trace.register
+def _trace_boosting(model: BoostingModel, X: Array, y: Array | None, names: Names) -> Trace:
+    fitted, losses = model.stages_, cache(lambda: staged_loss(model, X, y).tolist())
     loss_name = "log loss" if isinstance(model, Classifier) else "mean squared error"
     trees = "a tree" if len(fitted.start) == 1 else "a tree for each class"
-    for stage in steps_to_keep(len(losses)):
-        # The start is the first stage, given no weight.
+
+    def snapshot(stage: int) -> Snapshot:
+        # A model needs at least one stage, so the start is stage 1 with a learning rate of 0.
         state, n_stages, rate = copy.copy(model), max(stage, 1), fitted.rate if stage else 0.0
         first_trees = fitted.trees.first(n_stages * len(fitted.start))
         state.stages_ = replace(fitted, rate=rate, trees=first_trees)
         state.n_estimators = state.n_iter_ = state.n_estimators_ = n_stages
         state.train_score_ = model.train_score_[:stage]
-        caption = "The start is one answer for every row."
+        caption = "Boosting starts with the same prediction for every row."
         if stage:
-            change = f"from {show(losses[stage - 1])} to {show(losses[stage])}"
+            change = f"from {show(losses()[stage - 1])} to {show(losses()[stage])}"
             caption = f"Stage {stage} fits {trees} to the residuals: {loss_name} goes {change}."
         ran = ("Residuals", "Fit", "Add") if stage else ("Start",)
-        snapshots.append(Snapshot(state, stage, losses[stage], caption, ran))
-    return Replay("stages", f"training {loss_name}", snapshots)
+        return Snapshot(state, stage, losses()[stage], caption, ran)
+
+    def calculation(stage: int) -> Explanation:
+        matrix, targets = model.encode_with_targets(X, y)
+        if stage:
+            return boosting_stage(model, matrix, targets, stage, names)
+        return boosting_start(model, targets, names)
+
+    steps = range(model.n_iter_ + 1)
+    return Trace("stages", f"training {loss_name}", steps, snapshot, calculation, True)

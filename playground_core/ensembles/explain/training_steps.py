@@ -22,26 +22,14 @@ from playground_core.explanation.tabulate import (
     table_of,
     values_of,
 )
-from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.trees.explain.wording import question_at
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import Tree
 from playground_core.validation import checks
-from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.checks import Floats, Ints
 
 
-@explain_steps.register
-def _boosting(model: BoostingModel, X: Array, y: Array | None, names: Names) -> TrainingSteps:
-    matrix, targets = model.encode_with_targets(X, y)
-    return TrainingSteps(
-        range(model.n_iter_ + 1),
-        lambda at: (
-            _stage(model, matrix, targets, at, names) if at else _start(model, targets, names)
-        ),
-    )
-
-
-def _start(model: BoostingModel, targets: Floats, names: Names) -> Explanation:
+def boosting_start(model: BoostingModel, targets: Floats, names: Names) -> Explanation:
     if not isinstance(model, Classifier):
         formula, lines = r"F_0 = \bar y", [Line(f"mean of {names.target}", row_mean(targets[0]))]
     elif len(counts := targets.sum(axis=1).astype(int).tolist()) == 2:
@@ -59,7 +47,7 @@ def _start(model: BoostingModel, targets: Floats, names: Names) -> Explanation:
     )
 
 
-def _stage(
+def boosting_stage(
     model: BoostingModel, matrix: FeatureMatrix, targets: Floats, stage: int, names: Names
 ) -> Explanation:
     """With several classes, the first one's tree stands for all."""
@@ -161,9 +149,10 @@ def _leaves_step(tree: Tree, groups: dict[int, Ints], is_sampled: bool, names: N
     return Step("Fit a tree to the residuals", table=table, remark=remark)
 
 
-@explain_steps.register
-def _forest(model: ForestModel, X: Array, y: Array | None, names: Names) -> TrainingSteps:
-    matrix, targets = model.encode_with_targets(X, y)
+def added_tree(
+    model: ForestModel, matrix: FeatureMatrix, targets: Floats, names: Names, count: int
+) -> Explanation:
+    """The calculation that takes tree number `count`, from 1, into the forest's average."""
     forest, rows = model.forest_, shown_rows(matrix.n_rows)
     shown, own = matrix.take(np.array(rows)), targets[:, rows].argmax(axis=0)
 
@@ -172,43 +161,38 @@ def _forest(model: ForestModel, X: Array, y: Array | None, names: Names) -> Trai
         found = np.hstack([values for _, values in model.forest_.trees.answers(shown)])
         return found[:, rows, own]
 
-    def at(count: int) -> Explanation:
-        rng = np.random.default_rng(forest.bagging.seed)
-        for _ in range(count):
-            (draws,) = forest.bagging.resample(rng, 1)
-        *earlier, new = answers(model)[:count]
-        before = np.mean(earlier, axis=0) if earlier else np.zeros(len(rows))
-        means = [(number(count - 1) * before[i] + new[i]) / count for i in rows]
-        left_out = Line("share out of the bag", number(int(np.sum(draws == 0))) / len(draws))
-        what = (
-            "probability of the row's own class" if isinstance(model, Classifier) else "prediction"
-        )
-        steps = [
-            Step(
-                "Draw the tree's rows",
-                table=table_of(row_numbers(names, rows), ("Times drawn", draws[rows].tolist())),
-                remark=likewise(len(rows), len(draws), "row"),
+    rng = np.random.default_rng(forest.bagging.seed)
+    for _ in range(count):
+        (draws,) = forest.bagging.resample(rng, 1)
+    *earlier, new = answers(model)[:count]
+    before = np.mean(earlier, axis=0) if earlier else np.zeros(len(rows))
+    means = [(number(count - 1) * before[i] + new[i]) / count for i in rows]
+    left_out = Line("share out of the bag", number(int(np.sum(draws == 0))) / len(draws))
+    what = "probability of the row's own class" if isinstance(model, Classifier) else "prediction"
+    steps = [
+        Step(
+            "Draw the tree's rows",
+            table=table_of(row_numbers(names, rows), ("Times drawn", draws[rows].tolist())),
+            remark=likewise(len(rows), len(draws), "row"),
+        ),
+        Step("Count the rows that it never drew", lines=[left_out]),
+        Step(
+            "Grow it, and take its answers into the mean",
+            r"\text{mean} \leftarrow \frac{(T - 1) \, \text{mean} + \text{tree}}{T}",
+            table=table_of(
+                row_numbers(names, rows),
+                *[("Mean so far", before.tolist())] * bool(earlier),
+                ("This tree", new.tolist()),
+                ("New mean", means),
             ),
-            Step("Count the rows that it never drew", lines=[left_out]),
-            Step(
-                "Grow it, and take its answers into the mean",
-                r"\text{mean} \leftarrow \frac{(T - 1) \, \text{mean} + \text{tree}}{T}",
-                table=table_of(
-                    row_numbers(names, rows),
-                    *[("Mean so far", before.tolist())] * bool(earlier),
-                    ("This tree", new.tolist()),
-                    ("New mean", means),
-                ),
-                remark=f"Each number is a {what}. A split tries "
-                f"{counted(forest.bagging.n_tried, 'feature')}, drawn at random.",
-            ),
-        ]
-        root = targets @ draws / (len(draws) if len(targets) == 1 else 1)
-        reached = {
-            lambda model: answers(model).mean(axis=0): values_of(means),
-            lambda model: model.forest_.trees.tree(count - 1).outcome[0]: root,
-        }
-        sentence = f"Tree {count:,} is grown on rows of its own, and joins the average."
-        return Explanation(sentence, steps, reached=reached, given=[Line("T", number(count))])
-
-    return TrainingSteps(range(1, len(forest.trees) + 1), at)
+            remark=f"Each number is a {what}. A split tries "
+            f"{counted(forest.bagging.n_tried, 'feature')}, drawn at random.",
+        ),
+    ]
+    root = targets @ draws / (len(draws) if len(targets) == 1 else 1)
+    reached = {
+        lambda model: answers(model).mean(axis=0): values_of(means),
+        lambda model: model.forest_.trees.tree(count - 1).outcome[0]: root,
+    }
+    sentence = f"Tree {count:,} is grown on rows of its own, and joins the average."
+    return Explanation(sentence, steps, reached=reached, given=[Line("T", number(count))])

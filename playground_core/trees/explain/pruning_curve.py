@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.base import clone
-from playground_core.explanation.replay import steps_to_keep
+from playground_core.explanation.trace import steps_to_keep
 from playground_core.resources import progress
 from playground_core.trees import missing_values, pruning
 from playground_core.trees.base import PRUNINGS, Growth, TreeModel, shuffled_by_class

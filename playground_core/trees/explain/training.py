@@ -2,69 +2,72 @@
 
 import copy
 from dataclasses import replace
-from typing import Any
 
 from playground_core.base import Classifier
-from playground_core.explanation.calculation import Names
+from playground_core.explanation.calculation import Explanation, Names
 from playground_core.explanation.phrases import counted
-from playground_core.explanation.replay import (
-    MAX_SNAPSHOTS,
-    Replay,
-    Snapshot,
-    replay,
-    steps_to_keep,
-)
+from playground_core.explanation.trace import MAX_SNAPSHOTS, Snapshot, Trace, steps_to_keep, trace
 from playground_core.trees import missing_values, pruning
 from playground_core.trees.base import TreeModel
 from playground_core.trees.explain import wording
+from playground_core.trees.explain.training_steps import last_split, one_cut, unsplit_root
 from playground_core.trees.tree import NONE, Stop, Tree
 from playground_core.validation.checks import Array
 
 _MAX_CUTS_SHOWN = 24
 
 
-@replay.register
-def _replay_tree(model: TreeModel, X: Array, y: Array | None, names: Names) -> Replay:
+@trace.register
+def _trace(model: TreeModel, X: Array, y: Array | None, names: Names) -> Trace:
+    """Step 0 is the root alone. Each later step makes one split or, after those, one cut."""
     growth = model.growth_
-    growing = growth.growing_rows(*model.encode_with_targets(X, y))
-    grown, cuts = growth.grown, growth.cuts
-    splits = pruning.best_first(grown)
-    # The last cuts change the picture most, as the first splits do.
-    cut_counts = [len(cuts) - n for n in steps_to_keep(len(cuts), _MAX_CUTS_SHOWN)][::-1]
-    snapshots = []
+    matrix, targets = growth.growing_rows(*model.encode_with_targets(X, y))
+    grown, cuts, splits = growth.grown, growth.cuts, pruning.best_first(growth.grown)
 
-    def record(step: int, caption: str, stages: tuple[str, ...], **changes: Any) -> None:
-        state = copy.copy(model)
-        state.growth_ = replace(growth, **changes)
-        tree = state.growth_.tree
-        loss = float(pruning.leaf_errors(tree)[tree.leaves].sum())
-        if growing[0].has_missing:  # A row in several leaves is right or wrong as a whole.
-            loss = float(
-                pruning.row_errors(missing_values.answers(tree, growing[0]), growing[1]).mean()
-            )
-        size = counted(len(tree.leaves), "leaf", "leaves")
-        snapshots.append(Snapshot(state, step, loss, f"{caption} Now {size}.", stages))
+    def after_cuts(count: int) -> Tree:
+        tree = pruning.apply_cuts(grown, cuts[:count])
+        return pruning.recount(tree, matrix, targets, growth.splitter.criterion)
 
-    for count in steps_to_keep(len(splits) + 1, MAX_SNAPSHOTS - len(cut_counts)):
-        stop = grown.stop.copy()
-        stop[splits[count:]] = Stop.NOT_YET
-        tree = replace(grown.cut(splits[count:]), stop=stop)
-        tree = tree.keep(tree.is_live)
-        caption = "All rows start in the root."
-        if count:
-            caption = _split_caption(grown, splits[count - 1], count, names)
-        stages = ("Choose", "Split", "Recurse") if count else ("Start",)
-        record(count, caption, stages, grown=tree, tree=tree, cuts=())
+    def snapshot(step: int) -> Snapshot:
+        state, stages = copy.copy(model), ("Choose", "Split", "Recurse") if step else ("Start",)
+        if (n_cuts := step - len(splits)) > 0:
+            tree, stages = after_cuts(n_cuts), ("Prune",)
+            state.growth_ = replace(growth, tree=tree, cuts=cuts[:n_cuts])
+            caption = _cut_caption(grown, cuts[n_cuts - 1], n_cuts, names)
+        else:
+            tree = _without_splits(grown, splits[step:])
+            state.growth_ = replace(growth, grown=tree, tree=tree, cuts=())
+            caption = "All rows start in the root."
+            if step:
+                caption = _split_caption(grown, splits[step - 1], step, names)
+        loss = pruning.leaf_errors(tree)[tree.leaves].sum()
+        if matrix.has_missing:  # A row in several leaves is right or wrong as a whole.
+            loss = pruning.row_errors(missing_values.answers(tree, matrix), targets).mean()
+        caption += f" The tree has {counted(len(tree.leaves), 'leaf', 'leaves')}."
+        return Snapshot(state, step, float(loss), caption, stages)
 
-    for count in cut_counts:
-        tree = pruning.recount(
-            pruning.apply_cuts(grown, cuts[:count]), *growing, growth.splitter.criterion
-        )
-        caption = _cut_caption(grown, cuts[count - 1], count, names)
-        record(len(splits) + count, caption, ("Prune",), tree=tree, cuts=cuts[:count])
+    def calculation(step: int) -> Explanation:
+        if (n_cuts := step - len(splits)) > 0:
+            before, after = after_cuts(n_cuts - 1), after_cuts(n_cuts)
+            return one_cut(model, cuts[n_cuts - 1], before, after, names)
+        if step:
+            return last_split(model, X, y, names, splits[:step])
+        return unsplit_root(model, X, y, names)
 
+    # The first splits and the last cuts change the picture most, so they are all kept.
+    steps = range(len(splits) + len(cuts) + 1)
+    of_cuts = [steps[-1] - back for back in steps_to_keep(len(cuts), _MAX_CUTS_SHOWN)][::-1]
+    animated = [*steps_to_keep(len(splits) + 1, MAX_SNAPSHOTS - len(of_cuts)), *of_cuts]
+    step_name = "splits, then cuts" if cuts else "splits"
     loss_name = "training error" if isinstance(model, Classifier) else "training mean squared error"
-    return Replay("splits, then cuts" if cuts else "splits", loss_name, snapshots)
+    return Trace(step_name, loss_name, steps, snapshot, calculation, not splits, animated)
+
+
+def _without_splits(grown: Tree, nodes: list[int]) -> Tree:
+    stop = grown.stop.copy()
+    stop[nodes] = Stop.NOT_YET
+    tree = replace(grown.cut(nodes), stop=stop)
+    return tree.keep(tree.is_live)
 
 
 def _split_caption(grown: Tree, node: int, count: int, names: Names) -> str:

@@ -13,7 +13,6 @@ from playground_core.explanation.arithmetic import Expression, exp, ln, number, 
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.phrases import MAX_TERMS, short_total
 from playground_core.explanation.tabulate import likewise, table_of
-from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.trees import pruning
 from playground_core.trees.base import TreeModel
@@ -23,27 +22,10 @@ from playground_core.trees.tree import NONE, Tree
 from playground_core.validation.checks import Array, Floats, Ints
 
 
-@explain_steps.register
-def _tree(model: TreeModel, X: Array, y: Array, names: Names) -> TrainingSteps:
-    growth = model.growth_
-    splits = pruning.best_first(growth.grown)
-
-    def after(count: int) -> Tree:
-        rows = growth.growing_rows(*model.encode_with_targets(X, y))
-        tree = pruning.apply_cuts(growth.grown, growth.cuts[:count])
-        return pruning.recount(tree, *rows, growth.splitter.criterion)
-
-    def at(step: int) -> Explanation:
-        if step == 0:
-            sentence = f"The root is not split. {wording.why_stopped(model, 0)}"
-            steps = why_this_split(model, X, y, names, 0).steps
-            return Explanation(sentence, steps, reached={_asked: np.zeros(model.n_features_in_)})
-        if step <= len(splits):
-            return _split(model, X, y, names, splits[:step])
-        count = step - len(splits)
-        return _cut(model, growth.cuts[count - 1], after(count - 1), after(count), names)
-
-    return TrainingSteps(range(min(1, len(splits)), len(splits) + len(growth.cuts) + 1), at)
+def unsplit_root(model: TreeModel, X: Array, y: Any, names: Names) -> Explanation:
+    sentence = f"The root is not split. {wording.why_stopped(model, 0)}"
+    steps = why_this_split(model, X, y, names, 0).steps
+    return Explanation(sentence, steps, reached={_asked: np.zeros(model.n_features_in_)})
 
 
 def _asked(model: TreeModel) -> Ints:
@@ -52,7 +34,8 @@ def _asked(model: TreeModel) -> Ints:
     return np.bincount(tree.feature[tree.questions], minlength=model.n_features_in_)
 
 
-def _split(model: TreeModel, X: Array, y: Array, names: Names, splits: list[int]) -> Explanation:
+def last_split(model: TreeModel, X: Array, y: Any, names: Names, splits: list[int]) -> Explanation:
+    """The calculation that chooses the split of the last node in `splits`."""
     *earlier, node = splits
     grown = model.growth_.grown
     # As the tree stood before any pruning, which may have removed this node.
@@ -103,7 +86,7 @@ def _mean_over_leaves(tree: Tree, shares: Floats, is_count: bool) -> Expression:
     return short_total(totals, totals.item) / n
 
 
-def _cut(
+def one_cut(
     model: TreeModel, cut: pruning.Cut, before: Tree, after: Tree, names: Names
 ) -> Explanation:
     trees, is_class = {"before": before, "after": after}, isinstance(model, Classifier)

@@ -10,7 +10,7 @@ from sklearn import cluster as reference
 from playground_core.cluster import DBSCAN, k_distances
 from playground_core.distances import METRICS
 from playground_core.explanation.calculation import Names
-from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
+from playground_core.explanation.trace import MAX_SNAPSHOTS, trace
 from playground_core.resources import progress
 from tests.core.neighbors.support import (
     assert_same_surface,
@@ -105,7 +105,7 @@ def test_the_surface_equals_the_plain_prediction(metric, eps):
 def test_the_film_only_ever_adds_rows_to_their_final_clusters(eps):
     X, _ = blobs(400)
     model = DBSCAN(eps, min_samples=3).fit(X)
-    snapshots = replay(model, X, None, Names(["x", "y"])).snapshots
+    snapshots = trace(model, X, None, Names(["x", "y"])).snapshots()
     assert 4 < len(snapshots) <= MAX_SNAPSHOTS
     assert snapshots[0].loss == 400
     assert (np.diff([snapshot.loss for snapshot in snapshots[:-1]]) < 0).all()
@@ -126,6 +126,6 @@ def test_the_film_only_ever_adds_rows_to_their_final_clusters(eps):
 def test_awkward_tables_are_clustered_explained_and_replayed(X, eps, min_samples, metric):
     model = DBSCAN(eps, min_samples=min_samples, metric=metric).fit(X)
     checked_working(model, X[0])
-    assert replay(model, X, None, Names([])).snapshots[-1].loss == (model.labels_ < 0).sum()
+    assert trace(model, X, None, Names([])).snapshots()[-1].loss == (model.labels_ < 0).sum()
     if X.shape[1] == 2:
         assert_same_surface(model, *grid_over(X))

@@ -7,7 +7,7 @@ from sklearn import cluster as reference
 
 from playground_core.cluster import KMeans, silhouette_step
 from playground_core.explanation.calculation import Names
-from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
+from playground_core.explanation.trace import MAX_SNAPSHOTS, trace
 from playground_core.metrics import adjusted_rand_score, silhouette_samples
 from playground_core.resources import progress
 from tests.core.neighbors.support import (
@@ -20,7 +20,7 @@ from tests.core.neighbors.support import (
 
 
 def animation(model, X):
-    return replay(model, X, None, Names(["x", "y"])).snapshots
+    return trace(model, X, None, Names(["x", "y"])).snapshots()
 
 
 @pytest.mark.parametrize("features", [1, 2, 9])

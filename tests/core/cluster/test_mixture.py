@@ -8,7 +8,7 @@ from sklearn import mixture as reference
 from playground_core.cluster import GaussianMixture, full_covariances
 from playground_core.cluster.mixture import COVARIANCE_TYPES
 from playground_core.explanation.calculation import Names
-from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
+from playground_core.explanation.trace import MAX_SNAPSHOTS, trace
 from playground_core.metrics import adjusted_rand_score
 from playground_core.resources import progress
 from tests.core.neighbors.support import awkward_tables, blobs, checked_working, lines_of
@@ -17,7 +17,7 @@ every_type = pytest.mark.parametrize("covariance_type", COVARIANCE_TYPES)
 
 
 def animation(model, X):
-    return replay(model, X, None, Names(["x", "y"])).snapshots
+    return trace(model, X, None, Names(["x", "y"])).snapshots()
 
 
 @every_type

@@ -6,7 +6,7 @@ from playground_core import AdaBoostClassifier, decision_surface
 from playground_core.datasets import make_blobs, make_moons
 from playground_core.ensembles import fast, round_table, staged_errors, vote_margins
 from playground_core.explanation.calculation import Names, explain
-from playground_core.explanation.replay import replay
+from playground_core.explanation.trace import trace
 from playground_core.explanation.training_steps import explain_steps
 from playground_core.numerics.surface import plain_surface
 from tests.explanation_checks import checked_sums, printed
@@ -36,7 +36,7 @@ def test_the_worked_numbers_are_written_out():
     assert "α = ln((1 − 0.125) / 0.125) / 2 = 0.9730" in printed(first)
     weights = [cell.value for cell in first.steps[-1].table["New weight"]]
     assert weights == pytest.approx([1 / 14] * 5 + [0.5] + [1 / 14] * 2)
-    assert replay(model, X8, Y8, NAMES).snapshots[1].model.committee_.weights == pytest.approx(
+    assert trace(model, X8, Y8, NAMES).snapshots()[1].model.committee_.weights == pytest.approx(
         weights
     )
     assert "votes for 1 = 0.8959 + 0.6675 = 1.563" in printed(explain(model, X8[5], NAMES))

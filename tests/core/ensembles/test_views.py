@@ -16,7 +16,7 @@ from playground_core.ensembles import (
 )
 from playground_core.ensembles.forest import ForestModel
 from playground_core.explanation.calculation import explain
-from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
+from playground_core.explanation.trace import MAX_SNAPSHOTS, trace
 from playground_core.numerics.surface import decision_surface, plain_surface, response
 from tests.tree_cases import (
     NAMES,
@@ -65,7 +65,7 @@ def test_a_big_ensemble_is_painted_in_blocks(model, n_classes, monkeypatch):
     model = clone(model).fit(X, y)
     fitted = model.forest_ if isinstance(model, ForestModel) else model.stages_
     assert len(fitted.trees.blocks) > 1
-    for snapshot in replay(model, X, y, NAMES).snapshots[-3:]:
+    for snapshot in trace(model, X, y, NAMES).snapshots()[-3:]:
         assert_surface_is_plain(snapshot.model, np.linspace(-3, 3, 30), np.linspace(-2, 2, 20))
 
 
@@ -107,7 +107,7 @@ def test_the_working_says_when_a_count_of_votes_would_differ():
 def test_each_snapshot_is_the_fit_with_fewer_trees(model, n_classes):
     X, y = noisy(0, 60, n_classes)
     model = clone(model).fit(X, y)
-    snapshots = pickle.loads(pickle.dumps(replay(model, X, y, NAMES).snapshots))
+    snapshots = pickle.loads(pickle.dumps(trace(model, X, y, NAMES).snapshots()))
     assert np.array_equal(response(snapshots[-1].model, X), response(model, X))
     shorter = clone(model).set_params(n_estimators=snapshots[1].step).fit(X, y)
     assert np.array_equal(response(snapshots[1].model, X), response(shorter, X))
@@ -121,7 +121,7 @@ def test_each_snapshot_is_the_fit_with_fewer_trees(model, n_classes):
 
 
 def test_a_long_fit_is_thinned_out():
-    snapshots = replay(RandomForestClassifier(300).fit(*XOR), *XOR, NAMES).snapshots
+    snapshots = trace(RandomForestClassifier(300).fit(*XOR), *XOR, NAMES).snapshots()
     assert (len(snapshots), snapshots[-1].step) == (MAX_SNAPSHOTS, 300)
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from playground_core.base import clone
 from playground_core.explanation.calculation import explain
-from playground_core.explanation.replay import MAX_SNAPSHOTS, replay
+from playground_core.explanation.trace import MAX_SNAPSHOTS, trace
 from playground_core.numerics.surface import decision_surface, plain_surface, response
 from playground_core.trees import (
     C45Classifier,
@@ -86,7 +86,7 @@ def test_the_working_owns_up_to_ties_and_unseen_categories():
 def test_the_replay_grows_and_then_prunes_to_the_fit(model, n_classes):
     X, y = noisy(0, 200, n_classes)
     model, grid = clone(model).fit(X, y), np.linspace(-3, 3, 9)
-    snapshots = replay(model, X, y, NAMES).snapshots
+    snapshots = trace(model, X, y, NAMES).snapshots()
     sizes = [snapshot.model.get_n_leaves() for snapshot in snapshots]
     peak = int(np.argmax(sizes))
     assert len(snapshots) <= MAX_SNAPSHOTS

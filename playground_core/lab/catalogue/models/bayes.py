@@ -67,6 +67,15 @@ BAYES = About(
 )
 
 
+def _mixed_code(model: naive_bayes.MixedNB) -> list[Callable[..., object]]:
+    shown: list[Callable[..., object]] = [is_counted]
+    if model.gaussian_:
+        shown += [fit_gaussians, GaussianParams.log_density]
+    if model.categorical_:
+        shown.append(log_shares)
+    return [*shown, naive_bayes.MixedNB.log_likelihood]
+
+
 def _counting_code(model: Any) -> list[Callable[..., object]]:
     variant = type(model)
     return [variant.fit, log_shares, variant.log_likelihood, NaiveBayes.predict_joint_log_proba]
@@ -136,13 +145,7 @@ ENTRIES = (
             shape="Curves, which shift from one category to the next",
         ),
         controls=(SMOOTHING, PRIORS, DDOF),
-        code=shows(
-            is_counted,
-            fit_gaussians,
-            GaussianParams.log_density,
-            log_shares,
-            naive_bayes.MixedNB.log_likelihood,
-        ),
+        code=_mixed_code,
         inputs=Inputs(max_rows=30_000, kind="mixed", takes_powers=False, needs_scaling=False),
         picture=Picture(
             panels=("factors",),

@@ -89,6 +89,7 @@ def test_every_model_shows_its_source_and_every_frame_marks_real_lines(entry):
     [
         "/classify?model=logistic&model.solver=gradient-descent&model.max_iter=5",
         "/classify?model=svm&model.kernel=linear",
+        "/classify?model=mixed-nb&data=weather",
         "/classify?model=tree&model.criterion=gain_ratio&model.ccp_alpha=0.1",
         "/classify?model=svm&data=blobs&data.centers=3",
     ],
