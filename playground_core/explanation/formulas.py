@@ -1,4 +1,4 @@
-"""Sums written out for the working of more than one family."""
+"""Expressions and steps that the calculations of several families share."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, absolute, exp, number, sqrt, total
 from playground_core.explanation.calculation import Line, Step
+from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.phrases import MAX_TERMS, largest, short_total
 from playground_core.numerics.probabilities import level_ties
 from playground_core.validation.checks import SMALLEST_SPREAD, Array, Floats
@@ -18,7 +19,47 @@ DISTANCE_FORMULAS = {
 }
 
 
+def dot(w: Floats, x: Floats) -> Expression:
+    """w · x"""
+    return short_total(w * x, lambda j: number(w[j]) * x[j])
+
+
+def squared_length(w: Floats) -> Expression:
+    """‖w‖²"""
+    return short_total(w**2, lambda j: number(w[j]) ** 2)
+
+
+def sigmoid_of(z: float) -> Expression:
+    return number(1) / (number(1) + exp(-z))
+
+
+def sigmoid_step(classes: Array, z: float) -> tuple[Step, Floats]:
+    """The step from the log-odds z of the second class, and both classes' probabilities."""
+    second = Line(f"P({classes[1]})", sigmoid_of(z))
+    # For a large z, 1 − P would lose its digits.
+    first = Line(f"P({classes[0]})", number(1) - second.value if z < 10 else sigmoid_of(-z))
+    step = Step(
+        "Turn the log-odds into a probability", r"P = \frac{1}{1 + e^{-z}}", [second, first]
+    )
+    return step, np.array([first.value, second.value])
+
+
+def descent_update(old: float, rate: float, slope: float) -> Expression:
+    """w − η × gradient"""
+    move = number(rate) * slope
+    return (number(old) - move).with_mistake(CommonMistake.UPHILL, number(old) + move)
+
+
+def score_lines(
+    w: Floats, x: Floats, bias: float, features: Sequence[str], label: str
+) -> list[Line]:
+    """The terms of w · x, and then their total with the bias, which is called `label`."""
+    terms = term_lines(w, x, features)
+    return [*terms, Line(label, total([*(term.value for term in terms), bias]))]
+
+
 def term_lines(w: Floats, x: Floats, features: Sequence[str]) -> list[Line]:
+    """A line for each of the largest terms of w · x, and one for all the others."""
     shown, rest = largest(w * x)
     lines = [Line(f"{features[j]} term", number(w[j]) * x[j]) for j in shown]
     if len(rest):
@@ -45,12 +86,8 @@ def _cosine(x: Floats, z: Floats) -> Expression:
         return number(1)
     x, z = (row if row @ row > SMALLEST_SPREAD**2 else row / abs(row).max() for row in (x, z))
 
-    def length(point: Floats) -> Expression:
-        return sqrt(short_total(point**2, lambda j: number(point[j]) ** 2))
-
-    product = short_total(x * z, lambda j: number(x[j]) * z[j])
-    distance = number(1) - product / (length(x) * length(z))
-    # Rounding leaves a trace, of either sign, where the directions are the same.
+    distance = number(1) - dot(x, z) / (sqrt(squared_length(x)) * sqrt(squared_length(z)))
+    # Equal directions must give exactly 0, in spite of rounding.
     return distance if distance.value > 1e-15 else number(0)
 
 
@@ -63,7 +100,9 @@ def posterior_step(
         lines = [
             Line(f"P({name} | x)", number(prior)) for name, prior in zip(names, priors, strict=True)
         ]
-        step = Step(title, lines=lines, remark="Every score is −∞, so the priors stand.")
+        step = Step(
+            title, lines=lines, remark="Every score is −∞, so the probabilities are the priors."
+        )
         return step, level_ties(np.array([line.value for line in lines]))
     powers = [exp(number(line.value) - best) for line in scores]
     added = Line("total", total(powers))
@@ -75,6 +114,6 @@ def posterior_step(
         title,
         r"P(c \mid x) = \frac{e^{s_c - m}}{\sum_k e^{s_k - m}}",
         [added, *lines],
-        remark="Taking away the best score m changes no ratio, and keeps the powers in range.",
+        remark="Subtracting the highest score m changes no ratio, and prevents overflow.",
     )
     return step, level_ties(np.array([line.value for line in lines]))

@@ -6,10 +6,10 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, exp, number, sqrt
 from playground_core.explanation.calculation import Line, Step
+from playground_core.explanation.formulas import squared_length
 from playground_core.explanation.phrases import (
     counted,
     sentences,
-    short_total,
     shorten,
     shortening_remark,
 )
@@ -99,7 +99,7 @@ def _noise(table: CoefficientTable, residuals: Floats) -> Step:
     squares: Expression = number(0)
     if table.noise:
         residuals = np.where(abs(residuals) > 1e-12 * table.noise, residuals, 0)
-        squares = short_total(residuals**2, lambda row: number(residuals[row]) ** 2)
+        squares = squared_length(residuals)
     added = Line("RSS", squares)
     return Step(
         "Estimate the noise from the residuals",

@@ -1,15 +1,15 @@
 """A hyperplane whose weights are given and not fitted, with the working of its predictions."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from playground_core.base import Classifier
-from playground_core.explanation.arithmetic import absolute, number, sqrt, total
-from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
-from playground_core.explanation.formulas import term_lines
-from playground_core.explanation.phrases import short_total
+from playground_core.explanation.calculation import Explanation, Names, Step, explain
+from playground_core.explanation.formulas import score_lines
 from playground_core.formatting import show
+from playground_core.svm.explain.prediction import distance_step
 from playground_core.validation.checks import Array, Floats
 
 # As a share of a score's terms. Rounding leaves less of a score that is 0 on paper.
@@ -35,16 +35,13 @@ class Hyperplane(Classifier):
 @explain.register
 def _explain(model: Hyperplane, row: Array, names: Names) -> Explanation:
     x, (w,), (first, second) = model.check_query([row])[0], model.coef_, model.classes_
-    terms = term_lines(w, x, names.features)
-    line = Line("score", total([*(term.value for term in terms), model.intercept_[0]]))
-    score = line.value if model.decision_function([x])[0] else 0.0
+    lines = score_lines(w, x, model.intercept_[0], names.features, "score")
+    score = lines[-1].value if model.decision_function([x])[0] else 0.0
     remark = f"Above 0 is {second}, and below is {first}."
-    steps = [Step("Score the point", r"f(x) = w \cdot x + b", [*terms, line], remark=remark)]
+    steps = [Step("Score the point", r"f(x) = w \cdot x + b", lines, remark=remark)]
     if w.any():
-        length = Line("‖w‖", sqrt(short_total(w**2, lambda j: number(w[j]) ** 2)))
-        distance = Line("distance to the boundary", absolute(score) / length.value)
-        formula = r"\text{distance} = \frac{|f(x)|}{\lVert w \rVert}"
-        steps.append(Step("Turn the score into a distance", formula, [length, distance]))
+        step = distance_step(w, score)
+        steps.append(replace(step, lines=step.lines[:-1]))  # Given weights have no margin.
     reason = f"the score of {show(score)} is {'above' if score > 0 else 'below'} 0"
     if not score:
         reason = "the score is 0, so the point is on the boundary: a tie goes to the first class"

@@ -7,6 +7,7 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, exp, ln, number, total
 from playground_core.explanation.calculation import Line, Names, Step
+from playground_core.explanation.formulas import sigmoid_of, squared_length
 from playground_core.explanation.phrases import sentences, short_total
 from playground_core.explanation.tabulate import (
     likewise,
@@ -75,7 +76,7 @@ class Place:
     def _probability(self, k: int, i: int) -> Expression:
         z = self.z[:, i]
         if not self.is_softmax:
-            return number(1) / (number(1) + exp(-z[k]))
+            return sigmoid_of(z[k])
         top = z.max() if np.abs(z).max() > SURE else 0
         powers = [exp(number(score) - top if top else score) for score in z]
         return powers[k] / total(powers)
@@ -101,7 +102,7 @@ class Place:
         if l1:
             penalty = number(l1) * short_total(np.abs(w), np.abs(w).item)
         elif l2:
-            penalty = number(l2) / 2 * short_total(w**2, lambda j: number(w[j]) ** 2)
+            penalty = number(l2) / 2 * squared_length(w)
         else:
             return lines
         return [*lines, Line("with the penalty", number(lines[0].value) + penalty)]

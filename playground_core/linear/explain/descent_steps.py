@@ -8,7 +8,8 @@ import numpy as np
 from playground_core.explanation.arithmetic import Expression, number, total
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.common_mistakes import CommonMistake
-from playground_core.explanation.phrases import counted, listed, sentences, short_total
+from playground_core.explanation.formulas import descent_update, dot
+from playground_core.explanation.phrases import counted, listed, sentences
 from playground_core.explanation.tabulate import (
     MAX_COLUMNS,
     likewise,
@@ -44,18 +45,12 @@ def shown_weights(n_features: int) -> list[int]:
 
 def linear_score(weights: Floats, x: Floats) -> Expression:
     """w · x + b"""
-    terms = short_total(weights[:-1] * x, lambda j: number(weights[j]) * x[j])
-    return terms + weights[-1]
+    return dot(weights[:-1], x) + weights[-1]
 
 
 def weighted_total(errors: Floats, X: Floats, at: int) -> Expression:
     """Σ error × x for a coefficient, and Σ error for the intercept."""
     return row_products(errors, X[:, at]) if at < X.shape[1] else row_total(errors, errors.item)
-
-
-def downhill(old: float, rate: float, slope: float) -> Expression:
-    move = number(rate) * slope
-    return (number(old) - move).with_mistake(CommonMistake.UPHILL, number(old) + move)
 
 
 def new_weights(lines: Sequence[Line]) -> str:
@@ -132,7 +127,7 @@ def _one_batch(
 
     slopes = list(map(slope, chosen))
     moved = [
-        Line(f"new {labels[at]}", downhill(weights[at], rate, line.value))
+        Line(f"new {labels[at]}", descent_update(weights[at], rate, line.value))
         for at, line in zip(chosen, slopes, strict=True)
     ]
     after = _stepped(weights, X, errors, rate)

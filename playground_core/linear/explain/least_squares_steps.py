@@ -6,7 +6,8 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, maximum, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
-from playground_core.explanation.phrases import sentences, short_total
+from playground_core.explanation.formulas import dot
+from playground_core.explanation.phrases import sentences
 from playground_core.explanation.tabulate import (
     MAX_COLUMNS,
     likewise,
@@ -148,8 +149,7 @@ def _round(model: LinearModel, X: Floats, y: Floats, names: Names, is_last: bool
 
     is_still = agrees(w, model.coef_)
     w = w if is_still else model.coef_
-    taken = short_total(w * means, lambda j: number(w[j]) * means[j])
-    intercept = Line("b", number(target_mean) - taken)
+    intercept = Line("b", number(target_mean) - dot(w, means))
     remark = likewise(len(shown), width, "coefficient")
     steps.append(Step("Find b", r"b = \bar y - \sum_j w_j \bar x_j", [intercept], remark=remark))
     if width == 1:

@@ -4,11 +4,12 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import maximum, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
+from playground_core.explanation.formulas import descent_update
 from playground_core.explanation.phrases import sentences
 from playground_core.explanation.trace import Rerun
 from playground_core.formatting import show
 from playground_core.linear.explain.cross_entropy import Place
-from playground_core.linear.explain.descent_steps import downhill, new_weights
+from playground_core.linear.explain.descent_steps import new_weights
 from playground_core.linear.explain.newton_steps import newton_steps
 from playground_core.linear.log_loss import Status
 from playground_core.linear.logistic import Iterate, LogisticRegression
@@ -57,7 +58,7 @@ def _descent(here: Place, before: Iterate) -> tuple[list[Step], Floats]:
     after = np.where(np.array(running)[:, None], after, here.weights)
     lines = []
     for k, j in here.shown:
-        moved = downhill(here.weights[k, j], rate, here.slopes[k, j].value)
+        moved = descent_update(here.weights[k, j], rate, here.slopes[k, j].value)
         if l1 and j < here.X.shape[1]:
             by = number(rate) * l1
             moved = maximum(0, moved - by) if moved.value >= 0 else -maximum(0, -moved - by)

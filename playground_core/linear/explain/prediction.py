@@ -4,7 +4,13 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, exp, number, total
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
-from playground_core.explanation.formulas import term_lines, weight_lines
+from playground_core.explanation.formulas import (
+    score_lines,
+    sigmoid_of,
+    sigmoid_step,
+    term_lines,
+    weight_lines,
+)
 from playground_core.explanation.phrases import MAX_TERMS, largest
 from playground_core.formatting import show
 from playground_core.linear.least_squares import LinearModel
@@ -21,8 +27,7 @@ LARGEST_EXPONENT = 30
 def _sum_steps(
     w: Floats, bias: float, x: Floats, names: Names, label: str, symbol: str
 ) -> tuple[list[Step], float]:
-    terms = term_lines(w, x, names.features)
-    result = Line(label, total([*(term.value for term in terms), bias]))
+    *terms, result = score_lines(w, x, bias, names.features, label)
     steps = [
         Step("Multiply each coefficient by its feature", r"w_j \, x_j", terms),
         Step("Add the terms and the intercept", symbol + r" = \sum_j w_j x_j + b", [result]),
@@ -51,30 +56,25 @@ def _logistic(model: LogisticRegression, row: Array, names: Names) -> Explanatio
     return (_two_classes if len(model.classes_) == 2 else _many_classes)(model, x, names)
 
 
-def _sigmoid(z: float) -> Expression:
-    return number(1) / (number(1) + exp(-z))
-
-
 def _two_classes(model: LogisticRegression, x: Floats, names: Names) -> Explanation:
     first, second = model.classes_
     label = f"log-odds of {second}"
     steps, z = _sum_steps(model.coef_[0], model.intercept_[0], x, names, label, "z")
-    chance = Line(f"P({second})", _sigmoid(z))
-    other = Line(f"P({first})", number(1) - chance.value if z < 10 else _sigmoid(-z))
-    steps.append(
-        Step("Turn the log-odds into a probability", r"P = \frac{1}{1 + e^{-z}}", [chance, other])
-    )
+    step, chances = sigmoid_step(model.classes_, z)
     lead = z - model.threshold_log_odds()
     winner, threshold = second if lead > SCORE_TIE else first, show(model.threshold)
     if abs(lead) <= SCORE_TIE:
         verdict = f"equals the threshold of {threshold}: a tie, which goes to the first class"
     else:
         verdict = f"is {'above' if lead > 0 else 'below'} the threshold of {threshold}"
-    reason = f"P({second}) = {show(chance.value)} {verdict}"
-    steps.append(Step("Compare with the threshold", remark=f"{reason}, so the class is {winner}."))
-    sentence, chances = f"Predicted {winner}, as {reason}.", [other.value, chance.value]
+    reason = f"P({second}) = {show(chances[1])} {verdict}"
+    steps += [
+        step,
+        Step("Compare with the threshold", remark=f"{reason}, so the class is {winner}."),
+    ]
+    sentence = f"Predicted {winner}, as {reason}."
     given = weight_lines(model.coef_[0], model.intercept_[0], names.features)
-    return Explanation(sentence, steps, winner, chances, given=given)
+    return Explanation(sentence, steps, winner, chances.tolist(), given=given)
 
 
 def _many_classes(model: LogisticRegression, x: Floats, names: Names) -> Explanation:
@@ -123,7 +123,7 @@ def _unnormalised(model: LogisticRegression, z: Floats) -> Step:
     title, formula, remark = "Softmax: raise e to each score", "s_k = e^{z_k}", ""
     if model.objective_.one_vs_rest and top > -LARGEST_EXPONENT:
         title, formula = "Each class against the rest", r"s_k = \frac{1}{1 + e^{-z_k}}"
-        sums = [_sigmoid(score) for score in z]
+        sums = [sigmoid_of(score) for score in z]
     elif abs(top) < LARGEST_EXPONENT:
         sums = [exp(score) for score in z]
     else:

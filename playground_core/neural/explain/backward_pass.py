@@ -8,6 +8,7 @@ import numpy as np
 from playground_core.explanation.arithmetic import Expression, exp, ln, number, sqrt
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.common_mistakes import CommonMistake
+from playground_core.explanation.formulas import descent_update, dot
 from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
 from playground_core.formatting import show
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
@@ -179,8 +180,7 @@ def _slope(
     if weight.source is None:
         added = short_total(delta, lambda i: delta[i])
     else:
-        a = values[weight.layer][:, weight.source]
-        added = short_total(a * delta, lambda i: number(a[i]) * delta[i])
+        added = dot(values[weight.layer][:, weight.source], delta)
         added = added + number(alpha) * now if alpha else added
     return Line(f"g of {weight.label}", added / len(delta) if len(delta) > 1 else added)
 
@@ -196,7 +196,7 @@ def _descent(
     lines, moved = [], []
     for weight, slope in zip(weights, slopes, strict=True):
         now, downhill = number(before.weights[weight.at]), number(sgd.rate) * slope.value
-        new = (now - downhill).with_mistake(CommonMistake.UPHILL, now + downhill)
+        new = descent_update(now.value, sgd.rate, slope.value)
         if sgd.momentum:
             past = _past(before.momenta, weight.at)[1]
             lines.append(Line(f"v of {weight.label}", number(sgd.momentum) * past - downhill))

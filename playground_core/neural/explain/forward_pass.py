@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.explanation.arithmetic import Expression, exp, maximum, number, tanh, total
+from playground_core.explanation.arithmetic import Expression, maximum, number, tanh, total
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
-from playground_core.explanation.formulas import posterior_step
+from playground_core.explanation.formulas import posterior_step, sigmoid_of, sigmoid_step
 from playground_core.explanation.phrases import (
-    MAX_TERMS,
+    largest,
     listed,
     sentences,
     shortening_remark,
@@ -29,14 +28,10 @@ MAX_UNITS_LISTED = 16
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def sigmoid_sum(z: float) -> Expression:
-    return number(1) / (number(1) + exp(-z))
-
-
 _BENDS = {
     "relu": (r"\max(0, z)", lambda z: maximum(0, z)),
     "tanh": (r"\tanh z", tanh),
-    "logistic": (r"\frac{1}{1 + e^{-z}}", sigmoid_sum),
+    "logistic": (r"\frac{1}{1 + e^{-z}}", sigmoid_of),
     "identity": ("z", number),
 }
 
@@ -61,10 +56,9 @@ def in_full(units: int) -> range:
 
 
 def weighted_sum(w: Floats, x: Floats, *bias: float) -> Expression:
-    """As `short_total`, but flat, and with the bias last."""
-    order = np.argsort(-np.abs(w * x), kind="stable")
-    shown, rest = np.split(order, [MAX_TERMS if len(w) > MAX_TERMS + 1 else len(w)])
-    lumped = [float(w[rest] @ x[rest])] * bool(len(rest))
+    """w · x + b as one flat sum, with the smallest terms of a long one as a single number."""
+    shown, rest = largest(w * x)
+    lumped = [float(w[rest] @ x[rest])] if len(rest) else []
     return total([*(number(w[j]) * x[j] for j in np.sort(shown)), *lumped, *bias])
 
 
@@ -73,15 +67,10 @@ def lumping_remark(count: int) -> str:
     return remark.replace("The last term of each sum", "In each sum, the term before the bias")
 
 
-class Forward(NamedTuple):
-    steps: list[Step]
-    # The row, and each hidden layer's activations.
-    values: list[Floats]
-    sums: list[Line]
-
-
-def forward_pass(model: MLP, layers: list[Layer], x: Floats) -> Forward:
-    """As far as the output layer's sums, which the caller turns into an answer."""
+def forward_pass(
+    model: MLP, layers: list[Layer], x: Floats
+) -> tuple[list[Step], list[Floats], list[Line]]:
+    """The steps, each layer's inputs, and the weighted sums of the output layer, for one row."""
     (formula, bend), steps, values = _BENDS[model.activation], [], [x]
     for depth, (units, (W, b)) in enumerate(zip(unit_names(model), layers, strict=False), 1):
         z = values[-1] @ W + b
@@ -103,7 +92,7 @@ def forward_pass(model: MLP, layers: list[Layer], x: Floats) -> Forward:
     ]
     remark = lumping_remark(len(W))
     steps.append(Step("Output layer: weigh and add", r"z = \sum_j w_j a_j + b", sums, {}, remark))
-    return Forward(steps, values, sums)
+    return steps, values, sums
 
 
 def layer_table(units: Sequence[str], columns: dict[str, Floats]) -> dict[str, Sequence[object]]:
@@ -121,12 +110,8 @@ def layer_remark(units: Sequence[str], n_inputs: int = 0) -> str:
 def probability_step(model: MLPClassifier, sums: list[Line]) -> tuple[Step, Floats]:
     if len(sums) > 1:
         return posterior_step(model.classes_, sums, ())
-    (first, second), z = model.classes_, sums[0].value
-    z *= abs(z) >= TIE_TOLERANCE
-    chance = Line(f"P({second})", sigmoid_sum(z))
-    other = Line(f"P({first})", number(1) - chance.value if z < 10 else sigmoid_sum(-z))
-    step = Step("Turn the sum into a probability", r"P = \frac{1}{1 + e^{-z}}", [chance, other])
-    return step, np.array([other.value, chance.value])
+    z = sums[0].value
+    return sigmoid_step(model.classes_, z if abs(z) >= TIE_TOLERANCE else 0.0)
 
 
 @explain.register

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground_core.explanation.arithmetic import Expression, number, total
+from playground_core.explanation.arithmetic import Expression, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
 from playground_core.explanation.common_mistakes import CommonMistake
-from playground_core.explanation.formulas import term_lines, weight_lines
+from playground_core.explanation.formulas import score_lines, weight_lines
 from playground_core.explanation.phrases import MAX_TERMS, counted, listed, sentences
 from playground_core.explanation.trace import OutOfTime, Rerun, Snapshot, Trace, trace
 from playground_core.formatting import show
@@ -197,9 +197,9 @@ def _prediction(model: Perceptron, row: Array, names: Names) -> Explanation:
         title, remark = "Score each class against the rest", lumping_remark(len(x))
         step = Step(title, r"w_k \cdot x + b_k", lines, remark=remark)
         return Explanation(f"Predicted {best}, {reason}.", [step], best)
-    terms = term_lines(model.coef_[0], x, names.features)
-    added = total([*(term.value for term in terms), model.intercept_[0]])
-    score = Line(f"score of {classes[1]}", _exact(added, model.tie_))
+    label = f"score of {classes[1]}"
+    *terms, added = score_lines(model.coef_[0], x, model.intercept_[0], names.features, label)
+    score = Line(label, _exact(added.expression, model.tie_))
     winner = classes[int(score.value > 0)]
     reason = f"the score, {show(score.value)}, is {'above' if score.value > 0 else 'below'} 0"
     if not score.value:

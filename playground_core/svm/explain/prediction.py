@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from playground_core.explanation.arithmetic import Expression, absolute, exp, number, sqrt, total
+from playground_core.explanation.arithmetic import absolute, exp, number, sqrt, total
 from playground_core.explanation.calculation import (
     Evidence,
     Explanation,
@@ -13,7 +13,7 @@ from playground_core.explanation.calculation import (
     Step,
     explain,
 )
-from playground_core.explanation.formulas import term_lines
+from playground_core.explanation.formulas import dot, score_lines, squared_length
 from playground_core.explanation.phrases import MAX_TERMS, largest, short_total
 from playground_core.formatting import show
 from playground_core.svm.estimators import SVC, SVR, settle_ties
@@ -157,7 +157,7 @@ def score_steps(
 
 
 def distance_step(w: Floats, score: float) -> Step:
-    length = Line("‖w‖", sqrt(_lumped([number(weight) ** 2 for weight in w])))
+    length = Line("‖w‖", sqrt(squared_length(w)))
     lines = [
         length,
         Line("distance to the boundary", absolute(score) / length.value),
@@ -167,18 +167,13 @@ def distance_step(w: Floats, score: float) -> Step:
     return Step("Turn the score into a distance", formula, lines)
 
 
-def _lumped(terms: list[Expression]) -> Expression:
-    """The sum of the terms; of many, the largest and then the rest as one number."""
-    return short_total(np.array([term.value for term in terms]), terms.__getitem__)
-
-
 def _kernel_step(kernel: Kernel, vector: Floats, x: Floats, row: int) -> Step:
-    pairs = list(zip(vector, x, strict=True))
     if kernel.name == "rbf":
-        first = Line("squared distance", _lumped([(number(s) - value) ** 2 for s, value in pairs]))
+        squares = short_total((vector - x) ** 2, lambda j: (number(vector[j]) - x[j]) ** 2)
+        first = Line("squared distance", squares)
         lines = [first, Line("K", exp(number(-kernel.gamma) * first.value))]
     else:
-        first = Line("dot product", _lumped([number(s) * value for s, value in pairs]))
+        first = Line("dot product", dot(vector, x))
         lines = [Line("K", first.expression)]
         if kernel.name == "poly":
             base = number(kernel.gamma) * first.value + kernel.coef0
@@ -211,14 +206,8 @@ def _sum_steps(machine: Machine, K: Floats, names: Names, label: str, signs: str
 
 def _w_step(machine: Machine, vectors: Floats, names: Names) -> Step:
     assert machine.w is not None
-    lines = []
-    for feature in largest(machine.w)[0]:
-        column = vectors[:, feature]
-        shown, rest = largest(machine.dual * column)
-        terms = [number(machine.dual[index]) * column[index] for index in shown]
-        if len(rest):
-            terms.append(number(float(machine.dual[rest] @ column[rest])))
-        lines.append(Line(f"w for {names.features[feature]}", total(terms)))
+    shown, _ = largest(machine.w)
+    lines = [Line(f"w for {names.features[j]}", dot(machine.dual, vectors[:, j])) for j in shown]
     lines.append(Line("b", number(machine.bias)))
     title = "With a linear kernel, the support vectors add up to one vector"
     return Step(title, r"w = \sum_i \alpha_i y_i s_i", lines)
@@ -229,8 +218,7 @@ def _weight_step(
 ) -> Step:
     linear = kernel.name == "linear"
     features = names.features if linear else [f"φ{index + 1}" for index in range(len(w))]
-    terms = term_lines(w, kernel.features(x[None])[0], features)
-    score = Line(label, total([*(term.value for term in terms), bias]))
+    lines = score_lines(w, kernel.features(x[None])[0], bias, features, label)
     formula = r"f(x) = w \cdot x + b" if linear else r"f(x) = w \cdot \varphi(x) + b"
     remark = "" if linear else "φ lists the products of features that the kernel stands for."
-    return Step("Score the point with w", formula, [*terms, score], remark=remark)
+    return Step("Score the point with w", formula, lines, remark=remark)

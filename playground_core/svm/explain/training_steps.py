@@ -8,7 +8,8 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import Expression, absolute, maximum, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
-from playground_core.explanation.phrases import sentences, short_total
+from playground_core.explanation.formulas import dot, squared_length
+from playground_core.explanation.phrases import sentences
 from playground_core.explanation.tabulate import (
     MAX_COLUMNS,
     likewise,
@@ -112,11 +113,9 @@ def _objective_steps(
     f = sums + machine.bias
 
     def score(i: int) -> Expression:
-        if w is None:
-            weights, x = dual, kernel(X[[i]], vectors)[0] if len(dual) else dual
-        else:
-            weights, x = w, kernel.features(X[[i]])[0]
-        return short_total(weights * x, lambda j: number(weights[j]) * x[j]) + machine.bias
+        if w is not None:
+            return dot(w, kernel.features(X[[i]])[0]) + machine.bias
+        return dot(dual, kernel(X[[i]], vectors)[0] if len(dual) else dual) + machine.bias
 
     if isinstance(model, SVC):
         y = problem.signs
@@ -140,10 +139,10 @@ def _objective_steps(
         ("Slack ξ", [number(0) if forgiven[i] else maximum(0, written[i]) for i in rows]),
     )
     if w is None:
-        squared = short_total(dual * sums[support], lambda j: number(dual[j]) * sums[support[j]])
+        squared = dot(dual, sums[support])
         scoring = r"f(x) = \sum_j \alpha_j y_j K(x_j, x) + b"
     else:
-        squared = short_total(w**2, lambda j: number(w[j]) ** 2)
+        squared = squared_length(w)
         scoring = r"f(x) = w \cdot " + ("x" if kernel.name == "linear" else r"\varphi(x)") + " + b"
     lines = [Line("½‖w‖²", number(0.5) * squared)]
     if np.ptp(C):
