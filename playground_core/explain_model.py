@@ -1,4 +1,4 @@
-"""`explain` and `explain_training`: the app's workings, for a model or a pipeline from Python."""
+"""`explain` and `explain_training`: the app's calculations, for a model or a pipeline."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ from playground_core.validation.refusal import Refusal
 
 
 def explain(model: Any, row: Any) -> Explanation:
-    """The working behind a fitted model's prediction for one row.
+    """The calculation of a fitted model's prediction for one row.
 
     `row` is a list, an array, a Series, a dict, a table of one row or, for text, one message.
     """
@@ -49,13 +49,13 @@ def explain(model: Any, row: Any) -> Explanation:
 
 
 def explain_training(model: Any, X: Any, y: Any = None) -> Sequence[Explanation]:
-    """A working for each step of fitting a copy of `model`, each made when it is looked at.
+    """The calculation of each step of fitting a copy of `model`, made when it is looked at.
 
-    A pipeline's transformers come first, with a working each.
+    A pipeline's transformers come first, with one calculation each.
     """
     parts = [_seeded(clone(part)) for part in _parts(model)]
     Pipeline([(str(at), part) for at, part in enumerate(parts)]).fit(X, y)
-    # Copies, since the workings are made later.
+    # The data is copied, because the calculations are made later.
     table, targets = _as_table(X), None if y is None else checks.check_vector(y).copy()
     features = _features(parts[0]) or [f"x{at}" for at in range(table.shape[1])]
     name = getattr(y, "name", None)
@@ -74,10 +74,10 @@ def explain_training(model: Any, X: Any, y: Any = None) -> Sequence[Explanation]
 
 
 def preparation(transformer: Any, X: Array, names: Names) -> Iterator[Callable[[], Explanation]]:
-    """A transformer with no sums of its own shows only the table that it makes."""
+    """Functions that make a transformer's calculations, or else show the table that it makes."""
     if has_training_steps(type(transformer)):
-        sums = explain_steps(transformer, X, None, names)
-        yield from (partial(sums.at, step) for step in sums.steps)
+        found = explain_steps(transformer, X, None, names)
+        yield from (partial(found.at, step) for step in found.steps)
     else:
         sentence = f"{type(transformer).__name__} makes a new table."
         yield lambda: transformed(transformer, X, names, sentence)
@@ -87,12 +87,12 @@ def _parts(model: Any) -> list[Any]:
     """A pipeline's steps, whether it is ours or scikit-learn's, or else the model alone."""
     if isinstance(model, GridSearchCV):
         if not hasattr(model, "best_estimator_"):
-            raise Refusal("A search has no one model to explain until it is fitted. Fit it first.")
+            raise Refusal("A search has no best model to explain until it is fitted. Fit it first.")
         return _parts(model.best_estimator_)
     if not hasattr(model, "named_steps"):
         if not isinstance(model, Estimator):
             raise Refusal(
-                f"Only playground_core's own models can show their working, and this is {model!r}."
+                f"Only playground_core's own models can be explained, and this is {model!r}."
             )
         return [model]
     *first, last = (step for _, step in model.steps if step not in (None, "passthrough"))
@@ -101,7 +101,7 @@ def _parts(model: Any) -> list[Any]:
 
 
 def _seeded(model: Any) -> Any:
-    """A step is shown by running the fit again, which takes the same random choices."""
+    """The model with a fixed seed, so that training it again makes the same random choices."""
     params = model.get_params(deep=False)
     if "random_state" in params and not isinstance(params["random_state"], Integral):
         model.set_params(random_state=int(checks.make_rng(params["random_state"]).integers(2**31)))
@@ -113,7 +113,7 @@ def _features(model: Any) -> list[str]:
 
 
 def _as_table(X: Any) -> Array:
-    """Messages become one column."""
+    """X as a 2-D array. A list of messages becomes one column."""
     table = np.array(checks.as_array(X, "X"))
     return table[:, None] if table.ndim == 1 else table
 

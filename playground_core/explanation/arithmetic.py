@@ -1,4 +1,4 @@
-"""Sums that can print themselves, so that the working on screen is the working that was done.
+"""Expressions that print themselves, so that the screen shows the calculation that was done.
 
 >>> (number(0.5) * 3 + -1).text()
 '0.5 × 3 + (−1)'
@@ -16,7 +16,7 @@ from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.formatting import SHOWN_DIGITS, show
 from playground_core.numerics.noise import NOISE
 
-# For a log-probability, whose whole part says nothing of the probability's own digits.
+# A log-probability shows more digits, because only its decimals give the probability's digits.
 LOG_DIGITS = 5
 _EXACT_DIGITS = 17
 # A larger difference is kept, as it may be a real one between huge numbers, such as timestamps.
@@ -32,18 +32,18 @@ class Expression:
     operands: tuple["Expression", ...]
     compute: Callable[..., float]
     precedence: int
-    # What a student might work out in its place.
+    # The wrong expressions that a student might calculate instead.
     common_mistakes: tuple[tuple[CommonMistake, "Expression"], ...] = ()
-    # What is left of terms that cancel to less than this share of their size is rounding error.
+    # If terms cancel to less than this fraction of their size, the result counts as 0.
     noise: float = NOISE
 
-    def with_mistake(self, slip: CommonMistake, wrong: "Expression | float") -> "Expression":
-        return replace(self, common_mistakes=(*self.common_mistakes, (slip, number(wrong))))
+    def with_mistake(self, mistake: CommonMistake, wrong: "Expression | float") -> "Expression":
+        return replace(self, common_mistakes=(*self.common_mistakes, (mistake, number(wrong))))
 
     @cached_property
     def value(self) -> float:
         clean = self._result([operand.value for operand in self.operands])
-        # What is left may be real after all, if it is then divided by something as small.
+        # A tiny difference matters after all if it is then divided by something as small.
         return self._raw if abs(self._raw - clean) > _MAX_NOISE else clean
 
     @cached_property
@@ -67,7 +67,7 @@ class Expression:
         return not self.operands and isinstance(self.compute(), int | np.integer)
 
     def text(self, digits: int | None = None) -> str:
-        """The sum, by default with just enough digits for a calculator to get the shown result."""
+        """The expression, by default with enough digits for a calculator to get its result."""
         if digits is None:
             digits = self.digits_needed()
         if not self.operands:
@@ -87,7 +87,7 @@ class Expression:
         return float(show(self.value, digits).replace("−", "-"))
 
     def digits_needed(self, shown: int = SHOWN_DIGITS) -> int:
-        """The digits for its numbers to give the shown result. A 0 is what is left of its terms."""
+        """How many digits its numbers need for a calculator to get the result that is shown."""
         if not self.value and self.operands:
             return self._digits_for_zero()
         for digits in range(SHOWN_DIGITS, _EXACT_DIGITS):
@@ -101,7 +101,7 @@ class Expression:
         return math.isclose(typed, self.value, rel_tol=1e-9)
 
     def _digits_for_zero(self) -> int:
-        """The fewest that give exactly 0. Rounded terms seldom cancel so well, with any digits."""
+        """The fewest digits that give exactly 0, or the usual number if none do."""
         tried = range(SHOWN_DIGITS, 8)
         return next((digits for digits in tried if not self._as_typed(digits)), SHOWN_DIGITS)
 

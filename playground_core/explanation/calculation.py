@@ -1,4 +1,4 @@
-"""The working behind a prediction or a step of training, as data. Each family registers its own."""
+"""The calculation of a prediction or of a training step, as data. Each family registers its own."""
 
 import html
 import numbers
@@ -15,7 +15,7 @@ from playground_core.validation.checks import Array
 
 @dataclass(frozen=True)
 class Line:
-    """label = sum = result"""
+    """One line of a calculation, which prints as "label = expression = result"."""
 
     label: str
     expression: Expression
@@ -26,17 +26,17 @@ class Line:
         return self.expression.value
 
     def __str__(self) -> str:
-        worked = self.expression.text(self.expression.digits_needed(self.digits))
+        written = self.expression.text(self.expression.digits_needed(self.digits))
         result = show_result(self.value, self.digits)
-        parts = [self.label, worked if self.expression.operands else result, result]
+        parts = [self.label, written if self.expression.operands else result, result]
         return " = ".join(dict.fromkeys(parts))
 
 
 @dataclass(frozen=True)
 class Step:
-    """One stage of the working. Only `formula` is LaTeX, and it never holds the user's text.
+    """One step of a calculation. Only `formula` is LaTeX, and it never holds the user's text.
 
-    A cell of the table that is worked out is an `Expression`, which shows as its value.
+    A calculated cell of the table is an `Expression`, which shows as its value.
     """
 
     title: str
@@ -48,15 +48,15 @@ class Step:
 
 @dataclass(frozen=True)
 class Names:
-    """What the user calls things."""
+    """The user's names for the features, the target and the rows."""
 
     features: Sequence[str]
     target: str = "y"
     # For each training row, its number in the user's table.
     rows: Sequence[int] | None = None
-    # And its name, if the table gives it one.
+    # For each training row, its name, if the table gives it one.
     labels: Sequence[str] | None = None
-    # For a transformer, its results.
+    # The names of a transformer's output columns.
     outputs: Sequence[str] = ()
 
     def row(self, index: Any) -> int:
@@ -74,16 +74,16 @@ class Evidence:
     points: Array | None = None
     # The metric and the distance within which rows counted.
     ball: tuple[str, float] | None = None
-    # The way through a tree and, if gaps share the row out, the leaves with most of it.
+    # The path through a tree and, if missing values split the row, the leaves with most weight.
     nodes: Sequence[int] = ()
     ends: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """`prediction`, `probabilities` and `reached` are what the steps arrive at.
+    """A whole calculation. `prediction`, `probabilities` and `reached` are its results.
 
-    They are never asked of the model, so that a test can hold the two equal.
+    They come from the steps and not from the model, so that a test can compare the two.
     """
 
     sentence: str
@@ -94,7 +94,7 @@ class Explanation:
     # For a step of training: the model's attributes after it, by name or dotted path. A key may
     # also be a function of the model.
     reached: Mapping[Any, Any] = field(default_factory=dict)
-    # The model's own numbers that the sums start from. With these and the table, they can be done.
+    # The model's numbers that a student needs, besides the table, to do the calculation.
     given: Sequence[Line] = ()
 
     @property
@@ -154,7 +154,7 @@ def _tag(name: str, text: str) -> str:
 @singledispatch
 def explain(model: Any, row: Array, names: Names) -> Explanation:
     """How the fitted `model` arrives at its prediction for `row`, a 1-D array of its inputs."""
-    raise ValueError(f"{type(model).__name__} can't show its working.")
+    raise ValueError(f"{type(model).__name__} can't show the calculation of a prediction.")
 
 
 def has_explanation(model_class: type) -> bool:

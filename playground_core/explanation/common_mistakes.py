@@ -1,4 +1,4 @@
-"""The slips that students usually make. A sum names those that it invites, with `with_mistake`."""
+"""The mistakes that students often make. `Expression.with_mistake` attaches one."""
 
 from enum import Enum
 
@@ -15,7 +15,7 @@ class CommonMistake(Enum):
     NO_SMOOTHING = "with no smoothing: α is added to every count"
     NO_PRIOR = "with no prior: the likelihoods are multiplied by P(class) too"
     UNSCALED = "with unscaled features: this model sees them after scaling"
-    HALF_MSE = "from ½ MSE, which some books use. Here the loss has no ½, so its slope has a 2"
+    HALF_MSE = "from ½ MSE, which some books use. Here the loss has no ½, so its gradient has a 2"
     DOUBLE_ALPHA = "with no ½, as scikit-learn and some books have it. Here α is half of that"
-    UPHILL = "by adding the gradient. Descent takes it away"
+    UPHILL = "by adding the gradient. Gradient descent subtracts it"
     SIGN = "with the sign the wrong way round"

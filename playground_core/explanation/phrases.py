@@ -1,4 +1,4 @@
-"""Counts, lists and long sums in words, for the working and captions of every family."""
+"""Counts, lists and long sums in words, for the calculations and captions of every family."""
 
 from collections.abc import Callable, Iterable
 
@@ -13,20 +13,20 @@ MAX_TERMS = 12
 
 
 def tally(count: float) -> str:
-    """A number of rows. Gaps can make it a fraction: 1,200, 3.75 or 0.004."""
+    """A number of rows as text. Missing values can make it a fraction, such as 3.75."""
     return show(count, 1) if 0 < count < 0.01 else f"{count:,.2f}".rstrip("0").rstrip(".")
 
 
 def counted(count: float, noun: str, plural: str | None = None) -> str:
-    """1 row, 2 rows"""
+    """The count with its noun, such as "1 row" or "2 rows"."""
     return f"{tally(count)} {noun if tally(count) == '1' else plural or noun + 's'}"
 
 
-def listed(names: Iterable[object], most: int | None = None) -> str:
-    """a, b and c; or past `most` of them, a, b and 4 more"""
+def listed(names: Iterable[object], limit: int | None = None) -> str:
+    """The names as "a, b and c", or as "a, b and 4 more" if there are over `limit`."""
     words = [str(name) for name in names]
-    if most is not None and len(words) > most:
-        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    if limit is not None and len(words) > limit:
+        words[limit - 1 :] = [f"{len(words) - limit + 1:,} more"]
     *others, last = words
     return f"{', '.join(others)} and {last}" if others else last
 
@@ -43,7 +43,7 @@ def top_percent(probabilities: Floats) -> str:
 
 
 def largest(values: Floats) -> tuple[Ints, Ints]:
-    """Which terms to show one by one (all in order, or else the largest), and which to lump."""
+    """The indices of the terms to show (all in order, or else the largest), and of the rest."""
     if len(values) <= MAX_TERMS + 1:
         return np.arange(len(values)), np.arange(0)
     order = np.argsort(-np.abs(values), kind="stable")
@@ -58,7 +58,7 @@ def short_total(values: Floats, term: Callable[[int], Expression | float]) -> Ex
 
 
 def shortening_remark(count: int, noun: str) -> str:
-    """What `short_total` did to a sum of `count` terms."""
+    """The sentence that says how `short_total` shortened a sum of `count` terms, if it did."""
     if count <= MAX_TERMS + 1:
         return ""
     return f"The last term of each sum stands for the other {counted(count - MAX_TERMS, noun)}."

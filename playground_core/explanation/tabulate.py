@@ -1,4 +1,4 @@
-"""Sums over the rows of a table: all written out on a small one, and the first on a large one."""
+"""Sums over a table's rows. A small table shows every row, and a large one its first few."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ from playground_core.explanation.phrases import counted
 from playground_core.numerics.noise import NOISE
 from playground_core.validation.checks import Floats
 
-# A table of up to this many rows can be worked by hand. A longer one shows its first few.
+# A table of up to this many rows can be calculated by hand. A longer one shows its first few.
 SMALL_TABLE, FIRST_ROWS = 20, 6
 # The features, classes or clusters that get a column each.
 MAX_COLUMNS = 4
@@ -25,7 +25,7 @@ def shown_rows(count: int) -> range:
 
 
 def table_of(*columns: Column) -> dict[str, list[Any]]:
-    """The user's names may repeat ours, so a heading that is taken gains a space."""
+    """The columns by heading. A repeated heading gains a space, so that no column is lost."""
     table: dict[str, list[Any]] = {}
     for heading, cells in columns:
         while heading in table:
@@ -41,8 +41,8 @@ def row_numbers(names: Names, rows: Iterable[int]) -> Column:
 def row_total(values: Floats, term: Callable[[int], Expression | float]) -> Expression:
     """The sum of `values`: the shown rows are written out by `term`, and the rest as one number."""
     shown = shown_rows(len(values))
-    rest = [float(np.sum(values[len(shown) :]))] * (len(shown) < len(values))
-    # It gathers the rounding error of every row.
+    rest = [float(np.sum(values[len(shown) :]))] if len(shown) < len(values) else []
+    # Every row adds to the rounding error.
     return replace(total([*map(term, shown), *rest]), noise=NOISE * len(values))
 
 
@@ -55,7 +55,7 @@ def row_mean(values: Floats) -> Expression:
     return row_total(values, values.item) / len(values)
 
 
-def squared_gaps(values: Floats, mean: float) -> Expression:
+def squared_deviations(values: Floats, mean: float) -> Expression:
     """Σ (x − mean)²"""
     return row_total((values - mean) ** 2, lambda i: (number(values[i]) - mean) ** 2)
 
@@ -70,7 +70,9 @@ def rows_remark(count: int) -> str:
 
 
 def likewise(shown: int, count: int, noun: str, plural: str | None = None) -> str:
-    return f"Likewise for the other {counted(count - shown, noun, plural)}." * (count > shown)
+    return (
+        f"Likewise for the other {counted(count - shown, noun, plural)}." if count > shown else ""
+    )
 
 
 def values_of(cells: Sequence[Expression]) -> list[float]:

@@ -1,4 +1,4 @@
-"""How sure a regression's coefficients are: standard errors, tests and intervals."""
+"""The uncertainty of a regression's coefficients: standard errors, tests and intervals."""
 
 from playground_core.inference.coefficients import coefficient_table
 

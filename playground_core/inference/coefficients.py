@@ -31,12 +31,12 @@ from playground_core.validation.refusal import Refusal
 
 _NEWTON_STEPS = 6
 # At the best fit, a further step of Newton's moves no row's log-odds by as much as this.
-_SETTLED = 1e-6
+_CONVERGED = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class CoefficientTable:
-    """Each array has the intercept first."""
+    """A regression's estimates and their uncertainty. Each array has the intercept first."""
 
     names: tuple[str, ...]
     estimates: Floats
@@ -44,10 +44,10 @@ class CoefficientTable:
     # (XᵀX)⁻¹; for logistic regression it is (XᵀWX)⁻¹, and the noise is 1.
     root: Floats
     noise: float
-    # Rows less coefficients, or ∞ where the statistics are z and not t.
+    # Rows minus coefficients, or ∞ where the statistics are z and not t.
     degrees_of_freedom: float
     is_logistic: bool = False
-    # If `root` allows for rows that are alike, how many clusters of them there are.
+    # The number of clusters of rows, if the standard errors are cluster-robust.
     n_clusters: int = 0
 
     @cached_property
@@ -71,7 +71,7 @@ class CoefficientTable:
         """The standard error of w · x + b at each row: noise √(xᵀ (XᵀX)⁻¹ x)."""
         return self.noise * _lengths(self.root[0] + X @ self.root[1:])
 
-    def reach(self, level: float) -> float:
+    def critical_value(self, level: float) -> float:
         """How many standard errors an interval spans on each side."""
         return critical_value(level, self.degrees_of_freedom)
 
@@ -138,9 +138,9 @@ def least_squares_table(X: Floats, y: Floats, names: Sequence[str]) -> Coefficie
     estimates, freedom = np.r_[intercept, coef], len(X) - len(coef) - 1
     noise = float(np.hypot.reduce(target - data.Z @ weights)) / math.sqrt(freedom)
     root = _root(data, np.ones(len(X)))
-    # An exact fit leaves only rounding, which must not pass for noise, nor for an effect.
-    if noise <= (dust := 4 * (data.rounding(coef) + EPSILON * np.abs(y).max())):
-        noise, estimates = 0.0, np.where(abs(estimates) <= 8 * dust * _lengths(root), 0, estimates)
+    # An exact fit leaves only rounding error, which must count as neither noise nor an effect.
+    if noise <= (tiny := 4 * (data.rounding(coef) + EPSILON * np.abs(y).max())):
+        noise, estimates = 0.0, np.where(abs(estimates) <= 8 * tiny * _lengths(root), 0, estimates)
     return CoefficientTable(("intercept", *names), estimates, root, noise, freedom)
 
 
@@ -160,7 +160,7 @@ def logistic_table(X: Floats, codes: Ints, names: Sequence[str]) -> CoefficientT
         M = np.linalg.inv(R)
         step = M @ (np.where(codes, sigmoid(-scores), -sigmoid(scores)) @ A @ M)
         beta = beta + step
-        if np.abs(A @ step).max() < _SETTLED:
+        if np.abs(A @ step).max() < _CONVERGED:
             coef, intercept = data.original_units(beta[1:], beta[0])
             root = _root(data, np.sqrt(sigmoid(A @ beta) * sigmoid(-A @ beta)))
             return CoefficientTable(
@@ -181,7 +181,7 @@ def _root(data: Standardised, weights: Floats) -> Floats:
 
 
 def _identified(X: Floats, names: Sequence[str], spare_rows: int) -> Standardised:
-    """Refuse data that leaves any coefficient undecided."""
+    """The standardised X. It refuses data for which the coefficients are not unique."""
     if len(X) < (needed := X.shape[1] + 1 + spare_rows):
         cause = (
             f"Standard errors for {counted(X.shape[1] + 1, 'coefficient')} need at least "
@@ -190,9 +190,7 @@ def _identified(X: Floats, names: Sequence[str], spare_rows: int) -> Standardise
         raise Refusal(Advice(cause, FEWER_FEATURES, FEWER_POWERS))
     data = standardise(X)
     if constant := [name for name, z in zip(names, data.Z.T, strict=True) if not z.any()]:
-        cause = (
-            f"No row differs in {listed(constant, 6)}, so that can't be told from the intercept."
-        )
+        cause = f"No row differs in {listed(constant, 6)}, so its effect can't be estimated."
         raise Refusal(Advice(cause, FEWER_FEATURES))
     Vt = independent_directions(data)[2]
     if len(Vt) < X.shape[1]:
@@ -200,7 +198,7 @@ def _identified(X: Floats, names: Sequence[str], spare_rows: int) -> Standardise
         loose = 1 - (Vt**2).sum(axis=0)
         tied = [names[at] for at in np.flatnonzero(loose > 1e-6 * loose.max()).tolist()]
         cause = (
-            f"These are collinear: {listed(tied, 6)}. One can be worked out from the rest, so "
+            f"These are collinear: {listed(tied, 6)}. One can be calculated from the rest, so "
             "their coefficients are not unique, and have no standard errors."
         )
         raise Refusal(Advice(cause, FEWER_FEATURES, FEWER_POWERS))
@@ -209,8 +207,10 @@ def _identified(X: Floats, names: Sequence[str], spare_rows: int) -> Standardise
 
 def _separation(X: Floats, codes: Ints, names: Sequence[str]) -> str:
     first, second = X[codes == 0], X[codes == 1]
-    parts = (first.max(axis=0) <= second.min(axis=0)) | (second.max(axis=0) <= first.min(axis=0))
-    alone = [names[at] for at in np.flatnonzero(parts).tolist()]
+    separates = (first.max(axis=0) <= second.min(axis=0)) | (
+        second.max(axis=0) <= first.min(axis=0)
+    )
+    alone = [names[at] for at in np.flatnonzero(separates).tolist()]
     cause = (
         f"The classes are separable, wholly or in part{f', by {listed(alone, 6)}' if alone else ''}"
         ". The coefficients would grow for ever, so they have no standard errors."

@@ -1,4 +1,4 @@
-"""Standard errors for rows that are not independent: copies, groups, or stretches of a series."""
+"""Standard errors for rows that are not independent: duplicates, groups or a time series."""
 
 import math
 from dataclasses import replace
@@ -18,14 +18,14 @@ def residuals(table: CoefficientTable, X: Floats, y: Floats) -> Floats:
 def clustered(table: CoefficientTable, X: Floats, y: Floats, cluster: Ints) -> CoefficientTable:
     """The sandwich B (Σ u uᵀ) B, where B is (XᵀX)⁻¹ and u sums residual × x over one cluster.
 
-    With few clusters it can come out too small by chance, so in no direction is it let fall below
-    the usual covariance. `cluster` numbers each row's, from 0.
+    With few clusters it can come out too small by chance, so it is raised to at least the usual
+    covariance in every direction. `cluster` gives each row's cluster, numbered from 0.
     """
     n, k, count = len(X), len(table.estimates), int(cluster.max()) + 1
     # In these coordinates the usual covariance is the identity.
-    pulls = (table.root[0] + X @ table.root[1:]) * (residuals(table, X, y) / table.noise)[:, None]
+    scores = (table.root[0] + X @ table.root[1:]) * (residuals(table, X, y) / table.noise)[:, None]
     sums = np.zeros((count, k))
-    np.add.at(sums, cluster, pulls)
+    np.add.at(sums, cluster, scores)
     correction = count / (count - 1) * (n - 1) / (n - k)
     variances, directions = np.linalg.eigh(correction * sums.T @ sums)
     root = table.root @ directions * np.sqrt(np.maximum(variances, 1))
@@ -34,7 +34,7 @@ def clustered(table: CoefficientTable, X: Floats, y: Floats, cluster: Ints) -> C
 
 
 def effective_rows(series: Floats) -> float:
-    """n (1 − r) / (1 + r), if the residuals' autocorrelation r at a lag of one is beyond chance."""
+    """The effective sample size n (1 − r) / (1 + r), if the autocorrelation r is significant."""
     n, scaled = len(series), series / np.abs(series).max()
     r = float(scaled[1:] @ scaled[:-1] / (scaled @ scaled))
     return n * (1 - r) / (1 + r) if r > 2 / math.sqrt(n) else n

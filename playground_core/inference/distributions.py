@@ -21,7 +21,7 @@ def two_sided_p(t: float, freedom: float) -> float:
 
 @lru_cache(maxsize=256)
 def critical_value(level: float, freedom: float) -> float:
-    """The t* such that P(|T| < t*) = level, by halving an interval that holds it."""
+    """The t* such that P(|T| < t*) = level, found by bisection."""
     low, high = 0.0, 1.0
     while two_sided_p(high, freedom) > 1 - level:
         low, high = high, 2 * high
@@ -32,7 +32,7 @@ def critical_value(level: float, freedom: float) -> float:
 
 
 def incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
-    """The regularised I_x(a, b). `rest` is 1 − x, given apart so that neither loses digits."""
+    """The regularised I_x(a, b). `rest` is 1 − x, given separately so that neither loses digits."""
     if x == 0 or rest == 0:
         return float(rest == 0)
     # The fraction converges fast only below this point. Above it, I_x(a, b) = 1 − I_rest(b, a).

@@ -1,4 +1,4 @@
-"""The working behind one row of the table of coefficients."""
+"""The calculation of one row of the table of coefficients."""
 
 import math
 
@@ -24,7 +24,7 @@ _MAX_TABLED = 4
 def coefficient_steps(
     table: CoefficientTable, X: Floats, y: Floats, at: int, level: float
 ) -> list[Step]:
-    """For coefficient `at`, of a table that was made from X and y."""
+    """The steps to the test and the interval of coefficient `at`. X and y made the table."""
     estimate, letter = float(table.estimates[at]), table.letter
     steps, variance, spread = _variance(table, X, y, at)
     error = Line("SE", sqrt(variance))
@@ -40,26 +40,25 @@ def coefficient_steps(
             rf"\text{{SE}} = \sqrt{{{spread}}}, \quad {letter} = " r"\frac{\hat\beta_j}{\text{SE}}",
             [error, statistic],
             remark=f"p = {p_text(table.p_values[at])} is the area of {curve} beyond "
-            f"±{show(abs(statistic.value))}: the chance of an estimate this far from 0, were the "
-            "true coefficient 0.",
+            f"±{show(abs(statistic.value))}: the chance of an estimate this far from 0 if the "
+            "true coefficient were 0.",
         )
     )
-    reach = table.reach(level)
-    margin = number(reach) * error.value
+    critical = table.critical_value(level)
+    margin = number(critical) * error.value
     ends = [Line("from", number(estimate) - margin), Line("to", number(estimate) + margin)]
-    remark = f"{level:.0%} of {curve} lies within ±{show(reach)}."
+    remark = f"{level:.0%} of {curve} lies within ±{show(critical)}."
     if table.is_logistic and at:
         odds = Line("odds ratio", exp(estimate))
         low, high = (show(exp(end.value).value) for end in ends)
-        remark += (
-            f" Each 1 added multiplies the odds by this ratio, which runs from {low} to {high}."
-        )
+        remark += " Adding 1 to the feature multiplies the odds by the odds ratio, "
+        remark += f"whose interval is {low} to {high}."
         ends.append(odds)
     return [*steps, Step(f"Give its {level:.0%} interval", lines=ends, remark=remark)]
 
 
 def p_text(p: float) -> str:
-    """Four digits, as courses print it. It is never rounded to an impossible 0."""
+    """The p-value to four decimals, as courses print it, but never rounded to 0."""
     if math.isnan(p):
         return "undefined"
     return "<1e−16" if p < 1e-16 else f"{p:.4f}" if p >= 0.001 else show(p, 3)
@@ -68,7 +67,7 @@ def p_text(p: float) -> str:
 def _variance(
     table: CoefficientTable, X: Floats, y: Floats, at: int
 ) -> tuple[list[Step], Expression, str]:
-    """The steps towards the estimate's variance, its sum, and its formula."""
+    """The steps towards the estimate's variance, its expression, and its formula."""
     label = f"its entry on the diagonal, for {table.names[at]}"
     if table.n_clusters:
         entry = Line(label, number(float(table.standard_errors[at]) ** 2))
@@ -84,7 +83,7 @@ def _variance(
 
 def _sandwich(table: CoefficientTable, entry: Line) -> Step:
     return Step(
-        "Allow for rows that are alike",
+        "Allow for rows that are not independent",
         r"V = c \, B \Big(\sum_g u_g u_g^\top\Big) B",
         [entry],
         remark=f"B is the inverse of {'XᵀWX' if table.is_logistic else 'XᵀX'}, and u adds up "
@@ -106,8 +105,8 @@ def _noise(table: CoefficientTable, residuals: Floats) -> Step:
         r"s^2 = \frac{\sum_i (y_i - \hat y_i)^2}{n - k}",
         [added, Line("s²", number(added.value) / (number(n) - count))],
         remark=sentences(
-            "k counts the coefficients, the intercept too.",
-            shortening_remark(n, "row") * bool(table.noise),
+            "k is the number of coefficients, including the intercept.",
+            shortening_remark(n, "row") if table.noise else "",
         ),
     )
 
@@ -116,7 +115,7 @@ def _inverse(table: CoefficientTable, X: Floats, weights: Floats, entry: Line) -
     matrix = "XᵀWX" if table.is_logistic else "XᵀX"
     remark = sentences(
         "X has a column of ones for the intercept.",
-        "W weighs each row by p (1 − p), at its fitted probability p." * table.is_logistic,
+        "W weighs each row by p (1 − p), at its fitted probability p." if table.is_logistic else "",
     )
     if len(table.names) > _MAX_TABLED:
         return Step(f"Invert {matrix}", lines=[entry], remark=remark)

@@ -1,4 +1,4 @@
-"""Linear models: least squares, its penalised forms, gradient descent and logistic regression."""
+"""Linear regression, its penalised forms, and logistic regression. Start at `textbook`."""
 
 from playground_core.linear.explain import (  # noqa: F401  (they register)
     least_squares_steps,

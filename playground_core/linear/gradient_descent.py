@@ -20,7 +20,7 @@ from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
 # A run has diverged once its loss is this many times what it started with.
-EXPLOSION = 1e8
+DIVERGENCE_FACTOR = 1e8
 # A state with a larger loss is not kept, since charts and scores could not square it.
 LARGEST_LOSS = 1e280
 BATCHES_PER_CHECKPOINT = 2000
@@ -33,7 +33,7 @@ def gradient_descent(
     start: tuple[Floats, float],
     learning_rate: float,
 ) -> Iterator[tuple[Floats, float]]:
-    """w and b at the start, and after each pass over the rows.
+    """w and b at the start, and after each epoch.
 
     A batch is X, shaped (rows, features), with its y. Plain
     gradient descent has one batch, of all the rows.
@@ -59,7 +59,7 @@ def gradient(X: Floats, errors: Floats) -> tuple[Floats, float]:
 
 @dataclass(frozen=True)
 class Descent:
-    """The state after one pass over the rows."""
+    """The state after one epoch."""
 
     coef: Floats
     intercept: float
@@ -78,18 +78,18 @@ def turns_back(step: Floats, next_step: Floats) -> bool:
 
 
 def rate_limit(X: Floats) -> float:
-    """Steps overshoot by more than they gain once rate × the MSE's top curvature passes 2."""
+    """The learning rate above which descent diverges: 2 over the MSE's largest curvature."""
     design = np.column_stack([X, np.ones(len(X))]) / np.sqrt(len(X))
     return float(1 / np.linalg.eigvalsh(design.T @ design)[-1])
 
 
 class GradientDescentRegressor(LinearModel):
-    """Descend MSE = (1/n) Σ (w · x + b − y)², on the features as given.
+    """Minimise MSE = (1/n) Σ (w · x + b − y)² by gradient descent, on the features as given.
 
     It starts from w = `coef_init` and b = `intercept_init`, which are 0 unless given.
     A step is w ← w − learning_rate × (2/n) Σ (ŷ − y) x, and likewise for b with x = 1. With a
-    `batch_size` the rows are shuffled for each pass and each batch makes one step. `max_iter`
-    counts passes, and `loss_curve_[k]` is the MSE after k of them.
+    `batch_size` the rows are shuffled for each epoch and each batch makes one step. `max_iter`
+    counts epochs, and `loss_curve_[k]` is the MSE after k of them.
     """
 
     def __init__(
@@ -126,19 +126,19 @@ class GradientDescentRegressor(LinearModel):
         return self
 
     def descend(self, X: Floats, y: Floats) -> Iterator[Descent]:
-        """The model at the start and after each pass, until it settles or blows up."""
-        rng, passes = checks.make_rng(self.random_state), itertools.count(1)
+        """The model at the start and after each epoch, until it converges or diverges."""
+        rng, epochs = checks.make_rng(self.random_state), itertools.count(1)
         (start,) = starting_weights(self.coef_init, self.intercept_init, 1, X.shape[1])
         w, b = start[:-1], float(start[-1])
         path = gradient_descent(
-            lambda: self._batches(X, y, rng, next(passes)), (w, b), self.learning_rate
+            lambda: self._batches(X, y, rng, next(epochs)), (w, b), self.learning_rate
         )
-        # Flatness is judged in standardised units, so that it means the same on any data.
+        # The gradient is judged in standardised units, so that `tol` means the same on any data.
         data, flat = standardise(X), self.tol * (centre(y)[0].std() or abs(y[0]))
         with np.errstate(over="ignore", invalid="ignore"):
             first_loss, from_zero = float(np.mean((X @ w + b - y) ** 2)), float(np.mean(y**2))
         check_first_loss(first_loss, from_zero)
-        # From a start near the bottom, any jitter would look like an explosion.
+        # From a start near the minimum, any small rise would look like divergence.
         first_loss = max(first_loss, from_zero)
         for _ in range(self.max_iter + 1):
             with np.errstate(over="ignore", invalid="ignore"):
@@ -151,7 +151,7 @@ class GradientDescentRegressor(LinearModel):
             converged = bool(max(np.abs(slope).max(), abs(bias_slope)) <= flat)
             w, bias = weights_without_noise(coef, intercept, data.scale)
             yield Descent(w, float(bias), loss, converged)
-            if converged or loss > EXPLOSION * first_loss:
+            if converged or loss > DIVERGENCE_FACTOR * first_loss:
                 return
 
     def _batches(
@@ -193,25 +193,22 @@ class GradientDescentRegressor(LinearModel):
                 *scale,
             )
         residuals = target - data.Z @ least_squares(data, target)[0]
-        least = float(np.mean(without_noise(residuals, target.std()) ** 2))
+        lowest = float(np.mean(without_noise(residuals, target.std()) ** 2))
         reason, remedies = "", [higher("max_iter"), higher("learning_rate"), *scale]
         if batched and (np.diff(losses[-10:]) > 0).any():
-            reason = " Each mini-batch pulls its own way, so the fit keeps jittering."
+            reason = " Each mini-batch has a different gradient, so the loss keeps fluctuating."
             remedies = [higher("batch_size"), lower("learning_rate")]
         elif turns_back(*self._next_steps(X, y)):
             reason, remedies = f" {OSCILLATES}", [lower("learning_rate"), *scale]
         elif self.learning_rate > limit / 2:  # There is little room for a higher rate.
             remedies = [higher("max_iter"), *scale]
-        if batched:
-            taken = f"{counted(self.n_iter_, 'pass', 'passes')} over the data"
-        else:
-            taken = counted(self.n_iter_, "step")
-        gap = f"and the least possible is {show(least)}"
-        if show(least) == show(losses[-1]):
-            gap = "very near the least possible, but the coefficients are still moving"
+        taken = counted(self.n_iter_, "epoch" if batched else "step")
+        comparison = f"and the lowest possible is {show(lowest)}"
+        if show(lowest) == show(losses[-1]):
+            comparison = "very near the lowest possible, but the coefficients are still moving"
         return Advice(
             f"Gradient descent did not converge in {taken}: its mean squared error is "
-            f"{show(losses[-1])}, {gap}.{reason}",
+            f"{show(losses[-1])}, {comparison}.{reason}",
             *remedies,
         )
 

@@ -1,4 +1,4 @@
-"""Least squares and ridge regression, in closed form."""
+"""Linear regression (least squares) and ridge regression, in closed form."""
 
 from typing import Any, Self
 
@@ -18,7 +18,7 @@ from playground_core.validation.checks import Floats
 
 NOT_UNIQUE = Advice(
     "The coefficients are not unique: some features are constant or collinear (they can be "
-    "worked out from the others), or there are too few distinct rows. Other coefficients fit "
+    "calculated from the others), or there are too few distinct rows. Other coefficients fit "
     "equally well.",
     FEWER_FEATURES,
     FEWER_POWERS,
@@ -37,29 +37,24 @@ MAX_ROUNDING = 5e-7
 def least_squares(data: Standardised, y: Floats) -> tuple[Floats, bool]:
     """The w that minimises ‖y − Z w‖², and whether it is unique.
 
-    Z is (rows, features). It and y are centred, so b drops out.
-    With Z = U S Vᵀ, the normal equations ZᵀZ w = Zᵀy have the
-    solution w = V S⁻¹ Uᵀ y.
+    Z and y are centred. With Z = U S Vᵀ, the normal equations give w = V S⁻¹ Uᵀ y.
     """
     U, s, Vt = independent_directions(data)
     w = (y @ U / s) @ Vt
-    # Fitting the residuals wins back digits lost to rounding.
+    # Fitting the residuals recovers digits lost to rounding.
     w += ((y - data.Z @ w) @ U / s) @ Vt
     is_constant = ~data.Z.any(axis=0)
     return np.where(is_constant, 0.0, w), len(s) == len(w)
 
 
 def ridge(Z: Floats, y: Floats, root_l2: Floats) -> Floats:
-    """The w that minimises ‖y − Z w‖² + Σ l2 w².
-
-    Z is (rows, features), and w = (ZᵀZ + diag(l2))⁻¹ Zᵀy.
-    """
+    """The w that minimises ‖y − Z w‖² + Σ l2 w², which is (ZᵀZ + diag(l2))⁻¹ Zᵀy."""
     M = inverse_root(Z, root_l2)  # M Mᵀ = (ZᵀZ + diag(l2))⁻¹
     w = np.zeros(Z.shape[1])
-    # One round solves it; two more mend its rounding.
+    # The first iteration solves it, and two more correct its rounding error.
     for _ in range(3):
-        downhill = (y - Z @ w) @ Z - root_l2**2 * w
-        w += M @ (downhill @ M)
+        remainder = (y - Z @ w) @ Z - root_l2**2 * w
+        w += M @ (remainder @ M)
     return w
 
 

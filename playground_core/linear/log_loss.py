@@ -1,4 +1,4 @@
-"""What logistic regression minimises.
+"""The penalised log loss, which logistic regression minimises.
 
 Weights are shaped (outputs, features + 1), with the intercept last, and scores (outputs, rows).
 Two classes need one output and the sigmoid; more have one each and the softmax.
@@ -88,12 +88,12 @@ class LogLoss:
         return bool(np.abs(point.errors).max() < 0.5 - 1e-9)
 
     def steepness(self, weights: Floats, gradient: Floats, data: Standardised) -> float:
-        """The largest slope in standardised units, so that flat means the same on any data."""
+        """The gradient's largest entry, in standardised units so that `tol` suits any data."""
         bias_slope = gradient[:, -1:]
         slope, w, l1 = gradient[:, :-1] - bias_slope * data.mean, weights[:, :-1], self.l1[:-1]
         if self.has_l1:
             slope = np.where(w == 0, soft_threshold(slope, l1), slope + l1 * np.sign(w))
-        # A feature with a tiny scale is held by the penalty, which then sets the unit.
+        # For a feature with a tiny scale the penalty dominates, so it sets the unit.
         unit = np.sqrt(data.scale**2 + self.l2[:-1])
         return max(np.abs(slope / unit).max(), np.abs(bias_slope).max())
 
@@ -107,7 +107,7 @@ class LogLoss:
         diagonals = own.reshape(len(spread), -1)[:, :: size + 1]
         diagonals += self.l2
         blocks[outputs, :, outputs] = own
-        # Curve the directions that the softmax ignores. No step goes that way, so none changes.
+        # This makes H invertible. It changes no step, as the softmax ignores these directions.
         blocks += np.diag(diagonals.sum(axis=0) / len(spread) ** 2)[:, None]
         return blocks.reshape(len(V), len(V))
 
@@ -123,10 +123,10 @@ class LogLoss:
     def _softmax(self, scores: Floats) -> tuple[Floats, Floats, Floats]:
         shifted = scores - scores.max(axis=0)
         powers = np.exp(np.maximum(shifted, -LARGEST_EXPONENT))
-        own, rivals = powers * self.truth, powers * ~self.truth
-        right, wrong = own.sum(axis=0), rivals.sum(axis=0)
+        own, others = powers * self.truth, powers * ~self.truth
+        right, wrong = own.sum(axis=0), others.sum(axis=0)
         losses = np.maximum(np.log1p(wrong / right), -(shifted * self.truth).sum(axis=0))
-        errors = (rivals - self.truth * wrong) / (right + wrong)
+        errors = (others - self.truth * wrong) / (right + wrong)
         # |P − truth| is P or 1 − P.
         size = np.abs(errors)
         return losses, errors, size * (1 - size)
@@ -135,7 +135,7 @@ class LogLoss:
 class Objective(NamedTuple):
     """What a fit minimised: Σ share × log loss + l1 Σ|w| + ½ l2 Σw²."""
 
-    # For each class, the share of the mean that one of its rows has.
+    # For each class, the weight of one of its rows in the mean.
     shares: Floats
     l1: float
     l2: float

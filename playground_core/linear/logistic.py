@@ -14,7 +14,7 @@ from playground_core.linear.fast.newton_step import (
 )
 from playground_core.linear.gradient_descent import (
     DIVERGED,
-    EXPLOSION,
+    DIVERGENCE_FACTOR,
     LARGEST_LOSS,
     OSCILLATES,
     check_first_loss,
@@ -132,7 +132,7 @@ class LogisticRegression(Classifier):
         return self.objective_.probabilities(scores, axis=1)
 
     def predict(self, X: Any) -> Array:
-        """The top score's class. Of two, the second if its probability is above `threshold`."""
+        """The top-scoring class. With two, the second if its probability is above `threshold`."""
         scores = self.decision_function(X)
         if scores.ndim == 2:
             return self.classes_[
@@ -141,13 +141,13 @@ class LogisticRegression(Classifier):
         return self.classes_[(scores - self.threshold_log_odds() > SCORE_TIE).astype(int)]
 
     def threshold_log_odds(self) -> float:
-        """Compared as log-odds, since a probability rounds to exactly 0 or 1 far from the line."""
+        """The threshold as log-odds, which unlike probabilities never round to 0 or 1."""
         checks.check_number("threshold", self.threshold, 0, 1)
         with np.errstate(divide="ignore"):
             return float(np.log(self.threshold) - np.log(1 - self.threshold))
 
     def descend(self, X: Floats, data: Standardised, codes: Ints) -> Iterator[Iterate]:
-        """The model at the start and after each step. One-vs-rest's fits step side by side."""
+        """The model at the start and after each step. One-vs-rest's fits step together."""
         shares, l1, l2, _ = self.objective_
         # Newton's steps are the same in any units, so it takes the ones that round least.
         by_newton = self.solver == "newton"
@@ -178,7 +178,7 @@ class LogisticRegression(Classifier):
             yield Iterate(states, to_original_units)
 
     def _basis(self, data: Standardised) -> Floats | None:
-        """The directions that the data can decide, if there are others and no penalty does."""
+        """A basis for collinear features with no penalty, or None if the fit is unique."""
         if self.penalty is not None or self.n_features_in_ > MAX_DENSE_FEATURES:
             return None
         basis = independent_directions(data)[2]
@@ -200,7 +200,7 @@ class LogisticRegression(Classifier):
                 f"{DIVERGED}: a learning rate of {show(self.learning_rate)} makes "
                 "its steps overshoot, so the loss jumps instead of settling.",
                 lower("learning_rate"),
-                *[SCALE] * scaling_helps,
+                *([SCALE] if scaling_helps else []),
             )
         scores = X @ self.coef_.T + self.intercept_
         best = scores.argmax(axis=1) if scores.shape[1] > 1 else scores[:, 0] > 0
@@ -208,7 +208,7 @@ class LogisticRegression(Classifier):
             return Advice(
                 "The classes are separable, wholly or in part, so with no penalty there is no "
                 "best fit: the coefficients would grow for ever, and the probabilities are too "
-                "sure.",
+                "confident.",
                 Remedy("set", "penalty", "l2"),
             )
         cause = f"The fit did not converge in {self.n_iter_:,} steps; this is the best so far."
@@ -249,7 +249,7 @@ def descent(
     with np.errstate(over="ignore", invalid="ignore"):
         point, status = loss.at(start), Status.RUNNING
     check_first_loss(point.value)
-    limit = EXPLOSION * max(point.value, loss.at_zero().value)
+    limit = DIVERGENCE_FACTOR * max(point.value, loss.at_zero().value)
     while status is Status.RUNNING:
         with np.errstate(over="ignore", invalid="ignore"):
             gradient = loss.gradient(point)

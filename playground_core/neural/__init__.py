@@ -1,4 +1,4 @@
-"""The perceptron, and the network of several layers that grew out of it."""
+"""The perceptron, and the multilayer perceptron (a neural network)."""
 
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
 from playground_core.neural.explain import epochs  # noqa: F401  (it registers)

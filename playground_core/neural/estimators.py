@@ -1,4 +1,4 @@
-"""The network for classes and for numbers, which differ only in their output layer."""
+"""The neural network classifier and regressor, which differ only in their output layer."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ class MLPClassifier(MLP, Classifier):
         return (checks.check_vector(y)[:, None] == outputs).astype(float)
 
     def predict_proba(self, X: Any) -> Floats:
-        z = self._sums(self.check_query(X))
+        z = self._output_scores(self.check_query(X))
         if len(self.classes_) == 2:
             z[np.abs(z) < TIE_TOLERANCE] = 0
             return sigmoid(np.column_stack([-z, z]))
@@ -39,7 +39,7 @@ class MLPClassifier(MLP, Classifier):
 
 
 class MLPRegressor(MLP, Regressor):
-    """One plain output, on ½ (ŷ − y)². With `scale_target` it learns y as a z-score."""
+    """One linear output, with the loss ½ (ŷ − y)². With `scale_target` it learns y as a z-score."""
 
     def __init__(
         self,
@@ -93,11 +93,15 @@ class MLPRegressor(MLP, Regressor):
         return (checks.check_values(y)[:, None] - self.target_mean_) / (self.target_scale_ or 1)
 
     def predict(self, X: Any) -> Floats:
-        return self._sums(self.check_query(X))[:, 0] * self.target_scale_ + self.target_mean_
+        return (
+            self._output_scores(self.check_query(X))[:, 0] * self.target_scale_ + self.target_mean_
+        )
 
     def _constant_loss(self, Y: Floats) -> float:
         return float(Y.var() / 2)
 
     def _target_remedies(self, Y: Floats) -> list[Remedy]:
         is_near_standard = 0.3 < Y.std() < 3 and abs(Y.mean()) < 3
-        return [Remedy("set", "scale_target", True)] * (not (self.scale_target or is_near_standard))
+        return (
+            [] if self.scale_target or is_near_standard else [Remedy("set", "scale_target", True)]
+        )

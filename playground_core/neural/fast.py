@@ -1,6 +1,6 @@
-"""Quick forms of the perceptron's pass, which a test holds equal to the textbook's.
+"""Fast forms of `perceptron.one_pass`, which a test holds equal to it.
 
-Each gives the weights after the pass, with b last; its mistakes; and the sum of their |scores|.
+Each returns the new weights (b last), the number of mistakes, and the sum of their |scores|.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,7 @@ _BLOCK = 64
 
 
 def quickest_pass(X: Floats, mistakes: int) -> Callable[..., tuple[Floats, int, float]]:
-    """For a pass that will make about that many mistakes."""
+    """The faster form for an epoch that will make about that many mistakes."""
     return narrow_pass if X.shape[1] <= 2 and len(X) < _ROWS_A_MISTAKE * mistakes else block_pass
 
 
@@ -40,10 +40,10 @@ def block_pass(
 def narrow_pass(
     X: Floats, y: Floats, weights: Floats, rate: float, zero: float
 ) -> tuple[Floats, int, float]:
-    """On one or two features, where NumPy's calls cost more than the sums."""
+    """A plain Python loop for one or two features, where NumPy's calls cost more than they save."""
     width = X.shape[1]
     firsts, seconds = X[:, 0] * y, X[:, 1] * y if width > 1 else np.zeros(len(y))
-    u, v, b = float(weights[0]), float(weights[1]) * (width > 1), float(weights[-1])
+    u, v, b = float(weights[0]), float(weights[1]) if width > 1 else 0.0, float(weights[-1])
     mistakes, loss = 0, 0.0
     for first, second, sign in zip(firsts.data, seconds.data, y.data, strict=True):
         if (margin := u * first + v * second + b * sign) <= zero:

@@ -28,7 +28,7 @@ from playground_core.validation.checks import Floats, Ints
 
 AUTO_BATCH = 200
 # A run has diverged once its loss is this many times its first, or a weight is this large.
-EXPLOSION, LARGEST_WEIGHT = 1e8, 1e15
+DIVERGENCE_FACTOR, LARGEST_WEIGHT = 1e8, 1e15
 DIVERGED = "The training diverged"
 # Rows are predicted in blocks of this many activations, which stay in the processor's cache.
 _BLOCK = 32_000
@@ -91,8 +91,8 @@ class MLP(Estimator):
             for share in shares.tolist():
                 update = next(updates)
                 loss += share * update.loss
-            is_tame = loss <= EXPLOSION * (losses[0] if losses else loss) < math.inf
-            if has_diverged := not (is_tame and np.abs(update.weights).max() < LARGEST_WEIGHT):
+            is_bounded = loss <= DIVERGENCE_FACTOR * (losses[0] if losses else loss) < math.inf
+            if has_diverged := not (is_bounded and np.abs(update.weights).max() < LARGEST_WEIGHT):
                 break
             stalled = stalled + 1 if loss > best - self.tol else 0
             kept, best = update, min(best, loss)
@@ -162,16 +162,16 @@ class MLP(Estimator):
         """X, each hidden layer's activations and the output layer's sums, each (rows, units)."""
         return forward(self.layers(), self.check_query(X), ACTIVATIONS[self.activation])
 
-    def _sums(self, X: Floats) -> Floats:
+    def _output_scores(self, X: Floats) -> Floats:
         layers, f = self.layers(), ACTIVATIONS[self.activation]
         size = max(_BLOCK // max(map(len, self.intercepts_)), 256)
         starts = range(0, len(X), size)
         return np.concatenate([forward(layers, X[at : at + size], f)[-1] for at in starts])
 
     def mean_loss(self, X: Floats, Y: Floats) -> float:
-        """Without the penalty."""
+        """The mean loss on these rows, without the penalty."""
         with np.errstate(over="ignore", invalid="ignore"):
-            return float(OUTPUTS[self.out_activation_].loss(self._sums(X), Y)) / len(X)
+            return float(OUTPUTS[self.out_activation_].loss(self._output_scores(X), Y)) / len(X)
 
     def _diagnosis(self, X: Floats, Y: Floats, has_diverged: bool) -> str:
         rate, epochs = show(self.learning_rate_init), counted(self.n_iter_, "epoch")
@@ -183,20 +183,20 @@ class MLP(Estimator):
         is_jumpy = _has_jumped(recent, 0.05) or recent[-1] > 1.01 * recent[0]
         has_overshot = is_jumpy or _has_jumped(self.loss_curve_, 0.01)
         if not self.converged_ and not is_jumpy:
-            cause = f"The training stopped after {epochs}, before the loss had settled."
+            cause = f"The training stopped after {epochs}, before the loss had converged."
             faster = [] if has_overshot else [higher(_RATE)]
             return Advice(cause, higher("max_iter"), *faster, *rescaling)
         constant = self._constant_loss(Y)
         if self.mean_loss(X, Y) > 0.98 * constant > 0:
-            cause = "The network has learnt next to nothing: a constant guess does about as well."
+            cause = "The network has learnt almost nothing: a constant guess does about as well."
             sample = self.activations(X[:: 1 + len(X) // 500])[1:-1]
             is_stuck = any(np.ptp(values, axis=0).max() < 1e-3 for values in sample)
             rate_change = (lower if has_overshot or is_stuck else higher)(_RATE)
-            weaker = [lower("alpha")] * (self.alpha > 0.01 * self.rows_per_step(len(X)))
+            weaker = [lower("alpha")] if self.alpha > 0.01 * self.rows_per_step(len(X)) else []
             if self.activation == "identity" and not is_jumpy:
                 return Advice(cause, Remedy("set", "activation", "tanh"))
             return Advice(cause, *rescaling, *weaker, rate_change, MORE_UNITS)
-        # The rule for stopping sees no progress in a loss that has gone back up, either.
+        # A loss that has risen again also triggers the stopping rule, but has not converged.
         has_risen = recent[-3:].max() - self.loss_curve_.min() > 0.1 * constant > 0
         if has_risen or not self.converged_:
             cause = f"The loss was still jumping up and down after {epochs}."
@@ -204,7 +204,7 @@ class MLP(Estimator):
         return ""
 
     def _constant_loss(self, Y: Floats) -> float:
-        """The least loss of any answer that ignores X."""
+        """The lowest loss that a constant prediction can have."""
         raise NotImplementedError
 
     def _target_remedies(self, Y: Floats) -> list[Remedy]:

@@ -44,35 +44,35 @@ OUTPUTS = {
 }
 
 
-def forward(layers: list[Layer], X: Floats, f: Activation) -> list[Floats]:
-    """X, each hidden layer's activations, and the last sums.
+def forward(layers: list[Layer], X: Floats, activation: Activation) -> list[Floats]:
+    """X, each hidden layer's activations, and the output's z.
 
     Each is shaped (rows, units).
     """
-    # Forward: each unit weighs the layer below, and bends the sum.
+    # Forward: each unit applies its activation to a weighted sum.
     values = [X]
     for W, b in layers[:-1]:
-        values.append(f.f(values[-1] @ W + b))
+        values.append(activation.f(values[-1] @ W + b))
     W, b = layers[-1]
     return [*values, values[-1] @ W + b]
 
 
 def backward(
-    layers: list[Layer], values: list[Floats], delta: Floats, f: Activation
+    layers: list[Layer], values: list[Floats], delta: Floats, activation: Activation
 ) -> list[Layer]:
     """∂loss/∂W and ∂loss/∂b of each layer, summed over the rows.
 
     δ is ∂loss/∂z, and starts as the output's ŷ − y.
     """
-    # Backward: a weight's slope is its input times its unit's δ,
-    # and δ goes back down the same weights, by the chain rule.
-    slopes: list[Layer] = []
+    # Backward: a weight's gradient is its input times its unit's δ.
+    # By the chain rule, δ goes back through the same weights.
+    gradients: list[Layer] = []
     for at in reversed(range(len(layers))):
         a, (W, _) = values[at], layers[at]
-        slopes.insert(0, (a.T @ delta, delta.sum(axis=0)))
+        gradients.insert(0, (a.T @ delta, delta.sum(axis=0)))
         if at > 0:
-            delta = (delta @ W.T) * f.slope(a)
-    return slopes
+            delta = (delta @ W.T) * activation.slope(a)
+    return gradients
 
 
 def flat(layers: Iterable[Layer]) -> Floats:
@@ -82,7 +82,7 @@ def flat(layers: Iterable[Layer]) -> Floats:
 
 @dataclass(frozen=True)
 class Network:
-    """All but the weights. `sizes` counts the inputs, each hidden layer and the outputs."""
+    """A network's architecture. `sizes` counts the inputs, each hidden layer and the outputs."""
 
     sizes: tuple[int, ...]
     activation: Activation
@@ -99,16 +99,16 @@ class Network:
         return found
 
     def gradient(self, weights: Floats, X: Floats, y: Floats) -> tuple[Floats, float]:
-        """The slope of (Σ loss + ½ α Σ W²) / n, and its value."""
+        """The gradient of (Σ loss + ½ α Σ W²) / n, and its value."""
         layers, f = self.layers(weights), self.activation
         values = forward(layers, X, f)
         z = values[-1]
-        slopes = backward(layers, values, self.output.predict(z) - y, f)
+        gradients = backward(layers, values, self.output.predict(z) - y, f)
         loss = self.output.loss(z, y)
-        for (W, _), (dW, _) in zip(layers, slopes, strict=True):
+        for (W, _), (dW, _) in zip(layers, gradients, strict=True):
             dW += self.alpha * W
             loss += self.alpha / 2 * np.vdot(W, W)
-        return flat(slopes) / len(X), float(loss) / len(X)
+        return flat(gradients) / len(X), float(loss) / len(X)
 
 
 class Update(NamedTuple):
@@ -128,14 +128,14 @@ def train(
     y: Floats,
     batches: Iterable[Ints | slice],
 ) -> Iterator[Update]:
-    """One step for each batch of rows."""
-    # Start: unequal weights, or the units would all learn alike.
+    """Train the network, with one step for each batch of rows."""
+    # Start: the weights differ, or all units would learn the same.
     weights, momenta = flat(start), Momenta()
     yield Update(weights, momenta, slice(0), 0.0)
 
     for rows in batches:
         gradient, loss = network.gradient(weights, X[rows], y[rows])
-        # Step: every weight moves downhill.
+        # Step: every weight moves against its gradient.
         change, momenta = optimiser.step(gradient, momenta)
         weights = weights + change
         yield Update(weights, momenta, rows, loss)

@@ -11,7 +11,7 @@ BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
 
 
 class Momenta(NamedTuple):
-    """What an optimiser keeps of its t steps so far, for each weight."""
+    """An optimiser's state after t steps: its running means or its velocity, for each weight."""
 
     t: int = 0
     m: Floats | float = 0.0
@@ -24,7 +24,7 @@ class SGD(NamedTuple):
     nesterov: bool
 
     def step(self, g: Floats, past: Momenta) -> tuple[Floats, Momenta]:
-        # Step: against the slope, plus a share of the last step.
+        # Step: go against the gradient g, and add momentum.
         v = self.momentum * past.v - self.rate * g
         change = self.momentum * v - self.rate * g if self.nesterov else v
         return change, Momenta(past.t + 1, v=v)
@@ -34,7 +34,7 @@ class Adam(NamedTuple):
     rate: float
 
     def step(self, g: Floats, past: Momenta) -> tuple[Floats, Momenta]:
-        # Step: by the slope's running mean over its running size.
+        # Step: m and v are running means of the gradient g and of g².
         t = past.t + 1
         m = BETA_1 * past.m + (1 - BETA_1) * g
         v = BETA_2 * past.v + (1 - BETA_2) * g**2

@@ -1,4 +1,4 @@
-"""Rosenblatt's perceptron: a straight boundary that turns at each mistake."""
+"""Rosenblatt's perceptron: a linear decision boundary that is updated at each mistake."""
 
 import math
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from playground_core.validation import checks
 from playground_core.validation.advice import SCALE, Advice, Remedy, higher
 from playground_core.validation.checks import Array, Floats, Ints
 
-# As a share of what one update adds to a score. Rounding leaves less of a score that is 0 on paper.
+# A score below this fraction of what one update adds to it is rounding error, and counts as 0.
 TIE = 1e-10
 
 
@@ -30,25 +30,25 @@ class Mistake(NamedTuple):
 
 
 def one_pass(X: Floats, y: Floats, weights: Floats, rate: float, zero: float) -> Iterator[Mistake]:
-    """Visit each row of X, shaped (rows, features). y is ±1.
+    """One epoch: visit each row of X in turn. y is ±1.
 
-    `zero` is 0, with room for rounding.
+    `zero` is a tiny number that allows for rounding error.
     """
-    # Start: from 0, given weights, or where the last pass ended.
+    # Start: the weights are 0, given, or those of the last epoch.
     w, b = weights[:-1], weights[-1]
 
     for at, x in enumerate(X):
-        # Score: the wrong side is a mistake, and so is the line.
+        # Score: the wrong sign is a mistake, and so is a score of 0.
         score = x.dot(w) + b
         if y[at] * score <= zero:
-            # Update: add the row to w, or take it away.
+            # Update: add the row to w, or subtract it.
             w = w + rate * y[at] * x
             b = b + rate * y[at]
             yield Mistake(at, score, np.concatenate([w, [b]]))
 
 
 class Pass(NamedTuple):
-    """One visit to the rows. There is a boundary for each class, or one for two classes."""
+    """One epoch. There is a boundary for each class, or one for two classes."""
 
     order: Ints
     # Shaped (boundaries, features + 1).
@@ -59,7 +59,7 @@ class Pass(NamedTuple):
 
 
 class Perceptron(Classifier):
-    """The second class where w · x + b > 0; for more classes, each against the rest.
+    """Predicts the second class where w · x + b > 0. More classes use one-vs-rest.
 
     With y = ±1, a row with y (w · x + b) ≤ 0 is a mistake, and makes w ← w + eta0 y x and
     b ← b + eta0 y. It stops after a pass with no mistake, or after `max_iter` passes. Unless the
@@ -154,7 +154,7 @@ class Perceptron(Classifier):
         return self.level(self.check_query(X) @ self.coef_.T + self.intercept_)
 
     def level(self, scores: Floats) -> Floats:
-        """Make what ties on paper tie exactly. The last axis runs over the boundaries."""
+        """The scores, with ties made exact despite rounding. The last axis is the boundaries."""
         if scores.shape[-1] == 1:
             scores = scores[..., 0]
             scores[np.abs(scores) <= self.tie_] = 0
@@ -163,27 +163,28 @@ class Perceptron(Classifier):
         return np.where(scores >= best - self.tie_, best, scores)
 
     def predict(self, X: Any) -> Array:
-        """The top score's class. A tie, or a lone score of 0, goes to the first."""
+        """The top-scoring class. A tie, or with two classes a score of 0, gives the first."""
         scores = self.decision_function(X)
-        return self.classes_[scores.argmax(axis=1) if scores.ndim == 2 else (scores > 0) * 1]
+        return self.classes_[
+            scores.argmax(axis=1) if scores.ndim == 2 else (scores > 0).astype(int)
+        ]
 
     def _diagnosis(self, unfinished: list[int]) -> str:
-        passes = counted(self.n_iter_, "pass", "passes")
+        epochs = counted(self.n_iter_, "epoch")
         if mixed := [at for at in unfinished if self.separable_[at] is False]:
             which = "the classes"
             if len(self.classes_) > 2:
-                which = (
-                    f"{'any of ' * (len(mixed) > 1)}{listed(self.classes_[mixed], 4)} from the rest"
-                )
+                names = listed(self.classes_[mixed], 4)
+                which = f"{f'any of {names}' if len(mixed) > 1 else names} from the rest"
             return Advice(
-                f"The training rows are not separable: no straight boundary parts {which}. "
-                f"The perceptron can never settle, and this is where {passes} left it.",
+                f"The training rows are not separable: no straight boundary separates {which}. "
+                f"The perceptron can never converge, and this is its state after {epochs}.",
                 Remedy("raise", "powers", words="add powers of the features"),
             )
         if all(self.separable_):
-            cause = f"The training rows are separable, but the perceptron needs over {passes}."
+            cause = f"The training rows are separable, but the perceptron needs over {epochs}."
         else:
-            cause = f"There are mistakes after {passes}, so the rows may not be separable."
+            cause = f"There are mistakes after {epochs}, so the rows may not be separable."
         return Advice(cause, higher("max_iter"), SCALE)
 
     def _check_parameters(self) -> None:

@@ -32,7 +32,7 @@ def glorot_start(sizes: tuple[int, ...], gain: float, rng: np.random.RandomState
 
 
 def given_start(sizes: tuple[int, ...], given: Any) -> list[Layer]:
-    """From one list, as exercises give it: unit by unit, its weights and then its bias."""
+    """The layers from one list of numbers: for each unit, its weights and then its bias."""
     try:
         values = checks.check_values(given, "weights_init")
     except ValueError as error:

@@ -24,7 +24,7 @@ from playground_core.explanation.tabulate import (
     row_numbers,
     rows_remark,
     shown_rows,
-    squared_gaps,
+    squared_deviations,
     table_of,
     values_of,
 )
@@ -178,7 +178,7 @@ def scaler_figures(scaler: Scaler, X: Floats, features: Sequence[str]) -> Step:
     for name, x in zip(features[:MAX_COLUMNS], X.T, strict=False):
         if isinstance(scaler, StandardScaler):
             mean = Line(f"mean of {name}", row_mean(x))
-            sd = sqrt(squared_gaps(x, mean.value) / max(len(x) - scaler.ddof, 1))
+            sd = sqrt(squared_deviations(x, mean.value) / max(len(x) - scaler.ddof, 1))
             lines += [mean, Line(f"sd of {name}", sd if np.ptp(x) else number(0.0))]
         elif isinstance(scaler, MinMaxScaler):
             lines.append(Line(f"range of {name}", number(x.max()) - x.min()))

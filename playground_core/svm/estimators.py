@@ -1,4 +1,4 @@
-"""The widest margin between each pair of classes, and the flattest tube round the rows."""
+"""The support vector classifier and the support vector regressor."""
 
 import itertools
 import math
@@ -17,7 +17,7 @@ from playground_core.validation import checks
 from playground_core.validation.advice import Advice, Remedy, lower
 from playground_core.validation.checks import Array, Floats, Ints
 
-# The soft margin that stands in when no hard margin exists.
+# The C of the soft margin that is used when no hard margin exists.
 FALLBACK_C = 1000.0
 
 
@@ -73,7 +73,7 @@ class SVC(KernelModel, Classifier):
             self._note_inseparable()
         if not all(machine.converged for machine in machines):
             undecided = math.inf == self.C and not self._inseparable
-            self._note(not_converged(" There may be no hard margin." * undecided))
+            self._note(not_converged(" There may be no hard margin." if undecided else ""))
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -93,7 +93,7 @@ class SVC(KernelModel, Classifier):
     @property
     def coef_(self) -> Floats:
         """w for each pair of classes, with the linear kernel."""
-        return self._linear_weights() * self._published_sign()
+        return self._linear_weights() * self._sklearn_sign()
 
     def problem(self, X: Floats, codes: Ints, index: int = 0) -> Problem:
         """The problem that `machines_[index]` solved, given the training rows."""
@@ -107,7 +107,7 @@ class SVC(KernelModel, Classifier):
         y = np.where(codes[rows] == pair[1], 1.0, -1.0)
         C = (FALLBACK_C if pair in self._inseparable else self.C) * self.class_weight_[codes[rows]]
         if C[0] == math.inf:
-            C = np.full(len(rows), self._as_good_as_infinite(X[rows]))
+            C = np.full(len(rows), self._hard_margin_C(X[rows]))
         return Problem(self._kernel, X.take(rows, axis=0), y, y, C, self.tol, rows, pair)
 
     def _train_pair(self, X: Floats, codes: Ints, pair: tuple[int, int]) -> Machine:
@@ -116,23 +116,23 @@ class SVC(KernelModel, Classifier):
             return train(problem, self.max_iter)
         # While no α reaches C, the soft margin is the hard one. The dual objective, a lower
         # bound on ½ ‖w‖², shows early when one would.
-        hopeless = False
+        is_unbounded = False
 
         def give_up(state: DualSolution) -> bool:
-            nonlocal hopeless
+            nonlocal is_unbounded
             dual_objective = state.a @ (problem.targets + state.residuals) / 2
-            hopeless = state.w is None and dual_objective > problem.C[0]
-            return hopeless
+            is_unbounded = state.w is None and dual_objective > problem.C[0]
+            return is_unbounded
 
         machine = train(problem, self.max_iter, give_up)
         capped = machine.converged and (np.abs(machine.dual) >= problem.C[0]).any()
-        if not (hopeless or capped):
+        if not (is_unbounded or capped):
             return machine
         self._inseparable.append(pair)
         return train(self._problem(X, codes, pair), self.max_iter)
 
-    def _as_good_as_infinite(self, X: Floats) -> float:
-        """A C that only a margin too thin to tell from rounding would need. α goes as 1/margin²."""
+    def _hard_margin_C(self, X: Floats) -> float:
+        """A C so large that α, about 1/margin², reaches it only for an immeasurable margin."""
         if self._kernel.has_features:
             data = standardise(self._kernel.features(X))
             varying = data.scale[data.Z.any(axis=0)]
@@ -154,7 +154,7 @@ class SVC(KernelModel, Classifier):
             confidence += count
         return sums
 
-    def _published_sign(self) -> int:
+    def _sklearn_sign(self) -> int:
         return 1 if len(self.classes_) == 2 else -1
 
     def set_fitted_state(self, X: Floats, codes: Ints, machines: list[Machine]) -> None:
@@ -167,9 +167,9 @@ class SVC(KernelModel, Classifier):
         # A support vector has one entry for each class other than its own.
         self.dual_coef_ = np.zeros((len(self.classes_) - 1, len(support)))
         for (first, second), machine in zip(self._pairs(), machines, strict=True):
-            rival = np.where(machine.dual > 0, first, second - 1)
-            self.dual_coef_[rival, self._positions(machine)] = self._published_sign() * machine.dual
-        self.intercept_ = self._published_sign() * np.array([machine.bias for machine in machines])
+            other = np.where(machine.dual > 0, first, second - 1)
+            self.dual_coef_[other, self._positions(machine)] = self._sklearn_sign() * machine.dual
+        self.intercept_ = self._sklearn_sign() * np.array([machine.bias for machine in machines])
         self.n_iter_ = np.array([machine.n_iter for machine in machines])
         self.converged_ = not self._inseparable and all(machine.converged for machine in machines)
 
@@ -182,10 +182,10 @@ class SVC(KernelModel, Classifier):
         cause = (
             f"Classes {first} and {second} are not separable with this kernel{thin}"
             f"{more if others else ''}, so there is no hard margin to find. A soft margin with "
-            f"C = {FALLBACK_C:,.0f} stands in."
+            f"C = {FALLBACK_C:,.0f} is used instead."
         )
-        bend = [Remedy("set", "kernel", "rbf")] * (self.kernel != "rbf")
-        self._note(Advice(cause, lower("C"), *bend))
+        use_rbf = [Remedy("set", "kernel", "rbf")] if self.kernel != "rbf" else []
+        self._note(Advice(cause, lower("C"), *use_rbf))
 
 
 class SVR(KernelModel, Regressor):
@@ -232,10 +232,10 @@ class SVR(KernelModel, Regressor):
         return self._linear_weights()
 
     def problem(self, X: Floats, y: Floats, index: int = 0) -> Problem:
-        """Two demands a row: f ≥ y − ε and f ≤ y + ε, with y measured from its midrange."""
+        """The problem with the constraints f ≥ y − ε and f ≤ y + ε, for y less its midrange."""
         signs, midrange = np.repeat([1.0, -1.0], len(y)), float(y.min() + y.max()) / 2
         targets = np.tile(y - midrange, 2) - signs * self.epsilon
-        # `tol` is in y's units: it must neither dwarf a tiny y nor be lost in a huge one.
+        # `tol` is in y's units, so it must shrink for a tiny y and grow for a huge one.
         spread = np.ptp(y) or 1.0
         tol = max(self.tol * min(spread, 1.0), 1e-9 * spread)
         C = np.full(len(signs), float(self.C))

@@ -1,4 +1,4 @@
-"""A hyperplane whose weights are given and not fitted, with the working of its predictions."""
+"""A hyperplane whose weights are given and not fitted, and the calculation of its predictions."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,12 +12,12 @@ from playground_core.formatting import show
 from playground_core.svm.explain.prediction import distance_step
 from playground_core.validation.checks import Array, Floats
 
-# As a share of a score's terms. Rounding leaves less of a score that is 0 on paper.
+# A score below this fraction of the size of its terms is rounding error, and counts as 0.
 _TIE = 1e-14
 
 
 class Hyperplane(Classifier):
-    """The second of two classes where w · x + b > 0. `weights` is ((b, w₁, w₂…),)."""
+    """Predicts the second class where w · x + b > 0. `weights` is ((b, w₁, w₂…),)."""
 
     def __init__(self, weights: Floats, classes: Array) -> None:
         self.intercept_, self.coef_, self.classes_ = weights[:, 0], weights[:, 1:], classes

@@ -105,9 +105,11 @@ class Kernel:
             if max(a.max(), b.max()) < 1e3 / self.gamma:
                 return np.maximum(a[:, None] + b - 2 * (near_A @ near_B.T), 0)
         if len(A) < self.n_features:
-            return np.array([np.einsum("ij,ij->i", gaps, gaps) for gaps in (B - a for a in A)])
+            return np.array(
+                [np.einsum("ij,ij->i", offsets, offsets) for offsets in (B - a for a in A)]
+            )
         squares = np.square(A[:, :1] - B[:, 0])
         for feature in range(1, self.n_features):
-            gaps = A[:, feature, None] - B[:, feature]
-            squares += np.square(gaps, out=gaps)
+            offsets = A[:, feature, None] - B[:, feature]
+            squares += np.square(offsets, out=offsets)
         return squares

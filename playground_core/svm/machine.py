@@ -1,4 +1,4 @@
-"""Training one machine, and what the classifier and the regressor share."""
+"""Training one two-class SVM (a `Machine`), and the base class of SVC and SVR."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -17,7 +17,7 @@ from playground_core.validation.advice import SCALE, Advice, lower
 from playground_core.validation.checks import Floats, Ints
 
 PAIR_STEPS_PER_CHECKPOINT = 32
-FADED = 1e-3
+NEGLIGIBLE_ALPHA = 1e-3
 
 
 def not_converged(doubt: str = "") -> Advice:
@@ -49,9 +49,9 @@ def as_machine(problem: Problem, state: DualSolution, n_iter: int) -> Machine:
     shortfall = problem.signs * (state.residuals - bias)
     a = state.a
     if state.move == "Interior":
-        # Until the finish no α is exactly 0. Leave out the rows whose α has all but faded.
-        faded = (shortfall < 0) & (np.abs(a) < FADED * np.abs(a).max())
-        a = np.where(faded, 0.0, a)
+        # Until the finish no α is exactly 0. Leave out the rows whose α is almost 0.
+        negligible = (shortfall < 0) & (np.abs(a) < NEGLIGIBLE_ALPHA * np.abs(a).max())
+        a = np.where(negligible, 0.0, a)
     slack = np.maximum(shortfall, 0.0)
     if state.converged:
         # Only a row at α = C can have slack; the rest is the solver's tolerance.
@@ -76,7 +76,7 @@ def as_machine(problem: Problem, state: DualSolution, n_iter: int) -> Machine:
 
 
 def _variance(X: Floats) -> float:
-    """Of all the cells together, measured from the first so that equal cells give exactly 0."""
+    """The variance of all the cells together. It is exactly 0 if they are equal."""
     deviations = X - X[0, 0]
     deviations -= deviations.sum() / X.size
     return float((deviations * deviations).sum()) / X.size
@@ -142,7 +142,7 @@ class KernelModel(Estimator):
         return duals
 
     def _positions(self, machine: Machine) -> Ints:
-        """Where the machine's rows stand in `support_vectors_`."""
+        """The positions of the machine's rows in `support_vectors_`."""
         position = np.empty(self.support_.max(initial=0) + 1, np.intp)
         position[self.support_] = np.arange(len(self.support_))
         return position[machine.rows]

@@ -4,8 +4,8 @@ With a = α × sign, the score is f(x) = Σ aᵢ K(xᵢ, x) + b, and the dual pr
 
     minimise ½ aᵀK a − target · a    such that  Σ a = 0  and  0 ≤ α ≤ C.
 
-Each variable stands for one demand on a row: f ≥ target if its sign is +1, f ≤ target if −1.
-Classification has one a row, with sign = target = y. Regression has two: f ≥ y − ε and f ≤ y + ε.
+Each variable stands for one constraint on a row: f ≥ target if its sign is +1, f ≤ target if −1.
+Classification has one per row, with sign = target = y. Regression has f ≥ y − ε and f ≤ y + ε.
 """
 
 import math
@@ -28,7 +28,7 @@ class Problem:
     tol: float
     rows: Ints  # X's rows, as training rows
     pair: tuple[int, int] | None = None  # the two classes, as positions in `classes_`
-    offset: float = 0.0  # what was taken from the targets
+    offset: float = 0.0  # what was subtracted from the targets
 
     @cached_property
     def low(self) -> Floats:
@@ -45,36 +45,36 @@ class Problem:
         return a.reshape(-1, len(self.X)).sum(axis=0)
 
     def residuals(self, a: Floats) -> Floats:
-        """target − K a: the bias at which each demand would be met exactly."""
+        """target − K a: the bias at which each constraint would hold with equality."""
         weights = self.per_row(a)
         used = np.flatnonzero(weights)
         sums = self.kernel.weighted_sums(self.X, self.X[used], weights[used])
         return self.targets - self.per_variable(sums)
 
     def bias_range(self, a: Floats, residuals: Floats) -> tuple[float, float]:
-        """The least and greatest bias that the KKT conditions allow; they cross until solved."""
-        least = np.where(a < self.high, residuals, -np.inf).max()
-        greatest = np.where(a > self.low, residuals, np.inf).min()
-        return float(least), float(greatest)
+        """The lowest and highest bias that the KKT conditions allow; they cross until solved."""
+        lowest = np.where(a < self.high, residuals, -np.inf).max()
+        highest = np.where(a > self.low, residuals, np.inf).min()
+        return float(lowest), float(highest)
 
     def violation(self, a: Floats, residuals: Floats) -> float:
-        least, greatest = self.bias_range(a, residuals)
-        return least - greatest
+        lowest, highest = self.bias_range(a, residuals)
+        return lowest - highest
 
     def free(self, a: Floats) -> Ints:
         """The variables with 0 < α < C, whose rows lie exactly on the margin."""
         return ((a > self.low) & (a < self.high)).nonzero()[0]
 
     def bias(self, a: Floats, residuals: Floats) -> float:
-        """What the rows on the margin ask for, or with none, the middle of the allowed range."""
+        """The mean residual of the rows on the margin, or else the middle of the allowed range."""
         free = self.free(a)
-        asked = residuals[free] if len(free) else np.array(self.bias_range(a, residuals))
-        return float(asked.sum() / len(asked))
+        biases = residuals[free] if len(free) else np.array(self.bias_range(a, residuals))
+        return float(biases.sum() / len(biases))
 
 
 @dataclass(slots=True)
 class DualSolution:
-    """Where a solver stands. Its arrays may be reused for the next state."""
+    """A solver's state. Its arrays may be reused for the next state."""
 
     a: Floats
     residuals: Floats
@@ -116,5 +116,5 @@ class Machine:
 
     @property
     def width(self) -> float:
-        """The margin's, 2 / ‖w‖, in the kernel's feature space."""
+        """The margin's width, 2 / ‖w‖, in the kernel's feature space."""
         return 2 / self.norm if self.norm else math.inf

@@ -56,9 +56,9 @@ def interior_point(
     alpha, b, Q = C / 2, 0.0, np.outer(y, y) * K
     surplus, slack = np.ones(len(y)), np.ones(len(y))
 
-    while (gap := alpha @ surplus + (C - alpha) @ slack) > tol:
+    while (duality_gap := alpha @ surplus + (C - alpha) @ slack) > tol:
         # Solve: Newton's equations, to make each product a small μ.
-        mu = 0.1 * gap / (2 * len(y))
+        mu = 0.1 * duality_gap / (2 * len(y))
         H = Q + np.diag(surplus / alpha + slack / (C - alpha))
         right = y * (targets - b) - Q @ alpha + mu / alpha - mu / (C - alpha)
         equations = np.vstack([np.c_[H, y], np.r_[y, 0]])

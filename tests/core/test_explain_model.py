@@ -24,7 +24,7 @@ LABELS = pd.Series(list("aabab"), name="kind")
 
 
 @pytest.mark.filterwarnings("ignore::playground_core.resources.progress.FitWarning")
-def test_descent_gives_a_working_for_each_step_and_leaves_the_model_alone():
+def test_descent_gives_a_calculation_for_each_step_and_leaves_the_model_alone():
     model = pc.GradientDescentRegressor(0.1, max_iter=50)
     steps = explain_training(model, [[1], [2], [3]], [1, 2, 3])
     assert (len(steps), len(steps[:3]), hasattr(model, "coef_")) == (50, 3, False)
@@ -60,7 +60,7 @@ def test_k_means_from_labels():
     assert [cell.value for cell in steps[1].steps[0].table["to 2"]] == [6, 5, 4, 5]
 
 
-def test_an_unseeded_model_tells_one_story():
+def test_an_unseeded_model_has_consistent_steps():
     model = pc.GradientBoostingRegressor(n_estimators=3, subsample=0.5)
     steps = explain_training(model, *LINE)
     assert str(steps[2]) == str(steps[2])

@@ -1,1 +1,1 @@
-"""The linear models as data: a prediction's working, the training, and the loss to draw."""
+"""The calculations and traces of the linear models, and their loss contours."""

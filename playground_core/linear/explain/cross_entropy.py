@@ -1,4 +1,4 @@
-"""The sums of the cross-entropy and its gradient, at one set of weights."""
+"""The calculation of the cross-entropy and its gradient, at one set of weights."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -28,14 +28,14 @@ from playground_core.validation.checks import Floats, Ints
 
 MAX_CLASSES = 3
 # Past this score, a probability is too near 0 or 1 to take its logarithm from its digits.
-SURE = 20
+CONFIDENT_SCORE = 20
 # A slope whose terms cancel to this share of their size is 0, as far as the solver can tell.
-_SETTLED = 1e-8
+_CONVERGED = 1e-8
 
 
 @dataclass
-class Place:
-    """The loss and its slope at some weights. Arrays over the rows are (outputs, rows)."""
+class LossAtWeights:
+    """The loss and its gradient at some weights. Arrays over the rows are (outputs, rows)."""
 
     model: LogisticRegression
     X: Floats
@@ -57,7 +57,10 @@ class Place:
         self.shown = [(k, j) for k in self.outputs for j in shown_weights(self.X.shape[1])]
 
     def label(self, k: int, j: int) -> str:
-        return weight_names(self.names)[j] + f" for {self.classes[k]}" * (len(self.weights) > 1)
+        return self._for_class(weight_names(self.names)[j], k)
+
+    def _for_class(self, symbol: str, k: int) -> str:
+        return symbol if len(self.weights) == 1 else f"{symbol} for {self.classes[k]}"
 
     def given(self) -> list[Line]:
         lines = [Line(self.label(k, j), number(self.weights[k, j])) for k, j in self.shown]
@@ -68,16 +71,16 @@ class Place:
         return lines
 
     def mean(self, values: Floats, at: int) -> Expression:
-        """Of values × feature `at`, where the feature after the last is 1."""
+        """The mean of values × feature `at`. After the last feature comes the intercept's 1."""
         weighted = values * self.shares if self.is_weighted else values
-        added = replace(weighted_total(weighted, self.X, at), noise=_SETTLED)
+        added = replace(weighted_total(weighted, self.X, at), noise=_CONVERGED)
         return added if self.is_weighted else added / len(values)
 
     def _probability(self, k: int, i: int) -> Expression:
         z = self.z[:, i]
         if not self.is_softmax:
             return sigmoid_of(z[k])
-        top = z.max() if np.abs(z).max() > SURE else 0
+        top = z.max() if np.abs(z).max() > CONFIDENT_SCORE else 0
         powers = [exp(number(score) - top if top else score) for score in z]
         return powers[k] / total(powers)
 
@@ -88,7 +91,7 @@ class Place:
         return softplus(self.z * (1 - 2 * self.truth)).sum(axis=0)
 
     def _row_loss(self, i: int) -> Expression:
-        if np.abs(self.z[:, i]).max() > SURE:
+        if np.abs(self.z[:, i]).max() > CONFIDENT_SCORE:
             return number(self.row_losses[i])
         if self.is_softmax:
             return -ln(self.P[self.codes[i], i])
@@ -109,36 +112,38 @@ class Place:
 
     def error_steps(self) -> list[Step]:
         rows, one = shown_rows(len(self.X)), len(self.weights) == 1
-
-        def of(symbol: str, k: int) -> str:
-            return symbol if one else f"{symbol} for {self.classes[k]}"
-
         numbers = row_numbers(self.names, rows)
         scores = [
-            (of("z", k), [linear_score(self.weights[k], self.X[i]) for i in rows])
+            (self._for_class("z", k), [linear_score(self.weights[k], self.X[i]) for i in rows])
             for k in self.outputs
         ]
-        chances = [(of("P", k), [self._probability(k, i) for i in rows]) for k in self.outputs]
+        probabilities = [
+            (self._for_class("P", k), [self._probability(k, i) for i in rows]) for k in self.outputs
+        ]
         errors = [
-            (of("P − y", k), [number(self.P[k, i]) - self.truth[k, i] for i in rows])
+            (self._for_class("P − y", k), [number(self.P[k, i]) - self.truth[k, i] for i in rows])
             for k in self.outputs
         ]
         truth = self.truth[0] if one else self.model.classes_[self.codes]
         known = [numbers, ("y" if one else "Class", truth[rows].tolist())]
-        known += [("Share", self.shares[rows].tolist())] * self.is_weighted
-        squash = r"\frac{e^{z_k}}{\sum_j e^{z_j}}" if self.is_softmax else r"\frac{1}{1 + e^{-z}}"
-        formula = r"z = w \cdot x + b, \quad P = " + squash
+        if self.is_weighted:
+            known.append(("Row weight", self.shares[rows].tolist()))
+        to_probability = (
+            r"\frac{e^{z_k}}{\sum_j e^{z_j}}" if self.is_softmax else r"\frac{1}{1 + e^{-z}}"
+        )
+        formula = r"z = w \cdot x + b, \quad P = " + to_probability
         remark = sentences(
             rows_remark(len(self.X)), likewise(len(self.outputs), len(self.P), "class", "classes")
         )
         title = f"Find each row's probability of {self.classes[0] if one else 'each class'}"
         if one:
-            steps = [Step(title, formula, (), table_of(numbers, *scores, *chances), remark)]
+            steps = [Step(title, formula, (), table_of(numbers, *scores, *probabilities), remark)]
         else:
             steps = [
                 Step("Score each class", formula, (), table_of(numbers, *scores), remark),
-                Step(title, table=table_of(numbers, *chances)),
+                Step(title, table=table_of(numbers, *probabilities)),
             ]
+        positive = self.classes[0] if one else "the row's own class"
         penalty = {"l1": "λ Σ|w|", "l2": "½ λ Σw²"}.get(self.model.penalty or "")
         return [
             *steps,
@@ -150,10 +155,11 @@ class Place:
                 self.loss_lines,
                 table_of(*known, *errors, ("loss", map(self._row_loss, rows))),
                 sentences(
-                    f"y is 1 for {self.classes[0] if one else 'the row’s own class'}, and else 0.",
-                    "A row's loss adds up those of every class." * (not (one or self.is_softmax)),
-                    "In each sum over the rows, a term is already multiplied by the row's share."
-                    * self.is_weighted,
+                    f"y is 1 for {positive}, and otherwise 0.",
+                    "" if one or self.is_softmax else "A row's loss is the total over all classes.",
+                    "Each term of a sum is already multiplied by its row's weight."
+                    if self.is_weighted
+                    else "",
                     f"The penalty is {penalty}, with λ = 1 / (C n)." if penalty else "",
                 ),
             ),
@@ -165,15 +171,15 @@ class Place:
             mean, l2 = self.mean(self.errors[k], j), self.model.objective_.l2
             if not l2 or j == self.X.shape[1]:
                 return mean
-            return replace(mean + number(l2) * self.weights[k, j], noise=_SETTLED)
+            return replace(mean + number(l2) * self.weights[k, j], noise=_CONVERGED)
 
         return {at: Line(f"∂L/∂{self.label(*at)}", slope(*at)) for at in self.shown}
 
     @cached_property
     def gradient(self) -> Floats:
-        pulls = self.errors * self.shares
+        weighted = self.errors * self.shares
         shrink = self.model.objective_.l2 * self.weights[:, :-1]
-        gradient = np.column_stack([pulls @ self.X + shrink, pulls.sum(axis=1)])
+        gradient = np.column_stack([weighted @ self.X + shrink, weighted.sum(axis=1)])
         for at, line in self.slopes.items():
             gradient[at] = line.value
         return gradient
@@ -183,7 +189,7 @@ class Place:
         return Step(
             "Find the gradient",
             r"\frac{\partial L}{\partial w} = \frac{1}{n} \sum (P - y) \, x"
-            + r" + \lambda w" * shrinks,
+            + (r" + \lambda w" if shrinks else ""),
             list(self.slopes.values()),
             remark=sentences(
                 "For b, x is 1" + (", and there is no penalty." if shrinks else "."),

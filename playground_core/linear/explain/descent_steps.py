@@ -1,4 +1,4 @@
-"""The sums of each step of gradient descent on the squared error."""
+"""The calculation of each step of gradient descent on the squared error."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,7 +28,7 @@ from playground_core.numerics.noise import NOISE
 from playground_core.validation import checks
 from playground_core.validation.checks import Floats, Ints
 
-# The mini-batches of a pass that are written out in full.
+# The mini-batches of an epoch that are written out in full.
 MAX_BATCHES = 4
 
 
@@ -70,13 +70,13 @@ def descent_step(
         sentence = (
             f"Step {step:,}: the gradient is {slopes}, so {new_weights(steps[2].lines)}."
             if X.shape[1] <= MAX_COLUMNS
-            else f"Step {step:,}: each coefficient moves against its slope."
+            else f"Step {step:,}: each coefficient moves against its gradient."
         )
     else:
         batches = np.split(_order(model, len(X), step), range(size, len(X), size))
-        steps, weights = _one_pass(weights, X, y, batches, rate, names)
+        steps, weights = _one_epoch(weights, X, y, batches, rate, names)
         sentence = (
-            f"Pass {step:,} shuffles the rows, and takes a step on each of "
+            f"Epoch {step:,} shuffles the rows, and takes a step on each of "
             f"{len(batches):,} batches."
         )
     reached = {"coef_": weights[:-1], "intercept_": weights[-1]}
@@ -84,7 +84,7 @@ def descent_step(
 
 
 def _order(model: GradientDescentRegressor, n_rows: int, step: int) -> Ints:
-    """The rows as that pass shuffled them."""
+    """The order of the rows in epoch `step`."""
     rng = checks.make_rng(model.random_state)
     for _ in range(step - 1):
         rng.permutation(n_rows)
@@ -101,15 +101,15 @@ def _one_batch(
     X, y, n = X[rows], y[rows], len(rows)
     shown, labels, chosen = shown_rows(n), weight_names(names), shown_weights(X.shape[1])
     predictions = [linear_score(weights, X[i]) for i in shown]
-    misses = [number(predictions[i].value) - y[i] for i in shown]
+    differences = [number(predictions[i].value) - y[i] for i in shown]
     errors = X @ weights[:-1] + weights[-1] - y
-    errors[shown] = values_of(misses)
+    errors[shown] = values_of(differences)
     table = table_of(
         row_numbers(names, rows[shown]),
         *zip(names.features, X[shown].T.tolist(), strict=True) if X.shape[1] < 3 else (),
         (names.target, y[shown].tolist()),
         ("ŷ", predictions),
-        ("ŷ − y", misses),
+        ("ŷ − y", differences),
     )
     mse = row_total(errors**2, lambda i: number(errors[i]) ** 2) / n
     loss = Line("MSE", mse.with_mistake(CommonMistake.HALF_MSE, mse / 2))
@@ -148,7 +148,7 @@ def _one_batch(
             remark=sentences("For b, x is 1.", others),
         ),
         Step(
-            "Step downhill",
+            "Update the weights",
             r"w \leftarrow w - \eta \, \frac{\partial \text{MSE}}{\partial w}",
             moved,
         ),
@@ -156,7 +156,7 @@ def _one_batch(
     return steps, after
 
 
-def _one_pass(
+def _one_epoch(
     weights: Floats, X: Floats, y: Floats, batches: list[Ints], rate: float, names: Names
 ) -> tuple[list[Step], Floats]:
     steps, in_full = [], len(batches) if len(batches) <= MAX_BATCHES else 1
@@ -170,7 +170,7 @@ def _one_pass(
             weights = _stepped(weights, X[rows], errors, rate)
         labels, moves = weight_names(names), weights - start
         lines = [
-            Line(f"{labels[j]} after the pass", total([start[j], moves[j]]))
+            Line(f"{labels[j]} after the epoch", total([start[j], moves[j]]))
             for j in shown_weights(X.shape[1])
         ]
         title = f"Do the same for the other {counted(len(rest), 'batch', 'batches')}"

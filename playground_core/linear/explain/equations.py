@@ -9,7 +9,7 @@ from playground_core.explanation.calculation import Line, Step
 from playground_core.formatting import show
 from playground_core.validation.checks import Floats
 
-# Past this, nobody takes determinants by hand.
+# Larger determinants are not calculated by hand.
 MAX_UNKNOWNS = 3
 
 
@@ -22,7 +22,7 @@ def matrix_text(A: Floats) -> str:
 
 
 def determinant(A: Sequence[Sequence[float]]) -> Expression:
-    """Expanded along the first row."""
+    """The determinant, expanded along the first row."""
     if len(A) == 1:
         return number(A[0][0])
     terms = [
@@ -33,7 +33,7 @@ def determinant(A: Sequence[Sequence[float]]) -> Expression:
 
 
 def by_cramer(A: Floats, b: Floats, labels: Sequence[str], title: str) -> Step | None:
-    """The determinant, and then each unknown. None if there are too many, or no one answer."""
+    """The step that solves A u = b, or None if it is too large or has no unique solution."""
     if len(b) > MAX_UNKNOWNS:
         return None
     whole = Line("determinant", determinant(A.tolist()))
@@ -45,12 +45,12 @@ def by_cramer(A: Floats, b: Floats, labels: Sequence[str], title: str) -> Step |
         swapped[:, at] = b
         lines.append(Line(label, determinant(swapped.tolist()) / whole.value))
     remark = (
-        "By Cramer's rule: each unknown is the determinant with the right-hand side in place of "
-        "its column, over the matrix's own."
+        "By Cramer's rule: replace an unknown's column by the right-hand side, and divide that "
+        "determinant by the determinant of the matrix."
     )
     return Step(title, r"A\,u = v \;\Rightarrow\; u_j = \det A_j \,/ \det A", lines, remark=remark)
 
 
-def agrees(found: Floats, real: Floats, slack: float = 0.0) -> bool:
-    """Whether sums in the raw units have kept their digits, as the solver's own have."""
-    return bool(np.allclose(found, real, 1e-7, 1e-10 * np.abs(real).max() + slack))
+def agrees(found: Floats, real: Floats) -> bool:
+    """Whether a calculation in the original units gives the solver's result, despite rounding."""
+    return bool(np.allclose(found, real, 1e-7, 1e-10 * np.abs(real).max()))

@@ -1,4 +1,4 @@
-"""The loss as two parameters vary, to draw as contours, and the coefficients as α does."""
+"""The loss as two parameters vary, to draw as contours, and the regularisation path."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class LossGrid:
 def parameter_values(
     model: LinearModel | LogisticRegression, first: Parameter, second: Parameter, output: int = 0
 ) -> tuple[float, float]:
-    """Where a model, such as a snapshot, stands on the grid. `output` is a row of `coef_`."""
+    """The model's values of the two parameters. `output` is a row of `coef_`."""
     weights = _weights(model)[output]
     return float(weights[_index(model, first)]), float(weights[_index(model, second)])
 
@@ -66,10 +66,10 @@ def loss_grid(
     """The loss with `first` at each of xs and `second` at each of ys, and the rest as fitted.
 
     When both are coefficients, the intercept moves with them so as to keep the score of the mean
-    row: for a regressor that is its best value, so the bowl's bottom is the unpenalised fit.
+    row: for a regressor that is its best value, so the minimum is the unpenalised fit.
     Gradient descent's intercept is held still, as its path crosses the loss in raw parameters.
 
-    By default the axes show zero, the fit, its diamond or circle, the bowl's bottom and the
+    By default the axes show zero, the fit, its diamond or circle, the minimum and the
     points in `cover`.
     """
     X = model.check_query(X)
@@ -84,14 +84,14 @@ def loss_grid(
         data = standardise(effects)
         effects = data.Z * data.scale
     if isinstance(model, LinearModel):
-        loss, to_bottom, l1, l2 = _squared_error(model, X, y, effects)
+        loss, to_minimum, l1, l2 = _squared_error(model, X, y, effects)
     else:
-        loss, to_bottom, l1, l2 = _log_loss(model, X, y, effects, output)
+        loss, to_minimum, l1, l2 = _log_loss(model, X, y, effects, output)
 
     fitted, penalised = weights[output, chosen], np.array(chosen) >= 0
     if xs is None or ys is None:
-        reach = np.linalg.norm(fitted * penalised, 1 if l1 else 2) * penalised * bool(l1 or l2)
-        marks = np.array([reach, -reach, fitted, fitted + to_bottom, *cover])
+        radius = np.linalg.norm(fitted * penalised, 1 if l1 else 2) * penalised * bool(l1 or l2)
+        marks = np.array([radius, -radius, fitted, fitted + to_minimum, *cover])
         automatic = [_axis(column, size) for column in marks.T]
         xs, ys = automatic[0] if xs is None else xs, automatic[1] if ys is None else ys
     xs, ys = checks.check_values(xs, "xs"), checks.check_values(ys, "ys")
@@ -117,7 +117,7 @@ def _squared_error(
     model: LinearModel, X: Floats, y: Any, effects: Floats
 ) -> tuple[Slice, Floats, float, float]:
     errors = model.predict(X) - _checked_target(X, y)
-    # QR boils the rows down to three with the same sum of squares.
+    # QR reduces the rows to three with the same sum of squares.
     R = triangle(np.column_stack([effects, errors])) / np.sqrt(len(X))
 
     def loss(dx: Floats, dy: Floats) -> Floats:
@@ -154,7 +154,7 @@ def _log_loss(
             progress.checkpoint(done / len(dy))
         return constant + np.array(lines)
 
-    # The bottom may lie at infinity, so settle for a cautious Newton step: P (1 − P) ≤ 1/4.
+    # The minimum may lie at infinity, so take one cautious Newton step: P (1 − P) ≤ 1/4.
     root = np.sqrt(shares)
     errors = 4 * np.exp(-softplus(-start))
     return loss, _least_squares_move((slopes * root).T, errors * root), l1, l2 / 2
@@ -166,7 +166,7 @@ def _least_squares_move(A: Floats, errors: Floats) -> Floats:
 
 
 def _axis(marks: Floats, size: int) -> Floats:
-    """Even steps past all the marks, one of them exactly 0 so that a diamond keeps its corners."""
+    """Evenly spaced values that span the marks. One is 0, so that a diamond keeps its corners."""
     checks.check_number("size", size, 3, integer=True)
     low, high = marks.min(), marks.max()
     margin = 0.3 * (high - low) or 1.0
@@ -201,7 +201,7 @@ def _checked_target(X: Floats, y: Any) -> Floats:
 
 @dataclass(frozen=True)
 class RegularisationPath:
-    """In order of rising α. If time ran out, the smallest α are missing."""
+    """The coefficients in order of rising α. If time ran out, the smallest α are missing."""
 
     alphas: Floats
     coefs: Floats  # (alphas, features)
@@ -214,8 +214,8 @@ def regularisation_path(
 ) -> RegularisationPath:
     """What `model` would fit at each α. It need not be fitted, and is left as it is.
 
-    By default there are `count` values on a log scale, from next to no penalty up to one that
-    leaves next to nothing, and they span the model's own α.
+    By default there are `count` values on a log scale, from almost no penalty up to one that
+    makes every coefficient almost 0. They include the range around the model's own α.
     """
     model = clone(model)
     model.check_parameters()
@@ -224,7 +224,7 @@ def regularisation_path(
     data = standardise(X)
     if alphas is None:
         checks.check_number("count", count, 2, integer=True)
-        alphas = _telling_alphas(model, data, target, count)
+        alphas = _default_alphas(model, data, target, count)
     alphas = np.unique(checks.check_values(alphas, "alphas"))
     checks.check_number("Each α", float(alphas[0]), 0, above=True)
 
@@ -245,7 +245,7 @@ def regularisation_path(
     return RegularisationPath(*map(np.array, zip(*found[::-1], strict=True)))
 
 
-def _telling_alphas(
+def _default_alphas(
     model: Ridge | ElasticNet, data: Standardised, target: Floats, count: int
 ) -> Floats:
     share = getattr(model, "l1_ratio", 0.0)

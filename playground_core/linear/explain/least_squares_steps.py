@@ -1,5 +1,6 @@
-"""The sums of least squares and ridge, by the normal equations, and of the lasso's rounds."""
+"""The calculation of the normal equations, and of the lasso's coordinate descent."""
 
+from functools import partial
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -44,8 +45,8 @@ def _linear(
     X, y = model.check_query(X), checks.check_values(y)
     if not model.penalties(len(y))[0]:
         return TrainingSteps.of(lambda: _normal_equations(model, X, y, names))
-    rounds = [lambda: _round(model, X, y, names, is_last=False)] * (X.shape[1] > 1)
-    return TrainingSteps.of(*rounds, lambda: _round(model, X, y, names, is_last=True))
+    first, last = (partial(_round, model, X, y, names, is_last) for is_last in (False, True))
+    return TrainingSteps.of(first, last) if X.shape[1] > 1 else TrainingSteps.of(last)
 
 
 def _normal_equations(model: LinearModel, X: Floats, y: Floats, names: Names) -> Explanation:
@@ -129,7 +130,7 @@ def _round(model: LinearModel, X: Floats, y: Floats, names: Names, is_last: bool
     w = model.coef_.copy() if is_last else np.zeros(width)
     shown = range(min(width, MAX_COLUMNS))
     given = [Line(labels[j], number(w[j])) for j in shown if width > 1]
-    given += [Line("λ₁", number(l1)), *[Line("λ₂", number(l2))] * bool(l2)]
+    given += [Line("λ₁", number(l1)), Line("λ₂", number(l2))] if l2 else [Line("λ₁", number(l1))]
     steps = [_centre_step(X, y, names)]
 
     residuals = target - w @ centred
@@ -155,9 +156,9 @@ def _round(model: LinearModel, X: Floats, y: Floats, names: Names, is_last: bool
     if width == 1:
         sentence = f"One round is enough: w = {show(w[0])} and b = {show(intercept.value)}."
     elif is_still:
-        sentence = "A round from the fit changes no coefficient, so the fit is the minimum."
+        sentence = "Another round changes no coefficient, so the fit is the minimum."
     else:
-        sentence = "The solver stopped short of the minimum, so a round from the fit still moves."
+        sentence = "The solver stopped short of the minimum, so another round still moves the fit."
     reached = {"coef_": w, "intercept_": intercept.value}
     return Explanation(sentence, steps, reached=reached, given=given)
 
@@ -174,19 +175,17 @@ def _coordinate_step(
 ) -> Step:
     rows = shown_rows(len(x))
     x, left = (without_noise(values, np.abs(values).mean()) for values in (x, left))
-    pull = Line(f"ρ for {label}", row_products(x, left) / len(x))
+    rho = Line(f"ρ for {label}", row_products(x, left) / len(x))
     size = Line(f"z for {label}", row_products(x, x) / len(x))
-    excess = maximum(0, number(abs(pull.value)) - l1)
-    best = (excess if pull.value >= 0 else -excess) / (
-        number(size.value) + l2 if l2 else size.value
-    )
+    excess = maximum(0, number(abs(rho.value)) - l1)
+    best = (excess if rho.value >= 0 else -excess) / (number(size.value) + l2 if l2 else size.value)
     return Step(
         f"Set {label} to its best value",
         r"\begin{gathered} \rho = \tfrac{1}{n} \sum x \, r, \quad z = \tfrac{1}{n} \sum x^2 \\"
         r"w = \operatorname{sign}(\rho) \max(0, |\rho| - \lambda_1) \,/\, "
         + (r"(z + \lambda_2)" if l2 else "z")
         + r"\end{gathered}",
-        [pull, size, Line(f"new {label}", best)],
+        [rho, size, Line(f"new {label}", best)],
         table_of(row_numbers(names, rows), ("x", x[rows].tolist()), ("r", left[rows].tolist())),
-        "r is what the other coefficients leave of y. A pull ρ weaker than λ₁ gives exactly 0.",
+        "r is the residual without this feature. If |ρ| is below λ₁, the coefficient is exactly 0.",
     )

@@ -1,4 +1,4 @@
-"""The sums of each step down the cross-entropy, by gradient descent or by Newton's method."""
+"""The calculation of each step of logistic regression, by gradient descent or Newton's method."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from playground_core.explanation.formulas import descent_update
 from playground_core.explanation.phrases import sentences
 from playground_core.explanation.trace import Rerun
 from playground_core.formatting import show
-from playground_core.linear.explain.cross_entropy import Place
+from playground_core.linear.explain.cross_entropy import LossAtWeights
 from playground_core.linear.explain.descent_steps import new_weights
 from playground_core.linear.explain.newton_steps import newton_steps
 from playground_core.linear.log_loss import Status
@@ -27,7 +27,7 @@ def logistic_step(
 ) -> Explanation:
     """The calculation that leads from `states[step - 1]` to `states[step]`."""
     before = states[step - 1]
-    here = Place(model, X, codes, names, _weights(before))
+    here = LossAtWeights(model, X, codes, names, _weights(before))
     if model.solver == "newton":
         last, after = newton_steps(here, _weights(states[step]))
     else:
@@ -44,13 +44,13 @@ def logistic_step(
     return Explanation(sentence, steps, reached=reached, given=here.given())
 
 
-def _weights(progress: Iterate) -> Floats:
-    """(outputs, features + 1) in the features' own units, with the intercept last."""
-    solved = np.concatenate([state.weights for state in progress.states])
-    return np.column_stack(progress.to_original_units(solved))
+def _weights(iterate: Iterate) -> Floats:
+    """The weights, shaped (outputs, features + 1), in the original units and with b last."""
+    solved = np.concatenate([state.weights for state in iterate.states])
+    return np.column_stack(iterate.to_original_units(solved))
 
 
-def _descent(here: Place, before: Iterate) -> tuple[list[Step], Floats]:
+def _descent(here: LossAtWeights, before: Iterate) -> tuple[list[Step], Floats]:
     rate, l1 = here.model.learning_rate, here.model.objective_.l1
     after = here.weights - rate * here.gradient
     after[:, :-1] = soft_threshold(after[:, :-1], rate * l1)
@@ -66,8 +66,8 @@ def _descent(here: Place, before: Iterate) -> tuple[list[Step], Floats]:
             after[k, j] = moved.value
             lines.append(Line(f"new {here.label(k, j)}", moved))
     remark = sentences(
-        "The L1 penalty then moves each w by η λ towards 0, and stops it there." * bool(l1),
-        "A class whose fit has settled takes no step." * (not all(running)),
+        "The L1 penalty then moves each w by η λ towards 0, and stops it there." if l1 else "",
+        "" if all(running) else "A class whose fit has converged takes no step.",
     )
     formula = r"w \leftarrow w - \eta \, \frac{\partial L}{\partial w}"
-    return [Step("Step downhill", formula, lines, remark=remark)], after
+    return [Step("Update the weights", formula, lines, remark=remark)], after

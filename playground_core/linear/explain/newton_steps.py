@@ -1,4 +1,4 @@
-"""The sums of one step of Newton's method: the curvature, its equations and the move."""
+"""The calculation of one step of Newton's method: the Hessian, the equations and the update."""
 
 import math
 from itertools import combinations_with_replacement
@@ -9,35 +9,34 @@ from playground_core.explanation.arithmetic import Expression, number
 from playground_core.explanation.calculation import Line, Step
 from playground_core.explanation.tabulate import SMALL_TABLE, row_total, table_of
 from playground_core.formatting import show
-from playground_core.linear.explain.cross_entropy import SURE, Place
+from playground_core.linear.explain.cross_entropy import CONFIDENT_SCORE, LossAtWeights
 from playground_core.linear.explain.descent_steps import weight_names
 from playground_core.linear.explain.equations import MAX_UNKNOWNS, agrees, by_cramer
 from playground_core.numerics.probabilities import sigmoid
 from playground_core.validation.checks import Floats
 
 
-def newton_steps(here: Place, real: Floats) -> tuple[list[Step], Floats]:
-    """The solver's move is written as a plain Newton step whenever it is one."""
+def newton_steps(here: LossAtWeights, real: Floats) -> tuple[list[Step], Floats]:
+    """The steps and the new weights. The solver's move is shown as a plain Newton step if it is."""
     steps, move = [], real - here.weights
     if here.weights.size <= MAX_UNKNOWNS and not here.model.objective_.l1:
-        curvature, H = _curvature(here)
-        steps, labels = [curvature], [f"Δ{here.label(*at)}" for at in here.shown]
+        hessian, H = _hessian(here)
+        steps, labels = [hessian], [f"Δ{here.label(*at)}" for at in here.shown]
         if solved := by_cramer(H, -here.gradient[0], labels, "Solve H Δ = −gradient"):
             plain = np.array([line.value for line in solved.lines[1:]])
             length = _length(plain, move[0], here.weights[0])
-            if agrees(here.weights[0] + length * plain, real[0]):
-                return [*steps, solved, _take(here, plain[None], length)], here.weights + (
-                    length * plain
-                )
-    how = "to the bottom of the bowl that the gradient and the curvature H describe"
-    if here.model.objective_.l1:
-        how += ", with the L1 penalty's corners"
-    remark = f"The solver finds each Δ: the move {how}, shortened or lengthened to lower the loss."
+            if agrees(after := here.weights + length * plain, real):
+                return [*steps, solved, _take(here, plain[None], length)], after
+    penalty = ", plus the L1 penalty" if here.model.objective_.l1 else ""
+    remark = (
+        f"The step Δ minimises the quadratic that the gradient and the Hessian H give{penalty}. "
+        "The solver may shorten or lengthen it to lower the loss."
+    )
     return [*steps, _take(here, move, 1, remark)], here.weights + move
 
 
-def _curvature(here: Place) -> tuple[Step, Floats]:
-    design = np.column_stack([here.X, np.ones(len(here.X))])
+def _hessian(here: LossAtWeights) -> tuple[Step, Floats]:
+    design, l2 = np.column_stack([here.X, np.ones(len(here.X))]), here.model.objective_.l2
     spread, size = sigmoid(here.z[0]) * sigmoid(-here.z[0]), design.shape[1]
     labels, H, lines = weight_names(here.names), np.zeros((size, size)), []
     if here.is_weighted:
@@ -45,36 +44,39 @@ def _curvature(here: Place) -> tuple[Step, Floats]:
 
     def entry(j: int, k: int) -> Expression:
         def term(i: int) -> Expression:
-            P, is_plain = here.P[0, i], abs(here.z[0, i]) < SURE / 2 and not here.is_weighted
+            P, is_plain = (
+                here.P[0, i],
+                abs(here.z[0, i]) < CONFIDENT_SCORE / 2 and not here.is_weighted,
+            )
             found = number(P) * (number(1) - P) if is_plain else number(spread[i])
             for at in (j, k):
                 found = found * design[i, at] if at < size - 1 else found
             return found
 
         added = row_total(spread * design[:, j] * design[:, k], term)
-        mean, l2 = added if here.is_weighted else added / len(spread), here.model.objective_.l2
+        mean = added if here.is_weighted else added / len(spread)
         return mean + l2 if l2 and j == k < size - 1 else mean
 
     for j, k in combinations_with_replacement(range(size), 2):
         lines.append(Line(f"H({labels[j]}, {labels[k]})", entry(j, k)))
         H[j, k] = H[k, j] = lines[-1].value
     formula = r"H_{jk} = \frac{1}{n} \sum P (1 - P) \, x_j x_k"
-    remark = "H is symmetric." + " λ is added to it for each w." * bool(here.model.objective_.l2)
+    remark = "H is symmetric." + (" λ is added to its diagonal for each w." if l2 else "")
     if len(here.X) <= SMALL_TABLE:
-        return Step("Find the curvature", formula, lines, remark=remark), H
+        return Step("Find the Hessian", formula, lines, remark=remark), H
     # Written out, the sums of a long table would fill the screen.
     table = table_of(("H", labels), *zip(labels, H.tolist(), strict=True))
-    return Step("Find the curvature", formula, (), table, remark), H
+    return Step("Find the Hessian", formula, (), table, remark), H
 
 
 def _length(plain: Floats, move: Floats, weights: Floats) -> float:
-    """How many times the plain step the solver went."""
+    """The length of the solver's move, as a multiple of the plain Newton step."""
     if agrees(weights + plain, weights + move) or not math.isfinite(size := plain @ plain):
         return 1
     return float(f"{move @ plain / size:.10g}")
 
 
-def _take(here: Place, move: Floats, length: float, remark: str = "") -> Step:
+def _take(here: LossAtWeights, move: Floats, length: float, remark: str = "") -> Step:
     def moved(at: tuple[int, int]) -> Expression:
         return number(here.weights[at]) + (move[at] if length == 1 else number(length) * move[at])
 

@@ -1,4 +1,4 @@
-"""The working behind a linear model's prediction: terms, their sum, and what becomes of it."""
+"""The calculation of a linear model's prediction: the terms, their sum and any probability."""
 
 import numpy as np
 
@@ -108,8 +108,8 @@ def _many_classes(model: LogisticRegression, x: Floats, names: Names) -> Explana
 
     reason = f"which has the highest score and a probability of {show(shares[best].value)}"
     if len(tied) > 1:
-        rivals = ", ".join(map(str, labels[tied[1:]]))
-        reason = f"which is in a tie with {rivals}; a tie goes to the first class"
+        others = ", ".join(map(str, labels[tied[1:]]))
+        reason = f"which is in a tie with {others}; a tie goes to the first class"
     probabilities = [share.value for share in shares]
     return Explanation(f"Predicted {labels[best]}, {reason}.", steps, labels[best], probabilities)
 
@@ -123,14 +123,14 @@ def _unnormalised(model: LogisticRegression, z: Floats) -> Step:
     title, formula, remark = "Softmax: raise e to each score", "s_k = e^{z_k}", ""
     if model.objective_.one_vs_rest and top > -LARGEST_EXPONENT:
         title, formula = "Each class against the rest", r"s_k = \frac{1}{1 + e^{-z_k}}"
-        sums = [sigmoid_of(score) for score in z]
+        parts = [sigmoid_of(score) for score in z]
     elif abs(top) < LARGEST_EXPONENT:
-        sums = [exp(score) for score in z]
+        parts = [exp(score) for score in z]
     else:
-        formula, sums = r"s_k = e^{z_k - \max z}", [exp(number(score) - top) for score in z]
-        remark = "Taking the top score from each keeps the numbers in range, and cancels below."
+        formula, parts = r"s_k = e^{z_k - \max z}", [exp(number(score) - top) for score in z]
+        remark = "Subtracting the highest score prevents overflow, and changes no probability."
         if model.objective_.one_vs_rest:
             title = "Each class against the rest"
             remark = f"So far below 0, the sigmoid of a score is exp(score). {remark}"
-    lines = [Line(f"s({label})", part) for label, part in zip(model.classes_, sums, strict=True)]
+    lines = [Line(f"s({label})", part) for label, part in zip(model.classes_, parts, strict=True)]
     return Step(title, formula, lines, remark=remark)

@@ -22,7 +22,7 @@ from playground_core.validation.checks import Array, Floats
 def _regression(model: GradientDescentRegressor, X: Array, y: Array, names: Names) -> Trace:
     X, y = model.check_query(X), checks.check_values(y)
     states = Rerun(lambda: model.descend(X, y))
-    step_name = "Pass" if model.rows_per_step(len(X)) < len(X) else "Step"
+    step_name = "Epoch" if model.rows_per_step(len(X)) < len(X) else "Step"
     return Trace(
         step_name,
         "Mean squared error",

@@ -1,9 +1,9 @@
 """Minimising a quadratic plus an L1 penalty, with exact zeros.
 
-Coordinate descent finds roughly which weights are zero, but crawls when features are as alike
+Coordinate descent finds roughly which weights are zero, but is slow when features are as alike
 as x¹⁴ and x¹⁵. Once the signs are fixed, though, |w| is linear and one Newton step is exact. So
-the active-set method finishes the job: solve for the non-zero weights, wake those that want to
-move, and repeat.
+the active-set method finishes the job: solve for the non-zero weights, add the zero weights that
+would lower the loss, and repeat.
 """
 
 from dataclasses import dataclass
@@ -68,7 +68,7 @@ def solve_with_signs(problem: L1Problem, w: Floats, signs: Floats) -> tuple[Floa
         high = np.where(penalised & (signs < 0), -w, np.inf)
         M = inverse_root(problem.A[:, active], problem.ridge[active], keep_flat=True)
         step[active] = bounded_newton_step(M, gradient[active], low[active], high[active])
-    # Updating the residual keeps digits that working it out again from large weights would lose.
+    # Updating the residual keeps digits that computing it again from large weights would lose.
     return w + step, problem.slope(w + step, residual + problem.A @ step)
 
 
@@ -93,20 +93,22 @@ def active_set(
         )
         excess = (imbalance - tol * problem.strength) / lengths
         rounding = EPSILON * np.linalg.norm(problem.target)
-        waking = _most_eager(excess, (w == 0) & (excess > 4 * rounding), int(np.count_nonzero(w)))
-        if stalls >= (PATIENCE if waking.any() else 1):
+        entering = _best_candidates(
+            excess, (w == 0) & (excess > 4 * rounding), int(np.count_nonzero(w))
+        )
+        if stalls >= (PATIENCE if entering.any() else 1):
             if excess.max() <= 1e3 * (rounding + EPSILON * lengths @ np.abs(w)):
                 return best, n_iter, True
             if stalls >= 2 * PATIENCE:
                 break
-        signs = np.where(waking, -np.sign(slope), np.sign(w))
+        signs = np.where(entering, -np.sign(slope), np.sign(w))
         if progress.checkpoint(n_iter / (n_iter + 20)):
             break
     return best, n_iter, False
 
 
-def _most_eager(excess: Floats, candidates: Bools, n_active: int) -> Bools:
-    """A few at a time, since most of a crowd of similar features would fall back to zero."""
+def _best_candidates(excess: Floats, candidates: Bools, n_active: int) -> Bools:
+    """The few best candidates. If many similar features entered, most would return to zero."""
     order = np.argsort(np.where(candidates, -excess, np.inf), kind="stable")
     chosen = candidates.copy()
     chosen[order[8 + n_active // 2 :]] = False

@@ -14,8 +14,8 @@ from playground_core.validation.checks import Floats
 PLAIN_ROWS = 100
 PLAIN_STEPS = 8
 BOOST = 1.5
-# After a step overshoots badly, the next ones are hedged by this much, fading as they succeed.
-CAUTION = 1e-5
+# After a step overshoots badly, the next ones are damped by this much, and less as they succeed.
+DAMPING = 1e-5
 
 
 def newton(loss: LogLoss, tol: float) -> Iterator[SolverStep]:
@@ -37,25 +37,25 @@ def newton(loss: LogLoss, tol: float) -> Iterator[SolverStep]:
 
 
 class LineSearch:
-    """It runs until the scores are within `tol` of the optimum's."""
+    """Chooses each step's length, and stops when the scores are within `tol` of the optimum's."""
 
     def __init__(self, loss: LogLoss, tol: float) -> None:
         self.loss, self.tol, self.status = loss, tol, Status.RUNNING
-        self.count, self.quiet, self.caution = 0, 0, 0.0
+        self.count, self.small_steps, self.damping = 0, 0, 0.0
 
     def damped(self, point: Evaluation) -> Evaluation:
-        """The point with less certain probabilities, for working out a safer curvature.
+        """The point with less certain probabilities, which gives a safer Hessian.
 
         A row that the model is sure of has no curvature, so Newton's step does not see it and
-        may throw it to the wrong side. Odds of caution / (1 + its lead)² keep it in view.
+        may move it to the wrong side. Adding damping / (1 + |score|)² gives it some.
         """
-        caution, truth = self.caution, self.loss.truth
-        if not caution:
+        damping, truth = self.damping, self.loss.truth
+        if not damping:
             return point
         scores = point.scores
         if len(scores) == 1:
-            return point._replace(spread=point.spread + caution / (1 + np.abs(scores)) ** 2)
-        P = point.errors + truth + caution / (1 + scores.max(axis=0) - scores) ** 2
+            return point._replace(spread=point.spread + damping / (1 + np.abs(scores)) ** 2)
+        P = point.errors + truth + damping / (1 + scores.max(axis=0) - scores) ** 2
         P /= P.sum(axis=0)
         return point._replace(errors=P - truth, spread=P * (1 - P))
 
@@ -71,38 +71,40 @@ class LineSearch:
         change = loss.scores(step)
         largest = float(np.abs(change).max())
         # Near the optimum each exact step squares the error. Failing that, little is left to gain.
-        promise = _promise(loss, point, gradient, step)
+        gain = _expected_gain(loss, point, gradient, step)
         small = inverse is not None and 4 * largest * largest <= tol
-        small |= abs(promise) <= max(tol**2, NEGLIGIBLE) * point.value
-        self.quiet = self.quiet + 1 if small else 0
+        small |= abs(gain) <= max(tol**2, NEGLIGIBLE) * point.value
+        self.small_steps = self.small_steps + 1 if small else 0
         # An L1 step sees only some of the weights, so a second one must agree.
-        settled = self.quiet > loss.has_l1 and not self.caution
+        converged = self.small_steps > loss.has_l1 and not self.damping
         if self.count == 1 and len(loss.design) > PLAIN_ROWS:
             # From zero the step is a least-squares fit, whose R² is this share. It falls short,
             # and by more the better it fits, so lengthening it saves a step or two.
-            boost = 1 + BOOST * promise / max(len(step) - 1, 1)
+            boost = 1 + BOOST * gain / max(len(step) - 1, 1)
             step, change = boost * step, boost * change
 
         point, length = _halved_until_lower(loss, point, step, change, self.count > PLAIN_STEPS)
-        self.status = Status.RUNNING if length or self.caution or self.quiet == 1 else Status.STUCK
+        self.status = (
+            Status.RUNNING if length or self.damping or self.small_steps == 1 else Status.STUCK
+        )
         if small or not length:
-            self.caution = 0.0
+            self.damping = 0.0
         elif length < 0.5 and self.count > PLAIN_STEPS:
-            self.caution = min(max(4 * self.caution, CAUTION), 1.0)
+            self.damping = min(max(4 * self.damping, DAMPING), 1.0)
         elif length >= 1:
-            self.caution = self.caution / 4 if self.caution > 1e-3 * CAUTION else 0.0
-        if settled:
+            self.damping = self.damping / 4 if self.damping > 1e-3 * DAMPING else 0.0
+        if converged:
             self.status = Status.CONVERGED
         if not (loss.has_l1 or loss.has_l2):
             # With no minimum to reach, the loss levels off while the scores keep growing.
             growing = largest > max(0.5, 1e-3 * np.abs(point.scores).max())
-            if (settled and growing) or (point.value < tol and loss.separates(point)):
+            if (converged and growing) or (point.value < tol and loss.separates(point)):
                 self.status = Status.SEPARABLE
         return point
 
 
-def _promise(loss: LogLoss, point: Evaluation, gradient: Floats, step: Floats) -> float:
-    """What the step would gain if the log loss kept its present slope."""
+def _expected_gain(loss: LogLoss, point: Evaluation, gradient: Floats, step: Floats) -> float:
+    """How much the step would lower the loss if the gradient stayed the same."""
     gain = -np.vdot(gradient, step)
     if loss.has_l1:
         gain += np.sum((np.abs(point.weights) - np.abs(point.weights + step)) @ loss.l1)

@@ -1,6 +1,6 @@
 """The Newton step for the log loss when H can't simply be inverted.
 
-It may be nearly singular, or an L1 penalty may give the bowl corners. With word counts it can't
+H may be nearly singular, or an L1 penalty may make the loss non-smooth. With word counts H can't
 even be built, and the searches use only products H × direction: two passes over the data each.
 """
 
@@ -27,8 +27,8 @@ MAX_PROXIMAL_STEPS = 60
 
 
 @dataclass(frozen=True)
-class Curvature:
-    """H, held as its ingredients. P and spread = share × P (1 − P) are (outputs, rows)."""
+class Hessian:
+    """The Hessian H, without building it. P and spread = share × P (1 − P) are (outputs, rows)."""
 
     loss: LogLoss
     P: Floats
@@ -50,7 +50,7 @@ class Curvature:
 
 
 def step_without_inverse(loss: LogLoss, point: Evaluation, gradient: Floats) -> Floats:
-    H = Curvature(loss, point.errors + loss.truth, loss.shares * point.spread)
+    H = Hessian(loss, point.errors + loss.truth, loss.shares * point.spread)
     if loss.has_l1:
         return _l1_step(H, point.weights, gradient)
     X, ridge = loss.design, np.sqrt(loss.l2)
@@ -69,7 +69,7 @@ def step_without_inverse(loss: LogLoss, point: Evaluation, gradient: Floats) -> 
     return _softmax_step(H, gradient, roots)
 
 
-def _softmax_step(H: Curvature, gradient: Floats, roots: list[Floats]) -> Floats:
+def _softmax_step(H: Hessian, gradient: Floats, roots: list[Floats]) -> Floats:
     """Solve for the step in coordinates where each class's own block of H is the identity."""
     weighted = H.P * np.sqrt(H.loss.shares)
     V = np.hstack([H.loss.design @ M * p[:, None] for M, p in zip(roots, weighted, strict=True)])
@@ -84,17 +84,17 @@ def _softmax_step(H: Curvature, gradient: Floats, roots: list[Floats]) -> Floats
     return np.array([M @ solution[owner == k] for k, M in enumerate(roots)])
 
 
-def _l1_step(H: Curvature, weights: Floats, gradient: Floats) -> Floats:
+def _l1_step(H: Hessian, weights: Floats, gradient: Floats) -> Floats:
     """Proximal Newton: the quadratic plus the L1 penalty is a lasso problem.
 
-    Only the non-zero weights take part, with the zero ones that pull hardest.
+    Only the non-zero weights take part, and the zero ones with the largest gradients.
     """
     l1 = H.loss.l1
-    pull = np.where((weights != 0) | (l1 == 0), np.inf, np.abs(gradient) - l1)
+    priority = np.where((weights != 0) | (l1 == 0), np.inf, np.abs(gradient) - l1)
     count = min(weights.size, 50 + 3 * int(np.count_nonzero(weights)) // 2)
     if count > MAX_LASSO_WEIGHTS and len(l1) > MAX_DENSE_FEATURES:
         return proximal_gradients(H, weights, gradient)
-    chosen = np.sort(np.argsort(-pull, axis=None, kind="stable")[:count])
+    chosen = np.sort(np.argsort(-priority, axis=None, kind="stable")[:count])
     outputs, columns = np.divmod(chosen, len(l1))
 
     A, start = _curvature_root(H, outputs, columns), weights[outputs, columns]
@@ -104,7 +104,7 @@ def _l1_step(H: Curvature, weights: Floats, gradient: Floats) -> Floats:
     return step
 
 
-def _curvature_root(H: Curvature, outputs: Ints, columns: Ints) -> Floats:
+def _curvature_root(H: Hessian, outputs: Ints, columns: Ints) -> Floats:
     """A such that AᵀA is the part of H for the weights at (outputs, columns)."""
     X = H.loss.design[:, columns]
     own = X * np.sqrt(H.spread)[outputs].T
@@ -130,9 +130,7 @@ def _curvature_root(H: Curvature, outputs: Ints, columns: Ints) -> Floats:
     return np.asfortranarray(root * size)
 
 
-def conjugate_gradients(
-    H: Curvature, gradient: Floats, guess: Callable[[Floats], Floats]
-) -> Floats:
+def conjugate_gradients(H: Hessian, gradient: Floats, guess: Callable[[Floats], Floats]) -> Floats:
     """Solve H step = −gradient. `guess` is a rough H⁻¹."""
 
     def precondition(g: Floats) -> Floats:
@@ -145,11 +143,11 @@ def conjugate_gradients(
     enough = size * np.clip(np.sqrt(abs(size)), 1e-4, 0.03)
     for count in range(MAX_CONJUGATE_STEPS):
         curved = H.times(direction)
-        bend = np.vdot(direction, curved)
-        if bend <= 0:
+        curvature = np.vdot(direction, curved)
+        if curvature <= 0:
             break
-        step += size / bend * direction
-        residual = residual - size / bend * curved
+        step += size / curvature * direction
+        residual = residual - size / curvature * curved
         guessed = precondition(residual)
         previous, size = size, np.vdot(residual, guessed)
         if size <= enough or progress.checkpoint(count / MAX_CONJUGATE_STEPS):
@@ -159,18 +157,18 @@ def conjugate_gradients(
 
 
 def _centred(weights: Floats) -> Floats:
-    """Less what all the classes share, which the softmax ignores."""
+    """The weights minus their mean over the classes, which the softmax ignores."""
     return weights - weights.mean(axis=0)
 
 
-def proximal_gradients(H: Curvature, weights: Floats, gradient: Floats) -> Floats:
+def proximal_gradients(H: Hessian, weights: Floats, gradient: Floats) -> Floats:
     """Descend the quadratic plus the L1 penalty by soft-thresholded steps with momentum (FISTA)."""
     metric = H.diagonal()
     step = curved = ahead = curved_ahead = np.zeros_like(weights)
     first_size, run = None, 0
     for count in range(MAX_PROXIMAL_STEPS):
-        downhill = weights + ahead - (gradient + curved_ahead) / metric
-        new = soft_threshold(downhill, H.loss.l1 / metric) - weights
+        stepped = weights + ahead - (gradient + curved_ahead) / metric
+        new = soft_threshold(stepped, H.loss.l1 / metric) - weights
         curved_new, move = H.times(new), new - ahead
         size = np.vdot(move, metric * move)
         if np.vdot(move, curved_new - curved_ahead) > size:

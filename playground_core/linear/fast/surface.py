@@ -1,4 +1,4 @@
-"""Logistic regression on a grid, where exp(a + b) = exp(a) × exp(b) spares most of the powers."""
+"""Logistic regression on a grid, where exp(a + b) = exp(a) × exp(b) saves most of the work."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ def logistic_surface(w: Floats, b: Floats, objective: Objective, xs: Floats, ys:
     middle = np.array([xs[len(xs) // 2], ys[len(ys) // 2]])
     along_x = w[:, :1] * (xs - middle[0])
     along_y = w[:, 1:] * (ys - middle[1]) + (w @ middle + b)[:, None]
-    # Classes go first while working, since NumPy is slow along a short last axis.
+    # The classes are the first axis, because NumPy is slow along a short last axis.
     P = np.empty((len(objective.shares), len(ys), len(xs)))
     if max(np.abs(along_x).max(), np.abs(along_y).max()) > LARGEST_FACTOR_EXPONENT:
         np.add(along_x[:, None], along_y[:, :, None], out=P[-len(w) :])

@@ -12,7 +12,7 @@ from playground_core.explanation.tabulate import (
     likewise,
     row_mean,
     rows_remark,
-    squared_gaps,
+    squared_deviations,
     table_of,
 )
 from playground_core.explanation.training_steps import TrainingSteps, explain_steps
@@ -86,7 +86,7 @@ def gaussian_step(
     """One feature's step, and its mean and variance in each class."""
     groups = [x[codes == code] for code in range(len(classes))]
     means = [Line(f"mean in {c}", row_mean(g)) for c, g in zip(classes, groups, strict=True)]
-    gaps = [squared_gaps(g, mean.value) for g, mean in zip(groups, means, strict=True)]
+    gaps = [squared_deviations(g, mean.value) for g, mean in zip(groups, means, strict=True)]
     variances = [
         Line(f"variance in {c}", gap / max(len(g) - ddof, 1))
         for c, g, gap in zip(classes, groups, gaps, strict=True)

@@ -1,1 +1,1 @@
-"""The working and the training steps of the perceptron and the network."""
+"""The calculations and traces of the perceptron and the neural network."""

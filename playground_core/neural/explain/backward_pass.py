@@ -1,4 +1,4 @@
-"""The sums of one step of a network's training: forward, backward, and the change of weights."""
+"""The calculation of one step of a network's training: forward, backward and the update."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from playground_core.explanation.calculation import Explanation, Line, Names, St
 from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.formulas import descent_update, dot
 from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
+from playground_core.explanation.tabulate import likewise
 from playground_core.formatting import show
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
 from playground_core.neural.explain.forward_pass import (
@@ -38,7 +39,7 @@ _SLOPES = {
 
 
 class Weight(NamedTuple):
-    """`source` is None for a bias, and `at` is its place among all the weights."""
+    """One weight. `source` is None for a bias, and `at` is its index among all the weights."""
 
     label: str
     layer: int
@@ -62,15 +63,13 @@ def network_step(
     values, deltas = _all_rows(network, layers, X, Y)
     slopes = [_slope(w, values, deltas, model.alpha, before.weights[w.at]) for w in weights]
     remark = sentences(
-        f"Each of the {len(X):,} rows goes forward and back as row {row} did, and gives one term."
-        * (len(X) > 1),
+        f"Each of the {len(X):,} rows gives one term, as row {row} did." if len(X) > 1 else "",
         shortening_remark(len(X), "row").replace("each sum", "each sum over rows"),
-        f"These are {len(weights)} of the {len(before.weights):,} weights and biases."
-        * (len(weights) < len(before.weights)),
+        likewise(len(weights), len(before.weights), "weight"),
     )
-    penalty = r" + \alpha w" * bool(model.alpha)
+    penalty = r" + \alpha w" if model.alpha else ""
     formula = rf"g = \frac{{1}}{{n}} \Big( \sum_{{\text{{rows}}}} a \, \delta{penalty} \Big)"
-    title = "Find each weight's slope: its input times its unit's δ"
+    title = "Find each weight's gradient: its input times its unit's δ"
     steps.append(Step(title, formula, slopes, remark=remark))
 
     optimiser = model.optimiser()
@@ -80,15 +79,12 @@ def network_step(
         else _descent(optimiser, before, weights, slopes)
     )
     places = [weight.at for weight in weights]
-    sentence = (
-        f"{counted(len(X), 'row')} forward, each error back, and then one step for every weight."
-    )
+    sentence = f"backpropagation on {counted(len(X), 'row')} gives an update for every weight."
     reached = {lambda fitted: flat(fitted.layers())[places]: moved}
     in_order = sorted(weights, key=lambda weight: weight.layer)
-    given = [
-        Line("η", number(optimiser.rate)),
-        *[Line("α", number(model.alpha))] * bool(model.alpha),
-    ]
+    given = [Line("η", number(optimiser.rate))]
+    if model.alpha:
+        given.append(Line("α", number(model.alpha)))
     given += [Line(weight.label, number(before.weights[weight.at])) for weight in in_order]
     return Explanation(sentence, [*steps, last], reached=reached, given=given)
 
@@ -96,11 +92,11 @@ def network_step(
 def _output_error(model: MLP, sums: list[Line], y: Floats) -> tuple[list[Step], Floats]:
     steps, remark, z = [], "", np.array([line.value for line in sums])
     if isinstance(model, MLPClassifier):
-        step, chances = probability_step(model, sums)
-        steps, answers = [step], chances[-len(y) :]
+        step, probabilities = probability_step(model, sums)
+        steps, answers = [step], probabilities[-len(y) :]
         truth = int(y.argmax() if len(y) > 1 else y[0])
-        loss, formula = -ln(chances[truth]), r"L = -\ln P(\text{its class})"
-        if not chances[truth]:  # Too small for a float.
+        loss, formula = -ln(probabilities[truth]), r"L = -\ln P(\text{its class})"
+        if not probabilities[truth]:  # Too small for a float.
             loss = ln(number(1) + exp(-abs(z[0]))) + abs(z[0]) if len(y) == 1 else loss
         ones = f"class {model.classes_[1]}" if len(y) == 1 else "the row's own class"
         remark = f"The row's class is {model.classes_[truth]}. y is 1 for {ones}, and otherwise 0."
@@ -110,7 +106,7 @@ def _output_error(model: MLP, sums: list[Line], y: Floats) -> tuple[list[Step], 
         loss = (number(z[0]) - y[0]) ** 2 / 2
         if model.scale_target:
             mean, sd = show(model.target_mean_), show(model.target_scale_)
-            remark = f"y is the target as a z-score: less its mean, {mean}, over its sd, {sd}."
+            remark = f"y is the target's z-score, with mean {mean} and standard deviation {sd}."
     errors = [
         Line(
             f"δ of {name}",
@@ -160,7 +156,7 @@ def _all_rows(
 
 
 def _chosen_weights(model: MLP, network: Network, names: Names) -> list[Weight]:
-    """From the output back, as the errors went."""
+    """The weights to write out, from the output layer back to the first."""
     units = [list(names.features), *unit_names(model), output_names(model)]
     places = network.layers(np.arange(len(flat(model.layers())), dtype=float))
     is_small, chosen = places[-1][1][-1] < MAX_WEIGHTS_IN_FULL, []
@@ -195,20 +191,20 @@ def _descent(
 ) -> tuple[Step, list[float]]:
     lines, moved = [], []
     for weight, slope in zip(weights, slopes, strict=True):
-        now, downhill = number(before.weights[weight.at]), number(sgd.rate) * slope.value
+        now, move = number(before.weights[weight.at]), number(sgd.rate) * slope.value
         new = descent_update(now.value, sgd.rate, slope.value)
         if sgd.momentum:
             past = _past(before.momenta, weight.at)[1]
-            lines.append(Line(f"v of {weight.label}", number(sgd.momentum) * past - downhill))
+            lines.append(Line(f"v of {weight.label}", number(sgd.momentum) * past - move))
             v = lines[-1].value
-            new = now + number(sgd.momentum) * v - downhill if sgd.nesterov else now + v
+            new = now + number(sgd.momentum) * v - move if sgd.nesterov else now + v
         lines.append(Line(f"new {weight.label}", new))
         moved.append(new.value)
     formula = r"w \leftarrow w - \eta \, g"
     if sgd.momentum:
         change = r"\mu v - \eta \, g" if sgd.nesterov else "v"
         formula = rf"v \leftarrow \mu v - \eta \, g, \qquad w \leftarrow w + {change}"
-    return Step("Step downhill", formula, lines), moved
+    return Step("Update the weights", formula, lines), moved
 
 
 def _adam(
@@ -227,8 +223,8 @@ def _adam(
         moved.append(lines[-1].value)
     formula = r"w \leftarrow w - \eta_t \, \frac{m}{\sqrt{v} + \varepsilon}"
     remark = (
-        "m and v are running means of g and g². They start at 0, which ηₜ makes up for. "
-        "Gradient descent has the plain step of the textbooks."
+        "m and v are running means of g and g². They start at 0, and ηₜ corrects for that. "
+        "Choose gradient descent to see the textbook's plain step."
     )
     return Step("Take Adam's step", formula, lines, remark=remark), moved
 

@@ -16,7 +16,7 @@ from playground_core.validation.checks import Array
 
 
 def plain_loss(model: MLP, X: Array, y: Array) -> float:
-    """The log loss, or the mean squared error in the target's own units. It has no penalty."""
+    """The log loss, or the mean squared error in the target's own units, without the penalty."""
     if isinstance(model, MLPRegressor):
         scale = model.target_scale_
         return 2 * model.mean_loss(X, model.targets(y)) * scale * scale

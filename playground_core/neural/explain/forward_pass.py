@@ -1,4 +1,4 @@
-"""The working behind a network's prediction: one row, layer by layer."""
+"""The calculation of a network's prediction: one row, layer by layer."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -15,6 +15,7 @@ from playground_core.explanation.phrases import (
     shortening_remark,
     top_percent,
 )
+from playground_core.explanation.tabulate import likewise
 from playground_core.formatting import show
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
 from playground_core.neural.mlp import MLP
@@ -28,7 +29,7 @@ MAX_UNITS_LISTED = 16
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-_BENDS = {
+_ACTIVATIONS = {
     "relu": (r"\max(0, z)", lambda z: maximum(0, z)),
     "tanh": (r"\tanh z", tanh),
     "logistic": (r"\frac{1}{1 + e^{-z}}", sigmoid_of),
@@ -62,7 +63,7 @@ def weighted_sum(w: Floats, x: Floats, *bias: float) -> Expression:
     return total([*(number(w[j]) * x[j] for j in np.sort(shown)), *lumped, *bias])
 
 
-def lumping_remark(count: int) -> str:
+def inputs_remark(count: int) -> str:
     remark = shortening_remark(count, "input")
     return remark.replace("The last term of each sum", "In each sum, the term before the bias")
 
@@ -71,17 +72,17 @@ def forward_pass(
     model: MLP, layers: list[Layer], x: Floats
 ) -> tuple[list[Step], list[Floats], list[Line]]:
     """The steps, each layer's inputs, and the weighted sums of the output layer, for one row."""
-    (formula, bend), steps, values = _BENDS[model.activation], [], [x]
+    (formula, activation), steps, values = _ACTIVATIONS[model.activation], [], [x]
     for depth, (units, (W, b)) in enumerate(zip(unit_names(model), layers, strict=False), 1):
         z = values[-1] @ W + b
         lines = []
         for j in in_full(len(units)):
             lines.append(Line(f"z of {units[j]}", weighted_sum(W[:, j], values[-1], b[j])))
             z[j] = lines[-1].value
-            lines.append(Line(units[j], bend(z[j])))
+            lines.append(Line(units[j], activation(z[j])))
         a = ACTIVATIONS[model.activation].f(z)
         table = layer_table(units, {"z": z, "activation": a})
-        title = f"Hidden layer {depth}: weigh, add, bend"
+        title = f"Hidden layer {depth}: weighted sum, then activation"
         formulas = rf"z = \sum_j w_j a_j + b, \qquad h = {formula}"
         steps.append(Step(title, formulas, lines, table, layer_remark(units, len(W))))
         values.append(a)
@@ -90,8 +91,8 @@ def forward_pass(
         Line(f"z of {name}", weighted_sum(W[:, k], values[-1], b[k]))
         for k, name in enumerate(output_names(model))
     ]
-    remark = lumping_remark(len(W))
-    steps.append(Step("Output layer: weigh and add", r"z = \sum_j w_j a_j + b", sums, {}, remark))
+    remark = inputs_remark(len(W))
+    steps.append(Step("Output layer: weighted sum", r"z = \sum_j w_j a_j + b", sums, {}, remark))
     return steps, values, sums
 
 
@@ -103,8 +104,8 @@ def layer_table(units: Sequence[str], columns: dict[str, Floats]) -> dict[str, S
 
 
 def layer_remark(units: Sequence[str], n_inputs: int = 0) -> str:
-    rest = len(units) - len(in_full(len(units)))
-    return sentences(f"Likewise the other {rest:,} units." * bool(rest), lumping_remark(n_inputs))
+    others = likewise(len(in_full(len(units))), len(units), "unit")
+    return sentences(others, inputs_remark(n_inputs))
 
 
 def probability_step(model: MLPClassifier, sums: list[Line]) -> tuple[Step, Floats]:
@@ -117,12 +118,12 @@ def probability_step(model: MLPClassifier, sums: list[Line]) -> tuple[Step, Floa
 @explain.register
 def _classifier(model: MLPClassifier, row: Array, names: Names) -> Explanation:
     steps, _, sums = forward_pass(model, model.layers(), model.check_query([row])[0])
-    last, chances = probability_step(model, sums)
-    tied = model.classes_[chances == chances.max()]
-    sentence = f"Predicted {tied[0]}, with a probability of {top_percent(chances)}."
+    last, probabilities = probability_step(model, sums)
+    tied = model.classes_[probabilities == probabilities.max()]
+    sentence = f"Predicted {tied[0]}, with a probability of {top_percent(probabilities)}."
     if len(tied) > 1:
         sentence = f"Predicted {tied[0]}: its tie with {listed(tied[1:])} goes to the first class."
-    return Explanation(sentence, [*steps, last], tied[0], chances.tolist())
+    return Explanation(sentence, [*steps, last], tied[0], probabilities.tolist())
 
 
 @explain.register

@@ -1,4 +1,4 @@
-"""The perceptron's working: its prediction, and each of its updates as a snapshot and as sums."""
+"""The trace of the perceptron's updates, and the calculation of its prediction."""
 
 import copy
 import heapq
@@ -13,10 +13,11 @@ from playground_core.explanation.arithmetic import Expression, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
 from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.formulas import score_lines, weight_lines
-from playground_core.explanation.phrases import MAX_TERMS, counted, listed, sentences
+from playground_core.explanation.phrases import MAX_TERMS, listed, sentences
+from playground_core.explanation.tabulate import likewise
 from playground_core.explanation.trace import OutOfTime, Rerun, Snapshot, Trace, trace
 from playground_core.formatting import show
-from playground_core.neural.explain.forward_pass import lumping_remark, weighted_sum
+from playground_core.neural.explain.forward_pass import inputs_remark, weighted_sum
 from playground_core.neural.perceptron import Perceptron, one_pass
 from playground_core.validation.checks import Array, Floats
 
@@ -78,7 +79,7 @@ class Corrections:
         return frozen
 
     def tidy(self, weights: Floats) -> Floats:
-        """Without what rounding leaves of 0.1 + 0.2 − 0.3."""
+        """The weights, with any that are only rounding error set to 0."""
         steps = self.model.eta0 * np.append(np.abs(self.X).max(axis=0), 1)
         return np.where(np.abs(weights) < 1e-13 * steps, 0.0, weights)
 
@@ -90,13 +91,13 @@ def _described(run: Corrections, weights: Floats) -> str:
 
 def _caption(run: Corrections, found: Correction, names: Names) -> str:
     classes, label = run.model.classes_, "+1" if found.sign > 0 else "−1"
-    whose = f" for {classes[found.boundary]}" * (len(classes) > 2)
+    whose = f" for {classes[found.boundary]}" if len(classes) > 2 else ""
     now = _described(run, found.after[found.boundary])
     return sentences(
-        f"Update {found.number:,}, in pass {found.pass_number:,}: row {names.row(found.row)} has "
+        f"Update {found.number:,}, in epoch {found.pass_number:,}: row {names.row(found.row)} has "
         f"y = {label}{whose} but scores {show(found.score)}, so it is "
-        f"{'added to' if found.sign > 0 else 'taken from'} w.",
-        f"Now {now}." * bool(now),
+        f"{'added to' if found.sign > 0 else 'subtracted from'} w.",
+        f"Now {now}." if now else "",
     )
 
 
@@ -131,11 +132,9 @@ def _perceptron(model: Perceptron, X: Array, y: Array, names: Names) -> Trace:
     return Trace("Update", "Training rows wrong", range(run.count + 1), snapshot, calculation)
 
 
-def _exact(worked: Expression, dust: float) -> Expression:
-    """Decimals that cancel on paper need not do so as floats."""
-    if not 0 < abs(worked.value) <= dust:
-        return worked
-    return number(0)
+def _exact(expression: Expression, noise: float) -> Expression:
+    """The expression, or 0 if its value is only rounding error."""
+    return number(0) if 0 < abs(expression.value) <= noise else expression
 
 
 def _update(run: Corrections, found: Correction, names: Names) -> Explanation:
@@ -153,21 +152,20 @@ def _update(run: Corrections, found: Correction, names: Names) -> Explanation:
             CommonMistake.SIGN, number(before[j]) - change
         )
         moved.append((j, Line(f"new {labels[j]}", new if after[j] else _exact(new, np.inf))))
-    rest = len(x) + 1 - len(moved)
     steps = [
-        Step(f"Score row {row}", r"w \cdot x + b", [score], remark=lumping_remark(len(x))),
+        Step(f"Score row {row}", r"w \cdot x + b", [score], remark=inputs_remark(len(x))),
         Step(
-            "Check its side",
+            "Check the sign",
             r"y \, (w \cdot x + b) \le 0",
             [check],
-            remark=f"y is +1 for class {positive}, and else −1. The product is not above 0, so "
-            "this is a mistake. Rows that are right change nothing.",
+            remark=f"y is +1 for class {positive}, and otherwise −1. The product is not above 0, "
+            "so this is a mistake. Rows that are right change nothing.",
         ),
         Step(
             "Update the weights",
             r"w \leftarrow w + \eta \, y \, x, \qquad b \leftarrow b + \eta \, y",
             [line for _, line in moved],
-            remark=f"Likewise {counted(rest, 'more weight')}." * bool(rest),
+            remark=likewise(len(moved), len(x) + 1, "weight"),
         ),
     ]
     places = [j for j, _ in moved]
@@ -176,7 +174,7 @@ def _update(run: Corrections, found: Correction, names: Names) -> Explanation:
         return np.column_stack([fitted.coef_, fitted.intercept_])[found.boundary, places]
 
     reached = {weights_of: [line.value for _, line in moved]}
-    sentence = f"Update {found.number:,}, in pass {found.pass_number:,}: row {row} is a mistake."
+    sentence = f"Update {found.number:,}, in epoch {found.pass_number:,}: row {row} is a mistake."
     given = [Line("η", number(model.eta0)), *(Line(labels[j], number(before[j])) for j in places)]
     return Explanation(sentence, steps, reached=reached, given=given)
 
@@ -190,11 +188,11 @@ def _prediction(model: Perceptron, row: Array, names: Names) -> Explanation:
             for label, w, b in zip(classes, model.coef_, model.intercept_, strict=True)
         ]
         scores = model.level(np.array([line.value for line in lines]))
-        best, *rivals = classes[scores == scores.max()]
+        best, *others = classes[scores == scores.max()]
         reason = "which has the highest score"
-        if rivals:
-            reason = f"which is in a tie with {listed(rivals)}; a tie goes to the first class"
-        title, remark = "Score each class against the rest", lumping_remark(len(x))
+        if others:
+            reason = f"which is in a tie with {listed(others)}; a tie goes to the first class"
+        title, remark = "Score each class against the rest", inputs_remark(len(x))
         step = Step(title, r"w_k \cdot x + b_k", lines, remark=remark)
         return Explanation(f"Predicted {best}, {reason}.", [step], best)
     label = f"score of {classes[1]}"

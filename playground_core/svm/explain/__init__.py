@@ -1,1 +1,1 @@
-"""Support vector machines as data: a prediction's working, and the training."""
+"""The calculations and the trace of the support vector machines."""

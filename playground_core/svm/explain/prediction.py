@@ -1,4 +1,4 @@
-"""The working behind an SVM's prediction: a score, its sign, and with several classes a vote."""
+"""The calculation of an SVM's prediction: a score, its sign, and with several classes a vote."""
 
 from dataclasses import dataclass, replace
 
@@ -22,8 +22,8 @@ from playground_core.svm.machine import KernelModel
 from playground_core.svm.problem import Machine
 from playground_core.validation.checks import Array, Floats
 
-# With more pairs than this, only the winner's contests are listed.
-MAX_CONTESTS = 15
+# With more pairs than this, only the winner's pairs are listed.
+MAX_LISTED_PAIRS = 15
 KERNEL_FORMULAS = {
     "linear": r"K(s, x) = s \cdot x",
     "poly": r"K(s, x) = (\gamma \, s \cdot x + c_0)^d",
@@ -31,7 +31,7 @@ KERNEL_FORMULAS = {
 }
 TOO_LARGE = (
     "The sum over the support vectors is left out: its terms are so much larger than their total "
-    "that rounding would swamp it. This gives the same score. Scale the features to see both."
+    "that rounding would spoil it. This gives the same score. Scale the features to see both."
 )
 UNFINISHED = "The solver has not finished, so its α do not yet add up to w. The score comes from w."
 
@@ -40,7 +40,7 @@ UNFINISHED = "The solver has not finished, so its α do not yet add up to w. The
 class KernelSum:
     steps: list[Step]
     score: float
-    heaviest: list[int]  # training rows, by the size of their term
+    largest_terms: list[int]  # training rows, by the size of their term
 
 
 @explain.register
@@ -50,10 +50,12 @@ def _regression(model: SVR, row: Array, names: Names) -> Explanation:
     scored = score_steps(model, model.machines_[0], x, names, f"predicted {names.target}", signs)
     count = len(model.support_)
     sentence = (
-        f"The predicted {names.target} is {show(scored.score)}: the bias plus a pull from each of "
+        f"The predicted {names.target} is {show(scored.score)}: the bias plus a term for each of "
         f"the {count:,} support vectors, the rows on or outside the tube."
     )
-    return Explanation(sentence, scored.steps, scored.score, evidence=Evidence(scored.heaviest))
+    return Explanation(
+        sentence, scored.steps, scored.score, evidence=Evidence(scored.largest_terms)
+    )
 
 
 @explain.register
@@ -61,7 +63,7 @@ def _classification(model: SVC, row: Array, names: Names) -> Explanation:
     x = model.check_query([row])[0]
     if len(model.classes_) > 2:
         return _vote(model, x, names)
-    scored = _contest(model, 0, x, names)
+    scored = _score_pair(model, 0, x, names)
     winner, size = model.classes_[int(scored.score > 0)], abs(scored.score)
     if size == 0:
         reason = "the score is 0, so the point is on the boundary: a tie goes to the first class"
@@ -70,10 +72,10 @@ def _classification(model: SVC, row: Array, names: Names) -> Explanation:
         side = "above" if scored.score > 0 else "below"
         reason = f"the score of {show(scored.score)} is {side} 0; the point is {place} the margin"
     sentence = f"Predicted {winner}, as {reason}."
-    return Explanation(sentence, scored.steps, winner, evidence=Evidence(scored.heaviest))
+    return Explanation(sentence, scored.steps, winner, evidence=Evidence(scored.largest_terms))
 
 
-def _contest(model: SVC, index: int, x: Floats, names: Names) -> KernelSum:
+def _score_pair(model: SVC, index: int, x: Floats, names: Names) -> KernelSum:
     machine = model.machines_[index]
     first, second = model.classes_[list(machine.pair or ())]
     signs = f"y is +1 for {second} and −1 for {first}."
@@ -81,24 +83,24 @@ def _contest(model: SVC, index: int, x: Floats, names: Names) -> KernelSum:
     score, steps = float(settle_ties(np.array([scored.score]))[0]), scored.steps
     if machine.kernel.name == "linear" and machine.w is not None and machine.norm:
         steps = [*steps, distance_step(machine.w, score)]
-    return KernelSum(steps, score, scored.heaviest)
+    return KernelSum(steps, score, scored.largest_terms)
 
 
 def _vote(model: SVC, x: Floats, names: Names) -> Explanation:
     labels, pairs = model.classes_, [machine.pair for machine in model.machines_ if machine.pair]
     scores = settle_ties(model.pair_scores([x])[0])
-    victors = [pair[int(score > 0)] for pair, score in zip(pairs, scores, strict=True)]
-    votes = np.bincount(victors, minlength=len(labels))
+    winners = [pair[int(score > 0)] for pair, score in zip(pairs, scores, strict=True)]
+    votes = np.bincount(winners, minlength=len(labels))
     best, runner_up = np.argsort(-votes, kind="stable")[:2].tolist()
     first, second = sorted((best, runner_up))
-    scored = _contest(model, pairs.index((first, second)), x, names)
+    scored = _score_pair(model, pairs.index((first, second)), x, names)
 
-    listed = [i for i, pair in enumerate(pairs) if len(pairs) <= MAX_CONTESTS or best in pair]
-    contests = {
+    listed = [i for i, pair in enumerate(pairs) if len(pairs) <= MAX_LISTED_PAIRS or best in pair]
+    table = {
         "−1": [str(labels[pairs[index][0]]) for index in listed],
         "+1": [str(labels[pairs[index][1]]) for index in listed],
         "score": scores[listed].tolist(),
-        "vote": [str(labels[victors[index]]) for index in listed],
+        "vote": [str(labels[winners[index]]) for index in listed],
     }
     remark = "A score above 0 votes for the +1 class, and any other for the −1 class."
     if len(listed) < len(pairs):
@@ -110,16 +112,14 @@ def _vote(model: SVC, x: Floats, names: Names) -> Explanation:
     steps = [
         Step("Take the classes in pairs", remark=opening),
         *scored.steps,
-        Step("Score every pair in the same way", table=contests, remark=remark),
+        Step("Score every pair in the same way", table=table, remark=remark),
         Step("Count the votes", table={"class": list(map(str, labels)), "votes": votes.tolist()}),
     ]
-    sentence = (
-        f"Predicted {labels[best]}, which wins {votes[best]} of its {len(labels) - 1} contests"
-    )
+    sentence = f"Predicted {labels[best]}, which wins {votes[best]} of its {len(labels) - 1} pairs"
     if votes[runner_up] == votes[best]:
-        rivals = ", ".join(map(str, labels[votes == votes[best]][1:]))
-        sentence += f": a tie with {rivals}, which goes to the first class"
-    return Explanation(f"{sentence}.", steps, labels[best], evidence=Evidence(scored.heaviest))
+        others = ", ".join(map(str, labels[votes == votes[best]][1:]))
+        sentence += f": a tie with {others}, which goes to the first class"
+    return Explanation(f"{sentence}.", steps, labels[best], evidence=Evidence(scored.largest_terms))
 
 
 def score_steps(
@@ -199,7 +199,9 @@ def _sum_steps(machine: Machine, K: Floats, names: Names, label: str, signs: str
     summed = Line("sum of the terms", total(parts))
     lines = [summed, Line(label, number(summed.value) + machine.bias)]
     return [
-        Step("Weigh each support vector", r"\alpha_i y_i K(s_i, x)", table=table, remark=signs),
+        Step(
+            "Find each support vector's term", r"\alpha_i y_i K(s_i, x)", table=table, remark=signs
+        ),
         Step("Add the terms and the bias", r"f(x) = \sum_i \alpha_i y_i K(s_i, x) + b", lines),
     ]
 

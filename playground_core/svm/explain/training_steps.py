@@ -1,4 +1,4 @@
-"""The sums of each step of an SVM's solver: the step, each row's slack, and the objective."""
+"""The calculation of each step of an SVM's solver: the update, the slacks and the objective."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -82,12 +82,12 @@ def _pair_step(problem: Problem, before: DualSolution, after: DualSolution, name
     i, j = after.moved
     rows = [i % len(problem.X), j % len(problem.X)]
     K = problem.kernel(problem.X[rows], problem.X[rows])
-    gap = Line("gap", number(before.residuals[i]) - before.residuals[j])
+    violation = Line("violation", number(before.residuals[i]) - before.residuals[j])
     curvature = Line("curvature", number(K[0, 0]) + K[1, 1] - number(2) * K[0, 1])
-    best = Line("best step t", number(gap.value) / curvature.value)
+    best = Line("best step t", number(violation.value) / curvature.value)
     room = min(problem.high[i] - before.a[i], before.a[j] - problem.low[j])
     step = min(best.value, room) if curvature.value > 0 else room
-    lines = [gap, curvature, best]
+    lines = [violation, curvature, best]
     for variable, row, way in zip((i, j), rows, (1, -1), strict=True):
         alpha = number(abs(before.a[variable]))
         moved = alpha + step if way * problem.signs[variable] > 0 else alpha - step
@@ -97,8 +97,10 @@ def _pair_step(problem: Problem, before: DualSolution, after: DualSolution, name
         r"t = \frac{r_i - r_j}{K_{ii} + K_{jj} - 2 K_{ij}}",
         lines,
         remark=sentences(
-            "r is the b at which a row would lie on its edge.",
-            f"Each α must stay between 0 and C, so t stops at {show(room)}." * bool(step == room),
+            "r is the b at which a row would lie on the edge of the margin.",
+            f"Each α must stay between 0 and C, so t stops at {show(room)}."
+            if step == room
+            else "",
         ),
     )
 
@@ -129,14 +131,14 @@ def _objective_steps(
     C, alpha = problem.C[: len(X)], np.zeros(len(X))
     alpha[support] = machine.alpha
     # As the solver has it: once solved, only a row whose α is C can have slack.
-    forgiven = machine.converged & (alpha < C) & (shortfall > 0)
-    slack = np.where(forgiven, 0.0, np.maximum(without_noise(shortfall, y), 0))
+    tolerated = machine.converged & (alpha < C) & (shortfall > 0)
+    slack = np.where(tolerated, 0.0, np.maximum(without_noise(shortfall, y), 0))
     table = table_of(
         row_numbers(names, problem.rows[rows]),
         ("y", y[rows].tolist()),
         ("α", alpha[rows].tolist()),
         ("f(x)", map(score, rows)),
-        ("Slack ξ", [number(0) if forgiven[i] else maximum(0, written[i]) for i in rows]),
+        ("Slack ξ", [number(0) if tolerated[i] else maximum(0, written[i]) for i in rows]),
     )
     if w is None:
         squared = dot(dual, sums[support])
@@ -150,17 +152,14 @@ def _objective_steps(
         cost = number(lines[-1].value)
     else:
         lines.append(Line("Σξ", row_total(slack, slack.item)))
-        cost = (
-            number(0)
-            if _is_hard(model, problem) and not slack.any()
-            else number(C[0]) * lines[-1].value
-        )
+        has_no_cost = _is_hard(model, problem) and not slack.any()
+        cost = number(0) if has_no_cost else number(C[0]) * lines[-1].value
     lines.append(Line("½‖w‖² + C Σξ", number(lines[0].value) + cost))
     second = model.classes_[problem.pair[1]] if isinstance(model, SVC) and problem.pair else None
+    is_rounded = (shortfall[tolerated] > 1e-9).any()
     remark = sentences(
-        f"y is 1 for {second}, and else −1." * (second is not None),
-        "A slack within the solver's tolerance counts as 0."
-        * bool((shortfall[forgiven] > 1e-9).any()),
+        "" if second is None else f"y is 1 for {second}, and otherwise −1.",
+        "A slack within the solver's tolerance counts as 0." if is_rounded else "",
         rows_remark(len(X)),
     )
     return [
@@ -174,6 +173,6 @@ def _objective_steps(
             "Add up the objective",
             r"\tfrac{1}{2} \lVert w \rVert^2 + C \sum_i \xi_i",
             lines,
-            remark="With this kernel, ‖w‖² = Σ α y (f(x) − b)." * (w is None),
+            remark="With this kernel, ‖w‖² = Σ α y (f(x) − b)." if w is None else "",
         ),
     ]

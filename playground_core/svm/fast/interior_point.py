@@ -21,12 +21,12 @@ from playground_core.svm.problem import DualSolution, Problem
 from playground_core.validation.checks import Floats
 
 MAX_STEPS = 200
-# So many steps with no better objective mean that rounding has taken over.
+# After this many steps with no better objective, rounding error prevents any progress.
 PATIENCE = 30
 # It stops when primal and dual agree to this share of the objective.
-MISSING_TEXT = 1e-9
-# Steps stop this share of the way to a bound, so as to stay inside. Few weights allow more.
-REACH, LONG_REACH = 0.995, 0.9995
+DUALITY_GAP = 1e-9
+# Steps go this fraction of the way to a bound, to stay inside. With few weights it is larger.
+STEP_FRACTION, LONG_STEP_FRACTION = 0.995, 0.9995
 SMALL = 100
 
 
@@ -44,13 +44,13 @@ def interior_point(problem: Problem) -> Iterator[DualSolution]:
     while not path.has_ended:
         # Predict how far a step could shrink the products.
         duals, primals = path.point[:2], path.point[2:]
-        gap, newton = np.vdot(duals, primals), path.newton_steps()
+        duality_gap, newton = np.vdot(duals, primals), path.newton_steps()
         _, trial, room = newton()
-        room, bend = min(room, 1.0), trial[:2] * trial[2:]
-        left = max(1 - room + room * room * bend.sum() / gap, 0.0)
+        room, second_order = min(room, 1.0), trial[:2] * trial[2:]
+        left = max(1 - room + room * room * second_order.sum() / duality_gap, 0.0)
         # Aim them at a small μ, not 0, so that 0 < α < C holds.
-        mu = left**3 * gap / duals.size
-        yield from path.take(*newton((mu - room * bend) / duals))
+        mu = left**3 * duality_gap / duals.size
+        yield from path.take(*newton((mu - room * second_order) / duals))
 
     yield path.solution or path.best
 
@@ -74,37 +74,37 @@ class CentralPath:
         # Rows: α, C − α, surplus, ξ. Each of the first two is paired with the one two below it.
         half = self.C / 2
         self.point = np.array([half, half, np.maximum(-goals, 0) + 1, np.maximum(goals, 0) + 1])
-        self.reach = LONG_REACH if len(self.weights) <= 4 else REACH
+        self.fraction = LONG_STEP_FRACTION if len(self.weights) <= 4 else STEP_FRACTION
         self.best, self.lowest, self.infeasible = start, np.inf, 1.0
         self.steps, self.stalls, self.has_ended = 0, 0, False
         self.solution: DualSolution | None = None
 
     def newton_steps(self) -> Callable[..., tuple[Floats, Floats, float]]:
-        """From aims to the step after which duals × primals would be duals × aims, or 0."""
+        """A function giving the Newton step that makes duals × primals = duals × aims, or 0."""
         A, ridge, point = self.A, self.ridge, self.point
         duals, primals = point[:2], point[2:]
         ratios = primals / duals
-        stiffness = 1 / (ratios[0] + ratios[1])
-        solve = _solver(A * np.sqrt(stiffness)[:, None], ridge)
+        row_weights = 1 / (ratios[0] + ratios[1])
+        solve = _solver(A * np.sqrt(row_weights)[:, None], ridge)
         imbalance = duals[0].dot(A) - ridge * ridge * self.weights
 
         def newton(aims: Floats | None = None) -> tuple[Floats, Floats, float]:
             """The change in the weights and in the point, and the share that meets a bound."""
-            pull = self.shortfall if aims is None else self.shortfall + aims[0] - aims[1]
-            pull, rises = stiffness * pull, -primals if aims is None else aims - primals
-            move = solve(imbalance + pull.dot(A))
+            target = self.shortfall if aims is None else self.shortfall + aims[0] - aims[1]
+            target, rises = row_weights * target, -primals if aims is None else aims - primals
+            move = solve(imbalance + target.dot(A))
             change = np.empty_like(point)
-            np.subtract(pull, stiffness * A.dot(move), out=change[0])
+            np.subtract(target, row_weights * A.dot(move), out=change[0])
             np.negative(change[0], out=change[1])
             np.subtract(rises, ratios * change[:2], out=change[2:])
             shrinkage = change / point
-            return move, change, 1 / max(-shrinkage.item(shrinkage.argmin()), self.reach)
+            return move, change, 1 / max(-shrinkage.item(shrinkage.argmin()), self.fraction)
 
         return newton
 
     def take(self, move: Floats, change: Floats, room: float) -> Iterator[DualSolution]:
         """Yield the state after the step, and then judge whether to go on."""
-        length, previous, unit = self.reach * room, self.point, self.unit
+        length, previous, unit = self.fraction * room, self.point, self.unit
         point = self.point = previous + length * change
         weights = self.weights = self.weights + length * move
         shortfall = self.shortfall = self.goals - self.A.dot(weights)
@@ -118,23 +118,23 @@ class CentralPath:
         self.steps, self.stalls = self.steps + 1, self.stalls + 1
         if objective < self.lowest:
             self.best, self.lowest, self.stalls = state, objective, 0
-        gap = np.vdot(point[:2], point[2:])
+        duality_gap = np.vdot(point[:2], point[2:])
         self.infeasible *= 1 - length
-        is_stuck = self.stalls > PATIENCE or min(gap, length) < 1e-200
+        is_stuck = self.stalls > PATIENCE or min(duality_gap, length) < 1e-200
         self.has_ended = is_stuck or self.steps == MAX_STEPS
-        if gap <= MISSING_TEXT * objective and self.infeasible < 1e-9:
+        if duality_gap <= DUALITY_GAP * objective and self.infeasible < 1e-9:
             snapped = _snap_to_bounds(self.problem, a, point / previous)
             final = None if snapped is None else _finish(self.problem, self.features, snapped, w)
             if final and final.converged:
                 self.solution = final
                 # A feature with a large scale barely shows in the objective, so go on, if
-                # rounding allows, until the scores near the margin are at rest too.
+                # rounding allows, until the scores near the margin stop changing too.
                 drift = np.abs(self.A @ move) / (1 + np.abs(shortfall))
                 self.has_ended |= unit * drift.max() < 0.1 * self.problem.tol
 
 
 def _snap_to_bounds(problem: Problem, a: Floats, shrinkage: Floats) -> Floats | None:
-    """Of each pair, the one on its way to zero shrank more in the last step. None if too soon."""
+    """Set each α that is tending to 0 or C to that bound. None if Σ α y is then not 0."""
     a = np.where(shrinkage[1] < shrinkage[3], problem.signs * problem.C, a)
     a = rebalance(np.where(shrinkage[0] < shrinkage[2], 0.0, a), problem.low, problem.high, 0.0)
     return a if abs(a.sum()) < 1e-9 * np.abs(a).sum() else None
@@ -166,7 +166,7 @@ def _finish(problem: Problem, features: Floats, a: Floats, w: Floats) -> DualSol
 
     free, sizes = problem.free(a), np.abs(features).max(axis=0)
     rounding = EPSILON * np.abs(a).sum() * sizes
-    # Worth it on a small table, or if a faint α may be one that is creeping towards zero.
+    # This is worthwhile on a small table, or if a tiny α may still be tending to zero.
     wanted = len(a) <= SMALL or (np.abs(a[free]) < 1e-3 * np.abs(a).max()).any()
     if wanted and len(free) <= SMALL and (rounding < 1e-7 * problem.tol / (1 + sizes)).all():
         exact = a.copy()

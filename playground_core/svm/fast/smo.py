@@ -52,7 +52,7 @@ def smo(problem: Problem) -> Iterator[DualSolution]:
 
 
 class KernelCache:
-    """Columns of K, worked out on demand: most rows never become support vectors."""
+    """Columns of K, computed on demand: most rows never become support vectors."""
 
     def __init__(self, problem: Problem) -> None:
         X = np.asfortranarray(problem.X)
@@ -91,14 +91,14 @@ class Bounds:
 
 
 class NewtonSteps:
-    """With a large C, pair steps zig-zag for millions of rounds. These cut across."""
+    """Steps that move many α at once. With a large C, pairs alone take millions of steps."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.wait = problem, 100 + len(problem.signs) // 4
         self.has_polished = self.is_lost_in_rounding = False
 
     def is_due(self, is_optimal: bool) -> bool:
-        """After enough pair steps, and once at the optimum to make it exact."""
+        """Whether to step now: after enough pair steps, and once at the optimum, to be exact."""
         if is_optimal:
             is_first, self.has_polished = not self.has_polished, True
             return is_first
@@ -106,7 +106,7 @@ class NewtonSteps:
         return self.wait < 0
 
     def take(self, a: Floats, residuals: Floats, K: KernelCache, i: int) -> tuple[int, ...]:
-        """Move the free variables, or of too many those closest to i, in place. Gives which."""
+        """Move the free variables (if too many, those nearest i) in place, and return them."""
         free = self.problem.free(a)
         free = free[np.argsort(-K.column(i)[free], kind="stable")[:MAX_NEWTON_VARIABLES]]
         change = newton_step(self.problem, a, residuals, free)
@@ -136,7 +136,7 @@ def newton_step(problem: Problem, a: Floats, residuals: Floats, free: Ints) -> F
     after = np.where(
         step == high - before, high, np.where(step == low - before, low, before + step)
     )
-    # A row that touches the margin without pushing on it is left with rounding error for an α.
+    # A row on the margin may have α = 0, which rounding would make a support vector.
     after[np.abs(after) < 1e-11 * np.abs(after).max()] = 0.0
     after = rebalance(after, low, high, before.sum())
     change = after - before

@@ -122,7 +122,7 @@ def test_what_has_no_standard_errors_is_refused_with_the_cause(model, rows, y, c
 
 
 @pytest.mark.parametrize(("model", "y"), [(LinearRegression(), AMOUNTS), (LOGISTIC, CODES)])
-def test_the_working_reaches_the_table(model, y):
+def test_the_calculation_reaches_the_table(model, y):
     table = coefficient_table(model, X, y)
     for at in range(4):
         steps = checked_sums(Explanation("", coefficient_steps(table, X, y, at, 0.9))).steps

@@ -59,7 +59,7 @@ def test_mini_batches_step_once_a_batch_and_follow_the_seed():
     )
     assert first.coef_.tolist() == again.coef_.tolist() != other.coef_.tolist()
     np.testing.assert_allclose(first.coef_, LinearRegression().fit(X, Y).coef_, atol=0.02)
-    assert "jittering" in first.notes_[0]
+    assert "fluctuating" in first.notes_[0]
 
 
 def test_it_stops_when_time_is_up():
@@ -73,8 +73,8 @@ def test_it_stops_when_time_is_up():
     [
         ({"learning_rate": 0.1, "max_iter": 1}, ["in 1 step:", "possible is 1.", "raise the"]),
         ({"learning_rate": 0.9, "max_iter": 5}, ["in 5 steps:", "zig-zag"]),
-        ({"learning_rate": 0.1, "max_iter": 30}, ["is 1, very near the least", "still moving"]),
-        ({"batch_size": 2, "max_iter": 2, "random_state": 0}, ["in 2 passes over the data"]),
+        ({"learning_rate": 0.1, "max_iter": 30}, ["is 1, very near the lowest", "still moving"]),
+        ({"batch_size": 2, "max_iter": 2, "random_state": 0}, ["in 2 epochs"]),
     ],
 )
 def test_the_note_fits_the_way_that_descent_fell_short(params, phrases):

@@ -61,15 +61,15 @@ def test_the_fit_is_where_the_contour_touches_the_constraint(model, y):
     model.fit(X, y)
     xs, ys = (value + np.linspace(-0.05, 0.05, 21) for value in parameter_values(model, 0, 1))
     for grid in (loss_grid(model, X, y, 0, 1), loss_grid(model, X, y, 0, 1, xs, ys)):
-        least = grid.fitted_loss + grid.fitted_penalty
-        assert (grid.loss + grid.penalty).min() >= least - 1e-9
+        lowest = grid.fitted_loss + grid.fitted_penalty
+        assert (grid.loss + grid.penalty).min() >= lowest - 1e-9
         assert grid.loss.min() < grid.fitted_loss
-    assert grid.loss[10, 10] + grid.penalty[10, 10] == pytest.approx(least)
+    assert grid.loss[10, 10] + grid.penalty[10, 10] == pytest.approx(lowest)
     if isinstance(model, LogisticRegression):
-        assert least == pytest.approx(model.loss_curve_[-1])
+        assert lowest == pytest.approx(model.loss_curve_[-1])
 
 
-def test_the_bowls_bottom_is_least_squares_and_the_default_axes_show_it():
+def test_the_minimum_is_least_squares_and_the_default_axes_show_it():
     free = LinearRegression().fit(X[:, :2], Y)
     grid = loss_grid(Lasso(1).fit(X[:, :2], Y), X[:, :2], Y, 0, 1, cover=[(-9, 0)], size=401)
     i, j = np.unravel_index(grid.loss.argmin(), grid.loss.shape)

@@ -71,7 +71,7 @@ def test_one_feature_is_soft_thresholded():
     assert ElasticNet(2).fit(X, y).coef_ == pytest.approx([1])
 
 
-def test_of_two_collinear_columns_the_larger_is_cheaper():
+def test_of_two_collinear_columns_the_lasso_keeps_the_larger():
     model = Lasso(0.01).fit([[0, 32], [10, 50], [20, 68], [30, 86]], [1, 3, 5, 7])
     assert model.coef_.tolist() == [0, pytest.approx((45 - 0.01) / 405)]
 

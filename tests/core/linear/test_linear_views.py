@@ -1,4 +1,4 @@
-"""Surfaces, working and replays all tell what the model itself does."""
+"""Surfaces, calculations and traces all agree with the model itself."""
 
 import numpy as np
 import pytest
@@ -45,7 +45,7 @@ def names_for(X):
     return Names([f"x{index}" for index in range(X.shape[1])])
 
 
-def assert_working_is_right(model, row):
+def assert_calculation_is_right(model, row):
     explanation = explain(model, row, names_for(row[None]))
     if isinstance(model, LogisticRegression):
         assert explanation.prediction == model.predict([row])[0]
@@ -73,21 +73,21 @@ def test_the_fast_surface_equals_the_plain_one(model, classes):
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 @pytest.mark.parametrize(("classes", "features"), [(2, 2), (4, 2), (2, 30), (3, 30)])
-def test_the_working_arrives_at_the_prediction(model, classes, features):
+def test_the_calculation_arrives_at_the_prediction(model, classes, features):
     X, y = blobs(classes, features)
     model = clone(model).fit(X, y)
     for row in (X[0], X[1], X[2] * 1e4):
-        explanation = assert_working_is_right(model, row)
+        explanation = assert_calculation_is_right(model, row)
         assert all(len(step.lines) <= 13 for step in explanation.steps)
 
 
 def test_one_vs_rest_survives_scores_that_are_all_far_below_zero():
     model = LogisticRegression(multi_class="ovr").fit(*blobs(3))
     model.intercept_ -= 2000
-    assert sum(assert_working_is_right(model, np.zeros(2)).probabilities) == pytest.approx(1)
+    assert sum(assert_calculation_is_right(model, np.zeros(2)).probabilities) == pytest.approx(1)
 
 
-def test_the_working_reads_as_a_student_would_write_it():
+def test_the_calculation_reads_as_a_student_would_write_it():
     model = LinearRegression().fit([[0], [1], [2]], [1, 3, 5])
     explanation = explain(model, np.array([4.0]), Names(["size"], "price"))
     assert [str(line) for step in explanation.steps for line in step.lines] == [
@@ -99,7 +99,7 @@ def test_the_working_reads_as_a_student_would_write_it():
 @pytest.mark.parametrize("y", [[0, 0, 0, 1, 1, 1], [0, 1, 2, 0, 1, 2]])
 def test_a_tie_is_called_a_tie(y):
     model = LogisticRegression().fit([[0.1]] * 3 + [[0.5]] * 3, y)
-    assert "tie" in assert_working_is_right(model, np.array([0.3])).sentence
+    assert "tie" in assert_calculation_is_right(model, np.array([0.3])).sentence
 
 
 @pytest.mark.parametrize("model", MODELS[4:], ids=repr)

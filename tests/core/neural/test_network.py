@@ -60,12 +60,12 @@ def test_a_seed_gives_scikit_learns_fit(target, settings):
 
 @each_setting
 @pytest.mark.parametrize("target", TARGETS)
-def test_the_sums_of_a_step_arrive_at_the_next_frame(target, settings):
+def test_the_calculation_of_a_step_arrives_at_the_next_frame(target, settings):
     kind, y = TARGETS[target]
     model = kind(**USUAL | {"max_iter": 3} | settings).fit(X, y)
-    shots, sums = trace(model, X, y, NAMES).snapshots(), explain_steps(model, X, y, NAMES)
+    shots, steps = trace(model, X, y, NAMES).snapshots(), explain_steps(model, X, y, NAMES)
     for shot in shots[1], shots[-1]:
-        assert_reaches(checked_sums(sums.at(shot.step)), shot.model)
+        assert_reaches(checked_sums(steps.at(shot.step)), shot.model)
 
 
 def test_a_step_by_hand():
@@ -105,10 +105,10 @@ def test_divergence_stops_at_a_state_that_predicts(size):
     assert "diverges" in trace(model, size * X, X[:, 0], NAMES).snapshots()[-1].caption
 
 
-def test_settling_on_a_constant_is_not_called_converged():
+def test_stopping_at_a_constant_is_not_called_converged():
     model = MLPClassifier(**USUAL, activation="tanh").fit(X + 1e4, CLASSES)
     assert not model.converged_
-    assert "next to nothing" in model.notes_[0]
+    assert "almost nothing" in model.notes_[0]
     assert "Scale the features" in model.notes_[0]
 
 

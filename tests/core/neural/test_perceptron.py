@@ -76,7 +76,7 @@ def test_agrees_with_scikit_learn(params, classes, width):
     np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-9)
 
 
-def test_says_whether_more_passes_would_help():
+def test_says_whether_more_epochs_would_help():
     never = Perceptron().fit(*XOR)
     assert (never.separable_, never.converged_) == ([False], False)
     assert "not separable" in never.notes_[0]
@@ -84,7 +84,7 @@ def test_says_whether_more_passes_would_help():
     assert "are separable, but" in Perceptron(max_iter=20).fit(*thin).notes_[0]
     assert Perceptron(max_iter=100_000).fit(*thin).score(*thin) == 1
     middle = Perceptron().fit([[1], [2], [3]], ["low", "mid", "top"])
-    assert "parts mid from the rest" in middle.notes_[0]
+    assert "separates mid from the rest" in middle.notes_[0]
 
 
 def test_separability_agrees_with_linear_programming():
@@ -101,13 +101,13 @@ def test_separability_agrees_with_linear_programming():
     assert 30 < sum(found) < 90
 
 
-def test_every_update_of_several_shuffled_boundaries_is_told():
+def test_every_update_of_several_shuffled_boundaries_is_traced():
     X, y = make_blobs(30, centers=3, cluster_std=4, random_state=1)
     model = Perceptron(max_iter=8, tol=None).fit(X, y)
-    shots, sums = trace(model, X, y, NAMES).snapshots(), explain_steps(model, X, y, NAMES)
+    shots, steps = trace(model, X, y, NAMES).snapshots(), explain_steps(model, X, y, NAMES)
     assert len(shots) < model.mistakes_.sum() == shots[-1].step
     for shot in shots[1::7]:
-        assert_reaches(checked_sums(sums.at(shot.step)), shot.model)
+        assert_reaches(checked_sums(steps.at(shot.step)), shot.model)
         moved = shot.model.coef_ - shot.before.coef_
         assert np.abs(moved).sum(axis=0) == pytest.approx(np.abs(X[shot.rows[0]]))
     np.testing.assert_allclose(updates(model, X, y)[-1].after[:, :2], model.coef_)

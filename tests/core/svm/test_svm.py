@@ -66,7 +66,7 @@ def test_regressor_agrees_with_scikit_learn(kernel, epsilon):
 
 @pytest.mark.parametrize("C", [10, math.inf])
 def test_the_margin_worked_by_hand(C):
-    # (2, 0) touches the margin without pushing on it, so it is no support vector.
+    # (2, 0) lies on the margin but has α = 0, so it is no support vector.
     model = SVC(C, kernel="linear").fit([[1, 1], [0, 0], [2, 0], [3, 3], [4, 5]], list("aaabb"))
     (margin,) = model.machines_
     assert (margin.rows.tolist(), margin.y.tolist()) == ([0, 3], [-1, 1])
@@ -104,8 +104,8 @@ def test_primal_and_dual_agree_across_the_controls(C, kernel, gamma):
     assert model.converged_
     assert (margin.alpha <= C).all()
     assert abs(dual.sum()) < 1e-9 * C
-    gap = squared + C * margin.slack.sum() - margin.alpha.sum()
-    assert abs(gap) < 1e-3 * margin.alpha.sum()
+    duality_gap = squared + C * margin.slack.sum() - margin.alpha.sum()
+    assert abs(duality_gap) < 1e-3 * margin.alpha.sum()
     np.testing.assert_allclose(np.bincount(margin.rows, margin.slack, len(y)), slack, atol=1e-3)
     assert margin.width == pytest.approx(2 / squared**0.5, rel=1e-5)
 
@@ -130,7 +130,7 @@ def test_raw_powers_up_to_degree_15_are_solved(C):
     assert SVC(C, kernel="linear").fit(X, y).converged_
 
 
-def test_a_feature_that_barely_shows_in_the_objective_is_still_settled():
+def test_a_feature_that_barely_shows_in_the_objective_is_still_fitted():
     model = SVC(0.001, kernel="linear").fit([[1e5, 4], [0, 2], [0, 4]], [0, 0, 1])
     assert model.converged_
     assert model.coef_[0] == pytest.approx([-4e-8, 0.002], rel=0.05)

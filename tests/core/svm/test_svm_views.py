@@ -1,4 +1,4 @@
-"""Surfaces, margins, working and replays all tell what the model itself does."""
+"""Surfaces, margins, calculations and traces all agree with the model itself."""
 
 import math
 
@@ -38,7 +38,7 @@ def names_for(X):
     return Names([f"x{index}" for index in range(X.shape[1])], rows=range(100, 200))
 
 
-def assert_working_is_right(model, row):
+def assert_calculation_is_right(model, row):
     explanation = explain(model, row, names_for(row[None]))
     assert explanation.prediction == pytest.approx(model.predict([row])[0])
     for step in explanation.steps:
@@ -89,39 +89,42 @@ def test_each_pairs_margin_is_that_of_its_own_fit(kernel):
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 @pytest.mark.parametrize(("classes", "features"), [(2, 2), (3, 2), (7, 2), (2, 30)])
-def test_the_working_arrives_at_the_prediction(model, classes, features):
+def test_the_calculation_arrives_at_the_prediction(model, classes, features):
     X, y = blobs(classes, features)
     model = clone(model).fit(X, y)
     for row in (X[0] + 0.01, X[1] * 3):
-        explanation = assert_working_is_right(model, row)
+        explanation = assert_calculation_is_right(model, row)
         assert set(explanation.evidence.rows) <= set(model.support_)
         table = next(step.table for step in explanation.steps if "K" in step.table)
         found = values(explanation)
-        heaviest = table["row"].index(explanation.evidence.rows[0] + 100)
-        assert found["K"] == pytest.approx(table["K"][heaviest])
+        largest = table["row"].index(explanation.evidence.rows[0] + 100)
+        assert found["K"] == pytest.approx(table["K"][largest])
         if isinstance(model, SVC) and classes == 2:
             assert found["score"] == pytest.approx(model.decision_function([row])[0])
 
 
-def test_the_working_for_the_margin_worked_by_hand():
+def test_the_calculation_for_the_margin_worked_by_hand():
     model = SVC(kernel="linear").fit([[1, 1], [0, 0], [3, 3], [4, 5]], [0, 0, 1, 1])
-    found = values(assert_working_is_right(model, np.array([4.0, 2.0])))
+    found = values(assert_calculation_is_right(model, np.array([4.0, 2.0])))
     expected = {"K": 18, "sum of the terms": 3, "w for x0": 0.5, "b": -2, "score": 1}
     assert {label: found[label] for label in expected} == pytest.approx(expected)
     assert found["distance to the boundary"] == pytest.approx(2**0.5)
-    assert "tie" in assert_working_is_right(model, np.array([1.0, 3.0])).sentence
+    assert "tie" in assert_calculation_is_right(model, np.array([1.0, 3.0])).sentence
 
 
 def test_tied_votes_are_called_a_tie():
     model = SVC(kernel="linear").fit(*blobs(7))
     points = grid_points(np.linspace(-3, 3, 60), np.linspace(-3, 3, 60))
     votes = np.sort(np.rint(model.decision_function(points)))
-    assert "tie" in assert_working_is_right(model, points[votes[:, -1] == votes[:, -2]][0]).sentence
+    assert (
+        "tie"
+        in assert_calculation_is_right(model, points[votes[:, -1] == votes[:, -2]][0]).sentence
+    )
 
 
 def test_a_sum_that_rounding_would_swamp_is_replaced_by_w():
     X = 1.7e9 + np.array([[0.0], [1], [5], [6]])
-    explanation = assert_working_is_right(SVC(kernel="linear").fit(X, [0, 0, 1, 1]), X[0] + 4)
+    explanation = assert_calculation_is_right(SVC(kernel="linear").fit(X, [0, 0, 1, 1]), X[0] + 4)
     assert values(explanation)["score"] == pytest.approx(0.5, abs=1e-5)
     assert "rounding" in explanation.steps[0].remark
 

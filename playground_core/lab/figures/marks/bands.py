@@ -21,7 +21,7 @@ def _scores(table: CoefficientTable, inputs: Floats) -> Floats:
 
 def round_the_curve(fit: Fit, scene: Scene, table: CoefficientTable, level: float) -> list[Spec]:
     """The confidence band for the mean, and the prediction band for one new row."""
-    xs, inputs, reach = curve_xs(scene), along_curve(fit, scene), table.reach(level)
+    xs, inputs, reach = curve_xs(scene), along_curve(fit, scene), table.critical_value(level)
     middle, errors = _scores(table, inputs), table.errors_at(inputs)
     sure, new = reach * errors, reach * np.hypot(errors, table.noise)
     low, high, *outer = (within_reach(scene, middle + step) for step in (-sure, sure, -new, new))
@@ -36,7 +36,7 @@ def round_the_chance(fit: Fit, scene: Scene, table: CoefficientTable, level: flo
     """The interval of the log-odds, turned into probabilities of the positive class."""
     inputs = along_curve(fit, scene)
     middle = _scores(table, inputs) * (1 if fit.positive_at else -1)
-    half_width = table.reach(level) * table.errors_at(inputs)
+    half_width = table.critical_value(level) * table.errors_at(inputs)
     ends = sigmoid(middle - half_width), sigmoid(middle + half_width)
     name = f"{level:.0%} confidence"
     return [band(curve_xs(scene), *ends, faded(ACCENT, 0.22), name) | {"legendrank": 1400}]
@@ -52,6 +52,6 @@ def round_the_boundary(
         return (_scores(table, inputs) - log_odds) / table.errors_at(inputs)
 
     xs, ys = scene.grid(fit, _GRID)
-    reach, heights = table.reach(level), scene.over_grid(statistics, fit, xs, ys)
+    reach, heights = table.critical_value(level), scene.over_grid(statistics, fit, xs, ys)
     edges = joined(regions.level_lines(xs, ys, heights, -reach, reach))
     return [line(*edges, INK, 1.3, "dash", f"{level:.0%} confidence", legendrank=1400)]

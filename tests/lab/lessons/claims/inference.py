@@ -14,7 +14,7 @@ def margins(run, places):
     """Half the width of the confidence band, and of the prediction band, at those places."""
     table = infer(run.fit).own
     errors = table.errors_at(run.fit.prepare(np.reshape(places, (-1, 1))))
-    return table.reach(0.95) * np.array([errors, np.hypot(errors, table.noise)])
+    return table.critical_value(0.95) * np.array([errors, np.hypot(errors, table.noise)])
 
 
 def five_points_leave_doubt(step):

@@ -98,7 +98,7 @@ def short_steps_stall_on_flat_ground(step):
     assert step.test > 0.95
     assert slow.test < 0.6
     assert slow.model.n_iter_ < slow["model.max_iter"]
-    assert "next to nothing" in slow.fit.notes[0]
+    assert "almost nothing" in slow.fit.notes[0]
 
 
 def a_penalty_stops_the_overfitting(step):
