@@ -1,11 +1,11 @@
-"""What a single cell looks like. The patterns suit both Python's `re` and Arrow's RE2."""
+"""Recognises a cell as a number, a date or a missing value. The patterns suit `re` and Arrow."""
 
 import re
 
 SPREADSHEET_ERRORS = frozenset(
     ["#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"]
 )
-# Gaps in any column. The other codes are gaps only among numbers and dates: NA is also a region.
+# These are missing in any column; the others only among numbers and dates, as NA is also a region.
 NEVER_LABELS = SPREADSHEET_ERRORS | {"", "?"}
 MISSING_WORDS = NEVER_LABELS | (
     {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "none", "nil", "\\n"}
@@ -35,7 +35,7 @@ DAY = (
     rf"|[0-9]{{1,2}}\.?[- ]{MONTH}[- ](?:[0-9]{{4}}|[0-9]{{2}})"
     rf"|{MONTH}[- ](?:[0-9]{{1,2}},? )?[0-9]{{4}}"
 )
-MOMENT = (
+DATE_TIME = (
     rf"(?P<day>{DAY})"
     r"(?:(?:T|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])"
     r"(?::(?P<second>[0-5][0-9](?:\.[0-9]+)?))? ?(?P<half>[AaPp][Mm])?"
@@ -46,12 +46,12 @@ _NUMBER = re.compile(
     r"-?[0-9]+(?:[.,][0-9]+)?|"  # the common case first, for speed
     rf"[-(]?{CURRENCY}? ?(?:{number_pattern('.')}|{number_pattern(',')}) ?(?:{CURRENCY}|%)?[-)]?"
 )
-_MOMENT = re.compile(MOMENT)
+_DATE_TIME = re.compile(DATE_TIME)
 LOOKALIKES = {"−": "-", "–": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "}
 _PLAIN = str.maketrans(LOOKALIKES)
 
 
-def is_gap(cell: str) -> bool:
+def is_missing(cell: str) -> bool:
     return cell.lower() in MISSING_WORDS or bool(re.fullmatch(MISSING_TEXT, cell))
 
 
@@ -60,7 +60,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_date(cell: str) -> bool:
-    return bool(_MOMENT.fullmatch(cell))
+    return bool(_DATE_TIME.fullmatch(cell))
 
 
 def is_value(cell: str) -> bool:
@@ -68,4 +68,4 @@ def is_value(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    return not is_value(cell) and not is_gap(cell)
+    return not is_value(cell) and not is_missing(cell)

@@ -1,4 +1,4 @@
-"""Cells as text, before anything is known about headers or types."""
+"""A file's cells as text, before anything is known about its header or types."""
 
 from dataclasses import dataclass, field
 
@@ -24,17 +24,19 @@ class Grid:
     types: dict[int, str | None] = field(default_factory=dict)
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
-    # For a sheet, one mask a column: the cells that hold true numbers and need no decimal mark.
+    # For a sheet, a mask for each column: the cells stored as numbers, which have no decimal mark.
     stored_numbers: list[np.ndarray] | None = None
 
     def __post_init__(self) -> None:
         self.line_word = "line" if self.sheet is None else "row"
         self.filled = np.zeros(len(self.lines), np.int16)  # how many cells are not empty
-        self.reach = np.zeros(len(self.lines), np.int16)  # the position of the last of them, from 1
+        self.extent = np.zeros(
+            len(self.lines), np.int16
+        )  # the position of the last of them, from 1
         for position, column in enumerate(self.columns, start=1):
             present = lengths(column) > 0
             self.filled += present
-            self.reach[present] = position
+            self.extent[present] = position
 
     def rows(self, indices: np.ndarray) -> list[list[str]]:
         picked = [column.take(indices).to_pylist() for column in self.columns]
@@ -47,7 +49,7 @@ class Grid:
         return " ".join(filter(None, self.row(index)))
 
     def where(self, rows: np.ndarray) -> str:
-        return f"{self.line_word}{'s' * (len(rows) > 1)} {listed(self.lines[rows], 4)}"
+        return f"{self.line_word}{'s' if len(rows) > 1 else ''} {listed(self.lines[rows], 4)}"
 
 
 def lengths(cells: pa.Array) -> np.ndarray:
@@ -67,7 +69,7 @@ def among(cells: pa.Array, values: object) -> np.ndarray:
     return mask(pc.is_in(cells, pa.array(values, pa.string())))
 
 
-def spread(cells: pa.Array, count: int = 200) -> list[str]:
+def sample_cells(cells: pa.Array, count: int = 200) -> list[str]:
     """About `count` of the cells that are not empty, from top to bottom."""
     few = cells.take(np.arange(0, len(cells), max(len(cells) // count, 1)))
     if 4 * np.count_nonzero(lengths(few)) > len(few):

@@ -11,7 +11,7 @@ MAX_UNPACKED_BYTES = 250 * MEGABYTE
 MAX_ROWS = 500_000
 MAX_COLUMNS = 1_000
 MAX_LINE_BYTES = MEGABYTE
-MAX_STRAYS = 500_000
+MAX_STRAY_QUOTES = 500_000
 # Before parsing: room for an empty line after each row, an index column and a trailing separator.
 MAX_LINES = 2 * MAX_ROWS + 1_000
 MAX_WIDTH = MAX_COLUMNS + 2
@@ -20,10 +20,10 @@ MAX_CELLS = 30_000_000
 MAX_SHEET_CELLS = 5_500_000
 
 
-def check(amount: int, most: int, fault: str, advice: str, unit: str = "") -> None:
-    if amount > most:
-        limit = f"{most // MEGABYTE if unit == 'MB' else most:,} {unit}".strip()
-        raise Refusal(f"{fault} than the limit of {limit}. {advice}.")
+def check(amount: int, limit: int, fault: str, advice: str, unit: str = "") -> None:
+    if amount > limit:
+        shown = f"{limit // MEGABYTE if unit == 'MB' else limit:,} {unit}".strip()
+        raise Refusal(f"{fault} than the limit of {shown}. {advice}.")
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -31,8 +31,8 @@ def check_shape(rows: int, columns: int) -> None:
     check(columns, MAX_COLUMNS, "The table has more columns", "Keep the ones that you need")
 
 
-def check_cells(count: int, most: int) -> None:
-    check(count, most, "Empty cells included, the table spans more", "Keep a part of it", "cells")
+def check_cells(count: int, limit: int) -> None:
+    check(count, limit, "With its empty cells, the table spans more", "Keep a part of it", "cells")
 
 
 def check_text(size: int) -> None:
@@ -40,15 +40,15 @@ def check_text(size: int) -> None:
     check(size, MAX_UNPACKED_BYTES // 2, fault, "Leave out the columns of long text", "MB")
 
 
-def load(source: str | Path | bytes, most: int = MAX_BYTES) -> bytes:
+def load(source: str | Path | bytes, limit: int = MAX_BYTES) -> bytes:
     """The file's bytes, of which no more than the limit are ever read."""
     if isinstance(path := source, str | Path):
         try:
             with open(path, "rb") as file:
-                source = file.read(most + 1)
+                source = file.read(limit + 1)
         except OSError as error:
             raise Refusal(f"Cannot open {quote(Path(path).name)}: {error.strerror}.") from error
     if not isinstance(source, bytes | bytearray | memoryview):
         raise Refusal(f"A table is read from a path or bytes, not {type(source).__name__}.")
-    check(len(source), most, "The file is larger", "Keep fewer rows or columns", "MB")
+    check(len(source), limit, "The file is larger", "Keep fewer rows or columns", "MB")
     return bytes(source)

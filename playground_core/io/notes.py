@@ -6,7 +6,7 @@ from playground_core.explanation.phrases import listed
 
 
 class Notes:
-    """Keeps the list short: after a few columns with the same remark, the rest are only named."""
+    """Collects the sentences. A remark on many columns is given in full only for the first."""
 
     def __init__(self) -> None:
         self._sentences: list[str] = []
@@ -28,5 +28,5 @@ def quote(value: object) -> str:
     return f"“{text if len(text) <= 50 else text[:49] + '…'}”"
 
 
-def quoted(items: Iterable[object], most: int = 3) -> str:
-    return listed(map(quote, items), most + 1)
+def quoted(items: Iterable[object], limit: int = 3) -> str:
+    return listed(map(quote, items), limit + 1)

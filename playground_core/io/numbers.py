@@ -1,4 +1,4 @@
-"""Columns of numbers, however their decimals, thousands and gaps are written."""
+"""Reads a column of numbers, however its decimals, thousands and missing values are written."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from playground_core.io import cells as looks
-from playground_core.io.grid import among, joined, lengths, mask, matches, spread
+from playground_core.io import cells as patterns
+from playground_core.io.grid import among, joined, lengths, mask, matches, sample_cells
 
 OTHER_MARK = {".": ",", ",": "."}
 EITHER_MARK = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 MULTIPLE = re.compile("k|[mb]n|(?i:[mb]illions?|lakhs?)")  # beside 5k, a bare 900 is not 900k
-SYMBOL = rf"{looks.CURRENCY}|%"
+SYMBOL = rf"{patterns.CURRENCY}|%"
 # A word after a space, such as "kg", "km/h" or "sq ft". Without the space, 4WD and 3G are names.
 WITH_UNIT = re.compile(
     r"[-−+]?[\d.,]*\d(?!\s?(?i:st|nd|rd|th|[ap]m)$|(?<=\d{3}0)s$)"  # not 1st, 9 am or 1990s
@@ -28,60 +28,68 @@ class Numbers:
     """A column read as numbers or dates, NaN or NaT wherever a cell is not one."""
 
     values: np.ndarray
-    marks: set[str] = field(default_factory=set)  # the decimal marks that its cells prove
-    doubt: str = ""  # a cell such as 1,234 or 01/02/2024 that could be read either way
-    gaps: set[str] = field(default_factory=set)  # the codes that were taken for missing
-    words: list[str] = field(default_factory=list)  # a few of the other cells
-    flaws: int = 0  # how many of those there are
+    marks: set[str] = field(default_factory=set)  # the decimal marks that its cells certainly use
+    ambiguous: str = ""  # a cell such as 1,234 or 01/02/2024 that can be read in two ways
+    missing: set[str] = field(default_factory=set)  # the codes that were read as missing
+    words: list[str] = field(default_factory=list)  # a few of the cells that could not be read
+    n_unread: int = 0  # how many of those there are
     symbols: set[str] = field(default_factory=set)
 
 
 def read_numbers(cells: pa.Array, decimal: str | None) -> Numbers:
     """With no decimal mark given, each cell is read by the only mark that makes it a number."""
-    return _read_plain(cells, spread(cells), decimal) or _read_any(cells, decimal)
+    return _read_plain(cells, sample_cells(cells), decimal) or _read_any(cells, decimal)
 
 
 def split_unit(cells: pa.Array, sample: list[str]) -> tuple[pa.Array, str]:
-    """The cells less the unit that most of them end in, and that unit. Any other stays a flaw."""
+    """The cells without the unit that most of them end in, and that unit. Other units stay."""
     found = [match[1].strip() for cell in sample if (match := WITH_UNIT.fullmatch(cell))]
     unit = mode(found or [""])
     # "1 year" goes with "2 Years", but mW not with MW.
-    stem = re.escape(re.sub(r"(?<=..)s?\.?$", "", unit)) + "s?" * (len(unit) > 1) + r"\.?"
+    stem = re.escape(re.sub(r"(?<=..)s?\.?$", "", unit)) + (r"s?\.?" if len(unit) > 1 else r"\.?")
     spelt = stem if re.fullmatch("[mM][WVJ].?|[mM]Pa", unit) else f"(?i:{stem})"
     count = sum(bool(re.fullmatch(spelt, other)) for other in found)
-    is_scale = MULTIPLE.fullmatch(unit) and any(map(looks.is_number, sample))
-    if 2 * count <= len(sample) or is_scale or looks.is_date(f"1 {unit} 2000"):  # May is no unit
+    is_scale = MULTIPLE.fullmatch(unit) and any(map(patterns.is_number, sample))
+    if 2 * count <= len(sample) or is_scale or patterns.is_date(f"1 {unit} 2000"):  # May is a month
         return cells, ""
     return pc.replace_substring_regex(cells, rf"([0-9])\pZ?{spelt}$", r"\1"), unit
 
 
-def gather(encoded: pa.DictionaryArray, values: np.ndarray, doubt: str) -> Numbers:
-    """The column from the values of its different cells: NaN or NaT where one could not be read."""
+def gather(encoded: pa.DictionaryArray, values: np.ndarray, ambiguous: str) -> Numbers:
+    """Builds a column from the value of each distinct cell, which is NaN or NaT if unreadable."""
     written, codes = encoded.dictionary, encoded.indices.to_numpy()
     trimmed = pc.utf8_lower(pc.utf8_trim_whitespace(written))
-    gap = (
-        among(trimmed, list(looks.MISSING_WORDS))
-        | matches(trimmed, looks.MISSING_TEXT)
+    is_missing = (
+        among(trimmed, list(patterns.MISSING_WORDS))
+        | matches(trimmed, patterns.MISSING_TEXT)
         | np.isinf(values)
     )
-    values[gap], word = None, np.isnan(values) & ~gap
-    gaps = set(written.filter(gap & (lengths(written) > 0))[:20].to_pylist())
+    values[is_missing], word = None, np.isnan(values) & ~is_missing
+    missing = set(written.filter(is_missing & (lengths(written) > 0))[:20].to_pylist())
     words = written.filter(word)[:20].to_pylist()
-    return Numbers(values[codes], doubt=doubt, gaps=gaps, words=words, flaws=int(word[codes].sum()))
+    return Numbers(
+        values[codes],
+        ambiguous=ambiguous,
+        missing=missing,
+        words=words,
+        n_unread=int(word[codes].sum()),
+    )
 
 
 def _read_plain(cells: pa.Array, sample: list[str], decimal: str | None) -> Numbers | None:
-    """The quick way: one cast, for digits with one kind of mark and the gaps seen in the sample."""
+    """Reads plain numbers with one fast cast. None if the column needs more care than that."""
     text, bounds = joined(cells)
     marks = {mark for mark in OTHER_MARK if mark.encode() in text}
     if len(marks) > 1 or (decimal and marks - {decimal}):
         return None
-    marked = (cell for cell in sample if marks & set(cell) and looks.is_number(cell))
+    marked = (cell for cell in sample if marks & set(cell) and patterns.is_number(cell))
     if marks and not decimal and all(map(EITHER_MARK.fullmatch, marked)):
         return None
 
-    gaps = {cell for cell in sample if looks.is_gap(cell)} | ({"?"} if b"?" in text else set())
-    present = ~among(cells, ["", *gaps]) if gaps else np.diff(bounds) > 0
+    missing = {cell for cell in sample if patterns.is_missing(cell)} | (
+        {"?"} if b"?" in text else set()
+    )
+    present = ~among(cells, ["", *missing]) if missing else np.diff(bounds) > 0
     text = text.translate(bytes.maketrans(b",", b".")) if "," in marks else text
     buffers = list(map(pa.py_buffer, (np.packbits(present, bitorder="little"), bounds, text)))
     try:
@@ -92,11 +100,11 @@ def _read_plain(cells: pa.Array, sample: list[str], decimal: str | None) -> Numb
     values = np.frombuffer(cast.buffers()[1], np.float64, len(cast))
     values[~present] = np.nan
     is_finite = np.count_nonzero(np.isfinite(values)) == np.count_nonzero(present)
-    return Numbers(values, marks, gaps=gaps) if is_finite else None
+    return Numbers(values, marks, missing=missing) if is_finite else None
 
 
 def _read_any(cells: pa.Array, decimal: str | None) -> Numbers:
-    encoded, doubt = cells.dictionary_encode(), ""
+    encoded, ambiguous = cells.dictionary_encode(), ""
     bare, symbols = _bare(encoded.dictionary)
     if decimal:
         values = _cast(bare, decimal)
@@ -109,18 +117,18 @@ def _read_any(cells: pa.Array, decimal: str | None) -> Numbers:
         marks = {mark for mark, proof in proofs.items() if proof.any()}
         values = comma if marks == {","} else np.where(by_point, point, comma)
         if len(marks) != 1 and (doubtful := by_point & by_comma & (point != comma)).any():
-            doubt = encoded.dictionary[int(doubtful.argmax())].as_py()
+            ambiguous = encoded.dictionary[int(doubtful.argmax())].as_py()
     signs = set(symbols.filter(np.isfinite(values)).drop_null().unique().to_pylist())
-    return replace(gather(encoded, values, doubt), marks=marks, symbols=signs)
+    return replace(gather(encoded, values, ambiguous), marks=marks, symbols=signs)
 
 
 def _bare(text: pa.Array) -> tuple[pa.Array, pa.Array]:
-    """The cells with a leading minus and no currency or percent sign, and those signs."""
+    """The cells with any minus sign in front and no currency or percent sign, and those signs."""
     if not pc.all(pc.string_is_ascii(text)).as_py():
         # Only full-width forms are folded: NFKC would also turn 10² into 102.
         wide = pc.match_substring_regex(text, "[\uff01-\uff5e]")
         text = pc.if_else(wide, pc.utf8_normalize(text, "NFKC"), text)
-        for lookalike, plain in looks.LOOKALIKES.items():
+        for lookalike, plain in patterns.LOOKALIKES.items():
             text = pc.replace_substring(text, lookalike, plain)
         text = pc.utf8_trim_whitespace(text)
     symbols = pc.struct_field(pc.extract_regex(text, f"(?P<symbol>{SYMBOL})"), "symbol")
@@ -130,7 +138,7 @@ def _bare(text: pa.Array) -> tuple[pa.Array, pa.Array]:
 
 
 def _cast(text: pa.Array, decimal: str) -> np.ndarray:
-    text = pc.if_else(matches(text, looks.number_pattern(decimal)), text, None)
+    text = pc.if_else(matches(text, patterns.number_pattern(decimal)), text, None)
     for group in (OTHER_MARK[decimal], " ", "'"):
         text = pc.replace_substring(text, group, "")
     numbers = pc.replace_substring(text, decimal, ".").cast(pa.float64())

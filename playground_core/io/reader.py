@@ -1,4 +1,4 @@
-"""`read_table`: bytes → grid of cells → layout → typed columns."""
+"""Reads a table in four stages: bytes, a grid of cells, the table's layout, and typed columns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

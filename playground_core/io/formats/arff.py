@@ -1,4 +1,4 @@
-"""Weka's ARFF, which is comma-separated text under a list of its columns."""
+"""Reads Weka's ARFF format, which is comma-separated text under a list of its columns."""
 
 import re
 
@@ -12,7 +12,7 @@ TYPES = {b"numeric": "number", b"real": "number", b"integer": "number", b"date":
 
 
 def to_csv(text: bytes) -> tuple[bytes, str, int, dict[int, str | None]]:
-    """The lines with the names in place of @data; the separator; that line; and the types."""
+    """The text as CSV with a header, its separator, the header's line, and each column's type."""
     head, *body = re.split(rb"(?im)^[ \t]*+@data\b.*", text, maxsplit=1)
     declared = ATTRIBUTE.findall(head)
     if not body or not declared or re.search(rb"(?m)^[ \t]*+\{", body[0]):

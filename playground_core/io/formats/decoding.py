@@ -1,4 +1,4 @@
-"""From bytes to UTF-8 text with one kind of line end."""
+"""Decodes bytes to UTF-8 text with one kind of line end."""
 
 import codecs
 import math
@@ -28,7 +28,7 @@ def decode(raw: bytes, encoding: str | None, notes: Notes) -> tuple[bytes, str]:
     """The text as UTF-8, and the name of the encoding that it was in."""
     if encoding is None:
         found = charset_normalizer.from_bytes(raw, cp_isolation=list(ENCODINGS), threshold=math.inf)
-        # The library ranks by how much like prose the text looks, which tables do not.
+        # The library prefers the result that looks most like prose, which does not suit a table.
         encoding = min((match.encoding for match in found), key=list(ENCODINGS).index, default="")
         if name := encoding != "utf_8" and ENCODINGS.get(encoding):
             notes.add(f"The text was read as {name}. If letters look wrong, set Encoding.")

@@ -1,4 +1,4 @@
-"""From text to a grid of cells. Arrow parses; this file mends what Arrow would misread."""
+"""Splits text into a grid of cells. Arrow parses it, once what Arrow would misread is repaired."""
 
 import re
 
@@ -43,7 +43,7 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
     if may_align and (tabbed := aligned.realign_tabs(text, lines, notes)):
         text, lines, separator, mark = tabbed, dialect.sample_lines(tabbed), " ", "\t"
     elif separator == " ":
-        text, lines = aligned.mark_missing(text, lines)
+        text, lines = aligned.mark_separators(text, lines)
     mark = mark or (separator or " ").replace(" ", aligned.UNIT)
     if is_guessed and separator not in (None, ","):
         notes.add(f"Columns are separated by {dialect.SEPARATORS[str(separator)]}.")
@@ -55,7 +55,7 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
     width, rows = dialect.usual(widths), text.count(b"\n") - inner_breaks
     limits.check_shape(0, width - (limits.MAX_WIDTH - limits.MAX_COLUMNS))
     limits.check_cells(rows * width, limits.MAX_CELLS)
-    # As measured: some copies of the text, and each cell as text, as a number and in a column.
+    # As measured: the text 3.5 times over, and each cell as text, as a number and in a column.
     budget.reserve(7 * len(text) // 2 + 11 * rows * width, "Keep fewer rows or columns.")
     widest = max(width, min(max(widths), limits.MAX_CELLS // rows, limits.MAX_WIDTH))
 

@@ -1,4 +1,4 @@
-"""Which character separates the cells."""
+"""Finds which character separates the cells."""
 
 import re
 from collections import Counter
@@ -39,11 +39,12 @@ def usual(widths: list[int]) -> int:
 def find_separator(lines: list[str]) -> str | None:
     """The separator, or None for a single column.
 
-    CleverCSV always names one, so it chooses only among those that make a table of the lines.
+    CleverCSV always returns a separator, so it is offered only those that split the lines evenly.
     """
     candidates = [mark for mark in SEPARATORS if mark != " " and _splits_most(lines, mark)]
     spaced = _is_spaced(lines)
-    if "," in candidates and _commas_are_in_numbers(lines, [*candidates[1:], *" " * spaced]):
+    rivals = [*candidates[1:], " "] if spaced else candidates[1:]
+    if "," in candidates and _commas_are_in_numbers(lines, rivals):
         candidates.remove(",")
     evenness = {mark: _evenness(lines, mark) for mark in candidates}
     best = max(evenness.values(), default=0)
@@ -95,11 +96,11 @@ def _commas_are_in_numbers(lines: list[str], rivals: list[str]) -> bool:
 
 
 def _is_spaced(lines: list[str]) -> bool:
-    """Whether spaces part columns, rather than the words of one column."""
+    """Whether spaces separate columns, rather than the words of one column."""
     rows = [line.split() for line in lines]
-    gapped = [bool(re.search(r"\S {2,}\S", line)) for line in lines]
-    if sum(gapped) > len(lines) / 2:
-        return gapped[0] or any(is_value(word) for row in rows[-5:] for word in row)
+    has_wide_space = [bool(re.search(r"\S {2,}\S", line)) for line in lines]
+    if sum(has_wide_space) > len(lines) / 2:
+        return has_wide_space[0] or any(is_value(word) for row in rows[-5:] for word in row)
     width = usual([len(row) for row in rows])
     body = [row for row in rows if len(row) == width]
     if width < 2 or len(body) <= len(rows) / 2 or is_date(" ".join(body[-1])):

@@ -1,4 +1,4 @@
-"""Stray quotes. To a parser, a cell that opens a quote and never closes it swallows whole rows."""
+"""Repairs stray quotes. A parser reads whole rows into a cell whose quote is never closed."""
 
 import re
 
@@ -14,7 +14,7 @@ def mend_quotes(text: bytes, mark: str, notes: Notes) -> tuple[bytes, int]:
         return text, 0
     sep = re.escape(mark)
     start, end = rf"(?<![^{sep}\n])", rf"(?= *+[{sep}\n])"
-    # One match runs over all that needs no care: a quote within a cell is already literal.
+    # One match skips all the text that needs no repair. A quote inside a cell is already literal.
     harmless = re.compile(
         rf'(?:[^"]++|{start}"[^"\n]*+(?:""[^"\n]*+)*+"{end}|(?<=[^{sep}\n ])"++)*+'.encode()
     )
@@ -43,7 +43,9 @@ def mend_quotes(text: bytes, mark: str, notes: Notes) -> tuple[bytes, int]:
         cell = found[1] if found else text[quote:at]
         mended += before + b'"' + cell.replace(b'"', b'""') + b'"'
         strays.append(quote)
-        limits.check(len(strays), limits.MAX_STRAYS, "More quotes are stray", "Check Separator")
+        limits.check(
+            len(strays), limits.MAX_STRAY_QUOTES, "There are more stray quotes", "Check Separator"
+        )
     if strays:
         line = text.count(b"\n", 0, strays[0]) + 1
         notes.add(f"Stray quotes were kept as part of the text (the first on line {line}).")

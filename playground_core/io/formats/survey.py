@@ -1,4 +1,4 @@
-"""Surveys a sheet before Calamine opens it.
+"""Measures a sheet, and checks it against the limits, before Calamine opens it.
 
 Calamine allocates the whole rectangle between a sheet's outermost cells, and a copy of a shared
 text for each cell that uses it. A failed allocation there ends the process, with no exception.
@@ -20,7 +20,7 @@ Attributes = dict[str, str]
 
 
 class Survey:
-    """Refuses as soon as a limit is passed. Rows and columns count from 0."""
+    """A sheet's size so far, with rows and columns from 0. Passing a limit raises a Refusal."""
 
     def __init__(self) -> None:
         self.cells = self.rows = self.columns = self.text = self.errors = 0
@@ -32,14 +32,14 @@ class Survey:
         if row >= self.rows or not self.left <= column <= self.right:
             self.left, self.right = min(self.left, column), max(self.right, column)
             self.rows, self.columns = max(self.rows, row + 1), self.right - self.left + 1
-            span, most = self.rows * self.columns, limits.MAX_SHEET_CELLS
-            if span > most or self.rows > limits.MAX_LINES or self.columns > limits.MAX_WIDTH:
+            span, limit = self.rows * self.columns, limits.MAX_SHEET_CELLS
+            if span > limit or self.rows > limits.MAX_LINES or self.columns > limits.MAX_WIDTH:
                 limits.check_shape(min(self.cells // self.columns, self.rows), 0)
                 limits.check_shape(0, self.columns if self.cells >= self.columns else 0)
-                limits.check_cells(span if 2 * self.cells > span else 0, most)
+                limits.check_cells(span if 2 * self.cells > span else 0, limit)
                 raise Refusal(
                     f"The sheet has a far cell, in row {row + 1:,} and column {column + 1:,}. The "
-                    f"limit is {most:,} cells up to its last value, within 1,000 columns and "
+                    f"limit is {limit:,} cells up to its last value, within 1,000 columns and "
                     "1,001,000 lines. Delete the cell if it is a stray, or keep part of the sheet."
                 )
 
@@ -143,10 +143,10 @@ def _survey_sheet(archive: Archive, path: str, sizes: array) -> Survey:
 def survey_ods(archive: Archive) -> Callable[[str], Survey]:
     """Calamine loads every sheet at once, so the limits hold for all of them together."""
     surveys, names = [Survey()], [""]
-    top = bottom = left = right = copies = is_error = 0
+    top = bottom = left = right = repeats = is_error = 0
 
     def start(tag: str, attributes: Attributes) -> None:
-        nonlocal top, bottom, left, right, copies, is_error
+        nonlocal top, bottom, left, right, repeats, is_error
         survey = surveys[-1]
         if tag == "table:table":
             surveys.append(Survey())
@@ -158,21 +158,21 @@ def survey_ods(archive: Archive) -> Callable[[str], Survey]:
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             left, right = right, right + _count(attributes, "columns-repeated")
             is_filled = any(key.startswith(("office:", "table:formula")) for key in attributes)
-            copies = is_filled * (bottom - top) * (right - left)
+            repeats = (bottom - top) * (right - left) if is_filled else 0
             is_error = attributes.get("calcext:value-type") == "error"
-            if copies:
+            if repeats:
                 survey.left = 0  # the empty cells to the left are allocated too
-                survey.add(bottom - 1, right - 1, copies)
-                survey.add_text((copies - 1) * sum(map(len, attributes.values())))
+                survey.add(bottom - 1, right - 1, repeats)
+                survey.add_text((repeats - 1) * sum(map(len, attributes.values())))
             survey.add_merged(top, top + _count(attributes, "rows-spanned") - 1, left)
         elif tag.startswith("text:"):
-            survey.add_text(copies * abs(int(attributes.get("text:c", 1))))
+            survey.add_text(repeats * abs(int(attributes.get("text:c", 1))))
 
     def text(data: str) -> None:
         nonlocal is_error
-        surveys[-1].add_text(copies * len(data))
+        surveys[-1].add_text(repeats * len(data))
         if is_error and data.strip():
-            surveys[-1].add_error(data, top, copies)
+            surveys[-1].add_error(data, top, repeats)
             is_error = False
 
     archive.parse("content.xml", start, text)

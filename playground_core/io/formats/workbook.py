@@ -1,4 +1,4 @@
-"""From a workbook (.xlsx, .ods or .xls) to a grid of cells."""
+"""Reads a workbook (.xlsx, .ods or .xls) into a grid of cells."""
 
 import datetime
 import io
@@ -45,7 +45,7 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
         if sheet is None:
             sheet = _first_table([name for name in names if visible[name]] or names, survey_of)
             if len(names) > 1:
-                notes.add(f"Read sheet {quote(sheet)}, of {len(names)}. Sheet picks another.")
+                notes.add(f"Read sheet {quote(sheet)}, of {len(names)}. Sheet can pick another.")
         elif sheet not in names:
             raise Refusal(f"There is no sheet {quote(sheet)}. Choose {quoted(names, 10)}.")
         if not (survey := survey_of(sheet)).cells:
@@ -84,7 +84,7 @@ def _open_zip(raw: bytes) -> Book:
 
 
 def _open_xls(raw: bytes) -> Book:
-    """By xlrd, since nothing could survey this binary format for Calamine."""
+    """Opens it with xlrd, as this binary format can't be measured before Calamine opens it."""
     options = {"formatting_info": True, "ragged_rows": True, "logfile": io.StringIO()}
     book = xlrd.open_workbook(file_contents=raw, **options)
 

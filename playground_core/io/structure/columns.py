@@ -1,4 +1,4 @@
-"""Which of the grid's columns the table keeps, and what they are called."""
+"""Chooses which of the grid's columns the table keeps, and names them."""
 
 import re
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ class SourceColumn:
 def take_columns(
     grid: Grid, layout: Layout, overrides: Overrides, notes: Notes
 ) -> list[SourceColumn]:
-    """The named columns of the table's rows, less empty ones and an unnamed index."""
+    """The named columns of the table's rows, without empty ones or an unnamed index."""
     rows = layout.rows
     unbroken = rows[-1] - rows[0] + 1 == len(rows)
     kept: list[SourceColumn] = []
@@ -73,7 +73,7 @@ def _is_index(name: str, cells: pa.Array) -> bool:
 
 
 def _name_uniquely(columns: list[SourceColumn]) -> list[str]:
-    """Gives the new names."""
+    """Renames each column that has a repeated name or none, and returns the new names."""
     taken, seen, renamed = {column.name for column in columns}, {""}, []
     for position, column in enumerate(columns, start=1):
         if column.name in seen:

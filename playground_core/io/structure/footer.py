@@ -1,4 +1,4 @@
-"""Which rows under the table are totals or notes."""
+"""Finds which rows under the table are totals or notes."""
 
 import re
 
@@ -25,15 +25,15 @@ NOTE = re.compile(r"(?i)[*#(†©]|(?:source|note|end)s?\b|.*:(?: |$)")
 def count_footer(grid: Grid, body: np.ndarray, profile: GridProfile, notes: Notes) -> int:
     end = len(body)
     breaks = np.flatnonzero(np.diff(body) > 1) + 1
-    # Where most rows follow an empty one, a break sets nothing off.
+    # If most rows follow an empty line, an empty line does not mark the start of a footer.
     late = breaks[breaks > end - MAX_ROWS] if len(breaks) < end / 2 else breaks[:0]
-    set_off = late.min(initial=end)
-    usual_width = np.median(grid.widths[body[:set_off]]) if end else 0
+    after_break = late.min(initial=end)
+    usual_width = np.median(grid.widths[body[:after_break]]) if end else 0
     while end > max(1, len(body) - MAX_ROWS):
         row, odd = grid.row(body[end - 1]), grid.widths[body[end - 1]] != usual_width
-        is_footer = _is_called_total(grid, row) or _is_note(row, profile, end > set_off, odd)
+        is_footer = _is_called_total(grid, row) or _is_note(row, profile, end > after_break, odd)
         is_footer = is_footer or _is_cut_note(row, profile, grid.prose[body[end - 1]])
-        if not (is_footer or _sums_up(grid, body[:end], profile, notes)):
+        if not (is_footer or _is_total(grid, body[:end], profile, notes)):
             break
         end -= 1
     return len(body) - end
@@ -45,29 +45,31 @@ def _is_called_total(grid: Grid, row: list[str]) -> bool:
     return is_total and among(grid.columns[position], [label]).sum() == 1  # it may be a grade
 
 
-def _sums_up(grid: Grid, body: np.ndarray, profile: GridProfile, notes: Notes) -> bool:
+def _is_total(grid: Grid, body: np.ndarray, profile: GridProfile, notes: Notes) -> bool:
     """Whether the last row holds the sums of the others, or their means if its name says so."""
     row = grid.row(body[-1])
     labels = [at for at in range(len(row)) if at == 0 or at not in profile.numeric]
     new = [row[at] for at in labels if profile.counts[at][row[at]] < 2]
     named = any(MAYBE_TOTAL.search(label) and label.count(" ") < 6 for label in new)
-    # Chance can do the same (1, 2, 3), so any other name needs more rows, and all columns to agree.
+    # This can happen by chance (1, 2, 3), so other names need more rows, and all columns to agree.
     expected = named or "" in new
     if not (expected or (0 not in profile.numeric and len(body) < 1000)):
         return False
-    amounts = [at for at, cell in enumerate(row) if is_number(cell) or WITH_UNIT.fullmatch(cell)]
-    found = [_summary(grid.columns[at].take(body), named, 2 if expected else 3) for at in amounts]
+    numbers = [at for at, cell in enumerate(row) if is_number(cell) or WITH_UNIT.fullmatch(cell)]
+    found = [_summary(grid.columns[at].take(body), named, 2 if expected else 3) for at in numbers]
     if not expected:
         is_sum, is_sure = set(found) == {"sum"}, len(found) > 1 and len(body) > 4
         if is_sum and not is_sure:
-            notes.add(f"Kept {grid.where(body[-1:])}, which may be a total. Footer rows skips it.")
+            notes.add(
+                f"Kept {grid.where(body[-1:])}, which may be a total. Footer rows can skip it."
+            )
         return is_sum and is_sure
     # Beside its sums, a total may give a rate.
     return set(found) == {"mean"} or ("sum" in found and 2 * found.count("") <= len(found))
 
 
-def _summary(cells: pa.Array, named: bool, fewest: int) -> str:
-    """What the last cell is of the others: "sum", "mean" or ""."""
+def _summary(cells: pa.Array, named: bool, min_rows: int) -> str:
+    """Returns "sum" or "mean" if the last cell is that of the others, and otherwise ""."""
     for decimal in ".,":
         for part in cells[-1000:], cells:
             values = read_numbers(split_unit(part, [cells[-1].as_py()])[0], decimal).values
@@ -75,7 +77,7 @@ def _summary(cells: pa.Array, named: bool, fewest: int) -> str:
             # A long column is read whole only if its end leaves a total possible.
             if len(part) == len(cells) or not (named or abs(last) > np.abs(rest).max(initial=0)):
                 break
-        if np.count_nonzero(rest) >= fewest:
+        if np.count_nonzero(rest) >= min_rows:
             rounding = abs(last) / 200
             if abs(rest.sum() - last) <= rounding and len(part) == len(cells):
                 return "sum"
@@ -97,18 +99,18 @@ def _reads_as_note(text: str, position: int, profile: GridProfile) -> bool:
     return is_word(text) and bool(is_wordy or NOTE.match(text) or FOOTNOTE.match(text))
 
 
-def _is_note(row: list[str], profile: GridProfile, set_off: bool, odd: bool) -> bool:
+def _is_note(row: list[str], profile: GridProfile, after_break: bool, odd: bool) -> bool:
     first, text = next((position, cell) for position, cell in enumerate(row) if cell)
     if not is_word(text) or profile.repeats_labels(row):
         return False
-    if profile.reach == 1:
-        return bool(profile.numeric) and (set_off or bool(NOTE.match(text)))
+    if profile.extent == 1:
+        return bool(profile.numeric) and (after_break or bool(NOTE.match(text)))
     if profile.values(row) and profile.is_full(row) and not (odd and profile.aligned):
-        return set_off and first in profile.numeric and sum(map(bool, row)) <= 2
+        return after_break and first in profile.numeric and sum(map(bool, row)) <= 2
     if profile.is_full(row) and not profile.words(row):
-        return odd and (set_off or bool(NOTE.match(text)))
+        return odd and (after_break or bool(NOTE.match(text)))
     alone, others = not profile.values(row), [other[first] for other in profile.rows]
     is_long = len(text) > 2 * np.median(list(map(len, others)))
     prose = bool(NOTE.match(text)) or (is_long and (text.endswith(".") or text.count(" ") > 3))
     prose |= _reads_as_note(text, first, profile)
-    return set_off or (alone and (odd or prose or first in profile.numeric)) or (odd and prose)
+    return after_break or (alone and (odd or prose or first in profile.numeric)) or (odd and prose)

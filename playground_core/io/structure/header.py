@@ -1,4 +1,4 @@
-"""Which row names the columns, judged against what the rows under it hold."""
+"""Finds the row that names the columns, by comparing it with the rows under it."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from statistics import median_high
 
 import numpy as np
 
-from playground_core.io.cells import is_gap, is_value, is_word
+from playground_core.io.cells import is_missing, is_value, is_word
 from playground_core.io.grid import Grid
 
 SAMPLE_ROWS = 300
@@ -27,19 +27,19 @@ UNIT = re.compile(
 
 
 class GridProfile:
-    """What the first rows say about each column, as a yardstick for any one row."""
+    """A summary of each column in the first rows, with which any one row can be compared."""
 
     def __init__(self, grid: Grid, rows: np.ndarray) -> None:
         self.indices = rows[: min(SAMPLE_ROWS, SAMPLE_CELLS // len(grid.columns))]
         self.rows = grid.rows(self.indices)
         self._is_value, self._is_word = cache(is_value), cache(is_word)
         self.separator, self.aligned = grid.separator, grid.separator == " "
-        # The lower two thirds are clear of most titles; of them, the rows that are not notes.
+        # Use the lower two thirds, which seldom hold a title, without any short rows of notes.
         lower = np.arange(len(self.rows))[max(len(self.rows) // 3, len(self.rows) > 1) :]
         lower = lower[2 * grid.filled[self.indices[lower]] > np.median(grid.filled[self.indices])]
         lower = lower if len(lower) else np.arange(len(self.rows))
         self.filled = median_high(grid.filled[self.indices[lower]].tolist())
-        self.reach = median_high(grid.reach[self.indices[lower]].tolist())
+        self.extent = median_high(grid.extent[self.indices[lower]].tolist())
         self.counts = [Counter(cells) for cells in zip(*self.rows, strict=True)]
         columns = zip(*(self.rows[i] for i in lower[:: len(lower) // 40 + 1]), strict=True)
         leads = [sum(map(is_value, cells)) - sum(map(is_word, cells)) for cells in columns]
@@ -59,8 +59,8 @@ class GridProfile:
         """Whether the row spans the table, as a title or a note does not."""
         filled = sum(map(bool, row))
         if self.aligned:
-            return abs(len(without_label(row)) - self.reach) <= 1 and filled >= min(self.filled, 2)
-        unnamed_index = not row[0] and self.reach == 2
+            return abs(len(without_label(row)) - self.extent) <= 1 and filled >= min(self.filled, 2)
+        unnamed_index = not row[0] and self.extent == 2
         return 2 * (filled + unnamed_index) > self.filled
 
     def is_names(self, row: list[str]) -> bool:
@@ -70,7 +70,7 @@ class GridProfile:
         values = [cell for cell in self.values(row) if not YEAR.fullmatch(cell)]
         if len(words) <= len(values):
             return False
-        # A first row of "x, y" names its columns, though y and n be the labels under it.
+        # A first row of "x, y" names the columns, even if the labels under it are y and n.
         leads = row is self.rows[0] and len(words) == len(self.numeric)
         is_lone = leads and all(self.counts[at][row[at]] == 1 for at in self.numeric)
         return is_lone or not self.repeats_labels(row)
@@ -83,10 +83,10 @@ class GridProfile:
         return 2 * units > len(words) and not self.values(row) and not self.repeats_labels(row)
 
     def repeats_labels(self, row: list[str], ignored: Sequence[int] = ()) -> bool:
-        """Whether most of the row's text comes again in other rows than its own copies."""
-        copies, skipped = max(self.rows.count(row), 1), {*self.numeric, *ignored}
+        """Whether most of the row's text also occurs in rows that are not duplicates of it."""
+        duplicates, skipped = max(self.rows.count(row), 1), {*self.numeric, *ignored}
         labels = [(at, cell) for at, cell in enumerate(row) if at not in skipped]
-        again = [self.counts[at][cell] > copies for at, cell in labels if not is_gap(cell)]
+        again = [self.counts[at][cell] > duplicates for at, cell in labels if not is_missing(cell)]
         return 2 * sum(again) > len(again)
 
     def messages(self, row: list[str]) -> list[int]:
@@ -113,7 +113,7 @@ class GridProfile:
         return not similar and len(self.rows) > 1 and (min(steps, default=1) > 0 or steps == {-1})
 
     def is_series(self, row: list[str]) -> bool:
-        """Whether the row's numbers count along like names: wavelengths or 0, 1, 2."""
+        """Whether the row's numbers rise in equal steps, like names: wavelengths or 0, 1, 2."""
         values = self.values(row)
         if len(values) < 2 or not all(re.fullmatch("[0-9]{1,6}", cell) for cell in values):
             return False
@@ -132,7 +132,7 @@ class GridProfile:
 
 
 def without_label(row: list[str]) -> list[str]:
-    """The cells of an aligned header, less a leading "#" or "Data:"."""
+    """The cells of an aligned header, without a leading "#" or "Data:"."""
     cells = list(filter(None, row))
     return cells[1:] if cells and (cells[0] == "#" or cells[0].endswith(":")) else cells
 
@@ -144,7 +144,7 @@ def find_header(profile: GridProfile) -> tuple[int, bool]:
     if not profile.numeric:
         full = [i for i in full if not rows[i][0].startswith("#")] or full
         first = _after_titles(profile, full)
-        # A message is always new: it shows that it is no name by its length, or by its label.
+        # No message is repeated, so only its length or its label shows that it is not a name.
         messages = profile.messages(row := rows[first])
         is_long = profile.may_be_data(row) and all(SENTENCE.fullmatch(row[at]) for at in messages)
         return int(indices[first]), not (is_long or profile.repeats_labels(row, messages))
@@ -219,18 +219,18 @@ def _after_titles(profile: GridProfile, candidates: list[int]) -> int:
 
 def _best_of(profile: GridProfile, run: list[int]) -> int:
     """Of adjacent rows of words, the one with the names: not groups above, nor units below."""
-    # With one column of numbers, a word in it further down is more likely a flaw in the data.
-    under_title = profile.reach == 1 and " " in profile.rows[run[0]][0]
+    # With one column of numbers, a word in it further down is more likely an error in the data.
+    under_title = profile.extent == 1 and " " in profile.rows[run[0]][0]
     later_wins = len(profile.numeric) > 1 or under_title
 
-    def merit(i: int) -> tuple[bool, int, int]:
+    def rank(i: int) -> tuple[bool, int, int]:
         row = profile.rows[i]
         cells = without_label(row) if profile.aligned else list(filter(None, row))
-        fit = -abs(len(cells) - profile.reach) if profile.aligned else len(set(cells))
+        fit = -abs(len(cells) - profile.extent) if profile.aligned else len(set(cells))
         is_numbered = any(re.match(r"\W*\d|\w+ \d", word) for word in profile.words(row))
         is_aside = i > run[0] and (profile.is_units(row) or is_numbered)
         is_aside |= not profile.aligned and row[0].endswith(":")
         is_comment = row[0].startswith("#") and i < run[-1]
         return not (is_aside or is_comment), fit, i if later_wins else -i
 
-    return max(run, key=merit)
+    return max(run, key=rank)

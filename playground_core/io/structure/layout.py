@@ -1,4 +1,4 @@
-"""Where the table lies in the grid: its names and its rows, without titles, notes and totals."""
+"""Finds the table's names and rows in the grid, and leaves out titles, notes and totals."""
 
 import re
 import unicodedata
@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from playground_core.explanation.phrases import counted
 from playground_core.io import limits
-from playground_core.io.cells import SPREADSHEET_ERRORS, is_gap, is_value, is_word
+from playground_core.io.cells import SPREADSHEET_ERRORS, is_missing, is_value, is_word
 from playground_core.io.formats.dialect import DECORATION
-from playground_core.io.grid import Grid, among, lengths, mask, spread
+from playground_core.io.grid import Grid, among, lengths, mask, sample_cells
 from playground_core.io.notes import Notes, quote
 from playground_core.io.overrides import Overrides
 from playground_core.io.structure.footer import count_footer
@@ -91,7 +91,7 @@ def _skip(grid: Grid, rows: Rows, skipped: Rows, what: str, notes: Notes) -> Row
 def _without_decoration(grid: Grid, rows: Rows) -> Rows:
     """Drop code fences and ruled lines near either end."""
     edge = np.union1d(rows[:5], rows[-2:])
-    # In the body, "---" is a way to write a gap.
+    # In the body, "---" is a way to write a missing value.
     return np.setdiff1d(rows, edge[[bool(DECORATION.fullmatch(grid.text(i))) for i in edge]], True)
 
 
@@ -121,7 +121,8 @@ def _without_descriptions(grid: Grid, rows: Rows, header_row: int | None, notes:
     has_roles = bool(data) and len(names) > 1 and all(map(ROLE.fullmatch, third))
     has_roles &= has_types or bool(re.search("(?i)class|meta|ImportId", "".join(third)))
     # Under names such as Q1, a long phrase is a question too.
-    asking = re.compile(r".+\?$" + r"|(\S+ ){3}" * any(re.match(r"Q\d", name) for name in names))
+    is_survey = any(re.match(r"Q\d", name) for name in names)
+    asking = re.compile(r".+\?$|(\S+ ){3}" if is_survey else r".+\?$")
     answers = [under[0] for cell, under in columns if asking.match(cell)]
     answers = [answer for answer in answers if not asking.match(answer)]
     has_questions = 2 * len(answers) > filled > 1 or any(map(is_value, answers))
@@ -130,7 +131,7 @@ def _without_descriptions(grid: Grid, rows: Rows, header_row: int | None, notes:
 
 
 def _without_more_headers(grid: Grid, body: Rows, profile: GridProfile, notes: Notes) -> Rows:
-    """Drop a row of units, copies of the header, and any second table."""
+    """Drop a row of units, repeats of the header, and any second table."""
     header = profile.rows[0]
     if len(body) > 1:
         row = grid.row(body[0])
@@ -138,11 +139,11 @@ def _without_more_headers(grid: Grid, body: Rows, profile: GridProfile, notes: N
         if profile.is_units(row) or (only_words and not profile.repeats_labels(row)):
             body = _skip(grid, body, body[:1], "which holds units or more names", notes)
 
-    if profile.words(header) or (profile.reach > 1 and not profile.numeric):
-        copies = body
+    if profile.words(header) or (profile.extent > 1 and not profile.numeric):
+        repeats = body
         for column, name in zip(grid.columns, header, strict=True):
-            copies = copies[among(column.take(copies), [name, "\ufeff" + name])]
-        body = _skip(grid, body, copies, "where the header comes again", notes)
+            repeats = repeats[among(column.take(repeats), [name, "\ufeff" + name])]
+        body = _skip(grid, body, repeats, "where the header comes again", notes)
 
     for at in np.flatnonzero(np.diff(body) > 1)[:EDGE_ROWS] + 1:
         # A second table may have a title of its own.
@@ -151,7 +152,7 @@ def _without_more_headers(grid: Grid, body: Rows, profile: GridProfile, notes: N
             is_names = len(profile.words(row)) > 1 and not profile.values(row)
             if is_names and any(map(is_value, grid.row(body[following + 1]))):
                 where = grid.where(body[following : following + 1])
-                notes.add(f"Left out another table that starts on {where}. Header row picks it.")
+                notes.add(f"Left out another table that starts on {where}. Header row can pick it.")
                 return body[:at]
     return body
 
@@ -178,7 +179,7 @@ def _names(grid: Grid, header: list[str], start: int, body: Rows) -> list[str]:
         names = without_label(names)
     names[:1] = [re.sub(r"^# +(?!of\b)", "", name) for name in names[:1]]
     # R's write.table and a printed data frame give the row names no header cell.
-    one_short = len(names) == usual_width - 1 and (grid.reach[body] == usual_width).any()
+    one_short = len(names) == usual_width - 1 and (grid.extent[body] == usual_width).any()
     has_index = one_short and _has_row_names(grid, body)
     return ["", *names] if has_index and not _ends_in_free_text(grid, body, len(names)) else names
 
@@ -197,14 +198,16 @@ def _ends_in_free_text(grid: Grid, body: Rows, width: int) -> bool:
     """Whether the last column, and no other, holds phrases."""
     phrases = []
     for column in grid.columns[:width]:
-        cells = [cell for cell in spread(column.take(body[:500]), 100) if not is_gap(cell)]
+        cells = [
+            cell for cell in sample_cells(column.take(body[:500]), 100) if not is_missing(cell)
+        ]
         phrases.append(3 * sum(" " in cell and is_word(cell) for cell in cells) > len(cells))
     return grid.separator in (",", ";") and phrases[-1] and sum(phrases) == 1
 
 
 def _without_misfits(grid: Grid, body: Rows, width: int, notes: Notes) -> Rows:
     """Deal with rows whose cells cannot be matched to the columns one for one."""
-    too_long, too_short = grid.reach[body] > width, grid.widths[body] < width
+    too_long, too_short = grid.extent[body] > width, grid.widths[body] < width
     if too_long.any() and _ends_in_free_text(grid, body, width):
         last, *more = grid.columns[width - 1 :]
         parts = [last, *(pc.if_else(lengths(cells) > 0, cells, None) for cells in more)]
@@ -220,10 +223,10 @@ def _without_misfits(grid: Grid, body: Rows, width: int, notes: Notes) -> Rows:
             f"Line {grid.lines[first]} has {counted(grid.widths[first], 'cell')} where the table "
             f"has {counted(width, 'column')}, and {misfit.sum():,} of its {len(body):,} rows do "
             "not fit. Check Separator and Header row, put quotes around cells that hold the "
-            "separator, and write NA for a gap between spaces."
+            "separator, and write NA for a missing value between spaces."
         )
     short = body[too_short & ~misfit]
     # A header that ends in a separator is wider than its rows, but names nothing more.
-    if len(short := short[grid.widths[short] < grid.reach[: body[-1] + 1].max().clip(max=width)]):
-        notes.add(f"Cells are missing on {grid.where(short)}, where the last columns are now gaps.")
+    if len(short := short[grid.widths[short] < grid.extent[: body[-1] + 1].max().clip(max=width)]):
+        notes.add(f"There are too few cells on {grid.where(short)}. The last were read as missing.")
     return _skip(grid, body, body[misfit], f"where the cells do not fit the {width} columns", notes)

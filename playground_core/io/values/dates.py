@@ -1,11 +1,11 @@
-"""Columns of dates, with or without a time of day."""
+"""Reads a column of dates, with or without a time of day."""
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from playground_core.io.cells import MOMENT
+from playground_core.io.cells import DATE_TIME
 from playground_core.io.grid import lengths, mask, matches
 from playground_core.io.numbers import Numbers, gather
 
@@ -34,12 +34,12 @@ def read_dates(cells: pa.Array, day_first: bool | None) -> tuple[Numbers, bool |
     `day_first` settles the order only where the column itself does not.
     """
     encoded = cells.dictionary_encode()
-    parts = pc.extract_regex(pc.utf8_trim_whitespace(encoded.dictionary), f"^{MOMENT}$")
+    parts = pc.extract_regex(pc.utf8_trim_whitespace(encoded.dictionary), f"^{DATE_TIME}$")
     days = pc.struct_field(parts, "day").fill_null("").dictionary_encode()
-    midnights, order, doubt = _read_days(days.dictionary, day_first)
+    midnights, order, ambiguous = _read_days(days.dictionary, day_first)
     clock, shifted = _time_of_day(parts)
     values = midnights[days.indices.to_numpy()] + clock
-    return gather(encoded, values, doubt), order, shifted
+    return gather(encoded, values, ambiguous), order, shifted
 
 
 def _read_days(days: pa.Array, day_first: bool | None) -> tuple[np.ndarray, bool | None, str]:
@@ -56,10 +56,10 @@ def _read_days(days: pa.Array, day_first: bool | None) -> tuple[np.ndarray, bool
         day_first = proven[0]
     elif day_first is None and not proven and mask(pc.match_substring(days, "."))[differ].all():
         day_first = True  # nobody writes the month first with dots
-    doubt = days[int(differ.argmax())].as_py() if day_first is None else ""
+    ambiguous = days[int(differ.argmax())].as_py() if day_first is None else ""
     by_day = valid[True] if day_first is None else day_first
     chosen = np.where(by_day, readings[True], readings[False])
-    return np.where(np.isnat(certain), chosen, certain), day_first, doubt
+    return np.where(np.isnat(certain), chosen, certain), day_first, ambiguous
 
 
 def _parse(days: pa.Array, formats: dict[str, str]) -> np.ndarray:
@@ -82,13 +82,13 @@ def _time_of_day(parts: pa.Array) -> tuple[np.ndarray, bool]:
     zone = 60 * number("zone_hour") + np.copysign(number("zone_minute"), number("zone_hour"))
     # One zone throughout is local time, and stays as written.
     shifted = len(np.unique(zone[mask(parts.is_valid())])) > 1
-    seconds = 3600 * hour + 60 * (number("minute") - shifted * zone) + number("second")
+    seconds = 3600 * hour + 60 * (number("minute") - (zone if shifted else 0)) + number("second")
     clock = np.round(seconds * 1e6).astype("timedelta64[us]")
     return np.where(number("hour") > 24, np.timedelta64("NaT", "us"), clock), shifted
 
 
 def dates_from_numbers(values: np.ndarray) -> np.ndarray | None:
-    """Years, days written as 20240131, or a spreadsheet's count of days; None if none fits."""
+    """Reads the numbers as years, as 20240131 or as a spreadsheet's days. None if none fits."""
     if not (known := ~np.isnan(values)).any():
         return None
     low, high = values[known].min(), values[known].max()

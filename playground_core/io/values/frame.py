@@ -1,4 +1,4 @@
-"""From the table's cells to a data frame: each column's type."""
+"""Chooses each column's type, and converts the table's cells to a data frame."""
 
 import re
 from collections import Counter
@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from playground_core.explanation.phrases import counted
-from playground_core.io.cells import is_date, is_gap, is_number
-from playground_core.io.grid import among, lengths, matches, spread
+from playground_core.io.cells import is_date, is_missing, is_number
+from playground_core.io.grid import among, lengths, matches, sample_cells
 from playground_core.io.notes import Notes, quote, quoted
 from playground_core.io.numbers import Numbers, likely_missing_code, read_numbers, split_unit
 from playground_core.io.overrides import Overrides
 from playground_core.io.structure.columns import SourceColumn
 from playground_core.io.values.dates import dates_from_numbers, read_dates
-from playground_core.io.values.labels import is_truth, read_text
+from playground_core.io.values.labels import is_boolean, read_text
 from playground_core.validation.refusal import Refusal
 
 EXACT_INTEGERS = 2**53
@@ -25,13 +25,13 @@ CODE_NAME = re.compile(r"(?i)(?:code|(?:\b|_)id|zip|fips)(?:\b|_)")
 
 
 class FrameBuilder:
-    """Types the columns one by one, and pools what they show about the file's decimal mark."""
+    """Converts the columns one by one, and uses them all to decide the file's decimal mark."""
 
     def __init__(self, overrides: Overrides, separator: str | None, notes: Notes) -> None:
         self.overrides, self.separator, self.notes = overrides, separator, notes
         self.day_first = overrides.day_first
         self.codes = [code.strip() for code in overrides.missing or () if code.strip()]
-        self.marks, self.gaps, self.removed = Counter[str](), set[str](), 0
+        self.marks, self.missing, self.removed = Counter[str](), set[str](), 0
         self.units: dict[str, str] = {}
 
     def build(self, columns: list[SourceColumn]) -> pd.DataFrame:
@@ -45,20 +45,20 @@ class FrameBuilder:
         if self.marks[","] and not self.overrides.decimal:
             some = " in some columns and as a point in others" if self.marks["."] else ""
             self.notes.add(f"The decimal mark was read as a comma{some}.")
-        if self.gaps:
-            self.notes.add(f"Read as missing: {quoted(sorted(self.gaps), 6)}.")
+        if self.missing:
+            self.notes.add(f"Read as missing: {quoted(sorted(self.missing), 6)}.")
         if self.codes:
             matched = counted(self.removed, "cell")
             self.notes.add(f"The Missing-value code {quoted(self.codes)} matched {matched}.")
         return pd.DataFrame(done, copy=False)
 
     def _convert(self, column: SourceColumn, last_chance: bool) -> pd.Series | None:
-        """None while the column's decimal mark waits on the other columns."""
+        """The typed column, or None if the other columns must first decide its decimal mark."""
         if self.codes:
             self.removed += (coded := among(column.cells, self.codes)).sum()
             column.cells = pc.if_else(coded, "", column.cells)
         wanted = column.type
-        known = [cell for cell in spread(column.cells) if not is_gap(cell)]
+        known = [cell for cell in sample_cells(column.cells) if not is_missing(cell)]
         bare, unit = split_unit(column.cells, known)
         is_numeric = unit or 2 * sum(map(is_number, known)) >= len(known)
         if wanted == "date" or (not wanted and 2 * sum(map(is_date, known)) > len(known)):
@@ -67,13 +67,13 @@ class FrameBuilder:
         elif wanted == "number" or (not wanted and is_numeric):
             numbers = self._read(column, bare, self.overrides.decimal)
             if self._accepts(column, numbers):
-                if numbers.doubt and not last_chance:
+                if numbers.ambiguous and not last_chance:
                     return None
-                if numbers.doubt:
-                    numbers = self._read(column, bare, self._settle(column, numbers))
+                if numbers.ambiguous:
+                    numbers = self._read(column, bare, self._choose_decimal_mark(column, numbers))
                 return self._as_numbers(column, numbers, unit)
-        text, gaps = read_text(column, merge_truth=not wanted)
-        self.gaps |= gaps
+        text, missing = read_text(column, merge_booleans=not wanted)
+        self.missing |= missing
         return text
 
     def _read(self, column: SourceColumn, cells: pa.Array, decimal: str | None) -> Numbers:
@@ -92,9 +92,9 @@ class FrameBuilder:
         return numbers
 
     def _accepts(self, column: SourceColumn, numbers: Numbers) -> bool:
-        """Whether the column is numbers with a few flaws, rather than text."""
-        values = numbers.values[~np.isnan(numbers.values)] if numbers.flaws else numbers.values
-        flaws, count = numbers.flaws, len(values)
+        """Whether the column is numbers with a few unreadable cells, rather than text."""
+        values = numbers.values[~np.isnan(numbers.values)] if numbers.n_unread else numbers.values
+        n_unread, count = numbers.n_unread, len(values)
         if np.isnan(values).all():
             if column.type:
                 name = quote(column.name)
@@ -106,10 +106,12 @@ class FrameBuilder:
             column.note("was kept as text, since it {}. Its Type can be set.", reason)
             return False
         # In 0, 1, 2, "3+" the odd one out is a label like the others.
-        elif flaws <= max(count / 20, count >= 4) and (flaws < 2 or len(np.unique(values)) > 10):
+        elif n_unread <= max(count / 20, count >= 4) and (
+            n_unread < 2 or len(np.unique(values)) > 10
+        ):
             return True
         else:
-            is_mixed = count >= 4 * flaws or (len(numbers.words) <= 3 and count >= flaws)
+            is_mixed = count >= 4 * n_unread or (len(numbers.words) <= 3 and count >= n_unread)
         if is_mixed:
             column.note(
                 "was kept as text, since {} could not be read as a number. To use it as numbers, "
@@ -125,9 +127,9 @@ class FrameBuilder:
             return f"mixes {quoted(sorted(numbers.symbols))}"
         if np.fmax.reduce(values) >= EXACT_INTEGERS and matches(cells, "[0-9]*").all():
             return "has more digits than a number can hold"
-        if numbers.marks - {"."} or numbers.doubt:
+        if numbers.marks - {"."} or numbers.ambiguous:
             return ""
-        if numbers.words and is_truth([*numbers.words, *map(str, np.unique(values)[:3])]):
+        if numbers.words and is_boolean([*numbers.words, *map(str, np.unique(values)[:3])]):
             return "holds true and false"
         if numbers.marks:
             return ""
@@ -136,12 +138,12 @@ class FrameBuilder:
         padded = cells.filter(pc.starts_with(cells, "0")).unique()
         return "holds codes with leading zeros" if matches(padded, code).any() else ""
 
-    def _settle(self, column: SourceColumn, numbers: Numbers) -> str:
+    def _choose_decimal_mark(self, column: SourceColumn, numbers: Numbers) -> str:
         """The decimal mark of a column in which 1,234 or 1.234 could be read either way."""
-        cell, mark = quote(numbers.doubt), "," if "," in numbers.doubt else "."
-        whole, fraction = numbers.doubt.replace(mark, ""), numbers.doubt.replace(mark, ".")
+        cell, mark = quote(numbers.ambiguous), "," if "," in numbers.ambiguous else "."
+        whole, fraction = numbers.ambiguous.replace(mark, ""), numbers.ambiguous.replace(mark, ".")
         if not numbers.marks and len(self.marks) == 1:
-            # 955 beside 1,046 speaks for thousands, whatever the other columns do.
+            # 955 beside 1,046 suggests thousands, whatever the other columns do.
             largest = np.fmax.reduce(numbers.values)
             if mark in self.marks and self.separator != "," and largest >= 100 and largest % 1 == 0:
                 remark = "has {}, read as a decimal like other columns. If it means {}, write that."
@@ -169,7 +171,7 @@ class FrameBuilder:
             coded = np.isin(values, codes.values)
             self.removed += coded.sum()
             values[coded] = np.nan
-        self._note_flaws(column, "number", numbers)
+        self._note_unread(column, "number", numbers)
         if unit := unit or " or ".join(sorted(numbers.symbols)[:3]):
             self.units[column.name] = unit
             column.note("was read as numbers in {}.", quote(unit))
@@ -193,25 +195,28 @@ class FrameBuilder:
             if (values := dates_from_numbers(dates.values)) is None:
                 raise Refusal(f"{quote(column.name)} holds no dates like 2024-01-31. Check Type.")
             dates.values = values
-        elif not column.type and dates.flaws > max(count / 20, count >= 4):
-            if count >= dates.flaws * 2:
+        elif not column.type and dates.n_unread > max(count / 20, count >= 4):
+            if count >= dates.n_unread * 2:
                 remark = "was kept as text, since {} is not a date. Its Type can be set."
                 column.note(remark, quote(dates.words[0]))
             return None
-        elif dates.doubt:
+        elif dates.ambiguous:
             remark = "was kept as text, as {} may have the day or the month first. Set Date order."
-            column.note(remark, quote(dates.doubt))
+            column.note(remark, quote(dates.ambiguous))
             return None
         self.day_first = self.day_first if day_first is None else day_first
         if day_first not in (None, self.overrides.day_first):
             column.note(f"was read as dates, {'day' if day_first else 'month'} first.")
         if shifted:
             column.note("mixes time zones, so it is given in UTC.")
-        self._note_flaws(column, "date", dates)
+        self._note_unread(column, "date", dates)
         return pd.Series(dates.values)
 
-    def _note_flaws(self, column: SourceColumn, kind: str, found: Numbers) -> None:
-        self.gaps |= found.gaps
-        if found.flaws:
-            remark = "has {} that could not be read as a {}, now missing: {}. Type text keeps all."
-            column.note(remark, counted(found.flaws, "cell"), kind, quoted(found.words[:3]))
+    def _note_unread(self, column: SourceColumn, kind: str, found: Numbers) -> None:
+        self.missing |= found.missing
+        if found.n_unread:
+            remark = (
+                "has {} that could not be read as a {}, now missing: {}. To keep them, set its "
+                "Type to text."
+            )
+            column.note(remark, counted(found.n_unread, "cell"), kind, quoted(found.words[:3]))

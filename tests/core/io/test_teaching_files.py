@@ -64,7 +64,7 @@ def test_tabs_may_align_evenly_far_down_or_beside_words():
     assert columns(CARS.replace(" 4 ", " usa "))[:2] == [[21, 15.5, 30], ["usa", "8", "usa"]]
 
 
-def test_an_empty_cell_between_tabs_stays_a_gap():
+def test_an_empty_cell_between_tabs_stays_a_missing_value():
     assert columns(SEEDS + "6\t\t3\n")[1:] == [[7.5, 7.1, 8, 9.5, None], [1, 1, 2, 2, 3]]
     assert columns("1\t\t3\n4\t5\t\n7\t\t9\n") == [[1, 4, 7], [None, 5, None], [3, None, 9]]
     assert cells("a\tb\tc\n1\t\t3\n4\t5\n") == {"a": [1, 4], "b": [None, 5], "c": [3, None]}
@@ -277,7 +277,7 @@ def test_codes_and_mixed_units_stay_text(written):
     assert cells("v,n\n" + "".join(f"{cell},5\n" for cell in written))["v"] == written
 
 
-def test_padded_amounts_are_numbers():
+def test_numbers_padded_with_zeros_are_numbers():
     text = "month,size,zip code\n01,007.5,01\n12,010.0,06\n"
     assert cells(text) == {"month": [1, 12], "size": [7.5, 10], "zip code": ["01", "06"]}
     assert cells("zip\n02130\n00501\n", types={"zip": "number"}) == {"zip": [2130, 501]}
@@ -295,7 +295,7 @@ def test_padded_amounts_are_numbers():
     ],
 )
 @pytest.mark.parametrize("other", ["", "r{},", "{}.5,"])
-def test_mixed_truth_values_are_two_labels(written, labels, other):
+def test_mixed_booleans_are_two_labels(written, labels, other):
     rows = [other.format(n) + cell for n, cell in enumerate(written)]
     assert cells("\n".join(["n,v" if other else "v", *rows]))["v"] == labels
 
@@ -394,5 +394,5 @@ def test_a_bare_number_is_not_in_thousands():
     assert cells("v,n\n5k,1\n6k,2\n7k,3\n900,4\n")["v"] == ["5k", "6k", "7k", "900"]
 
 
-def test_truth_values_of_a_german_spreadsheet_are_two_labels():
+def test_booleans_of_a_german_spreadsheet_are_two_labels():
     assert cells("v;n\nWAHR;1\n1;2\nFALSCH;3\n0;4\n")["v"] == ["WAHR", "WAHR", "FALSCH", "FALSCH"]

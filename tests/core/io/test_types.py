@@ -36,11 +36,11 @@ def test_numbers_as_people_write_them(cells, numbers):
 
 
 @pytest.mark.parametrize(
-    "gap", ["", "?", "NA", "n/a", "None", "NaN", "-", ".", "***", "#DIV/0!", "inf", "1e999"]
+    "missing", ["", "?", "NA", "n/a", "None", "NaN", "-", ".", "***", "#DIV/0!", "inf", "1e999"]
 )
 @pytest.mark.parametrize("rows", [2, 1001])
-def test_gaps_among_numbers_are_missing_wherever_they_lie(gap, rows):
-    values, _ = column(["1,5"] * rows + [gap, "2,5"])
+def test_missing_values_among_numbers_are_found_in_any_row(missing, rows):
+    values, _ = column(["1,5"] * rows + [missing, "2,5"])
     np.testing.assert_array_equal(values, [1.5] * rows + [np.nan, 2.5])
 
 
@@ -142,7 +142,7 @@ def test_numbers_become_dates_on_request(cell):
 
 def test_na_and_none_survive_as_labels_unless_named():
     cells = ["NA", "None", "EU", "?", ""]
-    assert column(cells)[0].fillna("gap").tolist() == ["NA", "None", "EU", "gap", "gap"]
+    assert column(cells)[0].fillna("missing").tolist() == ["NA", "None", "EU", "missing", "missing"]
     assert column(cells, missing=["NA"])[0].count() == 2
 
 

@@ -14,7 +14,7 @@ from playground_core.preprocessing.explain import term_name
 from playground_core.validation.checks import Floats, Ints
 
 _CHECKED_ROWS = 200
-# All that a float is sure to hold.
+# A float is sure to hold only this many digits.
 _MAX_DIGITS = 15
 
 
@@ -41,12 +41,12 @@ class Equation:
 
 
 def weights_of(fit: Fit) -> Floats:
-    """On the model's own inputs, shaped (outputs, 1 + inputs) with the intercept first."""
+    """The weights on the model's own inputs, shaped (outputs, 1 + inputs), intercept first."""
     return np.column_stack([np.atleast_1d(fit.model.intercept_), np.atleast_2d(fit.model.coef_)])
 
 
 def equation(fit: Fit, multiply_out: bool = True) -> Equation:
-    """Multiplied out into original units, unless no number of digits could then be trusted."""
+    """The fit's equation: in the original units, unless rounding would then make it inaccurate."""
     fit = fit.on_plain_terms
     weights = weights_of(fit)
     width, powers = len(fit.base_names), _powers(fit)
@@ -61,7 +61,7 @@ def equation(fit: Fit, multiply_out: bool = True) -> Equation:
             expanded = _multiplied_out(weights, powers, offsets, divisors)
             originals = inputs[:, :width] * divisors + offsets
             own_design = np.prod(originals[:, None, :] ** powers, axis=2)
-            expanded = _without_dust(expanded, own_design, scores)
+            expanded = _without_rounding_error(expanded, own_design, scores)
             digits = _digits_needed(expanded, own_design, scores)
         if digits:
             names = [name.removesuffix("′") for name in fit.base_names[scaled]]
@@ -69,13 +69,13 @@ def equation(fit: Fit, multiply_out: bool = True) -> Equation:
             return Equation(
                 ["", *(term_name(names, term) for term in powers[1:])], expanded, digits, True
             )
-    weights = _without_dust(weights, design, scores)
+    weights = _without_rounding_error(weights, design, scores)
     digits = _digits_needed(weights, design, scores) or _MAX_DIGITS
     return Equation(["", *fit.names.features], weights, digits, not (scaler or fit.term_scaler))
 
 
 def scaling_table(fit: Fit, digits: int) -> dict[str, list[str]]:
-    """What is taken from each scaled feature or term of the equation, and what it is divided by."""
+    """What is subtracted from each scaled feature or term, and what it is then divided by."""
     fit = fit.on_plain_terms
     rows = [
         (name, show(offset, digits), show(divisor, digits))
@@ -84,12 +84,12 @@ def scaling_table(fit: Fit, digits: int) -> dict[str, list[str]]:
         for name, offset, divisor in zip(names, scaler.offset_, scaler.divisor_, strict=False)
     ]
     is_z_score = fit.scaler is None or isinstance(fit.scaler, StandardScaler)
-    heads = ("Mean", "Standard deviation") if is_z_score else ("Take away", "Divide by")
+    heads = ("Mean", "Standard deviation") if is_z_score else ("Subtract", "Divide by")
     return dict(zip(("Scaled", *heads), map(list, zip(*rows, strict=True)), strict=False))
 
 
 def on_scaled_inputs(fit: Fit, weights: Floats) -> Floats:
-    """The way back: weights in the original units, as weights on the inputs that `fit` has."""
+    """Converts weights in the original units to weights on the scaled inputs of `fit`."""
     if fit.scaler is not None:
         offsets, divisors = _scaling(fit)
         weights = _multiplied_out(weights, _powers(fit), -offsets / divisors, 1 / divisors)
@@ -114,17 +114,17 @@ def _scaling(fit: Fit) -> tuple[Floats, Floats]:
 
 
 def _multiplied_out(weights: Floats, powers: Ints, offsets: Floats, divisors: Floats) -> Floats:
-    """Each ((x − offset) / divisor)ⁿ, by the binomial theorem."""
-    sums: dict[tuple[int, ...], Floats] = defaultdict(lambda: np.zeros(len(weights)))
+    """The weights after each ((x − offset) / divisor)ⁿ is expanded by the binomial theorem."""
+    totals: dict[tuple[int, ...], Floats] = defaultdict(lambda: np.zeros(len(weights)))
     for weight, term in zip(weights.T, powers, strict=True):
         for lower in itertools.product(*(range(power + 1) for power in term)):
             ways = math.prod(map(math.comb, term, lower))
-            sums[lower] += weight * ways * np.prod((-offsets) ** (term - lower) / divisors**term)
-    return np.column_stack([sums[tuple(term)] for term in powers])
+            totals[lower] += weight * ways * np.prod((-offsets) ** (term - lower) / divisors**term)
+    return np.column_stack([totals[tuple(term)] for term in powers])
 
 
-def _without_dust(weights: Floats, design: Floats, scores: Floats) -> Floats:
-    """Zero for a term that is only rounding error, so that y = 2x is not 4e−16 + 2x."""
+def _without_rounding_error(weights: Floats, design: Floats, scores: Floats) -> Floats:
+    """Sets each weight that is only rounding error to 0, so that y = 2x is not 4e−16 + 2x."""
     sizes = np.abs(design).max(axis=0)
     return np.where((sizes > 0) & (np.abs(weights) * sizes < 1e-12 * np.ptp(scores)), 0.0, weights)
 

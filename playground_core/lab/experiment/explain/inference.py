@@ -1,4 +1,4 @@
-"""A fit's table of coefficients, on the same terms as its equation."""
+"""A fit's table of coefficients and standard errors, with the same terms as its equation."""
 
 import math
 from dataclasses import dataclass
@@ -25,16 +25,16 @@ _MIN_EFFECTIVE_ROWS = 10
 
 @dataclass(frozen=True, eq=False)
 class Inference:
-    # On the model's own inputs, which lose least to rounding, for the bands.
+    # For the confidence bands: on the model's own inputs, where rounding error is smallest.
     own: CoefficientTable
-    # In the user's units if it can be, with the terms and the target that it was made from.
+    # For display: in the original units if possible. X and y are its terms and target.
     shown: CoefficientTable
     X: Floats
     y: Floats
 
 
 def infer(fit: Fit) -> Inference:
-    """For a fit with no penalty. A Refusal says why there are no standard errors."""
+    """The coefficient tables of a fit with no penalty. A Refusal says why there are none."""
     X, y = fit.X_train, fit.y_train
     budget.reserve(8 * X.nbytes, "Use fewer rows or features.")
     if fit.dataset.task == "classify":
@@ -44,41 +44,42 @@ def infer(fit: Fit) -> Inference:
     make = logistic_table if fit.dataset.task == "classify" else least_squares_table
     own = make(X, y, fit.names.features)
     if not getattr(fit.model, "converged_", True):
-        raise Refusal("Standard errors are for the best fit, and this one stopped short of it.")
+        raise Refusal("Standard errors need a fit that has converged, and this one has not.")
     cluster = _clusters(fit, residuals(own, X, y)) if own.noise else None
 
-    def fair(table: CoefficientTable, inputs: Floats) -> CoefficientTable:
+    def robust(table: CoefficientTable, inputs: Floats) -> CoefficientTable:
         return table if cluster is None or not table.noise else clustered(table, inputs, y, cluster)
 
-    own = fair(own, X)
+    own = robust(own, X)
     if (fit.scaler or fit.term_scaler) and (found := equation(fit)).in_original_units:
         terms = _in_original_units(fit)
         try:
-            return Inference(own, fair(make(terms, y, found.terms[1:]), terms), terms, y)
-        except Refusal:  # High powers of unscaled columns are collinear, to a computer.
+            return Inference(own, robust(make(terms, y, found.terms[1:]), terms), terms, y)
+        except Refusal:  # High powers of unscaled columns are numerically collinear.
             pass
     return Inference(own, own, X, y)
 
 
 def _clusters(fit: Fit, errors: Floats) -> Ints | None:
-    """Which training rows count together: those that a split keeps together, or that follow on.
+    """Each training row's cluster, for cluster-robust standard errors. None for independent rows.
 
-    None if each stands alone. A series as short as an exercise gets the textbook's sums.
+    A cluster is a group that the split keeps together, or a block of a time series. A series as
+    short as an exercise gets the textbook's formula.
     """
     split = fit.dataset.split
     unit = np.unique(split.units[fit.dataset.train], return_inverse=True)[1]
     count = int(unit.max()) + 1
     if split.by == "last" and count > HOMEWORK_ROWS:
-        worth = effective_rows(np.bincount(unit, errors).astype(float))
-        if worth < _MIN_EFFECTIVE_ROWS:
+        n_effective = effective_rows(np.bincount(unit, errors).astype(float))
+        if n_effective < _MIN_EFFECTIVE_ROWS:
             raise Refusal(
-                "The residuals drift through time, each close to the last, so these rows are worth "
-                f"fewer than {_MIN_EFFECTIVE_ROWS} independent ones, and p would mislead. Give "
-                "the curve a better shape, or predict the change from each row to the next. For "
-                "the textbook's table all the same, set Test rows to At random."
+                "The residuals are strongly autocorrelated, so these rows count as fewer than "
+                f"{_MIN_EFFECTIVE_ROWS} independent ones, and p-values would mislead. Fit a curve "
+                "of a better shape, or predict the change from each row to the next. To see the "
+                "textbook's table anyway, set Test rows to At random."
             )
-        if worth < count:
-            return unit * min(math.isqrt(count), int(worth / 3)) // count
+        if n_effective < count:
+            return unit * min(math.isqrt(count), int(n_effective / 3)) // count
     if count == 1:
         raise Refusal("The training rows are all one group, and standard errors need several.")
     return unit if count < len(unit) else None

@@ -1,4 +1,4 @@
-"""From a line's weights to the handles that drag it, and back."""
+"""Converts a line's weights to the handles that drag it on the plot, and back."""
 
 import math
 from collections.abc import Sequence
@@ -10,11 +10,11 @@ from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import Scene, to_pixel
 from playground_core.validation.checks import Floats
 
-# How far along the part of the line that is in view the two handles stand.
+# The two handles' positions, as fractions of the visible part of the line.
 _ALONG = np.array([[0.22], [0.78]])
-# A line with no weights has no steepness to keep, and gets a score of 1 in this many pixels.
+# If all weights are 0, dragging gives the line a score that rises by 1 in this many pixels.
 _USUAL_PIXELS = 60
-# Handles stay where they were let go while the line passes within this share of the plot.
+# Handles stay where they were dropped while the line passes within this fraction of the plot.
 _ON_THE_LINE = 0.004
 
 
@@ -22,21 +22,22 @@ _ON_THE_LINE = 0.004
 class Plane:
     """On the plot, the line is where normal · (x, y) + offset = 0.
 
-    A boundary's normal is its weights. A regression's is (slope, −1), and on a line (w, 0).
+    A decision boundary's normal is its weights, or (w, 0) with one feature. A regression line's
+    is (slope, −1).
     """
 
     scene: Scene
     weights: Floats
-    # The positions in `weights` of the plotted features'.
+    # The positions of the plotted features in `weights`.
     plotted: list[int]
-    # What the other features add to the score where they are held, less the boundary's score.
+    # What the unplotted features add to the score, minus the score at the decision boundary.
     rest: float
 
     @classmethod
     def of(
         cls, inputs: Fit, scene: Scene, weights: Floats, threshold: float | None
     ) -> "Plane | None":
-        """None unless the plot shows one straight line."""
+        """The line on this plot, or None unless the plot shows one straight line."""
         dataset, axes = inputs.dataset, scene.inputs_of_axes(inputs)
         is_surface = dataset.task == "regress" and not scene.is_curve
         is_numeric = all(column.is_number for column in scene.columns)
@@ -44,9 +45,8 @@ class Plane:
             return None
         (origin,) = inputs.prepare(scene.rows_at(np.zeros((1, 2)), inputs))
         rest = float(origin @ weights[0, 1:]) - _boundary_score(inputs, threshold)
-        return (
-            cls(scene, weights[0], [1 + at for at in axes], rest) if math.isfinite(rest) else None
-        )
+        plotted = [1 + at for at in axes]
+        return cls(scene, weights[0], plotted, rest) if math.isfinite(rest) else None
 
     @property
     def _is_regression(self) -> bool:
@@ -54,7 +54,7 @@ class Plane:
 
     @property
     def _normal(self) -> Floats:
-        return np.append(self.weights[self.plotted], -1.0 * self._is_regression)[:2]
+        return np.append(self.weights[self.plotted], -1.0 if self._is_regression else 0.0)[:2]
 
     @property
     def _offset(self) -> float:
@@ -63,7 +63,7 @@ class Plane:
     def handles(self, last: Sequence[Sequence[float]] = ()) -> Floats:
         """Two places on the line, with the higher scores on the left from the first to the second.
 
-        With one feature they are its boundary and, if in view, where the score is 1 more.
+        With one feature they are the decision boundary and, if in view, where the score is 1 more.
         """
         corner, size = np.array(self.scene.window[::2]), np.diff(self.scene.window)[::2]
         # In these units the plot is the unit square.
@@ -74,13 +74,15 @@ class Plane:
             return corner + size * np.column_stack([xs, 0 * xs])
         # A regression has no sides, so its handles may have passed each other.
         for places in (last, last[::-1]) if self._is_regression else (last,):
-            if len(places) == 2 and _still_hold((np.array(places) - corner) / size, normal, offset):
+            if len(places) == 2 and _are_on_line(
+                (np.array(places) - corner) / size, normal, offset
+            ):
                 return np.array(places, dtype=float)
         start, end = _chord(normal, offset)
         return corner + size * (start + _ALONG * (end - start))
 
     def through(self, places: Floats, held: int, pixel: Floats) -> Floats | None:
-        """The weights with the handles there, or None if those fix no line."""
+        """The weights with the handles there, or None if they do not define a line."""
         apart = (places[-1] - places[0]) / pixel
         steepness = float(np.hypot(*(self._normal * pixel))) or 1 / _USUAL_PIXELS
         anchor = places[0]
@@ -112,7 +114,7 @@ def _boundary_score(inputs: Fit, threshold: float | None) -> float:
     return threshold if is_second else -threshold
 
 
-def _still_hold(places: Floats, normal: Floats, offset: float) -> bool:
+def _are_on_line(places: Floats, normal: Floats, offset: float) -> bool:
     is_on = np.abs(places @ normal + offset).max() < _ON_THE_LINE * np.hypot(*normal)
     run, rise = places[1] - places[0]
     is_in_order = normal @ (-rise, run) > 0
@@ -120,15 +122,15 @@ def _still_hold(places: Floats, normal: Floats, offset: float) -> bool:
 
 
 def _chord(normal: Floats, offset: float) -> Floats:
-    """The line's ends in the unit square; if it barely gets in, those of a central parallel."""
+    """The line's ends in the unit square. If it barely enters, a parallel through the centre's."""
     length = np.hypot(*normal)
     unit = normal / length if length else np.array([0.0, 1.0])
     along = np.array([unit[1], -unit[0]])
     for shift in (unit.sum() / 2 + offset / length if length else 0, 0):
         foot = 0.5 - shift * unit
         with np.errstate(divide="ignore", invalid="ignore"):
-            reach = np.sort((np.array([[0], [1]]) - foot) / along, axis=0)
-        first, last = reach[0].max(), reach[1].min()
+            crossings = np.sort((np.array([[0], [1]]) - foot) / along, axis=0)
+        first, last = crossings[0].max(), crossings[1].min()
         if last - first > 0.1:
             break
     return foot + np.array([[first], [last]]) * along

@@ -1,4 +1,4 @@
-"""What a straight model's line scores, the user's or the fitted one, and the working of that."""
+"""The loss and margin of a linear model's line, fitted or the user's own, step by step."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,13 +15,13 @@ from playground_core.lab.experiment.explain.equation import on_scaled_inputs, we
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.validation.checks import Floats
 
-# As a share of a score's terms. Rounding leaves less of a score that is 0 on paper.
+# A score below this fraction of the size of its terms is 0, apart from rounding error.
 _TIE = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
 class Judged:
-    """The line of `fit`, judged as the model that gave `fitted` would judge it."""
+    """The line of `fit`, evaluated with the loss function of the model in `fitted`."""
 
     fit: Fit
     fitted: Fit
@@ -58,7 +58,7 @@ class Judged:
 
     @cached_property
     def loss_lines(self) -> list[Line]:
-        """The last is what training lowers."""
+        """The calculation of the loss. Its last line is the objective that training minimises."""
         each, name = self.losses.each, self.straight.loss_name
         lines = [Line(f"Total {name}", short_total(each, lambda at: each[at]))]
         if self.straight.is_mean:
@@ -73,8 +73,8 @@ class Judged:
             return []
         w = self.losses.w[0]
         length = Line("‖w‖", sqrt(short_total(w**2, lambda j: number(w[j]) ** 2)))
-        least = np.where(self.losses.truth == 1, self.scores[:, 0], -self.scores[:, 0]).min()
-        lines = [length, Line("Margin of the worst row", number(least + 0.0) / length.value)]
+        smallest = np.where(self.losses.truth == 1, self.scores[:, 0], -self.scores[:, 0]).min()
+        lines = [length, Line("Margin of the worst row", number(smallest + 0.0) / length.value)]
         if self.straight.band:
             lines.append(Line("Margin width 2 / ‖w‖", number(2) / length.value))
         return lines
@@ -107,8 +107,8 @@ class Judged:
         if self.scores.shape[1] == 1:
             table["ŷ" if self.is_regression else "score"] = self.scores[shown, 0].tolist()
         if fit.entry.gives_probabilities:
-            chances = fit.responses[fit.dataset.train[shown]]
-            table["P(its class)"] = chances[range(len(chances)), self.losses.truth[shown]].tolist()
+            proba = fit.responses[fit.dataset.train[shown]]
+            table["P(its class)"] = proba[range(len(proba)), self.losses.truth[shown]].tolist()
         table[name] = each[shown].tolist()
         formula, remarks = self.straight.formula, []
         if self.scores.shape[1] > 1 and self.straight.formula_for_many:

@@ -1,4 +1,4 @@
-"""A line of the user's own, as a fit. Its weights are in the user's units, whatever the scaling."""
+"""Makes a fit from the user's own line, whose weights are always in the original units."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ _UNSCALED = {"prep.scaling": "none", "prep.terms": "raw"}
 
 
 def straight_of(recipe: Recipe, dataset: Dataset) -> Straight | None:
-    """None unless the model, as it is set, takes a line of the user's own."""
+    """How the model scores a line, or None if it can't take the user's own with these settings."""
     found = recipe.entry.straight
     is_straight = found and not dataset.is_text and found.when(recipe.entry.params(recipe.settings))
     return found if is_straight else None
@@ -35,14 +35,14 @@ def straight_of(recipe: Recipe, dataset: Dataset) -> Straight | None:
 def own_inputs(recipe: Recipe, dataset: Dataset) -> Fit:
     """A fit with no model, whose inputs are those that the user's weights are for."""
     if (straight := straight_of(recipe, dataset)) is None:
-        raise Refusal("This model draws no straight line.")
+        raise Refusal("This model is not linear, so it can't take a line of your own.")
     check_suits(recipe.entry, dataset)
     unscaled = {key: value for key, value in _UNSCALED.items() if key in recipe.settings}
     fit, _ = prepare(recipe.changed(unscaled), dataset)
     if len(fit.weight_names) > 1 and not straight.formula_for_many:
         raise Refusal(
-            f"One line parts two classes, and there are {len(fit.weight_names)}. Use data with "
-            "two, or logistic regression, which takes a line for each class."
+            f"One line separates two classes, and there are {len(fit.weight_names)}. Use data "
+            "with two, or logistic regression, which takes a line for each class."
         )
     if (count := np.size(fit.weight_names)) > MAX_WEIGHTS:
         raise Refusal(
@@ -54,7 +54,7 @@ def own_inputs(recipe: Recipe, dataset: Dataset) -> Fit:
 
 
 def first_weights(fitted: Fit) -> Floats:
-    """Where the user's line begins: at the fitted equation as printed, if that can be typed."""
+    """The starting weights for the user's line: the fitted ones as printed, or else zeros."""
     found = equation(fitted)
     if not (found.in_original_units and np.abs(found.weights).max() <= LARGEST_WEIGHT):
         return np.zeros(found.weights.shape)
@@ -62,7 +62,7 @@ def first_weights(fitted: Fit) -> Floats:
 
 
 def has_line(recipe: Recipe, inputs: Fit) -> bool:
-    """Weights that were given for two classes say nothing about three."""
+    """Whether any of the user's weights is for these inputs and classes."""
     given = by_name(recipe[WEIGHTS.key], inputs.dataset)
     return not given.keys().isdisjoint(np.ravel(inputs.weight_names))
 

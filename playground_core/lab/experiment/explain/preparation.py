@@ -1,4 +1,4 @@
-"""The sums of preparing the training rows, before the model sees them."""
+"""Explains, step by step, how the training rows are preprocessed."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,7 +24,7 @@ from playground_core.validation.checks import Array
 
 
 def preparing(fit: Fit) -> Explanation | None:
-    """All the preprocessing as one working. None if the model takes the table as it is."""
+    """All the preprocessing as one explanation. None if there is no preprocessing."""
     found = list(explanations(fit))
     if not found:
         return None
@@ -48,19 +48,18 @@ def _fill(model: Fill, X: Array, y: Array | None, names: Names) -> TrainingSteps
     table = table_of(
         ("Feature", names.features[:MAX_OUTPUTS]),
         ("Filled with", model.fillers_[:MAX_OUTPUTS]),
-        ("Its", ["median" if n else "commonest value" for n in model.numeric[:MAX_OUTPUTS]]),
+        ("Rule", ["median" if n else "most frequent" for n in model.numeric[:MAX_OUTPUTS]]),
     )
-    figures = [Step("Find what fills each column's gaps", table=table)]
-    return TrainingSteps.of(lambda: transformed(model, X, names, "Gaps are filled.", figures))
+    figures = [Step("Find the value that fills each column's missing values", table=table)]
+    sentence = "Missing values are filled in."
+    return TrainingSteps.of(lambda: transformed(model, X, names, sentence, figures))
 
 
 @explain_steps.register
 def _encode(model: Encode, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     def explanation() -> Explanation:
-        sentence = "Each category becomes a column of 0s and 1s"
-        sentence += (
-            f", but for the {model.reference} of each feature." if model.references_ else "."
-        )
+        but = f", except the {model.reference} of each feature" if model.references_ else ""
+        sentence = f"One-hot encoding gives each category a column of 0s and 1s{but}."
         if (scaler := model.scaler_) is None:
             return transformed(model, X, names, sentence)
         numbers = X[:, list(model.numeric)].astype(float)
@@ -81,13 +80,12 @@ def _encode(model: Encode, X: Array, y: Array | None, names: Names) -> TrainingS
 
 @explain_steps.register
 def _bin(model: Bin, X: Array, y: Array | None, names: Names) -> TrainingSteps:
-    binned = np.flatnonzero(model.numeric)[:MAX_OUTPUTS].tolist()
+    if not (binned := np.flatnonzero(model.numeric)[:MAX_OUTPUTS].tolist()):
+        return TrainingSteps.of()
     table = table_of(
         ("Feature", [names.features[at] for at in binned]),
         ("Bins", [listed(model.names_[at]) for at in binned]),
     )
     figures = [Step("Cut each numeric column into ranges", table=table)]
-    sentence = "Each number gives way to its bin."
-    return TrainingSteps.of(
-        *[lambda: transformed(model, X, names, sentence, figures)] * bool(binned)
-    )
+    sentence = "Each number is replaced by its bin."
+    return TrainingSteps.of(lambda: transformed(model, X, names, sentence, figures))

@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-# The significant digits that a student keeps: the fewest that will do, and all a calculator has.
-FEWEST_DIGITS, MAX_DIGITS = 3, 10
-# Enough digits are those that move no result by more than this share of it.
+# A student keeps at least MIN_DIGITS significant digits, and a calculator has MAX_DIGITS.
+MIN_DIGITS, MAX_DIGITS = 3, 10
+# There are enough digits if rounding changes no result by more than this fraction of it.
 TOLERANCE = 0.01
 
 
 class Rounded(NamedTuple):
-    """A number, and the most that rounding can have moved it."""
+    """A number, and a bound on its rounding error."""
 
     value: float
     error: float = 0.0
 
     def kept_to(self, digits: int) -> "Rounded":
-        """After one more rounding. Digits before the decimal point are never rounded away."""
+        """The number rounded once more. Digits before the decimal point are never rounded away."""
         if is_round(self.value, digits) or math.isclose(self.value, round(self.value)):
             return self
         unit = min(1.0, 10.0 ** (math.floor(math.log10(abs(self.value))) + 1 - digits))
@@ -35,7 +35,7 @@ def is_round(value: float, digits: int = 2) -> bool:
 
 
 def computed(compute: Callable[..., float], operands: Sequence[Rounded]) -> Rounded:
-    """Each operand is moved either way by its error, and the worst effects are added up."""
+    """The result, with an error bound: the sum of the worst effects of each operand's error."""
     values = [np.float64(operand.value) for operand in operands]
     with np.errstate(all="ignore"):
         value, error = float(compute(*values)), 0.0

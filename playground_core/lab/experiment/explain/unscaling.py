@@ -19,7 +19,7 @@ _MAX_TERMS = 16
 
 
 def unscaled(fit: Fit, explanation: Explanation) -> Explanation:
-    """The working, ending with the equation on the plot if it found weights for scaled inputs."""
+    """The explanation, with a last step that converts any scaled weights to the original units."""
     is_scaled = fit.scaler is not None or fit.term_scaler is not None
     if not is_scaled or not {"coef_", "intercept_"} <= explanation.reached.keys():
         return explanation
@@ -40,7 +40,7 @@ def unscaled(fit: Fit, explanation: Explanation) -> Explanation:
 
 
 def _lines(fit: Fit) -> list[Line]:
-    """None with powers, which must be multiplied out, or with many features."""
+    """The conversion of each weight. Empty with polynomial terms, or with many features."""
     scaler = fit.scaler
     if scaler is None or fit.step(PolynomialFeatures) or len(scaler.offset_) > MAX_COLUMNS:
         return []

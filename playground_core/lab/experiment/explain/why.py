@@ -1,4 +1,4 @@
-"""The whole working for one point: its preprocessing, the model's own steps, the threshold."""
+"""Explains one prediction step by step: the preprocessing, the model and the threshold."""
 
 import math
 from copy import copy
@@ -18,7 +18,7 @@ from playground_core.validation.checks import Array
 
 
 def why(fit: Fit, row: Array, threshold: float | None = None) -> Explanation:
-    """`row` is one row of the dataset's X, still shaped as a table."""
+    """The explanation for `row`, which is one row of the dataset's X, shaped (1, features)."""
     fit = fit.on_plain_terms
     inputs = fit.prepare(row)
     model = fit.model
@@ -54,7 +54,7 @@ def _prediction_only(fit: Fit, row: Array) -> Explanation:
 
 
 def _projection(fit: Fit, row: Array) -> list[Step]:
-    """With PCA, how a row of the table came by its place. Any other place is given as it is."""
+    """The steps of PCA, if it is used and the point is one of the table's rows."""
     dataset, projection = fit.dataset, fit.dataset.projection
     if projection is None or not len(same := np.flatnonzero((row == dataset.X).all(axis=1))):
         return []
@@ -76,9 +76,9 @@ def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
         columns = zip(fit.dataset.features, row[0], strict=True)
         ones = [f"[{column.name} is {cell}]" for column, cell in columns if not column.is_number]
         known = ", ".join(name for name in ones if name in fit.base_names) or "None of them"
-        but = f", but for the reference ({listed(fit.references)})" if fit.references else ""
+        but = f", except the reference ({listed(fit.references)})" if fit.references else ""
         remark = (
-            f"Each category is a column of its own{but}. Here these are 1, and the rest 0: {known}."
+            f"Each category has its own column{but}. Here these are 1, and the rest 0: {known}."
         )
         steps.append(Step("Encode the categories", remark=remark))
     if fit.step(Bin) and any(column.is_number for column in fit.dataset.features):
@@ -95,7 +95,7 @@ def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
 
 
 def _silhouette(fit: Fit, point: Array) -> list[Step]:
-    """Only for a point that is one of the rows, and not noise."""
+    """The silhouette's step, if the point is one of the rows and is not noise."""
     grouped = fit.model.labels_ >= 0
     rows, labels = fit.X_train[grouped], fit.model.labels_[grouped]
     same = np.flatnonzero((rows == point).all(axis=1))

@@ -28,8 +28,10 @@ def caveats(recipe: Recipe, fit: Fit, for_sklearn: bool) -> list[str]:
     reasons = {
         **{caveat.reason: caveat.applies(case) for caveat in fit.entry.export.caveats},
         "this fit came with a note, and solvers differ on such data": bool(fit.model.notes_),
-        "scikit-learn keeps other words among equally common ones": _vocabulary_ties(fit),
-        "scikit-learn may give a component the other sign, or turn equal ones": _has_tie(fit),
+        "scikit-learn breaks ties between equally frequent words differently": _vocabulary_ties(
+            fit
+        ),
+        "scikit-learn may flip a component's sign, or rotate tied components": _has_tie(fit),
         "the R² of a constant target is undefined, not 0 or 1": _has_constant_target(fit),
     }
     if fit.dataset.task == "classify":

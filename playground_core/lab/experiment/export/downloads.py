@@ -1,4 +1,4 @@
-"""Tables to download, as CSV that a spreadsheet opens right and never runs."""
+"""Writes tables as CSV that a spreadsheet opens correctly, and never runs as formulas."""
 
 import csv
 import io
@@ -28,16 +28,15 @@ Named = tuple[str, Array]
 
 
 def to_csv(columns: Iterable[Named], rows: Ints) -> Iterator[str]:
-    """In pieces, since as one text a large table would take several times its size."""
+    """Yields the CSV in pieces, since one text would take several times the table's memory."""
     names, cells = zip(*columns, strict=True)
     text = io.StringIO()
     text.write(BYTE_ORDER_MARK)
     writer = csv.writer(text)
     writer.writerow(map(_safe, names))
     for block in np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE):
-        writer.writerows(
-            zip(*(map(_safe, column[block].tolist()) for column in cells), strict=True)
-        )
+        safe = (map(_safe, column[block].tolist()) for column in cells)
+        writer.writerows(zip(*safe, strict=True))
         yield text.getvalue()
         text.seek(0)
         text.truncate()

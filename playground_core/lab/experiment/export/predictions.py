@@ -1,4 +1,4 @@
-"""A table given back with the model's answers beside its own cells."""
+"""A table to download, with the model's predictions beside its own cells."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Predictions:
         return np.setdiff1d(np.arange(len(self.table)), self.table.erased).astype(np.intp)
 
     def columns(self) -> list[Named]:
-        """The user's cells as they wrote them, and then the answers."""
+        """The user's cells as they wrote them, and then the predictions."""
         written = self.upload.cells_as_written() if self.upload else {}
         own = []
         for column in self.table:
@@ -62,7 +62,7 @@ def _shown(column: Column) -> Array:
 def predict_own(
     fit: Fit, threshold: float | None, table: Table, upload: Upload | None
 ) -> Predictions:
-    """Every row of the table that the model was fitted to, with the set that it is in."""
+    """Predicts every row of the model's own table, and says if it is a training or a test row."""
     if fit.dataset.distances is not None:  # The user may have typed only a triangle of it.
         assert fit.dataset.row_names is not None
         table, upload = Table((fit.dataset.row_names, *fit.dataset.given)), None
@@ -80,7 +80,7 @@ def predict_own(
 def predict_second(
     fit: Fit, threshold: float | None, upload: Upload, meanings: Meanings
 ) -> Predictions:
-    """A row gets no answer while it has a category that the model never saw."""
+    """Predicts the rows of a second file, except those with a category that the model never saw."""
     fit = fit.as_given
     features = with_meanings(features_of(upload, fit.dataset), meanings)
     known = np.ones(len(upload.table), bool)
@@ -101,32 +101,33 @@ def _answers(
     fit: Fit, threshold: float | None, features: Sequence[Column], wanted: Bools
 ) -> tuple[list[Named], list[str]]:
     dataset, fills = fit.dataset, bool(fit.step(Fill))
-    has_gap = wanted & np.any([np.isnan(column.values) for column in features], axis=0)
-    rows = np.flatnonzero(wanted & (fills | dataset.keeps_missing | ~has_gap))
+    has_missing = wanted & np.any([np.isnan(column.values) for column in features], axis=0)
+    rows = np.flatnonzero(wanted & (fills | dataset.keeps_missing | ~has_missing))
     if not len(rows):
-        raise Refusal("Every row has a gap in a column that the model needs.")
+        raise Refusal("Every row has a missing value in a column that the model needs.")
 
     def respond(block: Ints) -> Array:
         cells = [column.take(block).cells() for column in features]
         return fit.respond(cells[0] if dataset.is_text else np.column_stack(cells))
 
-    responses = np.concatenate(
-        list(map(respond, np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE)))
-    )
+    blocks = np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE)
+    responses = np.concatenate(list(map(respond, blocks)))
     predicted = fit.decide(responses, threshold)
     found: list[tuple[str, Any]] = [(f"predicted {dataset.target_title}", predicted)]
     if dataset.task == "cluster":
         found = [("cluster", list(map(cluster_name, predicted)))]
     elif dataset.task == "classify" and fit.entry.gives_probabilities:
         found += zip((f"P({label})" for label in fit.labels), responses.T.round(6), strict=True)
-    gaps = counted(int(has_gap.sum()), "row")
-    note = f"No prediction for {gaps} with a gap. To get one, set “Rows with gaps” to Fill."
+    count = counted(int(has_missing.sum()), "row")
+    note = (
+        f"No prediction for {count} with a missing value. To get one, set Missing values to Fill."
+    )
     if fills:
-        note = f"Gaps in {gaps} were filled from the training rows."
+        note = f"Missing values in {count} were filled in from the training rows."
     elif dataset.keeps_missing:
-        note = f"Gaps in {gaps} were taken as they are."
+        note = f"Missing values in {count} were given to the model as they are."
     answers = [(name, _spread(len(wanted), rows, values)) for name, values in found]
-    return answers, [note] * bool(has_gap.any())
+    return answers, [note] if has_missing.any() else []
 
 
 def _spread(count: int, rows: Ints, values: Any) -> Array:
@@ -146,7 +147,9 @@ def _beyond_training(fit: Fit, features: Sequence[Column]) -> list[str]:
     if not outside:
         return []
     count = counted(int(np.any(list(outside.values()), axis=0).sum()), "row")
-    return [f"Outside the training range, where it is untested: {count}, in {listed(outside, 4)}."]
+    return [
+        f"The model extrapolates for {count} outside the training range of {listed(outside, 4)}."
+    ]
 
 
 def _apart_from(taken: Collection[str], columns: Sequence[Named]) -> list[Named]:

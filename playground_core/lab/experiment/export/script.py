@@ -38,31 +38,28 @@ _TEST_ROWS = {
 
 
 def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
-    """None if the library has no model that does the same."""
+    """The script's text, or None if that library has no equivalent model."""
     code, (params, _) = Script(library), model_params(recipe, fit)
-    if library == OURS:
-        sklearn_equivalent = None
-    elif (sklearn_equivalent := fit.entry.export.equivalent(params)) and not sklearn_obstacle(
-        recipe, fit
-    ):
-        _require(code, sklearn_equivalent.since)
-    else:
-        return None
+    equivalent = None
+    if library != OURS:
+        if sklearn_obstacle(recipe, fit) or not (equivalent := fit.entry.export.equivalent(params)):
+            return None
+        _require(code, equivalent.since)
 
     if needs_data_file(recipe, fit, library):
         _read_data(code, fit.as_given)
     else:
         _make_data(code, recipe)
     _prepare(code, fit.as_given)
-    reasons = caveats(recipe, fit, sklearn_equivalent is not None)
+    reasons = caveats(recipe, fit, equivalent is not None)
     code.add("", *(f"# The scores can differ: {reason}." for reason in reasons))
-    if sklearn_equivalent:
-        model = _equivalent_call(code, sklearn_equivalent)
+    if equivalent:
+        model = _equivalent_call(code, equivalent)
     else:
         estimator = fit.entry.estimator
         model = code.call(estimator.__name__, **without_defaults(estimator, params))
     code.add(f"model = {model}")
-    for name, value in sklearn_equivalent.attributes.items() if sklearn_equivalent else ():
+    for name, value in equivalent.attributes.items() if equivalent else ():
         code.add(f"model.{name} = {literal(value)}  # Not every release takes it as a parameter.")
     if fit.dataset.task == "cluster":
         _cluster(code, fit)
@@ -73,7 +70,7 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
 
 
 def needs_data_file(recipe: Recipe, fit: Fit, library: str) -> bool:
-    """Our own makers can recreate generated data that nobody has edited or sampled."""
+    """Whether the script reads a CSV. Our library can regenerate unedited, unsampled data."""
     remade = recipe.source.maker is not None and len(fit.dataset) == recipe["data.n_samples"]
     plain = remade and not recipe["data.points"] and not recipe["data.noise_columns"]
     return library != OURS or not plain or fit.step(Bin) is not None
@@ -88,24 +85,18 @@ def _require(code: Script, release: tuple[int, int]) -> None:
     )
 
 
-def _equivalent_call(code: Script, sklearn_equivalent: SklearnEquivalent) -> str:
-    arguments = (
-        [_equivalent_call(code, sklearn_equivalent.inner)] if sklearn_equivalent.inner else []
-    )
-    if change := sklearn_equivalent.replaced:
+def _equivalent_call(code: Script, equivalent: SklearnEquivalent) -> str:
+    arguments = [_equivalent_call(code, equivalent.inner)] if equivalent.inner else []
+    if change := equivalent.replaced:
         new, old = literal(change.new), literal(change.old)
         code.add(
             f"is_newer = {_RELEASE} >= {change.release}",
             f"{change.name} = {new} if is_newer else {old}",
         )
         arguments.append(f"**{change.name}")
-    model = code.call(sklearn_equivalent.path, *arguments, **sklearn_equivalent.params)
-    parts = [f"{name}={code.call(path)}" for name, path in sklearn_equivalent.wrapper_parts.items()]
-    return (
-        code.call(sklearn_equivalent.wrapper, model, *parts)
-        if sklearn_equivalent.wrapper
-        else model
-    )
+    model = code.call(equivalent.path, *arguments, **equivalent.params)
+    parts = [f"{name}={code.call(path)}" for name, path in equivalent.wrapper_parts.items()]
+    return code.call(equivalent.wrapper, model, *parts) if equivalent.wrapper else model
 
 
 def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:
@@ -180,7 +171,7 @@ def _prepare(code: Script, fit: Fit) -> None:
     steps = [step for step in fit.steps if has_missing or not isinstance(step, Fill)]
     seen = "" if dataset.task == "cluster" else "[train]"
     if steps:
-        code.add("", *["# Preprocessing learns from the training rows only."] * bool(seen))
+        code.add("\n# Preprocessing learns from the training rows only." if seen else "")
     numbers = [at for at, column in enumerate(dataset.features) if column.is_number]
     for step in steps:
         if isinstance(step, Fill):
@@ -198,11 +189,9 @@ def _prepare(code: Script, fit: Fit) -> None:
                 _transform(code, step.scaler_, "numbers", seen)
                 code.add(f"X[{numbers}] = numbers")
             is_first = step.references_ and step.reference == "first"
-            columns = f"pd.get_dummies(X{seen}{', drop_first=True' * bool(is_first)}).columns"
+            columns = f"pd.get_dummies(X{seen}{', drop_first=True' if is_first else ''}).columns"
             if step.references_ and not is_first:
-                code.add(
-                    f"kept = {columns}.delete({step.dropped})  # Less each commonest category."
-                )
+                code.add(f"kept = {columns}.delete({step.dropped})  # Drop each reference level.")
                 columns = "kept"
             known = f"[{columns}]" if seen else ""
             code.add(f"X = pd.get_dummies(X){known}.to_numpy(float)  # One-hot encoding.")
@@ -210,7 +199,7 @@ def _prepare(code: Script, fit: Fit) -> None:
             _project(code, step, seen, as_frame=fit.step(Bin) is not None)
         elif isinstance(step, CodedPowers):
             _transform(code, PolynomialFeatures(step.degree, include_bias=False), "X", seen)
-            code.add(f"X = X[:, {step.kept_.tolist()}]  # No category times itself or its rivals.")
+            code.add(f"X = X[:, {step.kept_.tolist()}]  # Drop products of one feature's dummies.")
         elif isinstance(step, CountVectorizer):
             _count_words(code, step, dataset.X, seen)
         elif isinstance(step, Bin):
@@ -227,11 +216,13 @@ def _project(code: Script, step: PCA, seen: str, as_frame: bool) -> None:
         made = code.call("PCA", n_components=step.n_components)
     else:
         made = code.call("decomposition.PCA", n_components=step.n_components, svd_solver="full")
-    code.add(f"X = {made}.fit(X{seen}).transform(X)", *["X = pd.DataFrame(X)"] * as_frame)
+    code.add(f"X = {made}.fit(X{seen}).transform(X)")
+    if as_frame:
+        code.add("X = pd.DataFrame(X)")
 
 
 def _count_words(code: Script, step: CountVectorizer, messages: Array, seen: str) -> None:
-    """The libraries split words by different rules, which is spelt out only where it matters."""
+    """Adds the vectorizer. scikit-learn gets our tokenizer if its own would give other words."""
     module, rule = "feature_extraction.text" if code.library == SKLEARN else "preprocessing", []
     if code.library == SKLEARN and any(
         split_words(text) != _SKLEARN_WORD.findall(text.lower()) for text in set(messages)

@@ -1,4 +1,4 @@
-"""The end of an exported script: predictions, the baseline's, and the chosen score of each."""
+"""Writes the end of an exported script, which scores the model and the baseline."""
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def _classify(code: Script, scoring: Scoring, fit: Fit) -> None:
             "predicted = np.zeros((len(y), len(classes)))",
             "predicted[:, np.isin(classes, model.classes_)] = model.predict_proba(X)",
             "shares = [np.mean(y[train] == label) for label in classes]",
-            "baseline = np.tile(shares, (len(y), 1))  # Always the classes' shares.",
+            "baseline = np.tile(shares, (len(y), 1))  # Always the class proportions.",
         )
         return
     if metric.reads == "evidence":
@@ -57,7 +57,7 @@ def _classify(code: Script, scoring: Scoring, fit: Fit) -> None:
         )
     code.add(
         "classes, counts = np.unique(y[train], return_counts=True)",
-        "baseline = np.full(len(y), classes[counts.argmax()])  # Always the commonest class.",
+        "baseline = np.full(len(y), classes[counts.argmax()])  # Always the majority class.",
     )
 
 
@@ -66,7 +66,7 @@ def _evidence(fit: Fit) -> str:
     if positive not in labels:
         return "np.zeros(len(y))"
     if not fit.entry.gives_probabilities and len(labels) == 2:
-        return "-" * (not fit.positive_at) + "model.decision_function(X)"
+        return ("" if fit.positive_at else "-") + "model.decision_function(X)"
     method = "predict_proba" if fit.entry.gives_probabilities else "decision_function"
     return f"model.{method}(X)[:, {labels.index(positive)}]"
 

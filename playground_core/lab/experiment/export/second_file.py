@@ -1,4 +1,4 @@
-"""A second file to predict: read as the first was, and put in the model's own terms."""
+"""Reads a second file to predict as the first was read, and matches it to the model's features."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -22,7 +22,7 @@ Meanings = Mapping[tuple[str, str], str]
 def settings_for_second(
     read: Callable[[dict[str, Any]], Upload], first: Upload | None, dataset: Dataset
 ) -> dict[str, Any]:
-    """As many of the first file's settings as the model's columns can be read with."""
+    """The largest set of the first file's overrides with which the second has the features."""
     faults: list[float] = []
     dataset = dataset.as_given
     for overrides in (tried := _inherited(first, dataset)):
@@ -34,13 +34,13 @@ def settings_for_second(
             faults.append(np.inf)
         if not faults[-1]:
             break
-    if min(faults) == np.inf:  # The user must mend its layout, and the decimal mark still holds.
+    if min(faults) == np.inf:  # The user must fix its layout, and the decimal mark still holds.
         return next((given for given in reversed(tried) if "decimal" in given), {})
     return tried[faults.index(min(faults))]
 
 
 def _inherited(first: Upload | None, dataset: Dataset) -> list[dict[str, Any]]:
-    """All that lay the table out, then only those that say what a cell means, then fewer still."""
+    """The sets of overrides to try: all of them, then only those about cells, then fewer still."""
     if first is None:
         return [{}]
     used, needed = {**first.read_with, **first.overrides}, {c.name for c in dataset.features}
@@ -51,13 +51,12 @@ def _inherited(first: Upload | None, dataset: Dataset) -> list[dict[str, Any]]:
     # The number of footer rows is never passed on, as it would silently drop rows.
     whole = typed | {key: first.overrides.get(key) for key in ("separator", "encoding", "sheet")}
     whole["header_row"] = first.overrides.get("header_row", None if used["header_row"] else 0)
-    tried: list[dict[str, Any]] = []
+    sets = [whole, typed, cells, codes]
     # A point is also what is assumed of a file with no decimals, so the second may know better.
-    is_assumed = used["decimal"] == "." and not first.overrides.get("decimal")
-    for overrides in (*[whole | {"decimal": None}] * is_assumed, whole, typed, cells, codes):
-        given = {key: value for key, value in overrides.items() if value is not None}
-        tried += [given] * (given not in tried)
-    return tried
+    if used["decimal"] == "." and not first.overrides.get("decimal"):
+        sets.insert(0, whole | {"decimal": None})
+    given = [{key: value for key, value in one.items() if value is not None} for one in sets]
+    return [one for at, one in enumerate(given) if one not in given[:at]]
 
 
 def _faults(dataset: Dataset, table: Table) -> int:
@@ -111,7 +110,7 @@ def features_of(upload: Upload, dataset: Dataset) -> list[Column]:
 
 
 def _respelt(names: Sequence[str], known: Sequence[str]) -> tuple[str, ...]:
-    """One file's "Male" is the other's "male", and its 3.0 the other's "3", if only one fits."""
+    """The names as `known` spells them ("Male" as "male", 3.0 as "3"), where only one matches."""
 
     def key(name: str) -> str:
         number = parse_decimal(name)

@@ -34,11 +34,8 @@ class Script:
     def text(self, title: str) -> str:
         body = "\n".join(self._lines)
         modules = {"np": "numpy", "pd": "pandas"}
-        imports = [
-            f"import {m}"
-            for m in ("re", "unicodedata", "sklearn")
-            if re.search(rf"\b{m}\.\w", body)
-        ]
+        plain = ("re", "unicodedata", "sklearn")
+        imports = [f"import {name}" for name in plain if re.search(rf"\b{name}\.\w", body)]
         imports += [f"import {name} as {m}" for m, name in modules.items() if f"{m}." in body]
         for module, names in sorted(self._names.items()):
             imports.append(f"from {module} import {', '.join(sorted(names))}")

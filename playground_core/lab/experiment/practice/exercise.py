@@ -1,4 +1,4 @@
-"""Any working as an exercise: which numbers are blank, and what else the student may see."""
+"""Makes an exercise of any explanation: which numbers are blank, and what the student sees."""
 
 import hashlib
 import math
@@ -12,14 +12,14 @@ from playground_core.explanation.arithmetic import Expression
 from playground_core.explanation.calculation import Explanation, Step, cell_text
 from playground_core.formatting import SHOWN_DIGITS, show
 from playground_core.lab.experiment.explain.rounding import (
-    FEWEST_DIGITS,
     MAX_DIGITS,
+    MIN_DIGITS,
     Rounded,
     computed,
     is_round,
 )
 
-# A sum that needs more numbers than this from off the screen is given, and not asked.
+# A result that needs more numbers than this that are not on screen is given, and not asked for.
 MAX_NEEDED = 6
 _CONSTANTS = (0, 0.5, 1, 2, math.pi)
 _QUOTES_A_NUMBER = re.compile(r"[2-9]|\d\.?\d")
@@ -35,7 +35,7 @@ class Blank:
     place: int | tuple[str, int]
     label: str
     expression: Expression
-    # Whether its sum must be shown, as some of its numbers are nowhere else on the screen.
+    # Whether its expression must be shown, as some of its numbers are nowhere else on the screen.
     is_spelt_out: bool = False
 
     @property
@@ -58,7 +58,7 @@ def _is_number(cell: Any) -> bool:
     return isinstance(cell, numbers.Real)
 
 
-def has_sums_in_its_table(step: Step) -> bool:
+def _has_calculated_cells(step: Step) -> bool:
     return any(isinstance(cell, Expression) for cells in step.table.values() for cell in cells)
 
 
@@ -71,8 +71,8 @@ def _cells(step: Step, number: int) -> Iterator[Blank]:
                 yield Blank(number, (column, row), f"{column.strip()}, {which}", cell)
 
 
-def _worked(step: Step, number: int) -> list[Blank]:
-    """The table row by row and then the lines, unless the table is made from the lines."""
+def _results(step: Step, number: int) -> list[Blank]:
+    """The step's results in order: the table and then the lines, unless it uses the lines."""
     cells = list(_cells(step, number))
     lines = [Blank(number, at, line.label, line.expression) for at, line in enumerate(step.lines)]
     used = (leaf.value for cell in cells for leaf in leaves(cell.expression))
@@ -82,12 +82,12 @@ def _worked(step: Step, number: int) -> list[Blank]:
 
 
 def _is_to_be_found(expression: Expression) -> bool:
-    """A bare count has to be counted, and any other bare number comes from the model."""
+    """Whether the student can work it out: it is a calculation or a count, not a given number."""
     return bool(expression.operands or expression.is_count) and not math.isnan(expression.value)
 
 
 class Exercise:
-    """`seen` are the numbers of the table and the point. With the whole table, counts are asked."""
+    """An explanation with blanks. `seen` has the numbers on screen. `can_count` asks for counts."""
 
     def __init__(
         self,
@@ -98,16 +98,16 @@ class Exercise:
     ) -> None:
         self.explanation, self.blanks = explanation, list[Blank]()
         # The significant digits that a student must keep for every answer to come out right.
-        self.digits = FEWEST_DIGITS
+        self.digits = MIN_DIGITS
         self._by_value: dict[str, list[int]] = {}
         self._rounded: dict[tuple[int, int], Rounded] = {}
         self._given = {_key(line.value) for line in explanation.given}
         known = {*map(_key, [*_CONSTANTS, *seen]), *self._given}
         for number, step in enumerate(explanation.steps):
-            if not self._table_waits(step):
+            if not self._hides_table(step):
                 cells = (cell for column in step.table.values() for cell in column)
                 known |= {_key(cell) for cell in cells if _is_number(cell)}
-            for blank in _worked(step, number):
+            for blank in _results(step, number):
                 needs = {
                     _key(leaf.value)
                     for leaf in leaves(blank.expression)
@@ -119,7 +119,7 @@ class Exercise:
                 known.add(_key(blank.value))
 
     def _ask(self, blank: Blank) -> None:
-        """Add the blank, unless it is beyond a calculator."""
+        """Add the blank, unless a calculator has too few digits for it."""
         if 0 < abs(blank.value) < _SMALLEST:
             return
         at = len(self.blanks)
@@ -131,7 +131,7 @@ class Exercise:
                 return
 
     def _rework(self, part: Expression, at: int, digits: int) -> Rounded:
-        """Part of blank `at`'s sum, if every number in it and before it is kept to `digits`."""
+        """A part of blank `at`'s expression, with every number so far rounded to `digits`."""
         if (source := self.source(part, at)) is not None:
             if (source, digits) not in self._rounded:
                 earlier = self._rework(self.blanks[source].expression, source, digits)
@@ -155,12 +155,12 @@ class Exercise:
 
     @property
     def id(self) -> str:
-        """The same for the same sums, however they were reached."""
+        """A digest of the blanks, which is the same for the same calculation."""
         told = repr([(blank.label, blank.expression.text(6)) for blank in self.blanks])
         return hashlib.blake2b(told.encode(), digest_size=5).hexdigest()
 
     def source(self, part: Expression, before: int) -> int | None:
-        """The earlier blank whose result this part of a sum is, perhaps with its sign changed.
+        """The earlier blank whose result is this part of an expression, perhaps negated.
 
         Round and given numbers may be equal by chance, so they count only if identical.
         """
@@ -170,7 +170,7 @@ class Exercise:
         return next(reversed(same or ([] if is_ambiguous else earlier)), None)
 
     def spelt_out(self, at: int) -> str:
-        """The blank's sum, with the earlier results in it named and not told."""
+        """The blank's expression, with the labels of earlier results in place of their values."""
         digits = max(self.shown_digits, self.blanks[at].expression.digits_needed())
 
         def written(part: Expression) -> str:
@@ -180,7 +180,7 @@ class Exercise:
             if source is None:
                 return part.text(digits)
             earlier = self.blanks[source]
-            return f"{'−' * (earlier.value * part.value < 0)}[{earlier.label}]"
+            return f"{'−' if earlier.value * part.value < 0 else ''}[{earlier.label}]"
 
         return written(self.blanks[at].expression)
 
@@ -188,10 +188,10 @@ class Exercise:
         return {b.place: at for at, b in enumerate(self.blanks) if b.step == number}
 
     @staticmethod
-    def _table_waits(step: Step) -> bool:
-        """A plain table beside sums often sums them up."""
-        has_training_steps = any(_is_to_be_found(line.expression) for line in step.lines)
-        return has_training_steps and not has_sums_in_its_table(step)
+    def _hides_table(step: Step) -> bool:
+        """Whether to hide the table: a plain one beside calculations often holds their results."""
+        has_calculations = any(_is_to_be_found(line.expression) for line in step.lines)
+        return has_calculations and not _has_calculated_cells(step)
 
     def masked(self, cell: Any, solved: Collection[int]) -> Any:
         """A plain cell, unless it quotes an answer that is still to be found."""
@@ -203,24 +203,24 @@ class Exercise:
         return UNKNOWN if quoted and not any(at in solved for at in quoted) else cell
 
     def visible(self, number: int, solved: Collection[int]) -> Step | None:
-        """The step with all that would give an answer away left out. None if it must wait."""
+        """The step without anything that reveals an answer. None if all of it must stay hidden."""
         step, own = self.explanation.steps[number], self.of_step(number)
         if len(self.blanks) - 1 in solved and all(at in solved for at in own.values()):
             return step
         if not any(blank.step >= number for blank in self.blanks):
             return None
         is_done = bool(own) and all(at in solved for at in own.values())
-        table = {} if self._table_waits(step) and not is_done else self._table(step, own, solved)
+        table = {} if self._hides_table(step) and not is_done else self._table(step, own, solved)
         # Before the first blank, only the answers themselves need hiding.
         is_early = not own and self.blanks[0].step > number
-        secrets = (show(b.value) for at, b in enumerate(self.blanks) if at not in solved)
-        tells = _QUOTES_A_NUMBER.search(step.remark) and (
-            not is_early or any("." in secret and secret in step.remark for secret in secrets)
+        answers = (show(b.value) for at, b in enumerate(self.blanks) if at not in solved)
+        reveals = _QUOTES_A_NUMBER.search(step.remark) and (
+            not is_early or any("." in answer and answer in step.remark for answer in answers)
         )
-        return replace(step, table=table, remark="" if tells and not is_done else step.remark)
+        return replace(step, table=table, remark="" if reveals and not is_done else step.remark)
 
     def _table(self, step: Step, own: dict, solved: Collection[int]) -> dict[str, list[Any]]:
-        """What lies to the right of a blank is taken to follow from it."""
+        """The step's table, with the cells to the right of an unsolved blank hidden."""
         table: dict[str, list[Any]] = {}
         open_rows: set[int] = set()
         for column, cells in step.table.items():
@@ -238,10 +238,10 @@ class Exercise:
 
 
 def hint(blank: Blank) -> str:
-    """The sum with its numbers in, short of being the answer itself."""
+    """The blank's expression with its numbers, unless that would be the answer itself."""
     parts = blank.expression.operands
     if not parts:
-        return f"{blank.label} is a count: go down the table and tally the rows."
+        return f"{blank.label} is a count: go down the table and count the rows."
     if "/" in blank.expression.template and not any(part.operands for part in parts):
         return f"{blank.label} = {UNKNOWN} / {show(parts[1].value)}"
     written = blank.expression.text()

@@ -1,4 +1,4 @@
-"""Marking an exercise: the first answer that is wrong, and the slip that would give it."""
+"""Marks an exercise: finds the first wrong answer, and the common mistake that would give it."""
 
 import math
 import operator
@@ -12,16 +12,11 @@ import numpy as np
 from playground_core.explanation.arithmetic import Expression
 from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.lab.catalogue.numerals import as_decimal, parse_number
-from playground_core.lab.experiment.explain.rounding import (
-    FEWEST_DIGITS,
-    TOLERANCE,
-    Rounded,
-    computed,
-)
+from playground_core.lab.experiment.explain.rounding import MIN_DIGITS, TOLERANCE, Rounded, computed
 from playground_core.lab.experiment.practice.exercise import Blank, Exercise
 
-# However it was rounded and carried forward, a right answer is within this share of the result.
-FURTHEST = 0.06
+# However it was rounded and carried forward, a right answer is within this fraction of the result.
+MAX_RELATIVE_ERROR = 0.06
 _OTHER_FUNCTION: dict[tuple[str, CommonMistake | None], Callable[[float], float]] = {
     ("log₂({})", CommonMistake.NATURAL_LOG): np.log,
     ("log₂({})", CommonMistake.COMMON_LOG): np.log10,
@@ -30,14 +25,14 @@ _OTHER_FUNCTION: dict[tuple[str, CommonMistake | None], Callable[[float], float]
     ("√({})", CommonMistake.NO_ROOT): float,
 }
 
-# The same exercise as it would be under a slip that changes the whole fit, made only if needed.
+# Gives the exercise as it would be after each common mistake that changes the whole fit.
 Variants = Callable[[], Iterable[tuple[CommonMistake, Exercise]]]
 
 
 @dataclass(frozen=True)
 class Typed:
     value: float
-    # The worth of its last digit, and how many of its digits are significant.
+    # The place value of its last digit, and how many of its digits are significant.
     unit: float = 0.0
     digits: int = 17
 
@@ -45,7 +40,7 @@ class Typed:
         """Whether it is what the result rounds to, give or take the result's own error."""
         if not (math.isfinite(self.value) and math.isfinite(result.value)):
             return self.value == result.value
-        # One digit is too few to round to, so it is read as exact. Three may be cut short.
+        # One digit is too few to round to, so it is read as exact. Three may be truncated.
         unit = self.unit / 100 if self.digits < 2 else self.unit
         is_cut = self.digits > 2 and abs(self.value) < abs(result.value)
         slack = (0.99 * unit if is_cut else unit / 2) + 1e-11 * abs(self.value)
@@ -53,8 +48,8 @@ class Typed:
 
     def follows_from(self, result: Rounded) -> bool:
         """As `fits`, but the error of a result that is not 0 counts only up to the tolerance."""
-        most = TOLERANCE * abs(result.value) or math.inf
-        return self.fits(Rounded(result.value, min(result.error, most)))
+        limit = TOLERANCE * abs(result.value) or math.inf
+        return self.fits(Rounded(result.value, min(result.error, limit)))
 
 
 def read_answer(text: str) -> Typed | None:
@@ -77,7 +72,7 @@ class WrongAnswer:
     blank: int
     # What to tell the student, after their answer.
     reason: str
-    slip: CommonMistake | None = None
+    common_mistake: CommonMistake | None = None
 
 
 @dataclass(frozen=True)
@@ -87,7 +82,7 @@ class Marks:
 
 
 def mark(exercise: Exercise, answers: Mapping[int, str], variants: Variants = tuple) -> Marks:
-    """Blanks that were left empty are passed over. Marking stops at the first mistake."""
+    """The right answers up to the first wrong one, and that one. Empty blanks are skipped."""
     accepted: dict[int, float] = {}
     student = _Student(exercise, accepted)
     for at in range(len(exercise.blanks)):
@@ -96,14 +91,14 @@ def mark(exercise: Exercise, answers: Mapping[int, str], variants: Variants = tu
         if (typed := read_answer(answers[at])) is None:
             reason = "is not a number. Type one such as 0.25, 1/4, 25% or 2.5×10^-1."
             return Marks(frozenset(accepted), WrongAnswer(at, reason))
-        if mistake := _mistake(student, at, typed, variants):
-            return Marks(frozenset(accepted), mistake)
+        if wrong := _check(student, at, typed, variants):
+            return Marks(frozenset(accepted), wrong)
         accepted[at] = typed.value
     return Marks(frozenset(accepted))
 
 
-def _mistake(student: "_Student", at: int, typed: Typed, variants: Variants) -> WrongAnswer | None:
-    """None if it follows from the given numbers, or from the student's own earlier answers."""
+def _check(student: "_Student", at: int, typed: Typed, variants: Variants) -> WrongAnswer | None:
+    """What is wrong. None if the answer follows from the given numbers or earlier answers."""
     exercise, carried = student.exercise, student.result(at)
     exact = exercise.blanks[at].value
     advice = f"Keep {exercise.digits} significant digits in every step."
@@ -111,56 +106,59 @@ def _mistake(student: "_Student", at: int, typed: Typed, variants: Variants) -> 
         if not typed.value or typed.fits(carried) or typed.fits(student.unaided.result(at)):
             return None
     elif typed.follows_from(carried) or typed.follows_from(student.unaided.result(at)):
-        if typed.value == exact or abs(typed.value - exact) <= FURTHEST * abs(exact):
+        if typed.value == exact or abs(typed.value - exact) <= MAX_RELATIVE_ERROR * abs(exact):
             return None
         reason = "follows from your earlier answers, but their rounding has made it wrong."
         return WrongAnswer(at, f"{reason} {advice}")
-    if slip := _slip(student, at, typed, variants):
-        return WrongAnswer(at, f"is not right. That is what you get {slip.value}.", slip)
+    if mistake := _diagnose(student, at, typed, variants):
+        return WrongAnswer(at, f"is not right. That is what you get {mistake.value}.", mistake)
     if typed.digits < 2 and abs(typed.value - exact) <= typed.unit / 2:
-        return WrongAnswer(at, "is close, but too rough. Give at least two digits.")
+        return WrongAnswer(at, "is close, but not precise enough. Give at least two digits.")
     if not typed.value and abs(exact) < 0.005:
         return WrongAnswer(
-            at, "is not right. The result is small, but not 0: write it like 2.5e-7."
+            at, "is not right. The result is small, but not 0. Write it like 2.5e-7."
         )
     if typed.fits(carried):
         return WrongAnswer(at, f"is not right. Rounding too early may be the cause. {advice}")
     return WrongAnswer(at, "is not right.")
 
 
-def _slip(student: "_Student", at: int, typed: Typed, variants: Variants) -> CommonMistake | None:
+def _diagnose(
+    student: "_Student", at: int, typed: Typed, variants: Variants
+) -> CommonMistake | None:
     exercise = student.exercise
-    slipped = {slip: _Student(exercise, student.typed, slip).result(at) for slip in CommonMistake}
-    if fitting := [slip for slip, result in slipped.items() if typed.follows_from(result)]:
-        return min(fitting, key=lambda slip: abs(slipped[slip].value - typed.value))
+    results = {
+        mistake: _Student(exercise, student.typed, mistake).result(at) for mistake in CommonMistake
+    }
+    if fitting := [mistake for mistake, result in results.items() if typed.follows_from(result)]:
+        return min(fitting, key=lambda mistake: abs(results[mistake].value - typed.value))
     name = _name(exercise, exercise.blanks[at])
-    for slip, other in variants():
+    for mistake, other in variants():
         for twin, blank in enumerate(other.blanks):
             if _name(other, blank) == name and typed.follows_from(_Student(other, {}).result(twin)):
-                return slip
+                return mistake
     value, error = student.result(at)
-    return (
-        CommonMistake.SIGN if typed.value and typed.follows_from(Rounded(-value, error)) else None
-    )
+    has_wrong_sign = typed.value and typed.follows_from(Rounded(-value, error))
+    return CommonMistake.SIGN if has_wrong_sign else None
 
 
 def _name(exercise: Exercise, blank: Blank) -> str:
-    """Without the primes that mark scaled features."""
+    """The blank's step and label, without the primes that mark scaled features."""
     return f"{exercise.explanation.steps[blank.step].title} {blank.label}".replace("′", "")
 
 
 class _Student:
-    """Works the sums from the answers that are `typed`, rounding as they go, with one slip."""
+    """Calculates as a student would: from the `typed` answers, with rounding and any `mistake`."""
 
     def __init__(
-        self, exercise: Exercise, typed: Mapping[int, float], slip: CommonMistake | None = None
+        self, exercise: Exercise, typed: Mapping[int, float], mistake: CommonMistake | None = None
     ) -> None:
-        self.exercise, self.typed, self.slip = exercise, typed, slip
+        self.exercise, self.typed, self.mistake = exercise, typed, mistake
         self._results: dict[int, Rounded] = {}
 
     @cached_property
     def unaided(self) -> "_Student":
-        """One who goes on from the calculator's memory, and not from what they typed."""
+        """A student who continues from the calculator's memory, and not from typed answers."""
         return _Student(self.exercise, {})
 
     def result(self, at: int) -> Rounded:
@@ -169,40 +167,38 @@ class _Student:
         return self._results[at]
 
     def _work(self, node: Expression, at: int) -> Rounded:
-        for slip, wrong in node.common_mistakes:
-            if slip is self.slip:
+        for mistake, wrong in node.common_mistakes:
+            if mistake is self.mistake:
                 return self._work(wrong, at)
         if not node.operands:
             return Rounded(node.value)
         parts = [self._operand(part, at) for part in node.operands]
-        if node.compute is operator.truediv and (change := _change_of_divisor(node, self.slip)):
+        if node.compute is operator.truediv and (change := _change_of_divisor(node, self.mistake)):
             parts[1] = Rounded(parts[1].value + change)
-        found = computed(_OTHER_FUNCTION.get((node.template, self.slip), node.compute), parts)
+        found = computed(_OTHER_FUNCTION.get((node.template, self.mistake), node.compute), parts)
         if node.cancels([part.value for part in parts]):
             return Rounded(0.0, found.error + abs(found.value))
         return found
 
     def _operand(self, part: Expression, at: int) -> Rounded:
-        source = None if part.common_mistakes and self.slip else self.exercise.source(part, at)
-        if source is None or (part.operands and (self.slip or source not in self.typed)):
-            return self._work(part, at).kept_to(FEWEST_DIGITS)
+        source = None if part.common_mistakes and self.mistake else self.exercise.source(part, at)
+        if source is None or (part.operands and (self.mistake or source not in self.typed)):
+            return self._work(part, at).kept_to(MIN_DIGITS)
         sign = -1 if part.value * self.exercise.blanks[source].value < 0 else 1
         if source in self.typed:
             return Rounded(sign * self.typed[source])
-        value, error = self.result(source).kept_to(FEWEST_DIGITS)
+        value, error = self.result(source).kept_to(MIN_DIGITS)
         return Rounded(sign * value, error)
 
 
-def _change_of_divisor(node: Expression, slip: CommonMistake | None) -> int:
-    """For a sum of n squares over n, or over n − 1."""
+def _change_of_divisor(node: Expression, mistake: CommonMistake | None) -> int:
+    """What confusing n with n − 1 adds to the divisor, if `node` divides a sum of n squares."""
     added, divisor = node.operands
     while added.template == "({})":
         (added,) = added.operands
     if not (added.operands and all(term.template.endswith("²") for term in added.operands)):
         return 0
     short_by = len(added.operands) - divisor.value
-    return (
-        {(CommonMistake.N_MINUS_1, 0.0): -1, (CommonMistake.N, 1.0): 1}.get((slip, short_by), 0)
-        if slip
-        else 0
-    )
+    if mistake is CommonMistake.N_MINUS_1 and short_by == 0:
+        return -1
+    return 1 if mistake is CommonMistake.N and short_by == 1 else 0

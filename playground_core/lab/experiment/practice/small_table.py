@@ -1,4 +1,4 @@
-"""A small table with friendly numbers to practise on, and a point to predict. One for each seed."""
+"""Makes a small table of easy numbers to practise on, and a point to predict, from a seed."""
 
 from typing import Any, NamedTuple
 
@@ -23,18 +23,15 @@ def small_table(entry: Entry, seed: int) -> SmallTable:
         columns = _line(rng)
     else:
         count = 3 if entry.inputs.kind == "numbers" else 4
-        first, second = _cloud(rng, count, 2), _cloud(rng, count, 5)
+        first, second = _cluster(rng, count, 2), _cluster(rng, count, 5)
         columns = dict(zip(("x1", "x2"), np.vstack([first, second]).T.tolist(), strict=True))
         if entry.inputs.kind == "counts":
             rates = np.repeat([[0.7, 2], [2, 0.7]], count, axis=0)
             columns = dict(zip(("free", "meeting"), _varied(rng, rates), strict=True))
         elif entry.inputs.kind != "numbers":
             text = {name: _categories(rng, values, count) for name, values in _CATEGORIES.items()}
-            columns = (
-                text
-                if entry.inputs.kind == "categories"
-                else {"x": columns["x1"], "size": text["size"]}
-            )
+            mixed = {"x": columns["x1"], "size": text["size"]}
+            columns = text if entry.inputs.kind == "categories" else mixed
         if entry.task == "classify":
             columns["class"] = np.repeat(_CLASSES, count).tolist()
     rows = list(zip(*columns.values(), strict=True))
@@ -56,13 +53,13 @@ def _line(rng: np.random.Generator) -> dict[str, list[Any]]:
             return {"x": x.tolist(), "y": y.tolist()}
 
 
-def _cloud(rng: np.random.Generator, count: int, least: int) -> np.ndarray:
+def _cluster(rng: np.random.Generator, count: int, low: int) -> np.ndarray:
     """Distinct points about a whole-numbered mean, and not on one line."""
     while True:
-        gaps = rng.integers(-2, 3, (count, 2))
-        is_spread = np.linalg.matrix_rank(gaps) == 2 and len(np.unique(gaps, axis=0)) == count
-        if is_spread and not gaps.sum(axis=0).any():
-            return gaps + least + rng.integers(0, 3, 2)
+        offsets = rng.integers(-2, 3, (count, 2))
+        is_spread = np.linalg.matrix_rank(offsets) == 2 and len(np.unique(offsets, axis=0)) == count
+        if is_spread and not offsets.sum(axis=0).any():
+            return offsets + low + rng.integers(0, 3, 2)
 
 
 def _varied(rng: np.random.Generator, rates: np.ndarray) -> list[list[int]]:
@@ -73,7 +70,7 @@ def _varied(rng: np.random.Generator, rates: np.ndarray) -> list[list[int]]:
 
 
 def _categories(rng: np.random.Generator, values: tuple[str, ...], count: int) -> list[str]:
-    """Every value occurs, and each class leans to one end."""
+    """A column in which every value occurs, and the two classes favour different values."""
     lean = np.arange(1, len(values) + 1) / sum(range(len(values) + 1))
     while True:
         drawn = np.concatenate([rng.choice(values, count, p=p) for p in (lean, lean[::-1])])
@@ -82,7 +79,7 @@ def _categories(rng: np.random.Generator, values: tuple[str, ...], count: int) -
 
 
 def _new_point(rng: np.random.Generator, features: list[list[Any]]) -> list[str]:
-    """Among the rows, and not one of them if that can be helped."""
+    """A point within the range of the rows that, if possible, is not one of them."""
     choices = [
         sorted(set(cells))
         if isinstance(cells[0], str)

@@ -1,4 +1,4 @@
-"""An experiment as a link."""
+"""Writes an experiment as a link, and reads it back."""
 
 import re
 from collections.abc import Mapping
@@ -60,14 +60,14 @@ def fit_query(recipe: Recipe) -> tuple[Query, Query]:
 
 
 def fits(query: Query) -> bool:
-    most = MAX_BYTES - _ADDRESS_BYTES
+    limit = MAX_BYTES - _ADDRESS_BYTES
     # Quoting is slow, and at most trebles a byte.
     at_worst = 3 * len("".join([*query, *query.values()]).encode()) + 2 * len(query)
-    return at_worst <= most or len(urlencode(query, safe=",")) <= most
+    return at_worst <= limit or len(urlencode(query, safe=",")) <= limit
 
 
 def completed(query: Mapping[str, str], omitted: str) -> Query | None:
-    """The query with its omitted settings back, if the query string `omitted` is those."""
+    """The query with its omitted settings restored. None if `omitted` holds other settings."""
     if digest(omitted.encode()) != query.get("omitted"):
         return None
     kept = {key: text for key, text in query.items() if key != "omitted"}

@@ -3,48 +3,15 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from playground_core.lab.catalogue import FAMILIES, FIRST_MODEL, models_for
-from playground_core.lab.catalogue.controls import (
-    BadValue,
-    Choice,
-    Control,
-    Settings,
-)
+from playground_core.lab.catalogue.controls import BadValue, Choice, Control, Settings
 from playground_core.lab.catalogue.data.source import Source
 from playground_core.lab.catalogue.data.sources import FIRST_SOURCE, SOURCES, sources_for
 from playground_core.lab.catalogue.entry import Entry
-from playground_core.lab.experiment.recipe.settings import (
-    BINS,
-    CHANCE_THRESHOLD,
-    COMPARE_VIEW,
-    COMPONENTS,
-    COSTS,
-    DDOF,
-    DEGREE,
-    DISTANCES,
-    EXTRA,
-    FILE,
-    MISSING_VALUES,
-    POINTS,
-    POSITIVE,
-    SCALING,
-    SCORE_BY_TASK,
-    SCORE_THRESHOLD,
-    SLOTS,
-    SPLIT,
-    TABLE_SPLIT,
-    TARGET,
-    TASK,
-    TEACHING,
-    TERMS,
-    VIEW,
-    WEIGHTS,
-    WORDS,
-    X_AXIS,
-    Y_AXIS,
-)
+from playground_core.lab.experiment.recipe import settings as table
 
 FIRST_COMPARED = {
     "classify": ("logistic", "knn", "tree"),
@@ -53,7 +20,7 @@ FIRST_COMPARED = {
 }
 _OWN_SCALING = [
     replace(control, default="shared", options={"shared": "As for every model", **control.options})
-    for control in (SCALING, replace(DDOF, when=None))
+    for control in (table.SCALING, replace(table.DDOF, when=None))
 ]
 
 
@@ -61,7 +28,7 @@ def read_settings(page: str, texts: Mapping[str, Any]) -> tuple[dict[str, Any], 
     """Every setting, from those given as text or as values. A bad one gets its default."""
     settings: dict[str, Any] = {}
     faults = []
-    for control in controls(page, settings, first_visit=not texts.keys() & set(SLOTS)):
+    for control in controls(page, settings, first_visit=not texts.keys() & set(table.SLOTS)):
         settings[control.key] = control.default
         if texts.get(control.key, control.default) is not control.default:
             try:
@@ -74,41 +41,40 @@ def read_settings(page: str, texts: Mapping[str, Any]) -> tuple[dict[str, Any], 
 def controls(page: str, settings: Settings, first_visit: bool = False) -> Iterator[Control]:
     """The page's controls. Later ones depend on earlier settings, which are read only as needed."""
     if page == "compare":
-        yield TASK
+        yield table.TASK
     task = settings.get("task", page)
     options = {id: source.label for id, source in sources_for(task).items()}
     yield Choice("data", "Data", "The rows to learn from.", FIRST_SOURCE[task], options=options)
     source = SOURCES[settings["data"]]
     defaults = {**source.defaults.get("", {}), **source.defaults.get(task, {})}
     models = _compared_controls(task, settings, first_visit) if page == "compare" else None
-    for group in _data_controls(task, source), models or _model_controls(task, settings), TEACHING:
-        for control in group:
-            yield (
-                replace(control, default=defaults[control.key])
-                if control.key in defaults
-                else control
-            )
+    for control in chain(
+        _data_controls(task, source), models or _model_controls(task, settings), table.TEACHING
+    ):
+        has_own_default = control.key in defaults
+        yield replace(control, default=defaults[control.key]) if has_own_default else control
 
 
 def _data_controls(task: str, source: Source) -> Iterator[Control]:
     yield from source.controls
     if source.is_file:
-        yield from FILE
+        yield from table.FILE
     if source.maker is None:
-        yield from (TARGET, X_AXIS, Y_AXIS, EXTRA, MISSING_VALUES)
-        yield from [DISTANCES] * (task == "cluster" and bool(source.own))
-    yield from (COMPONENTS, POINTS)
+        yield from (table.TARGET, table.X_AXIS, table.Y_AXIS, table.EXTRA, table.MISSING_VALUES)
+        if task == "cluster" and source.own:
+            yield table.DISTANCES
+    yield from (table.COMPONENTS, table.POINTS)
     if task != "cluster":
-        # Generated data is for showing an idea, which one round of folds does more clearly.
+        # Generated data illustrates an idea, which is clearer if cross-validation is not repeated.
         once = {"split.repeats": 1} if source.maker else {}
-        yield from (replace(c, default=once[c.key]) if c.key in once else c for c in SPLIT)
-        yield from () if source.maker else TABLE_SPLIT
-        yield SCORE_BY_TASK[task]
+        yield from (replace(c, default=once[c.key]) if c.key in once else c for c in table.SPLIT)
+        yield from () if source.maker else table.TABLE_SPLIT
+        yield table.SCORE_BY_TASK[task]
     if task == "classify":
-        yield from (POSITIVE, *COSTS)
-    yield from (SCALING, DDOF)
+        yield from (table.POSITIVE, *table.COSTS)
+    yield from (table.SCALING, table.DDOF)
     if task == "classify" and source.may_hold_text:
-        yield from WORDS
+        yield from table.WORDS
 
 
 @cache
@@ -125,29 +91,30 @@ def _model_controls(task: str, settings: Settings) -> Iterator[Control]:
     entry = models_for(task)[settings["model"]]
     yield from own_controls(entry)
     yield from _threshold(entry)
-    yield from [WEIGHTS] * (task != "cluster")
-    yield from VIEW
+    if task != "cluster":
+        yield table.WEIGHTS
+    yield from table.VIEW
 
 
 def _threshold(entry: Entry) -> Iterator[Control]:
     if entry.task == "classify":
-        yield CHANCE_THRESHOLD if entry.gives_probabilities else SCORE_THRESHOLD
+        yield table.PROBABILITY_THRESHOLD if entry.gives_probabilities else table.SCORE_THRESHOLD
 
 
 def own_controls(entry: Entry) -> Iterator[Control]:
     """A model's hyperparameters, and the preprocessing that is chosen with it."""
     yield from entry.controls
     if entry.inputs.kind == "categories":
-        yield BINS
+        yield table.BINS
     elif entry.task != "cluster" and entry.inputs.kind != "counts" and entry.inputs.takes_powers:
-        # Only linear models live by their degree; on the others it is a curiosity.
-        yield DEGREE if entry.is_straight else replace(DEGREE, high=6, folded=True)
+        # The degree matters most to linear models, so for the others it is folded away.
+        yield table.DEGREE if entry.is_straight else replace(table.DEGREE, high=6, folded=True)
         if entry.is_straight and entry.inputs.needs_scaling:
-            yield TERMS
+            yield table.TERMS
 
 
 def slot_controls(entry: Entry) -> Iterator[Control]:
-    """All that a compared model keeps to itself. "shared" stands for the page's own setting."""
+    """The settings that each compared model has of its own. "shared" means the page's value."""
     yield from own_controls(entry)
     yield from _threshold(entry)
     yield from _OWN_SCALING
@@ -155,16 +122,16 @@ def slot_controls(entry: Entry) -> Iterator[Control]:
 
 def _compared_controls(task: str, settings: Settings, first_visit: bool) -> Iterator[Control]:
     choice = _model_choice(task)
-    defaults = dict(zip(SLOTS, FIRST_COMPARED[task], strict=False)) if first_visit else {}
-    for slot in SLOTS:
+    defaults = dict(zip(table.SLOTS, FIRST_COMPARED[task], strict=False)) if first_visit else {}
+    for slot in table.SLOTS:
         options = {None: "No model", **choice.options}
         yield replace(choice, key=slot, default=defaults.get(slot), options=options)
         if settings[slot] is not None:
             for control in slot_controls(models_for(task)[settings[slot]]):
                 # The components are shared, and so is the scaling that comes before them.
-                if control not in _OWN_SCALING or not settings[COMPONENTS.key]:
+                if control not in _OWN_SCALING or not settings[table.COMPONENTS.key]:
                     yield replace(control, key=slot_key(slot, control.key))
-    yield from COMPARE_VIEW
+    yield from table.COMPARE_VIEW
 
 
 def slot_key(slot: str, key: str) -> str:

@@ -21,15 +21,15 @@ from playground_core.lab.experiment.recipe.page_controls import (
 from playground_core.lab.experiment.recipe.settings import SLOTS
 from playground_core.lab.experiment.tables.upload import Upload
 
-# The settings that the data, and that a fit, depend on.
+# The prefixes of the settings that the data depends on, and that a fit depends on.
 DATA = ("data", "split.", "positive")
 FIT = (*DATA, "prep.", "model")
-# With FIT, all that a score depends on.
+# A score depends on these and on FIT.
 SCORE = ("score", "cost.", "threshold")
 SHARED = (*DATA, "score", "cost.", "prep.scaling", "prep.ddof", "prep.text", "prep.max_features")
-# The shared view: what is looked at, as opposed to what is fitted.
+# These change what is shown, and not what is fitted.
 VIEW = ("panel", "probe", "slice", "view.")
-# All that a lesson's step holds back, which leaving it lets go.
+# The change that leaves a lesson, and shows again all that its step hid.
 NO_LESSON = dict.fromkeys(("lesson", "show", "hide"))
 
 
@@ -67,7 +67,7 @@ class Recipe:
 
     @property
     def keeps_missing(self) -> bool:
-        """Compared models share their rows, so all of them must take gaps. PCA takes none."""
+        """Whether rows keep their missing values: all models must accept them, and PCA doesn't."""
         if self.get("data.gaps", "auto") != "auto" or self.get("data.components"):
             return False
         models = [id for slot in ("model", *SLOTS) if (id := self.get(slot))]
@@ -75,11 +75,9 @@ class Recipe:
 
     @property
     def threshold(self) -> float | None:
-        """None unless it has been moved from the model's own."""
-        moved = (
-            "threshold" in self.settings and self["threshold"] != self.controls["threshold"].default
-        )
-        return self["threshold"] if moved else None
+        """The decision threshold, or None if it is still the model's default."""
+        control = self.controls.get("threshold")
+        return self["threshold"] if control and self["threshold"] != control.default else None
 
     @property
     def scaling(self) -> str:
@@ -88,11 +86,8 @@ class Recipe:
             return self["prep.scaling"]
         if self.get("data.components") or self.get("prep.degree", 1) > 1:
             return "z-score"
-        return (
-            "z-score"
-            if self.entry.inputs.needs_scaling or self.entry.inputs.has_scaled_penalty
-            else "none"
-        )
+        inputs = self.entry.inputs
+        return "z-score" if inputs.needs_scaling or inputs.has_scaled_penalty else "none"
 
     @cached_property
     def controls(self) -> dict[str, Control]:
@@ -109,17 +104,17 @@ class Recipe:
 
     @property
     def max_rows(self) -> int:
-        """Compared models get the same rows, so the slowest sets the limit."""
+        """The limit on training rows. Compared models share their rows, so the lowest applies."""
         if self.page != "compare":
             return self.entry.inputs.max_rows
         return min((own.entry.inputs.max_rows for own in self.compared().values()), default=5000)
 
     def offers(self, key: str) -> bool:
-        """Whether the control of that setting is on offer: a class link chooses only some."""
+        """Whether the control of that setting is shown. A link for a class shows only some."""
         return self["show"] is None or key in self["show"]
 
     def uses(self, key: str) -> bool:
-        """Whether it has that setting, and the setting matters just now."""
+        """Whether it has that setting, and the setting has an effect at present."""
         return key in self.controls and self.controls[key].applies(self.settings)
 
     def part(self, *prefixes: str) -> dict[str, Any]:
@@ -139,7 +134,7 @@ class Recipe:
         return {}
 
     def changed(self, changes: Mapping[str, Any], without: tuple[str, ...] = ()) -> "Recipe":
-        """With `changes`, and with defaults for the keys that start as in `without`.
+        """A copy with `changes`, and with defaults for the keys that have a prefix in `without`.
 
         A bad change raises; old settings that no longer exist or fit are dropped.
         """

@@ -1,4 +1,4 @@
-"""An experiment as a JSON file."""
+"""Writes an experiment as a JSON file, and reads it back."""
 
 import base64
 import json

@@ -22,7 +22,7 @@ SLOTS = tuple(f"m{number}" for number in range(1, 7))
 TASK = Choice(
     "task",
     "Task",
-    "Predict a class, predict a number, or find groups.",
+    "Predict a class, predict a number, or find clusters.",
     "classify",
     options={task: task.capitalize() for task in TASKS},
 )
@@ -32,14 +32,14 @@ Y_AXIS = Text("data.y", "Y axis", "The feature on the vertical axis.")
 EXTRA = Texts(
     "data.extra",
     "More features",
-    "The model uses these too; the plot becomes a slice.",
+    "The model uses these too. The plot then shows a slice, with them held at fixed values.",
     folded=True,
 )
 MISSING_VALUES = Choice(
     "data.gaps",
     "Missing values",
-    "Automatic keeps them for a model that takes gaps, and else leaves them out; filling uses the "
-    "training rows' median or commonest value.",
+    "Automatic keeps these rows if the model accepts missing values, and otherwise leaves them "
+    "out. Fill imputes the training rows' median or most frequent value.",
     "auto",
     options={"auto": "Automatic", "drop": "Leave out", "fill": "Fill"},
     folded=True,
@@ -47,8 +47,8 @@ MISSING_VALUES = Choice(
 COMPONENTS = Slider(
     "data.components",
     "Principal components",
-    "The model gets this many directions of greatest spread in place of the features, and the "
-    "plot shows the first two.",
+    "PCA replaces the features with this many directions of greatest variance (n_components). "
+    "The plot shows the first two.",
     None,
     low=1,
     high=50,
@@ -75,7 +75,7 @@ SPLIT = (
     Slider(
         "split.test_size",
         "Test size",
-        "Hides this share of the rows from the model, to score it on.",
+        "The fraction of the rows that is held out from training, to test the model (test_size).",
         0.3,
         low=0,
         high=0.9,
@@ -98,7 +98,7 @@ SPLIT = (
     Slider(
         "split.repeats",
         "Repeats",
-        "Cuts the folds afresh this many times, which steadies the scores of a small table.",
+        "Repeats cross-validation with new folds, which makes a small table's scores vary less.",
         None,
         low=1,
         high=10,
@@ -110,7 +110,7 @@ TABLE_SPLIT = (
     Choice(
         "split.by",
         "Test rows",
-        "Automatic takes the latest rows of a series in time, and otherwise draws at random.",
+        "Automatic tests on the latest rows of a time series, and otherwise on random rows.",
         "auto",
         options={
             "auto": "Automatic",
@@ -121,14 +121,14 @@ TABLE_SPLIT = (
         },
         folded=True,
     ),
-    Text("split.time", "In order of", "Says which rows are the last.", when=("by", ("last",))),
-    Text("split.group", "Group", "Rows that agree in this stay together.", when=("by", ("group",))),
-    Text("split.marker", "Marked in", "Says which rows to test on.", when=("by", ("marked",))),
-    Text("split.mark", "Marked as", "The test rows' value there.", when=("by", ("marked",))),
+    Text("split.time", "In order of", "The column that orders the rows.", when=("by", ("last",))),
+    Text("split.group", "Group", "Each group's rows stay together.", when=("by", ("group",))),
+    Text("split.marker", "Marked in", "The column that marks them.", when=("by", ("marked",))),
+    Text("split.mark", "Marked as", "The value that marks a test row.", when=("by", ("marked",))),
     Choice(
         "split.copies",
         "Duplicate rows",
-        "A test row with a copy among the training rows is not unseen, and flatters the score.",
+        "A test row that also occurs among the training rows makes the test score too optimistic.",
         "together",
         options={"together": "Keep together", "apart": "Split freely"},
         folded=True,
@@ -138,8 +138,8 @@ POSITIVE = Text("positive", "Positive class", "The class that you are looking fo
 SCALING = Choice(
     "prep.scaling",
     "Scaling",
-    "Puts the features on a like scale before the model sees them. Automatic is a z-score, unless "
-    "that would change no prediction.",
+    "Puts the features on a similar scale before training. Automatic uses z-scores "
+    "(standardisation), unless that would change no prediction.",
     "none",
     options={
         AUTO: "Automatic",
@@ -152,7 +152,7 @@ SCALING = Choice(
 DDOF = Choice(
     "prep.ddof",
     "Z-score divides by",
-    "Textbooks differ on this, so match yours.",
+    "The variance divides by n or by n − 1 (ddof). Choose the one that your textbook uses.",
     0,
     options={0: "n", 1: "n − 1"},
     folded=True,
@@ -161,7 +161,7 @@ DDOF = Choice(
 DEGREE = Slider(
     "prep.degree",
     "Polynomial degree",
-    "Adds powers and products of the features, so that straight models can bend.",
+    "Adds powers and products of the features, so that a linear model can fit a curve (degree).",
     1,
     low=1,
     high=15,
@@ -171,7 +171,7 @@ DEGREE = Slider(
 TERMS = Choice(
     "prep.terms",
     "Powers and products",
-    "High powers dwarf low ones, and escape a penalty, unless each is made a z-score.",
+    "Rescaling makes each term a z-score, so that a penalty treats high and low powers alike.",
     "z-score",
     options={"z-score": "Rescaled", "raw": "As they are"},
     folded=True,
@@ -190,14 +190,14 @@ WORDS = (
     Choice(
         "prep.text",
         "Words as",
-        "TF-IDF counts a word for less the more messages use it.",
+        "TF-IDF gives less weight to a word that occurs in many messages.",
         "counts",
         options={"counts": "Counts", "tf-idf": "TF-IDF"},
     ),
     Slider(
         "prep.max_features",
         "Vocabulary",
-        "Keeps only this many of the commonest words.",
+        "Keeps only this many of the most frequent words (max_features).",
         1000,
         low=5,
         high=1000,
@@ -206,7 +206,7 @@ WORDS = (
         parameter="max_features",
     ),
 )
-CHANCE_THRESHOLD = Slider(
+PROBABILITY_THRESHOLD = Slider(
     "threshold",
     "Threshold",
     "The positive class is predicted when its probability is above this.",
@@ -216,7 +216,7 @@ CHANCE_THRESHOLD = Slider(
     step=0.01,
 )
 SCORE_THRESHOLD = replace(
-    CHANCE_THRESHOLD,
+    PROBABILITY_THRESHOLD,
     help="The positive class is predicted when its score is above this.",
     default=0.0,
     low=-3,
@@ -226,7 +226,7 @@ SCORE_THRESHOLD = replace(
 FALSE_ALARM_COST = Slider(
     "cost.false_alarm",
     "False alarm costs",
-    "The price of wrongly predicting the positive class.",
+    "The cost of a false positive: wrongly predicting the positive class.",
     1,
     low=1,
     high=100,
@@ -239,24 +239,24 @@ COSTS = (
         FALSE_ALARM_COST,
         key="cost.miss",
         label="Miss costs",
-        help="The price of missing a row of the positive class.",
+        help="The cost of a false negative: missing a row of the positive class.",
     ),
 )
 
 
 def _view_choices(names: str) -> list[Control]:
-    """Their options depend on the fit, so the view that offers one checks its value."""
+    """Free-text settings. Their options depend on the fit, so each panel checks its own."""
     return [Text(f"view.{name}", name.capitalize(), "") for name in names.split()]
 
 
-WEIGHTS = Weights("weights", "Your line", "A straight model's weights, in the original units.")
+WEIGHTS = Weights("weights", "Your line", "A linear model's weights, in the original units.")
 PANEL = Text("panel", "Panel", "The open panel.", longest=40)
 COMPARE_VIEW = (PANEL, *_view_choices("solid dashed"))
 SCORE_BY_TASK = {
     task: Choice(
         "score",
         "Score",
-        "Judges the model everywhere: above the plot, in folds and curves, and on Compare.",
+        "The metric used above the plot, in cross-validation and learning curves, and on Compare.",
         "auto",
         options={"auto": "Automatic"}
         | {id: metric.title for id, metric in METRICS.items() if metric.task == task},

@@ -1,4 +1,4 @@
-"""The order in which categories stand on an axis: low before high, and 5-9 before 10-14."""
+"""Orders the categories on an axis: low before high, and 5-9 before 10-14."""
 
 import math
 import re
@@ -50,9 +50,18 @@ _SCALES = [
         "august, sep, sept, september, oct, october, nov, november, dec, december",
     )
 ]
-# These stand after any scale.
-_ASIDES = {"na", "n/a", "unknown", "other", "missing", "dont know", "prefer not to say", "more"}
-_AMOUNT = re.compile(
+# These come last on any scale.
+_NON_ANSWERS = {
+    "na",
+    "n/a",
+    "unknown",
+    "other",
+    "missing",
+    "dont know",
+    "prefer not to say",
+    "more",
+}
+_QUANTITY = re.compile(
     r"(?:(?P<below><|≤|under|below|less than|fewer than|up to|\(-inf,)"
     r"|(?P<above>>|≥|over|above|more than)"
     r"|(?P<stem>[^\W\d]*))[\s=(\[$€£]*(?P<number>-?\d+(?:,\d{3}\b)*(?:\.\d+)?)(?P<k>k\b)?"
@@ -62,30 +71,30 @@ _DAYS = {"min": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30.4, "y
 
 
 def scale_order(names: Collection[str]) -> tuple[str, ...] | None:
-    """By their place on a known scale, or by their amounts. None if they have neither."""
+    """The names sorted along a known scale, or by the numbers in them. None if neither applies."""
     if len(names) > MAX_ORDERED:
         return None
     words = {name: " ".join(re.split(r"[\s_-]+", name.lower().replace("'", ""))) for name in names}
-    steps = [name for name in names if words[name] not in _ASIDES]
-    asides = [name for name in names if words[name] in _ASIDES]
+    steps = [name for name in names if words[name] not in _NON_ANSWERS]
+    non_answers = [name for name in names if words[name] in _NON_ANSWERS]
     for scale in _SCALES:
         if len(steps) > 1 and all(words[name] in scale for name in steps):
-            return (*sorted(steps, key=lambda name: scale.index(words[name])), *asides)
-    amounts = {name: amount for name in steps if (amount := _amount(name))}
-    if len(steps) > 1 and len(amounts) == len(steps):
-        return (*sorted(steps, key=amounts.__getitem__), *asides)
+            return (*sorted(steps, key=lambda name: scale.index(words[name])), *non_answers)
+    quantities = {name: quantity for name in steps if (quantity := _quantity(name))}
+    if len(steps) > 1 and len(quantities) == len(steps):
+        return (*sorted(steps, key=quantities.__getitem__), *non_answers)
     return None
 
 
-def _amount(name: str) -> tuple[str, float, int] | None:
-    """The word in front, as in "week 2"; the first number; and the side of it that is meant."""
+def _quantity(name: str) -> tuple[str, float, int] | None:
+    """A sort key: any word in front ("week 2"), the first number, and −1 below it or +1 above."""
     text = name.lower().replace("−", "-")
     if text in ("none", "never"):
         return "", -math.inf, 0
-    if not (found := _AMOUNT.match(text)):
+    if not (found := _QUANTITY.match(text)):
         return None
     number = float(found["number"].replace(",", ""))
     number *= (1000 if found["k"] else 1) * _DAYS.get(found["span"], 1)
-    # The dash of "A-2" is no minus.
+    # The dash of "A-2" is not a minus sign.
     stem = found["stem"] or ""
     return stem, abs(number) if stem else number, bool(found["above"]) - bool(found["below"])

@@ -51,9 +51,9 @@ class Column:
         # The brush starts with A, B and C, and C keeps its colour while nobody has drawn an A.
         if name == "class" and set(labels) <= set(LETTERS[: len(labels) + 2]):
             labels = list(LETTERS[: LETTERS.index(labels[-1]) + 1])
-        return cls(name, np.empty(0), tuple(labels)).extended(cells).on_its_scale()
+        return cls(name, np.empty(0), tuple(labels)).extended(cells).in_natural_order()
 
-    def on_its_scale(self) -> "Column":
+    def in_natural_order(self) -> "Column":
         order = scale_order(self.categories or ())
         if order is None or order == self.categories:
             return self
@@ -75,14 +75,14 @@ class Column:
 
     @cached_property
     def is_text(self) -> bool:
-        """Sentences, as opposed to labels: several words each, and many or mostly different."""
+        """Whether it holds sentences: several words in each cell, and many or mostly different."""
         if self.declared or not self.categories:
             return self.declared == "text"
         return len(self.categories) > min(self.filled / 2, MAX_CLASSES) and self.mean_words >= 3
 
     @cached_property
     def mean_words(self) -> float:
-        """In writing without spaces, two pairs of characters count as a word."""
+        """Words per category. In writing without spaces, two pairs of characters count as one."""
         names = self.categories or ("",)
         sample = [str(name)[:200] for name in names[:: len(names) // 200 + 1]]
         counts = [
@@ -122,7 +122,7 @@ class Column:
         return bool((self.distinct == np.round(self.distinct)).all())
 
     def ranks(self) -> Floats:
-        """Each value's position among the distinct values. A gap stays a gap."""
+        """Each value's position among the distinct values. A missing value stays NaN."""
         return np.where(np.isnan(self.values), np.nan, np.searchsorted(self.distinct, self.values))
 
     def typical(self) -> float:
@@ -138,7 +138,7 @@ class Column:
         return replace(self, values=self.values[rows])
 
     def cells(self, values: Floats | None = None) -> Array:
-        """The values as a model takes them: floats, or category names with None for a gap."""
+        """The values as a model takes them: floats, or category names with None where missing."""
         values = self.values if values is None else values
         if self.categories is None:
             return values
@@ -187,7 +187,7 @@ class Column:
         return cell if row is None or row >= len(self.values) else self.cell(self.values[row])
 
     def moved(self, edits: Edits) -> "Column":
-        """A move that doesn't fit, as the table has changed since, is passed over."""
+        """The column with its dragged values. A move that no longer fits the table is ignored."""
         moves = [(at, cell) for at, name, cell in edits.moved if name == self.name]
         values = self.values.copy() if moves else self.values
         positions = {name: at for at, name in enumerate(self.categories or ())} if moves else {}
@@ -199,7 +199,7 @@ class Column:
         return replace(self, values=values) if moves else self
 
     def extended(self, cells: Sequence[Cell]) -> "Column":
-        """With more rows. New categories come last, so that the others keep their colours."""
+        """The column with more rows. New categories come last, so the others keep their colours."""
         if self.categories is None:
             added = [math.nan if isinstance(cell, str | None) else cell for cell in cells]
             return replace(self, values=np.concatenate([self.values, added]))
@@ -220,10 +220,10 @@ def as_text(cell: Any) -> str:
 @dataclass(frozen=True, eq=False)
 class Table:
     columns: tuple[Column, ...]
-    # The last `n_drawn` rows were drawn or typed. Erased rows stay, so positions hold still.
+    # The last `n_drawn` rows were drawn or typed. Erased rows stay, so that no position changes.
     n_drawn: int = 0
     erased: tuple[int, ...] = ()
-    # As it was before any of its own rows were dragged, if any were.
+    # The table before any of its own rows were dragged, if any were.
     unmoved: "Table | None" = None
 
     @classmethod
@@ -254,7 +254,7 @@ class Table:
         return None if row is None else reference_to(row)
 
     def declaring(self, types: Mapping[str, str]) -> "Table":
-        """With the user's word on which columns are text and which are categories."""
+        """The table with its columns marked as text or as categories, as the user has set them."""
         columns = (
             column if column.is_number else replace(column, declared=types.get(column.name, ""))
             for column in self
@@ -266,9 +266,9 @@ class Table:
             return self
         added = {name: [row[at] for row in edits.rows] for at, name in enumerate(edits.columns)}
         if self.columns:
-            gaps = [None] * len(edits.rows)
+            missing = [None] * len(edits.rows)
             columns = tuple(
-                column.extended(list(map(column.resolved, added.get(column.name, gaps))))
+                column.extended(list(map(column.resolved, added.get(column.name, missing))))
                 for column in self
             )
         else:

@@ -3,24 +3,13 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
-from playground_core.lab.experiment.tables.frames import from_frame
-from playground_core.lab.experiment.tables.table import Table
-from playground_core.validation.refusal import Refusal
+import numpy as np
 
-_OVERRIDES = (
-    "separator",
-    "decimal",
-    "encoding",
-    "header_row",
-    "sheet",
-    "day_first",
-    "types",
-    "missing",
-    "footer_rows",
-)
+from playground_core.lab.experiment.tables.table import Column, Table
+from playground_core.validation.refusal import Refusal
 
 
 def digest(raw: bytes) -> str:
@@ -29,25 +18,36 @@ def digest(raw: bytes) -> str:
 
 def parse_overrides(text: str | None) -> dict[str, Any]:
     """`read_table`'s arguments, from the JSON that an experiment holds."""
+    from playground_core.io.overrides import Overrides
+
     try:
         overrides = json.loads(text or "{}")
     except (ValueError, RecursionError):
         overrides = None
-    if not isinstance(overrides, dict) or not set(overrides) <= set(_OVERRIDES):
+    if not isinstance(overrides, dict) or set(overrides) - {f.name for f in fields(Overrides)}:
         raise Refusal("The settings for reading the file (data.read) are damaged.")
     return overrides
 
 
-def _as_json(overrides: Mapping[str, Any]) -> str:
-    return json.dumps(overrides, sort_keys=True) if overrides else ""
-
-
 def _for_reader(overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """The reader keeps categories as text: only a model tells the two apart."""
+    """The overrides with the type "category" as "text", since the reader treats the two alike."""
     if not isinstance(types := overrides.get("types"), dict):
         return dict(overrides)
     types = {name: "text" if kind == "category" else kind for name, kind in types.items()}
     return {**overrides, "types": types}
+
+
+def _column(name: str, cells: Any, unit: str) -> Column:
+    """Converts a column of the reader's data frame."""
+    if cells.dtype.kind == "M" and cells.notna().any():
+        origin = cells.min().normalize()
+        days = (cells - origin) / np.timedelta64(1, "D")
+        return Column(name, days.to_numpy(float, na_value=np.nan), origin=str(origin.date()))
+    if cells.dtype.kind in "biuf":
+        return Column(name, cells.to_numpy(float, na_value=np.nan), unit=unit)
+    codes, categories = cells.factorize(sort=True)
+    names = tuple(map(str, categories.tolist()))
+    return Column(name, np.where(codes < 0, np.nan, codes), names).in_natural_order()
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,8 @@ class Upload:
 
         overrides = dict(overrides or {})
         found = read(raw, Overrides(**_for_reader(overrides)))
-        table = from_frame(found.frame, found.units).declaring(overrides.get("types") or {})
+        columns = (_column(c, found.frame[c], found.units.get(c, "")) for c in found.frame)
+        table = Table(tuple(columns)).declaring(overrides.get("types") or {})
         used = found.settings | {"footer_rows": found.footer_rows, "day_first": found.day_first}
         return cls(name, raw, digest(raw), overrides, table, found.notes, found.sheets, used)
 
@@ -83,7 +84,7 @@ class Upload:
 
     @property
     def reading(self) -> str:
-        return _as_json(self.overrides)
+        return json.dumps(self.overrides, sort_keys=True) if self.overrides else ""
 
     @property
     def settings(self) -> dict[str, str]:

@@ -13,23 +13,23 @@ SHOP = uploaded(shop(30))
 
 def assert_sums_arrive(fit):
     given = fit.model, fit.X_train, fit.y_train, fit.names
-    sums = explain_steps(*given)
+    explained = explain_steps(*given)
     if not has_trace(type(fit.model)):
-        explanations = [checked_sums(explanation) for explanation in sums]
+        explanations = [checked_sums(explanation) for explanation in explained]
         assert any(explanation.reached for explanation in explanations)
         for explanation in filter(lambda explanation: explanation.reached, explanations):
             assert_reaches(explanation, fit.model)
         return
     shots = trace(*given).snapshots()
-    assert {shot.step for shot in shots[1:]} <= set(sums.steps)
+    assert {shot.step for shot in shots[1:]} <= set(explained.steps)
     for shot in [*shots[:3], *shots[3:][-2:]]:
-        if shot.step in sums.steps:
-            assert_reaches(checked_sums(sums.at(shot.step)), shot.model)
+        if shot.step in explained.steps:
+            assert_reaches(checked_sums(explained.at(shot.step)), shot.model)
 
 
 @for_entries([entry for entry in ENTRIES if has_training_steps(entry.estimator)])
 @pytest.mark.parametrize("table", ["generated", "shop"])
-def test_the_sums_of_training_arrive_at_the_real_next_state(entry, table):
+def test_the_training_steps_arrive_at_the_real_next_state(entry, table):
     settings = {"prep.scaling": "z-score"}
     if table == "shop":
         _, fit = run(entry, settings | shop_roles(entry) | {"data.gaps": "fill"}, SHOP)
@@ -38,7 +38,7 @@ def test_the_sums_of_training_arrive_at_the_real_next_state(entry, table):
     assert_sums_arrive(fit)
 
 
-def test_every_model_shows_the_sums_of_its_training():
+def test_every_model_explains_its_training():
     assert [entry.id for entry in ENTRIES if not has_training_steps(entry.estimator)] == []
 
 
@@ -70,7 +70,7 @@ VARIANTS = [
 
 
 @pytest.mark.parametrize(("task", "model", "settings"), VARIANTS, ids=str)
-def test_the_sums_follow_each_way_of_training(task, model, settings):
+def test_the_steps_follow_each_way_of_training(task, model, settings):
     small = {} if "data" in settings else {"data.n_samples": 20}
     assert_sums_arrive(run(models_for(task)[model], small | settings)[1])
 

@@ -42,7 +42,7 @@ def test_steps_arrive_at_the_real_prediction(entry, settings):
 
 
 @for_entries()
-def test_steps_arrive_there_through_categories_dates_and_gaps(entry):
+def test_steps_arrive_there_through_categories_dates_and_missing_values(entry):
     _, fit = run(entry, shop_roles(entry) | {"data.gaps": "fill", "prep.scaling": "min-max"}, SHOP)
     for row in rows_of(fit, 0, 3, 5, 20):
         checked_why(fit, row)

@@ -81,9 +81,9 @@ def test_a_second_files_numbers_can_be_the_first_files_categories():
     assert predict(fit, {"doors": [4, 2], "age": [1, 1]})["predicted class"] == ["b", "a"]
 
 
-@pytest.mark.parametrize(("gaps", "answered"), [("drop", False), ("fill", True)])
-def test_a_second_files_gaps_are_filled_even_if_the_first_had_none(gaps, answered):
-    _, fit = run(LOGISTIC, shop_roles(LOGISTIC, "amount", extra=()) | {"data.gaps": gaps}, SHOP)
+@pytest.mark.parametrize(("rule", "answered"), [("drop", False), ("fill", True)])
+def test_a_second_files_missing_values_are_filled_even_if_the_first_had_none(rule, answered):
+    _, fit = run(LOGISTIC, shop_roles(LOGISTIC, "amount", extra=()) | {"data.gaps": rule}, SHOP)
     found = predict(fit, {"amount": [3, None], "age": [2, 4]})
     assert list(map(bool, found["predicted verdict"])) == [True, answered]
 
@@ -100,7 +100,7 @@ def test_a_second_file_of_messages_is_predicted():
     [
         ({"size": [1, 2], "height": [1, 2]}, "no column named age"),
         ({"size": [1, 2], "age": ["old", "new"]}, "age holds a category"),
-        ({"size": [1, None], "age": [None, 2]}, "Every row has a gap"),
+        ({"size": [1, None], "age": [None, 2]}, "Every row has a missing value"),
     ],
 )
 def test_a_second_file_that_does_not_suit_is_refused(second, cause):
@@ -166,4 +166,4 @@ def test_unseen_categories_are_counted_and_get_no_answer_until_they_are_explaine
     assert parsed(found.csv())["predicted class"] == ["x", "", "x", "y"]
     assert parsed(found.csv())["sex"] == ["M", "F", "M", "Female"]
     assert "1 row with an unseen category" in found.notes[0]
-    assert "1 row, in age (1 to 2)" in found.notes[1]
+    assert "1 row outside the training range of age (1 to 2)" in found.notes[1]

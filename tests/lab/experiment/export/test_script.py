@@ -95,7 +95,7 @@ def test_script_gives_them_with_scaling_degree_and_drawn_points(entry, check):
 
 
 @for_entries()
-def test_script_gives_them_with_categories_dates_and_filled_gaps(entry, check):
+def test_script_gives_them_with_categories_dates_and_imputed_values(entry, check):
     check(*run(entry, shop_roles(entry) | {"data.gaps": "fill"}, SHOP))
 
 
@@ -181,7 +181,11 @@ def test_scikit_learn_is_exact_and_gets_no_caveat_where_none_applies(entry, sett
     [
         (CLASSIFY["knn"], {"data": "counts"}, "equally near"),
         (CLASSIFY["gaussian-nb"], {"data": "age-salary"}, "smoothing"),
-        (CLASSIFY["multinomial-nb"], {"data": "spam", "prep.max_features": 300}, "equally common"),
+        (
+            CLASSIFY["multinomial-nb"],
+            {"data": "spam", "prep.max_features": 300},
+            "equally frequent",
+        ),
         (REGRESS["boosting"], {"data": "sine", "model.subsample": 0.5}, "random draws"),
         (REGRESS["tree"], typed({"x": 1.7e9 + np.arange(4), "y": [1, 1, 5, 5]}), "7 digits"),
         (REGRESS["boosting"], ON_A_CUT, "across a cut"),
@@ -258,7 +262,7 @@ def test_principal_components_are_found_from_the_training_rows(check, entry, set
 
 
 @pytest.mark.parametrize("degree", [1, 2])
-def test_gaps_that_are_kept(check, degree):
+def test_missing_values_that_are_kept(check, degree):
     recipe, fit = run(CLASSIFY["c45"], shop_roles(CLASSIFY["c45"]) | {"prep.degree": degree}, SHOP)
     assert fit.dataset.has_missing
     check(recipe, fit)

@@ -51,7 +51,7 @@ def test_a_second_files_dates_have_the_first_ones_order():
     first = "day,sales\n" + "".join(f"{day}/01/2020,{day}\n" for day in range(11, 21))
     app = predicting(first, "/regress").upload("new.csv", "day\n01/02/2020", second=True)
     assert float(downloaded(app)[0]["predicted sales"]) == pytest.approx(32)
-    assert "Outside the training range" in app.text
+    assert "outside the training range" in app.text
 
 
 def test_a_second_workbook_has_a_sheet_menu():

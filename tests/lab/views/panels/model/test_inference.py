@@ -120,7 +120,7 @@ def test_what_has_no_table_is_named_and_has_no_band():
     unfinished = logistic(HOURS).send(
         {"set": {"model.solver": "gradient-descent", "model.max_iter": 2}}
     )
-    assert "stopped short" in unfinished.text
+    assert "need a fit that has converged" in unfinished.text
     assert "The fit is exact" in typed("regress", "x,y\n1,2\n2,4\n3,6").text
 
 
@@ -164,6 +164,6 @@ def test_a_series_is_worth_as_many_rows_as_its_residuals_allow():
     assert "on 198 degrees of freedom" in series(0).text
     assert "stretches of time" in series(0.6).text
     walk = series(1)
-    assert "drift through time" in walk.text
+    assert "strongly autocorrelated" in walk.text
     assert "95% confidence" not in walk.traces()
     assert "leaves out 0 for year" in walk.set("split.by", "random").text

@@ -111,7 +111,7 @@ def test_three_classes_take_a_line_each_and_the_loss_is_the_fits_own(multi_class
     loss = figures(app)["Log loss + penalty"][1]
     assert float(loss) == pytest.approx(app.fit.model.loss_curve_[-1], rel=1e-3)
     app.set("model", "svm").set("model.kernel", "linear").set("panel", "your-line")
-    assert "One line parts two classes, and there are 3" in app.text
+    assert "One line separates two classes, and there are 3" in app.text
     assert "weights" not in app.press("Discard your line").query
 
 

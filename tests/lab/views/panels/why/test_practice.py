@@ -96,7 +96,7 @@ def test_rounding_is_carried_forward_but_not_presumed():
     app = descent()
     assert marks(checked(app, {"∂MSE/∂w": "-9.3", "new w": "0.9300"}))["new w"] == "right"
     assert marks(checked(app, {"∂MSE/∂w": "-9.333", "new w": "0.9300"}))["new w"] == "wrong"
-    assert "too rough" in checked(app, {"new w": "0.9"}).alerts
+    assert "not precise enough" in checked(app, {"new w": "0.9"}).alerts
     assert "not a number" in checked(app, {"new w": "<b>"}).alerts
 
 
