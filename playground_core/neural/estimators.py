@@ -1,5 +1,6 @@
 """The neural network classifier and regressor, which differ only in their output layer."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -38,45 +39,11 @@ class MLPClassifier(MLP, Classifier):
         return float(-shares @ np.log(shares))
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class MLPRegressor(MLP, Regressor):
     """One linear output, with the loss ½ (ŷ − y)². With `scale_target` it learns y as a z-score."""
 
-    def __init__(
-        self,
-        hidden_layer_sizes: Any = (100,),
-        activation: str = "relu",
-        *,
-        solver: str = "adam",
-        alpha: float = 0.0001,
-        batch_size: int | str | None = "auto",
-        learning_rate_init: float = 0.001,
-        max_iter: int = 200,
-        shuffle: bool = True,
-        random_state: int | None = None,
-        tol: float = 1e-4,
-        momentum: float = 0.9,
-        nesterovs_momentum: bool = True,
-        n_iter_no_change: int = 10,
-        weights_init: Any = None,
-        scale_target: bool = False,
-    ) -> None:
-        super().__init__(
-            hidden_layer_sizes,
-            activation,
-            solver=solver,
-            alpha=alpha,
-            batch_size=batch_size,
-            learning_rate_init=learning_rate_init,
-            max_iter=max_iter,
-            shuffle=shuffle,
-            random_state=random_state,
-            tol=tol,
-            momentum=momentum,
-            nesterovs_momentum=nesterovs_momentum,
-            n_iter_no_change=n_iter_no_change,
-            weights_init=weights_init,
-        )
-        self.scale_target = scale_target
+    scale_target: bool = False
 
     def _fit_targets(self, y: Any, X: Floats) -> Floats:
         checks.check_choice("scale_target", self.scale_target, (False, True))

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -36,6 +37,8 @@ _RATE = "learning_rate_init"
 MORE_UNITS = Remedy("raise", "hidden_layer_sizes", words="use more units")
 
 
+# A dataclass, so that the regressor can add a parameter without repeating these.
+@dataclass(repr=False, eq=False)
 class MLP(Estimator):
     """A multilayer perceptron. It minimises (Σ loss + ½ α Σ W²) / n on each batch of n rows.
 
@@ -43,40 +46,22 @@ class MLP(Estimator):
     the batches of epoch k + 1, each taken before its step.
     """
 
-    out_activation_: str
-
-    def __init__(
-        self,
-        hidden_layer_sizes: Any = (100,),
-        activation: str = "relu",
-        *,
-        solver: str = "adam",
-        alpha: float = 0.0001,
-        batch_size: int | str | None = "auto",
-        learning_rate_init: float = 0.001,
-        max_iter: int = 200,
-        shuffle: bool = True,
-        random_state: int | None = None,
-        tol: float = 1e-4,
-        momentum: float = 0.9,
-        nesterovs_momentum: bool = True,
-        n_iter_no_change: int = 10,
-        weights_init: Any = None,
-    ) -> None:
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.solver = solver
-        self.alpha = alpha
-        self.batch_size = batch_size
-        self.learning_rate_init = learning_rate_init
-        self.max_iter = max_iter
-        self.shuffle = shuffle
-        self.random_state = random_state
-        self.tol = tol
-        self.momentum = momentum
-        self.nesterovs_momentum = nesterovs_momentum
-        self.n_iter_no_change = n_iter_no_change
-        self.weights_init = weights_init
+    hidden_layer_sizes: Any = (100,)
+    activation: str = "relu"
+    _: KW_ONLY
+    solver: str = "adam"
+    alpha: float = 0.0001
+    batch_size: int | str | None = "auto"
+    learning_rate_init: float = 0.001
+    max_iter: int = 200
+    shuffle: bool = True
+    random_state: int | None = None
+    tol: float = 1e-4
+    momentum: float = 0.9
+    nesterovs_momentum: bool = True
+    n_iter_no_change: int = 10
+    weights_init: Any = None
+    out_activation_: str = field(init=False)
 
     def fit(self, X: Any, y: Any) -> Self:
         self._check_parameters()

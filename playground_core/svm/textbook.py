@@ -31,11 +31,12 @@ def smo(K: Floats, y: Floats, targets: Floats, C: Floats, tol: float) -> tuple[F
         if violation.max() <= tol:
             break
         curvature = K[i, i] + K.diagonal() - 2 * K[i]
-        partners = np.flatnonzero(violation > 0)
-        j = partners[np.argmax(violation[partners] ** 2 / curvature[partners])]
+        rows = np.flatnonzero(violation > 0)
+        j = rows[np.argmax(violation[rows] ** 2 / curvature[rows])]
 
         # Update: a[i] rises as a[j] falls, so Σ α y stays 0.
-        step = min(violation[j] / curvature[j], high[i] - a[i], a[j] - low[j])
+        best = violation[j] / curvature[j]
+        step = min(best, high[i] - a[i], a[j] - low[j])
         a[i] += step
         a[j] -= step
 
