@@ -191,7 +191,9 @@ def _prepare(code: Script, fit: Fit) -> None:
             is_first = step.references_ and step.reference == "first"
             columns = f"pd.get_dummies(X{seen}{', drop_first=True' if is_first else ''}).columns"
             if step.references_ and not is_first:
-                code.add(f"kept = {columns}.delete({step.dropped})  # Drop each reference level.")
+                code.add(
+                    f"kept = {columns}.delete({step.dropped})  # Drop each commonest category."
+                )
                 columns = "kept"
             known = f"[{columns}]" if seen else ""
             code.add(f"X = pd.get_dummies(X){known}.to_numpy(float)  # One-hot encoding.")

@@ -67,7 +67,8 @@ class Upload:
 
         overrides = dict(overrides or {})
         found = read(raw, Overrides(**_for_reader(overrides)))
-        columns = (_column(c, found.frame[c], found.units.get(c, "")) for c in found.frame)
+        names = map(str, found.frame)
+        columns = (_column(one, found.frame[one], found.units.get(one, "")) for one in names)
         table = Table(tuple(columns)).declaring(overrides.get("types") or {})
         used = found.settings | {"footer_rows": found.footer_rows, "day_first": found.day_first}
         return cls(name, raw, digest(raw), overrides, table, found.notes, found.sheets, used)
