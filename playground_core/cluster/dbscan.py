@@ -1,4 +1,4 @@
-"""DBSCAN: clusters are crowded regions of any shape, and whatever lies outside them is noise."""
+"""DBSCAN: clusters are dense regions of any shape, and the rows outside them are noise."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
@@ -25,6 +25,8 @@ NOISE = -1
 
 
 class Wave(NamedTuple):
+    """The state after one step of a cluster's growth, and the rows that this step reached."""
+
     core: Bools
     labels: Ints
     reached: Ints
@@ -88,7 +90,7 @@ class DBSCAN(Clusterer):
             )
         elif not wave.core.any():
             cause = f"No point has {self.min_samples} rows within ε, so all are noise."
-            wider = [higher("eps")] * (self.min_samples <= len(X))
+            wider = [higher("eps")] if self.min_samples <= len(X) else []
             self._note(Advice(cause, *wider, lower("min_samples")))
         return self
 
@@ -115,7 +117,7 @@ class DBSCAN(Clusterer):
 
 
 def k_distances(X: Any, min_samples: int, metric: str = "euclidean") -> Floats:
-    """The least eps that makes each row a core point, rising. The bend suggests an eps.
+    """The smallest eps that makes each row a core point, sorted. Its elbow suggests an eps.
 
     It is the distance to the `min_samples`-th nearest row, counting the row itself.
     """

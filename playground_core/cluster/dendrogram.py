@@ -14,7 +14,7 @@ TIE = 1 + 1e-11
 
 
 class Merge(NamedTuple):
-    """A cluster goes by its first row, so a < b, and the merged cluster is a."""
+    """A cluster is named by its first row, so a < b, and the merged cluster is named a."""
 
     a: int
     b: int
@@ -39,7 +39,7 @@ class Dendrogram:
             children.append((nodes[a], nodes[b]))
             sizes.append(sizes[nodes[a]] + sizes[nodes[b]])
             nodes[a] = len(sizes) - 1
-        # Of merges that tie, rounding may leave a later one a hair lower.
+        # Of merges that tie, rounding may leave a later one slightly lower.
         heights = np.maximum.accumulate([height for *_, height in merges])
         return cls(np.array(children, np.intp).reshape(-1, 2), heights, np.array(sizes, np.intp))
 
@@ -48,7 +48,7 @@ class Dendrogram:
         return len(self.heights) + 1
 
     def merges_below(self, height: float) -> int:
-        """A merge at the height itself is not below it."""
+        """The number of merges that are strictly below this height."""
         return int(np.count_nonzero(self.heights * TIE < height))
 
     @cached_property
@@ -73,7 +73,7 @@ class Dendrogram:
         return np.flatnonzero((past >= 0) & (past < self.sizes[self.n_rows :]))
 
     def node_labels(self, n_clusters: int) -> Ints:
-        """Each node's cluster. When a cluster parts, its larger half keeps the label.
+        """Each node's cluster. When a cluster splits, its larger half keeps the label.
 
         So one more cluster changes the fewest rows' labels, and their colours.
         """

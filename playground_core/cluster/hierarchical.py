@@ -87,7 +87,7 @@ class AgglomerativeClustering(Clusterer):
         self._check_parameters()
         X = self._fit_matrix(X)
         self._check_cut(len(X))
-        # A table of distances is not kept: it may be large, and a query brings its own.
+        # A distance matrix is not kept: it may be large, and `predict` is given distances.
         self.rows_ = None if self.metric == "precomputed" else X.copy()
         self.dendrogram_ = tree = Dendrogram.of(self._merges(self.distance_table(X)))
         self.children_, self.distances_, self.n_leaves_ = tree.children, tree.heights, len(X)
@@ -120,13 +120,13 @@ class AgglomerativeClustering(Clusterer):
         if (distinct := 1 + int(np.count_nonzero(tree.heights))) < self.n_clusters:
             cause = (
                 f"The data has only {counted(distinct, 'distinct point')}, so "
-                f"{self.n_clusters} clusters must part rows that are the same."
+                f"{self.n_clusters} clusters must separate identical rows."
             )
             self._note(Advice(cause, lower("n_clusters")))
         return self
 
     def predict(self, X: Any) -> Ints:
-        """The cluster of the nearest training row. The tree itself has no place for a new one."""
+        """The cluster of the nearest training row. A new row is never added to the tree."""
         X = self.check_query(X)
         if self.rows_ is None:
             is_nearest = X.min(axis=1, keepdims=True) * TIE >= X
@@ -134,7 +134,7 @@ class AgglomerativeClustering(Clusterer):
         return self.label_of_nearest(*nearest(X, self.rows_, 1, self.metric))
 
     def distance_table(self, X: Floats) -> Floats:
-        """A new (rows, rows) table, the only one that a fit makes."""
+        """A new (rows, rows) matrix of distances, which the caller may overwrite."""
         if self.metric == "precomputed":
             return check_distances(X).copy()
         return pairwise_distances(X, metric=self.metric)

@@ -1,4 +1,4 @@
-"""k-means: the k centroids that leave the least squared distance from rows to their nearest."""
+"""k-means: find k centroids that minimise the squared distance from each row to its nearest."""
 
 import math
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ from playground_core.validation.checks import (
 )
 from playground_core.validation.refusal import Refusal
 
-# Starts run side by side while their distances number no more than this.
+# Several starts run at once, as long as they need no more than this many distances.
 BATCH_SIZE = 2**18
 
 
@@ -96,7 +96,7 @@ class Run(NamedTuple):
 
 
 def centres_without_noise(centres: Floats, X: Floats, labels: Ints) -> Floats:
-    """Each centroid is judged by the size of its own rows, which a wild row elsewhere leaves."""
+    """The centroids with rounding error set to 0, judged by the size of each one's own rows."""
     members = np.equal.outer(np.arange(len(centres)), labels)
     return without_noise(centres, members @ np.abs(X) / len(X))
 
@@ -170,7 +170,7 @@ class KMeans(Clusterer, Transformer):
                 return
 
     def _run(self, points: CentredRows, starts: Floats, done: float) -> Iterator[Run]:
-        """Where each start ends up."""
+        """The result of each start, in the order in which they finish."""
         for n_iter, (centres, converged) in enumerate(lloyd_in_batch(points, starts, self.tol), 1):
             stop = progress.checkpoint(done) or n_iter == self.max_iter
             for run in (ended := (converged | stop).nonzero()[0]):
@@ -181,7 +181,7 @@ class KMeans(Clusterer, Transformer):
                 starts = starts[~converged]
 
     def _batches_of_starts(self, points: CentredRows) -> Iterator[tuple[float, Floats]]:
-        """The share of the starts that is done, and the next few."""
+        """Each batch of starting centroids, with the fraction of the starts that came before."""
         k, rng = self.n_clusters, make_rng(self.random_state)
         if (distinct := too_few_points(points.X, k)) is not None:
             self._note(too_few_points_note(len(distinct), k, "n_clusters"))
@@ -197,7 +197,7 @@ class KMeans(Clusterer, Transformer):
                 yield first / n_starts, draw(points, min(size, n_starts - first), k, rng)
 
     def place(self, centres: Floats) -> None:
-        """Set the centroids. Any for which there is no distinct point repeat the last, and lose."""
+        """Set the centroids. If there are too few, repeat the last. The repeats get no rows."""
         rows = np.arange(self.n_clusters)
         self.cluster_centers_ = centres.take(rows, axis=0, mode="clip")
 
@@ -223,7 +223,7 @@ class KMeans(Clusterer, Transformer):
 
 
 def starting_labels(model: KMeans, n_rows: int) -> Ints | None:
-    """None unless `init` is labels."""
+    """The labels given as `init`, or None if `init` is something else."""
     if np.ndim(model.init) != 1:
         return None
     labels = np.asarray(model.init)

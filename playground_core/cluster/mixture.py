@@ -1,4 +1,4 @@
-"""A Gaussian mixture: k-means with soft membership, and clusters of any size and slant.
+"""A Gaussian mixture: k-means with soft membership, and clusters of any size and orientation.
 
 The table is held as `columns`, shaped (features, rows), and responsibilities as (clusters, rows).
 """
@@ -53,23 +53,20 @@ class Mixture:
         return (np.log(self.weights) - constant / 2)[:, None] - squared / 2
 
     def standardise(self, cluster: int, columns: Floats) -> Floats:
-        """W (x − μ): coordinates in which the cluster is a standard bell, so m is a length."""
-        gaps, whitener = columns - self.means[cluster, :, None], self.whiteners[cluster]
-        return whitener @ gaps if whitener.ndim == 2 else whitener[:, None] * gaps
+        """W (x − μ): coordinates in which the cluster is a standard Gaussian, so m is a length."""
+        centred, whitener = columns - self.means[cluster, :, None], self.whiteners[cluster]
+        return whitener @ centred if whitener.ndim == 2 else whitener[:, None] * centred
 
     @cached_property
     def whiteners(self) -> Floats:
         """For each cluster the lower-triangular W with WᵀW = Σ⁻¹."""
         sd = np.sqrt(_diagonals(self.covariances))
         if not sd.all():
-            raise Refusal(
-                Advice(
-                    "A cluster has shrunk to no width.", higher("reg_covar"), lower("n_components")
-                )
-            )
+            cause = "A cluster's variance has shrunk to 0."
+            raise Refusal(Advice(cause, higher("reg_covar"), lower("n_components")))
         if self.covariances.ndim == 2:
             return 1 / sd
-        # Correlations are free of the columns' units, and the nudge keeps them invertible.
+        # Correlations don't depend on the columns' units, and adding 1e-12 keeps them invertible.
         correlations = self.covariances / sd[:, :, None] / sd[:, None, :]
         roots = np.linalg.cholesky(correlations + 1e-12 * np.eye(sd.shape[1]))
         return np.tril(np.linalg.inv(roots)) / sd[:, None, :]
@@ -94,7 +91,7 @@ class EMStep:
 
 
 class EM:
-    """One table, prepared for many rounds."""
+    """Expectation-maximisation on one table."""
 
     def __init__(self, X: Floats, covariance_type: str, reg_covar: float) -> None:
         self.covariance_type = covariance_type
@@ -106,8 +103,8 @@ class EM:
         variances[variances == 0] = variances.max() or 1
         self.padding = reg_covar * np.minimum(1, 100 * variances)
 
-    def rounds(self, mixture: Mixture, tol: float) -> Iterator[EMStep]:
-        """Raise the likelihood Π Σ weight × N(x | μ, Σ), round by round."""
+    def iterate(self, mixture: Mixture, tol: float) -> Iterator[EMStep]:
+        """Raise the likelihood Π Σ weight × N(x | μ, Σ), step by step."""
         previous = -math.inf
         for iteration in count(1):
             # Expect: share each row among the clusters by Bayes' rule.
@@ -116,7 +113,7 @@ class EM:
             responsibilities = np.exp(joint - log_likelihoods)
             # Maximise: refit each cluster to its share of the rows.
             mixture = self.maximise(responsibilities)
-            # Stop: when the likelihood has all but stopped rising.
+            # Stop: when the likelihood has almost stopped rising.
             mean = float(log_likelihoods.mean())
             converged = abs(mean - previous) < tol
 
@@ -221,14 +218,14 @@ class GaussianMixture(Clusterer):
         return float(-2 * likelihoods.sum() + free * math.log(len(likelihoods)))
 
     def _outcomes(self, em: EM, X: Floats) -> Iterator[tuple[Mixture, EMStep]]:
-        """Each start, and where it ends up."""
+        """Each starting mixture, with the last step of EM from it."""
         rng = make_rng(self.random_state)
         for run in range(self.n_init):
-            # The inner watch keeps the caveats of k-means, which is only a start, from warning.
+            # k-means only gives the start, so the inner `watch` silences its warnings.
             with progress.part(2 * run, 2 * self.n_init), progress.watch():
                 labels = KMeans(self.n_components, random_state=rng).fit(X).labels_
             start = em.maximise(np.equal.outer(np.arange(self.n_components), labels) * 1.0)
-            for state in em.rounds(start, self.tol):
+            for state in em.iterate(start, self.tol):
                 done = (run + (1 + state.iteration / self.max_iter) / 2) / self.n_init
                 out_of_time = progress.checkpoint(done)
                 if state.converged or state.iteration == self.max_iter or out_of_time:
@@ -264,6 +261,4 @@ def full_covariances(model: GaussianMixture) -> Floats:
     """Each cluster's covariance matrix, whatever the type: (clusters, features, features)."""
     model.require_fitted()
     covariances = model.run_.mixture.covariances
-    return (
-        covariances.copy() if covariances.ndim == 3 else np.array(list(map(np.diag, covariances)))
-    )
+    return np.array([np.diag(c) if c.ndim == 1 else c for c in covariances])

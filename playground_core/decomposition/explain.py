@@ -1,4 +1,4 @@
-"""The working of PCA: finding the components, and projecting a row onto them."""
+"""The calculations of PCA: finding the components, and projecting a row onto them."""
 
 from itertools import combinations_with_replacement
 
@@ -19,7 +19,7 @@ from playground_core.explanation.training_steps import TrainingSteps, explain_st
 from playground_core.formatting import show
 from playground_core.validation.checks import Array, Floats
 
-# Past these numbers of features, the covariances are only tabled, and then not shown at all.
+# Past these numbers of features, the covariances are shown only as a table, or not at all.
 _MAX_WORKED, _MAX_TABLED = 3, 6
 
 
@@ -50,11 +50,11 @@ def _explain(model: PCA, row: Array, names: Names) -> Explanation:
 
 
 def _likewise(count: int) -> str:
-    return f"Likewise {count - MAX_TERMS} more." * (count > MAX_TERMS)
+    return f"Likewise {count - MAX_TERMS} more." if count > MAX_TERMS else ""
 
 
 @explain_steps.register
-def _sums(model: PCA, X: Array, y: Array | None, names: Names) -> TrainingSteps:
+def _training(model: PCA, X: Array, y: Array | None, names: Names) -> TrainingSteps:
     return TrainingSteps.of(lambda: _explanation(model, model.check_query(X), names))
 
 
@@ -62,7 +62,7 @@ def _explanation(model: PCA, X: Floats, names: Names) -> Explanation:
     n, features = len(X), names.features
     if n < 2 or not model.explained_variance_.any():
         return Explanation("Every row is the same, so no direction has any variance.", [])
-    # Dust from rounding would show as the mean of a column of z-scores.
+    # Rounding error would otherwise show as the mean of a column of z-scores.
     added = [
         short_total(x, x.item) if abs(x.sum()) > 1e-12 * abs(x).sum() else number(0) for x in X.T
     ]
@@ -73,7 +73,7 @@ def _explanation(model: PCA, X: Floats, names: Names) -> Explanation:
             "Find the means",
             lines=means[:MAX_TERMS],
             remark=sentences(
-                shortening_remark(n, "row") * any(one.value for one in added),
+                shortening_remark(n, "row") if any(one.value for one in added) else "",
                 _likewise(len(means)),
             ),
         )
@@ -89,7 +89,9 @@ def _explanation(model: PCA, X: Floats, names: Names) -> Explanation:
         for at, variance in enumerate(variances)
     ]
     remark = "The total is the same over the features as over all the components."
-    steps.append(Step("Share out the variance", lines=[whole, *shares], remark=remark))
+    steps.append(
+        Step("Find each component's share of the variance", lines=[whole, *shares], remark=remark)
+    )
     count = min(len(variances), model.n_components_)
     reached = {
         "mean_": [line.value for line in means],
@@ -118,7 +120,7 @@ def _covariances(centred: Floats, S: Floats, names: Names) -> Step:
         r"S_{jk} = \frac{1}{n - 1} \sum_i (x_{ij} - \mu_j)(x_{ik} - \mu_k)",
         lines,
         {"": list(features), **columns},
-        shortening_remark(n, "row") * bool(lines),
+        shortening_remark(n, "row") if lines else "",
     )
 
 

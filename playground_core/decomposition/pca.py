@@ -21,7 +21,7 @@ def principal_components(X: Floats) -> tuple[Floats, Floats, Floats]:
     They are the eigenvectors of the covariance matrix, and the
     variances along them, s² / (rows − 1), are its eigenvalues.
     """
-    # Centre: measured from a row, a large offset costs no digits.
+    # Centre: subtracting a row first keeps the mean precise.
     mean = X[0] + (X - X[0]).mean(axis=0)
     centred = X - mean
 
@@ -65,7 +65,7 @@ class PCA(Transformer):
         return (self.check_query(X) - self.mean_) @ self.components_.T
 
     def inverse_transform(self, X: Any) -> Floats:
-        """The rows that these scores stand for, less what the other components held."""
+        """The rows rebuilt from these scores, without the components that were dropped."""
         self.require_fitted()
         if (scores := check_matrix(X)).shape[1] != self.n_components_:
             raise ValueError(

@@ -14,7 +14,7 @@ from playground_core.validation.checks import Array, Floats
 
 
 class DiscriminantAnalysis(Classifier):
-    """`ddof=0` divides the scatter by the rows. `ddof=1` takes one row away for each mean."""
+    """`ddof=0` divides the scatter by the number of rows. `ddof=1` subtracts 1 for each mean."""
 
     priors: Any
     ddof: int
@@ -22,12 +22,12 @@ class DiscriminantAnalysis(Classifier):
     gaussians_: Gaussians
 
     @property
-    def pull(self) -> float:
-        """The share of the way that each Σ is moved towards the identity."""
+    def regularisation(self) -> float:
+        """The fraction by which each Σ is shrunk towards the identity matrix."""
         return 0.0
 
     def fit(self, X: Any, y: Any) -> Self:
-        checks.check_number("reg_param", pull := self.pull, 0, 1)
+        checks.check_number("reg_param", weight := self.regularisation, 0, 1)
         checks.check_choice("ddof", self.ddof, (0, 1))
         X = self._fit_matrix(X)
         codes = self._fit_classes(y, X)
@@ -35,9 +35,9 @@ class DiscriminantAnalysis(Classifier):
         means, covariances = fit_gaussians(X, codes, self.is_pooled, self.ddof)
         deviations = X - mean(X)
         overall = deviations.T @ deviations / len(X)
-        if pull:
-            identity = pull * np.eye(X.shape[1])
-            covariances, overall = ((1 - pull) * one + identity for one in (covariances, overall))
+        if weight:
+            identity = weight * np.eye(X.shape[1])
+            covariances, overall = ((1 - weight) * one + identity for one in (covariances, overall))
         self.gaussians_ = inverted(priors, means, covariances, overall)
         if self.gaussians_.roots.shape[2] < np.count_nonzero(overall.diagonal()):
             cause = (
@@ -65,7 +65,7 @@ class DiscriminantAnalysis(Classifier):
         return self.gaussians_.covariances[0 if self.is_pooled else slice(None)]
 
     def _scores(self, X: Floats) -> Floats:
-        """ln P(class, x), but for a term that all classes share: (classes, rows)."""
+        """ln P(class, x), except for a term that all classes share: (classes, rows)."""
         with np.errstate(over="ignore"):
             return self.gaussians_.quadratic_scores(X)
 
@@ -91,7 +91,7 @@ class LinearDiscriminantAnalysis(DiscriminantAnalysis):
     def _about_flatness(self, classes: Array) -> Advice:
         cause = (
             "In some direction the classes differ, but no class varies, so the covariance has no "
-            "inverse. It was given a tiny width there, which makes the probabilities extreme."
+            "inverse. It was given a tiny variance there, which makes the probabilities extreme."
         )
         return Advice(cause, FEWER_FEATURES)
 
@@ -101,12 +101,12 @@ class LinearDiscriminantAnalysis(DiscriminantAnalysis):
 
     @property
     def coef_(self) -> Floats:
-        return _second_less_first(self.gaussians_.linear_terms(self.xbar_)[0])
+        return _second_minus_first(self.gaussians_.linear_terms(self.xbar_)[0])
 
     @property
     def intercept_(self) -> Floats:
         w, b = self.gaussians_.linear_terms(self.xbar_)
-        return _second_less_first(b - w @ self.xbar_)
+        return _second_minus_first(b - w @ self.xbar_)
 
     @property
     def scalings_(self) -> Floats:
@@ -150,17 +150,17 @@ class QuadraticDiscriminantAnalysis(DiscriminantAnalysis):
         self.ddof = ddof
 
     @property
-    def pull(self) -> float:
+    def regularisation(self) -> float:
         return self.reg_param
 
     def _about_flatness(self, classes: Array) -> Advice:
         cause = (
             f"The rows of {listed(classes, 4)} don't vary in every direction, so their covariance "
-            "has no inverse. It was given a tiny width, which makes the probabilities extreme."
+            "has no inverse. It was given a tiny variance, which makes the probabilities extreme."
         )
         return Advice(cause, higher("reg_param"), FEWER_FEATURES)
 
 
-def _second_less_first(per_class: Floats) -> Floats:
-    """Two classes need only one score."""
+def _second_minus_first(per_class: Floats) -> Floats:
+    """With two classes, the second's values minus the first's. With more, all of them."""
     return per_class[1:] - per_class[0] if len(per_class) == 2 else per_class

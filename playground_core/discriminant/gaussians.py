@@ -1,4 +1,4 @@
-"""Discriminant analysis: each class is a Gaussian cloud, and Bayes' rule chooses among them.
+"""Discriminant analysis: each class is a Gaussian, and Bayes' rule chooses among them.
 
 With one covariance for all the classes (LDA) the boundaries are straight. With one for each
 (QDA) they are quadratic. X is shaped (rows, features), and `classes` numbers each row's class.
@@ -15,7 +15,7 @@ from playground_core.numerics.noise import (
 )
 from playground_core.validation.checks import Bools, Floats, Ints
 
-# A variance below this share of the whole table's counts as none.
+# A variance below this fraction of the whole table's variance counts as 0.
 MIN_VARIANCE = 1e-10
 
 
@@ -46,7 +46,7 @@ def mean(rows: Floats) -> Floats:
 
 
 class Gaussians(NamedTuple):
-    """Each class's prior, μ and Σ, with what it takes to measure a distance from it."""
+    """Each class's prior, μ and Σ, with the factors of Σ⁻¹ and ln |Σ|."""
 
     priors: Floats
     means: Floats
@@ -54,7 +54,7 @@ class Gaussians(NamedTuple):
     # Σ⁻¹ = A Aᵀ, shaped (classes, features, directions in which the rows vary).
     roots: Floats
     log_determinants: Floats
-    # The classes whose Σ has no inverse, and was given a little width.
+    # The classes whose Σ has no inverse, and was given a tiny variance.
     is_flat: Bools
 
     @property
@@ -66,9 +66,9 @@ class Gaussians(NamedTuple):
         with np.errstate(divide="ignore"):
             return np.log(self.priors)
 
-    def inverse(self, k: int, most: int | None = None) -> Floats:
-        """Class k's Σ⁻¹, for the first `most` features."""
-        root = self.roots[k, :most]
+    def inverse(self, k: int, limit: int | None = None) -> Floats:
+        """Class k's Σ⁻¹, for the first `limit` features."""
+        root = self.roots[k, :limit]
         return matrix_without_noise(root @ root.T)
 
     def _without_noise(self, w: Floats) -> Floats:
@@ -119,10 +119,10 @@ class Gaussians(NamedTuple):
 
 
 def inverted(priors: Floats, means: Floats, covariances: Floats, overall: Floats) -> Gaussians:
-    """Σ⁻¹ and |Σ|, found in units in which `overall`, the whole table's covariance, is I.
+    """The Gaussians with Σ⁻¹ and |Σ|, found in units where the `overall` covariance is I.
 
-    A direction in which no row varies says nothing, and is left out. One in which only a class
-    doesn't vary says a great deal, so it is kept, with the least variance.
+    A direction in which no row varies gives no information, and is left out. One in which only
+    a class is constant separates the classes well, so it is kept, with `MIN_VARIANCE`.
     """
     sd = np.sqrt(overall.diagonal())
     sd = np.where(sd > 0, sd, 1)

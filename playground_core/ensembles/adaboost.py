@@ -1,6 +1,6 @@
-"""AdaBoost: small trees vote, and each is grown to mend the mistakes of those before it.
+"""AdaBoost: small trees vote, and each is grown to correct the mistakes of those before it.
 
-With more than two classes this is SAMME. The α here is the textbooks', half of scikit-learn's.
+With more than two classes this is SAMME. α is as in the textbooks: half of scikit-learn's.
 """
 
 import math
@@ -98,7 +98,7 @@ class Committee:
         return level_ties(votes / (self.alphas.sum() or 1.0))
 
     def probabilities(self, votes: Floats) -> Floats:
-        """scikit-learn's: the softmax of each class's share of the vote, times K / (K − 1)²."""
+        """As in scikit-learn, the softmax of K / (K − 1)² × each class's share of the vote."""
         n_classes = votes.shape[-1]
         return softmax(self.shares(votes) * (n_classes / (n_classes - 1) ** 2))
 
@@ -161,9 +161,9 @@ class AdaBoostClassifier(TreeBasedModel, Classifier):
         return islice(rounds, self.n_estimators)
 
     def decision_function(self, X: Any) -> Floats:
-        """For each class, its share of the vote less the others' mean share.
+        """For each class, its share of the vote minus the other classes' mean share.
 
-        With two classes, the second's less the first's: 2 Σ α h / Σ α, with h = ±1.
+        With two classes, it is the second minus the first: 2 Σ α h / Σ α, with h = ±1.
         """
         matrix = self.encode(X)
         shares = self.committee_.shares(self.committee_.votes(matrix))

@@ -1,7 +1,7 @@
-"""Gradient boosting: each stage fits small regression trees to what is still wrong.
+"""Gradient boosting: each stage fits small regression trees to the residuals.
 
 F₀ is the best constant, and Fₘ = Fₘ₋₁ + learning_rate × treeₘ. Scores F are shaped (scores, rows):
-one for a number or for two classes, and one for each class if there are more.
+one for a numeric target or two classes, and one for each class if there are more.
 """
 
 from collections.abc import Iterable, Iterator
@@ -23,8 +23,8 @@ from playground_core.validation import checks
 from playground_core.validation.advice import Advice, lower
 from playground_core.validation.checks import Array, Floats, Ints
 
-# A loss this many times the first one will not come back down.
-_HOPELESS = 1e3
+# Boosting has diverged once the loss is this many times the first one.
+_DIVERGED = 1e3
 
 
 class SquaredLoss:
@@ -156,7 +156,7 @@ class BoostingModel(TreeBasedModel):
             joiner.add(trees)
             losses.append(loss(targets.take(rows, axis=1), scores.take(rows, axis=1)))
             out_of_time = progress.checkpoint((stage + 1) / self.n_estimators)
-            if out_of_time or losses[-1] > _HOPELESS * first_loss:
+            if out_of_time or losses[-1] > _DIVERGED * first_loss:
                 break
 
         self.stages_ = Stages(loss, start, rate, joiner.ensemble())
@@ -166,7 +166,7 @@ class BoostingModel(TreeBasedModel):
         allowed = first_loss * (1 + 1e-9 if self.subsample == 1 else 2)
         if rate >= 2 and self.subsample == 1:  # At 2, each stage only flips the residuals' signs.
             allowed = first_loss * (1 - 1e-9)
-        diverged = max(loss(targets, scores), losses[-1] / _HOPELESS) > allowed
+        diverged = max(loss(targets, scores), losses[-1] / _DIVERGED) > allowed
         self.converged_ = not (diverged or out_of_time)
         if not self.converged_:
             self._note_the_stop(diverged)

@@ -1,4 +1,4 @@
-"""Many trees held in a few flat arrays, so that they are asked and painted together."""
+"""Faster forms for ensembles, which grow many trees together and keep them in flat arrays."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

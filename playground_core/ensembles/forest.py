@@ -1,4 +1,4 @@
-"""Random forests: many trees, each on a resample of the rows, with features drawn at each split.
+"""Random forests: many trees, each on a bootstrap sample, with features drawn at each split.
 
 f(x) = 1/T × Σₜ treeₜ(x), where a tree answers with its leaf's class shares, or its mean.
 """
@@ -80,7 +80,7 @@ class Forest:
     trees: Ensemble
 
     def out_of_bag(self, matrix: FeatureMatrix) -> Iterator[tuple[Ints, Floats]]:
-        """As each tree joins: the rows that any has left out, and those trees' mean answers."""
+        """After each tree, yield the rows left out so far and their mean out-of-bag answers."""
         sums = np.zeros((matrix.n_rows, self.trees.blocks[0].outcome.shape[1]))
         n_votes = np.zeros(matrix.n_rows)
         for rows, answers in self._answers_out_of_bag(matrix):
@@ -206,7 +206,7 @@ class ForestModel(TreeBasedModel):
 
     @property
     def estimators_(self) -> Sequence[Any]:
-        """A member's counts include each row as often as its resample drew it."""
+        """The trees. Their counts include each row as often as the bootstrap drew it."""
         self.require_fitted()
         return _Members(self._member, len(self.forest_.trees))
 
@@ -222,7 +222,7 @@ class ForestModel(TreeBasedModel):
 
 @dataclass(frozen=True)
 class _Members(Sequence[TreeModel]):
-    """Each is made only when it is asked for."""
+    """A forest's trees as estimators, each made only when it is asked for."""
 
     make: Callable[[int], TreeModel]
     length: int

@@ -4,11 +4,7 @@ import numpy as np
 
 from playground_core.naive_bayes.bayes import log
 from playground_core.naive_bayes.discrete import BernoulliNB, CategoricalNB, MultinomialNB
-from playground_core.naive_bayes.explain import (  # noqa: F401  (they register)
-    mixed_prediction,
-    prediction,
-    training_steps,
-)
+from playground_core.naive_bayes.explain import prediction, training_steps  # noqa: F401
 from playground_core.naive_bayes.gaussian import GaussianNB
 from playground_core.naive_bayes.mixed import MixedNB
 from playground_core.numerics.factored import product_surface
@@ -20,9 +16,9 @@ __all__ = ["BernoulliNB", "CategoricalNB", "GaussianNB", "MixedNB", "Multinomial
 
 @fast_surface.register
 def _gaussian_surface(model: GaussianNB, xs: Floats, ys: Floats) -> Floats:
-    bells = model.gaussians_
+    params = model.gaussians_
     across, down = (
-        bells.log_density(j, x) if j in bells.varying else np.zeros((len(bells.mean), len(x)))
+        params.log_density(j, x) if j in params.varying else np.zeros((len(params.mean), len(x)))
         for j, x in enumerate((xs, ys))
     )
     return product_surface(log(model.class_prior_), across, down)

@@ -37,7 +37,7 @@ def log_shares(alpha: float, counts: Floats) -> Floats:
 
 
 class CountingBayes(NaiveBayes):
-    """Laplace smoothing adds `alpha` to every count, so that nothing is quite impossible."""
+    """Laplace smoothing adds `alpha` to every count, so that no probability is 0."""
 
     def __init__(
         self, *, alpha: float = 1.0, fit_prior: bool = True, class_prior: Any = None
@@ -66,7 +66,7 @@ class CountingBayes(NaiveBayes):
 
 
 class WordBayes(CountingBayes):
-    """In a pipeline, these take word counts without the zeros."""
+    """The models of words, which take sparse counts in a pipeline."""
 
     takes_sparse = True
 
@@ -189,13 +189,13 @@ def check_counts(X: Cells) -> Cells:
     if cell_values(X).min() < 0:
         raise Refusal(
             "Negative values in data: multinomial naive Bayes needs counts. "
-            "Use Gaussian naive Bayes for measurements."
+            "Use Gaussian naive Bayes for other numbers."
         )
     return X
 
 
 def _weighted_logs(logs: Floats, counts: Array | Sparse) -> Floats:
-    """Σ count × ln p, shaped (classes, rows), where 0 × ln 0 is 0: what is not there can't veto."""
+    """Σ count × ln p, shaped (classes, rows), with 0 × ln 0 = 0 for words that are absent."""
     impossible = np.isneginf(logs)
     total = weighted_sums(np.where(impossible, 0, logs), counts)
     if impossible.any():

@@ -1,4 +1,4 @@
-"""Naive Bayes for measurements: a bell curve for each feature in each class."""
+"""Naive Bayes for numeric features: a Gaussian for each feature in each class."""
 
 import math
 from typing import Any, NamedTuple, Self
@@ -96,13 +96,12 @@ class GaussianNB(NaiveBayes):
         self.theta_, self.var_ = self.gaussians_.mean, self.gaussians_.sd**2
         if not self.gaussians_.sd[:, self.gaussians_.varying].all():
             raise Refusal(
-                "A feature has no spread within one class, so its bell curve has no width. "
-                "Raise var_smoothing."
+                "A feature is constant within one class, so its variance is 0. Raise var_smoothing."
             )
         return self
 
     def sample(self, n_samples: int = 1, random_state: Any = None) -> tuple[Floats, Array]:
-        """New rows and their classes: draw a class by its prior, then each feature by its curve."""
+        """New rows and their classes. It draws a class, and then each feature from its Gaussian."""
         self.require_fitted()
         check_number("n_samples", n_samples, 1, integer=True)
         rng = make_rng(random_state)

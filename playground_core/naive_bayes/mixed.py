@@ -12,7 +12,7 @@ from playground_core.validation.columns import as_numbers
 
 
 def is_counted(column: Array) -> bool:
-    """Text, or a yes-or-no fact that is written as 0 and 1."""
+    """Whether a column is categorical: text, or only 0 and 1."""
     if column.dtype.kind == "U":
         return True
     zeros, ones = np.count_nonzero(column == 0), np.count_nonzero(column == 1)
@@ -20,7 +20,7 @@ def is_counted(column: Array) -> bool:
 
 
 class MixedNB(NaiveBayes):
-    """A bell curve for each measurement, and counts for each category.
+    """A Gaussian for each numeric feature, and counts for each categorical one.
 
     The features are independent within a class, so the likelihood is that of `gaussian_` on the
     columns in `measured_`, times that of `categorical_` on those in `counted_`.
@@ -72,7 +72,7 @@ class MixedNB(NaiveBayes):
         return total
 
     def parts(self, X: Any) -> tuple[Floats, Array]:
-        """The measurements and the categories of X, as two tables."""
+        """The numeric and the categorical columns of X, as two tables."""
         columns = self.check_query_columns(X)
         for at, is_text in enumerate(self._is_text):
             columns[at] = columns[at] if is_text else as_numbers(columns[at], X, at)

@@ -19,7 +19,7 @@ _MANY_NEIGHBOURS = 10
 def _neighbors_surface(model: Neighbors, xs: Floats, ys: Floats) -> Array:
     rows, targets, metric = model.memory_
     if metric == "cosine":
-        # An angle doesn't part by axis, and the plain search already groups like directions.
+        # Cosine distance is not a sum over the axes, which the grid search relies on.
         return plain_surface(model, xs, ys)
     labels = targets if isinstance(model, KNeighborsClassifier) else None
     votes = None

@@ -1,4 +1,4 @@
-"""The working of k-nearest neighbours: measure, weigh, then vote or average."""
+"""The calculation of k-nearest neighbours: distances, weights, and then a vote or a mean."""
 
 import math
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class _Neighborhood:
     indices: Ints
     distances: Floats
     weights: Floats
-    # Whether the weights are 1 / distance, as against all 1 or 0.
+    # Whether the weights are 1 / distance, rather than 1 or 0.
     inverse: bool
     step: Step
     evidence: Evidence
@@ -139,8 +139,8 @@ def _explain_mean(model: KNeighborsRegressor, row: Array, names: Names) -> Expla
 @explain_steps.register
 def _remembering(model: Neighbors, X: Array, y: Array, names: Names) -> TrainingSteps:
     sentence = (
-        f"Training has no working: the model only keeps its {counted(len(X), 'row')}. The work "
-        "is in each prediction."
+        f"Training needs no calculation: the model only stores its {counted(len(X), 'row')}. "
+        "All the work is done when it predicts."
     )
     return TrainingSteps.of(lambda: Explanation(sentence, (), reached={"memory_.rows": X}))
 

@@ -1,4 +1,4 @@
-"""k-nearest neighbours: remember the rows, and ask the k that are closest."""
+"""k-nearest neighbours: store the training rows, and predict from the k that are closest."""
 
 from typing import Any, NamedTuple, Self
 
@@ -84,7 +84,7 @@ class Neighbors(Estimator):
         else:
             distances, indices = nearest(rows, rows, k + 1, metric)
             others = indices != np.arange(len(indices))[:, None]
-            # Earlier copies of a row can crowd it out of its own list.
+            # Earlier duplicates of a row can push it out of its own list of neighbours.
             others[others.all(axis=1), -1] = False
             distances, indices = distances[others].reshape(-1, k), indices[others].reshape(-1, k)
         return (distances, indices) if return_distance else indices
@@ -98,7 +98,7 @@ class Neighbors(Estimator):
                 f"{self.n_neighbors} neighbours are more than the training rows "
                 f"(n_samples = {len(X)}). Lower k, or add rows."
             )
-        # scikit-learn's default is Minkowski's distance with power 2, which is Euclid's.
+        # scikit-learn's default is Minkowski's distance with power 2, which is Euclidean.
         metric = "euclidean" if self.metric == "minkowski" else self.metric
         self.memory_ = Memory(X.copy(), targets.copy(), metric)
         self.n_samples_fit_ = len(X)
@@ -114,7 +114,7 @@ class Neighbors(Estimator):
         return answers
 
     def combine(self, distances: Floats, indices: Ints) -> Floats:
-        """One answer for each row of neighbours."""
+        """Each query's probabilities or value, from its neighbours, which are (queries, k)."""
         raise NotImplementedError
 
 

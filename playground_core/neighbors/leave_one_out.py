@@ -29,7 +29,7 @@ def leave_one_out_answers(
     """For k = 1, 2, …: each row's probabilities or value, from the rows outside its group.
 
     Without `groups` each row is its own. k stops at `max_k`, or when some row has no more
-    neighbours. `model` only lends its settings.
+    neighbours. Only the settings of `model` are used.
     """
     check_number("max_k", max_k, 1, integer=True)
     model = clone(model).set_params(n_neighbors=1).fit(X, y)
@@ -44,7 +44,7 @@ def leave_one_out_answers(
 def _nearest_outside(model: Neighbors, groups: Ints, max_k: int) -> tuple[Floats, Ints]:
     largest = int(np.unique(groups, return_counts=True)[1].max())
     if (k := min(max_k, len(groups) - largest)) < 1:
-        raise Refusal("Leaving one out needs at least two rows that can be parted.")
+        raise Refusal("Leaving one out needs at least two rows in different groups.")
     found = []
     n_blocks = 1 + len(groups) * (k + largest) // _NEIGHBORS_AT_ONCE
     for rows in np.array_split(np.arange(len(groups)), n_blocks):

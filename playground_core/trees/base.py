@@ -19,7 +19,7 @@ from playground_core.validation.advice import FEWER_ROWS, Advice, Remedy, lower
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 from playground_core.validation.refusal import Refusal
 
-# Those that are on run in this order. Pessimistic pruning alone moves rows between branches.
+# The kinds of pruning, in the order they run. Only the last moves rows between branches.
 PRUNINGS = ("collapse", "validation_fraction", "ccp_alpha", "node_cost", "confidence")
 
 
@@ -47,7 +47,7 @@ class Growth:
         return _without(~np.asarray(self.held_out), matrix, targets)
 
     def pruned(self, matrix: FeatureMatrix, targets: Floats, strengths: Mapping[str, Any]) -> Self:
-        """After those of the `PRUNINGS` that have a strength."""
+        """This tree after each of the `PRUNINGS` that has a value in `strengths`."""
         tree, all_cuts, finished = self.tree, self.cuts, self.finished
         growing = self.growing_rows(matrix, targets)
         for kind in filter(strengths.get, PRUNINGS):
@@ -70,7 +70,7 @@ class Growth:
     def pruned_before(
         self, kind: str, matrix: FeatureMatrix, targets: Floats, strengths: Mapping[str, Any]
     ) -> Self:
-        """As it stood when the turn of that kind of pruning came."""
+        """This tree after only the kinds of pruning that run before `kind`."""
         earlier = {name: strengths[name] for name in PRUNINGS[: PRUNINGS.index(kind)]}
         return replace(self, tree=self.grown, cuts=()).pruned(matrix, targets, earlier)
 
@@ -115,7 +115,7 @@ class TreeModel(TreeBasedModel):
         if not self.converged_:
             cause = "Time ran out before the tree was finished."
             if Stop.MAX_PARTS.value in self.growth_.grown.stop:
-                cause = "The gaps cut the rows into too many parts, so the tree stopped growing."
+                cause = "Missing values split the rows into too many parts, so growth stopped."
             self._note(Advice(cause, lower("max_depth"), FEWER_ROWS))
         return self
 
@@ -131,12 +131,8 @@ class TreeModel(TreeBasedModel):
         )
         splitter, held_out = self._make_splitter(), self._hold_out(targets)
         matrix, targets = _without(held_out, matrix, targets)
-        tree = grow(
-            matrix,
-            Sample.whole(targets)._replace(is_fractional=matrix.has_missing),
-            splitter,
-            stops,
-        )
+        sample = Sample.whole(targets)._replace(is_fractional=matrix.has_missing)
+        tree = grow(matrix, sample, splitter, stops)
         finished = not np.isin(tree.stop, [Stop.TIME, Stop.MAX_PARTS]).any()
         return Growth(splitter, held_out, tree, tree, finished=finished)
 
@@ -160,7 +156,7 @@ class TreeModel(TreeBasedModel):
             count = max(1, math.ceil(round(self.validation_fraction * n_rows, 9)))
             if count >= n_rows:
                 cause = f"Holding rows out leaves none of the {n_rows} row(s) to grow the tree on."
-                less = [lower("validation_fraction")] * (n_rows > 1)
+                less = [lower("validation_fraction")] if n_rows > 1 else []
                 off = Remedy("set", "pruning", None, "turn validation_fraction off")
                 raise Refusal(Advice(cause, *less, off))
             order = shuffled_by_class(targets, self.random_state)
@@ -181,7 +177,7 @@ class TreeModel(TreeBasedModel):
         return len(self.growth_.tree.leaves)
 
     def get_depth(self) -> int:
-        """The most questions on the way to any leaf."""
+        """The largest number of splits between the root and a leaf."""
         self.require_fitted()
         tree, depth = self.growth_.tree, np.zeros(len(self.growth_.tree), np.intp)
         for nodes in tree.levels():

@@ -16,7 +16,7 @@ from playground_core.validation.checks import Array, Bools, Floats, Ints
 # Scores closer than this differ only by rounding, and count as tied.
 TIE = 1e-12
 _ROOT_2 = 2**0.5
-# What an empty group counts as, where 0 would be divided by or have its logarithm taken.
+# The size used for an empty group, to avoid dividing by 0 or taking its logarithm.
 _NO_ROWS = 1e-12
 
 
@@ -59,7 +59,7 @@ class Criterion:
         return terms
 
     def deviations(self, y: Array, node: Ints, moments: Floats) -> Floats:
-        """If it `is_variance`: each target less its node's mean, shaped (targets, rows)."""
+        """If it `is_variance`: each target minus its node's mean, shaped (targets, rows)."""
         raise NotImplementedError
 
     def describe(self, size: Floats, moments: Floats) -> tuple[Floats, Floats]:
@@ -92,7 +92,7 @@ class Gini(Criterion):
     def deviations(self, y: Array, node: Ints, moments: Floats) -> Floats:
         if len(moments) > 2:
             return one_hot(y, len(moments)) - (moments / moments.sum(axis=0)).take(node, axis=1)
-        # Two classes add equally to the gain, so one of them, √2 times as large, does for both.
+        # Two classes add equally to the gain, so one of them, times √2, stands for both.
         return (y * _ROOT_2 - (moments[1] * _ROOT_2 / (moments[0] + moments[1]))[node])[None]
 
 
@@ -180,7 +180,7 @@ class SquaredError(Criterion):
         return without_noise(moments[:1], moments[2]).T, moments[1]
 
     def total_impurity(self, sums: Floats) -> Floats:
-        """Less Σ y², which no split changes."""
+        """The squared error minus Σ y², which no split changes."""
         return -(sums[1] ** 2) / np.maximum(sums[0], 1)
 
 

@@ -68,8 +68,8 @@ class DecisionTreeRegressor(TreeModel, Regressor):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ID3Classifier(TreeClassifier):
-    """Information gain, a branch for each category, and numbers cut at midpoints."""
+class MultiwayTree(TreeClassifier):
+    """The parameters that ID3 and C4.5 share."""
 
     max_depth: int | None = None
     min_samples_split: int = 2
@@ -83,29 +83,24 @@ class ID3Classifier(TreeClassifier):
     confidence: float | None = None
     random_state: Any = None
 
+
+class ID3Classifier(MultiwayTree):
+    """Information gain, a branch for each category, and numbers cut at midpoints."""
+
     def _make_splitter(self) -> Splitter:
         return ID3Splitter(Entropy(), self.min_samples_leaf)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class C45Classifier(TreeClassifier):
+class C45Classifier(MultiwayTree):
     """C4.5 release 8, as Weka's J48 has it: gain ratio, then pessimistic pruning.
 
     On a text column, `min_samples_leaf` rows are needed in only two of the branches. A row with
-    a gap (None or NaN) goes down every branch in proportion, in fitting and in predicting.
+    a missing value (None or NaN) goes down every branch in proportion, also when predicting.
     """
 
-    max_depth: int | None = None
-    min_samples_split: int = 2
     min_samples_leaf: int = 2
-    max_leaf_nodes: int | None = None
-    min_impurity_decrease: float = 0.0
-    min_gain: float | None = None
-    ccp_alpha: float = 0.0
-    node_cost: float = 0.0
-    validation_fraction: float | None = None
     confidence: float | None = 0.25
-    random_state: Any = None
 
     _collapses = _takes_missing = True
 

@@ -19,7 +19,7 @@ Categories = list[Array | None]
 class FeatureMatrix:
     """`values` is shaped (features, rows). A text cell holds the position of its category.
 
-    A gap is NaN in either kind of column.
+    A missing value is NaN in either kind of column.
     """
 
     values: Floats
@@ -27,16 +27,16 @@ class FeatureMatrix:
 
     @staticmethod
     def of(
-        columns: list[Array], categories: Categories | None = None, gaps: Bools | None = None
+        columns: list[Array], categories: Categories | None = None, missing: Bools | None = None
     ) -> "FeatureMatrix":
-        """Without `categories`, those that the columns hold. `gaps` is (rows, features)."""
+        """Without `categories`, those that the columns hold. `missing` is (rows, features)."""
         if categories is None:
             categories = [np.unique(c) if c.dtype.kind == "U" else None for c in columns]
         values = np.empty((len(columns), len(columns[0])))
         for index, (column, known) in enumerate(zip(columns, categories, strict=True)):
             values[index] = column if known is None else category_codes(column, known)
-        if gaps is not None:
-            values[gaps.T] = np.nan
+        if missing is not None:
+            values[missing.T] = np.nan
         return FeatureMatrix(values, categories)
 
     @property
@@ -102,7 +102,7 @@ class TreeBasedModel(Estimator):
             targets = one_hot(self._fit_classes(y, columns[0]), len(self.classes_))
         else:
             targets = self._fit_values(y, columns[0])[None]  # type: ignore[attr-defined]
-        matrix = FeatureMatrix.of(columns, None, self._gaps(X))
+        matrix = FeatureMatrix.of(columns, None, self._missing(X))
         self._categories = matrix.categories
         return matrix, targets
 
@@ -112,9 +112,9 @@ class TreeBasedModel(Estimator):
         for at, (column, known) in enumerate(zip(columns, self._categories, strict=True)):
             if known is None:
                 columns[at] = as_numbers(column, X, at)
-        return FeatureMatrix.of(columns, self._categories, self._gaps(X))
+        return FeatureMatrix.of(columns, self._categories, self._missing(X))
 
-    def _gaps(self, X: Any) -> Bools | None:
+    def _missing(self, X: Any) -> Bools | None:
         return find_missing(checks.as_table(X)) if self._takes_missing else None
 
     def encode_with_targets(self, X: Any, y: Any) -> tuple[FeatureMatrix, Floats]:

@@ -1,6 +1,6 @@
-"""C4.5's rule for a gap: the row goes down every branch, in proportion to the known rows there.
+"""C4.5 sends a row with a missing value down every branch, in proportion to the known rows.
 
-So what travels down a tree is parts of rows, each with a weight. A row with no gap stays whole.
+So what travels down a tree is parts of rows, each with a weight. A complete row stays whole.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from playground_core.validation.checks import Bools, Floats, Ints
 
 # Numbers of rows that differ by less than this are the same, as in J48.
 SLIVER = 1e-6
-# Rows with gaps are answered a few at a time, so that they make at most this many parts.
+# Rows with missing values are predicted in batches that make at most this many parts.
 _MAX_PARTS = 250_000
 
 
@@ -49,15 +49,15 @@ def known_shares(child: Ints, weights: Floats, parent: Ints) -> Floats:
 
 
 def share_out(
-    first: Ints, branch: Ints, n_branches: Ints, has_gap: Bools, shares: Floats
+    first: Ints, branch: Ints, n_branches: Ints, is_missing: Bools, shares: Floats
 ) -> tuple[Ints, Ints, Floats]:
     """For each new part: the part that it comes from, the child that it goes to, and its share.
 
     The first four have an entry for each part. A node's children are numbered on from `first`.
     """
-    known, gaps = (~has_gap).nonzero()[0], has_gap.nonzero()[0]
-    widths = n_branches[gaps]
-    source = gaps.repeat(widths)
+    known, missing = (~is_missing).nonzero()[0], is_missing.nonzero()[0]
+    widths = n_branches[missing]
+    source = missing.repeat(widths)
     child = first[source] + np.arange(len(source)) - (widths.cumsum() - widths).repeat(widths)
     taken = shares[child] > SLIVER
     source, child = source[taken], child[taken]
@@ -69,29 +69,27 @@ def share_out(
 
 
 def descend(tree: Tree, matrix: FeatureMatrix, parts: Parts, afresh: bool = False) -> Parts:
-    """Where the parts end. Gaps are shared out as in training or, `afresh`, as these rows are."""
+    """Where the parts end. The branches' shares come from training or, if `afresh`, from them."""
     if not matrix.has_missing:
         return parts._replace(node=tree.descend(matrix, parts.rows, parts.node))
-    shares, ended = (
-        tree.size / np.maximum(tree.size[tree.parent], SLIVER),
-        [parts.only(parts.rows[:0])],
-    )
+    shares = tree.size / np.maximum(tree.size[tree.parent], SLIVER)
+    ended = [parts.only(parts.rows[:0])]
     while len(parts.rows):
         ended.append(parts.only(tree.is_leaf[parts.node]))
         rows, at, weights = parts = parts.only(~tree.is_leaf[parts.node])
         is_asked = tree.raised[at] == NONE
-        has_gap = np.isnan(matrix.cells(tree.feature[at], rows)) & is_asked
+        is_missing = np.isnan(matrix.cells(tree.feature[at], rows)) & is_asked
         branch = take_branch(matrix, rows, at, tree.feature, tree.threshold, tree.routes)
         branch = np.where(is_asked, branch, tree.raised[at]).astype(np.intp)
         # A category with no branch stops here.
-        moves = has_gap | (branch != NONE)
+        moves = is_missing | (branch != NONE)
         ended.append(parts.only(~moves))
-        first, known = tree.first_child[at].astype(np.intp), moves & ~has_gap
+        first, known = tree.first_child[at].astype(np.intp), moves & ~is_missing
         if afresh:
             shares = known_shares((first + branch)[known], weights[known], tree.parent)
         widths = tree.n_children[at].astype(np.intp)
         source, child, share = share_out(
-            first[moves], branch[moves], widths[moves], has_gap[moves], shares
+            first[moves], branch[moves], widths[moves], is_missing[moves], shares
         )
         parts = Parts(rows[moves][source], child, weights[moves][source] * share)
     return Parts.join(*ended)
@@ -103,12 +101,11 @@ def ends(tree: Tree, matrix: FeatureMatrix, afresh: bool = False) -> Parts:
 
 def arrivals(tree: Tree, matrix: FeatureMatrix, node: int) -> Floats:
     """How much of each row reaches the node."""
-    # Only the way to the node matters, so every turning off it is a leaf.
+    # Only the path to the node matters, so every other node becomes a leaf.
     way = tree.path_to(node)[:-1]
     parts = ends(tree.cut(np.setdiff1d(np.arange(len(tree)), way)), matrix)
-    return np.bincount(parts.rows, parts.weights * (parts.node == node), matrix.n_rows).astype(
-        float
-    )
+    weights = np.where(parts.node == node, parts.weights, 0)
+    return np.bincount(parts.rows, weights, matrix.n_rows).astype(float)
 
 
 def answers(tree: Tree, matrix: FeatureMatrix) -> Floats:

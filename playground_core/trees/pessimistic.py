@@ -1,4 +1,4 @@
-"""C4.5's pruning: a question gives way to a leaf, or to its largest branch, if that is no worse."""
+"""C4.5's pruning: replace a split by a leaf, or by its largest branch, if that is no worse."""
 
 import numpy as np
 

@@ -15,8 +15,8 @@ from playground_core.validation.checks import Floats
 
 # Costs within this share of each other differ only by rounding.
 ROUNDING = 1e-9
-# Branches that mend less than this of a row mend nothing.
-_MIN_MENDED = 1e-3
+# A branch must correct at least this fraction of a row to count as better than a leaf.
+_MIN_CORRECTED = 1e-3
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def weakest_links(tree: Tree, as_leaf: Floats, per_node: bool = False) -> Iterat
     strongest = 0.0
     while waiting:
         strength, node = heapq.heappop(waiting)
-        # Cuts lower down only make a link stronger, so its place in the queue can be mended late.
+        # Cuts lower down only make a link stronger, so its place in the queue can be updated late.
         if saving[node] / size[node] > strength:
             heapq.heappush(waiting, (saving[node] / size[node], node))
             continue
@@ -163,7 +163,7 @@ def collapse(tree: Tree) -> list[Cut]:
     return [
         Cut(node, "collapse", float(as_branch[node]), float(as_leaf[node]))
         for node in tree.questions[::-1].tolist()
-        if as_branch[node] >= as_leaf[node] - _MIN_MENDED
+        if as_branch[node] >= as_leaf[node] - _MIN_CORRECTED
     ]
 
 
@@ -192,7 +192,8 @@ def pessimistic_errors(n: Floats, errors: Floats, confidence: float) -> Floats:
     spread = np.sqrt(f * (1 - f) / n + (z / n) ** 2 / 4)
     wilson = (f + z**2 / (2 * n) + z * spread) / (1 + z**2 / n)
 
-    # With no errors the limit is exact. Gaps can leave a fraction of one.
+    # With no errors the limit is exact. Missing values can
+    # leave a fraction of an error, which is interpolated.
     none, some = n * (1 - confidence ** (1 / n)), np.maximum(n * wilson, 1)
     return np.where(errors < 1, none + errors * (some - none), some)
 

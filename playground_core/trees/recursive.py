@@ -74,7 +74,7 @@ def grow(
     if best is None:
         return Subtree(y)
 
-    # Split: share the rows among the branches.
+    # Split: divide the rows among the branches.
     parts = [(X[rows], y[rows]) for rows in best.branches(X)]
 
     # Recurse: each branch grows a tree of its own.
@@ -83,10 +83,10 @@ def grow(
 
 
 def prune(tree: Subtree, cost: Callable[[Array], float]) -> Subtree:
-    """`cost(y)` is the price of a leaf that holds these rows.
+    """`cost(y)` is the cost of a leaf that holds these rows.
 
     In cost-complexity pruning it is len(y)/n × impurity(y) + α.
-    The other kinds of pruning price a leaf by its errors.
+    The other kinds of pruning count a leaf's errors.
     """
     below = tuple(prune(child, cost) for child in tree.children)
     tree = replace(tree, children=below)
@@ -99,7 +99,7 @@ def prune(tree: Subtree, cost: Callable[[Array], float]) -> Subtree:
 
 
 def leaf_of(tree: Subtree, row: Array) -> Subtree:
-    """The answer is its commonest class, or its mean. A new category stops where it is asked."""
+    """The leaf that a row reaches, or the node that has no branch for the row's category."""
     if tree.split:
         for child, takes in zip(tree.children, tree.split.branches(row[None]), strict=True):
             if takes[0]:
@@ -122,8 +122,8 @@ def gain_ratio(y: Array, parts: list[Array]) -> float:
 def twoing(y: Array, parts: list[Array]) -> float:
     """p_L p_R / 4 × (Σ |p(k|L) − p(k|R)|)²"""
     L, R = parts
-    gap = sum(abs((k == L).mean() - (k == R).mean()) for k in set(y))
-    return len(L) * len(R) / len(y) ** 2 / 4 * gap**2
+    D = sum(abs((k == L).mean() - (k == R).mean()) for k in set(y))
+    return len(L) * len(R) / len(y) ** 2 / 4 * D**2
 
 
 def gini(y: Array) -> float:

@@ -27,7 +27,7 @@ class Stop(IntEnum):
     SMALL_DECREASE = 6
     MAX_LEAVES = 7
     TIME = 8
-    # Only in a replay.
+    # Only in a frame of the animation.
     NOT_YET = 9
     MAX_PARTS = 10
 
@@ -210,7 +210,7 @@ class Tree:
     def descend(self, matrix: FeatureMatrix, rows: Ints, start: Ints) -> Ints:
         """Where each row ends: at a leaf, or at a node that has no branch for its category.
 
-        This is for whole rows. `gaps.descend` also takes rows with gaps.
+        For rows with missing values, use `missing_values.descend`.
         """
         node = start.astype(np.intp)
         moving = np.flatnonzero(~self.is_leaf[node])
@@ -281,17 +281,14 @@ def lay_out(
     firsts = parents.searchsorted(questions) + n_roots
 
     def blank(dtype: Any, fill: int = NONE) -> Array:
-        array = np.empty(n_nodes, dtype)
+        array = np.empty(n_nodes, dtype)  # Faster than np.full, for small trees.
         array.fill(fill)
         return array
 
     parent, first_child = blank(np.int32), blank(np.int32)
     parent[n_roots:], first_child[questions] = parents, firsts
-    feature, threshold, edge = (
-        blank(narrow_type(len(matrix.values))),
-        blank(float, 0),
-        blank(float, 0),
-    )
+    feature = blank(narrow_type(len(matrix.values)))
+    threshold, edge = blank(float, 0), blank(float, 0)
     feature[questions], threshold[questions], edge[firsts], edge[firsts + 1] = splits
     n_children = blank(narrow_type(int(matrix.n_categories.max()) if matrix.has_text else 2), 0)
     n_children[questions] = widths

@@ -16,7 +16,7 @@ def test_weights_grow_categories_are_counted_and_a_missing_value_follows_every_b
     heaviest = max(point_widths(user))
     for _ in range(3):
         user.page.keyboard.press("ArrowLeft")
-    expect(user.page.get_by_text("Every row weighs the same")).to_be_visible()
+    expect(user.page.get_by_text("Every row has the same weight")).to_be_visible()
     assert max(point_widths(user.settle())) < 0.75 * heaviest
 
     user.choose("Model", "Gaussian naive Bayes").choose("Table", "Weather (with numbers)")

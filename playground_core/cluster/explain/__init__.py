@@ -1,1 +1,1 @@
-"""Clusterings as data: the working behind a row's cluster, and the training."""
+"""The calculations behind a row's cluster, and the trace of each clustering."""

@@ -1,4 +1,4 @@
-"""Hierarchical clustering retold: a row's way up the tree, the merges, and each merge's sums."""
+"""The calculations of hierarchical clustering: a row's path up the tree, and each merge."""
 
 import copy
 from itertools import islice
@@ -43,7 +43,6 @@ from playground_core.validation.checks import Array, Floats, Ints
 # Up to this many rows, each merge shows the whole table of distances, as homework does.
 MAX_TABLED_ROWS = 12
 _MAX_NAMED = 4
-# Each frame has a tree as well as a plot. With more, the film would be thinned, last merges too.
 _DEFINITIONS = {
     "single": r"d(A, B) = \min_{a \in A,\, b \in B} d(a, b)",
     "complete": r"d(A, B) = \max_{a \in A,\, b \in B} d(a, b)",
@@ -79,16 +78,18 @@ def _explain(model: AgglomerativeClustering, row: Array, names: Names) -> Explan
     point, steps = model.check_query([row])[0], []
     if model.rows_ is None:
         index = int((point <= point.min() * TIE).argmax())
-        gap = Line(f"to {names.label(index)}", number(point[index]))
+        apart = Line(f"to {names.label(index)}", number(point[index]))
     else:
         index = int(nearest(point[None], model.rows_, 1, model.metric)[1].item())
-        gap = distance_line(f"to {_called(index, names)}", point, model.rows_[index], model.metric)
+        apart = distance_line(
+            f"to {_called(index, names)}", point, model.rows_[index], model.metric
+        )
     label, whose = int(model.labels_[index]), f"This is {_called(index, names)}"
-    if gap.value:
-        remark = "The tree holds only the rows that it was grown from, so the nearest answers."
+    if apart.value:
+        remark = "The tree holds only the rows that it was grown from, so the nearest is used."
         formula = DISTANCE_FORMULAS.get(model.metric, "")
         remark = sentences(remark, shortening_remark(len(point), "feature") if formula else "")
-        steps.append(Step("Find the nearest row", formula, [gap], remark=remark))
+        steps.append(Step("Find the nearest row", formula, [apart], remark=remark))
         whose = f"The nearest is {_called(index, names)}"
     steps.append(_way_up(model, index, names))
     size = counted(int(np.sum(model.labels_ == label)), "row")
@@ -110,7 +111,7 @@ def _way_up(model: AgglomerativeClustering, row: int, names: Names) -> Step:
         "Cut": ["below" if at < count else "above" for at in shown],
     }
     remark = sentences(
-        f"Not listed: its first {counted(shown.start, 'merge')}." * bool(shown.start),
+        f"Not listed: its first {counted(shown.start, 'merge')}." if shown.start else "",
         "A merge above the cut is undone." if count < len(merges) else "No merge is above the cut.",
     )
     return Step(f"Follow {_called(row, names)} up the tree", table=table, remark=remark)
@@ -172,21 +173,19 @@ def _measure(model: AgglomerativeClustering, X: Floats, A: Ints, B: Ints, names:
         if model.rows_ is not None
         else (X[a, B][None] for a in A)
     )
-    pairs, remark = (
-        len(A) * len(B),
-        "These are the distances from a row of one to a row of the other.",
-    )
+    pairs = len(A) * len(B)
+    remark = "These are the distances from a row of one to a row of the other."
     if pairs <= MAX_TERMS:
-        gaps = np.vstack(list(blocks)).ravel().tolist()
+        distances = np.vstack(list(blocks)).ravel().tolist()
     else:
         reduce = {"single": np.minimum, "complete": np.maximum, "average": np.add}[linkage].reduce
-        gaps = [float(reduce([reduce(block.ravel()) for block in blocks]))]
-        which = {"single": "least", "complete": "greatest", "average": "mean"}[linkage]
+        distances = [float(reduce([reduce(block.ravel()) for block in blocks]))]
+        which = {"single": "minimum", "complete": "maximum", "average": "mean"}[linkage]
         remark = f"It is the {which} of {pairs:,} distances, from a row of one to one of the other."
     if linkage == "average":
-        height = total(gaps) / pairs
+        height = total(distances) / pairs
     else:
-        height = (minimum if linkage == "single" else maximum)(*gaps)
+        height = (minimum if linkage == "single" else maximum)(*distances)
     return Step(title, _DEFINITIONS[linkage], [Line(label, height)], remark=remark)
 
 
@@ -199,23 +198,25 @@ def _ward(
             number(float(np.mean([np.mean(X[row, other] ** 2) for row in one])))
             for one, other in ((A, B), (A, A), (B, B))
         )
-        gap = Line("between the means", sqrt(across - first / 2 - second / 2))
+        apart = Line("between the means", sqrt(across - first / 2 - second / 2))
         remark += (
             " With no points to average, the means' distance comes from the mean squared "
             "distances between the two clusters and within each."
         )
     else:
         a, b = (without_noise(X[rows].mean(0), X[rows].std(0)) for rows in (A, B))
-        gap = distance_line("between the means", a, b, "euclidean")
+        apart = distance_line("between the means", a, b, "euclidean")
         remark = sentences(remark, shortening_remark(X.shape[1], "feature"))
     weight = sqrt(number(2) * len(A) * len(B) / (number(len(A)) + len(B)))
-    return Step(title, _DEFINITIONS["ward"], [gap, Line(label, weight * gap.value)], remark=remark)
+    return Step(
+        title, _DEFINITIONS["ward"], [apart, Line(label, weight * apart.value)], remark=remark
+    )
 
 
 def _with_tables(
     model: AgglomerativeClustering, X: Floats, merge: int, measured: Step, names: Names
 ) -> list[Step]:
-    """The merges are made again, up to this one, for the table as it stood."""
+    """The merge with the whole distance matrix, which is found by repeating the earlier merges."""
     D, members = model.distance_table(X), {row: [row] for row in range(len(X))}
     merges = agglomerate(D, model.linkage)
     for a, b, _ in islice(merges, merge):
@@ -226,7 +227,7 @@ def _with_tables(
     order = list(members)
 
     def distance(row: int, column: int) -> float:
-        """The least is the next step's own result, by which Practice knows to hide it."""
+        """The smallest is exactly the next step's result, so that Practice hides it too."""
         return measured.lines[-1].value if {row, column} == {a, b} else float(D[row, column])
 
     grid: dict[str, list[float | str | None]] = {"": [called[at] for at in order[1:]]}
@@ -236,10 +237,12 @@ def _with_tables(
         grid[head] = [distance(row, column) if row > column else None for row in order[1:]]
     ties = int(np.count_nonzero(D[np.ix_(order, order)] <= D[a, b] * TIE)) // 2
     remark = sentences(
-        f"The least is between {called[a]} and {called[b]}.",
-        f"Of the {ties} pairs that tie, the one with the earliest rows goes first." * (ties > 1),
+        f"The smallest is between {called[a]} and {called[b]}.",
+        f"Of the {ties} pairs that tie, the one with the earliest rows goes first."
+        if ties > 1
+        else "",
     )
-    steps = [Step("Find the least distance", table=grid, remark=remark), measured]
+    steps = [Step("Find the smallest distance", table=grid, remark=remark), measured]
     union = group_name(np.array(sorted(members[a] + members[b])), names)
     lines = [
         Line(f"d({union}, {called[c]})", _updated(model.linkage, D, n, a, b, c))
@@ -247,8 +250,10 @@ def _with_tables(
         if c not in (a, b)
     ]
     if lines:
-        counts = "Each n counts the rows of the clusters named under it." * (
-            model.linkage == "ward"
+        counts = (
+            "Each n counts the rows of the clusters in its subscript."
+            if model.linkage == "ward"
+            else ""
         )
         steps.append(Step("Update the distances", _UPDATES[model.linkage], lines, remark=counts))
     return steps

@@ -27,6 +27,8 @@ from playground_core.formatting import show
 from playground_core.resources import progress
 from playground_core.validation.checks import Array, Floats, Ints
 
+_INERTIA = r"\text{inertia} = \sum_i d_i^2"
+
 
 @trace.register
 def _trace(model: KMeans, X: Array, y: Array | None, names: Names) -> Trace:
@@ -123,10 +125,10 @@ def _assignment(X: Floats, centres: Floats, before: Ints | None, names: Names) -
             DISTANCE_FORMULAS["euclidean"],
             table=table,
             remark=sentences(
-                "A row joins the nearest, or the first of a tie.", rows_remark(len(X))
+                "Each row joins the nearest. In a tie, it joins the first.", rows_remark(len(X))
             ),
         ),
-        Step("Add up the squares of the shortest", r"\text{inertia} = \sum_i d_i^2", [inertia]),
+        Step("Add up the squared distances to the nearest centroids", _INERTIA, [inertia]),
     ]
     sentence = "Each row joins the nearest of the starting centroids."
     if before is not None:
@@ -141,7 +143,7 @@ def _assignment(X: Floats, centres: Floats, before: Ints | None, names: Names) -
 
 
 def _move(X: Floats, labels: Ints, real: Floats, names: Names) -> Explanation:
-    """From the rows' clusters to their means. `real` is needed only if a cluster is empty."""
+    """The calculation of each cluster's mean. An empty cluster takes its centroid from `real`."""
     members = [np.flatnonzero(labels == cluster) for cluster in range(len(real))]
     centres, lines, jumped = real.copy(), [], []
     is_reseeded = not all(map(len, members))
@@ -174,11 +176,7 @@ def _move(X: Floats, labels: Ints, real: Floats, names: Names) -> Explanation:
     steps = [
         Step("Gather each cluster's rows", table=groups),
         Step("Take their means", r"z_c = \frac{1}{n_c} \sum_{i \in c} x_i", lines, remark=remark),
-        Step(
-            "Add up the squared distances to the new centroids",
-            r"\text{inertia} = \sum_i d_i^2",
-            [inertia],
-        ),
+        Step("Add up the squared distances to the new centroids", _INERTIA, [inertia]),
     ]
     sentence = f"Each of {counted(len(real), 'centroid')} moves to the mean of its rows."
     if centres.size <= MAX_TERMS:

@@ -26,7 +26,7 @@ from playground_core.numerics.probabilities import log_sum_exp
 from playground_core.validation.checks import Array, Floats
 
 MAX_FEATURES = 2
-# A density whose logarithm is further than this from 0 is beyond a calculator.
+# A density whose logarithm is further than this from 0 is out of a calculator's range.
 LARGEST_LOG = 200
 
 
@@ -34,7 +34,7 @@ LARGEST_LOG = 200
 def _trace(model: GaussianMixture, X: Array, y: Array | None, names: Names) -> Trace:
     X, start = model.check_query(X), model.run_.start
     em = EM(X, model.covariance_type, model.reg_covar)
-    mixtures = Rerun(lambda: chain([start], (at.mixture for at in em.rounds(start, model.tol))))
+    mixtures = Rerun(lambda: chain([start], (at.mixture for at in em.iterate(start, model.tol))))
 
     def snapshot(step: int) -> Snapshot:
         if step == model.n_iter_:
@@ -58,8 +58,8 @@ def _trace(model: GaussianMixture, X: Array, y: Array | None, names: Names) -> T
         shares = np.exp(joint - likelihoods)
         refit, reached = _maximise(em, X, shares, names)
         sentence = (
-            f"Round {step:,} starts from a mean log-likelihood of {show(likelihoods.mean())}, "
-            "shares out the rows, and refits each cluster to its share."
+            f"Iteration {step:,} starts from a mean log-likelihood of {show(likelihoods.mean())}, "
+            "finds the responsibilities, and refits each cluster with them."
         )
         steps = [*_expect(before, X, joint, shares, names), *refit]
         return Explanation(sentence, steps, reached=reached, given=_given(before, names))
@@ -129,7 +129,8 @@ def _expect(mixture: Mixture, X: Floats, joint: Floats, shares: Floats, names: N
 
     return [
         Step(
-            "E: weigh each cluster's density at each row" + ", as a logarithm" * (not is_plain),
+            "E: weigh each cluster's density at each row"
+            + (", as a logarithm" if not is_plain else ""),
             r"p_{ic} = w_c \, \frac{\exp(-m^2 / 2)}{\sqrt{(2\pi)^d \, \lvert \Sigma_c \rvert}}",
             table=table(first),
             remark=sentences(
@@ -138,7 +139,11 @@ def _expect(mixture: Mixture, X: Floats, joint: Floats, shares: Floats, names: N
                 likewise(MAX_COLUMNS, len(joint), "cluster"),
             ),
         ),
-        Step("E: share out each row", r"r_{ic} = p_{ic} \Big/ \sum_k p_{ik}", table=table(second)),
+        Step(
+            "E: find each row's responsibilities",
+            r"r_{ic} = p_{ic} \Big/ \sum_k p_{ik}",
+            table=table(second),
+        ),
     ]
 
 
@@ -166,20 +171,25 @@ def _maximise(em: EM, X: Floats, shares: Floats, names: Names) -> tuple[list[Ste
                 key = lambda model, at=(c, j, k): _entry(model.run_.mixture, *at)  # noqa: E731
                 reached[key] = line.value + em.padding[j] * (j == k)
     pooling = {
-        "tied": "The clusters then all take the mean of these, by their weights.",
+        "tied": "All the clusters then use the weighted mean of these covariances.",
         "spherical": "Each cluster then takes the mean of its variances for every feature.",
     }
     remark = sentences(
         pooling.get(em.covariance_type, ""),
         f"Up to {show(em.padding.max())} is added to each variance, so that none is 0."
-        * bool(em.padding.any()),
+        if em.padding.any()
+        else "",
         likewise(MAX_FEATURES, X.shape[1], "feature"),
     )
     steps = [
-        Step("M: add up each cluster's shares", r"N_c = \sum_i r_{ic}, \quad w_c = N_c / n", sized),
+        Step(
+            "M: add up each cluster's responsibilities",
+            r"N_c = \sum_i r_{ic}, \quad w_c = N_c / n",
+            sized,
+        ),
         Step("M: move each mean", r"\mu_c = \frac{1}{N_c} \sum_i r_{ic} \, x_i", placed),
         Step(
-            "M: measure each spread",
+            "M: find each covariance",
             r"\Sigma_c = \frac{1}{N_c} \sum_i r_{ic} (x_i - \mu_c)(x_i - \mu_c)^\top",
             spread,
             remark=remark,

@@ -1,4 +1,4 @@
-"""The working behind a row's cluster, and behind its silhouette."""
+"""The calculation behind a row's cluster, and behind its silhouette."""
 
 import math
 from typing import Any
@@ -48,7 +48,7 @@ def cluster_name(label: Any) -> str:
 
 
 def centroid_lines(centres: Floats, names: Names) -> list[Line]:
-    """None if there are too many to list."""
+    """A line for each coordinate of each centroid, or no lines if there are too many."""
     return [
         Line(f"{feature} of centroid {label + 1}", number(value))
         for label, centre in enumerate(centres if centres.size <= 2 * MAX_TERMS else ())
@@ -143,15 +143,8 @@ def _explain_dbscan(model: DBSCAN, row: Array, names: Names) -> Explanation:
             f"Two clusters reach row {names.row(itself)}, which lies here. In training it stayed "
             f"with {cluster_name(model.labels_[itself])}, which reached it first."
         )
-    steps.append(
-        Step(
-            "Find the nearest core point",
-            DISTANCE_FORMULAS[model.metric],
-            [line],
-            {},
-            sentences(*remarks),
-        )
-    )
+    formula = DISTANCE_FORMULAS[model.metric]
+    steps.append(Step("Find the nearest core point", formula, [line], remark=sentences(*remarks)))
     if label == NOISE:
         sentence = f"No core point is within ε = {eps}, so this point is noise."
     elif itself is not None and itself in model.core_sample_indices_:
@@ -175,7 +168,7 @@ def _neighborhood_step(model: DBSCAN, inside: Array, distances: Floats, names: N
         "Cluster": [cluster_name(label) for label in model.labels_[shown]],
     }
     remark = sentences(
-        f"A core point needs {model.min_samples}, counting itself.",
+        f"A core point needs {model.min_samples} rows within ε, counting itself.",
         f"The nearest {MAX_TERMS} are listed." if len(inside) > MAX_TERMS else "",
     )
     count = Line("rows within ε", number(len(inside)))
@@ -200,11 +193,11 @@ def _explain_mixture(model: GaussianMixture, row: Array, names: Names) -> Explan
     last, probabilities = posterior_step(clusters, scores, model.weights_.tolist())
     steps = [
         Step(
-            "Measure the distance in each cluster's own widths",
+            "Measure the Mahalanobis distance to each cluster",
             r"m^2 = (x - \mu)^\top \Sigma^{-1} (x - \mu) = \lVert W (x - \mu) \rVert^2",
             squares,
             remark=sentences(
-                "W undoes the stretch and slant of the cluster's ellipse, so each squared term "
+                "W undoes the stretch and rotation of the cluster's ellipse, so each squared term "
                 "is a number of standard deviations.",
                 shortening_remark(len(point), "feature"),
             ),

@@ -1,1 +1,1 @@
-"""What makes clustering quick. Tests hold each part equal to the plain way."""
+"""Faster forms of the clustering algorithms. Tests check each against the textbook form."""

@@ -33,7 +33,7 @@ class CentredRows:
     """The rows X, prepared for many rounds of k-means from many starts at once.
 
     Centres are shaped (starts, clusters, features). Distances come from one matrix product, by
-    ‖x − c‖² = ‖x‖² − 2 c·x + ‖c‖². That is short of digits, so close calls are measured again.
+    ‖x − c‖² = ‖x‖² − 2 c·x + ‖c‖². That loses digits, so near ties are measured again.
     """
 
     def __init__(self, X: Floats) -> None:
@@ -71,7 +71,7 @@ class CentredRows:
         reach += self._coarse_error
         members = scores <= reach
         if np.count_nonzero(members) > reach.size:
-            self._settle_close_calls(members, centres)
+            self._settle_near_ties(members, centres)
         return members
 
     def means(self, members: Bools) -> tuple[Floats, Floats]:
@@ -101,7 +101,7 @@ class CentredRows:
             inertias = np.array([assign(self.X, start)[1].sum() for start in centres])
         return int(inertias.argmin())
 
-    def _settle_close_calls(self, members: Bools, centres: Floats) -> None:
+    def _settle_near_ties(self, members: Bools, centres: Floats) -> None:
         k = len(members)
         claims = members.view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(k))
         for start in (claims.max(axis=1) > 1).nonzero()[0]:
@@ -145,7 +145,7 @@ def _reseeded(points: CentredRows, centres: Floats) -> Floats:
 
 
 def voronoi_surface(centres: Floats, xs: Floats, ys: Floats) -> Array:
-    """A centroid's cell is convex: between two of its points, every point is in it too."""
+    """Each grid point's nearest centroid. Cells are convex, so a run's two ends often decide it."""
     n_runs = math.ceil(len(xs) / RUN)
     padded = xs.take(np.arange(n_runs * RUN + 1), mode="clip")
     across, down = (padded - centres[:, :1]) ** 2, (ys - centres[:, 1:]) ** 2
@@ -155,7 +155,7 @@ def voronoi_surface(centres: Floats, xs: Floats, ys: Floats) -> Array:
     unsettled = ends[:-1] != ends[1:]
     contenders = squared <= least * TIE
     if np.count_nonzero(contenders) > least.size:
-        # An end that is tied vouches for neither cell.
+        # A tied end does not show which cell the points beside it are in.
         tied = contenders.sum(axis=0) > 1
         unsettled |= tied[:-1] | tied[1:]
     runs, rows = np.divmod(unsettled.ravel().nonzero()[0], len(ys))

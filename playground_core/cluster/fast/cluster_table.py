@@ -7,7 +7,7 @@ import numpy as np
 from playground_core.cluster.dendrogram import TIE, Merge
 from playground_core.validation.checks import Floats, Ints
 
-# A table of more rows than this closes up once only this share of them is in use.
+# A table with more rows than this is compacted once only this fraction of them is in use.
 _SMALL, _SPARSE = 400, 0.6
 _ROWS_AT_ONCE = 32
 
@@ -15,8 +15,8 @@ _ROWS_AT_ONCE = 32
 class ClusterTable:
     """A cluster has a row and a column of D, an entry of `sizes`, and its first row in `firsts`.
 
-    A merged cluster is never nearer than the nearer of its parts. So the least distance in a row
-    can only rise, and needs reading again only when it seems to be the least of all.
+    A merged cluster is never nearer than the nearer of its parts. So a row's smallest distance
+    can only rise, and needs reading again only when it seems to be the smallest of all.
     """
 
     def __init__(self, D: Floats, sizes: Floats, firsts: Ints) -> None:
@@ -35,7 +35,7 @@ class ClusterTable:
             self._merge(a, b, link(D[a], D[b], D[a, b], n[a], n[b], n))
 
     def _closest(self) -> tuple[int, int]:
-        """Of pairs that tie, the first in reading order."""
+        """The two closest clusters. Of pairs that tie, the one with the earliest rows wins."""
         least = self._least
         while True:
             near_enough = least[least.argmin()] * TIE
@@ -47,7 +47,7 @@ class ClusterTable:
                 return min(a, b), max(a, b)
 
     def _merge(self, a: int, b: int, distances: Floats) -> None:
-        """The two become one, in a's place and with those distances to the others."""
+        """Replace a and b by one cluster in a's place, with these distances to the others."""
         self._least[b] = self._gone[b] = distances[a] = np.inf
         distances += self._gone
         self.D[a] = self.D[:, a] = distances
@@ -55,10 +55,10 @@ class ClusterTable:
         self.sizes[a] += self.sizes[b]
         self.count -= 1
         if len(self.D) > _SMALL and self.count < _SPARSE * len(self.D):
-            self._close_up()
+            self._compact()
 
-    def _close_up(self) -> None:
-        """Within the same memory: each row moves towards the start."""
+    def _compact(self) -> None:
+        """Drop the merged clusters' rows and columns, reusing the memory of D."""
         kept = np.flatnonzero(self._gone == 0)
         smaller = self.D.reshape(-1)[: self.count**2].reshape(self.count, self.count)
         for start in range(0, self.count, _ROWS_AT_ONCE):

@@ -10,7 +10,7 @@ from playground_core.numerics.nearest import nearest_blocks
 from playground_core.resources import progress
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
-# Up to these sizes it pays to table every pair that could be within ε, at one bit each.
+# Up to these sizes it is faster to store one bit for every pair that could be within ε.
 MAX_TABLED_ROWS = 8192
 MAX_TABLED_PAIRS = 2**22
 # Past this many crossings of a disc by a grid line, tiles are quicker than painting the discs.
@@ -65,7 +65,7 @@ class SortedNeighborhoods(Neighborhoods):
 
     def _within(self, A: Floats, B: Floats) -> Bools:
         if self.metric == "euclidean":
-            # ‖a‖² + ‖b‖² − 2 a · b − ε² is one matrix product, which will do but for close calls.
+            # ‖a‖² + ‖b‖² − 2 a · b − ε² is one matrix product, which is reliable except near 0.
             a, b = np.ones((A.shape[1] + 2, len(A))), np.ones((A.shape[1] + 2, len(B)))
             a[:-2], b[:-2] = -2 * (A.T - A[0, :, None]), B.T - A[0, :, None]
             own, b[-2] = np.square(a[:-2] / 2).sum(axis=0), np.square(b[:-2]).sum(axis=0)
@@ -117,7 +117,7 @@ def paint_discs(
 def _paint_chords(
     grid: Ints, xs: Floats, lines: Ints, x: Floats, half: Floats, labels: Ints
 ) -> None:
-    """Fill the grid from the chords x ± half, by one sweep in reading order."""
+    """Fill the grid from the chords x ± half, in one pass, row by row."""
     start, end = xs.searchsorted(x - half, side="left"), xs.searchsorted(x + half, side="right")
     if max(-xs[0], xs[-1]) > 1e4 * half.max(initial=0):
         # This far from zero, x ± half is rounded, and may take in one point too many.

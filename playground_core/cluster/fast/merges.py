@@ -1,4 +1,4 @@
-"""Hierarchical clustering's merges, found out of turn. Where distances tie, none is guessed."""
+"""Hierarchical clustering's merges, found many at a time. Ties are left to `ClusterTable`."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ from playground_core.validation.checks import Floats, Ints
 
 # A round costs as much as this many merges made singly, for each hundred clusters and one more.
 ROUND_COST = 4
-# In one block of the table.
+# The fewest rows of the table to process at once.
 _MIN_ROWS = 10
 
 
@@ -71,7 +71,7 @@ def _merged(
 
 
 def in_order(merges: list[Merge]) -> list[Merge]:
-    """As the textbook makes them: from the lowest, and in a tie from the earliest row."""
+    """The merges in the textbook's order: by height, and in a tie by their earliest row."""
     if not merges:
         return merges
     firsts, _, heights = map(np.array, zip(*merges, strict=True))

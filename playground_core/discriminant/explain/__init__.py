@@ -1,1 +1,1 @@
-"""The working of discriminant analysis, as data."""
+"""The calculations behind discriminant analysis: its training and its predictions."""

@@ -56,7 +56,7 @@ def matrix_table(features: Sequence[str], rows: Any, corner: str) -> dict[str, S
 
 def first_few_remark(n_features: int) -> str:
     shortened = n_features > MAX_FEATURES
-    return f"The first {MAX_FEATURES} of {n_features:,} features are shown." * shortened
+    return f"The first {MAX_FEATURES} of {n_features:,} features are shown." if shortened else ""
 
 
 def _fitted_step(model: DiscriminantAnalysis, names: Names) -> Step:
@@ -80,7 +80,7 @@ def _inverses_step(model: DiscriminantAnalysis) -> Step:
         table["Σ"] = list(map(_in_a_line, gaussians.covariances))
         table["Σ⁻¹"] = [_in_a_line(gaussians.inverse(k)) for k in range(len(gaussians.roots))]
     table["ln |Σ|"] = gaussians.log_determinants.tolist()
-    remark = "A matrix is written row by row." * (width == 2)
+    remark = "A matrix is written row by row." if width == 2 else ""
     return Step("Take each class's covariance", table=table, remark=remark)
 
 
@@ -89,7 +89,7 @@ def _in_a_line(matrix: Floats) -> str:
 
 
 def origin_of(gaussians: Gaussians) -> Floats:
-    """Zero, as in a textbook, unless the rows lie too far from it."""
+    """The point to measure from: 0, as in a textbook, or the mean if the rows are far from 0."""
     centre = gaussians.centre
     return centre if np.abs(centre @ gaussians.roots[0]).max(initial=0) > _FAR else 0 * centre
 
@@ -97,7 +97,7 @@ def origin_of(gaussians: Gaussians) -> Floats:
 def linear_terms_step(
     model: DiscriminantAnalysis, priors: Sequence[float], names: Names
 ) -> tuple[Step, Floats, Floats]:
-    """LDA's w and b for each class, worked out."""
+    """LDA's w and b for each class, with the step that calculates them."""
     gaussians = model.gaussians_
     inverse, origin = gaussians.inverse(0), origin_of(gaussians)
     means, w = gaussians.means - origin, gaussians.linear_terms(origin)[0]
@@ -113,7 +113,8 @@ def linear_terms_step(
     ]
     remark = sentences(
         "x and μ are measured from the mean of all rows, which changes every score alike."
-        * bool(origin.any()),
+        if origin.any()
+        else "",
         first_few_remark(len(origin)),
     )
     formula = r"w_c = \Sigma^{-1} \mu_c, \quad b_c = \ln \pi_c - \tfrac12 \, w_c \cdot \mu_c"
@@ -161,7 +162,7 @@ def _explain_quadratic(model: DiscriminantAnalysis, row: Array, names: Names) ->
         _fitted_step(model, names),
         _inverses_step(model),
         Step(
-            "Measure from each mean, in that class's own spread",
+            "Measure the distance from each mean, using that class's covariance",
             r"D_c^2 = (x - \mu_c)^\top \Sigma_c^{-1} (x - \mu_c)",
             distances,
             table,
@@ -171,7 +172,7 @@ def _explain_quadratic(model: DiscriminantAnalysis, row: Array, names: Names) ->
             "Score each class",
             r"s_c = \ln \pi_c - \tfrac12 \ln |\Sigma_c| - \tfrac12 D_c^2",
             scores,
-            remark="The middle term charges a wide class for spreading itself thinly.",
+            remark="The middle term lowers the score of a wide class, as its density is lower.",
         ),
     ]
     return _concluded(model, steps, "By prior times density")

@@ -1,4 +1,4 @@
-"""The fit in three steps: the means, the covariance and the priors, as a film and as sums."""
+"""The trace of discriminant analysis, in three steps: means, covariance and priors."""
 
 import copy
 from collections.abc import Sequence
@@ -60,8 +60,8 @@ def _trace(model: DiscriminantAnalysis, X: Array, y: Array, names: Names) -> Tra
 def _shortened(groups: Sequence[Floats]) -> str:
     is_long = bool(shortening_remark(max(map(len, groups)), "row"))
     return sentences(
-        "The last term of a long sum stands for the other rows." * is_long,
-        f"The first {_MAX_CLASSES} classes are written out." * (len(groups) > _MAX_CLASSES),
+        "The last term of a long sum stands for the other rows." if is_long else "",
+        f"The first {_MAX_CLASSES} classes are written out." if len(groups) > _MAX_CLASSES else "",
         first_few_remark(groups[0].shape[1]),
     )
 
@@ -76,7 +76,7 @@ def _means(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names) 
     formula = r"\mu_c = \frac{1}{n_c} \sum_{i \in c} x_i"
     step = Step("Average each class's rows", formula, lines, remark=_shortened(groups))
     return Explanation(
-        "Each class's cloud is centred on its mean.", [step], reached={"means_": means}
+        "Each class's Gaussian is centred on its mean.", [step], reached={"means_": means}
     )
 
 
@@ -102,9 +102,9 @@ def _covariance(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Na
         own = slice(None) if model.is_pooled else slice(k, k + 1)
         cells = _divided(model, scatter[own], sizes[own])
         found.append([[cell.value for cell in row] for row in cells])
-        title = "Pool it" if model.is_pooled else f"Divide, for {model.classes_[k]}"
+        title = "Pool the scatter" if model.is_pooled else f"Divide, for {model.classes_[k]}"
         table = matrix_table(features, cells, "Σ")
-        steps.append(Step(title, _covariance_formula(model) * (k == 0), table=table))
+        steps.append(Step(title, _covariance_formula(model) if k == 0 else "", table=table))
         steps.append(_inverse_step(model, k, np.array(found[-1]), names))
 
     def shown(state: DiscriminantAnalysis) -> Floats:
@@ -130,19 +130,19 @@ def _divided(
 
     def cell(i: int, j: int) -> Expression:
         plain = total(scatter[:, i, j].tolist()) / freedom
-        if not model.pull:
+        if not model.regularisation:
             return plain
-        kept = (number(1) - model.pull) * plain.value
-        return kept + model.pull if i == j else kept
+        kept = (number(1) - model.regularisation) * plain.value
+        return kept + model.regularisation if i == j else kept
 
     return [[cell(i, j) for j in range(len(scatter[0]))] for i in range(len(scatter[0]))]
 
 
 def _covariance_formula(model: DiscriminantAnalysis) -> str:
     if model.is_pooled:
-        return rf"\Sigma = \frac{{\sum_c S_c}}{{n{' - K' * model.ddof}}}"
-    plain = rf"\frac{{S_c}}{{n_c{' - 1' * model.ddof}}}"
-    return r"\Sigma_c = " + (rf"(1 - r) {plain} + r I" if model.pull else plain)
+        return rf"\Sigma = \frac{{\sum_c S_c}}{{n{' - K' if model.ddof else ''}}}"
+    plain = rf"\frac{{S_c}}{{n_c{' - 1' if model.ddof else ''}}}"
+    return r"\Sigma_c = " + (rf"(1 - r) {plain} + r I" if model.regularisation else plain)
 
 
 def _inverse_step(model: DiscriminantAnalysis, k: int, covariance: Floats, names: Names) -> Step:
@@ -152,7 +152,7 @@ def _inverse_step(model: DiscriminantAnalysis, k: int, covariance: Floats, names
     if model.gaussians_.is_flat[k] or root.shape[0] > root.shape[1]:
         remark = (
             "It has no true inverse. A direction in which no row varies is left out, and one in "
-            "which only a class doesn't is given a tiny width."
+            "which only a class is constant gets a tiny variance."
         )
     elif len(root) == 1:
         cells = [[number(1) / covariance.item()]]
@@ -172,9 +172,13 @@ def _priors(model: DiscriminantAnalysis, groups: Sequence[Floats], names: Names)
     ]
     priors = [line.value for line in lines]
     remark = "" if is_counted else "These were set, not counted from the rows."
-    steps = [Step("Find the priors", r"\pi_c = n_c / n" * is_counted, lines, remark=remark)]
+    steps = [
+        Step("Find the priors", r"\pi_c = n_c / n" if is_counted else "", lines, remark=remark)
+    ]
     if model.is_pooled:
         steps.append(linear_terms_step(model, priors, names)[0])
     return Explanation(
-        "Each prior's logarithm joins its class's score.", steps, reached={"priors_": priors}
+        "The logarithm of each prior is added to its class's score.",
+        steps,
+        reached={"priors_": priors},
     )

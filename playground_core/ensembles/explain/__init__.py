@@ -1,1 +1,1 @@
-"""How a forest or boosting was trained and how it answers, as data."""
+"""The calculations behind an ensemble's training and its predictions."""

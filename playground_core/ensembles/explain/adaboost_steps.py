@@ -1,4 +1,4 @@
-"""The sums of each round of AdaBoost: its error, its α, and the rows' new weights."""
+"""The trace of AdaBoost: each round's error, its weight α, and the rows' new weights."""
 
 from functools import cache
 
@@ -53,15 +53,16 @@ def _trace(model: AdaBoostClassifier, X: Array, y: Array, names: Names) -> Trace
             row_numbers(names, shown),
             ("Class", map(str, model.classes_[truth[shown]])),
             ("Weight", w[shown].tolist()),
-            ("Tree says", [f"{model.classes_[picks[i]]}{' ✗' * bool(wrong[i])}" for i in shown]),
+            ("Tree says", [f"{model.classes_[picks[i]]}{' ✗' if wrong[i] else ''}" for i in shown]),
         )
         rule = rule_of(model, tree, names)
         criterion = {"gini": "Gini impurity", "error": "error"}.get(model.criterion, "entropy")
         remark = sentences(
-            f"Its splits leave the least weighted {criterion}: “{rule}”.",
-            "An exercise may ask for the least weighted error, which can be another tree."
-            * (model.criterion != "error"),
-            f"The first {len(shown)} of {len(w):,} rows are shown." * bool(rows_remark(len(w))),
+            f"Its splits give the lowest weighted {criterion}: “{rule}”.",
+            "An exercise may ask for the lowest weighted error, which can give another tree."
+            if model.criterion != "error"
+            else "",
+            f"The first {len(shown)} of {len(w):,} rows are shown." if rows_remark(len(w)) else "",
         )
         fitted = Step("Grow a tree on the weighted rows", table=table, remark=remark)
         return _round(model, count, fitted, w, wrong, names)
@@ -74,10 +75,8 @@ def _round(
 ) -> Explanation:
     missed, alphas = w[wrong], model.committee_.alphas
     error = Line("ε", short_total(missed, missed.item))
-    formula, remark = (
-        r"\varepsilon = \sum_{\text{wrong}} w_i",
-        shortening_remark(len(missed), "row"),
-    )
+    formula = r"\varepsilon = \sum_{\text{wrong}} w_i"
+    remark = shortening_remark(len(missed), "row")
     steps = [fitted, Step("Add up the weight of its mistakes", formula, [error], remark=remark)]
     opening = f"Round {count}'s tree gets {counted(len(missed), 'row')} wrong"
     reached = {lambda state: state.committee_.errors[-1]: error.value, "committee_.weights": w}
@@ -88,16 +87,16 @@ def _round(
         sentence = f"{opening}, which is no better than a guess. Its α is 0, and boosting stops."
         return Explanation(sentence, steps, reached=reached)
 
-    say = _say_step(model, error.value)
-    alpha = say.lines[0].value
-    reweighed, weights = _reweigh_steps(w, wrong, error.value, alpha, names)
+    weighted = _alpha_step(model, error.value)
+    alpha = weighted.lines[0].value
+    reweighted, weights = _reweight_steps(w, wrong, error.value, alpha, names)
     reached |= {lambda state: state.committee_.alphas[-1]: alpha, "committee_.weights": weights}
     sentence = f"{opening}, so ε = {show(error.value)} and α = {show(alpha)}."
-    given = [Line("η", number(model.learning_rate))] * (model.learning_rate != 1)
-    return Explanation(sentence, [*steps, say, *reweighed], reached=reached, given=given)
+    given = [Line("η", number(model.learning_rate))] if model.learning_rate != 1 else []
+    return Explanation(sentence, [*steps, weighted, *reweighted], reached=reached, given=given)
 
 
-def _say_step(model: AdaBoostClassifier, error: float) -> Step:
+def _alpha_step(model: AdaBoostClassifier, error: float) -> Step:
     n_classes, rate = len(model.classes_), model.learning_rate
     odds: Expression = ln((number(1) - error) / error)
     formula = r"\ln \frac{1 - \varepsilon}{\varepsilon}"
@@ -105,12 +104,12 @@ def _say_step(model: AdaBoostClassifier, error: float) -> Step:
         odds, formula = odds + ln(number(n_classes) - 1), rf"\left({formula} + \ln(K - 1)\right)"
     alpha = odds / 2 if rate == 1 else number(rate) * odds / 2
     alpha = alpha.with_mistake(CommonMistake.DOUBLE_ALPHA, number(rate) * odds)
-    formula = r"\alpha = " + r"\eta \cdot " * (rate != 1) + r"\tfrac12 " + formula
+    formula = (r"\alpha = \tfrac12 " if rate == 1 else r"\alpha = \eta \cdot \tfrac12 ") + formula
     remark = "scikit-learn and some books leave out the ½. That changes no prediction."
-    return Step("Give it its say", formula, [Line("α", alpha)], remark=remark)
+    return Step("Find the tree's weight α", formula, [Line("α", alpha)], remark=remark)
 
 
-def _reweigh_steps(
+def _reweight_steps(
     w: Floats, wrong: Bools, error: float, alpha: float, names: Names
 ) -> tuple[list[Step], Floats]:
     up, down = Line("if wrong", exp(alpha)), Line("if right", exp(-alpha))
@@ -127,6 +126,6 @@ def _reweigh_steps(
     remark = "Dividing by Z makes the weights add up to 1 again."
     steps = [
         Step("Find the factors, and the weights' new total", formula, [up, down, whole]),
-        Step("Reweigh the rows", update, table=table, remark=remark),
+        Step("Reweight the rows", update, table=table, remark=remark),
     ]
     return steps, w * factors / whole.value

@@ -57,7 +57,7 @@ def _class_votes(model: Classifier, shares: Floats) -> Explanation:
     }
     remark = "The forest averages the class shares of the trees' leaves; it does not count votes."
     if (shares.max(axis=1) == 1).all():
-        remark += " Here every leaf is pure, so the two come to the same."
+        remark += " Here every leaf is pure, so both give the same result."
     elif votes[winner] < votes.max():
         remark += f" Here that matters: a count of votes would give {labels[votes.argmax()]}."
     steps = [
@@ -81,7 +81,7 @@ def _explain_boosting(model: BoostingModel, row: Array, names: Names) -> Explana
         labels, start = [f"log-odds of {model.classes_[1]}"], "the log-odds in the training rows"
     else:
         labels = [f"score of {label}" for label in model.classes_]
-        start = "the log of each class's share of the training rows, less the mean of those logs"
+        start = "the log of each class's share of the training rows, minus the mean of those logs"
 
     sums = [short_total(steps, steps.item) for steps in answers]
     remark = shortening_remark(model.n_iter_, "stage")

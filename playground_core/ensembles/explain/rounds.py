@@ -1,4 +1,4 @@
-"""AdaBoost round by round: its trees' rules, errors and margins, its film, and one prediction."""
+"""AdaBoost round by round: its trees' rules, errors and margins, and one prediction."""
 
 import copy
 from dataclasses import dataclass
@@ -41,11 +41,11 @@ class RoundRow:
     alpha: float
 
 
-def round_table(model: AdaBoostClassifier, names: Names, most: int) -> list[RoundRow]:
+def round_table(model: AdaBoostClassifier, names: Names, limit: int) -> list[RoundRow]:
     committee = model.committee_
     return [
         RoundRow(at + 1, rule_of(model, committee.trees.tree(at), names), error, alpha)
-        for at, error, alpha in zip(range(most), committee.errors, committee.alphas, strict=False)
+        for at, error, alpha in zip(range(limit), committee.errors, committee.alphas, strict=False)
     ]
 
 
@@ -53,23 +53,23 @@ def staged_errors(model: AdaBoostClassifier, X: Any, y: Any) -> Floats:
     """The share of any rows that the vote gets wrong, after each round."""
     matrix, targets = model.encode_with_targets(X, y)
     alphas = model.committee_.alphas[:, None, None]
-    right, said = np.zeros(len(alphas)), alphas.cumsum(axis=0)
+    right, total_alpha = np.zeros(len(alphas)), alphas.cumsum(axis=0)
     for rows, picks in model.committee_.trees.answers(matrix):
         progress.checkpoint(rows[0] / matrix.n_rows)
-        shares = (alphas * picks).cumsum(axis=0) / np.where(said > 0, said, 1)
+        shares = (alphas * picks).cumsum(axis=0) / np.where(total_alpha > 0, total_alpha, 1)
         right += targets[level_ties(shares).argmax(axis=2), rows].sum(axis=1)
     return 1 - right / matrix.n_rows
 
 
 def vote_margins(model: AdaBoostClassifier, X: Any, y: Any) -> Floats:
-    """The true class's share of the vote, less the strongest other's: from −1 to 1."""
+    """The true class's share of the vote, minus the largest other share: from −1 to 1."""
     matrix, targets = model.encode_with_targets(X, y)
     shares = model.committee_.shares(model.committee_.votes(matrix))
     return (shares * targets.T).sum(axis=1) - (shares * (1 - targets.T)).max(axis=1)
 
 
 def after_round(model: AdaBoostClassifier, count: int, weights: Floats) -> AdaBoostClassifier:
-    """The start is the first round, given no say."""
+    """The model after `count` rounds. For 0 rounds, it has the first tree with α = 0."""
     whole, state, kept = model.committee_, copy.copy(model), max(count, 1)
     alphas = whole.alphas[:kept] * bool(count)
     state.committee_ = Committee(whole.trees.first(kept), whole.errors[:kept], alphas, weights)
@@ -94,10 +94,12 @@ def _explain(model: AdaBoostClassifier, row: Array, names: Names) -> Explanation
         for label, alphas in zip(labels, backing, strict=True)
     ]
     values = np.array([line.value for line in votes])
-    first = f"The first {len(rounds)} of {len(picks)} are shown." * (len(picks) > len(rounds))
+    first = (
+        f"The first {len(rounds)} of {len(picks)} are shown." if len(picks) > len(rounds) else ""
+    )
     lines, formula = list(votes), r"V_c = \sum_{t:\, h_t(x) = c} \alpha_t"
     is_long = max(map(len, backing)) > MAX_TERMS + 1
-    remark = "The last term of a long sum stands for the other rounds." * is_long
+    remark = "The last term of a long sum stands for the other rounds." if is_long else ""
     if len(labels) == 2:
         lines.append(Line("Σ α h", number(values[1]) - values[0]))
         remark = sentences(remark, f"h is +1 for {labels[1]} and −1 for {labels[0]}.")
@@ -110,23 +112,25 @@ def _explain(model: AdaBoostClassifier, row: Array, names: Names) -> Explanation
     )
     steps = [
         Step("Ask each round's tree", table=table, remark=first),
-        Step("Add up the α behind each class", formula, lines, remark=remark),
+        Step("Add up the α of the trees that pick each class", formula, lines, remark=remark),
         last,
     ]
     return Explanation(sentence, steps, prediction, probabilities.tolist())
 
 
 def _probability_step(labels: list[str], votes: Floats) -> tuple[Step, Floats]:
-    factor, said = len(labels) / (len(labels) - 1) ** 2, votes.sum() or 1.0
+    factor, total_alpha = len(labels) / (len(labels) - 1) ** 2, votes.sum() or 1.0
     # Votes that tie on paper must tie here too.
-    votes = np.where(level_ties(votes / said) == votes.max() / said, votes.max(), votes)
-    powers = [exp(number(factor) * vote / said) for vote in votes]
+    votes = np.where(
+        level_ties(votes / total_alpha) == votes.max() / total_alpha, votes.max(), votes
+    )
+    powers = [exp(number(factor) * vote / total_alpha) for vote in votes]
     added = Line("total", total(powers))
     lines = [Line(f"P({c})", power / added.value) for c, power in zip(labels, powers, strict=True)]
     formula = r"P(c) \propto \exp\left(\frac{K}{(K - 1)^2} \cdot \frac{V_c}{\sum_t \alpha_t}\right)"
     remark = (
         "This is scikit-learn's rule. It ranks rows as the vote does, but never comes near 0 or 1, "
-        "so don't read it as a true chance."
+        "so don't read it as a true probability."
     )
     step = Step("Turn the votes into probabilities", formula, [added, *lines], remark=remark)
     return step, np.array([line.value for line in lines])

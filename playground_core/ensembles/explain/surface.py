@@ -66,7 +66,7 @@ def _adaboost_surface(model: AdaBoostClassifier, xs: Floats, ys: Floats) -> Arra
 
 
 def disagreement(model: ForestModel, X: Any) -> Floats:
-    """For each row, the share of trees that are outvoted, or the standard deviation of theirs."""
+    """For each row, the share of outvoted trees, or the standard deviation of their answers."""
     matrix = model.encode(X)
     parts = (answers for _, answers in model.forest_.trees.answers(matrix))
     if isinstance(model, Classifier):

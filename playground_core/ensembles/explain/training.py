@@ -1,4 +1,4 @@
-"""A forest gaining trees and boosting gaining stages: their curves, and their snapshots."""
+"""The traces of forests and gradient boosting, and their scores as trees are added."""
 
 import copy
 from collections.abc import Callable

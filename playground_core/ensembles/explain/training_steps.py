@@ -1,4 +1,4 @@
-"""The sums of each stage of boosting, and of each tree that joins a forest."""
+"""The calculation of each stage of boosting, and of each tree that joins a forest."""
 
 from dataclasses import replace
 from typing import Any
@@ -41,8 +41,8 @@ def boosting_start(model: BoostingModel, targets: Floats, names: Names) -> Expla
         pairs = zip(model.classes_, counts, strict=True)
         lines = [Line(f"score of {label}", ln(count) - mean) for label, count in pairs]
     return Explanation(
-        "Boosting starts from the best single answer for every row.",
-        [Step("Find the start", formula, lines[:MAX_TERMS])],
+        "Boosting starts from the best constant prediction.",
+        [Step("Find the initial prediction", formula, lines[:MAX_TERMS])],
         reached={"stages_.start": [line.value for line in lines]},
     )
 
@@ -94,15 +94,15 @@ def boosting_stage(
             list(lines.values()),
         ),
         Step(
-            "Add a share of it to each row",
+            "Add each row's step, times the learning rate",
             r"F \leftarrow F + \nu \, h",
             table=table_of(row_numbers(names, rows), ("New F", scores)),
         ),
     ]
     shown = matrix.take(np.array(rows))
     return Explanation(
-        f"Stage {stage:,} fits a tree with {counted(len(groups), 'leaf', 'leaves')} to what is "
-        "still wrong.",
+        f"Stage {stage:,} fits a tree with {counted(len(groups), 'leaf', 'leaves')} to the "
+        "residuals.",
         steps,
         reached={lambda model: model.stages_.scores(shown)[0]: values_of(scores)},
         given=[Line("ν", number(stages.rate))],
@@ -143,7 +143,7 @@ def _leaves_step(tree: Tree, groups: dict[int, Ints], is_sampled: bool, names: N
     )
     remark = sentences(
         "The splits are those that lower the residuals' squared error most.",
-        "This stage sees only a sample of the rows." * is_sampled,
+        "This stage sees only a sample of the rows." if is_sampled else "",
         likewise(len(shown), len(groups), "leaf", "leaves"),
     )
     return Step("Fit a tree to the residuals", table=table, remark=remark)
@@ -171,17 +171,17 @@ def added_tree(
     what = "probability of the row's own class" if isinstance(model, Classifier) else "prediction"
     steps = [
         Step(
-            "Draw the tree's rows",
+            "Draw the tree's bootstrap sample",
             table=table_of(row_numbers(names, rows), ("Times drawn", draws[rows].tolist())),
             remark=likewise(len(rows), len(draws), "row"),
         ),
         Step("Count the rows that it never drew", lines=[left_out]),
         Step(
-            "Grow it, and take its answers into the mean",
+            "Grow the tree, and update the mean prediction",
             r"\text{mean} \leftarrow \frac{(T - 1) \, \text{mean} + \text{tree}}{T}",
             table=table_of(
                 row_numbers(names, rows),
-                *[("Mean so far", before.tolist())] * bool(earlier),
+                *([("Mean so far", before.tolist())] if earlier else []),
                 ("This tree", new.tolist()),
                 ("New mean", means),
             ),
@@ -194,5 +194,5 @@ def added_tree(
         lambda model: answers(model).mean(axis=0): values_of(means),
         lambda model: model.forest_.trees.tree(count - 1).outcome[0]: root,
     }
-    sentence = f"Tree {count:,} is grown on rows of its own, and joins the average."
+    sentence = f"Tree {count:,} is grown on its own sample of the rows, and joins the average."
     return Explanation(sentence, steps, reached=reached, given=[Line("T", number(count))])

@@ -1,4 +1,4 @@
-"""Each kind of naive Bayes's likelihoods for one row, written out as sums."""
+"""Each kind of naive Bayes's likelihoods for one row, with their calculations."""
 
 import math
 import operator
@@ -19,16 +19,25 @@ from playground_core.naive_bayes.discrete import (
     check_counts,
 )
 from playground_core.naive_bayes.gaussian import GaussianNB
-from playground_core.validation.checks import Array, Floats
+from playground_core.naive_bayes.mixed import MixedNB
+from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.columns import UNSEEN, category_codes, category_name
 
-# A number whose logarithm is further than this from 0 is beyond a calculator.
+# A number whose logarithm is further than this from 0 is out of a calculator's range.
 LARGEST_LOG = 200
+WORD_FORMULA = (
+    r"P(w \mid c) = \frac{\text{count of } w \text{ in } c + \alpha}"
+    r"{\text{all counts in } c + \alpha \times \text{vocabulary}}"
+)
+CATEGORY_FORMULA = (
+    r"P(v \mid c) = \frac{\text{rows of } c \text{ with } v + \alpha}"
+    r"{\text{rows of } c + \alpha \times \text{categories}}"
+)
 
 
 @dataclass(frozen=True)
 class Factors:
-    """The features that bear on one row.
+    """The likelihoods that enter one row's prediction.
 
     `logs` is what each adds to each class's score, shaped (features, classes). `write(i, c)`
     gives the line for feature i in class c, and its term in the score.
@@ -52,7 +61,7 @@ def factors(model: object, row: Array, names: Names) -> Factors:
 
 
 @factors.register
-def _bell_curves(model: GaussianNB, row: Array, names: Names) -> Factors:
+def _gaussians(model: GaussianNB, row: Array, names: Names) -> Factors:
     x, used = model.check_query([row])[0], model.gaussians_.varying
 
     def write(place: int, code: int) -> tuple[Line, Expression]:
@@ -80,7 +89,9 @@ def _bell_curves(model: GaussianNB, row: Array, names: Names) -> Factors:
             "μ is the class's mean, and σ the standard deviation"
             + (" that the classes share." if model.shared_variance else " within it."),
             divisor_remark(model.ddof, model.shared_variance),
-            f"Left out for never varying: {counted(constant, 'feature')}." if constant else "",
+            f"Left out because they are constant: {counted(constant, 'feature')}."
+            if constant
+            else "",
         ),
     )
 
@@ -94,7 +105,7 @@ def as_factor(line: Line) -> Expression:
 
 
 def divisor_remark(ddof: int, is_shared: bool = False) -> str:
-    """Courses differ on this, so it is said wherever a bell's width is shown."""
+    """A sentence on what the variance divides by, since courses differ on this."""
     unbiased = "n − K" if is_shared else "n − 1"
     used, other = (unbiased, "n") if ddof else ("n", unbiased)
     return f"The variance divides by {used}, not {other}."
@@ -113,8 +124,7 @@ def _word_counts(model: MultinomialNB, row: Array, names: Names) -> Factors:
         return line, log if x[j] == 1 else number(x[j]) * log
 
     return Factors(
-        r"P(w \mid c) = \frac{\text{count of } w \text{ in } c + \alpha}"
-        r"{\text{all counts in } c + \alpha \times \text{vocabulary}}",
+        WORD_FORMULA,
         [names.features[j] for j in used],
         (model.feature_log_prob_[:, used] * x[used]).T,
         write,
@@ -130,7 +140,7 @@ def _word_counts(model: MultinomialNB, row: Array, names: Names) -> Factors:
 def _presences(model: BernoulliNB, row: Array, names: Names) -> Factors:
     present = model.present(model.check_query([row]))[0]
     absent = np.flatnonzero(~present)
-    # A homework table's few absences are worth a line each; a vocabulary's are not.
+    # With few features, each absent one gets a line. With many, they are added together.
     used = [j for j in range(len(present)) if present[j] or len(present) <= 6]
     labels = [("" if present[j] else "no ") + names.features[j] for j in used]
 
@@ -150,7 +160,7 @@ def _presences(model: BernoulliNB, row: Array, names: Names) -> Factors:
         labels,
         np.where(present, model.feature_log_prob_, model.absent_log_prob_)[:, used].T,
         write,
-        "What is absent counts too, with 1 − P(present | class).",
+        "An absent feature counts too, with 1 − P(present | class).",
         lumps,
         given=[Line("α", number(model.alpha))],
     )
@@ -176,13 +186,44 @@ def _categories(model: CategoricalNB, row: Array, names: Names) -> Factors:
 
     logs = [model.feature_log_prob_[j][:, values[j]] for j in used]
     return Factors(
-        r"P(v \mid c) = \frac{\text{rows of } c \text{ with } v + \alpha}"
-        r"{\text{rows of } c + \alpha \times \text{categories}}",
+        CATEGORY_FORMULA,
         [facts[j] for j in used],
         np.reshape(logs, (len(used), len(model.classes_))),
         write,
         f"Never seen in training, and so left out: {listed(unseen)}." if unseen else "",
         given=[Line("α", number(model.alpha))],
+    )
+
+
+def _names_of(columns: Ints, names: Names) -> Names:
+    return replace(names, features=[names.features[at] for at in columns])
+
+
+@factors.register
+def _one_for_each_column(model: MixedNB, row: Array, names: Names) -> Factors:
+    numbers, categories = model.parts(np.array([list(row)], dtype=object))
+    parts = [
+        factors(part, cells[0], _names_of(columns, names))
+        for part, cells, columns in (
+            (model.gaussian_, numbers, model.measured_),
+            (model.categorical_, categories, model.counted_),
+        )
+        if part is not None
+    ]
+    places = [(part, place) for part in parts for place in range(len(part.labels))]
+
+    def write(at: int, code: int) -> tuple[Line, Expression]:
+        part, place = places[at]
+        return part.write(place, code)
+
+    stacked = r" \\ \\ ".join(part.formula for part in parts)
+    return Factors(
+        rf"\begin{{gathered}} {stacked} \end{{gathered}}",
+        [label for part in parts for label in part.labels],
+        np.vstack([part.logs for part in parts]),
+        write,
+        sentences(*(part.remark for part in parts)),
+        given=[line for part in parts for line in part.given],
     )
 
 

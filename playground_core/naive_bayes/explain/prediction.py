@@ -1,4 +1,4 @@
-"""Naive Bayes's working: priors, likelihoods, their product, its logarithm, the posterior."""
+"""The calculation of a naive Bayes prediction, from priors and likelihoods to the posterior."""
 
 import math
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def _explain_bayes(model: NaiveBayes, row: Array, names: Names) -> Explanation:
     found, classes = factors(model, row, names), model.classes_
     first = prior_step(model)
     priors = first.lines
-    shown = _most_telling(found.logs, max(2, min(MAX_TERMS, 36 // len(classes))))
+    shown = _most_informative(found.logs, max(2, min(MAX_TERMS, 36 // len(classes))))
     lumps = dict(found.lumps)
     if len(shown) < len(found.logs):
         others = np.delete(found.logs, shown, axis=0)
@@ -101,9 +101,9 @@ def _product_steps(
         lines += [Line(f"share of {name}", number(value) / total(values)) for name, value in pairs]
     formula = r"P(c \mid x) \propto P(c) \prod_j P(x_j \mid c)"
     remark = sentences(
-        "A factor of 0 rules that class out." * (not all(values)),
-        "Each share is that class's probability. Many factors make a product too small to hold, "
-        "so the model itself gets there by logarithms, as follows.",
+        "A factor of 0 rules that class out." if not all(values) else "",
+        "Each share is that class's probability. A product of many factors is too small for a "
+        "computer to store, so the model adds logarithms instead, as follows.",
     )
     return [Step("Multiply them", formula, lines, remark=remark)]
 
@@ -112,18 +112,18 @@ def _terms(written: list[tuple[Line, Expression]]) -> list[Expression]:
     return [term for _, term in written]
 
 
-def _most_telling(logs: Floats, most: int) -> Ints:
+def _most_informative(logs: Floats, limit: int) -> Ints:
     """The features on which the classes differ most, in their own order."""
-    if len(logs) <= most + 1:
+    if len(logs) <= limit + 1:
         return np.arange(len(logs))
     spread = np.ptp(np.maximum(logs, -1e300), axis=1)
-    return np.sort(np.argsort(-spread, kind="stable")[:most])
+    return np.sort(np.argsort(-spread, kind="stable")[:limit])
 
 
 def _sum_step(
     classes: Array, rows: list[tuple[str, list[Expression]]], scores: list[Line], lumps: list[str]
 ) -> Step:
-    """The log sums, with a table of how each term parts the two best classes."""
+    """The sums of logarithms, with a table of how each term separates the two best classes."""
     first, second = np.argsort([-line.value for line in scores], kind="stable")[:2]
     pairs = [(terms[first].value, terms[second].value) for _, terms in rows]
     leads = [0.0 if math.isclose(a, b, rel_tol=1e-12) else a - b for a, b in pairs]

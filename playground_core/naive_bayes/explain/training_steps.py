@@ -1,6 +1,8 @@
-"""The sums of fitting naive Bayes: the priors, and then counts, or means and variances."""
+"""The calculation of fitting naive Bayes: the priors, and then counts, or means and variances."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -18,15 +20,11 @@ from playground_core.explanation.tabulate import (
 from playground_core.explanation.training_steps import TrainingSteps, explain_steps
 from playground_core.formatting import show
 from playground_core.naive_bayes.bayes import NaiveBayes, log
-from playground_core.naive_bayes.discrete import (
-    BernoulliNB,
-    CategoricalNB,
-    CountingBayes,
-    MultinomialNB,
-)
-from playground_core.naive_bayes.explain.likelihoods import smoothed
+from playground_core.naive_bayes.discrete import BernoulliNB, CategoricalNB, MultinomialNB
+from playground_core.naive_bayes.explain.likelihoods import CATEGORY_FORMULA, WORD_FORMULA, smoothed
 from playground_core.naive_bayes.explain.prediction import prior_step
 from playground_core.naive_bayes.gaussian import GaussianNB
+from playground_core.naive_bayes.mixed import MixedNB
 from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.columns import category_codes, category_name
 
@@ -46,57 +44,63 @@ def _classes_remark(classes: Array) -> str:
 
 
 @explain_steps.register
-def _gaussian(model: GaussianNB, X: Array, y: Array, names: Names) -> TrainingSteps:
-    X = model.check_query(X)
-    codes = model.class_codes(y, X)
-
+def _by_column(
+    model: GaussianNB | CategoricalNB | MixedNB, X: Array, y: Array, names: Names
+) -> TrainingSteps:
     def explanation() -> Explanation:
-        steps, reached = [], {}
-        for j in range(min(X.shape[1], MAX_FEATURES)):
-            step, means, variances = gaussian_step(
-                X[:, j],
-                codes,
-                model.classes_,
-                names.features[j],
-                model.var_smoothing,
-                model.ddof,
-                is_shared=model.shared_variance,
-            )
+        columns = _columns_by_part(model, X)
+        codes, steps, reached = model.class_codes(y, columns[0][2]), [], dict[Any, Any]()
+        for name, (part, j, column) in zip(names.features[:MAX_FEATURES], columns, strict=False):
+            find = _gaussian_step if isinstance(part(model), GaussianNB) else _category_step
+            step, values = find(part(model), j, column, codes, name)
             steps.append(step)
-            reached[lambda model, j=j: model.theta_[:, j]] = means
-            reached[lambda model, j=j: model.var_[:, j]] = variances
-        sentence = sentences(
-            "Each class gets a prior, and a mean and a variance for each feature.",
-            likewise(MAX_FEATURES, X.shape[1], "feature"),
-        )
-        return _explanation(model, sentence, steps, reached, [Line("n", number(len(X)))])
+            for read, value in values.items():
+                reached[lambda fitted, part=part, read=read: read(part(fitted))] = value
+        given = Line("n", number(len(codes)))
+        sentence = "Each class gets a prior, and a mean and a variance for each feature."
+        if not isinstance(model, GaussianNB):
+            given = Line("α", number(model.alpha))
+            sentence = "Fitting is counting: each class's rows, and each category in each class."
+        if isinstance(model, MixedNB):
+            sentence = "Each class gets a prior, Gaussians for numbers, and counts for categories."
+        sentence = sentences(sentence, likewise(MAX_FEATURES, len(columns), "feature"))
+        return _explanation(model, sentence, steps, reached, [given])
 
     return TrainingSteps.of(explanation)
 
 
-def gaussian_step(
-    x: Floats,
-    codes: Ints,
-    classes: Array,
-    feature: str,
-    smoothing: float,
-    ddof: int = 0,
-    is_shared: bool = False,
-) -> tuple[Step, Floats, Floats]:
-    """One feature's step, and its mean and variance in each class."""
+def _columns_by_part(model: NaiveBayes, X: Array) -> list[tuple[Callable[[Any], Any], int, Array]]:
+    """For each column: a function that gets its part of the model, its index there, its values."""
+    if not isinstance(model, MixedNB):
+        is_numeric = isinstance(model, GaussianNB)
+        columns = model.check_query(X).T if is_numeric else model.check_query_columns(X)
+        return [(lambda whole: whole, j, column) for j, column in enumerate(columns)]
+    numbers, categories = model.parts(X)
+    found = {}
+    for j, at in enumerate(model.measured_):
+        found[at] = attrgetter("gaussian_"), j, numbers[:, j]
+    for j, at in enumerate(model.counted_):
+        found[at] = attrgetter("categorical_"), j, categories[:, j]
+    return [found[at] for at in sorted(found)]
+
+
+def _gaussian_step(model: Any, j: int, x: Floats, codes: Ints, feature: str) -> tuple[Step, dict]:
+    """The step for feature j, and the means and variances that it reaches."""
+    classes, ddof = model.classes_, model.ddof
     groups = [x[codes == code] for code in range(len(classes))]
     means = [Line(f"mean in {c}", row_mean(g)) for c, g in zip(classes, groups, strict=True)]
-    gaps = [squared_deviations(g, mean.value) for g, mean in zip(groups, means, strict=True)]
+    squares = [squared_deviations(g, mean.value) for g, mean in zip(groups, means, strict=True)]
     variances = [
-        Line(f"variance in {c}", gap / max(len(g) - ddof, 1))
-        for c, g, gap in zip(classes, groups, gaps, strict=True)
+        Line(f"variance in {c}", square / max(len(g) - ddof, 1))
+        for c, g, square in zip(classes, groups, squares, strict=True)
     ]
     lines = [line for pair in zip(means[:MAX_COLUMNS], variances, strict=False) for line in pair]
-    if is_shared:
-        pooled = number(sum(gap.value for gap in gaps)) / max(len(x) - ddof * len(classes), 1)
+    if model.shared_variance:
+        freedom = max(len(x) - ddof * len(classes), 1)
+        pooled = number(sum(square.value for square in squares)) / freedom
         variances = [Line("pooled variance", pooled)] * len(classes)
         lines.append(variances[0])
-    padding = smoothing * float(np.var(x - x[0]))
+    padding = model.var_smoothing * float(np.var(x - x[0]))
     padded = np.array([line.value for line in variances]) + padding
     is_felt = any(show(a) != show(line.value) for a, line in zip(padded, variances, strict=True))
     shown = slice(MAX_COLUMNS)
@@ -108,7 +112,7 @@ def gaussian_step(
         ("σ", [sqrt(value).value for value in padded[shown]]),
     )
     remark = sentences(
-        f"Smoothing adds {show(padding)} to each variance." * is_felt,
+        f"Smoothing adds {show(padding)} to each variance." if is_felt else "",
         _classes_remark(classes),
         rows_remark(max(map(len, groups))) and "In a long sum, the last term stands for the rest.",
     )
@@ -117,7 +121,8 @@ def gaussian_step(
         rf"\mu = \frac{{\sum x}}{{n_c}}, \quad \sigma^2 = \frac{{\sum (x - \mu)^2}}{{{divisor}}}"
     )
     step = Step(f"The mean and variance of {feature}", formula, lines, table, remark)
-    return step, np.array([line.value for line in means]), padded
+    mu = np.array([line.value for line in means])
+    return step, {lambda fit: fit.theta_[:, j]: mu, lambda fit: fit.var_[:, j]: padded}
 
 
 def count_step(
@@ -157,50 +162,25 @@ def count_step(
     ]
     remark = sentences(
         f"These are the commonest {len(shown)} of {len(outcomes):,}."
-        * (len(shown) < len(outcomes)),
+        if len(shown) < len(outcomes)
+        else "",
         _classes_remark(classes),
     )
     values = np.array([[share.value for share in row] for row in shares])
     return Step(title, formula, lines, table, remark), shown, values
 
 
-def category_step(
-    column: Array, categories: Array, codes: Ints, classes: Array, feature: str, alpha: float
-) -> tuple[Step, Ints, Floats]:
+def _category_step(model: Any, j: int, x: Array, codes: Ints, feature: str) -> tuple[Step, dict]:
+    """The step for feature j, and the log-likelihoods that it reaches."""
+    categories, classes = model.categories_[j], model.classes_
+    x = x.astype(categories.dtype) if x.dtype == object else x
     counts = np.zeros((len(classes), len(categories)))
-    np.add.at(counts, (codes, category_codes(column, categories)), 1)
-    formula = (
-        r"P(v \mid c) = \frac{\text{rows of } c \text{ with } v + \alpha}"
-        r"{\text{rows of } c + \alpha \times \text{categories}}"
+    np.add.at(counts, (codes, category_codes(x, categories)), 1)
+    title, outcomes = f"Count {feature} in each class", list(map(category_name, categories))
+    step, shown, shares = count_step(
+        title, CATEGORY_FORMULA, outcomes, counts, classes, model.alpha
     )
-    outcomes = list(map(category_name, categories))
-    return count_step(f"Count {feature} in each class", formula, outcomes, counts, classes, alpha)
-
-
-def _counted(model: CountingBayes, sentence: str, steps: list[Step], reached: dict) -> Explanation:
-    return _explanation(model, sentence, steps, reached, [Line("α", number(model.alpha))])
-
-
-@explain_steps.register
-def _categorical(model: CategoricalNB, X: Array, y: Array, names: Names) -> TrainingSteps:
-    columns = model.check_query_columns(X)
-    codes = model.class_codes(y, columns[0])
-
-    def explanation() -> Explanation:
-        steps, reached = [], {}
-        for j, column in enumerate(columns[:MAX_FEATURES]):
-            step, shown, shares = category_step(
-                column, model.categories_[j], codes, model.classes_, names.features[j], model.alpha
-            )
-            steps.append(step)
-            reached[lambda model, j=j, at=shown: model.feature_log_prob_[j][:, at]] = log(shares)
-        sentence = sentences(
-            "Fitting is counting: each class's rows, and each category within each class.",
-            likewise(MAX_FEATURES, len(columns), "feature"),
-        )
-        return _counted(model, sentence, steps, reached)
-
-    return TrainingSteps.of(explanation)
+    return step, {lambda fit: fit.feature_log_prob_[j][:, shown]: log(shares)}
 
 
 def _by_class(X: Array, codes: Ints) -> Floats:
@@ -212,17 +192,13 @@ def _multinomial(model: MultinomialNB, X: Array, y: Array, names: Names) -> Trai
     X = model.check_query(X)
 
     def explanation() -> Explanation:
-        formula = (
-            r"P(w \mid c) = \frac{\text{count of } w \text{ in } c + \alpha}"
-            r"{\text{all counts in } c + \alpha \times \text{vocabulary}}"
-        )
         counts, title = _by_class(X, model.class_codes(y, X)), "Add up the counts in each class"
         step, at, shares = count_step(
-            title, formula, names.features, counts, model.classes_, model.alpha
+            title, WORD_FORMULA, names.features, counts, model.classes_, model.alpha
         )
         sentence = f"Fitting is counting, over a vocabulary of {X.shape[1]:,}."
         reached = {lambda model: model.feature_log_prob_[:, at]: log(shares)}
-        return _counted(model, sentence, [step], reached)
+        return _explanation(model, sentence, [step], reached, [Line("α", number(model.alpha))])
 
     return TrainingSteps.of(explanation)
 

@@ -1,1 +1,1 @@
-"""How a fitted tree was made and how it answers, as data."""
+"""The calculations behind a tree's splits, its pruning and its predictions."""

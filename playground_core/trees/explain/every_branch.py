@@ -1,4 +1,4 @@
-"""The working for a row with a gap, which C4.5 sends down every branch."""
+"""The calculation for a row with a missing value, which C4.5 sends down every branch."""
 
 from functools import reduce
 from itertools import pairwise
@@ -32,8 +32,8 @@ def every_branch(
     """`ends` are the leaves that the row reaches, of which there are several."""
     ends = ends.only(np.lexsort((ends.node, -ends.weights)))
     paths = [tree.path_to(end) for end in ends.node[:MAX_TERMS]]
-    has_gap = np.isnan(row.values[:, 0])
-    forks = {node for path in paths for node in path[:-1] if _is_fork(tree, has_gap, node)}
+    is_missing = np.isnan(row.values[:, 0])
+    forks = {node for path in paths for node in path[:-1] if _is_fork(tree, is_missing, node)}
     weights = [_weight(tree, path, forks) for path in paths]
     parts = np.concatenate([[weight.value for weight in weights], ends.weights[MAX_TERMS:]])
     # A leaf that no training row reached answers as its parent does.
@@ -49,10 +49,14 @@ def every_branch(
     lines = [Line(f"P({label})", chance(code)) for code, label in enumerate(model.classes_)]
     table: dict[str, Any] = {
         "leaf": [_conditions(tree, path, names) for path in paths],
-        "its rows": [_holdings(model, own) for own in counts[:MAX_TERMS]],
+        "its rows": [_class_counts(model, own) for own in counts[:MAX_TERMS]],
         "part": weights,
     }
-    more = f"The {MAX_TERMS} largest of {len(parts):,} parts are shown." * (len(parts) > MAX_TERMS)
+    more = (
+        f"The {MAX_TERMS} largest of {len(parts):,} parts are shown."
+        if len(parts) > MAX_TERMS
+        else ""
+    )
     steps = [
         _fork_step(tree, sorted(forks), names),
         Step(
@@ -61,7 +65,7 @@ def every_branch(
             remark=sentences("A part is the product of the shares on its way.", more),
         ),
         Step(
-            "Add up the leaves' answers, each by its part",
+            "Add up the leaves' probabilities, weighted by those parts",
             r"P(k) = \sum_{\text{leaves}} w \cdot n_k / n",
             [line for line in lines if line.value or len(lines) <= 4],
         ),
@@ -70,15 +74,15 @@ def every_branch(
     prediction, tie = wording.verdict(model, shares)
     missing = listed(dict.fromkeys(names.features[tree.feature[at]] for at in sorted(forks)), 4)
     sentence = (
-        f"With no {missing}, it goes down every branch there, and reaches {len(parts):,} leaves. "
+        f"With {missing} missing, it goes down every branch and reaches {len(parts):,} leaves. "
         f"Together they give {prediction}, at {top_percent(shares)}.{tie}"
     )
     evidence = Evidence(nodes=paths[0], ends=ends.node[:MAX_TERMS].tolist())
     return Explanation(sentence, steps, prediction, shares.tolist(), evidence)
 
 
-def _is_fork(tree: Tree, has_gap: Any, node: int) -> bool:
-    return bool(tree.raised[node] == NONE and has_gap[tree.feature[node]])
+def _is_fork(tree: Tree, is_missing: Any, node: int) -> bool:
+    return bool(tree.raised[node] == NONE and is_missing[tree.feature[node]])
 
 
 def _share(tree: Tree, child: int) -> Expression:
@@ -97,7 +101,7 @@ def _conditions(tree: Tree, path: list[int], names: Names) -> str:
     )
 
 
-def _holdings(model: Classifier, counts: Floats) -> str:
+def _class_counts(model: Classifier, counts: Floats) -> str:
     pairs = zip(counts.tolist(), model.classes_, strict=True)
     return ", ".join(f"{tally(count)} {label}" for count, label in pairs if count)
 
@@ -112,7 +116,7 @@ def _fork_step(tree: Tree, forks: list[int], names: Names) -> Step:
         if tree.size[child]
     ]
     remark = sentences(
-        "Where the row has no answer, each branch gets the share that it had of the training rows.",
-        f"Likewise {len(lines) - MAX_TERMS:,} more." * (len(lines) > MAX_TERMS),
+        "Where a value is missing, each branch gets the same share as it got of the training rows.",
+        f"Likewise {len(lines) - MAX_TERMS:,} more." if len(lines) > MAX_TERMS else "",
     )
-    return Step("Share the row out at each gap", lines=lines[:MAX_TERMS], remark=remark)
+    return Step("Divide the row at each missing value", lines=lines[:MAX_TERMS], remark=remark)

@@ -1,4 +1,4 @@
-"""The search for one node's split, run again so that its losers can be shown too."""
+"""The search for one node's split, run again so that every candidate can be shown."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -44,7 +44,7 @@ class NodeSearch:
         sample = Sample(here, rows, labels, weights, len(targets), has_parts)
         summary = self.criterion.summarise(labels, weights, here, (len(targets), 1))
         with np.errstate(invalid="ignore"):
-            # A pure node has no spread to measure in: all its terms are zero.
+            # A pure node's spread is 0, so its terms are 0 / 0, which count as 0.
             terms = np.nan_to_num(sample.terms(self.criterion, summary.moments))
         self.level = Level(rows, here, terms, np.array([len(rows)]), has_parts=has_parts)
         self.unit = self.criterion.unit(summary.moments).item()
@@ -55,7 +55,7 @@ class NodeSearch:
         return self.level.keeping(~np.isnan(self.matrix.values[feature, self.level.rows]))
 
     def min_rows(self, feature: int) -> float:
-        """On each side of a threshold."""
+        """The fewest rows allowed on each side of a threshold."""
         return float(np.max(self.splitter.min_rows(self.known(feature))))
 
     @cached_property
@@ -93,7 +93,7 @@ class NodeSearch:
         return gain / information if self.is_c45 else score, gain, information
 
     def objection(self, feature: int) -> str:
-        """Why the feature may not win, or nothing."""
+        """Why the feature can't be chosen, or "" if it can."""
         if len(np.unique(self.matrix.values[feature, self.known(feature).rows])) < 2:
             return "It does not vary among this node's rows."
         if not self.has_split(feature):
@@ -134,7 +134,7 @@ class NodeSearch:
     ) -> tuple[wording.Question, Ints]:
         """The question, by default the feature's best, and the branch that each row takes.
 
-        A row with a gap takes NONE.
+        A row with a missing value takes NONE.
         """
         name, known = names.features[feature], self.matrix.categories[feature]
         cells = self.matrix.values[feature, self.level.rows]

@@ -26,7 +26,7 @@ class Node:
     # A leaf that pruning made still has its question and its children.
     children: tuple[int, ...]
     depth: int
-    # Rows with gaps count in part.
+    # Rows with missing values count in part.
     n_rows: float
     # One for each of `classes_`; None in regression, where `prediction` is the mean.
     counts: tuple[float, ...] | None
@@ -70,7 +70,7 @@ def tree_nodes(model: TreeModel, names: Names) -> list[Node]:
         added = tree.size[node] - growth.grown.size[node]
         if reason and not bypassed and abs(added) > missing_values.SLIVER:
             change = f"brought it {counted(added, 'extra row')}"
-            if added < 0:  # The rows with gaps were shared out afresh.
+            if added < 0:  # The rows with missing values were divided again.
                 change = f"took {counted(-added, 'row')} from it"
             reason = f"Raising a branch {change}. " + (
                 reason if node in pruned else f"Before that: {reason}"

@@ -24,7 +24,7 @@ _MAX_POINTS = 40
 
 @dataclass(frozen=True)
 class PruningCurve:
-    """From no pruning of this kind to the most. Errors are rates, or mean squared errors."""
+    """Points from no pruning to the strongest. Errors are rates, or mean squared errors."""
 
     kind: str
     # The parameter's values or, for reduced-error pruning, the number of cuts made.
@@ -138,10 +138,8 @@ def _pruned(
     strengths: list[Any],
 ) -> Iterator[Tree]:
     """The tree that a fit would give at each strength."""
-    tree, later = (
-        growth.tree,
-        {name: settings[name] for name in PRUNINGS[PRUNINGS.index(kind) + 1 :]},
-    )
+    tree = growth.tree
+    later = {name: settings[name] for name in PRUNINGS[PRUNINGS.index(kind) + 1 :]}
     if kind != "confidence":
         nodes, links = _links(tree, kind)
     for index, strength in enumerate(strengths):
@@ -159,15 +157,13 @@ def _pruned(
 
 
 def _reduced_error_curve(model: TreeModel, matrix: FeatureMatrix, targets: Floats) -> PruningCurve:
-    """Cut by cut to where reduced-error pruning stops, then on to the root, least harm first."""
+    """The curve of reduced-error pruning's cuts, continued to the root with the mildest first."""
     kind, growth = "validation_fraction", model.growth_
     if model.validation_fraction is None:
         model = clone(model).set_params(validation_fraction=_USUAL_VALIDATION_FRACTION)
         growth = model.grow(matrix, targets)
-    growing, validation = (
-        growth.growing_rows(matrix, targets),
-        growth.held_out_rows(matrix, targets),
-    )
+    growing = growth.growing_rows(matrix, targets)
+    validation = growth.held_out_rows(matrix, targets)
     held_out = np.asarray(growth.held_out)
     tree = growth.pruned_before(kind, matrix, targets, model.pruning_strengths()).tree
     made = [cut.node for cut in pruning.reduced_error(tree, *validation)]

@@ -31,7 +31,7 @@ class Division:
     branch: Ints
     conditions: Sequence[str]
     classes: Sequence[str]
-    # Each class's further rows that have a gap here, if any do.
+    # Each class's further rows whose value is missing, if any do.
     missing: Floats | None = None
 
     @cached_property
@@ -80,15 +80,15 @@ def split_steps(division: Division, criterion: Criterion, n_thresholds: int | No
     n_rows = division.n_known + division.n_missing
     if division.missing is not None:
         scaled = Line("scaled gain", number(division.n_known) / n_rows * steps[-1].lines[-1].value)
-        remark = "The question tells nothing about a row with a gap."
+        remark = "The split gives no information about a row whose value is missing."
         formula = r"\text{gain} \times n_{\text{known}} / n"
         steps.append(Step("Scale by the known share", formula, [scaled], remark=remark))
     if n_thresholds:
         gain = number(steps[-1].lines[-1].value)
         penalised = Line("gain left", gain - log2(n_thresholds) / n_rows)
-        remark = "C4.5 charges a numeric feature for the number of thresholds it could choose from."
+        remark = "C4.5 penalises a numeric feature for the number of thresholds that it offers."
         formula = r"\text{gain} - \log_2(\text{thresholds}) / n"
-        steps.append(Step("Penalty", formula, [penalised], remark=remark))
+        steps.append(Step("Subtract the penalty", formula, [penalised], remark=remark))
     if n_thresholds is not None or criterion.name == "gain_ratio":
         steps.append(_ratio_step(division, steps[-1].lines[-1].value))
     return steps
@@ -102,7 +102,7 @@ def _count_step(division: Division) -> Step:
         names.append(f"the other {len(rest)}")
         counts.append(division.counts[rest].sum(axis=0))
     if division.missing is not None:
-        names.append("with a gap")
+        names.append("value missing")
         counts.append(division.missing)
     table = _whole_if_so(np.array(counts))
     present = np.flatnonzero(table.any(axis=0))
@@ -144,7 +144,7 @@ def _gain_steps(division: Division, criterion: Criterion) -> list[Step]:
     return [
         Step(f"The {name} of each group", _FORMULAS[name], [before, *lines]),
         Step(
-            "Weigh the branches by their rows",
+            "Weight the branches by their sizes",
             r"\text{gain} = I(\text{node}) - \sum_i \frac{n_i}{n} I(\text{branch}_i)",
             [after, gain],
         ),
@@ -171,20 +171,20 @@ def _ratio_step(division: Division, gain: float) -> Step:
         r"\text{gain ratio} = \text{gain} \Big/ \Big(-\sum_i \frac{n_i}{n}\log_2\frac{n_i}{n}\Big)",
         [information, Line("gain ratio", number(gain) / information.value)],
         remark=sentences(
-            "The rows with a gap count as one more branch." * bool(division.n_missing),
-            f"The last term stands for the other {len(rest)} branches." * bool(len(rest)),
+            "The rows with a missing value count as one more branch." if division.n_missing else "",
+            f"The last term stands for the other {len(rest)} branches." if len(rest) else "",
         ),
     )
 
 
 def _twoing_steps(division: Division) -> list[Step]:
     n_left, n_right = division.sizes.tolist()
-    gaps = [
+    differences = [
         absolute(number(left) / n_left - number(right) / n_right)
         for left, right in division.counts.T.tolist()
         if left or right
     ]
-    difference = Line("difference", total(gaps))
+    difference = Line("difference", total(differences))
     n_rows = n_left + n_right
     balance = number(n_left) / n_rows * (number(n_right) / n_rows) / 4
     score = Line("twoing score", balance * number(difference.value) ** 2)
@@ -210,7 +210,7 @@ def _squared_error_steps(division: Division) -> list[Step]:
         Step("The mean of each group", table=table | {"mean": means}),
         Step("The squared error of each group", r"S = \sum_i (y_i - \bar y)^2", errors),
         Step(
-            "How far it falls",
+            "The fall in squared error",
             r"\text{gain} = (S - S_L - S_R) / n",
             [after, fall, Line("for each row", number(fall.value) / len(values))],
         ),

@@ -1,4 +1,4 @@
-"""The sums of growing a tree, split by split, and of pruning it, cut by cut."""
+"""The calculation of each split as a tree grows, and of each cut as it is pruned."""
 
 from copy import copy
 from dataclasses import replace
@@ -44,25 +44,22 @@ def last_split(model: TreeModel, X: Array, y: Any, names: Names, splits: list[in
     report = why_this_split(unpruned, X, y, names, node)
     ranked = sorted(report.candidates, key=lambda one: -np.nan_to_num(one.score, nan=-np.inf))
     shown = ranked[:MAX_TERMS]
-    rivals = Step(
-        "Compare it with each feature's best split",
-        table=table_of(
-            ("Split", [one.question or one.name for one in shown]),
-            (
-                report.score_name.capitalize(),
-                ["none" if np.isnan(c.score) else c.score for c in shown],
-            ),
-            *[("Ruled out", [one.ineligible for one in shown])] * any(c.ineligible for c in shown),
-        ),
-        remark=likewise(len(shown), len(ranked), "feature"),
-    )
+    scores = ["none" if np.isnan(one.score) else one.score for one in shown]
+    questions = [one.question or one.name for one in shown]
+    table = table_of(("Split", questions), (report.score_name.capitalize(), scores))
+    if any(one.ineligible for one in shown):
+        table["Ruled out"] = [one.ineligible for one in shown]
+    remark = likewise(len(shown), len(ranked), "feature")
+    rivals = Step("Compare it with each feature's best split", table=table, remark=remark)
     path = grown.path_to(node)
     conditions = [
         wording.question_at(grown, above, names).conditions[grown.branch[below]]
         for above, below in pairwise(path)
     ]
-    place = f"Take the rows with {' and '.join(conditions[-MAX_TERMS:])}." if conditions else ""
-    steps = [Step("Find this node's rows", remark=place)] * bool(place) + [*report.steps, rivals]
+    steps = [*report.steps, rivals]
+    if conditions:
+        place = f"Take the rows with {' and '.join(conditions[-MAX_TERMS:])}."
+        steps.insert(0, Step("Find this node's rows", remark=place))
     features = np.array([*grown.feature[earlier], report.winner], np.intp)
     asked = np.bincount(features, minlength=model.n_features_in_)
     given = [Line("rows at this node", number(grown.size[node].item()))]
@@ -105,7 +102,9 @@ def one_cut(
         if is_class
         else r"\sum_{\text{leaves}} \sum (y - \bar y)^2 \,/\, n"
     )
-    remark = "Each part of a row is judged by its own leaf." * (before.size.dtype.kind == "f")
+    remark = (
+        "Each part of a row is judged by its own leaf." if before.size.dtype.kind == "f" else ""
+    )
     steps = [
         Step(f"Count the tree with and without “{question}”", table=sizes),
         Step("Find its training error", r"\text{error} = " + formula, errors, remark=remark),
@@ -134,9 +133,9 @@ def one_cut(
     return Explanation(wording.why_pruned(model, cut), steps, reached=reached, given=given)
 
 
-def _cost_step(name: str, errors: list[Line], price: float, sizes: list[int]) -> Step:
+def _cost_step(name: str, errors: list[Line], penalty: float, sizes: list[int]) -> Step:
     lines = [
-        Line(f"cost {when}", number(error.value) + number(price) * size)
+        Line(f"cost {when}", number(error.value) + number(penalty) * size)
         for when, error, size in zip(("before", "after"), errors, sizes, strict=True)
     ]
     return Step(f"Compare {name}", lines=lines, remark="The cut does not raise it, so it is made.")
@@ -148,13 +147,13 @@ def _link_steps(trees: dict[str, Tree], alpha: float, leaves: list[int]) -> list
         for when, tree in trees.items()
     ]
     rise = number(impurities[1].value) - impurities[0].value
-    strength = Line("strength of the link", rise / (number(leaves[0]) - leaves[1]))
+    strength = Line("effective α", rise / (number(leaves[0]) - leaves[1]))
     return [
         Step(
             "Find its impurity",
             r"R = \sum_{\text{leaves}} n_t \, I(t) \,/\, n",
             [*impurities, strength],
-            remark="The strength is the rise in R for each leaf that goes. No link is weaker.",
+            remark="The effective α is the rise in R per leaf removed. No cut has a smaller one.",
         ),
         _cost_step("R + α × leaves", impurities, alpha, leaves),
     ]
@@ -185,7 +184,9 @@ def _pessimistic_step(cut: pruning.Cut, before: Tree, after: Tree, confidence: f
     remark = (
         f"Here f = (wrong + ½) / n, and z = {show(z)} for a confidence of {show(confidence)}. With "
         "none wrong, the limit is 1 − confidence^(1/n)."
-    ) + " After the cut, all the rows take the largest branch." * (cut.raised != NONE)
+    )
+    if cut.raised != NONE:
+        remark += " After the cut, all the rows take the largest branch."
     if before.size.dtype.kind == "f":
         remark += " Less than one wrong gets an estimate between those for none and for one."
     formula = (

@@ -31,9 +31,9 @@ def read_number(text: str) -> float:
 
 
 def threshold_text(threshold: float, below: float, above: float, probe: float | None = None) -> str:
-    """The threshold, exact if it is short, or else with just enough digits to do its job.
+    """The threshold, exact if it is short, or else rounded to as few digits as possible.
 
-    That job is to lie between the training values `below` and `above`, and on the same side of
+    The rounded value lies between the training values `below` and `above`, and on the same side of
     `probe` as the real one.
     """
     if float(f"{threshold:.{_SHORT_DIGITS}g}") != threshold:
@@ -126,13 +126,13 @@ def why_stopped(model: TreeModel, node: int) -> str:
             shared = "class" if isinstance(model, Classifier) else "value"
             return f"It is pure: all its rows have the same {shared}."
         case Stop.DEPTH:
-            return f"It is at the depth limit of {model.max_depth}."
+            return f"It is at the max depth of {model.max_depth}."
         case Stop.SMALL_PARENT:
             return f"It has fewer than the {model.min_samples_split} rows needed to split a node."
         case Stop.NO_SPLIT:
             return _why_no_split(model)
         case Stop.SMALL_GAIN:
-            return f"No split scores more than the least gain of {show(model.min_gain or 0)}."
+            return f"No split scores more than the min gain of {show(model.min_gain or 0)}."
         case Stop.SMALL_DECREASE:
             return (
                 "Its best split, weighted by its share of the rows, lowers the impurity by less "
@@ -143,7 +143,7 @@ def why_stopped(model: TreeModel, node: int) -> str:
         case Stop.TIME:
             return "Time ran out before it could be split."
         case Stop.MAX_PARTS:
-            return "Splitting it would cut the rows with gaps into too many parts."
+            return "Splitting it would divide the rows with missing values into too many parts."
         case Stop.NOT_YET:
             return "It has not been split yet."
     return ""

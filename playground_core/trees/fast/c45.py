@@ -1,4 +1,4 @@
-"""How C4.5 chooses a split, with and without gaps."""
+"""How C4.5 chooses a split, with and without missing values."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from playground_core.validation.checks import Floats, Ints
 class C45Splitter(Splitter):
     """Release 8: the best gain ratio among the splits of at least average gain.
 
-    A numeric feature's threshold is chosen by gain alone, and then pays for having been chosen.
+    A numeric feature's threshold is chosen by gain alone, and its gain is then penalised.
     """
 
     AVERAGE_SLACK = 1e-3
@@ -23,9 +23,9 @@ class C45Splitter(Splitter):
     def candidates(
         self, matrix: FeatureMatrix, level: Level, features: Ints | None, in_full: bool = False
     ) -> Candidates:
-        """A feature with gaps is scored on its known rows, and its gain scaled by their share.
+        """Score each feature on the rows where it is known, and scale its gain by their share.
 
-        In the split information, the gaps count as one more branch.
+        In the split information, the missing values count as one more branch.
         """
         if not level.has_parts:
             return super().candidates(matrix, level, features, in_full)
@@ -38,10 +38,10 @@ class C45Splitter(Splitter):
                 continue
             known, nodes = known.only(usable), usable.nonzero()[0]
             own = super().candidates(matrix, known, np.full((1, len(nodes)), feature))
-            share, of_gaps = known.size / size[nodes], split_information(known.size, size[nodes])
+            share, extra = known.size / size[nodes], split_information(known.size, size[nodes])
             found.score[feature, nodes] = share * own.score[0]
             found.gain[feature, nodes] = share * own.gain[0]
-            found.split_information[feature, nodes] = share * own.split_information[0] + of_gaps
+            found.split_information[feature, nodes] = share * own.split_information[0] + extra
             found.n_thresholds[feature, nodes] = own.n_thresholds[0]
             found.around[:, feature, nodes] = own.around[:, 0]
             found.routes.update({at: routes.renumbered(nodes) for at, routes in own.routes.items()})

@@ -1,4 +1,4 @@
-"""The engine that runs. It grows any number of trees together, a level at a time."""
+"""The faster form of `recursive.grow`. It grows many trees together, a level at a time."""
 
 from dataclasses import dataclass, replace
 from itertools import count
@@ -17,7 +17,7 @@ from playground_core.trees.tree import Routes, Stop, Tree, lay_out, take_branch
 from playground_core.validation import checks
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
-# Gaps multiply the rows at every level. This many parts × classes keep a scan within 200 MB.
+# Missing values multiply the rows. This many parts × classes keep a scan within 200 MB.
 MAX_TERMS = 3_000_000
 
 
@@ -95,7 +95,7 @@ def _splitmix64(seeds: Array, steps: Ints) -> Array:
 
 @dataclass(frozen=True)
 class Stops:
-    """The least rows in a child are the splitter's concern: they limit which splits it tries."""
+    """The rules that stop growth. `min_samples_leaf` is in the splitter, as it limits splits."""
 
     max_depth: int | None = None
     min_samples_split: int = 2
@@ -124,7 +124,7 @@ class Stops:
         return stop
 
     def after_search(self, splits: Splits, unit: Floats, share_of_rows: Floats) -> Array:
-        """What forbids each node's best split."""
+        """For each node, the `Stop` that forbids its best split, or 0."""
         stop = np.zeros(len(unit), np.int8)
         gain = (np.maximum(splits.gain, 0) + TIE) * unit
         stop[share_of_rows * gain < self.min_impurity_decrease] = Stop.SMALL_DECREASE
@@ -149,7 +149,7 @@ def grow(
     draw = draw if draw and draw.count < len(matrix.values) else None
     centred = criterion.is_variance and not matrix.has_text
     weighted = sample.is_fractional or sample.weights.max() > 1
-    most_parts = max(MAX_TERMS // (1 + sample.n_classes), 8 * n_entries)
+    max_parts = max(MAX_TERMS // (1 + sample.n_classes), 8 * n_entries)
     levels: list[tuple[Summary, Ints]] = []
     made: list[Splits] = []
 
@@ -190,13 +190,10 @@ def grow(
             stop[searching] = refused = stops.after_search(splits, criterion.unit(moments), share)
             if not (is_open := refused == 0).any():
                 break
-            sample, splits, searching = (
-                sample.only(is_open),
-                splits.only(is_open),
-                searching[is_open],
-            )
+            sample, splits = sample.only(is_open), splits.only(is_open)
+            searching = searching[is_open]
 
-        if matrix.has_missing and _parts_after(matrix, sample, splits) > most_parts:
+        if matrix.has_missing and _parts_after(matrix, sample, splits) > max_parts:
             stop[searching] = Stop.MAX_PARTS
             break
         made.append(splits)
@@ -218,18 +215,20 @@ def _send_down(matrix: FeatureMatrix, sample: Sample, splits: Splits) -> tuple[S
     child, parent = first_child[node] + branch, np.arange(len(n_children)).repeat(n_children)
     if not matrix.has_missing:
         return Sample(child, *sample[1:]), len(parent)
-    has_gap = np.isnan(matrix.cells(splits.feature[node], sample.rows))
-    shares = known_shares(child[~has_gap], sample.weights[~has_gap], parent)
-    source, child, share = share_out(first_child[node], branch, n_children[node], has_gap, shares)
+    is_missing = np.isnan(matrix.cells(splits.feature[node], sample.rows))
+    shares = known_shares(child[~is_missing], sample.weights[~is_missing], parent)
+    source, child, share = share_out(
+        first_child[node], branch, n_children[node], is_missing, shares
+    )
     rows, y, weights = sample.rows[source], sample.y[source], sample.weights[source] * share
     return sample._replace(node=child, rows=rows, y=y, weights=weights), len(parent)
 
 
 def _parts_after(matrix: FeatureMatrix, sample: Sample, splits: Splits) -> int:
     """At most this many parts of rows would reach the next level."""
-    has_gap = np.isnan(matrix.cells(splits.feature[sample.node], sample.rows))
+    is_missing = np.isnan(matrix.cells(splits.feature[sample.node], sample.rows))
     n_children = splits.routes.n_branches(len(splits.feature))
-    return int(np.where(has_gap, n_children[sample.node], 1).sum())
+    return int(np.where(is_missing, n_children[sample.node], 1).sum())
 
 
 def _as_tree(

@@ -79,7 +79,7 @@ class ShallowTrees:
         return self.order.compress(drawn[self.order.ravel()]).reshape(-1, len(rows))
 
     def _centred(self, values: Floats) -> tuple[float, Floats]:
-        """The mean, and the values less it. Measured from one of them, equal values give 0."""
+        """The mean, and the values minus it, which are exactly 0 if they are all equal."""
         n_rows, origin = values.shape[1], values.item(0)
         values -= origin
         shift = float(values[0].dot(self.ones[:n_rows])) / n_rows

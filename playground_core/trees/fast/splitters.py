@@ -56,7 +56,7 @@ class Splits(NamedTuple):
         return Splits(self.feature[nodes], self.score[nodes], self.gain[nodes], around, routes)
 
     def replacing(self, nodes: Bools, others: "Splits") -> "Splits":
-        """The arrays are changed in place."""
+        """These splits with `others` at the given nodes. The arrays are changed in place."""
         for own, other in zip(self[:4], others[:4], strict=True):
             own[..., nodes] = other
         kept = self.routes.renumbered(np.where(nodes, NONE, np.arange(len(nodes))))

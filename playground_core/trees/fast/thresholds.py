@@ -23,7 +23,7 @@ class Level(NamedTuple):
     # Then `terms` holds only the criterion's `deviations`, and any weights are apart.
     is_centred: bool = False
     weights: Floats | None = None
-    # Whether gaps may have cut rows into parts, so that a number of rows is a sum of weights.
+    # Whether missing values may have split rows, so that a count of rows is a sum of weights.
     has_parts: bool = False
 
     @property
@@ -57,7 +57,7 @@ class Level(NamedTuple):
 
 
 def rows_at(wanted: Bools, node: Ints) -> tuple[Ints, Ints]:
-    """The rows that are at the wanted nodes, and their nodes renumbered without gaps."""
+    """The rows that are at the wanted nodes, and their nodes renumbered from 0."""
     kept = wanted[node].nonzero()[0]
     new_number = np.add.accumulate(wanted.astype(np.intp))
     new_number -= 1
@@ -184,7 +184,7 @@ def _sort_within_nodes(node: Ints, keys: Ints, repeats: bool) -> tuple[Ints, Int
 
 
 def midpoints(below: Floats, above: Floats) -> Floats:
-    """(below + above) / 2 as a person gets it: 2.45, and not 2.4499999999999997."""
+    """(below + above) / 2 without rounding error: 2.45, and not 2.4499999999999997."""
     middle = (below + above) / 2
     magnitude = np.maximum(np.maximum(-below, above), 1e-8)
     scale = 10.0 ** np.maximum(11 - np.floor(np.log10(magnitude)), 0)

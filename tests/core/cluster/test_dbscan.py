@@ -16,7 +16,7 @@ from tests.core.neighbors.support import (
     assert_same_surface,
     awkward_tables,
     blobs,
-    checked_working,
+    checked_explanation,
     grid_over,
 )
 
@@ -50,9 +50,9 @@ def test_a_distance_of_exactly_eps_is_within_it(offset, scale):
     ("x", "label", "words"),
     [(4, 0, "core point of"), (1, 0, "border point of"), (6, 0, "joins"), (9, -1, "noise")],
 )
-def test_the_working_says_what_kind_of_point_it_is(x, label, words):
+def test_the_calculation_says_what_kind_of_point_it_is(x, label, words):
     model = DBSCAN(3, min_samples=3).fit(np.c_[[1, 4, 7, 11]])
-    explanation = checked_working(model, np.array([x]))
+    explanation = checked_explanation(model, np.array([x]))
     assert explanation.prediction == label
     assert words in explanation.sentence
     assert explanation.evidence.ball == ("euclidean", 3)
@@ -63,20 +63,20 @@ def test_the_working_says_what_kind_of_point_it_is(x, label, words):
 
 def test_a_border_point_that_two_clusters_reach_is_pointed_out():
     model = DBSCAN(10, min_samples=4).fit(np.c_[[0, 1, 2, 10, 20, 29, 37, 38, 39]])
-    explanation = checked_working(model, np.array([20]))
+    explanation = checked_explanation(model, np.array([20]))
     assert (model.labels_[4], explanation.prediction) == (0, 1)
     assert "stayed with Cluster 1" in explanation.steps[-1].remark
 
 
-def test_all_noise_is_said():
+def test_all_noise_is_reported():
     X, _ = blobs()
     with pytest.warns(progress.FitWarning, match="Raise ε"):
         model = DBSCAN(1e-6).fit(X)
-    assert checked_working(model, X[0]).prediction == -1
+    assert checked_explanation(model, X[0]).prediction == -1
     assert_same_surface(model, *grid_over(X))
 
 
-def test_running_out_of_time_is_said():
+def test_running_out_of_time_is_reported():
     with progress.watch(seconds=-1):
         model = DBSCAN().fit(blobs(2000)[0])
     assert not model.converged_
@@ -102,7 +102,7 @@ def test_the_surface_equals_the_plain_prediction(metric, eps):
 
 
 @pytest.mark.parametrize("eps", [0.2, 1])
-def test_the_film_only_ever_adds_rows_to_their_final_clusters(eps):
+def test_the_animation_only_ever_adds_rows_to_their_final_clusters(eps):
     X, _ = blobs(400)
     model = DBSCAN(eps, min_samples=3).fit(X)
     snapshots = trace(model, X, None, Names(["x", "y"])).snapshots()
@@ -123,9 +123,9 @@ def test_the_film_only_ever_adds_rows_to_their_final_clusters(eps):
     st.integers(1, 6),
     st.sampled_from(METRICS),
 )
-def test_awkward_tables_are_clustered_explained_and_replayed(X, eps, min_samples, metric):
+def test_awkward_tables_are_clustered_explained_and_animated(X, eps, min_samples, metric):
     model = DBSCAN(eps, min_samples=min_samples, metric=metric).fit(X)
-    checked_working(model, X[0])
+    checked_explanation(model, X[0])
     assert trace(model, X, None, Names([])).snapshots()[-1].loss == (model.labels_ < 0).sum()
     if X.shape[1] == 2:
         assert_same_surface(model, *grid_over(X))

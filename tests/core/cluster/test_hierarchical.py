@@ -23,7 +23,7 @@ HEIGHTS = {
 each_linkage = pytest.mark.parametrize("linkage", HEIGHTS)
 
 
-def cloud(rows, features=3):
+def normal_rows(rows, features=3):
     return np.random.default_rng(rows).normal(size=(rows, features))
 
 
@@ -39,7 +39,7 @@ def test_the_worked_heights(linkage, offset):
 @each_linkage
 @pytest.mark.parametrize("rows", [2, 40, 700])
 def test_the_tree_is_scipys(linkage, rows):
-    X = cloud(rows)
+    X = normal_rows(rows)
     model, theirs = AgglomerativeClustering(linkage=linkage).fit(X), hierarchy.linkage(X, linkage)
     np.testing.assert_allclose(model.distances_, theirs[:, 2], rtol=1e-10)
     np.testing.assert_array_equal(np.sort(model.children_), theirs[:, :2])
@@ -48,7 +48,7 @@ def test_the_tree_is_scipys(linkage, rows):
 @pytest.mark.parametrize("metric", ["manhattan", "cosine", "precomputed"])
 @pytest.mark.parametrize("cut", [{"n_clusters": 4}, {"n_clusters": None, "distance_threshold": 1}])
 def test_the_clusters_are_scikit_learns(metric, cut):
-    X = pairwise_distances(cloud(50)) if metric == "precomputed" else cloud(50)
+    X = pairwise_distances(normal_rows(50)) if metric == "precomputed" else normal_rows(50)
     before, params = X.copy(), {"metric": metric, "linkage": "average", **cut}
     ours, theirs = AgglomerativeClustering(**params), cluster.AgglomerativeClustering(**params)
     assert adjusted_rand_score(ours.fit_predict(X), theirs.fit_predict(X)) == 1
@@ -81,14 +81,14 @@ def test_a_merge_at_the_very_height_of_the_cut_is_not_made():
 
 
 def test_one_more_cluster_relabels_only_the_smaller_half_of_one():
-    tree = AgglomerativeClustering().fit(cloud(60)).dendrogram_
+    tree = AgglomerativeClustering().fit(normal_rows(60)).dendrogram_
     for k in range(1, 60):
         before, after = tree.labels(k), tree.labels(k + 1)
         assert (after != before).tolist() == (after == k).tolist()
         assert 2 * np.sum(after == k) <= np.sum(before == before[after == k][0])
 
 
-def test_fewer_distinct_points_than_clusters_is_said():
+def test_fewer_distinct_points_than_clusters_is_reported():
     with pytest.warns(UserWarning, match="only 2 distinct points"):
         model = AgglomerativeClustering(3).fit([[2], [2], [2], [9], [9]])
     assert np.isfinite(model.distances_).all()
@@ -111,7 +111,7 @@ def test_what_makes_no_tree_is_refused(params, X, cause):
 
 
 def test_a_fit_holds_one_table_and_keeps_none():
-    X, table = cloud(1200), 8 * 1200**2
+    X, table = normal_rows(1200), 8 * 1200**2
     tracemalloc.start()
     model = AgglomerativeClustering().fit(X)
     kept, peak = tracemalloc.get_traced_memory()
@@ -124,8 +124,8 @@ def test_a_fit_holds_one_table_and_keeps_none():
 @each_linkage
 @pytest.mark.parametrize("metric", ["euclidean", "precomputed"])
 @pytest.mark.parametrize("rows", [7, 18])
-def test_each_merges_sums_reach_its_height(linkage, metric, rows):
-    X = pairwise_distances(cloud(rows)) if metric == "precomputed" else cloud(rows)
+def test_each_merges_calculation_reaches_its_height(linkage, metric, rows):
+    X = pairwise_distances(normal_rows(rows)) if metric == "precomputed" else normal_rows(rows)
     model = AgglomerativeClustering(linkage=linkage, metric=metric).fit(X)
     sums = list(explain_steps(model, X, None, Names("abc")))
     assert len(sums) == rows - 1
@@ -137,7 +137,7 @@ def test_each_merges_sums_reach_its_height(linkage, metric, rows):
                 assert pytest.approx(line.value) in cells
 
 
-def test_the_sums_are_those_of_homework():
+def test_the_calculations_are_those_of_homework():
     model = AgglomerativeClustering(linkage="average").fit(LINE)
     second = printed(explain_steps(model, LINE, None, Names("x", labels="ABCD"))[1])
     assert "d({A, B}, {C}) = (3 + 2) / 2 = 2.5" in second

@@ -14,7 +14,7 @@ from tests.core.neighbors.support import (
     assert_same_surface,
     awkward_tables,
     blobs,
-    checked_working,
+    checked_explanation,
     grid_over,
 )
 
@@ -60,7 +60,7 @@ def test_an_empty_cluster_is_reseeded(far):
 
 
 @pytest.mark.parametrize("init", ["k-means++", "random", [[1], [2], [3]]])
-def test_fewer_distinct_points_than_clusters_is_said(init):
+def test_fewer_distinct_points_than_clusters_is_reported(init):
     with pytest.warns(progress.FitWarning, match="only 2 distinct points"):
         model = KMeans(3, init=init).fit(np.c_[[2, 2, 2, 9, 9]])
     assert model.labels_.tolist() == [0, 0, 0, 1, 1]
@@ -88,7 +88,7 @@ def test_a_column_that_swamps_the_rest_does_not_reseed_for_ever():
         assert len(set(model.labels_)) == 14 or "Scale" in model.notes_[0]
 
 
-def test_one_wild_row_does_not_blur_the_others():
+def test_one_outlier_does_not_affect_the_others():
     X = np.c_[[1e15, 0, 0.001, 0.005, 0.006]]
     model = KMeans(3, n_init=5, tol=0, random_state=0).fit(X)
     assert_allclose(np.sort(model.cluster_centers_[:, 0]), [0.0005, 0.0055, 1e15])
@@ -96,7 +96,7 @@ def test_one_wild_row_does_not_blur_the_others():
 
 def test_a_tied_row_goes_to_the_first_centroid():
     X = np.c_[[0.1, 0.3]]
-    explanation = checked_working(KMeans(2, init=X).fit(X), np.array([0.2]))
+    explanation = checked_explanation(KMeans(2, init=X).fit(X), np.array([0.2]))
     assert explanation.prediction == 0
     assert "Cluster 1 and Cluster 2 tie" in explanation.sentence
     assert_array_equal(explanation.evidence.points, X)
@@ -105,7 +105,7 @@ def test_a_tied_row_goes_to_the_first_centroid():
 @pytest.mark.parametrize(
     ("max_iter", "seconds", "cause"), [(1, np.inf, "Raise max_iter"), (300, -1, "Time ran out")]
 )
-def test_an_early_stop_is_said_and_can_be_replayed(max_iter, seconds, cause):
+def test_an_early_stop_is_reported_and_can_be_animated(max_iter, seconds, cause):
     X, _ = blobs()
     with progress.watch(seconds=seconds):
         model = KMeans(8, max_iter=max_iter, n_init=3, random_state=0).fit(X)
@@ -122,7 +122,7 @@ def test_bad_parameters_are_refused(options):
         KMeans(**options).fit(blobs(8)[0])
 
 
-def test_the_film_alternates_real_assignments_and_moves():
+def test_the_animation_alternates_real_assignments_and_moves():
     X, _ = blobs()
     model = KMeans(5, init="random", random_state=0).fit(X)
     snapshots = animation(model, X)
@@ -139,7 +139,7 @@ def test_the_film_alternates_real_assignments_and_moves():
     assert_array_equal(snapshots[-1].model.labels_, model.labels_)
 
 
-def test_a_long_film_is_thinned():
+def test_a_long_animation_is_thinned():
     X = np.c_[np.arange(2000.0)]
     model = KMeans(10, init=X[:10], tol=0).fit(X)
     assert len(animation(model, X)) <= MAX_SNAPSHOTS < model.n_iter_
@@ -170,13 +170,13 @@ def test_a_rows_silhouette_step_reaches_the_metric():
 
 
 @given(awkward_tables(), st.integers(1, 20), st.sampled_from(["k-means++", "random"]))
-def test_awkward_tables_are_clustered_explained_and_replayed(X, k, init):
+def test_awkward_tables_are_clustered_explained_and_animated(X, k, init):
     model = KMeans(min(k, len(X)), init=init, n_init=2, random_state=0).fit(X)
     assert np.isfinite(model.inertia_)
     assert model.converged_
     assert model.notes_ or len(set(model.labels_)) == model.n_clusters
     assert_array_equal(model.predict(X), model.labels_)
-    checked_working(model, X[0])
+    checked_explanation(model, X[0])
     assert np.isfinite([snapshot.loss for snapshot in animation(model, X)]).all()
     if X.shape[1] == 2:
         assert_same_surface(model, *grid_over(X))

@@ -11,7 +11,7 @@ from playground_core.explanation.calculation import Names
 from playground_core.explanation.trace import MAX_SNAPSHOTS, trace
 from playground_core.metrics import adjusted_rand_score
 from playground_core.resources import progress
-from tests.core.neighbors.support import awkward_tables, blobs, checked_working, lines_of
+from tests.core.neighbors.support import awkward_tables, blobs, checked_explanation, lines_of
 
 every_type = pytest.mark.parametrize("covariance_type", COVARIANCE_TYPES)
 
@@ -44,12 +44,12 @@ def test_follows_scikit_learn_from_the_same_start(covariance_type, features):
 
 @every_type
 @pytest.mark.parametrize("features", [2, 20])
-def test_the_working_uses_the_full_covariances(covariance_type, features):
+def test_the_calculation_uses_the_full_covariances(covariance_type, features):
     X, _ = blobs(features=features)
     model = GaussianMixture(3, covariance_type=covariance_type, random_state=0).fit(X)
-    gap, covariance = X[0] - model.means_[1], full_covariances(model)[1]
-    lines = lines_of(checked_working(model, X[0]))
-    assert lines["m² to Cluster 2"] == pytest.approx(gap @ np.linalg.solve(covariance, gap))
+    d, covariance = X[0] - model.means_[1], full_covariances(model)[1]
+    lines = lines_of(checked_explanation(model, X[0]))
+    assert lines["m² to Cluster 2"] == pytest.approx(d @ np.linalg.solve(covariance, d))
 
 
 def test_more_starts_find_a_better_optimum():
@@ -72,14 +72,14 @@ def test_collinear_columns_of_huge_values_are_fitted():
     assert adjusted_rand_score(labels, [0, 0, 0, 1, 1, 1]) == 1
 
 
-def test_fewer_distinct_points_than_clusters_is_said_once():
+def test_fewer_distinct_points_than_clusters_is_reported_once():
     with pytest.warns(progress.FitWarning, match="only 2 distinct points") as warned:
         model = GaussianMixture(3).fit(np.c_[[2, 2, 2, 9, 9]])
     assert len(warned) == 1
     assert model.labels_.tolist() == [0, 0, 0, 1, 1]
 
 
-def test_a_cluster_of_no_width_needs_reg_covar():
+def test_a_cluster_with_no_variance_needs_reg_covar():
     with pytest.raises(ValueError, match="reg_covar"):
         GaussianMixture(2, reg_covar=0).fit(np.c_[[2, 2, 9, 9]])
 
@@ -87,7 +87,7 @@ def test_a_cluster_of_no_width_needs_reg_covar():
 @pytest.mark.parametrize(
     ("max_iter", "seconds", "cause"), [(1, np.inf, "Raise max_iter"), (100, -1, "Time ran out")]
 )
-def test_an_early_stop_is_said(max_iter, seconds, cause):
+def test_an_early_stop_is_reported(max_iter, seconds, cause):
     with progress.watch(seconds=seconds):
         model = GaussianMixture(3, max_iter=max_iter, random_state=0).fit(blobs()[0])
     assert not model.converged_
@@ -109,5 +109,5 @@ def test_each_frame_is_the_fit_stopped_at_that_iteration():
 def test_awkward_tables_are_fitted(X, k, covariance_type):
     model = GaussianMixture(min(k, len(X)), covariance_type=covariance_type, random_state=0)
     assert np.isfinite(model.fit(X).bic(X))
-    checked_working(model, X[0])
+    checked_explanation(model, X[0])
     assert np.isfinite([snapshot.loss for snapshot in animation(model, X)]).all()

@@ -10,7 +10,7 @@ from tests.explanation_checks import assert_reaches, checked_sums, printed
 FOUR = np.array([[1, 2], [2, 1], [4, 5], [5, 4]])
 
 
-def cloud(rows, features):
+def normal_rows(rows, features):
     rng = np.random.default_rng(features)
     return rng.normal(size=(rows, features)) @ rng.normal(size=(features, features)) + 3
 
@@ -25,7 +25,7 @@ def test_the_worked_numbers(offset, unit):
 
 @pytest.mark.parametrize(("shape", "wanted"), [((60, 5), None), ((60, 5), 0.9), ((6, 20), 3)])
 def test_agrees_with_scikit_learn(shape, wanted):
-    X = cloud(*shape)
+    X = normal_rows(*shape)
     ours, theirs = PCA(wanted).fit(X), decomposition.PCA(wanted, svd_solver="full").fit(X)
     for name in vars(ours).keys() & vars(theirs).keys() - {"n_components"}:
         np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name), atol=1e-9)
@@ -36,7 +36,7 @@ def test_agrees_with_scikit_learn(shape, wanted):
 
 
 def test_the_signs_do_not_depend_on_the_order_of_the_rows():
-    X = cloud(30, 2)
+    X = normal_rows(30, 2)
     X = (X - X.mean(axis=0)) / X.std(axis=0)  # Now every loading ties.
     for seed in range(10):
         assert (PCA().fit(np.random.default_rng(seed).permutation(X)).components_[:, 0] > 0).all()
@@ -58,13 +58,16 @@ def test_more_components_than_there_are_is_refused(wanted):
 @pytest.mark.parametrize(
     "X",
     [
-        *(cloud(rows, features) for rows, features in [(5, 1), (40, 2), (7, 3), (30, 5), (20, 15)]),
-        cloud(9, 2) * [1, -9],
+        *(
+            normal_rows(rows, features)
+            for rows, features in [(5, 1), (40, 2), (7, 3), (30, 5), (20, 15)]
+        ),
+        normal_rows(9, 2) * [1, -9],
         [[0, 32], [10, 50], [20, 68], [30, 86]],
         [[0, 0], [0, 1], [1, 0], [1, 1]],
     ],
 )
-def test_the_sums_reach_the_fit_and_the_scores(X):
+def test_the_calculations_reach_the_fit_and_the_scores(X):
     X = np.array(X, float)
     pca, names = PCA().fit(X), Names([f"x{at}" for at in range(X.shape[1])])
     (explanation,) = explain_steps(pca, X, None, names)
@@ -77,7 +80,7 @@ def test_the_sums_reach_the_fit_and_the_scores(X):
     assert scores == pytest.approx(pca.transform(X)[1], abs=1e-9)
 
 
-def test_the_sums_are_those_of_homework():
+def test_the_calculations_are_those_of_homework():
     text = printed(explain_steps(PCA(1).fit(FOUR), FOUR, None, Names("xy"))[0])
     assert "cov(x, y) = (−2 × (−1) + (−1 × (−2)) + 1 × 2 + 2 × 1) / 3 = 2.667" in text
     assert "share of PC1 = 6 / 6.667 = 0.9" in text

@@ -16,7 +16,7 @@ def column(*values):
     return [[value] for value in values]
 
 
-def clouds(n_classes, n_features, seed=0):
+def gaussian_classes(n_classes, n_features, seed=0):
     rng = np.random.default_rng(seed)
     y = np.repeat(np.arange(n_classes), 20 + 7 * np.arange(n_classes))
     shapes = rng.normal(size=(n_classes, n_features, n_features))
@@ -38,7 +38,7 @@ def test_worked_numbers(model, b, expected):
     assert f"= {expected}" in printed(checked_sums(explain(model, np.array([4.0]), Names(["x"]))))
 
 
-def test_the_worked_boundary_and_its_sums():
+def test_the_worked_boundary_and_its_calculation():
     X = np.array(column(1.0, 2, 3, 6, 7, 8))
     model = LDA(ddof=1).fit(X, AB)
     assert -model.intercept_ / model.coef_[0] == pytest.approx([4.5])
@@ -52,7 +52,7 @@ def test_the_worked_boundary_and_its_sums():
 @pytest.mark.parametrize("shape", [(2, 1), (2, 5), (3, 2), (5, 3), (3, 6)])
 @pytest.mark.parametrize("equal", [False, True])
 def test_agrees_with_scikit_learn(shape, equal):
-    X, y = clouds(*shape)
+    X, y = gaussian_classes(*shape)
     priors = [1 / shape[0]] * shape[0] if equal else None
     pairs = [
         (
@@ -81,14 +81,14 @@ def test_agrees_with_scikit_learn(shape, equal):
 
 
 def test_ddof_gives_each_class_its_sample_covariance():
-    X, y = clouds(3, 2)
+    X, y = gaussian_classes(3, 2)
     expected = [np.cov(X[y == k].T) for k in range(3)]
     np.testing.assert_allclose(QDA(ddof=1).fit(X, y).covariance_, expected)
 
 
 @both
 def test_offsets_units_and_constant_columns_change_nothing(kind):
-    X, y = clouds(3, 2)
+    X, y = gaussian_classes(3, 2)
     moved = np.column_stack([X[:, 0] * 1e-12, X[:, 1] + 1.7e9, np.full(len(X), 0.1)])
     model = kind().fit(moved, y)
     assert not model.notes_
@@ -98,7 +98,7 @@ def test_offsets_units_and_constant_columns_change_nothing(kind):
 
 @both
 def test_a_collinear_column_is_named_and_changes_nothing(kind):
-    X, y = clouds(2, 2)
+    X, y = gaussian_classes(2, 2)
     wide = np.column_stack([X, 1.8 * X[:, 0] + 32])
     with pytest.warns(UserWarning, match="combinations of the others"):
         model = kind().fit(wide, y)
@@ -120,7 +120,7 @@ def test_no_variance_at_all_leaves_the_priors(kind):
 
 
 @pytest.mark.parametrize("ddof", [0, 1])
-def test_a_class_of_one_row_is_named_and_regularisation_mends_it(ddof):
+def test_a_class_of_one_row_is_named_and_regularisation_fixes_it(ddof):
     X, y = column(1, 2, 3, 9), list("aaab")
     with pytest.warns(UserWarning, match="rows of b don't vary.*Raise reg_param"):
         assert QDA(ddof=ddof).fit(X, y).predict(X).tolist() == y

@@ -1,4 +1,4 @@
-"""The surface, the working and the replay of forests and boosting."""
+"""The surface, the calculations and the animation of forests and boosting."""
 
 import pickle
 
@@ -70,7 +70,7 @@ def test_a_big_ensemble_is_painted_in_blocks(model, n_classes, monkeypatch):
 
 
 @pytest.mark.parametrize(("model", "n_classes"), MODELS, ids=repr)
-def test_the_working_arrives_at_the_prediction(model, n_classes):
+def test_the_calculation_arrives_at_the_prediction(model, n_classes):
     model = clone(model).fit(*mixed(0, 60, n_classes))
     for row in mixed(1, 5, n_categories=6)[0]:
         explanation = explain(model, row, NAMES)
@@ -93,7 +93,7 @@ def test_ties_are_called_ties(model):
     assert (explanation.prediction, "tie" in explanation.sentence) == (0, True)
 
 
-def test_the_working_says_when_a_count_of_votes_would_differ():
+def test_the_calculation_says_when_a_count_of_votes_would_differ():
     X, y = noisy(0, 100, 3)
     model = RandomForestClassifier(5, max_depth=1, random_state=0).fit(X, y)
     votes = np.array([member.predict(X) for member in model.estimators_])

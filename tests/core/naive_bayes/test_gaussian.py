@@ -10,7 +10,7 @@ from tests.core.neighbors.support import (
     assert_same_surface,
     awkward_tables,
     blobs,
-    checked_working,
+    checked_explanation,
     grid_over,
     lines_of,
 )
@@ -22,7 +22,7 @@ def test_worked_example():
     assert model.theta_.tolist() == [[1.5], [10.5]]
     assert_allclose(model.var_**0.5, 0.5)
     assert_allclose(model.predict_joint_log_proba([[1.8]]), [[-1.0989, -152.30]], rtol=4e-5)
-    explanation = checked_working(model, np.array([1.8]))
+    explanation = checked_explanation(model, np.array([1.8]))
     assert "over 99.9%" in explanation.sentence
     lines = lines_of(explanation)
     assert_allclose([lines["score of 0"], lines["score of 1"]], [-1.0989, -152.30], rtol=4e-5)
@@ -46,7 +46,7 @@ def test_shared_variance_is_pooled_by_class_size():
 @pytest.mark.parametrize("query", [5, 7, 1e100])
 def test_a_constant_column_leaves_the_priors(query):
     model = GaussianNB().fit(np.c_[[5, 5, 5]], list("aab"))
-    assert_allclose(checked_working(model, np.array([query])).probabilities, [2 / 3, 1 / 3])
+    assert_allclose(checked_explanation(model, np.array([query])).probabilities, [2 / 3, 1 / 3])
 
 
 @pytest.mark.parametrize("scales", [[1e-12, 1e9], [1e-90, 1e140]])
@@ -91,15 +91,15 @@ def test_the_surface_equals_the_plain_prediction(classes, reach):
 def test_a_prior_of_zero_rules_its_class_out():
     X, y = blobs()
     model = GaussianNB(priors=[0, 0.5, 0.5]).fit(X, y)
-    assert checked_working(model, X[0]).probabilities[0] == 0
+    assert checked_explanation(model, X[0]).probabilities[0] == 0
     assert_same_surface(model, *grid_over(X))
 
 
 @given(awkward_tables(2), st.sampled_from([2, 20]), st.booleans())
-def test_awkward_tables_have_a_working_and_a_surface(X, classes, shared):
+def test_awkward_tables_have_a_calculation_and_a_surface(X, classes, shared):
     model = GaussianNB(shared_variance=shared).fit(X, np.arange(len(X)) % classes)
     assert_allclose(model.predict_proba(X).sum(axis=1), 1)
-    checked_working(model, X[0])
-    checked_working(model, X[0] / 3 + X[-1] * 2 / 3)
+    checked_explanation(model, X[0])
+    checked_explanation(model, X[0] / 3 + X[-1] * 2 / 3)
     if X.shape[1] == 2:
         assert_same_surface(model, *grid_over(X))

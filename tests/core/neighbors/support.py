@@ -11,7 +11,7 @@ from tests.calculator import is_calculated
 
 @st.composite
 def awkward_tables(draw, min_rows=1, features=None):
-    """Small whole numbers, so full of ties and copies, on tiny, huge or shifted axes."""
+    """Small whole numbers, so full of ties and duplicates, on tiny, huge or shifted axes."""
     rng = np.random.default_rng(draw(st.integers(0, 10_000)))
     rows, width = draw(st.integers(min_rows, 40)), features or draw(st.sampled_from([1, 2, 3, 6]))
     cells = rng.integers(draw(st.sampled_from([1, 2, 5, 100])), size=(rows, width))
@@ -43,8 +43,8 @@ def assert_same_surface(model, xs, ys):
     assert_allclose(fast, plain, rtol=1e-9, atol=1e-9)
 
 
-def checked_working(model, row):
-    """The working for a row, once its sums, its answer and its size have been checked."""
+def checked_explanation(model, row):
+    """The explanation of a row, once its arithmetic, its answer and its size have been checked."""
     explanation = explain(model, row, Names([f"f{j}" for j in range(len(row))]))
     for step in explanation.steps:
         assert len(step.table) <= 5

@@ -16,7 +16,7 @@ from tests.core.neighbors.support import (
     assert_same_surface,
     awkward_tables,
     blobs,
-    checked_working,
+    checked_explanation,
     grid_over,
     lines_of,
 )
@@ -28,7 +28,7 @@ every_weighting = pytest.mark.parametrize("weights", ["uniform", "distance"])
 def test_worked_example():
     model = KNeighborsClassifier(3).fit([[0, 0], [0, 1], [5, 5], [5, 6]], [0, 0, 1, 1])
     assert_allclose(model.kneighbors([[0.5, 0.5]])[0], [[0.707, 0.707, 6.364]], atol=5e-4)
-    explanation = checked_working(model, np.array([0.5, 0.5]))
+    explanation = checked_explanation(model, np.array([0.5, 0.5]))
     assert explanation.prediction == 0
     assert str(explanation.steps[0].lines[2]) == "to row 3 = √((0.5 − 5)² + (0.5 − 5)²) = 6.364"
     assert explanation.evidence.rows == [0, 1, 2]
@@ -64,13 +64,13 @@ def test_the_pruned_search_gives_tied_distances_to_the_earlier_row(metric, featu
 @every_weighting
 def test_a_tied_vote_goes_to_the_first_class_and_is_called_a_tie(weights):
     model = KNeighborsClassifier(2, weights=weights).fit([[0.3], [0.1]], ["b", "a"])
-    explanation = checked_working(model, np.array([0.2]))
+    explanation = checked_explanation(model, np.array([0.2]))
     assert explanation.prediction == "a"
     assert "tie between a and b" in explanation.sentence
 
 
 def test_a_tie_for_the_last_place_is_called_a_tie():
-    explanation = checked_working(
+    explanation = checked_explanation(
         KNeighborsClassifier(1).fit([[0.1], [0.3]], list("ba")), np.r_[0.2]
     )
     assert explanation.prediction == "b"
@@ -91,7 +91,7 @@ def test_neighbouring_floats_are_told_apart():
 
 def test_rows_at_distance_zero_share_all_the_weight():
     model = KNeighborsRegressor(3, weights="distance").fit([[0], [0], [1]], [2, 4, 100])
-    assert checked_working(model, np.zeros(1)).prediction == 3
+    assert checked_explanation(model, np.zeros(1)).prediction == 3
 
 
 def test_editing_the_table_after_the_fit_changes_nothing():
@@ -112,7 +112,7 @@ def test_bad_parameters_are_refused(options):
 @every_metric
 @every_weighting
 @pytest.mark.parametrize("kind", [KNeighborsClassifier, KNeighborsRegressor])
-def test_leave_one_out_equals_brute_force_on_ties_and_copies(kind, weights, metric):
+def test_leave_one_out_equals_brute_force_on_ties_and_duplicates(kind, weights, metric):
     rng = np.random.default_rng(1)
     X, y = rng.integers(3, size=(24, 2)) * 0.1, rng.integers(3, size=24)
 
@@ -159,21 +159,21 @@ def test_the_surface_does_not_ask_point_by_point(monkeypatch):
 
 
 @given(awkward_tables(2), st.integers(1, 40), st.sampled_from(METRICS), st.booleans())
-def test_awkward_tables_have_a_working_and_a_surface(X, k, metric, by_distance):
+def test_awkward_tables_have_a_calculation_and_a_surface(X, k, metric, by_distance):
     y, weights = np.arange(len(X)) % 20, "distance" if by_distance else "uniform"
     for kind in (KNeighborsClassifier, KNeighborsRegressor):
         model = kind(min(k, len(X)), weights=weights, metric=metric).fit(X, y)
-        checked_working(model, X[0])
-        checked_working(model, X[0] / 3 + X[-1] * 2 / 3)
+        checked_explanation(model, X[0])
+        checked_explanation(model, X[0] / 3 + X[-1] * 2 / 3)
         if X.shape[1] == 2:
             assert_same_surface(model, *grid_over(X))
 
 
 @every_metric
-def test_a_long_working_is_shortened_and_still_exact(metric):
+def test_a_long_calculation_is_shortened_and_still_exact(metric):
     X, y = blobs(150, features=30)
     model = KNeighborsClassifier(100, weights="distance", metric=metric).fit(X[1:], y[1:])
-    explanation = checked_working(model, X[0])
+    explanation = checked_explanation(model, X[0])
     assert len(explanation.evidence.rows) == 100
     assert_allclose(explanation.steps[0].table["Distance"], model.kneighbors(X[:1])[0][0, :12])
     assert lines_of(explanation)["all votes"] == pytest.approx(

@@ -97,7 +97,7 @@ def test_xor_needs_a_split_that_gains_nothing(kind):
     assert kind(min_gain=0).fit(*XOR).get_n_leaves() == 1
 
 
-def test_least_gain_is_strict_and_in_the_targets_units():
+def test_min_gain_is_strict_and_in_the_targets_units():
     X, y = [[1], [2], [3], [8], [9], [10]], [1, 2, 3, 8, 9, 10]
     assert DecisionTreeRegressor(min_gain=12.25).fit(X, y).get_n_leaves() == 1
     assert DecisionTreeRegressor(min_gain=12.24).fit(X, y).get_n_leaves() == 2

@@ -84,10 +84,10 @@ def test_pruning_leaves_the_ids_alone(params):
     ("params", "words"),
     [
         ({}, "It is pure"),
-        ({"max_depth": 2}, "depth limit of 2"),
+        ({"max_depth": 2}, "max depth of 2"),
         ({"min_samples_split": 50}, "fewer than the 50 rows"),
         ({"min_samples_leaf": 30}, "at least 30 rows in each branch"),
-        ({"min_gain": 0.1}, "least gain of 0.1"),
+        ({"min_gain": 0.1}, "min gain of 0.1"),
         ({"min_impurity_decrease": 0.05}, "by less than 0.05"),
         ({"max_leaf_nodes": 3}, "limit of 3 leaves"),
         ({"ccp_alpha": 0.05}, "no more than α = 0.05"),

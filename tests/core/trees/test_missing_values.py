@@ -36,7 +36,7 @@ def test_the_recorded_tables_raise_branches_and_grow_large_trees():
     )
 
 
-def test_the_gain_is_scaled_and_the_gaps_are_one_more_branch():
+def test_the_gain_is_scaled_and_the_missing_values_are_one_more_branch():
     X, y = quinlans_table()
     model = C45Classifier(confidence=None).fit(X, y)
     trial = trees.try_split(model, X, y, NAMES, 0, 0)
@@ -90,7 +90,7 @@ def test_none_nan_and_pandas_missing_values_are_one_thing():
         C45Classifier().fit(X, y.where(y.index > 0))
 
 
-def test_a_row_of_gaps_gets_the_classes_shares_in_any_batches(monkeypatch):
+def test_a_row_of_missing_values_gets_the_classes_shares_in_any_batches(monkeypatch):
     X, y = quinlans_table()
     model = C45Classifier().fit(X.dropna(), y[X.outlook.notna()])
     monkeypatch.setattr(missing_values, "_MAX_PARTS", 2)

@@ -83,17 +83,17 @@ def test_cost_complexity_equals_scikit_learns(params, n_classes):
 @given(kinds, seeds, st.sampled_from([0.005, 0.02, 0.05]))
 def test_cost_complexity_against_brute_force(kind, seed, alpha):
     _, nodes, _, y = small_tree(kind, seed, ccp_alpha=alpha)
-    price = [node.impurity * node.n_rows / len(y) + alpha for node in nodes]
-    assert_is_cheapest(nodes, lambda leaves, _: sum(price[leaf] for leaf in leaves), min)
+    cost = [node.impurity * node.n_rows / len(y) + alpha for node in nodes]
+    assert_is_cheapest(nodes, lambda leaves, _: sum(cost[leaf] for leaf in leaves), min)
 
 
 @given(kinds, seeds, st.sampled_from([0.002, 0.01, 0.03]))
-def test_node_cost_against_brute_force(kind, seed, price):
-    model, nodes, X, y = small_tree(kind, seed, node_cost=price)
+def test_node_cost_against_brute_force(kind, seed, cost):
+    model, nodes, X, y = small_tree(kind, seed, node_cost=cost)
     wrong = [errors(node, y[rows_through(model, X, node.id)]) / len(y) for node in nodes]
 
     def cost(leaves, questions):
-        return sum(wrong[leaf] for leaf in leaves) + price * len(leaves + questions)
+        return sum(wrong[leaf] for leaf in leaves) + cost * len(leaves + questions)
 
     assert_is_cheapest(nodes, cost, max)
 

@@ -76,7 +76,7 @@ def test_c45_makes_no_split_that_gains_nothing():
     assert C45Classifier(min_samples_leaf=1, confidence=None).fit(*XOR).get_n_leaves() == 1
 
 
-def test_c45_collapses_a_split_that_mends_no_error():
+def test_c45_collapses_a_split_that_corrects_no_error():
     X, y = [["p"]] * 5 + [["q"]] * 5, list("aaaaaaaabb")
     root = tree_nodes(C45Classifier(confidence=None).fit(X, y), NAMES)[0]
     assert root.is_leaf

@@ -1,4 +1,4 @@
-"""The surface, the working and the replay of single trees."""
+"""The surface, the calculations and the animation of single trees."""
 
 import numpy as np
 import pytest
@@ -56,7 +56,7 @@ def test_the_surface_of_degenerate_data(data, model):
 
 
 @pytest.mark.parametrize(("model", "n_classes"), MODELS, ids=repr)
-def test_the_working_arrives_at_the_prediction(model, n_classes):
+def test_the_calculation_arrives_at_the_prediction(model, n_classes):
     model = clone(model).fit(*mixed(0, 80, n_classes))
     queries = mixed(1, 25, n_categories=5)[0]
     for row in queries:
@@ -76,14 +76,14 @@ def test_the_printed_comparison_is_true_even_next_to_the_threshold(nudge):
     assert holds == (table["answer"][0] == "yes") == (nudge <= 0)
 
 
-def test_the_working_owns_up_to_ties_and_unseen_categories():
+def test_the_calculation_mentions_ties_and_unseen_categories():
     assert "tie" in explain(ID3Classifier(max_depth=1).fit(*XOR), XOR[0][0], NAMES).sentence
     model = ID3Classifier().fit([["red"], ["red"], ["blue"]], list("aab"))
     assert "no branch for green" in explain(model, np.array(["green"]), NAMES).sentence
 
 
 @pytest.mark.parametrize(("model", "n_classes"), MODELS, ids=repr)
-def test_the_replay_grows_and_then_prunes_to_the_fit(model, n_classes):
+def test_the_animation_grows_and_then_prunes_to_the_fit(model, n_classes):
     X, y = noisy(0, 200, n_classes)
     model, grid = clone(model).fit(X, y), np.linspace(-3, 3, 9)
     snapshots = trace(model, X, y, NAMES).snapshots()

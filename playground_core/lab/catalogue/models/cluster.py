@@ -258,7 +258,7 @@ ENTRIES = (
             replace(TOLERANCE, default=1e-6),
             MODEL_SEED,
         ),
-        code=shows(EM.rounds, EM.maximise, EM.covariance),
+        code=shows(EM.iterate, EM.maximise, EM.covariance),
         grouping=Grouping(lambda model: range(len(model.means_)), _iterations),
         inputs=Inputs(max_rows=5000, memory=pairs_memory),
         picture=Picture(
