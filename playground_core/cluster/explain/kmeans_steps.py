@@ -87,7 +87,7 @@ def _centre_path(model: KMeans, X: Floats) -> list[Floats]:
 def _assignment_caption(labels: Ints, before: Ints | None) -> str:
     if before is None:
         return "Assign: each row joins the nearest of the starting centroids."
-    if changed := np.count_nonzero(labels != before):
+    if changed := int(np.count_nonzero(labels != before)):
         return f"Assign: {counted(changed, 'row')} changed to a nearer centroid."
     return "Assign: no row changes cluster."
 

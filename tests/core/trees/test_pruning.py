@@ -88,12 +88,12 @@ def test_cost_complexity_against_brute_force(kind, seed, alpha):
 
 
 @given(kinds, seeds, st.sampled_from([0.002, 0.01, 0.03]))
-def test_node_cost_against_brute_force(kind, seed, cost):
-    model, nodes, X, y = small_tree(kind, seed, node_cost=cost)
+def test_node_cost_against_brute_force(kind, seed, penalty):
+    model, nodes, X, y = small_tree(kind, seed, node_cost=penalty)
     wrong = [errors(node, y[rows_through(model, X, node.id)]) / len(y) for node in nodes]
 
     def cost(leaves, questions):
-        return sum(wrong[leaf] for leaf in leaves) + cost * len(leaves + questions)
+        return sum(wrong[leaf] for leaf in leaves) + penalty * len(leaves + questions)
 
     assert_is_cheapest(nodes, cost, max)
 

@@ -346,6 +346,7 @@ ENTRIES = (
         code_note="This is an outline of C4.5. The code that runs also penalises a numeric feature "
         "for its many thresholds, skips splits with less than average gain, may replace a node by "
         "its largest branch, and sends a row with a missing value down every branch.",
+        inputs=replace(INPUTS, takes_missing=True, missing_memory=_memory_of_parts),
     ),
     _tree(
         "tree",

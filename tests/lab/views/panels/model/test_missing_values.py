@@ -48,7 +48,7 @@ def test_every_panel_copes_with_gaps_in_the_rows_the_probe_and_the_slice():
 def test_why_follows_every_branch():
     app = App("/classify?data=weather-numeric&panel=why&probe=sunny,80")
     app.set("place:0", "?")
-    assert "With no outlook, it goes down every branch" in app.text
+    assert "With outlook missing, it goes down every branch" in app.text
     assert "share of “outlook = sunny” = 5 / 14 = 0.3571" in app.text
     assert sum(node["isLit"] and bool(node["mark"]) for node in app.trees[0]) == 3
     assert "is not a value of outlook" in app.set("model", "id3").text
