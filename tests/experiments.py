@@ -23,6 +23,14 @@ CLASSIFIERS, REGRESSORS, CLUSTERERS = (
 )
 SUPERVISED = CLASSIFIERS + REGRESSORS
 TEXT_READERS = [entry for entry in ENTRIES if entry.inputs.reads_text]
+# Links name these ids, so they never change. A new model is not added here.
+RELEASED_IDS = {
+    "classify": "logistic knn gaussian-nb mixed-nb multinomial-nb bernoulli-nb categorical-nb "
+    "lda qda svm tree id3 c45 forest adaboost boosting perceptron mlp",
+    "regress": "linear gradient-descent ridge lasso elastic-net knn svm tree forest boosting mlp",
+    "cluster": "kmeans dbscan gmm hierarchical",
+}
+RELEASED = [entry for entry in ENTRIES if entry.id in RELEASED_IDS[entry.task].split()]
 HOSTILE = [
     "**bold** [a](b)",
     "say \"hi\", 'you'",

@@ -1,4 +1,4 @@
-"""Scores for a grouping of rows."""
+"""Scores for a clustering."""
 
 from typing import Any
 
@@ -56,7 +56,7 @@ def silhouette_score(X: Any, labels: Any, *, metric: str = "euclidean") -> float
 
 
 def adjusted_rand_score(labels_true: Any, labels_pred: Any) -> float:
-    """(index − expected) / (most − expected): 1 for the same grouping, about 0 for chance.
+    """(index − expected) / (maximum − expected): 1 for the same grouping, about 0 for chance.
 
     The index counts the pairs of rows that both groupings put together.
     """

@@ -1,4 +1,4 @@
-"""The working behind each score, from the truth and the answers alone."""
+"""The step-by-step calculation of each score, from the true values and the predictions."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -14,18 +14,20 @@ from playground_core.metrics.ranking import roc_curve
 from playground_core.validation.checks import Bools, Floats, Ints
 
 MAX_ROWS = 40
-_UNDEFINED = "A score whose sum divides by 0 is undefined."
+_UNDEFINED = "A score whose denominator is 0 is undefined."
 
 
 class Scored(NamedTuple):
-    """`scores` are what the steps arrive at, by name."""
+    """The steps of a calculation, and the scores that they arrive at, by name."""
 
     scores: Mapping[str, float]
     steps: Sequence[Step]
 
 
 def explain_classes(truth: Ints, predicted: Ints, names: Sequence[str], positive: int) -> Scored:
-    """Classes are positions among `names`. With two, the scores are the `positive` one's."""
+    """The class scores. Classes are positions in `names`. With two, the scores are the `positive`
+    one's.
+    """
     counts = confusion_matrix(truth, predicted, labels=np.arange(len(names)))
     order = [positive, 1 - positive] if len(names) == 2 else list(range(len(names)))
     counts, names = counts[np.ix_(order, order)], [names[at] for at in order]
@@ -39,7 +41,7 @@ def explain_classes(truth: Ints, predicted: Ints, names: Sequence[str], positive
         remark = f"With “{names[0]}” as positive: TP = {tp}, FN = {fn}, FP = {fp} and TN = {tn}."
         found = _of_two_classes(tp, fn, fp, tn)
     else:
-        remark = "The diagonal counts the rows that were predicted right."
+        remark = "The diagonal counts the rows that were predicted correctly."
         found = _of_each_class(counts, names)
     matrix = Step("The confusion matrix", table=table, remark=remark)
     return Scored({"Accuracy": accuracy.value, **found.scores}, [matrix, right, *found.steps])
@@ -79,7 +81,7 @@ def _of_two_classes(tp: int, fn: int, fp: int, tn: int) -> Scored:
                 "Precision and recall",
                 _RATES,
                 lines,
-                remark=remark + f" {_UNDEFINED}" * is_undefined,
+                remark=f"{remark} {_UNDEFINED}" if is_undefined else remark,
             ),
             Step("F1", _F1, means),
         ],
@@ -107,7 +109,9 @@ def _of_each_class(counts: Ints, names: Sequence[str]) -> Scored:
         macro = Line(f"macro {kind}", total(kept) / len(kept))
         means += [macro, Line(f"weighted {kind}", total(weighted) / int(sizes.sum()))]
         scores[f"Macro {kind}"] = macro.value
-    remark = "The macro mean counts every class alike, and the weighted mean by its rows."
+    remark = (
+        "The macro mean weights every class equally, and the weighted mean by its number of rows."
+    )
     if any(np.isnan(line.value) for line in lines):
         remark += " An undefined score counts as 0 if its class occurs, and is left out if not."
     return Scored(
@@ -176,14 +180,14 @@ def explain_ranking(is_positive: Bools, scores: Floats) -> Scored:
                 [pairs],
                 remark=f"Of the {counted(positives * negatives, 'pair')} of a positive row and a "
                 f"negative one, the positive has the higher score in {wins:,} and the same in "
-                f"{ties:,}. A tie counts a half.",
+                f"{ties:,}. A tie counts as half.",
             ),
         ],
     )
 
 
 def _told_apart(values: Floats) -> list[str]:
-    """With the fewest digits that make different values look different."""
+    """The values as text, with the fewest digits that make different values look different."""
     for digits in range(4, 18):
         if len(set(texts := [show(value, digits) for value in values.tolist()])) == len(
             set(values)
@@ -193,7 +197,7 @@ def _told_apart(values: Floats) -> list[str]:
 
 
 def explain_regression(truth: Floats, predicted: Floats, rows: Ints) -> Scored:
-    """`rows` are the rows' numbers in the user's table."""
+    """MSE, RMSE, MAE and R². `rows` are the row numbers in the user's table."""
     count, errors = len(truth), truth - predicted
     # Measured from its first value, a constant truth has a spread of exactly zero.
     shifted = truth - truth[0]
@@ -221,7 +225,7 @@ def explain_regression(truth: Floats, predicted: Floats, rows: Ints) -> Scored:
         "(y − ŷ)²": (errors[first] ** 2).tolist(),
         "(y − ȳ)²": (offsets[first] ** 2).tolist(),
     }
-    more = f" These are the first {MAX_ROWS} of {count:,} rows." * (count > MAX_ROWS)
+    more = f" These are the first {MAX_ROWS} of {count:,} rows." if count > MAX_ROWS else ""
     return Scored(
         {
             "MSE": mse.value,
@@ -233,7 +237,7 @@ def explain_regression(truth: Floats, predicted: Floats, rows: Ints) -> Scored:
             Step(
                 "Each row's error",
                 table=table,
-                remark=f"y is the truth, ȳ its mean, and ŷ the prediction.{more}",
+                remark=f"y is the true value, ȳ its mean, and ŷ the prediction.{more}",
             ),
             Step("Mean squared error", r"MSE = \frac1n \sum (y - \hat y)^2", [squares, mse, rmse]),
             Step("Mean absolute error", r"MAE = \frac1n \sum |y - \hat y|", [mae]),
@@ -241,9 +245,9 @@ def explain_regression(truth: Floats, predicted: Floats, rows: Ints) -> Scored:
                 "R²",
                 r"R^2 = 1 - \frac{SSE}{SST} = 1 - \frac{\sum (y - \hat y)^2}{\sum (y - \bar y)^2}",
                 [means, spread, r2] if spread.value else [means, spread],
-                remark="Always answering ȳ scores 0, and answers worse than that score below 0."
+                remark="Always predicting ȳ scores 0, and worse predictions score below 0."
                 if spread.value
-                else "The truth never varies, so there is nothing to explain, and R² is undefined.",
+                else "The true values are all the same, so SST is 0 and R² is undefined.",
             ),
         ],
     )

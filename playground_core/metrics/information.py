@@ -1,4 +1,4 @@
-"""How mixed some labels are, and how much a split into groups unmixes them."""
+"""Impurity measures of labels, and the gain from splitting them into groups."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ def information_gain(labels: Any, groups: Any) -> float:
     check_same_length(labels=classes, groups=branches)
     width = classes.max() + 1
     cells, counts = np.unique(branches * width + classes, return_counts=True)
-    # The same sum, a cell at a time: a branch with the whole table's mix adds exactly 0.
+    # This is mutual information, so a branch with the overall class shares adds exactly 0.
     expected = np.bincount(branches)[cells // width] * np.bincount(classes)[cells % width]
     bits = np.log2(counts * len(classes) / expected)
     return max(float(counts @ bits) / len(classes), 0.0)

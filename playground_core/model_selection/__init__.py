@@ -1,4 +1,4 @@
-"""Judging a model on rows that it was not fitted on."""
+"""Train/test splits, cross-validation and grid search."""
 
 from playground_core.model_selection.search import GridSearchCV
 from playground_core.model_selection.splits import (

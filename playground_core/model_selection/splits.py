@@ -1,4 +1,4 @@
-"""Parting rows into those to fit on and those to test on."""
+"""Splits rows into training and test sets."""
 
 import math
 import numbers
@@ -72,7 +72,7 @@ class KFold:
         strata = self._strata(count, y)
         order = make_rng(self.random_state).permutation(count) if self.shuffle else np.arange(count)
         order = order[np.argsort(strata[order], kind="stable")]
-        # Deal the rows out like cards, then let each stratum fill its folds in order.
+        # Assign fold numbers in turn, then sort them within each stratum, as scikit-learn does.
         dealt = np.arange(count) % self.n_splits
         folds = np.empty(count, dtype=np.intp)
         folds[order] = dealt[np.lexsort((dealt, strata[order]))]
@@ -171,7 +171,7 @@ def _rank_in_class(classes: Ints) -> Ints:
 
 
 def _quotas(sizes: Ints, n_test: int, rng: np.random.Generator) -> Ints:
-    """Share out the test rows by largest remainder. A class's last row goes only if it must."""
+    """Each class's test rows, by largest remainder. A class keeps a training row if it can."""
     fair = sizes * n_test / sizes.sum()
     quotas = fair.astype(np.intp)
     while (missing := n_test - quotas.sum()) > 0:

@@ -94,7 +94,7 @@ def make_folds(cv: Any, estimator: Any, X: Any, y: Any) -> list[Fold]:
 
 def is_classifier(estimator: Any) -> bool:
     if isinstance(estimator, Composite):
-        # A pipeline answers by its last step, and a search by its only part.
+        # A pipeline's kind is that of its last step, and a search's is that of its estimator.
         return any(map(is_classifier, list(estimator.parts().values())[-1:]))
     if isinstance(estimator, Estimator):
         return isinstance(estimator, Classifier)

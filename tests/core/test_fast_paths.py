@@ -8,7 +8,7 @@ from playground_core.lab.experiment.fit.fitting import uses_scaling
 from playground_core.lab.experiment.fit.scene import GRID, Scene
 from playground_core.linear import LinearRegression
 from playground_core.numerics import surface
-from tests.experiments import for_entries, offered, run, scene_of
+from tests.experiments import RELEASED, for_entries, offered, run, scene_of
 
 PLAIN = surface.fast_surface.dispatch(object)
 QUICK = [entry for entry in ENTRIES if surface.fast_surface.dispatch(entry.estimator) is not PLAIN]
@@ -18,11 +18,17 @@ def refuse(*arguments):
     raise AssertionError("The model was asked about each grid point.")
 
 
-def test_no_model_loses_its_fast_surface():
-    ids = {"knn", "svm", "tree", "id3", "c45", "forest", "adaboost", "boosting", "dbscan"}
-    ids |= {"hierarchical", "kmeans", "logistic", "gaussian-nb", "mixed-nb", "lda"}
-    ids |= {"linear", "gradient-descent", "ridge", "lasso", "elastic-net"}
-    assert all(entry in QUICK for entry in ENTRIES if entry.id in ids)
+def test_of_the_released_models_only_these_are_asked_point_by_point():
+    assert {entry.estimator.__name__ for entry in RELEASED if entry not in QUICK} == {
+        "BernoulliNB",
+        "CategoricalNB",
+        "GaussianMixture",
+        "MLPClassifier",
+        "MLPRegressor",
+        "MultinomialNB",
+        "Perceptron",
+        "QuadraticDiscriminantAnalysis",
+    }
 
 
 @pytest.mark.parametrize("scaling", ["z-score", "min-max", "robust"])

@@ -38,11 +38,11 @@ class Caveat:
 
 
 def random_draws(applies: Callable[[Case], Any] = lambda case: True) -> Caveat:
-    return Caveat("scikit-learn makes other random draws", applies)
+    return Caveat("scikit-learn draws different random numbers", applies)
 
 
 def slow_unscaled(strains: Callable[[Case], bool]) -> Caveat:
     return Caveat(
-        "scikit-learn's solver can be very slow, or stop short, on unscaled data",
+        "scikit-learn's solver can be very slow, or fail to converge, on unscaled data",
         lambda case: strains(case) and case.is_unscaled,
     )

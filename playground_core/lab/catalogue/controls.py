@@ -33,11 +33,11 @@ FINE_LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)
 
 
 class Unreadable(Exception):
-    """From `Control.decode`, with what was expected."""
+    """Raised by `Control.decode`. Its message says what was expected."""
 
 
 class BadValue(Refusal):
-    """Names the control by its label. A link or a file knows only keys, and says `by_key`."""
+    """A refusal that names the control's label. `by_key` names its key, for links and files."""
 
     def __init__(self, control: "Control", expected: object, given: Any) -> None:
         fault = f"must be {expected}, not “{shorten(str(given), 41)}”."
@@ -53,7 +53,7 @@ class Control:
     default: Any = None
     _: KW_ONLY
     folded: bool = False
-    # It matters only while the sibling setting of that name has one of these values.
+    # The control applies only while the named setting of its group has one of these values.
     when: tuple[str, tuple[Any, ...]] | None = None
     # The Python parameter that it sets, if there is one.
     parameter: str = field(default="", compare=False)
@@ -107,7 +107,7 @@ class Slider(Control):
     # Twice the stops on a log scale, for a setting where a small change matters.
     fine: bool = False
     integer: bool = False
-    # A last or first stop beyond the numbers, as (value, label): (None, "unlimited").
+    # An extra last or first position, as (value, label), such as (None, "unlimited").
     after: tuple[Any, str] | None = None
     before: tuple[Any, str] | None = None
     at_most_rows: bool = False
@@ -115,7 +115,7 @@ class Slider(Control):
     span: Callable[[Rows], Span] | None = None
     automatic: Callable[[Rows], float] | None = None
     auto_value: float | None = None
-    # What a value is measured against. It is not carried over when any of those changes.
+    # What the value's units depend on. The value is reset when any of those changes.
     units: tuple[Unit, ...] = ()
 
     @property
@@ -126,7 +126,7 @@ class Slider(Control):
         return found
 
     def on(self, rows: Rows) -> "Slider":
-        """With the ends and the automatic value that suit those rows."""
+        """A copy of the slider, with the range and the automatic value that suit those rows."""
         if self.span is None:
             return replace(self, auto_value=self.choose(rows))
         with np.errstate(all="ignore"):
@@ -139,16 +139,17 @@ class Slider(Control):
         return replace(self, low=_tidy(low), high=_tidy(high), step=step, auto_value=auto)
 
     def choose(self, rows: Rows) -> float:
-        """Rounded, so that the value on screen is the value in use."""
+        """The automatic value, rounded so that the value on screen is the value in use."""
         assert self.automatic is not None
         with np.errstate(all="ignore"):
             return self.clip(float(f"{self.automatic(rows):.{2 if self.log else 4}g}"))
 
     def clip(self, number: float) -> float:
-        """The nearest number that it takes."""
+        """The nearest number that the slider accepts."""
         low, high = self.low, self.high
         if self.span:
-            low, high = SMALLEST if self.log else -LARGEST * (low != 0), LARGEST
+            lowest = -LARGEST if low else 0.0
+            low, high = SMALLEST if self.log else lowest, LARGEST
         return min(max(number, low), high)
 
     def numbers(self) -> list[Any]:
@@ -196,7 +197,7 @@ def _tidy(number: float) -> float:
 
 
 def compact(number: float) -> str:
-    """As `show` has it, but short enough for the box beside a slider."""
+    """The number as text that is short enough for the box beside a slider."""
     if abs(number) < 1e7 or float(short := f"{number:.3g}") != number:
         return show(number, 6)
     return short.replace("e+0", "e").replace("e+", "e").replace("-", "−")
@@ -268,15 +269,15 @@ class Texts(Text):
 
 @dataclass(frozen=True, kw_only=True)
 class Sizes(Texts):
-    """From one to `most` whole numbers, each from 1 to `largest`."""
+    """From one to `max_count` whole numbers, each from 1 to `largest`."""
 
-    most: int
+    max_count: int
     largest: int
 
     def decode(self, text: str) -> tuple[Any, ...]:
         sizes = [parse_number(part) for part in super().decode(text.strip("()[], "))]
-        if not 0 < len(sizes) <= self.most or set(sizes) - set(range(1, self.largest + 1)):
-            raise Unreadable(f"up to {self.most} whole numbers, each from 1 to {self.largest}")
+        if not 0 < len(sizes) <= self.max_count or set(sizes) - set(range(1, self.largest + 1)):
+            raise Unreadable(f"up to {self.max_count} whole numbers, each from 1 to {self.largest}")
         return tuple(map(int, sizes))
 
     def write(self, value: Any) -> str:

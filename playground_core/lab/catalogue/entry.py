@@ -1,4 +1,4 @@
-"""What the catalogue says about one model."""
+"""`Entry`, which declares one model to the app, and its optional parts."""
 
 import inspect
 import math
@@ -9,13 +9,12 @@ from typing import Any, Literal
 
 from playground_core.lab.catalogue.caveats import Caveat
 from playground_core.lab.catalogue.controls import Control, Settings, seed, with_parameters
-from playground_core.lab.catalogue.grouping import Grouping
 from playground_core.lab.catalogue.straight import Straight
 
 Params = dict[str, Any]
 
 OLDEST_SKLEARN = (1, 6)
-MODEL_SEED = seed("model.random_state", "Model seed", "the model other random choices")
+MODEL_SEED = seed("model.random_state", "Model seed", "the model different random choices")
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class SklearnEquivalent:
     since: tuple[int, int] = OLDEST_SKLEARN
     # Parameters that only later releases have, and need. Any release takes them as attributes.
     attributes: Params = field(default_factory=dict)
-    # The model that it takes as its first argument.
+    # The estimator that it takes as its first argument.
     inner: "SklearnEquivalent | None" = None
     # The wrapper's parameters that are estimators themselves, by their paths.
     wrapper_parts: Mapping[str, str] = field(default_factory=dict)
@@ -62,7 +61,7 @@ class SklearnEquivalent:
 
 
 class Written(str):
-    """A peer's parameter that a script works out: this is its code."""
+    """A parameter value that is written into a script as code, with no quotes."""
 
     __repr__ = str.__str__
 
@@ -76,13 +75,31 @@ def shows(*functions: Callable[..., object]) -> Callable[[Any], Sequence[Callabl
 
 
 def table_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
-    """Some copies of the table, and of an answer for each row."""
+    """Peak bytes for a simple model: several copies of the table and of the predictions."""
     return 8 * rows * (12 * inputs + 6 * classes)
 
 
 def pairs_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
-    """Distances or kernel values between rows too, which are made a block at a time."""
+    """Peak bytes for a model that also computes distances or kernel values, in blocks."""
     return table_memory(model, rows, inputs, classes) + min(12 * rows**2, 40_000_000)
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """How to read a fitted clustering. Each function takes the fitted model."""
+
+    # Every label that a point could get, in order. Noise is −1.
+    labels: Callable[[Any], range] = lambda model: range(
+        min(model.labels_.min(), 0), model.labels_.max() + 1
+    )
+    # One more result to show beside the scores, as its title and its text.
+    fact: Callable[[Any], tuple[str, str]] | None = None
+    # Whether a point goes to the nearest centroid, so that it has `inertia_` and `transform`.
+    has_centroids: bool = False
+    # Whether it labels only its training rows, so that the edges of its regions are drawn faintly.
+    is_of_rows: bool = False
+    # What the shading is, for a model that has no rule of its own for a new point.
+    shading: str = ""
 
 
 @dataclass(frozen=True)
@@ -222,12 +239,12 @@ class Entry:
 
     @property
     def is_straight(self) -> bool:
-        """Whether it can bend only through powers and products of the features."""
+        """Whether it is a linear model, which needs polynomial features to fit a curve."""
         return "equation" in self.picture.panels
 
     @property
     def changes_points(self) -> bool:
-        """Whether the rows look different from one fit to the next."""
+        """Whether the colours or sizes of the plotted points depend on the fit."""
         return self.task == "cluster" or self.picture.row_weights is not None
 
     @property

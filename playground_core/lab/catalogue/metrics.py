@@ -13,7 +13,7 @@ from playground_core.validation.checks import Array, Floats
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a model said of some rows. A class is its position among the dataset's classes."""
+    """A model's predictions for some rows. A class is its position among the dataset's classes."""
 
     truth: Array
     predicted: Array
@@ -31,7 +31,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Costs:
-    """The class that is sought, and what each kind of mistake about it costs."""
+    """The positive class, and the costs of a false positive and of a false negative."""
 
     positive: int = 1
     false_alarm: float = 1
@@ -45,7 +45,7 @@ Formula = Callable[[Outcome, Floats, Costs], Floats]
 class Metric:
     id: str
     task: str
-    # As it reads within a sentence.
+    # The name as it is written within a sentence.
     name: str
     formula: Formula
     # The function in `metrics`, ours and scikit-learn's, and its `average`.
@@ -55,7 +55,7 @@ class Metric:
     style: Literal["percent", "decimal", "amount"] = "percent"
     lower_is_better: bool = False
     is_of_positive: bool = False
-    # A mean over the rows means the same in any fold, whichever classes that holds.
+    # Whether it is a mean over the rows, and so is valid on a fold that lacks a class.
     is_row_mean: bool = False
 
     @property

@@ -31,7 +31,7 @@ def as_decimal(text: str) -> str:
 
 
 def _with_point(text: str) -> str:
-    """A comma groups thousands where it can, and is otherwise a decimal comma."""
+    """The text without thousands separators, and with a point in place of a decimal comma."""
     return text.replace(",", "" if _GROUPED.fullmatch(text) else ".")
 
 

@@ -17,7 +17,7 @@ def pack(value: Any) -> str:
 
 
 def unpack(text: str) -> Any:
-    """Raises ValueError for what is damaged, cut short or too large."""
+    """The value that `pack` wrote. Raises ValueError if it is damaged, cut short or too large."""
     try:
         unpacker = zlib.decompressobj()
         unpacked = unpacker.decompress(base64.urlsafe_b64decode(text + "=="), MAX_UNPACKED_BYTES)

@@ -22,12 +22,12 @@ Cell = float | str | None
 class Points(Texts):
     """Points, written one after another: x,y,x,y… A blank is a value still to choose."""
 
-    most: int = 40
+    max_count: int = 40
 
     def decode(self, text: str) -> tuple[Any, ...]:
         numbers = tuple(parse_number(part) if part else None for part in super().decode(text))
-        if len(numbers) > self.most or not all(map(_is_cell, numbers)):
-            raise Unreadable(f"up to {self.most} numbers")
+        if len(numbers) > self.max_count or not all(map(_is_cell, numbers)):
+            raise Unreadable(f"up to {self.max_count} numbers")
         return numbers
 
 
@@ -43,7 +43,7 @@ class Weights(Texts):
 
 
 def parse_weight(name: str, text: str) -> float:
-    """A blank is 0."""
+    """The typed weight as a number. A blank is 0."""
     weight = parse_number(text.strip() or "0")
     if not abs(weight) <= LARGEST_WEIGHT:
         raise Refusal(f"The weight for {name} must be a number within ±1e50, not “{text}”.")
@@ -57,7 +57,7 @@ class Rectangle(Texts):
     def decode(self, text: str) -> tuple[Any, ...]:
         edges = tuple(map(parse_number, super().decode(text)))
         sides = zip(edges[::2], edges[1::2], strict=False)
-        # Any narrower, and a grid over it would have lines that are the same float.
+        # A grid over a narrower rectangle would have lines that are the same float.
         has_room = all(high - low > 1e-13 * max(abs(low), 1e-80) for low, high in sides)
         if len(edges) != 4 or not all(map(_is_number, edges)) or not has_room:
             raise Unreadable("four numbers: left, right, bottom and top")
@@ -109,13 +109,13 @@ class Edits:
     @cached_property
     def packed(self) -> str:
         by_column = [[row[index] for row in self.rows] for index in range(len(self.columns))]
-        content = [self.columns, by_column, self.erased, *[self.moved] * bool(self.moved)]
+        content = [self.columns, by_column, self.erased, *([self.moved] if self.moved else [])]
         if len(as_json(content)) >= MAX_UNPACKED_BYTES:
             raise Refusal("A typed table holds under 1 MB. Upload it as a file.", "data.points")
         return pack(content) if self else ""
 
     def with_signs_as_numbers(self) -> "Edits":
-        """A target of + and − means +1 and −1. Sorted as text, it would be the other way round."""
+        """The edits with a target of + and − as +1 and −1. As text, they sort the wrong way."""
         cells = {row[-1] for row in self.rows if row} - {None, 1, -1}
         if not cells or not cells <= _SIGNS.keys():
             return self
@@ -132,7 +132,7 @@ class Edits:
         return replace(self, erased=tuple(sorted({*self.erased, *positions})))
 
     def moving(self, position: int, first_added: int, cells: dict[str, Cell]) -> "Edits":
-        """A row that was added here is simply rewritten."""
+        """The edits with one row's cells changed. An added row is rewritten in place."""
         if (at := position - first_added) < 0:
             kept = [move for move in self.moved if move[0] != position or move[1] not in cells]
             return replace(self, moved=(*kept, *((position, *pair) for pair in cells.items())))
@@ -159,7 +159,7 @@ def _is_cell(cell: Any) -> bool:
 
 @dataclass(frozen=True)
 class Drawing(Control):
-    """Edits, packed."""
+    """The user's `Edits`, compressed for a link."""
 
     def parse(self, given: Any) -> Edits:
         # Every change passes all settings through here, and a large drawing is slow to unpack.

@@ -1,4 +1,4 @@
-"""How each kind of straight model would judge a line that the user gives.
+"""How each kind of linear model scores a line that the user gives.
 
 A model with `coef_` and `intercept_` takes such a line once its `Entry` has `straight=` one of
 these. In all of them `fitted` is the fitted model, which holds the settings.
@@ -18,9 +18,9 @@ from playground_core.numerics.probabilities import softplus
 from playground_core.svm.hyperplane import Hyperplane
 from playground_core.validation.checks import Array, Floats
 
-# A solver leaves this much slack where there is none on paper.
+# A solver can leave this much slack where the exact solution has none.
 _NO_SLACK = 1e-6
-# As a share of the largest weight. Rounding leaves less of a score that is 0 on paper.
+# A score within this fraction of the largest weight is taken as a rounded 0.
 _TIE = 1e-12
 _LOG_LOSS = r"-\ln P(\text{the row's class})"
 _EACH_AGAINST_THE_REST = r"-\sum_k \ln \sigma(y_k z_k), \quad y_k = \pm 1"
@@ -47,7 +47,7 @@ class Losses:
         return float(np.abs(self.w).sum())
 
 
-# What training minimises: its name, and its sum. None if that is the loss itself.
+# What training minimises: its name and its calculation. None if that is the loss itself.
 Objective = Callable[[Any, Losses], tuple[str, Expression] | None]
 
 
@@ -55,15 +55,15 @@ Objective = Callable[[Any, Losses], tuple[str, Expression] | None]
 class Straight:
     # A model with the given weights, shaped (outputs, 1 + inputs), from `fitted` and those.
     given: Callable[[Any, Floats], Any]
-    # The name of one row's loss, and each row's from `fitted`, its scores and its truth.
+    # One row's loss: its name, its formula, and a function of `fitted`, the scores and the truth.
     loss_name: str
     formula: str
     losses: Callable[[Any, Floats, Array], Floats]
     is_mean: bool = True
     objective: Objective = lambda fitted, losses: None
-    # Whether the model is straight with these parameters.
+    # Whether the model is linear with these parameters.
     when: Callable[[dict[str, Any]], bool] = lambda params: True
-    # If three classes or more have a score each, the formula then, from `fitted`.
+    # The formula for three or more classes, from `fitted`, if the model has a score for each.
     formula_for_many: Callable[[Any], str] | None = None
     # What the given model draws, and the name and half-width of a band about its line.
     overlay: str = ""
@@ -190,6 +190,6 @@ PERCEPTRON = Straight(
     is_mean=False,
     formula_for_many=lambda fitted: r"\sum_k \max(0, -y_k f_k(x)), \quad y_k = \pm 1",
     overlay="normals",
-    remark="The perceptron counts a row on the boundary as a mistake too. It stops at any line "
-    "with none, so yours may well be better.",
+    remark="The perceptron counts a row on the boundary as a mistake too. It stops at the first "
+    "line with no mistakes, so yours may well be better.",
 )

@@ -1,4 +1,4 @@
-"""Click-through lessons. Each built-in one is a TOML file in this folder."""
+"""Click-through lessons. Each built-in one is a TOML file in `course/`."""
 
 import tomllib
 from collections.abc import Iterable

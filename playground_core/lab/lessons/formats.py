@@ -40,7 +40,7 @@ def content_of(lesson: Lesson) -> Content:
 
 
 def from_content(content: Any, id: str = "") -> Lesson:
-    """Every lesson comes through here, built in or not. A Refusal names the first fault."""
+    """The lesson that `content` describes, built in or not. A Refusal names the first fault."""
     if not isinstance(content, dict) or content.get("format", FORMAT) != FORMAT:
         raise Refusal("It is not in the format of a lesson.")
     version = content.get("version", VERSION)
@@ -73,7 +73,7 @@ def _words(
     given: Content, longest: dict[str, int], others: tuple[str, ...], holder: str
 ) -> dict[str, str]:
     if unknown := [key for key in given if key not in (*longest, *others)]:
-        raise Refusal(f"{holder} has “{shorten(unknown[0], 40)}”, which is no part of a lesson.")
+        raise Refusal(f"{holder} has an unknown key, “{shorten(unknown[0], 40)}”.")
     words = {key: given.get(key, "") for key in longest}
     for key, value in words.items():
         if not isinstance(value, str) or len(value) > longest[key] or not _is_text(value):
@@ -84,7 +84,7 @@ def _words(
 
 
 def _is_text(words: str) -> bool:
-    """JSON can spell half a surrogate pair, which no page or file can hold."""
+    """Whether it is valid Unicode. JSON allows half a surrogate pair, which no file can hold."""
     return not re.search("[\ud800-\udfff]", words)
 
 
@@ -137,7 +137,7 @@ def write_file(lesson: Lesson) -> str:
 
 
 def _toml(value: str | int) -> str:
-    """JSON's strings are TOML's, but for the delete character."""
+    """The value as TOML, whose strings are like JSON's except for the delete character."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
@@ -170,7 +170,7 @@ def read_packed(text: str) -> Lesson:
 
 
 def write_link(lesson: Lesson) -> str | None:
-    """None if it is too long for one."""
+    """The lesson's link, or None if it is too long for a link."""
     query = {"v": str(VERSION), LINK_KEY: packed(lesson)}
     return f"/lessons?v={VERSION}&{LINK_KEY}={query[LINK_KEY]}" if link.fits(query) else None
 
@@ -181,5 +181,5 @@ def _opened(parse: Callable[[], Any]) -> Lesson:
     except (ValueError, RecursionError) as error:
         cause = error if isinstance(error, Refusal) else "It is cut off or damaged."
         raise Refusal(
-            f"This lesson can't be opened. {cause} Mend it, or ask for it again. {_UNTOUCHED}"
+            f"This lesson can't be opened. {cause} Fix it, or ask for it again. {_UNTOUCHED}"
         ) from error

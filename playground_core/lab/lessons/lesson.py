@@ -1,4 +1,4 @@
-"""A lesson: a few steps, each an experiment with words beside it."""
+"""A lesson: a few steps, each an experiment with text beside it."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -28,7 +28,7 @@ class LessonStep:
         return Recipe.read(self.page, self.settings)[0]
 
     def named(self, labels: Collection[str]) -> set[str]:
-        """Those that the step tells its reader to use. "Noise columns" doesn't name "Noise"."""
+        """The labels that the step's task mentions. "Noise columns" doesn't count as "Noise"."""
         longest_first = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
         return set(re.findall(rf"(?<!\w)(?:{longest_first})(?!\w)", self.attempt))
 
@@ -52,7 +52,7 @@ class Lesson:
 
 
 def _with_tools(recipe: Recipe, step: LessonStep) -> Recipe:
-    """A step never asks for a control that it hides."""
+    """The recipe, showing every control that the step's task mentions."""
     if recipe["show"] is None:
         return recipe
     controls = [
@@ -63,7 +63,8 @@ def _with_tools(recipe: Recipe, step: LessonStep) -> Recipe:
     ]
     named = step.named([control.label for control in controls])
     asked = [control.key for control in controls if control.label in named]
-    asked += [POINTS.key] * bool(_DRAWING.search(step.attempt))
+    if _DRAWING.search(step.attempt):
+        asked.append(POINTS.key)
     # Only real keys are kept, so that the list can't outgrow its limit.
     shown = (key for key in (*recipe["show"], *asked) if key in recipe.controls)
     return recipe.changed({"show": tuple(dict.fromkeys(shown))})

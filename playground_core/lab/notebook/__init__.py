@@ -1,1 +1,1 @@
-"""The app from Python. Only what needs no drawing is loaded with the package."""
+"""The app's experiments and plots, from Python. Plotly is imported only when it is needed."""

@@ -1,4 +1,4 @@
-"""The Experiment: one frozen value from which everything on screen follows."""
+"""`Experiment`: the app's settings as one immutable Python value."""
 
 import json
 import warnings
@@ -46,7 +46,7 @@ class Experiment:
 
     @classmethod
     def from_link(cls, url: str, *, file: File | None = None) -> "Experiment":
-        """As in the app, a bad value falls back to its default, here with a warning."""
+        """The experiment in a link. A bad value falls back to its default, with a warning."""
         recipe, notices = link.read_link(url)
         for notice in notices:
             warnings.warn(notice, stacklevel=2)
@@ -79,7 +79,7 @@ class Experiment:
         Path(path).write_text(saved.write_saved(self._recipe, include_data), "utf-8")
 
     def scores(self) -> dict[str, float]:
-        """Fit the model, and give the scores that stand above the plot."""
+        """Fit the model, and return the scores that are shown above the plot."""
         if self.page == "compare":
             raise Refusal("This experiment has several models. Score each of its models().")
         table = source_table(self._recipe)

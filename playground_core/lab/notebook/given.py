@@ -1,4 +1,4 @@
-"""A model and rows from Python, as the `Fit` that the figures draw."""
+"""Turns a model and rows from Python into the `Fit` that the figures draw."""
 
 from copy import deepcopy
 from typing import Any
@@ -47,14 +47,14 @@ def _features(X: Any) -> list[Column]:
     table = checks.as_table(X)
     usual = [f"x{str(at + 1).translate(_SUBSCRIPTS)}" for at in range(table.shape[1])]
     names = list(map(str, getattr(X, "columns", usual)))
-    if (gaps := find_missing(table)).any():
-        return list(map(Column.of, names, np.where(gaps, np.array(None), table).T))
+    if (missing := find_missing(table)).any():
+        return list(map(Column.of, names, np.where(missing, np.array(None), table).T))
     columns = [c if c.dtype.kind == "U" else c.astype(float) for c in check_columns(X)]
     return list(map(Column.of, names, columns))
 
 
 def _target(model: Any, last: Any, X: Any, y: Any) -> Column | None:
-    """With no y, the rows show the model's own answers, under that name."""
+    """The target column: y, or the model's predictions if there is no y. None for clustering."""
     if hasattr(last, "fit_predict"):
         return None
     if not hasattr(model, "predict"):
@@ -72,11 +72,13 @@ def _target(model: Any, last: Any, X: Any, y: Any) -> Column | None:
 
 
 def _dataset(last: Any, features: list[Column], target: Column | None) -> Dataset:
-    """A row with a gap has no place on the plot."""
+    """The dataset of the rows that have no missing value."""
     task = "cluster" if target is None else "regress" if target.is_number else "classify"
     rows = np.flatnonzero(~np.isnan([column.values for column in features]).any(axis=0))
     if not len(rows):
-        raise Refusal("Every row of X has a gap, so there is nothing to plot. Fill the gaps.")
+        raise Refusal(
+            "Every row of X has a missing value, so there is nothing to plot. Fill them in."
+        )
     own = np.arange(len(rows))
     return Dataset(
         task,
@@ -93,7 +95,7 @@ def _dataset(last: Any, features: list[Column], target: Column | None) -> Datase
 
 
 def _own_fit(model: Any, dataset: Dataset) -> Fit | None:
-    """With the model's own marks, such as support vectors, which are among its training rows."""
+    """The fit with its catalogue entry, if the model is ours and was fitted on these rows."""
     *steps, last = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
     entries = [one for one in models_for(dataset.task).values() if one.estimator is type(last)]
     if not entries or len(steps) > 1 or not all(isinstance(step, Scaler) for step in steps):

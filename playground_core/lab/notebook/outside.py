@@ -1,4 +1,4 @@
-"""Any estimator, known only by its answers."""
+"""Builds a `Fit` for any estimator, using only its predictions."""
 
 from dataclasses import replace
 from types import SimpleNamespace
@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.lab.catalogue.entry import About, Entry, Picture
-from playground_core.lab.catalogue.grouping import Grouping
+from playground_core.lab.catalogue.entry import About, Entry, Grouping, Picture
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import Scene, frame
@@ -37,7 +36,7 @@ def outside_fit(model: Any, last: Any, X: Any, dataset: Dataset) -> Fit:
     if dataset.task != "classify":
         return fit
 
-    # The shading must part where `predict` does, which a tuned threshold's scores would not.
+    # The shading must agree with `predict`. With a tuned threshold, the scores may not.
     answers.classes_, rows = last.classes_, _everywhere(fit)
     predicted = answers.predict(rows)
     for method, score in ("predict_proba", "probability"), ("decision_function", "margin"):

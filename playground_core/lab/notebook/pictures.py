@@ -21,7 +21,7 @@ from playground_core.validation.refusal import Refusal
 
 
 def of_recipe(recipe: Recipe) -> Any:
-    """By the app's own view, so with the link's zoom, clicked point and lit node."""
+    """The app's plot of a recipe, with its zoom, clicked point and highlighted node."""
     tables = Tables()
     if recipe.upload is not None:
         tables.add_read(recipe.upload)
@@ -33,14 +33,14 @@ def of_recipe(recipe: Recipe) -> Any:
                 return plotly_figure(block.figure)
     finally:
         tables.forget()
-    raise Refusal('This experiment withholds its picture. Take "boundary" out of its "hide".')
+    raise Refusal('This experiment hides its plot. Take "boundary" out of its "hide".')
 
 
 def of_model(model: Any, X: Any, y: Any) -> Any:
     fit = given_fit(model, X, y)
     dataset, layer = fit.dataset, layers.Layer()
     scene = Scene(dataset, frame(dataset), dataset.typical)
-    # Some clusterings label their own rows, and say nothing of the plane between them.
+    # Some clusterings label only their training rows, so they have no regions to shade.
     if hasattr(fit.model, "predict") or fit.entry.estimator is type(fit.model):
         layer = layers.model_layer(fit, scene, View(), layers.surface(fit, scene))
     labels = fit.model.labels_ if dataset.task == "cluster" else None

@@ -26,7 +26,11 @@ def field(control: Control, value: Any, **options: Any) -> Spec:
             stops = _stops(control, value)
         return spec | {"kind": "slider", "stops": list(stops)} | options
     if isinstance(control, Sizes):
-        return spec | {"kind": "sizes", "most": control.most, "largest": control.largest} | options
+        return (
+            spec
+            | {"kind": "sizes", "most": control.max_count, "largest": control.largest}
+            | options
+        )
     if isinstance(control, Choice):
         labels = control.options.values()
         fits = len(labels) <= 4 and sum(map(len, labels)) <= _SEGMENT_LETTERS

@@ -1,4 +1,4 @@
-"""The working behind each score arrives at scikit-learn's number."""
+"""The calculation of each score arrives at scikit-learn's number."""
 
 import numpy as np
 import pytest
@@ -47,7 +47,7 @@ def test_several_classes_with_one_never_predicted_and_one_never_true(average):
 
 
 @pytest.mark.parametrize(("count", "offset"), [(5, 0), (5, 1.7e9), (200, 0)])
-def test_amounts(count, offset):
+def test_regression_scores(count, offset):
     truth, predicted = offset + np.random.default_rng(0).integers(0, 9, (2, count)) * 1.0
     found = checked_sums(explain_regression(truth, predicted, np.arange(count))).scores
     assert [found[name] for name in ("MSE", "MAE", "R²")] == pytest.approx(

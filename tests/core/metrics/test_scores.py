@@ -189,6 +189,6 @@ def test_short_ragged_or_missing_input_is_refused(name, second):
         (lambda: metrics.roc_auc_score([0, 1, 2], [0, 1, 2]), "two classes"),
     ],
 )
-def test_a_muddle_is_named_and_never_scored(score, cause):
+def test_mismatched_input_is_refused_with_its_cause(score, cause):
     with pytest.raises(ValueError, match=cause):
         score()

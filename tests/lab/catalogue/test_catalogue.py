@@ -19,6 +19,7 @@ from playground_core.lab.views.panels.play.insets import INSETS
 from playground_core.numerics.surface import grid_points
 from tests.experiments import (
     CLASSIFIERS,
+    RELEASED_IDS,
     extremes,
     for_entries,
     offered,
@@ -59,14 +60,7 @@ def assert_sound(recipe, fit):
 
 
 def test_the_ids_that_links_rely_on_are_kept():
-    released = {
-        "classify": "logistic knn gaussian-nb mixed-nb multinomial-nb bernoulli-nb categorical-nb "
-        "lda qda svm tree id3 c45 forest adaboost boosting perceptron mlp",
-        "regress": "linear gradient-descent ridge lasso elastic-net knn svm tree forest boosting "
-        "mlp",
-        "cluster": "kmeans dbscan gmm hierarchical",
-    }
-    for task, ids in released.items():
+    for task, ids in RELEASED_IDS.items():
         assert set(ids.split()) <= set(models_for(task))
     assert len({(entry.task, entry.id) for entry in ENTRIES}) == len(ENTRIES)
     fixed = "moons circles blobs xor spirals sine iris penguins weather draw upload"

@@ -91,7 +91,7 @@ def test_a_frame_keeps_its_names_as_text_and_its_categories():
     assert names(figure)[:3] == ["decision boundary", "no", "yes"]
 
 
-def test_a_curve_is_the_prediction_and_rows_with_gaps_are_left_out():
+def test_a_curve_is_the_prediction_and_rows_with_missing_values_are_left_out():
     rows = np.r_[X[:, :1], [[np.nan]]]
     model = ensemble.HistGradientBoostingRegressor(max_iter=3).fit(rows, np.r_[X[:, 1], 0])
     figure = plot(model, rows)

@@ -63,16 +63,21 @@ def _classes(default: int, high: int, key: str = "data.n_classes") -> Slider:
 
 
 def _shape(
-    id: str, label: str, maker: Callable[..., Any], reach: float, *controls: Control, **options: Any
+    id: str,
+    label: str,
+    maker: Callable[..., Any],
+    radius: float,
+    *controls: Control,
+    **options: Any,
 ) -> Source:
-    """A labelled shape that lies within `reach` of the origin."""
+    """A labelled shape that lies within `radius` of the origin."""
     source = Source(
         id,
         label,
         ("classify",),
         maker,
         controls=(SIZE, *controls, IMBALANCE, LABEL_NOISE, NOISE_COLUMNS, SEED),
-        window=(-1.24 * reach, 1.24 * reach, -reach, reach),
+        window=(-1.24 * radius, 1.24 * radius, -radius, radius),
         same_units=True,
     )
     return replace(source, **options)
@@ -95,10 +100,10 @@ def _curve(id: str, label: str, span: tuple[float, float], *extra: Control, **fi
     )
 
 
-def _surface(id: str, label: str, maker: Any, reach: float, *controls: Control) -> Source:
+def _surface(id: str, label: str, maker: Any, radius: float, *controls: Control) -> Source:
     controls = (replace(SIZE, default=150), _noise(0.5, 2.5), *controls, NOISE_COLUMNS, SEED)
     names = ("x₁", "x₂", "y")
-    return _shape(id, label, maker, reach, tasks=("regress",), controls=controls, names=names)
+    return _shape(id, label, maker, radius, tasks=("regress",), controls=controls, names=names)
 
 
 SHAPES = (

@@ -13,7 +13,7 @@ from playground_core.lab.catalogue.controls import Control, with_parameters
 
 Window = tuple[float, float, float, float]
 TASKS = ("classify", "regress", "cluster")
-# A table of up to this many rows is taken for an exercise.
+# A table with at most this many rows is treated as a homework exercise.
 HOMEWORK_ROWS = 30
 
 
@@ -63,7 +63,7 @@ class Source:
         return self._generator is not None and self._generator.func in TRUTHS
 
     def truth(self, params: Mapping[str, Any]) -> Truth:
-        """What its rows are drawn from, as a function of the features in `names`."""
+        """The distribution that its rows are drawn from, over the features in `names`."""
         generator = self._generator
         assert generator is not None
         own = {name: value for name, value in params.items() if name != "noise_columns"}

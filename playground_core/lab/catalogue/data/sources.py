@@ -28,7 +28,7 @@ def _roles(target: str, x: str, y: str, *extra: str) -> dict[str, Any]:
 
 
 def _one_feature(id: str, label: str, tasks: tuple[str, ...], *names: str, **more: Any) -> Source:
-    """`names` are its feature and its target."""
+    """A generated table with one feature. `names` are its feature and its target."""
     return Source(
         id,
         f"{label} (one feature)",

@@ -31,7 +31,7 @@ from playground_core.validation.checks import Floats
 SMOOTHING = Slider(
     "model.alpha",
     "Smoothing α",
-    "Adds α to every count, so that nothing unseen is impossible.",
+    "Adds α to every count (Laplace smoothing), so that an unseen value is not impossible.",
     1.0,
     low=0.001,
     high=100,
@@ -48,21 +48,21 @@ PRIORS = Choice(
 DDOF = Choice(
     "model.ddof",
     "Variance divides by",
-    "Textbooks differ on this, so match yours.",
+    "Textbooks differ on this, so choose the one that yours uses.",
     0,
     options={0: "n", 1: "n − 1"},
 )
 BAYES = About(
-    idea="Fits a bell curve to each feature of each class. Bayes' rule then says which class most "
-    "likely produced a point, treating the features as independent.",
+    idea="Gaussian naive Bayes fits a Gaussian to each feature in each class, and assumes that "
+    "the features are independent within a class. Bayes' rule then gives the most probable class "
+    "of a point.",
     formula=r"P(c \mid x) \propto P(c) \prod_j \mathcal N(x_j \mid \mu_{cj}, \sigma_{cj}^2)",
-    use="There are few rows, and each class is one roundish cloud.",
-    fails="Its ellipses can't tilt, so correlated features fool it, and so do classes with "
-    "several clumps.",
+    use="There are few rows, and each class forms one roughly round group.",
+    fails="It can't model correlated features, or a class that is made of several separate groups.",
     shape="Curves (straight with a shared variance)",
     training_cost="Lowest: n·d",
     prediction_cost="Low: d",
-    readable="High: one term a feature",
+    readable="High: one term per feature",
     kind="Generative",
 )
 
@@ -87,9 +87,9 @@ def _gaussian_equivalent(params: Params) -> SklearnEquivalent | None:
     return SklearnEquivalent("naive_bayes.GaussianNB", {"priors": params.get("priors")})
 
 
-# It adds a billionth of the largest variance to all of them.
+# scikit-learn adds a billionth of the largest variance to every variance.
 SWAMPED = Caveat(
-    "scikit-learn's smoothing swamps a column that is tiny beside another",
+    "scikit-learn's variance smoothing distorts a column with a very small variance",
     lambda case: case.model.var_.min() < 1e-5 * case.X_train.var(axis=0).max(),
 )
 
@@ -114,7 +114,7 @@ ENTRIES = (
             Choice(
                 "model.shared_variance",
                 "Variance",
-                "Sharing it makes the boundary straight.",
+                "A variance shared by all classes makes the decision boundary straight.",
                 False,
                 options={False: "Per class", True: "Shared"},
             ),
@@ -136,12 +136,13 @@ ENTRIES = (
         naive_bayes.MixedNB,
         replace(
             BAYES,
-            idea="Gives each column one factor in each class: the height of a bell curve for a "
-            "measurement, and a share of the rows for a category. Bayes' rule multiplies them.",
+            idea="Each column gives one likelihood in each class: a Gaussian density for a "
+            "number, and a relative frequency for a category. Bayes' rule multiplies them by the "
+            "prior.",
             formula=r"P(c \mid x) \propto P(c) \prod_j P(x_j \mid c)",
             use="A table has both numbers and categories, and few rows.",
-            fails="It counts related columns twice, can't see features that matter only together, "
-            "and takes every measurement for bell-shaped.",
+            fails="It counts the evidence of correlated columns twice, misses interactions "
+            "between features, and assumes that every numeric column is Gaussian.",
             shape="Curves, which shift from one category to the next",
         ),
         controls=(SMOOTHING, PRIORS, DDOF),
@@ -162,11 +163,11 @@ ENTRIES = (
         naive_bayes.MultinomialNB,
         replace(
             BAYES,
-            idea="Learns how often each class uses each word. Every word in a message then "
-            "multiplies the odds, once for each time that it appears.",
+            idea="The model learns how often each class uses each word. Every word in a message "
+            "then multiplies the odds, once for each time that it appears.",
             formula=r"P(c \mid x) \propto P(c) \prod_j \theta_{cj}^{\,x_j}, \quad "
             r"\theta_{cj} = \frac{N_{cj} + \alpha}{N_c + \alpha d}",
-            use="The features are counts, above all of words.",
+            use="The features are counts, such as word counts.",
             fails="It ignores word order, is overconfident, and can't take negative values.",
             shape="Straight lines",
         ),
@@ -184,12 +185,12 @@ ENTRIES = (
         naive_bayes.BernoulliNB,
         replace(
             BAYES,
-            idea="Reduces each feature to present or absent, and learns how often each class "
-            "has it. An absence is evidence too.",
+            idea="The model reduces each feature to present or absent, and learns how often it is "
+            "present in each class. An absent feature is evidence too.",
             formula=r"P(c \mid x) \propto P(c) \prod_j p_{cj}^{\,x_j} (1 - p_{cj})^{1 - x_j}",
             use="The features are yes-or-no facts, or the words of short messages.",
-            fails="It throws away how much, so two features give only four regions.",
-            shape="One cut a feature",
+            fails="It ignores the size of each value, so two features give only four regions.",
+            shape="One threshold per feature",
         ),
         controls=(
             SMOOTHING,
@@ -220,12 +221,12 @@ ENTRIES = (
         naive_bayes.CategoricalNB,
         replace(
             BAYES,
-            idea="Counts how often each class shows each value of each column, and multiplies "
-            "those shares. Numbers are first cut into bins.",
+            idea="The model counts how often each value of each column occurs in each class, and "
+            "multiplies those relative frequencies. Numbers are first cut into bins.",
             formula=r"P(c \mid x) \propto P(c) \prod_j "
             r"\frac{N_{c,\,j = x_j} + \alpha}{N_c + \alpha k_j}",
             use="The columns are categories, as in the weather table.",
-            fails="It can't see features that matter only together, as in XOR.",
+            fails="It misses interactions between features, as in XOR.",
             shape="A grid of cells",
         ),
         controls=(SMOOTHING, FIT_PRIOR),

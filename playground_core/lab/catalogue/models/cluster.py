@@ -18,6 +18,7 @@ from playground_core.lab.catalogue.entry import (
     About,
     Entry,
     Export,
+    Grouping,
     Inputs,
     Params,
     Picture,
@@ -27,14 +28,13 @@ from playground_core.lab.catalogue.entry import (
     shows,
     sklearn_equivalent,
 )
-from playground_core.lab.catalogue.grouping import Grouping
 from playground_core.lab.catalogue.models.neighbors import METRIC
 from playground_core.lab.catalogue.places import Points
 
 GROUPS = Slider(
     "model.n_clusters",
     "Clusters k",
-    "Sets how many groups the model must find.",
+    "Sets how many clusters the model must find.",
     3,
     low=1,
     high=20,
@@ -53,7 +53,7 @@ RESTARTS = Slider(
 ROUNDS = Slider(
     "model.max_iter",
     "Max iterations",
-    "Fewer rounds stop the search before it settles.",
+    "With too few iterations, the search stops before it converges.",
     300,
     low=1,
     high=300,
@@ -84,7 +84,7 @@ def _iterations(model: KMeans | GaussianMixture) -> tuple[str, str]:
 
 def _is_on_the_edge(case: Case) -> bool:
     blocks = distance_blocks(case.X_train, case.X_train, case.model.metric)
-    return any((np.abs(gaps / case.model.eps - 1) < 1e-9).any() for _, gaps in blocks)
+    return any((np.abs(distances / case.model.eps - 1) < 1e-9).any() for _, distances in blocks)
 
 
 ENTRIES = (
@@ -94,16 +94,17 @@ ENTRIES = (
         "k-means",
         KMeans,
         About(
-            idea="Gives each point to its nearest centroid, moves each centroid to the mean of its "
-            "points, and repeats until nothing changes.",
+            idea="k-means assigns each point to its nearest centroid, moves each centroid to the "
+            "mean of its points, and repeats until nothing changes (Lloyd's algorithm).",
             formula=r"\text{inertia} = \sum_i \min_k \|x_i - \mu_k\|^2",
-            use="The groups are roundish and of similar size, and you can guess how many.",
-            fails="It cuts moons, stretched groups and unequal groups wrongly, and a bad start "
-            "can trap it.",
+            use="The clusters are roughly round and of similar size, and you can guess their "
+            "number.",
+            fails="It divides moons, stretched clusters and clusters of unequal size wrongly, and "
+            "a bad start can leave it in a local minimum.",
             shape="Straight-edged cells",
-            training_cost="Low: n·k·d a round",
+            training_cost="Low: n·k·d per iteration",
             prediction_cost="Low: k·d",
-            readable="High: one centre a group",
+            readable="High: one centroid per cluster",
             kind="Geometric",
         ),
         controls=(
@@ -124,7 +125,7 @@ ENTRIES = (
             Points(
                 "model.starts",
                 "Starting centroids",
-                "Their values of the plotted features.",
+                "The starting centroids' values of the plotted features.",
                 (),
                 when=("init", ("placed",)),
             ),
@@ -133,7 +134,7 @@ ENTRIES = (
                 "Their other features",
                 "The starting centroids' values of the features that are not plotted.",
                 (),
-                most=20 * 300,
+                max_count=20 * 300,
                 when=("init", ("placed",)),
             ),
             Text(
@@ -151,7 +152,7 @@ ENTRIES = (
         grouping=Grouping(
             lambda model: range(len(model.cluster_centers_)), _iterations, has_centroids=True
         ),
-        inputs=Inputs(max_rows=5000, memory=pairs_memory),
+        inputs=Inputs(memory=pairs_memory),
         picture=Picture(panels=("elbow", "silhouette"), overlay="centroids", insets=("trails",)),
         export=Export(
             equivalent=_kmeans_equivalent,
@@ -168,11 +169,14 @@ ENTRIES = (
         "DBSCAN",
         DBSCAN,
         About(
-            idea="A point with enough neighbours within ε is a core point. Core points in reach of "
-            "each other form a cluster, and points that none reaches are noise.",
+            idea="A point with enough neighbours within ε is a core point. Core points within ε "
+            "of each other form a cluster, together with their neighbours. All other points are "
+            "noise.",
             formula=r"x \text{ is core} \iff |\{x_i : d(x, x_i) \le \varepsilon\}| \ge m",
-            use="The groups have odd shapes, there are outliers, or you don't know how many.",
-            fails="One ε can't suit groups of different density, and touching groups merge.",
+            use="The clusters have irregular shapes, there are outliers, or you don't know the "
+            "number of clusters.",
+            fails="One ε can't suit clusters of different density, and clusters that touch are "
+            "merged.",
             shape="Any dense shape",
             training_cost="Medium: up to n²",
             prediction_cost="High: core points × d",
@@ -183,15 +187,15 @@ ENTRIES = (
             Slider(
                 "model.eps",
                 "Radius ε",
-                "A larger reach joins clusters and leaves less noise.",
+                "A larger radius joins clusters and leaves less noise.",
                 AUTO,
                 low=0.01,
                 high=10,
                 log=True,
                 fine=True,
-                span=scales.reach_span,
+                span=scales.radius_span,
                 units=("distances",),
-                automatic=scales.reach,
+                automatic=scales.radius,
             ),
             Slider(
                 "model.min_samples",
@@ -212,7 +216,7 @@ ENTRIES = (
             lambda model: ("Noise rows", f"{(model.labels_ < 0).sum():,}"),
             is_of_rows=True,
         ),
-        inputs=Inputs(max_rows=5000, memory=pairs_memory),
+        inputs=Inputs(memory=pairs_memory),
         picture=Picture(panels=("reach", "silhouette"), overlay="cores"),
         export=Export(
             equivalent=sklearn_equivalent("cluster.DBSCAN"),
@@ -227,16 +231,17 @@ ENTRIES = (
         "Gaussian mixture",
         GaussianMixture,
         About(
-            idea="Explains the data as a blend of bell-shaped clouds. It shares each point among "
-            "the clouds, refits each cloud to its share, and repeats (the EM algorithm).",
+            idea="The model describes the data as a mixture of Gaussians, fitted by the EM "
+            "algorithm. The E step finds each Gaussian's responsibility for each point, the M "
+            "step refits each Gaussian to its weighted points, and the two repeat.",
             formula=r"p(x) = \sum_k \pi_k \, \mathcal N(x \mid \mu_k, \Sigma_k)",
-            use="The groups are stretched, overlapping or unequal, and you want probabilities.",
-            fails="Each group must be one ellipse, so moons defeat it, and a bad start can trap "
-            "it.",
+            use="The clusters are stretched, overlapping or unequal, and you want probabilities.",
+            fails="Each cluster must be an ellipse, so it can't fit moons, and a bad start can "
+            "leave it in a local optimum.",
             shape="Curves between ellipses",
-            training_cost="Medium: n·k·d² a round",
+            training_cost="Medium: n·k·d² per iteration",
             prediction_cost="Low: k·d²",
-            readable="Medium: a mean and spread a group",
+            readable="Medium: a mean and a covariance per cluster",
             kind="Generative",
         ),
         controls=(
@@ -244,7 +249,7 @@ ENTRIES = (
             Choice(
                 "model.covariance_type",
                 "Shape",
-                "Fewer freedoms need fewer rows, and fit fewer shapes.",
+                "A simpler covariance needs fewer rows, but fits fewer shapes.",
                 "full",
                 options={
                     "full": "Any ellipse",
@@ -260,7 +265,7 @@ ENTRIES = (
         ),
         code=shows(EM.iterate, EM.maximise, EM.covariance),
         grouping=Grouping(lambda model: range(len(model.means_)), _iterations),
-        inputs=Inputs(max_rows=5000, memory=pairs_memory),
+        inputs=Inputs(memory=pairs_memory),
         picture=Picture(
             panels=("silhouette", "bic"),
             overlay="gaussians",

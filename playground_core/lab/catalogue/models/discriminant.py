@@ -24,36 +24,38 @@ from playground_core.lab.catalogue.entry import (
 from playground_core.lab.catalogue.models.bayes import DDOF, PRIORS
 
 LINEAR = About(
-    idea="Takes each class for a Gaussian cloud, all of one shape and tilt, and asks which more "
-    "likely produced a point. Fisher's direction is the one that parts the clouds best.",
+    idea="LDA models each class as a Gaussian, all with the same covariance, and predicts the "
+    "most probable class. Fisher's direction is the one along which the classes are best "
+    "separated.",
     formula=r"\delta_c(x) = x^\top \Sigma^{-1} \mu_c - \tfrac12 \mu_c^\top \Sigma^{-1} \mu_c "
     r"+ \ln \pi_c",
-    use="There are few rows, the classes are clouds of a like shape, or you want to see many "
-    "features along the one or two directions that part the classes.",
-    fails="It can't bend, outliers drag its means, and classes with the same centre look alike.",
+    use="There are few rows, the classes have similar covariances, or you want to project many "
+    "features onto the one or two directions that separate the classes.",
+    fails="Its decision boundary is straight, outliers shift its means, and it can't separate "
+    "classes that have the same mean.",
     shape="Straight lines",
     training_cost="Low: n·d²",
     prediction_cost="Low: d",
-    readable="High: one weight a feature",
+    readable="High: one weight per feature",
     kind="Generative",
 )
 QUADRATIC = replace(
     LINEAR,
-    idea="Takes each class for a Gaussian cloud with a shape and tilt of its own, and asks which "
-    "more likely produced a point.",
+    idea="QDA models each class as a Gaussian with its own covariance, and predicts the most "
+    "probable class.",
     formula=r"\delta_c(x) = \ln \pi_c - \tfrac12 \ln |\Sigma_c| - \tfrac12 (x - \mu_c)^\top "
     r"\Sigma_c^{-1} (x - \mu_c)",
-    use="The classes differ in spread or tilt, and each has many more rows than features.",
-    fails="It needs a whole covariance for each class, so it overfits few rows. A class with "
-    "several clumps is still one cloud to it.",
+    use="The classes have different covariances, and each has many more rows than features.",
+    fails="It estimates a covariance matrix for each class, so it overfits when there are few "
+    "rows. It can't model a class that is made of several separate groups.",
     shape="Ellipses, parabolas and hyperbolas",
     prediction_cost="Low: d²",
-    readable="Medium: a cloud for each class",
+    readable="Medium: one Gaussian per class",
 )
 REGULARISATION = Slider(
     "model.reg_param",
     "Regularisation",
-    "Pulls each covariance towards a circle of radius 1, which steadies it on few rows.",
+    "Shrinks each covariance towards the identity matrix, which helps when there are few rows.",
     AUTO,
     low=0,
     high=1,
@@ -70,7 +72,7 @@ def _equivalent(name: str, params: Params, **more: Any) -> SklearnEquivalent | N
 
 
 def _memory(model: Any, rows: int, inputs: int, classes: int) -> int:
-    """Several matrices for each class too."""
+    """Peak bytes: the table, and several covariance matrices for each class."""
     return table_memory(model, rows, inputs, classes) + 64 * classes * inputs**2
 
 
@@ -123,7 +125,8 @@ ENTRIES = (
             equivalent=partial(_equivalent, "QuadraticDiscriminantAnalysis", tol=0.0),
             why_no_equivalent=lambda model: (
                 "scikit-learn's QDA refuses a covariance that has no inverse. Raise Regularisation."
-                * model.gaussians_.is_singular
+                if model.gaussians_.is_singular
+                else ""
             ),
         ),
     ),

@@ -35,11 +35,13 @@ _GROW = "The decision tree’s code shows the function that grows each tree."
 
 FEW_TREES = {"model.n_estimators": 3}
 FOREST = About(
-    idea="Grows many trees, each on a resample of the rows and with a random choice of features at "
-    "each split, and averages them. Their mistakes differ, and so cancel.",
+    idea="A random forest grows many trees, each on a bootstrap sample of the rows and with a "
+    "random subset of the features at each split. Averaging the trees lowers the variance, "
+    "because their errors differ.",
     formula=r"f(x) = \frac{1}{T} \sum_{t=1}^{T} \text{tree}_t(x)",
     use="You want good results on a table with almost no tuning.",
-    fails="Nobody can read a hundred trees, and it goes flat beyond the data.",
+    fails="A hundred trees are hard to interpret, and the prediction is constant beyond the range "
+    "of the data.",
     shape="Softened rectangles",
     training_cost="Medium: trees × n·log n",
     prediction_cost="Medium: trees × depth",
@@ -47,17 +49,18 @@ FOREST = About(
 )
 BOOSTING = replace(
     FOREST,
-    idea="Starts from a constant, then adds small trees one at a time, each fitted to what the "
-    "sum so far still gets wrong.",
+    idea="Gradient boosting starts from a constant prediction and adds small trees one at a time. "
+    "Each tree is fitted to the residuals (the negative gradient of the loss) of the model so "
+    "far.",
     formula=r"F_m(x) = F_{m-1}(x) + \eta \cdot \text{tree}_m(x)",
     use="You want the best score on a table, and have time to tune.",
-    fails="With too many stages or too high a rate it chases noise, and its trees can't be grown "
-    "side by side.",
+    fails="It overfits with too many stages or too high a learning rate, and its trees can't be "
+    "grown in parallel.",
 )
 
 
 def _memory(model: Any, n_trees: int, node_bytes: int, rows: float, cells: int) -> int:
-    """A view holds up to two ensembles while it grows a third. `rows` are those of one tree."""
+    """Peak bytes: a view holds two ensembles while it grows a third. `rows` is per tree."""
     nodes = min(2 ** (1 + (model.max_depth or 30)), 2 * rows / model.min_samples_leaf)
     explanation = min(200 * rows * n_trees, 30_000_000) + 64 * cells
     return int(3 * n_trees * nodes * node_bytes + explanation)
@@ -78,7 +81,7 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         Slider(
             "model.n_estimators",
             "Trees",
-            "More trees give a steadier average.",
+            "More trees lower the variance of the average.",
             50,
             low=1,
             high=300,
@@ -91,14 +94,14 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         Choice(
             "model.max_features",
             "Max features",
-            "Fewer make the trees more different.",
+            "Each split considers this many features. Fewer make the trees less alike.",
             features,
             options={"sqrt": "√ of all", 0.5: "Half", 1.0: "All"},
         ),
         Choice(
             "model.bootstrap",
             "Bootstrap (bagging)",
-            "Without it, every tree sees the same rows.",
+            "Gives each tree its own sample of the rows, drawn with replacement.",
             True,
             folded=True,
         ),
@@ -115,7 +118,7 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         controls,
         code=shows(forest.random_forest, forest.random_splits, forest.average),
         code_note=_GROW,
-        inputs=Inputs(max_rows=5000, memory=_forest_memory, kind="mixed", needs_scaling=False),
+        inputs=Inputs(memory=_forest_memory, kind="mixed", needs_scaling=False),
         picture=Picture(
             panels=("members", "out-of-bag", "stability"), has_impurity=True, overlay="spread"
         ),
@@ -137,7 +140,7 @@ def _boosting(task: str, estimator: type) -> Entry:
         Slider(
             "model.n_estimators",
             "Stages",
-            "Each stage adds a tree that mends the errors so far.",
+            "Each stage adds a tree that corrects the errors so far.",
             50,
             low=1,
             high=300,
@@ -176,7 +179,7 @@ def _boosting(task: str, estimator: type) -> Entry:
         controls,
         code=_boosting_code,
         code_note=_GROW,
-        inputs=Inputs(max_rows=5000, memory=_boosting_memory, kind="mixed", needs_scaling=False),
+        inputs=Inputs(memory=_boosting_memory, kind="mixed", needs_scaling=False),
         picture=Picture(panels=("stages",), has_impurity=True),
         tuning=Tuning(by_hand=FEW_TREES, is_slow=True, search={DEPTH.key: (2, 4)}),
         export=Export(
@@ -208,13 +211,14 @@ ADABOOST = Entry(
     ensembles.AdaBoostClassifier,
     replace(
         FOREST,
-        idea="Grows one tiny tree after another. After each, the rows that it got wrong grow "
-        "heavier, so the next attends to them. The trees then vote, the better ones more loudly.",
+        idea="AdaBoost grows small trees (weak learners) one after another. After each, it raises "
+        "the weights of the misclassified rows, so that the next tree focuses on them. The trees "
+        "then vote, each with a weight α that is larger if its error is lower.",
         formula=r"H(x) = \operatorname{sign} \sum_t \alpha_t h_t(x), \quad "
         r"\alpha_t = \tfrac12 \ln \frac{1 - \varepsilon_t}{\varepsilon_t}",
-        use="The labels are clean, and simple rules each get a little right.",
-        fails="It piles weight on mislabelled rows, and stumps can't see features that matter "
-        "only together. Its probabilities are squeezed towards the middle.",
+        use="The labels have little noise, and simple rules each do a little better than chance.",
+        fails="It gives large weights to mislabelled rows, and stumps miss interactions between "
+        "features. Its probabilities are too close to the middle.",
         shape="Rectangles",
         readable="Medium: a weighted list of rules",
     ),
@@ -234,12 +238,13 @@ ADABOOST = Entry(
             default=1,
             high=6,
             after=None,
-            help="Max depth 1 gives stumps: one question each.",
+            help="Max depth 1 gives stumps, which are trees with one split.",
         ),
         Slider(
             "model.learning_rate",
             "Learning rate",
-            "Multiplies each α. Textbooks use 1; from 2 the weights swing wildly.",
+            "Multiplies each tree's weight α. Textbooks use 1; from 2 the row weights are "
+            "unstable.",
             1.0,
             low=0.01,
             high=3,
@@ -247,14 +252,14 @@ ADABOOST = Entry(
         ),
         replace(
             CRITERION,
-            help="Scores each tree's splits. By hand, one usually takes the least weighted error.",
+            help="Scores each tree's splits. By hand, one usually takes the lowest weighted error.",
             options={id: CRITERION.options[id] for id in ("gini", "entropy", "error")},
             folded=False,
         ),
     ),
     code=shows(adaboost.adaboost, adaboost.weighted_vote),
     code_note="Each tree is grown like a decision tree, with the rows’ weights in place of counts.",
-    inputs=Inputs(max_rows=5000, memory=_adaboost_memory, kind="mixed", needs_scaling=False),
+    inputs=Inputs(memory=_adaboost_memory, kind="mixed", needs_scaling=False),
     picture=Picture(
         panels=("rounds", "vote-margins"),
         row_weights=lambda model: model.committee_.weights,
@@ -282,7 +287,8 @@ ADABOOST = Entry(
         ),
         why_no_equivalent=lambda model: (
             "scikit-learn refuses a first tree that is no better than a guess. Raise Max depth."
-            * (not model.estimator_weights_[0])
+            if not model.estimator_weights_[0]
+            else ""
         ),
     ),
 )

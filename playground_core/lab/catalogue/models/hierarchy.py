@@ -15,6 +15,7 @@ from playground_core.lab.catalogue.entry import (
     About,
     Entry,
     Export,
+    Grouping,
     Inputs,
     Params,
     Picture,
@@ -23,7 +24,6 @@ from playground_core.lab.catalogue.entry import (
     shows,
     table_memory,
 )
-from playground_core.lab.catalogue.grouping import Grouping
 from playground_core.lab.catalogue.models.cluster import GROUPS
 from playground_core.lab.catalogue.models.neighbors import METRIC
 from playground_core.resources import budget
@@ -35,7 +35,7 @@ _known_heights: WeakKeyDictionary[Rows, Floats] = WeakKeyDictionary()
 
 
 def _memory(model: Any, rows: int, inputs: int, classes: int) -> int:
-    """One table of the distances between all rows, and the blocks that fill it."""
+    """Peak bytes: the distance matrix, and the blocks that fill it."""
     return table_memory(model, rows, inputs, classes) + 8 * rows**2 + 4_000_000
 
 
@@ -52,20 +52,20 @@ def _height_span(rows: Rows) -> Span:
     return 0, 1.1 * float(_heights(rows)[-1]) or 1
 
 
-def _widest_gap(rows: Rows) -> float:
-    """Where the branches run longest without a merge."""
+def _automatic_height(rows: Rows) -> float:
+    """The height in the middle of the longest stretch with no merge."""
     heights = _heights(rows)[-_MAX_AUTOMATIC:]
     at = int(np.diff(heights).argmax()) if len(heights) > 1 else 0
     return float(heights[at : at + 2].mean()) or 1
 
 
 def _has_ties(case: Case) -> bool:
-    """Rows that are the same merge first in any order. Other ties can change the tree."""
+    """Whether two distances between distinct rows are tied, which can change the tree."""
     model, X = case.model, case.X_train
     rows = np.unique(X, axis=0)[:300]
     table = X if model.metric == "precomputed" else model.distance_table(rows)
-    gaps = np.sort(table[np.triu_indices(len(table), 1)])
-    return bool((np.diff(gaps) <= 1e-12 * gaps[1:]).any())
+    distances = np.sort(table[np.triu_indices(len(table), 1)])
+    return bool((np.diff(distances) <= 1e-12 * distances[1:]).any())
 
 
 def _next_merge(model: AgglomerativeClustering) -> tuple[str, str]:
@@ -96,7 +96,7 @@ HEIGHT = Slider(
     step=0.05,
     span=_height_span,
     units=("distances",),
-    automatic=_widest_gap,
+    automatic=_automatic_height,
     when=("cut", ("height",)),
 )
 
@@ -107,16 +107,17 @@ ENTRIES = (
         "Hierarchical clustering",
         AgglomerativeClustering,
         About(
-            idea="Starts with every row as a cluster, and merges the closest two until one is "
-            "left. The merges make a tree, the dendrogram, and a cut across it gives clusters. "
-            "The linkage says how far apart two clusters are.",
+            idea="Agglomerative clustering starts with every row as a cluster, and merges the "
+            "closest two until one is left. The merges make a tree, the dendrogram, and a cut "
+            "across it gives clusters. The linkage says how far apart two clusters are.",
             formula=r"\begin{aligned} \text{single:}\; & \min d(a, b) \\ "
             r"\text{complete:}\; & \max d(a, b) \\ \text{average:}\; & \text{mean}\; d(a, b) \\ "
             r"\text{Ward:}\; & \sqrt{2 \times \text{rise in inertia}} \end{aligned}",
             use="You want groups within groups, or to see the tree before choosing how many, or "
             "you have only a table of distances.",
-            fails="A merge is never undone. Single linkage chains groups together through stray "
-            "points, the others cut long shapes, and memory grows as the square of the rows.",
+            fails="A merge is never undone. Single linkage can chain clusters together through "
+            "outliers, the other linkages divide long clusters, and memory grows as the square of "
+            "the rows.",
             shape="Round, or any with single linkage",
             training_cost="High: n², in memory too",
             prediction_cost="High: n·d",
@@ -152,7 +153,9 @@ ENTRIES = (
         tuning=Tuning(cut_by=(CUT, GROUPS, HEIGHT)),
         export=Export(
             equivalent=_equivalent,
-            caveats=(Caveat("scikit-learn settles tied distances in another order", _has_ties),),
+            caveats=(
+                Caveat("scikit-learn breaks ties between distances in another order", _has_ties),
+            ),
         ),
     ),
 )

@@ -34,7 +34,7 @@ from playground_core.numerics.linalg import soft_threshold
 CLASS_WEIGHT = Choice(
     "model.class_weight",
     "Class weights",
-    "Balanced makes a rare class count as much as a common one.",
+    "Balanced weights make a rare class count as much as a common one.",
     None,
     options={None: "Equal rows", "balanced": "Balanced"},
     folded=True,
@@ -54,14 +54,16 @@ RATE = Slider(
 STEPS = Slider(
     "model.max_iter",
     "Max iterations",
-    "Fewer steps stop the descent before it reaches the bottom.",
+    "With too few iterations, gradient descent stops before it converges.",
     200,
     low=1,
     high=5000,
     log=True,
     integer=True,
 )
-START_WEIGHTS = Weights("model.start_weights", "Starting weights", "Training starts from these.")
+START_WEIGHTS = Weights(
+    "model.start_weights", "Starting weights", "Training starts from these weights."
+)
 ALPHA = Slider(
     "model.alpha",
     "Penalty α",
@@ -105,7 +107,7 @@ def _logistic_equivalent(params: Params) -> SklearnEquivalent | None:
         "linear_model.LogisticRegression",
         same,
         wrapper="multiclass.OneVsRestClassifier" if params["multi_class"] == "ovr" else "",
-        # Earlier ones ignore `l1_ratio`, and fit L2.
+        # Earlier releases ignore `l1_ratio`, and fit L2.
         since=(1, 8) if penalty == "l1" else OLDEST_SKLEARN,
         replaced=Replaced("strength", (1, 10), {"C": C}, {"alpha": alpha}),
     )
@@ -114,7 +116,7 @@ def _logistic_equivalent(params: Params) -> SklearnEquivalent | None:
 SLOW_ON_POWERS = slow_unscaled(lambda case: case.has_powers)
 LOGISTIC_CAVEATS = (
     Caveat(
-        "its L1 solver can stop short",
+        "its L1 solver can stop before it converges",
         lambda case: case.model.penalty == "l1" and (case.is_unscaled or case.n_classes > 2),
     ),
     SLOW_ON_POWERS,
@@ -128,16 +130,17 @@ LOGISTIC_CAVEATS = (
 
 
 LEAST_SQUARES = About(
-    idea="Finds the straight line, or plane, that makes the squared vertical gaps to the points "
-    "as small as possible. Polynomial terms let the same method draw curves.",
+    idea="Linear regression finds the straight line, or plane, with the smallest sum of squared "
+    "residuals (the vertical distances to the points). With polynomial features, the same method "
+    "fits curves.",
     formula=r"\hat y = w \cdot x + b, \qquad \min_{w,b} \sum_i (y_i - \hat y_i)^2",
     use="The trend is roughly straight, and you want coefficients that you can read.",
-    fails="Outliers pull it hard, near-duplicate features make its coefficients wild, and a "
-    "high degree swings far off outside the data.",
+    fails="Outliers have a large effect on it, strongly correlated features make its coefficients "
+    "unstable, and a polynomial of high degree extrapolates badly.",
     shape="Straight line or plane",
     training_cost="Low: n·d²",
     prediction_cost="Low: d",
-    readable="High: one weight a feature",
+    readable="High: one weight per feature",
 )
 SPARSITIES = {ALPHA.key: (0.001, 0.01, 0.03, 0.1)}
 PENALISED = ("equation", "path", "contours")
@@ -150,14 +153,15 @@ ENTRIES = (
         linear.LogisticRegression,
         replace(
             LEAST_SQUARES,
-            idea="Weighs each feature, adds up, and squashes the sum into a probability. The "
-            "weights are those that make the training labels most likely.",
+            idea="Logistic regression takes a weighted sum of the features, and the sigmoid "
+            "function turns it into a probability. Training finds the weights that make the "
+            "training labels most likely (maximum likelihood).",
             formula=r"P(y = 1 \mid x) = \frac{1}{1 + e^{-(w \cdot x + b)}}",
             use="You want a quick, readable baseline with probabilities that you can trust.",
-            fails="The boundary is straight, so moons, circles and XOR defeat it unless you "
-            "raise the polynomial degree.",
+            fails="The decision boundary is straight, so it can't fit moons, circles or XOR "
+            "unless you raise the polynomial degree.",
             shape="Straight lines",
-            training_cost="Low: n·d² a step",
+            training_cost="Low: n·d² per step",
         ),
         controls=(
             Choice(
@@ -180,7 +184,7 @@ ENTRIES = (
             Choice(
                 "model.solver",
                 "Solver",
-                "Newton takes a few long steps; descent takes many short ones.",
+                "Newton's method takes a few costly steps; gradient descent takes many cheap ones.",
                 "newton",
                 options={"newton": "Newton", "gradient-descent": "Descent"},
             ),
@@ -243,13 +247,13 @@ ENTRIES = (
         linear.GradientDescentRegressor,
         replace(
             LEAST_SQUARES,
-            idea="Looks for the least-squares line by walking downhill on the mean squared "
-            "error, one small step at a time.",
+            idea="Gradient descent fits linear regression in small steps. Each step moves the "
+            "weights against the gradient of the mean squared error.",
             formula=r"w \leftarrow w - \eta \, \nabla_w \mathrm{MSE}(w, b)",
             use="The data is too large for the exact formula. Neural networks train this way.",
-            fails="Too high a rate diverges, too low a rate crawls, and features on unequal "
-            "scales make it zig-zag.",
-            training_cost="Low: n·d a step",
+            fails="It diverges if the learning rate is too high, is slow if the rate is too low, "
+            "and zig-zags if the features have different scales.",
+            training_cost="Low: n·d per step",
         ),
         controls=(
             RATE,
@@ -280,12 +284,12 @@ ENTRIES = (
         linear.Ridge,
         replace(
             LEAST_SQUARES,
-            idea="Least squares with a price on large coefficients. All of them shrink, and none "
-            "reaches zero.",
+            idea="Ridge regression is least squares with a penalty on the squared coefficients "
+            "(L2). All the coefficients shrink, but none becomes exactly zero.",
             formula=r"\min_{w,b} \sum_i (y_i - \hat y_i)^2 + \alpha \sum_j w_j^2",
             use="Features are many or correlated, or a polynomial overfits.",
-            fails="Too large an α flattens the fit. The penalty weighs most on features with a "
-            "small scale, so scale first.",
+            fails="It underfits if α is too large. The penalty affects features with a small "
+            "scale the most, so scale the features first.",
         ),
         controls=(ALPHA,),
         code=shows(textbook.ridge, LinearModel.predict),
@@ -302,11 +306,12 @@ ENTRIES = (
         linear.Lasso,
         replace(
             LEAST_SQUARES,
-            idea="Least squares with a price on the coefficients' absolute size, which sets the "
-            "least useful ones to exactly zero.",
+            idea="The lasso is least squares with a penalty on the absolute values of the "
+            "coefficients (L1). It sets the least useful coefficients to exactly zero.",
             formula=r"\min_{w,b} \frac{1}{2n} \sum_i (y_i - \hat y_i)^2 + \alpha \sum_j |w_j|",
             use="You expect only a few features to matter, and want to know which.",
-            fails="Of two correlated features it keeps one, almost at random. Scale first.",
+            fails="It tends to keep only one of two correlated features, almost at random. Scale "
+            "the features first.",
         ),
         controls=(SPARSE_ALPHA,),
         code=shows(coordinate_descent, soft_threshold),
@@ -326,13 +331,14 @@ ENTRIES = (
         linear.ElasticNet,
         replace(
             LEAST_SQUARES,
-            idea="Blends the lasso's penalty with ridge's: it drops useless features, and shares "
-            "the weight among correlated ones.",
+            idea="The elastic net combines the L1 penalty of the lasso with the L2 penalty of "
+            "ridge. It drops useless features, and shares the weight among correlated ones.",
             formula=r"\begin{aligned} \min_{w,b}\; & \tfrac{1}{2n} "
             r"\textstyle\sum_i (y_i - \hat y_i)^2 \\ "
             r"& + \alpha \rho \|w\|_1 + \tfrac{\alpha (1 - \rho)}{2} \|w\|_2^2 \end{aligned}",
             use="You want a sparse model, and the features come in correlated groups.",
-            fails="It has two settings to tune, and is still a straight line. Scale first.",
+            fails="It has two hyperparameters to tune, and is still a linear model. Scale the "
+            "features first.",
         ),
         controls=(
             SPARSE_ALPHA,

@@ -23,7 +23,7 @@ from playground_core.neighbors.knn import average, k_nearest, neighbor_weights, 
 METRIC = Choice(
     "model.metric",
     "Distance",
-    "Changes what counts as near: a circle, a diamond or an angle.",
+    "Sets how the distance between two rows is measured.",
     "euclidean",
     options={"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"},
 )
@@ -31,7 +31,7 @@ CONTROLS = (
     Slider(
         "model.n_neighbors",
         "Neighbours k",
-        "A small k follows every point; a large k smooths.",
+        "A small k follows every point and can overfit; a large k gives a smoother fit.",
         5,
         low=1,
         high=100,
@@ -41,7 +41,7 @@ CONTROLS = (
     Choice(
         "model.weights",
         "Weights",
-        "By distance, nearer neighbours count for more.",
+        "With distance weights, nearer neighbours count for more.",
         "uniform",
         options={"uniform": "Equal", "distance": "By distance"},
     ),
@@ -50,7 +50,7 @@ CONTROLS = (
 
 
 def _neighbours_tie(case: Case) -> bool:
-    """Whether some row has two training rows equally near, in the last place that counts."""
+    """Whether some row's k-th and next nearest neighbours are equally near."""
     k = case.model.n_neighbors
     if k == len(case.X_train):
         return False
@@ -61,12 +61,13 @@ def _neighbours_tie(case: Case) -> bool:
 TIES = Caveat("scikit-learn may choose another of several equally near rows", _neighbours_tie)
 SEARCH = {"model.n_neighbors": (1, 5, 15, 40)}
 VOTE = About(
-    idea="Keeps every training row. For a new point it finds the k nearest rows, and they vote.",
+    idea="The model stores every training row. For a new point it finds the k nearest rows, and "
+    "they vote.",
     formula=r"P(c \mid x) = \frac{1}{k} \sum_{i \in N_k(x)} [y_i = c]",
     use="There are few features and many rows, and the pattern may have any shape.",
-    fails="A feature with a large scale drowns the others, noise columns make every row equally "
-    "far, and k = 1 memorises mistakes.",
-    shape="Any shape, ragged",
+    fails="A feature with a large scale dominates the distance, noise columns make all rows about "
+    "equally far away, and k = 1 overfits.",
+    shape="Any shape, irregular",
     training_cost="None",
     prediction_cost="High: n·d",
     readable="Medium: shows similar rows",
@@ -81,7 +82,7 @@ ENTRIES = (
         VOTE,
         CONTROLS,
         code=shows(k_nearest, neighbor_weights, vote),
-        inputs=Inputs(max_rows=5000, memory=pairs_memory),
+        inputs=Inputs(memory=pairs_memory),
         picture=Picture(panels=("choose-k",), probability_title="Share of the votes for {}"),
         tuning=Tuning(search=SEARCH),
         export=Export(
@@ -95,14 +96,15 @@ ENTRIES = (
         KNeighborsRegressor,
         replace(
             VOTE,
-            idea="Keeps every training row. For a new point it averages the k nearest.",
+            idea="The model stores every training row. For a new point it averages the targets of "
+            "the k nearest rows.",
             formula=r"\hat y(x) = \frac{1}{k} \sum_{i \in N_k(x)} y_i",
-            fails="It goes flat beyond the data, and a feature with a large scale drowns "
-            "the others.",
+            fails="Its prediction is constant beyond the range of the data, and a feature with a "
+            "large scale dominates the distance.",
         ),
         CONTROLS,
         code=shows(k_nearest, neighbor_weights, average),
-        inputs=Inputs(max_rows=5000, memory=pairs_memory),
+        inputs=Inputs(memory=pairs_memory),
         picture=Picture(panels=("choose-k",)),
         tuning=Tuning(search=SEARCH),
         export=Export(

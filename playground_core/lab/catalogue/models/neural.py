@@ -37,7 +37,7 @@ SHUFFLE = Choice(
     True,
     options={False: "As given", True: "Shuffled"},
 )
-# Real tables are often sorted by class, and then the line serves whichever class came last.
+# Real tables are often sorted by class, and the line would then favour the last class.
 ORDER = replace(
     SHUFFLE,
     help=f"Automatic takes up to {HOMEWORK_ROWS} rows in order, as by hand, and shuffles more.",
@@ -58,7 +58,7 @@ PASSES = Slider(
 
 
 def _can_tie(case: Case) -> bool:
-    """Short decimals can score exactly 0 on paper. Whole numbers do so as floats too."""
+    """Whether a score can be exactly 0 on paper, but not in floating point."""
     model = case.model
     given = [part for part in (model.coef_init, model.intercept_init) if part is not None]
     numbers = np.concatenate([case.X.ravel(), [model.eta0], *map(np.ravel, given)])
@@ -76,16 +76,18 @@ PERCEPTRON = Entry(
     "Perceptron",
     neural.Perceptron,
     About(
-        idea="Visits the rows one by one. Each row on the wrong side of the line is added to the "
-        "weights, or taken from them, which turns the line towards getting it right.",
+        idea="The perceptron visits the rows one by one. It adds each misclassified row to the "
+        "weights, or subtracts it, which turns the decision boundary towards classifying that row "
+        "correctly.",
         formula=r"y \, (w \cdot x + b) \le 0 \;\Rightarrow\; w \leftarrow w + \eta \, y \, x",
-        use="A line can part the classes, and you want the simplest rule that is sure to find one.",
-        fails="If no line parts the classes it never settles. It stops at the first line that "
-        "works, however near the points, and gives no probabilities.",
+        use="The classes are linearly separable, and you want the simplest rule that is sure to "
+        "separate them.",
+        fails="It never converges if the classes are not linearly separable. It stops at the "
+        "first line that works, however narrow the margin, and gives no probabilities.",
         shape="Straight lines",
-        training_cost="Low: n·d a pass",
+        training_cost="Low: n·d per epoch",
         prediction_cost="Low: d",
-        readable="High: one weight a feature",
+        readable="High: one weight per feature",
     ),
     controls=(
         PASSES,
@@ -93,7 +95,7 @@ PERCEPTRON = Entry(
         Slider(
             "model.eta0",
             "Learning rate",
-            "From weights of 0 it only rescales them; from others it sets how far the line turns.",
+            "Sets the size of each update. If the weights start at 0, it only rescales them.",
             1.0,
             low=0.001,
             high=100,
@@ -132,15 +134,15 @@ NETWORK_CONTROLS = (
     Sizes(
         "model.hidden_layer_sizes",
         "Units by layer",
-        "More units give more bends, and each further layer builds on those of the last.",
+        "More hidden units fit more complex shapes, and each layer builds on the one before.",
         (8, 6),
-        most=3,
+        max_count=3,
         largest=16,
     ),
     Choice(
         "model.activation",
         "Activation",
-        "What bends each unit's sum. With none, the whole network is straight.",
+        "The non-linear function applied to each unit's sum. With none, the network is linear.",
         "tanh",
         options={"relu": "ReLU", "tanh": "tanh", "logistic": "Logistic", "identity": "None"},
     ),
@@ -156,14 +158,14 @@ NETWORK_CONTROLS = (
     replace(
         PASSES,
         label="Max epochs",
-        help="An epoch is one pass over the rows. It stops sooner once the loss has settled.",
+        help="An epoch is one pass over the rows. It stops sooner once the loss has converged.",
         default=500,
         high=3000,
     ),
     Choice(
         "model.solver",
         "Optimiser",
-        "Descent takes the textbook's step; Adam sizes each weight's step for it.",
+        "SGD takes plain gradient steps; Adam adapts the step size for each weight.",
         "adam",
         options={"adam": "Adam", "sgd": "Descent (SGD)"},
         folded=True,
@@ -171,7 +173,7 @@ NETWORK_CONTROLS = (
     Slider(
         "model.momentum",
         "Momentum",
-        "Keeps this share of the last step, which carries descent over flat ground.",
+        "Keeps this share of the last step, which speeds up descent on a plateau.",
         0.0,
         low=0,
         high=0.99,
@@ -182,7 +184,7 @@ NETWORK_CONTROLS = (
     Slider(
         "model.batch_size",
         "Batch size",
-        "Smaller batches make more steps an epoch, and noisier ones.",
+        "Smaller batches make more steps per epoch, and noisier ones.",
         None,
         low=1,
         high=256,
@@ -197,7 +199,7 @@ NETWORK_CONTROLS = (
         "model.weights_init",
         "Starting weights",
         "For an exercise: unit by unit, its weights and then its bias, with commas between.",
-        most=100,
+        max_count=100,
         folded=True,
     ),
     MODEL_SEED,
@@ -227,7 +229,7 @@ def _network_equivalent(path: str) -> Callable[[Params], SklearnEquivalent | Non
 
 
 def _network_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
-    """Each unit's activation and δ for each row, and every unit's surface."""
+    """Peak bytes: each unit's activation and δ for each row, and each unit's surface."""
     units = sum(model.hidden_layer_sizes) + classes
     # The inputs' own surfaces take about as much as a table of 2,000 rows.
     return table_memory(model, max(rows, 2000), inputs, classes) + 8 * (4 * rows + 20_000) * units
@@ -244,22 +246,22 @@ NETWORK = Entry(
     "Neural network",
     neural.MLPClassifier,
     About(
-        idea="Each hidden unit weighs the layer below and bends the sum, which makes a new "
-        "feature. Backpropagation finds how the loss changes with every weight, and all of them "
-        "step downhill together.",
+        idea="Each hidden unit applies an activation function to a weighted sum of the layer "
+        "before, which makes a new feature. Backpropagation finds the gradient of the loss for "
+        "every weight, and gradient descent updates them all together.",
         formula=r"h = f(W x + b), \qquad \hat y = g(W' h + b')",
-        use="The pattern is curved, you don't know which features would straighten it, and there "
+        use="The pattern is curved, you don't know which features would make it linear, and there "
         "are plenty of rows.",
-        fails="It needs scaled features and a suitable rate, can settle in a poor valley, and "
-        "overfits few rows. Another seed gives another answer.",
+        fails="It needs scaled features and a suitable learning rate, can stop in a poor local "
+        "minimum, and overfits when there are few rows. Another seed gives another result.",
         shape="Any curve; straight pieces with ReLU",
-        training_cost="High: n·weights an epoch",
-        prediction_cost="Low: one step a weight",
+        training_cost="High: n·weights per epoch",
+        prediction_cost="Low: one step per weight",
         readable="Low: many weights act together",
     ),
     controls=NETWORK_CONTROLS,
     code=_network_code,
-    # Ten epochs without progress are often only the flat ground before a pattern is found.
+    # Ten epochs without progress are often only a plateau before a pattern is found.
     fixed={"n_iter_no_change": 30, "nesterovs_momentum": False},
     inputs=Inputs(max_rows=10_000, largest_value=20, memory=_network_memory),
     picture=Picture(panels=("network", "epochs"), insets=("network", "two-losses")),

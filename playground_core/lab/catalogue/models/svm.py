@@ -31,7 +31,7 @@ KERNEL = Choice(
     "rbf",
     options={"linear": "Linear", "poly": "Polynomial", "rbf": "RBF"},
 )
-PRICE = Slider(
+PENALTY = Slider(
     "model.C",
     "C",
     "A larger C tolerates fewer points on the wrong side of the margin.",
@@ -44,7 +44,7 @@ KERNEL_SHAPE = (
     Slider(
         "model.gamma",
         "γ",
-        "A larger γ shortens each point's reach, so the fit wiggles more.",
+        "A larger γ makes each point's influence more local, so the fit is more complex.",
         "scale",
         low=0.001,
         high=1000,
@@ -57,7 +57,7 @@ KERNEL_SHAPE = (
     Slider(
         "model.degree",
         "Kernel degree",
-        "A higher degree allows more bends.",
+        "A higher degree allows a more complex curve.",
         3,
         low=1,
         high=6,
@@ -67,7 +67,7 @@ KERNEL_SHAPE = (
     Slider(
         "model.coef0",
         "Kernel constant",
-        "Above 0, the lower powers take part too.",
+        "Above 0, the kernel includes the lower powers too.",
         1.0,
         low=0,
         high=5,
@@ -77,11 +77,12 @@ KERNEL_SHAPE = (
     ),
 )
 MARGIN = About(
-    idea="Draws the widest street between the classes. Only the points on or inside it, the "
-    "support vectors, matter. A kernel lets the street bend.",
+    idea="A support vector machine finds the decision boundary with the widest margin between the "
+    "classes. Only the points on or inside the margin, the support vectors, affect it. A kernel "
+    "lets the boundary curve.",
     formula=r"f(x) = \sum_i \alpha_i y_i K(x_i, x) + b",
     use="There are up to a few thousand scaled rows, and a smooth boundary.",
-    fails="It needs scaling and a tuned C and γ, slows on many rows, and gives no probabilities.",
+    fails="It needs scaling and a tuned C and γ, is slow on many rows, and gives no probabilities.",
     shape="Straight or smooth curves",
     training_cost="High: n² or more",
     prediction_cost="Medium: support vectors × d",
@@ -101,7 +102,7 @@ def _on_boundary(case: Case) -> bool:
 
 
 def _bias_is_loose(case: Case) -> bool:
-    """Balanced weights let every α of two classes reach its limit, and then no row fixes b."""
+    """Whether every α of two classes is at its limit, so that no row determines b."""
     sizes = np.unique(case.y_train, return_counts=True)[1]
     at_limit = np.count_nonzero(case.model.n_support_ == sizes)
     return case.model.class_weight is not None and bool(at_limit > 1)
@@ -123,7 +124,7 @@ ENTRIES = (
         MARGIN,
         controls=(
             KERNEL,
-            replace(PRICE, after=(math.inf, "hard margin")),
+            replace(PENALTY, after=(math.inf, "hard margin")),
             *KERNEL_SHAPE,
             CLASS_WEIGHT,
         ),
@@ -151,22 +152,23 @@ ENTRIES = (
         SVR,
         replace(
             MARGIN,
-            idea="Lays a tube of half-width ε along the data, as flat as it can. Only the "
-            "points on or outside the tube, the support vectors, shape it.",
+            idea="Support vector regression fits the flattest function that keeps most points "
+            "within a tube of half-width ε. Only the points on or outside the tube, the support "
+            "vectors, affect it.",
             formula=r"\min \tfrac12 \|w\|^2 + C \sum_i \max(0, |y_i - f(x_i)| - \varepsilon)",
-            use="You want a smooth curve that outliers pull only gently.",
+            use="You want a smooth curve that outliers affect only a little.",
             fails="C and ε are in the target's units, so values that suit one target fail on "
-            "another. The RBF kernel goes flat beyond the data.",
+            "another. With the RBF kernel, the prediction is constant far from the data.",
         ),
         controls=(
             KERNEL,
             replace(
-                PRICE,
+                PENALTY,
                 help="A larger C tolerates fewer points outside the tube.",
                 default=AUTO,
-                span=scales.price_span,
+                span=scales.svr_c_span,
                 units=("target",),
-                automatic=scales.price,
+                automatic=scales.svr_c,
             ),
             Slider(
                 "model.epsilon",

@@ -45,7 +45,7 @@ CRITERION = Choice(
 DEPTH = Slider(
     "model.max_depth",
     "Max depth",
-    "A deeper tree asks more questions, and can memorise noise.",
+    "A deeper tree makes more splits, and can overfit.",
     3,
     low=1,
     high=20,
@@ -55,7 +55,7 @@ DEPTH = Slider(
 LEAF_ROWS = Slider(
     "model.min_samples_leaf",
     "Min samples per leaf",
-    "Larger leaves can't be built around a single odd point.",
+    "A larger minimum stops the tree from building a leaf around one outlier.",
     1,
     low=1,
     high=50,
@@ -101,7 +101,7 @@ PRUNINGS = {
         Slider(
             "model.ccp_alpha",
             "Prune: α",
-            "Cuts branches that lower impurity by less than α a leaf.",
+            "Cuts branches that lower impurity by less than α per leaf.",
             0.0,
             low=1e-4,
             high=1,
@@ -115,7 +115,7 @@ PRUNINGS = {
         Slider(
             "model.node_cost",
             "Prune: λ",
-            "Cuts branches that lower the error by less than λ a node.",
+            "Cuts branches that lower the error by less than λ per node.",
             0.0,
             low=1e-4,
             high=1,
@@ -141,7 +141,7 @@ PRUNINGS = {
         Slider(
             "model.confidence",
             "Prune: confidence",
-            "A lower confidence distrusts small leaves more.",
+            "A lower confidence raises the estimated error of small leaves, and so prunes more.",
             0.25,
             low=0.0001,
             high=0.5,
@@ -168,7 +168,7 @@ def _lies_on_a_cut(case: Case) -> bool:
 
 
 ROUNDING = Caveat(
-    "scikit-learn's trees round values to 7 digits, which can move a row across a cut",
+    "scikit-learn's trees round values to 7 digits, which can move a row across a threshold",
     lambda case: _merge_as_float32(case) or _lies_on_a_cut(case),
 )
 # Within one column, scikit-learn too takes the lowest of tied thresholds.
@@ -225,7 +225,7 @@ def _cart_code(model: Any) -> tuple[Callable[..., object], ...]:
 
 
 def _memory_of_parts(rows: int, classes: int) -> int:
-    """Gaps may cut each row into many parts, up to the engine's limit."""
+    """Missing values can split each row into many weighted parts, up to a fixed limit."""
     return 56 * min(rows**2 // 4 * (1 + classes), MAX_TERMS)
 
 
@@ -274,12 +274,12 @@ def _tree(
 
 
 CART = About(
-    idea="Asks the yes-or-no question that best separates the classes, then does the same in each "
-    "half. A leaf predicts its commonest class.",
+    idea="The tree chooses the binary split that lowers the impurity the most, and then does the "
+    "same in each branch. A leaf predicts its most common class.",
     formula=r"\text{gain} = I(\text{parent}) - \sum_k \frac{n_k}{n} I(\text{child}_k)",
     use="You need rules that a person can follow, or the columns mix numbers and categories.",
-    fails="It draws slanted boundaries as staircases, memorises noise when deep, and changes a lot "
-    "when the data changes a little.",
+    fails="It approximates a diagonal decision boundary by steps, overfits when it is deep, and "
+    "changes a lot when the data changes a little.",
     shape="Rectangles",
     training_cost="Low: n·d·log n",
     prediction_cost="Lowest: the depth",
@@ -308,12 +308,12 @@ ENTRIES = (
         trees.ID3Classifier,
         replace(
             CART,
-            idea="Splits on the column with the highest information gain, one branch for "
-            "each category, until every leaf is pure.",
+            idea="ID3 splits on the column with the highest information gain, one branch for each "
+            "category, until every leaf is pure.",
             formula=r"\text{gain} = H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)",
-            use="The columns are categories, and you are working a tree by hand.",
-            fails="It prefers columns with many values, so an ID column wins and teaches "
-            "nothing. Unpruned, it memorises noise.",
+            use="The columns are categories, and you are calculating a tree by hand.",
+            fails="It prefers columns with many values, so it may split on a useless ID column. "
+            "Without pruning, it overfits.",
         ),
         TEXTBOOK_DEPTH,
         *_pruning(None),
@@ -328,20 +328,22 @@ ENTRIES = (
         trees.C45Classifier,
         replace(
             CART,
-            idea="ID3's successor. It divides the gain by how finely a split chops the rows, "
-            "and prunes branches whose estimated error is no better than a leaf's. A row with "
-            "a gap goes down every branch in proportion.",
+            idea="C4.5 is the successor to ID3. It splits by the gain ratio, which penalises "
+            "splits with many branches, and prunes branches whose estimated error is no lower "
+            "than a leaf's. A row with a missing value goes down every branch, with a fractional "
+            "weight.",
             formula=r"\text{gain ratio} = \frac{\text{gain}}"
             r"{-\sum_v \frac{|S_v|}{|S|} \log_2 \frac{|S_v|}{|S|}}",
-            use="You want a readable tree on mixed data with gaps, or Weka's J48 tree.",
-            fails="It looks one split ahead, so it gives up on XOR, and slanted boundaries "
-            "become staircases.",
+            use="You want a readable tree on mixed data with missing values, or Weka's J48 tree.",
+            fails="It looks only one split ahead, so it can fail on XOR, and it approximates a "
+            "diagonal decision boundary by steps.",
         ),
         TEXTBOOK_DEPTH,
         *_pruning("pessimistic"),
         replace(LEAF_ROWS, default=2, folded=True),
         *STOPS,
         fixed={"confidence": None},
+        inputs=replace(INPUTS, takes_missing=True, missing_memory=_memory_of_parts),
         code=shows(recursive.grow, *_SCORES["gain_ratio"], recursive.prune, pessimistic_errors),
         code_note="This is an outline of C4.5. The code that runs also penalises a numeric feature "
         "for its many thresholds, skips splits with less than average gain, may replace a node by "
@@ -355,10 +357,10 @@ ENTRIES = (
         trees.DecisionTreeRegressor,
         replace(
             CART,
-            idea="Cuts the data where that most lowers the squared error, again and again. A "
-            "leaf predicts the mean of its rows.",
-            fails="It draws slopes as staircases, goes flat beyond the data, and memorises "
-            "noise when deep.",
+            idea="The tree chooses the split that lowers the squared error the most, and then "
+            "does the same in each branch. A leaf predicts the mean of its rows.",
+            fails="It approximates a slope by steps, predicts a constant beyond the range of the "
+            "data, and overfits when it is deep.",
             shape="A staircase",
         ),
         DEPTH,

@@ -1,4 +1,4 @@
-"""A fit as a sequence of fits: its own training, or a sweep over one setting."""
+"""The frames of an animation: a model's training, or its fits as one setting varies."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -34,13 +34,13 @@ class Frame:
     fit: Fit
     caption: str
     step: Any
-    # The height of each of the film's curves at this frame.
+    # The height of each of the animation's curves at this frame.
     heights: tuple[float, ...]
     is_the_fit: bool
     stages: tuple[str, ...] = ()
-    # In a sweep, the setting's value as a link spells it.
+    # When a setting is varied, its value as it is written in a link.
     setting: str = ""
-    # The training rows that brought this step about, and the fit that they corrected.
+    # The training rows that caused this step, and the fit that they corrected.
     rows: Sequence[int] = ()
     before: Fit | None = None
 
@@ -61,7 +61,7 @@ class Animation:
 
 
 def step_text(step: float) -> str:
-    """A step of training, as a link spells it."""
+    """A step of training, as it is written in a link."""
     return repr(float(step)).removesuffix(".0")
 
 
@@ -93,7 +93,7 @@ def training_animation(fit: Fit, threshold: float | None = None) -> Animation:
 
 
 def variable_settings(recipe: Recipe, dataset: Dataset) -> dict[str, Slider]:
-    """The model's numeric settings that matter just now."""
+    """The model's numeric settings that apply to this experiment."""
     return {
         control.key: control
         for control in controls_on(recipe, dataset).values()
@@ -106,7 +106,7 @@ def variable_settings(recipe: Recipe, dataset: Dataset) -> dict[str, Slider]:
 
 
 def values_to_try(control: Slider, dataset: Dataset, count: int) -> list[Any]:
-    """About `count` of the slider's stops, from end to end. An automatic value has no place."""
+    """About `count` of the slider's values, from end to end, without the automatic one."""
     stops = [stop for stop in control.stops() if not isinstance(stop, str)]
     if control.at_most_rows:
         stops = [stop for stop in stops if stop <= len(dataset.train)]
@@ -123,9 +123,8 @@ def varied_setting_animation(recipe: Recipe, dataset: Dataset, control: Slider) 
     task = dataset.task
     metric = None if task == "cluster" else Scoring.of(recipe, dataset).metric
     height = metric.title if metric else "Silhouette"
-    keys = (
-        ("silhouette",) if task == "cluster" else ("train", "test")[: 1 + bool(len(dataset.test))]
-    )
+    supervised = ("train", "test") if len(dataset.test) else ("train",)
+    keys = ("silhouette",) if task == "cluster" else supervised
     names = tuple({"train": "training", "test": "test"}.get(key, key) for key in keys)
 
     def frame(value: Any) -> Frame | None:

@@ -1,4 +1,4 @@
-"""Answers that came from elsewhere: a column of truth, and one of predictions or scores."""
+"""Predictions made elsewhere: a column of true values, and one of predictions or scores."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +22,7 @@ _SMALLEST, _LARGEST = 1e-100, 1e100
 
 
 def guess_columns(table: Table) -> tuple[str, str]:
-    """The truth's name and the answers', by their names or else their order. Blank if unclear."""
+    """The names of the true and predicted columns, guessed by name or order. Blank if unclear."""
     columns = [c for c in table if c.filled and not is_named_identifier(c)]
     answers = [c for c in columns if _ANSWER_WORDS.intersection(name_words(c.name))]
     others = [c for c in columns if c not in answers]
@@ -39,7 +39,7 @@ def guess_columns(table: Table) -> tuple[str, str]:
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """The rows that have both. `rows` are their positions in the table."""
+    """The rows that have both values. `rows` are their positions in the table."""
 
     truth: Column
     given: Column
@@ -49,7 +49,7 @@ class Answers:
     @classmethod
     def of(cls, table: Table, truth: str, given: str) -> "Answers":
         if truth == given:
-            raise Refusal("The truth and the answers are the same column. Choose two.")
+            raise Refusal("The true values and the predictions are the same column. Choose two.")
         present = np.setdiff1d(np.arange(len(table)), table.erased).astype(np.intp)
         pair = table[truth], table[given]
         rows = present[~np.isnan(pair[0].values[present] + pair[1].values[present])]
@@ -69,12 +69,12 @@ class Answers:
             return "amounts"
         if len(truth.distinct) == 2 and (len(self.rows) > 3 or np.abs(truth.distinct).max() == 1):
             return "classes" if len(values) == 2 else "scores"
-        # Classes repeat, and amounts seldom do.
+        # Class labels repeat, and the values of a numeric target seldom do.
         repeat = len(values) <= min(max(0.6 * len(self.rows), 2), MAX_CLASSES)
         return "classes" if given.is_whole and repeat else "amounts"
 
     def classes(self) -> tuple[Ints, Ints, list[str]]:
-        """The truth and the answers, as positions among the names of all their classes."""
+        """The true and predicted classes, as positions in the list of names, and that list."""
         for column in self.truth, self.given:
             _check_classes(column)
         names = list(dict.fromkeys([*_labels(self.truth), *_labels(self.given)]))
@@ -99,9 +99,9 @@ class Answers:
             )
         return self.truth.ranks().astype(np.intp), self.given.values, _labels(self.truth)
 
-    def amounts(self) -> tuple[Floats, Floats]:
+    def numbers(self) -> tuple[Floats, Floats]:
         for column in self.truth, self.given:
-            _check_numbers(column, "amounts")
+            _check_numbers(column, "numbers")
             if (size := np.abs(column.values).max()) and not _SMALLEST <= size <= _LARGEST:
                 raise Refusal(
                     f"{column.name} holds numbers too large or too small to square. Change their "
@@ -116,7 +116,7 @@ def _labels(column: Column) -> list[str]:
 
 def _check_classes(column: Column) -> None:
     if column.is_number and not column.is_whole:
-        raise Refusal(f"{column.name} holds fractions, not classes. Take it as scores or amounts.")
+        raise Refusal(f"{column.name} holds fractions, not classes. Read it as scores or numbers.")
     if (count := len(column.distinct)) > MAX_CLASSES:
         raise Refusal(
             f"{column.name} has {count:,} classes, and the limit is {MAX_CLASSES}. Choose another "
@@ -127,19 +127,19 @@ def _check_classes(column: Column) -> None:
 def _check_numbers(column: Column, kind: str) -> None:
     if not column.is_number:
         raise Refusal(
-            f"{column.name} holds text, not {kind}. Take the answers as classes, or mend the "
+            f"{column.name} holds text, not {kind}. Read the predictions as classes, or fix the "
             "cells that are not numbers."
         )
 
 
 def likely_positive(names: list[str]) -> str:
-    """The class with a positive's usual name, or else the last in order."""
+    """The class with a name such as "yes" or "1", or else the last in sorted order."""
     named = [name for name in names if name.casefold() in _POSITIVE_WORDS]
     return (named or sorted(names))[-1]
 
 
 def usual_threshold(scores: Floats) -> float:
-    """A half for probabilities, 0 for signed scores, and otherwise the median."""
+    """The default threshold: 0.5 for probabilities, 0 for signed scores, or else the median."""
     if scores.min() >= 0 and scores.max() <= 1:
         return 0.5
     return 0.0 if scores.min() < 0 < scores.max() else float(np.median(scores))

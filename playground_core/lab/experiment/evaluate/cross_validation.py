@@ -1,4 +1,4 @@
-"""Cross-validation: the scores of refits on parts of the training rows, and how sure they are."""
+"""Cross-validation of an experiment, with a confidence interval for its score."""
 
 import math
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ class Estimate:
     value: float
     # Each fold's score or, if the folds were pooled, the jackknife's pseudo-values.
     parts: Floats
-    # The rows held out for each row fitted on.
+    # The number of held-out rows divided by the number of training rows.
     overlap: float
     is_pooled: bool = False
 
@@ -59,9 +59,9 @@ class Estimate:
 def estimate(
     scoring: Scoring, outcomes: Sequence[Outcome], overlap: float, pooled: bool = False
 ) -> Estimate:
-    """The mean of the folds' scores; or one score of all their rows, if a fold can't be scored."""
+    """The mean of the folds' scores, or the score of the pooled rows if a fold can't be scored."""
     whole = Outcome.joined(outcomes)
-    if not pooled and all(_stands_alone(scoring, outcome, whole) for outcome in outcomes):
+    if not pooled and all(_can_be_scored_alone(scoring, outcome, whole) for outcome in outcomes):
         scores = np.array([scoring(outcome) for outcome in outcomes])
         return Estimate(float(scores.mean()), scores, overlap)
     fold = np.repeat(np.arange(len(outcomes)), [len(outcome) for outcome in outcomes])
@@ -69,7 +69,7 @@ def estimate(
 
 
 def jackknife(scoring: Scoring, outcome: Outcome, fold: Ints, overlap: float) -> Estimate:
-    """The score of all the rows, and what it loses without each part of the folds."""
+    """The score of all the rows, with the jackknife's pseudo-values over the folds."""
     count = min(int(fold.max()) + 1, MAX_PARTS)
     value = scoring(outcome)
     without = scoring.weighted(outcome, (fold % count != np.arange(count)[:, None]).astype(float))
@@ -77,7 +77,7 @@ def jackknife(scoring: Scoring, outcome: Outcome, fold: Ints, overlap: float) ->
         return Estimate(value, count * value - (count - 1) * without, overlap, is_pooled=True)
 
 
-def _stands_alone(scoring: Scoring, fold: Outcome, whole: Outcome) -> bool:
+def _can_be_scored_alone(scoring: Scoring, fold: Outcome, whole: Outcome) -> bool:
     if len(fold) < 2:
         return False
     if scoring.metric.is_row_mean:
@@ -88,7 +88,7 @@ def _stands_alone(scoring: Scoring, fold: Outcome, whole: Outcome) -> bool:
 
 
 def over_folds(scoring: Scoring, outcomes: Sequence[Outcome], folds: Sequence[Dataset]) -> Estimate:
-    """The R² of a handful of rows is noise, so those are pooled, except in one plain round."""
+    """The folds' estimate. Tiny folds are pooled for R², unless there is exactly one repeat."""
     is_noise = scoring.metric.id == "r2" and min(map(len, outcomes)) < _ROWS_FOR_R2
     overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
     return estimate(scoring, outcomes, overlap, is_noise and folds[0].split.repeats != 1)
@@ -96,7 +96,7 @@ def over_folds(scoring: Scoring, outcomes: Sequence[Outcome], folds: Sequence[Da
 
 @dataclass(frozen=True)
 class Folds:
-    """One score for each fold, and what was said of its rows while they were held out."""
+    """One score for each fold, and the predictions for its held-out rows."""
 
     train: Floats
     held_out: Floats
@@ -108,7 +108,7 @@ class Folds:
 
 
 def cross_validate(recipe: Recipe, dataset: Dataset, share: float = 1.0) -> Folds:
-    """Refit, preprocessing too, on `share` of each fold's training part."""
+    """The scores of refitting, preprocessing included, on `share` of each fold's training rows."""
     scoring = Scoring.of(recipe, dataset)
     folds = [fold.with_split(_some_of(fold, share), fold.test) for fold in dataset.folds()]
     runs = each(folds, lambda fold: _run(scoring, fit_fold(recipe, fold)))
@@ -116,7 +116,7 @@ def cross_validate(recipe: Recipe, dataset: Dataset, share: float = 1.0) -> Fold
 
 
 def over_rounds(recipe: Recipe, dataset: Dataset, key: str, counts: Sequence[int]) -> list[Folds]:
-    """For each count of rounds, from one fit to each fold, whose first rounds are a shorter fit."""
+    """The scores for each number of rounds, cut from one long fit to each fold."""
     scoring, folds = Scoring.of(recipe, dataset), dataset.folds()
     longest, shortened = recipe.changed({key: max(counts)}), recipe.entry.tuning.shortened[key]
 
@@ -160,7 +160,7 @@ def outcome_on(scoring: Scoring, fit: Fit, rows: Ints) -> Outcome:
 
 
 def _some_of(fold: Dataset, share: float) -> Ints:
-    """That share of each class, so that a small part still has them all."""
+    """That share of the fold's training rows, stratified so that every class is kept."""
     if share == 1:
         return fold.train
     rows = np.random.default_rng(fold.split.seed).permutation(fold.train)

@@ -1,4 +1,4 @@
-"""Which columns matter to a fitted model (permutation), and how (partial dependence)."""
+"""Permutation feature importance and partial dependence."""
 
 from dataclasses import dataclass
 
@@ -28,7 +28,7 @@ _GRID = 25
 
 @dataclass(frozen=True)
 class Importance:
-    """For each feature, how much worse the score gets, and its 95% margin over other rows."""
+    """For each feature, how much worse the score gets, and the 95% margin of that."""
 
     loss: Floats
     margin: Floats
@@ -37,21 +37,21 @@ class Importance:
 
 
 def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
-    """On the test rows or, if there are none, on each fold's held-out rows.
+    """The importances on the test rows or, if there are none, on each fold's held-out rows.
 
-    A column is shuffled whole, before any coding or powers, so a category counts as one.
+    A column is shuffled before any preprocessing, so a categorical column counts as one feature.
     """
     dataset, width = fit.dataset, len(fit.dataset.features)
     scoring, rng = Scoring.of(recipe, dataset), np.random.default_rng(0)
-    most = int(np.clip(_PREDICTIONS // (3 * width), _MIN_ROWS, _MAX_ROWS))
-    rows = _some(dataset.test if len(dataset.test) else dataset.train, most, rng)
+    max_rows = int(np.clip(_PREDICTIONS // (3 * width), _MIN_ROWS, _MAX_ROWS))
+    rows = _some(dataset.test if len(dataset.test) else dataset.train, max_rows, rng)
     count = int(np.clip(_PREDICTIONS // (width * len(rows)), 1, _MAX_SHUFFLES))
-    # Each row's donor in each shuffle. Any held-out row will do, so a fold of one row works too.
+    # The row whose value each row takes in each shuffle. It may be in another fold.
     donors = np.zeros((count, len(dataset)), np.intp)
     donors[:, rows] = [rng.permutation(rows) for _ in range(count)]
 
     def outcomes(fitted: Fit, held: Ints) -> list[list[Outcome]]:
-        """As they are, and then for each feature in each shuffle."""
+        """The outcomes with no shuffle, and then for each feature in each shuffle."""
         own = fitted.dataset.X  # A fold has principal components of its own.
 
         def shuffled(at: int) -> list[Outcome]:
@@ -84,16 +84,16 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
     scores = np.array([score(at) for at in range(width + 1)])
     if not np.isfinite(scores).all():
         raise Refusal(
-            f"The {scoring.metric.name} is undefined on the held-out rows, so it can't fall."
+            f"The {scoring.metric.name} is undefined on the held-out rows. Choose another score."
         )
     losses = (scores[0] - scores[1:]) * (-1 if scoring.metric.lower_is_better else 1)
-    # Quantiles of the draws would call a loss sure that rests on a single row.
+    # Quantiles of the draws would make a loss that rests on a single row look significant.
     margin = critical_value(0.95, max(n_rows - 1, 1)) * losses[:, 1:].std(axis=1)
     return Importance(losses[:, 0], margin, n_rows, not len(dataset.test))
 
 
 def _one_round(fit: Fit) -> list[Dataset]:
-    """Repeated folds would count a row more than once."""
+    """The folds of the first repeat, so that no row is counted twice."""
     folds, seen = [], np.zeros(len(fit.dataset), bool)
     for fold in fit.dataset.folds():
         if seen[fold.test].any():
@@ -103,25 +103,25 @@ def _one_round(fit: Fit) -> list[Dataset]:
     return folds
 
 
-def _some(rows: Ints, most: int, rng: np.random.Generator) -> Ints:
-    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
+def _some(rows: Ints, max_rows: int, rng: np.random.Generator) -> Ints:
+    return rows if len(rows) <= max_rows else np.sort(rng.choice(rows, max_rows, replace=False))
 
 
 @dataclass(frozen=True)
 class Dependence:
-    """The mean answer, shaped (grid, classes or 1), when every row is given each grid value."""
+    """The mean prediction, shaped (grid, classes or 1), when every row is given each grid value."""
 
     grid: Floats
     means: Floats
 
 
 def partial_dependence(fit: Fit, at: int, threshold: float | None = None) -> Dependence:
-    """Of the amount, of each class's probability, or else of the share predicted as each class."""
+    """The partial dependence of the prediction, the probabilities or the predicted classes."""
     dataset = fit.dataset
     column = dataset.features[at].take(dataset.train)
     grid = column.distinct
     if column.is_number and len(grid) > _GRID:
-        # A few far values would take up most of the axis, where there is little to learn from.
+        # A few outliers would take up max_rows of the axis.
         low, high = np.nanquantile(column.values, [0.02, 0.98])
         low, high = (low, high) if low < high else grid[[0, -1]]
         grid = np.linspace(low, high, _GRID)

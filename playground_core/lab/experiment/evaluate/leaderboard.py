@@ -20,7 +20,7 @@ from playground_core.lab.experiment.evaluate.cross_validation import (
     over_folds,
 )
 from playground_core.lab.experiment.evaluate.scores import Scoring, each
-from playground_core.lab.experiment.evaluate.tuning import standing
+from playground_core.lab.experiment.evaluate.tuning import rank_estimates
 from playground_core.lab.experiment.fit.suitability import better_suited, check_suits
 from playground_core.lab.experiment.recipe.recipe import SHARED, Recipe
 from playground_core.lab.experiment.tables.table import Table
@@ -30,26 +30,26 @@ MAX_ROWS = 2000
 # Each model is tuned afresh in every fold of every repeat, so there are at most this many.
 MAX_FITS = 15
 _INNER_FOLDS = 3
-# Past this many rows, one held-out third is enough to choose among a few settings.
+# Above this many rows, one held-out third is enough to choose among a few settings.
 _ROWS_FOR_ONE_FOLD = 400
 
 
 @dataclass(frozen=True)
 class Entrant:
-    """A model with the settings that all the training rows chose, or why it has no score."""
+    """A model with its settings tuned on all the training rows, and its score or its problem."""
 
     recipe: Recipe
     score: Estimate | None = None
     tuned: tuple[str, ...] = ()
-    # Those of them whose chosen value is the first or last that was tried.
+    # The tuned keys whose chosen value is the first or last that was tried.
     at_edge: tuple[str, ...] = ()
     problem: str = ""
 
 
 def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
-    """From a settled comparison, what every entrant shares: an experiment and its rows."""
+    """The experiment and the rows that all the models on the leaderboard share."""
     shared = Recipe.read(recipe.task, recipe.part(*SHARED))[0]
-    if shared.get("data.gaps") == "auto":  # Most entrants take no gaps, and all share their rows.
+    if shared.get("data.gaps") == "auto":  # All models share the rows, and few take missing values.
         shared = shared.changed({"data.gaps": "drop"})
     if shared["prep.scaling"] == "none":
         shared = shared.changed({"prep.scaling": "z-score"})
@@ -57,7 +57,7 @@ def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
     if not shared.source.maker and not dataset.is_text:
         fair, unfair = spare_features(dataset, table)
         extra = [*shared["data.extra"], *(column.name for column in fair)]
-        # Among many columns, most rows may have a gap somewhere.
+        # Among many columns, most rows may have a missing value.
         has_missing = any(table[name].filled < len(table) for name in extra)
         shared = shared.changed(
             {"data.extra": extra} | ({"data.gaps": "fill"} if has_missing else {})
@@ -65,7 +65,7 @@ def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
         dataset = build_dataset(shared, table, MAX_ROWS)
         if unfair:
             names = listed((column.name for column in unfair), 6)
-            note = f"Left out, as they would give the answer away: {names}."
+            note = f"Left out, as they would leak the target: {names}."
             dataset = replace(dataset, notes=(*dataset.notes, note))
     n_folds = min(dataset.split.n_folds or MAX_FITS, MAX_FITS)
     repeats = min(dataset.split.n_repeats(dataset.train), MAX_FITS // n_folds)
@@ -99,7 +99,7 @@ def entries(shared: Recipe, dataset: Dataset) -> list[Entry]:
 
 
 def enter(shared: Recipe, dataset: Dataset, entry: Entry) -> Entrant:
-    """Nested cross-validation: the rows that score a fold have no say in its settings."""
+    """The model's score by nested cross-validation: no fold is tuned on its held-out rows."""
     recipe = shared.changed({"model": entry.id}, ("model.", "prep.degree", "threshold"))
     scoring, folds = Scoring.of(recipe, dataset), dataset.folds()
 
@@ -118,7 +118,7 @@ def enter(shared: Recipe, dataset: Dataset, entry: Entry) -> Entrant:
 
 
 def _is_at_edge(control: Control, value: Any, tried: Sequence[Any]) -> bool:
-    """Whether the slider goes on past a value that was the last to be tried."""
+    """Whether the value is at an end of those tried, and the slider allows values beyond it."""
     if not isinstance(control, Slider) or len(tried) < 3:
         return False
     if control.span:
@@ -143,7 +143,7 @@ def _grid(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> dict[str, tuple
 
 
 def _tuned(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> Recipe:
-    """With the settings that validate best within the dataset's training rows."""
+    """The recipe with the settings that have the best validation score on the training rows."""
     grid = _grid(recipe, scoring, dataset)
     options = [recipe.changed(dict(zip(grid, one, strict=True))) for one in product(*grid.values())]
     if len(options) == 1:
@@ -156,4 +156,4 @@ def _tuned(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> Recipe:
         outcomes = [outcome_on(scoring, fit_fold(option, fold), fold.test) for fold in inner]
         return over_folds(scoring, outcomes, inner)
 
-    return options[standing(scoring.metric, each(options, score)).best]
+    return options[rank_estimates(scoring.metric, each(options, score)).best]

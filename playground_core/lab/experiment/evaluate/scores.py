@@ -1,4 +1,4 @@
-"""The score that judges an experiment, and the headline of a fit."""
+"""The scores that are shown above the plot, and their confidence interval."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ _WEIGHTS_AT_ONCE = 500_000
 
 
 def each(items: Sequence[Item], work: Callable[[Item], Result]) -> list[Result]:
-    """`work` on every item, with progress shared evenly among them."""
+    """The result of `work` on every item, with progress shared evenly among them."""
     results = []
     for index, item in enumerate(items):
         with progress.part(index, len(items)):
@@ -36,7 +36,7 @@ def each(items: Sequence[Item], work: Callable[[Item], Result]) -> list[Result]:
 
 @dataclass(frozen=True)
 class Scoring:
-    """The one judge behind the headline, the folds, the curves and every recommendation."""
+    """The metric, costs and threshold that every score of an experiment uses."""
 
     metric: Metric
     costs: Costs
@@ -44,7 +44,7 @@ class Scoring:
 
     @classmethod
     def of(cls, recipe: Recipe, dataset: Dataset) -> "Scoring":
-        """For a supervised task."""
+        """The scoring that a classification or regression recipe chooses."""
         name = recipe["score"]
         if name == "auto":
             by_class = "balanced_accuracy" if dataset.has_rare_class else "accuracy"
@@ -59,7 +59,7 @@ class Scoring:
         return replace(self, metric=METRICS[name])
 
     def outcome(self, fit: Fit, answers: Array, rows: Ints) -> Outcome:
-        """`answers` are the fit's, or those of a model with the same classes, for `rows`."""
+        """The outcome on `rows`, from the `answers` of the fit or of a model with its classes."""
         dataset, unknown = fit.dataset, np.full(len(rows), np.nan)
         truth = dataset.truth[rows]
         if dataset.task == "regress":
@@ -72,7 +72,7 @@ class Scoring:
         return Outcome(truth, predicted, scores[:, self.costs.positive], chance)
 
     def baseline(self, dataset: Dataset, rows: Ints) -> Outcome:
-        """Knowing only the training rows' targets: their mean, or their classes' shares."""
+        """The outcome of always predicting the training rows' mean, or their class shares."""
         truth, seen = dataset.truth[rows], dataset.truth[dataset.train]
         same = np.ones(len(rows))
         if dataset.task == "regress":
@@ -86,7 +86,7 @@ class Scoring:
             return self.metric.formula(outcome, weights, self.costs)
 
     def __call__(self, outcome: Outcome) -> float:
-        """Undefined on no rows."""
+        """The score, which is NaN if there are no rows."""
         ones = np.ones((1, len(outcome)))
         return float(self.weighted(outcome, ones)[0]) if len(outcome) else math.nan
 
@@ -117,9 +117,9 @@ def headline_scores(recipe: Recipe, fit: Fit) -> dict[str, float]:
 
 
 def headline_interval(scoring: Scoring, fit: Fit) -> tuple[float, float] | None:
-    """Where 95% of the test scores would lie with other test rows, by the Bayesian bootstrap.
+    """A 95% interval for the test score, by the Bayesian bootstrap.
 
-    Rows that are alike by design (copies, a group, a stretch of time) share one weight.
+    Rows that are not independent (duplicates, a group, a stretch of time) share one weight.
     """
     dataset, rows = fit.dataset, fit.dataset.test
     distinct, unit = np.unique(dataset.split.units[rows], return_inverse=True)
@@ -131,10 +131,10 @@ def headline_interval(scoring: Scoring, fit: Fit) -> tuple[float, float] | None:
         count = max(math.isqrt(len(distinct)), _MIN_UNITS)
         unit = unit * count // len(distinct)
     rng = np.random.default_rng(0)
-    # Many units are dealt into fewer batches, whose sums vary just as much.
+    # Many units are grouped into fewer batches, whose sums have the same variance.
     weights, unit = rng.standard_exponential((_DRAWS, count)), unit % count
     if dataset.task == "classify" and scoring.metric.reads == "predicted":
-        # A uniform prior, as part of a row right and wrong in each class: 10 of 10 is no certainty.
+        # A uniform prior adds fractional right and wrong rows, so 10 of 10 still has an interval.
         classes, others = np.unique(outcome.truth), np.unique(dataset.truth)
         wrong = others[(np.searchsorted(others, classes) + 1) % len(others)]
         blank = np.zeros(2 * len(classes))
@@ -152,7 +152,7 @@ def headline_interval(scoring: Scoring, fit: Fit) -> tuple[float, float] | None:
 
 
 def silhouettes(fit: Fit) -> Floats:
-    """Each row's silhouette in the model's own units. Noise has none."""
+    """Each row's silhouette in the model's own units. It is NaN for noise."""
     labels = fit.model.labels_
     found, grouped = np.full(len(labels), np.nan), labels >= 0
     if 1 < len(np.unique(labels[grouped])) < grouped.sum():
@@ -176,7 +176,7 @@ def _cluster_scores(fit: Fit) -> dict[str, float]:
 
 
 def resampled(dataset: Dataset, seed: int) -> Dataset:
-    """As many training rows again, drawn from them with replacement.
+    """The dataset with a bootstrap sample of its training rows.
 
     Any principal components stay as they are, so that the refits can share one plot.
     """

@@ -1,4 +1,4 @@
-"""On generated data: what the rows were drawn from, and a regressor's error in its three parts."""
+"""For generated data: the true function, and the bias–variance decomposition of the error."""
 
 import math
 from dataclasses import dataclass, replace
@@ -18,9 +18,9 @@ from playground_core.validation.checks import Array, Floats
 from playground_core.validation.refusal import Refusal
 
 FRESH_ROWS = 2000
-# A fit to few rows is quick, and varies most, so there are more of them.
+# Fits to few rows are quick and vary the max_fits, so more of them are made.
 _ROWS_IN_ALL, _MIN_FITS, _MAX_FITS = 6000, 20, 150
-# Past every seed that a user can choose, so that no fresh sample is the one on the plot.
+# This is above every seed that a user can choose, so that no fresh sample is the one on the plot.
 _FIRST_SEED = 1000
 
 
@@ -29,7 +29,7 @@ def truth_of(recipe: Recipe, dataset: Dataset) -> Truth:
     used = {column.name for column in dataset.features}
     if not used >= set(features) or (dataset.target and dataset.target.name != target):
         raise Refusal(
-            f"The truth here is how {target} depends on {listed(features)}. To see it, make "
+            f"The true function gives {target} from {listed(features)}. To see it, make "
             f"{target} the target and use {'those features' if features[1:] else 'that feature'}."
         )
     return recipe.source.truth(_params(recipe))
@@ -40,7 +40,7 @@ def _params(recipe: Recipe) -> dict[str, object]:
 
 
 def deciding(dataset: Dataset, values: Floats) -> Array:
-    """Of rows of all the features' values, the columns that the truth depends on."""
+    """The columns of `values` that the true function depends on."""
     names = [column.name for column in dataset.features]
     return dataset.inputs(values)[:, [names.index(name) for name in dataset.source.names[:-1]]]
 
@@ -56,12 +56,12 @@ class ErrorParts:
     # The same error, found by scoring each fit on fresh rows.
     measured: float
     measured_margin: float
-    # Each fit's answers at the points that were asked about, shaped (fits, points).
+    # Each fit's predictions at the points that were asked about, shaped (fits, points).
     curves: Floats
 
 
 def error_parts(recipe: Recipe, scene: Scene, truth: TrueFunction, points: Floats) -> ErrorParts:
-    """From fits to fresh samples, each with as many training rows as the one on the plot."""
+    """The decomposition, from fits to new samples of the same size as the training set."""
     dataset, params = scene.dataset, _params(recipe)
     assert dataset.target is not None
     target = dataset.target
@@ -77,13 +77,13 @@ def error_parts(recipe: Recipe, scene: Scene, truth: TrueFunction, points: Float
         fit = fit_model(recipe, replace(dataset, features=tuple(features), target=y))
         return fit.respond(X), fit.respond(scene.rows_at(points, fit))
 
-    most = _MIN_FITS if recipe.entry.tuning.is_slow else _MAX_FITS
-    found = each(range(np.clip(_ROWS_IN_ALL // len(dataset.train), _MIN_FITS, most)), answers)
+    max_fits = _MIN_FITS if recipe.entry.tuning.is_slow else _MAX_FITS
+    found = each(range(np.clip(_ROWS_IN_ALL // len(dataset.train), _MIN_FITS, max_fits)), answers)
     guesses, curves = map(np.array, zip(*found, strict=True))
     true = truth.mean(deciding(dataset, X))
     misses = without_noise(guesses - true, 100 * true.std()) ** 2
     avoidable = float(misses.mean())
-    # The mean of a few fits still wobbles, which must not pass for bias: hence n − 1.
+    # The mean of a few fits has variance too. Dividing by n − 1 keeps that out of the bias.
     variance = min(float(guesses.var(axis=0, ddof=1).mean()), avoidable)
     errors = without_noise(guesses - fresh[target.name], 100 * true.std()) ** 2
     measured = float(errors.mean()), _margin(errors)
@@ -93,6 +93,6 @@ def error_parts(recipe: Recipe, scene: Scene, truth: TrueFunction, points: Float
 
 
 def _margin(errors: Floats) -> float:
-    """Two standard errors of their mean, from having only so many fits and so many rows."""
+    """Two standard errors of the mean error, from the finite numbers of fits and of rows."""
     spreads = (means.std() / len(means) ** 0.5 for means in map(errors.mean, (0, 1)))
     return 2 * math.hypot(*spreads)

@@ -1,4 +1,4 @@
-"""Which setting is best, by cross-validation, and whether that can be told at all."""
+"""Chooses a setting by cross-validation, and tests whether a difference is significant."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -32,7 +32,7 @@ _WIDE_LEAD = 0.15
 
 @dataclass(frozen=True)
 class Ranking:
-    """Of several estimates from the same folds: the best, and those too close to it to call."""
+    """The best of several estimates from the same folds, and those not significantly worse."""
 
     best: int
     close: tuple[int, ...]
@@ -40,8 +40,8 @@ class Ranking:
     at_edge: bool
 
 
-def standing(metric: Metric, estimates: Sequence[Estimate], middle: bool = False) -> Ranking:
-    """A tie goes to the first, or with `middle` to the middle one."""
+def rank_estimates(metric: Metric, estimates: Sequence[Estimate], middle: bool = False) -> Ranking:
+    """Ranks the estimates. A tie goes to the first, or with `middle` to the middle one."""
     merits = np.array([one.value for one in estimates]) * (-1 if metric.lower_is_better else 1)
     if np.isnan(merits).all():
         raise Refusal(
@@ -61,20 +61,20 @@ def standing(metric: Metric, estimates: Sequence[Estimate], middle: bool = False
 
 def is_better(metric: Metric, one: Estimate, other: Estimate) -> bool:
     """Whether the 95% interval of the paired difference leaves out 0, in favour of `one`."""
-    gap = other - one if metric.lower_is_better else one - other
-    # A fit that goes wild in some folds must not hide in its own spread.
-    margin = gap.margin
+    difference = other - one if metric.lower_is_better else one - other
+    # A model that fails badly in some folds has a wide margin, but must still count as worse.
+    margin = difference.margin
     if metric.task == "regress":
         margin = np.fmin(margin, 2 * one.margin)
-    elif (gap.parts >= 0).all():
+    elif (difference.parts >= 0).all():
         margin = np.fmin(margin, np.maximum(2 * one.margin, _WIDE_LEAD))
-    return bool(gap.value > margin + 1e-9 * abs(one.value))
+    return bool(difference.value > margin + 1e-9 * abs(one.value))
 
 
 def validation_curve(
     recipe: Recipe, dataset: Dataset, key: str, values: Sequence[Any]
 ) -> dict[Any, Folds]:
-    """A value that is past a limit is left out. If all are, that is the refusal."""
+    """The folds' scores for each value that can be fitted. Raises a refusal if none can."""
     if key in recipe.entry.tuning.shortened:
         with suppress(Refusal):
             return dict(zip(values, over_rounds(recipe, dataset, key, values), strict=True))
@@ -94,7 +94,7 @@ def validation_curve(
 
 
 def by_neighbours(scoring: Scoring, fit: Fit, max_k: int) -> list[Estimate]:
-    """For k = 1, 2, …, leaving out one row at a time, with its copies or its group."""
+    """The estimates for k = 1, 2, …, leaving out each row with its duplicates or its group."""
     rows = fit.dataset.train
     units, unit = np.unique(fit.dataset.split.units[rows], return_inverse=True)
     return [
@@ -104,7 +104,7 @@ def by_neighbours(scoring: Scoring, fit: Fit, max_k: int) -> list[Estimate]:
 
 
 def by_pruning(scoring: Scoring, fit: Fit, kind: str) -> tuple[PruningCurve, list[Estimate]]:
-    """From the whole tree to the smallest. The curve's own `best` is by error alone."""
+    """The pruning curve, and the estimate for each tree from the largest to the smallest."""
     dataset, split = fit.dataset, fit.dataset.split
     folds: int | list[tuple[Ints, Ints]]
     if split.is_row_by_row and split.n_folds and split.n_repeats(dataset.train) == 1:
@@ -117,7 +117,7 @@ def by_pruning(scoring: Scoring, fit: Fit, kind: str) -> tuple[PruningCurve, lis
     curve = pruning_curve(fit.model, fit.X_train, fit.y_train, kind, folds)
     sizes = [len(rows) for rows in curve.held_out]
     rows = dataset.train[np.concatenate(curve.held_out)]
-    # Reduced-error pruning has one set of held-out rows, so those are parted row by row.
+    # Reduced-error pruning has one set of held-out rows, so the jackknife uses single rows.
     fold = np.repeat(np.arange(len(sizes)), sizes) if len(sizes) > 1 else np.arange(len(rows))
     overlap = 1 / (len(dataset.train) / np.mean(sizes) - 1) if len(sizes) > 1 else 0.0
     return curve, [
@@ -146,13 +146,13 @@ def by_threshold(
 
 
 def out_of_bag(recipe: Recipe, fit: Fit) -> OutOfBagCurve:
-    """A tree that drew a row's copy has seen the row, so the forest is regrown without copies."""
+    """The out-of-bag curve, without duplicate rows, which would leak into each tree's sample."""
     dataset = fit.dataset
     if dataset.split.by in ("last", "group"):
         seen = "later rows" if dataset.split.by == "last" else "other rows of its group"
         raise Refusal(
             f"A tree that left a row out has still seen {seen}, so an out-of-bag score would "
-            "flatter the forest. Cross-validation, under Scores, gives a fair one."
+            "be too optimistic. Cross-validation, under Scores, gives a fair one."
         )
     _, first = np.unique(dataset.split.originals[dataset.train], return_index=True)
     if len(first) < len(dataset.train):
@@ -165,7 +165,7 @@ def out_of_bag(recipe: Recipe, fit: Fit) -> OutOfBagCurve:
     return out_of_bag_curve(fit.model, fit.X_train, fit.y_train, score)
 
 
-def plotted_only_gap(recipe: Recipe, dataset: Dataset) -> tuple[Estimate, Estimate]:
+def all_against_plotted(recipe: Recipe, dataset: Dataset) -> tuple[Estimate, Estimate]:
     """The cross-validated score on every feature, and on the plotted ones alone."""
     every, plotted = each(
         [dataset, dataset.plotted_only()], lambda one: cross_validate(recipe, one).score

@@ -44,9 +44,14 @@ def _prediction_only(fit: Fit, row: Array) -> Explanation:
     """For a model that registers no explanation of its own."""
     answers = fit.respond(row)
     prediction = fit.decide(answers)[0]
-    shown = show(prediction) if fit.dataset.task == "regress" else prediction
+    if fit.dataset.task == "regress":
+        shown = f"{fit.names.target} = {show(prediction)}"
+    elif fit.dataset.task == "cluster":
+        shown = "noise" if prediction < 0 else f"cluster {prediction + 1}"
+    else:
+        shown = str(prediction)
     return Explanation(
-        f"{fit.entry.label} predicts {'cluster ' if fit.entry.grouping else ''}{shown}.",
+        f"{fit.entry.label} predicts {shown}.",
         [Step("Predict", remark="This model does not show its calculation.")],
         prediction,
         answers[0].tolist() if fit.entry.gives_probabilities else None,

@@ -13,7 +13,7 @@ from playground_core.lab.experiment.evaluate import leaderboard
 from playground_core.lab.experiment.evaluate.cross_validation import Estimate, cross_validate
 from playground_core.lab.experiment.evaluate.leaderboard import Entrant
 from playground_core.lab.experiment.evaluate.scores import Scoring
-from playground_core.lab.experiment.evaluate.tuning import Ranking, standing
+from playground_core.lab.experiment.evaluate.tuning import Ranking, rank_estimates
 from playground_core.lab.experiment.export.downloads import to_csv
 from playground_core.lab.experiment.recipe.recipe import FIT, SCORE, SHARED, Recipe
 from playground_core.lab.figures import text
@@ -76,7 +76,7 @@ def _board(context: Context, shared: Recipe, dataset: Dataset) -> Board:
     ranked, scores = map(list, zip(*scored, strict=True))
     unfit = [one for one in entrants if not any(one is other for other in ranked)]
     baseline = leaderboard.baseline(shared, dataset)
-    return Board(metric, ranked, scores, standing(metric, scores), baseline, unfit)
+    return Board(metric, ranked, scores, rank_estimates(metric, scores), baseline, unfit)
 
 
 def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:

@@ -12,7 +12,7 @@ from playground_core.lab.catalogue.metrics import Metric
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
 from playground_core.lab.experiment.evaluate.scores import Scoring, each, headline_scores
-from playground_core.lab.experiment.evaluate.tuning import standing
+from playground_core.lab.experiment.evaluate.tuning import rank_estimates
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import fit_model, uses_scaling
 from playground_core.lab.experiment.recipe.page_controls import own_controls, slot_key
@@ -164,7 +164,7 @@ def _verdict(metric: Metric, results: list[Result], folds: list[Folds | None]) -
     ]
     if len(scored) < 2:
         return None
-    found = standing(metric, [one.score for _, one in scored])
+    found = rank_estimates(metric, [one.score for _, one in scored])
     best = scored[found.best][1]
     return text.paragraph(
         sentences(

@@ -151,4 +151,4 @@ def _roc(is_positive: Bools, scores: Floats, flagged: Bools) -> Spec:
 
 
 def _numbers(context: Context, answers: Answers) -> Blocks:
-    yield from _results(answers, explain_regression(*answers.amounts(), answers.rows + 1))
+    yield from _results(answers, explain_regression(*answers.numbers(), answers.rows + 1))

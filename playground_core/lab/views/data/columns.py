@@ -8,7 +8,7 @@ from playground_core.lab.experiment.dataset import guess
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.evaluate.scores import Scoring
-from playground_core.lab.experiment.evaluate.tuning import plotted_only_gap
+from playground_core.lab.experiment.evaluate.tuning import all_against_plotted
 from playground_core.lab.experiment.recipe.recipe import DATA, FIT, SCORE, Recipe
 from playground_core.lab.experiment.tables.table import Table
 from playground_core.lab.figures import text
@@ -124,7 +124,7 @@ def _against_all_columns(recipe: Recipe, table: Table) -> list[text.Html]:
     if not whole.hidden:
         return []
     metric = Scoring.of(everything, whole).metric
-    every, two = plotted_only_gap(everything, whole)
+    every, two = all_against_plotted(everything, whole)
     return [
         text.title("Do the other columns help?"),
         text.scores(

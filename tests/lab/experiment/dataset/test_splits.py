@@ -108,7 +108,9 @@ def test_a_wild_polynomial_is_not_recommended_for_a_warming_trend():
     table = {"Year": years, "J-D": (1.2 * t**3 - 0.25 + 0.1 * np.sin(14 * t) + noise).round(2)}
     recipe, dataset = on_table(table, "regress")
     curve = tuning.validation_curve(recipe, dataset, "prep.degree", range(1, 10))
-    found = tuning.standing(Scoring.of(recipe, dataset).metric, [f.score for f in curve.values()])
+    found = tuning.rank_estimates(
+        Scoring.of(recipe, dataset).metric, [f.score for f in curve.values()]
+    )
     assert (found.best, found.at_edge) == (0, True)
     assert 8 not in found.close
     assert "outside the training range of Year (1880 to 1979)" in outside_note(

@@ -30,7 +30,7 @@ def test_training_ends_on_the_fit(entry):
 
 
 @for_entries()
-def test_a_sweep_passes_through_the_fit(entry, monkeypatch):
+def test_varying_a_setting_passes_through_the_fit(entry, monkeypatch):
     monkeypatch.setattr(animation, "VARIED_FRAMES", 2)
     recipe, fit = run(entry)
     controls = animation.variable_settings(recipe, fit.dataset)
@@ -44,12 +44,12 @@ def test_a_sweep_passes_through_the_fit(entry, monkeypatch):
         assert_same_answers(current, fit)
 
 
-def test_a_sweep_of_k_runs_from_one_to_the_number_of_rows():
+def test_varying_k_runs_from_one_to_the_number_of_rows():
     recipe, fit = run(next(entry for entry in ENTRIES if entry.id == "knn"))
-    sweep = animation.varied_setting_animation(
+    varied = animation.varied_setting_animation(
         recipe, fit.dataset, recipe.controls["model.n_neighbors"]
     )
-    ks = [frame.fit.model.n_neighbors for frame in sweep.frames]
+    ks = [frame.fit.model.n_neighbors for frame in varied.frames]
     assert (ks[0], ks[-1]) == (1, len(fit.dataset.train))
     assert ks == sorted(set(ks))
-    assert sweep.frames[0].heights[0] == pytest.approx(1)
+    assert varied.frames[0].heights[0] == pytest.approx(1)

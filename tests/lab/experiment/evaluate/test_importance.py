@@ -42,10 +42,10 @@ def test_noise_that_a_tree_has_memorised_does_not_matter_and_a_category_is_one_c
     assert (found.is_cross_validated, found.n_rows) == (not test_size, 120 if test_size else 400)
 
 
-def test_a_loss_that_rests_on_one_row_is_not_sure():
+def test_a_loss_that_rests_on_one_row_is_not_significant():
     rows = {"x": np.arange(40.0) % 2, "flag": np.arange(40) == 0, "amount": np.arange(40.0) % 2}
     rows["amount"][0] = 50
-    copies = uploaded(
+    duplicates = uploaded(
         {name: np.tile(cells * 1.0, 2) for name, cells in rows.items()}
         | {"set": ["train"] * 40 + ["test"] * 40}
     )
@@ -56,7 +56,7 @@ def test_a_loss_that_rests_on_one_row_is_not_sure():
         "data.y": "flag",
         "score": "mean_absolute_error",
     }
-    found = permutation_importance(*run(TREE, marked | roles, copies))
+    found = permutation_importance(*run(TREE, marked | roles, duplicates))
     assert 0 < found.loss[1] < found.margin[1]
 
 
@@ -77,7 +77,7 @@ def test_partial_dependence_of_a_probability_agrees_with_scikit_learn():
 
 
 @for_entries(SUPERVISED)
-def test_every_model_tells_of_every_column(entry):
+def test_every_model_gives_an_importance_for_every_column(entry):
     recipe, fit = run(entry, shop_roles(entry) | {"data.gaps": "fill"}, uploaded(shop()))
     found = permutation_importance(recipe, fit)
     assert len(found.loss) == len(fit.dataset.features)

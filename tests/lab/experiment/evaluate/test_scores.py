@@ -53,7 +53,7 @@ def test_headline_baseline_and_folds_are_scikit_learns(name):
         settings, model, plain = {"data": "saddle"}, LinearRegression(), DummyRegressor()
     recipe, data = settled(read(metric.task, settings | {"score": name}))
     sign = -1 if metric.lower_is_better else 1
-    scoring = "neg_" * metric.lower_is_better + name
+    scoring = f"neg_{name}" if metric.lower_is_better else name
 
     def expected(model, folds):
         pairs = [(fold.train, fold.test) for fold in folds]
@@ -84,7 +84,9 @@ def test_with_a_rare_class_the_majority_cannot_win_and_the_best_k_finds_no_fewer
     assert headline_scores(recipe, fit)["baseline"] == 0.5
 
     def best_k(scoring):
-        return tuning.standing(scoring.metric, tuning.by_neighbours(scoring, fit, 40)).best + 1
+        return (
+            tuning.rank_estimates(scoring.metric, tuning.by_neighbours(scoring, fit, 40)).best + 1
+        )
 
     recalls = [one.value for one in tuning.by_neighbours(scoring.by("recall"), fit, 40)]
     assert recalls[best_k(scoring) - 1] >= recalls[4]
@@ -109,7 +111,7 @@ def test_the_threshold_is_about_the_positive_class_which_is_the_rarer(model, cho
     assert bool(dataset.notes) == (chosen == "x")
 
 
-def test_the_cost_and_the_cheapest_threshold_follow_the_prices():
+def test_the_cost_and_the_cheapest_threshold_follow_the_costs():
     settings = {"model": "logistic", "score": "cost", "cost.miss": 20, "cost.false_alarm": 2}
     recipe, dataset = on_table(frauds(), "classify", settings)
     fit, scoring = fit_model(recipe, dataset), Scoring.of(recipe, dataset)
@@ -118,7 +120,7 @@ def test_the_cost_and_the_cheapest_threshold_follow_the_prices():
     assert scoring.on(fit, dataset.test) == pytest.approx((20 * misses + 2 * alarms) / 450)
     options = [0.001, 0.09, 0.5, 0.9]
     costs = tuning.by_threshold(scoring, fit, cross_validate(recipe, dataset), options)
-    assert tuning.standing(scoring.metric, costs).best == 1
+    assert tuning.rank_estimates(scoring.metric, costs).best == 1
 
 
 def test_leaving_one_out_scores_all_the_predictions_together():
@@ -152,7 +154,7 @@ def test_the_interval_shows_how_far_the_seed_moves_the_score_and_folds_see_the_c
     assert np.ptp(scores) > 0.2
     assert np.mean([low < np.mean(scores) < high for low, high in intervals]) >= 0.85
     assert np.mean([high - low for low, high in intervals]) < 1.5 * np.ptp(scores)
-    assert tuning.is_better(scoring.metric, *tuning.plotted_only_gap(recipe, dataset))
+    assert tuning.is_better(scoring.metric, *tuning.all_against_plotted(recipe, dataset))
 
 
 @pytest.mark.parametrize(("noise", "rows"), [(0, 40), (0.3, 300), (0.3, 3000)])
@@ -166,17 +168,17 @@ def test_an_accuracys_interval_is_close_to_wilsons(noise, rows):
     assert headline_interval(scoring, fit) == pytest.approx((low, high), abs=0.2 * (high - low))
 
 
-def test_a_difference_is_called_only_beyond_the_corrected_paired_interval():
+def test_a_difference_is_significant_only_beyond_the_corrected_paired_interval():
     def of(*scores):
         return Estimate(np.mean(scores), np.array(scores), 0.25)
 
     low, high = of(0.6, 0.7, 0.8, 0.7, 0.7), of(0.65, 0.76, 0.85, 0.74, 0.75)
     erratic = of(0.9, 0.6, 0.7, 0.8, 0.7)
     assert low.margin == pytest.approx(2.7764 * 0.070711 * 0.45**0.5, rel=1e-4)
-    assert tuning.standing(ACCURACY, [low, high, erratic]) == tuning.Ranking(1, (2,), False)
-    assert tuning.standing(ACCURACY, [low, erratic, high]).at_edge
-    assert not tuning.standing(ACCURACY, [high, high, low]).at_edge
-    assert tuning.standing(METRICS["log_loss"], [high, low]) == tuning.Ranking(1, (), False)
+    assert tuning.rank_estimates(ACCURACY, [low, high, erratic]) == tuning.Ranking(1, (2,), False)
+    assert tuning.rank_estimates(ACCURACY, [low, erratic, high]).at_edge
+    assert not tuning.rank_estimates(ACCURACY, [high, high, low]).at_edge
+    assert tuning.rank_estimates(METRICS["log_loss"], [high, low]) == tuning.Ranking(1, (), False)
 
 
 def test_a_compared_model_keeps_its_own_threshold_and_scaling():

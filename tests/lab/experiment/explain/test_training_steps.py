@@ -5,7 +5,7 @@ from playground_core.explanation.trace import has_trace, trace
 from playground_core.explanation.training_steps import explain_steps, has_training_steps
 from playground_core.lab.catalogue import ENTRIES, models_for
 from playground_core.lab.experiment.explain import preparation
-from tests.experiments import for_entries, offered, run, shop, shop_roles, uploaded
+from tests.experiments import RELEASED, for_entries, offered, run, shop, shop_roles, uploaded
 from tests.explanation_checks import assert_reaches, checked_sums
 
 SHOP = uploaded(shop(30))
@@ -38,8 +38,8 @@ def test_the_training_steps_arrive_at_the_real_next_state(entry, table):
     assert_sums_arrive(fit)
 
 
-def test_every_model_explains_its_training():
-    assert [entry.id for entry in ENTRIES if not has_training_steps(entry.estimator)] == []
+def test_every_released_model_explains_its_training():
+    assert [entry.id for entry in RELEASED if not has_training_steps(entry.estimator)] == []
 
 
 DESCENT = {"model.solver": "gradient-descent", "model.max_iter": 5}

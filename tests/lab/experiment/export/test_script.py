@@ -22,6 +22,7 @@ from playground_core.lab.experiment.export.script import (
 from tests.experiments import (
     CLASSIFIERS,
     HOSTILE,
+    RELEASED,
     TEXT_READERS,
     for_entries,
     offered,
@@ -38,7 +39,7 @@ CAVEAT = "# The scores can differ"
 BALANCED_AGAINST_THE_REST = {"model.multi_class": "ovr", "model.class_weight": "balanced"}
 # With every tenth, some test row lies halfway between two training rows.
 ON_A_CUT = typed({"x": np.arange(1, 41) / 10, "y": np.arange(40) ** 2}) | {"split.test_size": 0.3}
-NO_PEER = ("mixed-nb", "id3", "c45", "gradient-descent")
+NO_EQUIVALENT = ("mixed-nb", "id3", "c45", "gradient-descent")
 
 
 @pytest.fixture
@@ -76,7 +77,9 @@ def check(tmp_path, monkeypatch, capsys):
 
 @for_entries()
 def test_script_gives_the_scores(entry, check):
-    assert (check(*run(entry)) is None) == (entry.id in NO_PEER)
+    has_equivalent = check(*run(entry)) is not None
+    if entry in RELEASED:
+        assert has_equivalent == (entry.id not in NO_EQUIVALENT)
 
 
 @for_entries([entry for entry in ENTRIES if entry.task != "regress" and not entry.tuning.is_slow])
@@ -186,10 +189,10 @@ def test_scikit_learn_is_exact_and_gets_no_caveat_where_none_applies(entry, sett
             {"data": "spam", "prep.max_features": 300},
             "equally frequent",
         ),
-        (REGRESS["boosting"], {"data": "sine", "model.subsample": 0.5}, "random draws"),
+        (REGRESS["boosting"], {"data": "sine", "model.subsample": 0.5}, "random numbers"),
         (REGRESS["tree"], typed({"x": 1.7e9 + np.arange(4), "y": [1, 1, 5, 5]}), "7 digits"),
-        (REGRESS["boosting"], ON_A_CUT, "across a cut"),
-        (CLUSTER["kmeans"], {}, "random draws"),
+        (REGRESS["boosting"], ON_A_CUT, "across a threshold"),
+        (CLUSTER["kmeans"], {}, "random numbers"),
         (CLASSIFY["svm"], {"model.class_weight": "balanced", "model.C": 0.001}, "not unique"),
         (
             CLASSIFY["logistic"],

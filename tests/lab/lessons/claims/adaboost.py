@@ -32,7 +32,7 @@ def margins_go_on_rising(step):
     before, after = (vote_margins(run.model, *run.rows).min() for run in (step, later))
     assert step.train == later.train == 1
     assert after > before
-    step.says(f"After {step[ROUNDS]} rounds", f"least is {before:.3f}", f"to {after:.3f}")
+    step.says(f"After {step[ROUNDS]} rounds", f"smallest is {before:.3f}", f"to {after:.3f}")
 
 
 def wrong_labels_are_chased(step):

@@ -15,7 +15,7 @@ def linkages_give_other_heights(step):
     step.says("are {:g}, {:g} and {:g}".format(*complete.model.distances_))
 
 
-def a_long_gap_is_a_good_cut(step):
+def long_branches_are_a_good_place_to_cut(step):
     step.says(f"crosses {step.model.n_clusters_} branches")
     lower = step.tries("model.distance_threshold", 20, "height of {}")
     below, above = step.model.distances_[-4:-2]
@@ -40,7 +40,7 @@ def single_linkage_chains(step):
 CHECKS = checks_for(
     "dendrograms",
     linkages_give_other_heights,
-    a_long_gap_is_a_good_cut,
+    long_branches_are_a_good_place_to_cut,
     single_linkage_follows_the_moons,
     single_linkage_chains,
 )

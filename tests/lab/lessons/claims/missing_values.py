@@ -1,4 +1,4 @@
-"""What the lesson on gaps says."""
+"""What the lesson on missing values says."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ def counts_are_fractions(step):
     unmeasured = np.isnan(step.dataset.values).all(axis=1).sum()
     step.says(f"these {len(step.dataset)} penguins, {unmeasured} have no")
     assert all(node.n_rows % 1 for node in step.nodes[1:])
-    dropped = step.tries("data.gaps", "drop", "gaps to {}")
+    dropped = step.tries("data.gaps", "drop", "Missing values to {}")
     assert not any(node.n_rows % 1 for node in dropped.nodes)
     step.says(f"add up to {dropped.nodes[0].n_rows}")
 
@@ -28,7 +28,7 @@ def the_gain_is_scaled(step):
 
     (scaling,) = scalings(step)
     step.says(scaling.lines[0].expression.text().partition(" × ")[0])
-    assert not scalings(step.tries("data.gaps", "fill", "gaps to {}"))
+    assert not scalings(step.tries("data.gaps", "fill", "Missing values to {}"))
 
 
 CHECKS = checks_for("gaps", both_branches_get_a_share, counts_are_fractions, the_gain_is_scaled)

@@ -33,7 +33,7 @@ def a_bell_on_zeros_and_ones_is_a_veto(step):
     assert chance_of_no(step) == 0
     assert "bell curves to the 0s and 1s" in step.fit.notes[0]
     counted = step.tries("model", "mixed-nb", "Model to {}")
-    step.says(f"a chance of {chance_of_no(counted):.1%}")
+    step.says(f"a probability of {chance_of_no(counted):.1%}")
 
 
 CHECKS = checks_for(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from playground_core.base import clone
-from playground_core.lab.experiment.evaluate.tuning import by_neighbours, standing
+from playground_core.lab.experiment.evaluate.tuning import by_neighbours, rank_estimates
 from playground_core.preprocessing import StandardScaler
 from tests.lab.lessons.claims.checks import checks_for, crossings, is_enclosed, raggedness, rises
 
@@ -38,11 +38,11 @@ def a_stray_point_is_outvoted(step):
     assert raggedness(step) < raggedness(alone) / 1.5
     assert step.train < alone.train
     assert step.test > alone.test
-    step.says(f"the {step[K]} nearest", f"{step[K]} voters")
+    step.says(f"the {step[K]} nearest", f"{step[K]} neighbours")
     step.says(f"from {alone.test:.1%} to {step.test:.1%}")
 
 
-def too_many_voters_blur(step):
+def a_large_k_underfits(step):
     good, everyone = step.but({K: 9}), step.tries(K, len(step.dataset.train), "k to {}")
     assert step.train < good.train - 0.05
     assert step.test < good.test - 0.05
@@ -54,7 +54,7 @@ def too_many_voters_blur(step):
 
 def leave_one_out_finds_the_middle(step):
     found = by_neighbours(step.scoring, step.fit, 100)
-    scores, best = [one.value for one in found], standing(step.scoring.metric, found).best + 1
+    scores, best = [one.value for one in found], rank_estimates(step.scoring.metric, found).best + 1
     assert scores[best - 1] > max(scores[0], *scores[70:]) + 0.05
     assert step.tries(K, best, "Use k = {}").test > step.test
 
@@ -130,7 +130,7 @@ def everything_is_equally_far(step):
     assert rises([distances(run).min() for run in (none, step, most)])
     few, many = (distances(run).max() / distances(run).min() for run in (none, most))
     step.says(f"{len(step.dataset.hidden)} columns", f"is {step.test:.1%}", f"{few:.0f} times")
-    step.says(f"With {len(most.dataset.hidden)}, only {many:.1f} times")
+    step.says(f"With {len(most.dataset.hidden)}, it is only {many:.1f} times")
 
 
 def more_rows_barely_help(step):
@@ -144,7 +144,7 @@ def more_rows_barely_help(step):
         f"{len(step.dataset.hidden)} noise columns",
         f"just {step.test:.1%}",
         "passes 90%",
-        f"Only {most}",
+        f"only {most}",
     )
 
 
@@ -162,7 +162,7 @@ CHECKS = {
         "choosing-k",
         one_neighbour_memorises,
         a_stray_point_is_outvoted,
-        too_many_voters_blur,
+        a_large_k_underfits,
         leave_one_out_finds_the_middle,
     ),
     **checks_for(

@@ -4,7 +4,7 @@ import numpy as np
 from pytest import approx  # noqa: PT013
 
 from playground_core.lab.experiment.evaluate.cross_validation import cross_validate
-from playground_core.lab.experiment.evaluate.tuning import by_threshold, standing
+from playground_core.lab.experiment.evaluate.tuning import by_threshold, rank_estimates
 from playground_core.preprocessing import PolynomialFeatures
 from playground_core.preprocessing.words import split_words
 from tests.lab.lessons.claims.checks import checks_for, is_enclosed, is_flat
@@ -46,7 +46,7 @@ def the_cheapest_is_not_the_most_accurate(step):
     options = step.recipe.controls["threshold"].stops()
     costs = step.but({"cost.miss": miss}).scoring.by("cost")
     found = by_threshold(costs, step.fit, folds, options)
-    best = options[standing(costs.metric, found, middle=True).best]
+    best = options[rank_estimates(costs.metric, found, middle=True).best]
     cheapest = step.tries("threshold", best, "At {}")
     before, after = (run.confusion[0, 1] + miss * run.confusion[1, 0] for run in (step, cheapest))
     assert after < 0.7 * before
@@ -70,7 +70,7 @@ def has_boundary_of_degree(run, degree):
     return is_flat(terms, second - first)
 
 
-def gaps_between_bells(run):
+def distances_between_gaussians(run):
     """For each feature, how far apart the two means are, in standard deviations."""
     return np.abs(np.diff(run.model.theta_, axis=0)[0]) / np.sqrt(run.model.var_.mean(axis=0))
 
@@ -93,19 +93,21 @@ def own_variances_are_quadratic(step):
 
 
 def width_alone_can_decide(step):
-    assert (gaps_between_bells(step) < 0.25).all()
+    assert (distances_between_gaussians(step) < 0.25).all()
     assert (step.model.var_[0] > 2.5 * step.model.var_[1]).all()
     assert step.tries("model.shared_variance", True, "to {}").test == approx(0.5, abs=0.1)
     step.says(f"accuracy of {step.test:.1%}")
 
 
 def naive_bayes_misses_pairs(step):
-    assert (gaps_between_bells(step) < 0.25).all()
+    assert (distances_between_gaussians(step) < 0.25).all()
     assert step.model.var_[0] == approx(step.model.var_[1], rel=0.25)
     assert step.test < 0.6
     rescued = step.tries("prep.degree", 2, "degree to {}")
     assert rescued.test > 0.95
-    step.says(f"product {rescued.fit.names.features[gaps_between_bells(rescued).argmax()]}")
+    step.says(
+        f"product {rescued.fit.names.features[distances_between_gaussians(rescued).argmax()]}"
+    )
     positive = step.dataset.X.prod(axis=1) > 0
     assert np.mean(positive == (step.dataset.y == "A")) > 0.99
 
@@ -122,7 +124,7 @@ def uses(run, word):
 
 def common_words_are_not_enough(step):
     push = pushes(step)
-    step.says(f"“{max(push, key=push.get)}” points hardest")
+    step.says(f"“{max(push, key=push.get)}” points most strongly")
     few = step.tries("prep.max_features", 5, "the {} commonest")
     assert few.test < step.test
     assert few.train < step.train - 0.1
@@ -160,8 +162,10 @@ def heavy_smoothing_leaves_the_prior(step):
     assert np.abs(list(pushes(step).values())).max() < 0.3
     assert step.confusion[:, 1].sum() == 0
     assert step.test == step.baseline
-    gaps = [np.diff(run.model.predict_joint_log_proba(run.fit.X_train)) for run in (step, light)]
-    assert gaps[0].std() < gaps[1].std() / 10
+    log_odds = [
+        np.diff(run.model.predict_joint_log_proba(run.fit.X_train)) for run in (step, light)
+    ]
+    assert log_odds[0].std() < log_odds[1].std() / 10
     step.says(
         f"Adding {step['model.alpha']:g}",
         f"{np.mean(step.fit.y_train == 'not spam'):.0%} of the training",

@@ -78,7 +78,7 @@ def lifting_makes_the_rings_separable(step):
     assert svm.SVC(10, kernel="linear").fit(lifted, y).score(lifted, y) > 0.97
     squares = step.tries("prep.degree", 2, "degree to {}")
     assert is_enclosed(squares.picture, "B")
-    step.says(f"leaps to {squares.test:.1%}")
+    step.says(f"rises to {squares.test:.1%}")
 
 
 def the_kernel_is_a_lifted_dot_product(step):

@@ -113,7 +113,7 @@ def greed_needs_extra_depth(step):
     assert np.mean((left != low) == (step.dataset.y == "B")) > 0.99
     needed = next(depth for depth in range(1, 21) if step.tries(DEPTH, depth).test == 1)
     assert needed > step.model.get_depth() == 2
-    step.says(f"depth {step[DEPTH]}", f"scores {step.test:.1%}", f"To depth {needed}")
+    step.says(f"depth {step[DEPTH]}", f"scores {step.test:.1%}", f"to depth {needed}")
 
 
 def stopping_early_loses_everything(step):
@@ -192,7 +192,7 @@ def a_lone_tree_is_unsteady(step):
     step.says(f"scores {step.test:.1%}")
 
 
-def the_vote_beats_the_voters(step):
+def the_forest_beats_its_trees(step):
     X, y = step.dataset.X[step.dataset.test], step.dataset.y[step.dataset.test]
     alone = np.mean([np.mean(tree.predict(X) == y) for tree in step.model.estimators_])
     assert alone < one_tree(step).test < step.test
@@ -247,7 +247,7 @@ CHECKS = {
     **checks_for(
         "forest",
         a_lone_tree_is_unsteady,
-        the_vote_beats_the_voters,
+        the_forest_beats_its_trees,
         like_trees_gain_nothing,
         more_trees_level_off,
     ),

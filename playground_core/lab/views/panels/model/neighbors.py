@@ -4,7 +4,7 @@ import numpy as np
 
 from playground_core.explanation.phrases import sentences
 from playground_core.lab.catalogue.controls import Slider
-from playground_core.lab.experiment.evaluate.tuning import Ranking, by_neighbours, standing
+from playground_core.lab.experiment.evaluate.tuning import Ranking, by_neighbours, rank_estimates
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import axis
 from playground_core.lab.figures.diagrams import charts
@@ -33,7 +33,7 @@ def panel(context: FitContext) -> Blocks:
 
     def search() -> tuple[Floats, Ranking]:
         estimates = by_neighbours(context.scoring, fit, _MAX_K)
-        return np.array([one.value for one in estimates]), standing(metric, estimates)
+        return np.array([one.value for one in estimates]), rank_estimates(metric, estimates)
 
     scores, found = context.cached_with_progress(
         "Trying every k", search, context.score_key, ignoring=(_KEY,)

@@ -6,7 +6,7 @@ from playground_core.explanation.phrases import sentences
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
-from playground_core.lab.experiment.evaluate.tuning import plotted_only_gap
+from playground_core.lab.experiment.evaluate.tuning import all_against_plotted
 from playground_core.lab.experiment.fit.scene import positions
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
@@ -115,7 +115,7 @@ def how_they_are_cut(dataset: Dataset, folds: Folds) -> str:
 def whether_columns_help(context: FitContext) -> str:
     found = context.cached_with_progress(
         "Comparing columns",
-        lambda: plotted_only_gap(context.recipe, context.dataset),
+        lambda: all_against_plotted(context.recipe, context.dataset),
         context.score_key,
     )
     return verdicts.more_columns(context.scoring.metric, context.dataset, *found)

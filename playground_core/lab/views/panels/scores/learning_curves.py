@@ -10,7 +10,7 @@ from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.experiment.evaluate.animation import values_to_try, variable_settings
 from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
 from playground_core.lab.experiment.evaluate.scores import each
-from playground_core.lab.experiment.evaluate.tuning import standing, validation_curve
+from playground_core.lab.experiment.evaluate.tuning import rank_estimates, validation_curve
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, band, categories
 from playground_core.lab.figures.diagrams import charts
@@ -76,7 +76,10 @@ def over_setting(context: FitContext, slider: Slider) -> Blocks:
     stops = slider.stops(current)
     places = sorted(map(stops.index, results))
     curve = [results[stops[place]] for place in places]
-    found, now = standing(metric, [one.score for one in curve]), places.index(stops.index(current))
+    found, now = (
+        rank_estimates(metric, [one.score for one in curve]),
+        places.index(stops.index(current)),
+    )
     best, labels = curve[found.best], [forms.stop_label(slider, stop) for stop in stops]
     marks = [
         charts.best_mark(places[found.best], best.score.value),

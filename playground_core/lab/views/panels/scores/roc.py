@@ -8,7 +8,7 @@ from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
 from playground_core.lab.experiment.evaluate.scores import Scoring
-from playground_core.lab.experiment.evaluate.tuning import by_threshold, standing
+from playground_core.lab.experiment.evaluate.tuning import by_threshold, rank_estimates
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, figure, line
 from playground_core.lab.figures.diagrams import charts
@@ -119,7 +119,7 @@ def _recommendation(context: FitContext, scoring: Scoring, folds: Folds) -> Form
     options = control.stops(context.recipe["threshold"])
     estimates = by_threshold(scoring, context.fit, folds, options)
     found, now = (
-        standing(metric, estimates, middle=True),
+        rank_estimates(metric, estimates, middle=True),
         options.index(context.recipe["threshold"]),
     )
     best, theirs, yours = options[found.best], estimates[found.best].value, estimates[now].value

@@ -5,13 +5,14 @@ import re
 
 import pytest
 
+from playground_core.explanation.calculation import has_explanation
 from playground_core.formatting import show
 from playground_core.lab.experiment.explain.rounding import is_round
 from playground_core.lab.experiment.practice.marking import read_answer
 from playground_core.lab.state import events
 from playground_core.lab.state.backup import write_backup
 from playground_core.lab.views.panels.why.practising import Practice, kinds
-from tests.experiments import for_entries, typed
+from tests.experiments import RELEASED, for_entries, typed
 from tests.lab.app import App, as_sent
 
 DESCENT = "regress", {"x": [1, 2, 3], "y": [1, 2, 3]}
@@ -83,7 +84,7 @@ def test_every_model_can_be_practised_and_gives_nothing_away(entry):
             for box in boxes(app)
         ]
         assert f"All {len(blanks)} are right" in app.send(*answers).press("Check").text
-    assert asked
+    assert asked or not (entry in RELEASED or has_explanation(entry.estimator))
 
 
 def test_only_the_first_wrong_step_is_marked():

@@ -7,7 +7,7 @@ import numpy as np
 from playground_core.explanation.phrases import sentences
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.models.trees import PRUNINGS
-from playground_core.lab.experiment.evaluate.tuning import Ranking, by_pruning, standing
+from playground_core.lab.experiment.evaluate.tuning import Ranking, by_pruning, rank_estimates
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import axis, upright
 from playground_core.lab.figures.diagrams import charts
@@ -30,7 +30,7 @@ def panel(context: FitContext) -> Blocks:
     def search() -> tuple[PruningCurve, Floats, Ranking]:
         curve, estimates = by_pruning(scoring, fit, slider.name)
         # A tie goes to the smaller tree, so those come first.
-        found = standing(scoring.metric, estimates[::-1])
+        found = rank_estimates(scoring.metric, estimates[::-1])
         return replace(curve, answers=[]), np.array([one.value for one in estimates]), found
 
     curve, scores, found = context.cached_with_progress(
