@@ -10,7 +10,7 @@ def both_branches_get_a_share(step):
         step.says(line.expression.text().replace("/", "of"))
     unknown = step.but({"probe": ["?", "?"]}).explanation
     assert len(unknown.evidence.ends) == 4
-    step.says(f"{unknown.prediction.capitalize()}, at {max(unknown.probabilities):.1%}")
+    step.says(f"predicts {unknown.prediction}, at {max(unknown.probabilities):.1%}")
 
 
 def counts_are_fractions(step):
