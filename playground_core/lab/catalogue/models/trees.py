@@ -343,7 +343,6 @@ ENTRIES = (
         replace(LEAF_ROWS, default=2, folded=True),
         *STOPS,
         fixed={"confidence": None},
-        inputs=replace(INPUTS, takes_missing=True, missing_memory=_memory_of_parts),
         code=shows(recursive.grow, *_SCORES["gain_ratio"], recursive.prune, pessimistic_errors),
         code_note="This is an outline of C4.5. The code that runs also penalises a numeric feature "
         "for its many thresholds, skips splits with less than average gain, may replace a node by "
