@@ -52,6 +52,7 @@ THEMES = {
     "dark": {INK: "#e8ebf2", MUTED: "#9aa3b5", GRID: "rgba(232,235,242,0.13)", PAPER: "#12161f"},
 }
 VALUE_SCALE = sequential.Viridis
+COLOURSCALE = [[at / (len(VALUE_SCALE) - 1), colour] for at, colour in enumerate(VALUE_SCALE)]
 
 
 def style(index: int) -> Style:

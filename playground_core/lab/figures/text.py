@@ -111,6 +111,16 @@ def note(*content: Any) -> Html:
     return tag("p", *content, class_="pg-note")
 
 
+def calculation(*content: Any, **attributes: str) -> Html:
+    """One line of a calculation, or an equation."""
+    return tag("p", *content, class_="pg-sum", **attributes)
+
+
+def details(summary: str, *content: Any, **attributes: str) -> Html:
+    """Content that is folded away under a summary."""
+    return tag("details", tag("summary", summary), *content, **attributes)
+
+
 def title(content: str) -> Html:
     return tag("h3", content, class_="pg-title")
 

@@ -115,7 +115,7 @@ def explanation_steps(steps: Iterable[Step]) -> Blocks:
         yield text.stack(text.title(f"{number}. {step.title}"))
         if step.formula:
             yield Formula(step.formula)
-        lines = [text.tag("p", str(line), class_="pg-sum") for line in step.lines]
+        lines = [text.calculation(line) for line in step.lines]
         remark = text.note(step.remark) if step.remark else None
         yield text.stack(text.table(step.table) if step.table else None, *lines, remark)
 

@@ -146,6 +146,11 @@ class FitContext(Context):
         return self.state.recipe.key(*SCORE)
 
     @property
+    def plane_key(self) -> Hashable:
+        """The zoom and the slice, to add to the cache key of anything drawn over the plot."""
+        return self.scene.window, self.scene.held.tobytes()
+
+    @property
     def judged(self) -> tuple[Array, str]:
         """The rows to score on (the test rows if there are any), and their name on screen."""
         if len(self.dataset.test):

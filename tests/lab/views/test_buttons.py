@@ -69,7 +69,7 @@ def test_a_button_gives_what_it_names(entry, table):
     for panel in (
         *entry.picture.panels,
         "threshold",
-        *["curves"] * (table == TABLES[entry.task][0]),
+        *(["curves"] if table == TABLES[entry.task][0] else []),
     ):
         start = app.set("panel", panel).link
         for button in [one for one in app.fields if one["kind"] == "button" and one not in always]:

@@ -13,7 +13,9 @@ each_entry = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entr
 
 def opened(entry, data=None):
     data = data or ("counts" if entry.inputs.kind == "counts" else None)
-    app = App(f"/{entry.task}?model={entry.id}&data.n_samples=60" + f"&data={data}" * bool(data))
+    app = App(
+        f"/{entry.task}?model={entry.id}&data.n_samples=60" + (f"&data={data}" if data else "")
+    )
     for key, value in ("model.n_estimators", "5"), ("model.n_init", "2"), ("model.eps", "2"):
         if key in app.query:
             app.set(key, value)

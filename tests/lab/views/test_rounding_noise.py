@@ -12,10 +12,10 @@ from tests.lab.app import App
 TINY = re.compile(r"(\d(?:\.\d+)?)e[−-](\d\d+)")
 
 
-def symmetric_table(task, copies, nudge=0.0):
+def symmetric_table(task, repeats, nudge=0.0):
     """Means, covariances and slopes are 0 here, and tenths leave rounding error in their place."""
-    a = np.tile([0.1, 0.2, 0.3, 0.2, 0.7, 0.8, 0.9, 0.8], copies)
-    b = np.tile([0.1, -0.3, 0.1, 0.1, -0.2, 0.3, -0.2, 0.1], copies)
+    a = np.tile([0.1, 0.2, 0.3, 0.2, 0.7, 0.8, 0.9, 0.8], repeats)
+    b = np.tile([0.1, -0.3, 0.1, 0.1, -0.2, 0.3, -0.2, 0.1], repeats)
     noise = nudge * np.random.default_rng(0).normal(size=(3, len(a)))
     columns = {"a": a + noise[0], "b": b + noise[1]}
     if task == "regress":
@@ -41,14 +41,14 @@ def tiny_numbers(text):
     return {float(f"{found[1]}e-{found[2]}"): found for found in TINY.finditer(text)}
 
 
-def faults(entry, copies, scaling):
-    text = everything_printed(entry, symmetric_table(entry.task, copies), scaling)
+def faults(entry, repeats, scaling):
+    text = everything_printed(entry, symmetric_table(entry.task, repeats), scaling)
     long = [
         m for m in re.finditer(r"[\d.]{14,}", text) if len(m[0].replace(".", "").strip("0")) > 12
     ]
     if tiny := tiny_numbers(text):
         # A small probability stays as it is when the data is nudged, and rounding error does not.
-        nudged = everything_printed(entry, symmetric_table(entry.task, copies, 1e-7), scaling)
+        nudged = everything_printed(entry, symmetric_table(entry.task, repeats, 1e-7), scaling)
         real = np.array(list(tiny_numbers(nudged)))
         tiny = {n: at for n, at in tiny.items() if not np.isclose(real, n, 0.01, 0).any()}
     return [text[max(m.start() - 80, 0) : m.end() + 20] for m in (*long, *tiny.values())]

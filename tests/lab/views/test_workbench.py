@@ -77,7 +77,7 @@ def test_a_lassos_equation_keeps_its_zeros_behind_a_scaler():
     assert 0 < shown.count("·") == sum(fit.model.coef_ != 0) < 6
 
 
-def test_every_frame_of_a_k_means_film_shows_its_centroids():
+def test_every_frame_of_a_k_means_animation_shows_its_centroids():
     for frame in App("/cluster?panel=play").frames:
         (centroids,) = [t for t in frame["charts"]["main"]["over"] if t["name"] == "centroid"]
         assert len(centroids["x"]) == 3
@@ -197,7 +197,7 @@ def test_pruning_greys_the_cut_branches():
         "/cluster?data=spirals&data.n_samples=3000&model.n_clusters=20&model.tol=1e-6",
     ],
 )
-def test_a_film_stays_under_two_megabytes_and_ends_on_the_fit(link):
+def test_an_animation_stays_under_two_megabytes_and_ends_on_the_fit(link):
     frames = App(f"{link}&panel=play").frames
     assert len(json.dumps(frames)) <= MAX_BYTES < 2_000_000
     assert [frame["fitted"] for frame in frames] == [False] * (len(frames) - 1) + [True]

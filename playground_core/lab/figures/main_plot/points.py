@@ -7,7 +7,7 @@ from playground_core.lab.experiment.dataset.colours import palette_places
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.scene import plotted_columns
 from playground_core.lab.figures.basics import CLEAR, Spec, markers, numbers, xy
-from playground_core.lab.figures.palette import INK, MUTED, PAPER, STAR, STYLES, VALUE_SCALE, style
+from playground_core.lab.figures.palette import COLOURSCALE, INK, MUTED, PAPER, STAR, STYLES, style
 from playground_core.lab.figures.text import plot_text
 from playground_core.validation.checks import Array, Floats, Ints
 
@@ -144,7 +144,6 @@ def regression_points(dataset: Dataset, places: Floats) -> list[Spec]:
     # Over a surface the fill is the row's own value, so a test row differs by its shape.
     assert dataset.target is not None
     low, high = value_range(dataset)
-    scale = [[at / (len(VALUE_SCALE) - 1), colour] for at, colour in enumerate(VALUE_SCALE)]
     bar = {
         "title": {"text": plot_text(dataset.target.name, 30), "side": "right"},
         "thickness": 12,
@@ -157,7 +156,7 @@ def regression_points(dataset: Dataset, places: Floats) -> list[Spec]:
             "color": numbers(dataset.y[rows], 4),
             "line": {"color": INK, "width": 0.8},
         }
-        trace["marker"] |= {"colorscale": scale, "cmin": low, "cmax": high}
+        trace["marker"] |= {"colorscale": COLOURSCALE, "cmin": low, "cmax": high}
         trace["marker"] |= {"showscale": not tested, "colorbar": bar}
         traces.append(trace)
     keys = [_key("training row", colour=MUTED), _key("test row", colour=MUTED, symbol="diamond")]

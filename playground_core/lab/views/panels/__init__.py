@@ -159,7 +159,7 @@ PANELS = {
     "epochs": Panel("Loss", network.loss_panel, reveals=_LOSS),
     "elbow": Panel("Choose k", cluster.elbow_panel, reveals=_TUNING),
     "bic": Panel("Choose k", cluster.bic_panel, reveals=_TUNING),
-    "reach": Panel("Choose ε", cluster.reach_panel, reveals=Reveals()),
+    "reach": Panel("Choose ε", cluster.radius_panel, reveals=Reveals()),
     "dendrogram": Panel("Dendrogram", dendrogram.panel, dendrogram.marks, reveals=_STRUCTURE),
     "cuts": Panel(
         "Choose k",

@@ -62,7 +62,7 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
         return
     small_print = text.note(" ".join(captions.small_print(fitted)))
     if context.state.is_presenting:  # At that size, it would take the plot's room.
-        yield text.stack(text.tag("details", text.tag("summary", "Notes"), small_print))
+        yield text.stack(text.details("Notes", small_print))
     else:
         yield text.stack(_answer_for_phones(fitted), small_print)
         yield from _whether_columns_help(fitted)
@@ -96,7 +96,7 @@ def _figure(context: FitContext, scene: Scene) -> Spec:
         dots = plot.points(scene, None)
         return _framed(context, scene, layers.Layer(), dots, panels.marks(context))
     fit, view = context.fit, panels.view(context)
-    plane = scene.window, scene.held.tobytes()
+    plane = context.plane_key
     found = context.cached("surface", lambda: layers.surface(fit, scene), plane)
     layer = context.cached(
         "layer", lambda: layers.model_layer(fit, scene, view, found), plane, view

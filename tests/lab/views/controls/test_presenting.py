@@ -42,7 +42,7 @@ def test_it_outlasts_pages_lessons_and_undo():
     assert app.do(events.OpenLesson(value="choosing-k.1")).press("Next").query["present"] == "true"
 
 
-def test_any_panel_takes_the_whole_screen_but_a_film_keeps_its_plot():
+def test_any_panel_takes_the_whole_screen_but_an_animation_keeps_its_plot():
     app = App(f"{SMALL}&present=true").press("Whole screen")
     for panel, _ in app.field("panel")["options"]:
         assert ("main" in app.set("panel", panel).charts) == (panel == "play")

@@ -27,7 +27,9 @@ def houses(price=1.0, area=1.0):
 
 
 def on_houses(entry, **units):
-    app = App(f"/regress?model={entry.id}" + "&model.n_estimators=10" * ("forest" in entry.id))
+    app = App(
+        f"/regress?model={entry.id}" + ("&model.n_estimators=10" if "forest" in entry.id else "")
+    )
     roles = {"data.target": "price", "data.x": "size", "data.y": "age", "panel": "about"}
     return app.upload("houses.csv", houses(**units)).send({"set": roles})
 
@@ -98,7 +100,7 @@ def test_a_penalty_tames_the_highest_degree(model, data):
 def test_every_stop_may_be_typed_as_it_is_printed(entry):
     data = {"classify": "gapminder", "regress": "gapminder&data.target=pop", "cluster": "tips"}
     link = f"/{entry.task}?model={entry.id}&data={data[entry.task]}&prep.scaling=none&panel=about"
-    app = App(link + "&model.n_estimators=2" * (entry.id in ("forest", "boosting")))
+    app = App(link + ("&model.n_estimators=2" if entry.id in ("forest", "boosting") else ""))
     sliders = app.context.own_controls(app.state.recipe, app.dataset)
     for key in (control.key for control in own_controls(entry) if isinstance(control, Slider)):
         checked = app.state.recipe.controls[key]

@@ -29,7 +29,7 @@ def test_the_threshold_and_the_positive_class_travel_in_the_link():
     assert app.field("view.cutoff")["value"] == "high"
 
 
-def test_an_upload_with_an_id_and_a_gap():
+def test_an_upload_with_an_id_and_a_missing_value():
     table = (
         "id,predicted,actual\n1,spam,spam\n2,ham,spam\n3,spam,ham\n4,,ham\n5,spam,spam\n6,spam,ham"
     )

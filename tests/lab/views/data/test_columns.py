@@ -45,7 +45,7 @@ def test_any_data_can_be_glanced_at(data):
     assert ("balance" in app.charts) == (data != "draw")
 
 
-def test_the_plot_names_the_ids_the_giveaway_and_each_row():
+def test_the_plot_names_the_ids_the_leaking_column_and_each_row():
     app = customers()
     assert "customerid and name were left out as ids." in app.text
     assert "refund alone all but gives churn away" in app.text
@@ -72,7 +72,7 @@ def test_why_says_which_columns_matter_and_offers_the_rest():
     app = App("/classify?data=penguins&model=knn&panel=importance")
     assert "relies on flipper_length_mm and bill_length_mm" in app.text
     assert set(app.traces("dependence")) == {"Adelie", "Chinstrap", "Gentoo"}
-    app.press("Fit on these too, filling gaps").set("view.column", "island")
+    app.press("Fit on these too, filling in missing values").set("view.column", "island")
     assert len(app.charts["permutation"]["data"][0]["x"]) == len(app.dataset.features) > 2
     assert App(app.link).charts["dependence"]["layout"]["xaxis"]["ticktext"][0] == "Biscoe"
 
@@ -84,7 +84,7 @@ def test_clusters_are_profiled_over_every_fitted_column():
     assert (ages[0], sorted(ages[1:])) == ("41.8", ["28", "56"])
 
 
-def test_a_column_that_gives_the_target_away_is_not_among_those_offered():
+def test_a_column_that_leaks_the_target_is_not_among_those_offered():
     app = customers().send({"set": {"data.x": "age", "data.y": "spend", "panel": "importance"}})
     assert "No column clearly helps" in app.text
     assert "isn't given" not in app.text

@@ -106,7 +106,7 @@ def test_a_missing_value_code_and_a_type_can_be_set():
     assert not app.context.table["day"].is_number
 
 
-def test_gaps_can_be_filled():
+def test_missing_values_can_be_filled():
     assert "2 rows were filled in" in birds_app().set("data.gaps", "fill").text
 
 

@@ -121,7 +121,7 @@ def test_the_leaderboard_gives_the_score_that_each_model_opens_with():
     assert differences
 
 
-def test_the_leaderboard_leaves_out_a_column_that_gives_the_answer_away():
+def test_the_leaderboard_leaves_out_a_column_that_leaks_the_target():
     rng = np.random.default_rng(0)
     u, v, w = rng.normal(size=(3, 120)).round(3)
     paid = np.where(u + rng.normal(size=120) > 0, "yes", "no")
@@ -137,7 +137,7 @@ def test_the_days_of_a_textbooks_table_are_no_series():
     assert App("/classify?data=weather").dataset.split.by == "random"
 
 
-def test_an_erratic_model_that_trails_far_and_wins_no_fold_is_not_too_close_to_call():
+def test_an_erratic_model_that_trails_far_and_wins_no_fold_is_significantly_worse():
     from_lesson = App("/classify?lesson=neural-network.2").open("/compare")
     assert "68.1% ± 16.4%" in from_lesson.text
     assert "99.5% ± 1.0%" in from_lesson.text

@@ -34,7 +34,7 @@ def curve(app, colour):
 
 
 @for_entries(CLASSIFIERS + CLUSTERERS)
-def test_every_model_draws_one_feature_with_its_own_panels_and_its_working(entry):
+def test_every_model_draws_one_feature_with_its_own_panels_and_its_calculation(entry):
     small = {"model.n_estimators": 2, "model.n_init": 2}
     known = read(entry.task, {"model": entry.id}).controls
     query = urlencode({"model": entry.id} | {key: small[key] for key in small if key in known})
@@ -82,13 +82,13 @@ def test_the_sigmoid_crosses_the_threshold_on_the_boundary():
 
 
 @pytest.mark.parametrize("scaling", ["none", "z-score"])
-def test_bells_are_in_the_users_units_and_weighted_by_the_priors(scaling):
+def test_gaussians_are_in_the_users_units_and_weighted_by_the_priors(scaling):
     columns = {"x": [1, 2, 3, 4, 7, 11], "y": list("aaaabb")}
     app = opened(columns, f"model=gaussian-nb&prep.scaling={scaling}")
     top = 4 / 6 * norm.pdf(0, 0, 1.25**0.5)
-    for code, bell in enumerate([(4 / 6, 2.5, 1.25**0.5), (2 / 6, 9, 2)]):
+    for code, gaussian in enumerate([(4 / 6, 2.5, 1.25**0.5), (2 / 6, 9, 2)]):
         xs, heights = curve(app, style(code).colour)
-        assert heights == pytest.approx(bell[0] * norm.pdf(xs, *bell[1:]) / top, abs=1e-3)
+        assert heights == pytest.approx(gaussian[0] * norm.pdf(xs, *gaussian[1:]) / top, abs=1e-3)
 
 
 def test_gaussian_naive_bayes_gives_the_worked_numbers():
@@ -104,7 +104,7 @@ def test_k_means_gives_the_worked_numbers():
     assert "the mean, 0.8997" in app.text
 
 
-def test_a_film_moves_the_centroids_along_the_line():
+def test_an_animation_moves_the_centroids_along_the_line():
     query = "model.n_clusters=2&model.init=placed&model.starts=0,1&panel=play"
     frames = opened(POINTS, query, "cluster").frames
     places = [frame["charts"]["main"]["over"][-1]["x"] for frame in frames]

@@ -26,7 +26,7 @@ def assert_shaded_all_over(images, layout):
 
 
 @each_entry
-def test_the_shading_fills_the_view_through_a_zoom_a_film_and_a_change_of_page(entry):
+def test_the_shading_fills_the_view_through_a_zoom_an_animation_and_a_change_of_page(entry):
     app = opened(entry).set("view.zoom", "0,1,0,1").set("panel", "play")
     for change in (
         lambda: app.open("/lessons").open(f"/{entry.task}"),
@@ -87,7 +87,7 @@ def test_many_clusters_take_one_entry_in_the_legend():
     assert len(keyed) <= 3
 
 
-def test_a_slice_with_many_held_features_counts_those_that_it_does_not_name():
+def test_a_slice_with_many_fixed_features_counts_those_that_it_does_not_name():
     label = App("/classify?data.noise_columns=20").charts["main"]["layout"]["title"]["text"]
     assert (label.count("="), "and 17 more." in label) == (3, True)
 

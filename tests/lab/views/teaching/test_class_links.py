@@ -22,7 +22,7 @@ BEST_K = "/classify?data.n_samples=60&question=Which+k+is+best%3F&panel=choose-k
 
 
 def opened(entry, **settings):
-    data = "&data=counts" * (entry.inputs.kind == "counts")
+    data = "&data=counts" if entry.inputs.kind == "counts" else ""
     app = App(f"/{entry.task}?model={entry.id}&data.n_samples=30&panel=about{data}")
     quick = {key: value for key, value in QUICK.items() if key in app.query}
     return app.send({"set": quick | settings})
@@ -71,7 +71,7 @@ def test_nothing_in_a_class_link_changes_a_setting_that_was_not_chosen(entry):
     for panel in every_panel(app):
         for field in [field for field in (*app.fields, *drags(app)) if field not in tried]:
             tried.append(field)
-            assert "A sweep" not in json.dumps(field)
+            assert "Vary " not in json.dumps(field)
             assert field.get("key") != "own.tool"
             for message in messages(field):
                 after = apply(app.state, events.from_message(message), app.tables)
@@ -210,7 +210,7 @@ def test_the_sender_ticks_what_to_hide_and_still_sees_it():
     assert (student.query["hide"], student.query["panel"]) == ("choose-k,scores", "choose-k")
 
 
-def test_a_slip_in_hide_is_named():
+def test_a_typing_mistake_in_hide_is_named():
     assert "can't hide score:" in App("/classify?hide=score").alerts
 
 

@@ -12,13 +12,9 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, figure, line, markers, xy
 from playground_core.lab.figures.palette import style
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    Chart,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
-from playground_core.lab.views.panels.model.words import telling_words
+from playground_core.lab.views.panels.model.words import informative_words
 from playground_core.lab.views.panels.scores.confusion import class_labels
 from playground_core.naive_bayes.explain.likelihoods import divisor_remark
 from playground_core.numerics.noise import without_noise
@@ -27,7 +23,7 @@ from playground_core.validation.checks import Floats, Ints
 DRAWN = Slider(
     "view.drawn",
     "Points drawn from the model",
-    "A generative model can make up new rows; these are the small ones on the plot.",
+    "A generative model can sample new rows. They are the small points on the plot.",
     0,
     low=0,
     high=1000,
@@ -38,14 +34,14 @@ _MAX_ROWS = 60
 
 
 def gaussian_chart(number: int, name: str, means: Floats, sds: Floats, codes: Ints) -> Chart:
-    bells, z = [], np.linspace(-3.5, 3.5, 71)
+    traces, z = [], np.linspace(-3.5, 3.5, 71)
     for mean, sd, code in zip(means, sds, codes, strict=True):
         if sd > 0:
             height = 1 / (sd * np.sqrt(2 * np.pi))
-            bells.append(line(mean + sd * z, height * np.exp(-(z**2) / 2), style(code).colour))
-            bells.append(markers([mean], [height], *style(code)[:2], 9))
-    chart = figure(bells, axis(name), axis("density", showticklabels=False, showgrid=False))
-    return Chart(f"bells-{number}", chart, f"Each class's bell curve for {name}.", 130)
+            traces.append(line(mean + sd * z, height * np.exp(-(z**2) / 2), style(code).colour))
+            traces.append(markers([mean], [height], *style(code)[:2], 9))
+    chart = figure(traces, axis(name), axis("density", showticklabels=False, showgrid=False))
+    return Chart(f"gaussians-{number}", chart, f"Each class's Gaussian for {name}.", 130)
 
 
 def gaussians_panel(context: FitContext) -> Blocks:
@@ -69,15 +65,10 @@ def gaussians_panel(context: FitContext) -> Blocks:
     note = f"Each cell is the mean ± the standard deviation. {divisor}"
     yield text.stack(text.table(columns), text.note(note))
     if direct:
-        yield form(
-            context.option(DRAWN)[1],
-            forms.note(
-                "On the plot, each bell is multiplied by its prior."
-                if context.dataset.is_on_a_line
-                else "On the plot, each class's ellipses lie one and two standard deviations from "
-                "its mean."
-            ),
-        )
+        remark = "each class's ellipses lie one and two standard deviations from its mean"
+        if context.dataset.is_on_a_line:
+            remark = "each Gaussian is multiplied by its class's prior"
+        yield form(context.option(DRAWN)[1], forms.note(f"On the plot, {remark}."))
 
 
 def drawn_points(context: FitContext) -> list[Spec]:
@@ -94,7 +85,7 @@ def drawn_points(context: FitContext) -> list[Spec]:
 
 
 def _in_order(fit: Fit, feature: int, values: list[Any]) -> list[int]:
-    """Bins go from low to high, though the model has sorted their names as text."""
+    """The indices of a feature's categories. Bins go from low to high, not by their names."""
     bins = fit.step(Bin)
     rising = bins.names_.get(feature, values) if bins else values
     return [values.index(name) for name in rising if name in values]
@@ -102,7 +93,7 @@ def _in_order(fit: Fit, feature: int, values: list[Any]) -> list[int]:
 
 def likelihoods_panel(context: FitContext) -> Blocks:
     if context.dataset.is_text:
-        yield from telling_words(context)
+        yield from informative_words(context)
         return
     fit, model = context.fit, context.fit.model
     names, logs = list(fit.names.features), model.feature_log_prob_
@@ -120,12 +111,12 @@ def likelihoods_panel(context: FitContext) -> Blocks:
     columns = {"": ["prior", *names[:_MAX_ROWS]]} | dict(
         zip(class_labels(context, fit.labels), chances, strict=True)
     )
-    more = f" The first {_MAX_ROWS} of {len(names):,} are shown." * (len(names) > _MAX_ROWS)
+    more = f" The first {_MAX_ROWS} of {len(names):,} are shown." if len(names) > _MAX_ROWS else ""
     yield text.stack(
-        text.title("What it has learnt"),
+        text.title("Priors and likelihoods"),
         text.table(columns, marked=[0]),
         text.note(
-            "Below the prior, each cell is the chance of that row within that class, after "
-            f"smoothing.{more}"
+            "Below the prior, each cell is a likelihood: the probability of that value given the "
+            f"class, after smoothing.{more}"
         ),
     )

@@ -1,4 +1,4 @@
-"""Clusterings: how many groups, and how well each row fits its own."""
+"""Panels for a clustering: choosing k or ε, and each row's silhouette."""
 
 from typing import Any
 
@@ -18,11 +18,7 @@ from playground_core.lab.figures.basics import Spec, axis, figure, line, numbers
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import INK, style
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    Chart,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.verdicts import AT_EDGE
 from playground_core.validation.refusal import Refusal
@@ -49,12 +45,7 @@ def _for_each_k(context: FitContext, key: str, metric: Any) -> tuple[np.ndarray,
 
 
 def _over_k(
-    context: FitContext,
-    ks: np.ndarray,
-    values: np.ndarray,
-    name: str,
-    best: int | None,
-    height: int,
+    context: FitContext, ks: np.ndarray, values: Any, name: str, best: int | None, height: int
 ) -> Blocks:
     marks = [] if best is None else [charts.best_mark(best, values[best - 1], f"best: k = {best}")]
     chart = charts.curves(
@@ -66,27 +57,21 @@ def _over_k(
         shapes=[upright(now)] if (now := len(context.fit.labels)) <= ks[-1] else [],
     )
     chart["data"][0]["mode"] = "lines+markers"
-    yield Chart(
-        name.lower(),
-        chart,
-        f"{name} against k." + (f" The best is {best}." if best else ""),
-        height,
-    )
+    summary = f"{name} against k." + (f" The best is {best}." if best else "")
+    yield Chart(name.lower(), chart, summary, height)
 
 
-def _use(key: str, best: int | None, most: int, remark: str, *also: tuple[str, str]) -> Blocks:
+def _use(key: str, best: int | None, max_k: int, remark: str, *also: tuple[str, str]) -> Blocks:
     button = forms.setter(f"Use k = {best}", {key: str(best), **dict(also)}) if best else None
-    yield form(forms.note(sentences(remark, AT_EDGE * bool(best == most))), forms.row(button))
+    yield form(forms.note(sentences(remark, AT_EDGE if best == max_k else "")), forms.row(button))
 
 
 def _mean_silhouette(fit: Fit) -> float:
     rows = np.sort(np.random.default_rng(0).permutation(len(fit.dataset))[:_SILHOUETTE_ROWS])
     labels = fit.model.labels_[rows]
-    return (
-        metrics.silhouette_score(fit.X_train[rows], labels, metric=fit.dataset.metric)
-        if 1 < len(set(labels)) < len(rows)
-        else np.nan
-    )
+    if not 1 < len(set(labels)) < len(rows):
+        return np.nan
+    return metrics.silhouette_score(fit.X_train[rows], labels, metric=fit.dataset.metric)
 
 
 def elbow_panel(context: FitContext) -> Blocks:
@@ -105,7 +90,7 @@ def elbow_panel(context: FitContext) -> Blocks:
 
 
 def cuts_panel(context: FitContext) -> Blocks:
-    """Every k is a cut through the same tree, so nothing is fitted again."""
+    """Choose k for a dendrogram. Every k is a cut through one tree, so nothing is refitted."""
     fit, key = context.fit, "model.n_clusters"
     ks = np.arange(1, min(_MAX_K, len(context.dataset) - 1) + 1)
     if not len(ks):
@@ -128,13 +113,13 @@ def cuts_panel(context: FitContext) -> Blocks:
         "The height of the merge that leaves k clusters falls as k rises, so look for where it "
         f"stops falling fast. The silhouette{_sampled(context)} is highest when clusters are "
         "tight and far apart.",
-        *[(CUT.key, "count")] * (fit.model.n_clusters is None),
+        *([(CUT.key, "count")] if fit.model.n_clusters is None else []),
     )
 
 
 def _sampled(context: FitContext) -> str:
     is_sampled = len(context.dataset) > _SILHOUETTE_ROWS
-    return f" (here on {_SILHOUETTE_ROWS:,} sampled rows)" * is_sampled
+    return f" (here on {_SILHOUETTE_ROWS:,} sampled rows)" if is_sampled else ""
 
 
 def bic_panel(context: FitContext) -> Blocks:
@@ -152,7 +137,7 @@ def bic_panel(context: FitContext) -> Blocks:
     )
 
 
-def reach_panel(context: FitContext) -> Blocks:
+def radius_panel(context: FitContext) -> Blocks:
     fit, model = context.fit, context.fit.model
     distances = context.cached_with_progress(
         "Measuring",
@@ -182,42 +167,27 @@ def reach_panel(context: FitContext) -> Blocks:
     use = forms.setter(f"Use ε = {compact(slider.auto_value or 0)}", {slider.key: AUTO})
     yield form(
         forms.note(
-            "The bend, where the dense rows end and the stragglers begin, is often short enough to "
-            "break a group into pieces. The automatic ε lies near it, where the number of clusters "
-            "holds steadiest."
+            "The bend, where dense rows end and outliers begin, often gives an ε so small that a "
+            "cluster breaks into pieces. The automatic ε lies near the bend, where the number of "
+            "clusters changes least."
         ),
         forms.row(use if is_moved else None),
     )
 
 
 def silhouette_panel(context: FitContext) -> Blocks:
-    labels, values = (
-        context.fit.model.labels_,
-        context.cached("silhouettes", lambda: silhouettes(context.fit)),
-    )
+    labels = context.fit.model.labels_
+    values = context.cached("silhouettes", lambda: silhouettes(context.fit))
     if np.isnan(values).all():
         raise Refusal("A silhouette needs at least two clusters, and more rows than clusters.")
     traces: list[Spec] = []
     start, every = 0, len(values) // 500 + 1
     for label in np.unique(labels[labels >= 0]).tolist():
         own = np.sort(values[labels == label])[::-every]
-        bars = {
-            "type": "bar",
-            "orientation": "h",
-            "x": numbers(own, 3),
-            "y0": start,
-            "dy": 1,
-            "hoverinfo": "x",
-        }
+        bars = {"type": "bar", "orientation": "h", "x": numbers(own, 3), "y0": start, "dy": 1}
         name = f"{style(label).glyph} {cluster.cluster_name(label)}"
-        traces.append(
-            bars
-            | {
-                "name": name,
-                "marker": {"color": style(label).colour, "line": {"width": 0}},
-                "showlegend": False,
-            }
-        )
+        look = {"marker": {"color": style(label).colour, "line": {"width": 0}}, "hoverinfo": "x"}
+        traces.append(bars | look | {"name": name, "showlegend": False})
         start += len(own) + max(1, len(values) // every // 40)
     ticks = {
         "tickvals": [trace["y0"] + (len(trace["x"]) - 1) / 2 for trace in traces],
@@ -225,21 +195,14 @@ def silhouette_panel(context: FitContext) -> Blocks:
     }
     mean = float(np.nanmean(values))
     up = axis("", autorange="reversed", showgrid=False, **ticks)
-    chart = figure(
-        traces,
-        axis("Silhouette", range=[min(np.nanmin(values), 0) - 0.05, 1]),
-        up,
-        bargap=0,
-        barmode="overlay",
-        shapes=[upright(mean)],
-    )
-    yield Chart(
-        "silhouettes", chart, f"Each row's silhouette; the mean is {text.silhouette(mean)}.", 400
-    )
+    across = axis("Silhouette", range=[min(np.nanmin(values), 0) - 0.05, 1])
+    chart = figure(traces, across, up, bargap=0, barmode="overlay", shapes=[upright(mean)])
+    summary = f"Each row's silhouette; the mean is {text.silhouette(mean)}."
+    yield Chart("silhouettes", chart, summary, 400)
     yield text.stack(
         text.note(
-            f"One bar a row; the dotted line is the mean, {text.silhouette(mean)}. Near 1, a "
-            "row is well inside its cluster; below 0, it is nearer to another. Click a point for "
-            "its working."
+            f"Each row has a bar, and the dotted line is the mean, {text.silhouette(mean)}. A row "
+            "near 1 is well inside its cluster. A row below 0 is nearer to another cluster. Click "
+            "a point to see its calculation."
         )
     )

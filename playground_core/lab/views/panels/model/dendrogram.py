@@ -1,4 +1,4 @@
-"""The dendrogram: its cut to drag, and the sums of any merge in it."""
+"""The dendrogram, with a cut that can be dragged, and the calculation of any merge."""
 
 from dataclasses import replace
 from typing import Any
@@ -20,7 +20,7 @@ _MAX_LISTED = 12
 _MERGE = Slider(
     "view.node",
     "Merge",
-    "Marks this merge on the plot, and shows its working.",
+    "Marks this merge on the plot, and shows its calculation.",
     None,
     low=1,
     high=1,
@@ -57,9 +57,9 @@ def panel(context: FitContext) -> Blocks:
         text.paragraph(verdict),
         text.note(
             sentences(
-                "Drag the dashed line to move the cut." * (is_live and _can_cut(context)),
-                "Click a merge for its working." * is_live,
-                lowest * (len(model.distances_) > dendrogram.MAX_MERGES),
+                "Drag the dashed line to move the cut." if is_live and _can_cut(context) else "",
+                "Click a merge to see its calculation." if is_live else "",
+                lowest if len(model.distances_) > dendrogram.MAX_MERGES else "",
             )
         ),
     )
@@ -67,8 +67,10 @@ def panel(context: FitContext) -> Blocks:
     yield text.stack(_merges(context, number))
     if number:
         yield PAUSE
-        sums = explain_steps(model, fit.X_train, None, fit.names)
-        yield from explanation_steps(context.cached("merge", lambda: sums.at(number), number).steps)
+        merges = explain_steps(model, fit.X_train, None, fit.names)
+        yield from explanation_steps(
+            context.cached("merge", lambda: merges.at(number), number).steps
+        )
 
 
 def _chart(context: FitContext, number: int | None) -> Spec:
@@ -85,7 +87,7 @@ def _chart(context: FitContext, number: int | None) -> Spec:
 
 
 def _merges(context: FitContext, number: int | None) -> text.Html:
-    """All of a few merges, or of many those around the chosen one or the cut."""
+    """A table of all the merges or, if there are many, those around the chosen one or the cut."""
     model, names = context.fit.model, context.fit.names
     tree, made = model.dendrogram_, model.n_leaves_ - model.n_clusters_
     count = len(tree.heights)

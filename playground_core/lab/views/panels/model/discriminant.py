@@ -1,4 +1,4 @@
-"""Discriminant analysis: Fisher's direction with the rows on it, and each class's cloud."""
+"""Discriminant analysis: Fisher's direction, and each class's mean and covariance."""
 
 from typing import Any
 
@@ -46,7 +46,7 @@ def fisher_panel(context: FitContext) -> Blocks:
     fit, dataset, model = context.fit, context.dataset, context.fit.model
     w, ratios = model.gaussians_.fisher_directions()
     if not ratios.any():
-        raise Refusal("The classes have the same mean, so no direction parts them.")
+        raise Refusal("The classes have the same mean, so no direction separates them.")
     along, codes = model.transform(fit.X_train), dataset.colours(fit.y_train)
     yield Chart(
         "fisher",
@@ -72,18 +72,22 @@ def fisher_panel(context: FitContext) -> Blocks:
         text.table(columns, marked=[len(shown)]),
         text.note(
             sentences(
-                "Along w, the variance between the class means is greatest beside that within a "
-                "class. One unit is a standard deviation within a class.",
-                "The dashed line is the boundary." * (_cut(context) is not None),
-                "Each percentage is that direction's share of the separation." * (w.shape[1] > 1),
-                f"The {_MAX_WEIGHTS} weights that matter most are shown." * (len(w) > len(shown)),
+                "Along w, the ratio of between-class to within-class variance is greatest. One "
+                "unit is one within-class standard deviation.",
+                "The dashed line is the decision boundary." if _cut(context) is not None else "",
+                "Each percentage is that direction's share of the separation."
+                if w.shape[1] > 1
+                else "",
+                f"The {_MAX_WEIGHTS} weights that matter most are shown."
+                if len(w) > len(shown)
+                else "",
             )
         ),
     )
 
 
 def _cut(context: FitContext) -> float | None:
-    """Where two classes part along the direction, at the threshold in use."""
+    """The decision boundary's place along Fisher's direction, if there are two classes."""
     fit, gaussians = context.fit, context.fit.model.gaussians_
     threshold = 0.5 if context.threshold is None else context.threshold
     if len(fit.labels) != 2 or not 0 < threshold < 1:
@@ -103,11 +107,8 @@ def _histograms(along: Floats, codes: np.ndarray, cut: float | None) -> Spec:
     for code in np.unique(codes).tolist():
         places, counts = np.unique(middles[codes == code], return_counts=True)
         look = {"marker": {"color": style(code).colour}, "opacity": 0.6, "showlegend": False}
-        bars.append(
-            {"type": "bar", "x": numbers(places), "y": numbers(counts), "width": width}
-            | look
-            | charts.HOVER
-        )
+        bar = {"type": "bar", "x": numbers(places), "y": numbers(counts), "width": width}
+        bars.append(bar | look | charts.HOVER)
     shapes = [upright(start, dash="dash")] if start == cut else []
     across, up = axis("along Fisher's direction"), axis("Rows", tickformat=",~r")
     return figure(bars, across, up, shapes=shapes, barmode="overlay")
@@ -130,20 +131,15 @@ def fisher_marks(context: FitContext) -> list[Spec]:
     along = (places - centre) @ w
     feet, codes = centre + along[:, None] * heading, dataset.colours(dataset.y[rows])
     ends = centre + np.array([[-2], [2]]) / np.abs(heading / spans).max() * heading
-    drops = [line(*segments(places, feet), MUTED, 0.7, "dot")] * (len(rows) <= _MAX_DROPS)
-    # Ticks, as dots would pass for rows. They run along the boundary.
+    drops = [line(*segments(places, feet), MUTED, 0.7, "dot")] if len(rows) <= _MAX_DROPS else []
+    # The projections are ticks parallel to the boundary, since dots would look like rows.
     tick = np.array([-w[1], w[0]])
     tick *= 0.014 / np.hypot(*tick / spans)
-    return [
-        line(*xy(ends), ACCENT, 2, name="Fisher's direction", legendrank=1500),
-        *drops,
-        *(
-            line(
-                *segments(feet[codes == at] - tick, feet[codes == at] + tick), style(at).colour, 1.3
-            )
-            for at in np.unique(codes).tolist()
-        ),
+    ticks = [
+        line(*segments(feet[codes == at] - tick, feet[codes == at] + tick), style(at).colour, 1.3)
+        for at in np.unique(codes).tolist()
     ]
+    return [line(*xy(ends), ACCENT, 2, name="Fisher's direction", legendrank=1500), *drops, *ticks]
 
 
 def distributions_panel(context: FitContext) -> Blocks:
@@ -167,8 +163,11 @@ def distributions_panel(context: FitContext) -> Blocks:
     note = sentences(
         first_few_remark(len(features)),
         f"The first {_MAX_MATRICES} classes are shown."
-        * (len(labels) > _MAX_MATRICES and not model.is_pooled),
-        "A prime marks a scaled feature." * bool(fit.scaler),
-        "On the plot, the ellipses lie one and two standard deviations from each mean." * is_drawn,
+        if len(labels) > _MAX_MATRICES and not model.is_pooled
+        else "",
+        "A prime marks a scaled feature." if fit.scaler else "",
+        "On the plot, the ellipses lie one and two standard deviations from each mean."
+        if is_drawn
+        else "",
     )
     yield text.stack(*parts, text.note(note) if note else None)

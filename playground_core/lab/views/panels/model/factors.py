@@ -15,6 +15,11 @@ from playground_core.naive_bayes.explain.likelihoods import divisor_remark
 from playground_core.validation.columns import category_name
 
 _MAX_COLUMNS, _MAX_CHARTS, _MAX_CATEGORIES = 20, 3, 12
+_NUMERIC = "A numeric feature's factor is a Gaussian, given as the mean ± the standard deviation."
+_CATEGORICAL = (
+    "A category's factor is its probability given the class, after smoothing. A column of 0s and "
+    "1s counts as two categories."
+)
 
 
 def panel(context: FitContext) -> Blocks:
@@ -41,10 +46,8 @@ def panel(context: FitContext) -> Blocks:
                 rows[label] = np.exp(counted.feature_log_prob_[j][:, place])
     cells = zip(class_labels(context, fit.labels), zip(*rows.values(), strict=True), strict=True)
     note = sentences(
-        "A measurement's factor is the height of its bell curve, given as the mean ± the "
-        f"standard deviation. {divisor_remark(model.ddof)}" * bool(len(model.measured_)),
-        "A category's factor is its chance within the class, after smoothing. A column of 0s and "
-        "1s counts as two categories." * bool(len(model.counted_)),
-        "Later columns and rare categories are left out here." * is_cut,
+        f"{_NUMERIC} {divisor_remark(model.ddof)}" if len(model.measured_) else "",
+        _CATEGORICAL if len(model.counted_) else "",
+        "Later columns and rare categories are left out here." if is_cut else "",
     )
     yield text.stack(text.table({"": list(rows), **dict(cells)}, marked=[0]), text.note(note))

@@ -1,4 +1,4 @@
-"""The kernel trick as a picture: one more axis, along which a flat cut parts the classes."""
+"""The kernel trick as a picture: an extra axis makes the classes linearly separable."""
 
 import numpy as np
 
@@ -22,11 +22,8 @@ _C_ON_A_LINE = 100
 def panel(context: FitContext) -> Blocks:
     dataset = context.dataset
     example = "doses" if dataset.is_on_a_line else "circles"
-    offer = (
-        forms.row(forms.setter(f"Show it on {example}", {"data": example}))
-        if dataset.source.id != example
-        else None
-    )
+    button = forms.setter(f"Show it on {example}", {"data": example})
+    offer = forms.row(button if dataset.source.id != example else None)
     if len(context.fit.labels) != 2 or not dataset.is_numeric or np.isnan(dataset.values).any():
         yield text.stack(text.paragraph("This picture needs two classes and numeric columns."))
         yield form(offer)
@@ -60,7 +57,8 @@ def panel(context: FitContext) -> Blocks:
         text.paragraph(verdict),
         text.note(
             "A kernel makes a lift like this one without ever computing the new axis. Both "
-            f"fits here use C = {C} on z-scores." + " Drag to turn it." * (not dataset.is_on_a_line)
+            f"fits here use C = {C} on z-scores."
+            + (" Drag to turn it." if not dataset.is_on_a_line else "")
         ),
     )
     yield form(offer)
@@ -71,7 +69,7 @@ def _parabola(
 ) -> tuple[Spec, str]:
     """The chart, and the name of its new axis."""
     labels, span = context.fit.labels, np.ptp(xs) or 1
-    # Far from 0 the parabola would look straight. Moving its foot changes no line's verdict.
+    # Far from 0 the parabola would look straight. Moving its vertex changes no prediction.
     foot = 0.0 if abs(mean) < 0.75 * span else float(round(mean, 1 - int(np.floor(np.log10(span)))))
     name = f"(x {'−' if foot > 0 else '+'} {show(abs(foot), 12)})²" if foot else "x²"
     along = np.linspace(xs.min() - 0.08 * span, xs.max() + 0.08 * span, 81)

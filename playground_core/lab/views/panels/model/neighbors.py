@@ -9,11 +9,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import axis
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.views import forms, verdicts
-from playground_core.lab.views.blocks import (
-    Blocks,
-    Chart,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.scores import learning_curves
 from playground_core.validation.checks import Floats
@@ -27,7 +23,7 @@ def panel(context: FitContext) -> Blocks:
     if context.dataset.split.by == "last":  # Leaving one out would let later rows vote.
         slider = context.recipe.controls[_KEY]
         assert isinstance(slider, Slider)
-        yield text.stack(text.title("Score against k, in folds that move forward"))
+        yield text.stack(text.title("Score against k, in time-ordered folds"))
         yield from learning_curves.over_setting(context, slider)
         return
 
@@ -51,8 +47,8 @@ def panel(context: FitContext) -> Blocks:
         verdicts.against_yours(found, now - 1 if now <= len(scores) else None, f"k = {now}"),
     )
     split = context.dataset.split
-    apart = "its group" if split.by == "group" else "its copies"
-    others = "all the others" + f" but {apart}" * (not split.is_row_by_row)
+    apart = "its group" if split.by == "group" else "its duplicates"
+    others = "all the others" + (f" but {apart}" if not split.is_row_by_row else "")
     yield text.stack(text.title("Score against k"))
     yield Chart("choose-k", figure, verdict, 290)
     yield text.stack(

@@ -51,7 +51,7 @@ def _summary(fit: Fit) -> str:
 
 
 def drawer(context: FitContext, pixels: int = _ANIMATION_PIXELS) -> Callable[[Fit], Spec]:
-    """Draws on the fit's own scale, so that in a film a line which thickens is a weight grown."""
+    """A function that draws any frame's network, with line widths on the final fit's scale."""
     scene, scale = context.scene, network.weight_scale(context.fit)
     own = network.shown_inputs(context.fit, scene)
 
@@ -64,7 +64,7 @@ def drawer(context: FitContext, pixels: int = _ANIMATION_PIXELS) -> Callable[[Fi
 
 
 def drawing(context: FitContext, key: str = "") -> NetworkDrawing:
-    plane = context.scene.window, tuple(context.scene.held)
+    plane = context.plane_key
     found = context.cached("network", lambda: drawer(context, _PIXELS)(context.fit), plane)
     return NetworkDrawing(found, _summary(context.fit), key, chosen_unit(context) if key else 0)
 
@@ -76,8 +76,8 @@ def legend(context: FitContext, *more: str) -> text.Html:
 
     where = "along" if context.scene.is_curve else "over"
     return text.note(
-        f"Each square is what one unit gives {where} the plot, and each line a weight, thicker if "
-        "larger. Both are ",
+        f"Each square shows one unit's output {where} the plot. Each line is a weight, and is "
+        "thicker if the weight is larger. Colours mean ",
         mark(POSITIVE, "above 0"),
         " or ",
         mark(NEGATIVE, "below 0"),
@@ -87,7 +87,7 @@ def legend(context: FitContext, *more: str) -> text.Html:
 
 def penalty_remark(context: FitContext) -> str:
     remark = "The loss is drawn without the penalty, so it can rise as the weights shrink."
-    return remark * bool(context.fit.model.alpha)
+    return remark if context.fit.model.alpha else ""
 
 
 def panel(context: FitContext) -> Blocks:
@@ -101,7 +101,7 @@ def panel(context: FitContext) -> Blocks:
     if fit.model.n_features_in_ > network.MAX_INPUTS:
         remarks.append("The inputs drawn are those that are plotted or have the largest weights.")
     if context.dataset.hidden:
-        remarks.append("An input that is not plotted is held still, so its square is plain.")
+        remarks.append("An input that is not plotted is held fixed, so its square is one colour.")
     if dead := context.cached("dead", lambda: _dead_units(fit)):
         remarks.append(f"{text.count(dead, 'unit gives', 'units give')} 0 for every training row.")
     yield text.stack(legend(context), text.note(sentences(*remarks)))
@@ -118,12 +118,13 @@ def _equation(fit: Fit, number: int) -> text.Html:
     w, b = fit.model.coefs_[layer][:, at], fit.model.intercepts_[layer][at]
     shown, rest = largest(w)
     terms = [f"{show(w[j])} · {sources[j]}" for j in np.sort(shown)]
-    terms += [f"{len(rest)} smaller terms"] * bool(len(rest))
+    if len(rest):
+        terms.append(f"{len(rest)} smaller terms")
     added = "".join(
         f" − {term[1:]}" if term[0] == "−" else f" + {term}" for term in [*terms[1:], show(b)]
     )
-    bent = _ACTIVATIONS[fit.model.activation].format(terms[0] + added)
-    return text.tag("p", text.tag("b", name), f" = {bent}", class_="pg-sum")
+    activated = _ACTIVATIONS[fit.model.activation].format(terms[0] + added)
+    return text.calculation(text.tag("b", name), f" = {activated}")
 
 
 def loss_panel(context: FitContext) -> Blocks:

@@ -1,4 +1,4 @@
-"""PCA before the model: its pictures, its sums, and how it works."""
+"""PCA before the model: its charts, its calculation, and how it works."""
 
 import numpy as np
 
@@ -28,7 +28,7 @@ def _projection(context: FitContext) -> Projection:
 
 
 def _strongest(pca: PCA) -> Ints:
-    """Of many features, those that the plot's two components lean on most."""
+    """The features with the largest loadings on the first two components."""
     reach = np.linalg.norm(pca.components_[:2], axis=0)
     return np.sort(np.argsort(-reach, kind="stable")[:_MAX_FEATURES])
 
@@ -47,7 +47,7 @@ def panel(context: FitContext) -> Blocks:
     verdict = sentences(
         f"Keeping {kept} of {text.count(pca.n_components_, 'component')} keeps "
         f"{text.percent(projection.share(kept))} of the variance.",
-        f"It takes {enough} to keep {_ENOUGH:.0%}." * (enough != kept),
+        f"It takes {enough} to keep {_ENOUGH:.0%}." if enough != kept else "",
     )
     scree = Chart("scree", components.scree(pca, kept), verdict, 220)
     table = text.stack(text.paragraph(verdict), text.title("Loadings"), *_loadings(context))
@@ -55,7 +55,7 @@ def panel(context: FitContext) -> Blocks:
         yield from (scree, table)
         return
     rows = projection.inputs(dataset.as_given.X[dataset.train])
-    drops = "Each row drops at a right angle onto PC1, the line that keeps them most spread out."
+    drops = "Each row is projected at a right angle onto PC1, the direction of most variance."
     yield Chart("projection", components.projection(pca, rows, names), drops, 260)
     yield text.stack(text.note(f"{drops} An arrow is two standard deviations long."))
     yield from (table, scree)  # Two bars say less than the table does.
@@ -66,7 +66,7 @@ def _loadings(context: FitContext) -> list[text.Html]:
     has_arrows, order = len(context.dataset.axes) == 2, _strongest(pca).tolist()
     listed = [*order, *(at for at in range(len(names)) if at not in order)]
     labels = [
-        f"{place}. " * (has_arrows and at in order) + text.shorten(names[at], 30)
+        (f"{place}. " if has_arrows and at in order else "") + text.shorten(names[at], 30)
         for place, at in enumerate(listed, 1)
     ]
     columns = {"feature": [*labels, "variance", "share"]}
@@ -78,11 +78,13 @@ def _loadings(context: FitContext) -> list[text.Html]:
         columns[component_name(at)] = [*loadings, show(pca.explained_variance_[at]), share]
     remark = sentences(
         "A component is the sum of its loadings times the centred features.",
-        "On the plot, each numbered arrow is the way that a row moves as that feature rises."
-        * has_arrows,
-        "′ marks a scaled feature." * bool(context.fit.before_pca.scaler),
+        "On the plot, each numbered arrow shows how a row moves as that feature rises."
+        if has_arrows
+        else "",
+        "′ marks a scaled feature." if context.fit.before_pca.scaler else "",
         f"The first {_MAX_COMPONENTS} components are listed."
-        * (len(context.dataset.features) > _MAX_COMPONENTS),
+        if len(context.dataset.features) > _MAX_COMPONENTS
+        else "",
     )
     return [text.table(columns, marked=range(len(listed), len(listed) + 2)), text.note(remark)]
 
@@ -106,7 +108,7 @@ def calculation_panel(context: FitContext) -> Blocks:
     yield text.stack(
         text.title(f"{len(explanation.steps) + 1}. Project the rows"),
         text.table(scores),
-        text.note("Click a point on the plot to see its own sum."),
+        text.note("Click a point on the plot to see its own calculation."),
     )
 
 
@@ -114,10 +116,11 @@ def about_panel(context: FitContext) -> Blocks:
     yield text.stack(
         text.title("Principal component analysis"),
         text.paragraph(
-            "Finds the direction in which the rows are most spread out, then the best at right "
-            "angles to it, and so on. The model gets each row's place along the first few."
+            "Finds the direction in which the rows have the most variance, then the best one at "
+            "right angles to it, and so on. The model gets each row's scores on the first few."
         ),
     )
+    listings = listing(principal_components), listing(PCA.transform)
     yield Formula(r"S v = \lambda v, \qquad z = v \cdot (x - \mu)")
     yield text.stack(
         text.title("Use it when"),
@@ -131,11 +134,5 @@ def about_panel(context: FitContext) -> Blocks:
             "directions."
         ),
         text.title("The code"),
-        text.tag(
-            "div",
-            listing(principal_components),
-            listing(PCA.transform),
-            class_="pg-code",
-            tabindex="0",
-        ),
+        text.tag("div", *listings, class_="pg-code", tabindex="0"),
     )

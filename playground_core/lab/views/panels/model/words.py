@@ -1,4 +1,4 @@
-"""For text: the words that tell the classes apart, and each word's share of one verdict."""
+"""For text: the words that separate the classes, and each word's part in one prediction."""
 
 import numpy as np
 
@@ -7,11 +7,9 @@ from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.figures import text
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import style
-from playground_core.lab.views.blocks import (
-    Blocks,
-    Chart,
-)
+from playground_core.lab.views.blocks import Blocks, Chart
 from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels.scores.confusion import class_labels
 from playground_core.validation.checks import Array, Floats
 
 _WORDS_A_SIDE = 8
@@ -42,7 +40,8 @@ def _bars(
     finite = np.abs(leads[np.isfinite(leads)])
     longest = 1.3 * finite.max() if finite.any() else 1.0
     labels = [
-        label + " (∞)" * bool(np.isinf(lead)) for label, lead in zip(labels, leads, strict=True)
+        label + (" (∞)" if np.isinf(lead) else "")
+        for label, lead in zip(labels, leads, strict=True)
     ]
     codes = context.dataset.colours(fit.labels[[rival, favoured]])
     colours = [style(codes[int(lead > 0)]).colour for lead in leads]
@@ -64,9 +63,9 @@ def _bars(
         )
 
 
-def telling_words(context: FitContext) -> Blocks:
+def informative_words(context: FitContext) -> Blocks:
     fit = context.fit
-    yield text.stack(text.title("The most telling words"))
+    yield text.stack(text.title("The most informative words"))
     if len(fit.labels) > 2:
         with np.errstate(invalid="ignore"):
             scores = np.nan_to_num(_word_scores(fit), neginf=-1e9, posinf=1e9)
@@ -75,16 +74,7 @@ def telling_words(context: FitContext) -> Blocks:
             ", ".join(fit.names.features[at] for at in np.argsort(-lead)[:_WORDS_A_SIDE])
             for lead in leads
         ]
-        yield text.stack(
-            text.table(
-                {
-                    "class": list(
-                        map(text.class_label, context.dataset.colours(fit.labels), fit.labels)
-                    ),
-                    "words": best,
-                }
-            )
-        )
+        yield text.stack(text.table({"class": class_labels(context, fit.labels), "words": best}))
         return
     lead = _leads(fit, 1, 0)
     uses = 0 if fit.entry.picture.terms == "weights" else fit.model.feature_count_.sum(axis=0)
@@ -105,11 +95,5 @@ def word_shares(context: FitContext, message: Array) -> Blocks:
     leads = _leads(fit, favoured, rival)[used] * counts[used]
     order = np.argsort(-np.abs(leads), kind="stable")[: 2 * _WORDS_A_SIDE]
     if len(order):
-        yield from _bars(
-            context,
-            "shares",
-            [fit.names.features[at] for at in used[order]],
-            leads[order],
-            favoured,
-            rival,
-        )
+        words = [fit.names.features[at] for at in used[order]]
+        yield from _bars(context, "shares", words, leads[order], favoured, rival)

@@ -1,4 +1,4 @@
-"""The pictures that move with a film, beside its curve. A model's entry lists its own by id."""
+"""The extra pictures that move with an animation. A model's entry lists its own by id."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ class Inset:
     moves: Callable[[int], Moves]
     above_curve: Sequence[Block] = ()
     below_curve: Sequence[Block] = ()
-    below_sums: Sequence[Block] = ()
+    below_calculation: Sequence[Block] = ()
     # The room that it leaves for the curve.
     curve_height: int = CURVE_HEIGHT
 
@@ -53,15 +53,19 @@ def _bowl(context: FitContext, animation: Animation) -> Inset | None:
     bowl, path = contours.bowl(context.fit, *shown, [frame.fit.model for frame in animation.frames])
 
     def moves(at: int) -> Moves:
-        here = [charts.current_mark(path[at, 0], path[at, 1], "")] * bool(np.isfinite(path[at, 0]))
-        return Moves({"film-bowl": patch(over=[contours.trail(path[: at + 1]), *here])})
+        here = (
+            [charts.current_mark(path[at, 0], path[at, 1], "")] if np.isfinite(path[at, 0]) else []
+        )
+        return Moves({"animation-bowl": patch(over=[contours.trail(path[: at + 1]), *here])})
 
-    chart = Chart("film-bowl", contours.startable(context, bowl, *shown), WHERE_IN_THE_RUN, 270)
+    chart = Chart(
+        "animation-bowl", contours.startable(context, bowl, *shown), WHERE_IN_THE_RUN, 270
+    )
     return Inset(moves, below_curve=[chart], curve_height=160)
 
 
 def _dendrogram(context: FitContext, animation: Animation) -> Inset:
-    """A sweep moves the cut, and the training grows the tree: either way it is the one tree."""
+    """The dendrogram. Varying a setting moves its cut, and the training grows it."""
 
     def moves(at: int) -> Moves:
         frame = animation.frames[at]
@@ -73,9 +77,11 @@ def _dendrogram(context: FitContext, animation: Animation) -> Inset:
         )
         tree = patch(replaces=["model"], under=dendrogram.model_traces(model), over=over)
         marks = dendrogram.merge_marks(frame.fit, frame.step - 1) if has_merged else []
-        return Moves({"film-tree": tree}, marks)
+        return Moves({"animation-tree": tree}, marks)
 
-    chart = Chart("film-tree", dendrogram.dendrogram_figure(context.fit), WHERE_IN_THE_RUN, 240)
+    chart = Chart(
+        "animation-tree", dendrogram.dendrogram_figure(context.fit), WHERE_IN_THE_RUN, 240
+    )
     return Inset(moves, above_curve=[chart], curve_height=160)
 
 
@@ -92,7 +98,7 @@ def _network(context: FitContext, animation: Animation) -> Inset:
 
 
 def _trails(context: FitContext, animation: Animation) -> Inset | None:
-    """Where each centroid has been."""
+    """The path that each centroid has taken."""
     places = [context.scene.to_plot(f.fit, f.fit.model.cluster_centers_) for f in animation.frames]
     if animation.varies_a_setting or places[0] is None:
         return None
@@ -107,12 +113,12 @@ def _two_losses(context: FitContext, animation: Animation) -> Inset | None:
     summary = "Cross-entropy and squared error, against the probability of a row's own class."
     remark = text.note(
         "The marks are training rows in this frame. For a row that the model gets confidently "
-        "wrong, squared error levels off at 1, and its pull on the weights fades. "
-        "Cross-entropy keeps rising, so that row pulls hardest."
+        "wrong, squared error levels off at 1, and its gradient vanishes. Cross-entropy keeps "
+        "rising, so that row has the largest gradient."
     )
     return Inset(
         lambda at: Moves({"two-losses": patch(over=losses.row_marks(animation.frames[at].fit))}),
-        below_sums=[
+        below_calculation=[
             text.stack(text.title("Why cross-entropy, and not squared error?")),
             Chart("two-losses", losses.two_losses(), summary),
             text.stack(remark),
@@ -120,7 +126,7 @@ def _two_losses(context: FitContext, animation: Animation) -> Inset | None:
     )
 
 
-# Each gives None for a film that it has nothing to add to.
+# Each gives None for an animation that it has nothing to add to.
 INSETS: dict[str, Callable[[FitContext, Animation], Inset | None]] = {
     "bowl": _bowl,
     "dendrogram": _dendrogram,

@@ -1,4 +1,4 @@
-"""The training, or a sweep over one setting, as a film that plays in the browser."""
+"""The Play panel: an animation of the training, or of one setting being varied."""
 
 import json
 from collections.abc import Sequence
@@ -26,13 +26,7 @@ from playground_core.lab.figures.main_plot.overlays import View
 from playground_core.lab.figures.main_plot.points import rings
 from playground_core.lab.figures.palette import MUTED
 from playground_core.lab.views import hiding
-from playground_core.lab.views.blocks import (
-    Block,
-    Blocks,
-    Chart,
-    Player,
-    form,
-)
+from playground_core.lab.views.blocks import Block, Blocks, Chart, Player, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.hiding import AnswerKind
 from playground_core.lab.views.panels.play import steps
@@ -59,7 +53,7 @@ class PackedAnimation(NamedTuple):
 
     frames: list[Spec]
     pictures: list[Block]
-    below_sums: list[Block]
+    below_calculation: list[Block]
 
 
 def panel(context: FitContext) -> Blocks:
@@ -67,9 +61,9 @@ def panel(context: FitContext) -> Blocks:
     options = {TRAINING: "The training, step by step"} if is_animated else {}
     if not hiding.hides(context, AnswerKind.BEST_SETTING):
         sliders = variable_settings(context.recipe, context.dataset)
-        options |= {key: f"A sweep over {slider.label}" for key, slider in sliders.items()}
+        options |= {key: f"Vary {slider.label}" for key, slider in sliders.items()}
     if context.state.has_plain_charts:
-        problem = "Films need the playground's own chart, which could not be loaded."
+        problem = "Animations need the playground's own chart, which could not be loaded."
         yield text.stack(text.notice(problem, "info"))
     if not options or context.plane is None or context.state.has_plain_charts:
         yield (
@@ -78,12 +72,10 @@ def panel(context: FitContext) -> Blocks:
             else steps.of_fit(context)
         )
         return
-    key, field = context.option(
-        Choice("view.film", "Film", "What to watch.", next(iter(options)), options=options),
-        kind="select",
-    )
+    menu = Choice("view.film", "Animation", "What to watch.", next(iter(options)), options=options)
+    key, field = context.option(menu, kind="select")
     yield form(field)
-    frames, pictures, below_sums = packed_animation(context, key)
+    frames, pictures, below_calculation = packed_animation(context, key)
     yield (resting := player(context, frames))
     yield from pictures
     yield text.stack(
@@ -96,18 +88,18 @@ def panel(context: FitContext) -> Blocks:
         yield steps.of_fit(context, None if frame["fitted"] else {key: frame["step"]})
     elif key == TRAINING:
         yield steps.of_step(context, frame["step"])
-    yield from below_sums
+    yield from below_calculation
 
 
 def player(context: FitContext, frames: list[Spec]) -> Player:
-    """It rests on the link's step, or else on the fit."""
+    """The player, stopped at the step that the link names, or else at the fitted model."""
     named = [at for at, frame in enumerate(frames) if frame["step"] == context.recipe[steps.STEP]]
     fitted = [at for at, frame in enumerate(frames) if frame["fitted"]]
     return Player(frames, (named or fitted or [0])[-1])
 
 
 def packed_animation(context: FitContext, key: str) -> PackedAnimation:
-    """`pack` of the training, or of a sweep over the setting `key`."""
+    """The cached animation of the training, or of varying the setting `key`."""
 
     def build() -> PackedAnimation:
         with progress.part(0, 2):
@@ -123,12 +115,12 @@ def packed_animation(context: FitContext, key: str) -> PackedAnimation:
         with progress.part(1, 2):
             return pack(context, animation)
 
-    plane = context.scene.window, context.scene.held.tobytes(), context.score_key
-    return context.cached_with_progress("Making the film", build, key, plane)
+    plane = context.plane_key, context.score_key
+    return context.cached_with_progress("Making the animation", build, key, plane)
 
 
 def pack(context: FitContext, animation: Animation) -> PackedAnimation:
-    """The frames are thinned until they fit."""
+    """The animation as the browser needs it. Frames are dropped until it is small enough."""
     if not animation.frames:
         raise Refusal("No value of this setting can be fitted on this data.")
     steps = [
@@ -145,7 +137,7 @@ def pack(context: FitContext, animation: Animation) -> PackedAnimation:
         mark = charts.current_mark([], [], "") | {"x": [steps[at]] * heights.shape[1]}
         changes = {
             "main": _main(context, frame, [mark for move in moves for mark in move.marks]),
-            "film-curve": patch(over=[charts.exact(mark, mark["x"], heights[at])]),
+            "animation-curve": patch(over=[charts.exact(mark, mark["x"], heights[at])]),
         }
         return {
             "step": frame.setting if animation.varies_a_setting else step_text(frame.step),
@@ -164,11 +156,13 @@ def pack(context: FitContext, animation: Animation) -> PackedAnimation:
     room = min((inset.curve_height for inset in insets), default=CURVE_HEIGHT)
     pictures = [
         *(block for inset in insets for block in inset.above_curve),
-        Chart("film-curve", _curve(context, animation, steps, heights), WHERE_IN_THE_RUN, room),
+        Chart(
+            "animation-curve", _curve(context, animation, steps, heights), WHERE_IN_THE_RUN, room
+        ),
         *(block for inset in insets for block in inset.below_curve),
     ]
     return PackedAnimation(
-        frames, pictures, [block for inset in insets for block in inset.below_sums]
+        frames, pictures, [block for inset in insets for block in inset.below_calculation]
     )
 
 
@@ -215,7 +209,7 @@ def _main(context: FitContext, frame: Frame, marks: Sequence[Spec]) -> Spec:
 
 
 def _correction(context: FitContext, frame: Frame) -> tuple[list[Spec], list[Spec]]:
-    """The boundary before a step that some rows brought about, and a ring round those."""
+    """The decision boundary before a step, and rings round the rows that caused the step."""
     if frame.before is None:
         return [], []
     fit, scene, dataset = frame.before, context.scene, context.dataset

@@ -1,4 +1,4 @@
-"""Under Play: the sums of the frame on screen, or of a fit that has no film."""
+"""Under Play: the calculation of the frame on screen, or of a fit that has no animation."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -27,7 +27,7 @@ from playground_core.resources import progress
 STEP = "view.step"
 OF = Choice(
     "view.sums",
-    "The working of",
+    "The calculation of",
     "The table is prepared first, and the model is fitted to what that makes.",
     "fit",
     options={"fit": "Fitting", "table": "Preparing"},
@@ -37,9 +37,9 @@ OF = Choice(
 def training_steps_of(fit: Fit) -> TrainingSteps:
     if not has_training_steps(type(fit.model)):
         return TrainingSteps.of()
-    sums = explain_steps(fit.model, fit.X_train, fit.y_train, fit.names)
-    # What a step reaches may hold on to whole tables, which a cache must not keep unmeasured.
-    return TrainingSteps(sums.steps, lambda step: replace(unscaled(fit, sums.at(step)), reached={}))
+    found = explain_steps(fit.model, fit.X_train, fit.y_train, fit.names)
+    # `reached` can refer to whole tables, which the cache would keep without counting them.
+    return TrainingSteps(found.steps, lambda at: replace(unscaled(fit, found.at(at)), reached={}))
 
 
 def _steps(context: FitContext) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def first_step(context: FitContext) -> str:
 
 
 def step_menu(context: FitContext, label: str = "Step") -> tuple[str, Spec | None]:
-    """The link's step or else the first, for a view with no film, and a menu if there are more."""
+    """The link's step or else the first, and a menu of the steps if there are several."""
     steps, named = list(_steps(context)), context.recipe[STEP]
     chosen = named if named in steps else first_step(context)
     kept, is_animated = set(steps_to_keep(len(steps))), has_trace(type(context.fit.model))
@@ -67,8 +67,8 @@ def step_menu(context: FitContext, label: str = "Step") -> tuple[str, Spec | Non
 
 def explanation_of(fit: Fit, step: Any) -> Explanation | None:
     with progress.watch(seconds=2 * MAX_SECONDS):
-        sums = training_steps_of(fit)
-        return sums.at(step) if step in sums.steps else None
+        found = training_steps_of(fit)
+        return found.at(step) if step in found.steps else None
 
 
 def step_of(context: FitContext, step: str) -> Any:
@@ -76,10 +76,10 @@ def step_of(context: FitContext, step: str) -> Any:
 
 
 def explanation_at(context: FitContext, step: str) -> Explanation | None:
-    """None for a step that takes no sums."""
+    """The calculation of one step, or None if the step has none."""
     found = step_of(context, step)
     return context.cached_with_progress(
-        "Working it out", lambda: explanation_of(context.fit, found), step
+        "Calculating", lambda: explanation_of(context.fit, found), step
     )
 
 
@@ -92,7 +92,7 @@ def of_step(context: FitContext, step: str, menu: Spec | None = None) -> Box:
 
 
 def of_fit(context: FitContext, changes: dict[str, str] | None = None) -> Box:
-    """For a model with no film. `changes` make the fit that a frame of a sweep shows."""
+    """The calculation of a whole fit. `changes` are the settings of the frame on screen."""
 
     def explanations() -> list[Explanation]:
         if not changes:
@@ -100,7 +100,9 @@ def of_fit(context: FitContext, changes: dict[str, str] | None = None) -> Box:
         return list(training_steps_of(fit_model(context.recipe.changed(changes), context.dataset)))
 
     key = tuple((changes or {}).items())
-    return _box(context, lambda: context.cached("sums", explanations, key), is_the_fit=not changes)
+    return _box(
+        context, lambda: context.cached("calculation", explanations, key), is_the_fit=not changes
+    )
 
 
 def _box(
@@ -120,10 +122,12 @@ def _box(
             chosen = step if context.recipe[STEP] else None
             changes = {"panel": "practice", "view.exercise": part, STEP: chosen}
             practise = forms.setter("Practise it", changes)
-        yield text.stack(text.title("The working"))
+        yield text.stack(text.title("The calculation"))
         yield form(forms.row(field, menu if part == "fit" else None, practise))
         if not found:
-            yield text.stack(text.paragraph("This is the start. Step forward for the working."))
+            yield text.stack(
+                text.paragraph("This is the start. Step forward to see a calculation.")
+            )
         for explanation in found:
             given = text.paragraph(explanation.given_text) if explanation.given else None
             yield text.stack(text.paragraph(text.tag("b", explanation.sentence)), given)

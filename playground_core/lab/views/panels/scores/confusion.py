@@ -5,9 +5,7 @@ import numpy as np
 from playground_core import metrics
 from playground_core.lab.figures import text
 from playground_core.lab.figures.palette import ACCENT, faded
-from playground_core.lab.views.blocks import (
-    Blocks,
-)
+from playground_core.lab.views.blocks import Blocks
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.checks import Array
 
@@ -50,7 +48,7 @@ def confusion_table(context: FitContext) -> text.Html:
 
 
 def confusion_panel(context: FitContext) -> Blocks:
-    rows, called = context.judged
+    rows, which_rows = context.judged
     truth, predicted = context.dataset.y[rows], context.predictions[rows]
     labels = present_classes(context)
     columns: dict[str, list] = {
@@ -69,7 +67,7 @@ def confusion_panel(context: FitContext) -> Blocks:
         columns[name] = [text.decimal(value) for value in np.hstack(values)]
     columns["rows"] = [*(int(np.sum(truth == label)) for label in labels), "", ""]
     yield text.stack(
-        text.title(f"Confusion matrix, on the {len(rows):,} {called}"),
+        text.title(f"Confusion matrix, on the {len(rows):,} {which_rows}"),
         confusion_table(context),
         text.title("Class by class"),
         text.table(columns),
@@ -88,5 +86,5 @@ def _log_loss(context: FitContext) -> text.Html | None:
         return None
     loss = metrics.log_loss(truth, context.fit.responses[rows], labels=context.fit.labels)
     return text.paragraph(
-        f"Log loss: {text.decimal(loss)}. Lower is better; it punishes confident mistakes."
+        f"Log loss: {text.decimal(loss)}. Lower is better; it penalises confident mistakes."
     )

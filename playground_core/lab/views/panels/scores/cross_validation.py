@@ -51,26 +51,17 @@ def panel(context: FitContext) -> Blocks:
     yield PAUSE
     folds = cross_validated(context)
     number, chooser = context.option(_chooser(len(folds.train)))
-    yield text.stack(
-        text.scores(
-            (
-                f"Cross-validated {metric.name}",
-                verdicts.mean_and_spread(metric, folds.score),
-                True,
-            )
-        ),
-        text.paragraph(
-            sentences(
-                f"The 95% interval is {span}."
-                if (span := verdicts.interval(metric, folds.score))
-                else "",
-                verdicts.against_baseline(metric, folds.score, folds.baseline_score),
-            )
-        ),
+    mean = verdicts.mean_and_spread(metric, folds.score)
+    span = verdicts.interval(metric, folds.score)
+    verdict = sentences(
+        f"The 95% interval is {span}." if span else "",
+        verdicts.against_baseline(metric, folds.score, folds.baseline_score),
     )
+    headline = text.scores((f"Cross-validated {metric.name}", mean, True))
+    yield text.stack(headline, text.paragraph(verdict))
     yield form(None if dataset.is_text else chooser)
     yield text.stack(
-        _table(context, folds, number - 1), text.note(how_they_are_cut(dataset, folds))
+        _table(context, folds, number - 1), text.note(_about_the_folds(dataset, folds))
     )
     if dataset.hidden:
         yield PAUSE
@@ -78,12 +69,14 @@ def panel(context: FitContext) -> Blocks:
 
 
 def _table(context: FitContext, folds: Folds, chosen: int) -> text.Html:
-    """Only the repeat that the chosen fold is in, or of very many folds the nearest."""
+    """The scores of the folds in the chosen fold's repeat or, if there are many, those near it."""
     count, dataset = len(folds.train), context.dataset
     size = min(count // dataset.split.n_repeats(dataset.train), _MAX_LISTED)
     listed = range(count)[chosen - chosen % size :][:size]
     last = "together" if folds.score.is_pooled else "mean"
-    columns = {"fold": [*(str(at + 1) for at in listed), last + f" ({count})" * (size < count)]}
+    columns = {
+        "fold": [*(str(at + 1) for at in listed), last + (f" ({count})" if size < count else "")]
+    }
     for name, scores, overall in (
         ("training", folds.train, folds.train.mean()),
         ("validation", folds.held_out, folds.score.value),
@@ -95,21 +88,20 @@ def _table(context: FitContext, folds: Folds, chosen: int) -> text.Html:
     return text.table(columns, marked=[len(listed)])
 
 
-def how_they_are_cut(dataset: Dataset, folds: Folds) -> str:
+def _about_the_folds(dataset: Dataset, folds: Folds) -> str:
     split, repeats = dataset.split, dataset.split.n_repeats(dataset.train)
-    cut = f"The training rows are cut into {len(folds.train) // repeats} folds"
+    cut = f"The training rows are split into {len(folds.train) // repeats} folds"
     if split.by == "last":
         how = "Each fold is a stretch of the training rows, predicted from all that came before it."
     else:
-        how = (
-            f"{cut}{f', {repeats} times over' * (repeats > 1)}. Each is held out in turn while the "
-            "model, and any scaling, is fitted on the rest."
-        )
+        again = f", {repeats} times over" if repeats > 1 else ""
+        how = f"{cut}{again}. Each is held out in turn while the model, and any scaling, is fitted "
+        how += "on the rest."
     if folds.score.is_pooled:
         spread = "A fold is too small to score alone, so all their rows are scored together."
     else:
         spread = "± is one standard deviation over the folds."
-    return f"{how} {spread} The test rows take no part."
+    return f"{how} {spread} The test rows are not used."
 
 
 def whether_columns_help(context: FitContext) -> str:

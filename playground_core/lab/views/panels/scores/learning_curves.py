@@ -16,11 +16,7 @@ from playground_core.lab.figures.basics import Spec, axis, band, categories
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import ACCENT, faded
 from playground_core.lab.views import forms, verdicts
-from playground_core.lab.views.blocks import (
-    Blocks,
-    Chart,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.scores.cross_validation import cross_validated
 from playground_core.validation.refusal import Refusal
@@ -90,7 +86,7 @@ def over_setting(context: FitContext, slider: Slider) -> Blocks:
         trace |= {"hoverinfo": "y+text", "hovertext": [labels[place] for place in trace["x"]]}
     label, value = labels[places[found.best]], stops[places[found.best]]
     verdict = sentences(
-        f"Of the values tried, {slider.label} = {label} validates best: "
+        f"Of the values tried, {slider.label} = {label} has the best validation score: "
         f"{verdicts.mean_and_spread(metric, best.score)}.",
         verdicts.against_baseline(metric, best.score, best.baseline_score),
         verdicts.against_yours(found, now, labels[places[now]]),
@@ -99,8 +95,8 @@ def over_setting(context: FitContext, slider: Slider) -> Blocks:
     yield text.stack(
         text.paragraph(verdict),
         text.note(
-            "A wide gap between the lines is overfitting; two poor lines are underfitting. The "
-            "band is one standard deviation over the folds."
+            "A wide gap between the two lines shows overfitting, and two poor scores show "
+            "underfitting. The band is one standard deviation over the folds."
         ),
     )
     yield form(forms.row(forms.setter(f"Use {label}", {slider.key: slider.write(value)})))
@@ -120,7 +116,7 @@ def _learning_curve(context: FitContext) -> Blocks:
     )
     results = [folds for folds in found if folds is not None]
     sizes = [folds.rows_fitted for folds in results]
-    figure = _chart(context, sizes, results, axis("Rows fitted on", rangemode="tozero"))
+    figure = _chart(context, sizes, results, axis("Training rows", rangemode="tozero"))
     yield Chart("curve", figure, "Training and validation scores against the number of rows.", 300)
     yield text.stack(
         text.note(

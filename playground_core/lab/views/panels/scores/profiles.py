@@ -33,7 +33,8 @@ def _tables(context: FitContext) -> list[text.Html]:
         text.title("What each cluster is like"),
         _profile_table(dataset.features, labels, clusters, with_sizes=True),
         text.note(
-            "Means, and shares of a category. Orange is above that of all rows, and blue below."
+            "Each cell is a mean, or a category's share. Orange is above the value for all rows, "
+            "and blue is below it."
         ),
     ]
     taken = {column.name for column in (*dataset.features, dataset.target) if column}
@@ -70,7 +71,7 @@ def _profile_table(
 ) -> text.Html:
     heads = [text.class_label(label, "Noise" if label < 0 else label + 1) for label in clusters]
     sizes = [len(labels), *(np.count_nonzero(labels == label) for label in clusters)]
-    rows = [_row("rows", [_cell(f"{size:,}") for size in sizes])] * with_sizes
+    rows = [_row("rows", [_cell(f"{size:,}") for size in sizes])] if with_sizes else []
     for profile in (one for column in columns for one in profiles(column, labels, clusters)):
         cells = [
             _cell(_mean(profile, mean), departure)
@@ -91,11 +92,8 @@ def _row(name: str, cells: Sequence[text.Html]) -> text.Html:
 
 def _cell(words: str, departure: float = 0.0) -> text.Html:
     depth = round(0.45 * min(abs(np.nan_to_num(departure)) / _FAR, 1), 2)
-    tint = (
-        {"style": f"background:{faded(_ABOVE if departure > 0 else ACCENT, depth)}"}
-        if depth
-        else {}
-    )
+    colour = faded(_ABOVE if departure > 0 else ACCENT, depth)
+    tint = {"style": f"background:{colour}"} if depth else {}
     return text.tag("td", words, class_="number", **tint)
 
 

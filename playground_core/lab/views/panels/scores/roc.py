@@ -14,14 +14,7 @@ from playground_core.lab.figures.basics import Spec, axis, figure, line
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import ACCENT, MUTED, style
 from playground_core.lab.views import forms, verdicts
-from playground_core.lab.views.blocks import (
-    PAUSE,
-    Blocks,
-    Box,
-    Chart,
-    Form,
-    form,
-)
+from playground_core.lab.views.blocks import PAUSE, Blocks, Box, Chart, Form, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.controls import score_form
 from playground_core.lab.views.panels.scores.confusion import confusion_table
@@ -35,37 +28,35 @@ def panel(context: FitContext) -> Blocks:
     if len(context.fit.labels) > 2:
         yield from _one_against_the_rest(context)
         return
-    rows, called = context.judged
+    rows, which_rows = context.judged
     positive = context.fit.labels[context.fit.positive_at]
     what = "its probability" if context.fit.entry.gives_probabilities else "its score"
     yield form(
         context.setting("threshold"),
         forms.note(
-            f"Predicts “{positive}” when {what} is above this. Curves and counts are for the "
-            f"{called}."
+            f"The model predicts “{positive}” when {what} is above this. The curves and counts are "
+            f"for the {which_rows}."
         ),
     )
-    truth, scores = (
-        context.dataset.y[rows] == positive,
-        context.fit.evidence(context.fit.responses[rows]),
-    )
+    truth = context.dataset.y[rows] == positive
+    scores = context.fit.evidence(context.fit.responses[rows])
     if truth.all() or not truth.any():
-        raise Refusal(f"The curves need both classes among the {called}. Raise the test share.")
+        raise Refusal(f"The curves need both classes among the {which_rows}. Raise Test size.")
     yield from _curves(truth, scores, context.predictions[rows] == positive)
     yield text.stack(confusion_table(context))
     yield from _costs(context)
 
 
-def _curves(truth: Array, scores: Floats, called: Array) -> Blocks:
+def _curves(truth: Array, scores: Floats, flagged: Array) -> Blocks:
     false_rates, true_rates, _ = metrics.roc_curve(truth, scores, pos_label=True)
     precisions, recalls, _ = metrics.precision_recall_curve(truth, scores, pos_label=True)
     area = text.decimal(metrics.roc_auc_score(truth, scores))
     average = text.decimal(metrics.average_precision_score(truth, scores, pos_label=True))
-    recall, precision = called[truth].mean(), truth[called].mean() if called.any() else np.nan
+    recall, precision = flagged[truth].mean(), truth[flagged].mean() if flagged.any() else np.nan
     roc = [
         line([0, 1], [0, 1], MUTED, 1, "dot"),
         line(false_rates, true_rates, ACCENT),
-        charts.current_mark(called[~truth].mean(), recall, ""),
+        charts.current_mark(flagged[~truth].mean(), recall, ""),
     ]
     chance = line([0, 1], [truth.mean()] * 2, MUTED, 1, "dot")
     steps = line(recalls, precisions, ACCENT)
@@ -74,24 +65,14 @@ def _curves(truth: Array, scores: Floats, called: Array) -> Blocks:
     roc_figure = _titled(roc, f"ROC: area {area}", "False positive rate", "Recall")
     precision_figure = _titled(traces, f"Avg. precision {average}", "Recall", "Precision")
     summary = f"Precision against recall, average precision {average}."
-    yield Box(
-        "pair",
-        [
-            Chart("roc", roc_figure, f"ROC curve, area {area}.", 195),
-            Chart("precision", precision_figure, summary, 195),
-        ],
-    )
+    roc_chart = Chart("roc", roc_figure, f"ROC curve, area {area}.", 195)
+    yield Box("pair", [roc_chart, Chart("precision", precision_figure, summary, 195)])
 
 
 def _titled(traces: list[Spec], title: str, across: str, up: str) -> Spec:
     heading = {"text": title, "font": {"size": 13}, "x": 0.98, "y": 0.97}
-    return figure(
-        traces,
-        axis(across, **_UNIT),
-        axis(up, **_UNIT),
-        title=heading,
-        margin={"l": 4, "r": 6, "t": 26, "b": 4},
-    )
+    margin = {"l": 4, "r": 6, "t": 26, "b": 4}
+    return figure(traces, axis(across, **_UNIT), axis(up, **_UNIT), title=heading, margin=margin)
 
 
 def _costs(context: FitContext) -> Blocks:
@@ -101,12 +82,10 @@ def _costs(context: FitContext) -> Blocks:
     folds = context.cached_with_progress(
         "Trying thresholds", lambda: cross_validate(plain, context.dataset)
     )
-    # With equal prices the cheapest is the most accurate, which is not what another score asks.
+    # With equal costs the cheapest threshold is the most accurate. Other scores have their own.
     scoring, costs = context.scoring, context.scoring.costs
-    has_own_best = scoring.metric.reads == "predicted" and scoring.metric.id not in (
-        "accuracy",
-        "cost",
-    )
+    metric = scoring.metric
+    has_own_best = metric.reads == "predicted" and metric.id not in ("accuracy", "cost")
     if has_own_best:
         yield _recommendation(context, scoring, folds)
     if not has_own_best or costs.false_alarm != costs.miss:
@@ -118,10 +97,8 @@ def _recommendation(context: FitContext, scoring: Scoring, folds: Folds) -> Form
     assert isinstance(control, Slider)
     options = control.stops(context.recipe["threshold"])
     estimates = by_threshold(scoring, context.fit, folds, options)
-    found, now = (
-        rank_estimates(metric, estimates, middle=True),
-        options.index(context.recipe["threshold"]),
-    )
+    found = rank_estimates(metric, estimates, middle=True)
+    now = options.index(context.recipe["threshold"])
     best, theirs, yours = options[found.best], estimates[found.best].value, estimates[now].value
     if metric.id == "cost":
         name = "cheapest"
@@ -134,49 +111,27 @@ def _recommendation(context: FitContext, scoring: Scoring, folds: Folds) -> Form
     verdict = sentences(
         f"In cross-validation the {name} threshold is {show(best)}: {scores} for yours.",
         verdicts.against_yours(found, now, "threshold"),
-        "The test rows have no say in the choice.",
+        "The test rows are not used to choose it.",
     )
     use = forms.setter(f"Use the {name}: {show(best)}", {"threshold": control.write(best)})
     return form(forms.row(use), forms.note(verdict))
 
 
 def _one_against_the_rest(context: FitContext) -> Blocks:
-    rows, called = context.judged
+    rows, which_rows = context.judged
     traces, areas = [line([0, 1], [0, 1], MUTED, 1, "dot")], []
     codes = context.dataset.colours(context.fit.labels)
     for at, (label, code) in enumerate(zip(context.fit.labels, codes, strict=True)):
         truth, scores = context.dataset.y[rows] == label, context.fit.responses[rows, at]
         areas.append(text.decimal(metrics.roc_auc_score(truth, scores)))
         if truth.any() and not truth.all():
-            curve = line(
-                *metrics.roc_curve(truth, scores, pos_label=True)[:2],
-                style(code).colour,
-                name=str(label),
-            )
-            traces.append(
-                curve
-                | {
-                    "mode": "lines+markers",
-                    "marker": {"symbol": style(code).symbol, "size": 7, "maxdisplayed": 8},
-                }
-            )
-    yield text.stack(
-        text.note(
-            "A threshold needs two classes. Here each class is set against the rest, on the "
-            f"{called}."
-        )
-    )
-    yield Chart(
-        "roc",
-        figure(traces, axis("False positive rate", **_UNIT), axis("Recall", **_UNIT)),
-        "Each class's ROC curve.",
-        320,
-    )
-    yield text.stack(
-        text.table(
-            {
-                "class": list(map(text.class_label, codes, context.fit.labels)),
-                "area under the ROC curve": areas,
-            }
-        )
-    )
+            false_rates, true_rates, _ = metrics.roc_curve(truth, scores, pos_label=True)
+            curve = line(false_rates, true_rates, style(code).colour, name=str(label))
+            marker = {"symbol": style(code).symbol, "size": 7, "maxdisplayed": 8}
+            traces.append(curve | {"mode": "lines+markers", "marker": marker})
+    remark = f"A threshold needs two classes. These are one-vs-rest curves, on the {which_rows}."
+    yield text.stack(text.note(remark))
+    chart = figure(traces, axis("False positive rate", **_UNIT), axis("Recall", **_UNIT))
+    yield Chart("roc", chart, "Each class's ROC curve.", 320)
+    names = list(map(text.class_label, codes, context.fit.labels))
+    yield text.stack(text.table({"class": names, "area under the ROC curve": areas}))

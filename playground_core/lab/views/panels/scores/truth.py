@@ -1,4 +1,4 @@
-"""On generated data: the truth, the least error possible, and where the rest comes from."""
+"""For generated data: the true function or Bayes boundary, and the lowest possible error."""
 
 from contextlib import suppress
 
@@ -33,7 +33,7 @@ ID = "truth"
 KEEP = Choice(
     "view.truth",
     "Keep it on the plot",
-    "Leaves the truth on the plot when another panel is open.",
+    "Keeps the dashed purple line on the plot when another panel is open.",
     False,
 )
 _MAX_CURVES = 20
@@ -45,33 +45,30 @@ def _truth(context: FitContext) -> Truth:
 
 
 def on_plot(context: FitContext, is_open: bool) -> list[Spec]:
-    """While its panel is open, or it is kept."""
+    """The true function or Bayes boundary, if its panel is open or the user has kept it."""
     is_wanted = is_open or context.chosen(KEEP)
     if not is_wanted or not context.dataset.has_truth or hiding.hides_panel(context, ID):
         return []
     # Moving a model's slider must not trace the boundary again.
-    scene, rows = context.scene, context.state.recipe.key(*DATA, "prep.")
-    key = rows, context.fit.entry.id, scene.window, tuple(scene.held)
+    key = context.state.recipe.key(*DATA, "prep."), context.fit.entry.id, context.plane_key
     with suppress(Refusal):  # The panel says why.
         return context.cache.get(
-            "truth-marks",
-            key,
-            lambda: truth_marks(_truth(context), context.fit, scene),
+            "truth-marks", key, lambda: truth_marks(_truth(context), context.fit, context.scene)
         )
     return []
 
 
 def _parts(context: FitContext, truth: TrueFunction) -> tuple[Floats, ErrorParts]:
-    """Places across the plot, if it has a curve, and the parts with each fit's answers there."""
+    """X values across the plot, and the error's parts with each fresh fit's predictions there."""
     if context.recipe["data.points"]:
         raise Refusal(
             "Bias and variance are measured on fresh samples, which would lack the rows that you "
-            "drew, erased or moved. Press Clear to part them, or see “Bias, variance”."
+            "drew, erased or moved. Press Clear to measure them, or see “Bias, variance”."
         )
     scene = context.scene
     xs = curve_xs(scene)[::2]
     points = np.column_stack([xs, 0 * xs])[: None if scene.is_curve else 1]
-    plane = scene.window, tuple(scene.held)
+    plane = context.plane_key
     return xs, context.cached_with_progress(
         "Fitting fresh samples", lambda: error_parts(context.recipe, scene, truth, points), plane
     )
@@ -96,22 +93,22 @@ def panel(context: FitContext) -> Blocks:
     if isinstance(truth, TrueClasses):
         yield from _classes(context, truth)
     else:
-        yield from _amounts(context, truth)
+        yield from _regression(context, truth)
 
 
 def _percent(share: float) -> str:
-    """An integral's last digits can't tell a tiny share from none."""
+    """The share as a percentage, with the rounding error of numerical integration removed."""
     return text.percent(round(share, 9))
 
 
 def _classes(context: FitContext, truth: TrueClasses) -> Blocks:
-    dataset, (rows, called) = context.dataset, context.judged
+    dataset, (rows, which_rows) = context.dataset, context.judged
     yield text.stack(
         text.scores(("Bayes error", _percent(truth.bayes_error), True)),
         text.paragraph(
-            "We made this data, so we know each class's real probability everywhere. The dashed "
-            "purple line is the Bayes boundary, where the likeliest class changes. Even that "
-            "rule is wrong this often, and in the long run no model does better."
+            "This data is generated, so each class's true probability is known everywhere. The "
+            "dashed purple line is the Bayes boundary, where the most probable class changes. The "
+            "Bayes error is that rule's error rate. On average, no model does better on new rows."
         ),
     )
     if dataset.task == "cluster":
@@ -121,7 +118,7 @@ def _classes(context: FitContext, truth: TrueClasses) -> Blocks:
     best = np.array(dataset.source.classes)[truth.log_joint(X).argmax(axis=1)]
     wrong = [np.count_nonzero(one != dataset.y[rows]) for one in (context.predictions[rows], best)]
     table: dict[str, list] = {
-        f"on the {len(rows):,} {called}": [context.fit.entry.label, "The Bayes rule"],
+        f"on the {len(rows):,} {which_rows}": [context.fit.entry.label, "The Bayes rule"],
         "mistakes": wrong,
         "error": [text.percent(count / len(rows)) for count in wrong],
     }
@@ -130,9 +127,9 @@ def _classes(context: FitContext, truth: TrueClasses) -> Blocks:
         if len(dataset.test)
         else "A model can beat it on its own training rows, by learning their noise."
     )
-    drawn = " It knows nothing of the rows that you drew." * bool(context.recipe["data.points"])
+    drawn = " It knows nothing of the rows that you drew." if context.recipe["data.points"] else ""
     yield text.stack(
-        text.table(table), text.note(f"The Bayes rule prices every mistake alike.{drawn} {beaten}")
+        text.table(table), text.note(f"The Bayes rule gives all mistakes one cost.{drawn} {beaten}")
     )
 
 
@@ -140,11 +137,12 @@ def _beyond_rounding(error: float) -> float:
     return error if error > 1e-20 else 0.0
 
 
-def _amounts(context: FitContext, truth: TrueFunction) -> Blocks:
-    drawn = "line is the curve" if context.scene.is_curve else "lines are levels of the surface"
+def _regression(context: FitContext, truth: TrueFunction) -> Blocks:
+    is_curve = context.scene.is_curve
+    drawn = "line is the true function" if is_curve else "lines are contours of the true function"
     if truth.without_outliers:
-        drawn = "line is the mean, outliers and all,"
-    yield text.stack(text.paragraph(f"The dashed purple {drawn} that the rows were drawn about."))
+        drawn = "line is the true mean, including the outliers"
+    yield text.stack(text.paragraph(f"The dashed purple {drawn}. The rows are that, plus noise."))
     yield PAUSE
     _, parts = _parts(context, truth)
     values = {"Bias²": parts.bias_squared, "Variance": parts.variance, "Noise": parts.noise}
@@ -155,7 +153,7 @@ def _amounts(context: FitContext, truth: TrueFunction) -> Blocks:
             ("Sum: expected MSE", show(sum(values.values()), 3), False),
         )
     )
-    is_drowned = values["Bias²"] < 2 * values["Variance"] / len(parts.curves)
+    is_negligible = values["Bias²"] < 2 * values["Variance"] / len(parts.curves)
     colours = [DOUBT, style(1).colour, NOISE.colour]
     bars = charts.bars(list(values), list(values.values()), "Squared error", colours)
     yield Chart("error-parts", bars, "The three parts of the error.", charts.bars_height(3))
@@ -163,10 +161,13 @@ def _amounts(context: FitContext, truth: TrueFunction) -> Blocks:
         text.paragraph(
             f"The model was fitted to {len(parts.curves)} fresh samples of "
             f"{text.count(len(context.dataset.train), 'row')}. Bias² is how far the mean of those "
-            "fits lies from the truth, and variance is how far they lie from their mean. Noise is "
-            "how far the rows lie from the truth, which no model can remove."
-            + " Here the bias is too small beside the variance to be told from 0."
-            * is_drowned
+            "fits lies from the true function, and variance is how far the fits lie from their "
+            "mean. Noise is how far the rows lie from the true function. No model can remove it."
+            + (
+                " Here the bias is so small, beside the variance, that it may be 0."
+                if is_negligible
+                else ""
+            )
         ),
         text.note(
             "Noise is exact. The other two are estimates, which leaves the sum unsure by about "

@@ -1,4 +1,4 @@
-"""Which columns matter to the model, and how."""
+"""Feature importance: permutation importance, partial dependence and impurity importance."""
 
 import numpy as np
 
@@ -26,7 +26,7 @@ _MAX_BARS = 15
 
 def panel(context: FitContext) -> Blocks:
     recipe, features = context.recipe, context.dataset.features
-    yield text.stack(text.title("Which columns matter"))
+    yield text.stack(text.title("Permutation importance"))
     try:
         found = context.cached_with_progress(
             "Shuffling columns",
@@ -65,10 +65,13 @@ def _which(context: FitContext, found: Importance, order: list[int]) -> Blocks:
     yield text.stack(
         text.paragraph(verdict),
         text.note(
-            f"Each column is shuffled in turn, on {rows}; the whiskers are 95% intervals. Columns "
-            "that say the same thing cover for each other."
-            + f" The top {len(shown)} of {len(order)} are shown."
-            * (len(order) > len(shown))
+            f"Each column is shuffled in turn, on {rows}; the whiskers are 95% intervals. "
+            "Correlated columns can replace each other, so each may look unimportant."
+            + (
+                f" The top {len(shown)} of {len(order)} are shown."
+                if len(order) > len(shown)
+                else ""
+            )
         ),
     )
 
@@ -78,7 +81,7 @@ def _height(count: int) -> int:
 
 
 def _unused(context: FitContext) -> Blocks:
-    """A column that the model was never given can't show up here."""
+    """Names the columns that the model was not given, and offers to add them."""
     recipe = context.recipe
     if recipe.source.maker:
         return
@@ -89,10 +92,12 @@ def _unused(context: FitContext) -> Blocks:
         return
     names = [column.name for column in spare]
     in_use = [column.name for column in context.dataset.given] or recipe["data.extra"]
-    # A column with many gaps would otherwise cost its rows.
+    # Unless missing values are filled in, such a column would drop its rows.
     would_drop = any(c.filled < len(c.values) for c in spare) and not recipe.keeps_missing
     fill = {"data.gaps": "fill"} if would_drop else {}
-    label = f"Fit on {'it' if len(names) == 1 else 'these'} too" + ", filling gaps" * bool(fill)
+    label = f"Fit on {'it' if len(names) == 1 else 'these'} too" + (
+        ", filling in missing values" if fill else ""
+    )
     yield form(
         forms.note(
             f"The model isn't given {listed([text.shorten(name, 30) for name in names], 6)}."
@@ -109,7 +114,7 @@ def _how(context: FitContext, order: list[int]) -> Blocks:
     )
     name, field = context.option(control, kind="select")
     at = [column.name for column in features].index(name)
-    yield text.stack(text.title("How a column matters"))
+    yield text.stack(text.title("Partial dependence"))
     yield form(field if len(features) > 1 else None)
     found = context.cached_with_progress(
         "Varying the column", lambda: partial_dependence(fit, at, threshold), at, threshold
@@ -138,7 +143,7 @@ def _how(context: FitContext, order: list[int]) -> Blocks:
     yield Chart("dependence", figure(traces, across, up), f"{title} against {name}.", 240)
     yield text.stack(
         text.note(
-            f"Partial dependence: the mean answer when every row is given that {name} and keeps "
+            f"This is the mean prediction when every row is given that {name} and keeps "
             "its other values. It shows what the model does, which need not be a cause."
         )
     )
@@ -147,7 +152,7 @@ def _how(context: FitContext, order: list[int]) -> Blocks:
 def _series(
     context: FitContext, means: np.ndarray
 ) -> tuple[str, dict[str, tuple[np.ndarray, Spec]]]:
-    """The upright axis's title, and each line's heights and marker, by its name in the legend."""
+    """The y axis's title, and each line's heights and marker, by its name in the legend."""
     fit = context.fit
     if fit.dataset.task == "regress":
         return f"Predicted {fit.names.target}", {"": (means[:, 0], {"color": ACCENT})}
@@ -166,15 +171,11 @@ def _impurity(context: FitContext) -> Blocks:
     order = np.argsort(-impurity, kind="stable")[:_MAX_BARS]
     names = [context.fit.names.features[at] for at in order]
     yield text.stack(text.title("Impurity importance"))
-    yield Chart(
-        "impurity",
-        charts.bars(names, impurity[order], "Share of the fall in impurity"),
-        f"{names[0]} lowers the impurity most.",
-        _height(len(order)),
-    )
+    chart = charts.bars(names, impurity[order], "Share of the decrease in impurity")
+    yield Chart("impurity", chart, f"{names[0]} lowers the impurity most.", _height(len(order)))
     yield text.stack(
         text.note(
-            "This comes from the training rows, and flatters columns with many values, even pure "
-            "noise. Where the two disagree, trust the shuffling."
+            "This comes from the training rows, and favours columns with many values, even pure "
+            "noise. Where the two disagree, trust permutation importance."
         )
     )

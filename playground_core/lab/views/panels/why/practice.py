@@ -1,4 +1,4 @@
-"""Practice: any working with its numbers left blank, to be filled in, checked and handed in."""
+"""Practice: a calculation with its numbers left blank, to fill in, check and hand in."""
 
 from typing import Any
 
@@ -51,7 +51,7 @@ def panel(context: FitContext) -> Blocks:
     exercise = practice.exercise
     if not exercise.blanks:
         advice = "Choose something else to practise, or a smaller table."
-        yield text.stack(text.paragraph(f"There is no working to do by hand here. {advice}"))
+        yield text.stack(text.paragraph(f"There is no calculation to do by hand here. {advice}"))
         return
     yield text.stack(
         text.table(practice.table) if practice.table else None,
@@ -85,7 +85,7 @@ def _new_table(context: FitContext) -> Spec | None:
             "longest": 20,
             **forms.sends(event),
         },
-        forms.button("Another one", event, help="Makes a small table with friendly numbers."),
+        forms.button("Another one", event, help="Makes a small table with simple numbers."),
     )
 
 
@@ -94,8 +94,8 @@ def _long_table_note(practice: Practice) -> text.Html | None:
     if len(practice.rows) == count:
         return None
     return text.note(
-        f"{count:,} training rows are too many to work by hand, so some sums come with their "
-        "numbers in. A small table makes a better exercise."
+        f"{count:,} training rows are too many to work by hand, so some steps have their "
+        "numbers filled in. A small table makes a better exercise."
     )
 
 
@@ -137,7 +137,8 @@ def _blanks(practice: Practice, number: int, step: Step) -> list[Spec]:
         [cell((column, row), content) for column, content in zip(step.table, found, strict=True)]
         for row, found in enumerate(zip(*step.table.values(), strict=True))
     ]
-    table = [field("table", list(step.table), cells)] * bool(cells) + [
+    table = [field("table", list(step.table), cells)] if cells else []
+    table += [
         forms.note(exercise.blanks[at].label + spelt_out(place))
         for place, at in own.items()
         if isinstance(place, tuple) and spelt_out(place)
@@ -145,7 +146,7 @@ def _blanks(practice: Practice, number: int, step: Step) -> list[Spec]:
     rows = [
         [one.label + spelt_out(at), cell(at, one.expression)] for at, one in enumerate(step.lines)
     ]
-    lines = [field("lines", [], rows)] * bool(rows)
+    lines = [field("lines", [], rows)] if rows else []
     ends_in_table = isinstance(next(reversed(own), None), tuple)
     return lines + table if ends_in_table else table + lines
 
@@ -167,14 +168,14 @@ def _checking(practice: Practice) -> Blocks:
         )
     )
     told = [f"Hint: {hint(exercise.blanks[at])}"] if at is not None and had else []
-    # The answer that was asked for last, with its sum, until the student moves on.
+    # The answer that was asked for last, with its calculation, until the student moves on.
     told = told or [
         _answer(exercise.blanks[last]) for last in practice.shown if last == max(practice.solved)
     ]
     tone = "warning" if practice.marks.mistake else "info"
     yield text.stack(
         text.notice(practice.verdict, tone) if practice.verdict else None,
-        *(text.tag("p", line, class_="pg-sum", role="status") for line in told),
+        *(text.calculation(line, role="status") for line in told),
         text.note(
             "Type decimals, fractions or powers of ten, and skip any step you like. Rounding is "
             f"carried forward. {NOT_AN_EXAM}"
@@ -202,15 +203,16 @@ def sheet(context: FitContext) -> str:
     if practice.kind == POINT:
         point = zip(context.dataset.features, prediction.probed_row(context).ravel(), strict=False)
         what += " at " + ", ".join(f"{c.title} = {cell_text(value)}" for c, value in point)
+    if practice.step and steps.step_menu(context)[1]:
+        what += f", step {practice.step}"
     seed = seed_in_use(recipe)
     lines = [
         "Classical ML Playground: practice sheet",
         "",
         "Name:",
-        f"Model: {recipe.entry.label}" + f" ({'; '.join(settings)})" * bool(settings),
-        f"Exercise: {what}"
-        + f", step {practice.step}" * bool(practice.step and steps.step_menu(context)[1]),
-        *[f"Seed: {seed}"] * (seed is not None),
+        f"Model: {recipe.entry.label}" + (f" ({'; '.join(settings)})" if settings else ""),
+        f"Exercise: {what}",
+        *([f"Seed: {seed}"] if seed is not None else []),
         f"Opens with: {link.write_link(recipe)}",
         "",
         *aligned(practice.table),
@@ -218,14 +220,15 @@ def sheet(context: FitContext) -> str:
     ]
     for number, step in enumerate(exercise.explanation.steps):
         own = exercise.of_step(number).values()
-        lines += ["", f"{number + 1}. {step.title}"] * bool(own)
+        if own:
+            lines += ["", f"{number + 1}. {step.title}"]
         lines += [f"   {exercise.blanks[at].label} = {_outcome(practice, at)}" for at in own]
     helped = sum(level == HINTED for level in attempt.help.values())
     summary = (
         f"{len(practice.marks.right)} of {len(exercise.blanks)} right. Checks: {attempt.checks}. "
         f"Hints: {helped + len(practice.shown)}. Answers shown: {len(practice.shown)}."
     )
-    mistake = [practice.verdict] * bool(practice.marks.mistake)
+    mistake = [practice.verdict] if practice.marks.mistake else []
     return "\n".join([*lines, "", summary, *mistake, NOT_AN_EXAM, ""])
 
 
@@ -235,4 +238,6 @@ def _outcome(practice: Practice, at: int) -> str:
         tried = practice.attempt.typed.get(at)
         return f"{cell}   [answer shown{f', after “{tried}”' if tried else ''}]"
     mark = cell["mark"] or ("not marked" if cell["value"] else "blank")
-    return f"{cell['value'] or '____'}   [{mark}{', with a hint' * (at in practice.attempt.help)}]"
+    if at in practice.attempt.help:
+        mark += ", with a hint"
+    return f"{cell['value'] or '____'}   [{mark}]"

@@ -53,7 +53,7 @@ def kinds(context: FitContext) -> Choice:
     if context.dataset.projection is not None:
         options[PCA] = "The components"
     default = FIT if FIT in options and not context.recipe["probe"] else POINT
-    return Choice(EXERCISE, "Practise", "The working to do by hand.", default, options=options)
+    return Choice(EXERCISE, "Practise", "The calculation to do.", default, options=options)
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Practice:
 
     @cached_property
     def fit(self) -> Fit:
-        """What is practised: the model, the user's own line as under Why, or the PCA before it."""
+        """The fit to practise on: the model, the user's own line, or the PCA before the model."""
         if self.kind == POINT:
             return own_line.in_place_of_the_fit(self.context).fit
         fit, projection = self.context.fit, self.context.dataset.projection
@@ -85,14 +85,8 @@ class Practice:
     @property
     def _key(self) -> tuple[Any, ...]:
         recipe = self.context.recipe
-        return (
-            self.kind,
-            self.step,
-            recipe["probe"],
-            recipe["slice"],
-            recipe.threshold,
-            recipe.get("weights"),
-        )
+        point = recipe["probe"], recipe["slice"]
+        return self.kind, self.step, point, recipe.threshold, recipe.get("weights")
 
     @cached_property
     def exercise(self) -> Exercise:
@@ -101,7 +95,8 @@ class Practice:
             dataset = self.fit.dataset
             if self.rows:
                 cells += dataset.values[dataset.train[self.rows], :_MAX_FEATURES].ravel().tolist()
-                cells += dataset.y[dataset.train[self.rows]].tolist() * (dataset.task == "regress")
+            if self.rows and dataset.task == "regress":
+                cells += dataset.y[dataset.train[self.rows]].tolist()
             if self.kind == POINT:
                 cells += probed_row(self.context).ravel().tolist()
             seen = [cell for cell in cells if isinstance(cell, float)]
@@ -112,14 +107,14 @@ class Practice:
 
     @cached_property
     def rows(self) -> range:
-        """The training rows on show. A long table's first few bear on no prediction."""
+        """The training rows to show. For a prediction from a long table, there are none."""
         count = len(self.fit.dataset.train)
         is_of_no_use = self.fit.dataset.is_text or (self.kind == POINT and count > SMALL_TABLE)
         return range(0) if is_of_no_use else shown_rows(count)
 
     @cached_property
     def prepared(self) -> dict[str, list[Any]]:
-        """The model's inputs that are no columns of the table, unless they are the exercise."""
+        """The model's inputs that are not in the table, unless finding them is the exercise."""
         fit, dataset = self.fit, self.fit.dataset
         if self.kind == TABLE or not self.rows or not fit.steps:
             return {}
@@ -140,7 +135,7 @@ class Practice:
         rows, has_target = dataset.train[self.rows], dataset.task != "cluster"
         exercise = self.exercise
         digits = max(_TABLE_DIGITS, exercise.shown_digits)
-        columns = [*dataset.features[:_MAX_FEATURES], *[dataset.target] * has_target]
+        columns = [*dataset.features[:_MAX_FEATURES], dataset.target if has_target else None]
         return table_of(
             row_numbers(self.fit.names, self.rows),
             *((c.title, [c.show(value, digits) for value in c.values[rows]]) for c in columns if c),
@@ -151,24 +146,19 @@ class Practice:
         )
 
     def _variants(self) -> Iterator[tuple[CommonMistake, Exercise]]:
-        """Some slips change the whole fit, so their numbers come from another."""
+        """The exercise as it comes out after each common mistake that changes the whole fit."""
         recipe, changes = self.context.recipe, list[tuple[CommonMistake, dict[str, Any]]]()
         if self.context.fit.scaler is not None:
             changes.append((CommonMistake.UNSCALED, {"prep.scaling": "none"}))
         for key in "model.ddof", "prep.ddof":
             if recipe.uses(key):
-                changes.append(
-                    (
-                        CommonMistake.N if recipe[key] else CommonMistake.N_MINUS_1,
-                        {key: 1 - recipe[key]},
-                    )
-                )
-        for slip, change in changes if self.fit is self.context.fit else ():
+                divisor = CommonMistake.N if recipe[key] else CommonMistake.N_MINUS_1
+                changes.append((divisor, {key: 1 - recipe[key]}))
+        for mistake, change in changes if self.fit is self.context.fit else ():
             with suppress(Refusal):
-                if explanation := self._explanation(
-                    fit_model(recipe.changed(change), self.context.dataset)
-                ):
-                    yield slip, Exercise(explanation, max_needed=np.inf)
+                fit = fit_model(recipe.changed(change), self.context.dataset)
+                if explanation := self._explanation(fit):
+                    yield mistake, Exercise(explanation, max_needed=np.inf)
 
     @cached_property
     def attempt(self) -> Attempt:
@@ -182,7 +172,7 @@ class Practice:
     @cached_property
     def marks(self) -> Marks:
         def variants() -> list[tuple[CommonMistake, Exercise]]:
-            return self.context.cached("slips", lambda: list(self._variants()), *self._key)
+            return self.context.cached("variants", lambda: list(self._variants()), *self._key)
 
         own = {at: text for at, text in self.attempt.standing.items() if at not in self.shown}
         return mark(self.exercise, own, variants)
@@ -202,7 +192,7 @@ class Practice:
 
     @property
     def verdict(self) -> str:
-        """On the answers that are still as they were at the last Check."""
+        """The feedback on the answers that have not changed since the last Check."""
         blanks, mistake = self.exercise.blanks, self.marks.mistake
         if mistake:
             blank, typed = blanks[mistake.blank], self.attempt.checked[mistake.blank]
@@ -212,7 +202,7 @@ class Practice:
             return "Your answers have changed since the last check. Press Check to mark them."
         if not self.solved:
             was_pressed = "checks" in self.attempt.texts and not edited
-            return "Type an answer or more, and then press Check." if was_pressed else ""
+            return "Type at least one answer, and then press Check." if was_pressed else ""
         right, empty = len(self.marks.right), len(blanks) - len(self.solved)
         if right == len(blanks):
             return f"All {right} are right. {self.exercise.explanation.sentence}"

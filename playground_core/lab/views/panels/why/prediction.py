@@ -1,4 +1,4 @@
-"""The working behind the prediction at the probe."""
+"""The calculation behind the prediction at the probe, the point that the user has chosen."""
 
 import numpy as np
 
@@ -14,11 +14,7 @@ from playground_core.lab.figures.marks.evidence import evidence_marks
 from playground_core.lab.figures.palette import STAR
 from playground_core.lab.state import events
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    explanation_steps,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, explanation_steps, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.model.trees import tree
 from playground_core.lab.views.panels.model.words import word_shares
@@ -34,12 +30,8 @@ def _place(context: FitContext) -> Floats:
         raise Refusal(
             f"The probe needs {text.count(len(columns), 'value')}. Click the plot to set it."
         )
-    return np.array(
-        [
-            context.dataset.parse(column, value)
-            for column, value in zip(columns, context.recipe["probe"], strict=True)
-        ]
-    )
+    pairs = zip(columns, context.recipe["probe"], strict=True)
+    return np.array([context.dataset.parse(column, value) for column, value in pairs])
 
 
 def probed_row(context: FitContext) -> Array:
@@ -51,7 +43,7 @@ def probed_row(context: FitContext) -> Array:
 def _explanation(context: FitContext) -> Explanation:
     key = context.recipe["probe"], context.recipe["slice"], context.recipe.threshold
     return context.cached(
-        "working", lambda: why(context.fit, probed_row(context), context.recipe.threshold), key
+        "explanation", lambda: why(context.fit, probed_row(context), context.recipe.threshold), key
     )
 
 
@@ -62,7 +54,7 @@ def marks(context: FitContext) -> list[Spec]:
 
 
 def bare_marks(context: FitContext) -> list[Spec]:
-    """Where the probe is, with nothing of its prediction."""
+    """Marks the chosen point, without showing anything of its prediction."""
     if not context.recipe["probe"]:
         return []
     place = _place(context)
@@ -112,20 +104,18 @@ def coordinates(context: FitContext) -> Spec | None:
 
 
 def _shown(dataset: Dataset, at: int, written: str) -> str:
-    """A coordinate as the link has it, but with the cell in place of a reference to a row."""
+    """A coordinate as text. If the link refers to a row, this is that row's value."""
     if referenced_row(written) is None:
         return written
     try:
-        return (
-            dataset.features[at].show(dataset.parse(dataset.features[at], written), 12)
-            or MISSING_TEXT
-        )
+        column = dataset.features[at]
+        return column.show(dataset.parse(column, written), 12) or MISSING_TEXT
     except Refusal:  # The panel says why.
         return ""
 
 
 def _value_field(dataset: Dataset, at: int, key: str, value: str, event: events.Entered) -> Spec:
-    column, gap = dataset.features[at], [MISSING_TEXT] * dataset.keeps_missing
+    column, missing = dataset.features[at], [MISSING_TEXT] if dataset.keeps_missing else []
     field = {
         "key": key,
         "label": text.shorten(column.title, 30),
@@ -134,12 +124,9 @@ def _value_field(dataset: Dataset, at: int, key: str, value: str, event: events.
     }
     if column.categories is None:
         return field | {"kind": "text"}
-    names = dict.fromkeys([*map(str, column.categories[:500]), *gap, *filter(None, [value])])
-    return field | {
-        "kind": "select",
-        "options": [[name, name] for name in names],
-        "prompt": "Choose…",
-    }
+    names = dict.fromkeys([*map(str, column.categories[:500]), *missing, *filter(None, [value])])
+    options = [[name, name] for name in names]
+    return field | {"kind": "select", "options": options, "prompt": "Choose…"}
 
 
 def _extrapolation(context: FitContext) -> text.Html | None:
@@ -152,13 +139,13 @@ def _extrapolation(context: FitContext) -> text.Html | None:
 def panel(context: FitContext) -> Blocks:
     yield form(coordinates(context))
     if not context.recipe["probe"]:
-        how = (
-            "Type a message"
-            if context.dataset.is_text
-            else "Click anywhere on the plot, or type a place above,"
-        )
-        gap = f" Give “{MISSING_TEXT}” for a value that is missing." * context.dataset.keeps_missing
-        yield text.stack(text.paragraph(f"{how} to see the working behind the prediction.{gap}"))
+        how = "Click anywhere on the plot, or type a point above,"
+        if context.dataset.is_text:
+            how = "Type a message"
+        words = f"{how} to see how the prediction is calculated."
+        if context.dataset.keeps_missing:
+            words += f" Give “{MISSING_TEXT}” for a value that is missing."
+        yield text.stack(text.paragraph(words))
         return
     explanation = _explanation(context)
     yield text.stack(text.notice(explanation.sentence, "info"), _extrapolation(context))

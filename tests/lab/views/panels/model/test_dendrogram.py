@@ -1,4 +1,4 @@
-"""Hierarchical clustering on the page: the dendrogram, its film, and tables of distances."""
+"""Hierarchical clustering on the page: the dendrogram, its animation, and tables of distances."""
 
 import contextlib
 import io
@@ -65,7 +65,7 @@ def test_a_cut_that_leaves_a_crowd_of_clusters_keeps_the_page_light():
     assert not app.charts["main"]["layout"]["images"]
 
 
-def test_the_film_makes_one_merge_a_frame():
+def test_the_animation_makes_one_merge_a_frame():
     app = typed(CITIES).set("model.linkage", "single").set("model.n_clusters", "1")
     assert [frame["caption"].partition(". ")[0] for frame in app.set("panel", "play").frames][
         1:
@@ -94,7 +94,7 @@ def test_distances_are_clustered_as_typed_and_not_as_mapped(tmp_path, monkeypatc
         assert float(output.getvalue().split()[-1]) == pytest.approx(silhouette)
 
 
-def test_a_slip_in_the_distances_is_named():
+def test_a_typing_mistake_in_the_distances_is_named():
     assert "From A to B is 2, but the way back is 20" in typed(CITIES.replace("B,2", "B,20")).text
     blank = CITIES.replace("B,2", "B,").replace("A,0,2", "A,0,")
     assert "between A and B is missing" in typed(blank).text

@@ -67,8 +67,8 @@ def test_a_boundarys_band_is_where_the_threshold_is_at_the_end_of_the_interval()
     app.set("data.noise", "0.4")
     trace, table = app.traces()["95% confidence"], infer(app.fit).own
     places = np.array([at for at in zip(trace["x"], trace["y"], strict=True) if at[0] is not None])
-    gaps = app.fit.model.decision_function(places) - special.logit(0.3)
-    assert abs(gaps) == pytest.approx(1.96 * table.errors_at(places), abs=0.01)
+    log_odds = app.fit.model.decision_function(places) - special.logit(0.3)
+    assert abs(log_odds) == pytest.approx(1.96 * table.errors_at(places), abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def uploaded(task, columns, **settings):
 
 
 @pytest.mark.parametrize("task", ["regress", "classify"])
-def test_copies_of_a_row_add_no_certainty(task):
+def test_duplicates_of_a_row_add_no_certainty(task):
     x, noise = np.random.default_rng(0).normal(size=(2, 60))
     y = noise if task == "regress" else (noise > 0).astype(int)
     free = {"model": "logistic", "model.penalty": "none"} if task == "classify" else {}

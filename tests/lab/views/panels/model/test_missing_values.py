@@ -1,4 +1,4 @@
-"""C4.5 takes a table's gaps as they are."""
+"""C4.5 takes a table's missing values as they are."""
 
 from playground_core import Experiment
 from tests.experiments import csv_bytes, shop
@@ -36,7 +36,7 @@ def test_compared_models_share_their_rows():
         assert not app.alerts
 
 
-def test_every_panel_copes_with_gaps_in_the_rows_the_probe_and_the_slice():
+def test_every_panel_copes_with_missing_values_in_the_rows_the_probe_and_the_slice():
     app = on_shop().send({"set": {"model.pruning": "none", "probe": "?,5", "slice": "town,?"}})
     assert any(node["rows"] % 1 for node in app.set("panel", "tree").trees[0])
     app.send({"set": {"view.node": "1", "model.max_depth": "3", "split.repeats": "1"}})

@@ -1,4 +1,4 @@
-"""Nobody meets a bell curve on a 0-or-1 column unawares."""
+"""A Gaussian is never fitted to a column of 0s and 1s without a warning."""
 
 from playground_core.lab.experiment.evaluate import leaderboard
 from tests.experiments import csv_bytes, read, settled

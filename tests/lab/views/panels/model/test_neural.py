@@ -98,13 +98,13 @@ def test_a_chosen_unit_is_on_the_plot_until_the_layers_or_the_panel_change():
     assert "view.unit" not in app.set(SIZES, "1").query
 
 
-def test_the_film_moves_the_units_and_both_losses():
+def test_the_animation_moves_the_units_and_both_losses():
     app = App(f"/classify?{SMALL}&panel=play")
     frames, test = app.frames, app.dataset.test
     assert frames[-1]["network"]["weights"] == drawn(app)["weights"]
     assert frames[0]["network"]["layers"][1] != frames[-1]["network"]["layers"][1]
     own = app.fit.responses[test][app.dataset.y[test, None] == app.fit.labels]
-    assert app.traces("film-curve")["test"]["y"][-1] == pytest.approx(-np.log(own).mean())
+    assert app.traces("animation-curve")["test"]["y"][-1] == pytest.approx(-np.log(own).mean())
 
 
 def test_a_wide_table_shows_the_plotted_inputs_first():

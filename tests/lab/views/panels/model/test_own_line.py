@@ -70,7 +70,7 @@ def test_the_perceptron_says_when_a_row_lies_on_the_line():
     assert figures(app.set("weight:intercept", "-0.5"))["Total perceptron loss"] == ["0.3", "0"]
 
 
-def test_a_regression_line_has_its_errors_beside_the_least():
+def test_a_regression_line_has_its_errors_beside_the_lowest():
     app = with_table("regress", "x\ty\n1\t2\n2\t4\n3\t5\n4\t4\n5\t5\n")
     given(app, intercept="1", x="1")
     assert figures(app)["Total squared error"] == ["4", "2.4"]
@@ -120,7 +120,7 @@ def test_three_classes_take_a_line_each_and_the_loss_is_the_fits_own(multi_class
     ["model=logistic&threshold=0.8&data.noise_columns=1&slice=noise 1,2", "model=svm"],
 )
 def test_the_dragged_boundary_passes_through_its_handles_in_one_undo_step(settings):
-    kernel = "&model.kernel=linear" * ("svm" in settings)
+    kernel = "&model.kernel=linear" if "svm" in settings else ""
     app = App(
         f"/classify?data.n_samples=40&prep.scaling=z-score&panel=your-line&{settings}{kernel}"
     )

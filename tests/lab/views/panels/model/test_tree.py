@@ -26,7 +26,7 @@ def rules_of(app):
 
 @each_tree
 def test_up_to_sixteen_leaves_are_drawn_whole_and_any_number_at_full_width(entry):
-    data = "&data=spirals&data.n_classes=5&data.n_samples=600" * (entry.task == "classify")
+    data = "&data=spirals&data.n_classes=5&data.n_samples=600" if entry.task == "classify" else ""
     app, sizes = App(f"/{entry.task}?model={entry.id}&prep.bins=8{data}"), []
     app.set("model.pruning", "none").set("model.min_samples_leaf", "1")
     for depth in "1", "3", "4", "none":

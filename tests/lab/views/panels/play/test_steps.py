@@ -1,4 +1,4 @@
-"""Under Play, the sums are those of the frame on screen."""
+"""Under Play, the calculation is that of the frame on screen."""
 
 from playground_core.lab.views.blocks import Player
 from tests.lab.app import App
@@ -11,7 +11,7 @@ def resting(app):
     return player.frames[player.at]
 
 
-def test_the_links_step_chooses_the_frame_and_its_sums():
+def test_the_links_step_chooses_the_frame_and_its_calculation():
     app = App(f"{DESCENT}&view.step=2")
     assert resting(app)["caption"].startswith("Step 2:")
     assert "Step 2: the gradient is" in app.text
@@ -20,13 +20,13 @@ def test_the_links_step_chooses_the_frame_and_its_sums():
     assert "Step 9: the gradient is" in app.text
 
 
-def test_a_new_fit_returns_the_film_to_the_fit():
+def test_a_new_fit_returns_the_animation_to_the_fit():
     app = App(f"{DESCENT}&view.step=2").set("model.max_iter", "5")
     assert "view.step" not in app.query
     assert "Step 5: the gradient is" in app.text
 
 
-def test_a_sweep_shows_the_sums_of_its_frames_own_fit():
+def test_varying_a_setting_shows_the_calculation_of_its_frames_own_fit():
     app = App("/regress?model=ridge&model.alpha=2&data.n_samples=20&panel=play")
     assert "Given: α = 2." in app.text
     step = app.frames[-1]["step"]

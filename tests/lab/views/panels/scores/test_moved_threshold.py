@@ -20,10 +20,13 @@ NO_DECISIONS |= {"contours", "epochs", "network", "updates"}
 
 def opened(entry, more=""):
     data = "counts" if entry.inputs.kind == "counts" else "gaussians&data.noise=1.3"
-    quick = "&model.n_estimators=8" * any(c.name == "n_estimators" for c in entry.controls)
-    quick += "&model.eta0=0.1" * (entry.id == "perceptron")  # Its scores grow with the rate.
-    deep = "&model.max_depth=2&model.min_samples_leaf=20&model.pruning=none" * (
-        "tree" in entry.picture.panels
+    quick = "&model.n_estimators=8" if any(c.name == "n_estimators" for c in entry.controls) else ""
+    if entry.id == "perceptron":
+        quick += "&model.eta0=0.1"  # Its scores grow with the rate.
+    deep = (
+        "&model.max_depth=2&model.min_samples_leaf=20&model.pruning=none"
+        if "tree" in entry.picture.panels
+        else ""
     )
     return App(f"/classify?model={entry.id}&data={data}&data.n_samples=80{quick}{deep}{more}")
 
@@ -85,7 +88,7 @@ def test_an_animations_curve_of_mistakes_ends_at_the_plots(entry):
         expected = mistakes(app) / len(app.dataset.train)
     elif "wrong" in usual.height_name:
         expected = mistakes(app)
-    ends = [trace["y"][-1] for trace in app.charts["film-curve"]["data"]]
+    ends = [trace["y"][-1] for trace in app.charts["animation-curve"]["data"]]
     assert pytest.approx(expected, rel=1e-3) in ends
 
 

@@ -19,7 +19,7 @@ def test_it_is_drawn_only_on_request_and_can_be_kept_in_a_link():
     assert "Bayes boundary" not in app.traces()
     edge = app.set("panel", "truth").traces()["Bayes boundary"]
     assert app.scores["Bayes error"] == "9.3%"
-    # Half way between two equal bells, and square to the line that joins them.
+    # Half way between two equal Gaussians, and at a right angle to the line that joins them.
     points = np.array([edge["x"], edge["y"]], float).T[:-1]
     assert points @ [np.cos(1.2 * np.pi), np.sin(1.2 * np.pi)] == pytest.approx(0, abs=1e-3)
     assert "Bayes boundary" not in app.set("panel", "confusion").traces()
@@ -38,7 +38,7 @@ def test_on_one_feature_the_true_probability_lies_beside_the_sigmoid():
     assert chances == pytest.approx(1 / (1 + np.exp(-slope * xs - intercept)), abs=1e-3)
 
 
-def test_a_slice_of_the_loans_follows_the_held_categories_and_needs_their_columns():
+def test_a_slice_of_the_loans_follows_the_fixed_categories_and_needs_their_columns():
     app = App("/classify?data=loans&data.n_samples=40&panel=truth&slice=credit+history,good")
     heights = np.array(app.traces()["Bayes boundary"]["y"], float)[:-1]
     assert heights == pytest.approx(45, abs=0.5)

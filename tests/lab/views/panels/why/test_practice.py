@@ -1,4 +1,4 @@
-"""Practice: blanks, marking, slips, hints, new tables and the sheet."""
+"""Practice: blanks, marking, common mistakes, hints, new tables and the sheet."""
 
 import math
 import re
@@ -60,8 +60,8 @@ def open_exercise(app):
 
 
 @for_entries()
-def test_every_model_can_be_practised_and_gives_nothing_away(entry):
-    quick = "&model.n_estimators=2" * any(c.name == "n_estimators" for c in entry.controls)
+def test_every_model_can_be_practised_and_shows_no_answer(entry):
+    quick = "&model.n_estimators=2" if any(c.name == "n_estimators" for c in entry.controls) else ""
     data = "counts" if entry.inputs.kind == "counts" else "draw"
     app = App(f"/{entry.task}?data={data}&model={entry.id}&panel=practice{quick}")
     app.send({"action": "another-one", "value": "7"})
@@ -102,7 +102,7 @@ def test_rounding_is_carried_forward_but_not_presumed():
 
 
 @pytest.mark.parametrize(
-    ("make", "label", "answer", "slip"),
+    ("make", "label", "answer", "mistake"),
     [
         (descent, "∂MSE/∂w", "-4.667", "½ MSE"),
         (descent, "new b", "0.2", "½ MSE"),
@@ -132,8 +132,8 @@ def test_rounding_is_carried_forward_but_not_presumed():
         (lambda: App(f"{BAYES}&model.alpha=0"), "P(no | x)", "0.875", "no prior"),
     ],
 )
-def test_a_usual_slip_is_named(make, label, answer, slip):
-    assert slip in checked(make(), {label: answer}).alerts
+def test_a_common_mistake_is_named(make, label, answer, mistake):
+    assert mistake in checked(make(), {label: answer}).alerts
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_a_seed_gives_each_student_a_table_and_undo_gives_theirs_back():
     assert app.press("Undo").press("Undo").query["data.points"] == own
 
 
-def test_a_click_on_the_plot_sets_the_point_and_shows_no_working():
+def test_a_click_on_the_plot_sets_the_point_and_shows_no_calculation():
     app = App("/classify?model=knn&panel=practice").point("probe", 0.5, 0.5)
     assert app.query["panel"] == "practice"
     assert boxes(app)
@@ -215,7 +215,7 @@ def test_the_share_of_the_variance_is_not_told_while_it_is_asked():
     assert "λ₁" in [box["label"] for box in boxes(app.press("Another one"))]
 
 
-def test_a_round_least_distance_is_not_told_while_it_is_asked():
+def test_a_round_smallest_distance_is_not_told_while_it_is_asked():
     app = practising(("cluster", {"x": [0, 4, 13, 30]}), "hierarchical")
     table = next(field for field in app.fields if field["kind"] == "blanks")
     assert [row[1] for row in table["rows"]] == ["?", "13", "30"]

@@ -1,4 +1,4 @@
-"""The loss as a bowl over two parameters, with the penalty's diamond or circle."""
+"""Contours of the loss over two parameters, with the L1 diamond or L2 circle of a penalty."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,16 +17,12 @@ from playground_core.lab.figures.main_plot import regions
 from playground_core.lab.figures.palette import ACCENT, INK, MUTED, faded, style
 from playground_core.lab.state import events
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    Chart,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
-# A diverging path is followed this many widths of the bowl: any more, and the bowl would be a dot.
+# A diverging path is drawn out to this many widths of the contours, which would otherwise shrink.
 _FARTHEST = 1.5
 # Up to this ratio of spans, both axes get one scale, so that a round bowl looks round.
 _TRUE_TO_SCALE = 8
@@ -38,7 +34,7 @@ def parameter_names(fit: Fit) -> dict[Any, str]:
 
 
 def bowl(fit: Fit, first: Any, second: Any, models: Sequence[Any] = ()) -> tuple[Spec, Floats]:
-    """The contours, and where each of `models` stands: NaN once a descent has flown far off."""
+    """The contour chart, and each model's two parameters, which are NaN once far off the chart."""
     path = np.reshape([linear.parameter_values(model, first, second) for model in models], (-1, 2))
     diverged = bool(models) and fit.model.loss_curve_[-1] > fit.model.loss_curve_[0]
     grid, drawn = _loss_grid(
@@ -64,7 +60,7 @@ def bowl(fit: Fit, first: Any, second: Any, models: Sequence[Any] = ()) -> tuple
 def _loss_grid(
     fit: Fit, model: Any, first: Any, second: Any, path: Floats, diverged: bool
 ) -> tuple[linear.LossGrid, int]:
-    """Around the bowl and the path, on like spans if they are close; and the steps it holds."""
+    """A grid of the loss that covers the minimum and the path, and how many steps it covers."""
 
     def grid(**options: Any) -> linear.LossGrid:
         return linear.loss_grid(model, fit.X_train, fit.y_train, first, second, **options)
@@ -87,7 +83,7 @@ def _loss_grid(
 
 
 def _budget(grid: linear.LossGrid, is_closed: bool) -> list[Spec]:
-    """All that has the fit's penalty, and all that has its error. They touch at the fit."""
+    """The contours of the penalty and of the error through the fit, where they touch."""
     colour = style(1).colour
     allowed = regions.level_lines(grid.xs, grid.ys, grid.penalty, grid.fitted_penalty)
     touching = regions.level_lines(grid.xs, grid.ys, grid.loss, grid.fitted_loss)
@@ -120,7 +116,7 @@ def _takes_start(context: FitContext) -> bool:
 
 
 def startable(context: FitContext, chart: Spec, first: Any, second: Any) -> Spec:
-    """The contours, where a click starts the descent if the model takes a start."""
+    """The chart, set so that a click chooses the starting weights if the model takes them."""
     if not _takes_start(context):
         return dict(chart)
     across, up = (
@@ -142,16 +138,10 @@ def panel(context: FitContext) -> Blocks:
     )
     if len(names) > 2:
         yield form(forms.row(first_field, second_field))
-    models = (
-        [
-            frame.fit.model
-            for frame in context.cached_with_progress(
-                "Replaying", lambda: training_animation(fit)
-            ).frames
-        ]
-        if has_trace(type(fit.model))
-        else []
-    )
+    models = []
+    if has_trace(type(fit.model)):
+        animation = context.cached_with_progress("Replaying", lambda: training_animation(fit))
+        models = [frame.fit.model for frame in animation.frames]
     with context.progress("Contours"):
         chart, path = context.cached(
             "bowl", lambda: bowl(fit, first, second, models), first, second
@@ -164,7 +154,7 @@ def panel(context: FitContext) -> Blocks:
         chart |= {"data": [rings, descent, start, *marks]}
     loss = "error" if context.dataset.task == "regress" else "log loss"
     yield Chart("contours", chart, f"Contours of the training {loss} over two parameters.", 350)
-    remarks = [f"Each ring joins values with the same training {loss}."]
+    remarks = [f"Each contour joins values with the same training {loss}."]
     if _takes_start(context):
         remarks.append("Click anywhere to start the descent there.")
     if len(fit.weight_names) > 1:
@@ -173,12 +163,12 @@ def panel(context: FitContext) -> Blocks:
         remarks.append("Only the first steps are drawn: the later ones land ever further out.")
     if "model.alpha" in context.recipe.controls:
         remarks.append(
-            "The fit is where a ring first touches the shape that the penalty allows. L1's "
+            "The fit is where a contour first touches the region that the penalty allows. L1's "
             "diamond has corners on the axes, where a coefficient is 0; L2's circle has none."
         )
         if len(names) == 2:
             remarks.append(
-                "The intercept is not penalised, so with one feature the shape is a strip: raise "
+                "The intercept is not penalised, so with one feature the region is a strip. Raise "
                 "Polynomial degree, or use the Collinear data."
             )
     if len(names) > 3:

@@ -11,13 +11,10 @@ from playground_core.lab.figures.basics import axis, figure, line, upright
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import MUTED, style
 from playground_core.lab.views import hiding
-from playground_core.lab.views.blocks import (
-    Blocks,
-    Chart,
-)
+from playground_core.lab.views.blocks import Blocks, Chart
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.hiding import AnswerKind
-from playground_core.lab.views.panels.model.words import telling_words
+from playground_core.lab.views.panels.model.words import informative_words
 
 _Z_TERMS = "z( ) is a term as a z-score, which puts all the powers on one scale."
 _MAX_BARS = 16
@@ -34,32 +31,32 @@ def _left_sides(context: FitContext) -> list[str]:
     return [f"score of {label}" for label in fit.labels]
 
 
-def _sums(context: FitContext, found: Equation) -> list[text.Html]:
+def equation_lines(context: FitContext, found: Equation) -> list[text.Html]:
     return [
-        text.tag("p", text.tag("b", side), f" = {found.text(output)}", class_="pg-sum")
+        text.calculation(text.tag("b", side), f" = {found.text(output)}")
         for output, side in enumerate(_left_sides(context))
     ]
 
 
 def equation_panel(context: FitContext) -> Blocks:
     if context.dataset.is_text:
-        yield from telling_words(context)
+        yield from informative_words(context)
         return
     fit, found = context.fit, context.cached("equation", lambda: equation(context.fit))
-    sums, remarks = _sums(context, found), []
-    has_one_output = len(sums) == 1
+    lines, remarks = equation_lines(context, found), []
+    has_one_output = len(lines) == 1
     # A high power multiplies the rounding error of its feature's mean and deviation.
     scaling = text.table(scaling_table(fit, min(found.digits + 2, 15)))
     if not found.in_original_units:
-        sums.append(scaling)
+        lines.append(scaling)
         remarks.append(
-            "′ marks a scaled feature, and z( ) a z-score: take away the table's first number, and "
-            "divide by its second. In the original units these terms would cancel beyond the "
-            "digits that a computer holds."
+            "′ marks a scaled feature, and z( ) a z-score: subtract the table's first number, and "
+            "divide by its second. In the original units, rounding errors would make the "
+            "equation wrong."
         )
     elif fit.scaler and not fit.is_direct and not fit.model.coef_.all():
-        original = text.tag("details", text.tag("summary", "In the original units"), *sums)
-        sums = [*_sums(context, equation(fit, multiply_out=False)), scaling, original]
+        original = text.details("In the original units", *lines)
+        lines = [*equation_lines(context, equation(fit, multiply_out=False)), scaling, original]
         remarks.append(
             "′ marks a scaled feature. Multiplying it out mixes the terms, which hides the zeros."
         )
@@ -69,12 +66,11 @@ def equation_panel(context: FitContext) -> Blocks:
         remarks.append(f"Categories are measured against a row where {listed(fit.references)}.")
     if context.dataset.task == "classify":
         remarks.append(_boundary(context) if has_one_output else "The highest score wins.")
-    yield text.stack(text.title("The fitted equation"), *sums, text.note(" ".join(remarks)))
+    yield text.stack(text.title("The fitted equation"), *lines, text.note(" ".join(remarks)))
     if has_one_output:
         yield from _weight_bars(context, np.ravel(fit.model.coef_))
-    if hiding.hides(
-        context, AnswerKind.MAIN_SCORES | AnswerKind.LOSS
-    ):  # The rest charts the error.
+    # The charts below show the error.
+    if hiding.hides(context, AnswerKind.MAIN_SCORES | AnswerKind.LOSS):
         return
     if context.dataset.task == "regress" and len(found.terms) == 2 and found.in_original_units:
         yield from _slope(context, found)
@@ -85,14 +81,14 @@ def equation_panel(context: FitContext) -> Blocks:
 def _boundary(context: FitContext) -> str:
     if not context.fit.entry.gives_probabilities:
         level = (context.threshold or 0) * (1 if context.fit.positive_at else -1)
-        return f"The boundary is where this is {show(level)}."
+        return f"The decision boundary is where this is {show(level)}."
     if context.threshold is None:
-        return "The boundary is where this is 0, a probability of ½."
+        return "The decision boundary is where this is 0, a probability of ½."
     chance = np.float64(context.threshold if context.fit.positive_at else 1 - context.threshold)
     with np.errstate(divide="ignore"):
         level = np.log(chance) - np.log1p(-chance)
     where = f"where this is {show(level)}, a probability of {show(chance)}"
-    return f"At your threshold the boundary is {where}."
+    return f"At your threshold the decision boundary is {where}."
 
 
 def _weight_bars(context: FitContext, weights: np.ndarray) -> Blocks:
@@ -100,15 +96,11 @@ def _weight_bars(context: FitContext, weights: np.ndarray) -> Blocks:
     if len(weights) < 2:
         return
     shown = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_MAX_BARS])
-    labels = [names[at] + " (0)" * (not weights[at]) for at in shown]
-    which = "Coefficient" + " (′ marks a scaled feature)" * bool(context.fit.scaler)
-    yield Chart(
-        "weights",
-        charts.bars(labels, weights[shown], which),
-        "The size of each coefficient.",
-        charts.bars_height(len(shown)),
-    )
-    notes = [f"The {_MAX_BARS} largest of {len(weights)}."] * (len(weights) > _MAX_BARS)
+    labels = [names[at] + (" (0)" if not weights[at] else "") for at in shown]
+    which = "Coefficient" + (" (′ marks a scaled feature)" if context.fit.scaler else "")
+    chart = charts.bars(labels, weights[shown], which)
+    yield Chart("weights", chart, "The size of each coefficient.", charts.bars_height(len(shown)))
+    notes = [f"The {_MAX_BARS} largest of {len(weights)}."] if len(weights) > _MAX_BARS else []
     if context.fit.term_scaler:
         notes.append(_Z_TERMS)
     if zeros := np.count_nonzero(weights == 0):
@@ -119,7 +111,7 @@ def _weight_bars(context: FitContext, weights: np.ndarray) -> Blocks:
 
 
 def _slope(context: FitContext, found: Equation) -> Blocks:
-    """What the one weight means, and how the error would grow with any other."""
+    """What the one slope means, and a chart of the error against other slopes."""
     fit, slope = context.fit, found.weights[0, 1]
     x = fit.X_train[:, 0] * (fit.scaler.divisor_[0] if fit.scaler else 1)
     x, y = x - x.mean(), fit.y_train - fit.y_train.mean()
@@ -140,7 +132,7 @@ def _slope(context: FitContext, found: Equation) -> Blocks:
     now = charts.exact(charts.current_mark([], [], "this slope"), slopes[-1:], errors[-1:])
     chart = figure([curve, now], axis("Slope"), axis("Mean squared error", rangemode="tozero"))
     verdict = (
-        "The training error of each line through the middle of the points. It is least, "
+        "This is the training error of each line through the mean of the points. It is lowest, "
         f"{show(errors[30])}, at a slope of {show(best)}; a flat line gives {show(errors[-2])}."
     )
     yield text.stack(text.paragraph(meaning))
@@ -153,9 +145,9 @@ def loss_panel(context: FitContext) -> Blocks:
     steps = np.unique(np.geomspace(1, len(losses), 300).astype(int)) - 1
     name = "Mean squared error" if context.dataset.task == "regress" else "Loss"
     batches = context.recipe.get("model.batch_size") or len(context.dataset.train)
-    unit = "pass" if batches < len(context.dataset.train) else "step"
+    unit = "epoch" if batches < len(context.dataset.train) else "step"
     curve = charts.exact(line([], [], style(0).colour, **charts.HOVER), steps, losses[steps])
-    taken = text.count(len(losses) - 1, unit, "passes" if unit == "pass" else "")
+    taken = text.count(len(losses) - 1, unit)
     verdict = f"In {taken} the {name.lower()} went from {show(losses[0])} to {show(losses[-1])}."
     yield Chart(
         "loss", figure([curve], axis(unit.capitalize()), charts.loss_axis(name, losses)), verdict
@@ -172,12 +164,9 @@ def path_panel(context: FitContext) -> Blocks:
     order = np.argsort(-np.abs(path.coefs).mean(axis=0), kind="stable")[:40]
     traces = []
     for rank, at in enumerate(order):
-        named = rank < _MAX_NAMED_LINES
-        look = (
-            (style(rank).colour, 2, _DASHES[rank], fit.names.features[at])
-            if named
-            else (MUTED, 0.8)
-        )
+        look: tuple = (MUTED, 0.8)
+        if rank < _MAX_NAMED_LINES:
+            look = style(rank).colour, 2, _DASHES[rank], fit.names.features[at]
         traces.append(charts.exact(line([], [], *look), path.alphas, path.coefs[:, at]))
     across = axis("Penalty α (log scale)", type="log", minexponent=3)
     up = axis("Coefficient", zeroline=True, zerolinecolor=MUTED)
@@ -187,11 +176,9 @@ def path_panel(context: FitContext) -> Blocks:
         f"{text.count(total, 'coefficient')} {'is' if zeros == 1 else 'are'} exactly 0."
     )
     yield Chart("path", figure(traces, across, up, shapes=[upright(fit.model.alpha)]), verdict, 330)
-    hint = (
-        "Raise Polynomial degree to see more lines."
-        if total == 1
-        else "Each line is one coefficient."
-    )
+    hint = "Each line is one coefficient."
+    if total == 1:
+        hint = "Raise Polynomial degree to see more lines."
     yield text.stack(
         text.paragraph(verdict),
         text.note(f"{hint} A stronger penalty, to the right, pulls them all towards 0."),

@@ -1,4 +1,4 @@
-"""How sure the coefficients are: their table, its working, and bands on the plot."""
+"""Inference for a linear model: standard errors, tests, and confidence bands on the plot."""
 
 import math
 
@@ -19,7 +19,7 @@ from playground_core.lab.views.context import FitContext
 LEVEL = Choice(
     "view.level",
     "Confidence",
-    "This share of such intervals would hold the truth, over many samples.",
+    "Over many samples, this share of the intervals would contain the true value.",
     0.95,
     options={0.9: "90%", 0.95: "95%", 0.99: "99%"},
 )
@@ -57,7 +57,7 @@ def panel(context: FitContext) -> Blocks:
     table, (level, level_field) = found.shown, context.option(LEVEL)
     # Terms go by their place, as a column may be called "intercept" too.
     options = {at: text.shorten(name, 40) for at, name in enumerate(table.names)}
-    term = Choice("view.term", "Working for", "The coefficient to work out.", 1, options=options)
+    term = Choice("view.term", "Calculation for", "The coefficient to explain.", 1, options=options)
     at, term_field = context.option(term, kind="select")
     yield text.stack(
         None if table.noise else text.notice(_EXACT, "info"),
@@ -91,8 +91,8 @@ def _verdict(table: CoefficientTable, level: float) -> str:
     clear = [text.shorten(name, 30) for name, p in terms if p < 1 - level]
     interval = f"{level:.0%} interval"
     if not clear:
-        return f"Each slope's {interval} takes in 0, so no term on its own is shown to matter."
-    return f"The {interval} leaves out 0 for {listed(clear, 5)}."
+        return f"Each slope's {interval} includes 0, so no single term is significant."
+    return f"The {interval} excludes 0 for {listed(clear, 5)}."
 
 
 def _small_print(context: FitContext, table: CoefficientTable) -> str:
@@ -104,7 +104,7 @@ def _small_print(context: FitContext, table: CoefficientTable) -> str:
         freedom = text.count(int(table.degrees_of_freedom), "degree")
         about = f"The residuals' standard error is {show(table.noise)}"
         about += "." if table.n_clusters else f", on {freedom} of freedom."
-        assumed = "independent rows, with normal errors of one spread round the right curve"
+        assumed = "independent rows, normal errors of constant variance, and the right terms"
     else:
         about = f"The estimates are in log-odds of {fit.labels[1]}."
         assumed = "many independent rows, and the right terms"
@@ -115,10 +115,13 @@ def _small_print(context: FitContext, table: CoefficientTable) -> str:
         f"Categories are measured against a row where {listed(fit.references)}."
         if fit.references
         else "",
-        "These terms are scaled, as ′ and z( ) mark, to keep their digits." * is_scaled,
+        "These terms are scaled, as ′ and z( ) show, to avoid rounding errors."
+        if is_scaled
+        else "",
         _allowance(context, table) if table.n_clusters else f"The tests assume {assumed}.",
-        "Rows in time are seldom independent, so they may be too sure."
-        * (dataset.split.by == "last" and not table.n_clusters),
+        "Rows in time are seldom independent, so the intervals may be too narrow."
+        if dataset.split.by == "last" and not table.n_clusters
+        else "",
     )
 
 
@@ -127,11 +130,12 @@ def _allowance(context: FitContext, table: CoefficientTable) -> str:
         "last": ("Rows close in time", "stretches of time"),
         "group": ("Rows of one group", "groups"),
     }.get(context.dataset.split.by, ("Duplicate rows", "different rows"))
-    ways = ["Test rows to At random"] * (context.dataset.split.by in ("last", "group"))
-    ways += ["Duplicate rows to Split freely"] * bool(context.dataset.split.n_duplicates)
+    ways = ["Test rows to At random"] if context.dataset.split.by in ("last", "group") else []
+    if context.dataset.split.n_duplicates:
+        ways.append("Duplicate rows to Split freely")
     return (
         f"{alike} are not independent, so the standard errors are cluster-robust, over "
-        f"{table.n_clusters:,} {clusters}. For the textbook's, set {listed(ways)}."
+        f"{table.n_clusters:,} {clusters}. For the usual ones, set {listed(ways)}."
     )
 
 
@@ -139,12 +143,14 @@ def _about_the_bands(context: FitContext) -> str:
     is_curve = context.scene.is_curve
     if context.dataset.task == "classify":
         return (
-            "The band on the plot is the interval of the fitted probability, at each place."
+            "The band on the plot is the confidence interval of the fitted probability."
             if is_curve
-            else "Between the dashed lines on the plot, these rows can't settle which side it is."
+            else "Between the dashed lines on the plot, the predicted class is not significant."
         )
     if is_curve:
-        return "The shaded band is for the mean at each place, and the dashed lines for a new row."
-    return "For bands round a curve, set Y axis to The target." * (
-        "data.y" in context.recipe.controls
+        return "The band is the interval for the mean, and the dashed lines that for a new row."
+    return (
+        "For bands round a curve, set Y axis to The target."
+        if "data.y" in context.recipe.controls
+        else ""
     )

@@ -30,6 +30,7 @@ from playground_core.lab.views import forms, hiding
 from playground_core.lab.views.blocks import Blocks, explanation_steps, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.controls.start_form import weight_fields
+from playground_core.lab.views.panels.model.linear.equation import equation_lines
 from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
@@ -39,7 +40,7 @@ _DISCARD = forms.button("Discard your line", events.DiscardLine())
 
 
 def is_offered(context: FitContext) -> bool:
-    """A class link may hold a line, and yet not let it be changed."""
+    """Whether the model can take a line of the user's. A class link may show one read-only."""
     recipe, key = context.recipe, WEIGHTS.key
     return bool(straight_of(recipe, context.dataset) and (recipe.offers(key) or recipe[key]))
 
@@ -63,7 +64,7 @@ def _yours(context: FitContext) -> FitContext:
 
 
 def in_place_of_the_fit(context: FitContext) -> FitContext:
-    """With the user's line as its model, if there is one that can be."""
+    """The context with the user's line as its model, if there is a valid one."""
     if context.recipe.get(WEIGHTS.key):
         with suppress(Refusal):  # The panel says why.
             return _yours(context)
@@ -78,10 +79,8 @@ def _plane(context: FitContext) -> Plane | None:
 def _handles(context: FitContext) -> list[Spec]:
     if not context.recipe.offers(WEIGHTS.key) or (plane := _plane(context)) is None:
         return []
-    places, is_on_a_line = (
-        plane.handles(context.state.choices.get(HANDLES, ())),
-        context.dataset.is_on_a_line,
-    )
+    places = plane.handles(context.state.choices.get(HANDLES, ()))
+    is_on_a_line = context.dataset.is_on_a_line
     if is_on_a_line:
         places[:, 1] = own_line.curve_heights(context.fit, context.scene, places[:, 0])
     event = forms.drags(events.DragLine(first=_first(context).ravel().tolist()))
@@ -89,51 +88,29 @@ def _handles(context: FitContext) -> list[Spec]:
 
 
 def first_handles(context: FitContext) -> list[Spec]:
-    """On the fitted line, which the user's own starts from."""
+    """Handles on the fitted line, from which the user's own line starts."""
     return [] if context.set_aside else _handles(context)
 
 
 def marks(context: FitContext) -> list[Spec]:
-    """For any panel that shows the user's line."""
+    """The fitted line, the margin and the handles, drawn beside the user's line."""
     fitted, scene = context.of_the_fit, context.scene
-    found = list(
-        fitted.cached(
-            "fitted-line",
-            lambda: own_line.fitted_line(fitted.fit, scene, context.threshold),
-            scene.window,
-            scene.held.tobytes(),
-            context.threshold,
-        )
+    key = context.plane_key, context.threshold
+    found = fitted.cached(
+        "fitted-line", lambda: own_line.fitted_line(fitted.fit, scene, context.threshold), key
     )
     if (straight := context.fit.entry.straight) and straight.band:
-        found += own_line.edges(context.fit, scene, *straight.band(fitted.fit.model))
+        found = found + own_line.edges(context.fit, scene, *straight.band(fitted.fit.model))
     return found + _handles(context)
 
 
 def reminder(context: FitContext, takes_line: bool) -> Blocks:
     if not takes_line:
-        note = "The link and the pictures have your line. Scripts and predictions are the fit's."
+        note = "The link and the pictures have your line. Scripts and predictions use the fit."
         yield text.stack(text.note(note))
         return
     whose = forms.note("This is about your line, not the fit.")
     yield form(forms.row(whose, None if hiding.hides_panel(context, ID) else _DISCARD))
-
-
-def _equations(context: FitContext) -> list[text.Html]:
-    fit, weights = context.fit, weights_of(context.fit)
-    found = Equation(["", *fit.names.features], weights, 15, True)
-    if context.dataset.task == "regress":
-        sides = [fit.names.target]
-    elif len(weights) > 1:
-        sides = [f"score of {label}" for label in fit.labels]
-    else:
-        sides = [
-            f"{'log-odds of' if fit.entry.gives_probabilities else 'score for'} {fit.labels[1]}"
-        ]
-    return [
-        text.tag("p", text.tag("b", side), f" = {found.text(output)}", class_="pg-sum")
-        for output, side in enumerate(sides)
-    ]
 
 
 def _crossing(context: FitContext, weights: Floats) -> Line | None:
@@ -165,8 +142,12 @@ def _remarks(context: FitContext, judged: Judged) -> str:
     has_size = judged.has_margin or judged.straight.objective(fitted.model, judged.losses)
     return sentences(
         judged.straight.remark,
-        "Your weights are in the original units. Margins and penalties are in the scaled ones, "
-        "where the model is fitted." * bool(is_scaled and has_size),
+        (
+            "Your weights are in the original units. Margins and penalties are in the scaled ones, "
+            "where the model is fitted."
+            if is_scaled and has_size
+            else ""
+        ),
         f"Categories are measured against a row where {listed(inputs.references)}."
         if inputs.references
         else "",
@@ -188,7 +169,7 @@ def panel(context: FitContext) -> Blocks:
         weights, inputs.weight_names, lambda name: events.TypeWeight(name, listed_first), "weight"
     )
     if context.recipe.offers(WEIGHTS.key):
-        drag = ", or drag the gold handles on the plot" * bool(can_drag)
+        drag = ", or drag the gold handles on the plot" if can_drag else ""
         yield form(forms.note(f"Type your own weights{drag}."), forms.columns(*fields))
     judged = {_FIT: Judged(fitted, fitted, straight, context.threshold)}
     if not context.set_aside:
@@ -197,8 +178,8 @@ def panel(context: FitContext) -> Blocks:
     own = replace(judged[_FIT], fit=context.fit)
     line = _crossing(context, weights)
     yield text.stack(
-        *_equations(context),
-        text.tag("p", str(line), class_="pg-sum") if line else None,
+        *equation_lines(context, Equation(["", *context.fit.names.features], weights, 15, True)),
+        text.calculation(line) if line else None,
         _table(context, {"Yours": own, **judged}),
         text.note(_remarks(context, own)),
         *(text.notice(f"The fit: {note}") for note in fitted.notes),

@@ -1,4 +1,4 @@
-"""The perceptron's updates, as an exercise lists them, and its mistakes in each pass."""
+"""The perceptron's updates, as an exercise lists them, and its mistakes in each epoch."""
 
 import numpy as np
 
@@ -18,7 +18,9 @@ _MAX_WEIGHTS = 3
 
 
 def _vector(values: Floats) -> str:
-    shown = [*map(show, values[:_MAX_WEIGHTS]), *"…" * (len(values) > _MAX_WEIGHTS)]
+    shown = list(map(show, values[:_MAX_WEIGHTS]))
+    if len(values) > _MAX_WEIGHTS:
+        shown.append("…")
     return f"({', '.join(shown)})"
 
 
@@ -28,7 +30,7 @@ def _table(context: FitContext) -> text.Html:
     found = list(run.numbered(range(1, min(run.count, _MAX_LISTED) + 1)))
     weights = [run.tidy(one.after[one.boundary]) for one in found]
     columns = {
-        "Pass": [one.pass_number for one in found],
+        "Epoch": [one.pass_number for one in found],
         "Row": [fit.names.row(one.row) for one in found],
         "For": [fit.labels[one.boundary] for one in found],
         "y": ["+1" if one.sign > 0 else "−1" for one in found],
@@ -45,24 +47,26 @@ def panel(context: FitContext) -> Blocks:
     fit, mistakes = context.fit, context.fit.model.mistakes_
     count = int(mistakes.sum())
     verdict = sentences(
-        f"It made {counted(count, 'update')} in {counted(len(mistakes), 'pass', 'passes')}.",
-        "No training row is a mistake now." * (fit.model.converged_ and context.threshold is None),
+        f"It made {counted(count, 'update')} in {counted(len(mistakes), 'epoch')}.",
+        "No training row is a mistake now."
+        if fit.model.converged_ and context.threshold is None
+        else "",
     )
     yield text.stack(text.paragraph(verdict))
     if len(mistakes) > 2:
-        passes = np.arange(1, len(mistakes) + 1)
-        mode = "lines+markers" if len(passes) <= 40 else "lines"
-        curve = line(passes, mistakes, ACCENT, 2, mode=mode, **charts.HOVER)
-        across = axis("Pass", **charts.whole_ticks(passes))
+        epochs = np.arange(1, len(mistakes) + 1)
+        mode = "lines+markers" if len(epochs) <= 40 else "lines"
+        curve = line(epochs, mistakes, ACCENT, 2, mode=mode, **charts.HOVER)
+        across = axis("Epoch", **charts.whole_ticks(epochs))
         up = axis("Mistakes", rangemode="tozero", **charts.whole_ticks([0, *mistakes]))
-        yield Chart("mistakes", figure([curve], across, up), "The mistakes in each pass.", 170)
+        yield Chart("mistakes", figure([curve], across, up), "The mistakes in each epoch.", 170)
     if not count:
         return
     whose = f"class {fit.labels[1]}" if len(fit.labels) == 2 else "the class that the line is for"
     remark = sentences(
-        f"The first {_MAX_LISTED} updates." * (count > _MAX_LISTED),
+        f"The first {_MAX_LISTED} updates are shown." if count > _MAX_LISTED else "",
         f"y is +1 for {whose}. A row is a mistake if y × score is not above 0.",
-        "The weights are those of the scaled features." * bool(fit.scaler or fit.term_scaler),
-        "Open Play to watch the line turn.",
+        "The weights are those of the scaled features." if fit.scaler or fit.term_scaler else "",
+        "Open Play to watch the decision boundary move.",
     )
     yield text.stack(text.note(remark), context.cached("updates", lambda: _table(context)))

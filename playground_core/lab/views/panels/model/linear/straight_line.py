@@ -1,4 +1,4 @@
-"""Beside the sigmoid: least squares on classes written as 0 and 1, and why it fails."""
+"""Why not a line? Linear regression on classes written as 0 and 1, beside the sigmoid."""
 
 from dataclasses import dataclass
 
@@ -38,13 +38,13 @@ class BothFits:
         return self.straight.predict(X), self.sigmoid.evidence(self.sigmoid.respond(X))
 
     def mistakes(self, count: int) -> list[int]:
-        """Of the line and of the sigmoid, on the first `count` rows."""
+        """The numbers of mistakes of the line and of the sigmoid, on the first `count` rows."""
         truth = self.is_one[:count]
         return [int(np.sum((one > 0.5) != truth)) for one in self.heights(self.xs[:count])]
 
 
 def _trials(context: FitContext) -> tuple[BothFits, BothFits]:
-    """On the training rows, and with some rows added far out on one class's own side."""
+    """Both fits on the training rows, and both again with rows added far from the boundary."""
     fit = context.fit
     xs = fit.dataset.X[fit.dataset.train, 0]
     xs = np.where(np.isnan(xs), np.nanmedian(xs), xs)
@@ -113,10 +113,10 @@ def panel(context: FitContext) -> Blocks:
     label = fit.labels[fit.positive_at if second.is_one[-1] else 1 - fit.positive_at]
     yield text.stack(
         text.paragraph(
-            f"Now add {added:,} rows of “{label}” far to the right. Squared error charges the line "
-            f"for overshooting them, so it tilts: it crossed ½ {_crossing(first)}, and now does "
-            f"{_crossing(second)}. The sigmoid levels off, so rows that it is sure of and right "
-            "about cost it almost nothing."
+            f"Now add {added:,} rows of “{label}” far to the right. Squared error penalises the "
+            f"line for overshooting them, so it tilts: it crossed ½ {_crossing(first)}, and now "
+            f"does {_crossing(second)}. The sigmoid levels off, so rows that it classifies "
+            "correctly and confidently add almost no loss."
         )
     )
     yield Chart("straight-line-far", _figure(second), "Both again, with the far rows.", 175)

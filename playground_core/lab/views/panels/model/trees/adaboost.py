@@ -1,4 +1,4 @@
-"""AdaBoost: each round's tree with its error and its say, and the margins of the vote."""
+"""AdaBoost: each round's tree with its error and its weight α, and the margins of the vote."""
 
 from typing import Any
 
@@ -12,27 +12,16 @@ from playground_core.lab.figures.basics import axis, upright
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.views.blocks import Blocks, Chart
 from playground_core.lab.views.context import FitContext
-from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.lab.views.panels.model.trees.ensemble import rows_by_set
+from playground_core.validation.checks import Floats, Ints
 
 _MAX_ROUNDS = 20
 _MARGINS = np.linspace(-1, 1, 401)
 
 
-def _parts(context: FitContext) -> dict[str, tuple[Array, Array]]:
-    dataset, parts = (
-        context.dataset,
-        {"test": context.dataset.test, "training": context.dataset.train},
-    )
-    return {
-        name: (context.fit.prepare(dataset.X[rows]), dataset.y[rows])
-        for name, rows in parts.items()
-        if len(rows)
-    }
-
-
 def _errors_by_round(context: FitContext) -> tuple[Ints, dict[str, Floats]]:
     """Numbers of rounds, and the vote's error on the test and training rows after each."""
-    fit, parts = context.fit, _parts(context)
+    fit, parts = context.fit, rows_by_set(context)
     if context.threshold is None:
         series = {name: ensembles.staged_errors(fit.model, *rows) for name, rows in parts.items()}
         return np.arange(fit.model.n_iter_) + 1, series
@@ -65,12 +54,14 @@ def rounds_panel(context: FitContext) -> Blocks:
         "α": [one.alpha for one in rounds],
     }
     note = sentences(
-        "ε is the weight of a tree's mistakes, and α is its say in the vote. On the plot, a "
+        "ε is a tree's weighted error, and α is the tree's weight in the vote. On the plot, a "
         "training row's area shows its weight after the last round.",
         "The last tree makes no mistake, so it gets an α that outvotes all the others."
-        * (not model.estimator_errors_[-1]),
+        if not model.estimator_errors_[-1]
+        else "",
         f"The first {_MAX_ROUNDS} of {model.n_iter_} rounds are listed."
-        * (model.n_iter_ > _MAX_ROUNDS),
+        if model.n_iter_ > _MAX_ROUNDS
+        else "",
     )
     yield text.stack(text.note(note), text.table(columns))
 
@@ -78,18 +69,18 @@ def rounds_panel(context: FitContext) -> Blocks:
 def margins_panel(context: FitContext) -> Blocks:
     margins = {
         name: np.sort(ensembles.vote_margins(context.fit.model, *rows))
-        for name, rows in _parts(context).items()
+        for name, rows in rows_by_set(context).items()
     }
     series = {name: own.searchsorted(_MARGINS + 1e-9) / len(own) for name, own in margins.items()}
-    least = text.decimal(float(margins["training"][0]))
-    yield text.stack(text.scores(("Least training margin", least, True)))
+    smallest = text.decimal(float(margins["training"][0]))
+    yield text.stack(text.scores(("Smallest training margin", smallest, True)))
     up = axis("Rows at or below it", range=[0, 1.02], **charts.PERCENT)
     chart = charts.curves(_MARGINS, series, axis("Margin"), up, shapes=[upright(0)])
     yield Chart("vote-margins", chart, "The share of rows with each margin or less.", 280)
     note = sentences(
-        "A row's margin is its own class's share of the vote, less the strongest other's. Below 0 "
-        "it is a mistake. More rounds go on raising the least margins after the training error "
-        "is 0.",
+        "A row's margin is its true class's share of the vote, minus the largest share of any "
+        "other class. A margin below 0 is a mistake. More rounds keep raising the smallest "
+        "margins, even after the training error reaches 0.",
         "" if context.threshold is None else "This is by the plain vote, without your threshold.",
     )
     yield text.stack(text.note(note))

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core import ensembles
+from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.experiment.dataset.dataset import Dataset
@@ -34,8 +35,8 @@ SHOW_DOUBT = Choice(
     options={False: "The vote", True: "Disagreement"},
 )
 _RESAMPLE = Slider("view.resample", "", "", 0, low=0, high=1e9, integer=True)
-_WITHOUT_COPIES = (
-    " A tree that drew a row's copy has seen the row, so this forest was regrown on one of each."
+_WITHOUT_DUPLICATES = (
+    "Duplicate rows would leak into the out-of-bag rows, so this forest was refitted without them."
 )
 _MEMBERS = 6
 _PICTURE = (200, 150)
@@ -46,7 +47,7 @@ _ROWS_TIMES_TREES = 500_000
 
 
 def pictures(captioned: dict[str, list[str]]) -> text.Html:
-    """Each picture is a stack of layers, the lowest first."""
+    """A grid of captioned pictures. Each is a stack of layers, the lowest first."""
     cells = [
         text.tag(
             "figure", *(text.tag("img", src=layer, alt="") for layer in layers), text.note(caption)
@@ -76,14 +77,11 @@ def members_panel(context: FitContext) -> Blocks:
         "Drawing the trees",
         lambda: [layers(fit.with_model(tree)) for tree in fit.model.estimators_[:_MEMBERS]],
     )
-    yield text.stack(
-        pictures({f"Tree {number}": stacked for number, stacked in enumerate(members, 1)}),
-        text.note(
-            "The plot averages them all, which helps only as far as the trees differ."
-            + " Your threshold applies to that average, not to each tree."
-            * (context.threshold is not None)
-        ),
-    )
+    remark = "The plot averages all the trees. That helps only if they differ from each other."
+    if context.threshold is not None:
+        remark += " Your threshold applies to that average, not to each tree."
+    captioned = {f"Tree {number}": stacked for number, stacked in enumerate(members, 1)}
+    yield text.stack(pictures(captioned), text.note(remark))
 
 
 def out_of_bag_panel(context: FitContext) -> Blocks:
@@ -99,14 +97,12 @@ def out_of_bag_panel(context: FitContext) -> Blocks:
     yield Chart(
         "out-of-bag", figure, f"Out-of-bag score against the number of trees, ending at {last}."
     )
-    yield text.stack(
-        text.note(
-            "Each tree's resample leaves out about a third of the rows. Predicting each row from "
-            "only the trees that left it out gives a fair score with no test rows."
-            + _WITHOUT_COPIES
-            * bool(context.dataset.split.n_duplicates)
-        )
+    remark = sentences(
+        "Each tree's bootstrap sample leaves out about a third of the rows. Predicting each row "
+        "from only the trees that left it out gives a fair score with no test rows.",
+        _WITHOUT_DUPLICATES if context.dataset.split.n_duplicates else "",
     )
+    yield text.stack(text.note(remark))
 
 
 def stability_panel(context: FitContext) -> Blocks:
@@ -147,8 +143,8 @@ def stability_panel(context: FitContext) -> Blocks:
     yield text.stack(
         text.scores(*((name, one, True) for name, one in zip(recipes, shown, strict=True))),
         text.note(
-            f"Each figure is {meaning}, over fits to {count} resamples. Lower is steadier. A "
-            "resample draws as many training rows again, with replacement."
+            f"Each figure is {meaning}, over fits to {count} resamples. Lower means less "
+            "variance. A resample is a bootstrap sample: training rows drawn with replacement."
         ),
     )
 
@@ -163,7 +159,7 @@ def _resamples(dataset: Dataset, first_seed: int) -> Iterator[Dataset]:
 
 
 def _instability(context: FitContext, recipe: Recipe, count: int) -> float:
-    """How much fits to `count` resamples differ on the scored rows. Empty space doesn't count."""
+    """How much the predictions for the scored rows differ between fits to `count` resamples."""
     dataset = context.dataset
     X = dataset.X[context.judged[0]]
 
@@ -178,22 +174,26 @@ def _instability(context: FitContext, recipe: Recipe, count: int) -> float:
     return float(np.mean([np.mean(a != b) for a, b in itertools.combinations(found, 2)]))
 
 
-def stages_panel(context: FitContext) -> Blocks:
-    fit, dataset = context.fit, context.dataset
-    parts = {"test": dataset.test, "training": dataset.train}
-    series = {
-        name: ensembles.staged_loss(fit.model, fit.prepare(dataset.X[rows]), dataset.y[rows])
-        for name, rows in parts.items()
+def rows_by_set(context: FitContext) -> dict[str, tuple[Array, Array]]:
+    """The model's inputs and the targets of the test rows, if any, and of the training rows."""
+    dataset = context.dataset
+    return {
+        name: (context.fit.prepare(dataset.X[rows]), dataset.y[rows])
+        for name, rows in (("test", dataset.test), ("training", dataset.train))
         if len(rows)
     }
+
+
+def stages_panel(context: FitContext) -> Blocks:
+    dataset, parts = context.dataset, rows_by_set(context)
+    series = {name: ensembles.staged_loss(context.fit.model, *rows) for name, rows in parts.items()}
     name = "Log loss" if dataset.task == "classify" else "Mean squared error"
     stages = np.arange(len(series["training"]))
     figure = charts.curves(stages, series, axis("Stage"), axis(name, rangemode="tozero"))
     yield Chart("stages", figure, f"{name} after each stage.", 300)
     yield text.stack(
         text.note(
-            "Each stage aims at the training loss. If the test loss turns upwards, the later "
-            "stages are fitting noise. To choose their number fairly, use Learning curves under "
-            "Scores."
+            "Each stage lowers the training loss. If the test loss turns upwards, the later stages "
+            "are overfitting. To choose their number fairly, use Learning curves under Scores."
         )
     )

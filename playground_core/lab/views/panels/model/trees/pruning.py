@@ -1,4 +1,4 @@
-"""Error against the size of the tree, above the tree with its cut branches greyed."""
+"""Pruning: the error against the number of leaves, and the tree with pruned branches in grey."""
 
 from dataclasses import replace
 
@@ -36,24 +36,24 @@ def panel(context: FitContext) -> Blocks:
     curve, scores, found = context.cached_with_progress(
         "Pruning curve", search, context.score_key, ignoring=() if holds_out else (slider.key,)
     )
-    # These two scores are best where the error is least, and the error is the textbook's picture.
+    # These two scores are best where the error is lowest, so the error is drawn, as in textbooks.
     if scoring.metric.id in ("accuracy", "r2") and context.threshold is None:
         series = {"validation": curve.validation_error, "training": curve.training_error}
-        up = (
-            axis("Error", rangemode="tozero", **charts.PERCENT)
-            if context.dataset.task == "classify"
-            else axis("Mean squared error", rangemode="tozero")
-        )
+        up, goal = axis("Mean squared error", rangemode="tozero"), "lowest validation error"
+        if context.dataset.task == "classify":
+            up = axis("Error", rangemode="tozero", **charts.PERCENT)
     else:
         series, up = {"validation": scores}, charts.score_axis(scoring.metric, scores)
+        goal = f"best validation {scoring.metric.name}"
     at, sizes = len(scores) - 1 - found.best, curve.n_leaves[::-1].tolist()
     size, best_size = fit.model.get_n_leaves(), sizes[found.best]
     best = charts.best_mark(best_size, series["validation"][at])
     figure = charts.curves(curve.n_leaves, series, axis("Leaves"), up, best, shapes=[upright(size)])
     now = found.best if size == best_size else sizes.index(size) if size in sizes else None
     verdict = sentences(
-        f"The tree has {text.count(size, 'leaf', 'leaves')} (dotted); {best_size} "
-        f"validate{'s' * (best_size == 1)} best, by {curve.validation_name}.",
+        f"The tree has {text.count(size, 'leaf', 'leaves')} (dotted line).",
+        f"{text.count(best_size, 'leaf gives', 'leaves give')} the {goal}, by "
+        f"{curve.validation_name}.",
         verdicts.against_yours(found, now, "tree"),
     )
     yield Chart("pruning", figure, verdict, 190)

@@ -13,12 +13,7 @@ from playground_core.lab.figures.main_plot import overlays
 from playground_core.lab.figures.palette import ACCENT, INK, STAR
 from playground_core.lab.state import events
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import (
-    Blocks,
-    Chart,
-    explanation_steps,
-    form,
-)
+from playground_core.lab.views.blocks import Blocks, Chart, explanation_steps, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.model.trees import tree
 from playground_core.trees.explain.candidates import Candidate, SplitReport
@@ -44,13 +39,8 @@ def _feature_control(report: SplitReport) -> Choice:
     names = {_NO_TRIAL: "Choose a feature…"} | {
         found.feature: text.shorten(found.name, 40) for found in report.candidates
     }
-    return Choice(
-        "view.feature",
-        "Split it yourself",
-        "Try another question at this node.",
-        _NO_TRIAL,
-        options=names,
-    )
+    help_text = "Try another split at this node."
+    return Choice("view.feature", "Split it yourself", help_text, _NO_TRIAL, options=names)
 
 
 def _trial(context: FitContext) -> tuple[Candidate | None, float | None]:
@@ -87,7 +77,7 @@ def _cut_field(own: Candidate, threshold: float) -> Spec:
 
 
 def _can_choose_sides(own: Candidate) -> bool:
-    """A tree that gives each category a branch of its own leaves nothing to choose."""
+    """Whether the user can choose which categories go left: only in a two-way split."""
     return len(own.groups) == 2 and 2 < sum(map(len, own.groups)) <= _MAX_CATEGORIES
 
 
@@ -103,13 +93,8 @@ def _left_field(context: FitContext, own: Candidate) -> Spec | None:
 def marks(context: FitContext) -> list[Spec]:
     found, (candidate, threshold) = tree.chosen_marks(context), _trial(context)
     axes, fit = context.dataset.axes, context.fit
-    if (
-        candidate is None
-        or threshold is None
-        or candidate.feature not in axes
-        or fit.scaler
-        or not fit.is_direct
-    ):
+    is_plotted = candidate and candidate.feature in axes and fit.is_direct and not fit.scaler
+    if candidate is None or threshold is None or not is_plotted:
         return found
     ends = np.reshape(context.scene.window, (2, 2)).copy()
     if context.scene.is_plain(fit):
@@ -160,17 +145,13 @@ def panel(context: FitContext) -> Blocks:
 
 def _candidates_table(report: SplitReport) -> text.Html:
     found = report.candidates
-    columns: dict[str, list] = {
-        "each feature's best question": [
-            text.Html(
-                text.escape(
-                    ("★ " if one.feature == report.winner else "") + (one.question or one.name)
-                )
-                + (text.note(one.ineligible) if one.ineligible else "")
-            )
-            for one in found
-        ]
-    }
+
+    def question(one: Candidate) -> text.Html:
+        star = "★ " if one.feature == report.winner else ""
+        reason = text.note(one.ineligible) if one.ineligible else ""
+        return text.Html(text.escape(star + (one.question or one.name)) + reason)
+
+    columns: dict[str, list] = {"each feature's best split": list(map(question, found))}
     if "ratio" in report.score_name:
         columns |= {
             "gain": [one.gain for one in found],
@@ -193,28 +174,16 @@ def _curves(report: SplitReport, candidates: list[Candidate], own: float | None 
     for number, (one, curve) in enumerate(curved[:_MAX_CURVES]):
         every = len(curve.scores) // 600 + 1
         scores = np.where(curve.allowed, curve.scores, np.nan)
-        traces = [
-            line(
-                curve.thresholds[::every],
-                scores[::every],
-                ACCENT,
-                1.6,
-                mode="lines+markers" if len(scores) < 25 else "lines",
-                **charts.HOVER,
-            )
-        ]
+        look = {"mode": "lines+markers" if len(scores) < 25 else "lines", **charts.HOVER}
+        traces = [line(curve.thresholds[::every], scores[::every], ACCENT, 1.6) | look]
         if one.feature == report.winner:
             best = int(np.nanargmax(scores))
             traces.append(charts.best_mark(curve.thresholds[best], scores[best], ""))
         shapes = [] if own is None else [upright(own, dash="dash")]
         up = axis(report.curve_name, range=[0, 1.15 * highest or 1])
         summary = f"The {report.curve_name} of each threshold on {one.name}."
-        yield Chart(
-            f"thresholds-{number}",
-            figure(traces, axis(f"threshold on {one.name}"), up, shapes=shapes),
-            summary,
-            150,
-        )
+        chart = figure(traces, axis(f"threshold on {one.name}"), up, shapes=shapes)
+        yield Chart(f"thresholds-{number}", chart, summary, 150)
     if len(curved) > _MAX_CURVES:
         yield text.stack(
             text.note("Choose any other feature under “Split it yourself” to see its curve.")

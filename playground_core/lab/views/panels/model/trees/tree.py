@@ -36,7 +36,7 @@ DOT_NAME, RULES_NAME = "tree.dot", "rules.txt"
 
 
 def nodes_of(context: FitContext) -> list[Node]:
-    """By id. Only the Prune view has the branches and questions that pruning removed."""
+    """The tree's nodes, by id. Only the Prune panel gets those that pruning removed."""
     with_cuts = context.recipe["panel"] == "prune"
 
     def listed() -> list[Node]:
@@ -47,7 +47,7 @@ def nodes_of(context: FitContext) -> list[Node]:
 
 
 def _as_pruned(nodes: list[Node]) -> list[Node]:
-    """A raised branch takes the place of the question that it replaced."""
+    """The nodes without the pruned branches. A raised subtree takes its old parent's place."""
     if not any(node.is_pruned_away for node in nodes):
         return nodes
     nodes = [
@@ -106,9 +106,7 @@ def chosen_marks(context: FitContext) -> list[Spec]:
 def classes_of(context: FitContext) -> Classes:
     if context.dataset.task != "classify":
         return Classes()
-    return Classes(
-        list(map(str, context.fit.labels)), context.dataset.colours(context.fit.labels).tolist()
-    )
+    return Classes(list(map(str, context.fit.labels)), context.fit.colours.tolist())
 
 
 def _summary(context: FitContext) -> str:
@@ -123,7 +121,7 @@ def in_view(context: FitContext, max_leaves: int = PANEL_LEAVES) -> list[int]:
 
 
 def path_drawing(context: FitContext, ends: Sequence[int]) -> TreeDrawing:
-    """The way to some nodes, with the branches that were not taken."""
+    """A drawing of the paths to the nodes `ends`, with the branches that were not taken."""
     nodes, key = nodes_of(context), "own.opened"
     ways = [path_to(nodes, _drawn_for(nodes, end).id) for end in ends]
     # Several ways are joined only near the root.
@@ -164,7 +162,7 @@ def show_linked_tree(context: FitContext) -> Blocks:
     yield TreeDrawing(boxes, _summary(context), "view.node", is_wide)
     remarks = [describe(context, node)] if node else ["Click a node to see its region and rows."]
     if any(box["more"] for box in boxes):
-        remarks.append("One with “+ more” opens.")
+        remarks.append("Click “+ more” to open a branch.")
     if nodes[shown[0]].parent is not None:
         remarks.append(f"This view starts at depth {nodes[shown[0]].depth}.")
     if node and len(node.children) > MAX_LEAVES:
@@ -180,10 +178,11 @@ def show_linked_tree(context: FitContext) -> Blocks:
 def _spread(context: FitContext, node: Node) -> Blocks:
     branches = [nodes_of(context)[at] for at in node.children]
     figure = context.cached("cut", lambda: cut_figure(context.fit, node, branches), node.id)
-    told = "The node's training rows, and where its question parts them (dashed)."
+    told = "These are the node's training rows. The dashed line is its split."
     if context.dataset.has_missing:
-        told += " Rows with a gap in this column are not drawn."
-    told += " Solid lines are the branches' means." * (node.counts is None)
+        told += " Rows with a missing value in this column are not drawn."
+    if node.counts is None:
+        told += " Solid lines are the branches' means."
     if node.threshold is None and len(figure["layout"]["xaxis"]["tickvals"]) > MAX_CATEGORIES / 2:
         told += " Rare categories and later branches may be left out."
     yield Chart("cut", figure, told, 170)
@@ -195,7 +194,7 @@ def tree_panel(context: FitContext) -> Blocks:
     model = context.fit.model
     size = f"{text.count(model.get_n_leaves(), 'leaf', 'leaves')}, depth {model.get_depth()}."
     if context.dataset.has_missing:
-        size += " A row with a gap goes down every branch, so counts can be fractions."
+        size += " A row with a missing value goes down every branch, so counts can be fractions."
     this_view = forms.button("This view as SVG", local="saveTree")
     yield form(
         forms.note(size), forms.row(forms.download("Whole tree as DOT", DOT_NAME), this_view)
@@ -221,7 +220,9 @@ def rules_panel(context: FitContext) -> Blocks:
             "then": [rule.prediction for rule in shown],
             "rows": [rule.n_rows for rule in shown],
         }
-    more = f" The first {_MAX_RULES} of {len(rules):,} are shown." * (len(rules) > _MAX_RULES)
+    more = (
+        f" The first {_MAX_RULES} of {len(rules):,} are shown." if len(rules) > _MAX_RULES else ""
+    )
     yield text.stack(
         text.table(columns), text.note(f"One rule for each leaf, with its training rows.{more}")
     )
