@@ -16,7 +16,7 @@ def test_the_perceptron_shuffles_a_sorted_table_but_not_an_exercise():
 @pytest.mark.parametrize(("size", "scaling"), [(1, "none"), (1000, "z-score")])
 def test_a_network_gets_a_small_files_large_numbers_scaled(size, scaling, model_first):
     table = "area,price\n" + "".join(f"{n * size},{n * n}\n" for n in range(1, 9))
-    app = App("/regress?data=upload" + "&model=mlp" * model_first).upload("t.csv", table)
+    app = App("/regress?data=upload" + ("&model=mlp" if model_first else "")).upload("t.csv", table)
     app = app if model_first else app.set("model", "mlp")
     assert app.query["prep.scaling"] == scaling
     assert float(app.scores["Training R²"]) > 0.95
