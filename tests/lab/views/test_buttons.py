@@ -23,7 +23,7 @@ def opened(link):
 
 
 def best_size(app):
-    return int(re.search(r"(\d+) validates? best", app.text)[1])
+    return int(re.search(r"(\d+) (?:leaf gives|leaves give) the", app.text)[1])
 
 
 def best_button(app):

@@ -1,8 +1,11 @@
 """The screen stays as calm as the first release's, and one thing has one name."""
 
+from dataclasses import replace
+
 import pytest
 
 from playground_core.lab.views.blocks import Form
+from playground_core.lab.views.panels import PANELS
 from tests.lab.app import App
 
 
@@ -23,14 +26,14 @@ def test_a_first_screen_has_no_more_controls_than_it_was_released_with(page, mos
     assert len(list(in_view(fields))) <= most
 
 
-def test_views_that_would_crowd_their_row_become_a_menu():
-    app = App("/classify?data=exams&model=logistic")
+def test_views_become_a_menu_only_beyond_two_rows(monkeypatch):
+    app = App("/classify?data=exams&model=logistic&model.penalty=none")
 
     def kind():
-        return next(field["kind"] for field in app.fields if field["label"] == "View")
+        return next(field["kind"] for field in app.do().fields if field["label"] == "View")
 
     assert kind() == "segments"
-    app.set("model.penalty", "none")
+    monkeypatch.setitem(PANELS, "equation", replace(PANELS["equation"], label="long " * 10))
     assert kind() == "select"
 
 
@@ -48,4 +51,4 @@ def test_bins_are_listed_from_low_to_high():
 
 def test_inference_gives_its_verdict_before_a_long_table():
     words = App("/regress?data.noise_columns=20&panel=inference").text
-    assert words.index("interval leaves out 0") < words.index("estimate")
+    assert words.index("interval excludes 0") < words.index("estimate")

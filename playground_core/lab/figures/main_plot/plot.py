@@ -96,8 +96,8 @@ def main_figure(
             "font": {"size": 13},
         }
     # Wide enough for usual labels, as a margin that grows costs a second drawing and moves the
-    # plot. Clusters get two rows of legend.
-    top = 64 if scene.dataset.task == "cluster" else 44
+    # plot. Classes and clusters get two rows of legend.
+    top = 44 if scene.dataset.task == "regress" else 64
     found["layout"]["margin"] = {"l": 66, "r": 14, "t": top, "b": 58}
     for title in (across["title"], up["title"]):
         del title["font"]

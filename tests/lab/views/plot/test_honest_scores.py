@@ -22,7 +22,7 @@ def test_a_series_is_tested_on_its_end_and_a_far_prediction_says_so():
     assert "outside the training range of date" in app.set("probe", "2050-01-01").alerts
     assert not app.set("probe", "2020-02-01").alerts
     app.set("model", "knn").set("panel", "choose-k")
-    assert "folds that move forward" in app.text
+    assert "time-ordered folds" in app.text
 
 
 def test_each_fold_is_ringed_on_the_plot():
@@ -34,7 +34,7 @@ def test_each_fold_is_ringed_on_the_plot():
         sorted(ringed), sorted(app.dataset.X[app.dataset.train, 0]), atol=0.01
     )
     app.set("data.n_samples", "30").set("split.folds", "none")
-    assert "cut into 21 folds" in app.text
+    assert "split into 21 folds" in app.text
 
 
 def test_the_columns_of_a_split_are_chosen_from_menus():
@@ -49,9 +49,9 @@ def test_one_score_and_the_rarer_class_drive_every_panel():
     app = with_table(frauds(400, 0.1))
     assert app.scores["Baseline: always “ok”"] == "50.0%"
     assert re.search(r"Test balanced accuracy [\d.]+% \d+ to \d+%", app.text)
-    assert "Predicts “fraud”" in app.set("panel", "threshold").text
+    assert "predicts “fraud”" in app.set("panel", "threshold").text
     assert "balanced accuracy is" in app.text
-    assert "Predicts “ok”" in app.set("positive", "ok").text
+    assert "predicts “ok”" in app.set("positive", "ok").text
     app.set("score", "log_loss")
     assert "Cross-validated log loss" in app.set("panel", "folds").scores
     for panel, chart in ("curves", "curve"), ("choose-k", "choose-k"):

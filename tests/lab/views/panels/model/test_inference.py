@@ -166,4 +166,4 @@ def test_a_series_is_worth_as_many_rows_as_its_residuals_allow():
     walk = series(1)
     assert "strongly autocorrelated" in walk.text
     assert "95% confidence" not in walk.traces()
-    assert "leaves out 0 for year" in walk.set("split.by", "random").text
+    assert "excludes 0 for year" in walk.set("split.by", "random").text

@@ -44,7 +44,7 @@ def signed(pixels):
 def test_the_worked_perceptron_is_on_screen():
     rows = {"x₁": [2, 0, 3, 1], "x₂": [1, 2, 3, 4], "class": [1, -1, 1, -1]}
     app = on_table(rows, model="perceptron")
-    assert "2 updates in 2 passes" in app.text
+    assert "2 updates in 2 epochs" in app.text
     assert "1 1 +1 0 (2, 1) 1 1 2 −1 3 (2, −1) 0" in app.text
     arrow = app.traces()["direction of w, to 1"]
     foot, tip = np.column_stack([arrow["x"][:2], arrow["y"][:2]])

@@ -153,7 +153,7 @@ def test_each_panel_is_about_one_model_and_says_which():
         assert ("This is the fitted model" in app.text) != is_yours
     app.set("panel", "your-line").set("panel", "share")
     assert app.scores["Your training accuracy"] == "50.0%"
-    assert "Scripts and predictions are the fit's" in app.text
+    assert "Scripts and predictions use the fit" in app.text
     drawn = Experiment.from_link(app.set("panel", "your-line").link).figure()
     assert {"your line", "the fit"} <= {trace.name for trace in drawn.data}
 

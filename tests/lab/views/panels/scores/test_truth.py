@@ -59,7 +59,7 @@ def test_a_line_on_a_line_has_no_bias_and_the_textbooks_variance():
     assert noise == 0.25
     assert variance == pytest.approx(0.25 * 2 / 42, rel=0.3)
     assert bias < variance / 10
-    assert "too small beside the variance" in app.text
+    assert "so small, beside the variance" in app.text
     drawn = app.traces()["true function"]
     assert drawn["y"] == pytest.approx(1 + 0.8 * np.array(drawn["x"]), abs=1e-3)
 
