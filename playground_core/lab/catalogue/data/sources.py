@@ -47,6 +47,8 @@ def _one_feature(id: str, label: str, tasks: tuple[str, ...], *names: str, **mor
 SCALED = {"prep.scaling": AUTO}
 # Homework is done on every row of a small table.
 UNSPLIT = {"split.test_size": 0.0}
+WEATHER = UNSPLIT | _roles("play", "outlook", "humidity", "temperature", "windy")
+LOAN_FEATURES = ("income (thousands)", "debt (% of income)", "credit history", "home")
 QUINLAN = "Quinlan, “Induction of decision trees” (1986)"
 
 SOURCES = {
@@ -127,11 +129,7 @@ SOURCES = {
             ("classify",),
             loader=tables.weather,
             credit=QUINLAN,
-            defaults={
-                "": UNSPLIT
-                | _roles("play", "outlook", "humidity", "temperature", "windy")
-                | {"model": "id3"}
-            },
+            defaults={"": WEATHER | {"model": "id3"}},
         ),
         Source(
             "weather-numeric",
@@ -139,38 +137,19 @@ SOURCES = {
             ("classify",),
             loader=partial(tables.weather, numeric=True),
             credit=f"{QUINLAN}, in Weka's numeric form",
-            defaults={
-                "": UNSPLIT
-                | _roles("play", "outlook", "humidity", "temperature", "windy")
-                | {"model": "c45"}
-            },
+            defaults={"": WEATHER | {"model": "c45"}},
         ),
         Source(
             "loans",
             "Loan approvals",
             ("classify",),
             loader=tables.loans,
-            names=(
-                "income (thousands)",
-                "debt (% of income)",
-                "credit history",
-                "home",
-                "approved",
-            ),
+            names=(*LOAN_FEATURES, "approved"),
             classes=("no", "yes"),
             controls=(SIZE, replace(LABEL_NOISE, default=0.05), SEED),
             credit="Generated",
             defaults={
-                "": SCALED
-                | {"split.repeats": 1}
-                | _roles(
-                    "approved",
-                    "income (thousands)",
-                    "debt (% of income)",
-                    "credit history",
-                    "home",
-                    "purpose",
-                )
+                "": SCALED | {"split.repeats": 1} | _roles("approved", *LOAN_FEATURES, "purpose")
             },
         ),
         COUNTS,

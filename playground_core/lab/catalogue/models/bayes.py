@@ -127,7 +127,7 @@ ENTRIES = (
             panels=("bells",), overlay="gaussians", gaussians=_gaussians, has_smooth_odds=True
         ),
         tuning=Tuning(balancing={"model.priors": "equal"}),
-        export=Export(equivalent=_gaussian_equivalent, caveats=(SWAMPED,)),
+        export=Export(_gaussian_equivalent, caveats=(SWAMPED,)),
     ),
     Entry(
         "mixed-nb",
@@ -176,7 +176,7 @@ ENTRIES = (
         inputs=Inputs(max_rows=6000, kind="counts", needs_scaling=False, reads_text=True),
         picture=Picture(panels=("likelihoods",), terms="counts"),
         tuning=Tuning(balancing={FIT_PRIOR.key: False}),
-        export=Export(equivalent=sklearn_equivalent("naive_bayes.MultinomialNB")),
+        export=Export(sklearn_equivalent("naive_bayes.MultinomialNB")),
     ),
     Entry(
         "bernoulli-nb",
@@ -212,7 +212,7 @@ ENTRIES = (
         inputs=Inputs(max_rows=6000, reads_text=True),
         picture=Picture(panels=("likelihoods",), terms="presence"),
         tuning=Tuning(balancing={FIT_PRIOR.key: False}),
-        export=Export(equivalent=_bernoulli_equivalent),
+        export=Export(_bernoulli_equivalent),
     ),
     Entry(
         "categorical-nb",
@@ -234,6 +234,6 @@ ENTRIES = (
         inputs=Inputs(max_rows=30_000, kind="categories", needs_scaling=False),
         picture=Picture(panels=("likelihoods",), terms="categories"),
         tuning=Tuning(balancing={FIT_PRIOR.key: False}),
-        export=Export(equivalent=sklearn_equivalent("naive_bayes.CategoricalNB")),
+        export=Export(sklearn_equivalent("naive_bayes.CategoricalNB")),
     ),
 )

@@ -155,7 +155,7 @@ ENTRIES = (
         inputs=Inputs(memory=pairs_memory),
         picture=Picture(panels=("elbow", "silhouette"), overlay="centroids", insets=("trails",)),
         export=Export(
-            equivalent=_kmeans_equivalent,
+            _kmeans_equivalent,
             caveats=(
                 random_draws(
                     lambda case: isinstance(case.model.init, str) and case.model.n_clusters > 1
@@ -219,7 +219,7 @@ ENTRIES = (
         inputs=Inputs(memory=pairs_memory),
         picture=Picture(panels=("reach", "silhouette"), overlay="cores"),
         export=Export(
-            equivalent=sklearn_equivalent("cluster.DBSCAN"),
+            sklearn_equivalent("cluster.DBSCAN"),
             caveats=(
                 Caveat("some rows are exactly ε apart, and rounding decides", _is_on_the_edge),
             ),
@@ -273,8 +273,6 @@ ENTRIES = (
             has_smooth_odds=True,
         ),
         tuning=Tuning(by_hand={"model.n_components": 2}),
-        export=Export(
-            equivalent=sklearn_equivalent("mixture.GaussianMixture"), caveats=(random_draws(),)
-        ),
+        export=Export(sklearn_equivalent("mixture.GaussianMixture"), caveats=(random_draws(),)),
     ),
 )

@@ -107,7 +107,7 @@ ENTRIES = (
         inputs=INPUTS,
         tuning=TUNING,
         picture=replace(PICTURE, panels=("fisher", "clouds")),
-        export=Export(equivalent=partial(_equivalent, "LinearDiscriminantAnalysis")),
+        export=Export(partial(_equivalent, "LinearDiscriminantAnalysis")),
     ),
     Entry(
         "qda",

@@ -33,7 +33,18 @@ from playground_core.lab.catalogue.models.trees import (
 
 _GROW = "The decision tree’s code shows the function that grows each tree."
 
-FEW_TREES = {"model.n_estimators": 3}
+TREES = Slider(
+    "model.n_estimators",
+    "Trees",
+    "More trees lower the variance of the average.",
+    50,
+    low=1,
+    high=300,
+    log=True,
+    integer=True,
+)
+FEW_TREES = {TREES.key: 3}
+INPUTS = Inputs(kind="mixed", needs_scaling=False)
 FOREST = About(
     idea="A random forest grows many trees, each on a bootstrap sample of the rows and with a "
     "random subset of the features at each split. Averaging the trees lowers the variance, "
@@ -78,16 +89,7 @@ def _boosting_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
 
 def _forest(task: str, estimator: type, features: str | float, *extra: Control) -> Entry:
     controls = (
-        Slider(
-            "model.n_estimators",
-            "Trees",
-            "More trees lower the variance of the average.",
-            50,
-            low=1,
-            high=300,
-            log=True,
-            integer=True,
-        ),
+        TREES,
         replace(
             DEPTH, default=None, help="Max depth 1 gives bagged stumps; deep trees fit any shape."
         ),
@@ -118,13 +120,13 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         controls,
         code=shows(forest.random_forest, forest.random_splits, forest.average),
         code_note=_GROW,
-        inputs=Inputs(memory=_forest_memory, kind="mixed", needs_scaling=False),
+        inputs=replace(INPUTS, memory=_forest_memory),
         picture=Picture(
             panels=("members", "out-of-bag", "stability"), has_impurity=True, overlay="spread"
         ),
         tuning=Tuning(is_slow=True, search={LEAF_ROWS.key: (1, 5)}, by_hand=FEW_TREES),
         export=Export(
-            equivalent=lambda params: cart_equivalent(f"ensemble.{estimator.__name__}", params),
+            lambda params: cart_equivalent(f"ensemble.{estimator.__name__}", params),
             caveats=(random_draws(), ROUNDING),
         ),
     )
@@ -137,15 +139,8 @@ def _boosting_code(model: boosting.BoostingModel) -> tuple[Callable[..., object]
 
 def _boosting(task: str, estimator: type) -> Entry:
     controls = (
-        Slider(
-            "model.n_estimators",
-            "Stages",
-            "Each stage adds a tree that corrects the errors so far.",
-            50,
-            low=1,
-            high=300,
-            log=True,
-            integer=True,
+        replace(
+            TREES, label="Stages", help="Each stage adds a tree that corrects the errors so far."
         ),
         Slider(
             "model.learning_rate",
@@ -179,11 +174,11 @@ def _boosting(task: str, estimator: type) -> Entry:
         controls,
         code=_boosting_code,
         code_note=_GROW,
-        inputs=Inputs(memory=_boosting_memory, kind="mixed", needs_scaling=False),
+        inputs=replace(INPUTS, memory=_boosting_memory),
         picture=Picture(panels=("stages",), has_impurity=True),
         tuning=Tuning(by_hand=FEW_TREES, is_slow=True, search={DEPTH.key: (2, 4)}),
         export=Export(
-            equivalent=sklearn_equivalent(f"ensemble.{estimator.__name__}"),
+            sklearn_equivalent(f"ensemble.{estimator.__name__}"),
             caveats=(TIES, ROUNDING, random_draws(lambda case: case.model.subsample < 1)),
         ),
     )
@@ -223,15 +218,8 @@ ADABOOST = Entry(
         readable="Medium: a weighted list of rules",
     ),
     (
-        Slider(
-            "model.n_estimators",
-            "Rounds",
-            "Each round adds a tree, grown on the reweighted rows.",
-            50,
-            low=1,
-            high=300,
-            log=True,
-            integer=True,
+        replace(
+            TREES, label="Rounds", help="Each round adds a tree, grown on the reweighted rows."
         ),
         replace(
             DEPTH,
@@ -259,7 +247,7 @@ ADABOOST = Entry(
     ),
     code=shows(adaboost.adaboost, adaboost.weighted_vote),
     code_note="Each tree is grown like a decision tree, with the rows’ weights in place of counts.",
-    inputs=Inputs(memory=_adaboost_memory, kind="mixed", needs_scaling=False),
+    inputs=replace(INPUTS, memory=_adaboost_memory),
     picture=Picture(
         panels=("rounds", "vote-margins"),
         row_weights=lambda model: model.committee_.weights,
@@ -276,7 +264,7 @@ ADABOOST = Entry(
         by_hand=FEW_TREES,
     ),
     export=Export(
-        equivalent=_adaboost_equivalent,
+        _adaboost_equivalent,
         caveats=(
             TIES,
             ROUNDING,

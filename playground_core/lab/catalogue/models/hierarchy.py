@@ -152,7 +152,7 @@ ENTRIES = (
         ),
         tuning=Tuning(cut_by=(CUT, GROUPS, HEIGHT)),
         export=Export(
-            equivalent=_equivalent,
+            _equivalent,
             caveats=(
                 Caveat("scikit-learn breaks ties between distances in another order", _has_ties),
             ),

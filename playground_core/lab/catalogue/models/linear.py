@@ -61,6 +61,17 @@ STEPS = Slider(
     log=True,
     integer=True,
 )
+BATCH_SIZE = Slider(
+    "model.batch_size",
+    "Batch size",
+    "Smaller batches make cheaper, noisier steps.",
+    None,
+    low=1,
+    high=256,
+    log=True,
+    integer=True,
+    after=(None, "all rows"),
+)
 START_WEIGHTS = Weights(
     "model.start_weights", "Starting weights", "Training starts from these weights."
 )
@@ -221,7 +232,7 @@ ENTRIES = (
         tuning=Tuning(
             search={"model.C": (0.03, 1.0, 30.0)}, balancing={CLASS_WEIGHT.key: "balanced"}
         ),
-        export=Export(equivalent=_logistic_equivalent, caveats=LOGISTIC_CAVEATS),
+        export=Export(_logistic_equivalent, caveats=LOGISTIC_CAVEATS),
     ),
     Entry(
         "linear",
@@ -235,7 +246,7 @@ ENTRIES = (
         inputs=Inputs(max_rows=30_000, needs_scaling=False, is_unpenalised=lambda params: True),
         picture=Picture(panels=("equation", "contours"), has_inference=lambda params: True),
         export=Export(
-            equivalent=lambda params: SklearnEquivalent(
+            lambda params: SklearnEquivalent(
                 "linear_model.LinearRegression", params, attributes={"tol": 0}
             )
         ),
@@ -258,17 +269,7 @@ ENTRIES = (
         controls=(
             RATE,
             STEPS,
-            Slider(
-                "model.batch_size",
-                "Batch size",
-                "Smaller batches make cheaper, noisier steps.",
-                None,
-                low=1,
-                high=256,
-                log=True,
-                integer=True,
-                after=(None, "all rows"),
-            ),
+            BATCH_SIZE,
             START_WEIGHTS,
             MODEL_SEED,
         ),
@@ -297,7 +298,7 @@ ENTRIES = (
         inputs=Inputs(max_rows=30_000),
         picture=Picture(panels=PENALISED),
         tuning=Tuning(search={"model.alpha": (0.1, 3.0, 30.0, 300.0)}),
-        export=Export(equivalent=sklearn_equivalent("linear_model.Ridge", solver="svd")),
+        export=Export(sklearn_equivalent("linear_model.Ridge", solver="svd")),
     ),
     Entry(
         "lasso",
@@ -320,7 +321,7 @@ ENTRIES = (
         picture=Picture(panels=PENALISED),
         tuning=Tuning(search=SPARSITIES, in_target_units=(ALPHA.key,)),
         export=Export(
-            equivalent=sklearn_equivalent("linear_model.Lasso", tol=1e-10, max_iter=1_000_000),
+            sklearn_equivalent("linear_model.Lasso", tol=1e-10, max_iter=1_000_000),
             caveats=(SLOW_ON_POWERS,),
         ),
     ),
@@ -358,7 +359,7 @@ ENTRIES = (
         picture=Picture(panels=PENALISED),
         tuning=Tuning(search=SPARSITIES, in_target_units=(ALPHA.key,)),
         export=Export(
-            equivalent=sklearn_equivalent("linear_model.ElasticNet", tol=1e-10, max_iter=1_000_000),
+            sklearn_equivalent("linear_model.ElasticNet", tol=1e-10, max_iter=1_000_000),
             caveats=(SLOW_ON_POWERS,),
         ),
     ),

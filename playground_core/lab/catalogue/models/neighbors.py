@@ -85,9 +85,7 @@ ENTRIES = (
         inputs=Inputs(memory=pairs_memory),
         picture=Picture(panels=("choose-k",), probability_title="Share of the votes for {}"),
         tuning=Tuning(search=SEARCH),
-        export=Export(
-            equivalent=sklearn_equivalent("neighbors.KNeighborsClassifier"), caveats=(TIES,)
-        ),
+        export=Export(sklearn_equivalent("neighbors.KNeighborsClassifier"), caveats=(TIES,)),
     ),
     Entry(
         "knn",
@@ -107,8 +105,6 @@ ENTRIES = (
         inputs=Inputs(memory=pairs_memory),
         picture=Picture(panels=("choose-k",)),
         tuning=Tuning(search=SEARCH),
-        export=Export(
-            equivalent=sklearn_equivalent("neighbors.KNeighborsRegressor"), caveats=(TIES,)
-        ),
+        export=Export(sklearn_equivalent("neighbors.KNeighborsRegressor"), caveats=(TIES,)),
     ),
 )

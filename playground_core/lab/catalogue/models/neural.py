@@ -25,7 +25,7 @@ from playground_core.lab.catalogue.entry import (
     shows,
     table_memory,
 )
-from playground_core.lab.catalogue.models.linear import START_WEIGHTS
+from playground_core.lab.catalogue.models.linear import BATCH_SIZE, START_WEIGHTS
 from playground_core.lab.catalogue.places import Points
 from playground_core.neural import network
 from playground_core.neural.perceptron import one_pass
@@ -111,7 +111,7 @@ PERCEPTRON = Entry(
     inputs=Inputs(max_rows=10_000, largest_value=100),
     picture=Picture(panels=("updates", "equation"), overlay="normals"),
     export=Export(
-        equivalent=_perceptron_equivalent,
+        _perceptron_equivalent,
         caveats=(
             random_draws(lambda case: case.model.shuffle),
             Caveat("scikit-learn lets rounding decide a score that is 0 on paper", _can_tie),
@@ -157,7 +157,6 @@ NETWORK_CONTROLS = (
     ),
     replace(
         PASSES,
-        label="Max epochs",
         help="An epoch is one pass over the rows. It stops sooner once the loss has converged.",
         default=500,
         high=3000,
@@ -181,18 +180,7 @@ NETWORK_CONTROLS = (
         when=("solver", ("sgd",)),
         folded=True,
     ),
-    Slider(
-        "model.batch_size",
-        "Batch size",
-        "Smaller batches make more steps per epoch, and noisier ones.",
-        None,
-        low=1,
-        high=256,
-        log=True,
-        integer=True,
-        after=(None, "all rows"),
-        folded=True,
-    ),
+    replace(BATCH_SIZE, folded=True),
     replace(SHUFFLE, folded=True, when=("batch_size", tuple(range(1, 257)))),
     ALPHA,
     Points(
@@ -271,7 +259,7 @@ NETWORK = Entry(
         is_slow=True,
     ),
     export=Export(
-        equivalent=_network_equivalent("neural_network.MLPClassifier"),
+        _network_equivalent("neural_network.MLPClassifier"),
         caveats=(
             Caveat("steps that overshoot magnify differences of rounding", _magnifies_rounding),
         ),

@@ -137,7 +137,7 @@ ENTRIES = (
             is_slow=True, search={"model.C": (1.0, 10.0)}, balancing={CLASS_WEIGHT.key: "balanced"}
         ),
         export=Export(
-            equivalent=_svc_equivalent,
+            _svc_equivalent,
             caveats=(
                 SLOW_KERNEL,
                 Caveat("a row lies on the boundary, within the solvers' tolerance", _on_boundary),
@@ -194,7 +194,7 @@ ENTRIES = (
             in_target_units=("model.C", "model.epsilon"),
         ),
         export=Export(
-            equivalent=sklearn_equivalent("svm.SVR", tol=1e-6),
+            sklearn_equivalent("svm.SVR", tol=1e-6),
             caveats=(Caveat("both solvers stop within a small tolerance"), SLOW_KERNEL),
         ),
     ),

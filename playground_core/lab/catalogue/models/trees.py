@@ -95,33 +95,26 @@ STOPS = (
         folded=True,
     ),
 )
+CCP_ALPHA = Slider(
+    "model.ccp_alpha",
+    "Prune: α",
+    "Cuts branches that lower impurity by less than α per leaf.",
+    0.0,
+    low=1e-4,
+    high=1,
+    log=True,
+    before=(0.0, "0"),
+    span=scales.impurity_span,
+)
 PRUNINGS = {
-    "cost-complexity": (
-        "Cost-complexity",
-        Slider(
-            "model.ccp_alpha",
-            "Prune: α",
-            "Cuts branches that lower impurity by less than α per leaf.",
-            0.0,
-            low=1e-4,
-            high=1,
-            log=True,
-            before=(0.0, "0"),
-            span=scales.impurity_span,
-        ),
-    ),
+    "cost-complexity": ("Cost-complexity", CCP_ALPHA),
     "node-cost": (
         "Error + λ × nodes",
-        Slider(
-            "model.node_cost",
-            "Prune: λ",
-            "Cuts branches that lower the error by less than λ per node.",
-            0.0,
-            low=1e-4,
-            high=1,
-            log=True,
-            before=(0.0, "0"),
-            span=scales.impurity_span,
+        replace(
+            CCP_ALPHA,
+            key="model.node_cost",
+            label="Prune: λ",
+            help="Cuts branches that lower the error by less than λ per node.",
         ),
     ),
     "reduced-error": (
@@ -245,7 +238,6 @@ def _tree(
     about: About,
     *controls: Control,
     code: Callable[[Any], Sequence[Callable[..., object]]] = _cart_code,
-    code_note: str = "",
     inputs: Inputs = INPUTS,
     equivalent: Callable[[Params], SklearnEquivalent | None] = lambda params: None,
     **options: Any,
@@ -258,7 +250,6 @@ def _tree(
         about,
         controls,
         code=code,
-        code_note=code_note,
         inputs=inputs,
         picture=Picture(
             panels=("tree", "split", "prune", "rules"),
