@@ -14,7 +14,7 @@ from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.fit.ranges import controls_on, following
 from playground_core.lab.experiment.fit.scene import Scene, frame, held_values
 from playground_core.lab.experiment.recipe.page_controls import own_controls
-from playground_core.lab.experiment.recipe.recipe import FIT, SCORE, Recipe
+from playground_core.lab.experiment.recipe.recipe import DATA, FIT, SCORE, Recipe
 from playground_core.lab.experiment.recipe.settings import SLOTS, WEIGHTS
 from playground_core.lab.experiment.tables.table import Table
 from playground_core.lab.figures.basics import Spec
@@ -35,8 +35,13 @@ class Postponed(Exception):
     """Raised to put off slow work until a slider is released, so that the plot can keep up."""
 
 
-def _fit_key(recipe: Recipe, dataset: Dataset) -> Hashable:
-    return recipe.key(*FIT), len(dataset), len(dataset.features)
+def rows_key(recipe: Recipe, dataset: Dataset) -> Hashable:
+    """The cache key of the rows in use. The model's limits choose them too, not only `DATA`."""
+    return recipe.key(*DATA), len(dataset), len(dataset.features), dataset.keeps_missing
+
+
+def fit_key(recipe: Recipe, dataset: Dataset) -> Hashable:
+    return recipe.key(*FIT), rows_key(recipe, dataset)
 
 
 def unseen(label: str) -> AbstractContextManager[None]:
@@ -78,7 +83,7 @@ class Context:
         return Scene(dataset, window, held_values(dataset, self.recipe["slice"] or ()))
 
     def fit_of(self, recipe: Recipe, dataset: Dataset) -> Fit:
-        key = _fit_key(recipe, dataset)
+        key = fit_key(recipe, dataset)
         return self.cache.get("fit", key, lambda: fit_model(recipe, dataset), keep=2)
 
     def fitted(self, dataset: Dataset) -> "FitContext":
@@ -91,7 +96,7 @@ class Context:
         moving = [slider.key for slider in following(recipe)]
         if dataset is None or not moving:
             return {control.key: control for control in own_controls(recipe.entry)}
-        key = recipe.changed({}, tuple(moving)).key(*FIT), len(dataset), len(dataset.features)
+        key = fit_key(recipe.changed({}, tuple(moving)), dataset)
         return self.cache.get("ranges", key, lambda: controls_on(recipe, dataset), keep=len(SLOTS))
 
     def chosen(self, control: Control) -> Any:
@@ -160,7 +165,7 @@ class FitContext(Context):
     def cached(self, name: str, make: Callable[[], Result], *key: Hashable) -> Result:
         """`make()`, kept while the fit and `key` stay the same."""
         line = self.set_aside and self.recipe[WEIGHTS.key]
-        return self.cache.get(name, (_fit_key(self.state.recipe, self.dataset), line, *key), make)
+        return self.cache.get(name, (fit_key(self.state.recipe, self.dataset), line, *key), make)
 
     def cached_with_progress(
         self, label: str, make: Callable[[], Result], *key: Hashable, ignoring: tuple[str, ...] = ()

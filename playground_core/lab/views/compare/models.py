@@ -16,7 +16,7 @@ from playground_core.lab.experiment.evaluate.tuning import rank_estimates
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import fit_model, uses_scaling
 from playground_core.lab.experiment.recipe.page_controls import own_controls, slot_key
-from playground_core.lab.experiment.recipe.recipe import FIT, SCORE, Recipe
+from playground_core.lab.experiment.recipe.recipe import SCORE, Recipe
 from playground_core.lab.experiment.recipe.settings import SLOTS
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
@@ -25,7 +25,7 @@ from playground_core.lab.figures.main_plot.overlays import View
 from playground_core.lab.figures.main_plot.thumbnails import whole_scene
 from playground_core.lab.views import forms, hiding, verdicts
 from playground_core.lab.views.blocks import PAUSE, Blocks, Box, Chart, form
-from playground_core.lab.views.context import Context
+from playground_core.lab.views.context import Context, fit_key
 from playground_core.lab.views.controls import data_form
 from playground_core.lab.views.hiding import AnswerKind
 from playground_core.resources import progress
@@ -64,7 +64,7 @@ def model_name(recipe: Recipe, page: Recipe) -> str:
 
 
 def _cached(context: Context, name: str, recipe: Recipe, dataset: Dataset, make: Any) -> Any:
-    key = recipe.key(*FIT, *SCORE), len(dataset)
+    key = fit_key(recipe, dataset), recipe.key(*SCORE)
     return context.cache.get(name, key, make, keep=len(SLOTS) + 1)
 
 

@@ -16,7 +16,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import style
 from playground_core.lab.views.blocks import Block, Blocks, Chart
-from playground_core.lab.views.context import Context
+from playground_core.lab.views.context import Context, rows_key
 
 _MAX_COLUMNS = 300
 _MAX_SHARES = 8
@@ -24,7 +24,8 @@ _NAMED_SHARES = 3
 
 
 def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
-    table, key = context.table, (recipe.key(*DATA), len(dataset or ()))
+    table = context.table
+    key = recipe.key(*DATA) if dataset is None else rows_key(recipe, dataset)
     with context.progress("Summarising the columns"):
         blocks = context.cache.get("glance", key, lambda: list(_blocks(table, dataset)))
     yield from blocks

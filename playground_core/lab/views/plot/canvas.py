@@ -9,7 +9,6 @@ import numpy as np
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.advice import as_offered
 from playground_core.lab.experiment.fit.scene import Scene, frame
-from playground_core.lab.experiment.recipe.recipe import DATA
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot import layers, messages, plot
@@ -17,7 +16,7 @@ from playground_core.lab.figures.marks import own_line
 from playground_core.lab.state.handlers import pointer
 from playground_core.lab.views import forms, hiding, panels
 from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
-from playground_core.lab.views.context import Context, FitContext, Postponed
+from playground_core.lab.views.context import Context, FitContext, Postponed, rows_key
 from playground_core.lab.views.controls import start_form, undo
 from playground_core.lab.views.hiding import AnswerKind
 from playground_core.lab.views.panels.model.linear import own_line as own_line_panel
@@ -111,7 +110,7 @@ def _figure(context: FitContext, scene: Scene) -> Spec:
     elif fit.entry.changes_points or np.isnan(dataset.values).any():
         dots = context.cached("points", lambda: plot.own_points(scene, fit))
     else:
-        rows = context.state.recipe.key(*DATA), len(dataset)
+        rows = rows_key(context.state.recipe, dataset)
         dots = context.cache.get("points", rows, lambda: plot.points(scene, fit))
     return _framed(context, scene, layer, dots, marks)
 

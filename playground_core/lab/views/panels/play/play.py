@@ -29,6 +29,7 @@ from playground_core.lab.views import hiding
 from playground_core.lab.views.blocks import Block, Blocks, Chart, Player, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.hiding import AnswerKind
+from playground_core.lab.views.panels.model.linear import contours
 from playground_core.lab.views.panels.play import steps
 from playground_core.lab.views.panels.play.insets import (
     CURVE_HEIGHT,
@@ -115,8 +116,9 @@ def packed_animation(context: FitContext, key: str) -> PackedAnimation:
         with progress.part(1, 2):
             return pack(context, animation)
 
-    plane = context.plane_key, context.score_key
-    return context.cached_with_progress("Making the animation", build, key, plane)
+    # A class link decides whether the contours in the animation take a click.
+    view = context.plane_key, context.score_key, contours.takes_start(context)
+    return context.cached_with_progress("Making the animation", build, key, view)
 
 
 def pack(context: FitContext, animation: Animation) -> PackedAnimation:

@@ -110,14 +110,15 @@ def first_two(fit: Fit) -> tuple[Any, Any]:
     return first, second
 
 
-def _takes_start(context: FitContext) -> bool:
+def takes_start(context: FitContext) -> bool:
+    """Whether a click on the contours can choose the starting weights."""
     key, is_clickable = START_WEIGHTS.key, not context.state.has_plain_charts
     return is_clickable and context.recipe.uses(key) and context.recipe.offers(key)
 
 
 def startable(context: FitContext, chart: Spec, first: Any, second: Any) -> Spec:
     """The chart, set so that a click chooses the starting weights if the model takes them."""
-    if not _takes_start(context):
+    if not takes_start(context):
         return dict(chart)
     across, up = (
         context.fit.weight_names[0][0 if at == "intercept" else at + 1] for at in (first, second)
@@ -155,7 +156,7 @@ def panel(context: FitContext) -> Blocks:
     loss = "error" if context.dataset.task == "regress" else "log loss"
     yield Chart("contours", chart, f"Contours of the training {loss} over two parameters.", 350)
     remarks = [f"Each contour joins values with the same training {loss}."]
-    if _takes_start(context):
+    if takes_start(context):
         remarks.append("Click anywhere to start the descent there.")
     if len(fit.weight_names) > 1:
         remarks.append(f"These are the weights of “{fit.labels[0]}”.")

@@ -16,7 +16,7 @@ from playground_core.lab.experiment.evaluate.tuning import out_of_bag
 from playground_core.lab.experiment.fit.advice import in_our_words
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import fit_model
-from playground_core.lab.experiment.recipe.recipe import DATA, Recipe
+from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import axis
 from playground_core.lab.figures.diagrams import charts
@@ -24,7 +24,7 @@ from playground_core.lab.figures.main_plot.overlays import View
 from playground_core.lab.figures.main_plot.thumbnails import regions_thumbnail, thumbnail
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
-from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.context import FitContext, rows_key
 from playground_core.validation.checks import Array
 
 SHOW_DOUBT = Choice(
@@ -69,7 +69,7 @@ def members_panel(context: FitContext) -> Blocks:
     def layers(member: Fit) -> list[str]:
         if context.scene.is_curve:
             return [thumbnail(fit.dataset, member, _PICTURE, 1.3)]
-        rows = context.state.recipe.key(*DATA), len(fit.dataset)
+        rows = rows_key(context.state.recipe, fit.dataset)
         dots = context.cache.get("dots", rows, lambda: thumbnail(fit.dataset, None, _PICTURE, 1.3))
         return [regions_thumbnail(member), dots]
 

@@ -177,7 +177,8 @@ def show_linked_tree(context: FitContext) -> Blocks:
 
 def _spread(context: FitContext, node: Node) -> Blocks:
     branches = [nodes_of(context)[at] for at in node.children]
-    figure = context.cached("cut", lambda: cut_figure(context.fit, node, branches), node.id)
+    key = node.id, node.children
+    figure = context.cached("cut", lambda: cut_figure(context.fit, node, branches), key)
     told = "These are the node's training rows. The dashed line is its split."
     if context.dataset.has_missing:
         told += " Rows with a missing value in this column are not drawn."
