@@ -128,7 +128,8 @@ def test_a_visit_carries_on_after_it_expires_and_after_a_restart(browser):
     with serve(command, port=urlsplit(server.url).port) as server:
         network.is_down = False
         assert user.resumed(second).n_points == count + 1
-        assert POINTS.parse(user.query["data.points"]).rows[0][-1] == "Wren"
+        # The link names an uploaded class by the first row that has it, and row 3 is a Wren.
+        assert POINTS.parse(user.query["data.points"]).rows[0][-1] == "@row3"
         assert (user.press("Undo").n_points, user.picture[0]) == (count, image)
         assert json.loads(user.download("Save experiment"))["settings"]["data"] == "upload"
         user.upload("other.csv", tables.birds(names=("Crow", "Jay", "Rook"))).sees("Crow", MAIN)

@@ -51,7 +51,7 @@ def test_three_models_are_compared_with_and_without_scaling_and_exported(visit):
     user = visit("/classify").pick("Salary").go_to("Compare")
     knn = user.page.get_by_role("row", name="k-nearest")
     unscaled = knn.inner_text()
-    user.pick("Z-score")
+    user.choose("Scaling", "Z-score")
     assert float(knn.inner_text().split("\t")[1][:4]) > float(unscaled.split("\t")[1][:4]) + 15
     assert Image.open(io.BytesIO(user.download("Slide as PNG"))).size == (1920, 1080)
 
