@@ -133,6 +133,8 @@ def test_a_visit_carries_on_after_it_expires_and_after_a_restart(browser):
         assert (user.press("Undo").n_points, user.picture[0]) == (count, image)
         assert json.loads(user.download("Save experiment"))["settings"]["data"] == "upload"
         user.upload("other.csv", tables.birds(names=("Crow", "Jay", "Rook"))).sees("Crow", MAIN)
-        assert user.settle().go_to("Regress").query["model.alpha"] == "3"
+        # Regress switches to the upload. Its α comes back with the data that it was chosen for.
+        assert user.settle().go_to("Regress").query["model"] == "ridge"
+        assert user.pick("Line").query["model.alpha"] == "3"
         assert "Traceback" not in server.log.read_text()
     user.page.context.close()
