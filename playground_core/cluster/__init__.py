@@ -4,12 +4,7 @@ import numpy as np
 
 from playground_core.cluster.choose_eps import suggested_eps
 from playground_core.cluster.dbscan import DBSCAN, k_distances
-from playground_core.cluster.explain import (  # noqa: F401  (they register)
-    dbscan_steps,
-    hierarchy,
-    kmeans_steps,
-    mixture_steps,
-)
+from playground_core.cluster.explain import dbscan_steps, hierarchy, kmeans_steps, mixture_steps  # noqa: F401  (they register)
 from playground_core.cluster.explain.prediction import cluster_name, silhouette_step
 from playground_core.cluster.fast.centroids import voronoi_surface
 from playground_core.cluster.fast.density import UNSURE, paint_discs

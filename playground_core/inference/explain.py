@@ -7,12 +7,7 @@ import numpy as np
 from playground_core.explanation.arithmetic import Expression, exp, number, sqrt
 from playground_core.explanation.calculation import Line, Step
 from playground_core.explanation.formulas import squared_length
-from playground_core.explanation.phrases import (
-    counted,
-    sentences,
-    shorten,
-    shortening_remark,
-)
+from playground_core.explanation.phrases import counted, sentences, shorten, shortening_remark
 from playground_core.formatting import show
 from playground_core.inference.coefficients import CoefficientTable
 from playground_core.numerics.probabilities import sigmoid

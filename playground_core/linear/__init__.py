@@ -1,10 +1,6 @@
 """Linear regression, its penalised forms, and logistic regression. Start at `textbook`."""
 
-from playground_core.linear.explain import (  # noqa: F401  (they register)
-    least_squares_steps,
-    prediction,
-    training,
-)
+from playground_core.linear.explain import least_squares_steps, prediction, training  # noqa: F401  (they register)
 from playground_core.linear.explain.landscape import (
     LossGrid,
     RegularisationPath,

@@ -9,9 +9,7 @@ import numpy as np
 from playground_core.base import Classifier, class_weights, starting_weights
 from playground_core.formatting import show
 from playground_core.linear.fast.newton import newton
-from playground_core.linear.fast.newton_step import (
-    MAX_DENSE_FEATURES,
-)
+from playground_core.linear.fast.newton_step import MAX_DENSE_FEATURES
 from playground_core.linear.gradient_descent import (
     DIVERGED,
     DIVERGENCE_FACTOR,

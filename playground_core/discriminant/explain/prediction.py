@@ -5,10 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.discriminant.estimators import (
-    DiscriminantAnalysis,
-    LinearDiscriminantAnalysis,
-)
+from playground_core.discriminant.estimators import DiscriminantAnalysis, LinearDiscriminantAnalysis
 from playground_core.discriminant.gaussians import Gaussians
 from playground_core.explanation.arithmetic import Expression, ln, number, total
 from playground_core.explanation.calculation import (

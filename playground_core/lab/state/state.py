@@ -9,10 +9,7 @@ from typing import Any
 from playground_core.lab.catalogue.controls import BadValue, Control
 from playground_core.lab.catalogue.data.source import TASKS, Window
 from playground_core.lab.experiment.recipe.recipe import NO_LESSON, VIEW, Recipe
-from playground_core.lab.experiment.tables.upload import (
-    digest,
-    parse_overrides,
-)
+from playground_core.lab.experiment.tables.upload import digest, parse_overrides
 from playground_core.lab.lessons import Lesson, find_step
 from playground_core.validation.refusal import Refusal
 

@@ -4,13 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground_core.trees.criteria import (
-    TIE,
-    Criterion,
-    n_log_n,
-    split_information,
-    sums_by_group,
-)
+from playground_core.trees.criteria import TIE, Criterion, n_log_n, split_information, sums_by_group
 from playground_core.trees.fast.thresholds import Level, scan
 from playground_core.trees.missing_values import SLIVER
 from playground_core.trees.tree import Routes
