@@ -35,7 +35,7 @@ INTERNAL = {
         "threshold_log_odds",
     ),
     *("combine", "label_from_core", "draw_rows", "place", "radius"),
-    *("pair_scores", "pair_surface", "problems", "tally", "vectors"),
+    *("pair_scores", "pair_surface", "problem", "problems", "tally", "vectors"),
     *("absent_log_prob_", "gaussians_", "given_prior", "log_likelihood", "present"),
     *("fit_sparse", "parts", "sparse", "takes_sparse"),
 }
