@@ -1,6 +1,7 @@
 """DBSCAN: clusters are dense regions of any shape, and the rows outside them are noise."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -57,6 +58,7 @@ def dbscan(near: Neighborhoods, min_samples: int) -> Iterator[Wave]:
             reached = near.around(front, among=labels == NOISE)
 
 
+@dataclass(eq=False, repr=False)
 class DBSCAN(Clusterer):
     """A core point has at least `min_samples` rows within `eps`, counting itself.
 
@@ -64,12 +66,10 @@ class DBSCAN(Clusterer):
     its core points. A border point that two clusters reach stays with the first.
     """
 
-    def __init__(
-        self, eps: float = 0.5, *, min_samples: int = 5, metric: str = "euclidean"
-    ) -> None:
-        self.eps = eps
-        self.min_samples = min_samples
-        self.metric = metric
+    eps: float = 0.5
+    _: KW_ONLY
+    min_samples: int = 5
+    metric: str = "euclidean"
 
     def fit(self, X: Any, y: Any = None) -> Self:
         check_number("eps", self.eps, 0, above=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import copy
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -64,24 +65,18 @@ def link(
     return np.sqrt(abs(squares) / (n + (n_a + n_b)))
 
 
+@dataclass(eq=False, repr=False)
 class AgglomerativeClustering(Clusterer):
     """Grows the whole tree, and cuts it into `n_clusters` or at `distance_threshold`.
 
     With metric="precomputed", X is a square table of the distances between its rows.
     """
 
-    def __init__(
-        self,
-        n_clusters: int | None = 2,
-        *,
-        metric: str = "euclidean",
-        linkage: str = "ward",
-        distance_threshold: float | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.metric = metric
-        self.linkage = linkage
-        self.distance_threshold = distance_threshold
+    n_clusters: int | None = 2
+    _: KW_ONLY
+    metric: str = "euclidean"
+    linkage: str = "ward"
+    distance_threshold: float | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._check_parameters()

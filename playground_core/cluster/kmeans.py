@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -101,6 +102,7 @@ def centres_without_noise(centres: Floats, X: Floats, labels: Ints) -> Floats:
     return without_noise(centres, members @ np.abs(X) / len(X))
 
 
+@dataclass(eq=False, repr=False)
 class KMeans(Clusterer, Transformer):
     """Minimises the inertia Σ‖x − its centroid‖² by Lloyd's algorithm, from `n_init` starts.
 
@@ -109,22 +111,13 @@ class KMeans(Clusterer, Transformer):
     `tol` times the features' mean variance. A tied row goes to the first centroid.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        init: Any = "k-means++",
-        n_init: int | str = "auto",
-        max_iter: int = 300,
-        tol: float = 1e-4,
-        random_state: Any = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    n_clusters: int = 8
+    _: KW_ONLY
+    init: Any = "k-means++"
+    n_init: int | str = "auto"
+    max_iter: int = 300
+    tol: float = 1e-4
+    random_state: Any = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = self._fit_matrix(X)

@@ -5,7 +5,7 @@ The table is held as `columns`, shaped (features, rows), and responsibilities as
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple, Self
@@ -149,6 +149,7 @@ class MixtureRun(NamedTuple):
     mixture: Mixture
 
 
+@dataclass(eq=False, repr=False)
 class GaussianMixture(Clusterer):
     """p(x) = Σ weight × N(x | μ, Σ), fitted by EM from the clusters of `n_init` runs of k-means.
 
@@ -157,24 +158,14 @@ class GaussianMixture(Clusterer):
     ends when the mean log-likelihood changes by less than `tol`.
     """
 
-    def __init__(
-        self,
-        n_components: int = 1,
-        *,
-        covariance_type: str = "full",
-        tol: float = 1e-3,
-        reg_covar: float = 1e-6,
-        max_iter: int = 100,
-        n_init: int = 1,
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.covariance_type = covariance_type
-        self.tol = tol
-        self.reg_covar = reg_covar
-        self.max_iter = max_iter
-        self.n_init = n_init
-        self.random_state = random_state
+    n_components: int = 1
+    _: KW_ONLY
+    covariance_type: str = "full"
+    tol: float = 1e-3
+    reg_covar: float = 1e-6
+    max_iter: int = 100
+    n_init: int = 1
+    random_state: Any = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = self._fit_matrix(X)

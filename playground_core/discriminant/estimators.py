@@ -1,5 +1,6 @@
 """Linear and quadratic discriminant analysis as estimators. Read `gaussians` first."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -79,14 +80,14 @@ class DiscriminantAnalysis(Classifier):
         return posterior(scores, self.gaussians_.log_priors).T
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LinearDiscriminantAnalysis(DiscriminantAnalysis):
     """The classes share one covariance, so each score is linear in x."""
 
-    is_pooled = True
+    priors: Any = None
+    ddof: int = 0
 
-    def __init__(self, *, priors: Any = None, ddof: int = 0) -> None:
-        self.priors = priors
-        self.ddof = ddof
+    is_pooled = True
 
     def _about_flatness(self, classes: Array) -> Advice:
         cause = (
@@ -139,15 +140,15 @@ class LinearDiscriminantAnalysis(DiscriminantAnalysis):
         return tags
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class QuadraticDiscriminantAnalysis(DiscriminantAnalysis):
     """Each class has its own covariance: (1 − `reg_param`) Σ + `reg_param` I."""
 
-    is_pooled = False
+    priors: Any = None
+    reg_param: float = 0.0
+    ddof: int = 0
 
-    def __init__(self, *, priors: Any = None, reg_param: float = 0.0, ddof: int = 0) -> None:
-        self.priors = priors
-        self.reg_param = reg_param
-        self.ddof = ddof
+    is_pooled = False
 
     @property
     def regularisation(self) -> float:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -83,6 +83,7 @@ def rate_limit(X: Floats) -> float:
     return float(1 / np.linalg.eigvalsh(design.T @ design)[-1])
 
 
+@dataclass(eq=False, repr=False)
 class GradientDescentRegressor(LinearModel):
     """Minimise MSE = (1/n) Σ (w · x + b − y)² by gradient descent, on the features as given.
 
@@ -92,24 +93,14 @@ class GradientDescentRegressor(LinearModel):
     counts epochs, and `loss_curve_[k]` is the MSE after k of them.
     """
 
-    def __init__(
-        self,
-        learning_rate: float = 0.01,
-        *,
-        max_iter: int = 1000,
-        batch_size: int | None = None,
-        tol: float = 1e-4,
-        random_state: int | None = None,
-        coef_init: Any = None,
-        intercept_init: Any = None,
-    ) -> None:
-        self.learning_rate = learning_rate
-        self.max_iter = max_iter
-        self.batch_size = batch_size
-        self.tol = tol
-        self.random_state = random_state
-        self.coef_init = coef_init
-        self.intercept_init = intercept_init
+    learning_rate: float = 0.01
+    _: KW_ONLY
+    max_iter: int = 1000
+    batch_size: int | None = None
+    tol: float = 1e-4
+    random_state: int | None = None
+    coef_init: Any = None
+    intercept_init: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
         self.check_parameters()

@@ -1,5 +1,7 @@
 """The lasso and the elastic net: least squares with a penalty that sets weights to exactly 0."""
 
+from dataclasses import KW_ONLY, dataclass, field
+
 import numpy as np
 
 from playground_core.linear.fast.active_set import active_set, compress, penalised_problem
@@ -30,16 +32,15 @@ def coordinate_descent(Z: Floats, y: Floats, l1: Floats, l2: Floats, cycles: int
     return w
 
 
+@dataclass(eq=False, repr=False)
 class ElasticNet(LinearModel):
     """Minimise 1/(2n) Σ (y − w · x − b)² + α ρ Σ|w| + ½ α (1 − ρ) Σw², where ρ is `l1_ratio`."""
 
-    def __init__(
-        self, alpha: float = 1.0, *, l1_ratio: float = 0.5, max_iter: int = 1000, tol: float = 1e-4
-    ) -> None:
-        self.alpha = alpha
-        self.l1_ratio = l1_ratio
-        self.max_iter = max_iter
-        self.tol = tol
+    alpha: float = 1.0
+    _: KW_ONLY
+    l1_ratio: float = 0.5
+    max_iter: int = 1000
+    tol: float = 1e-4
 
     def _solve(self, data: Standardised, target: Floats) -> Floats:
         l1, l2 = self.penalties(len(target))
@@ -64,12 +65,8 @@ class ElasticNet(LinearModel):
         return 2 * self.alpha * self.l1_ratio, self.alpha * (1 - self.l1_ratio)
 
 
+@dataclass(eq=False, repr=False)
 class Lasso(ElasticNet):
     """Minimise 1/(2n) Σ (y − w · x − b)² + α Σ|w|."""
 
-    l1_ratio = 1.0
-
-    def __init__(self, alpha: float = 1.0, *, max_iter: int = 1000, tol: float = 1e-4) -> None:
-        self.alpha = alpha
-        self.max_iter = max_iter
-        self.tol = tol
+    l1_ratio: float = field(default=1.0, init=False)

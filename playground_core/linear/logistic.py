@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -54,6 +55,7 @@ class Iterate(NamedTuple):
         return {state.status for state in self.states}
 
 
+@dataclass(eq=False, repr=False)
 class LogisticRegression(Classifier):
     """P(second class) = sigmoid(w · x + b); for more classes, a softmax or one-vs-rest.
 
@@ -63,34 +65,20 @@ class LogisticRegression(Classifier):
     starts from `coef_init` and `intercept_init` if they are given; Newton always starts from 0.
     """
 
-    converged_: bool
+    penalty: str | None = "l2"
+    _: KW_ONLY
+    C: float = 1.0
+    solver: str = "newton"
+    multi_class: str = "softmax"
+    class_weight: Any = None
+    learning_rate: float = 0.1
+    max_iter: int = 100
+    tol: float = 1e-4
+    threshold: float = 0.5
+    coef_init: Any = None
+    intercept_init: Any = None
 
-    def __init__(
-        self,
-        penalty: str | None = "l2",
-        *,
-        C: float = 1.0,
-        solver: str = "newton",
-        multi_class: str = "softmax",
-        class_weight: Any = None,
-        learning_rate: float = 0.1,
-        max_iter: int = 100,
-        tol: float = 1e-4,
-        threshold: float = 0.5,
-        coef_init: Any = None,
-        intercept_init: Any = None,
-    ) -> None:
-        self.penalty = penalty
-        self.C = C
-        self.solver = solver
-        self.multi_class = multi_class
-        self.class_weight = class_weight
-        self.learning_rate = learning_rate
-        self.max_iter = max_iter
-        self.tol = tol
-        self.threshold = threshold
-        self.coef_init = coef_init
-        self.intercept_init = intercept_init
+    converged_: bool = field(init=False)
 
     def fit(self, X: Any, y: Any) -> Self:
         self._check_parameters()

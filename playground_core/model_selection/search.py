@@ -1,6 +1,7 @@
 """Choosing parameters by trying every combination."""
 
 from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
 from itertools import product
 from typing import Any, Self
 
@@ -25,6 +26,7 @@ def _attribute_of_best(attribute: str) -> Any:
     return property(lambda search: getattr(search.best_estimator_, attribute))
 
 
+@dataclass(eq=False, repr=False)
 class GridSearchCV(Composite):
     """Cross-validates each combination in `param_grid`, and refits the best on all the rows.
 
@@ -32,18 +34,11 @@ class GridSearchCV(Composite):
     earlier combination, and one with an undefined score in any fold can't win.
     """
 
-    def __init__(
-        self,
-        estimator: Any,
-        param_grid: Any,
-        *,
-        scoring: str | Scorer | None = None,
-        cv: Any = None,
-    ) -> None:
-        self.estimator = estimator
-        self.param_grid = param_grid
-        self.scoring = scoring
-        self.cv = cv
+    estimator: Any
+    param_grid: Any
+    _: KW_ONLY
+    scoring: str | Scorer | None = None
+    cv: Any = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         candidates = _combinations(self.param_grid)

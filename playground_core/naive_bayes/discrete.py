@@ -1,5 +1,6 @@
 """Naive Bayes by counting: word counts, yes-or-no features and categories."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -36,15 +37,13 @@ def log_shares(alpha: float, counts: Floats) -> Floats:
     return log(smoothed / smoothed.sum(axis=-1, keepdims=True))
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class CountingBayes(NaiveBayes):
     """Laplace smoothing adds `alpha` to every count, so that no probability is 0."""
 
-    def __init__(
-        self, *, alpha: float = 1.0, fit_prior: bool = True, class_prior: Any = None
-    ) -> None:
-        self.alpha = alpha
-        self.fit_prior = fit_prior
-        self.class_prior = class_prior
+    alpha: float = 1.0
+    fit_prior: bool = True
+    class_prior: Any = None
 
     def _fit_target(self, y: Any, rows: Any) -> Ints:
         check_number("alpha", self.alpha, 0, LARGEST_VALUE)

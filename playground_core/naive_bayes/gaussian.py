@@ -1,6 +1,7 @@
 """Naive Bayes for numeric features: a Gaussian for each feature in each class."""
 
 import math
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -62,6 +63,7 @@ class GaussianParams(NamedTuple):
             return -(z**2) / 2 - np.log(sd * math.sqrt(2 * math.pi))
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class GaussianNB(NaiveBayes):
     """P(x | class) = exp(−((x − μ) / σ)² / 2) / (σ √(2π)), with μ in `theta_` and σ² in `var_`.
 
@@ -71,18 +73,10 @@ class GaussianNB(NaiveBayes):
     one row less for each mean.
     """
 
-    def __init__(
-        self,
-        *,
-        priors: Any = None,
-        var_smoothing: float = 1e-9,
-        shared_variance: bool = False,
-        ddof: int = 0,
-    ) -> None:
-        self.priors = priors
-        self.var_smoothing = var_smoothing
-        self.shared_variance = shared_variance
-        self.ddof = ddof
+    priors: Any = None
+    var_smoothing: float = 1e-9
+    shared_variance: bool = False
+    ddof: int = 0
 
     def fit(self, X: Any, y: Any) -> Self:
         check_gaussian_settings(self.var_smoothing, self.ddof)

@@ -1,5 +1,6 @@
 """Naive Bayes for a table of numbers and categories: one factor for each column."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +20,7 @@ def is_counted(column: Array) -> bool:
     return bool(zeros and ones and zeros + ones == len(column))
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class MixedNB(NaiveBayes):
     """A Gaussian for each numeric feature, and counts for each categorical one.
 
@@ -26,13 +28,10 @@ class MixedNB(NaiveBayes):
     columns in `measured_`, times that of `categorical_` on those in `counted_`.
     """
 
-    def __init__(
-        self, *, alpha: float = 1.0, priors: Any = None, var_smoothing: float = 1e-9, ddof: int = 0
-    ) -> None:
-        self.alpha = alpha
-        self.priors = priors
-        self.var_smoothing = var_smoothing
-        self.ddof = ddof
+    alpha: float = 1.0
+    priors: Any = None
+    var_smoothing: float = 1e-9
+    ddof: int = 0
 
     def fit(self, X: Any, y: Any) -> Self:
         check_number("alpha", self.alpha, 0, LARGEST_VALUE)

@@ -1,5 +1,6 @@
 """k-nearest neighbours: store the training rows, and predict from the k that are closest."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -58,15 +59,14 @@ class Memory(NamedTuple):
     metric: str
 
 
+@dataclass(eq=False, repr=False)
 class Neighbors(Estimator):
     """What the classifier and the regressor share. Tied distances go to the earlier row."""
 
-    def __init__(
-        self, n_neighbors: int = 5, *, weights: str = "uniform", metric: str = "minkowski"
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.weights = weights
-        self.metric = metric
+    n_neighbors: int = 5
+    _: KW_ONLY
+    weights: str = "uniform"
+    metric: str = "minkowski"
 
     def kneighbors(
         self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True

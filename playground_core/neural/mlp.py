@@ -37,7 +37,6 @@ _RATE = "learning_rate_init"
 MORE_UNITS = Remedy("raise", "hidden_layer_sizes", words="use more units")
 
 
-# A dataclass, so that the regressor can add a parameter without repeating these.
 @dataclass(repr=False, eq=False)
 class MLP(Estimator):
     """A multilayer perceptron. It minimises (Σ loss + ½ α Σ W²) / n on each batch of n rows.

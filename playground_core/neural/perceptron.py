@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -58,6 +59,7 @@ class Pass(NamedTuple):
     mistakes: dict[int, int]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Perceptron(Classifier):
     """Predicts the second class where w · x + b > 0. More classes use one-vs-rest.
 
@@ -67,26 +69,14 @@ class Perceptron(Classifier):
     mistakes' Σ |score| / rows by `tol`.
     """
 
-    def __init__(
-        self,
-        *,
-        max_iter: int = 1000,
-        tol: float | None = 1e-3,
-        shuffle: bool = True,
-        eta0: float = 1.0,
-        random_state: int | None = 0,
-        n_iter_no_change: int = 5,
-        coef_init: Any = None,
-        intercept_init: Any = None,
-    ) -> None:
-        self.max_iter = max_iter
-        self.tol = tol
-        self.shuffle = shuffle
-        self.eta0 = eta0
-        self.random_state = random_state
-        self.n_iter_no_change = n_iter_no_change
-        self.coef_init = coef_init
-        self.intercept_init = intercept_init
+    max_iter: int = 1000
+    tol: float | None = 1e-3
+    shuffle: bool = True
+    eta0: float = 1.0
+    random_state: int | None = 0
+    n_iter_no_change: int = 5
+    coef_init: Any = None
+    intercept_init: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
         self._check_parameters()

@@ -1,5 +1,6 @@
 """One column of 0s and 1s for each category."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -17,15 +18,15 @@ from playground_core.validation.columns import (
 )
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class OneHotEncoder(Transformer):
     """`categories` is "auto" (those seen, sorted) or a list of them for each column.
 
     With handle_unknown="ignore", an unseen category gives zeros in all of its columns.
     """
 
-    def __init__(self, *, categories: Any = "auto", handle_unknown: str = "error") -> None:
-        self.categories = categories
-        self.handle_unknown = handle_unknown
+    categories: Any = "auto"
+    handle_unknown: str = "error"
 
     def fit(self, X: Any, y: Any = None) -> Self:
         check_choice("handle_unknown", self.handle_unknown, ("error", "ignore"))

@@ -1,6 +1,7 @@
 """Polynomial features: powers and products, which let a linear model fit a curve."""
 
 import math
+from dataclasses import KW_ONLY, dataclass
 from itertools import combinations, combinations_with_replacement
 from typing import Any, Self
 
@@ -16,18 +17,17 @@ from playground_core.validation.refusal import Refusal
 MAX_POWERS = 10_000_000
 
 
+@dataclass(eq=False, repr=False)
 class PolynomialFeatures(Transformer):
     """At degree 2, (a, b) becomes (1, a, b, a², ab, b²).
 
     `powers_[i, j]` is the power of input j in output i.
     """
 
-    def __init__(
-        self, degree: int = 2, *, interaction_only: bool = False, include_bias: bool = True
-    ) -> None:
-        self.degree = degree
-        self.interaction_only = interaction_only
-        self.include_bias = include_bias
+    degree: int = 2
+    _: KW_ONLY
+    interaction_only: bool = False
+    include_bias: bool = True
 
     def fit(self, X: Any, y: Any = None) -> Self:
         check_choice("interaction_only", self.interaction_only, (False, True))

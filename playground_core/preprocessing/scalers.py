@@ -1,5 +1,6 @@
 """Scalers put columns on a common scale. A column with no spread is only shifted."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -48,15 +49,15 @@ class Scaler(Transformer):
         raise NotImplementedError
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class StandardScaler(Scaler):
     """The z-score, (x − mean) / sd. The variance divides by n − ddof.
 
     Without `with_mean`, the mean is not subtracted.
     """
 
-    def __init__(self, *, with_mean: bool = True, ddof: int = 0) -> None:
-        self.with_mean = with_mean
-        self.ddof = ddof
+    with_mean: bool = True
+    ddof: int = 0
 
     def _measure(self, columns: Floats) -> tuple[Floats, Floats]:
         check_choice("with_mean", self.with_mean, (False, True))

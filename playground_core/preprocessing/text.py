@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from playground_core.validation.checks import Array, Floats, check_number
 from playground_core.validation.refusal import Refusal
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class CountVectorizer(Transformer):
     """One column for each word, in alphabetical order. Words not seen in `fit` are ignored.
 
@@ -23,14 +24,8 @@ class CountVectorizer(Transformer):
     `tokenizer` takes a message in lower case and gives its words.
     """
 
-    def __init__(
-        self,
-        *,
-        max_features: int | None = None,
-        tokenizer: Callable[[str], list[str]] | None = None,
-    ) -> None:
-        self.max_features = max_features
-        self.tokenizer = tokenizer
+    max_features: int | None = None
+    tokenizer: Callable[[str], list[str]] | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.fit_sparse(X)

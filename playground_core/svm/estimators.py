@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -27,6 +28,7 @@ def settle_ties(scores: Floats) -> Floats:
     return scores
 
 
+@dataclass(eq=False, repr=False)
 class SVC(KernelModel, Classifier):
     """Minimise ½ ‖w‖² + C Σ ξ such that y (w · φ(x) + b) ≥ 1 − ξ and ξ ≥ 0, with y = ±1.
 
@@ -35,26 +37,15 @@ class SVC(KernelModel, Classifier):
     flips the signs when there are more than two classes.
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        *,
-        kernel: str = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        tol: float = 1e-3,
-        max_iter: int = -1,
-        class_weight: Any = None,
-    ) -> None:
-        self.C = C
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.tol = tol
-        self.max_iter = max_iter
-        self.class_weight = class_weight
+    C: float = 1.0
+    _: KW_ONLY
+    kernel: str = "rbf"
+    degree: int = 3
+    gamma: float | str = "scale"
+    coef0: float = 0.0
+    tol: float = 1e-3
+    max_iter: int = -1
+    class_weight: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
         if math.inf != self.C:
@@ -188,29 +179,19 @@ class SVC(KernelModel, Classifier):
         self._note(Advice(cause, lower("C"), *use_rbf))
 
 
+@dataclass(eq=False, repr=False)
 class SVR(KernelModel, Regressor):
     """Minimise ½ ‖w‖² + C Σ max(0, |y − w · φ(x) − b| − ε)."""
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        *,
-        epsilon: float = 0.1,
-        kernel: str = "rbf",
-        degree: int = 3,
-        gamma: float | str = "scale",
-        coef0: float = 0.0,
-        tol: float = 1e-3,
-        max_iter: int = -1,
-    ) -> None:
-        self.C = C
-        self.epsilon = epsilon
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.tol = tol
-        self.max_iter = max_iter
+    C: float = 1.0
+    _: KW_ONLY
+    epsilon: float = 0.1
+    kernel: str = "rbf"
+    degree: int = 3
+    gamma: float | str = "scale"
+    coef0: float = 0.0
+    tol: float = 1e-3
+    max_iter: int = -1
 
     def fit(self, X: Any, y: Any) -> Self:
         checks.check_number("C", self.C, 0, above=True)
