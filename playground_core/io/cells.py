@@ -2,19 +2,29 @@
 
 import re
 
-SPREADSHEET_ERRORS = frozenset(
-    ["#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"]
-)
+_ERRORS = {
+    "English": "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #error!",
+    "German": "#nv #wert! #bezug! #zahl! #überlauf!",
+    "French": "#valeur! #nom? #nombre! #nul!",
+    "Spanish": "#n/d #¡div/0! #¡valor! #¡ref! #¿nombre? #¡num! #¡nulo!",
+    "Portuguese and Italian": "#valor! #nome? #núm! #nulo! #valore! #rif! #nullo!",
+    "Dutch": "#n/b #deel/0! #waarde! #verw! #naam? #getal! #leeg!",
+    "Russian": "#н/д #дел/0! #знач! #ссылка! #имя? #число! #пусто!",
+}
+SPREADSHEET_ERRORS = frozenset(" ".join(_ERRORS.values()).split())
+# An error in any other language. Among labels it could be a hashtag.
+ERROR_SHAPE = r"#[^ ]+[!?]|[Ee]rr:[0-9]{3}"
 # These are missing in any column; the others only among numbers and dates, as NA is also a region.
 NEVER_LABELS = SPREADSHEET_ERRORS | {"", "?"}
 MISSING_WORDS = NEVER_LABELS | (
     {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "none", "nil", "\\n"}
-    | {"missing", "unknown", "nd", "n.d.", "n/d", "k.a.", "#na", "#nv", "(null)", "(blank)"}
+    | {"missing", "unknown", "nd", "n.d.", "n/d", "k.a.", "#na", "(null)", "(blank)"}
     | {sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")}
 )
-MISSING_TEXT = r"[-–—−.…*?_:/]*"
+MISSING_TEXT = rf"[-–—−.…*?_:/]*|{ERROR_SHAPE}"
 
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺]|EUR|USD|GBP|CHF)"
+ACCOUNTING_ZERO = rf"{CURRENCY} *-|- *{CURRENCY}"
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
 
 
@@ -44,7 +54,8 @@ DATE_TIME = (
 
 _NUMBER = re.compile(
     r"-?[0-9]+(?:[.,][0-9]+)?|"  # the common case first, for speed
-    rf"[-(]?{CURRENCY}? ?(?:{number_pattern('.')}|{number_pattern(',')}) ?(?:{CURRENCY}|%)?[-)]?"
+    rf"[-(]?(?:{CURRENCY} *\(?| ?)(?:{number_pattern('.')}|{number_pattern(',')})"
+    rf"(?: *{CURRENCY}| ?%?)[-)]?|{ACCOUNTING_ZERO}"
 )
 _DATE_TIME = re.compile(DATE_TIME)
 LOOKALIKES = {"−": "-", "–": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "}

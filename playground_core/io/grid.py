@@ -24,19 +24,21 @@ class Grid:
     types: dict[int, str | None] = field(default_factory=dict)
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
-    # For a sheet, a mask for each column: the cells stored as numbers, which have no decimal mark.
+    # A mask for each column: the cells stored as numbers, which have no decimal mark.
     stored_numbers: list[np.ndarray] | None = None
 
     def __post_init__(self) -> None:
-        self.line_word = "line" if self.sheet is None else "row"
         self.filled = np.zeros(len(self.lines), np.int16)  # how many cells are not empty
-        self.extent = np.zeros(
-            len(self.lines), np.int16
-        )  # the position of the last of them, from 1
+        self.extent = np.zeros_like(self.filled)  # the position of the last of them, from 1
+        self.sizes = self.widths - 1  # each row's bytes, with its separators
         for position, column in enumerate(self.columns, start=1):
-            present = lengths(column) > 0
-            self.filled += present
+            self.sizes += (sizes := lengths(column))
+            self.filled += (present := sizes > 0)
             self.extent[present] = position
+
+    @property
+    def line_word(self) -> str:
+        return "line" if self.stored_numbers is None else "row"
 
     def rows(self, indices: np.ndarray) -> list[list[str]]:
         picked = [column.take(indices).to_pylist() for column in self.columns]

@@ -1,5 +1,7 @@
 """How large a file may be, and the refusals that name each limit."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from playground_core.io.notes import quote
@@ -18,6 +20,7 @@ MAX_WIDTH = MAX_COLUMNS + 2
 # Empty cells cost memory but hardly any bytes, so the size of a file does not bound them.
 MAX_CELLS = 30_000_000
 MAX_SHEET_CELLS = 5_500_000
+ROW_TOO_LONG = "The file has a row that is longer than the limit of 1 MB a row. Check Separator."
 
 
 def check(amount: int, limit: int, fault: str, advice: str, unit: str = "") -> None:
@@ -38,6 +41,21 @@ def check_cells(count: int, limit: int) -> None:
 def check_text(size: int) -> None:
     fault = "The workbook's shared text, counted once for each cell that shows it, comes to more"
     check(size, MAX_UNPACKED_BYTES // 2, fault, "Leave out the columns of long text", "MB")
+
+
+def check_unpacked(size: int) -> None:
+    check(size, MAX_BYTES, "The file unpacks to more", "Keep fewer rows or columns", "MB")
+
+
+@contextmanager
+def unless_damaged(message: str) -> Iterator[None]:
+    """Turns whatever a format's library raises into a Refusal with this message."""
+    try:
+        yield
+    except (Refusal, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in Calamine's Rust is not an Exception
+        raise Refusal(message) from error
 
 
 def load(source: str | Path | bytes, limit: int = MAX_BYTES) -> bytes:

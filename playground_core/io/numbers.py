@@ -132,8 +132,9 @@ def _bare(text: pa.Array) -> tuple[pa.Array, pa.Array]:
             text = pc.replace_substring(text, lookalike, plain)
         text = pc.utf8_trim_whitespace(text)
     symbols = pc.struct_field(pc.extract_regex(text, f"(?P<symbol>{SYMBOL})"), "symbol")
+    text = pc.replace_substring_regex(text, f"^(?:{patterns.ACCOUNTING_ZERO})$", "0")
     text = pc.replace_substring_regex(text, r"^\((.*)\)$|^(.*[0-9])-$", r"-\1\2")
-    text = pc.replace_substring_regex(text, rf"^([-+]?) ?(?:{SYMBOL}) ?| ?(?:{SYMBOL})$", r"\1")
+    text = pc.replace_substring_regex(text, rf"^([-+]?) *(?:{SYMBOL}) *| *(?:{SYMBOL})$", r"\1")
     return pc.replace_substring_regex(text, r"^\((.*)\)$", r"-\1"), symbols
 
 

@@ -1,7 +1,7 @@
 """Reads a table in four stages: bytes, a grid of cells, the table's layout, and typed columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,20 +9,21 @@ import pandas as pd
 import pyarrow as pa
 
 from playground_core.io import limits
-from playground_core.io.formats import delimited, workbook
+from playground_core.io.formats import archive, decoding, delimited, parquet, records, workbook
 from playground_core.io.grid import Grid
-from playground_core.io.notes import Notes
+from playground_core.io.notes import Notes, quote
 from playground_core.io.overrides import Overrides
 from playground_core.io.structure.columns import take_columns
 from playground_core.io.structure.layout import Layout, find_layout
 from playground_core.io.values.frame import FrameBuilder
+from playground_core.validation.refusal import Refusal
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
     frame: pd.DataFrame
     notes: tuple[str, ...]  # a plain sentence for each thing skipped or assumed
-    sheets: tuple[str, ...]  # empty for text
+    sheets: tuple[str, ...]  # a workbook's sheets, or an archive's tables if it has several
     settings: dict[str, Any]  # the overrides that were used; None where one does not apply
     units: dict[str, str]  # by column, the unit or sign that was taken off its numbers
     footer_rows: int  # how many rows of totals and notes were skipped
@@ -42,7 +43,7 @@ def read_table(
     missing: Sequence[str] | None = None,
     footer_rows: int | None = None,
 ) -> Reading:
-    """Read delimited or aligned text, ARFF or a workbook, from a path or from its bytes.
+    """Read text, ARFF, JSON, Parquet or a workbook, zipped or not, from a path or from its bytes.
 
     Each keyword overrules what would be worked out from the file, as docs/files.md describes.
     Raises ValueError, naming the cause, for what is ambiguous, too large or not a table.
@@ -75,7 +76,30 @@ def read_cells(raw: bytes, overrides: Overrides) -> dict[str, Any]:
 
 
 def _locate(source: str | Path | bytes, overrides: Overrides, notes: Notes) -> tuple[Grid, Layout]:
-    raw = limits.load(source)
-    reader = workbook if raw.startswith(workbook.SIGNATURES) else delimited
-    grid = reader.read_grid(raw, overrides, notes)
+    raw, name, names = archive.unpack(limits.load(source), overrides.sheet)
+    if name and overrides.sheet is None:
+        notes.add(f"Read {quote(name)}, of {len(names)} tables. Sheet can pick another.")
+    grid = _read_grid(raw, replace(overrides, sheet=None) if name else overrides, notes)
+    if name:
+        if len(grid.sheets) > 1:
+            notes.add("To choose another sheet of that workbook, unpack it first.")
+        grid.sheet, grid.sheets = name, names
+    if grid.sizes.max(initial=0) > limits.MAX_LINE_BYTES:
+        raise Refusal(limits.ROW_TOO_LONG)
     return grid, find_layout(grid, overrides, notes)
+
+
+def _read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
+    if raw.startswith(workbook.SIGNATURES):
+        return workbook.read_grid(raw, overrides, notes)
+    if overrides.sheet is not None:
+        raise Refusal("Sheet is set, but the file is not a workbook.")
+    if parquet.START.match(raw):
+        return parquet.read_grid(raw, notes)
+    text, encoding = decoding.decode(raw, overrides.encoding, notes)
+    if records.START.match(text):
+        grid = records.read_grid(text, notes)
+    else:
+        grid = delimited.read_grid(text, overrides.separator, notes)
+    grid.encoding = encoding
+    return grid

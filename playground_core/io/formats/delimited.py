@@ -9,26 +9,25 @@ from pyarrow import csv
 
 from playground_core.io import limits
 from playground_core.io.formats import aligned, arff, dialect
-from playground_core.io.formats.decoding import decode
 from playground_core.io.formats.quotes import mend_quotes
 from playground_core.io.grid import Grid, joined
 from playground_core.io.notes import Notes
-from playground_core.io.overrides import Overrides
 from playground_core.resources import budget
 from playground_core.validation.refusal import Refusal
 
 BLOCK_BYTES = 2 * limits.MAX_LINE_BYTES
-ROW_TOO_LONG = "The file has a row that is longer than the limit of 1 MB a row. Check Separator."
 
 
-def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
-    if overrides.sheet is not None:
-        raise Refusal("Sheet is set, but the file is not a workbook.")
-    text, encoding = decode(raw, overrides.encoding, notes)
+def read_grid(text: bytes, separator: str | None, notes: Notes) -> Grid:
     text = _within_limits(text)
-    separator, header_row, types = overrides.separator, None, dict[int, str | None]()
-    if arff.START.match(text):
-        text, separator, header_row, types = arff.to_csv(text)
+    if not arff.START.match(text):
+        return _split(text, separator, notes)
+    declared = arff.parse(text)
+    declared.declare(grid := _split(declared.csv, declared.separator, notes))
+    return grid
+
+
+def _split(text: bytes, separator: str | None, notes: Notes) -> Grid:
     if declared := re.match(rb'"?sep=([\t -~])"?[,;\t ]*\n', text, re.IGNORECASE):
         text = text[declared.end() - 1 :]
         if separator is None and not declared[1].isalnum() and declared[1] != b'"':
@@ -72,7 +71,7 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
         content, _ = joined(cells := column.combine_chunks())
         has_space = any(space in content for space in (b" ", b"\t", b"\n"))
         columns[position] = pc.ascii_trim_whitespace(cells) if has_space else cells
-    return Grid(columns, starts, written, prose, separator, encoding, header_row, types)
+    return Grid(columns, starts, written, prose, separator)
 
 
 def _within_limits(text: bytes) -> bytes:
@@ -81,7 +80,7 @@ def _within_limits(text: bytes) -> bytes:
         text = text[: text.find(b"\n", len(text.rstrip(filler))) + 1]
     starts = range(0, len(text), limits.MAX_LINE_BYTES // 2)
     if any(text.find(b"\n", start, start + limits.MAX_LINE_BYTES) < 0 for start in starts):
-        raise Refusal(ROW_TOO_LONG)
+        raise Refusal(limits.ROW_TOO_LONG)
     if (count := text.count(b"\n")) > limits.MAX_LINES:
         if all(line.count(b'"') % 2 == 0 for line in text[:99_999].split(b"\n")[:-1]):
             limits.check_shape(count - 2 * text.count(b"\n\n"), 0)
@@ -127,4 +126,4 @@ def _parse(text: bytes | bytearray, mark: str, width: int, on_odd_row: object) -
     try:
         return csv.read_csv(pa.BufferReader(text), reading, parsing, as_text).columns
     except pa.ArrowInvalid as error:
-        raise Refusal(ROW_TOO_LONG) from error
+        raise Refusal(limits.ROW_TOO_LONG) from error

@@ -2,10 +2,10 @@
 
 import datetime
 import io
+import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import cache
-from itertools import islice, zip_longest
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from playground_core.explanation.phrases import counted
 from playground_core.io import limits
+from playground_core.io.formats.stored import as_columns, as_grid
 from playground_core.io.formats.survey import Archive, Survey, survey_ods, survey_xlsx
 from playground_core.io.grid import Grid, lengths
 from playground_core.io.notes import Notes, quote, quoted
@@ -23,23 +24,14 @@ from playground_core.validation.refusal import Refusal
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 SAVE = "Open it and save the table as .xlsx or CSV."
-BATCH_CELLS = 100_000
+DAMAGED = f"The workbook is damaged, or locked with a password. {SAVE}"
+DURATION = re.compile(r"(?i)\[(h+|m+|s+)\]")  # as in [h]:mm
 # Whether each sheet is visible; its survey; and its rows, with the position of their first column.
 Book = tuple[dict[str, bool], Callable[[str], Survey], Callable[[str], tuple[Iterator[list], int]]]
 
 
-@contextmanager
-def _unless_damaged() -> Iterator[None]:
-    try:
-        yield
-    except (Refusal, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a panic in Calamine's Rust is not an Exception
-        raise Refusal(f"The workbook is damaged, or locked with a password. {SAVE}") from error
-
-
 def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
-    with _unless_damaged():
+    with limits.unless_damaged(DAMAGED):
         visible, survey_of, rows_of = _open_zip(raw) if raw.startswith(b"PK") else _open_xls(raw)
         sheet, names = overrides.sheet, list(visible)
         if sheet is None:
@@ -51,18 +43,18 @@ def read_grid(raw: bytes, overrides: Overrides, notes: Notes) -> Grid:
         if not (survey := survey_of(sheet)).cells:
             raise Refusal(f"Sheet {quote(sheet)} is empty.")
     budget.reserve(80 * survey.rows * survey.columns + 5 * survey.text, "Save it as CSV.")
-    with _unless_damaged():
+    with limits.unless_damaged(DAMAGED):
         rows, left = rows_of(sheet)
-        columns, stored = _columns(rows, survey.right + 1 - left)
+        columns, stored = as_columns(rows, survey.right + 1 - left)
     if survey.errors:
         errors, first = counted(survey.errors, "error cell"), survey.first_error
         notes.last.append(f"The sheet has {errors}, read as missing (the first is {first}).")
     if survey.merged:
         _fill_merged(columns, stored, np.reshape(survey.merged, (-1, 3)) - [0, 0, left])
         notes.add("A cell that is merged down several rows was read into each of them.")
-    lines = np.arange(len(columns[0])) + 1
-    widths, prose = np.full(len(lines), len(columns)), np.zeros(len(lines), bool)
-    return Grid(columns, lines, widths, prose, stored_numbers=stored, sheet=sheet, sheets=(*names,))
+    grid = as_grid(columns, stored)
+    grid.sheet, grid.sheets = sheet, tuple(names)
+    return grid
 
 
 def _open_zip(raw: bytes) -> Book:
@@ -70,7 +62,9 @@ def _open_zip(raw: bytes) -> Book:
     # Calamine tries each format in turn, so only the one that is surveyed may be there.
     found = archive.parts.keys() & {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
     if found not in ({"xl/workbook.xml"}, {"content.xml"}):
-        raise Refusal(f"The file is a zip archive or a document, not .xlsx or .ods. {SAVE}")
+        raise Refusal(
+            f"The file is a document or a zip archive inside another, and not .xlsx or .ods. {SAVE}"
+        )
     survey_of = (survey_ods if "content.xml" in archive.parts else survey_xlsx)(archive)
     book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -104,6 +98,9 @@ def _open_xls(raw: bytes) -> Book:
 
     def value(cell: xlrd.sheet.Cell) -> object:
         if cell.ctype == xlrd.XL_CELL_DATE:
+            layout = book.format_map[book.xf_list[cell.xf_index].format_key].format_str
+            if DURATION.search(layout or ""):
+                return datetime.timedelta(cell.value)
             moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
             return moment.time() if cell.value < 1 else moment if cell.value % 1 else moment.date()
         kinds = {xlrd.XL_CELL_BOOLEAN: bool(cell.value), xlrd.XL_CELL_ERROR: ""}
@@ -122,26 +119,6 @@ def _first_table(names: list[str], survey_of: Callable[[str], Survey]) -> str:
         if survey.columns > 1 and survey.rows > 2 and survey.cells > 12:
             return name
     return max(names, key=lambda name: (survey_of(name).columns > 1, survey_of(name).cells))
-
-
-def _columns(rows: Iterator[list], width: int) -> tuple[list[pa.Array], list[np.ndarray]]:
-    """Each column as text, and which of its cells were stored as numbers."""
-    texts: list[list[pa.Array]] = [[] for _ in range(width)]
-    stored: list[list[np.ndarray]] = [[] for _ in range(width)]
-    while batch := list(islice(rows, BATCH_CELLS // width)):
-        for position, *cells in islice(zip_longest(range(width), *batch, fillvalue=""), width):
-            texts[position].append(pa.array(map(_as_text, cells), pa.string(), size=len(cells)))
-            is_finite = [type(cell) in (int, float) and cell - cell == 0 for cell in cells]
-            stored[position].append(np.array(is_finite))
-    return [pa.concat_arrays(texts.pop(0)) for _ in stored], list(map(np.concatenate, stored))
-
-
-def _as_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    if isinstance(cell, bool):
-        return "TRUE" if cell else "FALSE"
-    return cell.isoformat() if isinstance(cell, datetime.date) else str(cell).strip()
 
 
 def _fill_merged(columns: list[pa.Array], stored: list[np.ndarray], blocks: np.ndarray) -> None:

@@ -23,6 +23,7 @@ class SourceColumn:
     stored_numbers: np.ndarray | None
     type: str | None  # as the user set it, or else as the file declares it
     notes: Notes
+    has_declared_labels: bool  # if so, labels that are spelt alike are still different
 
     def note(self, remark: str, *values: object) -> None:
         said = f"Column {quote(self.name)} {remark.format(*values)}"
@@ -48,7 +49,8 @@ def take_columns(
             notes.add("A first column with no name only numbers the rows, and was left out.")
         else:
             stored = None if grid.stored_numbers is None else grid.stored_numbers[position][rows]
-            kept.append(SourceColumn(name, cells, stored, grid.types.get(position), notes))
+            kind = grid.types.get(position)
+            kept.append(SourceColumn(name, cells, stored, kind, notes, kind == "text"))
     if empty:
         notes.add(f"Left out {counted(len(empty), 'empty column')}: {quoted(empty)}.")
     if not kept:

@@ -23,7 +23,7 @@ NOTE = re.compile(r"(?i)[*#(†©]|(?:source|note|end)s?\b|.*:(?: |$)")
 
 
 def count_footer(grid: Grid, body: np.ndarray, profile: GridProfile, notes: Notes) -> int:
-    end = len(body)
+    end = len(body) - _count_wrapped_note(grid, body, profile)
     breaks = np.flatnonzero(np.diff(body) > 1) + 1
     # If most rows follow an empty line, an empty line does not mark the start of a footer.
     late = breaks[breaks > end - MAX_ROWS] if len(breaks) < end / 2 else breaks[:0]
@@ -37,6 +37,17 @@ def count_footer(grid: Grid, body: np.ndarray, profile: GridProfile, notes: Note
             break
         end -= 1
     return len(body) - end
+
+
+def _count_wrapped_note(grid: Grid, body: np.ndarray, profile: GridProfile) -> int:
+    """How many of the last rows hold one note between them. Some may have only a word of it."""
+    lone: list[list[str]] = []
+    for at in body[:0:-1][:MAX_ROWS] if profile.filled > 2 else ():
+        row, is_adjacent = grid.row(at), at + len(lone) == body[-1]
+        if grid.filled[at] > 1 or not is_adjacent or not is_word(grid.text(at)):
+            break
+        lone.append(row)
+    return len(lone) if any(_is_note(row, profile, False, False) for row in lone) else 0
 
 
 def _is_called_total(grid: Grid, row: list[str]) -> bool:

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from playground_core.explanation.phrases import counted
 from playground_core.io import limits
-from playground_core.io.cells import SPREADSHEET_ERRORS, is_missing, is_value, is_word
+from playground_core.io.cells import ERROR_SHAPE, SPREADSHEET_ERRORS, is_missing, is_value, is_word
 from playground_core.io.formats.dialect import DECORATION
-from playground_core.io.grid import Grid, among, lengths, mask, sample_cells
+from playground_core.io.grid import Grid, among, lengths, mask, matches, sample_cells
 from playground_core.io.notes import Notes, quote
 from playground_core.io.overrides import Overrides
 from playground_core.io.structure.footer import count_footer
@@ -36,7 +36,9 @@ class Layout:
 
 def find_layout(grid: Grid, overrides: Overrides, notes: Notes) -> Layout:
     header_row = grid.header_row if overrides.header_row is None else overrides.header_row
-    rows = _without_decoration(grid, np.flatnonzero(grid.filled))
+    # A format that declares its columns has no titles, comments or totals among its rows.
+    rows = np.flatnonzero(grid.filled)
+    rows = rows if grid.types else _without_decoration(grid, rows)
     if len(rows) > 2 and not grid.types:
         rows = _without_percent_comments(grid, rows, header_row, notes)
         rows = _without_descriptions(grid, rows, header_row, notes) if header_row != 0 else rows
@@ -56,10 +58,10 @@ def find_layout(grid: Grid, overrides: Overrides, notes: Notes) -> Layout:
     if has_header:
         if not header_row and profile.may_be_data(header):
             notes.add(f"The cells on {first} were read as names. For data, set Header row to 0.")
-        body = _without_more_headers(grid, body, profile, notes)
+        body = body if grid.types else _without_more_headers(grid, body, profile, notes)
     elif header_row is None:
         notes.add(f"No header was found, so {first} is data. If it holds names, set Header row.")
-    body = _without_comments(grid, body, profile, notes)
+    body = body if grid.types else _without_comments(grid, body, profile, notes)
     if (footer := overrides.footer_rows) is None:
         footer = 0 if grid.types else count_footer(grid, body, profile, notes)
     elif footer >= (count := len(body)) > 0:
@@ -160,7 +162,8 @@ def _without_more_headers(grid: Grid, body: Rows, profile: GridProfile, notes: N
 def _without_comments(grid: Grid, body: Rows, profile: GridProfile, notes: Notes) -> Rows:
     first = grid.columns[0]
     marked = body[mask(pc.starts_with(first, "#"))[body]]
-    marked = marked[~among(pc.utf8_lower(first.take(marked)), list(SPREADSHEET_ERRORS))]
+    cells = pc.utf8_lower(first.take(marked))
+    marked = marked[~(among(cells, list(SPREADSHEET_ERRORS)) | matches(cells, ERROR_SHAPE))]
     if 0 not in profile.numeric:
         # Colours, tags and ranks start with # as well.
         alone = (grid.filled[marked] == 1) & (profile.filled > 1)

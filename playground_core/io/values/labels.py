@@ -36,7 +36,7 @@ def read_text(column: SourceColumn, merge_booleans: bool) -> tuple[pd.Series, se
     encoded = cells.dictionary_encode()
     written, codes = _tidy(encoded.dictionary)
     counts = np.bincount(encoded.indices.to_numpy(), minlength=len(written))
-    if len(written) <= MAX_LABELS:
+    if len(written) <= MAX_LABELS and not column.has_declared_labels:
         merged = _merge(column, written.fill_null("").to_pylist(), counts, merge_booleans)
         written = pa.array([label or None for label in merged], pa.string())
     if len(suspects := np.flatnonzero(among(written, SUSPECT_LABELS))):

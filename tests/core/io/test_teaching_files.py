@@ -120,9 +120,71 @@ def test_arff_is_named_and_typed_as_declared():
     assert cells(text, types={"grade": "number"})["grade"] == [1, 2]
 
 
-def test_sparse_arff_is_refused():
-    with pytest.raises(ValueError, match="sparse"):
-        cells(TREES.replace("1.5,oak", "{0 1.5}"))
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("1.5,oak", "{0 1.5}", "sparse rows"),
+        ("1.5,oak", "1.5,oak,{2.5}", "weighted rows"),
+        ("1.5,oak", "1.5,oak {2} % twice", "weighted rows"),
+        ("{oak,elm}", "relational\n@attribute a real\n@end kind", "relational attributes"),
+        ("numeric", "date yyyyMMdd", "declared format “yyyyMMdd”"),
+    ],
+)
+def test_arff_that_cannot_be_read_is_refused_by_name(old, new, cause):
+    with pytest.raises(ValueError, match=cause):
+        cells(TREES.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("layout", "cell", "date"),
+    [
+        ('"dd/MM/yyyy"', "01/02/2024", "2024-02-01 00:00:00"),
+        ("'MM.dd.yy' % American", "01.02.24", "2024-01-02 00:00:00"),
+        ("yyyyMMdd", "20240201", "2024-02-01 00:00:00"),
+        ("\"yyyy-MM-dd'T'HH:mm\"", "2024-02-01T13:05", "2024-02-01 13:05:00"),
+        ('"d MMM yyyy h:mm a"', '"1 Feb 2024 1:05 PM"', "2024-02-01 13:05:00"),
+        ("", "2024-02-01T13:05:09", "2024-02-01 13:05:09"),
+    ],
+)
+def test_arff_dates_are_read_by_their_declared_format(layout, cell, date):
+    text = f"@relation t\n@attribute day date {layout}\n@attribute n real\n@data\n{cell},1\n?,2\n"
+    assert list(map(str, cells(text)["day"])) == [date, "None"]
+
+
+def test_arff_labels_are_kept_as_written():
+    rows = ["a", "A", "a", "A", "a", "y%comment", "#1", r"'C:\data'", r"'a\\b\tc\nd\u00e9'"]
+    text = "@relation t\n@attribute kind string\n@data\n" + "\n".join(rows)
+    assert cells(text)["kind"] == [*"aAaAay", "#1", r"C:\data", "a\\b\tc\ndé"]
+
+
+@pytest.mark.parametrize("error", ["#WERT!", "#¡VALOR!", "#ЗНАЧ!", "#N/D", "#ARVO!", "Err:502"])
+def test_an_error_in_any_language_is_missing(error):
+    assert columns(f"a;b\n1;{error}\n{error};{error}\n3;4\n") == [[1, None, 3], [None, None, 4]]
+
+
+def test_an_error_is_no_label_but_a_hashtag_is():
+    assert columns("a,b\n1,#WERT!\n2,#WOW!\n3,x\n")[1] == [None, "#WOW!", "x"]
+
+
+@pytest.mark.parametrize(
+    "written", [(" $-   ", " $(3.50)", " $   12.00"), ("-   €", "-3,5 €", "12 €")]
+)
+def test_the_accounting_dash_is_zero(written):
+    rows = "".join(f"{n};{cell}\n" for n, cell in enumerate([*written, *written[:1] * 3]))
+    assert cells("n;cost\n" + rows)["cost"] == [0, -3.5, 12, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        ["Remarks", "The figures for the east are estimates."],
+        ["The figures for the east and the south are only", "estimates"],
+        ["Provisional", "figures", "that the shops have not yet confirmed."],
+    ],
+)
+def test_a_note_over_several_rows_is_skipped_whole(note):
+    assert cells(SHOPS + "".join(f"{line},,\n" for line in note)) == cells(SHOPS)
+    assert cells(SHOPS + "West,,\n")["shop"][-1] == "West"
 
 
 @pytest.mark.parametrize(

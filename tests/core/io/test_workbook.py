@@ -234,8 +234,8 @@ def test_a_shared_text_counts_once_for_each_use(monkeypatch):
 def test_other_archives_and_cut_workbooks_are_named():
     saved = io.BytesIO()
     with zipfile.ZipFile(saved, "w") as archive:
-        archive.writestr("data.csv", "x\n1\n")
-    with pytest.raises(ValueError, match="zip archive"):
+        archive.writestr("[Content_Types].xml", "")
+    with pytest.raises(ValueError, match="a document"):
         read_table(saved.getvalue())
     with pytest.raises(ValueError, match="damaged"):
         read_table(workbook(data=SMALL)[:-200])
@@ -256,3 +256,17 @@ def test_a_corrupt_workbook_is_read_or_refused(member, at, junk):
     else:
         kind = type(frame)
     assert kind in (Refusal, pd.DataFrame)
+
+
+def test_a_duration_over_a_day_is_not_a_date():
+    old, new = xlwt.Workbook(), openpyxl.Workbook()
+    sheet = old.add_sheet("data")
+    sheet.write(0, 0, "time")
+    new.active["A1"] = "time"
+    for row, days in enumerate([0.25, 1.25, 2], start=1):
+        sheet.write(row, 0, days, xlwt.easyxf(num_format_str="[h]:mm:ss"))
+        new.active.cell(row + 1, 1, days).number_format = "[h]:mm:ss"
+    for book in old, new:
+        book.save(saved := io.BytesIO())
+        times = read_table(saved.getvalue()).frame["time"].tolist()
+        assert times == ["06:00:00", "30:00:00", "48:00:00"]

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 
 from playground_core.lab.experiment.recipe.migration import VERSION, upgrade
 from playground_core.lab.experiment.recipe.old_columns import with_file
@@ -15,6 +16,8 @@ FORMAT = "classical-ml-playground"
 # A 50 MB table in base 64, and room for the settings.
 MAX_BYTES = 72_000_000
 _UNTOUCHED = "Nothing was changed."
+_NAMES_FORMAT = re.compile(rb'"format"\s*:\s*"%b"' % FORMAT.encode())
+_NEXT_RECORD = re.compile(rb"\}[ \t\r]*+\n\s*+\{")  # as in JSON Lines
 
 
 def write_saved(recipe: Recipe, include_data: bool = False) -> str:
@@ -26,7 +29,9 @@ def write_saved(recipe: Recipe, include_data: bool = False) -> str:
 
 
 def is_saved(raw: bytes) -> bool:
-    return raw[:100].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
+    """Whether it is one JSON object that names our format. Any other JSON may be a table."""
+    is_object = raw[:100].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
+    return is_object and bool(_NAMES_FORMAT.search(raw)) and not _NEXT_RECORD.search(raw)
 
 
 def read_saved(raw: bytes) -> Recipe:
@@ -41,9 +46,7 @@ def read_saved(raw: bytes) -> Recipe:
     except (ValueError, RecursionError) as error:
         raise _damaged("it is not complete JSON") from error
     if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise Refusal(
-            f"This JSON file is not a saved experiment. Save a table as CSV instead. {_UNTOUCHED}"
-        )
+        raise Refusal(f"This JSON file is not a saved experiment. {_UNTOUCHED}")
     version, page, settings = (content.get(key) for key in ("version", "page", "settings"))
     if type(version) is int and version > VERSION:
         raise Refusal(
