@@ -67,8 +67,7 @@ class Deviance:
         # Fit: a leaf answers with a Newton step, Σ r / Σ p(1 − p).
         p = abs(leaf.y)
         curvature = (p * (1 - p)).sum()
-        # A new category stops short of a leaf, and takes no step.
-        if leaf.split or curvature <= 1e-150:
+        if curvature <= 1e-150:
             return 0.0
         step = leaf.y.sum() / curvature
         return step * (1 - 1 / n_scores) if n_scores > 1 else step

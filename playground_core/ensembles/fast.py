@@ -149,8 +149,11 @@ def tree_fitter(matrix: FeatureMatrix, n_trees: int, stops: Stops, min_rows: int
 def with_newton_steps(trees: Tree, leaf: Ints, r: Floats) -> Tree:
     """The trees with `boosting.Deviance.step` in every leaf. `leaf` and r are (scores, rows)."""
     leaf, p, n = leaf.ravel(), np.abs(r).ravel(), len(trees)
-    curvature = np.bincount(leaf, p * (1 - p), n)
-    steps = np.bincount(leaf, r.ravel(), n) / np.where(curvature > 1e-150, curvature, np.inf)
+    total, curvature = np.bincount(leaf, r.ravel(), n), np.bincount(leaf, p * (1 - p), n)
+    if len(trees.routes.node):
+        # A category with no branch stops at an inner node, which needs its own rows' step.
+        total, curvature = trees.add_up(np.column_stack([total, curvature])).T
+    steps = total / np.where(curvature > 1e-150, curvature, np.inf)
     if (K := len(r)) > 1:
         steps *= (K - 1) / K
     return replace(trees, outcome=steps[:, None])

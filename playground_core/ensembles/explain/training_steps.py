@@ -83,6 +83,11 @@ def boosting_stage(
         for at, (node, members) in enumerate(groups.items(), 1)
         if at <= MAX_TERMS or node in leaf[rows]
     }
+    for node in sorted(set(leaf[rows].tolist()) - groups.keys()):
+        below = np.concatenate([own for end, own in groups.items() if node in tree.path_to(end)])
+        stopped = listed(names.row(i) for i in rows if leaf[i] == node)
+        label = f"h of the node that has no branch for row {stopped}"
+        lines[node] = Line(label, _leaf_value(model, r[below], width))
     scores = [number(F[0, i]) + number(stages.rate) * lines[leaf[i]].value for i in rows]
     newton = (r"\frac{K - 1}{K} \cdot " if width > 1 else "") + r"\frac{\sum r}{\sum P (1 - P)}"
     steps = [

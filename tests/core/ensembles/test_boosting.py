@@ -9,8 +9,11 @@ from playground_core.ensembles import (
     GradientBoostingRegressor,
     staged_loss,
 )
+from playground_core.explanation.calculation import Names
+from playground_core.explanation.training_steps import explain_steps
 from playground_core.numerics.surface import decision_surface, grid_points, response
 from playground_core.resources import progress
+from tests.explanation_checks import assert_reaches
 from tests.tree_cases import PLAY, WEATHER, XOR, noisy
 
 TASKS = [
@@ -96,3 +99,22 @@ def test_classes_that_tie_on_paper_get_equal_probabilities():
     for found in model.predict_proba(points), decision_surface(model, lines, lines).reshape(-1, 4):
         np.testing.assert_array_equal(found == found.max(axis=1, keepdims=True), level)
     np.testing.assert_array_equal(model.predict(points), level.argmax(axis=1))
+
+
+def test_a_category_with_no_branch_takes_the_step_of_its_node():
+    # The root asks about the number. Only the four rows above it are split by colour.
+    X = [[0, "red"]] * 3 + [[0, "blue"]] * 3 + [[1, "red"]] * 2 + [[1, "blue"]] * 2
+    y, query = [0] * 6 + [1, 1, 1, 0], [[1, "green"]]
+    params = {"n_estimators": 1, "learning_rate": 1, "max_depth": 2}
+    assert GradientBoostingRegressor(**params).fit(X, y).predict(query) == pytest.approx([0.75])
+    newton_step = (3 * 0.7 - 0.3) / (4 * 0.3 * 0.7)
+    score = GradientBoostingClassifier(**params).fit(X, y).decision_function(query)
+    assert score == pytest.approx([np.log(3 / 7) + newton_step])
+
+
+@pytest.mark.parametrize("kind", [GradientBoostingClassifier, GradientBoostingRegressor])
+def test_a_stage_explains_a_row_whose_category_it_did_not_draw(kind):
+    X = np.array([[at % 2, letter] for at, letter in enumerate("aabbccdefghi")], dtype=object)
+    y = np.array([0, 1, 0, 0, 1, 1, 0, 1, 1, 0, 0, 1])
+    model = kind(n_estimators=3, subsample=0.6, random_state=0).fit(X, y)
+    assert_reaches(explain_steps(model, X, y, Names(["x", "letter"]))[-1], model)
