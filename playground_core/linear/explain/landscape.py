@@ -17,13 +17,14 @@ from playground_core.numerics.linalg import Standardised, standardise, triangle
 from playground_core.numerics.probabilities import softplus
 from playground_core.resources import progress
 from playground_core.validation import checks
-from playground_core.validation.checks import Bools, Floats
+from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
 # A coefficient's index, or the intercept.
 Parameter = int | Literal["intercept"]
 # The loss after moving the two parameters by each dx and each dy, shaped (len(dy), len(dx)).
 Slice = Callable[[Floats, Floats], Floats]
+_PATH_POINTS = 60
 
 
 @dataclass(frozen=True)
@@ -201,35 +202,24 @@ def _checked_target(X: Floats, y: Any) -> Floats:
 
 @dataclass(frozen=True)
 class RegularisationPath:
-    """The coefficients in order of rising α. If time ran out, the smallest α are missing."""
+    """The coefficients in order of rising α, without any α whose fit did not converge in time."""
 
     alphas: Floats
     coefs: Floats  # (alphas, features)
-    intercepts: Floats
-    converged: Bools
+    n_left_out: int
 
 
-def regularisation_path(
-    model: Ridge | ElasticNet, X: Any, y: Any, alphas: Any = None, *, count: int = 60
-) -> RegularisationPath:
+def regularisation_path(model: Ridge | ElasticNet, X: Floats, y: Floats) -> RegularisationPath:
     """What `model` would fit at each α. It need not be fitted, and is left as it is.
 
-    By default there are `count` values on a log scale, from almost no penalty up to one that
-    makes every coefficient almost 0. They include the range around the model's own α.
+    The values of α lie on a log scale, from almost no penalty up to one that makes every
+    coefficient almost 0. They include the range around the model's own α.
     """
-    model = clone(model)
-    model.check_parameters()
-    X = checks.check_matrix(X)
+    model, data = clone(model), standardise(checks.check_matrix(X))
     target, mean = centre(_checked_target(X, y))
-    data = standardise(X)
-    if alphas is None:
-        checks.check_number("count", count, 2, integer=True)
-        alphas = _default_alphas(model, data, target, count)
-    alphas = np.unique(checks.check_values(alphas, "alphas"))
-    checks.check_number("Each α", float(alphas[0]), 0, above=True)
-
+    alphas = _path_alphas(model, data, target)
     A, target = compress(data.Z, target)
-    weights, found = np.zeros(X.shape[1]), []
+    weights, found = np.zeros(X.shape[1]), {}
     # From the strongest penalty down, each fit starts from the last, which is nearly right.
     for index, alpha in enumerate(alphas[::-1]):
         l1, l2 = model.set_params(alpha=alpha).penalties(len(X))
@@ -239,15 +229,16 @@ def regularisation_path(
                 weights, _, converged = active_set(problem, weights, model.tol, model.max_iter)
             else:
                 weights = ridge(A, target, problem.ridge)
-            found.append((alpha, *data.original_units(weights, mean), converged))
+            if converged:
+                found[alpha] = data.original_units(weights, mean)[0]
             if progress.checkpoint(1.0):
                 break
-    return RegularisationPath(*map(np.array, zip(*found[::-1], strict=True)))
+    kept = sorted(found)
+    coefs = np.reshape([found[alpha] for alpha in kept], (-1, X.shape[1]))
+    return RegularisationPath(np.array(kept), coefs, len(alphas) - len(kept))
 
 
-def _default_alphas(
-    model: Ridge | ElasticNet, data: Standardised, target: Floats, count: int
-) -> Floats:
+def _path_alphas(model: Ridge | ElasticNet, data: Standardised, target: Floats) -> Floats:
     share = getattr(model, "l1_ratio", 0.0)
     if share > 0:
         # From its own α = |xⱼ · y| / (n ρ) up, a feature could not enter even alone.
@@ -261,4 +252,4 @@ def _default_alphas(
     if model.alpha > 0:
         low, high = min(low, model.alpha / 2), max(high, model.alpha * 2)
     low, high = np.clip([low, high], 1e-140, 1e140)
-    return np.geomspace(low, high, count)
+    return np.geomspace(low, high, _PATH_POINTS)

@@ -95,19 +95,18 @@ def test_running_out_of_steps_or_time_is_reported():
 @pytest.mark.parametrize("model", [Ridge(0.1), Lasso(0.01), ElasticNet(0.01)], ids=repr)
 def test_the_path_holds_the_fit_at_each_alpha(model):
     X, y = powers(-2, 2, 50, degree=6)
-    path = regularisation_path(model, X, y, count=12)
+    path = regularisation_path(model, X, y)
     assert path.alphas[0] < model.alpha < path.alphas[-1]
-    assert path.converged.all()
+    assert not path.n_left_out
     assert np.abs(path.coefs[-1]).max() < 0.01 * np.abs(path.coefs[0]).max()
-    for alpha, coef, intercept in zip(path.alphas, path.coefs, path.intercepts, strict=True):
+    for alpha, coef in zip(path.alphas[::5], path.coefs[::5], strict=True):
         fitted = clone(model).set_params(alpha=alpha).fit(X, y)
         np.testing.assert_allclose(coef, fitted.coef_, rtol=1e-6)
-        assert intercept == pytest.approx(fitted.intercept_)
 
 
-def test_the_path_takes_given_alphas_and_refuses_zero():
-    path = regularisation_path(Lasso(), [[-1], [1]], [-3, 3], [4, 1, 2])
-    assert path.alphas.tolist() == [1, 2, 4]
-    np.testing.assert_allclose(path.coefs[:, 0], [2, 1, 0])
-    with pytest.raises(ValueError, match="above 0"):
-        regularisation_path(Lasso(), [[-1], [1]], [-3, 3], [0, 1])
+def test_the_path_leaves_out_the_fits_that_did_not_converge():
+    X, y = powers(-2, 2, 50, degree=6)
+    whole, hurried = (regularisation_path(Lasso(0.01, max_iter=n), X, y) for n in (1000, 1))
+    assert 0 < hurried.n_left_out == len(whole.alphas) - len(hurried.alphas)
+    expected = whole.coefs[np.isin(whole.alphas, hurried.alphas)]
+    np.testing.assert_allclose(hurried.coefs, expected, atol=1e-6)

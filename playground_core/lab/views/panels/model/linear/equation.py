@@ -179,6 +179,9 @@ def path_panel(context: FitContext) -> Blocks:
     hint = "Each line is one coefficient."
     if total == 1:
         hint = "Raise Polynomial degree to see more lines."
+    if path.n_left_out:
+        hint += f" The fit did not converge at {text.count(path.n_left_out, 'value')} of α, "
+        hint += "which the chart leaves out."
     yield text.stack(
         text.paragraph(verdict),
         text.note(f"{hint} A stronger penalty, to the right, pulls them all towards 0."),
