@@ -22,10 +22,10 @@ def checked_why(fit, row, threshold=None):
         assert explanation.prediction == predicted
     if explanation.probabilities is not None:
         assert explanation.probabilities == pytest.approx(answers[0], abs=1e-7)
-    return checked_sums(explanation)
+    return checked_calculation(explanation)
 
 
-def checked_sums(explanation):
+def checked_calculation(explanation):
     """The explanation, after checking that each printed expression gives its printed result."""
     for step in explanation.steps:
         assert len({len(column) for column in step.table.values()}) <= 1

@@ -124,7 +124,7 @@ class KMeans(Clusterer, Transformer):
         self._check_parameters(X)
         points = CentredRows(X)
 
-        best = self.run_ = _least_inertia(points, list(self._best_of_each_batch(points)))
+        best = self.run_ = _lowest_inertia(points, list(self._best_of_each_batch(points)))
 
         labels, squared = assign(X, best.centres)
         self.place(centres_without_noise(best.centres, X, labels))
@@ -158,7 +158,7 @@ class KMeans(Clusterer, Transformer):
 
     def _best_of_each_batch(self, points: CentredRows) -> Iterator[Run]:
         for done, starts in self._batches_of_starts(points):
-            yield _least_inertia(points, list(self._run(points, starts, done)))
+            yield _lowest_inertia(points, list(self._run(points, starts, done)))
             if progress.checkpoint(done):
                 return
 
@@ -228,7 +228,7 @@ def starting_labels(model: KMeans, n_rows: int) -> Ints | None:
     return labels.astype(np.intp)
 
 
-def _least_inertia(points: CentredRows, runs: list[Run]) -> Run:
+def _lowest_inertia(points: CentredRows, runs: list[Run]) -> Run:
     if len(runs) == 1:
         return runs[0]
     return runs[points.best_start(np.array([run.centres for run in runs]))]

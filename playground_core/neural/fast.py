@@ -1,4 +1,4 @@
-"""Fast forms of `perceptron.one_pass`, which a test holds equal to it.
+"""Fast forms of `perceptron.one_epoch`, which a test holds equal to it.
 
 Each returns the new weights (b last), the number of mistakes, and the sum of their |scores|.
 """
@@ -14,12 +14,12 @@ _ROWS_A_MISTAKE = 60
 _BLOCK = 64
 
 
-def quickest_pass(X: Floats, mistakes: int) -> Callable[..., tuple[Floats, int, float]]:
+def quickest_epoch(X: Floats, mistakes: int) -> Callable[..., tuple[Floats, int, float]]:
     """The faster form for an epoch that will make about that many mistakes."""
-    return narrow_pass if X.shape[1] <= 2 and len(X) < _ROWS_A_MISTAKE * mistakes else block_pass
+    return narrow_epoch if X.shape[1] <= 2 and len(X) < _ROWS_A_MISTAKE * mistakes else block_epoch
 
 
-def block_pass(
+def block_epoch(
     X: Floats, y: Floats, weights: Floats, rate: float, zero: float
 ) -> tuple[Floats, int, float]:
     """The weights change only at a mistake, so score a block of rows and jump to its first."""
@@ -37,7 +37,7 @@ def block_pass(
     return weights, mistakes, loss
 
 
-def narrow_pass(
+def narrow_epoch(
     X: Floats, y: Floats, weights: Floats, rate: float, zero: float
 ) -> tuple[Floats, int, float]:
     """A plain Python loop for one or two features, where NumPy's calls cost more than they save."""

@@ -23,14 +23,14 @@ TIE = 1e-10
 
 
 class Mistake(NamedTuple):
-    """The row's place in the pass, its score, and the weights after the update, with b last."""
+    """The row's place in the epoch, its score, and the weights after the update, with b last."""
 
     at: int
     score: float
     weights: Floats
 
 
-def one_pass(X: Floats, y: Floats, weights: Floats, rate: float, zero: float) -> Iterator[Mistake]:
+def one_epoch(X: Floats, y: Floats, weights: Floats, rate: float, zero: float) -> Iterator[Mistake]:
     """One epoch: visit each row of X in turn. y is ±1.
 
     `zero` is a tiny number that allows for rounding error.
@@ -48,7 +48,7 @@ def one_pass(X: Floats, y: Floats, weights: Floats, rate: float, zero: float) ->
             yield Mistake(at, score, np.concatenate([w, [b]]))
 
 
-class Pass(NamedTuple):
+class Epoch(NamedTuple):
     """One epoch. There is a boundary for each class, or one for two classes."""
 
     order: Ints
@@ -64,8 +64,8 @@ class Perceptron(Classifier):
     """Predicts the second class where w · x + b > 0. More classes use one-vs-rest.
 
     With y = ±1, a row with y (w · x + b) ≤ 0 is a mistake, and makes w ← w + eta0 y x and
-    b ← b + eta0 y. It stops after a pass with no mistake, or after `max_iter` passes. Unless the
-    classes are separable, it also stops once `n_iter_no_change` passes have not lowered the
+    b ← b + eta0 y. It stops after an epoch with no mistake, or after `max_iter` epochs. Unless the
+    classes are separable, it also stops once `n_iter_no_change` epochs have not lowered the
     mistakes' Σ |score| / rows by `tol`.
     """
 
@@ -86,14 +86,14 @@ class Perceptron(Classifier):
         Z = standardise(X).Z
         self.separable_ = [is_separable(Z, y) for y in signs]
         mistakes, last = [], dict[int, int]()
-        for done in self.passes(X, signs):
+        for done in self.epochs(X, signs):
             mistakes.append(sum(done.mistakes.values()))
             last |= done.mistakes
             if progress.checkpoint(len(mistakes) / self.max_iter):
                 break
         self.set_fitted_state(done.after)
         self.mistakes_, self.n_iter_ = np.array(mistakes), len(mistakes)
-        # The last pass allowed may have made the last update needed.
+        # The last epoch allowed may have made the last update needed.
         unfinished = [
             at
             for at, count in last.items()
@@ -112,7 +112,7 @@ class Perceptron(Classifier):
         positives = np.arange(len(self.classes_) == 2, len(self.classes_))
         return np.where(codes == positives[:, None], 1.0, -1.0)
 
-    def passes(self, X: Floats, signs: Floats) -> Iterator[Pass]:
+    def epochs(self, X: Floats, signs: Floats) -> Iterator[Epoch]:
         rng = checks.make_rng(self.random_state)
         weights = starting_weights(self.coef_init, self.intercept_init, len(signs), X.shape[1])
         counts = [len(X)] * len(signs)
@@ -120,9 +120,9 @@ class Perceptron(Classifier):
         best, stalled = dict.fromkeys(range(len(signs)), math.inf), [0] * len(signs)
         for _ in range(self.max_iter):
             order = rng.permutation(len(X)) if self.shuffle else np.arange(len(X))
-            rows, done = X.take(order, axis=0), Pass(order, weights, weights.copy(), {})
+            rows, done = X.take(order, axis=0), Epoch(order, weights, weights.copy(), {})
             for at in list(best):
-                y, run = signs[at].take(order), fast.quickest_pass(X, counts[at])
+                y, run = signs[at].take(order), fast.quickest_epoch(X, counts[at])
                 done.after[at], count, loss = run(rows, y, weights[at], self.eta0, self.tie_)
                 done.mistakes[at] = counts[at] = count
                 if self.tol is not None and not self.separable_[at]:

@@ -8,7 +8,7 @@ from tests.browser.user import MAIN
 from tests.experiments import typed
 
 PANEL = ".st-key-panel"
-CALCULATION = ".pg-sums"
+CALCULATION = ".pg-training-steps"
 
 
 def link(task, model, columns, **settings):

@@ -17,8 +17,8 @@ from playground_core.cluster.neighborhoods import Neighborhoods
 from playground_core.distances import METRICS, pairwise_distances
 from playground_core.naive_bayes import BernoulliNB, MultinomialNB
 from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor, knn
-from playground_core.neural.fast import block_pass, narrow_pass
-from playground_core.neural.perceptron import one_pass
+from playground_core.neural.fast import block_epoch, narrow_epoch
+from playground_core.neural.perceptron import one_epoch
 from playground_core.numerics import nearest as search
 from playground_core.preprocessing import CountVectorizer, TfidfVectorizer, make_pipeline
 from tests.core.neighbors.support import awkward_tables
@@ -139,8 +139,8 @@ def test_the_perceptrons_quick_passes_are_the_textbooks(rng, width, noise, has_t
     X = X.round() / 10 if has_ties else X
     y = np.where(X[:, 0] + noise * rng.normal(size=len(X)) > 0, 1.0, -1.0)
     start = np.eye(width + 1)[0] * rng.choice([0, 20])
-    plain = list(one_pass(X, y, start, 0.7, 1e-10))
-    for quick in [block_pass, *[narrow_pass] * (width <= 2)]:
+    plain = list(one_epoch(X, y, start, 0.7, 1e-10))
+    for quick in [block_epoch, *([narrow_epoch] if width <= 2 else [])]:
         weights, count, loss = quick(X, y, start, 0.7, 1e-10)
         assert_allclose(weights, plain[-1].weights if plain else start, atol=1e-12)
         assert (count, loss) == (len(plain), pytest.approx(sum(abs(m.score) for m in plain)))

@@ -32,14 +32,14 @@ MODELS = [kind for kind in classes_in(core) if hasattr(kind, "predict")]
 SUPERVISED = [kind for kind in MODELS if not issubclass(kind, Clusterer)]
 TRANSFORMERS = [kind for kind in classes_in(our_preprocessing) if kind.__name__ != "Pipeline"]
 TRANSFORMERS += [kind for kind in classes_in(core) if kind not in MODELS]
-TAKE_GAPS = {entry.estimator for entry in ENTRIES if entry.inputs.takes_missing}
+TAKE_MISSING = {entry.estimator for entry in ENTRIES if entry.inputs.takes_missing}
 THEIRS = dict(all_estimators())
 X = np.random.default_rng(0).integers(0, 9, (30, 2)).astype(float)
-SUMS = X @ [1, 0.5]
+TARGET = X @ [1, 0.5]
 
 
 def target_for(kind):
-    return SUMS if issubclass(kind, Regressor) else np.digitize(SUMS, [4, 8])
+    return TARGET if issubclass(kind, Regressor) else np.digitize(TARGET, [4, 8])
 
 
 def made(kind):
@@ -131,7 +131,7 @@ def test_bad_rows_are_refused_with_the_cause(kind):
     model = made(kind).fit(X, y)
     for last, cause in ([1, np.nan], "NaN"), ([np.inf, 1], "infinity"), ([1], "differ in length"):
         rows = [*X[:-1].tolist(), last]
-        if cause == "NaN" and kind in TAKE_GAPS:
+        if cause == "NaN" and kind in TAKE_MISSING:
             assert np.isfinite(made(kind).fit(rows, y).predict_proba(rows)).all()
             continue
         with pytest.raises(ValueError, match=cause):

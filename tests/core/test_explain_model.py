@@ -16,7 +16,7 @@ from playground_core.preprocessing import (
     StandardScaler,
     make_pipeline,
 )
-from tests.explanation_checks import assert_reaches, checked_sums
+from tests.explanation_checks import assert_reaches, checked_calculation
 
 LINE = [[1], [2], [3], [4], [5]], [2, 4, 5, 4, 5]
 PEOPLE = pd.DataFrame({"$5 to $9": [1, 2, 3, 4, 6.0], "<b>age": [3, 1, 4, 1, 5]})
@@ -46,7 +46,7 @@ def test_least_squares_and_ridge_show_the_normal_equations():
 @pytest.mark.parametrize("model", [pc.LinearRegression(), pc.Lasso(0.1), pc.LogisticRegression()])
 def test_collinear_columns_and_large_offsets_still_arrive(model, X):
     y = [1, 3, 1, 3]
-    assert_reaches(checked_sums(explain_training(model, X, y)[-1]), model.fit(X, y))
+    assert_reaches(checked_calculation(explain_training(model, X, y)[-1]), model.fit(X, y))
 
 
 def test_k_means_from_labels():
@@ -77,7 +77,7 @@ def test_a_pipeline_is_explained_by_the_columns_names():
     model.fit(PEOPLE, LABELS)
     backwards = PEOPLE.iloc[2][::-1]
     for row in PEOPLE.iloc[2], PEOPLE.iloc[[2]], [3, 4], backwards, backwards.to_dict():
-        explanation = checked_sums(explain(model, row))
+        explanation = checked_calculation(explain(model, row))
         assert explanation.probabilities == pytest.approx(model.predict_proba(PEOPLE)[2])
         assert "<b>age′ = (4 − 2.8) / 1.6 = 0.75" in str(explanation)
     scaling, powers, first, *_ = explain_training(model, PEOPLE, LABELS)
@@ -104,7 +104,7 @@ def test_html_keeps_the_users_text_as_text():
 )
 def test_words_categories_and_other_libraries_steps(model, X, row):
     assert explain(model.fit(X, ["a", "b"]), row).prediction == "a"
-    assert all(checked_sums(step).steps for step in explain_training(model, X, ["a", "b"]))
+    assert all(checked_calculation(step).steps for step in explain_training(model, X, ["a", "b"]))
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ INTERNAL = {
     *("check_query", "check_query_columns", "require_fitted", "was_fitted_on", "class_codes"),
     *("encode", "encode_with_targets", "grow", "pruning_strengths", "confidence"),
     *("gaussians_", "is_pooled", "regularisation", "committee_", "boost"),
-    *("level", "passes", "signs", "tie_"),
+    *("level", "epochs", "signs", "tie_"),
     *("has_given_start", "layers", "mean_loss", "network", "optimiser", "targets", "updates"),
     *("cut", "recut", "distance_table", "label_of_nearest", "dendrogram_", "rows_"),
     *("growth_", "forest_", "stages_", "machines_", "memory_", "objective_", "rows_", "run_"),

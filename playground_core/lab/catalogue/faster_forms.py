@@ -13,7 +13,7 @@ from playground_core.ensembles.forest import random_forest
 from playground_core.linear import textbook as linear
 from playground_core.linear.lasso import coordinate_descent
 from playground_core.neighbors.knn import k_nearest
-from playground_core.neural.perceptron import one_pass
+from playground_core.neural.perceptron import one_epoch
 from playground_core.svm import textbook as svm
 from playground_core.trees.recursive import cart_splits, id3_splits
 
@@ -28,7 +28,7 @@ FASTER_FORMS: dict[Callable[..., object], str] = {
     linear.newton: "adjusts the length of each step and also handles an L1 penalty",
     svm.smo: "caches the kernel's values and sometimes moves many α at once by a Newton step",
     svm.interior_point: "solves for w directly and chooses μ at each step",
-    one_pass: "uses fewer NumPy calls for each row",
+    one_epoch: "uses fewer NumPy calls for each row",
     k_nearest: "handles many points at once and skips rows that are too far away",
     cart_splits: _BY_LEVELS,
     id3_splits: _BY_LEVELS,

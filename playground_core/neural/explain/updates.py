@@ -18,7 +18,7 @@ from playground_core.explanation.tabulate import likewise
 from playground_core.explanation.trace import OutOfTime, Rerun, Snapshot, Trace, trace
 from playground_core.formatting import show
 from playground_core.neural.explain.forward_pass import inputs_remark, weighted_sum
-from playground_core.neural.perceptron import Perceptron, one_pass
+from playground_core.neural.perceptron import Perceptron, one_epoch
 from playground_core.validation.checks import Array, Floats
 
 
@@ -26,7 +26,7 @@ class Correction(NamedTuple):
     """One update, counted from 1. The weights are shaped (boundaries, features + 1)."""
 
     number: int
-    pass_number: int
+    epoch: int
     row: int
     boundary: int
     sign: float
@@ -42,14 +42,14 @@ class Corrections:
         self.model, self.X = model, model.check_query(X)
         self.signs = model.signs(model.class_codes(y, self.X))
         self.count = int(model.mistakes_.sum())
-        self.passes = Rerun(partial(model.passes, self.X, self.signs))
+        self.epochs = Rerun(partial(model.epochs, self.X, self.signs))
         self._made_before = np.append(0, model.mistakes_.cumsum())
-        # Only a pass that holds a wanted update is repeated row by row.
-        self._in_pass = lru_cache(maxsize=1)(lambda index: Rerun(partial(self._within, index)))
+        # Only an epoch that holds a wanted update is repeated row by row.
+        self._in_epoch = lru_cache(maxsize=1)(lambda index: Rerun(partial(self._within, index)))
 
     def __getitem__(self, number: int) -> Correction:
         index = int(np.searchsorted(self._made_before, number)) - 1
-        return self._in_pass(index)[number - self._made_before[index] - 1]
+        return self._in_epoch(index)[number - self._made_before[index] - 1]
 
     def numbered(self, numbers: Iterable[int]) -> Iterator[Correction]:
         """The updates with these numbers, or as many of them as there is time to find."""
@@ -57,12 +57,12 @@ class Corrections:
             yield from (self[number] for number in numbers)
 
     def _within(self, index: int) -> Iterator[Correction]:
-        done, made = self.passes[index], int(self._made_before[index])
+        done, made = self.epochs[index], int(self._made_before[index])
         rows, model, weights = self.X[done.order], self.model, done.before
 
         def mistakes(boundary: int) -> Iterator[tuple[int, int, float, Floats]]:
             y = self.signs[boundary, done.order]
-            for at, score, new in one_pass(rows, y, done.before[boundary], model.eta0, model.tie_):
+            for at, score, new in one_epoch(rows, y, done.before[boundary], model.eta0, model.tie_):
                 yield at, boundary, 0.0 if abs(score) <= model.tie_ else float(score), new
 
         merged = heapq.merge(*map(mistakes, done.mistakes))
@@ -94,7 +94,7 @@ def _caption(run: Corrections, found: Correction, names: Names) -> str:
     whose = f" for {classes[found.boundary]}" if len(classes) > 2 else ""
     now = _described(run, found.after[found.boundary])
     return sentences(
-        f"Update {found.number:,}, in epoch {found.pass_number:,}: row {names.row(found.row)} has "
+        f"Update {found.number:,}, in epoch {found.epoch:,}: row {names.row(found.row)} has "
         f"y = {label}{whose} but scores {show(found.score)}, so it is "
         f"{'added to' if found.sign > 0 else 'subtracted from'} w.",
         f"Now {now}." if now else "",
@@ -108,7 +108,7 @@ def _perceptron(model: Perceptron, X: Array, y: Array, names: Names) -> Trace:
     def snapshot(step: int) -> Snapshot:
         state, caption, rows, before = model, f"Update {step:,}.", [], None
         if step == 0:
-            state = run.with_weights(start := run.passes[0].before)
+            state = run.with_weights(start := run.epochs[0].before)
             caption = "Start: every weight is 0, so there is no boundary yet and every score is 0."
             if start.any():
                 caption = "Start: the weights are the given ones."
@@ -174,7 +174,7 @@ def _update(run: Corrections, found: Correction, names: Names) -> Explanation:
         return np.column_stack([fitted.coef_, fitted.intercept_])[found.boundary, places]
 
     reached = {weights_of: [line.value for _, line in moved]}
-    sentence = f"Update {found.number:,}, in epoch {found.pass_number:,}: row {row} is a mistake."
+    sentence = f"Update {found.number:,}, in epoch {found.epoch:,}: row {row} is a mistake."
     given = [Line("η", number(model.eta0)), *(Line(labels[j], number(before[j])) for j in places)]
     return Explanation(sentence, steps, reached=reached, given=given)
 

@@ -11,7 +11,7 @@ from playground_core.distances import pairwise_distances
 from playground_core.explanation.calculation import Names
 from playground_core.explanation.training_steps import explain_steps
 from playground_core.metrics import adjusted_rand_score, silhouette_samples
-from tests.explanation_checks import assert_reaches, checked_sums, printed
+from tests.explanation_checks import assert_reaches, checked_calculation, printed
 
 LINE = [[0], [1], [3], [7]]
 HEIGHTS = {
@@ -127,10 +127,10 @@ def test_a_fit_holds_one_table_and_keeps_none():
 def test_each_merges_calculation_reaches_its_height(linkage, metric, rows):
     X = pairwise_distances(normal_rows(rows)) if metric == "precomputed" else normal_rows(rows)
     model = AgglomerativeClustering(linkage=linkage, metric=metric).fit(X)
-    sums = list(explain_steps(model, X, None, Names("abc")))
-    assert len(sums) == rows - 1
-    for explanation, following in itertools.pairwise([*sums, None]):
-        assert_reaches(checked_sums(explanation), model)
+    merges = list(explain_steps(model, X, None, Names("abc")))
+    assert len(merges) == rows - 1
+    for explanation, following in itertools.pairwise([*merges, None]):
+        assert_reaches(checked_calculation(explanation), model)
         if rows == 7 and following:
             cells = [cell for cells in following.steps[0].table.values() for cell in cells]
             for line in explanation.steps[-1].lines:

@@ -5,7 +5,7 @@ from sklearn import decomposition
 from playground_core import PCA
 from playground_core.explanation.calculation import Names, explain
 from playground_core.explanation.training_steps import explain_steps
-from tests.explanation_checks import assert_reaches, checked_sums, printed
+from tests.explanation_checks import assert_reaches, checked_calculation, printed
 
 FOUR = np.array([[1, 2], [2, 1], [4, 5], [5, 4]])
 
@@ -71,12 +71,12 @@ def test_the_calculations_reach_the_fit_and_the_scores(X):
     X = np.array(X, float)
     pca, names = PCA().fit(X), Names([f"x{at}" for at in range(X.shape[1])])
     (explanation,) = explain_steps(pca, X, None, names)
-    assert_reaches(checked_sums(explanation), pca)
+    assert_reaches(checked_calculation(explanation), pca)
     if loadings := [
         line.value for step in explanation.steps for line in step.lines if line.label in "v₁v₂"
     ]:
         assert loadings == pytest.approx(pca.components_[0])
-    scores = checked_sums(explain(pca, X[1], names)).prediction
+    scores = checked_calculation(explain(pca, X[1], names)).prediction
     assert scores == pytest.approx(pca.transform(X)[1], abs=1e-9)
 
 

@@ -6,7 +6,7 @@ from playground_core import LinearDiscriminantAnalysis as LDA
 from playground_core import QuadraticDiscriminantAnalysis as QDA
 from playground_core.explanation.calculation import Names, explain
 from playground_core.explanation.training_steps import explain_steps
-from tests.explanation_checks import checked_sums, printed
+from tests.explanation_checks import checked_calculation, printed
 
 AB = list("aaabbb")
 both = pytest.mark.parametrize("kind", [LDA, QDA])
@@ -35,7 +35,9 @@ def gaussian_classes(n_classes, n_features, seed=0):
 def test_worked_numbers(model, b, expected):
     model.fit(column(1, 2, 3, *b), AB)
     assert f"{model.predict_proba([[4]])[0, 1]:.4g}" == expected
-    assert f"= {expected}" in printed(checked_sums(explain(model, np.array([4.0]), Names(["x"]))))
+    assert f"= {expected}" in printed(
+        checked_calculation(explain(model, np.array([4.0]), Names(["x"])))
+    )
 
 
 def test_the_worked_boundary_and_its_calculation():

@@ -9,7 +9,7 @@ from playground_core.explanation.calculation import Names, explain
 from playground_core.explanation.trace import trace
 from playground_core.explanation.training_steps import explain_steps
 from playground_core.numerics.surface import plain_surface
-from tests.explanation_checks import checked_sums, printed
+from tests.explanation_checks import checked_calculation, printed
 
 X8, Y8, NAMES = np.arange(1.0, 9)[:, None], [1, 1, 1, 0, 0, 1, 0, 0], Names(["x"])
 
@@ -32,7 +32,7 @@ def test_worked_numbers(criterion):
 
 def test_the_worked_numbers_are_written_out():
     model = AdaBoostClassifier(n_estimators=3).fit(X8, Y8)
-    first = checked_sums(explain_steps(model, X8, Y8, NAMES)[0])
+    first = checked_calculation(explain_steps(model, X8, Y8, NAMES)[0])
     assert "α = ln((1 − 0.125) / 0.125) / 2 = 0.9730" in printed(first)
     weights = [cell.value for cell in first.steps[-1].table["New weight"]]
     assert weights == pytest.approx([1 / 14] * 5 + [0.5] + [1 / 14] * 2)

@@ -11,14 +11,14 @@ from playground_core.inference import coefficient_table
 from playground_core.inference.distributions import critical_value, two_sided_p
 from playground_core.inference.explain import coefficient_steps
 from playground_core.preprocessing import PolynomialFeatures, make_pipeline
-from tests.explanation_checks import checked_sums
+from tests.explanation_checks import checked_calculation
 
 FIVE, HEIGHTS = np.arange(1.0, 6)[:, None], np.array([2, 4, 5, 4, 5])
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(60, 3)) * [1, 50, 0.01] + [0, 900, 3]
 A = np.column_stack([np.ones(len(X)), X])
-AMOUNTS = X @ [1, 0.01, 0] + RNG.normal(size=len(X))
-CODES = (np.median(AMOUNTS) < AMOUNTS).astype(int)
+TARGET = X @ [1, 0.01, 0] + RNG.normal(size=len(X))
+CODES = (np.median(TARGET) < TARGET).astype(int)
 LOGISTIC = LogisticRegression(penalty=None)
 
 
@@ -48,8 +48,8 @@ def test_the_slopes_test_is_the_same_in_any_units(offset, unit):
 
 
 def test_least_squares_follows_the_textbook_formulas():
-    table = coefficient_table(LinearRegression(), X, AMOUNTS)
-    beta, (squares,), *_ = np.linalg.lstsq(A, AMOUNTS)
+    table = coefficient_table(LinearRegression(), X, TARGET)
+    beta, (squares,), *_ = np.linalg.lstsq(A, TARGET)
     covariance = squares / 56 * np.linalg.inv(A.T @ A)
     errors = np.sqrt(covariance.diagonal())
     assert table.estimates == pytest.approx(beta)
@@ -121,11 +121,11 @@ def test_what_has_no_standard_errors_is_refused_with_the_cause(model, rows, y, c
         coefficient_table(model, rows, y)
 
 
-@pytest.mark.parametrize(("model", "y"), [(LinearRegression(), AMOUNTS), (LOGISTIC, CODES)])
+@pytest.mark.parametrize(("model", "y"), [(LinearRegression(), TARGET), (LOGISTIC, CODES)])
 def test_the_calculation_reaches_the_table(model, y):
     table = coefficient_table(model, X, y)
     for at in range(4):
-        steps = checked_sums(Explanation("", coefficient_steps(table, X, y, at, 0.9))).steps
+        steps = checked_calculation(Explanation("", coefficient_steps(table, X, y, at, 0.9))).steps
         error, statistic, low, high = (
             line.value for line in [*steps[-2].lines, *steps[-1].lines[:2]]
         )

@@ -6,7 +6,7 @@ from sklearn import naive_bayes
 
 from playground_core import GaussianNB, MixedNB, explain, explain_training
 from playground_core.datasets.tables import weather
-from tests.explanation_checks import assert_reaches, checked_sums, printed
+from tests.explanation_checks import assert_reaches, checked_calculation, printed
 
 TABLE = pd.DataFrame(weather(numeric=True))
 X, Y = TABLE[["outlook", "temperature", "humidity", "windy"]], TABLE.play
@@ -22,10 +22,10 @@ def test_the_weather_table_as_it_is_worked_by_hand():
             factors.append(stats.norm(rows[name].mean(), rows[name].std()).pdf(DAY[name]))
         expected.append(np.prod(factors))
     assert np.exp(model.predict_joint_log_proba(pd.DataFrame([DAY]))[0]) == pytest.approx(expected)
-    explanation = checked_sums(explain(model, DAY))
+    explanation = checked_calculation(explain(model, DAY))
     assert "P(outlook: sunny | yes) = 2/9" in printed(explanation)
     assert explanation.probabilities == pytest.approx(expected / np.sum(expected))
-    assert_reaches(checked_sums(explain_training(model, X, Y)[0]), model)
+    assert_reaches(checked_calculation(explain_training(model, X, Y)[0]), model)
 
 
 def test_it_is_scikit_learns_two_models_multiplied():
@@ -36,9 +36,9 @@ def test_it_is_scikit_learns_two_models_multiplied():
     table = table.assign(b=numbers[:, 1], smokes=codes[:, 1])
     model = MixedNB(alpha=0.5).fit(table, y)
     assert (model.measured_.tolist(), model.counted_.tolist()) == ([0, 2], [1, 3])
-    bells = naive_bayes.GaussianNB().fit(numbers, y).predict_joint_log_proba(numbers)
+    densities = naive_bayes.GaussianNB().fit(numbers, y).predict_joint_log_proba(numbers)
     counts = naive_bayes.CategoricalNB(alpha=0.5).fit(codes, y).predict_joint_log_proba(codes)
-    expected = bells + counts - np.log(model.class_prior_)
+    expected = densities + counts - np.log(model.class_prior_)
     np.testing.assert_allclose(model.predict_joint_log_proba(table), expected, 1e-7)
 
 
@@ -65,4 +65,4 @@ def test_ddof_takes_a_row_away_for_each_mean():
     assert GaussianNB(ddof=1).fit(rows, y).var_[:, 0] == pytest.approx([1, 8, 0], abs=1e-6)
     pooled = GaussianNB(ddof=1, shared_variance=True).fit(rows, y)
     assert pooled.var_[:, 0] == pytest.approx([10 / 3] * 3)
-    assert_reaches(checked_sums(explain_training(pooled, rows, y)[0]), pooled)
+    assert_reaches(checked_calculation(explain_training(pooled, rows, y)[0]), pooled)

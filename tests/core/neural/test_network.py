@@ -10,7 +10,7 @@ from playground_core.explanation.training_steps import explain_steps
 from playground_core.neural.network import ACTIVATIONS, OUTPUTS, Network, flat
 from playground_core.resources import progress
 from playground_core.validation.refusal import Refusal
-from tests.explanation_checks import assert_reaches, checked_sums, printed
+from tests.explanation_checks import assert_reaches, checked_calculation, printed
 
 X, CLASSES = make_moons(50, noise=0.3, random_state=0)
 TARGETS = {
@@ -65,7 +65,7 @@ def test_the_calculation_of_a_step_arrives_at_the_next_frame(target, settings):
     model = kind(**USUAL | {"max_iter": 3} | settings).fit(X, y)
     shots, steps = trace(model, X, y, NAMES).snapshots(), explain_steps(model, X, y, NAMES)
     for shot in shots[1], shots[-1]:
-        assert_reaches(checked_sums(steps.at(shot.step)), shot.model)
+        assert_reaches(checked_calculation(steps.at(shot.step)), shot.model)
 
 
 def test_a_step_by_hand():
@@ -76,7 +76,7 @@ def test_a_step_by_hand():
     np.testing.assert_allclose(model.coefs_[0].T, [[0.85, 0.7], [-1, 0]])
     assert model.coefs_[1].ravel() == pytest.approx([1.2, 2])
     (explanation,) = explain_steps(model, [[1, 2]], [4], NAMES)
-    assert_reaches(checked_sums(explanation), model)
+    assert_reaches(checked_calculation(explanation), model)
     for line in (
         "δ of output = 5 − 4 = 1",
         "δ of h₁ = 1.5 × 1 × 1 = 1.5",

@@ -13,7 +13,7 @@ from playground_core.explanation.training_steps import explain_steps
 from playground_core.neural import Corrections
 from playground_core.neural.separability import is_separable
 from playground_core.numerics.linalg import standardise
-from tests.explanation_checks import assert_reaches, checked_sums, printed
+from tests.explanation_checks import assert_reaches, checked_calculation, printed
 
 X, Y = np.array([[2, 1], [0, 2], [3, 3], [1, 4]]), [1, -1, 1, -1]
 NAMES = Names(["x₁", "x₂"])
@@ -35,7 +35,7 @@ def test_worked_example_takes_two_updates():
     assert "new w(x₂) = 1 + 1 × (−1) × 2 = −1" in second
 
 
-def test_a_last_pass_that_ends_right_has_converged():
+def test_a_last_epoch_that_ends_right_has_converged():
     assert Perceptron(shuffle=False, max_iter=1).fit(X, Y).converged_
 
 
@@ -107,7 +107,7 @@ def test_every_update_of_several_shuffled_boundaries_is_traced():
     shots, steps = trace(model, X, y, NAMES).snapshots(), explain_steps(model, X, y, NAMES)
     assert len(shots) < model.mistakes_.sum() == shots[-1].step
     for shot in shots[1::7]:
-        assert_reaches(checked_sums(steps.at(shot.step)), shot.model)
+        assert_reaches(checked_calculation(steps.at(shot.step)), shot.model)
         moved = shot.model.coef_ - shot.before.coef_
         assert np.abs(moved).sum(axis=0) == pytest.approx(np.abs(X[shot.rows[0]]))
     np.testing.assert_allclose(updates(model, X, y)[-1].after[:, :2], model.coef_)

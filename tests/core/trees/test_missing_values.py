@@ -9,7 +9,7 @@ from playground_core.datasets.tables import weather
 from playground_core.explanation.calculation import Names
 from playground_core.trees import missing_values
 from playground_core.trees.fast import growth
-from tests.explanation_checks import checked_sums, printed
+from tests.explanation_checks import checked_calculation, printed
 from tests.fixtures.j48 import record
 
 J48 = json.loads((record.HERE / "answers.json").read_text())["tables"]
@@ -50,7 +50,7 @@ def test_a_row_is_shared_out_in_fitting_and_in_predicting():
     model = C45Classifier().fit(X, list("yyyyyynny"))
     _, a, b = trees.tree_nodes(model, Names(["x"]))
     assert (a.counts, b.counts) == ((0, 6.75), (2, 0.25))
-    explanation = checked_sums(explain(model, [None]))
+    explanation = checked_calculation(explain(model, [None]))
     assert "P(y) = 0.75 × 6.75 / 6.75 + 0.25 × 0.25 / 2.25 = 0.7778" in printed(explanation)
     assert model.predict_proba([[np.nan]])[0] == pytest.approx([2 / 9, 7 / 9])
 
@@ -61,7 +61,7 @@ def test_every_explanation_arrives_at_the_fit(seed):
     X, y, names = X[:100], y[:100], Names([f"x{at}" for at in range(len(X[0]))])
     model = C45Classifier(validation_fraction=0.25 if seed % 3 == 0 else None).fit(X, y)
     for row, expected in zip(queries, model.predict_proba(queries), strict=True):
-        explanation = checked_sums(explain(model, row))
+        explanation = checked_calculation(explain(model, row))
         assert explanation.probabilities == pytest.approx(expected)
         assert explanation.prediction == model.predict([row])[0]
     grown = model.growth_.grown
@@ -74,7 +74,7 @@ def test_every_explanation_arrives_at_the_fit(seed):
     for node in model.growth_.tree.leaves[:6]:
         parts = trees.parts_through(model, X, node)
         assert parts[kept].sum() == pytest.approx(model.growth_.tree.size[node])
-    checked_sums(explain_training(model, X, y)[-1])
+    checked_calculation(explain_training(model, X, y)[-1])
 
 
 def test_none_nan_and_pandas_missing_values_are_one_thing():

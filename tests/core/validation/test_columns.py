@@ -87,7 +87,7 @@ def test_one_hot_finds_a_category_in_any_dtype():
 @pytest.mark.parametrize(
     "times",
     [DAYS, DAYS.as_unit("s"), DAYS.tz_localize("UTC"), DAYS.date, DAYS - DAYS[0], [pd.NaT] * 60],
-    ids=["dates", "seconds", "zoned", "objects", "durations", "gaps"],
+    ids=["dates", "seconds", "zoned", "objects", "durations", "missing"],
 )
 def test_dates_and_durations_are_refused_by_name(model, times):
     for frame in pd.DataFrame({"day": times}), pd.DataFrame({"size": LABELS, "day": times}):

@@ -28,7 +28,7 @@ from playground_core.lab.catalogue.entry import (
 from playground_core.lab.catalogue.models.linear import BATCH_SIZE, START_WEIGHTS
 from playground_core.lab.catalogue.places import Points
 from playground_core.neural import network
-from playground_core.neural.perceptron import one_pass
+from playground_core.neural.perceptron import one_epoch
 
 SHUFFLE = Choice(
     "model.shuffle",
@@ -45,7 +45,7 @@ ORDER = replace(
     options={AUTO: "Automatic", **SHUFFLE.options},
     automatic=lambda rows: len(rows.y) > HOMEWORK_ROWS,
 )
-PASSES = Slider(
+EPOCHS = Slider(
     "model.max_iter",
     "Max epochs",
     "It stops sooner if it gets through all the rows with no mistake.",
@@ -90,7 +90,7 @@ PERCEPTRON = Entry(
         readable="High: one weight per feature",
     ),
     controls=(
-        PASSES,
+        EPOCHS,
         ORDER,
         Slider(
             "model.eta0",
@@ -104,7 +104,7 @@ PERCEPTRON = Entry(
         START_WEIGHTS,
         replace(MODEL_SEED, when=("shuffle", (AUTO, True))),
     ),
-    code=shows(one_pass),
+    code=shows(one_epoch),
     code_note="Each epoch runs this function once.",
     straight=straight.PERCEPTRON,
     fixed={"tol": None},
@@ -156,7 +156,7 @@ NETWORK_CONTROLS = (
         log=True,
     ),
     replace(
-        PASSES,
+        EPOCHS,
         help="An epoch is one pass over the rows. It stops sooner once the loss has converged.",
         default=500,
         high=3000,

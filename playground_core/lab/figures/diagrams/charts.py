@@ -127,7 +127,7 @@ def space(traces: Sequence[Spec], titles: Sequence[str], revision: str, **scene:
     return found
 
 
-def cloud(points: Floats, colour: Any, symbol: str = "circle", name: str = "") -> Spec:
+def markers_3d(points: Floats, colour: Any, symbol: str = "circle", name: str = "") -> Spec:
     # Plotly's 3-D markers have only a few shapes.
     shape = symbol if symbol in ("circle", "square", "diamond", "cross") else "x"
     return {

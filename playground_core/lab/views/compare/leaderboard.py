@@ -189,7 +189,7 @@ def _rows(board: Board) -> Blocks:
             text.tag("div", bar, text.tag("u", style=f"left:{dot:.1f}%"), class_="pg-interval"),
             text.tag("span", verdict),
             text.tag("span", settings),
-            class_="pg-standing" + (" behind" if verdict in ("behind", "") else ""),
+            class_="pg-ranking" + (" behind" if verdict in ("behind", "") else ""),
         )
 
     for at, entrant in enumerate(board.ranked):

@@ -6,7 +6,7 @@ from playground_core.explanation.training_steps import explain_steps, has_traini
 from playground_core.lab.catalogue import ENTRIES, models_for
 from playground_core.lab.experiment.explain import preparation
 from tests.experiments import RELEASED, for_entries, offered, run, shop, shop_roles, uploaded
-from tests.explanation_checks import assert_reaches, checked_sums
+from tests.explanation_checks import assert_reaches, checked_calculation
 
 SHOP = uploaded(shop(30))
 
@@ -15,7 +15,7 @@ def assert_sums_arrive(fit):
     given = fit.model, fit.X_train, fit.y_train, fit.names
     explained = explain_steps(*given)
     if not has_trace(type(fit.model)):
-        explanations = [checked_sums(explanation) for explanation in explained]
+        explanations = [checked_calculation(explanation) for explanation in explained]
         assert any(explanation.reached for explanation in explanations)
         for explanation in filter(lambda explanation: explanation.reached, explanations):
             assert_reaches(explanation, fit.model)
@@ -24,7 +24,7 @@ def assert_sums_arrive(fit):
     assert {shot.step for shot in shots[1:]} <= set(explained.steps)
     for shot in [*shots[:3], *shots[3:][-2:]]:
         if shot.step in explained.steps:
-            assert_reaches(checked_sums(explained.at(shot.step)), shot.model)
+            assert_reaches(checked_calculation(explained.at(shot.step)), shot.model)
 
 
 @for_entries([entry for entry in ENTRIES if has_training_steps(entry.estimator)])
@@ -89,7 +89,7 @@ def test_preparing_arrives_at_the_table_that_the_model_sees(model, settings):
     _, fit = run(entry, shop_roles(entry) | {"data.gaps": "fill"} | settings, SHOP)
     found = list(preparation.explanations(fit))
     for explanation, step in zip(found, fit.steps, strict=True):
-        assert_reaches(checked_sums(explanation), step)
+        assert_reaches(checked_calculation(explanation), step)
     _, (name, cells), *_ = found[-1].steps[-1].table.items()
     assert name == fit.names.features[0]
     assert list(map(cell_text, cells)) == list(map(cell_text, fit.X_train[: len(cells), 0]))

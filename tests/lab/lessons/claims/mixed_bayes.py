@@ -28,7 +28,7 @@ def the_divisor_moves_it_a_little(step):
     assert (by_n.model.gaussian_.var_ < step.model.gaussian_.var_).all()
 
 
-def a_bell_on_zeros_and_ones_is_a_veto(step):
+def a_gaussian_on_zeros_and_ones_rules_a_class_out(step):
     step.says("columns of 0s and 1s")
     assert chance_of_no(step) == 0
     assert "bell curves to the 0s and 1s" in step.fit.notes[0]
@@ -40,5 +40,5 @@ CHECKS = checks_for(
     "mixed-bayes",
     smoothing_moves_only_the_counts,
     the_divisor_moves_it_a_little,
-    a_bell_on_zeros_and_ones_is_a_veto,
+    a_gaussian_on_zeros_and_ones_rules_a_class_out,
 )

@@ -95,7 +95,7 @@ def _bowl(
 ) -> Spec:
     labels = context.fit.labels
     traces = [
-        charts.cloud(points[y == label], *style(code)[:2], str(label))
+        charts.markers_3d(points[y == label], *style(code)[:2], str(label))
         for label, code in zip(labels, context.dataset.colours(labels), strict=True)
     ]
     (a, b, c), d = plane.coef_[0], plane.intercept_[0]

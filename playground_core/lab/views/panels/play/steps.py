@@ -133,4 +133,4 @@ def _box(
             yield text.stack(text.paragraph(text.tag("b", explanation.sentence)), given)
             yield from explanation_steps(explanation.steps)
 
-    return Box("sums", list(until_refused(blocks(), "info")))
+    return Box("training-steps", list(until_refused(blocks(), "info")))

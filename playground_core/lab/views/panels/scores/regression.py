@@ -76,7 +76,7 @@ def space_panel(context: FitContext) -> Blocks:
     sheet = charts.sheet(xs, ys, heights, colorscale=COLOURSCALE, cmin=low, cmax=high, opacity=0.85)
     points = np.column_stack([positions(dataset, context.fit), dataset.y])[plotted_rows(dataset)]
     titles = [*(column.title for column in scene.columns), context.fit.names.target]
-    traces = [sheet, charts.cloud(points, INK)]
+    traces = [sheet, charts.markers_3d(points, INK)]
     chart = charts.space(traces, titles, "surface", zaxis={"range": [low - room, high + room]})
     yield Chart("space", chart, "The fitted surface among the rows, in three dimensions.", 440)
     yield text.stack(text.note("Drag to turn it."))

@@ -50,7 +50,7 @@ def by_hand(exercise, printed, digits, rounds_each_term):
     return answers
 
 
-def check_marking(app, rng, most_wrong):
+def check_marking(app, rng, max_wrong):
     exercise, printed = open_exercise(app), on_screen(app)
     every = set(range(len(exercise.blanks)))
     for rounds_each_term in False, True:
@@ -58,7 +58,7 @@ def check_marking(app, rng, most_wrong):
         found = mark(exercise, honest)
         assert found.right == every, (app.link, found.mistake, honest[found.mistake.blank])
     signed = [at for at in every if 0 < abs(exercise.blanks[at].value) < math.inf]
-    for at in rng.permutation(signed)[:most_wrong].tolist():
+    for at in rng.permutation(signed)[:max_wrong].tolist():
         earlier = {before: honest[before] for before in range(at)}
         for factor in -1, 0, 0.9, 1.1:
             wrong = {at: f"{factor * exercise.blanks[at].value:.4g}"}
@@ -81,7 +81,7 @@ def test_honest_arithmetic_passes_and_errors_do_not(entry):
     rng = np.random.default_rng(0)
     for seed, scaling in (14, "none"), (3, "z-score"):
         for app in exercises(entry, seed, scaling):
-            check_marking(app, rng, most_wrong=1)
+            check_marking(app, rng, max_wrong=1)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_gradient_whose_terms_cancel_is_marked_by_its_true_value(step, right, 
     (label,) = [b.label for b in blanks if math.isclose(b.value, float(right), rel_tol=0.02)]
     assert marks(checked(app, {label: right})) == {label: "right"}
     assert marks(checked(app, {label: wrong})) == {label: "wrong"}
-    check_marking(app, np.random.default_rng(0), most_wrong=20)
+    check_marking(app, np.random.default_rng(0), max_wrong=20)
 
 
 def test_rounding_that_spoils_a_later_answer_is_named():

@@ -16,7 +16,7 @@ from tests.experiments import RELEASED, for_entries, typed
 from tests.lab.app import App, as_sent
 
 DESCENT = "regress", {"x": [1, 2, 3], "y": [1, 2, 3]}
-BELLS = "classify", {"x": [1, 2, 10, 11], "class": ["a", "a", "b", "b"]}
+TWO_PAIRS = "classify", {"x": [1, 2, 10, 11], "class": ["a", "a", "b", "b"]}
 POINTS = "classify", {"x": [3, 9, 0], "y": [4, 9, 20], "class": ["a", "b", "b"]}
 WEATHER = "/classify?data=weather&panel=practice&"
 SUNNY = "probe=sunny,cool&data.x=outlook&data.y=temperature&data.extra=humidity,windy"
@@ -108,7 +108,7 @@ def test_rounding_is_carried_forward_but_not_presumed():
         (descent, "new b", "0.2", "½ MSE"),
         (descent, "new w", "-0.933", "adding the gradient"),
         (descent, "ŷ − y, row 2", "2", "sign"),
-        (lambda: practising(BELLS, "gaussian-nb"), "variance in a", "0.5", "by n − 1"),
+        (lambda: practising(TWO_PAIRS, "gaussian-nb"), "variance in a", "0.5", "by n − 1"),
         (lambda: practising(POINTS, "knn", probe="0,0"), "to row 1", "25", "no square root"),
         (
             lambda: practising(POINTS, "knn", probe="0,0", prep_scaling="z-score"),
@@ -118,7 +118,7 @@ def test_rounding_is_carried_forward_but_not_presumed():
         ),
         (
             lambda: practising(
-                BELLS, "knn", prep_scaling="z-score", prep_ddof=1, view_exercise="table"
+                TWO_PAIRS, "knn", prep_scaling="z-score", prep_ddof=1, view_exercise="table"
             ),
             "sd of x",
             "4.528",
@@ -196,19 +196,19 @@ def test_the_sheet_holds_the_attempt_and_no_other_answer():
 
 
 def test_the_components_of_pca_can_be_practised():
-    cloud = "cluster", {"a": [1, 2, 4, 5], "b": [2, 1, 5, 4]}
-    app = practising(cloud, "kmeans", data_components=2, view_exercise="pca")
+    table = "cluster", {"a": [1, 2, 4, 5], "b": [2, 1, 5, 4]}
+    app = practising(table, "kmeans", data_components=2, view_exercise="pca")
     assert 6 in [round(blank.value, 9) for blank in open_exercise(app).blanks]
 
 
 def test_a_prediction_is_practised_with_the_users_own_line():
-    app = practising(BELLS, "logistic", probe="10", weights="intercept,-4,x,0.5")
+    app = practising(TWO_PAIRS, "logistic", probe="10", weights="intercept,-4,x,0.5")
     assert marks(checked(app, {"P(b)": "0.7311"})) == {"P(b)": "right"}
 
 
 def test_the_share_of_the_variance_is_not_told_while_it_is_asked():
-    cloud = "cluster", {"a": [1, 2, 4, 5], "b": [2, 1, 5, 4]}
-    app = practising(cloud, "kmeans", data_components=1)
+    table = "cluster", {"a": [1, 2, 4, 5], "b": [2, 1, 5, 4]}
+    app = practising(table, "kmeans", data_components=1)
     app.set("panel", "practice").set("view.exercise", "pca")
     assert "90" not in app.text + str(app.charts["main"]["layout"]["xaxis"]["title"])
     assert "by n, where" in checked(app, {"λ₁": "4.5"}).alerts

@@ -30,7 +30,7 @@ def _table(context: FitContext) -> text.Html:
     found = list(run.numbered(range(1, min(run.count, _MAX_LISTED) + 1)))
     weights = [run.tidy(one.after[one.boundary]) for one in found]
     columns = {
-        "Epoch": [one.pass_number for one in found],
+        "Epoch": [one.epoch for one in found],
         "Row": [fit.names.row(one.row) for one in found],
         "For": [fit.labels[one.boundary] for one in found],
         "y": ["+1" if one.sign > 0 else "−1" for one in found],
