@@ -9,7 +9,7 @@ import pytest
 from playground_core.lab.catalogue import ENTRIES
 from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.catalogue.places import Edits
-from playground_core.lab.experiment.dataset.guess import settle_columns
+from playground_core.lab.experiment.dataset.features import settle_columns
 from playground_core.lab.experiment.dataset.loading import source_table
 from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.fit.fitting import fit_model

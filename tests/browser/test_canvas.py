@@ -16,7 +16,7 @@ def test_the_main_job_on_a_cold_server(visit, cold_server):
     pictures.append(user.type("γ", "50").picture)
     assert len({picture[0] for picture in pictures if picture[0]}) == 3
     assert (user.query["model"], user.query["model.gamma"]) == ("svm", "50")
-    user.upload("birds.csv", tables.birds())
+    user.plot_best_two("birds.csv", tables.birds())
     for species in ("Heron", "Swift", "Wren"):
         user.sees(species, f"{MAIN} .legend")
     user.sees("2 rows were left out")

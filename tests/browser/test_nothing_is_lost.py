@@ -13,7 +13,7 @@ from tests.browser.user import MAIN, Network, User
 
 
 def with_birds(user):
-    return user.upload("birds.csv", tables.birds()).sees("Heron", f"{MAIN} .legend").settle()
+    return user.plot_best_two("birds.csv", tables.birds()).sees("Heron", f"{MAIN} .legend").settle()
 
 
 def test_one_gesture_is_one_entry_and_back_retraces_them(visit):
@@ -39,7 +39,7 @@ def test_an_upload_survives_a_reload_and_back_in_its_own_tab_only(visit):
     user = with_birds(visit("/classify?model=tree")).drag((15, 1000), (45, 250))
     picture, link = user.picture, user.page.url
     assert user.reload().picture == picture
-    user.upload("other.csv", tables.birds(names=("Crow", "Jay", "Rook"))).sees("Crow", MAIN)
+    user.plot_best_two("other.csv", tables.birds(names=("Crow", "Jay", "Rook"))).sees("Crow", MAIN)
     assert user.settle().reload().back().picture == picture
     user.page = user.page.context.new_page()
     user.open(link).sees("Upload it to go on")
@@ -132,7 +132,9 @@ def test_a_visit_carries_on_after_it_expires_and_after_a_restart(browser):
         assert POINTS.parse(user.query["data.points"]).rows[0][-1] == "@row3"
         assert (user.press("Undo").n_points, user.picture[0]) == (count, image)
         assert json.loads(user.download("Save experiment"))["settings"]["data"] == "upload"
-        user.upload("other.csv", tables.birds(names=("Crow", "Jay", "Rook"))).sees("Crow", MAIN)
+        user.plot_best_two("other.csv", tables.birds(names=("Crow", "Jay", "Rook"))).sees(
+            "Crow", MAIN
+        )
         # Regress switches to the upload. Its α comes back with the data that it was chosen for.
         assert user.settle().go_to("Regress").query["model"] == "ridge"
         assert user.pick("Line").query["model.alpha"] == "3"

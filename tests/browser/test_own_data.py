@@ -8,7 +8,7 @@ from tests.browser.user import MAIN
 
 
 def test_a_semicolon_file_goes_from_upload_to_rules_predictions_and_a_script(visit):
-    user = visit("/classify?model=tree").upload("birds.csv", tables.birds(";", ","))
+    user = visit("/classify?model=tree").plot_best_two("birds.csv", tables.birds(";", ","))
     user.sees("Heron", f"{MAIN} .legend").settle().pick("Rules").sees("mass (g) >")
     user.pick("Share")
     rows = list(csv.DictReader(io.StringIO(user.download("Predictions as CSV").decode())))

@@ -150,6 +150,11 @@ class User:
         self.page.locator(".st-key-file-box input").set_input_files(file)
         return self
 
+    def plot_best_two(self, name, content):
+        """Upload a table that opens Set up, and go on to the plot of its best two features."""
+        self.upload(name, content).sees(name, ".pg-set-up").settle()
+        return self.press("Plot the best two").arrive("Classify")
+
     def download(self, label):
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=label, exact=True).click()

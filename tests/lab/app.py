@@ -52,7 +52,8 @@ class App:
         return self.do(events.Open(link) if "?" in link else events.GoTo(link[1:]))
 
     def set(self, key, value):
-        event = next((field.get("event") for field in self.fields if field.get("key") == key), None)
+        boxes = [field for field in self.fields if field["kind"] not in ("button", "column-table")]
+        event = next((field.get("event") for field in boxes if field.get("key") == key), None)
         return self.send(event | {"value": value} if event else {"set": {key: value}})
 
     def button(self, label):
@@ -80,6 +81,16 @@ class App:
         assert FileBox(second) in self.blocks
         raw = content.encode() if isinstance(content, str) else content
         return self.do(files.receive(self.tables, name, raw, second))
+
+    def plot(self, name, content):
+        """Upload a table and, if Set up opens, plot its best two features with the same model."""
+        page = self.state.page
+        if page == self.state.task:
+            self.do(events.Change({"model": self.state.recipe["model"]}))
+        if self.upload(name, content).state.recipe.get("view.data") == "set-up":
+            self.press("Plot the best two").do(events.Change({"view.data": None}))
+            self.open(f"/{page}")
+        return self
 
     @property
     def context(self):

@@ -84,7 +84,7 @@ def test_a_new_k_sends_neither_the_points_nor_the_unchanged_controls():
 
 def test_a_visitor_who_has_left_holds_nothing(monkeypatch):
     app = opened("classify")
-    app.file_uploader[0].set_value(("birds.csv", tables.birds().encode(), "text/csv"))
+    app.file_uploader[0].set_value(("birds.csv", tables.hostile().encode(), "text/csv"))
     visit = mail(app.run(), {"set": {"panel": "folds"}}).session_state["visit"]
     recipe, own = visit.state.recipe, visit.tables.cache
     results = [value for place, (value, _) in budget.results.entries.items() if place[0] is own]

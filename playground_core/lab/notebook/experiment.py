@@ -2,15 +2,18 @@
 
 import json
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from playground_core.lab.experiment.dataset.guess import settle_columns
+from playground_core.explanation.phrases import listed
+from playground_core.lab.experiment.dataset.features import settle_columns
 from playground_core.lab.experiment.dataset.loading import source_table
 from playground_core.lab.experiment.dataset.selection import build_dataset
+from playground_core.lab.experiment.dataset.targets import likely_target, task_for
 from playground_core.lab.experiment.evaluate.scores import headline_scores
+from playground_core.lab.experiment.fit.defaults import with_defaults
 from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.recipe import link, saved
 from playground_core.lab.experiment.recipe.migration import upgrade
@@ -42,7 +45,23 @@ class Experiment:
         recipe, notices = Recipe.read(page, upgrade(page, settings or {}))
         if notices:
             raise Refusal(" ".join(notices))
-        self._recipe = recipe if file is None else _with_file(recipe, file)
+        self._recipe, self._notices = _set_up(recipe, file, settings or {})
+
+    @classmethod
+    def for_file(cls, file: File, *, target: str | None = None) -> "Experiment":
+        """What Set up proposes for this table, on the page that its target calls for.
+
+        With no `target`, one is guessed. An empty one finds clusters.
+        """
+        upload = _with_file(Recipe.read("classify", {"data": "upload"})[0], file).upload
+        assert upload is not None
+        if target and target not in upload.table.by_name:
+            names = listed(upload.table.by_name, 20)
+            raise Refusal(f"There is no column “{target}”. The columns are {names}.")
+        column = likely_target(upload.table) if target is None else upload.table.by_name.get(target)
+        settings = {"data": "upload", "data.target": column.name if column else None}
+        recipe = Recipe.read(task_for(column) if column else "cluster", settings)[0]
+        return cls._of(recipe.using(upload), None, settings)
 
     @classmethod
     def from_link(cls, url: str, *, file: File | None = None) -> "Experiment":
@@ -50,7 +69,8 @@ class Experiment:
         recipe, notices = link.read_link(url)
         for notice in notices:
             warnings.warn(notice, stacklevel=2)
-        return cls._of(recipe, file)
+        query = link.split_link(url)[1]
+        return cls._of(recipe, file, None if "v" in query else query)
 
     @classmethod
     def load(cls, path: str | Path, *, file: File | None = None) -> "Experiment":
@@ -84,7 +104,7 @@ class Experiment:
             raise Refusal("This experiment has several models. Score each of its models().")
         table = source_table(self._recipe)
         recipe, notices = settle_columns(self._recipe, table)
-        for notice in notices:
+        for notice in (*self._notices, *notices):
             warnings.warn(notice, stacklevel=2)
         fit = fit_model(recipe, build_dataset(recipe, table))
         for note in fit.notes:
@@ -104,9 +124,11 @@ class Experiment:
         return [self._of(model, None) for model in self._recipe.compared().values()] or [self]
 
     @classmethod
-    def _of(cls, recipe: Recipe, file: File | None) -> "Experiment":
+    def _of(
+        cls, recipe: Recipe, file: File | None, given: Collection[str] | None = None
+    ) -> "Experiment":
         experiment = cls.__new__(cls)
-        experiment._recipe = recipe if file is None else _with_file(recipe, file)
+        experiment._recipe, experiment._notices = _set_up(recipe, file, given)
         return experiment
 
     def __eq__(self, other: object) -> bool:
@@ -117,6 +139,25 @@ class Experiment:
 
     def __repr__(self) -> str:
         return f"Experiment({self.page!r}, {json.dumps(self._recipe.texts, ensure_ascii=False)})"
+
+
+def _set_up(
+    recipe: Recipe, file: File | None, given: Collection[str] | None
+) -> tuple[Recipe, list[str]]:
+    """The recipe with its file, and with the file's defaults for the keys that are not `given`.
+
+    `given` is None for a stored experiment, which has every setting but perhaps its columns.
+    """
+    recipe = recipe if file is None else _with_file(recipe, file)
+    if recipe.upload is None:
+        return recipe, []
+    try:
+        table = source_table(recipe)
+        return (
+            settle_columns(recipe, table) if given is None else with_defaults(recipe, table, given)
+        )
+    except Refusal:  # Asking for the scores or the figure says why.
+        return recipe, []
 
 
 def _with_file(recipe: Recipe, file: File) -> Recipe:

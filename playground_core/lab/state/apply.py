@@ -1,6 +1,5 @@
 """Applies an event to the state. No other function replaces a visitor's state."""
 
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -22,6 +21,7 @@ from playground_core.lab.state.handlers import (
     own_line,
     pointer,
     practice,
+    set_up,
     sharing,
     starts,
     writing,
@@ -109,11 +109,6 @@ def _use_refused(state: State, event: events.UseRefused, tables: Tables) -> Stat
     return files.use_file(state, state.refused.file, event.task, event.task, tables)
 
 
-def _plot_columns(state: State, event: events.PlotColumns, tables: Tables) -> State:
-    x, y = json.loads(event.value)
-    return change(state, {"data.x": x, "data.y": y}, tables)
-
-
 def _reveal(state: State, event: Event, tables: Tables) -> State:
     work = state.work
     for page in state.task, "compare":
@@ -130,7 +125,11 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.Event: _nothing,
     events.Download: _nothing,
     events.Change: lambda state, event, tables: change(state, event.settings, tables),
-    events.PlotColumns: _plot_columns,
+    events.OpenSetUp: set_up.open_view,
+    events.ChooseTarget: set_up.choose_target,
+    events.UseColumn: set_up.use_column,
+    events.MarkMissing: set_up.mark_missing,
+    events.PlotBestTwo: set_up.plot_best_two,
     events.Probe: pointer.probe,
     events.Draw: pointer.draw,
     events.Erase: pointer.erase,

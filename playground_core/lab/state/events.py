@@ -74,7 +74,21 @@ class WriteLesson(Entered):
     step: int
 
 
-class PlotColumns(Entered): ...
+class OpenSetUp(Event): ...
+
+
+class ChooseTarget(Entered): ...
+
+
+class UseColumn(Event):
+    column: str
+    is_used: bool
+
+
+class MarkMissing(Entered): ...
+
+
+class PlotBestTwo(Event): ...
 
 
 class Hold(Entered):

@@ -76,6 +76,8 @@ class Work:
     borrowers: frozenset[str] = frozenset()
     # By `recipe_key`, the fingerprint of the experiment that was open when a lesson closed.
     left_by_lessons: Mapping[str, str] = field(default_factory=dict)
+    # The tasks whose model the user has chosen. The others take the default for their data.
+    chosen_models: frozenset[str] = frozenset()
     file: File | None = None
     # The second file, whose rows are predicted.
     second: File | None = None

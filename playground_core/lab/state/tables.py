@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from playground_core.lab.catalogue.data.source import Source
 from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.experiment.columns.missing_codes import read_codes, without_codes
 from playground_core.lab.experiment.dataset.dataset import Dataset
-from playground_core.lab.experiment.dataset.guess import settle_columns
+from playground_core.lab.experiment.dataset.features import settle_columns
 from playground_core.lab.experiment.dataset.loading import source_table
 from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.recipe.recipe import DATA, Recipe
@@ -110,9 +111,11 @@ class Tables:
 
     def table(self, recipe: Recipe) -> Table:
         if (file := File.of(recipe)) and not recipe["data.points"]:
-            return self.upload(file).table
+            table = self.upload(file).table
+            codes = read_codes(recipe["data.missing"], table)
+            return table.remembered("coded", (*codes.items(),), lambda: without_codes(table, codes))
         own = [control.key for control in recipe.source.controls]
-        key = recipe["data"], File.of(recipe), recipe.key("data.points", *own)
+        key = recipe["data"], File.of(recipe), recipe.key("data.points", "data.missing", *own)
         return self.cache_for(recipe).get(
             "table", key, lambda: source_table(self.with_file(recipe))
         )

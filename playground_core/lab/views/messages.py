@@ -1,14 +1,16 @@
 """The messages above a page's main region: problems, what to do, and a lecturer's question."""
 
 from playground_core.explanation.phrases import listed
+from playground_core.lab.experiment.dataset.risks import find_risks
 from playground_core.lab.experiment.recipe import link
+from playground_core.lab.experiment.recipe.recipe import DATA
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
 from playground_core.lab.state.handlers import files
 from playground_core.lab.state.state import RefusedFile
 from playground_core.lab.views import forms
-from playground_core.lab.views.blocks import Blocks, form
+from playground_core.lab.views.blocks import Blocks, Box, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.teaching import saving
 from playground_core.validation.refusal import Refusal
@@ -40,6 +42,22 @@ def show(context: Context, problem: Refusal | None) -> Blocks:
             )
         )
         yield form(forms.row(*saving.fields(context)))
+
+
+def risks(context: Context) -> Blocks:
+    """What may make the scores untrue, each with a button that mends it."""
+    recipe = context.recipe
+    if not recipe.source.is_file or recipe["data.x"] is None:
+        return
+    try:
+        found = context.cache.get(
+            "risks", recipe.key(*DATA), lambda: list(find_risks(recipe, context.table))
+        )
+    except Refusal:  # The page says why.
+        return
+    for risk in found:
+        button = forms.setter(risk.remedy, risk.changes) if risk.changes else None
+        yield Box("risk", [text.stack(text.notice(risk.warning)), form(button)])
 
 
 def _next_steps(context: Context, refused: RefusedFile) -> Spec | None:

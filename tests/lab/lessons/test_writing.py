@@ -39,7 +39,7 @@ def texts(app):
 def test_it_opens_like_a_built_in_lesson(way):
     writer = written()
     if way == "file":
-        reader = App("/lessons").upload("lesson.toml", writer.download("Save lesson"))
+        reader = App("/lessons").plot("lesson.toml", writer.download("Save lesson"))
     elif way == "link":
         reader = App(writer.button("Copy lesson link")["link"])
     else:
@@ -91,7 +91,7 @@ def test_undo_brings_back_a_lesson_whose_last_step_went():
 def test_both_lessons_outlast_a_reload_and_a_stranger_s_leaves_yours_alone():
     app = written()
     mine = app.state.work.draft
-    app.open("/lessons").upload("theirs.toml", f'title = "Theirs"\n{STEP}text = "Look."')
+    app.open("/lessons").plot("theirs.toml", f'title = "Theirs"\n{STEP}text = "Look."')
     backup = as_sent(write_backup(app.state))
     reloaded = App(app.link)
     assert "not the lesson" in reloaded.alerts
@@ -109,10 +109,10 @@ def test_a_comparison_can_be_a_step():
 
 
 def test_a_table_stays_out_of_the_lesson_and_is_asked_for():
-    writer = App().upload("birds.csv", tables.birds()).set("panel", "share").press(ADD)
+    writer = App().plot("birds.csv", tables.birds()).set("panel", "share").press(ADD)
     reader = App(writer.button("Copy lesson link")["link"])
     assert "Upload it to go on" in reader.alerts
-    assert reader.upload("birds.csv", tables.birds()).scores == writer.scores
+    assert reader.plot("birds.csv", tables.birds()).scores == writer.scores
     assert "step 1 of 1" in reader.text
 
 
@@ -124,7 +124,7 @@ def test_one_too_long_for_a_link_is_still_saved_and_a_full_one_takes_no_more():
     assert app.button("Copy lesson link")["disabled"]
     assert "too large for a link" in app.text
     assert formats.read_file(app.download("Save lesson").encode()) == app.state.work.draft
-    full = App("/lessons").upload("full.toml", STEP * 30).open("/lessons").press("Edit")
+    full = App("/lessons").plot("full.toml", STEP * 30).open("/lessons").press("Edit")
     assert "at most 30 steps" in full.open("/classify").set("panel", "share").press(ADD).alerts
 
 

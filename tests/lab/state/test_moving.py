@@ -35,7 +35,7 @@ def test_a_move_is_pointed_out_and_put_back_once_even_in_a_class_link():
 
 
 def test_only_the_new_place_of_a_files_row_enters_the_link():
-    app = App().upload("birds.csv", tables.birds())
+    app = App().plot("birds.csv", tables.birds())
     tested, (x, y) = app.dataset.test.tolist(), app.dataset.features
     move(move(app, 3, 1, 2), 3, 5, 6)
     assert unpack(app.query["data.points"]) == [[], [], [], [[3, x.name, 5], [3, y.name, 6]]]

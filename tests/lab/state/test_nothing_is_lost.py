@@ -21,7 +21,7 @@ from tests.lab.app import App, as_sent
 
 
 def birds_app(link="/classify"):
-    return App(link).upload("birds.csv", tables.birds())
+    return App(link).plot("birds.csv", tables.birds())
 
 
 def workbook(**sheets):
@@ -36,7 +36,10 @@ def workbook(**sheets):
 
 
 def sheet(shift):
-    return [["u", "v", "kind"], *([row + shift, row % 7 + 0.5, "ab"[row % 2]] for row in range(40))]
+    return [
+        ["u", "v", "kind"],
+        *([row + shift + 0.5, row % 7 + 0.5, "ab"[row % 2]] for row in range(40)),
+    ]
 
 
 def test_undo_after_a_lesson_brings_back_the_file_its_columns_and_the_model():
@@ -94,7 +97,7 @@ def test_a_typed_table_follows_to_a_task_that_has_none_of_its_own():
 
 
 def test_erased_rows_belong_to_their_sheet():
-    app = App().upload("two.xlsx", workbook(first=sheet(0), second=sheet(100)))
+    app = App().plot("two.xlsx", workbook(first=sheet(0), second=sheet(100)))
     assert len(app.point("erase", *app.dataset.values[3]).dataset) == 39
     assert len(app.open("/data").set("read.sheet", "second").dataset) == 40
     assert len(app.set("read.sheet", "first").dataset) == 39
@@ -113,21 +116,21 @@ def test_undo_brings_back_a_replaced_file():
     app = birds_app().set("data.x", "day")
     before = app.query
     app.upload("other.csv", tables.birds(names=("Crow", "Jay", "Rook")))
-    assert app.press("Undo").query == before
+    assert app.press("Undo").open("/classify").query == before
     assert "Heron" in app.traces()
 
 
 @pytest.mark.parametrize("wrong", [tables.birds(names="XYZ"), tables.geysers(), "\n"])
 def test_a_class_link_still_takes_its_file_after_a_wrong_one(wrong):
     sender = birds_app().set("model", "tree")
-    student = App(f"{sender.link}&show=model.max_depth").upload("wrong.csv", wrong)
+    student = App(f"{sender.link}&show=model.max_depth").plot("wrong.csv", wrong)
     assert "not the file" in student.alerts
-    assert student.upload("birds.csv", tables.birds()).scores == sender.scores
+    assert student.plot("birds.csv", tables.birds()).scores == sender.scores
     assert FileBox() not in student.blocks
 
 
 def test_a_refused_override_keeps_every_control():
-    app = App("/data").upload("two.xlsx", workbook(first=sheet(0), second=sheet(100), none=[]))
+    app = App("/data").plot("two.xlsx", workbook(first=sheet(0), second=sheet(100), none=[]))
     offered = {field.get("key") for field in app.fields}
     assert "was not used" in app.set("read.sheet", "none").alerts
     assert offered <= {field.get("key") for field in app.fields}
@@ -183,7 +186,7 @@ def test_a_saved_file_holds_the_table_only_if_asked_there(page):
     assert "file" not in json.loads(app.download("Save experiment"))
     assert app.field("own.with-data")["value"] == "false"
     assert "file" in json.loads(app.set("own.with-data", "true").download("Save experiment"))
-    app.upload("secret.csv", tables.birds(names="XYZ"))
+    app.plot("secret.csv", tables.birds(names="XYZ"))
     assert "file" not in json.loads(app.download("Save experiment"))
 
 
@@ -211,7 +214,7 @@ def test_two_hundred_columns_and_a_chinese_question_fit_in_a_link():
     names = [f"measurement of the {number}th sensor (raw value)" for number in range(200)]
     rows = [[*map(str, rng.normal(size=200).round(2)), "ab"[row % 2]] for row in range(40)]
     text = "\n".join(map(",".join, [[*names, "label"], *rows]))
-    app = App().upload("wide.csv", text).press("Use all")
+    app = App().upload("wide.csv", text).press("Fit on 200 features")
     app.set("question", "".join(map(chr, rng.integers(0x4E00, 0x9FFF, 500))))
     assert len(app.link) < 7800
     assert App(app.link).upload("wide.csv", text).state.recipe == app.state.recipe
@@ -224,7 +227,7 @@ def test_the_sender_is_told_at_once_of_a_table_too_large_for_a_link():
     assert "Too large for a link" in app.text
     assert "stored in the link" not in app.text
     assert "Ask the sender" in App(app.link).alerts
-    assert len(App().upload("e.json", app.download("Save experiment")).dataset) == 900
+    assert len(App().plot("e.json", app.download("Save experiment")).dataset) == 900
 
 
 def test_keys_that_mail_and_chat_add_get_no_warning():
@@ -235,7 +238,7 @@ def test_keys_that_mail_and_chat_add_get_no_warning():
 
 def test_a_workbook_whose_first_table_is_refused_still_offers_its_sheets():
     ambiguous = [["day", "n"], *([f"0{at}/0{at % 3 + 1}/2024", at] for at in range(1, 9))]
-    app = App("/regress").upload("two.xlsx", workbook(first=ambiguous, second=sheet(0)))
+    app = App("/regress").plot("two.xlsx", workbook(first=ambiguous, second=sheet(0)))
     assert "was not used" in app.alerts
     assert len(app.open("/data").set("read.sheet", "second").dataset) == 40
 
@@ -300,7 +303,7 @@ def copied(app):
         reloaded,
         lambda app: app.open("/classify?data=circles"),
         lambda app: app.set("data", "penguins"),
-        lambda app: app.upload("birds.csv", tables.birds()),
+        lambda app: app.plot("birds.csv", tables.birds()),
         lambda app: app.set("data", "xor").press("Undo"),
     ],
 )

@@ -38,7 +38,7 @@ TABLE = marked_table()
 
 
 def with_every_column(page="classify", model="knn"):
-    app = App(f"/{page}").upload("people.csv", TABLE)
+    app = App(f"/{page}").plot("people.csv", TABLE)
     target = {"classify": "kind", "regress": "height", "cluster": ""}[page]
     app.send({"set": {"data.target": target}})
     app.send({"set": {"data.x": "age", "data.y": "salary"}})
@@ -92,7 +92,7 @@ def test_a_clicked_row_enters_the_link_as_its_number(entry):
     app = click_row(with_every_column(entry.task, entry.id), 7)
     assert app.query["probe"] == "@row8,@row8"
     assert not leaks(app)
-    assert App(app.link).upload("people.csv", TABLE).text == app.text
+    assert App(app.link).plot("people.csv", TABLE).text == app.text
 
 
 def test_the_boxes_show_the_clicked_rows_own_cells():
@@ -146,7 +146,7 @@ def test_weights_name_no_class_or_category():
     app = with_every_column(model="logistic").set("panel", "your-line")
     key = "weight:zqkind2: [town is zqtown1]"
     assert not leaks(app.set(key, "2.5"))
-    assert App(app.link).upload("people.csv", TABLE).field(key)["value"] == "2.5"
+    assert App(app.link).plot("people.csv", TABLE).field(key)["value"] == "2.5"
 
 
 def test_a_file_is_not_copied_into_a_typed_table():

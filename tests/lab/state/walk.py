@@ -17,6 +17,11 @@ def use_a_field(app, rng):
     field = rng.choice(usable)
     if "key" not in field:
         return field["event"]
+    if field["kind"] == "column-table":
+        column = rng.choice(field["options"])["name"]
+        return field["event"] | {"column": column, "is_used": rng.random() < 0.5}
+    if field["kind"] in ("button", "fold"):
+        return field.get("event") or {}
     options = field.get("options") or field.get("stops") or [["1"], ["x"], ["字" * 500]]
     values = [option[0] for option in options if option[0] not in _SLOW_VIEWS]
     value = rng.choice(values[:12] if field["key"].endswith(_SLOW) else values)

@@ -4,6 +4,7 @@ import { iframeOf, LOCAL_ACTIONS, request } from "./actions.js";
 import { blanksField } from "./blanks.js";
 import { revealPlot } from "../pictures/chart.js";
 import { arrange, element, newId } from "../page/dom.js";
+import { columnTableField } from "./column-table.js";
 import { gridField } from "./grid.js";
 import { dropInBox } from "../internals.js";
 import { isPending, outbox, send, whenIdle } from "../connection/outbox.js";
@@ -194,7 +195,10 @@ const plain = (tag, className) => (spec) => Object.assign(element(tag, { class: 
 function groupField(spec) {
   const body = element("div", { class: spec.kind === "fold" ? "stack" : spec.kind });
   const node = spec.kind === "fold" ? element("details", { open: spec.open }, element("summary", {}, spec.label), body) : body;
-  node.show = (next) => showFields(body, next.children);
+  node.show = (next) => {
+    if (spec.kind === "fold") node.firstChild.textContent = next.label;
+    showFields(body, next.children);
+  };
   return node;
 }
 
@@ -202,6 +206,7 @@ const FIELDS = {
   slider: sliderField,
   select: selectField,
   sizes: sizesField,
+  "column-table": columnTableField,
   segments: optionsField,
   tabs: optionsField,
   tiles: optionsField,
@@ -229,7 +234,7 @@ const FIELDS = {
 function showFields(parent, specs) {
   const unused = [...parent.children];
   const nodes = specs.map((spec) => {
-    const shape = JSON.stringify([spec.kind, spec.key, spec.label, spec.help, spec.options, spec.key && spec.event]);
+    const shape = JSON.stringify([spec.kind, spec.key, spec.key && spec.children ? null : spec.label, spec.help, spec.options, spec.key && spec.event]);
     const index = unused.findIndex((node) => node.shape === shape);
     const node = index < 0 ? Object.assign(FIELDS[spec.kind](spec), { shape, key: spec.key }) : unused.splice(index, 1)[0];
     if (index < 0 || !isPending(spec.key)) node.show(spec);

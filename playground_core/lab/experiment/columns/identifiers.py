@@ -7,12 +7,17 @@ import numpy as np
 from playground_core.lab.experiment.tables.table import MAX_CLASSES, Column, Table
 
 _ID_WORDS = {"id", "no", "nr", "number", "uuid", "key", "serial"}
+# Who or what was measured. Such a one may have many rows.
+_ENTITY_WORDS = {
+    *("subject", "person", "participant", "respondent", "patient", "student", "customer"),
+    *("client", "user", "member", "employee", "passenger", "account", "household", "individual"),
+    *("animal", "speaker", "player"),
+}
 # What a row is, as opposed to what was measured of it.
-_ROW_WORDS = {
+_ROW_WORDS = _ENTITY_WORDS | {
     *("index", "idx", "row", "rownames", "unnamed", "obs", "observation", "record", "entry"),
-    *("case", "sample", "example", "instance", "item", "doc", "document", "subject", "person"),
-    *("participant", "respondent", "patient", "student", "customer", "client", "user", "member"),
-    *("employee", "passenger", "account", "order", "invoice", "transaction", "code"),
+    *("case", "sample", "example", "instance", "item", "doc", "document"),
+    *("order", "invoice", "transaction", "code"),
 }
 _AMOUNT_WORDS = {
     *("x", "y", "n", "age", "size", "dose", "level", "count", "rank", "grade", "score", "price"),
@@ -29,6 +34,10 @@ _SHORT_RUN = 12
 # A column with values in no more than this share of the rows holds stray remarks.
 _ALMOST_EMPTY = 0.25
 _LONGEST_LABEL = 60
+# With fewer of them, new rows most likely come from the same ones, as with shops or regions.
+MIN_ENTITIES = 10
+# A column is of no use if this many of its categories cover under half of the rows.
+MAX_CATEGORIES = 30
 
 
 def name_words(name: str) -> list[str]:
@@ -75,10 +84,24 @@ def is_named_identifier(column: Column) -> bool:
     words, count = name_words(column.name), len(column.distinct)
     if not words or not column.is_number or not column.is_whole:
         return False
-    ends_in_id = words[-1].endswith("id") and not _WORDS_ENDING_IN_ID.search(words[-1])
-    if words[-1] in _ID_WORDS or words[0] == "id" or ends_in_id:
+    if names_an_entity(column.name) and count >= MIN_ENTITIES:
+        return True
+    if words[-1] in _ID_WORDS or _says_id(words):
         return count > 0.3 * column.filled
     return _ROW_WORDS.issuperset(words) and count > 0.9 * column.filled
+
+
+def names_an_entity(name: str) -> bool:
+    """Whether it is a name such as "patient_id", "Subject" or "customer no"."""
+    if not (words := name_words(name)):
+        return False
+    is_plain = set(words) <= _ENTITY_WORDS | _ID_WORDS | {"code", "name", "num"}
+    return _says_id(words) or (is_plain and words[0] in _ENTITY_WORDS)
+
+
+def _says_id(words: list[str]) -> bool:
+    ends_in_id = words[-1].endswith("id") and not _WORDS_ENDING_IN_ID.search(words[-1])
+    return ends_in_id or words[0] == "id"
 
 
 def is_almost_empty(column: Column) -> bool:
@@ -94,9 +117,12 @@ def unusable(column: Column, task: str = "") -> str:
     if is_identifier(column, task):
         return "an id"
     if not column.is_number and len(column.distinct) > MAX_CLASSES:
-        return "too many categories"
+        counts = np.sort(np.unique(column.values[~np.isnan(column.values)], return_counts=True)[1])
+        common = counts[-MAX_CATEGORIES:]
+        if common[common >= 5].sum() < column.filled / 2:
+            return "too many rare categories"
     if np.count_nonzero(column.values == column.typical()) > 0.99 * column.filled:
-        return "hardly varies"
+        return "nearly always the same value"
     return ""
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground_core.lab.experiment.columns.duplicates import fingerprints
-from playground_core.lab.experiment.columns.identifiers import is_identifier
 from playground_core.lab.experiment.tables.table import Column, Table
 from playground_core.validation.checks import Floats, Ints
 
@@ -31,14 +30,9 @@ def shares(column: Column) -> tuple[Floats, Ints]:
     return values[order], counts[order]
 
 
-def repeated_rows(table: Table) -> tuple[int, int]:
-    """How many rows equal an earlier one: in every column, and in all but the ids."""
-    telling = [column for column in table if column.is_text or not is_identifier(column)]
-    whole, but_ids = (
-        len(table) - len(np.unique(fingerprints(columns)))
-        for columns in (list(table), telling or list(table))
-    )
-    return whole, but_ids
+def repeated_rows(table: Table) -> int:
+    """How many rows equal an earlier one in every column."""
+    return len(table) - len(np.unique(fingerprints(list(table))))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from playground_core.lab.experiment.columns.missing_codes import read_codes, without_codes
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import LETTERS, Column, Table
 from playground_core.validation.refusal import Refusal
@@ -17,6 +18,7 @@ def source_table(recipe: Recipe) -> Table:
                 "data.digest",
             )
         table = recipe.upload.table
+        table = without_codes(table, read_codes(recipe["data.missing"], table))
     elif source.is_drawn and not edits.columns:
         return blank_paper(recipe.task)
     else:

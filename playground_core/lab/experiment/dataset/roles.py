@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from playground_core.lab.experiment.columns.identifiers import is_usable
+from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
+from playground_core.lab.experiment.columns.identifiers import is_almost_empty, is_usable
 from playground_core.lab.experiment.dataset.dataset import MAX_FEATURES
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import MAX_CLASSES, Column, Table
@@ -12,6 +13,21 @@ from playground_core.validation.refusal import Refusal
 # A class is rare if another has more than this many times its rows.
 _RARE = 3
 _ROWS_TO_BE_RARE = 20
+
+
+def is_real_table(recipe: Recipe, table: Table) -> bool:
+    """Whether it is an upload that needs Set up: not homework, and with over two features."""
+    if not recipe.source.is_file or len(table) <= HOMEWORK_ROWS:
+        return False
+    n_usable = table.remembered("usable", None, lambda: sum(map(_might_be_used, table)))
+    return n_usable > 3
+
+
+def _might_be_used(column: Column) -> bool:
+    """A column that is filled for one rare class looks almost empty, and must be seen in Set up."""
+    return is_usable(column) or (
+        is_almost_empty(column) and len(column.distinct) > 2 and column.is_number
+    )
 
 
 def any_class_is_rare(counts: Ints) -> bool:

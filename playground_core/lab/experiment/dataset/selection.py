@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from playground_core.explanation.phrases import counted
-from playground_core.lab.experiment.columns.column_notes import column_notes
-from playground_core.lab.experiment.columns.identifiers import label_column
+from playground_core.explanation.phrases import counted, listed, shorten
+from playground_core.lab.experiment.columns.identifiers import is_identifier, label_column
 from playground_core.lab.experiment.dataset.dataset import Dataset, check_size
 from playground_core.lab.experiment.dataset.distance_table import (
     DistanceTable,
@@ -15,7 +14,12 @@ from playground_core.lab.experiment.dataset.distance_table import (
     flat_map,
 )
 from playground_core.lab.experiment.dataset.projection import Projection
-from playground_core.lab.experiment.dataset.roles import choose_columns, class_roles, reads_text
+from playground_core.lab.experiment.dataset.roles import (
+    choose_columns,
+    class_roles,
+    is_real_table,
+    reads_text,
+)
 from playground_core.lab.experiment.dataset.splits import choose_test_rows, plan_split, sample
 from playground_core.lab.experiment.dataset.steps import SCALERS
 from playground_core.lab.experiment.recipe.recipe import Recipe
@@ -85,7 +89,7 @@ def build_dataset(recipe: Recipe, table: Table, max_rows: int | None = None) -> 
         file=table if recipe.source.is_file else None,
     )
     if recipe.source.is_file:
-        notes += column_notes(table, features, target, recipe.task)
+        notes += _ids_left_out(recipe, table, features, target)
     notes += [*_split_notes(dataset, table), *_rare_classes(dataset)]
     return _projected(recipe, replace(dataset, notes=tuple(notes)))
 
@@ -117,7 +121,7 @@ def _projected(recipe: Recipe, dataset: Dataset) -> Dataset:
         return dataset
     check_size(dataset, 1)
     scaler = SCALERS[recipe.scaling](recipe)
-    fills = recipe.get("data.gaps") == "fill" or bool(np.isnan(dataset.values).any())
+    fills = recipe.get("data.gaps") in ("keep", "fill") or bool(np.isnan(dataset.values).any())
     steps = Projection.steps_for(dataset.features, scaler, fills)
     projection = Projection.fitted(steps, dataset.X, dataset.train)
     count, notes = min(wanted, projection.pca.n_components_), dataset.notes
@@ -141,22 +145,35 @@ def _complete_rows(
     table: Table,
     notes: list[str],
 ) -> Ints:
+    """The rows that have a target and, unless missing values are kept or filled, every feature."""
     present = ~np.isin(np.arange(len(table)), table.erased)
-    stay = (recipe.get("data.gaps") == "fill" or recipe.keeps_missing) and not reads_text(
-        recipe, table
-    )
-    gaps = {column.name: np.isnan(column.values) for column in [*features, *filter(None, [target])]}
-    needed = [name for name in gaps if not stay or (target and name == target.name)]
-    dropped = np.any([np.zeros(len(table), bool), *(gaps[name] for name in needed)], axis=0)
-    staying = np.any(list(gaps.values()), axis=0) & ~dropped
+    stays = recipe.keeps_missing or recipe.get("data.gaps") in ("keep", "fill")
+    stays = stays and not reads_text(recipe, table)
     treated = "kept with" if recipe.keeps_missing else "filled in for"
-    for marked, names, verb in (dropped, needed, "left out for"), (staying, gaps, treated):
-        if count := np.count_nonzero(marked & present):
-            where = [name for name in names if (gaps[name] & marked).any()]
-            listed = ", ".join(where[:3]) + (" and others" if len(where) > 3 else "")
+    needed = [*([] if stays else features), *filter(None, [target])]
+    dropped = np.zeros(len(table), bool)
+    for columns, what in (needed, "left out for"), (features if stays else [], treated):
+        missing = {column.name: np.isnan(column.values) & ~dropped for column in columns}
+        rows = np.any([np.zeros(len(table), bool), *missing.values()], axis=0)
+        if count := np.count_nonzero(rows & present):
+            names = listed([name for name, where in missing.items() if where.any()], 3)
             subject = "1 row was" if count == 1 else f"{count:,} rows were"
-            notes.append(f"{subject} {verb} missing values in {listed}.")
+            notes.append(f"{subject} {what} missing values in {names}.")
+        dropped |= rows & (columns is needed)
     return np.flatnonzero(~dropped)
+
+
+def _ids_left_out(
+    recipe: Recipe, table: Table, features: Sequence[Column], target: Column | None
+) -> list[str]:
+    """A small table goes straight to the plot, so its user has not seen this in Set up."""
+    if is_real_table(recipe, table):
+        return []
+    used = {column.name for column in (*features, target) if column}
+    spare = [column for column in table if column.name not in used and not column.is_text]
+    ids = [shorten(column.name, 40) for column in spare if is_identifier(column, recipe.task)]
+    verb = "was left out as an id" if len(ids) == 1 else "were left out as ids"
+    return [f"{listed(ids, 6)} {verb}."] if ids else []
 
 
 def _making_room(rows: Ints, spare: Ints, tested: Ints, max_rows: int, seed: int) -> Ints:

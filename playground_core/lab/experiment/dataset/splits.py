@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from playground_core.lab.experiment.columns.duplicates import originals
+from playground_core.lab.experiment.columns.groups import find_groups
+from playground_core.lab.experiment.columns.identifiers import names_an_entity
 from playground_core.lab.experiment.columns.series import find_clock, moments
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import Column, Table
@@ -112,34 +114,53 @@ def plan_split(recipe: Recipe, table: Table, target: Column | None, features: li
     by, name, mark = recipe.get("split.by", "random"), "", ""
     units = np.arange(len(table))
     if by == "marked":
-        column = _column(
+        marker = _column(
             recipe, table, "split.marker", marker_columns(table, recipe["data.target"])
         )
-        name, mark = column.name, _mark(column, recipe["split.mark"])
+        name, mark = marker.name, _mark(marker, recipe["split.mark"])
     if target is not None and recipe.get("split.copies") == "together":
         found = originals(Table(tuple(c for c in table if c.name != name)), target.name)
         units = units if found is None else found
     copied = units
 
-    if target is not None and by in ("auto", "last"):
-        if by == "last" and recipe["split.time"] is not None:
-            clock = _column(recipe, table, "split.time") if recipe["split.time"] else None
-        else:
-            clock = find_clock(table, table[target.name], features)
-        when = (moments(table, clock) if clock else np.arange(len(table), dtype=float))[copied]
-        if by == "last" or (clock and _starts_with_two_classes(when, target)):
-            # A row with no date counts as the earliest, so it is never tested.
-            units = np.unique(np.nan_to_num(when, nan=-np.inf), return_inverse=True)[1]
-            by, name = "last", clock.name if clock else ""
-        else:
-            by = "random"
+    column: Column | None = None
+    if by == "auto":
+        by, column = _automatic(table, target, features) if target else ("random", None)
     elif by == "group":
         column = _column(recipe, table, "split.group", group_columns(table, recipe["data.target"]))
+    elif by == "last" and recipe["split.time"] is None and target:
+        column = find_clock(table, table[target.name], features)
+    elif by == "last" and recipe["split.time"]:
+        column = _column(recipe, table, "split.time")
+    name = column.name if column else name
+    if by == "last":
+        when = (moments(table, column) if column else np.arange(len(table), dtype=float))[copied]
+        # A row with no date counts as the earliest, so it is never tested.
+        units = np.unique(np.nan_to_num(when, nan=-np.inf), return_inverse=True)[1]
+    elif by == "group" and column:
         # A row with no group stands alone.
         groups = np.where(np.isnan(column.values), len(table) + copied, column.ranks())
-        name, units = column.name, groups.astype(np.intp)[copied]
+        units = groups.astype(np.intp)[copied]
     seed, n_folds = recipe.get("split.random_state", 0), recipe.get("split.folds")
     return Split(by, name, mark, units, copied, seed, n_folds, recipe.get("split.repeats"))
+
+
+def _automatic(table: Table, target: Column, features: list[str]) -> tuple[str, Column | None]:
+    """How to split so that the test rows are like rows still to come, and the column to go by."""
+    own = table[target.name]
+    groups, clock = find_groups(table, target.name), find_clock(table, own, features)
+    if clock and not _starts_with_two_classes(moments(table, clock), target):
+        clock = None
+    if groups and clock:
+        # A few long series are forecast. Many short ones, or one label each, are repeated measures.
+        pairs = np.unique(np.column_stack([groups.ranks(), np.nan_to_num(own.values)]), axis=0)
+        are_long = len(clock.distinct) > len(groups.distinct)
+        shares_dates = 2 * len(clock.distinct) <= len(table)
+        if are_long and shares_dates and len(pairs) > 1.5 * len(groups.distinct):
+            groups = None
+    if groups:
+        return "group", groups
+    return ("last", clock) if clock else ("random", None)
 
 
 def _starts_with_two_classes(when: Floats, target: Column) -> bool:
@@ -153,8 +174,7 @@ def group_columns(table: Table, target: str) -> list[str]:
     able = [c for c in table if c.name != target and 1 < len(c.distinct) < c.filled]
 
     def likelihood(column: Column) -> tuple[bool, bool, int]:
-        is_named = column.name.lower().endswith(("id", "group", "subject", "patient"))
-        return is_named, not column.is_number, len(column.distinct)
+        return names_an_entity(column.name), not column.is_number, len(column.distinct)
 
     return [column.name for column in sorted(able, key=likelihood, reverse=True)]
 

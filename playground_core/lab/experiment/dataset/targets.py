@@ -5,12 +5,12 @@ import numpy as np
 from playground_core.lab.experiment.columns.identifiers import (
     is_almost_empty,
     is_identifier,
+    is_named_amount,
     is_named_identifier,
     is_usable,
     name_words,
 )
-from playground_core.lab.experiment.columns.pairs import sample_rows
-from playground_core.lab.experiment.columns.series import find_clock
+from playground_core.lab.experiment.dataset.distance_table import distance_table
 from playground_core.lab.experiment.dataset.roles import as_classes
 from playground_core.lab.experiment.tables.table import MAX_CLASSES, Column, Table
 from playground_core.validation.refusal import Refusal
@@ -20,8 +20,7 @@ _TARGET_WORDS = _CLASS_WORDS | {
     *("outcome", "response", "result", "category", "diagnosis", "survived", "churn", "quality"),
     *("price", "sales"),
 }
-_MIN_PARALLEL = 4
-_IN_STEP = 0.9
+_MAX_NUMBERED_CLASSES = 10
 
 
 def targets(table: Table, task: str) -> list[Column]:
@@ -32,7 +31,6 @@ def targets(table: Table, task: str) -> list[Column]:
         able = [column for column in table if _holds_classes(column)]
     filled = [column for column in table if not is_almost_empty(column)]
     telling = [column for column in filled if not (column.is_number and is_identifier(column))]
-    series = parallel_series(table) if task == "regress" else None
 
     def likelihood(column: Column) -> tuple[bool, ...]:
         suits = (
@@ -47,9 +45,8 @@ def targets(table: Table, task: str) -> list[Column]:
         is_when = bool(column.origin) or (task == "regress" and name_words(column.name) == ["year"])
         usable = not is_identifier(column) and not is_when and not is_message
         named = is_named_target(column, table, task)
-        sums_up = series is not None and column is series[1]
         at_end = column in filled[-1:] and (suits or task != "regress")
-        return column in filled, usable, named, sums_up, at_end, suits
+        return column in filled, usable, named, at_end, suits
 
     return sorted(able, key=likelihood, reverse=True)
 
@@ -91,25 +88,50 @@ def is_named_target(column: Column, table: Table, task: str) -> bool:
     return not has_twin or (task != "regress" and not (column is not last and _holds_classes(last)))
 
 
-def parallel_series(table: Table) -> tuple[Column, Column] | None:
-    """If the columns measure one thing over time: the clock, and the most typical of them.
+def possible_tasks(column: Column) -> list[str]:
+    """The tasks that could predict this column, the likeliest first."""
+    count = len(column.distinct)
+    tasks = ["regress"] if column.is_number and count > 1 else []
+    if not _holds_classes(column):
+        return tasks
+    # Whole numbers are classes if they are few and small, as ratings are and prices are not.
+    are_codes = count <= _MAX_NUMBERED_CLASSES and np.abs(column.distinct).max() <= MAX_CLASSES
+    is_named = bool(_CLASS_WORDS.intersection(name_words(column.name)))
+    are_classes = count == 2 or is_named or (are_codes and not is_named_amount(column))
+    return ["classify", *tasks] if are_classes else [*tasks, "classify"]
 
-    That January goes with February is no news. How they all change with time is.
-    """
-    numbers = [column for column in table if column.is_number and is_usable(column)]
-    clock = find_clock(table, numbers[-1], []) if len(numbers) > _MIN_PARALLEL else None
-    numbers = [column for column in numbers if column is not clock]
-    if clock is None or not clock.is_number:
+
+def task_for(column: Column) -> str:
+    if not (tasks := possible_tasks(column)):
+        raise Refusal(
+            f"{column.name} can't be predicted: a target needs numbers that vary, or from 2 to "
+            f"{MAX_CLASSES} classes."
+        )
+    return tasks[0]
+
+
+def likely_target(table: Table) -> Column | None:
+    """The column to preselect: one that is named as a target, or else the last or the first."""
+    if distance_table(table):
         return None
-    values = np.array([column.values[sample_rows(len(table))] for column in numbers])
-    values = values[:, ~np.isnan(values).any(axis=0)]
-    if values.shape[1] < 8 or not (spans := np.ptp(values, axis=1, keepdims=True)).all():
-        return None
-    likeness = np.corrcoef((values - values[:, :1]) / spans)
-    typical = likeness.mean(axis=1).argmax()
-    # Columns that merely grow together, as sales and staff do, have no common scale.
-    is_parallel = likeness[typical].min() >= _IN_STEP and spans.max() < 3 * spans.min()
-    return (clock, numbers[typical]) if is_parallel else None
+    able = {
+        column.name: task
+        for task in ("classify", "regress")
+        for column in likely_targets(table, task)
+        if task == task_for(column) and not is_identifier(column) and not column.origin
+    }
+    filled = [column for column in table if is_usable(column) or column.is_text]
+    named = [c for c in table if c.name in able and is_named_target(c, table, "classify")]
+    # Of a label and a message, the target is the one with fewer values.
+    ends = [c for c in (*filled[-1:], *filled[:1]) if c.name in able]
+    if len(filled) == 2 and all(not column.is_number for column in filled):
+        ends.sort(key=lambda column: len(column.distinct))
+    others = [table[name] for name in reversed(table.by_name) if name in able]
+    target = next(iter([*reversed(named), *ends, *others]), None)
+    has_feature = any(column is not target for column in filled) or not all(
+        c.is_number for c in filled
+    )
+    return target if has_feature else None
 
 
 def guess_target(table: Table, task: str, by_position: bool) -> str:

@@ -1,17 +1,15 @@
 """Every suitable model on all usable columns, each lightly tuned inside the same folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from playground_core.explanation.phrases import listed
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.catalogue.controls import AUTO, Control, Slider
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.metrics import Outcome
 from playground_core.lab.experiment.dataset.dataset import Dataset
-from playground_core.lab.experiment.dataset.guess import spare_features
 from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.evaluate.cross_validation import (
     Estimate,
@@ -54,19 +52,6 @@ def contest(recipe: Recipe, table: Table) -> tuple[Recipe, Dataset]:
     if shared["prep.scaling"] == "none":
         shared = shared.changed({"prep.scaling": "z-score"})
     dataset = build_dataset(shared, table, MAX_ROWS)
-    if not shared.source.maker and not dataset.is_text:
-        fair, unfair = spare_features(dataset, table)
-        extra = [*shared["data.extra"], *(column.name for column in fair)]
-        # Among many columns, most rows may have a missing value.
-        has_missing = any(table[name].filled < len(table) for name in extra)
-        shared = shared.changed(
-            {"data.extra": extra} | ({"data.gaps": "fill"} if has_missing else {})
-        )
-        dataset = build_dataset(shared, table, MAX_ROWS)
-        if unfair:
-            names = listed((column.name for column in unfair), 6)
-            note = f"Left out, as they would leak the target: {names}."
-            dataset = replace(dataset, notes=(*dataset.notes, note))
     n_folds = min(dataset.split.n_folds or MAX_FITS, MAX_FITS)
     repeats = min(dataset.split.n_repeats(dataset.train), MAX_FITS // n_folds)
     return shared, dataset.with_split(dataset.train, dataset.test, n_folds=n_folds, repeats=repeats)

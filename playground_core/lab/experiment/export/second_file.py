@@ -96,6 +96,9 @@ def features_of(upload: Upload, dataset: Dataset) -> list[Column]:
             )
         if feature.categories is None:
             shift = feature.parse(column.origin) if column.origin else 0
+            column = (
+                column.without_code(feature.missing_code[0]) if feature.missing_code else column
+            )
             features.append(replace(feature, values=column.values + shift))
             continue
         if column.is_number:  # A few rows of a column of codes can pass for numbers or dates.

@@ -79,9 +79,9 @@ def _way(remedy: Remedy, recipe: Recipe, dataset: Dataset) -> str:
         return scaling(recipe, dataset)
     if remedy == FEWER_FEATURES:
         if dataset.projection is not None:
-            return "lower Principal components" * (len(dataset.features) > 1)
+            return "lower Principal components" if len(dataset.features) > 1 else ""
         can_drop = dataset.hidden and "data.extra" in recipe.controls
-        return f"untick some of {recipe.controls['data.extra'].label}" if can_drop else ""
+        return "untick some features in Set up" if can_drop else ""
     key = _key(remedy, recipe, dataset)
     if remedy == PENALISE:
         models = models_for(recipe.task).values()

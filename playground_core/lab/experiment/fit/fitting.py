@@ -44,8 +44,9 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
             f"This model fits bell curves to the 0s and 1s of {listed(dataset.categorical, 3)}, "
             f"which can give absurd likelihoods. Set Model to {better.label}, which counts them."
         )
-    if dataset.keeps_missing and dataset.has_missing and fit.step(Fill):
-        notes.append("The gaps were filled, as a gap has no powers. At degree 1 they stay gaps.")
+    could_skip = entry.inputs.takes_missing and dataset.keeps_missing
+    if could_skip and dataset.has_missing and fit.step(Fill):
+        notes.append("Missing values were filled, as they have no powers. Degree 1 keeps them.")
     return replace(fit, model=model, seconds=seconds, notes=tuple(notes))
 
 
@@ -53,7 +54,7 @@ def _fit(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
     entry, dataset = recipe.entry, fit.dataset
     model = entry.estimator(**params)
     needed = entry.inputs.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
-    if dataset.keeps_missing and dataset.has_missing:
+    if dataset.keeps_missing and dataset.has_missing and not fit.step(Fill):
         needed += entry.inputs.missing_memory(len(X), len(dataset.classes))
     budget.reserve(needed, "Use fewer rows, or a smaller model.")
     return model.fit(X, fit.y_train)

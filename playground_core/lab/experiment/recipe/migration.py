@@ -32,6 +32,8 @@ class Migration:
 
     # For each key that is new or has a new default. The first row that applies is used.
     defaults: tuple[Default, ...]
+    # Today's value for each old pair of a key and a value.
+    values: Mapping[tuple[str, str], str] = field(default_factory=dict)
     # The key of each control whose label has changed, by its old label. Lessons name labels.
     labels: Mapping[str, str] = field(default_factory=dict)
 
@@ -68,10 +70,15 @@ MIGRATIONS = {
         ),
     ),
     2: Migration(
-        defaults=(Default("prep.scaling", "z-score", {"data": _REAL_TABLES}),),
+        defaults=(
+            Default("prep.scaling", "z-score", {"data": _REAL_TABLES}),
+            Default("data.missing", ""),
+        ),
+        values={("view.data", "glance"): "set-up", ("view.data", "columns"): "set-up"},
         labels={
             "Across": "data.x",
             "Up": "data.y",
+            "More features": "data.extra",
             "Rows with gaps": "data.gaps",
             "Test share": "split.test_size",
             "Copies of a row": "split.copies",
@@ -103,6 +110,9 @@ def upgrade(page: str, given: Mapping[str, Any], version: int = VERSION) -> dict
             if missing := [key for key in _keys_for(default, recipe) if key not in settings]:
                 settings |= dict.fromkeys(missing, default.value)
                 recipe = _read(page, settings)
+        for (key, old), new in MIGRATIONS[number].values.items():
+            if settings.get(key) == old:
+                settings[key] = new
     return _without_retired_keys(page, settings)
 
 

@@ -67,9 +67,13 @@ class Recipe:
 
     @property
     def keeps_missing(self) -> bool:
-        """Whether rows keep their missing values: all models must accept them, and PCA doesn't."""
-        if self.get("data.gaps", "auto") != "auto" or self.get("data.components"):
-            return False
+        """Whether rows keep their missing values until the model's own preprocessing.
+
+        Unless the user asks for that, every compared model must take them. PCA takes none.
+        """
+        way = "fill" if self.get("data.components") else self.get("data.gaps", "auto")
+        if way != "auto":
+            return way == "keep"
         models = [id for slot in ("model", *SLOTS) if (id := self.get(slot))]
         return bool(models) and all(models_for(self.task)[id].inputs.takes_missing for id in models)
 

@@ -31,17 +31,17 @@ X_AXIS = Text("data.x", "X axis", "The feature on the horizontal axis.")
 Y_AXIS = Text("data.y", "Y axis", "The feature on the vertical axis.")
 EXTRA = Texts(
     "data.extra",
-    "More features",
-    "The model uses these too. The plot then shows a slice, with them held at fixed values.",
+    "Features",
+    "The columns that the model learns from, beside the plotted ones.",
     folded=True,
 )
 MISSING_VALUES = Choice(
     "data.gaps",
     "Missing values",
-    "Automatic keeps these rows if the model accepts missing values, and otherwise leaves them "
-    "out. Fill imputes the training rows' median or most frequent value.",
+    "Keep lets a model skip a missing value if it can, and otherwise fills in the training rows' "
+    "median or most common category. Automatic leaves the row out, except for C4.5.",
     "auto",
-    options={"auto": "Automatic", "drop": "Leave out", "fill": "Fill"},
+    options={"auto": "Automatic", "keep": "Keep", "drop": "Leave out", "fill": "Fill"},
     folded=True,
 )
 COMPONENTS = Slider(
@@ -68,6 +68,7 @@ UPGRADE = Texts("data.upgrade", "Upgrade", "What an old link must convert once i
 FILE = (
     Text("data.digest", "File", "Identifies the file.", longest=64),
     Text("data.read", "Reading", "How to read the file.", "", longest=4000),
+    Texts("data.missing", "Missing-value codes", "Column names, each with its code for missing."),
     UPGRADE,
 )
 POINTS = Drawing("data.points", "Drawn points", "Rows added or erased by hand.", Edits())
@@ -110,7 +111,7 @@ TABLE_SPLIT = (
     Choice(
         "split.by",
         "Test rows",
-        "Automatic tests on the latest rows of a time series, and otherwise on random rows.",
+        "Automatic keeps repeated measures together, and tests a time series on its latest rows.",
         "auto",
         options={
             "auto": "Automatic",

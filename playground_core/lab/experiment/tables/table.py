@@ -3,10 +3,10 @@
 import math
 import re
 import string
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,8 @@ _SECONDS_A_DAY = 86_400
 _MAX_DAYS = 10**7
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 
+Found = TypeVar("Found")
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -39,6 +41,8 @@ class Column:
     is_ordered: bool = False
     # "text" or "category", if the user has said which it is.
     declared: str = ""
+    # A number that stood for a missing value, and the position of a row that had it.
+    missing_code: tuple[float, int] | None = None
 
     @classmethod
     def of(cls, name: str, cells: Any) -> "Column":
@@ -181,6 +185,12 @@ class Column:
         except ValueError as error:
             raise Refusal(f"“{date}” is not a date. Write it as year-month-day.") from error
 
+    def without_code(self, code: float) -> "Column":
+        """The column with a missing value wherever it has that number."""
+        is_code = self.values == code
+        found = (code, int(is_code.argmax())) if is_code.any() else None
+        return replace(self, values=np.where(is_code, np.nan, self.values), missing_code=found)
+
     def resolved(self, cell: Cell) -> Cell:
         """The cell of this column that `cell` refers to, or `cell` itself if it is no reference."""
         row = referenced_row(cell)
@@ -233,6 +243,13 @@ class Table:
     @cached_property
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    def remembered(self, name: str, key: Hashable, find: Callable[[], Found]) -> Found:
+        """`find()`, kept with the table until that name is asked for with another key."""
+        kept = vars(self).setdefault("_found", {})
+        if (last := kept.get(name)) is None or last[0] != key:
+            last = kept[name] = key, find()
+        return last[1]
 
     def __getitem__(self, name: str) -> Column:
         return self.by_name[name]

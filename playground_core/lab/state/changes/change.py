@@ -40,6 +40,8 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
     is_model_chosen = "model" in changes
     if not changes:
         return state
+    if is_model_chosen:
+        state = state.with_work(chosen_models=state.work.chosen_models | {recipe.task})
     if (source := changes.pop("data", before["data"])) != before["data"]:
         recipe = with_source(state.work, recipe, source, tables)
     if "model" in recipe.settings and changes.get("model", recipe["model"]) != recipe["model"]:
@@ -88,7 +90,12 @@ def _with_swaps(recipe: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
 
     A model with extra features keeps a column that leaves the plot, as one more extra feature.
     """
-    if changes.get("data.y") == "" != recipe.get("data.y") and recipe.task != "regress":
+    is_new_target = changes.get("data.target", recipe.get("data.target")) != recipe.get(
+        "data.target"
+    )
+    if is_new_target and recipe.source.is_file and recipe.task != "cluster":
+        changes = {"data.extra": None} | changes  # The features are proposed again.
+    elif changes.get("data.y") == "" != recipe.get("data.y") and recipe.task != "regress":
         changes = {"data.extra": ()} | changes
     elif changes.keys() & set(ROLES[:3]) and recipe.get("data.extra"):
         axes = filter(None, (recipe["data.x"], recipe["data.y"]))

@@ -4,11 +4,18 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from playground_core.lab.catalogue import models_for
+from playground_core.lab.catalogue import FIRST_MODEL
 from playground_core.lab.catalogue.data.source import TASKS
 from playground_core.lab.catalogue.entry import Entry
-from playground_core.lab.experiment.dataset.guess import settle_columns
-from playground_core.lab.experiment.fit.suitability import better_suited, mismatch
+from playground_core.lab.experiment.dataset.features import feature_names, settle_columns, using
+from playground_core.lab.experiment.dataset.proposal import propose
+from playground_core.lab.experiment.fit.defaults import (
+    MODEL_FOR_A_REAL_TABLE,
+    default_model,
+    needs_scaling_to_learn,
+    replacement,
+)
+from playground_core.lab.experiment.fit.suitability import better_suited
 from playground_core.lab.experiment.recipe.old_columns import with_file
 from playground_core.lab.experiment.recipe.recipe import DATA, Recipe
 from playground_core.lab.experiment.recipe.settings import UPGRADE
@@ -24,6 +31,9 @@ from playground_core.lab.state.changes.units import in_new_units, reset_notices
 from playground_core.lab.state.state import File, State, Work
 from playground_core.lab.state.tables import Tables
 from playground_core.validation.refusal import Refusal
+
+# What Set up says about the table itself, whatever the task.
+_SET_UP = ("data.missing", "split.by", "split.time", "split.group", "split.mark")
 
 
 def settle(state: State, tables: Tables) -> State:
@@ -75,10 +85,25 @@ def take_new_data(
     state: State, recipe: Recipe, tables: Tables, chosen: Collection[str] = ()
 ) -> State:
     """Switch to the recipe's data. `chosen` has the keys of the settings given along with it."""
+    recipe = _with_default_model(state.work, recipe, tables)
     state = put_changed(state.for_other_data(), recipe, tables, chosen)
     state = suit_model_to_data(settle(state, tables), tables)
     state = state if "model" in chosen else suit_model_to_categories(state, tables)
     return lead(scale_for_model(state, tables), recipe)
+
+
+def _with_default_model(work: Work, recipe: Recipe, tables: Tables) -> Recipe:
+    """Unless the user chose the model, a real table gets its own, and takes it away again."""
+    if recipe.page == "compare" or recipe.task in work.chosen_models or recipe["show"] is not None:
+        return recipe
+    try:
+        model = default_model(recipe, tables.table(recipe))
+    except Refusal:
+        return recipe
+    was_for_a_file = work.recipe(recipe.page, recipe.task).source.is_file
+    if was_for_a_file and recipe["model"] == MODEL_FOR_A_REAL_TABLE.get(recipe.task):
+        model = model or FIRST_MODEL[recipe.task]
+    return recipe if model in (None, recipe["model"]) else with_model(work, recipe, str(model))
 
 
 def better_model(recipe: Recipe, tables: Tables) -> Entry | None:
@@ -101,10 +126,8 @@ def suit_model_to_categories(state: State, tables: Tables) -> State:
 def suit_model_to_data(state: State, tables: Tables) -> State:
     recipe = state.recipe
     dataset = None if recipe.page == "compare" else tables.dataset_or_none(recipe)
-    if dataset is None or not mismatch(recipe.entry, dataset):
+    if dataset is None or (entry := replacement(recipe.entry, dataset)) is None:
         return state
-    suited = [entry for entry in models_for(recipe.task).values() if not mismatch(entry, dataset)]
-    entry = max(suited, key=lambda entry: entry.inputs.kind == "counts")
     notice = f"{recipe.entry.label} can't use this data, so the model was changed."
     return put(state, with_model(state.work, recipe, entry.id)).with_notices(notice)
 
@@ -115,19 +138,17 @@ def scale_for_model(state: State, tables: Tables) -> State:
     is_free = recipe.source.is_file and recipe.page != "compare" and recipe["show"] is None
     if not is_free or recipe["prep.scaling"] != "none":
         return state
-    if (dataset := tables.dataset_or_none(recipe)) is None:
-        return state
-    numbers = [column.values for column in dataset.features if column.is_number]
-    if not any((abs(values) > recipe.entry.inputs.largest_value).any() for values in numbers):
+    dataset = tables.dataset_or_none(recipe)
+    if dataset is None or not needs_scaling_to_learn(recipe.entry, dataset):
         return state
     notice = "This model learns badly from such large numbers, so Scaling is now Z-score."
     return put(state, recipe.changed({"prep.scaling": "z-score"})).with_notices(notice)
 
 
-def lead(state: State, recipe: Recipe) -> State:
-    """Make the other tasks switch to this table when they are next opened."""
+def lead(state: State, recipe: Recipe, tasks: Collection[str] = ()) -> State:
+    """Make `tasks`, or else all the others, switch to this table when they are next opened."""
     others = [task for task in TASKS if task != recipe.task and recipe.source.tasks == TASKS]
-    return state.with_work(follows=dict.fromkeys(others, recipe.task))
+    return state.with_work(follows=dict.fromkeys(tasks or others, recipe.task))
 
 
 def _drawing(work: Work, task: str) -> Any:
@@ -154,9 +175,28 @@ def follow(state: State, tables: Tables) -> State:
     if leader.source.is_drawn and leader["data.points"] != recipe["data.points"]:
         recipe = recipe.changed(leader.part("data.points"), ROLES)
     try:
-        recipe = settle_columns(recipe, tables.table(recipe))[0]
+        recipe = _with_roles_of(leader, recipe, tables)
     except Refusal:
         return state
     if leader.source.is_drawn:
         state = state.with_work(borrowers=work.borrowers | {task})
-    return state if recipe.key(*DATA) == before.key(*DATA) else put_changed(state, recipe, tables)
+    if recipe.key(*DATA) == before.key(*DATA):
+        return state
+    return put_changed(state, _with_default_model(work, recipe, tables), tables)
+
+
+def _with_roles_of(leader: Recipe, recipe: Recipe, tables: Tables) -> Recipe:
+    """The settled recipe. An upload keeps the codes, the split and the unticked columns."""
+    if not recipe.source.is_file or leader["data.x"] is None:
+        return settle_columns(recipe, tables.table(recipe))[0]
+    recipe = with_valid_settings(recipe, leader.part(*_SET_UP))
+    table = tables.table(recipe)
+    recipe = settle_columns(recipe, table)[0]
+    proposed = (
+        propose(leader, table, leader["data.target"]).features if leader["data.extra"] else []
+    )
+    unticked = {column.name for column in proposed} - set(feature_names(leader))
+    names = [name for name in feature_names(recipe) if name not in unticked]
+    if names and names != feature_names(recipe):
+        recipe = settle_columns(recipe.changed(using(recipe, names)), table)[0]
+    return recipe

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
+from playground_core.lab.experiment.fit.defaults import settings_for
 from playground_core.lab.experiment.recipe.page_controls import own_controls, slot_key
 from playground_core.lab.experiment.recipe.recipe import DATA, NO_LESSON, SHARED, Recipe
 from playground_core.lab.experiment.recipe.settings import SLOTS
@@ -121,7 +121,7 @@ def with_source(
     work: Work, recipe: Recipe, source: str, tables: Tables, file: File | None = None
 ) -> Recipe:
     """The recipe on that source: as the user left it, or if it is new, with their settings."""
-    usual = _homework_defaults(recipe, tables)
+    usual = _file_defaults(recipe, tables)
     chosen = {
         key: value
         for key, value in recipe.part(*_KEPT_FOR_NEW_DATA).items()
@@ -131,7 +131,7 @@ def with_source(
     file = (file or work.file) if switched.source.is_file else None
     if file is not None:
         switched = switched.changed(file.settings)
-    switched = with_valid_settings(switched, chosen | _homework_defaults(switched, tables))
+    switched = with_valid_settings(switched, chosen | _file_defaults(switched, tables))
     switched = with_valid_settings(switched, work.remembered.get(data_key(switched), {}))
     switched = with_valid_settings(switched, work.remembered.get(_threshold_key(switched), {}))
     return switched if file is None else reread(switched, file)
@@ -141,14 +141,12 @@ def with_valid_settings(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
     return Recipe.read(recipe.page, {**recipe.settings, **settings})[0]
 
 
-def _homework_defaults(recipe: Recipe, tables: Tables) -> dict[str, Any]:
-    """The defaults for a homework-sized file: no test rows and no scaling."""
+def _file_defaults(recipe: Recipe, tables: Tables) -> dict[str, Any]:
     file = File.of(recipe)
     try:
-        is_homework = file is not None and len(tables.upload(file).table) <= HOMEWORK_ROWS
+        return settings_for(recipe, tables.upload(file).table) if file else {}
     except Refusal:
         return {}
-    return {"split.test_size": 0, "prep.scaling": "none"} if is_homework else {}
 
 
 def reread(recipe: Recipe, file: File) -> Recipe:

@@ -1,21 +1,27 @@
 """Handles an upload: a table, a second table to predict, a saved experiment or a lesson."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from playground_core.lab.catalogue.data.source import TASKS
-from playground_core.lab.experiment.dataset.guess import likely_task, settle_columns
+from playground_core.lab.experiment.dataset.features import settle_columns
+from playground_core.lab.experiment.dataset.roles import is_real_table
 from playground_core.lab.experiment.dataset.selection import build_dataset
+from playground_core.lab.experiment.dataset.targets import likely_target, likely_targets, task_for
 from playground_core.lab.experiment.export.second_file import settings_for_second
+from playground_core.lab.experiment.fit.defaults import with_defaults
 from playground_core.lab.experiment.recipe import saved
 from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.tables.table import Table
 from playground_core.lab.lessons import formats
 from playground_core.lab.state import events
 from playground_core.lab.state.changes.change import change
 from playground_core.lab.state.changes.new_data import finish_upgrade, take_new_data
-from playground_core.lab.state.changes.switching import UNDO_HINT, reread, with_source
+from playground_core.lab.state.changes.switching import UNDO_HINT, put, reread, with_source
 from playground_core.lab.state.changes.units import data_key
-from playground_core.lab.state.handlers.navigation import go_to
+from playground_core.lab.state.handlers import set_up
+from playground_core.lab.state.handlers.navigation import GIVEN_KEYS, go_to
 from playground_core.lab.state.handlers.overrides import MISSING, OVERRIDES
 from playground_core.lab.state.state import File, RefusedFile, State
 from playground_core.lab.state.tables import Tables
@@ -70,23 +76,51 @@ def _read(state: State, file: File, tables: Tables, is_awaited: bool = False) ->
         readable = last if last and last.digest == file.digest and last != file else None
         return replace(state, refused=RefusedFile(file, str(refusal), readable))
     if is_awaited:
-        return state
+        return _with_link_defaults(state, tables)
+    page, task, recipe = state.page, state.task, Recipe.read(state.task, {"data": "upload"})[0]
     is_new = state.work.file is None or state.work.file.digest != file.digest
-    # The Data page has no task of its own, so there the task is guessed from the table.
-    task = likely_task(upload.table) if is_new and state.page == "data" else state.task
-    return use_file(state, file, state.page, task, tables)
+    if is_new and is_real_table(recipe, upload.table) and state.recipe["show"] is None:
+        # Most visitors start on Classify, so only another task says what they came for.
+        suits = task == "cluster" or (task == "regress" and likely_targets(upload.table, task))
+        guessed = {} if suits else _guess(upload.table)
+        opened = guessed | {"view.data": set_up.VIEW}
+        return use_file(state, file, "data", opened.pop("task", task), tables, opened)
+    guessed = _guess(upload.table) if is_new and page == "data" else {}
+    return use_file(state, file, page, guessed.pop("task", task), tables, guessed)
 
 
-def use_file(state: State, file: File, page: str, task: str, tables: Tables) -> State:
+def _guess(table: Table) -> dict[str, str]:
+    """The task and the target to preselect."""
+    target = likely_target(table)
+    return {"task": task_for(target), "data.target": target.name} if target else {"task": "cluster"}
+
+
+def _with_link_defaults(state: State, tables: Tables) -> State:
+    if (given := state.choices.get(GIVEN_KEYS)) is None or state.recipe["data.extra"] is not None:
+        return state
+    try:
+        recipe, notices = with_defaults(state.recipe, tables.table(state.recipe), given)
+    except Refusal:  # The page says why.
+        return state
+    return put(state, recipe).with_notices(*notices)
+
+
+def use_file(
+    state: State, file: File, page: str, task: str, tables: Tables, first: Mapping[str, str] = {}
+) -> State:
+    """Open the file on that page. `first` has settings for a file that has none yet."""
     before = state.work.recipe(page, task)
     recipe = with_source(state.work, before, "upload", tables, file)
     if is_reread := data_key(before) == data_key(recipe):
         recipe = reread(before, file)
+    if recipe["data.target"] is None:
+        recipe = recipe.changed(first)
     try:
         recipe = suited(recipe, tables)
     except Refusal as refusal:
         return replace(state, refused=RefusedFile(file, str(refusal), file))
     shown = {key: before[key] for key in ("view.data",) if before.get(key) not in (None, "paste")}
+    shown |= {key: first[key] for key in ("view.data",) if key in first}
     choices = state.choices if is_reread else {}
     state = replace(state, page=page, refused=None).with_work(task=task)
     state = take_new_data(state, recipe.changed({"view.data": None} | shown), tables)
@@ -138,7 +172,8 @@ def other_tasks(file: File, tables: Tables) -> list[str]:
             return False
 
     def likeliest_first() -> list[str]:
-        return list(filter(suits, dict.fromkeys([likely_task(tables.upload(file).table), *TASKS])))
+        likeliest = _guess(tables.upload(file).table)["task"]
+        return list(filter(suits, dict.fromkeys([likeliest, *TASKS])))
 
     return tables.cache.get("other-tasks", file, likeliest_first)
 

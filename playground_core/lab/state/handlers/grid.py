@@ -4,14 +4,15 @@ import csv
 import io
 import itertools
 import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from playground_core.lab.catalogue.numerals import parse_decimal, parse_number
 from playground_core.lab.catalogue.places import MAX_DRAWN_ROWS, MAX_TYPED_COLUMNS, Cell, Edits
-from playground_core.lab.experiment.dataset import guess
 from playground_core.lab.experiment.dataset.loading import blank_paper
+from playground_core.lab.experiment.dataset.proposal import propose
 from playground_core.lab.experiment.tables.table import Column, Table, as_text
 from playground_core.lab.experiment.tables.upload import Upload
 from playground_core.lab.state.changes.change import change
@@ -187,6 +188,7 @@ def _replace_table(state: State, cells: Cells, tables: Tables) -> State:
     table = Table.of({}).edited(_as_edits(cells))
     roles = dict(_FRESH_ROLES)
     if state.task == "classify" and len(cells[0]) > 3:
-        for best in guess.suggestions(table, state.task, table.columns[-1])[:1]:
-            roles |= dict(zip(("data.x", "data.y"), best.names, strict=False))
+        with suppress(Refusal):  # The page says why.
+            proposal = propose(state.recipe, table, table.columns[-1].name)
+            roles |= zip(("data.x", "data.y"), proposal.best_two(proposal.features), strict=False)
     return _use(state, cells, tables, **roles)

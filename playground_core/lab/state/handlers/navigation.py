@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from playground_core.lab.catalogue import FIRST_MODEL
 from playground_core.lab.catalogue.controls import BadValue
 from playground_core.lab.catalogue.data.source import TASKS
+from playground_core.lab.experiment.fit.defaults import MODEL_FOR_A_REAL_TABLE
 from playground_core.lab.experiment.recipe import link
 from playground_core.lab.experiment.recipe.recipe import DATA, NO_LESSON, SHARED, Recipe
 from playground_core.lab.experiment.recipe.settings import SLOTS
@@ -17,6 +19,8 @@ from playground_core.lab.state.tables import Tables
 from playground_core.validation.refusal import Refusal
 
 _NEVER_OWN = tuple(key for key in SHARED if key not in ("prep.scaling", "prep.ddof"))
+# The keys of a typed link that waits for its file. The others will get their defaults from it.
+GIVEN_KEYS = "own.given"
 
 
 def address(state: State) -> tuple[link.Query, link.Query]:
@@ -66,6 +70,8 @@ def open_query(state: State, page: str, query: Mapping[str, str]) -> State:
         if _experiment_address(arrived)[0].items() <= query.items():
             return arrived
     state = replace(open_recipe(state, recipe), page=page)
+    if recipe.source.is_file and "v" not in query:
+        state = state.with_choices({GIVEN_KEYS: list(query)})
     if recipe["lesson"] and state.step is None:
         notices.append(
             "This link has one step of a lesson, but not the lesson. Ask the sender for the "
@@ -95,6 +101,9 @@ def open_recipe(state: State, recipe: Recipe) -> State:
     state = replace(state, page=recipe.page).with_work(task=task)
     if recipe == state.recipe:
         return state.with_work(follows={k: v for k, v in work.follows.items() if k != task})
+    defaults = None, FIRST_MODEL[task], MODEL_FOR_A_REAL_TABLE.get(task)
+    if recipe.get("model") not in defaults and not recipe["lesson"]:
+        state = state.with_work(chosen_models=work.chosen_models | {task})
     if recipe.key(*DATA) != before.key(*DATA):
         state = state.for_other_data().with_work(borrowers=work.borrowers - {task})
     # What a link shows and hides overrides the checkboxes that were ticked earlier.

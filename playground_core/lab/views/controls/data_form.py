@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from playground_core.lab.catalogue.controls import Control
 from playground_core.lab.catalogue.data.sources import sources_for
-from playground_core.lab.experiment.columns.identifiers import is_usable
 from playground_core.lab.experiment.dataset import targets
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.dataset.distance_table import distance_table
+from playground_core.lab.experiment.dataset.features import feature_names
 from playground_core.lab.experiment.dataset.roles import reads_text
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.recipe.settings import COMPONENTS
@@ -16,6 +16,7 @@ from playground_core.lab.experiment.tables.table import Table
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot.thumbnails import source_thumbnail
+from playground_core.lab.state import events
 from playground_core.lab.state.changes.components import AS_AXES
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, FileBox, form
@@ -46,8 +47,11 @@ def source_picker(context: Context, recipe: Recipe) -> list[Spec]:
     elif not recipe.source.is_file:
         del tables["upload"]
     shown = {"key": "data", "value": recipe["data"], "bare": True}
+    generated: Spec = {"kind": "tiles", "label": "Generated data", "options": tiles, **shown}
+    if recipe.upload:  # They fold away, so that the Model menu stays on screen.
+        generated = forms.fold("Generated data", generated) or generated
     return [
-        {"kind": "tiles", "label": "Generated data", "options": tiles, **shown},
+        generated,
         forms.choice(
             label="Table", options=tables, prompt="Real tables, or draw your own…", **shown
         ),
@@ -80,46 +84,22 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
     if reads_text(recipe, table):
         words = {"label": "Text", "help": "The column whose words the model reads."}
         return [*shown, menu("data.x", features, **words)], folded
-    shown.append(x_axis := menu("data.x", features))
-    plotted = [name for name in (recipe["data.x"], recipe["data.y"]) if name]
+    # A model on many features plots two of those. Set up chooses which it has.
+    in_use = feature_names(recipe)
+    plottable = [name for name in features if name in in_use] if recipe["data.extra"] else features
+    shown.append(x_axis := menu("data.x", plottable))
     if recipe["data.components"] or sum(table[name].is_number for name in features) > 1:
         x_axis["options"].append([AS_AXES, "Principal components"])
-    missing = forms.field(recipe.controls["data.gaps"], recipe["data.gaps"])
     if recipe["data.components"]:
         x_axis |= {"value": AS_AXES, "label": "Axes", "help": "Choose a column to turn PCA off."}
-        inputs = {
-            "label": "Features",
-            "help": "The components are made from these.",
-            "options": [[name, text.shorten(name, 40)] for name in features],
-            "value": [*plotted, *(recipe["data.extra"] or ())],
-        }
-        return shown, [
-            *folded,
-            forms.field(recipe.controls["data.extra"], "", kind="checks") | inputs,
-            missing,
-        ]
-    shown.append(
-        menu("data.y", features, "The target" if recipe.task == "regress" else "None: one feature")
-    )
-    spare = [name for name in features if name not in plotted]
-    if spare:
-        chosen = list(recipe["data.extra"] or ())
-        options = [[name, text.shorten(name, 40)] for name in spare]
-        folded.append(
-            forms.field(recipe.controls["data.extra"], "", kind="checks", options=options)
-            | {"value": chosen}
-        )
-        useful = [name for name in spare if is_usable(table[name], recipe.task)]
-        folded.append(
-            forms.row(
-                forms.setter(
-                    "Use all", {"data.extra": useful}, help="All but identifiers and free text."
-                ),
-                forms.setter("Plotted only", {"data.extra": []}),
-            )
-            or {}
-        )
-    return shown, [*folded, missing]
+    else:
+        blank = "The target" if recipe.task == "regress" else "None: one feature"
+        shown.append(menu("data.y", plottable, blank))
+    if len(features) > min(len(in_use), 2):
+        label = f"Features: {len(in_use)} of {len(features)} columns"
+        hint = "Opens Set up, where you choose the target, the features and the test rows."
+        shown.append(forms.button(label, events.OpenSetUp(), help=hint, key="data.extra"))
+    return shown, [*folded, forms.field(recipe.controls["data.gaps"], recipe["data.gaps"])]
 
 
 def _targets(table: Table, task: str) -> list[str]:
@@ -172,8 +152,11 @@ def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], 
     return roles + shown, more_roles + folded + score_form.split_fields(context, dataset)
 
 
-def show(context: Context, dataset: Dataset | None, *first: Spec) -> Blocks:
+def show(
+    context: Context, dataset: Dataset | None, *first: Spec, has_settings: bool = True
+) -> Blocks:
     yield form(*first, forms.heading("Data"), *source_picker(context, context.recipe))
     yield FileBox()
-    shown, folded = data_fields(context, dataset)
-    yield form(*shown, forms.fold("More data settings", *folded))
+    if has_settings:
+        shown, folded = data_fields(context, dataset)
+        yield form(*shown, forms.fold("More data settings", *folded))

@@ -8,15 +8,14 @@ from playground_core.lab.views import forms, hiding, messages
 from playground_core.lab.views.blocks import PAUSE, Blocks, Screen, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import data_form, presenting, undo
-from playground_core.lab.views.data import answers, columns, editor, glance, predict, reading
+from playground_core.lab.views.data import answers, editor, predict, reading, set_up
 from playground_core.lab.views.hiding import AnswerKind
 from playground_core.validation.refusal import Refusal
 
 # Each view's label, its blocks, and the kinds of answer that it reveals.
 _VIEWS = {
+    "set-up": ("Set up", set_up.show, AnswerKind.NOTHING),
     "table": ("Table", reading.show, AnswerKind.NOTHING),
-    "glance": ("At a glance", glance.show, AnswerKind.NOTHING),
-    "columns": ("Best columns", columns.show, AnswerKind.OTHER_SCORES),
     "type": ("Type by hand", editor.show, AnswerKind.NOTHING),
     "paste": ("Paste", reading.paste_box, AnswerKind.NOTHING),
     "predict": ("Predict", predict.show, hiding.PREDICTIONS),
@@ -31,21 +30,24 @@ def screen(context: Context) -> Screen:
     recipe = context.recipe
     dataset, problem = context.dataset_or_problem()
 
+    opened = context.chosen(_VIEW)
+    if recipe[_VIEW.key] is None and recipe.source.is_drawn:
+        opened = "type"
+    if context.state.refused and opened != "paste":
+        opened = "table"
+
     def controls() -> Blocks:
         task = forms.field(TASK, recipe.task, bare=True) | forms.sends(events.ChangeTask())
-        return data_form.show(context, dataset, task)
+        return data_form.show(context, dataset, task, has_settings=opened != "set-up")
 
     def panel() -> Blocks:
-        opened = context.chosen(_VIEW)
-        if recipe[_VIEW.key] is None and recipe.source.is_drawn:
-            opened = "type"
-        if context.state.refused and opened != "paste":
-            opened = "table"
         onward = forms.button(
             f"Open in {recipe.task.capitalize()}", events.GoTo(recipe.task), primary=True
         )
         tabs = forms.field(_VIEW, opened, kind="tabs", bare=True)
-        yield form(forms.row(tabs, *undo.buttons(context), onward, presenting.way_out(context)))
+        # Set up has its own button for that.
+        ways = [None if opened == "set-up" else onward, presenting.way_out(context)]
+        yield form(forms.row(tabs, *undo.buttons(context), *ways))
         # Evaluating given predictions needs no model, so a problem with fitting is not shown.
         told = None if opened == "answers" else problem
         yield from messages.show(context, told)

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground_core.formatting import show
 from playground_core.lab.experiment.dataset.dataset import Dataset
-from playground_core.lab.experiment.dataset.guess import likely_task
+from playground_core.lab.experiment.dataset.targets import possible_tasks
 from playground_core.lab.experiment.evaluate.scores import (
     baseline,
     headline_interval,
@@ -162,12 +162,9 @@ def small_print(context: FitContext) -> Iterator[str]:
         yield f"Reading the file: {recipe.upload.notes[0]}"
         if len(recipe.upload.notes) > 1:
             yield f"The Data page has {text.count(len(recipe.upload.notes) - 1, 'more note')}."
-    if (upload := recipe.upload) is not None:
-        likely = context.cache.get(
-            "likely-task", upload.digest + upload.reading, lambda: likely_task(upload.table)
-        )
-        if dataset.task == "classify" != likely:
-            yield f"This table may suit the {likely.capitalize()} page better."
+    is_own_target = dataset.task == "classify" and dataset.source.is_file
+    if is_own_target and possible_tasks(context.table[recipe["data.target"]])[:1] == ["regress"]:
+        yield f"{recipe['data.target']} holds numbers, which may suit the Regress page better."
     if recipe.source.credit:
         yield f"Data: {recipe.source.credit}."
 

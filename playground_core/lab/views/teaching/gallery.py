@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from playground_core.lab.experiment.dataset.guess import settle_columns
+from playground_core.lab.experiment.dataset.features import settle_columns
 from playground_core.lab.experiment.dataset.loading import source_table
 from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.fit.fitting import fit_model

@@ -11,10 +11,10 @@ def test_whole_numbers_fall_evenly_into_the_bins():
     assert histogram(Column.of("size", [0.5, 0.5, 2.5])).tolist() == [2, *[0] * 18, 1]
 
 
-def test_repeated_rows_are_counted_with_and_without_their_ids():
+def test_repeated_rows_are_counted():
     columns = {"size": [1.5, 1.5, None, None, 2], "kind": list("aabbb")}
-    assert repeated_rows(Table.of(columns)) == (2, 2)
-    assert repeated_rows(Table.of({"id": [1, 2, 3, 4, 5], **columns})) == (0, 2)
+    assert repeated_rows(Table.of(columns)) == 2
+    assert repeated_rows(Table.of({"id": [1, 2, 3, 4, 5], **columns})) == 0
 
 
 def test_a_profile_sets_each_cluster_against_all_rows():

@@ -117,8 +117,8 @@ def test_gaps_are_dropped_or_filled_and_counted():
     roles = shop_roles(KNN)
     dropped, filled = (run(KNN, roles | {"data.gaps": how}, SHOP)[1] for how in ("drop", "fill"))
     assert (len(dropped.dataset), len(filled.dataset)) == (49, 60)
-    assert dropped.dataset.notes == ("11 rows were left out for missing values in size, town.",)
-    assert filled.dataset.notes == ("11 rows were filled in for missing values in size, town.",)
+    assert dropped.dataset.notes == ("11 rows were left out for missing values in size and town.",)
+    assert filled.dataset.notes == ("11 rows were filled in for missing values in size and town.",)
     sizes = filled.dataset.values[filled.dataset.train, 0]
     assert filled.steps[0].fillers_[0] == np.nanmedian(sizes)
 

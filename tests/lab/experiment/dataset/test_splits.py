@@ -129,14 +129,14 @@ def clocks():
     yield "last", {"sold": (start + np.sort(rng.permutation(999)[:120])).astype(str)}
     yield "random", {"born": (start + rng.permutation(9999)[:120]).astype(str)}
     yield "random", {"model_year": 70 + rows // 10}
-    yield "random", {"year": 2000 + rows // 12, "country": rows % 12}
+    yield "last", {"year": 2000 + rows // 12, "country": rows % 12}
     yield "random", {"years": rows / 10}
     yield "random", {"study time": rows}
     yield "random", {"id": 1901 + rows}
 
 
 @pytest.mark.parametrize(("by", "clock"), list(clocks()))
-def test_only_one_series_in_time_is_tested_on_its_last_rows(by, clock):
+def test_only_a_time_series_is_tested_on_its_last_rows(by, clock):
     x, y = np.random.default_rng(1).normal(size=(2, 120)).round(3)
     _, dataset = on_table({"x": x, **clock, "y": y}, "regress", {"data.y": ""})
     assert dataset.split.by == by

@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from playground_core.lab.catalogue import models_for
-from playground_core.lab.experiment.dataset.guess import settle_columns
+from playground_core.lab.experiment.dataset.features import settle_columns
 from playground_core.lab.experiment.dataset.loading import source_table
 from playground_core.lab.experiment.evaluate import leaderboard
 from tests.experiments import SUPERVISED, for_entries, frauds, read, shop, uploaded
@@ -21,12 +21,12 @@ def contest(settings, columns=None):
     return leaderboard.contest(settle_columns(recipe, table)[0], table)
 
 
-def test_it_takes_every_usable_column_and_every_row():
+def test_it_takes_the_chosen_columns_and_every_row():
     table = {"id": range(1, 61), **shop()}
     shared, dataset = contest(
-        {"data.target": "verdict", "data.x": "age", "data.y": "amount"}, table
+        {"data.target": "verdict", "data.extra": "size,town,age", "data.gaps": "keep"}, table
     )
-    assert [c.name for c in dataset.features] == ["size", "town", "age", "opened", "amount"]
+    assert [c.name for c in dataset.features] == ["size", "town", "age"]
     assert (len(dataset), len(dataset.folds())) == (60, 15)
     assert CLASSIFY["multinomial-nb"] not in leaderboard.entries(shared, dataset)
 

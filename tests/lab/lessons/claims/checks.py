@@ -8,7 +8,7 @@ import numpy as np
 
 from playground_core import metrics, trees
 from playground_core.lab.catalogue.controls import Slider
-from playground_core.lab.experiment.dataset.guess import settle_columns
+from playground_core.lab.experiment.dataset.features import settle_columns
 from playground_core.lab.experiment.dataset.loading import source_table
 from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.evaluate.scores import Scoring, headline_scores

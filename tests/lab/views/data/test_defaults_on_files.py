@@ -35,7 +35,7 @@ def test_a_curve_over_rounds_is_that_of_separate_fits():
 def test_qda_is_regularised_only_where_a_class_has_no_spread():
     rows = [f"{n % 2 * 9 + n % 7},{n % 5},{'ab'[n % 4 == 0]},{'pq'[n % 2]}" for n in range(80)]
     app = App("/classify?data=upload&model=qda").upload("t.csv", "\n".join(["u,v,site,k", *rows]))
-    app.send({"set": {"data.x": "u", "data.y": "v"}})
+    app.open("/classify").send({"set": {"data.x": "u", "data.y": "v", "data.extra": []}})
     assert app.fit.model.reg_param == 0
     app.set("data.extra", ["site"])
     assert app.fit.model.reg_param == 0.1

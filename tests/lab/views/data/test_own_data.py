@@ -9,14 +9,14 @@ from tests.lab.app import App
 
 
 def birds_app(**options):
-    return App().upload("birds.csv", tables.birds(**options))
+    return App().plot("birds.csv", tables.birds(**options))
 
 
-def test_an_upload_gives_a_picture_with_no_further_click():
+def test_an_upload_gives_a_picture_of_its_best_two_features():
     app = birds_app()
     assert {"Heron", "Swift", "Wren"} <= app.traces().keys()
     assert {app.query["data.x"], app.query["data.y"]} == {"wing (cm)", "mass (g)"}
-    assert "2 rows were left out for missing values" in app.text
+    assert "2 rows were kept with missing values" in app.text
     assert app.scores["Test accuracy"] == "100.0%"
 
 
@@ -30,7 +30,7 @@ def test_semicolons_and_decimal_commas_give_the_same_picture():
 def test_the_upload_survives_reruns_and_pages_and_a_new_file_of_its_name_replaces_it():
     app = birds_app().set("model", "tree").open("/data").open("/regress").open("/classify")
     assert "Heron" in app.traces()
-    app.upload("birds.csv", tables.birds(names=("Crow", "Jay", "Rook")))
+    app.plot("birds.csv", tables.birds(names=("Crow", "Jay", "Rook")))
     assert "Crow" in app.traces()
     assert "Heron" not in app.traces()
 
@@ -61,13 +61,13 @@ def test_two_visitors_never_see_each_others_file():
 def test_a_bad_file_is_refused_with_its_cause_and_the_data_stays(content, cause):
     app = birds_app()
     before = app.charts["main"]["data"]
-    app.upload("other.csv", content)
+    app.plot("other.csv", content)
     assert cause in app.alerts
     assert app.charts["main"]["data"] == before
 
 
 def test_a_file_with_no_classes_offers_the_pages_that_suit_it():
-    app = App().upload("geysers.csv", tables.geysers())
+    app = App().plot("geysers.csv", tables.geysers())
     assert app.query["data"] == "moons"
     app.press("Open it in Regress")
     assert app.state.page == "regress"
@@ -77,13 +77,13 @@ def test_a_file_with_no_classes_offers_the_pages_that_suit_it():
 def test_a_link_to_an_upload_takes_the_same_file_with_its_settings():
     sender = birds_app().set("data.x", "day").set("model", "tree")
     receiver = App(sender.link)
-    assert receiver.upload("renamed.csv", tables.birds()).scores == sender.scores
+    assert receiver.plot("renamed.csv", tables.birds()).scores == sender.scores
     assert receiver.query == sender.query
 
 
 def test_a_saved_experiment_opens_with_its_table():
     sender = birds_app().set("model", "svm").point("draw", 30, 600)
-    receiver = App("/regress").upload("e.json", saved.write_saved(sender.context.recipe, True))
+    receiver = App("/regress").plot("e.json", saved.write_saved(sender.context.recipe, True))
     assert receiver.state.page == "classify"
     assert receiver.charts["main"]["data"] == sender.charts["main"]["data"]
 
@@ -92,7 +92,7 @@ def test_an_ambiguous_file_is_read_once_the_user_settles_it():
     rows = "".join(
         f"{row % 7 + 1},{100 + 13 * row};{row % 5};{'ab'[row % 2]}\n" for row in range(20)
     )
-    app = App("/data").upload("odd.csv", "size;age;kind\n" + rows)
+    app = App("/data").plot("odd.csv", "size;age;kind\n" + rows)
     assert "Decimal mark" in app.alerts
     app.set("read.decimal", ",")
     assert not app.alerts
@@ -100,23 +100,14 @@ def test_an_ambiguous_file_is_read_once_the_user_settles_it():
 
 
 def test_a_missing_value_code_and_a_type_can_be_set():
-    app = App("/data").upload("birds.csv", tables.birds().replace("NA", "-200"))
-    assert "2 rows were left out" in app.set("read.missing", "-200").open("/classify").text
+    app = App("/data").plot("birds.csv", tables.birds().replace("NA", "-200"))
+    assert "2 rows were kept with" in app.set("read.missing", "-200").open("/classify").text
     app.open("/data").set("own.column", "day").set("read.type", "text")
     assert not app.context.table["day"].is_number
 
 
 def test_missing_values_can_be_filled():
     assert "2 rows were filled in" in birds_app().set("data.gaps", "fill").text
-
-
-def test_the_best_pair_comes_first_and_a_click_plots_another():
-    app = birds_app().open("/data").set("view.data", "columns")
-    tiles = app.field("pair")["options"]
-    assert tiles[0][1] == "wing (cm) × mass (g)"
-    assert not any("ring id" in label for _, label, _ in tiles)
-    assert {"Plotted columns alone", "All 3 usable columns"} <= app.scores.keys()
-    assert "day" in app.set("pair", tiles[1][0]).query.values()
 
 
 def test_a_second_file_is_predicted():
@@ -131,7 +122,7 @@ def test_a_second_file_is_predicted():
 
 def test_a_pasted_table_is_used():
     app = App("/data").set("view.data", "paste")
-    assert "60 rows" in app.upload("Pasted table", tables.birds("\t")).text
+    assert "60 rows" in app.plot("Pasted table", tables.birds("\t")).text
     assert "Heron" in app.open("/classify").traces()
 
 
@@ -169,9 +160,7 @@ def test_a_small_table_can_be_copied_renamed_and_still_gives_its_tree():
 @pytest.mark.parametrize("model", ["logistic", "gaussian-nb", "knn", "svm", "tree"])
 def test_hostile_names_stay_text_in_every_panel(model):
     app = (
-        App(f"/classify?model={model}")
-        .upload("<i>x</i>.csv", tables.hostile())
-        .point("probe", 2, 1)
+        App(f"/classify?model={model}").plot("<i>x</i>.csv", tables.hostile()).point("probe", 2, 1)
     )
     assert {html.unescape(name) for name in app.traces()} >= set(tables.HOSTILE_CLASSES)
     for panel in app.panels():

@@ -23,7 +23,7 @@ TROUBLES = {
     f"{DESCENT}&data=iris&model.learning_rate=0.01&model.max_iter=20": "not converge",
     f"{DESCENT}&data=iris&model.learning_rate=0.99&model.max_iter=100": "overshoot and",
     f"{DESCENT}&data=penguins&model.learning_rate=1": "overshoot and",
-    f"{DESCENT}&data=iris&model.batch_size=4&model.max_iter=30&model.learning_rate=0.1": "jitter",
+    f"{DESCENT}&data=iris&model.batch_size=4&model.max_iter=30&model.learning_rate=0.1": "fluctuat",
     f"{LOGISTIC_DESCENT}&data=age-salary&model.learning_rate=0.5&model.max_iter=300": "diverged",
     f"{LOGISTIC_DESCENT}&data=tips&model.learning_rate=0.1&model.max_iter=100": "not converge",
     f"{LOGISTIC}&data=blobs&data.cluster_std=0.1&model.penalty=none": "separable",

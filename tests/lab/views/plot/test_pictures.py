@@ -102,7 +102,7 @@ def test_a_colour_word_has_its_hue(word):
 
 def test_a_class_named_for_a_colour_has_it_everywhere():
     assert palette_places(["Bored", "dark red", "Red", "blue-green", "BLUE"]) == [1, 6, 2, 3, 0]
-    rows = "".join(f"{at},{at % 7},{'Red' if at > 20 else 'White'}\n" for at in range(40))
+    rows = "".join(f"{at}.5,{at % 7},{'Red' if at > 20 else 'White'}\n" for at in range(40))
     app = App("/classify?model=tree").upload("wine.csv", f"acid,sugar,kind\n{rows}")
     red = style(NAMED_HUES["red"]).colour
     assert app.traces()["Red"]["marker"]["color"] == red

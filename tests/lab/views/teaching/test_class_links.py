@@ -193,7 +193,7 @@ def test_other_pages_keep_the_secret():
     app = App("/classify?data=iris&hide=scores,boundary").open("/compare")
     assert not re.search(r"\d%", app.text + " ".join(c.summary for c in app.of_kind(Chart)))
     assert not any(figure["layout"]["images"] for figure in app.charts.values())
-    for view in "predict", "columns":
+    for view in "predict", "answers":
         assert "hidden until Reveal" in app.open("/data").set("view.data", view).text
     assert "?" not in app.press("Reveal").open("/classify").scores.values()
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from playground_core.explanation.phrases import listed
 from playground_core.lab.catalogue.controls import Choice
-from playground_core.lab.experiment.dataset.guess import spare_features
 from playground_core.lab.experiment.evaluate.importance import (
     Importance,
     partial_dependence,
@@ -16,7 +15,6 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, categories, figure, line, numbers
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import ACCENT, style
-from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.refusal import Refusal
@@ -39,7 +37,6 @@ def panel(context: FitContext) -> Blocks:
     else:
         order = np.argsort(-found.loss, kind="stable").tolist()
         yield from _which(context, found, order)
-    yield from _unused(context)
     yield PAUSE
     yield from _how(context, order)
     if context.fit.entry.picture.has_impurity:
@@ -78,32 +75,6 @@ def _which(context: FitContext, found: Importance, order: list[int]) -> Blocks:
 
 def _height(count: int) -> int:
     return charts.bars_height(max(count, 2))
-
-
-def _unused(context: FitContext) -> Blocks:
-    """Names the columns that the model was not given, and offers to add them."""
-    recipe = context.recipe
-    if recipe.source.maker:
-        return
-    spare = context.cached(
-        "spare-columns", lambda: spare_features(context.dataset, context.table)[0]
-    )
-    if not spare:
-        return
-    names = [column.name for column in spare]
-    in_use = [column.name for column in context.dataset.given] or recipe["data.extra"]
-    # Unless missing values are filled in, such a column would drop its rows.
-    would_drop = any(c.filled < len(c.values) for c in spare) and not recipe.keeps_missing
-    fill = {"data.gaps": "fill"} if would_drop else {}
-    label = f"Fit on {'it' if len(names) == 1 else 'these'} too" + (
-        ", filling in missing values" if fill else ""
-    )
-    yield form(
-        forms.note(
-            f"The model isn't given {listed([text.shorten(name, 30) for name in names], 6)}."
-        ),
-        forms.row(forms.setter(label, {"data.extra": [*in_use, *names], **fill})),
-    )
 
 
 def _how(context: FitContext, order: list[int]) -> Blocks:

@@ -21,7 +21,9 @@ def test_the_rows_follow_the_model_and_the_control():
     assert len(app.set("model", "id3").dataset) == 333
     assert len(app.set("model", "c45").set("data.gaps", "drop").dataset) == 333
     assert "filled in" in app.set("data.gaps", "fill").text
-    assert "gaps were filled" in app.set("data.gaps", "auto").set("prep.degree", "2").alerts
+    assert (
+        "Missing values were filled" in app.set("data.gaps", "auto").set("prep.degree", "2").alerts
+    )
 
 
 def test_a_version_1_link_still_drops_them():
@@ -37,7 +39,11 @@ def test_compared_models_share_their_rows():
 
 
 def test_every_panel_copes_with_missing_values_in_the_rows_the_probe_and_the_slice():
-    app = on_shop().send({"set": {"model.pruning": "none", "probe": "?,5", "slice": "town,?"}})
+    app = (
+        on_shop()
+        .open("/classify")
+        .send({"set": {"model.pruning": "none", "probe": "?,5", "slice": "town,?"}})
+    )
     assert any(node["rows"] % 1 for node in app.set("panel", "tree").trees[0])
     app.send({"set": {"view.node": "1", "model.max_depth": "3", "split.repeats": "1"}})
     for panel in app.panels():

@@ -6,6 +6,7 @@ from sklearn import decomposition, linear_model, neighbors, pipeline, preprocess
 
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.experiment.evaluate.cross_validation import cross_validate
+from playground_core.lab.state import events
 from playground_core.numerics.surface import grid_points
 from tests.experiments import csv_bytes, run, scene_of, uploaded
 from tests.explanation_checks import checked_why, printed
@@ -23,7 +24,7 @@ def sklearn_equivalent(count, model):
 
 
 def on_components(page="classify"):
-    return App(f"/{page}").upload("wide.csv", csv_bytes(WIDE)).set("data.x", "")
+    return App(f"/{page}").plot("wide.csv", csv_bytes(WIDE)).set("data.x", "")
 
 
 def test_the_worked_numbers_are_on_screen_from_a_typed_table():
@@ -91,8 +92,8 @@ def test_scaling_comes_first_even_for_a_tree_and_moves_the_points():
 def test_any_feature_can_be_left_out_and_a_column_turns_it_off():
     app = on_components()
     kept = [name for name in NAMES if name != app.query["data.x"]]
-    assert [column.name for column in app.set("data.extra", kept).dataset.given] == kept
-    assert "at least two features" in app.set("data.extra", kept[:1]).alerts
+    app.do(events.UseColumn(app.query["data.x"], False))
+    assert [column.name for column in app.dataset.given] == kept
     app.set("data.x", kept[0])
     assert (app.query["data.components"], len(app.dataset.features)) == ("none", 4)
 
@@ -123,11 +124,8 @@ def test_files_go_in_and_out_in_the_users_own_columns():
     ] == own
 
 
-def test_best_columns_offers_the_components_and_compare_shares_them():
-    app = App("/data?task=classify&data=iris&view.data=columns")
-    value, label, _ = app.field("pair")["options"][-1]
-    assert label == "PCA of 4 features"
-    app.set("pair", value).open("/compare")
+def test_compare_shares_the_components():
+    app = App("/data?task=classify&data=iris").set("data.x", "").open("/compare")
     assert app.charts["compared-m3"]["layout"]["xaxis"]["title"]["text"].startswith("PC1 (")
     assert "m1.prep.scaling" not in app.query
 

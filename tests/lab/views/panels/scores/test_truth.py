@@ -43,7 +43,7 @@ def test_a_slice_of_the_loans_follows_the_fixed_categories_and_needs_their_colum
     heights = np.array(app.traces()["Bayes boundary"]["y"], float)[:-1]
     assert heights == pytest.approx(45, abs=0.5)
     assert app.scores["Bayes error"] == "5.0%"
-    assert "use those features" in app.press("Plotted only").text
+    assert "use those features" in app.set("data.extra", []).text
     assert "Bayes boundary" not in app.traces()
 
 
