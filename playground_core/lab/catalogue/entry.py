@@ -2,9 +2,11 @@
 
 import inspect
 import math
+import tomllib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib.resources import files
 from typing import Any, Literal
 
 from playground_core.lab.catalogue.caveats import Caveat
@@ -30,6 +32,13 @@ class About:
     prediction_cost: str = ""
     readable: str = ""
     kind: str = "Discriminative"
+
+    @classmethod
+    def load(cls, name: str) -> "About":
+        """The text in `about/<name>.toml`. What it leaves out comes from its `based_on` file."""
+        parts = tomllib.loads((files(__package__) / "about" / f"{name}.toml").read_text("utf-8"))
+        base = parts.pop("based_on", None)
+        return replace(cls.load(base), **parts) if base else cls(**parts)
 
 
 @dataclass(frozen=True)

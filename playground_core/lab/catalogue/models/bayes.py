@@ -52,19 +52,6 @@ DDOF = Choice(
     0,
     options={0: "n", 1: "n − 1"},
 )
-BAYES = About(
-    idea="Gaussian naive Bayes fits a Gaussian to each feature in each class, and assumes that "
-    "the features are independent within a class. Bayes' rule then gives the most probable class "
-    "of a point.",
-    formula=r"P(c \mid x) \propto P(c) \prod_j \mathcal N(x_j \mid \mu_{cj}, \sigma_{cj}^2)",
-    use="There are few rows, and each class forms one roughly round group.",
-    fails="It can't model correlated features, or a class that is made of several separate groups.",
-    shape="Curves (straight with a shared variance)",
-    training_cost="Lowest: n·d",
-    prediction_cost="Low: d",
-    readable="High: one term per feature",
-    kind="Generative",
-)
 
 
 def _mixed_code(model: naive_bayes.MixedNB) -> list[Callable[..., object]]:
@@ -109,7 +96,7 @@ ENTRIES = (
         "classify",
         "Gaussian naive Bayes",
         naive_bayes.GaussianNB,
-        BAYES,
+        About.load("gaussian-nb"),
         controls=(
             Choice(
                 "model.shared_variance",
@@ -134,17 +121,7 @@ ENTRIES = (
         "classify",
         "Mixed naive Bayes",
         naive_bayes.MixedNB,
-        replace(
-            BAYES,
-            idea="Each column gives one likelihood in each class: a Gaussian density for a "
-            "number, and a relative frequency for a category. Bayes' rule multiplies them by the "
-            "prior.",
-            formula=r"P(c \mid x) \propto P(c) \prod_j P(x_j \mid c)",
-            use="A table has both numbers and categories, and few rows.",
-            fails="It counts the evidence of correlated columns twice, misses interactions "
-            "between features, and assumes that every numeric column is Gaussian.",
-            shape="Curves, which shift from one category to the next",
-        ),
+        About.load("mixed-nb"),
         controls=(SMOOTHING, PRIORS, DDOF),
         code=_mixed_code,
         inputs=Inputs(max_rows=30_000, kind="mixed", takes_powers=False, needs_scaling=False),
@@ -161,16 +138,7 @@ ENTRIES = (
         "classify",
         "Multinomial naive Bayes",
         naive_bayes.MultinomialNB,
-        replace(
-            BAYES,
-            idea="The model learns how often each class uses each word. Every word in a message "
-            "then multiplies the odds, once for each time that it appears.",
-            formula=r"P(c \mid x) \propto P(c) \prod_j \theta_{cj}^{\,x_j}, \quad "
-            r"\theta_{cj} = \frac{N_{cj} + \alpha}{N_c + \alpha d}",
-            use="The features are counts, such as word counts.",
-            fails="It ignores word order, is overconfident, and can't take negative values.",
-            shape="Straight lines",
-        ),
+        About.load("multinomial-nb"),
         controls=(SMOOTHING, FIT_PRIOR),
         code=_counting_code,
         inputs=Inputs(max_rows=6000, kind="counts", needs_scaling=False, reads_text=True),
@@ -183,15 +151,7 @@ ENTRIES = (
         "classify",
         "Bernoulli naive Bayes",
         naive_bayes.BernoulliNB,
-        replace(
-            BAYES,
-            idea="The model reduces each feature to present or absent, and learns how often it is "
-            "present in each class. An absent feature is evidence too.",
-            formula=r"P(c \mid x) \propto P(c) \prod_j p_{cj}^{\,x_j} (1 - p_{cj})^{1 - x_j}",
-            use="The features are yes-or-no facts, or the words of short messages.",
-            fails="It ignores the size of each value, so two features give only four regions.",
-            shape="One threshold per feature",
-        ),
+        About.load("bernoulli-nb"),
         controls=(
             SMOOTHING,
             Slider(
@@ -219,16 +179,7 @@ ENTRIES = (
         "classify",
         "Categorical naive Bayes",
         naive_bayes.CategoricalNB,
-        replace(
-            BAYES,
-            idea="The model counts how often each value of each column occurs in each class, and "
-            "multiplies those relative frequencies. Numbers are first cut into bins.",
-            formula=r"P(c \mid x) \propto P(c) \prod_j "
-            r"\frac{N_{c,\,j = x_j} + \alpha}{N_c + \alpha k_j}",
-            use="The columns are categories, as in the weather table.",
-            fails="It misses interactions between features, as in XOR.",
-            shape="A grid of cells",
-        ),
+        About.load("categorical-nb"),
         controls=(SMOOTHING, FIT_PRIOR),
         code=_counting_code,
         inputs=Inputs(max_rows=30_000, kind="categories", needs_scaling=False),

@@ -93,20 +93,7 @@ ENTRIES = (
         "cluster",
         "k-means",
         KMeans,
-        About(
-            idea="k-means assigns each point to its nearest centroid, moves each centroid to the "
-            "mean of its points, and repeats until nothing changes (Lloyd's algorithm).",
-            formula=r"\text{inertia} = \sum_i \min_k \|x_i - \mu_k\|^2",
-            use="The clusters are roughly round and of similar size, and you can guess their "
-            "number.",
-            fails="It divides moons, stretched clusters and clusters of unequal size wrongly, and "
-            "a bad start can leave it in a local minimum.",
-            shape="Straight-edged cells",
-            training_cost="Low: n·k·d per iteration",
-            prediction_cost="Low: k·d",
-            readable="High: one centroid per cluster",
-            kind="Geometric",
-        ),
+        About.load("kmeans"),
         controls=(
             GROUPS,
             Choice(
@@ -168,21 +155,7 @@ ENTRIES = (
         "cluster",
         "DBSCAN",
         DBSCAN,
-        About(
-            idea="A point with enough neighbours within ε is a core point. Core points within ε "
-            "of each other form a cluster, together with their neighbours. All other points are "
-            "noise.",
-            formula=r"x \text{ is core} \iff |\{x_i : d(x, x_i) \le \varepsilon\}| \ge m",
-            use="The clusters have irregular shapes, there are outliers, or you don't know the "
-            "number of clusters.",
-            fails="One ε can't suit clusters of different density, and clusters that touch are "
-            "merged.",
-            shape="Any dense shape",
-            training_cost="Medium: up to n²",
-            prediction_cost="High: core points × d",
-            readable="Medium",
-            kind="Density",
-        ),
+        About.load("dbscan"),
         controls=(
             Slider(
                 "model.eps",
@@ -230,20 +203,7 @@ ENTRIES = (
         "cluster",
         "Gaussian mixture",
         GaussianMixture,
-        About(
-            idea="The model describes the data as a mixture of Gaussians, fitted by the EM "
-            "algorithm. The E step finds each Gaussian's responsibility for each point, the M "
-            "step refits each Gaussian to its weighted points, and the two repeat.",
-            formula=r"p(x) = \sum_k \pi_k \, \mathcal N(x \mid \mu_k, \Sigma_k)",
-            use="The clusters are stretched, overlapping or unequal, and you want probabilities.",
-            fails="Each cluster must be an ellipse, so it can't fit moons, and a bad start can "
-            "leave it in a local optimum.",
-            shape="Curves between ellipses",
-            training_cost="Medium: n·k·d² per iteration",
-            prediction_cost="Low: k·d²",
-            readable="Medium: a mean and a covariance per cluster",
-            kind="Generative",
-        ),
+        About.load("gmm"),
         controls=(
             replace(GROUPS, key="model.n_components"),
             Choice(

@@ -23,35 +23,6 @@ from playground_core.lab.catalogue.entry import (
 )
 from playground_core.lab.catalogue.models.bayes import DDOF, PRIORS
 
-LINEAR = About(
-    idea="LDA models each class as a Gaussian, all with the same covariance, and predicts the "
-    "most probable class. Fisher's direction is the one along which the classes are best "
-    "separated.",
-    formula=r"\delta_c(x) = x^\top \Sigma^{-1} \mu_c - \tfrac12 \mu_c^\top \Sigma^{-1} \mu_c "
-    r"+ \ln \pi_c",
-    use="There are few rows, the classes have similar covariances, or you want to project many "
-    "features onto the one or two directions that separate the classes.",
-    fails="Its decision boundary is straight, outliers shift its means, and it can't separate "
-    "classes that have the same mean.",
-    shape="Straight lines",
-    training_cost="Low: n·d²",
-    prediction_cost="Low: d",
-    readable="High: one weight per feature",
-    kind="Generative",
-)
-QUADRATIC = replace(
-    LINEAR,
-    idea="QDA models each class as a Gaussian with its own covariance, and predicts the most "
-    "probable class.",
-    formula=r"\delta_c(x) = \ln \pi_c - \tfrac12 \ln |\Sigma_c| - \tfrac12 (x - \mu_c)^\top "
-    r"\Sigma_c^{-1} (x - \mu_c)",
-    use="The classes have different covariances, and each has many more rows than features.",
-    fails="It estimates a covariance matrix for each class, so it overfits when there are few "
-    "rows. It can't model a class that is made of several separate groups.",
-    shape="Ellipses, parabolas and hyperbolas",
-    prediction_cost="Low: d²",
-    readable="Medium: one Gaussian per class",
-)
 REGULARISATION = Slider(
     "model.reg_param",
     "Regularisation",
@@ -97,7 +68,7 @@ ENTRIES = (
         "classify",
         "Linear discriminant (LDA)",
         discriminant.LinearDiscriminantAnalysis,
-        LINEAR,
+        About.load("lda"),
         controls=(
             PRIORS,
             replace(DDOF, label="Covariance divides by", options={0: "n", 1: "n − K"}),
@@ -114,7 +85,7 @@ ENTRIES = (
         "classify",
         "Quadratic discriminant (QDA)",
         discriminant.QuadraticDiscriminantAnalysis,
-        QUADRATIC,
+        About.load("qda"),
         controls=(REGULARISATION, PRIORS, replace(DDOF, label="Covariance divides by")),
         code=shows(fit_gaussians, Gaussians.quadratic_scores),
         inputs=replace(INPUTS, has_scaled_penalty=True),

@@ -45,29 +45,6 @@ TREES = Slider(
 )
 FEW_TREES = {TREES.key: 3}
 INPUTS = Inputs(kind="mixed", needs_scaling=False)
-FOREST = About(
-    idea="A random forest grows many trees, each on a bootstrap sample of the rows and with a "
-    "random subset of the features at each split. Averaging the trees lowers the variance, "
-    "because their errors differ.",
-    formula=r"f(x) = \frac{1}{T} \sum_{t=1}^{T} \text{tree}_t(x)",
-    use="You want good results on a table with almost no tuning.",
-    fails="A hundred trees are hard to interpret, and the prediction is constant beyond the range "
-    "of the data.",
-    shape="Softened rectangles",
-    training_cost="Medium: trees × n·log n",
-    prediction_cost="Medium: trees × depth",
-    readable="Low: importances only",
-)
-BOOSTING = replace(
-    FOREST,
-    idea="Gradient boosting starts from a constant prediction and adds small trees one at a time. "
-    "Each tree is fitted to the residuals (the negative gradient of the loss) of the model so "
-    "far.",
-    formula=r"F_m(x) = F_{m-1}(x) + \eta \cdot \text{tree}_m(x)",
-    use="You want the best score on a table, and have time to tune.",
-    fails="It overfits with too many stages or too high a learning rate, and its trees can't be "
-    "grown in parallel.",
-)
 
 
 def _memory(model: Any, n_trees: int, node_bytes: int, rows: float, cells: int) -> int:
@@ -116,7 +93,7 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         task,
         "Random forest",
         estimator,
-        FOREST,
+        About.load("forest" if task == "classify" else "forest-regress"),
         controls,
         code=shows(forest.random_forest, forest.random_splits, forest.average),
         code_note=_GROW,
@@ -170,7 +147,7 @@ def _boosting(task: str, estimator: type) -> Entry:
         task,
         "Gradient boosting",
         estimator,
-        BOOSTING,
+        About.load("boosting" if task == "classify" else "boosting-regress"),
         controls,
         code=_boosting_code,
         code_note=_GROW,
@@ -204,19 +181,7 @@ ADABOOST = Entry(
     "classify",
     "AdaBoost",
     ensembles.AdaBoostClassifier,
-    replace(
-        FOREST,
-        idea="AdaBoost grows small trees (weak learners) one after another. After each, it raises "
-        "the weights of the misclassified rows, so that the next tree focuses on them. The trees "
-        "then vote, each with a weight α that is larger if its error is lower.",
-        formula=r"H(x) = \operatorname{sign} \sum_t \alpha_t h_t(x), \quad "
-        r"\alpha_t = \tfrac12 \ln \frac{1 - \varepsilon_t}{\varepsilon_t}",
-        use="The labels have little noise, and simple rules each do a little better than chance.",
-        fails="It gives large weights to mislabelled rows, and stumps miss interactions between "
-        "features. Its probabilities are too close to the middle.",
-        shape="Rectangles",
-        readable="Medium: a weighted list of rules",
-    ),
+    About.load("adaboost"),
     (
         replace(
             TREES, label="Rounds", help="Each round adds a tree, grown on the reweighted rows."

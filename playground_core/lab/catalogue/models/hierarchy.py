@@ -106,24 +106,7 @@ ENTRIES = (
         "cluster",
         "Hierarchical clustering",
         AgglomerativeClustering,
-        About(
-            idea="Agglomerative clustering starts with every row as a cluster, and merges the "
-            "closest two until one is left. The merges make a tree, the dendrogram, and a cut "
-            "across it gives clusters. The linkage says how far apart two clusters are.",
-            formula=r"\begin{aligned} \text{single:}\; & \min d(a, b) \\ "
-            r"\text{complete:}\; & \max d(a, b) \\ \text{average:}\; & \text{mean}\; d(a, b) \\ "
-            r"\text{Ward:}\; & \sqrt{2 \times \text{rise in inertia}} \end{aligned}",
-            use="You want groups within groups, or to see the tree before choosing how many, or "
-            "you have only a table of distances.",
-            fails="A merge is never undone. Single linkage can chain clusters together through "
-            "outliers, the other linkages divide long clusters, and memory grows as the square of "
-            "the rows.",
-            shape="Round, or any with single linkage",
-            training_cost="High: n², in memory too",
-            prediction_cost="High: n·d",
-            readable="High: a tree of merges",
-            kind="Geometric",
-        ),
+        About.load("hierarchical"),
         controls=(
             Choice(
                 "model.linkage",

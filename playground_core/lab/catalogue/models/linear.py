@@ -140,19 +140,6 @@ LOGISTIC_CAVEATS = (
 )
 
 
-LEAST_SQUARES = About(
-    idea="Linear regression finds the straight line, or plane, with the smallest sum of squared "
-    "residuals (the vertical distances to the points). With polynomial features, the same method "
-    "fits curves.",
-    formula=r"\hat y = w \cdot x + b, \qquad \min_{w,b} \sum_i (y_i - \hat y_i)^2",
-    use="The trend is roughly straight, and you want coefficients that you can read.",
-    fails="Outliers have a large effect on it, strongly correlated features make its coefficients "
-    "unstable, and a polynomial of high degree extrapolates badly.",
-    shape="Straight line or plane",
-    training_cost="Low: n·d²",
-    prediction_cost="Low: d",
-    readable="High: one weight per feature",
-)
 SPARSITIES = {ALPHA.key: (0.001, 0.01, 0.03, 0.1)}
 PENALISED = ("equation", "path", "contours")
 
@@ -162,18 +149,7 @@ ENTRIES = (
         "classify",
         "Logistic regression",
         linear.LogisticRegression,
-        replace(
-            LEAST_SQUARES,
-            idea="Logistic regression takes a weighted sum of the features, and the sigmoid "
-            "function turns it into a probability. Training finds the weights that make the "
-            "training labels most likely (maximum likelihood).",
-            formula=r"P(y = 1 \mid x) = \frac{1}{1 + e^{-(w \cdot x + b)}}",
-            use="You want a quick, readable baseline with probabilities that you can trust.",
-            fails="The decision boundary is straight, so it can't fit moons, circles or XOR "
-            "unless you raise the polynomial degree.",
-            shape="Straight lines",
-            training_cost="Low: n·d² per step",
-        ),
+        About.load("logistic"),
         controls=(
             Choice(
                 "model.penalty",
@@ -239,7 +215,7 @@ ENTRIES = (
         "regress",
         "Linear regression (least squares)",
         linear.LinearRegression,
-        LEAST_SQUARES,
+        About.load("linear"),
         controls=(),
         code=shows(textbook.least_squares, LinearModel.predict),
         straight=straight.SQUARED_ERROR,
@@ -256,16 +232,7 @@ ENTRIES = (
         "regress",
         "Gradient descent",
         linear.GradientDescentRegressor,
-        replace(
-            LEAST_SQUARES,
-            idea="Gradient descent fits linear regression in small steps. Each step moves the "
-            "weights against the gradient of the mean squared error.",
-            formula=r"w \leftarrow w - \eta \, \nabla_w \mathrm{MSE}(w, b)",
-            use="The data is too large for the exact formula. Neural networks train this way.",
-            fails="It diverges if the learning rate is too high, is slow if the rate is too low, "
-            "and zig-zags if the features have different scales.",
-            training_cost="Low: n·d per step",
-        ),
+        About.load("gradient-descent"),
         controls=(
             RATE,
             STEPS,
@@ -283,15 +250,7 @@ ENTRIES = (
         "regress",
         "Ridge",
         linear.Ridge,
-        replace(
-            LEAST_SQUARES,
-            idea="Ridge regression is least squares with a penalty on the squared coefficients "
-            "(L2). All the coefficients shrink, but none becomes exactly zero.",
-            formula=r"\min_{w,b} \sum_i (y_i - \hat y_i)^2 + \alpha \sum_j w_j^2",
-            use="Features are many or correlated, or a polynomial overfits.",
-            fails="It underfits if α is too large. The penalty affects features with a small "
-            "scale the most, so scale the features first.",
-        ),
+        About.load("ridge"),
         controls=(ALPHA,),
         code=shows(textbook.ridge, LinearModel.predict),
         straight=straight.RIDGE,
@@ -305,15 +264,7 @@ ENTRIES = (
         "regress",
         "Lasso",
         linear.Lasso,
-        replace(
-            LEAST_SQUARES,
-            idea="The lasso is least squares with a penalty on the absolute values of the "
-            "coefficients (L1). It sets the least useful coefficients to exactly zero.",
-            formula=r"\min_{w,b} \frac{1}{2n} \sum_i (y_i - \hat y_i)^2 + \alpha \sum_j |w_j|",
-            use="You expect only a few features to matter, and want to know which.",
-            fails="It tends to keep only one of two correlated features, almost at random. Scale "
-            "the features first.",
-        ),
+        About.load("lasso"),
         controls=(SPARSE_ALPHA,),
         code=shows(coordinate_descent, soft_threshold),
         straight=straight.ELASTIC_NET,
@@ -330,17 +281,7 @@ ENTRIES = (
         "regress",
         "Elastic net",
         linear.ElasticNet,
-        replace(
-            LEAST_SQUARES,
-            idea="The elastic net combines the L1 penalty of the lasso with the L2 penalty of "
-            "ridge. It drops useless features, and shares the weight among correlated ones.",
-            formula=r"\begin{aligned} \min_{w,b}\; & \tfrac{1}{2n} "
-            r"\textstyle\sum_i (y_i - \hat y_i)^2 \\ "
-            r"& + \alpha \rho \|w\|_1 + \tfrac{\alpha (1 - \rho)}{2} \|w\|_2^2 \end{aligned}",
-            use="You want a sparse model, and the features come in correlated groups.",
-            fails="It has two hyperparameters to tune, and is still a linear model. Scale the "
-            "features first.",
-        ),
+        About.load("elastic-net"),
         controls=(
             SPARSE_ALPHA,
             Slider(

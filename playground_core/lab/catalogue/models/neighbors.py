@@ -1,7 +1,5 @@
 """Catalogue entries for k-nearest neighbours."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from playground_core.lab.catalogue.caveats import Case, Caveat
@@ -60,18 +58,6 @@ def _neighbours_tie(case: Case) -> bool:
 
 TIES = Caveat("scikit-learn may choose another of several equally near rows", _neighbours_tie)
 SEARCH = {"model.n_neighbors": (1, 5, 15, 40)}
-VOTE = About(
-    idea="The model stores every training row. For a new point it finds the k nearest rows, and "
-    "they vote.",
-    formula=r"P(c \mid x) = \frac{1}{k} \sum_{i \in N_k(x)} [y_i = c]",
-    use="There are few features and many rows, and the pattern may have any shape.",
-    fails="A feature with a large scale dominates the distance, noise columns make all rows about "
-    "equally far away, and k = 1 overfits.",
-    shape="Any shape, irregular",
-    training_cost="None",
-    prediction_cost="High: n·d",
-    readable="Medium: shows similar rows",
-)
 
 ENTRIES = (
     Entry(
@@ -79,7 +65,7 @@ ENTRIES = (
         "classify",
         "k-nearest neighbours",
         KNeighborsClassifier,
-        VOTE,
+        About.load("knn"),
         CONTROLS,
         code=shows(k_nearest, neighbor_weights, vote),
         inputs=Inputs(memory=pairs_memory),
@@ -92,14 +78,7 @@ ENTRIES = (
         "regress",
         "k-nearest neighbours",
         KNeighborsRegressor,
-        replace(
-            VOTE,
-            idea="The model stores every training row. For a new point it averages the targets of "
-            "the k nearest rows.",
-            formula=r"\hat y(x) = \frac{1}{k} \sum_{i \in N_k(x)} y_i",
-            fails="Its prediction is constant beyond the range of the data, and a feature with a "
-            "large scale dominates the distance.",
-        ),
+        About.load("knn-regress"),
         CONTROLS,
         code=shows(k_nearest, neighbor_weights, average),
         inputs=Inputs(memory=pairs_memory),

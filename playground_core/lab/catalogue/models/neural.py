@@ -75,20 +75,7 @@ PERCEPTRON = Entry(
     "classify",
     "Perceptron",
     neural.Perceptron,
-    About(
-        idea="The perceptron visits the rows one by one. It adds each misclassified row to the "
-        "weights, or subtracts it, which turns the decision boundary towards classifying that row "
-        "correctly.",
-        formula=r"y \, (w \cdot x + b) \le 0 \;\Rightarrow\; w \leftarrow w + \eta \, y \, x",
-        use="The classes are linearly separable, and you want the simplest rule that is sure to "
-        "separate them.",
-        fails="It never converges if the classes are not linearly separable. It stops at the "
-        "first line that works, however narrow the margin, and gives no probabilities.",
-        shape="Straight lines",
-        training_cost="Low: n·d per epoch",
-        prediction_cost="Low: d",
-        readable="High: one weight per feature",
-    ),
+    About.load("perceptron"),
     controls=(
         EPOCHS,
         ORDER,
@@ -233,20 +220,7 @@ NETWORK = Entry(
     "classify",
     "Neural network",
     neural.MLPClassifier,
-    About(
-        idea="Each hidden unit applies an activation function to a weighted sum of the layer "
-        "before, which makes a new feature. Backpropagation finds the gradient of the loss for "
-        "every weight, and gradient descent updates them all together.",
-        formula=r"h = f(W x + b), \qquad \hat y = g(W' h + b')",
-        use="The pattern is curved, you don't know which features would make it linear, and there "
-        "are plenty of rows.",
-        fails="It needs scaled features and a suitable learning rate, can stop in a poor local "
-        "minimum, and overfits when there are few rows. Another seed gives another result.",
-        shape="Any curve; straight pieces with ReLU",
-        training_cost="High: n·weights per epoch",
-        prediction_cost="Low: one step per weight",
-        readable="Low: many weights act together",
-    ),
+    About.load("mlp"),
     controls=NETWORK_CONTROLS,
     code=_network_code,
     # Ten epochs without progress are often only a plateau before a pattern is found.
@@ -272,6 +246,7 @@ ENTRIES = (
     replace(
         NETWORK,
         task="regress",
+        about=About.load("mlp-regress"),
         estimator=neural.MLPRegressor,
         controls=(
             *NETWORK_CONTROLS,

@@ -76,18 +76,6 @@ KERNEL_SHAPE = (
         folded=True,
     ),
 )
-MARGIN = About(
-    idea="A support vector machine finds the decision boundary with the widest margin between the "
-    "classes. Only the points on or inside the margin, the support vectors, affect it. A kernel "
-    "lets the boundary curve.",
-    formula=r"f(x) = \sum_i \alpha_i y_i K(x_i, x) + b",
-    use="There are up to a few thousand scaled rows, and a smooth boundary.",
-    fails="It needs scaling and a tuned C and γ, is slow on many rows, and gives no probabilities.",
-    shape="Straight or smooth curves",
-    training_cost="High: n² or more",
-    prediction_cost="Medium: support vectors × d",
-    readable="Low, unless linear",
-)
 
 
 def _svc_equivalent(params: Params) -> SklearnEquivalent | None:
@@ -121,7 +109,7 @@ ENTRIES = (
         "classify",
         "Support vector machine",
         SVC,
-        MARGIN,
+        About.load("svm"),
         controls=(
             KERNEL,
             replace(PENALTY, after=(math.inf, "hard margin")),
@@ -150,16 +138,7 @@ ENTRIES = (
         "regress",
         "Support vector regression",
         SVR,
-        replace(
-            MARGIN,
-            idea="Support vector regression fits the flattest function that keeps most points "
-            "within a tube of half-width ε. Only the points on or outside the tube, the support "
-            "vectors, affect it.",
-            formula=r"\min \tfrac12 \|w\|^2 + C \sum_i \max(0, |y_i - f(x_i)| - \varepsilon)",
-            use="You want a smooth curve that outliers affect only a little.",
-            fails="C and ε are in the target's units, so values that suit one target fail on "
-            "another. With the RBF kernel, the prediction is constant far from the data.",
-        ),
+        About.load("svm-regress"),
         controls=(
             KERNEL,
             replace(

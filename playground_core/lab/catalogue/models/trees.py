@@ -264,18 +264,6 @@ def _tree(
     )
 
 
-CART = About(
-    idea="The tree chooses the binary split that lowers the impurity the most, and then does the "
-    "same in each branch. A leaf predicts its most common class.",
-    formula=r"\text{gain} = I(\text{parent}) - \sum_k \frac{n_k}{n} I(\text{child}_k)",
-    use="You need rules that a person can follow, or the columns mix numbers and categories.",
-    fails="It approximates a diagonal decision boundary by steps, overfits when it is deep, and "
-    "changes a lot when the data changes a little.",
-    shape="Rectangles",
-    training_cost="Low: n·d·log n",
-    prediction_cost="Lowest: the depth",
-    readable="High: if-then rules",
-)
 TEXTBOOK_DEPTH = replace(DEPTH, default=None)
 
 ENTRIES = (
@@ -284,7 +272,7 @@ ENTRIES = (
         "classify",
         "Decision tree (CART)",
         trees.DecisionTreeClassifier,
-        CART,
+        About.load("tree"),
         DEPTH,
         CRITERION,
         *_pruning("cost-complexity"),
@@ -297,15 +285,7 @@ ENTRIES = (
         "classify",
         "ID3 tree",
         trees.ID3Classifier,
-        replace(
-            CART,
-            idea="ID3 splits on the column with the highest information gain, one branch for each "
-            "category, until every leaf is pure.",
-            formula=r"\text{gain} = H(S) - \sum_v \frac{|S_v|}{|S|} H(S_v)",
-            use="The columns are categories, and you are calculating a tree by hand.",
-            fails="It prefers columns with many values, so it may split on a useless ID column. "
-            "Without pruning, it overfits.",
-        ),
+        About.load("id3"),
         TEXTBOOK_DEPTH,
         *_pruning(None),
         replace(LEAF_ROWS, folded=True),
@@ -317,18 +297,7 @@ ENTRIES = (
         "classify",
         "C4.5 tree",
         trees.C45Classifier,
-        replace(
-            CART,
-            idea="C4.5 is the successor to ID3. It splits by the gain ratio, which penalises "
-            "splits with many branches, and prunes branches whose estimated error is no lower "
-            "than a leaf's. A row with a missing value goes down every branch, with a fractional "
-            "weight.",
-            formula=r"\text{gain ratio} = \frac{\text{gain}}"
-            r"{-\sum_v \frac{|S_v|}{|S|} \log_2 \frac{|S_v|}{|S|}}",
-            use="You want a readable tree on mixed data with missing values, or Weka's J48 tree.",
-            fails="It looks only one split ahead, so it can fail on XOR, and it approximates a "
-            "diagonal decision boundary by steps.",
-        ),
+        About.load("c45"),
         TEXTBOOK_DEPTH,
         *_pruning("pessimistic"),
         replace(LEAF_ROWS, default=2, folded=True),
@@ -345,14 +314,7 @@ ENTRIES = (
         "regress",
         "Regression tree",
         trees.DecisionTreeRegressor,
-        replace(
-            CART,
-            idea="The tree chooses the split that lowers the squared error the most, and then "
-            "does the same in each branch. A leaf predicts the mean of its rows.",
-            fails="It approximates a slope by steps, predicts a constant beyond the range of the "
-            "data, and overfits when it is deep.",
-            shape="A staircase",
-        ),
+        About.load("tree-regress"),
         DEPTH,
         LEAF_ROWS,
         *_pruning("cost-complexity", regression=True),
