@@ -12,15 +12,9 @@ from playground_core.cluster.neighborhoods import Neighborhoods
 from playground_core.distances import METRICS
 from playground_core.numerics.nearest import nearest
 from playground_core.resources import progress
+from playground_core.validation import checks
 from playground_core.validation.advice import FEWER_ROWS, Advice, higher, lower
-from playground_core.validation.checks import (
-    Bools,
-    Floats,
-    Ints,
-    check_choice,
-    check_matrix,
-    check_number,
-)
+from playground_core.validation.checks import Bools, Floats, Ints
 
 NOISE = -1
 
@@ -72,9 +66,9 @@ class DBSCAN(Clusterer):
     metric: str = "euclidean"
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        check_number("eps", self.eps, 0, above=True)
-        check_number("min_samples", self.min_samples, 1, integer=True)
-        check_choice("metric", self.metric, METRICS)
+        checks.check_number("eps", self.eps, 0, above=True)
+        checks.check_number("min_samples", self.min_samples, 1, integer=True)
+        checks.check_choice("metric", self.metric, METRICS)
         X = self.rows_ = self._fit_matrix(X).copy()
         taken = 0
         for wave in dbscan(SortedNeighborhoods(X, self.radius, self.metric), self.min_samples):
@@ -121,7 +115,7 @@ def k_distances(X: Any, min_samples: int, metric: str = "euclidean") -> Floats:
 
     It is the distance to the `min_samples`-th nearest row, counting the row itself.
     """
-    X = check_matrix(X)
-    check_number("min_samples", min_samples, 1, len(X), integer=True)
-    check_choice("metric", metric, METRICS)
+    X = checks.check_matrix(X)
+    checks.check_number("min_samples", min_samples, 1, len(X), integer=True)
+    checks.check_choice("metric", metric, METRICS)
     return np.sort(nearest(X, X, min_samples, metric)[0][:, -1])

@@ -14,15 +14,9 @@ from playground_core.distances import BLOCK_SIZE, euclidean_distances
 from playground_core.explanation.phrases import counted
 from playground_core.numerics.noise import without_noise
 from playground_core.resources import progress
+from playground_core.validation import checks
 from playground_core.validation.advice import SCALE, Advice, Remedy, higher, lower
-from playground_core.validation.checks import (
-    Floats,
-    Ints,
-    check_choice,
-    check_matrix,
-    check_number,
-    make_rng,
-)
+from playground_core.validation.checks import Floats, Ints
 from playground_core.validation.refusal import Refusal
 
 # Several starts run at once, as long as they need no more than this many distances.
@@ -175,7 +169,7 @@ class KMeans(Clusterer, Transformer):
 
     def _batches_of_starts(self, points: CentredRows) -> Iterator[tuple[float, Floats]]:
         """Each batch of starting centroids, with the fraction of the starts that came before."""
-        k, rng = self.n_clusters, make_rng(self.random_state)
+        k, rng = self.n_clusters, checks.make_rng(self.random_state)
         if (distinct := too_few_points(points.X, k)) is not None:
             self._note(too_few_points_note(len(distinct), k, "n_clusters"))
             yield 0, distinct[None]
@@ -197,7 +191,7 @@ class KMeans(Clusterer, Transformer):
     def _given_start(self, X: Floats) -> Floats:
         if (labels := starting_labels(self, len(X))) is not None:
             return np.array([X[labels == label].mean(axis=0) for label in range(self.n_clusters)])
-        start = check_matrix(self.init, "init")
+        start = checks.check_matrix(self.init, "init")
         if start.shape != (self.n_clusters, self.n_features_in_):
             raise Refusal(
                 f"init must hold {self.n_clusters} centroids of {self.n_features_in_} features, "
@@ -207,12 +201,12 @@ class KMeans(Clusterer, Transformer):
 
     def _check_parameters(self, X: Floats) -> None:
         check_cluster_count("n_clusters", self.n_clusters, X)
-        check_number("max_iter", self.max_iter, 1, integer=True)
-        check_number("tol", self.tol, 0)
+        checks.check_number("max_iter", self.max_iter, 1, integer=True)
+        checks.check_number("tol", self.tol, 0)
         if isinstance(self.init, str):
-            check_choice("init", self.init, ("k-means++", "random"))
+            checks.check_choice("init", self.init, ("k-means++", "random"))
         if not (isinstance(self.n_init, str) and self.n_init == "auto"):
-            check_number('n_init, unless "auto",', self.n_init, 1, integer=True)
+            checks.check_number('n_init, unless "auto",', self.n_init, 1, integer=True)
 
 
 def starting_labels(model: KMeans, n_rows: int) -> Ints | None:
@@ -235,7 +229,7 @@ def _lowest_inertia(points: CentredRows, runs: list[Run]) -> Run:
 
 
 def check_cluster_count(name: str, k: int, X: Floats) -> None:
-    check_number(name, k, 1, integer=True)
+    checks.check_number(name, k, 1, integer=True)
     if k > len(X):
         raise Refusal(
             f"{k} clusters are more than the rows (n_samples={len(X)}). Ask for fewer, or add rows."

@@ -13,13 +13,8 @@ from playground_core.explanation.phrases import counted, listed
 from playground_core.inference.distributions import critical_value, two_sided_p
 from playground_core.linear import LinearRegression, LogisticRegression, Ridge
 from playground_core.linear.least_squares import centre, least_squares
-from playground_core.numerics.linalg import (
-    EPSILON,
-    Standardised,
-    independent_directions,
-    standardise,
-    triangle,
-)
+from playground_core.numerics import linalg
+from playground_core.numerics.linalg import Standardised
 from playground_core.numerics.probabilities import sigmoid
 from playground_core.preprocessing import Pipeline
 from playground_core.preprocessing.explain import output_names
@@ -139,7 +134,7 @@ def least_squares_table(X: Floats, y: Floats, names: Sequence[str]) -> Coefficie
     noise = float(np.hypot.reduce(target - data.Z @ weights)) / math.sqrt(freedom)
     root = _root(data, np.ones(len(X)))
     # An exact fit leaves only rounding error, which must count as neither noise nor an effect.
-    if noise <= (tiny := 4 * (data.rounding(coef) + EPSILON * np.abs(y).max())):
+    if noise <= (tiny := 4 * (data.rounding(coef) + linalg.EPSILON * np.abs(y).max())):
         noise, estimates = 0.0, np.where(abs(estimates) <= 8 * tiny * _lengths(root), 0, estimates)
     return CoefficientTable(("intercept", *names), estimates, root, noise, freedom)
 
@@ -154,7 +149,7 @@ def logistic_table(X: Floats, codes: Ints, names: Sequence[str]) -> CoefficientT
     for _ in range(_NEWTON_STEPS):
         scores = A @ beta
         roots = np.sqrt(sigmoid(scores) * sigmoid(-scores))
-        R = triangle(A * roots[:, None])
+        R = linalg.triangle(A * roots[:, None])
         if np.abs(R.diagonal()).min() < 1e-13:
             break
         M = np.linalg.inv(R)
@@ -175,7 +170,7 @@ def _root(data: Standardised, weights: Floats) -> Floats:
     It is found on the standardised columns, where least is lost to rounding.
     """
     A = np.column_stack([np.ones(len(weights)), data.Z]) * weights[:, None]
-    M = np.linalg.inv(triangle(A))
+    M = np.linalg.inv(linalg.triangle(A))
     slopes = M[1:] / data.scale[:, None]
     return np.vstack([M[0] - data.mean @ slopes, slopes])
 
@@ -188,11 +183,11 @@ def _identified(X: Floats, names: Sequence[str], spare_rows: int) -> Standardise
             f"{needed} rows, and there are {len(X)}."
         )
         raise Refusal(Advice(cause, FEWER_FEATURES, FEWER_POWERS))
-    data = standardise(X)
+    data = linalg.standardise(X)
     if constant := [name for name, z in zip(names, data.Z.T, strict=True) if not z.any()]:
         cause = f"No row differs in {listed(constant, 6)}, so its effect can't be estimated."
         raise Refusal(Advice(cause, FEWER_FEATURES))
-    Vt = independent_directions(data)[2]
+    Vt = linalg.independent_directions(data)[2]
     if len(Vt) < X.shape[1]:
         # The share of each column that lies in the directions that the data can't decide.
         loose = 1 - (Vt**2).sum(axis=0)

@@ -5,12 +5,8 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core.base import Regressor
-from playground_core.numerics.linalg import (
-    Standardised,
-    independent_directions,
-    inverse_root,
-    standardise,
-)
+from playground_core.numerics import linalg
+from playground_core.numerics.linalg import Standardised
 from playground_core.numerics.noise import without_noise
 from playground_core.validation import checks
 from playground_core.validation.advice import FEWER_FEATURES, FEWER_POWERS, PENALISE, SCALE, Advice
@@ -39,7 +35,7 @@ def least_squares(data: Standardised, y: Floats) -> tuple[Floats, bool]:
 
     Z and y are centred. With Z = U S Vᵀ, the normal equations give w = V S⁻¹ Uᵀ y.
     """
-    U, s, Vt = independent_directions(data)
+    U, s, Vt = linalg.independent_directions(data)
     w = (y @ U / s) @ Vt
     # Fitting the residuals recovers digits lost to rounding.
     w += ((y - data.Z @ w) @ U / s) @ Vt
@@ -49,7 +45,7 @@ def least_squares(data: Standardised, y: Floats) -> tuple[Floats, bool]:
 
 def ridge(Z: Floats, y: Floats, root_l2: Floats) -> Floats:
     """The w that minimises ‖y − Z w‖² + Σ l2 w², which is (ZᵀZ + diag(l2))⁻¹ Zᵀy."""
-    M = inverse_root(Z, root_l2)  # M Mᵀ = (ZᵀZ + diag(l2))⁻¹
+    M = linalg.inverse_root(Z, root_l2)  # M Mᵀ = (ZᵀZ + diag(l2))⁻¹
     w = np.zeros(Z.shape[1])
     # The first iteration solves it, and two more correct its rounding error.
     for _ in range(3):
@@ -75,7 +71,7 @@ class LinearModel(Regressor):
         self.check_parameters()
         X = self._fit_matrix(X)
         target, mean = centre(self._fit_values(y, X))
-        data = standardise(X)
+        data = linalg.standardise(X)
         self.coef_, intercept = data.original_units(self._solve(data, target), mean)
         self.intercept_ = float(intercept)
         if data.rounding(self.coef_) > MAX_ROUNDING * np.abs(target).max():

@@ -22,12 +22,8 @@ from playground_core.linear.gradient_descent import (
 )
 from playground_core.linear.least_squares import NOT_UNIQUE, ROUNDED
 from playground_core.linear.log_loss import LogLoss, Objective, SolverStep, Status
-from playground_core.numerics.linalg import (
-    Standardised,
-    independent_directions,
-    soft_threshold,
-    standardise,
-)
+from playground_core.numerics import linalg
+from playground_core.numerics.linalg import Standardised
 from playground_core.numerics.noise import weights_without_noise
 from playground_core.numerics.probabilities import SCORE_TIE, sigmoid
 from playground_core.resources import progress
@@ -89,7 +85,7 @@ class LogisticRegression(Classifier):
         l1, l2 = ((self.penalty == name) / (self.C * total) for name in ("l1", "l2"))
         one_vs_rest = self.multi_class == "ovr" and len(weights) > 2
         self.objective_ = Objective(weights / total, l1, l2, one_vs_rest)
-        data = standardise(X)
+        data = linalg.standardise(X)
         losses, latest = [], deque[Iterate](maxlen=3)
         for iterate in self.descend(X, data, codes):
             losses.append(iterate.loss)
@@ -167,7 +163,7 @@ class LogisticRegression(Classifier):
         """A basis for collinear features with no penalty, or None if the fit is unique."""
         if self.penalty is not None or self.n_features_in_ > MAX_DENSE_FEATURES:
             return None
-        basis = independent_directions(data)[2]
+        basis = linalg.independent_directions(data)[2]
         return basis if len(basis) < self.n_features_in_ else None
 
     def set_fitted_state(self, iterate: Iterate, losses: list[float]) -> None:
@@ -181,7 +177,7 @@ class LogisticRegression(Classifier):
         rising = (np.diff(self.loss_curve_[-20:]) > 1e-9 * self.loss_curve_[-1]).any()
         if Status.DIVERGED in statuses or rising or self.loss_curve_[-1] > self.loss_curve_[0]:
             # The log loss curves at most a quarter as much as the squared error.
-            scaling_helps = self.learning_rate < 4 * rate_limit(standardise(X).Z)
+            scaling_helps = self.learning_rate < 4 * rate_limit(linalg.standardise(X).Z)
             return Advice(
                 f"{DIVERGED}: a learning rate of {show(self.learning_rate)} makes "
                 "its steps overshoot, so the loss jumps instead of settling.",
@@ -240,7 +236,7 @@ def descent(
         with np.errstate(over="ignore", invalid="ignore"):
             gradient = loss.gradient(point)
             w = point.weights - rate * gradient
-            after = loss.at(soft_threshold(w, rate * loss.l1) if loss.has_l1 else w)
+            after = loss.at(linalg.soft_threshold(w, rate * loss.l1) if loss.has_l1 else w)
             if loss.steepness(point.weights, gradient, data) <= tol:
                 separable = not (loss.has_l1 or loss.has_l2) and loss.separates(point)
                 status = Status.SEPARABLE if separable else Status.CONVERGED

@@ -6,18 +6,8 @@ import numpy as np
 
 from playground_core.metrics import weighted
 from playground_core.metrics.weighted import equal_weights
-from playground_core.validation.checks import (
-    Array,
-    Floats,
-    Ints,
-    as_array,
-    check_choice,
-    check_matrix,
-    check_same_length,
-    check_values,
-    check_vector,
-    encode_labels,
-)
+from playground_core.validation import checks
+from playground_core.validation.checks import Array, Floats, Ints
 
 
 def accuracy_score(y_true: Any, y_pred: Any) -> float:
@@ -81,16 +71,18 @@ def log_loss(y_true: Any, y_proba: Any, *, labels: Any = None) -> float:
 
     `y_proba` has a column for each class in sorted order, or is the second class's column alone.
     """
-    truth = check_vector(y_true, "y_true")
-    given = as_array(y_proba, "y_proba")
+    truth = checks.check_vector(y_true, "y_true")
+    given = checks.as_array(y_proba, "y_proba")
     if given.ndim == 1 or given.shape[1:] == (1,):
-        second = check_values(given.ravel(), "y_proba")
+        second = checks.check_values(given.ravel(), "y_proba")
         given = np.column_stack([1 - second, second])
-    proba = check_matrix(given, "y_proba")
-    check_same_length(y_true=truth, y_proba=proba)
+    proba = checks.check_matrix(given, "y_proba")
+    checks.check_same_length(y_true=truth, y_proba=proba)
     if proba.min() < 0 or not np.allclose(proba.sum(axis=1), 1, rtol=0, atol=1e-4):
         raise ValueError("y_proba must hold probabilities: from 0 to 1, summing to 1 in each row.")
-    classes, _ = encode_labels(truth if labels is None else check_vector(labels, "labels"))
+    classes, _ = checks.encode_labels(
+        truth if labels is None else checks.check_vector(labels, "labels")
+    )
     codes = _positions(truth, classes)
     if len(classes) != proba.shape[1] or codes.max() == len(classes):
         raise ValueError(
@@ -101,8 +93,8 @@ def log_loss(y_true: Any, y_proba: Any, *, labels: Any = None) -> float:
 
 
 def _check_labels(y_true: Any, y_pred: Any) -> tuple[Array, Array]:
-    truth, predicted = check_vector(y_true, "y_true"), check_vector(y_pred, "y_pred")
-    check_same_length(y_true=truth, y_pred=predicted)
+    truth, predicted = checks.check_vector(y_true, "y_true"), checks.check_vector(y_pred, "y_pred")
+    checks.check_same_length(y_true=truth, y_pred=predicted)
     for one, other in ((truth, predicted), (predicted, truth)):
         if one.dtype.kind == "f" and (one != np.round(one)).any():
             raise ValueError("This score compares classes, but was given continuous numbers.")
@@ -115,7 +107,7 @@ def _check_labels(y_true: Any, y_pred: Any) -> tuple[Array, Array]:
 
 def _positions(values: Array, classes: Array) -> Ints:
     """Each value's position among `classes`, or len(classes) if it is not there."""
-    distinct, codes = encode_labels(values)
+    distinct, codes = checks.encode_labels(values)
     position = {label: index for index, label in enumerate(classes.tolist())}
     return np.array([position.get(label, len(classes)) for label in distinct.tolist()])[codes]
 
@@ -123,9 +115,9 @@ def _positions(values: Array, classes: Array) -> Ints:
 def _encode(y_true: Any, y_pred: Any, labels: Any) -> tuple[Array, Ints, Ints]:
     truth, predicted = _check_labels(y_true, y_pred)
     if labels is None:
-        classes, codes = encode_labels(np.concatenate([truth, predicted]))
+        classes, codes = checks.encode_labels(np.concatenate([truth, predicted]))
         return classes, codes[: len(truth)], codes[len(truth) :]
-    classes = check_vector(labels, "labels")
+    classes = checks.check_vector(labels, "labels")
     if len(set(classes.tolist())) < len(classes):
         raise ValueError("labels names a class twice. List each one once.")
     true_codes, predicted_codes = _positions(truth, classes), _positions(predicted, classes)
@@ -136,7 +128,7 @@ def _class_score(
     kind: str, y_true: Any, y_pred: Any, labels: Any, pos_label: Any, average: str | None
 ) -> Floats | float:
     """In an average, an undefined score counts as 0 if its class occurs, and is left out if not."""
-    check_choice("average", average, ("binary", None, "macro", "weighted"))
+    checks.check_choice("average", average, ("binary", None, "macro", "weighted"))
     if average == "binary":
         present = _encode(y_true, y_pred, None)[0].tolist()
         if len(present) > 2:

@@ -6,15 +6,8 @@ import numpy as np
 
 from playground_core.distances import METRICS, check_distances, distance_blocks
 from playground_core.resources import progress
-from playground_core.validation.checks import (
-    Floats,
-    Ints,
-    check_choice,
-    check_matrix,
-    check_same_length,
-    check_vector,
-    encode_labels,
-)
+from playground_core.validation import checks
+from playground_core.validation.checks import Floats, Ints
 
 
 def silhouette_samples(X: Any, labels: Any, *, metric: str = "euclidean") -> Floats:
@@ -23,7 +16,7 @@ def silhouette_samples(X: Any, labels: Any, *, metric: str = "euclidean") -> Flo
     a is the mean distance to the other rows of its cluster, and b the mean distance to the rows
     of the nearest other cluster. Undefined with one cluster, or with a cluster for each row.
     """
-    check_choice("metric", metric, (*METRICS, "precomputed"))
+    checks.check_choice("metric", metric, (*METRICS, "precomputed"))
     X, clusters = _check_grouping(X, labels)
     sizes = np.bincount(clusters)
     if len(sizes) in (1, len(X)):
@@ -60,9 +53,9 @@ def adjusted_rand_score(labels_true: Any, labels_pred: Any) -> float:
 
     The index counts the pairs of rows that both groupings put together.
     """
-    _, truth = encode_labels(check_vector(labels_true, "labels_true"))
-    _, found = encode_labels(check_vector(labels_pred, "labels_pred"))
-    check_same_length(labels_true=truth, labels_pred=found)
+    _, truth = checks.encode_labels(checks.check_vector(labels_true, "labels_true"))
+    _, found = checks.encode_labels(checks.check_vector(labels_pred, "labels_pred"))
+    checks.check_same_length(labels_true=truth, labels_pred=found)
     in_truth, in_found = _pairs_together(truth), _pairs_together(found)
     index = _pairs_together(truth * len(found) + found)
     if index == in_truth == in_found:
@@ -77,7 +70,7 @@ def _pairs_together(groups: Ints) -> int:
 
 
 def _check_grouping(X: Any, labels: Any) -> tuple[Floats, Ints]:
-    matrix = check_matrix(X)
-    _, clusters = encode_labels(check_vector(labels, "labels"))
-    check_same_length(X=matrix, labels=clusters)
+    matrix = checks.check_matrix(X)
+    _, clusters = checks.encode_labels(checks.check_vector(labels, "labels"))
+    checks.check_same_length(X=matrix, labels=clusters)
     return matrix, clusters

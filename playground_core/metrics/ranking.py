@@ -6,14 +6,8 @@ import numpy as np
 
 from playground_core.metrics import weighted
 from playground_core.metrics.weighted import equal_weights, share
-from playground_core.validation.checks import (
-    Bools,
-    Floats,
-    check_same_length,
-    check_values,
-    check_vector,
-    encode_labels,
-)
+from playground_core.validation import checks
+from playground_core.validation.checks import Bools, Floats
 
 
 def roc_curve(
@@ -33,7 +27,7 @@ def roc_curve(
 
 def roc_auc_score(y_true: Any, y_score: Any) -> float:
     """The area under the ROC curve of the later of two classes; undefined with only one."""
-    classes, codes = encode_labels(check_vector(y_true, "y_true"))
+    classes, codes = checks.encode_labels(checks.check_vector(y_true, "y_true"))
     if len(classes) > 2:
         raise ValueError("AUC needs two classes. For one against the rest, pass y_true == label.")
     return float(weighted.roc_auc(*_checked(codes, y_score, 1))[0])
@@ -61,9 +55,9 @@ def _counts_by_threshold(y_true: Any, y_score: Any, pos_label: Any) -> tuple[Flo
 
 def _checked(y_true: Any, y_score: Any, pos_label: Any) -> tuple[Bools, Floats, Floats]:
     """Which rows are positive, their scores, and a weight of 1 for each."""
-    truth, scores = check_vector(y_true, "y_true"), check_values(y_score, "y_score")
-    check_same_length(y_true=truth, y_score=scores)
-    classes, codes = encode_labels(truth)
+    truth, scores = checks.check_vector(y_true, "y_true"), checks.check_values(y_score, "y_score")
+    checks.check_same_length(y_true=truth, y_score=scores)
+    classes, codes = checks.encode_labels(truth)
     present = classes.tolist()
     if pos_label is None:
         if not (set(present) <= {0, 1} or set(present) <= {-1, 1}):

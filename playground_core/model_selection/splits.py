@@ -7,16 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.validation.checks import (
-    Ints,
-    as_array,
-    check_choice,
-    check_number,
-    check_same_length,
-    check_vector,
-    encode_labels,
-    make_rng,
-)
+from playground_core.validation import checks
+from playground_core.validation.checks import Ints
 
 
 def train_test_split(
@@ -31,16 +23,16 @@ def train_test_split(
     `test_size` is a number of rows, or a share (0.25 by default) that is rounded up. With
     `stratify`, each class gives its share of the test rows, but keeps a row for training.
     """
-    check_choice("shuffle", shuffle, (False, True))
+    checks.check_choice("shuffle", shuffle, (False, True))
     count = count_rows(**{f"array {place}": array for place, array in enumerate(arrays, 1)})
     n_test = _test_count(0.25 if test_size is None else test_size, count)
-    rng = make_rng(random_state)
+    rng = checks.make_rng(random_state)
     order = rng.permutation(count) if shuffle else np.arange(count)
     if stratify is None:
         tested = np.arange(count) >= count - n_test
     elif shuffle:
-        _, classes = encode_labels(check_vector(stratify, "stratify"))
-        check_same_length(X=order, stratify=classes)
+        _, classes = checks.encode_labels(checks.check_vector(stratify, "stratify"))
+        checks.check_same_length(X=order, stratify=classes)
         classes = classes[order]
         tested = _rank_in_class(classes) < _quotas(np.bincount(classes), n_test, rng)[classes]
     else:
@@ -54,8 +46,8 @@ class KFold:
     def __init__(
         self, n_splits: int = 5, *, shuffle: bool = False, random_state: Any = None
     ) -> None:
-        check_number("n_splits", n_splits, 2, integer=True)
-        check_choice("shuffle", shuffle, (False, True))
+        checks.check_number("n_splits", n_splits, 2, integer=True)
+        checks.check_choice("shuffle", shuffle, (False, True))
         if random_state is not None and not shuffle:
             raise ValueError("random_state has no effect unless shuffle=True.")
         self.n_splits = n_splits
@@ -70,7 +62,11 @@ class KFold:
                 f"{self.n_splits} folds need as many rows, but n_samples={count}. Use fewer folds."
             )
         strata = self._strata(count, y)
-        order = make_rng(self.random_state).permutation(count) if self.shuffle else np.arange(count)
+        order = (
+            checks.make_rng(self.random_state).permutation(count)
+            if self.shuffle
+            else np.arange(count)
+        )
         order = order[np.argsort(strata[order], kind="stable")]
         # Assign fold numbers in turn, then sort them within each stratum, as scikit-learn does.
         dealt = np.arange(count) % self.n_splits
@@ -96,7 +92,7 @@ class StratifiedKFold(KFold):
     """Folds that each have the whole table's mix of classes, as nearly as counts allow."""
 
     def _strata(self, count: int, y: Any) -> Ints:
-        _, classes = encode_labels(check_vector(y))
+        _, classes = checks.encode_labels(checks.check_vector(y))
         _, first_rows = np.unique(classes, return_index=True)
         return first_rows[classes]
 
@@ -123,7 +119,7 @@ def count_rows(**arrays: Any) -> int:
     given = {name: _indexable(array, name) for name, array in arrays.items() if array is not None}
     if not given:
         raise ValueError("There is nothing to split. Pass at least one array.")
-    check_same_length(**given)
+    checks.check_same_length(**given)
     return len(next(iter(given.values())))
 
 
@@ -141,14 +137,14 @@ def take_rows(array: Any, rows: Ints) -> Any:
 def _indexable(array: Any, name: str) -> Any:
     if hasattr(array, "iloc") or isinstance(array, list | tuple | range):
         return array
-    array = as_array(array, name)
+    array = checks.as_array(array, name)
     if array.ndim == 0:
         raise ValueError(f"{name} must be a list, array or data frame of rows.")
     return array
 
 
 def _test_count(test_size: float, count: int) -> int:
-    check_number("test_size", test_size, 0, above=True)
+    checks.check_number("test_size", test_size, 0, above=True)
     if isinstance(test_size, numbers.Integral):
         n_test = int(test_size)
     else:

@@ -11,14 +11,8 @@ from playground_core.model_selection.scoring import Scorer, make_scorer
 from playground_core.model_selection.splits import KFold, StratifiedKFold, count_rows, take_rows
 from playground_core.preprocessing.pipeline import Composite
 from playground_core.resources import progress
-from playground_core.validation.checks import (
-    Floats,
-    Ints,
-    as_array,
-    check_values,
-    check_vector,
-    make_rng,
-)
+from playground_core.validation import checks
+from playground_core.validation.checks import Floats, Ints
 
 Fold = tuple[Ints, Ints]
 
@@ -70,7 +64,7 @@ def learning_curve(
     """
     folds = make_folds(cv, estimator, X, y)
     if shuffle:
-        rng = make_rng(random_state)
+        rng = checks.make_rng(random_state)
         folds = [(rng.permutation(train), test) for train, test in folds]
     sizes = _row_counts(train_sizes, min(len(train) for train, _ in folds))
     trials = [(estimator, (train[:size], test)) for size in sizes for train, test in folds]
@@ -118,7 +112,7 @@ def run_trials(
     if not trials:
         raise ValueError("There is nothing to try. Give at least one fold and one value.")
     scorer = make_scorer(scoring)
-    y = None if y is None else check_vector(y)
+    y = None if y is None else checks.check_vector(y)
     scores = np.full((len(trials), 2), np.nan)
     refusals = []
     for index, (estimator, fold) in enumerate(trials):
@@ -146,8 +140,8 @@ def run_trials(
 
 
 def _row_counts(train_sizes: Any, most: int) -> Ints:
-    sizes = check_values(train_sizes, "train_sizes")
-    are_shares = as_array(train_sizes, "train_sizes").dtype.kind == "f"
+    sizes = checks.check_values(train_sizes, "train_sizes")
+    are_shares = checks.as_array(train_sizes, "train_sizes").dtype.kind == "f"
     if sizes.min() <= 0 or sizes.max() > (1 if are_shares else most):
         raise ValueError(f"train_sizes must be shares up to 1.0, or from 1 to {most} rows.")
     if are_shares:

@@ -31,13 +31,8 @@ from playground_core.explanation.phrases import (
 )
 from playground_core.formatting import show
 from playground_core.numerics.nearest import nearest, smallest
-from playground_core.validation.checks import (
-    Array,
-    Floats,
-    check_matrix,
-    check_same_length,
-    check_vector,
-)
+from playground_core.validation import checks
+from playground_core.validation.checks import Array, Floats
 
 # With more features than this, a Mahalanobis distance written out in full is too long to read.
 MAX_FEATURES_IN_FULL = 3
@@ -88,8 +83,8 @@ def _explain_kmeans(model: KMeans, row: Array, names: Names) -> Explanation:
 
 def silhouette_step(X: Any, labels: Any, index: int, metric: str = "euclidean") -> Step:
     """The silhouette of row `index` of X. Its last line, if it has any, is the result."""
-    X, labels = check_matrix(X), check_vector(labels, "labels")
-    check_same_length(X=X, labels=labels)
+    X, labels = checks.check_matrix(X), checks.check_vector(labels, "labels")
+    checks.check_same_length(X=X, labels=labels)
     title, clusters = "This row's silhouette", np.unique(labels)
     if len(clusters) in (1, len(X)):
         return Step(title, remark="It is undefined with one cluster, or a cluster for each row.")

@@ -10,13 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playground_core.numerics.linalg import (
-    EPSILON,
-    NEGLIGIBLE,
-    bounded_newton_step,
-    inverse_root,
-    triangle,
-)
+from playground_core.numerics import linalg
 from playground_core.resources import progress
 from playground_core.validation.checks import Bools, Floats
 
@@ -52,7 +46,7 @@ def penalised_problem(
 
 def compress(Z: Floats, target: Floats) -> tuple[Floats, Floats]:
     """At most features + 1 rows with the same ‖target − Z v‖ for every v, by QR."""
-    R = triangle(np.column_stack([Z, target]))
+    R = linalg.triangle(np.column_stack([Z, target]))
     return R[:, :-1], R[:, -1]
 
 
@@ -66,8 +60,8 @@ def solve_with_signs(problem: L1Problem, w: Floats, signs: Floats) -> tuple[Floa
         gradient = problem.slope(w, residual) + problem.strength * signs
         low = np.where(penalised & (signs > 0), -w, -np.inf)
         high = np.where(penalised & (signs < 0), -w, np.inf)
-        M = inverse_root(problem.A[:, active], problem.ridge[active], keep_flat=True)
-        step[active] = bounded_newton_step(M, gradient[active], low[active], high[active])
+        M = linalg.inverse_root(problem.A[:, active], problem.ridge[active], keep_flat=True)
+        step[active] = linalg.bounded_newton_step(M, gradient[active], low[active], high[active])
     # Updating the residual keeps digits that computing it again from large weights would lose.
     return w + step, problem.slope(w + step, residual + problem.A @ step)
 
@@ -84,20 +78,20 @@ def active_set(
     for n_iter in range(1, max_iter + 1):
         w, slope = solve_with_signs(problem, w, signs)
         value = problem.value(w)
-        stalls = 0 if value < lowest - NEGLIGIBLE * abs(lowest) else stalls + 1
-        if value <= lowest + NEGLIGIBLE * abs(lowest):
+        stalls = 0 if value < lowest - linalg.NEGLIGIBLE * abs(lowest) else stalls + 1
+        if value <= lowest + linalg.NEGLIGIBLE * abs(lowest):
             best, lowest = w, min(value, lowest)
 
         imbalance = np.where(
             w == 0, np.abs(slope) - problem.strength, np.abs(slope + problem.strength * np.sign(w))
         )
         excess = (imbalance - tol * problem.strength) / lengths
-        rounding = EPSILON * np.linalg.norm(problem.target)
+        rounding = linalg.EPSILON * np.linalg.norm(problem.target)
         entering = _best_candidates(
             excess, (w == 0) & (excess > 4 * rounding), int(np.count_nonzero(w))
         )
         if stalls >= (PATIENCE if entering.any() else 1):
-            if excess.max() <= 1e3 * (rounding + EPSILON * lengths @ np.abs(w)):
+            if excess.max() <= 1e3 * (rounding + linalg.EPSILON * lengths @ np.abs(w)):
                 return best, n_iter, True
             if stalls >= 2 * PATIENCE:
                 break
