@@ -21,6 +21,8 @@ from playground_core.validation.checks import Array
 from playground_core.validation.refusal import Refusal
 
 Settings = Mapping[str, Any]
+# The arguments of an estimator's constructor.
+Params = dict[str, Any]
 Span = tuple[float, float]
 # Distances depend on which features there are, even if each of them is scaled.
 Unit = Literal["target", "features", "distances"]
@@ -295,3 +297,6 @@ def with_parameters(
 def seed(key: str, label: str, what: str, **options: Any) -> Slider:
     help_text = f"Another seed gives {what}."
     return Slider(key, label, help_text, 0, low=0, high=99, integer=True, folded=True, **options)
+
+
+MODEL_SEED = seed("model.random_state", "Model seed", "the model different random choices")

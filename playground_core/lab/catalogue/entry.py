@@ -1,7 +1,6 @@
-"""`Entry`, which declares one model to the app, and its optional parts."""
+"""`Entry`, which declares one model to the app, and the parts that describe it."""
 
 import inspect
-import math
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,14 +8,10 @@ from functools import cached_property
 from importlib.resources import files
 from typing import Any, Literal
 
-from playground_core.lab.catalogue.caveats import Caveat
-from playground_core.lab.catalogue.controls import Control, Settings, seed, with_parameters
+from playground_core.lab.catalogue.controls import Control, Params, Settings, with_parameters
+from playground_core.lab.catalogue.export import Export
+from playground_core.lab.catalogue.inputs import Inputs
 from playground_core.lab.catalogue.straight import Straight
-
-Params = dict[str, Any]
-
-OLDEST_SKLEARN = (1, 6)
-MODEL_SEED = seed("model.random_state", "Model seed", "the model different random choices")
 
 
 @dataclass(frozen=True)
@@ -41,56 +36,8 @@ class About:
         return replace(cls.load(base), **parts) if base else cls(**parts)
 
 
-@dataclass(frozen=True)
-class Replaced:
-    """Parameters that a release of scikit-learn replaced. A script holds them under `name`."""
-
-    name: str
-    release: tuple[int, int]
-    old: Params
-    new: Params
-
-
-@dataclass(frozen=True)
-class SklearnEquivalent:
-    """The scikit-learn estimator that does the same job."""
-
-    path: str
-    params: Params
-    wrapper: str = ""
-    # The oldest release that fits this model from these parameters.
-    since: tuple[int, int] = OLDEST_SKLEARN
-    # Parameters that only later releases have, and need. Any release takes them as attributes.
-    attributes: Params = field(default_factory=dict)
-    # The estimator that it takes as its first argument.
-    inner: "SklearnEquivalent | None" = None
-    # The wrapper's parameters that are estimators themselves, by their paths.
-    wrapper_parts: Mapping[str, str] = field(default_factory=dict)
-    replaced: Replaced | None = None
-
-
-class Written(str):
-    """A parameter value that is written into a script as code, with no quotes."""
-
-    __repr__ = str.__str__
-
-
-def sklearn_equivalent(path: str, **overrides: Any) -> Callable[[Params], SklearnEquivalent | None]:
-    return lambda params: SklearnEquivalent(path, params | overrides)
-
-
 def shows(*functions: Callable[..., object]) -> Callable[[Any], Sequence[Callable[..., object]]]:
     return lambda model: functions
-
-
-def table_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
-    """Peak bytes for a simple model: several copies of the table and of the predictions."""
-    return 8 * rows * (12 * inputs + 6 * classes)
-
-
-def pairs_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
-    """Peak bytes for a model that also computes distances or kernel values, in blocks."""
-    return table_memory(model, rows, inputs, classes) + min(12 * rows**2, 40_000_000)
 
 
 @dataclass(frozen=True)
@@ -109,35 +56,6 @@ class Grouping:
     is_of_rows: bool = False
     # What the shading is, for a model that has no rule of its own for a new point.
     shading: str = ""
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """The data that a model accepts, and how it must be prepared."""
-
-    # "mixed" takes text columns as they are; "categories" needs numbers cut into bins.
-    kind: Literal["numbers", "mixed", "categories", "counts"] = "numbers"
-    max_rows: int = 5000
-    needs_scaling: bool = True
-    # It needs no scaling, but the effect of its regularisation depends on the features' units.
-    has_scaled_penalty: bool = False
-    # It can't learn from unscaled values that are larger than this.
-    largest_value: float = math.inf
-    reads_text: bool = False
-    # Whether it takes a distance matrix, as `metric="precomputed"`.
-    reads_distances: bool = False
-    takes_missing: bool = False
-    takes_powers: bool = True
-    # The id of the model that replaces it on a table with categorical or yes-or-no columns.
-    with_categories: str = ""
-    # Whether it has no penalty with these parameters, so that categories need a reference level.
-    is_unpenalised: Callable[[Params], bool] = lambda params: False
-    # Which category is the reference. An unseen category counts as the reference.
-    reference: Literal["first", "commonest"] = "first"
-    # The peak bytes needed to fit and view it, from the model and its rows, inputs and classes.
-    memory: Callable[[Any, int, int, int], int] = table_memory
-    # The extra bytes needed when there are missing values, from the rows and classes.
-    missing_memory: Callable[[int, int], int] = lambda rows, classes: 0
 
 
 @dataclass(frozen=True)
@@ -187,16 +105,6 @@ class Tuning:
     shortened: Mapping[str, Callable[[Any, int], Any]] = field(default_factory=dict)
     # The settings that need no new fit. The model's `recut` takes their parameters.
     cut_by: tuple[Control, ...] = ()
-
-
-@dataclass(frozen=True)
-class Export:
-    """How a script repeats the model in scikit-learn."""
-
-    equivalent: Callable[[Params], SklearnEquivalent | None] = lambda params: None
-    # Why scikit-learn can't repeat this fitted model, or "" if it can.
-    why_no_equivalent: Callable[[Any], str] = lambda model: ""
-    caveats: tuple[Caveat, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,10 @@ import numpy as np
 from playground_core import naive_bayes
 from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import Caveat
-from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
-from playground_core.lab.catalogue.entry import (
-    About,
-    Entry,
-    Export,
-    Inputs,
-    Params,
-    Picture,
-    SklearnEquivalent,
-    Tuning,
-    shows,
-    sklearn_equivalent,
-)
+from playground_core.lab.catalogue.controls import AUTO, Choice, Params, Slider
+from playground_core.lab.catalogue.entry import About, Entry, Picture, Tuning, shows
+from playground_core.lab.catalogue.export import Export, SklearnEquivalent, sklearn_equivalent
+from playground_core.lab.catalogue.inputs import Inputs
 from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.discrete import log_shares
 from playground_core.naive_bayes.gaussian import GaussianParams, fit_gaussians

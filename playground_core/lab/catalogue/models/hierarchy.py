@@ -10,20 +10,10 @@ from playground_core.cluster import AgglomerativeClustering
 from playground_core.cluster.hierarchical import agglomerate, link
 from playground_core.formatting import show
 from playground_core.lab.catalogue.caveats import Case, Caveat
-from playground_core.lab.catalogue.controls import AUTO, Choice, Rows, Slider, Span
-from playground_core.lab.catalogue.entry import (
-    About,
-    Entry,
-    Export,
-    Grouping,
-    Inputs,
-    Params,
-    Picture,
-    SklearnEquivalent,
-    Tuning,
-    shows,
-    table_memory,
-)
+from playground_core.lab.catalogue.controls import AUTO, Choice, Params, Rows, Slider, Span
+from playground_core.lab.catalogue.entry import About, Entry, Grouping, Picture, Tuning, shows
+from playground_core.lab.catalogue.export import Export, SklearnEquivalent
+from playground_core.lab.catalogue.inputs import Inputs, table_memory
 from playground_core.lab.catalogue.models.cluster import GROUPS
 from playground_core.lab.catalogue.models.neighbors import METRIC
 from playground_core.resources import budget

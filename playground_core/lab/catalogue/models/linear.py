@@ -7,23 +7,17 @@ from dataclasses import replace
 from playground_core import linear
 from playground_core.lab.catalogue import scales, straight
 from playground_core.lab.catalogue.caveats import Caveat, slow_unscaled
-from playground_core.lab.catalogue.controls import AUTO, Choice, Slider
-from playground_core.lab.catalogue.entry import (
-    MODEL_SEED,
+from playground_core.lab.catalogue.controls import AUTO, MODEL_SEED, Choice, Params, Slider
+from playground_core.lab.catalogue.entry import About, Entry, Picture, Tuning, shows
+from playground_core.lab.catalogue.export import (
     OLDEST_SKLEARN,
-    About,
-    Entry,
     Export,
-    Inputs,
-    Params,
-    Picture,
     Replaced,
     SklearnEquivalent,
-    Tuning,
     Written,
-    shows,
     sklearn_equivalent,
 )
+from playground_core.lab.catalogue.inputs import Inputs
 from playground_core.lab.catalogue.places import Weights
 from playground_core.linear import textbook
 from playground_core.linear.gradient_descent import gradient, gradient_descent

@@ -9,22 +9,11 @@ import numpy as np
 from playground_core import neural
 from playground_core.lab.catalogue import straight
 from playground_core.lab.catalogue.caveats import Case, Caveat, random_draws
-from playground_core.lab.catalogue.controls import AUTO, Choice, Sizes, Slider
+from playground_core.lab.catalogue.controls import AUTO, MODEL_SEED, Choice, Params, Sizes, Slider
 from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
-from playground_core.lab.catalogue.entry import (
-    MODEL_SEED,
-    About,
-    Entry,
-    Export,
-    Inputs,
-    Params,
-    Picture,
-    SklearnEquivalent,
-    Tuning,
-    Written,
-    shows,
-    table_memory,
-)
+from playground_core.lab.catalogue.entry import About, Entry, Picture, Tuning, shows
+from playground_core.lab.catalogue.export import Export, SklearnEquivalent, Written
+from playground_core.lab.catalogue.inputs import Inputs, table_memory
 from playground_core.lab.catalogue.models.linear import BATCH_SIZE, START_WEIGHTS
 from playground_core.lab.catalogue.places import Points
 from playground_core.neural import network

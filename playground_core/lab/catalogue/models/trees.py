@@ -9,19 +9,10 @@ import numpy as np
 from playground_core import trees
 from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.caveats import Case, Caveat
-from playground_core.lab.catalogue.controls import Choice, Control, Slider
-from playground_core.lab.catalogue.entry import (
-    MODEL_SEED,
-    About,
-    Entry,
-    Export,
-    Inputs,
-    Params,
-    Picture,
-    SklearnEquivalent,
-    Tuning,
-    shows,
-)
+from playground_core.lab.catalogue.controls import MODEL_SEED, Choice, Control, Params, Slider
+from playground_core.lab.catalogue.entry import About, Entry, Picture, Tuning, shows
+from playground_core.lab.catalogue.export import Export, SklearnEquivalent
+from playground_core.lab.catalogue.inputs import Inputs
 from playground_core.numerics.surface import response
 from playground_core.trees import recursive
 from playground_core.trees.fast.growth import MAX_TERMS

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.decomposition import PCA
-from playground_core.lab.catalogue.entry import SklearnEquivalent
+from playground_core.lab.catalogue.export import SklearnEquivalent
 from playground_core.lab.experiment.dataset.steps import Bin, CodedPowers, Encode, Fill
 from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.export.caveats import caveats

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.lab.catalogue.entry import Params
+from playground_core.lab.catalogue.controls import Params
 
 _LONGEST_CALL = 78
 

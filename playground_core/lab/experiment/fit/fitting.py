@@ -8,8 +8,7 @@ import numpy as np
 
 from playground_core import preprocessing
 from playground_core.explanation.phrases import listed
-from playground_core.lab.catalogue.controls import AUTO, Choice, Rows, Slider
-from playground_core.lab.catalogue.entry import Params
+from playground_core.lab.catalogue.controls import AUTO, Choice, Params, Rows, Slider
 from playground_core.lab.catalogue.models.linear import START_WEIGHTS
 from playground_core.lab.experiment.dataset.dataset import Dataset, check_size
 from playground_core.lab.experiment.dataset.steps import SCALERS, Bin, CodedPowers, Encode, Fill
