@@ -4,7 +4,12 @@ import numpy as np
 
 from playground_core.cluster.choose_eps import suggested_eps
 from playground_core.cluster.dbscan import DBSCAN, k_distances
-from playground_core.cluster.explain import dbscan_steps, hierarchy, kmeans_steps, mixture_steps  # noqa: F401  (they register)
+from playground_core.cluster.explain import (  # They register.
+    dbscan_steps,
+    hierarchy,
+    kmeans_steps,
+    mixture_steps,
+)
 from playground_core.cluster.explain.prediction import cluster_name, silhouette_step
 from playground_core.cluster.fast.centroids import voronoi_surface
 from playground_core.cluster.fast.density import UNSURE, paint_discs
@@ -15,18 +20,6 @@ from playground_core.numerics.nearest import nearest
 from playground_core.numerics.surface import fast_surface, plain_surface
 from playground_core.numerics.tiles import Query, answer_grid
 from playground_core.validation.checks import Array, Floats
-
-__all__ = [
-    "DBSCAN",
-    "AgglomerativeClustering",
-    "GaussianMixture",
-    "KMeans",
-    "cluster_name",
-    "full_covariances",
-    "k_distances",
-    "silhouette_step",
-    "suggested_eps",
-]
 
 
 @fast_surface.register

@@ -4,12 +4,10 @@ from playground_core.discriminant.estimators import (
     LinearDiscriminantAnalysis,
     QuadraticDiscriminantAnalysis,
 )
-from playground_core.discriminant.explain import prediction, training  # noqa: F401  (they register)
+from playground_core.discriminant.explain import prediction, training  # They register.
 from playground_core.numerics.factored import product_surface
 from playground_core.numerics.surface import fast_surface, plain_surface
 from playground_core.validation.checks import Floats
-
-__all__ = ["LinearDiscriminantAnalysis", "QuadraticDiscriminantAnalysis"]
 
 
 @fast_surface.register

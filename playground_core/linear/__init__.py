@@ -1,6 +1,10 @@
 """Linear regression, its penalised forms, and logistic regression. Start at `textbook`."""
 
-from playground_core.linear.explain import least_squares_steps, prediction, training  # noqa: F401  (they register)
+from playground_core.linear.explain import (  # They register.
+    least_squares_steps,
+    prediction,
+    training,
+)
 from playground_core.linear.explain.landscape import (
     LossGrid,
     RegularisationPath,
@@ -15,21 +19,6 @@ from playground_core.linear.least_squares import LinearModel, LinearRegression, 
 from playground_core.linear.logistic import LogisticRegression
 from playground_core.numerics.surface import fast_surface, plane
 from playground_core.validation.checks import Floats
-
-__all__ = [
-    "ElasticNet",
-    "GradientDescentRegressor",
-    "Lasso",
-    "LinearRegression",
-    "LogisticRegression",
-    "LossGrid",
-    "RegularisationPath",
-    "Ridge",
-    "loss_grid",
-    "parameter_values",
-    "rate_limit",
-    "regularisation_path",
-]
 
 
 @fast_surface.register

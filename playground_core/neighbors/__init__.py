@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from playground_core.neighbors import explain  # noqa: F401  (it registers)
+from playground_core.neighbors import explain  # It registers.
 from playground_core.neighbors.knn import KNeighborsClassifier, KNeighborsRegressor, Neighbors
 from playground_core.neighbors.leave_one_out import leave_one_out_answers
 from playground_core.numerics.surface import fast_surface, plain_surface
 from playground_core.numerics.tiles import Query, answer_grid
 from playground_core.validation.checks import Array, Floats
-
-__all__ = ["KNeighborsClassifier", "KNeighborsRegressor", "leave_one_out_answers"]
 
 # From this k, it is quicker to mark the neighbours and add their votes than to list them.
 _MANY_NEIGHBOURS = 10

@@ -2,11 +2,9 @@
 
 from playground_core.numerics.surface import fast_surface
 from playground_core.svm.estimators import SVC, SVR, settle_ties
-from playground_core.svm.explain import prediction, training  # noqa: F401  (they register)
+from playground_core.svm.explain import prediction, training  # They register.
 from playground_core.svm.problem import Machine
 from playground_core.validation.checks import Floats
-
-__all__ = ["SVC", "SVR", "Machine"]
 
 
 @fast_surface.register

@@ -8,7 +8,7 @@ from playground_core.trees.estimators import (
     DecisionTreeRegressor,
     ID3Classifier,
 )
-from playground_core.trees.explain import prediction, training  # noqa: F401  (they register)
+from playground_core.trees.explain import prediction, training  # They register.
 from playground_core.trees.explain.candidates import try_split, why_this_split
 from playground_core.trees.explain.nodes import (
     held_out_rows,
@@ -22,23 +22,6 @@ from playground_core.trees.explain.nodes import (
 from playground_core.trees.explain.pruning_curve import pruning_curve
 from playground_core.trees.fast.surface import tree_surface
 from playground_core.validation.checks import Array, Floats
-
-__all__ = [
-    "C45Classifier",
-    "DecisionTreeClassifier",
-    "DecisionTreeRegressor",
-    "ID3Classifier",
-    "held_out_rows",
-    "node_boxes",
-    "parts_through",
-    "pruning_curve",
-    "rows_through",
-    "split_segments",
-    "tree_nodes",
-    "tree_rules",
-    "try_split",
-    "why_this_split",
-]
 
 
 @fast_surface.register
