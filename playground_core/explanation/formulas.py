@@ -1,7 +1,7 @@
 """Expressions and steps that the calculations of several families share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -42,6 +42,14 @@ def sigmoid_step(classes: Array, z: float) -> tuple[Step, Floats]:
         "Turn the log-odds into a probability", r"P = \frac{1}{1 + e^{-z}}", [second, first]
     )
     return step, np.array([first.value, second.value])
+
+
+def normalised(labels: Iterable[object], parts: Sequence[Expression]) -> tuple[list[Line], Floats]:
+    """The lines that divide each part by the total, and the probabilities that result."""
+    whole = Line("total", total(parts))
+    pairs = zip(labels, parts, strict=True)
+    shares = [Line(f"P({label})", part / whole.value) for label, part in pairs]
+    return [whole, *shares], np.array([share.value for share in shares])
 
 
 def descent_update(old: float, rate: float, slope: float) -> Expression:
@@ -105,15 +113,11 @@ def posterior_step(
         )
         return step, level_ties(np.array([line.value for line in lines]))
     powers = [exp(number(line.value) - best) for line in scores]
-    added = Line("total", total(powers))
-    lines = [
-        Line(f"P({name} | x)", power / added.value)
-        for name, power in zip(names, powers, strict=True)
-    ]
+    lines, probabilities = normalised((f"{name} | x" for name in names), powers)
     step = Step(
         title,
         r"P(c \mid x) = \frac{e^{s_c - m}}{\sum_k e^{s_k - m}}",
-        [added, *lines],
+        lines,
         remark="Subtracting the highest score m changes no ratio, and prevents overflow.",
     )
-    return step, level_ties(np.array([line.value for line in lines]))
+    return step, level_ties(probabilities)

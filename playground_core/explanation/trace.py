@@ -6,6 +6,7 @@ family of models registers its own with `trace.register`.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any, Generic, TypeVar
@@ -110,6 +111,14 @@ def trace(model: Any, X: Array, y: Array | None, names: Names) -> Trace:
 
 def has_trace(model_class: type) -> bool:
     return trace.dispatch(model_class) is not trace.dispatch(object)
+
+
+def with_state(model: Any, *state: Any) -> Any:
+    """A copy of the model at an earlier step, without the notes on how its fit ended."""
+    earlier = copy(model)
+    earlier.set_fitted_state(*state)
+    earlier.notes_ = []
+    return earlier
 
 
 def steps_to_keep(count: int, limit: int = MAX_SNAPSHOTS) -> list[int]:

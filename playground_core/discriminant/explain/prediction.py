@@ -17,14 +17,8 @@ from playground_core.explanation.calculation import (
     explain,
 )
 from playground_core.explanation.common_mistakes import CommonMistake
-from playground_core.explanation.formulas import posterior_step
-from playground_core.explanation.phrases import (
-    listed,
-    sentences,
-    short_total,
-    shortening_remark,
-    top_percent,
-)
+from playground_core.explanation.formulas import dot, posterior_step
+from playground_core.explanation.phrases import listed, sentences, shortening_remark, top_percent
 from playground_core.explanation.tabulate import table_of
 from playground_core.formatting import show
 from playground_core.validation.checks import Array, Floats
@@ -33,10 +27,6 @@ from playground_core.validation.checks import Array, Floats
 MAX_FEATURES = 4
 # Further than this many standard deviations from zero, w · x and b would cancel.
 _FAR = 300
-
-
-def dot(a: Floats, b: Floats) -> Expression:
-    return short_total(a * b, lambda j: number(a[j]) * b[j])
 
 
 def _log_prior(prior: float) -> Expression:

@@ -9,7 +9,6 @@ import numpy as np
 from playground_core.discriminant.estimators import DiscriminantAnalysis
 from playground_core.discriminant.explain.prediction import (
     MAX_FEATURES,
-    dot,
     first_few_remark,
     linear_terms_step,
     matrix_table,
@@ -17,6 +16,7 @@ from playground_core.discriminant.explain.prediction import (
 from playground_core.discriminant.gaussians import inverted
 from playground_core.explanation.arithmetic import Expression, number, total
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
+from playground_core.explanation.formulas import dot
 from playground_core.explanation.phrases import counted, sentences, short_total, shortening_remark
 from playground_core.explanation.trace import Snapshot, Trace, trace
 from playground_core.numerics.noise import without_noise

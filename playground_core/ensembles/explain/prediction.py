@@ -10,6 +10,7 @@ from playground_core.ensembles.boosting import BoostingModel
 from playground_core.ensembles.forest import DECIMALS, ForestModel
 from playground_core.explanation.arithmetic import exp, number, total
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
+from playground_core.explanation.formulas import normalised, sigmoid_of
 from playground_core.explanation.phrases import MAX_TERMS, counted, short_total, shortening_remark
 from playground_core.formatting import show
 from playground_core.numerics.probabilities import level_ties
@@ -112,20 +113,17 @@ def _explain_boosting(model: BoostingModel, row: Array, names: Names) -> Explana
 def _class_scores(
     model: Classifier, scores: list[float], steps: list[Step], stages: str
 ) -> Explanation:
-    labels = [f"P({label})" for label in model.classes_]
     if len(scores) == 1:
-        lines = [
-            Line(labels[0], number(1) / (number(1) + exp(scores[0]))),
-            Line(labels[1], number(1) / (number(1) + exp(-scores[0]))),
-        ]
+        pairs = zip(model.classes_, (-scores[0], scores[0]), strict=True)
+        lines = [Line(f"P({label})", sigmoid_of(log_odds)) for label, log_odds in pairs]
+        probabilities = np.array([line.value for line in lines])
         step = Step("Turn it into a probability", r"P = \frac{1}{1 + e^{-F}}", lines)
     else:
-        weights = [exp(number(score) - max(scores)) for score in scores]
-        whole = Line("total", total(weights))
-        lines = [Line(k, weight / whole.value) for k, weight in zip(labels, weights, strict=True)]
+        powers = [exp(number(score) - max(scores)) for score in scores]
+        lines, probabilities = normalised(model.classes_, powers)
         formula = r"P(k) = \frac{e^{F_k - F_{\max}}}{\sum_j e^{F_j - F_{\max}}}"
-        step = Step("Turn them into probabilities", formula, [whole, *lines])
-    probabilities = level_ties(np.array([line.value for line in lines]))
+        step = Step("Turn them into probabilities", formula, lines)
+    probabilities = level_ties(probabilities)
     prediction, tie = verdict(model, probabilities)
     sentence = (
         f"After {stages} of corrections, {prediction} has the highest probability, "

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from playground_core.ensembles.adaboost import AdaBoostClassifier, Committee
-from playground_core.explanation.arithmetic import exp, number, total
+from playground_core.explanation.arithmetic import exp, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
+from playground_core.explanation.formulas import normalised
 from playground_core.explanation.phrases import MAX_TERMS, counted, sentences, short_total
 from playground_core.formatting import show
 from playground_core.numerics.probabilities import level_ties
@@ -125,12 +126,10 @@ def _probability_step(labels: list[str], votes: Floats) -> tuple[Step, Floats]:
         level_ties(votes / total_alpha) == votes.max() / total_alpha, votes.max(), votes
     )
     powers = [exp(number(factor) * vote / total_alpha) for vote in votes]
-    added = Line("total", total(powers))
-    lines = [Line(f"P({c})", power / added.value) for c, power in zip(labels, powers, strict=True)]
+    lines, probabilities = normalised(labels, powers)
     formula = r"P(c) \propto \exp\left(\frac{K}{(K - 1)^2} \cdot \frac{V_c}{\sum_t \alpha_t}\right)"
     remark = (
         "This is scikit-learn's rule. It ranks rows as the vote does, but never comes near 0 or 1, "
         "so don't read it as a true probability."
     )
-    step = Step("Turn the votes into probabilities", formula, [added, *lines], remark=remark)
-    return step, np.array([line.value for line in lines])
+    return Step("Turn the votes into probabilities", formula, lines, remark=remark), probabilities

@@ -128,10 +128,10 @@ class Entry:
     # For a model that decides by w · x + b, how it scores a line that the user draws.
     straight: Straight | None = None
     grouping: Grouping | None = None
-    inputs: Inputs = Inputs()
+    inputs: Inputs = field(default_factory=Inputs)
     picture: Picture = Picture()
     tuning: Tuning = Tuning()
-    export: Export = Export()
+    export: Export = field(default_factory=Export)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "controls", with_parameters(self.controls, self.estimator))

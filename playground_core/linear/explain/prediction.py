@@ -5,6 +5,7 @@ import numpy as np
 from playground_core.explanation.arithmetic import Expression, exp, number, total
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
 from playground_core.explanation.formulas import (
+    normalised,
     score_lines,
     sigmoid_of,
     sigmoid_step,
@@ -97,21 +98,15 @@ def _many_classes(model: LogisticRegression, x: Floats, names: Names) -> Explana
     steps.append(Step("Score each class", formula, scores, remark=remark))
 
     steps.append(_unnormalised(model, z))
-    parts = [line.value for line in steps[-1].lines]
-    whole = Line("total", total(parts))
-    shares = [
-        Line(f"P({label})", number(part) / whole.value)
-        for label, part in zip(labels, parts, strict=True)
-    ]
+    lines, shares = normalised(labels, [number(line.value) for line in steps[-1].lines])
     formula = r"P_k = \frac{s_k}{\sum_i s_i}"
-    steps.append(Step("Divide by the total, so that they sum to 1", formula, [whole, *shares]))
+    steps.append(Step("Divide by the total, so that they sum to 1", formula, lines))
 
-    reason = f"which has the highest score and a probability of {show(shares[best].value)}"
+    reason = f"which has the highest score and a probability of {show(shares[best])}"
     if len(tied) > 1:
         others = ", ".join(map(str, labels[tied[1:]]))
         reason = f"which is in a tie with {others}; a tie goes to the first class"
-    probabilities = [share.value for share in shares]
-    return Explanation(f"Predicted {labels[best]}, {reason}.", steps, labels[best], probabilities)
+    return Explanation(f"Predicted {labels[best]}, {reason}.", steps, labels[best], shares.tolist())
 
 
 def _products(w: Floats, x: Floats) -> list[Expression]:

@@ -1,13 +1,12 @@
 """The traces of gradient descent and of Newton's method."""
 
-import copy
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from playground_core.explanation.calculation import Names
-from playground_core.explanation.trace import Rerun, Snapshot, Trace, trace
+from playground_core.explanation.trace import Rerun, Snapshot, Trace, trace, with_state
 from playground_core.formatting import SHOWN_DIGITS, show
 from playground_core.linear.explain.descent_steps import descent_step
 from playground_core.linear.explain.logistic_steps import logistic_step
@@ -59,9 +58,7 @@ def _snapshot(
 ) -> Snapshot:
     losses, state, ending = model.loss_curve_, model, ""
     if step < model.n_iter_:
-        state = copy.copy(model)
-        state.set_fitted_state(states[step], losses[: step + 1].tolist())
-        state.notes_ = []
+        state = with_state(model, states[step], losses[: step + 1].tolist())
     elif any(note.startswith(DIVERGED) for note in model.notes_):
         ending = " It has diverged: lower the learning rate."
     else:

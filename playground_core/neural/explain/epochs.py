@@ -1,13 +1,12 @@
 """The trace of a network's training. A step is one batch, or an epoch if there is one batch."""
 
-import copy
 import math
 from dataclasses import replace
 
 import numpy as np
 
 from playground_core.explanation.calculation import Explanation, Names
-from playground_core.explanation.trace import Rerun, Snapshot, Trace, trace
+from playground_core.explanation.trace import Rerun, Snapshot, Trace, trace, with_state
 from playground_core.formatting import show
 from playground_core.neural.estimators import MLPClassifier, MLPRegressor
 from playground_core.neural.explain.backward_pass import network_step
@@ -44,9 +43,7 @@ def _network(model: MLP, X: Array, y: Array, names: Names) -> Trace:
     def snapshot(step: int) -> Snapshot:
         state, ending = model, ""
         if step < last:
-            state = copy.copy(model)
-            state.set_fitted_state(model.network(Y).layers(states[step].weights))
-            state.notes_ = []
+            state = with_state(model, model.network(Y).layers(states[step].weights))
         elif any(note.startswith(DIVERGED) for note in model.notes_):
             ending = " Then it diverges: lower the learning rate."
         else:

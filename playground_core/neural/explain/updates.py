@@ -1,6 +1,5 @@
 """The trace of the perceptron's updates, and the calculation of its prediction."""
 
-import copy
 import heapq
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,7 +14,7 @@ from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.formulas import score_lines, weight_lines
 from playground_core.explanation.phrases import MAX_TERMS, listed, sentences
 from playground_core.explanation.tabulate import likewise
-from playground_core.explanation.trace import OutOfTime, Rerun, Snapshot, Trace, trace
+from playground_core.explanation.trace import OutOfTime, Rerun, Snapshot, Trace, trace, with_state
 from playground_core.formatting import show
 from playground_core.neural.explain.forward_pass import inputs_remark, weighted_sum
 from playground_core.neural.perceptron import Perceptron, one_epoch
@@ -72,12 +71,6 @@ class Corrections:
             sign = self.signs[boundary, row]
             yield Correction(count, index + 1, row, boundary, sign, score, before, weights)
 
-    def with_weights(self, weights: Floats) -> Perceptron:
-        frozen = copy.copy(self.model)
-        frozen.set_fitted_state(weights)
-        frozen.notes_ = []
-        return frozen
-
     def tidy(self, weights: Floats) -> Floats:
         """The weights, with any that are only rounding error set to 0."""
         steps = self.model.eta0 * np.append(np.abs(self.X).max(axis=0), 1)
@@ -108,12 +101,12 @@ def _perceptron(model: Perceptron, X: Array, y: Array, names: Names) -> Trace:
     def snapshot(step: int) -> Snapshot:
         state, caption, rows, before = model, f"Update {step:,}.", [], None
         if step == 0:
-            state = run.with_weights(start := run.epochs[0].before)
+            state = with_state(model, start := run.epochs[0].before)
             caption = "Start: every weight is 0, so there is no boundary yet and every score is 0."
             if start.any():
                 caption = "Start: the weights are the given ones."
         elif found := next(run.numbered([step]), None):
-            state, before = run.with_weights(found.after), run.with_weights(found.before)
+            state, before = with_state(model, found.after), with_state(model, found.before)
             caption, rows = _caption(run, found, names), [found.row]
         elif step < run.count:
             raise OutOfTime

@@ -1,6 +1,5 @@
 """The trace of an SVM's solver. With several classes, all the pairs take each step together."""
 
-import copy
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache, partial
@@ -8,7 +7,14 @@ from itertools import product
 
 from playground_core.explanation.calculation import Explanation, Names
 from playground_core.explanation.phrases import counted
-from playground_core.explanation.trace import Rerun, Snapshot, Trace, steps_to_keep, trace
+from playground_core.explanation.trace import (
+    Rerun,
+    Snapshot,
+    Trace,
+    steps_to_keep,
+    trace,
+    with_state,
+)
 from playground_core.formatting import show
 from playground_core.svm.estimators import SVC, SVR
 from playground_core.svm.explain.training_steps import Moment, svm_step
@@ -62,9 +68,7 @@ def _svm(model: SVC | SVR, X: Array, y: Array, names: Names) -> Trace:
             for pair, animated_step in product(pairs, steps_to_keep(last + 1)):
                 summary(pair, animated_step)
         machines, moves, (what, *_) = zip(*(summary(pair, step) for pair in pairs), strict=True)
-        state = copy.copy(model)
-        state.set_fitted_state(X, targets, list(machines))
-        state.notes_ = []
+        state = with_state(model, X, targets, list(machines))
         if len(pairs) > 1 and step:
             finished = sum(machine.n_iter <= step for machine in fitted)
             what = f"{finished} of the {len(pairs)} pairs of classes have finished"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from playground_core import linear
 from playground_core.lab.catalogue import scales, straight
 from playground_core.lab.catalogue.caveats import Caveat, slow_unscaled
-from playground_core.lab.catalogue.controls import AUTO, MODEL_SEED, Choice, Params, Slider
+from playground_core.lab.catalogue.controls import AUTO, MODEL_SEED, Choice, Control, Params, Slider
 from playground_core.lab.catalogue.entry import About, Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import (
     OLDEST_SKLEARN,
@@ -134,8 +134,29 @@ LOGISTIC_CAVEATS = (
 )
 
 
-SPARSITIES = {ALPHA.key: (0.001, 0.01, 0.03, 0.1)}
 PENALISED = ("equation", "path", "contours")
+
+
+def _sparse(id: str, label: str, estimator: type, about: About, *controls: Control) -> Entry:
+    """A regression with an L1 penalty."""
+    equivalent = sklearn_equivalent(
+        f"linear_model.{estimator.__name__}", tol=1e-10, max_iter=1_000_000
+    )
+    return Entry(
+        id,
+        "regress",
+        label,
+        estimator,
+        about,
+        (SPARSE_ALPHA, *controls),
+        code=shows(coordinate_descent, soft_threshold),
+        straight=straight.ELASTIC_NET,
+        inputs=Inputs(max_rows=30_000),
+        picture=Picture(panels=PENALISED),
+        tuning=Tuning(search={ALPHA.key: (0.001, 0.01, 0.03, 0.1)}, in_target_units=(ALPHA.key,)),
+        export=Export(equivalent, caveats=(SLOW_ON_POWERS,)),
+    )
+
 
 ENTRIES = (
     Entry(
@@ -210,7 +231,6 @@ ENTRIES = (
         "Linear regression (least squares)",
         linear.LinearRegression,
         About.load("linear"),
-        controls=(),
         code=shows(textbook.least_squares, LinearModel.predict),
         straight=straight.SQUARED_ERROR,
         inputs=Inputs(max_rows=30_000, needs_scaling=False, is_unpenalised=lambda params: True),
@@ -227,13 +247,7 @@ ENTRIES = (
         "Gradient descent",
         linear.GradientDescentRegressor,
         About.load("gradient-descent"),
-        controls=(
-            RATE,
-            STEPS,
-            BATCH_SIZE,
-            START_WEIGHTS,
-            MODEL_SEED,
-        ),
+        controls=(RATE, STEPS, BATCH_SIZE, START_WEIGHTS, MODEL_SEED),
         code=shows(gradient_descent, gradient),
         straight=straight.SQUARED_ERROR,
         inputs=Inputs(max_rows=10_000, is_unpenalised=lambda params: True),
@@ -253,49 +267,25 @@ ENTRIES = (
         tuning=Tuning(search={"model.alpha": (0.1, 3.0, 30.0, 300.0)}),
         export=Export(sklearn_equivalent("linear_model.Ridge", solver="svd")),
     ),
-    Entry(
+    _sparse(
         "lasso",
-        "regress",
         "Lasso",
         linear.Lasso,
         About.load("lasso"),
-        controls=(SPARSE_ALPHA,),
-        code=shows(coordinate_descent, soft_threshold),
-        straight=straight.ELASTIC_NET,
-        inputs=Inputs(max_rows=30_000),
-        picture=Picture(panels=PENALISED),
-        tuning=Tuning(search=SPARSITIES, in_target_units=(ALPHA.key,)),
-        export=Export(
-            sklearn_equivalent("linear_model.Lasso", tol=1e-10, max_iter=1_000_000),
-            caveats=(SLOW_ON_POWERS,),
-        ),
     ),
-    Entry(
+    _sparse(
         "elastic-net",
-        "regress",
         "Elastic net",
         linear.ElasticNet,
         About.load("elastic-net"),
-        controls=(
-            SPARSE_ALPHA,
-            Slider(
-                "model.l1_ratio",
-                "L1 share ρ",
-                "At 1 this is the lasso; near 0 it acts like ridge.",
-                0.5,
-                low=0.05,
-                high=1,
-                step=0.05,
-            ),
-        ),
-        code=shows(coordinate_descent, soft_threshold),
-        straight=straight.ELASTIC_NET,
-        inputs=Inputs(max_rows=30_000),
-        picture=Picture(panels=PENALISED),
-        tuning=Tuning(search=SPARSITIES, in_target_units=(ALPHA.key,)),
-        export=Export(
-            sklearn_equivalent("linear_model.ElasticNet", tol=1e-10, max_iter=1_000_000),
-            caveats=(SLOW_ON_POWERS,),
+        Slider(
+            "model.l1_ratio",
+            "L1 share ρ",
+            "At 1 this is the lasso; near 0 it acts like ridge.",
+            0.5,
+            low=0.05,
+            high=1,
+            step=0.05,
         ),
     ),
 )

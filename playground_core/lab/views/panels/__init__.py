@@ -19,7 +19,6 @@ from playground_core.lab.views.panels.model import (
     cluster,
     dendrogram,
     discriminant,
-    factors,
     kernel_trick,
     neighbors,
     network,
@@ -67,26 +66,21 @@ _WEIGHTS = Reveals(AnswerKind.WEIGHTS, AnswerKind.BOUNDARY)
 _STRUCTURE = Reveals(AnswerKind.STRUCTURE, AnswerKind.BOUNDARY)
 _LOSS = Reveals(AnswerKind.LOSS, AnswerKind.MAIN_SCORES | AnswerKind.BOUNDARY)
 _TUNING = Reveals(AnswerKind.BEST_SETTING, AnswerKind.MAIN_SCORES)
+_FIT_AND_LOSS = Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.LOSS | AnswerKind.MODEL)
+_BEST_SIZE = Reveals(
+    AnswerKind.BEST_SETTING | AnswerKind.LOSS, AnswerKind.MAIN_SCORES | AnswerKind.MODEL
+)
 _SCORES_AND_PICTURES = Reveals(also=AnswerKind.OTHER_SCORES | AnswerKind.BOUNDARY)
 
 PANELS = {
     "equation": Panel("Equation", equation.equation_panel, reveals=_WEIGHTS),
     "straight-line": Panel("Why not a line?", straight_line.panel, reveals=_SCORES_AND_PICTURES),
-    "inference": Panel(
-        "Inference",
-        inference.panel,
-        inference.marks,
-        reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.LOSS | AnswerKind.MODEL),
-    ),
+    "inference": Panel("Inference", inference.panel, inference.marks, reveals=_FIT_AND_LOSS),
     "loss": Panel("Loss", equation.loss_panel, reveals=_LOSS),
     "path": Panel(
         "Regularisation path", equation.path_panel, reveals=Reveals(also=AnswerKind.MODEL)
     ),
-    "contours": Panel(
-        "Contours",
-        contours.panel,
-        reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.LOSS | AnswerKind.MODEL),
-    ),
+    "contours": Panel("Contours", contours.panel, reveals=_FIT_AND_LOSS),
     own_line.ID: Panel(
         "Your line",
         own_line.panel,
@@ -98,7 +92,7 @@ PANELS = {
     ),
     "choose-k": Panel("Choose k", neighbors.panel, reveals=_TUNING),
     "bells": Panel("Gaussians", bayes.gaussians_panel, bayes.drawn_points, reveals=_STRUCTURE),
-    "factors": Panel("Factors", factors.panel, reveals=_STRUCTURE),
+    "factors": Panel("Factors", bayes.factors_panel, reveals=_STRUCTURE),
     "likelihoods": Panel("Likelihoods", bayes.likelihoods_panel, reveals=_STRUCTURE),
     "fisher": Panel(
         "Fisher's direction", discriminant.fisher_panel, discriminant.fisher_marks, reveals=_WEIGHTS
@@ -114,14 +108,7 @@ PANELS = {
         split.marks,
         reveals=Reveals(AnswerKind.SPLIT_GAINS, AnswerKind.TRAINING_STEPS | AnswerKind.MODEL),
     ),
-    "prune": Panel(
-        "Prune",
-        pruning.panel,
-        tree.chosen_marks,
-        reveals=Reveals(
-            AnswerKind.BEST_SETTING | AnswerKind.LOSS, AnswerKind.MAIN_SCORES | AnswerKind.MODEL
-        ),
-    ),
+    "prune": Panel("Prune", pruning.panel, tree.chosen_marks, reveals=_BEST_SIZE),
     "rules": Panel("Rules", tree.rules_panel, reveals=_STRUCTURE),
     "members": Panel(
         "Trees",
@@ -161,13 +148,7 @@ PANELS = {
     "bic": Panel("Choose k", cluster.bic_panel, reveals=_TUNING),
     "reach": Panel("Choose ε", cluster.radius_panel, reveals=Reveals()),
     "dendrogram": Panel("Dendrogram", dendrogram.panel, dendrogram.marks, reveals=_STRUCTURE),
-    "cuts": Panel(
-        "Choose k",
-        cluster.cuts_panel,
-        reveals=Reveals(
-            AnswerKind.BEST_SETTING | AnswerKind.LOSS, AnswerKind.MAIN_SCORES | AnswerKind.MODEL
-        ),
-    ),
+    "cuts": Panel("Choose k", cluster.cuts_panel, reveals=_BEST_SIZE),
     "silhouette": Panel(
         "Silhouettes",
         cluster.silhouette_panel,

@@ -23,6 +23,7 @@ from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.verdicts import AT_EDGE
 from playground_core.validation.refusal import Refusal
 
+_K = "model.n_clusters"
 _MAX_K = 10
 _SILHOUETTE_ROWS = 1500
 
@@ -75,23 +76,15 @@ def _mean_silhouette(fit: Fit) -> float:
 
 
 def elbow_panel(context: FitContext) -> Blocks:
-    key = "model.n_clusters"
-    ks, found = _for_each_k(context, key, lambda fit: (fit.model.inertia_, _mean_silhouette(fit)))
-    best = None if np.isnan(found[:, 1]).all() else int(ks[np.nanargmax(found[:, 1])])
+    ks, found = _for_each_k(context, _K, lambda fit: (fit.model.inertia_, _mean_silhouette(fit)))
     yield from _over_k(context, ks, found[:, 0], "Inertia", None, 200)
-    yield from _over_k(context, ks, found[:, 1], "Silhouette", best, 220)
-    yield from _use(
-        key,
-        best,
-        ks[-1],
-        "Inertia falls as k rises, so look for the elbow where it stops falling fast. The "
-        f"silhouette{_sampled(context)} is highest when clusters are tight and far apart.",
-    )
+    remark = "Inertia falls as k rises, so look for the elbow where it stops falling fast."
+    yield from _by_silhouette(context, ks, found[:, 1], remark)
 
 
 def cuts_panel(context: FitContext) -> Blocks:
     """Choose k for a dendrogram. Every k is a cut through one tree, so nothing is refitted."""
-    fit, key = context.fit, "model.n_clusters"
+    fit = context.fit
     ks = np.arange(1, min(_MAX_K, len(context.dataset) - 1) + 1)
     if not len(ks):
         raise Refusal("One row can make only one cluster. Add more.")
@@ -103,23 +96,24 @@ def cuts_panel(context: FitContext) -> Blocks:
     found = np.array(
         context.cached_with_progress("Trying every k", lambda: each(ks.tolist(), at), ignoring=cut)
     )
-    best = None if np.isnan(found).all() else int(ks[np.nanargmax(found)])
     yield from _over_k(context, ks, fit.model.distances_[-ks], "Last merge made", None, 200)
-    yield from _over_k(context, ks, found, "Silhouette", best, 220)
-    yield from _use(
-        key,
-        best,
-        ks[-1],
+    remark = (
         "The height of the merge that leaves k clusters falls as k rises, so look for where it "
-        f"stops falling fast. The silhouette{_sampled(context)} is highest when clusters are "
-        "tight and far apart.",
-        *([(CUT.key, "count")] if fit.model.n_clusters is None else []),
+        "stops falling fast."
     )
+    by_count = [(CUT.key, "count")] if fit.model.n_clusters is None else []
+    yield from _by_silhouette(context, ks, found, remark, *by_count)
 
 
-def _sampled(context: FitContext) -> str:
+def _by_silhouette(
+    context: FitContext, ks: np.ndarray, scores: np.ndarray, remark: str, *also: tuple[str, str]
+) -> Blocks:
+    best = None if np.isnan(scores).all() else int(ks[np.nanargmax(scores)])
+    yield from _over_k(context, ks, scores, "Silhouette", best, 220)
     is_sampled = len(context.dataset) > _SILHOUETTE_ROWS
-    return f" (here on {_SILHOUETTE_ROWS:,} sampled rows)" if is_sampled else ""
+    sampled = f" (here on {_SILHOUETTE_ROWS:,} sampled rows)" if is_sampled else ""
+    remark += f" The silhouette{sampled} is highest when clusters are tight and far apart."
+    yield from _use(_K, best, ks[-1], remark, *also)
 
 
 def bic_panel(context: FitContext) -> Blocks:
