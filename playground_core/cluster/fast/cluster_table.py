@@ -23,7 +23,7 @@ class ClusterTable:
         """D must have ∞ on its diagonal, and is overwritten."""
         self.D, self.count = D, len(D)
         self.sizes, self.firsts = sizes, firsts.tolist()
-        self._least = D.min(axis=1)
+        self._smallest = D.min(axis=1)
         # Added to a row, it hides the clusters that are gone. Writing a column is far slower.
         self._gone = np.zeros(len(D))
 
@@ -36,22 +36,22 @@ class ClusterTable:
 
     def _closest(self) -> tuple[int, int]:
         """The two closest clusters. Of pairs that tie, the one with the earliest rows wins."""
-        least = self._least
+        smallest = self._smallest
         while True:
-            near_enough = least[least.argmin()] * TIE
-            a = int((least <= near_enough).argmax())
+            near_enough = smallest[smallest.argmin()] * TIE
+            a = int((smallest <= near_enough).argmax())
             row = self.D[a] + self._gone
-            least[a] = row[row.argmin()]
-            if least[a] <= near_enough:
+            smallest[a] = row[row.argmin()]
+            if smallest[a] <= near_enough:
                 b = int((row <= near_enough).argmax())
                 return min(a, b), max(a, b)
 
     def _merge(self, a: int, b: int, distances: Floats) -> None:
         """Replace a and b by one cluster in a's place, with these distances to the others."""
-        self._least[b] = self._gone[b] = distances[a] = np.inf
+        self._smallest[b] = self._gone[b] = distances[a] = np.inf
         distances += self._gone
         self.D[a] = self.D[:, a] = distances
-        self._least[a] = distances[distances.argmin()]
+        self._smallest[a] = distances[distances.argmin()]
         self.sizes[a] += self.sizes[b]
         self.count -= 1
         if len(self.D) > _SMALL and self.count < _SPARSE * len(self.D):
@@ -65,4 +65,8 @@ class ClusterTable:
             rows = slice(start, start + _ROWS_AT_ONCE)
             smaller[rows] = self.D[kept[rows]].take(kept, axis=1)
         self.D, self.firsts = smaller, [self.firsts[at] for at in kept]
-        self.sizes, self._least, self._gone = self.sizes[kept], self._least[kept], self._gone[kept]
+        self.sizes, self._smallest, self._gone = (
+            self.sizes[kept],
+            self._smallest[kept],
+            self._gone[kept],
+        )

@@ -92,8 +92,8 @@ def linear_terms_step(
     is_plain = len(origin) <= MAX_FEATURES and not gaussians.is_flat.any()
     table: dict[str, Sequence[Any]] = {"class": list(map(str, model.classes_))}
     for j, name in enumerate(names.features[:MAX_FEATURES]):
-        worked = [dot(inverse[j], mean) for mean in means] if is_plain else w[:, j].tolist()
-        table[f"w({name})"] = worked
+        cells = [dot(inverse[j], mean) for mean in means] if is_plain else w[:, j].tolist()
+        table[f"w({name})"] = cells
     lines = [
         Line(f"intercept of {name}", _log_prior(prior) - dot(own, mean) / 2)
         for name, prior, own, mean in zip(model.classes_, priors, w, means, strict=True)
