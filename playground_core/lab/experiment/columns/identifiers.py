@@ -1,4 +1,4 @@
-"""Which columns describe the rows, and which only name them."""
+"""Tells the columns that can be features from ids, free text and constants."""
 
 import re
 
@@ -19,7 +19,7 @@ _ROW_WORDS = _ENTITY_WORDS | {
     *("case", "sample", "example", "instance", "item", "doc", "document"),
     *("order", "invoice", "transaction", "code"),
 }
-_AMOUNT_WORDS = {
+_MEASUREMENT_WORDS = {
     *("x", "y", "n", "age", "size", "dose", "level", "count", "rank", "grade", "score", "price"),
     *("length", "height", "width", "depth", "distance", "weight", "speed", "temp", "temperature"),
     *("experience", "quantity", "amount", "hour", "year", "yr", "degree"),
@@ -45,7 +45,7 @@ def name_words(name: str) -> list[str]:
 
 
 def is_identifier(column: Column, task: str = "") -> bool:
-    """Whether it names its rows. To predict an amount, day 1, 2, 3… is a measurement of time."""
+    """Whether it only names the rows. In a regression, day 1, 2, 3… is a measurement."""
     count = len(column.distinct)
     if not column.is_number:
         words = name_words(column.name)
@@ -58,7 +58,7 @@ def is_identifier(column: Column, task: str = "") -> bool:
     if is_named_identifier(column):
         return True
     low, high = column.distinct[[0, -1]]
-    # Different whole numbers are this close together only if they were dealt out in turn.
+    # Different whole numbers are this close together only if they were handed out in order.
     if count < column.filled or high - low >= (count if count <= 30 else 2 * count):
         return False
     words = name_words(column.name)
@@ -66,21 +66,23 @@ def is_identifier(column: Column, task: str = "") -> bool:
         return task != "regress" and low <= 1
     if column.name == "X":  # R's name for the row numbers.
         return count > _SHORT_RUN
-    if is_named_amount(column) or (low in _YEARS and high in _YEARS):
+    if is_named_measurement(column) or (low in _YEARS and high in _YEARS):
         return False
     return count > _SHORT_RUN or low >= 100 or not words
 
 
-def is_named_amount(column: Column) -> bool:
-    """Numbers with a unit, a plural, or the name of something measured."""
+def is_named_measurement(column: Column) -> bool:
+    """Whether its name has a unit, a plural or a word for something measured."""
     words = name_words(column.name)
     is_plural = any(word.endswith("s") and not word.endswith(("ss", "us", "is")) for word in words)
     has_unit = column.name.endswith((")", "]"))
-    return column.is_number and (has_unit or is_plural or bool(_AMOUNT_WORDS.intersection(words)))
+    return column.is_number and (
+        has_unit or is_plural or bool(_MEASUREMENT_WORDS.intersection(words))
+    )
 
 
 def is_named_identifier(column: Column) -> bool:
-    """Whole numbers whose name says that they are ids."""
+    """Whether it holds whole numbers, and its name says that they are ids."""
     words, count = name_words(column.name), len(column.distinct)
     if not words or not column.is_number or not column.is_whole:
         return False
@@ -109,7 +111,7 @@ def is_almost_empty(column: Column) -> bool:
 
 
 def unusable(column: Column, task: str = "") -> str:
-    """Why it is not worth offering as a feature, if it isn't."""
+    """The reason that it makes no feature, or an empty string."""
     if is_almost_empty(column):
         return "almost empty"
     if column.is_text and (not column.declared or len(column.distinct) > MAX_CLASSES):

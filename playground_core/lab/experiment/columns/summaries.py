@@ -12,7 +12,7 @@ _BINS = 20
 
 
 def histogram(column: Column) -> Ints:
-    """Equal ranges from least to greatest. Whole numbers fall evenly among them."""
+    """The count in each of some equal bins. Whole numbers fall evenly among them."""
     values = column.values[~np.isnan(column.values)]
     if not len(values) or not (span := np.ptp(values)):
         return np.array([len(values)])
@@ -50,17 +50,17 @@ class Profile:
 def profiles(
     column: Column, labels: Ints, clusters: Ints, most_categories: int = 6
 ) -> list[Profile]:
-    """Gaps are left out. Of two categories, one tells all."""
+    """Missing values are left out. Of two categories, only one is needed."""
     known = ~np.isnan(column.values)
     values, labels = column.values[known], labels[known]
     if not len(values):
         return []
 
-    def profile(category: str | None, amounts: Floats) -> Profile:
-        parts = [amounts[labels == cluster] for cluster in clusters]
+    def profile(category: str | None, numbers: Floats) -> Profile:
+        parts = [numbers[labels == cluster] for cluster in clusters]
         means = np.array([part.mean() if len(part) else np.nan for part in parts])
-        spread = amounts.std() if np.ptp(amounts) else np.inf
-        return Profile(column, category, amounts.mean(), means, (means - amounts.mean()) / spread)
+        spread = numbers.std() if np.ptp(numbers) else np.inf
+        return Profile(column, category, numbers.mean(), means, (means - numbers.mean()) / spread)
 
     if column.is_number:
         return [profile(None, values)]

@@ -31,7 +31,7 @@ def _might_be_used(column: Column) -> bool:
 
 
 def any_class_is_rare(counts: Ints) -> bool:
-    # A class of one row can't be tested, and may well be a slip of the pen.
+    # A class of one row can't be tested, and may well be a typing mistake.
     testable = counts[counts > 1]
     return bool(counts.sum() >= _ROWS_TO_BE_RARE and (_RARE * testable < counts.max()).any())
 
@@ -95,15 +95,14 @@ def as_classes(column: Column) -> Column:
     count = len(column.categories or column.distinct)
     if column.is_number and (not column.is_whole or _all_differ(column)):
         raise Refusal(
-            f"{column.name} holds {count:,} different amounts, not classes. Predict it on the "
+            f"{column.name} holds {count:,} different numbers, not classes. Predict it on the "
             "Regress page, or set its type to text on the Data page."
         )
     if count > MAX_CLASSES:
+        advice = "predict it on the Regress page" if column.is_number else "merge some classes"
         raise Refusal(
             f"{column.name} has {count:,} classes, and the limit is {MAX_CLASSES}. "
-            "Choose another target, or merge some classes."
-            + " If they are amounts, predict them on the Regress page."
-            * column.is_number
+            f"Choose another target, or {advice}."
         )
     if not column.is_number:
         return column.alphabetical()  # As the models list their classes.

@@ -42,7 +42,7 @@ def build_dataset(recipe: Recipe, table: Table, max_rows: int | None = None) -> 
     split = plan_split(recipe, table.unmoved or table, target, [column.name for column in features])
     share, seed = recipe.get("split.test_size", 0), split.seed
     max_rows, first_drawn = max_rows or recipe.entry.inputs.max_rows, len(table) - table.n_drawn
-    most_tested = MAX_TEST_ROWS if axes else MAX_TEST_MESSAGES
+    max_tested = MAX_TEST_ROWS if axes else MAX_TEST_MESSAGES
     present = np.setdiff1d(rows, table.erased)
     positive, has_rare_class = class_roles(recipe, target, rows, present, first_drawn)
     if recipe.get("positive") and target and target.show(positive) != recipe["positive"]:
@@ -50,27 +50,27 @@ def build_dataset(recipe: Recipe, table: Table, max_rows: int | None = None) -> 
             f"No row has the class “{recipe['positive']}”, so it can't be the positive one."
         )
 
-    def at_most(most: int, rows: Ints) -> Ints:
+    def at_most(limit: int, rows: Ints) -> Ints:
         own = rows < first_drawn
-        return np.concatenate([sample(rows[own], most, seed, labels), rows[~own]])
+        return np.concatenate([sample(rows[own], limit, seed, labels), rows[~own]])
 
     tested = choose_test_rows(split, table.unmoved or table, rows, share, labels)
-    # A marked test row's copies would give its answer away.
+    # The duplicates of a marked test row would leak its target.
     trained = rows[~np.isin(split.originals[rows], split.originals[tested])]
     if leaked := len(rows) - len(tested) - len(trained):
-        notes.append(f"{counted(leaked, 'row')} left out of training, as copies of test rows.")
-    trained, tested = at_most(max_rows, trained), at_most(most_tested, tested)
+        notes.append(f"{counted(leaked, 'row')} left out of training, as duplicates of test rows.")
+    trained, tested = at_most(max_rows, trained), at_most(max_tested, tested)
 
     # Edits come after the split, so that they move no other row between training and test.
     rows = np.setdiff1d(np.concatenate([trained, tested]), table.erased).astype(np.intp)
     rows = _making_room(rows, trained[trained < first_drawn], tested, max_rows, seed)
     is_test = np.isin(rows, tested)
     if len(rows) + leaked < len(present):
+        limits = f"this model is fitted on at most {max_rows:,}"
+        if len(tested) == max_tested:
+            limits += f", and any model is tested on at most {max_tested:,}"
         notes.append(
-            f"A seeded sample of {len(rows):,} of the {len(present):,} rows is used, as this model "
-            f"is fitted on at most {max_rows:,}"
-            + f", and any is tested on at most {most_tested:,}" * (len(tested) == most_tested)
-            + "."
+            f"A seeded sample of {len(rows):,} of the {len(present):,} rows is used, as {limits}."
         )
     dataset = Dataset(
         recipe.task,
@@ -199,10 +199,8 @@ def _split_notes(dataset: Dataset, table: Table) -> list[str]:
     elif split.by == "marked":
         notes.append(f"The test rows are those where {split.column} is {split.mark}.")
     if count := split.n_duplicates:
-        subject = (
-            "1 row is a copy of another" if count == 1 else f"{count:,} rows are copies of others"
-        )
-        notes.append(f"{subject}. Copies stay on one side of every split.")
+        subject = "1 row is a duplicate" if count == 1 else f"{count:,} rows are duplicates"
+        notes.append(f"{subject}. Duplicate rows stay on one side of every split.")
     return notes
 
 

@@ -31,9 +31,9 @@ class Split:
     by: str
     column: str
     mark: str
-    # Rows of one unit are never parted: copies, a group, or a moment. For "last", units ascend.
+    # Rows of one unit are never parted: duplicates, a group, or a moment in time order.
     units: Ints
-    # The first row of which each is a copy, or itself.
+    # For each row, the first row that it is a duplicate of, or itself.
     originals: Ints
     seed: int
     # None leaves one out.
@@ -110,7 +110,7 @@ def _check_leaving_out(count: int) -> None:
 
 
 def plan_split(recipe: Recipe, table: Table, target: Column | None, features: list[str]) -> Split:
-    """For every row of the table. It depends on no model."""
+    """How every row of the table is held out. It is the same for every model."""
     by, name, mark = recipe.get("split.by", "random"), "", ""
     units = np.arange(len(table))
     if by == "marked":
@@ -121,7 +121,7 @@ def plan_split(recipe: Recipe, table: Table, target: Column | None, features: li
     if target is not None and recipe.get("split.copies") == "together":
         found = originals(Table(tuple(c for c in table if c.name != name)), target.name)
         units = units if found is None else found
-    copied = units
+    first_duplicates = units
 
     column: Column | None = None
     if by == "auto":
@@ -134,15 +134,19 @@ def plan_split(recipe: Recipe, table: Table, target: Column | None, features: li
         column = _column(recipe, table, "split.time")
     name = column.name if column else name
     if by == "last":
-        when = (moments(table, column) if column else np.arange(len(table), dtype=float))[copied]
+        when = (moments(table, column) if column else np.arange(len(table), dtype=float))[
+            first_duplicates
+        ]
         # A row with no date counts as the earliest, so it is never tested.
         units = np.unique(np.nan_to_num(when, nan=-np.inf), return_inverse=True)[1]
     elif by == "group" and column:
         # A row with no group stands alone.
-        groups = np.where(np.isnan(column.values), len(table) + copied, column.ranks())
-        units = groups.astype(np.intp)[copied]
+        groups = np.where(np.isnan(column.values), len(table) + first_duplicates, column.ranks())
+        units = groups.astype(np.intp)[first_duplicates]
     seed, n_folds = recipe.get("split.random_state", 0), recipe.get("split.folds")
-    return Split(by, name, mark, units, copied, seed, n_folds, recipe.get("split.repeats"))
+    return Split(
+        by, name, mark, units, first_duplicates, seed, n_folds, recipe.get("split.repeats")
+    )
 
 
 def _automatic(table: Table, target: Column, features: list[str]) -> tuple[str, Column | None]:
@@ -235,10 +239,10 @@ def choose_test_rows(
     return rows[np.isin(units, split.units[tested])]
 
 
-def sample(rows: Ints, most: int, seed: int, labels: Floats | None) -> Ints:
-    if len(rows) <= most:
+def sample(rows: Ints, max_rows: int, seed: int, labels: Floats | None) -> Ints:
+    if len(rows) <= max_rows:
         return rows
-    return np.sort(_at_random(rows, len(rows) - most, seed, labels)[0])
+    return np.sort(_at_random(rows, len(rows) - max_rows, seed, labels)[0])
 
 
 def _at_random(rows: Ints, test_size: float, seed: int, labels: Floats | None) -> list[Ints]:

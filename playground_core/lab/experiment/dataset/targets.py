@@ -1,12 +1,12 @@
-"""Which column a table that we have never seen is most likely about."""
+"""Guesses the target of a new table, and the task that a target calls for."""
 
 import numpy as np
 
 from playground_core.lab.experiment.columns.identifiers import (
     is_almost_empty,
     is_identifier,
-    is_named_amount,
     is_named_identifier,
+    is_named_measurement,
     is_usable,
     name_words,
 )
@@ -69,7 +69,7 @@ def likely_targets(table: Table, task: str) -> list[Column]:
             return not (is_named_identifier(column) and np.ptp(column.distinct) < 2 * count)
         if count <= 2 or _CLASS_WORDS.intersection(name_words(column.name)):
             return True
-        # Classes recur. Names and dates don't, and amounts do only now and then.
+        # Classes recur. Names and dates don't, and measurements do only now and then.
         return count <= column.filled / 2 if column.is_number else count < max(0.9 * len(table), 4)
 
     return list(filter(is_likely, targets(table, task)))
@@ -97,7 +97,7 @@ def possible_tasks(column: Column) -> list[str]:
     # Whole numbers are classes if they are few and small, as ratings are and prices are not.
     are_codes = count <= _MAX_NUMBERED_CLASSES and np.abs(column.distinct).max() <= MAX_CLASSES
     is_named = bool(_CLASS_WORDS.intersection(name_words(column.name)))
-    are_classes = count == 2 or is_named or (are_codes and not is_named_amount(column))
+    are_classes = count == 2 or is_named or (are_codes and not is_named_measurement(column))
     return ["classify", *tasks] if are_classes else [*tasks, "classify"]
 
 
@@ -146,7 +146,7 @@ def guess_target(table: Table, task: str, by_position: bool) -> str:
     if able:
         return able[0].name
     if task == "regress":
-        but = ", other than an id" * any(map(is_named_identifier, table))
+        but = ", other than an id" if any(map(is_named_identifier, table)) else ""
         raise Refusal(f"No column holds varying numbers to predict{but}. Try the Classify page.")
     for column in reversed(table.columns):
         if len(column.distinct) == 1 and (column is last or not column.is_number):
@@ -157,7 +157,7 @@ def guess_target(table: Table, task: str, by_position: bool) -> str:
             )
     raise Refusal(
         f"No column holds between 2 and {MAX_CLASSES} classes that recur. "
-        "To predict an amount use the Regress page, and to find groups the Cluster page."
+        "To predict a number use the Regress page, and to find groups the Cluster page."
     )
 
 

@@ -34,7 +34,7 @@ def test_copies_of_rows_with_random_labels_score_by_chance_everywhere():
     assert (len(dataset.train), len(dataset.test)) == (350, 150)
     assert not any(set(fitted % 100) & set(held % 100) for fitted, held in parts(dataset))
     assert dataset.notes == (
-        "400 rows are copies of others. Copies stay on one side of every split.",
+        "400 rows are duplicates. Duplicate rows stay on one side of every split.",
     )
     assert tuning.out_of_bag(recipe, fit_model(recipe, dataset)).scores[-1] < 0.7
 

@@ -29,7 +29,7 @@ CLASSIFY, REGRESS, CLUSTER = map(models_for, ("classify", "regress", "cluster"))
 # Multinomial and Bernoulli naive Bayes don't measure along an axis.
 MEASURING = [entry for entry in CLASSIFIERS if entry.id not in ("multinomial-nb", "bernoulli-nb")]
 MEMORISE = {"model.n_neighbors": 1, "model.bootstrap": False, "model.min_samples_leaf": 1}
-REFUSALS = r"only one class|different amounts|needs counts|No column holds"
+REFUSALS = r"only one class|different numbers|needs counts|No column holds"
 
 
 def predictions(fit):
