@@ -143,6 +143,16 @@ def frauds(count=1500, share=0.03):
     return {"a": a, "b": b, "label": np.where(is_fraud, "fraud", "ok")}
 
 
+def overconfident():
+    """Naive Bayes counts one piece of evidence 40 times, so most probabilities round to 0 or 1."""
+    rng = np.random.default_rng(0)
+    is_ill = rng.random(400) < 0.5
+    X = (rng.normal(size=400) + 2 * is_ill + 0.1 * rng.normal(size=(40, 400))).round(3)
+    columns = {f"x{at}": cells for at, cells in enumerate(X)}
+    settings = {"model": "gaussian-nb", "score": "roc_auc", "data.extra": tuple(columns)}
+    return columns | {"state": np.where(is_ill, "ill", "well")}, settings
+
+
 def on_table(columns, task, settings=None, max_rows=None):
     """An upload with its last column as the target, and its first as the axes."""
     *names, target = columns

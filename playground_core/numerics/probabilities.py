@@ -10,6 +10,8 @@ from playground_core.validation.checks import Floats
 TIE_TOLERANCE = 1e-10
 # Likewise for the scores of a linear model or an SVM.
 SCORE_TIE = 1e-13
+NEARLY_CERTAIN = 0.999999
+_TINY = np.finfo(float).smallest_subnormal
 
 
 def sigmoid(z: Any) -> Floats:
@@ -17,6 +19,14 @@ def sigmoid(z: Any) -> Floats:
     z = np.asarray(z, dtype=np.float64)
     small = np.exp(-np.abs(z))
     return np.where(z >= 0, 1.0, small) / (1 + small)
+
+
+def log_odds(probabilities: Floats, at: int) -> Floats:
+    """ln(p / (1 − p)) of column `at`, kept finite. It orders rows whose p has rounded to 1."""
+    p, others = probabilities[:, at], np.delete(probabilities, at, axis=1).sum(axis=1)
+    # Near 1, only the others still have the digits. Elsewhere their rounding would break ties.
+    rest = np.where(p > NEARLY_CERTAIN, others, 1 - p)
+    return np.log(np.maximum(p, _TINY)) - np.log(np.maximum(rest, _TINY))
 
 
 def log_sum_exp(scores: Any, axis: int = -1) -> Floats:

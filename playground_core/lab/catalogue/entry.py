@@ -95,6 +95,8 @@ class Tuning:
     search: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     # The keys of `search` whose values are multiples of the target's standard deviation.
     in_target_units: tuple[str, ...] = ()
+    # A larger standard deviation counts as this.
+    max_target_unit: float = float("inf")
     # The settings that make a rare class count as much as a common one.
     balancing: Mapping[str, Any] = field(default_factory=dict)
     # For Practice: settings that make the model small enough to calculate by hand.

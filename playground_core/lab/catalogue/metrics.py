@@ -17,7 +17,7 @@ class Outcome:
 
     truth: Array
     predicted: Array
-    # For classes: the score of the positive one, and the probability given to the true one.
+    # For classes: the positive one's log-odds or score, and the true one's probability.
     evidence: Floats
     chance: Floats
 

@@ -137,7 +137,9 @@ LOGISTIC_CAVEATS = (
 PENALISED = ("equation", "path", "contours")
 
 
-def _sparse(id: str, label: str, estimator: type, about: About, *controls: Control) -> Entry:
+def _sparse(
+    id: str, label: str, estimator: type, about: About, tuning: Tuning, *controls: Control
+) -> Entry:
     """A regression with an L1 penalty."""
     equivalent = sklearn_equivalent(
         f"linear_model.{estimator.__name__}", tol=1e-10, max_iter=1_000_000
@@ -153,7 +155,7 @@ def _sparse(id: str, label: str, estimator: type, about: About, *controls: Contr
         straight=straight.ELASTIC_NET,
         inputs=Inputs(max_rows=30_000),
         picture=Picture(panels=PENALISED),
-        tuning=Tuning(search={ALPHA.key: (0.001, 0.01, 0.03, 0.1)}, in_target_units=(ALPHA.key,)),
+        tuning=tuning,
         export=Export(equivalent, caveats=(SLOW_ON_POWERS,)),
     )
 
@@ -272,12 +274,15 @@ ENTRIES = (
         "Lasso",
         linear.Lasso,
         About.load("lasso"),
+        Tuning({ALPHA.key: (0.001, 0.01, 0.03, 0.1)}, in_target_units=(ALPHA.key,)),
     ),
     _sparse(
         "elastic-net",
         "Elastic net",
         linear.ElasticNet,
         About.load("elastic-net"),
+        # The L2 part does not grow with the target, so a lasso's α for prices would flatten it.
+        Tuning({ALPHA.key: (0.003, 0.03, 0.1, 0.5)}, (ALPHA.key,), max_target_unit=1),
         Slider(
             "model.l1_ratio",
             "L1 share ρ",

@@ -3,13 +3,17 @@
 import numpy as np
 
 from playground_core.lab.experiment.tables.table import Column, Table
-from playground_core.validation.checks import Ints
+from playground_core.validation.checks import Floats, Ints
 
 # With fewer kinds of row than this, holding a kind out would hide the pattern itself.
 _MIN_DISTINCT = 15
 # Related columns agree more often than independent ones would, but seldom this much more.
 _BEYOND_CHANCE = 10
 _FEW_VALUES = 20
+# A row is isolated if the rows that nearly equal it suggest under this many chance repeats.
+_ISOLATED = 0.2
+# Chance seldom repeats this many isolated rows, if they are also this share of them.
+_MANY_ISOLATED, _SHARE_OF_ISOLATED = 10, 0.1
 
 
 def originals(table: Table, target: str) -> Ints | None:
@@ -24,7 +28,34 @@ def originals(table: Table, target: str) -> Ints | None:
         return None
     chance = np.prod([_agreement(column) for column in columns if column.name != target])
     pairs, possible = (counts * (counts - 1.0)).sum(), len(table) * (len(table) - 1.0)
-    return first[kind] if pairs > _BEYOND_CHANCE * chance * possible else None
+    if pairs <= _BEYOND_CHANCE * chance * possible:
+        return None
+    is_isolated = _chance_repeats(columns, target, first, counts) < _ISOLATED
+    repeats = counts[is_isolated] - 1
+    are_most = 2 * repeats.sum() > (counts - 1).sum()
+    are_many = np.count_nonzero(repeats) >= max(_MANY_ISOLATED, _SHARE_OF_ISOLATED * len(repeats))
+    return first[kind] if are_most or are_many else None
+
+
+def _chance_repeats(columns: list[Column], target: str, first: Ints, counts: Ints) -> Floats:
+    """How often chance would repeat each row in `first`, judged by the rows one cell away from it.
+
+    People who give related answers often agree in all of them, but also in all but one. A
+    duplicated record has no such neighbours.
+    """
+    salts = np.random.default_rng(0).integers(2**63, size=len(columns), dtype=np.uint64) * 2 + 1
+
+    def term(at: int) -> np.ndarray:
+        return fingerprints([columns[at].take(first)]) * salts[at]
+
+    # The hash is a sum, so that one subtraction leaves a column out.
+    whole, expected = sum(map(term, range(len(columns)))), np.zeros(len(first))
+    for at, column in enumerate(columns):
+        if column.name != target and 0 < (agreement := _agreement(column)) < 1:
+            alike = np.unique(whole - term(at), return_inverse=True)[1]
+            neighbours = np.bincount(alike, counts)[alike] - counts
+            expected += neighbours * agreement / (1 - agreement)
+    return expected
 
 
 def _numbers_rows(column: Column) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from playground_core.inference.distributions import critical_value
 from playground_core.lab.catalogue.metrics import Outcome
+from playground_core.lab.experiment.columns.collinear import collinear_groups, filled
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.cross_validation import fit_fold
 from playground_core.lab.experiment.evaluate.scores import Scoring, each
@@ -28,8 +29,10 @@ _GRID = 25
 
 @dataclass(frozen=True)
 class Importance:
-    """For each feature, how much worse the score gets, and the 95% margin of that."""
+    """For each group of features, how much worse the score gets, and the 95% margin of that."""
 
+    # The positions of the features that are shuffled together. Most groups have one.
+    groups: list[list[int]]
     loss: Floats
     margin: Floats
     n_rows: int
@@ -40,8 +43,12 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
     """The importances on the test rows or, if there are none, on each fold's held-out rows.
 
     A column is shuffled before any preprocessing, so a categorical column counts as one feature.
+    Nearly collinear columns are shuffled together. Apart, they would make impossible rows, on
+    which weights that normally cancel give absurd predictions.
     """
-    dataset, width = fit.dataset, len(fit.dataset.features)
+    dataset = fit.dataset
+    groups = collinear_groups(dataset.features, dataset.train)
+    width = len(groups)
     scoring, rng = Scoring.of(recipe, dataset), np.random.default_rng(0)
     max_rows = int(np.clip(_PREDICTIONS // (3 * width), _MIN_ROWS, _MAX_ROWS))
     rows = _some(dataset.test if len(dataset.test) else dataset.train, max_rows, rng)
@@ -51,20 +58,20 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
     donors[:, rows] = [rng.permutation(rows) for _ in range(count)]
 
     def outcomes(fitted: Fit, held: Ints) -> list[list[Outcome]]:
-        """The outcomes with no shuffle, and then for each feature in each shuffle."""
+        """The outcomes with no shuffle, and then for each group in each shuffle."""
         own = fitted.dataset.X  # A fold has principal components of its own.
 
-        def shuffled(at: int) -> list[Outcome]:
+        def shuffled(group: list[int]) -> list[Outcome]:
             if progress.checkpoint(0):
                 raise Refusal("Shuffling the columns takes too long here. Use fewer of them.")
             X = np.tile(own[held], (count, 1))
-            X[:, at] = own[donors[:, held].ravel(), at]
+            X[:, group] = own[np.ix_(donors[:, held].ravel(), group)]
             return [
                 scoring.outcome(fitted, part, held) for part in np.split(fitted.respond(X), count)
             ]
 
         plain = scoring.outcome(fitted, fitted.respond(own[held]), held)
-        return [[plain] * count, *each(range(width), shuffled)]
+        return [[plain] * count, *each(groups, shuffled)]
 
     with progress.watch(seconds=MAX_SECONDS):
         if len(dataset.test):
@@ -89,7 +96,7 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
     losses = (scores[0] - scores[1:]) * (-1 if scoring.metric.lower_is_better else 1)
     # Quantiles of the draws would make a loss that rests on a single row look significant.
     margin = critical_value(0.95, max(n_rows - 1, 1)) * losses[:, 1:].std(axis=1)
-    return Importance(losses[:, 0], margin, n_rows, not len(dataset.test))
+    return Importance(groups, losses[:, 0], margin, n_rows, not len(dataset.test))
 
 
 def _one_round(fit: Fit) -> list[Dataset]:
@@ -113,6 +120,8 @@ class Dependence:
 
     grid: Floats
     means: Floats
+    # The positions of the nearly collinear features that moved in step with the varied one.
+    companions: list[int]
 
 
 def partial_dependence(fit: Fit, at: int, threshold: float | None = None) -> Dependence:
@@ -121,20 +130,31 @@ def partial_dependence(fit: Fit, at: int, threshold: float | None = None) -> Dep
     column = dataset.features[at].take(dataset.train)
     grid = column.distinct
     if column.is_number and len(grid) > _GRID:
-        # A few outliers would take up max_rows of the axis.
+        # A few outliers would take up most of the axis.
         low, high = np.nanquantile(column.values, [0.02, 0.98])
         low, high = (low, high) if low < high else grid[[0, -1]]
         grid = np.linspace(low, high, _GRID)
     elif len(grid) > _GRID:
         counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)[1]
         grid = np.sort(grid[np.argsort(-counts, kind="stable")[:_GRID]])
-    values = dataset.values[_some(dataset.train, _AVERAGED_ROWS, np.random.default_rng(0))]
+    rows = dataset.values[_some(dataset.train, _AVERAGED_ROWS, np.random.default_rng(0))]
+    group = next(one for one in collinear_groups(dataset.features, dataset.train) if at in one)
+    companions, own = [other for other in group if other != at], filled(column)
+    slopes = [_slope(own, filled(dataset.features[i].take(dataset.train))) for i in companions]
+    start = np.nan_to_num(rows[:, at], nan=column.typical())
 
     def mean_answer(value: float) -> Floats:
+        values = rows.copy()
+        values[:, companions] += np.outer(value - start, slopes)
         values[:, at] = value
         answers = fit.respond(dataset.inputs(values))
         if dataset.task == "classify" and not fit.entry.gives_probabilities:
             answers = fit.decide(answers, threshold)[:, None] == fit.labels
         return np.atleast_1d(answers.mean(axis=0))
 
-    return Dependence(grid, np.array(each(grid.tolist(), mean_answer)))
+    return Dependence(grid, np.array(each(grid.tolist(), mean_answer)), companions)
+
+
+def _slope(x: Floats, y: Floats) -> float:
+    centred = (x - x.mean()) / np.ptp(x)
+    return float(centred @ (y - y.mean()) / (centred @ centred) / np.ptp(x))

@@ -1,4 +1,4 @@
-"""Every suitable model on all usable columns, each lightly tuned inside the same folds."""
+"""Every suitable model on the chosen features, each lightly tuned inside the same folds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -117,7 +117,7 @@ def _grid(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> dict[str, tuple
     for key in entry.tuning.in_target_units:
         control = recipe.controls[key]
         assert isinstance(control, Slider)
-        spread = dataset.y[dataset.train].std()
+        spread = min(dataset.y[dataset.train].std(), entry.tuning.max_target_unit)
         values = [control.clip(multiple * spread) for multiple in grid[key]]
         grid[key] = tuple(sorted({float(f"{value:.1g}") for value in values}))
     if scoring.metric.id == "balanced_accuracy":

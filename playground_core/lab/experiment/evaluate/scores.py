@@ -12,6 +12,7 @@ from playground_core.lab.catalogue.metrics import METRICS, Costs, Metric, Outcom
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.numerics.probabilities import log_odds
 from playground_core.resources import progress
 from playground_core.validation.checks import Array, Floats, Ints
 
@@ -69,7 +70,10 @@ class Scoring:
         scores = np.zeros((len(rows), len(dataset.classes)))
         scores[:, codes] = np.column_stack([-answers, answers]) if answers.ndim == 1 else answers
         chance = scores[np.arange(len(rows)), truth] if fit.entry.gives_probabilities else unknown
-        return Outcome(truth, predicted, scores[:, self.costs.positive], chance)
+        evidence = scores[:, self.costs.positive]
+        if fit.entry.gives_probabilities:
+            evidence = log_odds(scores, self.costs.positive)
+        return Outcome(truth, predicted, evidence, chance)
 
     def baseline(self, dataset: Dataset, rows: Ints) -> Outcome:
         """The outcome of always predicting the training rows' mean, or their class shares."""
@@ -79,7 +83,8 @@ class Scoring:
             return Outcome(truth, seen.mean() * same, np.nan * same, np.nan * same)
         shares = np.bincount(seen, minlength=len(dataset.classes)) / len(seen)
         guesses = np.repeat(dataset.codes(baseline(dataset)[:1]), len(rows))
-        return Outcome(truth, guesses, shares[self.costs.positive] * same, shares[truth])
+        evidence = log_odds(shares[None], self.costs.positive) * same
+        return Outcome(truth, guesses, evidence, shares[truth])
 
     def weighted(self, outcome: Outcome, weights: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):  # A fit may have diverged.

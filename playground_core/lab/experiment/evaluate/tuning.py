@@ -23,6 +23,7 @@ from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.neighbors import leave_one_out_answers
+from playground_core.numerics.probabilities import log_odds
 from playground_core.trees.explain.pruning_curve import PruningCurve, pruning_curve
 from playground_core.validation.checks import Floats, Ints
 from playground_core.validation.refusal import Refusal
@@ -137,6 +138,8 @@ def by_threshold(
     positive, other = fit.dataset.codes(fit.labels[[fit.positive_at, 1 - fit.positive_at]])
 
     def decided(outcome: Outcome, threshold: float) -> Outcome:
+        if fit.entry.gives_probabilities:
+            threshold = log_odds(np.array([[threshold, 1 - threshold]]), 0)[0]
         return replace(outcome, predicted=np.where(outcome.evidence > threshold, positive, other))
 
     return [

@@ -5,6 +5,7 @@ import numpy as np
 from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.export.source_code import Script
 from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.numerics.probabilities import NEARLY_CERTAIN
 
 
 def write_scores(code: Script, scoring: Scoring, fit: Fit) -> None:
@@ -44,7 +45,7 @@ def _classify(code: Script, scoring: Scoring, fit: Fit) -> None:
         return
     if metric.reads == "evidence":
         code.add(
-            f"predicted = {_evidence(fit)}",
+            *_ranking(fit),
             "baseline = np.zeros(len(y))  # The same score for every row.",
         )
         return
@@ -59,6 +60,24 @@ def _classify(code: Script, scoring: Scoring, fit: Fit) -> None:
         "classes, counts = np.unique(y[train], return_counts=True)",
         "baseline = np.full(len(y), classes[counts.argmax()])  # Always the majority class.",
     )
+
+
+def _ranking(fit: Fit) -> list[str]:
+    """The lines that order the rows, by log-odds if any probabilities are too near 1 to do it."""
+    labels, positive = fit.labels.tolist(), fit.dataset.classes[fit.dataset.positive]
+    if fit.entry.gives_probabilities and positive in labels:
+        at, reason = labels.index(positive), "# Probabilities round to 1, so rank by log-odds."
+        certain = fit.responses[fit.responses[:, at] > NEARLY_CERTAIN]
+        if np.delete(certain, at, axis=1).any():
+            if len(labels) == 2 and hasattr(fit.model, "decision_function"):
+                return [reason, f"predicted = {'' if at else '-'}model.decision_function(X)"]
+            return [
+                reason,
+                "logs = np.log(np.maximum(model.predict_proba(X), 5e-324))",
+                f"others = np.logaddexp.reduce(np.delete(logs, {at}, axis=1), axis=1)",
+                f"predicted = logs[:, {at}] - others",
+            ]
+    return [f"predicted = {_evidence(fit)}"]
 
 
 def _evidence(fit: Fit) -> str:

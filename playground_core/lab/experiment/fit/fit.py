@@ -14,6 +14,7 @@ from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.dataset.steps import Encode, Fill
 from playground_core.lab.experiment.fit.weights import WeightNames, weight_names
 from playground_core.lab.experiment.tables.table import MAX_CLASSES
+from playground_core.numerics.probabilities import log_odds
 from playground_core.numerics.surface import response
 from playground_core.preprocessing import Pipeline, PolynomialFeatures
 from playground_core.preprocessing.explain import term_name
@@ -177,6 +178,12 @@ class Fit:
         if answers.ndim == 1:
             return answers if self.positive_at else -answers
         return answers[:, self.positive_at]
+
+    def ranking(self, answers: Array, at: int) -> Floats:
+        """What orders the rows for the label at that position: its log-odds, or its score."""
+        if answers.ndim == 1:
+            return answers if at else -answers
+        return log_odds(answers, at) if self.entry.gives_probabilities else answers[:, at]
 
     def class_scores(self, answers: Array, threshold: float | None = None) -> Floats:
         """For answers about n points, (n, labels) scores whose first highest is the prediction."""

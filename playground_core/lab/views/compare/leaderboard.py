@@ -85,8 +85,9 @@ def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:
     n_folds, target = len(dataset.folds()), dataset.target.name if dataset.target else ""
     yield text.stack(
         text.paragraph(
-            f"Every suitable model predicts {target} from {listed(names, 12)}, in the same "
-            f"{n_folds} folds of {text.count(len(dataset.train), 'training row')}."
+            f"Every suitable model predicts {target} from the chosen features "
+            f"({listed(names, 12)}), in the same {n_folds} folds of "
+            f"{text.count(len(dataset.train), 'training row')}."
         )
     )
     if context.state.is_dragging:

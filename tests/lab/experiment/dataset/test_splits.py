@@ -63,6 +63,28 @@ def test_copies_are_found_under_new_ids_in_one_column_among_gaps_and_when_typed(
     assert not set(dataset.train % 100) & set(dataset.test % 100)
 
 
+def survey(doubt, seed=0):
+    """500 independent people. Each of 20 answers is their leaning, but for a share `doubt`."""
+    rng = np.random.default_rng(seed)
+    leaning = rng.random(500) < 0.5
+    answers = np.where(leaning ^ (rng.random((20, 500)) < doubt), "yes", "no")
+    vote = np.where(leaning ^ (rng.random(500) < 0.25), "left", "right")
+    return {f"q{at}": cells for at, cells in enumerate(answers)} | {"vote": vote}
+
+
+@pytest.mark.parametrize("doubt", [0.01, 0.05, 0.1, 0.2])
+def test_people_with_related_answers_are_not_duplicates(doubt):
+    for seed in range(3):
+        _, dataset = on_table(survey(doubt, seed), "classify")
+        assert (dataset.split.n_duplicates, len(dataset.test)) == (0, 150)
+
+
+def test_a_survey_that_was_partly_pasted_twice_keeps_its_duplicates_together():
+    table = {name: np.append(cells, cells[:200]) for name, cells in survey(0.1).items()}
+    units = on_table(table, "classify")[1].split.units
+    assert units[500:].tolist() == units[:200].tolist()
+
+
 def natural_tables():
     rng = np.random.default_rng(0)
     a, b, c, d = rng.integers(2, size=(4, 400))

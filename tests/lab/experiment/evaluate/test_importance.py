@@ -85,3 +85,28 @@ def test_every_model_gives_an_importance_for_every_column(entry):
     means = partial_dependence(fit, 1).means
     assert np.isfinite(means).all()
     assert entry.task == "regress" or means.sum(axis=1) == pytest.approx(1)
+
+
+def collinear(kind):
+    """Heights in centimetres, with the same in rounded inches or with the parts that sum to it."""
+    rng = np.random.default_rng(0)
+    legs, trunk, age = rng.normal([[85], [85], [40]], 7, (3, 120)).round(2)
+    cm = (legs + trunk).round(2)
+    others = {"inches": (cm / 2.54).round(3)}
+    if kind == "parts":
+        others = {"legs": legs.round(1), "trunk": trunk.round(1)}
+    weight = (0.6 * cm + 0.3 * age + rng.normal(0, 5, 120)).round(1)
+    table = {"cm": cm, "age": age, **others, "weight": weight}
+    roles = {"data.target": "weight", "data.x": "cm", "data.y": "age", "data.extra": list(others)}
+    return run(LINEAR, roles, uploaded(table))
+
+
+@pytest.mark.parametrize(("kind", "group"), [("inches", [0, 2]), ("parts", [0, 2, 3])])
+def test_nearly_collinear_columns_move_together(kind, group):
+    recipe, fit = collinear(kind)
+    found = permutation_importance(recipe, fit)
+    assert found.groups == [group, [1]]
+    assert 0 < found.loss[1] < found.loss[0] < 2
+    height = partial_dependence(fit, 0)
+    assert height.companions == group[1:]
+    assert np.diff(height.means[:, 0]) / np.diff(height.grid) == pytest.approx(0.6, abs=0.15)

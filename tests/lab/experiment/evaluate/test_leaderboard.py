@@ -72,3 +72,17 @@ def test_every_model_can_enter(entry):
     assert entrant.score.value >= leaderboard.baseline(shared, dataset).value
     assert entrant.recipe.entry is entry
     assert entrant.recipe.threshold is None
+
+
+@pytest.mark.parametrize("unit", [1e-5, 1, 1e5])
+def test_the_elastic_net_keeps_up_with_ridge_whatever_the_targets_unit(unit):
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 150))
+    table = {"a": a, "b": b, "price": unit * (2 * a - b + noise)}
+    shared, dataset = contest(
+        {"task": "regress", "data.target": "price", "split.repeats": 1}, table
+    )
+    ridge, net = (
+        leaderboard.enter(shared, dataset, models_for("regress")[id]).score.value
+        for id in ("ridge", "elastic-net")
+    )
+    assert net == pytest.approx(ridge, abs=0.02)

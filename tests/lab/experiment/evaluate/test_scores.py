@@ -19,8 +19,10 @@ from playground_core.lab.experiment.evaluate.scores import (
 )
 from playground_core.lab.experiment.explain.why import why
 from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.figures import text
 from playground_core.model_selection.scoring import SCORERS
-from tests.experiments import frauds, on_table, read, settled
+from tests.experiments import csv_bytes, frauds, on_table, overconfident, read, settled
+from tests.lab.app import App
 
 ACCURACY = METRICS["accuracy"]
 
@@ -186,3 +188,17 @@ def test_a_compared_model_keeps_its_own_threshold_and_scaling():
     page = read("compare", {"prep.scaling": "min-max", "m2": "knn"} | own.in_slot("m1"))
     assert page.compared()["m1"] == own
     assert page.compared()["m2"]["prep.scaling"] == "min-max"
+
+
+@pytest.mark.parametrize("positive", ["ill", "well"])
+def test_the_roc_area_ranks_by_log_odds_whichever_class_is_positive(positive):
+    table, settings = overconfident()
+    recipe, dataset = on_table(table, "classify", settings | {"positive": positive})
+    fit, X, y = fit_model(recipe, dataset), dataset.X, dataset.y
+    joint = GaussianNB().fit(X[dataset.train], y[dataset.train]).predict_joint_log_proba(X)
+    expected = metrics.roc_auc_score(y[dataset.test], np.diff(joint)[dataset.test, 0])
+    assert np.mean(fit.responses == 1) > 0.25
+    assert headline_scores(recipe, fit)["test"] == pytest.approx(expected)
+    app = App().upload("t.csv", csv_bytes(table)).open("/classify")
+    app.send({"set": settings | {"positive": positive, "panel": "threshold"}})
+    assert app.charts["roc"]["layout"]["title"]["text"] == f"ROC: area {text.decimal(expected)}"

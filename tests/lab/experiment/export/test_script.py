@@ -19,6 +19,7 @@ from playground_core.lab.experiment.export.script import (
     needs_data_file,
     write_script,
 )
+from playground_core.lab.experiment.fit.fitting import fit_model
 from tests.experiments import (
     CLASSIFIERS,
     HOSTILE,
@@ -26,6 +27,8 @@ from tests.experiments import (
     TEXT_READERS,
     for_entries,
     offered,
+    on_table,
+    overconfident,
     run,
     shop,
     shop_roles,
@@ -274,3 +277,12 @@ def test_missing_values_that_are_kept(check, degree):
 @pytest.mark.parametrize("id", ["lda", "qda"])
 def test_the_commonest_category_is_the_reference(check, id):
     assert "commonest" in check(*run(CLASSIFY[id], shop_roles(CLASSIFY[id]), SHOP))
+
+
+@pytest.mark.parametrize("positive", ["ill", "well"])
+def test_script_ranks_by_log_odds_when_probabilities_round_to_one(positive, check):
+    table, settings = overconfident()
+    recipe, dataset = on_table(table, "classify", settings | {"positive": positive})
+    code = check(recipe, fit_model(recipe, dataset))
+    assert "log-odds" in code
+    assert CAVEAT not in code

@@ -39,7 +39,7 @@ def panel(context: FitContext) -> Blocks:
         ),
     )
     truth = context.dataset.y[rows] == positive
-    scores = context.fit.evidence(context.fit.responses[rows])
+    scores = context.fit.ranking(context.fit.responses[rows], context.fit.positive_at)
     if truth.all() or not truth.any():
         raise Refusal(f"The curves need both classes among the {which_rows}. Raise Test size.")
     yield from _curves(truth, scores, context.predictions[rows] == positive)
@@ -122,7 +122,8 @@ def _one_against_the_rest(context: FitContext) -> Blocks:
     traces, areas = [line([0, 1], [0, 1], MUTED, 1, "dot")], []
     codes = context.dataset.colours(context.fit.labels)
     for at, (label, code) in enumerate(zip(context.fit.labels, codes, strict=True)):
-        truth, scores = context.dataset.y[rows] == label, context.fit.responses[rows, at]
+        truth = context.dataset.y[rows] == label
+        scores = context.fit.ranking(context.fit.responses[rows], at)
         areas.append(text.decimal(metrics.roc_auc_score(truth, scores)))
         if truth.any() and not truth.all():
             false_rates, true_rates, _ = metrics.roc_curve(truth, scores, pos_label=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playground_core.explanation.phrases import listed
+from playground_core.explanation.phrases import listed, sentences
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.evaluate.importance import (
     Importance,
@@ -35,8 +35,9 @@ def panel(context: FitContext) -> Blocks:
         order = list(range(len(features)))
         yield text.stack(text.notice(str(refusal), "info"))
     else:
-        order = np.argsort(-found.loss, kind="stable").tolist()
-        yield from _which(context, found, order)
+        ranked = np.argsort(-found.loss, kind="stable").tolist()
+        order = [at for place in ranked for at in found.groups[place]]
+        yield from _which(context, found, ranked)
     yield PAUSE
     yield from _how(context, order)
     if context.fit.entry.picture.has_impurity:
@@ -45,7 +46,9 @@ def panel(context: FitContext) -> Blocks:
 
 def _which(context: FitContext, found: Importance, order: list[int]) -> Blocks:
     metric, shown = Scoring.of(context.recipe, context.dataset).metric, order[:_MAX_BARS]
-    names = [column.name for column in context.dataset.features]
+    members = [[context.dataset.features[at].name for at in group] for group in found.groups]
+    names = [" & ".join(group) for group in members]
+    together = [listed(group, 6) for group in members if len(group) > 1]
     title = f"{'Rise' if metric.lower_is_better else 'Fall'} in {metric.name} when shuffled"
     chart = charts.bars(
         [names[at] for at in shown], found.loss[shown], title, spread=found.margin[shown]
@@ -62,12 +65,11 @@ def _which(context: FitContext, found: Importance, order: list[int]) -> Blocks:
     yield text.stack(
         text.paragraph(verdict),
         text.note(
-            f"Each column is shuffled in turn, on {rows}; the whiskers are 95% intervals. "
-            "Correlated columns can replace each other, so each may look unimportant."
-            + (
-                f" The top {len(shown)} of {len(order)} are shown."
-                if len(order) > len(shown)
-                else ""
+            sentences(
+                f"Each column is shuffled in turn, on {rows}; the whiskers are 95% intervals.",
+                *(f"Nearly collinear, so shuffled together: {group}." for group in together[:3]),
+                "Correlated columns can replace each other, so each may look unimportant.",
+                f"The top {len(shown)} of {len(order)} are shown." if order != shown else "",
             )
         ),
     )
@@ -112,10 +114,12 @@ def _how(context: FitContext, order: list[int]) -> Blocks:
         else axis(title, **charts.PERCENT, rangemode="tozero")
     )
     yield Chart("dependence", figure(traces, across, up), f"{title} against {name}.", 240)
+    moved = listed([features[other].name for other in found.companions], 4)
+    but = f", except that {moved} must move in step" if found.companions else ""
     yield text.stack(
         text.note(
             f"This is the mean prediction when every row is given that {name} and keeps "
-            "its other values. It shows what the model does, which need not be a cause."
+            f"its other values{but}. It shows what the model does, which need not be a cause."
         )
     )
 

@@ -139,7 +139,9 @@ def test_duplicates_of_a_row_add_no_certainty(task):
     assert infer(app.fit).shown.standard_errors == pytest.approx(once.standard_errors, rel=0.2)
     assert "cluster-robust, over 60 different rows" in app.text
     assert "t with 59 degrees" in app.text
+    assert "cluster-robust SE" in app.text
     apart = infer(app.set("split.copies", "apart").fit).shown
+    assert "robust" not in app.text
     assert apart.standard_errors == pytest.approx(once.standard_errors / 3, rel=0.03)
 
 

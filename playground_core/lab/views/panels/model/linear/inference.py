@@ -74,10 +74,11 @@ _EXACT = "The fit is exact, so there is no noise to measure, and the tests say n
 
 
 def _table(table: CoefficientTable, chosen: int) -> text.Html:
+    heading = "cluster-robust SE" if table.n_clusters else "SE"
     columns = {
         "term": [text.shorten(name, 40) for name in table.names],
         "estimate": list(map(show, table.estimates.tolist())),
-        "SE": list(map(show, table.standard_errors.tolist())),
+        heading: list(map(show, table.standard_errors.tolist())),
         table.letter: list(map(show, table.statistics)),
         "p": list(map(p_text, table.p_values.tolist())),
     }
