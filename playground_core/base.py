@@ -9,8 +9,10 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from playground_core import metrics
+from playground_core.distances import looks_like_distances
 from playground_core.resources.progress import warn_if_unwatched
 from playground_core.validation import checks
+from playground_core.validation.advice import DISTANCES_AS_POINTS
 from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.columns import check_columns, is_narrow, is_widened, widen
 from playground_core.validation.refusal import Refusal
@@ -243,6 +245,12 @@ class Clusterer(Estimator):
 
     def fit_predict(self, X: Any, y: Any = None) -> Ints:
         return self.fit(X).labels_
+
+    def _fit_matrix(self, X: Any) -> Floats:
+        matrix = super()._fit_matrix(X)
+        if getattr(self, "metric", "") != "precomputed" and looks_like_distances(matrix):
+            self._note(DISTANCES_AS_POINTS)
+        return matrix
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

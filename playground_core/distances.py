@@ -66,6 +66,14 @@ def check_distances(D: Floats) -> Floats:
     return D
 
 
+def looks_like_distances(X: Floats) -> bool:
+    """Whether X is square with 0 on its diagonal, and is symmetric or has a positive triangle."""
+    if not 3 <= len(X) == X.shape[1] or X.min() < 0 or not X.diagonal().max() < 1e-7 * X.max():
+        return False
+    has_triangle = any(all(row[:at].all() for at, row in enumerate(side)) for side in (X, X.T))
+    return has_triangle or all(np.allclose(row, X[:, at]) for at, row in enumerate(X))
+
+
 def distance_blocks(
     A: Floats, B: Floats, metric: str, size: int = BLOCK_SIZE
 ) -> Iterator[tuple[slice, Floats]]:

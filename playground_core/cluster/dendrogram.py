@@ -51,6 +51,12 @@ class Dendrogram:
         """The number of merges that are strictly below this height."""
         return int(np.count_nonzero(self.heights * TIE < height))
 
+    def including(self, height: float) -> float:
+        """The threshold that also makes any merge at exactly this height."""
+        is_level = (self.heights * TIE >= height) & (self.heights <= height * TIE)
+        margin = 1e-9 * (height or self.heights[self.heights > 0].min(initial=1))
+        return float(f"{height + margin:.12g}") if is_level.any() else height
+
     @cached_property
     def starts(self) -> Ints:
         """Where each node's rows begin among the leaves, from the left."""

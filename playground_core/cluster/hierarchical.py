@@ -15,7 +15,7 @@ from playground_core.distances import METRICS, check_distances, pairwise_distanc
 from playground_core.explanation.phrases import counted
 from playground_core.numerics.nearest import nearest
 from playground_core.resources import progress
-from playground_core.validation.advice import Advice, lower
+from playground_core.validation.advice import DISTANCES_AS_POINTS, Advice, lower
 from playground_core.validation.checks import Floats, Ints, check_choice, check_number
 
 LINKAGES = ("ward", "complete", "average", "single")
@@ -91,7 +91,7 @@ class AgglomerativeClustering(Clusterer):
     def recut(self, n_clusters: int | None, distance_threshold: float | None = None) -> Self:
         """What a fit with that cut would give, without growing the tree again."""
         other = copy(self).set_params(n_clusters=n_clusters, distance_threshold=distance_threshold)
-        other.notes_ = []
+        other.notes_ = [note for note in self.notes_ if note == DISTANCES_AS_POINTS]
         other._check_cut(self.n_leaves_)
         return other._cut_as_asked()
 

@@ -70,3 +70,9 @@ def advised(cause: str, remedies: Iterable[str]) -> str:
         ways[-1] = f"or {ways[-1]}"
     sentence = ", ".join(ways)
     return f"{cause} {sentence[0].upper()}{sentence[1:]}."
+
+
+DISTANCES_AS_POINTS = Advice(
+    "The table looks like a distance matrix, but each of its rows was clustered as a point.",
+    Remedy("set", "distances", words='use AgglomerativeClustering with metric="precomputed"'),
+)

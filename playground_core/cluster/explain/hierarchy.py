@@ -38,8 +38,9 @@ from playground_core.explanation.trace import (
 from playground_core.formatting import show_result
 from playground_core.numerics.nearest import nearest
 from playground_core.numerics.noise import without_noise
-from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.checks import Bools, Array, Floats, Ints
 
+_MAX_REPLAYED_ROWS = 200
 # Up to this many rows, each merge shows the whole table of distances, as homework does.
 MAX_TABLED_ROWS = 12
 _MAX_NAMED = 4
@@ -211,6 +212,15 @@ def _ward(
     return Step(
         title, _DEFINITIONS["ward"], [apart, Line(label, weight * apart.value)], remark=remark
     )
+
+
+def tied_merges(model: AgglomerativeClustering, X: Floats) -> Bools:
+    """For each merge, whether another pair of clusters was as close."""
+    if len(X) > _MAX_REPLAYED_ROWS:  # Then only ties between merges that were both made are seen.
+        return np.r_[model.distances_[1:] <= model.distances_[:-1] * TIE, False]
+    D = model.distance_table(X)
+    merges = agglomerate(D, model.linkage)
+    return np.array([np.count_nonzero(merge.height * TIE >= D) > 2 for merge in merges])
 
 
 def _with_tables(

@@ -31,7 +31,7 @@ def unpack(raw: bytes, wanted: str | None) -> Unpacked:
     """The file in the archive, or `raw` itself if it is no archive."""
     with limits.unless_damaged(DAMAGED):
         stream, name, names = _from_zip(raw, wanted) if raw.startswith(ZIP) else (None, None, ())
-    if not (source := gzip.open(io.BytesIO(raw)) if raw.startswith(GZIP) else stream):
+    if not (source := gzip.GzipFile(fileobj=io.BytesIO(raw)) if raw.startswith(GZIP) else stream):
         return Unpacked(raw)
     # An archive can understate its size, so the limit is on what really comes out.
     bound = min(MAX_DEFLATE_RATIO * len(raw), limits.MAX_BYTES)

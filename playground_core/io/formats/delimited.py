@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from playground_core.io import limits
-from playground_core.io.formats import aligned, arff, dialect
+from playground_core.io.formats import aligned, arff, dialect, triangle
 from playground_core.io.formats.quotes import mend_quotes
 from playground_core.io.grid import Grid, joined
 from playground_core.io.notes import Notes
@@ -21,7 +21,7 @@ BLOCK_BYTES = 2 * limits.MAX_LINE_BYTES
 def read_grid(text: bytes, separator: str | None, notes: Notes) -> Grid:
     text = _within_limits(text)
     if not arff.START.match(text):
-        return _split(text, separator, notes)
+        return triangle.read_grid(text, separator) or _split(text, separator, notes)
     declared = arff.parse(text)
     declared.declare(grid := _split(declared.csv, declared.separator, notes))
     return grid

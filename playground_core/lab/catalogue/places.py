@@ -115,11 +115,15 @@ class Edits:
         return pack(content) if self else ""
 
     def with_signs_as_numbers(self) -> "Edits":
-        """The edits with a target of + and − as +1 and −1. As text, they sort the wrong way."""
-        cells = {row[-1] for row in self.rows if row} - {None, 1, -1}
-        if not cells or not cells <= _SIGNS.keys():
+        """The edits with each column of + and − as +1 and −1. As text, they sort the wrong way."""
+        columns = list(zip(*self.rows, strict=True))
+        signed = [at for at, cells in enumerate(columns) if {*cells} - {None, 1, -1} <= {*_SIGNS}]
+        # With no plus sign anywhere, a dash is more likely a blank.
+        if not any("+" in columns[at] for at in signed):
             return self
-        return replace(self, rows=tuple((*r[:-1], _SIGNS.get(r[-1], r[-1])) for r in self.rows))
+        for at in signed:
+            columns[at] = tuple(_SIGNS.get(cell, cell) for cell in columns[at])
+        return replace(self, rows=tuple(zip(*columns, strict=True)))
 
     def adding(self, new_rows: list[dict[str, Cell]]) -> "Edits":
         columns = tuple(dict.fromkeys([*self.columns, *(name for row in new_rows for name in row)]))

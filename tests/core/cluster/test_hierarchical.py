@@ -142,3 +142,11 @@ def test_the_calculations_are_those_of_homework():
     second = printed(explain_steps(model, LINE, None, Names("x", labels="ABCD"))[1])
     assert "d({A, B}, {C}) = (3 + 2) / 2 = 2.5" in second
     assert "d({A, B, C}, {D}) = (2 × 6.5 + 1 × 4) / 3 = 5.667" in second
+
+
+def test_distances_that_are_clustered_as_points_get_a_note():
+    D = pairwise_distances(normal_rows(6))
+    for X in D, np.tril(D):
+        assert 'metric="precomputed"' in AgglomerativeClustering().fit(X).notes_[0]
+    assert not AgglomerativeClustering(metric="precomputed").fit(D).notes_
+    assert not AgglomerativeClustering().fit(D + np.arange(6)).notes_

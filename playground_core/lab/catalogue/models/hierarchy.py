@@ -79,7 +79,7 @@ CUT = Choice(
 HEIGHT = Slider(
     "model.distance_threshold",
     "Cut height",
-    "Clusters that are this far apart, or further, stay apart.",
+    "Clusters that are this close, or closer, are merged.",
     AUTO,
     low=0,
     high=10,

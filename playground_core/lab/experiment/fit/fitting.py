@@ -64,11 +64,18 @@ def _recut(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
     cut_by = recipe.entry.tuning.cut_by
     key = recipe.changed({}, tuple(control.key for control in cut_by)).key(*FIT)
     grown_for, model = _last_tree.get(fit.dataset, ("", None))
-    if grown_for == key:
-        return model.recut(**{c.name: params[c.name] for c in cut_by if c.name in params})
-    model = _fit(recipe, fit, X, params)
-    _last_tree[fit.dataset] = key, model
-    return model
+    if grown_for != key:
+        model = _fit(recipe, fit, X, params)
+        _last_tree[fit.dataset] = key, model
+    params = _with_inclusive_cut(params, model)
+    return model.recut(**{c.name: params[c.name] for c in cut_by if c.name in params})
+
+
+def _with_inclusive_cut(params: Params, model: Any) -> Params:
+    """A cut at a merge's height makes the merge, as in SciPy. `distance_threshold` does not."""
+    if model is None or (height := params.get("distance_threshold")) is None:
+        return params
+    return {**params, "distance_threshold": model.dendrogram_.including(height)}
 
 
 def prepare(recipe: Recipe, dataset: Dataset) -> tuple[Fit, Array]:
@@ -153,4 +160,4 @@ def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
         weights = weights[0] if dataset.task == "regress" else weights
         params |= {"coef_init": weights[..., 1:], "intercept_init": weights[..., 0]}
         notes += unused_note(given, fit.weight_names, dataset, "Your starting weight")
-    return params, notes
+    return _with_inclusive_cut(params, fit.model), notes

@@ -34,7 +34,8 @@ _MAX_RINGED = 60
 def cut_height(model: AgglomerativeClustering) -> float:
     """The user's own height, or one half-way between the last merge made and the next."""
     if model.n_clusters is None:
-        return model.distance_threshold or 0.0
+        height = model.distance_threshold or 0.0
+        return height if height > 1e-8 * top(model) else 0.0
     heights = model.dendrogram_.heights
     made, ends = len(heights) + 1 - model.n_clusters_, np.r_[0, heights, 1.1 * top(model)]
     return float(ends[made : made + 2].mean())

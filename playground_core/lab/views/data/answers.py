@@ -14,7 +14,9 @@ from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.answers import (
     Answers,
     guess_columns,
+    high_class,
     likely_positive,
+    training_rows,
     usual_threshold,
 )
 from playground_core.lab.experiment.recipe.recipe import Recipe
@@ -73,17 +75,19 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         Choice("view.kind", "The predictions are", help_text, answers.likely_kind, options=_KINDS)
     )
     yield form(forms.row(field))
+    if 0 < (trained := training_rows(table, answers.rows)) < len(answers.rows):
+        words = (
+            f"These scores include {text.count(trained, 'training row')}, on which a model does "
+            "better than on new data. For a fair score, keep only the test rows."
+        )
+        yield text.stack(text.notice(words, "info"))
     yield from {"classes": _classes, "scores": _scores, "amounts": _numbers}[kind](context, answers)
 
 
-def _positive(context: Context, names: list[str]) -> tuple[int, Spec]:
+def _positive(names: list[str], label: str, default: str) -> Choice:
     options = {name: text.shorten(name, 40) for name in names}
-    help_text = "The class that precision and recall are about, and that a high score stands for."
-    control = Choice(
-        "view.positive", "Positive class", help_text, likely_positive(names), options=options
-    )
-    name, field = context.option(control)
-    return names.index(name), field
+    help_text = "The positive class, which precision and recall are about."
+    return Choice("view.positive", label, help_text, default, options=options)
 
 
 def _results(answers: Answers, found: Scored, *pictures: Box) -> Blocks:
@@ -100,7 +104,8 @@ def _classes(context: Context, answers: Answers) -> Blocks:
     truth, given, names = answers.classes()
     positive = 0
     if len(names) == 2:
-        positive, field = _positive(context, names)
+        name, field = context.option(_positive(names, "Positive class", likely_positive(names)))
+        positive = names.index(name)
         yield form(forms.row(field))
     if len(names) > 2 and len(unseen := np.setdiff1d(given, truth)):
         unknown = listed((f"“{text.shorten(names[at], 30)}”" for at in unseen), 4)
@@ -115,10 +120,20 @@ def _classes(context: Context, answers: Answers) -> Blocks:
 
 def _scores(context: Context, answers: Answers) -> Blocks:
     truth, scores, names = answers.scores()
-    positive, field = _positive(context, names)
-    typed = context.chosen(_THRESHOLD) or as_text(usual_threshold(scores))
+    column, unit = answers.given.name, answers.given.unit
+    expected = high_class(column, names)
+    control = _positive(names, "A high score means", expected)
+    name, field = context.option(control, kind="select", prompt="Choose…")
+    typed = context.chosen(_THRESHOLD) or as_text(usual_threshold(scores, unit))
     yield form(forms.row(field, forms.field(_THRESHOLD, typed)))
-    if math.isnan(threshold := parse_number(typed)):
+    if not name:
+        question = f"Does a high {column} mean “{names[0]}” or “{names[1]}”? Choose it above."
+        yield text.stack(text.notice(question, "info"))
+        return
+    if expected and name != expected:
+        yield text.stack(text.notice(f"By the names, a high {column} would mean “{expected}”."))
+    positive = names.index(name)
+    if math.isnan(threshold := parse_number(typed.strip().removesuffix(unit))):
         raise Refusal(
             f"Threshold must be a number, not “{text.shorten(typed, 41)}”.", _THRESHOLD.key
         )

@@ -81,3 +81,68 @@ def test_other_data_waits_to_be_told_its_columns():
     app = App("/data?task=regress&data=iris&view.data=answers")
     assert not app.scores
     assert "MSE" in app.set("view.actual", "petal_length").set("view.given", "sepal_length").scores
+
+
+def uploaded(header, rows):
+    return App("/data?view.data=answers").upload("a.csv", "\n".join([header, *rows]))
+
+
+def with_classes(header, high, low):
+    ranked = [line.split(",") for line in RANKED.splitlines()[1:]]
+    rows = [(high if truth == "1" else low, f"{1 - float(p):.1f}", p) for truth, p in ranked]
+    is_whole = header.count(",") == 2
+    return uploaded(header, [",".join(row if is_whole else row[::2]) for row in rows])
+
+
+@pytest.mark.parametrize(
+    ("header", "high", "low"),
+    [
+        ("y_true,prob_0,prob_1", "1", "0"),
+        ("y_true,prob_1,prob0", "0", "1"),
+        ("y,p_1,p_-1", "-1", "1"),
+        ("diagnosis,cancer_risk", "cancer", "normal"),
+        ("truth,P(cancer),P(no cancer)", "no cancer", "cancer"),
+        ("actual,probBenign", "benign", "malignant"),
+        ("actual,P(>50K),P(<=50K)", "<=50K", ">50K"),
+    ],
+)
+def test_the_direction_of_a_score_comes_from_its_name(header, high, low):
+    assert with_classes(header, high, low).scores["AUC"] == "0.8333"
+
+
+@pytest.mark.parametrize(
+    ("header", "high", "low"),
+    [
+        ("diagnosis,risk", "cancer", "normal"),
+        ("truth,prob_not_cancer", "normal", "cancer"),
+        ("truth,score", "2", "1"),
+        ("truth,prob_negative", "0", "1"),
+    ],
+)
+def test_a_direction_that_no_name_gives_is_asked_for(header, high, low):
+    app = with_classes(header, high, low)
+    assert not app.scores
+    assert "Does a high" in app.text
+    assert app.set("view.positive", high).scores["AUC"] == "0.8333"
+
+
+@pytest.mark.parametrize("link", ["/classify?data=penguins", "/regress?data=tips"])
+def test_our_own_predictions_are_scored_against_their_target(link):
+    app = App(link).open("/data").set("view.data", "predict")
+    again = App("/data?view.data=answers").upload("p.csv", app.download("Predictions as CSV"))
+    assert again.field("view.actual")["value"] == app.dataset.target.name
+    assert again.field("view.given")["value"].startswith("predicted")
+    assert "training rows" in again.text
+
+
+def test_a_truth_that_could_be_several_columns_is_asked_for():
+    assert not uploaded("price,age,pred", ["3,40,2.5", "5,31,5.5", "9,52,8"]).scores
+
+
+@pytest.mark.parametrize("read", [scored, lambda table: uploaded(table, [])])
+def test_signs_and_percentages(read):
+    assert read("y,pred\n+,+\n+,−\n-,−\n-,+\n+,+\n-,−").scores["Accuracy"] == "0.6667"
+    app = read("y,prob\n1,90%\n1,70%\n0,70%\n1,40%\n0,30%\n0,10%")
+    assert (app.scores["AUC"], app.scores["Recall"]) == ("0.8333", "0.6667")
+    assert app.set("view.cutoff", "40%").scores["Recall"] == "1"
+    assert "no label in common" in read("y,pred\nyes,cat\nno,dog\nyes,cat").alerts

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from playground_core.cluster.explain.hierarchy import group_name
-from playground_core.explanation.phrases import sentences
+from playground_core.cluster.explain.hierarchy import group_name, tied_merges
+from playground_core.explanation.phrases import listed, sentences
 from playground_core.explanation.training_steps import explain_steps
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Slider
@@ -64,7 +64,7 @@ def panel(context: FitContext) -> Blocks:
         ),
     )
     yield form(field)
-    yield text.stack(_merges(context, number))
+    yield text.stack(*_merges(context, number))
     if number:
         yield PAUSE
         merges = explain_steps(model, fit.X_train, None, fit.names)
@@ -86,21 +86,28 @@ def _chart(context: FitContext, number: int | None) -> Spec:
     return chart
 
 
-def _merges(context: FitContext, number: int | None) -> text.Html:
+def _merges(context: FitContext, number: int | None) -> tuple[text.Html, text.Html | None]:
     """A table of all the merges or, if there are many, those around the chosen one or the cut."""
     model, names = context.fit.model, context.fit.names
     tree, made = model.dendrogram_, model.n_leaves_ - model.n_clusters_
     count = len(tree.heights)
     size = count if count <= _MAX_LISTED else 6
     start = min(max((number or made) - size // 2, 0), count - size)
-    listed = range(start, start + size)
+    shown = range(start, start + size)
     columns: dict[str, list[Any]] = {
-        "merge": [at + 1 for at in listed],
+        "merge": [at + 1 for at in shown],
         "joins": [
             " + ".join(group_name(tree.rows_of(node), names) for node in tree.children[at])
-            for at in listed
+            for at in shown
         ],
-        "height": [float(tree.heights[at]) for at in listed],
-        "cut": ["below" if at < made else "above" for at in listed],
+        "height": [float(tree.heights[at]) for at in shown],
+        "cut": ["below" if at < made else "above" for at in shown],
     }
-    return text.table(columns, marked=[number - 1 - start] if number else [])
+    table = text.table(columns, marked=[number - 1 - start] if number else [])
+    is_tied = context.cached("ties", lambda: tied_merges(model, context.fit.X_train))
+    if not (tied := [at + 1 for at in shown if is_tied[at]]):
+        return table, None
+    return table, text.note(
+        f"A tie was broken at merge {listed(tied)}: another pair was as close, and the pair with "
+        "the earliest rows went first. Another order can give another tree."
+    )

@@ -43,7 +43,7 @@ def test_the_worked_heights_are_on_screen_however_the_table_is_typed(table):
 def test_a_dragged_cut_sets_the_clusters_and_travels_in_the_link():
     app = typed("x\n0\n1\n3\n7").set("model.linkage", "complete")
     cut = app.charts["dendrogram"]["layout"]["meta"]["cut"]
-    for height, count in ("0", "4"), ("5", "2"), ("3", "3"), ("7.5", "1"):
+    for height, count in ("0", "4"), ("5", "2"), ("3", "2"), ("2.9", "3"), ("7.5", "1"):
         app.send({"set": cut["with"] | {cut["key"]: height}})
         assert app.scores["Clusters"] == App(app.link).scores["Clusters"] == count
     assert app.set(cut["key"], "auto").scores["Clusters"] == "2"
@@ -126,3 +126,64 @@ def test_moving_the_cut_keeps_the_tree_and_another_linkage_grows_it_again():
     assert [fit.model.n_clusters_ for fit in (first, too_many, by_height)] == [2, 4, 3]
     assert [len(fit.notes) for fit in (first, too_many, by_height)] == [0, 1, 0]
     assert fitted(linkage="single").model.distances_.tolist() == pytest.approx([0, 0, 7, 21])
+
+
+def uploaded(table):
+    return App("/cluster?model=hierarchical").upload("distances.txt", table)
+
+
+@pytest.mark.parametrize("read", [typed, uploaded])
+@pytest.mark.parametrize(
+    "table",
+    [
+        "   A  B  C\nB  1      \nC  3  2   \nD  7  6  4\n",
+        "  1 2 3\n2 1    \n3 3 2  \n4 7 6 4\n",
+        ",A,B,C,D\nA,0\nB,1,0\nC,3,2,0\nD,7,6,4,0",
+        "A\nB 1\nC 3 2\nD 7 6 4",
+        "0\n1,0\n3,2,0\n7,6,4,0",
+        "1\n3\t2\n7\t6\t4",
+        "0,1,3,7\n1,0,2,6\n3,2,0,4\n7,6,4,0",
+    ],
+    ids=["R", "R numbered", "ragged", "no header", "no names", "no diagonal", "bare square"],
+)
+def test_a_triangle_is_read_as_distances(read, table):
+    assert read(table).set("model.linkage", "single").fit.model.distances_.tolist() == [1, 2, 4]
+
+
+@pytest.mark.parametrize("read", [typed, uploaded])
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (
+            "A,B,C,D\n0,1,3,7\n1,0,2,6\n3,20,0,4\n7,6,4,0",
+            "From B to C is 2, but the way back is 20",
+        ),
+        ("A,B,C,D\n0,1,3,7\n1,9,2,6\n3,2,0,4\n7,6,4,0", "From B to itself is 9"),
+        ("A,B,C\n0,1,3\n-1,0,2\n3,2,0", "From B to A is −1"),
+        (",A,B,C\nA,1,0.8,-0.2\nB,0.8,1,0.1\nC,-0.2,0.1,1", "similarities or correlations"),
+        ("A,B,C\n1,,\n0.8,1,\n0.2,0.1,1", "similarities or correlations"),
+        ("A,B,C\n9,4,1\n4,7,2\n1,2,8", "similarities or correlations"),
+    ],
+)
+def test_a_matrix_that_is_not_sound_is_never_clustered_as_points(read, table, cause):
+    app = read(table)
+    assert cause in app.alerts
+    assert not app.scores
+    assert app.set("data.distances", "false").set("model.n_clusters", "2").scores
+
+
+@pytest.mark.parametrize("table", ["a,b,c\n1,5,2\n4,1,7\n3,9,6", "a,b,c\n1,0,0\n0,1,0\n0,0,1"])
+def test_a_square_table_of_points_stays_points(table):
+    assert typed(table).dataset.distances is None
+
+
+def test_the_table_of_merges_says_when_a_tie_was_broken():
+    tied = typed("x\n0\n1\n2\n9").set("model.linkage", "complete")
+    assert "A tie was broken at merge 1:" in tied.text
+    assert "A tie" not in typed("x\n0\n1\n3\n7").text
+
+
+def test_a_cut_at_a_merge_makes_it_in_the_scripts_too():
+    app = typed("x\n0.1\n0.3\n1").set("model.linkage", "single").set("model.cut", "height")
+    assert app.set("model.distance_threshold", "0.2").scores["Clusters"] == "2"
+    assert "threshold=0.2000000" in script.write_script(app.state.recipe, app.fit, script.SKLEARN)
