@@ -38,7 +38,7 @@ from playground_core.explanation.trace import (
 from playground_core.formatting import show_result
 from playground_core.numerics.nearest import nearest
 from playground_core.numerics.noise import without_noise
-from playground_core.validation.checks import Bools, Array, Floats, Ints
+from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 _MAX_REPLAYED_ROWS = 200
 # Up to this many rows, each merge shows the whole table of distances, as homework does.
