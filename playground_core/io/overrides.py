@@ -26,6 +26,8 @@ class Overrides:
     types: Mapping[str, str] | None = None
     missing: Sequence[str] | None = None
     footer_rows: int | None = None
+    # For a file to predict: a row that fits the table is data, even if it looks like a total.
+    every_row: bool = False
 
     def __post_init__(self) -> None:
         for name, (is_valid, rule) in _RULES.items():

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from playground_core.io import limits
 from playground_core.io.formats import archive, decoding, delimited, parquet, records, workbook
@@ -68,11 +70,54 @@ def read(source: str | Path | bytes, overrides: Overrides) -> Reading:
     )
 
 
-def read_cells(raw: bytes, overrides: Overrides) -> dict[str, Any]:
-    """The texts from which `read` makes each column, as compact pandas arrays of str."""
-    columns = take_columns(*_locate(raw, overrides, Notes()), overrides, Notes())
+class Written(NamedTuple):
+    """All that stands under a file's header, with the rows and columns that `read` leaves out."""
+
+    names: list[str]  # as in the header
+    columns: list[Any]  # compact pandas arrays of str
+    rows: np.ndarray  # where each of the table's rows is among these
+    positions: dict[str, int]  # and each of its columns, by name
+
+
+def read_cells(raw: bytes, overrides: Overrides, decimal: str = ".") -> Written:
+    """The file's own texts. A number that was not stored as text is written with `decimal`."""
+    grid, layout = _locate(raw, overrides, Notes())
+    is_row = (grid.filled > 0) | (grid.widths >= len(layout.names))
+    is_row[: np.searchsorted(grid.lines, layout.header_row, "right") or layout.rows[0]] = False
+    is_row[np.flatnonzero(grid.filled)[-1] + 1 :] = False
+    rows, whole = np.flatnonzero(is_row), grid.columns[: len(layout.names)]
+    positions = {one.name: one.position for one in take_columns(grid, layout, overrides, Notes())}
+    names = list(layout.names)
+    while not names[-1] and len(names) - 1 not in positions.values():
+        names.pop()  # Only a trailing separator made this column.
+    for name, at in positions.items() if not layout.header_row else ():
+        names[at] = name
+    columns = []
+    for at in range(len(names)):
+        cells = whole.pop(0)
+        if grid.stored_numbers and decimal != ".":
+            marked = pc.replace_substring(cells, ".", decimal)
+            cells = pc.if_else(grid.stored_numbers[at], marked, cells)
+        columns.append(pd.Series(cells.take(rows), dtype="str").array)
     pa.default_memory_pool().release_unused()
-    return {column.name: pd.Series(column.cells, dtype="str").array for column in columns}
+    return Written(names, columns, np.searchsorted(rows, layout.rows), positions)
+
+
+class Glimpse(NamedTuple):
+    """What can be shown of a file, whether or not it can be read."""
+
+    start: str = ""  # empty unless it is readable text
+    foreign_words: bytes = b""  # a few words outside ASCII, if the text is not Unicode
+    table: str | None = None  # of an archive with several, the table in use
+    tables: tuple[str, ...] = ()
+
+
+def glimpse(raw: bytes, sheet: str | None, encoding: str | None) -> Glimpse:
+    try:
+        raw, name, names = archive.unpack(raw, sheet)
+    except Refusal:
+        return Glimpse()
+    return Glimpse(*decoding.preview(raw, encoding), name, names)
 
 
 def _locate(source: str | Path | bytes, overrides: Overrides, notes: Notes) -> tuple[Grid, Layout]:

@@ -47,10 +47,7 @@ def decode(raw: bytes, encoding: str | None, notes: Notes) -> tuple[bytes, str]:
         text = raw.decode(encoding).encode() if name else raw
     else:
         try:
-            # These codecs unescape rather than decode; they warn, or take quadratic time.
-            if re.search("escape|punycode|idna", codecs.lookup(encoding).name):
-                raise LookupError(encoding)
-            text = raw.decode(encoding).encode()
+            text = raw.decode(_checked(encoding)).encode()
         except (LookupError, ValueError):
             advice = "Choose another Encoding, such as utf-8, utf-16 or cp1252."
             raise Refusal(f"The file is not written in {quote(encoding)}. {advice}") from None
@@ -78,5 +75,28 @@ def foreign_words(raw: bytes) -> bytes:
     first = re.search(rb"[\x80-\xff]", raw)
     start = max(first.start() - 20, 0) if first else len(raw)
     # In none of the encodings on offer, bar UTF-16, are these bytes part of another character.
-    words = re.split(rb'[\x00- ",;]+', raw[start : start + 20_000])
-    return b" ".join([*dict.fromkeys(word for word in words if not word.isascii())][:4])[:200]
+    words = re.split(rb'[\x00- ",;]+', (raw[start : start + 20_001] + b" ")[:20_001])
+    return b" ".join([*dict.fromkeys(word for word in words[:-1] if not word.isascii())][:4])
+
+
+def preview(raw: bytes, encoding: str | None) -> tuple[str, bytes]:
+    """The start of the text, and its foreign words unless it is Unicode. Nothing of binary data."""
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return raw[:3000].decode("utf-16", "ignore"), b""
+    if CONTROLS.search(raw[:8192]) or 0 in raw[:8192] or raw.startswith(b"%PDF"):
+        return "", b""
+    words = foreign_words(raw)
+    words = words if "\ufffd" in words.decode(errors="replace") else b""
+    try:
+        # Whole lines, so that no character is cut.
+        start = raw[: raw.find(b"\n", 1500) + 1 or None]
+        return start.decode(_checked(encoding or ("cp1252" if words else "utf-8")))[:1500], words
+    except (LookupError, ValueError, TypeError):
+        return "", words
+
+
+def _checked(encoding: str) -> str:
+    # These codecs unescape rather than decode; they warn, or take quadratic time.
+    if re.search("escape|punycode|idna", codecs.lookup(encoding).name):
+        raise LookupError(encoding)
+    return encoding

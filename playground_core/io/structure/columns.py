@@ -23,6 +23,7 @@ class SourceColumn:
     stored_numbers: np.ndarray | None
     type: str | None  # as the user set it, or else as the file declares it
     notes: Notes
+    position: int  # in the grid
     has_declared_labels: bool  # if so, labels that are spelt alike are still different
 
     def note(self, remark: str, *values: object) -> None:
@@ -50,7 +51,7 @@ def take_columns(
         else:
             stored = None if grid.stored_numbers is None else grid.stored_numbers[position][rows]
             kind = grid.types.get(position)
-            kept.append(SourceColumn(name, cells, stored, kind, notes, kind == "text"))
+            kept.append(SourceColumn(name, cells, stored, kind, notes, position, kind == "text"))
     if empty:
         notes.add(f"Left out {counted(len(empty), 'empty column')}: {quoted(empty)}.")
     if not kept:

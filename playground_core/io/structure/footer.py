@@ -22,7 +22,9 @@ FOOTNOTE = re.compile(r"[\[¹²³‡§]|\w\) |\d\.? [A-Z][a-z]")
 NOTE = re.compile(r"(?i)[*#(†©]|(?:source|note|end)s?\b|.*:(?: |$)")
 
 
-def count_footer(grid: Grid, body: np.ndarray, profile: GridProfile, notes: Notes) -> int:
+def count_footer(
+    grid: Grid, body: np.ndarray, profile: GridProfile, keeps_totals: bool, notes: Notes
+) -> int:
     end = len(body) - _count_wrapped_note(grid, body, profile)
     breaks = np.flatnonzero(np.diff(body) > 1) + 1
     # If most rows follow an empty line, an empty line does not mark the start of a footer.
@@ -31,9 +33,11 @@ def count_footer(grid: Grid, body: np.ndarray, profile: GridProfile, notes: Note
     usual_width = np.median(grid.widths[body[:after_break]]) if end else 0
     while end > max(1, len(body) - MAX_ROWS):
         row, odd = grid.row(body[end - 1]), grid.widths[body[end - 1]] != usual_width
-        is_footer = _is_called_total(grid, row) or _is_note(row, profile, end > after_break, odd)
+        is_footer = _is_note(row, profile, end > after_break, odd)
         is_footer = is_footer or _is_cut_note(row, profile, grid.prose[body[end - 1]])
-        if not (is_footer or _is_total(grid, body[:end], profile, notes)):
+        if not (is_footer or keeps_totals):
+            is_footer = _is_called_total(grid, row) or _is_total(grid, body[:end], profile, notes)
+        if not is_footer:
             break
         end -= 1
     return len(body) - end

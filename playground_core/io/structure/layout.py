@@ -61,9 +61,10 @@ def find_layout(grid: Grid, overrides: Overrides, notes: Notes) -> Layout:
         body = body if grid.types else _without_more_headers(grid, body, profile, notes)
     elif header_row is None:
         notes.add(f"No header was found, so {first} is data. If it holds names, set Header row.")
-    body = body if grid.types else _without_comments(grid, body, profile, notes)
+    if not grid.types:
+        body = _without_comments(grid, body, profile, overrides.every_row, notes)
     if (footer := overrides.footer_rows) is None:
-        footer = 0 if grid.types else count_footer(grid, body, profile, notes)
+        footer = 0 if grid.types else count_footer(grid, body, profile, overrides.every_row, notes)
     elif footer >= (count := len(body)) > 0:
         raise Refusal(f"Footer rows is {footer}, but the table has only {counted(count, 'row')}.")
     body = _skip(grid, body, body[len(body) - footer :], "notes or totals under the table", notes)
@@ -159,12 +160,14 @@ def _without_more_headers(grid: Grid, body: Rows, profile: GridProfile, notes: N
     return body
 
 
-def _without_comments(grid: Grid, body: Rows, profile: GridProfile, notes: Notes) -> Rows:
+def _without_comments(
+    grid: Grid, body: Rows, profile: GridProfile, every_row: bool, notes: Notes
+) -> Rows:
     first = grid.columns[0]
     marked = body[mask(pc.starts_with(first, "#"))[body]]
     cells = pc.utf8_lower(first.take(marked))
     marked = marked[~(among(cells, list(SPREADSHEET_ERRORS)) | matches(cells, ERROR_SHAPE))]
-    if 0 not in profile.numeric:
+    if every_row or 0 not in profile.numeric:
         # Colours, tags and ranks start with # as well.
         alone = (grid.filled[marked] == 1) & (profile.filled > 1)
         marked = marked[alone | among(first.take(marked), ["#"] if profile.aligned else [])]

@@ -12,6 +12,7 @@ from playground_core.lab.state.state import RefusedFile
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, Box, form
 from playground_core.lab.views.context import Context
+from playground_core.lab.views.controls import reading_question
 from playground_core.lab.views.teaching import saving
 from playground_core.validation.refusal import Refusal
 
@@ -30,6 +31,8 @@ def show(context: Context, problem: Refusal | None) -> Blocks:
         if state.notices:  # A text box looks for this, to keep what was refused.
             told[0] = text.tag("div", told[0], class_="pg-latest")
         yield text.stack(*told, asked)
+    if file := files.file_in_hand(state):
+        yield from reading_question.show(context, file)
     if state.refused is not None:
         yield form(_next_steps(context, state.refused))
     if omitted := link.fit_query(recipe)[1]:

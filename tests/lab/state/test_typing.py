@@ -21,9 +21,9 @@ def cells(app):
     return next(field for field in app.fields if field["kind"] == "grid")["cells"]
 
 
-@pytest.mark.parametrize("separator", ["\t", ","])
-def test_a_whole_table_pasted_in_the_first_cell_brings_its_own_columns(separator):
-    app = blank_table().type(20, 0, "7").paste(1, 0, weather(separator))
+@pytest.mark.parametrize(("separator", "typed"), [("\t", "7"), (",", ""), (";", "")])
+def test_a_whole_table_pasted_in_the_first_cell_brings_its_own_columns(separator, typed):
+    app = blank_table().type(20, 0, typed).paste(1, 0, weather(separator))
     assert (cells(app)[0], len(cells(app))) == (list(WEATHER), 15)
     app.open("/classify").set("model", "id3")
     assert {app.query["data.x"], app.query["data.y"]} == {"outlook", "humidity"}
@@ -87,11 +87,10 @@ def typed_table(rows, names=("sky", "wind", "walk")):
 
 @pytest.mark.parametrize("names", [("sky", "wind", "walk"), ("x₁", "x₂", "class")])
 @pytest.mark.parametrize("pasted", ["7\t8\tb\n9\t9\tb\n", "fog\tcalm\tno\nsun\tgale\tyes\n"])
-@pytest.mark.parametrize("separator", ["\t", ","])
-def test_rows_pasted_in_the_first_cell_leave_the_rest_and_the_names(names, pasted, separator):
+def test_rows_pasted_in_the_first_cell_leave_the_rest_and_the_names(names, pasted):
     app = typed_table([f"{row}\t0\ta" for row in range(5)], names)
     before = cells(app)
-    after = cells(app.paste(1, 0, pasted.replace("\t", separator)))
+    after = cells(app.paste(1, 0, pasted))
     assert after == [list(names), *(row.split("\t") for row in pasted.splitlines()), *before[3:]]
 
 
@@ -125,3 +124,59 @@ def test_every_box_for_a_number_reads_the_same_forms(text, value):
 def test_text_that_is_not_a_number_is_refused(text):
     assert "must be a number" in App("/regress?model=ridge").set("model.alpha", text).alerts
     assert "must be a number" in App("/regress?model=tree").set("view.cut", text).alerts
+
+
+@pytest.mark.parametrize("is_empty", [True, False])
+@pytest.mark.parametrize(
+    ("pasted", "column"),
+    [
+        ("45,000 / 52,500 / 61,250", ["45000", "52500", "61250"]),
+        ("1,5 / 2,25 / 1,250", ["1.5", "2.25", "1.25"]),
+        ("$1,200.50 / 90% / 1 000", ["1200.5", "0.9", "1000"]),
+        ("1 /  / NA / 4", ["1", "", "", "4"]),
+        ("02130 / 10001 / 00501", ["02130", "10001", "00501"]),
+        ("New York / Los Angeles / San Jose", None),
+        ("Doe, Jane / Roe, Richard / Poe, Ann", None),
+        ("Room 1 / Room 2 / Room 3", None),
+        ("Jan 5, 2024 / Feb 6, 2024 / Mar 7, 2024", None),
+        ('"Big" one / 5" nail / "open', None),
+    ],
+)
+def test_a_pasted_column_stays_one_column(pasted, column, is_empty):
+    lines = pasted.split(" / ")
+    rest = ["", ""] if is_empty else ["7", "a"]
+    app = blank_table() if is_empty else typed_table(["0\t7\ta"] * len(lines))
+    after = cells(app.paste(1, 0, "\r\n".join(lines) + "\r\n"))
+    assert after[1:] == [[cell, *rest] for cell in column or lines]
+
+
+def test_an_empty_column_shifts_nothing():
+    assert cells(blank_table().paste(1, 0, "1\t\ta\n2\t\tb"))[1] == ["1", "", "a"]
+    app = blank_table().paste(0, 0, "u\t\tu\n1\t\ta\n2\t\tb")
+    assert cells(app)[:2] == [["u", "Column 2", "u (3)"], ["1", "", "a"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "u,v\n1,5\n2,6",
+        "u;v\n1,0;5\n2,0;6",
+        "u, v\n1, 5\n2, 6",
+        "u  v\n1  5\n2  6\n",
+        "| u | v |\n|---|---|\n| 1 | 5 |\n| 2 | 6 |",
+    ],
+)
+def test_a_table_in_plain_text_is_split_only_on_an_empty_grid(text):
+    assert cells(blank_table().paste(1, 0, text)) == [["u", "v"], ["1", "5"], ["2", "6"]]
+    assert cells(typed_table(["0\t7\ta"]).paste(1, 0, text))[1][1:] == ["7", "a"]
+
+
+def test_a_typed_code_keeps_its_zero():
+    app = blank_table().type(1, 0, "02130").type(1, 1, "05").type(2, 1, "0.50")
+    assert cells(app)[1:] == [["02130", "5", ""], ["", "0.5", ""]]
+
+
+def test_a_paste_names_no_control_of_the_file_reader():
+    app = blank_table().paste(0, 0, "day\tn\n01/02/2024\t1,234\n03/04/2024\t2,345")
+    assert cells(app)[1] == ["01/02/2024", "1234"]
+    assert not any(name in app.text for name in ("Decimal mark", "Date order", "Header row"))

@@ -29,7 +29,7 @@ export function gridField(spec) {
     };
     input.onpaste = (event) => {
       const block = event.clipboardData.getData("text/plain");
-      if (!/[\t\n]/.test(block.trim())) return;
+      if (!/[\t\n]/.test(block.replace(/[\r\n]+$/, ""))) return;
       event.preventDefault();
       // What was half typed here must not be sent later, over the pasted cells.
       delete input.dataset.editing;

@@ -27,15 +27,16 @@ _ROWS_AT_ONCE = 2000
 Named = tuple[str, Array]
 
 
-def to_csv(columns: Iterable[Named], rows: Ints) -> Iterator[str]:
+def to_csv(columns: Iterable[Named], rows: Ints, decimal: str = ".") -> Iterator[str]:
     """Yields the CSV in pieces, since one text would take several times the table's memory."""
     names, cells = zip(*columns, strict=True)
     text = io.StringIO()
     text.write(BYTE_ORDER_MARK)
-    writer = csv.writer(text)
+    # Spreadsheets that write decimal commas expect semicolons.
+    writer = csv.writer(text, delimiter=";" if decimal == "," else ",")
     writer.writerow(map(_safe, names))
     for block in np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE):
-        safe = (map(_safe, column[block].tolist()) for column in cells)
+        safe = ([_safe(cell, decimal) for cell in column[block].tolist()] for column in cells)
         writer.writerows(zip(*safe, strict=True))
         yield text.getvalue()
         text.seek(0)
@@ -43,11 +44,11 @@ def to_csv(columns: Iterable[Named], rows: Ints) -> Iterator[str]:
         progress.checkpoint(block[-1] / len(cells[0]) if len(block) else 1)
 
 
-def _safe(cell: Any) -> Any:
+def _safe(cell: Any, decimal: str = ".") -> Any:
     if isinstance(cell, str):
         return "'" + cell if FORMULA.match(cell) else cell
     if isinstance(cell, float):
-        return "" if math.isnan(cell) else as_text(cell)
+        return "" if math.isnan(cell) else as_text(cell).replace(".", decimal)
     return cell
 
 

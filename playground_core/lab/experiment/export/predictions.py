@@ -23,6 +23,7 @@ from playground_core.validation.checks import Array, Bools, Ints
 from playground_core.validation.refusal import Refusal
 
 _ROWS_AT_ONCE = 5000
+_NO_FILE: tuple[list, list, Ints, dict] = ([], [], np.empty(0, np.intp), {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,20 +38,35 @@ class Predictions:
     def rows(self) -> Ints:
         return np.setdiff1d(np.arange(len(self.table)), self.table.erased).astype(np.intp)
 
-    def columns(self) -> list[Named]:
-        """The user's cells as they wrote them, and then the predictions."""
-        written = self.upload.cells_as_written() if self.upload else {}
-        own = []
-        for column in self.table:
-            cells = written.get(column.name, np.empty(0, object))
-            if len(cells) < len(column.values):
-                drawn = _shown(column.take(np.arange(len(cells), len(column.values))))
-                cells = np.concatenate([np.asarray(cells, object), drawn])
-            own.append((column.name, cells))
-        return [*own, *self.added]
+    @property
+    def decimal(self) -> str:
+        return self.upload.read_with["decimal"] if self.upload else "."
+
+    def laid_out(self) -> tuple[list[Named], Ints]:
+        """The user's cells as they wrote them, then the predictions, and each table row's place.
+
+        Rows and columns that the reader left out are there too, with no prediction.
+        """
+        names, columns, places, positions = self.upload.written() if self.upload else _NO_FILE
+        n_read, n_written = len(places), len(columns[0]) if columns else 0
+        count = n_written + len(self.table) - n_read
+        places = np.r_[places, n_written:count].astype(np.intp)
+        own = list(zip(names, columns, strict=True))
+        if count > n_written or self.table.unmoved:
+            own = [(name, _spread(count, np.arange(n_written), cells)) for name, cells in own]
+        for column, before in zip(self.table, self.table.unmoved or self.table, strict=True):
+            if column.name not in positions:
+                own.append((column.name, np.full(count, None, object)))
+            is_moved = (column.values != before.values) & ~np.isnan(column.values)
+            if len(new := np.flatnonzero(is_moved | (np.arange(len(places)) >= n_read))):
+                own[positions.get(column.name, -1)][1][places[new]] = _shown(column.take(new))
+        added = [(name, _spread(count, places, cells)) for name, cells in self.added]
+        return [*own, *added], places
 
     def csv(self) -> Iterator[str]:
-        return to_csv(self.columns(), self.rows)
+        columns, places = self.laid_out()
+        erased = np.setdiff1d(places, places[self.rows])
+        return to_csv(columns, np.setdiff1d(np.arange(len(columns[0][1])), erased), self.decimal)
 
 
 def _shown(column: Column) -> Array:

@@ -59,6 +59,10 @@ def _inherited(first: Upload | None, dataset: Dataset) -> list[dict[str, Any]]:
     return [one for at, one in enumerate(given) if one not in given[:at]]
 
 
+def has_features(table: Table, dataset: Dataset) -> bool:
+    return not _faults(dataset.as_given, table)
+
+
 def _faults(dataset: Dataset, table: Table) -> int:
     """How badly the table suits the model: a missing column is worse than one of another kind."""
     found = [(feature, _find(feature, table)) for feature in dataset.features]
@@ -82,7 +86,7 @@ def features_of(upload: Upload, dataset: Dataset) -> list[Column]:
     features = []
     for feature in dataset.features:
         if (column := _find(feature, upload.table)) is None:
-            raise Refusal(f"The file has no column named {feature.name}, which the model needs.")
+            raise Refusal(f"It has no column named {feature.name} with values in it.")
         if not _same_kind(feature, column):
             raise Refusal(
                 f"In this file {column.name} holds a {column.kind}, but the model learnt it as a "

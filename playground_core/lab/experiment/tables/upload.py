@@ -4,12 +4,15 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from playground_core.lab.experiment.tables.table import Column, Table
 from playground_core.validation.refusal import Refusal
+
+if TYPE_CHECKING:
+    from playground_core.io.reader import Written
 
 
 def digest(raw: bytes) -> str:
@@ -73,15 +76,21 @@ class Upload:
         used = found.settings | {"footer_rows": found.footer_rows, "day_first": found.day_first}
         return cls(name, raw, digest(raw), overrides, table, found.notes, found.sheets, used)
 
-    def cells_as_written(self) -> Mapping[str, Any]:
-        """Each column's own texts, one for each row of `table`; an empty cell is "".
+    def written(self) -> "Written":
+        """The file's own texts. It is read again, so that nothing more is held.
 
-        The file is read again, so that nothing more is held. The arrays are compact: take a
-        block of rows with `cells[rows].tolist()`, as all at once can be ten times the file.
+        The arrays are compact: take a block of rows with `cells[rows].tolist()`, as all at once
+        can be ten times the file.
         """
         from playground_core.io.reader import Overrides, read_cells
 
-        return read_cells(self.raw, Overrides(**_for_reader(self.overrides)))
+        overrides = Overrides(**_for_reader(self.overrides))
+        return read_cells(self.raw, overrides, self.read_with["decimal"])
+
+    def cells_as_written(self) -> Mapping[str, Any]:
+        """Each column's own texts, one for each row of `table`; an empty cell is ""."""
+        _, columns, rows, positions = self.written()
+        return {name: columns[at][rows] for name, at in positions.items()}
 
     @property
     def reading(self) -> str:

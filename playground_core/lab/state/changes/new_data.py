@@ -86,6 +86,8 @@ def take_new_data(
 ) -> State:
     """Switch to the recipe's data. `chosen` has the keys of the settings given along with it."""
     recipe = _with_default_model(state.work, recipe, tables)
+    if not recipe.source.is_file and recipe["data"] != state.recipe["data"]:
+        state = state.with_work(second=None)  # It was for the table that is being replaced.
     state = put_changed(state.for_other_data(), recipe, tables, chosen)
     state = suit_model_to_data(settle(state, tables), tables)
     state = state if "model" in chosen else suit_model_to_categories(state, tables)

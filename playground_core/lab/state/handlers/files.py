@@ -9,7 +9,7 @@ from playground_core.lab.experiment.dataset.features import settle_columns
 from playground_core.lab.experiment.dataset.roles import is_real_table
 from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.dataset.targets import likely_target, likely_targets, task_for
-from playground_core.lab.experiment.export.second_file import settings_for_second
+from playground_core.lab.experiment.export.second_file import has_features, settings_for_second
 from playground_core.lab.experiment.fit.defaults import with_defaults
 from playground_core.lab.experiment.recipe import saved
 from playground_core.lab.experiment.recipe.recipe import Recipe
@@ -30,6 +30,8 @@ from playground_core.validation.refusal import Refusal
 
 def receive(tables: Tables, name: str, raw: bytes, second: bool = False) -> events.Arrival:
     """Store the bytes in `tables`, and return the event for that kind of file."""
+    if second and saved.is_saved(raw):
+        return events.Refused(None, f"{name} is a saved experiment, and not a table to predict.")
     if second:
         return events.SecondArrives(tables.add(name, raw))
     if not saved.is_saved(raw) and not formats.is_lesson(name, raw):
@@ -118,10 +120,13 @@ def use_file(
     try:
         recipe = suited(recipe, tables)
     except Refusal as refusal:
-        return replace(state, refused=RefusedFile(file, str(refusal), file))
+        if refusal.key != "data.distances":  # The page says why, beside the way to use points.
+            return replace(state, refused=RefusedFile(file, str(refusal), file))
     shown = {key: before[key] for key in ("view.data",) if before.get(key) not in (None, "paste")}
     shown |= {key: first[key] for key in ("view.data",) if key in first}
-    choices = state.choices if is_reread else {}
+    if state.page == "data" and state.recipe.get("view.data") == "answers":
+        shown["view.data"] = "answers"  # Given predictions need no set-up, whatever their task.
+    choices, second = state.choices if is_reread else {}, state.work.second
     state = replace(state, page=page, refused=None).with_work(task=task)
     state = take_new_data(state, recipe.changed({"view.data": None} | shown), tables)
     if is_reread and before["data.points"] and not recipe["data.points"]:
@@ -133,9 +138,18 @@ def use_file(
             "No column of this file holds numbers, so its categories are drawn as a grid of cells. "
             "If some should be numbers, set their type on the Data page."
         )
-    if (second := state.work.second) is not None:
-        state = take_second(state, second, tables, second.overrides.get("sheet"))
+    if second is not None:
+        kept = take_second(state, second, tables, second.overrides.get("sheet"))
+        state = kept if is_reread or _can_predict(kept, tables) else state.with_work(second=None)
     return go_to(state.with_choices(choices), page, tables)
+
+
+def _can_predict(state: State, tables: Tables) -> bool:
+    assert state.work.second is not None
+    try:
+        return has_features(tables.upload(state.work.second).table, tables.dataset(state.recipe))
+    except Refusal:
+        return False
 
 
 def take_second(state: State, file: File, tables: Tables, sheet: str | None = None) -> State:
@@ -143,12 +157,14 @@ def take_second(state: State, file: File, tables: Tables, sheet: str | None = No
 
     def with_settings(overrides: dict[str, Any]) -> File:
         named = replace(file, name=tables.name(file))
-        return named.with_overrides(overrides | ({"sheet": sheet} if sheet else {}))
+        return named.with_overrides(
+            overrides | {"every_row": True} | ({"sheet": sheet} if sheet else {})
+        )
 
     try:
         first, dataset = tables.with_file(state.recipe).upload, tables.dataset(state.recipe)
     except Refusal:  # With no model, nothing will be predicted.
-        return state.with_work(second=file)
+        return state.with_work(second=with_settings({}))
     found = settings_for_second(lambda given: tables.upload(with_settings(given)), first, dataset)
     return state.with_work(second=with_settings(found))
 

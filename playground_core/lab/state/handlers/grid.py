@@ -1,7 +1,5 @@
 """Handles typing and pasting in the table. Row 0 holds the names; blank rows count as erased."""
 
-import csv
-import io
 import itertools
 import math
 from contextlib import suppress
@@ -9,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from playground_core.io.cells import is_number, is_word
+from playground_core.io.clipboard import CODE, Cells, split_cells, with_plain_numbers
 from playground_core.lab.catalogue.numerals import parse_decimal, parse_number
 from playground_core.lab.catalogue.places import MAX_DRAWN_ROWS, MAX_TYPED_COLUMNS, Cell, Edits
 from playground_core.lab.experiment.dataset.loading import blank_paper
 from playground_core.lab.experiment.dataset.proposal import propose
 from playground_core.lab.experiment.tables.table import Column, Table, as_text
-from playground_core.lab.experiment.tables.upload import Upload
 from playground_core.lab.state.changes.change import change
 from playground_core.lab.state.changes.switching import ROLES, UNDO_HINT
 from playground_core.lab.state.events import AddColumn, PasteCells, StartTable, TypeCell
@@ -22,11 +21,13 @@ from playground_core.lab.state.state import State
 from playground_core.lab.state.tables import Tables
 from playground_core.validation.refusal import Refusal
 
-Cells = list[list[str]]
-READING_NOTES = "own.paste-notes"
 NO_COPY_OF_A_FILE = (
     "Your file can't be copied into a typed table, because a typed table travels in the link. "
     "Edit the file and upload it again."
+)
+_TOO_LARGE = (
+    f"At most {MAX_DRAWN_ROWS:,} rows and {MAX_TYPED_COLUMNS} columns can be typed. Upload a "
+    "larger table."
 )
 _FRESH_ROLES = dict.fromkeys(ROLES)
 
@@ -56,7 +57,8 @@ def _text(cell: Cell) -> str:
 
 def _cell(typed: str) -> Cell:
     number = parse_decimal(typed)
-    return number if math.isfinite(number) and "_" not in typed else typed.strip() or None
+    is_text = not math.isfinite(number) or "_" in typed or CODE.fullmatch(typed)
+    return typed.strip() or None if is_text else number
 
 
 def _as_edits(cells: Cells) -> Edits:
@@ -76,7 +78,7 @@ def _use(state: State, cells: Cells, tables: Tables, **settings: Any) -> State:
             "To predict, a typed table needs 2 columns or more: a feature and the target."
         )
     roles = _FRESH_ROLES if cells[0] != cells_in_use(state)[0] else {}
-    edits = {"data.points": _as_edits(cells), READING_NOTES: ()}
+    edits = {"data.points": _as_edits(cells)}
     return change(state, edits | roles | settings, tables)
 
 
@@ -118,7 +120,7 @@ def _fill(state: State, top: int, left: int, block: Cells, tables: Tables) -> St
             "or paste a whole table, with its names, over the first name."
         )
     if top + len(block) > MAX_DRAWN_ROWS + 1:
-        raise Refusal(f"At most {MAX_DRAWN_ROWS:,} rows can be typed. Upload a longer table.")
+        raise Refusal(_TOO_LARGE)
     cells += [[""] * len(cells[0]) for _ in range(top + len(block) - len(cells))]
     for row, typed in zip(cells[top:], block, strict=False):
         row[left : left + len(typed)] = typed
@@ -129,59 +131,62 @@ def _fill(state: State, top: int, left: int, block: Cells, tables: Tables) -> St
 def type_cell(state: State, event: TypeCell, tables: Tables) -> State:
     """Set one cell, and evaluate a fraction. Pasting does not, as 120/80 may be a reading."""
     number = parse_number(event.value)
-    typed = as_text(number) if event.row and math.isfinite(number) else event.value
+    is_text = not event.row or not math.isfinite(number) or CODE.fullmatch(event.value)
+    typed = event.value if is_text else as_text(number)
     return _fill(state, event.row, event.column, [[typed]], tables)
 
 
 def paste(state: State, event: PasteCells, tables: Tables) -> State:
     """Paste over the cells, as in a spreadsheet. A whole table replaces the current one."""
-    text, top = event.value, event.row
-    if top <= 1 and not event.column and "\n" in text.strip() and state.recipe.source.is_drawn:
-        try:
-            read = _read(text)
-        except Refusal:  # Text with tabs can still be pasted as plain cells.
-            if "\t" not in text:
-                raise
-        else:
-            if pasted := _paste_at_the_start(state, read, text, top, tables):
-                return pasted
-    try:
-        block = list(csv.reader(io.StringIO(text.rstrip("\r\n"), newline=""), delimiter="\t"))
-    except csv.Error as error:
-        raise Refusal("That text is too long for a cell. Paste cells of a table.") from error
-    return _fill(state, top, event.column, block, tables)
-
-
-def _read(text: str, **overrides: Any) -> Upload:
-    return Upload.read("Pasted cells", text.encode(errors="replace"), overrides)
-
-
-def _paste_at_the_start(
-    state: State, read: Upload, text: str, top: int, tables: Tables
-) -> State | None:
-    """Paste cells that were read as a file. Returns None if they should be pasted unchanged."""
-    (names, *rows), cells = cells_in_use(state), _cells_of(read.table)
-    has_header, width = bool(read.read_with["header_row"]), len(cells[0])
-    # A single column is a whole table only for clustering, and only with a name above its numbers.
-    is_whole = state.task == "cluster" and has_header and read.table.columns[0].is_number
-    if width < 2 and not (is_whole and (len(names) == 1 or not rows)):
-        return None
-    if has_header and list(map(str.casefold, cells[0])) == list(map(str.casefold, names)):
-        return _fill(state, 1, 0, cells[1:], tables)
-    # A first row of text is a header if numbers follow it. Above more text, it may be data.
-    has_names = has_header and any(column.is_number for column in read.table)
+    if not state.recipe.source.is_drawn or not event.value:
+        return state
+    (names, *rows), top, left = cells_in_use(state), event.row, event.column
+    is_at_start = top <= 1 and not left
+    block = split_cells(event.value, is_at_start and not rows)
+    first, width = block[0], max(map(len, block))
+    if len(block) > MAX_DRAWN_ROWS + 1 or width > MAX_TYPED_COLUMNS:
+        raise Refusal(_TOO_LARGE)
+    if not is_at_start or len(block) < 2:
+        plain = with_plain_numbers(block if top else block[1:])
+        return _fill(state, top, left, plain if top else [first, *plain], tables)
+    if list(map(str.casefold, first)) == list(map(str.casefold, names)):
+        return _fill(state, 1, 0, with_plain_numbers(block[1:]), tables)
     is_unnamed = names == list(blank_paper(state.task).by_name)
-    may_rename = is_unnamed or top == 0
-    if has_names or (may_rename and (width > len(names) or (has_header and not rows))):
-        replaced = _replace_table(state, cells, tables).with_choices({READING_NOTES: read.notes})
-        if rows or not is_unnamed:
-            return replaced.with_notices(f"The pasted table has replaced yours. {UNDO_HINT}")
-        return replaced
-    if not has_header:
-        return _fill(state, 1, 0, cells[1:], tables).with_choices({READING_NOTES: read.notes})
-    if "\t" not in text:
-        return _fill(state, top, 0, _cells_of(_read(text, header_row=0).table)[1:], tables)
-    return None
+    is_wider = width > len(names) and (is_unnamed or not top)
+    has_names = _has_names(block, is_likely=not top or is_wider)
+    header = [first] if has_names else []
+    body = with_plain_numbers(block[len(header) :])
+    # One column is a whole table only for clustering.
+    if width == 1 and not (state.task == "cluster" and (len(names) == 1 or not rows)):
+        return _fill(state, 1 - len(header), 0, header + body, tables)
+    if not (has_names or is_wider):
+        return _fill(state, 1, 0, body, tables)
+    cells = [_named(first if has_names else [], width), *body]
+    replaced = _replace_table(state, [row + [""] * (width - len(row)) for row in cells], tables)
+    if rows or not is_unnamed:
+        return replaced.with_notices(f"The pasted table has replaced yours. {UNDO_HINT}")
+    return replaced
+
+
+def _has_names(block: Cells, is_likely: bool) -> bool:
+    """Whether the first row names the columns. `is_likely` decides if the cells don't show it."""
+    first, *rest = block
+    columns = list(zip(first, itertools.zip_longest(*rest, fillvalue=""), strict=False))
+    if first[:3] == ["", "1", "2"] and all(row[0] for row in rest):
+        return True  # a distance matrix whose rows are numbered
+    over_numbers = [cell for cell, below in columns if any(map(is_number, below))]
+    if any(map(is_word, over_numbers)) and not any(map(is_number, over_numbers)):
+        return True
+    recurs = any(is_word(cell) and cell in below for cell, below in columns)
+    return is_likely and not recurs and not is_number(first[0]) and any(map(is_word, first))
+
+
+def _named(names: list[str], width: int) -> list[str]:
+    """A different name for each column."""
+    found: list[str] = []
+    for at, name in itertools.zip_longest(range(1, width + 1), names):
+        found.append(f"{name} ({at})" if name in found else name or f"Column {at}")
+    return found
 
 
 def _replace_table(state: State, cells: Cells, tables: Tables) -> State:

@@ -50,7 +50,6 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
     )
     yield text.stack(
         *map(text.notice, _typing_warnings(recipe["data.points"])),
-        *map(text.note, context.state.choices.get(grid.READING_NOTES, ())),
         None if link.fit_query(recipe)[1] else text.note("The table is stored in the link."),
     )
 
@@ -83,6 +82,8 @@ def _typing_warnings(typed: Edits) -> list[str]:
         words = [cell for cell in cells if isinstance(cell, str)]
         if name.casefold() in map(str.casefold, words[:1]):
             found.append(f"“{name}” is both a column's name and its first value. Clear that row.")
+        elif words and words[0].isdigit():
+            found.append(f"“{words[0]}” is kept as a code, so {name} is taken as categories.")
         elif words and (
             len(words) < len(cells) or math.isfinite(parse_decimal(words[0].replace(",", ".")))
         ):

@@ -27,7 +27,9 @@ from playground_core.lab.state.state import File
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Block, Blocks, FileBox, form
 from playground_core.lab.views.context import Context, FitContext
+from playground_core.lab.views.controls import reading_question
 from playground_core.lab.views.data import reading
+from playground_core.validation.refusal import Refusal
 
 FILE_NAME = "predictions.csv"
 _PREVIEW_ROWS = 8
@@ -42,7 +44,11 @@ def _second_file(context: Context) -> File | None:
 
 def _unseen(context: FitContext, second: File) -> list[Unseen]:
     def find() -> list[Unseen]:
-        features = features_of(context.tables.upload(second), context.dataset.as_given)
+        try:
+            features = features_of(context.tables.upload(second), context.dataset.as_given)
+        except Refusal as refusal:
+            refusal.args = (f"{context.tables.name(second)} can't be predicted. {refusal}",)
+            raise
         return unseen_categories(features, context.dataset.as_given)
 
     return context.cached("unseen", find, second)
@@ -104,8 +110,9 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         )
     )
     yield FileBox(is_for_second=True)
-    upload = reading.readable(context, second) if second else None
+    upload = reading_question.readable(context, second) if second else None
     if second is not None:
+        yield from reading_question.show(context, second, second=True)
         overrides = reading.override_fields(context, second, upload, second=True)
         yield form(
             forms.row(forms.button("Back to this table", events.DropSecond())),
@@ -153,19 +160,21 @@ def _ask_about(
 
 
 def _preview(found: Predictions, dataset: Dataset) -> text.Html:
-    rows, own = found.rows[:_PREVIEW_ROWS], len(found.table.columns)
+    whole, places = found.laid_out()
+    rows, own = places[found.rows[:_PREVIEW_ROWS]], len(whole) - len(found.added)
     used = (*dataset.features[:_MAX_FEATURES], dataset.target)
     used_names = {column.name.casefold() for column in used if column}
     # The table's first column is kept too, as it often names the row.
     columns = {
-        name: [_shown(cell) for cell in cells[rows].tolist()]
-        for at, (name, cells) in enumerate(found.columns())
+        name: [_shown(cell, found.decimal) for cell in cells[rows].tolist()]
+        for at, (name, cells) in enumerate(whole)
         if at == 0 or at >= own or name.casefold() in used_names
     }
     return text.table(columns, kind="pg-preview")
 
 
-def _shown(cell: object) -> str:
+def _shown(cell: object, decimal: str) -> str:
     if isinstance(cell, float):
-        return "" if math.isnan(cell) else show_number(cell, 6)
+        marks = str.maketrans(".,", ",." if decimal == "," else ".,")
+        return "" if math.isnan(cell) else show_number(cell, 6).translate(marks)
     return "" if cell is None else text.shorten(str(cell), 30)

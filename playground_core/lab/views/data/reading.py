@@ -17,7 +17,12 @@ from playground_core.lab.state.state import File
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, form
 from playground_core.lab.views.context import Context
-from playground_core.validation.refusal import Refusal
+from playground_core.lab.views.controls.reading_question import (
+    encoding_field,
+    glimpse_of,
+    open_settings,
+    readable,
+)
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 8, 60
 _SHEET = Text("read.sheet", "Sheet", "The name of another sheet to read.")
@@ -30,27 +35,19 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         credit = text.note(f"Data: {recipe.source.credit}.") if recipe.source.credit else None
         yield text.stack(text.title(recipe.source.label), *_preview(context.table), credit)
         return
-    raw = context.tables.raw(file)
+    context.tables.raw(file)  # This asks for the file if the server lacks it.
     # After a refused override, the controls are those of the last reading that worked.
     upload = readable(context, (refused.readable if refused else None) or file)
     if upload is not None and (refused is None or refused.readable == file):
         yield text.stack(
             text.title(upload.name), *_preview(upload.table), *map(text.note, upload.notes)
         )
-    elif upload is None or not upload.sheets:
-        start = raw[:1500].decode("utf-8", "replace").splitlines()[:8]
+    elif start := glimpse_of(context, file).start.splitlines()[:8]:
         yield text.stack(
             text.title(f"How {context.tables.name(file)} starts"),
             text.tag("pre", "\n".join(start), class_="pg-raw"),
         )
     yield form(forms.heading("Read it another way"), *override_fields(context, file, upload))
-
-
-def readable(context: Context, file: File) -> Upload | None:
-    try:
-        return context.tables.upload(file)
-    except Refusal:
-        return None
 
 
 def _preview(table: Table) -> list[text.Html]:
@@ -90,15 +87,18 @@ def override_fields(
     elif upload is None and context.tables.raw(file).startswith(workbook.SIGNATURES):
         fields.append(forms.field(_SHEET, overrides.get("sheet")) | sends("sheet"))
     for name, control in OVERRIDES.items():
-        if upload and upload.sheets and name in ("separator", "encoding"):
+        if name in ("separator", "encoding") and upload and not found["encoding"]:
             continue
         field = forms.field(control, overrides.get(name)) | sends(name)
+        field = encoding_field(context, file, second) if name == "encoding" else field
         options = control.options if isinstance(control, Choice) else {}
         if name not in overrides and found.get(name) is not None:  # Show what was detected.
             listed = field["options" if options else "stops"]
             listed[0] = [listed[0][0], f"auto: {options.get(found[name], found[name])}"]
         fields.append(field | ({"kind": "select"} if options else {}))
     fields.append(forms.field(MISSING, " ".join(overrides.get("missing", ()))) | sends("missing"))
+    asked = [f"read.{name}" for name in open_settings(context, file)]  # These stand above.
+    fields = [field for field in fields if field["key"] not in asked]
     rows = [forms.row(*fields[at : at + 3]) for at in range(0, len(fields), 3)]
     if upload:
         column, picker = context.option(_column_picker(upload), kind="select")

@@ -19,11 +19,12 @@ def predicting(first, page="/classify", **reading):
 
 def downloaded(app):
     text = app.download("Predictions as CSV").encode().decode("utf-8-sig")
-    return list(csv.DictReader(io.StringIO(text)))
+    separator = ";" if ";" in text.partition("\n")[0] else ","
+    return list(csv.DictReader(io.StringIO(text), delimiter=separator))
 
 
 def price(app):
-    return float(downloaded(app)[0]["predicted preis"])
+    return float(downloaded(app)[0]["predicted preis"].replace(",", "."))
 
 
 @pytest.mark.parametrize("second", ["km\n45.000", "nr;km\n1;45.000", "nr,km\n1,45.000"])
@@ -82,3 +83,53 @@ def test_a_second_file_that_shows_its_decimal_comma_is_believed_over_an_assumed_
 def test_a_model_on_powers_of_components_predicts_from_the_tables_own_columns():
     app = App("/data?data=iris&data.components=2&model=logistic&prep.degree=2&view.data=predict")
     assert [row["predicted species"] for row in downloaded(app)][:2] == ["setosa", "setosa"]
+
+
+LINE = "id,x,y\n1,1,2\n2,2,4\n3,3,6\n4,4,8\n5,5,10\n"
+
+
+def lines(app):
+    return app.download("Predictions as CSV").lstrip("\ufeff").splitlines()
+
+
+@pytest.mark.parametrize("ids", [["1", "#2", "3", "Sum"], ["#1", "#2", "#3", "#4"], [*"abc", ""]])
+def test_every_row_and_column_of_a_second_file_comes_back(ids):
+    rows = [f"{n},{name},,{x},a" for n, (name, x) in enumerate(zip(ids, [1, 2, 3, 6], strict=True))]
+    for skip, header in (0, ",id,y,x,"), (2, "id,y,x,"):
+        given = [header, *(row[skip:] for row in rows)]
+        app = predicting(LINE, "/regress").upload("new.csv", "\n".join(given), second=True)
+        assert [line.rpartition(",")[0] for line in lines(app)] == given
+        found = [float(row["predicted y"]) for row in downloaded(app)]
+        assert found == pytest.approx([2, 4, 6, 12])
+
+
+def test_rows_that_the_reader_left_out_come_back_with_no_prediction():
+    app = predicting(LINE.replace("3,3", "#3,3") + "Total,15,30\n", "/regress")
+    rows = downloaded(app)
+    assert [row["id"] for row in rows] == ["1", "2", "#3", "4", "5", "Total"]
+    assert [bool(row["predicted y"]) for row in rows] == [True, True, False, True, True, False]
+
+
+def test_a_dragged_row_is_written_where_it_now_is():
+    app = predicting(LINE, "/regress")
+    moved = app.state.recipe["data.points"].moving(1, 5, {"x": 7.5, "y": 15.0})
+    row = downloaded(app.set("data.points", moved.packed))[1]
+    assert (row["id"], row["x"], row["y"]) == ("2", "7.5", "15")
+    assert float(row["predicted y"]) == pytest.approx(15)
+
+
+def test_an_earlier_second_file_does_not_block_a_new_table():
+    app = predicting(LINE, "/regress").upload("new.csv", "x\n9\n", second=True)
+    assert len(downloaded(app.upload("more.csv", LINE + "6,6,12\n"))) == 1
+    assert len(downloaded(app.upload("cars.csv", GERMAN))) == 4
+    app.upload("wrong.csv", "x\n9\n", second=True)
+    assert "wrong.csv can't be predicted. It has no column named km" in app.alerts
+    assert len(downloaded(app.set("data", "tips").set("view.data", "predict"))) == 244
+
+
+def test_a_download_has_one_decimal_mark():
+    app = predicting("x;y\n1,5;3,1\n2,5;5,2\n3,5;6,9\n5,12;10,3\n", "/regress")
+    assert lines(app)[1].startswith("1,5;3,1;")
+    assert "." not in "".join(lines(app))
+    book = workbook(new=[["x", "nr"], [2.25, 1]])
+    assert lines(app.upload("new.xlsx", book, second=True))[1].startswith("2,25;1;4,")
