@@ -35,13 +35,14 @@ def to_csv(columns: Iterable[Named], rows: Ints, decimal: str = ".") -> Iterator
     # Spreadsheets that write decimal commas expect semicolons.
     writer = csv.writer(text, delimiter=";" if decimal == "," else ",")
     writer.writerow(map(_safe, names))
-    for block in np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE):
+    blocks = np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE)
+    for done, block in enumerate(blocks, 1):
         safe = ([_safe(cell, decimal) for cell in column[block].tolist()] for column in cells)
         writer.writerows(zip(*safe, strict=True))
         yield text.getvalue()
         text.seek(0)
         text.truncate()
-        progress.checkpoint(block[-1] / len(cells[0]) if len(block) else 1)
+        progress.checkpoint(done / len(blocks))
 
 
 def _safe(cell: Any, decimal: str = ".") -> Any:

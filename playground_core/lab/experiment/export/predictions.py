@@ -33,9 +33,16 @@ class Predictions:
     upload: Upload | None
     added: Sequence[Named]
     notes: Sequence[str]
+    # The rows that have a prediction, and the model's unrounded answers for them.
+    answered: Ints
+    responses: Array
+    # The rows to list, if they are ranked.
+    order: Ints | None = None
 
     @property
     def rows(self) -> Ints:
+        if self.order is not None:
+            return self.order
         return np.setdiff1d(np.arange(len(self.table)), self.table.erased).astype(np.intp)
 
     @property
@@ -85,12 +92,12 @@ def predict_own(
     fit = fit.as_given
     dataset = fit.dataset
     features = [table[feature.name] for feature in dataset.features]
-    answers, notes = _answers(fit, threshold, features, np.ones(len(table), bool))
+    answers, notes, raw = _answers(fit, threshold, features, np.ones(len(table), bool))
     if dataset.task == "cluster":  # A border point's fitted cluster need not be its nearest.
         answers[0][1][dataset.rows] = list(map(cluster_name, fit.model.labels_))
     else:
         answers.insert(0, ("set", _spread(len(table), dataset.rows, set_names(dataset))))
-    return Predictions(table, upload, _apart_from(table.by_name, answers), notes)
+    return Predictions(table, upload, apart_from(table.by_name, answers), notes, *raw)
 
 
 def predict_second(
@@ -106,16 +113,16 @@ def predict_second(
         known &= ~np.isin(column.values, codes)
     if not known.any():
         raise Refusal("Every row has a category that the model never saw. Say what each one means.")
-    answers, notes = _answers(fit, threshold, features, known)
+    answers, notes, raw = _answers(fit, threshold, features, known)
     if count := int(np.sum(~known)):
         notes.insert(0, f"No prediction for {counted(count, 'row')} with an unseen category.")
     notes += _beyond_training(fit, features)
-    return Predictions(upload.table, upload, _apart_from(upload.table.by_name, answers), notes)
+    return Predictions(upload.table, upload, apart_from(upload.table.by_name, answers), notes, *raw)
 
 
 def _answers(
     fit: Fit, threshold: float | None, features: Sequence[Column], wanted: Bools
-) -> tuple[list[Named], list[str]]:
+) -> tuple[list[Named], list[str], tuple[Ints, Array]]:
     dataset, fills = fit.dataset, bool(fit.step(Fill))
     has_missing = wanted & np.any([np.isnan(column.values) for column in features], axis=0)
     rows = np.flatnonzero(wanted & (fills | dataset.keeps_missing | ~has_missing))
@@ -143,7 +150,7 @@ def _answers(
     elif dataset.keeps_missing:
         note = f"Missing values in {count} were given to the model as they are."
     answers = [(name, _spread(len(wanted), rows, values)) for name, values in found]
-    return answers, [note] if has_missing.any() else []
+    return answers, [note] if has_missing.any() else [], (rows, responses)
 
 
 def _spread(count: int, rows: Ints, values: Any) -> Array:
@@ -168,7 +175,9 @@ def _beyond_training(fit: Fit, features: Sequence[Column]) -> list[str]:
     ]
 
 
-def _apart_from(taken: Collection[str], columns: Sequence[Named]) -> list[Named]:
+def apart_from(taken: Collection[str], columns: Sequence[Named]) -> list[Named]:
+    """The columns, renamed if their names are taken."""
+
     def free(name: str) -> str:
         return free(f"{name} (model)") if name in taken else name
 

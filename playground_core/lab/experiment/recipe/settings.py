@@ -264,6 +264,7 @@ SCORE_BY_TASK = {
     )
     for task in ("classify", "regress")
 }
+RANKING = ("view.rank", "view.top", "view.among")
 VIEW = (
     PANEL,
     Rectangle("view.zoom", "Zoom", "The part of the plot that is in view."),
@@ -273,6 +274,7 @@ VIEW = (
     *_view_choices("level term size unit"),
     *_view_choices("step sums exercise seed"),
     *_view_choices("truth actual given kind positive cutoff"),
+    *_view_choices("rank top among"),
     NumberText("view.cut", "Threshold", "Rows at or below this go left."),
     Texts("view.left", "Go left", "Rows of these categories go left, and all others right."),
     Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),

@@ -7,7 +7,7 @@ from typing import Any
 from playground_core.lab.experiment.dataset.roles import reads_text
 from playground_core.lab.experiment.fit.starts import LABELS, split_labels
 from playground_core.lab.experiment.recipe.recipe import FIT, Recipe
-from playground_core.lab.experiment.recipe.settings import SLOTS
+from playground_core.lab.experiment.recipe.settings import RANKING, SLOTS
 from playground_core.lab.state.changes.components import moves_the_axes, with_components
 from playground_core.lab.state.changes.new_data import (
     better_model,
@@ -115,7 +115,7 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
     ):
         outdated += PLACES
     if "data.target" in moved and recipe.task != "cluster":
-        outdated += ["data.x", "data.y", "positive", *THRESHOLDS]
+        outdated += ["data.x", "data.y", "positive", *THRESHOLDS, *RANKING]
     if "data.extra" in moved:
         outdated += ["model.starts_unplotted"]
     n_labels = len(set(split_labels(recipe.get(LABELS))))
@@ -125,6 +125,8 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
         outdated += ["view.step"]
     if "panel" in moved and changes["panel"] == "practice":  # Practice starts at the first step.
         outdated += ["view.step"]
+    if "view.rank" in moved:
+        outdated += ["view.among"]
     if moved & {"view.actual", "view.given"}:
         outdated += ANSWERS
     if "model.hidden_layer_sizes" in moved:

@@ -7,7 +7,7 @@ from typing import Any
 from playground_core.lab.experiment.fit.defaults import settings_for
 from playground_core.lab.experiment.recipe.page_controls import own_controls, slot_key
 from playground_core.lab.experiment.recipe.recipe import DATA, NO_LESSON, SHARED, Recipe
-from playground_core.lab.experiment.recipe.settings import SLOTS
+from playground_core.lab.experiment.recipe.settings import RANKING, SLOTS
 from playground_core.lab.state.changes.units import classes_key, data_key, in_new_units, unit_keys
 from playground_core.lab.state.state import File, State, Work
 from playground_core.lab.state.tables import Tables
@@ -30,7 +30,17 @@ PLACES = ("probe", "slice", "weights", *_ALL_STARTS, "view.zoom", "view.pair", *
 THRESHOLDS = ("threshold", *(f"{slot}.threshold" for slot in SLOTS))
 # The settings for evaluating the predictions that a table already contains.
 ANSWERS = ("view.kind", "view.positive", "view.cutoff")
-_OWN_TO_SOURCE = ("data.", "split.", "score", "positive", "prep.", *THRESHOLDS, *PLACES, *ANSWERS)
+_OWN_TO_SOURCE = (
+    "data.",
+    "split.",
+    "score",
+    "positive",
+    "prep.",
+    *THRESHOLDS,
+    *PLACES,
+    *ANSWERS,
+    *RANKING,
+)
 # The split method is not among these, as it was chosen for one table.
 _KEPT_FOR_NEW_DATA = (
     "score",

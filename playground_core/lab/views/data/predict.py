@@ -20,6 +20,7 @@ from playground_core.lab.experiment.export.second_file import (
     unseen_categories,
 )
 from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.recipe.settings import RANKING
 from playground_core.lab.experiment.tables.upload import digest
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
@@ -28,7 +29,7 @@ from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Block, Blocks, FileBox, form
 from playground_core.lab.views.context import Context, FitContext
 from playground_core.lab.views.controls import reading_question
-from playground_core.lab.views.data import reading
+from playground_core.lab.views.data import ranking, reading
 from playground_core.validation.refusal import Refusal
 
 FILE_NAME = "predictions.csv"
@@ -94,7 +95,9 @@ def _key(context: FitContext) -> tuple[Hashable, ...]:
 
 
 def predictions_file(context: FitContext) -> Iterator[str]:
-    return _predictions(context).csv()
+    found = _predictions(context)
+    is_listed = context.state.page == "data"  # Share gives every row.
+    return (ranking.ranked(context, found).predictions if is_listed else found).csv()
 
 
 def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
@@ -122,13 +125,17 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
             is_settled = yield from _ask_about(fitted, second, unseen)
             if not is_settled:
                 return
-    found = _predictions(fitted)
+    listing = ranking.ranked(fitted, _predictions(fitted))
+    found, key = listing.predictions, (*_key(fitted), recipe.key(*RANKING))
+    yield text.stack(text.title(upload.name if upload else "This table, with predictions"))
+    yield form(listing.fields)
     yield text.stack(
-        text.title(upload.name if upload else "This table, with predictions"),
-        fitted.cached("prediction-preview", lambda: _preview(found, dataset), *_key(fitted)),
+        text.paragraph(listing.verdict) if listing.verdict else None,
+        fitted.cached("prediction-preview", lambda: _preview(found, dataset), *key),
         *map(text.note, (*found.notes, *(upload.notes if upload else ()))),
     )
-    yield form(forms.row(forms.download("Predictions as CSV", FILE_NAME)))
+    what = "Predictions" if found.order is None else f"Top {len(found.order):,}"
+    yield form(forms.row(forms.download(f"{what} as CSV", FILE_NAME)))
 
 
 def _ask_about(
