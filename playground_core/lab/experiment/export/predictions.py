@@ -72,6 +72,8 @@ class Predictions:
 
     def csv(self) -> Iterator[str]:
         columns, places = self.laid_out()
+        if self.order is not None:
+            return to_csv(columns, places[self.order], self.decimal)
         erased = np.setdiff1d(places, places[self.rows])
         return to_csv(columns, np.setdiff1d(np.arange(len(columns[0][1])), erased), self.decimal)
 
