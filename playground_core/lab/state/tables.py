@@ -9,6 +9,7 @@ from playground_core.lab.experiment.columns.missing_codes import read_codes, wit
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.dataset.features import settle_columns
 from playground_core.lab.experiment.dataset.loading import source_table
+from playground_core.lab.experiment.dataset.row_filter import condition
 from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.recipe.recipe import DATA, Recipe
 from playground_core.lab.experiment.tables.table import Table
@@ -110,14 +111,15 @@ class Tables:
         return SHARED if is_public and not is_typed else self.cache
 
     def table(self, recipe: Recipe) -> Table:
-        if (file := File.of(recipe)) and not recipe["data.points"]:
+        if (file := File.of(recipe)) and not recipe["data.points"] and not condition(recipe):
             table = self.upload(file).table
             codes = read_codes(recipe["data.missing"], table)
             return table.remembered("coded", (*codes.items(),), lambda: without_codes(table, codes))
         own = [control.key for control in recipe.source.controls]
-        key = recipe["data"], File.of(recipe), recipe.key("data.points", "data.missing", *own)
+        keys = "data.points", "data.missing", "data.filter", *own
+        key = recipe["data"], File.of(recipe), recipe.key(*keys)
         return self.cache_for(recipe).get(
-            "table", key, lambda: source_table(self.with_file(recipe))
+            "table", key, lambda: source_table(self.with_file(recipe)), keep=2
         )
 
     def dataset(self, recipe: Recipe) -> Dataset:

@@ -3,13 +3,14 @@
 import numpy as np
 
 from playground_core.lab.experiment.columns.missing_codes import read_codes, without_codes
+from playground_core.lab.experiment.dataset.row_filter import filtered
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import LETTERS, Column, Table
 from playground_core.validation.refusal import Refusal
 
 
 def source_table(recipe: Recipe) -> Table:
-    """The source's table, with the user's drawing on it."""
+    """The source's table, with the user's drawing on it and their filter applied."""
     source, edits = recipe.source, recipe["data.points"]
     if source.is_file:
         if recipe.upload is None:
@@ -24,7 +25,9 @@ def source_table(recipe: Recipe) -> Table:
     else:
         params = {control.name: recipe[control.key] for control in source.controls}
         table = Table.of(source.columns(params))
-    return table.edited(edits.with_signs_as_numbers() if source.is_drawn else edits)
+    return filtered(
+        recipe, table.edited(edits.with_signs_as_numbers() if source.is_drawn else edits)
+    )
 
 
 def blank_paper(task: str) -> Table:

@@ -122,13 +122,14 @@ def propose(recipe: Recipe, table: Table, target_name: str) -> Proposal:
         target = whole[target_name] if target_name else None
         if target is not None and recipe.task != "regress":
             target = as_classes(target)
+        whole, target = whole.passing, target and target.take(table.passing_rows)
         split = plan_split(recipe, whole, target, list(whole.by_name))
         rows = np.arange(len(whole))
         rows = rows if target is None else rows[~np.isnan(target.values)]
         labels = target.values if target and not target.is_number else None
         tested = choose_test_rows(split, whole, rows, recipe.get("split.test_size", 0), labels)
         train = rows[~np.isin(split.originals[rows], split.originals[tested])]
-        train = np.setdiff1d(train, table.erased).astype(np.intp)
+        train = train[~np.isin(table.passing_rows[train], table.erased)]
         return Proposal(whole, recipe.task, target, split, train, is_real_table(recipe, table))
 
     return table.remembered("proposal", (target_name, recipe.key("split.")), make)

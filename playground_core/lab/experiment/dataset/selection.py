@@ -20,6 +20,7 @@ from playground_core.lab.experiment.dataset.roles import (
     is_real_table,
     reads_text,
 )
+from playground_core.lab.experiment.dataset.row_filter import rows_left_out
 from playground_core.lab.experiment.dataset.splits import choose_test_rows, plan_split, sample
 from playground_core.lab.experiment.dataset.steps import SCALERS
 from playground_core.lab.experiment.recipe.recipe import Recipe
@@ -90,7 +91,7 @@ def build_dataset(recipe: Recipe, table: Table, max_rows: int | None = None) -> 
     )
     if recipe.source.is_file:
         notes += _ids_left_out(recipe, table, features, target)
-    notes += [*_split_notes(dataset, table), *_rare_classes(dataset)]
+    notes += [*_split_notes(dataset, table), *_rare_classes(dataset), *rows_left_out(recipe, table)]
     return _projected(recipe, replace(dataset, notes=tuple(notes)))
 
 
@@ -145,13 +146,13 @@ def _complete_rows(
     table: Table,
     notes: list[str],
 ) -> Ints:
-    """The rows that have a target and, unless missing values are kept or filled, every feature."""
+    """The filter's rows that have a target, and every feature unless values may be missing."""
     present = ~np.isin(np.arange(len(table)), table.erased)
     stays = recipe.keeps_missing or recipe.get("data.gaps") in ("keep", "fill")
     stays = stays and not reads_text(recipe, table)
     treated = "kept with" if recipe.keeps_missing else "filled in for"
     needed = [*([] if stays else features), *filter(None, [target])]
-    dropped = np.zeros(len(table), bool)
+    dropped = np.isin(np.arange(len(table)), table.filtered_out)
     for columns, what in (needed, "left out for"), (features if stays else [], treated):
         missing = {column.name: np.isnan(column.values) & ~dropped for column in columns}
         rows = np.any([np.zeros(len(table), bool), *missing.values()], axis=0)

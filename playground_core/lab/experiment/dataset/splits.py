@@ -111,6 +111,12 @@ def _check_leaving_out(count: int) -> None:
 
 def plan_split(recipe: Recipe, table: Table, target: Column | None, features: list[str]) -> Split:
     """How every row of the table is held out. It is the same for every model."""
+    if table.filtered_out:
+        rows = table.passing_rows
+        split = plan_split(recipe, table.passing, target and target.take(rows), features)
+        units, copied = np.zeros(len(table), np.intp), np.arange(len(table))
+        units[rows], copied[rows] = split.units, rows[split.originals]
+        return replace(split, units=units, originals=copied)
     by, name, mark = recipe.get("split.by", "random"), "", ""
     units = np.arange(len(table))
     if by == "marked":
@@ -221,9 +227,9 @@ def choose_test_rows(
 ) -> Ints:
     """Those of `rows` to test on. Drawing a point moves none of the table's own rows."""
     if split.by == "marked":
-        column = table[split.column]
-        is_marked = column.values[rows] == column.distinct[marks(column).index(split.mark)]
-        return rows[is_marked]
+        column = table.passing[split.column]
+        mark = column.distinct[marks(column).index(split.mark)]
+        return rows[table[split.column].values[rows] == mark]
     if not share or len(rows) < 2:
         return rows[:0]
     units, is_own = split.units[rows], rows < len(table) - table.n_drawn

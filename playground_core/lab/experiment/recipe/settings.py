@@ -44,6 +44,17 @@ MISSING_VALUES = Choice(
     options={"auto": "Automatic", "keep": "Keep", "drop": "Leave out", "fill": "Fill"},
     folded=True,
 )
+FILTER = (
+    Text("data.filter", "Only rows where", "The other rows are left out, before the split."),
+    Choice(
+        "data.filter_by",
+        "Comparison",
+        "A row with a missing value passes only “is not”.",
+        "eq",
+        options={"eq": "is", "ne": "is not", "lt": "<", "le": "≤", "gt": ">", "ge": "≥"},
+    ),
+    Text("data.filter_value", "Value", "A category, a number, or a date as year-month-day."),
+)
 COMPONENTS = Slider(
     "data.components",
     "Principal components",

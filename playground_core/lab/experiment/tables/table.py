@@ -16,7 +16,7 @@ from playground_core.lab.catalogue.places import Cell, Edits
 from playground_core.lab.experiment.tables.order import scale_order
 from playground_core.lab.experiment.tables.references import reference_to, referenced_row, row_with
 from playground_core.preprocessing.words import split_words
-from playground_core.validation.checks import LARGEST_VALUE, Array, Floats, is_missing
+from playground_core.validation.checks import LARGEST_VALUE, Array, Floats, Ints, is_missing
 from playground_core.validation.refusal import Refusal
 
 MAX_CLASSES = 20
@@ -235,6 +235,8 @@ class Table:
     erased: tuple[int, ...] = ()
     # The table before any of its own rows were dragged, if any were.
     unmoved: "Table | None" = None
+    # The rows that the filter leaves out. They are among `erased` too.
+    filtered_out: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, columns: Mapping[str, Any]) -> "Table":
@@ -243,6 +245,19 @@ class Table:
     @cached_property
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    @cached_property
+    def passing_rows(self) -> Ints:
+        """The positions of the rows that pass the filter, erased or not."""
+        return np.delete(np.arange(len(self)), self.filtered_out)
+
+    @property
+    def passing(self) -> "Table":
+        """Only `passing_rows`, for whatever learns about the table from its columns."""
+        if not self.filtered_out:
+            return self
+        columns = (column.take(self.passing_rows) for column in self)
+        return self.remembered("passing", None, lambda: Table(tuple(columns), self.n_drawn))
 
     def remembered(self, name: str, key: Hashable, find: Callable[[], Found]) -> Found:
         """`find()`, kept with the table until that name is asked for with another key."""

@@ -1,9 +1,13 @@
 """A change of settings, and what else must change with it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from playground_core.lab.experiment.dataset import row_filter
+from playground_core.lab.experiment.dataset.features import feature_names, settle_columns, using
+from playground_core.lab.experiment.dataset.proposal import propose
 from playground_core.lab.experiment.dataset.roles import reads_text
 from playground_core.lab.experiment.fit.starts import LABELS, split_labels
 from playground_core.lab.experiment.recipe.recipe import FIT, Recipe
@@ -29,6 +33,7 @@ from playground_core.lab.state.changes.switching import (
 )
 from playground_core.lab.state.state import LAST_PANEL, State
 from playground_core.lab.state.tables import Tables
+from playground_core.validation.refusal import Refusal
 
 
 def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
@@ -49,6 +54,11 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
     changes = with_components(recipe, changes, tables)
     changes = _with_text(recipe, _with_swaps(recipe, changes), tables)
     recipe = recipe.changed(changes, _outdated(recipe, changes))
+    if recipe["data"] == before["data"] and changes.keys() & set(row_filter.KEYS):
+        recipe = _for_filtered_rows(before, recipe, tables, changes)
+        if (recipe["data.x"], recipe["data.y"]) != (before["data.x"], before["data.y"]):
+            recipe = recipe.changed({}, PLACES)
+        state = lead(state, recipe)
     if recipe["data.points"].moved and _has_other_rows(before, recipe):
         recipe = recipe.changed({"data.points": replace(recipe["data.points"], moved=())})
         state = state.with_notices(f"These are new rows, so your moves were dropped. {UNDO_HINT}")
@@ -67,6 +77,21 @@ def change(state: State, changes: Mapping[str, Any], tables: Tables) -> State:
     if recipe.get("model") != before.get("model") and "prep.scaling" not in changes:
         state = scale_for_model(state, tables)
     return state
+
+
+def _for_filtered_rows(
+    before: Recipe, after: Recipe, tables: Tables, changes: Mapping[str, Any]
+) -> Recipe:
+    """Refuses a filter that can't work. Features that were only proposed are proposed again."""
+    table = tables.table(after)
+    if not after.source.is_file or changes.keys() & set(ROLES) or not after["data.extra"]:
+        return after
+    with suppress(Refusal):  # The page says why.
+        proposed = propose(before, tables.table(before), before["data.target"]).features
+        if {column.name for column in proposed} == set(feature_names(before)):
+            again = [column.name for column in propose(after, table, after["data.target"]).features]
+            after = settle_columns(after.changed(using(after, again)), table)[0] if again else after
+    return after
 
 
 def _has_other_rows(before: Recipe, after: Recipe) -> bool:
@@ -116,6 +141,8 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
         outdated += PLACES
     if "data.target" in moved and recipe.task != "cluster":
         outdated += ["data.x", "data.y", "positive", *THRESHOLDS, *RANKING]
+    if row_filter.COLUMN in moved:
+        outdated += [row_filter.COMPARISON, row_filter.VALUE]
     if "data.extra" in moved:
         outdated += ["model.starts_unplotted"]
     n_labels = len(set(split_labels(recipe.get(LABELS))))

@@ -188,7 +188,8 @@ def follow(state: State, tables: Tables) -> State:
 
 
 def _with_roles_of(leader: Recipe, recipe: Recipe, tables: Tables) -> Recipe:
-    """The settled recipe. An upload keeps the codes, the split and the unticked columns."""
+    """The settled recipe. It keeps the filter, and an upload the rest of what Set up chose."""
+    recipe = with_valid_settings(recipe, leader.part("data.filter"))
     if not recipe.source.is_file or leader["data.x"] is None:
         return settle_columns(recipe, tables.table(recipe))[0]
     recipe = with_valid_settings(recipe, leader.part(*_SET_UP))

@@ -21,7 +21,7 @@ from playground_core.lab.state.changes.components import AS_AXES
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, FileBox, form
 from playground_core.lab.views.context import Context
-from playground_core.lab.views.controls import score_form
+from playground_core.lab.views.controls import filter_form, score_form
 from playground_core.validation.refusal import Refusal
 
 
@@ -149,7 +149,9 @@ def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], 
         if recipe["data.distances"]:
             roles, more_roles = [], []
     more_roles = _components(context, dataset) + more_roles
-    return roles + shown, more_roles + folded + score_form.split_fields(context, dataset)
+    return roles + shown, more_roles + filter_form.fields(
+        context
+    ) + folded + score_form.split_fields(context, dataset)
 
 
 def show(

@@ -11,6 +11,7 @@ from playground_core.lab.experiment.columns.summaries import repeated_rows
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.dataset.features import feature_names
 from playground_core.lab.experiment.dataset.proposal import propose
+from playground_core.lab.experiment.dataset.row_filter import condition
 from playground_core.lab.experiment.dataset.targets import possible_tasks
 from playground_core.lab.experiment.recipe.recipe import DATA, Recipe
 from playground_core.lab.experiment.tables.table import Table
@@ -21,7 +22,7 @@ from playground_core.lab.state import events
 from playground_core.lab.views import forms, messages
 from playground_core.lab.views.blocks import PAUSE, Blocks, Box, form
 from playground_core.lab.views.context import Context
-from playground_core.lab.views.controls import score_form
+from playground_core.lab.views.controls import filter_form, score_form
 from playground_core.validation.refusal import Refusal
 
 _ROWS_IN_VIEW = 8
@@ -51,7 +52,7 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
             text.stack(text.title(f"{text.shorten(name, 60)} · {facts}")),
             form(_target_menu(recipe, table, target)),
             text.stack(summary),
-            form(_test_rows(context, dataset), _missing_codes(recipe)),
+            form(_rows(context), _test_rows(context, dataset), _missing_codes(recipe)),
         ],
     )
     yield from messages.risks(context)
@@ -68,7 +69,9 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
 
 def _facts(table: Table) -> str:
     facts = [text.count(len(table) - len(table.erased), "row")]
-    if repeats := repeated_rows(table):
+    if table.filtered_out:
+        facts.append(f"{len(table.filtered_out):,} more filtered out")
+    if repeats := repeated_rows(table.passing):
         facts.append(f"{repeats:,} the same as an earlier row")
     return " · ".join(facts)
 
@@ -86,6 +89,13 @@ def _target_menu(recipe: Recipe, table: Table, target: str) -> Spec:
         "value": target,
         **forms.sends(events.ChooseTarget()),
     }
+
+
+def _rows(context: Context) -> Spec | None:
+    words = condition(context.recipe)
+    label = f"Rows: only where {words}" if words else "Rows: all"
+    fold = forms.fold(label, *filter_form.fields(context))
+    return fold and fold | {"key": "set-up.rows"}
 
 
 def _test_rows(context: Context, dataset: Dataset | None) -> Spec | None:
