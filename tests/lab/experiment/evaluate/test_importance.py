@@ -8,6 +8,7 @@ from playground_core.lab.experiment.evaluate.importance import (
     permutation_importance,
 )
 from tests.experiments import SUPERVISED, for_entries, run, shop, shop_roles, uploaded
+from tests.lab.app import App
 
 LINEAR, TREE = (models_for("regress")[id] for id in ("linear", "tree"))
 RNG = np.random.default_rng(0)
@@ -110,3 +111,12 @@ def test_nearly_collinear_columns_move_together(kind, group):
     height = partial_dependence(fit, 0)
     assert height.companions == group[1:]
     assert np.diff(height.means[:, 0]) / np.diff(height.grid) == pytest.approx(0.6, abs=0.15)
+
+
+def test_the_panel_names_the_columns_that_move_together():
+    recipe, _ = collinear("inches")
+    app = App("/regress").upload("t.csv", recipe.upload.raw).open("/regress")
+    app.send({"set": {"model": "linear", "panel": "importance"}})
+    assert "shuffled together: cm and inches" in app.text
+    assert "except that inches must move in step" in app.text
+    assert "in step" not in app.set("view.column", "age").text

@@ -114,8 +114,8 @@ def _how(context: FitContext, order: list[int]) -> Blocks:
         else axis(title, **charts.PERCENT, rangemode="tozero")
     )
     yield Chart("dependence", figure(traces, across, up), f"{title} against {name}.", 240)
-    moved = listed([features[other].name for other in found.companions], 4)
-    but = f", except that {moved} must move in step" if found.companions else ""
+    moved = [features[other].name for other in found.companions]
+    but = f", except that {listed(moved, 4)} must move in step" if moved else ""
     yield text.stack(
         text.note(
             f"This is the mean prediction when every row is given that {name} and keeps "
