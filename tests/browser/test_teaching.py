@@ -58,7 +58,7 @@ def test_three_models_are_compared_with_and_without_scaling_and_exported(visit):
 
 def test_a_lesson_can_be_opened_answered_and_left(visit):
     user = visit("/lessons")
-    user.page.get_by_role("button", name="Choosing k").click()
+    user.page.get_by_role("button", name="k-nearest neighbours").click()
     user.arrive("Classify").sees("step 1 of")
     answer = user.page.locator("details[id^=answer] p")
     expect(answer).to_be_hidden()

@@ -11,12 +11,13 @@ from playground_core.lab.lessons.lesson import LessonStep as LessonStep
 
 # The gallery's parts, in a course's order. Each id is a file's name, and goes into links.
 COURSE = {
+    "Start here": ("train-test", "decision-tree", "logistic-regression", "clustering"),
     "Regression": ("best-fit", "learning-rate", "overfitting", "inference"),
     "Neighbours and scores": ("choosing-k", "why-scale", "dimensions", "threshold"),
-    "Models of each class": ("naive-bayes", "spam", "mixed-bayes", "discriminants"),
+    "Generative models": ("naive-bayes", "spam", "mixed-bayes", "discriminants"),
     "From a line to a network": ("perceptron", "margin", "kernel-trick", "neural-network"),
     "Trees and ensembles": ("id3", "xor", "pruning", "gaps", "forest", "adaboost"),
-    "Without a target": ("k-means", "dendrograms", "pca"),
+    "Unsupervised learning": ("k-means", "dendrograms", "pca"),
 }
 
 

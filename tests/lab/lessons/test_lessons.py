@@ -13,6 +13,7 @@ from tests.lab.lessons.claims import (
     adaboost,
     cluster,
     discriminant,
+    first,
     hierarchy,
     inference,
     missing_values,
@@ -28,6 +29,7 @@ from tests.lab.lessons.claims import (
 from tests.lab.lessons.claims.checks import Step
 
 CHECKS = {
+    **first.CHECKS,
     **regression.CHECKS,
     **probability.CHECKS,
     **discriminant.CHECKS,
@@ -78,7 +80,9 @@ def test_the_page_offers_the_panel_and_the_controls(address):
     step = app.state.recipe
     assert step["panel"] in [field["value"] for field in app.fields if field.get("key") == "panel"]
     assert 1 <= len(step["show"]) <= 3
-    assert set(step["show"]) <= {field.get("key") for field in app.fields}
+    # The setting "weights" has one field for each weight.
+    keys = {re.sub("^weight:.*", "weights", field.get("key", "")) for field in app.fields}
+    assert set(step["show"]) <= keys
 
 
 @every_step
