@@ -1,39 +1,16 @@
 """`Entry`, which declares one model to the app, and the parts that describe it."""
 
 import inspect
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.resources import files
 from typing import Any, Literal
 
+from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.controls import Control, Params, Settings, with_parameters
 from playground_core.lab.catalogue.export import Export
 from playground_core.lab.catalogue.inputs import Inputs
 from playground_core.lab.catalogue.straight import Straight
-
-
-@dataclass(frozen=True)
-class About:
-    """The "How it works" text, and the model's row in the side-by-side table."""
-
-    idea: str
-    formula: str = ""
-    use: str = ""
-    fails: str = ""
-    shape: str = ""
-    training_cost: str = ""
-    prediction_cost: str = ""
-    readable: str = ""
-    kind: str = "Discriminative"
-
-    @classmethod
-    def load(cls, name: str) -> "About":
-        """The text in `about/<name>.toml`. What it leaves out comes from its `based_on` file."""
-        parts = tomllib.loads((files(__package__) / "about" / f"{name}.toml").read_text("utf-8"))
-        base = parts.pop("based_on", None)
-        return replace(cls.load(base), **parts) if base else cls(**parts)
 
 
 def shows(*functions: Callable[..., object]) -> Callable[[Any], Sequence[Callable[..., object]]]:

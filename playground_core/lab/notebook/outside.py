@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.lab.catalogue.entry import About, Entry, Grouping, Picture
+from playground_core.lab.catalogue.about import About
+from playground_core.lab.catalogue.entry import Entry, Grouping, Picture
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import Scene, frame

@@ -56,6 +56,6 @@ def screen(context: Context) -> Screen:
             return panels.show(result)
         if hiding.hides_panel(context, "about"):
             return hiding.stand_in()
-        return about.describe(recipe.entry)
+        return about.describe(recipe)
 
     return Screen("workbench", {"controls": controls, "plot": plot, "panel": panel})

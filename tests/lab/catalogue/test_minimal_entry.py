@@ -7,7 +7,8 @@ from playground_core import Experiment, plot
 from playground_core.base import Classifier, Clusterer, Regressor
 from playground_core.lab import catalogue
 from playground_core.lab.catalogue import FIRST_MODEL
-from playground_core.lab.catalogue.entry import About, Entry
+from playground_core.lab.catalogue.about import About
+from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.experiment.recipe import page_controls
 from playground_core.lab.views.screens import DOWNLOADS
 from tests.experiments import csv_bytes, for_entries, shop

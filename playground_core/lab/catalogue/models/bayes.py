@@ -8,9 +8,10 @@ import numpy as np
 
 from playground_core import naive_bayes
 from playground_core.lab.catalogue import scales
+from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Caveat
 from playground_core.lab.catalogue.controls import AUTO, Choice, Params, Slider
-from playground_core.lab.catalogue.entry import About, Entry, Picture, Tuning, shows
+from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent, sklearn_equivalent
 from playground_core.lab.catalogue.inputs import Inputs
 from playground_core.naive_bayes.bayes import NaiveBayes

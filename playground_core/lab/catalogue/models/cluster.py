@@ -11,9 +11,10 @@ from playground_core.cluster.mixture import EM
 from playground_core.cluster.neighborhoods import Neighborhoods
 from playground_core.distances import distance_blocks
 from playground_core.lab.catalogue import scales
+from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat, random_draws
 from playground_core.lab.catalogue.controls import AUTO, MODEL_SEED, Choice, Params, Slider, Text
-from playground_core.lab.catalogue.entry import About, Entry, Grouping, Picture, Tuning, shows
+from playground_core.lab.catalogue.entry import Entry, Grouping, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent, sklearn_equivalent
 from playground_core.lab.catalogue.inputs import Inputs, pairs_memory
 from playground_core.lab.catalogue.models.neighbors import METRIC

@@ -8,8 +8,9 @@ from typing import Any
 from playground_core import discriminant
 from playground_core.discriminant.gaussians import Gaussians, fit_gaussians
 from playground_core.lab.catalogue import scales, straight
+from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.controls import AUTO, Params, Slider
-from playground_core.lab.catalogue.entry import About, Entry, Picture, Tuning, shows
+from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent
 from playground_core.lab.catalogue.inputs import Inputs, table_memory
 from playground_core.lab.catalogue.models.bayes import DDOF, PRIORS

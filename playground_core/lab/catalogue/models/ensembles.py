@@ -7,9 +7,10 @@ from typing import Any
 from playground_core import ensembles
 from playground_core.ensembles import adaboost, boosting, forest
 from playground_core.ensembles.explain.rounds import after_round
+from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Caveat, random_draws
 from playground_core.lab.catalogue.controls import MODEL_SEED, Choice, Control, Params, Slider
-from playground_core.lab.catalogue.entry import About, Entry, Picture, Tuning, shows
+from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent, sklearn_equivalent
 from playground_core.lab.catalogue.inputs import Inputs
 from playground_core.lab.catalogue.models.trees import (

@@ -9,9 +9,10 @@ import numpy as np
 from playground_core.cluster import AgglomerativeClustering
 from playground_core.cluster.hierarchical import agglomerate, link
 from playground_core.formatting import show
+from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat
 from playground_core.lab.catalogue.controls import AUTO, Choice, Params, Rows, Slider, Span
-from playground_core.lab.catalogue.entry import About, Entry, Grouping, Picture, Tuning, shows
+from playground_core.lab.catalogue.entry import Entry, Grouping, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent
 from playground_core.lab.catalogue.inputs import Inputs, table_memory
 from playground_core.lab.catalogue.models.cluster import GROUPS

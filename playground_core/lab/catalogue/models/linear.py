@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from playground_core import linear
 from playground_core.lab.catalogue import scales, straight
+from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Caveat, slow_unscaled
 from playground_core.lab.catalogue.controls import AUTO, MODEL_SEED, Choice, Control, Params, Slider
-from playground_core.lab.catalogue.entry import About, Entry, Picture, Tuning, shows
+from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import (
     OLDEST_SKLEARN,
     Export,

@@ -8,10 +8,11 @@ import numpy as np
 
 from playground_core import neural
 from playground_core.lab.catalogue import straight
+from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat, random_draws
 from playground_core.lab.catalogue.controls import AUTO, MODEL_SEED, Choice, Params, Sizes, Slider
 from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
-from playground_core.lab.catalogue.entry import About, Entry, Picture, Tuning, shows
+from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent, Written
 from playground_core.lab.catalogue.inputs import Inputs, table_memory
 from playground_core.lab.catalogue.models.linear import BATCH_SIZE, START_WEIGHTS

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core.lab.catalogue import scales, straight
+from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat, slow_unscaled
 from playground_core.lab.catalogue.controls import AUTO, Choice, Params, Slider
-from playground_core.lab.catalogue.entry import About, Entry, Picture, Tuning
+from playground_core.lab.catalogue.entry import Entry, Picture, Tuning
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent, sklearn_equivalent
 from playground_core.lab.catalogue.inputs import Inputs, pairs_memory
 from playground_core.lab.catalogue.models.linear import CLASS_WEIGHT

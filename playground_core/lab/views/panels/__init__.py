@@ -224,9 +224,7 @@ PANELS = {
             AnswerKind.MAIN_SCORES | AnswerKind.LOSS | AnswerKind.MODEL | AnswerKind.SPLIT_GAINS,
         ),
     ),
-    "about": Panel(
-        "The idea", lambda context: about.describe(context.fit.entry), reveals=Reveals()
-    ),
+    "about": Panel("The idea", lambda context: about.describe(context.recipe), reveals=Reveals()),
     "code": Panel("The code", code.panel, reveals=Reveals()),
     "share": Panel(
         "Share",

@@ -1,17 +1,35 @@
-"""How a model works, when to use it, and where it fails."""
+"""How a model works: the idea, the formula and an example, with the rest folded away."""
 
-from itertools import chain
-
-from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.figures import text
-from playground_core.lab.views.blocks import Blocks, Formula
+from playground_core.lab.lessons import find_step
+from playground_core.lab.state import events
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import Blocks, Formula, form
 
 
-def describe(entry: Entry) -> Blocks:
-    about = entry.about
-    yield text.stack(text.title(entry.label), text.paragraph(about.idea))
+def describe(recipe: Recipe) -> Blocks:
+    about = recipe.entry.about
+    yield text.stack(text.title(recipe.entry.label), text.paragraph(about.idea))
     if about.formula:
         yield Formula(about.formula)
-    advice = {"Use it when": about.use, "Where it fails": about.fails}
-    parts = [(text.title(title), text.paragraph(words)) for title, words in advice.items() if words]
-    yield text.stack(*chain.from_iterable(parts))
+    symbols = [text.calculation(text.with_maths(sentence)) for sentence in about.symbols]
+    yield text.stack(*symbols, *_section("A small example", about.example))
+    # A lesson would replace the class link, or the other lesson, that is open.
+    if recipe["show"] is None and (found := find_step(about.lesson)):
+        opening = events.OpenLesson(value=about.lesson)
+        yield form(forms.row(forms.button(f"Lesson: {found[0].title}", opening)))
+    terms = [
+        text.calculation(text.tag("b", f"{term}: "), meaning)
+        for term, meaning in about.terms.items()
+    ]
+    notation = [text.calculation(text.with_maths(sentence)) for sentence in about.notation]
+    advice = [*_section("Use it when", about.use), *_section("Where it fails", about.fails)]
+    folds = {"Terms and notation": [*terms, *notation], "When to use it, and when not": advice}
+    yield text.stack(
+        *(text.details(label, text.stack(*parts)) for label, parts in folds.items() if parts)
+    )
+
+
+def _section(title: str, words: str) -> list[text.Html]:
+    return [text.title(title), text.paragraph(words)] if words else []
