@@ -121,6 +121,23 @@ def shop(count=60, seed=0):
     }
 
 
+def games(count=600):
+    """A skewed target, and a column with a few common categories and many rare ones."""
+    rng = np.random.default_rng(0)
+    maker = np.where(
+        rng.random(count) < 0.7, rng.integers(6, size=count), rng.integers(6, 90, count)
+    )
+    (rating, price), genre = rng.normal(5, 1, (2, count)).round(2), rng.integers(3, size=count)
+    sales = np.exp(0.7 * rating - 0.2 * price + 0.5 * (maker == 1) + rng.normal(0, 0.3, count))
+    return {
+        "rating": rating,
+        "price": price,
+        "maker": np.char.add("Studio", maker.astype(str)),
+        "genre": np.array(["puzzle", "racing", "sport"])[genre],
+        "sales": sales.round(2),
+    }
+
+
 def copied(times=5, count=100):
     """Rows with random labels, each duplicated several times, so there is nothing to learn."""
     rng = np.random.default_rng(0)

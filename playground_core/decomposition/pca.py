@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from playground_core.base import Transformer
-from playground_core.numerics.linalg import triangle
+from playground_core.numerics.linalg import svd, triangle
 from playground_core.preprocessing.names import input_names
 from playground_core.validation.checks import Array, Floats, check_matrix, check_number
 
@@ -27,7 +27,7 @@ def principal_components(X: Floats) -> tuple[Floats, Floats, Floats]:
 
     # Decompose: centred = U diag(s) V, with the largest s first.
     # The triangle R of centred = Q R has the same s and V.
-    _, s, V = np.linalg.svd(triangle(centred), full_matrices=False)
+    _, s, V = svd(triangle(centred))
 
     # Sign: v and −v are the same line, so the largest loading
     # is made positive. Of two that tie, the first is.

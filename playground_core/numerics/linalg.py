@@ -44,9 +44,20 @@ def standardise(X: Floats) -> Standardised:
     return Standardised(Z, without_noise(X[0] + shift, np.where(constant, 0, scale)), scale)
 
 
+def svd(A: Floats) -> tuple[Floats, Floats, Floats]:
+    """The thin singular value decomposition A = U diag(s) Vᵀ, as (U, s, Vᵀ)."""
+    try:
+        return np.linalg.svd(A, full_matrices=False)
+    except np.linalg.LinAlgError:
+        # LAPACK can fail to converge on a nearly singular matrix. Rᵀ of A = QR rounds differently.
+        Q, R = np.linalg.qr(A)
+        V, s, Ut = np.linalg.svd(R.T, full_matrices=False)
+        return Q @ Ut.T, s, V.T
+
+
 def independent_directions(data: Standardised) -> tuple[Floats, Floats, Floats]:
     """The SVD Z = U diag(s) Vᵀ as (U, s, Vᵀ), without directions that are only rounding error."""
-    U, s, Vt = np.linalg.svd(data.Z, full_matrices=False)
+    U, s, Vt = svd(data.Z)
     # Rounding error is relative to a value's size, so a column far from zero has more of it.
     offset = np.where(data.Z.any(axis=0), np.abs(data.mean) / data.scale, 0.0)
     stored = np.sqrt(len(U)) * np.linalg.norm(Vt * offset, axis=1)
@@ -107,7 +118,7 @@ def inverse_root(A: Floats, ridge: Floats, *, keep_flat: bool = False) -> Floats
         M = np.linalg.inv(R)
         if keep_flat or np.abs(M).max() < 1 / NEGLIGIBLE:
             return M / size[:, None]
-    _, s, Vt = np.linalg.svd(R)
+    _, s, Vt = svd(R)
     return Vt[s > NEGLIGIBLE].T / s[s > NEGLIGIBLE] / size[:, None]
 
 

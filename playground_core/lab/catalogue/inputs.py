@@ -10,7 +10,9 @@ from playground_core.lab.catalogue.controls import Params
 
 def table_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
     """Peak bytes for a simple model: several copies of the table and of the predictions."""
-    return 8 * rows * (12 * inputs + 6 * classes)
+    cells = rows * inputs
+    # Predictions and plots copy at most about a million cells at a time.
+    return 8 * (7 * cells + 5 * min(cells, 1_000_000) + 6 * rows * classes)
 
 
 def pairs_memory(model: Any, rows: int, inputs: int, classes: int) -> int:

@@ -1,6 +1,7 @@
 """The rows and columns that one model is fitted and tested on."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,18 +12,23 @@ from playground_core.distances import pairwise_distances
 from playground_core.explanation.phrases import shorten
 from playground_core.lab.catalogue.data.source import Source
 from playground_core.lab.catalogue.places import Cell
+from playground_core.lab.experiment.columns.identifiers import MAX_CATEGORIES
 from playground_core.lab.experiment.dataset.colours import palette_places
 from playground_core.lab.experiment.dataset.projection import Projection
 from playground_core.lab.experiment.dataset.splits import Split
+from playground_core.lab.experiment.dataset.steps import category_counts, rare_categories
 from playground_core.lab.experiment.tables.references import reference_to, referenced_row, row_with
 from playground_core.lab.experiment.tables.table import Column, Table, as_text
 from playground_core.naive_bayes.mixed import is_counted
 from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.refusal import Refusal
 
-MAX_FEATURES = 300
-MAX_CELLS = 6_500_000
-# How a probe or a slice spells a gap.
+MAX_FEATURES = 1000
+# The limits on polynomial terms, and on their cells in the training rows.
+MAX_TERMS, MAX_TERM_CELLS = 300, 6_500_000
+# A wide table's rows are sampled down to this many cells, so that a fit stays within the memory.
+_MAX_CELLS = 3_000_000
+# How a probe or a slice spells a missing value.
 MISSING_TEXT = "?"
 
 
@@ -40,17 +46,19 @@ class Dataset:
     train: Ints
     test: Ints
     split: Split
-    # The position among the classes of the one that is sought.
+    # The position among the classes of the positive one.
     positive: int = 0
     has_rare_class: bool = False
     notes: tuple[str, ...] = ()
     # The column that names each row, if the table has one.
     row_names: Column | None = None
-    # Whether a row may reach the model with its gaps.
+    # Whether one-hot encoding pools each feature's rare categories.
+    pools_rare: bool = False
+    # Whether rows keep their missing values, for the model to skip or to fill.
     keeps_missing: bool = False
-    # The user's own columns, if the features are only worked out from them.
+    # The user's own columns, if the features are derived from them.
     given: tuple[Column, ...] = ()
-    # For a table of distances: those, which the model takes. The features are a map of them.
+    # For a distance matrix: the distances, which the model takes. The features are a 2-D map.
     distances: Floats | None = None
     # With PCA: how the features come from `given`, and whether that was for other training rows.
     projection: Projection | None = None
@@ -67,12 +75,16 @@ class Dataset:
 
     @property
     def is_on_a_line(self) -> bool:
-        """Whether one feature is plotted, with no amount to run up the other axis."""
+        """Whether one feature is plotted, with no numeric target on the Y axis."""
         return len(self.axes) == 1 and self.task != "regress"
 
     @property
+    def numeric(self) -> tuple[bool, ...]:
+        return tuple(column.is_number for column in self.features)
+
+    @property
     def is_numeric(self) -> bool:
-        return all(column.is_number for column in self.features)
+        return all(self.numeric)
 
     @property
     def hidden(self) -> list[int]:
@@ -81,17 +93,17 @@ class Dataset:
 
     @property
     def has_truth(self) -> bool:
-        """A generator's truth is about its own features, and not their components."""
+        """Whether the true function is known, which it is not for principal components."""
         return self.source.has_truth and not self.given
 
     @property
     def metric(self) -> str:
-        """What a silhouette measures the rows of X by."""
+        """The distance metric for a silhouette on the rows of X."""
         return "euclidean" if self.distances is None else "precomputed"
 
     @property
     def row_labels(self) -> list[str] | None:
-        """What a clustering's sums call the rows. Numbers on a line are their own names."""
+        """The rows' names in a clustering's calculation. With one feature, they are its values."""
         column = self.row_names
         if column is None and len(self.features) == 1 and not self.given:
             column = self.features[0] if self.features[0].filled == len(self) else None
@@ -123,16 +135,22 @@ class Dataset:
     def has_missing(self) -> bool:
         return bool(np.isnan(self.values).any())
 
+    @cached_property
+    def has_rare_categories(self) -> bool:
+        """Whether pooling would change any feature's one-hot encoding."""
+        columns = (c.take(self.train) for c in self.features if self.axes and not c.is_number)
+        return any(rare_categories(category_counts(c.cells()), len(self.train)) for c in columns)
+
     def parse(self, column: Column, text: str) -> float:
         """A feature's value in a point to ask about. It may be missing, or refer to a row."""
         if self.file is not None and (row := referenced_row(text)) is not None:
             return self._value_in(row, column)
-        is_gap = (
+        is_missing = (
             self.keeps_missing
             and text.strip() == MISSING_TEXT
             and MISSING_TEXT not in (column.categories or ())
         )
-        return np.nan if is_gap else column.parse(text)
+        return np.nan if is_missing else column.parse(text)
 
     def _value_in(self, row: int, column: Column) -> float:
         assert self.file is not None
@@ -143,7 +161,7 @@ class Dataset:
         raise Refusal(f"Row {row + 1:,} is not in use any more. Click the plot to choose a point.")
 
     def for_link(self, column: Column, value: float, row: int | None = None) -> Cell:
-        """The value as a cell, or a reference if the file has it: to `row`, if that row has it."""
+        """The value for a link. A cell of an upload becomes a reference, to `row` if possible."""
         cell = column.cell(value)
         if self.file is None:
             return cell
@@ -220,7 +238,7 @@ class Dataset:
         return other
 
     def refitted(self) -> "Dataset":
-        """With components from its own training rows. A fold waits for this until it is fitted."""
+        """The dataset with any principal components found again, from its own training rows."""
         if self.projection is None or not self.is_stale:
             return self
         X = replace(self).as_given.X  # A copy, so that a list of folds keeps none of these.
@@ -233,27 +251,37 @@ class Dataset:
         return replace(self, features=features, axes=tuple(range(len(features))))
 
     def folds(self) -> list["Dataset"]:
-        """The training rows, each part held out in turn. The test rows take no part."""
+        """The cross-validation folds of the training rows. The test rows are in none of them."""
         labels = self.truth if self.task == "classify" else None
         return [self.with_split(*fold) for fold in self.split.folds(self.train, labels)]
 
 
+def n_inputs(column: Column, pools_rare: bool = True) -> int:
+    """At most how many inputs one-hot encoding makes of the column."""
+    count = 1 if column.is_number else len(column.distinct)
+    return min(count, MAX_CATEGORIES) if pools_rare else count
+
+
+def rows_in_memory(features: Sequence[Column]) -> int:
+    """The limit on the rows of a table with these features."""
+    return _MAX_CELLS // max(sum(map(n_inputs, features)), 1)
+
+
 def check_size(dataset: Dataset, degree: int) -> None:
-    widths = {c.name: 1 if c.is_number else len(c.distinct) for c in dataset.features}
-    if (width := sum(widths.values())) > MAX_FEATURES:
+    """Refuses features that make too many inputs, or too many polynomial terms."""
+    widths = {column.name: n_inputs(column, dataset.pools_rare) for column in dataset.features}
+    width, max_inputs = sum(widths.values()), MAX_TERM_CELLS // len(dataset.train)
+    if width > (limit := min(MAX_FEATURES, max_inputs)):
         widest = max(widths, key=widths.__getitem__)
+        can_pool = dataset.source.is_file and widths[widest] > MAX_CATEGORIES
         raise Refusal(
-            f"One column for each category makes {width:,} inputs, and the limit is "
-            f"{MAX_FEATURES}. Leave out {widest}, which has {widths[widest]:,} categories."
+            f"One column for each category makes {width:,} inputs, and the limit is {limit:,}. "
+            f"Leave out {widest}, which makes {widths[widest]:,}"
+            + (", or set Rare categories to Pool." if can_pool else ".")
         )
     terms = math.comb(width + degree, degree) - 1
-    if terms > (most := min(MAX_FEATURES, MAX_CELLS // len(dataset.train))):
-        if degree == 1:
-            raise Refusal(
-                f"These features make {terms:,} inputs, and on {len(dataset.train):,} rows the "
-                f"limit is {most}. Use fewer features."
-            )
+    if degree > 1 and terms > (limit := min(MAX_TERMS, max_inputs)):
         raise Refusal(
-            f"Degree {degree} on these features makes {terms:,} terms, and the limit is {most}. "
+            f"Degree {degree} on these features makes {terms:,} terms, and the limit is {limit}. "
             "Lower Polynomial degree, or use fewer features."
         )

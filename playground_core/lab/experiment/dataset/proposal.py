@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from playground_core.lab.experiment.columns.identifiers import MAX_CATEGORIES, unusable
+from playground_core.lab.experiment.columns.identifiers import unusable
 from playground_core.lab.experiment.columns.leakage import leaking_columns
 from playground_core.lab.experiment.columns.pairs import best_pair, sample_rows
 from playground_core.lab.experiment.columns.series import is_time
 from playground_core.lab.experiment.columns.strength import Relation, as_outputs, relation
-from playground_core.lab.experiment.dataset.dataset import MAX_FEATURES
+from playground_core.lab.experiment.dataset.dataset import MAX_FEATURES, n_inputs
 from playground_core.lab.experiment.dataset.roles import as_classes, is_real_table
 from playground_core.lab.experiment.dataset.splits import Split, choose_test_rows, plan_split
 from playground_core.lab.experiment.recipe.recipe import Recipe
@@ -89,9 +89,7 @@ class Proposal:
 
     def _beyond_the_limit(self, columns: list[Column]) -> dict[str, str]:
         ranked = self.ranked(columns)
-        totals = np.cumsum(
-            [1 if c.is_number else min(len(c.distinct), MAX_CATEGORIES) for c in ranked]
-        )
+        totals = np.cumsum([n_inputs(column) for column in ranked])
         reason = f"a model takes at most {MAX_FEATURES:,} inputs"
         return {c.name: reason for c, n in zip(ranked, totals, strict=True) if n > MAX_FEATURES}
 

@@ -85,7 +85,7 @@ def choose_columns(
     if reads_text(recipe, table):
         return [table[plotted[0]]], (), target
     if len(plotted) + len(extra) > MAX_FEATURES:
-        raise Refusal(f"A model here takes at most {MAX_FEATURES} features. Choose fewer.")
+        raise Refusal(f"A model here takes at most {MAX_FEATURES:,} features. Choose fewer.")
     # Tied splits go to the first column, so with several the table's own order counts.
     names = [name for name in table.by_name if name in {*plotted, *extra}] if extra else plotted
     return [table[name] for name in names], tuple(map(names.index, plotted)), target

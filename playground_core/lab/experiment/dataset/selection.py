@@ -7,7 +7,7 @@ import numpy as np
 
 from playground_core.explanation.phrases import counted, listed, shorten
 from playground_core.lab.experiment.columns.identifiers import is_identifier, label_column
-from playground_core.lab.experiment.dataset.dataset import Dataset, check_size
+from playground_core.lab.experiment.dataset.dataset import Dataset, check_size, rows_in_memory
 from playground_core.lab.experiment.dataset.distance_table import (
     DistanceTable,
     distance_table,
@@ -22,7 +22,7 @@ from playground_core.lab.experiment.dataset.roles import (
 )
 from playground_core.lab.experiment.dataset.row_filter import rows_left_out
 from playground_core.lab.experiment.dataset.splits import choose_test_rows, plan_split, sample
-from playground_core.lab.experiment.dataset.steps import SCALERS
+from playground_core.lab.experiment.dataset.steps import SCALERS, Encode, Fill
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import Column, Table
 from playground_core.validation.checks import Ints
@@ -44,6 +44,7 @@ def build_dataset(recipe: Recipe, table: Table, max_rows: int | None = None) -> 
     share, seed = recipe.get("split.test_size", 0), split.seed
     max_rows, first_drawn = max_rows or recipe.entry.inputs.max_rows, len(table) - table.n_drawn
     max_tested = MAX_TEST_ROWS if axes else MAX_TEST_MESSAGES
+    max_rows, max_tested = (min(n, rows_in_memory(features)) for n in (max_rows, max_tested))
     present = np.setdiff1d(rows, table.erased)
     positive, has_rare_class = class_roles(recipe, target, rows, present, first_drawn)
     if recipe.get("positive") and target and target.show(positive) != recipe["positive"]:
@@ -86,6 +87,7 @@ def build_dataset(recipe: Recipe, table: Table, max_rows: int | None = None) -> 
         positive,
         has_rare_class,
         row_names=names.take(rows) if (names := label_column(table, recipe.task)) else None,
+        pools_rare=recipe.get("data.rare") == "pool",
         keeps_missing=recipe.keeps_missing and bool(axes),
         file=table if recipe.source.is_file else None,
     )
@@ -123,7 +125,8 @@ def _projected(recipe: Recipe, dataset: Dataset) -> Dataset:
     check_size(dataset, 1)
     scaler = SCALERS[recipe.scaling](recipe)
     fills = recipe.get("data.gaps") in ("keep", "fill") or bool(np.isnan(dataset.values).any())
-    steps = Projection.steps_for(dataset.features, scaler, fills)
+    last = scaler if dataset.is_numeric else Encode(dataset.numeric, scaler, "", dataset.pools_rare)
+    steps = [step for step in (Fill(dataset.numeric) if fills else None, last) if step]
     projection = Projection.fitted(steps, dataset.X, dataset.train)
     count, notes = min(wanted, projection.pca.n_components_), dataset.notes
     if count < wanted:

@@ -1,15 +1,18 @@
-"""Preprocessing for tables with gaps or categories. Each step learns from training rows only."""
+"""Preprocessing for missing values and categories. Each step learns from training rows only."""
 
+import math
 from bisect import bisect
 from collections import Counter
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise, repeat
 from typing import Any, Self
 
 import numpy as np
 
 from playground_core.base import Transformer, clone
 from playground_core.formatting import show
+from playground_core.lab.experiment.columns.identifiers import MAX_CATEGORIES
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.preprocessing import (
     MinMaxScaler,
@@ -30,8 +33,37 @@ SCALERS: dict[str, Callable[[Recipe], Scaler | None]] = {
 }
 
 
+# The category that the rare ones are pooled into.
+OTHER = "other"
+
+
+def min_frequency(n_rows: int) -> int:
+    """A category is rare if it has under 5 training rows, and under 1% of them."""
+    return min(5, math.ceil(n_rows / 100))
+
+
+def rare_categories(counts: Mapping[Any, int], n_rows: int) -> list[Any]:
+    """The categories to pool, so that a column makes at most MAX_CATEGORIES inputs."""
+    ranked = sorted(counts, key=lambda name: (-counts[name], name))
+    n_common = sum(count >= min_frequency(n_rows) for count in counts.values())
+    rare = ranked[min(n_common, MAX_CATEGORIES - 1) :]
+    return rare if len(rare) > 1 else []
+
+
+def category_counts(column: Array) -> Counter[Any]:
+    """The number of rows of each category. Missing values are not counted."""
+    counts = Counter(column.tolist())
+    del counts[None]
+    return counts
+
+
+def _commonest(counts: Mapping[Any, int]) -> Any:
+    return max(sorted(counts), key=counts.__getitem__)
+
+
+@dataclass(eq=False, repr=False)
 class ColumnStep(Transformer):
-    """`numeric` says which columns hold numbers."""
+    """A step for a table of numbers and categories. `numeric` says which columns hold numbers."""
 
     numeric: tuple[bool, ...]
 
@@ -48,66 +80,70 @@ class ColumnStep(Transformer):
 
 
 class Fill(ColumnStep):
-    """Fills a gap with its column's median, or commonest category."""
-
-    def __init__(self, numeric: tuple[bool, ...]) -> None:
-        self.numeric = numeric
+    """Fills each missing value with its column's median, or its most common category."""
 
     def _learn(self, X: Array) -> None:
         self.fillers_: list[Any] = []
-        for at, column in enumerate(X.T):
-            known = column[~self._gaps(column, at)]
+        for column, is_number in zip(X.T, self.numeric, strict=True):
+            known = column[~_is_missing(column, is_number)]
             if not len(known):
                 raise Refusal("A chosen column is empty in every training row. Leave it out.")
-            if self.numeric[at]:
-                self.fillers_.append(float(np.median(known.astype(float))))
-            else:
-                names, counts = np.unique(known, return_counts=True)
-                self.fillers_.append(names[counts.argmax()])
+            self.fillers_.append(
+                float(np.median(known.astype(float)))
+                if is_number
+                else _commonest(category_counts(known))
+            )
 
     def transform(self, X: Any) -> Array:
         filled = X.copy()
         for at, filler in enumerate(self.fillers_):
-            filled[self._gaps(X[:, at], at), at] = filler
+            filled[_is_missing(X[:, at], self.numeric[at]), at] = filler
         return filled
 
-    def _gaps(self, column: Array, at: int) -> Array:
-        if self.numeric[at]:
-            return np.isnan(column.astype(float))
-        return np.array([cell is None for cell in column])
+
+def _is_missing(column: Array, is_number: bool) -> Array:
+    return np.isnan(column.astype(float)) if is_number else np.equal(column, np.array(None))
 
 
+@dataclass(eq=False, repr=False)
 class Encode(ColumnStep):
-    """The numbers, scaled, and then a 0-or-1 column for each category.
+    """One-hot encoding: the numbers, scaled, and then a 0-or-1 column for each category.
 
-    The `reference` level, which is the "first" or the "commonest" category, has no column.
+    The `reference` level, which is the "first" or the "commonest" category, has no column. If it
+    `pools`, a feature's rare categories share the column OTHER with any that training never saw.
     """
 
-    def __init__(self, numeric: tuple[bool, ...], scaler: Scaler | None, reference: str) -> None:
-        self.numeric = numeric
-        self.scaler = scaler
-        self.reference = reference
+    scaler: Scaler | None
+    reference: str
+    pools: bool
 
     def _learn(self, X: Array) -> None:
         numbers = self._numbers(X)
         self.scaler_ = clone(self.scaler).fit(numbers) if self.scaler and numbers.size else None
-        self.categories_ = {
-            at: sorted(set(X[:, at])) for at, numeric in enumerate(self.numeric) if not numeric
-        }
-        self.references_ = {
-            at: categories.pop(self._reference_among(X[:, at], categories))
-            for at, categories in self.categories_.items()
-            if self.reference and len(categories) > 1
-        }
+        self.min_frequency_ = min_frequency(len(X))
+        self.categories_: dict[int, list[str]] = {}
+        self.references_: dict[int, str] = {}
+        # For each feature that has rare categories, how many it has.
+        self.pooled_: dict[int, int] = {}
+        for at in np.flatnonzero(np.logical_not(self.numeric)).tolist():
+            counts = category_counts(X[:, at])
+            if self.pools and (rare := rare_categories(counts, len(X))):
+                counts.update({OTHER: sum(map(counts.pop, rare))})
+                self.pooled_[at] = len(rare)
+            if self.reference and len(counts) > 1:
+                reference = min(counts) if self.reference == "first" else _commonest(counts)
+                self.references_[at] = reference
+                del counts[reference]
+            self.categories_[at] = sorted(counts)
 
-    def _reference_among(self, column: Array, categories: list[str]) -> int:
-        if self.reference == "first":
-            return 0
-        return categories.index(max(categories, key=Counter(column).__getitem__))
+    def level(self, at: int, name: str) -> str:
+        """The category that `name` counts as, in the feature at that position."""
+        is_kept = name in self.categories_[at] or name == self.references_.get(at)
+        return OTHER if at in self.pooled_ and not is_kept else name
 
     @property
     def dropped(self) -> list[int]:
-        """Where the references would stand among columns for every category."""
+        """The positions of the reference levels, if every category had a column."""
         found, start = [], sum(self.numeric)
         for at, categories in self.categories_.items():
             if at in self.references_:
@@ -117,12 +153,20 @@ class Encode(ColumnStep):
 
     def transform(self, X: Any) -> Floats:
         numbers = self._numbers(X)
-        blocks = [self.scaler_.transform(numbers) if self.scaler_ else numbers]
+        start = numbers.shape[1]
+        encoded = np.zeros((len(X), start + sum(map(len, self.categories_.values()))))
+        encoded[:, :start] = self.scaler_.transform(numbers) if self.scaler_ else numbers
         for at, categories in self.categories_.items():
-            position = {name: index for index, name in enumerate(categories)}
-            codes = np.array([position.get(name, -1) for name in X[:, at]])
-            blocks.append(codes[:, None] == np.arange(len(categories)))
-        return np.hstack(blocks, dtype=float)
+            block = encoded[:, start : start + len(categories)]
+            places: dict[Any, int] = {name: place for place, name in enumerate(categories)}
+            unseen = places.get(OTHER, -1) if at in self.pooled_ else -1
+            # A reference level (−1) is 0 in every column, and a missing value (−2) is NaN.
+            places |= {self.references_.get(at): -1, None: -2}
+            codes = np.fromiter(map(places.get, X[:, at].tolist(), repeat(unseen)), int, len(X))
+            block[codes >= 0, codes[codes >= 0]] = 1
+            block[codes == -2] = np.nan
+            start += len(categories)
+        return encoded
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         names, prime = input_names(self, input_features), "′" if self.scaler_ else ""
@@ -136,9 +180,9 @@ class Encode(ColumnStep):
 
 
 class CodedPowers(PolynomialFeatures):
-    """The powers and products of what `encode` gives, less those that would add nothing.
+    """Polynomial features of one-hot columns, without the redundant terms.
 
-    A 0-or-1 column is its own square, and two categories of one feature never meet.
+    A 0-or-1 column is its own square, and the product of two categories of one feature is 0.
     """
 
     def __init__(self, degree: int, encode: Encode) -> None:
@@ -155,12 +199,11 @@ class CodedPowers(PolynomialFeatures):
         return self
 
 
+@dataclass(eq=False, repr=False)
 class Bin(ColumnStep):
     """Cuts numbers into equal ranges. A column with no more values than bins keeps its values."""
 
-    def __init__(self, numeric: tuple[bool, ...], bins: int) -> None:
-        self.numeric = numeric
-        self.bins = bins
+    bins: int
 
     def _learn(self, X: Array) -> None:
         self.edges_: dict[int, Floats] = {}
@@ -187,6 +230,7 @@ class Bin(ColumnStep):
 
 
 def _distinct_texts(values: Floats) -> list[str]:
+    """The values as text, with enough digits to tell them apart."""
     for digits in range(4, 18):
         texts = [show(value, digits) for value in values]
         if len(set(texts)) == len(texts):

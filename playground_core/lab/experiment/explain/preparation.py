@@ -11,7 +11,7 @@ from playground_core.explanation.calculation import Explanation, Names, Step
 from playground_core.explanation.phrases import listed, sentences
 from playground_core.explanation.tabulate import table_of
 from playground_core.explanation.training_steps import TrainingSteps, explain_steps
-from playground_core.lab.experiment.dataset.steps import Bin, Encode, Fill
+from playground_core.lab.experiment.dataset.steps import OTHER, Bin, Encode, Fill
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.preprocessing.explain import (
     MAX_OUTPUTS,
@@ -60,6 +60,8 @@ def _encode(model: Encode, X: Array, y: Array | None, names: Names) -> TrainingS
     def explanation() -> Explanation:
         but = f", except the {model.reference} of each feature" if model.references_ else ""
         sentence = f"One-hot encoding gives each category a column of 0s and 1s{but}."
+        if model.pooled_:
+            sentence += f" A feature's rare categories share the column “{OTHER}”."
         if (scaler := model.scaler_) is None:
             return transformed(model, X, names, sentence)
         numbers = X[:, list(model.numeric)].astype(float)

@@ -10,7 +10,7 @@ from playground_core.cluster import silhouette_step
 from playground_core.explanation.calculation import Explanation, Step, explain, has_explanation
 from playground_core.explanation.phrases import listed
 from playground_core.formatting import show
-from playground_core.lab.experiment.dataset.steps import Bin, Encode, Fill
+from playground_core.lab.experiment.dataset.steps import OTHER, Bin, Encode, Fill
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.preprocessing import PolynomialFeatures
 from playground_core.preprocessing.explain import powers_step, scaling_step, words_step
@@ -77,14 +77,16 @@ def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
     if (scaler := fit.scaler) is not None:
         numbers = [cell for cell in row[0] if not isinstance(cell, str)]
         steps.append(scaling_step(scaler, numbers, fit.base_names))
-    if fit.step(Encode):
-        columns = zip(fit.dataset.features, row[0], strict=True)
-        ones = [f"[{column.name} is {cell}]" for column, cell in columns if not column.is_number]
+    if encode := fit.step(Encode):
+        levels = {at: encode.level(at, row[0, at]) for at in encode.categories_}
+        ones = [f"[{fit.dataset.features[at].name} is {level}]" for at, level in levels.items()]
         known = ", ".join(name for name in ones if name in fit.base_names) or "None of them"
         but = f", except the reference ({listed(fit.references)})" if fit.references else ""
         remark = (
             f"Each category has its own column{but}. Here these are 1, and the rest 0: {known}."
         )
+        if rare := [row[0, at] for at, level in levels.items() if row[0, at] not in (level, None)]:
+            remark += f" Rare in the training rows, and so counted as “{OTHER}”: {listed(rare)}."
         steps.append(Step("Encode the categories", remark=remark))
     if fit.step(Bin) and any(column.is_number for column in fit.dataset.features):
         table = {"feature": fit.base_names, "value": list(row[0]), "bin": list(inputs)}

@@ -8,7 +8,7 @@ import numpy as np
 
 from playground_core.cluster import cluster_name
 from playground_core.explanation.phrases import counted, listed
-from playground_core.lab.experiment.dataset.steps import Fill
+from playground_core.lab.experiment.dataset.steps import OTHER, Fill
 from playground_core.lab.experiment.export.downloads import Named, set_names, to_csv
 from playground_core.lab.experiment.export.second_file import (
     Meanings,
@@ -109,7 +109,8 @@ def predict_second(
     fit = fit.as_given
     features = with_meanings(features_of(upload, fit.dataset), meanings)
     known = np.ones(len(upload.table), bool)
-    for unseen in unseen_categories(features, fit.dataset):
+    found = unseen_categories(features, fit.dataset)
+    for unseen in (one for one in found if one.feature not in fit.pooled):
         column = next(column for column in features if column.name == unseen.feature)
         codes = [at for at, name in enumerate(column.categories or ()) if name in unseen.counts]
         known &= ~np.isin(column.values, codes)
@@ -118,6 +119,8 @@ def predict_second(
     answers, notes, raw = _answers(fit, threshold, features, known)
     if count := int(np.sum(~known)):
         notes.insert(0, f"No prediction for {counted(count, 'row')} with an unseen category.")
+    if pooled := [one.feature for one in found if one.feature in fit.pooled]:
+        notes.append(f"Unseen categories of {listed(pooled, 4)} count as “{OTHER}”.")
     notes += _beyond_training(fit, features)
     return Predictions(upload.table, upload, apart_from(upload.table.by_name, answers), notes, *raw)
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from playground_core.decomposition import PCA
 from playground_core.lab.catalogue.export import SklearnEquivalent
-from playground_core.lab.experiment.dataset.steps import Bin, CodedPowers, Encode, Fill
+from playground_core.lab.experiment.columns.identifiers import MAX_CATEGORIES
+from playground_core.lab.experiment.dataset.steps import OTHER, Bin, CodedPowers, Encode, Fill
 from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.export.caveats import caveats
 from playground_core.lab.experiment.export.downloads import FORMULA
@@ -184,19 +185,7 @@ def _prepare(code: Script, fit: Fit) -> None:
                 "    X[column] = X[column].fillna(filler)",
             )
         elif isinstance(step, Encode):
-            if step.scaler_ is not None:
-                code.add(f"numbers = X[{numbers}].to_numpy(float)")
-                _transform(code, step.scaler_, "numbers", seen)
-                code.add(f"X[{numbers}] = numbers")
-            is_first = step.references_ and step.reference == "first"
-            columns = f"pd.get_dummies(X{seen}{', drop_first=True' if is_first else ''}).columns"
-            if step.references_ and not is_first:
-                code.add(
-                    f"kept = {columns}.delete({step.dropped})  # Drop each commonest category."
-                )
-                columns = "kept"
-            known = f"[{columns}]" if seen else ""
-            code.add(f"X = pd.get_dummies(X){known}.to_numpy(float)  # One-hot encoding.")
+            _encode(code, step, numbers, seen)
         elif isinstance(step, PCA):
             _project(code, step, seen, as_frame=fit.step(Bin) is not None)
         elif isinstance(step, CodedPowers):
@@ -211,6 +200,29 @@ def _prepare(code: Script, fit: Fit) -> None:
                 code.add("X = X.apply(lambda column: pd.factorize(column, sort=True)[0])")
         else:
             _transform(code, step, "X", seen)
+
+
+def _encode(code: Script, step: Encode, numbers: list[int], seen: str) -> None:
+    if step.pooled_:
+        common = f"counts[counts >= {step.min_frequency_}].index[:{MAX_CATEGORIES - 1}]"
+        code.add(
+            f"for column in {list(step.pooled_)}:  # Pool the rare and unseen categories.",
+            f"    counts = X[column]{seen}.value_counts().sort_index()",
+            '    counts = counts.sort_values(ascending=False, kind="stable")',
+            f"    is_rare = X[column].notna() & ~X[column].isin({common})",
+            f'    X[column] = X[column].mask(is_rare, "{OTHER}")',
+        )
+    if step.scaler_ is not None:
+        code.add(f"numbers = X[{numbers}].to_numpy(float)")
+        _transform(code, step.scaler_, "numbers", seen)
+        code.add(f"X[{numbers}] = numbers")
+    is_first = step.references_ and step.reference == "first"
+    columns = f"pd.get_dummies(X{seen}{', drop_first=True' if is_first else ''}).columns"
+    if step.references_ and not is_first:
+        code.add(f"kept = {columns}.delete({step.dropped})  # Drop each commonest category.")
+        columns = "kept"
+    known = f"[{columns}]" if seen else ""
+    code.add(f"X = pd.get_dummies(X){known}.to_numpy(float)  # One-hot encoding.")
 
 
 def _project(code: Script, step: PCA, seen: str, as_frame: bool) -> None:

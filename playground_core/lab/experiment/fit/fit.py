@@ -91,19 +91,23 @@ class Fit:
         features, prime = self.dataset.features, "′" if self.scaler else ""
         if self.dataset.is_text:
             return list(self.steps[0].get_feature_names_out())
-        if (encode := self.step(Encode)) is None:
-            return [column.title + prime for column in features]
-        return [column.title + prime for column in features if column.is_number] + [
-            f"[{features[at].name} is {name}]"
-            for at, categories in encode.categories_.items()
-            for name in categories
-        ]
+        titles = [column.title if column.is_number else column.name for column in features]
+        if encode := self.step(Encode):
+            return list(encode.get_feature_names_out(titles))
+        return [title + prime for title in titles]
 
     @property
     def references(self) -> list[str]:
         """The categories that the others are measured against."""
         levels = encode.references_ if (encode := self.step(Encode)) else {}
         return [f"{self.dataset.features[at].name} is {name}" for at, name in levels.items()]
+
+    @property
+    def pooled(self) -> dict[str, int]:
+        """The number of rare categories that count as "other", by the name of their feature."""
+        fit = self.before_pca if self.dataset.projection else self
+        counts = encode.pooled_ if (encode := fit.step(Encode)) else {}
+        return {fit.dataset.features[at].name: count for at, count in counts.items()}
 
     @cached_property
     def names(self) -> Names:

@@ -55,7 +55,7 @@ def _fit(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
     needed = entry.inputs.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
     if dataset.keeps_missing and dataset.has_missing and not fit.step(Fill):
         needed += entry.inputs.missing_memory(len(X), len(dataset.classes))
-    budget.reserve(needed, "Use fewer rows, or a smaller model.")
+    budget.reserve(needed, f"{entry.label} needs fewer rows or features, or smaller settings.")
     return model.fit(X, fit.y_train)
 
 
@@ -100,7 +100,7 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
         return [kind(max_features=recipe["prep.max_features"])]
     if dataset.distances is not None:
         return []
-    numeric = tuple(column.is_number for column in dataset.features)
+    numeric = dataset.numeric
     is_raw = dataset.projection is None  # PCA comes after any filling and scaling.
     degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs.kind
     # A gap has no powers.
@@ -117,7 +117,7 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     if not all(numeric):
         is_free = recipe.entry.inputs.is_unpenalised(recipe.entry.params(recipe.settings))
         reference = recipe.entry.inputs.reference if is_free else ""
-        steps.append(encode := Encode(numeric, scaler, reference))
+        steps.append(encode := Encode(numeric, scaler, reference, dataset.pools_rare))
         if reference:
             powers = CodedPowers(degree, encode)
     elif scaler:

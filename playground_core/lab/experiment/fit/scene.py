@@ -116,10 +116,11 @@ class Scene:
                     place * scaler.divisor_[own] + scaler.offset_[own] if scaler else place
                 )
             else:
-                codes = np.array(
-                    [column.parse(str(name)) for name in fit.step(Encode).categories_[at]]
-                )
-                places.append(codes[points[:, own : own + len(codes)].argmax(axis=1)])
+                # The pooled categories have no one place, so they are left out.
+                code_of = {name: code for code, name in enumerate(column.categories or ())}
+                codes = np.array([code_of.get(n, -1) for n in fit.step(Encode).categories_[at]])
+                shares = np.where(codes < 0, -1, points[:, own : own + len(codes)])
+                places.append(codes[shares.argmax(axis=1)])
         return on_plot(np.column_stack(places))
 
     def inputs_of_axes(self, fit: Fit) -> list[int] | None:

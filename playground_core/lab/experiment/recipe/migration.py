@@ -73,6 +73,7 @@ MIGRATIONS = {
         defaults=(
             Default("prep.scaling", "z-score", {"data": _REAL_TABLES}),
             Default("data.missing", ""),
+            Default("data.rare", "keep"),
         ),
         values={("view.data", "glance"): "set-up", ("view.data", "columns"): "set-up"},
         labels={

@@ -33,6 +33,7 @@ EXTRA = Texts(
     "data.extra",
     "Features",
     "The columns that the model learns from, beside the plotted ones.",
+    longest=200_000,
     folded=True,
 )
 MISSING_VALUES = Choice(
@@ -76,7 +77,16 @@ DISTANCES = Choice(
     options={True: "Distances", False: "Points"},
 )
 UPGRADE = Texts("data.upgrade", "Upgrade", "What an old link must convert once its file is read.")
+RARE_CATEGORIES = Choice(
+    "data.rare",
+    "Rare categories",
+    "Pool gives a column's rare and unseen categories one input, “other”, in one-hot encoding.",
+    "pool",
+    options={"pool": "Pool", "keep": "Keep apart"},
+    folded=True,
+)
 FILE = (
+    RARE_CATEGORIES,
     Text("data.digest", "File", "Identifies the file.", longest=64),
     Text("data.read", "Reading", "How to read the file.", "", longest=4000),
     Texts("data.missing", "Missing-value codes", "Column names, each with its code for missing."),

@@ -149,9 +149,10 @@ def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], 
         if recipe["data.distances"]:
             roles, more_roles = [], []
     more_roles = _components(context, dataset) + more_roles
-    return roles + shown, more_roles + filter_form.fields(
-        context
-    ) + folded + score_form.split_fields(context, dataset)
+    if dataset is not None and recipe.source.is_file and dataset.as_given.has_rare_categories:
+        more_roles.append(context.setting("data.rare"))
+    more_roles += filter_form.fields(context)
+    return roles + shown, more_roles + folded + score_form.split_fields(context, dataset)
 
 
 def show(

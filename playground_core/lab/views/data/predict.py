@@ -50,7 +50,8 @@ def _unseen(context: FitContext, second: File) -> list[Unseen]:
         except Refusal as refusal:
             refusal.args = (f"{context.tables.name(second)} can't be predicted. {refusal}",)
             raise
-        return unseen_categories(features, context.dataset.as_given)
+        found = unseen_categories(features, context.dataset.as_given)
+        return [one for one in found if one.feature not in context.fit.pooled]
 
     return context.cached("unseen", find, second)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from playground_core.explanation import phrases
 from playground_core.formatting import show
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.dataset.targets import possible_tasks
@@ -114,6 +115,8 @@ def small_print(context: FitContext) -> Iterator[str]:
     elif recipe.get(WEIGHTS.key) and straight_of(recipe, dataset):
         yield "This is the fitted model. Yours is under Model, in Your line."
     yield from dataset.notes
+    if pooled := context.fit.pooled:
+        yield f"The rare categories of {phrases.listed(pooled, 3)} count as “other”."
     if moved := {at for at, _, _ in recipe["data.points"].moved if at in dataset.rows}:
         yield f"{text.count(len(moved), 'row')} moved by hand."
     if len(dataset.test):

@@ -26,6 +26,7 @@ from tests.experiments import (
     RELEASED,
     TEXT_READERS,
     for_entries,
+    games,
     offered,
     on_table,
     overconfident,
@@ -103,6 +104,15 @@ def test_script_gives_them_with_scaling_degree_and_drawn_points(entry, check):
 @for_entries()
 def test_script_gives_them_with_categories_dates_and_imputed_values(entry, check):
     check(*run(entry, shop_roles(entry) | {"data.gaps": "fill"}, SHOP))
+
+
+@pytest.mark.parametrize("model", ["ridge", "linear", "knn"])
+@pytest.mark.parametrize("components", [None, 3])
+def test_script_gives_them_with_pooled_categories(model, components, check):
+    settings = {"data.target": "sales", "data.components": components}
+    recipe, fit = run(REGRESS[model], settings, uploaded(games()))
+    assert fit.pooled
+    check(recipe, fit)
 
 
 @for_entries(CLASSIFIERS)
