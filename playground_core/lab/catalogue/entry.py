@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from playground_core.lab.catalogue.about import About
-from playground_core.lab.catalogue.controls import Control, Params, Settings, with_parameters
+from playground_core.lab.catalogue.controls import Control, Params, Rows, Settings, with_parameters
 from playground_core.lab.catalogue.export import Export
 from playground_core.lab.catalogue.inputs import Inputs
 from playground_core.lab.catalogue.straight import Straight
@@ -76,6 +76,8 @@ class Tuning:
     max_target_unit: float = float("inf")
     # The settings that make a rare class count as much as a common one.
     balancing: Mapping[str, Any] = field(default_factory=dict)
+    # By a slider's key: its automatic value, which is the default for an upload.
+    for_uploads: Mapping[str, Callable[[Rows], float]] = field(default_factory=dict)
     # For Practice: settings that make the model small enough to calculate by hand.
     by_hand: Mapping[str, Any] = field(default_factory=dict)
     # Whether a fit takes long even on few rows.
@@ -128,6 +130,11 @@ class Entry:
             if control.parameter and control.applies(settings)
         }
         return {**self.fixed, **chosen}
+
+    @property
+    def unbalanced(self) -> Settings:
+        """The opposite of `tuning.balancing`: the settings that make every row count equally."""
+        return {c.key: c.default for c in self.controls if c.key in self.tuning.balancing}
 
     @cached_property
     def has_threshold(self) -> bool:

@@ -12,6 +12,9 @@ from playground_core.lab.catalogue.controls import LARGEST, SMALLEST, Rows, Span
 from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
 from playground_core.validation.checks import Floats
 
+# With more rows than this for each input, a small penalty makes hardly any difference.
+_ROWS_PER_INPUT = 20
+
 
 def _decade(size: float) -> float:
     return float(f"1e{round(_exponent(size))}")
@@ -40,6 +43,22 @@ def ridge_span(rows: Rows) -> Span:
     """α halves a lone coefficient when it equals the feature's sum of squares."""
     smallest, largest = _spreads(rows)
     return _decade(1e-6 * smallest**2), _decade_above(10 * len(rows.y) * largest**2)
+
+
+def ridge_alpha(rows: Rows) -> float:
+    """1, or on a table with few rows for each input, the α with the lowest leave-one-out error."""
+    n_rows, n_inputs = rows.X.shape
+    if n_rows <= HOMEWORK_ROWS or n_rows > _ROWS_PER_INPUT * n_inputs:
+        return 1.0
+    X, y = rows.X - rows.X.mean(axis=0), rows.y - rows.y.mean()
+    squares, directions = np.linalg.eigh(X.T @ X)
+    Z, alphas = X @ directions, np.array([1, 3, 10, 30, 100, 300, 1000, 3000, 10_000])
+    shrinkage = 1 / (squares.clip(0)[:, None] + alphas)
+    residuals = y[:, None] - Z @ ((y @ Z)[:, None] * shrinkage)
+    # A row's residual, had it been left out, is its residual / (1 − its leverage).
+    leverages = 1 / n_rows + np.square(Z, out=Z) @ shrinkage
+    errors = np.square(residuals / (1 - leverages)).sum(axis=0)
+    return float(alphas[np.nan_to_num(errors, nan=np.inf).argmin()])
 
 
 def lasso_span(rows: Rows) -> Span:

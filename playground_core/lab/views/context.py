@@ -11,10 +11,9 @@ from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import fit_model
-from playground_core.lab.experiment.fit.ranges import controls_on, following
+from playground_core.lab.experiment.fit.ranges import controls_on, following, weight_controls
 from playground_core.lab.experiment.fit.scene import Scene, frame, held_values
-from playground_core.lab.experiment.recipe.page_controls import own_controls
-from playground_core.lab.experiment.recipe.recipe import DATA, FIT, SCORE, Recipe
+from playground_core.lab.experiment.recipe.recipe import DATA, SCORE, Recipe
 from playground_core.lab.experiment.recipe.settings import SLOTS, WEIGHTS
 from playground_core.lab.experiment.tables.table import Table
 from playground_core.lab.figures.basics import Spec
@@ -41,7 +40,7 @@ def rows_key(recipe: Recipe, dataset: Dataset) -> Hashable:
 
 
 def fit_key(recipe: Recipe, dataset: Dataset) -> Hashable:
-    return recipe.key(*FIT), rows_key(recipe, dataset)
+    return recipe.key(*recipe.fit_prefixes), rows_key(recipe, dataset)
 
 
 def unseen(label: str) -> AbstractContextManager[None]:
@@ -93,11 +92,15 @@ class Context:
 
     def own_controls(self, recipe: Recipe, dataset: Dataset | None) -> dict[str, Control]:
         """A model's controls, with the ranges that suit the data."""
-        moving = [slider.key for slider in following(recipe)]
-        if dataset is None or not moving:
-            return {control.key: control for control in own_controls(recipe.entry)}
-        key = fit_key(recipe.changed({}, tuple(moving)), dataset)
-        return self.cache.get("ranges", key, lambda: controls_on(recipe, dataset), keep=len(SLOTS))
+        if dataset is None:
+            return recipe.own_controls
+        controls = recipe.own_controls
+        if moving := tuple(slider.key for slider in following(recipe)):
+            key = fit_key(recipe.changed({}, moving), dataset)
+            controls = self.cache.get(
+                "ranges", key, lambda: controls_on(recipe, dataset), keep=len(SLOTS)
+            )
+        return controls | weight_controls(recipe, dataset)
 
     def chosen(self, control: Control) -> Any:
         return self.state.chosen(control)
@@ -171,8 +174,10 @@ class FitContext(Context):
         self, label: str, make: Callable[[], Result], *key: Hashable, ignoring: tuple[str, ...] = ()
     ) -> Result:
         """Like `cached`, for slow work. The result must not depend on the `ignoring` settings."""
-        texts = self.state.recipe.texts.items()
-        settings = [item for item in texts if item[0].startswith(FIT) and item[0] not in ignoring]
+        texts, prefixes = self.state.recipe.texts.items(), self.state.recipe.fit_prefixes
+        settings = [
+            item for item in texts if item[0].startswith(prefixes) and item[0] not in ignoring
+        ]
         key = self.recipe.task, *settings, *key
         if self.state.is_dragging and not self.cache.has(label, key):
             raise Postponed

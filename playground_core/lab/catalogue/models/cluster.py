@@ -1,6 +1,7 @@
 """Catalogue entries for clustering."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -74,6 +75,12 @@ def _iterations(model: KMeans | GaussianMixture) -> tuple[str, str]:
 def _is_on_the_edge(case: Case) -> bool:
     blocks = distance_blocks(case.X_train, case.X_train, case.model.metric)
     return any((np.abs(distances / case.model.eps - 1) < 1e-9).any() for _, distances in blocks)
+
+
+def _mixture_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    """Peak bytes: the table, and several covariance matrices for each cluster."""
+    matrices = model.n_components if model.covariance_type in ("full", "tied") else 0
+    return pairs_memory(model, rows, inputs, classes) + 64 * matrices * inputs**2
 
 
 ENTRIES = (
@@ -214,7 +221,7 @@ ENTRIES = (
         ),
         code=shows(EM.iterate, EM.maximise, EM.covariance),
         grouping=Grouping(lambda model: range(len(model.means_)), _iterations),
-        inputs=Inputs(memory=pairs_memory),
+        inputs=Inputs(memory=_mixture_memory),
         picture=Picture(
             panels=("silhouette", "bic"),
             overlay="gaussians",

@@ -267,7 +267,9 @@ ENTRIES = (
         straight=straight.RIDGE,
         inputs=Inputs(max_rows=30_000),
         picture=Picture(panels=PENALISED),
-        tuning=Tuning(search={"model.alpha": (0.1, 3.0, 30.0, 300.0)}),
+        tuning=Tuning(
+            search={ALPHA.key: (0.1, 3.0, 30.0, 300.0)}, for_uploads={ALPHA.key: scales.ridge_alpha}
+        ),
         export=Export(sklearn_equivalent("linear_model.Ridge", solver="svd")),
     ),
     _sparse(

@@ -123,7 +123,9 @@ def _grid(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> dict[str, tuple
     if scoring.metric.id == "balanced_accuracy":
         grid |= {key: (value,) for key, value in entry.tuning.balancing.items()}
     elif dataset.has_rare_class and scoring.metric.id != "accuracy":
-        grid |= {key: (recipe[key], value) for key, value in entry.tuning.balancing.items()}
+        grid |= {
+            key: (entry.unbalanced[key], value) for key, value in entry.tuning.balancing.items()
+        }
     return grid
 
 

@@ -155,7 +155,11 @@ def _answers(
     elif dataset.keeps_missing:
         note = f"Missing values in {count} were given to the model as they are."
     answers = [(name, _spread(len(wanted), rows, values)) for name, values in found]
-    return answers, [note] if has_missing.any() else [], (rows, responses)
+    return (
+        answers,
+        list(filter(None, [note if has_missing.any() else "", fit.balance_note])),
+        (rows, responses),
+    )
 
 
 def _spread(count: int, rows: Ints, values: Any) -> Array:

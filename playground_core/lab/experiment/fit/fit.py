@@ -33,6 +33,18 @@ class Fit:
     model: Any
     seconds: float = 0.0
     notes: tuple[str, ...] = ()
+    # Whether class weights or equal priors make every class count equally.
+    is_balanced: bool = False
+
+    @property
+    def balance_note(self) -> str:
+        """What to say wherever the probabilities of a model with balanced classes are shown."""
+        if not (self.is_balanced and self.dataset.has_rare_class):
+            return ""
+        note = "The classes are weighted to count equally"
+        if self.entry.gives_probabilities:
+            return f"{note}, so the probabilities are not calibrated: a rare class's are too high."
+        return f"{note}."
 
     @property
     def pipeline(self) -> Pipeline:

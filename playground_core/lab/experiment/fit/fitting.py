@@ -13,6 +13,7 @@ from playground_core.lab.catalogue.models.linear import START_WEIGHTS
 from playground_core.lab.experiment.dataset.dataset import Dataset, check_size
 from playground_core.lab.experiment.dataset.steps import SCALERS, Bin, CodedPowers, Encode, Fill
 from playground_core.lab.experiment.fit.advice import in_our_words, reworded
+from playground_core.lab.experiment.fit.balancing import with_weights
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.starts import starting_centres, starting_labels
 from playground_core.lab.experiment.fit.suitability import better_suited, check_suits
@@ -46,7 +47,9 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
     could_skip = entry.inputs.takes_missing and dataset.keeps_missing
     if could_skip and dataset.has_missing and fit.step(Fill):
         notes.append("Missing values were filled, as they have no powers. Degree 1 keeps them.")
-    return replace(fit, model=model, seconds=seconds, notes=tuple(notes))
+    settings = with_weights(recipe, dataset)
+    is_balanced = any(settings[key] == value for key, value in entry.tuning.balancing.items())
+    return replace(fit, model=model, seconds=seconds, notes=tuple(notes), is_balanced=is_balanced)
 
 
 def _fit(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
@@ -130,15 +133,16 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
 
 
 def chosen_params(recipe: Recipe, dataset: Dataset) -> Params:
-    params = recipe.entry.params(recipe.settings)
+    """The constructor's arguments, apart from those that depend on the preprocessed rows."""
+    params = recipe.entry.params(with_weights(recipe, dataset))
     return params if dataset.distances is None else params | {"metric": dataset.metric}
 
 
 def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
     """The constructor's arguments, with those that depend on the data filled in."""
-    entry, dataset = fit.entry, fit.dataset
+    dataset = fit.dataset
     params, notes = chosen_params(recipe, dataset), []
-    for control in entry.controls:
+    for control in recipe.own_controls.values():
         if isinstance(control, Slider | Choice) and params.get(control.name) == AUTO:
             params[control.name] = control.choose(Rows(fit.X_train, fit.y_train, params))
         is_bounded = isinstance(control, Slider) and control.at_most_rows

@@ -74,6 +74,10 @@ MIGRATIONS = {
             Default("prep.scaling", "z-score", {"data": _REAL_TABLES}),
             Default("data.missing", ""),
             Default("data.rare", "keep"),
+            Default("model.alpha", "1", {"data": ["upload"], "model": ["ridge"]}),
+            Default("model.class_weight", "none", {"data": ["upload"]}),
+            Default("model.priors", "none", {"data": ["upload"]}),
+            Default("model.fit_prior", "true", {"data": ["upload"]}),
         ),
         values={("view.data", "glance"): "set-up", ("view.data", "columns"): "set-up"},
         labels={

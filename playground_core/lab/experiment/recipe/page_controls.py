@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from playground_core.lab.catalogue import FAMILIES, FIRST_MODEL, models_for
-from playground_core.lab.catalogue.controls import BadValue, Choice, Control, Settings
+from playground_core.lab.catalogue.controls import AUTO, BadValue, Choice, Control, Settings, Slider
 from playground_core.lab.catalogue.data.source import Source
 from playground_core.lab.catalogue.data.sources import FIRST_SOURCE, SOURCES, sources_for
 from playground_core.lab.catalogue.entry import Entry
@@ -90,7 +90,7 @@ def _model_choice(task: str) -> Choice:
 def _model_controls(task: str, settings: Settings) -> Iterator[Control]:
     yield _model_choice(task)
     entry = models_for(task)[settings["model"]]
-    yield from own_controls(entry)
+    yield from own_controls(entry, SOURCES[settings["data"]].is_file)
     yield from _threshold(entry)
     if task != "cluster":
         yield table.WEIGHTS
@@ -102,9 +102,26 @@ def _threshold(entry: Entry) -> Iterator[Control]:
         yield table.PROBABILITY_THRESHOLD if entry.gives_probabilities else table.SCORE_THRESHOLD
 
 
-def own_controls(entry: Entry) -> Iterator[Control]:
+@cache
+def _for_an_upload(task: str, model: str) -> tuple[Control, ...]:
+    """The model's controls, of which some have an Automatic value, and start with it."""
+    entry, found = models_for(task)[model], []
+    for control in entry.controls:
+        if isinstance(control, Choice) and control.key in entry.tuning.balancing:
+            help_text = f"{control.help} Automatic suits the score, if a class is rare."
+            options = {AUTO: "Automatic", **control.options}
+            control = replace(control, default=AUTO, options=options, help=help_text)
+        elif isinstance(control, Slider) and control.key in entry.tuning.for_uploads:
+            control = replace(
+                control, default=AUTO, automatic=entry.tuning.for_uploads[control.key]
+            )
+        found.append(control)
+    return tuple(found)
+
+
+def own_controls(entry: Entry, is_file: bool = False) -> Iterator[Control]:
     """A model's hyperparameters, and the preprocessing that is chosen with it."""
-    yield from entry.controls
+    yield from _for_an_upload(entry.task, entry.id) if is_file else entry.controls
     if entry.inputs.kind == "categories":
         yield table.BINS
     elif entry.task != "cluster" and entry.inputs.kind != "counts" and entry.inputs.takes_powers:
@@ -114,9 +131,9 @@ def own_controls(entry: Entry) -> Iterator[Control]:
             yield table.TERMS
 
 
-def slot_controls(entry: Entry) -> Iterator[Control]:
+def slot_controls(entry: Entry, is_file: bool = False) -> Iterator[Control]:
     """The settings that each compared model has of its own. "shared" means the page's value."""
-    yield from own_controls(entry)
+    yield from own_controls(entry, is_file)
     yield from _threshold(entry)
     yield from _OWN_SCALING
 
@@ -128,7 +145,8 @@ def _compared_controls(task: str, settings: Settings, first_visit: bool) -> Iter
         options = {None: "No model", **choice.options}
         yield replace(choice, key=slot, default=defaults.get(slot), options=options)
         if settings[slot] is not None:
-            for control in slot_controls(models_for(task)[settings[slot]]):
+            is_file = SOURCES[settings["data"]].is_file
+            for control in slot_controls(models_for(task)[settings[slot]], is_file):
                 # The components are shared, and so is the scaling that comes before them.
                 if control not in _OWN_SCALING or not settings[table.COMPONENTS.key]:
                     yield replace(control, key=slot_key(slot, control.key))

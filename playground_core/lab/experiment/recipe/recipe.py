@@ -14,6 +14,7 @@ from playground_core.lab.catalogue.data.sources import SOURCES
 from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.experiment.recipe.page_controls import (
     controls,
+    own_controls,
     read_settings,
     slot_controls,
     slot_key,
@@ -96,6 +97,24 @@ class Recipe:
     @cached_property
     def controls(self) -> dict[str, Control]:
         return {control.key: control for control in controls(self.page, self.settings)}
+
+    @property
+    def own_controls(self) -> dict[str, Control]:
+        """The model's hyperparameters, and the preprocessing that is chosen with it."""
+        return {control.key: control for control in own_controls(self.entry, self.source.is_file)}
+
+    @property
+    def weights_follow_score(self) -> bool:
+        """Whether the model's class weights are Automatic."""
+        keys = self.entry.tuning.balancing if "model" in self.settings else ()
+        return any(self[key] == AUTO for key in keys)
+
+    @property
+    def fit_prefixes(self) -> tuple[str, ...]:
+        """The prefixes of the settings that its fit depends on."""
+        if not self.weights_follow_score:
+            return FIT
+        return (*FIT, "score", "cost.") if self["score"] == "cost" else (*FIT, "score")
 
     @cached_property
     def texts(self) -> dict[str, str]:

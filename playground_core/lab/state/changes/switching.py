@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from playground_core.lab.experiment.fit.defaults import settings_for
-from playground_core.lab.experiment.recipe.page_controls import own_controls, slot_key
+from playground_core.lab.experiment.recipe.page_controls import slot_key
 from playground_core.lab.experiment.recipe.recipe import DATA, NO_LESSON, SHARED, Recipe
 from playground_core.lab.experiment.recipe.settings import RANKING, SLOTS
 from playground_core.lab.state.changes.units import classes_key, data_key, in_new_units, unit_keys
@@ -104,7 +104,7 @@ def _threshold_key(recipe: Recipe) -> str:
 
 def _model_settings(recipe: Recipe) -> dict[str, dict[str, str]]:
     """The model's settings, grouped by the name under which each group is remembered."""
-    own = _texts(recipe, *(control.key for control in own_controls(recipe.entry)))
+    own = _texts(recipe, *recipe.own_controls)
     parts = {f"{recipe.task} model {recipe['model']}": own}
     if recipe.part(*_STARTS):  # Initial values apply only to the columns that they were given for.
         columns = recipe.key("data.x", "data.y", "data.extra")

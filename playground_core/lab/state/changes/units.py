@@ -36,7 +36,10 @@ def _unit_name(recipe: Recipe, unit: Unit) -> str:
 
 def unit_keys(recipe: Recipe) -> dict[str, str]:
     """For each model setting that has units, the name under which its value is remembered."""
-    return {
+    # An upload's class weights are chosen for its own classes.
+    classes = classes_key(recipe) if recipe.source.is_file else recipe.task
+    weights = dict.fromkeys(recipe.entry.tuning.balancing, f"{classes} weights {recipe['model']}")
+    return weights | {
         control.key: " ".join(
             [data_key(recipe), recipe["model"], control.name]
             + [_unit_name(recipe, unit) for unit in control.units]
@@ -80,7 +83,8 @@ def reset_notices(carried: Recipe, now: Recipe) -> list[str]:
     notices = []
     for key, _, _ in _page_unit_keys(now):
         control = now.controls[key]
-        if carried.uses(key) and carried[key] not in (now[key], control.default):
+        is_in_use = isinstance(control, Slider) and carried.uses(key)
+        if is_in_use and carried[key] not in (now[key], control.default):
             assert isinstance(control, Slider)
             value = control.specials.get(now[key]) or compact(now[key])
             notices.append(f"{control.label} is now {value}, because its units have changed.")

@@ -15,7 +15,7 @@ from playground_core.lab.experiment.evaluate.scores import Scoring, each, headli
 from playground_core.lab.experiment.evaluate.tuning import rank_estimates
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import fit_model, uses_scaling
-from playground_core.lab.experiment.recipe.page_controls import own_controls, slot_key
+from playground_core.lab.experiment.recipe.page_controls import slot_key
 from playground_core.lab.experiment.recipe.recipe import SCORE, Recipe
 from playground_core.lab.experiment.recipe.settings import SLOTS
 from playground_core.lab.figures import text
@@ -52,7 +52,7 @@ def model_name(recipe: Recipe, page: Recipe) -> str:
     """The model, and those of its settings that are not the defaults or the page's."""
     changed = [
         f"{control.label} {forms.value_label(control, recipe[control.key])}"
-        for control in own_controls(recipe.entry)
+        for control in recipe.own_controls.values()
         if recipe[control.key] != control.default and control.applies(recipe.settings)
     ]
     if recipe["prep.scaling"] != page["prep.scaling"] and uses_scaling(recipe):

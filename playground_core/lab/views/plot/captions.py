@@ -188,6 +188,8 @@ def _about_the_score(context: FitContext) -> Iterator[str]:
         yield "The range is a 95% interval."
     if context.recipe["score"] == "auto" and dataset.has_rare_class:
         yield "A class is rare, so the score is balanced accuracy: the mean of each class's recall."
+    if note := context.fit.balance_note:
+        yield note
     if metric.is_of_positive:
         yield f"The positive class is “{dataset.classes[dataset.positive]}”."
     if metric.reads == "chance" and not context.fit.entry.gives_probabilities:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.linear_model import RidgeCV
 
 from playground_core import Experiment
 from playground_core.lab.catalogue import models_for
@@ -10,7 +11,7 @@ from playground_core.lab.experiment.dataset import dataset
 from playground_core.lab.experiment.explain.why import why
 from playground_core.lab.experiment.export.predictions import predict_second
 from playground_core.lab.experiment.fit.weights import by_name, write_weights
-from tests.experiments import csv_bytes, games, run, uploaded
+from tests.experiments import CLASSIFIERS, csv_bytes, for_entries, frauds, games, run, uploaded
 from tests.lab.app import App
 
 REGRESS = models_for("regress")
@@ -90,3 +91,58 @@ def test_a_table_with_too_many_cells_is_sampled(monkeypatch):
     _, fit = run(REGRESS["ridge"], SALES, GAMES)
     assert len(fit.dataset.train) == 7000 // (2 + 3 + MAX_CATEGORIES)
     assert "sample" in " ".join(fit.dataset.notes)
+
+
+FRAUDS = frauds(400, 0.1)
+BALANCING = [
+    entry for entry in CLASSIFIERS if entry.tuning.balancing and entry.inputs.kind != "counts"
+]
+
+
+@for_entries(BALANCING)
+def test_automatic_weights_follow_the_score(entry):
+    app, (key,) = opened(FRAUDS, "classify").set("model", entry.id), entry.tuning.balancing
+    for score, meant in ("auto", entry.tuning.balancing), ("accuracy", entry.unbalanced):
+        fit = app.set("score", score).fit
+        label = dict(app.field(key)["options"])["auto"]
+        assert label == f"Automatic: {app.context.recipe.controls[key].options[meant[key]].lower()}"
+        _, by_hand = run(entry, {"data.target": "label", **meant}, uploaded(FRAUDS))
+        assert np.sort(fit.responses, None) == pytest.approx(np.sort(by_hand.responses, None))
+        assert ("not calibrated" in app.text) == (score == "auto" and entry.gives_probabilities)
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_balanced"),
+    [
+        ({"score": "recall"}, True),
+        ({"score": "recall", "positive": "ok"}, False),
+        ({"score": "log_loss"}, False),
+        ({"score": "cost"}, False),
+        ({"score": "cost", "cost.miss": 10}, True),
+    ],
+)
+def test_classes_are_balanced_only_where_that_helps_the_score(settings, is_balanced):
+    logistic = models_for("classify")["logistic"]
+    _, fit = run(logistic, {"data.target": "label", **settings}, uploaded(FRAUDS))
+    assert (fit.model.class_weight == "balanced") == is_balanced
+
+
+def test_automatic_weights_are_for_uploads_and_old_links_keep_theirs():
+    app = App("/classify?model=logistic").set("model", "svm").set("model", "logistic")
+    app.upload("frauds.csv", csv_bytes(FRAUDS))
+    assert app.fit.model.class_weight == "balanced"
+    old = app.link.replace("v=3", "v=2").replace("&model.class_weight=auto", "")
+    assert Experiment.from_link(old, file=csv_bytes(FRAUDS)).settings["model.class_weight"] is None
+    assert app.set("model", "svm").fit.model.class_weight == "balanced"
+    assert app.set("data", "moons").set("model", "logistic").query["model.class_weight"] == "none"
+
+
+def test_ridge_chooses_its_penalty_on_a_wide_upload():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(100, 40)).round(2)
+    columns = {f"x{at}": x for at, x in enumerate(X.T)} | {"y": X[:, 0] + rng.normal(size=100)}
+    app = opened(columns, "regress")
+    alphas = [1, 3, 10, 30, 100, 300, 1000]
+    best = RidgeCV(alphas).fit(app.fit.X_train, app.fit.y_train).alpha_
+    assert app.fit.model.alpha == best > 1
+    assert ["auto", f"auto: {best:.0f}"] in map(list, app.field("model.alpha")["stops"])

@@ -5,7 +5,6 @@ from typing import Any
 from playground_core.explanation.calculation import Line, Step, aligned, cell_text
 from playground_core.lab.experiment.practice.exercise import Blank, hint
 from playground_core.lab.experiment.recipe import link
-from playground_core.lab.experiment.recipe.page_controls import own_controls
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
@@ -194,7 +193,7 @@ def sheet(context: FitContext) -> str:
     exercise, attempt, recipe = practice.exercise, practice.attempt, context.recipe
     settings = [
         f"{control.label} {forms.value_label(control, recipe[control.key])}"
-        for control in own_controls(recipe.entry)
+        for control in recipe.own_controls.values()
         if not control.folded
         and control.applies(recipe.settings)
         and recipe[control.key] is not None

@@ -149,6 +149,8 @@ def panel(context: FitContext) -> Blocks:
         return
     explanation = _explanation(context)
     yield text.stack(text.notice(explanation.sentence, "info"), _extrapolation(context))
+    if context.fit.balance_note:
+        yield text.stack(text.note(context.fit.balance_note))
     if context.dataset.is_text:
         yield from word_shares(context, probed_row(context))
     if len(explanation.evidence.nodes):

@@ -9,6 +9,7 @@ from playground_core.inference.explain import coefficient_steps, p_text
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.explain.inference import Inference, infer
 from playground_core.lab.experiment.fit.advice import in_our_words
+from playground_core.lab.experiment.fit.fitting import chosen_params
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.marks import bands
@@ -28,7 +29,7 @@ LEVEL = Choice(
 def is_offered(context: FitContext) -> bool:
     entry = context.fit.entry
     return (
-        entry.picture.has_inference(entry.params(context.recipe.settings))
+        entry.picture.has_inference(chosen_params(context.recipe, context.dataset))
         and context.plane is not None
     )
 

@@ -1,0 +1,37 @@
+"""Automatic class weights: with a rare class, they are chosen to suit the score."""
+
+import numpy as np
+
+from playground_core.lab.catalogue.controls import AUTO, Settings
+from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.recipe.recipe import Recipe
+
+# In these scores every class counts equally. With a rare class, "auto" is balanced accuracy.
+_OF_EVERY_CLASS = (AUTO, "balanced_accuracy", "recall_macro", "f1_macro")
+
+
+def should_balance(recipe: Recipe, dataset: Dataset) -> bool:
+    """Whether balanced weights suit the score. They harm accuracy, precision and log loss."""
+    score, is_positive = recipe["score"], dataset.truth[dataset.train] == dataset.positive
+    if not dataset.has_rare_class or not is_positive.any():
+        return False
+    odds_against = 1 / is_positive.mean() - 1
+    if score == "cost":
+        # The ideal weight is the ratio of the costs. Is that nearer to the odds or to 1?
+        ideal = np.log(recipe["cost.miss"] / recipe["cost.false_alarm"])
+        return bool(abs(ideal - np.log(odds_against or 1)) < abs(ideal))
+    return score in _OF_EVERY_CLASS or (score in ("recall", "f1") and bool(odds_against > 1))
+
+
+def automatic_weights(recipe: Recipe, dataset: Dataset) -> Settings:
+    """What Automatic means for the model's class weights or priors, by their key."""
+    entry = recipe.entry
+    if not entry.tuning.balancing:
+        return {}
+    return entry.tuning.balancing if should_balance(recipe, dataset) else entry.unbalanced
+
+
+def with_weights(recipe: Recipe, dataset: Dataset) -> Settings:
+    """The recipe's settings, with Automatic class weights replaced by what they mean."""
+    chosen = automatic_weights(recipe, dataset) if recipe.weights_follow_score else {}
+    return {**recipe.settings, **chosen}
