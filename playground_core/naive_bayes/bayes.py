@@ -6,7 +6,15 @@ import numpy as np
 
 from playground_core.base import Classifier
 from playground_core.numerics.probabilities import log_sum_exp, posterior
-from playground_core.validation.checks import Floats, Ints, check_priors
+from playground_core.validation.checks import (
+    Bools,
+    Floats,
+    Ints,
+    as_table,
+    check_choice,
+    check_priors,
+)
+from playground_core.validation.columns import find_missing
 
 
 def log(values: Floats) -> Floats:
@@ -19,7 +27,14 @@ class NaiveBayes(Classifier):
     """ln P(class, x) = ln P(class) + Σ ln P(xⱼ | class). Variants differ only in P(xⱼ | class).
 
     A likelihood of 0 rules its class out. A row that rules out every class gets the priors.
+    With `skip_missing`, a missing value is left out of its feature's fit, and out of that sum.
     """
+
+    skip_missing = False
+
+    @property
+    def _takes_missing(self) -> bool:  # type: ignore[override]
+        return self.skip_missing
 
     def predict_joint_log_proba(self, X: Any) -> Floats:
         """ln P(class, x) = ln P(class) + Σ ln P(xⱼ | class)
@@ -46,6 +61,12 @@ class NaiveBayes(Classifier):
     def log_likelihood(self, X: Any) -> Floats:
         """Σ ln P(xⱼ | class), shaped (classes, rows)."""
         raise NotImplementedError
+
+    def missing_in(self, X: Any) -> Bools:
+        """Where X has a missing value that is to be skipped."""
+        check_choice("skip_missing", self.skip_missing, (False, True))
+        table = as_table(X)
+        return find_missing(table) if self.skip_missing else np.zeros(table.shape, bool)
 
     def _fit_prior(self, codes: Ints, name: str) -> None:
         self.class_count_ = np.bincount(codes).astype(np.float64)

@@ -146,6 +146,7 @@ class BernoulliNB(WordBayes):
         return each_cell(lambda cells: cells > (self.binarize or 0), X)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class CategoricalNB(CountingBayes):
     """P(value | class) = (rows of the class with it + α) / (rows of the class + α × categories).
 
@@ -153,14 +154,16 @@ class CategoricalNB(CountingBayes):
     value says nothing about the class, so that column is left out for that row.
     """
 
+    skip_missing: bool = False
+
     def fit(self, X: Any, y: Any) -> Self:
         columns = self._fit_columns(X)
         codes = self._fit_target(y, columns[0])
         self.categories_, self.category_count_ = [], []
-        for column in columns:
+        for column, missing in zip(columns, self.missing_in(X).T, strict=True):
             categories, values = np.unique(column, return_inverse=True)
             counts = np.zeros((len(self.classes_), len(categories)))
-            np.add.at(counts, (codes, values), 1.0)
+            np.add.at(counts, (codes[~missing], values[~missing]), 1.0)
             self.categories_.append(categories)
             self.category_count_.append(counts)
         self.n_categories_ = np.array([len(categories) for categories in self.categories_])
@@ -168,12 +171,16 @@ class CategoricalNB(CountingBayes):
         return self
 
     def log_likelihood(self, X: Any) -> Floats:
-        columns = self.check_query_columns(X)
-        total = np.zeros((len(self.classes_), len(columns[0])))
-        for feature, column in enumerate(columns):
-            values = category_codes(column, self.categories_[feature])
-            total += np.where(values == UNSEEN, 0, self.feature_log_prob_[feature][:, values])
+        codes = self.value_codes(X)
+        total = np.zeros((len(self.classes_), codes.shape[1]))
+        for values, logs in zip(codes, self.feature_log_prob_, strict=True):
+            total += np.where(values == UNSEEN, 0, logs[:, values])
         return total
+
+    def value_codes(self, X: Any) -> Ints:
+        """Each cell's position among its categories, or UNSEEN, shaped (features, rows)."""
+        codes = list(map(category_codes, self.check_query_columns(X), self.categories_))
+        return np.where(self.missing_in(X).T, UNSEEN, codes)
 
     def _exact_values(self, feature: int) -> Array:
         return self.categories_[feature]

@@ -1,6 +1,7 @@
 """Naive Bayes for numeric features: a Gaussian for each feature in each class."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -24,32 +25,35 @@ def fit_gaussians(
 ) -> "GaussianParams":
     """Each feature's mean and variance within each class.
 
-    X is (rows, features), and classes numbers each row's class.
+    X is (rows, features), and may have missing values. classes numbers each row's class.
     """
-    columns, counts = np.ascontiguousarray(X.T), np.bincount(classes)
+    columns, sizes = np.ascontiguousarray(X.T), np.bincount(classes)
 
-    # Moments: the mean and variance of each class's rows.
-    means, variances = np.empty((2, len(counts), len(columns)))
-    for c in range(len(counts)):
+    # Moments: the mean and variance of each class's known values.
+    counts, means, variances = np.empty((3, len(sizes), len(columns)))
+    for c in range(len(sizes)):
         of_class = columns.compress(classes == c, axis=1)
-        means[c], variances[c] = mean_and_variance(of_class)
+        counts[c], means[c], variances[c] = moments(of_class)
 
     # Divide: by n − ddof, over all the classes if they share σ².
-    freedom = counts - ddof
+    squares, freedom = counts * variances, np.maximum(counts - ddof, 0)
     if shared:
-        variances[:] = counts @ variances / max(freedom.sum(), 1)
+        variances[:] = squares.sum(axis=0) / np.maximum(freedom.sum(axis=0), 1)
     else:
-        variances *= (counts / np.maximum(freedom, 1))[:, None]
+        variances = squares / np.maximum(freedom, 1)
     means = without_noise(means, np.sqrt(variances))
 
     # Smooth: add a little of each feature's own variance to σ².
-    _, overall = mean_and_variance(columns)
+    *_, overall = moments(columns)
     sd = np.sqrt(variances + smoothing * overall)
-    return GaussianParams(means, sd, np.flatnonzero(overall).tolist())
+
+    # A Gaussian needs two known values, unless its class has only one row.
+    is_known = (counts >= np.minimum(sizes, 2)[:, None]).all(axis=0)
+    return GaussianParams(means, sd, np.flatnonzero(is_known & (overall > 0)).tolist())
 
 
 class GaussianParams(NamedTuple):
-    """μ and σ, shaped (classes, features), and the features that are not constant."""
+    """μ and σ, shaped (classes, features), and the features that the model uses."""
 
     mean: Floats
     sd: Floats
@@ -77,11 +81,12 @@ class GaussianNB(NaiveBayes):
     var_smoothing: float = 1e-9
     shared_variance: bool = False
     ddof: int = 0
+    skip_missing: bool = False
 
     def fit(self, X: Any, y: Any) -> Self:
         check_gaussian_settings(self.var_smoothing, self.ddof)
         check_choice("shared_variance", self.shared_variance, (False, True))
-        X = self._fit_matrix(X)
+        X = self._with_missing(X, self._fit_matrix)
         codes = self._fit_classes(y, X)
         self._fit_prior(codes, "priors")
         self.gaussians_ = fit_gaussians(
@@ -104,6 +109,16 @@ class GaussianNB(NaiveBayes):
         )
         return rng.normal(self.theta_[codes], self.gaussians_.sd[codes]), self.classes_[codes]
 
+    def check_query(self, X: Any) -> Floats:
+        return self._with_missing(X, super().check_query)
+
+    def _with_missing(self, X: Any, check: Callable[[Any], Floats]) -> Floats:
+        """The checked matrix, with NaN for each missing value that is to be skipped."""
+        if self.skip_missing is False or not (missing := self.missing_in(X)).any():
+            return check(X)
+        filled = X.mask(missing, 0) if hasattr(X, "iloc") else np.where(missing, 0, X)
+        return np.where(missing, np.nan, check(filled))
+
     def given_prior(self) -> Any:
         return self.priors
 
@@ -112,7 +127,8 @@ class GaussianNB(NaiveBayes):
         total = np.zeros((len(self.classes_), len(X)))
         with np.errstate(over="ignore"):
             for feature in self.gaussians_.varying:
-                total += self.gaussians_.log_density(feature, X[:, feature])
+                x = X[:, feature]
+                total += np.where(np.isnan(x), 0, self.gaussians_.log_density(feature, x))
         return total
 
 
@@ -121,9 +137,15 @@ def check_gaussian_settings(var_smoothing: float, ddof: int) -> None:
     check_choice("ddof", ddof, (0, 1))
 
 
-def mean_and_variance(columns: Floats) -> tuple[Floats, Floats]:
-    # Measuring from the first row keeps a huge offset from costing digits.
-    shifted = columns - columns[:, :1]
-    mean = shifted.sum(axis=1) / columns.shape[1]
-    deviations = shifted - mean[:, None]
-    return columns[:, 0] + mean, np.einsum("ij,ij->i", deviations, deviations) / columns.shape[1]
+def moments(columns: Floats) -> tuple[Ints, Floats, Floats]:
+    """The count, mean and variance of each column's known values. `columns` is (features, rows)."""
+    missing = np.isnan(columns)
+    counts = columns.shape[1] - np.count_nonzero(missing, axis=1)
+    # Measuring from the first known value keeps a huge offset from costing digits.
+    first = np.nan_to_num(columns[np.arange(len(columns)), missing.argmin(axis=1)])
+    deviations = columns - first[:, None]
+    deviations[missing] = 0
+    mean = deviations.sum(axis=1) / np.maximum(counts, 1)
+    deviations -= mean[:, None]
+    deviations[missing] = 0
+    return counts, first + mean, np.vecdot(deviations, deviations) / np.maximum(counts, 1)

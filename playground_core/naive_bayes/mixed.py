@@ -32,6 +32,7 @@ class MixedNB(NaiveBayes):
     priors: Any = None
     var_smoothing: float = 1e-9
     ddof: int = 0
+    skip_missing: bool = False
 
     def fit(self, X: Any, y: Any) -> Self:
         check_number("alpha", self.alpha, 0, LARGEST_VALUE)
@@ -42,7 +43,7 @@ class MixedNB(NaiveBayes):
         counted = np.array([is_counted(column) for column in columns])
         self.measured_, self.counted_ = np.flatnonzero(~counted), np.flatnonzero(counted)
         self._is_text = [column.dtype.kind == "U" for column in columns]
-        self.gaussian_, self.categorical_ = self._fit_parts(*self._parts(columns), codes)
+        self.gaussian_, self.categorical_ = self._fit_parts(*self._parts(columns, X), codes)
         return self
 
     def _fit_parts(
@@ -51,10 +52,15 @@ class MixedNB(NaiveBayes):
         y, gaussian, categorical = self.classes_[codes], None, None
         if numbers.size:
             gaussian = GaussianNB(
-                priors=self.priors, var_smoothing=self.var_smoothing, ddof=self.ddof
+                priors=self.priors,
+                var_smoothing=self.var_smoothing,
+                ddof=self.ddof,
+                skip_missing=self.skip_missing,
             ).fit(numbers, y)
         if categories.size:
-            categorical = CategoricalNB(alpha=self.alpha, class_prior=self.priors)
+            categorical = CategoricalNB(
+                alpha=self.alpha, class_prior=self.priors, skip_missing=self.skip_missing
+            )
             categorical.fit(categories, y)
         return gaussian, categorical
 
@@ -75,9 +81,9 @@ class MixedNB(NaiveBayes):
         columns = self.check_query_columns(X)
         for at, is_text in enumerate(self._is_text):
             columns[at] = columns[at] if is_text else as_numbers(columns[at], X, at)
-        return self._parts(columns)
+        return self._parts(columns, X)
 
-    def _parts(self, columns: list[Array]) -> tuple[Floats, Array]:
+    def _parts(self, columns: list[Array], X: Any) -> tuple[Floats, Array]:
         numbers = np.empty((len(self.measured_), len(columns[0])))
         categories = np.empty((len(self.counted_), len(columns[0])), object)
         for place, at in enumerate(self.measured_):
@@ -85,4 +91,6 @@ class MixedNB(NaiveBayes):
         for place, at in enumerate(self.counted_):
             # In a column of 0 and 1, any other number counts as the nearer of the two.
             categories[place] = columns[at] if self._is_text[at] else (columns[at] > 0.5) * 1.0
+        missing = self.missing_in(X).T
+        numbers[missing[self.measured_]], categories[missing[self.counted_]] = np.nan, None
         return numbers.T, categories.T

@@ -37,6 +37,7 @@ INTERNAL = {
     *("combine", "label_from_core", "draw_rows", "place", "radius"),
     *("pair_scores", "pair_surface", "problem", "problems", "tally", "vectors"),
     *("absent_log_prob_", "gaussians_", "given_prior", "log_likelihood", "present"),
+    *("missing_in", "skip_missing", "value_codes"),
     *("fit_sparse", "parts", "sparse", "takes_sparse"),
 }
 EXAMPLES = [

@@ -35,7 +35,9 @@ class Inputs:
     reads_text: bool = False
     # Whether it takes a distance matrix, as `metric="precomputed"`.
     reads_distances: bool = False
+    # Whether it takes missing values: always, or only when asked to by `skip_missing`.
     takes_missing: bool = False
+    can_skip_missing: bool = False
     takes_powers: bool = True
     # The id of the model that replaces it on a table with categorical or yes-or-no columns.
     with_categories: str = ""

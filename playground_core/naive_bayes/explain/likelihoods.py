@@ -12,6 +12,7 @@ from playground_core.explanation.arithmetic import Expression, exp, fraction, ln
 from playground_core.explanation.calculation import Line, Names
 from playground_core.explanation.common_mistakes import CommonMistake
 from playground_core.explanation.phrases import counted, listed, sentences
+from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.discrete import (
     BernoulliNB,
     CategoricalNB,
@@ -21,7 +22,7 @@ from playground_core.naive_bayes.discrete import (
 from playground_core.naive_bayes.gaussian import GaussianNB
 from playground_core.naive_bayes.mixed import MixedNB
 from playground_core.validation.checks import Array, Floats, Ints
-from playground_core.validation.columns import UNSEEN, category_codes, category_name
+from playground_core.validation.columns import UNSEEN, category_name
 
 # A number whose logarithm is further than this from 0 is out of a calculator's range.
 LARGEST_LOG = 200
@@ -62,7 +63,8 @@ def factors(model: object, row: Array, names: Names) -> Factors:
 
 @factors.register
 def _gaussians(model: GaussianNB, row: Array, names: Names) -> Factors:
-    x, used = model.check_query([row])[0], model.gaussians_.varying
+    x, varying = model.check_query([row])[0], model.gaussians_.varying
+    used = [j for j in varying if not np.isnan(x[j])]
 
     def write(place: int, code: int) -> tuple[Line, Expression]:
         j = used[place]
@@ -78,7 +80,8 @@ def _gaussians(model: GaussianNB, row: Array, names: Names) -> Factors:
         return line, number(line.value)
 
     logs = [model.gaussians_.log_density(j, x[j : j + 1])[:, 0] for j in used]
-    constant = len(x) - len(used)
+    constant = len(x) - len(varying)
+    why = "constant, or nearly always missing in a class" if model.skip_missing else "constant"
     return Factors(
         r"p(x \mid c) = \frac{\exp\left(-\left(\frac{x - \mu}{\sigma}\right)^2 / 2\right)}"
         r"{\sigma \sqrt{2\pi}}",
@@ -89,11 +92,15 @@ def _gaussians(model: GaussianNB, row: Array, names: Names) -> Factors:
             "μ is the class's mean, and σ the standard deviation"
             + (" that the classes share." if model.shared_variance else " within it."),
             divisor_remark(model.ddof, model.shared_variance),
-            f"Left out because they are constant: {counted(constant, 'feature')}."
-            if constant
-            else "",
+            f"Left out because they are {why}: {counted(constant, 'feature')}." if constant else "",
+            _missing_remark(model, row, names),
         ),
     )
+
+
+def _missing_remark(model: NaiveBayes, row: Array, names: Names) -> str:
+    missing = [names.features[j] for j in np.flatnonzero(model.missing_in([list(row)]))]
+    return f"Missing in this row, and so left out: {listed(missing, 6)}." if missing else ""
 
 
 def as_factor(line: Line) -> Expression:
@@ -169,13 +176,13 @@ def _presences(model: BernoulliNB, row: Array, names: Names) -> Factors:
 @factors.register
 def _categories(model: CategoricalNB, row: Array, names: Names) -> Factors:
     cells = model.check_query_columns([list(row)])
-    values = [code[0] for code in map(category_codes, cells, model.categories_)]
+    values, missing = model.value_codes([list(row)])[:, 0], model.missing_in([list(row)])[0]
     facts = [
         f"{name}: {category_name(cell[0])}"
         for name, cell in zip(names.features, cells, strict=True)
     ]
     used = [j for j, value in enumerate(values) if value != UNSEEN]
-    unseen = [facts[j] for j, value in enumerate(values) if value == UNSEEN]
+    unseen = [facts[j] for j, value in enumerate(values) if value == UNSEEN and not missing[j]]
 
     def write(place: int, code: int) -> tuple[Line, Expression]:
         j = used[place]
@@ -190,7 +197,10 @@ def _categories(model: CategoricalNB, row: Array, names: Names) -> Factors:
         [facts[j] for j in used],
         np.reshape(logs, (len(used), len(model.classes_))),
         write,
-        f"Never seen in training, and so left out: {listed(unseen)}." if unseen else "",
+        sentences(
+            f"Never seen in training, and so left out: {listed(unseen)}." if unseen else "",
+            _missing_remark(model, row, names),
+        ),
         given=[Line("α", number(model.alpha))],
     )
 

@@ -1,6 +1,7 @@
 """The calculation of fitting naive Bayes: the priors, and then counts, or means and variances."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from playground_core.explanation.arithmetic import number, sqrt
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
-from playground_core.explanation.phrases import MAX_TERMS, sentences
+from playground_core.explanation.phrases import MAX_TERMS, counted, sentences
 from playground_core.explanation.tabulate import (
     MAX_COLUMNS,
     likewise,
@@ -50,9 +51,16 @@ def _by_column(
     def explanation() -> Explanation:
         columns = _columns_by_part(model, X)
         codes, steps, reached = model.class_codes(y, columns[0][2]), [], dict[Any, Any]()
-        for name, (part, j, column) in zip(names.features[:MAX_FEATURES], columns, strict=False):
+        shown = zip(names.features[:MAX_FEATURES], columns, ~model.missing_in(X).T, strict=False)
+        for name, (part, j, column), known in shown:
             find = _gaussian_step if isinstance(part(model), GaussianNB) else _category_step
-            step, values = find(part(model), j, column, codes, name)
+            if find is _gaussian_step and len(set(codes[known])) < len(model.classes_):
+                steps.append(Step(f"Leave out {name}", remark="A class has no known value of it."))
+                continue
+            step, values = find(part(model), j, column[known], codes[known], name)
+            if n_missing := int(np.sum(~known)):
+                skipped = f"This leaves out {counted(n_missing, 'row')} with a missing value."
+                step = replace(step, remark=sentences(step.remark, skipped))
             steps.append(step)
             for read, value in values.items():
                 reached[lambda fitted, part=part, read=read: read(part(fitted))] = value

@@ -13,9 +13,7 @@ from tests.lab.app import App
 from tests.lab.catalogue import examples
 
 # Layout, and the signs that are known from school.
-LAYOUT = re.compile(
-    r"\\\w+\{aligned\}|\\(t?frac|q?quad|textstyle|sqrt|times|le|ge)(?![a-z])"
-)
+LAYOUT = re.compile(r"\\\w+\{aligned\}|\\(t?frac|q?quad|textstyle|sqrt|times|le|ge)(?![a-z])")
 
 
 def symbols_in(latex):

@@ -101,7 +101,9 @@ ENTRIES = (
             replace(DDOF, folded=True),
         ),
         code=shows(fit_gaussians, GaussianParams.log_density, NaiveBayes.predict_joint_log_proba),
-        inputs=Inputs(max_rows=30_000, needs_scaling=False, with_categories="mixed-nb"),
+        inputs=Inputs(
+            max_rows=30_000, needs_scaling=False, with_categories="mixed-nb", can_skip_missing=True
+        ),
         picture=Picture(
             panels=("bells",), overlay="gaussians", gaussians=_gaussians, has_smooth_odds=True
         ),
@@ -116,7 +118,13 @@ ENTRIES = (
         About.load("mixed-nb"),
         controls=(SMOOTHING, PRIORS, DDOF),
         code=_mixed_code,
-        inputs=Inputs(max_rows=30_000, kind="mixed", takes_powers=False, needs_scaling=False),
+        inputs=Inputs(
+            max_rows=30_000,
+            kind="mixed",
+            takes_powers=False,
+            needs_scaling=False,
+            can_skip_missing=True,
+        ),
         picture=Picture(
             panels=("factors",),
             overlay="factors",
@@ -174,7 +182,9 @@ ENTRIES = (
         About.load("categorical-nb"),
         controls=(SMOOTHING, FIT_PRIOR),
         code=_counting_code,
-        inputs=Inputs(max_rows=30_000, kind="categories", needs_scaling=False),
+        inputs=Inputs(
+            max_rows=30_000, kind="categories", needs_scaling=False, can_skip_missing=True
+        ),
         picture=Picture(panels=("likelihoods",), terms="categories"),
         tuning=Tuning(balancing={FIT_PRIOR.key: False}),
         export=Export(sklearn_equivalent("naive_bayes.CategoricalNB")),

@@ -69,6 +69,8 @@ class ColumnStep(Transformer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._start_fit(X, X.shape[1])
+        if any(missing.all() for missing in map(_is_missing, X.T, self.numeric)):
+            raise Refusal("A chosen column is empty in every training row. Leave it out.")
         self._learn(X)
         return self
 
@@ -86,8 +88,6 @@ class Fill(ColumnStep):
         self.fillers_: list[Any] = []
         for column, is_number in zip(X.T, self.numeric, strict=True):
             known = column[~_is_missing(column, is_number)]
-            if not len(known):
-                raise Refusal("A chosen column is empty in every training row. Leave it out.")
             self.fillers_.append(
                 float(np.median(known.astype(float)))
                 if is_number
@@ -210,6 +210,7 @@ class Bin(ColumnStep):
         self.names_: dict[int, Array] = {}
         for at in np.flatnonzero(self.numeric).tolist():
             values = np.unique(X[:, at].astype(float))
+            values = values[~np.isnan(values)]
             if len(values) <= self.bins:
                 middles = (values[:-1] + values[1:]) / 2
                 # Between neighbouring floats the middle can round up to the higher one.
@@ -225,7 +226,9 @@ class Bin(ColumnStep):
     def transform(self, X: Any) -> Array:
         binned = X.astype(object)
         for at, edges in self.edges_.items():
-            binned[:, at] = self.names_[at][np.searchsorted(edges, X[:, at].astype(float))]
+            numbers = X[:, at].astype(float)
+            names = self.names_[at][np.searchsorted(edges, numbers)]
+            binned[:, at] = np.where(np.isnan(numbers), np.array(None), names)
         return binned
 
 

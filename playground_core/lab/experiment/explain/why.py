@@ -78,14 +78,15 @@ def _preparation(fit: Fit, row: Array, inputs: Array) -> list[Step]:
         numbers = [cell for cell in row[0] if not isinstance(cell, str)]
         steps.append(scaling_step(scaler, numbers, fit.base_names))
     if encode := fit.step(Encode):
-        levels = {at: encode.level(at, row[0, at]) for at in encode.categories_}
+        present = (at for at in encode.categories_ if row[0, at] is not None)
+        levels = {at: encode.level(at, row[0, at]) for at in present}
         ones = [f"[{fit.dataset.features[at].name} is {level}]" for at, level in levels.items()]
         known = ", ".join(name for name in ones if name in fit.base_names) or "None of them"
         but = f", except the reference ({listed(fit.references)})" if fit.references else ""
         remark = (
             f"Each category has its own column{but}. Here these are 1, and the rest 0: {known}."
         )
-        if rare := [row[0, at] for at, level in levels.items() if row[0, at] not in (level, None)]:
+        if rare := [row[0, at] for at, level in levels.items() if row[0, at] != level]:
             remark += f" Rare in the training rows, and so counted as “{OTHER}”: {listed(rare)}."
         steps.append(Step("Encode the categories", remark=remark))
     if fit.step(Bin) and any(column.is_number for column in fit.dataset.features):

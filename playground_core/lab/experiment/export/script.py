@@ -42,6 +42,8 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     """The script's text, or None if that library has no equivalent model."""
     code, (params, _) = Script(library), model_params(recipe, fit)
     equivalent = None
+    if not fit.dataset.has_missing:
+        params.pop("skip_missing", None)
     if library != OURS:
         if sklearn_obstacle(recipe, fit) or not (equivalent := fit.entry.export.equivalent(params)):
             return None
@@ -104,6 +106,8 @@ def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:
     """Why scikit-learn can't repeat this fit, if it can't."""
     if not fit.entry.export.equivalent(model_params(recipe, fit)[0]):
         return "scikit-learn has no equivalent of this model with these settings."
+    if fit.dataset.has_missing and not fit.step(Fill):
+        return "scikit-learn's naive Bayes can't skip missing values. Set Missing values to Fill."
     if fit.step(Bin):
         columns = fit.prepare(fit.dataset.X).T
         if any(set(column) != set(column[fit.dataset.train]) for column in columns):
@@ -170,6 +174,7 @@ def _prepare(code: Script, fit: Fit) -> None:
     dataset = fit.dataset
     has_missing = np.isnan(dataset.values).any()
     steps = [step for step in fit.steps if has_missing or not isinstance(step, Fill)]
+    skips = bool(has_missing) and not fit.step(Fill)
     seen = "" if dataset.task == "cluster" else "[train]"
     if steps:
         code.add("\n# Preprocessing learns from the training rows only." if seen else "")
@@ -185,7 +190,7 @@ def _prepare(code: Script, fit: Fit) -> None:
                 "    X[column] = X[column].fillna(filler)",
             )
         elif isinstance(step, Encode):
-            _encode(code, step, numbers, seen)
+            _encode(code, step, numbers, seen, skips)
         elif isinstance(step, PCA):
             _project(code, step, seen, as_frame=fit.step(Bin) is not None)
         elif isinstance(step, CodedPowers):
@@ -195,14 +200,16 @@ def _prepare(code: Script, fit: Fit) -> None:
             _count_words(code, step, dataset.X, seen)
         elif isinstance(step, Bin):
             for at, edges in step.edges_.items():
-                code.add(f"edges = {edges.tolist()}", f"X[{at}] = np.searchsorted(edges, X[{at}])")
+                bins = f"np.searchsorted(edges, X[{at}])"
+                bins = f"X[{at}].mask(X[{at}].notna(), {bins})" if skips else bins
+                code.add(f"edges = {edges.tolist()}", f"X[{at}] = {bins}")
             if code.library == SKLEARN:
                 code.add("X = X.apply(lambda column: pd.factorize(column, sort=True)[0])")
         else:
             _transform(code, step, "X", seen)
 
 
-def _encode(code: Script, step: Encode, numbers: list[int], seen: str) -> None:
+def _encode(code: Script, step: Encode, numbers: list[int], seen: str, skips: bool) -> None:
     if step.pooled_:
         common = f"counts[counts >= {step.min_frequency_}].index[:{MAX_CATEGORIES - 1}]"
         code.add(
@@ -222,7 +229,14 @@ def _encode(code: Script, step: Encode, numbers: list[int], seen: str) -> None:
         code.add(f"kept = {columns}.delete({step.dropped})  # Drop each commonest category.")
         columns = "kept"
     known = f"[{columns}]" if seen else ""
-    code.add(f"X = pd.get_dummies(X){known}.to_numpy(float)  # One-hot encoding.")
+    if skips:
+        code.add(
+            f"coded = pd.get_dummies(X){known}.astype(float)  # One-hot encoding.",
+            'sources = [int(str(name).split("_")[0]) for name in coded]',
+            "X = np.where(X[sources].isna(), np.nan, coded)  # A missing category stays missing.",
+        )
+    else:
+        code.add(f"X = pd.get_dummies(X){known}.to_numpy(float)  # One-hot encoding.")
 
 
 def _project(code: Script, step: PCA, seen: str, as_frame: bool) -> None:

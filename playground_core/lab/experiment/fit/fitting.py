@@ -41,11 +41,10 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
     notes += [reworded(note, recipe, dataset) for note in model.notes_]
     if better := better_suited(entry, dataset):
         notes.append(
-            f"This model fits bell curves to the 0s and 1s of {listed(dataset.categorical, 3)}, "
+            f"This model fits Gaussians to the 0s and 1s of {listed(dataset.categorical, 3)}, "
             f"which can give absurd likelihoods. Set Model to {better.label}, which counts them."
         )
-    could_skip = entry.inputs.takes_missing and dataset.keeps_missing
-    if could_skip and dataset.has_missing and fit.step(Fill):
+    if _can_skip(recipe) and dataset.has_missing and fit.step(Fill):
         notes.append("Missing values were filled, as they have no powers. Degree 1 keeps them.")
     settings = with_weights(recipe, dataset)
     is_balanced = any(settings[key] == value for key, value in entry.tuning.balancing.items())
@@ -90,10 +89,21 @@ def prepare(recipe: Recipe, dataset: Dataset) -> tuple[Fit, Array]:
     return Fit(recipe.entry, dataset, tuple(steps), None), X
 
 
+def _can_skip(recipe: Recipe) -> bool:
+    """Whether the rows keep their missing values, and the model can do without them."""
+    inputs = recipe.entry.inputs
+    return recipe.keeps_missing and (inputs.takes_missing or inputs.can_skip_missing)
+
+
+def _skips(recipe: Recipe) -> bool:
+    """Whether missing values reach the model. They can't be raised to a power."""
+    return _can_skip(recipe) and recipe.get("prep.degree", 1) == 1
+
+
 def uses_scaling(recipe: Recipe) -> bool:
-    """Counts must stay counts, and a split on a threshold is the same at any scale."""
-    is_mixed_up = recipe.get("prep.degree", 1) > 1 or recipe["data.components"] is not None
-    return recipe.entry.inputs.kind == "numbers" or is_mixed_up
+    """Whether scaling applies. Counts must stay counts, and a tree is the same at any scale."""
+    combines_features = recipe.get("prep.degree", 1) > 1 or recipe["data.components"] is not None
+    return combines_features or (recipe.entry.inputs.kind == "numbers" and not _skips(recipe))
 
 
 def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
@@ -106,9 +116,7 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     numeric = dataset.numeric
     is_raw = dataset.projection is None  # PCA comes after any filling and scaling.
     degree, inputs = recipe.get("prep.degree", 1), recipe.entry.inputs.kind
-    # A gap has no powers.
-    fills = dataset.keeps_missing and (degree > 1 or not recipe.entry.inputs.takes_missing)
-    fills |= recipe.get("data.gaps") == "fill"
+    fills = (dataset.keeps_missing and not _skips(recipe)) or recipe.get("data.gaps") == "fill"
     steps: list[Any] = [Fill(numeric)] if is_raw and fills else []
     if inputs == "categories":
         return [*steps, Bin(numeric, recipe["prep.bins"])]
@@ -135,6 +143,8 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
 def chosen_params(recipe: Recipe, dataset: Dataset) -> Params:
     """The constructor's arguments, apart from those that depend on the preprocessed rows."""
     params = recipe.entry.params(with_weights(recipe, dataset))
+    if recipe.entry.inputs.can_skip_missing and _skips(recipe):
+        params["skip_missing"] = True
     return params if dataset.distances is None else params | {"metric": dataset.metric}
 
 

@@ -115,6 +115,13 @@ def test_script_gives_them_with_pooled_categories(model, components, check):
     check(recipe, fit)
 
 
+@for_entries([entry for entry in CLASSIFIERS if entry.inputs.can_skip_missing])
+def test_script_gives_them_with_skipped_values(entry, check):
+    settings = shop_roles(entry) | {"data.gaps": "keep", "score": "log_loss"}
+    assert check(*run(entry, settings, SHOP)) is None
+    check(*run(entry, settings | {"data.x": "opened", "data.extra": ()}, SHOP))
+
+
 @for_entries(CLASSIFIERS)
 def test_script_gives_them_with_a_threshold_and_no_test_rows(entry, check):
     check(*run(entry, {"threshold": 0.83, "split.test_size": 0, "data.label_noise": 0.2}))

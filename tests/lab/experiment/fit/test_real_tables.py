@@ -5,13 +5,26 @@ import pytest
 from sklearn.linear_model import RidgeCV
 
 from playground_core import Experiment
+from playground_core.explanation.training_steps import explain_steps
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.experiment.columns.identifiers import MAX_CATEGORIES
 from playground_core.lab.experiment.dataset import dataset
+from playground_core.lab.experiment.dataset.steps import Fill
 from playground_core.lab.experiment.explain.why import why
 from playground_core.lab.experiment.export.predictions import predict_second
 from playground_core.lab.experiment.fit.weights import by_name, write_weights
-from tests.experiments import CLASSIFIERS, csv_bytes, for_entries, frauds, games, run, uploaded
+from tests.experiments import (
+    CLASSIFIERS,
+    csv_bytes,
+    for_entries,
+    frauds,
+    games,
+    run,
+    settled,
+    shop,
+    shop_roles,
+    uploaded,
+)
 from tests.lab.app import App
 
 REGRESS = models_for("regress")
@@ -146,3 +159,20 @@ def test_ridge_chooses_its_penalty_on_a_wide_upload():
     best = RidgeCV(alphas).fit(app.fit.X_train, app.fit.y_train).alpha_
     assert app.fit.model.alpha == best > 1
     assert ["auto", f"auto: {best:.0f}"] in map(list, app.field("model.alpha")["stops"])
+
+
+@for_entries([entry for entry in CLASSIFIERS if entry.inputs.can_skip_missing])
+def test_naive_bayes_skips_the_missing_values_that_are_kept(entry):
+    recipe, fit = run(entry, shop_roles(entry) | {"data.gaps": "keep"}, uploaded(shop()))
+    assert len(fit.dataset) == 60
+    assert fit.step(Fill) is None
+    for at in 3, 5:  # One row lacks a number, and the other a category.
+        found = why(fit, fit.dataset.X[[at]])
+        assert found.probabilities == pytest.approx(fit.responses[at])
+        assert "Missing in this row" in " ".join(step.remark for step in found.steps)
+    (training,) = explain_steps(fit.model, fit.X_train, fit.y_train, fit.names)
+    for read, value in training.reached.items():
+        assert value == pytest.approx(
+            read(fit.model) if callable(read) else getattr(fit.model, read)
+        )
+    assert len(settled(recipe.changed({"data.gaps": "auto"}))[1]) < 60
