@@ -4,7 +4,7 @@ from playground_core.lab.experiment.evaluate import leaderboard
 from tests.experiments import csv_bytes, read, settled
 from tests.lab.app import App
 
-WARNING = "fits bell curves to the 0s and 1s of"
+WARNING = "fits Gaussians to the 0s and 1s of"
 
 
 def test_a_table_with_categories_gets_the_mixed_model_and_undo_takes_it_back():
