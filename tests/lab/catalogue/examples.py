@@ -196,11 +196,11 @@ def forest_regress():
 
 
 def adaboost():
-    y = list("AABBA")
-    model = core.AdaBoostClassifier(n_estimators=1).fit(column(1, 2, 3, 4, 5), y)
+    y = list("ABBA")
+    model = core.AdaBoostClassifier(n_estimators=1).fit(column(1, 2, 3, 4), y)
     error, alpha = model.committee_.errors, model.committee_.alphas
     weights = model.committee_.weights / model.committee_.weights.sum()
-    return len(y), 1 / len(y), error, 1 - error, error, alpha, weights[-1], np.unique(weights[:-1])
+    return len(y), 1 / len(y), error, 1 - error, error, alpha, np.unique(weights)[::-1]
 
 
 def boosting():
@@ -272,3 +272,10 @@ def hierarchical():
         ]
     )
     return X, np.unique(first.round(9)), last
+
+
+def pca():
+    X = np.array([[-3, -4], [0, 0], [3, 4]])
+    model = core.PCA(1).fit(X)
+    variance, share = model.explained_variance_, model.explained_variance_ratio_
+    return X, model.components_, model.transform(X), variance, 100 * share

@@ -52,6 +52,14 @@ def test_every_number_of_the_example_is_right(entry):
     assert wrong_numbers(entry.about.example, getattr(examples, name)()) == []
 
 
+def test_the_text_of_pca_is_held_to_the_same_rules():
+    about = About.load("pca")
+    assert undefined_symbols(about) == set()
+    assert wrong_numbers(about.example, examples.pca()) == []
+    assert find_step(about.lesson)
+    assert about.example in App("/classify?data=iris&data.components=2&panel=pca-about").text
+
+
 def test_an_undefined_symbol_and_a_wrong_or_extra_number_are_caught():
     about = About("", formula=r"\sum_i \alpha x_i", symbols=["$x_i$ is a row."])
     assert undefined_symbols(about) == {r"\alpha"}

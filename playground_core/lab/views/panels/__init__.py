@@ -158,7 +158,7 @@ PANELS = {
     "pca-sums": Panel(
         "PCA step by step", pca.calculation_panel, reveals=Reveals(also=AnswerKind.COMPONENTS)
     ),
-    "pca-about": Panel("The idea of PCA", pca.about_panel, reveals=Reveals()),
+    "pca-about": Panel("The idea of PCA", about.pca_panel, reveals=Reveals()),
     "3d": Panel("3-D", regression.space_panel, reveals=Reveals(also=AnswerKind.BOUNDARY)),
     "confusion": Panel(
         "Confusion matrix",

@@ -1,9 +1,8 @@
-"""PCA before the model: its charts, its calculation, and how it works."""
+"""PCA before the model: its charts and its calculation."""
 
 import numpy as np
 
 from playground_core.decomposition import PCA, component_name
-from playground_core.decomposition.pca import principal_components
 from playground_core.explanation.phrases import sentences
 from playground_core.explanation.training_steps import explain_steps
 from playground_core.formatting import show
@@ -11,8 +10,7 @@ from playground_core.lab.experiment.dataset.projection import Projection
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.diagrams import components
-from playground_core.lab.figures.diagrams.listing import listing
-from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, Formula, explanation_steps
+from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, explanation_steps
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.checks import Ints
 
@@ -109,30 +107,4 @@ def calculation_panel(context: FitContext) -> Blocks:
         text.title(f"{len(explanation.steps) + 1}. Project the rows"),
         text.table(scores),
         text.note("Click a point on the plot to see its own calculation."),
-    )
-
-
-def about_panel(context: FitContext) -> Blocks:
-    yield text.stack(
-        text.title("Principal component analysis"),
-        text.paragraph(
-            "Finds the direction in which the rows have the most variance, then the best one at "
-            "right angles to it, and so on. The model gets each row's scores on the first few."
-        ),
-    )
-    listings = listing(principal_components), listing(PCA.transform)
-    yield Formula(r"S v = \lambda v, \qquad z = v \cdot (x - \mu)")
-    yield text.stack(
-        text.title("Use it when"),
-        text.paragraph(
-            "There are many correlated columns, and you want one picture or fewer inputs."
-        ),
-        text.title("Where it fails"),
-        text.paragraph(
-            "It never sees the target, so what it drops may be just what predicts it. A column "
-            "with large numbers takes over unless you scale first, and it finds only straight "
-            "directions."
-        ),
-        text.title("The code"),
-        text.tag("div", *listings, class_="pg-code", tabindex="0"),
     )
