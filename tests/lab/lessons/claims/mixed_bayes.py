@@ -31,7 +31,7 @@ def the_divisor_moves_it_a_little(step):
 def a_gaussian_on_zeros_and_ones_rules_a_class_out(step):
     step.says("columns of 0s and 1s")
     assert chance_of_no(step) == 0
-    assert "bell curves to the 0s and 1s" in step.fit.notes[0]
+    assert "Gaussians to the 0s and 1s" in step.fit.notes[0]
     counted = step.tries("model", "mixed-nb", "Model to {}")
     step.says(f"a probability of {chance_of_no(counted):.1%}")
 
