@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from playground_core.lab.experiment.recipe.recipe import NO_LESSON, VIEW, Recipe
-from playground_core.lab.experiment.recipe.settings import POINTS
+from playground_core.lab.experiment.recipe.settings import PLOT, POINTS
 
 _DRAWING = re.compile(
     r"\b(draw|erase|(drag|move) (a|an|any|one|the)( \w+)? (point|row|outlier))\b", re.IGNORECASE
@@ -48,7 +48,10 @@ class Lesson:
 
     def recipe(self, number: int) -> Recipe:
         step = self.steps[number - 1]
-        return _with_tools(step.recipe.changed({"lesson": f"{self.id}.{number}"}), step)
+        recipe = step.recipe.changed({"lesson": f"{self.id}.{number}"})
+        if not recipe.source.maker and recipe[PLOT.key] is None:  # Its text is about the boundary.
+            recipe = recipe.changed({PLOT.key: "slice"})
+        return _with_tools(recipe, step)
 
 
 def _with_tools(recipe: Recipe, step: LessonStep) -> Recipe:

@@ -131,6 +131,7 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.MarkMissing: set_up.mark_missing,
     events.PlotBestTwo: set_up.plot_best_two,
     events.Probe: pointer.probe,
+    events.ProbeRow: pointer.probe_row,
     events.Draw: pointer.draw,
     events.Erase: pointer.erase,
     events.MovePoint: pointer.move,

@@ -176,6 +176,11 @@ class Point(Event):
 class Probe(Point): ...
 
 
+class ProbeRow(Event):
+    # The row's position in the table.
+    row: int
+
+
 class Draw(Point):
     # The class that was selected for drawing, if the data has classes.
     label: str | None = None

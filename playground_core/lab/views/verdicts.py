@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from playground_core.explanation.phrases import listed, sentences
 from playground_core.lab.catalogue.metrics import Metric
-from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.cross_validation import Estimate
 from playground_core.lab.experiment.evaluate.tuning import Ranking, is_better
 from playground_core.lab.figures import text
@@ -50,19 +49,3 @@ def winner(metric: Metric, found: Ranking, names: Sequence[str], score: Estimate
         return f"{best}, and is clearly ahead."
     others = listed((f"“{names[at]}”" for at in found.close), 4)
     return f"{best}, but there is no significant difference from {others}."
-
-
-def more_columns(metric: Metric, dataset: Dataset, every: Estimate, plotted: Estimate) -> str:
-    count = len(dataset.hidden)
-    others, ending = ("the other column", "s") if count == 1 else (f"the other {count} columns", "")
-    if is_better(metric, every, plotted):
-        verdict = f"{others.capitalize()} clearly help{ending}."
-    elif is_better(metric, plotted, every):
-        verdict = f"{others.capitalize()} clearly make{ending} this model worse."
-    else:
-        verdict = f"{others.capitalize()} make{ending} no significant difference."
-    return (
-        f"In cross-validation, {metric.name} is {text.score(metric, every.value)} with every "
-        f"feature and {text.score(metric, plotted.value)} with only the plotted ones. "
-        f"{verdict}"
-    )

@@ -21,7 +21,7 @@ WALKS = int(os.environ.get("WALKS", "6"))
 # Every number ends in these digits, and every category and class starts with these letters.
 DIGITS, LETTERS = "70913", "zq"
 # In these settings the user picks a class or a category by name, as the Share panel says.
-CHOSEN_BY_NAME = ("positive", "view.positive", "view.left", "split.mark")
+CHOSEN_BY_NAME = ("positive", "view.positive", "view.left", "split.mark", "data.filter_value")
 
 
 def marked_table():

@@ -104,7 +104,7 @@ def test_centroids_are_typed_in_every_feature_and_dragged_in_the_plotted_ones():
     )
     # The first centroid is still the first row, whose values must stay out of the link.
     assert app.set("centre:1", "7 8 −1").query["model.starts"] == ",,-1.0,7.0"
-    app.set("centre:0", "(1, 2, 3)")
+    app.set("centre:0", "(1, 2, 3)").set("view.plot", "slice")
     assert app.charts["main"]["layout"]["meta"]["handles"]["places"] == [[3, 1], [-1, 7]]
     app.drag([3, 1], [4.004, 5], index=1)
     assert App(app.link).fit.model.run_.start.tolist() == [[1, 2, 3], [5, 8, 4]]

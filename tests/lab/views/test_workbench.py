@@ -91,7 +91,7 @@ def test_dbscan_opens_with_a_reach_that_suits_the_shape(data):
 
 def test_a_slice_fades_the_rows_that_it_does_not_speak_for():
     # Held at "not windy", the slice says "play" for the two rainy, windy days.
-    traces = App("/classify?data=weather").charts["main"]["data"]
+    traces = App("/classify?data=weather&view.plot=slice").charts["main"]["data"]
     (veils,) = [trace for trace in traces if trace.get("opacity") == 0.6]
     assert [round(x) for x in veils["x"]] == [1, 1]
 
@@ -167,7 +167,7 @@ def test_text_brings_a_model_that_can_read_it():
 
 
 def test_a_slice_says_so_and_moves_with_its_controls():
-    app = App("/classify?data=weather").set("hold:windy", "true")
+    app = App("/classify?data=weather&view.plot=slice").set("hold:windy", "true")
     assert app.charts["main"]["layout"]["title"]["text"] == (
         "A slice, at temperature = mild, windy = true. Faded points get another prediction."
     )

@@ -78,20 +78,27 @@ function handleAt(root, place) {
   return { isHandle: !isWhole, message: (by) => ({ ...handles.event, index, places: places(by) }) };
 }
 
-function pointAt(root, place) {
+// The nearest row whose marker is within `place.slack` pixels, if any.
+function rowAt(root, place, isWanted = (_number) => true) {
   // An animation's frame may show the rows elsewhere, or not at all.
-  if (!root.figure.layout.meta?.movable || root.frame?.replaces.includes("points")) return;
+  if (root.frame?.replaces.includes("points")) return;
   let nearest = { distance: Number.POSITIVE_INFINITY, row: 0, at: [0, 0] };
   for (const { meta, x, y, customdata, marker } of root.figure.data) {
     if (meta !== "points" || !customdata) continue;
     for (const [index, [number]] of customdata.entries()) {
+      if (x[index] === null || y[index] === null || !isWanted(number)) continue;
       const at = [x[index], y[index]];
       const distance = pixelsBetween(at, place.at, place.pixel);
-      if (distance <= marker.size / 2 + place.slack && distance < nearest.distance) nearest = { distance, row: number - 1, at };
+      if (distance <= (marker.size[index] ?? marker.size) / 2 + place.slack && distance < nearest.distance) nearest = { distance, row: number - 1, at };
     }
   }
-  const { distance, row, at } = nearest;
-  if (!Number.isFinite(distance)) return;
+  return Number.isFinite(nearest.distance) ? nearest : undefined;
+}
+
+function pointAt(root, place) {
+  const found = root.figure.layout.meta?.movable && rowAt(root, place);
+  if (!found) return;
+  const { row, at } = found;
   return { isHandle: false, message: (by) => ({ action: "move-point", key: "point", row, at: [at[0] + by[0], at[1] + by[1]] }) };
 }
 
@@ -151,7 +158,19 @@ function cutting(root, down) {
   };
 }
 
+function pickingRow(root, down) {
+  return {
+    up(event) {
+      const place = { ...locate(root, down.clientX, down.clientY), slack: FINGER_PX };
+      // In a crowd, the row that the hover label names need not be the nearest.
+      const found = rowAt(root, place, (number) => number === root.hovered) ?? rowAt(root, place);
+      if (found && !hasMoved(down, event)) send({ action: "probe-row", row: found.row });
+    },
+  };
+}
+
 function gestureFor(root, down) {
+  if (root.tool === "row") return pickingRow(root, down);
   if (root.tool === "cut") return cutting(root, down);
   if (["draw", "erase"].includes(root.tool)) return brushing(root, down);
   const grip = gripAt(root, down);
@@ -187,6 +206,9 @@ export function listen(root) {
   root.addEventListener("touchmove", (event) => event.cancelable && gesture?.holds?.(event) && event.preventDefault(), { passive: false });
   root.addEventListener("pointermove", (event) => {
     if (!gesture && root.querySelector(".nsewdrag")) root.dataset.grip = gripAt(root, event) ? "near" : "";
+  });
+  root.on("plotly_hover", ({ points }) => {
+    root.hovered = matchMedia("(pointer: coarse)").matches ? undefined : points[0].customdata?.[0];
   });
   root.on("plotly_relayout", (change) => {
     if (!Object.keys(change).some((key) => key.includes("axis.range"))) return;

@@ -30,6 +30,7 @@ MAX_TERMS, MAX_TERM_CELLS = 300, 6_500_000
 _MAX_CELLS = 3_000_000
 # How a probe or a slice spells a missing value.
 MISSING_TEXT = "?"
+_MAX_LINES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +91,14 @@ class Dataset:
     def hidden(self) -> list[int]:
         """The features that the model uses and the plot does not show."""
         return [at for at in range(len(self.features)) if self.axes and at not in self.axes]
+
+    @property
+    def has_category_lines(self) -> bool:
+        """Whether a regression plots a number and a category, which can each have a line."""
+        plotted = [self.features[at] for at in self.axes]
+        sizes = [len(column.distinct) for column in plotted if not column.is_number]
+        is_pair = self.task == "regress" and len(plotted) == 2 and len(sizes) == 1
+        return is_pair and sizes[0] <= _MAX_LINES
 
     @property
     def has_truth(self) -> bool:
@@ -245,10 +254,6 @@ class Dataset:
         projection = Projection.fitted(self.projection.before, X, self.train)
         features = projection.columns(X, len(self.features))
         return replace(self, features=features, projection=projection, is_stale=False)
-
-    def plotted_only(self) -> "Dataset":
-        features = tuple(self.features[at] for at in self.axes)
-        return replace(self, features=features, axes=tuple(range(len(features))))
 
     def folds(self) -> list["Dataset"]:
         """The cross-validation folds of the training rows. The test rows are in none of them."""

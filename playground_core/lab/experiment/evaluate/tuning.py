@@ -166,11 +166,3 @@ def out_of_bag(recipe: Recipe, fit: Fit) -> OutOfBagCurve:
         return scoring(scoring.outcome(fit, _as_answers(fit, values), train[rows]))
 
     return out_of_bag_curve(fit.model, fit.X_train, fit.y_train, score)
-
-
-def all_against_plotted(recipe: Recipe, dataset: Dataset) -> tuple[Estimate, Estimate]:
-    """The cross-validated score on every feature, and on the plotted ones alone."""
-    every, plotted = each(
-        [dataset, dataset.plotted_only()], lambda one: cross_validate(recipe, one).score
-    )
-    return every, plotted

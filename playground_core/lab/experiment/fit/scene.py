@@ -209,14 +209,14 @@ def held_values(dataset: Dataset, chosen: Sequence[str]) -> Floats:
     return held
 
 
-def frame(dataset: Dataset) -> Window:
+def frame(dataset: Dataset, curve_margin: float = 0.2) -> Window:
     """The window that shows every row, and the source's own window if that suits them."""
     columns = plotted_columns(dataset)
     if dataset.is_on_a_line:
         return *_span(columns[0], 0.12), *LINE_SPAN
     # A curve runs well past the data, so that extrapolation shows.
-    margins = (0.2, 0.2) if len(dataset.axes) == 1 else (0.06, 0.06)
-    own = np.array([_span(column, margin) for column, margin in zip(columns, margins, strict=True)])
+    margin = curve_margin if len(dataset.axes) == 1 else 0.06
+    own = np.array([_span(column, margin) for column in columns])
     if dataset.given and len(dataset.axes) == 2:
         own = _to_one_scale(own)
     if dataset.source.window is None or not all(column.is_number for column in columns):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from playground_core.lab.catalogue.data.sources import SOURCES
 from playground_core.lab.experiment.recipe.old_columns import convert_places
 from playground_core.lab.experiment.recipe.page_controls import slot_key
 from playground_core.lab.experiment.recipe.recipe import Recipe
@@ -41,6 +42,7 @@ class Migration:
 _DBSCAN_PAGE = {"page": ["cluster"], "model": ["dbscan"]}
 _SVR = {"task": ["regress"], "model": ["svm"]}
 _REAL_TABLES = ("gapminder", "iris", "loans", "penguins", "tips", "upload")
+_TABLES = tuple(id for id, source in SOURCES.items() if not source.maker)
 
 MIGRATIONS = {
     1: Migration(
@@ -78,6 +80,8 @@ MIGRATIONS = {
             Default("model.class_weight", "none", {"data": ["upload"]}),
             Default("model.priors", "none", {"data": ["upload"]}),
             Default("model.fit_prior", "true", {"data": ["upload"]}),
+            Default("view.plot", "surface", {"task": ["regress"], "data": _TABLES}),
+            Default("view.plot", "slice", {"data": _TABLES}),
         ),
         values={("view.data", "glance"): "set-up", ("view.data", "columns"): "set-up"},
         labels={

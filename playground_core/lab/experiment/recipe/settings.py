@@ -273,7 +273,8 @@ def _view_choices(names: str) -> list[Control]:
 
 WEIGHTS = Weights("weights", "Your line", "A linear model's weights, in the original units.")
 PANEL = Text("panel", "Panel", "The open panel.", longest=40)
-COMPARE_VIEW = (PANEL, *_view_choices("solid dashed"))
+PLOT = Text("view.plot", "Plot", "The whole model, or a slice through it.", longest=40)
+COMPARE_VIEW = (PANEL, PLOT, *_view_choices("solid dashed"))
 SCORE_BY_TASK = {
     task: Choice(
         "score",
@@ -288,6 +289,7 @@ SCORE_BY_TASK = {
 RANKING = ("view.rank", "view.top", "view.among")
 VIEW = (
     PANEL,
+    PLOT,
     Rectangle("view.zoom", "Zoom", "The part of the plot that is in view."),
     *_view_choices(
         "node tree feature pair across up doubt drawn resample film column curve fold data"

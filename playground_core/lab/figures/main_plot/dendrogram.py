@@ -141,9 +141,9 @@ def _centres(tree: Dendrogram, places: Floats, merges: Sequence[int] | Ints) -> 
     return np.reshape(found, (-1, 2, 2))
 
 
-def merge_marks(fit: Fit, merge: int) -> list[Spec]:
+def merge_marks(fit: Fit, places: Floats, merge: int) -> list[Spec]:
     """On the plot: a line between the two clusters, and their rows ringed unless they are many."""
-    tree, places = fit.model.dendrogram_, positions(fit.dataset, fit)
+    tree = fit.model.dendrogram_
     ends, rows = _centres(tree, places, [merge])[0], tree.rows_of(merge + tree.n_rows)
     marks = [line(*xy(ends), INK, 2.6)]
     return (

@@ -145,9 +145,11 @@ def factors(fit: Fit, scene: Scene, view: View) -> list[Spec]:
 
 def centroids(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     centres = scene.to_plot(fit, fit.model.cluster_centers_)
-    if centres is None:
-        return []
-    return [markers(*xy(centres), INK, "x", 16, "centroid", edge_width=1.5, legendrank=1300)]
+    return [] if centres is None else [centroid_marks(centres)]
+
+
+def centroid_marks(places: Floats) -> Spec:
+    return markers(*xy(places), INK, "x", 16, "centroid", edge_width=1.5, legendrank=1300)
 
 
 def cores(fit: Fit, scene: Scene, view: View) -> list[Spec]:

@@ -91,10 +91,7 @@ def main_figure(
     if scene.dataset.task == "classify" and not scene.dataset.source.maker:
         # Classes such as 0 and 1 mean nothing without their column's name.
         assert scene.dataset.target is not None
-        found["layout"]["legend"]["title"] = {
-            "text": plot_text(scene.dataset.target.name, 20) + ":",
-            "font": {"size": 13},
-        }
+        found["layout"]["legend"]["title"] = legend_title(scene.dataset.target.name)
     # Wide enough for usual labels, as a margin that grows costs a second drawing and moves the
     # plot. Classes and clusters get two rows of legend.
     top = 44 if scene.dataset.task == "regress" else 64
@@ -102,8 +99,12 @@ def main_figure(
     for title in (across["title"], up["title"]):
         del title["font"]
     if scene.dataset.hidden and (layer.under or layer.images):
-        found["layout"]["title"] = _slice_label(scene, has_faded=bool(layer.over))
+        found["layout"]["title"] = slice_label(scene, has_faded=bool(layer.over))
     return found
+
+
+def legend_title(name: str) -> Spec:
+    return {"text": plot_text(name, 20) + ":", "font": {"size": 13}}
 
 
 def with_variance_shares(main: Spec, dataset: Dataset) -> Spec:
@@ -119,7 +120,7 @@ def with_variance_shares(main: Spec, dataset: Dataset) -> Spec:
     return main | {"layout": layout}
 
 
-def _slice_label(scene: Scene, has_faded: bool) -> Spec:
+def slice_label(scene: Scene, has_faded: bool) -> Spec:
     """A title that gives the fixed features' values, so that an exported picture has them too."""
     features, hidden = scene.dataset.features, scene.dataset.hidden
     held = [

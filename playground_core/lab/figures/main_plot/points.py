@@ -6,6 +6,7 @@ from playground_core.cluster import cluster_name
 from playground_core.lab.experiment.dataset.colours import palette_places
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.scene import plotted_columns
+from playground_core.lab.experiment.tables.table import Column
 from playground_core.lab.figures.basics import CLEAR, Spec, markers, numbers, xy
 from playground_core.lab.figures.palette import COLOURSCALE, INK, MUTED, PAPER, STAR, STYLES, style
 from playground_core.lab.figures.text import plot_text
@@ -92,11 +93,18 @@ def _weighed(trace: Spec, weights: Floats) -> Spec:
 def class_points(dataset: Dataset, places: Floats, weights: Floats | None = None) -> list[Spec]:
     """`weights` are those of the training rows, and add up to 1."""
     assert dataset.target is not None
-    traces, named, colours = [], set(), palette_places(dataset.classes)
+    return category_points(dataset, places, dataset.target, weights)
+
+
+def category_points(
+    dataset: Dataset, places: Floats, column: Column, weights: Floats | None = None
+) -> list[Spec]:
+    """The rows in a colour and a shape for each category of `column`."""
+    traces, named, colours = [], set(), palette_places(column.categories or ())
     for rows, hollow in _by_set(dataset):
-        codes = dataset.target.values[rows].astype(int)
-        for code in np.unique(codes).tolist():
-            name = "" if code in named else str(dataset.classes[code])
+        codes = column.values[rows]
+        for code in np.unique(codes[~np.isnan(codes)]).astype(int).tolist():
+            name = "" if code in named else column.show(code)
             named.add(code)
             look = style(colours[code])[:2]
             trace = _dots(dataset, places, own := rows[codes == code], *look, name, hollow)

@@ -27,9 +27,13 @@ def lit_node(fit: Fit, scene: Scene, node: int) -> list[Spec]:
     """Highlights the node's region, and rings its rows if the region alone doesn't show them."""
     dataset, marks = fit.dataset, lit_region(fit, scene, node)
     if dataset.hidden or trees.held_out_rows(fit.model).any():
-        rows = dataset.train[rows_in(fit, fit.X_train, node)]
-        marks.append(rings(dataset, positions(dataset, fit), rows, "in this node", 1.5))
+        marks.append(ringed_rows(fit, positions(dataset, fit), node))
     return marks
+
+
+def ringed_rows(fit: Fit, places: Floats, node: int) -> Spec:
+    rows = fit.dataset.train[rows_in(fit, fit.X_train, node)]
+    return rings(fit.dataset, places, rows, "in this node", 1.5)
 
 
 def lit_region(fit: Fit, scene: Scene, node: int) -> list[Spec]:

@@ -36,6 +36,7 @@ _OWN_TO_SOURCE = (
     "score",
     "positive",
     "prep.",
+    "view.plot",
     *THRESHOLDS,
     *PLACES,
     *ANSWERS,

@@ -60,21 +60,31 @@ def probe(state: State, event: events.Point, tables: Tables) -> State:
     """Explain the clicked place, or the exact row if the click was on one."""
     if (dataset := tables.dataset(state.recipe)).is_text:
         return state
-    settings: dict[str, Any] = {"panel": "why"}
-    if state.recipe["panel"] == practice.PANEL:
-        settings = {practice.EXERCISE: "point"}
     rows = np.intersect1d(_rows_near(dataset, event, SNAP_PIXELS), plotted_rows(dataset))
     if len(rows):
         at = rows[np.argmin(_pixels_away(dataset, event)[rows])]
-        row = int(dataset.rows[at])
-        texts = [dataset.write(column, column.values[at], row) for column in dataset.features]
-        settings["probe"] = [texts[axis] for axis in dataset.axes]
-        named = [(dataset.features[other].name, texts[other]) for other in dataset.hidden]
-        settings["slice"] = [part for pair in named for part in pair]
-    else:
-        columns = plotted_columns(dataset)[: len(dataset.axes)]
-        settings["probe"] = list(map(dataset.write, columns, _place(dataset, event)))
-    return change(state, settings, tables)
+        return probe_row(state, events.ProbeRow(int(dataset.rows[at])), tables)
+    columns = plotted_columns(dataset)[: len(dataset.axes)]
+    texts = list(map(dataset.write, columns, _place(dataset, event)))
+    return _explain(state, {"probe": texts}, tables)
+
+
+def probe_row(state: State, event: events.ProbeRow, tables: Tables) -> State:
+    """Explain a row: the probe and the slice both take its values."""
+    if (dataset := tables.dataset(state.recipe)).is_text or event.row not in dataset.rows:
+        return state
+    at = np.searchsorted(dataset.rows, event.row)
+    texts = [dataset.write(column, column.values[at], event.row) for column in dataset.features]
+    held = [
+        part for other in dataset.hidden for part in (dataset.features[other].name, texts[other])
+    ]
+    return _explain(state, {"probe": [texts[axis] for axis in dataset.axes], "slice": held}, tables)
+
+
+def _explain(state: State, point: dict[str, Any], tables: Tables) -> State:
+    is_practice = state.recipe["panel"] == practice.PANEL
+    opened = {practice.EXERCISE: "point"} if is_practice else {"panel": "why"}
+    return change(state, opened | point, tables)
 
 
 def hold(state: State, event: events.Hold, tables: Tables) -> State:

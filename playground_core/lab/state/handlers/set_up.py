@@ -13,7 +13,7 @@ from playground_core.lab.state.tables import Tables
 from playground_core.validation.refusal import Refusal
 
 VIEW = "set-up"
-_OPEN_FEATURES = dict.fromkeys(("data.x", "data.y", "data.extra"))
+_OPEN_FEATURES = dict.fromkeys(("data.x", "data.y", "data.extra", "view.plot"))
 
 
 def open_view(state: State, event: events.Event, tables: Tables) -> State:
@@ -64,5 +64,5 @@ def plot_best_two(state: State, event: events.Event, tables: Tables) -> State:
         ticked = [table[name] for name in feature_names(recipe)]
         x, y, *_ = *proposal.best_two(ticked if len(ticked) > 2 else proposal.features), ""
         best = {"data.x": x, "data.y": y, "data.extra": (), "data.components": None}
-        state = change(state, best, tables)
+        state = change(state, best | {"view.plot": None}, tables)
     return go_to(state, state.task, tables)

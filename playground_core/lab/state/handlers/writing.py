@@ -54,7 +54,9 @@ def _with_steps(state: State, steps: Sequence[LessonStep], chosen: int) -> State
 def _this_view(state: State, offered: Sequence[str]) -> LessonStep:
     """The current view as a lesson step, with any question that was typed for the class."""
     recipe = shared_recipe(state, offered)
-    settings = recipe.changed({"question": None, "lesson": None}).texts
+    # A step that names no plot would get the slice.
+    plot = {} if recipe.source.maker else {"view.plot": recipe["view.plot"] or "whole"}
+    settings = recipe.changed({"question": None, "lesson": None, **plot}).texts
     return LessonStep(recipe.page, settings, question=recipe["question"] or "")
 
 

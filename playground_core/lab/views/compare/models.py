@@ -1,9 +1,11 @@
 """The compared models side by side, and their scores."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
@@ -28,6 +30,7 @@ from playground_core.lab.views.blocks import PAUSE, Blocks, Box, Chart, form
 from playground_core.lab.views.context import Context, fit_key
 from playground_core.lab.views.controls import data_form
 from playground_core.lab.views.hiding import AnswerKind
+from playground_core.lab.views.plot import kinds
 from playground_core.resources import progress
 from playground_core.validation.refusal import Refusal
 
@@ -63,8 +66,10 @@ def model_name(recipe: Recipe, page: Recipe) -> str:
     return ", ".join([recipe.entry.label, *changed])
 
 
-def _cached(context: Context, name: str, recipe: Recipe, dataset: Dataset, make: Any) -> Any:
-    key = fit_key(recipe, dataset), recipe.key(*SCORE)
+def _cached(
+    context: Context, name: str, recipe: Recipe, dataset: Dataset, make: Any, *more: Hashable
+) -> Any:
+    key = fit_key(recipe, dataset), recipe.key(*SCORE), *more
     return context.cache.get(name, key, make, keep=len(SLOTS) + 1)
 
 
@@ -77,13 +82,15 @@ def fit_all(context: Context, recipe: Recipe, dataset: Dataset) -> dict[str, Res
         elapsed = progress.stopwatch()
         fit.respond(dataset.X)
         seconds = elapsed()
-        figure = None if dataset.is_text else _small_plot(dataset, fit, own.threshold)
+        figure = None if dataset.is_text else _small_plot(context, dataset, fit, own.threshold)
         return Result("", headline_scores(own, fit), figure, fit.seconds, seconds, fit.notes)
 
     recipes = recipe.compared()
     found = each(
         list(recipes.values()),
-        lambda own: _cached(context, "results", own, dataset, lambda: fitted(own)),
+        lambda own: _cached(
+            context, "results", own, dataset, lambda: fitted(own), kinds.key(context, dataset)
+        ),
     )
     return {
         slot: replace(result, name=model_name(own, recipe))
@@ -101,19 +108,29 @@ def _folds(context: Context, own: Recipe, dataset: Dataset) -> Folds | None:
     return _cached(context, "compared-folds", own, dataset, run)
 
 
-def _small_plot(dataset: Dataset, fit: Fit | None = None, threshold: float | None = None) -> Spec:
-    scene, layer = whole_scene(dataset), layers.Layer()
-    if fit is not None:
-        surface = layers.surface(fit, scene, 130)
-        layer = layers.model_layer(fit, scene, View(threshold, plain=True), surface)
-    dots = plot.points(scene, fit)
-    for trace in dots:
-        trace["marker"] = trace["marker"] | {
-            "size": 0.62 * trace["marker"]["size"],
-            "showscale": False,
-        }
+def _smaller(trace: Spec) -> Spec:
+    if "marker" not in trace:
+        return trace
+    size = np.multiply(0.62, trace["marker"]["size"]).tolist()
+    return trace | {"marker": trace["marker"] | {"size": size, "showscale": False}}
+
+
+def _small_plot(
+    context: Context, dataset: Dataset, fit: Fit | None = None, threshold: float | None = None
+) -> Spec:
     keyed = dataset.task == "classify" and len(set(dataset.y)) <= _MAX_IN_LEGEND
-    found = plot.main_figure(scene, scene.window, replace(layer, over=[]), dots, showlegend=keyed)
+    if rows := fit and kinds.row_plot(context, fit, threshold):
+        found = rows.figure(showlegend=keyed or bool(rows.legend_title))
+    else:
+        scene, layer = whole_scene(dataset), layers.Layer()
+        if fit is not None:
+            surface = layers.surface(fit, scene, 130)
+            layer = layers.model_layer(fit, scene, View(threshold, plain=True), surface)
+        dots = plot.points(scene, fit)
+        found = plot.main_figure(
+            scene, scene.window, replace(layer, over=[]), dots, showlegend=keyed
+        )
+    found["data"] = list(map(_smaller, found["data"]))
     found["layout"]["font"]["size"] = found["layout"]["legend"]["font"]["size"] = 11
     if keyed and sum(len(str(name)) for name in dataset.classes) > _LETTERS_BESIDE_A_TITLE:
         found["layout"]["legend"].pop("title", None)
@@ -128,7 +145,7 @@ def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     ]
     yield Box("cards", [Box("card", card) for card in cards])
     note = forms.note("A new model starts as a copy of the last, to try another setting.")
-    yield form(forms.row(_add_button(recipe), note))
+    yield form(forms.row(kinds.switch(context, dataset), _add_button(recipe), note))
     yield PAUSE
     scored = {slot: result for slot, result in results.items() if result.scores}
     if not scored or hiding.hides(context, AnswerKind.MAIN_SCORES):
@@ -204,8 +221,8 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         caption = f"{result.name}: {label} {score}"
         yield text.stack(text.paragraph(text.tag("b", score), f" {label}"))
         is_bare = hiding.hides(context, AnswerKind.BOUNDARY)
-        figure = _small_plot(dataset) if is_bare else result.figure
-        if not hiding.hides(context, AnswerKind.COMPONENTS):
+        figure = _small_plot(context, dataset) if is_bare else result.figure
+        if kinds.has_axes(context, dataset) and not hiding.hides(context, AnswerKind.COMPONENTS):
             figure = plot.with_variance_shares(figure, dataset)
         yield Chart(f"compared-{slot}", figure, caption, 285)
     if result.problems and not (result.scores and hiding.hides(context, hiding.FIT_NOTES)):

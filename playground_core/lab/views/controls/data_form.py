@@ -22,6 +22,7 @@ from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, FileBox, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import filter_form, score_form
+from playground_core.lab.views.plot import kinds
 from playground_core.validation.refusal import Refusal
 
 
@@ -58,8 +59,9 @@ def source_picker(context: Context, recipe: Recipe) -> list[Spec]:
     ]
 
 
-def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Spec]]:
+def column_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], list[Spec]]:
     """The choice of target and features, for data that has columns to choose from."""
+    recipe = context.recipe
     if recipe.source.maker:
         return [], []
     try:
@@ -87,14 +89,20 @@ def column_fields(context: Context, recipe: Recipe) -> tuple[list[Spec], list[Sp
     # A model on many features plots two of those. Set up chooses which it has.
     in_use = feature_names(recipe)
     plottable = [name for name in features if name in in_use] if recipe["data.extra"] else features
-    shown.append(x_axis := menu("data.x", plottable))
+    axes = [x_axis := menu("data.x", plottable)]
     if recipe["data.components"] or sum(table[name].is_number for name in features) > 1:
         x_axis["options"].append([AS_AXES, "Principal components"])
     if recipe["data.components"]:
         x_axis |= {"value": AS_AXES, "label": "Axes", "help": "Choose a column to turn PCA off."}
     else:
         blank = "The target" if recipe.task == "regress" else "None: one feature"
-        shown.append(menu("data.y", plottable, blank))
+        axes.append(menu("data.y", plottable, blank))
+    if dataset is not None and kinds.has_lines(context, dataset):
+        colour = {"label": "Colour", "help": "Each of its categories has a colour and a line."}
+        axes[1 if table[recipe["data.x"]].is_number else 0] |= colour
+    # The map of two models' disagreement is always a slice.
+    if dataset is None or kinds.has_axes(context, dataset) or recipe["panel"] == "disagreement":
+        shown += axes
     if len(features) > min(len(in_use), 2):
         label = f"Features: {len(in_use)} of {len(features)} columns"
         hint = "Opens Set up, where you choose the target, the features and the test rows."
@@ -141,7 +149,7 @@ def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], 
     if recipe.source.is_drawn:  # Drawn data starts with no test rows, so Test size is in view.
         controls = [replace(c, folded=c.key != "split.test_size") for c in controls]
     shown, folded = fields(recipe, controls)
-    roles, more_roles = column_fields(context, recipe)
+    roles, more_roles = column_fields(context, dataset)
     if recipe.source.is_drawn and len(roles) + len(more_roles) <= 4:
         roles, more_roles = [], roles + more_roles
     if _may_be_distances(context):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from playground_core.lab.experiment.fit.scene import positions
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot.overlays import View
@@ -45,6 +46,8 @@ from playground_core.lab.views.panels.scores import (
     truth,
 )
 from playground_core.lab.views.panels.why import importance, practice, prediction
+from playground_core.lab.views.plot import kinds
+from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
 
@@ -52,14 +55,18 @@ from playground_core.validation.refusal import Refusal
 class Panel:
     label: str
     draw: Callable[[FitContext], Blocks]
-    # What it adds to the plot while it is open.
-    marks: Callable[[FitContext], list[Spec]] = lambda context: []
+    # What it adds to the plane of the plotted features while it is open.
+    marks: Callable[[FitContext], list[Spec]] | None = None
+    # What it adds to any other plot, given where the rows are. With no `marks`, to the plane too.
+    row_marks: Callable[[FitContext, Floats], list[Spec]] | None = None
     # Whether the panel and the plot show the user's own line, if there is one, instead of the fit.
     takes_line: bool = False
     # How it changes the model's own picture while it is open.
     view: Callable[[FitContext, View], View] = lambda context, view: view
     # With no declaration, it is hidden whenever anything is.
     reveals: Reveals | None = None
+    # Whether it speaks of something that is drawn only on the plane.
+    needs_plane: bool = False
 
 
 _WEIGHTS = Reveals(AnswerKind.WEIGHTS, AnswerKind.BOUNDARY)
@@ -75,7 +82,9 @@ _SCORES_AND_PICTURES = Reveals(also=AnswerKind.OTHER_SCORES | AnswerKind.BOUNDAR
 PANELS = {
     "equation": Panel("Equation", equation.equation_panel, reveals=_WEIGHTS),
     "straight-line": Panel("Why not a line?", straight_line.panel, reveals=_SCORES_AND_PICTURES),
-    "inference": Panel("Inference", inference.panel, inference.marks, reveals=_FIT_AND_LOSS),
+    "inference": Panel(
+        "Inference", inference.panel, inference.marks, needs_plane=True, reveals=_FIT_AND_LOSS
+    ),
     "loss": Panel("Loss", equation.loss_panel, reveals=_LOSS),
     "path": Panel(
         "Regularisation path", equation.path_panel, reveals=Reveals(also=AnswerKind.MODEL)
@@ -85,34 +94,45 @@ PANELS = {
         "Your line",
         own_line.panel,
         own_line.first_handles,
+        needs_plane=True,
         takes_line=True,
         reveals=Reveals(
             also=AnswerKind.MAIN_SCORES | AnswerKind.CONFUSION | AnswerKind.LOSS | AnswerKind.MODEL
         ),
     ),
     "choose-k": Panel("Choose k", neighbors.panel, reveals=_TUNING),
-    "bells": Panel("Gaussians", bayes.gaussians_panel, bayes.drawn_points, reveals=_STRUCTURE),
+    "bells": Panel(
+        "Gaussians", bayes.gaussians_panel, bayes.drawn_points, needs_plane=True, reveals=_STRUCTURE
+    ),
     "factors": Panel("Factors", bayes.factors_panel, reveals=_STRUCTURE),
     "likelihoods": Panel("Likelihoods", bayes.likelihoods_panel, reveals=_STRUCTURE),
     "fisher": Panel(
-        "Fisher's direction", discriminant.fisher_panel, discriminant.fisher_marks, reveals=_WEIGHTS
+        "Fisher's direction",
+        discriminant.fisher_panel,
+        discriminant.fisher_marks,
+        needs_plane=True,
+        reveals=_WEIGHTS,
     ),
-    "clouds": Panel("Means, covariance", discriminant.distributions_panel, reveals=_STRUCTURE),
-    "margin": Panel("Margin", svm.margin_panel, reveals=_STRUCTURE),
+    "clouds": Panel(
+        "Means, covariance", discriminant.distributions_panel, needs_plane=True, reveals=_STRUCTURE
+    ),
+    "margin": Panel("Margin", svm.margin_panel, needs_plane=True, reveals=_STRUCTURE),
     "lift": Panel("Kernel trick", kernel_trick.panel, reveals=_SCORES_AND_PICTURES),
-    "tube": Panel("Tube", svm.tube_panel, reveals=_STRUCTURE),
-    "tree": Panel("Tree", tree.tree_panel, tree.chosen_marks, reveals=_STRUCTURE),
+    "tube": Panel("Tube", svm.tube_panel, needs_plane=True, reveals=_STRUCTURE),
+    "tree": Panel("Tree", tree.tree_panel, tree.chosen_marks, tree.chosen_rows, reveals=_STRUCTURE),
     "split": Panel(
         "Why this split?",
         split.panel,
         split.marks,
+        tree.chosen_rows,
         reveals=Reveals(AnswerKind.SPLIT_GAINS, AnswerKind.TRAINING_STEPS | AnswerKind.MODEL),
     ),
-    "prune": Panel("Prune", pruning.panel, tree.chosen_marks, reveals=_BEST_SIZE),
+    "prune": Panel("Prune", pruning.panel, tree.chosen_marks, tree.chosen_rows, reveals=_BEST_SIZE),
     "rules": Panel("Rules", tree.rules_panel, reveals=_STRUCTURE),
     "members": Panel(
         "Trees",
         ensemble.members_panel,
+        needs_plane=True,
         view=ensemble.members_view,
         reveals=Reveals(also=AnswerKind.MODEL),
     ),
@@ -142,24 +162,32 @@ PANELS = {
             AnswerKind.OTHER_SCORES | AnswerKind.TRAINING_STEPS | AnswerKind.BOUNDARY,
         ),
     ),
-    "network": Panel("Network", network.panel, view=network.view, reveals=_WEIGHTS),
+    "network": Panel(
+        "Network", network.panel, needs_plane=True, view=network.view, reveals=_WEIGHTS
+    ),
     "epochs": Panel("Loss", network.loss_panel, reveals=_LOSS),
     "elbow": Panel("Choose k", cluster.elbow_panel, reveals=_TUNING),
     "bic": Panel("Choose k", cluster.bic_panel, reveals=_TUNING),
     "reach": Panel("Choose ε", cluster.radius_panel, reveals=Reveals()),
-    "dendrogram": Panel("Dendrogram", dendrogram.panel, dendrogram.marks, reveals=_STRUCTURE),
+    "dendrogram": Panel(
+        "Dendrogram", dendrogram.panel, row_marks=dendrogram.marks, reveals=_STRUCTURE
+    ),
     "cuts": Panel("Choose k", cluster.cuts_panel, reveals=_BEST_SIZE),
     "silhouette": Panel(
         "Silhouettes",
         cluster.silhouette_panel,
         reveals=Reveals(AnswerKind.MAIN_SCORES, AnswerKind.BOUNDARY),
     ),
-    "pca": Panel("PCA", pca.panel, pca.marks, reveals=Reveals(AnswerKind.COMPONENTS)),
+    "pca": Panel(
+        "PCA", pca.panel, pca.marks, needs_plane=True, reveals=Reveals(AnswerKind.COMPONENTS)
+    ),
     "pca-sums": Panel(
         "PCA step by step", pca.calculation_panel, reveals=Reveals(also=AnswerKind.COMPONENTS)
     ),
     "pca-about": Panel("The idea of PCA", about.pca_panel, reveals=Reveals()),
-    "3d": Panel("3-D", regression.space_panel, reveals=Reveals(also=AnswerKind.BOUNDARY)),
+    "3d": Panel(
+        "3-D", regression.space_panel, needs_plane=True, reveals=Reveals(also=AnswerKind.BOUNDARY)
+    ),
     "confusion": Panel(
         "Confusion matrix",
         confusion.confusion_panel,
@@ -195,7 +223,7 @@ PANELS = {
     "folds": Panel(
         "Cross-validation",
         cross_validation.panel,
-        cross_validation.marks,
+        row_marks=cross_validation.marks,
         reveals=Reveals(AnswerKind.CROSS_VALIDATION),
     ),
     "curves": Panel(
@@ -207,6 +235,7 @@ PANELS = {
         "One point",
         prediction.panel,
         prediction.marks,
+        prediction.row_marks,
         takes_line=True,
         reveals=Reveals(AnswerKind.PREDICTION, AnswerKind.MODEL | AnswerKind.COMPONENTS),
     ),
@@ -214,6 +243,7 @@ PANELS = {
         "Practice",
         practice.panel,
         practice.marks,
+        prediction.starred_row,
         reveals=Reveals(also=AnswerKind.WEIGHTS | AnswerKind.STRUCTURE | AnswerKind.SPLIT_GAINS),
     ),
     "play": Panel(
@@ -317,18 +347,37 @@ def pictured(context: FitContext) -> FitContext:
 
 
 def marks(context: FitContext) -> list[Spec]:
-    return [*_own_marks(context), *truth.on_plot(context, _pictured_id(context) == truth.ID)]
+    """The marks on the plane."""
+
+    def of(panel: Panel) -> list[Spec]:
+        if panel.row_marks and not panel.marks:
+            return panel.row_marks(context, positions(context.dataset, context.fit))
+        return panel.marks(context) if panel.marks else []
+
+    own = _own_marks(context, of, lambda: prediction.bare_marks(context))
+    return [*own, *truth.on_plot(context, _pictured_id(context) == truth.ID)]
 
 
-def _own_marks(context: FitContext) -> list[Spec]:
+def row_marks(context: FitContext, places: Floats) -> list[Spec]:
+    """The marks on any other plot, whose rows are at `places`."""
+    return _own_marks(
+        context,
+        lambda panel: panel.row_marks(context, places) if panel.row_marks else [],
+        lambda: prediction.starred_row(context, places),
+    )
+
+
+def _own_marks(
+    context: FitContext, of: Callable[[Panel], list[Spec]], if_hidden: Callable[[], list[Spec]]
+) -> list[Spec]:
     ids = [_pictured_id(context)]
     if open_id(context) == "share":  # Some panels hide the clicked point and the lit node.
         ids += ["why"] if context.set_aside else ["why", next(iter(on_offer(context)))]
     for id in ids:
         with suppress(Refusal, Postponed):  # The panel itself will say why.
             if hiding.hides_panel(context, id):
-                return prediction.bare_marks(context)
-            if found := PANELS[id].marks(context):
+                return if_hidden()
+            if found := of(PANELS[id]):
                 return list(found)
     return []
 
@@ -370,6 +419,9 @@ def show(context: FitContext) -> Blocks:
         return
     if context.set_aside and current != own_line.ID:
         yield from own_line.reminder(context, PANELS[current].takes_line)
+    if PANELS[current].needs_plane and not kinds.is_plane(context, context.dataset):
+        hint = forms.note("Part of this panel is about another plot.")
+        yield form(forms.row(hint, kinds.to_plane(context.dataset)))
     yield PAUSE
     try:
         yield from until_refused(PANELS[current].draw(context), "info")

@@ -1,6 +1,5 @@
 """The middle of the page: the scores, the plot, the tools that act on it, and its notes."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -15,14 +14,13 @@ from playground_core.lab.figures.main_plot import layers, messages, plot
 from playground_core.lab.figures.marks import own_line
 from playground_core.lab.state.handlers import pointer
 from playground_core.lab.views import forms, hiding, panels
-from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
-from playground_core.lab.views.context import Context, FitContext, Postponed, rows_key
+from playground_core.lab.views.blocks import Blocks, Chart, form
+from playground_core.lab.views.context import Context, FitContext, rows_key
 from playground_core.lab.views.controls import start_form, undo
 from playground_core.lab.views.hiding import AnswerKind
 from playground_core.lab.views.panels.model.linear import own_line as own_line_panel
-from playground_core.lab.views.panels.scores import cross_validation
 from playground_core.lab.views.panels.why import prediction
-from playground_core.lab.views.plot import captions, toolbar
+from playground_core.lab.views.plot import captions, kinds, toolbar
 from playground_core.validation.refusal import Refusal
 
 # The window's height, less what goes above and below; in a low window, less only what goes above.
@@ -32,12 +30,15 @@ SLICE_HEIGHT = "max(22rem, min(30rem, 100vh - 8.5rem), 100vh - 17rem)"
 
 def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Blocks:
     """Without a fit, the points are still shown, with the reason in place of the scores."""
-    scene = context.scene_of(dataset)
+    scene, rows = context.scene_of(dataset), None
     try:
         if isinstance(fitted, Refusal):
             raise fitted
         headline = captions.headline(fitted)
-        figure = _figure(fitted, fitted.scene) if scene else _messages(fitted)
+        if rows := kinds.of_the_page(fitted):
+            figure = rows.figure(panels.row_marks(fitted, rows.places))
+        else:
+            figure = _figure(fitted, fitted.scene) if scene else _messages(fitted)
         top = text.scores(*headline, ranges=captions.ranges(fitted))
         summary = captions.summary(fitted, headline)
     except Refusal as refusal:
@@ -49,14 +50,19 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
     # Nothing above the plot changes height, or it would jump under the pointer.
     yield text.tag("div", top, class_="pg-headline")
     if figure:
-        tool = pointer.tool(context.state, dataset) if scene else ""
-        yield Chart("main", figure, summary, SLICE_HEIGHT if dataset.hidden else HEIGHT, tool)
+        tool = "row" if rows else pointer.tool(context.state, dataset) if scene else ""
+        is_slice = dataset.hidden and kinds.has_axes(context, dataset)
+        yield Chart("main", figure, summary, SLICE_HEIGHT if is_slice else HEIGHT, tool)
     can_tell = not hiding.hides(context, hiding.FIT_NOTES)
     if isinstance(fitted, FitContext) and fitted.fit.notes and can_tell:
         yield text.stack(
             *(text.notice(as_offered(note, context.recipe)) for note in fitted.fit.notes)
         )
-    yield (toolbar.tools(context, scene) if scene else form(forms.row(*undo.buttons(context))))
+    yield (
+        toolbar.tools(context, scene, rows is None)
+        if scene
+        else form(forms.row(*undo.buttons(context)))
+    )
     if not isinstance(fitted, FitContext):
         return
     small_print = text.note(" ".join(captions.small_print(fitted)))
@@ -64,21 +70,6 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
         yield text.stack(text.details("Notes", small_print))
     else:
         yield text.stack(_answer_for_phones(fitted), small_print)
-        yield from _whether_columns_help(fitted)
-
-
-def _whether_columns_help(context: FitContext) -> Blocks:
-    dataset = context.dataset
-    if (
-        dataset.hidden
-        and not context.set_aside
-        and captions.has_few_test_rows(dataset)
-        and panels.open_id(context) != "folds"
-        and not hiding.hides(context, AnswerKind.CROSS_VALIDATION)
-    ):
-        yield PAUSE
-        with suppress(Postponed, Refusal):  # The Cross-validation panel says why.
-            yield text.stack(text.paragraph(cross_validation.whether_columns_help(context)))
 
 
 def _answer_for_phones(context: FitContext) -> text.Html | None:

@@ -16,14 +16,14 @@ from playground_core.lab.experiment.evaluate.scores import (
 from playground_core.lab.experiment.explain.own_line import straight_of
 from playground_core.lab.experiment.fit.advice import as_offered, reworded
 from playground_core.lab.experiment.fit.extrapolation import outside_note
-from playground_core.lab.experiment.fit.fitting import fit_model
-from playground_core.lab.experiment.fit.scene import positions
+from playground_core.lab.experiment.fit.scene import plotted_columns, positions
 from playground_core.lab.experiment.recipe.settings import WEIGHTS
 from playground_core.lab.figures import text
 from playground_core.lab.figures.main_plot.points import MAX_POINTS
 from playground_core.lab.views import hiding
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.hiding import AnswerKind
+from playground_core.lab.views.plot import kinds
 from playground_core.validation.advice import SCALE, Advice
 
 Score = tuple[str, str, bool]
@@ -49,9 +49,6 @@ def _scores(context: FitContext) -> list[Score]:
     found = [(_label(context, "Training"), text.score(metric, scores["train"]), True)]
     if len(dataset.test):
         found.append((_label(context, "Test"), text.score(metric, scores["test"]), True))
-    if dataset.hidden and not has_few_test_rows(dataset) and not context.set_aside:
-        plotted = context.cached("plotted-only", lambda: _plotted_only(context), key)
-        found.append(("Plotted columns alone", text.score(metric, plotted), False))
     guess = f"always “{baseline(dataset)[0]}”" if dataset.task == "classify" else "always the mean"
     guess = guess if metric.reads == "predicted" else "the class proportions"
     found.append((f"Baseline: {guess}", text.score(metric, scores["baseline"]), False))
@@ -74,16 +71,6 @@ def ranges(context: FitContext) -> dict[str, str]:
     return {_label(context, "Test"): text.score_range(scoring.metric, *ends)} if ends else {}
 
 
-def has_few_test_rows(dataset: Dataset) -> bool:
-    """Whether the test set is too small to tell if the features that are not plotted help."""
-    return len(dataset.test) > 0 and dataset.split.n_repeats(dataset.train) > 1
-
-
-def _plotted_only(context: FitContext) -> float:
-    fit = fit_model(context.recipe, context.dataset.plotted_only())
-    return context.scoring.on(fit, context.judged[0])
-
-
 def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[Score]:
     yield "Clusters", f"{scores['clusters']:.0f}", True
     yield "Silhouette", text.silhouette(scores["silhouette"]), True
@@ -98,11 +85,15 @@ def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[S
 
 def summary(context: FitContext, scores: list[Score]) -> str:
     columns = context.scene.columns if context.plane else context.dataset.features
+    if row_plot := kinds.of_the_page(context):
+        columns = plotted_columns(row_plot.dataset)
     listed = "; ".join(f"{label} {value}" for label, value, _ in scores)
     about = " against ".join(column.name for column in reversed(columns))
     rows = text.count(len(context.dataset), "row")
     model = "Your line" if context.set_aside else context.fit.entry.label
     sentence = f"{model} on {rows}, {about}. {listed}."
+    if row_plot:
+        return f"{sentence} {row_plot.about}"
     if context.dataset.task != "classify" or hiding.hides(context, AnswerKind.BOUNDARY):
         return sentence
     return f"{sentence} The solid line between the classes' regions is the decision boundary."
@@ -128,6 +119,36 @@ def small_print(context: FitContext) -> Iterator[str]:
         yield f"All {text.count(len(dataset), 'row')} used for fitting."
     if dataset.task != "cluster":
         yield from _about_the_score(context)
+    if context.threshold is not None:
+        positive = dataset.classes[dataset.positive]
+        yield f"The threshold is {show(context.threshold)}, for “{positive}”."
+    yield from _about_the_plot(context)
+    yield from _advice(context)
+    if recipe.upload and recipe.upload.notes:
+        yield f"Reading the file: {recipe.upload.notes[0]}"
+        if len(recipe.upload.notes) > 1:
+            yield f"The Data page has {text.count(len(recipe.upload.notes) - 1, 'more note')}."
+    is_own_target = dataset.task == "classify" and dataset.source.is_file
+    if is_own_target and possible_tasks(context.table[recipe["data.target"]])[:1] == ["regress"]:
+        yield f"{recipe['data.target']} holds numbers, which may suit the Regress page better."
+    if recipe.source.credit:
+        yield f"Data: {recipe.source.credit}."
+
+
+def _about_the_plot(context: FitContext) -> Iterator[str]:
+    dataset, rows = context.dataset, kinds.of_the_page(context)
+    if len(dataset) > MAX_POINTS:
+        yield f"A sample of {MAX_POINTS:,} points is drawn."
+    if rows and rows.about:
+        yield rows.about
+    if rows and rows.n_beyond:
+        yield f"Not drawn, as the prediction is too far off: {text.count(rows.n_beyond, 'row')}."
+    if kinds.has_axes(context, dataset):
+        yield from _about_the_axes(context)
+
+
+def _about_the_axes(context: FitContext) -> Iterator[str]:
+    dataset = context.dataset
     has_boundary = not hiding.hides(context, AnswerKind.BOUNDARY)
     if not hiding.hides(context, AnswerKind.COMPONENTS):
         yield from _about_the_components(dataset)
@@ -141,17 +162,13 @@ def small_print(context: FitContext) -> Iterator[str]:
             yield "A faded point's own values give it a prediction that differs from its region's."
         else:
             yield "Each point keeps its own values, so its prediction can differ from the slice's."
-    if context.threshold is not None:
-        positive = dataset.classes[dataset.positive]
-        yield f"The threshold is {show(context.threshold)}, for “{positive}”."
     grouping = context.fit.entry.grouping
     if grouping and grouping.shading and context.fit.has_regions and has_boundary:
         yield f"The shading is {grouping.shading}."
     if undrawn := context.plane and np.isnan(positions(dataset, context.fit)).any(axis=1).sum():
         yield f"Not drawn, as a plotted value is missing: {text.count(undrawn, 'row')}."
-    if len(dataset) > MAX_POINTS:
-        yield f"A sample of {MAX_POINTS:,} points is drawn."
-    if context.plane and not all(column.is_number for column in context.scene.columns):
+    is_plane = context.plane and kinds.is_plane(context, dataset)
+    if is_plane and not all(column.is_number for column in context.scene.columns):
         yield "Points of one category are spread out so that each can be seen."
     if dataset.is_text and has_boundary:
         rule = (
@@ -160,16 +177,6 @@ def small_print(context: FitContext) -> Iterator[str]:
             else "the line is your threshold"
         )
         yield f"Each point is a message, and {rule}."
-    yield from _advice(context)
-    if recipe.upload and recipe.upload.notes:
-        yield f"Reading the file: {recipe.upload.notes[0]}"
-        if len(recipe.upload.notes) > 1:
-            yield f"The Data page has {text.count(len(recipe.upload.notes) - 1, 'more note')}."
-    is_own_target = dataset.task == "classify" and dataset.source.is_file
-    if is_own_target and possible_tasks(context.table[recipe["data.target"]])[:1] == ["regress"]:
-        yield f"{recipe['data.target']} holds numbers, which may suit the Regress page better."
-    if recipe.source.credit:
-        yield f"Data: {recipe.source.credit}."
 
 
 def _about_the_components(dataset: Dataset) -> Iterator[str]:

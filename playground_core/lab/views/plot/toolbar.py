@@ -17,13 +17,32 @@ from playground_core.lab.views import forms, hiding
 from playground_core.lab.views.blocks import Form, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import undo
+from playground_core.lab.views.plot import kinds
 
 _HELD_IN_VIEW = 4
 _MAX_STOPS = 41
 _MAX_CATEGORIES = 200
 
 
-def tools(context: Context, scene: Scene) -> Form:
+def tools(context: Context, scene: Scene, is_plane: bool) -> Form:
+    dataset = scene.dataset
+    own = _pointer_tools(context, scene) if is_plane else _row_tools(context)
+    hidden = dataset.hidden if kinds.has_axes(context, dataset) else []
+    held = [_held(dataset, at, scene.held[at]) for at in hidden]
+    in_view = 0 if context.state.is_presenting else _HELD_IN_VIEW
+    label = "More features not plotted" if in_view else "Features not plotted"
+    more = forms.fold(label, *held[in_view:])
+    return form(forms.row(kinds.switch(context, dataset), *own), forms.row(*held[:in_view]), more)
+
+
+def _row_tools(context: Context) -> list[Spec]:
+    state, tools = context.state, list(undo.buttons(context))
+    if not (state.has_plain_charts or state.is_presenting or hiding.hides_panel(context, "why")):
+        tools.append(forms.note("Click a row to see the calculation."))
+    return tools
+
+
+def _pointer_tools(context: Context, scene: Scene) -> list[Spec]:
     recipe, tool = context.recipe, pointer.tool(context.state, scene.dataset)
     clickable = not context.state.has_plain_charts
     tools: list[Spec] = []
@@ -53,11 +72,7 @@ def tools(context: Context, scene: Scene) -> Form:
         recipe["view.zoom"] or recipe["data.points"] or context.state.redo or is_presenting
     ):
         tools += _hints(context, scene.dataset)
-    held = [_held(scene.dataset, at, scene.held[at]) for at in scene.dataset.hidden]
-    in_view = 0 if is_presenting else _HELD_IN_VIEW
-    label = "More features not plotted" if in_view else "Features not plotted"
-    more = forms.fold(label, *held[in_view:])
-    return form(forms.row(*tools), forms.row(*held[:in_view]), more)
+    return tools
 
 
 def _hints(context: Context, dataset: Dataset) -> Iterator[Spec]:

@@ -24,7 +24,7 @@ def opened(text, **settings):
 
 
 def test_the_axes_carry_the_unit_and_the_order():
-    layout = opened(CARS).charts["main"]["layout"]
+    layout = opened(CARS, **{"view.plot": "surface"}).charts["main"]["layout"]
     assert layout["xaxis"]["title"]["text"] == "engine (CC)"
     assert layout["yaxis"]["ticktext"] == SIZES
 

@@ -69,14 +69,6 @@ def test_a_close_call_a_clear_one_and_the_edge_are_named():
     assert "no significant difference" in App("/compare?m1=knn&m2=knn&m2.n_neighbors=7").text
 
 
-def test_on_a_small_table_the_folds_say_whether_more_columns_help():
-    X = np.random.default_rng(0).normal(size=(9, 97)).round(3)
-    table = {**{f"c{at}": X[at] for at in range(8)}, "price": X[0] + X.sum(axis=0) / 2}
-    app = with_table(table, "/regress?model=linear").open("/regress").set("data.y", "")
-    assert "Plotted columns alone" not in app.scores
-    assert "The other 7 columns clearly help" in app.text
-
-
 def test_an_old_links_defaults_do_not_reach_a_new_table():
     app = with_table(copied(), "/classify?v=1&data=iris")
     assert "400 rows are copies" in app.text

@@ -65,6 +65,7 @@ def test_the_plot_to_export_is_the_one_that_was_in_view(link):
 @pytest.mark.parametrize("columns", ["data.extra=island", "data.y=island"])
 def test_centres_are_drawn_with_a_category_in_use(model, columns):
     app = App(f"/cluster?data=penguins&model={model}&prep.scaling=z-score&{columns}")
+    app.set("view.plot", "slice")
     centres = app.traces().get("centroid") or app.traces()["mean"]
     for label, place in enumerate(zip(centres["x"], centres["y"], strict=True)):
         for at, drawn in zip(app.dataset.axes, place, strict=True):

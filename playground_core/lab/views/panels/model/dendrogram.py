@@ -14,6 +14,7 @@ from playground_core.lab.figures.basics import Spec, numbers
 from playground_core.lab.figures.main_plot import dendrogram
 from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, explanation_steps, form
 from playground_core.lab.views.context import FitContext
+from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
 _MAX_LISTED = 12
@@ -37,10 +38,10 @@ def _can_cut(context: FitContext) -> bool:
     return context.recipe.offers(HEIGHT.key)
 
 
-def marks(context: FitContext) -> list[Spec]:
+def marks(context: FitContext, places: Floats) -> list[Spec]:
     number = context.chosen(_chooser(context))
     has_merges = len(context.fit.model.distances_) > 0
-    return dendrogram.merge_marks(context.fit, number - 1) if number and has_merges else []
+    return dendrogram.merge_marks(context.fit, places, number - 1) if number and has_merges else []
 
 
 def panel(context: FitContext) -> Blocks:

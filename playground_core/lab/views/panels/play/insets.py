@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.lab.experiment.evaluate.animation import Animation
+from playground_core.lab.experiment.fit.scene import positions
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, joined, line
 from playground_core.lab.figures.diagrams import charts, losses
@@ -76,7 +77,8 @@ def _dendrogram(context: FitContext, animation: Animation) -> Inset:
             else dendrogram.latest_merge(model)
         )
         tree = patch(replaces=["model"], under=dendrogram.model_traces(model), over=over)
-        marks = dendrogram.merge_marks(frame.fit, frame.step - 1) if has_merged else []
+        places = positions(frame.fit.dataset, frame.fit)
+        marks = dendrogram.merge_marks(frame.fit, places, frame.step - 1) if has_merged else []
         return Moves({"animation-tree": tree}, marks)
 
     chart = Chart(

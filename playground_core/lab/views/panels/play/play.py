@@ -37,6 +37,7 @@ from playground_core.lab.views.panels.play.insets import (
     WHERE_IN_THE_RUN,
     patch,
 )
+from playground_core.lab.views.plot import kinds
 from playground_core.resources import progress
 from playground_core.validation.refusal import Refusal
 
@@ -117,7 +118,12 @@ def packed_animation(context: FitContext, key: str) -> PackedAnimation:
             return pack(context, animation)
 
     # A class link decides whether the contours in the animation take a click.
-    view = context.plane_key, context.score_key, contours.takes_start(context)
+    view = (
+        context.plane_key,
+        context.score_key,
+        contours.takes_start(context),
+        kinds.key(context, context.dataset),
+    )
     return context.cached_with_progress("Making the animation", build, key, view)
 
 
@@ -190,6 +196,8 @@ def _curve(
 
 def _main(context: FitContext, frame: Frame, marks: Sequence[Spec]) -> Spec:
     fit, scene = frame.fit, context.scene
+    if rows := kinds.row_plot(context, fit, context.recipe.threshold):
+        return patch(replaces=["model", "points"], under=list(map(_without_hover, rows.traces)))
     layer = layers.model_layer(
         fit, scene, View(context.recipe.threshold), layers.surface(fit, scene, _GRID)
     )
@@ -197,17 +205,21 @@ def _main(context: FitContext, frame: Frame, marks: Sequence[Spec]) -> Spec:
         under, over = _correction(context, frame)
         under, over = [*under, *layer.under], [*marks, *layer.over, *over]
         return patch(replaces=["model"], images=layer.images, under=under, over=over)
-    dots = [
-        {key: value for key, value in trace.items() if key not in ("customdata", "hovertemplate")}
-        | {"hoverinfo": "skip"}
-        for trace in plot.own_points(scene, fit)
-    ]
+    dots = list(map(_without_hover, plot.own_points(scene, fit)))
     return patch(
         replaces=["model", "points"],
         images=layer.images,
         under=[*layer.under, *dots],
         over=[*marks, *layer.over],
     )
+
+
+def _without_hover(trace: Spec) -> Spec:
+    """A lighter trace, for a frame."""
+    kept = {
+        key: value for key, value in trace.items() if key not in ("customdata", "hovertemplate")
+    }
+    return kept | {"hoverinfo": "skip"}
 
 
 def _correction(context: FitContext, frame: Frame) -> tuple[list[Spec], list[Spec]]:

@@ -6,8 +6,6 @@ from playground_core.explanation.phrases import sentences
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
-from playground_core.lab.experiment.evaluate.tuning import all_against_plotted
-from playground_core.lab.experiment.fit.scene import positions
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot import points
@@ -15,6 +13,7 @@ from playground_core.lab.views import forms, verdicts
 from playground_core.lab.views.blocks import PAUSE, Blocks, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.controls import score_form
+from playground_core.validation.checks import Floats
 
 _MAX_LISTED = 20
 
@@ -32,12 +31,10 @@ def _chooser(count: int) -> Slider:
     return Slider("view.fold", "Fold on the plot", help_text, 1, low=1, high=count, integer=True)
 
 
-def marks(context: FitContext) -> list[Spec]:
+def marks(context: FitContext, places: Floats) -> list[Spec]:
     dataset, folds = context.dataset, context.dataset.folds()
-    if dataset.is_text:
-        return []
     number = context.chosen(_chooser(len(folds)))
-    fold, places = folds[number - 1], positions(dataset, context.fit)
+    fold = folds[number - 1]
     unused = np.setdiff1d(points.plotted_rows(dataset), np.concatenate([fold.train, fold.test]))
     return [
         points.veils(dataset, places[unused]),
@@ -63,9 +60,6 @@ def panel(context: FitContext) -> Blocks:
     yield text.stack(
         _table(context, folds, number - 1), text.note(_about_the_folds(dataset, folds))
     )
-    if dataset.hidden:
-        yield PAUSE
-        yield text.stack(text.paragraph(whether_columns_help(context)))
 
 
 def _table(context: FitContext, folds: Folds, chosen: int) -> text.Html:
@@ -102,12 +96,3 @@ def _about_the_folds(dataset: Dataset, folds: Folds) -> str:
     else:
         spread = "± is one standard deviation over the folds."
     return f"{how} {spread} The test rows are not used."
-
-
-def whether_columns_help(context: FitContext) -> str:
-    found = context.cached_with_progress(
-        "Comparing columns",
-        lambda: all_against_plotted(context.recipe, context.dataset),
-        context.score_key,
-    )
-    return verdicts.more_columns(context.scoring.metric, context.dataset, *found)

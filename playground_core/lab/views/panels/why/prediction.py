@@ -9,7 +9,7 @@ from playground_core.lab.experiment.fit.extrapolation import outside_note
 from playground_core.lab.experiment.tables.references import referenced_row
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, line
-from playground_core.lab.figures.main_plot.points import star
+from playground_core.lab.figures.main_plot.points import rings, star
 from playground_core.lab.figures.marks.evidence import evidence_marks
 from playground_core.lab.figures.palette import STAR
 from playground_core.lab.state import events
@@ -18,7 +18,8 @@ from playground_core.lab.views.blocks import Blocks, explanation_steps, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.model.trees import tree
 from playground_core.lab.views.panels.model.words import word_shares
-from playground_core.validation.checks import Array, Floats
+from playground_core.lab.views.plot import kinds
+from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.refusal import Refusal
 
 _FEATURES_IN_VIEW = 8
@@ -65,6 +66,47 @@ def bare_marks(context: FitContext) -> list[Spec]:
     ends = np.reshape(context.scene.window, (2, 2)).copy()
     ends[known[0]] = place[known[0]]
     return [line(ends[0], ends[1], STAR, 2.5, "dash")]
+
+
+def _probed_rows(context: FitContext) -> Ints:
+    """The rows that have all of the probe's values or, of those, the one that the link names."""
+    dataset, probe = context.dataset, context.recipe["probe"]
+    if not probe:
+        return dataset.rows[:0]
+    values = context.scene.values_at(_place(context)[None])
+    is_same = (dataset.values == values) | (np.isnan(dataset.values) & np.isnan(values))
+    rows = np.flatnonzero(is_same.all(axis=1))
+    named = rows[
+        np.isin(dataset.rows[rows], [row for row in map(referenced_row, probe) if row is not None])
+    ]
+    return named if len(named) else rows
+
+
+def starred_row(context: FitContext, places: Floats) -> list[Spec]:
+    rows = _probed_rows(context)
+    return star(places[rows]) if len(rows) else []
+
+
+def row_marks(context: FitContext, places: Floats) -> list[Spec]:
+    """The chosen row, and rings round any training rows that decide its prediction."""
+    if not context.recipe["probe"]:
+        return []
+    dataset, deciding = context.dataset, _explanation(context).evidence.rows
+    ringed = [rings(dataset, places, dataset.train[np.asarray(deciding)])] if len(deciding) else []
+    return [*ringed, *starred_row(context, places)]
+
+
+def _about_the_row(context: FitContext) -> text.Html | None:
+    """Which row the probe is. Off the plane, the fields alone would not tell."""
+    dataset = context.dataset
+    if kinds.is_plane(context, dataset) or len(rows := _probed_rows(context)) != 1:
+        return None
+    which = f"This is row {dataset.rows[rows[0]] + 1:,}"
+    if dataset.target is None or dataset.task == "cluster":
+        return text.paragraph(f"{which}.")
+    actual = dataset.target.show(dataset.target.values[rows[0]], 6)
+    kind = "test" if rows[0] in dataset.test else "training"
+    return text.paragraph(f"{which}, a {kind} row. Its actual {dataset.target.name} is {actual}.")
 
 
 def verdict(context: FitContext) -> str:
@@ -139,7 +181,8 @@ def _extrapolation(context: FitContext) -> text.Html | None:
 def panel(context: FitContext) -> Blocks:
     yield form(coordinates(context))
     if not context.recipe["probe"]:
-        how = "Click anywhere on the plot, or type a point above,"
+        where = "anywhere" if kinds.is_plane(context, context.dataset) else "a row"
+        how = f"Click {where} on the plot, or type a point above,"
         if context.dataset.is_text:
             how = "Type a message"
         words = f"{how} to see how the prediction is calculated."
@@ -148,7 +191,9 @@ def panel(context: FitContext) -> Blocks:
         yield text.stack(text.paragraph(words))
         return
     explanation = _explanation(context)
-    yield text.stack(text.notice(explanation.sentence, "info"), _extrapolation(context))
+    yield text.stack(
+        _about_the_row(context), text.notice(explanation.sentence, "info"), _extrapolation(context)
+    )
     if context.fit.balance_note:
         yield text.stack(text.note(context.fit.balance_note))
     if context.dataset.is_text:

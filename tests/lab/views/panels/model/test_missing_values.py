@@ -14,7 +14,7 @@ def on_shop():
 
 
 def test_the_rows_follow_the_model_and_the_control():
-    app = App(f"{PENGUINS}&model=c45")
+    app = App(f"{PENGUINS}&model=c45&view.plot=slice")
     assert (len(app.dataset), app.fit.steps) == (344, ())
     assert "11 rows were kept with missing values" in app.text
     assert "Not drawn, as a plotted value is missing: 2 rows." in app.text

@@ -73,7 +73,7 @@ def test_each_fold_finds_its_own_components():
 
 
 def test_more_components_than_axes_make_a_slice():
-    app = on_components().set("data.components", "4")
+    app = on_components().set("data.components", "4").set("view.plot", "slice")
     assert "The model uses 4 components, so this is a slice" in app.text
     assert app.field("hold:PC4")
     assert all(app.scores for _ in app.panels())

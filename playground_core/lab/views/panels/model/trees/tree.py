@@ -22,11 +22,12 @@ from playground_core.lab.figures.diagrams.tree import (
     tree_boxes,
     tree_dot,
 )
-from playground_core.lab.figures.marks.node import lit_node
+from playground_core.lab.figures.marks.node import lit_node, ringed_rows
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, Chart, TreeDrawing, form
 from playground_core.lab.views.context import FitContext
 from playground_core.trees.explain.nodes import Node
+from playground_core.validation.checks import Floats
 
 _MAX_RULES = 100
 _PATH_LEVELS = 8
@@ -101,6 +102,11 @@ def chosen_node(context: FitContext) -> Node:
 def chosen_marks(context: FitContext) -> list[Spec]:
     node = chosen_node(context)
     return [] if node.parent is None else lit_node(context.fit, context.scene, node.id)
+
+
+def chosen_rows(context: FitContext, places: Floats) -> list[Spec]:
+    node = chosen_node(context)
+    return [] if node.parent is None else [ringed_rows(context.fit, places, node.id)]
 
 
 def classes_of(context: FitContext) -> Classes:
