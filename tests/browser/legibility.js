@@ -20,11 +20,11 @@
     const isOut = (edges, across, down) =>
       (across && (box.left < edges.left - SLACK || box.right > edges.right + SLACK)) ||
       (down && (box.top < edges.top - 2 * SLACK || box.bottom > edges.bottom + 2 * SLACK));
-    const frame = holder.closest("g.node")?.querySelector("rect");
+    const frame = holder.closest(".more, g.node")?.querySelector("rect");
     if (frame && isOut(frame.getBoundingClientRect(), true, true)) faults.push(`out of its box: ${words}`);
     for (let outer = holder; outer; outer = outer.parentElement) {
       // A table, a listing and a tree at full width scroll on purpose.
-      if (outer.matches(".pg-table, pre, .wide .pane, .checks .options")) break;
+      if (outer.matches(".pg-table, pre, .whole .pane, .checks .options")) break;
       const { overflowX, overflowY } = getComputedStyle(outer);
       const isPage = outer.matches('[data-testid="stMain"]');
       if (isOut(outer.getBoundingClientRect(), overflowX !== "visible", overflowY !== "visible" && !isPage)) faults.push(`cut off: ${words}`);

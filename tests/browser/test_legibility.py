@@ -42,7 +42,7 @@ def test_no_text_is_small_cut_off_or_overlapped(visit, size):
     user.follow("/classify?model=tree&model.max_depth=none").upload("long.csv", long_names())
     user.sees("16 leaves").settle()
     faults["long names"] = user.page.evaluate(FAULTS)
-    assert user.page.locator("g.node").count() == 31
+    user.sees("+ more", ".pg-treedrawing")
     assert user.page.locator(f"{MAIN} .nsewdrag").bounding_box()["height"] > 250
     faults["slice"] = user.follow("/classify?model=svm&data.noise_columns=9").page.evaluate(FAULTS)
     if size:
@@ -104,8 +104,11 @@ def test_a_zoomed_laptop_keeps_the_panel_in_view_and_a_tree_pans_and_zooms(visit
     expect(nodes).to_be_focused()
 
     pane = user.press("Full width").page.locator(".pg-treedrawing .pane")
-    assert pane.bounding_box()["width"] > 1000
+    assert pane.bounding_box()["width"] > 1.5 * panel["width"]
     root = user.page.locator("#node-0")
+    for part in root, user.page.locator("#node-1"), user.page.locator(f"{MAIN} .nsewdrag"):
+        expect(part).to_be_in_viewport()
+    user.press("Every node")
     before = root.bounding_box()
     user.page.mouse.move(before["x"] + 9, before["y"] + 9)
     user.page.mouse.down()
@@ -117,3 +120,23 @@ def test_a_zoomed_laptop_keeps_the_panel_in_view_and_a_tree_pans_and_zooms(visit
     user.press("Fit")
     assert pane.evaluate("pane => pane.scrollWidth <= pane.clientWidth + 2")
     assert user.download("This view as SVG").count(b"<g ") == user.page.locator("g.node").count()
+
+
+def test_the_penguin_tree_is_whole_beside_the_plot_and_works_by_keyboard(visit):
+    user = visit("/classify?model=tree&data=penguins")
+    nodes = user.page.locator("g.node")
+    expect(nodes).to_have_count(13)
+    for node in nodes.all():
+        expect(node).to_be_in_viewport(ratio=0.99)
+    user.page.get_by_role("button", name="Full width").focus()
+    for key in "Tab", "ArrowDown", "ArrowRight", "Enter":
+        user.page.keyboard.press(key)
+    user.settle().sees("91 rows: 2 Adelie", ".st-key-panel")
+    expect(user.page.locator("#node-2")).to_be_focused()
+
+    user.pick("Play").page.get_by_label("Frame", exact=True).fill("1")
+    expect(nodes).to_have_count(3)
+    before = user.settle().page.locator("#node-1 > rect").bounding_box()
+    user.page.get_by_label("Frame", exact=True).fill("5")
+    expect(nodes).to_have_count(11)
+    assert user.page.locator("#node-1 > rect").bounding_box() == before

@@ -117,7 +117,11 @@ class App:
 
     @property
     def trees(self):
-        return [as_sent(drawing.nodes) for drawing in self.of_kind(TreeDrawing)]
+        """For each tree, the boxes of its largest layout."""
+        return [
+            [box for box in as_sent(one.frame["boxes"]) if box["place"] in one.layouts[0]["boxes"]]
+            for one in self.of_kind(TreeDrawing)
+        ]
 
     @property
     def fields(self):

@@ -210,6 +210,8 @@ class Choice(Control):
     options: Mapping[Any, str] = field(default_factory=lambda: {False: "No", True: "Yes"})
     # In a long menu, the heading that each option stands under.
     groups: Mapping[Any, str] = field(default_factory=dict)
+    # If given, only these options are in view, and the full menu is folded away.
+    usual: tuple[Any, ...] = ()
     # What the option AUTO means on some rows.
     automatic: Callable[[Rows], Any] | None = None
 

@@ -49,12 +49,17 @@ class Formula:
 
 @dataclass(frozen=True)
 class TreeDrawing:
-    """A decision tree. A click on a node sets the setting `key` to the node's id."""
+    """A decision tree. A click on a node sets `key`, if given, to the node's id.
 
-    nodes: Sequence[Spec]
+    The browser draws the first of the `layouts` that fits. `frame` has what the boxes say.
+    """
+
+    layouts: Sequence[Spec]
+    frame: Spec
+    legend: Sequence[Sequence[str]]
     summary: str
-    key: str
-    is_wide: bool = False
+    key: str = ""
+    size: str = "panel"
 
 
 @dataclass(frozen=True)

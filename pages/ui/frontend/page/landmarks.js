@@ -10,6 +10,7 @@ const LANDMARKS = {
   code: ".pg-code",
   animation: ".pg-player",
   answers: '[data-key="view.actual"]',
+  tree: ".pg-treedrawing",
   "wide-tree": ".pg-treedrawing.wide",
   pictures: ".st-key-panel :is(.pg-chart ~ .pg-chart, .pg-treedrawing)",
   stale: ".st-key-panel .stale",

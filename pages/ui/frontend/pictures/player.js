@@ -4,6 +4,7 @@ import { charts, draw, revealPlot } from "./chart.js";
 import { element } from "../page/dom.js";
 import { isPending, outbox, post } from "../connection/outbox.js";
 import { showNetworkFrame } from "./network.js";
+import { showTreeFrame } from "./tree.js";
 
 const STEP_KEY = "view.step";
 const FRAME_MS = 110;
@@ -28,6 +29,7 @@ function markStages(/** @type {string[]} */ stages) {
 function showFrame(frame) {
   markStages(frame?.stages ?? []);
   showNetworkFrame(frame?.network);
+  showTreeFrame(frame?.tree);
   for (const [name, root] of charts) {
     const next = frame?.charts[name] ?? null;
     if (next === root.frame) continue;

@@ -1,161 +1,132 @@
-// Draws a tree, handles clicks on its nodes and, at full width, pans and zooms it.
+// Shows a tree in the largest of its layouts that fits, and handles the pointer and the keyboard.
 
 import { element } from "../page/dom.js";
 import { send } from "../connection/outbox.js";
-import { fittedTree, TREE_TEXT, topDown } from "./tree-layout.js";
+import { parentPlace, TREE, treeShape } from "./tree-shapes.js";
 import { typeSize } from "./type-size.js";
 
-const TREE_MARGIN = 2;
+const SMALLEST_TYPE = 11;
 const ZOOM_STEP = 1.3;
 const MAX_ZOOM = 3;
-// The share of the window's height that a tree may use when its panel fills the screen.
-const WHOLE_SHARE = 0.68;
+// A tree is enlarged up to this much, or reduced to the smallest type, to take this share of the window's height.
+const ROOMY = { scale: 1.25, share: 0.74 };
 const PAN_SLACK_PX = 4;
-const PAGE_COLOURS = { ink: "currentColor", paper: "var(--st-background-color)", muted: "var(--pg-muted)" };
-const PRINT_COLOURS = { ink: "#1b2230", paper: "#ffffff", muted: "#566075" };
-const [EDGE_COLOUR, LIT_COLOUR] = ["#9aa1b0", "#4f68e6"];
 
 /** @returns {any} */
-export function shape(tag, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) if (value) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
+const treeOnPage = () => document.querySelector(".pg-treedrawing");
 
-function textLines(lines, x, top, attributes, spans = (line) => [line]) {
-  const baseline = (index) => top + (index + 1) * TREE_TEXT.line - 2;
-  return lines.map((line, index) => shape("text", { x, y: baseline(index), ...attributes }, ...spans(line)));
-}
-
-function nodeShape({ node, x, y, width, height, headline, facts }, colours) {
-  const frame = { x, y, width, height, rx: 4, style: `fill:${colours.paper}`, stroke: node.isLit ? LIT_COLOUR : EDGE_COLOUR };
-  const coloured = (line) => {
-    const at = node.mark ? line.indexOf(node.mark) : -1;
-    if (at < 0) return [line];
-    return [line.slice(0, at), shape("tspan", { fill: node.colour }, node.mark), line.slice(at + node.mark.length)];
-  };
-  const heading = { "font-weight": 700, style: `fill:${node.isCut ? colours.muted : colours.ink}`, "text-decoration": node.isDropped && "line-through" };
-  let left = x + 2;
-  const bar = node.bar.map(([fill, share]) => {
-    const part = { x: left, y: y + height - TREE_TEXT.bar - 0.5, width: share * (width - 4), height: TREE_TEXT.bar - 0.5, fill };
-    left += part.width;
-    return shape("rect", { ...part, opacity: node.isCut && 0.35 });
-  });
-  const top = y + (bar.length ? 0 : TREE_TEXT.bar / 2);
-  return shape(
-    "g",
-    { id: `node-${node.id}`, class: node.isClickable ? "node clickable" : "node" },
-    shape("title", {}, node.tip),
-    shape("rect", { ...frame, "stroke-width": node.isLit && 2.5, "stroke-dasharray": node.isCut && "5,2" }),
-    ...bar,
-    ...textLines(headline, x + width / 2, top, heading, coloured),
-    ...textLines(facts, x + width / 2, top + headline.length * TREE_TEXT.line, { style: `fill:${colours.muted}` }),
-  );
-}
-
-function treeShape({ boxes, width, height }, family, colours) {
-  const size = { width: width + 2 * TREE_MARGIN, height: height + 2 * TREE_MARGIN };
-  const branches = boxes.slice(1).sort((a, b) => a.node.isLit - b.node.isLit);
-  const edges = branches.map(({ node, edge }) => {
-    const stroke = { stroke: node.isLit ? LIT_COLOUR : EDGE_COLOUR, "stroke-width": 1 + (4 * node.rows) / boxes[0].node.rows };
-    return shape("path", { d: edge, fill: "none", ...stroke, "stroke-linejoin": "round", "stroke-dasharray": node.isCut && "4,3" });
-  });
-  const answers = branches.flatMap((box) => textLines(box.answers, box.answerAt.x, box.answerAt.y, { style: `fill:${colours.ink}` }));
-  const type = { "font-family": family, "font-size": TREE_TEXT.size, "text-anchor": "middle" };
-  const viewBox = `${-TREE_MARGIN} ${-TREE_MARGIN} ${size.width} ${size.height}`;
-  return shape("svg", { ...size, viewBox, ...type }, ...edges, ...answers, ...boxes.map((box) => nodeShape(box, colours)));
-}
-
-/** The tree that is on the page, as a file for a slide. */
+/** The tree that is on the page, as a file for a slide: on white, whatever the theme. */
 export function treeMarkup() {
-  /** @type {any} */
-  const { drawing } = document.querySelector(".pg-treedrawing");
-  const family = "Arial, Helvetica, sans-serif";
-  const svg = treeShape(topDown(drawing.nodes, family), family, PRINT_COLOURS);
-  svg.style.background = PRINT_COLOURS.paper;
+  const { drawing, frame, layout, pane } = treeOnPage();
+  const style = { fontFamily: getComputedStyle(pane).fontFamily, color: "#1b2230" };
+  const svg = treeShape(drawing, frame, layout, style, "#ffffff");
+  svg.style.background = "#ffffff";
   return new XMLSerializer().serializeToString(svg);
 }
 
-function sizeTree(svg, scale) {
-  const { width, height } = svg.viewBox.baseVal;
-  Object.assign(svg.style, { width: `${width * scale}px`, height: `${height * scale}px` });
+function scaleTree(root, scale) {
+  const svg = root.pane.firstChild;
+  root.scale = scale;
+  Object.assign(svg.style, { width: `${svg.viewBox.baseVal.width * scale}px`, height: `${svg.viewBox.baseVal.height * scale}px` });
 }
 
-// Zooms around the point `x`, `y` of the pane.
-function zoomTree(root, wanted, x = root.pane.clientWidth / 2, y = root.pane.clientHeight / 2) {
-  const { pane } = root;
-  const svg = pane.firstChild;
-  const { width, height } = svg.viewBox.baseVal;
-  const whole = Math.min(1, pane.clientWidth / width, pane.clientHeight / height);
-  const scale = Math.min(Math.max(wanted, whole), MAX_ZOOM * root.growth);
-  const [left, top] = [pane.scrollLeft + x, pane.scrollTop + y].map((offset) => (offset * scale) / root.scale);
-  root.scale = scale;
-  sizeTree(svg, scale);
-  pane.scrollTo(left - x, top - y);
+// Zooms around the middle of the pane.
+function zoomTree(root, factor) {
+  const { clientWidth, clientHeight, scrollLeft, scrollTop, firstChild } = root.pane;
+  const whole = Math.min(1, clientWidth / firstChild.viewBox.baseVal.width, clientHeight / firstChild.viewBox.baseVal.height);
+  const growth = Math.min(Math.max(root.scale * factor, whole), MAX_ZOOM) / root.scale;
+  scaleTree(root, root.scale * growth);
+  root.pane.scrollTo((scrollLeft + clientWidth / 2) * growth - clientWidth / 2, (scrollTop + clientHeight / 2) * growth - clientHeight / 2);
 }
 
 function drawTree(root) {
-  const { pane, drawing } = root;
-  if (!root.isConnected || !root.clientWidth) return;
-  root.drawnWidth = root.clientWidth;
-  const family = getComputedStyle(root).fontFamily;
-  // When presenting, the tree is laid out for a narrower panel and then enlarged.
-  const growth = Math.max(typeSize().minFont / TREE_TEXT.size, 1);
-  const layout = drawing.is_wide ? topDown(drawing.nodes, family) : fittedTree(drawing.nodes, family, root.clientWidth / growth - 2 * TREE_MARGIN);
-  const [left, top] = [pane.scrollLeft, pane.scrollTop];
-  pane.replaceChildren(treeShape(layout, family, PAGE_COLOURS));
-  if (!drawing.is_wide || growth !== root.growth) Object.assign(root, { scale: growth, growth });
-  const room = Math.min(root.clientWidth / (layout.width + 2 * TREE_MARGIN), (WHOLE_SHARE * innerHeight) / layout.height, 2 * growth);
-  if (!drawing.is_wide) return sizeTree(pane.firstChild, document.querySelector(".pg-whole") ? Math.max(room, growth) : growth);
-  zoomTree(root, root.scale);
-  pane.scrollTo(left, top);
-  const chosen = layout.boxes.findLast((box) => box.node.isLit) ?? layout.boxes[0];
-  const [x, y] = [chosen.x + chosen.width / 2, chosen.y + chosen.height / 2].map((at) => at * root.scale);
-  const isInView = x > pane.scrollLeft && x < pane.scrollLeft + pane.clientWidth && y > pane.scrollTop && y < pane.scrollTop + pane.clientHeight;
-  if (!isInView) pane.scrollTo(x - pane.clientWidth / 2, y - pane.clientHeight / 2);
+  const { pane, drawing, frame } = root;
+  if (!root.isConnected || !root.room) return;
+  const smallest = Math.max(typeSize().minFont, SMALLEST_TYPE) / TREE.type;
+  const fitted = ({ width }) => root.room / (Math.max(width, 300) + 2 * TREE.margin);
+  root.layout = drawing.layouts.find((layout) => fitted(layout) >= smallest) ?? drawing.layouts.at(-1);
+  const usual = Math.max(smallest, 1);
+  const roomy = Math.min(fitted(root.layout), ROOMY.scale * usual, (ROOMY.share * innerHeight) / root.layout.height);
+  const scale = drawing.size === "whole" ? (root.scale ?? usual) : Math.max(roomy, smallest);
+  const svg = treeShape(drawing, frame, root.layout, { fontFamily: root.family }, "var(--st-background-color)");
+  const focused = pane.querySelector(":focus")?.dataset.place;
+  pane.replaceChildren(svg);
+  scaleTree(root, scale);
+
+  const current = nodeAt(pane, focused) ?? nodeAt(pane, frame.lit?.at(-1)) ?? svg.querySelector(".node");
+  if (!current) return;
+  if (drawing.key) current.setAttribute("tabindex", "0");
+  if (focused) current.focus({ preventScroll: true });
+  if (scale <= fitted(root.layout) && drawing.size !== "whole") return;
+  const [x, y] = root.layout.boxes[current.dataset.place].map((at) => at * scale);
+  const [across, down] = [x - pane.scrollLeft, y - pane.scrollTop];
+  if (across < 60 || across > pane.clientWidth - 60) pane.scrollLeft = x - pane.clientWidth / 2;
+  if (down < 0 || down > pane.clientHeight - 60) pane.scrollTop = y - pane.clientHeight / 2;
+}
+
+const nodeAt = (pane, place) => pane.querySelector(`[data-place="${place}"]`);
+
+// Up goes to the parent, down to the first branch, and left and right along the level.
+function neighbour(pane, node, key) {
+  const { place } = node.dataset;
+  const level = [...pane.querySelectorAll(".node")].filter((other) => other.dataset.place.split("/").length === place.split("/").length);
+  const along = (step) => level[level.indexOf(node) + step];
+  return { ArrowUp: nodeAt(pane, parentPlace(place)), ArrowDown: nodeAt(pane, `${place}/0`), ArrowLeft: along(-1), ArrowRight: along(1) }[key];
 }
 
 function buildTreePane(root) {
-  const pane = element("div", { class: "pane", role: "img" });
+  const pane = element("div", { class: "pane" });
+  const pick = (node) => node && send({ set: { [root.drawing.key]: node.id.replace("node-", "") } });
   let dragged = 0;
-  let last = { clientX: 0, clientY: 0 };
-  pane.onpointerdown = (event) => ([dragged, last] = [0, event]);
+  pane.onpointerdown = () => (dragged = 0);
   // A finger scrolls the pane by itself.
-  pane.onpointermove = (event) => {
-    const [across, down] = [last.clientX - event.clientX, last.clientY - event.clientY];
-    last = event;
-    if (event.pointerType !== "mouse" || event.buttons !== 1) return;
-    dragged += Math.hypot(across, down);
-    pane.scrollBy(across, down);
+  pane.onpointermove = ({ pointerType, buttons, movementX, movementY }) => {
+    if (pointerType !== "mouse" || buttons !== 1) return;
+    dragged += Math.hypot(movementX, movementY);
+    pane.scrollBy(-movementX, -movementY);
   };
-  pane.onclick = (event) => {
-    const node = event.target.closest(".clickable");
-    if (node && dragged <= PAN_SLACK_PX) send({ set: { [root.drawing.key]: node.id.replace("node-", "") } });
-  };
-  pane.onwheel = (event) => {
-    if (!root.drawing.is_wide || !(event.ctrlKey || event.metaKey)) return;
+  pane.onclick = (event) => dragged <= PAN_SLACK_PX && pick(event.target.closest('[role="button"]'));
+  pane.onkeydown = (event) => {
+    const { key, target } = event;
+    if (!target.matches(".node") || event.altKey || !/^(Arrow\w+|Enter| )$/.test(key)) return;
     event.preventDefault();
-    const { left, top } = pane.getBoundingClientRect();
-    zoomTree(root, root.scale * ZOOM_STEP ** Math.max(-1, Math.min(1, -event.deltaY / 30)), event.clientX - left, event.clientY - top);
+    if (!key.startsWith("Arrow")) return pick(target);
+    const next = neighbour(pane, target, key) ?? target;
+    target.setAttribute("tabindex", "-1");
+    next.setAttribute("tabindex", "0");
+    next.focus();
   };
-  const zoomer = (label, factor) => element("button", { type: "button", onclick: () => zoomTree(root, root.scale * factor) }, label);
+  const zoomer = (label, factor) => element("button", { type: "button", onclick: () => zoomTree(root, factor) }, label);
   const hint = element("p", { class: "note" }, "Drag to pan.");
   const zoomers = element("div", { class: "row" }, zoomer("Zoom in", ZOOM_STEP), zoomer("Zoom out", 1 / ZOOM_STEP), zoomer("Fit", 0), hint);
-  Object.assign(root, { pane, scale: 1, sizes: new ResizeObserver(() => root.clientWidth !== root.drawnWidth && drawTree(root)) });
   root.append(element("div", { class: "pg-form zoomers" }, zoomers), pane);
-  // The boxes were measured in a fallback font if the page's font had not loaded yet.
-  document.fonts.load(`700 1em ${getComputedStyle(root).fontFamily}`).then(() => drawTree(root));
+  const sizes = new ResizeObserver(() => {
+    if (root.room === root.clientWidth) return;
+    root.room = root.clientWidth;
+    requestAnimationFrame(() => drawTree(root));
+  });
+  Object.assign(root, { pane, sizes, room: root.clientWidth, family: getComputedStyle(root).fontFamily });
+  // The text was measured in a fallback font if the page's font had not loaded yet.
+  document.fonts.load(`700 1em ${root.family}`).then(() => drawTree(root));
+}
+
+/** Shows a frame of an animation, or the fitted tree if there is no frame. */
+export function showTreeFrame(frame) {
+  const root = treeOnPage();
+  if (!root?.drawing || root.drawing.key) return;
+  root.frame = frame ?? root.drawing.frame;
+  drawTree(root);
 }
 
 export function tree(root, drawing) {
-  const hasMoved = root.drawing && root.drawing.is_wide !== drawing.is_wide;
-  root.drawing = drawing;
   if (!root.pane) buildTreePane(root);
-  root.classList.toggle("wide", drawing.is_wide);
+  if (root.drawing?.size !== drawing.size) root.scale = undefined;
+  Object.assign(root, { drawing, frame: drawing.frame });
+  root.classList.toggle("wide", drawing.size !== "panel");
+  root.classList.toggle("whole", drawing.size === "whole");
+  root.pane.setAttribute("role", drawing.key ? "group" : "img");
   root.pane.setAttribute("aria-label", drawing.summary);
   root.sizes.observe(root);
   drawTree(root);
-  if (hasMoved) root.scrollIntoView();
   return () => root.sizes.disconnect();
 }

@@ -90,7 +90,10 @@ def _forest(task: str, estimator: type, features: str | float, *extra: Control) 
         code_note=_GROW,
         inputs=replace(INPUTS, memory=_forest_memory),
         picture=Picture(
-            panels=("members", "out-of-bag", "stability"), has_impurity=True, overlay="spread"
+            panels=("members", "out-of-bag", "stability"),
+            has_impurity=True,
+            overlay="spread",
+            insets=("member",),
         ),
         tuning=Tuning(is_slow=True, search={LEAF_ROWS.key: (1, 5)}, by_hand=FEW_TREES),
         export=Export(
@@ -143,7 +146,7 @@ def _boosting(task: str, estimator: type) -> Entry:
         code=_boosting_code,
         code_note=_GROW,
         inputs=replace(INPUTS, memory=_boosting_memory),
-        picture=Picture(panels=("stages",), has_impurity=True),
+        picture=Picture(panels=("stages",), insets=("member",), has_impurity=True),
         tuning=Tuning(by_hand=FEW_TREES, is_slow=True, search={DEPTH.key: (2, 4)}),
         export=Export(
             sklearn_equivalent(f"ensemble.{estimator.__name__}"),
@@ -198,7 +201,6 @@ ADABOOST = Entry(
             CRITERION,
             help="Scores each tree's splits. By hand, one usually takes the lowest weighted error.",
             options={id: CRITERION.options[id] for id in ("gini", "entropy", "error")},
-            folded=False,
         ),
     ),
     code=shows(adaboost.adaboost, adaboost.weighted_vote),
@@ -206,6 +208,7 @@ ADABOOST = Entry(
     inputs=replace(INPUTS, memory=_adaboost_memory),
     picture=Picture(
         panels=("rounds", "vote-margins"),
+        insets=("member",),
         row_weights=lambda model: model.committee_.weights,
         has_impurity=True,
     ),

@@ -166,7 +166,7 @@ TIES = Caveat(
 def _pruning(default: str | None, regression: bool = False) -> tuple[Control, ...]:
     kinds = {id: kind for id, kind in PRUNINGS.items() if not (regression and id == "pessimistic")}
     options: dict[str | None, str] = {None: "None", **{id: kind[0] for id, kind in kinds.items()}}
-    sliders = [replace(slider, when=("pruning", (id,))) for id, (_, slider) in kinds.items()]
+    sliders = [replace(one, when=("pruning", (id,)), folded=True) for id, (_, one) in kinds.items()]
     if regression:
         sliders = [
             replace(one, span=scales.variance_span, units=("target",)) if one.span else one
@@ -179,6 +179,7 @@ def _pruning(default: str | None, regression: bool = False) -> tuple[Control, ..
             "Grows the whole tree, then cuts it back by this rule.",
             default,
             options=options,
+            folded=True,
         ),
         *sliders,
         replace(MODEL_SEED, when=("pruning", ("reduced-error",))),
@@ -246,6 +247,7 @@ def _tree(
         picture=Picture(
             panels=("tree", "split", "prune", "rules"),
             overlay="splits",
+            insets=("tree",),
             steps_at=_thresholds,
             probability_title="Share of {} in the leaf",
             has_impurity=True,
@@ -266,7 +268,7 @@ ENTRIES = (
         trees.DecisionTreeClassifier,
         About.load("tree"),
         DEPTH,
-        CRITERION,
+        replace(CRITERION, usual=("gini", "entropy")),
         *_pruning("cost-complexity"),
         replace(LEAF_ROWS, folded=True),
         *STOPS,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from playground_core.lab.catalogue.controls import Control
+from playground_core.lab.catalogue.controls import Choice, Control
 from playground_core.lab.catalogue.data.sources import sources_for
 from playground_core.lab.experiment.dataset import targets
 from playground_core.lab.experiment.dataset.dataset import Dataset
@@ -30,8 +30,15 @@ def fields(recipe: Recipe, controls: Iterable[Control]) -> tuple[list[Spec], lis
     """The fields of the controls that apply now: those in view, and those in the "More" fold."""
     groups: tuple[list[Spec], list[Spec]] = [], []
     for control in controls:
-        if control.applies(recipe.settings):
-            groups[control.folded].append(forms.field(control, recipe[control.key]))
+        if not control.applies(recipe.settings):
+            continue
+        value = recipe[control.key]
+        if isinstance(control, Choice) and control.usual:
+            groups[True].append(forms.field(control, value, label=f"{control.label} (all)"))
+            control = replace(
+                control, options={o: control.options[o] for o in (*control.usual, value)}
+            )
+        groups[control.folded].append(forms.field(control, value))
     return groups
 
 

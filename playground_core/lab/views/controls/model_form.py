@@ -54,7 +54,7 @@ def offerable(context: Context, recipe: Recipe, dataset: Dataset | None) -> dict
     found: list[Spec] = [picker(recipe) | {"bare": False}]
     for group in (*model_fields(context, dataset), *data_fields(context, dataset)):
         found += group
-    for key in ("threshold", "score", "data"):
+    for key in ("model.criterion", "threshold", "score", "data"):
         if key in recipe.controls:
             found.append(forms.field(recipe.controls[key], recipe[key]))
     return {field["key"]: field for field in found if "key" in field}

@@ -142,7 +142,7 @@ PANELS = {
     "importance": Panel("Feature importance", importance.panel, reveals=_SCORES_AND_PICTURES),
     "stability": Panel("Variance", ensemble.stability_panel, reveals=_SCORES_AND_PICTURES),
     "stages": Panel(
-        "Stages", ensemble.stages_panel, reveals=Reveals(AnswerKind.LOSS, AnswerKind.BOUNDARY)
+        "Stages", ensemble.stages_panel, reveals=Reveals(AnswerKind.LOSS, AnswerKind.MODEL)
     ),
     "rounds": Panel(
         "Rounds",

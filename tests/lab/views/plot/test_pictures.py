@@ -107,7 +107,7 @@ def test_a_class_named_for_a_colour_has_it_everywhere():
     app = App("/classify?model=tree").upload("wine.csv", f"acid,sugar,kind\n{rows}")
     red = style(NAMED_HUES["red"]).colour
     assert app.traces()["Red"]["marker"]["color"] == red
-    assert [box["colour"] for box in app.trees[0] if "Red" in box["headline"]] == [red]
+    assert [box["colour"] for box in app.trees[0] if "Red" in box["headline"][0]] == [red]
     brushes = app.set("own.tool", "draw").field("own.brush")["options"]
     assert [look["colour"] for _, name, look in brushes if name == "Red"] == [red]
     assert f"color:{red}" in app.set("panel", "confusion").markup

@@ -2,24 +2,29 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from playground_core.ensembles.explain.members import how_to_read, members_of
 from playground_core.lab.experiment.evaluate.animation import Animation
 from playground_core.lab.experiment.fit.scene import positions
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, joined, line
 from playground_core.lab.figures.diagrams import charts, losses
+from playground_core.lab.figures.diagrams.tree_layout import drawing
 from playground_core.lab.figures.main_plot import dendrogram
 from playground_core.lab.figures.palette import INK
-from playground_core.lab.views.blocks import Block, Chart
+from playground_core.lab.views.blocks import Block, Chart, TreeDrawing
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.model import network
 from playground_core.lab.views.panels.model.linear import contours
+from playground_core.lab.views.panels.model.trees import members, tree
 
 WHERE_IN_THE_RUN = "Where the frame lies in the whole run."
 CURVE_HEIGHT = 280
+_TREE_LEAVES, _MEMBER_LEAVES = 12, 8
 
 
 @dataclass(frozen=True)
@@ -76,10 +81,10 @@ def _dendrogram(context: FitContext, animation: Animation) -> Inset:
             if animation.varies_a_setting
             else dendrogram.latest_merge(model)
         )
-        tree = patch(replaces=["model"], under=dendrogram.model_traces(model), over=over)
+        change = patch(replaces=["model"], under=dendrogram.model_traces(model), over=over)
         places = positions(frame.fit.dataset, frame.fit)
         marks = dendrogram.merge_marks(frame.fit, places, frame.step - 1) if has_merged else []
-        return Moves({"animation-tree": tree}, marks)
+        return Moves({"animation-tree": change}, marks)
 
     chart = Chart(
         "animation-tree", dendrogram.dendrogram_figure(context.fit), WHERE_IN_THE_RUN, 240
@@ -97,6 +102,38 @@ def _network(context: FitContext, animation: Animation) -> Inset:
         below_curve=[network.drawing(context), text.stack(legend)],
         curve_height=185,
     )
+
+
+def _tree(context: FitContext, animation: Animation) -> Inset:
+    """The tree as it grows and is pruned. The fitted tree's nodes have first claim on the room."""
+    diagrams = [tree.diagram_of(frame.fit, context.threshold) for frame in animation.frames]
+    fitted = tree.diagram_of(context.fit, context.threshold)
+    layouts, (own, *boxes) = drawing([fitted, *diagrams], _TREE_LEAVES)
+    frames: list[Spec] = [{"boxes": one} for one in boxes]
+    for before, frame in pairwise(frames if not animation.varies_a_setting else ()):
+        # The nodes that have gained or lost leaves make the path to this frame's split or cut.
+        leaves = {box["place"]: box["leaves"] for box in before["boxes"]}
+        changed = (b for b in frame["boxes"] if leaves.get(b["place"], b["leaves"]) != b["leaves"])
+        frame["lit"] = [box["place"] for box in changed]
+    block = TreeDrawing(layouts, {"boxes": own}, tree.legend(fitted), "The tree in this frame.")
+    return Inset(lambda at: Moves(drawings={"tree": frames[at]}), [block], curve_height=160)
+
+
+def _member(context: FitContext, animation: Animation) -> Inset | None:
+    """The tree that each step adds. If it adds one for each class, the first of those."""
+    if animation.varies_a_setting:
+        return None
+    fit, steps = context.fit, [frame.step for frame in animation.frames if frame.step]
+    indices = [(step - 1) * len(members_of(fit.model)) // steps[-1] for step in steps]
+    diagrams = [members.member_diagram(fit, index) for index in indices]
+    layouts, boxes = drawing(diagrams, _MEMBER_LEAVES)
+    frames = {0: {"boxes": [], "remark": "There is no tree yet."}} | {
+        step: {"boxes": own, "remark": how_to_read(fit.model, index)}
+        for step, index, own in zip(steps, indices, boxes, strict=True)
+    }
+    block = TreeDrawing(layouts, frames[steps[-1]], tree.legend(diagrams[0]), "The newest tree.")
+    moves = [Moves(drawings={"tree": frames[frame.step]}) for frame in animation.frames]
+    return Inset(lambda at: moves[at], [block], curve_height=160)
 
 
 def _trails(context: FitContext, animation: Animation) -> Inset | None:
@@ -132,7 +169,9 @@ def _two_losses(context: FitContext, animation: Animation) -> Inset | None:
 INSETS: dict[str, Callable[[FitContext, Animation], Inset | None]] = {
     "bowl": _bowl,
     "dendrogram": _dendrogram,
+    "member": _member,
     "network": _network,
     "trails": _trails,
+    "tree": _tree,
     "two-losses": _two_losses,
 }

@@ -194,7 +194,7 @@ def sheet(context: FitContext) -> str:
     settings = [
         f"{control.label} {forms.value_label(control, recipe[control.key])}"
         for control in recipe.own_controls.values()
-        if not control.folded
+        if (not control.folded or recipe[control.key] != control.default)
         and control.applies(recipe.settings)
         and recipe[control.key] is not None
     ]

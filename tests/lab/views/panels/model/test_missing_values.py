@@ -1,6 +1,7 @@
 """C4.5 takes a table's missing values as they are."""
 
 from playground_core import Experiment
+from playground_core.lab.views.blocks import TreeDrawing
 from tests.experiments import csv_bytes, shop
 from tests.lab.app import App
 
@@ -56,5 +57,5 @@ def test_why_follows_every_branch():
     app.set("place:0", "?")
     assert "With outlook missing, it goes down every branch" in app.text
     assert "share of “outlook = sunny” = 5 / 14 = 0.3571" in app.text
-    assert sum(node["isLit"] and bool(node["mark"]) for node in app.trees[0]) == 3
+    assert len(set(app.of_kind(TreeDrawing)[0].frame["lit"])) == 3
     assert "is not a value of outlook" in app.set("model", "id3").text

@@ -13,6 +13,7 @@ from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.views.blocks import Blocks, Chart
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.model.trees.ensemble import rows_by_set
+from playground_core.lab.views.panels.model.trees.members import show_member
 from playground_core.validation.checks import Floats, Ints
 
 _MAX_ROUNDS = 20
@@ -63,6 +64,7 @@ def rounds_panel(context: FitContext) -> Blocks:
         if model.n_iter_ > _MAX_ROUNDS
         else "",
     )
+    yield from show_member(context)
     yield text.stack(text.note(note), text.table(columns))
 
 

@@ -25,6 +25,7 @@ from playground_core.lab.figures.main_plot.thumbnails import regions_thumbnail, 
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
 from playground_core.lab.views.context import FitContext, rows_key
+from playground_core.lab.views.panels.model.trees.members import show_member
 from playground_core.validation.checks import Array
 
 SHOW_DOUBT = Choice(
@@ -82,6 +83,7 @@ def members_panel(context: FitContext) -> Blocks:
         remark += " Your threshold applies to that average, not to each tree."
     captioned = {f"Tree {number}": stacked for number, stacked in enumerate(members, 1)}
     yield text.stack(pictures(captioned), text.note(remark))
+    yield from show_member(context)
 
 
 def out_of_bag_panel(context: FitContext) -> Blocks:
@@ -197,3 +199,4 @@ def stages_panel(context: FitContext) -> Blocks:
             "are overfitting. To choose their number fairly, use Learning curves under Scores."
         )
     )
+    yield from show_member(context)

@@ -1,4 +1,4 @@
-"""Pruning: the error against the number of leaves, and the tree with pruned branches in grey."""
+"""Pruning: the error against the number of leaves, and the tree with the pruned branches dashed."""
 
 from dataclasses import replace
 
@@ -14,6 +14,7 @@ from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.views import forms, verdicts
 from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.controls.data_form import fields
 from playground_core.lab.views.panels.model.trees import tree
 from playground_core.trees.explain.pruning_curve import PruningCurve
 from playground_core.validation.checks import Floats
@@ -26,6 +27,10 @@ def panel(context: FitContext) -> Blocks:
     assert isinstance(slider, Slider)
     holds_out = kind == "reduced-error"
     scoring = context.scoring
+    if recipe["show"] is None:
+        controls = context.own_controls(recipe, context.dataset)
+        _, folded = fields(recipe, [controls["model.pruning"], controls[slider.key]])
+        yield form(forms.row(*folded))
 
     def search() -> tuple[PruningCurve, Floats, Ranking]:
         curve, estimates = by_pruning(scoring, fit, slider.name)
@@ -51,12 +56,13 @@ def panel(context: FitContext) -> Blocks:
     figure = charts.curves(curve.n_leaves, series, axis("Leaves"), up, best, shapes=[upright(size)])
     now = found.best if size == best_size else sizes.index(size) if size in sizes else None
     verdict = sentences(
+        f"The curve shows {PRUNINGS[kind][0][0].lower()}{PRUNINGS[kind][0][1:]} pruning.",
         f"The tree has {text.count(size, 'leaf', 'leaves')} (dotted line).",
         f"{text.count(best_size, 'leaf gives', 'leaves give')} the {goal}, by "
         f"{curve.validation_name}.",
         verdicts.against_yours(found, now, "tree"),
     )
-    yield Chart("pruning", figure, verdict, 190)
+    yield Chart("pruning", figure, verdict, 170)
 
     use_best = None
     if not holds_out:

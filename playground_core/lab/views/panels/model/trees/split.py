@@ -113,8 +113,7 @@ def marks(context: FitContext) -> list[Spec]:
 def panel(context: FitContext) -> Blocks:
     fit, node, report = context.fit, tree.chosen_node(context), _report(context)
     own, threshold = _trial(context)
-    shown = tree.in_view(context)
-    yield form(tree.node_picker(context, shown), forms.note(tree.describe(context, node)))
+    yield form(tree.node_picker(context), forms.note(tree.describe(context, node)))
     yield text.stack(text.paragraph(report.sentence), _candidates_table(report))
     feature_field = context.option(_feature_control(report), kind="select")[1]
     if own is None:

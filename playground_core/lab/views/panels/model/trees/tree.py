@@ -1,28 +1,27 @@
 """The tree beside the plot, linked to it by the chosen node, and the same tree as rules."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import pairwise
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
 
 from playground_core.explanation.phrases import tally
+from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.experiment.explain.leaves import nodes_at, rules_at
+from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
-from playground_core.lab.figures.diagrams.cut import MAX_CATEGORIES, cut_figure
-from playground_core.lab.figures.diagrams.tree import (
+from playground_core.lab.figures.diagrams.cut import MAX_CATEGORIES, cut_figure, small_chart
+from playground_core.lab.figures.diagrams.tree import Diagram, Place, separated, tree_dot
+from playground_core.lab.figures.diagrams.tree_layout import (
     MAX_LEAVES,
-    PANEL_LEAVES,
-    Classes,
-    below,
-    holdings,
-    opened,
-    path_to,
-    tree_boxes,
-    tree_dot,
+    drawing,
+    opened_places,
+    place_name,
+    top_places,
 )
 from playground_core.lab.figures.marks.node import lit_node, ringed_rows
+from playground_core.lab.figures.palette import Style, style
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, Chart, TreeDrawing, form
 from playground_core.lab.views.context import FitContext
@@ -30,154 +29,156 @@ from playground_core.trees.explain.nodes import Node
 from playground_core.validation.checks import Floats
 
 _MAX_RULES = 100
-_PATH_LEVELS = 8
-_PATH_BRANCHES = 3
-_WIDTH = Choice("view.tree", "", "", "panel", options={"panel": "", "wide": ""})
+_MAX_LEVELS = 12
+_MAX_WAYS = 8
+_LEAVES = {"panel": 16, "wide": 24, "whole": MAX_LEAVES}
+_SIZE = Choice("view.tree", "", "", "panel", options=dict.fromkeys(_LEAVES, ""))
 DOT_NAME, RULES_NAME = "tree.dot", "rules.txt"
 
 
 def nodes_of(context: FitContext) -> list[Node]:
-    """The tree's nodes, by id. Only the Prune panel gets those that pruning removed."""
-    with_cuts = context.recipe["panel"] == "prune"
-
-    def listed() -> list[Node]:
-        nodes = nodes_at(context.fit, context.threshold)
-        return nodes if with_cuts else _as_pruned(nodes)
-
-    return context.cached("nodes", listed, with_cuts, context.threshold)
+    threshold = context.threshold
+    return context.cached("nodes", lambda: nodes_at(context.fit, threshold), threshold)
 
 
-def _as_pruned(nodes: list[Node]) -> list[Node]:
-    """The nodes without the pruned branches. A raised subtree takes its old parent's place."""
-    if not any(node.is_pruned_away for node in nodes):
-        return nodes
-    nodes = [
-        replace(node, children=tuple(at for at in node.children if not nodes[at].is_pruned_away))
-        for node in nodes
-    ]
-    for id in range(len(nodes)):
-        if (node := nodes[id]).is_bypassed:
-            (heir,) = node.children
-            place: dict[str, Any] = {
-                "parent": node.parent,
-                "answer": node.answer,
-                "condition": node.condition,
-            }
-            nodes[heir] = replace(nodes[heir], depth=node.depth, **place)
-            if node.parent is not None:
-                siblings = tuple(heir if at == id else at for at in nodes[node.parent].children)
-                nodes[node.parent] = replace(nodes[node.parent], children=siblings)
-        else:
-            for at in node.children:
-                nodes[at] = replace(nodes[at], depth=node.depth + 1)
-    return nodes
+def classes_of(fit: Fit) -> list[tuple[str, Style]]:
+    if fit.dataset.task != "classify":
+        return []
+    return list(zip(map(str, fit.labels), map(style, fit.colours.tolist()), strict=True))
 
 
-def _drawn_for(nodes: list[Node], id: int) -> Node:
-    """The node itself or, if pruning removed it, the one that now has its rows."""
-    node = nodes[id]
-    while node.is_pruned_away and node.parent is not None:
-        if all(at in nodes[up].children for up, at in pairwise(path_to(nodes, node.id))):
-            break
-        node = nodes[node.parent]
-    while node.is_bypassed and nodes[node.children[0]].parent != node.id:
-        node = nodes[node.children[0]]
-    return node
+def diagram_of(fit: Fit, threshold: float | None, with_cuts: bool = False) -> Diagram:
+    tree, classes = fit.model.growth_.tree, classes_of(fit)
+    values = tree.value(np.arange(len(tree)))
+    predictions = values.argmax(axis=1) if classes else values[:, 0]
+    if threshold is not None and len(classes) == 2:
+        predictions = (fit.decide(values, threshold) == fit.labels[1]).astype(int)
+    impurity_name = fit.model.growth_.splitter.criterion.impurity_name
+    return Diagram(tree, fit.names, predictions, classes, impurity_name, with_cuts)
 
 
-def _clicked(context: FitContext, key: str) -> Node | None:
-    nodes = nodes_of(context)
-    id = context.chosen(Slider(key, "Node", "", None, low=0, high=len(nodes) - 1, integer=True))
-    return None if id is None else _drawn_for(nodes, id)
+def _diagram(context: FitContext) -> Diagram:
+    """The fitted tree. Only the Prune panel gets the branches that pruning removed."""
+    options = context.threshold, context.recipe["panel"] == "prune"
+    return context.cached("diagram", lambda: diagram_of(context.fit, *options), options)
 
 
-def root_of(context: FitContext) -> Node:
-    return _drawn_for(nodes_of(context), 0)
+def clicked(context: FitContext, diagram: Diagram, key: str = "view.node") -> Place | None:
+    last = len(diagram.tree) - 1
+    id = context.chosen(Slider(key, "Node", "", None, low=0, high=last, integer=True))
+    return None if id is None else diagram.place_of(id)
 
 
 def chosen_node(context: FitContext) -> Node:
-    return _clicked(context, "view.node") or root_of(context)
+    diagram = _diagram(context)
+    return nodes_of(context)[diagram.find(clicked(context, diagram) or ()) or 0]
 
 
 def chosen_marks(context: FitContext) -> list[Spec]:
-    node = chosen_node(context)
-    return [] if node.parent is None else lit_node(context.fit, context.scene, node.id)
+    if not clicked(context, _diagram(context)):
+        return []
+    return lit_node(context.fit, context.scene, chosen_node(context).id)
 
 
 def chosen_rows(context: FitContext, places: Floats) -> list[Spec]:
-    node = chosen_node(context)
-    return [] if node.parent is None else [ringed_rows(context.fit, places, node.id)]
+    if not clicked(context, _diagram(context)):
+        return []
+    return [ringed_rows(context.fit, places, chosen_node(context).id)]
 
 
-def classes_of(context: FitContext) -> Classes:
-    if context.dataset.task != "classify":
-        return Classes()
-    return Classes(list(map(str, context.fit.labels)), context.fit.colours.tolist())
+def legend(diagram: Diagram) -> list[list[str]]:
+    """The mark, colour and name of each class."""
+    return [[look.glyph, look.colour, text.shorten(name, 60)] for name, look in diagram.classes]
 
 
-def _summary(context: FitContext) -> str:
-    leaves = text.count(context.fit.model.get_n_leaves(), "leaf", "leaves")
-    return f"A tree with {leaves}. The Rules view has it in words."
-
-
-def in_view(context: FitContext, max_leaves: int = PANEL_LEAVES) -> list[int]:
-    nodes, node = nodes_of(context), _clicked(context, "view.node")
-    shown = below(nodes, root_of(context).id, max_leaves)
-    return opened(nodes, shown, node.id) if node else sorted(shown)
+def tree_drawing(
+    diagram: Diagram,
+    key: str,
+    chosen: Place | None,
+    lit: Collection[Place],
+    size: str = "panel",
+    charts: Callable[[int], Spec] | None = None,
+) -> TreeDrawing:
+    """The tree, with the `chosen` node opened, and the paths to the places `lit` highlighted."""
+    ways = list(lit)
+    if chosen is not None:
+        branches = diagram.branches(diagram.find(chosen))[:MAX_LEAVES]
+        ways += [chosen, *((*chosen, branch) for branch in range(len(branches)))]
+    # A very deep path is drawn from part of the way down.
+    top = () if size == "whole" else (chosen or max(ways, default=()))[:-_MAX_LEVELS]
+    ways = [way for way in ways if way[: len(top)] == top]
+    layouts, (boxes,) = drawing([diagram], _LEAVES[size], top, ways, charts)
+    leaves = text.count(len(diagram.tree.leaves), "leaf", "leaves")
+    summary = f"A tree with {leaves}. The arrow keys move between its nodes, and Enter picks one."
+    remark = f"This view starts at depth {len(top)}." if top else ""
+    frame = {"boxes": boxes, "lit": list(map(place_name, lit)), "remark": remark}
+    return TreeDrawing(layouts, frame, legend(diagram), summary, key, size)
 
 
 def path_drawing(context: FitContext, ends: Sequence[int]) -> TreeDrawing:
-    """A drawing of the paths to the nodes `ends`, with the branches that were not taken."""
-    nodes, key = nodes_of(context), "own.opened"
-    ways = [path_to(nodes, _drawn_for(nodes, end).id) for end in ends]
-    # Several ways are joined only near the root.
-    ways = [way[:_PATH_LEVELS] if len(ways) > 1 else way[-_PATH_LEVELS:] for way in ways]
-    path, asked = {at for way in ways for at in way}, {at for way in ways for at in way[:-1]}
-    shown = {*path, *(at for node in asked for at in nodes[node].children[:_PATH_BRANCHES])}
-    node = _clicked(context, key)
-    listed = opened(nodes, shown, node.id) if node else sorted(shown)
-    boxes = tree_boxes(nodes, listed, classes_of(context), path, only_opens=True)
-    return TreeDrawing(boxes, _summary(context), key)
+    """The tree, with the paths to the nodes `ends` highlighted."""
+    diagram, key = _diagram(context), "own.opened"
+    ways = [diagram.place_of(end) for end in ends[:_MAX_WAYS]]
+    # Several paths are joined only near the root.
+    ways = [way[:_MAX_LEVELS] for way in ways] if len(ways) > 1 else ways
+    return tree_drawing(diagram, key, clicked(context, diagram, key), ways)
 
 
-def node_picker(context: FitContext, shown: list[int]) -> Spec | None:
-    nodes, node = nodes_of(context), chosen_node(context)
-    offered = sorted(
-        {*shown, *path_to(nodes, node.id)[-30:], *node.children[:MAX_LEAVES]},
-        key=lambda at: path_to(nodes, at),
-    )
+def node_picker(context: FitContext, *buttons: Spec | None) -> Spec | None:
+    diagram = _diagram(context)
+    chosen = clicked(context, diagram) or ()
+    offered = top_places([diagram], chosen[:-_MAX_LEVELS], _LEAVES["panel"])
+    offered = opened_places(diagram, offered, chosen, 2)
+    branches = diagram.branches(diagram.find(chosen))[:MAX_LEAVES]
+    offered |= {(*chosen, branch) for branch in range(len(branches))}
     options = {
-        str(at): "· " * min(nodes[at].depth, 8)
-        + text.shorten(nodes[at].condition or "All rows", 50)
-        for at in offered
+        str(diagram.find(at)): "· " * min(len(at), 8)
+        + (diagram.answer(diagram.find(at[:-1]) or 0, at[-1], in_full=True) if at else "All rows")
+        for at in sorted(offered)
     }
-    up = forms.setter("Up", {"view.node": str(node.parent)}, disabled=node.parent is None)
-    root = forms.setter("Root", {"view.node": "0"}, disabled=node.parent is None)
-    return forms.row(forms.choice("view.node", "Node", options, str(node.id), bare=True), up, root)
+    menu = forms.choice("view.node", "Node", options, str(diagram.find(chosen)), bare=True)
+    up = forms.setter("Up", {"view.node": str(diagram.find(chosen[:-1]))}, disabled=not chosen)
+    root = forms.setter("Root", {"view.node": "0"}, disabled=not chosen)
+    return forms.row(menu, up, root, *buttons)
 
 
 def describe(context: FitContext, node: Node) -> str:
-    return f"{text.count(node.n_rows, 'row')}: {holdings(node, classes_of(context))}. {node.reason}"
+    if node.counts is None:
+        mean, error = (separated(show(value)) for value in (node.prediction, node.impurity))
+        holds = f"mean {mean}, {node.impurity_name} {error}"
+    else:
+        counted = zip(node.counts, context.fit.labels, strict=True)
+        holds = ", ".join(f"{tally(rows)} {name}" for rows, name in counted if rows)
+    return f"{text.count(node.n_rows, 'row')}: {holds}. {node.reason}"
 
 
 def show_linked_tree(context: FitContext) -> Blocks:
-    nodes, node = nodes_of(context), _clicked(context, "view.node")
-    is_wide = context.chosen(_WIDTH) == "wide"
-    shown = in_view(context, MAX_LEAVES if is_wide else PANEL_LEAVES)
-    boxes = tree_boxes(nodes, shown, classes_of(context), path_to(nodes, node.id) if node else ())
-    yield TreeDrawing(boxes, _summary(context), "view.node", is_wide)
-    remarks = [describe(context, node)] if node else ["Click a node to see its region and rows."]
-    if any(box["more"] for box in boxes):
-        remarks.append("Click “+ more” to open a branch.")
-    if nodes[shown[0]].parent is not None:
-        remarks.append(f"This view starts at depth {nodes[shown[0]].depth}.")
-    if node and len(node.children) > MAX_LEAVES:
-        remarks.append(f"Only its first {MAX_LEAVES} branches are drawn.")
-    if picker := node_picker(context, shown):
-        label, width = ("Back to the plot", None) if is_wide else ("Full width", "wide")
-        picker["children"].append(forms.setter(label, {_WIDTH.key: width}, key=_WIDTH.key))
-    yield form(picker, forms.note(" ".join(remarks)))
-    if node and node.children and not (node.is_leaf or node.is_pruned_away or node.is_bypassed):
+    diagram, size = _diagram(context), context.chosen(_SIZE)
+    chosen = clicked(context, diagram)
+
+    def chart(id: int) -> Spec:
+        return small_chart(context.fit, nodes_of(context), id)
+
+    def drawn() -> TreeDrawing:
+        lit, charts = [] if chosen is None else [chosen], chart if size == "wide" else None
+        return tree_drawing(diagram, "view.node", chosen, lit, size, charts)
+
+    buttons: list[Spec | None] = [forms.setter("Full width", {_SIZE.key: "wide"}, key=_SIZE.key)]
+    if size != "panel":
+        label, other = ("Every node", "whole") if size == "wide" else ("Top levels", "wide")
+        buttons = [
+            context.setting("model.max_depth") if context.recipe["show"] is None else None,
+            forms.setter(label, {_SIZE.key: other}, key="levels"),
+            forms.setter("Back to the plot", {_SIZE.key: None}, key=_SIZE.key),
+        ]
+    yield form(node_picker(context, *buttons))
+    yield context.cached("tree", drawn, context.threshold, diagram.with_cuts, chosen, size)
+    if chosen is None:
+        yield text.stack(text.note("Click a node to see its region and rows."))
+        return
+    node = chosen_node(context)
+    yield text.stack(text.note(describe(context, node)))
+    if diagram.asks(node.id) and not node.is_bypassed:
         yield from _spread(context, node)
 
 
@@ -209,9 +210,7 @@ def tree_panel(context: FitContext) -> Blocks:
 
 
 def whole_tree(context: FitContext) -> str:
-    nodes = _as_pruned(nodes_at(context.fit, context.threshold))
-    kept = [node.id for node in nodes if not (node.is_pruned_away or node.is_bypassed)]
-    return tree_dot(nodes, kept, classes_of(context))
+    return tree_dot(diagram_of(context.fit, context.threshold))
 
 
 def rules_panel(context: FitContext) -> Blocks:
