@@ -38,13 +38,15 @@ function chartShape(look, { width, height, strokes, ends }, x, bottom) {
   return shape("g", { transform: `translate(${x - width / 2},${bottom - height})` }, paper, ...paths, ...labels);
 }
 
-function nodeShape(look, box, [x, top, width, height], nDrawn) {
+function nodeShape(look, box, layout) {
+  const [x, top, width, height] = layout.boxes[box.place];
   const frame = { x: x - width / 2, y: top, width, height, rx: 5, fill: box.colour, "fill-opacity": box.isCut ? "0" : box.opacity };
   const isLit = look.isLit(box);
   const stroke = { stroke: isLit ? TREE.lit : TREE.edge, "stroke-width": isLit && 2.5, "stroke-dasharray": box.isCut && "5,2" };
   const textTop = top + (height - (box.chart?.height ?? 0) - (box.headline.length + box.facts.length) * TREE.line) / 2;
   const heading = { "font-weight": box.isCut ? 400 : 700, "text-decoration": box.isDropped && "line-through" };
-  const more = nDrawn < box.branches ? [look.isClickable ? "+ more" : `${box.leaves.toLocaleString("en")} leaves`] : [];
+  const isFolded = box.branches && ![1, 2].every((back) => layout.boxes[`${box.place}/${box.branches - back}`]);
+  const more = isFolded ? [look.isClickable ? "+ more" : `${box.leaves.toLocaleString("en")} leaves`] : [];
   const label = [box.answer, box.headline, box.facts, more].map((lines) => lines.join(" ")).filter(Boolean).join(", ");
   const button = look.isClickable && { role: "button", tabindex: "-1", "aria-label": label };
   return shape(
@@ -59,7 +61,7 @@ function nodeShape(look, box, [x, top, width, height], nDrawn) {
 }
 
 /** The SVG of one frame of a drawing, in one of its layouts. */
-export function treeShape(drawing, frame, layout, { fontFamily: family, color }, paper) {
+export function treeShape(drawing, frame, layout, family, paper, color = "") {
   const marks = Object.fromEntries(drawing.legend.map(([mark, colour]) => [mark, colour]));
   const isLit = ({ place }) => frame.lit?.some((end) => `${end}/`.startsWith(`${place}/`));
   const look = { family, paper, marks, isLit, isClickable: Boolean(drawing.key) };
@@ -73,8 +75,7 @@ export function treeShape(drawing, frame, layout, { fontFamily: family, color },
     return shape("path", { d: `M${fromX},${from} C${fromX},${to - 6} ${x},${from + 6} ${x},${to} V${top}`, fill: "none", ...stroke, "stroke-dasharray": box.isCut && "4,3" });
   });
   const answers = branches.flatMap((box) => patchedLines(look, box.answer, layout.boxes[box.place][0], labelTop(box)));
-  const counts = Map.groupBy(boxes, (box) => parentPlace(box.place));
-  const nodes = boxes.map((box) => nodeShape(look, box, layout.boxes[box.place], counts.get(box.place)?.length ?? 0));
+  const nodes = boxes.map((box) => nodeShape(look, box, layout));
 
   const width = Math.max(layout.width, 300);
   const names = drawing.legend.map(([mark, , name]) => `${mark}\u00a0${name.replace(/\p{Cc}/gu, " ")}`).join(" \u00a0 ");

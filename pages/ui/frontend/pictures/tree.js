@@ -17,9 +17,8 @@ const treeOnPage = () => document.querySelector(".pg-treedrawing");
 
 /** The tree that is on the page, as a file for a slide: on white, whatever the theme. */
 export function treeMarkup() {
-  const { drawing, frame, layout, pane } = treeOnPage();
-  const style = { fontFamily: getComputedStyle(pane).fontFamily, color: "#1b2230" };
-  const svg = treeShape(drawing, frame, layout, style, "#ffffff");
+  const { drawing, frame, layout, family } = treeOnPage();
+  const svg = treeShape(drawing, frame, layout, family, "#ffffff", "#1b2230");
   svg.style.background = "#ffffff";
   return new XMLSerializer().serializeToString(svg);
 }
@@ -48,7 +47,7 @@ function drawTree(root) {
   const usual = Math.max(smallest, 1);
   const roomy = Math.min(fitted(root.layout), ROOMY.scale * usual, (ROOMY.share * innerHeight) / root.layout.height);
   const scale = drawing.size === "whole" ? (root.scale ?? usual) : Math.max(roomy, smallest);
-  const svg = treeShape(drawing, frame, root.layout, { fontFamily: root.family }, "var(--st-background-color)");
+  const svg = treeShape(drawing, frame, root.layout, root.family, "var(--st-background-color)");
   const focused = pane.querySelector(":focus")?.dataset.place;
   pane.replaceChildren(svg);
   scaleTree(root, scale);

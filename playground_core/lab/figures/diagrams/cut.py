@@ -107,7 +107,7 @@ def small_chart(fit: Fit, nodes: Sequence[Node], id: int) -> Spec:
         return {"width": _WIDTH, "height": _HEIGHT + 16, "strokes": strokes, "ends": ends}
     if node.counts is None:
         y = fit.y_train[rows_in(fit, fit.X_train, id)]
-        traces = _dots(np.arange(len(y)) + 0.5, y, [0, len(y)], [node])
+        traces = _dots(np.linspace(0, 1, len(y) + 2)[1:-1], y, [0, 1], [node])
         strokes = _strokes(fit, traces, [], _LEAF_WIDTH)
     else:
         strokes = _pie(node.counts, fit.colours.tolist())

@@ -34,7 +34,7 @@ def closed(boxes):
 
 
 def counts_in(box):
-    return np.array(re.findall(r"[●■▲]([\d.]+)", box["facts"][0]), float)
+    return np.array(re.findall(r"[●■▲]([\d.]+)", " ".join(box["facts"])), float)
 
 
 def assert_true_gini(box):
@@ -147,6 +147,7 @@ def test_a_box_has_the_counts_that_give_its_impurity(model):
 def test_large_numbers_have_separators():
     rows = "".join(f"{20000 + 1000 * at},{150000 + 100000 * (at > 19)}\n" for at in range(40))
     app = App("/regress?model=tree&split.test_size=0").upload("homes.csv", f"area,price\n{rows}")
+    app.set("data.target", "price")
     root, left, _ = app.trees[0]
     assert (root["headline"], root["facts"]) == (["area ≤ 39,500?"], ["mean 200,000", "40 rows"])
     assert left["headline"] == ["150,000"]
