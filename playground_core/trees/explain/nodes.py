@@ -32,7 +32,6 @@ class Node:
     counts: tuple[float, ...] | None
     prediction: Any
     impurity: float
-    impurity_name: str
     feature: int | None
     threshold: float | None
     question: str
@@ -85,7 +84,6 @@ def tree_nodes(model: TreeModel, names: Names) -> list[Node]:
                 counts=counts if isinstance(model, Classifier) else None,
                 prediction=wording.prediction_of(model, values[node]),
                 impurity=float(tree.impurity[node]),
-                impurity_name=growth.splitter.criterion.impurity_name,
                 feature=int(tree.feature[node]) if children else None,
                 threshold=float(tree.threshold[node]) if numeric else None,
                 question=question.text,

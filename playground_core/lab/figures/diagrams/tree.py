@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from itertools import pairwise
 
@@ -44,6 +44,7 @@ class Diagram:
     impurity_name: str
     # Whether the branches that pruning removed are drawn too.
     with_cuts: bool = False
+    _found: dict[Place, int | None] = field(default_factory=dict)
 
     def heir(self, node: int) -> int:
         """The node itself or, if pruning dropped its question, the branch raised in its place."""
@@ -58,12 +59,10 @@ class Diagram:
 
     def find(self, place: Place) -> int | None:
         """The id of the node at `place`, if this tree has one there."""
-        node = self.heir(0)
-        for branch in place:
-            if branch >= len(branches := self.branches(node)):
-                return None
-            node = self.heir(branches[branch])
-        return node
+        if place not in self._found:
+            onward = self.branches(self.find(place[:-1]))[place[-1] :] if place else range(1)
+            self._found[place] = self.heir(onward[0]) if onward else None
+        return self._found[place]
 
     def place_of(self, node: int) -> Place:
         """Where the node is drawn or, if pruning removed it, the one that now has its rows."""

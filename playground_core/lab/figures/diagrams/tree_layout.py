@@ -18,7 +18,8 @@ from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.diagrams.tree import Diagram, Place
 
 MAX_LEAVES = 500
-_LEAF_COUNTS = (MAX_LEAVES, 24, 16, 12, 10, 8, 6, 5, 4, 3, 2)
+# Each layout has this share of the leaves of the one before.
+_SHRINK = 0.8
 _OPENED_LEAVES = 4
 # In pixels, for type of 12 px.
 _LINE, _PADDING, _NARROWEST_PANEL = 14, 4, 360
@@ -75,14 +76,15 @@ def drawing(
     Every layout starts at `top`, and reaches each of the places `ways`.
     """
     choices: list[list[Place]] = []
-    for count in _LEAF_COUNTS[_LEAF_COUNTS.index(max_leaves) :]:
+    count = max_leaves
+    while count >= 2:
         shown = top_places(diagrams, top, count)
+        n_ends = sum((*place, 0) not in shown for place in shown)
         for way in ways:
             shown = opened_places(diagrams[0], shown, way, min(count, _OPENED_LEAVES))
-        if sorted(shown) not in choices:
-            choices.append(sorted(shown))
-        if count == MAX_LEAVES:  # This one scrolls.
-            break
+        choices.append(sorted(shown))
+        # The layout of every node scrolls, so it needs no smaller ones.
+        count = 0 if count == MAX_LEAVES else int(_SHRINK * n_ends)
     places = sorted(set().union(*choices))
     boxes = [[box for at in places if (box := _box(one, at, charts))] for one in diagrams]
     sizes: dict[str, tuple[int, ...]] = {}

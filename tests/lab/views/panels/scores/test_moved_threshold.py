@@ -8,7 +8,7 @@ import pytest
 from playground_core.explanation.trace import has_trace
 from playground_core.lab.experiment.evaluate.animation import training_animation
 from playground_core.lab.state import events
-from playground_core.lab.views.panels.model.trees.tree import nodes_of
+from playground_core.lab.views.panels.model.trees.tree import diagram_of
 from playground_core.lab.views.screens import screen
 from tests.experiments import CLASSIFIERS, csv_bytes, for_entries
 from tests.lab.app import App, with_table
@@ -58,11 +58,13 @@ def test_leaves_and_rules_make_the_plots_mistakes(entry, positive):
     app = opened(entry, f"&threshold=0.99&positive={positive}&panel=rules")
     counts = np.array(re.findall(r"(\d+) of (\d+)", app.markup), int)
     assert np.diff(counts).sum() == mistakes(app) > mistakes(opened(entry))
-    leaves = [node for node in nodes_of(app.context.fitted(app.dataset)) if node.is_leaf]
-    wrong = [node.n_rows - node.counts["AB".index(node.prediction)] for node in leaves]
+    diagram = diagram_of(app.fit, app.context.fitted(app.dataset).threshold)
+    tree = diagram.tree
+    leaves = {leaf: diagram.box(leaf)["headline"][-1] for leaf in tree.leaves}
+    wrong = [tree.size[at] - tree.outcome[at, "AB".index(label)] for at, label in leaves.items()]
     assert sum(wrong) == mistakes(app)
     outcomes = [line[-1] for line in app.download("Rules as text").splitlines()]
-    assert sorted(outcomes) == sorted(node.prediction for node in leaves)
+    assert sorted(outcomes) == sorted(leaves.values())
 
 
 @pytest.mark.parametrize("positive", ["no", "yes"])
@@ -72,11 +74,11 @@ def test_an_empty_leaf_gives_the_class_that_its_rows_would_get(positive, thresho
     settings = {"model": "id3", "data.target": "y", "data.x": "u", "data.y": "v"}
     app = with_table("classify", "\n".join(["u,v,y", *rows]), **settings)
     app.send({"set": {"positive": positive, "threshold": threshold, "panel": "rules"}})
-    nodes = nodes_of(app.context.fitted(app.dataset))
-    (empty,) = [node for node in nodes if not node.n_rows]
+    (empty,) = [box for box in app.set("panel", "tree").trees[0] if not box["rows"]]
+    prediction = empty["headline"][0].split()[-1]
     answer = app.fit.respond(np.array([["a", "r"]], object))
-    assert empty.prediction == app.fit.decide(answer, threshold)[0]
-    assert (empty.prediction == positive) == (threshold == 0.1)
+    assert prediction == app.fit.decide(answer, threshold)[0]
+    assert (prediction == positive) == (threshold == 0.1)
 
 
 @for_entries([entry for entry in CLASSIFIERS if has_trace(entry.estimator)])

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-import numpy as np
-
+from playground_core import trees
 from playground_core.explanation.phrases import tally
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.experiment.explain.leaves import nodes_at, rules_at
+from playground_core.lab.experiment.explain.leaves import predictions_at, rules_at
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
@@ -37,8 +36,7 @@ DOT_NAME, RULES_NAME = "tree.dot", "rules.txt"
 
 
 def nodes_of(context: FitContext) -> list[Node]:
-    threshold = context.threshold
-    return context.cached("nodes", lambda: nodes_at(context.fit, threshold), threshold)
+    return context.cached("nodes", lambda: trees.tree_nodes(context.fit.model, context.fit.names))
 
 
 def classes_of(fit: Fit) -> list[tuple[str, Style]]:
@@ -48,13 +46,9 @@ def classes_of(fit: Fit) -> list[tuple[str, Style]]:
 
 
 def diagram_of(fit: Fit, threshold: float | None, with_cuts: bool = False) -> Diagram:
-    tree, classes = fit.model.growth_.tree, classes_of(fit)
-    values = tree.value(np.arange(len(tree)))
-    predictions = values.argmax(axis=1) if classes else values[:, 0]
-    if threshold is not None and len(classes) == 2:
-        predictions = (fit.decide(values, threshold) == fit.labels[1]).astype(int)
-    impurity_name = fit.model.growth_.splitter.criterion.impurity_name
-    return Diagram(tree, fit.names, predictions, classes, impurity_name, with_cuts)
+    growth, predictions = fit.model.growth_, predictions_at(fit, threshold)
+    impurity_name = growth.splitter.criterion.impurity_name
+    return Diagram(growth.tree, fit.names, predictions, classes_of(fit), impurity_name, with_cuts)
 
 
 def _diagram(context: FitContext) -> Diagram:
@@ -145,7 +139,7 @@ def node_picker(context: FitContext, *buttons: Spec | None) -> Spec | None:
 def describe(context: FitContext, node: Node) -> str:
     if node.counts is None:
         mean, error = (separated(show(value)) for value in (node.prediction, node.impurity))
-        holds = f"mean {mean}, {node.impurity_name} {error}"
+        holds = f"mean {mean}, MSE {error}"
     else:
         counted = zip(node.counts, context.fit.labels, strict=True)
         holds = ", ".join(f"{tally(rows)} {name}" for rows, name in counted if rows)
