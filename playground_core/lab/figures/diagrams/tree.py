@@ -60,8 +60,11 @@ class Diagram:
     def find(self, place: Place) -> int | None:
         """The id of the node at `place`, if this tree has one there."""
         if place not in self._found:
-            onward = self.branches(self.find(place[:-1]))[place[-1] :] if place else range(1)
-            self._found[place] = self.heir(onward[0]) if onward else None
+            node: int | None = self.heir(0)
+            for branch in place:
+                onward = self.branches(node)[branch:]
+                node = self.heir(onward[0]) if onward else None
+            self._found[place] = node
         return self._found[place]
 
     def place_of(self, node: int) -> Place:

@@ -170,10 +170,10 @@ def _layout(places: Sequence[Place], sizes: dict[str, tuple[int, ...]]) -> Spec:
     for number, (place, (width, _, label, _)) in enumerate(zip(places, own, strict=True)):
         across, down = (n / _PIXELS_PER_INCH for n in (max(width, label), sum(levels[len(place)])))
         lines.append(f"n{number} [width={across:.3f} height={down:.3f}]")
+        # An upright middle edge centres a node over its branches. A huge tree has no room for it.
         children = branches[place]
-        if children and len(children) % 2 == 0:
+        if children and len(children) % 2 == 0 and len(places) < MAX_LEAVES:
             children.insert(len(children) // 2, f"gap{number}")
-        # The middle edge is kept upright, which centres a node over its branches.
         for at, child in enumerate(children):
             lines.append(f"n{number} -> {child} [weight={9 if 2 * at + 1 == len(children) else 1}]")
     found, boxes = _run_graphviz("\n".join(lines)), {}

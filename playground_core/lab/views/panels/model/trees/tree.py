@@ -99,7 +99,8 @@ def tree_drawing(
         branches = diagram.branches(diagram.find(chosen))[:MAX_LEAVES]
         ways += [chosen, *((*chosen, branch) for branch in range(len(branches)))]
     # A very deep path is drawn from part of the way down.
-    top = () if size == "whole" else (chosen or max(ways, default=()))[:-_MAX_LEVELS]
+    levels = MAX_LEAVES if size == "whole" else _MAX_LEVELS
+    top = (chosen or max(ways, default=()))[:-levels]
     ways = [way for way in ways if way[: len(top)] == top]
     layouts, (boxes,) = drawing([diagram], _LEAVES[size], top, ways, charts)
     leaves = text.count(len(diagram.tree.leaves), "leaf", "leaves")
