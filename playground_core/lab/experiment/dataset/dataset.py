@@ -14,6 +14,7 @@ from playground_core.lab.catalogue.data.source import Source
 from playground_core.lab.catalogue.places import Cell
 from playground_core.lab.experiment.columns.identifiers import MAX_CATEGORIES
 from playground_core.lab.experiment.dataset.colours import palette_places
+from playground_core.lab.experiment.dataset.log_target import Logarithm
 from playground_core.lab.experiment.dataset.projection import Projection
 from playground_core.lab.experiment.dataset.splits import Split
 from playground_core.lab.experiment.dataset.steps import category_counts, rare_categories
@@ -53,6 +54,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     # The column that names each row, if the table has one.
     row_names: Column | None = None
+    # What the model fits in place of a skewed target.
+    logarithm: Logarithm | None = None
     # Whether one-hot encoding pools each feature's rare categories.
     pools_rare: bool = False
     # Whether rows keep their missing values, for the model to skip or to fill.
@@ -209,6 +212,10 @@ class Dataset:
         """The target, with each class as its position among the classes."""
         assert self.target is not None
         return self.target.values if self.target.is_number else self.target.values.astype(np.intp)
+
+    def model_y(self, rows: Ints) -> Array:
+        """The target of those rows as the model fits it, which may be its logarithm."""
+        return self.logarithm.of(self.y[rows]) if self.logarithm else self.y[rows]
 
     @property
     def target_title(self) -> str:

@@ -13,6 +13,7 @@ from playground_core.lab.experiment.dataset.distance_table import (
     distance_table,
     flat_map,
 )
+from playground_core.lab.experiment.dataset.log_target import Logarithm
 from playground_core.lab.experiment.dataset.projection import Projection
 from playground_core.lab.experiment.dataset.roles import (
     choose_columns,
@@ -74,6 +75,7 @@ def build_dataset(recipe: Recipe, table: Table, max_rows: int | None = None) -> 
         notes.append(
             f"A seeded sample of {len(rows):,} of the {len(present):,} rows is used, as {limits}."
         )
+    takes_log = recipe.get("data.log_target")
     dataset = Dataset(
         recipe.task,
         recipe.source,
@@ -87,6 +89,7 @@ def build_dataset(recipe: Recipe, table: Table, max_rows: int | None = None) -> 
         positive,
         has_rare_class,
         row_names=names.take(rows) if (names := label_column(table, recipe.task)) else None,
+        logarithm=Logarithm.for_target(target.take(present)) if takes_log and target else None,
         pools_rare=recipe.get("data.rare") == "pool",
         keeps_missing=recipe.keeps_missing and bool(axes),
         file=table if recipe.source.is_file else None,

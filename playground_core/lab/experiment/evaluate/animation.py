@@ -71,7 +71,7 @@ def training_animation(fit: Fit, threshold: float | None = None) -> Animation:
         snapshots = told.snapshots()
     last, test = snapshots[-1], fit.dataset.test
     loss_on = told.loss_on if len(test) else None
-    held_out = (fit.prepare(fit.dataset.X[test]), fit.dataset.y[test]) if loss_on else ()
+    held_out = (fit.prepare(fit.dataset.X[test]), fit.dataset.model_y(test)) if loss_on else ()
     frames = [
         Frame(
             fit.with_model(shot.model),
@@ -89,7 +89,7 @@ def training_animation(fit: Fit, threshold: float | None = None) -> Animation:
         wrong = each(frames, lambda frame: total(frame.fit.mistakes(fit.dataset.train, threshold)))
         frames = [replace(f, heights=(float(one),)) for f, one in zip(frames, wrong, strict=True)]
     curves = ("training", "test") if loss_on else (told.loss_name,)
-    return Animation(told.step_name, told.loss_name, curves, frames)
+    return Animation(told.step_name, fit.loss_name(told.loss_name), curves, frames)
 
 
 def variable_settings(recipe: Recipe, dataset: Dataset) -> dict[str, Slider]:

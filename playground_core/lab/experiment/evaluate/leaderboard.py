@@ -117,7 +117,7 @@ def _grid(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> dict[str, tuple
     for key in entry.tuning.in_target_units:
         control = recipe.controls[key]
         assert isinstance(control, Slider)
-        spread = min(dataset.y[dataset.train].std(), entry.tuning.max_target_unit)
+        spread = min(dataset.model_y(dataset.train).std(), entry.tuning.max_target_unit)
         values = [control.clip(multiple * spread) for multiple in grid[key]]
         grid[key] = tuple(sorted({float(f"{value:.1g}") for value in values}))
     if scoring.metric.id == "balanced_accuracy":

@@ -99,7 +99,12 @@ def by_neighbours(scoring: Scoring, fit: Fit, max_k: int) -> list[Estimate]:
     rows = fit.dataset.train
     units, unit = np.unique(fit.dataset.split.units[rows], return_inverse=True)
     return [
-        jackknife(scoring, scoring.outcome(fit, answers, rows), unit, 1 / (len(units) - 1))
+        jackknife(
+            scoring,
+            scoring.outcome(fit, fit.to_original_units(answers), rows),
+            unit,
+            1 / (len(units) - 1),
+        )
         for answers in leave_one_out_answers(fit.model, fit.X_train, fit.y_train, max_k, unit)
     ]
 
@@ -128,7 +133,7 @@ def by_pruning(scoring: Scoring, fit: Fit, kind: str) -> tuple[PruningCurve, lis
 
 
 def _as_answers(fit: Fit, values: Floats) -> Floats:
-    return values[:, 0] if fit.dataset.task == "regress" else values
+    return fit.to_original_units(values[:, 0]) if fit.dataset.task == "regress" else values
 
 
 def by_threshold(

@@ -28,7 +28,8 @@ _UNSCALED = {"prep.scaling": "none", "prep.terms": "raw"}
 def straight_of(recipe: Recipe, dataset: Dataset) -> Straight | None:
     """How the model scores a line, or None if it can't take the user's own with these settings."""
     found = recipe.entry.straight
-    is_straight = found and not dataset.is_text and found.when(recipe.entry.params(recipe.settings))
+    is_plain = not (dataset.is_text or dataset.logarithm)
+    is_straight = found and is_plain and found.when(recipe.entry.params(recipe.settings))
     return found if is_straight else None
 
 

@@ -7,14 +7,21 @@ from dataclasses import replace
 import numpy as np
 
 from playground_core.cluster import silhouette_step
-from playground_core.explanation.calculation import Explanation, Step, explain, has_explanation
+from playground_core.explanation.arithmetic import exp, number
+from playground_core.explanation.calculation import (
+    Explanation,
+    Line,
+    Step,
+    explain,
+    has_explanation,
+)
 from playground_core.explanation.phrases import listed
 from playground_core.formatting import show
 from playground_core.lab.experiment.dataset.steps import OTHER, Bin, Encode, Fill
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.preprocessing import PolynomialFeatures
 from playground_core.preprocessing.explain import powers_step, scaling_step, words_step
-from playground_core.validation.checks import Array
+from playground_core.validation.checks import LARGEST_VALUE, Array
 
 
 def why(fit: Fit, row: Array, threshold: float | None = None) -> Explanation:
@@ -26,7 +33,7 @@ def why(fit: Fit, row: Array, threshold: float | None = None) -> Explanation:
     if threshold and fit.entry.has_threshold and fit.positive_at:
         model, threshold = copy(model).set_params(threshold=threshold), None
     if has_explanation(type(model)):
-        explanation = explain(model, inputs[0], fit.names)
+        explanation = _in_original_units(fit, explain(model, inputs[0], fit.names))
     else:
         explanation = _prediction_only(fit, row)
     explanation = replace(
@@ -40,12 +47,32 @@ def why(fit: Fit, row: Array, threshold: float | None = None) -> Explanation:
     return explanation
 
 
+def _in_original_units(fit: Fit, explanation: Explanation) -> Explanation:
+    """The explanation, with a last step that undoes any logarithm of the target."""
+    if (log := fit.dataset.logarithm) is None:
+        return explanation
+    target, prediction = fit.dataset.target_title, float(log.undo(explanation.prediction))
+    power = exp(number(min(float(explanation.prediction), math.log(LARGEST_VALUE))))
+    step = Step(
+        "Undo the logarithm",
+        r"\hat y = e^{z} - 1" if log.shift else r"\hat y = e^{z}",
+        [Line(target, power - 1 if log.shift else power)],
+        remark=f"z is the model's prediction of {fit.names.target}.",
+    )
+    return replace(
+        explanation,
+        sentence=f"{explanation.sentence} So it predicts {target} = {show(prediction)}.",
+        steps=[*explanation.steps, step],
+        prediction=prediction,
+    )
+
+
 def _prediction_only(fit: Fit, row: Array) -> Explanation:
     """For a model that registers no explanation of its own."""
     answers = fit.respond(row)
     prediction = fit.decide(answers)[0]
     if fit.dataset.task == "regress":
-        shown = f"{fit.names.target} = {show(prediction)}"
+        shown = f"{fit.dataset.target_title} = {show(prediction)}"
     elif fit.dataset.task == "cluster":
         shown = "noise" if prediction < 0 else f"cluster {prediction + 1}"
     else:

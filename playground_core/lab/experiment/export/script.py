@@ -67,7 +67,9 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     if fit.dataset.task == "cluster":
         _cluster(code, fit)
     else:
-        code.add("model.fit(X[train], y[train])")
+        log = fit.dataset.logarithm
+        target = f"np.{'log1p' if log.shift else 'log'}(y[train])" if log else "y[train]"
+        code.add(f"model.fit(X[train], {target})")
         write_scores(code, Scoring.of(recipe, fit.dataset), fit)
     return code.text(f"{fit.entry.label}, as set up in the Classical ML Playground.")
 

@@ -14,8 +14,11 @@ def write_scores(code: Script, scoring: Scoring, fit: Fit) -> None:
         code.add("", f"# This model gives no probabilities, so it has no {metric.name}.")
         return
     if dataset.task == "regress":
+        predicted = "model.predict(X)"
+        if log := dataset.logarithm:
+            predicted = f"np.{'expm1' if log.shift else 'exp'}({predicted})  # The original units."
         code.add(
-            "predicted = model.predict(X)",
+            f"predicted = {predicted}",
             "baseline = np.full(len(y), y[train].mean())  # Always the mean.",
         )
     else:

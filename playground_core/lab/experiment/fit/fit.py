@@ -65,7 +65,15 @@ class Fit:
 
     @property
     def y_train(self) -> Array:
-        return self.dataset.y[self.dataset.train]
+        return self.dataset.model_y(self.dataset.train)
+
+    def to_original_units(self, outputs: Array) -> Array:
+        """The model's outputs as predictions of the target, if it fits the target's logarithm."""
+        return log.undo(outputs) if (log := self.dataset.logarithm) else outputs
+
+    def loss_name(self, name: str) -> str:
+        """The name of a training loss, which is not in the target's units if it is of the log."""
+        return f"{name} (log units)" if self.dataset.logarithm else name
 
     @property
     def scaler(self) -> Scaler | None:
@@ -129,7 +137,8 @@ class Fit:
         if self.term_scaler:
             inputs = [f"z({term})" for term in inputs]
         rows = (self.dataset.rows[self.dataset.train] + 1).tolist()
-        return Names(inputs, self.dataset.target_title, rows, self.dataset.row_labels)
+        target, log = self.dataset.target_title, self.dataset.logarithm
+        return Names(inputs, log.name(target) if log else target, rows, self.dataset.row_labels)
 
     @property
     def as_given(self) -> "Fit":
@@ -170,7 +179,7 @@ class Fit:
         answers = np.concatenate([response(self.model, self.prepare(block)) for block in blocks])
         if self.entry.gives_only_classes:  # The predicted class scores 1, and the others 0.
             return (answers[:, None] == self.labels).astype(float)
-        return answers
+        return self.to_original_units(answers)
 
     @property
     def labels(self) -> Array:

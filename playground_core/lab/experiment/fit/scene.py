@@ -87,7 +87,7 @@ class Scene:
     def answers(self, fit: Fit, xs: Floats, ys: Floats) -> Array:
         """The model's answer at each grid point, shaped (len(ys), len(xs), ...)."""
         if self.is_plain(fit) and not fit.entry.gives_only_classes:
-            return decision_surface(fit.model, *self.model_axes(fit, xs, ys))
+            return fit.to_original_units(decision_surface(fit.model, *self.model_axes(fit, xs, ys)))
         return self.over_grid(fit.respond, fit, xs, ys)
 
     def over_grid(

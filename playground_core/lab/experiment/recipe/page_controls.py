@@ -62,6 +62,8 @@ def _data_controls(task: str, source: Source) -> Iterator[Control]:
     if source.maker is None:
         yield from (table.TARGET, table.X_AXIS, table.Y_AXIS, table.EXTRA, table.MISSING_VALUES)
         yield from () if source.is_drawn else table.FILTER
+        if task == "regress":
+            yield table.LOG_TARGET
         if task == "cluster" and source.own:
             yield table.DISTANCES
     yield from (table.COMPONENTS, table.POINTS)

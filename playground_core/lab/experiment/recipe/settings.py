@@ -27,6 +27,13 @@ TASK = Choice(
     options={task: task.capitalize() for task in TASKS},
 )
 TARGET = Text("data.target", "Target", "The column to predict.")
+LOG_TARGET = Choice(
+    "data.log_target",
+    "Log of the target",
+    "Fits the logarithm of a skewed target. Predictions and scores stay in the original units.",
+    False,
+    folded=True,
+)
 X_AXIS = Text("data.x", "X axis", "The feature on the horizontal axis.")
 Y_AXIS = Text("data.y", "Y axis", "The feature on the vertical axis.")
 EXTRA = Texts(

@@ -85,7 +85,7 @@ def tube(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     if not scene.is_curve:
         return [support]
     middle, reach = fit.model.predict(along_curve(fit, scene)), fit.model.epsilon
-    low, high = within_reach(scene, middle - reach), within_reach(scene, middle + reach)
+    low, high = (within_reach(scene, fit.to_original_units(middle + d)) for d in (-reach, reach))
     return [band(curve_xs(scene), low, high, faded(ACCENT, 0.16), "ε-tube"), support]
 
 
@@ -174,7 +174,8 @@ def spread(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     inputs = along_curve(fit, scene)
     middle, sd = fit.model.predict(inputs), ensembles.disagreement(fit.model, inputs)
     name = "trees' spread (±1 sd)"
-    return [band(curve_xs(scene), middle - sd, middle + sd, faded(ACCENT, 0.18), name)]
+    low, high = fit.to_original_units(middle - sd), fit.to_original_units(middle + sd)
+    return [band(curve_xs(scene), low, high, faded(ACCENT, 0.18), name)]
 
 
 OVERLAYS: dict[str, Overlay] = {

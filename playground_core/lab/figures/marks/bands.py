@@ -24,7 +24,8 @@ def round_the_curve(fit: Fit, scene: Scene, table: CoefficientTable, level: floa
     xs, inputs, reach = curve_xs(scene), along_curve(fit, scene), table.critical_value(level)
     middle, errors = _scores(table, inputs), table.errors_at(inputs)
     sure, new = reach * errors, reach * np.hypot(errors, table.noise)
-    low, high, *outer = (within_reach(scene, middle + step) for step in (-sure, sure, -new, new))
+    ends = (fit.to_original_units(middle + step) for step in (-sure, sure, -new, new))
+    low, high, *outer = (within_reach(scene, end) for end in ends)
     edges = joined(np.column_stack([xs, heights]) for heights in outer)
     return [
         band(xs, low, high, faded(ACCENT, 0.22), f"{level:.0%} confidence") | {"legendrank": 1400},

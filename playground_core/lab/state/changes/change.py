@@ -140,7 +140,7 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
     ):
         outdated += PLACES
     if "data.target" in moved and recipe.task != "cluster":
-        outdated += ["data.x", "data.y", "positive", *THRESHOLDS, *RANKING]
+        outdated += ["data.x", "data.y", "data.log_target", "positive", *THRESHOLDS, *RANKING]
     if row_filter.COLUMN in moved:
         outdated += [row_filter.COMPARISON, row_filter.VALUE]
     if "data.extra" in moved:

@@ -23,7 +23,7 @@ def classes_key(recipe: Recipe) -> str:
 
 def _unit_name(recipe: Recipe, unit: Unit) -> str:
     if unit == "target":
-        return str(recipe.get("data.target"))
+        return f"{recipe.get('data.target')} {recipe.get('data.log_target')}"
     scaling = recipe["prep.scaling"]
     powers = recipe.get("prep.terms")
     if unit == "features" and scaling != "none":

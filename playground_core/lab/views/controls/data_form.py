@@ -9,9 +9,10 @@ from playground_core.lab.experiment.dataset import targets
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.dataset.distance_table import distance_table
 from playground_core.lab.experiment.dataset.features import feature_names
+from playground_core.lab.experiment.dataset.log_target import is_skewed
 from playground_core.lab.experiment.dataset.roles import reads_text
 from playground_core.lab.experiment.recipe.recipe import Recipe
-from playground_core.lab.experiment.recipe.settings import COMPONENTS
+from playground_core.lab.experiment.recipe.settings import COMPONENTS, LOG_TARGET
 from playground_core.lab.experiment.tables.table import Table
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
@@ -122,6 +123,14 @@ def _targets(table: Table, task: str) -> list[str]:
     return [name for name in table.by_name if name in able]
 
 
+def log_target_field(context: Context, dataset: Dataset | None) -> Spec | None:
+    """The choice of fitting the target's logarithm, if the target is skewed or it is chosen."""
+    if LOG_TARGET.key not in context.recipe.settings:
+        return None
+    applies = dataset is not None and dataset.target is not None and is_skewed(dataset.target)
+    return context.setting(LOG_TARGET.key) if applies or context.recipe[LOG_TARGET.key] else None
+
+
 def _may_be_distances(context: Context) -> bool:
     try:
         return "data.distances" in context.recipe.controls and bool(distance_table(context.table))
@@ -166,6 +175,8 @@ def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], 
     more_roles = _components(context, dataset) + more_roles
     if dataset is not None and recipe.source.is_file and dataset.as_given.has_rare_categories:
         more_roles.append(context.setting("data.rare"))
+    if log_target := log_target_field(context, dataset):
+        more_roles.append(log_target)
     more_roles += filter_form.fields(context)
     return roles + shown, more_roles + folded + score_form.split_fields(context, dataset)
 

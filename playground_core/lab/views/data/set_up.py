@@ -23,6 +23,7 @@ from playground_core.lab.views import forms, messages
 from playground_core.lab.views.blocks import PAUSE, Blocks, Box, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import filter_form, score_form
+from playground_core.lab.views.controls.data_form import log_target_field
 from playground_core.validation.refusal import Refusal
 
 _ROWS_IN_VIEW = 8
@@ -52,7 +53,12 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
             text.stack(text.title(f"{text.shorten(name, 60)} · {facts}")),
             form(_target_menu(recipe, table, target)),
             text.stack(summary),
-            form(_rows(context), _test_rows(context, dataset), _missing_codes(recipe)),
+            form(
+                log_target_field(context, dataset),
+                _rows(context),
+                _test_rows(context, dataset),
+                _missing_codes(recipe),
+            ),
         ],
     )
     yield from messages.risks(context)

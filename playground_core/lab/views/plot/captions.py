@@ -197,6 +197,11 @@ def _about_the_score(context: FitContext) -> Iterator[str]:
         yield "A class is rare, so the score is balanced accuracy: the mean of each class's recall."
     if note := context.fit.balance_note:
         yield note
+    if dataset.logarithm:
+        yield (
+            f"The model is fitted to {context.fit.names.target}, so its own numbers are in log "
+            "units. Predictions and scores are in the original units."
+        )
     if metric.is_of_positive:
         yield f"The positive class is “{dataset.classes[dataset.positive]}”."
     if metric.reads == "chance" and not context.fit.entry.gives_probabilities:

@@ -26,6 +26,7 @@ from tests.experiments import (
     RELEASED,
     TEXT_READERS,
     for_entries,
+    frauds,
     games,
     offered,
     on_table,
@@ -120,6 +121,20 @@ def test_script_gives_them_with_skipped_values(entry, check):
     settings = shop_roles(entry) | {"data.gaps": "keep", "score": "log_loss"}
     assert check(*run(entry, settings, SHOP)) is None
     check(*run(entry, settings | {"data.x": "opened", "data.extra": ()}, SHOP))
+
+
+@pytest.mark.parametrize("rounding", [np.ceil, np.floor])
+def test_script_gives_them_with_the_logarithm_of_the_target(rounding, check):
+    table = uploaded(games() | {"sales": rounding(games()["sales"] / 10)})
+    settings = {"data.target": "sales", "data.log_target": True}
+    assert CAVEAT not in check(*run(REGRESS["ridge"], settings, table))
+
+
+@pytest.mark.parametrize("model", ["logistic", "gaussian-nb", "lda"])
+def test_script_gives_them_with_automatic_weights(model, check):
+    recipe, fit = run(CLASSIFY[model], {"data.target": "label"}, uploaded(frauds(400, 0.1)))
+    assert fit.is_balanced
+    check(recipe, fit)
 
 
 @for_entries(CLASSIFIERS)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from sklearn.linear_model import RidgeCV
+from sklearn.metrics import r2_score
 
 from playground_core import Experiment
 from playground_core.explanation.training_steps import explain_steps
@@ -10,16 +11,20 @@ from playground_core.lab.catalogue import models_for
 from playground_core.lab.experiment.columns.identifiers import MAX_CATEGORIES
 from playground_core.lab.experiment.dataset import dataset
 from playground_core.lab.experiment.dataset.steps import Fill
+from playground_core.lab.experiment.evaluate.scores import Scoring, headline_scores
+from playground_core.lab.experiment.evaluate.tuning import by_neighbours, by_pruning
 from playground_core.lab.experiment.explain.why import why
 from playground_core.lab.experiment.export.predictions import predict_second
 from playground_core.lab.experiment.fit.weights import by_name, write_weights
 from tests.experiments import (
     CLASSIFIERS,
+    REGRESSORS,
     csv_bytes,
     for_entries,
     frauds,
     games,
     run,
+    scene_of,
     settled,
     shop,
     shop_roles,
@@ -176,3 +181,54 @@ def test_naive_bayes_skips_the_missing_values_that_are_kept(entry):
             read(fit.model) if callable(read) else getattr(fit.model, read)
         )
     assert len(settled(recipe.changed({"data.gaps": "auto"}))[1]) < 60
+
+
+LOG = SALES | {"data.log_target": True, "data.x": "rating", "data.y": "price", "data.extra": ()}
+FEW_GAMES = uploaded(games(80))
+
+
+@for_entries(REGRESSORS)
+def test_a_model_of_the_logarithm_answers_in_the_original_units(entry):
+    recipe, fit = run(entry, LOG, FEW_GAMES)
+    logged = uploaded(games(80) | {"sales": np.log(games(80)["sales"])})
+    _, by_hand = run(entry, LOG | {"data.log_target": False}, logged)
+    assert fit.responses == pytest.approx(np.exp(by_hand.responses))
+    test = fit.dataset.test
+    expected = r2_score(games(80)["sales"][test], fit.responses[test])
+    assert headline_scores(recipe, fit)["test"] == pytest.approx(expected)
+
+    found = why(fit, fit.dataset.X[:1])
+    assert found.prediction == pytest.approx(fit.responses[0])
+    assert found.steps[-1].lines[0].value == pytest.approx(fit.responses[0])
+    surface = scene_of(fit.dataset).answers(fit, *fit.dataset.X[:1].T)
+    assert surface[0, 0] == pytest.approx(fit.responses[0])
+
+
+def test_shortcuts_to_a_validation_score_use_the_original_units():
+    for model, scores in (
+        ("knn", lambda scoring, fit: by_neighbours(scoring, fit, 5)),
+        ("tree", lambda scoring, fit: by_pruning(scoring, fit, "ccp_alpha")[1]),
+    ):
+        recipe, fit = run(REGRESS[model], LOG, GAMES)
+        assert max(one.value for one in scores(Scoring.of(recipe, fit.dataset), fit)) > 0.5
+
+
+def test_the_logarithm_is_offered_for_a_skewed_target_and_the_equation_says_so():
+    app = App("/regress").upload("games.csv", csv_bytes(games()))
+    assert app.field("data.log_target")["value"] == "false"
+    app.set("data.log_target", "true").open("/regress").set("panel", "equation")
+    assert "ln(sales)" in app.text
+    assert "e to this power" in app.text
+    assert float(app.scores["Test R²"]) > 0.75
+    app.set("data.target", "rating")
+    assert not app.dataset.logarithm
+    assert "data.log_target" not in [field.get("key") for field in app.fields]
+
+
+def test_zeros_are_shifted_and_negative_values_are_refused():
+    sales = np.floor(games()["sales"] / 10)
+    _, fit = run(REGRESS["ridge"], LOG, uploaded(games() | {"sales": sales}))
+    assert fit.names.target == "ln(1 + sales)"
+    assert fit.to_original_units(fit.y_train) == pytest.approx(sales[fit.dataset.train])
+    with pytest.raises(ValueError, match="sales has negative values"):
+        run(REGRESS["ridge"], LOG, uploaded(games() | {"sales": sales - 1}))

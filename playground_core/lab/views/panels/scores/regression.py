@@ -75,7 +75,7 @@ def space_panel(context: FitContext) -> Blocks:
     heights = heights.clip(low - 9 * room, high + 9 * room)
     sheet = charts.sheet(xs, ys, heights, colorscale=COLOURSCALE, cmin=low, cmax=high, opacity=0.85)
     points = np.column_stack([positions(dataset, context.fit), dataset.y])[plotted_rows(dataset)]
-    titles = [*(column.title for column in scene.columns), context.fit.names.target]
+    titles = [*(column.title for column in scene.columns), dataset.target_title]
     traces = [sheet, charts.markers_3d(points, INK)]
     chart = charts.space(traces, titles, "surface", zaxis={"range": [low - room, high + room]})
     yield Chart("space", chart, "The fitted surface among the rows, in three dimensions.", 440)
@@ -141,7 +141,7 @@ def variance_panel(context: FitContext) -> Blocks:
     if not context.scene.is_curve:
         low, high = value_range(dataset)
         span = high - low
-        up = axis(context.fit.names.target, range=[low - 0.5 * span, high + 0.5 * span + 1e-9])
+        up = axis(dataset.target_title, range=[low - 0.5 * span, high + 0.5 * span + 1e-9])
         clipped = [heights.clip(low - 50 * span, high + 50 * span) for heights in curves]
         chart = figure([_bundle(xs, clipped)], axis(context.scene.columns[0].title), up)
         yield Chart("resamples", chart, "The refitted models, across the middle of the plot.")

@@ -130,7 +130,7 @@ def _series(
     """The y axis's title, and each line's heights and marker, by its name in the legend."""
     fit = context.fit
     if fit.dataset.task == "regress":
-        return f"Predicted {fit.names.target}", {"": (means[:, 0], {"color": ACCENT})}
+        return f"Predicted {fit.dataset.target_title}", {"": (means[:, 0], {"color": ACCENT})}
     styles = map(style, fit.colours)
     looks = [{"color": one.colour, "symbol": one.symbol} for one in styles]
     series = dict(zip(map(str, fit.labels), zip(means.T, looks, strict=True), strict=True))

@@ -24,6 +24,7 @@ from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.practice.exercise import Exercise
 from playground_core.lab.experiment.practice.marking import Marks, mark
+from playground_core.lab.experiment.tables.table import Column
 from playground_core.lab.state.handlers.practice import (
     EXERCISE,
     FIT,
@@ -96,7 +97,7 @@ class Practice:
             if self.rows:
                 cells += dataset.values[dataset.train[self.rows], :_MAX_FEATURES].ravel().tolist()
             if self.rows and dataset.task == "regress":
-                cells += dataset.y[dataset.train[self.rows]].tolist()
+                cells += dataset.model_y(dataset.train[self.rows]).tolist()
             if self.kind == POINT:
                 cells += probed_row(self.context).ravel().tolist()
             seen = [cell for cell in cells if isinstance(cell, float)]
@@ -136,6 +137,8 @@ class Practice:
         exercise = self.exercise
         digits = max(_TABLE_DIGITS, exercise.shown_digits)
         columns = [*dataset.features[:_MAX_FEATURES], dataset.target if has_target else None]
+        if dataset.logarithm:
+            columns.append(Column(self.fit.names.target, dataset.logarithm.of(dataset.y)))
         return table_of(
             row_numbers(self.fit.names, self.rows),
             *((c.title, [c.show(value, digits) for value in c.values[rows]]) for c in columns if c),

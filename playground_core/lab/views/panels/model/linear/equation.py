@@ -62,6 +62,11 @@ def equation_panel(context: FitContext) -> Blocks:
         )
     elif fit.scaler or fit.term_scaler:
         remarks.append("The scaling has been multiplied out, so this is in the original units.")
+    if log := fit.dataset.logarithm:
+        remarks.append(
+            f"The prediction is e to this power{', minus 1' if log.shift else ''}, so a "
+            "coefficient of 0.1 means a rise of about 10%."
+        )
     if fit.references:
         remarks.append(f"Categories are measured against a row where {listed(fit.references)}.")
     if context.dataset.task == "classify":
@@ -130,7 +135,9 @@ def _slope(context: FitContext, found: Equation) -> Blocks:
     )
     curve = charts.exact(line([], [], style(0).colour, **charts.HOVER), slopes[:-2], errors[:-2])
     now = charts.exact(charts.current_mark([], [], "this slope"), slopes[-1:], errors[-1:])
-    chart = figure([curve, now], axis("Slope"), axis("Mean squared error", rangemode="tozero"))
+    chart = figure(
+        [curve, now], axis("Slope"), axis(fit.loss_name("Mean squared error"), rangemode="tozero")
+    )
     verdict = (
         "This is the training error of each line through the mean of the points. It is lowest, "
         f"{show(errors[30])}, at a slope of {show(best)}; a flat line gives {show(errors[-2])}."
@@ -143,7 +150,9 @@ def _slope(context: FitContext, found: Equation) -> Blocks:
 def loss_panel(context: FitContext) -> Blocks:
     losses = np.asarray(context.fit.model.loss_curve_)
     steps = np.unique(np.geomspace(1, len(losses), 300).astype(int)) - 1
-    name = "Mean squared error" if context.dataset.task == "regress" else "Loss"
+    name = (
+        context.fit.loss_name("Mean squared error") if context.dataset.task == "regress" else "Loss"
+    )
     batches = context.recipe.get("model.batch_size") or len(context.dataset.train)
     unit = "epoch" if batches < len(context.dataset.train) else "step"
     curve = charts.exact(line([], [], style(0).colour, **charts.HOVER), steps, losses[steps])

@@ -180,7 +180,7 @@ def rows_by_set(context: FitContext) -> dict[str, tuple[Array, Array]]:
     """The model's inputs and the targets of the test rows, if any, and of the training rows."""
     dataset = context.dataset
     return {
-        name: (context.fit.prepare(dataset.X[rows]), dataset.y[rows])
+        name: (context.fit.prepare(dataset.X[rows]), dataset.model_y(rows))
         for name, rows in (("test", dataset.test), ("training", dataset.train))
         if len(rows)
     }
@@ -189,7 +189,7 @@ def rows_by_set(context: FitContext) -> dict[str, tuple[Array, Array]]:
 def stages_panel(context: FitContext) -> Blocks:
     dataset, parts = context.dataset, rows_by_set(context)
     series = {name: ensembles.staged_loss(context.fit.model, *rows) for name, rows in parts.items()}
-    name = "Log loss" if dataset.task == "classify" else "Mean squared error"
+    name = "Log loss" if dataset.task == "classify" else context.fit.loss_name("Mean squared error")
     stages = np.arange(len(series["training"]))
     figure = charts.curves(stages, series, axis("Stage"), axis(name, rangemode="tozero"))
     yield Chart("stages", figure, f"{name} after each stage.", 300)
