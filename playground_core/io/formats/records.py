@@ -12,7 +12,10 @@ from playground_core.io.notes import Notes, quote, quoted
 from playground_core.resources import budget
 from playground_core.validation.refusal import Refusal
 
-START = re.compile(rb'\s*+(?:\{\s*+["}]|\[\s*+[\[\]{]|\[[ \t]*+\n|\[.*\]\s*+\Z)')
+ASIDE = re.compile(rb"(?m)^[ \t]*+(?:```|//).*+")  # a code fence or a comment
+START = re.compile(
+    rb'(?:\s++|(?:```|//).*+)*+(?:\{\s*+["}]|\[\s*+[\[\]{]|\[[ \t]*+\n|\[.*\]\s*+\Z)'
+)
 # No string holds a raw line break, so this can only be the end of a record in JSON Lines.
 RECORD_END = re.compile(rb"\}(?=[ \t]*+\n\s*+\{)")
 NOT_RECORDS = (
@@ -40,7 +43,7 @@ def read_grid(text: bytes, notes: Notes) -> Grid:
 
 def _records(text: bytes, notes: Notes) -> list[dict[str, Any]]:
     try:
-        found = json.loads(b"[%b]" % RECORD_END.sub(b"},", text.rstrip()))
+        found = json.loads(b"[%b]" % RECORD_END.sub(b"},", ASIDE.sub(b"", text).rstrip()))
     except json.JSONDecodeError as error:
         fault = f"The JSON is incomplete or damaged on line {error.lineno:,}."
         raise Refusal(f"{fault} Download or save it again.") from error

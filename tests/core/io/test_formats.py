@@ -52,6 +52,7 @@ FORMS = {
     "records": RECORDS.encode(),
     "indented records in UTF-16": json.dumps(json.loads(RECORDS), indent=2).encode("utf-16"),
     "wrapped records": f'{{"count": 3, "data": {RECORDS}}}'.encode(),
+    "records copied with a fence": f"```json\n// all rows\n{RECORDS}\n```".encode(),
     "lines": LINES.encode(),
     "lines from Windows": LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
     "lines in gz": gzip.compress(LINES.encode()),

@@ -58,7 +58,7 @@ class DistanceTable:
             return f"It has {len(names):,} rows, and the limit is {MAX_ROWS}. Keep fewer"
         if 2 * np.count_nonzero(self.diagonal) > len(names):
             return (
-                "But its diagonal is not 0, so it may hold similarities or correlations, which "
+                "Its diagonal is not 0, though, so it may hold similarities or correlations, which "
                 "are largest for the closest rows. Turn them into distances, such as 1 − r"
             )
         for i in np.flatnonzero(self.diagonal)[:1]:

@@ -143,8 +143,9 @@ def uploaded(table):
         "0\n1,0\n3,2,0\n7,6,4,0",
         "1\n3\t2\n7\t6\t4",
         "0,1,3,7\n1,0,2,6\n3,2,0,4\n7,6,4,0",
+        "> dist(x)\n    Le Mans Rome New York\nRome  1\nNew York  3 2\nOslo 7 6 4",
+        "A B C D\n0 1 3 7\n0 2 6\n0 4\n0",
     ],
-    ids=["R", "R numbered", "ragged", "no header", "no names", "no diagonal", "bare square"],
 )
 def test_a_triangle_is_read_as_distances(read, table):
     assert read(table).set("model.linkage", "single").fit.model.distances_.tolist() == [1, 2, 4]
