@@ -88,8 +88,6 @@ def read_cells(raw: bytes, overrides: Overrides, decimal: str = ".") -> Written:
     rows, whole = np.flatnonzero(is_row), grid.columns[: len(layout.names)]
     positions = {one.name: one.position for one in take_columns(grid, layout, overrides, Notes())}
     names = list(layout.names)
-    while not names[-1] and len(names) - 1 not in positions.values():
-        names.pop()  # Only a trailing separator made this column.
     for name, at in positions.items() if not layout.header_row else ():
         names[at] = name
     columns = []

@@ -76,7 +76,7 @@ def foreign_words(raw: bytes) -> bytes:
     start = max(first.start() - 20, 0) if first else len(raw)
     # In none of the encodings on offer, bar UTF-16, are these bytes part of another character.
     words = re.split(rb'[\x00- ",;]+', (raw[start : start + 20_001] + b" ")[:20_001])
-    return b" ".join([*dict.fromkeys(word for word in words[:-1] if not word.isascii())][:4])
+    return b", ".join([*dict.fromkeys(word for word in words[:-1] if not word.isascii())][:4])
 
 
 def preview(raw: bytes, encoding: str | None) -> tuple[str, bytes]:

@@ -8,10 +8,11 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from playground_core.io import limits
+from playground_core.io.cells import is_number
 from playground_core.io.formats import aligned, arff, dialect, triangle
 from playground_core.io.formats.quotes import mend_quotes
 from playground_core.io.grid import Grid, joined
-from playground_core.io.notes import Notes
+from playground_core.io.notes import Notes, quote
 from playground_core.resources import budget
 from playground_core.validation.refusal import Refusal
 
@@ -46,6 +47,8 @@ def _split(text: bytes, separator: str | None, notes: Notes) -> Grid:
     mark = mark or (separator or " ").replace(" ", aligned.UNIT)
     if is_guessed and separator not in (None, ","):
         notes.add(f"Columns are separated by {dialect.SEPARATORS[str(separator)]}.")
+    if is_guessed and mark == "," and all(is_number(line.strip()) for line in lines):
+        notes.add(f"{quote(lines[0])} was read as two cells. For one number, set Separator to tab.")
     if mark == ";" and any(re.search(r";,[; ]*$|,,$", line) for line in lines):
         # A spreadsheet that expects commas pads the lines of a semicolon file when it saves it.
         text = re.sub(rb",(?<!,,),*+\n", b"\n", text)

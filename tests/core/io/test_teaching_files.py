@@ -458,3 +458,7 @@ def test_a_bare_number_is_not_in_thousands():
 
 def test_booleans_of_a_german_spreadsheet_are_two_labels():
     assert cells("v;n\nWAHR;1\n1;2\nFALSCH;3\n0;4\n")["v"] == ["WAHR", "WAHR", "FALSCH", "FALSCH"]
+
+
+def test_lines_that_could_each_be_one_number_are_pointed_out():
+    assert "“45,000” was read as two cells" in notes("45,000\n52,500\n61,250\n")

@@ -59,14 +59,16 @@ class Predictions:
         count = n_written + len(self.table) - n_read
         places = np.r_[places, n_written:count].astype(np.intp)
         own = list(zip(names, columns, strict=True))
-        if count > n_written or self.table.unmoved:
+        if count > n_written:
             own = [(name, _spread(count, np.arange(n_written), cells)) for name, cells in own]
         for column, before in zip(self.table, self.table.unmoved or self.table, strict=True):
             if column.name not in positions:
                 own.append((column.name, np.full(count, None, object)))
             is_moved = (column.values != before.values) & ~np.isnan(column.values)
             if len(new := np.flatnonzero(is_moved | (np.arange(len(places)) >= n_read))):
-                own[positions.get(column.name, -1)][1][places[new]] = _shown(column.take(new))
+                name, cells = own[at := positions.get(column.name, -1)]
+                own[at] = name, (cells := np.array(cells, object))
+                cells[places[new]] = _shown(column.take(new))
         added = [(name, _spread(count, places, cells)) for name, cells in self.added]
         return [*own, *added], places
 

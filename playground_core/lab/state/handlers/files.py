@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from playground_core.lab.catalogue.data.source import TASKS
+from playground_core.lab.experiment.dataset.distance_table import distance_table
 from playground_core.lab.experiment.dataset.features import settle_columns
 from playground_core.lab.experiment.dataset.roles import is_real_table
 from playground_core.lab.experiment.dataset.selection import build_dataset
@@ -81,6 +82,9 @@ def _read(state: State, file: File, tables: Tables, is_awaited: bool = False) ->
         return _with_link_defaults(state, tables)
     page, task, recipe = state.page, state.task, Recipe.read(state.task, {"data": "upload"})[0]
     is_new = state.work.file is None or state.work.file.digest != file.digest
+    if is_new and state.recipe["show"] is None and distance_table(upload.table):
+        # It has no columns to choose in Set up.
+        return use_file(state, file, page if page == "data" else "cluster", "cluster", tables)
     if is_new and is_real_table(recipe, upload.table) and state.recipe["show"] is None:
         # Most visitors start on Classify, so only another task says what they came for.
         suits = task == "cluster" or (task == "regress" and likely_targets(upload.table, task))

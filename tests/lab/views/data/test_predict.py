@@ -94,8 +94,10 @@ def lines(app):
 
 @pytest.mark.parametrize("ids", [["1", "#2", "3", "Sum"], ["#1", "#2", "#3", "#4"], [*"abc", ""]])
 def test_every_row_and_column_of_a_second_file_comes_back(ids):
-    rows = [f"{n},{name},,{x},a" for n, (name, x) in enumerate(zip(ids, [1, 2, 3, 6], strict=True))]
-    for skip, header in (0, ",id,y,x,"), (2, "id,y,x,"):
+    rows = [
+        f"{n},{name},,{x},a," for n, (name, x) in enumerate(zip(ids, [1, 2, 3, 6], strict=True))
+    ]
+    for skip, header in (0, ",id,y,x,,"), (2, "id,y,x,,"):
         given = [header, *(row[skip:] for row in rows)]
         app = predicting(LINE, "/regress").upload("new.csv", "\n".join(given), second=True)
         assert [line.rpartition(",")[0] for line in lines(app)] == given

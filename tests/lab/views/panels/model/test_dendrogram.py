@@ -188,3 +188,8 @@ def test_a_cut_at_a_merge_makes_it_in_the_scripts_too():
     app = typed("x\n0.1\n0.3\n1").set("model.linkage", "single").set("model.cut", "height")
     assert app.set("model.distance_threshold", "0.2").scores["Clusters"] == "2"
     assert "threshold=0.2000000" in script.write_script(app.state.recipe, app.fit, script.SKLEARN)
+
+
+def test_a_large_distance_matrix_opens_on_its_dendrogram_from_any_task():
+    rows = "\n".join(",".join(str(abs(i * i - j * j)) for j in range(40)) for i in range(40))
+    assert "dendrogram" in App("/classify").upload("distances.csv", rows).charts
