@@ -12,7 +12,8 @@ def test_a_semicolon_file_goes_from_upload_to_rules_predictions_and_a_script(vis
     user = visit("/classify?model=tree").plot_best_two("birds.csv", tables.birds(";", ","))
     user.sees("Heron", f"{MAIN} .legend").settle().pick("Rules").sees("mass (g) >")
     user.pick("Share")
-    rows = list(csv.DictReader(io.StringIO(user.download("Predictions as CSV").decode())))
+    text = user.download("Predictions as CSV").decode()
+    rows = list(csv.DictReader(io.StringIO(text), delimiter=";"))
     assert [row["predicted species"] for row in rows[:5]] == ["Heron", "Swift", "Wren", "Heron", ""]
     assert b"DecisionTreeClassifier" in user.download("Download script")
     user.go_to("Data").sees("semicolon").sees("60 rows and 5 columns")
