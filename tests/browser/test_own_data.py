@@ -16,7 +16,7 @@ def test_a_semicolon_file_goes_from_upload_to_rules_predictions_and_a_script(vis
     rows = list(csv.DictReader(io.StringIO(text), delimiter=";"))
     assert [row["predicted species"] for row in rows[:6]] == ["Heron", "Swift", "Wren"] * 2
     assert b"DecisionTreeClassifier" in user.download("Download script")
-    user.go_to("Data").sees("semicolon").sees("60 rows and 5 columns")
+    user.go_to("Data").pick("Table").sees("semicolon").sees("60 rows and 5 columns")
 
 
 def test_a_refused_file_leaves_the_picture(visit):
