@@ -26,6 +26,8 @@ _BELOW_THE_FILE_BOX = "more-controls"
 
 def frame() -> dict[str, Any]:
     """Create the containers that every page has. The style sheet lays them out or hides them."""
+    with st.container(key="top"):
+        components.slot("top")
     with st.container(key="page"):
         places = {name: st.container(key=name) for name in REGIONS}
     for name, place in places.items():
@@ -42,6 +44,7 @@ def draw(
 ) -> None:
     """Draw each region. Only plain charts need `places`; without it, elements go in the panel."""
     updates.add(layout=screen.layout, isPresenting=context.state.is_presenting)
+    updates.fill("top", screen.regions["top"]())
     for name in REGIONS:
         with context.progress("Computing"):
             found = iter(screen.regions[name]() if name in screen.regions else ())

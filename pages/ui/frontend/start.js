@@ -1,6 +1,7 @@
 // The entry point. The other components are stubs that wait for `window.playground`.
 
 import { delivery } from "./controls/actions.js";
+import { watchSlash } from "./controls/search.js";
 import { watchHistory } from "./connection/address.js";
 import { watchAlerts } from "./page/alerts.js";
 import { blocks } from "./page/blocks.js";
@@ -28,7 +29,7 @@ function start(/** @type {any} */ component) {
   if (new URLSearchParams(location.search).get("embed")?.toLowerCase() === "true") document.body.dataset.embedded = "";
   loadTab();
   deleteOldFiles();
-  for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchAlerts, watchTabOrder, watchClicker]) watch();
+  for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchAlerts, watchTabOrder, watchClicker, watchSlash]) watch();
   loadPlotly();
 }
 

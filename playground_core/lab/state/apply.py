@@ -21,6 +21,7 @@ from playground_core.lab.state.handlers import (
     own_line,
     pointer,
     practice,
+    search,
     set_up,
     sharing,
     starts,
@@ -98,7 +99,7 @@ def _complete(state: State, event: events.Complete, tables: Tables) -> State:
     return navigation.open_query(replace(state, notices=()), state.page, query)
 
 
-def _go_to(state: State, event: events.GoTo, tables: Tables) -> State:
+def _go_to(state: State, event: events.GoTo | events.GoAndChange, tables: Tables) -> State:
     page = event.destination
     return navigation.go_to(state, page, tables) if page in PAGES else state
 
@@ -125,7 +126,11 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.Event: _nothing,
     events.Download: _nothing,
     events.Change: lambda state, event, tables: change(state, event.settings, tables),
-    events.OpenSetUp: set_up.open_view,
+    events.Search: search.type_query,
+    events.OpenResult: search.open_result,
+    events.GoAndChange: lambda state, event, tables: change(
+        _go_to(state, event, tables), event.settings, tables
+    ),
     events.ChooseTarget: set_up.choose_target,
     events.UseColumn: set_up.use_column,
     events.MarkMissing: set_up.mark_missing,
@@ -191,7 +196,7 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.UsePlainCharts: lambda state, event, tables: replace(state, has_plain_charts=True),
 }
 # These events change nothing on the page, so its notices stay.
-_PASSIVE = (events.Event, events.Download, events.UsePlainCharts, events.Complete)
+_PASSIVE = (events.Event, events.Download, events.UsePlainCharts, events.Complete, events.Search)
 # These events discard no work, or update the undo history themselves.
 _NO_UNDO_STEP = (
     *_PASSIVE,

@@ -74,7 +74,25 @@ class WriteLesson(Entered):
     step: int
 
 
-class OpenSetUp(Event): ...
+class Search(Entered): ...
+
+
+class OpenResult(Event):
+    """A search result. `places` lists each task and model that could show it, the best first."""
+
+    places: Sequence[Sequence[str]]
+    settings: Mapping[str, Any]
+    needs: Sequence[str]
+    control: str
+    # "compare" or "data", if it is not on a task's own page.
+    destination: str
+
+
+class GoAndChange(Event):
+    """Goes to a page, and changes these settings there."""
+
+    destination: str
+    settings: Mapping[str, Any]
 
 
 class ChooseTarget(Entered): ...

@@ -1,10 +1,12 @@
 """Every page and every download, by name."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 
 from playground_core.lab.experiment.export import downloads, script
 from playground_core.lab.experiment.recipe.settings import PAGES
-from playground_core.lab.views import compare, data, workbench
+from playground_core.lab.views import compare, data, top_bar, workbench
 from playground_core.lab.views.blocks import Screen
 from playground_core.lab.views.context import Context, FitContext
 from playground_core.lab.views.panels import share
@@ -19,7 +21,8 @@ _SCREENS = {"compare": compare.screen, "data": data.screen, "lessons": gallery.s
 
 def screen(context: Context) -> Screen:
     found = _SCREENS.get(context.state.page, workbench.screen)(context)
-    return class_link.limited(found, context) if context.state.page in PAGES else found
+    found = class_link.limited(found, context) if context.state.page in PAGES else found
+    return replace(found, regions={"top": partial(top_bar.show, context), **found.regions})
 
 
 def _of_the_fit(write: Callable[[FitContext], Text]) -> Callable[[Context], Text]:

@@ -81,7 +81,7 @@ function show(/** @type {any} */ message) {
     const isNewPage = document.body.dataset.drawing !== outbox.page;
     for (const [name, { node }] of slots) {
       node.classList.add("stale");
-      if (isNewPage) fill(name, { blocks: [], isWhole: true });
+      if (isNewPage && name !== "top") fill(name, { blocks: [], isWhole: true });
     }
     const { layout, isPresenting: presenting } = message;
     Object.assign(document.body.dataset, { layout, presenting, drawing: outbox.page });

@@ -9,6 +9,7 @@ import { gridField } from "./grid.js";
 import { dropInBox } from "../internals.js";
 import { isPending, outbox, send, whenIdle } from "../connection/outbox.js";
 import { ownTabLink, uploadsAreBlocked } from "./own-tab.js";
+import { searchField } from "./search.js";
 import { typedBox } from "./typing.js";
 
 const setValue = (spec, value, live = false) =>
@@ -206,6 +207,7 @@ const FIELDS = {
   slider: sliderField,
   select: selectField,
   sizes: sizesField,
+  search: searchField,
   "column-table": columnTableField,
   segments: optionsField,
   tabs: optionsField,

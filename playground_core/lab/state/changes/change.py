@@ -149,7 +149,8 @@ def _outdated(recipe: Recipe, changes: Mapping[str, Any]) -> tuple[str, ...]:
     if "model.n_clusters" in moved and str(changes["model.n_clusters"]) != str(n_labels):
         outdated += [LABELS]
     if any(key.startswith((*FIT, "view.film")) for key in moved):
-        outdated += ["view.step"]
+        # Someone who follows the calculation from its start stays at the start.
+        outdated += [] if recipe.get("view.step") == "first" else ["view.step"]
     if "panel" in moved and changes["panel"] == "practice":  # Practice starts at the first step.
         outdated += ["view.step"]
     if "view.rank" in moved:

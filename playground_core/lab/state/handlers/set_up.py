@@ -16,10 +16,6 @@ VIEW = "set-up"
 _OPEN_FEATURES = dict.fromkeys(("data.x", "data.y", "data.extra", "view.plot"))
 
 
-def open_view(state: State, event: events.Event, tables: Tables) -> State:
-    return change(go_to(state, "data", tables), {"view.data": VIEW}, tables)
-
-
 def choose_target(state: State, event: events.ChooseTarget, tables: Tables) -> State:
     """The target chooses the task, and gets its own features. No target means clusters."""
     recipe, table = state.recipe, tables.table(state.recipe)

@@ -26,6 +26,8 @@ from playground_core.lab.views.controls import filter_form, score_form
 from playground_core.lab.views.plot import kinds
 from playground_core.validation.refusal import Refusal
 
+TYPING_GRID: dict[str, str | None] = {"data": "draw", "view.data": "type"}
+
 
 def fields(recipe: Recipe, controls: Iterable[Control]) -> tuple[list[Spec], list[Spec]]:
     """The fields of the controls that apply now: those in view, and those in the "More" fold."""
@@ -114,7 +116,14 @@ def column_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec]
     if len(features) > min(len(in_use), 2):
         label = f"Features: {len(in_use)} of {len(features)} columns"
         hint = "Opens Set up, where you choose the target, the features and the test rows."
-        shown.append(forms.button(label, events.OpenSetUp(), help=hint, key="data.extra"))
+        shown.append(
+            forms.button(
+                label,
+                events.GoAndChange("data", {"view.data": "set-up"}),
+                help=hint,
+                key="data.extra",
+            )
+        )
     return shown, [*folded, forms.field(recipe.controls["data.gaps"], recipe["data.gaps"])]
 
 
@@ -168,6 +177,9 @@ def data_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec], 
     roles, more_roles = column_fields(context, dataset)
     if recipe.source.is_drawn and len(roles) + len(more_roles) <= 4:
         roles, more_roles = [], roles + more_roles
+    if recipe.source.is_drawn and context.state.page != "data":
+        to_grid = forms.button("Type the table", events.GoAndChange("data", TYPING_GRID))
+        shown.insert(0, to_grid | {"key": "data.points"})
     if _may_be_distances(context):
         shown.insert(0, context.setting("data.distances"))
         if recipe["data.distances"]:

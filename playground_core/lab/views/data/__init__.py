@@ -13,7 +13,7 @@ from playground_core.lab.views.hiding import AnswerKind
 from playground_core.validation.refusal import Refusal
 
 # Each view's label, its blocks, and the kinds of answer that it reveals.
-_VIEWS = {
+VIEWS = {
     "set-up": ("Set up", set_up.show, AnswerKind.NOTHING),
     "table": ("Table", reading.show, AnswerKind.NOTHING),
     "type": ("Type by hand", editor.show, AnswerKind.NOTHING),
@@ -22,7 +22,7 @@ _VIEWS = {
     "answers": ("Evaluate predictions", answers.show, AnswerKind.OTHER_SCORES),
 }
 _VIEW = Choice(
-    "view.data", "View", "", "table", options={id: view[0] for id, view in _VIEWS.items()}
+    "view.data", "View", "", "table", options={id: view[0] for id, view in VIEWS.items()}
 )
 
 
@@ -51,7 +51,7 @@ def screen(context: Context) -> Screen:
         # Evaluating given predictions needs no model, so a problem with fitting is not shown.
         told = None if opened == "answers" else problem
         yield from messages.show(context, told)
-        _, draw, reveals = _VIEWS[opened]
+        _, draw, reveals = VIEWS[opened]
         if hiding.hides(context, reveals):
             yield from hiding.reveal(context)
             yield from hiding.stand_in()

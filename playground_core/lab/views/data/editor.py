@@ -2,6 +2,7 @@
 
 import math
 
+from playground_core.explanation.training_steps import has_training_steps
 from playground_core.lab.catalogue.numerals import parse_decimal
 from playground_core.lab.catalogue.places import (
     LONGEST_CELL,
@@ -14,11 +15,13 @@ from playground_core.lab.experiment.recipe import link
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import Table
 from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
 from playground_core.lab.state.handlers import grid
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, form
 from playground_core.lab.views.context import Context
+from playground_core.lab.views.controls import model_form
 
 MAX_COPIED_ROWS = 300
 
@@ -47,10 +50,22 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
             "moves on and Enter moves down. Cells can be pasted, or a whole table with its names."
         ),
         field,
+        _to_the_calculation(recipe, dataset),
     )
     yield text.stack(
         *map(text.notice, _typing_warnings(recipe["data.points"])),
         None if link.fit_query(recipe)[1] else text.note("The table is stored in the link."),
+    )
+
+
+def _to_the_calculation(recipe: Recipe, dataset: Dataset | None) -> Spec | None:
+    """A model that only stores its rows, as kNN does, has a calculation for a point alone."""
+    is_trained = has_training_steps(recipe.entry.estimator)
+    opened = {"panel": "play", "view.step": "first"} if is_trained else {"panel": "why"}
+    event = events.GoAndChange(recipe.task, opened)
+    return forms.row(
+        model_form.picker(recipe) | {"bare": False},
+        forms.button("Show the calculation", event, primary=True, disabled=not dataset),
     )
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from playground_core.lab.experiment.fit.scene import positions
+from playground_core.explanation.training_steps import has_training_steps
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot.overlays import View
@@ -35,7 +36,7 @@ from playground_core.lab.views.panels.model.linear import (
     straight_line,
 )
 from playground_core.lab.views.panels.model.trees import adaboost, ensemble, pruning, split, tree
-from playground_core.lab.views.panels.play import play
+from playground_core.lab.views.panels.play import play, steps
 from playground_core.lab.views.panels.scores import (
     confusion,
     cross_validation,
@@ -265,6 +266,12 @@ PANELS = {
 hiding.declare({id: panel.reveals for id, panel in PANELS.items()})
 # Labels with more letters than this would need a third row of segments, so they become a menu.
 _LETTERS_IN_TWO_ROWS = 84
+_CALCULATIONS = {
+    "play": "Training steps",
+    "split": "Why this split?",
+    "why": "One point",
+    "practice": "Practice",
+}
 _SCORES = {
     "classify": ("confusion", "threshold", "folds", "curves"),
     "regress": ("errors", "variance", "folds", "curves"),
@@ -392,6 +399,25 @@ def _score_chooser(context: FitContext, current: str) -> Spec | None:
     return forms.row(*fields, *(score_form.cost_fields(context) if has_costs else ()))
 
 
+def _other_calculations(
+    context: FitContext, current: str, siblings: tuple[str, ...]
+) -> Spec | None:
+    """From one worked solution, a button to each that is under another tab."""
+    if current not in _CALCULATIONS:
+        return None
+    others = (set(_CALCULATIONS) & set(on_offer(context))) - set(siblings)
+    if not has_training_steps(type(context.fit.model)):
+        others -= {"play"}
+    if current == "play":  # Its own button opens Practice at the step on screen.
+        others -= {"practice"}
+    buttons = [
+        forms.setter(label, {"panel": id} | ({steps.STEP: steps.FIRST} if id == "play" else {}))
+        for id, label in _CALCULATIONS.items()
+        if id in others
+    ]
+    return forms.row(forms.note("Also worked out:"), *buttons) if buttons else None
+
+
 def _chooser(context: FitContext, current: str) -> Block:
     if context.state.is_presenting:
         menu = forms.choice("panel", "Panel", on_offer(context), current, bare=True)
@@ -408,6 +434,7 @@ def _chooser(context: FitContext, current: str) -> Block:
         if len(within) > 1
         else None,
         _score_chooser(context, current),
+        _other_calculations(context, current, siblings),
     )
 
 

@@ -64,7 +64,8 @@ def _is_offered(field: Spec, context: Context) -> bool:
     is_export = "local" in field or events.kind_of(field.get("event") or {}) is events.Download
     if is_export or context.recipe["show"] is None:
         return not (is_export and context.state.is_presenting)
-    if not (message := field.get("event")):
+    message = field.get("event")
+    if not message or events.kind_of(message) is events.GoAndChange:
         key: str = field.get("key", "")
         return not key or is_free(key) or context.recipe.offers(_STANDS_FOR.get(key, key))
     if "set" in message:

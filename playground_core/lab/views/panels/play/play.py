@@ -8,6 +8,7 @@ import numpy as np
 
 from playground_core.explanation.trace import has_trace
 from playground_core.lab.catalogue.controls import Choice
+from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
 from playground_core.lab.experiment.evaluate.animation import (
     Animation,
     Frame,
@@ -79,23 +80,26 @@ def panel(context: FitContext) -> Blocks:
     yield form(field)
     frames, pictures, below_calculation = packed_animation(context, key)
     yield (resting := player(context, frames))
-    yield from pictures
-    yield text.stack(
-        text.note("Every frame is a real state of the model. ← and → step, and Space plays.")
-    )
-    if key == TRAINING and context.threshold is not None:
-        yield text.stack(text.note(_AT_A_MOVED_THRESHOLD))
-    frame = frames[resting.at]
+    frame, calculation = frames[resting.at], []
     if not is_animated:
-        yield steps.of_fit(context, None if frame["fitted"] else {key: frame["step"]})
+        calculation = [steps.of_fit(context, None if frame["fitted"] else {key: frame["step"]})]
     elif key == TRAINING:
-        yield steps.of_step(context, frame["step"])
+        calculation = [steps.of_step(context, frame["step"])]
+    notes = [text.note("← and → step, and Space plays.")]
+    if key == TRAINING and context.threshold is not None:
+        notes.append(text.note(_AT_A_MOVED_THRESHOLD))
+    # On an exercise, the calculation is what the student came for.
+    is_exercise = context.dataset.source.own and len(context.dataset) <= HOMEWORK_ROWS
+    shown = [*pictures, text.stack(*notes)]
+    yield from [*calculation, *shown] if is_exercise else [*shown, *calculation]
     yield from below_calculation
 
 
 def player(context: FitContext, frames: list[Spec]) -> Player:
     """The player, stopped at the step that the link names, or else at the fitted model."""
-    named = [at for at, frame in enumerate(frames) if frame["step"] == context.recipe[steps.STEP]]
+    step = context.recipe[steps.STEP]
+    step = steps.first_step(context) if step == steps.FIRST else step
+    named = [at for at, frame in enumerate(frames) if frame["step"] == step]
     fitted = [at for at, frame in enumerate(frames) if frame["fitted"]]
     return Player(frames, (named or fitted or [0])[-1])
 

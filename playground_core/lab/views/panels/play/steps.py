@@ -25,6 +25,8 @@ from playground_core.lab.views.context import FitContext
 from playground_core.resources import progress
 
 STEP = "view.step"
+# As its value, the first step that has a calculation.
+FIRST = "first"
 OF = Choice(
     "view.sums",
     "The calculation of",
