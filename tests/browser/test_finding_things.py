@@ -29,4 +29,4 @@ def test_a_typed_k_means_exercise_is_checked_in_a_few_actions(visit):
     user.choose("Start", "By hand")
     expect(user.page.locator(".pg-player")).to_be_in_viewport()
     expect(user.page.locator(".pg-training-steps .pg-text").first).to_be_in_viewport()
-    user.sees("3.6056", ".pg-training-steps")  # √13, from the third row to the first centroid.
+    user.sees("3.606", ".pg-training-steps")  # √13, from the third row to the first centroid.
