@@ -70,7 +70,7 @@ def test_a_zoom_outlasts_a_change_and_the_plot_is_never_rebuilt(visit):
     user.plot("plot.original = true")
     zoomed = user.drag((0, 1), (1.2, 0)).window
     assert zoomed[1] - zoomed[0] < 1.5
-    assert user.choose("Model", "Decision tree (CART)").type("Noise", "0.2").window == zoomed
+    assert user.choose("Model", "Decision tree").type("Noise", "0.2").window == zoomed
     assert user.plot("plot.original")
     assert user.press("Reset zoom").window == pytest.approx(whole)
 

@@ -19,7 +19,7 @@ def test_weights_grow_categories_are_counted_and_a_missing_value_follows_every_b
     expect(user.page.get_by_text("Every row has the same weight")).to_be_visible()
     assert max(point_widths(user.settle())) < 0.75 * heaviest
 
-    user.choose("Model", "Gaussian naive Bayes").choose("Table", "Weather (with numbers)")
+    user.choose("Model", "Naive Bayes").choose("Table", "Weather (with numbers)")
     expect(user.page.get_by_text("the model is now Mixed naive Bayes").first).to_be_visible()
 
     user.follow("/classify?data=weather-numeric&probe=sunny,90").choose("outlook", "?")

@@ -58,7 +58,7 @@ def test_a_blocked_upload_leads_to_the_same_experiment_in_its_own_tab(embed, ser
 
 
 def test_a_blocked_paste_leads_there_too(embed, server):
-    _, frame = embed(server, "/data?view.data=paste")
+    _, frame = embed(server, "/data?view.data=type")
     expect(frame.get_by_role("link", name="Open in a new tab to paste a table")).to_be_visible()
 
 

@@ -15,9 +15,9 @@ def test_a_click_shows_the_calculation_for_each_family(visit):
         [
             ("Classify", "Logistic regression", "log-odds"),
             ("Classify", "k-nearest neighbours", "nearest rows"),
-            ("Classify", "Gaussian naive Bayes", "prior"),
+            ("Classify", "Naive Bayes", "prior"),
             ("Classify", "Support vector machine", "support vector"),
-            ("Classify", "Decision tree (CART)", "leaf"),
+            ("Classify", "Decision tree", "leaf"),
             ("Classify", "Random forest", "trees"),
             ("Classify", "Gradient boosting", "stage"),
             ("Regress", "Ridge", "term"),

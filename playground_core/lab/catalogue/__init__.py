@@ -26,6 +26,8 @@ FAMILIES = {
     "Networks": neural.ENTRIES,
     "Clustering": (*cluster.ENTRIES, *hierarchy.ENTRIES),
 }
+# The families that take one line in the list of models, and are told apart by "Variant".
+VARIANTS = {"Naive Bayes": bayes.ENTRIES, "Decision tree": trees.ENTRIES}
 ENTRIES: tuple[Entry, ...] = tuple(entry for family in FAMILIES.values() for entry in family)
 
 FIRST_MODEL = {"classify": "knn", "regress": "linear", "cluster": "kmeans"}

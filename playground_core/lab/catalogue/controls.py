@@ -55,6 +55,8 @@ class Control:
     default: Any = None
     _: KW_ONLY
     folded: bool = False
+    # It teaches nothing about this model, so it is out of view unless a link uses it.
+    idle: bool = False
     # The control applies only while the named setting of its group has one of these values.
     when: tuple[str, tuple[Any, ...]] | None = None
     # The Python parameter that it sets, if there is one.

@@ -24,5 +24,7 @@ def show(context: Context) -> Blocks:
         forms.button("Start the course", events.OpenLesson(value=first_step)),
         forms.button("Check my homework", events.GoAndChange("data", TYPING_GRID | NO_LESSON)),
     )
-    yield Box("intro", [text.tag("div", text.tag("b", NAME), text.note(PURPOSE)), form(ways_in)])
+    yield Box(
+        "intro", [text.tag("div", text.tag("strong", NAME), text.note(PURPOSE)), form(ways_in)]
+    )
     yield Box("search", [form(search.box(context))])

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from playground_core.lab.catalogue import models_for
 from playground_core.lab.views.blocks import Form
 from playground_core.lab.views.panels import PANELS
 from tests.lab.app import App
@@ -52,3 +53,56 @@ def test_bins_are_listed_from_low_to_high():
 def test_inference_gives_its_verdict_before_a_long_table():
     words = App("/regress?data.noise_columns=20&panel=inference").text
     assert words.index("interval excludes 0") < words.index("estimate")
+
+
+def menu(app, label):
+    return dict(next(field for field in app.fields if field["label"] == label)["options"])
+
+
+def test_twelve_lines_and_their_variants_reach_every_classifier():
+    app = App("/classify")
+    reached = set(menu(app, "Model"))
+    assert len(reached) == 12
+    for first in "gaussian-nb", "tree":
+        reached |= set(menu(app.set("model", first), "Variant"))
+    assert reached == set(models_for("classify"))
+    assert menu(app.set("model", "c45"), "Model")["c45"] == "Decision tree"
+
+
+def test_the_score_menu_lists_six_scores_before_the_rest():
+    field = App("/classify?panel=cross-validation").field("score")
+    first = [id for id, _ in field["options"] if id not in field["groups"]]
+    assert first == [
+        "auto",
+        "accuracy",
+        "balanced_accuracy",
+        "precision",
+        "recall",
+        "f1",
+        "roc_auc",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("link", "key", "value"),
+    [
+        ("/classify?model=tree", "prep.degree", "2"),
+        ("/cluster?model=kmeans", "model.tol", "0.1"),
+        ("/regress?model=linear", "prep.scaling", "min-max"),
+    ],
+)
+def test_what_teaches_nothing_is_out_of_view_until_a_link_uses_it(link, key, value):
+    app = App(f"{link}&panel=play")
+    assert key not in [field.get("key") for field in app.fields]
+    assert key not in menu(app, "Animation")
+    assert App(f"{link}&{key}={value}").field(key)["value"] == value
+    assert App(f"{link}&show={key}").field(key)
+
+
+def test_a_link_still_opens_the_animation_of_an_idle_setting():
+    app = App("/cluster?panel=play&view.film=model.tol")
+    assert app.field("view.film")["value"] == "model.tol"
+
+
+def test_a_link_to_the_paste_box_opens_it():
+    assert "paste" in [field["kind"] for field in App("/data?v=2&view.data=paste").fields]

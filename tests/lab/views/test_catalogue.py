@@ -62,13 +62,14 @@ def test_every_control_works_at_both_ends(entry):
         for value in ends:
             app.send({"set": needs | {control.key: control.write(value)}})
             assert app.query[control.key] == control.write(value)
-            assert app.field(control.key)["help"]
+            if not control.idle or value != control.default:
+                assert app.field(control.key)["help"]
             assert app.scores, (control.key, value, app.text)
         app.send({"set": {key: before[key] for key in (*needs, control.key)}})
 
 
 def test_help_gives_the_python_name_of_a_parameter_and_of_nothing_else():
-    app = App("/classify?model=tree")
+    app = App("/classify?model=tree&prep.degree=2")
     for key in "model.min_samples_leaf", "data.n_samples", "split.test_size", "prep.degree":
         assert app.field(key)["help"].endswith(f". In Python: {key.partition('.')[2]}.")
     assert "Python" not in app.field("model.pruning")["help"]

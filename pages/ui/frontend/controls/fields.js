@@ -186,7 +186,7 @@ function pasteField(spec) {
   if (uploadsAreBlocked()) return Object.assign(ownTabLink("paste a table"), { show() {} });
   const id = newId();
   const cells = element("textarea", { id, rows: 12, spellcheck: "false" });
-  const use = (event) => event.detail > 1 || dropInBox(new File([cells.value], "Pasted table"));
+  const use = (event) => event.detail > 1 || dropInBox(new File([cells.value], spec.name));
   const button = element("button", { type: "button", class: "primary", onclick: use }, "Use this table");
   return Object.assign(labelled(spec, "label", id, cells, button), { show() {} });
 }

@@ -60,6 +60,7 @@ TOLERANCE = Slider(
     high=1,
     log=True,
     folded=True,
+    idle=True,
 )
 
 

@@ -101,6 +101,7 @@ def variable_settings(recipe: Recipe, dataset: Dataset) -> dict[str, Slider]:
         and control.applies(recipe.settings)
         and recipe.offers(control.key)
         and control.name != "random_state"
+        and not recipe.leaves_idle(control)
         and not (dataset.is_text and control.key.startswith("prep."))
     }
 

@@ -83,7 +83,11 @@ MIGRATIONS = {
             Default("view.plot", "surface", {"task": ["regress"], "data": _TABLES}),
             Default("view.plot", "slice", {"data": _TABLES}),
         ),
-        values={("view.data", "glance"): "set-up", ("view.data", "columns"): "set-up"},
+        values={
+            ("view.data", "glance"): "set-up",
+            ("view.data", "columns"): "set-up",
+            ("view.data", "paste"): "type",
+        },
         labels={
             "Across": "data.x",
             "Up": "data.y",

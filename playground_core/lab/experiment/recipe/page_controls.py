@@ -128,7 +128,8 @@ def own_controls(entry: Entry, is_file: bool = False) -> Iterator[Control]:
         yield table.BINS
     elif entry.task != "cluster" and entry.inputs.kind != "counts" and entry.inputs.takes_powers:
         # The degree matters most to linear models, so for the others it is folded away.
-        yield table.DEGREE if entry.is_straight else replace(table.DEGREE, high=6, folded=True)
+        folded = replace(table.DEGREE, high=6, folded=True, idle=entry.picture.has_impurity)
+        yield table.DEGREE if entry.is_straight else folded
         if entry.is_straight and entry.inputs.needs_scaling:
             yield table.TERMS
 

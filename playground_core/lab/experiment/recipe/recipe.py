@@ -136,6 +136,11 @@ class Recipe:
         """Whether the control of that setting is shown. A link for a class shows only some."""
         return self["show"] is None or key in self["show"]
 
+    def leaves_idle(self, control: Control) -> bool:
+        """Whether the control is an idle one that nothing here sets, shows or varies."""
+        named = (*(self["show"] or ()), self.get("view.film"), self.get("view.curve"))
+        return control.idle and self[control.key] == control.default and control.key not in named
+
     def uses(self, key: str) -> bool:
         """Whether it has that setting, and the setting has an effect at present."""
         return key in self.controls and self.controls[key].applies(self.settings)

@@ -282,6 +282,8 @@ WEIGHTS = Weights("weights", "Your line", "A linear model's weights, in the orig
 PANEL = Text("panel", "Panel", "The open panel.", longest=40)
 PLOT = Text("view.plot", "Plot", "The whole model, or a slice through it.", longest=40)
 COMPARE_VIEW = (PANEL, PLOT, *_view_choices("solid dashed"))
+_CLASS_METRICS = [id for id, metric in METRICS.items() if metric.task == "classify"]
+_MAIN_METRICS = 6
 SCORE_BY_TASK = {
     task: Choice(
         "score",
@@ -290,6 +292,7 @@ SCORE_BY_TASK = {
         "auto",
         options={"auto": "Automatic"}
         | {id: metric.title for id, metric in METRICS.items() if metric.task == task},
+        groups=dict.fromkeys(_CLASS_METRICS[_MAIN_METRICS:], "More scores"),
     )
     for task in ("classify", "regress")
 }

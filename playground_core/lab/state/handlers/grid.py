@@ -27,7 +27,7 @@ NO_COPY_OF_A_FILE = (
 )
 _TOO_LARGE = (
     f"At most {MAX_DRAWN_ROWS:,} rows and {MAX_TYPED_COLUMNS} columns can be typed. Upload a "
-    "larger table."
+    "larger table, or use “Paste a large or private table”."
 )
 _FRESH_ROLES = dict.fromkeys(ROLES)
 

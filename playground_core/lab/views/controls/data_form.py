@@ -33,7 +33,7 @@ def fields(recipe: Recipe, controls: Iterable[Control]) -> tuple[list[Spec], lis
     """The fields of the controls that apply now: those in view, and those in the "More" fold."""
     groups: tuple[list[Spec], list[Spec]] = [], []
     for control in controls:
-        if not control.applies(recipe.settings):
+        if not control.applies(recipe.settings) or recipe.leaves_idle(control):
             continue
         value = recipe[control.key]
         if isinstance(control, Choice) and control.usual:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from playground_core.lab.catalogue import VARIANTS
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.explain.own_line import straight_of
 from playground_core.lab.experiment.fit.fitting import uses_scaling
@@ -16,6 +17,7 @@ from playground_core.lab.views.controls import presenting, start_form
 from playground_core.lab.views.controls.data_form import data_fields, fields
 
 _SCALING = ("prep.scaling", "prep.ddof")
+_VARIANT_HELP = "Which algorithm of this family to fit."
 _IN_PANELS = ("positive", "cost.false_alarm", "cost.miss", "split.folds", "split.repeats")
 
 
@@ -31,10 +33,10 @@ def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec],
     if dataset is not None and dataset.distances is not None:  # The distances are given.
         keys = [key for key in recipe.part("model.") if key != "model.metric"]
     controls = recipe.controls | context.own_controls(recipe, dataset)
-    if not (
-        recipe.entry.inputs.needs_scaling or recipe["data.components"]
-    ):  # It changes no prediction.
-        controls |= {key: replace(controls[key], folded=True) for key in _SCALING}
+    if not (recipe.entry.inputs.needs_scaling or recipe["data.components"]):
+        # It changes no prediction, and a straight model's equation is in the original units.
+        idle = recipe.entry.is_straight and recipe["prep.degree"] == 1
+        controls |= {key: replace(controls[key], folded=True, idle=idle) for key in _SCALING}
     shown, folded = fields(recipe, (controls[key] for key in keys))
     return start_form.suited_to_data(context, dataset, shown), folded
 
@@ -43,10 +45,25 @@ def picker(recipe: Recipe) -> Spec:
     return forms.field(recipe.controls["model"], recipe["model"], kind="select", bare=True)
 
 
+def _short_picker(recipe: Recipe) -> list[Spec]:
+    """The list of models with one line for a family of variants, and the variants of this one."""
+    listed, variants = dict(picker(recipe)["options"]), []
+    for label, entries in VARIANTS.items():
+        family = {entry.id: entry.label for entry in entries if entry.task == recipe.task}
+        if len(family) < 2:
+            continue
+        kept = recipe["model"] if recipe["model"] in family else next(iter(family))
+        listed = {id: name for id, name in listed.items() if id == kept or id not in family}
+        listed[kept] = label
+        if kept == recipe["model"]:
+            variants.append(forms.choice("model", "Variant", family, kept, help=_VARIANT_HELP))
+    return [picker(recipe) | {"options": list(map(list, listed.items())), "groups": {}}, *variants]
+
+
 def show(context: Context, dataset: Dataset | None) -> Blocks:
     shown, folded = model_fields(context, dataset)
     more = forms.fold("More model settings", *folded)
-    yield form(forms.heading("Model"), picker(context.recipe), *shown, more)
+    yield form(forms.heading("Model"), *_short_picker(context.recipe), *shown, more)
 
 
 def offerable(context: Context, recipe: Recipe, dataset: Dataset | None) -> dict[str, Spec]:

@@ -16,8 +16,7 @@ from playground_core.validation.refusal import Refusal
 VIEWS = {
     "set-up": ("Set up", set_up.show, AnswerKind.NOTHING),
     "table": ("Table", reading.show, AnswerKind.NOTHING),
-    "type": ("Type by hand", editor.show, AnswerKind.NOTHING),
-    "paste": ("Paste", reading.paste_box, AnswerKind.NOTHING),
+    "type": ("Type or paste", editor.show, AnswerKind.NOTHING),
     "predict": ("Predict", predict.show, hiding.PREDICTIONS),
     "answers": ("Evaluate predictions", answers.show, AnswerKind.OTHER_SCORES),
 }
@@ -33,7 +32,11 @@ def screen(context: Context) -> Screen:
     opened = context.chosen(_VIEW)
     if recipe[_VIEW.key] is None and recipe.source.is_drawn:
         opened = "type"
-    if context.state.refused and opened != "paste":
+    # A refused paste stays on its view, so that the text can be corrected.
+    if (refused := context.state.refused) and (refused.file.name, opened) != (
+        editor.PASTED,
+        "type",
+    ):
         opened = "table"
 
     def controls() -> Blocks:

@@ -24,12 +24,14 @@ from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import model_form
 
 MAX_COPIED_ROWS = 300
+PASTED = "Pasted table"
 
 
 def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
     if not recipe.source.is_drawn:
         is_small = dataset is not None and _is_small(context.table)
         yield from _offer_to_start(is_small, recipe.source.is_file)
+        yield form(*_paste_box())
         return
     cells = grid.cells_in_use(context.state)
     field = {
@@ -51,11 +53,20 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         ),
         field,
         _to_the_calculation(recipe, dataset),
+        forms.fold("Paste a large or private table", *_paste_box()),
     )
     yield text.stack(
         *map(text.notice, _typing_warnings(recipe["data.points"])),
         None if link.fit_query(recipe)[1] else text.note("The table is stored in the link."),
     )
+
+
+def _paste_box() -> list[Spec]:
+    label = "Paste cells from a spreadsheet, with the names in the first row"
+    return [
+        {"kind": "paste", "label": label, "name": PASTED},
+        forms.note("It is treated like a file: it stays with you, and is never put in a link."),
+    ]
 
 
 def _to_the_calculation(recipe: Recipe, dataset: Dataset | None) -> Spec | None:

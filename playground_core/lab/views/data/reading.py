@@ -113,11 +113,3 @@ def _column_picker(upload: Upload) -> Choice:
     names = {name: text.shorten(name, 60) for name in upload.table.by_name}
     first = next(iter(names))
     return Choice("own.column", "Column", "The column whose type to set.", first, options=names)
-
-
-def paste_box(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
-    label = "Paste cells from a spreadsheet, with the names in the first row"
-    yield form(
-        {"kind": "paste", "label": label},
-        forms.note("It is treated like a file: it stays with you, and is never put in a link."),
-    )

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from playground_core.lab.experiment.fit.scene import positions
 from playground_core.explanation.training_steps import has_training_steps
+from playground_core.lab.experiment.fit.scene import positions
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot.overlays import View

@@ -74,9 +74,7 @@ def _models(synonyms: Mapping[str, list[str]]) -> Iterator[Item]:
         entries = [entry for entry in ENTRIES if entry.label == label]
         first = entries[0]
         names = [first.estimator.__name__, *synonyms.get(label, ())]
-        yield Item(
-            label, "Model", first.about.idea.partition(". ")[0].rstrip(".") + ".", names, entries
-        )
+        yield Item(label, "Model", first.about.definition, names, entries)
 
 
 def _term(name: str, term: Mapping[str, Any], where: str = "") -> Item:
@@ -128,7 +126,7 @@ def _controls() -> Iterator[Item]:
         for control in entry.controls:
             owners.setdefault((control.key, control.label), (control, []))[1].append(entry)
     for control, entries in owners.values():
-        if control.key not in _WITH_NO_FIELD:
+        if control.key not in _WITH_NO_FIELD and not control.idle:
             where = f"Setting of {listed(dict.fromkeys(entry.label for entry in entries), 1)}"
             yield Item(
                 control.label,

@@ -121,7 +121,7 @@ def test_a_second_file_is_predicted():
 
 
 def test_a_pasted_table_is_used():
-    app = App("/data").set("view.data", "paste")
+    app = App("/data").set("view.data", "type")
     assert "60 rows" in app.plot("Pasted table", tables.birds("\t")).text
     assert "Heron" in app.open("/classify").traces()
 
