@@ -183,7 +183,7 @@ def test_no_random_walk_leaves_the_screen_stale(seed):
 def test_a_key_that_lacks_a_setting_is_found(monkeypatch, is_uploaded):
     monkeypatch.setattr(visitor_tables, "SHARED", Cache(is_shared=True))
     monkeypatch.setattr(FitContext, "score_key", "")
-    app = App().upload("birds.csv", tables.birds()) if is_uploaded else App()
+    app = App().plot("birds.csv", tables.birds()).open("/classify") if is_uploaded else App()
     assert not stale_blocks(app)
     assert stale_blocks(app.set("score", "f1"))
     visitor_tables.SHARED.clear()

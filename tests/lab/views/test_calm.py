@@ -56,7 +56,8 @@ def test_inference_gives_its_verdict_before_a_long_table():
 
 
 def menu(app, label):
-    return dict(next(field for field in app.fields if field["label"] == label)["options"])
+    menus = (field for field in app.fields if field["kind"] == "select")
+    return dict(next(field for field in menus if field["label"] == label)["options"])
 
 
 def test_twelve_lines_and_their_variants_reach_every_classifier():
@@ -70,7 +71,7 @@ def test_twelve_lines_and_their_variants_reach_every_classifier():
 
 
 def test_the_score_menu_lists_six_scores_before_the_rest():
-    field = App("/classify?panel=cross-validation").field("score")
+    field = App("/classify?panel=folds").field("score")
     first = [id for id, _ in field["options"] if id not in field["groups"]]
     assert first == [
         "auto",
