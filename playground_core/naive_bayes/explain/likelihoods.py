@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import singledispatch
+from itertools import compress
 
 import numpy as np
 
@@ -99,7 +100,7 @@ def _gaussians(model: GaussianNB, row: Array, names: Names) -> Factors:
 
 
 def _missing_remark(model: NaiveBayes, row: Array, names: Names) -> str:
-    missing = [names.features[j] for j in np.flatnonzero(model.missing_in([list(row)]))]
+    missing = list(compress(names.features, model.missing_in([list(row)])[0]))
     return f"Missing in this row, and so left out: {listed(missing, 6)}." if missing else ""
 
 

@@ -1,11 +1,11 @@
-"""Which of the palette's styles each class takes."""
+"""Chooses each class's colour in the palette."""
 
 import re
 from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
-# Places in the palette, by the words for their hues.
+# Positions in the palette, by the names of their colours.
 NAMED_HUES = {
     "blue": 0,
     "orange": 1,
@@ -26,7 +26,7 @@ NAMED_HUES = {
 
 
 def palette_places(classes: Sequence[Any]) -> list[int]:
-    """A class that is named for a colour has that colour. The others take those left, in order."""
+    """Each class's position in the palette. A class that is named after a colour gets it."""
     named: dict[int, int] = {}
     for at, label in enumerate(classes):
         hues = {NAMED_HUES.get(word) for word in re.findall(r"[^\W\d_]+", str(label).lower())}

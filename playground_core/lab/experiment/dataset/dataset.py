@@ -41,7 +41,7 @@ class Dataset:
     features: tuple[Column, ...]
     # Which features are plotted: two, one for a curve or a line, or none for text.
     axes: tuple[int, ...]
-    # For classes, its categories are the labels.
+    # In classification, the target's categories are the classes.
     target: Column | None
     # Each row's position in the table; `train` and `test` are positions among these rows.
     rows: Ints
@@ -64,7 +64,7 @@ class Dataset:
     given: tuple[Column, ...] = ()
     # For a distance matrix: the distances, which the model takes. The features are a 2-D map.
     distances: Floats | None = None
-    # With PCA: how the features come from `given`, and whether that was for other training rows.
+    # With PCA: how `given` becomes the features, and whether it was fitted on other rows.
     projection: Projection | None = None
     is_stale: bool = False
     # The uploaded table that the rows come from. None of its cells may enter a link.
@@ -226,7 +226,7 @@ class Dataset:
         return (self.target.categories or ()) if self.target else ()
 
     def inputs(self, values: Floats) -> Array:
-        """Rows of values as a model takes them, with categories by name."""
+        """Rows of feature values as a model takes them, with each category as its name."""
         if self.is_text:
             return self.features[0].cells(values[:, 0])
         if self.distances is not None:

@@ -1,4 +1,4 @@
-"""A model's advice in the app's words: only what its controls can do, and by their labels."""
+"""Rewords a model's advice for the app: it offers only what a control can do, by its label."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,7 +24,7 @@ _KEYS = {"powers": "prep.degree", "rows": "data.n_samples"}
 
 
 class Reworded(str):
-    """Advice in our words. Each way comes with the key of the control that it takes."""
+    """Reworded advice. Each of its `ways` is a control's key, and a remedy that uses it."""
 
     cause: str
     ways: list[tuple[str, str]]
@@ -44,7 +44,7 @@ def reworded(message: str, recipe: Recipe, dataset: Dataset) -> str:
 
 
 def as_offered(note: str, recipe: Recipe) -> str:
-    """Without the ways that take a control which a class link or a lesson leaves out."""
+    """The note, without any remedy whose control a class link or a lesson leaves out."""
     if not isinstance(note, Reworded):
         return note
     return advised(note.cause, (way for key, way in note.ways if recipe.offers(key)))
@@ -74,7 +74,7 @@ def _has_raw_powers(recipe: Recipe) -> bool:
 
 
 def _way(remedy: Remedy, recipe: Recipe, dataset: Dataset) -> str:
-    """How to follow it here, or nothing if that can't be done or is done already."""
+    """The remedy in words, or nothing if it can't be followed here or is followed already."""
     if remedy == SCALE:
         return scaling(recipe, dataset)
     if remedy == FEWER_FEATURES:
@@ -95,9 +95,9 @@ def _way(remedy: Remedy, recipe: Recipe, dataset: Dataset) -> str:
     if not isinstance(control, Slider):
         return remedy.words
     end = control.stops()[-1 if remedy.verb == "raise" else 0]
-    is_stuck = recipe[key] == end and control.span is None
+    is_at_end = recipe[key] == end and control.span is None
     is_hidden = dataset.is_text and key.startswith("prep.")
-    return "" if is_stuck or is_hidden else remedy.worded(control.label)
+    return "" if is_at_end or is_hidden else remedy.worded(control.label)
 
 
 def _setting(recipe: Recipe, key: str, value: object) -> str:
@@ -109,7 +109,7 @@ def _setting(recipe: Recipe, key: str, value: object) -> str:
 
 
 def scaling(recipe: Recipe, dataset: Dataset) -> str:
-    """How to put the model's inputs on a like scale, unless they are on one."""
+    """Advice on how to scale the model's inputs, or nothing if they are scaled."""
     if dataset.is_text:
         return ""
     if _has_raw_powers(recipe):

@@ -26,7 +26,7 @@ def _ranges(dataset: Dataset, features: Sequence[int]) -> str:
 
 
 def outside_note(dataset: Dataset, values: Floats, noun: str = "row") -> str:
-    """What to say of predictions for these rows, if any is an extrapolation."""
+    """A warning, if the prediction for any of these rows is an extrapolation."""
     cells = outside(dataset, values)
     if not (count := np.count_nonzero(cells.any(axis=1))):
         return ""

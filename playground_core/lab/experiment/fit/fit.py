@@ -1,4 +1,4 @@
-"""A fitted model with its preprocessing, and its answers in the user's own terms."""
+"""A fitted model with its preprocessing, and its predictions for the user's own columns."""
 
 from copy import copy
 from dataclasses import dataclass, replace
@@ -54,7 +54,7 @@ class Fit:
         return next((step for step in self.steps if isinstance(step, kind)), None)
 
     def prepare(self, X: Array) -> Array:
-        """Rows as the model itself sees them."""
+        """The rows after preprocessing, as the model takes them."""
         for step in self.steps:
             X = step.transform(X)
         return X
@@ -84,15 +84,15 @@ class Fit:
 
     @property
     def term_scaler(self) -> Scaler | None:
-        """What makes each power and product a z-score."""
+        """The scaler that makes each polynomial term a z-score, if there is one."""
         last = self.steps[-1] if self.step(PolynomialFeatures) else None
         return last if isinstance(last, Scaler) else None
 
     @cached_property
     def on_plain_terms(self) -> "Fit":
-        """The same linear model, with the rescaling of its terms taken into its weights."""
+        """The same linear model, with the scaling of its terms multiplied into its weights."""
         scaler = self.term_scaler
-        # A term that hardly varies would need a weight and an intercept that cancel every digit.
+        # A term that hardly varies would need a huge weight and intercept, which would cancel.
         if scaler is None or (np.abs(scaler.offset_) > _MAX_CANCELLED * scaler.divisor_).any():
             return self
         model = copy(self.model)
@@ -102,12 +102,12 @@ class Fit:
 
     @property
     def is_direct(self) -> bool:
-        """Whether each of the model's inputs is one feature, at most shifted and stretched."""
+        """Whether each of the model's inputs is one feature, perhaps filled and scaled."""
         return all(isinstance(step, Scaler | Fill) for step in self.steps)
 
     @cached_property
     def base_names(self) -> list[str]:
-        """The inputs before any powers and products. A prime marks a scaled feature."""
+        """The inputs' names before any polynomial terms. A prime marks a scaled feature."""
         features, prime = self.dataset.features, "′" if self.scaler else ""
         if self.dataset.is_text:
             return list(self.steps[0].get_feature_names_out())
@@ -142,23 +142,23 @@ class Fit:
 
     @property
     def as_given(self) -> "Fit":
-        """The same model, from the user's own columns."""
+        """The same fit, with any PCA among its steps, so that it takes the user's columns."""
         dataset, projection = self.dataset, self.dataset.projection
         first = projection.steps(len(dataset.features)) if projection else ()
         return replace(self, dataset=dataset.as_given, steps=(*first, *self.steps))
 
     @cached_property
     def before_pca(self) -> "Fit":
-        """With no model: the steps from the user's columns to the inputs of PCA."""
+        """A fit with no model, whose steps lead from the user's columns to the inputs of PCA."""
         assert self.dataset.projection is not None
         return Fit(self.entry, self.dataset.as_given, self.dataset.projection.before, None)
 
     @property
     def has_regions(self) -> bool:
-        """A map of distances has nothing between its rows, and a crowd of clusters no colours."""
+        """Whether regions can be shaded: not for a distance matrix, nor for too many clusters."""
         grouping = self.entry.grouping
-        is_crowd = grouping and grouping.shading and len(self.labels) > MAX_CLASSES
-        return self.dataset.distances is None and not is_crowd
+        has_too_many = grouping and grouping.shading and len(self.labels) > MAX_CLASSES
+        return self.dataset.distances is None and not has_too_many
 
     @cached_property
     def weight_names(self) -> WeightNames:
@@ -168,7 +168,7 @@ class Fit:
 
     @cached_property
     def responses(self) -> Array:
-        """The model's most detailed answer for every row of the dataset."""
+        """The model's probabilities, scores or predictions for every row of the dataset."""
         if self.dataset.task == "cluster":
             return self.model.labels_
         return self.respond(self.dataset.X)
@@ -183,7 +183,7 @@ class Fit:
 
     @property
     def labels(self) -> Array:
-        """What the positions in `class_scores` stand for."""
+        """The classes or clusters, in the order of the columns of `class_scores`."""
         if self.entry.grouping:
             return np.array(self.entry.grouping.labels(self.model))
         return self.model.classes_
@@ -195,7 +195,7 @@ class Fit:
 
     @cached_property
     def positive_at(self) -> int:
-        """Which of two labels the threshold is about."""
+        """The position of the positive class among two labels."""
         return int(self.labels[0] != self.dataset.classes[self.dataset.positive])
 
     def evidence(self, answers: Array) -> Floats:
@@ -211,7 +211,7 @@ class Fit:
         return log_odds(answers, at) if self.entry.gives_probabilities else answers[:, at]
 
     def class_scores(self, answers: Array, threshold: float | None = None) -> Floats:
-        """For answers about n points, (n, labels) scores whose first highest is the prediction."""
+        """Scores shaped (rows, labels). A row's first highest score is its predicted label."""
         if answers.dtype.kind != "f":
             return (answers[:, None] == self.labels).astype(float)
         if threshold is not None and len(self.labels) == 2:

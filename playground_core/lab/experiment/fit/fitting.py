@@ -1,4 +1,4 @@
-"""Preprocessing and fitting, as the recipe and the catalogue ask."""
+"""Preprocesses a dataset's training rows, and fits the recipe's model to them."""
 
 from dataclasses import replace
 from typing import Any
@@ -24,7 +24,7 @@ from playground_core.resources import budget, progress
 from playground_core.validation.checks import Array
 
 MAX_SECONDS = 10
-# It goes when its dataset does, and so is shared only among those who share that.
+# A tree is freed with its dataset, and so only visitors who share a dataset share its tree.
 _last_tree: WeakKeyDictionary[Dataset, tuple[str, Any]] = WeakKeyDictionary()
 
 
@@ -45,7 +45,7 @@ def fit_model(recipe: Recipe, dataset: Dataset) -> Fit:
             f"which can give absurd likelihoods. Set Model to {better.label}, which counts them."
         )
     if _can_skip(recipe) and dataset.has_missing and fit.step(Fill):
-        notes.append("Missing values were filled, as they have no powers. Degree 1 keeps them.")
+        notes.append("Missing values were filled in, as polynomial terms need every value.")
     settings = with_weights(recipe, dataset)
     is_balanced = any(settings[key] == value for key, value in entry.tuning.balancing.items())
     return replace(fit, model=model, seconds=seconds, notes=tuple(notes), is_balanced=is_balanced)
@@ -62,7 +62,7 @@ def _fit(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
 
 
 def _recut(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
-    """The dataset's last tree with another cut, if only the cut has changed."""
+    """Fits the model, or cuts the dataset's last tree again if only the cut has changed."""
     cut_by = recipe.entry.tuning.cut_by
     key = recipe.changed({}, tuple(control.key for control in cut_by)).key(*FIT)
     grown_for, model = _last_tree.get(fit.dataset, ("", None))
@@ -126,8 +126,8 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     scaler = SCALERS[recipe.scaling](recipe) if is_raw and uses_scaling(recipe) else None
     powers = PolynomialFeatures(degree, include_bias=False)
     if not all(numeric):
-        is_free = recipe.entry.inputs.is_unpenalised(recipe.entry.params(recipe.settings))
-        reference = recipe.entry.inputs.reference if is_free else ""
+        is_unpenalised = recipe.entry.inputs.is_unpenalised(recipe.entry.params(recipe.settings))
+        reference = recipe.entry.inputs.reference if is_unpenalised else ""
         steps.append(encode := Encode(numeric, scaler, reference, dataset.pools_rare))
         if reference:
             powers = CodedPowers(degree, encode)

@@ -1,4 +1,4 @@
-"""The plane that the plot shows, and what a model answers on it."""
+"""The plane that the plot shows, and a model's predictions on it."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -26,8 +26,8 @@ CATEGORY_SPREAD = 0.64
 # With one feature, the model's curve has the heights from 0 to 1, and the rows lie below it.
 LINE_HEIGHT = -0.14
 LINE_SPAN = (-0.28, 1.15)
-# Rows that would cover each other on the line move apart: by this step, and at most this far.
-_STACK_STEP, _STACK_REACH = 0.04, 0.1
+# Rows that would cover each other on the line are moved apart by this step, up to this limit.
+_STACK_STEP, _STACK_LIMIT = 0.04, 0.1
 _STACKS = 40
 
 
@@ -93,18 +93,18 @@ class Scene:
     def over_grid(
         self, answer: Callable[[Array], Array], fit: Fit, xs: Floats, ys: Floats
     ) -> Array:
-        """`answer(rows)` at each grid point. A category's cell is asked about only once."""
-        (across, x_at), (up, y_at) = (
+        """`answer(rows)` at each grid point. Each category is computed only once."""
+        (x_values, x_at), (y_values, y_at) = (
             np.unique(snapped(column, lines), return_inverse=True)
             for column, lines in zip(self.columns, (xs, ys), strict=True)
         )
-        found = answer(self.rows_at(grid_points(across, up), fit))
-        return found.reshape(len(up), len(across), *found.shape[1:])[np.ix_(y_at, x_at)]
+        found = answer(self.rows_at(grid_points(x_values, y_values), fit))
+        return found.reshape(len(y_values), len(x_values), *found.shape[1:])[np.ix_(y_at, x_at)]
 
     def to_plot(self, fit: Fit, points: Floats) -> Floats | None:
         """The plot's coordinates of points in the model's units, if the two are comparable.
 
-        A point that is a blend of categories, as a centroid is, goes to the one it has most of.
+        A point that mixes categories, as a centroid does, is drawn at its largest one.
         """
         if (inputs := self.inputs_of_axes(fit)) is None:
             return None
@@ -124,7 +124,7 @@ class Scene:
         return on_plot(np.column_stack(places))
 
     def inputs_of_axes(self, fit: Fit) -> list[int] | None:
-        """For each plotted feature, the model's input that it is, or its first category's."""
+        """The position of each plotted feature, or of its first category, among the inputs."""
         if fit.is_direct:
             return list(self.dataset.axes) if self.dataset.is_numeric else None
         if not isinstance(encode := fit.steps[-1], Encode):
@@ -136,19 +136,19 @@ class Scene:
 
 
 def on_plot(places: Floats) -> Floats:
-    """Places along one feature stand on the floor of the model's curve."""
+    """The places as (x, y) points. With one feature, y is 0."""
     return np.pad(places, ((0, 0), (0, 2 - places.shape[1])))
 
 
 def plotted_columns(dataset: Dataset) -> list[Column]:
-    """What runs across and up. On a curve, the target runs up; on a line, no column does."""
+    """The columns on the X and Y axes. A regression curve has the target on its Y axis."""
     columns = [dataset.features[at] for at in dataset.axes]
-    has_amounts = len(columns) == 1 and not dataset.is_on_a_line
-    return [*columns, dataset.target] if has_amounts and dataset.target else columns
+    plots_target = len(columns) == 1 and not dataset.is_on_a_line
+    return [*columns, dataset.target] if plots_target and dataset.target else columns
 
 
 def to_pixel(value: float, pixel: float) -> float:
-    """With no more digits than a pixel can tell apart."""
+    """The value, rounded to the precision of one pixel."""
     return round(float(value), math.ceil(-math.log10(abs(pixel)))) + 0.0
 
 
@@ -186,11 +186,11 @@ def _stacked(dataset: Dataset, xs: Floats) -> Floats:
         return np.zeros(len(xs))
     stacks = np.rint(np.nan_to_num(xs - known.min()) / (np.ptp(known) or 1) * _STACKS)
     ranks, _ = _ranked(dataset, stacks)
-    return ranks * min(_STACK_STEP, _STACK_REACH / (ranks.max() or 1))
+    return ranks * min(_STACK_STEP, _STACK_LIMIT / (ranks.max() or 1))
 
 
 def _ranked(dataset: Dataset, groups: Floats) -> tuple[Floats, Floats]:
-    """Each row's place in its group, class by class and from the middle, and that group's size."""
+    """Each row's offset from the middle of its group, in class order, and the group's size."""
     order = np.lexsort((dataset.truth if dataset.target else dataset.rows, groups))
     _, starts, counts = np.unique(groups[order], return_index=True, return_counts=True)
     ranks, sizes = np.empty((2, len(groups)))
@@ -239,7 +239,7 @@ def frame(dataset: Dataset, curve_margin: float = 0.2) -> Window:
 
 
 def _to_one_scale(window: Floats) -> Floats:
-    """A narrow spread should look narrow, unless it would then be too thin to see into."""
+    """The window with similar scales on both axes, unless the points would be squashed flat."""
     spans = np.ptp(window, axis=1)
     if spans.max() > 6 * spans.min():
         return window
@@ -251,6 +251,6 @@ def _span(column: Column, margin: float) -> tuple[float, float]:
         return -0.5, len(column.categories) - 0.5
     low, high = column.distinct[[0, -1]] if len(column.distinct) else (0.0, 1.0)
     # A constant column, or one of neighbouring floats, still needs an axis with some length.
-    least = max(abs(low), abs(high)) * 1e-12 if high > low else max(abs(low) * 0.1, 1)
-    room = max(margin * (high - low), least)
+    min_room = max(abs(low), abs(high)) * 1e-12 if high > low else max(abs(low) * 0.1, 1)
+    room = max(margin * (high - low), min_room)
     return low - room, high + room

@@ -1,4 +1,4 @@
-"""Where k-means starts, when the user has said: from centroids, or from a label for each row."""
+"""The user's own start for k-means: initial centroids, or a label for each row."""
 
 import math
 import re
@@ -37,7 +37,7 @@ def given_centres(recipe: Recipe, dataset: Dataset, count: int) -> Floats:
 
 
 def centre_settings(given: Floats, dataset: Dataset) -> dict[str, list[float | None]]:
-    """Values still to choose stay blank, as they come from rows, which stay out of links."""
+    """The centroids as settings. An unchosen value stays blank, so that no cell enters a link."""
     settings = {}
     for key, features in _parts(dataset):
         count = np.flatnonzero(~np.isnan(given[:, features]).all(axis=1)).max(initial=-1) + 1
@@ -47,7 +47,7 @@ def centre_settings(given: Floats, dataset: Dataset) -> dict[str, list[float | N
 
 
 def starting_centres(recipe: Recipe, dataset: Dataset, count: int) -> Floats:
-    """Values still to choose are the first rows' if they are plotted, and else typical ones."""
+    """The centroids. An unchosen value is from the first rows if plotted, and else typical."""
     centres, first_rows = given_centres(recipe, dataset, count), dataset.values[:count].copy()
     first_rows[:, dataset.hidden] = np.nan
     for spare in first_rows, [column.typical() for column in dataset.features]:

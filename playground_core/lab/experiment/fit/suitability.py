@@ -10,7 +10,7 @@ from playground_core.validation.refusal import Refusal
 
 def check_suits(entry: Entry, dataset: Dataset) -> None:
     if not len(dataset) and dataset.notes:
-        advice = "fill the gaps (under Rows with gaps) or choose other columns"
+        advice = "set Missing values to Fill, or choose other columns"
         raise Refusal(f"{dataset.notes[0]} None is left, so {advice}.", "data.gaps")
     if len(dataset) and not len(dataset.train):
         raise Refusal("Every row is a test row. Choose the test rows another way.", "split.by")
@@ -18,7 +18,7 @@ def check_suits(entry: Entry, dataset: Dataset) -> None:
         raise Refusal("There are no rows to learn from yet. Draw some points on the plot.")
     if dataset.task == "classify" and len(classes := np.unique(dataset.y[dataset.train])) < 2:
         held_out = len(np.unique(dataset.y)) > 1
-        advice = "Lower the test share, or add rows" if held_out else "Add points of another class"
+        advice = "Lower Test size, or add rows" if held_out else "Add points of another class"
         raise Refusal(f"The training rows have only one class ({classes[0]}). {advice}.")
     if problem := mismatch(entry, dataset):
         raise Refusal(problem)
@@ -26,18 +26,15 @@ def check_suits(entry: Entry, dataset: Dataset) -> None:
 
 def mismatch(entry: Entry, dataset: Dataset) -> str:
     """Why this model can't take this kind of data, if it can't."""
+    models = models_for(entry.task).values()
     if dataset.is_text and not entry.inputs.reads_text:
-        readers = [
-            other.label for other in models_for(entry.task).values() if other.inputs.reads_text
-        ]
-        return f"{entry.label} doesn't read text here. Set Model to {' or '.join(readers)}."
+        readers = " or ".join(other.label for other in models if other.inputs.reads_text)
+        return f"{entry.label} doesn't read text here. Set Model to {readers}."
     if dataset.distances is not None and not entry.inputs.reads_distances:
-        readers = [
-            one.label for one in models_for(entry.task).values() if one.inputs.reads_distances
-        ]
+        readers = " or ".join(other.label for other in models if other.inputs.reads_distances)
         return (
             f"{entry.label} needs points, and this is a table of distances. Set Model to "
-            f"{' or '.join(readers)}, or set Rows are to Points."
+            f"{readers}, or set Rows are to Points."
         )
     if entry.inputs.kind == "counts" and (dataset.values < 0).any():
         return (
@@ -48,7 +45,7 @@ def mismatch(entry: Entry, dataset: Dataset) -> str:
 
 
 def better_suited(entry: Entry, dataset: Dataset) -> Entry | None:
-    """The model that does the same job and counts the categories, if the data has any."""
+    """The model's variant for categorical features, if it has one and the data has any."""
     if entry.inputs.with_categories and not dataset.is_text and dataset.categorical:
         return models_for(entry.task)[entry.inputs.with_categories]
     return None

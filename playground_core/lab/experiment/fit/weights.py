@@ -1,4 +1,4 @@
-"""Weights that the user gave. They go by name, so that none can land on another input."""
+"""Weights that the user gave. They are stored by name, so that each stays with its input."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from playground_core.lab.experiment.tables.table import as_text
 from playground_core.validation.checks import Floats
 
 INTERCEPT = "intercept"
-# Any more can't be typed one by one.
+# More weights than this would be too many to type.
 MAX_WEIGHTS = 40
 
 # Shaped as the weights are: (outputs, 1 + inputs), with the intercept first.
@@ -22,7 +22,7 @@ WeightNames = list[list[str]]
 
 
 def weight_names(inputs: Sequence[str], classes: Sequence[Any] = ()) -> WeightNames:
-    """Two classes share one row of weights, and more have one each."""
+    """A name for each weight. Two classes share one row of weights, and more have one each."""
     terms: dict[str, None] = {}
     for name in (INTERCEPT, *inputs):
         while name in terms:  # A column may be called x² beside the square of x.
@@ -44,7 +44,7 @@ def by_name(given: Sequence[str] | None, dataset: Dataset) -> dict[str, float]:
 
 
 def _references(dataset: Dataset) -> dict[str, str]:
-    """For an upload, each class and category as a weight's name has it, and as a link may."""
+    """For an upload, the row reference that replaces each class or category in a link."""
     if dataset.file is None:
         return {}
     found = {}
@@ -60,7 +60,7 @@ def _references(dataset: Dataset) -> dict[str, str]:
 
 
 def _respelled(names: Sequence[str], spellings: Mapping[str, str]) -> list[str]:
-    """A class stands at the start of a name, and a category anywhere in it."""
+    """The names with those replacements: a class at the start, and a category anywhere."""
     if not spellings:
         return list(names)
     parts = sorted(spellings, key=len, reverse=True)
@@ -69,13 +69,13 @@ def _respelled(names: Sequence[str], spellings: Mapping[str, str]) -> list[str]:
 
 
 def read_weights(given: Sequence[str] | None, names: WeightNames, dataset: Dataset) -> Floats:
-    """One that is not given is 0."""
+    """The given weights, shaped as `names` is. A weight that is not given is 0."""
     known = by_name(given, dataset)
     return np.array([[known.get(name, 0.0) for name in row] for row in names])
 
 
 def write_weights(weights: Floats, names: WeightNames, dataset: Dataset) -> tuple[str, ...]:
-    """The first is always there, so that all zeros differ from no weights at all."""
+    """The weights as a setting. The first is kept even if 0, so that the setting is not empty."""
     written = _respelled([name for row in names for name in row], _references(dataset))
     pairs = zip(written, weights.ravel().tolist(), strict=True)
     kept = [pair for at, pair in enumerate(pairs) if pair[1] or not at]

@@ -125,7 +125,7 @@ def test_gaps_are_dropped_or_filled_and_counted():
 
 def test_losing_every_row_to_gaps_is_blamed_on_the_gaps():
     table = typed({"x": [1, None], "y": [None, 2], "class": ["a", "b"]})
-    with pytest.raises(ValueError, match=r"2 rows were left out.*fill the gaps"):
+    with pytest.raises(ValueError, match=r"2 rows were left out.*Missing values to Fill"):
         run(KNN, table)
 
 
@@ -141,7 +141,7 @@ def test_more_than_twenty_classes_are_refused():
 
 
 def test_too_few_training_rows_blame_the_test_share():
-    with pytest.raises(ValueError, match="Lower the test share"):
+    with pytest.raises(ValueError, match="Lower Test size"):
         run(KNN, {"data.n_samples": 10, "split.test_size": 0.9})
 
 
