@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from playground_core.lab.catalogue.controls import Control
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.scores import Scoring
+from playground_core.lab.experiment.fit.balancing import fit_prefixes
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.fit.ranges import controls_on, following, weight_controls
@@ -40,7 +41,7 @@ def rows_key(recipe: Recipe, dataset: Dataset) -> Hashable:
 
 
 def fit_key(recipe: Recipe, dataset: Dataset) -> Hashable:
-    return recipe.key(*recipe.fit_prefixes), rows_key(recipe, dataset)
+    return recipe.key(*fit_prefixes(recipe, dataset)), rows_key(recipe, dataset)
 
 
 def unseen(label: str) -> AbstractContextManager[None]:
@@ -174,7 +175,8 @@ class FitContext(Context):
         self, label: str, make: Callable[[], Result], *key: Hashable, ignoring: tuple[str, ...] = ()
     ) -> Result:
         """Like `cached`, for slow work. The result must not depend on the `ignoring` settings."""
-        texts, prefixes = self.state.recipe.texts.items(), self.state.recipe.fit_prefixes
+        texts = self.state.recipe.texts.items()
+        prefixes = fit_prefixes(self.state.recipe, self.dataset)
         settings = [
             item for item in texts if item[0].startswith(prefixes) and item[0] not in ignoring
         ]

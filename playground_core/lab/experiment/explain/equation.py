@@ -60,7 +60,9 @@ def equation(fit: Fit, multiply_out: bool = True) -> Equation:
         with np.errstate(all="ignore"):
             expanded = _multiplied_out(weights, powers, offsets, divisors)
             originals = inputs[:, :width] * divisors + offsets
-            own_design = np.prod(originals[:, None, :] ** powers, axis=2)
+            own_design = np.column_stack(
+                [np.prod(originals[:, term > 0] ** term[term > 0], axis=1) for term in powers]
+            )
             expanded = _without_rounding_error(expanded, own_design, scores)
             digits = _digits_needed(expanded, own_design, scores)
         if digits:
@@ -115,12 +117,16 @@ def _scaling(fit: Fit) -> tuple[Floats, Floats]:
 
 def _multiplied_out(weights: Floats, powers: Ints, offsets: Floats, divisors: Floats) -> Floats:
     """The weights after each ((x − offset) / divisor)ⁿ is expanded by the binomial theorem."""
-    totals: dict[tuple[int, ...], Floats] = defaultdict(lambda: np.zeros(len(weights)))
-    for weight, term in zip(weights.T, powers, strict=True):
-        for lower in itertools.product(*(range(power + 1) for power in term)):
-            ways = math.prod(map(math.comb, term, lower))
-            totals[lower] += weight * ways * np.prod((-offsets) ** (term - lower) / divisors**term)
-    return np.column_stack([totals[tuple(term)] for term in powers])
+    # A term is keyed by its features and their powers, as a wide table has few in each term.
+    terms = [tuple((int(j), int(term[j])) for j in np.flatnonzero(term)) for term in powers]
+    totals: dict[tuple, Floats] = defaultdict(lambda: np.zeros(len(weights)))
+    for weight, term in zip(weights.T, terms, strict=True):
+        for lower in itertools.product(*(range(n + 1) for _, n in term)):
+            parts = list(zip(term, lower, strict=True))
+            totals[tuple((j, k) for (j, _), k in parts if k)] += weight * math.prod(
+                math.comb(n, k) * (-offsets[j]) ** (n - k) / divisors[j] ** n for (j, n), k in parts
+            )
+    return np.column_stack([totals[term] for term in terms])
 
 
 def _without_rounding_error(weights: Floats, design: Floats, scores: Floats) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from playground_core.lab.catalogue.controls import AUTO, Settings
 from playground_core.lab.experiment.dataset.dataset import Dataset
-from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.recipe.recipe import FIT, Recipe
 
 # In these scores every class counts equally. With a rare class, "auto" is balanced accuracy.
 _OF_EVERY_CLASS = (AUTO, "balanced_accuracy", "recall_macro", "f1_macro")
@@ -35,3 +35,10 @@ def with_weights(recipe: Recipe, dataset: Dataset) -> Settings:
     """The recipe's settings, with Automatic class weights replaced by what they mean."""
     chosen = automatic_weights(recipe, dataset) if recipe.weights_follow_score else {}
     return {**recipe.settings, **chosen}
+
+
+def fit_prefixes(recipe: Recipe, dataset: Dataset) -> tuple[str, ...]:
+    """The prefixes of the settings that the fit depends on, for its cache key."""
+    if not (dataset.has_rare_class and recipe.weights_follow_score):
+        return FIT
+    return (*FIT, "score", "cost.") if recipe["score"] == "cost" else (*FIT, "score")

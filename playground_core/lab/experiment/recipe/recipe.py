@@ -109,13 +109,6 @@ class Recipe:
         keys = self.entry.tuning.balancing if "model" in self.settings else ()
         return any(self[key] == AUTO for key in keys)
 
-    @property
-    def fit_prefixes(self) -> tuple[str, ...]:
-        """The prefixes of the settings that its fit depends on."""
-        if not self.weights_follow_score:
-            return FIT
-        return (*FIT, "score", "cost.") if self["score"] == "cost" else (*FIT, "score")
-
     @cached_property
     def texts(self) -> dict[str, str]:
         """Each setting as a link spells it. Free text that was never chosen is left out."""

@@ -1,5 +1,7 @@
 """What a real table needs before it is fitted: pooled categories, room, weights and a logarithm."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from sklearn.linear_model import RidgeCV
@@ -13,9 +15,11 @@ from playground_core.lab.experiment.dataset import dataset
 from playground_core.lab.experiment.dataset.steps import Fill
 from playground_core.lab.experiment.evaluate.scores import Scoring, headline_scores
 from playground_core.lab.experiment.evaluate.tuning import by_neighbours, by_pruning
+from playground_core.lab.experiment.explain.equation import equation
 from playground_core.lab.experiment.explain.why import why
 from playground_core.lab.experiment.export.predictions import predict_second
 from playground_core.lab.experiment.fit.weights import by_name, write_weights
+from playground_core.lab.experiment.tables.upload import Upload
 from tests.experiments import (
     CLASSIFIERS,
     REGRESSORS,
@@ -102,6 +106,17 @@ def test_a_thousand_columns_are_all_used(components):
     experiment = Experiment("classify", given, file=wide(80))
     assert len(experiment.settings["data.extra"]) == 997
     assert experiment.scores()["test"] > 0.7
+
+
+def test_the_equation_of_a_thousand_columns_takes_little_memory():
+    upload = Upload.read("wide.csv", wide(80), {})
+    _, fit = run(models_for("classify")["logistic"], {"data.target": "label"}, upload)
+    tracemalloc.start()
+    found = equation(fit)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found.in_original_units
+    assert peak < 50e6
 
 
 def test_a_table_with_too_many_cells_is_sampled(monkeypatch):
