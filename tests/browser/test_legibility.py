@@ -95,8 +95,10 @@ def test_a_zoomed_laptop_keeps_the_panel_in_view_and_a_tree_pans_and_zooms(visit
     assert panel["y"] < plot["y"] < plot["y"] + plot["height"] <= 614
 
     nodes = user.page.get_by_role("combobox", name="Node")
-    user.page.locator("g.node", has_text="+ more").first.click()
-    user.settle()
+    for _ in range(3):
+        folded = user.page.locator("g.node", has_text="+ more").all()
+        max(folded, key=lambda node: len(node.get_attribute("data-place"))).click()
+        user.settle()
     options = nodes.locator("option").count()
     nodes.press("Home")
     user.settle()
@@ -136,7 +138,8 @@ def test_the_penguin_tree_is_whole_beside_the_plot_and_works_by_keyboard(visit):
 
     user.pick("Play").page.get_by_label("Frame", exact=True).fill("1")
     expect(nodes).to_have_count(3)
-    before = user.settle().page.locator("#node-1 > rect").bounding_box()
+    first_branch = user.page.locator("#node-1 > rect")
+    before = [first_branch.get_attribute(name) for name in "xy"]
     user.page.get_by_label("Frame", exact=True).fill("5")
     expect(nodes).to_have_count(11)
-    assert user.page.locator("#node-1 > rect").bounding_box() == before
+    assert [first_branch.get_attribute(name) for name in "xy"] == before

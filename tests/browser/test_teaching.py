@@ -22,7 +22,7 @@ def test_a_lecturer_sends_a_drawn_overfitted_tree_with_one_slider_and_a_question
     student = visit(link.replace(first.url, cold.url), cold).sees("How far *should* we prune?")
     assert student.picture == picture
     expect(student.page.get_by_role("slider")).to_have_count(1)
-    assert student.type("Prune: α", "0.1").sees("validate").picture != picture
+    assert student.type("Prune: α", "0.1").sees("lowest validation error").picture != picture
 
 
 def test_the_plot_and_the_tree_are_exported(visit):

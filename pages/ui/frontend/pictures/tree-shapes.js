@@ -85,5 +85,5 @@ export function treeShape(drawing, frame, layout, family, paper, color = "") {
   const size = { width: width + 2 * TREE.margin, height: bottom + notes.length * TREE.line + 2 * TREE.margin };
   const viewBox = `${(layout.width - size.width) / 2} ${-TREE.margin} ${size.width} ${size.height}`;
   const type = { "font-family": family, "font-size": TREE.type, "text-anchor": "middle", color, fill: "currentColor" };
-  return shape("svg", { ...size, viewBox, ...type }, ...edges, ...answers, ...nodes, ...textLines(look, notes, layout.width / 2, bottom));
+  return shape("svg", { ...size, viewBox, ...type, role: "group" }, ...edges, ...answers, ...nodes, ...textLines(look, notes, layout.width / 2, bottom));
 }

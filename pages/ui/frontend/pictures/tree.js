@@ -38,7 +38,7 @@ function zoomTree(root, factor) {
   root.pane.scrollTo((scrollLeft + clientWidth / 2) * growth - clientWidth / 2, (scrollTop + clientHeight / 2) * growth - clientHeight / 2);
 }
 
-function drawTree(root) {
+function drawTree(root, isResized = false) {
   const { pane, drawing, frame } = root;
   if (!root.isConnected || !root.room) return;
   const smallest = Math.max(typeSize().minFont, SMALLEST_TYPE) / TREE.type;
@@ -59,7 +59,7 @@ function drawTree(root) {
   if (scale <= fitted(root.layout) && drawing.size !== "whole") return;
   const [x, y] = root.layout.boxes[current.dataset.place].map((at) => at * scale);
   const [across, down] = [x - pane.scrollLeft, y - pane.scrollTop];
-  if (across < 60 || across > pane.clientWidth - 60) pane.scrollLeft = x - pane.clientWidth / 2;
+  if (isResized || across < 60 || across > pane.clientWidth - 60) pane.scrollLeft = x - pane.clientWidth / 2;
   if (down < 0 || down > pane.clientHeight - 60) pane.scrollTop = y - pane.clientHeight / 2;
 }
 
@@ -102,7 +102,7 @@ function buildTreePane(root) {
   const sizes = new ResizeObserver(() => {
     if (root.room === root.clientWidth) return;
     root.room = root.clientWidth;
-    requestAnimationFrame(() => drawTree(root));
+    requestAnimationFrame(() => drawTree(root, true));
   });
   Object.assign(root, { pane, sizes, room: root.clientWidth, family: getComputedStyle(root).fontFamily });
   // The text was measured in a fallback font if the page's font had not loaded yet.
@@ -119,13 +119,14 @@ export function showTreeFrame(frame) {
 
 export function tree(root, drawing) {
   if (!root.pane) buildTreePane(root);
-  if (root.drawing?.size !== drawing.size) root.scale = undefined;
+  const isResized = root.drawing?.size !== drawing.size;
+  if (isResized) root.scale = undefined;
   Object.assign(root, { drawing, frame: drawing.frame });
   root.classList.toggle("wide", drawing.size !== "panel");
   root.classList.toggle("whole", drawing.size === "whole");
   root.pane.setAttribute("role", drawing.key ? "group" : "img");
   root.pane.setAttribute("aria-label", drawing.summary);
   root.sizes.observe(root);
-  drawTree(root);
+  drawTree(root, isResized);
   return () => root.sizes.disconnect();
 }

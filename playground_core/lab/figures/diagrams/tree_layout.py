@@ -168,7 +168,9 @@ def _layout(places: Sequence[Place], sizes: dict[str, tuple[int, ...]]) -> Spec:
         levels[len(place)] = max(tallest, height), max(above, label if place != places[0] else 0)
     lines = []
     for number, (place, (width, _, label, _)) in enumerate(zip(places, own, strict=True)):
-        across, down = (n / _PIXELS_PER_INCH for n in (max(width, label), sum(levels[len(place)])))
+        across, down = (
+            n / _PIXELS_PER_INCH for n in (max(width, label) + 3, sum(levels[len(place)]))
+        )
         lines.append(f"n{number} [width={across:.3f} height={down:.3f}]")
         # An upright middle edge centres a node over its branches. A huge tree has no room for it.
         children = branches[place]
@@ -188,7 +190,7 @@ def _layout(places: Sequence[Place], sizes: dict[str, tuple[int, ...]]) -> Spec:
 def _run_graphviz(statements: str) -> dict[str, tuple[int, int]]:
     """The graph's "size", and the middle of each node, in pixels from the bottom left."""
     source = f"""digraph {{
-        graph [nodesep=0.04 ranksep=0.36 ordering=out splines=none]
+        graph [nodesep=0.02 ranksep=0.36 ordering=out splines=none]
         node [shape=box fixedsize=true label="" width=0.01 height=0.01]
         {statements}
     }}"""
