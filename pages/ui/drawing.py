@@ -105,7 +105,7 @@ def _draw_elements(name: str, found: Iterable[Block], visit: Visit, is_plain: bo
             case Chart():
                 _plain_chart(block)
             case blocks.Code(python):
-                st.code(python, "python")
+                st.code(python, "python", wrap_lines=True)  # The keyboard cannot scroll it.
             case FileBox():
                 with st.container(key="second-box"):
                     uploads.file_box(visit, is_for_second=True)

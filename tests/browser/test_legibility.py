@@ -75,10 +75,8 @@ def test_a_phone_tabs_in_the_order_seen_and_shows_a_refusal_where_you_are(visit)
         if user.page.evaluate("document.activeElement.closest('.tabs') !== null"):
             break
     assert len(tops) > 10
-    tools = user.page.get_by_role("radio", name="Ask why").evaluate(
-        "node => (node.focus(), (" + focused + ")().top)"
-    )
-    assert tops[0] == tools
+    plot = user.page.locator(MAIN).evaluate("node => (node.focus(), (" + focused + ")().top)")
+    assert tops[0] == plot
     assert all(later > earlier - 30 for earlier, later in pairwise(tops))
 
     user.type("Noise", "lots")

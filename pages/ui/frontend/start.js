@@ -11,6 +11,7 @@ import { element, settings } from "./page/dom.js";
 import { loadTab, deleteOldFiles, watchFileBoxes } from "./connection/kept.js";
 import { outbox, resend, watchConnection } from "./connection/outbox.js";
 import { ownTab } from "./controls/own-tab.js";
+import { watchSliders } from "./page/pinned-plot.js";
 import { watchTabOrder } from "./page/tab-order.js";
 import { slot, update } from "./connection/updates.js";
 
@@ -29,7 +30,7 @@ function start(/** @type {any} */ component) {
   if (new URLSearchParams(location.search).get("embed")?.toLowerCase() === "true") document.body.dataset.embedded = "";
   loadTab();
   deleteOldFiles();
-  for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchAlerts, watchTabOrder, watchClicker, watchSlash]) watch();
+  for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchAlerts, watchTabOrder, watchSliders, watchClicker, watchSlash]) watch();
   loadPlotly();
 }
 

@@ -76,6 +76,13 @@ def decimal(value: float, places: int = 3) -> str:
     return written if abs(value) < 1000 else show(value)
 
 
+def rough(value: float) -> str:
+    """A large number to three digits, such as −7.9e8."""
+    if not math.isfinite(value):
+        return show(value)
+    return re.sub(r"e\+0?", "e", f"{value:.3g}").replace("-", "−")
+
+
 def silhouette(value: float) -> str:
     """A silhouette score to four decimal places, as textbook exercises give it."""
     return decimal(value, 4)

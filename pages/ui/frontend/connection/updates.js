@@ -4,6 +4,7 @@ import { address, receipt } from "./address.js";
 import { showBlocks } from "../page/blocks.js";
 import { charts, draw } from "../pictures/chart.js";
 import { element } from "../page/dom.js";
+import { keepingFocus } from "../page/focus.js";
 import { noteLandmarks } from "../page/landmarks.js";
 import { outbox } from "./outbox.js";
 
@@ -30,7 +31,7 @@ function slotOf(/** @type {string} */ name) {
 /** Puts a slot into its Streamlit container, which is mounted again for a new page or theme. */
 export function slot(/** @type {{parentElement: Element, data: string}} */ component) {
   const { node } = slotOf(component.data);
-  if (node.parentElement !== component.parentElement) component.parentElement.append(node);
+  if (node.parentElement !== component.parentElement) keepingFocus(() => component.parentElement.append(node));
   noteLandmarks();
   for (const root of charts.values()) if (node.contains(root)) draw(root);
 }
@@ -64,7 +65,10 @@ export function update(/** @type {{data: string}} */ component) {
     Object.assign(order, { run: message.run, next: 1, early: new Map() });
   }
   order.early.set(message.count, message);
-  while (order.early.has(order.next)) show(order.early.get(order.next++));
+  while (order.early.has(order.next)) {
+    const next = order.early.get(order.next++);
+    keepingFocus(() => show(next), "receipt" in next);
+  }
 }
 
 function fillHistory(/** @type {{undo: any[], redo: any[]}} */ state) {

@@ -225,6 +225,7 @@ const FIELDS = {
   heading: plain("h2", "heading"),
   note: plain("p", "note"),
   "mouse-note": plain("p", "note mouse-only"),
+  "touch-note": plain("p", "note touch-only"),
   status: plain("p", "status"),
   fold: groupField,
   row: groupField,
@@ -238,15 +239,11 @@ function showFields(parent, specs) {
   const nodes = specs.map((spec) => {
     const shape = JSON.stringify([spec.kind, spec.key, spec.key && spec.children ? null : spec.label, spec.help, spec.options, spec.key && spec.event]);
     const index = unused.findIndex((node) => node.shape === shape);
-    const node = index < 0 ? Object.assign(FIELDS[spec.kind](spec), { shape, key: spec.key }) : unused.splice(index, 1)[0];
+    const node = index < 0 ? Object.assign(FIELDS[spec.kind](spec), { shape }) : unused.splice(index, 1)[0];
     if (index < 0 || !isPending(spec.key)) node.show(spec);
     return node;
   });
-  // A field that had to be built again takes over the focus.
-  const lost = unused.find((node) => node.contains(document.activeElement))?.key;
   arrange(parent, nodes);
-  const heir = lost && nodes.find((node) => node.key === lost);
-  if (heir) (heir.querySelector("input:checked") ?? heir.querySelector('select, [type="range"]') ?? heir.querySelector("input") ?? heir).focus({ preventScroll: true });
 }
 
 export function form(root, { fields }) {

@@ -1,9 +1,10 @@
-// A new warning that is off the screen, as on a phone, is repeated where the user is looking.
+// A new warning that is even partly off the screen, as on a phone, is repeated where the user is looking.
 
 import { element } from "./dom.js";
 import { outbox } from "../connection/outbox.js";
 
 const TOP_BAR_PX = 56;
+const READABLE_SHARE = 0.9;
 
 export function watchAlerts() {
   let known = new Set();
@@ -13,10 +14,10 @@ export function watchAlerts() {
   echo.onclick = () => original.scrollIntoView({ block: "center" });
   const inView = new IntersectionObserver(
     (entries) => {
-      echo.hidden = entries.at(-1).isIntersecting || !original.isConnected;
+      echo.hidden = entries.at(-1).intersectionRatio >= READABLE_SHARE || !original.isConnected;
       if (echo.hidden) inView.disconnect();
     },
-    { rootMargin: `-${TOP_BAR_PX}px 0px 0px` },
+    { rootMargin: `-${TOP_BAR_PX}px 0px 0px`, threshold: READABLE_SHARE },
   );
   const look = () => {
     const alerts = [...document.querySelectorAll('.pg-notice[role="alert"]')];

@@ -8,6 +8,9 @@ const shortcutFor = (/** @type {string} */ key) =>
 
 const currentPlayer = () => /** @type {any} */ (document.querySelector(".pg-player"));
 const STEPS = { PageDown: 1, PageUp: -1 };
+// Some clickers send arrow keys. These controls need them for themselves.
+const ARROWS = { ArrowRight: "PageDown", ArrowLeft: "PageUp" };
+const USES_ARROWS = '[type="text"], [type="range"], .pg-chart, .pg-table';
 let presses = Promise.resolve();
 
 async function press(/** @type {string} */ key) {
@@ -20,9 +23,11 @@ async function press(/** @type {string} */ key) {
 
 export function watchClicker() {
   const onKey = (/** @type {any} */ event) => {
-    const { key, target } = event;
+    const { target } = event;
+    const isPresentedLesson = document.querySelector('[data-presenting="true"] .pg-lesson');
+    const key = (isPresentedLesson && !target.closest(USES_ARROWS) && ARROWS[event.key]) || event.key;
     if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    if (target.closest(STEPS[key] ? "textarea" : 'textarea, [type="text"]')) return;
+    if (target.closest(STEPS[key] ? "textarea" : 'textarea, [type="text"], [type="search"]')) return;
     const isSteppable = STEPS[key] && (currentPlayer() || document.querySelector(".pg-lesson"));
     if (!isSteppable && !(/^(Page\w+|Escape|\.)$/.test(key) && shortcutFor(key))) return;
     // A slider or a menu that has the focus would take the key.

@@ -2,15 +2,20 @@
 
 const FOCUSABLE = 'a[href], button, input, select, textarea, summary, [tabindex="0"]';
 
-/** The elements that Tab visits, in document order (`written`) and from top to bottom (`seen`). */
+export const isUsable = (/** @type {any} */ node) => !node.disabled && node.checkVisibility({ visibilityProperty: true });
+
+function isStop(/** @type {any} */ node) {
+  const group = node.type === "radio" && node.closest(".options");
+  const isGroupsOwn = !group || node === (group.querySelector(":checked") ?? group.querySelector("input"));
+  return isGroupsOwn && node.tabIndex >= 0 && isUsable(node);
+}
+
+/** @returns {any[]} The elements that Tab visits in `parent`, in document order. */
+export const stopsIn = (/** @type {Element | null} */ parent) => [...(parent?.querySelectorAll(FOCUSABLE) ?? [])].filter(isStop);
+
+/** The page's tab stops, in document order (`written`) and from top to bottom (`seen`). */
 function tabStops() {
-  const isStop = (/** @type {any} */ node) => {
-    const group = node.type === "radio" && node.closest(".options");
-    const isGroupsOwn = !group || node === (group.querySelector(":checked") ?? group.querySelector("input"));
-    return isGroupsOwn && node.tabIndex >= 0 && !node.disabled && node.checkVisibility({ visibilityProperty: true });
-  };
-  /** @type {any[]} */
-  const written = [...(document.querySelector(".st-key-page")?.querySelectorAll(FOCUSABLE) ?? [])].filter(isStop);
+  const written = stopsIn(document.querySelector(".st-key-page"));
   const top = (/** @type {Element} */ node) => (node.closest("[data-slot] > *") ?? node).getBoundingClientRect().top;
   return { written, seen: [...written].sort((one, other) => top(one) - top(other)) };
 }

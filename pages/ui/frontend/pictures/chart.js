@@ -5,6 +5,7 @@ import { post } from "../connection/outbox.js";
 import { listen } from "./pointer.js";
 import { legendHeight, makeRoom } from "./titles.js";
 import { enlarge, inRem, typeSize } from "./type-size.js";
+import { drawnRanges, makeZoomable } from "./zoom.js";
 
 const NARROW_PX = 450;
 // The room that a chart's height allows for a caption and a legend.
@@ -82,6 +83,15 @@ async function moveInPlace(Plotly, root, before, now, data) {
   if (traces.length) await Plotly.animate(root, { traces, data: traces.map((index) => ({ x: data[index].x, y: data[index].y })) }, atOnce);
 }
 
+// Zooms a chart without the server. Zooming right out draws it afresh, as does having no ranges.
+function showRanges(Plotly, root, ranges) {
+  const widthOf = (/** @type {number[][]} */ [across]) => Math.abs(across[1] - across[0]);
+  if (root.shown) root.wholeWidth = widthOf(drawnRanges(root));
+  root.shown = null;
+  if (ranges && widthOf(ranges) < 0.999 * root.wholeWidth) Plotly.relayout(root, { "xaxis.range": ranges[0], "yaxis.range": ranges[1] });
+  else draw(root);
+}
+
 const afterPaint = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
 // Schedules a redraw, unless one is already waiting. The main plot is drawn first.
@@ -114,6 +124,7 @@ async function redraw(root) {
   if (root.clientHeight !== layout.height || (layout.title && legend !== legendHeight(root))) return draw(root);
   root.toggleAttribute("data-clickable", Boolean(layout.meta?.click));
   if ((root.tool || layout.meta?.click) && !root.listening) listen(root);
+  if (root.dataset.name === "main" && !root.dataset.drawn) makeZoomable(root, (ranges) => showRanges(Plotly, root, ranges));
   root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
 }
 

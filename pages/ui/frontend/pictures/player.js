@@ -10,6 +10,8 @@ const STEP_KEY = "view.step";
 const FRAME_MS = 110;
 const SHORT_ANIMATION_MS = 5000;
 const SLOWEST_FRAME_MS = 700;
+// In a lesson, a clicker plays a longer animation instead of stepping through it.
+const MAX_CLICKED_FRAMES = 8;
 
 /** Marks the lines of code that a frame runs, and scrolls them into view. */
 function markStages(/** @type {string[]} */ stages) {
@@ -40,8 +42,8 @@ function showFrame(frame) {
 
 // The player ignores these keys when the focus is in a control that uses them.
 const OWNERS = {
-  arrows: '[type="text"], textarea, .pg-form [type="range"], .pg-table, [role="menu"]',
-  space: '[type="text"], [type="checkbox"], textarea, select, summary, a, button:not(.pg-player *), [role="menu"]',
+  arrows: '[type="text"], [type="search"], textarea, .pg-form [type="range"], .pg-table, [role="menu"]',
+  space: '[type="text"], [type="search"], [type="checkbox"], textarea, select, summary, a, button:not(.pg-player *), [role="menu"]',
 };
 
 export function player(root, { frames, at }) {
@@ -51,6 +53,7 @@ export function player(root, { frames, at }) {
   const fit = Math.max(frames.findLastIndex((frame) => frame.fitted), 0);
   let timer = 0;
   let isScrubbing = false;
+  let hasPlayed = false;
   // The player starts on the fitted model's frame, so that the plot agrees with the controls and the scores.
   let isWaiting = true;
   if (root.stop) root.stop();
@@ -98,6 +101,7 @@ export function player(root, { frames, at }) {
   };
   const start = () => {
     if (isWaiting || position() === last) turnTo(0);
+    hasPlayed = true;
     play.textContent = "Pause";
     caption.setAttribute("aria-live", "off");
     const pace = Math.min(Math.max(FRAME_MS, SHORT_ANIMATION_MS / frames.length), SLOWEST_FRAME_MS);
@@ -124,7 +128,7 @@ export function player(root, { frames, at }) {
   const ended = new AbortController();
   const keys = { ArrowLeft: step(-1), ArrowRight: step(1), " ": () => play.click() };
   const onKey = (event) => {
-    if (!keys[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (!keys[event.key] || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.target.closest(OWNERS[event.key === " " ? "space" : "arrows"])) return;
     event.preventDefault();
     keys[event.key]();
@@ -143,6 +147,12 @@ export function player(root, { frames, at }) {
   root.replaceChildren(element("div", { class: "row" }, play, back, forward, track, counter), caption);
   // Steps for a presenter's clicker, from the first frame. Returns false if the lesson should step instead.
   root.advance = (by, canGoOn) => {
+    if (frames.length > MAX_CLICKED_FRAMES && document.querySelector(".pg-lesson")) {
+      const plays = by > 0 && !hasPlayed;
+      if (plays) start();
+      else if (timer) returnToFit();
+      return plays;
+    }
     const next = isWaiting && by > 0 ? 0 : position() + by;
     if (next < 0 || next > last || (isWaiting && by < 0 && canGoOn)) return false;
     pause();

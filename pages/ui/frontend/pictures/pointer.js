@@ -1,6 +1,7 @@
 // Turns clicks, brush strokes, drags and zooms on a chart into events, in the data's units.
 
 import { send } from "../connection/outbox.js";
+import { drawnRanges, isPlane, rounded, sendZoom } from "./zoom.js";
 
 // Plotly uses the same distance for a zoom. With less, an unsteady click on a point would move its row.
 const CLICK_SLACK_PX = 8;
@@ -14,15 +15,12 @@ const REST_MS = 300;
 // `pixel` is the size of one pixel along each axis, so that the server can find the nearby rows.
 function locate(root, clientX, clientY) {
   const box = root.querySelector(".nsewdrag").getBoundingClientRect();
-  const [[left, right], [bottom, top]] = [root._fullLayout.xaxis.range, root._fullLayout.yaxis.range];
+  const [[left, right], [bottom, top]] = drawnRanges(root);
   const pixel = [(right - left) / box.width, (top - bottom) / box.height];
   const at = [left + (clientX - box.left) * pixel[0], bottom + (box.bottom - clientY) * pixel[1]];
   const inside = clientX >= box.left && clientX <= box.right && clientY >= box.top && clientY <= box.bottom;
   return { at, pixel, inside };
 }
-
-// Rounds to the number of decimals that a step of `size` needs.
-const rounded = (value, size) => Number(value.toFixed(Math.min(Math.max(Math.ceil(-Math.log10(size)), 0), 100)));
 
 const scatter = () => BRUSH_SPREAD_PX * (Math.random() + Math.random() + Math.random() - 1.5) * 2;
 
@@ -185,6 +183,8 @@ export function listen(root) {
   /** @type {any} */
   let gesture;
   root.addEventListener("pointerdown", (down) => {
+    // A second finger makes it a pinch, which neither clicks nor moves a point.
+    if (gesture && !down.isPrimary && !["draw", "erase", "cut"].includes(root.tool)) gesture = { up() {} };
     if (down.button !== 0 || !down.isPrimary || !root.querySelector(".nsewdrag")) return;
     if (!locate(root, down.clientX, down.clientY).inside) return;
     gesture = gestureFor(root, down);
@@ -211,9 +211,6 @@ export function listen(root) {
     root.hovered = matchMedia("(pointer: coarse)").matches ? undefined : points[0].customdata?.[0];
   });
   root.on("plotly_relayout", (change) => {
-    if (!Object.keys(change).some((key) => key.includes("axis.range"))) return;
-    const { xaxis, yaxis } = root._fullLayout;
-    const edges = [xaxis, yaxis].flatMap(({ range: [low, high] }) => [low, high].map((edge) => rounded(edge, (high - low) / 5000)));
-    send({ set: { "view.zoom": edges.join(",") } });
+    if (isPlane(root) && Object.keys(change).some((key) => key.includes("axis.range"))) sendZoom(root, drawnRanges(root));
   });
 }

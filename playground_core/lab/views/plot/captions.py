@@ -29,6 +29,8 @@ from playground_core.validation.advice import SCALE, Advice
 Score = tuple[str, str, bool]
 # Scaling is advised once one feature's standard deviation is this many times another's.
 _UNEQUAL_SCALES = 20
+# A score this many times the baseline's, as after divergence, is cut short to stay on one line.
+_RUNAWAY = 100
 
 
 def headline(context: FitContext) -> list[Score]:
@@ -40,15 +42,30 @@ def headline(context: FitContext) -> list[Score]:
     return found
 
 
+def _values(context: FitContext) -> dict[str, float]:
+    return context.cached(
+        "scores", lambda: headline_scores(context.recipe, context.fit), context.score_key
+    )
+
+
+def _is_runaway(context: FitContext, score: float) -> bool:
+    return abs(score) > _RUNAWAY * max(1, abs(_values(context)["baseline"]))
+
+
+def _written(context: FitContext, score: float) -> str:
+    if _is_runaway(context, score):
+        return text.rough(score)
+    return text.score(context.scoring.metric, score)
+
+
 def _scores(context: FitContext) -> list[Score]:
-    dataset, key = context.dataset, context.score_key
-    scores = context.cached("scores", lambda: headline_scores(context.recipe, context.fit), key)
+    dataset, scores = context.dataset, _values(context)
     if dataset.task == "cluster":
         return list(_cluster_scores(context, scores))
     metric = context.scoring.metric
-    found = [(_label(context, "Training"), text.score(metric, scores["train"]), True)]
+    found = [(_label(context, "Training"), _written(context, scores["train"]), True)]
     if len(dataset.test):
-        found.append((_label(context, "Test"), text.score(metric, scores["test"]), True))
+        found.append((_label(context, "Test"), _written(context, scores["test"]), True))
     guess = f"always “{baseline(dataset)[0]}”" if dataset.task == "classify" else "always the mean"
     guess = guess if metric.reads == "predicted" else "the class proportions"
     found.append((f"Baseline: {guess}", text.score(metric, scores["baseline"]), False))
@@ -63,6 +80,8 @@ def _label(context: FitContext, rows: str) -> str:
 def ranges(context: FitContext) -> dict[str, str]:
     """The test score's interval, by that score's label."""
     if not len(context.dataset.test) or hiding.hides(context, AnswerKind.MAIN_SCORES):
+        return {}
+    if _is_runaway(context, _values(context)["test"]):
         return {}
     scoring = context.scoring
     ends = context.cached(

@@ -81,6 +81,7 @@ def _hints(context: Context, dataset: Dataset) -> Iterator[Spec]:
     can_move = pointer.can_move(context.state, dataset)
     drags = "Drag a point to move it, elsewhere to zoom." if can_move else "Drag to zoom."
     yield {"kind": "mouse-note", "label": drags}
+    yield {"kind": "touch-note", "label": "Pinch to zoom."}
 
 
 def _finished_move(context: Context) -> Move | None:
