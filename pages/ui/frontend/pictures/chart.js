@@ -8,6 +8,7 @@ import { enlarge, inRem, typeSize } from "./type-size.js";
 import { drawnRanges, makeZoomable } from "./zoom.js";
 
 const NARROW_PX = 450;
+const MAIN_FIRST_MS = 500;
 // The room that a chart's height allows for a caption and a legend.
 const USUAL_TOP_PX = 70;
 
@@ -94,6 +95,10 @@ function showRanges(Plotly, root, ranges) {
 
 const afterPaint = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
+// With a time limit, as Plotly may never finish a move that a redraw interrupts.
+const mainPlotDrawn = () =>
+  Promise.race([Promise.allSettled([charts.get("main")?.drawn]), new Promise((done) => setTimeout(done, MAIN_FIRST_MS))]);
+
 // Schedules a redraw, unless one is already waiting. The main plot is drawn first.
 export function draw(root) {
   if (root.waiting) return;
@@ -103,7 +108,7 @@ export function draw(root) {
 
 async function redraw(root) {
   const Plotly = await loadPlotly();
-  if (root.dataset.name !== "main") await Promise.allSettled([charts.get("main")?.drawn]).then(afterPaint).then(afterPaint);
+  if (root.dataset.name !== "main") await mainPlotDrawn().then(afterPaint).then(afterPaint);
   root.waiting = false;
   if (!root.isConnected || !root.clientWidth) return;
   const { data, layout } = themed(composed(root), themeOf(root));
