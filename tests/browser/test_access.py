@@ -67,7 +67,7 @@ def test_the_keyboard_zooms_and_never_loses_the_focus(visit):
         key(user, "Enter")
     expect(undo).to_be_focused()
 
-    user.go_to("Data").pick("Type by hand").press("Start a blank table")
+    user.go_to("Data").pick("Type or paste").press("Start a blank table")
     user.page.get_by_role("textbox", name="Name of column 2").fill("")
     key(user, "Enter")
     expect(user.page.get_by_role("textbox", name="Name of column 3")).to_have_count(0)

@@ -68,7 +68,7 @@ def test_a_zoom_outlasts_a_change_and_the_plot_is_never_rebuilt(visit):
     user = visit("/classify")
     whole = user.window
     user.plot("plot.original = true")
-    zoomed = user.drag((0, 1), (1.2, 0)).window
+    zoomed = user.drag((0, 2), (1.2, 1)).window
     assert zoomed[1] - zoomed[0] < 1.5
     assert user.choose("Model", "Decision tree").type("Noise", "0.2").window == zoomed
     assert user.plot("plot.original")

@@ -76,7 +76,7 @@ def test_a_phone_tabs_in_the_order_seen_and_shows_a_refusal_where_you_are(visit)
             break
     assert len(tops) > 10
     plot = user.page.locator(MAIN).evaluate("node => (node.focus(), (" + focused + ")().top)")
-    assert tops[0] == plot
+    assert next(top for top in tops if top > tops[0] + 30) == plot  # After the two ways in.
     assert all(later > earlier - 30 for earlier, later in pairwise(tops))
 
     user.type("Noise", "lots")
