@@ -65,7 +65,7 @@ def test_a_phone_tabs_in_the_order_seen_and_shows_a_refusal_where_you_are(visit)
         const node = document.activeElement;
         const page = document.querySelector("[data-testid=stMain]");
         const { top, right } = node.getBoundingClientRect();
-        return { top: page.contains(node) && node !== page && top + page.scrollTop, right };
+        return { top: node.closest(".st-key-page") && top + page.scrollTop, right };
     }"""
     for _ in range(26):
         user.page.keyboard.press("Tab")
@@ -76,7 +76,7 @@ def test_a_phone_tabs_in_the_order_seen_and_shows_a_refusal_where_you_are(visit)
             break
     assert len(tops) > 10
     plot = user.page.locator(MAIN).evaluate("node => (node.focus(), (" + focused + ")().top)")
-    assert next(top for top in tops if top > tops[0] + 30) == plot  # After the two ways in.
+    assert tops[0] == plot
     assert all(later > earlier - 30 for earlier, later in pairwise(tops))
 
     user.type("Noise", "lots")
