@@ -11,6 +11,7 @@ from playground_core.lab.views.blocks import Screen
 from playground_core.lab.views.context import Context, FitContext
 from playground_core.lab.views.panels import share
 from playground_core.lab.views.panels.model.trees import tree
+from playground_core.lab.views.panels.scores import profiles
 from playground_core.lab.views.panels.why import practice
 from playground_core.lab.views.teaching import class_link, gallery, lesson_editor, saving
 
@@ -35,6 +36,7 @@ DOWNLOADS: dict[str, Callable[[Context], Text]] = {
     saving.FILE_NAME: saving.saved_file,
     script.DATA_FILE: _of_the_fit(lambda context: downloads.data_csv(context.dataset)),
     data.predict.FILE_NAME: _of_the_fit(data.predict.predictions_file),
+    profiles.FILE_NAME: _of_the_fit(profiles.as_csv),
     practice.SHEET_NAME: _of_the_fit(practice.sheet),
     share.SCRIPT_NAME: _of_the_fit(share.python_script),
     tree.DOT_NAME: _of_the_fit(tree.whole_tree),

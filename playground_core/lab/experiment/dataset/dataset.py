@@ -104,6 +104,11 @@ class Dataset:
         return is_pair and sizes[0] <= _MAX_LINES
 
     @property
+    def can_have_own_slopes(self) -> bool:
+        """Whether its only features are a number and a category that are drawn as lines."""
+        return self.has_category_lines and not self.hidden
+
+    @property
     def has_truth(self) -> bool:
         """Whether the true function is known, which it is not for principal components."""
         return self.source.has_truth and not self.given

@@ -185,8 +185,8 @@ class CodedPowers(PolynomialFeatures):
     A 0-or-1 column is its own square, and the product of two categories of one feature is 0.
     """
 
-    def __init__(self, degree: int, encode: Encode) -> None:
-        super().__init__(degree, include_bias=False)
+    def __init__(self, degree: int, encode: Encode, interaction_only: bool = False) -> None:
+        super().__init__(degree, include_bias=False, interaction_only=interaction_only)
         self.encode = encode
 
     def fit(self, X: Any, y: Any = None) -> Self:

@@ -76,6 +76,33 @@ def equation(fit: Fit, multiply_out: bool = True) -> Equation:
     return Equation(["", *fit.names.features], weights, digits, not (scaler or fit.term_scaler))
 
 
+def term_values(fit: Fit, in_original_units: bool) -> Floats:
+    """The value of each of the equation's terms in each training row, without the constant."""
+    fit = fit.on_plain_terms
+    if not in_original_units or (scaler := fit.scaler) is None:
+        return fit.X_train
+    bases, scaled = fit.X_train[:, : len(fit.base_names)].copy(), slice(len(scaler.offset_))
+    bases[:, scaled] = scaler.inverse_transform(bases[:, scaled])
+    powers = fit.step(PolynomialFeatures)
+    return bases if powers is None else powers.transform(bases)
+
+
+def by_category(fit: Fit, found: Equation) -> dict[str, Equation]:
+    """With one number and one category, the straight line of each category that was trained on."""
+    dataset, powers, lines = fit.dataset, _powers(fit), {}
+    number, category = (0, 1) if dataset.features[0].is_number else (1, 0)
+    for code in dataset.features[category].take(dataset.train).distinct:
+        values = np.zeros((1, 2))
+        values[0, category] = code
+        # With the number at 1, a term is 1 for this category's rows and 0 for the others.
+        bases = np.append(1, fit.prepare(dataset.inputs(values))[0, 1 : len(fit.base_names)])
+        weights = found.weights[0] * np.prod(bases**powers, axis=1)
+        line = np.bincount(powers[:, 0], weights)[None]
+        terms = ["", dataset.features[number].title]
+        lines[dataset.features[category].show(code)] = Equation(terms, line, found.digits, True)
+    return lines
+
+
 def scaling_table(fit: Fit, digits: int) -> dict[str, list[str]]:
     """What is subtracted from each scaled feature or term, and what it is then divided by."""
     fit = fit.on_plain_terms

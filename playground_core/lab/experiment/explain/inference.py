@@ -12,9 +12,8 @@ from playground_core.inference.coefficients import (
 )
 from playground_core.inference.dependence import clustered, effective_rows, residuals
 from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
-from playground_core.lab.experiment.explain.equation import equation
+from playground_core.lab.experiment.explain.equation import equation, term_values
 from playground_core.lab.experiment.fit.fit import Fit
-from playground_core.preprocessing import PolynomialFeatures
 from playground_core.resources import budget
 from playground_core.validation.checks import Floats, Ints
 from playground_core.validation.refusal import Refusal
@@ -52,7 +51,7 @@ def infer(fit: Fit) -> Inference:
 
     own = robust(own, X)
     if (fit.scaler or fit.term_scaler) and (found := equation(fit)).in_original_units:
-        terms = _in_original_units(fit)
+        terms = term_values(fit, in_original_units=True)
         try:
             return Inference(own, robust(make(terms, y, found.terms[1:]), terms), terms, y)
         except Refusal:  # High powers of unscaled columns are numerically collinear.
@@ -83,13 +82,3 @@ def _clusters(fit: Fit, errors: Floats) -> Ints | None:
     if count == 1:
         raise Refusal("The training rows are all one group, and standard errors need several.")
     return unit if count < len(unit) else None
-
-
-def _in_original_units(fit: Fit) -> Floats:
-    """The training rows' terms, as they would be with no scaling."""
-    bases = fit.on_plain_terms.X_train[:, : len(fit.base_names)].copy()
-    if (scaler := fit.scaler) is not None:
-        scaled = slice(len(scaler.offset_))
-        bases[:, scaled] = scaler.inverse_transform(bases[:, scaled])
-    powers = fit.step(PolynomialFeatures)
-    return bases if powers is None else powers.transform(bases)

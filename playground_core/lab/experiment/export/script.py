@@ -196,7 +196,9 @@ def _prepare(code: Script, fit: Fit) -> None:
         elif isinstance(step, PCA):
             _project(code, step, seen, as_frame=fit.step(Bin) is not None)
         elif isinstance(step, CodedPowers):
-            _transform(code, PolynomialFeatures(step.degree, include_bias=False), "X", seen)
+            only = step.interaction_only
+            every = PolynomialFeatures(step.degree, interaction_only=only, include_bias=False)
+            _transform(code, every, "X", seen)
             code.add(f"X = X[:, {step.kept_.tolist()}]  # Drop products of one feature's dummies.")
         elif isinstance(step, CountVectorizer):
             _count_words(code, step, dataset.X, seen)

@@ -131,6 +131,8 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
         steps.append(encode := Encode(numeric, scaler, reference, dataset.pools_rare))
         if reference:
             powers = CodedPowers(degree, encode)
+        if degree == 1 and recipe.get("prep.slopes") == "own" and dataset.can_have_own_slopes:
+            steps.append(CodedPowers(2, encode, interaction_only=True))
     elif scaler:
         steps.append(scaler)
     if degree > 1:

@@ -132,6 +132,8 @@ def own_controls(entry: Entry, is_file: bool = False) -> Iterator[Control]:
         yield table.DEGREE if entry.is_straight else folded
         if entry.is_straight and entry.inputs.needs_scaling:
             yield table.TERMS
+        if entry.is_straight and entry.task == "regress":
+            yield table.SLOPES
 
 
 def slot_controls(entry: Entry, is_file: bool = False) -> Iterator[Control]:

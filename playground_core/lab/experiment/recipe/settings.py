@@ -206,6 +206,14 @@ TERMS = Choice(
     folded=True,
     when=("degree", tuple(DEGREE.numbers()[1:])),
 )
+SLOPES = Choice(
+    "prep.slopes",
+    "Slopes",
+    "A slope of its own for each category adds an interaction: the number times the category.",
+    "same",
+    options={"same": "The same", "own": "One each"},
+    when=("degree", (1,)),
+)
 BINS = Slider(
     "prep.bins",
     "Bins",

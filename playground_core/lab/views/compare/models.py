@@ -232,6 +232,8 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         for key, control in context.own_controls(own, dataset).items()
     }
     keys = [key for key in recipe.part(f"{slot}.") if recipe[key] or not _is_a_start(key)]
+    if not dataset.can_have_own_slopes:
+        keys = [key for key in keys if key != slot_key(slot, "prep.slopes")]
     controls = [ranged.get(key, recipe.controls[key]) for key in keys]
     shown, folded = data_form.fields(recipe, controls)
     sliders = [field for field in shown if field["kind"] == "slider"]

@@ -27,6 +27,8 @@ def model_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec],
         preparation = ["prep.text", "prep.max_features"]
     else:
         preparation = ["prep.degree", "prep.terms", "prep.bins"]
+        if dataset is not None and dataset.can_have_own_slopes:
+            preparation.insert(0, "prep.slopes")
         if uses_scaling(recipe):
             preparation += _SCALING
     keys = [*recipe.part("model."), *(key for key in preparation if key in recipe.controls)]

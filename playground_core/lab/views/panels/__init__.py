@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from playground_core.explanation.training_steps import has_training_steps
+from playground_core.lab.experiment.dataset.roles import is_real_table
 from playground_core.lab.experiment.fit.scene import positions
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
@@ -326,10 +327,12 @@ def on_offer(context: FitContext) -> dict[str, str]:
 
 
 def open_id(context: FitContext, named: str | None = None) -> str:
-    """The id of the open panel: the one that the link names, or else the model's first."""
+    """The id of the open panel: the one that the link names, or else the usual first one."""
     offered = [*on_offer(context), *(["share"] if not context.state.is_presenting else [])]
     named = context.recipe["panel"] if named is None else named
-    wanted = named or ("why" if context.recipe["probe"] else None)
+    # An analyst asks first what the clusters are like.
+    first = "groups" if is_real_table(context.recipe, context.table) else None
+    wanted = named or ("why" if context.recipe["probe"] else first)
     return wanted if wanted in offered else offered[0]
 
 

@@ -47,7 +47,9 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
         figure = (
             _framed(context, scene, layers.Layer(), plot.points(scene, None), []) if scene else {}
         )
-    # Nothing above the plot changes height, or it would jump under the pointer.
+    if isinstance(fitted, FitContext) and (warning := captions.weak_clusters(fitted)):
+        yield text.stack(text.notice(warning))
+    # The scores never change height, or the plot would jump under the pointer.
     yield text.tag("div", top, class_="pg-headline")
     if figure:
         tool = "row" if rows else pointer.tool(context.state, dataset) if scene else ""
@@ -65,7 +67,7 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
     )
     if not isinstance(fitted, FitContext):
         return
-    small_print = text.note(" ".join(captions.small_print(fitted)))
+    small_print = captions.small_print(fitted)
     if context.state.is_presenting:  # At that size, it would take the plot's room.
         yield text.stack(text.details("Notes", small_print))
     else:

@@ -7,12 +7,15 @@ import numpy as np
 from playground_core.explanation import phrases
 from playground_core.formatting import show
 from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.dataset.roles import is_real_table
+from playground_core.lab.experiment.dataset.row_filter import rows_left_out
 from playground_core.lab.experiment.dataset.targets import possible_tasks
 from playground_core.lab.experiment.evaluate.scores import (
     baseline,
     headline_interval,
     headline_scores,
 )
+from playground_core.lab.experiment.evaluate.shuffled import CLEAR_LEAD, shuffled_silhouette
 from playground_core.lab.experiment.explain.own_line import straight_of
 from playground_core.lab.experiment.fit.advice import as_offered, reworded
 from playground_core.lab.experiment.fit.extrapolation import outside_note
@@ -25,6 +28,7 @@ from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.hiding import AnswerKind
 from playground_core.lab.views.plot import kinds
 from playground_core.validation.advice import SCALE, Advice
+from playground_core.validation.refusal import Refusal
 
 Score = tuple[str, str, bool]
 # Scaling is advised once one feature's standard deviation is this many times another's.
@@ -56,6 +60,28 @@ def _written(context: FitContext, score: float) -> str:
     if _is_runaway(context, score):
         return text.rough(score)
     return text.score(context.scoring.metric, score)
+
+
+def weak_clusters(context: FitContext) -> str:
+    """A warning, if a real table's clusters are hardly better than those of shuffled columns."""
+    recipe, dataset = context.recipe, context.dataset
+    is_judged = (
+        dataset.task == "cluster" and len(dataset.features) > 1 and dataset.distances is None
+    )
+    if not (is_judged and is_real_table(recipe, context.table)):
+        return ""
+    if hiding.hides(context, AnswerKind.MAIN_SCORES):
+        return ""
+    try:
+        chance = context.cached("shuffled", lambda: shuffled_silhouette(recipe, dataset))
+    except Refusal:
+        return ""
+    if not _values(context)["silhouette"] < chance + CLEAR_LEAD:
+        return ""
+    return (
+        f"Shuffling each column gives a silhouette of {text.decimal(chance, 2)}, and this one is "
+        "hardly higher, if at all. These clusters may not be real groups."
+    )
 
 
 def _scores(context: FitContext) -> list[Score]:
@@ -118,15 +144,51 @@ def summary(context: FitContext, scores: list[Score]) -> str:
     return f"{sentence} The solid line between the classes' regions is the decision boundary."
 
 
-def small_print(context: FitContext) -> Iterator[str]:
+def small_print(context: FitContext) -> text.Html:
+    """The notes under the plot. A real table has many about its rows, so those are folded away."""
+    recipe, dataset = context.recipe, context.dataset
+    notes, background = list(_notes(context)), list(_background(context))
+    if context.state.is_presenting or not is_real_table(recipe, context.table):
+        return text.note(" ".join([*notes, *background]))
+    # What the user chose to leave out stays in view.
+    left_out = rows_left_out(recipe, context.table)
+    if n_unused := len(context.table) - len(context.table.erased) - len(dataset):
+        left_out.append(f"{text.count(n_unused, 'row')} not used.")
+    in_view = " ".join([*notes[:1], *left_out, *notes[1:]])
+    if not (more := [note for note in background if note not in left_out]):
+        return text.note(in_view)
+    summary = text.tag("span", f"{in_view} ", text.tag("u", "More notes"), class_="pg-note")
+    return text.details(summary, text.note(" ".join(more)), class_="pg-small-print")
+
+
+def _background(context: FitContext) -> Iterator[str]:
+    """How the rows were read, chosen and prepared."""
+    recipe, dataset = context.recipe, context.dataset
+    yield from dataset.notes
+    if dataset.split.by == "last" and (
+        note := outside_note(dataset, dataset.values[dataset.test], "test row")
+    ):
+        yield note
+    if len(dataset) > MAX_POINTS:
+        yield f"A sample of {MAX_POINTS:,} points is drawn."
+    if pooled := context.fit.pooled:
+        yield f"The rare categories of {phrases.listed(pooled, 3)} count as “other”."
+    if dataset.task != "cluster" and any(ranges(context).values()):
+        yield "The range is a 95% interval."
+    if recipe.upload and recipe.upload.notes:
+        yield f"Reading the file: {recipe.upload.notes[0]}"
+        if len(recipe.upload.notes) > 1:
+            yield f"The Data page has {text.count(len(recipe.upload.notes) - 1, 'more note')}."
+    if recipe.source.credit:
+        yield f"Data: {recipe.source.credit}."
+
+
+def _notes(context: FitContext) -> Iterator[str]:
     dataset, recipe = context.dataset, context.recipe
     if context.set_aside:
         yield "The plot and its scores are those of your line."
     elif recipe.get(WEIGHTS.key) and straight_of(recipe, dataset):
         yield "This is the fitted model. Yours is under Model, in Your line."
-    yield from dataset.notes
-    if pooled := context.fit.pooled:
-        yield f"The rare categories of {phrases.listed(pooled, 3)} count as “other”."
     if moved := {at for at, _, _ in recipe["data.points"].moved if at in dataset.rows}:
         yield f"{text.count(len(moved), 'row')} moved by hand."
     if len(dataset.test):
@@ -143,21 +205,13 @@ def small_print(context: FitContext) -> Iterator[str]:
         yield f"The threshold is {show(context.threshold)}, for “{positive}”."
     yield from _about_the_plot(context)
     yield from _advice(context)
-    if recipe.upload and recipe.upload.notes:
-        yield f"Reading the file: {recipe.upload.notes[0]}"
-        if len(recipe.upload.notes) > 1:
-            yield f"The Data page has {text.count(len(recipe.upload.notes) - 1, 'more note')}."
     is_own_target = dataset.task == "classify" and dataset.source.is_file
     if is_own_target and possible_tasks(context.table[recipe["data.target"]])[:1] == ["regress"]:
         yield f"{recipe['data.target']} holds numbers, which may suit the Regress page better."
-    if recipe.source.credit:
-        yield f"Data: {recipe.source.credit}."
 
 
 def _about_the_plot(context: FitContext) -> Iterator[str]:
     dataset, rows = context.dataset, kinds.of_the_page(context)
-    if len(dataset) > MAX_POINTS:
-        yield f"A sample of {MAX_POINTS:,} points is drawn."
     if rows and rows.about:
         yield rows.about
     if rows and rows.n_beyond:
@@ -210,8 +264,6 @@ def _about_the_components(dataset: Dataset) -> Iterator[str]:
 
 def _about_the_score(context: FitContext) -> Iterator[str]:
     dataset, metric = context.dataset, context.scoring.metric
-    if any(ranges(context).values()):
-        yield "The range is a 95% interval."
     if context.recipe["score"] == "auto" and dataset.has_rare_class:
         yield "A class is rare, so the score is balanced accuracy: the mean of each class's recall."
     if note := context.fit.balance_note:
@@ -225,10 +277,6 @@ def _about_the_score(context: FitContext) -> Iterator[str]:
         yield f"The positive class is “{dataset.classes[dataset.positive]}”."
     if metric.reads == "chance" and not context.fit.entry.gives_probabilities:
         yield f"This model gives no probabilities, so it has no {metric.name}."
-    if dataset.split.by == "last" and (
-        note := outside_note(dataset, dataset.values[dataset.test], "test row")
-    ):
-        yield note
 
 
 def _advice(context: FitContext) -> Iterator[str]:

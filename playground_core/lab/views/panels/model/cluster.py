@@ -17,7 +17,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, figure, line, numbers, upright
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import INK, style
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, hiding
 from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.verdicts import AT_EDGE
@@ -75,8 +75,27 @@ def _mean_silhouette(fit: Fit) -> float:
     return metrics.silhouette_score(fit.X_train[rows], labels, metric=fit.dataset.metric)
 
 
+def _elbow(context: FitContext) -> tuple[np.ndarray, np.ndarray]:
+    return _for_each_k(context, _K, lambda fit: (fit.model.inertia_, _mean_silhouette(fit)))
+
+
+def _highest(ks: np.ndarray, scores: np.ndarray) -> int | None:
+    return None if np.isnan(scores).all() else int(ks[np.nanargmax(scores)])
+
+
+def best_k_button(context: FitContext) -> Spec | None:
+    """For k-means, the button for the k with the highest silhouette, unless that is in use."""
+    if "elbow" not in context.fit.entry.picture.panels or hiding.hides_panel(context, "elbow"):
+        return None
+    ks, found = _elbow(context)
+    if (best := _highest(ks, found[:, 1])) in (None, context.recipe[_K]):
+        return None
+    hint = "It has the highest silhouette. Choose k, under Model, shows the others."
+    return forms.setter(f"Use k = {best}", {_K: str(best)}, help=hint)
+
+
 def elbow_panel(context: FitContext) -> Blocks:
-    ks, found = _for_each_k(context, _K, lambda fit: (fit.model.inertia_, _mean_silhouette(fit)))
+    ks, found = _elbow(context)
     yield from _over_k(context, ks, found[:, 0], "Inertia", None, 200)
     remark = "Inertia falls as k rises, so look for the elbow where it stops falling fast."
     yield from _by_silhouette(context, ks, found[:, 1], remark)
@@ -108,7 +127,7 @@ def cuts_panel(context: FitContext) -> Blocks:
 def _by_silhouette(
     context: FitContext, ks: np.ndarray, scores: np.ndarray, remark: str, *also: tuple[str, str]
 ) -> Blocks:
-    best = None if np.isnan(scores).all() else int(ks[np.nanargmax(scores)])
+    best = _highest(ks, scores)
     yield from _over_k(context, ks, scores, "Silhouette", best, 220)
     is_sampled = len(context.dataset) > _SILHOUETTE_ROWS
     sampled = f" (here on {_SILHOUETTE_ROWS:,} sampled rows)" if is_sampled else ""

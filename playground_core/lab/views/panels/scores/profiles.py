@@ -1,20 +1,27 @@
 """What each cluster is like, and how the clusters match known labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from playground_core.cluster import cluster_name
 from playground_core.lab.experiment.columns.identifiers import is_usable
 from playground_core.lab.experiment.columns.summaries import Profile, profiles
+from playground_core.lab.experiment.dataset.roles import is_real_table
+from playground_core.lab.experiment.export.downloads import to_csv
 from playground_core.lab.experiment.tables.table import Column
 from playground_core.lab.figures import text
 from playground_core.lab.figures.palette import ACCENT, faded
-from playground_core.lab.views.blocks import Blocks
-from playground_core.lab.views.context import FitContext
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import PAUSE, Blocks, form
+from playground_core.lab.views.context import FitContext, Postponed
+from playground_core.lab.views.panels.model import cluster
 from playground_core.numerics.noise import without_noise
 from playground_core.validation.checks import Ints
+from playground_core.validation.refusal import Refusal
 
+FILE_NAME = "cluster-profile.csv"
 _MAX_CLUSTERS = 60
 _MAX_UNFITTED = 20
 _ABOVE = "#d99000"
@@ -23,28 +30,60 @@ _FAR = 1.5
 
 
 def panel(context: FitContext) -> Blocks:
-    yield context.cached("profiles", lambda: text.stack(*_tables(context)))
+    first, *rest = context.cached("profiles", lambda: _tables(context))
+    yield first
+    yield PAUSE
+    best_k = None
+    if is_real_table(context.recipe, context.table):
+        with suppress(Postponed, Refusal):  # Choose k says why.
+            best_k = cluster.best_k_button(context)
+    yield form(forms.row(best_k, forms.download("Profile as CSV", FILE_NAME)))
+    yield text.stack(*rest)
+
+
+def as_csv(context: FitContext) -> Iterator[str]:
+    """A row for each cluster: its size, and its means and shares of every usable column."""
+    labels = context.fit.model.labels_
+    clusters, sizes = np.unique(labels, return_counts=True)
+    names = np.array([cluster_name(label) for label in clusters], dtype=object)
+    columns = [("cluster", names), ("rows", sizes)]
+    for column in (*context.dataset.as_given.features, *_unused_columns(context)):
+        for profile in profiles(column, labels, clusters):
+            means = profile.means
+            if column.origin:
+                means = np.array([_mean(profile, mean) for mean in means], dtype=object)
+            columns.append((_name(profile), means))
+    return to_csv(columns, np.arange(len(clusters)))
+
+
+def _unused_columns(context: FitContext) -> list[Column]:
+    dataset = context.dataset.as_given
+    if context.dataset.distances is not None:
+        return []
+    taken = {column.name for column in (*dataset.features, dataset.target) if column}
+    others = (c for c in context.table if c.name not in taken and is_usable(c, "cluster"))
+    return [column.take(dataset.rows) for column in others]
+
+
+def _name(profile: Profile) -> str:
+    return profile.column.name + ("" if profile.category is None else f": {profile.category}")
 
 
 def _tables(context: FitContext) -> list[text.Html]:
     dataset, labels = context.dataset.as_given, context.fit.model.labels_
     clusters = np.unique(labels)[:_MAX_CLUSTERS]
     blocks = [
-        text.title("What each cluster is like"),
-        _profile_table(dataset.features, labels, clusters, with_sizes=True),
+        text.stack(
+            text.title("What each cluster is like"),
+            _profile_table(dataset.features, labels, clusters, with_sizes=True),
+        ),
         text.note(
             "Each cell is a mean, or a category's share. Orange is above the value for all rows, "
             "and blue is below it."
         ),
     ]
-    taken = {column.name for column in (*dataset.features, dataset.target) if column}
-    others = [
-        column
-        for column in context.table
-        if column.name not in taken and is_usable(column, "cluster")
-    ]
-    if others and context.dataset.distances is None:
-        shown = [column.take(dataset.rows) for column in others[:_MAX_UNFITTED]]
+    if others := _unused_columns(context):
+        shown = others[:_MAX_UNFITTED]
         first = f"The first {len(shown)} columns" if len(others) > len(shown) else "Columns"
         blocks += [
             text.title(f"{first} that the model wasn't given"),
@@ -77,8 +116,7 @@ def _profile_table(
             _cell(_mean(profile, mean), departure)
             for mean, departure in zip(profile.means, profile.departures, strict=True)
         ]
-        name = profile.column.name + ("" if profile.category is None else f": {profile.category}")
-        rows.append(_row(name, [_cell(_mean(profile, profile.overall)), *cells]))
+        rows.append(_row(_name(profile), [_cell(_mean(profile, profile.overall)), *cells]))
     head = text.tag(
         "tr", text.tag("th"), *(text.tag("th", name, class_="number") for name in ("all", *heads))
     )

@@ -5,7 +5,12 @@ import numpy as np
 from playground_core import linear
 from playground_core.explanation.phrases import listed
 from playground_core.formatting import show
-from playground_core.lab.experiment.explain.equation import Equation, equation, scaling_table
+from playground_core.lab.experiment.explain.equation import (
+    Equation,
+    by_category,
+    equation,
+    scaling_table,
+)
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import axis, figure, line, upright
 from playground_core.lab.figures.diagrams import charts
@@ -14,10 +19,13 @@ from playground_core.lab.views import hiding
 from playground_core.lab.views.blocks import Blocks, Chart
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.hiding import AnswerKind
+from playground_core.lab.views.panels.model.linear import coefficients
 from playground_core.lab.views.panels.model.words import informative_words
 
-_Z_TERMS = "z( ) is a term as a z-score, which puts all the powers on one scale."
-_MAX_BARS = 16
+_IMPORTANCE = (
+    "The terms are sorted by importance: the coefficient times the term's standard deviation. A "
+    "coefficient holds the other features fixed, so related features can have surprising signs."
+)
 _MAX_NAMED_LINES = 6
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
@@ -43,8 +51,8 @@ def equation_panel(context: FitContext) -> Blocks:
         yield from informative_words(context)
         return
     fit, found = context.fit, context.cached("equation", lambda: equation(context.fit))
-    lines, remarks = equation_lines(context, found), []
-    has_one_output = len(lines) == 1
+    lines, remarks, shown = _written(context, found), [], found
+    has_one_output, is_long = len(found.weights) == 1, coefficients.is_long(context, found)
     # A high power multiplies the rounding error of its feature's mean and deviation.
     scaling = text.table(scaling_table(fit, min(found.digits + 2, 15)))
     if not found.in_original_units:
@@ -56,7 +64,8 @@ def equation_panel(context: FitContext) -> Blocks:
         )
     elif fit.scaler and not fit.is_direct and not fit.model.coef_.all():
         original = text.details("In the original units", *lines)
-        lines = [*equation_lines(context, equation(fit, multiply_out=False)), scaling, original]
+        shown = equation(fit, multiply_out=False)
+        lines = [*_written(context, shown), scaling, original]
         remarks.append(
             "′ marks a scaled feature. Multiplying it out mixes the terms, which hides the zeros."
         )
@@ -71,9 +80,19 @@ def equation_panel(context: FitContext) -> Blocks:
         remarks.append(f"Categories are measured against a row where {listed(fit.references)}.")
     if context.dataset.task == "classify":
         remarks.append(_boundary(context) if has_one_output else "The highest score wins.")
-    yield text.stack(text.title("The fitted equation"), *lines, text.note(" ".join(remarks)))
-    if has_one_output:
-        yield from _weight_bars(context, np.ravel(fit.model.coef_))
+    if is_long:
+        remarks.insert(0, _IMPORTANCE)
+    if zeros := np.count_nonzero(fit.model.coef_ == 0):
+        verb = "is" if zeros == 1 else "are"
+        remarks.append(f"{zeros} of the {fit.model.coef_.size} coefficients {verb} exactly 0.")
+    yield text.stack(
+        text.title("The fitted equation"),
+        *lines,
+        text.note(" ".join(remarks)),
+        *_category_lines(context, found),
+    )
+    if has_one_output and len(found.terms) > 2 and not is_long:
+        yield from coefficients.bars(context, shown)
     # The charts below show the error.
     if hiding.hides(context, AnswerKind.MAIN_SCORES | AnswerKind.LOSS):
         return
@@ -96,23 +115,33 @@ def _boundary(context: FitContext) -> str:
     return f"At your threshold the decision boundary is {where}."
 
 
-def _weight_bars(context: FitContext, weights: np.ndarray) -> Blocks:
-    names = context.fit.names.features
-    if len(weights) < 2:
-        return
-    shown = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_MAX_BARS])
-    labels = [names[at] + (" (0)" if not weights[at] else "") for at in shown]
-    which = "Coefficient" + (" (′ marks a scaled feature)" if context.fit.scaler else "")
-    chart = charts.bars(labels, weights[shown], which)
-    yield Chart("weights", chart, "The size of each coefficient.", charts.bars_height(len(shown)))
-    notes = [f"The {_MAX_BARS} largest of {len(weights)}."] if len(weights) > _MAX_BARS else []
-    if context.fit.term_scaler:
-        notes.append(_Z_TERMS)
-    if zeros := np.count_nonzero(weights == 0):
-        notes.append(
-            f"{zeros} of the {len(weights)} coefficients {'is' if zeros == 1 else 'are'} exactly 0."
-        )
-    yield text.stack(text.note(" ".join(notes)))
+def _written(context: FitContext, found: Equation) -> list[text.Html]:
+    if not coefficients.is_long(context, found):
+        return equation_lines(context, found)
+    sides = _left_sides(context)
+    if len(sides) > 1:
+        heads = [f"{text.shorten(str(label), 14)} " for label in context.fit.labels]
+        lead = text.paragraph("Each class's score adds up each term times its coefficient.")
+        return [lead, *coefficients.table(context, found, heads)]
+    verb = "raises" if context.dataset.task == "regress" else "raises the"
+    lead = text.paragraph(f"A positive coefficient {verb} ", text.tag("b", sides[0]), ".")
+    return [lead, *coefficients.table(context, found, ["coefficient"])]
+
+
+def _category_lines(context: FitContext, found: Equation) -> list[text.Html]:
+    is_straight = context.dataset.can_have_own_slopes and context.recipe.get("prep.degree", 1) == 1
+    if not (is_straight and found.in_original_units):
+        return []
+    name = next(column.name for column in context.dataset.features if not column.is_number)
+    return [
+        text.title(f"The line for each value of {name}"),
+        *(
+            text.calculation(
+                text.tag("b", f"{category}:"), f" {context.fit.names.target} = {one.text()}"
+            )
+            for category, one in by_category(context.fit, found).items()
+        ),
+    ]
 
 
 def _slope(context: FitContext, found: Equation) -> Blocks:
