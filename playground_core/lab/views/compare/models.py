@@ -120,7 +120,7 @@ def _small_plot(
 ) -> Spec:
     keyed = dataset.task == "classify" and len(set(dataset.y)) <= _MAX_IN_LEGEND
     if rows := fit and kinds.row_plot(context, fit, threshold):
-        found = rows.figure(showlegend=keyed or bool(rows.legend_title))
+        found = rows.figure(showlegend=bool(rows.legend_title))
     else:
         scene, layer = whole_scene(dataset), layers.Layer()
         if fit is not None:

@@ -47,7 +47,8 @@ def as_csv(context: FitContext) -> Iterator[str]:
     clusters, sizes = np.unique(labels, return_counts=True)
     names = np.array([cluster_name(label) for label in clusters], dtype=object)
     columns = [("cluster", names), ("rows", sizes)]
-    for column in (*context.dataset.as_given.features, *_unused_columns(context)):
+    given = context.dataset.as_given
+    for column in filter(None, (*given.features, *_unused_columns(context), given.target)):
         for profile in profiles(column, labels, clusters):
             means = profile.means
             if column.origin:
