@@ -97,7 +97,7 @@ def by_category(fit: Fit, found: Equation) -> dict[str, Equation]:
         # With the number at 1, a term is 1 for this category's rows and 0 for the others.
         bases = np.append(1, fit.prepare(dataset.inputs(values))[0, 1 : len(fit.base_names)])
         weights = found.weights[0] * np.prod(bases**powers, axis=1)
-        line = np.bincount(powers[:, 0], weights)[None]
+        line = np.bincount(powers[:, 0], weights).astype(float)[None]
         terms = ["", dataset.features[number].title]
         lines[dataset.features[category].show(code)] = Equation(terms, line, found.digits, True)
     return lines

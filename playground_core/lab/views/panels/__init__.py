@@ -203,7 +203,9 @@ PANELS = {
         reveals=Reveals(AnswerKind.MAIN_SCORES | AnswerKind.LOSS, AnswerKind.BOUNDARY),
     ),
     "groups": Panel(
-        "Clusters", profiles.panel, reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.MODEL)
+        "Clusters",
+        lambda context: profiles.panel(context, cluster.best_k_button),
+        reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.MODEL),
     ),
     "threshold": Panel(
         "ROC and threshold",
@@ -331,7 +333,8 @@ def open_id(context: FitContext, named: str | None = None) -> str:
     offered = [*on_offer(context), *(["share"] if not context.state.is_presenting else [])]
     named = context.recipe["panel"] if named is None else named
     # An analyst asks first what the clusters are like.
-    first = "groups" if is_real_table(context.recipe, context.table) else None
+    has_profile = context.dataset.distances is None and is_real_table(context.recipe, context.table)
+    first = "groups" if has_profile else None
     wanted = named or ("why" if context.recipe["probe"] else first)
     return wanted if wanted in offered else offered[0]
 

@@ -15,7 +15,7 @@ from playground_core.lab.experiment.evaluate.scores import (
     headline_interval,
     headline_scores,
 )
-from playground_core.lab.experiment.evaluate.shuffled import CLEAR_LEAD, shuffled_silhouette
+from playground_core.lab.experiment.evaluate.silhouette import CLEAR_LEAD, shuffled_silhouette
 from playground_core.lab.experiment.explain.own_line import straight_of
 from playground_core.lab.experiment.fit.advice import as_offered, reworded
 from playground_core.lab.experiment.fit.extrapolation import outside_note

@@ -105,4 +105,4 @@ def of_the_page(context: FitContext) -> RowPlot | None:
 def _time(context: Context, dataset: Dataset) -> Column:
     if dataset.split.column:
         return context.table[dataset.split.column].take(dataset.rows)
-    return Column("Row", dataset.rows + 1.0)
+    return Column("Row", (dataset.rows + 1).astype(float))

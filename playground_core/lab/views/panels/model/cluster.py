@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from playground_core import cluster, metrics
+from playground_core import cluster
 from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import AUTO, Slider, compact
 from playground_core.lab.catalogue.models.hierarchy import CUT
 from playground_core.lab.experiment.evaluate.scores import each, silhouettes
-from playground_core.lab.experiment.fit.fit import Fit
+from playground_core.lab.experiment.evaluate.silhouette import SAMPLED_ROWS, sampled_silhouette
 from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.fit.starts import CENTRES, LABELS, UNPLOTTED
 from playground_core.lab.figures import text
@@ -25,7 +25,6 @@ from playground_core.validation.refusal import Refusal
 
 _K = "model.n_clusters"
 _MAX_K = 10
-_SILHOUETTE_ROWS = 1500
 
 
 def _for_each_k(context: FitContext, key: str, metric: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -67,16 +66,8 @@ def _use(key: str, best: int | None, max_k: int, remark: str, *also: tuple[str, 
     yield form(forms.note(sentences(remark, AT_EDGE if best == max_k else "")), forms.row(button))
 
 
-def _mean_silhouette(fit: Fit) -> float:
-    rows = np.sort(np.random.default_rng(0).permutation(len(fit.dataset))[:_SILHOUETTE_ROWS])
-    labels = fit.model.labels_[rows]
-    if not 1 < len(set(labels)) < len(rows):
-        return np.nan
-    return metrics.silhouette_score(fit.X_train[rows], labels, metric=fit.dataset.metric)
-
-
 def _elbow(context: FitContext) -> tuple[np.ndarray, np.ndarray]:
-    return _for_each_k(context, _K, lambda fit: (fit.model.inertia_, _mean_silhouette(fit)))
+    return _for_each_k(context, _K, lambda fit: (fit.model.inertia_, sampled_silhouette(fit)))
 
 
 def _highest(ks: np.ndarray, scores: np.ndarray) -> int | None:
@@ -109,7 +100,7 @@ def cuts_panel(context: FitContext) -> Blocks:
         raise Refusal("One row can make only one cluster. Add more.")
 
     def at(k: int) -> float:
-        return _mean_silhouette(fit.with_model(fit.model.recut(k)))
+        return sampled_silhouette(fit.with_model(fit.model.recut(k)))
 
     cut = tuple(control.key for control in fit.entry.tuning.cut_by)
     found = np.array(
@@ -129,8 +120,8 @@ def _by_silhouette(
 ) -> Blocks:
     best = _highest(ks, scores)
     yield from _over_k(context, ks, scores, "Silhouette", best, 220)
-    is_sampled = len(context.dataset) > _SILHOUETTE_ROWS
-    sampled = f" (here on {_SILHOUETTE_ROWS:,} sampled rows)" if is_sampled else ""
+    is_sampled = len(context.dataset) > SAMPLED_ROWS
+    sampled = f" (here on {SAMPLED_ROWS:,} sampled rows)" if is_sampled else ""
     remark += f" The silhouette{sampled} is highest when clusters are tight and far apart."
     yield from _use(_K, best, ks[-1], remark, *also)
 

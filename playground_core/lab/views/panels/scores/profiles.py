@@ -1,6 +1,6 @@
 """What each cluster is like, and how the clusters match known labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -12,11 +12,11 @@ from playground_core.lab.experiment.dataset.roles import is_real_table
 from playground_core.lab.experiment.export.downloads import to_csv
 from playground_core.lab.experiment.tables.table import Column
 from playground_core.lab.figures import text
+from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.palette import ACCENT, faded
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import PAUSE, Blocks, form
 from playground_core.lab.views.context import FitContext, Postponed
-from playground_core.lab.views.panels.model import cluster
 from playground_core.numerics.noise import without_noise
 from playground_core.validation.checks import Ints
 from playground_core.validation.refusal import Refusal
@@ -29,14 +29,14 @@ _ABOVE = "#d99000"
 _FAR = 1.5
 
 
-def panel(context: FitContext) -> Blocks:
+def panel(context: FitContext, best_k_button: Callable[[FitContext], Spec | None]) -> Blocks:
     first, *rest = context.cached("profiles", lambda: _tables(context))
     yield first
     yield PAUSE
     best_k = None
     if is_real_table(context.recipe, context.table):
         with suppress(Postponed, Refusal):  # Choose k says why.
-            best_k = cluster.best_k_button(context)
+            best_k = best_k_button(context)
     yield form(forms.row(best_k, forms.download("Profile as CSV", FILE_NAME)))
     yield text.stack(*rest)
 
