@@ -25,12 +25,11 @@ from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot import layers, plot
 from playground_core.lab.figures.main_plot.overlays import View
 from playground_core.lab.figures.main_plot.thumbnails import whole_scene
-from playground_core.lab.views import forms, hiding, verdicts
+from playground_core.lab.views import forms, hiding, plot_kinds, verdicts
 from playground_core.lab.views.blocks import PAUSE, Blocks, Box, Chart, form
 from playground_core.lab.views.context import Context, fit_key
 from playground_core.lab.views.controls import data_form
 from playground_core.lab.views.hiding import AnswerKind
-from playground_core.lab.views.plot import kinds
 from playground_core.resources import progress
 from playground_core.validation.refusal import Refusal
 
@@ -89,7 +88,7 @@ def fit_all(context: Context, recipe: Recipe, dataset: Dataset) -> dict[str, Res
     found = each(
         list(recipes.values()),
         lambda own: _cached(
-            context, "results", own, dataset, lambda: fitted(own), kinds.key(context, dataset)
+            context, "results", own, dataset, lambda: fitted(own), plot_kinds.key(context, dataset)
         ),
     )
     return {
@@ -119,7 +118,7 @@ def _small_plot(
     context: Context, dataset: Dataset, fit: Fit | None = None, threshold: float | None = None
 ) -> Spec:
     keyed = dataset.task == "classify" and len(set(dataset.y)) <= _MAX_IN_LEGEND
-    if rows := fit and kinds.row_plot(context, fit, threshold):
+    if rows := fit and plot_kinds.row_plot(context, fit, threshold):
         found = rows.figure(showlegend=bool(rows.legend_title))
     else:
         scene, layer = whole_scene(dataset), layers.Layer()
@@ -145,7 +144,7 @@ def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     ]
     yield Box("cards", [Box("card", card) for card in cards])
     note = forms.note("A new model starts as a copy of the last, to try another setting.")
-    yield form(forms.row(kinds.switch(context, dataset), _add_button(recipe), note))
+    yield form(forms.row(plot_kinds.switch(context, dataset), _add_button(recipe), note))
     yield PAUSE
     scored = {slot: result for slot, result in results.items() if result.scores}
     if not scored or hiding.hides(context, AnswerKind.MAIN_SCORES):
@@ -222,7 +221,9 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         yield text.stack(text.paragraph(text.tag("b", score), f" {label}"))
         is_bare = hiding.hides(context, AnswerKind.BOUNDARY)
         figure = _small_plot(context, dataset) if is_bare else result.figure
-        if kinds.has_axes(context, dataset) and not hiding.hides(context, AnswerKind.COMPONENTS):
+        if plot_kinds.has_axes(context, dataset) and not hiding.hides(
+            context, AnswerKind.COMPONENTS
+        ):
             figure = plot.with_variance_shares(figure, dataset)
         yield Chart(f"compared-{slot}", figure, caption, 285)
     if result.problems and not (result.scores and hiding.hides(context, hiding.FIT_NOTES)):

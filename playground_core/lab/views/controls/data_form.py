@@ -19,11 +19,10 @@ from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot.thumbnails import source_thumbnail
 from playground_core.lab.state import events
 from playground_core.lab.state.changes.components import AS_AXES
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, plot_kinds
 from playground_core.lab.views.blocks import Blocks, FileBox, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import filter_form, score_form
-from playground_core.lab.views.plot import kinds
 from playground_core.validation.refusal import Refusal
 
 TYPING_GRID: dict[str, str | None] = {"data": "draw", "view.data": "type"}
@@ -107,11 +106,15 @@ def column_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec]
     else:
         blank = "The target" if recipe.task == "regress" else "None: one feature"
         axes.append(menu("data.y", plottable, blank))
-    if dataset is not None and kinds.has_lines(context, dataset):
+    if dataset is not None and plot_kinds.has_lines(context, dataset):
         colour = {"label": "Colour", "help": "Each of its categories has a colour and a line."}
         axes[1 if table[recipe["data.x"]].is_number else 0] |= colour
     # The map of two models' disagreement is always a slice.
-    if dataset is None or kinds.has_axes(context, dataset) or recipe["panel"] == "disagreement":
+    if (
+        dataset is None
+        or plot_kinds.has_axes(context, dataset)
+        or recipe["panel"] == "disagreement"
+    ):
         shown += axes
     if len(features) > min(len(in_use), 2):
         label = f"Features: {len(in_use)} of {len(features)} columns"

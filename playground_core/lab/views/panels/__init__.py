@@ -10,7 +10,7 @@ from playground_core.lab.experiment.fit.scene import positions
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot.overlays import View
-from playground_core.lab.views import forms, hiding
+from playground_core.lab.views import forms, hiding, plot_kinds
 from playground_core.lab.views.blocks import PAUSE, Block, Blocks, Box, form, until_refused
 from playground_core.lab.views.context import FitContext, Postponed
 from playground_core.lab.views.controls import presenting, score_form
@@ -48,7 +48,6 @@ from playground_core.lab.views.panels.scores import (
     truth,
 )
 from playground_core.lab.views.panels.why import importance, practice, prediction
-from playground_core.lab.views.plot import kinds
 from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
@@ -205,7 +204,8 @@ PANELS = {
     "groups": Panel(
         "Clusters",
         lambda context: profiles.panel(context, cluster.best_k_button),
-        reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.MODEL),
+        # The means in the profile are the centroids.
+        reveals=Reveals(AnswerKind.STRUCTURE, AnswerKind.MAIN_SCORES | AnswerKind.MODEL),
     ),
     "threshold": Panel(
         "ROC and threshold",
@@ -452,9 +452,9 @@ def show(context: FitContext) -> Blocks:
         return
     if context.set_aside and current != own_line.ID:
         yield from own_line.reminder(context, PANELS[current].takes_line)
-    if PANELS[current].needs_plane and not kinds.is_plane(context, context.dataset):
+    if PANELS[current].needs_plane and not plot_kinds.is_plane(context, context.dataset):
         hint = forms.note("Part of this panel is about another plot.")
-        yield form(forms.row(hint, kinds.to_plane(context.dataset)))
+        yield form(forms.row(hint, plot_kinds.to_plane(context.dataset)))
     yield PAUSE
     try:
         yield from until_refused(PANELS[current].draw(context), "info")

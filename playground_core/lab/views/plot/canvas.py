@@ -13,14 +13,14 @@ from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot import layers, messages, plot
 from playground_core.lab.figures.marks import own_line
 from playground_core.lab.state.handlers import pointer
-from playground_core.lab.views import forms, hiding, panels
+from playground_core.lab.views import forms, hiding, panels, plot_kinds
 from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import Context, FitContext, rows_key
 from playground_core.lab.views.controls import start_form, undo
 from playground_core.lab.views.hiding import AnswerKind
 from playground_core.lab.views.panels.model.linear import own_line as own_line_panel
 from playground_core.lab.views.panels.why import prediction
-from playground_core.lab.views.plot import captions, kinds, toolbar
+from playground_core.lab.views.plot import captions, toolbar
 from playground_core.validation.refusal import Refusal
 
 # The window's height, less what goes above and below; in a low window, less only what goes above.
@@ -35,7 +35,7 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
         if isinstance(fitted, Refusal):
             raise fitted
         headline = captions.headline(fitted)
-        if rows := kinds.of_the_page(fitted):
+        if rows := plot_kinds.of_the_page(fitted):
             figure = rows.figure(panels.row_marks(fitted, rows.places))
         else:
             figure = _figure(fitted, fitted.scene) if scene else _messages(fitted)
@@ -53,7 +53,7 @@ def show(context: Context, dataset: Dataset, fitted: FitContext | Refusal) -> Bl
     yield text.tag("div", top, class_="pg-headline")
     if figure:
         tool = "row" if rows else pointer.tool(context.state, dataset) if scene else ""
-        is_slice = dataset.hidden and kinds.has_axes(context, dataset)
+        is_slice = dataset.hidden and plot_kinds.has_axes(context, dataset)
         yield Chart("main", figure, summary, SLICE_HEIGHT if is_slice else HEIGHT, tool)
     can_tell = not hiding.hides(context, hiding.FIT_NOTES)
     if isinstance(fitted, FitContext) and fitted.fit.notes and can_tell:

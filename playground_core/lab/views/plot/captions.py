@@ -23,10 +23,9 @@ from playground_core.lab.experiment.fit.scene import plotted_columns, positions
 from playground_core.lab.experiment.recipe.settings import WEIGHTS
 from playground_core.lab.figures import text
 from playground_core.lab.figures.main_plot.points import MAX_POINTS
-from playground_core.lab.views import hiding
+from playground_core.lab.views import hiding, plot_kinds
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.hiding import AnswerKind
-from playground_core.lab.views.plot import kinds
 from playground_core.validation.advice import SCALE, Advice
 from playground_core.validation.refusal import Refusal
 
@@ -130,7 +129,7 @@ def _cluster_scores(context: FitContext, scores: dict[str, float]) -> Iterator[S
 
 def summary(context: FitContext, scores: list[Score]) -> str:
     columns = context.scene.columns if context.plane else context.dataset.features
-    if row_plot := kinds.of_the_page(context):
+    if row_plot := plot_kinds.of_the_page(context):
         columns = plotted_columns(row_plot.dataset)
     listed = "; ".join(f"{label} {value}" for label, value, _ in scores)
     about = " against ".join(column.name for column in reversed(columns))
@@ -211,12 +210,12 @@ def _notes(context: FitContext) -> Iterator[str]:
 
 
 def _about_the_plot(context: FitContext) -> Iterator[str]:
-    dataset, rows = context.dataset, kinds.of_the_page(context)
+    dataset, rows = context.dataset, plot_kinds.of_the_page(context)
     if rows and rows.about:
         yield rows.about
     if rows and rows.n_beyond:
         yield f"Not drawn, as the prediction is too far off: {text.count(rows.n_beyond, 'row')}."
-    if kinds.has_axes(context, dataset):
+    if plot_kinds.has_axes(context, dataset):
         yield from _about_the_axes(context)
 
 
@@ -240,7 +239,7 @@ def _about_the_axes(context: FitContext) -> Iterator[str]:
         yield f"The shading is {grouping.shading}."
     if undrawn := context.plane and np.isnan(positions(dataset, context.fit)).any(axis=1).sum():
         yield f"Not drawn, as a plotted value is missing: {text.count(undrawn, 'row')}."
-    is_plane = context.plane and kinds.is_plane(context, dataset)
+    is_plane = context.plane and plot_kinds.is_plane(context, dataset)
     if is_plane and not all(column.is_number for column in context.scene.columns):
         yield "Points of one category are spread out so that each can be seen."
     if dataset.is_text and has_boundary:

@@ -13,11 +13,10 @@ from playground_core.lab.figures.palette import INK, style
 from playground_core.lab.state import events
 from playground_core.lab.state.handlers import pointer
 from playground_core.lab.state.state import Move
-from playground_core.lab.views import forms, hiding
+from playground_core.lab.views import forms, hiding, plot_kinds
 from playground_core.lab.views.blocks import Form, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import undo
-from playground_core.lab.views.plot import kinds
 
 _HELD_IN_VIEW = 4
 _MAX_STOPS = 41
@@ -27,12 +26,14 @@ _MAX_CATEGORIES = 200
 def tools(context: Context, scene: Scene, is_plane: bool) -> Form:
     dataset = scene.dataset
     own = _pointer_tools(context, scene) if is_plane else _row_tools(context)
-    hidden = dataset.hidden if kinds.has_axes(context, dataset) else []
+    hidden = dataset.hidden if plot_kinds.has_axes(context, dataset) else []
     held = [_held(dataset, at, scene.held[at]) for at in hidden]
     in_view = 0 if context.state.is_presenting else _HELD_IN_VIEW
     label = "More features not plotted" if in_view else "Features not plotted"
     more = forms.fold(label, *held[in_view:])
-    return form(forms.row(kinds.switch(context, dataset), *own), forms.row(*held[:in_view]), more)
+    return form(
+        forms.row(plot_kinds.switch(context, dataset), *own), forms.row(*held[:in_view]), more
+    )
 
 
 def _row_tools(context: Context) -> list[Spec]:

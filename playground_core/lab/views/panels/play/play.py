@@ -26,7 +26,7 @@ from playground_core.lab.figures.main_plot import layers, plot
 from playground_core.lab.figures.main_plot.overlays import View
 from playground_core.lab.figures.main_plot.points import rings
 from playground_core.lab.figures.palette import MUTED
-from playground_core.lab.views import hiding
+from playground_core.lab.views import hiding, plot_kinds
 from playground_core.lab.views.blocks import Block, Blocks, Chart, Player, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.hiding import AnswerKind
@@ -38,7 +38,6 @@ from playground_core.lab.views.panels.play.insets import (
     WHERE_IN_THE_RUN,
     patch,
 )
-from playground_core.lab.views.plot import kinds
 from playground_core.resources import progress
 from playground_core.validation.refusal import Refusal
 
@@ -126,7 +125,7 @@ def packed_animation(context: FitContext, key: str) -> PackedAnimation:
         context.plane_key,
         context.score_key,
         contours.takes_start(context),
-        kinds.key(context, context.dataset),
+        plot_kinds.key(context, context.dataset),
     )
     return context.cached_with_progress("Making the animation", build, key, view)
 
@@ -200,7 +199,7 @@ def _curve(
 
 def _main(context: FitContext, frame: Frame, marks: Sequence[Spec]) -> Spec:
     fit, scene = frame.fit, context.scene
-    if rows := kinds.row_plot(context, fit, context.recipe.threshold):
+    if rows := plot_kinds.row_plot(context, fit, context.recipe.threshold):
         return patch(replaces=["model", "points"], under=list(map(_without_hover, rows.traces)))
     layer = layers.model_layer(
         fit, scene, View(context.recipe.threshold), layers.surface(fit, scene, _GRID)

@@ -13,12 +13,11 @@ from playground_core.lab.figures.main_plot.points import rings, star
 from playground_core.lab.figures.marks.evidence import evidence_marks
 from playground_core.lab.figures.palette import STAR
 from playground_core.lab.state import events
-from playground_core.lab.views import forms
+from playground_core.lab.views import forms, plot_kinds
 from playground_core.lab.views.blocks import Blocks, explanation_steps, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.model.trees import tree
 from playground_core.lab.views.panels.model.words import word_shares
-from playground_core.lab.views.plot import kinds
 from playground_core.validation.checks import Array, Floats, Ints
 from playground_core.validation.refusal import Refusal
 
@@ -99,7 +98,7 @@ def row_marks(context: FitContext, places: Floats) -> list[Spec]:
 def _about_the_row(context: FitContext) -> text.Html | None:
     """Which row the probe is. Off the plane, the fields alone would not tell."""
     dataset = context.dataset
-    if kinds.is_plane(context, dataset) or len(rows := _probed_rows(context)) != 1:
+    if plot_kinds.is_plane(context, dataset) or len(rows := _probed_rows(context)) != 1:
         return None
     which = f"This is row {dataset.rows[rows[0]] + 1:,}"
     if dataset.target is None or dataset.task == "cluster":
@@ -181,7 +180,7 @@ def _extrapolation(context: FitContext) -> text.Html | None:
 def panel(context: FitContext) -> Blocks:
     yield form(coordinates(context))
     if not context.recipe["probe"]:
-        where = "anywhere" if kinds.is_plane(context, context.dataset) else "a row"
+        where = "anywhere" if plot_kinds.is_plane(context, context.dataset) else "a row"
         how = f"Click {where} on the plot, or type a point above,"
         if context.dataset.is_text:
             how = "Type a message"
