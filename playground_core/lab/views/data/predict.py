@@ -172,11 +172,11 @@ def _preview(found: Predictions, dataset: Dataset) -> text.Html:
     rows, own = places[found.rows[:_PREVIEW_ROWS]], len(whole) - len(found.added)
     used = (*dataset.features[:_MAX_FEATURES], dataset.target)
     used_names = {column.name.casefold() for column in used if column}
-    # The table's first column is kept too, as it often names the row.
+    others = [(name, cells) for name, cells in whole[1:own] if name.casefold() in used_names]
+    # The first column often names the row. The predictions follow it, so that they are in view.
     columns = {
         name: [_shown(cell, found.decimal) for cell in cells[rows].tolist()]
-        for at, (name, cells) in enumerate(whole)
-        if at == 0 or at >= own or name.casefold() in used_names
+        for name, cells in (whole[0], *whole[own:], *others)
     }
     return text.table(columns, kind="pg-preview")
 
