@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from playground_core.lab.experiment.evaluate.scores import Scoring, each
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.recipe.recipe import Recipe
-from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.checks import Bools, Floats, Ints
 from playground_core.validation.refusal import Refusal
 
 MAX_PARTS = 20
@@ -30,13 +30,17 @@ class Estimate:
     # The number of held-out rows divided by the number of training rows.
     overlap: float
     is_pooled: bool = False
+    # For accuracy, if the rows are independent and each was held out once: which were right.
+    hits: Bools | None = None
+    # The folds in one repeat, if known. Repeats reuse the rows, so they add no degrees of freedom.
+    n_folds: int | None = None
 
     @property
     def margin(self) -> float:
         """Half the 95% interval. Folds share their training rows, which Nadeau and Bengio's
         correction allows for: the variance is s² (1 / folds + held out / fitted).
         """
-        freedom = len(self.parts) - 1
+        freedom = min(len(self.parts), self.n_folds or len(self.parts)) - 1
         if freedom < 1 or not np.abs(self.parts).max() < 1e150:
             return math.nan
         t = critical_value(0.95, freedom)
@@ -53,7 +57,8 @@ class Estimate:
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         with np.errstate(invalid="ignore"):
-            return Estimate(self.value - other.value, self.parts - other.parts, self.overlap)
+            value, parts = self.value - other.value, self.parts - other.parts
+        return Estimate(value, parts, self.overlap, n_folds=self.n_folds)
 
 
 def estimate(
@@ -91,7 +96,14 @@ def over_folds(scoring: Scoring, outcomes: Sequence[Outcome], folds: Sequence[Da
     """The folds' estimate. Tiny folds are pooled for R², unless there is exactly one repeat."""
     is_noise = scoring.metric.id == "r2" and min(map(len, outcomes)) < _ROWS_FOR_R2
     overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
-    return estimate(scoring, outcomes, overlap, is_noise and folds[0].split.repeats != 1)
+    found = estimate(scoring, outcomes, overlap, is_noise and folds[0].split.repeats != 1)
+    held = np.concatenate([fold.test for fold in folds])
+    found = replace(found, n_folds=round(len(folds) * len(np.unique(held)) / len(held)))
+    if scoring.metric.id != "accuracy" or found.is_pooled or folds[0].split.by == "last":
+        return found
+    if len(np.unique(folds[0].split.units[held])) < len(held):
+        return found
+    return replace(found, hits=np.concatenate([one.truth == one.predicted for one in outcomes]))
 
 
 @dataclass(frozen=True)

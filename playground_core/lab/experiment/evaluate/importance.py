@@ -65,7 +65,7 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
             if progress.checkpoint(0):
                 raise Refusal("Shuffling the columns takes too long here. Use fewer of them.")
             X = np.tile(own[held], (count, 1))
-            X[:, group] = own[np.ix_(donors[:, held].ravel(), group)]
+            X[:, group] = own[donors[:, held].reshape(-1, 1), group]
             return [
                 scoring.outcome(fitted, part, held) for part in np.split(fitted.respond(X), count)
             ]

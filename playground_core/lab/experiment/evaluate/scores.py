@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from playground_core import metrics
+from playground_core.inference.distributions import critical_value
 from playground_core.lab.catalogue.metrics import METRICS, Costs, Metric, Outcome
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.fit import Fit
@@ -138,7 +139,7 @@ def headline_interval(scoring: Scoring, fit: Fit) -> tuple[float, float] | None:
     rng = np.random.default_rng(0)
     # Many units are grouped into fewer batches, whose sums have the same variance.
     weights, unit = rng.standard_exponential((_DRAWS, count)), unit % count
-    if dataset.task == "classify" and scoring.metric.reads == "predicted":
+    if has_prior := dataset.task == "classify" and scoring.metric.reads == "predicted":
         # A uniform prior adds fractional right and wrong rows, so 10 of 10 still has an interval.
         classes, others = np.unique(outcome.truth), np.unique(dataset.truth)
         wrong = others[(np.searchsorted(others, classes) + 1) % len(others)]
@@ -152,8 +153,20 @@ def headline_interval(scoring: Scoring, fit: Fit) -> tuple[float, float] | None:
     scores = np.concatenate([scoring.weighted(outcome, block[:, unit]) for block in blocks])
     if not np.isfinite(scores).all() or np.ptp(scores) <= 1e-9 * abs(score):
         return None
-    low, high = np.quantile(scores, [0.025, 0.975])
+    ends = np.quantile(scores, [0.025, 0.975])
+    if not has_prior or count < min(len(rows), _MAX_UNITS):
+        ends = score + _widening(count) * (ends - score)
+    low, high = np.clip(ends, *scoring.metric.bounds)
     return min(float(low), score), max(float(high), score)
+
+
+def _widening(count: int) -> float:
+    """How much too narrow a bootstrap of so few units is.
+
+    Student's t allows for their unknown spread, and √((n + 1) / (n − 1)) for the draws' smaller
+    variance. Simulation shows that skewed scores, such as R², need that factor twice.
+    """
+    return critical_value(0.95, count - 1) / 1.96 * (count + 1) / (count - 1)
 
 
 def silhouettes(fit: Fit) -> Floats:

@@ -29,6 +29,8 @@ from playground_core.validation.checks import Floats, Ints
 from playground_core.validation.refusal import Refusal
 
 _WIDE_LEAD = 0.15
+# Held-out rows are not quite independent, as their models share training rows. Set by simulation.
+_SHARED_TRAINING = 1.25
 
 
 @dataclass(frozen=True)
@@ -64,12 +66,25 @@ def is_better(metric: Metric, one: Estimate, other: Estimate) -> bool:
     """Whether the 95% interval of the paired difference leaves out 0, in favour of `one`."""
     difference = other - one if metric.lower_is_better else one - other
     # A model that fails badly in some folds has a wide margin, but must still count as worse.
-    margin = difference.margin
+    margin = _margin(one, other)
     if metric.task == "regress":
         margin = np.fmin(margin, 2 * one.margin)
     elif (difference.parts >= 0).all():
         margin = np.fmin(margin, np.maximum(2 * one.margin, _WIDE_LEAD))
     return bool(difference.value > margin + 1e-9 * abs(one.value))
+
+
+def _margin(one: Estimate, other: Estimate) -> float:
+    """Half the 95% interval of the difference between two estimates from the same folds.
+
+    A few folds say little about the spread, so accuracies are compared row by row, as in McNemar's
+    test. The plain paired t-test must agree, as only folds show that a model's fits are erratic.
+    """
+    difference = one - other
+    if one.hits is None or other.hits is None:
+        return difference.margin
+    rows = Estimate(difference.value, one.hits.astype(float) - other.hits, overlap=0)
+    return max(_SHARED_TRAINING * rows.margin, replace(difference, overlap=0).margin)
 
 
 def validation_curve(
