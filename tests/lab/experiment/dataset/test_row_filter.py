@@ -52,7 +52,7 @@ def test_the_proposal_the_split_and_the_scores_are_those_of_a_file_of_only_those
         for one, raw in ((app, table), (alone, table[table.region == "north"]))
     ]
     assert scores[0] == pytest.approx(scores[1])
-    assert "200 rows filtered out, to keep those where region is north. 70 training" in app.text
+    assert "30 test rows. 200 rows filtered out, to keep those where region is north." in app.text
 
 
 @pytest.mark.parametrize(
