@@ -163,8 +163,8 @@ class Dataset:
         if self.file is not None and (row := referenced_row(text)) is not None:
             return self._value_in(row, column)
         is_missing = (
-            self.keeps_missing
-            and text.strip() == MISSING_TEXT
+            text.strip() == MISSING_TEXT
+            and (self.keeps_missing or self.has_missing)
             and MISSING_TEXT not in (column.categories or ())
         )
         return np.nan if is_missing else column.parse(text)

@@ -121,6 +121,13 @@ def test_a_clicked_row_of_a_file_travels_by_its_number():
     assert "This is row 8, a training row." in app.text
 
 
+@pytest.mark.parametrize("missing", ["keep", "fill"])
+def test_a_row_with_missing_values_can_be_explained(missing):
+    app = App(f"/classify?{PENGUINS}&model=logistic&data.gaps={missing}")
+    row = int(app.dataset.rows[np.isnan(app.dataset.values).any(axis=1)][0])
+    assert f"This is row {row + 1}" in app.send({"action": "probe-row", "row": row}).text
+
+
 def test_a_time_series_gets_its_errors_over_time():
     app = uploaded(sales(), "sales").set("view.plot", "time")
     residuals = app.dataset.y - app.fit.pipeline.predict(app.dataset.X)
