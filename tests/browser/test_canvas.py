@@ -19,7 +19,7 @@ def test_the_main_job_on_a_cold_server(visit, cold_server):
     user.plot_best_two("birds.csv", tables.birds())
     for species in ("Heron", "Swift", "Wren"):
         user.sees(species, f"{MAIN} .legend")
-    user.sees("2 rows were left out")
+    user.sees("2 rows were kept with missing values")
 
 
 def test_a_link_opens_on_a_cold_server_with_the_navigation(visit, cold_server):

@@ -1,7 +1,5 @@
 """Automatic class weights: with a rare class, they are chosen to suit the score."""
 
-import numpy as np
-
 from playground_core.lab.catalogue.controls import AUTO, Settings
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.recipe.recipe import FIT, Recipe
@@ -11,16 +9,16 @@ _OF_EVERY_CLASS = (AUTO, "balanced_accuracy", "recall_macro", "f1_macro")
 
 
 def should_balance(recipe: Recipe, dataset: Dataset) -> bool:
-    """Whether balanced weights suit the score. They harm accuracy, precision and log loss."""
+    """Whether balanced weights suit the score.
+
+    They harm accuracy, precision and log loss. Costs are met by moving the threshold, which needs
+    calibrated probabilities.
+    """
     score, is_positive = recipe["score"], dataset.truth[dataset.train] == dataset.positive
     if not dataset.has_rare_class or not is_positive.any():
         return False
-    odds_against = 1 / is_positive.mean() - 1
-    if score == "cost":
-        # The ideal weight is the ratio of the costs. Is that nearer to the odds or to 1?
-        ideal = np.log(recipe["cost.miss"] / recipe["cost.false_alarm"])
-        return bool(abs(ideal - np.log(odds_against or 1)) < abs(ideal))
-    return score in _OF_EVERY_CLASS or (score in ("recall", "f1") and bool(odds_against > 1))
+    is_positive_rare = bool(is_positive.mean() < 0.5)
+    return score in _OF_EVERY_CLASS or (score in ("recall", "f1") and is_positive_rare)
 
 
 def automatic_weights(recipe: Recipe, dataset: Dataset) -> Settings:
@@ -41,4 +39,4 @@ def fit_prefixes(recipe: Recipe, dataset: Dataset) -> tuple[str, ...]:
     """The prefixes of the settings that the fit depends on, for its cache key."""
     if not (dataset.has_rare_class and recipe.weights_follow_score):
         return FIT
-    return (*FIT, "score", "cost.") if recipe["score"] == "cost" else (*FIT, "score")
+    return (*FIT, "score")

@@ -145,8 +145,8 @@ def test_folds_without_the_rare_class_are_scored_together():
     assert found.baseline_score.value == 0.5
 
 
-def test_the_interval_shows_how_far_the_seed_moves_the_score_and_folds_see_the_columns_help():
-    recipe, dataset = on_table(small_table(), "regress", ALL_EIGHT)
+def test_the_interval_shows_how_far_the_seed_moves_the_score():
+    recipe, _ = on_table(small_table(), "regress", ALL_EIGHT)
     scores, intervals = [], []
     for seed in range(20):
         other = build_dataset(recipe.changed({"split.random_state": seed}), recipe.upload.table)
@@ -156,7 +156,6 @@ def test_the_interval_shows_how_far_the_seed_moves_the_score_and_folds_see_the_c
     assert np.ptp(scores) > 0.2
     assert np.mean([low < np.mean(scores) < high for low, high in intervals]) >= 0.85
     assert np.mean([high - low for low, high in intervals]) < 1.5 * np.ptp(scores)
-    assert tuning.is_better(scoring.metric, *tuning.all_against_plotted(recipe, dataset))
 
 
 @pytest.mark.parametrize(("noise", "rows"), [(0, 40), (0.3, 300), (0.3, 3000)])

@@ -151,7 +151,7 @@ def test_automatic_weights_follow_the_score(entry):
         ({"score": "recall", "positive": "ok"}, False),
         ({"score": "log_loss"}, False),
         ({"score": "cost"}, False),
-        ({"score": "cost", "cost.miss": 10}, True),
+        ({"score": "cost", "cost.miss": 10}, False),
     ],
 )
 def test_classes_are_balanced_only_where_that_helps_the_score(settings, is_balanced):

@@ -71,7 +71,7 @@ def test_a_close_call_a_clear_one_and_the_edge_are_named():
 
 def test_an_old_links_defaults_do_not_reach_a_new_table():
     app = with_table(copied(), "/classify?v=1&data=iris")
-    assert "400 rows are copies" in app.text
+    assert "400 rows are duplicates" in app.text
     assert (app.query["score"], app.query["split.by"]) == ("auto", "auto")
 
 
