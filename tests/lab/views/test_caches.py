@@ -158,7 +158,7 @@ def test_a_class_link_does_not_get_the_clickable_contours_of_another_visitor():
 
 
 PAGES = [f"/compare?data.n_samples=60&panel={view}" for view in compare.VIEWS] + [
-    f"/data?data=penguins&view.data={view}" for view in ("glance", "columns", "predict")
+    f"/data?data=penguins&view.data={view}" for view in ("set-up", "table", "predict")
 ]
 
 

@@ -135,7 +135,7 @@ PANELS = {
         ensemble.members_panel,
         needs_plane=True,
         view=ensemble.members_view,
-        reveals=Reveals(also=AnswerKind.MODEL),
+        reveals=_STRUCTURE,
     ),
     "out-of-bag": Panel(
         "Out-of-bag", ensemble.out_of_bag_panel, reveals=Reveals(also=AnswerKind.OTHER_SCORES)
@@ -222,6 +222,7 @@ PANELS = {
         "True function",
         truth.panel,
         truth.marks,
+        needs_plane=True,
         reveals=Reveals(also=AnswerKind.MAIN_SCORES | AnswerKind.CONFUSION | AnswerKind.BOUNDARY),
     ),
     "folds": Panel(

@@ -40,6 +40,7 @@ def test_on_one_feature_the_true_probability_lies_beside_the_sigmoid():
 
 def test_a_slice_of_the_loans_follows_the_fixed_categories_and_needs_their_columns():
     app = App("/classify?data=loans&data.n_samples=40&panel=truth&slice=credit+history,good")
+    app.press("Show the slice")
     heights = np.array(app.traces()["Bayes boundary"]["y"], float)[:-1]
     assert heights == pytest.approx(45, abs=0.5)
     assert app.scores["Bayes error"] == "5.0%"
