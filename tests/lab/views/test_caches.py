@@ -16,7 +16,7 @@ from playground_core.lab.state import tables as visitor_tables
 from playground_core.lab.views import compare
 from playground_core.lab.views.blocks import PAUSE
 from playground_core.lab.views.context import FitContext
-from playground_core.lab.views.panels import PANELS, on_offer
+from playground_core.lab.views.panels.registry import PANELS, on_offer
 from playground_core.resources.cache import Cache
 from tests import tables
 from tests.lab.app import App, as_sent

@@ -6,7 +6,7 @@ import pytest
 
 from playground_core.lab.catalogue import models_for
 from playground_core.lab.views.blocks import Form
-from playground_core.lab.views.panels import PANELS
+from playground_core.lab.views.panels.registry import PANELS
 from tests.lab.app import App
 
 

@@ -17,7 +17,7 @@ from playground_core.lab.lessons import all_lessons
 from playground_core.lab.state import events
 from playground_core.lab.state.state import State
 from playground_core.lab.views import compare, data
-from playground_core.lab.views.panels import PANELS
+from playground_core.lab.views.panels.registry import PANELS
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from playground_core.lab.lessons import Lesson, LessonStep, all_lessons
 from playground_core.lab.state import events
 from playground_core.lab.state.apply import apply
 from playground_core.lab.views.blocks import Chart, Code, Player, TreeDrawing
-from playground_core.lab.views.panels import tabs
+from playground_core.lab.views.panels.registry import tabs
 from tests.lab.app import App
 
 each_entry = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entry.task}-{entry.id}")
