@@ -17,11 +17,16 @@ from playground_core.lab.experiment.columns.missing_codes import codes_setting
 from playground_core.lab.experiment.dataset.proposal import propose
 from playground_core.lab.experiment.dataset.targets import guess_target
 from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.lab.experiment.recipe.settings import OPEN_AXES, UPGRADE
 from playground_core.lab.experiment.tables.table import Column, Table
 from playground_core.validation.refusal import Refusal
 
 # The X axis, the Y axis (blank for one plotted feature, or for text) and every feature.
 Features = tuple[str, str, list[str]]
+_AXES_WERE_OPEN = (
+    "This experiment was saved without its axes, and today's choice of them can differ from that "
+    "version's. Check the features."
+)
 
 
 def feature_names(recipe: Recipe) -> list[str]:
@@ -56,6 +61,9 @@ def settle_columns(recipe: Recipe, table: Table) -> tuple[Recipe, list[str]]:
     if recipe.task == "regress" and not table[target].is_number:
         raise Refusal(f"{target} holds text, not numbers. Predict it on the Classify page.")
 
+    if OPEN_AXES in (recipe.get(UPGRADE.key) or ()):
+        recipe = _with_old_meaning(recipe, table, target)
+        notices.append(_AXES_WERE_OPEN)
     x, y, features = _features(recipe, table, target)
     extra = tuple(name for name in table.by_name if name in features and name not in (x, y))
     settled = {"data.target": target, "data.x": x, "data.y": y, "data.extra": extra}
@@ -63,6 +71,15 @@ def settle_columns(recipe: Recipe, table: Table) -> tuple[Recipe, list[str]]:
         settled["data.missing"] = codes_setting(table)
     unchanged = all(recipe[key] == value for key, value in settled.items())
     return recipe if unchanged else recipe.changed(settled), notices
+
+
+def _with_old_meaning(recipe: Recipe, table: Table, target: str) -> Recipe:
+    """Up to version 2, open axes were chosen from all columns, and only named ones joined them."""
+    usable = [column.name for column in propose(recipe, table, target).features]
+    x, y, _ = _features(recipe.changed({"data.extra": usable}), table, target)
+    if (extra := recipe["data.extra"]) is None:
+        extra = _of_built_in_table(recipe, table, usable)
+    return recipe.changed({"data.x": x, "data.y": y, "data.extra": extra, UPGRADE.key: None})
 
 
 def _features(recipe: Recipe, table: Table, target: str) -> Features:

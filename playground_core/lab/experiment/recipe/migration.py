@@ -8,7 +8,7 @@ from playground_core.lab.catalogue.data.sources import SOURCES
 from playground_core.lab.experiment.recipe.old_columns import convert_places
 from playground_core.lab.experiment.recipe.page_controls import slot_key
 from playground_core.lab.experiment.recipe.recipe import Recipe
-from playground_core.lab.experiment.recipe.settings import POINTS, SLOTS, UPGRADE
+from playground_core.lab.experiment.recipe.settings import OPEN_AXES, POINTS, SLOTS, UPGRADE
 
 VERSION = 3
 RETIRED_KEYS = ("data.rules", "data.words", "data.coding", "data.order", "split.sample_first")
@@ -126,7 +126,10 @@ def upgrade(page: str, given: Mapping[str, Any], version: int = VERSION) -> dict
         for (key, old), new in MIGRATIONS[number].values.items():
             if settings.get(key) == old:
                 settings[key] = new
-    return _without_retired_keys(page, settings)
+    settings = _without_retired_keys(page, settings)
+    if version < 3 and settings.get("data") == "upload" and not {"data.x", "data.y"} <= set(given):
+        settings[UPGRADE.key] = [*settings.get(UPGRADE.key, ()), OPEN_AXES]
+    return settings
 
 
 def old_labels(recipe: Recipe, version: int) -> dict[str, list[str]]:

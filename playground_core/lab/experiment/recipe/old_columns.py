@@ -13,7 +13,7 @@ import numpy as np
 
 from playground_core.lab.experiment.recipe.page_controls import slot_key
 from playground_core.lab.experiment.recipe.recipe import Recipe
-from playground_core.lab.experiment.recipe.settings import POINTS, SLOTS, UPGRADE
+from playground_core.lab.experiment.recipe.settings import OPEN_AXES, POINTS, SLOTS, UPGRADE
 from playground_core.lab.experiment.tables.table import Column, Table
 from playground_core.lab.experiment.tables.upload import Upload, parse_overrides
 from playground_core.resources.budget import NoRoom
@@ -36,7 +36,7 @@ def with_file(recipe: Recipe, name: str, raw: bytes) -> Recipe:
             overrides["types"] = {names.get(old, old): kind for old, kind in types.items()}
     recipe = recipe.using(Upload.read(name, raw, overrides))
     places = convert_places(recipe) if "order" in steps else {}
-    return recipe.changed(places, without=(UPGRADE.key,))
+    return recipe.changed(places | {UPGRADE.key: [OPEN_AXES] if OPEN_AXES in steps else None})
 
 
 def _match_columns(upload: Upload, old_names: set[str]) -> tuple[dict[str, str], int]:

@@ -84,6 +84,8 @@ DISTANCES = Choice(
     options={True: "Distances", False: "Points"},
 )
 UPGRADE = Texts("data.upgrade", "Upgrade", "What an old link must convert once its file is read.")
+# The step of UPGRADE for an experiment that was saved before its axes were chosen.
+OPEN_AXES = "axes"
 RARE_CATEGORIES = Choice(
     "data.rare",
     "Rare categories",

@@ -61,6 +61,22 @@ def test_a_real_table_gets_the_scaling_of_its_time(v, scaling):
     assert read_link(f"/classify?v={v}&data=moons")[0]["prep.scaling"] == "none"
 
 
+@pytest.mark.parametrize(("named", "count"), [("", 2), ("&data.extra=c", 3)])
+def test_a_version_2_experiment_with_open_axes_gets_two_beside_its_named_features(named, count):
+    rows = (
+        f"{i % 7 + i % 2 * 4},{i % 5 + i % 2 * 3},{i % 11},{i % 13},{'pq'[i % 2]}"
+        for i in range(99)
+    )
+    file = "\n".join(["a,b,c,d,kind", *rows]).encode()
+    experiment = Experiment.from_link(f"/classify?v=2&data=upload{named}", file=file)
+    settings = experiment.settings
+    features = {settings["data.x"], settings["data.y"], *settings["data.extra"]}
+    assert features == set("abc"[:count])
+    assert "data.upgrade" not in experiment.to_link()
+    with pytest.warns(UserWarning, match="saved without its axes"):
+        experiment.scores()
+
+
 def test_each_compared_model_gets_the_defaults_of_its_time():
     recipe, notices = read_link("/compare?v=1&task=regress&m1=lasso&m2=ridge&m2.prep.degree=3")
     assert (notices, recipe["data"], recipe["m1.alpha"]) == ([], "sine", 0.05)
