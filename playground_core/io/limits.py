@@ -58,15 +58,15 @@ def unless_damaged(message: str) -> Iterator[None]:
         raise Refusal(message) from error
 
 
-def load(source: str | Path | bytes, limit: int = MAX_BYTES) -> bytes:
+def load(source: str | Path | bytes) -> bytes:
     """The file's bytes, of which no more than the limit are ever read."""
     if isinstance(path := source, str | Path):
         try:
             with open(path, "rb") as file:
-                source = file.read(limit + 1)
+                source = file.read(MAX_BYTES + 1)
         except OSError as error:
             raise Refusal(f"Cannot open {quote(Path(path).name)}: {error.strerror}.") from error
     if not isinstance(source, bytes | bytearray | memoryview):
         raise Refusal(f"A table is read from a path or bytes, not {type(source).__name__}.")
-    check(len(source), limit, "The file is larger", "Keep fewer rows or columns", "MB")
+    check(len(source), MAX_BYTES, "The file is larger", "Keep fewer rows or columns", "MB")
     return bytes(source)

@@ -10,6 +10,7 @@ import io
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -194,6 +195,11 @@ class Slider(Control):
         low, high = (compact(self.clip(end)) for end in (-math.inf, math.inf))
         others = "".join(f", or {self.write(value)}" for value in self.specials)
         raise Unreadable(f"{kind} from {low} to {high}{others}")
+
+
+# A whole number that starts at 1, and a fraction in hundredths. A keyword can change either end.
+count_slider = partial(Slider, low=1, integer=True)
+fraction_slider = partial(Slider, low=0, high=1, step=0.01)
 
 
 def _tidy(number: float) -> float:

@@ -118,13 +118,9 @@ def _reveal(state: State, event: Event, tables: Tables) -> State:
     return replace(state, work=work)
 
 
-def _nothing(state: State, event: Event, tables: Tables) -> State:
-    return state
-
-
 _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
-    events.Event: _nothing,
-    events.Download: _nothing,
+    events.Event: lambda state, event, tables: state,
+    events.Download: lambda state, event, tables: state,
     events.Change: lambda state, event, tables: change(state, event.settings, tables),
     events.Search: search.type_query,
     events.OpenResult: search.open_result,

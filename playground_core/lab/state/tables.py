@@ -8,7 +8,7 @@ from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.experiment.columns.missing_codes import read_codes, without_codes
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.dataset.features import settle_columns
-from playground_core.lab.experiment.dataset.loading import source_table
+from playground_core.lab.experiment.dataset.loading import NEEDS_FILE, source_table
 from playground_core.lab.experiment.dataset.row_filter import condition
 from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.recipe.recipe import DATA, Recipe
@@ -53,10 +53,7 @@ class Tables:
 
     def raw(self, file: File) -> bytes:
         if not self.has(file):
-            raise Refusal(
-                "This experiment uses a file, which never travels in a link. Upload it to go on.",
-                "data.digest",
-            )
+            raise Refusal(NEEDS_FILE, "data.digest")
         return self._files[file.digest][1]
 
     def upload(self, file: File) -> Upload:

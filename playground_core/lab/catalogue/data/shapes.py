@@ -6,11 +6,17 @@ from functools import partial
 from typing import Any
 
 from playground_core import datasets
-from playground_core.lab.catalogue.controls import Control, Slider, seed
+from playground_core.lab.catalogue.controls import (
+    Control,
+    Slider,
+    count_slider,
+    fraction_slider,
+    seed,
+)
 from playground_core.lab.catalogue.data.source import Source
 
 BOTH = ("classify", "cluster")
-SIZE = Slider(
+SIZE = count_slider(
     "data.n_samples",
     "Rows",
     "More rows make the pattern clearer and overfitting harder.",
@@ -18,17 +24,14 @@ SIZE = Slider(
     low=10,
     high=5000,
     log=True,
-    integer=True,
 )
 SEED = seed("data.random_state", "Data seed", "another sample of the same shape")
-LABEL_NOISE = Slider(
+LABEL_NOISE = fraction_slider(
     "data.label_noise",
     "Label noise",
     "Gives this share of the rows the wrong class.",
     0.0,
-    low=0,
     high=0.5,
-    step=0.01,
     folded=True,
 )
 IMBALANCE = Slider(
@@ -40,14 +43,13 @@ IMBALANCE = Slider(
     high=20,
     folded=True,
 )
-NOISE_COLUMNS = Slider(
+NOISE_COLUMNS = count_slider(
     "data.noise_columns",
     "Noise columns",
     "Adds columns of pure noise, which the model must learn to ignore.",
     0,
     low=0,
     high=50,
-    integer=True,
     folded=True,
 )
 
@@ -59,7 +61,7 @@ def _noise(default: float, high: float, key: str = "data.noise") -> Slider:
 
 def _classes(default: int, high: int, key: str = "data.n_classes") -> Slider:
     help_text = "Adds groups of points, each with its own label."
-    return Slider(key, "Classes", help_text, default, low=2, high=high, integer=True)
+    return count_slider(key, "Classes", help_text, default, low=2, high=high)
 
 
 def _shape(
@@ -189,14 +191,12 @@ SHAPES = (
         "outliers",
         "Outliers",
         (-8, 6),
-        Slider(
+        fraction_slider(
             "data.outliers",
             "Outliers",
             "Moves this share of the rows far off the line.",
             0.1,
-            low=0,
             high=0.4,
-            step=0.01,
         ),
         shape="line",
     ),
@@ -206,14 +206,8 @@ SHAPES = (
         "Collinear",
         datasets.make_collinear,
         3.6,
-        Slider(
-            "data.correlation",
-            "Correlation",
-            "At 1 the two features are the same.",
-            0.98,
-            low=0,
-            high=1,
-            step=0.01,
+        fraction_slider(
+            "data.correlation", "Correlation", "At 1 the two features are the same.", 0.98
         ),
     ),
     _surface("saddle", "Saddle", datasets.make_saddle, 2.5),

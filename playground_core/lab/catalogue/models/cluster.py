@@ -14,41 +14,43 @@ from playground_core.distances import distance_blocks
 from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat, random_draws
-from playground_core.lab.catalogue.controls import AUTO, MODEL_SEED, Choice, Params, Slider, Text
+from playground_core.lab.catalogue.controls import (
+    AUTO,
+    MODEL_SEED,
+    Choice,
+    Params,
+    Slider,
+    Text,
+    count_slider,
+)
 from playground_core.lab.catalogue.entry import Entry, Grouping, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent, sklearn_equivalent
 from playground_core.lab.catalogue.inputs import Inputs, pairs_memory
 from playground_core.lab.catalogue.models.neighbors import METRIC
 from playground_core.lab.catalogue.places import Points
 
-GROUPS = Slider(
+GROUPS = count_slider(
     "model.n_clusters",
     "Clusters k",
     "Sets how many clusters the model must find.",
     3,
-    low=1,
     high=20,
-    integer=True,
     at_most_rows=True,
 )
-RESTARTS = Slider(
+RESTARTS = count_slider(
     "model.n_init",
     "Restarts",
     "Keeps the best of this many runs, to escape a bad start.",
     10,
-    low=1,
     high=20,
-    integer=True,
 )
-ROUNDS = Slider(
+ROUNDS = count_slider(
     "model.max_iter",
     "Max iterations",
     "With too few iterations, the search stops before it converges.",
     300,
-    low=1,
     high=300,
     log=True,
-    integer=True,
     folded=True,
 )
 TOLERANCE = Slider(
@@ -167,14 +169,12 @@ ENTRIES = (
                 units=("distances",),
                 automatic=scales.radius,
             ),
-            Slider(
+            count_slider(
                 "model.min_samples",
                 "Min samples",
                 "A core point needs this many points within ε, itself included.",
                 5,
-                low=1,
                 high=50,
-                integer=True,
             ),
             replace(METRIC, folded=True),
         ),

@@ -9,20 +9,17 @@ from playground_core import discriminant
 from playground_core.discriminant.gaussians import Gaussians, fit_gaussians
 from playground_core.lab.catalogue import scales, straight
 from playground_core.lab.catalogue.about import About
-from playground_core.lab.catalogue.controls import AUTO, Params, Slider
+from playground_core.lab.catalogue.controls import AUTO, Params, fraction_slider
 from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent
 from playground_core.lab.catalogue.inputs import Inputs, table_memory
 from playground_core.lab.catalogue.models.bayes import DDOF, PRIORS
 
-REGULARISATION = Slider(
+REGULARISATION = fraction_slider(
     "model.reg_param",
     "Regularisation",
     "Shrinks each covariance towards the identity matrix, which helps when there are few rows.",
     AUTO,
-    low=0,
-    high=1,
-    step=0.01,
     automatic=scales.regularisation,
 )
 

@@ -9,7 +9,14 @@ from playground_core.ensembles import adaboost, boosting, forest
 from playground_core.ensembles.explain.rounds import after_round
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Caveat, random_draws
-from playground_core.lab.catalogue.controls import MODEL_SEED, Choice, Control, Params, Slider
+from playground_core.lab.catalogue.controls import (
+    MODEL_SEED,
+    Choice,
+    Control,
+    Params,
+    Slider,
+    count_slider,
+)
 from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent, sklearn_equivalent
 from playground_core.lab.catalogue.inputs import Inputs
@@ -24,15 +31,13 @@ from playground_core.lab.catalogue.models.trees import (
 
 _GROW = "The decision tree’s code shows the function that grows each tree."
 
-TREES = Slider(
+TREES = count_slider(
     "model.n_estimators",
     "Trees",
     "More trees lower the variance of the average.",
     50,
-    low=1,
     high=300,
     log=True,
-    integer=True,
 )
 FEW_TREES = {TREES.key: 3}
 INPUTS = Inputs(kind="mixed", needs_scaling=False)

@@ -8,7 +8,15 @@ from playground_core import linear
 from playground_core.lab.catalogue import scales, straight
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Caveat, slow_unscaled
-from playground_core.lab.catalogue.controls import AUTO, MODEL_SEED, Choice, Control, Params, Slider
+from playground_core.lab.catalogue.controls import (
+    AUTO,
+    MODEL_SEED,
+    Choice,
+    Control,
+    Params,
+    Slider,
+    count_slider,
+)
 from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import (
     OLDEST_SKLEARN,
@@ -46,25 +54,21 @@ RATE = Slider(
     units=("features",),
     automatic=scales.least_squares_rate,
 )
-STEPS = Slider(
+STEPS = count_slider(
     "model.max_iter",
     "Max iterations",
     "With too few iterations, gradient descent stops before it converges.",
     200,
-    low=1,
     high=5000,
     log=True,
-    integer=True,
 )
-BATCH_SIZE = Slider(
+BATCH_SIZE = count_slider(
     "model.batch_size",
     "Batch size",
     "Smaller batches make cheaper, noisier steps.",
     None,
-    low=1,
     high=256,
     log=True,
-    integer=True,
     after=(None, "all rows"),
 )
 START_WEIGHTS = Weights(
@@ -138,9 +142,7 @@ LOGISTIC_CAVEATS = (
 PENALISED = ("equation", "path", "contours")
 
 
-def _sparse(
-    id: str, label: str, estimator: type, about: About, tuning: Tuning, *controls: Control
-) -> Entry:
+def _sparse(id: str, label: str, estimator: type, tuning: Tuning, *controls: Control) -> Entry:
     """A regression with an L1 penalty."""
     equivalent = sklearn_equivalent(
         f"linear_model.{estimator.__name__}", tol=1e-10, max_iter=1_000_000
@@ -150,7 +152,7 @@ def _sparse(
         "regress",
         label,
         estimator,
-        about,
+        About.load(id),
         (SPARSE_ALPHA, *controls),
         code=shows(coordinate_descent, soft_threshold),
         straight=straight.ELASTIC_NET,
@@ -276,14 +278,12 @@ ENTRIES = (
         "lasso",
         "Lasso",
         linear.Lasso,
-        About.load("lasso"),
         Tuning({ALPHA.key: (0.001, 0.01, 0.03, 0.1)}, in_target_units=(ALPHA.key,)),
     ),
     _sparse(
         "elastic-net",
         "Elastic net",
         linear.ElasticNet,
-        About.load("elastic-net"),
         # The L2 part does not grow with the target, so a lasso's α for prices would flatten it.
         Tuning({ALPHA.key: (0.003, 0.03, 0.1, 0.5)}, (ALPHA.key,), max_target_unit=1),
         Slider(

@@ -4,7 +4,7 @@ import numpy as np
 
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat
-from playground_core.lab.catalogue.controls import Choice, Slider
+from playground_core.lab.catalogue.controls import Choice, count_slider
 from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, sklearn_equivalent
 from playground_core.lab.catalogue.inputs import Inputs, pairs_memory
@@ -19,14 +19,12 @@ METRIC = Choice(
     options={"euclidean": "Euclidean", "manhattan": "Manhattan", "cosine": "Cosine"},
 )
 CONTROLS = (
-    Slider(
+    count_slider(
         "model.n_neighbors",
         "Neighbours k",
         "A small k follows every point and can overfit; a large k gives a smoother fit.",
         5,
-        low=1,
         high=100,
-        integer=True,
         at_most_rows=True,
     ),
     Choice(

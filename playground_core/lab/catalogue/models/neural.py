@@ -10,7 +10,16 @@ from playground_core import neural
 from playground_core.lab.catalogue import straight
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat, random_draws
-from playground_core.lab.catalogue.controls import AUTO, MODEL_SEED, Choice, Params, Sizes, Slider
+from playground_core.lab.catalogue.controls import (
+    AUTO,
+    MODEL_SEED,
+    Choice,
+    Params,
+    Sizes,
+    Slider,
+    count_slider,
+    fraction_slider,
+)
 from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
 from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent, Written
@@ -35,15 +44,13 @@ ORDER = replace(
     options={AUTO: "Automatic", **SHUFFLE.options},
     automatic=lambda rows: len(rows.y) > HOMEWORK_ROWS,
 )
-EPOCHS = Slider(
+EPOCHS = count_slider(
     "model.max_iter",
     "Max epochs",
     "It stops sooner if it gets through all the rows with no mistake.",
     30,
-    low=1,
     high=1000,
     log=True,
-    integer=True,
 )
 
 
@@ -146,14 +153,12 @@ NETWORK_CONTROLS = (
         options={"adam": "Adam", "sgd": "Descent (SGD)"},
         folded=True,
     ),
-    Slider(
+    fraction_slider(
         "model.momentum",
         "Momentum",
         "Keeps this share of the last step, which speeds up descent on a plateau.",
         0.0,
-        low=0,
         high=0.99,
-        step=0.01,
         when=("solver", ("sgd",)),
         folded=True,
     ),

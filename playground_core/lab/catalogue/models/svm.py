@@ -9,7 +9,7 @@ import numpy as np
 from playground_core.lab.catalogue import scales, straight
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat, slow_unscaled
-from playground_core.lab.catalogue.controls import AUTO, Choice, Params, Slider
+from playground_core.lab.catalogue.controls import AUTO, Choice, Params, Slider, count_slider
 from playground_core.lab.catalogue.entry import Entry, Picture, Tuning
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent, sklearn_equivalent
 from playground_core.lab.catalogue.inputs import Inputs, pairs_memory
@@ -46,14 +46,12 @@ KERNEL_SHAPE = (
         units=("distances",),
         when=("kernel", ("rbf", "poly")),
     ),
-    Slider(
+    count_slider(
         "model.degree",
         "Kernel degree",
         "A higher degree allows a more complex curve.",
         3,
-        low=1,
         high=6,
-        integer=True,
         when=("kernel", ("poly",)),
     ),
     Slider(

@@ -10,7 +10,14 @@ from playground_core import trees
 from playground_core.lab.catalogue import scales
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat
-from playground_core.lab.catalogue.controls import MODEL_SEED, Choice, Control, Params, Slider
+from playground_core.lab.catalogue.controls import (
+    MODEL_SEED,
+    Choice,
+    Control,
+    Params,
+    Slider,
+    count_slider,
+)
 from playground_core.lab.catalogue.entry import Entry, Picture, Tuning, shows
 from playground_core.lab.catalogue.export import Export, SklearnEquivalent
 from playground_core.lab.catalogue.inputs import Inputs
@@ -34,44 +41,38 @@ CRITERION = Choice(
         "twoing": "Twoing",
     },
 )
-DEPTH = Slider(
+DEPTH = count_slider(
     "model.max_depth",
     "Max depth",
     "A deeper tree makes more splits, and can overfit.",
     3,
-    low=1,
     high=20,
-    integer=True,
     after=UNLIMITED,
 )
-LEAF_ROWS = Slider(
+LEAF_ROWS = count_slider(
     "model.min_samples_leaf",
     "Min samples per leaf",
     "A larger minimum stops the tree from building a leaf around one outlier.",
     1,
-    low=1,
     high=50,
-    integer=True,
 )
 STOPS = (
-    Slider(
+    count_slider(
         "model.min_samples_split",
         "Min samples to split",
         "A node with fewer rows stays a leaf.",
         2,
         low=2,
         high=100,
-        integer=True,
         folded=True,
     ),
-    Slider(
+    count_slider(
         "model.max_leaf_nodes",
         "Max leaves",
         "Makes the best splits first, up to this many leaves.",
         None,
         low=2,
         high=64,
-        integer=True,
         after=UNLIMITED,
         folded=True,
     ),
@@ -228,7 +229,6 @@ def _tree(
     task: str,
     label: str,
     estimator: type,
-    about: About,
     *controls: Control,
     code: Callable[[Any], Sequence[Callable[..., object]]] = _cart_code,
     inputs: Inputs = INPUTS,
@@ -240,7 +240,7 @@ def _tree(
         task,
         label,
         estimator,
-        about,
+        About.load(id if task == "classify" else f"{id}-regress"),
         controls,
         code=code,
         inputs=inputs,
@@ -266,7 +266,6 @@ ENTRIES = (
         "classify",
         "Decision tree (CART)",
         trees.DecisionTreeClassifier,
-        About.load("tree"),
         DEPTH,
         replace(CRITERION, usual=("gini", "entropy")),
         *_pruning("cost-complexity"),
@@ -279,7 +278,6 @@ ENTRIES = (
         "classify",
         "ID3 tree",
         trees.ID3Classifier,
-        About.load("id3"),
         TEXTBOOK_DEPTH,
         *_pruning(None),
         replace(LEAF_ROWS, folded=True),
@@ -291,7 +289,6 @@ ENTRIES = (
         "classify",
         "C4.5 tree",
         trees.C45Classifier,
-        About.load("c45"),
         TEXTBOOK_DEPTH,
         *_pruning("pessimistic"),
         replace(LEAF_ROWS, default=2, folded=True),
@@ -308,7 +305,6 @@ ENTRIES = (
         "regress",
         "Regression tree",
         trees.DecisionTreeRegressor,
-        About.load("tree-regress"),
         DEPTH,
         LEAF_ROWS,
         *_pruning("cost-complexity", regression=True),

@@ -1,4 +1,4 @@
-"""Rows that are copies of each other, as opposed to rows that agree by chance."""
+"""Rows that are duplicates of each other, as opposed to rows that agree by chance."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _MANY_ISOLATED, _SHARE_OF_ISOLATED = 10, 0.1
 
 
 def originals(table: Table, target: str) -> Ints | None:
-    """For each row, the first row that it is a copy of, or itself. None if there are no copies."""
+    """For each row, the first row that it duplicates, or itself. None if no row is a duplicate."""
     columns = [column for column in table if column.name == target or not _numbers_rows(column)]
     if any(len(column.distinct) == len(table) for column in columns):
         return None
@@ -59,7 +59,7 @@ def _chance_repeats(columns: list[Column], target: str, first: Ints, counts: Int
 
 
 def _numbers_rows(column: Column) -> bool:
-    """An export gives each copy a serial number or a code of its own."""
+    """An export gives each duplicate a serial number or a code of its own."""
     is_code = column.is_whole and not column.origin and not column.is_text
     return is_code and len(column.distinct) == column.filled
 
@@ -83,6 +83,6 @@ def _agreement(column: Column) -> float:
     seen = column.distinct
     if not column.is_number or len(seen) <= _FEW_VALUES:
         return float(shares @ shares)
-    # Copies make a column look coarser than it is. Its finest step says how many values it has.
+    # Duplicates make a column look coarser than it is. Its finest step says how many values it has.
     step = np.diff(seen).min()
     return float(shares @ shares * len(seen) * step / (np.ptp(seen) + step))

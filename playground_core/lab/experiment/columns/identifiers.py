@@ -138,15 +138,10 @@ def label_column(table: Table, task: str = "") -> Column | None:
     def is_label(column: Column) -> bool:
         if column.categories is None:
             return is_named_identifier(column)
-        is_short = (
-            np.mean([len(str(name)) for name in column.categories[:200] or [""]]) <= _LONGEST_LABEL
-        )
-        return (
-            bool(is_short)
-            and (not column.is_text or column.mean_words < 6)
-            and len(column.distinct)
-            > max(len(table) / 2, 5 if task != "cluster" else min(len(table) - 1, 5))
-        )
+        length = float(np.mean([len(str(name)) for name in column.categories[:200] or [""]]))
+        is_short = length <= _LONGEST_LABEL and (not column.is_text or column.mean_words < 6)
+        too_few = 5 if task != "cluster" else min(len(table) - 1, 5)
+        return is_short and len(column.distinct) > max(len(table) / 2, too_few)
 
     def is_code(column: Column) -> bool:
         return any(map(str.isdigit, column.show(column.distinct[0])))

@@ -9,6 +9,7 @@ from playground_core.lab.experiment.tables.table import Column, Table
 from playground_core.validation.checks import Floats, Ints
 
 _BINS = 20
+_MAX_CATEGORIES = 6
 
 
 def histogram(column: Column) -> Ints:
@@ -47,9 +48,7 @@ class Profile:
     departures: Floats
 
 
-def profiles(
-    column: Column, labels: Ints, clusters: Ints, most_categories: int = 6
-) -> list[Profile]:
+def profiles(column: Column, labels: Ints, clusters: Ints) -> list[Profile]:
     """Missing values are left out. Of two categories, only one is needed."""
     known = ~np.isnan(column.values)
     values, labels = column.values[known], labels[known]
@@ -65,5 +64,5 @@ def profiles(
     if column.is_number:
         return [profile(None, values)]
     codes = shares(column)[0]
-    shown = codes[: 1 if len(codes) == 2 else most_categories]
+    shown = codes[: 1 if len(codes) == 2 else _MAX_CATEGORIES]
     return [profile(column.show(code), (values == code).astype(float)) for code in shown]

@@ -41,11 +41,8 @@ class DistanceTable:
             return True
         if np.isnan(pairs).mean() >= 0.5:
             return False
-        if (
-            size > 3
-            and not self.diagonal.any()
-            and np.count_nonzero(self.cells > 0) == 2 * len(pairs)
-        ):
+        are_all_positive = np.count_nonzero(self.cells > 0) == 2 * len(pairs)
+        if size > 3 and not self.diagonal.any() and are_all_positive:
             return True
         unequal = len(self.unequal_pairs)
         odd = size - np.unique(self.diagonal, return_counts=True)[1].max()
@@ -168,5 +165,5 @@ def flat_map(distances: Floats) -> tuple[tuple[Column, Column], str]:
         "The table holds the distances between its rows, and the clusters come from those. The "
         f"map is only a picture of them, and {truth}."
     )
-    across, up = places.T * unit
-    return (Column("map, across", across), Column("map, up", up)), note
+    x, y = places.T * unit
+    return (Column("map, X axis", x), Column("map, Y axis", y)), note

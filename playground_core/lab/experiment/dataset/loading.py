@@ -8,23 +8,21 @@ from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import LETTERS, Column, Table
 from playground_core.validation.refusal import Refusal
 
+NEEDS_FILE = "This experiment uses a file, which never travels in a link. Upload it to go on."
+
 
 def source_table(recipe: Recipe) -> Table:
     """The source's table, with the user's drawing on it and their filter applied."""
     source, edits = recipe.source, recipe["data.points"]
     if source.is_file:
         if recipe.upload is None:
-            raise Refusal(
-                "This experiment uses a file, which never travels in a link. Upload it to go on.",
-                "data.digest",
-            )
+            raise Refusal(NEEDS_FILE, "data.digest")
         table = recipe.upload.table
         table = without_codes(table, read_codes(recipe["data.missing"], table))
     elif source.is_drawn and not edits.columns:
         return blank_paper(recipe.task)
     else:
-        params = {control.name: recipe[control.key] for control in source.controls}
-        table = Table.of(source.columns(params))
+        table = Table.of(source.columns(recipe.source_params))
     return filtered(
         recipe, table.edited(edits.with_signs_as_numbers() if source.is_drawn else edits)
     )

@@ -15,6 +15,8 @@ from playground_core.lab.experiment.dataset.splits import plan_split
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import Table
 
+_AUTOMATIC = {"split.by": "auto"}
+
 
 @dataclass(frozen=True)
 class Risk:
@@ -66,7 +68,7 @@ def _unfair_features(recipe: Recipe, table: Table) -> Iterator[Risk]:
 def _random_split(recipe: Recipe, table: Table) -> Iterator[Risk]:
     if recipe["split.by"] != "random" or not recipe["split.test_size"]:
         return
-    automatic = recipe.changed({"split.by": "auto"})
+    automatic = recipe.changed(_AUTOMATIC)
     split = plan_split(automatic, table, table[recipe["data.target"]], feature_names(recipe))
     name = shorten(split.column, 40)
     if split.by == "group":
@@ -75,6 +77,3 @@ def _random_split(recipe: Recipe, table: Table) -> Iterator[Risk]:
     elif split.by == "last":
         warning = f"This is a time series ({name}), and the model trains on rows later than"
         yield Risk(f"{warning} those that test it.", "Test on the latest rows", _AUTOMATIC)
-
-
-_AUTOMATIC = {"split.by": "auto"}

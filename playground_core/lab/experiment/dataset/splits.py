@@ -140,11 +140,10 @@ def plan_split(recipe: Recipe, table: Table, target: Column | None, features: li
         column = _column(recipe, table, "split.time")
     name = column.name if column else name
     if by == "last":
-        when = (moments(table, column) if column else np.arange(len(table), dtype=float))[
-            first_duplicates
-        ]
+        when = moments(table, column) if column else np.arange(len(table), dtype=float)
         # A row with no date counts as the earliest, so it is never tested.
-        units = np.unique(np.nan_to_num(when, nan=-np.inf), return_inverse=True)[1]
+        when = np.nan_to_num(when[first_duplicates], nan=-np.inf)
+        units = np.unique(when, return_inverse=True)[1]
     elif by == "group" and column:
         # A row with no group stands alone.
         groups = np.where(np.isnan(column.values), len(table) + first_duplicates, column.ranks())

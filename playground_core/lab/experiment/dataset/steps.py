@@ -87,12 +87,10 @@ class Fill(ColumnStep):
     def _learn(self, X: Array) -> None:
         self.fillers_: list[Any] = []
         for column, is_number in zip(X.T, self.numeric, strict=True):
-            known = column[~_is_missing(column, is_number)]
-            self.fillers_.append(
-                float(np.median(known.astype(float)))
-                if is_number
-                else _commonest(category_counts(known))
-            )
+            if is_number:
+                self.fillers_.append(float(np.nanmedian(column.astype(float))))
+            else:
+                self.fillers_.append(_commonest(category_counts(column)))
 
     def transform(self, X: Any) -> Array:
         filled = X.copy()

@@ -33,11 +33,8 @@ def targets(table: Table, task: str) -> list[Column]:
     telling = [column for column in filled if not (column.is_number and is_identifier(column))]
 
     def likelihood(column: Column) -> tuple[bool, ...]:
-        suits = (
-            len(column.distinct) > min(10, len(table) / 2)
-            if task == "regress"
-            else not column.is_number
-        )
+        has_many_values = len(column.distinct) > min(10, len(table) / 2)
+        suits = has_many_values if task == "regress" else not column.is_number
         # Of a label and a message, the message varies more, however short it is.
         is_message = len(telling) == 2 and column.has_phrases
         is_message &= any(len(other.distinct) < len(column.distinct) for other in telling)
@@ -128,9 +125,7 @@ def likely_target(table: Table) -> Column | None:
         ends.sort(key=lambda column: len(column.distinct))
     others = [table[name] for name in reversed(table.by_name) if name in able]
     target = next(iter([*reversed(named), *ends, *others]), None)
-    has_feature = any(column is not target for column in filled) or not all(
-        c.is_number for c in filled
-    )
+    has_feature = any(column is not target or not column.is_number for column in filled)
     return target if has_feature else None
 
 

@@ -197,11 +197,8 @@ def _named_class(column: str, names: list[str]) -> str:
 
     def spaced(text: str) -> str:
         text = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", text).casefold()
-        return (
-            " "
-            + " ".join(re.findall(r"(?:<=?|>=?)?(?:(?<![^\W_])-)?\d+|[^\W_]+|[-+](?!\w)", text))
-            + " "
-        )
+        words = re.findall(r"(?:<=?|>=?)?(?:(?<![^\W_])-)?\d+|[^\W_]+|[-+](?!\w)", text)
+        return f" {' '.join(words)} "
 
     found = [name for name in names if spaced(name).strip() and spaced(name) in spaced(column)]
     longest = max(found, key=len, default="")

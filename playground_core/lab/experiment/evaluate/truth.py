@@ -18,7 +18,7 @@ from playground_core.validation.checks import Array, Floats
 from playground_core.validation.refusal import Refusal
 
 FRESH_ROWS = 2000
-# Fits to few rows are quick and vary the max_fits, so more of them are made.
+# Fits to few rows are quick and vary the most, so more of them are made.
 _ROWS_IN_ALL, _MIN_FITS, _MAX_FITS = 6000, 20, 150
 # This is above every seed that a user can choose, so that no fresh sample is the one on the plot.
 _FIRST_SEED = 1000
@@ -32,11 +32,7 @@ def truth_of(recipe: Recipe, dataset: Dataset) -> Truth:
             f"The true function gives {target} from {listed(features)}. To see it, make "
             f"{target} the target and use {'those features' if features[1:] else 'that feature'}."
         )
-    return recipe.source.truth(_params(recipe))
-
-
-def _params(recipe: Recipe) -> dict[str, object]:
-    return {control.name: recipe[control.key] for control in recipe.source.controls}
+    return recipe.source.truth(recipe.source_params)
 
 
 def deciding(dataset: Dataset, values: Floats) -> Array:
@@ -62,7 +58,7 @@ class ErrorParts:
 
 def error_parts(recipe: Recipe, scene: Scene, truth: TrueFunction, points: Floats) -> ErrorParts:
     """The decomposition, from fits to new samples of the same size as the training set."""
-    dataset, params = scene.dataset, _params(recipe)
+    dataset, params = scene.dataset, recipe.source_params
     assert dataset.target is not None
     target = dataset.target
     fresh = recipe.source.columns(params | {"n_samples": FRESH_ROWS, "random_state": _FIRST_SEED})

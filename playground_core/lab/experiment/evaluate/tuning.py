@@ -113,15 +113,9 @@ def by_neighbours(scoring: Scoring, fit: Fit, max_k: int) -> list[Estimate]:
     """The estimates for k = 1, 2, …, leaving out each row with its duplicates or its group."""
     rows = fit.dataset.train
     units, unit = np.unique(fit.dataset.split.units[rows], return_inverse=True)
-    return [
-        jackknife(
-            scoring,
-            scoring.outcome(fit, fit.to_original_units(answers), rows),
-            unit,
-            1 / (len(units) - 1),
-        )
-        for answers in leave_one_out_answers(fit.model, fit.X_train, fit.y_train, max_k, unit)
-    ]
+    answers = leave_one_out_answers(fit.model, fit.X_train, fit.y_train, max_k, unit)
+    outcomes = (scoring.outcome(fit, fit.to_original_units(one), rows) for one in answers)
+    return [jackknife(scoring, outcome, unit, 1 / (len(units) - 1)) for outcome in outcomes]
 
 
 def by_pruning(scoring: Scoring, fit: Fit, kind: str) -> tuple[PruningCurve, list[Estimate]]:

@@ -157,11 +157,8 @@ def _answers(
     elif dataset.keeps_missing:
         note = f"Missing values in {count} were given to the model as they are."
     answers = [(name, _spread(len(wanted), rows, values)) for name, values in found]
-    return (
-        answers,
-        list(filter(None, [note if has_missing.any() else "", fit.balance_note])),
-        (rows, responses),
-    )
+    notes = list(filter(None, [note if has_missing.any() else "", fit.balance_note]))
+    return answers, notes, (rows, responses)
 
 
 def _spread(count: int, rows: Ints, values: Any) -> Array:

@@ -229,12 +229,9 @@ def frame(dataset: Dataset, curve_margin: float = 0.2) -> Window:
         if dataset.source.is_drawn and not (inside.all() and share.max() > 0.35):
             return tuple(own.ravel().tolist())
         slack = 0.02 * np.ptp(usual, axis=1)
-        usual = np.column_stack(
-            [
-                np.minimum(usual[:, 0], data[:, 0] - slack),
-                np.maximum(usual[:, 1], data[:, 1] + slack),
-            ]
-        )
+        lows = np.minimum(usual[:, 0], data[:, 0] - slack)
+        highs = np.maximum(usual[:, 1], data[:, 1] + slack)
+        usual = np.column_stack([lows, highs])
     return tuple(usual.astype(float).ravel().tolist())
 
 

@@ -72,7 +72,6 @@ class WrongAnswer:
     blank: int
     # What to tell the student, after their answer.
     reason: str
-    common_mistake: CommonMistake | None = None
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,7 @@ def _check(student: "_Student", at: int, typed: Typed, variants: Variants) -> Wr
         reason = "follows from your earlier answers, but their rounding has made it wrong."
         return WrongAnswer(at, f"{reason} {advice}")
     if mistake := _diagnose(student, at, typed, variants):
-        return WrongAnswer(at, f"is not right. That is what you get {mistake.value}.", mistake)
+        return WrongAnswer(at, f"is not right. That is what you get {mistake.value}.")
     if typed.digits < 2 and abs(typed.value - exact) <= typed.unit / 2:
         return WrongAnswer(at, "is close, but not precise enough. Give at least two digits.")
     if not typed.value and abs(exact) < 0.005:

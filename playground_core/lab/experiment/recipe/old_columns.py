@@ -111,8 +111,7 @@ def convert_places(recipe: Recipe) -> dict[str, Any]:
 def _old_axes(recipe: Recipe) -> dict[str, Sequence[float]]:
     """For each column, where its categories are today, listed in their old order."""
     source, upload, edits = recipe.source, recipe.upload, recipe[POINTS.key]
-    params = {control.name: recipe[control.key] for control in source.controls}
-    own = upload.table if upload else Table.of(source.columns(params))
+    own = upload.table if upload else Table.of(source.columns(recipe.source_params))
     axes: dict[str, Sequence[float]] = {}
     for column in own.edited(edits):
         # Drawn categories came last, unless the drawing was the whole table.

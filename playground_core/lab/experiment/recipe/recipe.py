@@ -63,6 +63,10 @@ class Recipe:
         return SOURCES[self["data"]]
 
     @property
+    def source_params(self) -> dict[str, Any]:
+        return {control.name: self[control.key] for control in self.source.controls}
+
+    @property
     def entry(self) -> Entry:
         return models_for(self.task)[self["model"]]
 

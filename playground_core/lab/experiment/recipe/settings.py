@@ -10,6 +10,8 @@ from playground_core.lab.catalogue.controls import (
     Slider,
     Text,
     Texts,
+    count_slider,
+    fraction_slider,
     seed,
 )
 from playground_core.lab.catalogue.data.source import TASKS
@@ -63,15 +65,13 @@ FILTER = (
     ),
     Text("data.filter_value", "Value", "A category, a number, or a date as year-month-day."),
 )
-COMPONENTS = Slider(
+COMPONENTS = count_slider(
     "data.components",
     "Principal components",
     "PCA replaces the features with this many directions of greatest variance (n_components). "
     "The plot shows the first two.",
     None,
-    low=1,
     high=50,
-    integer=True,
     before=(None, "off"),
     folded=True,
     parameter="n_components",
@@ -115,25 +115,22 @@ SPLIT = (
         parameter="test_size",
     ),
     seed("split.random_state", "Split seed", "another choice of test rows"),
-    Slider(
+    count_slider(
         "split.folds",
         "Folds",
         "Cross-validation holds out each of this many parts of the training rows in turn.",
         5,
         low=2,
         high=20,
-        integer=True,
         after=(None, "leave one out"),
         parameter="cv",
     ),
-    Slider(
+    count_slider(
         "split.repeats",
         "Repeats",
         "Repeats cross-validation with new folds, which makes a small table's scores vary less.",
         None,
-        low=1,
         high=10,
-        integer=True,
         before=(None, "auto"),
     ),
 )
@@ -189,14 +186,12 @@ DDOF = Choice(
     folded=True,
     when=("scaling", (AUTO, "z-score")),
 )
-DEGREE = Slider(
+DEGREE = count_slider(
     "prep.degree",
     "Polynomial degree",
     "Adds powers and products of the features, so that a linear model can fit a curve (degree).",
     1,
-    low=1,
     high=15,
-    integer=True,
     parameter="degree",
 )
 TERMS = Choice(
@@ -216,14 +211,8 @@ SLOPES = Choice(
     options={"same": "The same", "own": "One each"},
     when=("degree", (1,)),
 )
-BINS = Slider(
-    "prep.bins",
-    "Bins",
-    "Cuts each numeric column into this many equal ranges.",
-    5,
-    low=2,
-    high=20,
-    integer=True,
+BINS = count_slider(
+    "prep.bins", "Bins", "Cuts each numeric column into this many equal ranges.", 5, low=2, high=20
 )
 WORDS = (
     Choice(
@@ -233,7 +222,7 @@ WORDS = (
         "counts",
         options={"counts": "Counts", "tf-idf": "TF-IDF"},
     ),
-    Slider(
+    count_slider(
         "prep.max_features",
         "Vocabulary",
         "Keeps only this many of the most frequent words (max_features).",
@@ -241,18 +230,14 @@ WORDS = (
         low=5,
         high=1000,
         log=True,
-        integer=True,
         parameter="max_features",
     ),
 )
-PROBABILITY_THRESHOLD = Slider(
+PROBABILITY_THRESHOLD = fraction_slider(
     "threshold",
     "Threshold",
     "The positive class is predicted when its probability is above this.",
     0.5,
-    low=0,
-    high=1,
-    step=0.01,
 )
 SCORE_THRESHOLD = replace(
     PROBABILITY_THRESHOLD,
@@ -262,15 +247,13 @@ SCORE_THRESHOLD = replace(
     high=3,
     step=0.05,
 )
-FALSE_ALARM_COST = Slider(
+FALSE_ALARM_COST = count_slider(
     "cost.false_alarm",
     "False alarm costs",
     "The cost of a false positive: wrongly predicting the positive class.",
     1,
-    low=1,
     high=100,
     log=True,
-    integer=True,
 )
 COSTS = (
     FALSE_ALARM_COST,

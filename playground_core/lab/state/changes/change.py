@@ -115,9 +115,8 @@ def _with_swaps(recipe: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
 
     A model with extra features keeps a column that leaves the plot, as one more extra feature.
     """
-    is_new_target = changes.get("data.target", recipe.get("data.target")) != recipe.get(
-        "data.target"
-    )
+    target = recipe.get("data.target")
+    is_new_target = changes.get("data.target", target) != target
     if is_new_target and recipe.source.is_file and recipe.task != "cluster":
         changes = {"data.extra": None} | changes  # The features are proposed again.
     elif changes.get("data.y") == "" != recipe.get("data.y") and recipe.task != "regress":

@@ -1,6 +1,6 @@
 """The controls that override how a file is read, by the names of `read_table`'s arguments."""
 
-from playground_core.lab.catalogue.controls import Choice, Control, Slider, Text
+from playground_core.lab.catalogue.controls import Choice, Control, Text, count_slider
 
 _AUTO = {None: "Automatic"}
 
@@ -46,22 +46,20 @@ OVERRIDES: dict[str, Control] = {
             "Whether 01/02 is in February or in January.",
             options=_AUTO | {True: "Day first", False: "Month first"},
         ),
-        Slider(
+        count_slider(
             "read.header_row",
             "Header row",
             "The line that holds the names; 0 for none.",
             low=0,
             high=200,
-            integer=True,
             before=(None, "automatic"),
         ),
-        Slider(
+        count_slider(
             "read.footer_rows",
             "Footer rows",
             "How many rows at the end are totals or notes, and not data.",
             low=0,
             high=100,
-            integer=True,
             before=(None, "automatic"),
         ),
     )
