@@ -140,7 +140,7 @@ def figure(traces: Iterable[Spec], x_axis: Spec, y_axis: Spec, **more: Any) -> S
     return {"data": list(traces), "layout": layout | more}
 
 
-def upright(x: float, colour: str = INK, dash: str = "dot") -> Spec:
+def upright(x: float, dash: str = "dot") -> Spec:
     """A layout shape: a vertical line from the bottom of the chart to the top."""
-    style = {"color": colour, "width": 1.5, "dash": dash}
+    style = {"color": INK, "width": 1.5, "dash": dash}
     return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": style}

@@ -26,22 +26,16 @@ def field(control: Control, value: Any, **options: Any) -> Spec:
             stops = _stops(control, value)
         return spec | {"kind": "slider", "stops": list(stops)} | options
     if isinstance(control, Sizes):
-        return (
-            spec
-            | {"kind": "sizes", "most": control.max_count, "largest": control.largest}
-            | options
-        )
+        limits = {"most": control.max_count, "largest": control.largest}
+        return spec | {"kind": "sizes", **limits} | options
     if isinstance(control, Choice):
         labels = control.options.values()
         fits = len(labels) <= 4 and sum(map(len, labels)) <= _SEGMENT_LETTERS
         listed = [[control.write(option), label] for option, label in control.options.items()]
         spec |= {"groups": dict(control.groups)} if control.groups else {}
         return spec | {"kind": "segments" if fits else "select", "options": listed} | options
-    return (
-        spec
-        | {"kind": "text", "longest": control.longest if isinstance(control, Text) else None}
-        | options
-    )
+    longest = control.longest if isinstance(control, Text) else None
+    return spec | {"kind": "text", "longest": longest} | options
 
 
 @lru_cache(maxsize=256)

@@ -42,7 +42,7 @@ export function gridField(spec) {
     boxAt(row, column).setAttribute("aria-label", row ? `${names[column]}, row ${row}` : `Name of column ${column + 1}`);
 
   function growTo(count) {
-    for (let row = table.rows.length; row < Math.min(count, spec.mostRows + 1); row++) {
+    for (let row = table.rows.length; row < Math.min(count, spec.maxRows + 1); row++) {
       const cells = names.map((_, column) => element(row ? "td" : "th", {}, box(row, column)));
       table.append(element("tr", {}, element("th", { scope: "row" }, row ? `${row}` : ""), ...cells));
       for (const column of names.keys()) describe(row, column);

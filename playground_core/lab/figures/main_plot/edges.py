@@ -32,8 +32,8 @@ def changes(xs: Floats, labels: Array, decide: Callable[[Floats], Array]) -> Flo
     return (low + high) / 2
 
 
-def uprights(places: Floats, top: float = 1.02) -> tuple[Floats, Floats]:
-    ends = [np.column_stack([places, np.full(len(places), y)]) for y in (LINE_SPAN[0], top)]
+def uprights(places: Floats) -> tuple[Floats, Floats]:
+    ends = [np.column_stack([places, np.full(len(places), y)]) for y in (LINE_SPAN[0], 1.02)]
     return segments(*ends)
 
 

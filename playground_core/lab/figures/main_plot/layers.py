@@ -183,11 +183,8 @@ def _nearest_centroids(fit: Fit, scene: Scene) -> tuple[Floats, Floats, Ints, Fl
     """The nearest centroid on a grid. Squared distances are used, so that edges are straight."""
     xs, ys = scene.grid(fit, GRID_POINTS // 2)
     distances = scene.over_grid(lambda X: fit.model.transform(fit.prepare(X)), fit, xs, ys)
-    return (
-        xs,
-        ys,
-        *regions.winners_and_leads(-(np.moveaxis(distances / (distances.max() or 1), 2, 0) ** 2)),
-    )
+    scores = -(np.moveaxis(distances / (distances.max() or 1), 2, 0) ** 2)
+    return xs, ys, *regions.winners_and_leads(scores)
 
 
 def _exact_grid(fit: Fit, scene: Scene, xs: Floats, ys: Floats) -> tuple[Floats, Floats] | None:

@@ -32,7 +32,7 @@ class Evidence:
     threshold: float | None
 
 
-def whole_model(fit: Fit, threshold: float | None, has_overlay: bool = True) -> RowPlot:
+def whole_model(fit: Fit, threshold: float | None, has_overlay: bool) -> RowPlot:
     """`has_overlay` adds what the model has learnt beside its predictions."""
     if fit.dataset.task == "regress":
         return _predicted_against_actual(fit)
@@ -126,8 +126,8 @@ def over_time(fit: Fit, threshold: float | None, time: Column) -> RowPlot:
     dataset, period = fit.dataset, frame(plotted_as(fit.dataset, time, time))[:2]
     if dataset.task == "regress":
         residuals = Column("Residual (actual − predicted)", dataset.y - fit.responses)
-        reach = np.ptp(_span_of_both(dataset.y, fit.responses))
-        size = _padded(np.append(np.abs(residuals.values).clip(max=reach), 0))[1]
+        furthest = np.ptp(_span_of_both(dataset.y, fit.responses))
+        size = _padded(np.append(np.abs(residuals.values).clip(max=furthest), 0))[1]
         zero = line(period, [0, 0], INK, 1.8, name="perfect prediction", legendrank=1200)
         about = "A long run of residuals on one side of 0 means that the model has missed a change."
         return _regression(fit, time, residuals, (*period, -size, size), zero, about)

@@ -39,7 +39,7 @@ def compare_two(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
         Choice(f"view.{dash}", f"{dash.title()} line", "One of the two models.", at, options=names)
         for dash, at in zip(("solid", "dashed"), names, strict=False)
     ]
-    yield form(forms.row(*(forms.field(c, context.chosen(c), kind="select") for c in controls)))
+    yield form(forms.row(*(context.option(c, kind="select")[1] for c in controls)))
     pair = [recipe.compared()[context.chosen(control)] for control in controls]
     fits = [context.fit_of(own, dataset) for own in pair]
     thresholds = [own.threshold for own in pair]

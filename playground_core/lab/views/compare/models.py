@@ -221,9 +221,8 @@ def _card(context: Context, recipe: Recipe, slot: str, result: Result, dataset: 
         yield text.stack(text.paragraph(text.tag("b", score), f" {label}"))
         is_bare = hiding.hides(context, AnswerKind.BOUNDARY)
         figure = _small_plot(context, dataset) if is_bare else result.figure
-        if plot_kinds.has_axes(context, dataset) and not hiding.hides(
-            context, AnswerKind.COMPONENTS
-        ):
+        has_shares = not hiding.hides(context, AnswerKind.COMPONENTS)
+        if has_shares and plot_kinds.has_axes(context, dataset):
             figure = plot.with_variance_shares(figure, dataset)
         yield Chart(f"compared-{slot}", figure, caption, 285)
     if result.problems and not (result.scores and hiding.hides(context, hiding.FIT_NOTES)):

@@ -83,9 +83,7 @@ def column_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec]
 
     def menu(key: str, names: Iterable[str], blank: str = "", **looks: str) -> Spec:
         options = forms.menu_options(names, blank)
-        return forms.field(
-            recipe.controls[key], recipe[key], kind="select", options=options, **looks
-        )
+        return context.setting(key, kind="select", options=options, **looks)
 
     if recipe.task == "cluster":
         truth = {"label": "True labels", "help": "Known groups to check the clusters against."}
@@ -110,24 +108,15 @@ def column_fields(context: Context, dataset: Dataset | None) -> tuple[list[Spec]
         colour = {"label": "Colour", "help": "Each of its categories has a colour and a line."}
         axes[1 if table[recipe["data.x"]].is_number else 0] |= colour
     # The map of two models' disagreement is always a slice.
-    if (
-        dataset is None
-        or plot_kinds.has_axes(context, dataset)
-        or recipe["panel"] == "disagreement"
-    ):
+    is_map = recipe["panel"] == "disagreement"
+    if dataset is None or is_map or plot_kinds.has_axes(context, dataset):
         shown += axes
     if len(features) > min(len(in_use), 2):
         label = f"Features: {len(in_use)} of {len(features)} columns"
         hint = "Opens Set up, where you choose the target, the features and the test rows."
-        shown.append(
-            forms.button(
-                label,
-                events.GoAndChange("data", {"view.data": "set-up"}),
-                help=hint,
-                key="data.extra",
-            )
-        )
-    return shown, [*folded, forms.field(recipe.controls["data.gaps"], recipe["data.gaps"])]
+        to_set_up = events.GoAndChange("data", {"view.data": "set-up"})
+        shown.append(forms.button(label, to_set_up, help=hint, key="data.extra"))
+    return shown, [*folded, context.setting("data.gaps")]
 
 
 def _targets(table: Table, task: str) -> list[str]:

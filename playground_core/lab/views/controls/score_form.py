@@ -30,16 +30,15 @@ def _automatic(field: Spec, meaning: str) -> Spec:
 
 def split_fields(context: Context, dataset: Dataset | None) -> list[Spec]:
     """The fields for how rows are split, less any that would change nothing."""
-    recipe, fields = context.recipe, []
-    if "split.by" in recipe.controls:
-        by = context.setting("split.by")
-        if dataset is not None and recipe["split.by"] == "auto":
-            by = _automatic(by, dict(by["options"])[dataset.split.by])
-        fields += [by, *_split_columns(context, dataset)]
-        if recipe["split.copies"] == "apart" or (
-            dataset is not None and dataset.split.n_duplicates
-        ):
-            fields.append(context.setting("split.copies"))
+    recipe = context.recipe
+    if "split.by" not in recipe.controls:
+        return []
+    by = context.setting("split.by")
+    if dataset is not None and recipe["split.by"] == "auto":
+        by = _automatic(by, dict(by["options"])[dataset.split.by])
+    fields = [by, *_split_columns(context, dataset)]
+    if recipe["split.copies"] == "apart" or (dataset is not None and dataset.split.n_duplicates):
+        fields.append(context.setting("split.copies"))
     return fields
 
 

@@ -33,10 +33,8 @@ def screen(context: Context) -> Screen:
     if recipe[_VIEW.key] is None and recipe.source.is_drawn:
         opened = "type"
     # A refused paste stays on its view, so that the text can be corrected.
-    if (refused := context.state.refused) and (refused.file.name, opened) != (
-        editor.PASTED,
-        "type",
-    ):
+    refused = context.state.refused
+    if refused and not (refused.file.name == editor.PASTED and opened == "type"):
         opened = "table"
 
     def controls() -> Blocks:

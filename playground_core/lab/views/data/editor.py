@@ -39,7 +39,7 @@ def show(context: Context, recipe: Recipe, dataset: Dataset | None) -> Blocks:
         "label": "The typed table",
         "cells": cells,
         "longest": LONGEST_CELL,
-        "mostRows": MAX_DRAWN_ROWS,
+        "maxRows": MAX_DRAWN_ROWS,
     }
     target = "" if recipe.task == "cluster" else ", with the target last"
     yield form(

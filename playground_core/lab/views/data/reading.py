@@ -79,10 +79,8 @@ def override_fields(
     overrides, found = file.overrides, upload.read_with if upload else {}
     fields = []
     if upload and len(upload.sheets) > 1:
-        sheets, sheet = (
-            {name: name for name in upload.sheets},
-            overrides.get("sheet", found["sheet"]),
-        )
+        sheets = {name: name for name in upload.sheets}
+        sheet = overrides.get("sheet", found["sheet"])
         fields.append(forms.choice("read.sheet", "Sheet", sheets, sheet) | sends("sheet"))
     elif upload is None and context.tables.raw(file).startswith(workbook.SIGNATURES):
         fields.append(forms.field(_SHEET, overrides.get("sheet")) | sends("sheet"))

@@ -87,14 +87,9 @@ def _target_menu(recipe: Recipe, table: Table, target: str) -> Spec:
     able = table.remembered("tasks", None, lambda: {c.name: possible_tasks(c) for c in table})
     names = [name for name, own in able.items() if tasks.intersection(own[:1]) or name == target]
     nothing = "Nothing: find clusters" if "cluster" in tasks else ""
-    return {
-        "kind": "select",
-        "key": "set-up.target",
-        "label": "What do you want to predict?",
-        "options": forms.menu_options(names, nothing),
-        "value": target,
-        **forms.sends(events.ChooseTarget()),
-    }
+    menu = forms.choice("set-up.target", "What do you want to predict?", {}, target)
+    menu["options"] = forms.menu_options(names, nothing)
+    return menu | forms.sends(events.ChooseTarget())
 
 
 def _rows(context: Context) -> Spec | None:
@@ -136,12 +131,10 @@ def _missing_codes(recipe: Recipe) -> Spec | None:
 
 
 def _buttons(recipe: Recipe) -> Spec | None:
-    count = len(feature_names(recipe))
+    features = text.count(len(feature_names(recipe)), "feature")
     verb = "Find clusters in" if recipe.task == "cluster" else "Fit on"
     return forms.row(
-        forms.button(
-            f"{verb} {text.count(count, 'feature')}", events.GoTo(recipe.task), primary=True
-        ),
+        forms.button(f"{verb} {features}", events.GoTo(recipe.task), primary=True),
         forms.button("Plot the best two", events.PlotBestTwo()),
     )
 

@@ -270,11 +270,9 @@ SCORE_PANELS = {
 
 def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     """Each tab's label, and the ids of the panels under it."""
-    has_surface = context.dataset.task == "regress" and len(context.dataset.axes) == 2
     own = list(context.fit.entry.picture.panels)
     if context.dataset.is_on_a_line:
         own += context.fit.entry.picture.line_panels
-    has_columns = context.dataset.task != "cluster" and not context.dataset.is_text
     has_pca = context.dataset.projection is not None
     grouped = {
         "Model": (*own, own_line.ID, "inference", "3d", "pca"),
@@ -287,9 +285,9 @@ def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     applies = {
         own_line.ID: own_line.is_offered(context),
         "inference": inference.is_offered(context),
-        "3d": has_surface,
+        "3d": context.dataset.task == "regress" and len(context.dataset.axes) == 2,
         truth.ID: context.dataset.has_truth,
-        "importance": has_columns,
+        "importance": context.dataset.task != "cluster" and not context.dataset.is_text,
         **dict.fromkeys(("pca", "pca-sums", "pca-about"), has_pca),
     }
     offered = {

@@ -1,7 +1,6 @@
 """The middle of the page: the scores, the plot, the tools that act on it, and its notes."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -109,21 +108,16 @@ def _figure(context: FitContext, scene: Scene) -> Spec:
 
 
 def _framed(
-    context: Context,
-    scene: Scene,
-    layer: layers.Layer,
-    dots: list[Spec],
-    marks: list[Spec],
-    **layout: Any,
+    context: Context, scene: Scene, layer: layers.Layer, dots: list[Spec], marks: list[Spec]
 ) -> Spec:
     zooms = pointer.tool(context.state, scene.dataset) == "probe"
-    layout = {
+    layout: Spec = {
         # Keeps a zoom that the server has not yet seen when it answers an earlier change.
         "uirevision": repr(scene.window),
         "dragmode": zooms and "zoom",
         "hovermode": zooms and "closest",
         "meta": {"movable": pointer.can_move(context.state, scene.dataset)},
-    } | layout
+    }
     marks = [*marks, *toolbar.marks(context, scene.dataset)]
     whole = context.state.frame or frame(scene.dataset)
     figure = plot.main_figure(scene, whole, layer, dots, marks, **layout)

@@ -13,6 +13,7 @@ from playground_core.lab.catalogue.controls import Control
 from playground_core.lab.catalogue.data.source import TASKS
 from playground_core.lab.catalogue.data.sources import SOURCES
 from playground_core.lab.catalogue.entry import Entry
+from playground_core.lab.experiment.fit.starts import UNPLOTTED
 from playground_core.lab.lessons import all_lessons
 from playground_core.lab.state import events
 from playground_core.lab.state.state import State
@@ -77,12 +78,9 @@ def _models(synonyms: Mapping[str, list[str]]) -> Iterator[Item]:
         yield Item(label, "Model", first.about.definition, names, entries)
 
 
-def _term(name: str, term: Mapping[str, Any], where: str = "") -> Item:
-    settings, control, tasks = (
-        dict(term.get("settings", {})),
-        term.get("control", ""),
-        term.get("tasks", TASKS),
-    )
+def _term(name: str, term: Mapping[str, Any]) -> Item:
+    settings, control = dict(term.get("settings", {})), term.get("control", "")
+    tasks = term.get("tasks", TASKS)
     entries = [entry for entry in ENTRIES if entry.task in tasks]
     if "models" in term:
         entries = [entry for id in term["models"] for entry in entries if entry.id == id]
@@ -90,7 +88,7 @@ def _term(name: str, term: Mapping[str, Any], where: str = "") -> Item:
         entries = [entry for entry in entries if term.get("panel") in _own_panels(entry)]
     if "panel" in term:
         settings["panel"] = term["panel"]
-    where = where or ("Setting" if control else "Panel" if "panel" in term else "Model")
+    where = "Setting" if control else "Panel" if "panel" in term else "Model"
     synonyms, needs = term.get("also", ()), term.get("needs", ())
     return Item(name, where, term.get("is", ""), synonyms, entries, tasks, settings, needs, control)
 
@@ -126,7 +124,7 @@ def _controls() -> Iterator[Item]:
         for control in entry.controls:
             owners.setdefault((control.key, control.label), (control, []))[1].append(entry)
     for control, entries in owners.values():
-        if control.key not in _WITH_NO_FIELD and not control.idle:
+        if control.key != UNPLOTTED and not control.idle:  # Another field sets that one.
             where = f"Setting of {listed(dict.fromkeys(entry.label for entry in entries), 1)}"
             yield Item(
                 control.label,
@@ -140,7 +138,3 @@ def _controls() -> Iterator[Item]:
     generated = {c.key: c for source in reversed(SOURCES.values()) for c in source.controls}
     for control in generated.values():
         yield Item(control.label, "Data setting", control.help, control=control.key)
-
-
-# Another field sets this one.
-_WITH_NO_FIELD = ("model.starts_unplotted",)

@@ -54,7 +54,7 @@ def gaussian_chart(number: int, name: str, means: Floats, sds: Floats, codes: In
 
 def gaussians_panel(context: FitContext) -> Blocks:
     fit, model = context.fit, context.fit.model
-    codes, direct = context.dataset.colours(fit.labels), fit.is_direct
+    codes, direct = fit.colours, fit.is_direct
     means, sds = model.theta_, np.sqrt(model.var_)
     if direct and fit.scaler:
         means, sds = means * fit.scaler.divisor_ + fit.scaler.offset_, sds * fit.scaler.divisor_
@@ -69,7 +69,7 @@ def gaussians_panel(context: FitContext) -> Blocks:
         yield gaussian_chart(number, names[at], means[:, at], sds[:, at], codes)
         pairs = zip(means[:, at], sds[:, at], strict=True)
         columns[f"{names[at]} "] = [f"{show(mean)} ± {show(sd)}" for mean, sd in pairs]
-    divisor = divisor_remark(context.fit.model.ddof, context.fit.model.shared_variance)
+    divisor = divisor_remark(model.ddof, model.shared_variance)
     note = f"Each cell is the mean ± the standard deviation. {divisor}"
     yield text.stack(text.table(columns), text.note(note))
     if direct:
@@ -133,7 +133,7 @@ def likelihoods_panel(context: FitContext) -> Blocks:
 def factors_panel(context: FitContext) -> Blocks:
     """Mixed naive Bayes: the factor that it has learnt for each column."""
     fit, model, axes = context.fit, context.fit.model, context.dataset.axes
-    names, codes = fit.names.features, context.dataset.colours(fit.labels)
+    names, codes = fit.names.features, fit.colours
     rows: dict[str, Any] = {"prior": model.class_prior_}
     plotted_first = [*axes, *context.dataset.hidden][:_MAX_COLUMNS]
     n_charts, is_cut = 0, len(names) > _MAX_COLUMNS

@@ -27,8 +27,8 @@ def _projection(context: FitContext) -> Projection:
 
 def _strongest(pca: PCA) -> Ints:
     """The features with the largest loadings on the first two components."""
-    reach = np.linalg.norm(pca.components_[:2], axis=0)
-    return np.sort(np.argsort(-reach, kind="stable")[:_MAX_FEATURES])
+    lengths = np.linalg.norm(pca.components_[:2], axis=0)
+    return np.sort(np.argsort(-lengths, kind="stable")[:_MAX_FEATURES])
 
 
 def marks(context: FitContext) -> list[Spec]:
@@ -69,9 +69,7 @@ def _loadings(context: FitContext) -> list[text.Html]:
     ]
     columns = {"feature": [*labels, "variance", "share"]}
     for at in range(min(max(len(context.dataset.features), 2), pca.n_components_, _MAX_COMPONENTS)):
-        loadings = [
-            f"{round(v, 4) + 0.0:.4f}".replace("-", "−") for v in pca.components_[at, listed]
-        ]
+        loadings = [text.decimal(loading, 4) for loading in pca.components_[at, listed]]
         share = text.percent(pca.explained_variance_ratio_[at])
         columns[component_name(at)] = [*loadings, show(pca.explained_variance_[at]), share]
     remark = sentences(

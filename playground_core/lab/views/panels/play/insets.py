@@ -75,12 +75,9 @@ def _dendrogram(context: FitContext, animation: Animation) -> Inset:
 
     def moves(at: int) -> Moves:
         frame = animation.frames[at]
-        model, has_merged = frame.fit.model, frame.step and not animation.varies_a_setting
-        over = (
-            dendrogram.cut_marks(model)
-            if animation.varies_a_setting
-            else dendrogram.latest_merge(model)
-        )
+        model, grows = frame.fit.model, not animation.varies_a_setting
+        has_merged = grows and frame.step
+        over = dendrogram.latest_merge(model) if grows else dendrogram.cut_marks(model)
         change = patch(replaces=["model"], under=dendrogram.model_traces(model), over=over)
         places = positions(frame.fit.dataset, frame.fit)
         marks = dendrogram.merge_marks(frame.fit, places, frame.step - 1) if has_merged else []

@@ -39,6 +39,7 @@ from playground_core.lab.views.panels.play.insets import (
     patch,
 )
 from playground_core.resources import progress
+from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
 MAX_BYTES = 1_900_000
@@ -177,9 +178,7 @@ def pack(context: FitContext, animation: Animation) -> PackedAnimation:
     )
 
 
-def _curve(
-    context: FitContext, animation: Animation, steps: list[Any], heights: np.ndarray
-) -> Spec:
+def _curve(context: FitContext, animation: Animation, steps: list[Any], heights: Floats) -> Spec:
     varies_a_setting = animation.varies_a_setting
     across = axis(
         animation.step_name,
@@ -204,17 +203,13 @@ def _main(context: FitContext, frame: Frame, marks: Sequence[Spec]) -> Spec:
     layer = layers.model_layer(
         fit, scene, View(context.recipe.threshold), layers.surface(fit, scene, _GRID)
     )
-    if not fit.entry.changes_points:
-        under, over = _correction(context, frame)
-        under, over = [*under, *layer.under], [*marks, *layer.over, *over]
-        return patch(replaces=["model"], images=layer.images, under=under, over=over)
-    dots = list(map(_without_hover, plot.own_points(scene, fit)))
-    return patch(
-        replaces=["model", "points"],
-        images=layer.images,
-        under=[*layer.under, *dots],
-        over=[*marks, *layer.over],
-    )
+    over = [*marks, *layer.over]
+    if fit.entry.changes_points:
+        under = [*layer.under, *map(_without_hover, plot.own_points(scene, fit))]
+        return patch(replaces=["model", "points"], images=layer.images, under=under, over=over)
+    earlier_boundary, ringed = _correction(context, frame)
+    under = [*earlier_boundary, *layer.under]
+    return patch(replaces=["model"], images=layer.images, under=under, over=[*over, *ringed])
 
 
 def _without_hover(trace: Spec) -> Spec:

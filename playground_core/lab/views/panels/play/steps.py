@@ -54,7 +54,7 @@ def first_step(context: FitContext) -> str:
     return next(iter(_steps(context)), "")
 
 
-def step_menu(context: FitContext, label: str = "Step") -> tuple[str, Spec | None]:
+def step_menu(context: FitContext) -> tuple[str, Spec | None]:
     """The link's step or else the first, and a menu of the steps if there are several."""
     steps, named = list(_steps(context)), context.recipe[STEP]
     chosen = named if named in steps else first_step(context)
@@ -64,7 +64,7 @@ def step_menu(context: FitContext, label: str = "Step") -> tuple[str, Spec | Non
         for at, step in enumerate(steps)
         if at in kept or step == chosen
     }
-    return chosen, forms.choice(STEP, label, options, chosen) if len(steps) > 1 else None
+    return chosen, forms.choice(STEP, "Step", options, chosen) if len(steps) > 1 else None
 
 
 def explanation_of(fit: Fit, step: Any) -> Explanation | None:

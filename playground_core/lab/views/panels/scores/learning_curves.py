@@ -28,9 +28,8 @@ _ROWS = "rows"
 
 def panel(context: FitContext) -> Blocks:
     sliders = variable_settings(context.recipe, context.dataset)
-    options = {key: slider.label for key, slider in sliders.items()} | {
-        _ROWS: "Training rows (learning curve)"
-    }
+    options = {key: slider.label for key, slider in sliders.items()}
+    options[_ROWS] = "Training rows (learning curve)"
     chooser = Choice(
         "view.curve", "Score against", "What to vary.", next(iter(options)), options=options
     )
@@ -72,10 +71,8 @@ def over_setting(context: FitContext, slider: Slider) -> Blocks:
     stops = slider.stops(current)
     places = sorted(map(stops.index, results))
     curve = [results[stops[place]] for place in places]
-    found, now = (
-        rank_estimates(metric, [one.score for one in curve]),
-        places.index(stops.index(current)),
-    )
+    found = rank_estimates(metric, [one.score for one in curve])
+    now = places.index(stops.index(current))
     best, labels = curve[found.best], [forms.stop_label(slider, stop) for stop in stops]
     marks = [
         charts.best_mark(places[found.best], best.score.value),

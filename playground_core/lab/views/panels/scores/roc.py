@@ -120,7 +120,7 @@ def _recommendation(context: FitContext, scoring: Scoring, folds: Folds) -> Form
 def _one_against_the_rest(context: FitContext) -> Blocks:
     rows, which_rows = context.judged
     traces, areas = [line([0, 1], [0, 1], MUTED, 1, "dot")], []
-    codes = context.dataset.colours(context.fit.labels)
+    codes = context.fit.colours
     for at, (label, code) in enumerate(zip(context.fit.labels, codes, strict=True)):
         truth = context.dataset.y[rows] == label
         scores = context.fit.ranking(context.fit.responses[rows], at)

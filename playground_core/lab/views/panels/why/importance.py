@@ -9,8 +9,6 @@ from playground_core.lab.experiment.evaluate.importance import (
     partial_dependence,
     permutation_importance,
 )
-from playground_core.lab.experiment.evaluate.scores import Scoring
-from playground_core.lab.experiment.recipe.recipe import SCORE
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, categories, figure, line, numbers
 from playground_core.lab.figures.diagrams import charts
@@ -29,7 +27,7 @@ def panel(context: FitContext) -> Blocks:
         found = context.cached_with_progress(
             "Shuffling columns",
             lambda: permutation_importance(recipe, context.fit),
-            recipe.key(*SCORE),
+            context.score_key,
         )
     except Refusal as refusal:  # The model's answers can be shown even if they can't be scored.
         order = list(range(len(features)))
@@ -45,7 +43,7 @@ def panel(context: FitContext) -> Blocks:
 
 
 def _which(context: FitContext, found: Importance, order: list[int]) -> Blocks:
-    metric, shown = Scoring.of(context.recipe, context.dataset).metric, order[:_MAX_BARS]
+    metric, shown = context.scoring.metric, order[:_MAX_BARS]
     members = [[context.dataset.features[at].name for at in group] for group in found.groups]
     names = [" & ".join(group) for group in members]
     together = [listed(group, 6) for group in members if len(group) > 1]

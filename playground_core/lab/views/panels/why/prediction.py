@@ -75,9 +75,8 @@ def _probed_rows(context: FitContext) -> Ints:
     values = context.scene.values_at(_place(context)[None])
     is_same = (dataset.values == values) | (np.isnan(dataset.values) & np.isnan(values))
     rows = np.flatnonzero(is_same.all(axis=1))
-    named = rows[
-        np.isin(dataset.rows[rows], [row for row in map(referenced_row, probe) if row is not None])
-    ]
+    referenced = [row for row in map(referenced_row, probe) if row is not None]
+    named = rows[np.isin(dataset.rows[rows], referenced)]
     return named if len(named) else rows
 
 

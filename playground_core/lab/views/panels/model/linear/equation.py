@@ -152,8 +152,8 @@ def _slope(context: FitContext, found: Equation) -> Blocks:
     if not (x @ x and y @ y):
         return
     best = x @ y / (x @ x)
-    reach = max(1.2 * y.std() / x.std(), 1.2 * abs(slope - best))
-    slopes = np.append(best + reach * np.linspace(-1, 1, 61), [0, slope])
+    spread = max(1.2 * y.std() / x.std(), 1.2 * abs(slope - best))
+    slopes = np.append(best + spread * np.linspace(-1, 1, 61), [0, slope])
     with np.errstate(over="ignore"):
         errors = np.mean((y - best * x) ** 2) + (x.std() * (slopes - best)) ** 2
     if not np.isfinite(errors).all():  # A descent that has diverged.

@@ -217,10 +217,8 @@ def rules_panel(context: FitContext) -> Blocks:
         columns["then"] = list(map(text.class_label, context.dataset.colours(labels), labels))  # type: ignore[arg-type]
         columns["right"] = [f"{tally(rule.n_right or 0)} of {tally(rule.n_rows)}" for rule in shown]
     else:
-        columns |= {
-            "then": [rule.prediction for rule in shown],
-            "rows": [rule.n_rows for rule in shown],
-        }
+        columns["then"] = [rule.prediction for rule in shown]
+        columns["rows"] = [rule.n_rows for rule in shown]
     more = (
         f" The first {_MAX_RULES} of {len(rules):,} are shown." if len(rules) > _MAX_RULES else ""
     )
