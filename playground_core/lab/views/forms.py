@@ -26,7 +26,7 @@ def field(control: Control, value: Any, **options: Any) -> Spec:
             stops = _stops(control, value)
         return spec | {"kind": "slider", "stops": list(stops)} | options
     if isinstance(control, Sizes):
-        limits = {"most": control.max_count, "largest": control.largest}
+        limits = {"maxCount": control.max_count, "largest": control.largest}
         return spec | {"kind": "sizes", **limits} | options
     if isinstance(control, Choice):
         labels = control.options.values()

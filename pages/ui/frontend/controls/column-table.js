@@ -1,21 +1,16 @@
 // Set up's table, with a row and a checkbox for each column of the data.
 
 import { send } from "../connection/outbox.js";
-import { element } from "../page/dom.js";
+import { element, shape } from "../page/dom.js";
 
 const CURVE_SIZE = { width: 84, height: 28 };
 
 function curvePicture(/** @type {[string, number[]][]} */ curves) {
-  const make = (tag, attributes) => {
-    const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    return node;
-  };
   const { width, height } = CURVE_SIZE;
-  const picture = make("svg", { width, height, "aria-hidden": "true" });
+  const picture = shape("svg", { width, height, "aria-hidden": "true" });
   for (const [stroke, heights] of curves) {
     const points = heights.map((up, at) => `${(at * width) / (heights.length - 1)},${2 + (1 - up) * (height - 4)}`);
-    picture.append(make("polyline", { points: points.join(" "), stroke }));
+    picture.append(shape("polyline", { points: points.join(" "), stroke }));
   }
   return picture;
 }

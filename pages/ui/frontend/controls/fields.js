@@ -86,7 +86,7 @@ function selectField(spec) {
 // A menu for each size in a list. The menus after the first empty one are disabled.
 function sizesField(spec) {
   const id = newId();
-  const menus = Array.from({ length: spec.most }, (_, at) => {
+  const menus = Array.from({ length: spec.maxCount }, (_, at) => {
     const sizes = Array.from({ length: spec.largest }, (__, index) => element("option", {}, `${index + 1}`));
     const none = at ? element("option", { value: "" }, "–") : null;
     return element("select", { "aria-label": `${spec.label}: ${at + 1}`, ...described(spec, id) }, none, ...sizes);

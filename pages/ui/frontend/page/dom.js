@@ -14,6 +14,14 @@ export function element(tag, attributes = {}, ...children) {
   return node;
 }
 
+/** @returns {any} */
+export function shape(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) if (value) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
 // The one node that a component owns, made on its first render.
 export function rootOf(component, className) {
   const parent = component.parentElement;

@@ -2,7 +2,7 @@
 
 import { wrapText } from "./measure.js";
 import { send } from "../connection/outbox.js";
-import { shape } from "./tree-shapes.js";
+import { shape } from "../page/dom.js";
 import { typeSize } from "./type-size.js";
 
 const NETWORK = { type: 12, line: 13, header: 22, gap: 4, minTile: 26, maxTile: 60, height: 340, edge: 2 };

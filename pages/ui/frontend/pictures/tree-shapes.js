@@ -1,16 +1,9 @@
 // Makes the SVG of a tree whose boxes Graphviz has placed. Text enters it only as text.
 
+import { shape } from "../page/dom.js";
 import { textWidth, wrapText } from "./measure.js";
 
 export const TREE = { type: 12, line: 14, margin: 2, edge: "#9aa1b0", lit: "#4f68e6" };
-
-/** @returns {any} */
-export function shape(tag, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) if (value) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
 
 export const parentPlace = (/** @type {string} */ place) => place.slice(0, place.lastIndexOf("/"));
 

@@ -39,10 +39,8 @@ def column_rows(proposal: Proposal, positive: int) -> list[Spec]:
     usable = [proposal.relations[c.name] for c in proposal.features if proposal.relations]
     means = [found.means[found.counts > 1] for found in usable] or [np.zeros(1)]
     # The curves share one scale, so that a flat one looks flat.
-    low, high = (
-        min(m.min(initial=np.inf) for m in means),
-        max(m.max(initial=-np.inf) for m in means),
-    )
+    low = min(m.min(initial=np.inf) for m in means)
+    high = max(m.max(initial=-np.inf) for m in means)
     rows = []
     for column in columns:
         row: Spec = {"name": column.name, "label": text.shorten(column.name, 40)}
@@ -89,11 +87,8 @@ def _relation(
 ) -> Spec:
     def mean(outputs: Floats) -> str:
         if target.is_number:
-            return (
-                _number(target, float(f"{outputs[0]:.3g}"))
-                if not target.origin
-                else show(outputs[0])
-            )
+            rounded = float(f"{outputs[0]:.3g}")
+            return show(outputs[0]) if target.origin else _number(target, rounded)
         if len(target.distinct) == 2:
             return f"{outputs[positive]:.0%}"
         return f"{outputs.max():.0%} {_name(target, float(outputs.argmax()))}"

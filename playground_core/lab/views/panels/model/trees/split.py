@@ -152,10 +152,8 @@ def _candidates_table(report: SplitReport) -> text.Html:
 
     columns: dict[str, list] = {"each feature's best split": list(map(question, found))}
     if "ratio" in report.score_name:
-        columns |= {
-            "gain": [one.gain for one in found],
-            "split info": [one.split_information for one in found],
-        }
+        columns["gain"] = [one.gain for one in found]
+        columns["split info"] = [one.split_information for one in found]
     columns[report.score_name] = [one.score for one in found]
     for name in list(columns)[1:]:  # A feature that can't split the node has no score.
         columns[name] = ["" if np.isnan(value) else value for value in columns[name]]
