@@ -46,6 +46,9 @@ def test_the_address_around_the_frame_follows_back_forward_and_a_reload(browser,
         shows(k)
     app.get_by_role("link", name="Regress", exact=True).click()
     expect(page).to_have_url(re.compile(r"/regress\?.*model=linear"))
+    # The host hears of the new page before the frame has made its entry in the history.
+    page.frames[1].wait_for_url(re.compile("/regress"))
+    page.frames[1].wait_for_function(SETTLED)
     page.evaluate("history.back()")
     shows(7)
     page.reload()

@@ -40,7 +40,8 @@ def test_an_upload_survives_a_reload_and_back_in_its_own_tab_only(visit):
     picture, link = user.picture, user.page.url
     assert user.reload().picture == picture
     user.plot_best_two("other.csv", tables.birds(names=("Crow", "Jay", "Rook"))).sees("Crow", MAIN)
-    assert user.settle().reload().back().picture == picture
+    user.settle().reload().back().arrive("Data").sees("other.csv", ".pg-set-up")
+    assert user.back().arrive("Classify").picture == picture
     user.page = user.page.context.new_page()
     user.open(link).sees("Upload it to go on")
     expect(user.page.locator(MAIN)).to_have_count(0)
@@ -137,6 +138,6 @@ def test_a_visit_carries_on_after_it_expires_and_after_a_restart(browser):
         )
         # Regress switches to the upload. Its α comes back with the data that it was chosen for.
         assert user.settle().go_to("Regress").query["model"] == "ridge"
-        assert user.pick("Line").query["model.alpha"] == "3"
+        assert user.unfold("Generated data").pick("Line").query["model.alpha"] == "3"
         assert "Traceback" not in server.log.read_text()
     user.page.context.close()
