@@ -101,7 +101,8 @@ def open_recipe(state: State, recipe: Recipe) -> State:
     state = replace(state, page=recipe.page).with_work(task=task)
     if recipe == state.recipe:
         return state.with_work(follows={k: v for k, v in work.follows.items() if k != task})
-    defaults = None, FIRST_MODEL[task], MODEL_FOR_A_REAL_TABLE.get(task)
+    for_a_file = MODEL_FOR_A_REAL_TABLE.get(task) if recipe.source.is_file else None
+    defaults = None, FIRST_MODEL[task], for_a_file
     if recipe.get("model") not in defaults and not recipe["lesson"]:
         state = state.with_work(chosen_models=work.chosen_models | {task})
     if recipe.key(*DATA) != before.key(*DATA):
