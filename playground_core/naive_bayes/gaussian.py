@@ -140,9 +140,9 @@ def check_gaussian_settings(var_smoothing: float, ddof: int) -> None:
 def moments(columns: Floats) -> tuple[Ints, Floats, Floats]:
     """The count, mean and variance of each column's known values. `columns` is (features, rows)."""
     missing = np.isnan(columns)
-    counts = columns.shape[1] - np.count_nonzero(missing, axis=1)
+    counts = np.array([len(column) - np.count_nonzero(column) for column in missing], int)
     # Measuring from the first known value keeps a huge offset from costing digits.
-    first = np.nan_to_num(columns[np.arange(len(columns)), missing.argmin(axis=1)])
+    first = np.where(counts, columns[np.arange(len(columns)), missing.argmin(axis=1)], 0)
     deviations = columns - first[:, None]
     deviations[missing] = 0
     mean = deviations.sum(axis=1) / np.maximum(counts, 1)

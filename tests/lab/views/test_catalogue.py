@@ -49,8 +49,8 @@ def test_it_opens_on_every_source(entry):
 def test_every_control_works_at_both_ends(entry):
     app = opened(entry)
     for control in own_controls(entry):
-        if not isinstance(control, Slider | Choice):
-            continue
+        if not isinstance(control, Slider | Choice) or control.key == "prep.slopes":
+            continue  # Slopes needs a categorical feature, and has its own tests.
         before = app.query
         ends = (
             [control.stops()[0], control.stops()[-1]]

@@ -64,7 +64,9 @@ def with_defaults(recipe: Recipe, table: Table, given: Collection[str]) -> tuple
         return recipe.changed({key: settings[key] for key in open_keys & settings.keys()})
 
     recipe = filled(settings_for(recipe, table))
-    if model := default_model(recipe, table):
+    # A hyperparameter that is given belongs to the model that the recipe has.
+    is_tuned = any(key.startswith("model.") for key in given)
+    if not is_tuned and (model := default_model(recipe, table)):
         recipe = filled({"model": model})
     recipe, notices = settle_columns(recipe, table)
     if recipe.page == "compare":

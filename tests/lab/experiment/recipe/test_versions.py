@@ -111,3 +111,11 @@ def test_a_lesson_with_no_version_gets_todays_defaults_and_may_name_an_old_label
     step = {"page": "classify", "attempt": "Raise Depth.", "settings": settings}
     recipe = formats.from_content({"steps": [step]}).recipe(1)
     assert (recipe["prep.scaling"], recipe["show"]) == ("auto", ("model.max_depth",))
+
+
+def test_a_program_that_tunes_the_first_model_without_naming_it_keeps_that_model():
+    rows = (f"{i % 7},{i % 5},{i % 11},{i % 13},{'pq'[i % 2]}" for i in range(99))
+    file = "\n".join(["a,b,c,d,kind", *rows]).encode()
+    assert Experiment("classify", {"data": "upload"}, file=file).settings["model"] == "logistic"
+    tuned = Experiment("classify", {"data": "upload", "model.n_neighbors": 3}, file=file).settings
+    assert (tuned["model"], tuned["model.n_neighbors"]) == ("knn", 3)

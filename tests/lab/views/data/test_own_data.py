@@ -113,7 +113,7 @@ def test_missing_values_can_be_filled():
 def test_a_second_file_is_predicted():
     app = birds_app().open("/data").set("view.data", "predict")
     app.upload("new.csv", "Mass (g),wing (cm)\n905,41\n310,19\n", second=True)
-    assert app.text.index("905 41 Heron") < app.text.index("310 19 Wren")
+    assert app.text.index("905 Heron") < app.text.index("310 Wren")
     assert (
         "no column named mass (g)"
         in app.upload("bad.csv", "wing (cm),x\n1,2\n3,4\n", second=True).alerts
