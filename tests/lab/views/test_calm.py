@@ -107,3 +107,13 @@ def test_a_link_still_opens_the_animation_of_an_idle_setting():
 
 def test_a_link_to_the_paste_box_opens_it():
     assert "paste" in [field["kind"] for field in App("/data?v=2&view.data=paste").fields]
+
+
+def test_the_plots_hints_go_once_they_are_no_longer_news():
+    def hints(app):
+        return [field["label"].split()[0] for field in app.fields if field["kind"].endswith("note")]
+
+    app = App()
+    assert hints(app) == ["Click", "Drag", "Pinch"]
+    assert hints(app.set("model.n_neighbors", "3")) == ["Click"]
+    assert not {"Click", "Drag"} & set(hints(app.set("panel", "why")))

@@ -77,8 +77,11 @@ def _pointer_tools(context: Context, scene: Scene) -> list[Spec]:
 
 
 def _hints(context: Context, dataset: Dataset) -> Iterator[Spec]:
-    if not hiding.hides_panel(context, "why"):
+    """Each goes when it is no longer news, so that the notes below stay in view."""
+    if not hiding.hides_panel(context, "why") and context.recipe["panel"] != "why":
         yield forms.note("Click the plot to see the calculation.")
+    if context.state.undo:
+        return
     can_move = pointer.can_move(context.state, dataset)
     drags = "Drag a point to move it, elsewhere to zoom." if can_move else "Drag to zoom."
     yield {"kind": "mouse-note", "label": drags}
