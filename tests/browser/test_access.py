@@ -25,6 +25,13 @@ IS_UNCOVERED = """node => {
 }"""
 
 
+IS_MOVING = """async (node) => {
+    const before = node.getBoundingClientRect().y;
+    for (let frame = 0; frame < 10; frame++) await new Promise(requestAnimationFrame);
+    return node.getBoundingClientRect().y !== before;
+}"""
+
+
 def touch(user, *path):
     """Moves fingers along a path. Each of its stops has a pixel for every finger."""
     screen = user.page.context.new_cdp_session(user.page)
@@ -99,6 +106,8 @@ def test_a_phone_pinches_to_zoom_and_keeps_the_plot_beside_a_moving_slider(visit
             assert part.evaluate(IS_UNCOVERED)
         touch(user, [(200, 700)], [(200, 670)], [(200, 640)])
         expect(user.page.locator(".pinned")).to_have_count(0)
+        while slider.evaluate(IS_MOVING):  # The page glides on after a swipe.
+            pass
 
 
 def test_divergence_leaves_the_plot_in_place_and_a_clicker_passes_a_long_animation(visit):
