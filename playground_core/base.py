@@ -40,6 +40,15 @@ class Estimator:
             setattr(self, name, value)
         return self
 
+    @property
+    def nested_parameter(self) -> str:
+        """The name of a size, if a fit with these settings holds the fits of all smaller sizes."""
+        return ""
+
+    def reduced_to(self, size: Any) -> Self:
+        """The fitted model as it would be with that `nested_parameter`, if that is smaller."""
+        raise NotImplementedError
+
     def __repr__(self) -> str:
         changed = [
             f"{name}={getattr(self, name)!r}"

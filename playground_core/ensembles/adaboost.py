@@ -3,6 +3,7 @@
 With more than two classes this is SAMME. α is as in the textbooks: half of scikit-learn's.
 """
 
+import copy
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -113,6 +114,8 @@ class AdaBoostClassifier(TreeBasedModel, Classifier):
     criterion: str = "gini"
     random_state: Any = None
 
+    nested_parameter = "n_estimators"
+
     def fit(self, X: Any, y: Any) -> Self:
         checks.check_number("n_estimators", self.n_estimators, 1, integer=True)
         checks.check_number("learning_rate", self.learning_rate, 0, 10, above=True)
@@ -141,6 +144,15 @@ class AdaBoostClassifier(TreeBasedModel, Classifier):
             cause = f"Round {self.n_iter_}'s tree was no better than a guess, so boosting stopped."
             self._note(Advice(cause, higher("max_depth")))
         return self
+
+    def reduced_to(self, size: int) -> Self:
+        """Size 0 keeps the first tree, with α = 0. The rows keep the last round's weights."""
+        model, whole, count = copy.copy(self), self.committee_, min(max(size, 1), self.n_iter_)
+        alphas = whole.alphas[:count] if size else np.zeros(1)
+        trees, errors = whole.trees.first(count), whole.errors[:count]
+        model.committee_ = Committee(trees, errors, alphas, whole.weights)
+        model.n_estimators = model.n_iter_ = count
+        return model
 
     def boost(self, matrix: FeatureMatrix, targets: Floats) -> Iterator[Round]:
         """The rounds that these settings give. The model is left as it is."""

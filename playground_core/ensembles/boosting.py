@@ -4,8 +4,9 @@ F₀ is the best constant, and Fₘ = Fₘ₋₁ + learning_rate × treeₘ. Sco
 one for a numeric target or two classes, and one for each class if there are more.
 """
 
+import copy
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -133,6 +134,7 @@ class BoostingModel(TreeBasedModel):
     random_state: Any = None
 
     _loss: ClassVar[Loss]
+    nested_parameter = "n_estimators"
 
     def fit(self, X: Any, y: Any) -> Self:
         self._check_parameters()
@@ -170,6 +172,15 @@ class BoostingModel(TreeBasedModel):
         if not self.converged_:
             self._note_the_stop(diverged)
         return self
+
+    def reduced_to(self, size: int) -> Self:
+        # A model needs at least one stage, so size 0 is stage 1 with a learning rate of 0.
+        model, whole, count = copy.copy(self), self.stages_, min(max(size, 1), self.n_iter_)
+        trees = whole.trees.first(count * len(whole.start))
+        model.stages_ = replace(whole, rate=whole.rate if size else 0.0, trees=trees)
+        model.n_estimators = model.n_iter_ = model.n_estimators_ = count
+        model.train_score_ = self.train_score_[:size]
+        return model
 
     def _check_parameters(self) -> None:
         checks.check_number("learning_rate", self.learning_rate, 0, 1000)

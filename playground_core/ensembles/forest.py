@@ -3,11 +3,12 @@
 f(x) = 1/T × Σₜ treeₜ(x), where a tree answers with its leaf's class shares, or its mean.
 """
 
+import copy
 import math
 import numbers
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -143,6 +144,17 @@ class ForestModel(TreeBasedModel):
         if self.oob_score:
             self._set_oob_score(matrix, targets)
         return self
+
+    @property
+    def nested_parameter(self) -> str:
+        return "" if self.oob_score else "n_estimators"
+
+    def reduced_to(self, size: int) -> Self:
+        model = copy.copy(self)
+        model.n_estimators = size
+        model.forest_ = replace(self.forest_, trees=self.forest_.trees.first(size))
+        vars(model).pop("oob_score_", None)
+        return model
 
     def _checked_parts(self) -> tuple[Splitter, Stops]:
         criteria = CLASS_CRITERIA if isinstance(self, Classifier) else VALUE_CRITERIA

@@ -9,7 +9,8 @@ import numpy as np
 
 from playground_core.base import clone
 from playground_core.model_selection.scoring import Scorer, make_scorer
-from playground_core.model_selection.validation import make_folds, run_trials
+from playground_core.model_selection.trials import run_trials
+from playground_core.model_selection.validation import make_folds
 from playground_core.preprocessing.pipeline import Composite
 from playground_core.resources import progress
 from playground_core.validation.checks import Floats
@@ -42,11 +43,9 @@ class GridSearchCV(Composite):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         candidates = _combinations(self.param_grid)
-        models = [clone(self.estimator).set_params(**params) for params in candidates]
         folds = make_folds(self.cv, self.estimator, X, y)
-        trials = [(model, fold) for model in models for fold in folds]
         with progress.part(0, 2):
-            scores = run_trials(trials, X, y, self.scoring)[1].reshape(len(models), len(folds))
+            scores = run_trials(self.estimator, candidates, folds, X, y, self.scoring)[1]
         if np.isnan(scores).any(axis=1).all():
             raise ValueError(
                 "No combination has a score in every fold. Use fewer folds or another score."
@@ -57,7 +56,9 @@ class GridSearchCV(Composite):
         self.best_params_ = candidates[self.best_index_]
         self.best_score_ = float(scores[self.best_index_].mean())
         with progress.part(1, 2):
-            self.best_estimator_ = clone(models[self.best_index_]).fit(X, y)
+            self.best_estimator_ = clone(clone(self.estimator).set_params(**self.best_params_)).fit(
+                X, y
+            )
         return self
 
     predict = _method_of_best("predict")

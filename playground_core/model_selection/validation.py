@@ -1,20 +1,17 @@
 """Cross-validation: fit on all folds but one, and score on the one left out."""
 
 import numbers
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from playground_core.base import Classifier, Estimator, clone
-from playground_core.model_selection.scoring import Scorer, make_scorer
-from playground_core.model_selection.splits import KFold, StratifiedKFold, count_rows, take_rows
+from playground_core.base import Classifier, Estimator
+from playground_core.model_selection.scoring import Scorer
+from playground_core.model_selection.splits import KFold, StratifiedKFold, count_rows
+from playground_core.model_selection.trials import Fold, run_trials
 from playground_core.preprocessing.pipeline import Composite
-from playground_core.resources import progress
 from playground_core.validation import checks
 from playground_core.validation.checks import Floats, Ints
-
-Fold = tuple[Ints, Ints]
 
 
 def cross_val_score(
@@ -25,8 +22,7 @@ def cross_val_score(
     `cv` is a number of folds (5 by default; stratified for a classifier, and not shuffled), a
     splitter, or a list of (training rows, test rows).
     """
-    trials = [(estimator, fold) for fold in make_folds(cv, estimator, X, y)]
-    return run_trials(trials, X, y, scoring)[1]
+    return run_trials(estimator, [{}], make_folds(cv, estimator, X, y), X, y, scoring)[1][0]
 
 
 def validation_curve(
@@ -41,10 +37,8 @@ def validation_curve(
 ) -> tuple[Floats, Floats]:
     """Training scores and test scores for each value of a parameter, shaped (values, folds)."""
     folds = make_folds(cv, estimator, X, y)
-    models = [clone(estimator).set_params(**{param_name: value}) for value in param_range]
-    trials = [(model, fold) for model in models for fold in folds]
-    train, test = run_trials(trials, X, y, scoring, score_training=True)
-    return train.reshape(-1, len(folds)), test.reshape(-1, len(folds))
+    changes = [{param_name: value} for value in param_range]
+    return run_trials(estimator, changes, folds, X, y, scoring, score_training=True)
 
 
 def learning_curve(
@@ -67,8 +61,8 @@ def learning_curve(
         rng = checks.make_rng(random_state)
         folds = [(rng.permutation(train), test) for train, test in folds]
     sizes = _row_counts(train_sizes, min(len(train) for train, _ in folds))
-    trials = [(estimator, (train[:size], test)) for size in sizes for train, test in folds]
-    train_scores, test_scores = run_trials(trials, X, y, scoring, score_training=True)
+    parts = [(train[:size], test) for size in sizes for train, test in folds]
+    train_scores, test_scores = run_trials(estimator, [{}], parts, X, y, scoring, True)
     return sizes, train_scores.reshape(-1, len(folds)), test_scores.reshape(-1, len(folds))
 
 
@@ -95,48 +89,6 @@ def is_classifier(estimator: Any) -> bool:
     if hasattr(estimator, "__sklearn_tags__"):
         return estimator.__sklearn_tags__().estimator_type == "classifier"
     return getattr(estimator, "_estimator_type", None) == "classifier"
-
-
-def run_trials(
-    trials: Sequence[tuple[Any, Fold]],
-    X: Any,
-    y: Any,
-    scoring: str | Scorer | None,
-    score_training: bool = False,
-) -> tuple[Floats, Floats]:
-    """The training and test score of each (model, fold), fitted afresh.
-
-    A trial that is refused, or that time does not allow, is NaN. If all are refused, that is the
-    error.
-    """
-    if not trials:
-        raise ValueError("There is nothing to try. Give at least one fold and one value.")
-    scorer = make_scorer(scoring)
-    y = None if y is None else checks.check_vector(y)
-    scores = np.full((len(trials), 2), np.nan)
-    refusals = []
-    for index, (estimator, fold) in enumerate(trials):
-        train, test = ((take_rows(X, rows), take_rows(y, rows)) for rows in fold)
-        try:
-            with progress.part(2 * index, 2 * len(trials)):
-                model = clone(estimator).fit(*train)
-                if progress.checkpoint(1) and not getattr(model, "converged_", True):
-                    break
-            with progress.part(4 * index + 2, 4 * len(trials)):
-                scores[index, 0] = scorer(model, *train) if score_training else np.nan
-            with progress.part(4 * index + 3, 4 * len(trials)):
-                scores[index, 1] = scorer(model, *test)
-        except ValueError as refusal:
-            refusals.append(refusal)
-        if progress.checkpoint((index + 1) / len(trials)):
-            break
-    if len(refusals) == len(trials):
-        raise refusals[0]
-    if refusals:
-        progress.warn_if_unwatched(
-            f"{len(refusals)} of {len(trials)} fits have no score. The first: {refusals[0]}"
-        )
-    return scores[:, 0], scores[:, 1]
 
 
 def _row_counts(train_sizes: Any, most: int) -> Ints:

@@ -15,7 +15,7 @@ _MANY_NEIGHBOURS = 10
 
 @fast_surface.register
 def _neighbors_surface(model: Neighbors, xs: Floats, ys: Floats) -> Array:
-    rows, targets, metric = model.memory_
+    rows, targets, metric, _ = model.memory_
     if metric == "cosine":
         # Cosine distance is not a sum over the axes, which the grid search relies on.
         return plain_surface(model, xs, ys)

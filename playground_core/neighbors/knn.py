@@ -1,5 +1,6 @@
 """k-nearest neighbours: store the training rows, and predict from the k that are closest."""
 
+import copy
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from playground_core.base import Classifier, Estimator, Regressor
 from playground_core.distances import METRICS, pairwise_distances
-from playground_core.neighbors.fast import average_many, vote_many
+from playground_core.neighbors.fast import SharedSearch, average_many, vote_many
 from playground_core.numerics.nearest import nearest, nearest_blocks, sort_keys
 from playground_core.resources import progress
 from playground_core.validation.checks import Array, Floats, Ints, check_choice, check_number
@@ -57,6 +58,7 @@ class Memory(NamedTuple):
     rows: Floats
     targets: Array
     metric: str
+    shared: SharedSearch | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -68,6 +70,8 @@ class Neighbors(Estimator):
     weights: str = "uniform"
     metric: str = "minkowski"
 
+    nested_parameter = "n_neighbors"
+
     def kneighbors(
         self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
     ) -> Any:
@@ -76,7 +80,7 @@ class Neighbors(Estimator):
         Without X, those of each training row, not counting itself.
         """
         self.require_fitted()
-        rows, _, metric = self.memory_
+        rows, _, metric, _ = self.memory_
         k = self.n_neighbors if n_neighbors is None else n_neighbors
         check_number("n_neighbors", k, 1, len(rows) - (X is None), integer=True)
         if X is not None:
@@ -89,6 +93,13 @@ class Neighbors(Estimator):
             distances, indices = distances[others].reshape(-1, k), indices[others].reshape(-1, k)
         return (distances, indices) if return_distance else indices
 
+    def reduced_to(self, size: int) -> Self:
+        """The models that are reduced from one fit share its searches."""
+        model, shared = copy.copy(self), self.memory_.shared or SharedSearch(self.n_neighbors)
+        model.memory_ = self.memory_ = self.memory_._replace(shared=shared)
+        model.n_neighbors = min(size, shared.k)
+        return model
+
     def _remember(self, X: Floats, targets: Array) -> None:
         check_number("n_neighbors", self.n_neighbors, 1, integer=True)
         check_choice("weights", self.weights, ("uniform", "distance"))
@@ -100,14 +111,14 @@ class Neighbors(Estimator):
             )
         # scikit-learn's default is Minkowski's distance with power 2, which is Euclidean.
         metric = "euclidean" if self.metric == "minkowski" else self.metric
-        self.memory_ = Memory(X.copy(), targets.copy(), metric)
+        self.memory_: Memory = Memory(X.copy(), targets.copy(), metric)
         self.n_samples_fit_ = len(X)
 
     def _ask_neighbors(self, X: Any, *shape: int) -> Floats:
-        queries, (rows, _, metric) = self.check_query(X), self.memory_
+        queries, (rows, _, metric, shared) = self.check_query(X), self.memory_
         answers, done = np.empty((len(queries), *shape)), 0
-        blocks = nearest_blocks(queries, rows, self.n_neighbors, metric)
-        for asked, distances, indices in blocks:
+        search = shared.nearest_blocks if shared else nearest_blocks
+        for asked, distances, indices in search(queries, rows, self.n_neighbors, metric):
             answers[asked] = self.combine(distances, indices)
             done += len(asked)
             progress.checkpoint(done / len(queries))

@@ -46,7 +46,7 @@ def _through_last_step(method: str) -> Any:
 
     def bind(pipeline: "Pipeline") -> Callable[[Any], Array]:
         answer = getattr(pipeline._last, method)
-        return lambda X: answer(pipeline._prepare(X))
+        return lambda X: answer(pipeline.prepare(X))
 
     return property(bind)
 
@@ -67,11 +67,16 @@ class Pipeline(Composite):
         self.steps = steps
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        X = self.fit_prepare(X, y)
+        self._last.fit(X, y)
+        return self
+
+    def fit_prepare(self, X: Any, y: Any = None) -> Any:
+        """Fit every step but the last, and return the rows that the last one takes."""
         self._check_steps()
         for (_, step), (_, following) in pairwise(self.steps):
             X = step.fit_sparse(X) if _skips_zeros(step, following) else step.fit_transform(X, y)
-        self._last.fit(X, y)
-        return self
+        return X
 
     predict = _through_last_step("predict")
     predict_proba = _through_last_step("predict_proba")
@@ -82,7 +87,7 @@ class Pipeline(Composite):
     converged_ = _of_last_step("converged_")
 
     def score(self, X: Any, y: Any = None) -> float:
-        return self._last.score(self._prepare(X), y)
+        return self._last.score(self.prepare(X), y)
 
     @property
     def fit_transform(self) -> Callable[..., Array]:
@@ -127,7 +132,7 @@ class Pipeline(Composite):
     def _last(self) -> Any:
         return self.steps[-1][1]
 
-    def _prepare(self, X: Any) -> Any:
+    def prepare(self, X: Any) -> Any:
         for (_, step), (_, following) in pairwise(self.steps):
             X = step.sparse(X) if _skips_zeros(step, following) else step.transform(X)
         return X

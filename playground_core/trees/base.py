@@ -1,5 +1,6 @@
 """What all single trees share: hold rows out, grow, prune, and answer from the leaves."""
 
+import copy
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -135,6 +136,19 @@ class TreeModel(TreeBasedModel):
         tree = grow(matrix, sample, splitter, stops)
         finished = not np.isin(tree.stop, [Stop.TIME, Stop.MAX_PARTS]).any()
         return Growth(splitter, held_out, tree, tree, finished=finished)
+
+    @property
+    def nested_parameter(self) -> str:
+        # Pruning and a limit on the leaves both depend on what lies below.
+        is_pruned = self._collapses or any(getattr(self, kind) for kind in PRUNINGS[1:])
+        return "" if is_pruned or self.max_leaf_nodes else "max_depth"
+
+    def reduced_to(self, size: int | None) -> Self:
+        model, whole = copy.copy(self), self.growth_.tree
+        tree = whole.keep(whole.depth <= min(size or math.inf, whole.depth.max()))
+        tree.stop[tree.is_leaf & (tree.stop == Stop.NOT_STOPPED)] = Stop.DEPTH
+        model.max_depth, model.growth_ = size, replace(self.growth_, grown=tree, tree=tree)
+        return model
 
     def _make_splitter(self) -> Splitter:
         raise NotImplementedError

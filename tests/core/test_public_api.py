@@ -39,6 +39,7 @@ INTERNAL = {
     *("absent_log_prob_", "gaussians_", "given_prior", "log_likelihood", "present"),
     *("missing_in", "skip_missing", "value_codes"),
     *("fit_sparse", "parts", "sparse", "takes_sparse"),
+    *("nested_parameter", "reduced_to", "fit_prepare", "prepare"),
 }
 EXAMPLES = [
     example

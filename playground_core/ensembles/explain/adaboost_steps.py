@@ -1,11 +1,12 @@
 """The trace of AdaBoost: each round's error, its weight α, and the rows' new weights."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from playground_core.ensembles.adaboost import AdaBoostClassifier
-from playground_core.ensembles.explain.rounds import after_round, rule_of, staged_errors
+from playground_core.ensembles.explain.rounds import rule_of, staged_errors
 from playground_core.explanation.arithmetic import Expression, exp, ln, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step
 from playground_core.explanation.common_mistakes import CommonMistake
@@ -29,7 +30,8 @@ def _trace(model: AdaBoostClassifier, X: Array, y: Array, names: Names) -> Trace
         return rounds[count - 1].weights if count else np.full(len(truth), 1 / len(truth))
 
     def snapshot(count: int) -> Snapshot:
-        state = after_round(model, count, weights_after(count))
+        state = model.reduced_to(count)
+        state.committee_ = replace(state.committee_, weights=weights_after(count))
         if count == 0:
             caption = "Every row has the same weight, and no tree has voted yet."
             return Snapshot(state, 0, 1 - state.score(X, y), caption, ("Start",))

@@ -1,12 +1,11 @@
 """AdaBoost round by round: its trees' rules, errors and margins, and one prediction."""
 
-import copy
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from playground_core.ensembles.adaboost import AdaBoostClassifier, Committee
+from playground_core.ensembles.adaboost import AdaBoostClassifier
 from playground_core.explanation.arithmetic import exp, number
 from playground_core.explanation.calculation import Explanation, Line, Names, Step, explain
 from playground_core.explanation.formulas import normalised
@@ -67,15 +66,6 @@ def vote_margins(model: AdaBoostClassifier, X: Any, y: Any) -> Floats:
     matrix, targets = model.encode_with_targets(X, y)
     shares = model.committee_.shares(model.committee_.votes(matrix))
     return (shares * targets.T).sum(axis=1) - (shares * (1 - targets.T)).max(axis=1)
-
-
-def after_round(model: AdaBoostClassifier, count: int, weights: Floats) -> AdaBoostClassifier:
-    """The model after `count` rounds. For 0 rounds, it has the first tree with α = 0."""
-    whole, state, kept = model.committee_, copy.copy(model), max(count, 1)
-    alphas = whole.alphas[:kept] * bool(count)
-    state.committee_ = Committee(whole.trees.first(kept), whole.errors[:kept], alphas, weights)
-    state.n_estimators = state.n_iter_ = kept
-    return state
 
 
 @explain.register

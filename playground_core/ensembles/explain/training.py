@@ -1,8 +1,7 @@
 """The traces of forests and gradient boosting, and their scores as trees are added."""
 
-import copy
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
@@ -101,13 +100,12 @@ def _trace_forest(model: ForestModel, X: Array, y: Array | None, names: Names) -
         return np.concatenate([np.bincount(b.owner()[b.leaves]) for b in trees.blocks])
 
     def snapshot(count: int) -> Snapshot:
-        state = copy.copy(model)
-        state.n_estimators, state.forest_ = count, replace(model.forest_, trees=trees.first(count))
-        vars(state).pop("oob_score_", None)
         size = counted(n_leaves()[count - 1], "leaf", "leaves")
         caption = f"Tree {count}, with {size}, joins the average."
         error = errors(animated if count in animated else (count,))[count]
-        return Snapshot(state, count, error, caption, ("Resample", "Grow", "Average"))
+        return Snapshot(
+            model.reduced_to(count), count, error, caption, ("Resample", "Grow", "Average")
+        )
 
     loss_name = "training error" if classifies else "training mean squared error"
     steps = range(1, len(trees) + 1)
@@ -122,18 +120,12 @@ def _trace_boosting(model: BoostingModel, X: Array, y: Array | None, names: Name
     trees = "a tree" if len(fitted.start) == 1 else "a tree for each class"
 
     def snapshot(stage: int) -> Snapshot:
-        # A model needs at least one stage, so the start is stage 1 with a learning rate of 0.
-        state, n_stages, rate = copy.copy(model), max(stage, 1), fitted.rate if stage else 0.0
-        first_trees = fitted.trees.first(n_stages * len(fitted.start))
-        state.stages_ = replace(fitted, rate=rate, trees=first_trees)
-        state.n_estimators = state.n_iter_ = state.n_estimators_ = n_stages
-        state.train_score_ = model.train_score_[:stage]
         caption = "Boosting starts with the same prediction for every row."
         if stage:
             change = f"from {show(losses()[stage - 1])} to {show(losses()[stage])}"
             caption = f"Stage {stage} fits {trees} to the residuals: {loss_name} goes {change}."
         ran = ("Residuals", "Fit", "Add") if stage else ("Start",)
-        return Snapshot(state, stage, losses()[stage], caption, ran)
+        return Snapshot(model.reduced_to(stage), stage, losses()[stage], caption, ran)
 
     def calculation(stage: int) -> Explanation:
         matrix, targets = model.encode_with_targets(X, y)

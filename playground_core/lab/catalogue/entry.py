@@ -82,8 +82,6 @@ class Tuning:
     by_hand: Mapping[str, Any] = field(default_factory=dict)
     # Whether a fit takes long even on few rows.
     is_slow: bool = False
-    # By the key of a number of rounds: a function that cuts a fitted model down to fewer rounds.
-    shortened: Mapping[str, Callable[[Any, int], Any]] = field(default_factory=dict)
     # The settings that need no new fit. The model's `recut` takes their parameters.
     cut_by: tuple[Control, ...] = ()
 

@@ -5,7 +5,12 @@ from sklearn import model_selection as reference
 from sklearn import naive_bayes, neighbors, pipeline, preprocessing
 from sklearn.datasets import load_iris
 
-from playground_core import LogisticRegression
+from playground_core import (
+    DecisionTreeClassifier,
+    GradientBoostingClassifier,
+    LogisticRegression,
+    RandomForestClassifier,
+)
 from playground_core.model_selection import (
     GridSearchCV,
     KFold,
@@ -17,7 +22,7 @@ from playground_core.model_selection import (
 from playground_core.model_selection.scoring import SCORERS
 from playground_core.naive_bayes import GaussianNB
 from playground_core.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from playground_core.preprocessing import StandardScaler, make_pipeline
+from playground_core.preprocessing import Pipeline, StandardScaler, make_pipeline
 from playground_core.resources import progress
 from tests.core.neighbors.support import blobs
 
@@ -131,3 +136,25 @@ def test_folds_that_time_does_not_allow_have_no_score():
     with progress.watch(seconds=-1):
         scores = cross_val_score(OURS, X, y, cv=3)
     assert np.isnan(scores).tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("model", "name", "sizes"),
+    [
+        (KNeighborsClassifier(weights="distance"), "n_neighbors", [3, 0, 500, 1, 20]),
+        (DecisionTreeClassifier(), "max_depth", [2, None, 1, 300]),
+        (DecisionTreeClassifier(ccp_alpha=0.02), "max_depth", [2, None, 1]),
+        (RandomForestClassifier(random_state=0), "n_estimators", [1, 12, 5]),
+        (GradientBoostingClassifier(subsample=0.7, random_state=0), "n_estimators", [1, 12, 5]),
+    ],
+)
+def test_a_curve_over_a_size_is_that_of_separate_fits(model, name, sizes):
+    whole = Pipeline([("scale", StandardScaler()), ("model", model)])
+    options = {"param_name": f"model__{name}", "scoring": "neg_log_loss", "cv": 3}
+    train, test = validation_curve(whole, X, y, param_range=sizes, **options)
+    for at, size in enumerate(sizes):
+        try:
+            alone = validation_curve(whole, X, y, param_range=[size], **options)
+        except ValueError:
+            alone = np.full((2, 1, 3), np.nan)
+        assert_allclose([train[at], test[at]], np.array(alone)[:, 0])

@@ -6,7 +6,6 @@ from typing import Any
 
 from playground_core import ensembles
 from playground_core.ensembles import adaboost, boosting, forest
-from playground_core.ensembles.explain.rounds import after_round
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Caveat, random_draws
 from playground_core.lab.catalogue.controls import (
@@ -217,16 +216,7 @@ ADABOOST = Entry(
         row_weights=lambda model: model.committee_.weights,
         has_impurity=True,
     ),
-    tuning=Tuning(
-        is_slow=True,
-        search={DEPTH.key: (1, 3)},
-        shortened={
-            "model.n_estimators": lambda model, count: after_round(
-                model, min(count, model.n_iter_), model.committee_.weights
-            )
-        },
-        by_hand=FEW_TREES,
-    ),
+    tuning=Tuning(is_slow=True, search={DEPTH.key: (1, 3)}, by_hand=FEW_TREES),
     export=Export(
         _adaboost_equivalent,
         caveats=(

@@ -1,7 +1,7 @@
 """Cross-validation of an experiment, with a confidence interval for its score."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,10 +9,12 @@ import numpy as np
 from playground_core.inference.distributions import critical_value
 from playground_core.lab.catalogue.metrics import Metric, Outcome
 from playground_core.lab.experiment.dataset.dataset import Dataset
-from playground_core.lab.experiment.evaluate.scores import Scoring, each
+from playground_core.lab.experiment.evaluate.scores import Result, Scoring, each
 from playground_core.lab.experiment.fit.fit import Fit
-from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.experiment.fit.fitting import fit_model, nested_key
 from playground_core.lab.experiment.recipe.recipe import Recipe
+from playground_core.model_selection.trials import Change, nested_groups
+from playground_core.resources import progress
 from playground_core.validation.checks import Bools, Floats, Ints
 from playground_core.validation.refusal import Refusal
 
@@ -127,16 +129,49 @@ def cross_validate(recipe: Recipe, dataset: Dataset, share: float = 1.0) -> Fold
     return _gathered(scoring, folds, runs)
 
 
-def over_rounds(recipe: Recipe, dataset: Dataset, key: str, counts: Sequence[int]) -> list[Folds]:
-    """The scores for each number of rounds, cut from one long fit to each fold."""
+def cross_validate_each(
+    recipe: Recipe, dataset: Dataset, changes: Sequence[Change]
+) -> Iterator[tuple[int, Folds | Refusal]]:
+    """As each change's scores become known: its position, and them or why it has none."""
     scoring, folds = Scoring.of(recipe, dataset), dataset.folds()
-    longest, shortened = recipe.changed({key: max(counts)}), recipe.entry.tuning.shortened[key]
+    for at, runs in on_each_fold(recipe, changes, folds, lambda fit: _run(scoring, fit)):
+        yield at, runs if isinstance(runs, Refusal) else _gathered(scoring, folds, runs)
 
-    def runs(fold: Dataset) -> list[tuple[float, Outcome]]:
-        fit = fit_fold(longest, fold)
-        return [_run(scoring, fit.with_model(shortened(fit.model, count))) for count in counts]
 
-    return [_gathered(scoring, folds, one) for one in zip(*each(folds, runs), strict=True)]
+def on_each_fold(
+    recipe: Recipe,
+    changes: Sequence[Change],
+    folds: Sequence[Dataset],
+    measure: Callable[[Fit], Result],
+) -> Iterator[tuple[int, list[Result] | Refusal]]:
+    """Each change's position, with what `measure` gives for its fit to each fold.
+
+    Changes that differ only in a size, such as k or the number of trees, share one fit.
+    """
+    options = [recipe.changed(change) for change in changes]
+    keys = [nested_key(option) for option in options]
+
+    def run(group: list[int]) -> list[tuple[Result, ...]]:
+        def on(fold: Dataset) -> list[Result]:
+            fit = fit_fold(options[group[0]], fold)
+            if len(group) == 1:
+                return [measure(fit)]
+            models = (fit.model.reduced_to(options[at][keys[at]]) for at in group)
+            return [measure(fit.with_model(model)) for model in models]
+
+        return list(zip(*each(folds, on), strict=True))
+
+    groups = nested_groups(changes, keys)
+    for number, group in enumerate(groups):
+        while group:
+            try:
+                with progress.part(number, len(groups)):
+                    found = run(group)
+            except Refusal as refusal:  # A smaller size may still be within the limits.
+                yield group.pop(0), refusal
+            else:
+                yield from zip(group, map(list, found), strict=True)
+                break
 
 
 def _run(scoring: Scoring, fit: Fit) -> tuple[float, Outcome]:

@@ -14,11 +14,13 @@ from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.evaluate.cross_validation import (
     Estimate,
     fit_fold,
+    on_each_fold,
     outcome_on,
     over_folds,
 )
 from playground_core.lab.experiment.evaluate.scores import Scoring, each
 from playground_core.lab.experiment.evaluate.tuning import rank_estimates
+from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.suitability import better_suited, check_suits
 from playground_core.lab.experiment.recipe.recipe import SHARED, Recipe
 from playground_core.lab.experiment.tables.table import Table
@@ -132,15 +134,20 @@ def _grid(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> dict[str, tuple
 def _tuned(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> Recipe:
     """The recipe with the settings that have the best validation score on the training rows."""
     grid = _grid(recipe, scoring, dataset)
-    options = [recipe.changed(dict(zip(grid, one, strict=True))) for one in product(*grid.values())]
-    if len(options) == 1:
-        return options[0]
+    changes = [dict(zip(grid, one, strict=True)) for one in product(*grid.values())]
+    if len(changes) == 1:
+        return recipe.changed(changes[0])
     inner = dataset.with_split(dataset.train, dataset.test, n_folds=_INNER_FOLDS, repeats=1).folds()
     if recipe.entry.tuning.is_slow or len(dataset.train) > _ROWS_FOR_ONE_FOLD:
         inner = inner[-1:]
 
-    def score(option: Recipe) -> Estimate:
-        outcomes = [outcome_on(scoring, fit_fold(option, fold), fold.test) for fold in inner]
-        return over_folds(scoring, outcomes, inner)
+    def held_out(fit: Fit) -> Outcome:
+        return outcome_on(scoring, fit, fit.dataset.test)
 
-    return options[rank_estimates(scoring.metric, each(options, score)).best]
+    scores = {}
+    for at, outcomes in on_each_fold(recipe, changes, inner, held_out):
+        if isinstance(outcomes, Refusal):
+            raise outcomes
+        scores[at] = over_folds(scoring, outcomes, inner)
+    in_order = [scores[at] for at in range(len(changes))]
+    return recipe.changed(changes[rank_estimates(scoring.metric, in_order).best])

@@ -1,7 +1,6 @@
 """Chooses a setting by cross-validation, and tests whether a difference is significant."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,12 +12,11 @@ from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.evaluate.cross_validation import (
     Estimate,
     Folds,
-    cross_validate,
+    cross_validate_each,
     estimate,
     jackknife,
-    over_rounds,
 )
-from playground_core.lab.experiment.evaluate.scores import Scoring, each
+from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.recipe.recipe import Recipe
@@ -91,22 +89,10 @@ def validation_curve(
     recipe: Recipe, dataset: Dataset, key: str, values: Sequence[Any]
 ) -> dict[Any, Folds]:
     """The folds' scores for each value that can be fitted. Raises a refusal if none can."""
-    if key in recipe.entry.tuning.shortened:
-        with suppress(Refusal):
-            return dict(zip(values, over_rounds(recipe, dataset, key, values), strict=True))
-    refusals = []
-
-    def attempt(value: Any) -> Folds | None:
-        try:
-            return cross_validate(recipe.changed({key: value}), dataset)
-        except Refusal as refusal:
-            refusals.append(refusal)
-            return None
-
-    found = dict(zip(values, each(values, attempt), strict=True))
-    if len(refusals) == len(values):
-        raise refusals[0]
-    return {value: folds for value, folds in found.items() if folds}
+    found = dict(cross_validate_each(recipe, dataset, [{key: value} for value in values]))
+    if isinstance(first := found[0], Refusal) and Folds not in map(type, found.values()):
+        raise first
+    return {values[at]: folds for at in sorted(found) if isinstance(folds := found[at], Folds)}
 
 
 def by_neighbours(scoring: Scoring, fit: Fit, max_k: int) -> list[Estimate]:

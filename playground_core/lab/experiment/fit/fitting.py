@@ -142,6 +142,15 @@ def _steps(recipe: Recipe, dataset: Dataset) -> list[Any]:
     return steps
 
 
+def nested_key(recipe: Recipe) -> str:
+    """The key of the model's `nested_parameter`, unless an automatic setting may depend on it."""
+    params = recipe.entry.params(recipe.settings)
+    sliders = [c for c in recipe.own_controls.values() if isinstance(c, Slider)]
+    if any(params.get(slider.name) == AUTO for slider in sliders):
+        return ""
+    return f"model.{recipe.entry.estimator(**params).nested_parameter}"
+
+
 def chosen_params(recipe: Recipe, dataset: Dataset) -> Params:
     """The constructor's arguments, apart from those that depend on the preprocessed rows."""
     params = recipe.entry.params(with_weights(recipe, dataset))

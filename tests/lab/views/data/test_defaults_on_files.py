@@ -2,8 +2,6 @@
 
 import pytest
 
-from playground_core.lab.experiment.evaluate.cross_validation import cross_validate
-from playground_core.lab.experiment.evaluate.tuning import validation_curve
 from tests.lab.app import App
 
 
@@ -21,15 +19,6 @@ def test_a_network_gets_a_small_files_large_numbers_scaled(size, scaling, model_
     assert app.query["prep.scaling"] == scaling
     assert float(app.scores["Training R²"]) > 0.95
     assert app.set("prep.scaling", "none").query["prep.scaling"] == "none"
-
-
-def test_a_curve_over_rounds_is_that_of_separate_fits():
-    app, key = App("/classify?data.n_samples=60&model=adaboost"), "model.n_estimators"
-    curve = validation_curve(app.state.recipe, app.dataset, key, [1, 4, 9])
-    for count, found in curve.items():
-        plain = cross_validate(app.state.recipe.changed({key: count}), app.dataset)
-        assert found.train == pytest.approx(plain.train)
-        assert found.held_out == pytest.approx(plain.held_out)
 
 
 def test_qda_is_regularised_only_where_a_class_has_no_spread():

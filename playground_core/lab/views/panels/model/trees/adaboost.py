@@ -27,8 +27,7 @@ def _errors_by_round(context: FitContext) -> tuple[Ints, dict[str, Floats]]:
         series = {name: ensembles.staged_errors(fit.model, *rows) for name, rows in parts.items()}
         return np.arange(fit.model.n_iter_) + 1, series
     counts = np.array(steps_to_keep(fit.model.n_iter_)) + 1
-    shortened = fit.entry.tuning.shortened["model.n_estimators"]
-    votes = [fit.with_model(shortened(fit.model, count)) for count in counts.tolist()]
+    votes = [fit.with_model(fit.model.reduced_to(count)) for count in counts.tolist()]
     rows = {"test": fit.dataset.test, "training": fit.dataset.train}
     return counts, {
         name: np.array([vote.mistakes(rows[name], context.threshold).mean() for vote in votes])
