@@ -1,7 +1,7 @@
 """k-nearest neighbours: store the training rows, and predict from the k that are closest."""
 
 import copy
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -70,6 +70,8 @@ class Neighbors(Estimator):
     weights: str = "uniform"
     metric: str = "minkowski"
 
+    memory_: Memory = field(init=False)
+
     nested_parameter = "n_neighbors"
 
     def kneighbors(
@@ -111,7 +113,7 @@ class Neighbors(Estimator):
             )
         # scikit-learn's default is Minkowski's distance with power 2, which is Euclidean.
         metric = "euclidean" if self.metric == "minkowski" else self.metric
-        self.memory_: Memory = Memory(X.copy(), targets.copy(), metric)
+        self.memory_ = Memory(X.copy(), targets.copy(), metric)
         self.n_samples_fit_ = len(X)
 
     def _ask_neighbors(self, X: Any, *shape: int) -> Floats:

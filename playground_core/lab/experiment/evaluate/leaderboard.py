@@ -99,7 +99,7 @@ def enter(shared: Recipe, dataset: Dataset, entry: Entry) -> Entrant:
         outcomes, final = each(folds, score), _tuned(recipe, scoring, dataset)
     except Refusal as refusal:
         return Entrant(recipe, problem=str(refusal))
-    grid = _grid(recipe, scoring, dataset)
+    grid = search_grid(recipe, dataset)
     at_edge = [key for key in grid if _is_at_edge(final.controls[key], final[key], grid[key])]
     return Entrant(final, over_folds(scoring, outcomes, folds), (*grid,), (*at_edge,))
 
@@ -114,7 +114,9 @@ def _is_at_edge(control: Control, value: Any, tried: Sequence[Any]) -> bool:
     return value == tried[0] != stops[0] or value == tried[-1] != stops[-1]
 
 
-def _grid(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> dict[str, tuple[Any, ...]]:
+def search_grid(recipe: Recipe, dataset: Dataset) -> dict[str, tuple[Any, ...]]:
+    """The values to try for each of the model's settings."""
+    scoring = Scoring.of(recipe, dataset)
     entry, grid = recipe.entry, dict(recipe.entry.tuning.search)
     for key in entry.tuning.in_target_units:
         control = recipe.controls[key]
@@ -131,15 +133,20 @@ def _grid(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> dict[str, tuple
     return grid
 
 
+def inner_folds(recipe: Recipe, dataset: Dataset) -> list[Dataset]:
+    """The folds of the training rows on which the settings are chosen."""
+    inner = dataset.with_split(dataset.train, dataset.test, n_folds=_INNER_FOLDS, repeats=1).folds()
+    is_one_enough = recipe.entry.tuning.is_slow or len(dataset.train) > _ROWS_FOR_ONE_FOLD
+    return inner[-1:] if is_one_enough else inner
+
+
 def _tuned(recipe: Recipe, scoring: Scoring, dataset: Dataset) -> Recipe:
     """The recipe with the settings that have the best validation score on the training rows."""
-    grid = _grid(recipe, scoring, dataset)
+    grid = search_grid(recipe, dataset)
     changes = [dict(zip(grid, one, strict=True)) for one in product(*grid.values())]
     if len(changes) == 1:
         return recipe.changed(changes[0])
-    inner = dataset.with_split(dataset.train, dataset.test, n_folds=_INNER_FOLDS, repeats=1).folds()
-    if recipe.entry.tuning.is_slow or len(dataset.train) > _ROWS_FOR_ONE_FOLD:
-        inner = inner[-1:]
+    inner = inner_folds(recipe, dataset)
 
     def held_out(fit: Fit) -> Outcome:
         return outcome_on(scoring, fit, fit.dataset.test)
