@@ -152,6 +152,7 @@ class AdaBoostClassifier(TreeBasedModel, Classifier):
         trees, errors = whole.trees.first(count), whole.errors[:count]
         model.committee_ = Committee(trees, errors, alphas, whole.weights)
         model.n_estimators = model.n_iter_ = count
+        model.converged_ = self.converged_ or size < self.n_iter_
         return model
 
     def boost(self, matrix: FeatureMatrix, targets: Floats) -> Iterator[Round]:

@@ -179,6 +179,7 @@ class BoostingModel(TreeBasedModel):
         trees = whole.trees.first(count * len(whole.start))
         model.stages_ = replace(whole, rate=whole.rate if size else 0.0, trees=trees)
         model.n_estimators = model.n_iter_ = model.n_estimators_ = count
+        model.converged_ = self.converged_ or size < self.n_iter_
         model.train_score_ = self.train_score_[:size]
         return model
 

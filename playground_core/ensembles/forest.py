@@ -153,6 +153,7 @@ class ForestModel(TreeBasedModel):
         model = copy.copy(self)
         model.n_estimators = size
         model.forest_ = replace(self.forest_, trees=self.forest_.trees.first(size))
+        model.converged_ = self.converged_ or size < len(self.forest_.trees)
         vars(model).pop("oob_score_", None)
         return model
 

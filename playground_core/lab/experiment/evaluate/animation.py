@@ -12,14 +12,14 @@ from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.catalogue.metrics import Metric
 from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.evaluate.cross_validation import on_each_fold
 from playground_core.lab.experiment.evaluate.scores import Scoring, each, headline_scores
 from playground_core.lab.experiment.fit.fit import Fit
-from playground_core.lab.experiment.fit.fitting import MAX_SECONDS, fit_model
+from playground_core.lab.experiment.fit.fitting import MAX_SECONDS
 from playground_core.lab.experiment.fit.ranges import controls_on
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.resources import progress
 from playground_core.validation.checks import Bools, Floats
-from playground_core.validation.refusal import Refusal
 
 VARIED_FRAMES = 24
 # The training curves that count mistakes, and so depend on the threshold, by their names.
@@ -128,11 +128,8 @@ def varied_setting_animation(recipe: Recipe, dataset: Dataset, control: Slider) 
     keys = ("silhouette",) if task == "cluster" else supervised
     names = tuple({"train": "training", "test": "test"}.get(key, key) for key in keys)
 
-    def frame(value: Any) -> Frame | None:
-        try:
-            fit = fit_model(recipe.changed({control.key: value}), dataset)
-        except Refusal:  # Past a limit, such as the number of polynomial terms.
-            return None
+    def frame(at: int, fit: Fit) -> Frame:
+        value = values[at]
         scores = headline_scores(recipe, fit)
         heights = tuple(scores[key] for key in keys)
         label = control.specials.get(value) or show(value)
@@ -143,7 +140,12 @@ def varied_setting_animation(recipe: Recipe, dataset: Dataset, control: Slider) 
         caption = f"{control.label} = {label}: {told}.{caveat}"
         return Frame(fit, caption, label, heights, value == current, setting=control.write(value))
 
-    frames = [found for found in each(values, frame) if found]
+    changes = [{control.key: value} for value in values]
+    can_share = not recipe.entry.changes_points  # A reduced model keeps the whole one's weights.
+    fits = dict(on_each_fold(recipe, changes, [dataset], lambda fit: fit, can_share))
+    # A value may be past a limit, such as the number of polynomial terms.
+    fitted = [(at, found[0]) for at in sorted(fits) if isinstance(found := fits[at], list)]
+    frames = each(fitted, lambda pair: frame(*pair))
     return Animation(control.label, height, names, frames, varies_a_setting=True)
 
 

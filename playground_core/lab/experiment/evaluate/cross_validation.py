@@ -143,13 +143,14 @@ def on_each_fold(
     changes: Sequence[Change],
     folds: Sequence[Dataset],
     measure: Callable[[Fit], Result],
+    can_share: bool = True,
 ) -> Iterator[tuple[int, list[Result] | Refusal]]:
     """Each change's position, with what `measure` gives for its fit to each fold.
 
     Changes that differ only in a size, such as k or the number of trees, share one fit.
     """
     options = [recipe.changed(change) for change in changes]
-    keys = [nested_key(option) for option in options]
+    keys = [nested_key(option) if can_share else "" for option in options]
 
     def run(group: list[int]) -> list[tuple[Result, ...]]:
         def on(fold: Dataset) -> list[Result]:

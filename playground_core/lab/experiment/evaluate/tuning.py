@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -55,16 +56,23 @@ def rank_estimates(metric: Metric, estimates: Sequence[Estimate], middle: bool =
     close = tuple(
         at
         for at, one in enumerate(estimates)
-        if at != best and np.isfinite(one.value) and not is_better(metric, estimates[best], one)
+        if at != best
+        and np.isfinite(one.value)
+        and not is_better(metric, estimates[best], one, rivals=len(estimates) - 1)
     )
     return Ranking(best, close, len(merits) > 2 and tied in ([0], [len(merits) - 1]))
 
 
-def is_better(metric: Metric, one: Estimate, other: Estimate) -> bool:
-    """Whether the 95% interval of the paired difference leaves out 0, in favour of `one`."""
+def is_better(metric: Metric, one: Estimate, other: Estimate, rivals: int = 1) -> bool:
+    """Whether the 95% interval of the paired difference leaves out 0, in favour of `one`.
+
+    If `one` is the best of many `rivals` to `other`, some of its lead is luck. Bonferroni's
+    correction keeps the chance that luck alone puts any of them clearly ahead under 5%.
+    """
     difference = other - one if metric.lower_is_better else one - other
+    z = NormalDist().inv_cdf
+    margin = _margin(one, other) * z(0.05 / max(rivals, 2)) / z(0.025)
     # A model that fails badly in some folds has a wide margin, but must still count as worse.
-    margin = _margin(one, other)
     if metric.task == "regress":
         margin = np.fmin(margin, 2 * one.margin)
     elif (difference.parts >= 0).all():

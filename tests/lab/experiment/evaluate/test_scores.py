@@ -182,6 +182,15 @@ def test_a_difference_is_significant_only_beyond_the_corrected_paired_interval()
     assert tuning.rank_estimates(METRICS["log_loss"], [high, low]) == tuning.Ranking(1, (), False)
 
 
+def test_the_best_of_many_needs_a_wider_lead():
+    def of(*scores):
+        return Estimate(np.mean(scores), np.array(scores), 0.25)
+
+    plain, lucky = of(0.6, 0.7, 0.8, 0.7, 0.7), of(0.62, 0.74, 0.83, 0.72, 0.74)
+    assert tuning.rank_estimates(ACCURACY, [lucky, plain]).close == ()
+    assert len(tuning.rank_estimates(ACCURACY, [lucky, *[plain] * 99]).close) == 99
+
+
 def test_a_compared_model_keeps_its_own_threshold_and_scaling():
     own = read("classify", {"model": "logistic", "threshold": 0.2, "prep.scaling": "robust"})
     page = read("compare", {"prep.scaling": "min-max", "m2": "knn"} | own.in_slot("m1"))
