@@ -46,7 +46,7 @@ def draw(
     updates.add(layout=screen.layout, isPresenting=context.state.is_presenting)
     updates.fill("top", screen.regions["top"]())
     for name in REGIONS:
-        with context.progress("Computing"):
+        with context.progress(f"Computing the {name}"):
             found = iter(screen.regions[name]() if name in screen.regions else ())
             found = _unboxed(found) if places else found
             stop = _fill(name, found, updates, bool(places))
@@ -68,6 +68,7 @@ def _is_ours(block: Block, is_plain: bool) -> bool:
 def _fill(slot: str, found: Iterator[Block], updates: Updates, is_plain: bool) -> Block | None:
     """Fill the slot up to the first block that Streamlit must draw, and return that block."""
     run: list[Block] = []
+    updates.unfinished = slot, run
     for block in found:
         if isinstance(block, Pause):
             updates.fill(slot, run, is_whole=False)
@@ -75,6 +76,7 @@ def _fill(slot: str, found: Iterator[Block], updates: Updates, is_plain: bool) -
             run.append(block)
         else:
             updates.fill(slot, run)
+            updates.unfinished = "", []
             return block
     updates.fill(slot, run)
     return None

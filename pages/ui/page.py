@@ -1,6 +1,7 @@
 """A page: its fixed frame, and the part that runs again for each change."""
 
 import zlib
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
@@ -8,18 +9,18 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from pages.ui import components, drawing, memory, uploads
+from pages.ui.catching_up import catch_up, label_of
 from pages.ui.progress import Progress, Superseded
 from pages.ui.updates import Updates
 from pages.ui.visit import Visit, current
 from playground_core.lab.state import events
-from playground_core.lab.state.apply import apply
 from playground_core.lab.state.backup import write_backup
 from playground_core.lab.state.handlers.navigation import address
 from playground_core.lab.state.state import State
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.screens import DOWNLOADS, Text, screen
+from playground_core.lab.views.slow_work import SlowWork, Stopped
 from playground_core.resources import budget, scheduler
-from playground_core.resources.progress import watch
 from playground_core.validation.refusal import Refusal
 
 
@@ -48,10 +49,10 @@ def _answer(script: str, places: dict[str, Any]) -> None:
     sent = list(map(events.from_message, messages))
     query, dropped = st.query_params.to_dict(), uploads.dropped(visit)
     updates = Updates(channel, mail.get("held", ()))
-    progress = Progress(channel, updates)
-    with scheduler.job(progress.listen) as job:
+    progress = Progress(updates)
+    with suppress(Superseded), scheduler.job(progress.listen) as job:
         is_new = visit.state is None
-        state = _catch_up(visit, script, query, sent, dropped)
+        state = catch_up(visit, script, query, sent, dropped, progress)
         if state.has_plain_charts and not places:
             st.rerun()
         wanted, omitted = address(state) if not state.is_dragging else (query, {})
@@ -62,31 +63,15 @@ def _answer(script: str, places: dict[str, Any]) -> None:
             if not (is_new or state.is_dragging or wanted == query == visit.query_sent):
                 st.query_params.from_dict(wanted)
                 visit.query_sent = wanted
-            progress.start()
-            _draw(Context(state, visit.tables, progress), visit, sent, updates, places)
+            progress.start_drawing()
+            with suppress(Superseded):
+                _draw(Context(state, visit.tables, progress), visit, sent, updates, places)
         updates.send()
-        if job.reserved > budget.POOL_BYTES:  # Free the memory before the next large job.
+        if job.peak > budget.POOL_BYTES:  # Free the memory before the next large job.
             memory.give_back()
 
 
 _answer_alone = st.fragment(_answer)
-
-
-def _catch_up(
-    visit: Visit, script: str, query: dict[str, str], sent: list[events.Event], dropped: Any
-) -> State:
-    """Bring the state up to date. This calls no Streamlit function, so no rerun interrupts it."""
-    with visit.lock, watch():
-        state, page = visit.state or State(), script or "classify"
-        if visit.state is None:
-            state = apply(state, events.Open(f"/{page}?{urlencode(query)}"), visit.tables)
-        elif script != visit.script and page != state.page:  # A click on the top bar.
-            state = apply(state, events.GoTo(page), visit.tables)
-        for event in [*sent, *uploads.take(visit, dropped)]:
-            visit.state = state = apply(state, event, visit.tables)
-        visit.state, visit.script = state, script
-        visit.tables.keep_only(state.files)
-    return state
 
 
 def _head(
@@ -118,13 +103,12 @@ def _draw(
     updates: Updates,
     places: dict[str, Any],
 ) -> None:
-    try:
-        for request in sent:
-            if isinstance(request, events.Download):
-                context = _deliver(context, request, updates)
-        drawing.draw(screen(context), context, visit, updates, places)
-    except Superseded:
-        return
+    for request in sent:
+        if isinstance(request, events.Download):
+            context = _deliver(context, request, updates)
+    with context.watcher(SlowWork("Preparing the data")):
+        found = screen(context)
+    drawing.draw(found, context, visit, updates, places)
     state = context.state
     receipt = {
         "visit": visit.id,
@@ -133,15 +117,18 @@ def _draw(
         "missingFiles": [file.digest for file in state.files if not visit.tables.has(file)],
         "missingSettings": state.incomplete and state.incomplete["omitted"],
     }
-    updates.add(receipt=receipt)
+    halted = visit.halted and {"label": f"{label_of(visit.halted)} was stopped.", "isStopped": True}
+    updates.add(receipt=receipt, progress=halted)
 
 
 def _deliver(context: Context, request: events.Download, updates: Updates) -> Context:
     try:
-        with context.progress("Writing the file"):
+        with context.progress("Writing the file", request.number):
             content = _gzipped(DOWNLOADS[request.name](context))
     except Refusal as refusal:
         return replace(context, state=context.state.with_notices(str(refusal)))
+    except Stopped:
+        return context
     with updates.channel:
         components.delivery(request.number, content)
     return context

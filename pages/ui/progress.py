@@ -1,15 +1,14 @@
 """Shows the progress of slow work, lets other visitors go first, and stops outdated work."""
 
-import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import streamlit as st
 
 from pages.ui import internals
 from pages.ui.updates import Updates
+from playground_core.lab.views.slow_work import SlowWork
 from playground_core.resources import scheduler
 from playground_core.resources.progress import watch
 from playground_core.validation.refusal import Refusal
@@ -27,54 +26,55 @@ class Superseded(Exception):
 
 
 class Progress:
-    def __init__(self, channel: Any, updates: Updates) -> None:
-        self._channel, self._updates = channel, updates
-        self._bar: Any = None
-        self._label, self._done = "", 0.0
-        self._bar_due = self._heard = math.inf
+    def __init__(self, updates: Updates) -> None:
+        self._updates = updates
+        self._work, self._done, self._started = SlowWork("Working"), 0.0, 0.0
+        # A run that is interrupted while it applies events must start again, so that is rare.
+        self._bar_due = self._listen_due = time.monotonic() + PROGRESS_AFTER_SECONDS
 
-    def start(self) -> None:
-        """Allow the run to be ended at any progress report. Call this once the state is saved."""
-        self._heard = time.monotonic()
-        self._bar_due = self._heard + PROGRESS_AFTER_SECONDS
+    def start_drawing(self) -> None:
+        self._listen_due = time.monotonic() + _LISTEN_EVERY_SECONDS
 
     def listen(self) -> None:
-        if (now := time.monotonic()) - self._heard < _LISTEN_EVERY_SECONDS:
+        if (now := time.monotonic()) < self._listen_due:
             return
-        self._heard = now
+        self._listen_due = now + _LISTEN_EVERY_SECONDS
         # Reading the session state lets Streamlit end this run if the page has changed.
         st.session_state.get("visit")
         if internals.is_rerun_waiting():
             raise Superseded
-        # Send what is ready, so that the address and the plot don't wait for slow work.
-        self._updates.send()
         if now > self._bar_due:
             self._bar_due = now + _BAR_EVERY_SECONDS
-            job = scheduler.current.get()
-            self._bar = self._bar or self._channel.container(key="progress").empty()
-            self._bar.progress(
-                self._done, "Waiting for the server" if job and job.is_waiting else self._label
-            )
+            self.show()
+        # Send what is ready, so that the address and the plot don't wait for slow work.
+        self._updates.send()
+
+    def show(self) -> None:
+        work, label = self._work, self._work.label
+        if place := scheduler.place_in_queue():
+            label += f": you are number {place} in the server's queue"
+        bar = {"label": label, "percent": int(100 * self._done), "work": work.id}
+        with watch(lambda done: None):
+            self._updates.show_progress(bar, work.preview())
+        self._updates.send()
 
     @contextmanager
-    def __call__(self, label: str) -> Iterator[None]:
-        started = time.thread_time()
-
+    def __call__(self, work: SlowWork) -> Iterator[None]:
         def report(done: float) -> None:
-            self._done = min(done, 1.0)
+            self._done = max(done, self._done)
             scheduler.give_way()
             self.listen()
-            if time.thread_time() - started > LONGEST_JOB_SECONDS:
+            if time.thread_time() - self._started > LONGEST_JOB_SECONDS:
                 raise Refusal(
                     f"This was stopped after {LONGEST_JOB_SECONDS} seconds. "
                     "Use fewer rows or a simpler model."
                 )
 
-        outer, self._label = self._label, label
+        outer = self._work, self._done
+        self._work, self._done, self._started = work, 0.0, time.thread_time()
         try:
             with watch(report):
                 yield
         finally:
-            self._label = outer
-            if self._bar is not None and not outer:
-                self._bar.empty()
+            # The limit is for one piece of work, not for all the pieces on a page together.
+            self._work, self._done, self._started = *outer, time.thread_time()

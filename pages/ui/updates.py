@@ -28,14 +28,34 @@ class Updates:
         self._held = set(held)
         self._waiting: Spec = {}
         self._run, self._count = time.time(), 0
+        # The slot that is being computed, and its blocks so far.
+        self.unfinished: tuple[str, list[Block]] = "", []
+        self._last_progress: Spec = {}
 
     def add(self, **fields: Any) -> None:
         self._waiting |= fields
 
     def fill(self, slot: str, blocks: Iterable[Block], is_whole: bool = True) -> None:
         """Set a slot's blocks. Unless `is_whole`, the old blocks below them stay visible."""
-        names = [self.part(self._with_points_apart(block)) for block in blocks]
+        self._set(slot, self._names(blocks), is_whole)
+
+    def _names(self, blocks: Iterable[Block]) -> list[str]:
+        return [self.part(self._with_points_apart(block)) for block in blocks]
+
+    def _set(self, slot: str, names: list[str], is_whole: bool) -> None:
         self._waiting.setdefault("slots", {})[slot] = {"blocks": names, "isWhole": is_whole}
+
+    def show_progress(self, bar: Spec, preview: Iterable[Block]) -> None:
+        """Show the bar. In the panel, the results so far replace the old ones."""
+        slot, blocks = self.unfinished
+        shown: Spec = bar | {"slot": slot}
+        if slot == "panel":
+            shown["blocks"] = self._names([*blocks, *preview])
+        if shown != self._last_progress:
+            self._last_progress = shown
+            self.add(progress=shown)
+            if slot == "panel":
+                self._set(slot, shown["blocks"], is_whole=True)
 
     def _with_points_apart(self, block: Block) -> Spec:
         spec = described(block)

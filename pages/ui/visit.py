@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from playground_core.lab.state.events import Event
 from playground_core.lab.state.state import State
 from playground_core.lab.state.tables import Tables
 
@@ -21,6 +22,10 @@ class Visit:
     script: str = ""
     files_taken: list[int] = field(default_factory=lambda: [0, 0])
     last_file: dict[str, Any] = field(default_factory=lambda: {"count": 0})
+    # By id, the events that the browser won't send again and that are still to be applied.
+    waiting: dict[str, Event] = field(default_factory=dict)
+    # The event that the user stopped, which they can continue until they do something else.
+    halted: Event | None = None
     # The last query that Streamlit was given, which it passes on to a page that frames the app.
     query_sent: dict[str, str] | None = None
     # An interrupted run can still be finishing in its own thread while the next one starts.
@@ -29,6 +34,7 @@ class Visit:
     def forget(self) -> None:
         with self.lock:
             self.id, self.state = secrets.token_hex(8), None
+            self.waiting, self.halted = {}, None
             self.tables.forget()
 
 

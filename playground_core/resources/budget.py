@@ -2,7 +2,8 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -14,7 +15,7 @@ MEGABYTE = 10**6
 # small jobs and the allocator's slack about 110.
 MAX_BYTES = 350 * MEGABYTE
 MAX_RESULT_BYTES = 100 * MEGABYTE
-# Jobs up to _SMALL_BYTES are not counted, up to POOL_BYTES share a pool, and above it run in turn.
+# Steps up to _SMALL_BYTES are not counted, up to POOL_BYTES share a pool, and above it take turns.
 _SMALL_BYTES = 8 * MEGABYTE
 POOL_BYTES = 50 * MEGABYTE
 
@@ -43,8 +44,7 @@ class Results:
             if size > POOL_BYTES:
                 self._large[key] = size
             # The current job's new result is already covered by its own reservation.
-            others = [job.reserved for job in _other_jobs()]
-            self.shrink(_free(sum(size for size in others if size > POOL_BYTES)), keep=1)
+            self.shrink(_free(_beyond_pool(job.reserved for job in _other_jobs())), keep=1)
 
     def remove(self, key: Hashable) -> None:
         with lock:
@@ -67,6 +67,12 @@ def _free(taken: int) -> int:
     return MAX_BYTES - sum(files.values()) - taken
 
 
+def _beyond_pool(reserved: Iterable[int]) -> int:
+    """How much of the budget these reservations take. The pool holds the first small ones."""
+    sizes = list(reserved)
+    return sum(sizes) - min(POOL_BYTES, sum(size for size in sizes if size <= POOL_BYTES))
+
+
 def _other_jobs() -> list[scheduler.Job]:
     return [job for job in list(scheduler.jobs) if job is not scheduler.current.get()]
 
@@ -84,14 +90,14 @@ def hold_files(owner: Any, size: int, advice: str = "") -> None:
     """Record the size of an owner's files. With `advice`, refuse growth that doesn't fit."""
     with lock:
         if advice:
-            running = max((job.reserved for job in _other_jobs()), default=0)
+            running = _beyond_pool(job.reserved for job in _other_jobs())
             _check_room(size - files.get(owner, 0), advice, running)
         files[owner] = size
         results.shrink(_free(0))
 
 
 def reserve(size: int, advice: str) -> None:
-    """Reserve `size` bytes until the current job ends, waiting for other jobs if necessary."""
+    """Reserve `size` bytes until the enclosing `step` or job ends, waiting for room if need be."""
     if (mine := scheduler.current.get()) is None or size <= max(mine.reserved, _SMALL_BYTES):
         return
     if size > MAX_BYTES:
@@ -99,22 +105,45 @@ def reserve(size: int, advice: str) -> None:
             f"This needs about {size // MEGABYTE:,} MB, and the limit on the server's memory is "
             f"{MAX_BYTES // MEGABYTE} MB. {advice}"
         )
-
-    def take_turn() -> bool:
-        with lock:
-            held = [job.reserved for job in _other_jobs()]
-            if size <= POOL_BYTES:
-                if sum(other for other in held if other <= POOL_BYTES) + size > POOL_BYTES:
-                    return False
-            elif max(held, default=0) > POOL_BYTES:
-                return False
-            else:
-                _check_room(size, advice)
-                results.shrink(_free(size))
-            mine.reserved = size
-            return True
-
     # Two jobs that each held part of the pool could wait for each other for ever.
     if mine.reserved <= POOL_BYTES:
         mine.reserved = 0
-    scheduler.wait_until(take_turn)
+    mine.wanted = size
+    try:
+        scheduler.wait_until(lambda: _take(mine, size, advice))
+    finally:
+        mine.wanted = 0
+
+
+def _take(mine: scheduler.Job, size: int, advice: str) -> bool:
+    """Reserve the bytes if it is this job's turn and they fit. It may pass any longer job."""
+    with lock:
+        others = _other_jobs()
+        if size > POOL_BYTES:
+            # A job that is itself waiting will free nothing.
+            _check_room(size, advice, _beyond_pool(job.reserved for job in others if job.wanted))
+        claims = [job.reserved for job in others if job.rank <= mine.rank]
+        claims += [job.wanted for job in scheduler.ahead_of(mine)]
+        rivals = sum(claim for claim in claims if (claim > POOL_BYTES) == (size > POOL_BYTES))
+        if rivals and rivals + size > POOL_BYTES and not mine.reserved:
+            return False
+        held = [job.reserved for job in others]
+        taken = _beyond_pool([*held, size])
+        if taken > _beyond_pool(held) and _free(taken) < 0:
+            return False
+        results.shrink(_free(taken))
+        mine.reserved, mine.peak = size, max(size, mine.peak)
+        return True
+
+
+@contextmanager
+def step() -> Iterator[None]:
+    """Give back what the block reserves as it ends, so that others need not wait for the job."""
+    mine = scheduler.current.get()
+    before = mine.reserved if mine else 0
+    try:
+        yield
+    finally:
+        if mine and mine.reserved > before:
+            mine.reserved = before
+            scheduler.wake_the_queue()

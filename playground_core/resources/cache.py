@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
 from typing import TypeVar
 
-from playground_core.resources import budget, scheduler
+from playground_core.resources import budget, progress, scheduler
 from playground_core.resources.sizes import bytes_of
 
 Result = TypeVar("Result")
@@ -41,10 +41,14 @@ class Cache:
         scheduler.wait_until(find_or_claim)
         if not found:
             try:
-                found.append(make())
-                budget.results.add(place, found[0], bytes_of(found[0], self._counted_apart))
+                progress.checkpoint(0)
+                with budget.step():
+                    found.append(make())
+                    budget.results.add(place, found[0], bytes_of(found[0], self._counted_apart))
             finally:
                 self._being_made.discard(place)
+                if any(job.is_blocked for job in list(scheduler.jobs)):
+                    scheduler.wake_the_queue()
         if not self._is_shared:
             self._keep_last(name, key, keep)
         return found[0]

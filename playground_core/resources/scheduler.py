@@ -1,4 +1,4 @@
-"""Shares the one core that Python uses: the job that has had the least time runs first."""
+"""Shares the one core that Python uses: the shortest job runs first."""
 
 import threading
 import time
@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-# A job that has had this much processor time is heavy, and gives way to lighter ones.
-HEAVY_SECONDS = 0.25
+# Jobs are ranked in whole slices, so that two long ones don't swap at every progress report.
+SLICE_SECONDS = 0.25
 # More at once would finish no sooner, and each has its own working memory.
-MAX_LIGHT_JOBS = 3
-_POLL_SECONDS = 0.005
+MAX_AT_ONCE = 3
+# A job that never reports keeps its rank, so nobody waits for one that is silent for this long.
+_SILENCE_SECONDS = 5
+_LISTEN_SECONDS = 0.1
 
 
 @dataclass(eq=False)
@@ -20,13 +22,16 @@ class Job:
 
     listen: Callable[[], None]
     started: float = field(default_factory=time.thread_time)
-    used: float = 0.0
-    is_waiting: bool = False
+    heard: float = field(default_factory=time.monotonic)
+    # The slices of processor time that it has used, or is expected to use if that is more.
+    rank: int = 0
+    # Whether it waits for the processor, and whether it waits for memory or another's result.
+    is_paused: bool = False
+    is_blocked: bool = False
+    # The bytes that it holds, that it waits for, and the most that it has held.
     reserved: int = 0
-
-    @property
-    def is_light(self) -> bool:
-        return self.used < HEAVY_SECONDS and not self.is_waiting and not self.reserved
+    wanted: int = 0
+    peak: int = 0
 
 
 # In order of arrival.
@@ -41,52 +46,75 @@ def job(listen: Callable[[], None] = lambda: None) -> Iterator[Job]:
     jobs.append(mine)
     token = current.set(mine)
     try:
-        # A job that never reports stays light, so nobody queues behind one for long.
-        with _changed:
-            _changed.wait_for(lambda: _is_next(mine), timeout=20 * HEAVY_SECONDS)
+        give_way()
         yield mine
     finally:
         current.reset(token)
         jobs.remove(mine)
-        _wake_the_queue()
+        wake_the_queue()
 
 
-def _is_next(mine: Job) -> bool:
-    return mine in [other for other in jobs if other.is_light][:MAX_LIGHT_JOBS]
+def ahead_of(mine: Job) -> list[Job]:
+    """The jobs that are shorter, or as short and earlier."""
+    queue = sorted(jobs, key=lambda one: one.rank)
+    return queue[: queue.index(mine)]
 
 
-def _wake_the_queue() -> None:
+def place_in_queue() -> int:
+    """The current job's place, counting from 1, or 0 if it is not waiting."""
+    mine = current.get()
+    return len(ahead_of(mine)) + 1 if mine and (mine.is_paused or mine.is_blocked) else 0
+
+
+def wake_the_queue() -> None:
     with _changed:
         _changed.notify_all()
 
 
-def give_way() -> None:
-    """Pause a heavy job while another has had less time. Long loops call this as they report."""
+def _may_run(mine: Job) -> bool:
+    lately = time.monotonic() - _SILENCE_SECONDS
+    ahead = [one for one in ahead_of(mine) if not one.is_blocked and one.heard > lately]
+    return len(ahead) < MAX_AT_ONCE and all(one.rank == mine.rank for one in ahead)
+
+
+def give_way(expected: float = 0.0) -> None:
+    """Pause while other jobs come first. Long loops call this as they report.
+
+    Work that is known to be long gives its `expected` seconds, and so never holds up shorter work.
+    """
     if (mine := current.get()) is None:
         return
-    was_light, mine.used = mine.is_light, time.thread_time() - mine.started
-    if mine.used < HEAVY_SECONDS:
-        return
-    if was_light:
-        _wake_the_queue()
-    # Rounded to whole time slices, so that two long jobs don't swap at every progress report.
-    slices = mine.used // HEAVY_SECONDS
-    while any(
-        other.used // HEAVY_SECONDS < slices and not other.is_waiting for other in list(jobs)
-    ):
-        mine.listen()
-        time.sleep(_POLL_SECONDS)
+    mine.heard = time.monotonic()
+    rank = int(max(time.thread_time() - mine.started, expected) / SLICE_SECONDS)
+    if rank > mine.rank:
+        mine.rank = rank
+        wake_the_queue()
+    if len(jobs) > 1 and not _may_run(mine):
+        mine.is_paused = True
+        try:
+            _wait(mine, lambda: _may_run(mine))
+        finally:
+            mine.is_paused = False
 
 
 def wait_until(is_ready: Callable[[], bool]) -> None:
     """Wait until `is_ready()`. Meanwhile no job pauses for this one, which could deadlock."""
+    if is_ready():
+        return
     mine = current.get() or Job(lambda: None)
+    mine.is_blocked = True
+    wake_the_queue()
     try:
-        while not is_ready():
-            if not mine.is_waiting:
-                mine.is_waiting = True
-                _wake_the_queue()
-            mine.listen()
-            time.sleep(_POLL_SECONDS)
+        _wait(mine, is_ready)
     finally:
-        mine.is_waiting = False
+        mine.is_blocked = False
+
+
+def _wait(mine: Job, is_ready: Callable[[], bool]) -> None:
+    while True:
+        with _changed:
+            if is_ready():
+                return
+            _changed.wait(_LISTEN_SECONDS)
+        mine.heard = time.monotonic()
+        mine.listen()

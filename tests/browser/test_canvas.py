@@ -81,8 +81,19 @@ def test_slow_work_shows_progress_keeps_the_plot_and_can_be_interrupted(visit):
     user.page.get_by_role("radio", name="Learning curves").check()
     expect(user.page.get_by_role("progressbar")).to_be_visible()
     assert user.picture == before
+    expect(user.page.locator('[data-name="curve"] .point').first).to_be_visible()
+    expect(user.page.locator('[data-slot="panel"] table')).to_have_count(0)
+    user.press("Stop").sees("You stopped this")
+    expect(user.page.get_by_role("progressbar")).to_be_hidden()
+    user.page.get_by_role("button", name="Continue").click()
+    expect(user.page.get_by_role("progressbar")).to_be_visible()
     user.pick("How it works").sees("Where it fails")
     expect(user.page.get_by_role("progressbar")).to_be_hidden()
+
+
+def test_the_code_plays_as_soon_as_its_animation_is_made(visit):
+    user = visit("/cluster?model=kmeans&data=moons&data.n_samples=60&panel=code")
+    user.press("Play").sees("Pause", ".pg-player")
 
 
 def test_the_plain_chart_takes_over_if_the_script_does_not_load(browser, server):

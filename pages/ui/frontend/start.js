@@ -12,11 +12,15 @@ import { loadTab, deleteOldFiles, watchFileBoxes } from "./connection/kept.js";
 import { outbox, resend, watchConnection } from "./connection/outbox.js";
 import { ownTab } from "./controls/own-tab.js";
 import { watchSliders } from "./page/pinned-plot.js";
+import { expectProgress } from "./page/progress.js";
 import { watchTabOrder } from "./page/tab-order.js";
 import { slot, update } from "./connection/updates.js";
 
 function connect(/** @type {any} */ component) {
-  outbox.transmit = (mail) => component.setStateValue("mail", mail);
+  outbox.transmit = (mail) => {
+    expectProgress();
+    component.setStateValue("mail", mail);
+  };
   // Events that were sent during a change of page may have been lost.
   if (outbox.events.some((event) => event.number > outbox.lastHeard)) resend();
 }

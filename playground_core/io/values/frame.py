@@ -17,6 +17,7 @@ from playground_core.io.overrides import Overrides
 from playground_core.io.structure.columns import SourceColumn
 from playground_core.io.values.dates import dates_from_numbers, read_dates
 from playground_core.io.values.labels import is_boolean, read_text
+from playground_core.resources import progress
 from playground_core.validation.refusal import Refusal
 
 EXACT_INTEGERS = 2**53
@@ -38,6 +39,7 @@ class FrameBuilder:
         """Empties the list as it goes, so that text and numbers are never both held whole."""
         done: dict[str, pd.Series | None] = {}
         while columns:
+            progress.checkpoint(len(done) / (len(done) + len(columns)))
             column = columns.pop(0)
             done[column.name] = self._convert(column, last_chance=column.name in done)
             columns += [column] if done[column.name] is None else []

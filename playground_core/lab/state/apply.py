@@ -41,6 +41,7 @@ _PLOTTED = (
     "data.y",
     "data.components",
 )
+_MAX_STOPPED = 8
 
 
 def apply(state: State, event: Event, tables: Tables) -> State:
@@ -120,7 +121,12 @@ def _reveal(state: State, event: Event, tables: Tables) -> State:
 
 _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.Event: lambda state, event, tables: state,
-    events.Download: lambda state, event, tables: state,
+    events.Stop: lambda state, event, tables: replace(
+        state, stopped=(*state.stopped, event.work)[-_MAX_STOPPED:]
+    ),
+    events.Continue: lambda state, event, tables: replace(state, stopped=()),
+    # The file may need a result that was stopped.
+    events.Download: lambda state, event, tables: replace(state, stopped=()),
     events.Change: lambda state, event, tables: change(state, event.settings, tables),
     events.Search: search.type_query,
     events.OpenResult: search.open_result,
@@ -192,7 +198,15 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.UsePlainCharts: lambda state, event, tables: replace(state, has_plain_charts=True),
 }
 # These events change nothing on the page, so its notices stay.
-_PASSIVE = (events.Event, events.Download, events.UsePlainCharts, events.Complete, events.Search)
+_PASSIVE = (
+    events.Event,
+    events.Download,
+    events.UsePlainCharts,
+    events.Complete,
+    events.Search,
+    events.Stop,
+    events.Continue,
+)
 # These events discard no work, or update the undo history themselves.
 _NO_UNDO_STEP = (
     *_PASSIVE,

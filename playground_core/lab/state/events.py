@@ -312,6 +312,15 @@ class Download(Event):
     name: str
 
 
+class Stop(Event):
+    """Stops the slow work with this id. It stays stopped until `Continue`."""
+
+    work: str
+
+
+class Continue(Event): ...
+
+
 class Arrival(Event):
     """An upload, which no message can imitate. `file` is its table, if it has one."""
 

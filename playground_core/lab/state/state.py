@@ -155,6 +155,8 @@ class State:
     # The axis ranges, which stay fixed while a slider moves or the user draws.
     frame: Window | None = None
     is_dragging: bool = False
+    # The ids of the slow work that the user has stopped.
+    stopped: tuple[str, ...] = ()
     # The last action, if it moved a row. The user may have meant to zoom, and can put it back.
     move: Move | None = None
     # This is in the address but not in a recipe, so it lasts across pages and Undo ignores it.

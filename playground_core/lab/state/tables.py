@@ -60,7 +60,8 @@ class Tables:
         raw = self.raw(file)
         if (reading := self._readings.get(file)) is None:
             try:
-                reading = Upload.read(self.name(file), raw, parse_overrides(file.read))
+                with budget.step():
+                    reading = Upload.read(self.name(file), raw, parse_overrides(file.read))
             except budget.NoRoom:
                 raise
             except Refusal as refusal:

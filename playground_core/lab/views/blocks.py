@@ -32,6 +32,8 @@ class Player:
 
     frames: Sequence[Spec]
     at: int
+    # While there are no frames, the event that asks for them.
+    request: Spec | None = None
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """What a view has to work with: the state, the tables and, beside a plot, the fit."""
 
-from collections.abc import Callable, Hashable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from playground_core.lab.catalogue.controls import Control
@@ -17,22 +17,22 @@ from playground_core.lab.experiment.fit.scene import Scene, frame, held_values
 from playground_core.lab.experiment.recipe.recipe import DATA, SCORE, Recipe
 from playground_core.lab.experiment.recipe.settings import SLOTS, WEIGHTS
 from playground_core.lab.experiment.tables.table import Table
+from playground_core.lab.experiment.tables.upload import digest
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state.state import State
 from playground_core.lab.state.tables import Tables
 from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import Block
+from playground_core.lab.views.slow_work import Postponed, Preview, SlowWork
 from playground_core.resources.cache import Cache
-from playground_core.resources.progress import watch
+from playground_core.resources.progress import checkpoint, part, watch
 from playground_core.validation.checks import Array
 from playground_core.validation.refusal import Refusal
 
 Result = TypeVar("Result")
-# Given a label, a context manager that shows the progress of the work inside it.
-Progress = Callable[[str], AbstractContextManager[None]]
-
-
-class Postponed(Exception):
-    """Raised to put off slow work until a slider is released, so that the plot can keep up."""
+Item = TypeVar("Item")
+# Gives a context manager that shows the progress of the work inside it.
+Watcher = Callable[[SlowWork], AbstractContextManager[None]]
 
 
 def rows_key(recipe: Recipe, dataset: Dataset) -> Hashable:
@@ -44,7 +44,7 @@ def fit_key(recipe: Recipe, dataset: Dataset) -> Hashable:
     return recipe.key(*fit_prefixes(recipe, dataset)), rows_key(recipe, dataset)
 
 
-def unseen(label: str) -> AbstractContextManager[None]:
+def unseen(work: SlowWork) -> AbstractContextManager[None]:
     return watch()
 
 
@@ -52,7 +52,7 @@ def unseen(label: str) -> AbstractContextManager[None]:
 class Context:
     state: State
     tables: Tables
-    progress: Progress
+    watcher: Watcher
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -86,10 +86,46 @@ class Context:
         key = fit_key(recipe, dataset)
         return self.cache.get("fit", key, lambda: fit_model(recipe, dataset), keep=2)
 
+    @contextmanager
+    def progress(self, label: str, *key: Hashable, preview: Preview = list) -> Iterator[None]:
+        """Show the progress of the work in the block, with a Stop button and its `preview`.
+
+        Once stopped, work with this label and `key` ends at its first report until the user
+        continues it. With no `key`, that lasts until any setting changes.
+        """
+        key = key or (self.state.page, *self.state.recipe.texts.items())
+        work = SlowWork(label, digest(repr((label, key)).encode()), preview)
+        with watch(work.stop) if work.id in self.state.stopped else self.watcher(work):
+            yield
+
+    def one_by_one(
+        self,
+        label: str,
+        items: Mapping[Any, Item],
+        work: Callable[[Item], Result],
+        preview: Callable[[list[Result]], Iterable[Block]] | None = None,
+        keep: int = 0,
+    ) -> list[Result]:
+        """The result of slow `work` on each item. Meanwhile `preview` draws the results so far.
+
+        Each result is cached under its key in `items`, so interrupted work goes on where it was.
+        `keep` more results from earlier calls stay in the cache.
+        """
+        found: list[Result] = []
+        so_far: Preview = partial(preview, found) if preview else list
+        for at, (key, item) in enumerate(items.items()):
+            with self.progress(label, *items, preview=so_far), part(at, len(items)):
+                if not self.cache.has(label, key):
+                    if self.state.is_dragging:
+                        raise Postponed
+                    checkpoint(0)
+                found.append(self.cache.get(label, key, partial(work, item), len(items) + keep))
+        return found
+
     def fitted(self, dataset: Dataset) -> "FitContext":
-        with self.progress("Fitting"):
+        with self.progress("Fitting", fit_key(self.state.recipe, dataset)):
             fit = self.fit_of(self.state.recipe, dataset)
-        return FitContext(self.state, self.tables, self.progress, fit, self.scene_of(dataset))
+        return FitContext(self.state, self.tables, self.watcher, fit, self.scene_of(dataset))
 
     def own_controls(self, recipe: Recipe, dataset: Dataset | None) -> dict[str, Control]:
         """A model's controls, with the ranges that suit the data."""
@@ -175,13 +211,26 @@ class FitContext(Context):
         self, label: str, make: Callable[[], Result], *key: Hashable, ignoring: tuple[str, ...] = ()
     ) -> Result:
         """Like `cached`, for slow work. The result must not depend on the `ignoring` settings."""
+        key = *self._settings_key(ignoring), *key
+        return self.one_by_one(label, {key: None}, lambda _: make())[0]
+
+    def each_with_progress(
+        self,
+        label: str,
+        items: Sequence[Item],
+        work: Callable[[Item], Result],
+        *key: Hashable,
+        ignoring: tuple[str, ...] = (),
+        preview: Callable[[list[Result]], Iterable[Block]] | None = None,
+    ) -> list[Result]:
+        """`one_by_one` for the points of a curve, which are kept as in `cached_with_progress`."""
+        key = *self._settings_key(ignoring), *key
+        return self.one_by_one(label, {(key, item): item for item in items}, work, preview)
+
+    def _settings_key(self, ignoring: tuple[str, ...]) -> tuple[Hashable, ...]:
         texts = self.state.recipe.texts.items()
         prefixes = fit_prefixes(self.state.recipe, self.dataset)
         settings = [
             item for item in texts if item[0].startswith(prefixes) and item[0] not in ignoring
         ]
-        key = self.recipe.task, *settings, *key
-        if self.state.is_dragging and not self.cache.has(label, key):
-            raise Postponed
-        with self.progress(label):
-            return self.cache.get(label, key, make)
+        return self.recipe.task, *settings

@@ -13,6 +13,7 @@ from playground_core.lab.views.panels import share
 from playground_core.lab.views.panels.model.trees import tree
 from playground_core.lab.views.panels.scores import profiles
 from playground_core.lab.views.panels.why import practice
+from playground_core.lab.views.slow_work import until_postponed
 from playground_core.lab.views.teaching import class_link, gallery, lesson_editor, saving
 
 # A file's text, whole or in pieces.
@@ -22,6 +23,8 @@ _SCREENS = {"compare": compare.screen, "data": data.screen, "lessons": gallery.s
 
 def screen(context: Context) -> Screen:
     found = _SCREENS.get(context.state.page, workbench.screen)(context)
+    regions = {name: partial(until_postponed, region) for name, region in found.regions.items()}
+    found = replace(found, regions=regions)
     found = class_link.limited(found, context) if context.state.page in PAGES else found
     return replace(found, regions={"top": partial(top_bar.show, context), **found.regions})
 

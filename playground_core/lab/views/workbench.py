@@ -8,8 +8,11 @@ from playground_core.lab.views.context import Context, FitContext
 from playground_core.lab.views.controls import data_form, model_form, presenting
 from playground_core.lab.views.panels.how import about
 from playground_core.lab.views.plot import canvas
+from playground_core.lab.views.slow_work import Stopped, way_to_continue
 from playground_core.lab.views.teaching import lesson_card
 from playground_core.validation.refusal import Refusal
+
+_STOPPED = "There is no model, as its fit was stopped."
 
 
 def _has_plot(result: FitContext | Refusal) -> bool:
@@ -31,6 +34,8 @@ def screen(context: Context) -> Screen:
             return None if dataset is None else panels.pictured(context.fitted(dataset))
         except Refusal as refusal:
             return refusal
+        except Stopped:
+            return Refusal(_STOPPED)
 
     def controls() -> Blocks:
         yield from lesson_card.show(context)
@@ -48,6 +53,8 @@ def screen(context: Context) -> Screen:
         yield from hiding.misspelt(context)
         yield from hiding.reveal(context)
         if dataset is not None and (result := fitted()) is not None and _has_plot(result):
+            if isinstance(result, Refusal) and str(result) == _STOPPED:
+                yield way_to_continue("Or change a setting.")
             yield from canvas.show(context, dataset, result)
 
     def panel() -> Blocks:

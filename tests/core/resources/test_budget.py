@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from playground_core.lab.experiment.evaluate.scores import each
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.state.tables import SHARED
@@ -71,17 +72,12 @@ def test_results_make_room_for_work_and_work_that_cannot_fit_is_refused():
 
 
 def test_large_jobs_go_one_by_one_and_small_ones_pass_them():
-    def work(megabytes):
-        with scheduler.job():
-            budget.reserve(megabytes * MEGABYTE, "")
-        return megabytes
-
     with ThreadPoolExecutor(2) as pool:
         with scheduler.job():
             budget.reserve(100 * MEGABYTE, "")
-            large = pool.submit(work, 100)
-            until(lambda: any(job.is_waiting for job in scheduler.jobs))
-            assert pool.submit(work, 20).result(60) == 20
+            large = pool.submit(reserving, 100)
+            until(lambda: any(job.is_blocked for job in scheduler.jobs))
+            assert pool.submit(reserving, 20).result(60) == 20
             assert not large.done()
         assert large.result(60) == 100
 
@@ -91,7 +87,7 @@ def test_a_heavy_job_pauses_until_a_light_one_is_done():
 
     def heavy():
         with scheduler.job(paused.set) as job:
-            job.started -= 10 * scheduler.HEAVY_SECONDS
+            job.started -= 10 * scheduler.SLICE_SECONDS
             scheduler.give_way()
 
     with ThreadPoolExecutor(1) as pool:
@@ -100,6 +96,58 @@ def test_a_heavy_job_pauses_until_a_light_one_is_done():
             assert paused.wait(60)
             assert not running.done()
         running.result(60)
+
+
+def reserving(megabytes):
+    with scheduler.job():
+        budget.reserve(megabytes * MEGABYTE, "")
+        return megabytes
+
+
+@pytest.mark.parametrize("megabytes", [40, 120])
+def test_short_work_does_not_wait_for_the_memory_that_a_long_job_holds(megabytes):
+    with ThreadPoolExecutor(1) as pool, scheduler.job():
+        scheduler.give_way(expected=10)
+        budget.reserve(megabytes * MEGABYTE, "")
+        assert pool.submit(reserving, megabytes).result(60) == megabytes
+
+
+def test_without_room_short_work_waits_for_one_fit_and_not_for_the_whole_job():
+    order = []
+
+    def short():
+        with scheduler.job():
+            budget.reserve(200 * MEGABYTE, "")
+            order.append("short")
+
+    def fit(number):
+        budget.reserve(200 * MEGABYTE, "")
+        if not number:
+            pool.submit(short)
+            until(lambda: any(job.wanted for job in scheduler.jobs))
+        order.append(number)
+
+    with ThreadPoolExecutor(1) as pool, scheduler.job():
+        scheduler.give_way(expected=10)
+        each(range(3), fit)
+    assert order == [0, "short", 1, 2]
+
+
+def test_queued_uploads_know_their_places_and_a_quick_change_passes_them():
+    places, order = {}, []
+
+    def upload(seconds):
+        with scheduler.job(lambda: places.update({seconds: scheduler.place_in_queue()})):
+            scheduler.give_way(expected=seconds)
+            order.append(seconds)
+
+    with ThreadPoolExecutor(4) as pool, scheduler.job():
+        scheduler.give_way(expected=1)
+        for seconds in 40, 20, 30:
+            pool.submit(upload, seconds)
+        until(lambda: places == {20: 2, 30: 3, 40: 4})
+        pool.submit(upload, 0).result(60)
+    assert order == [0, 20, 30, 40]
 
 
 def test_a_result_that_many_ask_for_at_once_is_made_once():
@@ -115,7 +163,7 @@ def test_a_result_that_many_ask_for_at_once_is_made_once():
 
     with ThreadPoolExecutor(3) as pool:
         answers = [pool.submit(ask) for _ in range(3)]
-        until(lambda: sum(job.is_waiting for job in scheduler.jobs) == 2)
+        until(lambda: sum(job.is_blocked for job in scheduler.jobs) == 2)
         may_finish.set()
         assert [answer.result(60) for answer in answers] == [[True]] * 3
 

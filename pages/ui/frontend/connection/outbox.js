@@ -27,6 +27,8 @@ export const outbox = {
   sentAt: 0,
   timer: 0,
   watchdog: 0,
+  // Whether the server has reported progress, and so is slow rather than silent.
+  isWorking: false,
   visit: "",
   page: "",
   /** @type {(mail: object) => void} */
@@ -92,9 +94,14 @@ export function resend() {
   outbox.lastSent = allowed().at(-1)?.number ?? outbox.lastSent;
   outbox.sentAt = performance.now();
   outbox.transmit({ visit: outbox.visit, events: allowed(), held: outbox.held, at: outbox.sentAt });
+  awaitAnswer();
+}
+
+function awaitAnswer() {
   clearTimeout(outbox.watchdog);
   outbox.watchdog = setTimeout(() => {
     if (outbox.lastHeard >= outbox.lastSent) return;
+    if (outbox.isWorking) return awaitAnswer();
     showConnection("Waiting for the server. Your changes are kept, and are being sent again.");
     resend();
     if (isConnected()) outbox.wake();
@@ -140,6 +147,7 @@ function showConnection(/** @type {string} */ message) {
 export function watchConnection() {
   document.body.append(banner);
   onConnectionChange((isUp) => {
+    outbox.isWorking = false;
     if (!isUp) return showConnection("The connection is down. Your changes are kept, and will be sent when it is back.");
     resend();
     outbox.wake();

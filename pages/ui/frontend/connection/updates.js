@@ -6,6 +6,7 @@ import { charts, draw } from "../pictures/chart.js";
 import { element } from "../page/dom.js";
 import { keepingFocus } from "../page/focus.js";
 import { noteLandmarks } from "../page/landmarks.js";
+import { showProgress } from "../page/progress.js";
 import { outbox } from "./outbox.js";
 
 // An answer may refer to a part that was on screen when its request was sent, several messages ago.
@@ -16,6 +17,7 @@ const parts = new Map();
 /** @type {Map<string, {node: HTMLElement, names: string[]}>} */
 const slots = new Map();
 let messages = 0;
+let openPanel = "";
 /** @type {string[]} */
 let undoSteps = [];
 // The run that is being shown, its next message, and those that have come early.
@@ -50,9 +52,17 @@ function fill(/** @type {string} */ name, /** @type {{blocks: string[], isWhole:
     return { ...block, figure: { ...block.figure, data } };
   });
   const found = slotOf(name);
+  const isNewHeading = blocks.some((digest) => !found.names.includes(digest));
   found.names = isWhole ? names : [...new Set([...found.names, ...names])];
   found.node.classList.toggle("stale", !isWhole);
   showBlocks(found.node, resolved, isWhole);
+  for (const child of [...found.node.children].slice(0, blocks.length)) child.removeAttribute("data-outdated");
+  if (isNewHeading) hideFrom(found.node, blocks.length);
+}
+
+/** Hides the old blocks from that one on, which belong under another heading. They keep their room. */
+function hideFrom(/** @type {Element} */ node, /** @type {number} */ first) {
+  for (const child of [...node.children].slice(first)) child.setAttribute("data-outdated", "");
 }
 
 /** Shows messages in order. Streamlit delivers them in any order, and again when it redraws. */
@@ -81,6 +91,11 @@ function show(/** @type {any} */ message) {
   for (const [name, value] of Object.entries(message.parts ?? {})) parts.set(name, { value, seen: messages });
   if (message.head?.backup) fillHistory(message.head.backup.state);
   if (message.head) address(message.head);
+  if (message.head?.query !== undefined) {
+    const panel = new URLSearchParams(message.head.query).get("panel");
+    if (panel !== openPanel) hideFrom(slotOf("panel").node, 1);
+    openPanel = panel;
+  }
   if (message.layout) {
     const isNewPage = document.body.dataset.drawing !== outbox.page;
     for (const [name, { node }] of slots) {
@@ -97,5 +112,6 @@ function show(/** @type {any} */ message) {
   outbox.held = [...slots.values()].flatMap(({ names }) => names).concat(undoSteps);
   for (const name of outbox.held) parts.get(name).seen = messages;
   for (const [name, { seen }] of parts) if (seen < messages - KEPT_FOR_MESSAGES) parts.delete(name);
+  if ("progress" in message) showProgress(message.progress);
   if (message.receipt) receipt(message.receipt);
 }

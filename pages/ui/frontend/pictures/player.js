@@ -46,7 +46,22 @@ const OWNERS = {
   space: '[type="text"], [type="search"], [type="checkbox"], textarea, select, summary, a, button:not(.pg-player *), [role="menu"]',
 };
 
-export function player(root, { frames, at }) {
+/** Only a Play button, until the server has made the frames. They play as soon as they arrive. */
+function unplayed(root, request) {
+  const ask = () => {
+    root.playsOnArrival = true;
+    post({ page: outbox.page, ...request });
+  };
+  root.stop?.();
+  root.advance = (by) => {
+    if (by > 0) ask();
+    return by > 0;
+  };
+  root.replaceChildren(element("div", { class: "row" }, element("button", { type: "button", class: "primary", onclick: ask }, "Play")));
+}
+
+export function player(root, { frames, at, request }) {
+  if (request) return unplayed(root, request);
   root.at = at;
   if (root.frames === frames && root.stop) return root.follow();
   const last = frames.length - 1;
@@ -182,5 +197,8 @@ export function player(root, { frames, at }) {
     return root.stop;
   };
   scrubber.value = at;
-  return root.follow();
+  root.follow();
+  if (root.playsOnArrival) start();
+  root.playsOnArrival = false;
+  return root.stop;
 }

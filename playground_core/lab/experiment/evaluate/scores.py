@@ -14,7 +14,7 @@ from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.numerics.probabilities import log_odds
-from playground_core.resources import progress
+from playground_core.resources import budget, progress
 from playground_core.validation.checks import Array, Floats, Ints
 
 Item = TypeVar("Item")
@@ -30,7 +30,7 @@ def each(items: Sequence[Item], work: Callable[[Item], Result]) -> list[Result]:
     """The result of `work` on every item, with progress shared evenly among them."""
     results = []
     for index, item in enumerate(items):
-        with progress.part(index, len(items)):
+        with progress.part(index, len(items)), budget.step():
             progress.checkpoint(0)
             results.append(work(item))
     return results

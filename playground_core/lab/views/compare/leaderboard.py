@@ -54,19 +54,35 @@ def _contest(context: Context) -> tuple[Recipe, Dataset]:
 
 
 def _board(context: Context, shared: Recipe, dataset: Dataset) -> Board:
-    """Scores and ranks every model. Each score is cached, so an interrupted run loses little."""
+    """Scores every model, the quickest first, and ranks them."""
     entries = leaderboard.entries(shared, dataset)
+    queue = sorted(entries, key=lambda entry: (entry.tuning.is_slow, len(entry.tuning.search)))
+    entrants = context.one_by_one(
+        "Scoring every model",
+        {(shared.key(*SHARED), entry.id): entry for entry in queue},
+        lambda entry: leaderboard.enter(shared, dataset, entry),
+        lambda found: _so_far(context, shared, dataset, found, queue[len(found) :]),
+        keep=len(queue),
+    )
+    entrants.sort(key=lambda one: entries.index(one.recipe.entry))
+    return _ranked(shared, dataset, entrants)
 
-    def enter(number: int, entry: Entry) -> Entrant:
-        with context.progress(f"Model {number} of {len(entries)}: {entry.label}"):
-            return context.cache.get(
-                "entrant",
-                (shared.key(*SHARED), entry.id),
-                lambda: leaderboard.enter(shared, dataset, entry),
-                keep=2 * len(entries),
-            )
 
-    entrants = [enter(number, entry) for number, entry in enumerate(entries, 1)]
+def _so_far(
+    context: Context, shared: Recipe, dataset: Dataset, found: list[Entrant], waiting: list[Entry]
+) -> Blocks:
+    """The finished rows, with no verdict, as a model that is still waiting may be the best."""
+    try:
+        board = _ranked(shared, dataset, found) if found else None
+    except Refusal:
+        board = None
+    rows = list(_rows(board, context.recipe["show"] is None, is_whole=False)) if board else []
+    for entry in waiting:
+        rows += [text.paragraph(entry.label), text.note("Not scored yet")]
+    yield Box("ranks", rows)
+
+
+def _ranked(shared: Recipe, dataset: Dataset, entrants: list[Entrant]) -> Board:
     metric = Scoring.of(shared, dataset).metric
     scored = [(one, one.score) for one in entrants if one.score and np.isfinite(one.score.value)]
     if not scored:
@@ -90,9 +106,6 @@ def show(context: Context, recipe: Recipe, _: Dataset) -> Blocks:
             f"{text.count(len(dataset.train), 'training row')}."
         )
     )
-    if context.state.is_dragging:
-        yield text.stack(text.note("This updates when you let go."))
-        return
     yield PAUSE
     board = _board(context, shared, dataset)
     metric, labels = board.metric, [one.recipe.entry.label for one in board.ranked]
@@ -129,19 +142,14 @@ def _once_opened(context: Context, board: Board, dataset: Dataset) -> Blocks:
         except Refusal:  # Its own page will say why.
             return np.nan
 
-    def opened(entrant: Entrant) -> str:
-        key = entrant.recipe.key(*FIT, *SCORE)
-        with context.progress(f"Cross-validating {entrant.recipe.entry.label}"):
-            found = context.cache.get(
-                "opened", key, lambda: score(entrant.recipe), keep=2 * len(board.ranked)
-            )
-        return text.score(board.metric, found)
-
     # On a large table, each model's own cross-validation can take longer than the whole board.
     is_large = len(dataset.train) >= leaderboard.MAX_ROWS
     columns: dict[str, list[str]] = {"model": [], "on the leaderboard": [], "once opened": []}
-    for at, entrant in enumerate(board.ranked[:1] if is_large else board.ranked):
-        here, there = text.score(board.metric, board.scores[at].value), opened(entrant)
+    entrants = board.ranked[:1] if is_large else board.ranked
+    recipes = {one.recipe.key(*FIT, *SCORE): one.recipe for one in entrants}
+    opened = context.one_by_one("Scoring the opened models", recipes, score, keep=len(recipes))
+    for entrant, own, value in zip(entrants, board.scores, opened, strict=False):
+        here, there = text.score(board.metric, own.value), text.score(board.metric, value)
         if here != there:
             columns["model"].append(entrant.recipe.entry.label)
             columns["on the leaderboard"].append(here)
@@ -169,7 +177,7 @@ def _settings(entrant: Entrant) -> str:
     )
 
 
-def _rows(board: Board) -> Blocks:
+def _rows(board: Board, can_open: bool = True, is_whole: bool = True) -> Blocks:
     metric, scores = board.metric, [*board.scores, board.baseline]
     # The scale runs from the baseline to the best, so one very bad model cannot stretch it.
     ends = [
@@ -196,8 +204,10 @@ def _rows(board: Board) -> Blocks:
     for at, entrant in enumerate(board.ranked):
         texts = entrant.recipe.texts
         opening = events.OpenModel({k: v for k, v in texts.items() if k.startswith(_OPENED_WITH)})
-        yield form(forms.row(forms.button(entrant.recipe.entry.label, opening)))
-        yield cells(scores[at], board.verdict(at), _settings(entrant))
+        yield form(
+            forms.row(forms.button(entrant.recipe.entry.label, opening, disabled=not can_open))
+        )
+        yield cells(scores[at], board.verdict(at) if is_whole else "", _settings(entrant))
     yield text.paragraph("Baseline")
     yield cells(board.baseline, "", "")
 

@@ -152,7 +152,11 @@ def side_by_side(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     folds, metric = None, _metric(next(iter(recipes.values())), dataset)
     has_folds = not hiding.hides(context, AnswerKind.CROSS_VALIDATION)
     if metric and has_folds and not context.state.is_dragging:
-        with context.progress("Cross-validating"):
+
+        def so_far() -> Blocks:
+            yield text.stack(_table(dataset, metric, list(scored.values()), None, "…"))
+
+        with context.progress("Cross-validating", preview=so_far):
             folds = each(list(scored), lambda slot: _folds(context, recipes[slot], dataset))
     yield text.stack(
         _verdict(metric, list(scored.values()), folds) if metric and folds else None,

@@ -7,10 +7,9 @@ from playground_core.lab.catalogue.data.sources import sources_for
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.dataset.loading import source_table
 from playground_core.lab.experiment.dataset.selection import build_dataset
-from playground_core.lab.experiment.evaluate.scores import Scoring, each, headline_scores
+from playground_core.lab.experiment.evaluate.scores import Scoring, headline_scores
 from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.recipe.recipe import SCORE, Recipe
-from playground_core.lab.experiment.recipe.settings import SLOTS
 from playground_core.lab.figures import text
 from playground_core.lab.figures.main_plot.thumbnails import thumbnail
 from playground_core.lab.views.blocks import Blocks
@@ -32,7 +31,8 @@ def gallery(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
     metric = None if recipe.task == "cluster" else Scoring.of(recipe, dataset).metric
     recipes = [own.changed({"score": metric.id}) if metric else own for own in recipes]
 
-    def cell(own: Recipe, source: str) -> text.Html:
+    def cell(pair: tuple[Recipe, str]) -> text.Html:
+        own, source = pair
         own = own.changed(
             {
                 "data": source,
@@ -56,20 +56,27 @@ def gallery(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:
         )
         return text.Html(picture + score)
 
-    def row(own: Recipe) -> list[text.Html]:
-        key = own.key("model", "prep.", *SCORE)
-        return context.cache.get(
-            "gallery", key, lambda: each(sources, lambda source: cell(own, source.id)), len(SLOTS)
+    name = f"test {metric.name}" if metric else "adjusted Rand index"
+    keys = [own.key("model", "prep.", *SCORE) for own in recipes]
+    pairs = {
+        (recipe.task, key, source.id): (own, source.id)
+        for key, own in zip(keys, recipes, strict=True)
+        for source in sources
+    }
+
+    def table(found: list[text.Html]) -> Blocks:
+        cells, waiting = dict(zip(pairs, found, strict=False)), text.tag("div", class_="pg-waiting")
+        columns: dict[str, Any] = {"": [model_name(own, recipe) for own in recipes]}
+        for source in sources:
+            columns[source.label] = [
+                cells.get((recipe.task, key, source.id), waiting) for key in keys
+            ]
+        yield text.stack(
+            text.table(columns, kind="pg-gallery"),
+            text.note(f"Under each picture is its {name}, on {_GALLERY_ROWS} generated rows."),
         )
 
-    cells = each(recipes, row)
-    columns: dict[str, Any] = {"": [model_name(own, recipe) for own in recipes]}
-    columns |= {source.label: [found[at] for found in cells] for at, source in enumerate(sources)}
-    name = f"test {metric.name}" if metric else "adjusted Rand index"
-    yield text.stack(
-        text.table(columns, kind="pg-gallery"),
-        text.note(f"Under each picture is its {name}, on {_GALLERY_ROWS} generated rows."),
-    )
+    yield from table(context.one_by_one("Drawing the gallery", pairs, cell, table, len(pairs)))
 
 
 def algorithms(context: Context, recipe: Recipe, dataset: Dataset) -> Blocks:

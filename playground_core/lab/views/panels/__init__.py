@@ -6,12 +6,11 @@ from contextlib import suppress
 from playground_core.explanation.training_steps import has_training_steps
 from playground_core.lab.experiment.dataset.roles import is_real_table
 from playground_core.lab.experiment.fit.scene import positions
-from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot.overlays import View
 from playground_core.lab.views import forms, hiding, plot_kinds
 from playground_core.lab.views.blocks import PAUSE, Block, Blocks, Box, form, until_refused
-from playground_core.lab.views.context import FitContext, Postponed
+from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.controls import presenting, score_form
 from playground_core.lab.views.hiding import AnswerKind
 from playground_core.lab.views.panels.model import svm
@@ -27,6 +26,7 @@ from playground_core.lab.views.panels.registry import (
 )
 from playground_core.lab.views.panels.scores import truth
 from playground_core.lab.views.panels.why import prediction
+from playground_core.lab.views.slow_work import Postponed
 from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
@@ -168,7 +168,4 @@ def show(context: FitContext) -> Blocks:
         hint = forms.note("Part of this panel is about another plot.")
         yield form(forms.row(hint, plot_kinds.to_plane(context.dataset)))
     yield PAUSE
-    try:
-        yield from until_refused(PANELS[current].draw(context), "info")
-    except Postponed:
-        yield text.stack(text.note("This updates when you let go."))
+    yield from until_refused(PANELS[current].draw(context), "info")

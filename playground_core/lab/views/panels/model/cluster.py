@@ -9,7 +9,7 @@ from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import AUTO, Slider, compact
 from playground_core.lab.catalogue.models.hierarchy import CUT
-from playground_core.lab.experiment.evaluate.scores import each, silhouettes
+from playground_core.lab.experiment.evaluate.scores import silhouettes
 from playground_core.lab.experiment.evaluate.silhouette import SAMPLED_ROWS, sampled_silhouette
 from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.fit.starts import CENTRES, LABELS, UNPLOTTED
@@ -20,6 +20,7 @@ from playground_core.lab.figures.palette import INK, style
 from playground_core.lab.views import forms, hiding
 from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.slow_work import unfinished
 from playground_core.lab.views.verdicts import AT_EDGE
 from playground_core.validation.refusal import Refusal
 
@@ -27,8 +28,13 @@ _K = "model.n_clusters"
 _MAX_K = 10
 
 
-def _for_each_k(context: FitContext, key: str, metric: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Each k up to 10, or up to the current one, and `metric` of the fit at that k."""
+def _for_each_k(
+    context: FitContext, key: str, metric: Any, name: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each k up to 10, or up to the current one, and `metric` of the fit at that k.
+
+    Meanwhile the metric's first part is drawn, if it is given a `name`.
+    """
     distinct = len(np.unique(context.fit.X_train, axis=0))
     ks = list(range(1, min(max(_MAX_K, context.recipe[key]), distinct) + 1))
     # A start that was given by hand belongs to one k only.
@@ -38,8 +44,15 @@ def _for_each_k(context: FitContext, key: str, metric: Any) -> tuple[np.ndarray,
     def at(k: int) -> Any:
         return metric(fit_model(context.recipe.changed({key: k, **automatic}), context.dataset))
 
-    found = context.cached_with_progress(
-        "Trying every k", lambda: each(ks, at), len(ks), ignoring=(key, CENTRES, UNPLOTTED, LABELS)
+    def so_far(found: list[Any]) -> Blocks:
+        across = axis("Clusters k", range=[0.5, len(ks) + 0.5])
+        series = {name: [np.ravel(one)[0] for one in found]}
+        chart = charts.curves(ks[: len(found)], series, across, axis(name))
+        yield unfinished(name.lower(), chart, 200)
+
+    ignoring = key, CENTRES, UNPLOTTED, LABELS
+    found = context.each_with_progress(
+        "Trying every k", ks, at, ignoring=ignoring, preview=so_far if name else None
     )
     return np.array(ks), np.array(found)
 
@@ -66,8 +79,8 @@ def _use(key: str, best: int | None, max_k: int, remark: str, *also: tuple[str, 
     yield form(forms.note(sentences(remark, AT_EDGE if best == max_k else "")), forms.row(button))
 
 
-def _elbow(context: FitContext) -> tuple[np.ndarray, np.ndarray]:
-    return _for_each_k(context, _K, lambda fit: (fit.model.inertia_, sampled_silhouette(fit)))
+def _elbow(context: FitContext, name: str = "") -> tuple[np.ndarray, np.ndarray]:
+    return _for_each_k(context, _K, lambda fit: (fit.model.inertia_, sampled_silhouette(fit)), name)
 
 
 def _highest(ks: np.ndarray, scores: np.ndarray) -> int | None:
@@ -86,7 +99,7 @@ def best_k_button(context: FitContext) -> Spec | None:
 
 
 def elbow_panel(context: FitContext) -> Blocks:
-    ks, found = _elbow(context)
+    ks, found = _elbow(context, "Inertia")
     yield from _over_k(context, ks, found[:, 0], "Inertia", None, 200)
     remark = "Inertia falls as k rises, so look for the elbow where it stops falling fast."
     yield from _by_silhouette(context, ks, found[:, 1], remark)
@@ -103,9 +116,7 @@ def cuts_panel(context: FitContext) -> Blocks:
         return sampled_silhouette(fit.with_model(fit.model.recut(k)))
 
     cut = tuple(control.key for control in fit.entry.tuning.cut_by)
-    found = np.array(
-        context.cached_with_progress("Trying every k", lambda: each(ks.tolist(), at), ignoring=cut)
-    )
+    found = np.array(context.each_with_progress("Trying every k", ks.tolist(), at, ignoring=cut))
     yield from _over_k(context, ks, fit.model.distances_[-ks], "Last merge made", None, 200)
     remark = (
         "The height of the merge that leaves k clusters falls as k rises, so look for where it "
@@ -128,7 +139,7 @@ def _by_silhouette(
 
 def bic_panel(context: FitContext) -> Blocks:
     key = "model.n_components"
-    ks, found = _for_each_k(context, key, lambda fit: fit.model.bic(fit.X_train))
+    ks, found = _for_each_k(context, key, lambda fit: fit.model.bic(fit.X_train), "BIC")
     best = int(ks[np.argmin(found)])
     yield from _over_k(context, ks, found, "BIC", best, 290)
     yield from _use(

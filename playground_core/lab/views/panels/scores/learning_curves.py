@@ -8,9 +8,13 @@ import numpy as np
 from playground_core.explanation.phrases import sentences
 from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.experiment.evaluate.animation import values_to_try, variable_settings
-from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
-from playground_core.lab.experiment.evaluate.scores import each
-from playground_core.lab.experiment.evaluate.tuning import rank_estimates, validation_curve
+from playground_core.lab.experiment.evaluate.cross_validation import (
+    Folds,
+    cross_validate,
+    cross_validate_each,
+)
+from playground_core.lab.experiment.evaluate.tuning import rank_estimates
+from playground_core.lab.experiment.fit.fitting import nested_key
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, band, categories
 from playground_core.lab.figures.diagrams import charts
@@ -19,6 +23,7 @@ from playground_core.lab.views import forms, verdicts
 from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.scores.cross_validation import cross_validated
+from playground_core.lab.views.slow_work import unfinished
 from playground_core.validation.refusal import Refusal
 
 _CURVE_POINTS = 12
@@ -50,24 +55,62 @@ def _chart(
     training = np.array([folds.train.mean() for folds in results])
     low, high = np.clip([mean - spread, mean + spread], *metric.bounds)
     up = charts.score_axis(metric, mean, low)
+    if len(results) < 2 and metric.style == "percent":  # Plotly would make up a range.
+        up["range"] = [0, 1.02]
     figure = charts.curves(xs, {"validation": mean, "training": training}, across, up, *extra)
     figure["data"].insert(0, band(xs, low, high, faded(ACCENT, 0.15)))
+    return figure
+
+
+def _fitted(batches: list[dict[Any, Folds | str]]) -> dict[Any, Folds]:
+    """The scores of the values that could be fitted. The others have a reason in their place."""
+    return {key: one for batch in batches for key, one in batch.items() if isinstance(one, Folds)}
+
+
+def _over_stops(
+    context: FitContext, slider: Slider, results: dict[Any, Folds], *marks: Spec
+) -> Spec:
+    # Values sit where they do on the slider, which also gives "unlimited" a place.
+    stops = slider.stops(context.recipe[slider.key])
+    places = sorted(map(stops.index, results))
+    labels = [forms.stop_label(slider, stop) for stop in stops]
+    across = axis(slider.label, **categories(labels, 6))
+    if not marks:  # The curve is still growing.
+        across["range"] = [-0.5, len(stops) - 0.5]
+    figure = _chart(context, places, [results[stops[at]] for at in places], across, *marks)
+    for trace in figure["data"][1:]:
+        trace |= {"hoverinfo": "y+text", "hovertext": [labels[place] for place in trace["x"]]}
     return figure
 
 
 def over_setting(context: FitContext, slider: Slider) -> Blocks:
     values = values_to_try(slider, context.dataset, _CURVE_POINTS)
     metric, current = context.scoring.metric, context.recipe[slider.key]
-    results = context.cached_with_progress(
+    # Values that share one fit are scored together.
+    is_nested = nested_key(context.recipe) == slider.key
+    batches = [tuple(values)] if is_nested else [(value,) for value in values]
+
+    def attempt(batch: tuple[Any, ...]) -> dict[Any, Folds | str]:
+        changes = [{slider.key: value} for value in batch]
+        found = cross_validate_each(context.recipe, context.dataset, changes)
+        return {batch[at]: one if isinstance(one, Folds) else str(one) for at, one in found}
+
+    def so_far(found: list[dict[Any, Folds | str]]) -> Blocks:
+        yield unfinished("curve", _over_stops(context, slider, _fitted(found)), 300)
+
+    tried = context.each_with_progress(
         "Validation curve",
-        lambda: validation_curve(context.recipe, context.dataset, slider.key, values),
+        batches,
+        attempt,
         slider.key,
         context.score_key,
         ignoring=(slider.key,),
+        preview=so_far,
     )
+    if not (results := _fitted(tried)):
+        raise Refusal(str(tried[0][values[0]]))
     if current not in results:
         results = results | {current: cross_validated(context)}
-    # Values sit where they do on the slider, which also gives "unlimited" a place.
     stops = slider.stops(current)
     places = sorted(map(stops.index, results))
     curve = [results[stops[place]] for place in places]
@@ -78,9 +121,7 @@ def over_setting(context: FitContext, slider: Slider) -> Blocks:
         charts.best_mark(places[found.best], best.score.value),
         charts.current_mark(places[now], curve[now].score.value),
     ]
-    figure = _chart(context, places, curve, axis(slider.label, **categories(labels, 6)), *marks)
-    for trace in figure["data"][1:]:
-        trace |= {"hoverinfo": "y+text", "hovertext": [labels[place] for place in trace["x"]]}
+    figure = _over_stops(context, slider, results, *marks)
     label, value = labels[places[found.best]], stops[places[found.best]]
     verdict = sentences(
         f"Of the values tried, {slider.label} = {label} has the best validation score: "
@@ -108,12 +149,20 @@ def _learning_curve(context: FitContext) -> Blocks:
                 raise
             return None  # Too few rows at this share; the curve leaves it out.
 
-    found = context.cached_with_progress(
-        "Learning curve", lambda: each(_SHARES, attempt), context.score_key
+    def curve(found: list[Folds | None]) -> Spec:
+        results = [folds for folds in found if folds is not None]
+        sizes = [folds.rows_fitted for folds in results]
+        return _chart(context, sizes, results, axis("Training rows", rangemode="tozero"))
+
+    figure = curve(
+        context.each_with_progress(
+            "Learning curve",
+            _SHARES,
+            attempt,
+            context.score_key,
+            preview=lambda found: [unfinished("curve", curve(found), 300)],
+        )
     )
-    results = [folds for folds in found if folds is not None]
-    sizes = [folds.rows_fitted for folds in results]
-    figure = _chart(context, sizes, results, axis("Training rows", rangemode="tozero"))
     yield Chart("curve", figure, "Training and validation scores against the number of rows.", 300)
     yield text.stack(
         text.note(

@@ -16,7 +16,8 @@ from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.palette import ACCENT, faded
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import PAUSE, Blocks, form
-from playground_core.lab.views.context import FitContext, Postponed
+from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.slow_work import Postponed
 from playground_core.numerics.noise import without_noise
 from playground_core.validation.checks import Ints
 from playground_core.validation.refusal import Refusal

@@ -18,6 +18,7 @@ from playground_core.cluster.fast.centroids import lloyd_in_batch
 from playground_core.cluster.kmeans import kmeans_plus_plus
 from playground_core.explanation.trace import has_trace
 from playground_core.lab.figures.diagrams.listing import stages
+from playground_core.lab.views.blocks import Player
 from playground_core.resources import progress
 from tests.experiments import for_entries
 from tests.lab.app import App
@@ -73,6 +74,8 @@ def check_code(link):
         statements = {
             stage for stage, line in shown if stage and not re.match(' *<span class="c1', line)
         }
+        assert not app.frames
+        assert app.send(app.of_kind(Player)[0].request).frames
         for frame in app.frames:
             assert set() < set(frame["stages"]) <= statements, frame["caption"]
 
