@@ -9,6 +9,7 @@ import numpy as np
 
 from playground_core.validation import checks
 from playground_core.validation.checks import Ints
+from playground_core.validation.coded import CodedTable
 
 
 def train_test_split(
@@ -131,11 +132,11 @@ def take_rows(array: Any, rows: Ints) -> Any:
         return array.iloc[rows]
     if isinstance(array, list | tuple | range):
         return [array[row] for row in rows]
-    return np.asarray(array)[rows]
+    return array[rows] if isinstance(array, CodedTable) else np.asarray(array)[rows]
 
 
 def _indexable(array: Any, name: str) -> Any:
-    if hasattr(array, "iloc") or isinstance(array, list | tuple | range):
+    if hasattr(array, "iloc") or isinstance(array, list | tuple | range | CodedTable):
         return array
     array = checks.as_array(array, name)
     if array.ndim == 0:

@@ -11,10 +11,11 @@ import numpy as np
 from playground_core.base import clone
 from playground_core.model_selection.scoring import Scorer, make_scorer
 from playground_core.model_selection.splits import take_rows
-from playground_core.preprocessing.pipeline import Pipeline
+from playground_core.preprocessing.pipeline import Composite, Pipeline
 from playground_core.resources import progress
 from playground_core.validation import checks
 from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.columns import coded_if_exact
 
 Fold = tuple[Ints, Ints]
 # Parameters, or an experiment's settings, to set by name.
@@ -44,6 +45,8 @@ def run_trials(
     if not callable(scoring) and (own := _for_last_step(estimator, changes)):
         pipeline, estimator, changes = estimator, estimator[-1], own
     models = [clone(estimator).set_params(**change) for change in changes]
+    if not callable(scoring) and all(map(_reads_codes, [pipeline] if pipeline else models)):
+        X = coded_if_exact(X)
     keys = [getattr(model, "nested_parameter", "") for model in models]
     groups = nested_groups(changes, keys)
     scores = np.full((2, len(changes), len(folds)), np.nan)
@@ -85,6 +88,14 @@ def run_trials(
             f"{len(refusals)} of {count} fits have no score. The first: {refusals[0]}"
         )
     return scores[0], scores[1]
+
+
+def _reads_codes(estimator: Any) -> bool:
+    """Whether only this library's own code would see X. Any other must get it as it was given."""
+    if type(estimator) is Pipeline:
+        return any(map(_reads_codes, list(estimator.parts().values())[:1]))
+    is_ours = type(estimator).__module__.startswith("playground_core.")
+    return is_ours and not isinstance(estimator, Composite)
 
 
 def _for_last_step(estimator: Any, changes: Sequence[Change]) -> list[Change]:

@@ -22,7 +22,7 @@ from playground_core.validation.checks import (
     check_choice,
     check_number,
 )
-from playground_core.validation.columns import UNSEEN, category_codes
+from playground_core.validation.columns import UNSEEN, categories_of, category_codes
 from playground_core.validation.refusal import Refusal
 
 
@@ -161,8 +161,9 @@ class CategoricalNB(CountingBayes):
         codes = self._fit_target(y, columns[0])
         self.categories_, self.category_count_ = [], []
         for column, missing in zip(columns, self.missing_in(X).T, strict=True):
-            categories, values = np.unique(column, return_inverse=True)
+            categories = categories_of(column)
             counts = np.zeros((len(self.classes_), len(categories)))
+            values = category_codes(column, categories)
             np.add.at(counts, (codes[~missing], values[~missing]), 1.0)
             self.categories_.append(categories)
             self.category_count_.append(counts)

@@ -9,7 +9,8 @@ from playground_core.naive_bayes.bayes import NaiveBayes
 from playground_core.naive_bayes.discrete import CategoricalNB
 from playground_core.naive_bayes.gaussian import GaussianNB, check_gaussian_settings
 from playground_core.validation.checks import LARGEST_VALUE, Array, Floats, check_number
-from playground_core.validation.columns import as_numbers
+from playground_core.validation.coded import CodedTable
+from playground_core.validation.columns import TextColumn, as_numbers
 
 
 def is_counted(column: Array) -> bool:
@@ -47,7 +48,7 @@ class MixedNB(NaiveBayes):
         return self
 
     def _fit_parts(
-        self, numbers: Floats, categories: Array, codes: Array
+        self, numbers: Floats, categories: CodedTable, codes: Array
     ) -> tuple[GaussianNB | None, CategoricalNB | None]:
         y, gaussian, categorical = self.classes_[codes], None, None
         if numbers.size:
@@ -76,21 +77,25 @@ class MixedNB(NaiveBayes):
             total += self.categorical_.log_likelihood(categories)
         return total
 
-    def parts(self, X: Any) -> tuple[Floats, Array]:
+    def parts(self, X: Any) -> tuple[Floats, CodedTable]:
         """The numeric and the categorical columns of X, as two tables."""
         columns = self.check_query_columns(X)
         for at, is_text in enumerate(self._is_text):
             columns[at] = columns[at] if is_text else as_numbers(columns[at], X, at)
         return self._parts(columns, X)
 
-    def _parts(self, columns: list[Array], X: Any) -> tuple[Floats, Array]:
+    def _parts(self, columns: list[Any], X: Any) -> tuple[Floats, CodedTable]:
         numbers = np.empty((len(self.measured_), len(columns[0])))
-        categories = np.empty((len(self.counted_), len(columns[0])), object)
+        codes = np.empty((len(self.counted_), len(columns[0])))
+        categories: list[Any] = [None] * len(codes)
         for place, at in enumerate(self.measured_):
             numbers[place] = columns[at]
         for place, at in enumerate(self.counted_):
-            # In a column of 0 and 1, any other number counts as the nearer of the two.
-            categories[place] = columns[at] if self._is_text[at] else (columns[at] > 0.5) * 1.0
+            if isinstance(column := columns[at], TextColumn):
+                codes[place], categories[place] = column.codes, column.texts.tolist()
+            else:
+                # In a column of 0 and 1, any other number counts as the nearer of the two.
+                codes[place] = column if self._is_text[at] else column > 0.5
         missing = self.missing_in(X).T
-        numbers[missing[self.measured_]], categories[missing[self.counted_]] = np.nan, None
-        return numbers.T, categories.T
+        numbers[missing[self.measured_]] = codes[missing[self.counted_]] = np.nan
+        return numbers.T, CodedTable(codes.T, categories)

@@ -10,6 +10,7 @@ from playground_core.preprocessing.names import input_names
 from playground_core.validation.checks import Array, Floats, Ints, as_array, check_choice
 from playground_core.validation.columns import (
     UNSEEN,
+    categories_of,
     category_codes,
     category_name,
     check_columns,
@@ -32,7 +33,7 @@ class OneHotEncoder(Transformer):
         check_choice("handle_unknown", self.handle_unknown, ("error", "ignore"))
         columns = self._fit_columns(X)
         if isinstance(self.categories, str) and self.categories == "auto":
-            self.categories_ = [np.unique(column) for column in columns]
+            self.categories_ = list(map(categories_of, columns))
         else:
             self.categories_ = self._given_categories()
             self._encode(columns)
@@ -57,7 +58,7 @@ class OneHotEncoder(Transformer):
         lists = [as_array(values, "categories") for values in given] if np.iterable(given) else []
         if len(lists) != self.n_features_in_ or any(values.ndim != 1 for values in lists):
             raise ValueError('categories must be "auto", or hold one list for each column of X.')
-        categories = [check_columns(values[:, None], "categories")[0] for values in lists]
+        categories = [check_columns(values[:, None], "categories")[0][:] for values in lists]
         if any(len(np.unique(values)) < len(values) for values in categories):
             raise ValueError("categories names a value twice in one column. List each one once.")
         return [widen(values) if is_narrow(values) else values for values in categories]

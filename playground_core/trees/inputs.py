@@ -9,7 +9,13 @@ import numpy as np
 from playground_core.base import Classifier, Estimator
 from playground_core.validation import checks
 from playground_core.validation.checks import Array, Bools, Floats, Ints
-from playground_core.validation.columns import UNSEEN, as_numbers, category_codes, find_missing
+from playground_core.validation.columns import (
+    UNSEEN,
+    as_numbers,
+    categories_of,
+    category_codes,
+    find_missing,
+)
 
 # For each column, its sorted categories, or None if it is numeric.
 Categories = list[Array | None]
@@ -31,7 +37,7 @@ class FeatureMatrix:
     ) -> "FeatureMatrix":
         """Without `categories`, those that the columns hold. `missing` is (rows, features)."""
         if categories is None:
-            categories = [np.unique(c) if c.dtype.kind == "U" else None for c in columns]
+            categories = [categories_of(c) if c.dtype.kind == "U" else None for c in columns]
         values = np.empty((len(columns), len(columns[0])))
         for index, (column, known) in enumerate(zip(columns, categories, strict=True)):
             values[index] = column if known is None else category_codes(column, known)

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playground_core.validation.advice import SCALE, Advice
+from playground_core.validation.coded import CodedTable
 from playground_core.validation.refusal import Refusal
 
 Floats = NDArray[np.float64]
@@ -59,9 +60,9 @@ def as_array(values: Any, name: str) -> Array:
     return array
 
 
-def as_table(X: Any, name: str = "X") -> Array:
-    """X as a non-empty 2-D array of any type."""
-    table = as_array(X, name)
+def as_table(X: Any, name: str = "X") -> Any:
+    """X as a non-empty 2-D array of any type. A coded table stays coded."""
+    table = X if isinstance(X, CodedTable) else as_array(X, name)
     if table.ndim != 2:
         raise ValueError(
             f"{name} must be a table of rows and columns, but has {table.ndim} dimension(s). "

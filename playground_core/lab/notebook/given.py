@@ -49,7 +49,7 @@ def _features(X: Any) -> list[Column]:
     names = list(map(str, getattr(X, "columns", usual)))
     if (missing := find_missing(table)).any():
         return list(map(Column.of, names, np.where(missing, np.array(None), table).T))
-    columns = [c if c.dtype.kind == "U" else c.astype(float) for c in check_columns(X)]
+    columns = [c[:] if c.dtype.kind == "U" else c.astype(float) for c in check_columns(X)]
     return list(map(Column.of, names, columns))
 
 

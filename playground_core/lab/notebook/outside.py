@@ -20,7 +20,7 @@ _CHECKED_LINES = 40
 
 def outside_fit(model: Any, last: Any, X: Any, dataset: Dataset) -> Fit:
     def asking(method: str) -> Any:
-        return lambda rows: np.asarray(getattr(model, method)(_like(X, rows)))
+        return lambda rows: np.asarray(getattr(model, method)(_like(X, np.asarray(rows))))
 
     grouping = Grouping(lambda model: model.classes_) if dataset.task == "cluster" else None
     entry = Entry(

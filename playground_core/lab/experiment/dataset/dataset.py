@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from playground_core.lab.experiment.tables.references import reference_to, refer
 from playground_core.lab.experiment.tables.table import Column, Table, as_text
 from playground_core.naive_bayes.mixed import is_counted
 from playground_core.validation.checks import Array, Floats, Ints
+from playground_core.validation.coded import CodedTable
 from playground_core.validation.refusal import Refusal
 
 MAX_FEATURES = 1000
@@ -155,8 +156,9 @@ class Dataset:
     @cached_property
     def has_rare_categories(self) -> bool:
         """Whether pooling would change any feature's one-hot encoding."""
-        columns = (c.take(self.train) for c in self.features if self.axes and not c.is_number)
-        return any(rare_categories(category_counts(c.cells()), len(self.train)) for c in columns)
+        columns = (c for c in self.features if self.axes and not c.is_number)
+        counts = (category_counts(c.values[self.train], c.categories) for c in columns)
+        return any(rare_categories(found, len(self.train)) for found in counts)
 
     def parse(self, column: Column, text: str) -> float:
         """A feature's value in a point to ask about. It may be missing, or refer to a row."""
@@ -231,17 +233,14 @@ class Dataset:
         return (self.target.categories or ()) if self.target else ()
 
     def inputs(self, values: Floats) -> Array:
-        """Rows of feature values as a model takes them, with each category as its name."""
+        """Rows of feature values as a model takes them: a `CodedTable`, if any is a category."""
         if self.is_text:
             return self.features[0].cells(values[:, 0])
         if self.distances is not None:
             return self.distances[pairwise_distances(values, self.values).argmin(axis=1)]
         if self.is_numeric:
             return values
-        cells = np.empty(values.shape, dtype=object)
-        for at, column in enumerate(self.features):
-            cells[:, at] = column.cells(values[:, at])
-        return cells
+        return cast(Array, CodedTable(values, [column.categories for column in self.features]))
 
     def codes(self, labels: Array) -> Ints:
         """Each label's position among the classes."""

@@ -23,6 +23,8 @@ from playground_core.preprocessing import (
 from playground_core.preprocessing.names import input_names
 from playground_core.preprocessing.scalers import Scaler
 from playground_core.validation.checks import Array, Floats
+from playground_core.validation.coded import CodedTable
+from playground_core.validation.columns import as_coded
 from playground_core.validation.refusal import Refusal
 
 SCALERS: dict[str, Callable[[Recipe], Scaler | None]] = {
@@ -50,11 +52,10 @@ def rare_categories(counts: Mapping[Any, int], n_rows: int) -> list[Any]:
     return rare if len(rare) > 1 else []
 
 
-def category_counts(column: Array) -> Counter[Any]:
-    """The number of rows of each category. Missing values are not counted."""
-    counts = Counter(column.tolist())
-    del counts[None]
-    return counts
+def category_counts(codes: Floats, categories: Any) -> Counter[Any]:
+    """The number of rows of each category that has any. Missing values are not counted."""
+    counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp))
+    return Counter({categories[at]: int(counts[at]) for at in np.flatnonzero(counts)})
 
 
 def _commonest(counts: Mapping[Any, int]) -> Any:
@@ -69,12 +70,19 @@ class ColumnStep(Transformer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._start_fit(X, X.shape[1])
-        if any(missing.all() for missing in map(_is_missing, X.T, self.numeric)):
+        table = as_coded(X, self.numeric)
+        if np.isnan(table.values).all(axis=0).any():
             raise Refusal("A chosen column is empty in every training row. Leave it out.")
-        self._learn(X)
+        self._learn(table)
         return self
 
-    def _learn(self, X: Array) -> None:
+    def transform(self, X: Any) -> Any:
+        return self._apply(as_coded(X, self.numeric))
+
+    def _learn(self, X: CodedTable) -> None:
+        raise NotImplementedError
+
+    def _apply(self, X: CodedTable) -> Floats | CodedTable:
         raise NotImplementedError
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -84,23 +92,23 @@ class ColumnStep(Transformer):
 class Fill(ColumnStep):
     """Fills each missing value with its column's median, or its most common category."""
 
-    def _learn(self, X: Array) -> None:
+    def _learn(self, X: CodedTable) -> None:
         self.fillers_: list[Any] = []
-        for column, is_number in zip(X.T, self.numeric, strict=True):
-            if is_number:
-                self.fillers_.append(float(np.nanmedian(column.astype(float))))
+        for column, categories in zip(X.values.T, X.categories, strict=True):
+            if categories is None:
+                self.fillers_.append(float(np.nanmedian(column)))
             else:
-                self.fillers_.append(_commonest(category_counts(column)))
+                self.fillers_.append(_commonest(category_counts(column, categories)))
 
-    def transform(self, X: Any) -> Array:
-        filled = X.copy()
-        for at, filler in enumerate(self.fillers_):
-            filled[_is_missing(X[:, at], self.numeric[at]), at] = filler
-        return filled
-
-
-def _is_missing(column: Array, is_number: bool) -> Array:
-    return np.isnan(column.astype(float)) if is_number else np.equal(column, np.array(None))
+    def _apply(self, X: CodedTable) -> Floats | CodedTable:
+        fillers, categories = list(self.fillers_), list(X.categories)
+        for at, names in enumerate(categories):
+            if names is not None:
+                # Rows from another table may lack the category that fills them.
+                categories[at] = names = names if fillers[at] in names else [*names, fillers[at]]
+                fillers[at] = names.index(fillers[at])
+        filled = np.where(np.isnan(X.values), fillers, X.values)
+        return filled if all(self.numeric) else CodedTable(filled, categories)
 
 
 @dataclass(eq=False, repr=False)
@@ -115,7 +123,7 @@ class Encode(ColumnStep):
     reference: str
     pools: bool
 
-    def _learn(self, X: Array) -> None:
+    def _learn(self, X: CodedTable) -> None:
         numbers = self._numbers(X)
         self.scaler_ = clone(self.scaler).fit(numbers) if self.scaler and numbers.size else None
         self.min_frequency_ = min_frequency(len(X))
@@ -124,7 +132,7 @@ class Encode(ColumnStep):
         # For each feature that has rare categories, how many it has.
         self.pooled_: dict[int, int] = {}
         for at in np.flatnonzero(np.logical_not(self.numeric)).tolist():
-            counts = category_counts(X[:, at])
+            counts = category_counts(X.values[:, at], X.categories[at])
             if self.pools and (rare := rare_categories(counts, len(X))):
                 counts.update({OTHER: sum(map(counts.pop, rare))})
                 self.pooled_[at] = len(rare)
@@ -149,7 +157,7 @@ class Encode(ColumnStep):
             start += len(categories) + (at in self.references_)
         return found
 
-    def transform(self, X: Any) -> Floats:
+    def _apply(self, X: CodedTable) -> Floats:
         numbers = self._numbers(X)
         start = numbers.shape[1]
         encoded = np.zeros((len(X), start + sum(map(len, self.categories_.values()))))
@@ -159,10 +167,13 @@ class Encode(ColumnStep):
             places: dict[Any, int] = {name: place for place, name in enumerate(categories)}
             unseen = places.get(OTHER, -1) if at in self.pooled_ else -1
             # A reference level (−1) is 0 in every column, and a missing value (−2) is NaN.
-            places |= {self.references_.get(at): -1, None: -2}
-            codes = np.fromiter(map(places.get, X[:, at].tolist(), repeat(unseen)), int, len(X))
-            block[codes >= 0, codes[codes >= 0]] = 1
-            block[codes == -2] = np.nan
+            places[self.references_.get(at)] = -1
+            of_codes = np.array([*map(places.get, X.categories[at] or (), repeat(unseen)), -2])
+            # Unlike `maximum`, `fmax` turns NaN into −1, the last entry.
+            place = of_codes[np.fmax(X.values[:, at], -1).astype(np.intp)]
+            rows = np.flatnonzero(place >= 0)
+            block[rows, place[rows]] = 1
+            block[place == -2] = np.nan
             start += len(categories)
         return encoded
 
@@ -173,8 +184,8 @@ class Encode(ColumnStep):
         coded = [f"[{names[at]} is {level}]" for at, found in levels for level in found]
         return np.array(numbers + coded, dtype=object)
 
-    def _numbers(self, X: Array) -> Floats:
-        return X[:, list(self.numeric)].astype(float)
+    def _numbers(self, X: CodedTable) -> Floats:
+        return X.values[:, list(self.numeric)]
 
 
 class CodedPowers(PolynomialFeatures):
@@ -203,11 +214,11 @@ class Bin(ColumnStep):
 
     bins: int
 
-    def _learn(self, X: Array) -> None:
+    def _learn(self, X: CodedTable) -> None:
         self.edges_: dict[int, Floats] = {}
         self.names_: dict[int, Array] = {}
         for at in np.flatnonzero(self.numeric).tolist():
-            values = np.unique(X[:, at].astype(float))
+            values = np.unique(X.values[:, at])
             values = values[~np.isnan(values)]
             if len(values) <= self.bins:
                 middles = (values[:-1] + values[1:]) / 2
@@ -221,13 +232,13 @@ class Bin(ColumnStep):
                 names = [f"≤ {cuts[0]}", *between, f"> {cuts[-1]}"]
             self.edges_[at], self.names_[at] = edges, np.array(names, dtype=object)
 
-    def transform(self, X: Any) -> Array:
-        binned = X.astype(object)
+    def _apply(self, X: CodedTable) -> CodedTable:
+        codes, categories = X.values.copy(), list(X.categories)
         for at, edges in self.edges_.items():
-            numbers = X[:, at].astype(float)
-            names = self.names_[at][np.searchsorted(edges, numbers)]
-            binned[:, at] = np.where(np.isnan(numbers), np.array(None), names)
-        return binned
+            codes[:, at] = np.searchsorted(edges, codes[:, at])
+            categories[at] = self.names_[at].tolist()
+        codes[np.isnan(X.values)] = np.nan
+        return CodedTable(codes, categories)
 
 
 def _distinct_texts(values: Floats) -> list[str]:

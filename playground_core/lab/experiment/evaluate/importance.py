@@ -59,18 +59,17 @@ def permutation_importance(recipe: Recipe, fit: Fit) -> Importance:
 
     def outcomes(fitted: Fit, held: Ints) -> list[list[Outcome]]:
         """The outcomes with no shuffle, and then for each group in each shuffle."""
-        own = fitted.dataset.X  # A fold has principal components of its own.
+        own = fitted.dataset.values  # A fold has principal components of its own.
 
         def shuffled(group: list[int]) -> list[Outcome]:
             if progress.checkpoint(0):
                 raise Refusal("Shuffling the columns takes too long here. Use fewer of them.")
-            X = np.tile(own[held], (count, 1))
-            X[:, group] = own[donors[:, held].reshape(-1, 1), group]
-            return [
-                scoring.outcome(fitted, part, held) for part in np.split(fitted.respond(X), count)
-            ]
+            values = np.tile(own[held], (count, 1))
+            values[:, group] = own[donors[:, held].reshape(-1, 1), group]
+            answers = fitted.respond(fitted.dataset.inputs(values))
+            return [scoring.outcome(fitted, part, held) for part in np.split(answers, count)]
 
-        plain = scoring.outcome(fitted, fitted.respond(own[held]), held)
+        plain = scoring.outcome(fitted, fitted.respond(fitted.dataset.X[held]), held)
         return [[plain] * count, *each(groups, shuffled)]
 
     with progress.watch(seconds=MAX_SECONDS):

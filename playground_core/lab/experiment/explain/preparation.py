@@ -64,7 +64,7 @@ def _encode(model: Encode, X: Array, y: Array | None, names: Names) -> TrainingS
             sentence += f" A feature's rare categories share the column “{OTHER}”."
         if (scaler := model.scaler_) is None:
             return transformed(model, X, names, sentence)
-        numbers = X[:, list(model.numeric)].astype(float)
+        numbers = np.column_stack([X[:, at] for at in np.flatnonzero(model.numeric)])
         features = [name for name, n in zip(names.features, model.numeric, strict=True) if n]
 
         def cell(i: int, j: int) -> Expression:

@@ -1,7 +1,7 @@
 """A table to download, with the model's predictions beside its own cells."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -137,8 +137,8 @@ def _answers(
         raise Refusal("Every row has a missing value in a column that the model needs.")
 
     def respond(block: Ints) -> Array:
-        cells = [column.take(block).cells() for column in features]
-        return fit.respond(cells[0] if dataset.is_text else np.column_stack(cells))
+        values = np.column_stack([column.values[block] for column in features])
+        return fit.respond(replace(dataset, features=tuple(features)).inputs(values))
 
     blocks = np.array_split(rows, 1 + len(rows) // _ROWS_AT_ONCE)
     responses = np.concatenate(list(map(respond, blocks)))

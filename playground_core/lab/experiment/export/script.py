@@ -111,7 +111,8 @@ def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:
     if fit.dataset.has_missing and not fit.step(Fill):
         return "scikit-learn's naive Bayes can't skip missing values. Set Missing values to Fill."
     if fit.step(Bin):
-        columns = fit.prepare(fit.dataset.X).T
+        binned = fit.prepare(fit.dataset.X)
+        columns = (binned[:, at] for at in range(binned.shape[1]))
         if any(set(column) != set(column[fit.dataset.train]) for column in columns):
             return "scikit-learn's naive Bayes can't take a category that only test rows have."
     elif fit.entry.inputs.kind == "mixed" and not fit.dataset.is_numeric and not fit.step(Encode):

@@ -175,7 +175,8 @@ class Fit:
 
     def respond(self, X: Array) -> Array:
         # In blocks, as a row of a few features can expand into hundreds of inputs.
-        blocks = np.array_split(X, 1 + len(X) * self.model.n_features_in_ // 1_000_000)
+        size = max(1_000_000 // self.model.n_features_in_, 1)
+        blocks = (X[start : start + size] for start in range(0, max(len(X), 1), size))
         answers = np.concatenate([response(self.model, self.prepare(block)) for block in blocks])
         if self.entry.gives_only_classes:  # The predicted class scores 1, and the others 0.
             return (answers[:, None] == self.labels).astype(float)

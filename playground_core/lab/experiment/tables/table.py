@@ -17,6 +17,7 @@ from playground_core.lab.experiment.tables.order import scale_order
 from playground_core.lab.experiment.tables.references import reference_to, referenced_row, row_with
 from playground_core.preprocessing.words import split_words
 from playground_core.validation.checks import LARGEST_VALUE, Array, Floats, Ints, is_missing
+from playground_core.validation.coded import decoded
 from playground_core.validation.refusal import Refusal
 
 MAX_CLASSES = 20
@@ -143,11 +144,7 @@ class Column:
 
     def cells(self, values: Floats | None = None) -> Array:
         """The values as a model takes them: floats, or category names with None where missing."""
-        values = self.values if values is None else values
-        if self.categories is None:
-            return values
-        names = np.array([*self.categories, None], dtype=object)
-        return names[np.nan_to_num(values, nan=-1).astype(int)]
+        return decoded(self.values if values is None else values, self.categories)
 
     def cell(self, value: float) -> Cell:
         return None if math.isnan(value) else self.cells(np.array([value])).tolist()[0]
