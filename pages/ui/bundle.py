@@ -10,7 +10,7 @@ from pathlib import Path
 
 FRONTEND = Path(__file__).resolve().parent / "frontend"
 _IMPORTED_PATH = re.compile(r'^import [^;]*from "([^"]+)";$', re.MULTILINE)
-_SHEETS = ("layout", "content", "fields", "top-bar", "present", "internals")
+_SHEETS = ("layout", "content", "fields", "top-bar", "present", "saving", "internals")
 
 
 def _modules(path: Path, found: dict[Path, str]) -> dict[Path, str]:

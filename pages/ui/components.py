@@ -9,6 +9,7 @@ import plotly
 import streamlit as st
 
 from pages.ui import bundle, internals
+from playground_core.lab.experiment.export.downloads import FORMULA
 from playground_core.lab.figures.palette import THEMES
 
 Spec = dict[str, Any]
@@ -34,6 +35,7 @@ def _settings(server_id: int) -> Spec:
         "themes": THEMES,
         "plotlyUrl": f"{folder}/plotly.min.js?v={plotly.__version__}",
         "katexUrl": internals.katex_url(),
+        "formulaPattern": FORMULA.pattern,
         "uploadsNeedCookie": st.get_option("server.enableXsrfProtection"),
     }
 

@@ -134,8 +134,10 @@ def _deliver(context: Context, request: events.Download, updates: Updates) -> Co
     return context
 
 
-def _gzipped(text: Text) -> bytes:
+def _gzipped(text: Text | bytes) -> bytes:
     """The text, compressed, as Streamlit copies each message several times while sending it."""
     packer = zlib.compressobj(1, wbits=31)
+    if isinstance(text, bytes):
+        return packer.compress(text) + packer.flush()
     pieces = [text] if isinstance(text, str) else text
     return b"".join([*(packer.compress(piece.encode()) for piece in pieces), packer.flush()])

@@ -119,7 +119,7 @@ def test_a_zoomed_laptop_keeps_the_panel_in_view_and_a_tree_pans_and_zooms(visit
     assert root.bounding_box()["width"] > 1.2 * before["width"]
     user.press("Fit")
     assert pane.evaluate("pane => pane.scrollWidth <= pane.clientWidth + 2")
-    assert user.download("This view as SVG").count(b"<g ") == user.page.locator("g.node").count()
+    assert user.save("Tree: SVG").count(b"<g ") == user.page.locator("g.node").count()
 
 
 def test_the_penguin_tree_is_whole_beside_the_plot_and_works_by_keyboard(visit):

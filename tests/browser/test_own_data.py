@@ -75,7 +75,7 @@ def test_hostile_names_are_shown_as_typed(visit):
         "".join(name.split()) in drawn
         for name in [*tables.HOSTILE_CLASSES, *tables.HOSTILE_COLUMNS[:2]]
     )
-    saved = ElementTree.fromstring(user.download("This view as SVG"))
+    saved = ElementTree.fromstring(user.save("Tree: SVG"))
     assert "".join("".join(saved.itertext()).split()) == drawn
     user.pick("Rules").sees(tables.HOSTILE_COLUMNS[0], ".st-key-panel").click(2, 1)
     user.go_to("Data").sees(tables.HOSTILE_COLUMNS[2], ".pg-preview")

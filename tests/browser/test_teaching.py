@@ -28,15 +28,12 @@ def test_a_lecturer_sends_a_drawn_overfitted_tree_with_one_slider_and_a_question
 def test_the_plot_and_the_tree_are_exported(visit):
     user = visit("/classify?model=tree", color_scheme="dark")
     user.page.wait_for_selector("#node-0")
-    assert "210 rows" in "".join(
-        ElementTree.fromstring(user.download("This view as SVG")).itertext()
-    )
+    assert "210 rows" in "".join(ElementTree.fromstring(user.save("Tree: SVG")).itertext())
     assert user.download("Whole tree as DOT").startswith(b"digraph")
-    user.pick("Share")
-    slide = Image.open(io.BytesIO(user.download("Plot as PNG"))).convert("RGB")
+    slide = Image.open(io.BytesIO(user.save("Plot: PNG"))).convert("RGB")
     assert (slide.size, slide.getpixel((2, 2))) == ((1920, 1080), (255, 255, 255))
     assert len(slide.getcolors(10**6)) > 100
-    assert "test row" in "".join(ElementTree.fromstring(user.download("Plot as SVG")).itertext())
+    assert "test row" in "".join(ElementTree.fromstring(user.save("Plot: SVG")).itertext())
 
 
 def test_a_saved_experiment_opens_for_another_visitor(visit):

@@ -160,6 +160,17 @@ class User:
             self.page.get_by_role("button", name=label, exact=True).click()
         return started.value.path().read_bytes()
 
+    def use_menu(self, item):
+        self.page.get_by_role("button", name="Enlarge, save or print").click()
+        self.page.get_by_role("menuitem", name=item).first.click()
+        return self
+
+    def save(self, item):
+        """The file that an item of the panel's menu gives."""
+        with self.page.expect_download() as started:
+            self.use_menu(item)
+        return started.value.path().read_bytes()
+
     def pixel(self, x, y):
         """Where on the screen a place on the plot is."""
         box = self.page.locator(f"{MAIN} .nsewdrag").bounding_box()

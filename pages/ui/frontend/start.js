@@ -13,6 +13,7 @@ import { outbox, resend, watchConnection } from "./connection/outbox.js";
 import { ownTab } from "./controls/own-tab.js";
 import { watchSliders } from "./page/pinned-plot.js";
 import { expectProgress } from "./page/progress.js";
+import { watchPrinting } from "./saving/print.js";
 import { watchTabOrder } from "./page/tab-order.js";
 import { slot, update } from "./connection/updates.js";
 
@@ -34,7 +35,7 @@ function start(/** @type {any} */ component) {
   if (new URLSearchParams(location.search).get("embed")?.toLowerCase() === "true") document.body.dataset.embedded = "";
   loadTab();
   deleteOldFiles();
-  for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchAlerts, watchTabOrder, watchSliders, watchClicker, watchSlash]) watch();
+  for (const watch of [watchHistory, watchConnection, watchFileBoxes, watchAlerts, watchTabOrder, watchSliders, watchClicker, watchSlash, watchPrinting]) watch();
   loadPlotly();
 }
 

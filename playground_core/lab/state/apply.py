@@ -16,6 +16,7 @@ from playground_core.lab.state.changes.new_data import settle
 from playground_core.lab.state.events import Event
 from playground_core.lab.state.handlers import (
     files,
+    gif_frames,
     grid,
     navigation,
     own_line,
@@ -127,6 +128,8 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.Continue: lambda state, event, tables: replace(state, stopped=()),
     # The file may need a result that was stopped.
     events.Download: lambda state, event, tables: replace(state, stopped=()),
+    events.AddGifFrame: gif_frames.add,
+    events.DropGifFrames: gif_frames.drop,
     events.Change: lambda state, event, tables: change(state, event.settings, tables),
     events.Search: search.type_query,
     events.OpenResult: search.open_result,
@@ -206,6 +209,8 @@ _PASSIVE = (
     events.Search,
     events.Stop,
     events.Continue,
+    events.AddGifFrame,
+    events.DropGifFrames,
 )
 # These events discard no work, or update the undo history themselves.
 _NO_UNDO_STEP = (

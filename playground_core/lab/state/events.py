@@ -321,6 +321,18 @@ class Stop(Event):
 class Continue(Event): ...
 
 
+class AddGifFrame(Event):
+    """Frame `index` of the `count` in a GIF, as a PNG in base 64."""
+
+    index: int
+    count: int
+    png: str
+    milliseconds: int
+
+
+class DropGifFrames(Event): ...
+
+
 class Arrival(Event):
     """An upload, which no message can imitate. `file` is its table, if it has one."""
 

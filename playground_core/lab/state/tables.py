@@ -14,6 +14,7 @@ from playground_core.lab.experiment.dataset.selection import build_dataset
 from playground_core.lab.experiment.recipe.recipe import DATA, Recipe
 from playground_core.lab.experiment.tables.table import Table
 from playground_core.lab.experiment.tables.upload import Upload, digest, parse_overrides
+from playground_core.lab.figures.gif import GifFrame
 from playground_core.lab.state.state import File
 from playground_core.resources import budget
 from playground_core.resources.cache import Cache
@@ -32,6 +33,7 @@ class Tables:
         self._files: dict[str, tuple[str, bytes]] = {}
         # Each file as it was read, or the message of the refusal to read it.
         self._readings: dict[File, Upload | str] = {}
+        self.gif_frames: list[GifFrame] = []
 
     def add(self, name: str, raw: bytes) -> File:
         file = File(digest(raw), name=name)
@@ -87,7 +89,7 @@ class Tables:
             budget.hold_files(self, self.bytes_held)
 
     def forget(self) -> None:
-        self._files, self._readings = {}, {}
+        self._files, self._readings, self.gif_frames = {}, {}, []
         budget.hold_files(self, 0)
         self.cache.clear()
 
@@ -95,7 +97,8 @@ class Tables:
     def bytes_held(self) -> int:
         tables = [read.table for read in list(self._readings.values()) if isinstance(read, Upload)]
         cells = sum(len(table) * len(table.columns) for table in tables)
-        return sum(len(raw) for _, raw in list(self._files.values())) + 8 * cells
+        frames = sum(len(frame.png) for frame in self.gif_frames)
+        return sum(len(raw) for _, raw in list(self._files.values())) + 8 * cells + frames
 
     def with_file(self, recipe: Recipe) -> Recipe:
         """The recipe with the file that it names, if it names one."""

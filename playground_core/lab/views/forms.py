@@ -92,6 +92,12 @@ def download(label: str, name: str) -> Spec:
     return button(label, events.Download(name))
 
 
+def save_menu(title: str = "") -> Spec:
+    """The menu that enlarges, saves and prints what is on screen. `title` heads a saved picture."""
+    label = "Enlarge, save or print"
+    return {"kind": "menu", "key": "own.save", "label": label, "title": title, "local": True}
+
+
 def setter(label: str, changes: Mapping[str, Any], **options: Any) -> Spec:
     return button(label, events.Change(changes), **options)
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from playground_core.lab.experiment.export import downloads, script
 from playground_core.lab.experiment.recipe.settings import PAGES
+from playground_core.lab.figures import gif
 from playground_core.lab.views import compare, data, top_bar, workbench
 from playground_core.lab.views.blocks import Screen
 from playground_core.lab.views.context import Context, FitContext
@@ -33,7 +34,8 @@ def _of_the_fit(write: Callable[[FitContext], Text]) -> Callable[[Context], Text
     return lambda context: write(context.fitted(context.tables.dataset(context.state.recipe)))
 
 
-DOWNLOADS: dict[str, Callable[[Context], Text]] = {
+DOWNLOADS: dict[str, Callable[[Context], Text | bytes]] = {
+    gif.FILE_NAME: lambda context: gif.write_gif(context.tables.gif_frames),
     compare.leaderboard.FILE_NAME: compare.leaderboard.as_csv,
     lesson_editor.FILE_NAME: lesson_editor.saved_file,
     saving.FILE_NAME: saving.saved_file,

@@ -7,6 +7,7 @@ import { arrange, element, newId } from "../page/dom.js";
 import { columnTableField } from "./column-table.js";
 import { gridField } from "./grid.js";
 import { dropInBox } from "../internals.js";
+import { menuField } from "../saving/menu.js";
 import { isPending, outbox, send, whenIdle } from "../connection/outbox.js";
 import { ownTabLink, uploadsAreBlocked } from "./own-tab.js";
 import { searchField } from "./search.js";
@@ -155,7 +156,7 @@ function textField(spec) {
 }
 
 function buttonField(spec) {
-  const button = element("button", { type: "button", class: spec.primary && "primary", title: spec.help }, spec.label);
+  const button = element("button", { type: "button", class: spec.primary && "primary", title: spec.help, "data-file": spec.event?.name }, spec.label);
   let now = spec;
   button.show = (next) => {
     now = next;
@@ -222,6 +223,7 @@ const FIELDS = {
   paste: pasteField,
   embed: embedField,
   button: buttonField,
+  menu: menuField,
   heading: plain("h2", "heading"),
   note: plain("p", "note"),
   "mouse-note": plain("p", "note mouse-only"),

@@ -9,11 +9,13 @@ const TYPING_PAUSE_MS = 120;
 async function bringIntoView(/** @type {string} */ key) {
   await whenIdle();
   await new Promise(requestAnimationFrame);
+  /** @type {any} */
   const field = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
   if (!field) return;
   for (let node = field; node; node = node.parentElement) if (node instanceof HTMLDetailsElement) node.open = true;
   field.scrollIntoView({ block: "nearest" });
   /** @type {HTMLElement | null} */ (field.querySelector('input:checked, [type="range"]') ?? field.querySelector("select, input"))?.focus();
+  field.reveal?.();
   field.animate({ boxShadow: ["0 0 0 6px #f2b70588", "0 0 0 6px #f2b70500"] }, 2500);
 }
 

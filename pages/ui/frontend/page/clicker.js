@@ -26,7 +26,7 @@ export function watchClicker() {
     const { target } = event;
     const isPresentedLesson = document.querySelector('[data-presenting="true"] .pg-lesson');
     const key = (isPresentedLesson && !target.closest(USES_ARROWS) && ARROWS[event.key]) || event.key;
-    if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || target.closest(".pg-menu [popover], dialog")) return;
     if (target.closest(STEPS[key] ? "textarea" : 'textarea, [type="text"], [type="search"]')) return;
     const isSteppable = STEPS[key] && (currentPlayer() || document.querySelector(".pg-lesson"));
     if (!isSteppable && !(/^(Page\w+|Escape|\.)$/.test(key) && shortcutFor(key))) return;

@@ -1,6 +1,6 @@
 // Small DOM helpers. Text only ever enters the page as text, never as markup.
 
-/** @type {{css?: string, themes?: any, plotlyUrl?: string, katexUrl?: string, uploadsNeedCookie?: boolean}} */
+/** @type {{css?: string, themes?: any, plotlyUrl?: string, katexUrl?: string, formulaPattern?: string, uploadsNeedCookie?: boolean}} */
 export const settings = {};
 
 /** @returns {any} */
@@ -36,8 +36,10 @@ export function arrange(parent, nodes) {
   });
 }
 
-export function download(name, url) {
+export function download(/** @type {string} */ name, /** @type {Blob | string} */ content) {
+  const url = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   element("a", { href: url, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
 
 let lastId = 0;

@@ -56,7 +56,7 @@ export function composed(root) {
   return { data, layout: { ...figure.layout, images: frame.images ?? figure.layout.images } };
 }
 
-export function resizeMarkers(data, factor) {
+function resizeMarkers(data, factor) {
   for (const { marker } of data) {
     if (typeof marker?.size === "number") marker.size *= factor;
     else if (Array.isArray(marker?.size)) marker.size = marker.size.map((size) => size * factor);
@@ -139,7 +139,7 @@ export function revealPlot() {
 }
 
 export function chart(root, { name, figure, summary, height, tool }) {
-  Object.assign(root, { figure, tool, frame: null });
+  Object.assign(root, { figure, tool, frame: null, height: Number(height) || 0 });
   Object.assign(root.dataset, { name, tool });
   root.style.setProperty("--height", typeof height === "number" ? inRem(height) : height);
   root.setAttribute("role", "img");

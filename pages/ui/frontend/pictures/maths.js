@@ -16,5 +16,6 @@ export function typeset(/** @type {Element} */ parent) {
 /** Typesets one of our own formulas, on a line of its own. */
 export function formula(/** @type {HTMLElement} */ node, /** @type {any} */ { latex }) {
   if (node.firstChild) return;
+  node.dataset.latex = latex;
   renderLatex(latex, node, { displayMode: true, strict: "ignore", throwOnError: false }).catch(() => (node.textContent = latex));
 }

@@ -66,6 +66,7 @@ export function player(root, { frames, at, request }) {
   if (root.frames === frames && root.stop) return root.follow();
   const last = frames.length - 1;
   const fit = Math.max(frames.findLastIndex((frame) => frame.fitted), 0);
+  root.pace = Math.min(Math.max(FRAME_MS, SHORT_ANIMATION_MS / frames.length), SLOWEST_FRAME_MS);
   let timer = 0;
   let isScrubbing = false;
   let hasPlayed = false;
@@ -119,8 +120,7 @@ export function player(root, { frames, at, request }) {
     hasPlayed = true;
     play.textContent = "Pause";
     caption.setAttribute("aria-live", "off");
-    const pace = Math.min(Math.max(FRAME_MS, SHORT_ANIMATION_MS / frames.length), SLOWEST_FRAME_MS);
-    timer = setInterval(() => (position() < last ? turnTo(position() + 1) : returnToFit()), pace);
+    timer = setInterval(() => (position() < last ? turnTo(position() + 1) : returnToFit()), root.pace);
     markOtherFrame();
   };
   const step = (by) => () => {
@@ -174,6 +174,7 @@ export function player(root, { frames, at, request }) {
     go(next);
     return true;
   };
+  root.hold = () => timer && step(0)();
   root.stop = () => {
     pause();
     ended.abort();

@@ -54,7 +54,7 @@ function nodeShape(look, box, layout) {
 }
 
 /** The SVG of one frame of a drawing, in one of its layouts. */
-export function treeShape(drawing, frame, layout, family, paper, color = "") {
+export function treeShape(drawing, frame, layout, family, paper) {
   const marks = Object.fromEntries(drawing.legend.map(([mark, colour]) => [mark, colour]));
   const isLit = ({ place }) => frame.lit?.some((end) => `${end}/`.startsWith(`${place}/`));
   const look = { family, paper, marks, isLit, isClickable: Boolean(drawing.key) };
@@ -77,6 +77,6 @@ export function treeShape(drawing, frame, layout, family, paper, color = "") {
   const bottom = layout.height + TREE.line + 2;
   const size = { width: width + 2 * TREE.margin, height: bottom + notes.length * TREE.line + 2 * TREE.margin };
   const viewBox = `${(layout.width - size.width) / 2} ${-TREE.margin} ${size.width} ${size.height}`;
-  const type = { "font-family": family, "font-size": TREE.type, "text-anchor": "middle", color, fill: "currentColor" };
+  const type = { "font-family": family, "font-size": TREE.type, "text-anchor": "middle", fill: "currentColor" };
   return shape("svg", { ...size, viewBox, ...type, role: "group" }, ...edges, ...answers, ...nodes, ...textLines(look, notes, layout.width / 2, bottom));
 }

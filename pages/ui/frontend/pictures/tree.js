@@ -15,14 +15,6 @@ const PAN_SLACK_PX = 4;
 /** @returns {any} */
 const treeOnPage = () => document.querySelector(".pg-treedrawing");
 
-/** The tree that is on the page, as a file for a slide: on white, whatever the theme. */
-export function treeMarkup() {
-  const { drawing, frame, layout, family } = treeOnPage();
-  const svg = treeShape(drawing, frame, layout, family, "#ffffff", "#1b2230");
-  svg.style.background = "#ffffff";
-  return new XMLSerializer().serializeToString(svg);
-}
-
 function scaleTree(root, scale) {
   const svg = root.pane.firstChild;
   root.scale = scale;

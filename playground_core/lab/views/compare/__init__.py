@@ -55,7 +55,9 @@ def screen(context: Context) -> Screen:
     def panel() -> Blocks:
         opened = recipe["panel"] if recipe["panel"] in VIEWS else "models"
         tabs = forms.choice("panel", "View", _LABELS, opened, "tabs", bare=True)
-        yield form(forms.row(tabs, *undo.buttons(context), presenting.way_out(context)))
+        yield form(
+            forms.row(tabs, *undo.buttons(context), presenting.way_out(context), forms.save_menu())
+        )
         yield from messages.show(context, problem)
         yield from hiding.misspelt(context)
         yield from hiding.reveal(context)

@@ -48,7 +48,7 @@ def screen(context: Context) -> Screen:
         tabs = forms.field(_VIEW, opened, kind="tabs", bare=True)
         # Set up has its own button for that.
         ways = [None if opened == "set-up" else onward, presenting.way_out(context)]
-        yield form(forms.row(tabs, *undo.buttons(context), *ways))
+        yield form(forms.row(tabs, *undo.buttons(context), *ways, forms.save_menu()))
         # Evaluating given predictions needs no model, so a problem with fitting is not shown.
         told = None if opened == "answers" else problem
         yield from messages.show(context, told)

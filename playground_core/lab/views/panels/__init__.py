@@ -147,7 +147,10 @@ def _chooser(context: FitContext, current: str) -> Block:
     within = {id: label_of(context, id) for id in siblings}
     kind = "segments" if sum(map(len, within.values())) <= _LETTERS_IN_TWO_ROWS else "select"
     return form(
-        forms.choice("panel", "Panel", first_of_each, siblings[0], "tabs", bare=True),
+        forms.row(
+            forms.choice("panel", "Panel", first_of_each, siblings[0], "tabs", bare=True),
+            forms.save_menu("Your line" if context.set_aside else context.fit.entry.label),
+        ),
         forms.choice("panel", "View", within, current, kind, bare=kind == "segments")
         if len(within) > 1
         else None,

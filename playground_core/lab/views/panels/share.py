@@ -1,4 +1,4 @@
-"""Sharing and exporting: the link, the saved file, pictures, data and scripts."""
+"""Sharing and exporting: the link, the saved file, data and scripts."""
 
 from collections.abc import Mapping
 
@@ -26,12 +26,6 @@ LIBRARY = Choice(
 
 
 def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
-    title = text.plot_text(context.fit.entry.label)
-    pictures = [
-        forms.button(f"Plot as {kind.upper()}", local="savePlot", format=kind, title=title)
-        for kind in ("png", "svg")
-        if not context.state.has_plain_charts
-    ]
     question, save = saving.fields(context)
     yield form(
         forms.row(
@@ -44,7 +38,6 @@ def panel(context: FitContext, panels: Mapping[str, str]) -> Blocks:
         lesson_editor.fold(context),
         saving.embed_fold(context),
         forms.heading("Export"),
-        forms.row(*pictures),
         question,
         forms.row(
             save,

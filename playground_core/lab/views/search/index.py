@@ -88,7 +88,7 @@ def _term(name: str, term: Mapping[str, Any]) -> Item:
         entries = [entry for entry in entries if term.get("panel") in _own_panels(entry)]
     if "panel" in term:
         settings["panel"] = term["panel"]
-    where = "Setting" if control else "Panel" if "panel" in term else "Model"
+    where = term.get("where", "Setting" if control else "Panel" if "panel" in term else "Model")
     synonyms, needs = term.get("also", ()), term.get("needs", ())
     return Item(name, where, term.get("is", ""), synonyms, entries, tasks, settings, needs, control)
 

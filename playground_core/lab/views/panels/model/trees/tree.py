@@ -198,10 +198,7 @@ def tree_panel(context: FitContext) -> Blocks:
     size = f"{text.count(model.get_n_leaves(), 'leaf', 'leaves')}, depth {model.get_depth()}."
     if context.dataset.has_missing:
         size += " A row with a missing value goes down every branch, so counts can be fractions."
-    this_view = forms.button("This view as SVG", local="saveTree")
-    yield form(
-        forms.note(size), forms.row(forms.download("Whole tree as DOT", DOT_NAME), this_view)
-    )
+    yield form(forms.note(size), forms.row(forms.download("Whole tree as DOT", DOT_NAME)))
 
 
 def whole_tree(context: FitContext) -> str:
