@@ -18,7 +18,7 @@ SMALL_TREE = "/classify?model=tree&model.max_depth=2&data.n_samples=40"
 
 
 def awkward_table():
-    rows = [f"{-1500 - row},{row % 5},{CLASSES[row // 8]}\n" for row in range(24)]
+    rows = [f"{-1500 - row // 2 - row % 3},{row % 5},{CLASSES[row // 8]}\n" for row in range(24)]
     return f"{','.join(COLUMNS)},kind\n{''.join(rows)}"
 
 
@@ -48,7 +48,7 @@ def test_users_text_stays_text_in_every_kind_of_file(visit, tmp_path):
         (tmp_path / "saved.tex").write_text(latex, "utf-8")
         subprocess.run(["pdflatex", "-halt-on-error", "saved.tex"], cwd=tmp_path, check=True)
 
-    table = rows_of(user.go_to("Data").pick("Table").save("names.csv: CSV"))
+    table = rows_of(user.go_to("Data").pick("Table").save("The rows shown: CSV"))
     assert table[1][-3:] == ["-1500", "0", "'=1+1"]
 
 

@@ -11,15 +11,16 @@ import { painted, SLIDE } from "./slides.js";
 /** @typedef {{name: string, ways: Record<string, () => any>}} Offer A line of the menu, with an action for each button. */
 
 const PNG_SIDE = { usual: 1920, longest: 8000 };
-const DRAWING_NAMES = { treedrawing: "Tree", networkdrawing: "Network" };
+const PICTURE_NAMES = { main: "Plot", dendrogram: "Dendrogram", treedrawing: "Tree", networkdrawing: "Network" };
+const TABLE_NAMES = { ".matrix": "Confusion matrix", ".pg-preview": "The rows shown" };
 
 const fileName = (/** @type {string} */ name) => name.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.slice(0, 6).join("-") ?? "table";
 
 const fromPlotText = (/** @type {string} */ text) => new DOMParser().parseFromString(text.replaceAll("<br>", " "), "text/html").body.textContent;
 
 function pictureName(root) {
-  if (!root.figure) return DRAWING_NAMES[root.block] ?? "Pictures";
-  if (root.dataset.name === "main") return "Plot";
+  const known = PICTURE_NAMES[root.dataset.name ?? root.block];
+  if (known || !root.figure) return known ?? "Pictures";
   const { title, xaxis, yaxis } = root.figure.layout;
   const axes = [yaxis, xaxis].map((axis) => axis?.title?.text).filter(Boolean).join(" against ");
   return root.closest(".pg-card") || !(title || axes) ? root.ariaLabel : fromPlotText(title?.text ?? axes);
@@ -46,10 +47,11 @@ function pictureOffer(root, /** @type {string} */ model) {
   return { name, ways: { PNG, SVG: async () => download(`${fileName(name)}.svg`, (await picture()).svg) } };
 }
 
-/** A table is named by the title before it, or else by its columns. */
+/** A table is named by its kind, by the title before it, or else by its columns. */
 function tableOffer(/** @type {HTMLTableElement} */ table, /** @type {Element | undefined} */ before) {
   const columns = `Table: ${[...table.rows[0].cells].map(wordsOf).filter(Boolean).join(", ")}`;
-  const name = before?.matches(".pg-title") ? wordsOf(before) : table.closest(".matrix") ? "Confusion matrix" : columns;
+  const kind = Object.keys(TABLE_NAMES).find((selector) => table.closest(selector));
+  const name = TABLE_NAMES[kind] ?? (before?.matches(".pg-title") ? wordsOf(before) : columns);
   return { name, ways: { CSV: () => download(`${fileName(name)}.csv`, asCsv(table)) } };
 }
 

@@ -26,7 +26,7 @@ function gifLayout(frames, /** @type {string[]} */ captions) {
   const insets = pictures.filter((root) => !root.figure || root.dataset.name in frames[0].charts).slice(0, MAX_INSETS);
   const [x, row] = [Math.round(PLOT_SHARE * SLIDE.width), Math.floor(height / insets.length)];
   const boxes = insets.map((root, at) => ({ root, box: { x, y: at * row + CAPTION.margin, width: SLIDE.width - x - CAPTION.margin, height: row - CAPTION.margin } }));
-  return [{ root: charts.get("main"), box: { width: x, height } }, ...boxes];
+  return [{ root: charts.get("main"), box: { width: insets.length ? x : SLIDE.width, height } }, ...boxes];
 }
 
 /** Sends each frame, and returns whether all were sent. */

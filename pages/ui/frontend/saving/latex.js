@@ -3,8 +3,10 @@
 const ROWS_ON_A_PAGE = 45;
 const PREAMBLE = String.raw`\documentclass{article}
 \usepackage[T1]{fontenc}
-\usepackage{amsmath, amssymb, graphicx, parskip}
+\usepackage{amsmath, amssymb, graphicx}
 \usepackage[margin=2cm]{geometry}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.5em}
 % Shrinks a formula or a table that is wider than the page.
 \newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}`;
 
@@ -35,7 +37,8 @@ function latexTable(/** @type {string[][]} */ [head, ...rows]) {
   return pages.map((page) => [start, line(head), "\\hline", ...page.map(line), "\\end{tabular}}"].join("\n")).join("\n\n");
 }
 
-function latexPart({ isTitle, runs, latex, rows }) {
+function latexPart({ isTitle, runs, latex, rows, code }) {
+  if (code) return code.map((line) => `\\texttt{~${escapedLatex(line).replaceAll(" ", "~")}}`).join("\\\\\n");
   if (rows) return latexTable(rows);
   if (!runs) return `\\[ \\fitted{\\(\\displaystyle ${latex}\\)} \\]`;
   const words = runs.map((run) => (typeof run === "string" ? escapedLatex(run) : `\\(${run.latex}\\)`)).join("").trim();

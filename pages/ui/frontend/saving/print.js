@@ -3,7 +3,7 @@
 import { loadPlotly } from "../pictures/chart.js";
 import { element } from "../page/dom.js";
 import { PICTURES, still } from "./images.js";
-import { isShown, shownIn } from "./reading.js";
+import { isShown, settingOf, shownIn } from "./reading.js";
 
 // The room within the margins of both A4 and Letter.
 const PAGE = { width: 700, height: 950 };
@@ -14,14 +14,6 @@ const PRINT_ZOOMS = [1, 0.9, 0.8, 0.72, 0.65, 0.6, 0.55, 0.5];
 // Controls that mean nothing on paper, the hints about them, and closed folds.
 const UNPRINTED = `button:not(.pg-ranks *), .pg-menu, .pg-player .row, [data-key="own.tool"],
   .st-key-plot .pg-form .note, .row > .note, details:not([open])`;
-
-/** A control's name and value, as words. */
-function settingOf(/** @type {Element} */ field) {
-  const chosen = [...field.querySelectorAll("option:checked, label:has(:checked) > span")].map((node) => node.textContent);
-  const value = /** @type {HTMLInputElement | null} */ (field.querySelector('[type="text"]'))?.value ?? chosen.join(", ");
-  const name = field.querySelector(".name").textContent;
-  return value && !field.querySelector('option:checked[value=""]') ? `${field.matches(".bare") ? "" : `${name}: `}${value}. ` : "";
-}
 
 /** A copy of a node with its pictures redrawn, its controls as words, and nothing that is hidden. */
 function printedCopy(Plotly, /** @type {any} */ node) {

@@ -3,7 +3,7 @@
 import { settings } from "../page/dom.js";
 
 /** @typedef {string | {latex: string}} Run */
-/** @typedef {{isTitle?: boolean, runs?: Run[], latex?: string, rows?: string[][]}} Part */
+/** @typedef {{isTitle?: boolean, runs?: Run[], latex?: string, rows?: string[][], code?: string[]}} Part */
 
 const NUMBER = /^[−-]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[−-]?\d+)?%?$/;
 // Excel needs this mark to take a file for UTF-8.
@@ -21,6 +21,7 @@ function runsOf(/** @type {any} */ node) {
   if (node.matches(".pg-maths")) return [{ latex: node.dataset.latex }];
   if (node.matches("input")) return [node.type === "checkbox" ? (node.checked ? "yes" : "no") : node.value];
   const runs = [...node.childNodes].flatMap(runsOf);
+  if (node.matches("th :is(.pg-note, small)")) return [" (", ...runs, ")"];
   return node.matches("br, p, div, small") ? [" ", ...runs] : runs;
 }
 
@@ -30,11 +31,21 @@ export const wordsOf = (/** @type {Element} */ node) => joinedRuns(runsOf(node))
 
 const rowsOf = (/** @type {HTMLTableElement} */ table, read = wordsOf) => [...table.rows].map((row) => [...row.cells].map(read));
 
-/** The titles, paragraphs, formulas and tables in `parent`, in order. */
+/** A control's name and value, as words. */
+export function settingOf(/** @type {Element} */ field) {
+  const chosen = [...field.querySelectorAll("option:checked, label:has(:checked) > span")].map((node) => node.textContent);
+  const value = /** @type {HTMLInputElement | null} */ (field.querySelector('[type="text"]'))?.value ?? chosen.join(", ");
+  const name = field.querySelector(".name").textContent;
+  return value && !field.querySelector('option:checked[value=""]') ? `${field.matches(".bare") ? "" : `${name}: `}${value}. ` : "";
+}
+
+/** The titles, settings, paragraphs, formulas, code and tables in `parent`, in order. */
 export function partsOf(/** @type {Element} */ parent) {
-  const found = shownIn(parent, ".pg-title, .pg-text, .pg-note, .pg-notice, .pg-sum, .pg-formula, table");
+  const found = shownIn(parent, '.pg-title, .pg-text, .pg-note, .pg-notice, .pg-sum, .pg-formula, .pg-code figure, table, .field:not(.bare, [data-key="panel"])');
   /** @returns {Part} */
   const partOf = (node) => {
+    if (node.matches(".field")) return { runs: [settingOf(node)] };
+    if (node.matches("figure")) return { code: [...node.querySelectorAll("code")].map((line) => line.textContent) };
     if (node.matches("table")) return { rows: rowsOf(node) };
     return node.matches(".pg-formula") ? { latex: node.dataset.latex } : { isTitle: node.matches(".pg-title"), runs: runsOf(node) };
   };
@@ -58,7 +69,9 @@ function alignedRows(/** @type {string[][]} */ rows) {
   return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column])).join("  ").trimEnd()).join("\n");
 }
 
-export function asPlainText(/** @type {Part[]} */ parts) {
-  const written = parts.map(({ isTitle, runs, latex, rows }) => (rows ? `${alignedRows(rows)}\n` : `${isTitle ? "\n" : ""}${joinedRuns(runs ?? [{ latex }])}`));
-  return `${written.join("\n").trim()}\n`;
+function plainPart(/** @type {Part} */ { isTitle, runs, latex, rows, code }) {
+  if (rows || code) return `${rows ? alignedRows(rows) : code.join("\n")}\n`;
+  return `${isTitle ? "\n" : ""}${joinedRuns(runs ?? [{ latex }])}`;
 }
+
+export const asPlainText = (/** @type {Part[]} */ parts) => `${parts.map(plainPart).join("\n").trim()}\n`;
