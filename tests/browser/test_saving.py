@@ -119,7 +119,8 @@ def test_a_gif_is_made_once_and_stops_for_escape_or_back(visit):
             Image.prototype.decode = function () { return gate.then(() => decode.call(this)); };
         }"""
     )
-    expect(user.use_menu("GIF").page.get_by_role("progressbar")).to_be_visible()
+    user.use_menu("GIF")
+    expect(dialog.get_by_role("progressbar")).to_be_visible()
     user.page.keyboard.press("Escape")
     expect(dialog).to_have_count(0)
     user.use_menu("GIF").back().page.evaluate("openGate()")
@@ -133,3 +134,4 @@ def test_a_gif_is_made_once_and_stops_for_escape_or_back(visit):
     frames = {frame.convert("RGB").tobytes() for frame in ImageSequence.Iterator(gif)}
     assert user.settle().page.inner_text(".counter").endswith(f"/ {len(frames)}")
     assert (gif.size, len(downloads)) == ((1280, 720), 1)
+    expect(user.page.get_by_role("alert")).to_have_count(0)

@@ -43,7 +43,7 @@ async function sendFrames(player, /** @type {string} */ title, /** @type {HTMLPr
     if (!isWanted()) return false;
     const milliseconds = index === frames.length - 1 ? GIF_PACE.restMs : Math.round(GIF_PACE.slower * player.pace);
     post({ action: "add-gif-frame", index, count: frames.length, png, milliseconds });
-    bar.value = (index + 1) / (frames.length + 1);
+    bar.value = (index + 1) / frames.length;
   }
   return true;
 }
@@ -51,8 +51,8 @@ async function sendFrames(player, /** @type {string} */ title, /** @type {HTMLPr
 export async function saveGif(player, /** @type {string} */ title) {
   if (document.querySelector(".pg-gif")) return;
   player.hold();
-  const bar = element("progress", { value: 0, "aria-label": "Frames drawn" });
-  const status = element("p", { role: "status" }, "Making the GIF…");
+  const bar = element("progress", { value: 0, "aria-label": "Progress" });
+  const status = element("p", { role: "status" }, "Drawing the GIF's frames…");
   // The second click of a double click may land here.
   const stop = element("button", { type: "button", onclick: (event) => event.detail > 1 || dialog.close() }, "Stop");
   const paper = getComputedStyle(player).getPropertyValue("--st-background-color");
@@ -71,7 +71,9 @@ export async function saveGif(player, /** @type {string} */ title) {
   document.body.appendChild(dialog).showModal();
   try {
     if (!(await sendFrames(player, title, bar, () => dialog.open && !hasChanged()))) return;
-    request({ action: "download", name: GIF_NAME }, dropFrames);
+    bar.removeAttribute("value");
+    status.textContent = "Joining the frames…";
+    request({ action: "download", name: GIF_NAME }, () => whenIdle().then(dropFrames));
     await whenIdle();
     // No further event is sent here, as it would clear a refusal from the page.
     dialog.onclose = () => dialog.remove();
@@ -80,5 +82,6 @@ export async function saveGif(player, /** @type {string} */ title) {
     if (player.frames) player.follow();
     status.textContent = hasChanged() ? "The animation changed, so no GIF was made." : "The GIF could not be made.";
     stop.textContent = "Close";
+    bar.remove();
   }
 }
