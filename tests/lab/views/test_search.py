@@ -1,3 +1,5 @@
+from itertools import islice
+
 import pytest
 
 from playground_core.lab.catalogue import ENTRIES
@@ -27,8 +29,9 @@ def open_panel(app):
 )
 @pytest.mark.parametrize("item", index(), ids=lambda item: f"{item.where}: {item.name}")
 def test_every_result_opens_on_what_it_names(item, start, monkeypatch):
-    # The panels have their own tests, and some are slow.
-    monkeypatch.setattr(panels, "show", lambda context: iter(()))
+    # The panels have their own tests, and some are slow. Their first block is the tabs.
+    show = panels.show
+    monkeypatch.setattr(panels, "show", lambda context: islice(show(context), 1))
     app = App(start)
     if item.page or item.lesson:
         state = apply(app.state, item.event(app.state), app.tables)

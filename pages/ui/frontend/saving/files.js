@@ -28,7 +28,7 @@ function pictureName(root) {
 
 /** The lines that say which model a saved chart is of, and which frame of an animation. */
 function pictureTitle(root, /** @type {string} */ model) {
-  if (root.frame) return [model, document.querySelector(".pg-player .caption").textContent];
+  if (root.figure && root.frame) return [model, document.querySelector(".pg-player .caption").textContent];
   if (root.dataset.name === "main") return [model];
   return root.closest(".pg-card") ? [root.ariaLabel] : [];
 }

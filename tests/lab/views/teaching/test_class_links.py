@@ -93,7 +93,7 @@ def test_what_was_chosen_is_offered_but_no_button_sets_it():
 
 def test_a_comparison_for_a_class_keeps_only_its_chosen_control():
     app = App("/compare?data.n_samples=40&m1=knn&m2=svm&show=m2.C")
-    assert {field["key"] for field in app.fields if "key" in field} <= {"m2.C", "panel"}
+    assert {field["key"] for field in app.fields if "key" in field} <= {"m2.C", "panel", "own.save"}
     assert "Remove" in buttons(app.press("Show all controls"))
 
 
