@@ -1,5 +1,6 @@
 """Scores. Each takes the truth first and the prediction second; an undefined score is NaN."""
 
+from playground_core.metrics.calibration import calibration_curve
 from playground_core.metrics.classification import (
     accuracy_score,
     balanced_accuracy_score,
@@ -35,6 +36,7 @@ __all__ = [
     "adjusted_rand_score",
     "average_precision_score",
     "balanced_accuracy_score",
+    "calibration_curve",
     "confusion_matrix",
     "entropy",
     "f1_score",

@@ -30,7 +30,7 @@ def roc_auc_score(y_true: Any, y_score: Any) -> float:
     classes, codes = checks.encode_labels(checks.check_vector(y_true, "y_true"))
     if len(classes) > 2:
         raise ValueError("AUC needs two classes. For one against the rest, pass y_true == label.")
-    return float(weighted.roc_auc(*_checked(codes, y_score, 1))[0])
+    return float(weighted.roc_auc(*positives_and_scores(codes, y_score, 1))[0])
 
 
 def precision_recall_curve(
@@ -44,19 +44,23 @@ def precision_recall_curve(
 
 def average_precision_score(y_true: Any, y_score: Any, *, pos_label: Any = 1) -> float:
     """Σ precision × the step in recall; undefined when no row is positive."""
-    return float(weighted.average_precision(*_checked(y_true, y_score, pos_label))[0])
+    return float(weighted.average_precision(*positives_and_scores(y_true, y_score, pos_label))[0])
 
 
 def _counts_by_threshold(y_true: Any, y_score: Any, pos_label: Any) -> tuple[Floats, ...]:
     """False positives, true positives and thresholds, for each distinct score from the top."""
-    false, true, thresholds = weighted.counts_by_threshold(*_checked(y_true, y_score, pos_label))
+    false, true, thresholds = weighted.counts_by_threshold(
+        *positives_and_scores(y_true, y_score, pos_label)
+    )
     return false[0, 1:], true[0, 1:], thresholds[1:]
 
 
-def _checked(y_true: Any, y_score: Any, pos_label: Any) -> tuple[Bools, Floats, Floats]:
+def positives_and_scores(
+    y_true: Any, y_score: Any, pos_label: Any, name: str = "y_score"
+) -> tuple[Bools, Floats, Floats]:
     """Which rows are positive, their scores, and a weight of 1 for each."""
-    truth, scores = checks.check_vector(y_true, "y_true"), checks.check_values(y_score, "y_score")
-    checks.check_same_length(y_true=truth, y_score=scores)
+    truth, scores = checks.check_vector(y_true, "y_true"), checks.check_values(y_score, name)
+    checks.check_same_length(y_true=truth, **{name: scores})
     classes, codes = checks.encode_labels(truth)
     present = classes.tolist()
     if pos_label is None:

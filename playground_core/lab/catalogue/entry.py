@@ -10,6 +10,7 @@ from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.controls import Control, Params, Rows, Settings, with_parameters
 from playground_core.lab.catalogue.export import Export
 from playground_core.lab.catalogue.inputs import Inputs
+from playground_core.lab.catalogue.margin_losses import MarginLoss
 from playground_core.lab.catalogue.straight import Straight
 
 
@@ -60,6 +61,8 @@ class Picture:
     terms: Literal["", "weights", "counts", "presence", "categories"] = ""
     # Whether it has `feature_importances_`, from the impurity that its splits remove.
     has_impurity: bool = False
+    # For a classifier that is fitted by lowering a loss of each row's margin.
+    margin_loss: MarginLoss | None = None
     # Whether, with these parameters, its coefficients have the usual standard errors.
     has_inference: Callable[[Params], bool] = lambda params: False
 

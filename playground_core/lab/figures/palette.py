@@ -38,6 +38,8 @@ STYLES = (
     Style("#a498e8", "star-diamond", "✦"),
     Style("#9a9a78", "hexagram", "✶"),
 )
+# Lines differ by their dashes, as points do by their shapes.
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 NOISE = Style("#8a91a0", "x", "✖")
 ACCENT = "#4f68e6"
 STAR = "#ffd21f"

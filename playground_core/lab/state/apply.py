@@ -112,6 +112,12 @@ def _use_refused(state: State, event: events.UseRefused, tables: Tables) -> Stat
     return files.use_file(state, state.refused.file, event.task, event.task, tables)
 
 
+def _click_cell(state: State, event: events.ClickCell, tables: Tables) -> State:
+    axes = zip(event.keys, (event.columns, event.rows), event.at, strict=True)
+    cell = {key: values[min(max(round(at), 0), len(values) - 1)] for key, values, at in axes}
+    return change(state, cell, tables)
+
+
 def _reveal(state: State, event: Event, tables: Tables) -> State:
     work = state.work
     for page in state.task, "compare":
@@ -152,6 +158,7 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
     events.PlaceProbe: pointer.place_probe,
     events.TypeStart: starts.type_start,
     events.ClickStart: starts.click_start,
+    events.ClickCell: _click_cell,
     events.TypeCentre: starts.type_centre,
     events.DragCentres: starts.drag_centres,
     events.TypeLabels: starts.type_labels,

@@ -223,6 +223,15 @@ class ClickStart(Event):
     pixel: tuple[float, float] = (1, 1)
 
 
+class ClickCell(Event):
+    """A click on a grid of two settings' values. The browser fills in the place."""
+
+    keys: tuple[str, str]
+    columns: Sequence[str]
+    rows: Sequence[str]
+    at: tuple[float, float] = (0, 0)
+
+
 class Drag(Event):
     """A drag of a handle. The browser fills in every handle's place, and which one is held."""
 

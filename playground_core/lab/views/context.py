@@ -197,10 +197,7 @@ class FitContext(Context):
 
     @property
     def judged(self) -> tuple[Array, str]:
-        """The rows to score on (the test rows if there are any), and their name on screen."""
-        if len(self.dataset.test):
-            return self.dataset.test, "test rows"
-        return self.dataset.train, "training rows"
+        return self.dataset.judged
 
     def cached(self, name: str, make: Callable[[], Result], *key: Hashable) -> Result:
         """`make()`, kept while the fit and `key` stay the same."""

@@ -27,8 +27,9 @@ class AnswerKind(Flag):
     LOSS = auto()
     CROSS_VALIDATION = auto()
     BEST_SETTING = auto()
+    ROC = auto()
     OTHER_SCORES = auto()
-    SCORES = MAIN_SCORES | CONFUSION | LOSS | CROSS_VALIDATION | BEST_SETTING | OTHER_SCORES
+    SCORES = MAIN_SCORES | CONFUSION | LOSS | CROSS_VALIDATION | BEST_SETTING | ROC | OTHER_SCORES
 
     # Anything from which the model's regions or curve can be drawn.
     BOUNDARY = auto()

@@ -139,7 +139,9 @@ ENTRIES = (
             lambda model: range(len(model.cluster_centers_)), _iterations, has_centroids=True
         ),
         inputs=Inputs(memory=pairs_memory),
-        picture=Picture(panels=("elbow", "silhouette"), overlay="centroids", insets=("trails",)),
+        picture=Picture(
+            panels=("elbow", "silhouette", "starts"), overlay="centroids", insets=("trails",)
+        ),
         export=Export(
             _kmeans_equivalent,
             caveats=(

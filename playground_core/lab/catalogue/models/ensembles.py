@@ -6,6 +6,7 @@ from typing import Any
 
 from playground_core import ensembles
 from playground_core.ensembles import adaboost, boosting, forest
+from playground_core.lab.catalogue import margin_losses
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Caveat, random_draws
 from playground_core.lab.catalogue.controls import (
@@ -150,7 +151,9 @@ def _boosting(task: str, estimator: type) -> Entry:
         code=_boosting_code,
         code_note=_GROW,
         inputs=replace(INPUTS, memory=_boosting_memory),
-        picture=Picture(panels=("stages",), insets=("member",), has_impurity=True),
+        picture=Picture(
+            panels=("stages",), insets=("member",), has_impurity=True, margin_loss=margin_losses.LOG
+        ),
         tuning=Tuning(by_hand=FEW_TREES, is_slow=True, search={DEPTH.key: (2, 4)}),
         export=Export(
             sklearn_equivalent(f"ensemble.{estimator.__name__}"),
@@ -214,6 +217,7 @@ ADABOOST = Entry(
         panels=("rounds", "vote-margins"),
         insets=("member",),
         row_weights=lambda model: model.committee_.weights,
+        margin_loss=margin_losses.EXPONENTIAL,
         has_impurity=True,
     ),
     tuning=Tuning(is_slow=True, search={DEPTH.key: (1, 3)}, by_hand=FEW_TREES),

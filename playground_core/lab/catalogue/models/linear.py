@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from playground_core import linear
-from playground_core.lab.catalogue import scales, straight
+from playground_core.lab.catalogue import margin_losses, scales, straight
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Caveat, slow_unscaled
 from playground_core.lab.catalogue.controls import (
@@ -223,6 +223,7 @@ ENTRIES = (
             line_panels=("straight-line",),
             terms="weights",
             insets=("bowl", "two-losses"),
+            margin_loss=margin_losses.LOG,
             has_inference=lambda params: params["penalty"] is params["class_weight"] is None,
         ),
         tuning=Tuning(

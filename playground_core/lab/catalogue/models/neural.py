@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from playground_core import neural
-from playground_core.lab.catalogue import straight
+from playground_core.lab.catalogue import margin_losses, straight
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat, random_draws
 from playground_core.lab.catalogue.controls import (
@@ -93,7 +93,9 @@ PERCEPTRON = Entry(
     straight=straight.PERCEPTRON,
     fixed={"tol": None},
     inputs=Inputs(max_rows=10_000, largest_value=100),
-    picture=Picture(panels=("updates", "equation"), overlay="normals"),
+    picture=Picture(
+        panels=("updates", "equation"), overlay="normals", margin_loss=margin_losses.PERCEPTRON
+    ),
     export=Export(
         _perceptron_equivalent,
         caveats=(
@@ -221,7 +223,11 @@ NETWORK = Entry(
     # Ten epochs without progress are often only a plateau before a pattern is found.
     fixed={"n_iter_no_change": 30, "nesterovs_momentum": False},
     inputs=Inputs(max_rows=10_000, largest_value=20, memory=_network_memory),
-    picture=Picture(panels=("network", "epochs"), insets=("network", "two-losses")),
+    picture=Picture(
+        panels=("network", "epochs"),
+        insets=("network", "two-losses"),
+        margin_loss=margin_losses.LOG,
+    ),
     tuning=Tuning(
         search={ALPHA.key: (0.1, 3.0)},
         by_hand={"model.hidden_layer_sizes": (2,), "model.solver": "sgd", ALPHA.key: 0},

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from playground_core.lab.catalogue import scales, straight
+from playground_core.lab.catalogue import margin_losses, scales, straight
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.catalogue.caveats import Case, Caveat, slow_unscaled
 from playground_core.lab.catalogue.controls import AUTO, Choice, Params, Slider, count_slider
@@ -110,7 +110,9 @@ ENTRIES = (
         score="margin",
         straight=straight.HINGE,
         inputs=Inputs(max_rows=4000, memory=pairs_memory),
-        picture=Picture(panels=("margin", "lift"), overlay="margins"),
+        picture=Picture(
+            panels=("margin", "lift"), overlay="margins", margin_loss=margin_losses.HINGE
+        ),
         tuning=Tuning(
             is_slow=True, search={"model.C": (1.0, 10.0)}, balancing={CLASS_WEIGHT.key: "balanced"}
         ),

@@ -225,6 +225,11 @@ class Dataset:
         return self.logarithm.of(self.y[rows]) if self.logarithm else self.y[rows]
 
     @property
+    def judged(self) -> tuple[Ints, str]:
+        """The rows to score on (the test rows if there are any), and their name on screen."""
+        return (self.test, "test rows") if len(self.test) else (self.train, "training rows")
+
+    @property
     def target_title(self) -> str:
         return self.target.title if self.target else "cluster"
 

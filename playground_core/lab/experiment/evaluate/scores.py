@@ -191,12 +191,3 @@ def _cluster_scores(fit: Fit) -> dict[str, float]:
     if fit.dataset.target is not None:
         scores["adjusted_rand"] = metrics.adjusted_rand_score(fit.dataset.y, labels)
     return scores
-
-
-def resampled(dataset: Dataset, seed: int) -> Dataset:
-    """The dataset with a bootstrap sample of its training rows.
-
-    Any principal components stay as they are, so that the refits can share one plot.
-    """
-    rows = np.random.default_rng(seed).choice(dataset.train, len(dataset.train))
-    return replace(dataset.with_split(np.sort(rows), dataset.test), is_stale=False)

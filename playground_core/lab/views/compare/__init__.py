@@ -1,11 +1,12 @@
 """Several models side by side, on the same data and the same folds."""
 
 from playground_core.lab.experiment.dataset.dataset import Dataset
+from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.figures import text
 from playground_core.lab.state import events
 from playground_core.lab.views import forms, hiding, messages
 from playground_core.lab.views.blocks import PAUSE, Blocks, Form, Screen, form, until_refused
-from playground_core.lab.views.compare import disagreement, leaderboard, models, overviews
+from playground_core.lab.views.compare import disagreement, leaderboard, models, overviews, roc
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import data_form, presenting, score_form, undo
 from playground_core.lab.views.hiding import AnswerKind, Reveals
@@ -22,6 +23,11 @@ VIEWS = {
         leaderboard.show,
         Reveals(AnswerKind.BEST_SETTING, AnswerKind.CROSS_VALIDATION),
     ),
+    "roc": (
+        "Compare by ROC",
+        roc.show,
+        Reveals(AnswerKind.ROC, AnswerKind.CONFUSION | AnswerKind.MAIN_SCORES),
+    ),
     "disagreement": (
         "Where two disagree",
         disagreement.compare_two,
@@ -35,7 +41,11 @@ VIEWS = {
     "algorithms": ("The algorithms", overviews.algorithms, Reveals()),
 }
 hiding.declare({id: reveals for id, (_, _, reveals) in VIEWS.items()})
-_LABELS = {id: label for id, (label, _, _) in VIEWS.items()}
+
+
+def on_offer(recipe: Recipe) -> dict[str, str]:
+    """The label of each view that this task has."""
+    return {id: view[0] for id, view in VIEWS.items() if id != "roc" or recipe.task == "classify"}
 
 
 def screen(context: Context) -> Screen:
@@ -53,8 +63,8 @@ def screen(context: Context) -> Screen:
         yield _shared_controls(context, dataset)
 
     def panel() -> Blocks:
-        opened = recipe["panel"] if recipe["panel"] in VIEWS else "models"
-        tabs = forms.choice("panel", "View", _LABELS, opened, "tabs", bare=True)
+        opened = recipe["panel"] if recipe["panel"] in on_offer(recipe) else "models"
+        tabs = forms.choice("panel", "View", on_offer(recipe), opened, "tabs", bare=True)
         yield form(
             forms.row(tabs, *undo.buttons(context), presenting.way_out(context), forms.save_menu())
         )
@@ -74,7 +84,7 @@ def _shared_controls(context: Context, dataset: Dataset | None) -> Form:
     recipe, is_text, judging = context.recipe, dataset is not None and dataset.is_text, []
     if dataset is not None and recipe.task != "cluster":
         moved = any(own.threshold is not None for own in recipe.compared().values())
-        judging = score_form.score_fields(context, dataset, always_positive=moved)
+        judging = score_form.score_fields(context, dataset, moved or recipe["panel"] == "roc")
         judging += score_form.cost_fields(context) if recipe["score"] == "cost" else []
         judging += score_form.fold_fields(context, dataset)[:1]
     keys = ("prep.text", "prep.max_features") if is_text else ("prep.scaling",)
@@ -92,7 +102,7 @@ def _shared_controls(context: Context, dataset: Dataset | None) -> Form:
         "More ways to share",
         question,
         forms.row(save),
-        saving.class_fold(context, _LABELS),
+        saving.class_fold(context, on_offer(recipe)),
         editor,
         saving.embed_fold(context),
     )

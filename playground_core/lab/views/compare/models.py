@@ -65,7 +65,7 @@ def model_name(recipe: Recipe, page: Recipe) -> str:
     return ", ".join([recipe.entry.label, *changed])
 
 
-def _cached(
+def cached(
     context: Context, name: str, recipe: Recipe, dataset: Dataset, make: Any, *more: Hashable
 ) -> Any:
     key = fit_key(recipe, dataset), recipe.key(*SCORE), *more
@@ -87,7 +87,7 @@ def fit_all(context: Context, recipe: Recipe, dataset: Dataset) -> dict[str, Res
     recipes = recipe.compared()
     found = each(
         list(recipes.values()),
-        lambda own: _cached(
+        lambda own: cached(
             context, "results", own, dataset, lambda: fitted(own), plot_kinds.key(context, dataset)
         ),
     )
@@ -104,7 +104,7 @@ def _folds(context: Context, own: Recipe, dataset: Dataset) -> Folds | None:
         except Refusal:  # Too few rows for folds: the table says "undefined".
             return None
 
-    return _cached(context, "compared-folds", own, dataset, run)
+    return cached(context, "compared-folds", own, dataset, run)
 
 
 def _smaller(trace: Spec) -> Spec:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from playground_core import metrics
 from playground_core.explanation.phrases import listed
 from playground_core.formatting import show as written
 from playground_core.lab.catalogue.controls import Choice, Text
@@ -22,12 +21,13 @@ from playground_core.lab.experiment.evaluate.answers import (
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import as_text
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import Spec, axis, band, figure, line
-from playground_core.lab.figures.diagrams import charts
-from playground_core.lab.figures.palette import ACCENT, MUTED, faded
-from playground_core.lab.views import forms
+from playground_core.lab.figures.basics import Spec, band, line
+from playground_core.lab.figures.diagrams import charts, score_curves
+from playground_core.lab.figures.palette import ACCENT, faded
+from playground_core.lab.views import calibration, forms
 from playground_core.lab.views.blocks import Blocks, Box, Chart, explanation_steps, form
 from playground_core.lab.views.context import Context
+from playground_core.metrics.calibration import are_probabilities
 from playground_core.metrics.explain import (
     MAX_ROWS,
     Scored,
@@ -40,7 +40,6 @@ from playground_core.validation.refusal import Refusal
 
 _KINDS = {"classes": "Classes", "scores": "Scores", "amounts": "Numbers"}
 _THRESHOLD = Text("view.cutoff", "Threshold", "A score at or above this counts as positive.")
-_MAX_CURVE_POINTS = 1000
 _HOW = (
     "Score predictions that you already have, with no model. The table needs a column of true "
     "values, and one of predicted classes, scores or numbers."
@@ -90,12 +89,16 @@ def _positive(names: list[str], label: str, default: str) -> Choice:
     return Choice("view.positive", label, help_text, default, options=options)
 
 
-def _results(answers: Answers, found: Scored, *pictures: Box) -> Blocks:
+def _rows_used(answers: Answers) -> text.Html:
     used = f"On {text.count(len(answers.rows), 'row')}."
     if answers.n_missing:
         used += f" Left out for a missing value: {text.count(answers.n_missing, 'other row')}."
+    return text.note(used)
+
+
+def _results(answers: Answers, found: Scored, *pictures: Box) -> Blocks:
     scores = ((name, written(value), True) for name, value in found.scores.items())
-    yield text.stack(text.scores(*scores), text.note(used))
+    yield text.stack(text.scores(*scores), _rows_used(answers))
     yield from pictures
     yield from explanation_steps(found.steps)
 
@@ -125,7 +128,16 @@ def _scores(context: Context, answers: Answers) -> Blocks:
     control = _positive(names, "A high score means", expected)
     name, field = context.option(control, kind="select", prompt="Choose…")
     typed = context.chosen(_THRESHOLD) or as_text(usual_threshold(scores, unit))
-    yield form(forms.row(field, forms.field(_THRESHOLD, typed)))
+    probabilities = scores / 100 if unit == "%" else scores
+    chart_id, chart_field = context.option(calibration.CHART)
+    is_calibration = chart_id == "calibration"
+    yield form(
+        forms.row(
+            field,
+            chart_field if is_calibration or are_probabilities(probabilities) else None,
+            None if is_calibration else forms.field(_THRESHOLD, typed),
+        )
+    )
     if not name:
         question = f"Does a high {column} mean “{names[0]}” or “{names[1]}”? Choose it above."
         yield text.stack(text.notice(question, "info"))
@@ -133,6 +145,12 @@ def _scores(context: Context, answers: Answers) -> Blocks:
     if expected and name != expected:
         yield text.stack(text.notice(f"By the names, a high {column} would mean “{expected}”."))
     positive = names.index(name)
+    if is_calibration:
+        if not are_probabilities(probabilities):
+            raise Refusal(f"Calibration needs probabilities from 0 to 1, and {column} has others.")
+        yield text.stack(_rows_used(answers))
+        yield from calibration.blocks(context, truth == positive, probabilities, name)
+        return
     if math.isnan(threshold := parse_number(typed.strip().removesuffix(unit))):
         raise Refusal(
             f"Threshold must be a number, not “{text.shorten(typed, 41)}”.", _THRESHOLD.key
@@ -151,18 +169,16 @@ def _scores(context: Context, answers: Answers) -> Blocks:
 
 
 def _roc(is_positive: Bools, scores: Floats, flagged: Bools) -> Spec:
-    false, true, _ = metrics.roc_curve(is_positive, scores, pos_label=True, drop_intermediate=False)
-    kept = np.unique(np.linspace(0, len(false) - 1, _MAX_CURVE_POINTS).round().astype(int))
-    false, true = false[kept], true[kept]
-    mode = "lines+markers" if len(kept) <= MAX_ROWS else "lines"
+    curves = score_curves.Curves.of(is_positive, scores, flagged)
+    false, true = curves.roc
+    mode = "lines+markers" if len(false) <= MAX_ROWS else "lines"
     traces = [
         band(false, 0 * true, true, faded(ACCENT, 0.14)),
-        line([0, 1], [0, 1], MUTED, 1, "dot"),
+        score_curves.diagonal(),
         line(false, true, ACCENT, name="ROC curve", mode=mode, **charts.HOVER),
-        charts.current_mark(flagged[~is_positive].mean(), flagged[is_positive].mean(), "threshold"),
+        charts.current_mark(curves.false_rate, curves.recall, "threshold"),
     ]
-    unit = {"range": [-0.03, 1.03], "dtick": 0.25}
-    return figure(traces, axis("False positive rate", **unit), axis("True positive rate", **unit))
+    return score_curves.unit_square(traces, "False positive rate", "True positive rate")
 
 
 def _numbers(context: Context, answers: Answers) -> Blocks:

@@ -8,7 +8,7 @@ from playground_core.lab.experiment.dataset.roles import is_real_table
 from playground_core.lab.experiment.fit.scene import positions
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.main_plot.overlays import View
-from playground_core.lab.views import forms, hiding, plot_kinds
+from playground_core.lab.views import calibration, forms, hiding, plot_kinds
 from playground_core.lab.views.blocks import PAUSE, Block, Blocks, Box, form, until_refused
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.controls import presenting, score_form
@@ -31,7 +31,7 @@ from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
 
 # Labels with more letters than this would need a third row of segments, so they become a menu.
-_LETTERS_IN_TWO_ROWS = 84
+_LETTERS_IN_TWO_ROWS = 88
 _CALCULATIONS = {
     "play": "Training steps",
     "split": "Why this split?",
@@ -112,7 +112,8 @@ def _score_chooser(context: FitContext, current: str) -> Spec | None:
     if task == "cluster" or current not in SCORE_PANELS[task]:
         return None
     has_threshold = current == "threshold" and len(context.fit.labels) == 2
-    fields = score_form.score_fields(context, context.dataset, always_positive=has_threshold)
+    is_calibration = current == "threshold" and context.chosen(calibration.CHART) == "calibration"
+    fields = score_form.score_fields(context, context.dataset, has_threshold or is_calibration)
     has_costs = context.recipe["score"] == "cost" and not has_threshold
     return forms.row(*fields, *(score_form.cost_fields(context) if has_costs else ()))
 

@@ -17,9 +17,11 @@ from playground_core.lab.views.panels.model import (
     dendrogram,
     discriminant,
     kernel_trick,
+    losses,
     neighbors,
     network,
     pca,
+    starts,
     svm,
 )
 from playground_core.lab.views.panels.model.linear import (
@@ -33,12 +35,15 @@ from playground_core.lab.views.panels.model.linear import (
 from playground_core.lab.views.panels.model.trees import adaboost, ensemble, pruning, split, tree
 from playground_core.lab.views.panels.play import play
 from playground_core.lab.views.panels.scores import (
+    bootstrap,
     confusion,
     cross_validation,
+    diagnostics,
     learning_curves,
     profiles,
     regression,
     roc,
+    standard_errors,
     truth,
 )
 from playground_core.lab.views.panels.why import importance, practice, prediction
@@ -80,6 +85,7 @@ PANELS = {
         "Inference", inference.panel, inference.marks, needs_plane=True, reveals=_FIT_AND_LOSS
     ),
     "loss": Panel("Loss", equation.loss_panel, reveals=_LOSS),
+    "losses": Panel("Loss by margin", losses.panel, reveals=_LOSS),
     "path": Panel(
         "Regularisation path", equation.path_panel, reveals=Reveals(also=AnswerKind.MODEL)
     ),
@@ -161,6 +167,7 @@ PANELS = {
     ),
     "epochs": Panel("Loss", network.loss_panel, reveals=_LOSS),
     "elbow": Panel("Choose k", cluster.elbow_panel, reveals=_TUNING),
+    "starts": Panel("Starts", starts.panel, reveals=_FIT_AND_LOSS),
     "bic": Panel("Choose k", cluster.bic_panel, reveals=_TUNING),
     "reach": Panel("Choose ε", cluster.radius_panel, reveals=Reveals()),
     "dendrogram": Panel(
@@ -191,6 +198,7 @@ PANELS = {
     "errors": Panel(
         "Residuals",
         regression.errors_panel,
+        row_marks=diagnostics.marks,
         takes_line=True,
         reveals=Reveals(AnswerKind.MAIN_SCORES | AnswerKind.LOSS, AnswerKind.BOUNDARY),
     ),
@@ -203,14 +211,9 @@ PANELS = {
     "threshold": Panel(
         "ROC and threshold",
         roc.panel,
-        reveals=Reveals(also=AnswerKind.CONFUSION | AnswerKind.OTHER_SCORES),
+        reveals=Reveals(AnswerKind.ROC, AnswerKind.CONFUSION | AnswerKind.OTHER_SCORES),
     ),
-    "variance": Panel(
-        "Bias, variance",
-        regression.variance_panel,
-        regression.resampled_fits,
-        reveals=_SCORES_AND_PICTURES,
-    ),
+    "variance": Panel("Bootstrap", bootstrap.panel, bootstrap.marks, reveals=_SCORES_AND_PICTURES),
     truth.ID: Panel(
         "True function",
         truth.panel,
@@ -262,8 +265,8 @@ PANELS = {
 }
 hiding.declare({id: panel.reveals for id, panel in PANELS.items()})
 SCORE_PANELS = {
-    "classify": ("confusion", "threshold", "folds", "curves"),
-    "regress": ("errors", "variance", "folds", "curves"),
+    "classify": ("confusion", "threshold", "folds", "curves", "variance"),
+    "regress": ("errors", "folds", "curves", "variance"),
     "cluster": ("groups",),
 }
 
@@ -275,7 +278,7 @@ def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
         own += context.fit.entry.picture.line_panels
     has_pca = context.dataset.projection is not None
     grouped = {
-        "Model": (*own, own_line.ID, "inference", "3d", "pca"),
+        "Model": (*own, "losses", own_line.ID, "inference", "3d", "pca"),
         "Scores": (*SCORE_PANELS[context.dataset.task], truth.ID),
         "Why": ("why", "practice", "importance", "pca-sums"),
         "Play": ("play",),
@@ -284,7 +287,8 @@ def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     }
     applies = {
         own_line.ID: own_line.is_offered(context),
-        "inference": inference.is_offered(context),
+        "losses": losses.is_offered(context),
+        "inference": standard_errors.has_formula(context),
         "3d": context.dataset.task == "regress" and len(context.dataset.axes) == 2,
         truth.ID: context.dataset.has_truth,
         "importance": context.dataset.task != "cluster" and not context.dataset.is_text,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+from operator import attrgetter
 from typing import Any
 
 from playground_core.explanation.phrases import listed
@@ -84,6 +85,8 @@ def _term(name: str, term: Mapping[str, Any]) -> Item:
     entries = [entry for entry in ENTRIES if entry.task in tasks]
     if "models" in term:
         entries = [entry for id in term["models"] for entry in entries if entry.id == id]
+    elif "with" in term:
+        entries = list(filter(attrgetter(term["with"]), entries))
     else:
         entries = [entry for entry in entries if term.get("panel") in _own_panels(entry)]
     if "panel" in term:

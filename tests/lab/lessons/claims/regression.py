@@ -5,8 +5,7 @@ from pytest import approx  # noqa: PT013
 
 from playground_core import linear
 from playground_core.lab.experiment.evaluate.animation import training_animation
-from playground_core.lab.experiment.evaluate.scores import resampled
-from playground_core.lab.experiment.fit.fitting import fit_model
+from playground_core.lab.experiment.evaluate.bootstrap import refits
 from tests.lab.lessons.claims.checks import checks_for, is_flat, never_falls, rises
 
 
@@ -153,8 +152,7 @@ def more_rows_cure_overfitting(step):
 
 
 def refitted_guesses(run, X):
-    fits = [fit_model(run.recipe, resampled(run.dataset, seed)) for seed in range(20)]
-    return np.array([fit.respond(X) for fit in fits])
+    return np.array(refits(run.recipe, run.dataset, lambda fit: fit.respond(X), 20))
 
 
 def bias_and_variance(run):

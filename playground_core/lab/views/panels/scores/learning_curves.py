@@ -1,4 +1,4 @@
-"""Cross-validated scores against a setting, or against the number of rows."""
+"""Cross-validated scores against one setting or two, or against the number of rows."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,6 +13,7 @@ from playground_core.lab.experiment.evaluate.cross_validation import (
     cross_validate,
     cross_validate_each,
 )
+from playground_core.lab.experiment.evaluate.grid_search import searchable
 from playground_core.lab.experiment.evaluate.tuning import rank_estimates
 from playground_core.lab.experiment.fit.fitting import nested_key
 from playground_core.lab.figures import text
@@ -22,19 +23,22 @@ from playground_core.lab.figures.palette import ACCENT, faded
 from playground_core.lab.views import forms, verdicts
 from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
+from playground_core.lab.views.panels.scores import grid_search
 from playground_core.lab.views.panels.scores.cross_validation import cross_validated
 from playground_core.lab.views.slow_work import unfinished
 from playground_core.validation.refusal import Refusal
 
 _CURVE_POINTS = 12
 _SHARES = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
-_ROWS = "rows"
+_ROWS, _GRID = "rows", "grid"
 
 
 def panel(context: FitContext) -> Blocks:
     sliders = variable_settings(context.recipe, context.dataset)
     options = {key: slider.label for key, slider in sliders.items()}
     options[_ROWS] = "Training rows (learning curve)"
+    if len(controls := searchable(context.recipe, context.dataset)) > 1:
+        options[_GRID] = "Two settings (grid search)"
     chooser = Choice(
         "view.curve", "Score against", "What to vary.", next(iter(options)), options=options
     )
@@ -42,6 +46,8 @@ def panel(context: FitContext) -> Blocks:
     yield form(field)
     if key == _ROWS:
         yield from _learning_curve(context)
+    elif key == _GRID:
+        yield from grid_search.panel(context, controls)
     else:
         yield from over_setting(context, sliders[key])
 

@@ -1,7 +1,5 @@
 """The threshold, tied to the ROC and precision-recall curves and to the cost of each mistake."""
 
-import numpy as np
-
 from playground_core import metrics
 from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
@@ -10,10 +8,11 @@ from playground_core.lab.experiment.evaluate.cross_validation import Folds, cros
 from playground_core.lab.experiment.evaluate.scores import Scoring
 from playground_core.lab.experiment.evaluate.tuning import by_threshold, rank_estimates
 from playground_core.lab.figures import text
-from playground_core.lab.figures.basics import Spec, axis, figure, line
-from playground_core.lab.figures.diagrams import charts
-from playground_core.lab.figures.palette import ACCENT, MUTED, style
-from playground_core.lab.views import forms, verdicts
+from playground_core.lab.figures.basics import line
+from playground_core.lab.figures.diagrams import charts, score_curves
+from playground_core.lab.figures.diagrams.score_curves import diagonal, unit_square
+from playground_core.lab.figures.palette import ACCENT, style
+from playground_core.lab.views import calibration, forms, verdicts
 from playground_core.lab.views.blocks import PAUSE, Blocks, Box, Chart, Form, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.controls import score_form
@@ -21,10 +20,14 @@ from playground_core.lab.views.panels.scores.confusion import confusion_table
 from playground_core.validation.checks import Array, Floats
 from playground_core.validation.refusal import Refusal
 
-_UNIT = {"range": [-0.03, 1.03], "dtick": 0.5}
-
 
 def panel(context: FitContext) -> Blocks:
+    chart, field = context.option(calibration.CHART)
+    if context.fit.entry.gives_probabilities or chart == "calibration":
+        yield form(field)
+    if chart == "calibration":
+        yield from _calibration(context)
+        return
     if len(context.fit.labels) > 2:
         yield from _one_against_the_rest(context)
         return
@@ -48,31 +51,37 @@ def panel(context: FitContext) -> Blocks:
 
 
 def _curves(truth: Array, scores: Floats, flagged: Array) -> Blocks:
-    false_rates, true_rates, _ = metrics.roc_curve(truth, scores, pos_label=True)
-    precisions, recalls, _ = metrics.precision_recall_curve(truth, scores, pos_label=True)
-    area = text.decimal(metrics.roc_auc_score(truth, scores))
-    average = text.decimal(metrics.average_precision_score(truth, scores, pos_label=True))
-    recall, precision = flagged[truth].mean(), truth[flagged].mean() if flagged.any() else np.nan
+    curves = score_curves.Curves.of(truth, scores, flagged)
+    area, average = text.decimal(curves.area), text.decimal(curves.average_precision)
     roc = [
-        line([0, 1], [0, 1], MUTED, 1, "dot"),
-        line(false_rates, true_rates, ACCENT),
-        charts.current_mark(flagged[~truth].mean(), recall, ""),
+        diagonal(),
+        line(*curves.roc, ACCENT),
+        charts.current_mark(curves.false_rate, curves.recall, ""),
     ]
-    chance = line([0, 1], [truth.mean()] * 2, MUTED, 1, "dot")
-    steps = line(recalls, precisions, ACCENT)
-    steps["line"]["shape"] = "hv"
-    traces = [chance, steps, charts.current_mark(recall, precision, "")]
-    roc_figure = _titled(roc, f"ROC: area {area}", "False positive rate", "Recall")
-    precision_figure = _titled(traces, f"Avg. precision {average}", "Recall", "Precision")
+    traces = [
+        score_curves.guessing(truth),
+        score_curves.steps(curves, ACCENT),
+        charts.current_mark(curves.recall, curves.precision, ""),
+    ]
+    roc_figure = unit_square(roc, "False positive rate", "Recall", f"ROC: area {area}")
+    precision_figure = unit_square(traces, "Recall", "Precision", f"Avg. precision {average}")
     summary = f"Precision against recall, average precision {average}."
     roc_chart = Chart("roc", roc_figure, f"ROC curve, area {area}.", 195)
     yield Box("pair", [roc_chart, Chart("precision", precision_figure, summary, 195)])
 
 
-def _titled(traces: list[Spec], title: str, across: str, up: str) -> Spec:
-    heading = {"text": title, "font": {"size": 13}, "x": 0.98, "y": 0.97}
-    margin = {"l": 4, "r": 6, "t": 26, "b": 4}
-    return figure(traces, axis(across, **_UNIT), axis(up, **_UNIT), title=heading, margin=margin)
+def _calibration(context: FitContext) -> Blocks:
+    fit, dataset, (rows, which_rows) = context.fit, context.dataset, context.judged
+    if not fit.entry.gives_probabilities:
+        raise Refusal(
+            f"{fit.entry.label} gives no probabilities, so it has no calibration curve. Choose a "
+            "model that does, such as logistic regression."
+        )
+    positive = dataset.classes[dataset.positive]
+    # The sum is 0 for a class that the training rows lack, and rounding can take it past 1.
+    probabilities = fit.responses[rows][:, fit.labels == positive].sum(axis=1).clip(0, 1)
+    yield from calibration.blocks(context, dataset.y[rows] == positive, probabilities, positive)
+    yield text.stack(text.note(sentences(f"This is for the {which_rows}.", fit.balance_note)))
 
 
 def _costs(context: FitContext) -> Blocks:
@@ -119,7 +128,7 @@ def _recommendation(context: FitContext, scoring: Scoring, folds: Folds) -> Form
 
 def _one_against_the_rest(context: FitContext) -> Blocks:
     rows, which_rows = context.judged
-    traces, areas = [line([0, 1], [0, 1], MUTED, 1, "dot")], []
+    traces, areas = [diagonal()], []
     codes = context.fit.colours
     for at, (label, code) in enumerate(zip(context.fit.labels, codes, strict=True)):
         truth = context.dataset.y[rows] == label
@@ -132,7 +141,7 @@ def _one_against_the_rest(context: FitContext) -> Blocks:
             traces.append(curve | {"mode": "lines+markers", "marker": marker})
     remark = f"A threshold needs two classes. These are one-vs-rest curves, on the {which_rows}."
     yield text.stack(text.note(remark))
-    chart = figure(traces, axis("False positive rate", **_UNIT), axis("Recall", **_UNIT))
+    chart = unit_square(traces, "False positive rate", "Recall")
     yield Chart("roc", chart, "Each class's ROC curve.", 320)
     names = list(map(text.class_label, codes, context.fit.labels))
     yield text.stack(text.table({"class": names, "area under the ROC curve": areas}))

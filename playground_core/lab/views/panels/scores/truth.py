@@ -63,7 +63,7 @@ def _parts(context: FitContext, truth: TrueFunction) -> tuple[Floats, ErrorParts
     if context.recipe["data.points"]:
         raise Refusal(
             "Bias and variance are measured on fresh samples, which would lack the rows that you "
-            "drew, erased or moved. Press Clear to measure them, or see “Bias, variance”."
+            "drew, erased or moved. Press Clear to measure them, or see Bootstrap."
         )
     scene = context.scene
     xs = curve_xs(scene)[::2]

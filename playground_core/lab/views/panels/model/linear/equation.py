@@ -14,7 +14,7 @@ from playground_core.lab.experiment.explain.equation import (
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import axis, figure, line, upright
 from playground_core.lab.figures.diagrams import charts
-from playground_core.lab.figures.palette import MUTED, style
+from playground_core.lab.figures.palette import DASHES, MUTED, style
 from playground_core.lab.views import hiding
 from playground_core.lab.views.blocks import Blocks, Chart
 from playground_core.lab.views.context import FitContext
@@ -27,7 +27,6 @@ _IMPORTANCE = (
     "coefficient holds the other features fixed, so related features can have surprising signs."
 )
 _MAX_NAMED_LINES = 6
-_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
 def _left_sides(context: FitContext) -> list[str]:
@@ -204,7 +203,7 @@ def path_panel(context: FitContext) -> Blocks:
     for rank, at in enumerate(order):
         look: tuple = (MUTED, 0.8)
         if rank < _MAX_NAMED_LINES:
-            look = style(rank).colour, 2, _DASHES[rank], fit.names.features[at]
+            look = style(rank).colour, 2, DASHES[rank], fit.names.features[at]
         traces.append(charts.exact(line([], [], *look), path.alphas, path.coefs[:, at]))
     across = axis("Penalty α (log scale)", type="log", minexponent=3)
     up = axis("Coefficient", zeroline=True, zerolinecolor=MUTED)

@@ -7,41 +7,18 @@ from playground_core.formatting import show
 from playground_core.inference.coefficients import CoefficientTable
 from playground_core.inference.explain import coefficient_steps, p_text
 from playground_core.lab.catalogue.controls import Choice
-from playground_core.lab.experiment.explain.inference import Inference, infer
-from playground_core.lab.experiment.fit.advice import in_our_words
-from playground_core.lab.experiment.fit.fitting import chosen_params
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
 from playground_core.lab.figures.marks import bands
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import PAUSE, Blocks, explanation_steps, form
 from playground_core.lab.views.context import FitContext
-
-LEVEL = Choice(
-    "view.level",
-    "Confidence",
-    "Over many samples, this share of the intervals would contain the true value.",
-    0.95,
-    options={0.9: "90%", 0.95: "95%", 0.99: "99%"},
-)
-
-
-def is_offered(context: FitContext) -> bool:
-    entry = context.fit.entry
-    return (
-        entry.picture.has_inference(chosen_params(context.recipe, context.dataset))
-        and context.plane is not None
-    )
-
-
-def _inference(context: FitContext) -> Inference:
-    with in_our_words(context.recipe, context.dataset):
-        return context.cached("inference", lambda: infer(context.fit))
+from playground_core.lab.views.panels.scores.standard_errors import LEVEL, inferred
 
 
 def marks(context: FitContext) -> list[Spec]:
     fit, scene, level = context.fit, context.scene, context.chosen(LEVEL)
-    table = _inference(context).own
+    table = inferred(context).own
     if context.dataset.task == "regress":
         return bands.round_the_curve(fit, scene, table, level) if scene.is_curve else []
     if scene.is_curve:
@@ -54,7 +31,7 @@ def marks(context: FitContext) -> list[Spec]:
 
 
 def panel(context: FitContext) -> Blocks:
-    found = _inference(context)
+    found = inferred(context)
     table, (level, level_field) = found.shown, context.option(LEVEL)
     # Terms go by their place, as a column may be called "intercept" too.
     options = {at: text.shorten(name, 40) for at, name in enumerate(table.names)}

@@ -1,7 +1,5 @@
 """Forests and boosting: their trees and their curves."""
 
-import itertools
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +8,8 @@ from playground_core import ensembles
 from playground_core.explanation.phrases import sentences
 from playground_core.formatting import show
 from playground_core.lab.catalogue.controls import Choice, Slider
-from playground_core.lab.experiment.dataset.dataset import Dataset
-from playground_core.lab.experiment.evaluate.scores import each, resampled
+from playground_core.lab.experiment.evaluate import bootstrap
+from playground_core.lab.experiment.evaluate.scores import each
 from playground_core.lab.experiment.evaluate.tuning import out_of_bag
 from playground_core.lab.experiment.fit.advice import in_our_words
 from playground_core.lab.experiment.fit.fit import Fit
@@ -115,7 +113,8 @@ def stability_panel(context: FitContext) -> Blocks:
     )
 
     def drawn() -> dict[str, list[str]]:
-        samples = {"the data": dataset, "a resample": next(_resamples(dataset, turn))}
+        resample = bootstrap.resampled(dataset, next(bootstrap.resamples(dataset, turn)))
+        samples = {"the data": dataset, "a resample": resample}
         return {
             f"{name}, on {which}": [
                 thumbnail(dataset, fit_model(recipe, sample), _PICTURE, 1.3, context.threshold)
@@ -145,35 +144,21 @@ def stability_panel(context: FitContext) -> Blocks:
     yield text.stack(
         text.scores(*((name, one, True) for name, one in zip(recipes, shown, strict=True))),
         text.note(
-            f"Each figure is {meaning}, over fits to {count} resamples. Lower means less "
+            f"Each figure is {meaning}, over fits to up to {count} resamples. Lower means less "
             "variance. A resample is a bootstrap sample: training rows drawn with replacement."
         ),
     )
 
 
-def _resamples(dataset: Dataset, first_seed: int) -> Iterator[Dataset]:
-    """Resamples without end, leaving out any that has only one class to learn from."""
-    has_classes = dataset.task == "classify" and np.ptp(dataset.truth[dataset.train]) > 0
-    for seed in itertools.count(first_seed):
-        sample = resampled(dataset, seed)
-        if not has_classes or np.ptp(sample.truth[sample.train]):
-            yield sample
-
-
 def _instability(context: FitContext, recipe: Recipe, count: int) -> float:
     """How much the predictions for the scored rows differ between fits to `count` resamples."""
-    dataset = context.dataset
-    X = dataset.X[context.judged[0]]
-
-    def predict(sample: Dataset) -> Array:
-        fit = fit_model(recipe, sample)
-        predicted = fit.decide(fit.respond(X), context.threshold)
-        return predicted if dataset.task == "regress" else dataset.codes(predicted)
-
-    found = np.array(each(list(itertools.islice(_resamples(dataset, 0), count)), predict))
+    dataset, rows = context.dataset, context.judged[0]
+    found = bootstrap.refits(
+        recipe, dataset, lambda fit: bootstrap.predictions(fit, rows, context.threshold), count
+    )
     if dataset.task == "regress":
-        return float(np.sqrt((found - found[0]).var(axis=0, ddof=1).mean()))
-    return float(np.mean([np.mean(a != b) for a, b in itertools.combinations(found, 2)]))
+        return float(np.sqrt(np.var(found - found[0], axis=0, ddof=1).mean()))
+    return bootstrap.disagreement(found)
 
 
 def rows_by_set(context: FitContext) -> dict[str, tuple[Array, Array]]:
