@@ -12,10 +12,10 @@ def test_a_semicolon_file_goes_from_upload_to_rules_predictions_and_a_script(vis
     user = visit("/classify?model=tree").plot_best_two("birds.csv", tables.birds(";", ","))
     user.sees("Heron", f"{MAIN} .legend").settle().pick("Rules").sees("mass (g) >")
     user.pick("Share")
-    text = user.download("Predictions as CSV").decode()
+    text = user.share("Predictions as CSV").decode()
     rows = list(csv.DictReader(io.StringIO(text), delimiter=";"))
     assert [row["predicted species"] for row in rows[:6]] == ["Heron", "Swift", "Wren"] * 2
-    assert b"DecisionTreeClassifier" in user.download("Download script")
+    assert b"DecisionTreeClassifier" in user.share("Python script")
     user.go_to("Data").pick("Table").sees("semicolon").sees("60 rows and 5 columns")
 
 

@@ -76,7 +76,8 @@ def test_practice_catches_a_wrong_step_and_names_the_common_mistake(visit):
     expect(user.page.locator("body")).not_to_contain_text("9.333")
     slope.fill("-9.33")
     user.press("Check").sees("2 right", PANEL)
-    assert "∂MSE/∂w = -9.33   [right, with a hint]" in user.download("Download the sheet").decode()
+    sheet = user.unfold("Print a worksheet").download("My answers")
+    assert b"-9.33 [right, with a hint]" in sheet
 
 
 def test_a_box_keeps_what_it_refused_and_then_reads_a_fraction(visit):

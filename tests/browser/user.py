@@ -171,6 +171,10 @@ class User:
             self.use_menu(item)
         return started.value.path().read_bytes()
 
+    def share(self, option):
+        """Download that file of Share's menu."""
+        return self.choose("File", option).download("Download")
+
     def pixel(self, x, y):
         """Where on the screen a place on the plot is."""
         box = self.page.locator(f"{MAIN} .nsewdrag").bounding_box()

@@ -27,6 +27,21 @@ def unboxed(blocks):
         yield from unboxed(block.blocks) if isinstance(block, Box) else [block]
 
 
+def without_scripts(page):
+    return page.partition("<body>")[2].partition("<script>")[0]
+
+
+def words_of(page):
+    """The text that a downloaded page shows, apart from its charts and formulas."""
+    markup = re.sub(r"<math.*?</math>|<noscript>.*?</noscript>", " ", without_scripts(page))
+    return re.sub(r"\s+", " ", html.unescape(re.sub(r"<[^>]+>", " ", markup)))
+
+
+def charts_of(page):
+    found = re.findall(r'data-figure="([^"]*)"', without_scripts(page))
+    return [orjson.loads(html.unescape(figure)) for figure in found]
+
+
 class App:
     def __init__(self, link="/classify"):
         self.state, self.tables = State(), Tables()
@@ -66,7 +81,17 @@ class App:
         return self.send(*[self.button(label)["event"]] * times)
 
     def download(self, label):
+        """The file of that button, or of that option in Share's menu."""
+        if label in self.files:
+            self.set("own.download", self.files[label])
+            label = "Download"
         return "".join(DOWNLOADS[self.button(label)["event"]["name"]](self.context))
+
+    @property
+    def files(self):
+        """The name of each file in Share's menu, by its label."""
+        menus = (field for field in self.fields if field.get("key") == "own.download")
+        return {label: name for menu in menus for name, label in menu["options"]}
 
     def point(self, action, x, y, pixel=0.01):
         return self.send({"action": action, "at": [x, y], "pixel": [pixel, pixel]})

@@ -38,6 +38,21 @@ class Costs:
     miss: float = 1
 
 
+_MEANINGS = {
+    "accuracy": "the share of rows whose class is predicted correctly",
+    "balanced_accuracy": "the share of each class that is predicted correctly, averaged",
+    "precision": "the share of the rows predicted as a class that really are of that class",
+    "recall": "the share of a class's rows that are predicted as that class",
+    "f1": "the harmonic mean of a class's precision and recall",
+    "roc_auc": "the chance that a positive row is ranked above a negative one",
+    "average_precision": "the precision for the positive class, averaged over its recall",
+    "log_loss": "the mean of −log of the probability that is given to the true class",
+    "cost": "the mean cost of the false positives and false negatives",
+    "r2": "the share of the target's variance that the predictions explain; 1 is perfect",
+    "root_mean_squared_error": "the root of the mean squared error, in the target's units",
+    "mean_absolute_error": "the mean size of the errors, in the target's units",
+    "mean_squared_error": "the mean of the squared errors",
+}
 Formula = Callable[[Outcome, Floats, Costs], Floats]
 
 
@@ -57,6 +72,13 @@ class Metric:
     is_of_positive: bool = False
     # Whether it is a mean over the rows, and so is valid on a fold that lacks a class.
     is_row_mean: bool = False
+
+    @property
+    def meaning(self) -> str:
+        """What the score is, in words that follow "The accuracy is"."""
+        kind = self.id.removesuffix(f"_{self.average}")
+        over = {"macro": "equally", "weighted": "by their sizes"}.get(self.average)
+        return _MEANINGS[kind] + (f", averaged over the classes {over}" if over else "")
 
     @property
     def title(self) -> str:

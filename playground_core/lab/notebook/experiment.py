@@ -119,6 +119,14 @@ class Experiment:
             raise Refusal("This experiment has several models. Draw each of its models().")
         return of_recipe(self._recipe)
 
+    def report(self, path: str | Path) -> None:
+        """Write the report, as one HTML file that opens offline."""
+        from playground_core.lab.notebook.pictures import report_of
+
+        if self.page == "compare":
+            raise Refusal("This experiment has several models. Report on each of its models().")
+        Path(path).write_text(report_of(self._recipe), "utf-8")
+
     def models(self) -> list["Experiment"]:
         """One experiment for each model that this one holds."""
         return [self._of(model, None) for model in self._recipe.compared().values()] or [self]

@@ -1,5 +1,7 @@
-"""The main plot, as a Plotly figure."""
+"""The app's views outside the app: the main plot as a Plotly figure, and the report."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from playground_core.lab.experiment.fit.scene import Scene, frame, positions
@@ -15,24 +17,35 @@ from playground_core.lab.state.state import State
 from playground_core.lab.state.tables import Tables
 from playground_core.lab.views import panels
 from playground_core.lab.views.blocks import Chart
-from playground_core.lab.views.context import Context, unseen
+from playground_core.lab.views.context import Context, FitContext, unseen
 from playground_core.lab.views.plot import canvas
+from playground_core.lab.views.report import report
 from playground_core.validation.refusal import Refusal
 
 
-def of_recipe(recipe: Recipe) -> Any:
-    """The app's plot of a recipe, with its zoom, clicked point and highlighted node."""
+@contextmanager
+def _opened(recipe: Recipe) -> Iterator[FitContext]:
     tables = Tables()
     if recipe.upload is not None:
         tables.add_read(recipe.upload)
     try:
         context = Context(settle(open_recipe(State(), recipe), tables), tables, unseen)
-        dataset = tables.dataset(context.state.recipe)
-        for block in canvas.show(context, dataset, panels.pictured(context.fitted(dataset))):
-            if isinstance(block, Chart):
-                return plotly_figure(block.figure)
+        yield context.fitted(tables.dataset(context.state.recipe))
     finally:
         tables.forget()
+
+
+def report_of(recipe: Recipe) -> str:
+    with _opened(recipe) as context, context.progress("Writing the report"):
+        return "".join(report(context))
+
+
+def of_recipe(recipe: Recipe) -> Any:
+    """The app's plot of a recipe, with its zoom, clicked point and highlighted node."""
+    with _opened(recipe) as context:
+        for block in canvas.show(context, context.dataset, panels.pictured(context)):
+            if isinstance(block, Chart):
+                return plotly_figure(block.figure)
     raise Refusal('This experiment hides its plot. Take "boundary" out of its "hide".')
 
 

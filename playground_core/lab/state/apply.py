@@ -132,8 +132,7 @@ _HANDLERS: dict[type[Event], Callable[[State, Any, Tables], State]] = {
         state, stopped=(*state.stopped, event.work)[-_MAX_STOPPED:]
     ),
     events.Continue: lambda state, event, tables: replace(state, stopped=()),
-    # The file may need a result that was stopped.
-    events.Download: lambda state, event, tables: replace(state, stopped=()),
+    events.Download: sharing.download,
     events.AddGifFrame: gif_frames.add,
     events.DropGifFrames: gif_frames.drop,
     events.Change: lambda state, event, tables: change(state, event.settings, tables),

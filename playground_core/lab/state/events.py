@@ -319,6 +319,8 @@ class Download(Event):
     """Asks for a file. It is an event so that the file includes every earlier change."""
 
     name: str
+    # The app's address, for a file that links back to it.
+    site: str = ""
 
 
 class Stop(Event):

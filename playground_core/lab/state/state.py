@@ -18,6 +18,8 @@ PAGES = (*TASKS, "compare", "data", "lessons")
 TICKS = {"show": "own.show", "hide": "own.hide"}
 # The key of the panel that was open before Share.
 LAST_PANEL = "own.last-panel"
+# The key of the app's own address, which only the browser knows.
+ADDRESS = "own.address"
 _SHARING = (*TICKS.values(), LAST_PANEL)
 
 

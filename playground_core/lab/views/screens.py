@@ -7,13 +7,13 @@ from functools import partial
 from playground_core.lab.experiment.export import downloads, script
 from playground_core.lab.experiment.recipe.settings import PAGES
 from playground_core.lab.figures import gif
-from playground_core.lab.views import compare, data, top_bar, workbench
+from playground_core.lab.views import compare, data, report, top_bar, workbench
 from playground_core.lab.views.blocks import Screen
 from playground_core.lab.views.context import Context, FitContext
 from playground_core.lab.views.panels import share
 from playground_core.lab.views.panels.model.trees import tree
 from playground_core.lab.views.panels.scores import profiles
-from playground_core.lab.views.panels.why import practice
+from playground_core.lab.views.panels.why import worksheet
 from playground_core.lab.views.slow_work import until_postponed
 from playground_core.lab.views.teaching import class_link, gallery, lesson_editor, saving
 
@@ -42,8 +42,12 @@ DOWNLOADS: dict[str, Callable[[Context], Text | bytes]] = {
     script.DATA_FILE: _of_the_fit(lambda context: downloads.data_csv(context.dataset)),
     data.predict.FILE_NAME: _of_the_fit(data.predict.predictions_file),
     profiles.FILE_NAME: _of_the_fit(profiles.as_csv),
-    practice.SHEET_NAME: _of_the_fit(practice.sheet),
+    share.NOTEBOOK_NAME: _of_the_fit(share.notebook),
+    share.REPORT_NAME: _of_the_fit(report.report),
     share.SCRIPT_NAME: _of_the_fit(share.python_script),
     tree.DOT_NAME: _of_the_fit(tree.whole_tree),
     tree.RULES_NAME: _of_the_fit(tree.rules_text),
+    worksheet.ANSWERS_NAME: _of_the_fit(worksheet.answers),
+    worksheet.KEY_NAME: _of_the_fit(worksheet.key),
+    worksheet.SHEET_NAME: _of_the_fit(worksheet.sheets),
 }

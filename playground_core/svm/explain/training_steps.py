@@ -98,7 +98,7 @@ def _pair_step(problem: Problem, before: DualSolution, after: DualSolution, name
         lines,
         remark=sentences(
             "r is the b at which a row would lie on the edge of the margin.",
-            f"Each α must stay between 0 and C, so t stops at {show(room)}."
+            "Each α must stay between 0 and C, so t stops where one reaches its bound."
             if step == room
             else "",
         ),

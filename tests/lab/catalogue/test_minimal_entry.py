@@ -78,6 +78,7 @@ def toys_in_the_catalogue(monkeypatch):
 def download_everything(app):
     """The names of the files on offer, after checking that each has some content."""
     names = {(field.get("event") or {}).get("name") for field in app.fields} & DOWNLOADS.keys()
+    names |= set(app.files.values())
     for name in names:
         assert "".join(DOWNLOADS[name](app.context))
     return names

@@ -59,7 +59,7 @@ const requested = new Map();
 export function request(/** @type {{action: string, name: string}} */ event, onArrival = () => {}) {
   // A second click is ignored while the first download is pending.
   if (outbox.events.some(({ number }) => requested.get(number)?.name === event.name)) return;
-  send(event);
+  send({ ...event, site: addressOf("./") });
   requested.set(outbox.nextNumber, { name: event.name, onArrival });
 }
 

@@ -40,20 +40,27 @@ _TEST_ROWS = {
 
 def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
     """The script's text, or None if that library has no equivalent model."""
+    if library != OURS and sklearn_obstacle(recipe, fit):
+        return None
+    title = f"{fit.entry.label}, as set up in the Classical ML Playground."
+    return build_script(recipe, fit, library).text(title)
+
+
+def build_script(recipe: Recipe, fit: Fit, library: str, source: str | None = None) -> Script:
+    """The code, in sections. `source` is an expression to read the CSV from, if not its file."""
     code, (params, _) = Script(library), model_params(recipe, fit)
-    equivalent = None
     if not fit.dataset.has_missing:
         params.pop("skip_missing", None)
-    if library != OURS:
-        if sklearn_obstacle(recipe, fit) or not (equivalent := fit.entry.export.equivalent(params)):
-            return None
+    code.start("Load the data")
+    if equivalent := None if library == OURS else fit.entry.export.equivalent(params):
         _require(code, equivalent.since)
-
     if needs_data_file(recipe, fit, library):
-        _read_data(code, fit.as_given)
+        _read_data(code, fit.as_given, source)
     else:
         _make_data(code, recipe)
+    code.start("Prepare the features")
     _prepare(code, fit.as_given)
+    code.start("Fit the model")
     reasons = caveats(recipe, fit, equivalent is not None)
     code.add("", *(f"# The scores can differ: {reason}." for reason in reasons))
     if equivalent:
@@ -70,8 +77,9 @@ def write_script(recipe: Recipe, fit: Fit, library: str = OURS) -> str | None:
         log = fit.dataset.logarithm
         target = f"np.{'log1p' if log.shift else 'log'}(y[train])" if log else "y[train]"
         code.add(f"model.fit(X[train], {target})")
+        code.start("Score it")
         write_scores(code, Scoring.of(recipe, fit.dataset), fit)
-    return code.text(f"{fit.entry.label}, as set up in the Classical ML Playground.")
+    return code
 
 
 def needs_data_file(recipe: Recipe, fit: Fit, library: str) -> bool:
@@ -138,17 +146,18 @@ def _make_data(code: Script, recipe: Recipe) -> None:
     code.add(f"parts = {split}", "train, test = map(np.sort, parts)  # Row numbers, in order.")
 
 
-def _read_data(code: Script, fit: Fit) -> None:
+def _read_data(code: Script, fit: Fit, source: str | None) -> None:
     dataset, width = fit.dataset, len(fit.dataset.features)
     columns = [*dataset.features, *filter(None, [dataset.target])]
     texts = [name for column in columns for name in column.categories or () if type(name) is str]
     numbers = [
         at for at, c in enumerate(columns) if not c.categories or type(c.categories[0]) is int
     ]
+    reminder = "" if source else f"Download {DATA_FILE} too. "
     code.add(
-        f"# Download {DATA_FILE} too. Its columns: the features, any target, and the set.",
+        f"# {reminder}The columns: the features, any target, and the set.",
         "table = pd.read_csv(",
-        f'    "{DATA_FILE}", header=0, names=range({len(columns) + 1}),',
+        f"    {source or literal(DATA_FILE)}, header=0, names=range({len(columns) + 1}),",
         '    dtype=str, keep_default_na=False, na_values=[""],',
         ")",
     )
@@ -281,9 +290,9 @@ def _transform(code: Script, step: Any, name: str, seen: str) -> None:
 def _cluster(code: Script, fit: Fit) -> None:
     metric = {} if fit.dataset.distances is None else {"metric": fit.dataset.metric}
     silhouette = code.call("metrics.silhouette_score", "X[grouped]", "labels[grouped]", **metric)
+    code.add("labels = model.fit_predict(X)", "")
+    code.start("Score it")
     code.add(
-        "labels = model.fit_predict(X)",
-        "",
         "grouped = labels >= 0  # −1 is noise.",
         "clusters = len(set(labels[grouped]))",
         'print("clusters:", clusters)',

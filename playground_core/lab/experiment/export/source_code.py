@@ -3,6 +3,7 @@
 import inspect
 import math
 import re
+from collections.abc import Iterator
 from textwrap import indent
 from typing import Any
 
@@ -18,6 +19,18 @@ class Script:
         self.library = library
         self._names: dict[str, set[str]] = {}
         self._lines: list[str] = []
+        # The line at which each section starts, by its title.
+        self._starts: dict[str, int] = {}
+
+    def start(self, title: str) -> None:
+        self._starts[title] = len(self._lines)
+
+    def sections(self) -> Iterator[tuple[str, str]]:
+        """Each section's title and code, unless it is empty."""
+        ends = [*self._starts.values(), len(self._lines)][1:]
+        for (title, start), end in zip(self._starts.items(), ends, strict=True):
+            if code := "\n".join(self._lines[start:end]).strip():
+                yield title, code
 
     def add(self, *lines: str) -> None:
         self._lines += lines
@@ -31,7 +44,7 @@ class Script:
             return one_line
         return f"{name}(\n" + "".join(indent(f"{item},\n", "    ") for item in listed) + ")"
 
-    def text(self, title: str) -> str:
+    def imports(self) -> list[str]:
         body = "\n".join(self._lines)
         modules = {"np": "numpy", "pd": "pandas"}
         plain = ("re", "unicodedata", "sklearn")
@@ -39,7 +52,10 @@ class Script:
         imports += [f"import {name} as {m}" for m, name in modules.items() if f"{m}." in body]
         for module, names in sorted(self._names.items()):
             imports.append(f"from {module} import {', '.join(sorted(names))}")
-        return "\n".join([f'"""{title}"""', "", *imports, "", body, ""])
+        return imports
+
+    def text(self, title: str) -> str:
+        return "\n".join([f'"""{title}"""', "", *self.imports(), "", *self._lines, ""])
 
 
 def literal(value: Any) -> str:

@@ -187,6 +187,24 @@ class Exercise:
     def of_step(self, number: int) -> dict[int | tuple[str, int], int]:
         return {b.place: at for at, b in enumerate(self.blanks) if b.step == number}
 
+    def _asked_as(self, at: int) -> str:
+        blank = self.blanks[at]
+        return f"{blank.label} = {self.spelt_out(at)}" if blank.is_spelt_out else blank.label
+
+    def line_label(self, number: int, place: int) -> str:
+        """A line's label, with its expression if that must be spelt out."""
+        if (at := self.of_step(number).get(place)) is not None:
+            return self._asked_as(at)
+        return self.explanation.steps[number].lines[place].label
+
+    def cell_notes(self, number: int) -> list[str]:
+        """The expression of each of the step's cells that must be spelt out."""
+        cells = [at for place, at in self.of_step(number).items() if isinstance(place, tuple)]
+        return [self._asked_as(at) for at in cells if self.blanks[at].is_spelt_out]
+
+    def ends_in_table(self, number: int) -> bool:
+        return isinstance(next(reversed(self.of_step(number)), None), tuple)
+
     @staticmethod
     def _hides_table(step: Step) -> bool:
         """Whether to hide the table: a plain one beside calculations often holds their results."""
@@ -217,6 +235,8 @@ class Exercise:
         reveals = _QUOTES_A_NUMBER.search(step.remark) and (
             not is_early or any("." in answer and answer in step.remark for answer in answers)
         )
+        # A remark on a hidden table may tell what the table shows.
+        reveals = reveals or (step.table and not table and "table" in step.remark)
         return replace(step, table=table, remark="" if reveals and not is_done else step.remark)
 
     def _table(self, step: Step, own: dict, solved: Collection[int]) -> dict[str, list[Any]]:

@@ -57,8 +57,9 @@ def _cluster(rng: np.random.Generator, count: int, low: int) -> np.ndarray:
     """Distinct points about a whole-numbered mean, and not on one line."""
     while True:
         offsets = rng.integers(-2, 3, (count, 2))
-        is_spread = np.linalg.matrix_rank(offsets) == 2 and len(np.unique(offsets, axis=0)) == count
-        if is_spread and not offsets.sum(axis=0).any():
+        if offsets.sum(axis=0).any():  # Nearly every draw fails this, the quickest test.
+            continue
+        if np.linalg.matrix_rank(offsets) == 2 and len(np.unique(offsets, axis=0)) == count:
             return offsets + low + rng.integers(0, 3, 2)
 
 

@@ -63,7 +63,7 @@ def _opened(
     state = change(state, {**NO_LESSON, **({"data": source} if source else {})}, tables)
     state = change(state, {"model": model} if model else {}, tables)
     state = change(state, event.settings, tables)
-    if event.control and not event.control.startswith("own."):
+    if event.control and not event.control.startswith("own."):  # That is a panel's own control.
         if (control := state.recipe.controls.get(event.control)) is None:
             raise Refusal("This data has no such setting.")
         if control.when and not control.applies(state.recipe.settings):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.state import events
 from playground_core.lab.state.changes.change import change
-from playground_core.lab.state.state import LAST_PANEL, TICKS, State
+from playground_core.lab.state.state import ADDRESS, LAST_PANEL, TICKS, State
 from playground_core.lab.state.tables import Tables
 
 
@@ -30,6 +30,11 @@ def class_settings(state: State, offered: Collection[str]) -> dict[str, object]:
 def shared_recipe(state: State, offered: Collection[str]) -> Recipe:
     changes = class_settings(state, offered)
     return state.recipe.changed(changes | {"lesson": None}) if changes else state.recipe
+
+
+def download(state: State, event: events.Download, tables: Tables) -> State:
+    state = replace(state, stopped=())  # The file may need a result that was stopped.
+    return state.with_choices({ADDRESS: event.site.rstrip("/")}) if event.site else state
 
 
 def present(state: State, event: events.Present, tables: Tables) -> State:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from playground_core.lab.catalogue import VARIANTS
+from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.explain.own_line import straight_of
 from playground_core.lab.experiment.fit.fitting import uses_scaling
@@ -12,7 +13,7 @@ from playground_core.lab.figures.basics import Spec
 from playground_core.lab.state import events
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, form
-from playground_core.lab.views.context import Context
+from playground_core.lab.views.context import Context, FitContext
 from playground_core.lab.views.controls import presenting, start_form
 from playground_core.lab.views.controls.data_form import data_fields, fields
 
@@ -103,3 +104,18 @@ def show_chosen(context: Context, dataset: Dataset | None) -> Blocks:
     what = forms.note(f"{recipe.entry.label} on “{recipe.source.label}”")
     everything = forms.button("Show all controls", events.ShowAll())
     yield form(what, *chosen, forms.row(None if context.state.step else everything))
+
+
+def model_in_words(context: FitContext) -> str:
+    """The model's name, with the settings that are in view and any other that was changed."""
+    recipe = context.recipe
+    controls = recipe.controls | context.own_controls(recipe, context.dataset)
+    values = dict(recipe.settings) | {"prep.scaling": recipe.scaling}
+    shown, folded = model_fields(context, context.dataset)
+    changed = [one for one in folded if values[one["key"]] != controls[one["key"]].default]
+    settings = "; ".join(
+        f"{control.label}: {forms.value_label(control, values[control.key])}"
+        for control in (controls[field["key"]] for field in (*shown, *changed))
+        if values[control.key] not in (None, "", ()) or isinstance(control, Slider)
+    )
+    return recipe.entry.label + (f" ({settings})" if settings else "")

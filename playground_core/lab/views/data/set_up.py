@@ -99,14 +99,19 @@ def _rows(context: Context) -> Spec | None:
     return fold and fold | {"key": "set-up.rows"}
 
 
+def how_tested(dataset: Dataset) -> str:
+    """The test rows' share, and how they were chosen."""
+    way = _WAYS[dataset.split.by].format(text.shorten(dataset.split.column or "position", 30))
+    return f"{len(dataset.test) / len(dataset):.0%}, {way}"
+
+
 def _test_rows(context: Context, dataset: Dataset | None) -> Spec | None:
     recipe = context.recipe
     if recipe.task == "cluster":
         return None
     label = "Test rows"
     if dataset is not None and len(dataset.test):
-        way = _WAYS[dataset.split.by].format(text.shorten(dataset.split.column or "position", 30))
-        label += f": {len(dataset.test) / len(dataset):.0%}, {way}"
+        label += f": {how_tested(dataset)}"
     elif dataset is not None:
         label += ": none"
     size = None if recipe["split.by"] == "marked" else context.setting("split.test_size")

@@ -164,14 +164,7 @@ def _background(context: FitContext) -> Iterator[str]:
     """How the rows were read, chosen and prepared."""
     recipe, dataset = context.recipe, context.dataset
     yield from dataset.notes
-    if dataset.split.by == "last" and (
-        note := outside_note(dataset, dataset.values[dataset.test], "test row")
-    ):
-        yield note
-    if len(dataset) > MAX_POINTS:
-        yield f"A sample of {MAX_POINTS:,} points is drawn."
-    if pooled := context.fit.pooled:
-        yield f"The rare categories of {phrases.listed(pooled, 3)} count as “other”."
+    yield from limits(context)
     if dataset.task != "cluster" and any(ranges(context).values()):
         yield "The range is a 95% interval."
     if recipe.upload and recipe.upload.notes:
@@ -182,14 +175,32 @@ def _background(context: FitContext) -> Iterator[str]:
         yield f"Data: {recipe.source.credit}."
 
 
+def limits(context: FitContext) -> Iterator[str]:
+    """Where the test, the plot or the model falls short of the whole table."""
+    dataset = context.dataset
+    if dataset.split.by == "last" and (
+        note := outside_note(dataset, dataset.values[dataset.test], "test row")
+    ):
+        yield note
+    if len(dataset) > MAX_POINTS:
+        yield f"A sample of {MAX_POINTS:,} points is drawn."
+    if pooled := context.fit.pooled:
+        yield f"The rare categories of {phrases.listed(pooled, 3)} count as “other”."
+
+
+def moved_rows(context: FitContext) -> Iterator[str]:
+    rows = context.dataset.rows
+    if moved := {at for at, _, _ in context.recipe["data.points"].moved if at in rows}:
+        yield f"{text.count(len(moved), 'row')} moved by hand."
+
+
 def _notes(context: FitContext) -> Iterator[str]:
     dataset, recipe = context.dataset, context.recipe
     if context.set_aside:
         yield "The plot and its scores are those of your line."
     elif recipe.get(WEIGHTS.key) and straight_of(recipe, dataset):
         yield "This is the fitted model. Yours is under Model, in Your line."
-    if moved := {at for at, _, _ in recipe["data.points"].moved if at in dataset.rows}:
-        yield f"{text.count(len(moved), 'row')} moved by hand."
+    yield from moved_rows(context)
     if len(dataset.test):
         yield (
             f"{text.count(len(dataset.train), 'training row')}, "
@@ -198,18 +209,18 @@ def _notes(context: FitContext) -> Iterator[str]:
     else:
         yield f"All {text.count(len(dataset), 'row')} used for fitting."
     if dataset.task != "cluster":
-        yield from _about_the_score(context)
+        yield from about_the_score(context)
     if context.threshold is not None:
         positive = dataset.classes[dataset.positive]
         yield f"The threshold is {show(context.threshold)}, for “{positive}”."
-    yield from _about_the_plot(context)
-    yield from _advice(context)
+    yield from about_the_plot(context)
+    yield from advice(context)
     is_own_target = dataset.task == "classify" and dataset.source.is_file
     if is_own_target and possible_tasks(context.table[recipe["data.target"]])[:1] == ["regress"]:
         yield f"{recipe['data.target']} holds numbers, which may suit the Regress page better."
 
 
-def _about_the_plot(context: FitContext) -> Iterator[str]:
+def about_the_plot(context: FitContext) -> Iterator[str]:
     dataset, rows = context.dataset, plot_kinds.of_the_page(context)
     if rows and rows.about:
         yield rows.about
@@ -261,7 +272,7 @@ def _about_the_components(dataset: Dataset) -> Iterator[str]:
         yield "The model is given just what is plotted."
 
 
-def _about_the_score(context: FitContext) -> Iterator[str]:
+def about_the_score(context: FitContext) -> Iterator[str]:
     dataset, metric = context.dataset, context.scoring.metric
     if context.recipe["score"] == "auto" and dataset.has_rare_class:
         yield "A class is rare, so the score is balanced accuracy: the mean of each class's recall."
@@ -278,7 +289,7 @@ def _about_the_score(context: FitContext) -> Iterator[str]:
         yield f"This model gives no probabilities, so it has no {metric.name}."
 
 
-def _advice(context: FitContext) -> Iterator[str]:
+def advice(context: FitContext) -> Iterator[str]:
     if context.dataset.distances is not None:
         return
     spreads = [

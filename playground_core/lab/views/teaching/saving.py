@@ -18,7 +18,7 @@ from playground_core.resources import budget
 FILE_NAME = "experiment.json"
 WITH_DATA = Choice(
     "own.with-data",
-    "Put your table in the saved file",
+    "Put your table in the saved file or notebook",
     "Anyone with the file can then read the table.",
     False,
 )
@@ -94,7 +94,12 @@ def fields(context: Context) -> list[Spec | None]:
 
 
 def saved_file(context: Context) -> str:
-    recipe, with_data = shared_recipe(context), context.chosen(WITH_DATA)
-    if with_data and recipe.upload:
-        budget.reserve(5 * len(recipe.upload.raw), "Save it without the table.")
-    return saved.write_saved(recipe, with_data)
+    return saved.write_saved(shared_recipe(context), includes_upload(context))
+
+
+def includes_upload(context: Context) -> bool:
+    """Whether the user wants their table in the file. If so, this reserves the memory for it."""
+    if context.chosen(WITH_DATA) and (upload := context.recipe.upload):
+        budget.reserve(5 * len(upload.raw), "Save it without the table.")
+        return True
+    return False

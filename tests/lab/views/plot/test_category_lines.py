@@ -60,7 +60,7 @@ def test_the_script_fits_the_same_slopes(library, model, tmp_path, monkeypatch):
     app = App(f"{TIPS}&data.y=day&model={model}&prep.slopes=own&panel=share")
     monkeypatch.chdir(tmp_path)
     (tmp_path / script.DATA_FILE).write_text(app.download("Data as CSV"), "utf-8")
-    exec(app.set("own.library", library).download("Download script"), found := {})
+    exec(app.set("own.library", library).download("Python script"), found := {})
     assert found["model"].predict(found["X"]) == pytest.approx(app.fit.responses)
 
 

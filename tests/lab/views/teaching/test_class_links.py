@@ -157,7 +157,7 @@ def test_a_hidden_boundary_leaves_only_the_rows_and_the_probe(entry):
         assert not any("Cluster" in name for name in app.traces())
         assert verdict not in app.markup, panel
         assert not app.of_kind(Player | TreeDrawing | Code)
-    assert "Predictions as CSV" not in buttons(app)
+    assert list(app.set("panel", "share").files) == ["Report", "Data as CSV"]
     assert app.set("panel", "why").charts["main"]["data"][-1]["meta"] == "marks"
     assert verdict in app.press("Reveal").markup
 

@@ -7,7 +7,8 @@ from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.figures import text
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import style
-from playground_core.lab.views.blocks import Blocks, Chart
+from playground_core.lab.views import forms
+from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.scores.confusion import class_labels
 from playground_core.validation.checks import Array, Floats
@@ -81,7 +82,7 @@ def informative_words(context: FitContext) -> Blocks:
     order = np.lexsort((-uses * np.sign(lead), -lead))
     shown = list(dict.fromkeys([*order[:_WORDS_A_SIDE], *order[-_WORDS_A_SIDE:]]))
     yield from _bars(context, "words", [fit.names.features[at] for at in shown], lead[shown], 1, 0)
-    yield text.stack(text.note("Open Why to type a message of your own."))
+    yield form(forms.note("Open Why to type a message of your own."))
 
 
 def word_shares(context: FitContext, message: Array) -> Blocks:

@@ -28,6 +28,14 @@ _MAX_UNFITTED = 20
 _ABOVE = "#d99000"
 # The tint is fullest at this many standard deviations from the overall mean.
 _FAR = 1.5
+_HOW_TO_READ = (
+    "Each cell is a mean, or a category's share. Orange is above the value for all rows, and blue "
+    "is below it."
+)
+# What fits a printed page.
+_PRINTED_CLUSTERS, _PRINTED_FEATURES = 8, 12
+# The means of a smaller cluster would give away an upload's rows.
+_MIN_PRINTED_SIZE = 3
 
 
 def panel(context: FitContext, best_k_button: Callable[[FitContext], Spec | None]) -> Blocks:
@@ -40,6 +48,29 @@ def panel(context: FitContext, best_k_button: Callable[[FitContext], Spec | None
             best_k = best_k_button(context)
     yield form(forms.row(best_k, forms.download("Profile as CSV", FILE_NAME)))
     yield text.stack(*rest)
+
+
+def summary(context: FitContext) -> text.Html:
+    """For a report: the largest clusters, by the features that tell them apart best."""
+    features, labels = context.dataset.as_given.features, context.fit.model.labels_
+    every, sizes = np.unique(labels, return_counts=True)
+    order = np.argsort(-sizes, kind="stable")[:_PRINTED_CLUSTERS]
+    if context.recipe.upload:
+        order = order[sizes[order] >= _MIN_PRINTED_SIZE]
+    clusters = every[np.sort(order)]
+
+    def contrast(column: Column) -> float:
+        found = profiles(column, labels, clusters)
+        return max((np.nansum(sizes[np.sort(order)] * p.departures**2) for p in found), default=0)
+
+    shown = sorted(features, key=contrast, reverse=True)[:_PRINTED_FEATURES]
+    notes = [_HOW_TO_READ]
+    if len(shown) < len(features):
+        notes.append(f"These {len(shown)} of the {len(features)} features differ most.")
+    if small := len(every) - len(clusters):
+        notes.append(f"Not shown, as too small: {text.count(small, 'cluster')}.")
+    table = _profile_table(shown, labels, clusters, with_sizes=True)
+    return text.stack(table, text.note(" ".join(notes)))
 
 
 def as_csv(context: FitContext) -> Iterator[str]:
@@ -79,10 +110,7 @@ def _tables(context: FitContext) -> list[text.Html]:
             text.title("What each cluster is like"),
             _profile_table(dataset.features, labels, clusters, with_sizes=True),
         ),
-        text.note(
-            "Each cell is a mean, or a category's share. Orange is above the value for all rows, "
-            "and blue is below it."
-        ),
+        text.note(_HOW_TO_READ),
     ]
     if others := _unused_columns(context):
         shown = others[:_MAX_UNFITTED]

@@ -1,5 +1,7 @@
 """Feature importance: permutation importance, partial dependence and impurity importance."""
 
+from collections.abc import Generator
+
 import numpy as np
 
 from playground_core.explanation.phrases import listed, sentences
@@ -13,37 +15,50 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, categories, figure, line, numbers
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import ACCENT, style
-from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
+from playground_core.lab.views.blocks import PAUSE, Block, Blocks, Box, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.refusal import Refusal
 
-_MAX_BARS = 15
+_MAX_BARS, _BARS_IN_SUMMARY = 15, 8
 
 
 def panel(context: FitContext) -> Blocks:
-    recipe, features = context.recipe, context.dataset.features
-    yield text.stack(text.title("Permutation importance"))
-    try:
-        found = context.cached_with_progress(
-            "Shuffling columns",
-            lambda: permutation_importance(recipe, context.fit),
-            context.score_key,
-        )
-    except Refusal as refusal:  # The model's answers can be shown even if they can't be scored.
-        order = list(range(len(features)))
-        yield text.stack(text.notice(str(refusal), "info"))
-    else:
-        ranked = np.argsort(-found.loss, kind="stable").tolist()
-        order = [at for place in ranked for at in found.groups[place]]
-        yield from _which(context, found, ranked)
+    order = yield from _permutation(context, _MAX_BARS)
     yield PAUSE
     yield from _how(context, order)
     if context.fit.entry.picture.has_impurity:
         yield from _impurity(context)
 
 
-def _which(context: FitContext, found: Importance, order: list[int]) -> Blocks:
-    metric, shown = context.scoring.metric, order[:_MAX_BARS]
+def summary(context: FitContext) -> list[Box]:
+    """For a report: the most important columns, and how the first changes the prediction."""
+    order: list[int] = []
+
+    def ranking() -> Blocks:
+        order.extend((yield from _permutation(context, _BARS_IN_SUMMARY)))
+
+    return [Box("stack", list(ranking())), Box("stack", list(_how(context, order)))]
+
+
+def _permutation(context: FitContext, max_bars: int) -> Generator[Block, None, list[int]]:
+    """Yields the blocks, and returns the features' positions, the most important first."""
+    yield text.stack(text.title("Permutation importance"))
+    try:
+        found = context.cached_with_progress(
+            "Shuffling columns",
+            lambda: permutation_importance(context.recipe, context.fit),
+            context.score_key,
+        )
+    except Refusal as refusal:  # The model's answers can be shown even if they can't be scored.
+        yield text.stack(text.notice(str(refusal), "info"))
+        return list(range(len(context.dataset.features)))
+    ranked = np.argsort(-found.loss, kind="stable").tolist()
+    yield from _which(context, found, ranked, max_bars)
+    return [at for place in ranked for at in found.groups[place]]
+
+
+def _which(context: FitContext, found: Importance, order: list[int], max_bars: int) -> Blocks:
+    metric, shown = context.scoring.metric, order[:max_bars]
     members = [[context.dataset.features[at].name for at in group] for group in found.groups]
     names = [" & ".join(group) for group in members]
     together = [listed(group, 6) for group in members if len(group) > 1]

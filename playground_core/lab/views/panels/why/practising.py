@@ -25,6 +25,7 @@ from playground_core.lab.experiment.fit.fitting import fit_model
 from playground_core.lab.experiment.practice.exercise import Exercise
 from playground_core.lab.experiment.practice.marking import Marks, mark
 from playground_core.lab.experiment.tables.table import Column
+from playground_core.lab.figures import text
 from playground_core.lab.state.handlers.practice import (
     EXERCISE,
     FIT,
@@ -40,6 +41,9 @@ from playground_core.lab.views.panels.play import steps
 from playground_core.lab.views.panels.why.prediction import probed_row
 from playground_core.validation.refusal import Refusal
 
+NOT_AN_EXAM = (
+    "This is practice, not a secure exam: the answers are a tab away, and the sheet can be edited."
+)
 _MAX_FEATURES = 8
 _TABLE_DIGITS = 7
 
@@ -148,6 +152,18 @@ class Practice:
             ),
         )
 
+    @property
+    def instructions(self) -> Iterator[text.Html]:
+        exercise, count = self.exercise, len(self.context.dataset.train)
+        if len(self.rows) < count:
+            yield text.note(
+                f"{count:,} training rows are too many to work by hand, so some steps have their "
+                "numbers filled in. A small table makes a better exercise."
+            )
+        if exercise.explanation.given:
+            yield text.paragraph(exercise.given_text)
+        yield text.note(f"Keep at least {exercise.digits} significant digits in every step.")
+
     def _variants(self) -> Iterator[tuple[CommonMistake, Exercise]]:
         """The exercise as it comes out after each common mistake that changes the whole fit."""
         recipe, changes = self.context.recipe, list[tuple[CommonMistake, dict[str, Any]]]()
@@ -177,7 +193,7 @@ class Practice:
         def variants() -> list[tuple[CommonMistake, Exercise]]:
             return self.context.cached("variants", lambda: list(self._variants()), *self._key)
 
-        own = {at: text for at, text in self.attempt.standing.items() if at not in self.shown}
+        own = {at: typed for at, typed in self.attempt.standing.items() if at not in self.shown}
         return mark(self.exercise, own, variants)
 
     @cached_property

@@ -13,7 +13,7 @@ from playground_core.lab.state import events
 from playground_core.lab.state.backup import write_backup
 from playground_core.lab.views.panels.why.practising import Practice, kinds
 from tests.experiments import RELEASED, for_entries, typed
-from tests.lab.app import App, as_sent
+from tests.lab.app import App, words_of, as_sent
 
 DESCENT = "regress", {"x": [1, 2, 3], "y": [1, 2, 3]}
 TWO_PAIRS = "classify", {"x": [1, 2, 10, 11], "class": ["a", "a", "b", "b"]}
@@ -187,8 +187,8 @@ def test_a_click_on_the_plot_sets_the_point_and_shows_no_calculation():
 
 def test_the_sheet_holds_the_attempt_and_no_other_answer():
     app = checked(descent(), {"MSE": "4.67", "∂MSE/∂w": "-4.667"}).press("Hint")
-    sheet = app.download("Download the sheet")
-    for part in "MSE = 4.67   [right]", "[wrong, with a hint]", "1 of 11 right. Checks: 1", "½ MSE":
+    sheet = words_of(app.download("My answers"))
+    for part in "MSE = 4.67 [right]", "[wrong, with a hint]", "1 of 11 right. Checks: 1", "½ MSE":
         assert part in sheet
     assert "9333" not in sheet
     assert "not a secure exam" in sheet
@@ -241,7 +241,7 @@ def test_an_edit_takes_back_the_verdict_until_the_next_check():
     app.send(last["event"] | {"blank": last["blank"], "value": "7"})
     assert "are right" not in app.text
     assert "changed since the last check" in app.text
-    assert "10 of 11 right" in app.download("Download the sheet")
+    assert "10 of 11 right" in app.download("My answers")
     assert "“7” is not right" in app.press("Check").alerts
 
 
