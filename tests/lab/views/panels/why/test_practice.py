@@ -13,7 +13,7 @@ from playground_core.lab.state import events
 from playground_core.lab.state.backup import write_backup
 from playground_core.lab.views.panels.why.practising import Practice, kinds
 from tests.experiments import RELEASED, for_entries, typed
-from tests.lab.app import App, words_of, as_sent
+from tests.lab.app import App, as_sent, words_of
 
 DESCENT = "regress", {"x": [1, 2, 3], "y": [1, 2, 3]}
 TWO_PAIRS = "classify", {"x": [1, 2, 10, 11], "class": ["a", "a", "b", "b"]}
