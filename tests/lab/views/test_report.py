@@ -66,7 +66,7 @@ def test_it_has_the_pages_scores_and_every_part(entry):
         ("/classify?model=knn", "the model is better than the baseline"),
         ("/regress?score=root_mean_squared_error", "the model is better than the baseline"),
         ("/classify?data=circles&model=logistic", "don't show that the model is better"),
-        ("/regress?model=knn&data.noise=3&model.n_neighbors=1&data.n_samples=300", "is worse"),
+        ("/classify?model=logistic&data.imbalance=4&threshold=0.01&score=accuracy", "is worse"),
         ("/classify?split.test_size=0", "No rows were held out"),
     ],
 )

@@ -32,7 +32,14 @@ def panel(context: FitContext) -> Blocks:
     kind, chooser = context.option(kinds(context), kind="select")
     menu = steps.step_menu(context)[1] if kind == FIT else None
     yield form(forms.row(chooser, menu), _new_table(context))
-    if kind == POINT:
+    practice = Practice(context, kind)
+    yield from _exercise(practice)
+    yield form(worksheet.fold(practice))
+
+
+def _exercise(practice: Practice) -> Blocks:
+    context = practice.context
+    if practice.kind == POINT:
         yield form(prediction.coordinates(context))
         if not context.recipe["probe"]:
             how = (
@@ -40,7 +47,6 @@ def panel(context: FitContext) -> Blocks:
             )
             yield text.stack(text.paragraph(f"{how} and then work out the prediction yourself."))
             return
-    practice = Practice(context, kind)
     exercise = practice.exercise
     if not exercise.blanks:
         advice = "Choose something else to practise, or a smaller table."
@@ -151,7 +157,6 @@ def _checking(practice: Practice) -> Blocks:
             f"carried forward. {NOT_AN_EXAM}"
         ),
     )
-    yield form(worksheet.fold(practice))
 
 
 def _answer(blank: Blank) -> str:

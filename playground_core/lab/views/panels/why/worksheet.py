@@ -56,16 +56,18 @@ _ROOMY_LINES = 22
 
 def fold(practice: Practice) -> Spec | None:
     context = practice.context
-    found = forms.fold(
+    if context.state.is_presenting:
+        return None
+    is_attempted = _has_exercise(practice) and practice.attempt.texts
+    return forms.fold(
         "Print a worksheet",
         context.option(VARIANTS)[1] if _can_vary(context) else None,
         forms.row(
             forms.download("Worksheet", SHEET_NAME),
             None if context.state.withheld else forms.download("Answer key", KEY_NAME),
-            forms.download("My answers", ANSWERS_NAME) if practice.attempt.texts else None,
+            forms.download("My answers", ANSWERS_NAME) if is_attempted else None,
         ),
     )
-    return None if context.state.is_presenting else found
 
 
 def _can_vary(context: FitContext) -> bool:
@@ -73,18 +75,18 @@ def _can_vary(context: FitContext) -> bool:
 
 
 def sheets(context: FitContext) -> Iterator[str]:
-    return _pages("Worksheet", _exercises(context), _sheet)
+    return _pages("Worksheet", _clean_exercises(context), _sheet)
 
 
 def key(context: FitContext) -> Iterator[str]:
     if context.state.withheld:
         raise Refusal("The key would show the answer, so it is hidden until Reveal.")
-    return _pages("Answer key", _exercises(context), _solution)
+    return _pages("Answer key", _clean_exercises(context), _solution)
 
 
 def answers(context: FitContext) -> Iterator[str]:
     """The attempt with its marks, and no answer that the student has not found or asked for."""
-    return _pages("My answers", iter([("", _open_exercise(context))]), _marked_sheet)
+    return _pages("My answers", _exercises(context, 0), _marked_sheet)
 
 
 def _pages(
@@ -97,22 +99,27 @@ def _pages(
     return document(title, pages)
 
 
-def _open_exercise(context: FitContext) -> Practice:
-    practice = Practice(context, context.chosen(kinds(context)))
-    if (practice.kind == POINT and not context.recipe["probe"]) or not practice.exercise.blanks:
-        raise Refusal("There is no exercise to print. Choose one under Practice first.")
-    return practice
+def _has_exercise(practice: Practice) -> bool:
+    lacks_point = practice.kind == POINT and not practice.context.recipe["probe"]
+    return not lacks_point and bool(practice.exercise.blanks)
 
 
-def _exercises(context: FitContext) -> Iterator[tuple[str, Practice]]:
-    """Each exercise with no attempt at it, after the words that end its heading."""
-    original = _open_exercise(replace(context, state=context.state.with_work(remembered={})))
-    count = context.chosen(VARIANTS) if _can_vary(context) else 0
-    if not count:
+def _exercises(context: FitContext, count: int) -> Iterator[tuple[str, Practice]]:
+    """The open exercise or its variants, each after the words that end its heading."""
+    original = Practice(context, context.chosen(kinds(context)))
+    if count:
+        yield from (
+            (f", variant {at}", one) for at, one in enumerate(_variants(original, count), 1)
+        )
+    elif _has_exercise(original):
         yield "", original
-        return
-    for at, practice in enumerate(_variants(original, count), 1):
-        yield f", variant {at}", practice
+    else:
+        raise Refusal("There is no exercise to print yet. Press Another one, or ask for variants.")
+
+
+def _clean_exercises(context: FitContext) -> Iterator[tuple[str, Practice]]:
+    unattempted = replace(context, state=context.state.with_work(remembered={}))
+    return _exercises(unattempted, context.chosen(VARIANTS) if _can_vary(context) else 0)
 
 
 def _variants(original: Practice, count: int) -> Iterator[Practice]:

@@ -120,3 +120,10 @@ def test_users_text_stays_text():
         assert "<msup>" in file
         for words in "</script>", "R&D $5 to $9", "P(<b>)", "P(a\\)", "<i>":
             assert words in words_of(file)
+
+
+def test_variants_need_no_point_to_be_chosen_first():
+    app = App("/classify?model=knn&panel=practice")
+    with pytest.raises(Refusal, match="no exercise to print"):
+        app.download("Worksheet")
+    assert len(pages(app.set("own.variants", "2").download("Worksheet"))) == 2
