@@ -31,7 +31,8 @@ def open_panel(app):
 def test_every_result_opens_on_what_it_names(item, start, monkeypatch):
     # The panels have their own tests, and some are slow. Their first block is the tabs.
     show = panels.show
-    monkeypatch.setattr(panels, "show", lambda context: islice(show(context), 1))
+    if not item.control.startswith("own."):
+        monkeypatch.setattr(panels, "show", lambda context: islice(show(context), 1))
     app = App(start)
     if item.page or item.lesson:
         state = apply(app.state, item.event(app.state), app.tables)

@@ -236,7 +236,7 @@ class Exercise:
             not is_early or any("." in answer and answer in step.remark for answer in answers)
         )
         # A remark on a hidden table may tell what the table shows.
-        reveals = reveals or (step.table and not table and "table" in step.remark)
+        reveals = reveals or (bool(step.table) and not table and "table" in step.remark)
         return replace(step, table=table, remark="" if reveals and not is_done else step.remark)
 
     def _table(self, step: Step, own: dict, solved: Collection[int]) -> dict[str, list[Any]]:
