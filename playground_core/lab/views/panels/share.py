@@ -6,7 +6,6 @@ from playground_core.explanation.phrases import sentences
 from playground_core.lab.catalogue.controls import Choice
 from playground_core.lab.experiment.export import script
 from playground_core.lab.experiment.export.notebook import write_notebook
-from playground_core.lab.figures import text
 from playground_core.lab.state import events
 from playground_core.lab.views import forms, hiding
 from playground_core.lab.views.blocks import Blocks, Code, form
