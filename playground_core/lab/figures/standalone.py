@@ -8,8 +8,8 @@ from plotly.offline import get_plotlyjs
 from playground_core.lab.figures.basics import CLEAR, Spec
 from playground_core.lab.figures.palette import FONT, PAPER, THEMES
 
-# What only the pointer would show or use.
-_FOR_THE_POINTER = ("customdata", "hovertemplate", "hovertext", "meta", "uirevision")
+# What only the pointer would show.
+_FOR_THE_POINTER = ("customdata", "hovertemplate", "hovertext")
 
 
 def themed(figure: Spec, name: str) -> Spec:
@@ -49,11 +49,12 @@ def plotly_figure(figure: Spec) -> go.Figure:
 def still(figure: Spec) -> Spec:
     """The figure for a page that is passed on. It holds nothing of a row that it doesn't show."""
     figure = _on_paper(figure)
-    for part in figure["layout"], *figure["data"]:
+    figure["layout"].pop("meta", None)
+    for trace in figure["data"]:
         for key in _FOR_THE_POINTER:
-            part.pop(key, None)
-        if part.get("mode") == "markers":
-            _blank_unseen(part, figure["layout"])
+            trace.pop(key, None)
+        if trace.get("mode") == "markers":
+            _blank_unseen(trace, figure["layout"])
     return figure
 
 
