@@ -11,12 +11,14 @@ from sklearn import (
     decomposition,
     discriminant_analysis,
     ensemble,
+    gaussian_process,
     linear_model,
     mixture,
     naive_bayes,
     neighbors,
     neural_network,
     pipeline,
+    preprocessing,
     svm,
     tree,
 )
@@ -60,10 +62,28 @@ class Case:
         return self.sklearn_equivalent(**self.params)
 
 
+class Splines(pipeline.Pipeline):
+    def __init__(self) -> None:
+        super().__init__(
+            [("basis", preprocessing.SplineTransformer()), ("fit", linear_model.Ridge())]
+        )
+
+
+class Process(gaussian_process.GaussianProcessRegressor):
+    """With a fixed kernel, as ours is. It predicts in blocks, as a grid would need gigabytes."""
+
+    def __init__(self, alpha: float) -> None:
+        super().__init__(alpha=alpha, optimizer=None)
+
+    def predict(self, X: Floats) -> Floats:
+        return np.hstack(list(map(super().predict, np.array_split(X, 40))))
+
+
 SEED = {"random_state": 0}
 LINEAR = {"kernel": "linear", "C": 100}
 DEPTH_5 = {"max_depth": 5, **SEED}
 TEN_STARTS = {"n_clusters": 5, "n_init": 10, **SEED}
+PROCESS: dict[str, Any] = {"own_name": "GaussianProcessRegressor", "too_large": True}
 NETWORK = {"hidden_layer_sizes": (8, 8), "n_iter_no_change": 200, **SEED}
 
 MAIN = (
@@ -106,6 +126,8 @@ REGRESSORS = (
     Case("Ridge", linear_model.Ridge),
     Case("Lasso, α = 0.01", linear_model.Lasso, {"alpha": 0.01}),
     Case("Elastic net, α = 0.01", linear_model.ElasticNet, {"alpha": 0.01}),
+    Case("Regression splines", Splines, own_name="SplineRegressor"),
+    Case("Gaussian process", Process, {"alpha": 0.1}, **PROCESS),
     Case("kNN regression", neighbors.KNeighborsRegressor),
     Case("SVR, RBF", svm.SVR, slow_sklearn=True),
     Case("Regression tree, depth 5", tree.DecisionTreeRegressor, DEPTH_5),

@@ -11,6 +11,7 @@ from playground_core.ensembles import (
     RandomForestRegressor,
 )
 from playground_core.explain_model import explain, explain_training
+from playground_core.gaussian_process import GaussianProcessRegressor
 from playground_core.lab.notebook.experiment import Experiment
 from playground_core.lab.notebook.plot import plot
 from playground_core.linear import (
@@ -20,6 +21,7 @@ from playground_core.linear import (
     LinearRegression,
     LogisticRegression,
     Ridge,
+    SplineRegressor,
 )
 from playground_core.naive_bayes import (
     BernoulliNB,
@@ -55,6 +57,7 @@ __all__ = [
     "Experiment",
     "GaussianMixture",
     "GaussianNB",
+    "GaussianProcessRegressor",
     "GradientBoostingClassifier",
     "GradientBoostingRegressor",
     "GradientDescentRegressor",
@@ -75,6 +78,7 @@ __all__ = [
     "RandomForestClassifier",
     "RandomForestRegressor",
     "Ridge",
+    "SplineRegressor",
     "decision_surface",
     "explain",
     "explain_training",

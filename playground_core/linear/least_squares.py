@@ -54,6 +54,19 @@ def ridge(Z: Floats, y: Floats, root_l2: Floats) -> Floats:
     return w
 
 
+def best_ridge_alpha(X: Floats, y: Floats, alphas: Floats) -> float:
+    """The one of `alphas` with which ridge regression has the lowest leave-one-out error."""
+    X, y = X - X.mean(axis=0), y - y.mean()
+    squares, directions = np.linalg.eigh(X.T @ X)
+    Z, shrinkage = X @ directions, 1 / (squares.clip(0)[:, None] + alphas)
+    residuals = y[:, None] - Z @ ((y @ Z)[:, None] * shrinkage)
+    # A row's residual, had it been left out, is its residual / (1 − its leverage).
+    leverages = 1 / len(X) + np.square(Z, out=Z) @ shrinkage
+    with np.errstate(all="ignore"):
+        errors = np.square(residuals / (1 - leverages)).sum(axis=0)
+    return float(alphas[np.nan_to_num(errors, nan=np.inf).argmin()])
+
+
 def centre(y: Floats) -> tuple[Floats, float]:
     """y − ȳ and ȳ, exact when y is constant."""
     shift = np.mean(y - y[0])

@@ -10,6 +10,7 @@ from playground_core.validation.checks import SMALLEST_SPREAD, Floats
 EPSILON = float(np.finfo(float).eps)
 # A combination of unit columns that is shorter than this is rounding error.
 NEGLIGIBLE = 1e-13
+_SOLVED_ROWS = 32
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,20 @@ def independent_directions(data: Standardised) -> tuple[Floats, Floats, Floats]:
 def triangle(A: Floats) -> Floats:
     """The R of A = QR: at most as many rows as columns, and ‖R v‖ = ‖A v‖ for every v."""
     return np.asfortranarray(np.linalg.qr(A, mode="r"))
+
+
+def solve_lower(L: Floats, B: Floats) -> Floats:
+    """L⁻¹ B for a lower triangular L, by forward substitution in blocks of rows."""
+    X = np.array(B, dtype=float, order="C")
+    for start in range(0, len(L), _SOLVED_ROWS):
+        rows = slice(start, start + _SOLVED_ROWS)
+        X[rows] = np.linalg.solve(L[rows, rows], X[rows] - L[rows, :start] @ X[:start])
+    return X
+
+
+def solve_upper(U: Floats, B: Floats) -> Floats:
+    """U⁻¹ B for an upper triangular U, which is lower triangular when read backwards."""
+    return solve_lower(U[::-1, ::-1], B[::-1])[::-1].copy()
 
 
 def safe_inverse(H: Floats) -> Floats | None:

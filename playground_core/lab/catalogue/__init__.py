@@ -4,6 +4,7 @@ from playground_core.lab.catalogue.entry import Entry
 from playground_core.lab.catalogue.models import (
     bayes,
     cluster,
+    curves,
     discriminant,
     ensembles,
     hierarchy,
@@ -17,6 +18,7 @@ from playground_core.lab.catalogue.models import (
 # As the list of models groups them.
 FAMILIES = {
     "Linear models": linear.ENTRIES,
+    "Flexible curves": curves.ENTRIES,
     "Neighbours": neighbors.ENTRIES,
     "Naive Bayes": bayes.ENTRIES,
     "Discriminants": discriminant.ENTRIES,

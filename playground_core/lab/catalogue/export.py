@@ -1,6 +1,6 @@
 """How an exported script repeats a model in scikit-learn."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,6 +36,9 @@ class SklearnEquivalent:
     # The wrapper's parameters that are estimators themselves, by their paths.
     wrapper_parts: Mapping[str, str] = field(default_factory=dict)
     replaced: Replaced | None = None
+    # Code for its first arguments, and the paths of the names that any written code uses.
+    arguments: Sequence[str] = ()
+    imports: Sequence[str] = ()
 
 
 class Written(str):
@@ -53,6 +56,8 @@ class Export:
     """How a script repeats the model in scikit-learn."""
 
     equivalent: Callable[[Params], SklearnEquivalent | None] = lambda params: None
+    # What the fitted model chose for itself. `equivalent` gets these among its parameters.
+    learnt: Callable[[Any], Params] = lambda model: {}
     # Why scikit-learn can't repeat this fitted model, or "" if it can.
     why_no_equivalent: Callable[[Any], str] = lambda model: ""
     caveats: tuple[Caveat, ...] = ()

@@ -10,6 +10,7 @@ import numpy as np
 from playground_core import cluster, linear
 from playground_core.lab.catalogue.controls import LARGEST, SMALLEST, Rows, Span
 from playground_core.lab.catalogue.data.source import HOMEWORK_ROWS
+from playground_core.linear.least_squares import best_ridge_alpha
 from playground_core.validation.checks import Floats
 
 # With more rows than this for each input, a small penalty makes hardly any difference.
@@ -50,15 +51,7 @@ def ridge_alpha(rows: Rows) -> float:
     n_rows, n_inputs = rows.X.shape
     if n_rows <= HOMEWORK_ROWS or n_rows > _ROWS_PER_INPUT * n_inputs:
         return 1.0
-    X, y = rows.X - rows.X.mean(axis=0), rows.y - rows.y.mean()
-    squares, directions = np.linalg.eigh(X.T @ X)
-    Z, alphas = X @ directions, np.array([1, 3, 10, 30, 100, 300, 1000, 3000, 10_000])
-    shrinkage = 1 / (squares.clip(0)[:, None] + alphas)
-    residuals = y[:, None] - Z @ ((y @ Z)[:, None] * shrinkage)
-    # A row's residual, had it been left out, is its residual / (1 − its leverage).
-    leverages = 1 / n_rows + np.square(Z, out=Z) @ shrinkage
-    errors = np.square(residuals / (1 - leverages)).sum(axis=0)
-    return float(alphas[np.nan_to_num(errors, nan=np.inf).argmin()])
+    return best_ridge_alpha(rows.X, rows.y, np.array([1, 3, 10, 30, 100, 300, 1000, 3000, 10_000]))
 
 
 def lasso_span(rows: Rows) -> Span:
@@ -108,6 +101,17 @@ def gamma_span(rows: Rows) -> Span:
     """γ is one over a squared distance."""
     smallest, largest = _spreads(rows)
     return _decade(1e-3 / largest**2), _decade(1000 / max(smallest, largest / 1e4) ** 2)
+
+
+def length_span(rows: Rows) -> Span:
+    smallest, largest = _spreads(rows)
+    return _decade(smallest / 100), _decade_above(30 * largest * math.sqrt(rows.X.shape[1]))
+
+
+def process_variance_span(rows: Rows) -> Span:
+    """A Gaussian process's variances are those of the target, standardised or not."""
+    size = 1.0 if rows.params["normalize_y"] else _target_spread(rows) ** 2
+    return _decade(1e-6 * size), _decade_above(100 * size)
 
 
 def svr_c_span(rows: Rows) -> Span:

@@ -13,6 +13,7 @@ from playground_core.lab.lessons.lesson import LessonStep as LessonStep
 COURSE = {
     "Start here": ("train-test", "decision-tree", "logistic-regression", "clustering"),
     "Regression": ("best-fit", "learning-rate", "overfitting", "inference"),
+    "Curves and priors": ("splines", "priors", "gaussian-process"),
     "Neighbours and scores": ("choosing-k", "why-scale", "dimensions", "threshold"),
     "Generative models": ("naive-bayes", "spam", "mixed-bayes", "discriminants"),
     "From a line to a network": ("perceptron", "margin", "kernel-trick", "neural-network"),

@@ -8,12 +8,19 @@ import pytest
 from playground_core.lab.catalogue import ENTRIES, models_for
 from playground_core.lab.catalogue.about import About
 from playground_core.lab.lessons import find_step
+from tests.discovery import modules_in
 from tests.experiments import for_entries
 from tests.lab.app import App
 from tests.lab.catalogue import examples
 
 # Layout, and the signs that are known from school.
 LAYOUT = re.compile(r"\\\w+\{aligned\}|\\(t?frac|q?quad|textstyle|sqrt|times|le|ge)(?![a-z])")
+
+
+def example(name):
+    """The numbers of a text's example, from the function of that name in `examples`."""
+    (module,) = (module for module in modules_in(examples) if hasattr(module, name))
+    return getattr(module, name)()
 
 
 def symbols_in(latex):
@@ -49,13 +56,13 @@ def test_every_number_of_the_example_is_right(entry):
     name = entry.id.replace("-", "_")
     if entry.task == "regress" and entry.id in models_for("classify"):
         name += "_regress"
-    assert wrong_numbers(entry.about.example, getattr(examples, name)()) == []
+    assert wrong_numbers(entry.about.example, example(name)) == []
 
 
 def test_the_text_of_pca_is_held_to_the_same_rules():
     about = About.load("pca")
     assert undefined_symbols(about) == set()
-    assert wrong_numbers(about.example, examples.pca()) == []
+    assert wrong_numbers(about.example, example("pca")) == []
     assert find_step(about.lesson)
     assert about.example in App("/classify?data=iris&data.components=2&panel=pca-about").text
 

@@ -8,42 +8,15 @@ import pytest
 from playground_core.lab import lessons
 from playground_core.lab.lessons import all_lessons, find_step
 from playground_core.lab.state import events
+from tests.discovery import modules_in
 from tests.lab.app import App
-from tests.lab.lessons.claims import (
-    adaboost,
-    cluster,
-    discriminant,
-    first,
-    hierarchy,
-    inference,
-    missing_values,
-    mixed_bayes,
-    neighbour,
-    neural,
-    pca,
-    probability,
-    regression,
-    svm,
-    tree,
-)
+from tests.lab.lessons import claims
 from tests.lab.lessons.claims.checks import Step
 
 CHECKS = {
-    **first.CHECKS,
-    **regression.CHECKS,
-    **probability.CHECKS,
-    **discriminant.CHECKS,
-    **neighbour.CHECKS,
-    **svm.CHECKS,
-    **neural.CHECKS,
-    **tree.CHECKS,
-    **adaboost.CHECKS,
-    **missing_values.CHECKS,
-    **mixed_bayes.CHECKS,
-    **cluster.CHECKS,
-    **hierarchy.CHECKS,
-    **inference.CHECKS,
-    **pca.CHECKS,
+    address: check
+    for module in modules_in(claims)
+    for address, check in getattr(module, "CHECKS", {}).items()
 }
 STEPS = {
     f"{id}.{number}": step

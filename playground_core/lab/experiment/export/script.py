@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from playground_core.decomposition import PCA
+from playground_core.lab.catalogue.controls import Params
 from playground_core.lab.catalogue.export import SklearnEquivalent
 from playground_core.lab.experiment.columns.identifiers import MAX_CATEGORIES
 from playground_core.lab.experiment.dataset.steps import OTHER, Bin, CodedPowers, Encode, Fill
@@ -52,7 +53,7 @@ def build_script(recipe: Recipe, fit: Fit, library: str, source: str | None = No
     if not fit.dataset.has_missing:
         params.pop("skip_missing", None)
     code.start("Load the data")
-    if equivalent := None if library == OURS else fit.entry.export.equivalent(params):
+    if equivalent := None if library == OURS else _equivalent(fit, params):
         _require(code, equivalent.since)
     if needs_data_file(recipe, fit, library):
         _read_data(code, fit.as_given, source)
@@ -98,8 +99,15 @@ def _require(code: Script, release: tuple[int, int]) -> None:
     )
 
 
+def _equivalent(fit: Fit, params: Params) -> SklearnEquivalent | None:
+    return fit.entry.export.equivalent(params | fit.entry.export.learnt(fit.model))
+
+
 def _equivalent_call(code: Script, equivalent: SklearnEquivalent) -> str:
     arguments = [_equivalent_call(code, equivalent.inner)] if equivalent.inner else []
+    arguments += map(literal, equivalent.arguments)
+    for path in equivalent.imports:
+        code.imported(path)
     if change := equivalent.replaced:
         new, old = literal(change.new), literal(change.old)
         code.add(
@@ -114,7 +122,7 @@ def _equivalent_call(code: Script, equivalent: SklearnEquivalent) -> str:
 
 def sklearn_obstacle(recipe: Recipe, fit: Fit) -> str:
     """Why scikit-learn can't repeat this fit, if it can't."""
-    if not fit.entry.export.equivalent(model_params(recipe, fit)[0]):
+    if not _equivalent(fit, model_params(recipe, fit)[0]):
         return "scikit-learn has no equivalent of this model with these settings."
     if fit.dataset.has_missing and not fit.step(Fill):
         return "scikit-learn's naive Bayes can't skip missing values. Set Missing values to Fill."

@@ -35,10 +35,15 @@ class Script:
     def add(self, *lines: str) -> None:
         self._lines += lines
 
-    def call(self, path: str, /, *arguments: str, **params: Any) -> str:
-        """A call to the library's function at `path`. Arguments are code; params are values."""
+    def imported(self, path: str) -> str:
+        """The last name in the library's `path`, which the script will import."""
         module, _, name = f"{self.library}.{path}".rpartition(".")
         self._names.setdefault(module, set()).add(name)
+        return name
+
+    def call(self, path: str, /, *arguments: str, **params: Any) -> str:
+        """A call to the library's function at `path`. Arguments are code; params are values."""
+        name = self.imported(path)
         listed = [*arguments, *(f"{key}={literal(value)}" for key, value in params.items())]
         if len(one_line := f"{name}({', '.join(listed)})") <= _LONGEST_CALL:
             return one_line

@@ -105,6 +105,15 @@ class Fit:
         """Whether each of the model's inputs is one feature, perhaps filled and scaled."""
         return all(isinstance(step, Scaler | Fill) for step in self.steps)
 
+    def inputs_of(self, feature: int) -> range:
+        """The positions of a feature's own inputs: one, or one for each of its categories."""
+        if (encode := self.step(Encode)) is None:
+            return range(feature, feature + 1)
+        widths = {at: 1 for at, numeric in enumerate(encode.numeric) if numeric}
+        widths |= {at: len(names) for at, names in encode.categories_.items()}
+        start = sum(list(widths.values())[: list(widths).index(feature)])
+        return range(start, start + widths[feature])
+
     @cached_property
     def base_names(self) -> list[str]:
         """The inputs' names before any polynomial terms. A prime marks a scaled feature."""

@@ -164,7 +164,8 @@ def model_params(recipe: Recipe, fit: Fit) -> tuple[Params, list[str]]:
     dataset = fit.dataset
     params, notes = chosen_params(recipe, dataset), []
     for control in recipe.own_controls.values():
-        if isinstance(control, Slider | Choice) and params.get(control.name) == AUTO:
+        is_auto = params.get(control.name) == AUTO
+        if isinstance(control, Slider | Choice) and control.automatic and is_auto:
             params[control.name] = control.choose(Rows(fit.X_train, fit.y_train, params))
         is_bounded = isinstance(control, Slider) and control.at_most_rows
         if is_bounded and (params[control.name] or 0) > len(dataset.train):

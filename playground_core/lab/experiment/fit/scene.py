@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
@@ -127,12 +126,9 @@ class Scene:
         """The position of each plotted feature, or of its first category, among the inputs."""
         if fit.is_direct:
             return list(self.dataset.axes) if self.dataset.is_numeric else None
-        if not isinstance(encode := fit.steps[-1], Encode):
+        if not isinstance(fit.steps[-1], Encode):
             return None
-        widths = {at: 1 for at, numeric in enumerate(encode.numeric) if numeric}
-        widths |= {at: len(names) for at, names in encode.categories_.items()}
-        starts = dict(zip(widths, accumulate(widths.values(), initial=0), strict=False))
-        return [starts[at] for at in self.dataset.axes]
+        return [fit.inputs_of(at).start for at in self.dataset.axes]
 
 
 def on_plot(places: Floats) -> Floats:

@@ -302,6 +302,7 @@ VIEW = (
     *_view_choices("truth actual given kind positive cutoff"),
     *_view_choices("rank top among"),
     *_view_choices("chart bins binning statistic margin grid_x grid_y"),
+    *_view_choices("family coefficients names point solve goal"),
     NumberText("view.cut", "Threshold", "Rows at or below this go left."),
     Texts("view.left", "Go left", "Rows of these categories go left, and all others right."),
     Texts("probe", "Probe", "The point whose prediction is explained.", longest=1100),

@@ -178,6 +178,38 @@ def spread(fit: Fit, scene: Scene, view: View) -> list[Spec]:
     return [band(curve_xs(scene), low, high, faded(ACCENT, 0.18), name)]
 
 
+def two_bands(
+    fit: Fit, scene: Scene, middle: Floats, margins: tuple[Floats, Floats], names: tuple[str, str]
+) -> list[Spec]:
+    """A shaded band for the function, and a dashed one for a new row, round the model's outputs."""
+    xs, (sure, new) = curve_xs(scene), margins
+    ends = (fit.to_original_units(middle + step) for step in (-sure, sure, -new, new))
+    low, high, *outer = (within_reach(scene, end) for end in ends)
+    edges = joined(np.column_stack([xs, heights]) for heights in outer)
+    return [
+        band(xs, low, high, faded(ACCENT, 0.22), names[0]) | {"legendrank": 1400},
+        line(*edges, ACCENT, 1.6, "dash", names[1], legendrank=1450),
+    ]
+
+
+def posterior(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    if not (scene.is_curve and scene.columns[0].is_number):
+        return []
+    mean, sure, new = fit.model.bands(along_curve(fit, scene))
+    return two_bands(fit, scene, mean, (sure, new), ("95% for the function", "95% for a new row"))
+
+
+def knots(fit: Fit, scene: Scene, view: View) -> list[Spec]:
+    model, at = fit.model, fit.inputs_of(scene.dataset.axes[0]).start
+    if not (scene.is_curve and model.is_curved_[at]):
+        return []
+    places = model.splines_.knots_[at, model.degree : -model.degree]
+    if scaler := fit.scaler:
+        places = places * scaler.divisor_[at] + scaler.offset_[at]
+    ends = (np.column_stack([places, np.full(len(places), y)]) for y in scene.window[2:])
+    return [line(*segments(*ends), MUTED, 1.2, "dot", "knot", legendrank=1400)]
+
+
 OVERLAYS: dict[str, Overlay] = {
     "": lambda fit, scene, view: [],
     "margins": margins,
@@ -191,6 +223,8 @@ OVERLAYS: dict[str, Overlay] = {
     "links": lambda fit, scene, view: dendrogram.links(fit, scene),
     "splits": splits,
     "spread": spread,
+    "posterior": posterior,
+    "knots": knots,
 }
 
 

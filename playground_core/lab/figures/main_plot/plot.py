@@ -33,7 +33,7 @@ def own_points(scene: Scene, fit: Fit) -> list[Spec]:
     return class_points(scene.dataset, places, fit.entry.picture.row_weights(fit.model))
 
 
-def _plot_axis(column: Column, seen: Sequence[float]) -> Spec:
+def column_axis(column: Column, seen: Sequence[float]) -> Spec:
     frame = {
         "showline": True,
         "mirror": True,
@@ -57,7 +57,7 @@ def _plot_axis(column: Column, seen: Sequence[float]) -> Spec:
 
 def _curve_axis(curve: curves.Curve, seen: Sequence[float]) -> Spec:
     ticks = {"tickvals": list(curve.ticks), "ticktext": list(curve.ticks.values())}
-    return _plot_axis(Column(curve.title, np.empty(0)), seen) | ticks | {"fixedrange": True}
+    return column_axis(Column(curve.title, np.empty(0)), seen) | ticks | {"fixedrange": True}
 
 
 def _rule(height: float, colour: str) -> Spec:
@@ -74,12 +74,12 @@ def main_figure(
     **layout: Any,
 ) -> Spec:
     """The main plot. `whole` is the window with no zoom, and `scene.window` the part in view."""
-    across = _plot_axis(scene.columns[0], scene.window[:2])
+    across = column_axis(scene.columns[0], scene.window[:2])
     if scene.dataset.is_on_a_line:
         up = _curve_axis(layer.curve or curves.Curve(""), scene.window[2:])
         layout = {"shapes": [_rule(LINE_HEIGHT, MUTED), _rule(0, GRID)]} | layout
     else:
-        up = _plot_axis(scene.columns[1], scene.window[2:])
+        up = column_axis(scene.columns[1], scene.window[2:])
     if _looks_true_to_scale(scene, whole):
         up |= {"scaleanchor": "x", "constraintoward": "top"}  # It stays by its legend.
     traces = [*layer.under, *dots, *layer.over, *(mark | {"meta": "marks"} for mark in marks)]

@@ -7,7 +7,7 @@ from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.scene import Scene
 from playground_core.lab.figures.basics import Spec, band, joined, line
 from playground_core.lab.figures.main_plot import regions
-from playground_core.lab.figures.main_plot.overlays import along_curve, curve_xs, within_reach
+from playground_core.lab.figures.main_plot.overlays import along_curve, curve_xs, two_bands
 from playground_core.lab.figures.palette import ACCENT, INK, faded
 from playground_core.numerics.probabilities import sigmoid
 from playground_core.validation.checks import Floats
@@ -21,16 +21,11 @@ def _scores(table: CoefficientTable, inputs: Floats) -> Floats:
 
 def round_the_curve(fit: Fit, scene: Scene, table: CoefficientTable, level: float) -> list[Spec]:
     """The confidence band for the mean, and the prediction band for one new row."""
-    xs, inputs, reach = curve_xs(scene), along_curve(fit, scene), table.critical_value(level)
-    middle, errors = _scores(table, inputs), table.errors_at(inputs)
-    sure, new = reach * errors, reach * np.hypot(errors, table.noise)
-    ends = (fit.to_original_units(middle + step) for step in (-sure, sure, -new, new))
-    low, high, *outer = (within_reach(scene, end) for end in ends)
-    edges = joined(np.column_stack([xs, heights]) for heights in outer)
-    return [
-        band(xs, low, high, faded(ACCENT, 0.22), f"{level:.0%} confidence") | {"legendrank": 1400},
-        line(*edges, ACCENT, 1.6, "dash", f"{level:.0%} prediction", legendrank=1450),
-    ]
+    inputs, reach = along_curve(fit, scene), table.critical_value(level)
+    errors = table.errors_at(inputs)
+    margins = reach * errors, reach * np.hypot(errors, table.noise)
+    names = f"{level:.0%} confidence", f"{level:.0%} prediction"
+    return two_bands(fit, scene, _scores(table, inputs), margins, names)
 
 
 def round_the_chance(fit: Fit, scene: Scene, table: CoefficientTable, level: float) -> list[Spec]:

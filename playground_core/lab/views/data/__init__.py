@@ -8,7 +8,7 @@ from playground_core.lab.views import forms, hiding, messages
 from playground_core.lab.views.blocks import PAUSE, Blocks, Screen, form
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.controls import data_form, presenting, undo
-from playground_core.lab.views.data import answers, editor, predict, reading, set_up
+from playground_core.lab.views.data import answers, editor, given, predict, reading, set_up
 from playground_core.lab.views.hiding import AnswerKind
 from playground_core.validation.refusal import Refusal
 
@@ -19,6 +19,7 @@ VIEWS = {
     "type": ("Type or paste", editor.show, AnswerKind.NOTHING),
     "predict": ("Predict", predict.show, hiding.PREDICTIONS),
     "answers": ("Evaluate predictions", answers.show, AnswerKind.OTHER_SCORES),
+    given.ID: ("Given coefficients", given.show, AnswerKind.PREDICTION),
 }
 _VIEW = Choice(
     "view.data", "View", "", "table", options={id: view[0] for id, view in VIEWS.items()}
@@ -38,6 +39,8 @@ def screen(context: Context) -> Screen:
         opened = "table"
 
     def controls() -> Blocks:
+        if opened == given.ID:
+            return given.controls(context)
         task = forms.field(TASK, recipe.task, bare=True) | forms.sends(events.ChangeTask())
         return data_form.show(context, dataset, task, has_settings=opened != "set-up")
 
@@ -46,11 +49,11 @@ def screen(context: Context) -> Screen:
             f"Open in {recipe.task.capitalize()}", events.GoTo(recipe.task), primary=True
         )
         tabs = forms.field(_VIEW, opened, kind="tabs", bare=True)
-        # Set up has its own button for that.
-        ways = [None if opened == "set-up" else onward, presenting.way_out(context)]
+        # Set up has its own button for that, and given coefficients have no data to open.
+        ways = [None if opened in ("set-up", given.ID) else onward, presenting.way_out(context)]
         yield form(forms.row(tabs, *undo.buttons(context), *ways, forms.save_menu()))
-        # Evaluating given predictions needs no model, so a problem with fitting is not shown.
-        told = None if opened == "answers" else problem
+        # Given predictions or coefficients need no fit, so a problem with fitting is not shown.
+        told = None if opened in ("answers", given.ID) else problem
         yield from messages.show(context, told)
         _, draw, reveals = VIEWS[opened]
         if hiding.hides(context, reveals):

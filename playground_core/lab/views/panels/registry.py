@@ -14,6 +14,7 @@ from playground_core.lab.views.panels.how import about, code
 from playground_core.lab.views.panels.model import (
     bayes,
     cluster,
+    curves,
     dendrogram,
     discriminant,
     kernel_trick,
@@ -99,6 +100,12 @@ PANELS = {
         reveals=Reveals(
             also=AnswerKind.MAIN_SCORES | AnswerKind.CONFUSION | AnswerKind.LOSS | AnswerKind.MODEL
         ),
+    ),
+    "basis": Panel("Basis functions", curves.basis_panel, reveals=_STRUCTURE),
+    "posterior": Panel(
+        "Prior and posterior",
+        curves.posterior_panel,
+        reveals=Reveals(AnswerKind.STRUCTURE, AnswerKind.BOUNDARY | AnswerKind.OTHER_SCORES),
     ),
     "choose-k": Panel("Choose k", neighbors.panel, reveals=_TUNING),
     "bells": Panel(

@@ -80,6 +80,8 @@ def _models(synonyms: Mapping[str, list[str]]) -> Iterator[Item]:
 
 
 def _term(name: str, term: Mapping[str, Any]) -> Item:
+    if "lesson" in term:
+        return Item(name, "Lesson", term["is"], term["also"], lesson=term["lesson"])
     settings, control = dict(term.get("settings", {})), term.get("control", "")
     tasks = term.get("tasks", TASKS)
     entries = [entry for entry in ENTRIES if entry.task in tasks]
