@@ -75,7 +75,7 @@ def _figure(bins: Bins) -> Spec:
     curve["error_y"] = {
         "array": numbers(highs - bins.observed),
         "arrayminus": numbers(bins.observed - lows),
-        "color": faded(ACCENT, 0.5),
+        "color": faded(ACCENT, 0.8),
         "thickness": 1.2,
     }
     traces = [score_curves.diagonal(), curve]

@@ -46,7 +46,14 @@ def panel(context: FitContext) -> Blocks:
     count, names, now = found.shape[1], list(_STARTS.values()), context.fit.model.inertia_
     seeds = {"hovertext": [f"seed {seed}" for seed in range(count)], "hoverinfo": "y+text"}
     dots = [
-        markers(at + np.linspace(-0.35, 0.35, count), inertias, faded(ACCENT, 0.75), size=6) | seeds
+        markers(
+            at + np.linspace(-0.35, 0.35, count),
+            inertias,
+            faded(ACCENT, 0.75),
+            size=6,
+            edge_width=0,
+        )
+        | seeds
         for at, inertias in enumerate(found)
     ]
     # Differences of a hundredth of a percent must not fill the chart.
@@ -63,13 +70,15 @@ def panel(context: FitContext) -> Blocks:
         "highest": found.max(axis=1),
         "near the best": [f"{n} of {count}" for n in (found <= (1 + _NEAR) * low).sum(axis=1)],
     }
+    is_stuck = found.max() > (1 + _NEAR) * low
     remark = sentences(
         f"Each dot is one run from one seed. Near the best means within {_NEAR:.0%} of the lowest "
         "inertia found. A higher run is stuck in a local minimum, which is why k-means restarts "
         "and keeps its best run.",
+        "" if is_stuck else "No run is stuck here. Try more clusters.",
         f"The fits are slow, so it stopped short of {_SEEDS} seeds." if count < _SEEDS else "",
     )
     kind, seed = np.unravel_index(found.argmax(), found.shape)
     worst = dict(zip(_KEYS, (list(_STARTS)[kind], "1", str(seed)), strict=True))
     yield text.stack(text.table(columns), text.note(remark))
-    yield form(forms.row(forms.setter("Plot the worst run", worst)))
+    yield form(forms.row(forms.setter("Plot the worst run", worst) if is_stuck else None))

@@ -20,13 +20,15 @@ from playground_core.lab.experiment.evaluate.tuning import is_better, rank_estim
 from playground_core.lab.experiment.fit.fitting import nested_key
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, categories
-from playground_core.lab.figures.diagrams.heat_map import heat_map, outlined
+from playground_core.lab.figures.diagrams.heat_map import BEST, heat_map, outlined
+from playground_core.lab.figures.palette import INK
 from playground_core.lab.state import events
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import PAUSE, Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.refusal import Refusal
 
+_LETTERS_ACROSS = 54
 # By a cell's position: its score, or why it has none.
 _Batch = dict[int, Estimate | str]
 
@@ -50,7 +52,10 @@ def panel(context: FitContext, controls: Mapping[str, Control]) -> Blocks:
     dataset = grid_search.within_limits(recipe, context.dataset)
     xs, ys = (grid_search.grid_values(control, dataset) for control in (across, up))
     cells = [{across.key: x, up.key: y} for y in ys for x in xs]
-    axes = _axis(across, xs), _axis(up, ys)
+    axes, height = (_axis(across, xs), _axis(up, ys)), 90 + 28 * max(len(ys), 4)
+    if len(xs) * max(map(len, axes[0]["ticktext"])) > _LETTERS_ACROSS:
+        # Plotly would slant them to the right, and drop the last.
+        axes[0]["tickangle"], height = -35, height + 50
     yours = context.cached_with_progress(
         "Cross-validating yours", lambda: cross_validate(recipe, dataset), context.score_key
     )
@@ -68,7 +73,6 @@ def panel(context: FitContext, controls: Mapping[str, Control]) -> Blocks:
             scores.flat[at] = one.value
         return heat_map(metric, scores, yours.baseline_score.value, *axes)
 
-    height = 90 + 28 * max(len(ys), 4)
     found = context.each_with_progress(
         "Grid search",
         batches,
@@ -92,8 +96,8 @@ def panel(context: FitContext, controls: Mapping[str, Control]) -> Blocks:
     )
     chart = drawn(found)
     now = [at for at, cell in enumerate(cells) if cell.items() <= recipe.settings.items()]
-    chart["data"] += [outlined(at, len(xs), "yours", "dot") for at in now]
-    chart["data"].append(outlined(best, len(xs), "best", "solid"))
+    chart["data"] += [outlined(at, len(xs), "yours", INK, "dot") for at in now]
+    chart["data"].append(outlined(best, len(xs), "best", BEST, "solid"))
     click = events.ClickCell(
         (across.key, up.key), list(map(across.write, xs)), list(map(up.write, ys))
     )
@@ -107,7 +111,10 @@ def panel(context: FitContext, controls: Mapping[str, Control]) -> Blocks:
         f"A blank cell has no score. {problems[0]}" if problems else "",
     )
     yield text.stack(text.paragraph(verdict))
-    yield form(forms.row(forms.setter("Use the best", chosen)), forms.note(remark))
+    use = (
+        forms.setter("Use the best", chosen) if _gains(metric, scored[best], yours.score) else None
+    )
+    yield form(forms.row(use), forms.note(remark))
 
 
 def _scored(found: list[_Batch]) -> dict[int, Estimate]:
@@ -120,19 +127,30 @@ def _named(control: Control, value: Any) -> str:
 
 
 def _axis(control: Control, values: list[Any]) -> Spec:
-    labels = [forms.value_label(control, value) for value in values]
+    labels = [
+        text.rough(value)
+        if isinstance(value, float) and 1e5 <= value < np.inf
+        else forms.value_label(control, value)
+        for value in values
+    ]
     return axis(control.label, **categories(labels), range=[-0.55, len(values) - 0.45])
 
 
 def _comparisons(metric: Metric, best: Estimate, yours: Folds, n_tried: int) -> str:
+    score = f"Your settings score {text.score(metric, yours.score.value)}"
     is_ahead = is_better(metric, best, yours.score, n_tried)
     beats_baseline = is_better(metric, best, yours.baseline_score, n_tried)
     return sentences(
-        f"Your settings score {text.score(metric, yours.score.value)}.",
-        f"Allowing for the {n_tried} cells that were tried, the best is "
-        f"{'clearly' if is_ahead else 'not significantly'} better.",
-        "" if beats_baseline else "It is not clearly better than the baseline.",
+        f"{score}. Allowing for the {n_tried} cells that were tried, the best is "
+        f"{'clearly' if is_ahead else 'not significantly'} better."
+        if _gains(metric, best, yours.score)
+        else f"{score}, which no cell beats.",
+        "" if beats_baseline else "The best cell is not clearly better than the baseline.",
     )
+
+
+def _gains(metric: Metric, best: Estimate, yours: Estimate) -> bool:
+    return rank_estimates(metric, [yours, best]).best == 1
 
 
 def _savings(whole: Dataset, used: Dataset) -> str:

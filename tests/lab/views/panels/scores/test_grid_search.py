@@ -44,11 +44,22 @@ def test_choosing_the_best_on_noise_is_not_called_a_gain():
         table = "a\tb\tc\n" + "\n".join(f"{a}\t{b}\t{'xy'[int(2 * c)]}" for a, b, c in rows)
         settings = {"model": "knn", "panel": "curves", "view.curve": "grid", "split.repeats": "1"}
         words = with_table("classify", table, **settings).text
-        assert "not significantly better. It is not clearly better than the baseline" in words
+        assert "is clearly better" not in words
+        assert "not clearly better than the baseline" in words
 
 
 def test_a_large_gain_is_called_one():
     assert "is clearly better" in App(f"/regress?data=sine&model=ridge&data.noise=0.1&{GRID}").text
+
+
+def test_large_errors_are_written_short_in_a_stated_unit():
+    app = App(f"/regress?data=penguins&model=knn&score=mean_squared_error&{GRID}")
+    chart = app.charts["grid"]
+    assert chart["layout"]["legend"]["title"]["text"] == "MSE in units of 1000"
+    labels = chart["data"][1]
+    exact = [float(one.removeprefix("MSE: ")) for one in labels["hovertext"]]
+    assert [1000 * float(one) for one in labels["text"]] == pytest.approx(exact, rel=1e-3)
+    assert max(map(len, labels["text"])) == 5
 
 
 def test_it_says_what_it_leaves_out(monkeypatch):
