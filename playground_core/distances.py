@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.validation.checks import Floats, check_choice, check_matrix, check_spread
+from playground_core.validation.checks import Floats, Ints, check_choice, check_matrix, check_spread
 
 __all__ = ["cosine_distances", "euclidean_distances", "manhattan_distances", "pairwise_distances"]
 
@@ -107,7 +107,7 @@ def _measurer(B: Floats, metric: str) -> Callable[[Floats], Floats]:
     if metric == "cosine":
         return _cosine_to(B)
     squared = squared_distances_to(B)
-    return lambda rows: np.sqrt(squared(rows))
+    return lambda rows: np.sqrt(block := squared(rows), out=block)
 
 
 def _cosine_to(B: Floats) -> Callable[[Floats], Floats]:
@@ -139,22 +139,28 @@ def squared_distances_to(B: Floats) -> Callable[[Floats], Floats]:
         columns = np.ascontiguousarray(B.T)
         return lambda rows: sum_over_features(np.square, rows, columns)
     middle = typical_row(B)
-    centred = B - middle
-    lengths = np.einsum("ij,ij->i", centred, centred)
+    # A column (b, ‖b‖², 1) for each row of B.
+    factors = np.ones((B.shape[1] + 2, len(B)))
+    centred = np.subtract(B.T, middle[:, None], out=factors[:-2])
+    np.einsum("ij,ij->j", centred, centred, out=factors[-2])
 
     def squared(rows: Floats) -> Floats:
         # ‖a − b‖² = ‖a‖² + ‖b‖² − 2 a·b is inaccurate for close pairs, so those are redone.
         shifted = rows - middle
         own = np.einsum("ij,ij->i", shifted, shifted)[:, None]
-        result = (-2 * shifted) @ centred.T
-        result += lengths
-        result += own
-        close = np.flatnonzero(result <= own / 100)
-        step = max(1, BLOCK_SIZE // B.shape[1])
-        for start in range(0, len(close), step):
-            row, other = np.divmod(close[start : start + step], len(B))
-            differences = rows[row] - B[other]
-            result[row, other] = np.einsum("ij,ij->i", differences, differences)
+        result = np.concatenate([-2 * shifted, np.ones_like(own), own], axis=1) @ factors
+        if len(close := np.flatnonzero(result <= own / 100)):
+            result.put(close, squared_distances_at(rows, B, close))
         return result
 
+    return squared
+
+
+def squared_distances_at(A: Floats, B: Floats, places: Ints) -> Floats:
+    """Some entries of the flattened matrix of squared distances, each found by subtraction."""
+    squared, step = np.empty(len(places)), max(1, BLOCK_SIZE // B.shape[1])
+    for start in range(0, len(places), step):
+        row, other = np.divmod(places[start : start + step], len(B))
+        differences = A[row] - B[other]
+        squared[start : start + step] = np.einsum("ij,ij->i", differences, differences)
     return squared

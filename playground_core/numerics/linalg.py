@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground_core.numerics.noise import LARGEST_SCORE, weights_without_noise, without_noise
-from playground_core.validation.checks import SMALLEST_SPREAD, Floats
+from playground_core.validation.checks import SMALLEST_SPREAD, Array, Floats
 
 EPSILON = float(np.finfo(float).eps)
 # A combination of unit columns that is shorter than this is rounding error.
@@ -111,6 +111,22 @@ def _inverse_3_by_3(H: Floats) -> Floats:
     return np.array([[xx, xy, xz], [xy, yy, yz], [xz, yz, 1 / d3]])
 
 
+def cholesky_inverse_root(H: Floats) -> Floats:
+    """M such that M Mᵀ = H⁻¹. Raises `LinAlgError` unless H is positive definite."""
+    return _triangular_inverse(np.linalg.cholesky(H).T)
+
+
+def _triangular_inverse(R: Array) -> Array:
+    """The inverse of an upper triangle, by halves: `inv` takes no advantage of the zeros."""
+    if len(R) <= 48:
+        return np.linalg.inv(R)
+    M, top, bottom = np.zeros(R.shape), slice(len(R) // 2), slice(len(R) // 2, None)
+    for half in top, bottom:
+        M[half, half] = _triangular_inverse(R[half, half])
+    M[top, bottom] = -(M[top, top] @ R[top, bottom]) @ M[bottom, bottom]
+    return M
+
+
 def inverse_root(A: Floats, ridge: Floats, *, keep_flat: bool = False) -> Floats:
     """M such that M Mᵀ is the inverse of H = AᵀA + diag(ridge²). A Newton step is −M Mᵀ g.
 
@@ -121,7 +137,7 @@ def inverse_root(A: Floats, ridge: Floats, *, keep_flat: bool = False) -> Floats
     size = np.sqrt(H.diagonal())
     size[size < SMALLEST_SPREAD] = 1.0
     try:
-        M = np.linalg.inv(np.linalg.cholesky(H / size / size[:, None])).T
+        M: Array = cholesky_inverse_root(H / size / size[:, None])
         if np.abs(M).max() < 1e5:
             return M / size[:, None]
     except np.linalg.LinAlgError:
@@ -148,9 +164,11 @@ def bounded_newton_step(M: Floats, gradient: Floats, low: Floats, high: Floats) 
 
     It heads for the minimum. A variable that meets its bound stays there, and the rest go on.
     """
-    step = np.zeros(len(gradient))
-    for _ in range(len(step)):
-        direction = -(M @ (gradient @ M))
+    # With step = M z, holding variable k still means keeping z at right angles to M[k].
+    step, z, normals = np.zeros(len(gradient)), -(gradient @ M), np.empty(M.shape)
+    is_free = np.ones(len(step))
+    for count in range(len(step)):
+        direction = is_free * (M @ z)
         bound = np.where(direction > 0, high, low)
         blocked = np.flatnonzero(np.abs(direction) > np.abs(bound - step))
         if not len(blocked):
@@ -159,11 +177,18 @@ def bounded_newton_step(M: Floats, gradient: Floats, low: Floats, high: Floats) 
         shares = (bound - step)[blocked] / direction[blocked]
         first, share = blocked[shares.argmin()], max(shares.min(), 0.0)
         step += share * direction
-        step[first] = bound[first]
-        gradient = (1 - share) * gradient
-        M = restrict(M, M[first])
-        M[first] = 0.0
+        step[first], is_free[first] = bound[first], 0.0
+        normal = _at_right_angles(M[first], normals[:count])
+        normals[count] = normal / (np.sqrt(normal @ normal) or 1.0)
+        z = _at_right_angles((1 - share) * z, normals[: count + 1])
     return np.clip(step, low, high)
+
+
+def _at_right_angles(vector: Floats, units: Floats) -> Floats:
+    """The vector without its parts along these unit rows. The second pass removes rounding."""
+    for _ in range(2):
+        vector = vector - (units @ vector) @ units
+    return vector
 
 
 def soft_threshold(value: Floats, by: Floats | float) -> Floats:

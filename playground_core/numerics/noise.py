@@ -32,3 +32,14 @@ def weights_without_noise(
     size = np.minimum(effects.sum(axis=-1, keepdims=True), LARGEST_SCORE) / 10
     is_noise = (effects < NOISE * size) & (spreads > 0)
     return np.where(is_noise, 0.0, w), without_noise(b, size[..., 0])
+
+
+def first_least(values: Any, noise: float = 0.0) -> Any:
+    """`argmin` along the last axis, but of values that tie but for rounding, the first wins.
+
+    Rounding differs between machines, and the choice must not. Values tie if they agree to nine
+    digits, or differ by no more than `noise`.
+    """
+    values = np.asarray(values)
+    least = values.min(axis=-1, keepdims=True)
+    return (values <= least + (1e-9 * np.abs(least) + noise)).argmax(axis=-1)
