@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from playground_core.base import Classifier, Regressor, class_weights
 from playground_core.numerics.linalg import standardise
 from playground_core.numerics.probabilities import SCORE_TIE
 from playground_core.resources import progress
+from playground_core.svm.fast import lockstep
 from playground_core.svm.machine import KernelModel, not_converged, train
 from playground_core.svm.problem import DualSolution, Machine, Problem
 from playground_core.validation import checks
@@ -54,11 +55,8 @@ class SVC(KernelModel, Classifier):
         codes = self._fit_classes(y, X)
         self._fit_kernel(X)
         self.class_weight_ = class_weights(self.class_weight, self.classes_, codes)
-        pairs, machines = self._pairs(), []
         self._inseparable: list[tuple[int, int]] = []
-        for index, pair in enumerate(pairs):
-            with progress.part(index, len(pairs)):
-                machines.append(self._train_pair(X, codes, pair))
+        machines = sorted(self._train_pairs(X, codes), key=lambda machine: machine.pair or ())
         self.set_fitted_state(X, codes, machines)
         if self._inseparable:
             self._note_inseparable()
@@ -99,12 +97,38 @@ class SVC(KernelModel, Classifier):
         C = (FALLBACK_C if pair in self._inseparable else self.C) * self.class_weight_[codes[rows]]
         if C[0] == math.inf:
             C = np.full(len(rows), self._hard_margin_C(X[rows]))
-        return Problem(self._kernel, X.take(rows, axis=0), y, y, C, self.tol, rows, pair)
+        return Problem(
+            self._kernel,
+            X.take(rows, axis=0),
+            y,
+            y,
+            C,
+            self.tol,
+            rows,
+            pair,
+            in_lockstep=self._in_lockstep,
+        )
 
-    def _train_pair(self, X: Floats, codes: Ints, pair: tuple[int, int]) -> Machine:
+    def _train_pairs(self, X: Floats, codes: Ints) -> Iterator[Machine]:
+        """Each pair's machine, in any order."""
+        sizes, pairs, done = np.bincount(codes), self._pairs(), 0
+        is_soft = math.inf > self.C
+        self._in_lockstep = is_soft and not self._kernel.has_features and lockstep.pays(sizes)
+        for batch in lockstep.batches(sizes) if self._in_lockstep else ([pair] for pair in pairs):
+            problems = [self._problem(X, codes, pair) for pair in batch]
+            with progress.part(done, len(pairs)):
+                starts = lockstep.head_starts(problems, X, self.max_iter)
+            for at, (pair, problem) in enumerate(zip(batch, problems, strict=True)):
+                with progress.part(done + at, len(pairs)):
+                    if is_soft:
+                        machine = train(problem, self.max_iter, start=starts.get(at))
+                    else:
+                        machine = self._train_hard_margin(X, codes, pair)
+                yield machine
+            done += len(batch)
+
+    def _train_hard_margin(self, X: Floats, codes: Ints, pair: tuple[int, int]) -> Machine:
         problem = self._problem(X, codes, pair)
-        if math.inf > self.C:
-            return train(problem, self.max_iter)
         # While no α reaches C, the soft margin is the hard one. The dual objective, a lower
         # bound on ½ ‖w‖², shows early when one would.
         is_unbounded = False

@@ -3,11 +3,13 @@
 import itertools
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from playground_core.distances import BLOCK_SIZE, FEW_FEATURES, squared_distances_to
 from playground_core.validation.advice import SCALE, Advice, lower
 from playground_core.validation.checks import Floats
 from playground_core.validation.refusal import Refusal
@@ -16,6 +18,8 @@ from playground_core.validation.refusal import Refusal
 MAX_MONOMIALS = 300
 LARGEST_KERNEL_VALUE = 1e300
 BLOCK_CELLS = 500_000
+# The RBF kernel stops at about 1e-100, as arithmetic near underflow is very slow.
+MAX_EXPONENT = 230
 
 
 @dataclass(frozen=True)
@@ -30,15 +34,23 @@ class Kernel:
 
     def __call__(self, A: Floats, B: Floats) -> Floats:
         """K between each row of A and each row of B, shaped (len(A), len(B))."""
+        values, against_B = np.empty((len(A), len(B))), self.against(B)
+        size = max(32, BLOCK_SIZE // len(B))
+        for at in range(0, len(A), size):
+            values[at : at + size] = against_B(A[at : at + size])
+        return values
+
+    def against(self, B: Floats) -> Callable[[Floats], Floats]:
+        """The function from A to K(A, B), with B prepared only once."""
         if self.name == "rbf":
-            return self.decay(self._squared_distances(A, B))
+            return self._rbf_against(B)
         if self.name == "poly":
-            return (self.gamma * (A @ B.T) + self.coef0) ** self.degree
-        return A @ B.T
+            return lambda A: (self.gamma * (A @ B.T) + self.coef0) ** self.degree
+        return lambda A: A @ B.T
 
     def decay(self, squared_distances: Floats) -> Floats:
-        """exp(−γ d²), in place. It stops at 1e-100: arithmetic near underflow is very slow."""
-        np.minimum(squared_distances, 230 / self.gamma, out=squared_distances)
+        """exp(−γ d²), in place."""
+        np.minimum(squared_distances, MAX_EXPONENT / self.gamma, out=squared_distances)
         squared_distances *= -self.gamma
         return np.exp(squared_distances, out=squared_distances)
 
@@ -55,8 +67,8 @@ class Kernel:
         """K(X, vectors) @ weights, a block of rows at a time."""
         if not len(vectors):
             return np.zeros((len(X), *weights.shape[1:]))
-        size = max(1, BLOCK_CELLS // len(vectors))
-        blocks = [self(X[at : at + size], vectors) @ weights for at in range(0, len(X), size)]
+        size, against_vectors = max(1, BLOCK_CELLS // len(vectors)), self.against(vectors)
+        blocks = [against_vectors(X[at : at + size]) @ weights for at in range(0, len(X), size)]
         return np.concatenate(blocks)
 
     def check_range(self, X: Floats) -> None:
@@ -97,19 +109,20 @@ class Kernel:
             factors.append(math.sqrt(ways * self.coef0 ** term[constant]))
         return np.array(powers), np.array(factors)
 
-    def _squared_distances(self, A: Floats, B: Floats) -> Floats:
-        if self.n_features > 4 and len(A) > 1:
-            # ‖a‖² + ‖b‖² − 2 a · b is quick, but cancels badly when the rows are far apart.
-            near_A, near_B = A - B[0], B - B[0]
-            a, b = (np.einsum("ij,ij->i", rows, rows) for rows in (near_A, near_B))
-            if max(a.max(), b.max()) < 1e3 / self.gamma:
-                return np.maximum(a[:, None] + b - 2 * (near_A @ near_B.T), 0)
-        if len(A) < self.n_features:
-            return np.array(
-                [np.einsum("ij,ij->i", offsets, offsets) for offsets in (B - a for a in A)]
-            )
-        squares = np.square(A[:, :1] - B[:, 0])
-        for feature in range(1, self.n_features):
-            offsets = A[:, feature, None] - B[:, feature]
-            squares += np.square(offsets, out=offsets)
-        return squares
+    def _rbf_against(self, B: Floats) -> Callable[[Floats], Floats]:
+        near_B = B - B[0] if self.n_features > FEW_FEATURES else None
+        if near_B is None or (lengths := np.vecdot(near_B, near_B)).max() > 1e3 / self.gamma:
+            squared = squared_distances_to(B)
+            return lambda A: self.decay(squared(A))
+        # −γ ‖a − b‖² = (a, ‖a‖², 1) · γ (2 b, −1, −‖b‖²). That cancels badly if the rows of B are
+        # far apart, but not otherwise: a row of A that is far from one is then far from all.
+        factors = self.gamma * np.vstack([2 * near_B.T, -np.ones(len(B)), -lengths])
+
+        def values(A: Floats) -> Floats:
+            terms = np.ones((len(A), len(factors)))
+            near_A = np.subtract(A, B[0], out=terms[:, :-2])
+            np.vecdot(near_A, near_A, out=terms[:, -2])
+            exponents = terms @ factors
+            return np.exp(exponents.clip(-MAX_EXPONENT, 0, out=exponents), out=exponents)
+
+        return values

@@ -30,11 +30,15 @@ def solver(kernel: Kernel) -> Callable[[Problem], Iterator[DualSolution]]:
 
 
 def train(
-    problem: Problem, max_iter: int, give_up: Callable[[DualSolution], bool] | None = None
+    problem: Problem,
+    max_iter: int,
+    give_up: Callable[[DualSolution], bool] | None = None,
+    start: DualSolution | None = None,
 ) -> Machine:
     """Run the solver until it ends, or runs out of steps or time."""
     limit = max_iter if max_iter > 0 else 100_000 + 50 * len(problem.signs)
-    for n_iter, state in enumerate(solver(problem.kernel)(problem)):
+    states = smo(problem, start) if start else solver(problem.kernel)(problem)
+    for n_iter, state in enumerate(states, start.n_iter if start else 0):
         if n_iter >= limit:
             break
         if state.move in ("Newton", "Interior") or (n_iter + 1) % PAIR_STEPS_PER_CHECKPOINT == 0:

@@ -29,6 +29,7 @@ class Problem:
     rows: Ints  # X's rows, as training rows
     pair: tuple[int, int] | None = None  # the two classes, as positions in `classes_`
     offset: float = 0.0  # what was subtracted from the targets
+    in_lockstep: bool = False  # whether it takes its first steps together with many others
 
     @cached_property
     def low(self) -> Floats:
@@ -42,7 +43,7 @@ class Problem:
         return per_row if len(per_row) == len(self.signs) else np.concatenate([per_row, per_row])
 
     def per_row(self, a: Floats) -> Floats:
-        return a.reshape(-1, len(self.X)).sum(axis=0)
+        return a if len(a) == len(self.X) else a.reshape(-1, len(self.X)).sum(axis=0)
 
     def residuals(self, a: Floats) -> Floats:
         """target − K a: the bias at which each constraint would hold with equality."""
@@ -81,6 +82,7 @@ class DualSolution:
     move: str  # "Start", "Pair", "Newton", "Interior" or "Finish"
     moved: tuple[int, ...] = ()
     converged: bool = False
+    n_iter: int = 0  # For a state to start from, the steps that led to it.
     # Only the interior-point method, which works in the feature space itself, gives these.
     w: Floats | None = None
     bias: float | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache, partial
-from itertools import product
+from itertools import product, repeat
 
 from playground_core.explanation.calculation import Explanation, Names
 from playground_core.explanation.phrases import counted
@@ -86,6 +86,8 @@ def _states(problem: Problem) -> Iterator[DualSolution]:
     """Copies of the solver's states, because it reuses its arrays."""
     for state in solver(problem.kernel)(problem):
         yield replace(state, a=state.a.copy(), residuals=state.residuals.copy())
+    # Solved together with other pairs, rounding may have cost the fit one step more.
+    yield from repeat(state)
 
 
 def _move_text(moment: Moment, names: Names) -> str:

@@ -1,27 +1,35 @@
 """SMO with a cache of kernel columns, and with Newton steps that shorten long runs."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 import numpy as np
 
-from playground_core.numerics.linalg import EPSILON, bounded_newton_step, restrict
+from playground_core.distances import FEW_FEATURES
+from playground_core.numerics.linalg import (
+    EPSILON,
+    bounded_newton_step,
+    cholesky_inverse_root,
+    restrict,
+)
 from playground_core.svm.problem import DualSolution, Problem
 from playground_core.validation.checks import Floats, Ints
 
 CACHE_BYTES = 64_000_000
 MAX_NEWTON_VARIABLES = 400
+# With no more variables than this, many columns at once are quicker than the cache.
+SMALL = 800
 # Two equal rows have no curvature between them; this makes their step run to a bound.
 MIN_CURVATURE = 1e-12
 
 
-def smo(problem: Problem) -> Iterator[DualSolution]:
+def smo(problem: Problem, start: DualSolution | None = None) -> Iterator[DualSolution]:
     """Each state of `textbook.smo`, in terms of a = α y and residuals = targets − K a."""
     low, high = problem.low, problem.high  # from 0 ≤ α ≤ C
-    K, newton = KernelCache(problem), NewtonSteps(problem)
-    a, residuals = np.zeros(len(low)), problem.targets.copy()
-    yield DualSolution(a, residuals, "Start")
+    start = start or DualSolution(np.zeros(len(low)), problem.targets.copy(), "Start")
+    yield start
 
+    a, residuals = start.a, start.residuals
+    K, newton = KernelCache(problem), NewtonSteps(problem, start.n_iter)
     stuck = Bounds(problem, a)
     while True:
         i = int((residuals - stuck.high).argmax())
@@ -30,7 +38,7 @@ def smo(problem: Problem) -> Iterator[DualSolution]:
         is_optimal = violations[violations.argmax()] <= problem.tol
         if newton.is_due(is_optimal):
             if moved := newton.take(a, residuals, K, i):
-                stuck.update(moved)
+                stuck = Bounds(problem, a)
                 yield DualSolution(a, residuals, "Newton", moved)
             if not newton.is_lost_in_rounding:
                 continue
@@ -39,7 +47,7 @@ def smo(problem: Problem) -> Iterator[DualSolution]:
         curvatures = K.curvatures(i)  # Kii + Kjj − 2 Kij
         j = int((violations / np.sqrt(curvatures)).argmax())
         rise, fall = high[i] - a[i], a[j] - low[j]
-        step = min(violations[j] / curvatures[j], rise, fall)
+        step = min((residuals[i] - residuals[j]) / curvatures[j], rise, fall)
         a[i] = high[i] if step == rise else a[i] + step
         a[j] = low[j] if step == fall else a[j] - step
         residuals -= step * (K.column(i) - K.column(j))
@@ -51,19 +59,41 @@ def smo(problem: Problem) -> Iterator[DualSolution]:
     yield DualSolution(a, residuals, "Finish", converged=converged)
 
 
+def tie_breaks(count: int, tol: float) -> Floats:
+    """Tiny rising amounts, by which the first of tied variables wins whatever the rounding."""
+    return np.arange(count, dtype=float) * (1e-9 * tol)
+
+
+def pair_steps_before_newton(problem: Problem) -> int:
+    """More if many problems take their pair steps together, which makes those steps cheap."""
+    return 100 + (2 * len(problem.signs) if problem.in_lockstep else len(problem.signs) // 4)
+
+
 class KernelCache:
     """Columns of K, computed on demand: most rows never become support vectors."""
 
     def __init__(self, problem: Problem) -> None:
-        X = np.asfortranarray(problem.X)
-
-        @lru_cache(maxsize=max(2, CACHE_BYTES // (8 * len(problem.signs))))
-        def for_row(row: int) -> Floats:
-            return problem.per_variable(problem.kernel(X[row : row + 1], X)[0])
-
-        self.problem, self.column = problem, lambda variable: for_row(int(variable) % len(X))
-        self.diagonal = problem.per_variable(problem.kernel.diagonal(X))
+        self.problem, self._columns = problem, dict[int, Floats]()
+        self._capacity = max(2, CACHE_BYTES // (8 * len(problem.signs)))
+        self.is_small = len(problem.signs) <= SMALL
+        self._against_rows = problem.kernel.against(problem.X)
+        self.diagonal = problem.per_variable(problem.kernel.diagonal(problem.X))
         self._flat = max(MIN_CURVATURE * self.diagonal.max(), 1e-200)
+
+    def column(self, variable: int) -> Floats:
+        X, columns = self.problem.X, self._columns
+        if not columns and self.is_small and X.shape[1] > FEW_FEATURES:
+            # Then many rows become support vectors, and a matrix product gives all their columns.
+            columns.update(enumerate(self.columns_at_once(X)))
+        if (column := columns.pop(row := variable % len(X), None)) is None:
+            column = self.columns_at_once(X[row : row + 1])[0]
+            if len(columns) == self._capacity:
+                del columns[next(iter(columns))]  # The one that was used longest ago.
+        columns[row] = column
+        return column
+
+    def columns_at_once(self, rows: Floats) -> Floats:
+        return self.problem.per_variable(self._against_rows(rows).T).T
 
     def curvatures(self, i: int) -> Floats:
         return np.maximum(self.diagonal[i] + self.diagonal - 2 * self.column(i), self._flat)
@@ -78,23 +108,23 @@ class KernelCache:
 
 
 class Bounds:
-    """∞ for each variable that is at its `high` or `low` bound, else 0: quicker than a mask."""
+    """∞ for each variable that is at its `high` or `low` bound: quicker than a mask."""
 
     def __init__(self, problem: Problem, a: Floats) -> None:
-        self.problem, self.a = problem, a
-        self.high, self.low = np.where([a < problem.high, a > problem.low], 0, np.inf)
+        self.problem, self.a, self.ties = problem, a, tie_breaks(len(a), problem.tol)
+        self.high, self.low = np.where([a < problem.high, a > problem.low], self.ties, np.inf)
 
     def update(self, moved: Iterable[int]) -> None:
         for k in moved:
-            self.high[k] = 0 if self.a[k] < self.problem.high[k] else np.inf
-            self.low[k] = 0 if self.a[k] > self.problem.low[k] else np.inf
+            self.high[k] = self.ties[k] if self.a[k] < self.problem.high[k] else np.inf
+            self.low[k] = self.ties[k] if self.a[k] > self.problem.low[k] else np.inf
 
 
 class NewtonSteps:
     """Steps that move many α at once. With a large C, pairs alone take millions of steps."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem, self.wait = problem, 100 + len(problem.signs) // 4
+    def __init__(self, problem: Problem, n_iter: int) -> None:
+        self.problem, self.wait = problem, pair_steps_before_newton(problem) - n_iter
         self.has_polished = self.is_lost_in_rounding = False
 
     def is_due(self, is_optimal: bool) -> bool:
@@ -107,35 +137,39 @@ class NewtonSteps:
 
     def take(self, a: Floats, residuals: Floats, K: KernelCache, i: int) -> tuple[int, ...]:
         """Move the free variables (if too many, those nearest i) in place, and return them."""
-        free = self.problem.free(a)
-        free = free[np.argsort(-K.column(i)[free], kind="stable")[:MAX_NEWTON_VARIABLES]]
-        change = newton_step(self.problem, a, residuals, free)
-        for index, amount in zip(free, change, strict=True):
-            residuals -= amount * K.column(index)
+        problem, free = self.problem, self.problem.free(a)
+        if len(free) > MAX_NEWTON_VARIABLES:
+            free = free[np.argsort(-K.column(i)[free], kind="stable")[:MAX_NEWTON_VARIABLES]]
+        if K.is_small:
+            columns = K.columns_at_once(problem.X[free % len(problem.X)])
+            change = newton_step(problem, a, residuals, free, columns.take(free, axis=1))
+            residuals -= change @ columns
+        else:
+            change = newton_step(problem, a, residuals, free)
+            for index, amount in zip(free.tolist(), change, strict=True):
+                residuals -= amount * K.column(index)
         self.wait, self.is_lost_in_rounding = 20 + len(free) // 2, K.rounding(a) > 100
-        return tuple(free) if change.any() else ()
+        return tuple(free.tolist()) if change.any() else ()
 
 
-def newton_step(problem: Problem, a: Floats, residuals: Floats, free: Ints) -> Floats:
-    """Move a[free], in place, towards where all of their rows lie on the margin. Gives the move."""
+def newton_step(
+    problem: Problem, a: Floats, residuals: Floats, free: Ints, K: Floats | None = None
+) -> Floats:
+    """Move a[free], in place, towards where all of their rows lie on the margin. Gives the move.
+
+    K is the kernel between those rows, if it is already known.
+    """
     if len(free) < 2:
         return np.zeros(len(free))
-    rows = problem.X[free % len(problem.X)]
-    K = problem.kernel(rows, rows)
-    size = np.sqrt(np.maximum(K.diagonal(), max(1e-12 * K.max(), 1e-200)))
-    damped = K / size / size[:, None]
-    damped.flat[:: len(K) + 1] += 1e-14 * len(K) + 1e-13
+    if K is None:
+        rows = problem.X[free % len(problem.X)]
+        K = problem.kernel(rows, rows)
+    before, low, high = a[free], problem.low[free], problem.high[free]
+    gradient = residuals[free].sum() / len(free) - residuals[free]
     try:
-        M = np.linalg.inv(np.linalg.cholesky(damped)).T / size[:, None]
+        after = _minimum_within(K, gradient, before, low, high)
     except np.linalg.LinAlgError:
         return np.zeros(len(free))
-    M = restrict(M, M.sum(axis=0))  # keeps Σ a = 0
-    before, low, high = a[free], problem.low[free], problem.high[free]
-    gradient = residuals[free].mean() - residuals[free]
-    step = bounded_newton_step(M, gradient, low - before, high - before)
-    after = np.where(
-        step == high - before, high, np.where(step == low - before, low, before + step)
-    )
     # A row on the margin may have α = 0, which rounding would make a support vector.
     after[np.abs(after) < 1e-11 * np.abs(after).max()] = 0.0
     after = rebalance(after, low, high, before.sum())
@@ -144,6 +178,22 @@ def newton_step(problem: Problem, a: Floats, residuals: Floats, free: Ints) -> F
         return np.zeros(len(free))
     a[free] = after
     return change
+
+
+def _minimum_within(K: Floats, gradient: Floats, a: Floats, low: Floats, high: Floats) -> Floats:
+    """The a that a Newton step reaches, with Σ a unchanged and low ≤ a ≤ high."""
+    squares, damped = np.maximum(K.diagonal(), max(1e-12 * K.diagonal().max(), 1e-200)), K.copy()
+    damped.ravel()[:: len(K) + 1] += squares * (1e-14 * len(K) + 1e-13)
+    # Most steps meet no bound, and then one solution is quicker than an inverse.
+    step, level = np.linalg.solve(damped, np.array([-gradient, np.ones(len(a))]).T).T
+    after = a + (step - level * (step.sum() / level.sum()))
+    is_accurate = np.abs(level * squares).max() < 1e4  # It is huge if K is nearly singular.
+    if is_accurate and ((low < after) & (after < high)).all():
+        return after
+    size = np.sqrt(squares)
+    M = cholesky_inverse_root(damped / size / size[:, None]) / size[:, None]
+    step = bounded_newton_step(restrict(M, M.sum(axis=0)), gradient, low - a, high - a)
+    return np.where(step == high - a, high, np.where(step == low - a, low, a + step))
 
 
 def rebalance(a: Floats, low: Floats, high: Floats, total: float) -> Floats:

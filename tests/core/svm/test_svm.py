@@ -64,6 +64,17 @@ def test_regressor_agrees_with_scikit_learn(kernel, epsilon):
     np.testing.assert_allclose(ours.predict(X), theirs.predict(X), atol=1e-4)
 
 
+def test_small_tables_are_solved_to_the_last_digits():
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        X = rng.integers(-3, 4, (8, 2)) * 1.0
+        y = (X @ rng.normal(size=2)).argsort().argsort() // 4
+        model = SVC(10, kernel="linear").fit(X, y)
+        problem, a = model.problem(X, y), np.zeros(8)
+        a[model.machines_[0].rows] = model.machines_[0].dual
+        assert problem.violation(a, problem.residuals(a)) < 1e-12
+
+
 @pytest.mark.parametrize("C", [10, math.inf])
 def test_the_margin_worked_by_hand(C):
     # (2, 0) lies on the margin but has α = 0, so it is no support vector.
