@@ -212,6 +212,8 @@ def class_weights(class_weight: Any, classes: Array, codes: Ints) -> Floats:
 
 def starting_weights(coef: Any, intercept: Any, outputs: int, features: int) -> Floats:
     """The initial weights, shaped (outputs, features + 1) with the intercept last. None gives 0."""
+    if coef is None and intercept is None:
+        return np.zeros((outputs, features + 1))
     parts = []
     for name, given, width in ("coef_init", coef, features), ("intercept_init", intercept, 1):
         values = np.zeros(outputs * width) if given is None else np.ravel(given)

@@ -4,7 +4,12 @@ from dataclasses import KW_ONLY, dataclass, field
 
 import numpy as np
 
-from playground_core.linear.fast.active_set import active_set, compress, penalised_problem
+from playground_core.linear.fast.active_set import (
+    active_set,
+    compress,
+    guess_signs,
+    penalised_problem,
+)
 from playground_core.linear.least_squares import LinearModel
 from playground_core.numerics.linalg import Standardised, soft_threshold
 from playground_core.validation import checks
@@ -47,6 +52,10 @@ class ElasticNet(LinearModel):
         self.n_iter_, self.converged_ = 1, True
         if not l1:
             return super()._solve(data, target)
+        problem = penalised_problem(data.Z, target, data.scale, len(target), l1, l2)
+        if len(target) > len(data.scale) and (found := guess_signs(problem, self.max_iter)):
+            weights, self.n_iter_ = found
+            return weights
         problem = penalised_problem(*compress(data.Z, target), data.scale, len(target), l1, l2)
         start = coordinate_descent(problem.A, problem.target, problem.strength, problem.ridge**2)
         weights, self.n_iter_, self.converged_ = active_set(problem, start, self.tol, self.max_iter)

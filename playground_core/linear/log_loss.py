@@ -51,7 +51,10 @@ class LogLoss:
     def __init__(self, design: Floats, truth: Bools, shares: Floats, l1: Floats, l2: Floats):
         self.design, self.truth, self.shares, self.l1, self.l2 = design, truth, shares, l1, l2
         self.has_l1, self.has_l2 = any(l1.tolist()), any(l2.tolist())
-        self._signs = 1.0 - 2.0 * truth
+        if len(truth) == 1:
+            self._signs = 1.0 - 2.0 * truth
+        else:  # Each row's place in the flattened scores.
+            self._own_class = truth.argmax(axis=0) * len(design) + np.arange(len(design))
 
     def at_zero(self) -> Evaluation:
         weights = np.zeros((len(self.truth), self.design.shape[1]))
@@ -123,10 +126,12 @@ class LogLoss:
     def _softmax(self, scores: Floats) -> tuple[Floats, Floats, Floats]:
         shifted = scores - scores.max(axis=0)
         powers = np.exp(np.maximum(shifted, -LARGEST_EXPONENT))
-        own, others = powers * self.truth, powers * ~self.truth
-        right, wrong = own.sum(axis=0), others.sum(axis=0)
-        losses = np.maximum(np.log1p(wrong / right), -(shifted * self.truth).sum(axis=0))
-        errors = (others - self.truth * wrong) / (right + wrong)
+        right = powers.take(self._own_class)
+        powers.put(self._own_class, 0.0)
+        wrong = powers.sum(axis=0)
+        losses = np.maximum(np.log1p(wrong / right), -shifted.take(self._own_class))
+        powers.put(self._own_class, -wrong)
+        errors = powers / (right + wrong)
         # |P − truth| is P or 1 − P.
         size = np.abs(errors)
         return losses, errors, size * (1 - size)

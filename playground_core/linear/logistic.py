@@ -143,7 +143,8 @@ class LogisticRegression(Classifier):
         runs, truths = [], self.objective_.truths(codes)
         outputs = sum(map(len, truths))
         starts = starting_weights(self.coef_init, self.intercept_init, outputs, X.shape[1])
-        for truth, start in zip(truths, np.split(starts, len(truths)), strict=True):
+        starts = starts.reshape(len(truths), -1, X.shape[1] + 1)
+        for truth, start in zip(truths, starts, strict=True):
             loss = LogLoss(design, truth, shares[codes], l1 * per_weight, l2 * per_weight**2)
             if by_newton:
                 runs.append(newton(loss, self.tol))

@@ -49,7 +49,7 @@ def fit_gaussians(
 
     # A Gaussian needs two known values, unless its class has only one row.
     is_known = (counts >= np.minimum(sizes, 2)[:, None]).all(axis=0)
-    return GaussianParams(means, sd, np.flatnonzero(is_known & (overall > 0)).tolist())
+    return GaussianParams(means, sd, (is_known & (overall > 0)).nonzero()[0].tolist())
 
 
 class GaussianParams(NamedTuple):
@@ -93,7 +93,7 @@ class GaussianNB(NaiveBayes):
             X, codes, self.var_smoothing, self.shared_variance, self.ddof
         )
         self.theta_, self.var_ = self.gaussians_.mean, self.gaussians_.sd**2
-        if not self.gaussians_.sd[:, self.gaussians_.varying].all():
+        if not self.gaussians_.sd.take(self.gaussians_.varying, axis=1).all():
             raise Refusal(
                 "A feature is constant within one class, so its variance is 0. Raise var_smoothing."
             )
@@ -137,9 +137,14 @@ def check_gaussian_settings(var_smoothing: float, ddof: int) -> None:
     check_choice("ddof", ddof, (0, 1))
 
 
-def moments(columns: Floats) -> tuple[Ints, Floats, Floats]:
+def moments(columns: Floats) -> tuple[Ints | int, Floats, Floats]:
     """The count, mean and variance of each column's known values. `columns` is (features, rows)."""
-    missing = np.isnan(columns)
+    missing, n_rows = np.isnan(columns), columns.shape[1]
+    if not np.count_nonzero(missing):
+        deviations = columns - columns[:, :1]
+        mean = deviations.sum(axis=1) / n_rows
+        deviations -= mean[:, None]
+        return n_rows, columns[:, 0] + mean, np.vecdot(deviations, deviations) / n_rows
     counts = np.array([len(column) - np.count_nonzero(column) for column in missing], int)
     # Measuring from the first known value keeps a huge offset from costing digits.
     first = np.where(counts, columns[np.arange(len(columns)), missing.argmin(axis=1)], 0)

@@ -23,7 +23,7 @@ _BY_LEVELS = "splits all the nodes of a level at once"
 FASTER_FORMS: dict[Callable[..., object], str] = {
     linear.least_squares: "solves the equations by a singular value decomposition",
     linear.ridge: "factorises the standardised table to solve the equations",
-    coordinate_descent: "finishes with Newton steps on the weights that are not 0",
+    coordinate_descent: "solves for all the weights that are not 0 at once",
     linear.gradient_descent: "reuses each step's scores and avoids overflow",
     linear.newton: "adjusts the length of each step and also handles an L1 penalty",
     svm.smo: "caches the kernel's values and sometimes moves many α at once by a Newton step",

@@ -6,15 +6,20 @@ the active-set method finishes the job: solve for the non-zero weights, add the 
 would lower the loss, and repeat.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from playground_core.numerics import linalg
 from playground_core.resources import progress
-from playground_core.validation.checks import Bools, Floats
+from playground_core.validation.checks import Bools, Floats, Ints
 
 PATIENCE = 4
+# With more features than this, the first steps are damped, which is quicker than an exact QR.
+MANY_FEATURES, MAX_DAMPED_STEPS, DAMPING = 60, 50, 1e-11
+MAX_SIGN_GUESSES = 20
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,10 @@ class L1Problem:
     strength: Floats
     ridge: Floats
     tilt: Floats
+
+    @cached_property
+    def hessian(self) -> Floats:
+        return self.A.T @ self.A + np.diag(self.ridge**2)
 
     def value(self, w: Floats) -> float:
         squares = np.sum((self.A @ w - self.target) ** 2) + np.sum((self.ridge * w) ** 2)
@@ -41,6 +50,8 @@ def penalised_problem(
 ) -> L1Problem:
     """n/2 × (MSE + l1 Σ|w| + l2 Σw²), in terms of the standardised weights v = w × scale."""
     strength, root = n_rows * l1 / 2 / scale, np.sqrt(n_rows * l2) / scale
+    # Of features that are equal, any could take the weight. This keeps rounding from choosing.
+    strength *= 1 + 1e-9 * np.sqrt(np.arange(len(scale)) / len(scale))
     return L1Problem(A, target, strength, root, tilt=np.zeros(len(scale)))
 
 
@@ -50,7 +61,45 @@ def compress(Z: Floats, target: Floats) -> tuple[Floats, Floats]:
     return R[:, :-1], R[:, -1]
 
 
-def solve_with_signs(problem: L1Problem, w: Floats, signs: Floats) -> tuple[Floats, Floats]:
+def guess_signs(problem: L1Problem, max_iter: int) -> tuple[Floats, int] | None:
+    """The best weights and the number of steps, or None if the features are too alike for this.
+
+    Each step drops every weight that has crossed zero, adds every one that would lower the loss,
+    and solves for them all (block pivoting). Signs that lead to themselves are the optimum's.
+    """
+    H, pull = problem.hessian, problem.target @ problem.A - problem.tilt
+    squares = H.diagonal()
+    try:
+        # Each pivot is the part of a feature that the earlier ones leave unexplained.
+        pivots = np.linalg.cholesky(H + np.diag(squares == 0)).diagonal()
+    except np.linalg.LinAlgError:
+        return None
+    if (pivots**2 < 1e-4 * squares).any():
+        return None
+    w, signs = np.zeros((2, len(H)))
+    for n_iter in range(min(max_iter, MAX_SIGN_GUESSES) + 1):
+        fall, before = pull - H @ w, signs
+        entering = np.sign(fall) * (np.abs(fall) > problem.strength)
+        signs = np.where(before == 0, entering, before * (before * w > 0))
+        if n_iter and (signs == before).all():
+            return w, n_iter
+        w, active = np.zeros(len(H)), signs.nonzero()[0]
+        w[active] = np.linalg.solve(H[active][:, active], (pull - problem.strength * signs)[active])
+    return None
+
+
+def _inverse_root(problem: L1Problem, active: Ints, is_damped: bool) -> Floats:
+    if is_damped:
+        H = problem.hessian[active][:, active]
+        H.flat[:: len(H) + 1] *= 1 + DAMPING
+        with suppress(np.linalg.LinAlgError):
+            return linalg.cholesky_inverse_root(H)
+    return linalg.inverse_root(problem.A[:, active], problem.ridge[active], keep_flat=True)
+
+
+def solve_with_signs(
+    problem: L1Problem, w: Floats, signs: Floats, is_damped: bool
+) -> tuple[Floats, Floats]:
     """A Newton step in which no weight may cross zero. Gives the weights and the slope there."""
     residual = problem.A @ w - problem.target
     penalised = problem.strength > 0
@@ -60,7 +109,7 @@ def solve_with_signs(problem: L1Problem, w: Floats, signs: Floats) -> tuple[Floa
         gradient = problem.slope(w, residual) + problem.strength * signs
         low = np.where(penalised & (signs > 0), -w, -np.inf)
         high = np.where(penalised & (signs < 0), -w, np.inf)
-        M = linalg.inverse_root(problem.A[:, active], problem.ridge[active], keep_flat=True)
+        M = _inverse_root(problem, active, is_damped)
         step[active] = linalg.bounded_newton_step(M, gradient[active], low[active], high[active])
     # Updating the residual keeps digits that computing it again from large weights would lose.
     return w + step, problem.slope(w + step, residual + problem.A @ step)
@@ -75,8 +124,9 @@ def active_set(
     """
     lengths = np.maximum(np.linalg.norm(problem.A, axis=0), 1e-150)
     signs, best, lowest, stalls = np.sign(w), w, problem.value(w), 0
+    is_damped = MANY_FEATURES < len(w) <= len(problem.A)
     for n_iter in range(1, max_iter + 1):
-        w, slope = solve_with_signs(problem, w, signs)
+        w, slope = solve_with_signs(problem, w, signs, is_damped)
         value = problem.value(w)
         stalls = 0 if value < lowest - linalg.NEGLIGIBLE * abs(lowest) else stalls + 1
         if value <= lowest + linalg.NEGLIGIBLE * abs(lowest):
@@ -87,10 +137,11 @@ def active_set(
         )
         excess = (imbalance - tol * problem.strength) / lengths
         rounding = linalg.EPSILON * np.linalg.norm(problem.target)
-        entering = _best_candidates(
-            excess, (w == 0) & (excess > 4 * rounding), int(np.count_nonzero(w))
-        )
-        if stalls >= (PATIENCE if entering.any() else 1):
+        gains = (w == 0) & (imbalance > 4 * rounding * lengths)
+        entering = _best_candidates(excess, gains, int(np.count_nonzero(w)))
+        if is_damped:
+            is_damped = not stalls and bool(entering.any()) and n_iter < MAX_DAMPED_STEPS
+        elif stalls >= (PATIENCE if entering.any() else 1):
             if excess.max() <= 1e3 * (rounding + linalg.EPSILON * lengths @ np.abs(w)):
                 return best, n_iter, True
             if stalls >= 2 * PATIENCE:

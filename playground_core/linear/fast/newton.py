@@ -4,7 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from playground_core.linear.fast.newton_step import MAX_DIRECT_WEIGHTS, step_without_inverse
+from playground_core.linear.fast.newton_step import (
+    MAX_DENSE_FEATURES,
+    MAX_DIRECT_WEIGHTS,
+    RoughSteps,
+    step_without_inverse,
+)
 from playground_core.linear.log_loss import Evaluation, LogLoss, SolverStep, Status
 from playground_core.numerics.linalg import NEGLIGIBLE, safe_inverse
 from playground_core.validation.checks import Floats
@@ -16,6 +21,8 @@ PLAIN_STEPS = 8
 BOOST = 1.5
 # After a step overshoots badly, the next ones are damped by this much, and less as they succeed.
 DAMPING = 1e-5
+# With more weights than this, rough steps are quicker, unless the fit needs many of them.
+FEW_WEIGHTS, MAX_ROUGH_STEPS = 64, 15
 
 
 def newton(loss: LogLoss, tol: float) -> Iterator[SolverStep]:
@@ -23,17 +30,28 @@ def newton(loss: LogLoss, tol: float) -> Iterator[SolverStep]:
     point, search = loss.at_zero(), LineSearch(loss, tol)
     yield SolverStep(point.weights, point.value)
 
+    n_rows, n_columns = loss.design.shape
+    is_large = point.weights.size > FEW_WEIGHTS and n_rows > PLAIN_ROWS
+    rough = (
+        RoughSteps(loss) if is_large and loss.has_l2 and n_columns <= MAX_DENSE_FEATURES else None
+    )
     while search.status is Status.RUNNING:
         gradient, near = loss.gradient(point), search.damped(point)
+        step = rough.step(near, gradient) if rough and search.count < MAX_ROUGH_STEPS else None
         inverse = None
-        if gradient.size <= MAX_DIRECT_WEIGHTS and not loss.has_l1:
-            inverse = safe_inverse(loss.hessian(near))
-        if inverse is not None:
-            step = -(inverse @ gradient.ravel()).reshape(gradient.shape)
-        else:
-            step = step_without_inverse(loss, near, gradient)
+        if step is None:
+            rough = None
+            step, inverse = _exact_step(loss, near, gradient)
         point = search.take(point, gradient, step, inverse)
         yield SolverStep(point.weights, point.value, search.status)
+
+
+def _exact_step(loss: LogLoss, point: Evaluation, gradient: Floats) -> tuple[Floats, Floats | None]:
+    """Newton's step, and the inverse of H if that gave it."""
+    is_direct = gradient.size <= MAX_DIRECT_WEIGHTS and not loss.has_l1
+    if is_direct and (inverse := safe_inverse(loss.hessian(point))) is not None:
+        return -(inverse @ gradient.ravel()).reshape(gradient.shape), inverse
+    return step_without_inverse(loss, point, gradient), None
 
 
 class LineSearch:

@@ -13,7 +13,7 @@ from playground_core.linear.fast.active_set import L1Problem, active_set
 from playground_core.linear.log_loss import Evaluation, LogLoss
 from playground_core.numerics.linalg import inverse_root, soft_threshold, triangle
 from playground_core.resources import progress
-from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.checks import Array, Floats, Ints
 
 # Past each of these sizes, the next way of finding the step is quicker.
 MAX_DIRECT_WEIGHTS = 150
@@ -24,6 +24,7 @@ MAX_LASSO_WEIGHTS = 300
 DAMPING = 1e-12
 MAX_CONJUGATE_STEPS = 250
 MAX_PROXIMAL_STEPS = 60
+MAX_ROUGH_PRODUCTS = 80
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,14 @@ class Hessian:
     spread: Floats
 
     def times(self, direction: Floats) -> Floats:
-        loss, change = self.loss, self.loss.scores(direction)
+        loss = self.loss
+        change = loss.scores(direction.astype(loss.design.dtype, copy=False))
         if len(change) == 1:
             change *= self.spread
         else:
-            change = loss.shares * self.P * (change - (self.P * change).sum(axis=0))
+            change -= np.einsum("ki,ki->i", self.P, change)
+            change *= self.P
+            change *= loss.shares
         return change @ loss.design + loss.l2 * direction
 
     def diagonal(self) -> Floats:
@@ -49,6 +53,37 @@ class Hessian:
         return np.where(diagonal > 1e-100, diagonal, 1.0)
 
 
+class RoughSteps:
+    """Newton steps for many weights and an L2 penalty, by conjugate gradients in single precision.
+
+    They work in coordinates where XᵀX and the penalty are both diagonal, so H nearly is too. The
+    gradient keeps every digit, so the steps lead to the same minimum as exact ones.
+    """
+
+    def __init__(self, loss: LogLoss) -> None:
+        X = loss.design
+        M = np.sqrt(len(X)) * inverse_root(X, np.sqrt(len(X) * loss.l2))
+        self.M = M @ np.linalg.eigh(M.T * loss.l2 @ M)[1]
+        design: Array = (self.M.T @ X.T).astype(np.float32).T
+        shares: Array = loss.shares.astype(np.float32)
+        self.loss = LogLoss(design, loss.truth, shares, loss.l1, loss.l2 @ self.M**2)
+
+    def step(self, point: Evaluation, gradient: Floats) -> Floats | None:
+        """None if H is too far from diagonal for the step to be found quickly."""
+        loss = self.loss
+        # Smaller numbers would underflow, which is very slow.
+        P, spread = (
+            np.maximum(values, 1e-15, dtype=np.float32)
+            for values in (point.errors + loss.truth, point.spread)
+        )
+        H = Hessian(loss, P, loss.shares * spread)
+        diagonal = H.spread.sum(axis=1, keepdims=True) * np.abs(1 - loss.l2) + loss.l2
+        step, is_close = conjugate_gradients(
+            H, gradient @ self.M, lambda g: g / diagonal, MAX_ROUGH_PRODUCTS
+        )
+        return step @ self.M.T if is_close else None
+
+
 def step_without_inverse(loss: LogLoss, point: Evaluation, gradient: Floats) -> Floats:
     H = Hessian(loss, point.errors + loss.truth, loss.shares * point.spread)
     if loss.has_l1:
@@ -56,7 +91,7 @@ def step_without_inverse(loss: LogLoss, point: Evaluation, gradient: Floats) -> 
     X, ridge = loss.design, np.sqrt(loss.l2)
     if X.shape[1] > MAX_DENSE_FEATURES:
         diagonal = H.diagonal()
-        return conjugate_gradients(H, gradient, lambda g: g / diagonal)
+        return conjugate_gradients(H, gradient, lambda g: g / diagonal)[0]
     roots = [inverse_root(X * np.sqrt(row)[:, None], ridge) for row in H.spread]
 
     def solve_blocks(g: Floats) -> Floats:
@@ -65,7 +100,7 @@ def step_without_inverse(loss: LogLoss, point: Evaluation, gradient: Floats) -> 
     if len(roots) == 1:
         return -solve_blocks(gradient)
     if gradient.size > MAX_DENSE_WEIGHTS:
-        return conjugate_gradients(H, gradient, solve_blocks)
+        return conjugate_gradients(H, gradient, solve_blocks)[0]
     return _softmax_step(H, gradient, roots)
 
 
@@ -130,8 +165,13 @@ def _curvature_root(H: Hessian, outputs: Ints, columns: Ints) -> Floats:
     return np.asfortranarray(root * size)
 
 
-def conjugate_gradients(H: Hessian, gradient: Floats, guess: Callable[[Floats], Floats]) -> Floats:
-    """Solve H step = −gradient. `guess` is a rough H⁻¹."""
+def conjugate_gradients(
+    H: Hessian,
+    gradient: Floats,
+    guess: Callable[[Floats], Floats],
+    limit: int = MAX_CONJUGATE_STEPS,
+) -> tuple[Floats, bool]:
+    """The step with H step = −gradient, and whether it is close enough. `guess` is a rough H⁻¹."""
 
     def precondition(g: Floats) -> Floats:
         return guess(g) if len(g) == 1 else _centred(guess(_centred(g)))
@@ -141,7 +181,7 @@ def conjugate_gradients(H: Hessian, gradient: Floats, guess: Callable[[Floats], 
     size = np.vdot(residual, direction)
     # A rough step will do far from the minimum.
     enough = size * np.clip(np.sqrt(abs(size)), 1e-4, 0.03)
-    for count in range(MAX_CONJUGATE_STEPS):
+    for count in range(limit):
         curved = H.times(direction)
         curvature = np.vdot(direction, curved)
         if curvature <= 0:
@@ -150,15 +190,15 @@ def conjugate_gradients(H: Hessian, gradient: Floats, guess: Callable[[Floats], 
         residual = residual - size / curvature * curved
         guessed = precondition(residual)
         previous, size = size, np.vdot(residual, guessed)
-        if size <= enough or progress.checkpoint(count / MAX_CONJUGATE_STEPS):
+        if size <= enough or progress.checkpoint(count / limit):
             break
         direction = guessed + size / previous * direction
-    return step
+    return step, bool(size <= enough)
 
 
 def _centred(weights: Floats) -> Floats:
     """The weights minus their mean over the classes, which the softmax ignores."""
-    return weights - weights.mean(axis=0)
+    return weights - weights.sum(axis=0) / len(weights)
 
 
 def proximal_gradients(H: Hessian, weights: Floats, gradient: Floats) -> Floats:
