@@ -6,6 +6,7 @@ import numpy as np
 
 from playground_core.distances import pairwise_distances
 from playground_core.numerics.nearest import nearest
+from playground_core.numerics.noise import first_least
 from playground_core.validation.checks import Floats, check_matrix, make_rng
 
 _MAX_ROWS = 1000
@@ -51,7 +52,8 @@ def suggested_eps(X: Any, min_samples: int = 5, metric: str = "euclidean") -> fl
 
 def _elbow(rising: Floats) -> float:
     """The height at which a curve lies farthest below the line between its ends."""
-    return float(rising[np.argmax(np.linspace(rising[0], rising[-1], len(rising)) - rising)])
+    line = np.linspace(rising[0], rising[-1], len(rising))
+    return float(rising[first_least(rising - line, noise=1e-9 * rising[-1])])
 
 
 def _spanning_links(distances: Floats, to_be_core: Floats) -> Floats:

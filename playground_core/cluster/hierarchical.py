@@ -10,7 +10,8 @@ import numpy as np
 
 from playground_core.base import Clusterer
 from playground_core.cluster.dendrogram import TIE, Dendrogram, Merge
-from playground_core.cluster.fast.merges import in_order, merge_mutual_pairs, spanning_merges
+from playground_core.cluster.fast.cluster_table import ClusterTable
+from playground_core.cluster.fast.merges import in_order, spanning_merges
 from playground_core.distances import METRICS, check_distances, pairwise_distances
 from playground_core.explanation.phrases import counted
 from playground_core.numerics.nearest import nearest
@@ -98,9 +99,8 @@ class AgglomerativeClustering(Clusterer):
     def _merges(self, D: Floats) -> list[Merge]:
         if self.linkage == "single" and (spanning := spanning_merges(D)):
             return spanning
-        update = partial(link, self.linkage)
-        merges, table = merge_mutual_pairs(D, update)
-        for merge in table.merges(update):
+        merges = []
+        for merge in ClusterTable(D, partial(link, self.linkage)).merges():
             merges.append(merge)
             if len(merges) % 64 == 0:
                 progress.checkpoint(len(merges) / len(D))

@@ -12,7 +12,7 @@ from playground_core.cluster.dendrogram import TIE
 from playground_core.cluster.fast.centroids import CentredRows, assign, lloyd_in_batch
 from playground_core.distances import BLOCK_SIZE, euclidean_distances
 from playground_core.explanation.phrases import counted
-from playground_core.numerics.noise import without_noise
+from playground_core.numerics.noise import first_least, without_noise
 from playground_core.resources import progress
 from playground_core.validation import checks
 from playground_core.validation.advice import SCALE, Advice, Remedy, higher, lower
@@ -40,7 +40,7 @@ def lloyd(X: Floats, centres: Floats, tol: float) -> Iterator[Floats]:
         empty = [c for c in range(k) if c not in labels]
         for c in empty:
             is_spare = np.bincount(labels)[labels] > 1
-            labels[np.where(is_spare, nearest, -1).argmax()] = c
+            labels[first_least(np.where(is_spare, -nearest, 1))] = c
 
         # Move: each centre goes to the mean of its rows.
         means = np.array([X[labels == c].mean(axis=0) for c in range(k)])
@@ -69,7 +69,7 @@ def kmeans_plus_plus(
         drawn = np.array(list(map(np.ndarray.searchsorted, running, draws)))
         outcomes = points.rough_squared(X[drawn])
         np.minimum(outcomes, least[:, None], out=outcomes)
-        best = np.einsum("ijk->ij", outcomes).argmin(axis=1)
+        best = first_least(np.einsum("ijk->ij", outcomes), points.rough_error)
         chosen.append(drawn[each, best])
         least = outcomes[each, best]
     return X[np.array(chosen).T]

@@ -6,7 +6,7 @@ The table is held as `columns`, shaped (features, rows), and responsibilities as
 import math
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import count
 from typing import Any, NamedTuple, Self
 
@@ -21,7 +21,7 @@ from playground_core.cluster.kmeans import (
     too_few_points_note,
 )
 from playground_core.distances import typical_row
-from playground_core.numerics.noise import matrix_without_noise, without_noise
+from playground_core.numerics.noise import first_least, matrix_without_noise, without_noise
 from playground_core.numerics.probabilities import log_sum_exp, posterior
 from playground_core.resources import progress
 from playground_core.validation.advice import Advice, higher, lower
@@ -172,7 +172,7 @@ class GaussianMixture(Clusterer):
         self._check_parameters(X)
         em = EM(X, self.covariance_type, self.reg_covar)
 
-        start, best = max(self._outcomes(em, X), key=lambda run: run[1].lower_bound)
+        start, best = reduce(_likelier, self._outcomes(em, X))
 
         self.set_fitted_state(MixtureRun(start, best.mixture), X)
         self.lower_bound_ = best.lower_bound
@@ -246,6 +246,10 @@ class GaussianMixture(Clusterer):
         check_number("reg_covar", self.reg_covar, 0)
         check_number("max_iter", self.max_iter, 1, integer=True)
         check_number("n_init", self.n_init, 1, integer=True)
+
+
+def _likelier(*outcomes: tuple[Mixture, EMStep]) -> tuple[Mixture, EMStep]:
+    return outcomes[first_least([-step.lower_bound for _, step in outcomes], noise=1e-9)]
 
 
 def full_covariances(model: GaussianMixture) -> Floats:

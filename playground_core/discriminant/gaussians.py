@@ -4,19 +4,25 @@ With one covariance for all the classes (LDA) the boundaries are straight. With 
 (QDA) they are quadratic. X is shaped (rows, features), and `classes` numbers each row's class.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from playground_core.numerics.linalg import cholesky_inverse_root
 from playground_core.numerics.noise import (
     matrix_without_noise,
     weights_without_noise,
     without_noise,
 )
+from playground_core.resources import progress
 from playground_core.validation.checks import Bools, Floats, Ints
 
 # A variance below this fraction of the whole table's variance counts as 0.
 MIN_VARIANCE = 1e-10
+# With more features than this, eigenvectors are slow to find.
+WIDE = 50
+# The `roots`, `log_determinants` and `is_flat` of `Gaussians`.
+Factors = tuple[Any, ...]
 
 
 def fit_gaussians(X: Floats, classes: Ints, pooled: bool, ddof: int) -> tuple[Floats, Floats]:
@@ -126,16 +132,39 @@ def inverted(priors: Floats, means: Floats, covariances: Floats, overall: Floats
     """
     sd = np.sqrt(overall.diagonal())
     sd = np.where(sd > 0, sd, 1)
+    is_shared = (covariances == covariances[0]).all()
+    distinct = covariances[: 1 if is_shared else None]
+    found = _by_cholesky(distinct, sd) or _by_eigenvectors(distinct, sd, overall)
+    for_each = (np.broadcast_to(part, (len(means), *part.shape[1:])) for part in found)
+    return Gaussians(priors, means, covariances, *for_each)
+
+
+def _by_cholesky(covariances: Floats, sd: Floats) -> Factors | None:
+    """Ten times as quick on a wide table, but only if every Σ is far from having no inverse."""
+    if len(sd) <= WIDE:
+        return None
+    roots = np.empty(covariances.shape)
+    for k, covariance in enumerate(covariances):
+        try:
+            root = cholesky_inverse_root(covariance / sd / sd[:, None])
+        except np.linalg.LinAlgError:
+            return None
+        # No variance is below 1 / (features × Σ root²) of the whole table's.
+        if not len(sd) * np.vdot(root, root) < 0.1 / MIN_VARIANCE:
+            return None
+        roots[k] = root / sd[:, None]
+        progress.checkpoint(k / len(roots))
+    return roots, -2 * np.log(roots.diagonal(0, 1, 2)).sum(axis=1), np.zeros(len(roots), bool)
+
+
+def _by_eigenvectors(covariances: Floats, sd: Floats, overall: Floats) -> Factors:
     spreads, axes = np.linalg.eigh(overall / sd / sd[:, None])
     varies = spreads > MIN_VARIANCE
     basis = axes[:, varies] / np.sqrt(spreads[varies]) / sd[:, None]
     log_overall = np.log(spreads[varies]).sum() + 2 * np.log(sd).sum()
 
-    is_shared = (covariances == covariances[0]).all()
-    variances, turns = np.linalg.eigh(basis.T @ covariances[: 1 if is_shared else None] @ basis)
+    variances, turns = np.linalg.eigh(basis.T @ covariances @ basis)
     is_flat = (variances < MIN_VARIANCE).any(axis=1)
     variances = np.maximum(variances, MIN_VARIANCE)
     roots = basis @ turns / np.sqrt(variances)[:, None]
-    found = roots, np.log(variances).sum(axis=1) + log_overall, is_flat
-    for_each = (np.broadcast_to(part, (len(means), *part.shape[1:])) for part in found)
-    return Gaussians(priors, means, covariances, *for_each)
+    return roots, np.log(variances).sum(axis=1) + log_overall, is_flat

@@ -9,13 +9,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from playground_core.distances import BLOCK_SIZE, distance_blocks, sum_over_features, unit_rows
+from playground_core.distances import (
+    BLOCK_SIZE,
+    distance_blocks,
+    squared_distances_at,
+    sum_over_features,
+    typical_row,
+    unit_rows,
+)
 from playground_core.resources import progress
 from playground_core.validation.checks import Floats, Ints
 
 # With more features than this, the boxes rule out too few rows to help.
 MAX_FEATURES_FOR_BOXES = 8
 PAIRS_WORTH_BOXING = 2**17
+GROUP_SIZE = 16
 # Keeps the rows that could tie with the k-th neighbour.
 SLACK = 1 + 1e-7
 # Covers directions that differ only by rounding.
@@ -41,13 +49,49 @@ def nearest_blocks(
     everyone = np.arange(len(queries))
     is_small = len(queries) < 64 or len(queries) * len(rows) < PAIRS_WORTH_BOXING
     if is_small or rows.shape[1] > MAX_FEATURES_FOR_BOXES or 16 * k > len(rows):
-        for block, distances in distance_blocks(queries, rows, metric):
+        done = 0
+        if not is_small and metric == "euclidean" and 4 * GROUP_SIZE * k <= len(rows):
+            for found in _screened(queries, rows, k):
+                yield found
+                done += len(found[0])
+        for block, distances in distance_blocks(queries[done:], rows, metric):
             _, places = smallest(distances, k, np.arange(len(rows)), len(rows))
-            yield everyone[block], np.take_along_axis(distances, places, axis=1), places
+            yield done + everyone[block], np.take_along_axis(distances, places, axis=1), places
         return
     usable = first_duplicates(rows, k)
     for asked in np.array_split(everyone, 1 + len(queries) * max(k, 16) // 2**18):
         yield asked, *_BoxSearch(queries[asked], rows, k, metric).run(usable)
+
+
+def _screened(queries: Floats, rows: Floats, k: int) -> Iterator[tuple[Ints, Floats, Ints]]:
+    """`nearest_blocks`, measuring only the rows that single precision can't rule out.
+
+    It stops early if that leaves too many, as when many distances tie.
+    """
+    middle, error = typical_row(rows), 1.2e-7 * (rows.shape[1] + 4)
+    unit = np.abs(rows - middle).max() or 1.0
+    # (a, 1) · (−2 b, ‖b‖²) = ‖a − b‖² − ‖a‖². Each ‖b‖² is lowered by its share of the error.
+    factors = np.empty((rows.shape[1] + 1, len(rows)), np.float32)
+    factors[:-1] = (rows - middle).T / (-unit / 2)
+    factors[-1] = np.einsum("ij,ij->j", factors[:-1], factors[:-1]) * ((1 - 2 * error) / 4)
+    height, grouped = max(64, 4 * BLOCK_SIZE // len(rows)), len(rows) // GROUP_SIZE * GROUP_SIZE
+    for start in range(0, len(queries), height):
+        some = queries[start : start + height]
+        if np.abs(shifted := some - middle).max() > 1e15 * unit:
+            return
+        terms = np.column_stack([shifted / unit, np.ones(len(some))]).astype(np.float32)
+        rough, own = terms @ factors, np.vecdot(terms[:, :-1], terms[:, :-1])
+        # k groups have a row this near, so the k-th neighbour is no further.
+        minima = rough[:, :grouped].reshape(len(some), GROUP_SIZE, -1).min(axis=1)
+        kth = np.partition(minima, k - 1)[:, k - 1]
+        within = np.flatnonzero(rough <= (kth + 20 * error * (2 * own + abs(kth)) + 1e-30)[:, None])
+        if len(within) > rough.size / GROUP_SIZE:
+            return
+        who, found = np.divmod(within, len(rows))
+        distances = np.sqrt(squared_distances_at(some, rows, within))
+        order = np.lexsort([sort_keys(distances, found, len(rows)), who])
+        best = order[who.searchsorted(np.arange(len(some)))[:, None] + np.arange(k)]
+        yield start + np.arange(len(some)), distances[best], found[best]
 
 
 class _BoxSearch:

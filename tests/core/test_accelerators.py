@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from playground_core.cluster.dbscan import DBSCAN, dbscan
 from playground_core.cluster.dendrogram import Dendrogram
-from playground_core.cluster.fast import centroids, density, merges
+from playground_core.cluster.fast import centroids, cluster_table, density
 from playground_core.cluster.hierarchical import LINKAGES, AgglomerativeClustering, agglomerate
 from playground_core.cluster.kmeans import KMeans, lloyd
 from playground_core.cluster.neighborhoods import Neighborhoods
@@ -153,8 +153,9 @@ def test_merges_made_early_give_the_textbooks_tree(linkage, rng, decimals, metri
     X = rng.normal(size=(rng.integers(2, 90), rng.choice([1, 2, 6]))).round(decimals)
     metric = "euclidean" if linkage == "ward" else metric
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(merges, "ROUND_COST", 0 if to_the_end else 5)
-        patch.setattr(merges, "SMALL_BLOCK", 500)
+        patch.setattr(cluster_table, "ROUND_COST", 0 if to_the_end else 5)
+        patch.setattr(cluster_table, "SMALL_BLOCK", 500)
+        patch.setattr(cluster_table, "_SMALL", 10)
         tree = AgglomerativeClustering(1, metric=metric, linkage=linkage).fit(X).dendrogram_
     plain = Dendrogram.of(list(agglomerate(pairwise_distances(X, metric=metric), linkage)))
     assert_array_equal(tree.children, plain.children)

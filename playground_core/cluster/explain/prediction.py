@@ -31,6 +31,7 @@ from playground_core.explanation.phrases import (
 )
 from playground_core.formatting import show
 from playground_core.numerics.nearest import nearest, smallest
+from playground_core.numerics.noise import first_least
 from playground_core.validation import checks
 from playground_core.validation.checks import Array, Floats
 
@@ -99,7 +100,8 @@ def silhouette_step(X: Any, labels: Any, index: int, metric: str = "euclidean") 
         theirs = distances[labels == cluster]
         return (total(theirs) if len(theirs) <= MAX_TERMS else number(theirs.sum())) / len(theirs)
 
-    rival = min(clusters[clusters != own], key=lambda cluster: mean_distance(cluster).value)
+    others = clusters[clusters != own]
+    rival = others[first_least([mean_distance(cluster).value for cluster in others])]
     a, b = Line("a", mean_distance(own)), Line("b", mean_distance(rival))
     larger = max(a.value, b.value)
     return Step(

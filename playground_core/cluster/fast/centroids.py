@@ -8,6 +8,7 @@ import numpy as np
 
 from playground_core.cluster.dendrogram import TIE
 from playground_core.distances import FEW_FEATURES, squared_distances_to, typical_row
+from playground_core.numerics.noise import NOISE, first_least
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # If one column's rounding error swamps the others, clusters would keep emptying for ever.
@@ -45,6 +46,8 @@ class CentredRows:
         shifted = np.subtract(X.T, self._corner, out=self._columns[:-2])
         lengths = np.einsum("ij,ij->j", shifted, shifted, out=self._columns[-1])
         self._longest = float(lengths.max())
+        # About how much rounding there is in a sum of `rough_squared` over the rows.
+        self.rough_error = 4e-15 * len(X) * self._longest
         sums = shifted.sum(axis=1)
         self.variance = float(lengths.sum() - sums @ (sums / len(X))) / X.size
         # The same in single precision, in units of the longest row: twice as quick.
@@ -53,6 +56,9 @@ class CentredRows:
         self._coarse = np.ones((X.shape[1] + 1, len(X)), dtype=np.float32)
         self._coarse[:-1] = shifted * (-2 / unit)
         self._coarse_error = np.float32(4e-7 * (X.shape[1] + 3))
+        self._last = np.empty(0, bool), np.empty(0)
+        # Taking an outlier out of a sum would leave few of the other rows' digits.
+        self._is_even = self._longest < 1e6 * typical_row(lengths)
 
     def members(self, centres: Floats) -> Bools:
         """Whether each row is nearest to each centre, as (clusters, starts, rows)."""
@@ -74,13 +80,9 @@ class CentredRows:
             self._settle_near_ties(members, centres)
         return members
 
-    def means(self, members: Bools) -> tuple[Floats, Floats]:
+    def means(self, members: Bools, may_update: bool = False) -> tuple[Floats, Floats]:
         """Each cluster's mean, and its number of rows, shaped (starts, clusters)."""
-        flags = members.reshape(-1, len(self.X)).view(np.uint8).astype(np.float64)
-        if self.X.shape[1] <= FEW_FEATURES:
-            totals = (flags @ self._columns[:-1, :, None])[..., 0]
-        else:
-            totals = self._columns[:-1] @ flags.T
+        totals = self._totals(members.reshape(-1, len(self.X)), may_update)
         means = totals[:-1] / np.maximum(totals[-1], 1)
         means += self._corner
         shape = members.shape[:2]
@@ -97,9 +99,26 @@ class CentredRows:
     def best_start(self, centres: Floats) -> int:
         """The start with the least inertia."""
         inertias = self.rough_squared(centres).min(axis=1).sum(axis=1)
-        if inertias.min() < 1e-6 * len(self.X) * self._longest:
-            inertias = np.array([assign(self.X, start)[1].sum() for start in centres])
-        return int(inertias.argmin())
+        if inertias.min() > 1e9 * self.rough_error:
+            return int(first_least(inertias))
+        exact = [assign(self.X, start)[1].sum() for start in centres]
+        return int(first_least(exact, (NOISE / 100) ** 2 * np.vdot(self.X, self.X)))
+
+    def _totals(self, members: Bools, may_update: bool) -> Floats:
+        """Σ (x, 1) for each row of `members`. An update adds up only the rows that have moved."""
+        if self.X.shape[1] <= FEW_FEATURES:
+            return (members.view(np.uint8).astype(float) @ self._columns[:-1, :, None])[..., 0]
+        columns, (before, totals) = self._columns[:-1], self._last
+        moved = None
+        if may_update and self._is_even and members.shape == before.shape:
+            moved = (members != before).any(axis=0).nonzero()[0]
+        if moved is not None and len(moved) < len(self.X) / 8:
+            changes = members[:, moved].astype(float) - before[:, moved]
+            totals = totals + columns[:, moved] @ changes.T
+        else:
+            totals = columns @ members.view(np.uint8).astype(float).T
+        self._last = members, totals
+        return totals
 
     def _settle_near_ties(self, members: Bools, centres: Floats) -> None:
         k = len(members)
@@ -119,9 +138,14 @@ def lloyd_in_batch(
     Each iteration yields the centres of the starts still running, and which have now converged.
     """
     for iteration in count(1):
-        means, sizes = points.means(points.members(centres))
+        # Late in a long run on a long table, few rows change cluster.
+        members, is_long = points.members(centres), iteration > 5 and len(points.X) > 1000
+        means, sizes = points.means(members, may_update=is_long)
         moves = (means - centres).reshape(len(centres), -1)
         converged = np.vecdot(moves, moves) <= tol * points.variance
+        if is_long and converged.any():
+            # Updates leave rounding error where a mean should be exactly 0.
+            means[converged] = points.means(members[:, converged])[0]
         if np.count_nonzero(sizes) < sizes.size and iteration < LAST_RESEEDING:
             for start in np.flatnonzero(sizes.min(axis=1) == 0):
                 means[start] = _reseeded(points, centres[start])
@@ -137,7 +161,7 @@ def _reseeded(points: CentredRows, centres: Floats) -> Floats:
     labels, squared = assign(points.X, centres)
     sizes = np.bincount(labels, minlength=len(centres))
     for empty in np.flatnonzero(sizes == 0):
-        row = np.argmax(np.where(sizes[labels] > 1, squared, -1))
+        row = first_least(np.where(sizes[labels] > 1, -squared, 1))
         sizes[labels[row]] -= 1
         labels[row], sizes[empty] = empty, 1
     means, _ = points.means(np.equal.outer(np.arange(len(centres)), labels[None]))

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from playground_core.cluster.dendrogram import TIE, Merge
+from playground_core.distances import SMALL_BLOCK
 from playground_core.validation.checks import Floats, Ints
 
 # A table with more rows than this is compacted once only this fraction of them is in use.
-_SMALL, _SPARSE = 400, 0.6
-_ROWS_AT_ONCE = 32
+_SMALL, _SPARSE = 50, 0.7
+# A round costs as much as this many merges made singly.
+ROUND_COST = 2
 
 
 class ClusterTable:
@@ -19,20 +21,59 @@ class ClusterTable:
     can only rise, and needs reading again only when it seems to be the smallest of all.
     """
 
-    def __init__(self, D: Floats, sizes: Floats, firsts: Ints) -> None:
-        """D must have ∞ on its diagonal, and is overwritten."""
-        self.D, self.count = D, len(D)
-        self.sizes, self.firsts = sizes, firsts.tolist()
-        self._smallest = D.min(axis=1)
+    def __init__(self, D: Floats, link: Callable[..., Floats]) -> None:
+        """D is overwritten. `link` gives a merged cluster's distances, as `hierarchical.link`."""
+        np.fill_diagonal(D, np.inf)
+        self.D, self.link, self.count = D, link, len(D)
+        self.sizes, self.firsts = np.ones(len(D)), np.arange(len(D))
         # Added to a row, it hides the clusters that are gone. Writing a column is far slower.
-        self._gone = np.zeros(len(D))
+        self._gone, self._smallest = np.zeros((2, len(D)))
 
-    def merges(self, link: Callable[..., Floats]) -> Iterator[Merge]:
-        """The merges of `hierarchical.agglomerate`, until one cluster is left."""
+    def merges(self) -> Iterator[Merge]:
+        """The merges of `hierarchical.agglomerate`, in any order."""
+        yield from self._rounds()
         while self.count > 1:
             (a, b), D, n = self._closest(), self.D, self.sizes
-            yield Merge(self.firsts[a], self.firsts[b], D[a, b])
-            self._merge(a, b, link(D[a], D[b], D[a, b], n[a], n[b], n))
+            yield Merge(self.firsts.item(a), self.firsts.item(b), D[a, b])
+            self._merge(a, b, self.link(D[a], D[b], D[a, b], n[a], n[b], n))
+
+    def _rounds(self) -> Iterator[Merge]:
+        """Two clusters that are each other's one nearest will merge whatever else does.
+
+        So a round merges all such pairs. Ties are left for later.
+        """
+        places = np.arange(len(self.D))
+        nearest, is_sure, changed = places.copy(), np.zeros(len(places), bool), places
+        while True:
+            for some in self._blocks(changed):
+                rows, each = self.D[some], places[: len(some)]
+                rows += self._gone
+                nearest[some] = found = rows.argmin(axis=1)
+                self._smallest[some], rows[each, found] = rows[each, found], np.inf
+                is_sure[some] = rows[each, rows.argmin(axis=1)] > self._smallest[some] * TIE**2
+            is_mutual = (nearest[nearest] == places) & is_sure & is_sure[nearest]
+            firsts = (is_mutual & (places < nearest)).nonzero()[0]
+            if len(firsts) <= ROUND_COST:
+                return
+            for a in self._blocks(firsts):
+                yield from self._merge_pairs(a, nearest[a])
+            is_sure[is_mutual] = False
+            is_changed = is_mutual[nearest] & (self._gone == 0)
+            if (kept := self._compact()) is not None:
+                nearest = kept.searchsorted(nearest[kept])
+                places, is_sure, is_changed = places[: len(kept)], is_sure[kept], is_changed[kept]
+            changed = is_changed.nonzero()[0]
+
+    def _merge_pairs(self, a: Ints, b: Ints) -> Iterator[Merge]:
+        D, n, heights = self.D, self.sizes, self._smallest[a]
+        n_a, n_b = n[a], n[b]
+        distances = self.link(D[a], D[b], heights[:, None], n_a[:, None], n_b[:, None], n)
+        n[a] += n_b
+        distances[:, a] = self.link(distances[:, a], distances[:, b], heights, n_a, n_b, n[a, None])
+        D[a], D[:, a], D[a, a] = distances, distances.T, np.inf
+        self._smallest[b] = self._gone[b] = np.inf
+        self.count -= len(a)
+        return map(Merge, self.firsts[a].tolist(), self.firsts[b].tolist(), heights.tolist())
 
     def _closest(self) -> tuple[int, int]:
         """The two closest clusters. Of pairs that tie, the one with the earliest rows wins."""
@@ -54,19 +95,20 @@ class ClusterTable:
         self._smallest[a] = distances[distances.argmin()]
         self.sizes[a] += self.sizes[b]
         self.count -= 1
-        if len(self.D) > _SMALL and self.count < _SPARSE * len(self.D):
-            self._compact()
+        self._compact()
 
-    def _compact(self) -> None:
-        """Drop the merged clusters' rows and columns, reusing the memory of D."""
+    def _compact(self) -> Ints | None:
+        """If many clusters are gone, drop their rows and columns in place, and give the rest."""
+        if len(self.D) <= _SMALL or self.count >= _SPARSE * len(self.D):
+            return None
         kept = np.flatnonzero(self._gone == 0)
         smaller = self.D.reshape(-1)[: self.count**2].reshape(self.count, self.count)
-        for start in range(0, self.count, _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            smaller[rows] = self.D[kept[rows]].take(kept, axis=1)
-        self.D, self.firsts = smaller, [self.firsts[at] for at in kept]
-        self.sizes, self._smallest, self._gone = (
-            self.sizes[kept],
-            self._smallest[kept],
-            self._gone[kept],
-        )
+        for rows in self._blocks(np.arange(self.count)):
+            self.D[kept[rows]].take(kept, axis=1, out=smaller[rows[0] : rows[-1] + 1], mode="clip")
+        self.D, self.firsts, self.sizes = smaller, self.firsts[kept], self.sizes[kept]
+        self._smallest, self._gone = self._smallest[kept], self._gone[kept]
+        return kept
+
+    def _blocks(self, rows: Ints) -> list[Ints]:
+        step = max(16, SMALL_BLOCK // len(self.D))
+        return [rows[start : start + step] for start in range(0, len(rows), step)]
