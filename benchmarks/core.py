@@ -18,7 +18,18 @@ import sklearn
 from sklearn import neighbors, pipeline, preprocessing
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks.core_cases import JOBS, MAIN, OTHERS, REGRESSORS, Case, Job, grid_lines, sample
+from benchmarks.core_cases import (
+    JOBS,
+    MAIN,
+    OTHERS,
+    REGRESSORS,
+    SHAPES,
+    Case,
+    Job,
+    Shape,
+    grid_lines,
+    sample,
+)
 from playground_core import decision_surface
 from playground_core.numerics.surface import grid_points, plain_surface, response
 from playground_core.preprocessing import StandardScaler, make_pipeline
@@ -178,6 +189,30 @@ class Report:
             "30,000 rows, fit and predict (ours / scikit-learn's)", header, map(self._costs, jobs)
         )
 
+    def shapes(self) -> None:
+        header = ("Model and table", "Fit (ms)", "Our share", "With prediction", "Target")
+        shapes = [shape for shape in SHAPES if self.wanted in shape.label.lower()]
+        title = "Many features or classes (ours / scikit-learn's)"
+        print_table(title, header, map(self._shares, shapes))
+
+    def _shares(self, shape: Shape) -> list[str]:
+        """The fit alone must meet the target, and so must the fit with a prediction."""
+        X, y, queries = shape.table()
+        predicts = hasattr(shape.case.sklearn_equivalent, "predict")
+
+        def run(model: Any) -> tuple[float, float]:
+            return timed(lambda: model.fit(X, y), lambda _: predicts and model.predict(queries))
+
+        runs: list[list[tuple[float, float]]] = []
+        while len(runs) < MIN_RUNS or np.sum(runs) < SECONDS:
+            runs.append([run(shape.case.ours()), run(shape.case.theirs())])
+        ours, theirs = np.median(runs, axis=0)
+        shares = ours[0] / theirs[0], ours.sum() / theirs.sum()
+        missed = max(shares) > shape.target
+        self.missed |= missed
+        target = f"{shape.target:g}" + (" (missed)" if missed else "")
+        return [shape.label, against(ours[0], theirs[0]), *map(figure, shares), target]
+
     def _costs(self, job: Job) -> list[str]:
         runs = job.runs(LARGE)
         np.testing.assert_array_equal(runs[0](), runs[1]())
@@ -248,7 +283,7 @@ def versions() -> str:
 
 
 def main() -> int:
-    tables = ("targets", "variants", "parts", "large", "growth")
+    tables = ("targets", "variants", "parts", "large", "growth", "shapes")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--only",

@@ -22,6 +22,7 @@ from sklearn import (
     svm,
     tree,
 )
+from sklearn.datasets import make_classification
 from sklearn.feature_extraction import text
 
 import playground_core
@@ -192,6 +193,53 @@ JOBS = (
         Job(f"Word counts, {name}", partial(_words, name), limits_memory=True)
         for name in ("MultinomialNB", "BernoulliNB")
     ),
+)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A model on a table with many features or classes, and our most time over scikit-learn's."""
+
+    case: Case
+    n_rows: int
+    n_features: int
+    n_classes: int
+    target: float
+
+    @property
+    def label(self) -> str:
+        classes = f", {self.n_classes} classes" if self.n_classes else ""
+        return f"{self.case.label}, {self.n_rows:,} × {self.n_features}{classes}"
+
+    def table(self) -> tuple[Floats, Array, Floats]:
+        """The rows, their target, and a quarter as many new rows. With no classes, a regression."""
+        X, y = make_classification(
+            self.n_rows * 5 // 4,
+            self.n_features,
+            n_informative=self.n_features // 2 + 1,
+            n_redundant=0,
+            n_classes=self.n_classes or 2,
+            n_clusters_per_class=1,
+            random_state=1,
+        )
+        X = (X - X.mean(axis=0)) / X.std(axis=0)
+        target = y if self.n_classes else y + X[:, ::3].sum(axis=1)
+        return X[: self.n_rows], target[: self.n_rows], X[self.n_rows :]
+
+
+def _shapes(label: str, target: float, *sizes: tuple[int, int, int]) -> list[Shape]:
+    case = next(case for case in MAIN + OTHERS + REGRESSORS if case.label.startswith(label))
+    return [Shape(case, *size, target) for size in sizes]
+
+
+SHAPES = (
+    *_shapes("SVM, RBF", 1.5, (800, 15, 10), (2500, 40, 10), (1500, 12, 20), (4000, 25, 20)),
+    *_shapes("Logistic", 1.5, (2000, 30, 10), (8000, 45, 20), (1500, 100, 10), (4000, 100, 20)),
+    *_shapes("Lasso", 1.2, (500, 30, 0), (10_000, 30, 0)),
+    *_shapes("Hierarchical, Ward", 1.2, (500, 30, 5), (2500, 30, 5)),
+    *_shapes("Hierarchical, average", 1.2, (500, 30, 5), (2500, 30, 5)),
+    *_shapes("k-means", 1.2, (1000, 30, 5), (10_000, 30, 12)),
+    *_shapes("kNN", 1.2, (2000, 30, 3), (15_000, 30, 3)),
 )
 
 
