@@ -20,6 +20,7 @@ check: .venv/dev-ready node_modules/ready
 
 bench: .venv/dev-ready
 	$(BIN)/python -m benchmarks.core
+	$(BIN)/python -m benchmarks.tables
 	$(BIN)/python -m benchmarks.simulation
 	$(BIN)/python -m benchmarks.reader
 	$(BIN)/python -m benchmarks.browser

@@ -1,4 +1,4 @@
-"""Time trees, forests and boosting on tables with categories, against scikit-learn on one-hot columns.
+"""Time trees and ensembles on tables with categories, against scikit-learn on one-hot columns.
 
 Run with `python -m benchmarks.tables`. Prints Markdown, and exits with 1 if a target is missed.
 """

@@ -46,9 +46,11 @@ class Ensemble:
     def answers(self, matrix: FeatureMatrix) -> Iterator[tuple[Ints, Floats]]:
         """A few rows at a time, with every tree's value for them: (trees, rows, targets)."""
         width = len(self) * max(1, self.blocks[0].outcome.shape[1] // 2)
-        for rows in batches(matrix.n_rows, _ANSWERS_AT_ONCE // width):
-            values = [block.value(block.ends(matrix, rows)) for block in self.blocks]
-            yield rows, np.concatenate(values)
+        for rows in batches(matrix.n_rows, 2 * _ANSWERS_AT_ONCE // len(self)):
+            ends = [(block, block.ends(matrix, rows)) for block in self.blocks]
+            for some in batches(len(rows), _ANSWERS_AT_ONCE // width):
+                values = [block.value(nodes.take(some, axis=1)) for block, nodes in ends]
+                yield rows[some], np.concatenate(values)
 
     def removed_by_feature(self) -> Floats:
         """The impurity that the splits remove, shaped (trees, features)."""
@@ -82,7 +84,7 @@ def _join(parts: list[Tree]) -> Tree:
     for ids in (arrays["parent"], arrays["first_child"]):
         ids += shift * (ids != NONE)
     routes = [
-        replace(part.routes, node=part.routes.node + offset)
+        part.routes._replace(node=part.routes.node + int(offset))
         for part, offset in zip(parts, offsets, strict=True)
         if len(part.routes.node)
     ]
@@ -96,9 +98,11 @@ def batches(count: int, size: int) -> list[Ints]:
     return [np.arange(first, min(first + size, count)) for first in range(0, count, size)]
 
 
-def tree_batches(n_trees: int, matrix: FeatureMatrix, n_targets: int = 1) -> list[Ints]:
-    width = 1 + max(n_targets, len(matrix.values)) // 8
-    return batches(n_trees, _BATCH_ROWS // (matrix.n_rows * width))
+def tree_batches(n_trees: int, matrix: FeatureMatrix, width: int = 1) -> list[Ints]:
+    """`width` is the number of classes, or of features that a node tries if that is more."""
+    # A level takes more calls when there are categories, so more trees should share them.
+    n_rows = 2 * _BATCH_ROWS if matrix.has_text else _BATCH_ROWS
+    return batches(n_trees, n_rows // (matrix.n_rows * (1 + width // 8)))
 
 
 @dataclass(frozen=True)

@@ -130,8 +130,8 @@ class ForestModel(TreeBasedModel):
         seed = int(checks.make_rng(self.random_state).integers(2**63))
         bagging = Bagging(seed, self.bootstrap, matrix.n_rows, n_tried, splitter, stops)
 
-        batches, joiner = tree_batches(self.n_estimators, matrix, len(targets)), Joiner()
-        growing = bagging.grow_forest(matrix, targets, batches)
+        batches = tree_batches(self.n_estimators, matrix, max(len(targets), n_tried))
+        growing, joiner = bagging.grow_forest(matrix, targets, batches), Joiner()
         for index in range(len(batches)):
             with progress.part(index, len(batches)):
                 joiner.add(next(growing))

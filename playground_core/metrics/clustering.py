@@ -7,7 +7,7 @@ import numpy as np
 from playground_core.distances import METRICS, check_distances, distance_blocks
 from playground_core.resources import progress
 from playground_core.validation import checks
-from playground_core.validation.checks import Floats, Ints
+from playground_core.validation.checks import Array, Floats, Ints
 
 
 def silhouette_samples(X: Any, labels: Any, *, metric: str = "euclidean") -> Floats:
@@ -57,16 +57,16 @@ def adjusted_rand_score(labels_true: Any, labels_pred: Any) -> float:
     _, found = checks.encode_labels(checks.check_vector(labels_pred, "labels_pred"))
     checks.check_same_length(labels_true=truth, labels_pred=found)
     in_truth, in_found = _pairs_together(truth), _pairs_together(found)
-    index = _pairs_together(truth * len(found) + found)
+    index = _pairs_together(truth.astype(np.int64) * len(found) + found)
     if index == in_truth == in_found:
         return 1.0
     expected = in_truth * in_found / (len(truth) * (len(truth) - 1) // 2)
     return (index - expected) / ((in_truth + in_found) / 2 - expected)
 
 
-def _pairs_together(groups: Ints) -> int:
+def _pairs_together(groups: Array) -> int:
     _, sizes = np.unique(groups, return_counts=True)
-    return int(np.sum(sizes * (sizes - 1) // 2))
+    return int(np.sum(sizes.astype(np.int64) * (sizes - 1) // 2))
 
 
 def _check_grouping(X: Any, labels: Any) -> tuple[Floats, Ints]:

@@ -24,10 +24,11 @@ def information_gain(labels: Any, groups: Any) -> float:
     _, branches = encode_labels(check_vector(groups, "groups"))
     check_same_length(labels=classes, groups=branches)
     width = classes.max() + 1
-    cells, counts = np.unique(branches * width + classes, return_counts=True)
+    cells, counts = np.unique(branches.astype(np.int64) * width + classes, return_counts=True)
     # This is mutual information, so a branch with the overall class shares adds exactly 0.
-    expected = np.bincount(branches)[cells // width] * np.bincount(classes)[cells % width]
-    bits = np.log2(counts * len(classes) / expected)
+    sizes = np.bincount(branches).astype(np.float64)
+    expected = sizes[cells // width] * np.bincount(classes)[cells % width]
+    bits = np.log2(counts * float(len(classes)) / expected)
     return max(float(counts @ bits) / len(classes), 0.0)
 
 

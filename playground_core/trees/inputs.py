@@ -67,12 +67,22 @@ class FeatureMatrix:
 
     @cached_property
     def ranks(self) -> Ints:
-        """Each value's place in its column. Equal values share a place."""
+        """Each number's place in its column. Equal values share a place."""
         ranks = np.zeros(self.values.shape, np.intp)
-        for feature, order in enumerate(self.values.argsort()):
-            ascending = self.values[feature][order]
-            ranks[feature][order[1:]] = (ascending[1:] > ascending[:-1]).cumsum()
+        for values, places, names in zip(self.values, ranks, self.categories, strict=True):
+            if names is None:
+                ascending = values[order := values.argsort()]
+                places[order[1:]] = (ascending[1:] > ascending[:-1]).cumsum()
         return ranks
+
+    @cached_property
+    def codes(self) -> Array:
+        """Text cells as integers, UNSEEN if missing. Numbers are 0, as is an extra last row."""
+        dtype = np.min_scalar_type(-1 - self.n_categories.max())
+        codes = np.zeros((len(self.values) + 1, self.n_rows), dtype)
+        for feature in self.is_text.nonzero()[0]:
+            codes[feature] = np.fmax(self.values[feature], UNSEEN)
+        return codes
 
     @cached_property
     def has_repeats(self) -> bool:
@@ -80,7 +90,7 @@ class FeatureMatrix:
         return min(np.maximum.reduce(self.ranks, 1).tolist()) < self.n_rows - 1
 
     def cells(self, features: Ints, rows: Ints) -> Floats:
-        return self.values.ravel()[features.astype(np.intp, copy=False) * self.n_rows + rows]
+        return self.values.take(features.astype(np.intp, copy=False) * self.n_rows + rows)
 
     def take(self, rows: Array) -> "FeatureMatrix":
         return FeatureMatrix(np.ascontiguousarray(self.values[:, rows]), self.categories)

@@ -9,7 +9,7 @@ import numpy as np
 
 from playground_core.numerics.probabilities import level_ties
 from playground_core.trees.inputs import FeatureMatrix
-from playground_core.trees.tree import NONE, Tree, take_branch
+from playground_core.trees.tree import NONE, Tree, runs
 from playground_core.validation.checks import Bools, Floats, Ints
 
 # Numbers of rows that differ by less than this are the same, as in J48.
@@ -37,8 +37,9 @@ class Parts(NamedTuple):
     def merged(self) -> "Parts":
         """The parts of one row at one node, as one."""
         span = int(self.rows.max(initial=0)) + 1
-        keys, place = np.unique(self.node * span + self.rows, return_inverse=True)
-        return Parts(keys % span, keys // span, np.bincount(place, self.weights).astype(float))
+        keys, place = np.unique(self.node.astype(np.int64) * span + self.rows, return_inverse=True)
+        node, rows = np.array(np.divmod(keys, span), np.intp)
+        return Parts(rows, node, np.bincount(place, self.weights).astype(float))
 
 
 def known_shares(child: Ints, weights: Floats, parent: Ints) -> Floats:
@@ -56,9 +57,9 @@ def share_out(
     The first four have an entry for each part. A node's children are numbered on from `first`.
     """
     known, missing = (~is_missing).nonzero()[0], is_missing.nonzero()[0]
-    widths = n_branches[missing]
-    source = missing.repeat(widths)
-    child = first[source] + np.arange(len(source)) - (widths.cumsum() - widths).repeat(widths)
+    run, place = runs(n_branches[missing])
+    source = missing[run]
+    child = first[source] + place
     taken = shares[child] > SLIVER
     source, child = source[taken], child[taken]
     return (
@@ -73,13 +74,13 @@ def descend(tree: Tree, matrix: FeatureMatrix, parts: Parts, afresh: bool = Fals
     if not matrix.has_missing:
         return parts._replace(node=tree.descend(matrix, parts.rows, parts.node))
     shares = tree.size / np.maximum(tree.size[tree.parent], SLIVER)
-    ended = [parts.only(parts.rows[:0])]
+    ended, take_branch = [parts.only(parts.rows[:0])], tree.asker(matrix)
     while len(parts.rows):
         ended.append(parts.only(tree.is_leaf[parts.node]))
         rows, at, weights = parts = parts.only(~tree.is_leaf[parts.node])
         is_asked = tree.raised[at] == NONE
         is_missing = np.isnan(matrix.cells(tree.feature[at], rows)) & is_asked
-        branch = take_branch(matrix, rows, at, tree.feature, tree.threshold, tree.routes)
+        branch = take_branch(rows, at)
         branch = np.where(is_asked, branch, tree.raised[at]).astype(np.intp)
         # A category with no branch stops here.
         moves = is_missing | (branch != NONE)

@@ -1,10 +1,10 @@
 """One tree or many, held as flat arrays with an entry for each node."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,12 @@ from playground_core.trees.inputs import Categories, FeatureMatrix
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 NONE = -1
+# Up to this many nodes × categories, branches are read from a table. Past it, they are searched.
+_MAX_TABLE = 4_000_000
+# Rows descend in batches that fit in the processor's cache, and are looked over every few steps.
+_ROWS_AT_ONCE, _STEPS_AT_ONCE = 16_000, 3
+
+Asker = Callable[[Ints, Ints], Array]
 
 
 class Stop(IntEnum):
@@ -32,36 +38,27 @@ class Stop(IntEnum):
     MAX_PARTS = 10
 
 
-@dataclass(frozen=True)
-class Routes:
+class Routes(NamedTuple):
     """The branch that each category takes at each node that asks about text, sorted by node."""
 
-    node: Ints
-    category: Ints
-    branch: Ints
+    node: Array
+    category: Array
+    branch: Array
 
     @staticmethod
     def join(parts: Sequence["Routes"]) -> "Routes":
+        """Each node's categories must be in one part, in order."""
         if not parts:
             return NO_ROUTES
-        stacked = np.hstack([(part.node, part.category, part.branch) for part in parts])
-        return Routes(*stacked[:, np.lexsort((stacked[1], stacked[0]))])
+        node, category, branch = map(np.concatenate, zip(*parts, strict=True))
+        order = node.argsort(kind="stable") if (node[1:] < node[:-1]).any() else slice(None)
+        return Routes(node[order], category[order], branch[order])
 
     def renumbered(self, new_id: Ints) -> "Routes":
         """Nodes whose new id is NONE are dropped."""
         node = new_id[self.node]
-        kept = node != NONE
+        kept = (node != NONE).nonzero()[0]
         return Routes(node[kept], self.category[kept], self.branch[kept])
-
-    @cached_property
-    def _keys(self) -> Ints:
-        return (self.node << 32) + self.category
-
-    def look_up(self, node: Ints, category: Floats) -> Ints:
-        """The branch, or NONE where the node has none for that category."""
-        keys = (node << 32) + np.nan_to_num(category).astype(np.intp)
-        place = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
-        return np.where(self._keys[place] == keys, self.branch[place], NONE)
 
     def n_branches(self, n_nodes: int) -> Ints:
         counts = np.full(n_nodes, 2)
@@ -76,6 +73,12 @@ class Routes:
 
 
 NO_ROUTES = Routes(*np.empty((3, 0), np.intp))
+
+
+def runs(lengths: Ints) -> tuple[Ints, Ints]:
+    """For runs of these lengths laid end to end: each item's run, and its place in that run."""
+    run = np.arange(len(lengths)).repeat(lengths)
+    return run, np.arange(len(run)) - (lengths.cumsum() - lengths)[run]
 
 
 def narrow_type(largest: int) -> np.dtype:
@@ -151,7 +154,7 @@ class Tree:
         """The share of each class, or the mean, along a new last axis."""
         if self.outcome.shape[1] == 1:
             return self.outcome.take(nodes, axis=0)
-        if len(self.routes.node):
+        if len(self.routes.node) and not self.size.all():
             # A branch that no row takes answers as its parent does.
             nodes = np.where(self.size[nodes] == 0, self.parent[nodes], nodes)
         return self.outcome.take(nodes, axis=0) / self.size.take(nodes)[..., None]
@@ -207,25 +210,41 @@ class Tree:
             np.add.at(sums, self.parent[nodes], sums[nodes])
         return sums
 
+    def asker(self, matrix: FeatureMatrix) -> Asker:
+        asks = ~self.is_leaf & (self.raised == NONE)
+        feature = np.where(asks, self.feature, NONE)
+        routes = self.routes
+        if not asks[routes.node].all():
+            routes = routes.renumbered(np.where(asks, np.arange(len(self)), NONE))
+        return asker(matrix, feature, np.where(asks, self.threshold, np.inf), routes)
+
     def descend(self, matrix: FeatureMatrix, rows: Ints, start: Ints) -> Ints:
         """Where each row ends: at a leaf, or at a node that has no branch for its category.
 
         For rows with missing values, use `missing_values.descend`.
         """
-        node = start.astype(np.intp)
-        moving = np.flatnonzero(~self.is_leaf[node])
-        at = node[moving]
-        while len(moving):
-            here = rows[moving]
-            branch = take_branch(matrix, here, at, self.feature, self.threshold, self.routes)
-            if self.has_raised:
-                branch = np.where(self.raised[at] == NONE, branch, self.raised[at])
-            if len(self.routes.node):
-                known = branch != NONE
-                moving, at, branch = moving[known], at[known], branch[known]
-            node[moving] = at = np.add(self.first_child[at], branch, dtype=np.intp)
-            going_on = (~self.is_leaf[at]).nonzero()[0]
-            moving, at = moving[going_on], at[going_on]
+        # A leaf asks nothing and is its own first child, so rows stay there.
+        first = np.where(self.is_leaf, np.arange(len(self)), self.first_child)
+        first += np.maximum(self.raised, 0)
+        take_branch = self.asker(matrix)
+
+        def step(at: Ints, here: Ints) -> Ints:
+            child, branch = first.take(at), take_branch(here, at)
+            child += branch
+            if len(self.routes.node) and len(stopped := (branch == NONE).nonzero()[0]):
+                child[stopped] = at[stopped]
+            return child
+
+        node, n_steps = start.astype(np.intp), min(_STEPS_AT_ONCE, int(self.depth.max()))
+        for begin in range(0, len(node), _ROWS_AT_ONCE):
+            moving = np.arange(begin, min(begin + _ROWS_AT_ONCE, len(node)))
+            at, here = node[moving], rows[moving]
+            while n_steps and len(moving):
+                for _ in range(n_steps):
+                    before, at = at, step(at, here)
+                node[moving] = at
+                going_on = ((at != before) & ~self.is_leaf.take(at)).nonzero()[0]
+                moving, at, here = moving[going_on], at[going_on], here[going_on]
         return node
 
     def ends(self, matrix: FeatureMatrix, rows: Ints | None = None) -> Ints:
@@ -292,6 +311,11 @@ def lay_out(
     feature[questions], threshold[questions], edge[firsts], edge[firsts + 1] = splits
     n_children = blank(narrow_type(int(matrix.n_categories.max()) if matrix.has_text else 2), 0)
     n_children[questions] = widths
+    if len(routes.node):
+        small = n_children.dtype
+        routes = Routes(
+            routes.node.astype(np.int32), routes.category.astype(small), routes.branch.astype(small)
+        )
     count_type = np.dtype(float) if is_fractional else narrow_type(int(size[0]))
     return Tree(
         matrix.categories,
@@ -313,14 +337,36 @@ def lay_out(
     )
 
 
-def take_branch(
-    matrix: FeatureMatrix, rows: Ints, node: Ints, feature: Ints, threshold: Floats, routes: Routes
-) -> Array:
-    """Each row's answer to the question at its node."""
-    asked = feature[node]
-    cells = matrix.cells(asked, rows)
-    branch: Array = cells > threshold[node]
-    if len(routes.node):
-        branch, text = branch.astype(np.intp), matrix.is_text[asked]
-        branch[text] = routes.look_up(node[text], cells[text])
-    return branch
+def asker(matrix: FeatureMatrix, feature: Ints, threshold: Floats, routes: Routes) -> Asker:
+    """A function from rows and their nodes to their branches: NONE for a category that has none."""
+    column = feature.astype(np.intp, copy=False) * matrix.n_rows
+    if not len(routes.node):
+        return lambda rows, node: (
+            matrix.values.take(column.take(node) + rows) > threshold.take(node)
+        )
+
+    # Every answer has a key. Keys 0 and 1 serve all thresholds. After them, each node that asks
+    # about text has a key for an unseen category, and one for each category of its column.
+    text = np.zeros(len(feature), bool)
+    text[routes.node] = True
+    text = text.nonzero()[0]
+    n_categories = matrix.n_categories[feature[text]]
+    ends = (n_categories + 1).cumsum(dtype=np.int64) + 2
+    start, threshold = np.zeros(len(feature), np.int64), threshold.copy()
+    start[text], threshold[text] = ends - n_categories, np.inf
+    keys = np.concatenate([(0, 1), start[routes.node] + routes.category])
+    branches, table = np.concatenate([(0, 1), routes.branch]), None
+    if ends[-1] <= _MAX_TABLE:
+        table = np.full(ends[-1], NONE, narrow_type(int(branches.max())))
+        table[keys] = branches
+
+    def take_branch(rows: Ints, node: Ints) -> Array:
+        cells, key = column.take(node), start.take(node)
+        cells += rows
+        key += matrix.codes.take(cells) + (matrix.values.take(cells) > threshold.take(node))
+        if table is not None:
+            return table[key]
+        place = keys.searchsorted(key).clip(max=len(keys) - 1)
+        return np.where(keys[place] == key, branches[place], NONE)
+
+    return take_branch

@@ -163,7 +163,8 @@ def check_vector(y: Any, name: str = "y") -> Array:
         raise ValueError(f"{name} must hold one value per row, but has shape {vector.shape}.")
     if vector.dtype.kind in "fmM" and np.count_nonzero(np.isfinite(vector)) < len(vector):
         raise _missing_error(name)
-    if vector.dtype.kind == "O" and any(is_missing(cell) for cell in vector):
+    is_mixed = vector.dtype.kind == "O" and set(map(type, vector)) != {str}
+    if is_mixed and any(is_missing(cell) for cell in vector):
         raise _missing_error(name)
     return vector
 

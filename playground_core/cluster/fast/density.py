@@ -124,10 +124,11 @@ def _paint_chords(
         start = np.minimum(start + (x - xs.take(start, mode="clip") > half), len(xs))
         end -= xs.take(end - 1, mode="clip") - x > half
     # An event holds a place, a label, and whether a chord starts.
-    tags = (lines * len(xs) << 32) + 2 * labels
-    events = np.concatenate([tags + (start << 32) + 1, tags + (np.maximum(start, end) << 32)])
+    edges = np.array([start, np.maximum(start, end)], np.int64) + lines * len(xs)
+    events = ((edges << 32) + 2 * labels).ravel()
+    events[: len(start)] += 1
     events.sort()
-    places = np.concatenate([[0], events >> 32, [grid.size]])
+    places = np.concatenate([[0], events >> 32, [grid.size]], dtype=np.intp)
     lengths = places[1:] - places[:-1]
     # Only the last event at each place decides a run of points.
     lasts = lengths[1:].astype(bool).nonzero()[0]

@@ -18,7 +18,7 @@ from playground_core.trees.fast.growth import Sample
 from playground_core.trees.fast.splitters import Candidates
 from playground_core.trees.fast.thresholds import Level
 from playground_core.trees.inputs import as_labels
-from playground_core.trees.tree import NONE
+from playground_core.trees.tree import NONE, Routes
 from playground_core.validation import checks
 from playground_core.validation.checks import Floats, Ints
 from playground_core.validation.refusal import Refusal
@@ -64,6 +64,11 @@ class NodeSearch:
         if self.n_rows < 2:
             return Candidates.none(features)
         return self.splitter.candidates(self.matrix, self.level, features, in_full=True)
+
+    @cached_property
+    def routes(self) -> Routes:
+        """The best split on each text feature, with the feature's number in place of a node."""
+        return Routes.join(self.found.routes)
 
     @cached_property
     def final_scores(self) -> Floats:
@@ -123,7 +128,7 @@ class NodeSearch:
     def groups(self, feature: int) -> list[list[str]]:
         """The categories in each branch of a text feature's best split."""
         known = np.asarray(self.matrix.categories[feature])
-        return [known[group].tolist() for group in self.found.routes[feature].groups(0)]
+        return [known[group].tolist() for group in self.routes.groups(feature)]
 
     def divide(
         self,
@@ -152,8 +157,9 @@ class NodeSearch:
             branch = np.where(np.isnan(cells), NONE, cells > threshold)
             return wording.threshold_question(name, text), branch
         if categories is None:
-            branch = self.found.routes[feature].look_up(self.level.node, cells)
-            branch[np.isnan(cells)] = NONE
+            branch = np.full(len(cells), NONE)
+            for number, group in enumerate(self.routes.groups(feature)):
+                branch[np.isin(cells, group)] = number
             return wording.category_question(name, self.groups(feature)), branch
         labels = known[np.nan_to_num(cells).astype(np.intp)]
         branch = np.where(np.isnan(cells), NONE, ~np.isin(labels, list(categories)))

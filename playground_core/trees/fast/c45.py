@@ -44,7 +44,7 @@ class C45Splitter(Splitter):
             found.split_information[feature, nodes] = share * own.split_information[0] + extra
             found.n_thresholds[feature, nodes] = own.n_thresholds[0]
             found.around[:, feature, nodes] = own.around[:, 0]
-            found.routes.update({at: routes.renumbered(nodes) for at, routes in own.routes.items()})
+            found.routes.extend(some.renumbered(feature * len(size) + nodes) for some in own.routes)
         return found
 
     def min_rows(self, level: Level) -> Floats:
@@ -54,10 +54,8 @@ class C45Splitter(Splitter):
         least = np.maximum(np.minimum(tenth, 25), self.min_samples_leaf)
         return least if level.has_parts else np.ceil(least)
 
-    def group(self, level: Level, codes: Ints, n_categories: int) -> categories.TextSplits:
-        return categories.branch_per_category(
-            level, codes, n_categories, self.criterion, self.min_samples_leaf, c45=True
-        )
+    def group(self, present: categories.Contingency, in_full: bool) -> categories.TextSplits:
+        return categories.branch_per_category(present, self.criterion, self.min_samples_leaf, True)
 
     def penalty(self, level: Level, found: Candidates) -> Floats:
         """log₂(thresholds tried) / rows"""

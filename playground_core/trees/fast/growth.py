@@ -13,12 +13,14 @@ from playground_core.trees.fast.thresholds import Level, rows_at
 from playground_core.trees.inputs import FeatureMatrix, as_labels
 from playground_core.trees.missing_values import SLIVER, known_shares, share_out
 from playground_core.trees.pruning import best_first
-from playground_core.trees.tree import Routes, Stop, Tree, lay_out, take_branch
+from playground_core.trees.tree import Routes, Stop, Tree, asker, lay_out
 from playground_core.validation import checks
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # Missing values multiply the rows. This many parts × classes keep a scan within 200 MB.
 MAX_TERMS = 3_000_000
+# With more classes than this, Gini is quicker from the labels than from a term for each class.
+_FEW_CLASSES = 4
 
 
 class Sample(NamedTuple):
@@ -30,7 +32,7 @@ class Sample(NamedTuple):
     # The number of the row's class, or its value.
     y: Array
     # How many times the row was drawn, or what it weighs.
-    weights: Floats
+    weights: Array
     # 1 in regression.
     n_classes: int = 1
     # Whether a weight may be other than a whole number.
@@ -49,7 +51,7 @@ class Sample(NamedTuple):
         in_bag = np.flatnonzero(counts > 0)
         tree = in_bag // len(labels)
         rows = in_bag - tree * len(labels)
-        return Sample(tree, rows, labels[rows], counts.take(in_bag).astype(np.float64), n_classes)
+        return Sample(tree, rows, labels[rows], counts.take(in_bag), n_classes)
 
     def only(self, wanted: Bools) -> "Sample":
         kept, node = rows_at(wanted, self.node)
@@ -147,7 +149,6 @@ def grow(
     criterion, n_nodes, n_entries = splitter.criterion, sample.node.item(-1) + 1, len(sample.rows)
     needs_gain = stops.min_gain is not None or stops.min_impurity_decrease > 0
     draw = draw if draw and draw.count < len(matrix.values) else None
-    centred = criterion.is_variance and not matrix.has_text
     weighted = sample.is_fractional or sample.weights.max() > 1
     max_parts = max(MAX_TERMS // (1 + sample.n_classes), 8 * n_entries)
     levels: list[tuple[Summary, Ints]] = []
@@ -171,14 +172,7 @@ def grow(
             sample = sample.only(is_open)
             moments, n_rows = moments.take(searching, axis=1), n_rows[searching]
 
-        if centred:
-            terms = criterion.deviations(sample.y, sample.node, moments)
-        else:
-            terms = sample.terms(criterion, moments)
-        drawn = sample.weights if weighted else None
-        level = Level(
-            sample.rows, sample.node, terms, n_rows, done, centred, drawn, matrix.has_missing
-        )
+        level = _level(matrix, sample, criterion, moments, n_rows, done, weighted)
         if draw is None:
             splits = splitter.split(matrix, level)
         else:
@@ -204,11 +198,36 @@ def grow(
     return tree if stops.max_leaf_nodes is None else _limit_leaves(tree, stops.max_leaf_nodes)
 
 
+def _level(
+    matrix: FeatureMatrix,
+    sample: Sample,
+    criterion: Criterion,
+    moments: Floats,
+    n_rows: Ints,
+    done: float,
+    weighted: bool,
+) -> Level:
+    """The sample in the form that is quickest to search."""
+    node, rows, labels, weights, n_classes, is_fractional = sample
+    if not (centred := criterion.is_variance):
+        terms = sample.terms(criterion, moments)
+    elif n_classes > _FEW_CLASSES and not is_fractional:
+        terms, weighted = np.empty((0, len(rows))), True
+    else:
+        terms = criterion.deviations(labels, node, moments)
+    if n_classes == 1 and matrix.has_text:
+        labels = sample.terms(criterion, moments)[1]
+    drawn = weights if weighted else None
+    return Level(
+        rows, node, terms, n_rows, done, centred, drawn, matrix.has_missing, labels, n_classes
+    )
+
+
 def _send_down(matrix: FeatureMatrix, sample: Sample, splits: Splits) -> tuple[Sample, int]:
     """The sample at the next level, and the number of nodes there."""
     node, routes = sample.node, splits.routes
-    branch = take_branch(matrix, sample.rows, node, splits.feature, splits.around[0], routes)
-    if not (len(routes.node) or matrix.has_missing):
+    branch = asker(matrix, splits.feature, splits.around[0], routes)(sample.rows, node)
+    if not (matrix.has_missing or (len(routes.node) and routes.branch.max() > 1)):
         return Sample(node + node + branch.astype(np.intp), *sample[1:]), 2 * len(splits.feature)
     n_children = routes.n_branches(len(splits.feature))
     first_child = n_children.cumsum() - n_children

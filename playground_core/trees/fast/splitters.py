@@ -11,13 +11,10 @@ import numpy as np
 from playground_core.resources import progress
 from playground_core.trees.criteria import Criterion, split_information
 from playground_core.trees.fast import categories
-from playground_core.trees.fast.thresholds import Level, Scan, midpoints, scan
+from playground_core.trees.fast.thresholds import SCAN_SIZE, Level, Scan, midpoints, scan
 from playground_core.trees.inputs import FeatureMatrix
 from playground_core.trees.tree import NO_ROUTES, NONE, Routes
-from playground_core.validation.checks import Bools, Floats, Ints
-
-# How many running sums one scan may hold.
-_SCAN_SIZE = 200_000
+from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 
 class Candidates(NamedTuple):
@@ -30,15 +27,24 @@ class Candidates(NamedTuple):
     n_thresholds: Floats
     # The training values below and above the threshold.
     around: Floats
-    # For each text column.
-    routes: dict[int, Routes]
+    # For the text columns. In place of a node, they have the flat position in (tried, nodes).
+    routes: list[Routes]
 
     @staticmethod
     def none(features: Ints) -> "Candidates":
         numbers = np.zeros((6, *features.shape))
         numbers[0] = -np.inf
         score, gain, information, n_thresholds = numbers[:4]
-        return Candidates(features, score, gain, information, n_thresholds, numbers[4:], {})
+        return Candidates(features, score, gain, information, n_thresholds, numbers[4:], [])
+
+    def chosen(self, tried: Ints, scores: Floats) -> "Splits":
+        """For each node, the candidate in the place `tried`."""
+        nodes = np.arange(len(tried))
+        winner, node_of = tried * len(tried) + nodes, np.full(scores.size, NONE)
+        node_of[winner] = nodes
+        routes = Routes.join([some.renumbered(node_of) for some in self.routes])
+        feature, around = self.feature.take(winner), self.around.reshape(2, -1).take(winner, 1)
+        return Splits(feature, scores.take(winner), self.gain.take(winner), around, routes)
 
 
 class Splits(NamedTuple):
@@ -80,17 +86,19 @@ class Splitter:
             return found
         # A node whose drawn features offer no split goes on to the next one that does.
         level, others = level.only(stuck), features[n_tried:, stuck]
-        if len(others) > 1:
-            usable = self.candidates(matrix, level, others).score > -np.inf
-            others = np.take_along_axis(others, usable.argmax(axis=0)[None], axis=0)
-        return found.replacing(stuck, self.split(matrix, level, others))
+        if len(others) == 1:
+            return found.replacing(stuck, self.split(matrix, level, others))
+        later = self.candidates(matrix, level, others)
+        return found.replacing(stuck, later.chosen((later.score > -np.inf).argmax(0), later.score))
 
     def split(self, matrix: FeatureMatrix, level: Level, features: Ints | None = None) -> Splits:
         """Each node's best split on its own `features`, or else on any."""
         n_tried = len(matrix.values if features is None else features)
-        fits_one_scan = n_tried == 1 or n_tried * level.terms.size <= _SCAN_SIZE
+        fits_one_scan = n_tried == 1 or n_tried * level.n_terms <= SCAN_SIZE
         if matrix.has_text or not (fits_one_scan and self.scores_the_gain):
-            return self.best_candidate(matrix, level, features)
+            found = self.candidates(matrix, level, features)
+            scores = self.final_scores(matrix, level, found)
+            return found.chosen((scores >= np.maximum.reduce(scores) - level.tie).argmax(0), scores)
         # The usual case needs only the winner, and not each feature's best on the way to it.
         scanned = self._scan(matrix, level, features)
         best = scanned.best_of_all()
@@ -100,73 +108,70 @@ class Splitter:
         around = matrix.values[feature, scanned.rows_around(best)]
         return Splits(feature, score, score, around, NO_ROUTES)
 
-    def best_candidate(self, matrix: FeatureMatrix, level: Level, features: Ints | None) -> Splits:
-        found = self.candidates(matrix, level, features)
-        scores = self.final_scores(matrix, level, found)
-        nodes = np.arange(scores.shape[1])
-        winner = (scores >= np.maximum.reduce(scores) - level.tie).argmax(axis=0), nodes
-        feature, around = found.feature[winner], found.around[:, *winner]
-        routes = [
-            routes.renumbered(np.where(feature == column, nodes, NONE))
-            for column, routes in found.routes.items()
-        ]
-        return Splits(feature, scores[winner], found.gain[winner], around, Routes.join(routes))
-
     def candidates(
         self, matrix: FeatureMatrix, level: Level, features: Ints | None, in_full: bool = False
     ) -> Candidates:
-        """Split information and the count of thresholds are filled in only if they are needed."""
+        """Unless they are wanted `in_full`, only what it takes to find the winners is filled in."""
+        n_nodes, step = len(level.n_rows), max(1, SCAN_SIZE // level.n_terms)
+        in_full = in_full or not self.scores_the_gain
         if features is None:
-            features = np.arange(len(matrix.values))[:, None].repeat(len(level.n_rows), axis=1)
-        found, step = Candidates.none(features), max(1, _SCAN_SIZE // level.terms.size)
-        for first in range(0, len(features), step):
-            if first:
+            kinds = [(~matrix.is_text).nonzero()[0], matrix.is_text.nonzero()[0]]
+            features = np.arange(len(matrix.values))[:, None]
+            found = Candidates.none(features.repeat(n_nodes, axis=1))
+        else:
+            kinds, found = [np.arange(len(features))], Candidates.none(features)
+        for tried in (kind[at : at + step] for kind in kinds for at in range(0, len(kind), step)):
+            if len(features) > step:
                 progress.checkpoint(level.done)
-            tried = slice(first, first + step)
-            # Text is scanned along with any numbers beside it, and then scored again below.
-            if not matrix.is_text[features[tried]].all():
-                self._try_thresholds(found, tried, matrix, level, in_full)
-        for column in np.unique(features[matrix.is_text[features]]).tolist():
-            progress.checkpoint(level.done)
-            self._try_categories(found, column, matrix, level)
+            pairs = tried[:, None] * n_nodes + np.arange(n_nodes)
+            is_number = ~matrix.is_text[drawn := found.feature[tried]]
+            if is_number.all():
+                scanned = self._scan(matrix, level, features[tried])
+                self._try_thresholds(found, pairs, matrix, scanned, in_full)
+                continue
+            codes, widths = _cells(matrix.codes, level, features[tried]), matrix.n_categories[drawn]
+            present = categories.contingency(level, codes, widths, self.min_samples_leaf)
+            self._try_categories(found, pairs[~is_number], present, in_full)
+            if is_number.any():
+                scanned = self._scan(matrix, level.paired(is_number), drawn[is_number][None])
+                self._try_thresholds(found, pairs[is_number][None], matrix, scanned, in_full)
         return found
 
     def _scan(self, matrix: FeatureMatrix, level: Level, features: Ints | None) -> Scan:
-        if features is None:
-            ranks = matrix.ranks.take(level.rows, 1, mode="clip")
-        else:
-            cells = (features * matrix.n_rows).take(level.node, 1, mode="clip")
-            cells += level.rows
-            ranks = matrix.ranks.ravel()[cells]
+        ranks = _cells(matrix.ranks, level, features)
         return scan(level, ranks, self.criterion, self.min_rows(level), matrix.has_repeats)
 
-    def _try_thresholds(
-        self, found: Candidates, tried: slice, matrix: FeatureMatrix, level: Level, in_full: bool
-    ) -> None:
-        scanned = self._scan(matrix, level, found.feature[tried])
-        best = scanned.best_of_each()
-        found.score[tried] = found.gain[tried] = scanned.scores.take(best)
-        found.around[:, tried] = matrix.cells(found.feature[tried], scanned.rows_around(best))
-        if in_full or not self.scores_the_gain:
-            left, whole = scanned.sums(best)
-            found.gain[tried] = self.criterion.gain(left, whole)
-            found.split_information[tried] = split_information(left[0], whole[0])
-            allowed = scanned.scores > -np.inf
-            found.n_thresholds[tried] = np.add.reduceat(allowed, scanned.starts, 1, dtype=np.intp)
-
     def _try_categories(
-        self, found: Candidates, column: int, matrix: FeatureMatrix, level: Level
+        self, found: Candidates, pairs: Ints, present: categories.Contingency, in_full: bool
     ) -> None:
-        drawn = found.feature == column
-        nodes, tried = drawn.T.nonzero()
-        asking = level.only(drawn.any(axis=0))
-        codes = matrix.values[column, asking.rows].astype(np.intp)
-        grouping = self.group(asking, codes, int(matrix.n_categories[column]))
-        found.score[tried, nodes] = grouping.score
-        found.gain[tried, nodes] = grouping.gain
-        found.split_information[tried, nodes] = grouping.split_information
-        found.n_thresholds[tried, nodes] = 0
-        found.routes[column] = grouping.routes.renumbered(nodes)
+        score, gain, information, routes = self.group(present, in_full)
+        found.score.put(pairs, score)
+        found.gain.put(pairs, gain)
+        found.split_information.put(pairs, information)
+        found.routes.append(routes._replace(node=pairs[routes.node]))
+
+    def _try_thresholds(
+        self, found: Candidates, pairs: Ints, matrix: FeatureMatrix, scanned: Scan, in_full: bool
+    ) -> None:
+        if in_full or pairs.shape[0] == 1 or len(found.feature) < len(matrix.values):
+            best = scanned.best_of_each()
+        else:
+            # When all features are tried, only a node's best threshold can win.
+            best = scanned.best_of_all()
+            pairs = pairs[best // len(scanned.level.rows), np.arange(len(best))]
+        found.score.put(pairs, score := scanned.scores.take(best))
+        around = matrix.cells(found.feature.take(pairs), scanned.rows_around(best))
+        found.around[0].put(pairs, around[0])
+        found.around[1].put(pairs, around[1])
+        if in_full:
+            left, whole = scanned.sums(best)
+            score = self.criterion.gain(left, whole)
+            found.split_information.put(pairs, split_information(left[0], whole[0]))
+            allowed = scanned.scores > -np.inf
+            found.n_thresholds.put(
+                pairs, np.add.reduceat(allowed, scanned.starts, 1, dtype=np.intp)
+            )
+        found.gain.put(pairs, score)
 
     @property
     def scores_the_gain(self) -> bool:
@@ -176,10 +181,8 @@ class Splitter:
         """The rows needed on each side of a threshold."""
         return self.min_samples_leaf
 
-    def group(self, level: Level, codes: Ints, n_categories: int) -> categories.TextSplits:
-        return categories.two_subsets(
-            level, codes, n_categories, self.criterion, self.min_samples_leaf
-        )
+    def group(self, present: categories.Contingency, in_full: bool) -> categories.TextSplits:
+        return categories.two_subsets(present, self.criterion, self.min_samples_leaf, in_full)
 
     def final_scores(self, matrix: FeatureMatrix, level: Level, found: Candidates) -> Floats:
         """What the features are compared by; −∞ for those that may not win."""
@@ -195,7 +198,16 @@ class Splitter:
 class ID3Splitter(Splitter):
     """A branch for each category. That leaves one category a child, so a column is used once."""
 
-    def group(self, level: Level, codes: Ints, n_categories: int) -> categories.TextSplits:
-        return categories.branch_per_category(
-            level, codes, n_categories, self.criterion, self.min_samples_leaf, c45=False
-        )
+    def group(self, present: categories.Contingency, in_full: bool) -> categories.TextSplits:
+        return categories.branch_per_category(present, self.criterion, self.min_samples_leaf, False)
+
+
+def _cells(table: Array, level: Level, features: Ints | None) -> Array:
+    """The rows' cells in all features, or in `features`, which is (tried, nodes) or (tried, 1)."""
+    if features is None:
+        return table.take(level.rows, 1, mode="clip")
+    if features.shape[1] == 1:
+        return table[features[:, 0]].take(level.rows, 1, mode="clip")
+    cells = (features * table.shape[1]).take(level.node, 1, mode="clip")
+    cells += level.rows
+    return table.take(cells)

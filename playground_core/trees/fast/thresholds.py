@@ -6,7 +6,13 @@ import numpy as np
 
 from playground_core.trees.criteria import TIE, Criterion
 from playground_core.trees.missing_values import SLIVER
+from playground_core.trees.tree import narrow_type
 from playground_core.validation.checks import Array, Bools, Floats, Ints
+
+# How many running sums one scan may hold.
+SCAN_SIZE = 150_000
+# Up to this many, it does not pay to turn them into integers.
+_FEW_CELLS = 2000
 
 
 class Level(NamedTuple):
@@ -20,17 +26,26 @@ class Level(NamedTuple):
     n_rows: Ints
     # How much of the fit is done, for progress reports.
     done: float = 0.0
-    # Then `terms` holds only the criterion's `deviations`, and any weights are apart.
+    # Then `terms` holds only the criterion's `deviations`, and any weights are apart. For Gini on
+    # many classes it is empty, and the `labels` serve.
     is_centred: bool = False
-    weights: Floats | None = None
+    weights: Array | None = None
     # Whether missing values may have split rows, so that a count of rows is a sum of weights.
     has_parts: bool = False
+    # A short form of the uncentred terms, to sum by category: each row's class, or its last term.
+    labels: Array | None = None
+    n_classes: int = 1
 
     @property
     def size(self) -> Array:
         if not self.has_parts:
             return self.n_rows
         return np.bincount(self.node, self.terms[0], len(self.n_rows))
+
+    @property
+    def n_terms(self) -> int:
+        """About how many sums it takes to search one feature."""
+        return self.terms.size or len(self.rows) * self.n_classes // 3
 
     @property
     def tie(self) -> float:
@@ -40,20 +55,46 @@ class Level(NamedTuple):
     def keeping(self, rows: Bools) -> "Level":
         """Only these rows, which may leave a node with fewer than two."""
         node = self.node[rows]
-        n_rows = np.bincount(node, None, len(self.n_rows))
-        return self._replace(
-            rows=self.rows[rows], node=node, terms=self.terms[:, rows], n_rows=n_rows
-        )
+        return self._of(rows.nonzero()[0], node, np.bincount(node, None, len(self.n_rows)))
 
     def only(self, wanted: Bools) -> "Level":
-        if wanted.all():
-            return self
-        kept, node = rows_at(wanted, self.node)
-        terms, n_rows = self.terms.take(kept, axis=1), self.n_rows[wanted]
-        weights = None if self.weights is None else self.weights[kept]
+        return self if wanted.all() else self._of(*rows_at(wanted, self.node), self.n_rows[wanted])
+
+    def paired(self, wanted: Bools) -> "Level":
+        """A node with its own copy of the rows for each of the `wanted`, shaped (tried, nodes)."""
+        kept = [row.nonzero()[0] for row in wanted.take(self.node, 1)]
+        new_numbers = wanted.cumsum().reshape(wanted.shape) - 1
+        node = [new.take(self.node.take(rows)) for new, rows in zip(new_numbers, kept, strict=True)]
+        n_rows = self.n_rows[wanted.nonzero()[1]]
+        return self._of(np.concatenate(kept), np.concatenate(node), n_rows)
+
+    def _of(self, kept: Ints, node: Ints, n_rows: Ints) -> "Level":
         return self._replace(
-            rows=self.rows[kept], node=node, terms=terms, n_rows=n_rows, weights=weights
+            rows=self.rows[kept],
+            node=node,
+            terms=self.terms.take(kept, axis=1),
+            n_rows=n_rows,
+            weights=None if self.weights is None else self.weights[kept],
+            labels=None if self.labels is None else self.labels[kept],
         )
+
+    def sums_by_group(self, group: Ints, n_groups: int) -> Floats:
+        """The criterion's sums for each group. `group` is shaped (tried, rows)."""
+
+        def add_up(keys: Ints, amounts: Array | None, n_keys: int) -> Array:
+            if amounts is None:
+                return np.bincount(keys.ravel(), None, n_keys).astype(np.float64)
+            sums = np.zeros(n_keys, amounts.dtype)
+            np.add.at(sums, keys.ravel(), amounts[None].repeat(len(keys), 0).ravel())
+            return sums.astype(np.float64, copy=False)
+
+        if self.labels is None or self.n_classes == 1:
+            terms = self.terms if self.labels is None else (self.weights, self.labels)
+            return np.array([add_up(group, amounts, n_groups) for amounts in terms])
+        keys, n_sums = group + (self.labels + 1) * n_groups, self.n_classes + 1
+        sums = add_up(keys, self.weights, n_sums * n_groups).reshape(n_sums, n_groups)
+        np.add.reduce(sums[1:], out=sums[0])
+        return sums
 
 
 def rows_at(wanted: Bools, node: Ints) -> tuple[Ints, Ints]:
@@ -99,6 +140,12 @@ class Scan(NamedTuple):
         """The row before and the row after each, along a new first axis."""
         return self.level.rows[self.order.ravel()[np.array([thresholds, thresholds + 1])]]
 
+    def running(self, amounts: Array) -> tuple[Array, Array]:
+        """The sum of `amounts` on the left of every threshold, and over its whole node."""
+        n_rows = self.level.n_rows
+        left = _running_sums(amounts, self.order, n_rows, self.starts)
+        return left, left[0, self.starts + n_rows - 1].repeat(n_rows)
+
     def sums(self, thresholds: Ints) -> tuple[Floats, Floats]:
         """The sums on the left of each ordering's thresholds, and over the whole of their nodes."""
         left = _running_sums(self.level.terms, self.order, self.level.n_rows, self.starts)
@@ -111,15 +158,17 @@ def scan(
 ) -> Scan:
     """Score each threshold of each node.
 
-    `ranks`, shaped (orderings, rows), sorts the rows, and is used up. Without `repeats`, no two
-    rows of a node share a rank.
+    `ranks`, shaped (orderings, rows), sorts the rows, and is used up. Without `repeats`, a
+    threshold may follow any row.
     """
     n_rows = level.n_rows
     order, keys = _sort_within_nodes(level.node, ranks, repeats)
     ends = np.add.accumulate(n_rows)
     starts, last = ends - n_rows, ends - 1
 
-    if level.is_centred:
+    if not len(level.terms):
+        scores = _gini_gains(level, order, starts, last)
+    elif level.is_centred:
         scores = _variance_gains(level, order, starts, last)
     else:
         left = _running_sums(level.terms, order, n_rows, starts)
@@ -130,7 +179,7 @@ def scan(
     # No threshold follows a node's last row.
     scores[:, last] = -np.inf
     if repeats:
-        np.copyto(scores[:, :-1], -np.inf, where=keys[:, 1:] == keys[:, :-1])
+        scores.ravel()[(keys.ravel()[1:] == keys.ravel()[:-1]).nonzero()[0]] = -np.inf
     if level.has_parts:
         least = np.broadcast_to(min_rows, starts.shape).repeat(n_rows) - SLIVER
         scores[np.minimum(left[0], whole[0] - left[0]) < least] = -np.inf
@@ -142,8 +191,11 @@ def scan(
 
 
 def _running_sums(terms: Array, order: Ints, n_rows: Ints, starts: Ints) -> Array:
+    return _accumulate(terms.take(order, -1, mode="clip"), n_rows, starts)
+
+
+def _accumulate(left: Array, n_rows: Ints, starts: Ints) -> Array:
     """One running sum serves every node, once its value before the node is taken away."""
-    left = terms.take(order, -1, mode="clip")
     np.add.accumulate(left, -1, out=left)
     if len(n_rows) > 1:
         before_node = left.take(starts - 1, -1)
@@ -154,33 +206,66 @@ def _running_sums(terms: Array, order: Ints, n_rows: Ints, starts: Ints) -> Arra
 
 def _variance_gains(level: Level, order: Ints, starts: Ints, last: Ints) -> Floats:
     """Σ S² / (n_left × n_right), where S is the sum of a target's deviations on the left."""
-    n_rows, terms = level.n_rows, level.terms
-    if level.weights is None:
+    n_rows, terms, weights = level.n_rows, level.terms, level.weights
+    if weights is None:
         # Then every ordering has the same sizes.
-        n_left = np.arange(1, len(level.rows) + 1) - starts.repeat(n_rows)
-        pairs = (n_left * (n_rows.repeat(n_rows) - n_left)).astype(np.float64)
+        n_left, size = np.arange(1, len(level.rows) + 1) - starts.repeat(n_rows), n_rows
     else:
-        terms, n_left = terms * level.weights, _running_sums(level.weights, order, n_rows, starts)
-        pairs = n_left * (n_left[0][last].repeat(n_rows) - n_left)
+        n_left = _running_sums(weights, order, n_rows, starts)
+        size = n_left[0][last]
+    pairs = np.multiply(n_left, size.repeat(n_rows) - n_left, dtype=np.float64)
     pairs[..., last] = 1
-    squares = _running_sums(terms, order, n_rows, starts)
-    squares *= squares
-    gains = squares[0] if len(squares) == 1 else np.add.reduce(squares)
+    if order.size > _FEW_CELLS and size.dtype.kind == "i":
+        # Integers add up ten times as fast. No S is larger than its node, so this unit loses
+        # no digits that matter, and can't overflow.
+        scale = 2.0 ** (62 - int(size.max()).bit_length())
+        terms = (terms * (scale if weights is None else weights * scale)).astype(np.int64)
+        pairs *= scale * scale
+    elif weights is not None:
+        terms = terms * weights
+    sums = _running_sums(terms, order, n_rows, starts).astype(np.float64, copy=False)
+    gains = (
+        np.square(sums[0], out=sums[0]) if len(sums) == 1 else np.einsum("k...,k...", sums, sums)
+    )
     gains /= pairs
     return gains
 
 
-def _sort_within_nodes(node: Ints, keys: Ints, repeats: bool) -> tuple[Ints, Ints]:
+def _gini_gains(level: Level, order: Ints, starts: Ints, last: Ints) -> Floats:
+    """(Σ L²/n_left + Σ R²/n_right − Σ N²/n) / n, for the class counts L on the left and R = N − L.
+
+    A row changes only its own class's count, so the work does not grow with the classes.
+    """
+    n_rows, weights = level.n_rows, np.asarray(level.weights, np.int64)
+    labels = np.asarray(level.labels)
+    group = labels * len(n_rows) + level.node
+    counts = np.bincount(group, weights).astype(np.int64)
+    # Sorted by class and then as before, the rows of each class at each node lie together.
+    by_class = labels.astype(narrow_type(level.n_classes)).take(order).argsort(kind="stable")
+    by_class += np.arange(0, order.size, len(group))[:, None]
+    ordered, groups, own = weights.take(order), group.take(order), np.empty(order.shape, np.int64)
+    own.ravel()[by_class] = ordered.take(by_class).cumsum(axis=1)
+    own -= (counts.cumsum() - counts).take(groups)
+    steps = np.array([ordered, ordered * (2 * own - ordered), ordered * counts.take(groups)])
+    n_left, left, products = sums = _accumulate(steps, n_rows, starts)
+    n, whole = sums[:2, 0, last].repeat(n_rows, axis=1)
+    gains = left / n_left + (whole - 2 * products + left) / np.maximum(n - n_left, 1)
+    return (gains - whole / n) / n
+
+
+def _sort_within_nodes(node: Ints, keys: Array, repeats: bool) -> tuple[Ints, Array]:
     """The sorting order and, if there are `repeats`, the sorted (node, rank) pairs as numbers."""
     rank_bits, row_bits = keys.item(keys.argmax()).bit_length(), len(node).bit_length()
+    keys, node = keys.astype(np.int64, copy=False), node.astype(np.int64, copy=False)
     if rank_bits + 2 * row_bits > 63:
         keys |= node << rank_bits
-        return keys.argsort(axis=1), np.sort(keys, axis=1)
+        return keys.argsort(axis=1, kind="stable"), np.sort(keys, axis=1)
     # Sorting keys that carry the row in their low bits is several times faster than argsort.
     keys <<= row_bits
     keys |= (node << rank_bits + row_bits) | np.arange(len(node))
     keys.sort()
-    return keys & ((1 << row_bits) - 1), keys >> row_bits if repeats else keys
+    order = (keys & ((1 << row_bits) - 1)).astype(np.intp, copy=False)
+    return order, np.right_shift(keys, row_bits, out=keys) if repeats else keys
 
 
 def midpoints(below: Floats, above: Floats) -> Floats:

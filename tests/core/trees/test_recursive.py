@@ -23,7 +23,7 @@ from playground_core.trees import (
     ID3Classifier,
     tree_nodes,
 )
-from playground_core.trees.fast import splitters
+from playground_core.trees.fast import categories, splitters, thresholds
 from playground_core.trees.fast.growth import FeatureDraw
 from playground_core.trees.recursive import cart_splits, grow, id3_splits, leaf_of, prune
 from playground_core.trees.tree import Stop
@@ -143,13 +143,14 @@ def feature_orders(tree, node, draw, n_features):
         yield from feature_orders(tree, child, FeatureDraw(draw.count, seeds[[at]]), n_features)
 
 
-@pytest.mark.parametrize("n_classes", [0, 3])
+@pytest.mark.parametrize("n_classes", [0, 3, 6])
 @settings(max_examples=8)
-@given(data=st.data())
-def test_a_forest_is_the_textbooks_given_the_same_random_draws(n_classes, data):
+@given(data=st.data(), n_tried=st.sampled_from([1, 2]))
+def test_a_forest_is_the_textbooks_given_the_same_random_draws(n_classes, data, n_tried):
     X, y = data.draw(tables(n_classes))
+    n_tried = min(n_tried, X.shape[1] - 1)
     kind = RandomForestClassifier if n_classes else RandomForestRegressor
-    model = kind(3, max_features=1, max_depth=3, random_state=data.draw(seeds)).fit(X, y)
+    model = kind(3, max_features=n_tried, max_depth=3, random_state=data.draw(seeds)).fit(X, y)
     seed, n_features = model.forest_.bagging.seed, X.shape[1]
     orders = chain.from_iterable(
         feature_orders(
@@ -161,14 +162,46 @@ def test_a_forest_is_the_textbooks_given_the_same_random_draws(n_classes, data):
         for at in range(3)
     )
     rng = SimpleNamespace(integers=make_rng(seed).integers, permutation=lambda n: next(orders))
-    trees = list(random_forest(X, y, 3, 1, SCORES[model.criterion], 3, rng))
+    trees = list(random_forest(X, y, 3, n_tried, SCORES[model.criterion], 3, rng))
     expected = average(np.array([answers(t, X, getattr(model, "classes_", None)) for t in trees]))
     assert response(model, X) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
 def test_a_table_too_wide_for_one_scan_gives_the_same_tree(criterion, monkeypatch):
-    monkeypatch.setattr(splitters, "_SCAN_SIZE", 1)
+    monkeypatch.setattr(splitters, "SCAN_SIZE", 1)
     X, y = noisy(0, 30, 0 if criterion == "squared_error" else 3, n_features=4)
     tree = grow(X, y, cart_splits, SCORES[criterion], np.inf)
     assert_same_tree(cart(criterion).fit(X, y), tree, X)
+
+
+def many_columns(seed, n_classes, n_categories=(2, 5, 3, 6), n_rows=40):
+    """Text columns of these sizes, with a numeric column after the first."""
+    rng = np.random.default_rng(seed)
+    columns = [rng.choice(list("abcdefghijkl"[:count]), n_rows) for count in n_categories]
+    columns.insert(1, rng.normal(size=n_rows).round(1))
+    X = np.array([column.astype(object) for column in columns]).T
+    return X, rng.integers(n_classes, size=n_rows) if n_classes else rng.normal(size=n_rows)
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 7])
+@settings(max_examples=6)
+@given(seed=seeds, scan_size=st.sampled_from([1, 300, 10**6]), max_table=st.sampled_from([0, 999]))
+def test_the_ways_of_large_tables_give_the_recursive_tree(n_classes, seed, scan_size, max_table):
+    X, y = many_columns(seed, n_classes)
+    criterion = "gini" if n_classes else "squared_error"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(splitters, "SCAN_SIZE", scan_size)
+        patch.setattr(categories, "SCAN_SIZE", scan_size)
+        patch.setattr(thresholds, "_FEW_CELLS", 0)
+        patch.setattr("playground_core.trees.tree._MAX_TABLE", max_table)
+        tree = grow(X, y, cart_splits, SCORES[criterion], np.inf)
+        assert_same_tree(cart(criterion).fit(X, y), tree, X)
+
+
+@settings(max_examples=4)
+@given(seeds)
+def test_sorting_many_categories_finds_the_best_of_all_subsets(seed):
+    X, y = many_columns(seed, 0, (9, 10), n_rows=60)
+    tree = grow(X, y, cart_splits, SCORES["squared_error"], 2)
+    assert_same_tree(cart("squared_error", max_depth=2).fit(X, y), tree, X)
