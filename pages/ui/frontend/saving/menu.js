@@ -52,7 +52,7 @@ export function menuField(spec) {
     if (newState !== "open") return;
     fill();
     const { bottom, right } = opener.getBoundingClientRect();
-    list.style.setProperty("--top", `${bottom + MENU_GAP_PX}px`);
+    list.style.setProperty("--top", `min(${bottom + MENU_GAP_PX}px, 55vh)`);
     list.style.setProperty("--right", `${innerWidth - right}px`);
     items()[0].autofocus = true;
   };

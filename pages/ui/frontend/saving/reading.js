@@ -5,6 +5,8 @@ import { settings } from "../page/dom.js";
 /** @typedef {string | {latex: string}} Run */
 /** @typedef {{isTitle?: boolean, runs?: Run[], latex?: string, rows?: string[][], code?: string[]}} Part */
 
+const PARTS = `.pg-title, .pg-text, .pg-note, .pg-notice, .pg-sum, .pg-formula, .pg-code figure, table,
+  .pg-ranks button, .pg-ranking, .field:not(.bare, [data-key="panel"])`;
 const NUMBER = /^[−-]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[−-]?\d+)?%?$/;
 // Excel needs this mark to take a file for UTF-8.
 const BYTE_ORDER_MARK = "\ufeff";
@@ -22,7 +24,7 @@ function runsOf(/** @type {any} */ node) {
   if (node.matches("input")) return [node.type === "checkbox" ? (node.checked ? "yes" : "no") : node.value];
   const runs = [...node.childNodes].flatMap(runsOf);
   if (node.matches("th :is(.pg-note, small)")) return [" (", ...runs, ")"];
-  return node.matches("br, p, div, small") ? [" ", ...runs] : runs;
+  return node.matches("br, p, div, small, .pg-ranking > *") ? [" ", ...runs] : runs;
 }
 
 const joinedRuns = (/** @type {Run[]} */ runs) => runs.map((run) => (typeof run === "string" ? run : `$${run.latex}$`)).join("").trim();
@@ -41,7 +43,6 @@ export function settingOf(/** @type {Element} */ field) {
 
 /** The titles, settings, paragraphs, formulas, code and tables in `parent`, in order. */
 export function partsOf(/** @type {Element} */ parent) {
-  const found = shownIn(parent, '.pg-title, .pg-text, .pg-note, .pg-notice, .pg-sum, .pg-formula, .pg-code figure, table, .field:not(.bare, [data-key="panel"])');
   /** @returns {Part} */
   const partOf = (node) => {
     if (node.matches(".field")) return { runs: [settingOf(node)] };
@@ -49,7 +50,7 @@ export function partsOf(/** @type {Element} */ parent) {
     if (node.matches("table")) return { rows: rowsOf(node) };
     return node.matches(".pg-formula") ? { latex: node.dataset.latex } : { isTitle: node.matches(".pg-title"), runs: runsOf(node) };
   };
-  return found.filter((node) => !node.parentElement.closest("table")).map(partOf);
+  return shownIn(parent, PARTS).filter((node) => !node.parentElement.closest("table")).map(partOf);
 }
 
 function csvCell(/** @type {Element} */ node) {
