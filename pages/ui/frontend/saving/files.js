@@ -30,7 +30,7 @@ function pictureName(root) {
 function pictureTitle(root, /** @type {string} */ model) {
   if (root.figure && root.frame) return [model, document.querySelector(".pg-player .caption").textContent];
   if (root.dataset.name === "main") return [model];
-  return root.closest(".pg-card") ? [root.ariaLabel] : [];
+  return root.dataset.name?.startsWith("compared-") ? [root.ariaLabel] : [];
 }
 
 /** @returns {Offer} */

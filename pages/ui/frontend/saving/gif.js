@@ -15,6 +15,8 @@ const GIF_NAME = "animation.gif";
 const GIF_SCALE = 4 / 3;
 const PLOT_SHARE = 0.56;
 const MAX_INSETS = 2;
+// A tree or a network gets this many times the height of a chart, as its text shrinks with it.
+const DRAWING_SHARE = 2.5;
 // A GIF can't be paused, so it leaves more time for each caption than the player does.
 const GIF_PACE = { slower: 2, restMs: 2000 };
 
@@ -24,8 +26,14 @@ function gifLayout(frames, /** @type {string[]} */ captions) {
   const height = SLIDE.height - lines * CAPTION.line - 2 * CAPTION.margin;
   const pictures = shownIn(document.querySelector(".st-key-panel"), ".pg-chart, .pg-treedrawing, .pg-networkdrawing");
   const insets = pictures.filter((root) => !root.figure || root.dataset.name in frames[0].charts).slice(0, MAX_INSETS);
-  const [x, row] = [Math.round(PLOT_SHARE * SLIDE.width), Math.floor(height / insets.length)];
-  const boxes = insets.map((root, at) => ({ root, box: { x, y: at * row + CAPTION.margin, width: SLIDE.width - x - CAPTION.margin, height: row - CAPTION.margin } }));
+  const x = Math.round(PLOT_SHARE * SLIDE.width);
+  const shareOf = (root) => (root.figure ? 1 : DRAWING_SHARE);
+  const heightOf = (roots) => roots.reduce((sum, root) => sum + shareOf(root), 0);
+  const unit = Math.floor((height - CAPTION.margin) / heightOf(insets));
+  const boxes = insets.map((root, at) => ({
+    root,
+    box: { x, y: CAPTION.margin + unit * heightOf(insets.slice(0, at)), width: SLIDE.width - x - CAPTION.margin, height: unit * shareOf(root) },
+  }));
   return [{ root: charts.get("main"), box: { width: insets.length ? x : SLIDE.width, height } }, ...boxes];
 }
 
