@@ -61,8 +61,7 @@ export async function saveGif(player, /** @type {string} */ title) {
   player.hold();
   const bar = element("progress", { value: 0, "aria-label": "Progress" });
   const status = element("p", { role: "status" }, "Drawing the GIF's frames…");
-  // The second click of a double click may land here.
-  const stop = element("button", { type: "button", onclick: (event) => event.detail > 1 || dialog.close() }, "Stop");
+  const stop = element("button", { type: "button", onclick: () => dialog.close() }, "Stop");
   const paper = getComputedStyle(player).getPropertyValue("--st-background-color");
   const style = `--st-background-color: ${paper}; color: ${getComputedStyle(player).color}`;
   const dialog = element("dialog", { class: "pg-gif pg-form", "aria-label": "GIF", style }, status, bar, stop);

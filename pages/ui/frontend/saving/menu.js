@@ -8,11 +8,23 @@ const MENU_ICON = "M8 2v8M4.5 6.5 8 10l3.5-3.5M2.5 11v3h11v-3";
 const MENU_STEPS = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
 const MENU_GAP_PX = 4;
 
+/** The second click of a double click would land on whatever lay under the menu. */
+function ignoreSecondClick() {
+  const ended = new AbortController();
+  const ignore = (/** @type {MouseEvent} */ event) => {
+    if (event.detail < 2) return ended.abort();
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  for (const name of ["mousedown", "click"]) addEventListener(name, ignore, { capture: true, signal: ended.signal });
+}
+
 function offerLine({ name, ways }, /** @type {() => void} */ close) {
   const buttons = Object.entries(ways).map(([label, act]) => {
     const onclick = () => {
       close();
       act();
+      ignoreSecondClick();
     };
     return element("button", { type: "button", role: "menuitem", tabindex: -1, "aria-label": `${name}: ${label}`, onclick }, label);
   });
