@@ -58,12 +58,13 @@ _NUMBER = re.compile(
     rf"(?: *{CURRENCY}| ?%?)[-)]?|{ACCOUNTING_ZERO}"
 )
 _DATE_TIME = re.compile(DATE_TIME)
+_MISSING_TEXT = re.compile(MISSING_TEXT)
 LOOKALIKES = {"−": "-", "–": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "}
 _PLAIN = str.maketrans(LOOKALIKES)
 
 
 def is_missing(cell: str) -> bool:
-    return cell.lower() in MISSING_WORDS or bool(re.fullmatch(MISSING_TEXT, cell))
+    return cell.lower() in MISSING_WORDS or bool(_MISSING_TEXT.fullmatch(cell))
 
 
 def is_number(cell: str) -> bool:

@@ -86,9 +86,7 @@ def _read_plain(cells: pa.Array, sample: list[str], decimal: str | None) -> Numb
     if marks and not decimal and all(map(EITHER_MARK.fullmatch, marked)):
         return None
 
-    missing = {cell for cell in sample if patterns.is_missing(cell)} | (
-        {"?"} if b"?" in text else set()
-    )
+    missing = set(filter(patterns.is_missing, set(sample))) | ({"?"} if b"?" in text else set())
     present = ~among(cells, ["", *missing]) if missing else np.diff(bounds) > 0
     text = text.translate(bytes.maketrans(b",", b".")) if "," in marks else text
     buffers = list(map(pa.py_buffer, (np.packbits(present, bitorder="little"), bounds, text)))

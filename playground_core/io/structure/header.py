@@ -42,7 +42,7 @@ class GridProfile:
         self.extent = median_high(grid.extent[self.indices[lower]].tolist())
         self.counts = [Counter(cells) for cells in zip(*self.rows, strict=True)]
         columns = zip(*(self.rows[i] for i in lower[:: len(lower) // 40 + 1]), strict=True)
-        leads = [sum(map(is_value, cells)) - sum(map(is_word, cells)) for cells in columns]
+        leads = [sum(map(self._is_value, c)) - sum(map(self._is_word, c)) for c in columns]
         self.numeric = [position for position, lead in enumerate(leads) if lead > 0]
 
     def follows(self, i: int) -> bool:

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from functools import cache
+from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
@@ -60,10 +62,11 @@ class FrameBuilder:
             self.removed += (coded := among(column.cells, self.codes)).sum()
             column.cells = pc.if_else(coded, "", column.cells)
         wanted = column.type
-        known = [cell for cell in sample_cells(column.cells) if not is_missing(cell)]
+        # Each distinct cell is tested once, as a wide table's columns often have only a few.
+        known = list(filterfalse(cache(is_missing), sample_cells(column.cells)))
         bare, unit = split_unit(column.cells, known)
-        is_numeric = unit or 2 * sum(map(is_number, known)) >= len(known)
-        if wanted == "date" or (not wanted and 2 * sum(map(is_date, known)) > len(known)):
+        is_numeric = unit or 2 * sum(map(cache(is_number), known)) >= len(known)
+        if wanted == "date" or (not wanted and 2 * sum(map(cache(is_date), known)) > len(known)):
             if (dates := self._as_dates(column)) is not None:
                 return dates
         elif wanted == "number" or (not wanted and is_numeric):

@@ -123,7 +123,7 @@ def unusable(column: Column, task: str = "") -> str:
         common = counts[-MAX_CATEGORIES:]
         if common[common >= 5].sum() < column.filled / 2:
             return "too many rare categories"
-    if np.count_nonzero(column.values == column.typical()) > 0.99 * column.filled:
+    if column.is_nearly_constant:
         return "nearly always the same value"
     return ""
 

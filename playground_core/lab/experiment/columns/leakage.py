@@ -88,11 +88,16 @@ def _gives_the_class(column: Column, truth: Floats) -> bool:
     _, codes, counts = np.unique(truth, return_inverse=True, return_counts=True)
     rows = (counts[codes] >= _MIN_EACH) & ~np.isnan(column.values)
     places, truth = column.ranks()[rows, None], truth[rows]
-    n_classes = len(np.unique(truth))
+    classes, codes, sizes = np.unique(truth, return_inverse=True, return_counts=True)
+    n_classes = len(classes)
     is_grouped = column.is_number or _MIN_EACH * len(column.distinct) <= len(truth)
     if n_classes < 2 or len(truth) < _MIN_ROWS or not is_grouped:
         return False
-    # Most columns fail this quick test, which saves growing a tree for each.
+    # Most columns fail one of two quick tests, which saves growing a tree for each.
+    recalls = np.zeros((len(column.distinct), n_classes))
+    np.add.at(recalls, (places[:, 0].astype(int), codes), 1)
+    if (recalls / sizes).max(axis=1).sum() / n_classes < _BALANCED_ACCURACY - 1e-9:
+        return False  # Not even a leaf for each value would be right often enough.
     in_order = truth[np.lexsort((truth, places[:, 0]))]
     if column.is_number and np.count_nonzero(np.diff(in_order)) > n_classes + 0.1 * len(truth):
         return False

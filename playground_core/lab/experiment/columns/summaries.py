@@ -33,7 +33,8 @@ def shares(column: Column) -> tuple[Floats, Ints]:
 
 def repeated_rows(table: Table) -> int:
     """How many rows equal an earlier one in every column."""
-    return len(table) - len(np.unique(fingerprints(list(table))))
+    ordered = np.sort(fingerprints(list(table)))
+    return int(np.count_nonzero(ordered[1:] == ordered[:-1]))
 
 
 @dataclass(frozen=True)

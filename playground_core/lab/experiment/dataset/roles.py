@@ -92,6 +92,13 @@ def choose_columns(
 
 
 def as_classes(column: Column) -> Column:
+    check_classes(column)
+    if not column.is_number:
+        return column.alphabetical()  # As the models list their classes.
+    return Column(column.name, column.ranks(), tuple(int(label) for label in column.distinct))
+
+
+def check_classes(column: Column) -> None:
     count = len(column.categories or column.distinct)
     if column.is_number and (not column.is_whole or _all_differ(column)):
         raise Refusal(
@@ -104,9 +111,6 @@ def as_classes(column: Column) -> Column:
             f"{column.name} has {count:,} classes, and the limit is {MAX_CLASSES}. "
             f"Choose another target, or {advice}."
         )
-    if not column.is_number:
-        return column.alphabetical()  # As the models list their classes.
-    return Column(column.name, column.ranks(), tuple(int(label) for label in column.distinct))
 
 
 def _all_differ(column: Column) -> bool:

@@ -46,7 +46,7 @@ def build_dataset(recipe: Recipe, table: Table, max_rows: int | None = None) -> 
     max_rows, first_drawn = max_rows or recipe.entry.inputs.max_rows, len(table) - table.n_drawn
     max_tested = MAX_TEST_ROWS if axes else MAX_TEST_MESSAGES
     max_rows, max_tested = (min(n, rows_in_memory(features)) for n in (max_rows, max_tested))
-    present = np.setdiff1d(rows, table.erased)
+    present = rows[~np.isin(rows, table.erased)]
     positive, has_rare_class = class_roles(recipe, target, rows, present, first_drawn)
     if recipe.get("positive") and target and target.show(positive) != recipe["positive"]:
         notes.append(

@@ -11,7 +11,7 @@ from playground_core.lab.experiment.columns.identifiers import (
     name_words,
 )
 from playground_core.lab.experiment.dataset.distance_table import distance_table
-from playground_core.lab.experiment.dataset.roles import as_classes
+from playground_core.lab.experiment.dataset.roles import check_classes
 from playground_core.lab.experiment.tables.table import MAX_CLASSES, Column, Table
 from playground_core.validation.refusal import Refusal
 
@@ -37,7 +37,7 @@ def targets(table: Table, task: str) -> list[Column]:
         suits = has_many_values if task == "regress" else not column.is_number
         # Of a label and a message, the message varies more, however short it is.
         is_message = len(telling) == 2 and column.has_phrases
-        is_message &= any(len(other.distinct) < len(column.distinct) for other in telling)
+        is_message = is_message and any(len(c.distinct) < len(column.distinct) for c in telling)
         is_message |= column.is_text and not column.declared
         is_when = bool(column.origin) or (task == "regress" and name_words(column.name) == ["year"])
         usable = not is_identifier(column) and not is_when and not is_message
@@ -50,9 +50,10 @@ def targets(table: Table, task: str) -> list[Column]:
 
 def _holds_classes(column: Column) -> bool:
     try:
-        return len(as_classes(column).distinct) > 1 and not column.origin
+        check_classes(column)
     except Refusal:
         return False
+    return len(column.distinct) > 1 and not column.origin
 
 
 def likely_targets(table: Table, task: str) -> list[Column]:

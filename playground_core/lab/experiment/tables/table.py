@@ -126,6 +126,10 @@ class Column:
     def is_whole(self) -> bool:
         return bool((self.distinct == np.round(self.distinct)).all())
 
+    @cached_property
+    def is_nearly_constant(self) -> bool:
+        return bool(np.count_nonzero(self.values == self.typical()) > 0.99 * self.filled)
+
     def ranks(self) -> Floats:
         """Each value's position among the distinct values. A missing value stays NaN."""
         return np.where(np.isnan(self.values), np.nan, np.searchsorted(self.distinct, self.values))
