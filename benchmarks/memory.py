@@ -82,6 +82,23 @@ async def long_labels(server: Server) -> list[str]:
     return await _open(server, "classify?model=logistic&panel=confusion", raw)
 
 
+async def wide_digits(server: Server) -> list[str]:
+    """40,000 rows of 250 digits and a text (20 MB) under mixed naive Bayes, in seven panels"""
+    digits = np.random.default_rng(0).integers(10, size=(40_000, 250)).tolist()
+    header = ",".join([*(f"c{at}" for at in range(250)), "town", "label"])
+    lines = [
+        ",".join([*map(str, row), "pqrs"[row[1] % 4], "ab"[row[0] + row[2] > 9]]) for row in digits
+    ]
+    async with visiting(server, "classify") as visitor:
+        await visitor.upload("\n".join([header, *lines]).encode())
+        await visitor.go_to("classify")
+        await visitor.move("model", "mixed-nb")
+        for panel in "confusion", "folds", "curves", "importance", "practice", "play", "share":
+            await visitor.move("panel", panel)
+        await visitor.move("view.plot", "slice")
+        return visitor.errors
+
+
 async def three_uploads(server: Server) -> list[str]:
     """Three 49 MB uploads at once"""
     files = [_table(490_000, 10, seed=seed) for seed in range(3)]
@@ -118,7 +135,7 @@ async def shared_text(server: Server) -> list[str]:
 
 CASES: list[Case] = [
     *(one_forest, six_forests, in_turn, waves),
-    *(long_labels, three_uploads, three_second_files, shared_text),
+    *(long_labels, wide_digits, three_uploads, three_second_files, shared_text),
 ]
 
 

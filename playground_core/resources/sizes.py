@@ -9,8 +9,11 @@ _OBJECT_BYTES = 60
 _SCALARS = (float, int, bool, type(None), np.generic)
 
 
-def bytes_of(value: Any, shared: Collection[type] = ()) -> int:
-    """The approximate size of `value`, without any objects of the `shared` types inside it."""
+def bytes_of(value: Any, shared: Collection[type] = (), met: list[Any] | None = None) -> int:
+    """The approximate size of `value`, without any objects of the `shared` types inside it.
+
+    Those objects are added to `met`.
+    """
     total, seen, waiting = 0, set(), [value]
     while waiting:
         item = waiting.pop()
@@ -29,10 +32,15 @@ def bytes_of(value: Any, shared: Collection[type] = ()) -> int:
         elif isinstance(item, dict):
             waiting += item.values()
         elif isinstance(item, list | tuple) and len(item) > 20 and _is_flat(item[0]):
-            total += len(item) * bytes_of(item[0])  # A figure's coordinates, or its labels.
+            # A figure's coordinates, or a column's texts: a sample stands for them all.
+            sample = item[:: len(item) // 10]
+            total += len(item) * sum(bytes_of(one, shared) for one in sample) // len(sample)
         elif isinstance(item, list | tuple | set | frozenset):
             waiting += item
-        elif (item is value or type(item) not in shared) and not callable(item):
+        elif item is not value and type(item) in shared:
+            if met is not None:
+                met.append(item)
+        elif not callable(item):
             waiting += getattr(item, "__dict__", {}).values()
     return total
 

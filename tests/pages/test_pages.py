@@ -103,7 +103,7 @@ def test_a_visitor_who_has_left_holds_nothing(monkeypatch):
     app.file_uploader[0].set_value(("birds.csv", tables.hostile().encode(), "text/csv"))
     visit = mail(app.run(), {"set": {"panel": "folds"}}).session_state["visit"]
     recipe, own = visit.state.recipe, visit.tables.cache
-    results = [value for place, (value, _) in budget.results.entries.items() if place[0] is own]
+    results = [kept.value for place, (kept, _) in budget.results.entries.items() if place[0] is own]
     held = [visit.tables.with_file(recipe).upload, *(one for one in results if type(one) is Fit)]
     references = list(map(weakref.ref, held))
     assert len(references) > 1

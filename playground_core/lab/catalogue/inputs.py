@@ -20,6 +20,16 @@ def pairs_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
     return table_memory(model, rows, inputs, classes) + min(12 * rows**2, 40_000_000)
 
 
+def hessian_memory(model: Any, rows: int, inputs: int, classes: int) -> int:
+    """Peak bytes for a model that also builds a square matrix of its weights, if they are few."""
+    return table_memory(model, rows, inputs, classes) + 48 * min(inputs * classes, 700) ** 2
+
+
+def category_memory(rows: int, categories: int) -> int:
+    """The extra bytes for counting each category in each node or class, a batch at a time."""
+    return min(200 * rows * categories, 12_000_000)
+
+
 @dataclass(frozen=True)
 class Inputs:
     """The data that a model accepts, and how it must be prepared."""

@@ -18,18 +18,19 @@ from playground_core.lab.figures.gif import GifFrame
 from playground_core.lab.state.state import File
 from playground_core.resources import budget
 from playground_core.resources.cache import Cache
+from playground_core.resources.sizes import bytes_of
 from playground_core.validation.refusal import Refusal
 
 # Files that only Undo or Back could need are kept up to this size. The browser can resend the rest.
 _MAX_SPARE_BYTES = 2_000_000
-_COUNTED_APART = (Table, Dataset, Upload, Entry, Source, Recipe)
+_UNCOUNTED = (Table, Upload, Entry, Source, Recipe)
 # Shared, as a whole class opens the same links. Uploaded, typed and drawn data never enters it.
-SHARED = Cache(_COUNTED_APART, is_shared=True)
+SHARED = Cache(_UNCOUNTED, [Dataset], is_shared=True)
 
 
 class Tables:
     def __init__(self) -> None:
-        self.cache = Cache(_COUNTED_APART)
+        self.cache = Cache(_UNCOUNTED, [Dataset])
         self._files: dict[str, tuple[str, bytes]] = {}
         # Each file as it was read, or the message of the refusal to read it.
         self._readings: dict[File, Upload | str] = {}
@@ -96,9 +97,8 @@ class Tables:
     @property
     def bytes_held(self) -> int:
         tables = [read.table for read in list(self._readings.values()) if isinstance(read, Upload)]
-        cells = sum(len(table) * len(table.columns) for table in tables)
-        frames = sum(len(frame.png) for frame in self.gif_frames)
-        return sum(len(raw) for _, raw in list(self._files.values())) + 8 * cells + frames
+        files = sum(len(raw) for _, raw in list(self._files.values()))
+        return files + sum(map(bytes_of, tables)) + sum(len(frame.png) for frame in self.gif_frames)
 
     def with_file(self, recipe: Recipe) -> Recipe:
         """The recipe with the file that it names, if it names one."""

@@ -1,5 +1,6 @@
 """One budget of memory, shared results, and turns on the processor."""
 
+import functools
 import gc
 import threading
 import time
@@ -12,7 +13,7 @@ import pytest
 from playground_core.lab.experiment.evaluate.scores import each
 from playground_core.lab.experiment.fit.fit import Fit
 from playground_core.lab.experiment.fit.fitting import fit_model
-from playground_core.lab.state.tables import SHARED
+from playground_core.lab.state.tables import SHARED, Tables
 from playground_core.lab.views import context
 from playground_core.resources import budget, scheduler
 from playground_core.resources.budget import MEGABYTE
@@ -20,7 +21,7 @@ from playground_core.resources.cache import Cache
 from playground_core.resources.sizes import bytes_of
 from playground_core.validation.refusal import Refusal
 from tests import tables
-from tests.experiments import for_entries, recipe_for, settled
+from tests.experiments import CLASSIFIERS, for_entries, recipe_for, scene_of, settled, uploaded
 from tests.lab.app import App
 
 
@@ -205,6 +206,75 @@ def test_the_catalogue_bounds_the_memory_of_a_fit_and_its_size_is_counted(entry)
     # Work under 8 MB is not counted.
     assert peak <= max(declared, 8 * MEGABYTE)
     assert kept <= 1.5 * bytes_of(fit) + 100_000
+
+
+@functools.cache
+def wide_upload():
+    rng = np.random.default_rng(0)
+    columns = {f"n{at}": rng.gamma(2, size=400).round(2) for at in range(40)}
+    columns |= {f"c{at}": rng.choice(list("pqrstu"), 400) for at in range(15)}
+    amount = (columns["n0"] + (columns["c0"] == "p") + rng.normal(size=400)).round(2)
+    verdict = np.array(["x", "y", "z"])[np.digitize(amount, [1, 3])]
+    return uploaded(columns | {"amount": amount, "verdict": verdict}), list(columns)
+
+
+def on_wide_table(entry):
+    upload, (x, y, *extra) = wide_upload()
+    target = "amount" if entry.task == "regress" else "verdict"
+    roles = {"data.target": target, "data.x": x, "data.y": y, "data.extra": tuple(extra)}
+    return settled(recipe_for(entry, roles, upload))
+
+
+@pytest.fixture
+def within_reserve(monkeypatch):
+    """Runs a function, and checks that it never holds more than it has reserved by then."""
+    reserved = []
+
+    def check():
+        assert tracemalloc.get_traced_memory()[1] <= max(reserved, default=0) + MEGABYTE
+
+    def reserve(size, advice):
+        check()
+        reserved.append(size)
+
+    def measured(work):
+        reserved.clear()
+        tracemalloc.start()
+        try:
+            result = work()
+            check()
+            return result
+        finally:
+            tracemalloc.stop()
+
+    monkeypatch.setattr(budget, "reserve", reserve)
+    return measured
+
+
+@for_entries()
+def test_a_model_reserves_before_it_fits_or_draws_a_wide_table(entry, within_reserve):
+    recipe, dataset = on_wide_table(entry)
+    fit, scene = within_reserve(lambda: fit_model(recipe, dataset)), scene_of(dataset)
+    within_reserve(lambda: scene.answers(fit, *scene.grid(fit, 40)))
+
+
+def test_a_dataset_is_counted_once_for_as_long_as_a_result_holds_it():
+    recipe, dataset = on_wide_table(CLASSIFIERS[0])
+    cache = Tables().cache
+    cache.get("dataset", 1, lambda: dataset)
+    fit = cache.get("fit", 1, lambda: fit_model(recipe, dataset))
+    # It holds its columns and, since the fit asked for it, their table.
+    cells = 2 * dataset.values.nbytes
+    assert cells < budget.results.size < 1.5 * cells
+    cache.get("dataset", 2, lambda: None)
+    assert budget.results.size > cells
+    assert cache.get("dataset", 1, pytest.fail) is dataset
+    before = budget.results.size
+    assert fit.responses.nbytes
+    cache.get("fit", 1, pytest.fail)
+    assert budget.results.size >= before + fit.responses.nbytes
+    budget.results.shrink(cells)
+    assert not cache.has("fit", 1)
 
 
 def test_two_very_long_labels_take_no_room_from_the_other_rows():

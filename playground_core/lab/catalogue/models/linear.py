@@ -26,7 +26,7 @@ from playground_core.lab.catalogue.export import (
     Written,
     sklearn_equivalent,
 )
-from playground_core.lab.catalogue.inputs import Inputs
+from playground_core.lab.catalogue.inputs import Inputs, hessian_memory
 from playground_core.lab.catalogue.places import Weights
 from playground_core.linear import textbook
 from playground_core.linear.gradient_descent import gradient, gradient_descent
@@ -212,6 +212,7 @@ ENTRIES = (
         fixed={"max_iter": 500},
         straight=straight.LOG_LOSS,
         inputs=Inputs(
+            memory=hessian_memory,
             max_rows=30_000,
             reads_text=True,
             is_unpenalised=lambda params: params["penalty"] is None,

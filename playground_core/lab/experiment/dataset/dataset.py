@@ -130,11 +130,14 @@ class Dataset:
         digits = 16 if column is self.row_names else 6
         return [shorten(column.show(cell, digits), 20) for cell in column.values]
 
-    @cached_property
+    @property
     def as_given(self) -> "Dataset":
         """The same rows in the user's own columns, for whatever reads or writes their table."""
-        if not self.given:
-            return self
+        # A dataset that cached itself would wait for the garbage collector to be freed.
+        return self._on_given if self.given else self
+
+    @cached_property
+    def _on_given(self) -> "Dataset":
         axes = tuple(range(min(len(self.given), 2)))
         return replace(
             self, features=self.given, axes=axes, given=(), distances=None, projection=None

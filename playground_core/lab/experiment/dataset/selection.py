@@ -26,6 +26,7 @@ from playground_core.lab.experiment.dataset.splits import choose_test_rows, plan
 from playground_core.lab.experiment.dataset.steps import SCALERS, Encode, Fill
 from playground_core.lab.experiment.recipe.recipe import Recipe
 from playground_core.lab.experiment.tables.table import Column, Table
+from playground_core.resources import budget
 from playground_core.validation.checks import Ints
 
 MAX_TEST_ROWS = 15_000
@@ -75,6 +76,7 @@ def build_dataset(recipe: Recipe, table: Table, max_rows: int | None = None) -> 
         notes.append(
             f"A seeded sample of {len(rows):,} of the {len(present):,} rows is used, as {limits}."
         )
+    budget.reserve(8 * len(rows) * len(features), "Use fewer features.")
     takes_log = recipe.get("data.log_target")
     dataset = Dataset(
         recipe.task,

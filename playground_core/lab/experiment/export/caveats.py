@@ -23,6 +23,7 @@ def caveats(recipe: Recipe, fit: Fit, for_sklearn: bool) -> list[str]:
     threshold = recipe.threshold
     if threshold is not None and not fit.entry.gives_probabilities and not fit.positive_at:
         threshold = -threshold
+    fit.reserve(3 * len(fit.dataset))
     X = fit.prepare(fit.dataset.X)
     case = Case(fit.model, X[fit.dataset.train], fit.y_train, X, has_powers, threshold)
     reasons = {

@@ -1,5 +1,6 @@
 """A fitted model with its preprocessing, and its predictions for the user's own columns."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -19,10 +20,12 @@ from playground_core.numerics.surface import response
 from playground_core.preprocessing import Pipeline, PolynomialFeatures
 from playground_core.preprocessing.explain import term_name
 from playground_core.preprocessing.scalers import Scaler
+from playground_core.resources import budget
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 ROUNDING = 1e-14
 _MAX_CANCELLED = 1e8
+_ADVICE = "Use fewer rows or features."
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +64,9 @@ class Fit:
 
     @property
     def X_train(self) -> Array:
+        # A view of a cached fit has reserved nothing yet. Only files are large enough to matter.
+        if self.model is not None and self.dataset.file is not None:
+            self.reserve(7 * len(self.dataset.train))
         return self.prepare(self.dataset.X[self.dataset.train])
 
     @property
@@ -182,11 +188,22 @@ class Fit:
             return self.model.labels_
         return self.respond(self.dataset.X)
 
+    def reserve(self, n_rows: int) -> None:
+        """Reserve the memory for that many rows of the model's inputs."""
+        budget.reserve(8 * n_rows * self.model.n_features_in_, _ADVICE)
+
+    def in_blocks(self, answer: Callable[[Array], Array], rows: Array) -> Array:
+        """`answer(rows)`, a block at a time, as one row can expand into hundreds of inputs."""
+        # A row also needs room for its distances, or its path through each tree, for each class.
+        width = self.model.n_features_in_ + 50 + 5 * len(self.dataset.classes)
+        size = max(1_000_000 // width, 1)
+        with budget.step():
+            budget.reserve(40 * width * min(size, len(rows)), _ADVICE)
+            starts = range(0, max(len(rows), 1), size)
+            return np.concatenate([answer(rows[start : start + size]) for start in starts])
+
     def respond(self, X: Array) -> Array:
-        # In blocks, as a row of a few features can expand into hundreds of inputs.
-        size = max(1_000_000 // self.model.n_features_in_, 1)
-        blocks = (X[start : start + size] for start in range(0, max(len(X), 1), size))
-        answers = np.concatenate([response(self.model, self.prepare(block)) for block in blocks])
+        answers = self.in_blocks(lambda rows: response(self.model, self.prepare(rows)), X)
         if self.entry.gives_only_classes:  # The predicted class scores 1, and the others 0.
             return (answers[:, None] == self.labels).astype(float)
         return self.to_original_units(answers)

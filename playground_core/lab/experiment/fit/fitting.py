@@ -9,6 +9,7 @@ import numpy as np
 from playground_core import preprocessing
 from playground_core.explanation.phrases import listed
 from playground_core.lab.catalogue.controls import AUTO, Choice, Params, Rows, Slider
+from playground_core.lab.catalogue.inputs import category_memory, table_memory
 from playground_core.lab.catalogue.models.linear import START_WEIGHTS
 from playground_core.lab.experiment.dataset.dataset import Dataset, check_size
 from playground_core.lab.experiment.dataset.steps import SCALERS, Bin, CodedPowers, Encode, Fill
@@ -22,6 +23,7 @@ from playground_core.lab.experiment.recipe.recipe import FIT, Recipe
 from playground_core.preprocessing import PolynomialFeatures
 from playground_core.resources import budget, progress
 from playground_core.validation.checks import Array
+from playground_core.validation.coded import CodedTable
 
 MAX_SECONDS = 10
 # A tree is freed with its dataset, and so only visitors who share a dataset share its tree.
@@ -55,6 +57,8 @@ def _fit(recipe: Recipe, fit: Fit, X: Array, params: Params) -> Any:
     entry, dataset = recipe.entry, fit.dataset
     model = entry.estimator(**params)
     needed = entry.inputs.memory(model, len(X), X.shape[1], len(dataset.classes) or 1)
+    if isinstance(X, CodedTable):
+        needed += category_memory(len(X), sum(map(len, filter(None, X.categories))))
     if dataset.keeps_missing and dataset.has_missing and not fit.step(Fill):
         needed += entry.inputs.missing_memory(len(X), len(dataset.classes))
     budget.reserve(needed, f"{entry.label} needs fewer rows or features, or smaller settings.")
@@ -83,9 +87,21 @@ def _with_inclusive_cut(params: Params, model: Any) -> Params:
 def prepare(recipe: Recipe, dataset: Dataset) -> tuple[Fit, Array]:
     """A fit with its preprocessing but no model yet, and the training rows that it gives."""
     dataset = dataset.refitted()
-    X, steps = dataset.X[dataset.train], _steps(recipe, dataset)
+    steps, n_rows = _steps(recipe, dataset), len(dataset.train)
+
+    def reserve(width: int) -> None:
+        budget.reserve(table_memory(None, n_rows, width, 1), "Use fewer rows or features.")
+
+    reserve(len(dataset.features))
+    X = dataset.X[dataset.train]
     for step in steps:
-        X = step.fit_transform(X)
+        # A step can make a table far wider, so its room is reserved once its width is known.
+        if dataset.is_text:
+            reserve((counts := step.fit_sparse(X)).shape[1])
+            X = counts.toarray()
+        else:
+            reserve(len(step.fit(X).get_feature_names_out()))
+            X = step.transform(X)
     return Fit(recipe.entry, dataset, tuple(steps), None), X
 
 

@@ -97,7 +97,8 @@ class Scene:
             np.unique(snapped(column, lines), return_inverse=True)
             for column, lines in zip(self.columns, (xs, ys), strict=True)
         )
-        found = answer(self.rows_at(grid_points(x_values, y_values), fit))
+        points = grid_points(x_values, y_values)
+        found = fit.in_blocks(lambda block: answer(self.rows_at(block, fit)), points)
         return found.reshape(len(y_values), len(x_values), *found.shape[1:])[np.ix_(y_at, x_at)]
 
     def to_plot(self, fit: Fit, points: Floats) -> Floats | None:
