@@ -16,7 +16,7 @@ def decoded(codes: Any, categories: Sequence[Any] | None) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class CodedTable(np.lib.mixins.NDArrayOperatorsMixin):
+class CodedTable:
     """`values` is shaped (rows, features). A category is its position, and a missing value is NaN.
 
     `table[rows]` is another coded table, which the estimators read without decoding it, and
@@ -38,10 +38,13 @@ class CodedTable(np.lib.mixins.NDArrayOperatorsMixin):
     def __iter__(self) -> Iterator[Any]:
         return iter(np.asarray(self))
 
+    def __eq__(self, other: Any) -> Any:
+        return np.asarray(self) == other
+
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, tuple):
             if isinstance(key[-1], int | np.integer):
-                return decoded(self.values[key], self.categories[key[-1]])
+                return decoded(self.values[key], self.categories[int(key[-1])])
             return np.asarray(self)[key]
         rows = replace(self, values=np.atleast_2d(self.values[key]))
         return np.asarray(rows)[0] if isinstance(key, int | np.integer) else rows

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -91,7 +92,7 @@ def _check_codes(codes: Floats, categories: Sequence[Any], name: str) -> Any:
     """Checks each category that the rows have once, and not once for each row."""
     whole = checks.finite_floats(codes, name).astype(np.intp)
     is_used = np.bincount(whole) > 0
-    used = _check_column(np.array([categories[at] for at in is_used.nonzero()[0]], object), name)
+    used = _check_column(np.array(list(compress(categories, is_used)), object), name)
     places = (is_used.cumsum() - 1)[whole]
     return TextColumn(used.texts, used.codes[places]) if used.dtype.kind == "U" else used[places]
 

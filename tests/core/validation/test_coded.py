@@ -48,7 +48,7 @@ def test_it_reads_as_the_array_of_its_cells():
     for key in keys:
         assert np.asarray(X[key]).tolist() == np.asarray(cells[key]).tolist()
     assert X.T.tolist() == cells.T.tolist()
-    assert (cells == X).all()
+    assert np.all(X == cells)  # noqa: SIM300
     assert (X.shape, len(X), X.dtype) == (cells.shape, 3, object)
 
 
