@@ -1,9 +1,10 @@
-"""Times a change until it is painted, against a bare page: python -m benchmarks.browser"""
+"""Times the painted plot, against a bare page: python -m benchmarks.browser [first | model]"""
 
 import itertools
 import statistics
 import sys
 
+import numpy as np
 from playwright.sync_api import Browser, Page
 
 from benchmarks.changes import CASES
@@ -14,6 +15,9 @@ from playground_core.lab.experiment.recipe.link import read_link
 # Each round opens the page on another data seed, so that no change is served from a cache.
 ROUNDS, WARM_UP = 3, 1
 MAX_RATIO = 1.5
+FIRST_ROUNDS = 7
+MAX_FIRST_RATIOS = {"cold": 1.3, "warm": 1.0}
+BARE = (*STREAMLIT, "benchmarks/bare_page.py")
 
 # Both pages are timed alike: from the input event until the frame after the plot's marks change.
 _TIMED = """async ([change, marks]) => {
@@ -39,6 +43,12 @@ _OURS = f"""([key, index]) => ({_TIMED})([
     slider.dispatchEvent(new Event("input"));
   }},
   () => document.querySelector('.pg-chart[data-name="main"]').dataset.drawn])"""
+# From the start of the navigation until the frame after the first chart has its marks.
+_NOTE_FIRST_PICTURE = """new MutationObserver((_, watcher) => {
+  if (!document.querySelector(".js-plotly-plot .scatterlayer .trace path")) return;
+  watcher.disconnect();
+  requestAnimationFrame(() => setTimeout(() => (window.firstPicture = performance.now())));
+}).observe(document, { subtree: true, childList: true })"""
 _IDLE = """() => !("busy" in document.body.dataset) && document.querySelector(".js-plotly-plot")
   && document.querySelector('[data-test-script-state="notRunning"]')"""
 
@@ -70,14 +80,40 @@ def measure(ours: Page, bare: Page, key: str, index: int, turn: int) -> tuple[fl
     return taken, baseline
 
 
+def _first_picture(browser: Browser, url: str) -> float:
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.add_init_script(_NOTE_FIRST_PICTURE)
+    page.goto(url, wait_until="commit")
+    taken = page.wait_for_function("window.firstPicture", polling=200).json_value()
+    _rest(page)
+    page.close()
+    return taken
+
+
+def first_pictures() -> None:
+    """A new server's first visitor (cold) and its second (warm), each with an empty cache."""
+    times = []
+    with chromium() as browser:
+        for command in [(*STREAMLIT, "app.py"), BARE] * FIRST_ROUNDS:
+            with serve(command) as server:
+                times.append([_first_picture(browser, server.url) for _ in MAX_FIRST_RATIOS])
+    ours, bare = np.median(times[::2], axis=0), np.median(times[1::2], axis=0)
+    for (name, limit), taken, baseline in zip(MAX_FIRST_RATIOS.items(), ours, bare, strict=True):
+        _report(f"First picture, {name}", taken, baseline, limit)
+
+
+def _report(name: str, taken: float, baseline: float, limit: float) -> None:
+    print(
+        f"| {name} | {taken:.0f} | {baseline:.0f} | {taken / baseline:.2f} | {limit} |", flush=True
+    )
+
+
 def main() -> None:
     wanted = [name for name in CASES if not sys.argv[1:] or sys.argv[1].lower() in name.lower()]
-    print("| Model | Ours (ms) | Bare page (ms) | Ratio | At most |\n|---|--:|--:|--:|--:|")
-    with (
-        serve() as app,
-        serve((*STREAMLIT, "benchmarks/bare_page.py")) as bare_server,
-        chromium() as browser,
-    ):
+    print("| Picture | Ours (ms) | Bare page (ms) | Ratio | At most |\n|---|--:|--:|--:|--:|")
+    if sys.argv[1:] in ([], ["first"]):
+        first_pictures()
+    with serve() as app, serve(BARE) as bare_server, chromium() as browser:
         for name in wanted:
             link, key, values = CASES[name]
             bare, times = _open(browser, bare_server.url), []
@@ -87,10 +123,7 @@ def main() -> None:
                 times += [measure(ours, bare, key, at, next(turns)) for at in indices][WARM_UP:]
                 ours.close()
             taken, baseline = map(statistics.median, zip(*times, strict=True))
-            print(
-                f"| {name} | {taken:.0f} | {baseline:.0f} | {taken / baseline:.2f} | {MAX_RATIO} |",
-                flush=True,
-            )
+            _report(name, taken, baseline, MAX_RATIO)
             bare.close()
 
 

@@ -4,12 +4,15 @@ import asyncio
 import random
 import statistics
 import sys
+import time
+from contextlib import AsyncExitStack
 
 import numpy as np
 
+from benchmarks import made_tables
 from benchmarks.changes import CASES
 from benchmarks.serving import STREAMLIT, Server, released, serve
-from benchmarks.visitor import FLAGS, visiting
+from benchmarks.visitor import FLAGS, GRACE_SECONDS, Visitor, visiting
 from playground_core.lab.catalogue.controls import Slider
 from playground_core.lab.experiment.recipe.link import write_link
 from playground_core.lab.lessons import all_lessons
@@ -18,6 +21,8 @@ APP = (*STREAMLIT, "app.py", *FLAGS)
 ROUNDS = 4
 LESSON = "choosing-k"
 HEAVY = "regress?data=saddle&data.n_samples=5000&model=forest&model.n_estimators=100&panel=about"
+CURVES = "classify?model=svm&model.C=100&data.n_samples=5000&data.noise=0.4"
+KNN = "classify?model=knn&data.n_samples=2000"
 
 
 async def _time_of_changes(server: Server, case: str, seed: int) -> tuple[float, float]:
@@ -123,8 +128,76 @@ async def beside_heavy(server: Server) -> None:
         task.cancel()
 
 
+def _table(megabytes: float, seed: int) -> bytes:
+    """A different table of about that size for each seed, with numbers and categories."""
+    frame, _ = made_tables.mixed(50_000, [1000] * 10, [3, 5, 8, 12], seed=seed)
+    raw = frame.to_csv(index=False).encode()
+    return raw[: raw.index(b"\n", int(megabytes * 1e6)) + 1]
+
+
+async def _set_up(visitor: Visitor, raw: bytes) -> float:
+    """The wait from dropping a file until Set up is complete."""
+    started = time.perf_counter()
+    await visitor.upload(raw)
+    await visitor.go_to(visitor.wanted_page)
+    assert (visitor.completed, visitor.errors) == ("data", []), visitor.errors
+    return time.perf_counter() - started
+
+
+async def beside_curves(server: Server) -> None:
+    """A change and an upload, alone and while another visitor has an SVM's curves open."""
+
+    async def waits(seed: int) -> tuple[float, float]:
+        async with visiting(server, f"{KNN}&data.random_state={seed}") as visitor:
+            change = await visitor.move("model.n_neighbors", "9")
+            return change, await _set_up(visitor, tables[seed])
+
+    tables, alone, beside = [_table(2, seed) for seed in range(1 + 2 * ROUNDS)], [], []
+    await waits(2 * ROUNDS)
+    for seed in range(ROUNDS):
+        alone.append(await waits(seed))
+        async with visiting(server, f"{CURVES}&data.random_state={seed}") as other:
+            busy = asyncio.create_task(other.move("panel", "curves"))
+            await asyncio.sleep(0.5)
+            beside.append(await waits(ROUNDS + seed))
+            assert not busy.done(), "The curves ended too soon to be in the way."
+            await busy
+    print("| Asked | Alone (ms) | Longest beside the curves (ms) | Ratio |")
+    names = "kNN at 2,000 rows", "A 2 MB upload"
+    for name, lone, wait in zip(names, np.median(alone, 0), np.max(beside, 0), strict=True):
+        print(f"| {name} | {1000 * lone:.0f} | {1000 * wait:.0f} | {wait / lone:.1f} |")
+
+
+async def uploads(server: Server) -> None:
+    """30 visitors each upload a different table of 1 to 4 MB, and fit the model that it opens."""
+
+    async def first_model(visitor: Visitor, raw: bytes) -> float:
+        waited = await _set_up(visitor, raw)
+        started = time.perf_counter()
+        await visitor.go_to("classify")
+        assert (visitor.completed, visitor.errors) == ("classify", []), visitor.errors
+        return waited + time.perf_counter() - started
+
+    async def alone(raw: bytes) -> float:
+        async with visiting(server, "classify") as visitor:
+            return await first_model(visitor, raw)
+
+    tables = [_table(size, seed) for seed, size in enumerate(np.linspace(1, 4, 30))]
+    lone = np.mean([await alone(raw) for raw in [tables[0], *tables[2::5]]][1:])
+    await asyncio.sleep(GRACE_SECONDS + 2)
+    async with AsyncExitStack() as stack:
+        visitors = [await stack.enter_async_context(visiting(server, "classify")) for _ in tables]
+        waits = await asyncio.gather(*map(first_model, visitors, tables))
+        told = sum(any("queue" in label for label in visitor.bars) for visitor in visitors)
+        print(
+            f"Alone, a first model takes {lone:.2f} s. Of 30 at once, the median wait is "
+            f"{np.median(waits) / lone:.1f} times that and the longest {max(waits) / lone:.1f}. "
+            f"{told} saw their place in the queue. The server holds {server.megabytes:.0f} MB."
+        )
+
+
 def main() -> None:
-    for part in (cost, thirty, hundred, beside_heavy):
+    for part in (cost, thirty, hundred, beside_heavy, beside_curves, uploads):
         if not sys.argv[1:] or part.__name__ in sys.argv[1:]:
             with serve(APP) as server:
                 asyncio.run(part(server))

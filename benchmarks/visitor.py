@@ -34,6 +34,8 @@ class Visitor:
         self.slots: dict[str, list[str]] = {}
         self.events = self.bytes_heard = 0
         self.errors: list[str] = []
+        # The page that the server wants open, and the labels that the progress bar has had.
+        self.wanted_page, self.bars = self.page, list[str]()
 
     async def run(self, message: BackMsg | None = None) -> float:
         """Ask for a run, and wait until the page is complete."""
@@ -62,6 +64,8 @@ class Visitor:
         if component.component_name == "playground_update":
             update = json.loads(json.loads(component.json))
             self._note_parts(update)
+            self.wanted_page = update.get("head", {}).get("page", self.wanted_page)
+            self.bars += [update["progress"]["label"]] if update.get("progress") else []
             self.completed = update.get("receipt", {}).get("page", self.completed)
         is_early = heard.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
         return heard.WhichOneof("type") == "script_finished" and not is_early

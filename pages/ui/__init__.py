@@ -1,16 +1,9 @@
 """What the pages share. Importing it sets up the process, so that each change costs less."""
 
 import ctypes
-import gc
+import os
 import platform
 
-import pyarrow
-from threadpoolctl import threadpool_limits
-
-# Visitors who reach a new server together all wait here while the first one imports. Libraries
-# with circular imports, such as pandas, would deadlock if two threads imported them at once.
-import playground_core.io.builtin
-import playground_core.lab.views.screens  # noqa: F401
 from pages.ui import internals
 
 # The options of glibc's `mallopt`.
@@ -22,9 +15,5 @@ if platform.libc_ver()[0] == "glibc":
     for option, value in (_MAX_HEAPS, 2), (_MAP_ABOVE, 2**20), (_TRIM_ABOVE, 8 * 2**20):
         ctypes.CDLL(None).mallopt(option, value)
 # Arrow's own allocator keeps the memory that a finished thread used.
-pyarrow.set_memory_pool(pyarrow.system_memory_pool())
-# On matrices this small, extra BLAS threads only spin, on cores that other visitors need.
-threadpool_limits(1)
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 internals.cache_theme()
-# Otherwise a full garbage collection would scan every loaded module while all visitors wait.
-gc.freeze()

@@ -9,8 +9,6 @@ import plotly
 import streamlit as st
 
 from pages.ui import bundle, internals
-from playground_core.lab.experiment.export.downloads import FORMULA
-from playground_core.lab.figures.palette import THEMES
 
 Spec = dict[str, Any]
 
@@ -32,10 +30,8 @@ def _settings(server_id: int) -> Spec:
     folder = internals.serve_folder("plotly", Path(plotly.__file__).parent / "package_data")
     return {
         "css": bundle.styles(),
-        "themes": THEMES,
         "plotlyUrl": f"{folder}/plotly.min.js?v={plotly.__version__}",
         "katexUrl": internals.katex_url(),
-        "formulaPattern": FORMULA.pattern,
         "uploadsNeedCookie": st.get_option("server.enableXsrfProtection"),
     }
 

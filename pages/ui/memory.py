@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import pyarrow
 import streamlit as st
 
 from pages.ui import internals
@@ -39,6 +38,8 @@ def drop_files_of_the_absent() -> None:
 
 
 def give_back() -> None:
+    import pyarrow
+
     gc.collect()
     # Memory that has been freed stays with the process until the allocator is asked to return it.
     pyarrow.system_memory_pool().release_unused()

@@ -13,9 +13,12 @@ from pages.ui.catching_up import catch_up, label_of
 from pages.ui.progress import Progress, Superseded
 from pages.ui.updates import Updates
 from pages.ui.visit import Visit, current
+from playground_core.lab.experiment.export.downloads import FORMULA
+from playground_core.lab.figures.palette import THEMES
 from playground_core.lab.state import events
 from playground_core.lab.state.backup import write_backup
 from playground_core.lab.state.handlers.navigation import address
+from playground_core.lab.state.state import PAGES as PAGES
 from playground_core.lab.state.state import State
 from playground_core.lab.views.context import Context
 from playground_core.lab.views.screens import DOWNLOADS, Text, screen
@@ -28,7 +31,6 @@ def show(script: str) -> None:
     """`script` is the page that Streamlit is running, or "" for the bare address."""
     visit = current()
     memory.watch(visit)
-    components.library()
     places = drawing.frame()
     with places["panel"]:
         # A fragment reruns alone, which is much cheaper. But it can draw only in its own container,
@@ -49,6 +51,8 @@ def _answer(script: str, places: dict[str, Any]) -> None:
     sent = list(map(events.from_message, messages))
     query, dropped = st.query_params.to_dict(), uploads.dropped(visit)
     updates = Updates(channel, mail.get("held", ()))
+    if not mail.get("held"):  # The library is sent before these are loaded.
+        updates.add(settings={"themes": THEMES, "formulaPattern": FORMULA.pattern})
     progress = Progress(updates)
     with suppress(Superseded), scheduler.job(progress.listen) as job:
         is_new = visit.state is None

@@ -2,6 +2,9 @@
 
 import re
 
+Cells = list[list[str]]
+# Digits that would change if they were read as a number.
+CODE = re.compile(r"\s*(0\d{2,}|[1-9]\d{15,})\s*")
 _ERRORS = {
     "English": "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #error!",
     "German": "#nv #wert! #bezug! #zahl! #überlauf!",

@@ -9,16 +9,12 @@ from contextlib import suppress
 import numpy as np
 import pyarrow as pa
 
-from playground_core.io.cells import is_missing, is_number, is_value
+from playground_core.io.cells import CODE, Cells, is_missing, is_number, is_value
 from playground_core.io.formats import delimited
 from playground_core.io.formats.dialect import DECORATION
 from playground_core.io.notes import Notes
 from playground_core.io.numbers import read_numbers
 from playground_core.validation.refusal import Refusal
-
-Cells = list[list[str]]
-# Digits that would change if they were read as a number.
-CODE = re.compile(r"\s*(0\d{2,}|[1-9]\d{15,})\s*")
 
 
 def split_cells(text: str, may_be_text_table: bool) -> Cells:

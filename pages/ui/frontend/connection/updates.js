@@ -3,7 +3,7 @@
 import { address, receipt } from "./address.js";
 import { showBlocks } from "../page/blocks.js";
 import { charts, draw } from "../pictures/chart.js";
-import { element } from "../page/dom.js";
+import { element, settings } from "../page/dom.js";
 import { keepingFocus } from "../page/focus.js";
 import { noteLandmarks } from "../page/landmarks.js";
 import { showProgress } from "../page/progress.js";
@@ -88,6 +88,7 @@ function fillHistory(/** @type {{undo: any[], redo: any[]}} */ state) {
 
 function show(/** @type {any} */ message) {
   messages++;
+  Object.assign(settings, message.settings);
   for (const [name, value] of Object.entries(message.parts ?? {})) parts.set(name, { value, seen: messages });
   if (message.head?.backup) fillHistory(message.head.backup.state);
   if (message.head) address(message.head);

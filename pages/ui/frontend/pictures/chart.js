@@ -15,6 +15,13 @@ const USUAL_TOP_PX = 70;
 export const charts = new Map();
 let plotlyLoaded;
 
+// Plotly's script is all inside one wrapper function, which makes the browser parse it a second time.
+async function unwrapped(/** @type {Blob} */ script) {
+  const [head, tail] = await Promise.all([script.slice(0, 1000).text(), script.slice(-100).text()]);
+  const [start, end] = [head.indexOf('"use strict";var Plotly='), tail.indexOf("return Plotly;")];
+  return start < 0 || end < 0 ? script : script.slice(start, end - tail.length, script.type);
+}
+
 // Streamlit's own chart sets window.Plotly too, so we keep the copy that we loaded.
 export function loadPlotly() {
   /** @type {any} */
@@ -23,9 +30,12 @@ export function loadPlotly() {
     const giveUp = () => post({ action: "use-plain-charts" });
     const onload = () => (shared.Plotly ? resolve(shared.Plotly) : giveUp());
     // The server sends no cache lifetime. The URL includes the version, so any cached copy is valid.
-    fetch(settings.plotlyUrl, { cache: "force-cache" })
+    // A range is sent uncompressed. On one computer, compressing takes far longer than it saves.
+    const headers = ["localhost", "127.0.0.1"].includes(location.hostname) ? { Range: "bytes=0-" } : {};
+    fetch(settings.plotlyUrl, { cache: "force-cache", headers })
       .then((response) => (response.ok ? response : fetch(settings.plotlyUrl, { cache: "reload" })))
       .then((response) => response.blob())
+      .then(unwrapped)
       .then((blob) => document.head.append(element("script", { src: URL.createObjectURL(blob), onload, onerror: giveUp })))
       .catch(giveUp);
   });

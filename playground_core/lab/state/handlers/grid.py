@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from playground_core.io.cells import is_number, is_word
-from playground_core.io.clipboard import CODE, Cells, split_cells, with_plain_numbers
+from playground_core.io.cells import CODE, Cells, is_number, is_word
 from playground_core.lab.catalogue.numerals import parse_decimal, parse_number
 from playground_core.lab.catalogue.places import MAX_DRAWN_ROWS, MAX_TYPED_COLUMNS, Cell, Edits
 from playground_core.lab.experiment.dataset.loading import blank_paper
@@ -138,6 +137,8 @@ def type_cell(state: State, event: TypeCell, tables: Tables) -> State:
 
 def paste(state: State, event: PasteCells, tables: Tables) -> State:
     """Paste over the cells, as in a spreadsheet. A whole table replaces the current one."""
+    from playground_core.io.clipboard import split_cells, with_plain_numbers
+
     if not state.recipe.source.is_drawn or not event.value:
         return state
     (names, *rows), top, left = cells_in_use(state), event.row, event.column

@@ -1,8 +1,8 @@
 """Asks, above the page, what a file leaves open: its encoding, or which of its tables to use."""
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from playground_core.io.reader import Glimpse, glimpse
 from playground_core.lab.experiment.tables.upload import Upload
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec
@@ -14,6 +14,9 @@ from playground_core.lab.views.blocks import Blocks, form
 from playground_core.lab.views.context import Context
 from playground_core.validation.refusal import Refusal
 
+if TYPE_CHECKING:
+    from playground_core.io.reader import Glimpse
+
 
 def readable(context: Context, file: File) -> Upload | None:
     try:
@@ -22,8 +25,10 @@ def readable(context: Context, file: File) -> Upload | None:
         return None
 
 
-def glimpse_of(context: Context, file: File) -> Glimpse:
-    def look() -> Glimpse:
+def glimpse_of(context: Context, file: File) -> "Glimpse":
+    from playground_core.io.reader import glimpse
+
+    def look() -> "Glimpse":
         chosen = file.overrides.get("sheet"), file.overrides.get("encoding")
         return glimpse(context.tables.raw(file), *chosen)
 

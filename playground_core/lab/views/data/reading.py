@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from playground_core.io.formats import workbook
 from playground_core.lab.catalogue.controls import Choice, Text
 from playground_core.lab.experiment.dataset.dataset import Dataset
 from playground_core.lab.experiment.recipe.recipe import Recipe
@@ -73,6 +72,8 @@ def _preview(table: Table) -> list[text.Html]:
 def override_fields(
     context: Context, file: File, upload: Upload | None, second: bool = False
 ) -> list[Spec | None]:
+    from playground_core.io.formats import workbook
+
     def sends(setting: str, column: str = "") -> Spec:
         return forms.sends(events.Reread(setting, column, second))
 
