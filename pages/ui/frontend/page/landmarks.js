@@ -13,7 +13,6 @@ const LANDMARKS = {
   tree: ".pg-treedrawing",
   "wide-tree": ".pg-treedrawing.wide",
   pictures: ".st-key-panel :is(.pg-chart ~ .pg-chart, .pg-treedrawing)",
-  stale: ".st-key-panel .stale",
 };
 
 export function noteLandmarks() {
