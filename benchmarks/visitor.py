@@ -55,14 +55,16 @@ class Visitor:
         component = element.bidi_component
         if element.HasField("exception"):
             self.errors.append(element.exception.message)
-        self.errors += _ALERT.findall(element.html.body + component.json)
+        is_text = component.component_name != "playground_delivery"
+        sent = component.json + (component.bytes.decode() if is_text else "")
+        self.errors += _ALERT.findall(element.html.body + sent)
         self.session = heard.new_session.initialize.session_id or self.session
         self.query = heard.page_info_changed.query_string or self.query
         self.file_boxes += filter(None, [element.file_uploader.id])
         if component.component_name == "playground_outbox":
             self.outbox, self.fragment = component.id, heard.delta.fragment_id
         if component.component_name == "playground_update":
-            update = json.loads(json.loads(component.json))
+            update = json.loads(component.bytes)
             self._note_parts(update)
             self.wanted_page = update.get("head", {}).get("page", self.wanted_page)
             self.bars += [update["progress"]["label"]] if update.get("progress") else []

@@ -47,20 +47,20 @@ def outbox() -> Spec:
 
 
 def encoded(data: Any) -> bytes:
-    """The data as JSON. Streamlit would encode it twice, with a much slower encoder."""
+    """The data as JSON. Streamlit sends bytes as they are, but loads pandas to look at text."""
     return orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def update(count: int, data: Spec) -> None:
-    _update(key=f"update-{count}", data=encoded(data).decode())
+    _update(key=f"update-{count}", data=encoded(data))
 
 
 def slot(name: str) -> None:
-    _slot(key=f"slot-{name}", data=name)
+    _slot(key=f"slot-{name}", data={"name": name})
 
 
 def blocks(key: str, listed: list[Spec]) -> None:
-    _blocks(key=key, data=encoded(listed).decode())
+    _blocks(key=key, data=encoded(listed))
 
 
 def own_tab(key: str) -> None:

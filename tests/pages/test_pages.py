@@ -27,9 +27,7 @@ def opened(page, **query):
 def sent(app, name):
     """That field of each update that has it."""
     protos = [element.proto for element in app.get("bidi_component")]
-    updates = [
-        json.loads(json.loads(p.json)) for p in protos if p.component_name.endswith("update")
-    ]
+    updates = [json.loads(p.bytes) for p in protos if p.component_name.endswith("update")]
     return [update[name] for update in updates if name in update]
 
 

@@ -60,11 +60,11 @@ class Context:
             return self.tables.with_file(self.state.recipe)
         return self.state.recipe
 
-    @property
+    @cached_property
     def table(self) -> Table:
         return self.tables.table(self.state.recipe)
 
-    @property
+    @cached_property
     def cache(self) -> Cache:
         has_second = self.state.page == "data" and self.state.work.second is not None
         return self.tables.cache if has_second else self.tables.cache_for(self.state.recipe)
@@ -198,6 +198,11 @@ class FitContext(Context):
     @property
     def judged(self) -> tuple[Array, str]:
         return self.dataset.judged
+
+    @cached_property
+    def remembered(self) -> dict[str, Any]:
+        """A place for what many views ask about, which lasts for one drawing of the screen."""
+        return {}
 
     def cached(self, name: str, make: Callable[[], Result], *key: Hashable) -> Result:
         """`make()`, kept while the fit and `key` stay the same."""

@@ -3,7 +3,7 @@
 import { address, receipt } from "./address.js";
 import { showBlocks } from "../page/blocks.js";
 import { charts, draw } from "../pictures/chart.js";
-import { element, settings } from "../page/dom.js";
+import { decoded, element, settings } from "../page/dom.js";
 import { keepingFocus } from "../page/focus.js";
 import { noteLandmarks } from "../page/landmarks.js";
 import { showProgress } from "../page/progress.js";
@@ -31,8 +31,8 @@ function slotOf(/** @type {string} */ name) {
 }
 
 /** Puts a slot into its Streamlit container, which is mounted again for a new page or theme. */
-export function slot(/** @type {{parentElement: Element, data: string}} */ component) {
-  const { node } = slotOf(component.data);
+export function slot(/** @type {{parentElement: Element, data: {name: string}}} */ component) {
+  const { node } = slotOf(component.data.name);
   if (node.parentElement !== component.parentElement) keepingFocus(() => component.parentElement.append(node));
   noteLandmarks();
   for (const root of charts.values()) if (node.contains(root)) draw(root);
@@ -66,8 +66,8 @@ function hideFrom(/** @type {Element} */ node, /** @type {number} */ first) {
 }
 
 /** Shows messages in order. Streamlit delivers them in any order, and again when it redraws. */
-export function update(/** @type {{data: string}} */ component) {
-  const message = JSON.parse(component.data);
+export function update(/** @type {{data: Uint8Array}} */ component) {
+  const message = decoded(component.data);
   if (message.run !== order.run) {
     // Only a run that began just before is stale: another replica's clock may differ by more.
     if (pastRuns.includes(message.run) || (message.run < order.run && order.run - message.run < 1)) return;

@@ -1,7 +1,7 @@
 // Shows a region's blocks. Nodes are reused, so that the focus, a drag and a drawn chart survive an update.
 
 import { chart } from "../pictures/chart.js";
-import { arrange, element, rootOf } from "./dom.js";
+import { arrange, decoded, element, rootOf } from "./dom.js";
 import { form } from "../controls/fields.js";
 import { noteLandmarks } from "./landmarks.js";
 import { formula, typeset } from "../pictures/maths.js";
@@ -66,9 +66,9 @@ export function showBlocks(/** @type {Element} */ parent, /** @type {Block[]} */
   });
 }
 
-export function blocks(/** @type {{parentElement: Element, data: string}} */ component) {
+export function blocks(/** @type {{parentElement: Element, data: Uint8Array}} */ component) {
   const root = rootOf(component, "pg-blocks");
-  showBlocks(root, JSON.parse(component.data));
+  showBlocks(root, decoded(component.data));
   noteLandmarks();
   return () => showBlocks(root, []);
 }

@@ -42,5 +42,7 @@ export function download(/** @type {string} */ name, /** @type {Blob | string} *
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
 
+export const decoded = (/** @type {Uint8Array} */ json) => JSON.parse(new TextDecoder().decode(json));
+
 let lastId = 0;
 export const newId = () => `pg-${++lastId}`;

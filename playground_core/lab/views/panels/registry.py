@@ -280,6 +280,12 @@ SCORE_PANELS = {
 
 def tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     """Each tab's label, and the ids of the panels under it."""
+    if "tabs" not in context.remembered:
+        context.remembered["tabs"] = _tabs(context)
+    return context.remembered["tabs"]
+
+
+def _tabs(context: FitContext) -> dict[str, tuple[str, ...]]:
     own = list(context.fit.entry.picture.panels)
     if context.dataset.is_on_a_line:
         own += context.fit.entry.picture.line_panels
