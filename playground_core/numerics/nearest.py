@@ -69,10 +69,10 @@ def _screened(queries: Floats, rows: Floats, k: int) -> Iterator[tuple[Ints, Flo
     It stops early if that leaves too many, as when many distances tie.
     """
     middle, error = typical_row(rows), 1.2e-7 * (rows.shape[1] + 4)
-    unit = np.abs(rows - middle).max() or 1.0
+    unit = np.ptp(rows, axis=0).max() or 1.0
     # (a, 1) · (−2 b, ‖b‖²) = ‖a − b‖² − ‖a‖². Each ‖b‖² is lowered by its share of the error.
     factors = np.empty((rows.shape[1] + 1, len(rows)), np.float32)
-    factors[:-1] = (rows - middle).T / (-unit / 2)
+    np.divide((rows - middle).T, -unit / 2, out=factors[:-1])
     factors[-1] = np.einsum("ij,ij->j", factors[:-1], factors[:-1]) * ((1 - 2 * error) / 4)
     height, grouped = max(64, 4 * BLOCK_SIZE // len(rows)), len(rows) // GROUP_SIZE * GROUP_SIZE
     for start in range(0, len(queries), height):

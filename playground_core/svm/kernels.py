@@ -116,7 +116,8 @@ class Kernel:
             return lambda A: self.decay(squared(A))
         # −γ ‖a − b‖² = (a, ‖a‖², 1) · γ (2 b, −1, −‖b‖²). That cancels badly if the rows of B are
         # far apart, but not otherwise: a row of A that is far from one is then far from all.
-        factors = self.gamma * np.vstack([2 * near_B.T, -np.ones(len(B)), -lengths])
+        factors = np.vstack([near_B.T, np.full(len(B), -0.5), -lengths / 2])
+        factors *= 2 * self.gamma
 
         def values(A: Floats) -> Floats:
             terms = np.ones((len(A), len(factors)))

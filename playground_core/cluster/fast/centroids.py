@@ -13,6 +13,8 @@ from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # If one column's rounding error swamps the others, clusters would keep emptying for ever.
 LAST_RESEEDING = 50
+# With more rows than this, updating the clusters' sums is quicker than adding them up again.
+LONG = 1000
 # Grid points in a row that are settled together if both ends agree.
 RUN = 8
 
@@ -58,7 +60,7 @@ class CentredRows:
         self._coarse_error = np.float32(4e-7 * (X.shape[1] + 3))
         self._last = np.empty(0, bool), np.empty(0)
         # Taking an outlier out of a sum would leave few of the other rows' digits.
-        self._is_even = self._longest < 1e6 * typical_row(lengths)
+        self._is_even = len(X) > LONG and self._longest < 1e6 * typical_row(lengths)
 
     def members(self, centres: Floats) -> Bools:
         """Whether each row is nearest to each centre, as (clusters, starts, rows)."""
@@ -139,7 +141,7 @@ def lloyd_in_batch(
     """
     for iteration in count(1):
         # Late in a long run on a long table, few rows change cluster.
-        members, is_long = points.members(centres), iteration > 5 and len(points.X) > 1000
+        members, is_long = points.members(centres), iteration > 5 and len(points.X) > LONG
         means, sizes = points.means(members, may_update=is_long)
         moves = (means - centres).reshape(len(centres), -1)
         converged = np.vecdot(moves, moves) <= tol * points.variance
