@@ -134,7 +134,7 @@ class TreeModel(TreeBasedModel):
         matrix, targets = _without(held_out, matrix, targets)
         sample = Sample.whole(targets)._replace(is_fractional=matrix.has_missing)
         tree = grow(matrix, sample, splitter, stops)
-        finished = not np.isin(tree.stop, [Stop.TIME, Stop.MAX_PARTS]).any()
+        finished = not (Stop.TIME.value in tree.stop or Stop.MAX_PARTS.value in tree.stop)
         return Growth(splitter, held_out, tree, tree, finished=finished)
 
     @property

@@ -1,4 +1,4 @@
-"""Shallow regression trees on numbers, a node at a time from columns that are sorted only once.
+"""Shallow regression trees, a node at a time from columns that are sorted only once.
 
 Boosting grows hundreds of trees in turn, so the engine in `growth` can't share its cost among
 them. These are the same trees, and tests hold the two equal.
@@ -11,13 +11,16 @@ import numpy as np
 from playground_core.trees.criteria import TIE
 from playground_core.trees.fast.thresholds import midpoints
 from playground_core.trees.inputs import FeatureMatrix
-from playground_core.trees.tree import Stop, Tree, lay_out
+from playground_core.trees.tree import Routes, Stop, Tree, lay_out
 from playground_core.validation.checks import Floats, Ints
 
 # A level of the engine costs about as much as this many nodes here, and one more for these rows.
 _NODES_PER_LEVEL, _ROWS_PER_NODE = 7, 400
 # There is no checkpoint within a tree, so it must be quick.
 _MAX_CELLS = 1_000_000
+# Each subset of a text column's categories becomes a column of 0s and 1s, which pays only if the
+# categories and these cells are few.
+_MAX_CATEGORIES, _MAX_SUBSET_CELLS = 5, 25_000
 
 
 class _Threshold(NamedTuple):
@@ -29,7 +32,10 @@ class _Threshold(NamedTuple):
 
 def suits_shallow(matrix: FeatureMatrix, n_trees: int, max_depth: int) -> bool:
     """Whether `ShallowTrees` can grow these trees, and sooner than the engine."""
-    if matrix.has_text or n_trees * matrix.values.size > _MAX_CELLS:
+    if matrix.n_categories.max() > _MAX_CATEGORIES or n_trees * matrix.values.size > _MAX_CELLS:
+        return False
+    n_subsets = (2 ** (matrix.n_categories[matrix.is_text] - 1) - 1).sum()
+    if n_trees * matrix.n_rows * n_subsets > _MAX_SUBSET_CELLS:
         return False
     nodes_per_level = _NODES_PER_LEVEL + n_trees * matrix.n_rows / _ROWS_PER_NODE
     return max_depth <= 8 and n_trees * (2**max_depth - 1) <= max_depth * nodes_per_level
@@ -40,8 +46,20 @@ class ShallowTrees:
 
     def __init__(self, matrix: FeatureMatrix, max_depth: int, min_rows: int) -> None:
         self.matrix, self.max_depth, self.min_rows = matrix, max_depth, min_rows
-        self.order = matrix.values.argsort(kind="stable")
-        self.features = np.arange(len(matrix.values))[:, None]
+        # For each column to search: its feature and, for text, its subset as binary digits.
+        self.sources = [
+            (feature, subset)
+            for feature, count in enumerate(matrix.n_categories.tolist())
+            for subset in (range(1, max(2, 2 ** (count - 1))) if count else [0])
+        ]
+        self.numbers = FeatureMatrix.of(
+            [
+                subset >> matrix.codes[at] & 1 if subset else matrix.values[at]
+                for at, subset in self.sources
+            ]
+        )
+        self.order = self.numbers.values.argsort(kind="stable")
+        self.features = np.arange(len(self.sources))[:, None]
         self.ones, self.counts = np.ones(matrix.n_rows), np.arange(float(matrix.n_rows))
 
     def grow(self, targets: Floats, rows: Ints) -> tuple[Tree, Ints]:
@@ -49,7 +67,7 @@ class ShallowTrees:
         everyone = len(rows) == self.matrix.n_rows
         root = self.order if everyone else self._order_of(rows)
         waiting = [(0, tree, root) for tree in range(len(targets))]
-        nodes, splits, ends = [], [], np.empty(targets.shape, np.intp)
+        nodes, splits, routes, ends = [], [], [], np.empty(targets.shape, np.intp)
         for node, (depth, tree, order) in enumerate(waiting):
             mean, deviations = self._centred(targets[tree].take(order))
             own, split = deviations[0], None
@@ -62,15 +80,23 @@ class ShallowTrees:
                 stop = Stop.NOT_STOPPED if split else Stop.NO_SPLIT
             nodes.append((depth, int(stop), len(own), mean, own.dot(own) / len(own)))
             if split:
-                splits.append(split)
                 left, right = self._divide(order, split, depth + 1 < self.max_depth)
+                column, subset = self.sources[split.feature]
+                splits.append((column, 0.0, 0.0) if subset else (column, split.below, split.above))
+                if subset:
+                    present = np.bincount(self.matrix.codes[column].take(order[0])).nonzero()[0]
+                    side = subset >> present & 1
+                    # The side with the first category goes left.
+                    left, right = (right, left) if side[0] else (left, right)
+                    routes.append(Routes(np.full(len(side), node), present, side ^ side[0]))
                 waiting += (depth + 1, tree, left), (depth + 1, tree, right)
             else:
                 ends[tree][order[0]] = node
         depths, stops, size, means, impurity = np.array(nodes).T
-        feature, _, below, above = np.array(splits).reshape(-1, 4).T
+        feature, below, above = np.array(splits).reshape(-1, 3).T
         placed = feature, midpoints(below, above), below, above
-        trees = lay_out(self.matrix, depths, stops, (size, means[:, None], impurity), placed)
+        summary = size, means[:, None], impurity
+        trees = lay_out(self.matrix, depths, stops, summary, placed, Routes.join(routes))
         return trees, ends if everyone else trees.ends(self.matrix)
 
     def _order_of(self, rows: Ints) -> Ints:
@@ -96,13 +122,13 @@ class ShallowTrees:
         n_left = self.counts[least : n_rows - least + 1]
         gains *= gains
         gains /= n_left * n_left[::-1]
-        if self.matrix.has_repeats:
-            cells = self.matrix.cells(self.features, order[:, least - 1 : n_rows - least + 1])
+        if self.numbers.has_repeats:
+            cells = self.numbers.cells(self.features, order[:, least - 1 : n_rows - least + 1])
             gains[cells[:, 1:] == cells[:, :-1]] = -np.inf
         if (top := gains.item(gains.argmax())) == -np.inf:
             return None
         feature, place = divmod(int((gains >= top - TIE).argmax()), len(n_left))
-        last, cell = place + least - 1, self.matrix.values[feature].item
+        last, cell = place + least - 1, self.numbers.values[feature].item
         below, above = cell(order.item(feature, last)), cell(order.item(feature, last + 1))
         return _Threshold(feature, last + 1, below, above)
 
@@ -111,6 +137,6 @@ class ShallowTrees:
         if not may_split:
             rows = order[split.feature, None]
             return rows[:, : split.n_left], rows[:, split.n_left :]
-        goes_left = self.matrix.values[split.feature].take(order.ravel()) <= split.below
+        goes_left = self.numbers.values[split.feature].take(order.ravel()) <= split.below
         left, right = order.compress(goes_left), order.compress(~goes_left)
         return left.reshape(len(order), -1), right.reshape(len(order), -1)

@@ -105,7 +105,7 @@ class Splitter:
         feature, score = best // len(level.rows), scanned.scores.take(best)
         if features is not None:
             feature = features[feature, np.arange(len(best))]
-        around = matrix.values[feature, scanned.rows_around(best)]
+        around = matrix.cells(feature, scanned.rows_around(best))
         return Splits(feature, score, score, around, NO_ROUTES)
 
     def candidates(

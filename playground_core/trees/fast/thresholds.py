@@ -138,7 +138,7 @@ class Scan(NamedTuple):
 
     def rows_around(self, thresholds: Ints) -> Ints:
         """The row before and the row after each, along a new first axis."""
-        return self.level.rows[self.order.ravel()[np.array([thresholds, thresholds + 1])]]
+        return self.level.rows.take(self.order.take(np.array([thresholds, thresholds + 1])))
 
     def running(self, amounts: Array) -> tuple[Array, Array]:
         """The sum of `amounts` on the left of every threshold, and over its whole node."""
@@ -177,7 +177,7 @@ def scan(
             scores = criterion.score(left, whole)
 
     # No threshold follows a node's last row.
-    scores[:, last] = -np.inf
+    scores.T[last] = -np.inf
     if repeats:
         scores.ravel()[(keys.ravel()[1:] == keys.ravel()[:-1]).nonzero()[0]] = -np.inf
     if level.has_parts:
@@ -214,7 +214,7 @@ def _variance_gains(level: Level, order: Ints, starts: Ints, last: Ints) -> Floa
         n_left = _running_sums(weights, order, n_rows, starts)
         size = n_left[0][last]
     pairs = np.multiply(n_left, size.repeat(n_rows) - n_left, dtype=np.float64)
-    pairs[..., last] = 1
+    pairs.T[last] = 1
     if order.size > _FEW_CELLS and size.dtype.kind == "i":
         # Integers add up ten times as fast. No S is larger than its node, so this unit loses
         # no digits that matter, and can't overflow.
