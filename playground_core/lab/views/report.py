@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from playground_core.explanation.phrases import listed, sentences
 from playground_core.lab.experiment.dataset.proposal import propose
+from playground_core.lab.experiment.dataset.steps import Fill
 from playground_core.lab.experiment.evaluate.scores import headline_interval, headline_scores
 from playground_core.lab.experiment.recipe import link
 from playground_core.lab.figures import text
@@ -146,22 +147,31 @@ def _picture(context: FitContext) -> Blocks:
 
 
 def _data(context: FitContext) -> Blocks:
-    dataset, recipe = context.dataset, context.recipe
+    dataset, recipe, table = context.dataset, context.recipe, context.table
     names = [column.name for column in dataset.as_given.features]
-    total = len(context.table) - len(context.table.erased)
+    total = len(table) - len(table.erased) + len(table.filtered_out)
     used = (
         f"{'All' if len(dataset) == total else f'{len(dataset):,} of the'} {total:,} rows are used."
     )
     facts = {
         "Rows": sentences(used, *dataset.notes, *captions.moved_rows(context)),
         "Split": _split(context),
-        "Features": f"{listed(names, _MAX_NAMES)}.",
+        "Features": sentences(f"{listed(names, _MAX_NAMES)}.", *_preparation(context)),
         "Columns left out": sentences(*_left_out(context)),
         "Model": f"{model_in_words(context)}. {recipe.entry.about.definition}",
         "Source": recipe.source.credit and f"{recipe.source.credit}.",
     }
     lines = (text.paragraph(text.tag("b", f"{k}: "), fact) for k, fact in facts.items() if fact)
     yield _section("The data and the model", *lines)
+
+
+def _preparation(context: FitContext) -> Iterator[str]:
+    fit = context.fit.as_given
+    if fit.dataset.has_missing and fit.step(Fill):
+        yield "A missing value is filled in with the training rows' median or commonest category."
+    if context.dataset.projection is not None:
+        components = text.count(len(context.dataset.features), "principal component")
+        yield f"The model is given their first {components} (PC1 and so on) in their place."
 
 
 def _split(context: FitContext) -> str:
