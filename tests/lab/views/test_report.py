@@ -14,7 +14,7 @@ from playground_core.lab.views.blocks import Formula
 from playground_core.lab.views.document import document
 from playground_core.lab.views.search.index import index
 from playground_core.lab.views.search.matching import best_matches
-from tests.lab.app import App, charts_of, without_scripts, words_of
+from tests.lab.app import App, charts_of, with_table, without_scripts, words_of
 
 AWKWARD = ["<script>", "</script>", "R&D", "$5 to $9", "a\\", 'it\'s "so"', "two\nlines"]
 
@@ -124,6 +124,12 @@ def test_a_cluster_of_one_row_has_no_profile(tmp_path):
     )
     assert "77.7" not in words
     assert "too small: 1 cluster" in words
+
+
+def test_a_distance_table_lists_each_clusters_rows():
+    table = " A B C D\nA 0 2 6 9\nB 2 0 5 9\nC 6 5 0 4\nD 9 9 4 0"
+    app = with_table("cluster", table.replace(" ", "\t"))
+    assert "Cluster 1 A and B" in words_of(app.set("panel", "share").download("Report"))
 
 
 def test_hidden_answers_stay_hidden():

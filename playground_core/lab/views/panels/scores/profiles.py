@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from playground_core.cluster import cluster_name
+from playground_core.explanation.phrases import listed
 from playground_core.lab.experiment.columns.identifiers import is_usable
 from playground_core.lab.experiment.columns.summaries import Profile, profiles
 from playground_core.lab.experiment.dataset.roles import is_real_table
@@ -54,6 +55,10 @@ def summary(context: FitContext) -> text.Html:
     """For a report: the largest clusters, by the features that tell them apart best."""
     features, labels = context.dataset.as_given.features, context.fit.model.labels_
     every, sizes = np.unique(labels, return_counts=True)
+    if context.dataset.distances is not None:  # Its columns are its rows, so it has no features.
+        names = np.array([column.name for column in features])
+        members = [listed(names[labels == label], 30) for label in every]
+        return text.table({"cluster": list(map(cluster_name, every)), "rows": members})
     order = np.argsort(-sizes, kind="stable")[:_PRINTED_CLUSTERS]
     if context.recipe.upload:
         order = order[sizes[order] >= _MIN_PRINTED_SIZE]
