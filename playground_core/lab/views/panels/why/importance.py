@@ -15,6 +15,7 @@ from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, categories, figure, line, numbers
 from playground_core.lab.figures.diagrams import charts
 from playground_core.lab.figures.palette import ACCENT, style
+from playground_core.lab.views import hiding
 from playground_core.lab.views.blocks import PAUSE, Block, Blocks, Box, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.validation.refusal import Refusal
@@ -93,6 +94,8 @@ def _height(count: int) -> int:
 
 
 def _how(context: FitContext, order: list[int]) -> Blocks:
+    if hiding.hides(context, hiding.PREDICTIONS):  # With one feature, the curve is the prediction.
+        return
     fit, features, threshold = context.fit, context.dataset.features, context.recipe.threshold
     options = {features[at].name: text.shorten(features[at].name, 40) for at in order}
     control = Choice(
