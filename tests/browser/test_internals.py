@@ -36,7 +36,7 @@ def user(browser, server):
     """A visitor whose page notes each selector that ever matches an element."""
     user = User(browser, server, network=Network())
     user.page.add_init_script(RECORD_MATCHES)
-    yield user.open("/classify?data.n_samples=20&panel=share")
+    yield user.open("/classify?data.n_samples=20&panel=share").choose("File", "Python script")
     user.page.context.close()
 
 
