@@ -82,7 +82,8 @@ def _downloads(app: App, view: str) -> Iterator[Step]:
 
 
 def _download(app: App, name: str) -> int:
-    return sum(map(len, DOWNLOADS[name](app.context)))
+    content = DOWNLOADS[name](app.context)
+    return len(content if isinstance(content, str | bytes) else "".join(content))
 
 
 def timed(steps: Iterator[Step], *place: str) -> Iterator[tuple[float, str]]:

@@ -41,5 +41,5 @@ def first_least(values: Any, noise: float = 0.0) -> Any:
     digits, or differ by no more than `noise`.
     """
     values = np.asarray(values)
-    least = values.min(axis=-1, keepdims=True)
+    least = np.fmin.reduce(values, axis=-1, keepdims=True)  # NaN never wins.
     return (values <= least + (1e-9 * np.abs(least) + noise)).argmax(axis=-1)

@@ -17,6 +17,7 @@ from playground_core.lab.catalogue.export import Export, SklearnEquivalent
 from playground_core.lab.catalogue.inputs import Inputs, table_memory
 from playground_core.lab.catalogue.models.cluster import GROUPS
 from playground_core.lab.catalogue.models.neighbors import METRIC
+from playground_core.numerics.noise import first_least
 from playground_core.resources import budget
 from playground_core.validation.checks import Floats
 
@@ -46,7 +47,7 @@ def _height_span(rows: Rows) -> Span:
 def _automatic_height(rows: Rows) -> float:
     """The height in the middle of the longest stretch with no merge."""
     heights = _heights(rows)[-_MAX_AUTOMATIC:]
-    at = int(np.diff(heights).argmax()) if len(heights) > 1 else 0
+    at = int(first_least(-np.diff(heights))) if len(heights) > 1 else 0
     return float(heights[at : at + 2].mean()) or 1
 
 

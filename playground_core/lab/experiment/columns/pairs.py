@@ -9,6 +9,7 @@ from playground_core.cluster import KMeans
 from playground_core.lab.experiment.columns.strength import as_outputs
 from playground_core.lab.experiment.tables.table import Column
 from playground_core.metrics import silhouette_score
+from playground_core.numerics.noise import first_least
 from playground_core.preprocessing import StandardScaler
 from playground_core.resources import progress
 from playground_core.validation.checks import Floats, Ints
@@ -35,7 +36,8 @@ def best_pair(columns: Sequence[Column], target: Column | None) -> list[str]:
         def merit(pair: tuple[Column, Column]) -> float:
             return judge(*pair) - _HANDICAP * sum(map(_has_few_values, pair))
 
-        shortlist = list(max(combinations(shortlist, 2), key=merit))
+        pairs = list(combinations(shortlist, 2))
+        shortlist = list(pairs[first_least([-merit(pair) for pair in pairs])])
     return [column.name for column in sorted(shortlist, key=_has_few_values)]
 
 

@@ -22,6 +22,7 @@ from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.slow_work import unfinished
 from playground_core.lab.views.verdicts import AT_EDGE
+from playground_core.numerics.noise import first_least
 from playground_core.validation.refusal import Refusal
 
 _K = "model.n_clusters"
@@ -84,7 +85,7 @@ def _elbow(context: FitContext, name: str = "") -> tuple[np.ndarray, np.ndarray]
 
 
 def _highest(ks: np.ndarray, scores: np.ndarray) -> int | None:
-    return None if np.isnan(scores).all() else int(ks[np.nanargmax(scores)])
+    return None if np.isnan(scores).all() else int(ks[first_least(-scores)])
 
 
 def best_k_button(context: FitContext) -> Spec | None:
@@ -140,7 +141,7 @@ def _by_silhouette(
 def bic_panel(context: FitContext) -> Blocks:
     key = "model.n_components"
     ks, found = _for_each_k(context, key, lambda fit: fit.model.bic(fit.X_train), "BIC")
-    best = int(ks[np.argmin(found)])
+    best = int(ks[first_least(found)])
     yield from _over_k(context, ks, found, "BIC", best, 290)
     yield from _use(
         key,

@@ -16,6 +16,7 @@ from playground_core.lab.figures.palette import ACCENT, INK, faded
 from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, Chart, form
 from playground_core.lab.views.context import FitContext
+from playground_core.numerics.noise import first_least
 from playground_core.resources import progress
 from playground_core.validation.checks import Floats
 
@@ -78,7 +79,7 @@ def panel(context: FitContext) -> Blocks:
         "" if is_stuck else "No run is stuck here. Try more clusters.",
         f"The fits are slow, so it stopped short of {_SEEDS} seeds." if count < _SEEDS else "",
     )
-    kind, seed = np.unravel_index(found.argmax(), found.shape)
+    kind, seed = np.unravel_index(first_least(-found.ravel()), found.shape)
     worst = dict(zip(_KEYS, (list(_STARTS)[kind], "1", str(seed)), strict=True))
     yield text.stack(text.table(columns), text.note(remark))
     yield form(forms.row(forms.setter("Plot the worst run", worst) if is_stuck else None))

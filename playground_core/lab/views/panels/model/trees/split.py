@@ -16,6 +16,7 @@ from playground_core.lab.views import forms
 from playground_core.lab.views.blocks import Blocks, Chart, explanation_steps, form
 from playground_core.lab.views.context import FitContext
 from playground_core.lab.views.panels.model.trees import tree
+from playground_core.numerics.noise import first_least
 from playground_core.trees.explain.candidates import Candidate, SplitReport
 from playground_core.validation.checks import LARGEST_VALUE
 from playground_core.validation.refusal import Refusal
@@ -174,7 +175,7 @@ def _curves(report: SplitReport, candidates: list[Candidate], own: float | None 
         look = {"mode": "lines+markers" if len(scores) < 25 else "lines", **charts.HOVER}
         traces = [line(curve.thresholds[::every], scores[::every], ACCENT, 1.6) | look]
         if one.feature == report.winner:
-            best = int(np.nanargmax(scores))
+            best = int(first_least(-scores))
             traces.append(charts.best_mark(curve.thresholds[best], scores[best], ""))
         shapes = [] if own is None else [upright(own, dash="dash")]
         up = axis(report.curve_name, range=[0, 1.15 * highest or 1])
