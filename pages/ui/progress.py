@@ -29,8 +29,9 @@ class Progress:
     def __init__(self, updates: Updates) -> None:
         self._updates = updates
         self._work, self._done, self._started = SlowWork("Working"), 0.0, 0.0
-        # A run that is interrupted while it applies events must start again, so that is rare.
-        self._bar_due = self._listen_due = time.monotonic() + PROGRESS_AFTER_SECONDS
+        self._last_ran = time.monotonic()
+        # An event that is interrupted must be applied afresh, so only a slow one can be.
+        self._bar_due = self._listen_due = self._last_ran + PROGRESS_AFTER_SECONDS
 
     def start_drawing(self) -> None:
         self._listen_due = time.monotonic() + _LISTEN_EVERY_SECONDS
@@ -51,7 +52,9 @@ class Progress:
 
     def show(self) -> None:
         work, label = self._work, self._work.label
-        if place := scheduler.place_in_queue():
+        # Two long jobs take short turns, which are not worth a mention.
+        is_held_up = time.monotonic() - self._last_ran > PROGRESS_AFTER_SECONDS
+        if is_held_up and (place := scheduler.place_in_queue()):
             label += f": you are number {place} in the server's queue"
         bar = {"label": label, "percent": int(100 * self._done), "work": work.id}
         with watch(lambda done: None):
@@ -63,6 +66,7 @@ class Progress:
         def report(done: float) -> None:
             self._done = max(done, self._done)
             scheduler.give_way()
+            self._last_ran = time.monotonic()
             self.listen()
             if time.thread_time() - self._started > LONGEST_JOB_SECONDS:
                 raise Refusal(

@@ -8,6 +8,7 @@ from playground_core import metrics
 from playground_core.lab.experiment.columns.pairs import balanced_rows, sample_rows
 from playground_core.lab.experiment.columns.strength import explained_share
 from playground_core.lab.experiment.tables.table import MAX_CLASSES, Column
+from playground_core.resources import progress
 from playground_core.trees import DecisionTreeClassifier
 from playground_core.validation.checks import Floats, Ints
 
@@ -44,6 +45,7 @@ def leaking_columns(columns: Sequence[Column], target: Column, train: Ints) -> d
 
 
 def _leak(column: Column, target: Column) -> str:
+    progress.checkpoint(0)
     is_missing = np.isnan(column.values)
     if target.is_number and _is_another_form(column, target.values):
         return f"it is {target.name} in another form"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from playground_core.lab.experiment.tables.table import Column
+from playground_core.resources import progress
 from playground_core.validation.checks import Floats, Ints
 
 MAX_BINS = 10
@@ -42,6 +43,7 @@ def binned(column: Column) -> Floats:
 
 def relation(column: Column, outputs: Floats) -> Relation:
     """`outputs` is the target from `as_outputs`, on the same rows, with none missing."""
+    progress.checkpoint(0)  # A wide table has a thousand columns to go through.
     values, bins, counts = np.unique(binned(column), return_inverse=True, return_counts=True)
     means = np.column_stack([np.bincount(bins, output) / counts for output in outputs.T])
     return Relation(values, counts, means, max(explained_share(outputs, bins), 0.0))

@@ -8,13 +8,9 @@ import numpy as np
 from playground_core.explanation.phrases import sentences
 from playground_core.lab.catalogue.controls import Choice, Slider
 from playground_core.lab.experiment.evaluate.animation import values_to_try, variable_settings
-from playground_core.lab.experiment.evaluate.cross_validation import (
-    Folds,
-    cross_validate,
-    cross_validate_each,
-)
+from playground_core.lab.experiment.evaluate.cross_validation import Folds, cross_validate
 from playground_core.lab.experiment.evaluate.grid_search import searchable
-from playground_core.lab.experiment.evaluate.tuning import rank_estimates
+from playground_core.lab.experiment.evaluate.tuning import rank_estimates, validation_curve
 from playground_core.lab.experiment.fit.fitting import nested_key
 from playground_core.lab.figures import text
 from playground_core.lab.figures.basics import Spec, axis, band, categories
@@ -68,9 +64,9 @@ def _chart(
     return figure
 
 
-def _fitted(batches: list[dict[Any, Folds | str]]) -> dict[Any, Folds]:
+def _fitted(batches: list[dict[Any, Folds] | str]) -> dict[Any, Folds]:
     """The scores of the values that could be fitted. The others have a reason in their place."""
-    return {key: one for batch in batches for key, one in batch.items() if isinstance(one, Folds)}
+    return dict(item for one in batches if isinstance(one, dict) for item in one.items())
 
 
 def _over_stops(
@@ -96,12 +92,13 @@ def over_setting(context: FitContext, slider: Slider) -> Blocks:
     is_nested = nested_key(context.recipe) == slider.key
     batches = [tuple(values)] if is_nested else [(value,) for value in values]
 
-    def attempt(batch: tuple[Any, ...]) -> dict[Any, Folds | str]:
-        changes = [{slider.key: value} for value in batch]
-        found = cross_validate_each(context.recipe, context.dataset, changes)
-        return {batch[at]: one if isinstance(one, Folds) else str(one) for at, one in found}
+    def attempt(batch: tuple[Any, ...]) -> dict[Any, Folds] | str:
+        try:
+            return validation_curve(context.recipe, context.dataset, slider.key, batch)
+        except Refusal as refusal:
+            return str(refusal)
 
-    def so_far(found: list[dict[Any, Folds | str]]) -> Blocks:
+    def so_far(found: list[dict[Any, Folds] | str]) -> Blocks:
         yield unfinished("curve", _over_stops(context, slider, _fitted(found)), 300)
 
     tried = context.each_with_progress(
@@ -114,7 +111,7 @@ def over_setting(context: FitContext, slider: Slider) -> Blocks:
         preview=so_far,
     )
     if not (results := _fitted(tried)):
-        raise Refusal(str(tried[0][values[0]]))
+        raise Refusal(str(tried[0]))
     if current not in results:
         results = results | {current: cross_validated(context)}
     stops = slider.stops(current)
