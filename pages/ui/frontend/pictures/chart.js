@@ -9,6 +9,7 @@ import { drawnRanges, makeZoomable } from "./zoom.js";
 
 const NARROW_PX = 450;
 const MAIN_FIRST_MS = 500;
+const FONT_MS = 3000;
 // The room that a chart's height allows for a caption and a legend.
 const USUAL_TOP_PX = 70;
 
@@ -105,9 +106,11 @@ function showRanges(Plotly, root, ranges) {
 
 const afterPaint = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 
+const atMost = (/** @type {number} */ ms, /** @type {Promise<any>} */ awaited) =>
+  Promise.race([Promise.allSettled([awaited]), new Promise((done) => setTimeout(done, ms))]);
+
 // With a time limit, as Plotly may never finish a move that a redraw interrupts.
-const mainPlotDrawn = () =>
-  Promise.race([Promise.allSettled([charts.get("main")?.drawn]), new Promise((done) => setTimeout(done, MAIN_FIRST_MS))]);
+const mainPlotDrawn = () => atMost(MAIN_FIRST_MS, charts.get("main")?.drawn);
 
 // Schedules a redraw, unless one is already waiting. The main plot is drawn first.
 export function draw(root) {
@@ -118,6 +121,8 @@ export function draw(root) {
 
 async function redraw(root) {
   const Plotly = await loadPlotly();
+  // Plotly measures each label once, so it must be in its own font.
+  if (!root.dataset.drawn) await atMost(FONT_MS, document.fonts.load(`1em ${getComputedStyle(root).fontFamily}`));
   if (root.dataset.name !== "main") await mainPlotDrawn().then(afterPaint).then(afterPaint);
   root.waiting = false;
   if (!root.isConnected || !root.clientWidth) return;
