@@ -151,7 +151,9 @@ class Column:
         return decoded(self.values if values is None else values, self.categories)
 
     def cell(self, value: float) -> Cell:
-        return None if math.isnan(value) else self.cells(np.array([value])).tolist()[0]
+        if math.isnan(value):
+            return None
+        return float(value) if self.categories is None else self.categories[int(value)]
 
     def show(self, value: float, digits: int = 4) -> str:
         if math.isnan(value):
