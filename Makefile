@@ -23,6 +23,7 @@ bench: .venv/dev-ready
 	$(BIN)/python -m benchmarks.tables
 	$(BIN)/python -m benchmarks.simulation
 	$(BIN)/python -m benchmarks.reader
+	$(BIN)/python -m benchmarks.wide_tables
 	$(BIN)/python -m benchmarks.browser
 	$(BIN)/python -m benchmarks.classroom
 	$(BIN)/python -m benchmarks.memory

@@ -91,11 +91,13 @@ async def wide_digits(server: Server) -> list[str]:
     ]
     async with visiting(server, "classify") as visitor:
         await visitor.upload("\n".join([header, *lines]).encode())
-        await visitor.go_to("classify")
+        for page in visitor.wanted_page, "classify":
+            await visitor.go_to(page)
         await visitor.move("model", "mixed-nb")
         for panel in "confusion", "folds", "curves", "importance", "practice", "play", "share":
             await visitor.move("panel", panel)
         await visitor.move("view.plot", "slice")
+        assert {"data=upload", "model=mixed-nb"} <= set(visitor.query.split("&")), visitor.query
         return visitor.errors
 
 

@@ -21,7 +21,15 @@ from playground_core.resources.cache import Cache
 from playground_core.resources.sizes import bytes_of
 from playground_core.validation.refusal import Refusal
 from tests import tables
-from tests.experiments import CLASSIFIERS, for_entries, recipe_for, scene_of, settled, uploaded
+from tests.experiments import (
+    CLASSIFIERS,
+    csv_bytes,
+    for_entries,
+    recipe_for,
+    scene_of,
+    settled,
+    uploaded,
+)
 from tests.lab.app import App
 
 
@@ -275,6 +283,15 @@ def test_a_dataset_is_counted_once_for_as_long_as_a_result_holds_it():
     assert budget.results.size >= before + fit.responses.nbytes
     budget.results.shrink(cells)
     assert not cache.has("fit", 1)
+
+
+def test_an_upload_is_counted_with_its_texts_and_keeps_no_sorted_copy():
+    rng = np.random.default_rng(0)
+    columns = {f"n{at}": rng.normal(size=3000).round(6) for at in range(8)}
+    raw = csv_bytes(columns | {"note": [f"{at} {'x' * 100}" for at in range(3000)]})
+    app = App("/cluster").upload("t.csv", raw).open("/cluster")
+    cells, texts = 8 * 9 * 3000, 3000 * 160
+    assert cells + texts < app.tables.bytes_held - len(raw) < 1.8 * cells + 1.1 * texts
 
 
 def test_two_very_long_labels_take_no_room_from_the_other_rows():

@@ -19,7 +19,7 @@ def collinear_groups(columns: tuple[Column, ...], rows: Ints) -> list[list[int]]
     """The columns' positions, grouped by near-collinearity on `rows`. Most groups have one."""
     rows = rows[sample_rows(len(rows), _MAX_ROWS)]
     taken = [column.take(rows) for column in columns]
-    numbers = np.flatnonzero([c.is_number and len(c.distinct) > 1 for c in taken])
+    numbers = np.flatnonzero([c.is_number and c.n_distinct > 1 for c in taken])
     group = np.arange(len(columns))
     if len(numbers) > 1:
         for one, other in numbers[_linked_pairs([taken[at] for at in numbers])]:

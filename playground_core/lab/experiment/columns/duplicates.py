@@ -19,7 +19,7 @@ _MANY_ISOLATED, _SHARE_OF_ISOLATED = 10, 0.1
 def originals(table: Table, target: str) -> Ints | None:
     """For each row, the first row that it duplicates, or itself. None if no row is a duplicate."""
     columns = [column for column in table if column.name == target or not _numbers_rows(column)]
-    if any(len(column.distinct) == len(table) for column in columns):
+    if any(column.n_distinct == len(table) for column in columns):
         return None
     _, first, kind, counts = np.unique(
         fingerprints(columns), return_index=True, return_inverse=True, return_counts=True
@@ -61,7 +61,7 @@ def _chance_repeats(columns: list[Column], target: str, first: Ints, counts: Int
 def _numbers_rows(column: Column) -> bool:
     """An export gives each duplicate a serial number or a code of its own."""
     is_code = column.is_whole and not column.origin and not column.is_text
-    return is_code and len(column.distinct) == column.filled
+    return is_code and column.n_distinct == column.filled
 
 
 def fingerprints(columns: list[Column]) -> np.ndarray:
@@ -79,8 +79,8 @@ def _agreement(column: Column) -> float:
     """The chance that two unrelated rows have the same value."""
     if column.is_text:
         return 0.0
-    shares = np.unique(column.values, return_counts=True)[1] / len(column.values)
-    seen = column.distinct
+    values, counts = np.unique(column.values, return_counts=True)
+    shares, seen = counts / len(column.values), values[~np.isnan(values)]
     if not column.is_number or len(seen) <= _FEW_VALUES:
         return float(shares @ shares)
     # Duplicates make a column look coarser than it is. Its finest step says how many values it has.

@@ -30,14 +30,14 @@ def find_groups(table: Table, target: str) -> Column | None:
 def _find_groups(table: Table, target: str) -> Column | None:
     able = [column for column in table if column.name != target and _could_be_groups(column)]
     if named := [column for column in able if names_an_entity(column.name)]:
-        return min(named, key=lambda column: len(column.distinct))  # The widest groups.
+        return min(named, key=lambda column: column.n_distinct)  # The widest groups.
     rows = sample_rows(len(table), _MAX_CHECKED_ROWS)
     others = [c for c in table if c.name != target and c.is_number and not c.origin]
     ranks = {c.name: _ranks(c.values[rows]) for c in others[:_MAX_CHECKED_COLUMNS]}
     likeness = {
         column.name: _likeness(column.take(rows), ranks)
         for column in able[:_MAX_CHECKED_COLUMNS]
-        if 2 * len(column.distinct) <= column.filled
+        if 2 * column.n_distinct <= column.filled
     }
     best = max(likeness, key=likeness.__getitem__, default=None)
     return table[best] if best is not None and likeness[best] >= _ALIKE else None
@@ -45,7 +45,7 @@ def _find_groups(table: Table, target: str) -> Column | None:
 
 def _could_be_groups(column: Column) -> bool:
     is_code = column.is_whole and not column.origin and not is_almost_empty(column)
-    return is_code and MIN_ENTITIES <= len(column.distinct) <= _MAX_DISTINCT_SHARE * column.filled
+    return is_code and MIN_ENTITIES <= column.n_distinct <= _MAX_DISTINCT_SHARE * column.filled
 
 
 def _ranks(values: Floats) -> Floats:

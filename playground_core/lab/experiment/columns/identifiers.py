@@ -46,7 +46,7 @@ def name_words(name: str) -> list[str]:
 
 def is_identifier(column: Column, task: str = "") -> bool:
     """Whether it only names the rows. In a regression, day 1, 2, 3… is a measurement."""
-    count = len(column.distinct)
+    count = column.n_distinct
     if not column.is_number:
         words = name_words(column.name)
         is_named = bool(words) and (_ID_WORDS | _ROW_WORDS).issuperset(words)
@@ -57,7 +57,7 @@ def is_identifier(column: Column, task: str = "") -> bool:
         return False
     if is_named_identifier(column):
         return True
-    low, high = column.distinct[[0, -1]]
+    low, high = column.ends
     # Different whole numbers are this close together only if they were handed out in order.
     if count < column.filled or high - low >= (count if count <= 30 else 2 * count):
         return False
@@ -83,7 +83,7 @@ def is_named_measurement(column: Column) -> bool:
 
 def is_named_identifier(column: Column) -> bool:
     """Whether it holds whole numbers, and its name says that they are ids."""
-    words, count = name_words(column.name), len(column.distinct)
+    words, count = name_words(column.name), column.n_distinct
     if not words or not column.is_number or not column.is_whole:
         return False
     if names_an_entity(column.name) and count >= MIN_ENTITIES:
@@ -114,11 +114,11 @@ def unusable(column: Column, task: str = "") -> str:
     """The reason that it makes no feature, or an empty string."""
     if is_almost_empty(column):
         return "almost empty"
-    if column.is_text and (not column.declared or len(column.distinct) > MAX_CLASSES):
+    if column.is_text and (not column.declared or column.n_distinct > MAX_CLASSES):
         return "free text"
     if is_identifier(column, task):
         return "an id"
-    if not column.is_number and len(column.distinct) > MAX_CLASSES:
+    if not column.is_number and column.n_distinct > MAX_CLASSES:
         counts = np.sort(np.unique(column.values[~np.isnan(column.values)], return_counts=True)[1])
         common = counts[-MAX_CATEGORIES:]
         if common[common >= 5].sum() < column.filled / 2:
@@ -141,7 +141,7 @@ def label_column(table: Table, task: str = "") -> Column | None:
         length = float(np.mean([len(str(name)) for name in column.categories[:200] or [""]]))
         is_short = length <= _LONGEST_LABEL and (not column.is_text or column.mean_words < 6)
         too_few = 5 if task != "cluster" else min(len(table) - 1, 5)
-        return is_short and len(column.distinct) > max(len(table) / 2, too_few)
+        return is_short and column.n_distinct > max(len(table) / 2, too_few)
 
     def is_code(column: Column) -> bool:
         return any(map(str.isdigit, column.show(column.distinct[0])))

@@ -92,11 +92,11 @@ def _gives_the_class(column: Column, truth: Floats) -> bool:
     places, truth = column.ranks()[rows, None], truth[rows]
     classes, codes, sizes = np.unique(truth, return_inverse=True, return_counts=True)
     n_classes = len(classes)
-    is_grouped = column.is_number or _MIN_EACH * len(column.distinct) <= len(truth)
+    is_grouped = column.is_number or _MIN_EACH * column.n_distinct <= len(truth)
     if n_classes < 2 or len(truth) < _MIN_ROWS or not is_grouped:
         return False
     # Most columns fail one of two quick tests, which saves growing a tree for each.
-    recalls = np.zeros((len(column.distinct), n_classes))
+    recalls = np.zeros((column.n_distinct, n_classes))
     np.add.at(recalls, (places[:, 0].astype(int), codes), 1)
     if (recalls / sizes).max(axis=1).sum() / n_classes < _BALANCED_ACCURACY - 1e-9:
         return False  # Not even a leaf for each value would be right often enough.

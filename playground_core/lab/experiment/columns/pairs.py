@@ -42,7 +42,7 @@ def best_pair(columns: Sequence[Column], target: Column | None) -> list[str]:
 
 
 def _has_few_values(column: Column) -> bool:
-    return not column.is_number or len(column.distinct) <= _FEW_VALUES
+    return not column.is_number or column.n_distinct <= _FEW_VALUES
 
 
 def sample_rows(count: int, size: int = _SAMPLE_ROWS) -> Ints:

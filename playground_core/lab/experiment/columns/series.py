@@ -59,7 +59,7 @@ def _is_series(clock: Column, when: Floats, target: Column) -> bool:
 
 def moments(table: Table, clock: Column) -> Floats:
     """When each row happened. Rows of one date keep the table's order if it also has their time."""
-    if len(clock.distinct) == clock.filled or not (direction := _direction(clock)):
+    if clock.n_distinct == clock.filled or not (direction := _direction(clock)):
         return clock.values
     parts = [clock, *(column for column in table if column is not clock and is_time(column))]
     stamps = np.nan_to_num(np.column_stack([column.values for column in parts]))
@@ -82,8 +82,8 @@ def _counts_rows(column: Column) -> bool:
 def _counts_years(column: Column) -> bool:
     if not column.is_number or not column.filled or column.origin or is_named_identifier(column):
         return False
-    low, high = column.distinct[[0, -1]]
-    return bool(_YEARS[0] <= low < high <= _YEARS[1] and high - low < 1.2 * len(column.distinct))
+    low, high = column.ends
+    return bool(_YEARS[0] <= low < high <= _YEARS[1] and high - low < 1.2 * column.n_distinct)
 
 
 def _direction(column: Column) -> int:
@@ -94,7 +94,7 @@ def _direction(column: Column) -> int:
 
 def _is_calendar(clock: Column) -> bool:
     """Whether its values are evenly spaced and, if they are dates, have no time of day."""
-    if len(clock.distinct) < 2 or (clock.origin and not clock.is_whole):
+    if clock.n_distinct < 2 or (clock.origin and not clock.is_whole):
         return False
     steps = np.diff(clock.distinct)
     return bool(np.mean(np.abs(steps / np.median(steps) - 1) < 0.15) >= _REGULAR)

@@ -35,7 +35,7 @@ def as_outputs(target: Column) -> Floats:
 def binned(column: Column) -> Floats:
     """Each row's category or, for numbers with many values, the top of its quantile bin."""
     count = int(np.clip(column.filled // _MIN_ROWS_PER_BIN, 2, MAX_BINS))
-    if not column.is_number or len(column.distinct) <= count:
+    if not column.is_number or column.n_distinct <= count:
         return column.values
     tops = np.nanquantile(column.values, np.linspace(0, 1, count + 1)[1:], method="lower")
     return np.append(tops, np.nan)[np.searchsorted(tops, column.values)]

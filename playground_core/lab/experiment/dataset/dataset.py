@@ -100,7 +100,7 @@ class Dataset:
     def has_category_lines(self) -> bool:
         """Whether a regression plots a number and a category, which can each have a line."""
         plotted = [self.features[at] for at in self.axes]
-        sizes = [len(column.distinct) for column in plotted if not column.is_number]
+        sizes = [column.n_distinct for column in plotted if not column.is_number]
         is_pair = self.task == "regress" and len(plotted) == 2 and len(sizes) == 1
         return is_pair and sizes[0] <= _MAX_LINES
 
@@ -282,7 +282,7 @@ class Dataset:
 
 def n_inputs(column: Column, pools_rare: bool = True) -> int:
     """At most how many inputs one-hot encoding makes of the column."""
-    count = 1 if column.is_number else len(column.distinct)
+    count = 1 if column.is_number else column.n_distinct
     return min(count, MAX_CATEGORIES) if pools_rare else count
 
 

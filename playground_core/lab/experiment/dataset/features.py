@@ -189,7 +189,7 @@ def _follows(ids: Column, target: Column) -> bool:
     """Whether the ids run through the rows of one class after another."""
     classes = target.values[np.argsort(ids.values)]
     classes = classes[~np.isnan(classes)]
-    return int(np.count_nonzero(np.diff(classes))) < len(target.distinct) < len(classes) / 2
+    return int(np.count_nonzero(np.diff(classes))) < target.n_distinct < len(classes) / 2
 
 
 def _messages(table: Table, names: list[str]) -> list[str]:

@@ -42,7 +42,7 @@ class Logarithm:
 def is_skewed(target: Column) -> bool:
     """Whether it has a long tail of large values, which its logarithm would shorten."""
     y = target.values[~np.isnan(target.values)]
-    if not target.is_number or target.origin or len(target.distinct) < 3 or y.min() < 0:
+    if not target.is_number or target.origin or target.n_distinct < 3 or y.min() < 0:
         return False
     return _skewness(y) > max(_HIGH_SKEWNESS, abs(_skewness(Logarithm.for_target(target).of(y))))
 

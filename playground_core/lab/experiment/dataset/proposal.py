@@ -100,7 +100,7 @@ class Proposal:
     def ranked(self, columns: list[Column]) -> list[Column]:
         """The strongest first. For clustering, those with many values come first."""
         if not self.relations:
-            return sorted(columns, key=lambda c: not c.is_number or len(c.distinct) <= 10)
+            return sorted(columns, key=lambda c: not c.is_number or c.n_distinct <= 10)
         return sorted(columns, key=lambda column: -self.relations[column.name].strength)
 
     def best_two(self, columns: list[Column]) -> list[str]:

@@ -26,7 +26,7 @@ def is_real_table(recipe: Recipe, table: Table) -> bool:
 def _might_be_used(column: Column) -> bool:
     """A column that is filled for one rare class looks almost empty, and must be seen in Set up."""
     return is_usable(column) or (
-        is_almost_empty(column) and len(column.distinct) > 2 and column.is_number
+        is_almost_empty(column) and column.n_distinct > 2 and column.is_number
     )
 
 
@@ -99,7 +99,7 @@ def as_classes(column: Column) -> Column:
 
 
 def check_classes(column: Column) -> None:
-    count = len(column.categories or column.distinct)
+    count = len(column.categories or ()) or column.n_distinct
     if column.is_number and (not column.is_whole or _all_differ(column)):
         raise Refusal(
             f"{column.name} holds {count:,} different numbers, not classes. Predict it on the "
@@ -114,5 +114,5 @@ def check_classes(column: Column) -> None:
 
 
 def _all_differ(column: Column) -> bool:
-    too_large = len(column.distinct) and np.abs(column.distinct).max() > 1e15
-    return bool(too_large) or len(column.distinct) == column.filled > 3
+    too_large = (np.abs(column.values) > 1e15).any()
+    return bool(too_large) or column.n_distinct == column.filled > 3

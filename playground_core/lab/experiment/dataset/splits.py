@@ -163,9 +163,9 @@ def _automatic(table: Table, target: Column, features: list[str]) -> tuple[str, 
     if groups and clock:
         # A few long series are forecast. Many short ones, or one label each, are repeated measures.
         pairs = np.unique(np.column_stack([groups.ranks(), np.nan_to_num(own.values)]), axis=0)
-        are_long = len(clock.distinct) > len(groups.distinct)
-        shares_dates = 2 * len(clock.distinct) <= len(table)
-        if are_long and shares_dates and len(pairs) > 1.5 * len(groups.distinct):
+        are_long = clock.n_distinct > groups.n_distinct
+        shares_dates = 2 * clock.n_distinct <= len(table)
+        if are_long and shares_dates and len(pairs) > 1.5 * groups.n_distinct:
             groups = None
     if groups:
         return "group", groups
@@ -175,22 +175,22 @@ def _automatic(table: Table, target: Column, features: list[str]) -> tuple[str, 
 def _starts_with_two_classes(when: Floats, target: Column) -> bool:
     """A table that is sorted by its class, and then dated, is no series."""
     early = target.take(when <= np.nanmedian(when))
-    return target.is_number or len(early.distinct) > 1
+    return target.is_number or early.n_distinct > 1
 
 
 def group_columns(table: Table, target: str) -> list[str]:
     """The columns whose values repeat. The likeliest is first: codes before measurements."""
-    able = [c for c in table if c.name != target and 1 < len(c.distinct) < c.filled]
+    able = [c for c in table if c.name != target and 1 < c.n_distinct < c.filled]
 
     def likelihood(column: Column) -> tuple[bool, bool, int]:
-        return names_an_entity(column.name), not column.is_number, len(column.distinct)
+        return names_an_entity(column.name), not column.is_number, column.n_distinct
 
     return [column.name for column in sorted(able, key=likelihood, reverse=True)]
 
 
 def marker_columns(table: Table, target: str) -> list[str]:
     """The columns with a few values. Those that speak of training or testing are first."""
-    able = [c for c in table if c.name != target and 1 < len(c.distinct) <= _MAX_MARKS]
+    able = [c for c in table if c.name != target and 1 < c.n_distinct <= _MAX_MARKS]
 
     def is_plain(column: Column) -> bool:
         words = " ".join([column.name, *marks(column)]).lower()

@@ -26,18 +26,18 @@ _MAX_NUMBERED_CLASSES = 10
 def targets(table: Table, task: str) -> list[Column]:
     """The columns that the task could predict, the likeliest first."""
     if task == "regress":
-        able = [column for column in table if column.is_number and len(column.distinct) > 1]
+        able = [column for column in table if column.is_number and column.n_distinct > 1]
     else:
         able = [column for column in table if _holds_classes(column)]
     filled = [column for column in table if not is_almost_empty(column)]
     telling = [column for column in filled if not (column.is_number and is_identifier(column))]
 
     def likelihood(column: Column) -> tuple[bool, ...]:
-        has_many_values = len(column.distinct) > min(10, len(table) / 2)
+        has_many_values = column.n_distinct > min(10, len(table) / 2)
         suits = has_many_values if task == "regress" else not column.is_number
         # Of a label and a message, the message varies more, however short it is.
         is_message = len(telling) == 2 and column.has_phrases
-        is_message = is_message and any(len(c.distinct) < len(column.distinct) for c in telling)
+        is_message = is_message and any(c.n_distinct < column.n_distinct for c in telling)
         is_message |= column.is_text and not column.declared
         is_when = bool(column.origin) or (task == "regress" and name_words(column.name) == ["year"])
         usable = not is_identifier(column) and not is_when and not is_message
@@ -53,14 +53,14 @@ def _holds_classes(column: Column) -> bool:
         check_classes(column)
     except Refusal:
         return False
-    return len(column.distinct) > 1 and not column.origin
+    return column.n_distinct > 1 and not column.origin
 
 
 def likely_targets(table: Table, task: str) -> list[Column]:
     """Those that may be taken for the target unasked."""
 
     def is_likely(column: Column) -> bool:
-        count = len(column.distinct)
+        count = column.n_distinct
         if is_almost_empty(column) and not is_named_target(column, table, task):
             return False
         if task == "regress":
@@ -75,7 +75,7 @@ def likely_targets(table: Table, task: str) -> list[Column]:
 
 def is_named_target(column: Column, table: Table, task: str) -> bool:
     words = name_words(column.name)
-    if task == "regress" and len(column.distinct) <= 2:
+    if task == "regress" and column.n_distinct <= 2:
         return False
     if _TARGET_WORDS.intersection(words) or "y" not in words:
         return bool(_TARGET_WORDS.intersection(words))
@@ -88,7 +88,7 @@ def is_named_target(column: Column, table: Table, task: str) -> bool:
 
 def possible_tasks(column: Column) -> list[str]:
     """The tasks that could predict this column, the likeliest first."""
-    count = len(column.distinct)
+    count = column.n_distinct
     tasks = ["regress"] if column.is_number and count > 1 else []
     if not _holds_classes(column):
         return tasks
@@ -123,7 +123,7 @@ def likely_target(table: Table) -> Column | None:
     # Of a label and a message, the target is the one with fewer values.
     ends = [c for c in (*filled[-1:], *filled[:1]) if c.name in able]
     if len(filled) == 2 and all(not column.is_number for column in filled):
-        ends.sort(key=lambda column: len(column.distinct))
+        ends.sort(key=lambda column: column.n_distinct)
     others = [table[name] for name in reversed(table.by_name) if name in able]
     target = next(iter([*reversed(named), *ends, *others]), None)
     has_feature = any(column is not target or not column.is_number for column in filled)
@@ -145,7 +145,7 @@ def guess_target(table: Table, task: str, by_position: bool) -> str:
         but = ", other than an id" if any(map(is_named_identifier, table)) else ""
         raise Refusal(f"No column holds varying numbers to predict{but}. Try the Classify page.")
     for column in reversed(table.columns):
-        if len(column.distinct) == 1 and (column is last or not column.is_number):
+        if column.n_distinct == 1 and (column is last or not column.is_number):
             only = column.show(column.distinct[0])
             raise Refusal(
                 f"{column.name} has only one class ({only}), and a classifier needs at least two. "

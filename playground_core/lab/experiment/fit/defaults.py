@@ -32,7 +32,7 @@ def settings_for(recipe: Recipe, table: Table) -> dict[str, Any]:
 
 
 def have_unequal_scales(columns: Iterable[Column]) -> bool:
-    spreads = [np.nanstd(c.values) for c in columns if c.is_number and len(c.distinct) > 1]
+    spreads = [np.nanstd(c.values) for c in columns if c.is_number and c.n_distinct > 1]
     return bool(spreads) and max(spreads) > _UNEQUAL_SCALES * min(spreads)
 
 

@@ -219,8 +219,8 @@ def frame(dataset: Dataset, curve_margin: float = 0.2) -> Window:
     if dataset.source.window is None or not all(column.is_number for column in columns):
         return tuple(own.ravel().tolist())
     usual = np.reshape(dataset.source.window, (2, 2))
-    if all(len(column.distinct) for column in columns):
-        data = np.array([column.distinct[[0, -1]] for column in columns])
+    if all(column.n_distinct for column in columns):
+        data = np.array([column.ends for column in columns])
         inside = (data[:, 0] >= usual[:, 0]) & (data[:, 1] <= usual[:, 1])
         share = np.ptp(own, axis=1) / np.ptp(usual, axis=1)
         if dataset.source.is_drawn and not (inside.all() and share.max() > 0.35):
@@ -243,7 +243,7 @@ def _to_one_scale(window: Floats) -> Floats:
 def _span(column: Column, margin: float) -> tuple[float, float]:
     if column.categories is not None:
         return -0.5, len(column.categories) - 0.5
-    low, high = column.distinct[[0, -1]] if len(column.distinct) else (0.0, 1.0)
+    low, high = column.ends if column.n_distinct else (0.0, 1.0)
     # A constant column, or one of neighbouring floats, still needs an axis with some length.
     min_room = max(abs(low), abs(high)) * 1e-12 if high > low else max(abs(low) * 0.1, 1)
     room = max(margin * (high - low), min_room)

@@ -23,6 +23,7 @@ from playground_core.validation.refusal import Refusal
 MAX_CLASSES = 20
 LETTERS = tuple(string.ascii_uppercase[:MAX_CLASSES])
 _SECONDS_A_DAY = 86_400
+_MAX_KEPT_DISTINCT = 2000
 _MAX_DAYS = 10**7
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 
@@ -118,13 +119,27 @@ class Column:
     def filled(self) -> int:
         return int(np.count_nonzero(~np.isnan(self.values)))
 
-    @cached_property
-    def distinct(self) -> Floats:
-        return np.unique(self.values[~np.isnan(self.values)])
-
     @property
+    def distinct(self) -> Floats:
+        """The sorted values. Many are not kept, as they would double a table's memory."""
+        if (found := vars(self).get("_distinct")) is None:
+            found = np.unique(self.values[~np.isnan(self.values)])
+            if len(found) <= _MAX_KEPT_DISTINCT:
+                vars(self)["_distinct"] = found
+        return found
+
+    @cached_property
+    def n_distinct(self) -> int:
+        return len(self.distinct)
+
+    @cached_property
+    def ends(self) -> Floats:
+        """The lowest and the highest value."""
+        return np.array([np.fmin.reduce(self.values), np.fmax.reduce(self.values)])
+
+    @cached_property
     def is_whole(self) -> bool:
-        return bool((self.distinct == np.round(self.distinct)).all())
+        return np.array_equal(self.values, np.round(self.values), equal_nan=True)
 
     @cached_property
     def is_nearly_constant(self) -> bool:

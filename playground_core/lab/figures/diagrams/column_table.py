@@ -26,7 +26,7 @@ def relation_title(proposal: Proposal, positive: int) -> list[str]:
     name = text.shorten(target.name, 24)
     if target.is_number:
         what = f"Mean {name}"
-    elif len(target.distinct) == 2:
+    elif target.n_distinct == 2:
         what = f"Share with {name} = {text.shorten(target.show(positive), 16)}"
     else:
         what = name
@@ -62,10 +62,10 @@ def values(column: Column) -> str:
     if not column.filled:
         return "empty"
     if column.is_number:
-        low, high = (_number(column, value) for value in column.distinct[[0, -1]])
+        low, high = (_number(column, value) for value in column.ends)
         held = f"{low} to {high}" if low != high else f"always {low}"
-    elif len(column.distinct) > _MAX_NAMED:
-        held = f"{len(column.distinct):,} different values"
+    elif column.n_distinct > _MAX_NAMED:
+        held = f"{column.n_distinct:,} different values"
     else:
         pairs = zip(*shares(column), strict=True)
         held = ", ".join(f"{_name(column, code)} {n / column.filled:.0%}" for code, n in pairs)
@@ -89,7 +89,7 @@ def _relation(
         if target.is_number:
             rounded = float(f"{outputs[0]:.3g}")
             return show(outputs[0]) if target.origin else _number(target, rounded)
-        if len(target.distinct) == 2:
+        if target.n_distinct == 2:
             return f"{outputs[positive]:.0%}"
         return f"{outputs.max():.0%} {_name(target, float(outputs.argmax()))}"
 
@@ -102,7 +102,7 @@ def _relation(
         return row | {"words": " · ".join(parts + more)}
     heights = (means - ends[0]) / (ends[1] - ends[0] or 1)
     places = palette_places(target.categories or [0])
-    drawn = [positive] if len(target.distinct) == 2 and not target.is_number else range(len(places))
+    drawn = [positive] if target.n_distinct == 2 and not target.is_number else range(len(places))
     return row | {
         "curves": [[style(places[at]).colour, heights[:, at].round(3).tolist()] for at in drawn],
         "words": f"lowest values: {mean(means[0])} · highest: {mean(means[-1])}",

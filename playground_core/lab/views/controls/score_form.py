@@ -51,7 +51,7 @@ def _split_columns(context: Context, dataset: Dataset | None) -> list[Spec]:
     target, column = recipe["data.target"], dataset.split.column if dataset else ""
     match recipe["split.by"]:
         case "last":
-            names = (c.name for c in table if c.name != target and len(c.distinct) > 1)
+            names = (c.name for c in table if c.name != target and c.n_distinct > 1)
             return [_menu(context, "split.time", names, column, "The table's rows")]
         case "group":
             return [_menu(context, "split.group", splits.group_columns(table, target), column)]

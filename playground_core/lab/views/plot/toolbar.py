@@ -125,7 +125,7 @@ def _held(dataset: Dataset, at: int, value: float) -> Spec:
         names = sorted({shown, *map(str, column.categories[:_MAX_CATEGORIES]), *missing})
         options = [[name, text.shorten(name, 40)] for name in names]
         return field | {"kind": "select", "options": options, "value": shown}
-    places = np.linspace(0, len(column.distinct) - 1, min(_MAX_STOPS, len(column.distinct)))
+    places = np.linspace(0, column.n_distinct - 1, min(_MAX_STOPS, column.n_distinct))
     values = np.union1d(column.distinct[places.round().astype(int)], value).tolist()
     stops = [[repr(stop), column.show(stop)] for stop in values if not np.isnan(stop)]
     stops += [[name, name] for name in missing]
