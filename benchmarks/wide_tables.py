@@ -41,7 +41,8 @@ def main() -> None:
     tables = digits(5000, 50), digits(5000, 50, has_text=False)
     print("| 5,000 × 51 | One column is text | All are numbers | Ratio |\n|---|--:|--:|--:|")
     timers = {model: partial(fit_and_predict, model) for model in ("logistic", "mixed-nb", "tree")}
-    for name, timer in (*timers.items(), ("cross_val_score", cross_validate)):
+    timers["cross_val_score"] = partial(cross_validate)
+    for name, timer in timers.items():
         mixed, numeric = map(timer, tables)
         print(f"| {name} | {mixed:.3f} | {numeric:.3f} | {mixed / numeric:.1f} |")
     print("\n| File | To Set up | Then to the first fit |\n|---|--:|--:|")
