@@ -16,7 +16,7 @@ from playground_core.validation.checks import Floats, Ints
 # Trees grow together in batches of about this many rows in all, which fit in the processor's cache.
 _BATCH_ROWS = 40_000
 # All later work takes one block of about this many nodes at a time, and this many answers.
-_BLOCK_NODES, _ANSWERS_AT_ONCE = 100_000, 250_000
+_BLOCK_NODES, _ANSWERS_AT_ONCE = 100_000, 100_000
 
 
 @dataclass(frozen=True)

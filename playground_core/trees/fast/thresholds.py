@@ -10,7 +10,7 @@ from playground_core.trees.tree import narrow_type
 from playground_core.validation.checks import Array, Bools, Floats, Ints
 
 # How many running sums one scan may hold.
-SCAN_SIZE = 150_000
+SCAN_SIZE = 120_000
 # Up to this many, it does not pay to turn them into integers.
 _FEW_CELLS = 2000
 
@@ -45,7 +45,7 @@ class Level(NamedTuple):
     @property
     def n_terms(self) -> int:
         """About how many sums it takes to search one feature."""
-        return self.terms.size or len(self.rows) * self.n_classes // 3
+        return self.terms.size or len(self.rows) * self.n_classes // 5
 
     @property
     def tie(self) -> float:
