@@ -86,7 +86,7 @@ class Gini(Criterion):
     is_variance = True
 
     def total_impurity(self, sums: Floats) -> Floats:
-        squares = np.square(sums[1:], dtype=np.float64).sum(axis=0)
+        squares = np.einsum("k...,k...", sums[1:], sums[1:], dtype=np.float64)
         return sums[0] - squares / np.maximum(sums[0], _NO_ROWS)
 
     def deviations(self, y: Array, node: Ints, moments: Floats) -> Floats:

@@ -261,6 +261,7 @@ def _as_tree(
     moments = np.concatenate([nodes.moments for nodes, _ in levels], axis=1)
     stop = np.concatenate([stop for _, stop in levels])
     depth = np.arange(len(levels)).repeat([len(stop) for _, stop in levels])
+    levels.clear()  # With many classes, a second copy of the counts is large.
     feature = np.concatenate([np.empty(0, np.intp), *(splits.feature for splits in made)])
     below, above = np.concatenate([np.empty((2, 0)), *(splits.around for splits in made)], axis=1)
     routes, first = [], 0
